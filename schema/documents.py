@@ -1,0 +1,32 @@
+"""A document as a project knows it."""
+
+from typing import Literal, NamedTuple, get_args
+
+from schema.labels import Progress
+from schema.model import Model
+
+DocumentType = Literal["digital_pdf", "scan_pdf", "scan_image", "photo", "mixed_pdf"]
+DOCUMENT_TYPES: tuple[DocumentType, ...] = get_args(DocumentType)
+
+
+class Page(NamedTuple):
+    """A page's size as a viewer shows it: points for a PDF, pixels for an image."""
+
+    width: float
+    height: float
+    turn: int = 0
+    """Degrees clockwise by which a person turned it in the view. Places are not affected."""
+
+
+class Document(Model):
+    id: int
+    name: str
+    hash: str
+    """SHA-256 of the file's bytes."""
+    suffix: str
+    """From the file's content, not its name: `.pdf`, `.jpg`, `.png`, `.tiff`, `.webp` or `.heic`."""
+    type: DocumentType
+    pages: tuple[Page, ...]
+    tags: tuple[str, ...] = ()
+    password: str | None = None
+    progress: Progress = Progress(0, 0, "unlabelled")

@@ -1,0 +1,67 @@
+"""Boxes in 0..1 of a page, and quarter turns of that page."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+
+class Box(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @classmethod
+    def around(cls, points: Iterable[tuple[float, float]]) -> "Box":
+        xs, ys = zip(*points, strict=True)
+        return cls(min(xs), min(ys), max(xs), max(ys))
+
+    @classmethod
+    def union(cls, boxes: Iterable["Box"]) -> "Box":
+        lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+        return cls(min(lefts), min(tops), max(rights), max(bottoms))
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
+    @property
+    def area(self) -> float:
+        return self.width * self.height
+
+    @property
+    def centre(self) -> tuple[float, float]:
+        return (self.left + self.right) / 2, (self.top + self.bottom) / 2
+
+    def contains(self, x: float, y: float) -> bool:
+        return self.left <= x <= self.right and self.top <= y <= self.bottom
+
+    def overlap(self, other: "Box") -> float:
+        """The area that both boxes cover."""
+        width = min(self.right, other.right) - max(self.left, other.left)
+        height = min(self.bottom, other.bottom) - max(self.top, other.top)
+        return width * height if width > 0 and height > 0 else 0.0
+
+    def iou(self, other: "Box") -> float:
+        shared = self.overlap(other)
+        return shared / (self.area + other.area - shared) if shared else 0.0
+
+    def padded(self, dx: float, dy: float) -> "Box":
+        return Box(self.left - dx, self.top - dy, self.right + dx, self.bottom + dy)
+
+    def clamped(self) -> "Box":
+        """Inside the page, and rounded far below a pixel so that stored boxes don't depend on the screen."""
+        return Box(*(round(min(1.0, max(0.0, float(edge))), 6) for edge in self))
+
+    def turned(self, degrees: int) -> "Box":
+        """Where this box lies once its page is turned clockwise by a multiple of 90 degrees. Negative undoes it."""
+        box = self
+        for _ in range(degrees // 90 % 4):
+            box = Box(1 - box.bottom, box.left, 1 - box.top, box.right)
+        return box
+
+
+WHOLE_PAGE = Box(0.0, 0.0, 1.0, 1.0)

@@ -1,0 +1,160 @@
+"""Ground truth: labels, their places and their checks."""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple, Self
+from uuid import uuid4
+
+from pydantic import Field, field_validator, model_validator
+
+from schema.fields import Reason, Schema
+from schema.geometry import Box
+from schema.model import Model, now
+
+State = Literal["found", "inferred", "absent"]
+Origin = Literal["typed", "picked", "accepted", "imported", "generated"]
+
+
+class Place(Model):
+    page: int = Field(ge=1)
+    box: Box
+    printing: int = Field(default=0, ge=0)
+    """Boxes that one value wraps over share this number; a value printed again has the next."""
+
+    @field_validator("box")
+    @classmethod
+    def _inside_page(cls, box: Box) -> Box:
+        if not (box.left <= box.right and box.top <= box.bottom):
+            raise ValueError("a box is [left, top, right, bottom]")
+        return box.clamped()
+
+
+class Check(Model):
+    """A named person's word that a label's value, its place, or both are right."""
+
+    by: str = Field(min_length=1)
+    at: str
+    value: bool = True
+    place: bool = False
+
+
+class Label(Model):
+    """One field's truth in one document, or one cell's in a table."""
+
+    state: State = "found"
+    value: str | None = None
+    printed: str | None = None
+    reason: Reason | None = None
+    places: tuple[Place, ...] = ()
+    origin: Origin = "typed"
+    source: str | None = None
+    """The reader that it was accepted from, or the set that it was imported from."""
+    checks: tuple[Check, ...] = ()
+
+    @model_validator(mode="after")
+    def _fits_its_state(self) -> Self:
+        if self.state == "absent":
+            if self.value is not None or self.reason is None:
+                raise ValueError("an absent label has a reason and no value")
+        elif not (self.value and self.value.strip()) or self.reason is not None:
+            raise ValueError(f"a label that is {self.state} has a value and no reason for absence")
+        return self
+
+    @classmethod
+    def absent(cls, reason: Reason = "not_printed", origin: Origin = "typed", source: str | None = None) -> Self:
+        return cls(state="absent", reason=reason, origin=origin, source=source)
+
+    @property
+    def checked(self) -> bool:
+        """Whether the label counts as truth."""
+        return any(check.value for check in self.checks)
+
+    @property
+    def place_checked(self) -> bool:
+        return any(check.place for check in self.checks)
+
+    def checked_by(self, who: str, *, value: bool = True, place: bool = True) -> Self:
+        """With this person's check added to any earlier one of theirs. Only a place that exists can be checked."""
+        own = next((check for check in self.checks if check.by == who), None)
+        value = value or bool(own and own.value)
+        place = (place and bool(self.places)) or bool(own and own.place)
+        if own and (own.value, own.place) == (value, place):
+            return self
+        others = tuple(check for check in self.checks if check.by != who)
+        return self.but(checks=(*others, Check(by=who, at=now(), value=value, place=place)))
+
+    def moved(self, places: tuple[Place, ...]) -> Self:
+        """At other places. Changing a label clears its checks."""
+        return self if places == self.places else self.but(places=places, checks=())
+
+
+class Row(Model):
+    """A table's row. A column without a cell is empty in this row."""
+
+    id: str = Field(default_factory=lambda: uuid4().hex[:12])
+    cells: dict[str, Label] = {}
+
+    @property
+    def checked(self) -> bool:
+        return bool(self.cells) and all(cell.checked for cell in self.cells.values())
+
+    def checked_by(self, who: str, *, place: bool = True) -> Self:
+        return self.but(cells={name: cell.checked_by(who, place=place) for name, cell in self.cells.items()})
+
+
+class TableLabel(Model):
+    """One table's truth in one document. With no rows, it says that the document has none."""
+
+    rows: tuple[Row, ...] = ()
+    origin: Origin = "typed"
+    source: str | None = None
+    checks: tuple[Check, ...] = ()
+    """People's word that these are all the rows."""
+
+    @property
+    def checked(self) -> bool:
+        return bool(self.checks) and all(row.checked for row in self.rows)
+
+    def checked_by(self, who: str, *, place: bool = True) -> Self:
+        checks = (
+            self.checks if any(check.by == who for check in self.checks) else (*self.checks, Check(by=who, at=now()))
+        )
+        return self.but(rows=tuple(row.checked_by(who, place=place) for row in self.rows), checks=checks)
+
+
+Entry = Label | TableLabel
+Changes = Mapping[str, Entry | None]
+"""New labels by the name of their field or table; None removes one."""
+
+
+class Progress(NamedTuple):
+    checked: int
+    total: int
+    status: Literal["unlabelled", "started", "checked"]
+
+
+class Truth(Model):
+    """Everything labelled in one document. A name that isn't here is unlabelled, which is not absent."""
+
+    fields: dict[str, Label] = {}
+    tables: dict[str, TableLabel] = {}
+
+    @property
+    def entries(self) -> dict[str, Entry]:
+        return {**self.fields, **self.tables}
+
+    def changed(self, changes: Changes) -> "Truth":
+        entries = {**self.entries, **changes}
+        return Truth.model_construct(
+            fields={name: entry for name, entry in entries.items() if isinstance(entry, Label)},
+            tables={name: entry for name, entry in entries.items() if isinstance(entry, TableLabel)},
+        )
+
+    def only_checked(self) -> "Truth":
+        return self.changed({name: None for name, entry in self.entries.items() if not entry.checked})
+
+    def progress(self, schema: Schema) -> Progress:
+        """A document is checked when every field is, and every table that someone has begun."""
+        entries = self.entries
+        total = len({field.name for field in schema.fields} | entries.keys())
+        checked = sum(entry.checked for entry in entries.values())
+        return Progress(checked, total, "unlabelled" if not entries else "checked" if checked == total else "started")

@@ -1,0 +1,36 @@
+"""The words of a page, from its text layer or from OCR."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from schema.geometry import Box
+
+
+class Word(NamedTuple):
+    text: str
+    box: Box
+    line: int = 0
+    """Words that their source saw as one run of text share this number, and come in reading order."""
+    confidence: float = 1.0
+
+
+@dataclass(frozen=True)
+class PageWords:
+    """Boxes are in the coordinates of places: the page as a viewer shows it, whichever way its text runs."""
+
+    page: int
+    words: tuple[Word, ...]
+    aspect: float = 1.0
+    """The page's width over its height."""
+    turn: int = 0
+    """Turning the page clockwise by this many degrees makes its text upright."""
+    source: Literal["text", "ocr"] = "text"
+
+    @cached_property
+    def upright(self) -> "PageWords":
+        """The same words, in the same order, on the upright page. `box.turned(-turn)` leads back."""
+        if not self.turn:
+            return self
+        words = tuple(word._replace(box=word.box.turned(self.turn)) for word in self.words)
+        return PageWords(self.page, words, 1 / self.aspect if self.turn % 180 else self.aspect, 0, self.source)
