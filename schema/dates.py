@@ -1,0 +1,161 @@
+"""Dates as the world writes them. A date has a day, a month and a year: no part is ever filled in."""
+
+import unicodedata
+from collections.abc import Iterator
+from datetime import date
+from functools import cache
+from typing import NamedTuple
+
+import regex
+
+from schema.fields import DateOrder
+
+_ENGLISH = "january february march april may june july august september october november december"
+_LANGUAGES = "de fr es pt it nl pl cs sv da nb fi ro hu tr id ms ru uk el ar he hi th ca hr"
+_CENTURY_TURNS = 69
+"""Two-digit years from here are 19xx, as in POSIX."""
+_BUDDHIST_ERA = 543
+_JAPANESE_ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925}
+
+_START = r"(?<!\d|\d[.,/-])"
+_END = r"(?!\d|[.,/]\d)"
+_TIME_GLUED = r"(?=\d\d:\d\d)"
+_YEAR = rf"(?P<year>\d{{4}}(?:{_END}|{_TIME_GLUED})|'?\d\d{_END}(?!:\d))"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|º|°)?"
+_NAME = r"(?P<name>\p{L}[\p{L}\p{M}.]{1,13}(?<!\.))"
+_GAP = r"[\s.,/-]{0,3}"
+_SHAPES = {
+    "cjk": r"(?:(?P<era>令和|平成|昭和)\s?)?(?<!\d)(?P<year>\d{1,4}|元)\s?[年년]\s?(?P<month>\d\d?)\s?[月월]\s?"
+    r"(?P<day>\d\d?)(?!\d)(?:\s?[日일号])?",
+    "numeric": rf"{_START}(?P<a>\d{{4}}|\d\d?) ?(?P<mark>[./-]) ?(?P<b>\d\d?) ?(?P=mark) ?"
+    rf"(?P<c>(?:\d{{4}}|\d\d?)(?:(?!\d|(?P=mark)\d\d?(?![\d:])|,\d\d(?!:))|{_TIME_GLUED}))",
+    "day first": rf"{_START}{_DAY}{_GAP}(?:(?:day of|of|de) )?{_NAME}{_GAP}(?:del? )?{_YEAR}",
+    "month first": rf"(?<![\p{{L}}\p{{M}}]){_NAME}{_GAP}{_DAY}[\s.,/-]{{1,3}}{_YEAR}",
+    "year first": rf"{_START}(?P<year>\d{{4}}){_GAP}{_NAME}{_GAP}{_DAY}{_END}",
+    "worded": rf"{_START}ngày (?P<day>\d\d?) tháng (?P<month>\d\d?),? (?:năm )?{_YEAR}",
+    "spaced": r"^\W*\K(?P<a>\d{4}|\d\d?) (?P<b>\d\d?) (?P<c>\d{4}|\d\d?)(?=\W*$)",
+    "compact": r"(?<![\w.,/#-])(?P<digits>\d{8})(?:(?=T\d{4})|(?![\w/-]|[.,]\d))|^(?P<digits>\d{6})$",
+}
+_TIME = r"(?<!\d)\d\d?:\d\d(?::\d\d)?(?![.,]?\d)"
+
+
+class Printed(NamedTuple):
+    start: int
+    end: int
+    day: date
+    other: date | None = None
+    """A second reading that nothing rules out."""
+
+
+def parse(text: str, order: DateOrder | None) -> Printed | None:
+    """The one date in the text, which may also hold a weekday, a time or a caption."""
+    if len(text) == 10 and text[4] == text[7] == "-" and text.replace("-", "", 2).isdecimal():
+        day = _date(text[:4], text[5:7], text[8:])
+        return Printed(0, 10, day) if day else None
+    found = find(text, order)
+    if len({each.day for each in found}) != 1:
+        return None
+    is_range = regex.search(r"(?<![\d:])\d\d?(?:-| - | to )$", text[: found[0].start])
+    return None if is_range else found[0]
+
+
+def find(text: str, order: DateOrder | None, *, certain: bool = False) -> list[Printed]:
+    """The dates in a line, left to right. `certain` leaves out bare digits, which may as well be an amount."""
+    if sum(map(str.isdecimal, text)) < 3:
+        return []
+    found: list[Printed] = []
+    for shape, pattern in _patterns().items():
+        if certain and shape in ("spaced", "compact"):
+            continue
+        for match in pattern.finditer(text, overlapped=True):
+            start, end = match.span()
+            if any(start < each.end and each.start < end for each in found):
+                continue
+            if days := list(dict.fromkeys(filter(None, _readings(match.groupdict(), order)))):
+                settled = len(days) == 1 or (order is not None and "name" not in pattern.groupindex)
+                found.append(Printed(start, end, days[0], None if settled else days[1]))
+    return sorted(found)
+
+
+def blank_out(text: str) -> str:
+    """The text, as long as it was, without its dates and times."""
+    for each in find(text, None, certain=True):
+        text = text[: each.start] + "\t" * (each.end - each.start) + text[each.end :]
+    return regex.sub(_TIME, lambda time: "\t" * len(time[0]), text) if ":" in text else text
+
+
+@cache
+def _patterns() -> dict[str, regex.Pattern[str]]:
+    return {shape: regex.compile(pattern, regex.IGNORECASE) for shape, pattern in _SHAPES.items()}
+
+
+def _readings(parts: dict[str, str], order: DateOrder | None) -> Iterator[date | None]:
+    """What the parts may mean, likeliest first."""
+    if "name" in parts:
+        year, day = parts["year"].lstrip("'"), parts["day"]
+        for month in _months(parts["name"]):
+            yield _date(year, month, day)
+    elif era := parts.get("era"):
+        yield _date(str(_JAPANESE_ERAS[era] + int(parts["year"].replace("元", "1"))), parts["month"], parts["day"])
+    elif "month" in parts:
+        yield _date(parts["year"], parts["month"], parts["day"])
+    elif digits := parts.get("digits"):
+        if len(digits) == 6:
+            yield from _numeric(digits[:2], digits[2:4], digits[4:], order)
+        elif digits[:2] in ("19", "20") and (iso := _date(digits[:4], digits[4:6], digits[6:])):
+            yield iso
+        elif digits[4:6] in ("19", "20"):
+            yield from _numeric(digits[:2], digits[2:4], digits[4:], order)
+    else:
+        yield from _numeric(parts["a"], parts["b"], parts["c"], order)
+
+
+def _numeric(a: str, b: str, c: str, order: DateOrder | None) -> Iterator[date | None]:
+    if len(a) == 4 or (order == "YMD" and len(a) == 2 and len(c) <= 2):
+        yield _date(a, b, c)
+    elif order == "MDY":
+        yield from (_date(c, a, b), _date(c, b, a))
+    else:
+        yield from (_date(c, b, a), _date(c, a, b))
+
+
+def _date(year: str, month: str | int, day: str) -> date | None:
+    if len(year) not in (2, 4) or len(day) > 2:
+        return None
+    number = int(year)
+    if len(year) == 2:
+        number += 1900 if number >= _CENTURY_TURNS else 2000
+    elif 2500 <= number < 2700:
+        number -= _BUDDHIST_ERA
+    try:
+        return date(number, int(month), int(day)) if 1800 <= number < 2200 else None
+    except ValueError:
+        return None
+
+
+def _months(name: str) -> list[int]:
+    """More than one where languages disagree: listopad is November in Polish and October in Croatian."""
+    name = _bare(name)
+    english = [n for n, full in enumerate(_ENGLISH.split(), 1) if name in (full, full[:3], full[:4])]
+    return english or (_month_names().get(name, []) if len(name) > 2 or not name.isascii() else [])
+
+
+def _bare(name: str) -> str:
+    """Capitals and OCR lose accents."""
+    decomposed = unicodedata.normalize("NFKD", name.casefold().replace("ı", "i").replace(".", ""))
+    return "".join(character for character in decomposed if not "\u0300" <= character <= "\u036f")
+
+
+@cache
+def _month_names() -> dict[str, list[int]]:
+    from babel.dates import get_month_names
+
+    names: dict[str, list[int]] = {"mrz": [3], "maerz": [3], "janner": [1], "fev": [2], "agt": [8], "nop": [11]}
+    for language in _LANGUAGES.split():
+        for context in ("format", "stand-alone"):
+            for width in ("wide", "abbreviated"):
+                for month, name in get_month_names(width, context, language).items():
+                    months = names.setdefault(_bare(name.split()[-1]), [])
+                    if month not in months:
+                        months.append(month)
+    return names

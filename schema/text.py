@@ -1,0 +1,95 @@
+"""Cleaning text, and the keys by which it is compared."""
+
+import unicodedata
+from functools import lru_cache
+
+import regex
+
+_INVISIBLE = regex.compile(r"[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\x00-\x08\x0e-\x1b\x7f]")
+_DASHES = dict.fromkeys("‐‑‒–—―−﹣", "-")
+_PLAIN = {**_DASHES, "’": "'", "‘": "'", "ʼ": "'", "´": "'", "٫": ".", "٬": "'"}
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_WORD_CHARACTER = regex.compile(rf"(?![{_UNSPACED}])[\p{{L}}\p{{M}}\p{{N}}]")
+
+
+def clean(raw: str) -> str:
+    """On one line with single spaces, keeping its case."""
+    if not (raw.isascii() and raw.isprintable()):
+        raw = unicodedata.normalize("NFC", _INVISIBLE.sub("", raw))
+    return " ".join(raw.split())
+
+
+def fold(text: str) -> str:
+    """Without case, ligatures and full-width forms."""
+    if text.isascii():
+        return text.lower()
+    folded = unicodedata.normalize("NFKC", text).casefold().replace("i\u0307", "i")  # Turkish İ folds to i and a dot
+    return unicodedata.normalize("NFKC", folded)
+
+
+def letters(text: str) -> str:
+    """The folded letters, marks, digits and symbols, without spaces or punctuation."""
+    return "".join(filter(_counts, fold(text)))
+
+
+def text_key(text: str) -> str:
+    return letters(text) or code_key(text)
+
+
+def code_key(text: str) -> str:
+    return "".join(plain(fold(text)).split())
+
+
+def plain(text: str) -> str:
+    """Digits, dashes and full-width forms as ASCII, character for character, so that offsets still hold."""
+    return text if text.isascii() else "".join(map(_plain_character, text))
+
+
+@lru_cache(maxsize=8192)
+def keyed(text: str) -> tuple[str, tuple[int, ...], tuple[int, ...]]:
+    """`letters(text)`, and where in the text each of its characters starts and ends."""
+    parts: list[str] = []
+    starts: list[int] = []
+    ends: list[int] = []
+    for cluster in regex.finditer(r"\X", text):
+        part = letters(cluster[0])
+        parts.append(part)
+        starts += [cluster.start()] * len(part)
+        ends += [cluster.end()] * len(part)
+    return "".join(parts), tuple(starts), tuple(ends)
+
+
+def is_word_edge(text: str, at: int) -> bool:
+    """Whether a word may start or end here. In scripts written without spaces, it may anywhere."""
+    return at <= 0 or at >= len(text) or not (_WORD_CHARACTER.match(text[at - 1]) and _WORD_CHARACTER.match(text[at]))
+
+
+def find_phrase(text: str, phrase: str) -> list[tuple[int, int]]:
+    """Where a phrase stands in the text as whole words, whatever its case, spaces and punctuation."""
+    wanted = keyed(phrase)[0]
+    if not wanted:
+        return [match.span() for match in regex.finditer(rf"(?<!\S){regex.escape(phrase)}(?!\S)", text) if phrase]
+    key, starts, ends = keyed(text)
+    found = []
+    at = key.find(wanted)
+    while at >= 0:
+        start, end = starts[at], ends[at + len(wanted) - 1]
+        if is_word_edge(text, start) and is_word_edge(text, end):
+            found.append((start, end))
+        at = key.find(wanted, at + 1)
+    return found
+
+
+@lru_cache(maxsize=4096)
+def _counts(character: str) -> bool:
+    category = unicodedata.category(character)
+    return category[0] in "LMN" or (category[0] == "S" and category != "Sk" and character not in "|~")
+
+
+@lru_cache(maxsize=4096)
+def _plain_character(character: str) -> str:
+    if character.isdecimal():
+        return str(unicodedata.decimal(character))
+    if "！" <= character <= "～":
+        return unicodedata.normalize("NFKC", character)
+    return _PLAIN.get(character, character)
