@@ -2,10 +2,10 @@
 
 from typing import Literal, NamedTuple, get_args
 
-from schema.labels import Progress
 from schema.model import Model
 
 DocumentType = Literal["digital_pdf", "scan_pdf", "scan_image", "photo", "mixed_pdf"]
+Status = Literal["unlabelled", "started", "checked"]
 DOCUMENT_TYPES: tuple[DocumentType, ...] = get_args(DocumentType)
 
 
@@ -16,6 +16,14 @@ class Page(NamedTuple):
     height: float
     turn: int = 0
     """Degrees clockwise by which a person turned it in the view. Places are not affected."""
+
+
+class Progress(NamedTuple):
+    """A document is checked when every field is, and every table that someone has begun."""
+
+    checked: int
+    total: int
+    status: Status
 
 
 class Document(Model):

@@ -1,12 +1,12 @@
 """Ground truth: labels, their places and their checks."""
 
 from collections.abc import Mapping
-from typing import Literal, NamedTuple, Self
+from typing import Literal, Self
 from uuid import uuid4
 
 from pydantic import Field, field_validator, model_validator
 
-from schema.fields import Reason, Schema
+from schema.fields import Reason
 from schema.geometry import Box
 from schema.model import Model, now
 
@@ -126,12 +126,6 @@ Changes = Mapping[str, Entry | None]
 """New labels by the name of their field or table; None removes one."""
 
 
-class Progress(NamedTuple):
-    checked: int
-    total: int
-    status: Literal["unlabelled", "started", "checked"]
-
-
 class Truth(Model):
     """Everything labelled in one document. A name that isn't here is unlabelled, which is not absent."""
 
@@ -151,10 +145,3 @@ class Truth(Model):
 
     def only_checked(self) -> "Truth":
         return self.changed({name: None for name, entry in self.entries.items() if not entry.checked})
-
-    def progress(self, schema: Schema) -> Progress:
-        """A document is checked when every field is, and every table that someone has begun."""
-        entries = self.entries
-        total = len({field.name for field in schema.fields} | entries.keys())
-        checked = sum(entry.checked for entry in entries.values())
-        return Progress(checked, total, "unlabelled" if not entries else "checked" if checked == total else "started")

@@ -1,0 +1,141 @@
+"""An open project as every view of the window shares it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from labeler.window.jobs import Job
+from projects.editing import Editor, Step
+from projects.progress import Monitor
+from projects.project import Project
+from schema.errors import Refusal
+from schema.labels import Changes, Place, Truth
+
+_POLL_MS = 1000
+
+
+@dataclass(frozen=True)
+class Remark:
+    """Something to show on the page beside the truth, such as a reader's answer."""
+
+    text: str
+    places: tuple[Place, ...] = ()
+    bad: bool = True
+
+
+class Session(QObject):
+    """Views edit through it and follow its signals, so none needs to know another."""
+
+    labels_changed = Signal(list)
+    """With the ids of the documents. Also for changes made by jobs, commands and other windows."""
+    documents_changed = Signal()
+    schema_changed = Signal()
+    runs_changed = Signal()
+    job_started = Signal(Job)
+    said = Signal(str)
+    """A line for the status bar."""
+    refused = Signal(str)
+    """Something was not done, and the person must know."""
+    stepped = Signal(Step)
+    """An edit was undone or redone."""
+    open_requested = Signal(int, str)
+    """Asks for a document, by id, and one of its fields, by name or empty, in the Label tab."""
+
+    def __init__(self, project: Project, ask_name: Callable[[], str | None], parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        from labeler.window.pages import PageService
+
+        self.project = project
+        self.schema = project.schema
+        self.editor = Editor(project)
+        self.pages = PageService(project, self)
+        self.jobs: list[Job] = []
+        self.who = ask_name
+        """The name that edits and checks go under, asked for if need be. None if the person won't give one."""
+        self._revision = project.database.revision
+        self._last_event = project.labels.last_event
+        self._poll = QTimer(self, interval=_POLL_MS)
+        self._poll.timeout.connect(self.refresh)
+        self._poll.start()
+
+    def edit(self, document_id: int, seen: Truth, make: Callable[[str], Changes], action: str) -> bool:
+        """Saves, as one undo step, the changes that `make` gives for the person's name. False if nothing was saved."""
+        return self._write(lambda who: self.editor.apply(document_id, seen, make(who), who, action))
+
+    def undo(self) -> None:
+        if self.editor.can_undo:
+            self._write(lambda who: self._announce_step(self.editor.undo(who), "Undone"))
+
+    def redo(self) -> None:
+        if self.editor.can_redo:
+            self._write(lambda who: self._announce_step(self.editor.redo(who), "Redone"))
+
+    def _announce_step(self, step: Step, verb: str) -> None:
+        self.stepped.emit(step)
+        self.said.emit(f"{verb}: {step.action} ({', '.join(step.after)})")
+
+    def _write(self, write: Callable[[str], object]) -> bool:
+        if not (who := self.who()):
+            return False
+        try:
+            write(who)
+        except Refusal as refusal:
+            self.refresh()
+            self.refused.emit(str(refusal))
+            return False
+        if self.project.database.revision == self._revision + 1:
+            self._revision += 1  # only this edit, so there is nothing else to look for
+        self._announce_labels()
+        return True
+
+    def refresh(self) -> None:
+        """Tells the views of whatever has changed in the database. Call it after writing to the project directly."""
+        if (revision := self.project.database.revision) == self._revision:
+            return
+        self._revision = revision
+        if (schema := self.project.schema) != self.schema:
+            self.schema = schema
+            self.editor.forget()
+            self.schema_changed.emit()
+        self.documents_changed.emit()
+        self._announce_labels()
+        self.runs_changed.emit()
+
+    def _announce_labels(self) -> None:
+        mark, self._last_event = self._last_event, self.project.labels.last_event
+        if mark != self._last_event:
+            self.labels_changed.emit(self.project.labels.changed_since(mark))
+
+    def start(self, title: str, work: Callable[[Monitor], object], then: Callable[..., object] | None = None) -> Job:
+        """Runs long work in a thread, with progress and Cancel in the status bar. `then` gets its result."""
+        job = Job(title, work, self)
+        job.succeeded.connect(self.refresh)
+        if then:
+            job.succeeded.connect(then)
+        job.failed.connect(self._job_failed)
+        job.ended.connect(lambda: self._job_ended(job))
+        self.jobs.append(job)
+        self.job_started.emit(job)
+        job.start()
+        return job
+
+    def _job_failed(self, error: Exception) -> None:
+        if not isinstance(error, Refusal):
+            raise error
+        self.refused.emit(str(error))
+
+    def _job_ended(self, job: Job) -> None:
+        self.jobs.remove(job)
+        self.refresh()
+
+    def close(self) -> None:
+        self._poll.stop()
+        self.blockSignals(True)
+        for job in self.jobs:
+            job.blockSignals(True)
+            job.cancel()
+        for job in self.jobs:
+            job.wait(3)
+        self.pages.close()
+        self.project.close()

@@ -1,0 +1,89 @@
+"""Small widgets and dialogs that show users' text as text."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import QLabel, QMessageBox, QPushButton, QVBoxLayout, QWidget
+
+from labeler.window.theme import Tone, colour
+
+
+class Text(QLabel):
+    """A label that never reads its text as markup, in a tone that follows the theme."""
+
+    def __init__(self, text: str = "", tone: Tone | None = None, *, wrap: bool = False, bold: bool = False) -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setWordWrap(wrap)
+        if bold:
+            font = self.font()
+            font.setBold(True)
+            self.setFont(font)
+        self.say(text, tone)
+
+    def say(self, text: str, tone: Tone | None = None) -> None:
+        self.setText(text)
+        self._tone = tone
+        self._recolour()
+
+    def _recolour(self) -> None:
+        palette = QPalette()
+        if self._tone:
+            palette.setColor(QPalette.ColorRole.WindowText, colour(self._tone))
+            palette.setColor(QPalette.ColorRole.Text, colour(self._tone))
+        if palette != self.palette():
+            self.setPalette(palette)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.StyleChange:
+            self._recolour()
+        super().changeEvent(event)
+
+
+class Hint(QWidget):
+    """Fills an empty view with what to do next."""
+
+    def __init__(self, title: str, text: str, *buttons: tuple[str, Callable[[], object]]) -> None:
+        super().__init__()
+        self.title, self.text = Text(title, bold=True), Text(text, "muted", wrap=True)
+        self.column = QVBoxLayout(self)
+        self.column.setSpacing(10)
+        self.column.addStretch()
+        for label in (self.title, self.text):
+            label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+            self.column.addWidget(label)
+        for caption, run in buttons:
+            self.column.addWidget(button(caption, run), alignment=Qt.AlignmentFlag.AlignHCenter)
+        self.column.addStretch()
+
+
+def button(caption: str, run: Callable[[], object], tip: str = "") -> QPushButton:
+    result = QPushButton(caption)
+    result.setToolTip(tip)
+    result.setAutoDefault(False)
+    result.clicked.connect(lambda: run())
+    return result
+
+
+def tell(parent: QWidget, text: str, details: str = "", *, problem: bool = True) -> None:
+    """Shows a message without waiting for it to be read."""
+    box = _message(parent, QMessageBox.Icon.Warning if problem else QMessageBox.Icon.Information, text)
+    box.setDetailedText(details)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.open()
+
+
+def confirm(parent: QWidget, question: str, verb: str) -> bool:
+    box = _message(parent, QMessageBox.Icon.Question, question)
+    agree = box.addButton(verb, QMessageBox.ButtonRole.AcceptRole)
+    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
+    box.exec()
+    box.deleteLater()
+    return box.clickedButton() is agree
+
+
+def _message(parent: QWidget, icon: QMessageBox.Icon, text: str) -> QMessageBox:
+    box = QMessageBox(icon, "Truthdesk", text, parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    return box

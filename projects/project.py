@@ -1,0 +1,82 @@
+"""A project on disk: `project.db`, `documents/` and `cache/`."""
+
+from pathlib import Path
+from typing import Self
+
+from projects.pages.source import Source
+from projects.store.database import Database
+from projects.store.documents import Documents
+from projects.store.labels import Labels
+from projects.store.runs import Runs
+from projects.store.schemas import Schemas
+from schema.documents import Document
+from schema.errors import Refusal
+from schema.fields import Schema
+
+DATABASE_NAME = "project.db"
+
+
+class Project:
+    """Safe to use from several threads, and beside other processes that have the same folder open."""
+
+    def __init__(self, folder: Path, database: Database) -> None:
+        self.folder = folder.resolve()
+        self.cache = self.folder / "cache"
+        self.database = database
+        self.documents = Documents(database)
+        self.labels = Labels(database)
+        self.runs = Runs(database)
+        self.schemas = Schemas(database, self.labels, self.runs)
+
+    @staticmethod
+    def exists(folder: str | Path) -> bool:
+        return (Path(folder) / DATABASE_NAME).is_file()
+
+    @classmethod
+    def create(cls, folder: str | Path, schema: Schema) -> Self:
+        folder = Path(folder).resolve()
+        if cls.exists(folder):
+            raise Refusal(f"{folder} already holds a project.")
+        try:
+            (folder / "documents").mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise Refusal(f"{folder} can't be made: {error.strerror}.") from None
+        # Built aside, so that a folder never holds half a project.
+        draft = folder / f"{DATABASE_NAME}.new"
+        draft.unlink(missing_ok=True)
+        with cls(folder, Database(draft, create=True)) as project:
+            project.schemas.change(schema, "")
+        draft.replace(folder / DATABASE_NAME)
+        return cls.open(folder)
+
+    @classmethod
+    def open(cls, folder: str | Path) -> Self:
+        folder = Path(folder).resolve()
+        if folder.name == DATABASE_NAME and folder.is_file():
+            folder = folder.parent
+        if not cls.exists(folder):
+            raise Refusal(f"{folder} is not a Truthdesk project: it has no {DATABASE_NAME}.")
+        return cls(folder, Database(folder / DATABASE_NAME))
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    @property
+    def schema(self) -> Schema:
+        return self.schemas.current
+
+    def file(self, digest: str, suffix: str) -> Path:
+        return self.folder / "documents" / f"{digest}{suffix}"
+
+    def source(self, document: Document) -> Source:
+        return Source(self.file(document.hash, document.suffix), document.pages, self.cache, document.password)
+
+    def close(self) -> None:
+        self.database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,166 @@
+"""The documents of a project, and finding them."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import Any, NamedTuple
+
+from projects.store import summaries
+from projects.store.database import Database
+from schema.documents import Document, DocumentType, Page, Progress, Status
+from schema.errors import Refusal
+from schema.model import now
+
+_SELECT = """
+SELECT id, name, hash, suffix, type, pages, password, checked, total, status,
+       (SELECT json_group_array(tag) FROM tags WHERE document_id = id)
+FROM documents WHERE status != 'removed'
+"""
+_TRIGRAM = 3
+
+
+@dataclass(frozen=True)
+class Filter:
+    text: str = ""
+    """Looked for in names, tags and labelled values."""
+    statuses: tuple[Status, ...] = ()
+    type: DocumentType | None = None
+    tag: str | None = None
+    with_checked_labels: bool = False
+
+
+EVERY_DOCUMENT = Filter()
+
+
+class Counts(NamedTuple):
+    documents: int
+    checked: int
+
+
+class Documents:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def __iter__(self) -> Iterator[Document]:
+        """In the order in which they were added."""
+        return map(_document, self._database.execute(f"{_SELECT} ORDER BY id").fetchall())
+
+    def get(self, document_id: int) -> Document:
+        document = self._one("id", document_id)
+        if document is None:
+            raise Refusal("That document is no longer in the project.")
+        return document
+
+    def many(self, ids: Sequence[int]) -> list[Document]:
+        """In the order of `ids`, without those that were removed."""
+        rows = self._database.execute(f"{_SELECT} AND id IN (SELECT value FROM json_each(?))", [json.dumps(list(ids))])
+        found = {row[0]: _document(row) for row in rows}
+        return [found[document_id] for document_id in ids if document_id in found]
+
+    def named(self, name: str) -> Document | None:
+        return self._one("name", name)
+
+    def with_hash(self, digest: str) -> Document | None:
+        return self._one("hash", digest)
+
+    def _one(self, column: str, value: str | int) -> Document | None:
+        row = self._database.execute(f"{_SELECT} AND {column} = ?", [value]).fetchone()
+        return _document(row) if row else None
+
+    def ids(self, wanted: Filter = EVERY_DOCUMENT) -> list[int]:
+        """The documents that pass the filter, in the order in which they were added."""
+        clauses, parameters = ["status != 'removed'"], list[Any]()
+        if wanted.statuses:
+            clauses.append(f"status IN ({', '.join('?' * len(wanted.statuses))})")
+            parameters += wanted.statuses
+        if wanted.type:
+            clauses.append("type = ?")
+            parameters.append(wanted.type)
+        if wanted.tag:
+            clauses.append("id IN (SELECT document_id FROM tags WHERE tag = ?)")
+            parameters.append(wanted.tag)
+        if wanted.with_checked_labels:
+            clauses.append("checked > 0")
+        if len(text := wanted.text.strip()) >= _TRIGRAM:
+            clauses.append("id IN (SELECT rowid FROM search WHERE search MATCH ?)")
+            parameters.append('"' + text.replace('"', '""') + '"')
+        elif text:
+            clauses.append("instr(lower(name), lower(?))")
+            parameters.append(text)
+        query = f"SELECT json_group_array(id) FROM documents WHERE {' AND '.join(clauses)}"
+        return sorted(json.loads(self._database.value(query, parameters)))
+
+    def counts(self) -> Counts:
+        by_status = dict(self._database.execute("SELECT status, count(*) FROM documents GROUP BY status"))
+        return Counts(sum(by_status.values()) - by_status.get("removed", 0), by_status.get("checked", 0))
+
+    def page_count(self) -> int:
+        return self._database.value("SELECT coalesce(sum(page_count), 0) FROM documents WHERE status != 'removed'")
+
+    def tags(self) -> list[str]:
+        return self._database.column("SELECT DISTINCT tag FROM tags ORDER BY tag")
+
+    def insert(
+        self,
+        name: str,
+        digest: str,
+        suffix: str,
+        type: DocumentType,
+        pages: Sequence[Page],
+        password: str | None = None,
+    ) -> Document:
+        """Records a file that is already in `documents/`. One that was removed comes back with its labels."""
+        with self._database.transaction():
+            document_id = self._database.value("SELECT id FROM documents WHERE hash = ?", [digest])
+            if document_id is None:
+                document_id = self._database.execute(
+                    "INSERT INTO documents (name, hash, suffix, type, page_count, pages, password, added)"
+                    " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                    [self._unique(name), digest, suffix, type, len(pages), json.dumps(pages), password, now()],
+                ).lastrowid
+            else:
+                self._database.execute("UPDATE documents SET status = 'unlabelled' WHERE id = ?", [document_id])
+            summaries.refresh(self._database, document_id)
+        return self.get(document_id)
+
+    def _unique(self, name: str) -> str:
+        candidates = (name if number == 1 else f"{name}-{number}" for number in count(1))
+        return next(c for c in candidates if not self._database.value("SELECT 1 FROM documents WHERE name = ?", [c]))
+
+    def set_type(self, document_id: int, type: DocumentType) -> None:
+        with self._database.transaction():
+            self._database.execute("UPDATE documents SET type = ? WHERE id = ?", [type, document_id])
+
+    def set_tags(self, document_id: int, tags: Iterable[str]) -> None:
+        with self._database.transaction():
+            self._database.execute("DELETE FROM tags WHERE document_id = ?", [document_id])
+            for tag in {tag.strip() for tag in tags} - {""}:
+                self._database.execute("INSERT INTO tags VALUES (?, ?)", [document_id, tag])
+            summaries.refresh(self._database, document_id)
+
+    def set_turn(self, document_id: int, page: int, degrees: int) -> None:
+        with self._database.transaction():
+            pages = list(self.get(document_id).pages)
+            pages[page - 1] = pages[page - 1]._replace(turn=degrees % 360)
+            self._database.execute("UPDATE documents SET pages = ? WHERE id = ?", [json.dumps(pages), document_id])
+
+    def remove(self, document_id: int) -> None:
+        """Takes it out of every list, score and export. Its labels stay, and return if the file is added again."""
+        with self._database.transaction():
+            self._database.execute("UPDATE documents SET status = 'removed' WHERE id = ?", [document_id])
+
+
+def _document(row: Sequence[Any]) -> Document:
+    document_id, name, digest, suffix, type, pages, password, checked, total, status, tags = row
+    return Document.model_construct(
+        id=document_id,
+        name=name,
+        hash=digest,
+        suffix=suffix,
+        type=type,
+        pages=tuple(Page(*page) for page in json.loads(pages)),
+        tags=tuple(json.loads(tags)),
+        password=password,
+        progress=Progress(checked, total, status),
+    )

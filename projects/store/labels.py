@@ -1,0 +1,125 @@
+"""Labels and their history. Every change to a label goes through `Labels.save`."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from projects.store import summaries
+from projects.store.database import Database
+from schema.errors import Refusal
+from schema.labels import Changes, Entry, Label, TableLabel, Truth
+from schema.model import now
+
+_SELECT = "SELECT document_id, fields.name, role, body FROM labels JOIN fields ON fields.id = field_id"
+
+
+class ChangedElsewhere(Refusal):
+    """Another window or command changed a label after this one had read it."""
+
+
+class Event(NamedTuple):
+    """One row of the history."""
+
+    name: str
+    who: str
+    at: str
+    action: str
+    before: Entry | None
+    after: Entry | None
+
+
+class Labels:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def get(self, document_id: int) -> Truth:
+        return _truth(self._database.execute(f"{_SELECT} WHERE document_id = ?", [document_id]))
+
+    def all(self, *, checked_only: bool = False) -> Iterator[tuple[int, Truth]]:
+        """Each labelled document's id and truth, in the order in which the documents were added."""
+        rows = self._database.execute(
+            f"{_SELECT} JOIN documents ON documents.id = document_id"
+            " WHERE status != 'removed' AND labels.checked >= ? ORDER BY document_id",
+            [checked_only],
+        ).fetchall()
+        return ((document_id, _truth(group)) for document_id, group in groupby(rows, key=lambda row: row[0]))
+
+    def save(
+        self, document_id: int, changes: Changes, who: str, action: str = "edit", *, expected: Changes | None = None
+    ) -> Truth:
+        """Stores the changes and their history in one transaction, and returns the document's truth.
+
+        With `expected`, nothing is saved unless those labels still stand as given.
+        """
+        with self._database.transaction():
+            truth = self.get(document_id)
+            stored = truth.entries
+            for name, entry in (expected or {}).items():
+                if stored.get(name) != entry:
+                    raise ChangedElsewhere(
+                        f"Not saved: {name} has just been changed in another window or by a command."
+                    )
+            at = now()
+            for name, entry in changes.items():
+                if entry != stored.get(name):
+                    self._write(document_id, Event(name, who, at, action, stored.get(name), entry))
+            summaries.refresh(self._database, document_id)
+        return truth.changed(changes)
+
+    def _write(self, document_id: int, event: Event) -> None:
+        key = [document_id, self._field_id(event)]
+        if event.after is None:
+            self._database.execute("DELETE FROM labels WHERE document_id = ? AND field_id = ?", key)
+        else:
+            body = event.after.to_json()
+            type(event.after).model_validate_json(body)  # what is stored must open again
+            self._database.execute(
+                "INSERT OR REPLACE INTO labels VALUES (?, ?, ?, ?)", [*key, event.after.checked, body]
+            )
+        self.append_history(document_id, event)
+
+    def append_history(self, document_id: int, event: Event) -> None:
+        before, after = (entry and entry.to_json() for entry in (event.before, event.after))
+        with self._database.transaction():
+            self._database.execute(
+                "INSERT INTO history (document_id, field_id, who, at, action, before, after) VALUES (?, ?, ?, ?, ?, ?, ?)",
+                [document_id, self._field_id(event), event.who, event.at, event.action, before, after],
+            )
+
+    def _field_id(self, event: Event) -> int:
+        is_table = isinstance(event.after or event.before, TableLabel)
+        field_id = self._database.value(
+            "SELECT id FROM fields WHERE name = ? AND role != 'removed' AND (role = 'table') = ?",
+            [event.name, is_table],
+        )
+        if field_id is None:
+            raise Refusal(f"Not saved: the schema has no {'table' if is_table else 'field'} named {event.name}.")
+        return field_id
+
+    def history(self, document_id: int) -> list[Event]:
+        """Oldest first, under today's names."""
+        rows = self._database.execute(
+            "SELECT name, role, who, at, action, before, after FROM history JOIN fields ON fields.id = field_id"
+            " WHERE document_id = ? AND role != 'removed' ORDER BY history.id",
+            [document_id],
+        )
+        return [
+            Event(name, who, at, action, before and _entry(role, before), after and _entry(role, after))
+            for name, role, who, at, action, before, after in rows
+        ]
+
+    @property
+    def last_event(self) -> int:
+        """A mark to give to `changed_since` later."""
+        return self._database.value("SELECT coalesce(max(id), 0) FROM history")
+
+    def changed_since(self, mark: int) -> list[int]:
+        return self._database.column("SELECT DISTINCT document_id FROM history NOT INDEXED WHERE id > ?", [mark])
+
+
+def _entry(role: str, body: str) -> Entry:
+    return TableLabel.model_validate_json(body) if role == "table" else Label.model_validate_json(body)
+
+
+def _truth(rows: Iterable[Any]) -> Truth:
+    return Truth().changed({name: _entry(role, body) for _, name, role, body in rows})

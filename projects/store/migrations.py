@@ -1,0 +1,133 @@
+"""The database's format, as one appended function a version. A released one is never edited."""
+
+from sqlite_utils import Database, Migrations
+
+from projects.store.database import APPLICATION_ID
+
+migrations = Migrations("truthdesk")
+
+
+@migrations()
+def version_1(db: Database) -> None:
+    for statement in _VERSION_1.split(";\n\n"):
+        db.execute(statement)
+    db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    db.execute("PRAGMA user_version = 1")
+
+
+_VERSION_1 = """
+CREATE TABLE settings (key TEXT PRIMARY KEY, value NOT NULL) WITHOUT ROWID;
+
+INSERT INTO settings VALUES ('revision', 0), ('id', lower(hex(randomblob(16))));
+
+CREATE TABLE fields (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,
+    role TEXT NOT NULL  -- field, table, test (added to single documents) or removed
+);
+
+CREATE UNIQUE INDEX fields_by_name ON fields (name) WHERE role != 'removed';
+
+CREATE TABLE documents (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE COLLATE NOCASE,
+    hash TEXT NOT NULL UNIQUE,
+    suffix TEXT NOT NULL,
+    type TEXT NOT NULL,
+    page_count INTEGER NOT NULL,
+    pages TEXT NOT NULL,
+    password TEXT,
+    added TEXT NOT NULL,
+    checked INTEGER NOT NULL DEFAULT 0,
+    total INTEGER NOT NULL DEFAULT 0,
+    status TEXT NOT NULL DEFAULT 'unlabelled'  -- started, checked or removed
+);
+
+CREATE INDEX documents_by_status ON documents (status);
+
+CREATE INDEX documents_by_type ON documents (type, status);
+
+CREATE TABLE tags (
+    document_id INTEGER NOT NULL REFERENCES documents,
+    tag TEXT NOT NULL,
+    PRIMARY KEY (document_id, tag)
+) WITHOUT ROWID;
+
+CREATE INDEX tags_by_tag ON tags (tag);
+
+CREATE VIRTUAL TABLE search USING fts5 (text, tokenize = 'trigram');
+
+CREATE TABLE labels (
+    document_id INTEGER NOT NULL REFERENCES documents,
+    field_id INTEGER NOT NULL REFERENCES fields,
+    checked INTEGER NOT NULL,
+    body TEXT NOT NULL,
+    PRIMARY KEY (document_id, field_id)
+);
+
+CREATE INDEX labels_by_field ON labels (field_id, checked, document_id);
+
+CREATE TABLE history (
+    id INTEGER PRIMARY KEY,
+    uid TEXT NOT NULL DEFAULT (lower(hex(randomblob(12)))),
+    document_id INTEGER NOT NULL REFERENCES documents,
+    field_id INTEGER NOT NULL REFERENCES fields,
+    who TEXT NOT NULL,
+    at TEXT NOT NULL,
+    action TEXT NOT NULL,
+    before TEXT,
+    after TEXT
+);
+
+CREATE INDEX history_by_label ON history (document_id, field_id);
+
+CREATE TRIGGER history_keeps_rows BEFORE DELETE ON history
+BEGIN SELECT RAISE(ABORT, 'history is append-only'); END;
+
+CREATE TRIGGER history_keeps_values BEFORE UPDATE ON history
+BEGIN SELECT RAISE(ABORT, 'history is append-only'); END;
+
+CREATE TABLE schemas (id INTEGER PRIMARY KEY, who TEXT NOT NULL, at TEXT NOT NULL, body TEXT NOT NULL);
+
+CREATE TABLE runs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL UNIQUE,
+    setup TEXT NOT NULL,
+    started TEXT NOT NULL
+);
+
+CREATE TABLE readings (
+    run_id INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    document_id INTEGER NOT NULL REFERENCES documents,
+    error TEXT,
+    seconds REAL,
+    body TEXT,  -- null until the document has been read
+    PRIMARY KEY (run_id, document_id)
+);
+
+CREATE VIEW field_labels AS
+SELECT documents.name AS document, documents.type, fields.name AS field,
+       coalesce(json_extract(body, '$.state'), 'found') AS state,
+       json_extract(body, '$.value') AS value, json_extract(body, '$.printed') AS printed,
+       json_extract(body, '$.reason') AS reason, json_extract(body, '$.places') AS places,
+       coalesce(json_extract(body, '$.origin'), 'typed') AS origin, json_extract(body, '$.source') AS source,
+       labels.checked,
+       (SELECT group_concat(json_extract(value, '$.by'), ', ') FROM json_each(body, '$.checks')) AS checked_by
+FROM labels JOIN documents ON documents.id = document_id JOIN fields ON fields.id = field_id
+WHERE role != 'table' AND status != 'removed';
+
+CREATE VIEW table_cells AS
+SELECT documents.name AS document, fields.name AS table_name, line.key + 1 AS row, cell.key AS column_name,
+       json_extract(cell.value, '$.value') AS value, json_extract(cell.value, '$.printed') AS printed,
+       json_extract(cell.value, '$.places') AS places, labels.checked
+FROM labels JOIN documents ON documents.id = document_id JOIN fields ON fields.id = field_id,
+     json_each(body, '$.rows') AS line, json_each(line.value, '$.cells') AS cell
+WHERE role = 'table' AND status != 'removed';
+
+CREATE VIEW label_history AS
+SELECT history.id, documents.name AS document, fields.name AS field, who, at, action,
+       json_extract(before, '$.value') AS value_before, json_extract(after, '$.value') AS value_after,
+       CASE WHEN after IS NOT NULL THEN coalesce(json_extract(after, '$.origin'), 'typed') END AS origin,
+       json_extract(after, '$.source') AS source, before, after
+FROM history JOIN documents ON documents.id = document_id JOIN fields ON fields.id = field_id
+"""

@@ -1,0 +1,134 @@
+"""A project's schema, and what changing it does to the labels."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from projects.store import summaries
+from projects.store.database import Database
+from projects.store.labels import Labels
+from projects.store.runs import Runs
+from schema.errors import Refusal
+from schema.fields import Schema
+from schema.labels import TableLabel
+from schema.model import now
+from schema.renames import Renames
+
+NO_RENAMES = Renames()
+
+
+class Loss(NamedTuple):
+    """The labels that go with a removed field, table or column."""
+
+    name: str
+    labels: int
+    checked: int
+
+
+class Schemas:
+    def __init__(self, database: Database, labels: Labels, runs: Runs) -> None:
+        self._database, self._labels, self._runs = database, labels, runs
+        self._loaded = (0, Schema())
+
+    @property
+    def version(self) -> int:
+        return self._database.value("SELECT coalesce(max(id), 0) FROM schemas")
+
+    @property
+    def current(self) -> Schema:
+        if self._loaded[0] != (version := self.version):
+            body = self._database.value("SELECT body FROM schemas WHERE id = ?", [version])
+            self._loaded = (version, Schema.model_validate_json(body))
+        return self._loaded[1]
+
+    def losses(self, new: Schema, renames: Renames = NO_RENAMES) -> list[Loss]:
+        """What changing to this schema would cost."""
+        losses = [Loss(name, *self._count(name)) for name in self._removed(new, renames)]
+        for table, kept in self._changed_tables(new, renames):
+            checks: dict[str, list[bool]] = {}
+            for _, label in self._table_labels(table):
+                for column, cell in (item for row in label.rows for item in row.cells.items()):
+                    if column not in kept:
+                        checks.setdefault(column, []).append(cell.checked)
+            losses += [Loss(f"{table} · {column}", len(found), sum(found)) for column, found in checks.items()]
+        return [loss for loss in losses if loss.labels]
+
+    def change(self, new: Schema, who: str, renames: Renames = NO_RENAMES, *, accept_losses: bool = False) -> None:
+        """Renamed fields keep their labels and answers. The labels of removed ones stay in the history only."""
+        try:
+            with self._database.transaction():
+                if not accept_losses and (losses := self.losses(new, renames)):
+                    cost = ", ".join(f"{loss.name} ({loss.labels})" for loss in losses)
+                    raise Refusal(f"This schema would remove labels: {cost}.")
+                for table, kept in self._changed_tables(new, renames):
+                    self._rename_columns(table, kept, who)
+                for name in self._removed(new, renames):
+                    self._remove(name, who)
+                self._name_fields(new, renames)
+                if renames:
+                    self._runs.rename_answers(renames)
+                self._database.execute(
+                    "INSERT INTO schemas (who, at, body) VALUES (?, ?, ?)", [who, now(), new.to_json()]
+                )
+                summaries.refresh(self._database)
+        finally:
+            self._loaded = (0, Schema())
+
+    def _removed(self, new: Schema, renames: Renames) -> list[str]:
+        old, taken = self.current, set(renames.names.values())
+        return [
+            name
+            for name in old.names
+            if (new.field if old.field(name) else new.table)(renames.name(name)) is None
+            or (name in taken and name not in renames.names)
+        ]
+
+    def _changed_tables(self, new: Schema, renames: Renames) -> Iterator[tuple[str, dict[str, str]]]:
+        """Tables that stay but lose or rename a column, each with its remaining columns' new names."""
+        removed = self._removed(new, renames)
+        for table in self.current.tables:
+            if table.name not in removed and (after := new.table(renames.name(table.name))):
+                renamed = renames.columns.get(table.name, {})
+                kept = {
+                    column.name: name
+                    for column in table.columns
+                    if after.column(name := renames.column(table.name, column.name))
+                    and (column.name in renamed or name not in renamed.values())
+                }
+                if kept != {column.name: column.name for column in table.columns}:
+                    yield table.name, kept
+
+    def _rows(self, name: str, columns: str) -> list[tuple]:
+        return self._database.execute(
+            f"SELECT {columns} FROM labels JOIN fields ON fields.id = field_id WHERE name = ?", [name]
+        ).fetchall()
+
+    def _count(self, name: str) -> tuple[int, int]:
+        return self._rows(name, "count(*), coalesce(sum(checked), 0)")[0]
+
+    def _table_labels(self, name: str) -> Iterator[tuple[int, TableLabel]]:
+        return ((owner, TableLabel.model_validate_json(body)) for owner, body in self._rows(name, "document_id, body"))
+
+    def _rename_columns(self, table: str, kept: dict[str, str], who: str) -> None:
+        for document_id, label in self._table_labels(table):
+            rows = (
+                row.but(cells={kept[name]: cell for name, cell in row.cells.items() if name in kept})
+                for row in label.rows
+            )
+            changed = label.but(rows=tuple(row for row in rows if row.cells))
+            self._labels.save(document_id, {table: changed}, who, "change columns")
+
+    def _remove(self, name: str, who: str) -> None:
+        for (document_id,) in self._rows(name, "document_id"):
+            self._labels.save(document_id, {name: None}, who, "remove from schema")
+        self._database.execute("UPDATE fields SET role = 'removed' WHERE name = ?", [name])
+
+    def _name_fields(self, new: Schema, renames: Renames) -> None:
+        rows = self._database.execute("SELECT id, name FROM fields WHERE role IN ('field', 'table')").fetchall()
+        ids = {renames.name(name): field_id for field_id, name in rows}
+        # Set aside first, so that two fields can swap names.
+        self._database.execute("UPDATE fields SET role = 'removed' WHERE role IN ('field', 'table')")
+        for name in new.names:
+            self._database.execute(
+                "INSERT INTO fields VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE SET name = excluded.name, role = excluded.role",
+                [ids.get(name), name, "field" if new.field(name) else "table"],
+            )

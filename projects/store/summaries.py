@@ -1,0 +1,28 @@
+"""What the document list needs at once, kept beside the labels that it follows from."""
+
+from projects.store.database import Database
+
+_PROGRESS = """
+UPDATE documents SET (checked, total, status) = (
+    SELECT checked, total, CASE WHEN NOT labelled THEN 'unlabelled' WHEN checked = total THEN 'checked' ELSE 'started' END
+    FROM (SELECT count(*) AS labelled, coalesce(sum(labels.checked), 0) AS checked,
+                 :fields + coalesce(sum(role != 'field'), 0) AS total
+          FROM labels JOIN fields ON fields.id = field_id WHERE document_id = documents.id))
+WHERE status != 'removed'
+"""
+
+_SEARCH_TEXT = """
+INSERT OR REPLACE INTO search (rowid, text)
+SELECT id, name
+    || coalesce((SELECT char(10) || group_concat(tag, char(10)) FROM tags WHERE document_id = documents.id), '')
+    || coalesce((SELECT char(10) || group_concat(part.atom, char(10)) FROM labels, json_tree(body) AS part
+                 WHERE document_id = documents.id AND part.key IN ('value', 'printed')), '')
+FROM documents WHERE true
+"""
+
+
+def refresh(database: Database, document_id: int | None = None) -> None:
+    """Brings one document's progress and search text up to date, or every document's."""
+    parameters = {"id": document_id, "fields": database.value("SELECT count(*) FROM fields WHERE role = 'field'")}
+    for statement in (_PROGRESS, _SEARCH_TEXT):
+        database.execute(statement if document_id is None else f"{statement} AND documents.id = :id", parameters)

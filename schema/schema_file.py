@@ -1,0 +1,45 @@
+"""Schemas as TOML, and the built-in ones."""
+
+import tomllib
+from importlib.resources import files
+from pathlib import Path
+
+import tomli_w
+from pydantic import ValidationError
+
+from schema.errors import Refusal, explain
+from schema.fields import Schema
+
+_BUILT_IN = files("resources") / "schemas"
+
+
+def built_in_names() -> list[str]:
+    return sorted(entry.name.removesuffix(".toml") for entry in _BUILT_IN.iterdir() if entry.name.endswith(".toml"))
+
+
+def load_schema(name_or_path: str | Path) -> Schema:
+    """A built-in schema by its name, or a TOML file."""
+    name, path = str(name_or_path), Path(name_or_path)
+    if not path.is_file() and name.lower() in built_in_names():
+        return parse_schema((_BUILT_IN / f"{name.lower()}.toml").read_text(encoding="utf-8"), name)
+    try:
+        return parse_schema(path.read_text(encoding="utf-8-sig"), path.name)
+    except FileNotFoundError:
+        raise Refusal(f"{name} is neither a file nor a built-in schema ({', '.join(built_in_names())}).") from None
+    except UnicodeDecodeError:
+        raise Refusal(f"{path.name} is not UTF-8 text. Save it as UTF-8.") from None
+    except OSError as error:
+        raise Refusal(f"{name} can't be read: {error.strerror}.") from None
+
+
+def parse_schema(text: str, title: str = "The schema") -> Schema:
+    try:
+        return Schema.model_validate(tomllib.loads(text))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise Refusal(f"{title} is not valid TOML: {error}") from None
+    except ValidationError as error:
+        raise Refusal(f"{title} is not a valid schema: {explain(error)}") from None
+
+
+def schema_toml(schema: Schema) -> str:
+    return tomli_w.dumps(schema.model_dump(mode="json", by_alias=True, exclude_defaults=True))
