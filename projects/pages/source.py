@@ -4,6 +4,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from schema.documents import Page
+from schema.errors import Refusal
+
+
+class NeedsPassword(Refusal):
+    """A locked PDF came with no password, or a wrong one."""
 
 
 @dataclass(frozen=True)
@@ -21,3 +26,12 @@ class Source:
     @property
     def page_numbers(self) -> range:
         return range(1, len(self.pages) + 1)
+
+    def page(self, number: int) -> Page:
+        if number not in self.page_numbers:
+            raise Refusal(f"There is no page {number}: the document has {len(self.pages)}.")
+        return self.pages[number - 1]
+
+    def require_file(self) -> None:
+        if not self.path.is_file():
+            raise Refusal(f"The document's file is missing. Restore {self.path} from a backup.")

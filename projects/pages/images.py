@@ -1,0 +1,117 @@
+"""Image files, decoded as a viewer shows them. Pillow only, and safe in threads."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+
+from projects.limits import check_pixels
+from schema.errors import Refusal
+
+SUFFIXES = {"JPEG": ".jpg", "MPO": ".jpg", "PNG": ".png", "TIFF": ".tiff", "WEBP": ".webp", "HEIF": ".heic"}
+CACHE_BYTES = 400_000_000
+
+Image.MAX_IMAGE_PIXELS = None  # our own limit applies, with a message for people
+
+_decoded: OrderedDict[tuple[Path, int, int], Image.Image] = OrderedDict()
+_cache_lock = threading.Lock()
+_page_locks = [threading.Lock() for _ in range(32)]  # tiles of one page wait for a single decode
+
+
+@contextmanager
+def open_image(path: Path) -> Iterator[Image.Image]:
+    """Whatever goes wrong while the image is in use becomes a refusal."""
+    try:
+        with path.open("rb") as file:
+            formats = ["JPEG", "PNG", "TIFF", "WEBP"]
+            if file.read(8)[4:] == b"ftyp":
+                import pillow_heif
+
+                pillow_heif.register_heif_opener()
+                formats = ["HEIF"]
+            with Image.open(file, formats=formats) as image:
+                yield image
+    except UnidentifiedImageError:
+        raise Refusal("The file is damaged, or is not a PDF, JPEG, PNG, TIFF, WebP or HEIC.") from None
+    except (OSError, ValueError, SyntaxError, EOFError, TypeError, RuntimeError) as error:
+        raise Refusal(f"The image is damaged or cut short ({str(error).strip()}). Get a new copy of it.") from None
+
+
+def page_frames(image: Image.Image) -> Iterator[int]:
+    """Moves the image to each page in turn. Only TIFF has pages: other formats' frames are previews or animation."""
+    yield image.tell()
+    if image.format == "TIFF":
+        for frame in range(1, getattr(image, "n_frames", 1)):
+            image.seek(frame)
+            is_preview = image.getexif().get(ExifTags.Base.NewSubfileType, 0) & 1
+            if not is_preview:
+                yield frame
+
+
+def decode(image: Image.Image, shrink: int = 1) -> tuple[Image.Image, tuple[int, int]]:
+    """The current frame in mode L or RGB, and its full size. A JPEG comes up to `shrink` times smaller."""
+    check_pixels(*image.size)
+    width, height = image.size
+    image.draft(None, (max(1, width // shrink), max(1, height // shrink)))
+    drafted = image.size != (width, height)
+    if drafted and image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8):
+        width, height = height, width
+    shown = _flattened(ImageOps.exif_transpose(image))
+    return shown, (width, height) if drafted else shown.size
+
+
+def _flattened(image: Image.Image) -> Image.Image:
+    if image.mode.startswith(("I", "F")):
+        deep = image.convert("F")
+        brightest = deep.getextrema()[1]
+        assert isinstance(brightest, float)
+        # Scanners store 10 or 12 bits in 16, so the brightest pixel is the only sure white.
+        return deep.point(lambda value: value * (255 / (brightest or 1))).convert("L")
+    if image.has_transparency_data:
+        clear = image.convert("RGBA")
+        paper = Image.new("RGB", image.size, "white")
+        paper.paste(clear, mask=clear)
+        return paper
+    if image.mode in ("L", "RGB"):
+        return image
+    return image.convert("L" if image.mode == "1" else "RGB")
+
+
+def load_page(path: Path, page: int, shrink: int = 1) -> Image.Image:
+    with open_image(path) as image:
+        for number, _ in enumerate(page_frames(image), 1):
+            if number == page:
+                return decode(image, shrink)[0]
+    raise Refusal(f"The file has no page {page}.")
+
+
+def shared_page(path: Path, page: int, width: int, shrink: int) -> Image.Image:
+    """A page of full width `width`, about `shrink` (a power of two) times smaller. Callers must not change it."""
+    with _page_locks[hash((path, page)) % len(_page_locks)]:
+        with _cache_lock:
+            levels = [key for key in _decoded if key[:2] == (path, page) and key[2] <= shrink]
+            image = _decoded[max(levels)] if levels else None
+        if image is None:
+            image = load_page(path, page, shrink)
+            if image.width == width:
+                _remember((path, page, 1), image)
+        if (factor := round(shrink * image.width / width)) > 1:
+            # Not `reduce`, which pads a last partial block and so shifts the page against its boxes.
+            image = image.resize((max(1, image.width // factor), max(1, image.height // factor)), Image.Resampling.BOX)
+        _remember((path, page, shrink), image)
+        return image
+
+
+def _remember(key: tuple[Path, int, int], image: Image.Image) -> None:
+    with _cache_lock:
+        _decoded[key] = image
+        _decoded.move_to_end(key)
+        while len(_decoded) > 2 and sum(map(_bytes_held, _decoded.values())) > CACHE_BYTES:
+            _decoded.popitem(last=False)
+
+
+def _bytes_held(image: Image.Image) -> int:
+    return image.width * image.height * (1 if image.mode == "L" else 4)

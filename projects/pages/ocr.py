@@ -1,0 +1,145 @@
+"""The OCR engine: a picture in, words out. For workers only, as it loads OpenCV."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+import cv2
+import numpy as np
+from PIL import Image, ImageOps
+
+from projects.pages.ocr_lines import read_line
+from schema.geometry import Box
+from schema.words import Word
+
+SETTINGS = {
+    "Global.log_level": "error",
+    "Global.use_cls": False,
+    "EngineConfig.onnxruntime.intra_op_num_threads": 1,
+    "EngineConfig.onnxruntime.inter_op_num_threads": 1,
+    "EngineConfig.onnxruntime.enable_cpu_mem_arena": True,
+    "Det.limit_type": "max",
+    "Det.limit_side_len": 100_000,  # `_detect_at` chooses the size
+    "Det.max_candidates": 5000,
+    "Rec.rec_batch_num": 1,
+    "Rec.rec_img_shape": [3, 48, 32],
+}
+FIRST_LONG_SIDE = 960
+FIRST_SHORT_SIDE = 320
+LARGEST_AREA = 2048 * 2048
+SMALLEST_LINE = 13
+"""Lines that are lower than this, in the detector's pixels, merge or go unseen."""
+COMFORTABLE_LINE = 19
+TILE_ASPECT = 4
+
+cv2.setNumThreads(1)
+
+
+@cache
+def models() -> tuple[Any, Any]:
+    """The detector and the recogniser, apart: lines are found on a small copy and read at full size."""
+    from rapidocr import RapidOCR
+
+    engine = RapidOCR(params=SETTINGS)
+    return engine._load_det_model(), engine._load_rec_model()
+
+
+def recognise(image: Image.Image) -> list[Word]:
+    """The words of an upright picture, in reading order, with boxes in 0..1 of it."""
+    pixels = _bgr(image)
+    return _read(pixels, _in_reading_order(list(_find_lines(pixels))))
+
+
+def recognise_region(image: Image.Image) -> list[Word]:
+    """Like `recognise`, for a crop that may be tight around a single word or digit."""
+    margin = max(16, min(image.size) // 2)
+    paper = tuple(int(level) for level in np.median(np.asarray(image).reshape(-1, 3), axis=0))
+    pixels = _bgr(ImageOps.expand(image, margin, paper))
+    height, width = pixels.shape[:2]
+    outline = np.array([[0, 0], [image.width, 0], image.size, [0, image.height]], np.float32) + margin
+    words = _read(pixels, _in_reading_order(_detect(pixels)))
+    if not words and not _is_blank(pixels):
+        words = _read(pixels, [outline])
+
+    def on_crop(x: float, y: float) -> tuple[float, float]:
+        return (x * width - margin) / image.width, (y * height - margin) / image.height
+
+    return [word._replace(box=Box(*on_crop(*word.box[:2]), *on_crop(*word.box[2:])).clamped()) for word in words]
+
+
+def _bgr(image: Image.Image) -> np.ndarray:
+    return cv2.cvtColor(np.asarray(image if image.mode == "RGB" else image.convert("RGB")), cv2.COLOR_RGB2BGR)
+
+
+def _is_blank(pixels: np.ndarray) -> bool:
+    return int(pixels.max()) - int(pixels.min()) < 12
+
+
+def _read(pixels: np.ndarray, lines: list[np.ndarray]) -> list[Word]:
+    height, width = pixels.shape[:2]
+    words = []
+    for number, corners in enumerate(lines):
+        for text, outline, confidence in read_line(models()[1], pixels, corners):
+            box = Box.around(outline / (width, height)).clamped()
+            if box.area > 0:
+                words.append(Word(text, box, number, round(confidence, 4)))
+    return words
+
+
+def _find_lines(pixels: np.ndarray) -> Iterator[np.ndarray]:
+    """A very long page is searched in overlapping tiles, and a line belongs to the tile that holds its middle."""
+    height, width = pixels.shape[:2]
+    long, short = max(height, width), min(height, width)
+    if long <= max(TILE_ASPECT * short, 3 * FIRST_LONG_SIDE):
+        yield from _detect(pixels)
+        return
+    axis = int(height > width)
+    step, overlap = max(2 * short, FIRST_LONG_SIDE), max(short // 4, 64)
+    for start in range(0, long, step):
+        first, last = max(0, start - overlap), start + step + overlap
+        for corners in _detect(pixels[first:last] if axis else pixels[:, first:last]):
+            corners[:, axis] += first
+            # Two tiles see a line's middle a little differently, so both claim the seam and `_in_reading_order` picks.
+            if start - overlap / 4 <= corners[:, axis].mean() < start + step + overlap / 4:
+                yield corners
+
+
+def _detect(pixels: np.ndarray) -> list[np.ndarray]:
+    """Looks at a small copy first, and again at a larger one if the print turns out to be fine."""
+    if _is_blank(pixels):
+        return []
+    height, width = pixels.shape[:2]
+    scale = min(1.0, max(FIRST_LONG_SIDE / max(height, width), FIRST_SHORT_SIDE / min(height, width)))
+    lines = _detect_at(pixels, scale)
+    fine_print = float(np.percentile([_thickness(line) for line in lines], 25)) * scale if lines else 0
+    if fine_print >= SMALLEST_LINE:
+        return lines
+    wanted = scale * COMFORTABLE_LINE / fine_print if lines else min(1.0, 2 * scale)
+    larger = min(wanted, 2.0, (LARGEST_AREA / (height * width)) ** 0.5)
+    return _detect_at(pixels, larger) if larger > 1.1 * scale else lines
+
+
+def _detect_at(pixels: np.ndarray, scale: float) -> list[np.ndarray]:
+    height, width = pixels.shape[:2]
+    size = [max(32, round(side * scale / 32) * 32) for side in (width, height)]
+    found = models()[0](cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC))
+    if found.boxes is None:
+        return []
+    return list((found.boxes * (width / size[0], height / size[1])).astype(np.float32))
+
+
+def _thickness(corners: np.ndarray) -> float:
+    return float(min(np.linalg.norm(corners[1] - corners[0]), np.linalg.norm(corners[3] - corners[0])))
+
+
+def _in_reading_order(lines: list[np.ndarray]) -> list[np.ndarray]:
+    """Row by row, left to right, with a line that was found twice kept once."""
+    rows: list[list[tuple[Box, np.ndarray]]] = []
+    for corners in sorted(lines, key=lambda line: line[:, 1].mean()):
+        box = Box.around(corners.tolist())
+        if any(box.iou(other) > 0.7 for row in rows[-2:] for other, _ in row):
+            continue
+        if not rows or box.centre[1] - rows[-1][0][0].centre[1] > _thickness(corners) / 2:
+            rows.append([])
+        rows[-1].append((box, corners))
+    return [corners for row in rows for _, corners in sorted(row, key=lambda pair: pair[0].left)]

@@ -1,0 +1,111 @@
+"""Reading one detected line, and finding where each of its words has its ink."""
+
+from itertools import groupby, pairwise
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+
+LINE_HEIGHT = 48
+"""What the recogniser takes."""
+LOWEST_CONFIDENCE = 0.5
+
+
+class Character(NamedTuple):
+    text: str
+    x: float
+    confidence: float
+
+
+class Reading(NamedTuple):
+    characters: list[Character]
+    strip: np.ndarray
+    to_page: np.ndarray
+
+    @property
+    def confidence(self) -> float:
+        return _confidence(self.characters)
+
+
+def read_line(recogniser: Any, pixels: np.ndarray, corners: np.ndarray) -> list[tuple[str, np.ndarray, float]]:
+    """Each word's text, four corners on the page, and confidence. `corners` run clockwise from the top left."""
+    reading = _recognised(recogniser, pixels, corners)
+    if np.linalg.norm(corners[3] - corners[0]) >= 1.5 * np.linalg.norm(corners[1] - corners[0]):
+        # A tall box is a lone digit, or text that runs down the page.
+        downwards = _recognised(recogniser, pixels, np.roll(corners, -1, axis=0))
+        if len(downwards.characters) > 1 and downwards.confidence > min(reading.confidence, 0.9):
+            reading = downwards
+    runs = groupby(reading.characters, key=lambda character: character.text.isspace())
+    words = [list(run) for is_space, run in runs if not is_space]
+    if not words or reading.confidence < LOWEST_CONFIDENCE:
+        return []
+
+    ink = _ink(reading.strip)
+    columns = ink.sum(axis=0)
+    cuts = [0, *(_gap(columns, before[-1].x, after[0].x) for before, after in pairwise(words)), len(columns)]
+    found = []
+    for word, (start, end) in zip(words, pairwise(cuts), strict=True):
+        start, end = max(start, int(word[0].x - 0.7 * LINE_HEIGHT)), min(end, int(word[-1].x + 0.7 * LINE_HEIGHT))
+        outline = cv2.perspectiveTransform(_outline(ink, start, max(end, start + 1))[None], reading.to_page)[0]
+        found.append(("".join(character.text for character in word), outline, _confidence(word)))
+    return found
+
+
+def _confidence(characters: list[Character]) -> float:
+    return sum(character.confidence for character in characters) / max(1, len(characters))
+
+
+def _rectangle(left: float, top: float, right: float, bottom: float) -> np.ndarray:
+    return np.array([[left, top], [right, top], [right, bottom], [left, bottom]], np.float32)
+
+
+def _recognised(recogniser: Any, pixels: np.ndarray, corners: np.ndarray) -> Reading:
+    width, height = (max(1, round(float(np.linalg.norm(corners[end] - corners[0])))) for end in (1, 3))
+    to_crop = cv2.getPerspectiveTransform(corners, _rectangle(0, 0, width, height))
+    crop = cv2.warpPerspective(pixels, to_crop, (width, height), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+    length = max(4, round(width * LINE_HEIGHT / height))
+    smoothing = cv2.INTER_AREA if height > LINE_HEIGHT else cv2.INTER_LINEAR
+    strip = cv2.resize(crop, (length, LINE_HEIGHT), interpolation=smoothing)
+
+    batch = np.zeros((1, 3, LINE_HEIGHT, max(32, -(-length // 8) * 8)), np.float32)
+    batch[0, :, :, :length] = strip.transpose(2, 0, 1) / 127.5 - 1
+    scores = recogniser.session(batch)[0]
+    # Decoded here because the library's own word boxes are spread evenly and forget where the spaces were.
+    best, stride, alphabet = scores.argmax(axis=1), batch.shape[3] / len(scores), recogniser.postprocess_op.character
+    characters = []
+    for index, run in groupby(range(len(best)), key=best.__getitem__):
+        if index:  # 0 is the blank between characters
+            steps = list(run)
+            x = min(length - 1, (steps[0] + steps[-1] + 1) / 2 * stride)
+            characters.append(Character(alphabet[index], x, float(scores[steps, index].max())))
+    return Reading(characters, strip, cv2.getPerspectiveTransform(_rectangle(0, 0, length, LINE_HEIGHT), corners))
+
+
+def _ink(strip: np.ndarray) -> np.ndarray:
+    """Where the line's own ink is, dark or light, without ruled lines and the edges of its neighbours."""
+    _, dark = cv2.threshold(cv2.cvtColor(strip, cv2.COLOR_BGR2GRAY), 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)
+    ink = 1 - dark if dark.mean() > 0.5 and dark[[0, -1]].mean() > 0.5 else dark
+    ink = ink - cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones((1, 2 * LINE_HEIGHT + 1), np.uint8), borderValue=0)
+    _, parts, stats, _ = cv2.connectedComponentsWithStats(ink)
+    top = stats[:, cv2.CC_STAT_TOP]
+    bottom = top + stats[:, cv2.CC_STAT_HEIGHT]
+    stray = ((top == 0) & (bottom < 0.25 * LINE_HEIGHT)) | ((bottom == LINE_HEIGHT) & (top > 0.8 * LINE_HEIGHT))
+    stray[0] = True  # the paper
+    return ~stray[parts]
+
+
+def _gap(columns: np.ndarray, start: float, end: float) -> int:
+    """The middle of the widest emptiest stretch between two characters."""
+    between = columns[int(start) : int(end) + 1]
+    emptiest = np.flatnonzero(between == between.min())
+    widest = max(np.split(emptiest, np.flatnonzero(np.diff(emptiest) > 1) + 1), key=len)
+    return int(start) + int(widest[len(widest) // 2])
+
+
+def _outline(ink: np.ndarray, start: int, end: int) -> np.ndarray:
+    rows, columns = np.nonzero(ink[:, start:end])
+    if not len(rows):  # too faint beside its neighbours
+        return _rectangle(start, 0.15 * LINE_HEIGHT, end, 0.85 * LINE_HEIGHT)
+    # A dash or a dot stays tall enough to click.
+    top, bottom = min(rows.min() - 1, 0.35 * LINE_HEIGHT), max(rows.max() + 2, 0.65 * LINE_HEIGHT)
+    return _rectangle(start + columns.min() - 1, top, start + columns.max() + 2, bottom)

@@ -1,0 +1,103 @@
+"""What a file is, judged by its content. Run it in a worker."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from PIL import ExifTags, Image, ImageFilter
+
+from projects import limits
+from projects.pages import images
+from projects.pages.source import NeedsPassword
+from schema.documents import DocumentType, Page
+from schema.errors import Refusal
+
+__all__ = ["NeedsPassword", "Probe", "probe"]
+
+SAMPLED_PAGES = 8
+CAMERA_TAGS = (ExifTags.Base.ExposureTime, ExifTags.Base.FNumber, ExifTags.Base.FocalLength)
+
+
+class Probe(NamedTuple):
+    suffix: str
+    type: DocumentType
+    pages: tuple[Page, ...]
+
+
+def probe(path: Path, password: str | None = None) -> Probe:
+    """Refuses an empty, broken, unsupported or oversized file. The reason doesn't repeat the file's name."""
+    try:
+        limits.check_file_size(path.stat().st_size)
+        with path.open("rb") as file:
+            head = file.read(1024)
+    except OSError as error:
+        raise Refusal(f"The file can't be read: {error.strerror}.") from None
+    if not head:
+        raise Refusal("The file is empty.")
+    # A header may follow stray bytes, but an archive that holds a PDF is not one.
+    if b"%PDF-" in head and not head.startswith((b"PK", b"\xff\xd8", b"\x89PNG")):
+        return _probe_pdf(path, password)
+    return _probe_image(path)
+
+
+def _probe_pdf(path: Path, password: str | None) -> Probe:
+    from projects.pages import pdf
+
+    with pdf.open_pdf(path, password) as document, pdf.refusing_damage():
+        if document.is_repaired and not _has_end_mark(path):
+            raise Refusal("The PDF is cut short. Get a new copy of it.")
+        if not document.page_count:
+            raise Refusal("The PDF is damaged or has no pages.")
+        limits.check_page_count(document.page_count)
+        pages = []
+        alike = defaultdict(list)
+        for page in document:
+            pages.append(Page(page.rect.width, page.rect.height))
+            pictures = page.get_images()
+            largest = max((width * height for _, _, width, height, *_ in pictures), default=0)
+            alike[bool(page.get_fonts()), largest.bit_length() // 2].append(page.number)
+        return Probe(".pdf", _pdf_type(document, list(alike.values())), tuple(pages))
+
+
+def _has_end_mark(path: Path) -> bool:
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - 2048))
+        return b"%%EOF" in file.read()
+
+
+def _pdf_type(document: Any, groups: list[list[int]]) -> DocumentType:
+    """Reads a few of each group of pages with like resources, which finds one scan among hundreds of others."""
+    from projects.pages.text_layer import read_text_layer
+
+    scanned = digital = False
+    for numbers in groups:
+        for number in numbers[:: -(-len(numbers) // SAMPLED_PAGES)]:
+            layer = read_text_layer(document[number])
+            scanned |= layer.scanned
+            digital |= bool(layer.words.words) and not layer.scanned
+    if scanned:
+        return "mixed_pdf" if digital else "scan_pdf"
+    return "digital_pdf"
+
+
+def _probe_image(path: Path) -> Probe:
+    with images.open_image(path) as image:
+        limits.check_page_count(getattr(image, "n_frames", 1) if image.format == "TIFF" else 1)
+        suffix = images.SUFFIXES[image.format or ""]
+        exposure = image.getexif().get_ifd(ExifTags.IFD.Exif)
+        photo = suffix == ".heic" or any(tag in exposure for tag in CAMERA_TAGS)
+        pages = []
+        for _ in images.page_frames(image):
+            shown, size = images.decode(image, shrink=8)  # only decoding shows that a file is cut short
+            pages.append(Page(*size))
+            if len(pages) == 1:
+                photo = photo or not _is_evenly_white(shown)
+    return Probe(suffix, "photo" if photo and len(pages) == 1 else "scan_image", tuple(pages))
+
+
+def _is_evenly_white(image: Image.Image) -> bool:
+    """A scanner lights paper brightly and evenly; a photo has shade, and a table around the paper."""
+    paper = image.resize((96, 96), Image.Resampling.BOX).convert("L").filter(ImageFilter.MaxFilter(5))
+    levels = sorted(paper.tobytes())
+    dim, bright = levels[len(levels) // 6], levels[len(levels) * 9 // 10]
+    return bright >= 200 and bright - dim <= 20

@@ -1,0 +1,36 @@
+"""Pages' words as JSON files. One that is missing or damaged is just computed again."""
+
+import json
+import uuid
+from contextlib import suppress
+from pathlib import Path
+
+from projects.pages.source import Source
+from schema.geometry import Box
+from schema.words import PageWords, Word
+
+
+def entry(source: Source, page: int, kind: str) -> Path:
+    name = source.path.stem
+    return source.cache / "words" / name[:2] / f"{name}-{page}-{kind}.json"
+
+
+def load(path: Path) -> PageWords | None:
+    try:
+        stored = json.loads(path.read_bytes())
+        words = tuple(Word(text, Box(*box), line, confidence) for text, box, line, confidence in stored["words"])
+        return PageWords(stored["page"], words, stored["aspect"], stored["turn"], stored["source"])
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
+
+
+def store(path: Path, found: PageWords) -> None:
+    stored = {name: getattr(found, name) for name in ("page", "aspect", "turn", "source", "words")}
+    aside = path.with_suffix(f".{uuid.uuid4().hex[:8]}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        aside.write_text(json.dumps(stored, separators=(",", ":")), encoding="utf-8")
+        aside.replace(path)
+    except OSError:  # a full disk or a read-only project costs time, not words
+        with suppress(OSError):
+            aside.unlink()
