@@ -47,7 +47,9 @@ def models() -> tuple[Any, Any]:
 def recognise(image: Image.Image) -> list[Word]:
     """The words of an upright picture, in reading order, with boxes in 0..1 of it."""
     pixels = _bgr(image)
-    return _read(pixels, _in_reading_order(list(_find_lines(pixels))))
+    left, top, right, bottom = _inked_part(pixels)
+    lines = [corners + np.array([left, top], np.float32) for corners in _find_lines(pixels[top:bottom, left:right])]
+    return _read(pixels, _in_reading_order(lines))
 
 
 def recognise_region(image: Image.Image) -> list[Word]:
@@ -73,6 +75,16 @@ def _bgr(image: Image.Image) -> np.ndarray:
 
 def _is_blank(pixels: np.ndarray) -> bool:
     return int(pixels.max()) - int(pixels.min()) < 12
+
+
+def _inked_part(pixels: np.ndarray) -> tuple[int, int, int, int]:
+    """The page without wide empty margins, among which the detector overlooks a few words or a small receipt."""
+    grey = cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)
+    left, top, width, height = cv2.boundingRect((grey < int(grey.max()) - 20).view(np.uint8))
+    if not width or width * height > grey.size / 2:
+        return 0, 0, grey.shape[1], grey.shape[0]
+    margin = max(128, min(width, height) // 8)
+    return max(0, left - margin), max(0, top - margin), left + width + margin, top + height + margin
 
 
 def _read(pixels: np.ndarray, lines: list[np.ndarray]) -> list[Word]:

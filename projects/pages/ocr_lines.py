@@ -1,5 +1,6 @@
 """Reading one detected line, and finding where each of its words has its ink."""
 
+import unicodedata
 from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
@@ -9,6 +10,8 @@ import numpy as np
 LINE_HEIGHT = 48
 """What the recogniser takes."""
 LOWEST_CONFIDENCE = 0.5
+NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+"""The recogniser takes a widely set colon or bracket for the full-width one of East Asian text."""
 
 
 class Character(NamedTuple):
@@ -78,6 +81,8 @@ def _recognised(recogniser: Any, pixels: np.ndarray, corners: np.ndarray) -> Rea
             steps = list(run)
             x = min(length - 1, (steps[0] + steps[-1] + 1) / 2 * stride)
             characters.append(Character(alphabet[index], x, float(scores[steps, index].max())))
+    if not any(unicodedata.east_asian_width(character.text[0]) == "W" for character in characters):
+        characters = [character._replace(text=character.text.translate(NARROW)) for character in characters]
     return Reading(characters, strip, cv2.getPerspectiveTransform(_rectangle(0, 0, length, LINE_HEIGHT), corners))
 
 
