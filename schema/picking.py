@@ -1,0 +1,222 @@
+"""From a click, a drag or a few typed characters to a field's value and its place."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from math import hypot
+from typing import NamedTuple
+
+import regex
+
+from schema.amounts import is_currency
+from schema.fields import FieldDef, Schema
+from schema.flows import Flow, flow_of, flows, page_flow, row_flow
+from schema.geometry import Box
+from schema.labels import Place
+from schema.layout import reading_order
+from schema.normalise import Span, Value, find_spans, normalise
+from schema.text import clean, code_key, is_word_edge, keyed
+from schema.words import PageWords
+
+Point = tuple[float, float]
+
+_CLICK_TOLERANCE = 0.4
+"""In heights of the word."""
+_WHOLE, _PREFIX, _WORD_START, _INSIDE = 0.9, 0.65, 0.4, 0.15
+_CAPTION_WEIGHT = 0.1
+"""Small enough that a caption never lifts one kind of match over a better kind."""
+
+_CAPTION = regex.compile(r"[^:：]*\p{L}[^:：\d]*[:：](?!//)[\s:：]*(?=\S)|[:：]\s*(?=\S)")
+_CODE_CAPTION = regex.compile(r"(?i)(?:[^\d]*#|(?:[^\d]*\s)?(?:no|nr|n°|nº)\.)\s*(?=\w)")
+
+
+class Found(NamedTuple):
+    value: str
+    printed: str
+    places: tuple[Place, ...]
+    """One box a line."""
+    fits: bool
+    score: float = 1.0
+
+
+class _Hit(NamedTuple):
+    quality: float
+    flow: Flow
+    start: int
+    end: int
+    value: Value | None = None
+
+
+def word_at(page: PageWords, x: float, y: float) -> int | None:
+    """The word under a point, or just beside it."""
+    near = []
+    for index, word in enumerate(page.words):
+        box = word.box
+        height = box.width * page.aspect if page.turn % 180 else box.height
+        away = _distance(page, box, (x, y))
+        if away <= _CLICK_TOLERANCE * height and word.text.strip():
+            # Where the boxes of tight lines overlap, the word whose middle is nearer was meant.
+            off_line = abs(x - box.centre[0]) * page.aspect if page.turn % 180 else abs(y - box.centre[1])
+            near.append((away, off_line, index))
+    return min(near)[2] if near else None
+
+
+def words_in(page: PageWords, box: Box) -> list[int]:
+    """The words that a drag covers, in reading order. A stroke through words counts, and grazing one doesn't."""
+    drag = Box.around([box[:2], box[2:]]).turned(page.turn)
+    covered, touched = [], []
+    for index in reading_order(page):
+        word = page.upright.words[index].box
+        across = min(word.right, drag.right) - max(word.left, drag.left)
+        down = min(word.bottom, drag.bottom) - max(word.top, drag.top)
+        if across <= 0 or down < 0:
+            continue
+        middle = word.padded(0, -0.1 * word.height)
+        if down >= 0.45 * word.height or middle.top <= drag.centre[1] <= middle.bottom:
+            if across >= 0.35 * word.width:
+                covered.append(index)
+            elif across >= 0.5 * drag.width:
+                touched.append(index)
+    return covered or touched
+
+
+def pick(schema: Schema, field: FieldDef, page: PageWords, indices: Iterable[int], point: Point | None = None) -> Found:
+    """What these words say for the field: the typed part of them, and the one nearest the point if several."""
+    flow = flow_of(page, indices)
+    if not flow.indices:
+        return Found("", "", (), False)
+    clicked = len(flow.indices) == 1
+    if not clicked and _is_typed(field) and (spans := _dragged_spans(schema, field, flow)):
+        return _found(flow, *_nearest(flow, spans, point))
+    if _is_typed(field) or (clicked and (field.aliases or field.choices)):
+        row = row_flow(page, flow.indices)
+        if spans := _touched_spans(schema, field, row, flow.indices):
+            return _found(row, *_nearest(row, spans, point))
+    start, end = 0, len(flow.text)
+    if field.kind == "code":
+        start, end = _bare_code(flow.text, start, end)
+    elif clicked and point and (caption := _CAPTION.match(flow.text)):
+        before, after = Span(0, caption.end(), Value("", "")), Span(caption.end(), end, Value("", ""))
+        start = _nearest(flow, [before, after], point).start
+    return _found(flow, start, end, normalise(schema, field, flow.text[start:end]))
+
+
+def search(schema: Schema, field: FieldDef, pages: Sequence[PageWords], typed: str, limit: int = 30) -> list[Found]:
+    """Where what is typed so far is printed, completed to whole values, best first."""
+    if not clean(typed):
+        return []
+    hits = [hit for page in pages for hit in _typed_hits(schema, field, page, typed)]
+    if not _is_typed(field) or (field.kind == "code" and not hits):
+        hits += [hit for page in pages for flow in flows(page) for hit in _text_hits(field, flow, typed)]
+    scored = [(hit.quality + _CAPTION_WEIGHT * hit.flow.captioned(field, hit.start), hit) for hit in hits]
+    results: dict[tuple[int, ...], Found] = {}
+    for score, (_, flow, start, end, value) in sorted(scored, key=lambda pair: -pair[0]):
+        if len(results) >= limit:
+            break
+        if (identity := flow.identity(start, end)) not in results:
+            value = value or normalise(schema, field, flow.text[start:end])
+            results[identity] = _found(flow, start, end, value, score)
+    return list(results.values())
+
+
+def _is_typed(field: FieldDef) -> bool:
+    """Whether its values have a shape by which they can be told from the words around them."""
+    return field.kind not in ("text", "code") or bool(field.pattern)
+
+
+def _found(flow: Flow, start: int, end: int, value: Value, score: float = 1.0) -> Found:
+    return Found(value.text, clean(flow.text[start:end]), flow.places(start, end), value.fits, score)
+
+
+def _distance(page: PageWords, box: Box, point: Point) -> float:
+    x, y = point
+    return hypot(max(box.left - x, x - box.right, 0) * page.aspect, max(box.top - y, y - box.bottom, 0))
+
+
+def _nearest(flow: Flow, spans: list[Span], point: Point | None) -> Span:
+    """With no point, the last that has decimals, since a line ends in its amount; or else the first."""
+    if point is None:
+        priced = [
+            span for span in spans if regex.search(r"^\D*[\d\s.,']+[.,]\d\d\D*$", flow.text[span.start : span.end])
+        ]
+        return priced[-1] if priced else spans[0]
+    return min(spans, key=lambda s: min(_distance(flow.page, p.box, point) for p in flow.places(s.start, s.end)))
+
+
+def _dragged_spans(schema: Schema, field: FieldDef, flow: Flow) -> list[Span]:
+    """A person who drags over `12. 50`, or over a date that wraps, means it as one value."""
+    is_amount = field.kind in ("money", "number")
+    spans = flow.spans(schema, field) if is_amount else find_spans(schema, field, flow.text.replace("\n", " "))
+    if is_amount and not field.pattern and "\n" not in flow.text:
+        whole = normalise(schema, field, flow.text)
+        apart = len(spans) > 1 and "\t" in flow.text
+        if whole.fits and not apart and [span.value.key for span in spans] != [whole.key]:
+            return [Span(0, len(flow.text), whole)]
+    return spans
+
+
+def _touched_spans(schema: Schema, field: FieldDef, row: Flow, indices: Sequence[int]) -> list[Span]:
+    """The row's values that these words are part of. An amount's currency counts as part of it."""
+    chosen = set(indices)
+    ranges = [row.word_range(position) for position, index in enumerate(row.indices) if index in chosen]
+    spans = row.spans(schema, field)
+    if touched := [span for span in spans if any(start < span.end and span.start < end for start, end in ranges)]:
+        return touched
+    start, end = ranges[0]
+    if field.kind == "money" and is_currency(row.text[start:end].strip(".:()")):
+        return [s for s in spans if s.start == end + 1] or [s for s in spans if s.end == start - 1]
+    return []
+
+
+def _bare_code(text: str, start: int, end: int) -> tuple[int, int]:
+    """Without a caption before it or a sentence's punctuation around it."""
+    for pattern in (_CAPTION, _CODE_CAPTION):
+        if caption := pattern.match(text, start, end):
+            start = caption.end()
+    if end - start > 2 and text[start] + text[end - 1] in ("()", "[]"):
+        start, end = start + 1, end - 1
+    return start, start + len(text[start:end].rstrip(".,;:")) if text[start:end].strip(".,;:") else end
+
+
+def _typed_hits(schema: Schema, field: FieldDef, page: PageWords, typed: str) -> Iterator[_Hit]:
+    whole = normalise(schema, field, typed)
+    if field.kind in ("money", "number"):  # its marks matter: 9.0 doesn't begin 90.00
+        wanted, simplify = regex.sub(r"^[^\d.-]+", "", _amount_key(typed)), _amount_key
+    else:
+        wanted, simplify = _loose_key(typed), _loose_key
+    flow = page_flow(page)
+    for start, end, value in flow.spans(schema, field):
+        forms = (simplify(flow.text[start:end]), simplify(value.text))
+        if (whole.fits and value.key == whole.key) or wanted in forms:
+            yield _Hit(_WHOLE, flow, start, end, value)
+        elif wanted and any(form.lstrip("-(").startswith(wanted) or form.startswith(wanted) for form in forms):
+            yield _Hit(_PREFIX, flow, start, end, value)
+        elif wanted and any(wanted in form for form in forms):
+            yield _Hit(_INSIDE, flow, start, end, value)
+
+
+def _amount_key(text: str) -> str:
+    return code_key(text).replace(",", ".")
+
+
+def _loose_key(text: str) -> str:
+    return keyed(text)[0]
+
+
+def _text_hits(field: FieldDef, flow: Flow, typed: str) -> Iterator[_Hit]:
+    key = _loose_key(typed)
+    for start, end in flow.occurrences(key):
+        at_word = is_word_edge(flow.text, start)
+        if not at_word and (len(key) < 3 or regex.search(r"\s", flow.text[start:end])):
+            continue
+        crosses = regex.search(r"[\t\n]", flow.text[start:end])
+        if crosses and " " not in clean(typed):
+            continue
+        stretches = [flow.whole_segments(start, end), flow.whole_words(start, end)]
+        for rank, (first, last) in enumerate(stretches[::-1] if field.kind == "code" else stretches):
+            while caption := _CAPTION.match(flow.text, first, start + 1):
+                first = caption.end()
+            if field.kind == "code":
+                first, last = _bare_code(flow.text, first, last)
+            if rank == 0:  # the further candidate follows the first
+                begins, ends = not _loose_key(flow.text[first:start]), not _loose_key(flow.text[end:last])
+                quality = _WHOLE if begins and ends else _PREFIX if begins else _WORD_START if at_word else _INSIDE
+            yield _Hit(quality - 0.04 * rank, flow, first, last)
