@@ -41,6 +41,10 @@ class FieldDef(Model):
     """Captions that look alike but mark something else, such as "total items" for a total."""
     position: Position | None = None
     """Where on the document a value with no caption is printed."""
+    lines: int = Field(default=1, ge=1, le=50)
+    """The most lines that a text wraps over, such as an address."""
+    add_up: bool = False
+    """The value is the sum of all the amounts with its captions, such as several taxes."""
 
     @field_validator("pattern")
     @classmethod

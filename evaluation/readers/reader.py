@@ -1,0 +1,26 @@
+"""What every reader has in common."""
+
+from abc import ABC, abstractmethod
+
+from projects.pages.source import Source
+from schema.answers import Reading
+from schema.fields import Schema
+from schema.runs import Setup
+
+
+class Reader(ABC):
+    """Light to import and to make. `prepare` and `read` run in a worker process."""
+
+    name: str
+    description: str
+    """One line for the window."""
+
+    def check(self, setup: Setup) -> None:  # noqa: B027
+        """Refuses a setup that could read no document, before a run is recorded."""
+
+    def prepare(self, source: Source, setup: Setup) -> bool:
+        """Loads what is not to be timed. False if reading will reuse cached work, whose time says nothing."""
+        return True
+
+    @abstractmethod
+    def read(self, source: Source, schema: Schema, setup: Setup) -> Reading: ...
