@@ -1,0 +1,166 @@
+"""The matrix as the terminal and the window both show it. Every figure knows the cases that it counts."""
+
+import unicodedata
+from typing import NamedTuple
+
+from evaluation.cases import WORDS, Selection
+from evaluation.outcomes import PRINTED, Outcome
+from evaluation.scores import Scores, plural
+from schema.text import clean
+
+MARKS: dict[Outcome, str] = {"missing": "-", "wrong": "x", "invented": "+", "error": "!"}
+ALL_FIELDS, ALL_TYPES = "all fields", "all types"
+_ACROSS: tuple[Outcome, ...] = ("correct", "missing", "wrong", "correct_absent", "invented", "error")
+
+
+class Figure(NamedTuple):
+    text: str
+    caption: str
+    """What the text counts."""
+    selection: Selection
+    title: str
+    """Names its list of cases."""
+    outcome: Outcome | None = None
+    """Set where it counts one outcome, at least once."""
+    share: float | None = None
+    """How much of it went well, from 0 to 1."""
+
+
+class Row(NamedTuple):
+    title: str
+    cells: list[tuple[Figure, ...]]
+    """In each, the main figure and then a mark for each kind of failure. Empty where there is nothing to count."""
+    summary: bool = False
+
+
+class Matrix(NamedTuple):
+    columns: list[str]
+    rows: list[Row]
+
+
+def headline(scores: Scores) -> list[Figure]:
+    counts, documents = scores.counts(), scores.document_counts()
+    correct = _ratio(counts.correct, counts.printed, "printed values correct", Selection(outcomes=PRINTED))
+    failures = [_count(getattr(counts, each), each) for each in MARKS if each != "error"]
+    return [correct, *failures, _errors(documents.errors), _complete(scores)]
+
+
+def left_out(scores: Scores) -> list[Figure]:
+    counts, unread = scores.counts(), scores.document_counts().unread
+    kinds = (
+        (counts.unchecked, "unchecked label", "", Selection(outcomes=("unchecked",))),
+        (counts.unlabelled, "unlabelled field", "", Selection(outcomes=("unlabelled",))),
+        (unread, "checked document", " not read", Selection(documents="unread")),
+    )
+    return [
+        Figure(f"{number:,}", plural(number, noun).partition(" ")[2] + rest, selection, f"{noun}s{rest}")
+        for number, noun, rest, selection in kinds
+        if number
+    ]
+
+
+def by_type(scores: Scores) -> Matrix:
+    """Fields down and document types across, then all types and exact. Complete documents are the last row."""
+    slices = [*scores.slices, None]
+    rows = []
+    for field in [*(field.name for field in scores.schema.fields), None]:
+        cells = [_cell(scores, field, slice) for slice in slices]
+        counts = scores.counts(field)
+        exact = _ratio(counts.exact, counts.printed, "exact", Selection(field, None, PRINTED))
+        # No share: a value that is written another way is no failure.
+        cells.append((exact._replace(share=None),) if counts.printed else ())
+        rows.append(Row(field or ALL_FIELDS, cells, summary=field is None))
+    complete = [(_complete(scores, slice),) if scores.document_counts(slice).judged else () for slice in slices]
+    return Matrix([*scores.slices, ALL_TYPES, "exact"], [*rows, Row("complete", [*complete, ()], summary=True)])
+
+
+def by_outcome(scores: Scores) -> Matrix:
+    """Fields down and the five outcomes across, with errors beside them."""
+    rows = []
+    for field in [*(field.name for field in scores.schema.fields), None]:
+        counts = scores.counts(field)
+        figures = [_count(getattr(counts, outcome), outcome, field) for outcome in _ACROSS]
+        if field is None:
+            figures[-1] = _errors(scores.document_counts().errors)
+        rows.append(Row(field or ALL_FIELDS, [(figure,) for figure in figures], summary=field is None))
+    return Matrix([*(WORDS[outcome] for outcome in _ACROSS[:-1]), "errors"], rows)
+
+
+def _cell(scores: Scores, field: str | None, slice: str | None) -> tuple[Figure, ...]:
+    counts = scores.counts(field, slice)
+    answered = counts.printed + counts.correct_absent + counts.invented
+    if not answered + counts.error:
+        return ()
+    main = _ratio(counts.correct, counts.printed, "printed values correct", Selection(field, slice))
+    # An invented value cools the colour too, or 16/16 with five invented would look perfect.
+    tried = counts.printed + counts.invented
+    marks = [
+        _errors(scores.document_counts(slice).errors, slice)
+        if outcome == "error" and field is None
+        else _count(getattr(counts, outcome), outcome, field, slice)
+        for outcome in MARKS
+        if getattr(counts, outcome)
+    ]
+    main = main._replace(text=main.text if counts.printed else "-", share=counts.correct / tried if tried else None)
+    return (main, *marks)
+
+
+def _ratio(part: int, whole: int, caption: str, selection: Selection) -> Figure:
+    return Figure(f"{part}/{whole}", caption, selection, _title(selection), share=part / whole if whole else None)
+
+
+def _count(number: int, outcome: Outcome, field: str | None = None, slice: str | None = None) -> Figure:
+    selection = Selection(field, slice, (outcome,))
+    title = f"{_title(selection)} · {WORDS[outcome]}"
+    return Figure(str(number), WORDS[outcome], selection, title, outcome if number else None)
+
+
+def _errors(number: int, slice: str | None = None) -> Figure:
+    selection, title = Selection(slice=slice, documents="errors"), f"errors · {slice or ALL_TYPES}"
+    return Figure(str(number), "error" if number == 1 else "errors", selection, title, "error" if number else None)
+
+
+def _complete(scores: Scores, slice: str | None = None) -> Figure:
+    counts = scores.document_counts(slice)
+    figure = _ratio(counts.complete, counts.judged, "documents complete", Selection(slice=slice, documents="judged"))
+    return figure._replace(title=f"documents · {slice or ALL_TYPES}")
+
+
+def _title(selection: Selection) -> str:
+    return f"{selection.field or ALL_FIELDS} · {selection.slice or ALL_TYPES}"
+
+
+def matrix_text(scores: Scores) -> str:
+    """The headline, both views, what was left out, and the warnings."""
+    if scores.document_counts().scored:
+        legend = "correct/printed, " + ", ".join(f"{mark} {outcome}" for outcome, mark in MARKS.items())
+        parts = [_sentence(headline(scores)), f"{_table(by_type(scores))}\n({legend})", _table(by_outcome(scores))]
+    else:
+        parts = ["Nothing to score: no document has both a checked label and an answer."]
+    notes = [f"Left out: {_sentence(left_out(scores)) or 'nothing'}."]
+    notes += [f"Warning: {clean(warning)}" for warning in scores.warnings]
+    return "\n\n".join([*parts, "\n".join(notes)])
+
+
+def _sentence(figures: list[Figure]) -> str:
+    return ", ".join(f"{figure.text.replace('/', ' of ')} {figure.caption}" for figure in figures)
+
+
+def _table(matrix: Matrix) -> str:
+    lines = [["", *map(clean, matrix.columns)]]
+    lines += [[clean(row.title), *map(_cell_text, row.cells)] for row in matrix.rows]
+    widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
+    return "\n".join(
+        "  ".join(text + " " * (width - _width(text)) for text, width in zip(line, widths, strict=True)).rstrip()
+        for line in lines
+    )
+
+
+def _cell_text(cell: tuple[Figure, ...]) -> str:
+    marks = [MARKS[mark.outcome] + mark.text for mark in cell[1:] if mark.outcome]
+    return " ".join([cell[0].text, *marks]) if cell else ""
+
+
+def _width(text: str) -> int:
+    """In a terminal's columns."""
+    return sum(2 if unicodedata.east_asian_width(each) in "WF" else not unicodedata.combining(each) for each in text)
