@@ -1,0 +1,224 @@
+"""Adding files and folders to a project."""
+
+import hashlib
+import os
+import re
+import shutil
+import time
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import wait
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, NamedTuple
+from uuid import uuid4
+
+from projects import limits
+from projects.formats.files import counted
+from projects.pages.source import NeedsPassword
+from projects.progress import Monitor
+from projects.project import Project
+from projects.workers import Task, WorkerError, Workers
+from schema.documents import Document, DocumentType
+from schema.errors import Refusal
+from schema.text import clean
+
+if TYPE_CHECKING:
+    from projects.pages.probe import Probe
+
+BATCH_ROWS = 200
+BATCH_SECONDS = 0.5
+PROBE_SECONDS = 120
+_LITTER = {"thumbs.db", "desktop.ini", "__macosx"}
+
+
+@dataclass
+class AddReport:
+    added: list[Document] = field(default_factory=list)
+    duplicates: list[tuple[Path, Document]] = field(default_factory=list)
+    failed: list[tuple[Path, str]] = field(default_factory=list)
+    locked: list[Path] = field(default_factory=list)
+    """The failed files that a password would open."""
+    documents: dict[Path, Document] = field(default_factory=dict)
+    """The document of every file that was added or is a duplicate."""
+
+    def summary(self) -> str:
+        parts = [f"Added {counted(len(self.added), 'document')}."]
+        if self.duplicates:
+            parts.append(f"Skipped {counted(len(self.duplicates), 'duplicate')}.")
+        if self.failed:
+            parts.append(f"{counted(len(self.failed), 'file')} could not be added.")
+        return " ".join(parts)
+
+    def details(self) -> str:
+        failures = [f"{path}: {reason}" for path, reason in self.failed]
+        return "\n".join(failures + [f"{path}: the same file as {twin.name}." for path, twin in self.duplicates])
+
+
+class NewFile(NamedTuple):
+    path: Path
+    name: str | None = None
+    passwords: Sequence[str] = ()
+    tags: Sequence[str] = ()
+    type: DocumentType | None = None
+    hash: str | None = None
+    """What the file must hash to, where a set says so."""
+
+
+class _Copy(NamedTuple):
+    digest: str
+    probe: "Probe"
+    password: str | None
+
+
+def add_files(
+    project: Project,
+    paths: Iterable[str | Path],
+    *,
+    passwords: Sequence[str] = (),
+    tags: Sequence[str] = (),
+    type: DocumentType | None = None,
+    monitor: Monitor | None = None,
+) -> AddReport:
+    """A file that can't be added is reported, and the rest go in. Cancelling keeps what was added."""
+    monitor = monitor or Monitor()
+    unreadable: list[tuple[Path, str]] = []
+    files = []
+    for path in map(Path, paths):
+        before = len(files) + len(unreadable)
+        for found in files_under(path, unreadable):
+            monitor.stop_if_cancelled()
+            files.append(NewFile(found, None, passwords, tags, type))
+        if len(files) + len(unreadable) == before:
+            unreadable.append((path, "The folder holds no files to add."))
+    report = add_new_files(project, files, monitor)
+    report.failed[:0] = unreadable
+    return report
+
+
+def natural_order(name: str) -> tuple[list[str | int], str]:
+    """So that scan2 comes before scan10."""
+    return [int(part) if at % 2 else part for at, part in enumerate(re.split(r"(\d+)", name.casefold()))], name
+
+
+def files_under(path: Path, unreadable: list[tuple[Path, str]], seen: set[Path] | None = None) -> Iterator[Path]:
+    """In natural order, without hidden files or anything that a project keeps."""
+    if not os.path.isdir(path):  # noqa: PTH112 (never raises)
+        yield path
+        return
+    seen = set() if seen is None else seen
+    if (real := path.resolve()) in seen:
+        return
+    seen.add(real)
+    try:
+        entries = sorted(path.iterdir(), key=lambda entry: natural_order(entry.name))
+        is_project = Project.exists(path)
+    except OSError as error:
+        unreadable.append((path, f"The folder can't be read: {error.strerror}."))
+        return
+    for entry in entries:
+        own = is_project and (entry.name in ("documents", "cache") or entry.name.startswith("project.db"))
+        if not (own or entry.name.startswith(".") or entry.name.lower() in _LITTER):
+            yield from files_under(entry, unreadable, seen)
+
+
+def add_new_files(project: Project, files: Sequence[NewFile], monitor: Monitor) -> AddReport:
+    report = AddReport()
+    batch: list[tuple[NewFile, _Copy]] = []
+    store = project.folder / "documents"
+    try:
+        store.mkdir(exist_ok=True)
+        scratch = TemporaryDirectory(prefix=".adding-", dir=store, ignore_cleanup_errors=True)
+    except OSError as error:
+        raise Refusal(f"Nothing can be added to {project.folder}: {error.strerror}.") from None
+    with scratch as aside, Workers() as workers:
+        due = time.monotonic()
+        try:
+            for done, (file, task) in enumerate(_submitted(workers, files, Path(aside))):
+                monitor.report(done, len(files), f"Adding {file.path.name}")
+                while not wait([task], timeout=0.1).done:
+                    monitor.stop_if_cancelled()
+                try:
+                    batch.append((file, task.result()))
+                except (Refusal, WorkerError, OSError) as error:
+                    report.failed.append((file.path, str(error)))
+                    if isinstance(error, NeedsPassword):
+                        report.locked.append(file.path)
+                if len(batch) >= BATCH_ROWS or time.monotonic() > due:
+                    full, batch = batch, []
+                    _record(project, full, report)
+                    due = time.monotonic() + BATCH_SECONDS
+        finally:
+            _record(project, batch, report)
+    return report
+
+
+def _submitted(workers: Workers, files: Sequence[NewFile], aside: Path) -> Iterator[tuple[NewFile, Task[_Copy]]]:
+    """In order, with only a few tasks ahead of the one awaited."""
+    ahead: deque[tuple[NewFile, Task[_Copy]]] = deque()
+    for file in files:
+        ahead.append((file, workers.submit(_copy_in, file, aside, timeout=PROBE_SECONDS)))
+        if len(ahead) > 8 * workers.count:
+            yield ahead.popleft()
+    yield from ahead
+
+
+def _record(project: Project, batch: list[tuple[NewFile, _Copy]], report: AddReport) -> None:
+    if not batch:
+        return
+    if os.name == "posix":  # the renames must be on disk before the rows that rely on them
+        folder = os.open(project.folder / "documents", os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+    with project.database.transaction():
+        for file, (digest, probe, password) in batch:
+            if document := project.documents.with_hash(digest):
+                report.duplicates.append((file.path, document))
+            else:
+                name = file.name or clean(file.path.stem.encode(errors="replace").decode()) or "document"
+                type = file.type or probe.type
+                document = project.documents.insert(name, digest, probe.suffix, type, probe.pages, password)
+                if file.tags:
+                    project.documents.set_tags(document.id, (*document.tags, *file.tags))
+                    document = project.documents.get(document.id)
+                report.added.append(document)
+            report.documents[file.path] = document
+
+
+def _copy_in(file: NewFile, aside: Path) -> _Copy:
+    """Runs in a worker. It is the copy that is hashed and probed, so an original that changes can't mislead."""
+    draft = aside / uuid4().hex
+    try:
+        if not file.path.is_file():
+            raise Refusal("It is not a regular file." if file.path.exists() else "There is no such file or folder.")
+        limits.check_file_size(file.path.stat().st_size)
+        shutil.copyfile(file.path, draft)
+        with draft.open("r+b") as copy:
+            digest = hashlib.file_digest(copy, "sha256").hexdigest()
+            if file.hash not in (None, digest):
+                raise Refusal("The file has changed since it was labelled: its hash differs.")
+            probe, password = _probe(draft, file.passwords)
+            os.fsync(copy.fileno())
+        target = aside.parent / f"{digest}{probe.suffix}"
+        if not target.is_file() or target.stat().st_size != draft.stat().st_size:
+            draft.replace(target)
+        return _Copy(digest, probe, password)
+    except OSError as error:
+        raise Refusal(f"The file can't be copied: {error.strerror or error}.") from None
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _probe(path: Path, passwords: Sequence[str]) -> tuple["Probe", str | None]:
+    from projects.pages.probe import probe
+
+    *earlier, last = (None, *passwords)
+    for password in earlier:
+        try:
+            return probe(path, password), password
+        except NeedsPassword:
+            continue
+    return probe(path, last), last
