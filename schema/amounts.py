@@ -16,7 +16,7 @@ _BARE = r"\d+(?:[.,']\d+)*|(?<![\w.,])[.,]\d+"
 _SPACED = rf"\d{{1,3}}(?:[{_GAP}]\d{{3}})+(?:[.,]\d+)?(?![.,]?\d)"
 _DIGITS = re.compile(rf"{_SPACED}|{_BARE}")
 _UNSPACED_DIGITS = re.compile(_BARE)
-_STRAY_SPACE = re.compile(r"(?<=\d) ?([.,]) ?(?=\d)")
+_STRAY_SPACE = re.compile(r"(?<=\d) ?([.,]) ?(?=\d\d)")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:_\d{3})+|[1-9]\d?(?:_\d\d)+_\d{3}")
 _NO_CENTS = re.compile(r"[.,] ?(?:-{1,2}|=)|/[-=]")
 _WORD = re.compile(r"[^\s\d.,:;()*@=+/-]+")
@@ -33,6 +33,7 @@ _LOCAL_SIGNS = (
     "franc francs baht"
 )
 _CURRENCY_WORDS = frozenset(_LOCAL_SIGNS.split())
+_COUNT_WORDS = frozenset(("x", "×", "#", "%", "no", "qty"))
 
 
 class Printed(NamedTuple):
@@ -53,6 +54,8 @@ def parse(text: str, mark: DecimalMark | None, *, money: bool) -> Decimal | None
         after = after[dash.end() :]
     words = _WORD.findall(f"{before} {after}")
     if money and not all(map(is_currency, words)):
+        return None
+    if not all(is_currency(word) or word.casefold() in _COUNT_WORDS for word in _WORD.findall(before)):
         return None
     if len(words) > 3 or any(_MAGNITUDES.fullmatch(word.casefold()) for word in words):
         return None

@@ -72,7 +72,7 @@ def find(text: str, order: DateOrder | None, *, certain: bool = False) -> list[P
             if any(start < each.end and each.start < end for each in found):
                 continue
             if days := list(dict.fromkeys(filter(None, _readings(match.groupdict(), order)))):
-                settled = len(days) == 1 or (order is not None and "name" not in pattern.groupindex)
+                settled = len(days) == 1 or (order in ("DMY", "MDY") and "name" not in pattern.groupindex)
                 found.append(Printed(start, end, days[0], None if settled else days[1]))
     return sorted(found)
 
@@ -111,7 +111,7 @@ def _readings(parts: dict[str, str], order: DateOrder | None) -> Iterator[date |
 
 
 def _numeric(a: str, b: str, c: str, order: DateOrder | None) -> Iterator[date | None]:
-    if len(a) == 4 or (order == "YMD" and len(a) == 2 and len(c) <= 2):
+    if len(a) == 4 or (len(a) == 2 and len(c) <= 2 and (order == "YMD" or int(a) >= _CENTURY_TURNS)):
         yield _date(a, b, c)
     elif order == "MDY":
         yield from (_date(c, a, b), _date(c, b, a))

@@ -32,7 +32,7 @@ def locate(
 ) -> list[Found]:
     """Each printing of the value, best first, or none.
 
-    A score of 0.9 is an exact match; the field's caption adds up to 0.1, and a look-alike caption takes that away.
+    An exact match scores about 0.9; the field's caption adds up to 0.1, and a look-alike caption takes that away.
     """
     known = normalise(schema, field, value)
     if not known.text:

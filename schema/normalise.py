@@ -229,11 +229,17 @@ def _pattern_spans(rules: _Rules, text: str, number: bool = False) -> list[Span]
 def _find_spans(rules: _Rules, text: str) -> tuple[Span, ...]:
     named = [Span(start, end, _named(rules, name)) for start, end, name in _name_spans(rules, text)]
     try:
-        shaped = _pattern_spans(rules, text) if rules.pattern else _kind_spans(rules, text)
+        shaped = _pattern_spans(_unanchored(rules), text) if rules.pattern else _kind_spans(rules, text)
     except TimeoutError:
         shaped = []
     apart = [s for s in shaped if s.value.fits and not any(s.start < n.end and n.start < s.end for n in named)]
     return tuple(sorted(named + apart))
+
+
+def _unanchored(rules: _Rules) -> _Rules:
+    """A pattern's ^ and $ mean the ends of the value, not of the line that it is printed on."""
+    pattern = (rules.pattern or "").removeprefix("^")
+    return rules._replace(pattern=pattern if pattern.endswith(r"\$") else pattern.removesuffix("$"))
 
 
 def _kind_spans(rules: _Rules, text: str) -> list[Span]:
