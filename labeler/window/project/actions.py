@@ -1,0 +1,42 @@
+"""The File menu's actions. Each loads its dialog when it is first used, so that start-up doesn't wait for them."""
+
+from collections.abc import Callable
+from pkgutil import resolve_name
+from typing import Any
+
+from labeler.window.actions import Action
+
+
+def _has_project(window: Any) -> bool:
+    return window.session is not None
+
+
+def _has_document(window: Any) -> bool:
+    return _has_project(window) and window.current_document_id is not None
+
+
+def _action(
+    module: str, id: str, title: str, group: int, enabled: Callable[[Any], bool] | None = None, key: str = ""
+) -> Action:
+    """Runs the module's function that is named like the action."""
+
+    def run(window: Any) -> None:
+        resolve_name(f"labeler.window.project.{module}:{id}")(window)
+
+    return Action(id, title, "File", run, (key,) if key else (), group, enabled)
+
+
+PROJECT_ACTIONS: tuple[Action, ...] = (
+    _action("opening", "new_project", "New project…", 0, key="Ctrl+N"),
+    _action("opening", "open_project", "Open project…", 0, key="Ctrl+O"),
+    _action("adding", "add_files", "Add documents…", 2, key="Ctrl+I"),
+    _action("adding", "add_folder", "Add a folder…", 2),
+    _action("opening", "edit_schema", "Edit schema…", 3, _has_project, "Ctrl+E"),
+    _action("importing", "import_set", "Import a labelled set…", 4),
+    _action("importing", "import_run", "Import a run's answers…", 4, _has_project),
+    _action("exporting", "export_set", "Export labels…", 5, _has_project),
+    _action("exporting", "export_answers", "Export a run's answers…", 5, _has_project),
+    _action("exporting", "export_words", "Export this document's words…", 5, _has_document),
+    _action("reports", "project_status", "Project status…", 6, _has_project),
+    _action("reports", "score_files", "Score files…", 6),
+)

@@ -1,0 +1,269 @@
+"""The schema editor."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QGridLayout,
+    QHBoxLayout,
+    QHeaderView,
+    QLineEdit,
+    QScrollArea,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+from labeler.window.schema_editor.draft import Draft, Part
+from labeler.window.schema_editor.form import PartForm
+from labeler.window.schema_editor.losses import LossDialog, cost
+from labeler.window.session import Session
+from labeler.window.theme import colour
+from labeler.window.widgets import Text, button, confirm
+from projects.store.schemas import Loss
+from schema.errors import Refusal
+from schema.fields import FieldDef, TableDef
+from schema.normalise import normalise
+from schema.schema_file import load_schema, schema_toml
+
+SCHEMA_FILES = "Schemas (*.toml);;All files (*)"
+
+
+class SchemaEditor(QDialog):
+    """Nothing reaches the project before Save."""
+
+    def __init__(self, session: Session, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Schema")
+        self.resize(980, 660)
+        self._session = session
+        self.draft = Draft(session.project.schema)
+        self.part = self.draft.root
+        self._items: dict[Part, QTreeWidgetItem] = {}
+        self._given_up: set[Loss] = set()
+        self.message = Text(wrap=True)
+
+        sides = QHBoxLayout()
+        sides.addLayout(self._list_side(), 2)
+        sides.addLayout(self._form_side(), 3)
+        buttons = QDialogButtonBox()
+        buttons.addButton(button("Load TOML…", self._load), QDialogButtonBox.ButtonRole.ResetRole)
+        buttons.addButton(button("Export TOML…", self._export), QDialogButtonBox.ButtonRole.ResetRole)
+        buttons.addButton(button("Save", self._save), QDialogButtonBox.ButtonRole.AcceptRole)
+        buttons.addButton(button("Cancel", self.reject), QDialogButtonBox.ButtonRole.RejectRole)
+        column = QVBoxLayout(self)
+        column.addLayout(sides, 1)
+        column.addWidget(self.message)
+        column.addWidget(buttons)
+        self._buttons = buttons
+        self._list(next(iter(self.draft.root.children), self.draft.root))
+
+    def _list_side(self) -> QVBoxLayout:
+        self.tree = QTreeWidget(accessibleName="Fields and tables", rootIsDecorated=False, itemsExpandable=False)
+        self.tree.setHeaderLabels(["Name", "Kind"])
+        self.tree.header().setStretchLastSection(False)
+        self.tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.tree.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
+        self.tree.currentItemChanged.connect(self._selected)
+        self._add_column = button("Add column", self._new_column)
+        self._up, self._down = button("Move up", lambda: self._move(-1)), button("Move down", lambda: self._move(1))
+        self._remove = button("Remove", self._remove_part)
+        add_field = button("Add field", lambda: self._added(self.draft.add_field(self.part)))
+        add_table = button("Add table", lambda: self._added(self.draft.add_table()))
+        grid = QGridLayout()
+        for at, each in enumerate((add_field, add_table, self._add_column, self._up, self._down, self._remove)):
+            grid.addWidget(each, *divmod(at, 3))
+        side = QVBoxLayout()
+        side.addWidget(self.tree)
+        side.addLayout(grid)
+        return side
+
+    def _form_side(self) -> QVBoxLayout:
+        self._scroll = QScrollArea(widgetResizable=True)
+        self.problem = Text(tone="bad", wrap=True)
+        self.trial = QLineEdit(accessibleName="Try a value", placeholderText="As a document prints it")
+        self.trial.textChanged.connect(self._try)
+        self.outcome = Text(wrap=True)
+        self._trying = QWidget()
+        row = QHBoxLayout(self._trying)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.addWidget(Text("Try a value"))
+        row.addWidget(self.trial, 2)
+        row.addWidget(self.outcome, 3)
+        side = QVBoxLayout()
+        side.addWidget(self._scroll, 1)
+        side.addWidget(self.problem)
+        side.addWidget(self._trying)
+        return side
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        # The button box makes Save the default, but Enter in a text box must not close the editor.
+        for each in self._buttons.buttons():
+            each.setProperty("default", False)
+
+    def _list(self, current: Part) -> None:
+        with QSignalBlocker(self.tree):
+            self.tree.clear()
+            self._items = {}
+            for part in self.draft.parts():
+                above = self._items[part.parent] if part.parent else self.tree.invisibleRootItem()
+                self._items[part] = QTreeWidgetItem(above)
+            self.tree.expandAll()
+        self.tree.setCurrentItem(self._items[current])
+
+    def _selected(self, item: QTreeWidgetItem) -> None:
+        self.part = next((part for part, each in self._items.items() if each is item), self.draft.root)
+        self.form = PartForm(self.part)
+        self.form.edited.connect(self._refresh)
+        self._scroll.setWidget(self.form)
+        self.form.show()
+        previous: QWidget = self._remove
+        for widget in (*self.form.findChildren(QWidget), self.trial):
+            if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.focusProxy():
+                self.setTabOrder(previous, widget)
+                previous = widget
+        self._refresh()
+
+    def _refresh(self) -> None:
+        self._problems = self.draft.problems()
+        for part, item in self._items.items():
+            wrong = part in self._problems
+            was = f"  (was {part.saved_as})" if part.parent and part.saved_as not in (None, part.name) else ""
+            item.setText(0, f"{'⚠ ' if wrong else ''}{part.name}{was}")
+            item.setData(0, Qt.ItemDataRole.ForegroundRole, colour("bad") if wrong else None)
+            is_field = part.model is FieldDef
+            item.setText(
+                1, part.get("kind") + (", required" if part.get("required") else "") if is_field else part.noun
+            )
+        self.problem.say(self._problems.get(self.part, ""), "bad")
+        self.problem.setVisible(self.part in self._problems)
+        self.message.say("" if self.draft.root.children else "Add a field for each value that you want to label.")
+        self._add_column.setEnabled(self._table is not None)
+        self._up.setEnabled(self.draft.can_move(self.part, -1))
+        self._down.setEnabled(self.draft.can_move(self.part, 1))
+        self._remove.setEnabled(self.part is not self.draft.root)
+        self._trying.setVisible(self.part.model is FieldDef)
+        self._try()
+
+    def _try(self) -> None:
+        if self.part.model is not FieldDef or self.part in self._problems or not self.trial.text().strip():
+            self.outcome.say("")
+            return
+        value = normalise(self.draft.settings(), self.part.build(), self.trial.text())
+        if value.fits:
+            self.outcome.say(f"→ {value.text}  {value.note}".strip(), "warning" if value.ambiguous else "good")
+        else:
+            self.outcome.say(f"✗ {value.note}", "bad")
+
+    @property
+    def _table(self) -> Part | None:
+        return next((part for part in (self.part, self.part.parent) if part and part.model is TableDef), None)
+
+    def _new_column(self) -> None:
+        if table := self._table:
+            self._added(self.draft.add_column(table, self.part))
+
+    def _added(self, part: Part) -> None:
+        self._list(part)
+        if isinstance(name := self.form.controls["name"], QLineEdit):
+            name.setFocus()
+            name.selectAll()
+
+    def _move(self, step: int) -> None:
+        self.draft.move(self.part, step)
+        self._list(self.part)
+
+    def _remove_part(self) -> None:
+        part = self.part
+        for loss in self._session.project.schemas.losses(self.draft.saved_without(part)):
+            question = (
+                f"Removing {loss.name} removes {cost(loss)} when you save. They stay only in the project's history."
+                f"\n\nTo keep them, rename the {part.noun} instead."
+            )
+            if not confirm(self, question, "Remove"):
+                return
+            self._given_up.add(loss)
+        parts = list(self.draft.parts())
+        self.draft.remove(part)
+        self._list(parts[parts.index(part) - 1])
+
+    def _load(self) -> None:
+        path, _ = QFileDialog.getOpenFileName(self, "Load a schema", "", SCHEMA_FILES)
+        if not path:
+            return
+        try:
+            schema = load_schema(path)
+        except Refusal as refusal:
+            self.message.say(str(refusal), "bad")
+            return
+        if self.draft.changed and not confirm(self, f"Replace your unsaved changes with {Path(path).name}?", "Replace"):
+            return
+        self.draft.load(schema)
+        self._given_up.clear()
+        self._list(self.draft.root)
+        gone = ", ".join(each.title for each in self.draft.gone())
+        lacks = f" It lacks {gone}. Save asks whether those with labels were renamed." if gone else ""
+        self.message.say(f"Loaded {Path(path).name}, not saved yet.{lacks}", "warning" if gone else None)
+
+    def _export(self) -> None:
+        if not self._is_valid():
+            return
+        schema = self.draft.schema()
+        path, _ = QFileDialog.getSaveFileName(self, "Export the schema", f"{schema.name}.toml", SCHEMA_FILES)
+        if path:
+            try:
+                Path(path).write_text(schema_toml(schema), encoding="utf-8")
+                self.message.say(f"Wrote {path}.", "good")
+            except OSError as error:
+                self.message.say(f"{path} can't be written: {error.strerror}.", "bad")
+
+    def _is_valid(self) -> bool:
+        if problems := list(self._problems):
+            self.tree.setCurrentItem(self._items[problems[0]])
+            self.message.say("Mend what is marked ⚠ first.", "bad")
+        return not problems
+
+    def _save(self) -> None:
+        self.tree.setFocus()  # ends the editing of a cell
+        if not self._is_valid():
+            return
+        if not self.draft.changed:
+            self.accept()
+            return
+        schemas = self._session.project.schemas
+        elsewhere = "The schema was changed elsewhere while you were editing. Replace it with yours?"
+        if schemas.current != self.draft.saved and not confirm(self, elsewhere, "Replace"):
+            return
+        if not (who := self._session.who()) or not self._losses_agreed():
+            return
+        try:
+            schemas.change(self.draft.schema(), who, self.draft.renames(), accept_losses=bool(self._given_up))
+        except Refusal as refusal:
+            self.message.say(str(refusal), "bad")
+            return
+        self._session.refresh()
+        self._session.said.emit("Schema saved.")
+        self.accept()
+
+    def _losses_agreed(self) -> bool:
+        """Asks again when an answer brings a new cost to light, as a renamed table's columns may."""
+        schemas = self._session.project.schemas
+        while not self._given_up.issuperset(losses := schemas.losses(self.draft.schema(), self.draft.renames())):
+            dialog = LossDialog(self, self.draft, losses)
+            agreed = dialog.exec()
+            dialog.deleteLater()
+            if not agreed:
+                return False
+            self._given_up = set(dialog.given_up)
+            self._refresh()
+        return True
+
+    def reject(self) -> None:
+        if not self.draft.changed or confirm(self, "Discard your changes to the schema?", "Discard"):
+            super().reject()

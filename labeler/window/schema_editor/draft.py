@@ -1,0 +1,248 @@
+"""A schema while it is being edited: it may be invalid, and it remembers what each part was saved as."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Any, NamedTuple
+
+from pydantic import ValidationError
+
+from schema.errors import Refusal, explain
+from schema.fields import FieldDef, Kind, Schema, TableDef
+from schema.model import Model
+from schema.renames import Renames
+
+_PARTS = ("fields", "tables", "columns")
+_ONLY_FOR: dict[str, tuple[Kind, ...]] = {
+    "choices": ("choice",),
+    "aliases": ("text", "code", "choice"),
+    "pattern": ("text", "code", "date", "money", "number"),
+    "date_order": ("date",),
+    "decimal_mark": ("money", "number"),
+}
+_NOT_FOR_COLUMNS = ("required", "position")
+
+
+@dataclass(eq=False)
+class Part:
+    """The schema itself, a field, a table or a column."""
+
+    model: type[Model]
+    members: dict[str, Any]
+    parent: "Part | None" = None
+    saved_as: str | None = None
+    """The name that its labels are stored under."""
+    children: "list[Part]" = field(default_factory=list)
+    _set_aside: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return self.members["name"].strip()
+
+    @property
+    def noun(self) -> str:
+        if self.parent is None:
+            return "schema"
+        return "table" if self.model is TableDef else "column" if self.parent.model is TableDef else "field"
+
+    @property
+    def siblings(self) -> "list[Part]":
+        """Those of its own sort under the same parent, itself included."""
+        return [part for part in self.parent.children if part.model is self.model] if self.parent else [self]
+
+    def get(self, member: str) -> Any:
+        return self.members.get(member, self._default(member))
+
+    def set(self, member: str, value: Any) -> None:
+        """What a new kind has no use for is set aside, and returns with a kind that has."""
+        self.members[member] = value
+        if member == "kind":
+            for name, kinds in _ONLY_FOR.items():
+                source, target = (self._set_aside, self.members) if value in kinds else (self.members, self._set_aside)
+                if name in source:
+                    target[name] = source.pop(name)
+
+    def shows(self, member: str) -> bool:
+        """Whatever is set shows, even where it is unusual, since it has an effect."""
+        if self.model is not FieldDef or self.get(member) != self._default(member):
+            return True
+        if self.noun == "column" and member in _NOT_FOR_COLUMNS:
+            return False
+        return member not in _ONLY_FOR or self.get("kind") in _ONLY_FOR[member]
+
+    def _default(self, member: str) -> Any:
+        return self.model.model_fields[member].get_default(call_default_factory=True)
+
+    def build(self) -> Any:
+        members = dict(self.members)
+        if self.model is Schema:
+            members["fields"] = [part.build() for part in self.children if part.model is FieldDef]
+            members["tables"] = [part.build() for part in self.children if part.model is TableDef]
+        elif self.model is TableDef:
+            members["columns"] = [part.build() for part in self.children]
+        return self.model.model_validate(members)
+
+    def problem(self) -> str:
+        """What is wrong with this part, leaving its children's problems to them."""
+        if not self.name:
+            return f"This {self.noun} needs a name."
+        others = [part for part in self.parent.children if part is not self] if self.parent else []
+        if twin := next((part for part in others if part.name.casefold() == self.name.casefold()), None):
+            return f"Another {twin.noun} is named {twin.name}. Names must differ by more than capitals."
+        if self.model is TableDef and not self.children:
+            return "A table needs at least one column."
+        if self.model is FieldDef and "" in self.get("aliases"):
+            return "An alias needs the value that it stands for."
+        if any(child.problem() for child in self.children):
+            return ""
+        try:
+            self.build()
+        except ValidationError as error:
+            return explain(error)
+        return ""
+
+
+class Gone(NamedTuple):
+    """Something saved that the draft no longer has."""
+
+    title: str
+    """As `Loss.name` writes it."""
+    name: str
+    successors: list[Part]
+    """The new parts that it may have been renamed to."""
+
+
+class Draft:
+    def __init__(self, saved: Schema) -> None:
+        self.saved = saved
+        self.root = _part(saved)
+        self._as_saved = _part(saved)
+        for part in self.parts():
+            part.saved_as = part.name
+
+    def parts(self) -> Iterator[Part]:
+        yield self.root
+        for part in self.root.children:
+            yield part
+            yield from part.children
+
+    def add_field(self, beside: Part | None = None) -> Part:
+        return _insert(self.root, FieldDef, "field", beside)
+
+    def add_table(self) -> Part:
+        table = _insert(self.root, TableDef, "table")
+        self.add_column(table)
+        return table
+
+    def add_column(self, table: Part, beside: Part | None = None) -> Part:
+        return _insert(table, FieldDef, "column", beside)
+
+    def remove(self, part: Part) -> None:
+        if part.parent:
+            part.parent.children.remove(part)
+
+    def can_move(self, part: Part, step: int) -> bool:
+        return 0 <= part.siblings.index(part) + step < len(part.siblings)
+
+    def move(self, part: Part, step: int) -> None:
+        if part.parent and self.can_move(part, step):
+            children = part.parent.children
+            at = children.index(part)
+            children.insert(at + step, children.pop(at))
+
+    def problems(self) -> dict[Part, str]:
+        return {part: problem for part in self.parts() if (problem := part.problem())}
+
+    def schema(self) -> Schema:
+        for part, problem in self.problems().items():
+            raise Refusal(f"{part.name}: {problem}" if part.name else problem)
+        return self.root.build()
+
+    def settings(self) -> Schema:
+        """What a field inherits, whatever is wrong elsewhere in the draft."""
+        return Schema.model_construct(**self.root.members)
+
+    @property
+    def changed(self) -> bool:
+        return bool(self.problems() or self.renames()) or self.schema() != self.saved
+
+    def renames(self) -> Renames:
+        tables = [part for part in self.root.children if part.saved_as and part.children]
+        return Renames(_renamed(self.root), {str(table.saved_as): _renamed(table) for table in tables})
+
+    def load(self, schema: Schema) -> None:
+        """Replaces the draft. Labels stay with whatever has the same name, in the draft or else as saved."""
+        before, self.root = self.root, _part(schema)
+        self._inherit(self.root, before)
+
+    def rename_to(self, gone: Gone, successor: Part) -> None:
+        successor.saved_as = gone.name
+        self._inherit(successor, None)
+
+    def _inherit(self, parent: Part, before: Part | None) -> None:
+        earlier = {part: _named(before, part.name, part.model) for part in parent.children}
+        for part, old in earlier.items():
+            part.saved_as = old and old.saved_as
+        taken = {part.saved_as for part in parent.children}
+        for part, old in earlier.items():
+            if not part.saved_as and part.name not in taken and _named(self._saved(parent), part.name, part.model):
+                part.saved_as = part.name
+            self._inherit(part, old)
+
+    def _saved(self, parent: Part) -> Part | None:
+        """The schema or a table as it was saved."""
+        if parent is self.root:
+            return self._as_saved
+        return _named(self._as_saved, parent.saved_as or parent.name, TableDef) if parent.model is TableDef else None
+
+    def gone(self) -> list[Gone]:
+        found = []
+        for parent in (self.root, *self.root.children):
+            if saved := self._saved(parent):
+                kept = {part.saved_as for part in parent.children}
+                for old in saved.children:
+                    if old.name not in kept:
+                        new = [part for part in parent.children if not part.saved_as and part.model is old.model]
+                        title = old.name if parent is self.root else f"{saved.name} · {old.name}"
+                        found.append(Gone(title, old.name, new))
+        return found
+
+    def saved_without(self, part: Part) -> Schema:
+        """The saved schema less this one part, to ask what removing it would cost."""
+
+        def without(parts: Sequence[Any]) -> tuple[Any, ...]:
+            return tuple(each for each in parts if each.name != part.saved_as)
+
+        if part.parent is None or part.parent is self.root:
+            return self.saved.but(fields=without(self.saved.fields), tables=without(self.saved.tables))
+        owner = part.parent.saved_as
+        tables = (each.but(columns=without(each.columns)) if each.name == owner else each for each in self.saved.tables)
+        return self.saved.but(tables=tuple(tables))
+
+
+def _part(model: Model, parent: Part | None = None) -> Part:
+    part = Part(type(model), {name: value for name, value in model if name not in _PARTS}, parent)
+    part.children = [_part(child, part) for name in _PARTS for child in getattr(model, name, ())]
+    return part
+
+
+def _named(parent: Part | None, name: str, model: type[Model]) -> Part | None:
+    children = parent.children if parent else []
+    return next((part for part in children if part.name == name and part.model is model), None)
+
+
+def _renamed(parent: Part) -> dict[str, str]:
+    return {part.saved_as: part.name for part in parent.children if part.saved_as and part.saved_as != part.name}
+
+
+def _insert(parent: Part, model: type[Model], noun: str, beside: Part | None = None) -> Part:
+    """After `beside`, or last of its sort. Fields stand before tables."""
+    taken = {part.name.casefold() for part in parent.children}
+    name = next(name for number in count(1) if (name := f"{noun}_{number}") not in taken)
+    part = Part(model, {"name": name}, parent)
+    if beside in parent.children and beside.model is model:
+        at = parent.children.index(beside) + 1
+    else:
+        at = len(parent.children if model is TableDef else part.siblings)
+    parent.children.insert(at, part)
+    return part

@@ -1,0 +1,61 @@
+"""The members of one part of a schema, as a form."""
+
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFormLayout, QWidget
+
+from labeler.window.schema_editor.controls import control
+from labeler.window.schema_editor.draft import Part
+
+# Each member's caption and hint, in the form's order. Members that aren't here follow, under their own names.
+_MEMBERS = {
+    "name": ("Name", ""),
+    "kind": ("Kind", ""),
+    "help": ("Help", "Shown to whoever labels it"),
+    "choices": ("Choices", "One a line"),
+    "date_order": ("Date order", "as in the schema"),
+    "decimal_mark": ("Decimal mark", "as in the schema"),
+    "required": ("Required", "A document is complete only if this is right"),
+    "absent": ("May be absent as", ""),
+    "absent_means": ("Counts as no answer", "Where the field is absent, such as 0.00"),
+    "pattern": ("Pattern", r"A regular expression, such as INV-\d+"),
+    "aliases": ("Aliases", ""),
+    "captions": ("Captions", "Words printed beside or above the value: one a line, best first"),
+    "not_captions": ("Not these captions", "Captions that look alike but mark something else: one a line"),
+    "position": ("Position if no caption", "anywhere"),
+}
+
+
+class PartForm(QWidget):
+    """Writes each keystroke to the part, valid or not, so that nothing typed is lost."""
+
+    edited = Signal()
+
+    def __init__(self, part: Part) -> None:
+        super().__init__()
+        self._part = part
+        self._rows = QFormLayout(self)
+        self._rows.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        self.controls: dict[str, QWidget] = {}
+        members = part.model.model_fields
+        for member in (name for name in {**_MEMBERS, **members} if name in members):
+            caption, hint = _MEMBERS.get(member, (member.replace("_", " ").capitalize(), ""))
+            hint = "" if part.noun == "schema" else hint
+            if widget := control(members[member].annotation, part.get(member), partial(self._set, member), hint):
+                widget.setAccessibleName(caption)
+                widget.setToolTip(hint)
+                self._rows.addRow(caption, widget)
+                self.controls[member] = widget
+        self._show_what_applies()
+
+    def _set(self, member: str, value: Any) -> None:
+        self._part.set(member, value)
+        if member == "kind":
+            self._show_what_applies()
+        self.edited.emit()
+
+    def _show_what_applies(self) -> None:
+        for member, widget in self.controls.items():
+            self._rows.setRowVisible(widget, self._part.shows(member))

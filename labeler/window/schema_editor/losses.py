@@ -1,0 +1,75 @@
+"""What a change of schema would cost, and the chance to say that something was renamed instead."""
+
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QScrollArea, QVBoxLayout, QWidget
+
+from labeler.window.schema_editor.draft import Draft, Gone, Part
+from labeler.window.widgets import Text
+from projects.store.schemas import Loss
+
+
+def cost(loss: Loss) -> str:
+    return f"{loss.labels:,} label{'' if loss.labels == 1 else 's'} ({loss.checked:,} checked)"
+
+
+class LossDialog(QDialog):
+    def __init__(self, parent: QWidget, draft: Draft, losses: Sequence[Loss]) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Renamed or removed?")
+        self.resize(520, min(170 + 34 * len(losses), 560))
+        self._draft = draft
+        gone = {each.title: each for each in draft.gone()}
+        self._rows: list[tuple[Loss, Gone | None, QComboBox]] = []
+        holder = QWidget()
+        form = QFormLayout(holder)
+        for loss in losses:
+            box = QComboBox(accessibleName=f"What became of {loss.name}")
+            box.addItem("Remove its labels")
+            if each := gone.get(loss.name):
+                box.addItems([f"Renamed to {part.name}" for part in each.successors])
+            box.currentIndexChanged.connect(self._chosen)
+            form.addRow(Text(f"{loss.name}: {cost(loss)}"), box)
+            self._rows.append((loss, each, box))
+        scroll = QScrollArea(widgetResizable=True)
+        scroll.setWidget(holder)
+        self._note = Text(wrap=True)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+        self._agree = buttons.button(QDialogButtonBox.StandardButton.Ok)
+        self._agree.setAutoDefault(False)
+        buttons.button(QDialogButtonBox.StandardButton.Cancel).setDefault(True)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        column = QVBoxLayout(self)
+        for widget in (Text("These have labels, and are not in the new schema."), scroll, self._note, buttons):
+            column.addWidget(widget)
+        self._chosen()
+
+    @property
+    def given_up(self) -> list[Loss]:
+        return [loss for loss, _, box in self._rows if not box.currentIndex()]
+
+    def _renamed(self) -> list[tuple[Gone, Part]]:
+        return [
+            (gone, gone.successors[box.currentIndex() - 1])
+            for _, gone, box in self._rows
+            if gone and box.currentIndex()
+        ]
+
+    def _chosen(self) -> None:
+        successors = [part for _, part in self._renamed()]
+        clash = len(set(successors)) < len(successors)
+        lost = sum(loss.labels for loss in self.given_up)
+        self._agree.setEnabled(not clash)
+        self._agree.setText("Remove labels" if lost else "Keep labels")
+        if clash:
+            self._note.say("Two of them can't be renamed to the same name.", "bad")
+        elif lost:
+            self._note.say(f"Labels to be removed: {lost:,}. They stay only in the project's history.", "warning")
+        else:
+            self._note.say("Every label is kept.", "good")
+
+    def accept(self) -> None:
+        for gone, part in self._renamed():
+            self._draft.rename_to(gone, part)
+        super().accept()
