@@ -129,7 +129,8 @@ def _runs(text: str) -> Iterator[re.Match[str]]:
     """Amid other text, `2 100.00` is a count and a price; spaces group thousands where commas mark decimals."""
     for run in _DIGITS.finditer(text):
         others = _WORD.findall(text[: run.start()] + " " + text[run.end() :]) if " " in run[0] else []
-        if "." in run[0] and not all(map(is_currency, others)):
+        two_groupings = " " in run[0] and re.search(r"[.,]\d{3}$", run[0])  # `1 250,000` is a count and a price too
+        if two_groupings or ("." in run[0] and not all(map(is_currency, others))):
             yield from _UNSPACED_DIGITS.finditer(text, run.start(), run.end())
         else:
             yield run

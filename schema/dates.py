@@ -17,7 +17,7 @@ _CENTURY_TURNS = 69
 _BUDDHIST_ERA = 543
 _JAPANESE_ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925}
 
-_START = r"(?<!\d|\d[.,/-])"
+_START = r"(?:(?<!\d|\d[.,/-])|(?<=\d[./]\d\d?[./]\d{2,4}-))"  # not within a number, but after a range's first date
 _END = r"(?!\d|[.,/]\d)"
 _TIME_GLUED = r"(?=\d\d:\d\d)"
 _YEAR = rf"(?P<year>\d{{4}}(?:{_END}|{_TIME_GLUED})|'?\d\d{_END}(?!:\d))"

@@ -24,6 +24,8 @@ _WHOLE, _PREFIX, _WORD_START, _INSIDE = 0.9, 0.65, 0.4, 0.15
 _CAPTION_WEIGHT = 0.1
 """Small enough that a caption never lifts one kind of match over a better kind."""
 
+_SPACE = regex.compile(r"\s")
+_BREAK = regex.compile(r"[\t\n]")
 _CAPTION = regex.compile(r"[^:：]*\p{L}[^:：\d]*[:：](?!//)[\s:：]*(?=\S)|[:：]\s*(?=\S)")
 _CODE_CAPTION = regex.compile(r"(?i)(?:[^\d]*#|(?:[^\d]*\s)?(?:no|nr|n°|nº)\.)\s*(?=\w)")
 
@@ -106,15 +108,19 @@ def search(schema: Schema, field: FieldDef, pages: Sequence[PageWords], typed: s
     hits = [hit for page in pages for hit in _typed_hits(schema, field, page, typed)]
     if not _is_typed(field) or (field.kind == "code" and not hits):
         hits += [hit for page in pages for flow in flows(page) for hit in _text_hits(field, flow, typed)]
-    scored = [(hit.quality + _CAPTION_WEIGHT * hit.flow.captioned(field, hit.start), hit) for hit in hits]
-    results: dict[tuple[int, ...], Found] = {}
-    for score, (_, flow, start, end, value) in sorted(scored, key=lambda pair: -pair[0]):
-        if len(results) >= limit:
+    distinct: dict[tuple[int, ...], _Hit] = {}
+    floor = 0.0
+    for hit in sorted(hits, key=lambda hit: -hit.quality):
+        if hit.quality < floor:
             break
-        if (identity := flow.identity(start, end)) not in results:
-            value = value or normalise(schema, field, flow.text[start:end])
-            results[identity] = _found(flow, start, end, value, score)
-    return list(results.values())
+        distinct.setdefault(hit.flow.identity(hit.start, hit.end), hit)
+        if len(distinct) == limit:  # no caption can lift a much worse match into the list
+            floor = max(floor, hit.quality - 2 * _CAPTION_WEIGHT)
+    scored = [(hit.quality + _CAPTION_WEIGHT * hit.flow.captioned(field, hit.start), hit) for hit in distinct.values()]
+    return [
+        _found(flow, start, end, value or normalise(schema, field, flow.text[start:end]), score)
+        for score, (_, flow, start, end, value) in sorted(scored, key=lambda pair: -pair[0])[:limit]
+    ]
 
 
 def _is_typed(field: FieldDef) -> bool:
@@ -205,9 +211,9 @@ def _text_hits(field: FieldDef, flow: Flow, typed: str) -> Iterator[_Hit]:
     key = _loose_key(typed)
     for start, end in flow.occurrences(key):
         at_word = is_word_edge(flow.text, start)
-        if not at_word and (len(key) < 3 or regex.search(r"\s", flow.text[start:end])):
+        if not at_word and (len(key) < 3 or _SPACE.search(flow.text, start, end)):
             continue
-        crosses = regex.search(r"[\t\n]", flow.text[start:end])
+        crosses = _BREAK.search(flow.text, start, end)
         if crosses and " " not in clean(typed):
             continue
         stretches = [flow.whole_segments(start, end), flow.whole_words(start, end)]
