@@ -1,0 +1,125 @@
+"""What the rest of a document says about a candidate: its arithmetic, and its other dates."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from itertools import pairwise
+
+import regex
+
+from evaluation.rules.candidate import ENOUGH, Candidate
+from evaluation.rules.captioned import values_in
+from evaluation.rules.lines import Line, Part
+from schema import amounts, dates
+from schema.fields import DateOrder, FieldDef, Schema
+from schema.normalise import normalise
+from schema.text import plain
+
+_CENTS = regex.compile(r"\d[.,] ?\d\d(?!\d)")
+_REACH = 4
+"""How many lines apart the steps of one sum may be."""
+_WEEKDAYS = ("mon(day)?", "tue(s|sday)?", "wed(nesday)?", "thu(rs?|rsday)?", "fri(day)?", "sat(urday)?", "sun(day)?")
+
+
+def weigh_amounts(schema: Schema, field: FieldDef, found: list[Candidate], lines: list[Line]) -> list[Candidate]:
+    has_cents = sum(bool(_CENTS.search(line.text)) for line in lines) >= 2
+    weighed = []
+    for candidate in found:
+        if has_cents and candidate.printed.lstrip("-").isdecimal():
+            candidate = candidate.plus(-0.45)  # a count, among amounts that have decimals
+        if field.required and not field.add_up and (_number(candidate) or 0) <= 0:
+            candidate = candidate.plus(-0.2)
+        weighed.append(candidate)
+    strong = [candidate for candidate in weighed if candidate.score >= ENOUGH]
+    if field.add_up:
+        return weighed + list(_added_up(schema, field, strong))
+    return [each.plus(_arithmetic(schema, field, each, strong)) if each.score >= ENOUGH else each for each in weighed]
+
+
+def _number(candidate: Candidate) -> Decimal | None:
+    return amounts.parse_json_number(candidate.value.key)
+
+
+def _last_amounts(schema: Schema, field: FieldDef, lines: list[Line]) -> list[Decimal]:
+    found = (values_in(schema, field, Part(line, 0, len(line.text))) for line in lines)
+    numbers = (amounts.parse_json_number(each[-1][1].key) for each in found if each)
+    return [number for number in numbers if number is not None]
+
+
+def _arithmetic(schema: Schema, field: FieldDef, candidate: Candidate, rivals: list[Candidate]) -> float:
+    """Amounts that the next lines settle gain; a running total that they carry on from loses."""
+    own, line = _number(candidate), candidate.parts[0].line
+    if not own:
+        return 0.0
+    for rival in rivals:
+        later, other = rival.parts[0].line, _number(rival)
+        if other and other != own and later.page is line.page and 1 < later.number - line.number <= _REACH:
+            steps = _last_amounts(schema, field, line.neighbours[line.number + 1 : later.number])
+            if abs(other - own) in (*map(abs, steps), abs(sum(steps))):
+                return -0.25
+    below = _last_amounts(schema, field, line.following(_REACH + 1))
+    is_difference = any(abs(a) - abs(b) == own for a, b in pairwise(below))
+    return 0.2 if is_difference else 0.08 if own in map(abs, below) else 0.0
+
+
+def _added_up(schema: Schema, field: FieldDef, strong: list[Candidate]) -> Iterator[Candidate]:
+    """The sum of the first group of neighbouring amounts. A summary further down only repeats them."""
+    group: list[Candidate] = []
+    for each in sorted({each.parts: each for each in strong if each.why.startswith("beside")}.values(), key=_order):
+        if group and (_order(each)[0] != _order(group[-1])[0] or _order(each)[1] - _order(group[-1])[1] > 1):
+            if len(group) > 1:
+                break
+            group = []
+        group.append(each)
+    numbers = [_number(each) or Decimal(0) for each in group]
+    if len(group) < 2:
+        return
+    best = max(each.score for each in strong) + 0.05
+    is_repeat = (
+        len({each.parts[0].line.text for each in group}) == 1 and len({each.parts[0].line for each in group}) > 1
+    )
+    printed = [each for each, number in zip(group, numbers, strict=True) if 2 * number == sum(numbers)]
+    if printed and (len(group) > 2 or is_repeat or _names_the_sum(group)):
+        yield printed[-1]._replace(score=best)
+    else:
+        value = normalise(schema, field, f"{sum(numbers):f}", number=True)
+        yield Candidate(value, tuple(each.parts[0] for each in group), best, f"the sum of {len(group)} lines")
+
+
+def _names_the_sum(pair: list[Candidate]) -> bool:
+    """Two equal amounts are two halves, as two taxes at one rate are, unless one caption is the other with a word added."""
+    first, second = (set(regex.findall(r"\w+", each.why.casefold())) for each in pair)
+    return first < second or second < first
+
+
+def _order(candidate: Candidate) -> tuple[int, int, int]:
+    part = candidate.parts[0]
+    return part.line.page.page, part.line.number, part.start
+
+
+def settle_date(schema: Schema, field: FieldDef, candidate: Candidate, lines: list[Line]) -> Candidate:
+    """Day or month first, by a weekday or by the document's other dates. Failing that, the date as printed."""
+    if not candidate.value.ambiguous:
+        return candidate
+    printed = dates.parse(plain(candidate.printed), None)
+    readings = {printed.day, printed.other or printed.day} if printed else set()
+    line = candidate.parts[0].line
+    days = {day for day in readings if regex.search(rf"(?i)\b{_WEEKDAYS[day.weekday()]}\b", line.text)}
+    if len(days) != 1:
+        days = set()
+        for other in lines:
+            text = plain(other.text)
+            for each in dates.find(text, None, certain=True):
+                if each.other is None and each.day in readings:
+                    days.add(each.day)
+                elif each.other is None and (order := _order_shown(text[each.start : each.end])):
+                    days.update(found.day for found in dates.find(plain(candidate.printed), order))
+    if len(days) == 1:
+        return candidate._replace(value=normalise(schema, field, days.pop().isoformat()))
+    return candidate._replace(value=candidate.value._replace(text=candidate.printed))
+
+
+def _order_shown(printed: str) -> DateOrder | None:
+    match = regex.match(r"(\d\d?) ?[./-] ?(\d\d?) ?[./-]", printed)
+    if match is None or max(int(match[1]), int(match[2])) <= 12:
+        return None
+    return "DMY" if int(match[1]) > 12 else "MDY"

@@ -1,0 +1,56 @@
+"""Ranking each field's candidates, and answering only where one stands out."""
+
+from collections.abc import Sequence
+
+from evaluation.rules.candidate import ENOUGH, Candidate
+from evaluation.rules.captioned import captioned, tick_by
+from evaluation.rules.evidence import settle_date, weigh_amounts
+from evaluation.rules.letterhead import letterhead
+from evaluation.rules.lines import lines_of
+from evaluation.rules.uncaptioned import uncaptioned
+from schema.answers import Answer, Reading
+from schema.fields import FieldDef, Schema
+from schema.words import PageWords
+
+_REPEAT, _MOST_REPEATS = 0.03, 3
+_TIE = 0.002
+
+
+def read_fields(schema: Schema, pages: Sequence[PageWords]) -> Reading:
+    if not any(page.words for page in pages):
+        return Reading(fields={field.name: Answer(reason="No text was found.") for field in schema.fields})
+    return Reading(fields={field.name: _answer(candidates(schema, field, pages)) for field in schema.fields})
+
+
+def candidates(schema: Schema, field: FieldDef, pages: Sequence[PageWords]) -> list[Candidate]:
+    """Each value that the field may have, once, at its best place. The likeliest comes first."""
+    lines = [line for page in pages for line in lines_of(page)]
+    found = [candidate for line in lines for candidate in captioned(schema, field, line)]
+    if field.kind == "choice":
+        found = [candidate for candidate in found if tick_by(candidate.parts[0]) is not False]
+    found += uncaptioned(schema, field, lines)
+    if field.kind == "text" and field.position and not field.pattern and lines:
+        found += letterhead(schema, field, lines)
+    elif field.kind in ("money", "number"):
+        found = weigh_amounts(schema, field, found, lines)
+    elif field.kind == "date":
+        found = [settle_date(schema, field, candidate, lines) for candidate in found]
+    by_value: dict[str, list[Candidate]] = {}
+    for candidate in sorted(found, key=lambda each: -each.score):
+        by_value.setdefault(candidate.value.key, []).append(candidate)
+    return sorted(map(_pooled, by_value.values()), key=lambda each: -each.score)
+
+
+def _pooled(same: list[Candidate]) -> Candidate:
+    """A value gains a little each time that it is found again for a good reason."""
+    repeats = len({each.parts[0].line for each in same if each.score >= ENOUGH}) - 1
+    return same[0].plus(_REPEAT * max(0, min(repeats, _MOST_REPEATS)))
+
+
+def _answer(ranked: list[Candidate]) -> Answer:
+    if not ranked or ranked[0].score < ENOUGH:
+        return Answer(reason="Nothing on the page is marked as this field.")
+    best = ranked[0]
+    if len(ranked) > 1 and best.score - ranked[1].score < _TIE:
+        return Answer(reason=f"It could as well be {best.printed} as {ranked[1].printed}.")
+    return Answer(value=best.value.text, places=best.places, confidence=best.confidence)
