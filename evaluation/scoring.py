@@ -4,6 +4,8 @@ from pathlib import Path
 
 from evaluation.outcomes import Subject, score_document
 from evaluation.scores import Scores
+from projects.formats.answers import read_answers
+from projects.formats.truth_table import read_truth_table
 from projects.project import Project
 from projects.store.documents import Filter
 from schema.answers import Reading
@@ -22,9 +24,6 @@ def score_run(project: Project, run_name: str) -> Scores:
 
 def score_files(schema: Schema, truth_path: str | Path, answers_path: str | Path) -> Scores:
     """A document of the truth that has no answers is an error, so that leaving hard ones out never pays."""
-    from projects.formats.answers import read_answers
-    from projects.formats.truth_table import read_truth_table
-
     rows = read_truth_table(Path(truth_path), schema)
     readings = dict(read_answers(Path(answers_path)))
     names = {row.name for row in rows}
@@ -33,15 +32,10 @@ def score_files(schema: Schema, truth_path: str | Path, answers_path: str | Path
     for row in rows:
         name = row.name if row.name in readings else other_case.get(row.name.casefold(), row.name)
         reading = readings.pop(name, None) or Reading(error=NO_LINE)
-        subject = Subject(row.name, row.name, row.type or "untyped")
-        scores.put(score_document(schema, subject, _vouched_for(row.truth), reading))
+        subject = Subject(row.name, row.name, row.type)
+        scores.put(score_document(schema, subject, row.truth, reading))
     scores.unknown_documents = list(readings)
     return scores
-
-
-def _vouched_for(truth: Truth) -> Truth:
-    """Whoever gives a truth table to score against says that it is true."""
-    return truth.changed({name: label.checked_by("truth table") for name, label in truth.fields.items()})
 
 
 class RunScorer:

@@ -1,0 +1,112 @@
+"""Numbers that are buttons: the headline's tiles, and the counts of what was left out."""
+
+from PySide6.QtCore import QEvent, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QFontMetrics, QKeyEvent, QPainter
+from PySide6.QtWidgets import QAbstractButton, QHBoxLayout, QSizePolicy, QWidget
+
+from evaluation.matrix import Figure
+from labeler.window.evaluate import looks
+from labeler.window.theme import colour
+
+_PAD = 10
+
+
+class FigureButton(QAbstractButton):
+    """Reads as a link."""
+
+    def __init__(self, figure: Figure) -> None:
+        super().__init__()
+        self.figure, self.listed = figure, False
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+
+    def show_figure(self, figure: Figure, listed: bool) -> None:
+        self.figure, self.listed = figure, listed
+        self.setText(f"{figure.text} {figure.caption}")
+        self.setAccessibleName(self.text())
+        self.updateGeometry()
+        self.update()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.click()
+        else:
+            super().keyPressEvent(event)
+
+    def sizeHint(self) -> QSize:
+        return self.fontMetrics().size(0, self.text()) + QSize(6, 4)
+
+    def paintEvent(self, event: QEvent) -> None:
+        painter = QPainter(self)
+        font = self.font()
+        font.setUnderline(self.underMouse() or self.hasFocus() or self.listed)
+        painter.setFont(font)
+        painter.setPen(colour("open"))
+        painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, self.text())
+
+
+class Tile(FigureButton):
+    """A large number over its caption."""
+
+    def _share(self) -> str:
+        # Rounded down, so that 100% means all.
+        return "" if self.figure.share is None else f"  {int(self.figure.share * 1000 + 1e-9) / 10:g}%"
+
+    def _caption(self) -> str:
+        return (
+            f"{looks.sign(self.figure.outcome)} {self.figure.caption}" if self.figure.outcome else self.figure.caption
+        )
+
+    def sizeHint(self) -> QSize:
+        large, small = QFontMetrics(looks.sized(self.font(), 1.6, bold=True)), self.fontMetrics()
+        top = large.horizontalAdvance(self.figure.text) + small.horizontalAdvance(self._share())
+        width = max(top, small.horizontalAdvance(self._caption()))
+        return QSize(width + 2 * _PAD + 2, large.height() + small.height() + 12)
+
+    def paintEvent(self, event: QEvent) -> None:
+        painter, palette, figure = QPainter(self), self.palette(), self.figure
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        card = QRectF(self.rect()).adjusted(1, 1, -1, -1)
+        looks.fill(painter, card, palette.base().color(), 6)
+        if self.listed or self.underMouse() or self.hasFocus():
+            looks.ring(painter, card, colour("open"), 2 if self.listed else 1, 6, dotted=self.hasFocus())
+        else:
+            looks.ring(painter, card, palette.mid().color(), 0.7, 6)
+        inside = card.adjusted(_PAD, 4, 0, -5)
+        painter.setFont(looks.sized(self.font(), 1.6, bold=True))
+        plain = colour("muted") if figure.share is None else palette.text().color()
+        painter.setPen(colour(looks.tone(figure.outcome)) if figure.outcome else plain)
+        baseline, width = inside.top() + painter.fontMetrics().ascent(), painter.fontMetrics().horizontalAdvance
+        after = inside.left() + width(figure.text)
+        painter.drawText(int(inside.left()), int(baseline), figure.text)
+        painter.setFont(self.font())
+        painter.setPen(colour("muted"))
+        painter.drawText(int(after), int(baseline), self._share())
+        painter.drawText(inside, Qt.AlignmentFlag.AlignBottom, self._caption())
+
+
+class FigureRow(QWidget):
+    """Keeps its buttons as their numbers change, so that the focus stays where it is."""
+
+    chosen = Signal(object)
+
+    def __init__(self, kind: type[FigureButton]) -> None:
+        super().__init__()
+        self._kind = kind
+        self.buttons: list[FigureButton] = []
+        self._row = QHBoxLayout(self)
+        self._row.setContentsMargins(0, 0, 0, 0)
+        self._row.setSpacing(5)
+
+    def show_figures(self, figures: list[Figure], listed: object) -> None:
+        for figure in figures[len(self.buttons) :]:
+            added = self._kind(figure)
+            added.clicked.connect(lambda _=False, added=added: self.chosen.emit(added.figure))
+            self._row.addWidget(added)
+            self.buttons.append(added)
+        for index, button in enumerate(self.buttons):
+            button.setVisible(index < len(figures))
+            if index < len(figures):
+                button.show_figure(figures[index], figures[index].selection == listed)

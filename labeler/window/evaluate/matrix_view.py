@@ -1,0 +1,287 @@
+"""The matrix as a heat map, in which every figure can be clicked or reached with the arrow keys."""
+
+from html import escape
+from typing import Any
+
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QEvent,
+    QModelIndex,
+    QPersistentModelIndex,
+    QPointF,
+    QRect,
+    QRectF,
+    QSize,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QFont, QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
+from PySide6.QtWidgets import QFrame, QHeaderView, QSizePolicy, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+
+from evaluation.cases import Selection
+from evaluation.matrix import Figure, Matrix
+from labeler.window.evaluate import looks
+from labeler.window.theme import colour
+
+Index = QModelIndex | QPersistentModelIndex
+Cell = tuple[Figure, ...]
+_ROLE = Qt.ItemDataRole
+_GAP = 3
+_WIDEST_TITLE = 150
+
+
+class MatrixModel(QAbstractTableModel):
+    matrix = Matrix([], [])
+
+    def show_matrix(self, matrix: Matrix) -> None:
+        old = self.matrix
+        if (old.columns, [row.title for row in old.rows]) == (matrix.columns, [row.title for row in matrix.rows]):
+            self.matrix = matrix
+            self.dataChanged.emit(self.index(0, 0), self.index(len(matrix.rows) - 1, len(matrix.columns) - 1))
+        else:
+            self.beginResetModel()
+            self.matrix = matrix
+            self.endResetModel()
+
+    def cell(self, index: Index) -> Cell:
+        return self.matrix.rows[index.row()].cells[index.column()] if index.isValid() else ()
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return len(self.matrix.rows)
+
+    def columnCount(self, parent: Index | None = None) -> int:
+        return len(self.matrix.columns)
+
+    def data(self, index: Index, role: int = _ROLE.DisplayRole) -> Any:
+        if role not in (_ROLE.AccessibleTextRole, _ROLE.ToolTipRole) or not (cell := self.cell(index)):
+            return None
+        words = f"{cell[0].title}: " + ", ".join(f"{each.text} {each.caption}" for each in cell if each.text != "-")
+        words += "" if cell[0].text != "-" or cell[1:] else "no printed values"
+        return f"<p>{escape(words)}</p>" if role == _ROLE.ToolTipRole else words
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _ROLE.DisplayRole) -> Any:
+        titles = (
+            self.matrix.columns if orientation == Qt.Orientation.Horizontal else [r.title for r in self.matrix.rows]
+        )
+        if role == _ROLE.ToolTipRole:
+            return f"<p>{escape(titles[section])}</p>"
+        return titles[section] if role == _ROLE.DisplayRole and section < len(titles) else None
+
+
+class _Header(QHeaderView):
+    """Flat, so that the colour is in the cells."""
+
+    def __init__(self, orientation: Qt.Orientation, cells: MatrixModel) -> None:
+        super().__init__(orientation)
+        self._cells = cells
+        self.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.setMinimumSectionSize(10)
+
+    def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
+        across = self.orientation() == Qt.Orientation.Horizontal
+        painter.fillRect(rect, self.palette().window())
+        painter.setFont(looks.sized(self.font(), bold=not across and self._cells.matrix.rows[section].summary))
+        painter.setPen(colour("muted") if across else self.palette().windowText().color())
+        title = self._cells.headerData(section, self.orientation())
+        title = painter.fontMetrics().elidedText(title, Qt.TextElideMode.ElideRight, rect.width() - 2)
+        painter.drawText(rect, Qt.AlignmentFlag.AlignCenter if across else Qt.AlignmentFlag.AlignVCenter, title)
+
+
+class _Painter(QStyledItemDelegate):
+    def __init__(self, view: "MatrixView") -> None:
+        super().__init__(view)
+        self._view = view
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self._view.paint_cell(painter, index)
+        painter.restore()
+
+
+class MatrixView(QTableView):
+    chosen = Signal(object)
+    """With the figure."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.cells = MatrixModel(self)
+        self._listed: Selection | None = None
+        self._part = 0
+        """Which of the current cell's figures the keyboard is on."""
+        self._hovered: Figure | None = None
+        self._stacked = False
+        """Marks go under their ratio where the columns are too narrow for one line."""
+        self.setHorizontalHeader(_Header(Qt.Orientation.Horizontal, self.cells))
+        self.setVerticalHeader(_Header(Qt.Orientation.Vertical, self.cells))
+        self.setModel(self.cells)
+        self.setItemDelegate(_Painter(self))
+        self.setAccessibleName("Matrix")
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setShowGrid(False)
+        self.setCornerButtonEnabled(False)
+        for child in self.children():
+            if child.inherits("QTableCornerButton"):
+                child.setProperty("maximumSize", QSize(0, 0))
+        self.viewport().setAutoFillBackground(False)
+        self.setSelectionMode(QTableView.SelectionMode.NoSelection)
+        self.setTabKeyNavigation(False)
+        self.setMouseTracking(True)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Maximum)
+
+    def show_matrix(self, matrix: Matrix, listed: Selection) -> None:
+        self._listed = listed
+        self.cells.show_matrix(matrix)
+        self._fit()
+        self.viewport().update()
+
+    def sizeHint(self) -> QSize:
+        bar = self.horizontalScrollBar()
+        height = self.horizontalHeader().height() + self.verticalHeader().length()
+        return QSize(600, height + (bar.sizeHint().height() if bar.maximum() else 0))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def _fit(self) -> None:
+        matrix, bold = self.cells.matrix, QFontMetrics(self._main_font(True))
+        if not matrix.rows:
+            return
+        titles = min(_WIDEST_TITLE, max(bold.horizontalAdvance(row.title) for row in matrix.rows) + 4)
+        self.verticalHeader().setFixedWidth(titles)
+        self.horizontalHeader().setFixedHeight(bold.height() + 6)
+        scrolls = self.verticalScrollBar().isVisible()
+        room = self.width() - titles - (self.verticalScrollBar().width() if scrolls else 0)
+        needs = [self._needs(column) for column in range(len(matrix.columns))]
+        self._stacked = sum(flat for flat, _ in needs) > room
+        widths = [need[self._stacked] for need in needs]
+        for _ in range(room - sum(widths)):  # the narrowest first, so that columns come out as even as they can
+            widths[widths.index(min(widths))] += 1
+        for column, width in enumerate(widths):
+            self.setColumnWidth(column, width)
+        for number, row in enumerate(matrix.rows):
+            two_lines = any(self._is_stacked(cell, widths[at], row.summary) for at, cell in enumerate(row.cells))
+            self.setRowHeight(number, bold.height() + (self._mark_height() + 6 if two_lines else 11))
+        self.updateGeometry()
+
+    def _needs(self, column: int) -> tuple[int, int]:
+        """A column's width with its marks beside their ratio, and with them under it."""
+        matrix = self.cells.matrix
+        sizes = [self._widths(row.cells[column], row.summary) for row in matrix.rows if row.cells[column]]
+        title = self.fontMetrics().horizontalAdvance(matrix.columns[column])
+        flat = max([title, *(sum(widths) for widths in sizes)])
+        stacked = max([title, *(max(widths[0], sum(widths[1:])) for widths in sizes)])
+        return flat + 2 * _GAP, stacked + 2 * _GAP
+
+    def _is_stacked(self, cell: Cell, width: float, summary: bool) -> bool:
+        return self._stacked and len(cell) > 1 and sum(self._widths(cell, summary)) + 2 * _GAP > width
+
+    def _main_font(self, summary: bool) -> QFont:
+        return looks.sized(self.font(), bold=summary)
+
+    def _mark_font(self) -> QFont:
+        return looks.sized(self.font(), 0.85, bold=True)
+
+    def _mark_height(self) -> int:
+        return QFontMetrics(self._mark_font()).height() + 2
+
+    def _widths(self, cell: Cell, summary: bool) -> list[int]:
+        """Each with the gap after it."""
+        main, marks = QFontMetrics(self._main_font(summary)), QFontMetrics(self._mark_font())
+        widths = [marks.horizontalAdvance(_mark_text(mark)) + 7 + _GAP for mark in cell[1:]]
+        return [main.horizontalAdvance(cell[0].text) + 2 * _GAP, *widths]
+
+    def figure_rects(self, index: Index) -> list[QRectF]:
+        """Where each of a cell's figures is drawn."""
+        cell, box = self.cells.cell(index), QRectF(self.visualRect(index))
+        if not cell:
+            return []
+        summary, height = self.cells.matrix.rows[index.row()].summary, self._mark_height()
+        main, *marks = self._widths(cell, summary)
+        if self._is_stacked(cell, box.width(), summary):
+            left, top = box.center().x() - (sum(marks) - _GAP) / 2, box.bottom() - height - 3
+            rects = [QRectF(box.left(), box.top() + 2, box.width(), top - box.top() - 2)]
+        else:
+            left, top = box.center().x() - (main + sum(marks)) / 2 + main, box.center().y() - height / 2
+            rects = [QRectF(left - main, box.top(), main, box.height())]
+        for width in marks:
+            rects.append(QRectF(left, top, width - _GAP, height))
+            left += width
+        return rects
+
+    def paint_cell(self, painter: QPainter, index: Index) -> None:
+        cell, rects = self.cells.cell(index), self.figure_rects(index)
+        box, text = QRectF(self.visualRect(index)).adjusted(1, 1, -1, -1), self.palette().text().color()
+        keyed = self.hasFocus() and index == self.currentIndex()
+        if not cell:
+            if keyed:
+                looks.ring(painter, box, text, 1, dotted=True)
+            return
+        main = cell[0]
+        looks.fill(painter, box, self.palette().base().color())
+        if main.share is not None:
+            looks.fill(painter, box, looks.heat(main.share))
+        elif main.outcome:
+            looks.fill(painter, box, colour(looks.tone(main.outcome), 45))
+        painter.setFont(self._main_font(self.cells.matrix.rows[index.row()].summary))
+        painter.setPen(colour("muted") if main.text in ("0", "-") else text)
+        painter.drawText(rects[0], Qt.AlignmentFlag.AlignCenter, main.text.replace("-", "–"))
+        painter.setFont(self._mark_font())
+        for mark, rect in zip(cell[1:], rects[1:], strict=True):
+            looks.pill(painter, rect, _mark_text(mark), mark.outcome or "error")
+        for part, figure in enumerate(cell):
+            around = rects[part].adjusted(-1.5, -1.5, 1.5, 1.5) if part else box.adjusted(0.5, 0.5, -0.5, -0.5)
+            radius = around.height() / 2 if part else 4
+            if keyed and part == min(self._part, len(cell) - 1):
+                looks.ring(painter, around, text, 2, radius, dotted=True)
+            elif figure.selection == self._listed or figure == self._hovered:
+                looks.ring(painter, around, colour("open"), 2 if figure.selection == self._listed else 1, radius)
+
+    def _part_at(self, point: QPointF) -> tuple[QModelIndex, int]:
+        index = self.indexAt(point.toPoint())
+        marks = enumerate(self.figure_rects(index)[1:], 1)
+        return index, next((part for part, rect in marks if rect.adjusted(-1, -2, 2, 2).contains(point)), 0)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        index, part = self._part_at(event.position())
+        cell = self.cells.cell(index)
+        self._hovered = cell[part] if cell else None
+        self.viewport().setCursor(Qt.CursorShape.PointingHandCursor if cell else Qt.CursorShape.ArrowCursor)
+        self.viewport().update()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._hovered = None
+        self.viewport().update()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        index, part = self._part_at(event.position())
+        if event.button() == Qt.MouseButton.LeftButton and index.isValid():
+            self.setCurrentIndex(index)
+            self._part = part
+            self._choose()
+
+    def _choose(self) -> None:
+        if cell := self.cells.cell(self.currentIndex()):
+            self.chosen.emit(cell[min(self._part, len(cell) - 1)])
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Left and Right stop at each mark within a cell."""
+        before, key = self.currentIndex(), event.key()
+        last = max(0, len(self.cells.cell(before)) - 1)
+        self._part = min(self._part, last)
+        if key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
+            self._choose()
+        elif key == Qt.Key.Key_Right and self._part < last:
+            self._part += 1
+        elif key == Qt.Key.Key_Left and self._part > 0:
+            self._part -= 1
+        else:
+            super().keyPressEvent(event)
+            if (now := self.currentIndex()) != before:
+                self._part = max(0, len(self.cells.cell(now)) - 1) if key == Qt.Key.Key_Left else 0
+        self.viewport().update()
+
+
+def _mark_text(mark: Figure) -> str:
+    return looks.sign(mark.outcome or "error") + mark.text
