@@ -9,7 +9,7 @@ from evaluation.running import resume_run, run_reader
 from projects.adding import NewFile, add_new_files
 from projects.progress import Monitor
 from projects.project import Project
-from projects.workers import Workers
+from projects.workers import Task, Workers
 from resources.demo.catalogue import PLANS, Plan
 from resources.demo.generator import Receipt, make_receipt
 from schema.documents import Document
@@ -21,6 +21,7 @@ from schema.schema_file import load_schema
 CHECKER = "generator"
 READERS = ("text", "ocr")
 _MARK = "demo"
+_MAKING = "Making the demo's receipts"
 
 
 def make_demo(folder: str | Path) -> Project:
@@ -59,18 +60,24 @@ def add_receipts(project: Project, monitor: Monitor | None = None) -> None:
     if not missing:
         return
     with TemporaryDirectory(prefix="truthdesk-demo-", ignore_cleanup_errors=True) as folder, Workers() as workers:
-        waiting = deque((PLANS[number], workers.submit(make_receipt, number, folder)) for number in missing)
-        while waiting:
-            monitor.report(len(PLANS) - len(waiting), len(PLANS), "Making the demo's receipts")
-            while not wait([waiting[0][1]], timeout=0.1).done:
-                monitor.stop_if_cancelled()
-            # Adding starts a process, so all that are ready go in together.
-            ready = []
-            while waiting and waiting[0][1].done():
-                plan, task = waiting.popleft()
-                ready.append((plan, task.result()))
-            _add(project, ready)
-    monitor.report(len(PLANS), len(PLANS), "Making the demo's receipts")
+        # The first goes in alone, so that there is soon something to look at.
+        for numbers in (missing[:1], missing[1:]):
+            waiting = deque((number, workers.submit(make_receipt, number, folder)) for number in numbers)
+            while waiting:
+                monitor.report(waiting[0][0], len(PLANS), _MAKING)
+                _add(project, _next_ready(waiting, monitor))
+    monitor.report(len(PLANS), len(PLANS), _MAKING)
+
+
+def _next_ready(waiting: deque[tuple[int, Task[Receipt]]], monitor: Monitor) -> list[tuple[Plan, Receipt]]:
+    """Waits for the next receipt. Adding starts a process, so those that are ready behind it come too."""
+    while not wait([waiting[0][1]], timeout=0.1).done:
+        monitor.stop_if_cancelled()
+    ready = []
+    while waiting and waiting[0][1].done():
+        number, task = waiting.popleft()
+        ready.append((PLANS[number], task.result()))
+    return ready
 
 
 def _add(project: Project, ready: list[tuple[Plan, Receipt]]) -> None:

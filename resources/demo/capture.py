@@ -69,7 +69,7 @@ def photo(page: Image.Image, angle: float, random: Random, shown: float = 1) -> 
     creases = ImageOps.colorize(_clouds((2, 9), page.size, random), "#e9e4d8", "#fffdf6")
     paper = ImageChops.multiply(page.point(lambda shade: 40 + shade * 215 // 255), creases)
     picture.paste(_lay(paper, corners, size, "#b9b2a4"), mask=outline.filter(ImageFilter.BoxBlur(1)))
-    light = ImageOps.colorize(_clouds((3, 3), size, random), "#aaa8ae", "#fffdf8")
+    light = ImageOps.colorize(_clouds((3, 3), size, random), "#c4c2c8", "#fffdf8")
     picture = ImageChops.multiply(picture, light).filter(ImageFilter.GaussianBlur(0.7))
     return Capture(_grainy(picture, random), _moving(corners, size, shown))
 

@@ -25,6 +25,8 @@ class Shop:
     order_prefix: str | None = None
     """Shops with none print a till's transaction number instead, and don't ship."""
     colour: Colour = (0, 0, 0)
+    logo: tuple[tuple[float, float], ...] = ()
+    """An outline, in points."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,7 @@ OUTFITTER = Shop(
     date_format="{month} {d}, {y}",
     order_prefix="FH-",
     colour=(0.11, 0.36, 0.29),
+    logo=((0, 34), (16, 0), (26, 20), (32, 11), (44, 34)),
 )
 BOOKSHOP = Shop(
     "Quillmoor Books",
@@ -138,6 +141,7 @@ EPICERIE = Shop(
     date_format="{d} {month} {y}",
     order_prefix="EB-",
     colour=(0.62, 0.3, 0.1),
+    logo=((2, 14), (12, 14), (22, 0), (32, 14), (42, 14), (35, 36), (9, 36)),
 )
 
 PLANS = (

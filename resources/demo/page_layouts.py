@@ -17,7 +17,7 @@ def web_order(sheet: Sheet, sale: Sale) -> None:
     shop, say, write = sale.shop, sale.say, sheet.write
     sheet.new_page(*A4)
     sheet.fill(0, 0, A4[0], 104, shop.colour)
-    sheet.shape([(50, 70), (66, 36), (76, 56), (82, 47), (94, 70)], WHITE)
+    sheet.shape([(LEFT + x, 36 + y) for x, y in shop.logo], WHITE)
     write(106, 56, phrases.vendor(sale), font="hebo", size=22, colour=WHITE)
     write(106, 73, ", ".join(shop.address), size=9.5, colour=WHITE)
     write(LEFT, 152, say("Order confirmation"), font="hebo", size=18)
