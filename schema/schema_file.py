@@ -17,11 +17,15 @@ def built_in_names() -> list[str]:
     return sorted(entry.name.removesuffix(".toml") for entry in _BUILT_IN.iterdir() if entry.name.endswith(".toml"))
 
 
+def built_in_schema(name: str) -> Schema:
+    return parse_schema((_BUILT_IN / f"{name}.toml").read_text(encoding="utf-8"), name)
+
+
 def load_schema(name_or_path: str | Path) -> Schema:
     """A built-in schema by its name, or a TOML file."""
     name, path = str(name_or_path), Path(name_or_path)
     if not path.is_file() and name.lower() in built_in_names():
-        return parse_schema((_BUILT_IN / f"{name.lower()}.toml").read_text(encoding="utf-8"), name)
+        return built_in_schema(name.lower())
     try:
         return parse_schema(path.read_text(encoding="utf-8-sig"), path.name)
     except FileNotFoundError:

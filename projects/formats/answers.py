@@ -82,15 +82,15 @@ def read_answers(path: str | Path) -> dict[str, Reading]:
     return readings
 
 
-def answers_line(name: str, reading: Reading) -> str:
-    """Without a line end. Reading it back gives the same reading."""
+def answers_line(name: str, reading: Reading, *, numbers: bool = True) -> str:
+    """Without a line end. Reading it back gives the same reading, unless `numbers` are to be written as text."""
     record: dict[str, Any] = {"document": name}
     if reading.error is not None:
         record["error"] = reading.error
     if reading.fields or reading.error is None:
-        record["fields"] = _written(reading.fields)
+        record["fields"] = _written(reading.fields, numbers)
     if reading.tables:
-        record["tables"] = {table: [_written(row) for row in rows] for table, rows in reading.tables.items()}
+        record["tables"] = {table: [_written(row, numbers) for row in rows] for table, rows in reading.tables.items()}
     return _dumps(record)
 
 
@@ -164,13 +164,13 @@ def _place(given: dict[str, Any]) -> Place:
     return Place.model_validate({"page": page or 1, "box": box, "printing": given.get("printing", 0)})
 
 
-def _written(answers: dict[str, Answer]) -> dict[str, Any]:
-    return {name: _written_answer(answer) for name, answer in answers.items()}
+def _written(answers: dict[str, Answer], numbers: bool) -> dict[str, Any]:
+    return {name: _written_answer(answer, numbers) for name, answer in answers.items()}
 
 
-def _written_answer(answer: Answer) -> Any:
+def _written_answer(answer: Answer, numbers: bool) -> Any:
     value = answer.value
-    if value is not None and answer.number and _JSON_NUMBER.fullmatch(value):
+    if value is not None and numbers and answer.number and _JSON_NUMBER.fullmatch(value):
         value = Number(value)
     more = answer.model_dump(mode="json", exclude_defaults=True, exclude={"value", "number", "places"})
     if places := [place.model_dump(mode="json", exclude_defaults=True) for place in answer.places]:

@@ -1,0 +1,40 @@
+"""The commands that open the window."""
+
+from pathlib import Path
+
+import click
+
+from labeler.cli.terminal import PATH, progress
+
+
+@click.command("open")
+@click.argument("folder", metavar="[PROJECT]", type=PATH, required=False)
+def open_project(folder: Path | None) -> None:
+    """Open the window."""
+    if folder is not None:
+        from projects.project import Project
+
+        with Project.open(folder) as project:  # a wrong folder is refused here, where it was typed
+            folder = project.folder
+    from labeler.window.app import launch
+
+    click.get_current_context().exit(launch(folder))
+
+
+@click.command()
+@click.argument("folder", metavar="[PROJECT]", type=PATH, required=False)
+@click.option("--no-window", is_flag=True, help="Only make the project and its runs.")
+def demo(folder: Path | None, no_window: bool) -> None:
+    """Make the demo project and open it."""
+    from evaluation.demo import finish_demo, make_demo
+    from projects.home import home
+
+    with make_demo(folder or home() / "demo") as project:
+        if no_window:
+            with progress() as monitor:
+                finish_demo(project, monitor)
+            click.echo(f"The demo is in {project.folder}")
+            return
+    from labeler.window.app import launch
+
+    click.get_current_context().exit(launch(project.folder, demo=True))

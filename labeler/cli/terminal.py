@@ -1,0 +1,103 @@
+"""What the commands share. Results go to standard output; progress and messages go to standard error."""
+
+import io
+import json
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
+
+import click
+
+from projects.progress import Monitor
+
+if TYPE_CHECKING:
+    from projects.project import Project
+
+PATH = click.Path(path_type=Path, readable=False)
+project_argument = click.argument("folder", metavar="PROJECT", type=PATH)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+class Report(Protocol):
+    def summary(self) -> str: ...
+    def details(self) -> str: ...
+
+
+class ChoiceFrom(click.Choice):
+    """The keys of a table in a module that is imported only when the option is used or explained."""
+
+    def __init__(self, module: str, table: str) -> None:
+        self._module, self._table = module, table
+        self.case_sensitive = False
+
+    @property
+    def choices(self) -> tuple[str, ...]:  # type: ignore[override]
+        from importlib import import_module
+
+        return tuple(getattr(import_module(self._module), self._table))
+
+
+def use_utf8() -> None:
+    """Piped JSON is UTF-8 whatever the system's code page."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
+def opened(folder: Path) -> "Project":
+    """The project, closed again when the command ends."""
+    from projects.project import Project
+
+    return click.get_current_context().with_resource(Project.open(folder))
+
+
+def tell(message: str) -> None:
+    if message:
+        click.echo(message, err=True)
+
+
+def show_json(result: Any) -> None:
+    click.echo(json.dumps(result, ensure_ascii=False))
+
+
+def finish(report: Report, *, partly_failed: bool = False) -> None:
+    tell(report.details())
+    click.echo(report.summary())
+    click.get_current_context().exit(int(partly_failed))
+
+
+@contextmanager
+def progress() -> Iterator[Monitor]:
+    """Draws a bar if standard error is a terminal. Ctrl+C stops at the next safe point; a second one, at once."""
+    with _bar() as monitor:
+        if threading.current_thread() is not threading.main_thread():
+            yield monitor
+            return
+
+        def stop(*_: object) -> None:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+            monitor.cancel()
+
+        earlier = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
+        try:
+            yield monitor
+        finally:
+            for number, handler in earlier.items():
+                signal.signal(number, handler)
+
+
+@contextmanager
+def _bar() -> Iterator[Monitor]:
+    if not sys.stderr.isatty():
+        yield Monitor()
+        return
+    from rich import progress as bars
+    from rich.console import Console
+
+    columns = (bars.BarColumn(), bars.MofNCompleteColumn(), bars.TextColumn("{task.description}", markup=False))
+    with bars.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Starting", total=None)
+        yield Monitor(lambda done, total, doing: bar.update(task, completed=done, total=total, description=doing))

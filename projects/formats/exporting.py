@@ -1,0 +1,65 @@
+"""Writing an export aside, so that the output is either whole or as it was."""
+
+import os
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from projects.formats.registry import Format
+from projects.formats.reports import ExportReport
+from projects.formats.sets import Export
+from projects.progress import Monitor
+from projects.project import DATABASE_NAME, Project
+from schema.errors import Refusal
+
+
+def write_aside(
+    project: Project, out: Path, format: Format, force: bool, everything: bool, monitor: Monitor
+) -> ExportReport:
+    report, target = ExportReport(out), out.resolve()
+    try:
+        _refuse_to_replace(target, format, force)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(prefix=".exporting-", dir=target.parent, ignore_cleanup_errors=True) as aside:
+            draft = Path(aside) / "new"
+            if format.is_folder:
+                draft.mkdir()
+            format.load().write_set(Export(project, draft, everything, report, monitor))
+            for path in filter(Path.is_file, (draft, *draft.rglob("*"))):
+                monitor.stop_if_cancelled()
+                with path.open("r+b") as file:
+                    os.fsync(file.fileno())
+            _refuse_to_replace(target, format, force)
+            _swap(draft, target, Path(aside) / "old")
+    except OSError as error:
+        raise Refusal(f"{out} can't be written: {error.strerror or error}.") from None
+    if format.cannot_carry:
+        report.notes.append(f"This format does not carry: {format.cannot_carry}.")
+    return report
+
+
+def _refuse_to_replace(out: Path, format: Format, force: bool) -> None:
+    for part in (out, *out.parents):
+        if (part.name in ("documents", "cache") or part.name.startswith(DATABASE_NAME)) and Project.exists(part.parent):
+            raise Refusal(f"{out} belongs to the project {part.parent.name}. Export somewhere else.")
+    if not out.exists() or (format.is_folder and out.is_dir() and not any(out.iterdir())):
+        return
+    if not (out.is_dir() if format.is_folder else out.is_file()):
+        raise Refusal(f"{out} exists and is not a {'folder' if format.is_folder else 'file'}. Choose another name.")
+    if format.is_folder and not format.load().is_export(out):
+        raise Refusal(
+            f"{out} holds files that are not an earlier export, so it is never replaced. Choose a new folder."
+        )
+    if not force:
+        raise Refusal(f"{out} exists. Choose another name, or replace it (--force).")
+
+
+def _swap(draft: Path, out: Path, old: Path) -> None:
+    if not out.is_dir():
+        draft.replace(out)
+        return
+    try:
+        out.rename(old)
+        draft.rename(out)
+    finally:
+        if old.exists() and not out.exists():
+            old.rename(out)

@@ -1,0 +1,81 @@
+"""Storing answers that were made elsewhere as a run."""
+
+from collections.abc import Mapping
+from pathlib import PureWindowsPath
+from typing import TypeVar
+
+from projects.formats.files import Names, some
+from projects.formats.reports import RunReport
+from projects.project import Project
+from projects.store.documents import Filter
+from schema.answers import Reading
+from schema.documents import Document
+from schema.errors import Refusal
+from schema.fields import Schema
+from schema.runs import Setup
+
+T = TypeVar("T")
+
+IMPORTED = "imported"
+"""The reader of such a run."""
+OMITTED = "The answers file has no line for this document."
+_DOCUMENT_SUFFIXES = (".pdf", ".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".heic", ".heif")
+
+
+def store_run(
+    project: Project, readings: Mapping[str, Reading], title: str, name: str, replace: bool, partial: bool
+) -> RunReport:
+    speller = _Speller(project.schema)
+    matched: dict[int, Reading] = {}
+    unknown = []
+    for given, reading in readings.items():
+        if (document := _document(project, given)) is None:
+            unknown.append(given)
+        elif document.id in matched:
+            raise Refusal(f"{title} answers {document.name} twice, once as {given}. Keep one of the two.")
+        else:
+            matched[document.id] = speller.reading(reading)
+    if not matched:
+        raise Refusal(f"{title} names no document of this project: {some(unknown)}. A name is the file's stem.")
+    checked = [] if partial else project.documents.ids(Filter(with_checked_labels=True))
+    omitted = project.documents.many([each for each in checked if each not in matched])
+    matched |= {document.id: Reading(error=OMITTED) for document in omitted}
+    with project.database.transaction():
+        run = project.runs.start(name, Setup(reader=IMPORTED, options={"file": title}), matched, replace=replace)
+        for document_id, reading in matched.items():
+            project.runs.store(run.id, document_id, reading)
+    return RunReport(project.runs.get(name), unknown, list(speller.unknown), [each.name for each in omitted])
+
+
+def _document(project: Project, given: str) -> Document | None:
+    """By its name, its file's name, or the path that a command reader was given."""
+    path = PureWindowsPath(given)  # splits at either slash
+    if (document := project.documents.named(given)) or path.suffix.lower() not in _DOCUMENT_SUFFIXES:
+        return document
+    return project.documents.named(path.stem) or project.documents.with_hash(path.stem)
+
+
+class _Speller:
+    """Gives fields, tables and columns the schema's spelling, and notes the names that it lacks."""
+
+    def __init__(self, schema: Schema) -> None:
+        self.unknown: dict[str, None] = {}
+        self._fields = Names(field.name for field in schema.fields)
+        self._tables = Names(table.name for table in schema.tables)
+        self._columns = {table.name: Names(column.name for column in table.columns) for table in schema.tables}
+
+    def reading(self, reading: Reading) -> Reading:
+        tables = self._spelt(reading.tables, self._tables)
+        for name in tables.keys() & self._columns.keys():
+            tables[name] = tuple(self._spelt(row, self._columns[name], f"{name} · ") for row in tables[name])
+        return reading.but(fields=self._spelt(reading.fields, self._fields), tables=tables)
+
+    def _spelt(self, given: dict[str, T], names: Names, prefix: str = "") -> dict[str, T]:
+        spelt: dict[str, T] = {}
+        for typed, value in given.items():
+            name = names.find(typed)
+            if name is None or (name != typed and (name in given or name in spelt)):
+                name = typed
+                self.unknown[prefix + typed] = None
+            spelt[name] = value
+        return spelt

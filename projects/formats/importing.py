@@ -1,0 +1,234 @@
+"""Storing a labelled set in a project, whatever its format."""
+
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import wait
+from typing import NamedTuple
+
+from projects.adding import add_new_files
+from projects.formats.files import counted, some
+from projects.formats.reports import ImportReport
+from projects.formats.schema_merge import SchemaMerge
+from projects.formats.sets import Item, LabelledSet, WordsOf
+from projects.pages.source import Source
+from projects.progress import Monitor
+from projects.project import Project
+from projects.store.labels import Event
+from projects.workers import Task, WorkerError, Workers
+from schema.documents import Document
+from schema.errors import Refusal
+from schema.fields import Schema
+from schema.labels import Entry, Label, Place
+
+IMPORT = "import"
+"""The history's word for it, and its `who` when nobody is named."""
+BATCH_DOCUMENTS = 25
+PLACING_SECONDS = 300
+
+Places = dict[str, tuple[Place, ...]]
+
+
+class _Arrival(NamedTuple):
+    document: Document
+    item: Item
+    entries: dict[str, Entry]
+
+
+def store_set(
+    project: Project, labelled: LabelledSet, checked_by: str | None, overwrite: bool, monitor: Monitor
+) -> ImportReport:
+    """Each document's labels go in whole, so an import that was stopped is finished by running it again."""
+    report = ImportReport(failed=list(labelled.failed), notes=list(labelled.notes))
+    if checked_by and labelled.has_checks:
+        report.notes.append(f"This format keeps its own checks, so none was added for {checked_by}.")
+        checked_by = None
+    SchemaMerge(project.schema, labelled.schema)  # refuses before anything is added
+    added = add_new_files(project, [item.file for item in labelled.items], monitor)
+    report.added = len(added.added)
+    report.failed += added.failed
+    if not added.documents:
+        return report
+    merge = _extend_schema(project, labelled.schema, checked_by or IMPORT, report)
+
+    arrivals: dict[int, _Arrival] = {}
+    for item in labelled.items:
+        if document := added.documents.get(item.file.path):
+            entries = {merge.names[name]: merge.entry(name, entry) for name, entry in item.truth.entries.items()}
+            arrival = _Arrival(document, item, entries)
+            if (first := arrivals.setdefault(document.id, arrival)) is not arrival:
+                report.notes.append(_join_twin(first, arrival))
+            elif item.file.name and document.name != item.file.name:
+                report.notes.append(f"{item.file.name} is named {document.name} in this project.")
+
+    writer = _Writer(project, merge, labelled.has_places, checked_by, overwrite, report)
+    ready = iter(arrivals.values()) if labelled.has_places else _placed(writer, list(arrivals.values()), monitor)
+    batch: list[_Arrival] = []
+    try:
+        for done, arrival in enumerate(ready, 1):
+            batch.append(arrival)
+            if len(batch) == BATCH_DOCUMENTS:
+                full, batch = batch, []
+                writer.store(full)
+            monitor.report(done, len(arrivals), "Importing labels")
+    finally:
+        writer.store(batch)
+    return report
+
+
+def _extend_schema(project: Project, schema: Schema, who: str, report: ImportReport) -> SchemaMerge:
+    with project.database.transaction():
+        merge = SchemaMerge(project.schema, schema)
+        if merge.added:
+            project.schemas.change(merge.schema, who)
+            report.notes.append(f"Added to the schema: {some(merge.added, 20)}.")
+    report.notes += merge.notes
+    return merge
+
+
+def _join_twin(first: _Arrival, twin: _Arrival) -> str:
+    differing = [
+        name
+        for name, entry in twin.entries.items()
+        if _content(first.entries.setdefault(name, entry)) != _content(entry)
+    ]
+    note = f"{twin.item.file.path.name} is the same file as {first.item.file.path.name}, so they are one document."
+    return note + (f" Their labels differ in {some(differing)}; the first one's were taken." if differing else "")
+
+
+def _content(entry: Entry, *, places: bool = False) -> object:
+    """What a label says, apart from who made and checked it."""
+    if isinstance(entry, Label):
+        return entry.state, entry.value, entry.reason, (entry.printed, entry.places) if places else None
+    return [{name: _content(cell, places=places) for name, cell in row.cells.items()} for row in entry.rows]
+
+
+class _Writer:
+    def __init__(
+        self,
+        project: Project,
+        merge: SchemaMerge,
+        has_places: bool,
+        checked_by: str | None,
+        overwrite: bool,
+        report: ImportReport,
+    ) -> None:
+        self.project, self.report = project, report
+        self._names, self._has_places = merge.names, has_places
+        self._checked_by, self._overwrite = checked_by, overwrite
+
+    def store(self, batch: list[_Arrival]) -> None:
+        if batch:
+            with self.project.database.transaction():
+                for arrival in batch:
+                    self._store_settings(arrival)
+                    self._store_labels(arrival)
+
+    def _store_settings(self, arrival: _Arrival) -> None:
+        document, item = self.project.documents.get(arrival.document.id), arrival.item
+        if not set(item.file.tags) <= set(document.tags):
+            self.project.documents.set_tags(document.id, (*document.tags, *item.file.tags))
+        for number, (page, turn) in enumerate(zip(document.pages, item.turns, strict=False), 1):
+            if turn and not page.turn:
+                self.project.documents.set_turn(document.id, number, turn)
+
+    def _store_labels(self, arrival: _Arrival) -> None:
+        document, labels = arrival.document, self.project.labels
+        stored, history = labels.get(document.id).entries, labels.history(document.id)
+        changes = {}
+        for name, entry in arrival.entries.items():
+            merged = self._merged(stored.get(name), entry, [event for event in history if event.name == name])
+            if merged is None:
+                self.report.kept.append((document.name, name))
+            elif merged == stored.get(name):
+                self.report.unchanged += 1
+            else:
+                changes[name] = merged
+        known = set(map(_event_key, history))
+        for event in arrival.item.history:
+            event = event._replace(name=self._names[event.name])
+            if (event.name in changes or event.name not in stored) and _event_key(event) not in known:
+                labels.append_history(document.id, event)
+        if changes:
+            labels.save(document.id, changes, self._checked_by or IMPORT, IMPORT)
+        self.report.labels += len(changes)
+        self.report.checked += sum(entry.checked for entry in changes.values())
+
+    def _merged(self, own: Entry | None, new: Entry, events: list[Event]) -> Entry | None:
+        """The label to have, or None where a person's label stands in the way."""
+        if own is not None:
+            if _content(own, places=self._has_places) == _content(new, places=self._has_places):
+                new = _with_checks(own, new)
+            elif not (self._overwrite or _is_untouched_import(own, events)):
+                return None
+        return new.checked_by(self._checked_by, place=self._has_places) if self._checked_by else new
+
+
+def _event_key(event: Event) -> tuple[str | None, ...]:
+    return event.name, event.who, event.at, event.action, event.after and event.after.to_json()
+
+
+def _is_untouched_import(entry: Entry, events: list[Event]) -> bool:
+    return entry.origin == "imported" and not entry.checks and all(event.action == IMPORT for event in events)
+
+
+def _with_checks(own: Entry, new: Entry) -> Entry:
+    """Two entries that say the same, as one with the checks of both."""
+    checkers = {check.by for check in own.checks}
+    own = own.but(checks=own.checks + tuple(check for check in new.checks if check.by not in checkers))
+    if isinstance(own, Label) or isinstance(new, Label):
+        return own
+    rows = (
+        row.but(cells={name: _with_checks(cell, other.cells[name]) for name, cell in row.cells.items()})
+        for row, other in zip(own.rows, new.rows, strict=True)
+    )
+    return own.but(rows=tuple(rows))
+
+
+def _placed(writer: _Writer, arrivals: list[_Arrival], monitor: Monitor) -> Iterator[_Arrival]:
+    """The arrivals in order, their new values given the places where they are printed."""
+    project, schema = writer.project, writer.project.schema
+    waiting = deque(arrivals)
+    ahead: deque[tuple[_Arrival, dict[str, Label], Task[Places] | None]] = deque()
+    lost: list[str] = []
+    with Workers() as workers:
+        while waiting or ahead:
+            while waiting and len(ahead) < 4 * workers.count:
+                arrival = waiting.popleft()
+                new, source = _new_values(project, arrival), project.source(arrival.document)
+                call = (schema, source, new, arrival.item.words)
+                ahead.append((arrival, new, workers.submit(_find, *call, timeout=PLACING_SECONDS) if new else None))
+            arrival, new, task = ahead.popleft()
+            while task and not wait([task], timeout=0.1).done:
+                monitor.stop_if_cancelled()
+            try:
+                places = task.result() if task else {}
+            except (Refusal, WorkerError) as error:
+                places = {}
+                writer.report.notes.append(f"{arrival.document.name} was not searched for places: {error}")
+            arrival.entries.update({name: new[name].but(places=found) for name, found in places.items()})
+            lost += [f"{arrival.document.name} {name}" for name in new if name not in places]
+            yield arrival
+    if lost:
+        writer.report.notes.append(f"No place was found for {counted(len(lost), 'value')}: {some(lost, 10)}.")
+
+
+def _new_values(project: Project, arrival: _Arrival) -> dict[str, Label]:
+    stored = project.labels.get(arrival.document.id).fields
+    return {
+        name: label
+        for name, label in arrival.entries.items()
+        if isinstance(label, Label) and label.value and (name not in stored or stored[name].value != label.value)
+    }
+
+
+def _find(schema: Schema, source: Source, labels: dict[str, Label], words_of: WordsOf | None) -> Places:
+    """Runs in a worker."""
+    from projects.pages.words import page_words
+    from schema.locate import locate
+
+    pages = (words_of and words_of(source)) or [page_words(source, number) for number in source.page_numbers]
+    return {
+        name: found[0].places
+        for name, label in labels.items()
+        if (field := schema.field(name)) and (found := locate(schema, field, pages, label.value or "", label.printed))
+    }

@@ -1,0 +1,211 @@
+"""Truthdesk's own set: a folder with the documents, the schema, and labels and history as JSON Lines."""
+
+import json
+import re
+import shutil
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal, TypeVar
+
+from pydantic import ValidationError
+
+from projects.adding import NewFile
+from projects.formats.files import read_text
+from projects.formats.sets import Export, Item, LabelledSet
+from projects.progress import Monitor
+from projects.store.labels import Event
+from schema.documents import Document, DocumentType
+from schema.errors import Refusal, explain
+from schema.fields import Name, Schema
+from schema.labels import Entry, Label, TableLabel, Truth
+from schema.model import Model
+from schema.schema_file import parse_schema, schema_toml
+
+M = TypeVar("M", bound=Model)
+
+VERSION = 1
+MANIFEST, SCHEMA, LABELS, HISTORY, DOCUMENTS = (
+    "truthdesk-set.json",
+    "schema.toml",
+    "labels.jsonl",
+    "history.jsonl",
+    "documents",
+)
+
+_UNPORTABLE = re.compile(r'[\x00-\x1f<>:"/\\|?*]|^\.|^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))', re.IGNORECASE)
+
+
+class _Record(Truth):
+    """A line of labels.jsonl."""
+
+    document: Name
+    file: str
+    type: DocumentType
+    hash: str | None = None
+    tags: tuple[str, ...] = ()
+    turns: tuple[Literal[0, 90, 180, 270], ...] = ()
+    password: str | None = None
+
+
+class _Change(Model):
+    """A line of history.jsonl. `before` and `after` are labels of a field or of a table, as the schema says."""
+
+    document: Name
+    name: str
+    who: str
+    at: str
+    action: str
+    before: dict | None = None
+    after: dict | None = None
+
+
+def write_set(export: Export) -> None:
+    folder, project, report = export.path, export.project, export.report
+    (folder / DOCUMENTS).mkdir()
+    (folder / SCHEMA).write_text(schema_toml(project.schema), encoding="utf-8", newline="\n")
+    taken: set[str] = set()
+    has_passwords = False
+    with (
+        (folder / LABELS).open("w", encoding="utf-8", newline="\n") as labels,
+        (folder / HISTORY).open("w", encoding="utf-8", newline="\n") as history,
+    ):
+        for document, truth in export.documents():
+            source, file = project.source(document), _file_name(document, taken)
+            source.require_file()
+            shutil.copyfile(source.path, folder / file)
+            print(_line(document, file, truth), file=labels)
+            for event in project.labels.history(document.id):
+                if export.everything or event.name in truth.entries:
+                    print(_change(document, event).to_json(), file=history)
+            report.documents += 1
+            report.labels += len(truth.entries)
+            has_passwords |= document.password is not None
+    manifest = {"format": "truthdesk", "version": VERSION, "documents": report.documents}
+    (folder / MANIFEST).write_text(json.dumps(manifest) + "\n", encoding="utf-8", newline="\n")
+    if report.unchecked:
+        report.notes.append("To take the unchecked labels along, export all labels (--all).")
+    if has_passwords:
+        report.notes.append(f"{LABELS} holds the passwords of locked PDFs as plain text.")
+
+
+def _file_name(document: Document, taken: set[str]) -> str:
+    stem = _UNPORTABLE.sub("_", document.name).encode()[:150].decode(errors="ignore")
+    if stem.casefold() in taken:
+        stem = f"{stem}-{document.hash}"
+    taken.add(stem.casefold())
+    return f"{DOCUMENTS}/{stem}{document.suffix}"
+
+
+def _line(document: Document, file: str, truth: Truth) -> str:
+    turns = [page.turn for page in document.pages]
+    about = {
+        "document": document.name,
+        "file": file,
+        "type": document.type,
+        "hash": document.hash,
+        "tags": sorted(document.tags),
+        "turns": turns if any(turns) else None,
+        "password": document.password,
+    }
+    labels = truth.model_dump(mode="json", exclude_defaults=True)
+    in_order = {member: dict(sorted(entries.items())) for member, entries in labels.items()}
+    return json.dumps({key: value for key, value in about.items() if value} | in_order, ensure_ascii=False)
+
+
+def _change(document: Document, event: Event) -> _Change:
+    before, after = (
+        entry and entry.model_dump(mode="json", exclude_defaults=True) for entry in (event.before, event.after)
+    )
+    return _Change(document=document.name, **event._asdict() | {"before": before, "after": after})
+
+
+def is_export(folder: Path) -> bool:
+    """Whether an export wrote everything in the folder."""
+    try:
+        own = {folder / record.file for _, record in _records(folder / LABELS, _Record)}
+    except Refusal:
+        return False
+    own |= {folder / name for name in (MANIFEST, SCHEMA, LABELS, HISTORY, DOCUMENTS)}
+    return (folder / MANIFEST).is_file() and all(path in own or path.name == ".DS_Store" for path in folder.rglob("*"))
+
+
+def read_set(path: Path, monitor: Monitor) -> LabelledSet:
+    folder = (path.parent if path.name in (MANIFEST, LABELS) else path).resolve()
+    expected = _read_manifest(folder)
+    schema = parse_schema(read_text(_inside(folder, SCHEMA)), SCHEMA)
+    labelled = LabelledSet(schema, has_checks=True)
+    history = _read_history(folder, schema)
+    names: set[str] = set()
+    for where, record in _records(_inside(folder, LABELS), _Record):
+        monitor.report(len(names), expected, "Reading the set")
+        if record.document in names:
+            raise Refusal(f"{where}: {record.document} is listed twice. Keep one of the two.")
+        names.add(record.document)
+        truth = Truth.model_construct(**{member: getattr(record, member) for member in Truth.model_fields})
+        _refuse_unknown_names(truth, schema, where)
+        passwords = () if record.password is None else (record.password,)
+        file = NewFile(_inside(folder, record.file), record.document, passwords, record.tags, record.type, record.hash)
+        labelled.items.append(Item(file, truth, record.turns, history[record.document]))
+    if len(names) < expected:
+        labelled.failed.append((folder / LABELS, f"It lists {len(names)} of the {expected} documents exported."))
+    return labelled
+
+
+def _read_manifest(folder: Path) -> int:
+    """The number of documents that were exported."""
+    if not (folder / MANIFEST).is_file():
+        raise Refusal(f"{folder} is not a Truthdesk set: it has no {MANIFEST}. Choose a folder that export wrote.")
+    try:
+        manifest = json.loads(read_text(folder / MANIFEST))
+        version, documents = int(manifest["version"]), int(manifest["documents"])
+    except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
+        raise Refusal(f"{folder / MANIFEST} is damaged. Export the set again.") from None
+    if version > VERSION:
+        raise Refusal(f"{folder} was exported by a newer Truthdesk. Upgrade to import it.")
+    return documents
+
+
+def _inside(folder: Path, name: str) -> Path:
+    if "\0" in name or not (path := (folder / name).resolve()).is_relative_to(folder):
+        raise Refusal(f"The set names a file outside its folder: {name!r}. Nothing was imported.")
+    return path
+
+
+def _records(path: Path, model: type[M]) -> Iterator[tuple[str, M]]:
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        where = f"{path.name}, line {number}"
+        try:
+            if line.strip():
+                yield where, model.model_validate_json(line)
+        except ValidationError as error:
+            raise Refusal(f"{where}: {explain(error)}.") from None
+
+
+def _read_history(folder: Path, schema: Schema) -> dict[str, list[Event]]:
+    history: dict[str, list[Event]] = defaultdict(list)
+    if not (path := _inside(folder, HISTORY)).exists():
+        return history
+    for where, change in _records(path, _Change):
+        if change.name not in schema.names or (change.before is None and change.after is None):
+            raise Refusal(f"{where}: it is no change to a field or table of {SCHEMA}.")
+        model: type[Entry] = TableLabel if schema.table(change.name) else Label
+        try:
+            before, after = (
+                None if body is None else model.model_validate(body) for body in (change.before, change.after)
+            )
+        except ValidationError as error:
+            raise Refusal(f"{where}: {explain(error)}.") from None
+        history[change.document].append(Event(change.name, change.who, change.at, change.action, before, after))
+    return history
+
+
+def _refuse_unknown_names(truth: Truth, schema: Schema, where: str) -> None:
+    unknown = [f"field {name}" for name in truth.fields if not schema.field(name)]
+    for name, label in truth.tables.items():
+        if table := schema.table(name):
+            unknown += [f"column {key} in {name}" for row in label.rows for key in row.cells if not table.column(key)]
+        else:
+            unknown.append(f"table {name}")
+    if unknown:
+        raise Refusal(f"{where}: {SCHEMA} has no {unknown[0]}.")

@@ -1,0 +1,81 @@
+"""What an import or an export did, in words for the window and the command line alike."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from projects.formats.files import counted, some
+from schema.runs import Run
+
+
+@dataclass
+class ImportReport:
+    added: int = 0
+    """Documents that are new to the project."""
+    labels: int = 0
+    checked: int = 0
+    unchanged: int = 0
+    kept: list[tuple[str, str]] = field(default_factory=list)
+    """Document and field where the project's own label differs from the set's, and stayed."""
+    failed: list[tuple[Path, str]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def summary(self) -> str:
+        parts = [
+            f"Imported {counted(self.added, 'document')} and {counted(self.labels, 'label')} ({self.checked:,} checked)."
+        ]
+        if self.unchanged:
+            parts.append(f"The project already had {counted(self.unchanged, 'label')}.")
+        if self.kept:
+            parts.append(f"Kept {counted(len(self.kept), 'label')} of the project where the set differs.")
+        if self.failed:
+            parts.append(f"{counted(len(self.failed), 'file')} could not be imported.")
+        return " ".join(parts)
+
+    def details(self) -> str:
+        lines = [f"{path}: {reason}" for path, reason in self.failed]
+        if self.kept:
+            kept = some([f"{document} {name}" for document, name in self.kept], 20)
+            lines.append(f"Kept the project's own label for {kept}. To take the set's, overwrite (--force).")
+        return "\n".join(lines + self.notes)
+
+
+@dataclass
+class ExportReport:
+    path: Path
+    documents: int = 0
+    labels: int = 0
+    unchecked: int = 0
+    """Labels that were left out because nobody has checked them."""
+    notes: list[str] = field(default_factory=list)
+
+    def summary(self) -> str:
+        left_out = f" Left out {counted(self.unchecked, 'unchecked label')}." if self.unchecked else ""
+        written = f"{counted(self.documents, 'document')} with {counted(self.labels, 'label')}"
+        return f"Exported {written} to {self.path}.{left_out}"
+
+    def details(self) -> str:
+        return "\n".join(self.notes)
+
+
+@dataclass
+class RunReport:
+    run: Run
+    unknown_documents: list[str]
+    unknown_fields: list[str]
+    omitted: list[str]
+    """Documents with checked labels and no answers, stored as errors."""
+
+    def summary(self) -> str:
+        skipped = len(self.unknown_documents)
+        stored = f"{counted(self.run.finished, 'document')}, {counted(self.run.errors, 'error')}"
+        return f"Stored the run {self.run.name}: {stored}." + (
+            f" Skipped {counted(skipped, 'unknown document')}." if skipped else ""
+        )
+
+    def details(self) -> str:
+        lines = (
+            (self.unknown_documents, "Not in the project, so skipped: {}."),
+            (self.unknown_fields, "Not in the schema, so stored but not scored: {}."),
+            (self.omitted, "Checked but not answered, so counted as errors unless the run is partial (--partial): {}."),
+        )
+        return "\n".join(line.format(some(names, 10)) for names, line in lines if names)

@@ -1,0 +1,63 @@
+"""What a format's module gives to an import, and gets from an export."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from projects.adding import NewFile
+from projects.formats.reports import ExportReport
+from projects.pages.source import Source
+from projects.progress import Monitor
+from projects.project import Project
+from projects.store.labels import Event
+from schema.documents import Document
+from schema.fields import Schema
+from schema.labels import Truth
+from schema.words import PageWords
+
+WordsOf = Callable[[Source], list[PageWords]]
+
+
+@dataclass
+class Item:
+    """One document of a set."""
+
+    file: NewFile
+    truth: Truth
+    turns: Sequence[int] = ()
+    history: Sequence[Event] = ()
+    words: WordsOf | None = None
+    """The set's own words, in which places are looked for. It is called in a worker, so it must pickle."""
+
+
+@dataclass
+class LabelledSet:
+    """Read whole before the project is touched."""
+
+    schema: Schema
+    items: list[Item] = field(default_factory=list)
+    has_places: bool = True
+    """If not, each value is looked for on the page, and offered as an unchecked place."""
+    has_checks: bool = False
+    failed: list[tuple[Path, str]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Export:
+    project: Project
+    path: Path
+    """The file to write, or an empty folder to fill. It takes the output's place once it is whole."""
+    everything: bool
+    report: ExportReport
+    monitor: Monitor
+
+    def documents(self) -> Iterator[tuple[Document, Truth]]:
+        """Every document with the labels that are to be written, reporting progress."""
+        documents = list(self.project.documents)
+        for done, document in enumerate(documents):
+            self.monitor.report(done, len(documents), "Exporting")
+            truth = self.project.labels.get(document.id)
+            wanted = truth if self.everything else truth.only_checked()
+            self.report.unchecked += len(truth.entries) - len(wanted.entries)
+            yield document, wanted
