@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from labeler.window.jobs import Job
+from labeler.window.pages import Pictures, Words
 from projects.editing import Editor, Step
 from projects.progress import Monitor
 from projects.project import Project
@@ -44,12 +45,11 @@ class Session(QObject):
 
     def __init__(self, project: Project, ask_name: Callable[[], str | None], parent: QObject | None = None) -> None:
         super().__init__(parent)
-        from labeler.window.pages import PageService
-
         self.project = project
         self.schema = project.schema
         self.editor = Editor(project)
-        self.pages = PageService(project, self)
+        self.pictures = Pictures(project, self)
+        self.words = Words(project, self)
         self.jobs: list[Job] = []
         self.who = ask_name
         """The name that edits and checks go under, asked for if need be. None if the person won't give one."""
@@ -61,21 +61,29 @@ class Session(QObject):
 
     def edit(self, document_id: int, seen: Truth, make: Callable[[str], Changes], action: str) -> bool:
         """Saves, as one undo step, the changes that `make` gives for the person's name. False if nothing was saved."""
-        return self._write(lambda who: self.editor.apply(document_id, seen, make(who), who, action))
+        return self._edit(lambda who: self.editor.apply(document_id, seen, make(who), who, action))
+
+    def write(self, change: Callable[[Project], object]) -> None:
+        """For changes to anything but labels."""
+        try:
+            change(self.project)
+        except Refusal as refusal:
+            self.refused.emit(str(refusal))
+        self.refresh()
 
     def undo(self) -> None:
         if self.editor.can_undo:
-            self._write(lambda who: self._announce_step(self.editor.undo(who), "Undone"))
+            self._edit(lambda who: self._announce_step(self.editor.undo(who), "Undone"))
 
     def redo(self) -> None:
         if self.editor.can_redo:
-            self._write(lambda who: self._announce_step(self.editor.redo(who), "Redone"))
+            self._edit(lambda who: self._announce_step(self.editor.redo(who), "Redone"))
 
     def _announce_step(self, step: Step, verb: str) -> None:
         self.stepped.emit(step)
         self.said.emit(f"{verb}: {step.action} ({', '.join(step.after)})")
 
-    def _write(self, write: Callable[[str], object]) -> bool:
+    def _edit(self, write: Callable[[str], object]) -> bool:
         if not (who := self.who()):
             return False
         try:
@@ -137,5 +145,6 @@ class Session(QObject):
             job.cancel()
         for job in self.jobs:
             job.wait(3)
-        self.pages.close()
+        self.pictures.close()
+        self.words.close()
         self.project.close()

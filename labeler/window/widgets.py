@@ -1,10 +1,11 @@
 """Small widgets and dialogs that show users' text as text."""
 
 from collections.abc import Callable
+from html import escape
 
-from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import QLabel, QMessageBox, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QKeySequence, QPalette
+from PySide6.QtWidgets import QLabel, QMessageBox, QPushButton, QToolButton, QVBoxLayout, QWidget
 
 from labeler.window.theme import Tone, colour
 
@@ -20,25 +21,25 @@ class Text(QLabel):
             font = self.font()
             font.setBold(True)
             self.setFont(font)
+        self._tone: Tone | None = None
         self.say(text, tone)
 
     def say(self, text: str, tone: Tone | None = None) -> None:
         self.setText(text)
-        self._tone = tone
-        self._recolour()
+        if tone != self._tone:
+            self._tone = tone
+            self.recolour()
 
-    def _recolour(self) -> None:
+    def explain_on_hover(self) -> None:
+        """For text that may not fit."""
+        self.setToolTip(f"<p>{escape(self.text())}</p>" if self.text() else "")
+
+    def recolour(self) -> None:
         palette = QPalette()
         if self._tone:
             palette.setColor(QPalette.ColorRole.WindowText, colour(self._tone))
             palette.setColor(QPalette.ColorRole.Text, colour(self._tone))
-        if palette != self.palette():
-            self.setPalette(palette)
-
-    def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.StyleChange:
-            self._recolour()
-        super().changeEvent(event)
+        self.setPalette(palette)
 
 
 class Hint(QWidget):
@@ -63,6 +64,19 @@ def button(caption: str, run: Callable[[], object], tip: str = "") -> QPushButto
     result.setToolTip(tip)
     result.setAutoDefault(False)
     result.clicked.connect(lambda: run())
+    return result
+
+
+def tool_button(caption: str, action: QAction, *, flat: bool = False) -> QToolButton:
+    """Runs an action and leaves the focus where it is."""
+    result = QToolButton()
+    result.setText(caption)
+    result.setAutoRaise(flat)
+    result.setAccessibleName(action.text())
+    keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+    result.setToolTip(f"{action.text()} ({keys})" if keys else action.text())
+    result.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    result.clicked.connect(action.trigger)
     return result
 
 

@@ -82,7 +82,8 @@ class Labels:
         before, after = (entry and entry.to_json() for entry in (event.before, event.after))
         with self._database.transaction():
             self._database.execute(
-                "INSERT INTO history (document_id, field_id, who, at, action, before, after) VALUES (?, ?, ?, ?, ?, ?, ?)",
+                "INSERT INTO history (document_id, field_id, who, at, action, before, after)"
+                " VALUES (?, ?, ?, ?, ?, ?, ?)",
                 [document_id, self._field_id(event), event.who, event.at, event.action, before, after],
             )
 

@@ -4,7 +4,8 @@ from projects.store.database import Database
 
 _PROGRESS = """
 UPDATE documents SET (checked, total, status) = (
-    SELECT checked, total, CASE WHEN NOT labelled THEN 'unlabelled' WHEN checked = total THEN 'checked' ELSE 'started' END
+    SELECT checked, total,
+           CASE WHEN NOT labelled THEN 'unlabelled' WHEN checked = total THEN 'checked' ELSE 'started' END
     FROM (SELECT count(*) AS labelled, coalesce(sum(labels.checked), 0) AS checked,
                  :fields + coalesce(sum(role != 'field'), 0) AS total
           FROM labels JOIN fields ON fields.id = field_id WHERE document_id = documents.id))

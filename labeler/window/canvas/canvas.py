@@ -1,0 +1,208 @@
+"""A page with marks on it. It reports gestures in the coordinates of places, and decides nothing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QFont, QFontMetricsF, QKeyEvent, QMouseEvent, QPainter, QPen
+
+from labeler.window.canvas.gestures import Grip, grip_at
+from labeler.window.canvas.marks import Mark, badge_size, outline, paint_badge, paint_mark, place_badges
+from labeler.window.canvas.page_view import MARGIN, PageView, box_of, page_transform, rect_of
+from labeler.window.pages import Pictures
+from labeler.window.theme import colour
+from schema.geometry import Box
+from schema.picking import word_at, words_in
+from schema.words import PageWords
+
+DRAG_PIXELS = 4
+
+
+@dataclass
+class _Drag:
+    start: QPointF
+    """On the page, so that the view may scroll under it."""
+    last: QPointF
+    """In the viewport."""
+    pans: bool = False
+    held: tuple[Mark, Grip] | None = None
+    moved: bool = False
+
+
+class Canvas(PageView):
+    clicked = Signal(float, float, bool)
+    """With whether Shift was held."""
+    dragged = Signal(object, bool)
+    mark_clicked = Signal(object)
+    mark_moved = Signal(object, object)
+
+    def __init__(self, pictures: Pictures) -> None:
+        super().__init__(pictures)
+        self.setAccessibleName("Page")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.viewport().setMouseTracking(True)
+        self.marks: Sequence[Mark] = ()
+        self.words: PageWords | None = None
+        self.shows_words = False
+        self._badge_font = QFont(self.font())
+        self._badge_font.setPixelSize(11)
+        self._badge_font.setBold(True)
+        self._badges: list[QRectF | None] | None = None
+        self._drag: _Drag | None = None
+        self._space_held = False
+        self._lit: list[int] = []
+        self.zoomed.connect(self._forget_badges)
+
+    def show_marks(self, marks: Sequence[Mark], words: PageWords | None) -> None:
+        if marks != self.marks or words is not self.words:
+            self.marks, self.words, self._lit = marks, words, []
+            self._forget_badges()
+
+    def toggle_words(self) -> None:
+        self.shows_words = not self.shows_words
+        self.viewport().update()
+
+    def _forget_badges(self) -> None:
+        self._badges = None
+        self.viewport().update()
+
+    def rect_for(self, box: Box) -> QRectF:
+        return self.transform.mapRect(rect_of(box))
+
+    def badges(self) -> list[QRectF | None]:
+        """One for each mark, in the viewport."""
+        if self._badges is None:
+            (width, height), metrics = self.page_size, QFontMetricsF(self._badge_font)
+            on_page = page_transform(width, height, self.shape.turn).mapRect
+            side = max(MARGIN, (self.viewport().width() - width) / 2)
+            self._badges = place_badges(
+                [on_page(rect_of(mark.box)) for mark in self.marks],
+                [badge_size(mark.badge, metrics) if mark.badge else None for mark in self.marks],
+                [on_page(rect_of(word.box)) for word in self.words.words] if self.words and self.marks else [],
+                QRectF(-side, -MARGIN, width + 2 * side, height + 2 * MARGIN),
+            )
+        origin = self.origin
+        return [badge and badge.translated(origin) for badge in self._badges]
+
+    def paint_over(self, painter: QPainter) -> None:
+        self._paint_words(painter)
+        drag = self._drag if self._drag and self._drag.moved and not self._drag.pans else None
+        painter.setFont(self._badge_font)
+        for mark in sorted(self.marks, key=lambda mark: mark.current):
+            held = drag and drag.held and drag.held[0] == mark
+            paint_mark(painter, mark, self._dragged_rect(drag) if drag and held else self.rect_for(mark.box))
+        for mark, badge in zip(self.marks, self.badges(), strict=True):
+            if badge:
+                paint_badge(painter, mark, self.rect_for(mark.box), badge)
+        if drag and not drag.held:
+            painter.setPen(QPen(colour("open", on_paper=True), 1, Qt.PenStyle.DashLine))
+            painter.setBrush(colour("open", 20, on_paper=True))
+            painter.drawRect(self._dragged_rect(drag))
+
+    def _paint_words(self, painter: QPainter) -> None:
+        if not self.words:
+            return
+        to_view = self.transform.mapRect
+        if self.shows_words:
+            painter.setPen(QPen(colour("muted", 130, on_paper=True), 1))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRects([to_view(rect_of(word.box)) for word in self.words.words])
+        for index in self._lit:
+            painter.fillRect(outline(to_view(rect_of(self.words.words[index].box))), colour("open", 50, on_paper=True))
+
+    def _dragged_rect(self, drag: _Drag) -> QRectF:
+        start = self.transform.map(drag.start)
+        if drag.held:
+            return drag.held[1].dragged(self.rect_for(drag.held[0].box), drag.last - start)
+        return QRectF(start, drag.last).normalized()
+
+    def _dragged_box(self, drag: _Drag) -> Box:
+        return box_of(self.transform.inverted()[0].mapRect(self._dragged_rect(drag))).clamped()
+
+    def _held_at(self, point: QPointF) -> tuple[Mark, Grip] | None:
+        grips = ((mark, grip_at(self.rect_for(mark.box), point)) for mark in self.marks if mark.movable)
+        return next(((mark, grip) for mark, grip in grips if grip), None)
+
+    def _mark_at(self, point: QPointF) -> Mark | None:
+        hits = [
+            mark
+            for mark, badge in zip(self.marks, self.badges(), strict=True)
+            if mark.key is not None and (self.rect_for(mark.box).contains(point) or (badge and badge.contains(point)))
+        ]
+        return min(hits, key=lambda mark: mark.box.area, default=None)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self.document and not self._drag:
+            point = event.position()
+            pans = self._space_held or event.button() != Qt.MouseButton.LeftButton
+            held = None if pans or event.modifiers() else self._held_at(point)
+            self._drag = _Drag(self.to_page(point), point, pans, held)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        point, drag = event.position(), self._drag
+        if drag is None:
+            self._hover(point)
+        elif drag.pans:
+            self.scroll_by(drag.last - point)
+            drag.last = point
+        else:
+            self._follow(drag, point)
+            self._lit = words_in(self.words, self._dragged_box(drag)) if self.words and not drag.held else []
+            self.viewport().update()
+
+    def _follow(self, drag: _Drag, point: QPointF) -> None:
+        drag.last = point
+        drag.moved |= (point - self.transform.map(drag.start)).manhattanLength() > DRAG_PIXELS
+
+    def _hover(self, point: QPointF) -> None:
+        held, on_page = self._held_at(point), self.to_page(point)
+        if self._space_held:
+            cursor = Qt.CursorShape.OpenHandCursor
+        elif held:
+            cursor = held[1].cursor
+        else:
+            cursor = Qt.CursorShape.PointingHandCursor if self._mark_at(point) else Qt.CursorShape.CrossCursor
+        self.viewport().setCursor(cursor)
+        picks = self.words and cursor == Qt.CursorShape.CrossCursor
+        index = word_at(self.words, on_page.x(), on_page.y()) if self.words and picks else None
+        if (lit := [] if index is None else [index]) != self._lit:
+            self._lit = lit
+            self.viewport().update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        drag, self._drag, self._lit = self._drag, None, []
+        self.viewport().update()
+        if drag is None or drag.pans:
+            return
+        self._follow(drag, event.position())
+        adds = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
+        if not drag.moved:
+            if not event.modifiers() and (mark := self._mark_at(drag.last)):
+                self.mark_clicked.emit(mark)
+            else:
+                self.clicked.emit(drag.start.x(), drag.start.y(), adds)
+        elif not drag.held:
+            self.dragged.emit(self._dragged_box(drag), adds)
+        elif (box := self._dragged_box(drag)).area:
+            self.mark_moved.emit(drag.held[0], box)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """The first click has moved on to the next field, which the second must not fill with the same word."""
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Space:
+            self._hold_space(True)
+        else:
+            super().keyPressEvent(event)
+
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Space and not event.isAutoRepeat():
+            self._hold_space(False)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self._hold_space(False)
+        super().focusOutEvent(event)
+
+    def _hold_space(self, held: bool) -> None:
+        self._space_held = held
+        self.viewport().setCursor(Qt.CursorShape.OpenHandCursor if held else Qt.CursorShape.CrossCursor)

@@ -1,0 +1,117 @@
+"""An enlarged view of a label's places, with what is printed round them."""
+
+from collections.abc import Sequence
+from concurrent.futures import Future
+from typing import Any
+
+import shiboken6
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPalette, QResizeEvent, QShowEvent, QTransform
+from PySide6.QtWidgets import QWidget
+
+from labeler.window.canvas.marks import Mark, paint_mark
+from labeler.window.canvas.page_view import box_of, page_transform, rect_of, turned_size
+from labeler.window.pages import Pictures
+from labeler.window.theme import Tone, colour
+from schema.documents import Document
+from schema.geometry import WHOLE_PAGE, Box
+from schema.labels import Place
+
+LINE_PIXELS = 24
+_PADDING = 8
+
+
+class Crop(QWidget):
+    def __init__(self, pictures: Pictures) -> None:
+        super().__init__()
+        self.setAccessibleName("Enlarged view of the value")
+        self._pictures = pictures
+        self._document: Document | None = None
+        self._places: Sequence[Place] = ()
+        self._tone: Tone = "open"
+        self._empty = ""
+        self._picture: tuple[Box, QImage] | None = None
+        self._request: Future[Any] | None = None
+        self._wanted: object = None
+
+    @property
+    def painted(self) -> bool:
+        return self._picture is not None
+
+    def show_places(self, document: Document | None, places: Sequence[Place], tone: Tone, empty: str = "") -> None:
+        """Shows the value's first printing, or the text `empty` if it has no place."""
+        self._document, self._tone, self._empty = document, tone, empty
+        self._places = [
+            place for place in places if (place.page, place.printing) == (places[0].page, places[0].printing)
+        ]
+        self._fetch()
+
+    def _transform(self, document: Document) -> QTransform:
+        shape = document.pages[self._places[0].page - 1]
+        width, height = turned_size(shape)
+        boxes = [place.box.turned(shape.turn) for place in self._places]
+        whole, line = Box.union(boxes), min(box.height for box in boxes) * height
+        scale = min(
+            LINE_PIXELS / max(line, 1) if line * len(boxes) < 0.1 * width else float("inf"),
+            (self.width() - 2 * _PADDING) / max(whole.width * width, 1),
+            (self.height() - 2 * _PADDING) / max(whole.height * height, 1),
+        )
+        width, height = width * scale, height * scale
+        # Captions are usually to the left, so most of the spare room goes there.
+        x = min(0.8 * (self.width() - whole.width * width) - whole.left * width, _PADDING)
+        y = self.height() / 2 - whole.centre[1] * height
+        return page_transform(width, height, shape.turn) * QTransform.fromTranslate(x, y)
+
+    def _fetch(self) -> None:
+        self.update()
+        document = self._document
+        if not (document and self._places and self.isVisible()) or self._places[0].page > len(document.pages):
+            self._picture = self._wanted = None
+            return
+        page, transform = self._places[0].page, self._transform(document)
+        rect = QRectF(self.rect()).intersected(transform.mapRect(rect_of(WHOLE_PAGE)))
+        clip = box_of(transform.inverted()[0].mapRect(rect)).clamped()
+        width, height = (max(1, round(side * self.devicePixelRatioF())) for side in (rect.width(), rect.height()))
+        size = (height, width) if document.pages[page - 1].turn % 180 else (width, height)
+        if (wanted := (document.id, page, size, clip)) == self._wanted:
+            return
+
+        def arrived(picture: QImage | Exception) -> None:
+            if shiboken6.isValid(self) and wanted == self._wanted and isinstance(picture, QImage):
+                self._picture = (clip, picture)
+                self.update()
+
+        if self._request:
+            self._request.cancel()
+        self._picture, self._wanted = None, wanted
+        self._request = self._pictures.request(document, page, size, clip, arrived)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fetch()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._fetch()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            if self._document and self._wanted:
+                self._paint_places(painter, self._transform(self._document))
+            else:
+                painter.fillRect(self.rect(), self.palette().alternateBase())
+                painter.setPen(colour("muted"))
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(self.rect().adjusted(8, 2, -8, -2), flags, self._empty)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+            painter.setPen(self.palette().color(QPalette.ColorRole.Mid))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
+
+    def _paint_places(self, painter: QPainter, transform: QTransform) -> None:
+        painter.fillRect(self.rect(), QColor("white"))
+        painter.setRenderHints(QPainter.RenderHint.SmoothPixmapTransform | QPainter.RenderHint.Antialiasing)
+        if self._picture:
+            painter.setTransform(transform)
+            painter.drawImage(rect_of(self._picture[0]), self._picture[1])
+            painter.resetTransform()
+        for place in self._places:
+            paint_mark(painter, Mark(place.box, self._tone), transform.mapRect(rect_of(place.box)))

@@ -1,0 +1,91 @@
+"""What can be done in a document's view."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from labeler.window.actions import Action
+
+if TYPE_CHECKING:
+    from labeler.window.labelling.document_view import DocumentView
+
+ZOOM_STEP = 1.3
+
+
+def _is_open(view: "DocumentView") -> bool:
+    return view.desk.document is not None
+
+
+def _has_field(view: "DocumentView") -> bool:
+    return view.desk.field is not None
+
+
+def _has_label(view: "DocumentView") -> bool:
+    return view.desk.label is not None
+
+
+def _not_typing(view: "DocumentView") -> bool:
+    return _is_open(view) and not view.card.value.hasFocus()
+
+
+def _label(
+    id: str,
+    title: str,
+    run: Callable[["DocumentView"], object],
+    *keys: str,
+    group: int,
+    enabled: Callable[["DocumentView"], bool] = _has_field,
+) -> Action:
+    return Action(id, title, "Label", run, keys, group, enabled)
+
+
+def _view(id: str, title: str, run: Callable[["DocumentView"], object], *keys: str, group: int) -> Action:
+    return Action(id, title, "View", run, keys, group, _is_open)
+
+
+DOCUMENT_ACTIONS = (
+    _label("accept", "Accept and check", lambda v: v.accept(), "Return", "Enter", group=0),
+    _label(
+        "finish", "Check all and go to the next document", lambda v: v.finish(), "Ctrl+Return", "Ctrl+Enter", group=0
+    ),
+    _label("check_value", "Check the value only", lambda v: v.desk.check_value(), "V", group=0, enabled=_has_label),
+    _label("uncheck", "Take the check back", lambda v: v.desk.uncheck(), "Shift+V", group=0, enabled=_has_label),
+    _label("type", "Type the value", lambda v: v.start_typing(), "E", "F2", "/", group=1),
+    _label(
+        "as_typed", "Keep it as typed", lambda v: v.typing.take(as_typed=True), "Shift+Return", "Shift+Enter", group=1
+    ),
+    _label("stop", "Stop typing", lambda v: v.stop(), "Esc", group=1),
+    _label("inferred", "Inferred, not printed as such", lambda v: v.mark_inferred(), "I", "Alt+Return", group=1),
+    _label("not_printed", "Absent: not printed", lambda v: v.mark_absent("not_printed"), "N", group=2),
+    _label("cut_off", "Absent: cut off", lambda v: v.mark_absent("cut_off"), "C", group=2),
+    _label("unreadable", "Absent: unreadable", lambda v: v.mark_absent("unreadable"), "U", group=2),
+    _label("box_only", "Draw the box, keep the value", lambda v: v.desk.toggle_box_only(), "B", group=3),
+    _label("remove_box", "Remove the box", lambda v: v.desk.remove_box(), "Shift+Del", group=3, enabled=_has_label),
+    _label("clear", "Clear the label", lambda v: v.desk.clear(), "Del", "Backspace", group=3, enabled=_has_label),
+    Action("next_field", "Next field", "Go", lambda v: v.tab(1), ("Tab",), 1, _has_field),
+    Action("previous_field", "Previous field", "Go", lambda v: v.tab(-1), ("Shift+Tab", "Backtab"), 1, _has_field),
+    Action("down", "Next field, or next match while typing", "Go", lambda v: v.arrow(1), ("Down",), 1, _has_field),
+    Action("up", "Previous field or match", "Go", lambda v: v.arrow(-1), ("Up",), 1, _has_field),
+    Action("next_page", "Next page", "Go", lambda v: v.desk.show_page(v.desk.page + 1), ("PgDown",), 2, _not_typing),
+    Action(
+        "previous_page", "Previous page", "Go", lambda v: v.desk.show_page(v.desk.page - 1), ("PgUp",), 2, _not_typing
+    ),
+    Action("go_to_page", "Go to page…", "Go", lambda v: v.ask_page(), ("Ctrl+G",), 2, _is_open),
+    _view("zoom_in", "Zoom in", lambda v: v.canvas.zoom(ZOOM_STEP), "Ctrl++", "Ctrl+=", group=1),
+    _view("zoom_out", "Zoom out", lambda v: v.canvas.zoom(1 / ZOOM_STEP), "Ctrl+-", group=1),
+    _view("fit", "Fit the page", lambda v: v.fit(width=False), "F", "Ctrl+0", group=1),
+    _view("fit_width", "Fit the width", lambda v: v.fit(width=True), "Shift+F", group=1),
+    _view("zoom_to_field", "Zoom to the field", lambda v: v.zoom_to_field(), "Z", group=1),
+    _view("turn_right", "Turn the page right", lambda v: v.desk.turn_page(90), "R", group=2),
+    _view("turn_left", "Turn the page left", lambda v: v.desk.turn_page(-90), "Shift+R", group=2),
+    _view("show_words", "Show or hide the words' boxes", lambda v: v.canvas.toggle_words(), "W", group=2),
+)
+
+GESTURES = (
+    ("Pick a value", "Click or drag"),
+    ("Add words, or a second printing", "Shift+click or drag"),
+    ("Pick a word inside another field's box", "Ctrl+click"),
+    ("Move or resize the current box", "Drag it, or its edge"),
+    ("Go to a field", "Its number"),
+    ("Pan", "Space+drag"),
+    ("Zoom", "Ctrl+wheel"),
+)

@@ -1,0 +1,49 @@
+"""Above the page: the document's name, type and tags."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QSizePolicy, QWidget
+
+from labeler.window.session import Session
+from labeler.window.widgets import Text
+from schema.documents import DOCUMENT_TYPES, Document
+
+
+class DocumentHeader(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._document: Document | None = None
+        self.name, self.type, self.tags = Text(bold=True), QComboBox(), QLineEdit(placeholderText="Tags, with commas")
+        self.name.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.type.addItems(DOCUMENT_TYPES)
+        self.type.setAccessibleName("Document type")
+        self.type.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.type.activated.connect(self._save_type)
+        self.tags.setAccessibleName("Tags")
+        self.tags.editingFinished.connect(self.save_tags)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(10, 6, 6, 5)
+        row.addWidget(self.name, 3)
+        row.addWidget(self.type)
+        row.addWidget(self.tags, 2)
+
+    def show_document(self, document: Document | None) -> None:
+        if not (document and self._document and document.id == self._document.id):
+            self.save_tags()
+        self._document = document
+        self.setVisible(document is not None)
+        if document:
+            self.name.say(document.name)
+            self.type.setCurrentText(document.type)
+            if not self.tags.isModified():
+                self.tags.setText(", ".join(document.tags))
+
+    def _save_type(self, index: int) -> None:
+        if document := self._document:
+            self._session.write(lambda project: project.documents.set_type(document.id, DOCUMENT_TYPES[index]))
+
+    def save_tags(self) -> None:
+        if (document := self._document) and self.tags.isModified():
+            self.tags.setModified(False)
+            tags = self.tags.text().split(",")
+            self._session.write(lambda project: project.documents.set_tags(document.id, tags))

@@ -1,0 +1,141 @@
+"""The Label tab: the document list, and the open document."""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QSplitter, QStackedWidget
+
+from labeler.window.actions import Action, bind
+from labeler.window.labelling.document_header import DocumentHeader
+from labeler.window.labelling.document_list import DocumentList
+from labeler.window.labelling.document_view import DocumentView
+from labeler.window.session import Session
+from labeler.window.widgets import Hint, confirm
+from projects.editing import Step
+
+DOCUMENTS_AHEAD = 25
+
+
+def _is_open(tab: "LabelTab") -> bool:
+    return tab.view.desk.document is not None
+
+
+ACTIONS = (
+    Action("next_document", "Next document", "Go", lambda tab: tab.step(1), ("D",)),
+    Action("previous_document", "Previous document", "Go", lambda tab: tab.step(-1), ("A",)),
+    Action("next_to_do", "Next document to do", "Go", lambda tab: tab.next_to_do(), ("Shift+D",)),
+    Action("search", "Search documents", "Go", lambda tab: tab.search(), ("Ctrl+F",)),
+    Action("tags", "Edit the tags", "Edit", lambda tab: tab.header.tags.setFocus(), ("Ctrl+T",), 1, _is_open),
+    Action("type", "Change the type", "Edit", lambda tab: tab.header.type.showPopup(), ("Ctrl+Shift+T",), 1, _is_open),
+    Action("history", "Show the history…", "Edit", lambda tab: tab.show_history(), ("H",), 1, _is_open),
+    Action("remove_document", "Remove the document…", "Edit", lambda tab: tab.remove_document(), (), 1, _is_open),
+)
+
+
+class LabelTab(QStackedWidget):
+    hints_changed = Signal()
+
+    def __init__(self, session: Session, trigger: Callable[[str], object]) -> None:
+        """`trigger` runs one of the window's actions by its id."""
+        super().__init__()
+        self._session = session
+        self.documents = DocumentList(session)
+        self.header = DocumentHeader(session)
+        self.view = DocumentView(session, header=self.header)
+        self.splitter = QSplitter()
+        self.splitter.addWidget(self.documents)
+        self.splitter.addWidget(self.view)
+        self.splitter.setStretchFactor(1, 1)
+        self.splitter.setSizes([250, 1000])
+        self._empty = Hint(
+            "This project has no documents yet",
+            "Drop PDFs, scans, photos or whole folders here.",
+            ("Add a folder…", lambda: trigger("add_folder")),
+            ("Add files…", lambda: trigger("add_files")),
+            ("Import a labelled set…", lambda: trigger("import_set")),
+        )
+        self.addWidget(self._empty)
+        self.addWidget(self.splitter)
+        self.setFocusProxy(self.view)
+        bind(ACTIONS, self)
+        self._prepared: list[Future[Any] | None] = []
+        self._rested = QTimer(self, singleShot=True, interval=30)
+        self._rested.timeout.connect(self._prepare_neighbours)
+        self.documents.chosen.connect(self.open)
+        self.documents.refilled.connect(self._refilled)
+        self.documents.done_searching.connect(lambda: self.view.setFocus())
+        self.documents.rows.clicked.connect(lambda: self.view.setFocus())
+        self.view.desk.changed.connect(lambda: self.header.show_document(self.view.desk.document))
+        self.view.desk.finished.connect(self.next_to_do)
+        self.view.hints_changed.connect(self.hints_changed)
+        session.stepped.connect(self._show_step)
+
+    @property
+    def key_hints(self) -> str:
+        return self.view.key_hints if _is_open(self) else ""
+
+    def start(self, document_id: int | None) -> None:
+        """Fills the list, and opens this document if it is still there."""
+        if document_id and self._session.project.documents.many([document_id]):
+            self.open(document_id)
+        self.documents.refill()
+
+    def _refilled(self) -> None:
+        if not _is_open(self) and self.documents.rows.ids:
+            self.open(self.documents.rows.ids[0])
+            if self.isVisible():
+                self.view.setFocus()
+        elif not _is_open(self) and not self._session.project.documents.counts().documents:
+            self.setCurrentWidget(self._empty)
+        self._rested.start()
+
+    def open(self, document_id: int, field: str = "") -> None:
+        self.setCurrentWidget(self.splitter)
+        self.documents.mark_open(document_id)
+        self.view.open(document_id, field)
+        self._rested.start()
+
+    def _prepare_neighbours(self) -> None:
+        ahead = self.documents.ahead(DOCUMENTS_AHEAD)
+        self.view.desk.look_ahead(ahead)
+        behind = self._session.project.documents.many([self.documents.neighbour(-1) or 0])
+        for future in filter(None, self._prepared):
+            future.cancel()
+        self._prepared = [self.view.canvas.prepare(document) for document in ahead[:2] + behind]
+
+    def step(self, by: int) -> None:
+        if (document_id := self.documents.neighbour(by)) is not None:
+            self.open(document_id)
+        else:
+            self._session.said.emit(f"This is the {'last' if by > 0 else 'first'} document in the list.")
+
+    def next_to_do(self) -> None:
+        if (document_id := self.documents.next_to_do() or self.documents.neighbour(1)) is not None:
+            self.open(document_id)
+        else:
+            self._session.said.emit("No other listed document is left to do. Measure a reader in the Evaluate tab.")
+
+    def search(self) -> None:
+        self.documents.search.setFocus()
+        self.documents.search.selectAll()
+
+    def _show_step(self, step: Step) -> None:
+        if self.isVisible() and self._session.project.documents.many([step.document_id]):
+            self.open(step.document_id, next(iter(step.after)))
+
+    def show_history(self) -> None:
+        from labeler.window.labelling.history_dialog import HistoryDialog
+
+        HistoryDialog(self.view.desk, self).open()
+
+    def remove_document(self) -> None:
+        document = self.view.desk.document
+        assert document
+        question = f"Remove {document.name} from the project? Its labels come back if the file is added again."
+        if confirm(self, question, "Remove"):
+            if (following := self.documents.neighbour(1) or self.documents.neighbour(-1)) is not None:
+                self.open(following)
+            self._session.write(lambda project: project.documents.remove(document.id))
+            self.documents.refill()

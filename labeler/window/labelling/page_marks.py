@@ -1,0 +1,46 @@
+"""What the canvas draws for the open document."""
+
+from collections.abc import Iterator
+
+from PySide6.QtCore import Qt
+
+from labeler.window.canvas.marks import Mark
+from labeler.window.labelling.desk import Desk
+from labeler.window.labelling.looks import look
+from labeler.window.labelling.typing import Typing
+
+
+def page_marks(desk: Desk, typing: Typing) -> list[Mark]:
+    return [*_labels(desk), *_remarks(desk), *_matches(desk, typing)]
+
+
+def _labels(desk: Desk) -> Iterator[Mark]:
+    for slot in desk.sheet.slots:
+        if label := desk.sheet.label(slot):
+            style, current, badged = look(label), slot == desk.slot, set()
+            for index, place in enumerate(label.places):
+                if place.page == desk.page:
+                    badge = "" if place.printing in badged else str(desk.sheet.number(slot))
+                    badged.add(place.printing)
+                    yield Mark(place.box, style.tone, style.line, badge, slot, index, current, movable=current)
+    for place in desk.drawn:
+        if place.page == desk.page:
+            yield Mark(place.box, "open", Qt.PenStyle.DashLine, current=True)
+
+
+def _remarks(desk: Desk) -> Iterator[Mark]:
+    for remark in desk.remarks:
+        here = [place for place in remark.places if place.page == desk.page]
+        for place in here:
+            badge = remark.text if place is here[0] else ""
+            yield Mark(place.box, "bad" if remark.bad else "open", Qt.PenStyle.DotLine, badge, current=remark.bad)
+
+
+def _matches(desk: Desk, typing: Typing) -> Iterator[Mark]:
+    for found in typing.matches:
+        here = [place for place in found.places if place.page == desk.page]
+        for place in here:
+            if found is typing.match:
+                yield Mark(place.box, "warning", badge="Enter" if place is here[0] else "", current=True)
+            else:
+                yield Mark(place.box, "warning", Qt.PenStyle.DotLine)

@@ -1,0 +1,187 @@
+"""Pictures and words of pages for the window, which never waits for either."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QImage
+
+from labeler.window.jobs import Relay
+from projects.pages.render import Pixels, render
+from projects.pages.source import Source
+from projects.pages.words import cached_words, page_words, region_words
+from projects.project import Project
+from projects.workers import Task, Workers
+from schema.documents import Document
+from schema.geometry import WHOLE_PAGE, Box
+from schema.words import PageWords
+
+PICTURE_BYTES = 96 * 2**20
+PAGES_OF_WORDS = 600
+PAGES_AHEAD = 40
+PAGE_SECONDS = 300
+
+Size = tuple[int, int]
+OnPicture = Callable[[QImage | Exception], object]
+_WordsKey = tuple[int, int, int]
+
+
+class Pictures(QObject):
+    """Images are decoded in threads; PDFs are drawn by a worker of their own, so OCR never delays them."""
+
+    def __init__(self, project: Project, parent: QObject) -> None:
+        super().__init__(parent)
+        self._project = project
+        self._relay = Relay(self)
+        self._threads = ThreadPoolExecutor(2, "picture")
+        self._pdf_worker = Workers(1)
+        self._kept: OrderedDict[tuple[str, int, Size, Box], QImage] = OrderedDict()
+        self._bytes = 0
+        self._closed = False
+
+    def kept(self, document: Document, page: int, size: Size, clip: Box = WHOLE_PAGE) -> QImage | None:
+        key = (document.hash, page, size, clip)
+        if key in self._kept:
+            self._kept.move_to_end(key)
+        return self._kept.get(key)
+
+    def request(
+        self, document: Document, page: int, size: Size, clip: Box = WHOLE_PAGE, then: OnPicture | None = None
+    ) -> Future[Any] | None:
+        """Calls `then` at once if the picture is kept. Otherwise returns a future, to cancel if plans change."""
+        if (image := self.kept(document, page, size, clip)) is not None:
+            if then:
+                then(image)
+            return None
+        if self._closed:
+            return None
+        source = self._project.source(document)
+        future: Future[Any]
+        if source.is_pdf:
+            future = self._pdf_worker.submit(render, source, page, size, clip, priority=not then, timeout=PAGE_SECONDS)
+        else:
+            future = self._threads.submit(lambda: _image(render(source, page, size, clip)))
+        self._relay.when_done(future, lambda done: self._arrived((document.hash, page, size, clip), done, then))
+        return future
+
+    def _arrived(self, key: tuple[str, int, Size, Box], future: Future[Any], then: OnPicture | None) -> None:
+        if self._closed:
+            return
+        try:
+            result = future.result()
+        except Exception as error:
+            result = error
+        else:
+            result = _image(result) if isinstance(result, Pixels) else result
+            self._keep(key, result)
+        if then:
+            then(result)
+
+    def _keep(self, key: tuple[str, int, Size, Box], image: QImage) -> None:
+        if key not in self._kept:
+            self._kept[key] = image
+            self._bytes += image.sizeInBytes()
+        while self._bytes > PICTURE_BYTES:
+            self._bytes -= self._kept.popitem(last=False)[1].sizeInBytes()
+
+    def close(self) -> None:
+        self._closed = True
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        self._pdf_worker.close()
+
+
+def _image(pixels: Pixels) -> QImage:
+    borrowed = QImage(pixels.data, pixels.width, pixels.height, 3 * pixels.width, QImage.Format.Format_RGB888)
+    return borrowed.convertToFormat(QImage.Format.Format_RGB32)
+
+
+class Words(QObject):
+    """Reads pages in the background: the open page, the rest of its document, then the documents ahead."""
+
+    arrived = Signal(int, int)
+    """With the document's id and the page. Also when reading failed."""
+
+    def __init__(self, project: Project, parent: QObject) -> None:
+        super().__init__(parent)
+        self._project = project
+        self._relay = Relay(self)
+        self.workers = Workers(background=True)
+        self._kept: OrderedDict[_WordsKey, PageWords] = OrderedDict()
+        self._failures: dict[_WordsKey, str] = {}
+        self._tasks: dict[_WordsKey, Task[PageWords]] = {}
+        self._closed = False
+
+    def of_page(self, document: Document, page: int) -> PageWords | None:
+        return self._kept.get(_key(document, page))
+
+    def of_document(self, document: Document) -> list[PageWords]:
+        """The pages that have been read so far."""
+        pages = (self.of_page(document, page) for page in range(1, len(document.pages) + 1))
+        return [page for page in pages if page]
+
+    def failure(self, document: Document, page: int) -> str | None:
+        return self._failures.get(_key(document, page))
+
+    def want(self, document: Document, page: int, ahead: Sequence[Document] = ()) -> None:
+        """Replaces whatever was wanted before."""
+        if self._closed:
+            return
+        if not self.of_page(document, page) and (words := cached_words(self._project.source(document), page)):
+            self._keep(_key(document, page), words)
+        near = sorted(range(1, len(document.pages) + 1), key=lambda other: abs(other - page))
+        later = [(other, number) for other in ahead for number in range(1, min(len(other.pages), 3) + 1)]
+        wanted = [(document, number) for number in near[: PAGES_OF_WORDS // 2]] + later[:PAGES_AHEAD]
+        keys = {_key(*each) for each in wanted}
+        for key in [key for key, task in self._tasks.items() if key not in keys and task.cancel()]:
+            del self._tasks[key]
+        for priority, (owner, number) in enumerate(wanted):
+            self._ask(_key(owner, number), self._project.source(owner), priority)
+
+    def _ask(self, key: _WordsKey, source: Source, priority: int) -> None:
+        if key in self._kept:
+            self._kept.move_to_end(key)
+        elif key in self._tasks:
+            self._tasks[key].prioritise(priority)
+        elif key not in self._failures or not priority:
+            self._tasks[key] = self.workers.submit(page_words, source, key[1], priority=priority, timeout=PAGE_SECONDS)
+            self._relay.when_done(self._tasks[key], lambda done: self._arrived(key, done))
+
+    def _arrived(self, key: _WordsKey, future: Future[PageWords]) -> None:
+        if self._closed:
+            return
+        self._tasks.pop(key, None)
+        try:
+            self._keep(key, future.result())
+        except Exception as error:
+            self._failures[key] = str(error)
+        self.arrived.emit(key[0], key[1])
+
+    def _keep(self, key: _WordsKey, words: PageWords) -> None:
+        self._kept[key] = words
+        self._failures.pop(key, None)
+        if len(self._kept) > PAGES_OF_WORDS:
+            self._kept.popitem(last=False)
+
+    def read_region(self, document: Document, page: int, box: Box, then: Callable[[PageWords], object]) -> None:
+        """A region that can't be read has no words."""
+
+        def arrived(future: Future[PageWords]) -> None:
+            words = PageWords(page, ())
+            with suppress(Exception):
+                words = future.result()
+            if not self._closed:
+                then(words)
+
+        source = self._project.source(document)
+        self._relay.when_done(self.workers.submit(region_words, source, page, box, priority=-1, timeout=60), arrived)
+
+    def close(self) -> None:
+        self._closed = True
+        self.workers.close()
+
+
+def _key(document: Document, page: int) -> _WordsKey:
+    return document.id, page, document.pages[page - 1].turn

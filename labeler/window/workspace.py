@@ -1,0 +1,106 @@
+"""An open project's tabs, under a bar with its progress."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QStackedWidget, QTabBar, QToolButton, QVBoxLayout, QWidget
+
+from labeler.window.labelling.label_tab import LabelTab
+from labeler.window.session import Session
+from labeler.window.widgets import Text
+
+if TYPE_CHECKING:
+    from labeler.window.evaluate.panel import EvaluatePanel
+
+
+def _evaluate_panel(session: Session) -> "EvaluatePanel":
+    from labeler.window.evaluate.panel import EvaluatePanel
+
+    return EvaluatePanel(session)
+
+
+# Made when first shown, so that they cost nothing at launch.
+_LATER_TABS: dict[str, Callable[[Session], QWidget]] = {"Evaluate": _evaluate_panel}
+TABS = ("Label", *_LATER_TABS)
+
+
+class Workspace(QWidget):
+    """A tab has `key_hints`, and may have the signal `hints_changed`."""
+
+    tab_changed = Signal()
+    hints_changed = Signal()
+
+    def __init__(self, session: Session, trigger: Callable[[str], object]) -> None:
+        super().__init__()
+        self._session = session
+        self.label = LabelTab(session, trigger)
+        self._tabs: dict[str, Any] = {}
+        self._stack = QStackedWidget()
+        self._adopt("Label", self.label)
+        self.tab_bar = QTabBar(drawBase=False, expanding=False)
+        self.tab_bar.setAccessibleName("Tabs")
+        self.tab_bar.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        for title in TABS:
+            self.tab_bar.addTab(title)
+        self.progress, self._bar = Text(), QProgressBar(textVisible=False)
+        self._bar.setFixedSize(140, 10)
+        self._bar.setAccessibleName("Checked documents")
+        self.person = QToolButton(autoRaise=True, toolTip="Edits and checks go under this name. Click to change it.")
+        self.person.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.person.clicked.connect(lambda: trigger("name"))
+        top = QHBoxLayout()
+        top.setContentsMargins(6, 2, 8, 0)
+        top.setSpacing(10)
+        top.addWidget(self.tab_bar)
+        top.addStretch()
+        for widget in (self.progress, self._bar, self.person):
+            top.addWidget(widget)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addLayout(top)
+        column.addWidget(self._stack, 1)
+        self.tab_bar.currentChanged.connect(self._switch)
+        session.labels_changed.connect(self._count)
+        session.documents_changed.connect(self._count)
+        session.open_requested.connect(self._open_in_label_tab)
+        self._count()
+
+    def tab(self, title: str) -> Any:
+        if title not in self._tabs:
+            self._adopt(title, _LATER_TABS[title](self._session))
+        return self._tabs[title]
+
+    def _adopt(self, title: str, tab: QWidget) -> None:
+        self._tabs[title] = tab
+        self._stack.addWidget(tab)
+        if signal := getattr(tab, "hints_changed", None):
+            signal.connect(self.hints_changed)
+
+    @property
+    def key_hints(self) -> str:
+        return self.tab(TABS[self.tab_bar.currentIndex()]).key_hints
+
+    def show_tab(self, title: str) -> None:
+        self.tab_bar.setCurrentIndex(TABS.index(title))
+
+    def _switch(self, index: int) -> None:
+        tab = self.tab(TABS[index])
+        self._stack.setCurrentWidget(tab)
+        tab.setFocus()
+        self.tab_changed.emit()
+        self.hints_changed.emit()
+
+    def _open_in_label_tab(self, document_id: int, field: str) -> None:
+        self.show_tab("Label")
+        self.label.open(document_id, field)
+
+    def show_person(self, name: str) -> None:
+        self.person.setText(name.replace("&", "&&") or "Your name…")
+
+    def _count(self) -> None:
+        documents, checked = self._session.project.documents.counts()
+        self.progress.say(f"{checked:,} of {documents:,} checked")
+        self._bar.setRange(0, max(documents, 1))
+        self._bar.setValue(checked)

@@ -1,0 +1,56 @@
+"""The label that each of a person's gestures makes of the one that was there."""
+
+from collections.abc import Sequence
+
+from schema.fields import FieldDef, Schema
+from schema.labels import Label, Place
+from schema.normalise import normalise, same
+from schema.picking import Found, pick, words_in
+from schema.words import PageWords
+
+
+def picked(schema: Schema, field: FieldDef, old: Label | None, found: Found) -> Label:
+    """Picking for an inferred value points at what it follows from, and leaves the value alone."""
+    if old and old.state == "inferred":
+        return old.moved(found.places).but(printed=found.printed, checks=())
+    keeps_value = old and old.value and same(schema, field, old.value, found.value)
+    value = old.value if old and keeps_value else found.value
+    if old and (old.value, old.places) == (value, found.places):
+        return old
+    return Label(value=value, printed=found.printed, places=found.places, origin="picked")
+
+
+def extended(schema: Schema, field: FieldDef, old: Label, page: PageWords, indices: Sequence[int]) -> Label:
+    """With more words: the value runs on over them, unless they are the same value printed again."""
+    own = {index for place in old.places if place.page == page.page for index in words_in(page, place.box)}
+    added = [index for index in indices if index not in own]
+    if not added or old.value is None:
+        return old
+    more = pick(schema, field, page, added)
+    if old.state == "inferred":
+        return old.moved(old.places + more.places)
+    if same(schema, field, old.value, more.value):
+        printing = max((place.printing for place in old.places), default=-1) + 1
+        return old.moved(old.places + tuple(place.but(printing=printing) for place in more.places))
+    if own and all(place.page == page.page and not place.printing for place in old.places):
+        return picked(schema, field, None, pick(schema, field, page, [*own, *added]))
+    printed = f"{old.printed or old.value} {more.printed}"
+    value = normalise(schema, field, printed).text
+    return Label(value=value, printed=printed, places=old.places + more.places, origin="picked")
+
+
+def typed(schema: Schema, field: FieldDef, old: Label | None, text: str, places: tuple[Place, ...]) -> Label:
+    value = normalise(schema, field, text).text
+    if old and (old.value, old.places) == (value, places):
+        return old
+    if old and old.state == "inferred":
+        return Label(state="inferred", value=value, printed=old.printed, places=places)
+    return Label(value=value, printed=text.strip(), places=places)
+
+
+def inferred(label: Label, is_inferred: bool) -> Label:
+    return label.but(state="inferred" if is_inferred else "found", origin="typed", source=None, checks=())
+
+
+def place_moved(label: Label, index: int, place: Place) -> Label:
+    return label.moved((*label.places[:index], place, *label.places[index + 1 :]))
