@@ -35,10 +35,8 @@ def control(annotation: Any, value: Any, changed: Changed, hint: str) -> QWidget
     origin, arguments = get_origin(annotation), get_args(annotation)
     if annotation is bool:
         return _switch(value, changed, hint)
-    if annotation is str:
+    if annotation in (str, int, float):
         return _line(value, lambda text: changed(text or None) if optional else changed(text), hint)
-    if annotation in (int, float):
-        return _line(value, lambda text: changed(text or None), hint)
     if origin is Literal:
         return _one_of((None, *arguments) if optional else arguments, value, changed, hint)
     if origin is tuple and get_origin(arguments[0]) is Literal:

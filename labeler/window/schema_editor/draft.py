@@ -19,8 +19,10 @@ _ONLY_FOR: dict[str, tuple[Kind, ...]] = {
     "pattern": ("text", "code", "date", "money", "number"),
     "date_order": ("date",),
     "decimal_mark": ("money", "number"),
+    "add_up": ("money", "number"),
+    "lines": ("text",),
 }
-_NOT_FOR_COLUMNS = ("required", "position")
+_NOT_FOR_COLUMNS = ("required", "position", "add_up")
 
 
 @dataclass(eq=False)

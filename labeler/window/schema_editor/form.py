@@ -25,6 +25,8 @@ _MEMBERS = {
     "captions": ("Captions", "Words printed beside or above the value: one a line, best first"),
     "not_captions": ("Not these captions", "Captions that look alike but mark something else: one a line"),
     "position": ("Position if no caption", "anywhere"),
+    "lines": ("Lines at most", "How many lines the text may wrap over"),
+    "add_up": ("Add up", "The sum of all amounts with its captions, such as several taxes"),
 }
 
 

@@ -1,0 +1,99 @@
+"""Adding documents from the window."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QFileDialog, QLineEdit
+
+from labeler.window.project.forms import FormDialog, report
+from labeler.window.project.opening import NewProjectDialog
+from labeler.window.widgets import Text
+from projects import adding
+from projects.adding import AddReport
+from projects.project import DATABASE_NAME, Project
+from schema.errors import Refusal
+
+if TYPE_CHECKING:
+    from labeler.window.main_window import MainWindow
+
+_DOCUMENTS = "Documents (*.pdf *.jpg *.jpeg *.png *.tif *.tiff *.webp *.heic *.heif);;All files (*)"
+
+
+def add_files(window: "MainWindow") -> None:
+    add_paths(window, QFileDialog.getOpenFileNames(window, "Add documents", "", _DOCUMENTS)[0])
+
+
+def add_folder(window: "MainWindow") -> None:
+    if folder := QFileDialog.getExistingDirectory(window, "Add a folder of documents"):
+        _add(window, [Path(folder)])
+
+
+def add_paths(window: "MainWindow", paths: Iterable[str | Path]) -> None:
+    """For what was dropped on the window: one project opens, and anything else is added."""
+    dropped = [Path(path) for path in paths]
+    if len(dropped) == 1 and Project.exists(dropped[0]):
+        window.open_project(dropped[0])
+    elif len(dropped) == 1 and dropped[0].name == DATABASE_NAME:
+        window.open_project(dropped[0].parent)
+    elif dropped:
+        _add(window, dropped)
+
+
+def _add(window: "MainWindow", paths: list[Path]) -> None:
+    if (session := window.session) is None:
+        NewProjectDialog(window, paths).open()
+        return
+    session.start(
+        "Adding documents",
+        lambda monitor: adding.add_files(session.project, paths, monitor=monitor),
+        lambda outcome: _unlock(window, session.project, outcome, list(outcome.locked)),
+    )
+
+
+def _unlock(window: "MainWindow", project: Project, outcome: AddReport, locked: list[Path], note: str = "") -> None:
+    if locked:
+        PasswordDialog(window, project, outcome, locked, note).open()
+    else:
+        report(window, "Add documents", outcome.summary(), outcome.details())
+
+
+class PasswordDialog(FormDialog):
+    """Asks for the first locked file's password, and tries it on all of them."""
+
+    def __init__(
+        self, window: "MainWindow", project: Project, outcome: AddReport, locked: list[Path], note: str
+    ) -> None:
+        super().__init__(window, "Locked PDF", "Unlock")
+        self._window, self._project, self._outcome, self._locked = window, project, outcome, locked
+        others = f" It will also be tried on the other locked files ({len(locked) - 1:,})." if len(locked) > 1 else ""
+        self.rows.addRow(Text(f"{locked[0].name} needs a password.{others}", wrap=True))
+        self.password = QLineEdit(echoMode=QLineEdit.EchoMode.Password)
+        self.add("Password", self.password)
+        self.rows.addRow(Text("The password is kept in the project, so that its pages can be shown.", "muted"))
+        self.message.say(note, "bad")
+        if len(locked) > 1:
+            self.add_button("Skip this file", self._skip)
+        self.rejected.connect(lambda: _unlock(window, project, outcome, []))
+
+    def _skip(self) -> None:
+        self.accept()
+        _unlock(self._window, self._project, self._outcome, self._locked[1:])
+
+    def submit(self) -> None:
+        if not (password := self.password.text()):
+            raise Refusal("Type the password.")
+        self.work(
+            lambda monitor: adding.add_files(self._project, self._locked, passwords=[password], monitor=monitor),
+            self._tried,
+        )
+
+    def _tried(self, again: AddReport) -> None:
+        outcome, tried = self._outcome, set(self._locked)
+        outcome.added += again.added
+        outcome.duplicates += again.duplicates
+        outcome.failed = [failure for failure in outcome.failed if failure[0] not in tried] + again.failed
+        if self._window.session:
+            self._window.session.refresh()
+        note = "That password doesn't open it." if self._locked[0] in again.locked else ""
+        _unlock(self._window, self._project, outcome, again.locked, note)

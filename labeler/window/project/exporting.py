@@ -1,0 +1,135 @@
+"""Exporting labels, answers and words from the window."""
+
+import json
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QIODevice, QSaveFile
+from PySide6.QtWidgets import QCheckBox, QComboBox
+
+from labeler.window.project.format_choice import FormatChoice
+from labeler.window.project.forms import FormDialog, PathBox, report
+from labeler.window.widgets import tell
+from projects.formats import registry
+from projects.formats.answers import answers_line
+from projects.formats.files import counted
+from projects.overview import words_json
+from projects.progress import Monitor
+from projects.project import Project
+from schema.documents import Document
+from schema.errors import Refusal
+
+if TYPE_CHECKING:
+    from labeler.window.main_window import MainWindow
+
+
+class _ExportDialog(FormDialog):
+    def __init__(self, window: "MainWindow", project: Project, title: str) -> None:
+        super().__init__(window, title, "Export")
+        self._window, self._project = window, project
+        self.out = PathBox("Save as…")
+
+    def suggest(self, ending: str) -> None:
+        """Offers a path beside the project, unless the person has chosen one."""
+        if not self.out.is_chosen:
+            name = f"{self._project.name}-{ending}".replace("/", "-").replace("\\", "-")
+            self.out.line.setText(str(self._project.folder.parent / name))
+
+    def write(self, text: Callable[[Monitor], str], what: str, note: str = "") -> None:
+        out = self.out.required("where to write")
+        if out.resolve().is_relative_to(self._project.folder):
+            raise Refusal("Choose a place outside the project's folder.")
+        if self.may_write(out):
+            self.work(
+                lambda monitor: _write_whole(out, text(monitor)),
+                lambda _: report(self._window, self.windowTitle(), f"Exported {what} to {out}.", note),
+            )
+
+
+def _write_whole(path: Path, text: str) -> None:
+    file = QSaveFile(str(path))
+    if not (file.open(QIODevice.OpenModeFlag.WriteOnly) and file.write(text.encode()) >= 0 and file.commit()):
+        raise Refusal(f"{path} can't be written: {file.errorString()}.")
+
+
+class ExportSetDialog(_ExportDialog):
+    def __init__(self, window: "MainWindow", project: Project) -> None:
+        super().__init__(window, project, "Export labels")
+        self.format = FormatChoice(self, registry.EXPORTS)
+        self.everything = QCheckBox("Include them, marked as unchecked, if the format can")
+        self.add("Write to", self.out)
+        self.add("Unchecked labels", self.everything)
+        self.format.currentIndexChanged.connect(self._suggest)
+        self._suggest()
+
+    def _suggest(self) -> None:
+        self.suggest(f"export{self.format.chosen.suffix}")
+
+    def submit(self) -> None:
+        out, format = self.out.required("where to write"), self.format.currentData()
+        force, everything = os.path.lexists(out), self.everything.isChecked()
+        if self.may_write(out):
+            self.work(
+                lambda monitor: registry.export_set(
+                    self._project, out, format, force=force, everything=everything, monitor=monitor
+                ),
+                lambda outcome: report(self._window, "Export labels", outcome.summary(), outcome.details()),
+            )
+
+
+class ExportAnswersDialog(_ExportDialog):
+    def __init__(self, window: "MainWindow", project: Project) -> None:
+        super().__init__(window, project, "Export a run's answers")
+        self.run = QComboBox()
+        self.add("Run", self.run)
+        self.add("Write to", self.out)
+        self.run.currentTextChanged.connect(lambda name: self.suggest(f"{name}.jsonl"))
+        self.run.addItems([run.name for run in project.runs][::-1])
+
+    def submit(self) -> None:
+        project = self._project
+        run = project.runs.get(self.run.currentText())
+
+        def lines(_: Monitor) -> str:
+            readings = project.runs.readings(run.id)
+            documents = project.documents.many(list(readings))
+            return "".join(answers_line(document.name, readings[document.id]) + "\n" for document in documents)
+
+        unfinished = f"The run is incomplete: {run.finished:,} of {run.planned:,} documents were read."
+        what = f"the answers for {counted(run.finished, 'document')}"
+        self.write(lines, what, "" if run.state == "complete" else unfinished)
+
+
+class ExportWordsDialog(_ExportDialog):
+    def __init__(self, window: "MainWindow", project: Project, document: Document) -> None:
+        super().__init__(window, project, f"Export the words of {document.name}")
+        self._document = document
+        self.add("Write to", self.out)
+        self.suggest(f"{document.name}-words.json")
+
+    def submit(self) -> None:
+        source = self._project.source(self._document)
+        self.write(
+            lambda monitor: json.dumps(words_json(source, monitor), ensure_ascii=False) + "\n",
+            f"the words of {self._document.name}",
+        )
+
+
+def export_set(window: "MainWindow") -> None:
+    if window.session:
+        ExportSetDialog(window, window.session.project).open()
+
+
+def export_answers(window: "MainWindow") -> None:
+    if window.session and list(window.session.project.runs):
+        ExportAnswersDialog(window, window.session.project).open()
+    else:
+        tell(window, "There are no runs yet. Run a reader in the Evaluate tab, or import answers.", problem=False)
+
+
+def export_words(window: "MainWindow") -> None:
+    if window.session and (document_id := window.current_document_id) is not None:
+        project = window.session.project
+        ExportWordsDialog(window, project, project.documents.get(document_id)).open()

@@ -1,0 +1,32 @@
+"""Choosing one of a registry's formats."""
+
+from collections.abc import Mapping
+
+from PySide6.QtWidgets import QComboBox
+
+from labeler.window.project.forms import FormDialog
+from labeler.window.widgets import Text
+from projects.formats.registry import Format
+
+
+class FormatChoice(QComboBox):
+    """Adds itself to a dialog, above a line on what the format can't carry."""
+
+    def __init__(self, dialog: FormDialog, formats: Mapping[str, Format]) -> None:
+        super().__init__()
+        self._formats = formats
+        self.note = Text(wrap=True)
+        for name, format in formats.items():
+            self.addItem(format.title, name)
+        dialog.add("Format", self)
+        dialog.rows.addRow("", self.note)
+        self.currentIndexChanged.connect(self._explain)
+        self._explain()
+
+    @property
+    def chosen(self) -> Format:
+        return self._formats[self.currentData()]
+
+    def _explain(self) -> None:
+        lacks = self.chosen.cannot_carry
+        self.note.say(f"It can't carry {lacks}." if lacks else "", "muted")

@@ -1,0 +1,89 @@
+"""Making and opening projects, and opening the schema editor."""
+
+from collections.abc import Sequence
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QStandardPaths
+from PySide6.QtWidgets import QFileDialog, QLineEdit
+
+from labeler.window.project.forms import FormDialog, PathBox
+from labeler.window.project.schema_choice import SchemaChoice
+from labeler.window.widgets import Text
+from projects.project import Project
+from schema.errors import Refusal
+
+if TYPE_CHECKING:
+    from labeler.window.main_window import MainWindow
+
+
+def usual_location(window: "MainWindow") -> Path:
+    """Beside the latest project, or else among the person's documents."""
+    documents = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation))
+    return next(filter(Path.is_dir, [*(folder.parent for folder in window.preferences.recent), documents]), Path.home())
+
+
+def free_path(location: Path, stem: str, suffix: str = "") -> Path:
+    paths = (location / f"{stem}{f'-{number}' if number > 1 else ''}{suffix}" for number in count(1))
+    return next(path for path in paths if not path.exists())
+
+
+class NewProjectDialog(FormDialog):
+    def __init__(self, window: "MainWindow", paths: Sequence[Path] = ()) -> None:
+        super().__init__(window, "New project", "Create")
+        self._window, self._paths = window, list(paths)
+        location = usual_location(window)
+        stem = f"{paths[0].name}-labels" if len(paths) == 1 and paths[0].is_dir() else "labels"
+        self.name = QLineEdit(free_path(location, stem).name)
+        self.name.selectAll()
+        self.location = PathBox("Folder…", text=str(location))
+        self.add("Name", self.name)
+        self.add("Location", self.location)
+        self.schema = SchemaChoice(self)
+        if paths:
+            more = f" and {len(paths) - 1:,} more" if len(paths) > 1 else ""
+            self.add("Documents", Text(f"{paths[0].name}{more} will be copied into the new project.", wrap=True))
+        else:
+            self.documents = PathBox("Folder…", hint="Optional: a folder of PDFs and pictures to copy in")
+            self.add("Documents", self.documents)
+
+    def submit(self) -> None:
+        name = self.name.text().strip()
+        if not name.strip(".") or Path(name).name != name:
+            raise Refusal("Give the project a name that a folder can have: not empty, and with no slash.")
+        folder = self.location.required("a location") / name
+        paths = self._paths or ([self.documents.path] if self.documents.path else [])
+        try:
+            if missing := next((path for path in paths if not path.exists()), None):
+                raise Refusal(f"There is no {missing}.")
+            Project.create(folder, schema := self.schema.load()).close()
+        except OSError as error:
+            raise Refusal(f"{error.filename or folder} can't be used: {error.strerror}.") from None
+        self.accept()
+        if not self._window.open_project(folder):
+            return
+        if paths:
+            from labeler.window.project.adding import add_paths
+
+            add_paths(self._window, paths)
+        if not schema.names:
+            edit_schema(self._window)
+
+
+def new_project(window: "MainWindow") -> None:
+    NewProjectDialog(window).open()
+
+
+def open_project(window: "MainWindow") -> None:
+    if folder := QFileDialog.getExistingDirectory(window, "Open a project's folder", str(usual_location(window))):
+        window.open_project(Path(folder))
+
+
+def edit_schema(window: "MainWindow") -> None:
+    from labeler.window.schema_editor.dialog import SchemaEditor
+
+    if window.session:
+        editor = SchemaEditor(window.session, window)
+        editor.finished.connect(editor.deleteLater)
+        editor.open()

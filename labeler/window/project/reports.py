@@ -1,0 +1,48 @@
+"""A project's status, and scoring files that are in no project."""
+
+from typing import TYPE_CHECKING
+
+from labeler.window.project.forms import FormDialog, PathBox, ReportDialog
+from labeler.window.project.schema_choice import SchemaChoice
+from projects.overview import status_lines
+from projects.progress import Monitor
+
+if TYPE_CHECKING:
+    from labeler.window.main_window import MainWindow
+
+
+def project_status(window: "MainWindow") -> None:
+    if window.session:
+        project = window.session.project
+        counts, *runs = status_lines(project)
+        lines = [f"Folder: {project.folder}", f"Schema: {project.schema.name}", "", *(runs or ["No runs yet."])]
+        ReportDialog(window, "Project status", counts, "\n".join(lines)).show()
+
+
+class ScoreFilesDialog(FormDialog):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window, "Score files", "Score")
+        self._window = window
+        self.schema = SchemaChoice(self)
+        self.truth = PathBox("File…", hint="CSV: one row a document", files="Tables (*.csv *.tsv)")
+        self.answers = PathBox("File…", hint="JSON Lines: one line a document", files="Answers (*.jsonl *.json)")
+        self.add("Truth table", self.truth)
+        self.add("Answers", self.answers)
+
+    def submit(self) -> None:
+        schema = self.schema.load()
+        truth, answers = self.truth.existing("the truth table"), self.answers.existing("the file of answers")
+
+        def score(_: Monitor) -> str:
+            from evaluation.matrix import matrix_text
+            from evaluation.scoring import score_files
+
+            scores = score_files(schema, truth, answers)
+            return "\n".join([matrix_text(scores), *scores.warnings()])
+
+        summary = f"{answers.name} against {truth.name}"
+        self.work(score, lambda text: ReportDialog(self._window, "Scores", summary, text, table=True).show())
+
+
+def score_files(window: "MainWindow") -> None:
+    ScoreFilesDialog(window).open()

@@ -1,0 +1,185 @@
+import json
+
+import pymupdf
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog
+
+from labeler.window.main_window import MainWindow
+from labeler.window.project.adding import PasswordDialog, add_paths
+from labeler.window.project.forms import FormDialog, ReportDialog
+from labeler.window.schema_editor.dialog import SchemaEditor
+from projects.adding import add_files
+from projects.project import Project
+from schema.schema_file import schema_toml
+from tests.labeler.window.dialog_driver import answering, choose, click, retype, shown
+from tests.projects.store.sample import SCHEMA, checked
+
+ANSWERS = '{"document": "a", "fields": {"total": "9.00"}}\n'
+
+
+def pdf(path, password=None):
+    path.parent.mkdir(exist_ok=True)
+    with pymupdf.open() as document:
+        document.new_page().insert_text((50, 80), f"Receipt {path.stem} from the corner shop\nTotal 9.00")
+        document.save(path, encryption=pymupdf.PDF_ENCRYPT_AES_256 if password else 1, user_pw=password)
+    return path
+
+
+@pytest.fixture
+def window(qtbot):
+    window = MainWindow()
+    window.preferences.name = "ann"
+    qtbot.addWidget(window)
+    window.show()
+    return window
+
+
+@pytest.fixture
+def project(window, tmp_path):
+    with Project.create(tmp_path / "project", SCHEMA) as made:
+        add_files(made, [pdf(tmp_path / "a.pdf")])
+        made.labels.save(1, {"total": checked("9.00")}, "ann")
+    window.open_project(made.folder)
+    return window.session.project
+
+
+@pytest.fixture
+def ask(qtbot, window):
+    def ask(action):
+        window.trigger(action)
+        return shown(qtbot, window, FormDialog)
+
+    return ask
+
+
+@pytest.fixture
+def finish(qtbot):
+    def finish(dialog, verb):
+        with qtbot.waitSignal(dialog.accepted, timeout=60_000):
+            click(dialog, verb)
+
+    return finish
+
+
+def test_dropped_files_make_a_project_and_refused_ones_are_named(qtbot, window, tmp_path):
+    pdf(tmp_path / "scans" / "a.pdf")
+    (tmp_path / "scans" / "empty.pdf").touch()
+    add_paths(window, [tmp_path / "scans"])
+    dialog = shown(qtbot, window, FormDialog)
+    assert "total: money" in dialog.schema.preview.toPlainText()
+    retype(dialog.location.line, tmp_path)
+    qtbot.keyClick(dialog.name, Qt.Key.Key_Return)
+    assert "empty.pdf: " in shown(qtbot, window, ReportDialog).details.toPlainText()
+    assert [document.name for document in window.session.project.documents] == ["a"]
+
+
+def test_a_refused_new_project_keeps_its_dialog_and_a_blank_one_opens_the_editor(qtbot, window, ask, tmp_path):
+    Project.create(tmp_path / "taken", SCHEMA).close()
+    dialog = ask("new_project")
+    retype(dialog.location.line, tmp_path)
+    for name, words in (("a/b", "no slash"), ("taken", "already holds")):
+        retype(dialog.name, name)
+        click(dialog, "Create")
+        assert words in dialog.message.text()
+    retype(dialog.name, "mine")
+    choose(dialog.schema.names, "blank")
+    click(dialog, "Create")
+    assert shown(qtbot, window, SchemaEditor).draft.saved.names == []
+    assert window.session.project.name == "mine"
+
+
+def test_a_dropped_project_opens(window, tmp_path):
+    Project.create(tmp_path / "other", SCHEMA).close()
+    add_paths(window, [tmp_path / "other"])
+    assert window.session.project.name == "other"
+
+
+def test_locked_files_ask_for_their_passwords(qtbot, window, project, finish, tmp_path, monkeypatch):
+    paths = [str(pdf(tmp_path / f"{name}.pdf", name * 3)) for name in "xy"]
+    monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: (paths, ""))
+    window.trigger("add_files")
+    for password, note in (("wrong", ""), ("xxx", "That password doesn't open it.")):
+        dialog = shown(qtbot, window, PasswordDialog)
+        assert dialog.message.text() == note
+        retype(dialog.password, password)
+        finish(dialog, "Unlock")
+    click(shown(qtbot, window, PasswordDialog), "Cancel")
+    report = shown(qtbot, window, ReportDialog)
+    assert report.summary.text() == "Added 1 document. 1 file could not be added."
+    assert "y.pdf" in report.details.toPlainText()
+    assert project.documents.named("x").password == "xxx"
+
+
+def test_an_export_imports_into_a_new_project(window, project, ask, finish, tmp_path):
+    truth = project.labels.get(1)
+    finish(ask("export_set"), "Export")
+    window.close_project()
+    dialog = ask("import_set")
+    retype(dialog.source.line, tmp_path / "project-export")
+    retype(dialog.folder.line, tmp_path / "copy")
+    finish(dialog, "Import")
+    assert window.session.project.name == "copy"
+    assert window.session.project.labels.get(1) == truth
+
+
+def test_an_existing_output_is_replaced_only_when_agreed(project, ask, finish, tmp_path):
+    (out := tmp_path / "project-export.csv").write_text("mine")
+    dialog = ask("export_set")
+    choose(dialog.format, "Truth table (CSV)")
+    assert "places" in dialog.format.note.text()
+    with answering("Cancel", "Replace"):
+        click(dialog, "Export")
+        assert out.read_text() == "mine"
+        finish(dialog, "Export")
+    assert "9.00" in out.read_text(encoding="utf-8")
+
+
+def test_answers_go_in_and_out(qtbot, window, project, ask, finish, tmp_path):
+    (answers := tmp_path / "theirs.jsonl").write_text("{")
+    dialog = ask("import_run")
+    retype(dialog.source.line, answers)
+    click(dialog, "Import")
+    qtbot.waitUntil(lambda: "line 1" in dialog.message.text())
+    answers.write_text(ANSWERS)
+    finish(dialog, "Import")
+    finish(ask("export_answers"), "Export")
+    assert (tmp_path / "project-theirs.jsonl").read_text() == ANSWERS
+    window.trigger("project_status")
+    assert "Run theirs: complete" in shown(qtbot, window, ReportDialog).details.toPlainText()
+
+
+def test_the_current_document_s_words_are_exported(project, ask, finish, tmp_path):
+    finish(ask("export_words"), "Export")
+    (page,) = json.loads((tmp_path / "project-a-words.json").read_text())["pages"]
+    assert "9.00" in [word["text"] for word in page["words"]]
+
+
+def test_files_are_scored_with_no_project(qtbot, window, ask, tmp_path):
+    dialog = ask("score_files")
+    choose(dialog.schema.names, "From a TOML file")
+    truth = "document,vendor,total,tax\na,Shop,9.00,1.00\n"
+    for name, box, text in (
+        ("schema.toml", dialog.schema.file, schema_toml(SCHEMA)),
+        ("truth.csv", dialog.truth, truth),
+        ("answers.jsonl", dialog.answers, ANSWERS),
+    ):
+        (tmp_path / name).write_text(text)
+        retype(box.line, tmp_path / name)
+    click(dialog, "Score")
+    matrix = shown(qtbot, window, ReportDialog).details.toPlainText().splitlines()
+    assert "1/1" in next(line for line in matrix if line.startswith("total"))
+
+
+def test_cancel_stops_a_dialog_s_work_and_keeps_it_open(qtbot, window):
+    def endless(monitor):
+        while True:
+            monitor.report(1, 2, "Working")
+
+    dialog, results = FormDialog(window, "Long work", "Go"), []
+    dialog.open()
+    dialog.work(endless, results.append)
+    click(dialog, "Cancel")
+    qtbot.waitUntil(lambda: dialog.message.text() == "Stopped.")
+    assert dialog.isVisible()
+    assert not results

@@ -1,0 +1,164 @@
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QComboBox, QFileDialog
+
+from labeler.window.schema_editor.dialog import SchemaEditor
+from labeler.window.session import Session
+from schema.fields import FieldDef
+from schema.schema_file import load_schema, schema_toml
+from tests.labeler.window.dialog_driver import answering, choose, click, retype
+from tests.projects.store.sample import SCHEMA, cells, labelled_project, values
+
+
+@pytest.fixture
+def session(qapp, tmp_path):
+    session = Session(labelled_project(tmp_path / "project"), lambda: "ann")
+    yield session
+    session.close()
+
+
+@pytest.fixture
+def editor(session):
+    editor = SchemaEditor(session)
+    editor.show()
+    yield editor
+    editor.done(0)
+    editor.deleteLater()
+
+
+@pytest.fixture
+def select(qtbot, editor):
+    def select(name):
+        (item,) = editor.tree.findItems(name, Qt.MatchFlag.MatchRecursive | Qt.MatchFlag.MatchExactly)
+        at = editor.tree.visualItemRect(item).center()
+        qtbot.mouseClick(editor.tree.viewport(), Qt.MouseButton.LeftButton, pos=at)
+        return editor.form.controls
+
+    return select
+
+
+@pytest.fixture
+def toml(tmp_path, monkeypatch):
+    path = tmp_path / "schema.toml"
+    for name in ("getOpenFileName", "getSaveFileName"):
+        monkeypatch.setattr(QFileDialog, name, lambda *_: (str(path), ""))
+    return path
+
+
+def test_every_member_of_a_field_has_a_control(select):
+    assert set(select("total")) == set(FieldDef.model_fields)
+
+
+def test_renaming_and_reordering_keep_the_labels(editor, session, select):
+    retype(select("total")["name"], "amount due")
+    click(editor, "Move up")
+    retype(select("price")["name"], "cost")
+    click(editor, "Save")
+    assert session.schema.names == ["amount due", "vendor", "tax", "items"]
+    assert values(session.project)["amount due"] == "9.00"
+    assert cells(session.project)[0] == {"what": "Tea", "cost": "8.00"}
+
+
+def test_a_new_choice_with_an_alias_is_tried_and_saved(qtbot, editor, session):
+    click(editor, "Add field")
+    controls = editor.form.controls
+    qtbot.keyClicks(controls["name"], "paid")
+    qtbot.keyClick(controls["name"], Qt.Key.Key_Return)
+    assert not editor.message.text()
+    assert not controls["choices"].isVisible()
+    choose(controls["kind"], "choice")
+    assert "needs choices" in editor.problem.text()
+    qtbot.keyClicks(controls["choices"], "card")
+    for column, text in enumerate(("card", "Visa")):
+        controls["aliases"].setCurrentCell(0, column)
+        qtbot.keyClick(controls["aliases"], Qt.Key.Key_F2)
+        qtbot.keyClicks(cell := controls["aliases"].focusWidget(), text)
+        qtbot.keyClick(cell, Qt.Key.Key_Return)
+        QApplication.processEvents()
+    retype(editor.trial, "VISA 1234")
+    assert editor.outcome.text() == "→ card"
+    click(editor, "Save")
+    assert session.schema.fields[1] == FieldDef(
+        name="paid", kind="choice", choices=["card"], aliases={"card": ["Visa"]}
+    )
+
+
+def test_the_trial_follows_the_schema_s_unsaved_settings(editor, select):
+    choose(select("vendor")["kind"], "date")
+    retype(editor.trial, "03/04/2026")
+    assert "could also be" in editor.outcome.text()
+    choose(select("sample")["date_order"], "month, day, year")
+    select("vendor")
+    assert editor.outcome.text() == "→ 2026-03-04"
+
+
+@pytest.mark.parametrize(
+    ("member", "text", "words"),
+    [("name", "TOTAL", "Another field"), ("name", " ", "needs a name"), ("pattern", "(", "no regular expression")],
+)
+def test_a_mistake_is_shown_and_nothing_typed_is_lost(editor, session, select, member, text, words):
+    retype(select("vendor")[member], text)
+    select("items")
+    click(editor, "Save")
+    assert words in editor.problem.text()
+    assert editor.form.controls[member].text() == text
+    assert editor.isVisible()
+    assert session.project.schema == SCHEMA
+
+
+def test_removing_says_its_cost_first(editor, session, select):
+    select("total")
+    with answering("Cancel", "Remove") as asked:
+        click(editor, "Remove")
+        assert not editor.draft.changed
+        click(editor, "Remove")
+    assert "2 labels (1 checked)" in asked[0]
+    assert "total" in values(session.project)
+    with answering():
+        click(editor, "Save")
+    assert "total" not in values(session.project)
+
+
+def test_cancel_asks_before_discarding(editor, session, select):
+    retype(select("tax")["name"], "vat")
+    with answering("Cancel", "Discard"):
+        click(editor, "Cancel")
+        assert editor.isVisible()
+        click(editor, "Cancel")
+    assert not editor.isVisible()
+    assert session.project.schema == SCHEMA
+
+
+def test_what_a_loaded_file_lacks_can_be_called_renamed(editor, session, toml):
+    def all_renamed(dialog):
+        for box in dialog.findChildren(QComboBox):
+            choose(box, box.itemText(1))
+        click(dialog, "Keep labels")
+
+    toml.write_text(schema_toml(SCHEMA).replace('"tax"', '"vat"').replace("items", "lines").replace("price", "cost"))
+    click(editor, "Load TOML…")
+    with answering(all_renamed, all_renamed) as asked:
+        click(editor, "Save")
+    assert "items · price" in asked[1]
+    assert values(session.project)["vat"] == "1.00"
+    assert cells(session.project, "lines")[0] == {"what": "Tea", "cost": "8.00"}
+
+
+def test_toml_goes_out_and_a_broken_file_leaves_the_draft(editor, toml):
+    click(editor, "Add table")
+    click(editor, "Add column")
+    click(editor, "Export TOML…")
+    exported = load_schema(toml)
+    assert len(exported.tables[1].columns) == 2
+    toml.write_text("[[field")
+    click(editor, "Load TOML…")
+    assert "not valid TOML" in editor.message.text()
+    assert editor.draft.schema() == exported
+
+
+def test_a_change_made_elsewhere_is_not_replaced_unasked(editor, session, select):
+    retype(select("tax")["name"], "vat")
+    session.project.schemas.change(SCHEMA.but(name="theirs"), "bob")
+    with answering("Cancel"):
+        click(editor, "Save")
+    assert session.project.schema.name == "theirs"

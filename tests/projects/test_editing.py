@@ -1,0 +1,57 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from projects.editing import Editor
+from projects.store.labels import ChangedElsewhere
+from tests.projects.store.sample import checked, labelled_project, values
+
+
+@pytest.fixture
+def project(tmp_path):
+    with labelled_project(tmp_path) as project:
+        yield project
+
+
+def edit(editor, project, name, value):
+    editor.apply(1, project.labels.get(1), {name: value and checked(value)}, "ann", "type")
+
+
+@settings(max_examples=12)
+@given(st.lists(st.tuples(st.sampled_from(["total", "tax"]), st.sampled_from(["1", "2", None])), max_size=5))
+def test_undo_and_redo_retrace_every_state(tmp_path_factory, edits):
+    with labelled_project(tmp_path_factory.mktemp("project")) as project:
+        editor, states = Editor(project), [project.labels.get(1)]
+        for name, value in edits:
+            edit(editor, project, name, value)
+            if (state := project.labels.get(1)) != states[-1]:
+                states.append(state)
+        for state in reversed(states[:-1]):
+            editor.undo("ann")
+            assert project.labels.get(1) == state
+        assert not editor.can_undo
+        for state in states[1:]:
+            editor.redo("ann")
+            assert project.labels.get(1) == state
+        assert not editor.can_redo
+
+
+def test_history_keeps_what_was_undone_and_a_new_edit_ends_redo(project):
+    editor = Editor(project)
+    edit(editor, project, "total", "5.00")
+    editor.undo("bob")
+    undone = project.labels.history(1)[-1]
+    assert (undone.who, undone.action, undone.before.value) == ("bob", "undo type", "5.00")
+    edit(editor, project, "tax", "2.00")
+    assert not editor.can_redo
+
+
+def test_undo_spares_another_person_s_edit_and_goes_on(project):
+    editor = Editor(project)
+    edit(editor, project, "tax", "2.00")
+    edit(editor, project, "total", "5.00")
+    project.labels.save(1, {"total": checked("7.00")}, "bob")
+    with pytest.raises(ChangedElsewhere):
+        editor.undo("ann")
+    editor.undo("ann")
+    assert (values(project)["total"], values(project)["tax"]) == ("7.00", "1.00")
