@@ -37,8 +37,7 @@ class ScoreFilesDialog(FormDialog):
             from evaluation.matrix import matrix_text
             from evaluation.scoring import score_files
 
-            scores = score_files(schema, truth, answers)
-            return "\n".join([matrix_text(scores), *scores.warnings()])
+            return matrix_text(score_files(schema, truth, answers))
 
         summary = f"{answers.name} against {truth.name}"
         self.work(score, lambda text: ReportDialog(self._window, "Scores", summary, text, table=True).show())

@@ -84,6 +84,7 @@ def _some_of(options: tuple[Any, ...], value: tuple[Any, ...], changed: Changed)
         box.toggled.connect(lambda: changed(tuple(option for option in options if boxes[option].isChecked())))
         row.addWidget(box)
     row.addStretch()
+    holder.setFixedHeight(row.sizeHint().height())
     return holder
 
 

@@ -64,7 +64,10 @@ class SchemaEditor(QDialog):
         self._list(next(iter(self.draft.root.children), self.draft.root))
 
     def _list_side(self) -> QVBoxLayout:
-        self.tree = QTreeWidget(accessibleName="Fields and tables", rootIsDecorated=False, itemsExpandable=False)
+        self.tree = QTreeWidget()
+        self.tree.setAccessibleName("Fields and tables")
+        self.tree.setRootIsDecorated(False)
+        self.tree.setItemsExpandable(False)
         self.tree.setHeaderLabels(["Name", "Kind"])
         self.tree.header().setStretchLastSection(False)
         self.tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
@@ -86,7 +89,8 @@ class SchemaEditor(QDialog):
     def _form_side(self) -> QVBoxLayout:
         self._scroll = QScrollArea(widgetResizable=True)
         self.problem = Text(tone="bad", wrap=True)
-        self.trial = QLineEdit(accessibleName="Try a value", placeholderText="As a document prints it")
+        self.trial = QLineEdit(placeholderText="As a document prints it")
+        self.trial.setAccessibleName("Try a value")
         self.trial.textChanged.connect(self._try)
         self.outcome = Text(wrap=True)
         self._trying = QWidget()
@@ -125,7 +129,7 @@ class SchemaEditor(QDialog):
         self.form.show()
         previous: QWidget = self._remove
         for widget in (*self.form.findChildren(QWidget), self.trial):
-            if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.focusProxy():
+            if widget.window() is self and widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.focusProxy():
                 self.setTabOrder(previous, widget)
                 previous = widget
         self._refresh()

@@ -184,7 +184,7 @@ class Draft:
     def _inherit(self, parent: Part, before: Part | None) -> None:
         earlier = {part: _named(before, part.name, part.model) for part in parent.children}
         for part, old in earlier.items():
-            part.saved_as = old and old.saved_as
+            part.saved_as = old.saved_as if old else None
         taken = {part.saved_as for part in parent.children}
         for part, old in earlier.items():
             if not part.saved_as and part.name not in taken and _named(self._saved(parent), part.name, part.model):

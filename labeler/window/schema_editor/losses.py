@@ -24,7 +24,8 @@ class LossDialog(QDialog):
         holder = QWidget()
         form = QFormLayout(holder)
         for loss in losses:
-            box = QComboBox(accessibleName=f"What became of {loss.name}")
+            box = QComboBox()
+            box.setAccessibleName(f"What became of {loss.name}")
             box.addItem("Remove its labels")
             if each := gone.get(loss.name):
                 box.addItems([f"Renamed to {part.name}" for part in each.successors])

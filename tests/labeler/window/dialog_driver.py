@@ -34,7 +34,10 @@ def shown(qtbot, window, kind=QDialog):
         return [each for each in window.findChildren(kind) if each.isVisible()]
 
     qtbot.waitUntil(lambda: bool(visible()), timeout=60_000)
-    return visible()[-1]
+    dialog = visible()[-1]
+    dialog.activateWindow()  # or the window beneath would take keys for its shortcuts
+    qtbot.waitUntil(dialog.isActiveWindow)
+    return dialog
 
 
 @contextmanager
