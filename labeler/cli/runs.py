@@ -152,7 +152,6 @@ def score(
         raise click.UsageError("Give PROJECT and RUN, or all of --schema, --truth and --answers.")
     if as_json:
         show_json(scores.to_json())
+        tell("\n".join(scores.warnings))
     else:
         click.echo(matrix_text(scores))
-    for warning in scores.warnings():
-        tell(warning)

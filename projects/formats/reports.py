@@ -20,9 +20,8 @@ class ImportReport:
     notes: list[str] = field(default_factory=list)
 
     def summary(self) -> str:
-        parts = [
-            f"Imported {counted(self.added, 'document')} and {counted(self.labels, 'label')} ({self.checked:,} checked)."
-        ]
+        labels = f"{counted(self.labels, 'label')} ({self.checked:,} checked)"
+        parts = [f"Imported {counted(self.added, 'document')} and {labels}."]
         if self.unchanged:
             parts.append(f"The project already had {counted(self.unchanged, 'label')}.")
         if self.kept:
