@@ -84,7 +84,7 @@ def add_files(
     """A file that can't be added is reported, and the rest go in. Cancelling keeps what was added."""
     monitor = monitor or Monitor()
     unreadable: list[tuple[Path, str]] = []
-    files = []
+    files: list[NewFile] = []
     for path in map(Path, paths):
         before = len(files) + len(unreadable)
         for found in files_under(path, unreadable):

@@ -164,7 +164,7 @@ class _Writer:
 
 
 def _event_key(event: Event) -> tuple[str | None, ...]:
-    return event.name, event.who, event.at, event.action, event.after and event.after.to_json()
+    return event.name, event.who, event.at, event.action, event.after.to_json() if event.after else None
 
 
 def _is_untouched_import(entry: Entry, events: list[Event]) -> bool:

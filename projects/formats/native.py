@@ -117,7 +117,7 @@ def _change(document: Document, event: Event) -> _Change:
     before, after = (
         entry and entry.model_dump(mode="json", exclude_defaults=True) for entry in (event.before, event.after)
     )
-    return _Change(document=document.name, **event._asdict() | {"before": before, "after": after})
+    return _Change.model_validate(event._asdict() | {"document": document.name, "before": before, "after": after})
 
 
 def is_export(folder: Path) -> bool:
