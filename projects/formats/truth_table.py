@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -22,6 +23,8 @@ SEPARATORS = ",;\t|"
 _NAME_HEADERS = ("document", "documentname", "documentid", "doc", "file", "filename")
 _TYPE_HEADERS = ("type", "documenttype")
 _TYPES = Names(DOCUMENT_TYPES)
+_FORMULA_ERRORS = ("#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!")
+_DATE_SERIAL = re.compile(r"[1-6][0-9]{4}([.,][0-9]+)?")
 
 
 class TruthRow(NamedTuple):
@@ -58,6 +61,7 @@ def read_truth_table(path: str | Path, schema: Schema) -> list[TruthRow]:
     checks = (Check(by=title, at=now()),)
     absent = Label.absent(origin="imported", source=title).but(checks=checks)
     needed = max(columns.name, *columns.fields.values()) + 1
+    dates = {field.name for field in schema.fields if field.kind == "date"}
     found, lines = [], dict[str, int]()
     for line, cells in rows:
         where = f"{title}, line {line}"
@@ -70,6 +74,8 @@ def read_truth_table(path: str | Path, schema: Schema) -> list[TruthRow]:
             raise Refusal(f"{where}: the row names no document.")
         if lines.setdefault(name, line) != line:
             raise Refusal(f"{where}: {name} is already on line {lines[name]}. Keep one of the two.")
+        for field, index in columns.fields.items():
+            _refuse_spreadsheet_damage(cells[index].strip(), field in dates, f"{where}, {field}")
         labels = {
             field: Label(value=_unguarded(cell), origin="imported", source=title, checks=checks)
             if cell.strip()
@@ -82,6 +88,14 @@ def read_truth_table(path: str | Path, schema: Schema) -> list[TruthRow]:
     if not found:
         raise Refusal(f"{title} has a header and no documents.")
     return found
+
+
+def _refuse_spreadsheet_damage(cell: str, is_date: bool, where: str) -> None:
+    """As truth, these would blame the reader for a right answer."""
+    if cell in _FORMULA_ERRORS:
+        raise Refusal(f"{where}: {cell} is a spreadsheet's error. Put the value there, or {UNCHECKED}.")
+    if is_date and _DATE_SERIAL.fullmatch(cell):
+        raise Refusal(f"{where}: {cell} is a spreadsheet's number for a date. Format the column as YYYY-MM-DD.")
 
 
 def _rows(text: str, separator: str, title: str) -> Iterator[tuple[int, list[str]]]:

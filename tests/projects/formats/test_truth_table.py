@@ -4,7 +4,9 @@ from projects.formats.truth_table import read_truth_table
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema
 
-SCHEMA = Schema(fields=[FieldDef(name=name) for name in ("order_number", "total", "tax")])
+SCHEMA = Schema(
+    fields=[*(FieldDef(name=name) for name in ("order_number", "total", "tax")), FieldDef(name="date", kind="date")]
+)
 
 
 def read(tmp_path, text, schema=SCHEMA):
@@ -38,6 +40,8 @@ def test_a_field_may_be_named_type(tmp_path):
         ("document,total,tax\nD1,9\n", "line 2: the row has 2 cells"),
         ("document,total\nD1,1\nD1,2\n", "line 3: D1 is already on line 2"),
         ("document,total,Total\nD1,1,2\n", "two columns"),
+        ("document,total\nD1,#REF!\n", "line 2, total: #REF!"),
+        ("document,date\nD1,46211\n", "number for a date"),
         ("a,b\n1,2\n", "no header row"),
     ],
 )
