@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QFont, QFontMetricsF, QKeyEvent, QMouseEvent, QPainter, QPen
 
 from labeler.window.canvas.gestures import Grip, grip_at
-from labeler.window.canvas.marks import Mark, badge_size, outline, paint_badge, paint_mark, place_badges
+from labeler.window.canvas.marks import Mark, badge_size, outline, paint_badge, paint_marks, place_badges
 from labeler.window.canvas.page_view import MARGIN, PageView, box_of, page_transform, rect_of
 from labeler.window.pages import Pictures
 from labeler.window.theme import colour
@@ -88,9 +88,9 @@ class Canvas(PageView):
         self._paint_words(painter)
         drag = self._drag if self._drag and self._drag.moved and not self._drag.pans else None
         painter.setFont(self._badge_font)
-        for mark in sorted(self.marks, key=lambda mark: mark.current):
-            held = drag and drag.held and drag.held[0] == mark
-            paint_mark(painter, mark, self._dragged_rect(drag) if drag and held else self.rect_for(mark.box))
+        held = {drag.held[0]: self._dragged_rect(drag)} if drag and drag.held else {}
+        current_on_top = sorted(self.marks, key=lambda mark: mark.current)
+        paint_marks(painter, ((mark, held.get(mark) or self.rect_for(mark.box)) for mark in current_on_top))
         for mark, badge in zip(self.marks, self.badges(), strict=True):
             if badge:
                 paint_badge(painter, mark, self.rect_for(mark.box), badge)

@@ -9,7 +9,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPalette, QResizeEvent, QShowEvent, QTransform
 from PySide6.QtWidgets import QWidget
 
-from labeler.window.canvas.marks import Mark, paint_mark
+from labeler.window.canvas.marks import Mark, paint_marks
 from labeler.window.canvas.page_view import box_of, page_transform, rect_of, turned_size
 from labeler.window.pages import Pictures
 from labeler.window.theme import Tone, colour
@@ -113,5 +113,5 @@ class Crop(QWidget):
             painter.setTransform(transform)
             painter.drawImage(rect_of(self._picture[0]), self._picture[1])
             painter.resetTransform()
-        for place in self._places:
-            paint_mark(painter, Mark(place.box, self._tone), transform.mapRect(rect_of(place.box)))
+        boxes = (place.box for place in self._places)
+        paint_marks(painter, ((Mark(box, self._tone), transform.mapRect(rect_of(box))) for box in boxes))

@@ -1,19 +1,20 @@
 """The boxes drawn over a page, and where their badges go."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPen
 
 from labeler.window.theme import Tone, colour
 from schema.geometry import Box
 
 BADGE = 17
-HANDLE = 6
+HANDLE = 5
 GAP = 2
 """Pixels between a box and the line drawn round it, so that the line stays off the ink."""
-_LONGEST_BADGE = 260
+_LONGEST_BADGE = 150
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,8 @@ class Mark:
     """Which of its label's places it is."""
     current: bool = False
     movable: bool = False
+    outer: bool = False
+    """Drawn further out, so that it shows beside a label's box at the same place."""
 
 
 def outline(rect: QRectF) -> QRectF:
@@ -73,7 +76,7 @@ def _best_spot(box: QRectF, size: QSizeF, taken: list[QRectF], words: list[QRect
             continue
         spot = QRectF(QPointF(x, y), size)
         hidden = sum(_area(spot.intersected(word)) for word in words if spot.intersects(word)) / BADGE**2
-        cost = distance + 25 * hidden + 100 * (not room.contains(spot)) + 1000 * any(map(spot.intersects, taken))
+        cost = distance + 60 * hidden + 100 * (not room.contains(spot)) + 1000 * any(map(spot.intersects, taken))
         if cost < least:
             best, least = spot, cost
     return best
@@ -83,18 +86,29 @@ def _area(rect: QRectF) -> float:
     return rect.width() * rect.height()
 
 
-def paint_mark(painter: QPainter, mark: Mark, rect: QRectF) -> None:
-    ink = colour(mark.tone, on_paper=True)
-    rect = outline(rect)
-    painter.setPen(QPen(ink, 2.2 if mark.current else 1.2, mark.line))
-    painter.setBrush(colour(mark.tone, 34 if mark.current else 14, on_paper=True))
-    painter.drawRoundedRect(rect, 2, 2)
-    if mark.movable:
-        painter.setPen(QPen(ink, 1))
-        painter.setBrush(QColor("white"))
-        around = outline(rect)
-        for corner in (around.topLeft(), around.topRight(), around.bottomLeft(), around.bottomRight()):
-            painter.drawRect(QRectF(corner.x() - HANDLE / 2, corner.y() - HANDLE / 2, HANDLE, HANDLE))
+def paint_marks(painter: QPainter, marks: Iterable[tuple[Mark, QRectF]]) -> None:
+    """Boxes of one value share an outline, so that no line runs through its text."""
+    for _, group in groupby(marks, key=lambda each: (each[0].key, each[0].tone, each[0].line, each[0].current)):
+        together = list(group)
+        mark, path = together[0][0], QPainterPath()
+        path.setFillRule(Qt.FillRule.WindingFill)
+        for _, rect in together:
+            path.addRect(outline(outline(outline(rect))) if mark.outer else outline(rect))
+        path = path.simplified()
+        width = 2.0 if mark.current else 1.2
+        painter.strokePath(path, QPen(QColor(255, 255, 255, 170), width + 1.2))  # keeps it visible on dark print
+        if not mark.outer:
+            painter.fillPath(path, colour(mark.tone, 28 if mark.current else 12, on_paper=True))
+        painter.strokePath(path, QPen(colour(mark.tone, on_paper=True), width, mark.line))
+        if mark.movable and len(together) == 1:
+            _paint_handles(painter, mark, outline(outline(together[0][1])))
+
+
+def _paint_handles(painter: QPainter, mark: Mark, around: QRectF) -> None:
+    painter.setPen(QPen(colour(mark.tone, on_paper=True), 1))
+    painter.setBrush(QColor("white"))
+    for corner in (around.topLeft(), around.topRight(), around.bottomLeft(), around.bottomRight()):
+        painter.drawRect(QRectF(corner.x() - HANDLE / 2, corner.y() - HANDLE / 2, HANDLE, HANDLE))
 
 
 def paint_badge(painter: QPainter, mark: Mark, rect: QRectF, badge: QRectF) -> None:

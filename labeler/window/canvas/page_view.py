@@ -1,6 +1,7 @@
 """Shows one page, sharp at any zoom."""
 
 import math
+from collections.abc import Sequence
 from concurrent.futures import Future
 from typing import Any
 
@@ -26,6 +27,7 @@ MARGIN = 26
 """Room for badges beside the page."""
 NARROWEST_FIT = 380
 """A long till roll is scrolled rather than shrunk below this width."""
+READING_PIXELS = 19
 OVERVIEW_PIXELS = 4_000_000
 WIDEST_ZOOM = 24_000
 
@@ -117,13 +119,16 @@ class PageView(QAbstractScrollArea):
         self._fitted = False
         self.scroll_by(self.transform.map(anchor) - about)
 
-    def zoom_to(self, box: Box) -> None:
-        """Shows the box large, with enough round it to see what it belongs to."""
-        rect, view = self.transform.mapRect(rect_of(box)), self.viewport().rect()
-        whole = min(0.75 * view.width() / max(rect.width(), 1), 0.7 * view.height() / max(rect.height(), 1))
-        across = view.width() / (turned_size(self.shape)[0] * self.scale)
-        readable = 22 / max(min(rect.width(), rect.height()), 1)
-        self.zoom(min(whole, max(0.9 * across, min(readable, 2.2 * across))))
+    def zoom_to(self, boxes: Sequence[Box]) -> None:
+        """Shows the boxes at reading size. If that can't hold them all, the first one wins."""
+        first, view = self.transform.mapRect(rect_of(boxes[0])), self.viewport().rect()
+        readable = READING_PIXELS / max(min(first.width(), first.height()), 1)
+        for box in (Box.union(boxes), boxes[0]):
+            rect = self.transform.mapRect(rect_of(box))
+            holding = min(0.8 * view.width() / max(rect.width(), 1), 0.85 * view.height() / max(rect.height(), 1))
+            if holding > 0.4 * readable:
+                break
+        self.zoom(min(readable, holding))
         self.scroll_by(self.transform.mapRect(rect_of(box)).center() - QRectF(self.viewport().rect()).center())
 
     def reveal(self, box: Box) -> None:

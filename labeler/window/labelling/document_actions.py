@@ -47,8 +47,10 @@ DOCUMENT_ACTIONS = (
     _label(
         "finish", "Check all and go to the next document", lambda v: v.finish(), "Ctrl+Return", "Ctrl+Enter", group=0
     ),
-    _label("check_value", "Check the value only", lambda v: v.desk.check_value(), "V", group=0, enabled=_has_label),
-    _label("uncheck", "Take the check back", lambda v: v.desk.uncheck(), "Shift+V", group=0, enabled=_has_label),
+    _label(
+        "check_value", "Check the value only", lambda v: v.desk.check_value(), "Shift+V", group=0, enabled=_has_label
+    ),
+    _label("uncheck", "Take the check back", lambda v: v.desk.uncheck(), "Ctrl+U", group=0, enabled=_has_label),
     _label("type", "Type the value", lambda v: v.start_typing(), "E", "F2", "/", group=1),
     _label(
         "as_typed", "Keep it as typed", lambda v: v.typing.take(as_typed=True), "Shift+Return", "Shift+Enter", group=1

@@ -130,7 +130,7 @@ class DocumentList(QWidget):
             return
         self._tags, chosen = tags, self.group.currentText()
         self.group.clear()
-        self.group.addItem("Any type or tag")
+        self.group.addItem("Type or tag")
         for name in DOCUMENT_TYPES:
             self.group.addItem(name, ("type", name))
         for tag in tags:

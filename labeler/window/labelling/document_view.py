@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QKeyEvent
-from PySide6.QtWidgets import QInputDialog, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QInputDialog, QSizePolicy, QSplitter, QVBoxLayout, QWidget
 
 from labeler.window.actions import bind
 from labeler.window.canvas.canvas import Canvas
@@ -56,6 +56,8 @@ class DocumentView(QWidget):
         page = _column(*filter(None, (header, self.canvas, self._page_bar)))
         side = _column(self._no_fields, self.card, self.fields)
         self.fields.setVisible(not compact)
+        if compact:
+            side.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.splitter = QSplitter(Qt.Orientation.Vertical if compact else Qt.Orientation.Horizontal)
         self.splitter.setChildrenCollapsible(False)
         self.splitter.addWidget(page)
@@ -186,7 +188,7 @@ class DocumentView(QWidget):
         places = [*(desk.label.places if desk.label else ()), *(p for each in desk.remarks for p in each.places)]
         if places:
             desk.show_page(places[0].page)
-            self.canvas.zoom_to(Box.union(place.box for place in places if place.page == places[0].page))
+            self.canvas.zoom_to([place.box for place in places if place.page == places[0].page])
         else:
             self.canvas.fit()
 

@@ -58,10 +58,10 @@ class FieldCard(QWidget):
         self.value = ValueBox()
         self.value.typed.connect(lambda text, mending: typing.type(text, mending=mending))
         line = self.fontMetrics().lineSpacing()
-        self.crop.setFixedHeight(64 if compact else 104)
+        self.crop.setFixedHeight(104)
         self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         for text in (self.note, self.help):
-            text.setFixedHeight(2 * line + 2)
+            text.setFixedHeight((1 if compact else 2) * line + 2)
             text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             text.setAlignment(Qt.AlignmentFlag.AlignTop)
         heading = QHBoxLayout()
@@ -75,7 +75,8 @@ class FieldCard(QWidget):
             column.addWidget(widget)
         column.addLayout(self._buttons(action))
         column.addWidget(self.help)
-        self.help.setVisible(not compact)
+        for widget in (self.crop, self.help):
+            widget.setVisible(not compact)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
     def _buttons(self, action: Callable[[str], QAction]) -> QHBoxLayout:

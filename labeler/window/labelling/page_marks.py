@@ -8,6 +8,7 @@ from labeler.window.canvas.marks import Mark
 from labeler.window.labelling.desk import Desk
 from labeler.window.labelling.looks import look
 from labeler.window.labelling.typing import Typing
+from labeler.window.theme import Tone
 
 
 def page_marks(desk: Desk, typing: Typing) -> list[Mark]:
@@ -33,7 +34,8 @@ def _remarks(desk: Desk) -> Iterator[Mark]:
         here = [place for place in remark.places if place.page == desk.page]
         for place in here:
             badge = remark.text if place is here[0] else ""
-            yield Mark(place.box, "bad" if remark.bad else "open", Qt.PenStyle.DotLine, badge, current=remark.bad)
+            tone: Tone = "bad" if remark.bad else "open"
+            yield Mark(place.box, tone, Qt.PenStyle.DotLine, badge, current=remark.bad, outer=True)
 
 
 def _matches(desk: Desk, typing: Typing) -> Iterator[Mark]:
