@@ -11,6 +11,12 @@ from projects.project import Project
 from projects.workers import Workers
 
 
+def status_json(project: Project) -> dict[str, Any]:
+    counts, pages = project.documents.counts(), project.documents.page_count()
+    runs = [{"name": run.name, "state": run.state} for run in project.runs]
+    return {"documents": counts.documents, "pages": pages, "checked_documents": counts.checked, "runs": runs}
+
+
 def status_lines(project: Project) -> list[str]:
     """The counts, then a line for each run."""
     counts, pages = project.documents.counts(), project.documents.page_count()

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Annotated, Literal, Self, get_args
 
 import regex
-from pydantic import Field, StringConstraints, field_validator, model_validator
+from pydantic import Field, StringConstraints, ValidationInfo, field_validator, model_validator
 
 from schema.model import Model
 
@@ -19,7 +19,18 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 REASONS: tuple[Reason, ...] = get_args(Reason)
 
 
-class FieldDef(Model):
+class _Typed(Model):
+    """People type schemas, so the letter case of their keywords doesn't matter."""
+
+    @field_validator("kind", "position", "date_order", mode="before", check_fields=False)
+    @classmethod
+    def _any_case(cls, word: object, info: ValidationInfo) -> object:
+        if not isinstance(word, str):
+            return word
+        return word.strip().upper() if info.field_name == "date_order" else word.strip().lower()
+
+
+class FieldDef(_Typed):
     """A field, or a column of a table."""
 
     name: Name
@@ -76,7 +87,7 @@ class TableDef(Model):
         return next((column for column in self.columns if column.name == name), None)
 
 
-class Schema(Model):
+class Schema(_Typed):
     name: Name = "untitled"
     date_order: DateOrder | None = None
     decimal_mark: DecimalMark | None = None

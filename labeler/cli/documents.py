@@ -51,18 +51,13 @@ def add(
 @json_option
 def status(folder: Path, as_json: bool) -> None:
     """Count documents, pages and runs."""
-    from projects.formats.files import counted
+    from projects.overview import status_json, status_lines
 
     project = opened(folder)
-    counts, pages, runs = project.documents.counts(), project.documents.page_count(), list(project.runs)
     if as_json:
-        listed = [{"name": run.name, "state": run.state} for run in runs]
-        show_json({"documents": counts.documents, "pages": pages, "checked_documents": counts.checked, "runs": listed})
-        return
-    click.echo(f"{counted(counts.documents, 'document')}, {counted(pages, 'page')}, {counts.checked:,} fully checked")
-    for run in runs:
-        read = f"{run.finished:,} of {run.planned:,} read, {counted(run.errors, 'error')}"
-        click.echo(f"Run {run.name}: {run.state}, {read}")
+        show_json(status_json(project))
+    else:
+        click.echo("\n".join(status_lines(project)))
 
 
 @click.command()
@@ -71,27 +66,12 @@ def status(folder: Path, as_json: bool) -> None:
 @click.option("--json", is_flag=True, hidden=True, expose_value=False)
 def words(folder: Path, name: str) -> None:
     """Print a document's words and their boxes as JSON."""
-    from concurrent.futures import wait
-
-    from projects.pages.words import cached_words, page_words
-    from projects.workers import Workers
+    from projects.overview import words_json
 
     project = opened(folder)
     document = project.documents.named(name) or project.documents.named(Path(name).stem)
     if document is None:
         raise click.ClickException(f"The project has no document named {name}. A name is the file's stem.")
-    source = project.source(document)
-    pages = {number: found for number in source.page_numbers if (found := cached_words(source, number))}
-    with progress() as monitor, Workers() as workers:
-        tasks = {
-            number: workers.submit(page_words, source, number) for number in source.page_numbers if number not in pages
-        }
-        for number, task in tasks.items():
-            while not wait([task], timeout=0.1).done:
-                monitor.report(len(pages), len(source.pages), "Reading pages")
-            pages[number] = task.result()
-    listed = [
-        {"page": number, "words": [{"text": word.text, "box": word.box} for word in page.words]}
-        for number, page in sorted(pages.items())
-    ]
-    show_json({"pages": listed})
+    with progress() as monitor:
+        found = words_json(project.source(document), monitor)
+    show_json(found)

@@ -1,6 +1,7 @@
 """The documents of a project, and finding them."""
 
 import json
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
@@ -125,8 +126,15 @@ class Documents:
         return self.get(document_id)
 
     def _unique(self, name: str) -> str:
-        candidates = (name if number == 1 else f"{name}-{number}" for number in count(1))
-        return next(c for c in candidates if not self._database.value("SELECT 1 FROM documents WHERE name = ?", [c]))
+        def free(number: int) -> bool:
+            return not self._database.value("SELECT 1 FROM documents WHERE name = ?", [numbered(number)])
+
+        def numbered(number: int) -> str:
+            return name if number == 1 else f"{name}-{number}"
+
+        # By halving, since thousands of files may all be called scan.pdf.
+        limit = next(2**power for power in count() if free(2**power))
+        return numbered(bisect_left(range(limit), True, lo=limit // 2 + 1, key=free))
 
     def set_type(self, document_id: int, type: DocumentType) -> None:
         with self._database.transaction():

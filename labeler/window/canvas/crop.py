@@ -17,7 +17,7 @@ from schema.documents import Document
 from schema.geometry import WHOLE_PAGE, Box
 from schema.labels import Place
 
-LINE_PIXELS = 24
+LINE_PIXELS = 18
 _PADDING = 8
 
 

@@ -1,0 +1,74 @@
+import csv
+
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from labeler.window.project.forms import FormDialog
+from schema.schema_file import schema_toml
+from tests.labeler.window.dialog_driver import choose, click, retype, shown
+from tests.labeler.window.person import LEFT, PLAIN, SCHEMA, receipt_lines, write_pdf
+
+
+def drop(window, path):
+    files = QMimeData()
+    files.setUrls([QUrl.fromLocalFile(path)])
+    for kind in (QDragEnterEvent, QDropEvent):
+        QApplication.sendEvent(window, kind(QPointF(300, 300), Qt.DropAction.CopyAction, files, LEFT, PLAIN))
+
+
+def test_from_a_folder_of_receipts_to_the_failing_field_and_an_export(person, qtbot, tmp_path):
+    ada, window = person, person.window
+    (receipts := tmp_path / "receipts").mkdir()
+    write_pdf(receipts / "r1.pdf", receipt_lines(1))
+    write_pdf(receipts / "r2.pdf", receipt_lines(2), ["After the voucher", "we charged 24.00"])
+    (tmp_path / "schema.toml").write_text(schema_toml(SCHEMA))
+
+    drop(window, receipts)
+    dialog = shown(qtbot, window, FormDialog)
+    retype(dialog.location.line, tmp_path)
+    retype(dialog.name, "labelled")
+    choose(dialog.schema.names, "From a TOML file")
+    retype(dialog.schema.file.line, tmp_path / "schema.toml")
+    click(dialog, "Create")
+    ada.wait(lambda: window.session and not window.session.jobs and ada.tab.documents.rows.count == 2)
+    ada.return_to_window()
+
+    for page, total in ((1, "Total:"), (2, "24.00")):
+        ada.wait_for_words()
+        ada.drag_over("Corner", "Bakery")
+        ada.click("March")
+        ada.press(*["PgDown"] * (page - 1))
+        ada.wait_for_words()
+        ada.click(total)
+        ada.press("N", "Ctrl+Return")
+    assert window.workspace.progress.text() == "2 of 2 checked"
+
+    ada.press("Ctrl+2")
+    panel = window.evaluate
+    click(panel, "Run reader")
+    ada.wait(lambda: panel.scores and panel.scores.document_counts().scored == 2 and not window.session.jobs)
+    counts = panel.scores.counts()
+    assert (counts.correct, counts.wrong, counts.correct_absent) == (5, 1, 2)
+
+    red_cell = panel.matrix.model().index(2, 0)
+    QTest.mouseClick(panel.matrix.viewport(), LEFT, pos=panel.matrix.visualRect(red_cell).center())
+    assert (ada.desk.document.name, ada.desk.slot.name, ada.desk.page) == ("r2", "total", 2)
+    canvas = ada.view.canvas
+    assert canvas.viewport().rect().contains(canvas.rect_for(ada.desk.label.places[0].box).toRect())
+    assert (ada.desk.label.value, panel.case.answer.value) == ("24.00", "29.00")
+
+    ada.press("E")
+    ada.type("29")
+    ada.press("Return")
+    assert (panel.scores.counts().wrong, panel.scores.document_counts().complete) == (0, 2)
+
+    window.trigger("export_set")
+    dialog = shown(qtbot, window, FormDialog)
+    choose(dialog.format, "Truth table (CSV)")
+    with qtbot.waitSignal(dialog.accepted, timeout=60_000):
+        click(dialog, "Export")
+    with (tmp_path / "labelled-export.csv").open(encoding="utf-8-sig") as exported:
+        rows = [(row["shop"], row["date"], row["total"], row["order"]) for row in csv.DictReader(exported)]
+    assert rows == [("Corner Bakery", "2026-03-13", "19.00", ""), ("Corner Bakery", "2026-03-14", "29.00", "")]
