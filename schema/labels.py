@@ -6,8 +6,9 @@ from uuid import uuid4
 
 from pydantic import Field, field_validator, model_validator
 
-from schema.fields import Reason
+from schema.fields import FieldDef, Kind, Reason, Schema
 from schema.geometry import Box
+from schema.grid import Grid
 from schema.model import Model, now
 
 State = Literal["found", "inferred", "absent"]
@@ -37,6 +38,16 @@ class Check(Model):
     place: bool = False
 
 
+class SpotTest(Model):
+    """Defines a field that a person added to one document, outside the schema."""
+
+    number: int = Field(ge=1)
+    """Among the document's tests, which are numbered on from the schema's fields."""
+    kind: Kind = "text"
+    cell: Place | None = None
+    """The table cell or form field that the value sits in."""
+
+
 class Label(Model):
     """One field's truth in one document, or one cell's in a table."""
 
@@ -49,6 +60,7 @@ class Label(Model):
     source: str | None = None
     """The reader that it was accepted from, or the set that it was imported from."""
     checks: tuple[Check, ...] = ()
+    test: SpotTest | None = None
 
     @model_validator(mode="after")
     def _fits_its_state(self) -> Self:
@@ -105,6 +117,8 @@ class TableLabel(Model):
     """One table's truth in one document. With no rows, it says that the document has none."""
 
     rows: tuple[Row, ...] = ()
+    grids: tuple[Grid, ...] = ()
+    """What the rows were read from, if a person drew the table."""
     origin: Origin = "typed"
     source: str | None = None
     checks: tuple[Check, ...] = ()
@@ -142,6 +156,15 @@ class Truth(Model):
             fields={name: entry for name, entry in entries.items() if isinstance(entry, Label)},
             tables={name: entry for name, entry in entries.items() if isinstance(entry, TableLabel)},
         )
+
+    def field_defs(self, schema: Schema) -> list[FieldDef]:
+        """The schema's fields, then this document's own tests."""
+        tests = sorted(
+            (label.test.number, name, label.test.kind)
+            for name, label in self.fields.items()
+            if label.test and not schema.field(name)
+        )
+        return [*schema.fields, *(FieldDef(name=name, kind=kind) for _, name, kind in tests)]
 
     def only_checked(self) -> "Truth":
         return self.changed({name: None for name, entry in self.entries.items() if not entry.checked})

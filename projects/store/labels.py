@@ -93,6 +93,9 @@ class Labels:
             "SELECT id FROM fields WHERE name = ? AND role != 'removed' AND (role = 'table') = ?",
             [event.name, is_table],
         )
+        if field_id is None and isinstance(label := event.after or event.before, Label) and label.test:
+            insert = "INSERT INTO fields (name, role) VALUES (?, 'test') ON CONFLICT DO NOTHING RETURNING id"
+            field_id = next(iter(self._database.column(insert, [event.name])), None)
         if field_id is None:
             raise Refusal(f"Not saved: the schema has no {'table' if is_table else 'field'} named {event.name}.")
         return field_id

@@ -129,6 +129,7 @@ class Schemas:
         self._database.execute("UPDATE fields SET role = 'removed' WHERE role IN ('field', 'table')")
         for name in new.names:
             self._database.execute(
-                "INSERT INTO fields VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE SET name = excluded.name, role = excluded.role",
+                "INSERT INTO fields VALUES (?, ?, ?)"
+                " ON CONFLICT (id) DO UPDATE SET name = excluded.name, role = excluded.role",
                 [ids.get(name), name, "field" if new.field(name) else "table"],
             )

@@ -1,0 +1,31 @@
+"""The grid that a person draws over a table on one page."""
+
+from typing import NamedTuple
+
+from pydantic import Field
+
+from schema.model import Model
+
+
+class Merge(NamedTuple):
+    """Cells that are one. Rows and columns count from 0."""
+
+    row: int
+    column: int
+    rows: int
+    columns: int
+
+
+class Grid(Model):
+    """Dividers are in 0..1 of the upright page (`PageWords.upright`), ascending, with the outer edges included."""
+
+    page: int = Field(ge=1)
+    xs: tuple[float, ...] = Field(min_length=2)
+    ys: tuple[float, ...] = Field(min_length=2)
+    turn: int = 0
+    """`box.turned(-turn)` leads from the upright page to the coordinates of places."""
+    header_rows: tuple[int, ...] = ()
+    """Rows that hold no data."""
+    merges: tuple[Merge, ...] = ()
+    columns: tuple[str | None, ...] = ()
+    """The schema's column for each of the grid's, or None for one that is left out."""
