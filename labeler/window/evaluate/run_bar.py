@@ -47,9 +47,10 @@ class RunBar(QWidget):
         self.progress = QProgressBar()
         self.progress.setAccessibleName("Progress of the run")
         self.progress.setFormat("%v of %m read")
-        self._idle = (Text("Reader", "muted"), self.readers, self.every, self.start_button)
+        self._idle: tuple[QWidget, ...] = (Text("Reader", "muted"), self.readers, self.every, self.start_button)
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
+        widget: QWidget
         for widget in (Text("Run", "muted"), self.runs, self.finish_button, self.delete_button):
             row.addWidget(widget)
         row.addStretch()
