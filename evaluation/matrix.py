@@ -40,7 +40,7 @@ class Matrix(NamedTuple):
 
 def headline(scores: Scores) -> list[Figure]:
     counts, documents = scores.counts(), scores.document_counts()
-    correct = _ratio(counts.correct, counts.printed, "printed values correct", Selection(outcomes=PRINTED))
+    correct = _ratio(counts.correct, counts.printed, "printed values correct", Selection())
     failures = [_count(getattr(counts, each), each) for each in MARKS if each != "error"]
     return [correct, *failures, _errors(documents.errors), _complete(scores)]
 

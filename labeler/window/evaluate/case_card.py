@@ -34,6 +34,7 @@ class CaseCard(QWidget):
             policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)  # a long value must not push the matrix aside
             label.setSizePolicy(policy)
         top = QHBoxLayout()
+        top.setSpacing(10)
         top.addWidget(self.verdict)
         top.addWidget(self.where, 1)
         top.addWidget(self.open_button)

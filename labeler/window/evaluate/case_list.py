@@ -93,7 +93,7 @@ class CaseList(QTableView):
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         header.setHighlightSections(False)
         header.setDefaultSectionSize(self.fontMetrics().horizontalAdvance("✓ correct absent") + 20)
-        for column in (3, 4):
+        for column in (1, 3, 4):
             header.setSectionResizeMode(column, QHeaderView.ResizeMode.Stretch)
         self.selectionModel().currentRowChanged.connect(lambda: self.moved.emit())
         self.clicked.connect(lambda: self.picked.emit())
