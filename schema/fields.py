@@ -1,7 +1,8 @@
 """A schema: the fields and tables that a project's documents are labelled with."""
 
 from collections.abc import Iterable
-from typing import Annotated, Literal, Self, get_args
+from decimal import Decimal
+from typing import Annotated, Literal, NamedTuple, Self, get_args
 
 import regex
 from pydantic import Field, StringConstraints, ValidationInfo, field_validator, model_validator
@@ -87,17 +88,77 @@ class TableDef(Model):
         return next((column for column in self.columns if column.name == name), None)
 
 
+class SumDef(Model):
+    """Amounts that should add up to another. Each is a field's name, or `table.column` for a column added up."""
+
+    total: Name
+    parts: tuple[Name, ...] = Field(min_length=1)
+    """A leading minus takes the part off."""
+    tolerance: Decimal = Field(default=Decimal(0), ge=0)
+
+    def __str__(self) -> str:
+        return f"{' + '.join(self.parts).replace('+ -', '- ')} = {self.total}"
+
+
+class Term(NamedTuple):
+    """What a sum's total or part refers to."""
+
+    field: FieldDef
+    table: str = ""
+    """Set if the field is a column."""
+    minus: bool = False
+
+    @property
+    def title(self) -> str:
+        return f"{self.table}.{self.field.name}" if self.table else self.field.name
+
+
 class Schema(_Typed):
     name: Name = "untitled"
     date_order: DateOrder | None = None
     decimal_mark: DecimalMark | None = None
     fields: tuple[FieldDef, ...] = Field(default=(), alias="field")
     tables: tuple[TableDef, ...] = Field(default=(), alias="table")
+    sums: tuple[SumDef, ...] = Field(default=(), alias="sum")
 
     @model_validator(mode="after")
     def _names_differ(self) -> Self:
         _refuse_twins(self.names)
         return self
+
+    @model_validator(mode="after")
+    def _sums_fit(self) -> Self:
+        for each in self.sums:
+            if problem := self.sum_problem(each):
+                raise ValueError(f"in the sum {each}, {problem}")
+        return self
+
+    def sum_problem(self, rule: SumDef) -> str:
+        seen = set()
+        for written in (rule.total, *rule.parts):
+            if (term := self.term(written)) is None:
+                return f"{written!r} is neither a field nor a table's column, written as table.column"
+            if term.field.kind not in ("money", "number"):
+                return f"{term.title!r} is {term.field.kind}, and only money and numbers add up"
+            if term.minus and not seen:
+                return "only a part can be taken off, not the total"
+            if term.title in seen:
+                return f"{term.title!r} is used twice"
+            seen.add(term.title)
+        return ""
+
+    def term(self, written: str) -> Term | None:
+        """A name may itself hold a dot or start with a minus, so it is first taken as it stands."""
+        readings = [(written, False)]
+        if written.startswith(("-", "\u2212")):
+            readings.append((written[1:].strip(), True))
+        terms = [Term(field) for field in self.fields]
+        terms += [Term(column, table.name) for table in self.tables for column in table.columns]
+        for name, minus in readings:
+            for term in terms:
+                if term.title.casefold() == name.casefold():
+                    return term._replace(minus=minus)
+        return None
 
     @property
     def names(self) -> list[str]:

@@ -15,7 +15,7 @@ class SchemaMerge:
         self.names: dict[str, str] = {}
         """The project's spelling of each of the set's names."""
         self._columns: dict[str, dict[str, str]] = {}
-        self._own, self._other = own if own.names else other.but(fields=(), tables=()), other
+        self._own, self._other = own if own.names else other.but(fields=(), tables=(), sums=()), other
         self._refuse_clashes()
         fields = self._merge_fields(own.fields, other.fields, self.names)
         tables = {table.name: table for table in own.tables}
@@ -24,6 +24,8 @@ class SchemaMerge:
             name = self.names[table.name] = known.find(table.name) or table.name
             tables[name] = self._merge_table(tables.get(name) or table.but(columns=()), table)
         self.schema = self._own.but(fields=fields, tables=tuple(tables.values())) if self.added else own
+        if not own.names:
+            self.schema = self.schema.but(sums=other.sums)
 
     def entry(self, name: str, entry: Entry) -> Entry:
         """An entry of the set, with the project's spelling of its columns."""

@@ -1,0 +1,163 @@
+"""What looks wrong in a document's labels. A warning never blocks: real documents can be wrong."""
+
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from functools import lru_cache
+from typing import NamedTuple
+
+from schema.fields import FieldDef, Schema
+from schema.flows import flow_of
+from schema.geometry import Box
+from schema.labels import Label, Place, Truth
+from schema.normalise import Value, amount, find_spans, normalise
+from schema.picking import pick, words_in
+from schema.sums import Balance, truth_balances
+from schema.text import clean, code_key, text_key
+from schema.words import PageWords
+
+_LONGEST_QUOTE = 120
+_MOSTLY = 0.75
+"""A word with less of its width in a box may belong to the value only in part, as in `No:A17`."""
+
+
+class Warning(NamedTuple):
+    name: str
+    """Of the field or table."""
+    row: str
+    """The row's id. This and `column` are empty for a field."""
+    column: str
+    text: str
+
+
+def warnings(schema: Schema, truth: Truth, pages: Sequence[PageWords]) -> list[Warning]:
+    """`pages` are those whose words are at hand; labels on other pages aren't compared with their boxes."""
+    found = [
+        Warning(name, row, column, text)
+        for name, row, column, field, label in _labels(schema, truth)
+        for text in label_warnings(schema, field, label, pages)
+    ]
+    return found + sum_warnings(schema, truth)
+
+
+def sum_warnings(schema: Schema, truth: Truth) -> list[Warning]:
+    return [each for balance in truth_balances(schema, truth) if not balance.holds for each in _blamed(balance, truth)]
+
+
+def label_warnings(schema: Schema, field: FieldDef, label: Label, pages: Sequence[PageWords]) -> list[str]:
+    """Those that need no other label."""
+    if label.value is None:
+        return []
+    value = normalise(schema, field, label.value)
+    found = [] if value.fits else [value.note]
+    if field.kind == "date" and not label.checked:
+        printed = value if value.ambiguous else normalise(schema, field, label.printed or "")
+        if printed.ambiguous:
+            as_printed = clean(label.value if value.ambiguous else label.printed or "")
+            found.append(_two_ways(schema, field, as_printed))
+    if (
+        label.state == "found"
+        and field.kind != "checkbox"
+        and (said := _other_words(schema, field, label, value, pages))
+    ):
+        found.append(f"The words in its box read “{said[:_LONGEST_QUOTE]}{'…' * (len(said) > _LONGEST_QUOTE)}”.")
+    return found
+
+
+def _two_ways(schema: Schema, field: FieldDef, printed: str) -> str:
+    day_first, month_first = (normalise(schema, field.but(date_order=order), printed) for order in ("DMY", "MDY"))
+    if day_first.key == month_first.key:  # a month's name that languages disagree on
+        return f"“{printed}” names different months in different languages."
+    return f"“{printed}” can be {day_first.text} or {month_first.text}. Set the schema's date order."
+
+
+def _labels(schema: Schema, truth: Truth) -> Iterator[tuple[str, str, str, FieldDef, Label]]:
+    for field in truth.field_defs(schema):
+        if label := truth.fields.get(field.name):
+            yield field.name, "", "", field, label
+    for table in schema.tables:
+        for row in truth.tables[table.name].rows if table.name in truth.tables else ():
+            for column in table.columns:
+                if cell := row.cells.get(column.name):
+                    yield table.name, row.id, column.name, column, cell
+
+
+def _blamed(balance: Balance, truth: Truth) -> Iterator[Warning]:
+    text = str(balance)
+    for term, _ in (balance.total, *balance.parts):
+        if term.table:
+            rows = truth.tables[term.table].rows
+            yield from (
+                Warning(term.table, row.id, term.field.name, text) for row in rows if term.field.name in row.cells
+            )
+        else:
+            yield Warning(term.field.name, "", "", text)
+
+
+class _Page:
+    """A page's words as a cache key. Hashing them all would cost more than the cache saves."""
+
+    def __init__(self, words: PageWords) -> None:
+        self.words = words
+
+    def __hash__(self) -> int:
+        return id(self.words)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Page) and other.words is self.words
+
+
+class _Boxed(NamedTuple):
+    indices: tuple[int, ...]
+    text: str
+    core: str
+    """Without the words that the box cuts through."""
+
+
+@lru_cache(maxsize=2048)
+def _boxed(page: _Page, box: Box) -> _Boxed:
+    indices = words_in(page.words, box)
+    upright, words = box.turned(page.words.turn), page.words.upright.words
+
+    def is_inside(word: Box) -> bool:
+        return min(word.right, upright.right) - max(word.left, upright.left) >= _MOSTLY * word.width
+
+    core = " ".join(words[index].text for index in indices if is_inside(words[index].box))
+    return _Boxed(tuple(indices), clean(flow_of(page.words, indices).text), core)
+
+
+def _other_words(schema: Schema, field: FieldDef, label: Label, value: Value, pages: Sequence[PageWords]) -> str:
+    """What a printing of the label says, if that is not its value."""
+    by_number = {page.page: page for page in pages}
+    printings: dict[int, list[Place]] = {}
+    for place in label.places:
+        printings.setdefault(place.printing, []).append(place)
+    for places in printings.values():
+        if any(place.page not in by_number for place in places):
+            continue
+        boxes = [(by_number[place.page], _boxed(_Page(by_number[place.page]), place.box)) for place in places]
+        if all(boxed.text for _, boxed in boxes) and not _agrees(schema, field, value, boxes):
+            return " ".join(boxed.text for _, boxed in boxes)
+    return ""
+
+
+def _agrees(schema: Schema, field: FieldDef, value: Value, boxes: list[tuple[PageWords, _Boxed]]) -> bool:
+    text = " ".join(boxed.text for _, boxed in boxes)
+    if normalise(schema, field, text).key == value.key or code_key(text) == code_key(value.text):
+        return True
+    if field.kind in ("text", "code"):
+        key = text_key if field.kind == "text" else code_key
+        core = " ".join(boxed.core for _, boxed in boxes)
+        if key(core) in key(value.text) and key(value.text) in key(text):
+            return True
+    if any(span.value.key == value.key for span in find_spans(schema, field, text)):
+        return True
+    picked = [pick(schema, field, page, boxed.indices).value for page, boxed in boxes]
+    if normalise(schema, field, " ".join(picked)).key == value.key:
+        return True
+    if field.add_up:
+        spans = [span for _, boxed in boxes for span in find_spans(schema, field, boxed.text)]
+        return any(
+            sum((amount(schema, field, each) or 0 for each in texts), Decimal(0)) == amount(schema, field, value.text)
+            for texts in (picked, [span.value.text for span in spans])
+        )
+    return False
