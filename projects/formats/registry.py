@@ -35,6 +35,7 @@ _NATIVE = Format("Truthdesk set", "native", cannot_carry="runs")
 IMPORTS = {
     "native": _NATIVE,
     "sroie": Format("SROIE receipts", "sroie", cannot_carry="places (they are looked for on the page), absent values"),
+    "cord": Format("CORD receipts", "cord", cannot_carry="captions, the link from an add-on to its item"),
 }
 EXPORTS = {
     "native": _NATIVE,

@@ -1,0 +1,264 @@
+"""The CORD receipts: an image, and a JSON file whose entries each have a category, a group and boxed words."""
+
+import os
+from collections import defaultdict
+from pathlib import Path
+
+from pydantic import BaseModel, Field, FiniteFloat, ValidationError
+
+from projects.adding import NewFile, files_under
+from projects.formats.files import counted, read_text, some
+from projects.formats.sets import Item, LabelledSet
+from projects.formats.sroie import IMAGES
+from projects.progress import Monitor
+from schema.errors import Refusal
+from schema.fields import FieldDef, Kind, Schema, TableDef
+from schema.geometry import Box
+from schema.labels import Label, Place, Row, TableLabel, Truth
+from schema.normalise import normalise
+from schema.schema_file import built_in_schema
+from schema.text import clean
+
+SOURCE = "cord"
+TABLES = {"menu": "items", "void_menu": "voided_items"}
+FIELDS: dict[str, tuple[str, Kind]] = {
+    "sub_total.subtotal_price": ("subtotal", "money"),
+    "sub_total.discount_price": ("discount", "money"),
+    "sub_total.service_price": ("service", "money"),
+    "sub_total.othersvc_price": ("other_service", "money"),
+    "sub_total.tax_price": ("tax", "money"),
+    "sub_total.etc": ("other_charge", "money"),
+    "total.total_price": ("total", "money"),
+    "total.total_etc": ("other_total", "money"),
+    "total.cashprice": ("cash", "money"),
+    "total.changeprice": ("change", "money"),
+    "total.creditcardprice": ("card", "money"),
+    "total.emoneyprice": ("e_money", "money"),
+    "total.menutype_cnt": ("item_kinds", "number"),
+    "total.menuqty_cnt": ("item_count", "number"),
+}
+COLUMNS: dict[str, tuple[str, Kind]] = {
+    "nm": ("description", "text"),
+    "cnt": ("quantity", "number"),
+    "unitprice": ("unit_price", "money"),
+    "price": ("line_total", "money"),
+    "num": ("code", "code"),
+    "discountprice": ("item_discount", "money"),
+    "itemsubtotal": ("net_total", "money"),
+    "vatyn": ("tax_mark", "text"),
+    "etc": ("note", "text"),
+}
+
+
+class _Quad(BaseModel):
+    x1: FiniteFloat
+    y1: FiniteFloat
+    x2: FiniteFloat
+    y2: FiniteFloat
+    x3: FiniteFloat
+    y3: FiniteFloat
+    x4: FiniteFloat
+    y4: FiniteFloat
+
+
+class _Size(BaseModel):
+    width: FiniteFloat = Field(gt=0)
+    height: FiniteFloat = Field(gt=0)
+
+
+class _Word(BaseModel):
+    text: str
+    quad: _Quad
+    is_key: bool = False
+    row_id: int = 0
+
+    def box(self, size: _Size) -> Box:
+        q = self.quad
+        corners = (q.x1, q.y1), (q.x2, q.y2), (q.x3, q.y3), (q.x4, q.y4)
+        return Box.around((x / size.width, y / size.height) for x, y in corners)
+
+
+class _Entry(BaseModel):
+    category: str = Field(pattern=r"^\s*\w[\w.]{0,200}\s*$")
+    words: list[_Word]
+    group_id: int = 0
+    sub_group_id: int = 0
+
+
+class _Meta(BaseModel):
+    image_size: _Size
+
+
+class _Receipt(BaseModel):
+    meta: _Meta
+    valid_line: list[_Entry]
+
+
+def read_set(path: Path, monitor: Monitor) -> LabelledSet:
+    labelled = LabelledSet(built_in_schema("cord"))
+    files = [each for each in files_under(path, labelled.failed) if each.is_file()]
+    images: dict[str, list[Path]] = defaultdict(list)
+    for image in files:
+        if image.suffix.lower() in IMAGES:
+            images[image.stem.casefold()].append(image)
+    reader = _Reader(labelled)
+    label_files = [each for each in files if each.suffix.lower() == ".json"]
+    for done, file in enumerate(label_files):
+        monitor.report(done, len(label_files), "Reading the set")
+        try:
+            receipt = _parse(file)
+            labelled.items.append(reader.item(_take_nearest(images[file.stem.casefold()], file), receipt))
+        except Refusal as refusal:
+            labelled.failed.append((file, str(refusal)))
+    if not labelled.items:
+        cause = "".join(f" {file.name}: {why}" for file, why in labelled.failed[:1])
+        raise Refusal(
+            f"{path} is not a CORD set: it has no image with a CORD JSON file of the same name.{cause} "
+            "Choose the folder that holds both, such as the one above image and json."
+        )
+    reader.finish()
+    if bare := [image for namesakes in images.values() for image in namesakes]:
+        labelled.items += [Item(NewFile(image), Truth()) for image in bare]
+        labelled.notes.append(f"Added without labels: {some([image.name for image in bare], 10)}.")
+    return labelled
+
+
+def _parse(path: Path) -> _Receipt:
+    try:
+        return _Receipt.model_validate_json(read_text(path))
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"]))
+        raise Refusal(f"It is not a CORD label file. {where + ': ' if where else ''}{first['msg']}.") from None
+
+
+def _take_nearest(namesakes: list[Path], file: Path) -> Path:
+    """The splits may number their receipts alike."""
+    if not namesakes:
+        raise Refusal("There is no image of the same name.")
+    image = max(namesakes, key=lambda image: len(os.path.commonpath([image, file])))
+    namesakes.remove(image)
+    return image
+
+
+class _Reader:
+    """Grows the schema by the rarer categories as it meets them."""
+
+    def __init__(self, labelled: LabelledSet) -> None:
+        self._labelled = labelled
+        self._unvalued: list[set[str]] = []
+        """For each item, the fields of which the set boxed only the caption."""
+        self._captions_only: list[str] = []
+        self._misfits: list[str] = []
+        self._add_ons = 0
+
+    def item(self, image: Path, receipt: _Receipt) -> Item:
+        fields: dict[str, Label] = {}
+        groups: dict[tuple[str, int], dict[int | None, list[dict[str, Label]]]] = defaultdict(dict)
+        unvalued = set()
+        for entry in receipt.valid_line:
+            head, _, rest = entry.category.strip().lower().partition(".")
+            table = TABLES.get(head)
+            is_add_on = bool(table) and rest.startswith(("sub.", "sub_"))
+            if table:
+                rest = rest[4:] if is_add_on else rest
+                definition = self._column(table, *COLUMNS.get(rest, (rest or head, "text")))
+            else:
+                category = f"{'sub_total' if head == 'subtotal' else head}.{rest}".rstrip(".")
+                definition = self._field(*FIELDS.get(category, (category, "text")))
+            label = self._label(definition, entry, receipt.meta.image_size, image.stem)
+            if label is None:
+                unvalued |= set() if table else {definition.name}
+            elif table:
+                rows = groups[table, entry.group_id].setdefault(entry.sub_group_id if is_add_on else None, [{}])
+                _put_cell(rows, definition, label)
+            else:
+                self._put_field(fields, definition, label)
+        tables: dict[str, list[Row]] = defaultdict(list)
+        for (table, _), parts in sorted(groups.items(), key=lambda group: min(map(_top, group[1].values()))):
+            self._add_ons += len(parts) - (None in parts)
+            for part in sorted(parts, key=lambda part: (part is not None, _top(parts[part]))):
+                tables[table] += [Row(cells=cells) for cells in parts[part]]
+        self._unvalued.append(unvalued)
+        labels = {name: TableLabel(rows=tuple(rows), origin="imported", source=SOURCE) for name, rows in tables.items()}
+        return Item(NewFile(image), Truth(fields=fields, tables=labels))
+
+    def finish(self) -> None:
+        """The set labels all that is printed, so what a receipt lacks is absent."""
+        schema, notes = self._labelled.schema, self._labelled.notes
+        absent, no_rows = Label.absent(origin="imported", source=SOURCE), TableLabel(origin="imported", source=SOURCE)
+        for item, unvalued in zip(self._labelled.items, self._unvalued, strict=True):
+            lacking = [name for name in schema.names if name not in item.truth.entries and name not in unvalued]
+            item.truth = item.truth.changed({name: no_rows if schema.table(name) else absent for name in lacking})
+        if self._add_ons:
+            notes.append(f"{counted(self._add_ons, 'add-on')} became rows of their own, each under its item.")
+        if self._captions_only:
+            notes.append(f"Only a caption in the set, so left unlabelled: {some(self._captions_only, 10)}.")
+        if self._misfits:
+            notes.append(f"Not of their field's kind, so kept as text: {some(self._misfits, 10)}.")
+
+    def _label(self, definition: FieldDef, entry: _Entry, size: _Size, document: str) -> Label | None:
+        words = [word for word in entry.words if not word.is_key and clean(word.text)]
+        printed = clean(" ".join(word.text for word in words))
+        value = normalise(self._labelled.schema, definition, printed)
+        if not value.text:
+            self._captions_only.append(f"{document} {definition.name}")
+            return None
+        if not value.fits:
+            self._misfits.append(f"{document} {definition.name} ({value.text})")
+        lines: dict[int, list[Box]] = defaultdict(list)
+        for word in words:
+            lines[word.row_id].append(word.box(size))
+        places = tuple(Place(page=1, box=Box.union(boxes)) for boxes in lines.values())
+        return Label(value=value.text, printed=printed, places=places, origin="imported", source=SOURCE)
+
+    def _put_field(self, fields: dict[str, Label], definition: FieldDef, label: Label) -> None:
+        """A second, different value of a category goes to a numbered field: `tax`, then `tax_2`."""
+        name, number = definition.name, 1
+        while name in fields and fields[name].value != label.value:
+            number += 1
+            name = self._field(f"{definition.name}_{number}", definition.kind).name
+        fields[name] = _printed_again(fields[name], label) if name in fields else label
+
+    def _field(self, name: str, kind: Kind) -> FieldDef:
+        schema = self._labelled.schema
+        name += "_text" if name in TABLES.values() else ""
+        if known := schema.field(name):
+            return known
+        self._grow(fields=(*schema.fields, added := FieldDef(name=name, kind=kind)))
+        return added
+
+    def _column(self, table: str, name: str, kind: Kind) -> FieldDef:
+        tables = {each.name: each for each in self._labelled.schema.tables}
+        if table in tables and (known := tables[table].column(name)):
+            return known
+        columns = (*(tables[table].columns if table in tables else ()), added := FieldDef(name=name, kind=kind))
+        tables[table] = tables[table].but(columns=columns) if table in tables else TableDef(name=table, column=columns)
+        self._grow(tables=tuple(tables.values()))
+        return added
+
+    def _grow(self, **parts: object) -> None:
+        self._labelled.schema = Schema.model_validate(dict(self._labelled.schema) | parts)
+
+
+def _put_cell(rows: list[dict[str, Label]], column: FieldDef, label: Label) -> None:
+    """A group's second text continues its first. A second, different amount starts a further row."""
+    own = rows[-1].get(column.name)
+    if own is None:
+        rows[-1][column.name] = label
+    elif column.kind == "text":
+        text = f"{own.printed} {label.printed}"
+        rows[-1][column.name] = own.but(value=text, printed=text, places=own.places + label.places)
+    elif own.value == label.value:
+        rows[-1][column.name] = _printed_again(own, label)
+    else:
+        rows.append({column.name: label})
+
+
+def _printed_again(own: Label, again: Label) -> Label:
+    printing = own.places[-1].printing + 1
+    return own.but(places=own.places + tuple(place.but(printing=printing) for place in again.places))
+
+
+def _top(rows: list[dict[str, Label]]) -> float:
+    return min(place.box.top for cells in rows for cell in cells.values() for place in cell.places)
