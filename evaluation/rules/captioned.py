@@ -142,7 +142,11 @@ def _apart(schema: Schema, field: FieldDef, hit: Hit, heading: Part) -> list[Fou
     if under is None:
         return []
     found = _alone(schema, field, under)
-    is_column = len(line.segments) > 2 and (next_down := under.under()) and _alone(schema, field, next_down)
+    # A heading over a table's column is no caption, and that table's rows have words as well as amounts.
+    next_down = under.under()
+    is_column = stray_words(under.line.text) or (
+        len(line.segments) > 2 and next_down and _alone(schema, field, next_down)
+    )
     return [] if is_column and field.kind in ("money", "number") else found
 
 

@@ -86,7 +86,7 @@ def _added_up(schema: Schema, field: FieldDef, strong: list[Candidate]) -> Itera
 
 
 def _names_the_sum(pair: list[Candidate]) -> bool:
-    """Two equal amounts are two halves, as two taxes at one rate are, unless one caption is the other with a word added."""
+    """Two equal amounts are two halves, unless one caption is the other with a word added."""
     first, second = (set(regex.findall(r"\w+", each.why.casefold())) for each in pair)
     return first < second or second < first
 

@@ -1,6 +1,6 @@
 """Text with no caption, found by where it stands: a name, or a block of lines such as the address under it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from statistics import median
 
 import regex
@@ -25,10 +25,13 @@ _POSTCODE = regex.compile(r"(?<![\d-])\d{4,6}(?![\d-])|\b[A-Z]{1,2}\d[A-Z\d]? ?\
 _LONG_NUMBER = regex.compile(r"\d{7}|\d{6}-\p{L}\b|(?<![\d-])\(?\d{2,4}\)?[ .-]{1,3}\d{3,4}[ .-]?\d{4}|@|\.com\b")
 
 
-def letterhead(schema: Schema, field: FieldDef, lines: list[Line]) -> Iterator[Candidate]:
+def letterhead(schema: Schema, field: FieldDef, lines: list[Line], taken: Set[Part]) -> Iterator[Candidate]:
+    """`taken` holds the captions and captioned texts of other fields."""
     near = lines[:_DEPTH] if field.position == "top" else lines[: -_DEPTH - 1 : -1]
     found = _names(field, near) if field.lines == 1 else _blocks(field, near)
     for parts, score in found:
+        if any(part.line is parts[0].line and parts[0].start <= part.start < parts[0].end for part in taken):
+            continue
         value = normalise(schema, field, " ".join(part.text for part in parts))
         yield Candidate(value, tuple(parts), score, f"it stands at the {field.position}")
 
@@ -39,7 +42,7 @@ def _names(field: FieldDef, lines: list[Line]) -> Iterator[tuple[list[Part], flo
     passed = 0
     for line in lines:
         for segment in line.segments:
-            name = _without_registration(segment)
+            name = _name_in(segment)
             if not _could_be_name(field, name) or _ONLY_FORM.fullmatch(name.text):
                 continue
             parts, under = [name], segment.under()
@@ -48,12 +51,21 @@ def _names(field: FieldDef, lines: list[Line]) -> Iterator[tuple[list[Part], flo
                 under = under.under()
             below = [under] if under else []
             score = 0.58 - 0.05 * passed + 0.15 * max(-1.0, min(1.0, name.height / usual - 1))
+            is_firm = _LEGAL_FORM.search(parts[-1].text) or (name != segment and not _POSTCODE.search(segment.text))
             score += 0.3 * bool(_LEGAL_FORM.search(parts[-1].text)) - 0.5 * (1 - name.legibility)
             score += 0.12 * any(_starts_address(part) for part in below)
             score += 0.12 * bool(name != segment or (below and _is_number(below[0]) and not _starts_address(below[0])))
-            score -= 0.3 * (_starts_address(name) and not _LEGAL_FORM.search(name.text)) + 0.2 * name.text.islower()
+            score -= 0.3 * (_starts_address(name) and not is_firm) + 0.2 * name.text.islower()
             yield parts, score
             passed += 1
+
+
+def _name_in(segment: Part) -> Part:
+    """A sender's line goes on after the name: with a dash or a dot, and then the address."""
+    for mark in regex.finditer(r" [-–|·•] |, ", segment.text):
+        if _LEGAL_FORM.search(segment.text[: mark.start()]):
+            return segment._replace(end=segment.start + mark.start())
+    return _without_registration(segment)
 
 
 def _without_registration(part: Part) -> Part:
@@ -94,7 +106,8 @@ def _blocks(field: FieldDef, lines: list[Line]) -> Iterator[tuple[list[Part], fl
         first = max(line.segments, key=lambda segment: len(segment.text))
         if line in taken or not _starts_address(first) or captions.is_ruled_out(field, first):
             continue
-        if _LEGAL_FORM.search(_without_registration(first).text):
+        name = _without_registration(first)
+        if _LEGAL_FORM.search(name.text) or (name != first and "(" in first.text):
             continue
         parts = [first]
         for part in first.downwards(field.lines)[1:]:

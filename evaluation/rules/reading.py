@@ -1,12 +1,14 @@
 """Ranking each field's candidates, and answering only where one stands out."""
 
 from collections.abc import Sequence
+from itertools import product
 
 from evaluation.rules.candidate import ENOUGH, Candidate
 from evaluation.rules.captioned import captioned, tick_by
+from evaluation.rules.captions import own_hits
 from evaluation.rules.evidence import settle_date, weigh_amounts
 from evaluation.rules.letterhead import letterhead
-from evaluation.rules.lines import lines_of
+from evaluation.rules.lines import Line, Part, lines_of
 from evaluation.rules.uncaptioned import uncaptioned
 from schema.answers import Answer, Reading
 from schema.fields import FieldDef, Schema
@@ -30,7 +32,7 @@ def candidates(schema: Schema, field: FieldDef, pages: Sequence[PageWords]) -> l
         found = [candidate for candidate in found if tick_by(candidate.parts[0]) is not False]
     found += uncaptioned(schema, field, lines)
     if field.kind == "text" and field.position and not field.pattern and lines:
-        found += letterhead(schema, field, lines)
+        found += letterhead(schema, field, lines, _taken(schema, field, lines))
     elif field.kind in ("money", "number"):
         found = weigh_amounts(schema, field, found, lines)
     elif field.kind == "date":
@@ -39,6 +41,20 @@ def candidates(schema: Schema, field: FieldDef, pages: Sequence[PageWords]) -> l
     for candidate in sorted(found, key=lambda each: -each.score):
         by_value.setdefault(candidate.value.key, []).append(candidate)
     return sorted(map(_pooled, by_value.values()), key=lambda each: -each.score)
+
+
+def _taken(schema: Schema, field: FieldDef, lines: list[Line]) -> set[Part]:
+    """What belongs to other fields: a caption that starts its segment, and a text that has a caption."""
+    taken: set[Part] = set()
+    for other, line in product((other for other in schema.fields if other.name != field.name), lines):
+        if other.kind == "text":
+            taken.update(part for found in captioned(schema, other, line) for part in found.parts)
+        for hit in own_hits(schema, other, line):
+            segment = line.segment_at(hit.part.start)
+            is_captioned = hit.part == segment or any(map(str.isdecimal, line.text[hit.part.end :]))
+            if hit.exact and hit.part.start == segment.start and is_captioned:
+                taken.add(hit.part)
+    return taken
 
 
 def _pooled(same: list[Candidate]) -> Candidate:
