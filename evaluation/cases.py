@@ -109,7 +109,7 @@ def select(scores: Scores, selection: Selection) -> list[CaseKey]:
             found += [
                 (_ORDER.index(verdict.outcome), verdict.exact, CaseKey(key, field))
                 for field, verdict in document.verdicts.items()
-                if selection.field in (None, field) and verdict.outcome in selection.outcomes
+                if selection.field in (None, document.row(field)) and verdict.outcome in selection.outcomes
             ]
         elif _is_among(document, selection.documents):
             found.append((_ORDER.index(_standing(document)), False, CaseKey(key, None)))
@@ -151,7 +151,9 @@ def _why(scores: Scores, document: DocumentScore, name: str, verdict: Verdict) -
     if verdict.outcome == "error":
         return document.error or "The reader gave no cause."
     why = "Written just as in the label." if verdict.exact else _MEANINGS[verdict.outcome]
-    answer, field = document.answers.get(name, NO_ANSWER), scores.schema.field(name)
+    answer, field = document.answers.get(name, NO_ANSWER), scores.schema.field(name) or document.tests.get(name)
+    if name in document.unanswered_tests:
+        return f"{why} The run has nothing under this name: if the test is newer than the run, run again."
     if verdict.outcome in ("missing", "correct_absent") and answer.reason:
         return f"{why} Its reason: {answer.reason}"
     if field and answer.value and (verdict.outcome == "wrong" or verdict.ambiguous):

@@ -63,7 +63,7 @@ def by_type(scores: Scores) -> Matrix:
     """Fields down and document types across, then all types and exact. Complete documents are the last row."""
     slices = [*scores.slices, None]
     rows = []
-    for field in [*(field.name for field in scores.schema.fields), None]:
+    for field in [*scores.rows, None]:
         cells = [_cell(scores, field, slice) for slice in slices]
         counts = scores.counts(field)
         exact = _ratio(counts.exact, counts.printed, "exact", Selection(field, None, PRINTED))
@@ -77,7 +77,7 @@ def by_type(scores: Scores) -> Matrix:
 def by_outcome(scores: Scores) -> Matrix:
     """Fields down and the five outcomes across, with errors beside them."""
     rows = []
-    for field in [*(field.name for field in scores.schema.fields), None]:
+    for field in [*scores.rows, None]:
         counts = scores.counts(field)
         figures = [_count(getattr(counts, outcome), outcome, field) for outcome in _ACROSS]
         if field is None:

@@ -6,6 +6,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from itertools import islice
 
 from evaluation.readers.registry import reader_named
+from projects.forms.spot_tests import asked_of
 from projects.pages.source import Source
 from projects.progress import Monitor
 from projects.project import Project
@@ -70,7 +71,8 @@ def _finish(project: Project, run: Run, monitor: Monitor) -> Run:
     with Workers(background=True) as workers:
         while True:
             for document in islice(waiting, workers.count * _IN_FLIGHT_PER_WORKER - len(in_flight)):
-                task = workers.submit(_read, project.source(document), schema, run.setup, timeout=timeout)
+                asked = asked_of(schema, project.labels.get(document.id))
+                task = workers.submit(_read, project.source(document), asked, run.setup, timeout=timeout)
                 in_flight[task] = document.id
             if not in_flight:
                 return project.runs.get(run.name)

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from evaluation.outcomes import DocumentKey, DocumentScore, Verdict
+from evaluation.outcomes import ADDED_TESTS, DocumentKey, DocumentScore, Verdict
 from schema.documents import DOCUMENT_TYPES
 from schema.fields import Schema
 
@@ -49,6 +49,7 @@ class Scores:
         self._verdicts: defaultdict[tuple[str, str], Counter[Verdict]] = defaultdict(Counter)
         self._documents: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._unknown_fields: Counter[str] = Counter()
+        self._unanswered_tests = 0
         for document in documents:
             self.put(document)
 
@@ -66,7 +67,8 @@ class Scores:
     def _count(self, document: DocumentScore, step: int) -> None:
         slice = document.subject.type
         for field, verdict in document.verdicts.items():
-            self._verdicts[field, slice][verdict] += step
+            self._verdicts[document.row(field), slice][verdict] += step
+        self._unanswered_tests += step * len(document.unanswered_tests)
         for name in document.unknown_fields:
             self._unknown_fields[name] += step
         counter = self._documents[slice]
@@ -75,6 +77,12 @@ class Scores:
         counter["complete"] += step * bool(document.complete)
         counter["errors"] += step * (document.scored and document.error is not None)
         counter["unread"] += step * any(verdict.outcome == "unread" for verdict in document.verdicts.values())
+
+    @property
+    def rows(self) -> list[str]:
+        """The schema's fields, then one row for added tests if there are any."""
+        names = [field.name for field in self.schema.fields]
+        return [*names, ADDED_TESTS] if ADDED_TESTS not in names and any(self.counts(ADDED_TESTS)) else names
 
     @property
     def slices(self) -> list[str]:
@@ -109,6 +117,11 @@ class Scores:
         ]
         if unknown := sorted(+self._unknown_fields):
             warnings.append(f"Not scored, as the schema has no such field: answers for {_listed(unknown)}.")
+        if self._unanswered_tests:
+            warnings.append(
+                f"The run has nothing under the name of {plural(self._unanswered_tests, 'added test')}, which counts "
+                "as no value. If tests were added or renamed after the run, run the reader again."
+            )
         if self.unknown_documents:
             warnings.append(
                 f"Not scored, as the truth has no such document: answers for {_listed(self.unknown_documents)}."
@@ -118,7 +131,7 @@ class Scores:
     def to_json(self) -> dict[str, Any]:
         """`cells` adds up to `totals`. The sums over all types stand apart, in `fields`."""
         totals, documents, slices = self.counts(), self.document_counts(), self.slices
-        fields = [field.name for field in self.schema.fields]
+        fields = self.rows
         return {
             "totals": totals.to_json(),
             "documents": _documents_json(documents),
@@ -158,4 +171,5 @@ def _document_json(document: DocumentScore) -> dict[str, Any]:
     outcomes = {name: verdict.outcome for name, verdict in document.verdicts.items()}
     fields = {name: outcome for name, outcome in outcomes.items() if outcome not in ("unchecked", "unlabelled")}
     error = {} if document.error is None else {"error": document.error}
-    return {"complete": document.complete, "fields": fields, **error}
+    tests = {"tests": [name for name in document.tests if name in fields]} if document.tests else {}
+    return {"complete": document.complete, "fields": fields, **tests, **error}

@@ -6,12 +6,14 @@ from typing import TypeVar
 
 from projects.formats.files import Names, some
 from projects.formats.reports import RunReport
+from projects.forms.spot_tests import added_fields
 from projects.project import Project
 from projects.store.documents import Filter
 from schema.answers import Reading
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.fields import Schema
+from schema.labels import Truth
 from schema.runs import Setup
 
 T = TypeVar("T")
@@ -34,7 +36,7 @@ def store_run(
         elif document.id in matched:
             raise Refusal(f"{title} answers {document.name} twice, once as {given}. Keep one of the two.")
         else:
-            matched[document.id] = speller.reading(reading)
+            matched[document.id] = speller.reading(reading, project.labels.get(document.id))
     if not matched:
         raise Refusal(f"{title} names no document of this project: {some(unknown)}. A name is the file's stem.")
     checked = [] if partial else project.documents.ids(Filter(with_checked_labels=True))
@@ -60,15 +62,16 @@ class _Speller:
 
     def __init__(self, schema: Schema) -> None:
         self.unknown: dict[str, None] = {}
-        self._fields = Names(field.name for field in schema.fields)
+        self._schema = schema
         self._tables = Names(table.name for table in schema.tables)
         self._columns = {table.name: Names(column.name for column in table.columns) for table in schema.tables}
 
-    def reading(self, reading: Reading) -> Reading:
+    def reading(self, reading: Reading, truth: Truth) -> Reading:
+        fields = Names(field.name for field in (*self._schema.fields, *added_fields(self._schema, truth)))
         tables = self._spelt(reading.tables, self._tables)
         for name in tables.keys() & self._columns.keys():
             tables[name] = tuple(self._spelt(row, self._columns[name], f"{name} · ") for row in tables[name])
-        return reading.but(fields=self._spelt(reading.fields, self._fields), tables=tables)
+        return reading.but(fields=self._spelt(reading.fields, fields), tables=tables)
 
     def _spelt(self, given: dict[str, T], names: Names, prefix: str = "") -> dict[str, T]:
         spelt: dict[str, T] = {}

@@ -53,7 +53,7 @@ def store_set(
     arrivals: dict[int, _Arrival] = {}
     for item in labelled.items:
         if document := added.documents.get(item.file.path):
-            entries = {merge.names[name]: merge.entry(name, entry) for name, entry in item.truth.entries.items()}
+            entries = {merge.name(name): merge.entry(name, entry) for name, entry in item.truth.entries.items()}
             arrival = _Arrival(document, item, entries)
             if (first := arrivals.setdefault(document.id, arrival)) is not arrival:
                 report.notes.append(_join_twin(first, arrival))
@@ -98,7 +98,7 @@ def _join_twin(first: _Arrival, twin: _Arrival) -> str:
 def _content(entry: Entry, *, places: bool = False) -> object:
     """What a label says, apart from who made and checked it."""
     if isinstance(entry, Label):
-        return entry.state, entry.value, entry.reason, (entry.printed, entry.places) if places else None
+        return entry.state, entry.value, entry.reason, (entry.printed, entry.places, entry.test) if places else None
     return [{name: _content(cell, places=places) for name, cell in row.cells.items()} for row in entry.rows]
 
 
@@ -113,7 +113,7 @@ class _Writer:
         report: ImportReport,
     ) -> None:
         self.project, self.report = project, report
-        self._names, self._has_places = merge.names, has_places
+        self._name, self._has_places = merge.name, has_places
         self._checked_by, self._overwrite = checked_by, overwrite
 
     def store(self, batch: list[_Arrival]) -> None:
@@ -145,7 +145,7 @@ class _Writer:
                 changes[name] = merged
         known = set(map(_event_key, history))
         for event in arrival.item.history:
-            event = event._replace(name=self._names[event.name])
+            event = event._replace(name=self._name(event.name))
             if (event.name in changes or event.name not in stored) and _event_key(event) not in known:
                 labels.append_history(document.id, event)
         if changes:

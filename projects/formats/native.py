@@ -13,6 +13,7 @@ from pydantic import ValidationError
 from projects.adding import NewFile
 from projects.formats.files import read_text
 from projects.formats.sets import Export, Item, LabelledSet
+from projects.forms.spot_tests import TEST_KINDS, name_problem
 from projects.progress import Monitor
 from projects.store.labels import Event
 from schema.documents import Document, DocumentType
@@ -187,7 +188,8 @@ def _read_history(folder: Path, schema: Schema) -> dict[str, list[Event]]:
     if not (path := _inside(folder, HISTORY)).exists():
         return history
     for where, change in _records(path, _Change):
-        if change.name not in schema.names or (change.before is None and change.after is None):
+        is_test = any(body.get("test") for body in (change.before, change.after) if body)
+        if not (is_test or change.name in schema.names) or (change.before is None and change.after is None):
             raise Refusal(f"{where}: it is no change to a field or table of {SCHEMA}.")
         model: type[Entry] = TableLabel if schema.table(change.name) else Label
         try:
@@ -201,7 +203,16 @@ def _read_history(folder: Path, schema: Schema) -> dict[str, list[Event]]:
 
 
 def _refuse_unknown_names(truth: Truth, schema: Schema, where: str) -> None:
-    unknown = [f"field {name}" for name in truth.fields if not schema.field(name)]
+    unknown = [f"field {name}" for name, label in truth.fields.items() if not (label.test or schema.field(name))]
+    for name, label_of_test in truth.fields.items():
+        if (test := label_of_test.test) and not schema.field(name):
+            problem = name_problem(schema, truth, name, name)
+            if name != name.strip():
+                problem = "Remove the spaces round its name."
+            elif test.kind not in TEST_KINDS:
+                problem = f"Its kind must be one of {', '.join(TEST_KINDS)}."
+            if problem:
+                raise Refusal(f"{where}: the test {name[:60]!r} can't be imported. {problem}")
     for name, label in truth.tables.items():
         if table := schema.table(name):
             unknown += [f"column {key} in {name}" for row in label.rows for key in row.cells if not table.column(key)]

@@ -36,6 +36,7 @@ IMPORTS = {
     "native": _NATIVE,
     "sroie": Format("SROIE receipts", "sroie", cannot_carry="places (they are looked for on the page), absent values"),
     "cord": Format("CORD receipts", "cord", cannot_carry="captions, the link from an add-on to its item"),
+    "funsd": Format("FUNSD forms", "funsd", cannot_carry="headers and other text, questions that nobody answered"),
 }
 EXPORTS = {
     "native": _NATIVE,
@@ -43,7 +44,7 @@ EXPORTS = {
         "Truth table (CSV)",
         "csv_table",
         ".csv",
-        "the documents, tables, places, text as printed, reasons for absence, tags, checks, history",
+        "the documents, tables, added tests, places, text as printed, reasons for absence, tags, checks, history",
     ),
 }
 RUN_FORMATS = {

@@ -1,6 +1,7 @@
 """Making room in a project's schema for a set's labels."""
 
 from projects.formats.files import Names
+from projects.forms.spot_tests import free_name
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema, TableDef
 from schema.labels import Entry, Label
@@ -26,6 +27,14 @@ class SchemaMerge:
         self.schema = self._own.but(fields=fields, tables=tuple(tables.values())) if self.added else own
         if not own.names:
             self.schema = self.schema.but(sums=other.sums)
+
+    def name(self, name: str) -> str:
+        """Where the set's field, table or test goes. A test becomes the label of a field that has its name."""
+        if name in self.names:
+            return self.names[name]
+        fields = (field.name for field in self.schema.fields if field.name.casefold() == name.casefold())
+        is_a_tables = any(table.name.casefold() == name.casefold() for table in self.schema.tables)
+        return free_name(name, self.schema.names) if is_a_tables else next(fields, name)
 
     def entry(self, name: str, entry: Entry) -> Entry:
         """An entry of the set, with the project's spelling of its columns."""

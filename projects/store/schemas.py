@@ -9,7 +9,7 @@ from projects.store.labels import Labels
 from projects.store.runs import Runs
 from schema.errors import Refusal
 from schema.fields import Schema
-from schema.labels import TableLabel
+from schema.labels import Label, TableLabel
 from schema.model import now
 from schema.renames import Renames
 
@@ -63,7 +63,7 @@ class Schemas:
                     self._rename_columns(table, kept, who)
                 for name in self._removed(new, renames):
                     self._remove(name, who)
-                self._name_fields(new, renames)
+                self._name_fields(new, renames, who)
                 if renames:
                     self._runs.rename_answers(renames)
                 self._database.execute(
@@ -122,9 +122,10 @@ class Schemas:
             self._labels.save(document_id, {name: None}, who, "remove from schema")
         self._database.execute("UPDATE fields SET role = 'removed' WHERE name = ?", [name])
 
-    def _name_fields(self, new: Schema, renames: Renames) -> None:
+    def _name_fields(self, new: Schema, renames: Renames, who: str) -> None:
         rows = self._database.execute("SELECT id, name FROM fields WHERE role IN ('field', 'table')").fetchall()
         ids = {renames.name(name): field_id for field_id, name in rows}
+        moving = self._release_tests(new, ids, who)
         # Set aside first, so that two fields can swap names.
         self._database.execute("UPDATE fields SET role = 'removed' WHERE role IN ('field', 'table')")
         for name in new.names:
@@ -133,3 +134,24 @@ class Schemas:
                 " ON CONFLICT (id) DO UPDATE SET name = excluded.name, role = excluded.role",
                 [ids.get(name), name, "field" if new.field(name) else "table"],
             )
+        for document_id, name, label in moving:
+            if name in self._labels.get(document_id).fields:
+                document = self._database.value("SELECT name FROM documents WHERE id = ?", [document_id])
+                raise Refusal(f"{document} would have two labels named {name}. Rename or remove its test first.")
+            self._labels.save(document_id, {name: label}, who, "adopt test")
+
+    def _release_tests(self, new: Schema, ids: dict[str, int], who: str) -> list[tuple[int, str, Label]]:
+        """A field adopts the tests of its name: a new one through `ids`, with their history. The rest are to move."""
+        names, moving = {name.casefold(): name for name in new.names}, []
+        for test_id, test in self._database.execute("SELECT id, name FROM fields WHERE role = 'test'").fetchall():
+            if (name := names.get(test.casefold())) is None:
+                continue
+            labels = self._rows(test, "document_id, body")
+            if labels and new.table(name):
+                raise Refusal(f"Some documents have a test named {test}. Give the table another name.")
+            if new.field(name) and ids.setdefault(name, test_id) != test_id:
+                for document_id, body in labels:
+                    self._labels.save(document_id, {test: None}, who, "adopt test")
+                    moving.append((document_id, name, Label.model_validate_json(body)))
+            self._database.execute("UPDATE fields SET role = 'removed' WHERE id = ?", [test_id])
+        return moving
