@@ -17,7 +17,7 @@ def picked(schema: Schema, field: FieldDef, old: Label | None, found: Found) -> 
     value = old.value if old and keeps_value else found.value
     if old and (old.value, old.places) == (value, found.places):
         return old
-    return Label(value=value, printed=found.printed, places=found.places, origin="picked")
+    return Label(value=value, printed=found.printed or None, places=found.places, origin="picked")
 
 
 def extended(schema: Schema, field: FieldDef, old: Label, page: PageWords, indices: Sequence[int]) -> Label:
@@ -50,6 +50,15 @@ def typed(schema: Schema, field: FieldDef, old: Label | None, text: str, places:
 
 def inferred(label: Label, is_inferred: bool) -> Label:
     return label.but(state="inferred" if is_inferred else "found", origin="typed", source=None, checks=())
+
+
+def toggled(old: Label | None) -> Label:
+    """A checkbox's other state, at the same place."""
+    return Label(value="no" if old and old.value == "yes" else "yes", places=old.places if old else ())
+
+
+def in_cell(label: Label, cell: Place) -> Label:
+    return label.but(test=label.test.but(cell=cell), checks=()) if label.test else label
 
 
 def place_moved(label: Label, index: int, place: Place) -> Label:

@@ -84,6 +84,11 @@ class Label(Model):
     def place_checked(self) -> bool:
         return any(check.place for check in self.checks)
 
+    @property
+    def settled(self) -> bool:
+        """Whether neither its value nor its place still needs a person."""
+        return self.checked and (self.place_checked or not self.places)
+
     def checked_by(self, who: str, *, value: bool = True, place: bool = True) -> Self:
         """With this person's check added to any earlier one of theirs. Only a place that exists can be checked."""
         own = next((check for check in self.checks if check.by == who), None)
@@ -104,6 +109,10 @@ class Row(Model):
 
     id: str = Field(default_factory=lambda: uuid4().hex[:12])
     cells: dict[str, Label] = {}
+
+    @property
+    def places(self) -> tuple[Place, ...]:
+        return tuple(place for cell in self.cells.values() for place in cell.places)
 
     @property
     def checked(self) -> bool:

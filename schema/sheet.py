@@ -1,47 +1,111 @@
-"""One document's labels as a person walks through them."""
+"""One document's labels and suggestions, as a person walks through them."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
+from uuid import uuid4
 
 from schema.fields import FieldDef, Schema
 from schema.labels import Changes, Label, Truth
+from schema.suggestions import Suggestion, Suggestions
+from schema.table_sheet import TableSheet
 
 
 class Slot(NamedTuple):
-    """Where a label goes."""
+    """A field; a table as a whole; or, with a row's id and a column, one of its cells."""
 
     name: str
+    row: str = ""
+    column: str = ""
 
 
 @dataclass(frozen=True)
 class Sheet:
     schema: Schema
     truth: Truth
+    suggestions: Suggestions = field(default_factory=Suggestions)
+    choices: Mapping[str, int] = field(default_factory=dict)
+    """Which of a field's suggestions the person has turned to."""
+    dismissed: frozenset[str] = frozenset()
+    """Proposed rows that the person doesn't want."""
+    turns: tuple[int, ...] = ()
+    """Each page's, since rows are ordered down the upright page."""
+    salt: str = field(default_factory=lambda: uuid4().hex[:8])
+
+    @cached_property
+    def fields(self) -> dict[str, FieldDef]:
+        return {each.name: each for each in self.truth.field_defs(self.schema)}
+
+    @cached_property
+    def tables(self) -> dict[str, TableSheet]:
+        stored, proposed = self.truth.tables, self.suggestions.tables
+        return {
+            table.name: TableSheet(
+                table, stored.get(table.name), proposed.get(table.name), self.dismissed, self.turns, self.salt
+            )
+            for table in self.schema.tables
+        }
+
+    @cached_property
+    def lines(self) -> list[Slot]:
+        """What has a number: the schema's fields and tables, then the document's own tests."""
+        return [Slot(name) for name in dict.fromkeys([*self.schema.names, *self.fields])]
 
     @cached_property
     def slots(self) -> list[Slot]:
-        return [Slot(field.name) for field in self.schema.fields]
+        """In the order of work. A table comes after its rows, as the word that they are all."""
+        slots = [Slot(name) for name in self.fields]
+        for name, table in self.tables.items():
+            slots += [Slot(name, row.id, column.name) for row in table.rows for column in table.definition.columns]
+            slots.append(Slot(name))
+        return slots
 
     def number(self, slot: Slot) -> int:
-        """The same in every document."""
-        return self.slots.index(slot) + 1
+        """A schema's field has the same in every document, and a test keeps its own when others go."""
+        label = self.truth.fields.get(slot.name)
+        if label and label.test and not self.schema.field(slot.name):
+            return len(self.schema.names) + label.test.number
+        return self.lines.index(Slot(slot.name)) + 1
 
-    def field(self, slot: Slot) -> FieldDef:
-        field = self.schema.field(slot.name)
-        assert field
-        return field
+    def is_table(self, slot: Slot) -> bool:
+        return slot.name in self.tables and not slot.row
+
+    def field(self, slot: Slot) -> FieldDef | None:
+        table = self.tables.get(slot.name)
+        return table.definition.column(slot.column) if table else self.fields.get(slot.name)
 
     def label(self, slot: Slot) -> Label | None:
+        if table := self.tables.get(slot.name):
+            return table.stored[slot.row].cells.get(slot.column) if slot.row in table.stored else None
         return self.truth.fields.get(slot.name)
 
+    def suggestion(self, slot: Slot) -> Suggestion | None:
+        """What Enter would accept. A label hides it, unless the person asks to see the suggestions."""
+        if table := self.tables.get(slot.name):
+            cell = table.proposed[slot.row].cells.get(slot.column) if slot.row in table.proposed else None
+            return cell and Suggestion.model_construct(label=cell, confidence=None, from_memory=False)
+        options = self.suggestions.fields.get(slot.name)
+        if not options or (slot.name in self.truth.fields and slot.name not in self.choices):
+            return None
+        return options[self.choices.get(slot.name, 0) % len(options)]
+
+    def shown(self, slot: Slot) -> Label | None:
+        suggestion = self.suggestion(slot)
+        return suggestion.label if suggestion else self.label(slot)
+
     def put(self, slot: Slot, label: Label | None) -> Changes:
-        return {slot.name: label}
+        if table := self.tables.get(slot.name):
+            return {slot.name: table.with_cell(slot.row, slot.column, label) if slot.row else None}
+        old = self.label(slot)
+        return {slot.name: label.but(test=old.test) if label and old and not label.test else label}
 
     def is_open(self, slot: Slot) -> bool:
-        """Whether its value or its place still needs a person."""
+        """Whether it still needs a person. A cell is open while its row is."""
+        if table := self.tables.get(slot.name):
+            return table.row_is_open(slot.row) if slot.row else table.is_open
         label = self.label(slot)
-        return not (label and label.checked and (label.place_checked or not label.places))
+        return label is None or not label.settled
 
     def after(self, slot: Slot | None) -> list[Slot]:
         """Every other slot, going round from this one."""
@@ -51,7 +115,21 @@ class Sheet:
     def next_open(self, slot: Slot | None) -> Slot | None:
         return next(filter(self.is_open, self.after(slot)), None)
 
+    def next_to_fill(self, slot: Slot) -> Slot | None:
+        """The next field that has no label, or the next empty cell of the same row."""
+        if slot.row:
+            cells = [other for other in self.slots if other[:2] == slot[:2]]
+            later = cells[cells.index(slot) + 1 :] if slot in cells else []
+            return next((other for other in later if self.label(other) is None), None)
+        return next((other for other in self.after(slot) if other.name in self.fields and not self.label(other)), None)
+
+    def unfinished(self) -> Slot | None:
+        """The first thing that keeps the document from being checked. A table that nobody began doesn't."""
+        begun = (slot for slot in self.slots if slot.name in self.fields or slot.name in self.truth.tables)
+        return next(filter(self.is_open, begun), None)
+
     def all_checked_by(self, who: str) -> Changes:
-        """Checks whatever has a label. The rest stays unlabelled."""
-        labels = {slot.name: self.label(slot) for slot in filter(self.is_open, self.slots)}
-        return {name: label.checked_by(who) for name, label in labels.items() if label}
+        """Checks whatever has a label. Suggestions stay suggestions, and the rest stays unlabelled."""
+        fields = {name: label.checked_by(who) for name, label in self.truth.fields.items() if not label.settled}
+        tables = {name: table.all_checked_by(who) for name, table in self.tables.items() if table.label}
+        return {**fields, **tables}

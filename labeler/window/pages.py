@@ -3,7 +3,6 @@
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
@@ -12,7 +11,7 @@ from PySide6.QtGui import QImage
 from labeler.window.jobs import Relay
 from projects.pages.render import Pixels, render
 from projects.pages.source import Source
-from projects.pages.words import cached_words, page_words, region_words
+from projects.pages.words import cached_words, page_words
 from projects.project import Project
 from projects.workers import Task, Workers
 from schema.documents import Document
@@ -22,6 +21,7 @@ from schema.words import PageWords
 PICTURE_BYTES = 96 * 2**20
 PAGES_OF_WORDS = 600
 PAGES_AHEAD = 40
+FIRST_PAGES = 3
 PAGE_SECONDS = 300
 
 Size = tuple[int, int]
@@ -125,14 +125,27 @@ class Words(QObject):
     def failure(self, document: Document, page: int) -> str | None:
         return self._failures.get(_key(document, page))
 
+    def need(self, document: Document) -> bool:
+        """Whether the document's first pages have been read. If not, they are asked for."""
+        source, pages = self._project.source(document), range(1, min(len(document.pages), FIRST_PAGES) + 1)
+        for page in pages:
+            if not self._load_cached(document, page) and not self.failure(document, page):
+                self._ask(_key(document, page), source, page)
+        return all(self.of_page(document, page) or self.failure(document, page) for page in pages)
+
+    def _load_cached(self, document: Document, page: int) -> bool:
+        key = _key(document, page)
+        if key not in self._kept and (words := cached_words(self._project.source(document), page)):
+            self._keep(key, words)
+        return key in self._kept
+
     def want(self, document: Document, page: int, ahead: Sequence[Document] = ()) -> None:
         """Replaces whatever was wanted before."""
         if self._closed:
             return
-        if not self.of_page(document, page) and (words := cached_words(self._project.source(document), page)):
-            self._keep(_key(document, page), words)
+        self._load_cached(document, page)
         near = sorted(range(1, len(document.pages) + 1), key=lambda other: abs(other - page))
-        later = [(other, number) for other in ahead for number in range(1, min(len(other.pages), 3) + 1)]
+        later = [(other, number) for other in ahead for number in range(1, min(len(other.pages), FIRST_PAGES) + 1)]
         wanted = [(document, number) for number in near[: PAGES_OF_WORDS // 2]] + later[:PAGES_AHEAD]
         keys = {_key(*each) for each in wanted}
         for key in [key for key, task in self._tasks.items() if key not in keys and task.cancel()]:
@@ -165,18 +178,17 @@ class Words(QObject):
         if len(self._kept) > PAGES_OF_WORDS:
             self._kept.popitem(last=False)
 
-    def read_region(self, document: Document, page: int, box: Box, then: Callable[[PageWords], object]) -> None:
-        """A region that can't be read has no words."""
+    def look_at(
+        self, reader: Callable[..., Any], document: Document, page: int, box: Box, then: Callable[[Any], object]
+    ) -> None:
+        """Runs `reader(source, page, box)` before all else. `then` gets None if the region can't be read."""
 
-        def arrived(future: Future[PageWords]) -> None:
-            words = PageWords(page, ())
-            with suppress(Exception):
-                words = future.result()
+        def arrived(future: Future[Any]) -> None:
             if not self._closed:
-                then(words)
+                then(None if future.exception() else future.result())
 
         source = self._project.source(document)
-        self._relay.when_done(self.workers.submit(region_words, source, page, box, priority=-1, timeout=60), arrived)
+        self._relay.when_done(self.workers.submit(reader, source, page, box, priority=-1, timeout=60), arrived)
 
     def close(self) -> None:
         self._closed = True

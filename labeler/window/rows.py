@@ -47,6 +47,10 @@ class RowList(QTableView):
         self.current = current
         self.viewport().update()
 
+    @property
+    def full_height(self) -> int:
+        return self.count * self.verticalHeader().defaultSectionSize() + 2
+
     def row_rect(self, row: int) -> QRect:
         return self.visualRect(self._rows.index(row))
 

@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from labeler.window.jobs import Job
 from labeler.window.pages import Pictures, Words
+from labeler.window.suggester import Suggester
 from projects.editing import Editor, Step
 from projects.progress import Monitor
 from projects.project import Project
@@ -50,6 +51,9 @@ class Session(QObject):
         self.editor = Editor(project)
         self.pictures = Pictures(project, self)
         self.words = Words(project, self)
+        self.suggester = Suggester(project, self.words, self)
+        self.suggester.failed.connect(self.said)
+        self.labels_changed.connect(self.suggester.teach_soon)
         self.jobs: list[Job] = []
         self.who = ask_name
         """The name that edits and checks go under, asked for if need be. None if the person won't give one."""
@@ -145,6 +149,7 @@ class Session(QObject):
             job.cancel()
         for job in self.jobs:
             job.wait(3)
+        self.suggester.close()
         self.pictures.close()
         self.words.close()
         self.project.close()

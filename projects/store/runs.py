@@ -23,13 +23,16 @@ class Runs:
     def __iter__(self) -> Iterator[Run]:
         return iter(self._select("GROUP BY runs.id ORDER BY runs.id"))
 
+    def names(self) -> list[str]:
+        return self._database.column("SELECT name FROM runs ORDER BY id")
+
     def named(self, name: str) -> Run | None:
         return next(iter(self._select("WHERE name = ? GROUP BY runs.id", name)), None)
 
     def get(self, name: str) -> Run:
         run = self.named(name)
         if run is None:
-            names = ", ".join(self._database.column("SELECT name FROM runs ORDER BY id"))
+            names = ", ".join(self.names())
             raise Refusal(
                 f"There is no run named {name}. " + (f"The runs are: {names}." if names else "There are none.")
             )

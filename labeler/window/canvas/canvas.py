@@ -44,6 +44,8 @@ class Canvas(PageView):
         self.marks: Sequence[Mark] = ()
         self.words: PageWords | None = None
         self.shows_words = False
+        self.selects = True
+        """Whether marks take clicks and drags, or all go to the page."""
         self._badge_font = QFont(self.font())
         self._badge_font.setPixelSize(11)
         self._badge_font.setBold(True)
@@ -120,7 +122,9 @@ class Canvas(PageView):
         return box_of(self.transform.inverted()[0].mapRect(self._dragged_rect(drag))).clamped()
 
     def _held_at(self, point: QPointF) -> tuple[Mark, Grip] | None:
-        grips = ((mark, grip_at(self.rect_for(mark.box), point)) for mark in self.marks if mark.movable)
+        grips = (
+            (mark, grip_at(self.rect_for(mark.box), point)) for mark in self.marks if mark.movable and self.selects
+        )
         return next(((mark, grip) for mark, grip in grips if grip), None)
 
     def _mark_at(self, point: QPointF) -> Mark | None:
@@ -129,7 +133,7 @@ class Canvas(PageView):
             for mark, badge in zip(self.marks, self.badges(), strict=True)
             if mark.key is not None and (self.rect_for(mark.box).contains(point) or (badge and badge.contains(point)))
         ]
-        return min(hits, key=lambda mark: mark.box.area, default=None)
+        return min(hits, key=lambda mark: mark.box.area, default=None) if self.selects else None
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.document and not self._drag:

@@ -1,6 +1,8 @@
 """The open document, the current field, and what a person does to them. Widgets draw it and call it."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Literal
 
 from PySide6.QtCore import QObject, Signal
 
@@ -8,15 +10,21 @@ from labeler.window.session import Remark, Session
 from schema import gestures
 from schema.documents import Document
 from schema.fields import FieldDef, Reason
-from schema.geometry import Box
 from schema.labels import Changes, Label, Place, Truth
-from schema.picking import Found, pick, word_at, words_in
 from schema.sheet import Sheet, Slot
+from schema.table_sheet import TableSheet
+from schema.warnings import warnings
 from schema.words import PageWords
+
+Mode = Literal["pick", "box", "test", "cell"]
+"""What the next gesture on the page does: fill the field, set its box only, add a test, or set a test's cell."""
 
 
 class Desk(QObject):
     changed = Signal()
+    opened = Signal()
+    edited = Signal(list)
+    """With the names that the person has just changed here."""
     revealed = Signal(object)
     """With a box on the shown page that should come into view."""
     typing_wanted = Signal()
@@ -28,18 +36,18 @@ class Desk(QObject):
     def __init__(self, session: Session, parent: QObject, *, moves_on: bool = True) -> None:
         super().__init__(parent)
         self.session = session
+        self.moves_on = moves_on
         self.document: Document | None = None
         self.sheet = Sheet(session.schema, Truth())
         self.slot: Slot | None = None
         self.page = 1
         self.remarks: Sequence[Remark] = ()
-        self._ahead: Sequence[Document] = ()
-        self.box_only = False
-        """The next drag sets the current label's place and leaves its value."""
+        self.mode: Mode = "pick"
         self.drawn: tuple[Place, ...] = ()
         """A box that waits for a value to be typed."""
-        self._moves_on = moves_on
-        self._last_picked: Slot | None = None
+        self.warnings: dict[Slot, str] = {}
+        self.awaits_suggestions = False
+        self._ahead: Sequence[Document] = ()
         session.labels_changed.connect(self._labels_changed)
         session.documents_changed.connect(self.reload)
         session.words.arrived.connect(self._words_arrived)
@@ -49,8 +57,17 @@ class Desk(QObject):
         return self.sheet.field(self.slot) if self.slot and self.document else None
 
     @property
+    def table(self) -> TableSheet | None:
+        return self.sheet.tables.get(self.slot.name) if self.slot and self.document else None
+
+    @property
     def label(self) -> Label | None:
         return self.sheet.label(self.slot) if self.slot else None
+
+    @property
+    def shown(self) -> Label | None:
+        """The current label, or the suggestion that stands in its place."""
+        return self.sheet.shown(self.slot) if self.slot else None
 
     @property
     def words(self) -> PageWords | None:
@@ -59,24 +76,42 @@ class Desk(QObject):
     def open(self, document: Document | None, name: str = "", remarks: Sequence[Remark] = ()) -> None:
         self.leaving.emit()
         self.document, self.remarks, self.page, self.slot = document, remarks, 1, None
+        self.sheet = Sheet(self.session.schema, Truth())
         self._load_truth()
         slot = Slot(name) if Slot(name) in self.sheet.slots else self.sheet.next_open(None)
-        self.select(slot or next(iter(self.sheet.slots), None))
+        self.select(slot or next(iter(self.sheet.lines), None))
+        self.opened.emit()
 
     def reload(self) -> None:
         if self.document:
             before = self.document.pages
             self.document = next(iter(self.session.project.documents.many([self.document.id])), None)
             self._load_truth()
-            if self.slot not in self.sheet.slots:
-                self.slot = next(iter(self.sheet.slots), None)
             if self.document and self.document.pages != before:
                 self._want_words()
-            self.changed.emit()
+            self.show_sheet(self.sheet)
+
+    def show_sheet(self, sheet: Sheet) -> None:
+        """Takes a sheet with other suggestions. If the current row has gone, its table's next open one follows."""
+        self.sheet = sheet
+        if self.slot not in sheet.slots:
+            near = [slot for slot in sheet.slots if self.slot and slot.name == self.slot.name]
+            self.slot = next(filter(sheet.is_open, near), None) or next(iter(near[-1:] or sheet.lines), None)
+        self.changed.emit()
 
     def _load_truth(self) -> None:
-        truth = self.session.project.labels.get(self.document.id) if self.document else Truth()
-        self.sheet = Sheet(self.session.schema, truth)
+        document = self.document
+        truth = self.session.project.labels.get(document.id) if document else Truth()
+        turns = tuple(page.turn for page in document.pages) if document else ()
+        self.sheet = replace(self.sheet, schema=self.session.schema, truth=truth, turns=turns)
+        self._warn()
+
+    def _warn(self) -> None:
+        pages = self.session.words.of_document(self.document) if self.document else []
+        self.warnings = {}
+        for name, row, column, text in warnings(self.sheet.schema, self.sheet.truth, pages):
+            slot = Slot(name, row, column if row else "")
+            self.warnings[slot] = f"{self.warnings.get(slot, '')} {text}".strip()
 
     def _labels_changed(self, document_ids: list[int]) -> None:
         if self.document and self.document.id in document_ids:
@@ -84,11 +119,15 @@ class Desk(QObject):
 
     def _words_arrived(self, document_id: int, _page: int) -> None:
         if self.document and self.document.id == document_id:
+            self._warn()
             self.changed.emit()
 
     def _want_words(self) -> None:
         if self.document:
+            unread = self.words is None
             self.session.words.want(self.document, self.page, self._ahead)
+            if unread and self.words:
+                self._warn()
 
     def look_ahead(self, documents: Sequence[Document]) -> None:
         """Names the documents that are likely to be opened next, so that their words are ready by then."""
@@ -98,8 +137,10 @@ class Desk(QObject):
     def select(self, slot: Slot | None) -> None:
         self.leaving.emit()
         opening = self.slot is None
-        self.slot, self._last_picked, self.box_only, self.drawn = slot, None, False, ()
-        self.show_places(self.label.places if self.label else (), opening=opening)
+        if self.sheet.choices:
+            self.sheet = replace(self.sheet, choices={})
+        self.slot, self.mode, self.drawn = slot, "pick", ()
+        self.show_places(self.shown.places if self.shown else (), opening=opening)
 
     def show_places(self, places: Sequence[Place], *, opening: bool = False) -> None:
         here = [] if opening else [place for place in places if place.page == self.page]
@@ -116,50 +157,83 @@ class Desk(QObject):
         self._want_words()
         self.changed.emit()
 
-    def step(self, by: int) -> None:
-        if others := self.sheet.after(self.slot):
-            self.select(others[0 if by > 0 else -1])
+    def step(self, by: int, *, by_row: bool = False) -> None:
+        others = self.sheet.after(self.slot)[::by]
+        if by_row and (slot := self.slot) and slot.row:
+            others = [other for other in others if other.name != slot.name or other.column in (slot.column, "")]
+        if others:
+            self.select(others[0])
+
+    def set_mode(self, mode: Mode) -> None:
+        self.mode = "pick" if mode == self.mode else mode
+        self.changed.emit()
 
     def save(self, slot: Slot, make: Callable[[str], Label | None], action: str) -> bool:
         sheet = self.sheet
         return self.edit(lambda who: sheet.put(slot, make(who)), action)
 
     def edit(self, make: Callable[[str], Changes], action: str) -> bool:
-        return self.document is not None and self.session.edit(self.document.id, self.sheet.truth, make, action)
+        before, warned = self.sheet.truth.entries, set(self.warnings.values())
+        if self.document is None or not self.session.edit(self.document.id, self.sheet.truth, make, action):
+            return False
+        after = self.sheet.truth.entries
+        if self.sheet.choices:
+            self.show_sheet(replace(self.sheet, choices={}))
+        # The person may already be looking at the next field.
+        if new := next(((slot, text) for slot, text in self.warnings.items() if text not in warned), None):
+            self.session.said.emit(f"⚠ {new[0].column or new[0].name}: {new[1]}")
+        self.edited.emit([name for name in before.keys() | after.keys() if before.get(name) != after.get(name)])
+        return True
 
     def settle(self, label: Label, action: str) -> bool:
         """Stores the current field's label as checked by the person, and moves on."""
-        saved = self.slot is not None and self.save(self.slot, label.checked_by, action)
-        if saved and self._moves_on and (following := self.sheet.next_open(self.slot)):
+        slot = self.slot
+        if slot is None or not self.save(slot, label.checked_by, action):
+            return False
+        if slot.row and (empty := self.sheet.next_to_fill(slot)):
+            self.select(empty)
+        elif not (slot.row and self.sheet.is_open(slot)):
+            self.move_on()
+        return True
+
+    def move_on(self, slot: Slot | None = None) -> None:
+        if self.moves_on and (following := self.sheet.next_open(slot or self.slot)):
             self.select(following)
-        return saved
 
     def accept(self) -> None:
         if not (self.slot and self.document):
             return
-        if self.label is None:
+        if suggestion := self.sheet.suggestion(self.slot):
+            self.settle(suggestion.label, "accept")
+        elif self.label is None and self.awaits_suggestions:
+            self.session.said.emit(
+                "The suggestions are on their way. Click the value, or press E, if you'd rather not wait."
+            )
+        elif self.label is None:
             self.typing_wanted.emit()
-        elif self.sheet.is_open(self.slot) or not self._moves_on:
+        elif self.sheet.is_open(self.slot) or not self.moves_on:
             self.settle(self.label, "check")
-        elif following := self.sheet.next_open(self.slot):
-            self.select(following)
+        else:
+            self.go_on()
+
+    def go_on(self) -> None:
+        if self.sheet.next_open(self.slot):
+            self.move_on()
         else:
             self.finished.emit()
 
-    def check_value(self) -> None:
+    def change(self, make: Callable[[Label, str], Label], action: str) -> None:
+        """Changes the current label, if there is one. `make` also gets the person's name."""
         if self.slot and (label := self.label):
-            self.save(self.slot, lambda who: label.checked_by(who, place=False), "check value")
-
-    def uncheck(self) -> None:
-        if self.slot and (label := self.label):
-            self.save(self.slot, lambda _: label.but(checks=()), "uncheck")
+            self.save(self.slot, lambda who: make(label, who), action)
 
     def finish(self) -> None:
         if not self.edit(self.sheet.all_checked_by, "check"):
             return
-        if unlabelled := self.sheet.next_open(None):
-            self.select(unlabelled)
-            self.session.said.emit(f"{unlabelled.name} has no label yet. Label it, or press D to leave it for later.")
+        if unfinished := self.sheet.unfinished():
+            self.select(unfinished)
+            todo = "Enter accepts the suggestion" if self.sheet.suggestion(unfinished) else "Label it"
+            self.session.said.emit(f"{unfinished.name} is not done. {todo}, or D leaves it for later.")
         else:
             self.finished.emit()
 
@@ -174,90 +248,17 @@ class Desk(QObject):
             self.session.said.emit(f"By the schema, {field.name} {rule}. File > Edit schema changes that.")
 
     def toggle_inferred(self) -> None:
-        if self.slot and (label := self.label) and label.value:
+        if self.slot and (label := self.shown) and label.value:
             self.save(self.slot, lambda _: gestures.inferred(label, label.state != "inferred"), "mark inferred")
 
+    def toggle_tick(self) -> None:
+        if self.slot:
+            label = gestures.toggled(self.shown)
+            self.save(self.slot, lambda _: label, "tick")
+
     def clear(self) -> None:
-        if self.slot and self.label:
+        if self.slot and (self.label or self.table):
             self.save(self.slot, lambda _: None, "clear")
-
-    def remove_box(self) -> None:
-        if self.slot and (label := self.label):
-            self.save(self.slot, lambda _: label.moved(()), "remove box")
-
-    def toggle_box_only(self) -> None:
-        self.box_only = not self.box_only
-        self.changed.emit()
-
-    def move_box(self, slot: Slot, index: int, box: Box) -> None:
-        if label := self.sheet.label(slot):
-            moved = gestures.place_moved(label, index, label.places[index].but(box=box))
-            self.save(slot, lambda _: moved, "move box")
-
-    def click(self, x: float, y: float, adds: bool) -> None:
-        if not self.field:
-            return
-        if (words := self.words) is None:
-            self.session.said.emit("This page's words are still being read. Drag round the value, or type it.")
-        elif (index := word_at(words, x, y)) is not None:
-            self._pick(words, [index], adds, (x, y))
-
-    def drag(self, box: Box, adds: bool) -> None:
-        if not (self.document and self.slot):
-            return
-        if self.box_only:
-            self._draw(Place(page=self.page, box=box), adds)
-        elif (words := self.words) and (indices := words_in(words, box)):
-            self._pick(words, indices, adds)
-        elif box.area:
-            self._read_region(self.document, self.slot, Place(page=self.page, box=box), adds)
-
-    def _pick(self, words: PageWords, indices: list[int], adds: bool, point: tuple[float, float] | None = None) -> None:
-        # A pick moves on, so Shift adds to the field that was picked last.
-        slot = (self._last_picked if adds else None) or self.slot
-        assert slot
-        schema, field, old = self.sheet.schema, self.sheet.field(slot), self.sheet.label(slot)
-        if adds and old and old.value:
-            self.save(slot, lambda _: gestures.extended(schema, field, old, words, indices), "add words")
-        else:
-            self._take(slot, pick(schema, field, words, indices, point))
-
-    def _take(self, slot: Slot, found: Found) -> None:
-        if not found.value:
-            return
-        label = gestures.picked(self.sheet.schema, self.sheet.field(slot), self.sheet.label(slot), found)
-        if not self.save(slot, lambda _: label, "pick") or slot != self.slot:
-            return
-        # A value that doesn't fit its kind needs a look, so it stays current.
-        empty = (other for other in self.sheet.after(slot) if self.sheet.label(other) is None)
-        if self._moves_on and found.fits and (following := next(empty, None)):
-            self.select(following)
-            self._last_picked = slot
-
-    def _read_region(self, document: Document, slot: Slot, place: Place, adds: bool) -> None:
-        before = self.sheet.label(slot)
-
-        def arrived(words: PageWords) -> None:
-            if not self.document or (self.document.id, self.slot, self.label) != (document.id, slot, before):
-                self.session.said.emit(f"The region was not taken for {slot.name}, since you had moved on.")
-            elif words.words:
-                self.session.said.emit("")
-                self._pick(words, list(range(len(words.words))), adds)
-            else:
-                self.session.said.emit("No text could be read there. The box is kept for what you type.")
-                self._draw(place, adds)
-
-        self.session.said.emit("Reading that region…")
-        self.session.words.read_region(document, place.page, place.box, arrived)
-
-    def _draw(self, place: Place, adds: bool) -> None:
-        self.box_only = False
-        if self.slot and (label := self.label) and label.value:
-            self.save(self.slot, lambda _: label.moved((*label.places, place) if adds else (place,)), "draw box")
-        else:
-            self.drawn = (place,)
-            self.typing_wanted.emit()
-        self.changed.emit()
 
     def turn_page(self, degrees: int) -> None:
         if document := self.document:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from labeler.window.actions import Action
+from labeler.window.labelling import row_edits
 
 if TYPE_CHECKING:
     from labeler.window.labelling.document_view import DocumentView
@@ -16,11 +17,27 @@ def _is_open(view: "DocumentView") -> bool:
 
 
 def _has_field(view: "DocumentView") -> bool:
-    return view.desk.field is not None
+    return view.desk.document is not None and view.desk.slot is not None
 
 
 def _has_label(view: "DocumentView") -> bool:
     return view.desk.label is not None
+
+
+def _is_checkbox(view: "DocumentView") -> bool:
+    return view.desk.field is not None and view.desk.field.kind == "checkbox"
+
+
+def _is_test(view: "DocumentView") -> bool:
+    return view.desk.label is not None and view.desk.label.test is not None
+
+
+def _in_row(view: "DocumentView") -> bool:
+    return view.desk.slot is not None and bool(view.desk.slot.row)
+
+
+def _has_table(view: "DocumentView") -> bool:
+    return view.rows is not None and bool(view.rows.table_name)
 
 
 def _not_typing(view: "DocumentView") -> bool:
@@ -48,21 +65,41 @@ DOCUMENT_ACTIONS = (
         "finish", "Check all and go to the next document", lambda v: v.finish(), "Ctrl+Return", "Ctrl+Enter", group=0
     ),
     _label(
-        "check_value", "Check the value only", lambda v: v.desk.check_value(), "Shift+V", group=0, enabled=_has_label
+        "check_value",
+        "Check the value only",
+        lambda v: v.desk.change(lambda label, who: label.checked_by(who, place=False), "check value"),
+        "Shift+V",
+        group=0,
+        enabled=_has_label,
     ),
-    _label("uncheck", "Take the check back", lambda v: v.desk.uncheck(), "Ctrl+U", group=0, enabled=_has_label),
+    _label(
+        "uncheck",
+        "Take the check back",
+        lambda v: v.desk.change(lambda label, _: label.but(checks=()), "uncheck"),
+        "Ctrl+U",
+        group=0,
+        enabled=_has_label,
+    ),
     _label("type", "Type the value", lambda v: v.start_typing(), "E", "F2", "/", group=1),
     _label(
         "as_typed", "Keep it as typed", lambda v: v.typing.take(as_typed=True), "Shift+Return", "Shift+Enter", group=1
     ),
     _label("stop", "Stop typing", lambda v: v.stop(), "Esc", group=1),
     _label("inferred", "Inferred, not printed as such", lambda v: v.mark_inferred(), "I", "Alt+Return", group=1),
+    _label("tick", "Tick or untick a checkbox", lambda v: v.desk.toggle_tick(), "Y", group=1, enabled=_is_checkbox),
     _label("not_printed", "Absent: not printed", lambda v: v.mark_absent("not_printed"), "N", group=2),
     _label("cut_off", "Absent: cut off", lambda v: v.mark_absent("cut_off"), "C", group=2),
     _label("unreadable", "Absent: unreadable", lambda v: v.mark_absent("unreadable"), "U", group=2),
-    _label("box_only", "Draw the box, keep the value", lambda v: v.desk.toggle_box_only(), "B", group=3),
-    _label("remove_box", "Remove the box", lambda v: v.desk.remove_box(), "Shift+Del", group=3, enabled=_has_label),
-    _label("clear", "Clear the label", lambda v: v.desk.clear(), "Del", "Backspace", group=3, enabled=_has_label),
+    _label("box_only", "Draw the box, keep the value", lambda v: v.desk.set_mode("box"), "B", group=3),
+    _label(
+        "remove_box",
+        "Remove the box",
+        lambda v: v.desk.change(lambda label, _: label.moved(()), "remove box"),
+        "Shift+Del",
+        group=3,
+        enabled=_has_label,
+    ),
+    _label("clear", "Clear the label", lambda v: v.desk.clear(), "Del", "Backspace", group=3),
     Action("next_field", "Next field", "Go", lambda v: v.tab(1), ("Tab",), 1, _has_field),
     Action("previous_field", "Previous field", "Go", lambda v: v.tab(-1), ("Shift+Tab", "Backtab"), 1, _has_field),
     Action("down", "Next field, or next match while typing", "Go", lambda v: v.arrow(1), ("Down",), 1, _has_field),
@@ -80,6 +117,36 @@ DOCUMENT_ACTIONS = (
     _view("turn_right", "Turn the page right", lambda v: v.desk.turn_page(90), "R", group=2),
     _view("turn_left", "Turn the page left", lambda v: v.desk.turn_page(-90), "Shift+R", group=2),
     _view("show_words", "Show or hide the words' boxes", lambda v: v.canvas.toggle_words(), "W", group=2),
+)
+
+# The evaluation panel shows one field of a document, so it has no use for these.
+LABEL_TAB_ACTIONS = (
+    Action("runner_up", "Next suggestion", "Label", lambda v: v.suggesting.cycle(1), ("S",), 0, _has_field),
+    Action(
+        "runner_back", "Previous suggestion", "Label", lambda v: v.suggesting.cycle(-1), ("Shift+S",), 0, _has_field
+    ),
+    _label(
+        "add_test", "Add a test to this document", lambda v: v.desk.set_mode("test"), "T", group=4, enabled=_is_open
+    ),
+    _label("edit_test", "Rename or change the test…", lambda v: v.edit_test(), "Shift+T", group=4, enabled=_is_test),
+    _label(
+        "draw_cell", "Draw the test's cell", lambda v: v.desk.set_mode("cell"), "Shift+B", group=4, enabled=_is_test
+    ),
+    Action("draw_grid", "Draw a grid over a table…", "Table", lambda v: v.draw_grid(), ("G",), 0, _is_open),
+    Action(
+        "delete_row", "Delete the row", "Table", lambda v: row_edits.delete_row(v.desk), ("X", "Ctrl+Del"), 0, _in_row
+    ),
+    Action(
+        "no_rows",
+        "No rows, or no more",
+        "Table",
+        lambda v: row_edits.say_no_more_rows(v.desk, v.rows.table_name),
+        ("Shift+N",),
+        0,
+        _has_table,
+    ),
+    Action("next_cell", "Next cell", "Table", lambda v: v.desk.step(1), ("Right",), 1, _in_row),
+    Action("previous_cell", "Previous cell", "Table", lambda v: v.desk.step(-1), ("Left",), 1, _in_row),
 )
 
 GESTURES = (

@@ -76,6 +76,12 @@ class DocumentList(QWidget):
         self.status, self.group = QComboBox(), QComboBox()
         self.status.addItems(list(_STATUSES))
         self.rows, self.shown = DocumentRows(session), Text(wrap=True)
+        self.order = QComboBox()
+        self.order.addItems(["In the order added", "What teaches most first"])
+        self.order.setAccessibleName("Order of the documents")
+        self.order.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.order.activated.connect(lambda: self.rank(opens_first=True))
+        self._ranked: list[int] = []
         filters = QHBoxLayout()
         for box, name in ((self.status, "Filter by progress"), (self.group, "Filter by type or tag")):
             box.setAccessibleName(name)
@@ -89,6 +95,7 @@ class DocumentList(QWidget):
         column.addWidget(self.search)
         column.addLayout(filters)
         column.addWidget(self.rows, 1)
+        column.addWidget(self.order)
         column.addWidget(self.shown)
         typed = QTimer(self, singleShot=True, interval=120)
         typed.timeout.connect(self.refill)
@@ -117,13 +124,35 @@ class DocumentList(QWidget):
 
     def refill(self) -> None:
         self._offer_groups()
-        self.rows.ids = self._session.project.documents.ids(self.filter)
+        ids = self._session.project.documents.ids(self.filter)
+        if self._ranked:
+            ids = list(dict.fromkeys([*filter(set(ids).__contains__, self._ranked), *ids]))
+        self.rows.ids = ids
         self.rows.forget()
         self.mark_open(self._open_id)
         count = len(self.rows.ids)
         text = f"{count:,} document{'s' * (count != 1)}"
         self.shown.say(text if count else "None match. Change the search or the filters.", "muted")
         self.refilled.emit()
+
+    def rank(self, *, opens_first: bool = False) -> None:
+        """Orders the list anew, if it goes by what would teach most. The open document stays at its head."""
+
+        def ranked(ids: list[int]) -> None:
+            if self.order.currentIndex():
+                self._ranked = ids if opens_first or self._open_id is None else [self._open_id, *ids]
+                self.refill()
+                if opens_first and self.rows.ids:
+                    self.chosen.emit(self.rows.ids[0])
+
+        if self.order.currentIndex():
+            self.shown.say("Ranking…", "muted")
+            to_do = self._session.project.documents.ids(Filter(statuses=_STATUSES["To do"]))
+            self._session.suggester.teaching_order(to_do, ranked)
+        elif self._ranked:
+            self._ranked = []
+            self.refill()
+        self.done_searching.emit()
 
     def _offer_groups(self) -> None:
         if (tags := self._session.project.documents.tags()) == self._tags:

@@ -10,20 +10,28 @@ from PySide6.QtWidgets import QInputDialog, QSizePolicy, QSplitter, QVBoxLayout,
 from labeler.window.actions import bind
 from labeler.window.canvas.canvas import Canvas
 from labeler.window.canvas.marks import Mark
+from labeler.window.labelling import row_edits
 from labeler.window.labelling.desk import Desk
-from labeler.window.labelling.document_actions import DOCUMENT_ACTIONS
+from labeler.window.labelling.document_actions import DOCUMENT_ACTIONS, LABEL_TAB_ACTIONS
 from labeler.window.labelling.field_card import FieldCard
 from labeler.window.labelling.field_list import FieldList
+from labeler.window.labelling.hints import key_hints
 from labeler.window.labelling.page_bar import PageBar
 from labeler.window.labelling.page_marks import page_marks
+from labeler.window.labelling.picker import Picker
+from labeler.window.labelling.suggesting import SourceBar, Suggesting
+from labeler.window.labelling.table_panel import TablePanel
 from labeler.window.labelling.typing import Typing
 from labeler.window.session import Remark, Session
 from labeler.window.widgets import Text
 from schema.fields import Reason
 from schema.geometry import Box
+from schema.labels import Place
 from schema.sheet import Slot
 
 SECOND_DIGIT_SECONDS = 0.8
+_UNLIMITED = 2**24 - 1
+_NO_FIELDS = "Nothing to label yet. Press T and click a value to add a test, or add fields with File > Edit schema."
 
 
 def _column(*widgets: QWidget) -> QWidget:
@@ -42,19 +50,24 @@ class DocumentView(QWidget):
     def __init__(self, session: Session, *, compact: bool = False, header: QWidget | None = None) -> None:
         """A compact view shows only the current field, under the page, and stays on it."""
         super().__init__()
-        self.desk = desk = Desk(session, self, moves_on=not compact)
-        self.typing = Typing(desk)
-        bind(DOCUMENT_ACTIONS, self)
-        self.canvas = Canvas(session.pictures)
+        self.desk: Desk = Desk(session, self, moves_on=not compact)
+        desk = self.desk
+        self.typing: Typing = Typing(desk)
+        self.picker = Picker(desk)
+        self.suggesting = None if compact else Suggesting(desk)
+        bind(DOCUMENT_ACTIONS if compact else DOCUMENT_ACTIONS + LABEL_TAB_ACTIONS, self)
+        self.canvas: Canvas = Canvas(session.pictures)
         self.card = FieldCard(desk, self.typing, self.action, compact=compact)
         self.fields = FieldList(desk)
+        self.rows: TablePanel | None = None if compact else TablePanel(desk, self.action)
+        self.sources = None if compact else SourceBar(session)
         self._page_bar = PageBar(desk, self.action)
-        self._no_fields = Text("The schema has no fields yet. Add some with File > Edit schema.", "muted", wrap=True)
+        self._no_fields = Text(_NO_FIELDS, "muted", wrap=True)
         self._no_fields.setMargin(12)
         self._digits = ("", 0.0)
         self._header = header
         page = _column(*filter(None, (header, self.canvas, self._page_bar)))
-        side = _column(self._no_fields, self.card, self.fields)
+        self._side = side = _column(*filter(None, (self._no_fields, self.card, self.fields, self.rows, self.sources)))
         self.fields.setVisible(not compact)
         if compact:
             side.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
@@ -84,8 +97,12 @@ class DocumentView(QWidget):
         # A pick overrules whatever was being typed.
         for gesture in (canvas.clicked, canvas.dragged):
             gesture.connect(self.typing.cancel)
-        canvas.clicked.connect(desk.click)
-        canvas.dragged.connect(desk.drag)
+        canvas.clicked.connect(self.picker.click)
+        canvas.dragged.connect(self.picker.drag)
+        self.picker.test_wanted.connect(self._add_test)
+        if self.rows:
+            self.rows.grid.clicked.connect(lambda: canvas.setFocus())
+            self.rows.grid.doubleClicked.connect(self.start_typing)
         canvas.mark_clicked.connect(lambda mark: desk.select(mark.key))
         canvas.mark_moved.connect(self._mark_moved)
 
@@ -105,32 +122,32 @@ class DocumentView(QWidget):
         self.canvas.show_page(desk.document, desk.page)
         self.canvas.show_marks(page_marks(desk, self.typing), desk.words)
         self._no_fields.setVisible(desk.document is not None and not desk.sheet.slots)
-        for part in (self.card, self.fields, self._page_bar):
-            part.refresh()
+        self.canvas.selects = desk.mode == "pick"
+        for part in (self.card, self.fields, self.rows, self._page_bar):
+            if part:
+                part.refresh()
+        self._share_room()
         self.hints_changed.emit()
+
+    def _share_room(self) -> None:
+        """The fields get what they need, unless the person is in a table, whose rows then get most of it."""
+        if self.rows and isinstance(column := self._side.layout(), QVBoxLayout):
+            has_table, in_table = bool(self.rows.table_name), self.desk.table is not None
+            self.fields.setMaximumHeight(self.fields.full_height if has_table else _UNLIMITED)
+            column.setStretchFactor(self.fields, 1 if in_table else 5)
+            column.setStretchFactor(self.rows, 3 if in_table else 1)
 
     @property
     def key_hints(self) -> str:
-        desk = self.desk
-        if self.card.value.hasFocus():
-            return (
-                "Enter: take it     ↑ ↓: other matches     Shift+Enter: as typed     Alt+Enter: inferred     Esc: stop"
-            )
-        if desk.box_only:
-            return "Drag a box for this value     Shift+drag: one more box     Esc: never mind"
-        if (
-            desk.document
-            and desk.document.progress.status == "checked"
-            and not any(map(desk.sheet.is_open, desk.sheet.slots))
-        ):
-            return "All checked     Enter: next document to do     A, D: previous, next     ?: keys"
-        return "Click or drag: pick     E: type     Enter: check     N: not printed     Ctrl+Enter: finish     ?: keys"
+        return key_hints(self.desk, typing=self.card.value.hasFocus())
 
     def _mark_moved(self, mark: Mark, box: Box) -> None:
         if isinstance(mark.key, Slot):
-            self.desk.move_box(mark.key, mark.index, box)
+            self.picker.move_box(mark.key, mark.index, box)
 
     def start_typing(self) -> None:
+        if self.desk.field is None:
+            return
         self.card.value.setFocus()
         self.card.value.selectAll()
 
@@ -148,7 +165,10 @@ class DocumentView(QWidget):
             self.canvas.setFocus()  # Enter in the tags ends their edit, and checks nothing
         elif self.typing.text is None:
             self._typing_ended()
-            self.desk.accept()
+            if self.desk.table:
+                row_edits.accept(self.desk)
+            else:
+                self.desk.accept()
         else:
             self.typing.take()
 
@@ -158,12 +178,15 @@ class DocumentView(QWidget):
 
     def mark_absent(self, reason: Reason) -> None:
         self.typing.cancel()
-        self.desk.mark_absent(reason)
+        if self.desk.table and reason == "not_printed":
+            row_edits.mark_none(self.desk)
+        else:
+            self.desk.mark_absent(reason)
 
     def mark_inferred(self) -> None:
         if self.typing.text is not None:
             self.typing.take(as_typed=True, inferred=True)
-        elif self.desk.label and self.desk.label.value:
+        elif self.desk.shown and self.desk.shown.value:
             self.desk.toggle_inferred()
         else:
             self.start_typing()
@@ -177,7 +200,7 @@ class DocumentView(QWidget):
         if self.card.value.hasFocus():
             self.typing.cycle(by)
         else:
-            self.desk.step(by)
+            self.desk.step(by, by_row=True)
 
     def fit(self, *, width: bool) -> None:
         self.canvas.fit_width = width
@@ -185,12 +208,27 @@ class DocumentView(QWidget):
 
     def zoom_to_field(self) -> None:
         desk = self.desk
-        places = [*(desk.label.places if desk.label else ()), *(p for each in desk.remarks for p in each.places)]
+        places = [*(desk.shown.places if desk.shown else ()), *(p for each in desk.remarks for p in each.places)]
         if places:
             desk.show_page(places[0].page)
             self.canvas.zoom_to([place.box for place in places if place.page == places[0].page])
         else:
             self.canvas.fit()
+
+    def _add_test(self, places: tuple[Place, ...], printed: str) -> None:
+        from labeler.window.forms.test_dialog import TestDialog
+
+        TestDialog(self.desk, self, places=tuple(places), printed=printed).open()
+
+    def edit_test(self) -> None:
+        from labeler.window.forms.test_dialog import TestDialog
+
+        TestDialog(self.desk, self, existing=self.desk.slot.name if self.desk.slot else None).open()
+
+    def draw_grid(self) -> None:
+        from labeler.window.grids.dialog import GridDialog
+
+        GridDialog(self.desk, (self.rows.table_name if self.rows else "") or None, self).open()
 
     def ask_page(self) -> None:
         if document := self.desk.document:
@@ -204,7 +242,7 @@ class DocumentView(QWidget):
             super().keyPressEvent(event)
             return
         sheet, (earlier, when) = self.desk.sheet, self._digits
-        by_number = {str(sheet.number(slot)): slot for slot in sheet.slots}
+        by_number = {str(sheet.number(slot)): slot for slot in sheet.lines}
         digits = earlier + event.text()
         if time.monotonic() - when > SECOND_DIGIT_SECONDS or digits not in by_number:
             digits = event.text()

@@ -8,12 +8,15 @@ from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QMenu, QSizePolicy, QToolB
 
 from labeler.window.canvas.crop import Crop
 from labeler.window.labelling.desk import Desk
-from labeler.window.labelling.looks import look, provenance, value_text
+from labeler.window.labelling.looks import provenance, slot_look, slot_text, suggestion_look, value_text
 from labeler.window.labelling.typing import Typing
 from labeler.window.theme import Tone
 from labeler.window.widgets import Text, tool_button
 from schema.fields import FieldDef
 from schema.normalise import normalise
+from schema.sheet import Sheet, Slot
+from schema.suggestions import Suggestion
+from schema.table_sheet import TableSheet
 
 
 class ValueBox(QLineEdit):
@@ -97,44 +100,86 @@ class FieldCard(QWidget):
         return row
 
     def refresh(self) -> None:
-        desk, typing = self._desk, self._typing
-        field, label = desk.field, desk.label
-        self.setVisible(field is not None)
-        if field is None or desk.slot is None:
+        desk = self._desk
+        self.setVisible(desk.document is not None and desk.slot is not None)
+        if desk.document is None or (slot := desk.slot) is None:
             return
-        style = look(label)
-        self.title.say(f"{desk.sheet.number(desk.slot)}  {field.name}")
+        style, table = slot_look(desk.sheet, slot), desk.table
+        row = f" · row {table.rows.index(table.row(slot.row)) + 1} · {slot.column}" if table and slot.row else ""
+        self.title.say(f"{desk.sheet.number(slot)}  {slot.name}{row}")
         self.state.say(style.state, style.tone)
+        self.value.setEnabled(desk.field is not None)
+        self.buttons["accept"].setText(
+            "Check row" if slot.row else "Accept" if desk.sheet.suggestion(slot) else "Check"
+        )
+        if desk.field:
+            self._show_field(desk.field, slot, style.tone)
+        elif table:
+            self._show_table(table, slot, style.tone)
+        for text in (self.title, self.note, self.help):
+            text.explain_on_hover()
+
+    def _show_field(self, field: FieldDef, slot: Slot, tone: Tone) -> None:
+        desk, typing, label = self._desk, self._typing, self._desk.shown
         kind = f"One of {', '.join(field.choices)}" if field.choices else field.kind.capitalize()
         self.help.say(f"{kind}{', required' if field.required else ''}. {field.help}", "muted")
-        self.help.explain_on_hover()
         if typing.text is None:
             self.value.show_value((label and label.value) or "")
         self.value.setPlaceholderText(value_text(label) or "Press E to type")
         if pending := typing.label():
             self.crop.show_places(desk.document, pending.places, "warning", "Not found on the page.")
         else:
+            # Enter checks a whole row, so the whole row is what must be seen.
+            row = desk.table.row(slot.row).places if desk.table else ()
             empty = "No box. Press B, then drag." if label and label.value else "Click the value, or drag round it."
             empty = value_text(label).capitalize() if label and label.reason else empty
-            self.crop.show_places(desk.document, desk.drawn or (label.places if label else ()), style.tone, empty)
-        self.note.say(*self._note(field))
-        self.note.explain_on_hover()
+            self.crop.show_places(desk.document, desk.drawn or row or (label.places if label else ()), tone, empty)
+        self.note.say(*(self._typing_note(field) if typing.text is not None else self._note(slot)))
 
-    def _note(self, field: FieldDef) -> tuple[str, Tone]:
-        desk, typing = self._desk, self._typing
+    def _show_table(self, table: TableSheet, slot: Slot, tone: Tone) -> None:
+        desk = self._desk
+        self.value.show_value(slot_text(desk.sheet, slot))
+        self.value.setPlaceholderText("")
+        places = [place for row in table.rows for place in row.places]
+        self.crop.show_places(desk.document, places, tone, "Click the first row's values, or press G to draw a grid.")
+        self.help.say(table.definition.help or "A table that nobody labels is not scored.", "muted")
+        if warning := desk.warnings.get(slot):
+            self.note.say(f"⚠ {warning}", "warning")
+        elif table.proposed:
+            self.note.say("Enter goes to the proposed rows. N says that there are no more.", "suggested")
+        elif table.is_open:
+            self.note.say(f"Enter says that {'these are all the' if table.stored else 'there are no'} rows.", "open")
+        else:
+            self.note.say("" if table.label else "N says that there are no rows.", "muted")
+
+    def _typing_note(self, field: FieldDef) -> tuple[str, Tone]:
+        typing = self._typing
         if match := typing.match:
             which = f" (match {(typing.chosen or 0) + 1} of {len(typing.matches)})" if len(typing.matches) > 1 else ""
             return f"Enter takes {match.value}{which}", "warning"
-        text = typing.text if typing.text is not None else desk.label and desk.label.value
-        value = normalise(desk.sheet.schema, field, text) if text else None
-        if value and typing.text is not None:
-            return (
-                f"Enter stores {value.text}{' as inferred' * typing.infers}  {value.note}",
-                "warning" if value.note else "open",
-            )
-        if value and value.note:
-            return f"⚠ {value.note}", "warning"
+        value = normalise(self._desk.sheet.schema, field, typing.text or "")
+        if not value.text:
+            return "", "muted"
+        stores = f"Enter stores {value.text}{' as inferred' * typing.infers}"
+        return f"{stores}  {value.note}", "warning" if value.note else "open"
+
+    def _note(self, slot: Slot) -> tuple[str, Tone]:
+        desk, sheet = self._desk, self._desk.sheet
+        if suggestion := sheet.suggestion(slot):
+            return _suggestion_note(sheet, slot, suggestion), suggestion_look(suggestion).tone
+        if warning := desk.warnings.get(slot):
+            return f"⚠ {warning}", "warning"
         if label := desk.label:
             printed = f"Printed as {label.printed}. " if label.printed and label.printed != label.value else ""
             return printed + provenance(label), "muted"
         return "", "muted"
+
+
+def _suggestion_note(sheet: Sheet, slot: Slot, suggestion: Suggestion) -> str:
+    options = sheet.suggestions.fields.get(slot.name, ())
+    parts = ["From memory, not from this page's words." if suggestion.from_memory else ""]
+    sure = "" if suggestion.confidence is None else f", {min(suggestion.confidence, 0.99):.0%} sure"
+    parts.append(f"Suggested by {suggestion.label.source}{sure}.")
+    if len(options) > 1:
+        parts.append(f"S: next ({options.index(suggestion) + 1} of {len(options)}).")
+    return " ".join(filter(None, parts))

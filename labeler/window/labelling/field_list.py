@@ -1,11 +1,11 @@
 """Every field of the open document, with its number, value and state."""
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QRectF, Qt
+from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 
 from labeler.window.labelling.desk import Desk
-from labeler.window.labelling.looks import look, value_text
-from labeler.window.rows import RowList
+from labeler.window.labelling.looks import slot_look, slot_text
+from labeler.window.rows import Index, RowList
 from labeler.window.theme import colour
 
 
@@ -13,35 +13,46 @@ class FieldList(RowList):
     def __init__(self, desk: Desk) -> None:
         super().__init__("Fields")
         self._desk = desk
+        self._name_width = 0
         self.clicked.connect(self._clicked)
 
-    def _clicked(self, index: QModelIndex | QPersistentModelIndex) -> None:
-        self._desk.select(self._desk.sheet.slots[index.row()])
+    def _clicked(self, index: Index) -> None:
+        self._desk.select(self._desk.sheet.lines[index.row()])
 
     def refresh(self) -> None:
-        slots = self._desk.sheet.slots if self._desk.document else []
-        self.show_rows(len(slots), slots.index(self._desk.slot) if self._desk.slot in slots else None)
+        desk = self._desk
+        names = [slot.name for slot in desk.sheet.lines] if desk.document else []
+        self._name_width = max(map(self.fontMetrics().horizontalAdvance, names), default=0) + 10
+        self.show_rows(len(names), names.index(desk.slot.name) if desk.slot and desk.slot.name in names else None)
+
+    def _warning(self, name: str) -> str:
+        return " ".join(text for slot, text in self._desk.warnings.items() if slot.name == name)
 
     def describe(self, row: int) -> str:
         sheet = self._desk.sheet
-        label = sheet.label(slot := sheet.slots[row])
-        return f"{sheet.number(slot)} {slot.name}: {value_text(label)} ({look(label).state})"
+        slot = sheet.lines[row]
+        state = slot_look(sheet, slot).state
+        return f"{sheet.number(slot)} {slot.name}: {slot_text(sheet, slot)} ({state}) {self._warning(slot.name)}"
 
     def paint_row(self, painter: QPainter, rect: QRect, row: int) -> None:
         sheet = self._desk.sheet
-        label = sheet.label(slot := sheet.slots[row])
-        style, metrics = look(label), self.fontMetrics()
-        badge = QRectF(rect.left() + 9, rect.center().y() - 8.5, 21, 19)
+        slot = sheet.lines[row]
+        style, label = slot_look(sheet, slot), sheet.shown(slot)
+        badge = QRectF(rect.left() + 8, rect.center().y() - 8.5, 23, 19)
         filled = style.line == Qt.PenStyle.SolidLine
         painter.setPen(QPen(colour(style.tone), 1.2))
         painter.setBrush(colour(style.tone) if filled else Qt.BrushStyle.NoBrush)
         painter.drawRoundedRect(badge, 9.5, 9.5)
         painter.setPen(self.palette().base().color() if filled else colour(style.tone))
         painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, str(sheet.number(slot)))
-        state_width = metrics.horizontalAdvance(style.state) + 14
-        longest = max(metrics.horizontalAdvance(other.name) for other in sheet.slots[:60])
-        name_width = min(longest + 10, int(rect.width() * 0.38))
+        state_width = self.fontMetrics().horizontalAdvance(style.state) + 14
+        name_width = min(self._name_width, int(rect.width() * 0.38))
         self.draw_text(painter, rect.adjusted(36, 0, 36 + name_width - rect.width(), 0), slot.name, "muted")
-        value_tone = "muted" if label and label.reason else None
-        self.draw_text(painter, rect.adjusted(40 + name_width, 0, -state_width, 0), value_text(label), value_tone)
         self.draw_text(painter, rect.adjusted(0, 0, -8, 0), style.state, style.tone, right=True)
+        value_rect, text = rect.adjusted(40 + name_width, 0, -state_width, 0), slot_text(sheet, slot)
+        if self._warning(slot.name):
+            self.draw_text(painter, value_rect, f"⚠ {text}", "warning")
+        elif style.line == Qt.PenStyle.DotLine:
+            self.draw_text(painter, value_rect, text, style.tone)
+        else:
+            self.draw_text(painter, value_rect, text, "muted" if label and label.reason else None)

@@ -19,7 +19,8 @@ class HistoryDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(900, 440)
         events = desk.session.project.labels.history(desk.document.id)[::-1]
-        self.events = QTreeWidget(rootIsDecorated=False)
+        self.events = QTreeWidget()
+        self.events.setRootIsDecorated(False)
         self.events.setAccessibleName("History")
         self.events.setHeaderLabels(["When", "Who", "Field", "Action", "Before", "After", "Came from"])
         for event in events:

@@ -69,6 +69,7 @@ class LabelTab(QStackedWidget):
         self.documents.rows.clicked.connect(lambda: self.view.setFocus())
         self.view.desk.changed.connect(lambda: self.header.show_document(self.view.desk.document))
         self.view.desk.finished.connect(self.next_to_do)
+        self.view.desk.finished.connect(self.documents.rank)
         self.view.hints_changed.connect(self.hints_changed)
         session.stepped.connect(self._show_step)
 

@@ -6,6 +6,9 @@ from PySide6.QtCore import Qt
 
 from labeler.window.theme import Tone
 from schema.labels import Label
+from schema.sheet import Sheet, Slot
+from schema.suggestions import Suggestion
+from schema.table_sheet import TableSheet
 
 
 class Look(NamedTuple):
@@ -14,14 +17,46 @@ class Look(NamedTuple):
     line: Qt.PenStyle = Qt.PenStyle.DashLine
 
 
+_CHECKED = Look("✓ checked", "good", Qt.PenStyle.SolidLine)
+_TO_CHECK = Look("to check", "open")
+_SUGGESTED = Look("suggested", "suggested", Qt.PenStyle.DotLine)
+_EMPTY = Look("empty", "muted")
+
+
 def look(label: Label | None) -> Look:
     if label is None:
-        return Look("empty", "muted")
+        return _EMPTY
     if not label.checked:
-        return Look("to check", "open")
-    if label.places and not label.place_checked:
-        return Look("✓ value only", "good")
-    return Look("✓ checked", "good", Qt.PenStyle.SolidLine)
+        return _TO_CHECK
+    return _CHECKED if label.settled else Look("✓ value only", "good")
+
+
+def suggestion_look(suggestion: Suggestion) -> Look:
+    if suggestion.doubtful:
+        return Look("? doubtful", "warning", Qt.PenStyle.DotLine)
+    return _SUGGESTED._replace(state="from memory") if suggestion.from_memory else _SUGGESTED
+
+
+def slot_look(sheet: Sheet, slot: Slot) -> Look:
+    if sheet.is_table(slot):
+        table = sheet.tables[slot.name]
+        if table.label:
+            return _CHECKED if table.label.checked else _TO_CHECK
+        return _SUGGESTED if table.is_open else _EMPTY._replace(state="optional")
+    suggestion = sheet.suggestion(slot)
+    return suggestion_look(suggestion) if suggestion else look(sheet.label(slot))
+
+
+def slot_text(sheet: Sheet, slot: Slot) -> str:
+    return _table_text(sheet.tables[slot.name]) if sheet.is_table(slot) else value_text(sheet.shown(slot))
+
+
+def _table_text(table: TableSheet) -> str:
+    stored, proposed = len(table.stored), len(table.proposed)
+    if stored or proposed:
+        rows = f"{stored or proposed} row{'s' * ((stored or proposed) != 1)}"
+        return f"{rows}, {proposed} more proposed" if stored and proposed else rows
+    return "no rows" if table.label or table.suggests_no_rows else ""
 
 
 def value_text(label: Label | None) -> str:

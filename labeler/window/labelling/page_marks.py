@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 
 from labeler.window.canvas.marks import Mark
 from labeler.window.labelling.desk import Desk
-from labeler.window.labelling.looks import look
+from labeler.window.labelling.looks import slot_look
 from labeler.window.labelling.typing import Typing
 from labeler.window.theme import Tone
 
@@ -16,14 +16,21 @@ def page_marks(desk: Desk, typing: Typing) -> list[Mark]:
 
 
 def _labels(desk: Desk) -> Iterator[Mark]:
-    for slot in desk.sheet.slots:
-        if label := desk.sheet.label(slot):
-            style, current, badged = look(label), slot == desk.slot, set()
-            for index, place in enumerate(label.places):
-                if place.page == desk.page:
-                    badge = "" if place.printing in badged else str(desk.sheet.number(slot))
-                    badged.add(place.printing)
-                    yield Mark(place.box, style.tone, style.line, badge, slot, index, current, movable=current)
+    sheet, badged = desk.sheet, set()
+    row_numbers = {row.id: at for table in sheet.tables.values() for at, row in enumerate(table.rows, 1)}
+    for slot in sheet.slots:
+        if not (label := sheet.shown(slot)):
+            continue
+        style, current = slot_look(sheet, slot), slot == desk.slot
+        if current and label.test and (cell := label.test.cell) and cell.page == desk.page:
+            yield Mark(cell.box, "muted", Qt.PenStyle.DashDotLine, outer=True)
+        for index, place in enumerate(label.places):
+            if place.page == desk.page:
+                number = f"{sheet.number(slot)}.{row_numbers[slot.row]}" if slot.row else str(sheet.number(slot))
+                badge = "" if (number, place.printing) in badged else number + "?" * (style.tone == "warning")
+                badged.add((number, place.printing))
+                in_current_row = bool(slot.row and desk.slot and slot[:2] == desk.slot[:2])
+                yield Mark(place.box, style.tone, style.line, badge, slot, index, current or in_current_row, current)
     for place in desk.drawn:
         if place.page == desk.page:
             yield Mark(place.box, "open", Qt.PenStyle.DashLine, current=True)

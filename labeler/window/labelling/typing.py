@@ -39,11 +39,8 @@ class Typing(QObject):
         self.text, self._mending = text, mending
         pages = desk.session.words.of_document(desk.document)
         self.matches = search(desk.sheet.schema, field, pages, text) if text.strip() else []
-        stays = (
-            self.infers
-            or desk.drawn
-            or (desk.label and desk.label.places and (mending or desk.label.state == "inferred"))
-        )
+        old = desk.shown if mending else desk.label
+        stays = self.infers or desk.drawn or (old and old.places and (mending or old.state == "inferred"))
         self._choose(0 if self.matches and not stays else None)
 
     def _words_arrived(self, document_id: int, _page: int) -> None:
@@ -66,7 +63,8 @@ class Typing(QObject):
             return None
         if self.match and not as_typed:
             return gestures.picked(desk.sheet.schema, field, None, self.match)
-        places = desk.drawn or (desk.label.places if desk.label else ())
+        old = desk.shown if self._mending else desk.label
+        places = desk.drawn or (old.places if old else ())
         return gestures.typed(desk.sheet.schema, field, desk.label, self.text, places)
 
     def take(self, *, as_typed: bool = False, inferred: bool = False) -> bool:

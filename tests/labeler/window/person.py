@@ -39,8 +39,9 @@ def receipt_lines(number):
     return ["Corner Bakery", f"Date: {number + 12} March 2026", "Bread 4.50", f"Total:${number}9.00", "Thank you"]
 
 
-def make_project(folder, files, schema=SCHEMA):
+def make_project(folder, files, schema=SCHEMA, suggestions="off"):
     with Project.create(folder, schema) as project:
+        project.database.set_setting("suggestions", suggestions)
         assert not add_files(project, files).failed
     return folder
 

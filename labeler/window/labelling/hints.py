@@ -1,0 +1,41 @@
+"""The keys that matter at this moment, for the status bar."""
+
+from labeler.window.labelling.desk import Desk
+
+_MODES = {
+    "box": ("Drag a box for this value", "Shift+drag: one more box", "Esc: never mind"),
+    "test": ("Click the new test's value or checkbox, or drag round it", "Esc: never mind"),
+    "cell": ("Drag round the cell or form field that the value sits in", "Esc: never mind"),
+}
+
+
+def key_hints(desk: Desk, *, typing: bool) -> str:
+    return "     ".join(_hints(desk, typing))
+
+
+def _hints(desk: Desk, typing: bool) -> tuple[str, ...]:
+    slot, sheet = desk.slot, desk.sheet
+    if typing:
+        return "Enter: take it", "↑ ↓: other matches", "Shift+Enter: as typed", "Alt+Enter: inferred", "Esc: stop"
+    if desk.mode in _MODES:
+        return _MODES[desk.mode]
+    if slot is None:
+        return "T: add a test", "G: draw a table's grid", "A, D: previous, next document", "?: keys"
+    if slot.row:
+        return (
+            "Enter: check the row",
+            "Click: pick this cell",
+            "Arrows: cells",
+            "N: empty",
+            "X: delete the row",
+            "G: grid",
+        )
+    if not any(map(sheet.is_open, sheet.slots)):
+        return "All checked", "Enter: next document to do", "A, D: previous, next", "T: add a test", "?: keys"
+    if desk.table:
+        return "Enter: these are all the rows", "N: no more rows", "G: draw a grid", "Ctrl+Enter: finish", "?: keys"
+    if sheet.suggestion(slot):
+        return "Enter: accept", "S: next suggestion", "Click or drag: pick", "E: type", "N: not printed", "?: keys"
+    if desk.field and desk.field.kind == "checkbox":
+        return "Click the checkbox", "Y: tick or untick", "Enter: check", "Ctrl+Enter: finish", "?: keys"
+    return "Click or drag: pick", "E: type", "Enter: check", "N: not printed", "Ctrl+Enter: finish", "?: keys"

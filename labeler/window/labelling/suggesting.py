@@ -1,0 +1,114 @@
+"""Keeps the open document's suggestions fresh, without ever changing the one that a person is looking at."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSizePolicy, QWidget
+
+from labeler.window.labelling.desk import Desk
+from labeler.window.session import Session
+from labeler.window.suggester import LEARNED, OFF, RUN_PREFIX, Request
+from labeler.window.widgets import Text
+from schema.suggestions import Suggestions
+
+
+class Suggesting(QObject):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._desk = desk
+        self._request: Request | None = None
+        session = desk.session
+        for signal in (desk.opened, session.schema_changed, session.suggester.source_changed):
+            signal.connect(self._start_over)
+        session.suggester.caught_up.connect(self._ask)
+        session.words.arrived.connect(self._words_arrived)
+        desk.edited.connect(self._edited)
+
+    def _start_over(self) -> None:
+        desk = self._desk
+        if desk.sheet.suggestions != Suggestions():
+            desk.show_sheet(replace(desk.sheet, suggestions=Suggestions()))
+        self._ask()
+
+    def _words_arrived(self, document_id: int, page: int) -> None:
+        desk = self._desk
+        if desk.document and desk.document.id == document_id and not desk.awaits_suggestions:
+            self._ask()
+
+    def _edited(self, names: list[str]) -> None:
+        if not self._desk.sheet.tables.keys().isdisjoint(names):
+            self._ask(even_if_checked=True)
+
+    def _ask(self, *, even_if_checked: bool = False) -> None:
+        desk = self._desk
+        if self._request:
+            self._request.cancel()
+        document, suggester = desk.document, desk.session.suggester
+        wanted = even_if_checked or (document is not None and document.progress.status != "checked")
+        desk.awaits_suggestions = wanted and suggester.source != OFF
+        self._request = suggester.request(document, self._arrived) if document and desk.awaits_suggestions else None
+
+    def _arrived(self, new: Suggestions) -> None:
+        desk = self._desk
+        desk.awaits_suggestions = False
+        slot, old = desk.slot, desk.sheet.suggestions
+        seen = desk.sheet.suggestion(slot) if slot else None
+        if slot and seen and slot.name in old.fields:
+            new = new.but(fields={**new.fields, slot.name: old.fields[slot.name]})
+        sheet = replace(desk.sheet, suggestions=new)
+        if slot and seen and desk.table:
+            rows = sheet.tables[slot.name].keeping(desk.table.row(slot.row))
+            sheet = replace(sheet, suggestions=new.but(tables={**new.tables, slot.name: rows}))
+        desk.show_sheet(sheet)
+        if slot and not seen and (suggestion := sheet.suggestion(slot)):
+            desk.show_places(suggestion.label.places)
+
+    def cycle(self, by: int) -> None:
+        desk = self._desk
+        sheet, slot = desk.sheet, desk.slot
+        if slot is None or not sheet.suggestions.fields.get(slot.name):
+            if not (sheet.suggestions.fields or desk.awaits_suggestions):
+                self._ask(even_if_checked=True)
+            waiting = "The suggestions are on their way." if desk.awaits_suggestions else "Nothing is suggested here."
+            desk.session.said.emit(waiting)
+            return
+        choice = sheet.choices.get(slot.name, 0) + by if sheet.suggestion(slot) else 0
+        desk.sheet = replace(sheet, choices={slot.name: choice})
+        desk.show_places(desk.shown.places if desk.shown else ())
+
+
+class SourceBar(QWidget):
+    """Chooses where suggestions come from."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.sources = QComboBox()
+        self.sources.setAccessibleName("Source of suggestions")
+        self.sources.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.sources.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.sources.activated.connect(self._choose)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(10, 3, 8, 3)
+        row.addWidget(Text("Suggestions", "muted"))
+        row.addWidget(self.sources, 1)
+        for signal in (session.runs_changed, session.suggester.taught_changed, session.suggester.source_changed):
+            signal.connect(self._fill)
+        self._fill()
+
+    def _choose(self, index: int) -> None:
+        source = self.sources.itemData(index)
+        self._session.write(lambda _: self._session.suggester.choose_source(source))
+
+    def _fill(self) -> None:
+        if self.sources.view().isVisible():
+            return
+        suggester = self._session.suggester
+        learned = f"Learned from {suggester.taught:,} document{'s' * (suggester.taught != 1)}"
+        learned = learned if suggester.taught else "Rules, until documents are checked"
+        self.sources.clear()
+        self.sources.addItem(f"Learning, {suggester.untaught:,} to go" if suggester.untaught else learned, LEARNED)
+        for name in self._session.project.runs.names():
+            self.sources.addItem(f"From the run {name}", RUN_PREFIX + name)
+        self.sources.addItem("None", OFF)
+        self.sources.setCurrentIndex(self.sources.findData(suggester.source))

@@ -1,0 +1,139 @@
+"""A table's rows, under the fields."""
+
+from collections.abc import Callable
+from html import escape
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
+from PySide6.QtGui import QAction, QFont
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QHeaderView, QSizePolicy, QTableView, QVBoxLayout, QWidget
+
+from labeler.window.labelling.desk import Desk
+from labeler.window.labelling.looks import slot_look, value_text
+from labeler.window.rows import Index
+from labeler.window.theme import colour
+from labeler.window.widgets import Text, tool_button
+from schema.sheet import Slot
+from schema.table_sheet import TableSheet
+
+_ROLE = Qt.ItemDataRole
+_WIDEST_COLUMN = 150
+
+
+class _Cells(QAbstractTableModel):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._desk = desk
+        self.table: TableSheet | None = None
+
+    def slot(self, index: Index) -> Slot:
+        assert self.table
+        definition = self.table.definition
+        return Slot(definition.name, self.table.rows[index.row()].id, definition.columns[index.column()].name)
+
+    def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
+        return len(self.table.rows) if self.table else 0
+
+    def columnCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
+        return len(self.table.definition.columns) if self.table else 0
+
+    def data(self, index: Index, role: int = _ROLE.DisplayRole) -> Any:
+        desk, slot = self._desk, self.slot(index)
+        if role in (_ROLE.DisplayRole, _ROLE.ToolTipRole):
+            text, warning = value_text(desk.sheet.shown(slot)), desk.warnings.get(slot, "")
+            if role == _ROLE.ToolTipRole:
+                return f"<p>{escape(text)}</p><p>{escape(warning)}</p>" if text else None
+            return f"⚠ {text}" if warning else text
+        if role == _ROLE.ForegroundRole and (slot in desk.warnings or desk.sheet.is_open(slot)):
+            return colour("warning" if slot in desk.warnings else slot_look(desk.sheet, slot).tone)
+        if role == _ROLE.BackgroundRole and desk.slot and slot[:2] == desk.slot[:2]:
+            return colour("open", 75 if slot == desk.slot else 28)
+        if role == _ROLE.FontRole and desk.sheet.suggestion(slot):
+            font = QFont()
+            font.setItalic(True)
+            return font
+        if role == _ROLE.TextAlignmentRole and (field := desk.sheet.field(slot)) and field.kind in ("money", "number"):
+            return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        return None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _ROLE.DisplayRole) -> Any:
+        if role != _ROLE.DisplayRole or not (table := self.table):
+            return None
+        if orientation == Qt.Orientation.Horizontal:
+            return table.definition.columns[section].name
+        row = table.rows[section]
+        sign = "?" if row.id in table.proposed else "○" if table.row_is_open(row.id) else "✓"
+        return f"{section + 1} {sign}" if row.cells else "+"
+
+
+class TablePanel(QWidget):
+    """Shows the table that the person is in, or was in last."""
+
+    def __init__(self, desk: Desk, action: Callable[[str], QAction]) -> None:
+        super().__init__()
+        self._desk, self._cells = desk, _Cells(desk)
+        self.table_name = ""
+        self.title, self.grid = Text(bold=True), QTableView()
+        self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        grid = self.grid
+        grid.setModel(self._cells)
+        grid.setAccessibleName("Rows")
+        grid.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        grid.setSelectionMode(QTableView.SelectionMode.NoSelection)
+        grid.setFrameShape(QFrame.Shape.NoFrame)
+        grid.setWordWrap(False)
+        grid.setCornerButtonEnabled(False)
+        grid.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        grid.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        grid.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
+        grid.horizontalHeader().setMaximumSectionSize(_WIDEST_COLUMN * 3)
+        grid.clicked.connect(lambda index: desk.select(self._cells.slot(index)))
+        heading = QHBoxLayout()
+        heading.setContentsMargins(10, 2, 6, 2)
+        heading.setSpacing(0)
+        heading.addWidget(self.title, 1)
+        for caption, name in (("Draw grid", "draw_grid"), ("Delete row", "delete_row"), ("No more rows", "no_rows")):
+            heading.addWidget(tool_button(caption, action(name), flat=True))
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addLayout(heading)
+        column.addWidget(grid)
+
+    def refresh(self) -> None:
+        desk, cells = self._desk, self._cells
+        tables = desk.sheet.tables if desk.document else {}
+        table = desk.table or tables.get(self.table_name) or next(iter(tables.values()), None)
+        self.table_name = table.definition.name if table else ""
+        self.setVisible(table is not None)
+        self.title.say(self.table_name)
+        if table is not cells.table:
+            position = self.grid.verticalScrollBar().value()
+            cells.beginResetModel()
+            cells.table = table
+            cells.endResetModel()
+            self._fit_columns()
+            self.grid.verticalScrollBar().setValue(position)
+        if table and (slot := desk.slot) and slot.row:
+            names = [column.name for column in table.definition.columns]
+            self.grid.scrollTo(cells.index(table.rows.index(table.row(slot.row)), names.index(slot.column)))
+        self.grid.viewport().update()
+
+    def _fit_columns(self) -> None:
+        """Text columns take the room that the others leave. Columns that no row uses are narrow."""
+        if not (table := self._cells.table):
+            return
+        advance, columns = self.fontMetrics().horizontalAdvance, table.definition.columns
+        values = [[value_text(row.cells.get(column.name)) for row in table.rows[:40]] for column in columns]
+        widths = [
+            min(_WIDEST_COLUMN, max(min(advance(column.name), 66 if any(texts) else 46), *map(advance, texts)) + 14)
+            for column, texts in zip(columns, values, strict=True)
+        ]
+        spare = self.grid.viewport().width() - sum(widths)
+        wide = next((at for at, column in enumerate(columns) if column.kind == "text"), 0)
+        widths[wide] = max(min(widths[wide], 100), widths[wide] + spare)
+        for at, width in enumerate(widths):
+            self.grid.setColumnWidth(at, width)
+
+    def resizeEvent(self, event: Any) -> None:
+        self._fit_columns()

@@ -1,0 +1,135 @@
+"""The window's side of learning. The model lives in a worker of its own, so nothing here waits for it."""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from evaluation.learning import service
+from labeler.window.jobs import Relay
+from labeler.window.pages import Words
+from projects.project import Project
+from projects.workers import Workers
+from schema.documents import Document
+from schema.suggestions import Suggestions
+
+LEARNED, OFF = "learned", "off"
+RUN_PREFIX = "run:"
+_SETTING = "suggestions"
+_SECONDS = 300
+
+
+@dataclass(eq=False)
+class Request:
+    document: Document
+    then: Callable[[Suggestions], object]
+    task: Future[Any] | None = None
+    cancelled: bool = False
+
+    def cancel(self) -> None:
+        self.cancelled = True
+        if self.task:
+            self.task.cancel()
+
+
+class Suggester(QObject):
+    source_changed = Signal()
+    taught_changed = Signal()
+    caught_up = Signal()
+    """After a backlog of checked documents, so suggestions made before it are worth asking for again."""
+    failed = Signal(str)
+
+    def __init__(self, project: Project, words: Words, parent: QObject) -> None:
+        super().__init__(parent)
+        self._project, self._words = project, words
+        self._relay = Relay(self)
+        self._worker = Workers(1)
+        self._waiting: list[Request] = []
+        self._teaching: Future[Any] | None = None
+        self._closed = False
+        self.taught = self.untaught = 0
+        self._rested = QTimer(self, singleShot=True, interval=400)
+        self._rested.timeout.connect(self._teach)
+        words.arrived.connect(self._submit_ready)
+
+    @property
+    def source(self) -> str:
+        """`LEARNED`, `OFF`, or `RUN_PREFIX` and a run's name."""
+        source = self._project.database.setting(_SETTING) or LEARNED
+        gone = source.startswith(RUN_PREFIX) and not self._project.runs.named(source.removeprefix(RUN_PREFIX))
+        return LEARNED if gone else source
+
+    def choose_source(self, source: str) -> None:
+        self._project.database.set_setting(_SETTING, source)
+        self.source_changed.emit()
+
+    def request(self, document: Document, then: Callable[[Suggestions], object]) -> Request:
+        """Calls `then` later, in the window's thread, unless the request is cancelled first."""
+        self._waiting.append(request := Request(document, then))
+        self._submit_ready()
+        return request
+
+    def _submit_ready(self) -> None:
+        source, waiting, self._waiting = self.source, self._waiting, []
+        for request in waiting:
+            if request.cancelled or self._closed:
+                continue
+            if source == OFF:
+                self._relay.later(lambda request=request: self._deliver(request, Suggestions()))  # type: ignore[misc]
+            elif self._words.need(request.document):
+                self._submit(request, "" if source == LEARNED else source.removeprefix(RUN_PREFIX))
+            else:
+                self._waiting.append(request)
+
+    def _submit(self, request: Request, run: str) -> None:
+        request.task = self._worker.submit(
+            service.suggest, self._project.folder, request.document.id, run, timeout=_SECONDS
+        )
+        self._relay.when_done(request.task, lambda done: self._deliver(request, self._result(done) or Suggestions()))
+        if self._teaching is None:
+            self.teach_soon()
+
+    def _deliver(self, request: Request, suggestions: Suggestions) -> None:
+        if not (request.cancelled or self._closed):
+            request.then(suggestions)
+
+    def _result(self, future: Future[Any]) -> Any:
+        try:
+            return future.result()
+        except Exception as error:
+            if not self._closed:
+                self.failed.emit(f"No suggestions: {error}")
+            return None
+
+    def teach_soon(self) -> None:
+        self._rested.start()
+
+    def _teach(self) -> None:
+        if self._closed or self.source != LEARNED:
+            return
+        if self._teaching and not self._teaching.done():
+            self.teach_soon()
+            return
+        self._teaching = self._worker.submit(service.catch_up, self._project.folder, priority=2, timeout=_SECONDS)
+        self._relay.when_done(self._teaching, self._taught)
+
+    def _taught(self, future: Future[Any]) -> None:
+        if (state := self._result(future)) is None or self._closed:
+            return
+        had_backlog = self.untaught or state.taught > self.taught + 1
+        self.taught, self.untaught = state
+        self.taught_changed.emit()
+        if self.untaught:
+            self._teach()
+        elif had_backlog:
+            self.caught_up.emit()
+
+    def teaching_order(self, ids: list[int], then: Callable[[list[int]], object]) -> None:
+        task = self._worker.submit(service.teaching_order, self._project.folder, ids, priority=1, timeout=_SECONDS)
+        self._relay.when_done(task, lambda done: None if self._closed else then(self._result(done) or ids))
+
+    def close(self) -> None:
+        self._closed = True
+        self._worker.close()
