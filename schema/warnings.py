@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from functools import lru_cache
 from typing import NamedTuple
 
 from schema.fields import FieldDef, Schema
 from schema.flows import flow_of
 from schema.geometry import Box
 from schema.labels import Label, Place, Truth
+from schema.layout import per_page
 from schema.normalise import Value, amount, find_spans, normalise
 from schema.picking import pick, words_in
 from schema.sums import Balance, truth_balances
@@ -93,19 +93,6 @@ def _blamed(balance: Balance, truth: Truth) -> Iterator[Warning]:
             yield Warning(term.field.name, "", "", text)
 
 
-class _Page:
-    """A page's words as a cache key. Hashing them all would cost more than the cache saves."""
-
-    def __init__(self, words: PageWords) -> None:
-        self.words = words
-
-    def __hash__(self) -> int:
-        return id(self.words)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Page) and other.words is self.words
-
-
 class _Boxed(NamedTuple):
     indices: tuple[int, ...]
     text: str
@@ -113,16 +100,24 @@ class _Boxed(NamedTuple):
     """Without the words that the box cuts through."""
 
 
-@lru_cache(maxsize=2048)
-def _boxed(page: _Page, box: Box) -> _Boxed:
-    indices = words_in(page.words, box)
-    upright, words = box.turned(page.words.turn), page.words.upright.words
+@per_page
+def _known(page: PageWords) -> dict[Box, _Boxed]:
+    """An edit changes one box, so the words in the others are looked up once."""
+    return {}
+
+
+def _boxed(page: PageWords, box: Box) -> _Boxed:
+    if box in (known := _known(page)):
+        return known[box]
+    indices = words_in(page, box)
+    upright, words = box.turned(page.turn), page.upright.words
 
     def is_inside(word: Box) -> bool:
         return min(word.right, upright.right) - max(word.left, upright.left) >= _MOSTLY * word.width
 
     core = " ".join(words[index].text for index in indices if is_inside(words[index].box))
-    return _Boxed(tuple(indices), clean(flow_of(page.words, indices).text), core)
+    known[box] = _Boxed(tuple(indices), clean(flow_of(page, indices).text), core)
+    return known[box]
 
 
 def _other_words(schema: Schema, field: FieldDef, label: Label, value: Value, pages: Sequence[PageWords]) -> str:
@@ -134,7 +129,7 @@ def _other_words(schema: Schema, field: FieldDef, label: Label, value: Value, pa
     for places in printings.values():
         if any(place.page not in by_number for place in places):
             continue
-        boxes = [(by_number[place.page], _boxed(_Page(by_number[place.page]), place.box)) for place in places]
+        boxes = [(by_number[place.page], _boxed(by_number[place.page], place.box)) for place in places]
         if all(boxed.text for _, boxed in boxes) and not _agrees(schema, field, value, boxes):
             return " ".join(boxed.text for _, boxed in boxes)
     return ""

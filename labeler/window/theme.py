@@ -3,6 +3,7 @@
 from typing import Literal
 
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
+from PySide6.QtWidgets import QApplication
 
 Tone = Literal["good", "open", "suggested", "warning", "bad", "muted"]
 
@@ -52,3 +53,7 @@ def apply_theme(dark: bool) -> None:
     for role in (_ROLE.Text, _ROLE.WindowText, _ROLE.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, role, QColor(_PALETTE[_ROLE.PlaceholderText][dark]))
     QGuiApplication.setPalette(palette)
+    # Fusion outlines a check box in a darker shade of the window's colour, which a dark window hasn't got.
+    palette.setColor(_ROLE.Window, QColor("#c8ccd4"))
+    for ticked in ("QCheckBox", "QRadioButton"):
+        QApplication.setPalette(palette, ticked)

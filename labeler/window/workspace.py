@@ -14,6 +14,12 @@ if TYPE_CHECKING:
     from labeler.window.evaluate.panel import EvaluatePanel
 
 
+def _by_field_tab(session: Session) -> QWidget:
+    from labeler.window.by_field.tab import ByFieldTab
+
+    return ByFieldTab(session)
+
+
 def _evaluate_panel(session: Session) -> "EvaluatePanel":
     from labeler.window.evaluate.panel import EvaluatePanel
 
@@ -21,7 +27,7 @@ def _evaluate_panel(session: Session) -> "EvaluatePanel":
 
 
 # Made when first shown, so that they cost nothing at launch.
-_LATER_TABS: dict[str, Callable[[Session], QWidget]] = {"Evaluate": _evaluate_panel}
+_LATER_TABS: dict[str, Callable[[Session], QWidget]] = {"Check by field": _by_field_tab, "Evaluate": _evaluate_panel}
 TABS = ("Label", *_LATER_TABS)
 
 

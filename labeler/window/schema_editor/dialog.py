@@ -22,6 +22,8 @@ from PySide6.QtWidgets import (
 from labeler.window.schema_editor.draft import Draft, Part
 from labeler.window.schema_editor.form import PartForm
 from labeler.window.schema_editor.losses import LossDialog, cost
+from labeler.window.schema_editor.misfits import misfit_note
+from labeler.window.schema_editor.sums import SumsForm
 from labeler.window.session import Session
 from labeler.window.theme import colour
 from labeler.window.widgets import Text, button, confirm
@@ -81,6 +83,7 @@ class SchemaEditor(QDialog):
         grid = QGridLayout()
         for at, each in enumerate((add_field, add_table, self._add_column, self._up, self._down, self._remove)):
             grid.addWidget(each, *divmod(at, 3))
+        grid.addWidget(button("Sums", self._show_sums, "Amounts that should add up"), 2, 0)
         side = QVBoxLayout()
         side.addWidget(self.tree)
         side.addLayout(grid)
@@ -89,6 +92,7 @@ class SchemaEditor(QDialog):
     def _form_side(self) -> QVBoxLayout:
         self._scroll = QScrollArea(widgetResizable=True)
         self.problem = Text(tone="bad", wrap=True)
+        self.misfits = Text(tone="warning", wrap=True)
         self.trial = QLineEdit(placeholderText="As a document prints it")
         self.trial.setAccessibleName("Try a value")
         self.trial.textChanged.connect(self._try)
@@ -102,6 +106,7 @@ class SchemaEditor(QDialog):
         side = QVBoxLayout()
         side.addWidget(self._scroll, 1)
         side.addWidget(self.problem)
+        side.addWidget(self.misfits)
         side.addWidget(self._trying)
         return side
 
@@ -125,6 +130,10 @@ class SchemaEditor(QDialog):
         self.part = next((part for part, each in self._items.items() if each is item), self.draft.root)
         self.form = PartForm(self.part)
         self.form.edited.connect(self._refresh)
+        if self.part is self.draft.root:
+            self.sums = SumsForm(self.draft)
+            self.sums.edited.connect(self._refresh)
+            self.form.add_section(self.sums)
         self._scroll.setWidget(self.form)
         self.form.show()
         previous: QWidget = self._remove
@@ -147,6 +156,9 @@ class SchemaEditor(QDialog):
             )
         self.problem.say(self._problems.get(self.part, ""), "bad")
         self.problem.setVisible(self.part in self._problems)
+        sound = self.part.model is FieldDef and self.part not in self._problems
+        self.misfits.say(misfit_note(self._session.project, self.draft, self.part) if sound else "", "warning")
+        self.misfits.setVisible(bool(self.misfits.text()))
         self.message.say("" if self.draft.root.children else "Add a field for each value that you want to label.")
         self._add_column.setEnabled(self._table is not None)
         self._up.setEnabled(self.draft.can_move(self.part, -1))
@@ -179,6 +191,10 @@ class SchemaEditor(QDialog):
             name.setFocus()
             name.selectAll()
 
+    def _show_sums(self) -> None:
+        self.tree.setCurrentItem(self._items[self.draft.root])
+        self.sums.add.setFocus()
+
     def _move(self, step: int) -> None:
         self.draft.move(self.part, step)
         self._list(self.part)
@@ -194,8 +210,10 @@ class SchemaEditor(QDialog):
                 return
             self._given_up.add(loss)
         parts = list(self.draft.parts())
-        self.draft.remove(part)
+        about_sums = self.draft.remove(part)
         self._list(parts[parts.index(part) - 1])
+        if about_sums:
+            self.message.say(" ".join(about_sums), "warning")
 
     def _load(self) -> None:
         path, _ = QFileDialog.getOpenFileName(self, "Load a schema", "", SCHEMA_FILES)

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
+from projects.store.by_field import Target
 from schema.errors import Refusal, explain
-from schema.fields import FieldDef, Kind, Schema, TableDef
+from schema.fields import FieldDef, Kind, Schema, SumDef, TableDef
 from schema.model import Model
 from schema.renames import Renames
 
@@ -35,6 +36,8 @@ class Part:
     saved_as: str | None = None
     """The name that its labels are stored under."""
     children: "list[Part]" = field(default_factory=list)
+    sums: "list[Sum]" = field(default_factory=list)
+    """The schema's own."""
     _set_aside: dict[str, Any] = field(default_factory=dict)
 
     @property
@@ -46,6 +49,11 @@ class Part:
         if self.parent is None:
             return "schema"
         return "table" if self.model is TableDef else "column" if self.parent.model is TableDef else "field"
+
+    @property
+    def title(self) -> str:
+        """As a sum writes it."""
+        return f"{self.parent.name}.{self.name}" if self.parent and self.noun == "column" else self.name
 
     @property
     def siblings(self) -> "list[Part]":
@@ -80,6 +88,7 @@ class Part:
         if self.model is Schema:
             members["fields"] = [part.build() for part in self.children if part.model is FieldDef]
             members["tables"] = [part.build() for part in self.children if part.model is TableDef]
+            members["sums"] = [each.members() for each in self.sums]
         elif self.model is TableDef:
             members["columns"] = [part.build() for part in self.children]
         return self.model.model_validate(members)
@@ -95,6 +104,8 @@ class Part:
             return "A table needs at least one column."
         if self.model is FieldDef and "" in self.get("aliases"):
             return "An alias needs the value that it stands for."
+        if empty := next((each for each in self.sums if not each.parts), None):
+            return f"The sum for {empty.total.title} needs at least one part."
         if any(child.problem() for child in self.children):
             return ""
         try:
@@ -102,6 +113,23 @@ class Part:
         except ValidationError as error:
             return explain(error)
         return ""
+
+
+@dataclass(eq=False)
+class Sum:
+    """It holds the parts themselves, so it follows their renames."""
+
+    total: Part
+    parts: dict[Part, bool]
+    """Whether each is taken off."""
+    tolerance: str = ""
+
+    def members(self) -> dict[str, Any]:
+        parts = [f"-{part.title}" if minus else part.title for part, minus in self.parts.items()]
+        return {"total": self.total.title, "parts": parts, "tolerance": self.tolerance.replace(",", ".").strip() or 0}
+
+    def __str__(self) -> str:
+        return str(SumDef.model_construct(**self.members()))
 
 
 class Gone(NamedTuple):
@@ -139,9 +167,32 @@ class Draft:
     def add_column(self, table: Part, beside: Part | None = None) -> Part:
         return _insert(table, FieldDef, "column", beside)
 
-    def remove(self, part: Part) -> None:
-        if part.parent:
-            part.parent.children.remove(part)
+    def amounts(self) -> list[Part]:
+        """The fields and columns that a sum can use."""
+        return [part for part in self.parts() if part.model is FieldDef and part.get("kind") in ("money", "number")]
+
+    def remove(self, part: Part) -> list[str]:
+        """Also takes it out of the sums, and says what became of them."""
+        if not part.parent:
+            return []
+        part.parent.children.remove(part)
+        gone, said = {part, *part.children}, []
+        for each in [each for each in self.root.sums if gone & {each.total, *each.parts}]:
+            before = str(each)
+            each.parts = {other: minus for other, minus in each.parts.items() if other not in gone}
+            if each.total in gone or not each.parts:
+                self.root.sums.remove(each)
+                said.append(f"The sum {before} went with it.")
+            else:
+                said.append(f"The sum {before} is now {each}.")
+        return said
+
+    def retyped(self, part: Part) -> Target | None:
+        """Where its labels are stored, if its kind or its choices differ from those saved."""
+        saved = _named(self._saved(part.parent), part.saved_as, FieldDef) if part.parent and part.saved_as else None
+        if not (saved and saved.parent) or all(saved.get(member) == part.get(member) for member in ("kind", "choices")):
+            return None
+        return Target(saved.parent.name, saved.name) if saved.noun == "column" else Target(saved.name)
 
     def can_move(self, part: Part, step: int) -> bool:
         return 0 <= part.siblings.index(part) + step < len(part.siblings)
@@ -166,7 +217,7 @@ class Draft:
 
     @property
     def changed(self) -> bool:
-        return bool(self.problems() or self.renames()) or self.schema() != self.saved
+        return bool(self.problems() or self.renames()) or self.schema() != self._as_saved.build()
 
     def renames(self) -> Renames:
         tables = [part for part in self.root.children if part.saved_as and part.children]
@@ -223,9 +274,17 @@ class Draft:
 
 
 def _part(model: Model, parent: Part | None = None) -> Part:
-    part = Part(type(model), {name: value for name, value in model if name not in _PARTS}, parent)
+    part = Part(type(model), {name: value for name, value in model if name not in (*_PARTS, "sums")}, parent)
     part.children = [_part(child, part) for name in _PARTS for child in getattr(model, name, ())]
+    if isinstance(model, Schema):
+        part.sums = [_sum(model, rule, part) for rule in model.sums]
     return part
+
+
+def _sum(schema: Schema, rule: SumDef, root: Part) -> Sum:
+    parts = {part.title: part for child in root.children for part in (child, *child.children)}
+    total, *terms = filter(None, map(schema.term, (rule.total, *rule.parts)))
+    return Sum(parts[total.title], {parts[term.title]: term.minus for term in terms}, str(rule.tolerance or ""))
 
 
 def _named(parent: Part | None, name: str, model: type[Model]) -> Part | None:

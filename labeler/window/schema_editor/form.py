@@ -52,6 +52,9 @@ class PartForm(QWidget):
                 self.controls[member] = widget
         self._show_what_applies()
 
+    def add_section(self, section: QWidget) -> None:
+        self._rows.addRow(section)
+
     def _set(self, member: str, value: Any) -> None:
         self._part.set(member, value)
         if member == "kind":

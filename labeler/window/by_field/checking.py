@@ -1,0 +1,148 @@
+"""What a person does to the tiles. Nothing is checked that wasn't on the screen."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import groupby
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QLineEdit
+
+from labeler.window.by_field.grid import TileGrid
+from labeler.window.by_field.items import Item, changes
+from labeler.window.by_field.listing import Listing
+from labeler.window.session import Session
+from schema import gestures
+from schema.fields import Reason
+from schema.labels import Changes, Label
+from schema.normalise import normalise
+
+Make = Callable[[Item, str], Label]
+"""An item's new label, given the person's name."""
+
+
+class Checking(QObject):
+    typing_changed = Signal()
+
+    def __init__(self, session: Session, listing: Listing, grid: TileGrid) -> None:
+        super().__init__(grid)
+        self._session, self._listing, self._grid = session, listing, grid
+        self._say = session.said.emit
+        self.typing: Item | None = None
+        """The item whose value is being corrected, as it was when that began."""
+        self.box = QLineEdit(grid.viewport())
+        self.box.setAccessibleName("Value")
+        self.box.hide()
+        grid.changed.connect(self._follow_tile)
+
+    def _shown_item(self) -> Item | None:
+        grid = self._grid
+        if grid.tile is None:
+            grid.select(grid.index)
+            self._say("The current tile was out of view, so nothing was changed. Here it is.")
+        elif grid.tile.item is None:
+            self._move_on()
+        elif not grid.tile.shown:
+            self._say("Its picture isn't there yet, so nothing was changed. O opens the page.")
+        else:
+            return grid.tile.item
+        return None
+
+    def _save(self, items: Sequence[Item], make: Make, action: str) -> bool:
+        """The items are of one document."""
+        first = items[0]
+
+        def made(who: str) -> Changes:
+            return changes(first.truth, first.target, {item.row: make(item, who) for item in items})
+
+        return self._session.edit(first.document.id, first.truth, made, action)
+
+    def _move_on(self) -> None:
+        last = self._grid.index == len(self._listing.spots) - 1
+        self._say("That was the last. F5 lists what is left, and D goes to the next field." if last else "")
+        self._grid.select(self._grid.index + 1, to_top=True)
+
+    def check(self, *, place: bool = True) -> None:
+        if not (item := self._shown_item()):
+            return
+        if self.typing:
+            self._take_typed(self.typing, place)
+        elif item.label is None and item.waiting:
+            self._say("Its suggestion isn't there yet. E types the value.")
+        elif item.label is None:
+            self.start_typing()
+        elif self._save([item], partial(Item.checked_by, place=place), "check" if item.stored else "accept"):
+            self._move_on()
+
+    def check_screen(self) -> None:
+        grid = self._grid
+        tiles = [tile for _, tile in sorted(grid.tiles.items()) if tile.item]
+        ready = [tile.item for tile in tiles if tile.item and tile.item.label and tile.shown and tile.tells_all]
+        done = {item.spot for item in ready}
+        left = [tile.item.spot for tile in tiles if tile.item and tile.item.spot not in done and tile.item.is_open]
+        for _, group in groupby(ready, key=lambda item: item.document.id):
+            if not self._save(list(group), Item.checked_by, "check"):
+                return
+        if left:
+            grid.select(min(map(self._listing.index_near, left)))
+            self._say(f"Checked {len(ready)}, and left {len(left)} with no value, or not shown in full.")
+        else:
+            grid.select(grid.first + grid.rows * grid.columns, to_top=True)
+            self._say(f"Checked {len(ready)}.")
+
+    def uncheck(self) -> None:
+        if (item := self._shown_item()) and (label := item.stored):
+            self._save([item], lambda _item, _who: label.but(checks=()), "uncheck")
+
+    def mark_absent(self, reason: Reason) -> None:
+        if not ((field := self._listing.field) and (item := self._shown_item())):
+            return
+        if reason not in field.absent:
+            allowed = " or ".join(each.replace("_", " ") for each in field.absent)
+            rule = f"may only be absent as {allowed}" if allowed else "may not be absent"
+            self._say(f"By the schema, {field.name} {rule}. File > Edit schema changes that.")
+        elif self._save([item], lambda _, who: Label.absent(reason).checked_by(who), "mark absent"):
+            self._move_on()
+
+    def start_typing(self) -> None:
+        if not self.typing and (item := self._shown_item()):
+            self.typing = item
+            self.box.setText((item.label.value or "") if item.label else "")
+            self._follow_tile()
+            self.box.show()
+            self.box.setFocus()
+            self.box.selectAll()
+            self.typing_changed.emit()
+
+    def stop_typing(self) -> None:
+        if self.typing:
+            self.typing = None
+            if self.box.hasFocus():
+                self._grid.setFocus()
+            self.box.hide()
+            self.typing_changed.emit()
+
+    def _follow_tile(self) -> None:
+        if not self.typing:
+            return
+        if (tile := self._grid.tile) and self._grid.spot == self.typing.spot:
+            self.box.setGeometry(tile.value_rect.translated(tile.pos()))
+            self.box.raise_()
+            return
+        if self.box.isModified():
+            self._say(f"{self.typing.document.name} is unchanged: Enter takes what you type.")
+        self.stop_typing()
+
+    def _take_typed(self, item: Item, place: bool) -> None:
+        schema, field, text = self._session.schema, self._listing.field, self.box.text()
+        if not (field and normalise(schema, field, text).text):
+            self._say("Type the value, or press Esc and then N if it is not printed.")
+            return
+        label = gestures.typed(schema, field, item.label, text, item.label.places if item.label else ())
+        # A value may have been wrong because its box was, so a correction vouches for the value alone.
+        place = place and label is item.label and item.shows_every_place
+        if not self._save([item], lambda _, who: label.checked_by(who, place=place), "type"):
+            self.typing = self._grid.item or item
+            return
+        self.stop_typing()
+        if normalise(schema, field, text).fits:
+            self._move_on()

@@ -1,0 +1,63 @@
+"""A crop that can also show a whole page, and that knows whether it has been on the screen."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter, QTransform
+
+from labeler.window.canvas.crop import Crop
+from labeler.window.canvas.marks import Mark, paint_marks
+from labeler.window.canvas.page_view import page_transform, rect_of, turned_size
+from labeler.window.labelling.looks import Look
+from labeler.window.pages import Pictures
+from labeler.window.theme import colour
+from schema.documents import Document
+from schema.geometry import WHOLE_PAGE
+from schema.labels import Place
+
+
+class Excerpt(Crop):
+    def __init__(self, pictures: Pictures) -> None:
+        super().__init__(pictures)
+        self._marks: list[Mark] = []
+        self._whole = False
+        self._drawn: object = None
+
+    @property
+    def seen(self) -> bool:
+        return self._picture is not None and self._drawn is self._picture
+
+    def show_page(self, document: Document, page: int, places: Sequence[Place], look: Look, *, whole: bool) -> None:
+        marks = [Mark(place.box, look.tone, look.line, current=whole) for place in places if place.page == page]
+        if [mark.box for mark in marks] != [mark.box for mark in self._marks]:
+            self._drawn = None
+        self._marks, self._whole = marks, whole
+        self.show_places(document, [Place(page=page, box=WHOLE_PAGE)] if whole else places, look.tone)
+
+    def clear(self, text: str = "") -> None:
+        if self._request:
+            self._request.cancel()
+        self.show_places(None, (), "muted", text)
+
+    def _transform(self, document: Document) -> QTransform:
+        if not self._whole:
+            return super()._transform(document)
+        shape = document.pages[self._places[0].page - 1]
+        width, height = turned_size(shape)
+        scale = min(self.width() / width, self.height() / height)
+        width, height = width * scale, height * scale
+        centred = QTransform.fromTranslate((self.width() - width) / 2, (self.height() - height) / 2)
+        return page_transform(width, height, shape.turn) * centred
+
+    def _paint_places(self, painter: QPainter, transform: QTransform) -> None:
+        painter.fillRect(self.rect(), self.palette().alternateBase())
+        if not self._picture:
+            painter.setPen(colour("muted"))
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "No picture yet")
+            return
+        painter.setRenderHints(QPainter.RenderHint.SmoothPixmapTransform | QPainter.RenderHint.Antialiasing)
+        painter.setTransform(transform)
+        painter.drawImage(rect_of(self._picture[0]), self._picture[1])
+        painter.resetTransform()
+        paint_marks(painter, ((mark, transform.mapRect(rect_of(mark.box))) for mark in self._marks))
+        self._drawn = self._picture

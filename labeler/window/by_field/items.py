@@ -1,0 +1,93 @@
+"""What a tile stands for, and what checking it stores."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from projects.store.by_field import Spot, Target
+from schema.documents import Document
+from schema.fields import FieldDef, Schema
+from schema.labels import Changes, Label, Place, Truth
+from schema.suggestions import Suggestion
+from schema.warnings import label_warnings, sum_warnings
+from schema.words import PageWords
+
+
+def targets(schema: Schema) -> dict[Target, FieldDef]:
+    columns = {Target(table.name, column.name): column for table in schema.tables for column in table.columns}
+    return {Target(field.name): field for field in schema.fields} | columns
+
+
+@dataclass(frozen=True)
+class Item:
+    document: Document
+    truth: Truth
+    target: Target
+    row: str = ""
+    suggestion: Suggestion | None = None
+    """Only while there is no label."""
+    waiting: bool = False
+    """For a suggestion."""
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def spot(self) -> Spot:
+        return self.document.id, self.row
+
+    @property
+    def row_number(self) -> int | None:
+        table = self.truth.tables.get(self.target.name)
+        return next((at for at, row in enumerate(table.rows if table else (), 1) if row.id == self.row), None)
+
+    @property
+    def is_gone(self) -> bool:
+        """Its row was removed after it was listed."""
+        return bool(self.row) and self.row_number is None
+
+    @property
+    def stored(self) -> Label | None:
+        if number := self.row_number:
+            return self.truth.tables[self.target.name].rows[number - 1].cells.get(self.target.column)
+        return self.truth.fields.get(self.target.name)
+
+    @property
+    def is_open(self) -> bool:
+        return not (self.stored and self.stored.settled)
+
+    @property
+    def label(self) -> Label | None:
+        return self.stored or (self.suggestion.label if self.suggestion else None)
+
+    @property
+    def places(self) -> tuple[Place, ...]:
+        """Those that the tile enlarges: one printing, on one page."""
+        label = self.label
+        if not (label and label.value and label.places) or (first := label.places[0]).page > len(self.document.pages):
+            return ()
+        return tuple(place for place in label.places if (place.page, place.printing) == (first.page, first.printing))
+
+    @property
+    def shows_every_place(self) -> bool:
+        return self.label is not None and self.places == self.label.places
+
+    def checked_by(self, who: str, *, place: bool = True) -> Label:
+        assert self.label
+        return self.label.checked_by(who, place=place and self.shows_every_place)
+
+    def find_warnings(self, schema: Schema, field: FieldDef, pages: Sequence[PageWords]) -> tuple[str, ...]:
+        if (label := self.label) is None:
+            return ()
+        truth = self.truth if self.stored else self.truth.changed({self.target.name: label})
+        here = (self.target.name, self.row, self.target.column)
+        sums = [warning.text for warning in sum_warnings(schema, truth) if warning[:3] == here]
+        return (*label_warnings(schema, field, label, pages), *sums)
+
+
+def changes(truth: Truth, target: Target, labels: Mapping[str, Label]) -> Changes:
+    """Puts labels, by their row's id, into one document. A field's row is empty."""
+    if not target.column:
+        return {target.name: labels[""]}
+    table = truth.tables[target.name]
+    rows = (
+        row.but(cells={**row.cells, target.column: labels[row.id]}) if row.id in labels else row for row in table.rows
+    )
+    return {target.name: table.but(rows=tuple(rows))}

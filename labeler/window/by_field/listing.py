@@ -1,0 +1,141 @@
+"""The labels that the grid lists, and the items of those in view."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from labeler.window.by_field.items import Item, targets
+from labeler.window.session import Session
+from labeler.window.suggester import Request
+from projects.pages.words import cached_words
+from projects.store import by_field
+from projects.store.by_field import Show, Spot, Target
+from schema.fields import FieldDef
+from schema.suggestions import Suggestions
+from schema.words import PageWords
+
+STRETCH = 500
+"""Documents looked through between two turns of the event loop."""
+
+
+class Listing(QObject):
+    """A label stays listed once it is checked, so that no tile moves under the person's eyes."""
+
+    grew = Signal()
+    changed = Signal()
+    """An item in view did."""
+
+    def __init__(self, session: Session, parent: QObject) -> None:
+        super().__init__(parent)
+        self._session = session
+        self.target: Target | None = None
+        self.spots: list[Spot] = []
+        self.reached = 0
+        """The id up to which documents have been looked through."""
+        self.complete = True
+        self._show: Show = "open"
+        self._items: dict[Spot, Item | None] = {}
+        self._requests: dict[int, Request] = {}
+        self._suggested: dict[int, Suggestions] = {}
+        self._words: dict[tuple[int, int], PageWords] = {}
+        self._more = QTimer(self, singleShot=True, interval=0)
+        self._more.timeout.connect(self._list_more)
+        session.labels_changed.connect(self._labels_changed)
+        session.documents_changed.connect(self._documents_changed)
+        session.words.arrived.connect(lambda document_id, _page: self._labels_changed([document_id]))
+
+    @property
+    def field(self) -> FieldDef | None:
+        return targets(self._session.schema).get(self.target) if self.target else None
+
+    def start(self, target: Target | None, show: Show = "open") -> None:
+        self.target, self._show, self.spots, self.reached = target, show, [], 0
+        self.keep([])
+        self._list_more()
+
+    def stop(self) -> None:
+        self.target, self.spots = None, []
+        self._more.stop()
+        self.keep([])
+
+    def _list_more(self) -> None:
+        database = self._session.project.database
+        last = by_field.last_document_id(database)
+        until = min(self.reached + STRETCH, last)
+        if self.target:
+            self.spots += by_field.spots(database, self.target, self._show, self.reached, until)
+        self.reached, self.complete = until, until == last or not self.target
+        if not self.complete:
+            self._more.start()
+        self.grew.emit()
+
+    def index_near(self, spot: Spot) -> int:
+        """Of that spot, or else of the first from its document on."""
+        first = bisect_left(self.spots, spot[0], key=lambda each: each[0])
+        last = bisect_left(self.spots, spot[0] + 1, key=lambda each: each[0])
+        return self.spots.index(spot, first) if spot in self.spots[first:last] else first
+
+    def keep(self, spots: Sequence[Spot]) -> None:
+        """Forgets every other item, and stops waiting for its suggestion."""
+        documents = {document_id for document_id, _ in spots}
+        self._items = {spot: item for spot, item in self._items.items() if spot in spots}
+        self._words = {key: words for key, words in self._words.items() if key[0] in documents}
+        self._suggested = {key: each for key, each in self._suggested.items() if key in documents}
+        for document_id in self._requests.keys() - documents:
+            self._requests.pop(document_id).cancel()
+
+    def item(self, spot: Spot) -> Item | None:
+        """None if its document or row has been removed."""
+        if spot not in self._items:
+            self._items[spot] = self._load(*spot)
+        return self._items[spot]
+
+    def _load(self, document_id: int, row: str) -> Item | None:
+        project, field = self._session.project, self.field
+        if not (self.target and field and (documents := project.documents.many([document_id]))):
+            return None
+        item = Item(documents[0], project.labels.get(document_id), self.target, row)
+        if item.is_gone:
+            return None
+        if not (item.stored or row):
+            item = self._with_suggestion(item)
+        pages = [words for page in {place.page for place in item.places} if (words := self._page_words(item, page))]
+        return replace(item, warnings=item.find_warnings(self._session.schema, field, pages))
+
+    def _with_suggestion(self, item: Item) -> Item:
+        document = item.document
+        if document.id not in self._requests:
+            self._requests[document.id] = self._session.suggester.request(document, partial(self._arrived, document.id))
+        if (suggestions := self._suggested.get(document.id)) is None:
+            return replace(item, waiting=True)
+        return replace(item, suggestion=next(iter(suggestions.fields.get(item.target.name, ())), None))
+
+    def _arrived(self, document_id: int, suggestions: Suggestions) -> None:
+        # The first stays: a value must not change between the person's glance and their key.
+        self._suggested.setdefault(document_id, suggestions)
+        self._labels_changed([document_id])
+
+    def _page_words(self, item: Item, page: int) -> PageWords | None:
+        """Only those that are known already: reading every page in view would take longer than checking it."""
+        session, key = self._session, (item.document.id, page)
+        if key not in self._words and (
+            words := session.words.of_page(item.document, page)
+            or cached_words(session.project.source(item.document), page)
+        ):
+            self._words[key] = words
+        return self._words.get(key)
+
+    def _labels_changed(self, document_ids: list[int]) -> None:
+        changed = set(document_ids)
+        if stale := [spot for spot in self._items if spot[0] in changed]:
+            for spot in stale:
+                del self._items[spot]
+            self.changed.emit()
+
+    def _documents_changed(self) -> None:
+        if self.target:
+            self._labels_changed([document_id for document_id, _ in self._items])
+            self._more.start()

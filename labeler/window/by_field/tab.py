@@ -1,0 +1,208 @@
+"""The Check by field tab: one field across many documents."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSplitter, QStackedWidget, QVBoxLayout, QWidget
+
+from labeler.window.actions import bind
+from labeler.window.by_field.checking import Checking
+from labeler.window.by_field.excerpt import Excerpt
+from labeler.window.by_field.grid import TileGrid
+from labeler.window.by_field.items import targets
+from labeler.window.by_field.listing import Listing
+from labeler.window.by_field.tab_actions import CHECKS, OTHERS
+from labeler.window.by_field.tile import item_look, item_title, notes
+from labeler.window.labelling.looks import provenance, value_text
+from labeler.window.session import Session
+from labeler.window.widgets import Hint, Text, tool_button
+from projects.editing import Step
+from projects.store.by_field import Show, Spot, Target
+
+_SHOWN: dict[Show, str] = {"open": "To check", "checked": "Checked", "all": "All"}
+
+
+class ByFieldTab(QWidget):
+    hints_changed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._targets: list[Target] = []
+        self._left_at: Spot | None = None
+        """Where to go once the list has got that far."""
+        self.listing: Listing = Listing(session, self)
+        self.grid: TileGrid = TileGrid(self.listing, session.pictures)
+        self.checking: Checking = Checking(session, self.listing, self.grid)
+        self.empty = Hint("", "")
+        self.empty.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        splitter = QSplitter(childrenCollapsible=False)
+        splitter.addWidget(self.grid)
+        splitter.addWidget(self._side())
+        splitter.setStretchFactor(0, 1)
+        splitter.setSizes([1000, 350])
+        self._stack = QStackedWidget()
+        self._stack.addWidget(splitter)
+        self._stack.addWidget(self.empty)
+        self._bind()
+        column = QVBoxLayout(self)
+        column.setContentsMargins(2, 4, 2, 0)
+        column.setSpacing(2)
+        column.addLayout(self._bar())
+        column.addWidget(self._stack, 1)
+        self.setFocusProxy(self.grid)
+        self.listing.grew.connect(self._grew)
+        self.grid.changed.connect(self._show_current)
+        self.grid.double_clicked.connect(self.open_page)
+        self.checking.typing_changed.connect(self.hints_changed)
+        session.schema_changed.connect(self._schema_changed)
+        session.stepped.connect(self._show_step)
+        self._offer_targets()
+
+    def _bind(self) -> None:
+        bind(CHECKS, self)
+        for action in self.actions():
+            action.setAutoRepeat(False)  # a key held down has looked at nothing
+        bind(OTHERS, self)
+        # Only while the tiles have the focus, so that the boxes above keep their arrows and Enter.
+        for action in self.actions():
+            self._stack.addAction(action)
+            self.removeAction(action)
+
+    def _bar(self) -> QHBoxLayout:
+        self.field, self.which, self.count = QComboBox(), QComboBox(), Text(tone="muted")
+        self.field.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.field.setMaximumWidth(360)
+        self.which.addItems(list(_SHOWN.values()))
+        bar = QHBoxLayout()
+        bar.setContentsMargins(6, 0, 6, 0)
+        bar.setSpacing(8)
+        for caption, box in (("Field", self.field), ("Show", self.which)):
+            box.setAccessibleName(caption)
+            box.activated.connect(lambda: self.relist())
+            bar.addWidget(Text(caption))
+            bar.addWidget(box)
+        bar.addWidget(self.count, 1)
+        actions = {action.objectName(): action for action in self._stack.actions()}
+        for caption, id in (("Check", "check"), ("Check the screen", "screen"), ("Correct", "type"), ("Open", "open")):
+            bar.addWidget(tool_button(caption, actions[f"by_field_{id}"]))
+        return bar
+
+    def _side(self) -> QWidget:
+        self.page = Excerpt(self._session.pictures)
+        self.page.setAccessibleName("The current tile's page")
+        self.value, self.origin, self.notes = Text(wrap=True, bold=True), Text(wrap=True), Text(wrap=True)
+        side = QWidget()
+        column = QVBoxLayout(side)
+        column.setContentsMargins(4, 6, 6, 6)
+        column.addWidget(self.page, 1)
+        for text in (self.value, self.origin, self.notes):
+            text.setMinimumWidth(200)
+            column.addWidget(text)
+        return side
+
+    @property
+    def key_hints(self) -> str:
+        if self.checking.typing:
+            return "Enter save and check the value     Esc leave it as it was"
+        return "Enter check    Ctrl+Enter check the screen    E correct    N not printed    O open    ? keys"
+
+    def _offer_targets(self) -> None:
+        before, at = self.field.currentText(), max(self.field.currentIndex(), 0)
+        self._targets = list(targets(self._session.schema))
+        titles = [target.title for target in self._targets]
+        self.field.clear()
+        self.field.addItems(titles)
+        self.field.setCurrentIndex(titles.index(before) if before in titles else min(at, len(titles) - 1))
+
+    def _schema_changed(self) -> None:
+        self._offer_targets()
+        if self.isVisible():
+            self.relist(self.grid.spot)
+
+    def relist(self, at: Spot | None = None) -> None:
+        self.checking.stop_typing()
+        self._left_at = at
+        self.grid.reset()
+        target = self._targets[self.field.currentIndex()] if self._targets else None
+        self.listing.start(target, list(_SHOWN)[self.which.currentIndex()])
+        self.setFocus()
+
+    def step_field(self, by: int) -> None:
+        if self._targets:
+            self.field.setCurrentIndex((self.field.currentIndex() + by) % len(self._targets))
+            self.relist()
+
+    def _grew(self) -> None:
+        listing = self.listing
+        had_focus = self.hasFocus()
+        self._stack.setCurrentIndex(0 if listing.spots else 1)
+        self.setFocusProxy(self.grid if listing.spots else self.empty)
+        if had_focus:
+            self.setFocus()
+        if not listing.spots:
+            for label, text in zip((self.empty.title, self.empty.text), self._why_empty(), strict=True):
+                label.setText(text)
+        if self._left_at and listing.target and (listing.complete or listing.reached >= self._left_at[0]):
+            spot, self._left_at = self._left_at, None
+            self.grid.select(listing.index_near(spot), to_top=True)
+        else:
+            self.grid.arrange()
+
+    def _why_empty(self) -> tuple[str, str]:
+        target = self.listing.target
+        if target is None:
+            return "The schema has no fields yet", "Add some in File > Edit schema."
+        if not self.listing.complete:
+            return "Looking through the documents…", ""
+        if not self._session.project.documents.counts().documents:
+            return "This project has no documents yet", "Drop PDFs, scans, photos or whole folders here."
+        rows = " A table's rows are added in the Label tab." if target.column else ""
+        if self.which.currentIndex() == 0:
+            return f"Nothing is left to check in {target.title}", f"Press D for the next field.{rows}"
+        return f"Nothing is checked in {target.title} yet", f"Choose To check under Show.{rows}"
+
+    def _show_current(self) -> None:
+        grid, item, listed = self.grid, self.grid.item, len(self.listing.spots)
+        more = "" if self.listing.complete else " so far"
+        self.count.setText(f"{grid.index + 1:,} of {listed:,}{more}" if listed else "")
+        if item is None:
+            self.page.clear()
+            for text in (self.value, self.origin, self.notes):
+                text.say("")
+            return
+        page = grid.tile.page if grid.tile else item.places[0].page if item.places else 1
+        self.page.show_page(item.document, page, item.places, item_look(item), whole=True)
+        self.value.say(value_text(item.label))
+        source = f"Suggested by {item.suggestion.label.source}." if item.suggestion else ""
+        self.origin.say(f"{item_title(item)}. {provenance(item.stored) if item.stored else source}", "muted")
+        said = notes(item, page)
+        self.notes.say("\n".join(text for text, _ in said), said[0][1] if said else None)
+        grid.setAccessibleDescription(grid.tile.accessibleName() if grid.tile else "")
+
+    def turn_page(self, by: int) -> None:
+        if tile := self.grid.tile:
+            tile.turn_to(tile.page + by)
+            self._show_current()
+
+    def open_page(self) -> None:
+        if item := self.grid.item:
+            self._session.open_requested.emit(item.document.id, item.target.name)
+
+    def _show_step(self, step: Step) -> None:
+        target, spots = self.listing.target, self.listing.spots
+        if target and target.name in step.after and not (self.grid.spot and self.grid.spot[0] == step.document_id):
+            index = self.listing.index_near((step.document_id, ""))
+            if index < len(spots) and spots[index][0] == step.document_id:
+                self.grid.select(index)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not event.spontaneous():
+            self.relist(self._left_at)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        """A hidden tab follows no edits and asks for no suggestions."""
+        if not event.spontaneous():
+            self.checking.stop_typing()
+            self._left_at = self._left_at or self.grid.spot
+            self.grid.reset()
+            self.listing.stop()

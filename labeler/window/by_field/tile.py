@@ -1,0 +1,151 @@
+"""One label in the grid: its crop, its value, its document, its state and any warning."""
+
+from PySide6.QtCore import QRect, QRectF, Qt, Signal
+from PySide6.QtGui import QFont, QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtWidgets import QWidget
+
+from labeler.window.by_field.excerpt import Excerpt
+from labeler.window.by_field.items import Item
+from labeler.window.labelling.looks import Look, look, suggestion_look, value_text
+from labeler.window.pages import Pictures
+from labeler.window.theme import Tone, colour
+
+_INSET = 7
+_WRAPPED = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop | Qt.TextFlag.TextWordWrap
+
+
+def item_look(item: Item) -> Look:
+    if item.suggestion is None:
+        return Look("suggesting…", "muted") if item.waiting else look(item.stored)
+    return suggestion_look(item.suggestion)
+
+
+def item_title(item: Item) -> str:
+    return f"{item.document.name} · row {item.row_number}" if item.row else item.document.name
+
+
+def notes(item: Item, page: int) -> list[tuple[str, Tone]]:
+    found: list[tuple[str, Tone]] = [(f"⚠ {warning}", "warning") for warning in item.warnings]
+    if item.suggestion and item.suggestion.from_memory:
+        found.append(("From memory, not from this page's words.", "suggested"))
+    if item.label is None and not item.waiting:
+        found.append(("Nothing is suggested. E types the value.", "muted"))
+    if item.places and not item.shows_every_place:
+        found.append(("It has more boxes. O opens them.", "muted"))
+    if not item.places and (pages := len(item.document.pages)) > 1:
+        found.append((f"Page {page} of {pages}. [ and ] turn.", "muted"))
+    elif not item.places and item.label and item.label.value:
+        found.append(("No box.", "muted"))
+    return found
+
+
+class Tile(QWidget):
+    clicked = Signal()
+    double_clicked = Signal()
+
+    def __init__(self, pictures: Pictures, value_lines: int, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.item: Item | None = None
+        self.page = 1
+        self.excerpt = Excerpt(pictures)
+        self.excerpt.setParent(self)
+        self._value_lines = value_lines
+        self._current = False
+        self._drawn: Item | None = None
+
+    @property
+    def shown(self) -> bool:
+        """Whether this value has been on the screen beside its picture, and still is."""
+        if not (self.item and self._drawn and self.excerpt.seen) or self.visibleRegion().isEmpty():
+            return False
+        return self._drawn.label == self.item.label
+
+    @property
+    def tells_all(self) -> bool:
+        """Not if its value is cut short, or may be printed on a page other than the one shown."""
+        item = self.item
+        return bool(item and self._fits(value_text(item.label)) and (item.places or len(item.document.pages) == 1))
+
+    def show_item(self, item: Item | None, current: bool) -> None:
+        if item is self.item and item and current == self._current:
+            return
+        self.item, self._current = item, current
+        self.turn_to(self.page)
+        if item:
+            self.setAccessibleName(f"{item_title(item)}: {value_text(item.label)}, {item_look(item).state}")
+            self.setAccessibleDescription(" ".join(text for text, _ in notes(item, self.page)))
+
+    def turn_to(self, page: int) -> None:
+        """Only a label without a box has a choice of pages."""
+        self.update()
+        if (item := self.item) is None:
+            self.excerpt.clear("Removed from the project")
+            return
+        self.page = item.places[0].page if item.places else min(max(page, 1), len(item.document.pages))
+        self.excerpt.show_page(item.document, self.page, item.places, item_look(item), whole=not item.places)
+
+    @property
+    def _value_font(self) -> QFont:
+        font = self.font()
+        font.setPointSizeF(font.pointSizeF() * (1.3 if self._value_lines == 1 else 1.05))
+        font.setBold(not (self.item and self.item.suggestion))
+        font.setItalic(bool(self.item and self.item.suggestion))
+        return font
+
+    def _line(self, top: int, height: int) -> QRect:
+        return QRect(_INSET, top, self.width() - 2 * _INSET, height)
+
+    @property
+    def value_rect(self) -> QRect:
+        height = QFontMetrics(self._value_font).lineSpacing() * self._value_lines + 2
+        return self._line(self.height() - _INSET - self.fontMetrics().height() - height, height)
+
+    def _fits(self, text: str) -> bool:
+        room = self.value_rect
+        needed = QFontMetrics(self._value_font).boundingRect(room, _WRAPPED, text)
+        return needed.width() <= room.width() and needed.height() <= room.height()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        top = _INSET + self.fontMetrics().height() + 1
+        self.excerpt.setGeometry(self._line(top, self.value_rect.top() - 3 - top))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setBrush(self.palette().base())
+            if self._current:
+                painter.setPen(QPen(colour("open"), 3))
+            elif self.item and self.item.suggestion:
+                painter.setPen(QPen(colour(item_look(self.item).tone), 1.2, Qt.PenStyle.DotLine))
+            else:
+                painter.setPen(QPen(self.palette().mid(), 1))
+            painter.drawRoundedRect(QRectF(self.rect()).adjusted(1.5, 1.5, -1.5, -1.5), 5, 5)
+            if self.item:
+                self._paint_words(painter, self.item)
+        self._drawn = self.item
+
+    def _paint_words(self, painter: QPainter, item: Item) -> None:
+        metrics, state = self.fontMetrics(), item_look(item)
+        head = self._line(_INSET - 2, metrics.height())
+        painter.setPen(colour(state.tone))
+        painter.drawText(head, Qt.AlignmentFlag.AlignRight, state.state)
+        painter.setPen(colour("muted"))
+        room = head.width() - metrics.horizontalAdvance(state.state) - 8
+        painter.drawText(head, 0, metrics.elidedText(item_title(item), Qt.TextElideMode.ElideMiddle, room))
+        if said := notes(item, self.page):
+            foot = self._line(self.value_rect.bottom() + 1, metrics.height())
+            painter.setPen(colour(said[0][1]))
+            text = " ".join(text for text, _ in said)
+            painter.drawText(foot, 0, metrics.elidedText(text, Qt.TextElideMode.ElideRight, foot.width()))
+        value = value_text(item.label)
+        while not self._fits(value) and len(value) > 2:
+            value = value[: min(len(value) * 9 // 10, len(value) - 2)] + "…"
+        painter.setFont(self._value_font)
+        painter.setPen(colour(state.tone) if item.suggestion else self.palette().text().color())
+        painter.drawText(self.value_rect, _WRAPPED, value)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.clicked.emit()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.double_clicked.emit()

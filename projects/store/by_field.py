@@ -1,0 +1,64 @@
+"""One field's labels across all documents, a stretch of documents at a time."""
+
+from typing import Literal, NamedTuple
+
+from projects.store.database import Database
+
+Show = Literal["open", "checked", "all"]
+Spot = tuple[int, str]
+"""A document's id, and the row's id if the label is a table's cell."""
+
+_FIELD_ID = "(SELECT id FROM fields WHERE name = :name AND role != 'removed')"
+_FIELDS = f"""
+FROM documents LEFT JOIN labels ON document_id = documents.id AND field_id = {_FIELD_ID}
+WHERE status != 'removed'
+"""
+_CELLS = f"""
+FROM documents CROSS JOIN labels ON document_id = documents.id AND field_id = {_FIELD_ID},
+     json_each(body, '$.rows') AS line, json_each(line.value, '$.cells') AS cell
+WHERE status != 'removed' AND cell.key = :column
+"""
+# `Label.settled`. Stored JSON leaves out members at their defaults.
+_SETTLED = """
+EXISTS (SELECT 1 FROM json_each({0}, '$.checks') AS given WHERE coalesce(json_extract(given.value, '$.value'), 1))
+AND (NOT coalesce(json_array_length({0}, '$.places'), 0)
+     OR EXISTS (SELECT 1 FROM json_each({0}, '$.checks') AS given WHERE json_extract(given.value, '$.place')))
+"""
+
+
+class Target(NamedTuple):
+    """A field, or a table's column."""
+
+    name: str
+    column: str = ""
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} · {self.column}" if self.column else self.name
+
+
+def last_document_id(database: Database) -> int:
+    return database.value("SELECT coalesce(max(id), 0) FROM documents")
+
+
+def spots(database: Database, target: Target, show: Show, after: int, until: int) -> list[Spot]:
+    """Among the documents with `after < id <= until`, in order. A field that has no label yet is open."""
+    source, label = _source(target)
+    settled = _SETTLED.format(label)
+    wanted = {"open": f"NOT ({settled})", "checked": settled, "all": "true"}[show]
+    row, order = ("json_extract(line.value, '$.id')", ", line.key") if target.column else ("''", "")
+    return database.execute(
+        f"SELECT documents.id, {row} {source} AND documents.id > :after AND documents.id <= :until AND {wanted}"
+        f" ORDER BY documents.id{order}",
+        {**target._asdict(), "after": after, "until": until},
+    ).fetchall()
+
+
+def first_values(database: Database, target: Target, limit: int) -> list[str]:
+    source, label = _source(target)
+    query = f"SELECT json_extract({label}, '$.value') AS text {source} AND text IS NOT NULL LIMIT :limit"
+    return [text for (text,) in database.execute(query, {**target._asdict(), "limit": limit})]
+
+
+def _source(target: Target) -> tuple[str, str]:
+    return (_CELLS, "cell.value") if target.column else (_FIELDS, "body")
