@@ -91,10 +91,12 @@ class Ink:
     def _rectangles(self) -> Iterator[Pixels]:
         # Straight strokes only, so that a tick neither splits the inside nor widens the outside.
         mended = cv2.morphologyEx(self.mask, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
-        straight = _strokes(mended, SMALLEST_MARK, 1) | _strokes(mended, 1, SMALLEST_MARK)
-        for x, y, w, h, _ in cv2.connectedComponentsWithStats(straight)[2][1:].tolist():
-            if SMALLEST_MARK <= min(w, h) <= LARGEST_MARK and max(w, h) <= 3.5 * min(w, h):
-                if frame := _frame(mended[y : y + h, x : x + w]):
+        for length in (SMALLEST_MARK, 2 * SMALLEST_MARK):  # the longer parts a large box from letters that touch it
+            straight = _strokes(mended, length, 1) | _strokes(mended, 1, length)
+            joined = cv2.morphologyEx(straight, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
+            for x, y, w, h, _ in cv2.connectedComponentsWithStats(joined)[2][1:].tolist():
+                fits = length <= min(w, h) <= LARGEST_MARK and max(w, h) <= 3.5 * min(w, h)
+                if fits and (frame := _frame(mended[y : y + h, x : x + w])):
                     yield x + frame[0], y + frame[1], x + frame[2], y + frame[3]
 
     def _circles(self) -> Iterator[Pixels]:

@@ -18,7 +18,7 @@ _LOOKS_LIKE_A_BOX = frozenset("口囗ロ回区凶xXvVoO0DQ")
 """What OCR makes of boxes and ticks."""
 _CLICK_REACH = 0.4
 """In sizes of the checkbox."""
-_SMALLEST_DRAG = 0.005
+SMALLEST_DRAG = 0.005
 
 
 class Checkbox(NamedTuple):
@@ -43,7 +43,7 @@ def checkbox_at(source: Source, page: int, region: Box) -> Checkbox | None:
     region = Box.around([region[:2], region[2:]]).clamped()
     found = _checkboxes(source, page, cached_words(source, page) or text_words(source, page))  # never waits for OCR
     x, y = region.centre
-    is_drag = min(region.width, region.height) >= _SMALLEST_DRAG
+    is_drag = min(region.width, region.height) >= SMALLEST_DRAG
 
     def is_meant(box: Box) -> bool:
         reach = box.padded(_CLICK_REACH * box.width, _CLICK_REACH * box.height)
@@ -105,6 +105,12 @@ def _is_writing(box: Box, words: PageWords) -> bool:
             # OCR often takes a box into the word beside it, where it stands at one end.
             own, whole = box.turned(words.turn), word.box.turned(words.turn)
             inner = min(own.left - whole.left, whole.right - own.right) > own.width / 2
-            if inner or (words.source == "text" and not _GLYPH.search(word.text) and word.text not in "xX"):
+            end = word.text[0 if own.centre[0] < whole.centre[0] else -1]
+            is_letter = end.isalnum() and own.width * words.upright.aspect < 1.2 * own.height and end in "OoDQ069"
+            if (
+                inner
+                or (is_letter and len(letters) > 1)
+                or (words.source == "text" and not _GLYPH.search(word.text) and word.text not in "xX")
+            ):
                 return True
     return False

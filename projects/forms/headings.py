@@ -1,0 +1,146 @@
+"""The row and the column headings of a value in a table."""
+
+import regex
+
+from projects.forms.layout import Layout, Phrase, shared_height, shared_width
+from schema.geometry import Box
+
+_YEAR = regex.compile(r"(19|20)\d\d([-–/](19|20)?\d\d)?\W?")
+_MOST_LINES = 7
+"""Of all a column's headings together."""
+
+
+def row_heading(layout: Layout, value: Box) -> Phrase | None:
+    """The first cell of the value's row."""
+    x, cell = value.centre[0], layout.cell(value)
+    level = [
+        each
+        for row in layout.rows
+        for each in row
+        if shared_height(each.box, value) > 0.3 * min(each.box.height, value.height)
+    ]
+    before = sorted((each for each in level if each.box.centre[0] < value.left), key=lambda each: each.box.left)
+    if cell and (floors := layout.floors(x, cell.bottom - layout.line / 2, cell.bottom + layout.line / 2)):
+        left = floors[0].left
+        if (wall := min((w for w in layout.walls(value) if w > left + 3 * layout.line), default=None)) and wall < x:
+            first = Box(left, cell.top, wall, cell.bottom)
+            inside = [each for row in layout.rows for each in row if first.contains(*each.box.centre)]
+            others = [each for row in layout.rows for each in row if cell.contains(*each.box.centre)]
+            if inside and not others:  # else the lines enclose several rows
+                return Phrase(" ".join(each.text for each in inside), first)
+            before = [each for each in before if each.box.right > left] or before
+    return next((each for each in reversed(before) if each.is_wordy), before[0] if before else None)
+
+
+def column_headings(layout: Layout, value: Box, is_figure: bool) -> list[str]:
+    """The widest first. None where the value is in no table."""
+    above = _rows_above(layout, value)
+    left, right = layout.between_walls(value, value.centre[0])
+    ruled = left is not None and right is not None and right - left < 0.5
+    column = value._replace(left=left, right=right) if ruled and left and right else value
+    start = _lowest_heading(layout, above, column, is_figure, ruled)
+    if start is None:
+        return []
+    levels: list[list[Phrase]] = []
+    for row in above[start : start + _MOST_LINES]:
+        lowest = levels[-1][-1] if levels else None
+        heading = _over(layout, row, column, above[start], ruled) if lowest else _in_column(row, column)
+        if heading is None:
+            continue
+        if lowest and (lowest.box.top - heading.box.bottom > 2.2 * layout.line or _is_title(heading, above[start])):
+            break
+        if lowest and _is_same_cell(layout, heading, lowest, above[start]):
+            levels[-1].append(heading)
+        else:
+            levels.append([heading])
+    return [" ".join(each.text for each in reversed(level)) for level in reversed(levels)]
+
+
+def _rows_above(layout: Layout, value: Box) -> list[list[Phrase]]:
+    """Nearest first, up to a gap that no line down bridges, or to running text."""
+    found: list[list[Phrase]] = []
+    top = value.top
+    for row in reversed(layout.rows):
+        box = Box.union(each.box for each in row)
+        if box.centre[1] > value.top:
+            continue
+        walls = [line for line in layout.down if line.top < box.bottom + layout.line and line.bottom > top]
+        is_bridged = any(box.left < line.centre[0] < max(box.right, value.right) for line in walls)
+        if not is_bridged and top - box.bottom > 4 * layout.line:
+            break
+        if not is_bridged and any(len(each.text) > 60 and shared_width(each.box, value) > 0 for each in row):
+            break
+        was_walled = found and len(layout.walls(found[-1][0].box)) > 2
+        if was_walled and not layout.walls(box) and len(row) == 1:
+            break
+        found.append(row)
+        top = min(top, box.top)
+    return found
+
+
+def _in_column(row: list[Phrase], column: Box) -> Phrase | None:
+    best = max(row, key=lambda each: shared_width(each.box, column))
+    return best if shared_width(best.box, column) > 0 else None
+
+
+def _lowest_heading(layout: Layout, above: list[list[Phrase]], column: Box, is_figure: bool, ruled: bool) -> int | None:
+    reach = column if ruled else column.padded(layout.line, 0)
+    met = [(number, row, own) for number, row in enumerate(above) if (own := _in_column(row, reach))]
+    met = [each for each in met if not any(phrase.asks for phrase in each[1]) or ruled]
+    if is_figure:
+        for number, row, own in met:
+            figures = sum(not (each.is_wordy or _YEAR.fullmatch(each.text)) for each in row)
+            is_section = (
+                len(row) == 1 and number + 1 < len(above) and own.box.width > 3 * max(column.width, 3 * layout.line)
+            )
+            is_years = _YEAR.fullmatch(own.text) and not figures
+            if (own.is_wordy or is_years) and figures <= len(row) / 3 and not is_section:
+                return number if _in_column(row, column) else None
+    # Among words, only its place marks a heading: the first row that has several cells.
+    wide = [each for each in met if len(each[1]) >= (2 if ruled else 3) and _in_column(each[1], column)]
+    if not wide or not (wide[-1][2].is_wordy or ruled):
+        return None
+    number, _, own = wide[-1]
+    for lower, row, other in reversed([each for each in met if each[0] < number]):
+        floors = layout.floors(other.box.centre[0], own.box.centre[1], other.box.centre[1])
+        has_floor_below = ruled and layout.floors(other.box.centre[0], other.box.centre[1], column.top)
+        if floors or not has_floor_below or not _in_column(row, column):
+            break
+        number, own = lower, other
+    return number
+
+
+def _over(layout: Layout, row: list[Phrase], column: Box, lowest_row: list[Phrase], ruled: bool) -> Phrase | None:
+    """The phrase of a higher row that stands over the column, perhaps centred over several."""
+    x = column.centre[0]
+    if ruled:
+        left, right = layout.between_walls(row[0].box, x)
+        if left is not None and right is not None:
+            inside = [each for each in row if left < each.box.centre[0] < right]
+            return Phrase(" ".join(each.text for each in inside), Box.union(e.box for e in inside)) if inside else None
+    if own := _in_column(row, column):
+        return own
+    for each in row:
+        # A line under a heading shows how far it reaches; without one, a heading between columns spans them.
+        under = layout.floors(each.box.centre[0], each.box.centre[1], each.box.bottom + layout.line)
+        if under and under[0].left <= x <= under[0].right and sum(shared_width(under[0], e.box) > 0 for e in row) == 1:
+            if under[0].left > lowest_row[0].box.left + layout.line or len(row) > 1:
+                return each
+    nearest = min(row, key=lambda each: abs(each.box.centre[0] - x))
+    below = [each for each in lowest_row if shared_width(each.box, nearest.box) > 0]
+    is_between = len(below) != 1 and nearest.box.left > lowest_row[0].box.left
+    return nearest if is_between and abs(nearest.box.centre[0] - x) < nearest.box.width + 4 * layout.line else None
+
+
+def _is_title(heading: Phrase, lowest_row: list[Phrase]) -> bool:
+    starts_the_table = (
+        len(lowest_row) > 2 and heading.box.left < lowest_row[0].box.right < lowest_row[1].box.left < heading.box.right
+    )
+    return starts_the_table or not (heading.is_wordy or _YEAR.fullmatch(heading.text))
+
+
+def _is_same_cell(layout: Layout, upper: Phrase, lower: Phrase, lowest_row: list[Phrase]) -> bool:
+    if layout.floors(lower.box.centre[0], upper.box.centre[1], lower.box.centre[1]):
+        return False
+    spans = sum(shared_width(each.box, upper.box) > 0 for each in lowest_row) > 1
+    return not spans and shared_width(upper.box, lower.box) > 0
