@@ -22,6 +22,7 @@ _LEGAL_FORM = regex.compile(rf"(?i)(?<!\p{{L}})(?:{_FORMS})\W*$")
 _ONLY_FORM = regex.compile(rf"(?i)(?:\W*(?:{_FORMS}|\(\p{{L}}+\)))+\W*")
 _REGISTRATION = regex.compile(r"\s*\((?=(?:[^)]*\d){4})[^)]*\)?\W*$|\s+\p{L}{0,3}\d{5,}(?:-?\p{L})?\W*$")
 _POSTCODE = regex.compile(r"(?<![\d-])\d{4,6}(?![\d-])|\b[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z][A-Z\d]\b")
+_PRICED = regex.compile(r" \p{Sc}?\d+[.,]\d\d$")
 _LONG_NUMBER = regex.compile(r"\d{7}|\d{6}-\p{L}\b|(?<![\d-])\(?\d{2,4}\)?[ .-]{1,3}\d{3,4}[ .-]?\d{4}|@|\.com\b")
 
 
@@ -96,7 +97,7 @@ def _starts_address(part: Part) -> bool:
     text = part.text
     if _is_number(part) or dates.find(text, None, certain=True) or not regex.search(r"\p{L}{3}", text):
         return False
-    return any(map(str.isdecimal, text)) or "," in text
+    return (any(map(str.isdecimal, text)) or "," in text) and not _PRICED.search(text)
 
 
 def _blocks(field: FieldDef, lines: list[Line]) -> Iterator[tuple[list[Part], float]]:

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from html import escape
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QAction, QKeySequence, QPalette
-from PySide6.QtWidgets import QLabel, QMessageBox, QPushButton, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QLabel, QMessageBox, QPushButton, QToolButton, QVBoxLayout, QWidget
 
 from labeler.window.theme import Tone, colour
 
@@ -40,6 +40,21 @@ class Text(QLabel):
             palette.setColor(QPalette.ColorRole.WindowText, colour(self._tone))
             palette.setColor(QPalette.ColorRole.Text, colour(self._tone))
         self.setPalette(palette)
+
+
+class DropDown(QComboBox):
+    """Leaves the focus with the page, and while it is open keeps the arrows from the page's actions."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.view().installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride:
+            event.accept()
+        return False
 
 
 class Hint(QWidget):

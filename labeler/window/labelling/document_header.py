@@ -1,10 +1,9 @@
 """Above the page: the document's name, type and tags."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QSizePolicy, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSizePolicy, QWidget
 
 from labeler.window.session import Session
-from labeler.window.widgets import Text
+from labeler.window.widgets import DropDown, Text
 from schema.documents import DOCUMENT_TYPES, Document
 
 
@@ -13,11 +12,13 @@ class DocumentHeader(QWidget):
         super().__init__()
         self._session = session
         self._document: Document | None = None
-        self.name, self.type, self.tags = Text(bold=True), QComboBox(), QLineEdit(placeholderText="Tags, with commas")
+        self.name, self.type, self.tags = (
+            Text(bold=True),
+            DropDown("Document type"),
+            QLineEdit(placeholderText="Tags, with commas"),
+        )
         self.name.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.type.addItems(DOCUMENT_TYPES)
-        self.type.setAccessibleName("Document type")
-        self.type.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.type.activated.connect(self._save_type)
         self.tags.setAccessibleName("Tags")
         self.tags.editingFinished.connect(self.save_tags)

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import QObject, Qt
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSizePolicy, QWidget
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QWidget
 
 from labeler.window.labelling.desk import Desk
 from labeler.window.session import Session
 from labeler.window.suggester import LEARNED, OFF, RUN_PREFIX, Request
-from labeler.window.widgets import Text
+from labeler.window.widgets import DropDown, Text
 from schema.suggestions import Suggestions
 
 
@@ -23,6 +23,7 @@ class Suggesting(QObject):
         session.suggester.caught_up.connect(self._ask)
         session.words.arrived.connect(self._words_arrived)
         desk.edited.connect(self._edited)
+        desk.changed.connect(self._ask_in_table)
 
     def _start_over(self) -> None:
         desk = self._desk
@@ -37,6 +38,12 @@ class Suggesting(QObject):
 
     def _edited(self, names: list[str]) -> None:
         if not self._desk.sheet.tables.keys().isdisjoint(names):
+            self._ask(even_if_checked=True)
+
+    def _ask_in_table(self) -> None:
+        """A checked document gets no suggestions, until someone comes back for its rows."""
+        desk = self._desk
+        if self._request is None and desk.table and not desk.table.label and desk.session.suggester.source != OFF:
             self._ask(even_if_checked=True)
 
     def _ask(self, *, even_if_checked: bool = False) -> None:
@@ -83,9 +90,7 @@ class SourceBar(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.sources = QComboBox()
-        self.sources.setAccessibleName("Source of suggestions")
-        self.sources.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.sources = DropDown("Source of suggestions")
         self.sources.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.sources.activated.connect(self._choose)
         row = QHBoxLayout(self)

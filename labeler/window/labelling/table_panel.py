@@ -120,13 +120,13 @@ class TablePanel(QWidget):
         self.grid.viewport().update()
 
     def _fit_columns(self) -> None:
-        """Text columns take the room that the others leave. Columns that no row uses are narrow."""
+        """Text columns take the room that the others leave."""
         if not (table := self._cells.table):
             return
         advance, columns = self.fontMetrics().horizontalAdvance, table.definition.columns
         values = [[value_text(row.cells.get(column.name)) for row in table.rows[:40]] for column in columns]
         widths = [
-            min(_WIDEST_COLUMN, max(min(advance(column.name), 66 if any(texts) else 46), *map(advance, texts)) + 14)
+            min(_WIDEST_COLUMN, max(min(advance(column.name), 66), *map(advance, texts)) + 14)
             for column, texts in zip(columns, values, strict=True)
         ]
         spare = self.grid.viewport().width() - sum(widths)

@@ -102,6 +102,12 @@ class Person:
         for character in text:
             QTest.keyClicks(QApplication.focusWidget(), character)
 
+    def choose(self, box, text):
+        QTest.mouseClick(box, LEFT)
+        for key in [Qt.Key.Key_Home, *[Qt.Key.Key_Down] * box.findText(text), Qt.Key.Key_Return]:
+            QTest.keyClick(box.view(), key)
+        self.return_to_window()
+
     def word(self, text):
         return next(word for word in self.desk.words.words if text in word.text)
 

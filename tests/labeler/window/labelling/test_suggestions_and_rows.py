@@ -1,0 +1,138 @@
+import pymupdf
+import pytest
+
+from schema.answers import Answer, Reading
+from schema.runs import Setup
+from schema.schema_file import parse_schema
+from schema.sheet import Slot
+from tests.labeler.window.person import make_project, receipt_lines, write_pdf
+
+WITH_ITEMS = parse_schema("""
+field = [{ name = "total", kind = "money" }]
+sum = [{ total = "total", parts = ["items.amount"] }]
+[[table]]
+name = "items"
+column = [{ name = "what" }, { name = "amount", kind = "money" }]
+""")
+ITEMS = (("Bread", "4.50"), ("Butter", "3.20"), ("Honey", "7.00"))
+
+
+def suggested(ada):
+    ada.wait(lambda: not ada.desk.awaits_suggestions)
+    return ada.desk.sheet.suggestion(ada.desk.slot)
+
+
+@pytest.fixture
+def ada(person, tmp_path):
+    files = [write_pdf(tmp_path / f"r{n}.pdf", [*receipt_lines(n), f"Kept aside {n}1.25"]) for n in range(1, 6)]
+    return person.open(make_project(tmp_path / "project", files, suggestions="learned"))
+
+
+def till(person, tmp_path, suggestions):
+    with pymupdf.open() as pdf:
+        page = pdf.new_page(width=300, height=400)
+        page.insert_text((90, 40), "Corner Bakery")
+        for number, (what, amount) in enumerate([*ITEMS, ("Total", "14.70")]):
+            page.insert_text((30, 100 + 22 * number), what)
+            page.insert_text((260 - pymupdf.get_text_length(amount), 100 + 22 * number), amount)
+        pdf.save(tmp_path / "till.pdf")
+    return person.open(make_project(tmp_path / "project", [tmp_path / "till.pdf"], WITH_ITEMS, suggestions))
+
+
+def rows(ada):
+    return [tuple(cell.value for cell in row.cells.values()) for row in ada.saved("items").rows]
+
+
+def test_a_suggestion_is_stored_only_when_accepted(ada):
+    assert suggested(ada).label.value == "Corner Bakery"
+    ada.press("Ctrl+Return")
+    assert ada.saved("shop") is None
+    ada.press("Return")
+    label = ada.saved("shop")
+    assert (label.origin, label.source, label.checks[0].by, label.place_checked) == ("accepted", "rules", "Ada", True)
+
+
+def test_a_changed_suggestion_is_the_persons_own_in_the_history(ada):
+    suggested(ada)
+    ada.press("E", "End")
+    ada.type(" Ltd")
+    ada.press("Return")
+    (event,) = ada.project.labels.history(ada.desk.document.id)
+    assert (event.who, event.after.value, event.after.origin) == ("Ada", "Corner Bakery Ltd", "typed")
+    assert event.after.places and event.after.source is None
+
+
+def test_one_key_turns_to_the_runner_up(ada):
+    ada.press("3")
+    first = suggested(ada).label.value
+    ada.press("S")
+    second = suggested(ada).label
+    ada.press("Return")
+    assert ada.saved("total").value == second.value != first
+
+
+def test_checked_documents_teach_the_next(ada):
+    for _ in range(3):
+        ada.wait_for_words()
+        suggested(ada)
+        ada.press("Return", "Return")
+        ada.drag_over("1.25", "1.25")
+        ada.press("N", "Ctrl+Return")
+    ada.press("3")
+    assert (ada.desk.document.name, suggested(ada).label.value) == ("r4", "41.25")
+    ada.press("4")
+    assert suggested(ada).label.state == "absent"
+
+
+def test_a_stored_run_can_be_the_source(ada):
+    run = ada.project.runs.start("theirs", Setup(reader="imported"), [1])
+    ada.project.runs.store(run.id, 1, Reading(fields={"total": Answer(value="4.5")}))
+    ada.window.session.refresh()
+    ada.choose(ada.view.sources.sources, "From the run theirs")
+    ada.press("3")
+    suggested(ada)
+    ada.press("Return")
+    label = ada.saved("total")
+    assert (float(label.value), label.source, len(label.places)) == (4.5, "theirs", 1)
+
+
+def test_the_list_can_go_by_what_teaches_most(ada):
+    ada.choose(ada.tab.documents.order, "What teaches most first")
+    ada.wait(lambda: ada.tab.documents.shown.text() == "5 documents")
+    assert sorted(ada.tab.documents.rows.ids) == [1, 2, 3, 4, 5]
+    assert ada.desk.document.id == ada.tab.documents.rows.ids[0]
+
+
+def test_rows_are_picked_checked_and_closed_and_a_broken_sum_warns(person, tmp_path):
+    ada = till(person, tmp_path, "off")
+    ada.click("14.70")
+    ada.press("Return", "2")
+    for what, amount in ITEMS[1::-1]:
+        ada.click(what)
+        ada.click(amount)
+        ada.press("Return")
+    assert rows(ada) == list(ITEMS[:2])
+    assert all(row.checked for row in ada.saved("items").rows) and not ada.saved("items").checked
+    assert Slot("total") in ada.desk.warnings
+    ada.press("Return")
+    assert ada.saved("items").checked and ada.desk.document.progress.status == "checked"
+    ada.press("Up", "Up", "X")
+    assert rows(ada) == [ITEMS[0]] and not ada.saved("items").checked
+
+
+def test_the_first_row_brings_proposals_for_the_rest(person, tmp_path):
+    ada = till(person, tmp_path, "learned")
+    suggested(ada)
+    ada.press("Return", "2")
+    ada.drag_over("Bread", "Bread")
+    ada.drag_over("4.50", "4.50")
+    suggested(ada)
+    assert len(ada.desk.table.proposed) == 2 and rows(ada) == [ITEMS[0]]
+    ada.press("Return", "Return", "Return", "Return")
+    assert rows(ada) == list(ITEMS) and ada.saved("items").checked and not ada.desk.warnings
+
+
+def test_no_rows_is_a_label(person, tmp_path):
+    ada = till(person, tmp_path, "off")
+    ada.press("2", "N")
+    assert rows(ada) == [] and ada.saved("items").checked
