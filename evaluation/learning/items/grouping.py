@@ -1,0 +1,93 @@
+"""Which lines make up each row: wrapped descriptions, and counts and prices on a line of their own."""
+
+from collections.abc import Sequence
+
+from evaluation.learning.items.body import MOST_LINES, Layout
+from evaluation.learning.items.columns import extent
+from evaluation.learning.items.tokens import Token, TokenLine, factors
+
+_NEAR = 2.2
+"""The furthest that a row's lines lie apart, in text heights."""
+
+Group = tuple[Token, list[TokenLine]]
+"""A row's anchor and its lines, top down."""
+
+
+def group_lines(layout: Layout, anchors: Sequence[Token]) -> list[Group]:
+    taken = {anchor.line for anchor in anchors}
+    above = [_loose(layout, anchor.line, -1, taken) for anchor in anchors]
+    below = [_loose(layout, anchor.line, 1, taken) for anchor in anchors]
+    text_leads = _text_leads(layout, anchors, below)
+    groups: list[Group] = []
+    for at, anchor in enumerate(anchors):
+        lines = [anchor.line]
+        free = [line for line in above[at] if line not in taken]
+        if not anchor.line.has_text and text_leads:
+            is_bounded = at > 0 or (free and layout.lines[free[-1].index - 1] in layout.headers)
+            lines += free if is_bounded else free[:1]
+        elif free and (
+            _explains(free[0], anchor) or (at > 0 and free[0].index - anchors[at - 1].line.index < MOST_LINES)
+        ):
+            lines += free[:1] if _explains(free[0], anchor) or _sits_over(free[0], anchor.line) else []
+        following = anchors[at + 1] if at + 1 < len(anchors) else None
+        for line in below[at]:
+            if not _explains(line, anchor) and not _stays(line, lines, following, text_leads):
+                break
+            lines.append(line)
+        taken.update(lines)
+        lines.sort(key=lambda line: line.index)
+        if groups and not any(line.has_text for line in lines) and _continues(groups[-1], anchor):
+            groups[-1] = anchor, groups[-1][1] + lines
+        else:
+            groups.append((anchor, lines))
+    return groups
+
+
+def _loose(layout: Layout, start: TokenLine, step: int, anchors: set[TokenLine]) -> list[TokenLine]:
+    """The lines that follow on closely from an anchor, upwards or downwards."""
+    found = [start]
+    while len(found) < MOST_LINES and 0 <= found[-1].index + step < len(layout.lines):
+        line = layout.lines[found[-1].index + step]
+        if line in anchors or line in layout.headers or line in layout.summaries or line.distance(found[-1]) > _NEAR:
+            break
+        found.append(line)
+    return found[1:]
+
+
+def _text_leads(layout: Layout, anchors: Sequence[Token], below: list[list[TokenLine]]) -> bool:
+    """Where a row's words and numbers are on separate lines, whether the words come first."""
+    text = layout.roles.text.name if layout.roles.text else ""
+    for cells in layout.given:
+        numbers = [tokens[0].line.index for tokens in cells.values() if tokens[0].number is not None]
+        if text in cells and numbers and cells[text][0].line.index not in numbers:
+            return cells[text][0].line.index < numbers[0]
+    bare = [lines for anchor, lines in zip(anchors, below, strict=True) if not anchor.line.has_text]
+    return not all(lines and lines[0].has_text for lines in bare)
+
+
+def _explains(line: TokenLine, anchor: Token) -> bool:
+    return not factors(anchor.line.tokens, anchor) and bool(factors(line.tokens, anchor))
+
+
+def _stays(line: TokenLine, lines: list[TokenLine], following: Token | None, text_leads: bool) -> bool:
+    """Whether a line under a row is that row's, and not the next one's."""
+    if following is None:
+        return True
+    if _explains(line, following) or (text_leads and not following.line.has_text and line.has_text):
+        return False
+    last = max(lines, key=lambda each: each.index)
+    return not (_sits_over(line, following.line) and line.distance(following.line) < 0.7 * line.distance(last))
+
+
+def _sits_over(line: TokenLine, anchor_line: TokenLine) -> bool:
+    """Whether it is the first line of a cell whose row's numbers stand in the middle or at the foot."""
+    return line.has_text and line.index + 1 == anchor_line.index and line.distance(anchor_line) < _NEAR * 0.7
+
+
+def _continues(group: Group, anchor: Token) -> bool:
+    """A line with only numbers, right under a row that has no count and price yet, completes it."""
+    earlier, lines = group
+    is_next = lines[-1].index + 1 == anchor.line.index and lines[-1].distance(anchor.line) < _NEAR
+    tokens = [token for line in (*lines, anchor.line) for token in line.tokens]
+    is_same_sale = earlier.number == anchor.number or bool(factors(tokens, anchor))
+    return is_next and is_same_sale and extent([anchor])[1] > extent([earlier])[0] and lines[0].has_text
