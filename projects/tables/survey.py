@@ -1,0 +1,64 @@
+"""From a region of a page to its sketch, and back. For workers only."""
+
+from dataclasses import dataclass, replace
+from statistics import median
+
+import numpy as np
+
+from projects.pages.render import clip_image, turned
+from projects.pages.source import Source
+from projects.tables.rules import find_rules, find_skew, straightened
+from projects.tables.sketch import Sketch, sketch_of
+from schema.geometry import Box
+from schema.words import PageWords
+
+TEXT_PIXELS = 14
+MOST_PIXELS = 6_000_000
+MARGIN = 2
+"""In text heights: a drag may stop short of the outer rules."""
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A part of the upright page, and its size in text heights."""
+
+    area: Box
+    width: float
+    height: float
+    skew: float = 0.0
+
+    def to_sketch(self, box: Box) -> Box:
+        x = (box.centre[0] - self.area.left) / self.area.width * self.width
+        y = (box.centre[1] - self.area.top) / self.area.height * self.height
+        x, y = x + self.skew * (y - self.height / 2), y - self.skew * (x - self.width / 2)
+        width, height = box.width / self.area.width * self.width, box.height / self.area.height * self.height
+        return Box(x, y, x, y).padded(width / 2, max(height - abs(self.skew) * width, height / 2) / 2)
+
+    def page_x(self, x: float) -> float:
+        return self.area.left + x / self.width * self.area.width
+
+    def page_y(self, y: float) -> float:
+        return self.area.top + y / self.height * self.area.height
+
+    def to_page(self, box: Box) -> Box:
+        return Box(self.page_x(box.left), self.page_y(box.top), self.page_x(box.right), self.page_y(box.bottom))
+
+
+def survey(source: Source, words: PageWords, area: Box) -> tuple[Sketch, Frame] | None:
+    """`area` is on the upright page. None if it holds no text."""
+    upright = words.upright
+    inside = [word for word in upright.words if word.text.strip() and area.contains(*word.box.centre)]
+    if not inside:
+        return None
+    unit = median([word.box.height for word in inside if any(map(str.isalnum, word.text))] or [inside[0].box.height])
+    seen = area.padded(MARGIN * unit / upright.aspect, MARGIN * unit).clamped()
+    frame = Frame(seen, seen.width * upright.aspect / unit, seen.height / unit)
+    scale = min(TEXT_PIXELS, (MOST_PIXELS / (frame.width * frame.height)) ** 0.5)
+    width, height = (max(2, round(side * scale)) for side in (frame.width, frame.height))
+    size = (height, width) if words.turn % 180 else (width, height)
+    grey = np.asarray(turned(clip_image(source, words.page, size, seen.turned(-words.turn)), words.turn).convert("L"))
+    frame = replace(frame, skew=find_skew(grey))
+    nearby = [frame.to_sketch(word.box) for word in upright.words if word.box.overlap(seen)]
+    across, down = find_rules(straightened(grey, frame.skew), scale, nearby)
+    sketch = sketch_of([word._replace(box=frame.to_sketch(word.box)) for word in inside], across, down)
+    return (sketch, frame) if sketch.lines else None
