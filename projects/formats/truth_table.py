@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from projects.formats.files import Names, read_text, some
+from projects.formats.unclear import refuse_unclear_column
 from schema.documents import DOCUMENT_TYPES
 from schema.errors import Refusal
 from schema.fields import Schema
@@ -85,6 +86,9 @@ def read_truth_table(path: str | Path, schema: Schema) -> list[TruthRow]:
         }
         typed = "" if columns.type is None else "".join(cells[columns.type : columns.type + 1]).strip()
         found.append(TruthRow(name, _TYPES.find(typed) or typed or UNTYPED, Truth(fields=labels)))
+    for field in schema.fields:
+        column = [(lines[row.name], label.value) for row in found if (label := row.truth.fields.get(field.name))]
+        refuse_unclear_column(schema, field, [(line, cell) for line, cell in column if cell], title)
     if not found:
         raise Refusal(f"{title} has a header and no documents.")
     return found
