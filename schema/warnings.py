@@ -59,8 +59,32 @@ def label_warnings(schema: Schema, field: FieldDef, label: Label, pages: Sequenc
         and field.kind != "checkbox"
         and (said := _other_words(schema, field, label, value, pages))
     ):
-        found.append(f"The words in its box read “{said[:_LONGEST_QUOTE]}{'…' * (len(said) > _LONGEST_QUOTE)}”.")
+        found.append(_difference(value.text, said))
     return found
+
+
+def _difference(value: str, said: str) -> str:
+    """In a long text, only the stretch that differs is quoted."""
+    ours, theirs = value.split(), said.split()
+    start = _shared(ours, theirs)
+    end = _shared(ours[start:][::-1], theirs[start:][::-1])
+    if not start + end or start == len(ours) == len(theirs):
+        return f"Its box reads {_quoted(theirs)}."
+    ours, theirs = ours[start : len(ours) - end], theirs[start : len(theirs) - end]
+    if ours and theirs:
+        return f"Its box has {_quoted(theirs)} for {_quoted(ours)}."
+    return f"Its box lacks {_quoted(ours)}." if ours else f"Its box also has {_quoted(theirs)}."
+
+
+def _shared(a: list[str], b: list[str]) -> int:
+    """How many words both begin with."""
+    differing = (at for at, (x, y) in enumerate(zip(a, b, strict=False)) if text_key(x) != text_key(y))
+    return next(differing, min(len(a), len(b)))
+
+
+def _quoted(words: list[str]) -> str:
+    text = " ".join(words)
+    return f"“{text[:_LONGEST_QUOTE]}…”" if len(text) > _LONGEST_QUOTE else f"“{text}”"
 
 
 def _two_ways(schema: Schema, field: FieldDef, printed: str) -> str:

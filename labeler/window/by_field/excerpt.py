@@ -12,8 +12,11 @@ from labeler.window.labelling.looks import Look
 from labeler.window.pages import Pictures
 from labeler.window.theme import colour
 from schema.documents import Document
-from schema.geometry import WHOLE_PAGE
+from schema.geometry import WHOLE_PAGE, Box
 from schema.labels import Place
+
+_RIGHT_MARGIN = 22
+_SMALLEST = 0.75
 
 
 class Excerpt(Crop):
@@ -41,13 +44,23 @@ class Excerpt(Crop):
 
     def _transform(self, document: Document) -> QTransform:
         if not self._whole:
-            return super()._transform(document)
+            return self._with_caption(super()._transform(document))
         shape = document.pages[self._places[0].page - 1]
         width, height = turned_size(shape)
         scale = min(self.width() / width, self.height() / height)
         width, height = width * scale, height * scale
         centred = QTransform.fromTranslate((self.width() - width) / 2, (self.height() - height) / 2)
         return page_transform(width, height, shape.turn) * centred
+
+    def _with_caption(self, transform: QTransform) -> QTransform:
+        """A till prints its captions far to the left, and they are worth a smaller picture."""
+        box = transform.mapRect(rect_of(Box.union(place.box for place in self._places)))
+        page, room = transform.mapRect(rect_of(WHOLE_PAGE)), self.width() - _RIGHT_MARGIN
+        if page.left() >= 0 or box.width() > self.width() / 2:
+            return transform
+        scale = min(max(room / (box.right() - page.left()), _SMALLEST), 1)
+        x, y = min(room - box.right() * scale, -page.left() * scale), box.center().y() * (1 - scale)
+        return transform * QTransform.fromScale(scale, scale) * QTransform.fromTranslate(x, y)
 
     def _paint_places(self, painter: QPainter, transform: QTransform) -> None:
         painter.fillRect(self.rect(), self.palette().alternateBase())

@@ -14,7 +14,7 @@ from projects.store.by_field import Spot
 
 _GAP = 5
 _WHEEL_STEP = 120
-_SHORT, _TEXT, _WRAPPING = (235, 140, 1), (310, 150, 2), (310, 200, 3)
+_SHORT, _TEXT, _WRAPPING = (310, 128, 1), (310, 150, 2), (310, 200, 3)
 """A tile's least width and height, and the lines that its value gets."""
 
 

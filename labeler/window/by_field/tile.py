@@ -97,7 +97,7 @@ class Tile(QWidget):
 
     @property
     def value_rect(self) -> QRect:
-        height = QFontMetrics(self._value_font).lineSpacing() * self._value_lines + 2
+        height = QFontMetrics(self._value_font).size(0, "\n".join("X" * self._value_lines)).height() + 2
         return self._line(self.height() - _INSET - self.fontMetrics().height() - height, height)
 
     def _fits(self, text: str) -> bool:

@@ -3,12 +3,18 @@
 from functools import partial
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QComboBox, QFormLayout, QGroupBox, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
 from labeler.window.schema_editor.draft import Draft, Part, Sum
 from labeler.window.widgets import Text, button
 
 _USES = {"not used": None, "+ added": False, "− taken off": True}
+
+
+class _Choice(QComboBox):
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling through the sums must not change them
 
 
 class SumBox(QGroupBox):
@@ -26,12 +32,12 @@ class SumBox(QGroupBox):
         head.addWidget(button("Remove sum", self.removed.emit))
         self._rows = QFormLayout(self)
         self._rows.addRow(head)
-        self.total = QComboBox()
+        self.total = _Choice()
         self.total.addItems([part.title for part in self._amounts])
         self.total.setCurrentIndex(self._amounts.index(rule.total))
         self.total.currentIndexChanged.connect(self._set_total)
         self._add_row("Total", self.total)
-        self.uses = {part: QComboBox() for part in self._amounts}
+        self.uses = {part: _Choice() for part in self._amounts}
         for part, box in self.uses.items():
             box.addItems(list(_USES))
             box.setCurrentIndex(list(_USES.values()).index(rule.parts.get(part)))

@@ -1,0 +1,87 @@
+from decimal import Decimal
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from schema.errors import Refusal
+from schema.schema_file import parse_schema, schema_toml
+from schema.sums import balances
+
+FIELDS = """
+field = [
+  { name = "shop" },
+  { name = "net", kind = "money" },
+  { name = "off", kind = "money" },
+  { name = "V.A.T.", kind = "money" },
+  { name = "total", kind = "money" },
+]
+table = [{ name = "items", column = [{ name = "what" }, { name = "amount", kind = "money" }] }]
+"""
+
+
+def summing(total, parts, more=""):
+    return parse_schema(f"{FIELDS}\n[[sum]]\ntotal = {total!r}\nparts = {parts!r}\n{more}")
+
+
+TOTAL, LINES = summing("total", ["net", "-off", "V.A.T."]), summing("net", ["items.amount"])
+GOOD = {"net": "0.10", "off": None, "V.A.T.": "0,20 €", "total": "$0.30"}
+cents = st.integers(0, 10**12).map(lambda number: Decimal(number).scaleb(-2))
+
+
+@given(cents, cents, cents, cents, st.sampled_from(["", "-"]))
+def test_the_difference_is_exact_however_a_discount_is_printed(net, off, tax, extra, sign):
+    values = {"net": str(net), "off": f"{sign}{off}", "V.A.T.": str(tax), "total": str(net - off + tax + extra)}
+    (balance,) = balances(TOTAL, values, {})
+    assert (balance.difference, balance.holds) == (extra, not extra)
+
+
+def test_a_broken_sum_gives_its_figures():
+    assert balances(TOTAL, GOOD, {})[0].holds
+    (balance,) = balances(TOTAL, {**GOOD, "off": "0.05"}, {})
+    assert str(balance) == "net 0.10 - off 0.05 + V.A.T. 0.20 = 0.25, but total is 0.30: 0.05 more."
+
+
+@pytest.mark.parametrize(("total", "holds"), [("0.25", True), ("0.35", True), ("0.36", False)])
+def test_tolerance(total, holds):
+    schema = summing("Total", ["net", "- off", "v.a.t."], "tolerance = 0.05")
+    assert parse_schema(schema_toml(schema)) == schema
+    assert balances(schema, {**GOOD, "total": total}, {})[0].holds == holds
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        {"net": "1", "total": "2"},
+        {**GOOD, "net": "l.OO"},
+        {**GOOD, "total": None},
+        {**GOOD, "net": None, "V.A.T.": None},
+    ],
+)
+def test_what_is_unknown_leaves_a_sum_unjudged(values):
+    assert not balances(TOTAL, values, {})
+
+
+def test_a_column_is_judged_only_when_it_has_values():
+    for tables in ({}, {"items": []}, {"items": [{"what": "Tea"}]}):
+        assert not balances(LINES, GOOD, tables)
+    rows = [{"amount": "0.30"}, {"what": "no ice"}, {"amount": "-0.20"}]
+    assert balances(LINES, GOOD, {"items": rows})[0].holds
+
+
+@pytest.mark.parametrize(
+    ("total", "parts", "more", "cause"),
+    [
+        ("total", ["tip"], "", "'tip' is neither"),
+        ("total", ["items"], "", "table.column"),
+        ("total", ["shop"], "", "only money and numbers"),
+        ("total", ["net", "-net"], "", "used twice"),
+        ("-total", ["net"], "", "not the total"),
+        ("total", [], "", "at least 1"),
+        ("total", ["net"], "tolerance = -1", "tolerance"),
+        ("total", ["net"], "tolerance = nan", "tolerance"),
+    ],
+)
+def test_a_sum_must_fit_its_schema(total, parts, more, cause):
+    with pytest.raises(Refusal, match=cause):
+        summing(total, parts, more)
