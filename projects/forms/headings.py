@@ -6,6 +6,8 @@ from projects.forms.layout import Layout, Phrase, shared_height, shared_width
 from schema.geometry import Box
 
 _YEAR = regex.compile(r"(19|20)\d\d([-–/](19|20)?\d\d)?\W?")
+_CAPTION = regex.compile(r"\p{Lu}\p{L}{2,}\.? [\p{Lu}\d.-]*\d[.:—–]? .{20}")
+"""As in "Table 3. Sales by region and year"."""
 _MOST_LINES = 7
 """Of all a column's headings together."""
 
@@ -25,14 +27,14 @@ def row_heading(layout: Layout, value: Box) -> Phrase | None:
         if (wall := min((w for w in layout.walls(value) if w > left + 3 * layout.line), default=None)) and wall < x:
             first = Box(left, cell.top, wall, cell.bottom)
             inside = [each for row in layout.rows for each in row if first.contains(*each.box.centre)]
-            others = [each for row in layout.rows for each in row if cell.contains(*each.box.centre)]
+            others = any(cell.contains(*each.box.centre) and each not in level for row in layout.rows for each in row)
             if inside and not others:  # else the lines enclose several rows
                 return Phrase(" ".join(each.text for each in inside), first)
             before = [each for each in before if each.box.right > left] or before
     return next((each for each in reversed(before) if each.is_wordy), before[0] if before else None)
 
 
-def column_headings(layout: Layout, value: Box, is_figure: bool) -> list[str]:
+def column_headings(layout: Layout, value: Box, stub: Phrase | None, is_figure: bool) -> list[str]:
     """The widest first. None where the value is in no table."""
     above = _rows_above(layout, value)
     left, right = layout.between_walls(value, value.centre[0])
@@ -41,13 +43,14 @@ def column_headings(layout: Layout, value: Box, is_figure: bool) -> list[str]:
     start = _lowest_heading(layout, above, column, is_figure, ruled)
     if start is None:
         return []
+    start = _last_line(layout, above, start, column)
     levels: list[list[Phrase]] = []
     for row in above[start : start + _MOST_LINES]:
         lowest = levels[-1][-1] if levels else None
         heading = _over(layout, row, column, above[start], ruled) if lowest else _in_column(row, column)
         if heading is None:
             continue
-        if lowest and (lowest.box.top - heading.box.bottom > 2.2 * layout.line or _is_title(heading, above[start])):
+        if lowest and (lowest.box.top - heading.box.bottom > 2.2 * layout.line or _is_title(heading, stub, value)):
             break
         if lowest and _is_same_cell(layout, heading, lowest, above[start]):
             levels[-1].append(heading)
@@ -70,8 +73,8 @@ def _rows_above(layout: Layout, value: Box) -> list[list[Phrase]]:
             break
         if not is_bridged and any(len(each.text) > 60 and shared_width(each.box, value) > 0 for each in row):
             break
-        was_walled = found and len(layout.walls(found[-1][0].box)) > 2
-        if was_walled and not layout.walls(box) and len(row) == 1:
+        is_outside = found and len(layout.walls(found[-1][0].box)) > 2 and not layout.walls(box)
+        if len(row) == 1 and (is_outside or _CAPTION.match(row[0].text)):
             break
         found.append(row)
         top = min(top, box.top)
@@ -86,7 +89,7 @@ def _in_column(row: list[Phrase], column: Box) -> Phrase | None:
 def _lowest_heading(layout: Layout, above: list[list[Phrase]], column: Box, is_figure: bool, ruled: bool) -> int | None:
     reach = column if ruled else column.padded(layout.line, 0)
     met = [(number, row, own) for number, row in enumerate(above) if (own := _in_column(row, reach))]
-    met = [each for each in met if not any(phrase.asks for phrase in each[1]) or ruled]
+    met = [each for each in met if ruled or not any(phrase.asks for phrase in each[1])]
     if is_figure:
         for number, row, own in met:
             figures = sum(not (each.is_wordy or _YEAR.fullmatch(each.text)) for each in row)
@@ -98,13 +101,16 @@ def _lowest_heading(layout: Layout, above: list[list[Phrase]], column: Box, is_f
                 return number if _in_column(row, column) else None
     # Among words, only its place marks a heading: the first row that has several cells.
     wide = [each for each in met if len(each[1]) >= (2 if ruled else 3) and _in_column(each[1], column)]
-    if not wide or not (wide[-1][2].is_wordy or ruled):
+    if not wide or not (wide[-1][2].is_wordy or ruled or is_figure):
         return None
     number, _, own = wide[-1]
     for lower, row, other in reversed([each for each in met if each[0] < number]):
         floors = layout.floors(other.box.centre[0], own.box.centre[1], other.box.centre[1])
         has_floor_below = ruled and layout.floors(other.box.centre[0], other.box.centre[1], column.top)
-        if floors or not has_floor_below or not _in_column(row, column):
+        spans = sum(shared_width(each.box, own.box) > 0 for each in row) > 1 or (
+            ruled and len(layout.walls(own.box)) < len(layout.walls(other.box))
+        )
+        if not (spans or (has_floor_below and not floors)) or not _in_column(row, column):
             break
         number, own = lower, other
     return number
@@ -122,9 +128,8 @@ def _over(layout: Layout, row: list[Phrase], column: Box, lowest_row: list[Phras
         return own
     for each in row:
         # A line under a heading shows how far it reaches; without one, a heading between columns spans them.
-        under = layout.floors(each.box.centre[0], each.box.centre[1], each.box.bottom + layout.line)
-        if under and under[0].left <= x <= under[0].right and sum(shared_width(under[0], e.box) > 0 for e in row) == 1:
-            if under[0].left > lowest_row[0].box.left + layout.line or len(row) > 1:
+        for line in layout.floors(each.box.centre[0], each.box.centre[1], each.box.bottom + 1.5 * layout.line)[:1]:
+            if line.left <= x <= line.right and sum(shared_width(line, other.box) > 0 for other in row) == 1:
                 return each
     nearest = min(row, key=lambda each: abs(each.box.centre[0] - x))
     below = [each for each in lowest_row if shared_width(each.box, nearest.box) > 0]
@@ -132,11 +137,21 @@ def _over(layout: Layout, row: list[Phrase], column: Box, lowest_row: list[Phras
     return nearest if is_between and abs(nearest.box.centre[0] - x) < nearest.box.width + 4 * layout.line else None
 
 
-def _is_title(heading: Phrase, lowest_row: list[Phrase]) -> bool:
-    starts_the_table = (
-        len(lowest_row) > 2 and heading.box.left < lowest_row[0].box.right < lowest_row[1].box.left < heading.box.right
-    )
-    return starts_the_table or not (heading.is_wordy or _YEAR.fullmatch(heading.text))
+def _is_title(heading: Phrase, stub: Phrase | None, column: Box) -> bool:
+    """A title reaches back over the rows' own headings."""
+    reaches_back = stub is not None and heading.box.left < stub.box.right and heading.box.right > column.left
+    return reaches_back or not (heading.is_wordy or _YEAR.match(heading.text))
+
+
+def _last_line(layout: Layout, above: list[list[Phrase]], start: int, column: Box) -> int:
+    """A heading runs on down to the line under it, if that comes soon, even where it ends in figures."""
+    x, own = column.centre[0], _in_column(above[start], column)
+    floors = layout.floors(x, own.box.centre[1], column.top + layout.line / 2) if own else []
+    if not floors:
+        return start
+    within = [n for n in range(start) if above[n][0].box.centre[1] < floors[0].centre[1]]
+    lines = [n for n in within if _in_column(above[n], column)]
+    return min(lines) if 0 < len(lines) <= 2 else start
 
 
 def _is_same_cell(layout: Layout, upper: Phrase, lower: Phrase, lowest_row: list[Phrase]) -> bool:

@@ -13,8 +13,8 @@ from schema.geometry import Box
 from schema.layout import as_read, rows, span_box, text_of
 from schema.words import PageWords
 
-_FILLER = regex.compile(r"[_…]+|\.{3,}|[☐☑☒□❏❑|]|\[ ?[xX]? ?\]|\( ?X? ?\)")
-_NO_VALUE = regex.compile(r"(?i)n\.?/?a\.?|nil|none|x|\W*\d[\d\W]*\p{L}{0,3}\W*|\p{Lu}{1,3} ?\d+[.,]\d\d")
+_FILLER = regex.compile(r"[_…]+|\.{3,}|-{3,}|^\W?\.$|[☐☑☒□❏❑|]|\[ ?[xX]? ?\]|\( ?X? ?\)")
+_NO_VALUE = regex.compile(r"(?i)n\.?/?a\.?|nil|none|x|\W*\d[\d\W]*\p{Ll}{0,3}\W*|\p{Lu}{1,3} ?\d+[.,]\d\d")
 _PHRASE_GAP = 0.9
 """In text heights."""
 

@@ -53,7 +53,8 @@ def describe_among(
     mark = next((box for box in marks if box.overlap(whole) > 0.5 * whole.area or box.iou(whole) > 0.3), None)
     field = next((each for each in fields if each.box.contains(*boxes[0].centre)), None)
     printed = " ".join(text_of(words, words_in(words, box)) for box in boxes)
-    kind = "checkbox" if mark and len(printed) <= 3 or mark == whole else likely_kind(regex.sub(r"^\D+:", "", printed))
+    is_mark = mark is not None and (len(printed) <= 3 or mark == whole)
+    kind = "checkbox" if is_mark else likely_kind(regex.sub(r"^\D+:", "", printed))
     layout = Layout(words, rules, boxes, [*(each.box for each in fields), *marks])
     value = layout.upright(whole)
     ruled = layout.cell(value)
@@ -87,8 +88,8 @@ def _names(layout: Layout, value: Box, cell: Box | None, kind: Kind, is_declared
         ranked.append(
             (score if above.is_wordy and (above.asks or len(above.text) < _LONGEST_LABEL) else 0.1, above.text)
         )
-    if columns := column_headings(layout, value, kind != "text"):
-        row = row_heading(layout, value)
+    row = row_heading(layout, value)
+    if columns := column_headings(layout, value, row, kind != "text"):
         parts = [_tidy(part) for part in (*([row.text] if row else []), *columns)]
         score = 0.55 if is_declared and left and left.is_wordy and not cell else 0.8
         ranked += [(score, JOINT.join(filter(None, parts))), (0.35, JOINT.join(columns))]
@@ -106,7 +107,7 @@ def _checkbox_names(layout: Layout, mark: Box) -> list[str]:
     gaps += [(right.box.left - mark.right, right)] if right and not right.asks else []
     near = [phrase for _, phrase in sorted(gaps)]
     in_table = []
-    if (columns := column_headings(layout, mark, True)) and (row := row_heading(layout, mark)):
+    if (row := row_heading(layout, mark)) and (columns := column_headings(layout, mark, row, True)):
         in_table = [JOINT.join(map(_tidy, (row.text, *columns)))]
     if not near:
         return [*in_table, *([above.text] if (above := _above(layout, mark)) else [])]
