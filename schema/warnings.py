@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from itertools import accumulate
 from typing import NamedTuple
 
 from schema.fields import FieldDef, Schema
@@ -12,7 +13,7 @@ from schema.layout import per_page
 from schema.normalise import Value, amount, find_spans, normalise
 from schema.picking import pick, words_in
 from schema.sums import Balance, truth_balances
-from schema.text import clean, code_key, text_key
+from schema.text import clean, code_key, letters, text_key
 from schema.words import PageWords
 
 _LONGEST_QUOTE = 120
@@ -66,20 +67,21 @@ def label_warnings(schema: Schema, field: FieldDef, label: Label, pages: Sequenc
 def _difference(value: str, said: str) -> str:
     """In a long text, only the stretch that differs is quoted."""
     ours, theirs = value.split(), said.split()
-    start = _shared(ours, theirs)
-    end = _shared(ours[start:][::-1], theirs[start:][::-1])
-    if not start + end or start == len(ours) == len(theirs):
-        return f"Its box reads {_quoted(theirs)}."
-    ours, theirs = ours[start : len(ours) - end], theirs[start : len(theirs) - end]
+    for _ in ("start", "end"):
+        a, b = _shared(ours, theirs)
+        ours, theirs = ours[a:][::-1], theirs[b:][::-1]
+    if theirs == said.split() or not (ours or theirs):
+        return f"Its box reads {_quoted(said.split())}."
     if ours and theirs:
         return f"Its box has {_quoted(theirs)} for {_quoted(ours)}."
     return f"Its box lacks {_quoted(ours)}." if ours else f"Its box also has {_quoted(theirs)}."
 
 
-def _shared(a: list[str], b: list[str]) -> int:
-    """How many words both begin with."""
-    differing = (at for at, (x, y) in enumerate(zip(a, b, strict=False)) if text_key(x) != text_key(y))
-    return next(differing, min(len(a), len(b)))
+def _shared(a: list[str], b: list[str]) -> tuple[int, int]:
+    """How many words of each spell the beginning that both have, however it is spaced."""
+    counts = {text: count for count, text in enumerate(accumulate(map(letters, b)), 1)}
+    shared = [(count, counts[text]) for count, text in enumerate(accumulate(map(letters, a)), 1) if text in counts]
+    return max(shared, default=(0, 0))
 
 
 def _quoted(words: list[str]) -> str:
@@ -137,7 +139,8 @@ def _boxed(page: PageWords, box: Box) -> _Boxed:
     upright, words = box.turned(page.turn), page.upright.words
 
     def is_inside(word: Box) -> bool:
-        return min(word.right, upright.right) - max(word.left, upright.left) >= _MOSTLY * word.width
+        across = min(word.right, upright.right) - max(word.left, upright.left)
+        return across >= _MOSTLY * word.width and upright.contains(*word.centre)
 
     core = " ".join(words[index].text for index in indices if is_inside(words[index].box))
     known[box] = _Boxed(tuple(indices), clean(flow_of(page, indices).text), core)
@@ -155,13 +158,22 @@ def _other_words(schema: Schema, field: FieldDef, label: Label, value: Value, pa
             continue
         boxes = [(by_number[place.page], _boxed(by_number[place.page], place.box)) for place in places]
         if all(boxed.text for _, boxed in boxes) and not _agrees(schema, field, value, boxes):
-            return " ".join(boxed.text for _, boxed in boxes)
+            return _each_word_once(boxes)
     return ""
+
+
+def _each_word_once(boxes: list[tuple[PageWords, _Boxed]]) -> str:
+    """On a tilted page, the boxes of a value's lines overlap."""
+    pages = {page.page: page for page, _ in boxes}.values()
+    inside = [(page, {index for owner, boxed in boxes if owner is page for index in boxed.indices}) for page in pages]
+    return clean(" ".join(flow_of(page, indices).text for page, indices in inside))
 
 
 def _agrees(schema: Schema, field: FieldDef, value: Value, boxes: list[tuple[PageWords, _Boxed]]) -> bool:
     text = " ".join(boxed.text for _, boxed in boxes)
     if normalise(schema, field, text).key == value.key or code_key(text) == code_key(value.text):
+        return True
+    if len(boxes) > 1 and normalise(schema, field, _each_word_once(boxes)).key == value.key:
         return True
     if field.kind in ("text", "code"):
         key = text_key if field.kind == "text" else code_key

@@ -77,6 +77,12 @@ def test_a_found_value_is_compared_with_its_box(name, value, line, warning):
     assert not texts([PageWords(1, ())], **{name: label})
 
 
+def test_a_word_in_two_boxes_of_a_value_counts_once():
+    pages, (first, second) = printed("Old Corner", "Shop")
+    overlapping = second.but(box=second.box._replace(top=first.box.top))
+    assert not texts(pages, shop=Label(value="Old Corner Shop", places=(first, overlapping)))
+
+
 def test_each_printing_is_compared_by_itself():
     pages, (first, second, third) = printed("9.00", "9.00", "8.00")
     assert not texts(pages, total=Label(value="9.00", places=(first, second.but(printing=1))))

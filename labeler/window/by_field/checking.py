@@ -7,6 +7,7 @@ from itertools import groupby
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QLineEdit
 
+from labeler.window.by_field.excerpt import Excerpt
 from labeler.window.by_field.grid import TileGrid
 from labeler.window.by_field.items import Item, changes
 from labeler.window.by_field.listing import Listing
@@ -23,9 +24,10 @@ Make = Callable[[Item, str], Label]
 class Checking(QObject):
     typing_changed = Signal()
 
-    def __init__(self, session: Session, listing: Listing, grid: TileGrid) -> None:
+    def __init__(self, session: Session, listing: Listing, grid: TileGrid, page: Excerpt) -> None:
+        """`page` shows the current tile's page, large enough to judge a label that has no box."""
         super().__init__(grid)
-        self._session, self._listing, self._grid = session, listing, grid
+        self._session, self._listing, self._grid, self._page = session, listing, grid, page
         self._say = session.said.emit
         self.typing: Item | None = None
         """The item whose value is being corrected, as it was when that began."""
@@ -41,7 +43,7 @@ class Checking(QObject):
             self._say("The current tile was out of view, so nothing was changed. Here it is.")
         elif grid.tile.item is None:
             self._move_on()
-        elif not grid.tile.shown:
+        elif not (grid.tile.shown and (grid.tile.item.places or self._page.seen)):
             self._say("Its picture isn't there yet, so nothing was changed. O opens the page.")
         else:
             return grid.tile.item
@@ -84,7 +86,7 @@ class Checking(QObject):
                 return
         if left:
             grid.select(min(map(self._listing.index_near, left)))
-            self._say(f"Checked {len(ready)}, and left {len(left)} with no value, or not shown in full.")
+            self._say(f"Checked {len(ready)}, and left {len(left)} that need a closer look.")
         else:
             grid.select(grid.first + grid.rows * grid.columns, to_top=True)
             self._say(f"Checked {len(ready)}.")

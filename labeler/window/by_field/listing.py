@@ -40,12 +40,14 @@ class Listing(QObject):
         self._items: dict[Spot, Item | None] = {}
         self._requests: dict[int, Request] = {}
         self._suggested: dict[int, Suggestions] = {}
-        self._words: dict[tuple[int, int], PageWords] = {}
+        self._words: dict[tuple[int, int], PageWords | None] = {}
+        self._compare = QTimer(self, singleShot=True, interval=0)
+        self._compare.timeout.connect(self._compare_next)
         self._more = QTimer(self, singleShot=True, interval=0)
         self._more.timeout.connect(self._list_more)
         session.labels_changed.connect(self._labels_changed)
         session.documents_changed.connect(self._documents_changed)
-        session.words.arrived.connect(lambda document_id, _page: self._labels_changed([document_id]))
+        session.words.arrived.connect(self._words_arrived)
 
     @property
     def field(self) -> FieldDef | None:
@@ -102,7 +104,8 @@ class Listing(QObject):
             return None
         if not (item.stored or row):
             item = self._with_suggestion(item)
-        pages = [words for page in {place.page for place in item.places} if (words := self._page_words(item, page))]
+        pages = [words for (owner, _), words in self._words.items() if words and owner == document_id]
+        self._compare.start()
         return replace(item, warnings=item.find_warnings(self._session.schema, field, pages))
 
     def _with_suggestion(self, item: Item) -> Item:
@@ -118,15 +121,20 @@ class Listing(QObject):
         self._suggested.setdefault(document_id, suggestions)
         self._labels_changed([document_id])
 
-    def _page_words(self, item: Item, page: int) -> PageWords | None:
-        """Only those that are known already: reading every page in view would take longer than checking it."""
-        session, key = self._session, (item.document.id, page)
-        if key not in self._words and (
-            words := session.words.of_page(item.document, page)
-            or cached_words(session.project.source(item.document), page)
-        ):
-            self._words[key] = words
-        return self._words.get(key)
+    def _compare_next(self) -> None:
+        """One page a turn of the event loop, and only known words: OCR would take longer than checking."""
+        session = self._session
+        for item in filter(None, self._items.values()):
+            if item.places and (key := (item.document.id, item.places[0].page)) not in self._words:
+                words = session.words.of_page(item.document, key[1])
+                self._words[key] = words or cached_words(session.project.source(item.document), key[1])
+                self._labels_changed([item.document.id])
+                self._compare.start()
+                return
+
+    def _words_arrived(self, document_id: int, page: int) -> None:
+        self._words.pop((document_id, page), None)
+        self._compare.start()
 
     def _labels_changed(self, document_ids: list[int]) -> None:
         changed = set(document_ids)

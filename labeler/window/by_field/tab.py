@@ -32,7 +32,8 @@ class ByFieldTab(QWidget):
         """Where to go once the list has got that far."""
         self.listing: Listing = Listing(session, self)
         self.grid: TileGrid = TileGrid(self.listing, session.pictures)
-        self.checking: Checking = Checking(session, self.listing, self.grid)
+        self.page = Excerpt(session.pictures)
+        self.checking: Checking = Checking(session, self.listing, self.grid, self.page)
         self.empty = Hint("", "")
         self.empty.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         splitter = QSplitter(childrenCollapsible=False)
@@ -88,7 +89,6 @@ class ByFieldTab(QWidget):
         return bar
 
     def _side(self) -> QWidget:
-        self.page = Excerpt(self._session.pictures)
         self.page.setAccessibleName("The current tile's page")
         self.value, self.origin, self.notes = Text(wrap=True, bold=True), Text(wrap=True), Text(wrap=True)
         side = QWidget()

@@ -11,6 +11,7 @@ from labeler.window.pages import Pictures
 from labeler.window.theme import Tone, colour
 
 _INSET = 7
+_LEGIBLE_PAGE = 400
 _WRAPPED = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop | Qt.TextFlag.TextWordWrap
 
 
@@ -62,9 +63,10 @@ class Tile(QWidget):
 
     @property
     def tells_all(self) -> bool:
-        """Not if its value is cut short, or may be printed on a page other than the one shown."""
-        item = self.item
-        return bool(item and self._fits(value_text(item.label)) and (item.places or len(item.document.pages) == 1))
+        """Not if its value is cut short, or it has no box and the tile doesn't show every page large enough."""
+        if not (item := self.item) or not self._fits(value_text(item.label)):
+            return False
+        return bool(item.places) or (len(item.document.pages) == 1 and self.excerpt.height() >= _LEGIBLE_PAGE)
 
     def show_item(self, item: Item | None, current: bool) -> None:
         if item is self.item and item and current == self._current:

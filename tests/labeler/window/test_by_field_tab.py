@@ -41,6 +41,7 @@ class Checker:
 
     def look(self):
         self.person.wait(lambda: self.grid.tiles and all(tile.shown for tile in self.grid.tiles.values()))
+        self.person.wait(lambda: self.tab.page.seen)
         return self
 
     def saved(self, at, name="total"):
@@ -58,7 +59,8 @@ def checker(person, tmp_path):
 def test_enter_checks_the_places_that_were_shown_and_undo_goes_back(checker):
     twice = TOTAL.moved((PLACE, PLACE.but(printing=1)))
     ada = checker(*({"total": label} for label in (TOTAL, twice, TOTAL.moved(()), Label.absent(), TOTAL))).look()
-    ada.press(*["Return"] * 4)
+    for _ in range(4):
+        ada.look().press("Return")
     assert list(map(ada.checks, range(5))) == [(True, True), *[(True, False)] * 3, (False, False)]
     ada.press("Ctrl+Z")
     assert (ada.grid.index, ada.checks(3)) == (3, (False, False))
@@ -89,6 +91,14 @@ def test_the_screen_key_leaves_what_was_not_shown_in_full(checker):
     assert "Page 2 of 2" in ada.tab.notes.text()
 
 
+def test_a_label_with_no_box_is_not_checked_from_a_thumbnail(checker):
+    ada = checker({"total": TOTAL}, {"total": Label.absent()}).look()
+    ada.press("Ctrl+Return", "Return")
+    assert (ada.saved(0).checked, ada.saved(1).checked) == (True, False)
+    ada.look().press("Return")
+    assert ada.saved(1).checked
+
+
 def test_correcting_marking_absent_and_opening(checker):
     ada = checker(*[{"total": TOTAL}] * 3).look()
     ada.press("E")
@@ -106,7 +116,7 @@ def test_correcting_marking_absent_and_opening(checker):
     ada.press("Ctrl+2")
     assert ada.grid.item.document.name == "d2"
     QTest.mouseClick(ada.grid.tiles[ada.tab.listing.spots[0]], LEFT)
-    assert ada.tab.notes.text() == "⚠ Its box reads “9.00”."
+    ada.person.wait(lambda: ada.tab.notes.text() == "⚠ Its box reads “9.00”.")
 
 
 def test_a_suggestion_is_stored_only_once_it_was_seen_and_accepted(checker):
