@@ -17,7 +17,15 @@ def column_dividers(sketch: Sketch) -> list[float]:
     dividers = list(ruled)
     while (gutter := _best_gutter(sketch, dividers, ruled)) is not None:
         dividers.append(gutter)
-    return _between_text(sorted(dividers), sketch.lines)
+    return [x if x in ruled else _past_leaders(sketch, x) for x in _between_text(sorted(dividers), sketch.lines)]
+
+
+def _past_leaders(sketch: Sketch, x: float) -> float:
+    """Leaders stay with the text that they lead from, and out of the amounts."""
+    if not any(leader.left - 1 < x < leader.right for leader in sketch.leaders):
+        return x
+    starts = (phrase.box.left - STEP for line in sketch.lines for phrase in line if phrase.box.left > x + STEP)
+    return min(starts, default=x)
 
 
 def parted_at(sketch: Sketch, xs: list[float]) -> Sketch:
@@ -66,7 +74,9 @@ def _best_gutter(sketch: Sketch, dividers: list[float], ruled: list[float]) -> f
         filled[list({bisect(ruled, phrase.box.centre[0]) for phrase in line})] += 1
         for phrase in line:
             # A line of one phrase may be a title or a note, which says little about columns.
-            (cuts if len(line) > 1 else lone_cuts)[slice(*xs.searchsorted((phrase.box.left, phrase.box.right)))] += 1
+            counts = cuts if len(line) > 1 else lone_cuts
+            for part in (phrase.box, *(word.box for word in phrase.words)):  # a cut between words counts half
+                counts[slice(*xs.searchsorted((part.left, part.right)))] += 0.5
         for before, after in pairwise(line):
             if not any(before.box.centre[0] < x < after.box.centre[0] for x in dividers):
                 gaps[slice(*xs.searchsorted((before.box.right, after.box.left)))] += 1

@@ -81,15 +81,19 @@ class _Cells:
             for start, stop in pairwise([0, *walls, count]):
                 if self.ruled_columns.issuperset(range(start + 1, stop)):
                     join(range(start, stop))
+        underlined: set[int] = set()
         if row + 1 < self.header:
             for rule in self.sketch.across:
                 if rule.at == self.ys[row + 1]:
                     under = [c for c in range(count) if rule.start < sum(self.inked[c]) / 2 < rule.end]
                     if under and under[0]:
                         join(range(under[0], under[-1] + 1))
+                        if joined.issuperset(under[1:]):
+                            underlined.update(under)
         if row + 1 < self.header or (len(taken) == 1 and len(taken[0]) > 1):
             for phrase in self.by_row[row]:
-                join(self._centred_over(phrase, taken, row))
+                if columns_of(phrase, self.xs)[0] not in underlined:
+                    join(self._centred_over(phrase, taken, row))
         return [range(*ends) for ends in pairwise([c for c in range(count + 1) if c not in joined])]
 
     def _centred_over(self, title: Phrase, taken: list[range], row: int) -> range:

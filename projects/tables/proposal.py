@@ -25,11 +25,11 @@ def propose_grid(source: Source, page: int, region: Box) -> Grid:
     xs = column_dividers(sketch)
     sketch = parted_at(sketch, xs)
     rows = find_rows(sketch, xs)
-    outline = Box.union([area, frame.to_page(sketch.box)]).clamped()
+    inner_xs, inner_ys = frame.page_dividers(sketch, xs, 0), frame.page_dividers(sketch, rows.dividers, 1)
     return Grid(
         page=page,
-        xs=(outline.left, *(round(frame.page_x(x), 6) for x in xs), outline.right),
-        ys=(outline.top, *(round(frame.page_y(y), 6) for y in rows.dividers), outline.bottom),
+        xs=(area.left, *inner_xs, area.right),
+        ys=(area.top, *inner_ys, area.bottom),
         turn=words.turn,
         header_rows=tuple(range(rows.header)),
         merges=tuple(find_merges(sketch, xs, rows)),

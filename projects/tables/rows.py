@@ -12,6 +12,7 @@ from projects.tables.sketch import Line, Phrase, Sketch, box_of, level, ruled_sh
 LONGEST_HEADER = 8
 """In lines."""
 _YEARS = re.compile(r"(19|20)\d\d([-–/]\d{2,4})?\W*")
+_AMOUNT = re.compile(r"[^\d<>≤≥]{0,4}\d[\d.,' ]*[^\d+]{0,4}")
 
 
 class Rows(NamedTuple):
@@ -47,6 +48,10 @@ def _rule_between(sketch: Sketch, above: Line, below: Line) -> float | None:
     between = {rule.at for rule in sketch.across if top < rule.at < bottom}
     shares = {at: ruled_share(sketch.across, at, box.left, box.right) for at in sorted(between)}
     return max((at for at in shares if shares[at] > 0.03), key=shares.__getitem__, default=None)
+
+
+def _is_amount(text: str) -> bool:
+    return bool(_AMOUNT.fullmatch(text)) and not _YEARS.fullmatch(text)
 
 
 def _runs_on(before: str, after: str) -> bool:
@@ -89,7 +94,8 @@ class _Table:
 
     def header_lines(self) -> int:
         count = len(self.lines)
-        if count < 2:
+        # A table continued from the page before may have no header, and data taken for one would be left out.
+        if count < 2 or any(_is_amount(self.cells[0][column].text) for column in self.values[0] - {0}):
             return 0
         reach = min(count, LONGEST_HEADER + 1)
         first_data = next((line for line in range(reach) if self.holds_data(line)), None)
@@ -98,9 +104,7 @@ class _Table:
                 break
             titled = {columns_of(phrase, self.xs)[0] for above in self.lines[:line] for phrase in above}
             if self.is_ruled_off(line) and len(titled) >= max(1, 0.7 * len(self.xs)):
-                if not self.holds_data(0) or len(self.values[0] - {0}) < len(self.cells[0]) - 1 or line == 1:
-                    return line
-                break
+                return line
         if first_data is None:
             return 1
         # A heading in the first column, or the start of a wrapped cell, may come before the first numbers.
@@ -176,6 +180,9 @@ class _Table:
             return any(len(columns_of(phrase, self.xs)) > 1 for phrase in cells.values()) and pitch > 2.2
         if 0 not in above:
             return not tight and bool(shared or pitch > 2)
+        numbered = {column for earlier in row for column in self.values[earlier] if column}
+        if len(cells) > 1 and len(numbered - cells.keys()) > max(1, len(numbered) / 2):
+            return False  # several cells wrap, beside numbers that don't
         if len(cells) > 1:
             return not tight and 2 * sum(runs_on) <= len(runs_on) and not _runs_on(above[0].text, cells[0].text)
         return not any(runs_on) and self.is_heading(line, above[0], tight)

@@ -43,6 +43,7 @@ def straightened(grey: np.ndarray, skew: float) -> np.ndarray:
 
 def find_rules(grey: np.ndarray, scale: float, words: Sequence[Box]) -> tuple[list[Rule], list[Rule]]:
     """Those that run across and those that run down. `scale` is the pixels in a text height, the unit of the rest."""
+    grey = _without_seams(grey)
     lettered = np.zeros(grey.shape, np.uint8)
     underlined = lettered.copy()
     for box in words:
@@ -53,6 +54,12 @@ def find_rules(grey: np.ndarray, scale: float, words: Sequence[Box]) -> tuple[li
         _rules_across(grey, underlined, scale, SHORTEST_ACROSS),
         _rules_across(np.ascontiguousarray(grey.T), lettered.T, scale, SHORTEST_DOWN),
     )
+
+
+def _without_seams(grey: np.ndarray) -> np.ndarray:
+    """Where two shaded areas meet, smoothing lets up to a quarter of the paper show through, unlike a white rule."""
+    shade = cv2.morphologyEx(grey, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
+    return np.where(grey - shade < 0.3 * (255 - shade), shade, grey)
 
 
 def _rules_across(grey: np.ndarray, lettered: np.ndarray, scale: float, shortest: float) -> list[Rule]:

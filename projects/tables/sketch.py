@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from statistics import median
+from statistics import median, quantiles
 from typing import NamedTuple
 
 from schema.geometry import Box
@@ -53,6 +53,7 @@ class Sketch:
     down: list[Rule]
     space: float
     """The usual gap between words."""
+    leaders: list[Box]
 
     @property
     def box(self) -> Box:
@@ -84,16 +85,17 @@ def ruled_share(rules: Iterable[Rule], at: float, start: float, end: float) -> f
 
 def sketch_of(words: Sequence[Word], across: list[Rule], down: list[Rule]) -> Sketch:
     lines = [kept for line in _lines(words) if (kept := _without_leaders(line))]
+    leaders = [word.box for word in words if word.text == "." or _LEADER.search(word.text)]
     spaces = [
         after.box.left - before.box.right
         for line in lines
         for before, after in pairwise(line)
         if before.text[-1].isalpha() and after.text[0].isalpha() and after.box.left - before.box.right < 1.4
     ]
-    # Monospaced type has wide spaces.
-    space = median(spaces) if len(spaces) > 2 else WORD_GAP / 2
-    widest = max(WORD_GAP, 1.5 * space)
-    return Sketch([_phrases(line, down, widest) for line in lines], across, down, space)
+    # Monospaced type has wide spaces. The lower quartile, as some of these gaps are between columns.
+    space = quantiles(spaces)[0] if len(spaces) > 2 else WORD_GAP / 2
+    widest = max(WORD_GAP, 1.6 * space)
+    return Sketch([_phrases(line, down, widest) for line in lines], across, down, space, leaders)
 
 
 def _lines(words: Sequence[Word]) -> list[list[Word]]:

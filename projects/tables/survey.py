@@ -34,14 +34,23 @@ class Frame:
         width, height = box.width / self.area.width * self.width, box.height / self.area.height * self.height
         return Box(x, y, x, y).padded(width / 2, max(height - abs(self.skew) * width, height / 2) / 2)
 
-    def page_x(self, x: float) -> float:
-        return self.area.left + x / self.width * self.area.width
+    def to_page(self, x: float, y: float) -> tuple[float, float]:
+        x, y = x - self.skew * (y - self.height / 2), y + self.skew * (x - self.width / 2)
+        return self.area.left + x / self.width * self.area.width, self.area.top + y / self.height * self.area.height
 
-    def page_y(self, y: float) -> float:
-        return self.area.top + y / self.height * self.area.height
-
-    def to_page(self, box: Box) -> Box:
-        return Box(self.page_x(box.left), self.page_y(box.top), self.page_x(box.right), self.page_y(box.bottom))
+    def page_dividers(self, sketch: Sketch, dividers: list[float], axis: int) -> list[float]:
+        """A grid can't lean, so on a skewed page each divider moves to where it still parts the same words."""
+        centres = np.array([word.box.centre for line in sketch.lines for phrase in line for word in phrase.words])
+        on_page = np.array([self.to_page(*centre)[axis] for centre in centres])
+        placed: list[float] = []
+        for divider in dividers:
+            at = self.to_page(*((self.width / 2, divider) if axis else (divider, self.height / 2)))[axis]
+            before = centres[:, axis] < divider
+            if before.any() and not before.all():
+                last, first = on_page[before].max(), on_page[~before].min()
+                at = at if last < at < first else (last + first) / 2
+            placed.append(max(round(float(at), 6), placed[-1] + 1e-6 if placed else 1e-6))
+        return placed
 
 
 def survey(source: Source, words: PageWords, area: Box) -> tuple[Sketch, Frame] | None:
@@ -56,7 +65,8 @@ def survey(source: Source, words: PageWords, area: Box) -> tuple[Sketch, Frame] 
     scale = min(TEXT_PIXELS, (MOST_PIXELS / (frame.width * frame.height)) ** 0.5)
     width, height = (max(2, round(side * scale)) for side in (frame.width, frame.height))
     size = (height, width) if words.turn % 180 else (width, height)
-    grey = np.asarray(turned(clip_image(source, words.page, size, seen.turned(-words.turn)), words.turn).convert("L"))
+    picture = clip_image(source, words.page, size, seen.turned(-words.turn))
+    grey = np.asarray(turned(picture, words.turn).convert("L"))
     frame = replace(frame, skew=find_skew(grey))
     nearby = [frame.to_sketch(word.box) for word in upright.words if word.box.overlap(seen)]
     across, down = find_rules(straightened(grey, frame.skew), scale, nearby)
