@@ -52,6 +52,8 @@ def column_headings(layout: Layout, value: Box, stub: Phrase | None, is_figure: 
             continue
         if lowest and (lowest.box.top - heading.box.bottom > 2.2 * layout.line or _is_title(heading, stub, value)):
             break
+        if lowest and stub and len(row) == 1 and _is_over_table(layout, heading, lowest, stub):
+            break
         if lowest and _is_same_cell(layout, heading, lowest, above[start]):
             levels[-1].append(heading)
         else:
@@ -141,6 +143,13 @@ def _is_title(heading: Phrase, stub: Phrase | None, column: Box) -> bool:
     """A title reaches back over the rows' own headings."""
     reaches_back = stub is not None and heading.box.left < stub.box.right and heading.box.right > column.left
     return reaches_back or not (heading.is_wordy or _YEAR.match(heading.text))
+
+
+def _is_over_table(layout: Layout, heading: Phrase, lower: Phrase, stub: Phrase) -> bool:
+    """Whether the line under it is the table's top: it runs the whole way, and none like it lies over the heading."""
+    x, top, bottom = stub.box.centre[0], heading.box.top, heading.box.centre[1]
+    whole = [line for line in layout.floors(x, top - 2 * layout.line, lower.box.top) if line.right > lower.box.left]
+    return bool(whole) and whole[0].centre[1] > bottom and not layout.walls(heading.box)
 
 
 def _last_line(layout: Layout, above: list[list[Phrase]], start: int, column: Box) -> int:

@@ -31,7 +31,7 @@ class Ink:
             cv2.resize(grey, None, fx=1 / 8, fy=1 / 8, interpolation=cv2.INTER_AREA) if min(grey.shape) > 8 else grey
         )
         paper = cv2.resize(cv2.dilate(small, np.ones((9, 9), np.uint8)), (self.width, self.height))
-        self.mask = (grey < 0.72 * paper.astype(np.float32)).astype(np.uint8)
+        self.mask: Any = (grey < 0.72 * paper.astype(np.float32)).astype(np.uint8)
 
     def box(self, pixels: Pixels) -> Box:
         left, top, right, bottom = pixels
@@ -56,7 +56,7 @@ class Ink:
     def inked(self, box: Box) -> Box | None:
         """Round the ink in a box, ruling lines and specks aside."""
         left, top, right, bottom = self.pixels(box)
-        part = (self.mask & ~self._near_rules)[top:bottom, left:right]
+        part = (self.mask & (1 - self._near_rules))[top:bottom, left:right]
         if not part.size:
             return None
         blots = [each for each in cv2.connectedComponentsWithStats(part)[2][1:].tolist() if each[4] >= 20]
@@ -86,7 +86,18 @@ class Ink:
     @cached_property
     def outlines(self) -> list[Box]:
         """Small rectangles and circles that stand alone. Some may be letters."""
-        return [self.box(pixels) for pixels in (*self._rectangles(), *self._circles())]
+        hollow = [*self._rectangles(), *self._circles()]
+        return [self.box(pixels) for pixels in (*hollow, *self._filled_in(hollow))]
+
+    def _filled_in(self, hollow: list[Pixels]) -> Iterator[Pixels]:
+        """A solid shape is a bullet, unless hollow ones of its size stand in its row or column."""
+        for x, y, w, h, area in cv2.connectedComponentsWithStats(self.mask)[2][1:].tolist() if hollow else ():
+            if area > 0.75 * w * h and min(w, h) >= SMALLEST_MARK:
+                for left, top, right, bottom in hollow:
+                    is_alike = abs(right - left - w) < 0.15 * w and abs(bottom - top - h) < 0.15 * h
+                    if is_alike and min(abs(left - x), abs(top - y)) < h / 3:
+                        yield x, y, x + w, y + h
+                        break
 
     def _rectangles(self) -> Iterator[Pixels]:
         # Straight strokes only, so that a tick neither splits the inside nor widens the outside.
@@ -95,7 +106,7 @@ class Ink:
             straight = _strokes(mended, length, 1) | _strokes(mended, 1, length)
             joined = cv2.morphologyEx(straight, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
             for x, y, w, h, _ in cv2.connectedComponentsWithStats(joined)[2][1:].tolist():
-                fits = length <= min(w, h) <= LARGEST_MARK and max(w, h) <= 3.5 * min(w, h)
+                fits = length <= min(w, h) <= LARGEST_MARK and max(w, h) <= 5 * min(w, h)
                 if fits and (frame := _frame(mended[y : y + h, x : x + w])):
                     yield x + frame[0], y + frame[1], x + frame[2], y + frame[3]
 
@@ -139,7 +150,7 @@ def _frame(patch: Any) -> Pixels | None:
     middle = inside[depth + 1 : -depth - 1, depth + 1 : -depth - 1]
     hollow = middle.size and middle.mean() < 0.6 and max(middle.mean(0).max(), middle.mean(1).max()) < 0.95
     is_letter_shaped = bottom - top < 2.5 * SMALLEST_MARK and right - left < 0.82 * (bottom - top)
-    closed = min(side.mean() for side in sides) >= (0.9 if corners else 0.97)
+    closed = min(side.mean() for side in sides) >= (0.9 if corners or right - left > 2.5 * SMALLEST_MARK else 0.97)
     return (left, top, right, bottom) if closed and hollow and not is_letter_shaped else None
 
 

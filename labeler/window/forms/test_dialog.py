@@ -170,6 +170,10 @@ class TestDialog(QDialog):
         self._ask_for_names()
 
     def _spot_arrived(self, spot: Spot) -> None:
+        if spot.kind == "checkbox" != self._kind and not self._touched & {self.kind, self.value, self.empty}:
+            # OCR made a word of a checkbox, so its ink decides.
+            self._ask("Reading that place…", self._content_arrived, read_spot, self._places[0])
+            return
         taken = [*self._desk.sheet.schema.names, *(name for name in self._truth.fields if name != self._existing)]
         typed, cursor = self._line.text(), self._line.cursorPosition()
         selected = self._line.selectionStart(), self._line.selectionLength()
@@ -180,8 +184,6 @@ class TestDialog(QDialog):
             self._line.setSelection(*(selected if selected[1] else (cursor, 0)))
         else:
             self._line.selectAll()
-        if spot.kind == "checkbox" and not self._touched & {self.kind, self.value}:
-            self.kind.setCurrentText(spot.kind)
         if not self._old:
             self._cell = spot.cell
             self._show_places()

@@ -61,3 +61,13 @@ def test_a_checkbox_and_a_blank(person, dialog):
     ticked, blank = person.saved("Escrow? · Yes"), person.saved("Co-borrower")
     assert (ticked.value, ticked.test.kind) == ("yes", "checkbox")
     assert (blank.state, blank.test.number, blank.checked) == ("absent", 2, True)
+
+
+def test_t_and_a_click_add_a_test_with_the_next_number(person, dialog):
+    person.press("T")
+    person.click("$405.00")
+    adding = person.window.findChild(TestDialog)
+    person.wait(lambda: not adding.busy)
+    enter(person, adding)
+    assert person.saved(FEE).value == "405.00"
+    assert person.desk.sheet.number(Slot(FEE)) == len(person.project.schema.fields) + 1
