@@ -69,6 +69,8 @@ def _finish(project: Project, run: Run, monitor: Monitor) -> Run:
     done, doing = run.finished, f"Reading with {run.setup.reader}"
     monitor.report(done, run.planned, doing)
     with Workers(background=True) as workers:
+        if done < run.planned:
+            reader_named(run.setup.reader).begin(project, workers, monitor)
         while True:
             for document in islice(waiting, workers.count * _IN_FLIGHT_PER_WORKER - len(in_flight)):
                 asked = asked_of(schema, project.labels.get(document.id))

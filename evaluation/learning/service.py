@@ -1,9 +1,17 @@
 """What the window asks of the learner. These functions run in one long-lived worker process."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from projects.project import Project
 from schema.suggestions import Suggestions
+
+if TYPE_CHECKING:
+    from evaluation.learning.tutor import Tutor
+
+_SLICE_SECONDS = 0.5
+
+_tutors: dict[Path, "Tutor"] = {}
 
 
 class Taught(NamedTuple):
@@ -12,26 +20,47 @@ class Taught(NamedTuple):
 
 
 def suggest(folder: Path, document_id: int, source: str = "") -> Suggestions:
-    """From what the other documents taught, or from the run that `source` names."""
+    """From what the other documents taught, or from the run that `source` names. It never waits for OCR."""
     from evaluation.learning.stored import from_reading
-    from evaluation.rules import read_fields
-    from projects.pages.words import cached_words
-    from projects.project import Project
+    from evaluation.learning.tutor import cached_pages
 
     with Project.open(folder) as project:
         document = project.source(project.documents.get(document_id))
-        pages = [page for number in document.page_numbers if (page := cached_words(document, number))]
-        if not source:
-            return from_reading(project.schema, read_fields(project.schema, pages), pages, "rules")
-        reading = project.runs.reading(project.runs.get(source).id, document_id)
-        return from_reading(project.schema, reading, pages, source) if reading else Suggestions()
+        if source:
+            reading = project.runs.reading(project.runs.get(source).id, document_id)
+            return from_reading(project.schema, reading, cached_pages(document), source) if reading else Suggestions()
+        tutor = _tutor(project)
+        tutor.work(project, _SLICE_SECONDS, may_read=False)
+        return tutor.suggest(document_id, document, project.labels.get(document_id))
 
 
 def catch_up(folder: Path) -> Taught:
     """One short slice of teaching. Call it again while any document is waiting."""
-    return Taught(0, 0)
+    with Project.open(folder) as project:
+        tutor = _tutor(project)
+        tutor.work(project, _SLICE_SECONDS, may_read=True)
+        if not tutor.waiting:
+            tutor.learner.fit()
+        return Taught(tutor.taught, tutor.waiting)
 
 
 def teaching_order(folder: Path, ids: list[int]) -> list[int]:
     """The documents that would teach most come first."""
-    return ids
+    from evaluation.learning.order import by_what_they_teach
+
+    with Project.open(folder) as project:
+        tutor = _tutor(project)
+        tutor.work(project, _SLICE_SECONDS, may_read=False)
+        return by_what_they_teach(project, tutor, ids)
+
+
+def _tutor(project: Project) -> "Tutor":
+    """Only the project that was used last stays in memory."""
+    from evaluation.learning.tutor import Tutor
+
+    tutor = _tutors.get(project.folder)
+    if tutor is None or tutor.schema != project.schema or tutor.mark > project.labels.last_event:
+        _tutors.clear()
+        tutor = _tutors[project.folder] = Tutor(project, project.cache / "learning" / "lessons.db")
+    tutor.notice_changes(project)
+    return tutor

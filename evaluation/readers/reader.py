@@ -3,6 +3,9 @@
 from abc import ABC, abstractmethod
 
 from projects.pages.source import Source
+from projects.progress import Monitor
+from projects.project import Project
+from projects.workers import Workers
 from schema.answers import Reading
 from schema.fields import Schema
 from schema.runs import Setup
@@ -17,6 +20,9 @@ class Reader(ABC):
 
     def check(self, setup: Setup) -> None:  # noqa: B027
         """Refuses a setup that could read no document, before a run is recorded."""
+
+    def begin(self, project: Project, workers: Workers, monitor: Monitor) -> None:  # noqa: B027
+        """Work for a whole run, before its first document. It runs in the caller's process."""
 
     def prepare(self, source: Source, setup: Setup) -> bool:
         """Loads what is not to be timed. False if reading will reuse cached work, whose time says nothing."""

@@ -1,11 +1,12 @@
 """The readers, by name."""
 
 from evaluation.readers.command import CommandReader
+from evaluation.readers.learned import LearnedReader
 from evaluation.readers.local import OcrReader, TextReader
 from evaluation.readers.reader import Reader
 from schema.errors import Refusal
 
-READERS: dict[str, Reader] = {reader.name: reader for reader in (TextReader(), OcrReader())}
+READERS: dict[str, Reader] = {reader.name: reader for reader in (TextReader(), OcrReader(), LearnedReader())}
 """Those that need no settings."""
 COMMAND = CommandReader()
 

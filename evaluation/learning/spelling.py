@@ -1,0 +1,131 @@
+"""The ways in which text that OCR read may really be spelt, going by the values that were checked."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import regex
+from rapidfuzz import fuzz, process
+from rapidfuzz.distance import Levenshtein
+
+from evaluation.learning.features import Bag, flags, measures, step
+from schema.text import fold, text_key
+from schema.words import Word
+
+ALIKE = 80
+"""Of 100: how like a checked value some text must be to be taken for a misreading of it."""
+_WORD = regex.compile(r"[\p{L}\p{M}\d]+")
+_LOOKALIKES = str.maketrans("01i5", "olls")
+_ZERO = regex.compile(r"(?<=\d\d)[Oo](?![\p{L}])|(?<=\d)[Oo](?=\d)")
+_ELL = regex.compile(r"(?<=\p{Ll})[I1](?=\p{Ll})")
+_OH = regex.compile(r"(?<=\p{L}\p{L})0(?=\p{L})|(?<=\p{L})0(?=\p{L}\p{L})")
+_SHORTEST_GUESSED = 5
+
+
+class Spelling(NamedTuple):
+    text: str | None
+    """None stands for every spelling that is not on offer."""
+    features: list[Bag]
+
+
+class Vocabulary:
+    """The values that were checked for one field."""
+
+    def __init__(self, values: Sequence[str]) -> None:
+        self.counts = Counter(text_key(value) for value in values)
+        self.texts = {text_key(value): value for value in values}
+        self.words = Counter(word for value in self.texts.values() for word in _WORD.findall(fold(value)))
+        self._by_look = {_look(word): word for word, _ in reversed(self.words.most_common())}
+        self._guessable = [word for word in self.words if word.isalpha() and len(word) >= _SHORTEST_GUESSED]
+        self._letters = set("".join(self.words))
+
+    def spellings(self, text: str, words: Sequence[Word], nearby: dict[str, float]) -> list[Spelling]:
+        """As read comes first. `nearby` gives the values of like layouts, by key, with how like they are."""
+        key = text_key(text)
+        legibility = min((word.confidence for word in words), default=1.0)
+        doubt = f"legible {step(legibility, 0.7, 0.85, 0.93, 0.98)}"
+        known = min(self.counts[key], 3)
+        offers: dict[str, tuple[str, dict[str, float]]] = {key: (text, {"as read": 1, f"as read, {doubt}": 0.5})}
+
+        def offer(spelt: str, facts: dict[str, float]) -> None:
+            if text_key(spelt) != key:
+                offers.setdefault(text_key(spelt), (spelt, {}))[1].update(facts)
+
+        close = process.extract(key, list(self.counts), scorer=fuzz.ratio, score_cutoff=ALIKE, limit=4)
+        for other, likeness, _ in close:
+            offer(self.texts[other], _differences(key, other) | {"unlike": (100 - likeness) / 10})
+        plain = _WORD.sub(lambda word: self._by_looks(word[0]), text)
+        offer(plain, {"look-alikes": 1})
+        for guess, facts in self._guesses(plain, words):
+            offer(guess, facts)
+        found = []
+        for other, (spelt, facts) in offers.items():
+            if count := self.counts[other]:
+                facts |= {
+                    "known spelling": 1,
+                    "times checked": min(count, 8) ** 0.5 / 2,
+                    "nearby": nearby.get(other, 0),
+                }
+            found.append(Spelling(spelt, [measures(facts)]))
+        length = f"length {step(len(key), 15, 40, 80)}"
+        return [*found, Spelling(None, [flags("unknown", f"unknown, {doubt}", length, f"known {known}", weight=0.7)])]
+
+    def _by_looks(self, word: str) -> str:
+        """With the characters mended that OCR cannot tell apart, but their company can."""
+        if fold(word) in self.words:
+            return word
+        if len(word) > 2 and not word.isdecimal() and (known := self._by_look.get(_look(word))):
+            return _cased(known, word)
+        mended = _OH.sub("O" if word.isupper() else "o", _ELL.sub("l", _ZERO.sub("0", word)))
+        return "".join(c if c.isascii() or fold(c) in self._letters else _bare(c) for c in mended)
+
+    def _guesses(self, text: str, words: Sequence[Word]) -> Iterator[tuple[str, dict[str, float]]]:
+        """With one unknown word taken for a known word that is a letter away."""
+        for match in _WORD.finditer(text):
+            word = fold(match[0])
+            if word in self.words or len(word) < _SHORTEST_GUESSED or word.isdecimal():
+                continue
+            near = process.extract(word, self._guessable, scorer=Levenshtein.distance, score_cutoff=1)
+            if near:
+                known = max((each[0] for each in near), key=self.words.__getitem__)
+                legibility = min((each.confidence for each in words if match[0] in each.text), default=1.0)
+                facts = {
+                    "guessed": 1.0,
+                    "guess is common": min(self.words[known], 9) ** 0.5 / 2,
+                    "guess was illegible": min(1.5, 10 * (1 - legibility)),
+                }
+                yield text[: match.start()] + _cased(known, match[0]) + text[match.end() :], facts
+
+
+def _differences(read: str, checked: str) -> dict[str, float]:
+    facts: dict[str, float] = {"recalled": 1}
+    for edit in Levenshtein.opcodes(read, checked):
+        old, new = read[edit.src_start : edit.src_end], checked[edit.dest_start : edit.dest_end]
+        if edit.tag == "equal":
+            continue
+        if _look(old) == _look(new):
+            kind = "look-alike"
+        elif (old + new).isdecimal():
+            kind = "other digits"
+        else:
+            kind = "a slip" if max(len(old), len(new)) < 3 else "other words"
+        facts[kind] = facts.get(kind, 0) + 1
+        facts[f"{old[:3]} for {new[:3]}"] = 0.7
+    return facts
+
+
+def _bare(character: str) -> str:
+    """Without its accent, if that leaves a Latin letter."""
+    first = unicodedata.normalize("NFD", character)[0]
+    return first if first.isascii() else character
+
+
+def _look(word: str) -> str:
+    return "".join(map(_bare, fold(word))).translate(_LOOKALIKES)
+
+
+def _cased(word: str, like: str) -> str:
+    if sum(map(str.islower, like)) <= len(like) // 4:
+        return word.upper()
+    return word.capitalize() if like[0].isupper() else word

@@ -1,0 +1,218 @@
+"""Keeping a learner in step with a project's checked labels."""
+
+import time
+from collections.abc import Collection, Iterable
+from functools import partial
+from hashlib import sha256
+from itertools import chain, islice
+from pathlib import Path
+
+from evaluation.learning.items import ItemModel
+from evaluation.learning.learner import Learner
+from evaluation.learning.notebook import VERSION, Notebook
+from evaluation.learning.printed import Printed
+from projects.pages import words
+from projects.pages.source import Source
+from projects.project import Project
+from projects.store.documents import Filter
+from schema.errors import Refusal
+from schema.geometry import Box
+from schema.labels import Label, Truth
+from schema.suggestions import Suggestions
+from schema.words import PageWords
+
+MOST_TAUGHT = 1500
+"""Beyond this many documents, the one that was taught first makes room."""
+_MOST_TABLES = 200
+_FIRST_PAGES, _LAST_PAGES, _MOST_PAGES = 3, 2, 12
+"""A long document is read at its ends, and where its labels or those of other documents are."""
+_KEPT_OPEN = 3
+
+
+class Tutor:
+    """With `only`, it is taught those documents and no others."""
+
+    def __init__(self, project: Project, notebook: Path, only: Collection[int] | None = None) -> None:
+        self.schema = project.schema
+        self.learner = Learner(self.schema)
+        self.mark = project.labels.last_event
+        self._notebook, self._only = Notebook(notebook), only
+        self._items = {table.name: ItemModel(self.schema, table) for table in self.schema.tables}
+        rules = (
+            f"{VERSION} {words.TEXT_VERSION} {words.OCR_VERSION} {self.schema.date_order} {self.schema.decimal_mark}"
+        )
+        self._definitions = {field.name: rules + field.to_json() for field in self.schema.fields}
+        self._taught: dict[int, dict[str, str]] = {}
+        """The digests of each document's lessons, oldest document first."""
+        self._tables: dict[int, str] = {}
+        self._waiting = dict.fromkeys(self._notebook.documents()[-MOST_TAUGHT:])
+        """The last is taught first."""
+        self._waiting_tables: dict[int, None] = {}
+        self._fresh: list[int] = []
+        """The documents that changed last, whose tables don't wait for the backlog."""
+        self._unreadable: set[int] = set()
+        self._label_pages: set[int] = set()
+        self._open: dict[object, Printed] = {}
+
+    @property
+    def taught(self) -> int:
+        return len(self._taught)
+
+    @property
+    def waiting(self) -> int:
+        return len(self._waiting.keys() | self._waiting_tables.keys())
+
+    def notice_changes(self, project: Project) -> None:
+        """What is no longer checked is forgotten at once; what is newly checked waits to be taught."""
+        mark, self.mark = self.mark, project.labels.last_event
+        changed = project.labels.changed_since(mark)
+        self._fresh = (self._fresh + changed)[-_KEPT_OPEN:]
+        ids = project.documents.ids(Filter(with_checked_labels=True))
+        checked = set(ids) if self._only is None else set(ids) & set(self._only)
+        for key in (self._taught.keys() | self._waiting.keys()) - checked:
+            self._forget(key)
+        for key in [key for key in changed if key in checked][-MOST_TAUGHT:]:
+            self._unreadable.discard(key)
+            self._waiting.pop(key, None)
+            self._waiting[key] = None
+        known = self._taught.keys() | self._waiting.keys()
+        unknown = (key for key in reversed(ids) if key in checked and key not in known and key not in self._unreadable)
+        backlog = list(islice(unknown, max(0, MOST_TAUGHT - len(known))))
+        self._waiting = dict.fromkeys(reversed(backlog)) | self._waiting
+
+    def work(self, project: Project, seconds: float, *, may_read: bool) -> None:
+        """Teaches for about this long. Without `may_read`, a document whose words are not cached goes on waiting."""
+        deadline = time.monotonic() + seconds
+        for queue, teach in ((self._waiting, self._teach_fields), (self._waiting_tables, self._teach_tables)):
+            for key in list(reversed(queue)):
+                try:
+                    if teach(project, key, may_read):
+                        queue.pop(key, None)
+                except Refusal:  # a missing or damaged file teaches nothing
+                    self._forget(key)
+                    self._unreadable.add(key)
+                if time.monotonic() > deadline:
+                    return
+
+    def suggest(self, key: int, source: Source, truth: Truth) -> Suggestions:
+        """From the pages whose words are cached."""
+        printed = self.printed(source)
+        fields = self.learner.suggest(key, printed)
+        likeliest = {name: ranked[0].label for name, ranked in fields.items() if ranked}
+        tables = {}
+        for name, model in self._items.items():
+            stored = truth.tables.get(name)
+            if stored and stored.checked:
+                continue
+            model.forget(key)
+            rows = model.propose(cached_pages(source), stored.rows if stored else (), likeliest | truth.fields)
+            if rows is not None:
+                tables[name] = rows
+        return Suggestions(fields=fields, tables=tables)
+
+    def page_numbers(self, source: Source, labels: Iterable[Label] = ()) -> list[int]:
+        numbers = source.page_numbers
+        own = (place.page for label in labels for place in label.places)
+        wanted = chain(own, numbers[:_FIRST_PAGES], numbers[-_LAST_PAGES:], sorted(self._label_pages))
+        return sorted(islice((page for page in dict.fromkeys(wanted) if page in numbers), _MOST_PAGES))
+
+    def printed(self, source: Source, labels: Iterable[Label] = ()) -> Printed:
+        pages = cached_pages(source, self.page_numbers(source, labels))
+        identity = (source.path, source.pages, tuple(page.page for page in pages))
+        self._open[identity] = printed = self._open.pop(identity, None) or Printed(pages, partial(_ticks, source))
+        if len(self._open) > _KEPT_OPEN:
+            del self._open[next(iter(self._open))]
+        return printed
+
+    def _teach_fields(self, project: Project, key: int, may_read: bool) -> bool:
+        source, truth = project.source(project.documents.get(key)), project.labels.get(key).only_checked()
+        # A value that is cut off or unreadable says nothing of where the field is printed, or whether.
+        labels = {
+            name: label
+            for name, label in truth.fields.items()
+            if name in self._definitions and label.reason in (None, "not_printed")
+        }
+        digests = {
+            name: _digest(self._definitions[name], source.path.name, source.pages, label.value, label.places)
+            for name, label in labels.items()
+        }
+        known = self._taught.get(key, {})
+        for name in [name for name in known if known[name] != digests.get(name)]:
+            self.learner.models[name].forget(key)
+            del known[name]
+        if new := {name: digest for name, digest in digests.items() if name not in known}:
+            layout, lessons = self._notebook.read(key, new)
+            if len(lessons) == len(new):
+                self.learner.recall(key, layout, lessons)
+            elif _has_words(source, self.page_numbers(source, labels.values()), may_read):
+                printed = self.printed(source, labels.values())
+                lessons = self.learner.teach(key, printed, {name: labels[name] for name in new})
+                self._notebook.write(key, digests, printed.layout, lessons)
+            else:
+                return False
+            self._label_pages |= {place.page for lesson in lessons.values() for place in lesson.places}
+        self._taught.pop(key, None)
+        self._taught[key] = digests
+        if self._tables.get(key, "") != (_digest(*truth.tables.values()) if truth.tables else ""):
+            if key in self._fresh or key in self._tables:
+                if not self._teach_tables(project, key, False):
+                    self._waiting_tables[key] = None
+            elif len(self._tables) + len(self._waiting_tables) < _MOST_TABLES:
+                self._waiting_tables[key] = None
+        if len(self._taught) > MOST_TAUGHT:
+            self._forget(next(iter(self._taught)), still_true=True)
+        return True
+
+    def _teach_tables(self, project: Project, key: int, may_read: bool) -> bool:
+        source, tables = project.source(project.documents.get(key)), project.labels.get(key).only_checked().tables
+        self._forget_tables(key)
+        if not tables:
+            return True
+        rows = [row for table in tables.values() for row in table.rows]
+        numbers = self.page_numbers(source, [cell for row in rows for cell in row.cells.values()])
+        if not _has_words(source, numbers, may_read):
+            return False
+        for name, table in tables.items():
+            self._items[name].teach(key, cached_pages(source, numbers), table)
+        self._tables[key] = _digest(*tables.values())
+        if len(self._tables) > _MOST_TABLES:
+            self._forget_tables(next(iter(self._tables)))
+        return True
+
+    def _forget(self, key: int, *, still_true: bool = False) -> None:
+        self.learner.forget(key, still_true=still_true)
+        self._forget_tables(key)
+        self._notebook.erase(key)
+        self._taught.pop(key, None)
+        self._waiting.pop(key, None)
+        self._waiting_tables.pop(key, None)
+
+    def _forget_tables(self, key: int) -> None:
+        self._tables.pop(key, None)
+        for model in self._items.values():
+            model.forget(key)
+
+
+def cached_pages(source: Source, numbers: Iterable[int] | None = None) -> list[PageWords]:
+    wanted = source.page_numbers if numbers is None else numbers
+    return [page for number in wanted if (page := words.cached_words(source, number))]
+
+
+def _has_words(source: Source, numbers: Iterable[int], may_read: bool) -> bool:
+    """Reads one page at most, so that a long scan is spread over many slices."""
+    missing = [number for number in numbers if words.cached_words(source, number) is None]
+    if missing and may_read:
+        words.page_words(source, missing[0])
+        if words.cached_words(source, missing.pop(0)) is None:
+            raise Refusal("The project's cache can't be written.")
+    return not missing
+
+
+def _ticks(source: Source, page: int) -> list[tuple[Box, bool]]:
+    from projects.pages.checkboxes import checkboxes
+
+    return [(each.box, each.ticked) for each in checkboxes(source, page)]
+
+
+def _digest(*things: object) -> str:
+    return sha256(repr(things).encode(errors="replace")).hexdigest()[:20]

@@ -1,0 +1,82 @@
+"""The reader that the project's checked documents teach."""
+
+import shutil
+from concurrent.futures import wait
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from evaluation.readers.reader import Reader
+from projects.pages import words
+from projects.pages.source import Source
+from projects.progress import Monitor
+from projects.project import Project
+from projects.store.documents import Filter
+from projects.workers import Task, Workers
+from schema.answers import Reading
+from schema.errors import Refusal
+from schema.fields import Schema
+from schema.runs import Setup
+
+FOLDS = 5
+MOST_TAUGHT = 400
+_CANCEL_POLL_SECONDS = 0.05
+
+
+class LearnedReader(Reader):
+    name = "learned"
+    description = (
+        "What the checked documents taught, as in the suggestions. No document is read by a model that saw it."
+    )
+
+    def begin(self, project: Project, workers: Workers, monitor: Monitor) -> None:
+        ids = project.documents.ids(Filter(with_checked_labels=True))[-MOST_TAUGHT:]
+        path = _plan_path(project.cache)
+        shutil.rmtree(path.parent, ignore_errors=True)
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise Refusal(f"The reader learned needs to write in {project.cache}: {error.strerror}.") from None
+        sources = map(project.source, project.documents.many(ids))
+        _await([workers.submit(_read_first_page, each) for each in sources], "Reading the checked documents", monitor)
+        _await([workers.submit(_plan, project.folder, ids, path)], "Dealing the documents into folds", monitor)
+        _await([workers.submit(_teach, project.folder, path, fold) for fold in range(FOLDS)], "Teaching", monitor)
+
+    def prepare(self, source: Source, setup: Setup) -> bool:
+        return False  # its words are cached from teaching, so its time would leave OCR out
+
+    def read(self, source: Source, schema: Schema, setup: Setup) -> Reading:
+        from evaluation.learning import folds
+
+        return folds.read(source, _plan_path(source.cache))
+
+
+def _plan_path(cache: Path) -> Path:
+    return cache / "learning" / "folds" / "plan.json"
+
+
+def _await(tasks: list[Task[Any]], doing: str, monitor: Monitor) -> None:
+    reported = -1
+    while pending := wait(tasks, _CANCEL_POLL_SECONDS).not_done:
+        if reported != (done := len(tasks) - len(pending)):
+            monitor.report(reported := done, len(tasks), doing)
+        monitor.stop_if_cancelled()
+    for task in tasks:
+        task.result()
+
+
+def _read_first_page(source: Source) -> None:
+    with suppress(Refusal):  # it is that document's error when its turn comes
+        words.page_words(source, 1)
+
+
+def _plan(folder: Path, ids: list[int], path: Path) -> None:
+    from evaluation.learning import folds
+
+    folds.plan(folder, ids, FOLDS, path)
+
+
+def _teach(folder: Path, path: Path, fold: int) -> None:
+    from evaluation.learning import folds
+
+    folds.teach(folder, path, fold)
