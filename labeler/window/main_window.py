@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QInputDialog, QMainWindow, QSplitter
 
 from labeler.window.actions import Action, bind
 from labeler.window.labelling.document_actions import GESTURES
+from labeler.window.labelling.document_view import DocumentView
 from labeler.window.menus import KeySheet, Menus
 from labeler.window.preferences import Preferences
 from labeler.window.project.actions import PROJECT_ACTIONS
@@ -61,7 +62,7 @@ WINDOW_ACTIONS = (
     _theme_action("", "As the system"),
     _theme_action("light", "Light"),
     _theme_action("dark", "Dark"),
-    Action("keys", "Keys", "Help", lambda w: KeySheet(w, GESTURES).open(), ("?", "F1")),
+    Action("keys", "Keys", "Help", lambda w: w.show_keys(), ("?", "F1")),
     Action("about", "About Truthdesk", "Help", lambda w: w.about()),
 )
 
@@ -211,6 +212,10 @@ class MainWindow(QMainWindow):
         apply_theme(theme == "dark" if theme else system_is_dark)
         for text in self.findChildren(Text):
             text.recolour()
+
+    def show_keys(self) -> None:
+        has_page = any(view.isVisible() for view in self.findChildren(DocumentView))
+        KeySheet(self, GESTURES if has_page else ()).open()
 
     def about(self) -> None:
         text = f"Truthdesk {version('truthdesk')}\n\nBuilt on Qt (LGPL), PyMuPDF (AGPL) and RapidOCR (Apache 2.0)."

@@ -72,7 +72,7 @@ class KeySheet(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(1060, 660)
         keyed = [action for action in declared_actions(window) if action.shortcuts()]
-        sections = [_section("Mouse and digits", gestures)] + [
+        sections = [_section("Mouse and digits", gestures)] * bool(gestures) + [
             _section(title, ((action.text().removesuffix("…"), _keys(action)) for action in group))
             for title, group in groupby(keyed, key=lambda action: action.data().menu.split("/")[0])
         ]

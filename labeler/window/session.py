@@ -41,8 +41,8 @@ class Session(QObject):
     """Something was not done, and the person must know."""
     stepped = Signal(Step)
     """An edit was undone or redone."""
-    open_requested = Signal(int, str)
-    """Asks for a document, by id, and one of its fields, by name or empty, in the Label tab."""
+    open_requested = Signal(int, object)
+    """Asks for a document, by id, and one of its fields, by name or as a `Slot`, in the Label tab."""
 
     def __init__(self, project: Project, ask_name: Callable[[], str | None], parent: QObject | None = None) -> None:
         super().__init__(parent)

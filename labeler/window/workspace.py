@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QStackedWidget, QTabBar
 from labeler.window.labelling.label_tab import LabelTab
 from labeler.window.session import Session
 from labeler.window.widgets import Text
+from schema.sheet import Slot
 
 if TYPE_CHECKING:
     from labeler.window.evaluate.panel import EvaluatePanel
@@ -98,7 +99,7 @@ class Workspace(QWidget):
         self.tab_changed.emit()
         self.hints_changed.emit()
 
-    def _open_in_label_tab(self, document_id: int, field: str) -> None:
+    def _open_in_label_tab(self, document_id: int, field: str | Slot) -> None:
         self.show_tab("Label")
         self.label.open(document_id, field)
 

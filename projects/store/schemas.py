@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from pydantic import ValidationError
+
 from projects.store import summaries
 from projects.store.database import Database
 from projects.store.labels import Labels
 from projects.store.runs import Runs
-from schema.errors import Refusal
+from schema.errors import Refusal, explain
 from schema.fields import Schema
 from schema.labels import Label, TableLabel
 from schema.model import now
@@ -54,6 +56,10 @@ class Schemas:
 
     def change(self, new: Schema, who: str, renames: Renames = NO_RENAMES, *, accept_losses: bool = False) -> None:
         """Renamed fields keep their labels and answers. The labels of removed ones stay in the history only."""
+        try:
+            Schema.model_validate_json(new.to_json())  # what is stored must open again
+        except ValidationError as error:
+            raise Refusal(f"The schema was not changed: {explain(error)}") from None
         try:
             with self._database.transaction():
                 if not accept_losses and (losses := self.losses(new, renames)):

@@ -186,7 +186,7 @@ class ByFieldTab(QWidget):
 
     def open_page(self) -> None:
         if item := self.grid.item:
-            self._session.open_requested.emit(item.document.id, item.target.name)
+            self._session.open_requested.emit(item.document.id, Slot(item.target.name, item.row, item.target.column))
 
     def _show_step(self, step: Step) -> None:
         target, spots = self.listing.target, self.listing.spots

@@ -73,12 +73,13 @@ class Desk(QObject):
     def words(self) -> PageWords | None:
         return self.session.words.of_page(self.document, self.page) if self.document else None
 
-    def open(self, document: Document | None, name: str = "", remarks: Sequence[Remark] = ()) -> None:
+    def open(self, document: Document | None, at: str | Slot = "", remarks: Sequence[Remark] = ()) -> None:
         self.leaving.emit()
         self.document, self.remarks, self.page, self.slot = document, remarks, 1, None
         self.sheet = Sheet(self.session.schema, Truth())
         self._load_truth()
-        slot = Slot(name) if Slot(name) in self.sheet.slots else self.sheet.next_open(None)
+        wanted = Slot(at) if isinstance(at, str) else at
+        slot = wanted if wanted in self.sheet.slots else self.sheet.next_open(None)
         self.select(slot or next(iter(self.sheet.lines), None))
         self.opened.emit()
 

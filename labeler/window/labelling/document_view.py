@@ -109,7 +109,9 @@ class DocumentView(QWidget):
     def action(self, name: str) -> QAction:
         return next(action for action in self.actions() if action.objectName() == name)
 
-    def open(self, document_id: int, field: str = "", remarks: Sequence[Remark] = (), zoom: bool = False) -> None:
+    def open(
+        self, document_id: int, field: str | Slot = "", remarks: Sequence[Remark] = (), zoom: bool = False
+    ) -> None:
         self.desk.open(self.desk.session.project.documents.get(document_id), field, remarks)
         if zoom:
             self.zoom_to_field()

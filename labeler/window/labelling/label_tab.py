@@ -14,6 +14,7 @@ from labeler.window.labelling.document_view import DocumentView
 from labeler.window.session import Session
 from labeler.window.widgets import Hint, confirm
 from projects.editing import Step
+from schema.sheet import Slot
 
 DOCUMENTS_AHEAD = 25
 
@@ -92,7 +93,7 @@ class LabelTab(QStackedWidget):
             self.setCurrentWidget(self._empty)
         self._rested.start()
 
-    def open(self, document_id: int, field: str = "") -> None:
+    def open(self, document_id: int, field: str | Slot = "") -> None:
         self.setCurrentWidget(self.splitter)
         self.documents.mark_open(document_id)
         self.view.open(document_id, field)
