@@ -78,7 +78,7 @@ class Ink:
         for axis, lines in enumerate(self._rules):
             solid = _strokes(lines, *((1, THICKEST_RULE), (THICKEST_RULE, 1))[axis])
             core = cv2.erode(solid, np.ones(((5, 1), (1, 5))[axis], np.uint8))
-            for x, y, w, h, _ in cv2.connectedComponentsWithStats(lines & ~core)[2][1:].tolist():
+            for x, y, w, h, _ in cv2.connectedComponentsWithStats(cv2.subtract(lines, core))[2][1:].tolist():
                 if (w, h)[axis] >= max(SHORTEST_RULE, 4 * (h, w)[axis]):
                     found.append(self.box((x, y, x + w, y + h)))
         return found
