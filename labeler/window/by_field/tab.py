@@ -17,6 +17,7 @@ from labeler.window.session import Session
 from labeler.window.widgets import Hint, Text, tool_button
 from projects.editing import Step
 from projects.store.by_field import Show, Spot, Target
+from schema.sheet import Slot
 
 _SHOWN: dict[Show, str] = {"open": "To check", "checked": "Checked", "all": "All"}
 

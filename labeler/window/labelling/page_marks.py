@@ -22,6 +22,7 @@ def _labels(desk: Desk) -> Iterator[Mark]:
         if not (label := sheet.shown(slot)):
             continue
         style, current = slot_look(sheet, slot), slot == desk.slot
+        movable = current and not sheet.suggestion(slot)  # a drag round a suggestion is a pick
         if current and label.test and (cell := label.test.cell) and cell.page == desk.page:
             yield Mark(cell.box, "muted", Qt.PenStyle.DashDotLine, outer=True)
         for index, place in enumerate(label.places):
@@ -30,7 +31,7 @@ def _labels(desk: Desk) -> Iterator[Mark]:
                 badge = "" if (number, place.printing) in badged else number + "?" * (style.tone == "warning")
                 badged.add((number, place.printing))
                 in_current_row = bool(slot.row and desk.slot and slot[:2] == desk.slot[:2])
-                yield Mark(place.box, style.tone, style.line, badge, slot, index, current or in_current_row, current)
+                yield Mark(place.box, style.tone, style.line, badge, slot, index, current or in_current_row, movable)
     for place in desk.drawn:
         if place.page == desk.page:
             yield Mark(place.box, "open", Qt.PenStyle.DashLine, current=True)

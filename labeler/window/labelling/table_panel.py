@@ -4,7 +4,7 @@ from collections.abc import Callable
 from html import escape
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QObject, Qt
 from PySide6.QtGui import QAction, QFont
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QHeaderView, QSizePolicy, QTableView, QVBoxLayout, QWidget
 
@@ -87,6 +87,7 @@ class TablePanel(QWidget):
         grid.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         grid.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
         grid.horizontalHeader().setMaximumSectionSize(_WIDEST_COLUMN * 3)
+        grid.viewport().installEventFilter(self)
         grid.clicked.connect(lambda index: desk.select(self._cells.slot(index)))
         heading = QHBoxLayout()
         heading.setContentsMargins(10, 2, 6, 2)
@@ -135,5 +136,7 @@ class TablePanel(QWidget):
         for at, width in enumerate(widths):
             self.grid.setColumnWidth(at, width)
 
-    def resizeEvent(self, event: Any) -> None:
-        self._fit_columns()
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._fit_columns()
+        return False
