@@ -1,5 +1,8 @@
 """What a reader says of one document."""
 
+from pydantic import Field
+
+from schema.geometry import Box
 from schema.labels import Place
 from schema.model import Model
 
@@ -16,9 +19,39 @@ class Answer(Model):
     """Why there is no value."""
 
 
+class TextBox(Model):
+    text: str
+    box: Box
+
+
+class PageText(Model):
+    """A page as a reader transcribed it: plain text, Markdown or HTML."""
+
+    page: int = Field(default=1, ge=1)
+    text: str
+    boxes: tuple[TextBox, ...] = ()
+    """Words, lines, cells or blocks, as fine as the reader gives them."""
+
+
+class Reply(Model):
+    """What came back from an endpoint or a command, before it was parsed."""
+
+    raw: str = ""
+    status: int | None = None
+    finish_reason: str | None = None
+    model: str | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    retry_after: float | None = None
+    """Seconds to wait if another try might succeed, and None if none would."""
+
+
 class Reading(Model):
     """A reader's answers for one document, or the error that took their place."""
 
     fields: dict[str, Answer] = {}
     tables: dict[str, tuple[dict[str, Answer], ...]] = {}
     error: str | None = None
+    pages: tuple[PageText, ...] = ()
+    reply: Reply | None = None
+    """The runner moves it to the run's record of requests."""

@@ -1,6 +1,7 @@
 """What every reader has in common."""
 
 from abc import ABC, abstractmethod
+from typing import Any
 
 from projects.pages.source import Source
 from projects.progress import Monitor
@@ -8,7 +9,8 @@ from projects.project import Project
 from projects.workers import Workers
 from schema.answers import Reading
 from schema.fields import Schema
-from schema.runs import Setup
+from schema.model import Model
+from schema.runs import Input, Setup
 
 
 class Reader(ABC):
@@ -17,6 +19,27 @@ class Reader(ABC):
     name: str
     description: str
     """One line for the window."""
+
+    Options: type[Model] = Model
+    """Its settings, as `Setup.options` holds them. Titles and descriptions of members show in the window."""
+    inputs: tuple[Input, ...] = ("images",)
+    """What it can be given, the usual one first."""
+
+    def missing(self) -> str | None:
+        """How to get it, if it isn't installed."""
+        return None
+
+    def reach(self, setup: Setup) -> str | None:
+        """In full, the program that it runs or the place that it sends pages to. A person must approve that."""
+        return None
+
+    def waits(self, setup: Setup) -> bool:
+        """Whether its time goes on waiting for another machine, so that more can run at once than there are cores."""
+        return False
+
+    def record(self, schema: Schema, setup: Setup) -> dict[str, Any]:
+        """For the run's record: `packages` and `models`, each a version by name, and the `prompt` if there is one."""
+        return {}
 
     def check(self, setup: Setup) -> None:  # noqa: B027
         """Refuses a setup that could read no document, before a run is recorded."""
