@@ -20,6 +20,7 @@ from schema.labels import Place
 _CAPTION_CHARACTERS = 40
 _SUM_REACH = 5
 """How many amounts apart the steps of one sum may be."""
+_CUT = [measures({"cut from its line": count}) for count in range(3)]
 
 
 def describe(field: FieldDef, printed: Printed, options: Sequence[Option]) -> list[list[Bag]]:
@@ -143,7 +144,8 @@ def _run(printed: Printed, parts: Sequence[Part]) -> list[Bag]:
             f"characters {step(sum(part.end - part.start for part in parts), 5, 10, 20, 35, 60, 100, 150)}",
             f"widest gap {step(widest, 0.6, 1.2)}",
             f"crosses a gap {crosses}",
-        )
+        ),
+        _CUT[min(2, sum(part.end - part.start < len(part.line.text) for part in parts))],
     ]
 
 
@@ -199,7 +201,7 @@ def _among_amounts(printed: Printed, options: Sequence[Option]) -> list[list[Bag
     ends: dict[int, tuple[int, Decimal]] = {}
     for option, number in zip(options, numbers, strict=True):
         part, depth = option.parts[0], printed.depth[option.parts[0].line]
-        if not option.way and not part.text.isdecimal() and part.end >= ends.get(depth, (0,))[0]:
+        if not part.text.isdecimal() and part.end >= ends.get(depth, (0,))[0]:
             ends[depth] = part.end, abs(number)
     if len(ends) < 2:  # a currency without decimals
         ends = {printed.depth[o.parts[0].line]: (o.parts[0].end, abs(n)) for o, n in zip(options, numbers, strict=True)}

@@ -28,10 +28,20 @@ BELIEFS = {
     "remembered": 1.5,
     "neighbour's value": 2.0,
     "off the page": 0.0,
-    "as read": 2.0,
+    "cut from its line": -1.0,
+    "misread": -2.0,
     "known spelling": 3.0,
-    "look-alikes": 2.5,
-    "other digits": -3.0,
+    "look-alikes": 2.0,
+    "a slip": -0.5,
+    "other digits": -5.0,
+    "other words": -3.0,
+    "sound words changed": -4.0,
+    "guessed": -3.0,
+    "guess is short": -1.5,
+    "guess is common": 1.0,
+    "guess is in company": 2.0,
+    "guess was illegible": 1.0,
+    "guess was smudged": 3.0,
 }
 """The weights that learning starts from and is drawn back to, so that the rules lead until checks say otherwise."""
 _SLOTS = {name: slot for slot, name in enumerate(BELIEFS)}

@@ -21,6 +21,8 @@ from schema.suggestions import Suggestion
 from schema.text import text_key
 
 _SHOWN = 6
+_CAUTION = 1.3
+"""A model is surer of a new document than it should be, having fitted all that it saw."""
 _SHORTEST_FUZZY = 6
 
 
@@ -77,7 +79,7 @@ class FieldModel:
     def suggest(self, key: int, printed: Printed, nearest: Sequence[tuple[int, float]]) -> tuple[Suggestion, ...]:
         near = self._near(key, nearest)
         slate = slate_of(self.schema, self.field, printed, near)
-        chances = softmax(self._chooser.scores(slate.features, without=key))
+        chances = softmax(self._chooser.scores(slate.features, without=key) / (_CAUTION if near else 1))
         source = "learned" if near else "rules"
         offers = list(self._from_page(key, printed, slate.options, chances, near, source))
         for value, chance in zip(slate.recalled, chances[len(slate.options) :], strict=False):

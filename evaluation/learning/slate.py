@@ -65,7 +65,7 @@ def slate_of(schema: Schema, field: FieldDef, printed: Printed, near: Near, more
     votes = _votes(field, near[:NEIGHBOURS])
     recalled = [value for value in votes if value]
     rest = [{"off the page": 1.0, "neighbours agree": votes[value]} for value in recalled]
-    rest.append({"absent": float(not field.required), "no value": 1.0, "neighbours agree": votes[None]})
+    rest.append({"absent": -1.0 if field.required else 1.0, "no value": 1.0, "neighbours agree": votes[None]})
     rest.append({"missed": 1.0, f"missed among {step(len(options), 1, 2, 5)}": 0.5})
     features = vstack([described + table(evidence), matrix([[measures(each)] for each in rest])], format="csr")
     return Slate(options, recalled, described, features)
@@ -110,7 +110,7 @@ def _like_neighbours(schema: Schema, field: FieldDef, printed: Printed, near: Ne
 def _votes(field: FieldDef, near: Near) -> dict[str | None, float]:
     """For absence, and for text that is not printed. An amount, a date or a code is never recalled."""
     votes: dict[str | None, float] = defaultdict(float)
-    total = sum(likeness**2 for _, likeness in near) + 0.1
+    total = sum(likeness**2 for _, likeness in near) + _SAME_LAYOUT
     for lesson, likeness in near:
         if lesson.value is None or (not lesson.places and field.kind in ("text", "choice")):
             votes[lesson.value] += likeness**2 / total

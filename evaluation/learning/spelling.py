@@ -1,15 +1,17 @@
 """The ways in which text that OCR read may really be spelt, going by the values that were checked."""
 
+import math
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import regex
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Levenshtein
 
-from evaluation.learning.features import Bag, flags, measures, step
+from evaluation.learning.features import Bag, measures, step
 from schema.text import fold, text_key
 from schema.words import Word
 
@@ -18,9 +20,10 @@ ALIKE = 80
 _WORD = regex.compile(r"[\p{L}\p{M}\d]+")
 _LOOKALIKES = str.maketrans("01i5", "olls")
 _ZERO = regex.compile(r"(?<=\d\d)[Oo](?![\p{L}])|(?<=\d)[Oo](?=\d)")
-_ELL = regex.compile(r"(?<=\p{Ll})[I1](?=\p{Ll})")
+_ELL = regex.compile(r"(?<=\p{Ll})[I1](?=\p{Ll})(?!n)|(?<=^\p{Lu})[I1](?=\p{Ll})")
 _OH = regex.compile(r"(?<=\p{L}\p{L})0(?=\p{L})|(?<=\p{L})0(?=\p{L}\p{L})")
-_SHORTEST_GUESSED = 5
+_SHORTEST_GUESSED = 3
+_SMUDGED_WORD = regex.compile(r"[\p{L}\p{M}\d]+(?:[!_|:;?][\p{L}\p{M}]+)*")
 
 
 class Spelling(NamedTuple):
@@ -36,6 +39,7 @@ class Vocabulary:
         self.counts = Counter(text_key(value) for value in values)
         self.texts = {text_key(value): value for value in values}
         self.words = Counter(word for value in self.texts.values() for word in _WORD.findall(fold(value)))
+        self._pairs = Counter(pair for value in self.texts.values() for pair in pairwise(_WORD.findall(fold(value))))
         self._by_look = {_look(word): word for word, _ in reversed(self.words.most_common())}
         self._guessable = [word for word in self.words if word.isalpha() and len(word) >= _SHORTEST_GUESSED]
         self._letters = set("".join(self.words))
@@ -45,31 +49,30 @@ class Vocabulary:
         key = text_key(text)
         legibility = min((word.confidence for word in words), default=1.0)
         doubt = f"legible {step(legibility, 0.7, 0.85, 0.93, 0.98)}"
-        known = min(self.counts[key], 3)
-        offers: dict[str, tuple[str, dict[str, float]]] = {key: (text, {"as read": 1, f"as read, {doubt}": 0.5})}
-
-        def offer(spelt: str, facts: dict[str, float]) -> None:
-            if text_key(spelt) != key:
-                offers.setdefault(text_key(spelt), (spelt, {}))[1].update(facts)
-
-        close = process.extract(key, list(self.counts), scorer=fuzz.ratio, score_cutoff=ALIKE, limit=4)
-        for other, likeness, _ in close:
-            offer(self.texts[other], _differences(key, other) | {"unlike": (100 - likeness) / 10})
         plain = _WORD.sub(lambda word: self._by_looks(word[0]), text)
-        offer(plain, {"look-alikes": 1})
+        offers: dict[str, tuple[str, dict[str, float]]] = {key: (text, {})}
+        offers.setdefault(text_key(plain), (plain, {"look-alikes": 1}))
         for guess, facts in self._guesses(plain, words):
-            offer(guess, facts)
+            offers.setdefault(text_key(guess), (guess, facts))
+        for other, _, _ in process.extract(key, list(self.counts), scorer=fuzz.ratio, score_cutoff=ALIKE, limit=4):
+            if other != key:
+                offers[other] = self.texts[other], self._mending(plain, self.texts[other]) | {f"mends, {doubt}": 0.5}
         found = []
         for other, (spelt, facts) in offers.items():
             if count := self.counts[other]:
-                facts |= {
-                    "known spelling": 1,
-                    "times checked": min(count, 8) ** 0.5 / 2,
-                    "nearby": nearby.get(other, 0),
-                }
+                facts |= {"known spelling": 1, "times checked": math.log(count) / 2, "nearby": nearby.get(other, 0)}
             found.append(Spelling(spelt, [measures(facts)]))
         length = f"length {step(len(key), 15, 40, 80)}"
-        return [*found, Spelling(None, [flags("unknown", f"unknown, {doubt}", length, f"known {known}", weight=0.7)])]
+        return [*found, Spelling(None, [measures({"misread": 1, f"misread, {doubt}": 0.7, length: 0.5})])]
+
+    def _mending(self, read: str, checked: str) -> dict[str, float]:
+        """OCR garbles a word. It doesn't turn it into another known word, and seldom drops a whole one."""
+        facts = _differences(text_key(read), text_key(checked))
+        strange = [
+            word for word in _WORD.findall(fold(read)) if word not in self.words and word not in text_key(checked)
+        ]
+        facts["sound words changed"] = not strange and text_key(read) != text_key(checked) and "look-alike" not in facts
+        return facts
 
     def _by_looks(self, word: str) -> str:
         """With the characters mended that OCR cannot tell apart, but their company can."""
@@ -81,21 +84,38 @@ class Vocabulary:
         return "".join(c if c.isascii() or fold(c) in self._letters else _bare(c) for c in mended)
 
     def _guesses(self, text: str, words: Sequence[Word]) -> Iterator[tuple[str, dict[str, float]]]:
-        """With one unknown word taken for a known word that is a letter away."""
-        for match in _WORD.finditer(text):
-            word = fold(match[0])
-            if word in self.words or len(word) < _SHORTEST_GUESSED or word.isdecimal():
+        """With unknown words taken for known ones that are a letter away: each alone, and the surest together."""
+        sure = []
+        matches = list(_SMUDGED_WORD.finditer(text))
+        folded = ["", *(fold(match[0]) for match in matches), ""]
+        for before, word, after, match in zip(folded, folded[1:], folded[2:], matches, strict=False):
+            if len(word) < _SHORTEST_GUESSED or word.isdecimal() or all(w in self.words for w in _WORD.findall(word)):
+                continue
+            if folded.count(word) > 1:  # OCR seldom makes one slip twice
                 continue
             near = process.extract(word, self._guessable, scorer=Levenshtein.distance, score_cutoff=1)
-            if near:
-                known = max((each[0] for each in near), key=self.words.__getitem__)
-                legibility = min((each.confidence for each in words if match[0] in each.text), default=1.0)
-                facts = {
-                    "guessed": 1.0,
-                    "guess is common": min(self.words[known], 9) ** 0.5 / 2,
-                    "guess was illegible": min(1.5, 10 * (1 - legibility)),
-                }
-                yield text[: match.start()] + _cased(known, match[0]) + text[match.end() :], facts
+            company = {each: self._pairs[before, each] + self._pairs[each, after] for each, _, _ in near}
+            if not company:
+                continue
+            known = max(company, key=lambda each: (company[each], self.words[each]))
+            legibility = min((each.confidence for each in words if match[0] in each.text), default=1.0)
+            facts = {
+                "guessed": 1.0,
+                "guess is short": len(word) < 5,
+                "guess is common": min(1.5, math.log(self.words[known]) / 2),
+                "guess is in company": min(1.5, company[known] ** 0.5),
+                "guess was illegible": min(1.5, 10 * (1 - legibility)),
+                "guess was smudged": not word.isalpha(),
+            }
+            yield text[: match.start()] + _cased(known, match[0]) + text[match.end() :], facts
+            if company[known] or not word.isalpha():
+                sure.append((match, known, facts))
+        if len(sure) > 1:
+            summed: Counter[str] = Counter()
+            for match, known, facts in reversed(sure):
+                text = text[: match.start()] + _cased(known, match[0]) + text[match.end() :]
+                summed.update(facts)
+            yield text, dict(summed)
 
 
 def _differences(read: str, checked: str) -> dict[str, float]:
@@ -110,8 +130,8 @@ def _differences(read: str, checked: str) -> dict[str, float]:
             kind = "other digits"
         else:
             kind = "a slip" if max(len(old), len(new)) < 3 else "other words"
-        facts[kind] = facts.get(kind, 0) + 1
-        facts[f"{old[:3]} for {new[:3]}"] = 0.7
+        facts[kind] = facts.get(kind, 0) + (max(len(old), len(new)) / 3 if kind == "other words" else 1)
+        facts[f"{old[:3]} for {new[:3]}"] = 0.5
     return facts
 
 

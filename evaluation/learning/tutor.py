@@ -45,7 +45,7 @@ class Tutor:
         self._taught: dict[int, dict[str, str]] = {}
         """The digests of each document's lessons, oldest document first."""
         self._tables: dict[int, str] = {}
-        self._waiting = dict.fromkeys(self._notebook.documents()[-MOST_TAUGHT:])
+        self._waiting = dict.fromkeys(reversed(self._notebook.documents()[-MOST_TAUGHT:]))
         """The last is taught first."""
         self._waiting_tables: dict[int, None] = {}
         self._fresh: list[int] = []
