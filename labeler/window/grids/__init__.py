@@ -1,0 +1,1 @@
+"""Drawing a grid over a table."""

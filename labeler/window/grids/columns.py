@@ -1,0 +1,105 @@
+"""Says, for each of the grid's columns, which of the table's it is."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QFrame, QGridLayout, QLineEdit, QScrollArea, QSizePolicy, QWidget
+
+from labeler.window.grids.board import Board
+from labeler.window.widgets import Text
+from schema.fields import KINDS, TableDef
+from schema.grid_columns import printed_columns
+from schema.grid_edits import column_names
+
+_TALLEST = 220
+_LONGEST_NAME = 300
+
+
+def letter(column: int) -> str:
+    """A to Z, then AA, as in a spreadsheet."""
+    return (letter(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
+
+
+class ColumnLine:
+    """A known table's column is chosen; a new table's is given a name and a kind."""
+
+    def __init__(self, board: Board, column: int, layout: QGridLayout) -> None:
+        self._board, self._column = board, column
+        self.header, self.choice, self.name, self.kind = Text(), QComboBox(), QLineEdit(), QComboBox()
+        self.header.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.choice.setAccessibleName(f"What column {letter(column)} holds")
+        self.choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.name.setAccessibleName(f"Name of column {letter(column)}")
+        self.name.setPlaceholderText("left out")
+        self.name.setMaxLength(_LONGEST_NAME)
+        self.kind.setAccessibleName(f"Kind of column {letter(column)}")
+        self.kind.addItems([kind for kind in KINDS if kind != "choice"])
+        self.widgets: tuple[QWidget, ...] = (self.header, self.choice, self.name, self.kind)
+        for widget, place in zip(self.widgets, (0, 1, 1, 2), strict=True):
+            layout.addWidget(widget, column, place)
+        self.choice.activated.connect(lambda: self._named(self.choice.currentData()))
+        self.name.editingFinished.connect(self.take_typed_name)
+        self.kind.activated.connect(self._kind_chosen)
+
+    def take_typed_name(self) -> None:
+        if self.name.isModified():
+            self.name.setModified(False)
+            self._named(self.name.text().strip() or None)
+
+    def _named(self, name: str | None) -> None:
+        if (grid := self._board.grid) and self._column < len(column_names(grid)):
+            self._board.change(lambda draft: draft.name_column(grid.page, self._column, name))
+
+    def _kind_chosen(self) -> None:
+        kind = next(kind for kind in KINDS if kind == self.kind.currentText())
+        self._board.change(lambda draft: draft.choose_kind(self.name.text(), kind))
+
+    def show(self, printed: str, name: str | None, table: TableDef | None) -> None:
+        is_new = self._board.draft.known_table is None
+        self.header.say(f"{letter(self._column)}   {printed}", None if name else "muted")
+        self.header.explain_on_hover()
+        for widget, visible in zip(self.widgets, (True, not is_new, is_new, is_new), strict=True):
+            widget.setVisible(visible)
+        field = table.column(name) if table and name else None
+        if is_new:
+            if not self.name.isModified() and self.name.text() != (name or ""):
+                self.name.setText(name or "")
+                self.name.setCursorPosition(0)
+            self.kind.setEnabled(field is not None)
+            self.kind.setCurrentText(field.kind if field else "text")
+        elif table:
+            names = [None, *(column.name for column in table.columns)]
+            if names != [self.choice.itemData(at) for at in range(self.choice.count())]:
+                self.choice.clear()
+                for each in names:
+                    self.choice.addItem(each or "Leave out", each)
+            self.choice.setCurrentIndex(names.index(name))
+
+
+class Columns(QScrollArea):
+    def __init__(self, board: Board) -> None:
+        super().__init__()
+        self._board = board
+        self.lines: list[ColumnLine] = []
+        self._holder = QWidget()
+        self._layout = QGridLayout(self._holder)
+        self._layout.setContentsMargins(0, 0, 4, 0)
+        self._layout.setVerticalSpacing(3)
+        for column in (0, 1):
+            self._layout.setColumnStretch(column, 1)
+        self.setWidget(self._holder)
+        self.setWidgetResizable(True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+    def refresh(self, table: TableDef | None) -> None:
+        grid, words = self._board.grid, self._board.words
+        columns = list(zip(printed_columns(grid, words), column_names(grid), strict=True)) if grid and words else []
+        while len(self.lines) < len(columns):
+            self.lines.append(ColumnLine(self._board, len(self.lines), self._layout))
+        for line, (printed, name) in zip(self.lines, columns, strict=False):
+            line.show(printed.header or ", ".join(printed.cells[:3]), name, table)
+        for line in self.lines[len(columns) :]:
+            for widget in line.widgets:
+                widget.hide()
+        self.setVisible(bool(columns))
+        self.setFixedHeight(min(self._layout.sizeHint().height(), _TALLEST))

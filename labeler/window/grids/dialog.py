@@ -1,0 +1,326 @@
+"""Drawing a table: the page with its grid, beside the rows that the grid gives."""
+
+from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtGui import QAction, QKeyEvent, QShowEvent
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QHBoxLayout,
+    QLineEdit,
+    QProgressBar,
+    QSizePolicy,
+    QSplitter,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from labeler.window.actions import bind
+from labeler.window.grids.board import Board
+from labeler.window.grids.columns import Columns
+from labeler.window.grids.grid_actions import GRID_ACTIONS
+from labeler.window.grids.grid_canvas import GridCanvas
+from labeler.window.grids.preview import Preview, kept_note, summary
+from labeler.window.labelling.desk import Desk
+from labeler.window.widgets import Hint, Text, button, confirm, tool_button
+from schema.errors import Refusal
+from schema.fields import TableDef
+from schema.grid import Grid
+from schema.grid_cells import outline, shape
+from schema.grid_rows import Outcome
+
+_TOOLS = (
+    {"region": "New grid", "remove_grid": "Remove grid"},
+    {"ys": "Add row divider", "xs": "Add column divider", "remove": "Remove divider"},
+    {"header": "Header row", "merge": "Merge", "split": "Split"},
+    {"continue": "Continue on next page"},
+    {"undo": "Undo", "redo": "Redo"},
+)
+_TOOL_HINTS = {
+    "region": "Drag round the table     Esc: never mind",
+    "ys": "Click wherever a row should end. Outside the grid, that adds a row     Esc: done",
+    "xs": "Click wherever a column should end. Outside the grid, that adds a column     Esc: done",
+}
+
+
+class GridDialog(QDialog):
+    def __init__(self, desk: Desk, table: str | None, parent: QWidget | None) -> None:
+        """For the desk's open document. With no table, it adds one to the schema."""
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowFlag(Qt.WindowType.WindowMaximizeButtonHint)
+        self._desk = desk
+        self.board = board = Board(desk, table, self)
+        self.setWindowTitle(f"Draw a table · {board.document.name}")
+        bind(GRID_ACTIONS, self)
+        self.canvas, self.columns, self.preview = GridCanvas(board), Columns(board), Preview()
+        self.tables, self.new_name = QComboBox(), QLineEdit()
+        self.replace = QCheckBox("Replace them with what the grid reads")
+        self.summary, self.kept, self.hints, self._page = Text(bold=True), Text(wrap=True), Text(), Text()
+        self._empty = Hint("No rows yet", "")
+        self._progress = QProgressBar(maximum=0, textVisible=False)
+        self._apply = button("Apply", self.apply, "Store the rows (Ctrl+Enter)")
+        self._buttons: dict[str, QToolButton] = {}
+        self._outcome: Outcome | None = None
+        self._shown: tuple[int, bool] | None = None
+        self._lay_out()
+        self._list_tables()
+        self.tables.activated.connect(self._table_chosen)
+        self.new_name.textEdited.connect(self._renamed)
+        self.replace.clicked.connect(self._replace_toggled)
+        self.preview.clicked.connect(self._row_clicked)
+        board.changed.connect(self._refresh)
+        board.pointed.connect(self._refresh_controls)
+        self.finished.connect(board.close)
+        self._refresh()
+        self.resize((parent.window().size() if parent else self.screen().availableSize()) * 0.96)
+        self.canvas.setFocus()
+
+    def action(self, name: str) -> QAction:
+        return next(action for action in self.actions() if action.objectName() == name)
+
+    def _button(self, name: str, caption: str, *, flat: bool = False) -> QToolButton:
+        result = self._buttons[name] = tool_button(caption, self.action(name), flat=flat)
+        result.setCheckable(name in _TOOL_HINTS)
+        return result
+
+    def _lay_out(self) -> None:
+        tools = QHBoxLayout()
+        tools.setSpacing(3)
+        for group in _TOOLS:
+            for name, caption in group.items():
+                tools.addWidget(self._button(name, caption))
+            tools.addSpacing(12)
+        tools.addStretch()
+
+        paging = QHBoxLayout()
+        paging.setSpacing(2)
+        paging.addWidget(self._button("take_found", "Use the table found"))
+        paging.addStretch()
+        paging.addWidget(self._button("previous_page", "‹", flat=True))
+        paging.addWidget(self._page)
+        for name, caption in (("next_page", "›"), ("zoom_out", "−"), ("zoom_in", "+"), ("fit", "Fit")):
+            paging.addWidget(self._button(name, caption, flat=True))
+        page = QVBoxLayout(left := QWidget())
+        page.setContentsMargins(0, 0, 4, 0)
+        page.addWidget(self.canvas, 1)
+        page.addLayout(paging)
+
+        splitter = QSplitter()
+        splitter.setChildrenCollapsible(False)
+        splitter.addWidget(left)
+        splitter.addWidget(self._side())
+        splitter.setStretchFactor(0, 1)
+        splitter.setSizes([800, 480])
+
+        self.hints.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._progress.setAccessibleName("Proposing a grid")
+        self._progress.setMaximumWidth(90)
+        foot = QHBoxLayout()
+        foot.addWidget(self._progress)
+        foot.addWidget(self.hints, 1)
+        foot.addWidget(button("Cancel", self.reject))
+        foot.addWidget(self._apply)
+        whole = QVBoxLayout(self)
+        whole.addLayout(tools)
+        whole.addWidget(splitter, 1)
+        whole.addLayout(foot)
+
+    def _side(self) -> QWidget:
+        self.tables.setAccessibleName("Table")
+        self.tables.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.new_name.setAccessibleName("Name of the new table")
+        self.new_name.setPlaceholderText("The new table's name")
+        self.new_name.setMaxLength(300)
+        choice = QHBoxLayout()
+        choice.addWidget(Text("Table", bold=True))
+        choice.addWidget(self.tables, 1)
+        choice.addWidget(self.new_name, 1)
+        side = QVBoxLayout(holder := QWidget())
+        side.setContentsMargins(4, 0, 0, 0)
+        side.addLayout(choice)
+        for widget in (self.columns, self.summary, self.preview, self._empty, self.kept, self.replace):
+            side.addWidget(widget, int(widget in (self.preview, self._empty)))
+        return holder
+
+    def _list_tables(self) -> None:
+        draft = self.board.draft
+        self.tables.clear()
+        for table in draft.schema.tables:
+            self.tables.addItem(table.name, table.name)
+        self.tables.addItem("New table…", None)
+        known = draft.known_table
+        self.tables.setCurrentIndex(self.tables.findData(known.name) if known else self.tables.count() - 1)
+        self.new_name.setVisible(known is None)
+        self.new_name.setText(draft.new_name)
+
+    def _table_chosen(self) -> None:
+        name, draft = self.tables.currentData(), self.board.draft
+        if name == (draft.known_table and draft.known_table.name):
+            return
+        stored = self._desk.sheet.truth.tables.get(name)
+        loses = draft.changed and stored and stored.grids
+        if not loses or confirm(self, f"{name} has a grid of its own. Discard the one that you drew?", "Discard"):
+            self.board.choose_table(name)
+        self._list_tables()
+
+    def _renamed(self, name: str) -> None:
+        self.board.draft.new_name = name
+        self.board.say("")
+
+    def _replace_toggled(self, replaces: bool) -> None:
+        self.board.draft.replaces = replaces
+        self._refresh()
+
+    def _row_clicked(self, index: QModelIndex) -> None:
+        if drawn := self.preview.rows.lines[index.row()].drawn:
+            self.board.show_page(drawn.page)
+            last = shape(self.board.draft.grids[drawn.page])[1] - 1
+            self.board.select(((drawn.number, 0), (drawn.number, last)))
+            self.canvas.reveal(next(iter(drawn.cells.values())).places[0].box)
+            self.canvas.setFocus()
+
+    def toggle_fit(self) -> None:
+        self.canvas.fit_width = not self.canvas.fit_width
+        self.canvas.fit()
+
+    def _refresh(self) -> None:
+        board, draft = self.board, self.board.draft
+        table, outcome = draft.table, draft.outcome()
+        self._outcome = outcome
+        lines = outcome.lines if outcome else []
+        self.canvas.show_page(board.document, board.page)
+        self._page.say(f"page {board.page} of {len(board.document.pages)}")
+        self.columns.refresh(table)
+        self.preview.show_rows(draft.schema, table, lines)
+        self.summary.say(summary(draft.schema, table, outcome) if table and outcome else "")
+        for widget in (self.summary, self.preview):
+            widget.setVisible(bool(lines))
+        self._empty.setVisible(not lines)
+        self._empty.text.say(self._why_no_rows(), "muted")
+        has_own = bool(outcome and outcome.own_rows)
+        if outcome and has_own:
+            replacing = "Rows already labelled make way for the grid's. A cell that stays the same keeps its checks."
+            self.kept.say(replacing if draft.replaces else kept_note(outcome), "warning" if draft.replaces else None)
+        self.kept.setVisible(has_own)
+        self.replace.setVisible(has_own)
+        self.replace.setChecked(draft.replaces)
+        self._bring_into_view()
+        self._refresh_controls()
+
+    def _why_no_rows(self) -> str:
+        draft = self.board.draft
+        if draft.unread:
+            failure = self._desk.session.words.failure(self.board.document, draft.unread[0])
+            return f"Page {draft.unread[0]} can't be read. {failure}" if failure else "Reading the words…"
+        if draft.grids:
+            return "Say above what the columns hold, and see that the grid has words outside its header rows."
+        new = "" if draft.known_table else " Applying it adds a table to the schema, with columns named by the header."
+        return f"Drag round the table on the page, and a grid is proposed.{new}"
+
+    def _bring_into_view(self) -> None:
+        """Once for each page, when there is first something to see on it."""
+        board = self.board
+        box = outline(board.grid) if board.grid else next(iter(board.offers), None)
+        if self.isVisible() and self._shown != (board.page, bool(box)):
+            self._shown = (board.page, bool(box))
+            rect = self.canvas.rect_for(box) if box else None
+            if rect and (rect.top() < 0 or rect.bottom() > self.canvas.viewport().height()):
+                bar = self.canvas.verticalScrollBar()
+                bar.setValue(bar.value() + round(rect.top()) - 70)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._bring_into_view()
+
+    def _refresh_controls(self) -> None:
+        board = self.board
+        for action in GRID_ACTIONS:
+            if own := self._buttons.get(action.id):
+                own.setEnabled(action.enabled is None or action.enabled(self))
+                own.setChecked(board.tool == action.id)
+        self._buttons["take_found"].setVisible(bool(board.offers))
+        self._apply.setEnabled(self.can_apply)
+        self._apply.setText("Apply" if board.draft.known_table else "Add table and apply")
+        self._progress.setVisible(board.busy)
+        self.hints.say(*((f"⚠ {board.notice}", "warning") if board.notice else (self._hint(board.grid), "muted")))
+        self.hints.explain_on_hover()
+        self.preview.point_at(board.page, board.corners[1][0] if board.corners else None)
+        self.canvas.viewport().update()
+
+    def _hint(self, grid: Grid | None) -> str:
+        board = self.board
+        if board.busy:
+            return "Proposing a grid…     Esc: stop"
+        if board.tool in _TOOL_HINTS:
+            return _TOOL_HINTS[board.tool]
+        if board.offers:
+            return "Click a table that was found, or drag round one     T: the first one found"
+        if not grid:
+            return "Drag round the table" + ("" if board.page in board.found else "     Looking for tables…")
+        if board.divider:
+            return "Drag or arrows: move the divider     Del: remove it     Esc: done"
+        if board.cells:
+            return (
+                "H: header row     M: merge     S: split     Del: join the rows     Shift+click or arrows: more cells"
+            )
+        return (
+            "Drag a divider, or click one     Click or drag: select cells     R, C: add dividers     Ctrl+Enter: apply"
+        )
+
+    @property
+    def can_apply(self) -> bool:
+        draft, outcome = self.board.draft, self._outcome
+        return bool(outcome and not self.board.busy and (outcome.lines or (draft.stored and draft.changed)))
+
+    def apply(self) -> None:
+        for line in self.columns.lines:
+            line.take_typed_name()
+        draft = self.board.draft
+        if not (table := draft.table) or not (draft.known_table or self._add_to_schema(table)):
+            return
+        # Another window may have changed the rows meanwhile.
+        draft.stored = self._desk.sheet.truth.tables.get(table.name)
+        if not (outcome := draft.outcome()):
+            return
+        # A table without rows would say that the document has none, which nobody has said.
+        label = outcome.label if outcome.lines or outcome.label.checks else None
+        if self._desk.edit(lambda _: {table.name: label}, "draw table"):
+            told = f"{table.name}: {summary(draft.schema, table, outcome)}. {kept_note(outcome)}"
+            self._desk.session.said.emit(told.strip())
+            self.accept()
+
+    def _add_to_schema(self, table: TableDef) -> bool:
+        draft, session = self.board.draft, self._desk.session
+        draft.schema = schema = session.project.schema
+        try:
+            if not draft.new_name.strip():
+                raise Refusal("Give the new table a name.")
+            if not draft.is_free(table.name) or table.name in self._desk.sheet.truth.entries:
+                raise Refusal(f"The name {table.name} is taken. Give the new table another.")
+            if not (who := session.who()):
+                return False
+            session.project.schemas.change(schema.but(tables=(*schema.tables, table)), who)
+        except Refusal as refusal:
+            self.board.say(str(refusal))
+            self.new_name.setFocus()
+            return False
+        session.refresh()
+        draft.schema, draft.known_table = session.schema, table
+        self._list_tables()
+        self._refresh()
+        return True
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        board = self.board
+        if event.key() == Qt.Key.Key_Escape and (board.busy or board.tool != "select" or board.cells or board.divider):
+            board.stop()
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.canvas.setFocus()
+        else:
+            super().keyPressEvent(event)
+
+    def reject(self) -> None:
+        if not self.board.draft.changed or confirm(self, "Discard your changes to the grid?", "Discard"):
+            super().reject()

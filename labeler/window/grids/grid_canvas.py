@@ -1,0 +1,254 @@
+"""The page with its grid, and the gestures on it."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QBrush, QColor, QKeyEvent, QMouseEvent, QPainter, QPen
+
+from labeler.window.canvas.canvas import DRAG_PIXELS
+from labeler.window.canvas.page_view import PageView, box_of, rect_of
+from labeler.window.grids.board import Board
+from labeler.window.grids.columns import letter
+from labeler.window.theme import Tone, colour
+from schema import grid_edits
+from schema.geometry import Box
+from schema.grid import Grid, Merge
+from schema.grid_cells import Cell, cell_at, cell_box, extent, extent_box, outline, shape, upright_point
+from schema.grid_edits import Axis, Divider, column_names, dividers
+
+GRIP_PIXELS = 4
+SMALLEST_REGION = 12
+TAG_HEIGHT = 18
+_AXES: tuple[Axis, ...] = ("xs", "ys")
+_ARROWS = {Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0), Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1)}
+
+
+@dataclass
+class _Drag:
+    start: QPointF
+    """On the page."""
+    last: QPointF
+    """In the viewport."""
+    pans: bool = False
+    divider: Divider | None = None
+    cell: Cell | None = None
+    moved: bool = False
+
+
+def _ink(tone: Tone, alpha: int = 255) -> QColor:
+    return colour(tone, alpha, on_paper=True)
+
+
+class GridCanvas(PageView):
+    def __init__(self, board: Board) -> None:
+        super().__init__(board.desk.session.pictures)
+        self.setAccessibleName("Page with the table's grid")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.viewport().setMouseTracking(True)
+        self.fit_width = True
+        self._board = board
+        self._drag: _Drag | None = None
+        self._pointer: QPointF | None = None
+
+    def rect_for(self, box: Box) -> QRectF:
+        return self.transform.mapRect(rect_of(box))
+
+    def _line(self, grid: Grid, axis: Axis, at: float) -> QLineF:
+        box = Box(at, grid.ys[0], at, grid.ys[-1]) if axis == "xs" else Box(grid.xs[0], at, grid.xs[-1], at)
+        box = box.turned(-grid.turn)
+        return self.transform.map(QLineF(*box))
+
+    def _position(self, grid: Grid, axis: Axis, point: QPointF) -> float:
+        on_page = self.to_page(point)
+        return upright_point(grid, on_page.x(), on_page.y())[_AXES.index(axis)]
+
+    def _cell_at(self, point: QPointF) -> Cell | None:
+        grid, on_page = self._board.grid, self.to_page(point)
+        return cell_at(grid, on_page.x(), on_page.y()) if grid else None
+
+    def _divider_at(self, point: QPointF) -> Divider | None:
+        if not (grid := self._board.grid):
+            return None
+        cell = self._cell_at(point)
+        own = extent(grid, *cell) if cell else Merge(0, 0, 0, 0)
+        hidden = {"xs": range(own.column + 1, own.column + own.columns), "ys": range(own.row + 1, own.row + own.rows)}
+        near = []
+        for axis in _AXES:
+            for number, at in enumerate(dividers(grid, axis)):
+                line = self._line(grid, axis, at)
+                rect = QRectF(line.p1(), line.p2()).normalized()
+                x, y = point.x(), point.y()
+                away = max(rect.left() - x, x - rect.right(), rect.top() - y, y - rect.bottom())
+                if away <= GRIP_PIXELS and number not in hidden[axis]:
+                    near.append((away, Divider(axis, number)))
+        return min(near)[1] if near else None
+
+    def _offer_at(self, point: QPointF) -> Box | None:
+        return next((box for box in self._board.offers if self.rect_for(box).contains(point)), None)
+
+    def _shown_grid(self) -> Grid | None:
+        """With the divider that is being dragged where the pointer is."""
+        grid, drag = self._board.grid, self._drag
+        if grid and drag and drag.divider and drag.moved and drag.divider == self._board.divider:
+            return grid_edits.moved(grid, drag.divider, self._position(grid, drag.divider.axis, drag.last))
+        return grid
+
+    def _dragged_region(self) -> QRectF | None:
+        drag = self._drag
+        if drag and drag.moved and not (drag.pans or drag.divider or drag.cell) and self._board.tool not in _AXES:
+            return QRectF(self.transform.map(drag.start), drag.last).normalized()
+        return None
+
+    def paint_over(self, painter: QPainter) -> None:
+        font = self.font()
+        font.setPixelSize(11)
+        font.setBold(True)
+        painter.setFont(font)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        for box in self._board.offers:
+            rect = self.rect_for(box).adjusted(-2, -2, 2, 2)
+            self._paint_region(painter, rect, "suggested")
+            tag = QRectF(rect.left(), rect.top() - TAG_HEIGHT, 170, TAG_HEIGHT)
+            self._paint_tag(painter, tag, "Table? Click to draw its grid", "suggested")
+        if grid := self._shown_grid():
+            self._paint_grid(painter, grid)
+            self._paint_tags(painter, grid)
+            self._paint_selection(painter, grid)
+        if region := self._dragged_region():
+            self._paint_region(painter, region, "open")
+
+    def _paint_region(self, painter: QPainter, rect: QRectF, tone: Tone) -> None:
+        painter.setPen(QPen(_ink(tone), 2, Qt.PenStyle.DashLine))
+        painter.setBrush(_ink(tone, 20))
+        painter.drawRect(rect)
+
+    def _paint_tag(self, painter: QPainter, rect: QRectF, text: str, tone: Tone) -> None:
+        painter.fillRect(rect, _ink(tone))
+        painter.setPen(QColor("white"))
+        fitted = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(rect.width()) - 2)
+        painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, fitted if len(fitted) > 1 else text[0])
+
+    def _paint_grid(self, painter: QPainter, grid: Grid) -> None:
+        rows, columns = shape(grid)
+        for row in grid.header_rows:
+            painter.fillRect(self.rect_for(extent_box(grid, Merge(row, 0, 1, columns))), _ink("warning", 45))
+        for column, name in enumerate(column_names(grid)):
+            if name is None:
+                hatching = QBrush(_ink("muted", 90), Qt.BrushStyle.BDiagPattern)
+                painter.fillRect(self.rect_for(extent_box(grid, Merge(0, column, rows, 1))), hatching)
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.setPen(QPen(_ink("open"), 1))
+        boxes = {cell_box(grid, row, column) for row in range(rows) for column in range(columns)}
+        painter.drawRects([self.rect_for(box) for box in boxes])
+        painter.setPen(QPen(_ink("open"), 2))
+        painter.drawRect(self.rect_for(outline(grid)))
+
+    def _paint_tags(self, painter: QPainter, grid: Grid) -> None:
+        """Names over the columns and H beside the header rows, on whichever side of the grid that is on the screen."""
+        rows, columns = shape(grid)
+        whole, lying = self.rect_for(outline(grid)), bool((self.shape.turn - grid.turn) % 180)
+
+        def beside(cells: Merge, above: bool) -> QRectF:
+            rect = self.rect_for(extent_box(grid, cells))
+            if above:
+                return QRectF(rect.left() + 1, whole.top() - TAG_HEIGHT - 2, rect.width() - 1, TAG_HEIGHT)
+            return QRectF(whole.left() - TAG_HEIGHT - 2, rect.top() + 1, TAG_HEIGHT, rect.height() - 1)
+
+        for column, name in enumerate(column_names(grid)):
+            text = letter(column) if lying else f"{letter(column)} {name or 'left out'}"
+            self._paint_tag(painter, beside(Merge(0, column, rows, 1), not lying), text, "open" if name else "muted")
+        for row in grid.header_rows:
+            self._paint_tag(painter, beside(Merge(row, 0, 1, columns), lying), "H", "warning")
+
+    def _paint_selection(self, painter: QPainter, grid: Grid) -> None:
+        board = self._board
+        painter.setPen(QPen(_ink("suggested"), 3))
+        if cells := board.cells:
+            painter.setBrush(_ink("suggested", 40))
+            painter.drawRect(self.rect_for(extent_box(grid, cells)))
+        if divider := board.divider:
+            painter.drawLine(self._line(grid, divider.axis, dividers(grid, divider.axis)[divider.number]))
+        if (board.tool == "xs" or board.tool == "ys") and self._pointer is not None:
+            painter.setPen(QPen(_ink("suggested"), 2, Qt.PenStyle.DashLine))
+            painter.drawLine(self._line(grid, board.tool, self._position(grid, board.tool, self._pointer)))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        board, point = self._board, event.position()
+        if self._drag:
+            return
+        self._drag = drag = _Drag(self.to_page(point), point, pans=event.button() != Qt.MouseButton.LeftButton)
+        if drag.pans or board.tool != "select":
+            return
+        extends = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+        if not extends and (divider := self._divider_at(point)):
+            drag.divider = divider
+            board.select(divider=divider)
+        elif cell := self._cell_at(point):
+            drag.cell = board.corners[0] if extends and board.corners else cell
+            board.select((drag.cell, cell))
+        else:
+            board.select()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._pointer = point = event.position()
+        if drag := self._drag:
+            if drag.pans:
+                self.scroll_by(drag.last - point)
+            elif drag.cell and (cell := self._cell_at(point)):
+                self._board.select((drag.cell, cell))
+            elif not self.viewport().rect().contains(point.toPoint()):
+                self.scroll_by(QPointF(0, max(0, point.y() - self.viewport().height()) + min(0, point.y())))
+            drag.moved |= (point - self.transform.map(drag.start)).manhattanLength() >= DRAG_PIXELS
+            drag.last = point
+        else:
+            self.viewport().setCursor(self._cursor_at(point))
+        self.viewport().update()
+
+    def _cursor_at(self, point: QPointF) -> Qt.CursorShape:
+        grid = self._board.grid
+        if self._board.tool != "select":
+            return Qt.CursorShape.CrossCursor
+        if grid and (divider := self._divider_at(point)):
+            stands = (divider.axis == "xs") != bool((self.shape.turn - grid.turn) % 180)
+            return Qt.CursorShape.SplitHCursor if stands else Qt.CursorShape.SplitVCursor
+        if self._offer_at(point):
+            return Qt.CursorShape.PointingHandCursor
+        return Qt.CursorShape.ArrowCursor if self._cell_at(point) else Qt.CursorShape.CrossCursor
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        board, drag = self._board, self._drag
+        if not drag or event.buttons():
+            return
+        drag.last = event.position()
+        grid, region = self._shown_grid(), self._dragged_region()
+        self._drag = None
+        if drag.pans:
+            return
+        if grid and (board.tool == "xs" or board.tool == "ys"):
+            board.add_divider(board.tool, self._position(grid, board.tool, drag.last))
+        elif grid and drag.divider and drag.moved:
+            board.edit(grid)
+        elif region and min(region.width(), region.height()) >= SMALLEST_REGION:
+            if (box := box_of(self.transform.inverted()[0].mapRect(region)).clamped()).area:
+                board.draw(box)
+        elif offer := self._offer_at(drag.last):
+            board.draw(offer)
+        self.viewport().update()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._pointer = None
+        self.viewport().update()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Arrows nudge the selected divider by a pixel, or move among the cells."""
+        board, arrow = self._board, _ARROWS.get(Qt.Key(event.key()))
+        if not (arrow and (grid := board.grid)):
+            super().keyPressEvent(event)
+        elif divider := board.divider:
+            at = self._line(grid, divider.axis, dividers(grid, divider.axis)[divider.number]).center()
+            to = self._position(grid, divider.axis, at + QPointF(arrow[1], arrow[0]))
+            board.edit(grid_edits.moved(grid, divider, to))
+        else:
+            board.step(*arrow, extends=bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))
+            if board.corners:
+                self.reveal(cell_box(grid, *board.corners[1]))
