@@ -13,6 +13,7 @@ LONGEST_HEADER = 8
 """In lines."""
 _YEARS = re.compile(r"(19|20)\d\d([-–/]\d{2,4})?\W*")
 _AMOUNT = re.compile(r"[^\d<>≤≥]{0,4}\d[\d.,' ]*[^\d+]{0,4}")
+_FRACTION = re.compile(r"\W*[\d.,]*\d[.,]\d+\W*")
 
 
 class Rows(NamedTuple):
@@ -100,7 +101,9 @@ class _Table:
         reach = min(count, LONGEST_HEADER + 1)
         first_data = next((line for line in range(reach) if self.holds_data(line)), None)
         for line in range(1, reach):
-            if sum(map(self.holds_data, range(line))) > 1:
+            # One line of whole numbers may title columns.
+            has_fraction = any(_FRACTION.fullmatch(phrase.text) for phrase in self.lines[line - 1])
+            if has_fraction or sum(map(self.holds_data, range(line))) > 1:
                 break
             titled = {columns_of(phrase, self.xs)[0] for above in self.lines[:line] for phrase in above}
             if self.is_ruled_off(line) and len(titled) >= max(1, 0.7 * len(self.xs)):

@@ -14,6 +14,8 @@ from schema.words import PageWords
 
 TEXT_PIXELS = 14
 MOST_PIXELS = 6_000_000
+TALLEST = 1.6
+"""A word's height over the width of its characters."""
 MARGIN = 2
 """In text heights: a drag may stop short of the outer rules."""
 
@@ -53,9 +55,27 @@ class Frame:
         return placed
 
 
+def _trimmed(page: PageWords, area: Box) -> PageWords:
+    """OCR's boxes often take in the rules above and below a word, which hides them and inflates the text height."""
+    widths = [word.box.width * page.aspect / max(1, len(word.text)) for word in page.words]
+    sample = [
+        width
+        for word, width in zip(page.words, widths, strict=True)
+        if len(word.text) > 2 and area.contains(*word.box.centre)
+    ]
+    if not sample:
+        return page
+    usual = median(sample)
+    words = []
+    for word, width in zip(page.words, widths, strict=True):
+        excess = max(0.0, word.box.height - TALLEST * max(usual, width))
+        words.append(word._replace(box=word.box.padded(0, -excess / 2)))
+    return replace(page, words=tuple(words))
+
+
 def survey(source: Source, words: PageWords, area: Box) -> tuple[Sketch, Frame] | None:
     """`area` is on the upright page. None if it holds no text."""
-    upright = words.upright
+    upright = _trimmed(words.upright, area) if words.source == "ocr" else words.upright
     inside = [word for word in upright.words if word.text.strip() and area.contains(*word.box.centre)]
     if not inside:
         return None
