@@ -76,11 +76,6 @@ def _label(schema: Schema, field: FieldDef, page: PageWords, cells: list[list[in
         return None
     value = normalise(schema, field, printed)
     places = tuple(place for flow in flows for place in flow.places(0, len(flow.text)))
-    if is_figure and not value.fits:  # such as `2 pcs`
-        spans = [(flow, span) for flow in flows for span in flow.spans(schema, field)]
-        if len(spans) == 1:
-            flow, (start, end, value) = spans[0]
-            printed, places = clean(flow.text[start:end]), flow.places(start, end)
     return Label(value=value.text, printed=printed, places=places, origin="picked")
 
 

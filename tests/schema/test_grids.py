@@ -118,3 +118,7 @@ def test_a_typed_row_is_not_doubled_and_a_removed_one_stays_out():
     assert values(label.rows) == [("Tea", "2", "4.50"), ("cake",)]
     again = redrawn(SCHEMA, TABLE, label.but(rows=label.rows[1:]), [GRID], {1: PAGE})
     assert (values(again.label.rows), again.left_out) == ([("cake",)], 1)
+
+
+def test_a_figure_with_other_words_is_kept_whole():
+    assert read(GRID, page_of(HEADER, ("Gas", "100 million", ""))) == [("Gas", "100 million")]

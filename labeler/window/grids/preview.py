@@ -95,6 +95,7 @@ class Preview(QTableView):
         self.setWordWrap(False)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         self.horizontalHeader().setResizeContentsPrecision(40)
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
 
     def show_rows(self, schema: Schema, table: TableDef | None, lines: list[Line]) -> None:
         scrolled = self.verticalScrollBar().value()
