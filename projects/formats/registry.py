@@ -96,14 +96,15 @@ def import_run(
     path: str | Path,
     name: str,
     *,
-    format: str = "jsonl",
+    format: str | None = None,
+    mapping: Path | None = None,
     replace: bool = False,
     partial: bool = False,
 ) -> RunReport:
     """Stores answers made elsewhere. A document with checked labels that they omit is an error, unless `partial`."""
     from projects.formats.imported_runs import store_run
 
-    readings = _named(RUN_FORMATS, format).load().read_answers(Path(path))
+    readings = _named(RUN_FORMATS, format or "jsonl").load().read_answers(Path(path))
     return store_run(project, readings, Path(path).name, name, replace, partial)
 
 
