@@ -1,0 +1,1 @@
+"""Reading with a vision model behind any OpenAI-compatible endpoint."""
