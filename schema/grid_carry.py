@@ -68,6 +68,8 @@ def _lines(page: PageWords, left: float, right: float) -> list[tuple[Box, list[i
 def _header_lines(grid: Grid, page: PageWords) -> list[tuple[Box, list[int]]]:
     spans = [(grid.ys[row], grid.ys[row + 1]) for row in grid.header_rows if row < shape(grid)[0]]
     lines = _lines(page, grid.xs[0], grid.xs[-1])
+    if not spans:  # the drag may have begun just under the header
+        return [(box, words) for box, words in lines if 0 < grid.ys[0] - box.centre[1] < _END_GAP * box.height]
     return [(box, words) for box, words in lines if any(top <= box.centre[1] < bottom for top, bottom in spans)]
 
 

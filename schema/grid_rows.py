@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
+import regex
+
 from schema.fields import FieldDef, Schema, TableDef
 from schema.flows import flow_of
 from schema.grid import Grid
@@ -13,6 +15,8 @@ from schema.labels import Label, Place, Row, TableLabel
 from schema.normalise import normalise, same
 from schema.text import clean, letters
 from schema.words import PageWords
+
+_LEADER = regex.compile(r"(?:[.·…] ?){4,}")
 
 Pages = Mapping[int, PageWords]
 Standing = Literal["drawn", "kept", "differs", "outside"]
@@ -70,7 +74,7 @@ def _rows_of(schema: Schema, table: TableDef, grid: Grid, page: PageWords) -> li
 
 def _label(schema: Schema, field: FieldDef, page: PageWords, cells: list[list[int]]) -> Label | None:
     flows = [flow_of(page, words) for words in cells]
-    printed = clean(" ".join(flow.text for flow in flows))
+    printed = clean(_LEADER.sub(" ", " ".join(flow.text for flow in flows)))
     is_figure = field.kind in ("money", "number", "date")
     if not printed or (is_figure and not letters(printed)):  # a dash stands for no figure
         return None

@@ -120,7 +120,8 @@ class Schemas:
                 row.but(cells={kept[name]: cell for name, cell in row.cells.items() if name in kept})
                 for row in label.rows
             )
-            changed = label.but(rows=tuple(row for row in rows if row.cells))
+            grids = (grid.but(columns=tuple(kept.get(name or "") for name in grid.columns)) for grid in label.grids)
+            changed = label.but(rows=tuple(row for row in rows if row.cells), grids=tuple(grids))
             self._labels.save(document_id, {table: changed}, who, "change columns")
 
     def _remove(self, name: str, who: str) -> None:

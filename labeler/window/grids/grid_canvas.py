@@ -109,7 +109,7 @@ class GridCanvas(PageView):
             rect = self.rect_for(box).adjusted(-2, -2, 2, 2)
             self._paint_region(painter, rect, "suggested")
             tag = QRectF(rect.left(), rect.top() - TAG_HEIGHT, 170, TAG_HEIGHT)
-            self._paint_tag(painter, tag, "Table? Click to draw its grid", "suggested")
+            self._paint_tag(painter, tag, "Table? Click to use it", "suggested")
         if grid := self._shown_grid():
             self._paint_grid(painter, grid)
             self._paint_tags(painter, grid)
