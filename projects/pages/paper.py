@@ -1,0 +1,58 @@
+"""The paper in a photo: where it lies, and how the light falls on it. For workers only."""
+
+import cv2
+import numpy as np
+
+SMALL_SIDE = 400
+LEAST_CONTRAST = 30
+"""In grey levels, between the paper and what it lies on."""
+EVEN_LIGHT = 0.75
+"""Light is even if the paper under the dimmest lines is this bright beside that under the brightest."""
+MOST_GAIN = 3.0
+"""Anything darker is a printed panel or the table, not a shadow."""
+
+
+def paper_corners(pixels: np.ndarray, lines: np.ndarray) -> np.ndarray | None:
+    """Clockwise from the top left, if a light four-sided sheet on a darker ground holds all the lines of text."""
+    light, scale = _without_print(pixels, lines)
+    _, bright = cv2.threshold(light, 0, 1, cv2.THRESH_BINARY | cv2.THRESH_OTSU)
+    if not 0.05 < bright.mean() < 0.92 or light[bright == 1].mean() - light[bright == 0].mean() < LEAST_CONTRAST:
+        return None
+    sheet = max(cv2.findContours(bright, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], key=cv2.contourArea)
+    hull = cv2.convexHull(sheet)
+    outline = cv2.approxPolyDP(hull, 0.02 * cv2.arcLength(hull, True), True)
+    if len(outline) != 4 or not 0.93 < cv2.contourArea(sheet) / cv2.contourArea(outline) < 1.07:
+        return None
+    corners = ((outline[:, 0] + 0.5) / scale).astype(np.float32)
+    if any(cv2.pointPolygonTest(corners, middle, False) < 0 for middle in lines.mean(axis=1).tolist()):
+        return None
+    # Where the picture's frame cuts the sheet, the outline's corners are not the paper's.
+    if (outline[:, 0] <= 0).any() or (outline[:, 0] >= np.array(light.shape[::-1]) - 1).any():
+        return None
+    if cv2.contourArea(corners, oriented=True) < 0:
+        corners = corners[::-1]
+    sides = np.roll(corners, -1, axis=0) - corners
+    return np.roll(corners, -int(np.argmax(sides[:, 0] / np.linalg.norm(sides, axis=1))), axis=0)
+
+
+def evenly_lit(pixels: np.ndarray, lines: np.ndarray) -> np.ndarray:
+    """With shadows lifted, if any fall on the text."""
+    light, scale = _without_print(pixels, lines)
+    ends = np.vstack([lines[:, [0, 3]].mean(axis=1), lines[:, [1, 2]].mean(axis=1)])
+    x, y = np.clip(ends * scale, 0, np.array(light.shape[::-1]) - 1).astype(int).T
+    dim, bright = np.percentile(light[y, x], [10, 90])
+    if dim >= EVEN_LIGHT * bright:
+        return pixels
+    smooth = cv2.GaussianBlur(light, (0, 0), 1.5)
+    smooth = cv2.resize(np.maximum(smooth, np.uint8(bright / MOST_GAIN)), pixels.shape[1::-1])
+    return cv2.divide(pixels, cv2.cvtColor(smooth, cv2.COLOR_GRAY2BGR), scale=240)
+
+
+def _without_print(pixels: np.ndarray, lines: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A small grey copy with the print closed over, and its scale across and down."""
+    size = np.array(pixels.shape[1::-1])
+    small = np.maximum(1, np.round(size * min(1.0, SMALL_SIDE / size.max()))).astype(int)
+    grey = cv2.resize(cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY), small.tolist(), interpolation=cv2.INTER_AREA)
+    line = float(np.median(np.linalg.norm(lines[:, 3] - lines[:, 0], axis=1))) * small.max() / size.max()
+    side = 2 * max(2, round(0.75 * line)) + 1
+    return cv2.morphologyEx(grey, cv2.MORPH_CLOSE, np.ones((side, side), np.uint8)), small / size

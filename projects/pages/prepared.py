@@ -1,0 +1,80 @@
+"""OCR of a page that was first turned upright, straightened and evenly lit. Light to import; reading is for workers."""
+
+import json
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from projects.pages import word_cache
+from projects.pages.source import Source
+from projects.pages.words import DEFAULT_DPI, OCR_VERSION
+from schema.geometry import Box
+from schema.labels import Place
+from schema.words import PageWords
+
+PREPARED_VERSION = "prepared.1"
+"""Part of the cache's keys: raise it whenever the same page would be prepared otherwise."""
+
+
+@dataclass(frozen=True)
+class Prepared:
+    words: PageWords
+    """On the straightened page, where rows are level and boxes are tight. Rules want these."""
+    to_page: tuple[float, ...] = (1, 0, 0, 0, 1, 0, 0, 0, 1)
+    """A perspective matrix, row by row, from 0..1 of the straightened page to the coordinates of places."""
+    turn: int = 0
+    """Turning the original page clockwise by this many degrees makes its text upright, skew aside."""
+
+    def back(self, place: Place) -> Place:
+        """A place on the straightened page, as it lies on the original."""
+        return place.but(box=self.box_back(place.box))
+
+    def box_back(self, box: Box) -> Box:
+        a, b, c, d, e, f, g, h, i = self.to_page
+        corners = ((x, y, g * x + h * y + i) for x in (box.left, box.right) for y in (box.top, box.bottom))
+        return Box.around(((a * x + b * y + c) / w, (d * x + e * y + f) / w) for x, y, w in corners).clamped()
+
+
+def prepared_page(source: Source, page: int, dpi: int = DEFAULT_DPI, *, use_cache: bool = True) -> Prepared:
+    """Without `use_cache` the page is read afresh, and the cache is renewed."""
+    entry = _entry(source, page, dpi)
+    if use_cache and (found := _load(entry)):
+        return found
+    from projects.pages.ocr import recognise
+    from projects.pages.render import page_image
+    from projects.pages.straighten import straighten
+
+    image, to_page, turn = straighten(page_image(source, page, dpi, upright=False), source.page(page).turn)
+    found = Prepared(PageWords(page, tuple(recognise(image)), image.width / image.height, 0, "ocr"), to_page, turn)
+    word_cache.store(entry, found.words)
+    with suppress(OSError):  # a full disk or a read-only project costs time, not words
+        _way_back(entry).write_text(json.dumps([to_page, turn]), encoding="utf-8")
+    return found
+
+
+def prepared_words(source: Source, page: int, dpi: int = DEFAULT_DPI, *, use_cache: bool = True) -> PageWords:
+    """The words of `prepared_page`, in the same order, with boxes on the original page."""
+    found, shape = prepared_page(source, page, dpi, use_cache=use_cache), source.page(page)
+    words = tuple(word._replace(box=found.box_back(word.box)) for word in found.words.words)
+    return replace(found.words, words=words, aspect=shape.width / shape.height, turn=found.turn)
+
+
+def has_prepared_cache(source: Source, page: int, dpi: int = DEFAULT_DPI) -> bool:
+    return _load(_entry(source, page, dpi)) is not None
+
+
+def _entry(source: Source, page: int, dpi: int) -> Path:
+    resolution = f"-{dpi}dpi" if source.is_pdf else ""
+    return word_cache.entry(source, page, f"{PREPARED_VERSION}-{OCR_VERSION}-turn{source.page(page).turn}{resolution}")
+
+
+def _way_back(entry: Path) -> Path:
+    return entry.with_suffix(".back.json")
+
+
+def _load(entry: Path) -> Prepared | None:
+    try:
+        to_page, turn = json.loads(_way_back(entry).read_bytes())
+        return Prepared(words, tuple(to_page), turn) if (words := word_cache.load(entry)) else None
+    except (OSError, ValueError, TypeError):
+        return None

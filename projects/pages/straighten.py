@@ -1,0 +1,181 @@
+"""Turning a page upright and straightening it, by the lie of its lines of text. For workers only.
+
+A step is taken only on evidence that the page needs it, so an upright clean scan comes out untouched.
+"""
+
+import math
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from projects.pages import ocr
+from projects.pages.ocr_lines import read_line
+from projects.pages.paper import evenly_lit, paper_corners
+from projects.pages.render import turned
+
+LEAST_SKEW = math.radians(1.5)
+"""Rows are found well enough below this, and resampling would only blur the print."""
+LONG_LINE = 2.5
+"""In its own heights. A shorter line says little about which way it runs."""
+SAMPLE_LENGTH = 7
+MOST_SAMPLES = 7
+DECISIVE = 0.6
+"""The lead in summed confidence at which no more lines are tried."""
+
+
+class Straightened(NamedTuple):
+    image: Image.Image
+    to_page: tuple[float, ...]
+    """A perspective matrix, row by row, from 0..1 of `image` to 0..1 of the picture given."""
+    turn: int
+
+
+def straighten(image: Image.Image, likely_turn: int = 0) -> Straightened:
+    """`likely_turn`, a person's, stands unless the text says otherwise."""
+    pixels = _bgr(turned(image, likely_turn))
+    lines = _lines(pixels)
+    turn = (likely_turn + _quarter_turn(pixels, lines)) % 360
+    if turn != likely_turn:
+        matrix = _turning(turn - likely_turn, pixels.shape[1], pixels.shape[0])
+        pixels, lines = _bgr(turned(image, turn)), _moved(lines, matrix)
+    to_straight = _turning(turn, *image.size)
+    if len(lines):
+        flattening = _flattening(pixels, lines)
+        pixels = evenly_lit(pixels, lines)
+        if flattening is not None:
+            pixels, flattening = _warped(pixels, *flattening)
+            to_straight = flattening @ to_straight
+    result = Image.fromarray(cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB))
+    to_page = np.diag([1 / image.width, 1 / image.height, 1]) @ np.linalg.inv(to_straight) @ np.diag([*result.size, 1])
+    return Straightened(result, tuple(to_page.ravel().tolist()), turn)
+
+
+def _bgr(image: Image.Image) -> np.ndarray:
+    return cv2.cvtColor(np.asarray(image), cv2.COLOR_RGB2BGR)
+
+
+def _lines(pixels: np.ndarray) -> np.ndarray:
+    """Each line's corners, clockwise, starting along a long side."""
+    lines = np.array(ocr._detect(pixels), np.float32).reshape(-1, 4, 2)
+    is_tall = _lengths(lines) < _heights(lines)
+    lines[is_tall] = np.roll(lines[is_tall], -1, axis=1)
+    return lines[_heights(lines) > 0]
+
+
+def _lengths(lines: np.ndarray) -> np.ndarray:
+    return np.linalg.norm(lines[:, 1] - lines[:, 0], axis=1)
+
+
+def _heights(lines: np.ndarray) -> np.ndarray:
+    return np.linalg.norm(lines[:, 3] - lines[:, 0], axis=1)
+
+
+def _long(lines: np.ndarray) -> np.ndarray:
+    return lines[_lengths(lines) >= LONG_LINE * _heights(lines)]
+
+
+def _angles(lines: np.ndarray) -> np.ndarray:
+    along = lines[:, 1] - lines[:, 0] + lines[:, 2] - lines[:, 3]
+    return np.arctan2(along[:, 1], along[:, 0])
+
+
+def _off(angles: np.ndarray, direction: float) -> np.ndarray:
+    """How far each is from that direction or its opposite."""
+    return (angles - direction + math.pi / 2) % math.pi - math.pi / 2
+
+
+def _direction(lines: np.ndarray) -> float:
+    """The way that most of the text runs, give or take half a turn: from -90 to 90 degrees, clockwise, in radians."""
+    angles, weights = _angles(lines), _lengths(lines) / _heights(lines)
+    rough = float(np.angle(np.sum(weights * np.exp(2j * angles)))) / 2
+    # The ends of a long line fix its angle far better than those of a short one.
+    median = np.quantile(_off(angles, rough), 0.5, weights=weights**2, method="inverted_cdf")
+    return float(_off(np.array(rough + median), 0))
+
+
+def _scatter(lines: np.ndarray) -> float:
+    """How far the lines are from parallel."""
+    return float(np.average(np.abs(_off(_angles(lines), _direction(lines))), weights=_lengths(lines)))
+
+
+def _quarter_turn(pixels: np.ndarray, lines: np.ndarray) -> int:
+    """Lines' shapes leave two ways up. A few of them are read both ways, until one way is clearly better."""
+    if not len(lines := _long(lines)):
+        return 0
+    direction = _direction(lines)
+    lines = lines[np.abs(_off(_angles(lines), direction)) < math.pi / 6]
+    backwards = np.cos(_angles(lines) - direction) < 0
+    lines[backwards] = np.roll(lines[backwards], 2, axis=1)
+    lead = 0.0
+    for line in lines[np.argsort(-_lengths(lines))[:MOST_SAMPLES]]:
+        sample = _middle(line)
+        lead += _legibility(pixels, sample) - _legibility(pixels, np.roll(sample, 2, axis=0))
+        if abs(lead) >= DECISIVE:
+            break
+    turn = -90 * round(direction / (math.pi / 2))
+    if not turn:
+        return 180 if lead < -DECISIVE / 2 else 0
+    return turn if lead >= 0 else turn + 180
+
+
+def _middle(line: np.ndarray) -> np.ndarray:
+    spare = max(0.0, 1 - SAMPLE_LENGTH * float(_heights(line[None])[0] / _lengths(line[None])[0])) / 2
+    return (line + spare * (line[[1, 0, 3, 2]] - line)).astype(np.float32)
+
+
+def _legibility(pixels: np.ndarray, corners: np.ndarray) -> float:
+    words = read_line(ocr.models()[1], pixels, corners)
+    return sum(len(text) * confidence for text, _, confidence in words) / max(1, sum(len(word[0]) for word in words))
+
+
+def _turning(degrees: int, width: int, height: int) -> np.ndarray:
+    """The matrix of `turned`."""
+    matrix = np.eye(3)
+    for _ in range(degrees // 90 % 4):
+        matrix = np.array([[0, -1, height], [1, 0, 0], [0, 0, 1]]) @ matrix
+        width, height = height, width
+    return matrix
+
+
+def _moved(points: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    return cv2.perspectiveTransform(points.reshape(1, -1, 2).astype(np.float32), matrix).reshape(points.shape)
+
+
+def _levelling(lines: np.ndarray) -> np.ndarray:
+    return np.vstack([cv2.getRotationMatrix2D((0, 0), math.degrees(_direction(lines)), 1), [0, 0, 1]])
+
+
+def _flattening(pixels: np.ndarray, lines: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
+    """A matrix that makes the rows level, and points around what is to be kept. None if the page is best left."""
+    if not len(long := _long(lines)):
+        return None
+    if (paper := paper_corners(pixels, lines)) is not None:
+        width, height = (float(np.linalg.norm(paper[a] - paper[b], axis=1).max()) for a, b in _OPPOSITE_SIDES)
+        flat = np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32)
+        matrix = cv2.getPerspectiveTransform(paper, flat)
+        moved = _moved(long, matrix)
+        # A torn or folded edge gives an outline that the text disagrees with.
+        if abs(_direction(moved)) < 2 * LEAST_SKEW and _scatter(moved) <= _scatter(long) + LEAST_SKEW / 10:
+            return _levelling(moved) @ matrix, np.vstack([paper, *lines])
+    if abs(_direction(long)) < LEAST_SKEW:
+        return None
+    matrix = _levelling(long)
+    # Turning grows the canvas, and print that is small on its canvas is harder to find. So keep what is near text.
+    height, width = pixels.shape[:2]
+    page = _moved(np.array([[0, 0], [width, 0], [width, height], [0, height]]), matrix)
+    text, margin = _moved(lines, matrix).reshape(-1, 2), 4 * float(np.median(_heights(lines)))
+    left, top = np.maximum(text.min(axis=0) - margin, page.min(axis=0))
+    right, bottom = np.minimum(text.max(axis=0) + margin, page.max(axis=0))
+    return matrix, _moved(np.array([[left, top], [right, bottom]]), np.linalg.inv(matrix))
+
+
+_OPPOSITE_SIDES = (([0, 3], [1, 2]), ([0, 1], [3, 2]))
+
+
+def _warped(pixels: np.ndarray, matrix: np.ndarray, kept: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    left, top, width, height = cv2.boundingRect(_moved(kept, matrix))
+    matrix = np.array([[1, 0, -left], [0, 1, -top], [0, 0, 1]]) @ matrix
+    paper = np.median(pixels[::8, ::8].reshape(-1, 3), axis=0).tolist()
+    return cv2.warpPerspective(pixels, matrix, (width, height), flags=cv2.INTER_CUBIC, borderValue=paper), matrix
