@@ -21,6 +21,7 @@ _CAPTION_CHARACTERS = 40
 _SUM_REACH = 5
 """How many amounts apart the steps of one sum may be."""
 _CUT = [measures({"cut from its line": count}) for count in range(3)]
+_BROKEN = [measures({"cut between words": count}) for count in range(3)]
 
 
 def describe(field: FieldDef, printed: Printed, options: Sequence[Option]) -> list[list[Bag]]:
@@ -146,7 +147,14 @@ def _run(printed: Printed, parts: Sequence[Part]) -> list[Bag]:
             f"crosses a gap {crosses}",
         ),
         _CUT[min(2, sum(part.end - part.start < len(part.line.text) for part in parts))],
+        _BROKEN[_breaks_off(parts[0].line, parts[0].start - 1) + _breaks_off(parts[-1].line, parts[-1].end)],
     ]
+
+
+def _breaks_off(line: Line, at: int) -> bool:
+    """Whether this is a mere space between two words, with no mark, number or gap to end a value."""
+    around = line.text[max(0, at - 1) : at + 2]
+    return around[1:2] == " " and len(around) == 3 and around[::2].isalpha() and line.segment_at(at).end != at
 
 
 def _caption(part: Part) -> str:

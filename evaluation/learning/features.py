@@ -29,6 +29,7 @@ BELIEFS = {
     "neighbour's value": 2.0,
     "off the page": 0.0,
     "cut from its line": -1.0,
+    "cut between words": -2.0,
     "misread": -2.0,
     "known spelling": 3.0,
     "look-alikes": 2.0,

@@ -55,7 +55,9 @@ class Vocabulary:
         for guess, facts in self._guesses(plain, words):
             offers.setdefault(text_key(guess), (guess, facts))
         for other, _, _ in process.extract(key, list(self.counts), scorer=fuzz.ratio, score_cutoff=ALIKE, limit=4):
-            if other != key:
+            if other == text_key(plain) != key:
+                offers[other] = self.texts[other], {"look-alikes": 1}
+            elif other != key:
                 offers[other] = self.texts[other], self._mending(plain, self.texts[other]) | {f"mends, {doubt}": 0.5}
         found = []
         for other, (spelt, facts) in offers.items():
