@@ -1,10 +1,10 @@
-"""Line items: replays labelled documents in shuffled order, proposing each one's rows from the earlier ones only.
+"""Replays labelled documents in shuffled order, proposing rows from the earlier ones only. See docs/line-items.md.
 
-python tests/benchmarks/line_items.py ../shared/data/cord [--cache FOLDER]
-python tests/benchmarks/line_items.py --project FOLDER --after 5
+python -m tests.benchmarks.line_items [--cache FOLDER] [--project FOLDER] [--after N] [--invoices]
 """
 
 import argparse
+import json
 import random
 import shutil
 import time
@@ -17,11 +17,31 @@ from scipy.optimize import linear_sum_assignment
 
 from evaluation.learning.items import ItemModel
 from evaluation.learning.items.tokens import token_lines
+from projects.adding import NewFile, add_new_files
 from projects.formats.registry import import_set
 from projects.pages.words import page_words
+from projects.progress import Monitor
 from projects.project import Project
+from schema.fields import FieldDef, Schema
+from schema.labels import Label, Row
 from schema.normalise import normalise, same
+from schema.schema_file import load_schema
 
+DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
+PARSER = {
+    "name": "description",
+    "desc": "description",
+    "price": "line_total",
+    "qty": "quantity",
+    "price_unit": "unit_price",
+    "price_subtotal": "line_total",
+}
+DOCILE = {
+    "description": "description",
+    "quantity": "quantity",
+    "unit_price_gross": "unit_price",
+    "amount_gross": "line_total",
+}
 ORDERS = 3
 TARGET = 0.75
 
@@ -62,18 +82,17 @@ def count(schema, table, truth, proposed):
 
 
 def legible(schema, table, document):
-    """The true cells that the words hold anywhere, each word used once: no proposal from them can get more."""
+    """The true cells that the words hold at all: about the most that a proposal from them can get."""
     lines = token_lines(schema, document.pages)
     tokens = [token for line in lines for token in line.tokens]
+    text = "".join(token.key for token in tokens if token.shape != "amount")
     found = 0
     for row in document.label.rows:
         for name, value in values(row).items():
             column = table.column(name)
             key = normalise(schema, column, value).key
             if column.kind == "text":
-                found += key in "".join(
-                    token.key for token in tokens if not token.number or token.shape != "amount"
-                ) or key in "".join(token.key for token in tokens)
+                found += key in text
             elif token := next((each for each in tokens if normalise(schema, column, each.reading).key == key), None):
                 found += 1
                 tokens = [each for each in tokens if each is not token]
@@ -85,6 +104,13 @@ def without_boxes(label):
     return label.but(rows=tuple(rows))
 
 
+def unhelpful(table):
+    """A schema that tells the rules nothing: no fields, captions or sums, and the columns in reverse."""
+    columns = tuple(FieldDef(name=column.name, kind=column.kind, captions=("?",)) for column in reversed(table.columns))
+    bare = table.but(columns=columns)
+    return Schema(table=(bare,)), bare
+
+
 def replay(schema, table, documents, after):
     totals = {}
 
@@ -93,6 +119,7 @@ def replay(schema, table, documents, after):
 
     for seed in range(ORDERS):
         untaught, taught, unboxed = (ItemModel(schema, table) for _ in range(3))
+        bare_untaught, bare = (ItemModel(*unhelpful(table)) for _ in range(2))
         for done, document in enumerate(random.Random(seed).sample(documents, len(documents))):
             pages, rows = document.pages, document.label.rows
             if done >= after:
@@ -101,8 +128,11 @@ def replay(schema, table, documents, after):
                 add("Taught without boxes", count(schema, table, rows, unboxed.propose(pages)))
                 for title, model in (("nothing taught", untaught), ("taught", taught)):
                     add(f"First row given, {title}", count(schema, table, rows[1:], model.propose(pages, rows[:1])))
+                add("Bare schema, nothing taught", count(schema, table, rows, bare_untaught.propose(pages)))
+                add("Bare schema, taught", count(schema, table, rows, bare.propose(pages)))
                 add("Among the words at all", legible(schema, table, document))
             taught.teach(document.name, pages, document.label)
+            bare.teach(document.name, pages, document.label)
             unboxed.teach(document.name, pages, without_boxes(document.label))
     return totals
 
@@ -134,21 +164,54 @@ def report(project, after):
     return totals["Taught"]["right"] >= TARGET * totals["Taught"]["true"]
 
 
+def other_invoices(data):
+    """Each invoice's file and rows: another parser's expected output, and Rossum's labels."""
+    for file in sorted((data / "invoices").glob("*.json")):
+        lines = json.loads(file.read_text(encoding="utf-8"))[0].get("lines", [])
+        rows = [{PARSER[key]: str(value) for key, value in line.items() if key in PARSER} for line in lines]
+        if rows := [row for row in rows if "line_total" in row or "unit_price" in row]:
+            yield file.with_suffix(".pdf"), rows
+    for file in sorted((data / "docile" / "annotations").glob("*.json")):
+        rows = {}
+        for cell in json.loads(file.read_text(encoding="utf-8"))["line_item_extractions"]:
+            if column := DOCILE.get(cell["fieldtype"].removeprefix("line_item_")):
+                rows.setdefault(cell["line_item_id"], {}).setdefault(column, cell["text"])
+        yield data / "docile" / "pdfs" / f"{file.stem}.pdf", list(rows.values())
+
+
+def report_invoices(folder, data):
+    schema = load_schema("invoice")
+    table, invoices = schema.tables[0], dict(other_invoices(data))
+    with Project.create(folder, schema) as project:
+        added = add_new_files(project, [NewFile(file) for file in invoices], Monitor())
+        print(f"{'True cells right':28}{'of':>4}{'nothing taught':>16}{'proposed':>10}")
+        for file, true_rows in invoices.items():
+            source = project.source(added.documents[file])
+            pages = [page_words(source, number) for number in source.page_numbers]
+            rows = [Row(cells={name: Label(value=value) for name, value in row.items()}) for row in true_rows]
+            counts = count(schema, table, rows, ItemModel(schema, table).propose(pages))
+            print(f"{file.stem:28}{counts['true']:4}{counts['right']:16}{counts['proposed']:10}")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    which = parser.add_mutually_exclusive_group(required=True)
-    which.add_argument("cord", nargs="?", type=Path, help="a folder of CORD receipts")
-    which.add_argument("--project", type=Path, help="a project whose first table is labelled, such as the demo")
-    parser.add_argument("--cache", type=Path, help="a project's cache folder that already holds the set's OCR")
+    which = parser.add_mutually_exclusive_group()
+    which.add_argument("--project", type=Path, help="replay a project whose first table is labelled, not CORD")
+    which.add_argument("--invoices", action="store_true", help="propose for the invoices, with nothing taught")
+    parser.add_argument("--data", type=Path, default=DATA, help="the folder that holds cord, invoices and docile")
+    parser.add_argument("--cache", type=Path, help="a project's cache folder that already holds CORD's OCR")
     parser.add_argument("--after", type=int, default=15, help="how many documents only teach")
     options = parser.parse_args()
-    if options.cord and not options.cord.is_dir():
-        print(f"Skipped: {options.cord} is not there.")
+    if not options.project and not options.data.is_dir():
+        print(f"Skipped: {options.data} is not there.")
         return 0
     with TemporaryDirectory() as scratch:
-        folder = options.project or Path(scratch) / "cord"
-        if options.cord:
-            import_set(folder, options.cord, "cord")
+        folder = options.project or Path(scratch) / "project"
+        if options.invoices:
+            report_invoices(folder, options.data)
+            return 0
+        if not options.project:
+            import_set(folder, options.data / "cord", "cord")
             if options.cache:
                 shutil.copytree(options.cache / "words", folder / "cache" / "words", dirs_exist_ok=True)
         with Project.open(folder) as project:

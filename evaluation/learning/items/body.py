@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, pairwise
 from statistics import median
 
 from evaluation.learning.items.columns import Band, Cells, Roles, fits, given_bands, header_bands
@@ -20,6 +20,7 @@ _ALIGNED = 2.5
 _BREAK = 6.0
 """A blank of this many text heights ends a table."""
 _MOST_STARTS = 40
+_MOST_PATTERNS = 4
 
 
 @dataclass
@@ -43,14 +44,23 @@ class Layout:
         return {token.line for cells in self.given for tokens in cells.values() for token in tokens}
 
     @cached_property
+    def patterns(self) -> list[Cells]:
+        """The fullest of the given rows. More would cost time and show little else."""
+        return sorted(self.given, key=len, reverse=True)[:_MOST_PATTERNS]
+
+    @cached_property
     def given_bands(self) -> list[Band]:
-        return given_bands(self.table, self.given)
+        return given_bands(self.table, self.patterns)
 
     @cached_property
     def summaries(self) -> set[TokenLine]:
         """The lines that carry the caption of one of the schema's amounts, such as a subtotal."""
         captions = tuple(each for field in self.schema.fields if field.kind == "money" for each in captions_of(field))
         return {line for line in self.lines if line not in self.given_lines and _is_captioned(line, captions)}
+
+    @cached_property
+    def amounts(self) -> dict[TokenLine, Token]:
+        return {token.line: token for token in _amounts(self)} if self.roles.amount else {}
 
     def header_over(self, line: TokenLine) -> TokenLine | None:
         return next((header for header in reversed(self.headers) if header.index < line.index), None)
@@ -61,7 +71,7 @@ class Layout:
 
 def find_anchors(layout: Layout) -> list[Token]:
     """For each row, the token that shows it to be one: its amount, if the table has amounts."""
-    candidates = _amounts(layout) if layout.roles.amount else []
+    candidates = list(layout.amounts.values())
     if not candidates or (layout.given_lines and not _meets_given(layout, candidates)):
         candidates = _banded(layout)
     bodies = [body for chain in _chains(layout, candidates) for body in _bodies(layout, chain)]
@@ -128,7 +138,8 @@ def _common_edge(tokens: Sequence[Token]) -> float | None:
 
 
 def _meets_given(layout: Layout, anchors: Sequence[Token]) -> bool:
-    return any(abs(anchor.line.index - line.index) <= 2 for line in layout.given_lines for anchor in anchors)
+    near = {line.index + step for line in layout.given_lines for step in range(-2, 3)}
+    return any(anchor.line.index in near for anchor in anchors)
 
 
 def _banded(layout: Layout) -> list[Token]:
@@ -178,7 +189,7 @@ def _follows(layout: Layout, above: TokenLine, below: TokenLine) -> bool:
     if above.page != below.page:
         return True
     between = layout.lines[above.index : below.index + 1]
-    blank = max(one.distance(other) for one, other in zip(between, between[1:], strict=False))
+    blank = max(one.distance(other) for one, other in pairwise(between))
     return len(between) <= MOST_LINES + 1 and (blank < _BREAK or below in layout.summaries)
 
 
@@ -203,7 +214,7 @@ def _bodies(layout: Layout, chain: list[Token]) -> Iterator[tuple[float, list[To
     first_summary = min((anchor.line.index for anchor in chain if anchor.line in layout.summaries), default=None)
     starts = [at for at, anchor in enumerate(chain) if anchor.line not in layout.summaries]
     for start in starts[:_MOST_STARTS]:
-        length, adds_up = _end(layout, chain[start:])
+        length, adds_up = _end(layout, chain[start:], is_whole=not start)
         body, line = chain[start : start + length], chain[start].line
         header = layout.header_over(line)
         is_headed = bool(header and not start and line.index - header.index <= MOST_LINES)
@@ -224,14 +235,18 @@ def _looks_bought(anchor: Token) -> bool:
     )
 
 
-def _end(layout: Layout, chain: list[Token]) -> tuple[int, bool]:
+def _is_summary(layout: Layout, line: TokenLine) -> bool:
+    """On a skewed page an amount may slip to a line of its own, under its caption."""
+    above = layout.lines[line.index - 1]
+    return line in layout.summaries or (not line.has_text and above in layout.summaries and not above.numbers)
+
+
+def _end(layout: Layout, chain: list[Token], *, is_whole: bool) -> tuple[int, bool]:
     """How many of these anchors are rows, and whether their sum bears that out."""
     numbers = [anchor.number or Decimal(0) for anchor in chain]
     sums = [Decimal(0), *accumulate(numbers)]
-    stops = [at for at, anchor in enumerate(chain) if anchor.line in layout.summaries]
-    after = layout.lines[chain[0].line.index : chain[-1].line.index]
-    bare = next((line for line in after if line in layout.summaries and not line.numbers), None)
-    stop = min([*stops[:1], sum(anchor.line.index < bare.index for anchor in chain) if bare else len(chain)])
+    stops = [at for at, anchor in enumerate(chain) if at and _is_summary(layout, anchor.line)]
+    stop = stops[0] if stops else len(chain)
 
     def is_sum(at: int, reach: int = 1) -> bool:
         return bool(sums[at]) and sums[at] in numbers[at : at + reach]
@@ -243,7 +258,7 @@ def _end(layout: Layout, chain: list[Token]) -> tuple[int, bool]:
         return plain_sums[0], True
     # A row may be named like a field, as a delivery charge is. The sum shows that the table goes on.
     for at in stops[1:]:
-        if at - 1 not in stops and is_sum(at):
+        if is_whole and at - 1 not in stops and is_sum(at):
             return at, True
     for at in range(stop, 0, -1):
         if sums[at] and sums[at] in layout.known_sums and (at > 1 or stop == 1):

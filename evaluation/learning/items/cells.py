@@ -1,11 +1,13 @@
 """Turning a row's tokens into labels."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import groupby
 
 from evaluation.learning.items.tokens import Token
 from evaluation.rules.lines import Part
 from schema.fields import FieldDef, Schema
+from schema.geometry import Box
 from schema.labels import Label, Row
 from schema.normalise import normalise
 from schema.text import clean
@@ -23,13 +25,18 @@ def cell_label(schema: Schema, column: FieldDef, tokens: Sequence[Token], source
     return Label(value=value.text, printed=printed, places=places, origin="accepted", source=source)
 
 
-def overlaps(row: Row, given: Sequence[Row]) -> bool:
-    """Whether a cell of the row lies mostly on a given one."""
-    own = [place for cell in row.cells.values() for place in cell.places]
-    return any(
-        mine.page == place.page and mine.box.overlap(place.box) > min(mine.box.area, place.box.area) / 2
-        for other in given
-        for cell in other.cells.values()
-        for place in cell.places
-        for mine in own
+def apart_from(rows: Sequence[Row], given: Sequence[Row]) -> tuple[Row, ...]:
+    """The rows of which no cell lies mostly on a given one."""
+    taken: dict[int, list[Box]] = defaultdict(list)
+    for place in (place for row in given for cell in row.cells.values() for place in cell.places):
+        taken[place.page].append(place.box)
+    return tuple(
+        row
+        for row in rows
+        if not any(
+            place.box.overlap(box) > min(place.box.area, box.area) / 2
+            for cell in row.cells.values()
+            for place in cell.places
+            for box in taken[place.page]
+        )
     )

@@ -60,7 +60,7 @@ def roles_of(schema: Schema, table: TableDef, given: Sequence[Cells] = ()) -> Ro
 def fits(column: FieldDef, token: Token) -> bool:
     if column.kind in ("money", "number"):
         return token.number is not None or (column.kind == "number" and token.part.text[0].isdecimal())
-    return token.shape == "date" if column.kind == "date" else True
+    return column.kind != "date" or token.shape == "date" or (token.key.isdecimal() and len(token.key) in (6, 8))
 
 
 def header_bands(table: TableDef, roles: Roles, line: TokenLine) -> list[Band]:
@@ -74,7 +74,7 @@ def header_bands(table: TableDef, roles: Roles, line: TokenLine) -> list[Band]:
         if not any(other.part != hit.part and other.covers(hit) for other, _ in found)
     ]
     chosen: list[tuple[Hit, FieldDef]] = []
-    for hit, column in sorted(found, key=lambda pair: _preference(*pair, roles)):
+    for hit, column in sorted(found, key=lambda pair: _preference(pair[0], pair[1], roles)):
         if all(column is not taken and hit.part != other.part for other, taken in chosen):
             chosen.append((hit, column))
     is_prose = len(line.segments) == 1 and len(line.tokens) > 2 * len(chosen) + 1

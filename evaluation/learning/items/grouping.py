@@ -1,13 +1,19 @@
 """Which lines make up each row: wrapped descriptions, and counts and prices on a line of their own."""
 
 from collections.abc import Sequence
+from statistics import median
 
 from evaluation.learning.items.body import MOST_LINES, Layout
 from evaluation.learning.items.columns import extent
 from evaluation.learning.items.tokens import Token, TokenLine, factors
 
-_NEAR = 2.2
+_NEAR = 3.0
 """The furthest that a row's lines lie apart, in text heights."""
+_TIGHT = 1.5
+"""The same for the lines of one wrapped cell."""
+
+_UNEVEN = 1.4
+"""A line that lies this much further below the last row than the table's lines lie apart is not of the table."""
 
 Group = tuple[Token, list[TokenLine]]
 """A row's anchor and its lines, top down."""
@@ -17,6 +23,10 @@ def group_lines(layout: Layout, anchors: Sequence[Token]) -> list[Group]:
     taken = {anchor.line for anchor in anchors}
     above = [_loose(layout, anchor.line, -1, taken) for anchor in anchors]
     below = [_loose(layout, anchor.line, 1, taken) for anchor in anchors]
+    inside = layout.lines[anchors[0].line.index : anchors[-1].line.index] if anchors else []
+    if inside and below[-1]:
+        pitch = median(line.distance(layout.lines[line.index + 1]) for line in inside)
+        below[-1] = _loose(layout, anchors[-1].line, 1, taken, min(_NEAR, _UNEVEN * pitch))
     text_leads = _text_leads(layout, anchors, below)
     groups: list[Group] = []
     for at, anchor in enumerate(anchors):
@@ -24,7 +34,7 @@ def group_lines(layout: Layout, anchors: Sequence[Token]) -> list[Group]:
         free = [line for line in above[at] if line not in taken]
         if not anchor.line.has_text and text_leads:
             is_bounded = at > 0 or (free and layout.lines[free[-1].index - 1] in layout.headers)
-            lines += free if is_bounded else free[:1]
+            lines += free if is_bounded else free[: max([1, *map(len, above[1:2])])]
         elif free and (
             _explains(free[0], anchor) or (at > 0 and free[0].index - anchors[at - 1].line.index < MOST_LINES)
         ):
@@ -43,12 +53,15 @@ def group_lines(layout: Layout, anchors: Sequence[Token]) -> list[Group]:
     return groups
 
 
-def _loose(layout: Layout, start: TokenLine, step: int, anchors: set[TokenLine]) -> list[TokenLine]:
+def _loose(
+    layout: Layout, start: TokenLine, step: int, anchors: set[TokenLine], near: float = _NEAR
+) -> list[TokenLine]:
     """The lines that follow on closely from an anchor, upwards or downwards."""
     found = [start]
     while len(found) < MOST_LINES and 0 <= found[-1].index + step < len(layout.lines):
         line = layout.lines[found[-1].index + step]
-        if line in anchors or line in layout.headers or line in layout.summaries or line.distance(found[-1]) > _NEAR:
+        is_taken = line in anchors or line in layout.amounts or line in layout.headers or line in layout.summaries
+        if is_taken or line.distance(found[-1]) > near:
             break
         found.append(line)
     return found[1:]
@@ -57,7 +70,7 @@ def _loose(layout: Layout, start: TokenLine, step: int, anchors: set[TokenLine])
 def _text_leads(layout: Layout, anchors: Sequence[Token], below: list[list[TokenLine]]) -> bool:
     """Where a row's words and numbers are on separate lines, whether the words come first."""
     text = layout.roles.text.name if layout.roles.text else ""
-    for cells in layout.given:
+    for cells in layout.patterns:
         numbers = [tokens[0].line.index for tokens in cells.values() if tokens[0].number is not None]
         if text in cells and numbers and cells[text][0].line.index not in numbers:
             return cells[text][0].line.index < numbers[0]
@@ -81,7 +94,7 @@ def _stays(line: TokenLine, lines: list[TokenLine], following: Token | None, tex
 
 def _sits_over(line: TokenLine, anchor_line: TokenLine) -> bool:
     """Whether it is the first line of a cell whose row's numbers stand in the middle or at the foot."""
-    return line.has_text and line.index + 1 == anchor_line.index and line.distance(anchor_line) < _NEAR * 0.7
+    return line.has_text and line.index + 1 == anchor_line.index and line.distance(anchor_line) < _TIGHT
 
 
 def _continues(group: Group, anchor: Token) -> bool:

@@ -22,7 +22,7 @@ def match_rows(schema: Schema, table: TableDef, lines: Sequence[TokenLine], rows
         for row in rows
     ]
     matched = [
-        {column.name: found for column, cell in cells if cell.places and (found := matcher.boxed(column, cell))}
+        {column.name: boxed for column, cell in cells if cell.places and (boxed := matcher.boxed(column, cell))}
         for cells in labelled
     ]
     start = 0

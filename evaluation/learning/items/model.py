@@ -6,7 +6,7 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
 from evaluation.learning.items.body import Layout
-from evaluation.learning.items.cells import cell_label, overlaps
+from evaluation.learning.items.cells import apart_from, cell_label
 from evaluation.learning.items.columns import fits, roles_of
 from evaluation.learning.items.features import Features, vocabulary
 from evaluation.learning.items.matching import match_rows
@@ -110,7 +110,7 @@ class ItemModel:
             groups[-1].append(line)
         source = "learned" if lessons else "rules"
         rows = [self._row(group, tags, source) for group in groups if layout.given_lines.isdisjoint(group)]
-        proposed = tuple(row for row in rows if row.cells and not overlaps(row, given))
+        proposed = apart_from([row for row in rows if row.cells], given)
         has_opinion = proposed or (shown and groups) or (lessons and not lessons[0][0].has_rows)
         return proposed if has_opinion else None
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from evaluation.learning.items.body import Layout, find_anchors
 from evaluation.learning.items.columns import Band, extent, fits
@@ -28,7 +28,7 @@ class Draft:
 def draft_rows(layout: Layout) -> Draft:
     draft = Draft()
     groups = group_lines(layout, find_anchors(layout))
-    count_edges = [token.span for anchor, _ in groups for token in _clear_counts(anchor)]
+    count_edges = list({token.span for anchor, _ in groups for token in _clear_counts(anchor.line, anchor)})
     wraps = _wraps(layout, [lines for _, lines in groups])
     for anchor, lines in groups:
         if draft.rows and _is_addition(layout, anchor, draft):
@@ -48,34 +48,30 @@ def draft_rows(layout: Layout) -> Draft:
 
 def _is_addition(layout: Layout, anchor: Token, draft: Draft) -> bool:
     """A line that is captioned as one of the table's further amounts, such as a discount, is the row's above."""
-    roles = layout.roles
+    if anchor.line in layout.given_lines:
+        return False
     for column in layout.table.columns:
-        if (
-            column.kind == "money"
-            and column not in (roles.amount, roles.price)
-            and anchor.line not in layout.given_lines
-        ):
-            if any(hit.part.start == 0 for hit in hits(anchor.line.printed, captions_of(column))):
-                draft.columns[anchor] = column.name
-                return True
+        is_further = column.kind == "money" and column not in (layout.roles.amount, layout.roles.price)
+        if is_further and any(hit.part.start == 0 for hit in hits(anchor.line.printed, captions_of(column))):
+            draft.columns[anchor] = column.name
+            return True
     return False
 
 
-def _clear_counts(anchor: Token) -> Iterator[Token]:
+def _clear_counts(line: TokenLine, anchor: Token) -> Iterator[Token]:
     """Small whole numbers that begin the line, stand apart or have a times sign."""
-    line = anchor.line
     for token in line.numbers:
         is_small = token.shape == "integer" and len(token.reading) <= _LONGEST_COUNT and token.number
         if is_small and token is not anchor:
             segment = next(segment for segment in line.segments if token in segment)
             is_apart = segment[0] is token and not any(each.is_wordy and len(each.key) > 3 for each in segment)
-            if token.times or token is line.tokens[0] or is_apart:
+            if token.times or (token is line.tokens[0] and line is anchor.line) or is_apart:
                 yield token
 
 
 def _wraps(layout: Layout, rows: Sequence[list[TokenLine]]) -> bool:
     """Not if a person left out the words under a row's first line."""
-    for cells in layout.given:
+    for cells in layout.patterns:
         for column in layout.table.columns:
             if column.kind == "text" and (tokens := cells.get(column.name)):
                 band = Band(column, *extent(tokens))
@@ -118,7 +114,11 @@ class _RowReader:
                     if any(token.is_wordy for token in piece) or band.overlap(piece) > 0:
                         self.columns.update(dict.fromkeys(piece, band.column.name))
                 elif band.column.kind in ("money", "number", "date"):
-                    self._put(band.column, next((token for token in piece if fits(band.column, token)), None))
+                    values = (token for token in piece if fits(band.column, token))
+                    is_count = band.column is self._roles.count_ and self._roles.price is not None
+                    self._put(
+                        band.column, next((each for each in values if not is_count or each.shape != "percent"), None)
+                    )
                 elif band.column.name not in self.columns.values():
                     self.columns.update(dict.fromkeys(piece, band.column.name))
 
@@ -128,7 +128,7 @@ class _RowReader:
             return False
         if band.column.kind == "text":
             return any(token.is_wordy for token in piece) and piece[0].line.has_text
-        shown = [cells[band.column.name] for cells in self._layout.given if band.column.name in cells]
+        shown = [cells[band.column.name] for cells in self._layout.patterns if band.column.name in cells]
         is_like = any(tokens[0].line.has_text == piece[0].line.has_text for tokens in shown)
         if band.column.kind == "code":
             return is_like and any(map(str.isdecimal, piece[0].key)) >= any(map(str.isdecimal, shown[0][0].key))
@@ -140,7 +140,8 @@ class _RowReader:
         def is_apart(token: Token) -> bool:
             band = max(bands, key=lambda band: band.overlap([token]))
             if band.overlap([token]) <= 0 or (band.column and band.column.kind == "text"):
-                return token is self._anchor or token.shape == "sign"
+                is_before_all = token.shape != "word" and all(token.span[1] < each.left for each in bands)
+                return token is self._anchor or token.shape == "sign" or is_before_all
             return token.shape != "word" and (band.column is None or fits(band.column, token) or token.shape == "sign")
 
         if not any(token.is_wordy for token in segment):
@@ -165,7 +166,7 @@ class _RowReader:
             self._put(roles.price, pair[1])
             self._foreign.update(token for token in pair if token not in self.columns)
         free = [token for token in self._tokens if token not in self.columns and token not in self._foreign]
-        counts = [token for token in _clear_counts(anchor) if token in free]
+        counts = [token for line in self._lines for token in _clear_counts(line, anchor) if token in free]
         counts += [token for token in free if token.shape == "integer" and self._is_count(token, count_edges)]
         self._put(roles.count_, next(iter(counts), None))
         prices = [token for token in free if token not in self.columns and _is_price(token, anchor)]
@@ -202,13 +203,16 @@ class _RowReader:
                 if is_free
             ]
             run = max(runs, key=lambda run: sum(len(token.key) for token in run if token.is_wordy), default=[])
+            is_wrapped = column.name in self.columns.values()
+            if is_wrapped and line.tokens[0].part.text[0].isdecimal() and line.tokens[0].shape != "integer":
+                continue
             if line.has_text and any(token.is_wordy for token in run):
                 self.columns.update(dict.fromkeys(run, column.name))
 
     def _complete(self, column: FieldDef) -> None:
         """Takes in the signs at its ends, such as a closing bracket, but not a times sign."""
         for segment in (segment for line in self._lines for segment in line.segments):
-            for before, token in zip(segment, segment[1:], strict=False):
+            for before, token in pairwise(segment):
                 if token not in self.columns and token.part.text in ")]" and self.columns.get(before) == column.name:
                     self.columns[token] = column.name
             inside = [token for token in segment if self.columns.get(token) == column.name]
@@ -231,7 +235,8 @@ def _is_amid_words(token: Token) -> bool:
 def _is_price(token: Token, anchor: Token) -> bool:
     if token.number is None or _is_amid_words(token):
         return False
-    is_like = token.shape == anchor.shape == "amount" or token.number == anchor.number
+    is_beside = token.line is anchor.line or not token.line.has_text
+    is_like = (is_beside and token.shape == anchor.shape == "amount") or token.number == anchor.number
     return is_like or (token.part.text.startswith("@") and token.shape == "integer")
 
 
@@ -239,4 +244,4 @@ def _is_clearly(column: FieldDef, token: Token) -> bool:
     if column.kind == "date":
         return token.shape == "date"
     is_first = token is token.line.tokens[0] and token.shape in ("code", "integer")
-    return is_first and sum(map(str.isdecimal, token.key)) >= max(_LONGEST_COUNT + 1, len(token.key) / 2)
+    return is_first and sum(map(str.isdecimal, token.key)) > max(_LONGEST_COUNT, len(token.key) / 2)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
-from itertools import groupby, permutations
+from itertools import groupby, pairwise, permutations
 from statistics import median
 from typing import Literal
 
@@ -21,10 +21,11 @@ Shape = Literal["word", "integer", "amount", "percent", "date", "code", "sign"]
 
 _DATE = FieldDef(name="date", kind="date")
 _TIMES = "xX×@*"
-_TIMES_BETWEEN = regex.compile(rf"(?<=\d)[{_TIMES}](?=\p{{Sc}}?\d)")
+_TIMES_BETWEEN = regex.compile(rf"(?<=(?<!\d)\d{{1,3}})[{_TIMES}](?=\p{{Sc}}?\d)")
 _MARKED = regex.compile(rf"[{_TIMES}]?(?P<core>.*?\d.*?)(?:[{_TIMES}]|(?<=[.,]\d\d)\p{{Lu}})?")
 """A number with a times sign on either side, or a till's tax letter after it."""
 _MISREAD_GROUPING = regex.compile(r"(?<=\d)[:;](?=\d{3}$)")
+_MISREAD_CURRENCY = regex.compile(r"^\p{L}{1,2}(?=\d{1,3}([.,]\d{2,3})+$)")
 _MISREAD_ONE = regex.compile(rf"[{_TIMES}][iIl|]|[iIl|][{_TIMES}]?")
 _ROUNDING = Decimal("0.011")
 _MOST_FACTORS = 8
@@ -129,7 +130,7 @@ def factors(tokens: Sequence[Token], product: Token) -> tuple[Token, Token] | No
 
 def _unlike_count_and_price(pair: tuple[Token, Token]) -> tuple[bool, bool, bool, float]:
     count, price = pair
-    is_larger = abs(count.number or 0) > abs(price.number or 0)
+    is_larger = abs(count.number or Decimal(0)) > abs(price.number or Decimal(0))
     return count.shape != "integer", price.shape != "amount", is_larger, abs(count.span[0] - price.span[0])
 
 
@@ -140,7 +141,11 @@ def _multiplies(count: Decimal | None, price: Decimal | None, product: Decimal |
 def _tokens(schema: Schema, line: TokenLine, segment: Part, number: int) -> Iterator[Token]:
     text, at = plain(segment.text), 0
     dates = find_spans(schema, _DATE, text) if sum(map(str.isdecimal, text)) >= 4 else []
-    for first, last in [*(date[:2] for date in dates), (len(text), len(text))]:
+    # Bare digits could be read as a date, but are more often a price or a code.
+    for first, last in [
+        *(date[:2] for date in dates if not text[date.start : date.end].isdecimal()),
+        (len(text), len(text)),
+    ]:
         for start, end in _pieces(text, at, first):
             yield _token(schema, line, Part(segment.line, segment.start + start, segment.start + end), number)
         if first < last:
@@ -153,7 +158,7 @@ def _pieces(text: str, start: int, end: int) -> list[tuple[int, int]]:
     pieces: list[tuple[int, int]] = []
     for word in regex.compile(r"\S+").finditer(text, start, end):
         cuts = [word.start(), *(word.start() + sign.start() for sign in _TIMES_BETWEEN.finditer(word[0])), word.end()]
-        for left, right in zip(cuts, cuts[1:], strict=False):
+        for left, right in pairwise(cuts):
             if pieces and _is_one_value(text[slice(*pieces[-1])], text[left:right], right == end):
                 left = pieces.pop()[0]
             pieces.append((left, right))
@@ -183,7 +188,9 @@ def _token(schema: Schema, line: TokenLine, part: Part, segment: int) -> Token:
     text = plain(part.text)
     if part.line.page.source == "ocr":
         text = _MISREAD_GROUPING.sub(".", text)
-        stands_apart = len(text) > 1 or part.start == 0 or part.line.segment_at(part.start).text == part.text
+        is_alone = part.line.segment_at(part.start).text == part.text
+        text = _MISREAD_CURRENCY.sub("", text) if is_alone and part.start else text
+        stands_apart = len(text) > 1 or part.start == 0 or is_alone
         if stands_apart and _MISREAD_ONE.fullmatch(text):
             return Token(line, part, segment, "integer", "1", Decimal(1), len(text) > 1)
     if not (marked := _MARKED.fullmatch(text)):
