@@ -21,6 +21,8 @@ from schema.suggestions import Suggestion
 from schema.text import text_key
 
 _SHOWN = 6
+_REQUIRED_YET_ABSENT = 0.25
+"""Where a required field seems absent, its caption was more likely misread."""
 _CAUTION = 1.3
 """A model is surer of a new document than it should be, having fitted all that it saw."""
 _SHORTEST_FUZZY = 6
@@ -87,7 +89,8 @@ class FieldModel:
             offers.append(Suggestion(label=label, confidence=chance, from_memory=True))
         nothing = absence(self.field, source)
         if nothing:
-            offers.append(Suggestion(label=nothing, confidence=chances[-2]))
+            chance = chances[-2] * (_REQUIRED_YET_ABSENT if self.field.required and near else 1)
+            offers.append(Suggestion(label=nothing, confidence=chance))
         same: dict[str | None, list[Suggestion]] = defaultdict(list)
         for offer in sorted(offers, key=_doubt):
             same[offer.label.value and self._key(offer.label.value)].append(offer)
