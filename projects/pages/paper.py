@@ -8,14 +8,23 @@ LEAST_CONTRAST = 30
 """In grey levels, between the paper and what it lies on."""
 EVEN_LIGHT = 0.75
 """Light is even if the paper under the dimmest lines is this bright beside that under the brightest."""
+DIM_PAPER = 110
 MOST_GAIN = 3.0
 """Anything darker is a printed panel or the table, not a shadow."""
 
 
 def paper_corners(pixels: np.ndarray, lines: np.ndarray) -> np.ndarray | None:
     """Clockwise from the top left, if a light four-sided sheet on a darker ground holds all the lines of text."""
-    light, scale = _without_print(pixels, lines)
-    _, bright = cv2.threshold(light, 0, 1, cv2.THRESH_BINARY | cv2.THRESH_OTSU)
+    # By the dimmest colour, as paper is light in all three and a wooden or painted table is not.
+    light, scale = _without_print(pixels, lines, by_dimmest=True)
+    between = cv2.threshold(light, 0, 1, cv2.THRESH_BINARY | cv2.THRESH_OTSU)[0]
+    under_shadow = 0.75 * _under_text(light, lines * scale).min()
+    found = (_sheet(light, level, lines * scale) for level in (between, under_shadow))
+    return next(((corners / scale).astype(np.float32) for corners in found if corners is not None), None)
+
+
+def _sheet(light: np.ndarray, level: float, lines: np.ndarray) -> np.ndarray | None:
+    bright = cv2.morphologyEx((light > level).view(np.uint8), cv2.MORPH_OPEN, np.ones((5, 5), np.uint8))
     if not 0.05 < bright.mean() < 0.92 or light[bright == 1].mean() - light[bright == 0].mean() < LEAST_CONTRAST:
         return None
     sheet = max(cv2.findContours(bright, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], key=cv2.contourArea)
@@ -23,7 +32,7 @@ def paper_corners(pixels: np.ndarray, lines: np.ndarray) -> np.ndarray | None:
     outline = cv2.approxPolyDP(hull, 0.02 * cv2.arcLength(hull, True), True)
     if len(outline) != 4 or not 0.93 < cv2.contourArea(sheet) / cv2.contourArea(outline) < 1.07:
         return None
-    corners = ((outline[:, 0] + 0.5) / scale).astype(np.float32)
+    corners = (outline[:, 0] + 0.5).astype(np.float32)
     if any(cv2.pointPolygonTest(corners, middle, False) < 0 for middle in lines.mean(axis=1).tolist()):
         return None
     # Where the picture's frame cuts the sheet, the outline's corners are not the paper's.
@@ -36,23 +45,31 @@ def paper_corners(pixels: np.ndarray, lines: np.ndarray) -> np.ndarray | None:
 
 
 def evenly_lit(pixels: np.ndarray, lines: np.ndarray) -> np.ndarray:
-    """With shadows lifted, if any fall on the text."""
+    """Brightened, if it is dim or shadows fall on the text."""
     light, scale = _without_print(pixels, lines)
-    ends = np.vstack([lines[:, [0, 3]].mean(axis=1), lines[:, [1, 2]].mean(axis=1)])
-    x, y = np.clip(ends * scale, 0, np.array(light.shape[::-1]) - 1).astype(int).T
-    dim, bright = np.percentile(light[y, x], [10, 90])
-    if dim >= EVEN_LIGHT * bright:
+    dim, bright = np.percentile(_under_text(light, lines * scale), [10, 90])
+    if dim >= EVEN_LIGHT * bright and bright >= DIM_PAPER:
         return pixels
     smooth = cv2.GaussianBlur(light, (0, 0), 1.5)
-    smooth = cv2.resize(np.maximum(smooth, np.uint8(bright / MOST_GAIN)), pixels.shape[1::-1])
+    smooth = cv2.resize(np.maximum(smooth, np.uint8(max(1, bright / MOST_GAIN))), pixels.shape[1::-1])
     return cv2.divide(pixels, cv2.cvtColor(smooth, cv2.COLOR_GRAY2BGR), scale=240)
 
 
-def _without_print(pixels: np.ndarray, lines: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _under_text(light: np.ndarray, lines: np.ndarray) -> np.ndarray:
+    """The paper's brightness near each end of each line."""
+    starts, ends = lines[:, [0, 3]].mean(axis=1), lines[:, [1, 2]].mean(axis=1)
+    spots = np.vstack([starts + share * (ends - starts) for share in (0.15, 0.85)])
+    x, y = np.clip(spots, 0, np.array(light.shape[::-1]) - 1).astype(int).T
+    return light[y, x]
+
+
+def _without_print(pixels: np.ndarray, lines: np.ndarray, *, by_dimmest: bool = False) -> tuple[np.ndarray, np.ndarray]:
     """A small grey copy with the print closed over, and its scale across and down."""
     size = np.array(pixels.shape[1::-1])
     small = np.maximum(1, np.round(size * min(1.0, SMALL_SIDE / size.max()))).astype(int)
-    grey = cv2.resize(cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY), small.tolist(), interpolation=cv2.INTER_AREA)
+    colours = cv2.resize(pixels, small.tolist(), interpolation=cv2.INTER_AREA)
+    # A shadow dims every colour, while a coloured band or a highlighter leaves one bright.
+    grey = colours.min(axis=2) if by_dimmest else colours.max(axis=2)
     line = float(np.median(np.linalg.norm(lines[:, 3] - lines[:, 0], axis=1))) * small.max() / size.max()
     side = 2 * max(2, round(0.75 * line)) + 1
     return cv2.morphologyEx(grey, cv2.MORPH_CLOSE, np.ones((side, side), np.uint8)), small / size

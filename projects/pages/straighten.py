@@ -23,6 +23,7 @@ SAMPLE_LENGTH = 7
 MOST_SAMPLES = 7
 DECISIVE = 0.6
 """The lead in summed confidence at which no more lines are tried."""
+_OPPOSITE_SIDES = (([0, 3], [1, 2]), ([0, 1], [3, 2]))
 
 
 class Straightened(NamedTuple):
@@ -162,16 +163,12 @@ def _flattening(pixels: np.ndarray, lines: np.ndarray) -> tuple[np.ndarray, np.n
     if abs(_direction(long)) < LEAST_SKEW:
         return None
     matrix = _levelling(long)
-    # Turning grows the canvas, and print that is small on its canvas is harder to find. So keep what is near text.
-    height, width = pixels.shape[:2]
-    page = _moved(np.array([[0, 0], [width, 0], [width, height], [0, height]]), matrix)
-    text, margin = _moved(lines, matrix).reshape(-1, 2), 4 * float(np.median(_heights(lines)))
-    left, top = np.maximum(text.min(axis=0) - margin, page.min(axis=0))
-    right, bottom = np.minimum(text.max(axis=0) + margin, page.max(axis=0))
-    return matrix, _moved(np.array([[left, top], [right, bottom]]), np.linalg.inv(matrix))
-
-
-_OPPOSITE_SIDES = (([0, 3], [1, 2]), ([0, 1], [3, 2]))
+    # Turning grows the canvas, where print is then harder to find. So it grows only as far as the text needs.
+    size = np.array(pixels.shape[1::-1])
+    middle, text = _moved(size / 2, matrix), _moved(lines, matrix).reshape(-1, 2)
+    margin = 2 * float(np.median(_heights(lines)))
+    kept = np.vstack([middle - size / 2, middle + size / 2, text - margin, text + margin])
+    return matrix, _moved(kept, np.linalg.inv(matrix))
 
 
 def _warped(pixels: np.ndarray, matrix: np.ndarray, kept: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

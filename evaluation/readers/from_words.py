@@ -1,0 +1,56 @@
+"""A whole reading from pages' words: fields by the rules, table rows, and the text. For workers only."""
+
+from collections.abc import Sequence
+
+from evaluation.learning.items import ItemModel
+from evaluation.rules import read_fields
+from projects.pages.prepared import Prepared
+from schema import layout
+from schema.answers import Answer, PageText, Reading, TextBox
+from schema.fields import Schema, TableDef
+from schema.labels import Label
+from schema.words import PageWords
+
+
+def read_words(schema: Schema, pages: Sequence[PageWords]) -> Reading:
+    reading = read_fields(schema, pages)
+    # The sums that the rules found tell the rows of items from the totals under them.
+    found = {name: Label(value=answer.value) for name, answer in reading.fields.items() if answer.value}
+    tables = {table.name: _rows(schema, table, pages, found) for table in schema.tables}
+    return reading.but(tables=tables, pages=tuple(map(page_text, pages)))
+
+
+def page_text(page: PageWords) -> PageText:
+    """A line of text for each row, and a box for each word, both in reading order."""
+    rows = [layout.as_read(page, row.indices) for row in layout.rows(page)]
+    boxes = tuple(TextBox(text=page.words[index].text, box=page.words[index].box) for row in rows for index in row)
+    return PageText(page=page.page, text="\n".join(layout.text_of(page, row) for row in rows), boxes=boxes)
+
+
+def on_original(reading: Reading, prepared: Sequence[Prepared]) -> Reading:
+    """A reading of straightened pages, with every box moved to where it lies on the original page."""
+    by_page = {each.words.page: each for each in prepared}
+
+    def moved(answers: dict[str, Answer]) -> dict[str, Answer]:
+        return {
+            name: answer.but(places=tuple(by_page[place.page].back(place) for place in answer.places))
+            for name, answer in answers.items()
+        }
+
+    return reading.but(
+        fields=moved(reading.fields),
+        tables={name: tuple(map(moved, rows)) for name, rows in reading.tables.items()},
+        pages=tuple(
+            page.but(boxes=tuple(word.but(box=by_page[page.page].box_back(word.box)) for word in page.boxes))
+            for page in reading.pages
+        ),
+    )
+
+
+def _rows(
+    schema: Schema, table: TableDef, pages: Sequence[PageWords], fields: dict[str, Label]
+) -> tuple[dict[str, Answer], ...]:
+    rows = ItemModel(schema, table).propose(pages, fields=fields) or ()
+    return tuple(
+        {name: Answer(value=cell.value, places=cell.places) for name, cell in row.cells.items()} for row in rows
+    )

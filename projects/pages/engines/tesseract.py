@@ -1,0 +1,69 @@
+"""The Tesseract program, where it is installed. Light to import."""
+
+import io
+import os
+import shutil
+import subprocess
+from functools import cache
+from typing import TYPE_CHECKING
+
+from schema.errors import Refusal
+from schema.geometry import Box
+from schema.words import Word
+
+if TYPE_CHECKING:
+    from PIL import Image
+
+HOW_TO_GET = (
+    "The program tesseract isn't installed. Install it (Debian and Ubuntu: apt install tesseract-ocr; "
+    "macOS: brew install tesseract; Windows: winget install UB-Mannheim.TesseractOCR) and put it on the PATH."
+)
+_WORD_LEVEL = "5"
+_ASKING_SECONDS = 20
+
+
+def program() -> str | None:
+    return shutil.which("tesseract")
+
+
+@cache
+def version() -> str:
+    return _run(["--version"]).split()[1]
+
+
+def languages() -> list[str]:
+    return _run(["--list-langs"]).splitlines()[1:]
+
+
+def recognise(image: "Image.Image", language: str, psm: int, dpi: int | None, timeout: float) -> list[Word]:
+    """The words of an upright picture, with boxes in 0..1 of it. With no `dpi`, the program estimates one."""
+    picture = io.BytesIO()
+    image.save(picture, "PPM")
+    settings = ["-l", language, "--psm", str(psm), *(["--dpi", str(dpi)] if dpi else []), "-c", "tessedit_create_tsv=1"]
+    return words_of(_run(["stdin", "stdout", *settings], picture.getvalue(), timeout), image.size)
+
+
+def words_of(tsv: str, size: tuple[int, int]) -> list[Word]:
+    words = []
+    lines: dict[tuple[str, ...], int] = {}
+    for cells in (row.split("\t", 11) for row in tsv.split("\n")):  # quotes in the text are not escaped
+        if cells[0] == _WORD_LEVEL and (text := cells[11].strip()):
+            left, top, width, height = map(int, cells[6:10])
+            box = Box(left / size[0], top / size[1], (left + width) / size[0], (top + height) / size[1])
+            line = lines.setdefault(tuple(cells[1:5]), len(lines))
+            words.append(Word(text, box.clamped(), line, round(max(0.0, float(cells[10])) / 100, 4)))
+    return words
+
+
+def _run(arguments: list[str], given: bytes = b"", timeout: float = _ASKING_SECONDS) -> str:
+    if (path := program()) is None:
+        raise Refusal(HOW_TO_GET)
+    one_thread = {**os.environ, "OMP_THREAD_LIMIT": "1"}  # there is a worker for each core
+    try:
+        done = subprocess.run([path, *arguments], input=given, capture_output=True, timeout=timeout, env=one_thread)
+    except subprocess.TimeoutExpired:
+        raise Refusal("timeout") from None
+    if done.returncode:
+        said = " ".join(done.stderr.decode(errors="replace").split())
+        raise Refusal(f"Tesseract failed: {said or f'exit status {done.returncode}'}")
+    return done.stdout.decode(errors="replace")
