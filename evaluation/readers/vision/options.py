@@ -94,8 +94,8 @@ class VisionOptions(Endpoint):
     structured: bool | None = Field(
         default=None,
         title="Structured output",
-        description="Has the endpoint hold the reply to a JSON schema. If empty, it is off for the plain prompt and "
-        "on for the others.",
+        description="Has the endpoint hold the reply to a JSON schema. If empty, it is on for a prompt that holds "
+        "{{format}}, as the precise one does.",
     )
     boxes: Convention = Field(
         default="none",

@@ -1,0 +1,92 @@
+"""The reader that takes each page's best words, and asks a vision model only about what they leave open."""
+
+from importlib import import_module
+from typing import Any
+
+from pydantic import ValidationError
+
+from evaluation.readers.combined_options import CombinedOptions
+from evaluation.readers.ocr_prepared import PreparedReader
+from evaluation.readers.reader import Reader
+from evaluation.readers.vision import prompts
+from evaluation.readers.vision.options import vision_options
+from evaluation.readers.vision.reader import VisionReader
+from projects.pages.prepared import Prepared, prepared_page
+from projects.pages.source import Source
+from schema.answers import Reading
+from schema.errors import Refusal, explain
+from schema.fields import Schema
+from schema.runs import Setup
+from schema.words import PageWords
+
+_OCR, _VISION = PreparedReader(), VisionReader()
+
+
+class CombinedReader(Reader):
+    name = "combined"
+    description = "The text layer or prepared OCR, the rules and sums, and a vision setup for what they leave open."
+    Options = CombinedOptions
+    inputs = ("pdf", "images")
+
+    def reach(self, setup: Setup) -> str | None:
+        return _VISION.reach(vision) if (vision := _vision(setup)) else None
+
+    def record(self, schema: Schema, setup: Setup) -> dict[str, Any]:
+        own = _OCR.record(schema, setup)
+        model = _VISION.record(schema, vision) if (vision := _vision(setup)) else {}
+        return model | {key: own[key] | model.get(key, {}) for key in ("packages", "models")}
+
+    def check(self, setup: Setup) -> None:
+        if vision := _vision(setup):
+            _VISION.check(vision)
+            if prompts.transcribes(vision_options(vision.options)):
+                raise Refusal("The vision setup only transcribes. Choose one whose prompt asks for the fields.")
+
+    def prepare(self, source: Source, setup: Setup) -> bool:
+        if vision := _vision(setup):
+            _VISION.prepare(source, vision)
+        import_module("evaluation.readers.weighing")
+        scanned = (page for page in source.page_numbers if not _text_layer(source, page, setup))
+        cached = [_OCR.is_cached(source, page, setup) for page in scanned]
+        if not all(cached):
+            _OCR.warm_up()
+        return not any(cached)
+
+    def read(self, source: Source, schema: Schema, setup: Setup) -> Reading:
+        from evaluation.readers.from_words import on_original
+        from evaluation.readers.weighing import Weighing
+
+        pages = [_best_words(source, page, setup) for page in source.page_numbers]
+        weighing, reply = Weighing(schema, [page.words for page in pages]), None
+        if (vision := _vision(setup)) and weighing.is_open():
+            asked = _VISION.read(source, schema, vision.but(timeout=min(vision.timeout, setup.timeout)))
+            if asked.error is not None:
+                return asked
+            weighing.hear(asked)
+            reply = asked.reply
+        return on_original(weighing.reading, pages).but(reply=reply)
+
+
+def _vision(setup: Setup) -> Setup | None:
+    try:
+        return CombinedOptions.model_validate(setup.options).vision
+    except ValidationError as error:
+        raise Refusal(f"The combined reader's settings can't be used: {explain(error)}.") from None
+
+
+def _text_layer(source: Source, page: int, setup: Setup) -> PageWords | None:
+    """If the page has a usable one, and the setup may look at more than images."""
+    if not source.is_pdf or setup.input == "images":
+        return None
+    from projects.pages import pdf
+    from projects.pages.text_layer import read_text_layer
+
+    source.require_file()
+    with pdf.refusing_damage():
+        layer = read_text_layer(pdf.pdf_page(source, page))
+    return layer.words if layer.usable else None
+
+
+def _best_words(source: Source, page: int, setup: Setup) -> Prepared:
+    layer = _text_layer(source, page, setup)
+    return Prepared(layer) if layer else prepared_page(source, page, setup.dpi)

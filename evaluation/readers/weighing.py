@@ -1,0 +1,202 @@
+"""One document's answers, from the rules, the schema's sums and a model's word where the page bears it out."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations, product
+
+from evaluation.learning.items.cells import cell_label
+from evaluation.learning.items.matching import match_rows
+from evaluation.learning.items.tokens import token_lines
+from evaluation.readers.from_words import read_words
+from evaluation.rules import Candidate, candidates
+from evaluation.rules.candidate import ENOUGH
+from schema.answers import Answer, Reading
+from schema.fields import FieldDef, Schema, SumDef, TableDef
+from schema.labels import Label, Row
+from schema.locate import locate
+from schema.normalise import Value, normalise
+from schema.sums import Balance, balances
+from schema.words import PageWords
+
+Rows = tuple[dict[str, Answer], ...]
+
+PLAUSIBLE = 0.3
+"""A candidate that scores less has only the right shape."""
+SURE = 0.6
+CLOSE = 0.1
+"""A rival whose score is this near puts the best candidate in doubt."""
+EVIDENT = 0.805
+"""`locate` scores less for a loose likeness, and for a value beside a look-alike caption."""
+MODEL_CONFIDENCE = 0.7
+_MOST_RIVALS, _MOST_CHANGES = 4, 2
+
+
+class Weighing:
+    def __init__(self, schema: Schema, pages: Sequence[PageWords]) -> None:
+        self._schema, self._pages = schema, pages
+        self._ranked = {field.name: candidates(schema, field, pages) for field in schema.fields}
+        self._rivals = {
+            name: [_of_candidate(each) for each in ranked[:_MOST_RIVALS] if each.score >= PLAUSIBLE]
+            for name, ranked in self._ranked.items()
+        }
+        self._first = read_words(schema, pages)
+        self._fields, self._tables = dict(self._first.fields), dict(self._first.tables)
+        self._mend_sums()
+
+    @property
+    def reading(self) -> Reading:
+        return self._first.but(fields=self._fields, tables=self._tables)
+
+    def is_open(self) -> bool:
+        """Whether there is a gap or a disagreement that a model could settle."""
+        if not any(page.words for page in self._pages):
+            return False  # nothing that it said could be borne out
+        none_required = not any(field.required for field in self._schema.fields)
+        for field in self._schema.fields:
+            is_expected = field.required or none_required or self._rivals[field.name]
+            if self._is_doubtful(field) if self._fields[field.name].value else is_expected:
+                return True
+        return not all(self._tables.values()) or not all(each.holds for each in self._balances(self._fields))
+
+    def hear(self, model: Reading) -> None:
+        """The model fills gaps and settles doubts. Only a sum lets it overturn what the rules are sure of."""
+        unsettled = [
+            field for field in self._schema.fields if not self._fields[field.name].value or self._is_doubtful(field)
+        ]
+        confirmed = self._confirmed()
+        evident = {}
+        for field in self._schema.fields:
+            if (said := model.fields.get(field.name)) and (found := self._evidence(field, said)):
+                evident[field.name] = found
+                self._rivals[field.name].insert(0, found)
+        for field in unsettled:
+            if said := model.fields.get(field.name):
+                own = self._fields[field.name]
+                self._fields[field.name] = self._settled(field, said, evident.get(field.name))
+                if not self._confirmed() >= confirmed:  # it would break a sum that holds
+                    self._fields[field.name] = own
+        for table in self._schema.tables:
+            self._hear_rows(table, model.tables.get(table.name, ()))
+        self._mend_sums()
+
+    def _settled(self, field: FieldDef, said: Answer, evident: Answer | None) -> Answer:
+        own = self._fields[field.name]
+        if evident:
+            is_same = own.value and self._value(field, own) == self._value(field, evident)
+            return own if is_same else evident
+        rules = f"The rules' {own.value} is doubtful, and the" if own.value else "The"
+        if said.value:
+            return Answer(reason=f"{rules} model's {said.value} was not found on the page as this field.")
+        return Answer(reason=f"{rules} model found no value{f' ({said.reason})' if said.reason else ''}.")
+
+    def _evidence(self, field: FieldDef, said: Answer) -> Answer | None:
+        """The model's value at the place where the page's own words show it."""
+        value = self._value(field, said)
+        if not (value.text and value.fits):
+            return None
+        for candidate in self._ranked[field.name]:  # these include sums of several lines, and ticks
+            if candidate.value.key == value.key and candidate.score >= PLAUSIBLE:
+                confidence = max(candidate.confidence, MODEL_CONFIDENCE)
+                return Answer(value=value.text, places=candidate.places, confidence=confidence)
+        if field.kind == "checkbox":
+            return None  # a yes elsewhere says nothing of this box
+        for found in locate(self._schema, field, self._pages, value.text):
+            if found.score >= EVIDENT and (field.kind != "text" or _digits(found.printed) == _digits(value.text)):
+                return Answer(value=value.text, places=found.places, confidence=MODEL_CONFIDENCE)
+        return None
+
+    def _hear_rows(self, table: TableDef, said: Rows) -> None:
+        rows = []
+        for row in said:
+            values = {each.name: self._value(each, row[each.name]) for each in table.columns if each.name in row}
+            rows.append(Row(cells={name: Label(value=value.text) for name, value in values.items() if value.text}))
+        evident = []
+        for tokens in match_rows(self._schema, table, token_lines(self._schema, self._pages), rows):
+            columns = (column for column in table.columns if tokens.get(column.name))
+            cells = {each.name: cell_label(self._schema, each, tokens[each.name], "vision") for each in columns}
+            if found := _of_cells({name: label for name, label in cells.items() if label}):
+                evident.append(found)
+        own, holding = self._tables[table.name], self._holding(self._fields)
+        self._tables[table.name] = tuple(evident)
+        if own and not self._holding(self._fields) > holding:
+            self._tables[table.name] = own
+
+    def _is_doubtful(self, field: FieldDef) -> bool:
+        if field.name in self._confirmed():
+            return False
+        best, *rivals = self._ranked[field.name]
+        is_close = rivals and rivals[0].score >= max(ENOUGH, best.score - CLOSE)
+        return bool(is_close) or best.value.ambiguous or (self._fields[field.name].confidence or 0) < SURE
+
+    def _mend_sums(self) -> None:
+        """Takes other candidates where that makes a sum hold and breaks none.
+
+        A sum that stays broken removes nothing, since documents have discounts and roundings that no schema lists.
+        """
+        for rule in self._schema.sums:
+            holding = self._holding(self._fields)
+            if rule in holding:
+                continue
+            for count in range(1, _MOST_CHANGES + 1):
+                mends = [change for change in self._changes(rule, count) if self._mends(rule, change, holding)]
+                if mends:
+                    self._fields |= max(mends, key=self._gain)
+                    break
+
+    def _changes(self, rule: SumDef, count: int) -> Iterator[dict[str, Answer]]:
+        terms = map(self._schema.term, (rule.total, *rule.parts))
+        for names in combinations([term.field.name for term in terms if term and not term.table], count):
+            for answers in product(*(self._rivals[name] for name in names)):
+                yield dict(zip(names, answers, strict=True))
+
+    def _mends(self, rule: SumDef, change: dict[str, Answer], holding: set[SumDef]) -> bool:
+        fields = self._fields | change
+        held = {each.rule: each for each in self._balances(fields) if each.holds}
+        if not (rule in held and held.keys() >= holding and self._is_telling(held[rule])):
+            return False
+        # One printed amount can't stand for two of a sum's terms.
+        places = [fields[name].places for name in _field_names(held[rule]) if fields[name].places]
+        return len(set(places)) == len(places)
+
+    def _gain(self, change: dict[str, Answer]) -> float:
+        return sum((answer.confidence or 0) - (self._fields[name].confidence or 0) for name, answer in change.items())
+
+    def _is_telling(self, balance: Balance) -> bool:
+        """That one amount equals another happens too often to prove anything."""
+        counts = (
+            len(self._tables[part.term.table]) if part.term.table else bool(part.amount) for part in balance.parts
+        )
+        return sum(counts) > 1
+
+    def _confirmed(self) -> set[str]:
+        held = (each for each in self._balances(self._fields) if each.holds and self._is_telling(each))
+        return {name for each in held for name in _field_names(each) if self._fields[name].value}
+
+    def _holding(self, fields: Mapping[str, Answer]) -> set[SumDef]:
+        return {each.rule for each in self._balances(fields) if each.holds}
+
+    def _balances(self, fields: Mapping[str, Answer]) -> list[Balance]:
+        tables = {name: [_values(row) for row in rows] for name, rows in self._tables.items()}
+        return balances(self._schema, _values(fields), tables)
+
+    def _value(self, field: FieldDef, answer: Answer) -> Value:
+        return normalise(self._schema, field, answer.value or "", number=answer.number)
+
+
+def _field_names(balance: Balance) -> list[str]:
+    return [figure.term.field.name for figure in (balance.total, *balance.parts) if not figure.term.table]
+
+
+def _values(answers: Mapping[str, Answer]) -> dict[str, str | None]:
+    return {name: answer.value for name, answer in answers.items()}
+
+
+def _of_candidate(candidate: Candidate) -> Answer:
+    return Answer(value=candidate.value.text, places=candidate.places, confidence=candidate.confidence)
+
+
+def _of_cells(cells: Mapping[str, Label]) -> dict[str, Answer]:
+    return {name: Answer(value=label.value, places=label.places) for name, label in cells.items()}
+
+
+def _digits(text: str) -> str:
+    return "".join(filter(str.isdecimal, text))
