@@ -3,9 +3,9 @@
 import csv
 import re
 
+from projects.formats.csv_rows import UNCHECKED, guarded
 from projects.formats.files import counted
 from projects.formats.sets import Export
-from projects.formats.truth_table import UNCHECKED, guarded
 from schema.errors import Refusal
 from schema.fields import FieldDef
 from schema.labels import Label

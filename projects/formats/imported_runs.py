@@ -25,13 +25,19 @@ _DOCUMENT_SUFFIXES = (".pdf", ".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp",
 
 
 def store_run(
-    project: Project, readings: Mapping[str, Reading], title: str, name: str, replace: bool, partial: bool
+    project: Project,
+    readings: Mapping[str, Reading],
+    title: str,
+    name: str,
+    replace: bool,
+    partial: bool,
+    options: Mapping[str, object] | None = None,
 ) -> RunReport:
     speller = _Speller(project.schema)
     matched: dict[int, Reading] = {}
     unknown = []
     for given, reading in readings.items():
-        if (document := _document(project, given)) is None:
+        if (document := find_document(project, given)) is None:
             unknown.append(given)
         elif document.id in matched:
             raise Refusal(f"{title} answers {document.name} twice, once as {given}. Keep one of the two.")
@@ -43,13 +49,14 @@ def store_run(
     omitted = project.documents.many([each for each in checked if each not in matched])
     matched |= {document.id: Reading(error=OMITTED) for document in omitted}
     with project.database.transaction():
-        run = project.runs.start(name, Setup(reader=IMPORTED, options={"file": title}), matched, replace=replace)
+        setup = Setup(reader=IMPORTED, options={"file": title, **(options or {})})
+        run = project.runs.start(name, setup, matched, replace=replace)
         for document_id, reading in matched.items():
             project.runs.store(run.id, document_id, reading)
     return RunReport(project.runs.get(name), unknown, list(speller.unknown), [each.name for each in omitted])
 
 
-def _document(project: Project, given: str) -> Document | None:
+def find_document(project: Project, given: str) -> Document | None:
     """By its name, its file's name, or the path that a command reader was given."""
     path = PureWindowsPath(given)  # splits at either slash
     if (document := project.documents.named(given)) or path.suffix.lower() not in _DOCUMENT_SUFFIXES:

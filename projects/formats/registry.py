@@ -1,7 +1,8 @@
 """The formats that Truthdesk reads and writes. A format is one module in this folder and one line here.
 
 An import module has `read_set(path, monitor) -> LabelledSet`. An export module has `write_set(export)`, and
-`is_export(folder)` if it writes a folder. A run module has `read_answers(path)`. Each is loaded when first used.
+`is_export(folder)` if it writes a folder. A cloud service's module has `recognises`, `is_part` and `read`, and a line
+in `runs.saved.SERVICES`. Each is loaded when first used.
 """
 
 from importlib import import_module
@@ -49,6 +50,10 @@ EXPORTS = {
 }
 RUN_FORMATS = {
     "jsonl": Format("Answers (JSON Lines)", "answers", ".jsonl"),
+    "csv": Format("Answers (CSV)", "runs.answers_csv", ".csv", "tables, places, confidences"),
+    "azure": Format("Azure Document Intelligence", "runs.azure"),
+    "textract": Format("AWS Textract (AnalyzeExpense)", "runs.textract"),
+    "google": Format("Google Document AI", "runs.google"),
 }
 
 
@@ -97,15 +102,27 @@ def import_run(
     name: str,
     *,
     format: str | None = None,
-    mapping: Path | None = None,
+    mapping: str | Path | dict[str, str] | None = None,
     replace: bool = False,
     partial: bool = False,
+    monitor: Monitor | None = None,
 ) -> RunReport:
-    """Stores answers made elsewhere. A document with checked labels that they omit is an error, unless `partial`."""
-    from projects.formats.imported_runs import store_run
+    """Stores answers made elsewhere. A document with checked labels that they omit is an error, unless `partial`.
 
-    readings = _named(RUN_FORMATS, format or "jsonl").load().read_answers(Path(path))
-    return store_run(project, readings, Path(path).name, name, replace, partial)
+    `mapping` is a TOML file or its pairs. The project remembers it for the next import of that format.
+    """
+    from projects.formats.runs.importing import import_answers
+
+    format = run_format(Path(path), format)
+    return import_answers(project, Path(path), name, format, mapping, replace, partial, monitor or Monitor())
+
+
+def run_format(path: Path | None, format: str | None) -> str:
+    """The format that was named, or else the one that the file's ending shows."""
+    if format is None:
+        return "csv" if path and path.suffix.lower() in (".csv", ".tsv") else "jsonl"
+    _named(RUN_FORMATS, format)
+    return format.lower()
 
 
 def _named(formats: dict[str, Format], name: str) -> Format:

@@ -63,6 +63,7 @@ class RunReport:
     unknown_fields: list[str]
     omitted: list[str]
     """Documents with checked labels and no answers, stored as errors."""
+    notes: list[str] = field(default_factory=list)
 
     def summary(self) -> str:
         skipped = len(self.unknown_documents)
@@ -77,4 +78,4 @@ class RunReport:
             (self.unknown_fields, "Not in the schema, so stored but not scored: {}."),
             (self.omitted, "Checked but not answered, so counted as errors unless the run is partial (--partial): {}."),
         )
-        return "\n".join(line.format(some(names, 10)) for names, line in lines if names)
+        return "\n".join([line.format(some(names, 10)) for names, line in lines if names] + self.notes)

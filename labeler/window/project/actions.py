@@ -33,7 +33,7 @@ PROJECT_ACTIONS: tuple[Action, ...] = (
     _action("adding", "add_folder", "Add a folder…", 2),
     _action("opening", "edit_schema", "Edit schema…", 3, _has_project, "Ctrl+E"),
     _action("importing", "import_set", "Import a labelled set…", 4),
-    _action("importing", "import_run", "Import a run's answers…", 4, _has_project),
+    _action("importing_runs", "import_run", "Import a run's answers…", 4, _has_project),
     _action("exporting", "export_set", "Export labels…", 5, _has_project),
     _action("exporting", "export_answers", "Export a run's answers…", 5, _has_project),
     _action("exporting", "export_words", "Export this document's words…", 5, _has_document),

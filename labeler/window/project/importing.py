@@ -1,4 +1,4 @@
-"""Importing labelled sets and runs from the window."""
+"""Importing labelled sets from the window."""
 
 from functools import partial
 from pathlib import Path
@@ -12,10 +12,9 @@ from labeler.window.project.opening import free_path, usual_location
 from labeler.window.session import Session
 from labeler.window.widgets import Text, confirm
 from projects.formats import registry
-from projects.formats.reports import ImportReport, RunReport
+from projects.formats.reports import ImportReport
 from projects.progress import Monitor
 from projects.project import Project
-from schema.errors import Refusal
 
 if TYPE_CHECKING:
     from labeler.window.main_window import MainWindow
@@ -80,40 +79,5 @@ def _imported(window: "MainWindow", folder: Path | None, outcome: ImportReport) 
     report(window, "Import a labelled set", outcome.summary(), outcome.details())
 
 
-class ImportRunDialog(FormDialog):
-    def __init__(self, window: "MainWindow", session: Session) -> None:
-        super().__init__(window, "Import a run's answers", "Import")
-        self._window, self._session = window, session
-        self.format = FormatChoice(self, registry.RUN_FORMATS)
-        self.source = PathBox("File…")
-        self.name = QLineEdit(placeholderText="The file's name")
-        self.partial = QCheckBox("Leave out checked documents that the file omits, rather than count errors")
-        self.add("Answers", self.source)
-        self.add("Name of the run", self.name)
-        self.add("Partial", self.partial)
-
-    def submit(self) -> None:
-        project, source = self._session.project, self.source.existing("the file of answers")
-        if not (name := self.name.text().strip() or source.stem.strip()):
-            raise Refusal("A run needs a name.")
-        replace = project.runs.named(name) is not None
-        if replace and not confirm(self, f"A run named {name} exists. Replace it and its answers?", "Replace"):
-            return
-        format, is_partial = self.format.currentData(), self.partial.isChecked()
-        self.work(
-            lambda _: registry.import_run(project, source, name, format=format, replace=replace, partial=is_partial),
-            self._stored,
-        )
-
-    def _stored(self, outcome: RunReport) -> None:
-        self._session.refresh()
-        report(self._window, self.windowTitle(), outcome.summary(), outcome.details())
-
-
 def import_set(window: "MainWindow") -> None:
     ImportSetDialog(window).open()
-
-
-def import_run(window: "MainWindow") -> None:
-    if window.session:
-        ImportRunDialog(window, window.session).open()

@@ -1,0 +1,181 @@
+"""Importing a run's answers from the window, with a preview of how their fields map to ours."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
+
+from labeler.window.jobs import Job
+from labeler.window.project.format_choice import FormatChoice
+from labeler.window.project.forms import FormDialog, PathBox, report
+from labeler.window.project.mapping_table import MappingTable
+from labeler.window.session import Session
+from labeler.window.widgets import Text, button, confirm
+from projects.formats import registry
+from projects.formats.files import some
+from projects.formats.reports import RunReport
+from projects.formats.runs.mapping import Pairs, remembered
+from projects.formats.runs.saved import service_at
+from projects.formats.runs.survey import Survey
+from projects.progress import Monitor
+from schema.errors import Refusal
+
+if TYPE_CHECKING:
+    from labeler.window.main_window import MainWindow
+
+_TYPING_PAUSE_MS = 250
+
+
+class ImportRunDialog(FormDialog):
+    def __init__(self, window: "MainWindow", session: Session) -> None:
+        super().__init__(window, "Import a run's answers", "Import")
+        self._window, self._session = window, session
+        self._survey: Survey | None = None
+        self._looking: Job | None = None
+        self._choices: dict[str, Pairs] = {}
+        self._format_is_chosen = False
+        self.source = PathBox("File…", "Folder…", hint="A file of answers, or a folder of saved responses")
+        self.add("Answers", self.source)
+        self.format = FormatChoice(self, registry.RUN_FORMATS)
+        self.name = QLineEdit(placeholderText="The file's name")
+        self.partial = QCheckBox("Leave out checked documents that the file omits, rather than count errors")
+        self.add("Name of the run", self.name)
+        self.add("Partial", self.partial)
+        self.matches, self.gaps, self.table = Text(wrap=True), Text(wrap=True), MappingTable()
+        self.rows.addRow(self.matches)
+        self.rows.addRow(self._mapping_panel())
+        self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
+        self._pause.timeout.connect(self._look)
+        self.source.changed.connect(self._changed)
+        self.format.activated.connect(self._format_chosen)
+        self.table.chosen.connect(self._map)
+        self.finished.connect(self._stop_looking)
+        self.setMinimumWidth(780)
+        self._changed()
+
+    def _mapping_panel(self) -> QWidget:
+        self._panel = QWidget()
+        self.table.setMinimumHeight(300)
+        below = QHBoxLayout()
+        below.addWidget(self.gaps, 1)
+        below.addWidget(button("Use the defaults", self._reset))
+        column = QVBoxLayout(self._panel)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addWidget(self.table)
+        column.addLayout(below)
+        return self._panel
+
+    @property
+    def _chosen(self) -> Pairs:
+        format = self.format.currentData()
+        if format not in self._choices:
+            self._choices[format] = remembered(self._session.project, format)
+        return self._choices[format]
+
+    def _format_chosen(self) -> None:
+        self._format_is_chosen = True
+        self._changed()
+
+    def _changed(self) -> None:
+        self._stop_looking()
+        self._survey = None
+        self._panel.hide()
+        self.matches.say("Choose the answers to see how their fields map to this project's.", "muted")
+        self._pause.start()
+
+    def _stop_looking(self) -> None:
+        self._pause.stop()
+        if job := self._looking:
+            self._looking = None
+            job.blockSignals(True)
+            job.cancel()
+
+    def _look(self) -> None:
+        if (path := self.source.path) is None:
+            return
+        project, format = self._session.project, self.format.currentData() if self._format_is_chosen else None
+
+        def look(monitor: Monitor) -> tuple[str, Survey | None]:
+            if not path.exists():
+                raise Refusal(f"There is no {path}.")
+            found = format or service_at(path) or registry.run_format(path, None)
+            return found, None if found == "jsonl" else Survey(project, path, found, monitor)
+
+        self._looking = job = Job("Reading answers", look, self)
+        job.progressed.connect(lambda done, total, _: self.matches.say(f"Reading: {done:,} of {total:,}", "muted"))
+        job.succeeded.connect(lambda result: self._looked(*result))
+        job.failed.connect(lambda error: self.matches.say(str(error), "bad"))
+        job.start()
+
+    def _looked(self, format: str, survey: Survey | None) -> None:
+        self._survey = survey
+        self.format.setCurrentIndex(self.format.findData(format))
+        if survey is None:
+            self.matches.say("These answers use the schema's own names, so they need no mapping.", "muted")
+            return
+        self.matches.say(survey.matches(), "warning" if survey.unknown else None)
+        self.table.list_fields(survey, survey.pairs({}) | self._chosen)
+        self._panel.show()
+        self._show_mapping()
+
+    def _map(self, theirs: str, ours: str) -> None:
+        self._chosen.pop(theirs, None)
+        self._chosen[theirs] = ours
+        self._show_mapping()
+
+    def _reset(self) -> None:
+        self._chosen.clear()
+        self._show_mapping()
+
+    def _show_mapping(self) -> None:
+        if (survey := self._survey) is None:
+            return
+        try:
+            pairs = survey.pairs(self._chosen)
+        except Refusal as refusal:
+            self.table.show_pairs(survey.pairs({}) | self._chosen)
+            self.gaps.say(str(refusal), "bad")
+            return
+        self.table.show_pairs(pairs)
+        if unanswered := survey.unanswered(pairs):
+            self.gaps.say(f"Nothing maps to {some(unanswered, 8)}: where printed, they score as missing.", "warning")
+        else:
+            self.gaps.say("Every field and column of the schema is mapped.", "good")
+
+    def submit(self) -> None:
+        project, source = self._session.project, self.source.existing("the file or folder of answers")
+        if not (name := self.name.text().strip() or _stem(source)):
+            raise Refusal("A run needs a name.")
+        replace = project.runs.named(name) is not None
+        if replace and not confirm(self, f"A run named {name} exists. Replace it and its answers?", "Replace"):
+            return
+        # Before the preview has come, the file's ending and the remembered mapping decide.
+        format = self.format.currentData() if self._format_is_chosen or self._survey else None
+        mapping, is_partial = dict(self._chosen) if format else None, self.partial.isChecked()
+        self.work(
+            lambda monitor: registry.import_run(
+                project,
+                source,
+                name,
+                format=format,
+                mapping=mapping,
+                replace=replace,
+                partial=is_partial,
+                monitor=monitor,
+            ),
+            self._stored,
+        )
+
+    def _stored(self, outcome: RunReport) -> None:
+        self._session.refresh()
+        report(self._window, self.windowTitle(), outcome.summary(), outcome.details())
+
+
+def _stem(path: Path) -> str:
+    return (path.name if path.is_dir() else path.stem).strip()
+
+
+def import_run(window: "MainWindow") -> None:
+    if window.session:
+        ImportRunDialog(window, window.session).open()

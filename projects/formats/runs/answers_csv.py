@@ -1,0 +1,122 @@
+"""A run's answers as a table: a row for each document and a column for each field."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from projects.formats.csv_rows import (
+    NAME_HEADERS,
+    find_header,
+    guarded,
+    named_rows,
+    own_column,
+    refuse_spreadsheet_damage,
+    unguarded,
+)
+from projects.formats.files import Names, read_text
+from projects.formats.runs.mapping import remembered
+from projects.formats.runs.responses import Candidate, Response
+from projects.formats.unclear import refuse_unclear_column
+from projects.project import Project
+from schema.answers import Answer, Reading
+from schema.errors import Refusal
+from schema.fields import FieldDef, Schema
+from schema.normalise import normalise
+
+_NAME_HEADERS = (*NAME_HEADERS, "path", "filepath", "image", "id", "name")
+_NO_VALUE = {"na", "n/a", "nan", "nat", "null", "<na>", "none"}
+_NEGATIVE = re.compile(r"-[0-9]+([.,][0-9]+)?")
+
+
+def read_responses(project: Project, path: Path) -> list[Response]:
+    """Cells stay as written until `understood` knows their fields."""
+    text, title = read_text(path), path.name
+    fields, theirs = Names(field.name for field in project.schema.fields), Names(remembered(project, "csv"))
+
+    def name_column(cells: list[str]) -> int | None:
+        return own_column(cells, fields, _NAME_HEADERS) if sum(bool(cell.strip()) for cell in cells) > 1 else None
+
+    def is_sure(cells: list[str]) -> bool:
+        return name_column(cells) is not None and any(fields.find(cell) or theirs.find(cell) for cell in cells)
+
+    found = find_header(text, title, is_sure) or find_header(text, title, lambda cells: name_column(cells) is not None)
+    if not found:
+        raise Refusal(f'{title} has no header row with a "document" column and a column for each field.')
+    line, header, rows = found
+    name_at, error_at = name_column(header) or 0, own_column(header, fields, ("error",))
+    columns: dict[str, int] = {}
+    spelt: set[str] = set()
+    for at, cell in enumerate(header):
+        if at not in (name_at, error_at) and (column := unguarded(cell.strip())):
+            if (key := fields.find(column) or column) in spelt:
+                raise Refusal(f"{title}, line {line}: two columns are named {key}. Keep one of them.")
+            spelt.add(key)
+            columns[column] = at
+    responses = []
+    for line, name, cells in named_rows(rows, name_at, max([name_at, *columns.values()]) + 1, len(header), title):
+        error = "" if error_at is None else "".join(cells[error_at : error_at + 1]).strip()
+        candidates = [Candidate(column, cells[at], line=line) for column, at in columns.items()]
+        failed = error and error.lower() not in {*_NO_VALUE, "false", "0"}
+        responses.append(Response(name, candidates, error=unguarded(error) if failed else None))
+    if not responses:
+        raise Refusal(f"{title} has a header and no documents.")
+    return responses
+
+
+def understood(responses: list[Response], schema: Schema, fields: Mapping[str, FieldDef], title: str) -> list[Response]:
+    """Refuses what a spreadsheet has damaged, for which the reader would be blamed."""
+    columns: dict[str, list[tuple[int, str]]] = {}
+
+    def read(cell: Candidate) -> Candidate:
+        field, text = fields[cell.name], cell.printed.strip()
+        if text.startswith("'") and _needs_apostrophe(schema, field, text[1:]):
+            return cell._replace(printed=cell.printed.replace("'", "", 1))
+        if text.lower() in _NO_VALUE and not (field.choices and normalise(schema, field, text).fits):
+            return cell._replace(printed="")
+        refuse_spreadsheet_damage(text, field.kind == "date", f"{title}, line {cell.line}, {cell.name}", "nothing")
+        columns.setdefault(cell.name, []).append((cell.line, text))
+        return cell
+
+    result = [
+        replace(each, candidates=[read(cell) for cell in each.candidates if cell.name in fields and not each.error])
+        for each in responses
+    ]
+    for name, cells in columns.items():
+        refuse_unclear_column(schema, fields[name], cells, title)
+    return result
+
+
+def _needs_apostrophe(schema: Schema, field: FieldDef, text: str) -> bool:
+    """Whether it would be run as a formula, or read back as no value or as a spreadsheet's damage."""
+    bare = text.lstrip("'").strip()
+    try:
+        refuse_spreadsheet_damage(bare, field.kind == "date", "", "")
+        refuse_unclear_column(schema, field, [(0, bare)], "")
+    except Refusal:
+        return True
+    return guarded(text) != text or bare.lower() in _NO_VALUE
+
+
+def answers_csv(schema: Schema, readings: Iterable[tuple[str, Reading]]) -> str:
+    """The values of the schema's fields, without tables, places and confidences."""
+    out = io.StringIO()
+    table = csv.writer(out, lineterminator="\n")
+    table.writerow(["document", "error", *(guarded(field.name) for field in schema.fields)])
+    for name, reading in readings:
+        cells = (_cell(schema, field, reading.fields.get(field.name, Answer())) for field in schema.fields)
+        table.writerow([guarded(name), guarded(reading.error or ""), *cells])
+    return out.getvalue()
+
+
+def _cell(schema: Schema, field: FieldDef, answer: Answer) -> str:
+    value, is_amount = answer.value or "", field.kind in ("money", "number")
+    # A cell can't say that its point is a decimal mark.
+    if answer.number and is_amount:
+        meant = normalise(schema, field, value, number=True)
+        value = value if normalise(schema, field, value).key == meant.key else meant.text
+    if is_amount and _NEGATIVE.fullmatch(value):
+        return value
+    return f"'{value}" if _needs_apostrophe(schema, field, value) else value

@@ -1,0 +1,134 @@
+"""A file or a folder of a cloud service's saved responses, gathered by document."""
+
+import json
+import re
+from pathlib import Path
+from types import ModuleType
+
+from pydantic import ValidationError
+
+from projects.formats.answers import DECODER
+from projects.formats.files import read_text
+from projects.formats.imported_runs import find_document
+from projects.formats.runs import azure, google, textract
+from projects.formats.runs.responses import Node, Response, failure
+from projects.limits import check_file_size
+from projects.progress import Monitor
+from projects.project import Project
+from schema.answers import Reply
+from schema.errors import Refusal, explain
+
+SERVICES: dict[str, ModuleType] = {"azure": azure, "textract": textract, "google": google}
+
+_PART_NUMBER = re.compile(r"[-_. ](?:(?:page|part|shard|p)[-_ ]?)?[0-9]+$", re.IGNORECASE)
+_ENDING = re.compile(r"[-_.](?:ocr|azure|textract|google|result|response|output)$", re.IGNORECASE)
+_PAGE_IMAGE = re.compile(r'("content"\s*:\s*")[A-Za-z0-9+/=]{10000,}"')
+_SPACE = re.compile(r"\s*")
+
+
+def service_of(response: Node) -> str | None:
+    return next((name for name, service in SERVICES.items() if service.recognises(response)), None)
+
+
+def service_at(path: Path) -> str | None:
+    """Whose response the file is, or the folder's first few files are."""
+    for file in _files(path)[:5]:
+        try:
+            if service := service_of(_objects(read_text(file))[0]):
+                return service
+        except Refusal:
+            continue
+    return None
+
+
+def read_responses(project: Project, path: Path, format: str, monitor: Monitor) -> list[Response]:
+    service, files = SERVICES[format], _files(path)
+    if not files:
+        raise Refusal(f"{path} holds no .json files. Choose the folder of saved responses.")
+    groups: dict[str, list[Path]] = {}
+    for done, file in enumerate(files):
+        monitor.report(done, len(files), "Matching responses to documents")
+        groups.setdefault(_document_name(project, file, path, service), []).append(file)
+    responses, recognised = [], False
+    for done, (name, group) in enumerate(groups.items()):
+        monitor.report(done, len(groups), f"Reading {name}")
+        texts: list[str] = []
+        parts: list[Node] = []
+        try:
+            for file in group:
+                check_file_size(file.stat().st_size)
+                texts.append(_PAGE_IMAGE.sub(r'\1"', read_text(file)))
+                parts += _objects(texts[-1])
+            recognised = recognised or any(service.recognises(part) or failure(part) for part in parts)
+            response = _read(format, name, parts)
+        except (Refusal, ValidationError) as error:
+            cause = explain(error) if isinstance(error, ValidationError) else str(error).rstrip(".")
+            response = Response(name, error=f"{', '.join(file.name for file in group)}: {cause}.")
+        response.reply = (response.reply or Reply()).but(raw="\n".join(texts))
+        responses.append(response)
+    if not recognised:
+        raise Refusal(f"{path.name} holds no {format} response. {responses[0].error}")
+    return responses
+
+
+def _read(format: str, name: str, parts: list[Node]) -> Response:
+    for part in parts:
+        if problem := failure(part):
+            raise Refusal(f"the service failed: {problem}")
+        if not SERVICES[format].recognises(part):
+            other = service_of(part)
+            raise Refusal(f"it is in the {other} format (--format {other})" if other else f"not in the {format} format")
+    response: Response = SERVICES[format].read(name, parts)
+    return response
+
+
+def _files(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    found = (
+        file
+        for file in path.rglob("*")
+        # Textract names its files in a bucket 1, 2, 3. Azure's training labels lie beside its results.
+        if (file.suffix.lower() == ".json" or file.name.isdecimal())
+        and not (file.name.lower().endswith(".labels.json") or file.name.lower() == "fields.json")
+        and not any(part.startswith(".") for part in file.relative_to(path).parts)
+        and file.is_file()
+    )
+    return sorted(found, key=lambda file: re.sub("[0-9]+", lambda digits: digits[0].zfill(12), str(file)))
+
+
+def _objects(text: str) -> list[Node]:
+    """Paged results may share a file, in a list or one after another."""
+    found: list[Node] = []
+    at = 0
+    try:
+        while (gap := _SPACE.match(text, at)) and gap.end() < len(text):
+            value, at = DECODER.raw_decode(text, gap.end())
+            found += map(Node, value if isinstance(value, list) else [value])
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise Refusal(f"not valid JSON ({error})") from None
+    if not found:
+        raise Refusal("it is empty")
+    return found
+
+
+def _document_name(project: Project, file: Path, root: Path, service: ModuleType) -> str:
+    """The project's name for the file's document, or else the file's stem."""
+    stem = file.stem if file.suffix.lower() == ".json" else file.name
+    bare = _ENDING.sub("", stem)
+    folder = [file.parent.name] if root.is_dir() and file.parent != root else []
+    names = [stem, bare] if file.suffix else [*folder, stem]
+    document = next(filter(None, (find_document(project, name) for name in names)), None)
+    # Only a response that says it is a part loses its number: scan-2.json may answer another document than scan.
+    if not document and (whole := _PART_NUMBER.sub("", bare)) != bare and _is_part(file, service):
+        document = find_document(project, stem := _ENDING.sub("", whole))
+    if not document and folder:
+        document = find_document(project, folder[0])
+    return document.name if document else stem
+
+
+def _is_part(file: Path, service: ModuleType) -> bool:
+    try:
+        return any(map(service.is_part, _objects(read_text(file))))
+    except Refusal:
+        return False

@@ -1,0 +1,44 @@
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QComboBox
+
+from labeler.window.main_window import MainWindow
+from labeler.window.project.forms import FormDialog
+from labeler.window.project.mapping_table import OURS
+from projects.formats.runs.mapping import remembered
+from tests.labeler.window.dialog_driver import click, retype, shown
+from tests.projects.formats.runs.sample import expense, project_of, saved, textract, values
+
+
+def test_a_mapping_is_previewed_edited_and_remembered(qtbot, tmp_path):
+    project_of(tmp_path / "project", "sroie", ["a"]).close()
+    response = textract(expense("TOTAL", "9.00"), expense("RECEIVER_NAME", "<b>Shop"))
+    folder = saved(tmp_path / "aws", {"a.json": response, "z.json": response})
+    window = MainWindow()
+    window.preferences.name = "ann"
+    qtbot.addWidget(window)
+    window.show()
+    window.open_project(tmp_path / "project")
+    window.trigger("import_run")
+    dialog = shown(qtbot, window, FormDialog)
+    table = dialog.table
+    retype(dialog.source.line, folder)
+    qtbot.waitUntil(table.isVisible)
+    assert dialog.format.currentData() == "textract"
+    assert "1 of 2 documents" in dialog.matches.text()
+    assert "company, date, address" in dialog.gaps.text()
+    assert [table.item(1, column).text() for column in range(3)] == ["RECEIVER_NAME", "<b>Shop", "2"]
+
+    cell = table.visualItemRect(table.item(1, OURS)).center()
+    QTest.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, pos=cell)
+    choices = table.findChild(QComboBox).view()
+    qtbot.waitUntil(choices.isVisible)
+    QTest.keyClick(choices, Qt.Key.Key_Down)
+    QTest.keyClick(choices, Qt.Key.Key_Return)
+    assert "company" not in dialog.gaps.text()
+
+    with qtbot.waitSignal(dialog.accepted, timeout=60_000):
+        click(dialog, "Import")
+    project = window.session.project
+    assert values(project.runs.reading(project.runs.get("aws").id, 1).fields) == {"total": "9.00", "company": "<b>Shop"}
+    assert remembered(project, "textract") == {"RECEIVER_NAME": "company"}

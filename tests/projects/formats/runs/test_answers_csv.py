@@ -1,0 +1,69 @@
+import pytest
+
+from projects.formats.runs.answers_csv import answers_csv
+from schema.answers import Answer, Reading
+from schema.errors import Refusal
+from schema.fields import FieldDef, Schema
+from schema.normalise import same
+from tests.projects.formats.runs.sample import imported, project_of, saved, values
+
+
+@pytest.fixture
+def project(tmp_path):
+    with project_of(tmp_path / "project") as project:
+        yield project
+
+
+@pytest.fixture
+def load(project, tmp_path):
+    return lambda text, **more: imported(project, saved(tmp_path, {"in.CSV": text}) / "in.CSV", **more)[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "document,total,due_date\na,9.00,\n",
+        "\ufeffFile;Our results\n\nFile name;TOTAL;Due Date\n;;\nscans/A.pdf;9.00;NULL\n",
+        "\tid\ttotal\tdue date\terror\n0\ta\t9.00\tNA\tNA\n",
+    ],
+)
+def test_a_table_as_people_save_it(load, text):
+    assert values(load(text)["a"].fields) == {"total": "9.00", "due_date": None}
+
+
+def test_columns_are_mapped(load):
+    assert values(load("file,Betrag\na,9.00\n", mapping={"Betrag": "total"})["a"].fields) == {"total": "9.00"}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("document,date\na,46000\n", "line 2, date: 46000 is a spreadsheet's number"),
+        ("document,invoice_number\na,1.2E+11\n", "exponent"),
+        ("document,total\na,9,00\n", "3 cells"),
+        ("document,total,Total\na,1,2\n", "two columns"),
+        ("document,total\na,1\na,2\n", "already on line 2"),
+        ("vendor,total\nShop,1\n", "no header"),
+    ],
+)
+def test_an_unclear_table_is_refused(load, text, cause):
+    with pytest.raises(Refusal, match=cause):
+        load(text)
+
+
+def test_answers_come_back_as_they_went_out(project, load):
+    given = {"vendor": "=1+1", "customer": 'A, "B"\nC', "date": "46000", "tax": "N/A", "total": "-9.00"}
+    reading = Reading(fields={name: Answer(value=value) for name, value in given.items()})
+    text = answers_csv(project.schema, [("a", reading), ("b", Reading(error="timeout"))])
+    assert "'=1+1" in text
+    back = load(text)
+    assert {name: value for name, value in values(back["a"].fields).items() if value} == given
+    assert back["b"].error == "timeout"
+
+
+def test_a_json_number_keeps_its_meaning_under_a_decimal_comma():
+    schema = Schema(decimal_mark=",", fields=(FieldDef(name="weight", kind="number"),))
+    reading = Reading(fields={"weight": Answer(value="1.234", number=True)})
+    cell = answers_csv(schema, [("a", reading)]).splitlines()[1].removeprefix("a,,").strip('"')
+    assert same(schema, schema.fields[0], cell, "1,234")
+    assert not same(schema, schema.fields[0], "1.234", "1,234")
