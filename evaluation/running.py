@@ -1,28 +1,25 @@
-"""Running a reader over a project's documents, in worker processes."""
+"""Starting and resuming runs."""
 
-import math
-import time
-from concurrent.futures import FIRST_COMPLETED, Future, wait
-from itertools import islice
+import hashlib
+import platform
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
 
+from evaluation import approval
+from evaluation.readers.function import FUNCTION
+from evaluation.readers.reader import Reader, versions
 from evaluation.readers.registry import reader_named
-from projects.forms.spot_tests import asked_of
-from projects.pages.source import Source
+from evaluation.runs.rounds import Runner
+from evaluation.setups import checked
+from projects.formats.imported_runs import IMPORTED
 from projects.progress import Monitor
 from projects.project import Project
 from projects.store.documents import Filter
-from projects.workers import Workers, WorkerTimeout
-from schema.answers import Reading
+from projects.workers import usable_cores
 from schema.errors import Refusal
-from schema.fields import Schema
-from schema.runs import Run, Setup
-
-DEFAULT_TIMEOUT = 120.0
-_LONGEST_TIMEOUT = 86_400
-_IN_FLIGHT_PER_WORKER = 2
-_CANCEL_POLL_SECONDS = 0.05
-
-Timed = tuple[Reading, float | None]
+from schema.model import now
+from schema.runs import MAX_CONCURRENCY, MAX_REPEATS, Run, Setup
 
 
 def run_reader(
@@ -32,75 +29,97 @@ def run_reader(
     *,
     all_documents: bool = False,
     replace: bool = False,
-    timeout: float = DEFAULT_TIMEOUT,
+    repeats: int = 1,
+    concurrency: int | None = None,
+    measure: Sequence[int] = (),
     monitor: Monitor | None = None,
+    reader: Reader | None = None,
 ) -> Run:
-    """Reads the documents that have checked labels, or all. On `Cancelled`, the run keeps what was finished."""
-    reader_named(setup.reader).check(setup)
-    if math.isnan(timeout) or not 0 < timeout <= _LONGEST_TIMEOUT:
-        raise Refusal(f"The timeout must be more than 0 and at most {_LONGEST_TIMEOUT} seconds.")
+    """Reads the documents that have checked labels, or all. On `Cancelled`, the run keeps what was finished.
+
+    `measure` lists the concurrency levels to sweep. `reader` is for one that is not in the registry.
+    """
+    reader = reader or reader_named(setup.reader)
+    setup = _ready(reader, setup)
+    if not 1 <= repeats <= MAX_REPEATS:
+        raise Refusal(f"A run has 1 to {MAX_REPEATS} repeats.")
+    if not all(1 <= level <= MAX_CONCURRENCY for level in (*measure, 1 if concurrency is None else concurrency)):
+        raise Refusal(f"A concurrency level is 1 to {MAX_CONCURRENCY}.")
     ids = project.documents.ids(Filter(with_checked_labels=not all_documents))
     if not ids and project.documents.counts().documents:
         raise Refusal("No document has a checked label yet. Label and check one, or run over all documents (--all).")
     if not ids:
         raise Refusal("The project has no documents. Add some first.")
-    if timeout != DEFAULT_TIMEOUT:
-        setup = setup.but(options={**setup.options, "timeout": timeout})  # a resumed run keeps its deadline
-    return _finish(project, project.runs.start(name, setup, ids, replace=replace), monitor or Monitor())
+    with _alone(project, name):
+        run = project.runs.start(
+            name,
+            setup,
+            ids,
+            replace=replace,
+            repeats=repeats,
+            measure=sorted(set(measure)),
+            concurrency=concurrency or reader.at_once(setup),
+            record=_record(project, reader, setup),
+        )
+        Runner(project, run, reader, monitor or Monitor()).finish()
+        return project.runs.get(name)
 
 
-def resume_run(project: Project, name: str, monitor: Monitor | None = None) -> Run:
-    """Reads what the run left unfinished, and the documents that were checked since it started."""
-    run = project.runs.get(name)
-    reader_named(run.setup.reader).check(run.setup)
-    with project.database.transaction():
-        for document_id in project.documents.ids(Filter(with_checked_labels=True)):
-            project.database.execute(
-                "INSERT OR IGNORE INTO readings (run_id, document_id) VALUES (?, ?)", [run.id, document_id]
-            )
-    return _finish(project, project.runs.get(name), monitor or Monitor())
+def resume_run(
+    project: Project, name: str, monitor: Monitor | None = None, *, failed: bool = False, reader: Reader | None = None
+) -> Run:
+    """Reads what the run left unfinished and what was checked since or, with `failed`, only what had an error."""
+    with _alone(project, name):
+        run = project.runs.get(name)
+        if run.setup.reader == IMPORTED:
+            raise Refusal(f"{name} was imported, so there is no reader to run. Import its answers again.")
+        if run.setup.reader == FUNCTION and reader is None:
+            raise Refusal(f"{name} was read by a Python callable. Give that callable to labeler.api.resume.")
+        reader = reader or reader_named(run.setup.reader)
+        _ready(reader, run.setup)
+        record, resumed = _record(project, reader, run.setup), run.record.get("resumed", [])
+        if any(value != (resumed or [run.record])[-1].get(key) for key, value in record.items()):
+            project.runs.set_record(run.id, run.record | {"resumed": [*resumed, {"at": now(), **record}]})
+        runner = Runner(project, run, reader, monitor or Monitor())
+        if failed:
+            runner.retry_failed()
+        else:
+            project.runs.plan(run, project.documents.ids(Filter(with_checked_labels=True)))
+            runner.finish()
+        return project.runs.get(name)
 
 
-def _finish(project: Project, run: Run, monitor: Monitor) -> Run:
-    schema, timeout = project.schema, run.setup.options.get("timeout", DEFAULT_TIMEOUT)
-    # Fetched one by one, so that a document removed meanwhile is passed over.
-    waiting = (document for each in project.runs.unfinished(run.id) for document in project.documents.many([each]))
-    in_flight: dict[Future[Timed], int] = {}
-    done, doing = run.finished, f"Reading with {run.setup.reader}"
-    monitor.report(done, run.planned, doing)
-    with Workers(background=True) as workers:
-        if done < run.planned:
-            reader_named(run.setup.reader).begin(project, workers, monitor)
-        while True:
-            for document in islice(waiting, workers.count * _IN_FLIGHT_PER_WORKER - len(in_flight)):
-                asked = asked_of(schema, project.labels.get(document.id))
-                task = workers.submit(_read, project.source(document), asked, run.setup, timeout=timeout)
-                in_flight[task] = document.id
-            if not in_flight:
-                return project.runs.get(run.name)
-            finished = wait(in_flight, _CANCEL_POLL_SECONDS, FIRST_COMPLETED).done
-            for future in finished:
-                project.runs.store(run.id, in_flight.pop(future), *_result(future))
-            if finished:
-                done += len(finished)
-                monitor.report(done, run.planned, doing)
-            monitor.stop_if_cancelled()
+def _ready(reader: Reader, setup: Setup) -> Setup:
+    setup = checked(setup, reader)
+    if how := reader.missing():
+        raise Refusal(how)
+    approval.require(setup)  # before `check`, which may look at the program or the endpoint
+    reader.check(setup)
+    return setup
 
 
-def _read(source: Source, schema: Schema, setup: Setup) -> Timed:
-    reader = reader_named(setup.reader)
-    is_fresh = reader.prepare(source, setup)
-    started = time.perf_counter()
-    reading = reader.read(source, schema, setup)
-    return reading, time.perf_counter() - started if is_fresh else None
+def _record(project: Project, reader: Reader, setup: Setup) -> dict[str, Any]:
+    record = reader.record(project.schema, setup)
+    packages = {"python": platform.python_version(), **versions("truthdesk"), **record.get("packages", {})}
+    machine = f"{platform.system()} {platform.machine()}, {usable_cores()} cores"
+    settings = reader.Options.model_validate(setup.options).model_dump(mode="json")  # defaults may change later
+    return {**record, "settings": settings, "packages": packages, "machine": machine}
 
 
-def _result(future: Future[Timed]) -> Timed:
+@contextmanager
+def _alone(project: Project, name: str) -> Iterator[None]:
+    """The system frees the lock when its process ends, however it ends."""
+    from filelock import FileLock, Timeout
+
+    digest = hashlib.sha256(name.encode(errors="backslashreplace")).hexdigest()[:16]
+    lock = FileLock(project.cache / "runs" / f"{digest}.lock", blocking=False)
     try:
-        return future.result()
-    except WorkerTimeout:
-        return Reading(error="timeout"), None
-    except Refusal as refusal:
-        return Reading(error=str(refusal)), None
-    except Exception as error:
-        return Reading(error=f"{type(error).__name__}: {error}"), None
+        lock.acquire()
+    except Timeout:
+        raise Refusal(f"The run {name} is being read elsewhere. Wait for that to end, or stop it.") from None
+    except OSError as error:
+        raise Refusal(f"A run needs to write in {project.cache}: {error.strerror}.") from None
+    try:
+        yield
+    finally:
+        lock.release()

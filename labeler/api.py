@@ -5,17 +5,18 @@ Input that can't be used raises `Refusal`, whose message names the cause and the
 """
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from evaluation import running, scoring
+from evaluation import approval, run_summary, running, scoring, setups
+from evaluation.readers.function import FunctionReader
+from evaluation.runs.repeats import score_repeat
 from projects import adding
 from projects.formats import registry
 from projects.formats.answers import answers_line
 from projects.project import Project
 from schema.errors import Refusal
-from schema.runs import Setup
 from schema.schema_file import load_schema
 
 __all__ = [
@@ -27,9 +28,13 @@ __all__ = [
     "import_set",
     "init",
     "labels",
+    "requests",
+    "resume",
     "run",
+    "runs",
     "score",
     "score_files",
+    "summary",
 ]
 
 StrPath = str | Path
@@ -81,44 +86,128 @@ def labels(project: StrPath) -> dict[str, dict[str, str | None]]:
 
 def run(
     project: StrPath,
-    reader: str | None = None,
+    reader: str | Callable[..., Any] | None = None,
     *,
     command: str | None = None,
     name: str | None = None,
     all_documents: bool = False,
-    timeout: float = running.DEFAULT_TIMEOUT,
+    options: Mapping[str, Any] | None = None,
+    input: str | None = None,
+    dpi: int | None = None,
+    timeout: float | None = None,
+    retries: int | None = None,
+    prices: Mapping[str, Any] | None = None,
+    repeats: int = 1,
+    concurrency: int | None = None,
+    measure: Sequence[int] = (),
+    approve: bool = False,
     force: bool = False,
 ) -> str:
-    """Runs a built-in reader, or a command such as `myreader {}`. Gives the run's name."""
+    """Runs a reader, a saved setup, a callable, or a command such as `myreader {}`. Gives the run's name.
+
+    A callable gets the document's `Path` (with `input="images"`, a list of page images) and returns an answers
+    object. It runs in a thread of this process. Python can't stop a thread, so a call that passes the deadline is
+    stored as a timeout and left to end by itself, while the next one starts.
+
+    `prices` has `input_tokens` and `output_tokens` (each for a million), `page` and `currency`.
+    """
     if (reader is None) == (command is None):
         raise Refusal("Give either a reader or a command.")
-    setup = Setup(reader=reader) if reader else Setup(reader="command", options={"command": command})
+    changes = {"options": options, "input": input, "dpi": dpi, "timeout": timeout, "retries": retries, "prices": prices}
     with Project.open(project) as opened:
+        if callable(reader):
+            function = FunctionReader(reader)
+            setup, usual_name = setups.changed(function.setup, changes), getattr(reader, "__name__", function.name)
+        else:
+            function = None
+            setup, usual_name = setups.compose(opened, reader, command, changes, approve=approve), reader or "command"
         return running.run_reader(
-            opened, setup, name or setup.reader, all_documents=all_documents, replace=force, timeout=timeout
+            opened,
+            setup,
+            name or usual_name.strip("<>"),
+            all_documents=all_documents,
+            replace=force,
+            repeats=repeats,
+            concurrency=concurrency,
+            measure=measure,
+            reader=function,
         ).name
 
 
+def resume(
+    project: StrPath,
+    run: str,
+    function: Callable[..., Any] | None = None,
+    *,
+    failed: bool = False,
+    approve: bool = False,
+) -> None:
+    """Finishes a run or, with `failed`, reads again what had an error. A callable's run needs that callable again."""
+    with Project.open(project) as opened:
+        began, reader = opened.runs.get(run).setup, FunctionReader(function) if function else None
+        if reader and began.options != reader.setup.options:
+            raise Refusal(f"{run} began with another reader: {began.options.get('function', began.reader)}")
+        if approve:
+            approval.approve(began)
+        running.resume_run(opened, run, failed=failed, reader=reader)
+
+
+def runs(project: StrPath) -> list[dict[str, Any]]:
+    """What `truthdesk runs PROJECT --json` prints."""
+    with Project.open(project) as opened:
+        return [run_summary.listed(each) for each in opened.runs]
+
+
+def summary(project: StrPath, run: str) -> dict[str, Any]:
+    """What `truthdesk runs PROJECT RUN --json` prints."""
+    with Project.open(project) as opened:
+        return run_summary.summarise(opened, run).to_json()
+
+
+def requests(project: StrPath, run: str) -> list[dict[str, Any]]:
+    """A run's requests, with their raw replies."""
+    with Project.open(project) as opened:
+        return [json.loads(line) for line in run_summary.export_requests(opened, run).splitlines()]
+
+
 def import_run(
-    project: StrPath, path: StrPath, name: str, *, format: str = "jsonl", partial: bool = False, force: bool = False
+    project: StrPath,
+    path: StrPath,
+    name: str,
+    *,
+    format: str | None = None,
+    mapping: StrPath | None = None,
+    partial: bool = False,
+    force: bool = False,
 ) -> dict[str, Any]:
     """Stores answers made elsewhere. Gives the lists `unknown_documents`, `unknown_fields` and `omitted`."""
     with Project.open(project) as opened:
-        report = registry.import_run(opened, path, name, format=format, replace=force, partial=partial)
+        report = registry.import_run(
+            opened,
+            path,
+            name,
+            format=format,
+            mapping=Path(mapping) if mapping else None,
+            replace=force,
+            partial=partial,
+        )
     return {key: getattr(report, key) for key in ("unknown_documents", "unknown_fields", "omitted")}
 
 
-def answers(project: StrPath, run: str) -> list[dict[str, Any]]:
+def answers(project: StrPath, run: str, *, repeat: int = 1) -> list[dict[str, Any]]:
     """A run's answers objects. A value that came as a JSON number is given as the text that it was written as."""
     with Project.open(project) as opened:
-        readings = opened.runs.readings(opened.runs.get(run).id)
+        (found := opened.runs.get(run)).require_repeat(repeat)
+        readings = opened.runs.readings(found.id, repeat)
         documents = opened.documents.many(list(readings))
     return [json.loads(answers_line(each.name, readings[each.id], numbers=False)) for each in documents]
 
 
-def score(project: StrPath, run: str) -> dict[str, Any]:
+def score(project: StrPath, run: str, *, repeat: int = 1) -> dict[str, Any]:
     """What `truthdesk score PROJECT RUN --json` prints."""
     with Project.open(project) as opened:
+        if repeat != 1:
+            return score_repeat(opened, opened.runs.get(run), repeat).to_json()
         return scoring.score_run(opened, run).to_json()
 
 

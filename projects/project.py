@@ -9,6 +9,7 @@ from projects.store.documents import Documents
 from projects.store.labels import Labels
 from projects.store.runs import Runs
 from projects.store.schemas import Schemas
+from projects.store.setups import Prompts, Setups
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.fields import Schema
@@ -26,6 +27,8 @@ class Project:
         self.documents = Documents(database)
         self.labels = Labels(database)
         self.runs = Runs(database)
+        self.setups = Setups(database)
+        self.prompts = Prompts(database)
         self.schemas = Schemas(database, self.labels, self.runs)
 
     @staticmethod

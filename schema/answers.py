@@ -42,6 +42,9 @@ class Reply(Model):
     model: str | None = None
     input_tokens: int | None = None
     output_tokens: int | None = None
+    stderr: str | None = None
+    image_hashes: tuple[str, ...] = ()
+    """SHA-256 of each page image, as it was sent."""
     retry_after: float | None = None
     """Seconds to wait if another try might succeed, and None if none would."""
 

@@ -1,16 +1,21 @@
 """Setups and runs."""
 
 from decimal import Decimal
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from pydantic import Field
 
+from schema.answers import Reply
+from schema.errors import Refusal
 from schema.model import Model
 
 RunState = Literal["incomplete", "complete"]
 
 
 DEFAULT_TIMEOUT = 120.0
+MAX_REPEATS = 5
+MAX_CONCURRENCY = 32
+DEFAULT_LEVELS = (1, 4)
 Input = Literal["pdf", "images"]
 
 
@@ -22,6 +27,14 @@ class Prices(Model):
     output_tokens: Decimal = Field(default=Decimal(0), ge=0)
     page: Decimal = Field(default=Decimal(0), ge=0)
     currency: str = "USD"
+
+    def of(self, pages: int, reply: Reply | None, *, failed: bool) -> Decimal | None:
+        """What one request cost. None where that can't be known: a priced count is missing, or it may not be billed."""
+        counts = (reply.input_tokens, reply.output_tokens) if reply else (None, None)
+        priced = list(zip((self.input_tokens, self.output_tokens), counts, strict=True))
+        if any(price and count is None for price, count in priced) or (failed and counts == (None, None)):
+            return None
+        return self.page * pages + sum((price * (count or 0) for price, count in priced), Decimal(0)) / 1_000_000
 
 
 class Setup(Model):
@@ -39,6 +52,41 @@ class Setup(Model):
     """The reader's own settings. Never a key."""
 
 
+class Round(NamedTuple):
+    """One pass over a run's documents: a repeat, or a measuring sweep."""
+
+    repeat: int = 1
+    sweep: int = 0
+    """The sweep's concurrency level. 0 in a repeat."""
+
+
+FIRST = Round()
+"""The round that is scored. In a measuring run it is the warm-up."""
+
+
+class Request(Model):
+    """One try at one document."""
+
+    document_id: int
+    repeat: int = 1
+    sweep: int = 0
+    attempt: int = 1
+    started: str
+    seconds: float
+    cached: bool = False
+    """It reused earlier work, so `seconds` is not the reader's time."""
+    pages: int
+    file_hash: str
+    """SHA-256."""
+    error: str | None = None
+    reply: Reply | None = None
+    cost: Decimal | None = None
+
+    @property
+    def round(self) -> Round:
+        return Round(self.repeat, self.sweep)
+
+
 class Run(Model):
     id: int
     name: str
@@ -47,7 +95,25 @@ class Run(Model):
     planned: int
     finished: int
     errors: int
+    """Like `planned` and `finished`, it counts the documents of the first repeat."""
+    repeats: int = 1
+    measure: tuple[int, ...] = ()
+    """The concurrency levels of its sweeps."""
+    concurrency: int | None = None
+    record: dict[str, Any] = {}
+    """`settings`, `packages`, `models`, `prompt` and `machine` at the start, and under `resumed` later ones."""
+    later_unfinished: int = 0
+    later_errors: int = 0
+    """Like `later_unfinished`, it counts readings in the other repeats and the sweeps."""
 
     @property
     def state(self) -> RunState:
-        return "complete" if self.finished == self.planned else "incomplete"
+        return "complete" if self.finished == self.planned and not self.later_unfinished else "incomplete"
+
+    @property
+    def rounds(self) -> list[Round]:
+        return [*map(Round, range(1, self.repeats + 1)), *(Round(sweep=level) for level in self.measure)]
+
+    def require_repeat(self, repeat: int) -> None:
+        if not 1 <= repeat <= self.repeats:
+            raise Refusal(f"The run {self.name} has no repeat {repeat}: it has {self.repeats}.")

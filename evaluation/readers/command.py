@@ -4,44 +4,132 @@ import os
 import shlex
 import shutil
 import subprocess
+import sys
 import tempfile
+import threading
+from importlib import import_module
+from pathlib import Path
+from typing import IO, Any
 
+from pydantic import Field
+
+from evaluation.readers.handover import asked_json, clear_pages, image_hashes, inputs, parsed, render_pages, scratch
 from evaluation.readers.reader import Reader
 from projects.pages.source import Source
-from schema.answers import Reading
+from projects.worker_process import kill_tree
+from projects.workers import THREAD_SETTINGS
+from schema.answers import Reading, Reply
 from schema.errors import Refusal
 from schema.fields import Schema
+from schema.model import Model
 from schema.runs import Setup
 
 PLACEHOLDER = "{}"
+FIELDS_VARIABLE = "TRUTHDESK_FIELDS"
 MAX_OUTPUT_MB = 20
-_COMPLAINT_BYTES = 300
+_KEPT_BYTES = 10_000
+_COMPLAINT_LENGTH = 300
+_SIZE_POLL_SECONDS = 0.02
+
+
+class CommandOptions(Model):
+    command: str = Field(
+        default="",
+        title="Command",
+        description="Such as myreader {}, where {} is the document's path. No shell is used.",
+    )
 
 
 class CommandReader(Reader):
     name = "command"
     description = "Your own program, which gets a document's path and prints its answers as JSON."
+    Options = CommandOptions
+    inputs = ("pdf", "images")
+
+    def __init__(self) -> None:
+        self._threads: dict[str, str] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        # On the way to a worker, whose limit of one thread is not meant for the person's program.
+        return {"_threads": {name: os.environ[name] for name in THREAD_SETTINGS if name in os.environ}}
+
+    def reach(self, setup: Setup) -> str | None:
+        command = setup.options.get("command")
+        return f"Runs this command on your computer, once for each document:\n{command}" if command else None
 
     def check(self, setup: Setup) -> None:
         program = _arguments(setup)[0]
         if not shutil.which(program):
             raise Refusal(f"The program {program} was not found, or is not executable. Give its full path.")
 
-    def read(self, source: Source, schema: Schema, setup: Setup) -> Reading:
-        from projects.formats.answers import parse_reading
+    def prepare(self, source: Source, setup: Setup) -> bool:
+        import_module("projects.formats.answers")
+        render_pages(source, setup)
+        return True
 
-        source.require_file()
-        with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as complaints:
-            arguments = [argument.replace(PLACEHOLDER, str(source.path)) for argument in _arguments(setup)]
-            status = subprocess.call(arguments, stdin=subprocess.DEVNULL, stdout=output, stderr=complaints)
-            if status:
-                complaints.seek(max(0, complaints.seek(0, os.SEEK_END) - _COMPLAINT_BYTES))
-                last_line = complaints.read().decode(errors="replace").strip().rpartition("\n")[2]
-                raise Refusal(f"The command ended with status {status}. {last_line}".strip())
-            if output.seek(0, os.SEEK_END) > MAX_OUTPUT_MB * 2**20:
-                raise Refusal(f"The command printed more than {MAX_OUTPUT_MB} MB.")
-            output.seek(0)
-            return parse_reading(output.read().decode("utf-8-sig"))
+    def read(self, source: Source, schema: Schema, setup: Setup) -> Reading:
+        paths = inputs(source, setup)
+        asked = scratch(source) / "fields.json"
+        environment = {name: value for name, value in os.environ.items() if name not in THREAD_SETTINGS}
+        environment |= self._threads | {FIELDS_VARIABLE: str(asked)}
+        try:
+            asked.write_text(asked_json(schema), encoding="utf-8")
+            hashes = image_hashes(source, paths)
+            with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as complaints:
+                status = _call(_filled(_arguments(setup), paths), environment, output, complaints)
+                complaints.seek(max(0, _size(complaints) - _KEPT_BYTES))
+                stderr = complaints.read().decode(errors="replace")
+                output.seek(0)
+                printed = output.read(_KEPT_BYTES if status is None else -1)
+        finally:
+            clear_pages(source)
+        raw = printed.decode("utf-8-sig", errors="replace")
+        reply = Reply(raw=raw, status=status, stderr=stderr or None, image_hashes=hashes)
+        if status is None:
+            return Reading(error=f"The command printed more than {MAX_OUTPUT_MB} MB.", reply=reply)
+        if status:
+            last_line = stderr.strip().rpartition("\n")[2][-_COMPLAINT_LENGTH:]
+            error = f"The command ended with status {status}. {last_line}".strip()
+            return Reading(error=error, reply=reply.but(retry_after=0.0))
+        if raw != printed.decode("utf-8-sig", errors="ignore"):
+            return Reading(error="The command's output is not UTF-8.", reply=reply)
+        return parsed(reply)
+
+
+def _call(arguments: list[str], environment: dict[str, str], output: IO[bytes], complaints: IO[bytes]) -> int | None:
+    """The exit status, or None if it printed too much."""
+    flags = subprocess.CREATE_NO_WINDOW if sys.platform == "win32" else 0
+    process = subprocess.Popen(
+        arguments, stdin=subprocess.DEVNULL, stdout=output, stderr=complaints, env=environment, creationflags=flags
+    )
+    # Waiting with a timeout polls, which would add to the time measured.
+    ending = threading.Thread(target=process.wait, daemon=True)
+    ending.start()
+    while True:
+        ending.join(_SIZE_POLL_SECONDS)
+        has_ended = not ending.is_alive()
+        if max(_size(output), _size(complaints)) > MAX_OUTPUT_MB * 2**20:
+            if not has_ended:
+                kill_tree(process.pid)
+                process.kill()
+            return None
+        if has_ended:
+            return process.returncode
+
+
+def _size(file: IO[bytes]) -> int:
+    return os.fstat(file.fileno()).st_size
+
+
+def _filled(arguments: list[str], paths: list[Path]) -> list[str]:
+    """An argument that holds {} is given once for each path."""
+    return [
+        filled
+        for argument in arguments
+        for filled in (
+            [argument.replace(PLACEHOLDER, str(path)) for path in paths] if PLACEHOLDER in argument else [argument]
+        )
+    ]
 
 
 def _arguments(setup: Setup) -> list[str]:

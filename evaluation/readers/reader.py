@@ -1,16 +1,19 @@
 """What every reader has in common."""
 
 from abc import ABC, abstractmethod
+from contextlib import suppress
 from typing import Any
 
 from projects.pages.source import Source
 from projects.progress import Monitor
 from projects.project import Project
-from projects.workers import Workers
+from projects.workers import MAX_DEFAULT_WORKERS, Workers, usable_cores
 from schema.answers import Reading
 from schema.fields import Schema
 from schema.model import Model
 from schema.runs import Input, Setup
+
+WAITING_AT_ONCE = 4
 
 
 class Reader(ABC):
@@ -24,6 +27,8 @@ class Reader(ABC):
     """Its settings, as `Setup.options` holds them. Titles and descriptions of members show in the window."""
     inputs: tuple[Input, ...] = ("images",)
     """What it can be given, the usual one first."""
+    in_process = False
+    """It can't be sent to a worker, so it reads in a thread of the caller's, which nothing can stop."""
 
     def missing(self) -> str | None:
         """How to get it, if it isn't installed."""
@@ -37,6 +42,10 @@ class Reader(ABC):
         """Whether its time goes on waiting for another machine, so that more can run at once than there are cores."""
         return False
 
+    def at_once(self, setup: Setup) -> int:
+        """How many documents it reads at once, unless the run says otherwise."""
+        return WAITING_AT_ONCE if self.waits(setup) else min(usable_cores(), MAX_DEFAULT_WORKERS)
+
     def record(self, schema: Schema, setup: Setup) -> dict[str, Any]:
         """For the run's record: `packages` and `models`, each a version by name, and the `prompt` if there is one."""
         return {}
@@ -48,8 +57,22 @@ class Reader(ABC):
         """Work for a whole run, before its first document. It runs in the caller's process."""
 
     def prepare(self, source: Source, setup: Setup) -> bool:
-        """Loads what is not to be timed. False if reading will reuse cached work, whose time says nothing."""
+        """Loads what is not to be timed. False if reading will reuse cached work, whose time says nothing.
+
+        `read` follows in the same process. Keep caches under `source.cache`: repeats and sweeps get an empty one.
+        """
         return True
 
     @abstractmethod
     def read(self, source: Source, schema: Schema, setup: Setup) -> Reading: ...
+
+
+def versions(*packages: str) -> dict[str, str]:
+    """Of those that are installed."""
+    from importlib import metadata
+
+    found = {}
+    for package in packages:
+        with suppress(metadata.PackageNotFoundError):
+            found[package] = metadata.version(package)
+    return found

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from labeler.cli import documents, exchange, opening, runs
+from labeler.cli import documents, exchange, opening, runs, setups
 from labeler.cli.terminal import use_utf8
 
 
@@ -51,7 +51,11 @@ for _command in (
     exchange.export_labels,
     documents.status,
     documents.words,
+    setups.readers,
+    setups.setup,
     runs.run,
+    runs.list_runs,
+    runs.requests,
     runs.answers,
     runs.import_answers,
     runs.score,

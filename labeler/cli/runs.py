@@ -1,11 +1,12 @@
 """The commands that run readers, move their answers in and out, and score them."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from labeler.cli.exchange import FORMATS
+from labeler.cli.setups import approve_option, require_reader, setup_options, typed_setup
 from labeler.cli.terminal import (
     PATH,
     ChoiceFrom,
@@ -24,76 +25,156 @@ if TYPE_CHECKING:
     from schema.runs import Run
 
 SHOWN_ERRORS = 10
+repeat_option = click.option("--repeat", metavar="N", type=click.IntRange(1), default=1, help="Which of its repeats.")
+
+
+def _levels(_context: click.Context, _option: click.Parameter, text: str | None) -> tuple[int, ...]:
+    try:
+        return () if text is None else tuple(int(level) for level in text.replace(",", " ").split() or [text])
+    except ValueError:
+        raise click.BadParameter("give concurrency levels such as 1,4.") from None
 
 
 @click.command()
 @project_argument
-@click.option("--reader", type=ChoiceFrom("evaluation.readers.registry", "READERS"), help="A built-in reader.")
-@click.option("--command", metavar="'PROG {}'", help="Your program. {} is the document's path; no shell is used.")
-@click.option("--name", metavar="RUN", help="The run's name. Defaults to the reader's, or to 'command'.")
+@setup_options
+@click.option("--name", metavar="RUN", help="The run's name. Defaults to R, or to 'command'.")
 @click.option("--all", "all_documents", is_flag=True, help="Also read documents that have no checked label.")
-@click.option("--timeout", metavar="S", type=click.FloatRange(0, min_open=True), help="Seconds for one document.")
+@click.option("--repeats", metavar="N", type=int, help="Read each document up to 5 times, and compare the answers.")
+@click.option("--concurrency", metavar="N", type=int, help="How many documents are read at once.")
+@click.option(
+    "--measure",
+    metavar="[1,4]",
+    is_flag=False,
+    flag_value="1,4",
+    callback=_levels,
+    help="Warm up, then time a sweep at each of these concurrency levels.",
+)
 @click.option("--force", is_flag=True, help="Replace a run of the same name.")
 @click.option("--resume", is_flag=True, help="Finish the run of this name, with the settings that it began with.")
+@click.option("--failed", is_flag=True, help="Read again only this run's documents that had an error.")
+@approve_option
 def run(
     folder: Path,
-    reader: str | None,
-    command: str | None,
     name: str | None,
     all_documents: bool,
-    timeout: float | None,
+    repeats: int | None,
+    concurrency: int | None,
+    measure: tuple[int, ...],
     force: bool,
     resume: bool,
+    failed: bool,
+    approve: bool,
+    **given: Any,
 ) -> None:
     """Run a reader over the documents that have checked labels."""
-    if (reader is None) == (command is None):
-        raise click.UsageError("Give either --reader or --command.")
-    if resume and (force or all_documents or timeout):
-        raise click.UsageError("--resume keeps the run's settings, so it takes no --force, --all or --timeout.")
-    from evaluation.running import DEFAULT_TIMEOUT, resume_run, run_reader
-    from schema.runs import Setup
+    goes_on = resume or failed
+    if not (goes_on and name is not None and given["reader"] is None):
+        require_reader(given)
+    settings = [value for key, value in given.items() if key not in ("reader", "command")]
+    if goes_on and any((force, all_documents, repeats, concurrency, measure, *settings)):
+        raise click.UsageError("--resume and --failed keep the run's settings. Give only the run's --name or --reader.")
+    from evaluation.running import resume_run, run_reader
 
     project = opened(folder)
-    setup = Setup(reader=reader) if reader else Setup(reader="command", options={"command": command})
-    name = setup.reader if name is None else name
-    if resume:
-        # A stored command may have come with someone else's project, so it runs only if typed again.
-        began = project.runs.get(name).setup
-        if (began.reader, began.options.get("command")) != (setup.reader, command):
-            raise click.ClickException(
-                f"{name} began with another reader: {began.options.get('command', began.reader)}"
-            )
+    if name is None:
+        name = given["reader"] or "command"
+        name = name if name in project.setups.all() else name.lower()
     try:
         with progress() as monitor:
-            if resume:
-                finished = resume_run(project, name, monitor)
+            if goes_on:
+                _confirm(project, project.runs.get(name), given["reader"], given["command"], approve)
+                finished = resume_run(project, name, monitor, failed=failed)
+                if resume and failed:
+                    finished = resume_run(project, name, monitor)
             else:
                 finished = run_reader(
                     project,
-                    setup,
+                    typed_setup(project, given, approve=approve),
                     name,
                     all_documents=all_documents,
                     replace=force,
-                    timeout=timeout or DEFAULT_TIMEOUT,
+                    repeats=1 if repeats is None else repeats,
+                    concurrency=concurrency,
+                    measure=measure,
                     monitor=monitor,
                 )
     except Cancelled:
-        tell(f"The run {name} is incomplete. Finish it with --resume.")
+        tell(f"The run {name} was stopped. Go on with: --name {name} {'--failed' if failed else '--resume'}")
         raise
     _report_run(project, finished)
 
 
+def _confirm(project: "Project", run: "Run", reader: str | None, command: str | None, approve: bool) -> None:
+    """Refuses a reader or a command that is not the run's own."""
+    from evaluation import approval
+    from evaluation.setups import setup_named
+
+    began = run.setup
+    other_reader = reader is not None and setup_named(project, reader).reader != began.reader
+    if other_reader or (command is not None and (began.reader, began.options.get("command")) != ("command", command)):
+        raise click.ClickException(
+            f"{run.name} began with another reader: {began.options.get('command', began.reader)}"
+        )
+    if approve or command is not None:
+        approval.approve(began)
+
+
 def _report_run(project: "Project", run: "Run") -> None:
+    from evaluation.run_summary import summarise
     from projects.formats.files import counted
 
-    if run.errors:
-        errors = {key: reading.error for key, reading in project.runs.readings(run.id).items() if reading.error}
-        for document in project.documents.many(list(errors)[:SHOWN_ERRORS]):
-            tell(f"{document.name}: {errors[document.id]}")
-        if run.errors > SHOWN_ERRORS:
-            tell("The answers command lists the other errors.")
-    click.echo(f"Run {run.name}: {counted(run.finished, 'document')} read, {counted(run.errors, 'error')}.")
-    click.get_current_context().exit(int(run.errors > 0))
+    summary, errors = summarise(project, run.name), project.runs.errors(run.id)
+    for document in project.documents.many(list(errors)[:SHOWN_ERRORS]):
+        tell(f"{document.name}: {errors[document.id]}")
+    if run.errors > SHOWN_ERRORS:
+        tell("The answers command lists the other errors.")
+    later = f", and {run.later_errors:,} in later repeats or sweeps" if run.later_errors else ""
+    click.echo(f"Run {run.name}: {counted(run.finished, 'document')} read, {counted(run.errors, 'error')}{later}.")
+    if rounds := summary.rounds_text():
+        click.echo(rounds)
+    tell("\n".join(summary.notes))
+    if run.state != "complete" and not (run.measure and run.errors):
+        tell(f"The run is incomplete. Finish it with: --name {run.name} --resume")
+    click.get_current_context().exit(int(bool(run.errors or run.later_errors)))
+
+
+@click.command("runs")
+@project_argument
+@click.argument("name", metavar="[RUN]", required=False)
+@json_option
+def list_runs(folder: Path, name: str | None, as_json: bool) -> None:
+    """List the runs, or print one run's record: setup, versions, errors, time and cost."""
+    from evaluation.run_summary import listed, summarise, timing
+    from projects.formats.files import counted
+
+    project = opened(folder)
+    if name is not None:
+        summary = summarise(project, name)
+        if as_json:
+            show_json(summary.to_json())
+        else:
+            click.echo(summary.text())
+    elif as_json:
+        show_json([listed(each) for each in project.runs])
+    elif runs := list(project.runs):
+        width = max(len(each.name) for each in runs)
+        for each in runs:
+            read = f"{each.finished:,} of {each.planned:,} read, {counted(each.errors, 'error')}"
+            click.echo(f"{each.name:<{width}}  {each.state:<10}  {read}; {timing(project, each.name).time_text}")
+    else:
+        tell("There are no runs. Make one with: truthdesk run PROJECT --reader R")
+
+
+@click.command()
+@project_argument
+@click.argument("name", metavar="RUN")
+@click.option("--json", is_flag=True, hidden=True, expose_value=False)
+def requests(folder: Path, name: str) -> None:
+    """Print a run's requests with their raw replies, one line each."""
+    from evaluation.run_summary import export_requests
+
+    click.echo(export_requests(opened(folder), name), nl=False)
 
 
 @click.command()
@@ -101,31 +182,36 @@ def _report_run(project: "Project", run: "Run") -> None:
 @click.argument("name", metavar="RUN")
 @click.option("--format", type=click.Choice(["jsonl"], case_sensitive=False), default="jsonl", expose_value=False)
 @click.option("--json", is_flag=True, hidden=True, expose_value=False)
-def answers(folder: Path, name: str) -> None:
+@repeat_option
+def answers(folder: Path, name: str, repeat: int) -> None:
     """Print a run's answers, one line a document."""
     from projects.formats.answers import answers_line
 
     project = opened(folder)
     run = project.runs.get(name)
-    readings = project.runs.readings(run.id)
+    run.require_repeat(repeat)
+    readings = project.runs.readings(run.id, repeat)
     for document in project.documents.many(list(readings)):
         click.echo(answers_line(document.name, readings[document.id]))
     if run.state != "complete":
-        tell(f"The run is incomplete: {run.finished:,} of {run.planned:,} documents were read.")
+        tell(f"The run is incomplete: {len(readings):,} of {run.planned:,} documents were read.")
 
 
 @click.command("import-run")
 @project_argument
 @click.argument("file", type=PATH)
 @click.option("--name", metavar="RUN", required=True, help="The run's name.")
-@click.option("--format", type=ChoiceFrom(FORMATS, "RUN_FORMATS"), default="jsonl")
+@click.option("--format", type=ChoiceFrom(FORMATS, "RUN_FORMATS"), help="Chosen from FILE unless given.")
+@click.option("--mapping", metavar="FILE", type=PATH, help="Says which of FILE's fields is which of the schema's.")
 @click.option("--partial", is_flag=True, help="Leave out checked documents that FILE omits, rather than count errors.")
 @click.option("--force", is_flag=True, help="Replace a run of the same name.")
-def import_answers(folder: Path, file: Path, name: str, format: str, partial: bool, force: bool) -> None:
+def import_answers(
+    folder: Path, file: Path, name: str, format: str | None, mapping: Path | None, partial: bool, force: bool
+) -> None:
     """Store answers that were made elsewhere."""
     from projects.formats.registry import import_run
 
-    report = import_run(opened(folder), file, name, format=format, replace=force, partial=partial)
+    report = import_run(opened(folder), file, name, format=format, mapping=mapping, replace=force, partial=partial)
     finish(report, partly_failed=bool(report.unknown_documents))
 
 
@@ -135,18 +221,27 @@ def import_answers(folder: Path, file: Path, name: str, format: str, partial: bo
 @click.option("--schema", metavar="FILE", help="Without a project: a schema file, or a built-in schema's name.")
 @click.option("--truth", metavar="FILE", type=PATH, help="Without a project: a truth table (CSV).")
 @click.option("--answers", metavar="FILE", type=PATH, help="Without a project: answers (JSON Lines).")
+@repeat_option
 @json_option
 def score(
-    folder: Path | None, name: str | None, schema: str | None, truth: Path | None, answers: Path | None, as_json: bool
+    folder: Path | None,
+    name: str | None,
+    schema: str | None,
+    truth: Path | None,
+    answers: Path | None,
+    repeat: int,
+    as_json: bool,
 ) -> None:
     """Print the matrix of a run, or of answers against a truth table."""
     from evaluation.matrix import matrix_text
+    from evaluation.runs.repeats import score_repeat
     from evaluation.scoring import score_files, score_run
     from schema.schema_file import load_schema
 
     if folder and name is not None and not (schema or truth or answers):
-        scores = score_run(opened(folder), name)
-    elif schema and truth and answers and not folder:
+        project = opened(folder)
+        scores = score_run(project, name) if repeat == 1 else score_repeat(project, project.runs.get(name), repeat)
+    elif schema and truth and answers and not folder and repeat == 1:
         scores = score_files(load_schema(schema), truth, answers)
     else:
         raise click.UsageError("Give PROJECT and RUN, or all of --schema, --truth and --answers.")

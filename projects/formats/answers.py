@@ -9,13 +9,14 @@ from typing import Any
 from pydantic import ValidationError
 
 from projects.formats.files import read_text
-from schema.answers import Answer, Reading
+from schema.answers import Answer, PageText, Reading, TextBox
 from schema.errors import Refusal, explain
 from schema.labels import Place
 
 BOX_SLACK = 0.5
 """A box further off the page than this is in another unit, and clamping it would hide that."""
 
+_USAGE = {"input_tokens": "prompt_tokens", "output_tokens": "completion_tokens"}
 _BETWEEN_OBJECTS = re.compile(r"[\s,\[\]]*")
 _JSON_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][+-]?[0-9]+)?")
 
@@ -52,6 +53,14 @@ def parse_reading(text: str) -> Reading:
         raise Refusal(f"The answers are not one JSON object: {error}.") from None
     except Refusal as error:
         raise Refusal(f"The answers can't be used: {error}.") from None
+
+
+def parse_usage(text: str) -> dict[str, int]:
+    """The token counts under `usage` in an answers object that `parse_reading` has accepted."""
+    usage = _members(DECODER.decode(text.removeprefix("\ufeff"))).get("usage")
+    counts = _members(usage) if isinstance(usage, dict) else {}
+    found = {key: str(counts.get(key, counts.get(other))) for key, other in _USAGE.items()}
+    return {key: int(count) for key, count in found.items() if re.fullmatch("[0-9]{1,15}", count)}
 
 
 def read_answers(path: str | Path) -> dict[str, Reading]:
@@ -91,6 +100,10 @@ def answers_line(name: str, reading: Reading, *, numbers: bool = True) -> str:
         record["fields"] = _written(reading.fields, numbers)
     if reading.tables:
         record["tables"] = {table: [_written(row, numbers) for row in rows] for table, rows in reading.tables.items()}
+    if reading.pages:
+        record["pages"] = [
+            {"page": page.page, **page.model_dump(mode="json", exclude_defaults=True)} for page in reading.pages
+        ]
     return _dumps(record)
 
 
@@ -103,7 +116,8 @@ def _reading(record: Any) -> Reading:
         raise Refusal('expected an object such as {"document": "D001", "fields": {"total": "9.00"}}')
     members = _members(record)
     fields, tables, error = (members.get(key) for key in ("fields", "tables", "error"))
-    if fields is None and tables is None and not error:
+    pages = _pages(members)
+    if fields is None and tables is None and not error and not pages:
         raise Refusal('the object has no "fields", "tables" or "error". Put the values inside "fields"')
     if not isinstance(tables or {}, dict):
         raise Refusal('"tables" must be an object with a list of rows for each table')
@@ -116,7 +130,37 @@ def _reading(record: Any) -> Reading:
         fields=_answers({} if fields is None else fields, '"fields"'),
         tables=rows,
         error=(str(error) if isinstance(error, str) else _dumps(error)) if error else None,
+        pages=pages,
     )
+
+
+def _pages(members: dict[str, Any]) -> tuple[PageText, ...]:
+    """From `pages`, or from a `text` whose pages are parted by form feeds."""
+    given, text = members.get("pages"), members.get("text")
+    if not isinstance(given, list):  # some tools put a count there
+        if not isinstance(text, str):
+            return ()
+        given = text.removesuffix("\f").split("\f")
+        given[0] = {"text": given[0], "boxes": members.get("boxes")}
+    try:
+        pages = tuple(_page(page, number) for number, page in enumerate(given, 1))
+    except ValidationError as error:
+        raise Refusal(f"pages: {explain(error)}") from None
+    if len({page.page for page in pages}) < len(pages):
+        raise Refusal('a page is given twice in "pages"')
+    return pages
+
+
+def _page(given: Any, number: int) -> PageText:
+    members = _members(given) if isinstance(given, dict) else {"text": given}
+    listed = members.get("boxes") or members.get("words") or []
+    if not isinstance(listed, list) or not all(isinstance(each, dict) for each in listed):
+        raise Refusal('"boxes" must be a list of objects with "text" and "box"')
+    boxes = tuple(TextBox(text=each.get("text", ""), box=_place(each).box) for each in map(_members, listed))
+    text = members.get("text")
+    if text is None:
+        text = " ".join(box.text for box in boxes)
+    return PageText(page=members.get("page") or number, text=text, boxes=boxes)
 
 
 def _answers(given: Any, what: str) -> dict[str, Answer]:

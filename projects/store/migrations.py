@@ -93,17 +93,35 @@ CREATE TABLE runs (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     name TEXT NOT NULL UNIQUE,
     setup TEXT NOT NULL,
-    started TEXT NOT NULL
+    started TEXT NOT NULL,
+    repeats INTEGER NOT NULL DEFAULT 1,
+    measure TEXT NOT NULL DEFAULT '[]',
+    concurrency INTEGER,
+    record TEXT NOT NULL DEFAULT '{}'
 );
 
 CREATE TABLE readings (
     run_id INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
     document_id INTEGER NOT NULL REFERENCES documents,
+    repeat INTEGER NOT NULL DEFAULT 1,
+    sweep INTEGER NOT NULL DEFAULT 0,  -- a measuring sweep's concurrency level
     error TEXT,
-    seconds REAL,
     body TEXT,  -- null until the document has been read
-    PRIMARY KEY (run_id, document_id)
+    PRIMARY KEY (run_id, repeat, sweep, document_id)
 );
+
+CREATE TABLE requests (
+    id INTEGER PRIMARY KEY,
+    run_id INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    document_id INTEGER NOT NULL REFERENCES documents,
+    body TEXT NOT NULL
+);
+
+CREATE INDEX requests_by_run ON requests (run_id, document_id);
+
+CREATE TABLE setups (name TEXT PRIMARY KEY, body TEXT NOT NULL);
+
+CREATE TABLE prompts (name TEXT PRIMARY KEY, body TEXT NOT NULL);
 
 CREATE VIEW field_labels AS
 SELECT documents.name AS document, documents.type, fields.name AS field,

@@ -1,17 +1,27 @@
 """Runs and their answers, stored as given."""
 
-from collections.abc import Iterable, Iterator
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 from projects.store.database import Database
 from schema.answers import Reading
 from schema.errors import Refusal
+from schema.keys import refuse_keys
 from schema.model import now
 from schema.renames import Renames
-from schema.runs import Run, Setup
+from schema.runs import FIRST, Request, Round, Run, Setup
 
 _LIVE = "document_id NOT IN (SELECT id FROM documents WHERE status = 'removed')"
+_FIRST = "(repeat = 1 AND sweep = 0)"
+_ROUND = "run_id = ? AND repeat = ? AND sweep = ?"
 _SELECT = f"""
-SELECT runs.id, name, setup, started, count(document_id), count(body), count(error)
+SELECT runs.id, name, setup, started, repeats, measure, concurrency, record,
+       count(document_id) FILTER (WHERE {_FIRST}) AS planned,
+       count(body) FILTER (WHERE {_FIRST}) AS finished,
+       count(error) FILTER (WHERE {_FIRST}) AS errors,
+       count(document_id) FILTER (WHERE NOT {_FIRST} AND body IS NULL) AS later_unfinished,
+       count(error) FILTER (WHERE NOT {_FIRST}) AS later_errors
 FROM runs LEFT JOIN readings ON run_id = runs.id AND {_LIVE}
 """
 
@@ -40,60 +50,103 @@ class Runs:
 
     def _select(self, rest: str, *parameters: str) -> list[Run]:
         rows = self._database.execute(f"{_SELECT} {rest}", parameters)
-        return [
-            Run(
-                id=run_id,
-                name=name,
-                setup=Setup.model_validate_json(setup),
-                started=started,
-                planned=planned,
-                finished=finished,
-                errors=errors,
-            )
-            for run_id, name, setup, started, planned, finished, errors in rows
-        ]
+        columns = [each[0] for each in rows.description]
+        found = (dict(zip(columns, row, strict=True)) for row in rows)
+        return [Run(**each | {key: json.loads(each[key]) for key in ("setup", "measure", "record")}) for each in found]
 
-    def start(self, name: str, setup: Setup, document_ids: Iterable[int], *, replace: bool = False) -> Run:
+    def start(
+        self,
+        name: str,
+        setup: Setup,
+        document_ids: Iterable[int],
+        *,
+        replace: bool = False,
+        repeats: int = 1,
+        measure: Sequence[int] = (),
+        concurrency: int | None = None,
+        record: dict[str, Any] | None = None,
+    ) -> Run:
         """Records a run and the documents that it is to read."""
         if not name.strip():
             raise Refusal("A run needs a name.")
+        refuse_keys(setup.options)
         with self._database.transaction():
             if replace:
                 self.delete(name)
             elif self.named(name):
                 raise Refusal(f"A run named {name} exists. Choose another name, or replace it (--force).")
-            cursor = self._database.execute(
-                "INSERT INTO runs (name, setup, started) VALUES (?, ?, ?)", [name, setup.to_json(), now()]
+            self._database.execute(
+                "INSERT INTO runs (name, setup, started, repeats, measure, concurrency, record)"
+                " VALUES (?, ?, ?, ?, ?, ?, ?)",
+                [name, setup.to_json(), now(), repeats, json.dumps([*measure]), concurrency, json.dumps(record or {})],
             )
-            for document_id in document_ids:
-                self._database.execute(
-                    "INSERT INTO readings (run_id, document_id) VALUES (?, ?)", [cursor.lastrowid, document_id]
-                )
+            self.plan(self.get(name), document_ids)
         return self.get(name)
 
-    def store(self, run_id: int, document_id: int, reading: Reading, seconds: float | None = None) -> None:
+    def plan(self, run: Run, document_ids: Iterable[int]) -> None:
+        """Adds documents to every round of the run."""
+        rounds = run.rounds
+        with self._database.transaction():
+            for document_id in document_ids:
+                for each in rounds:
+                    self._database.execute(
+                        "INSERT OR IGNORE INTO readings (run_id, repeat, sweep, document_id) VALUES (?, ?, ?, ?)",
+                        [run.id, *each, document_id],
+                    )
+
+    def set_record(self, run_id: int, record: dict[str, Any]) -> None:
+        with self._database.transaction():
+            self._database.execute("UPDATE runs SET record = ? WHERE id = ?", [json.dumps(record), run_id])
+
+    def store(self, run_id: int, document_id: int, reading: Reading, round: Round = FIRST) -> None:
         with self._database.transaction():
             self._database.execute(
-                "UPDATE readings SET body = ?, error = ?, seconds = ? WHERE run_id = ? AND document_id = ?",
-                [reading.to_json(), reading.error, seconds, run_id, document_id],
+                f"UPDATE readings SET body = ?, error = ? WHERE {_ROUND} AND document_id = ?",
+                [reading.to_json(), reading.error, run_id, *round, document_id],
             )
 
-    def unfinished(self, run_id: int) -> list[int]:
+    def store_request(self, run_id: int, request: Request, reading: Reading | None) -> None:
+        """Together with the reading that it settled, unless another try is to follow."""
+        with self._database.transaction():
+            if not self._database.value("SELECT 1 FROM runs WHERE id = ?", [run_id]):
+                raise Refusal("The run was deleted while it was reading.")
+            self._database.execute(
+                "INSERT INTO requests (run_id, document_id, body) VALUES (?, ?, ?)",
+                [run_id, request.document_id, request.to_json()],
+            )
+            if reading is not None:
+                self.store(run_id, request.document_id, reading, request.round)
+
+    def requests(self, run_id: int, document_id: int | None = None, *, raw: bool = True) -> list[Request]:
+        """In the order in which they finished. Without `raw`, the replies' texts are left out."""
+        body = "body" if raw else "json_remove(body, '$.reply.raw', '$.reply.stderr')"
+        where, more = ("", []) if document_id is None else ("AND document_id = ?", [document_id])
+        rows = self._database.column(
+            f"SELECT {body} FROM requests WHERE run_id = ? {where} ORDER BY id", [run_id, *more]
+        )
+        return [Request.model_validate_json(row) for row in rows]
+
+    def unfinished(self, run_id: int, round: Round = FIRST) -> list[int]:
         return self._database.column(
-            f"SELECT document_id FROM readings WHERE run_id = ? AND body IS NULL AND {_LIVE} ORDER BY 1", [run_id]
+            f"SELECT document_id FROM readings WHERE {_ROUND} AND body IS NULL AND {_LIVE} ORDER BY 1", [run_id, *round]
         )
 
-    def reading(self, run_id: int, document_id: int) -> Reading | None:
+    def errors(self, run_id: int, round: Round = FIRST) -> dict[int, str]:
+        """By document id."""
+        query = f"SELECT document_id, error FROM readings WHERE {_ROUND} AND error NOT NULL AND {_LIVE} ORDER BY 1"
+        return dict(self._database.execute(query, [run_id, *round]).fetchall())
+
+    def reading(self, run_id: int, document_id: int, repeat: int = 1) -> Reading | None:
         body = self._database.value(
-            "SELECT body FROM readings WHERE run_id = ? AND document_id = ?", [run_id, document_id]
+            f"SELECT body FROM readings WHERE {_ROUND} AND document_id = ?", [run_id, *Round(repeat), document_id]
         )
         return Reading.model_validate_json(body) if body else None
 
-    def readings(self, run_id: int) -> dict[int, Reading]:
+    def readings(self, run_id: int, repeat: int = 1) -> dict[int, Reading]:
         """The finished readings, by document id."""
         rows = self._database.execute(
-            f"SELECT document_id, body FROM readings WHERE run_id = ? AND body IS NOT NULL AND {_LIVE} ORDER BY 1",
-            [run_id],
+            f"SELECT document_id, body FROM readings WHERE {_ROUND} AND body IS NOT NULL AND {_LIVE} ORDER BY 1",
+            [run_id, *Round(repeat)],
         )
         return {document_id: Reading.model_validate_json(body) for document_id, body in rows}
 

@@ -4,6 +4,8 @@ import sys
 import pymupdf
 import pytest
 
+from evaluation.approval import approve
+from evaluation.run_summary import timing
 from evaluation.running import resume_run, run_reader
 from projects.adding import add_files
 from projects.progress import Cancelled, Monitor
@@ -33,7 +35,9 @@ def check(project, name):
 
 
 def command(code):
-    return Setup(reader="command", options={"command": shlex.join([sys.executable, "-c", code, "{}"])})
+    setup = Setup(reader="command", options={"command": shlex.join([sys.executable, "-c", code, "{}"])})
+    approve(setup)
+    return setup
 
 
 def test_a_run_reads_checked_documents_and_resumes_with_those_checked_since(project):
@@ -48,7 +52,8 @@ def test_a_run_reads_checked_documents_and_resumes_with_those_checked_since(proj
 def test_cached_words_are_not_timed(project):
     run_reader(project, TEXT, "first", all_documents=True)
     run = run_reader(project, TEXT, "again", all_documents=True)
-    assert project.database.column("SELECT seconds FROM readings WHERE run_id = ?", [run.id]) == [None, None]
+    first, again = timing(project, "first"), timing(project, run.name)
+    assert (first.timed, first.cached, again.timed, again.cached, again.median) == (2, 0, 0, 2, None)
 
 
 def test_what_cannot_run_is_refused_and_leaves_no_run(project):
@@ -58,6 +63,7 @@ def test_what_cannot_run_is_refused_and_leaves_no_run(project):
         (Setup(reader="command", options={"command": "reader"}), "needs {}"),
         (Setup(reader="command", options={"command": "no-such-reader {}"}), "not found"),
     ]:
+        approve(setup)
         with pytest.raises(Refusal, match=message):
             run_reader(project, setup, "run")
     assert not list(project.runs)
@@ -80,7 +86,7 @@ def test_a_command_gets_the_path_as_one_argument(project):
 )
 def test_failures_are_stored_as_errors(project, code, timeout, error):
     check(project, "1")
-    run = run_reader(project, command(code), "own", timeout=timeout)
+    run = run_reader(project, command(code).but(timeout=timeout), "own")
     assert (run.state, run.errors) == ("complete", 1)
     assert error in project.runs.reading(run.id, project.documents.named("1").id).error
 

@@ -1,0 +1,65 @@
+"""A Python callable as a reader. It runs in the caller's process, so lambdas, closures and loaded models all work."""
+
+import inspect
+import json
+import threading
+import traceback
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
+
+from evaluation.readers.handover import asked_json, clear_pages, image_hashes, inputs, parsed, render_pages
+from evaluation.readers.reader import Reader
+from projects.pages.source import Source
+from schema.answers import Reading, Reply
+from schema.fields import Schema
+from schema.model import Model
+from schema.runs import Setup
+
+FUNCTION = "function"
+_RENDERING = threading.Lock()  # PyMuPDF is not thread-safe
+
+
+class FunctionOptions(Model):
+    function: str
+
+
+class FunctionReader(Reader):
+    name = FUNCTION
+    description = "A Python callable, which gets a document's path and returns an answers object."
+    Options = FunctionOptions
+    inputs = ("pdf", "images")
+    in_process = True
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+        named = function if hasattr(function, "__qualname__") else type(function)
+        self.setup = Setup(reader=self.name, options={"function": f"{named.__module__}.{named.__qualname__}"})
+        try:
+            self._takes_asked = "asked" in inspect.signature(function).parameters
+        except ValueError:
+            self._takes_asked = False
+
+    def at_once(self, setup: Setup) -> int:
+        return 1  # it may not be thread-safe
+
+    def prepare(self, source: Source, setup: Setup) -> bool:
+        import_module("projects.formats.answers")
+        with _RENDERING:
+            render_pages(source, setup)
+        return True
+
+    def read(self, source: Source, schema: Schema, setup: Setup) -> Reading:
+        paths = inputs(source, setup)
+        reply = Reply(image_hashes=image_hashes(source, paths))
+        more = {"asked": json.loads(asked_json(schema))} if self._takes_asked else {}
+        try:
+            answer = self._function(paths if setup.input == "images" else source.path, **more)
+        except Exception as error:
+            failure = reply.but(stderr=traceback.format_exc(), retry_after=0.0)
+            return Reading(error=f"{type(error).__name__}: {error}", reply=failure)
+        finally:
+            clear_pages(source)
+        # `str` writes a Decimal or a date as a person would.
+        raw = answer if isinstance(answer, str) else json.dumps(answer, default=str, ensure_ascii=False)
+        return parsed(reply.but(raw=raw))

@@ -1,0 +1,65 @@
+"""What someone's own program or function is given, and how its answer is taken."""
+
+import hashlib
+import json
+import os
+import shutil
+from pathlib import Path
+from typing import Any
+
+from projects.pages.source import Source
+from schema.answers import Reading, Reply
+from schema.errors import Refusal
+from schema.fields import FieldDef, Schema
+from schema.runs import Setup
+
+
+def scratch(source: Source) -> Path:
+    """A folder for this process's request about this document."""
+    folder = source.cache / "handover" / f"{os.getpid()}-{source.path.stem[:16]}"
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def clear_pages(source: Source) -> None:
+    shutil.rmtree(scratch(source), ignore_errors=True)
+
+
+def inputs(source: Source, setup: Setup) -> list[Path]:
+    """The file itself, or the page images that `render_pages` makes."""
+    if setup.input != "images":
+        return [source.path]
+    return [scratch(source) / f"page-{page:04}.png" for page in source.page_numbers]
+
+
+def render_pages(source: Source, setup: Setup) -> None:
+    if setup.input == "images":
+        from projects.pages.render import page_image
+
+        for page, path in enumerate(inputs(source, setup), 1):
+            # Not turned, so that a box on the image is a box on the page.
+            page_image(source, page, setup.dpi, upright=False).save(path, compress_level=1)
+
+
+def image_hashes(source: Source, paths: list[Path]) -> tuple[str, ...]:
+    return tuple(hashlib.sha256(path.read_bytes()).hexdigest() for path in paths if path != source.path)
+
+
+def asked_json(schema: Schema) -> str:
+    """What is asked for, and nothing of any label."""
+    tables = [{"name": table.name, "columns": list(map(_described, table.columns))} for table in schema.tables]
+    return json.dumps({"fields": list(map(_described, schema.fields)), "tables": tables})
+
+
+def _described(field: FieldDef) -> dict[str, Any]:
+    return field.model_dump(mode="json", include={"name", "kind", "required", "help", "choices"})
+
+
+def parsed(reply: Reply) -> Reading:
+    """The answers object in a reply, which may give its `usage` in tokens."""
+    from projects.formats.answers import parse_reading, parse_usage
+
+    try:
+        return parse_reading(reply.raw).but(reply=reply.but(**parse_usage(reply.raw)))
+    except Refusal as refusal:
+        return Reading(error=str(refusal), reply=reply)

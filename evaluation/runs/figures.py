@@ -1,0 +1,138 @@
+"""Time, throughput and cost, from a run's stored requests."""
+
+import math
+import statistics
+from collections.abc import Sequence
+from datetime import datetime
+from decimal import Decimal
+from typing import Self
+
+from schema.model import Model
+from schema.runs import FIRST, Request, Run
+
+
+class Timing(Model):
+    """None is unknown, and never zero."""
+
+    median: float | None = None
+    """Seconds a page, as is `p95`."""
+    p95: float | None = None
+    timed: int = 0
+    """The requests behind those two. Failed, cached and warm-up requests are left out."""
+    cached: int = 0
+    requests: int = 0
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cost: Decimal | None = None
+    """Of all requests whose cost is known."""
+    cost_per_page: Decimal | None = None
+    """For reading a page once, with its retries."""
+    unpriced: int = 0
+    """Requests whose cost is unknown."""
+    currency: str | None = None
+
+    @classmethod
+    def of(cls, run: Run, requests: Sequence[Request]) -> Self:
+        """A measuring run's time is that of its lowest sweep."""
+        timed = _timed([each for each in requests if not run.measure or each.sweep == run.measure[0]])
+        median, p95 = _spread([each.seconds / each.pages for each in timed])
+        replies = [each.reply for each in requests if each.reply]
+        costs = [each.cost for each in requests if each.cost is not None]
+        pages = {(each.document_id, each.round): each.pages for each in requests if each.cost is not None}
+        cost = sum(costs, Decimal(0)) if costs else None
+        return cls(
+            median=median,
+            p95=p95,
+            timed=len(timed),
+            cached=sum(each.cached for each in requests),
+            requests=len(requests),
+            input_tokens=_total([each.input_tokens for each in replies]),
+            output_tokens=_total([each.output_tokens for each in replies]),
+            cost=cost,
+            cost_per_page=None if cost is None else cost / sum(pages.values()),
+            unpriced=len(requests) - len(costs),
+            currency=run.setup.prices.currency if run.setup.prices else None,
+        )
+
+    @property
+    def time_text(self) -> str:
+        cached = f"{self.cached:,} from the cache, not timed"
+        if self.median is None or self.p95 is None:
+            return cached if self.cached else "not timed"
+        text = f"{figure(self.median)} s a page (median), {figure(self.p95)} s (95th percentile), {self.timed:,} timed"
+        return f"{text}; {cached}" if self.cached else text
+
+    @property
+    def cost_text(self) -> str:
+        if self.cost is None or self.cost_per_page is None:
+            return "unknown: " + ("no reply gave token counts" if self.currency else "no prices were given")
+        text = f"{figure(self.cost_per_page)} {self.currency} a page, {figure(self.cost)} in all"
+        return f"{text}; unknown for {self.unpriced:,} of {self.requests:,} requests" if self.unpriced else text
+
+
+class Sweep(Model):
+    concurrency: int
+    requests: int
+    errors: int
+    unfinished: int
+    median: float | None
+    """Seconds a request, as is `p95`."""
+    p95: float | None
+    seconds: float
+    """While at least one request was under way, so that loading and interruptions don't count."""
+    pages_per_second: float | None
+    """Of pages that were read without an error, as is `documents_per_second`."""
+    documents_per_second: float | None
+
+    @classmethod
+    def of(cls, level: int, all_requests: Sequence[Request], unfinished: int) -> Self:
+        requests = [each for each in all_requests if each.sweep == level]
+        timed, seconds = _timed(requests), _busy_seconds(requests)
+        median, p95 = _spread([each.seconds for each in timed])
+        is_known = seconds > 0 and not any(each.cached for each in requests)
+        return cls(
+            concurrency=level,
+            requests=len(requests),
+            errors=sum(each.error is not None for each in requests),
+            unfinished=unfinished,
+            median=median,
+            p95=p95,
+            seconds=seconds,
+            pages_per_second=sum(each.pages for each in timed) / seconds if is_known else None,
+            documents_per_second=len(timed) / seconds if is_known else None,
+        )
+
+
+def phase(run: Run, request: Request) -> str:
+    return "sweep" if request.sweep else "warm-up" if run.measure and request.round == FIRST else "read"
+
+
+def figure(number: float | Decimal | None) -> str:
+    """At least three significant digits, and no exponent."""
+    if number is None:
+        return "unknown"
+    return f"{number:,.{max(0, 2 - math.floor(math.log10(number)))}f}" if number > 0 else "0"
+
+
+def _timed(requests: Sequence[Request]) -> list[Request]:
+    return [each for each in requests if each.error is None and not each.cached]
+
+
+def _spread(values: list[float]) -> tuple[float | None, float | None]:
+    """The median, and the 95th percentile by nearest rank."""
+    if not values:
+        return None, None
+    return statistics.median(values), sorted(values)[math.ceil(len(values) * 95 / 100) - 1]
+
+
+def _total(counts: list[int | None]) -> int | None:
+    known = [count for count in counts if count is not None]
+    return sum(known) if known else None
+
+
+def _busy_seconds(requests: Sequence[Request]) -> float:
+    busy, covered_until = 0.0, -math.inf
+    for start, seconds in sorted((datetime.fromisoformat(each.started).timestamp(), each.seconds) for each in requests):
+        busy += max(0.0, start + seconds - max(start, covered_until))
+        covered_until = max(covered_until, start + seconds)
+    return busy

@@ -1,0 +1,128 @@
+"""One request at a time, in a process of its own, so that loading and reading are timed and limited apart."""
+
+import hashlib
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import CancelledError, Future, InvalidStateError
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Any, NamedTuple, TypeVar
+
+from evaluation.readers.reader import Reader
+from projects.pages.source import Source
+from projects.workers import Workers, WorkerTimeout
+from schema.answers import Reading
+from schema.errors import Refusal
+from schema.fields import Schema
+from schema.runs import Setup
+
+T = TypeVar("T")
+
+TIMEOUT = "timeout"
+LOADING_SECONDS = 600
+
+
+class Attempt(NamedTuple):
+    reading: Reading
+    started: datetime
+    seconds: float
+    cached: bool = False
+    file_hash: str = ""
+
+
+class Lane:
+    def __init__(self, reader: Reader, setup: Setup, *, background: bool) -> None:
+        self._reader, self._setup = reader, setup
+        self._worker = _OwnThread() if reader.in_process else Workers(1, background=background)
+
+    def attempt(self, source: Source, schema: Schema, when_loaded: Callable[[], object]) -> Attempt:
+        """Whatever goes wrong is the reading's error. Raises CancelledError if the lane was closed."""
+        file_hash, failure = source.path.stem, None
+        is_fresh = True
+        try:
+            is_fresh, file_hash = self._call(_prepare, source, timeout=LOADING_SECONDS)
+        except CancelledError:
+            raise
+        except Exception as error:
+            failure = Reading(error=cause(error))
+        when_loaded()
+        started, clock = datetime.now(UTC), time.perf_counter()
+        if failure is None:
+            try:
+                read = self._call(_read, source, schema, timeout=self._setup.timeout)
+                return read._replace(cached=not is_fresh, file_hash=file_hash)
+            except CancelledError:
+                raise
+            except Exception as error:
+                failure = Reading(error=cause(error))
+        return Attempt(failure, started, time.perf_counter() - clock, not is_fresh, file_hash)
+
+    def _call(self, function: Callable[..., T], *arguments: Any, timeout: float) -> T:
+        try:
+            task = self._worker.submit(function, self._reader, self._setup, *arguments, timeout=timeout)
+        except RuntimeError:
+            raise CancelledError from None
+        return task.result()
+
+    def close(self) -> None:
+        """Kills the process and its children."""
+        self._worker.close()
+
+
+def cause(error: BaseException) -> str:
+    if isinstance(error, WorkerTimeout):
+        return TIMEOUT
+    return str(error) if isinstance(error, Refusal) else f"{type(error).__name__}: {error}"
+
+
+def _prepare(reader: Reader, setup: Setup, source: Source) -> tuple[bool, str]:
+    source.require_file()
+    with source.path.open("rb") as file:
+        file_hash = hashlib.file_digest(file, "sha256").hexdigest()
+    return reader.prepare(source, setup), file_hash
+
+
+def _read(reader: Reader, setup: Setup, source: Source, schema: Schema) -> Attempt:
+    started, clock = datetime.now(UTC), time.perf_counter()
+    reading = reader.read(source, schema, setup)
+    return Attempt(reading, started, time.perf_counter() - clock)
+
+
+class _OwnThread:
+    """Stands in for a worker. A call that is late or cancelled is left to end by itself, and its result is dropped."""
+
+    def __init__(self) -> None:
+        self._closed = False
+        self._current: Future[Any] = Future()
+
+    def submit(self, function: Callable[..., T], *arguments: Any, timeout: float) -> Future[T]:
+        future: Future[T] = Future()
+        self._current = future
+        if self._closed:
+            raise RuntimeError("This lane is closed.")
+
+        def call() -> None:
+            try:
+                result = function(*arguments)
+            except BaseException as error:
+                _fail(future, Refusal(cause(error)))
+            else:
+                with suppress(InvalidStateError):
+                    future.set_result(result)
+
+        threading.Thread(target=call, name="reader", daemon=True).start()
+        try:
+            future.exception(timeout)
+        except TimeoutError:
+            _fail(future, WorkerTimeout())
+        return future
+
+    def close(self) -> None:
+        self._closed = True
+        _fail(self._current, CancelledError())
+
+
+def _fail(future: Future[Any], error: BaseException) -> None:
+    with suppress(InvalidStateError):
+        future.set_exception(error)

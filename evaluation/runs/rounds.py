@@ -1,0 +1,207 @@
+"""Reading a run's repeats and sweeps, and storing each request before the next one is made."""
+
+import copy
+import queue
+import shutil
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
+
+from evaluation.readers.reader import Reader
+from evaluation.runs.lane import TIMEOUT, Attempt, Lane
+from projects.forms.spot_tests import asked_of
+from projects.progress import Monitor
+from projects.project import Project
+from projects.workers import Workers
+from schema.answers import Reading
+from schema.documents import Document
+from schema.keys import hide
+from schema.runs import FIRST, Request, Round, Run
+
+LONGEST_PAUSE = 600
+"""A reply that asks for a longer wait stays an error."""
+_CANCEL_POLL_SECONDS = 0.05
+
+
+class Runner:
+    def __init__(self, project: Project, run: Run, reader: Reader, monitor: Monitor) -> None:
+        self._project, self._run, self._reader, self._monitor = project, run, reader, monitor
+        self._schema = project.schema
+        self._lanes: list[Lane] = []
+        self._stopped = threading.Event()
+        self._done = self._total = 0
+
+    def finish(self) -> None:
+        runs, run = self._project.runs, self._run
+        work = {each: runs.unfinished(run.id, each) for each in run.rounds}
+        self._read(work, runs.get(run.name).planned * len(work))
+
+    def retry_failed(self) -> None:
+        """A sweep's errors are part of what it measured, so they stay."""
+        runs, run = self._project.runs, self._run
+        work = {each: list(runs.errors(run.id, each)) for each in run.rounds if not each.sweep}
+        self._read(work, sum(map(len, work.values())))
+
+    def _read(self, work: dict[Round, list[int]], total: int) -> None:
+        self._done, self._total = total - sum(map(len, work.values())), total
+        try:
+            for each, ids in work.items():
+                if each.sweep and self._project.runs.errors(self._run.id, FIRST):
+                    return
+                self._report(each)
+                if ids:
+                    with self._with_cache() as project:
+                        with Workers(background=True) as workers:
+                            self._reader.begin(project, workers, self._monitor)
+                        self._round(project, each, deque(ids))
+        finally:
+            self._stop()
+
+    def _stop(self) -> None:
+        self._stopped.set()
+        for lane in self._lanes:
+            lane.close()
+
+    @contextmanager
+    def _with_cache(self) -> Iterator[Project]:
+        """Each repeat and sweep starts from an empty cache, or it would compare and time the cache."""
+        if len(self._run.rounds) == 1:
+            yield self._project
+            return
+        project = copy.copy(self._project)
+        project.cache = self._project.cache / "runs" / str(self._run.id)
+        shutil.rmtree(project.cache, ignore_errors=True)
+        try:
+            yield project
+        finally:
+            shutil.rmtree(project.cache, ignore_errors=True)
+
+    def _round(self, project: Project, round: Round, waiting: deque[int]) -> None:
+        run = self._run
+        count = min(len(waiting), round.sweep or run.concurrency or self._reader.at_once(run.setup))
+        while len(self._lanes) < count:
+            self._lanes.append(Lane(self._reader, run.setup, background=not run.measure))
+        # A sweep starts once every lane has loaded its engine.
+        start = threading.Barrier(count if round.sweep else 1)
+        events: queue.SimpleQueue[int | BaseException | None] = queue.SimpleQueue()
+        threads = [
+            threading.Thread(target=self._serve, args=(lane, project, round, waiting, start, events), daemon=True)
+            for lane in self._lanes[:count]
+        ]
+        for thread in threads:
+            thread.start()
+        try:
+            while count:
+                with suppress(queue.Empty):
+                    event = events.get(timeout=_CANCEL_POLL_SECONDS)
+                    if isinstance(event, BaseException):
+                        raise event
+                    if event is None:
+                        count -= 1
+                    else:
+                        self._done += 1
+                        self._report(round)
+                self._monitor.stop_if_cancelled()
+        except BaseException:
+            self._stop()
+            start.abort()
+            raise
+        finally:
+            for thread in threads:
+                thread.join()
+
+    def _serve(
+        self,
+        lane: Lane,
+        project: Project,
+        round: Round,
+        waiting: deque[int],
+        start: threading.Barrier,
+        events: "queue.SimpleQueue[int | BaseException | None]",
+    ) -> None:
+        def when_loaded() -> None:
+            with suppress(threading.BrokenBarrierError):
+                start.wait()
+            start.abort()  # it holds only the first requests back
+
+        try:
+            while (document_id := _next(waiting)) is not None:
+                for document in project.documents.many([document_id]):  # none, if it was removed meanwhile
+                    self._settle(lane, project, round, document, when_loaded)
+                events.put(document_id)
+        except CancelledError:
+            pass
+        except BaseException as error:
+            events.put(error)
+        finally:
+            start.abort()
+            project.database.close()
+            events.put(None)
+
+    def _settle(
+        self, lane: Lane, project: Project, round: Round, document: Document, when_loaded: Callable[[], None]
+    ) -> None:
+        run = self._run
+        asked = asked_of(self._schema, project.labels.get(document.id))
+        earlier = sum(each.round == round for each in project.runs.requests(run.id, document.id, raw=False))
+        for retry in range(run.setup.retries + 1):
+            attempt = lane.attempt(project.source(document), asked, when_loaded)
+            request = self._request(attempt, document, round, earlier + retry + 1)
+            pause = _pause(attempt.reading, retry) if retry < run.setup.retries else None
+            settled = attempt.reading.but(reply=None, error=request.error) if pause is None else None
+            project.runs.store_request(run.id, request, settled)
+            if pause is None:
+                return
+            if self._stopped.wait(pause):
+                raise CancelledError
+
+    def _request(self, attempt: Attempt, document: Document, round: Round, number: int) -> Request:
+        reply, error, prices = attempt.reading.reply, attempt.reading.error, self._run.setup.prices
+        return Request(
+            document_id=document.id,
+            repeat=round.repeat,
+            sweep=round.sweep,
+            attempt=number,
+            started=attempt.started.isoformat(timespec="microseconds"),
+            seconds=attempt.seconds,
+            cached=attempt.cached,
+            pages=len(document.pages),
+            file_hash=attempt.file_hash,
+            error=error and _storable(error),
+            reply=reply and reply.but(raw=_storable(reply.raw), stderr=reply.stderr and _storable(reply.stderr)),
+            cost=prices.of(len(document.pages), reply, failed=error is not None) if prices else None,
+        )
+
+    def _report(self, round: Round) -> None:
+        run = self._run
+        doing = f"Reading with {run.setup.reader}"
+        if round.sweep:
+            doing = f"Measuring {round.sweep} at once"
+        elif run.measure and round == FIRST:
+            doing = f"Warming {run.setup.reader} up"
+        elif run.repeats > 1:
+            doing += f", repeat {round.repeat} of {run.repeats}"
+        self._monitor.report(self._done, self._total, doing)
+
+
+def _next(waiting: deque[int]) -> int | None:
+    try:
+        return waiting.popleft()
+    except IndexError:
+        return None
+
+
+def _pause(reading: Reading, retry: int) -> float | None:
+    """Seconds until the next try, or None if no other try could help."""
+    if reading.error is None:
+        return None
+    asked = reading.reply.retry_after if reading.reply else None
+    if asked is None:
+        return 0 if reading.error == TIMEOUT else None
+    return max(asked, 2**retry - 1) if asked <= LONGEST_PAUSE else None
+
+
+def _storable(text: str) -> str:
+    return hide(text).encode(errors="replace").decode()
