@@ -2,28 +2,16 @@
 
 from collections.abc import Iterator
 from functools import cache
-from typing import Any
 
 import cv2
 import numpy as np
 from PIL import Image, ImageOps
 
 from projects.pages.ocr_lines import read_line
+from projects.pages.ocr_models import Detector, Recogniser
 from schema.geometry import Box
 from schema.words import Word
 
-SETTINGS = {
-    "Global.log_level": "error",
-    "Global.use_cls": False,
-    "EngineConfig.onnxruntime.intra_op_num_threads": 1,
-    "EngineConfig.onnxruntime.inter_op_num_threads": 1,
-    "EngineConfig.onnxruntime.enable_cpu_mem_arena": True,
-    "Det.limit_type": "max",
-    "Det.limit_side_len": 100_000,  # `_detect_at` chooses the size
-    "Det.max_candidates": 5000,
-    "Rec.rec_batch_num": 1,
-    "Rec.rec_img_shape": [3, 48, 32],
-}
 FIRST_LONG_SIDE = 960
 FIRST_SHORT_SIDE = 320
 LARGEST_AREA = 2048 * 2048
@@ -31,22 +19,22 @@ SMALLEST_LINE = 13
 """Lines that are lower than this, in the detector's pixels, merge or go unseen."""
 COMFORTABLE_LINE = 19
 TILE_ASPECT = 4
+AMPLE_SHORT_SIDE = 2400
+"""A4 at about 300 dpi. A finer scan costs time and memory and reads no better."""
 
 cv2.setNumThreads(1)
 
 
 @cache
-def models() -> tuple[Any, Any]:
+def models() -> tuple[Detector, Recogniser]:
     """The detector and the recogniser, apart: lines are found on a small copy and read at full size."""
-    from rapidocr import RapidOCR
-
-    engine = RapidOCR(params=SETTINGS)
-    return engine._load_det_model(), engine._load_rec_model()
+    return Detector(), Recogniser()
 
 
 def recognise(image: Image.Image) -> list[Word]:
     """The words of an upright picture, in reading order, with boxes in 0..1 of it."""
-    pixels = _bgr(image)
+    shrink = min(image.size) // AMPLE_SHORT_SIDE
+    pixels = _bgr(image.reduce(shrink) if shrink > 1 and image.mode in ("L", "RGB") else image)
     left, top, right, bottom = _inked_part(pixels)
     lines = [corners + np.array([left, top], np.float32) for corners in _find_lines(pixels[top:bottom, left:right])]
     return _read(pixels, _in_reading_order(lines))
@@ -134,10 +122,10 @@ def _detect(pixels: np.ndarray) -> list[np.ndarray]:
 def _detect_at(pixels: np.ndarray, scale: float) -> list[np.ndarray]:
     height, width = pixels.shape[:2]
     size = [max(32, round(side * scale / 32) * 32) for side in (width, height)]
+    while pixels.shape[1] >= 2 * size[0] and pixels.shape[0] >= 2 * size[1]:  # exact halving is many times quicker
+        pixels = cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     found = models()[0](cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC))
-    if found.boxes is None:
-        return []
-    return list((found.boxes * (width / size[0], height / size[1])).astype(np.float32))
+    return [(corners * (width / size[0], height / size[1])).astype(np.float32) for corners in found]
 
 
 def _thickness(corners: np.ndarray) -> float:

@@ -2,13 +2,24 @@
 
 import unicodedata
 from itertools import groupby, pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
+from projects.pages.ocr_models import Recogniser
+
 LINE_HEIGHT = 48
-"""What the recogniser takes."""
+"""What the recogniser was trained on."""
+QUICK_HEIGHT = 32
+QUICK_WIDTH = 0.85
+QUICK_TRIM = 0.08
+"""A line is first read smaller, without this share of margin above and below, for 0.6 of the work."""
+SURE = 0.9
+SURE_CHARACTER = 0.8
+"""A line with less confidence than this, on average or in one character, is read again at full size."""
+FAINT_SPACE = 0.03
+"""The recogniser learnt mostly from text without spaces, and underrates them: this likely is likely enough."""
 LOWEST_CONFIDENCE = 0.5
 NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 """The recogniser takes a widely set colon or bracket for the full-width one of East Asian text."""
@@ -30,7 +41,7 @@ class Reading(NamedTuple):
         return _confidence(self.characters)
 
 
-def read_line(recogniser: Any, pixels: np.ndarray, corners: np.ndarray) -> list[tuple[str, np.ndarray, float]]:
+def read_line(recogniser: Recogniser, pixels: np.ndarray, corners: np.ndarray) -> list[tuple[str, np.ndarray, float]]:
     """Each word's text, four corners on the page, and confidence. `corners` run clockwise from the top left."""
     reading = _recognised(recogniser, pixels, corners)
     if np.linalg.norm(corners[3] - corners[0]) >= 1.5 * np.linalg.norm(corners[1] - corners[0]):
@@ -55,14 +66,15 @@ def read_line(recogniser: Any, pixels: np.ndarray, corners: np.ndarray) -> list[
 
 
 def _confidence(characters: list[Character]) -> float:
-    return sum(character.confidence for character in characters) / max(1, len(characters))
+    printed = [character.confidence for character in characters if not character.text.isspace()]
+    return sum(printed) / max(1, len(printed))
 
 
 def _rectangle(left: float, top: float, right: float, bottom: float) -> np.ndarray:
     return np.array([[left, top], [right, top], [right, bottom], [left, bottom]], np.float32)
 
 
-def _recognised(recogniser: Any, pixels: np.ndarray, corners: np.ndarray) -> Reading:
+def _recognised(recogniser: Recogniser, pixels: np.ndarray, corners: np.ndarray) -> Reading:
     width, height = (max(1, round(float(np.linalg.norm(corners[end] - corners[0])))) for end in (1, 3))
     to_crop = cv2.getPerspectiveTransform(corners, _rectangle(0, 0, width, height))
     crop = cv2.warpPerspective(pixels, to_crop, (width, height), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
@@ -70,20 +82,52 @@ def _recognised(recogniser: Any, pixels: np.ndarray, corners: np.ndarray) -> Rea
     smoothing = cv2.INTER_AREA if height > LINE_HEIGHT else cv2.INTER_LINEAR
     strip = cv2.resize(crop, (length, LINE_HEIGHT), interpolation=smoothing)
 
-    batch = np.zeros((1, 3, LINE_HEIGHT, max(32, -(-length // 8) * 8)), np.float32)
-    batch[0, :, :, :length] = strip.transpose(2, 0, 1) / 127.5 - 1
-    scores = recogniser.session(batch)[0]
-    # Decoded here because the library's own word boxes are spread evenly and forget where the spaces were.
-    best, stride, alphabet = scores.argmax(axis=1), batch.shape[3] / len(scores), recogniser.postprocess_op.character
-    characters = []
-    for index, run in groupby(range(len(best)), key=best.__getitem__):
-        if index:  # 0 is the blank between characters
-            steps = list(run)
-            x = min(length - 1, (steps[0] + steps[-1] + 1) / 2 * stride)
-            characters.append(Character(alphabet[index], x, float(scores[steps, index].max())))
-    if not any(unicodedata.east_asian_width(character.text[0]) == "W" for character in characters):
+    trim = round(height * QUICK_TRIM)
+    characters = _characters(recogniser, crop[trim : height - trim], length, QUICK_WIDTH, QUICK_HEIGHT)
+    if _is_doubtful(characters):
+        characters = _characters(recogniser, crop, length, 1, LINE_HEIGHT)
+    if not any(_is_wide(character.text) for character in characters):
         characters = [character._replace(text=character.text.translate(NARROW)) for character in characters]
-    return Reading(characters, strip, cv2.getPerspectiveTransform(_rectangle(0, 0, length, LINE_HEIGHT), corners))
+    to_page = cv2.getPerspectiveTransform(_rectangle(0, 0, length, LINE_HEIGHT), corners)
+    return Reading(characters, strip, to_page)
+
+
+def _is_doubtful(characters: list[Character]) -> bool:
+    """Ideographs have too many strokes for the quick reading."""
+    printed = [character for character in characters if not character.text.isspace()]
+    return _confidence(printed) < SURE or any(one.confidence < SURE_CHARACTER or _is_wide(one.text) for one in printed)
+
+
+def _is_wide(text: str) -> bool:
+    return unicodedata.east_asian_width(text[0]) == "W"
+
+
+def _characters(recogniser: Recogniser, crop: np.ndarray, length: int, squeeze: float, height: int) -> list[Character]:
+    """Each with its place along a strip of that length."""
+    size = max(16, round(length * squeeze / 8) * 8), height
+    scores = recogniser(
+        cv2.resize(crop, size, interpolation=cv2.INTER_AREA if len(crop) > height else cv2.INTER_LINEAR)
+    )
+    best, stride = scores.argmax(axis=1).tolist(), length / len(scores)
+    characters: list[Character] = []
+    space = None
+    for index, run in groupby(range(len(best)), key=best.__getitem__):
+        steps = list(run)
+        x = min(length - 1, (steps[0] + steps[-1] + 1) / 2 * stride)
+        if not index:  # the blank between characters
+            space = x if scores[steps, -1].max() >= FAINT_SPACE else None
+            continue
+        characters.append(Character(recogniser.alphabet[index], x, float(scores[steps, index].max())))
+        if space is not None and len(characters) > 1 and _may_part(characters[-2].text, characters[-1].text):
+            characters.insert(-1, Character(" ", space, characters[-1].confidence))
+        space = None
+    return characters
+
+
+def _may_part(before: str, after: str) -> bool:
+    """A faint space never splits a number, a date or a run of ideographs."""
+    in_number = (before + after).strip(".,/-'").isdigit()
+    return not (in_number or _is_wide(before) or _is_wide(after))
 
 
 def _ink(strip: np.ndarray) -> np.ndarray:
