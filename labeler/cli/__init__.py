@@ -58,6 +58,7 @@ for _command in (
     runs.requests,
     runs.answers,
     runs.import_answers,
+    runs.show_mapping,
     runs.score,
 ):
     main.add_command(_command)

@@ -180,19 +180,26 @@ def requests(folder: Path, name: str) -> None:
 @click.command()
 @project_argument
 @click.argument("name", metavar="RUN")
-@click.option("--format", type=click.Choice(["jsonl"], case_sensitive=False), default="jsonl", expose_value=False)
+@click.option("--format", type=click.Choice(["jsonl", "csv"], case_sensitive=False), default="jsonl")
 @click.option("--json", is_flag=True, hidden=True, expose_value=False)
 @repeat_option
-def answers(folder: Path, name: str, repeat: int) -> None:
+def answers(folder: Path, name: str, format: str, repeat: int) -> None:
     """Print a run's answers, one line a document."""
     from projects.formats.answers import answers_line
+    from projects.formats.runs.answers_csv import answers_csv
 
     project = opened(folder)
     run = project.runs.get(name)
     run.require_repeat(repeat)
     readings = project.runs.readings(run.id, repeat)
-    for document in project.documents.many(list(readings)):
-        click.echo(answers_line(document.name, readings[document.id]))
+    named = [(document.name, readings[document.id]) for document in project.documents.many(list(readings))]
+    if format == "csv":
+        click.echo(answers_csv(project.schema, named), nl=False)
+        if any(reading.tables for reading in readings.values()):
+            tell("CSV leaves out the run's tables. JSON Lines keeps them.")
+    else:
+        for document_name, reading in named:
+            click.echo(answers_line(document_name, reading))
     if run.state != "complete":
         tell(f"The run is incomplete: {len(readings):,} of {run.planned:,} documents were read.")
 
@@ -211,8 +218,23 @@ def import_answers(
     """Store answers that were made elsewhere."""
     from projects.formats.registry import import_run
 
-    report = import_run(opened(folder), file, name, format=format, mapping=mapping, replace=force, partial=partial)
+    with progress() as monitor:
+        report = import_run(
+            opened(folder), file, name, format=format, mapping=mapping, replace=force, partial=partial, monitor=monitor
+        )
     finish(report, partly_failed=bool(report.unknown_documents))
+
+
+@click.command("mapping")
+@project_argument
+@click.argument("file", type=PATH, required=False)
+@click.option("--format", type=ChoiceFrom(FORMATS, "RUN_FORMATS"), help="Needed unless FILE is a CSV file.")
+def show_mapping(folder: Path, file: Path | None, format: str | None) -> None:
+    """Print the field mapping that import-run would use, to edit. With FILE, it lists every name in it."""
+    from projects.formats.registry import run_format
+    from projects.formats.runs.importing import mapping_text
+
+    click.echo(mapping_text(opened(folder), run_format(file, format), file), nl=False)
 
 
 @click.command()

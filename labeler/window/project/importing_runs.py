@@ -56,7 +56,7 @@ class ImportRunDialog(FormDialog):
 
     def _mapping_panel(self) -> QWidget:
         self._panel = QWidget()
-        self.table.setMinimumHeight(300)
+        self.table.setMinimumHeight(260)
         below = QHBoxLayout()
         below.addWidget(self.gaps, 1)
         below.addWidget(button("Use the defaults", self._reset))
@@ -80,7 +80,9 @@ class ImportRunDialog(FormDialog):
     def _changed(self) -> None:
         self._stop_looking()
         self._survey = None
-        self._panel.hide()
+        self._panel.setEnabled(False)
+        self.table.setRowCount(0)
+        self.gaps.say("")
         self.matches.say("Choose the answers to see how their fields map to this project's.", "muted")
         self._pause.start()
 
@@ -116,7 +118,7 @@ class ImportRunDialog(FormDialog):
             return
         self.matches.say(survey.matches(), "warning" if survey.unknown else None)
         self.table.list_fields(survey, survey.pairs({}) | self._chosen)
-        self._panel.show()
+        self._panel.setEnabled(True)
         self._show_mapping()
 
     def _map(self, theirs: str, ours: str) -> None:

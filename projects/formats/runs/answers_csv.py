@@ -84,8 +84,9 @@ def understood(responses: list[Response], schema: Schema, fields: Mapping[str, F
         replace(each, candidates=[read(cell) for cell in each.candidates if cell.name in fields and not each.error])
         for each in responses
     ]
+    ordered = schema.but(date_order=schema.date_order or "DMY")  # how an ambiguous date is read with no order set
     for name, cells in columns.items():
-        refuse_unclear_column(schema, fields[name], cells, title)
+        refuse_unclear_column(ordered, fields[name], cells, title)
     return result
 
 

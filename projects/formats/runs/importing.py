@@ -49,11 +49,11 @@ def import_answers(
     return report
 
 
-def mapping_text(project: Project, format: str, path: Path | None = None, mapping: Path | None = None) -> str:
+def mapping_text(project: Project, format: str, path: Path | None = None) -> str:
     """As TOML to edit. With `path`, it also lists every name in those files."""
     if format == "jsonl":
         raise Refusal(_NO_MAPPING)
-    chosen = _chosen(project, format, mapping)
+    chosen = remembered(project, format)
     if path is None:
         names = {field.name: "" for field in project.schema.fields} if format == "csv" else {}
         return mapping_toml(resolve(project.schema, format, names, chosen))

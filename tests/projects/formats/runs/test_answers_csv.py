@@ -40,6 +40,7 @@ def test_columns_are_mapped(load):
     [
         ("document,date\na,46000\n", "line 2, date: 46000 is a spreadsheet's number"),
         ("document,invoice_number\na,1.2E+11\n", "exponent"),
+        ("document,date\na,07/28/2026\nb,03/04/2026\n", "two ways"),
         ("document,total\na,9,00\n", "3 cells"),
         ("document,total,Total\na,1,2\n", "two columns"),
         ("document,total\na,1\na,2\n", "already on line 2"),
