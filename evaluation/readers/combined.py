@@ -13,13 +13,15 @@ from evaluation.readers.vision.options import vision_options
 from evaluation.readers.vision.reader import VisionReader
 from projects.pages.prepared import Prepared, prepared_page
 from projects.pages.source import Source
-from schema.answers import Reading
+from schema.answers import Reading, Reply
 from schema.errors import Refusal, explain
 from schema.fields import Schema
 from schema.runs import Setup
 from schema.words import PageWords
 
 _OCR, _VISION = PreparedReader(), VisionReader()
+_NOT_ASKED = Reply(input_tokens=0, output_tokens=0)
+"""Its cost is then nothing, not unknown."""
 
 
 class CombinedReader(Reader):
@@ -57,8 +59,9 @@ class CombinedReader(Reader):
         from evaluation.readers.weighing import Weighing
 
         pages = [_best_words(source, page, setup) for page in source.page_numbers]
-        weighing, reply = Weighing(schema, [page.words for page in pages]), None
-        if (vision := _vision(setup)) and weighing.is_open():
+        weighing, vision = Weighing(schema, [page.words for page in pages]), _vision(setup)
+        reply = _NOT_ASKED if vision else None
+        if vision and weighing.is_open():
             asked = _VISION.read(source, schema, vision.but(timeout=min(vision.timeout, setup.timeout)))
             if asked.error is not None:
                 return asked

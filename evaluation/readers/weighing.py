@@ -72,8 +72,9 @@ class Weighing:
             if said := model.fields.get(field.name):
                 own = self._fields[field.name]
                 self._fields[field.name] = self._settled(field, said, evident.get(field.name))
-                if not self._confirmed() >= confirmed:  # it would break a sum that holds
-                    self._fields[field.name] = own
+                if not self._confirmed() >= confirmed:
+                    broke = Answer(reason=f"The model's {said.value} would break a sum that holds.")
+                    self._fields[field.name] = own if own.value else broke
         for table in self._schema.tables:
             self._hear_rows(table, model.tables.get(table.name, ()))
         self._mend_sums()

@@ -83,7 +83,7 @@ def _post(options: Endpoint, key: str | None, request: dict[str, Any], timeout: 
         ambient = re.findall(r"^\s*([\w-]+)\s*:", os.environ.get("OPENAI_CUSTOM_HEADERS", ""), re.MULTILINE)
         headers = dict.fromkeys(("OpenAI-Organization", "OpenAI-Project", *ambient), openai.omit)
     headers["Authorization"] = f"Bearer {key}" if key else openai.omit
-    late = Failed(f"timeout: no whole reply within {timeout:g} seconds.", Reply(retry_after=USUAL_WAIT))
+    late = Failed("timeout", Reply(retry_after=USUAL_WAIT))
     deadline, body = time.monotonic() + timeout, bytearray()
     # No redirect, and no proxy for this machine: pages go only where the setup says.
     http = openai.DefaultHttpxClient(follow_redirects=False, trust_env=not options.is_local)
