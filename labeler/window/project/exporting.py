@@ -15,6 +15,7 @@ from labeler.window.widgets import tell
 from projects.formats import registry
 from projects.formats.answers import answers_line
 from projects.formats.files import counted
+from projects.formats.runs.answers_csv import answers_csv
 from projects.overview import words_json
 from projects.progress import Monitor
 from projects.project import Project
@@ -83,19 +84,28 @@ class ExportAnswersDialog(_ExportDialog):
     def __init__(self, window: "MainWindow", project: Project) -> None:
         super().__init__(window, project, "Export a run's answers")
         self.run = QComboBox()
+        self.format = QComboBox()
+        self.format.addItem("Answers (JSON Lines)", ".jsonl")
+        self.format.addItem("Values only (CSV)", ".csv")
         self.add("Run", self.run)
+        self.add("Format", self.format)
         self.add("Write to", self.out)
-        self.run.currentTextChanged.connect(lambda name: self.suggest(f"{name}.jsonl"))
-        self.run.addItems([run.name for run in project.runs][::-1])
+        for choice in (self.run, self.format):
+            choice.currentTextChanged.connect(lambda: self.suggest(self.run.currentText() + self.format.currentData()))
+        self.run.addItems(project.runs.names()[::-1])
 
     def submit(self) -> None:
         project = self._project
-        run = project.runs.get(self.run.currentText())
+        run, as_table = project.runs.get(self.run.currentText()), self.format.currentData() == ".csv"
 
         def lines(_: Monitor) -> str:
             readings = project.runs.readings(run.id)
-            documents = project.documents.many(list(readings))
-            return "".join(answers_line(document.name, readings[document.id]) + "\n" for document in documents)
+            named = [(document.name, readings[document.id]) for document in project.documents.many(list(readings))]
+            return (
+                answers_csv(project.schema, named)
+                if as_table
+                else "".join(answers_line(*each) + "\n" for each in named)
+            )
 
         unfinished = f"The run is incomplete: {run.finished:,} of {run.planned:,} documents were read."
         what = f"the answers for {counted(run.finished, 'document')}"
