@@ -8,17 +8,17 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QSplitter, QStackedWidget, QTabBar, QVBoxLayout, QWidget
 
 from evaluation import matrix
-from evaluation.cases import Case, Selection, select
+from evaluation.cases import Case, CaseKey, Selection, select
 from evaluation.matrix import Figure
 from evaluation.outcomes import FAILURES
 from evaluation.scores import Scores
-from evaluation.scoring import RunScorer
 from labeler.window.actions import Action, bind
 from labeler.window.evaluate import looks
 from labeler.window.evaluate.case_card import CaseCard
 from labeler.window.evaluate.case_list import CaseList
 from labeler.window.evaluate.figures import FigureButton, FigureRow, Tile
 from labeler.window.evaluate.matrix_view import MatrixView
+from labeler.window.evaluate.repeat_scorer import RepeatScorer
 from labeler.window.evaluate.run_bar import RunBar
 from labeler.window.labelling.document_view import DocumentView
 from labeler.window.session import Remark, Session
@@ -34,7 +34,7 @@ class EvaluatePanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._scorer: RunScorer | None = None
+        self._scorer: RepeatScorer | None = None
         self._listed = _ALL_FAILURES
         self._remarks: tuple[Remark, ...] = ()
         self.run_bar = RunBar(session)
@@ -53,6 +53,7 @@ class EvaluatePanel(QWidget):
 
         for source in (self.headline, self.left_out, self.matrix):
             source.chosen.connect(self.list_cases)
+        self.run_bar.case_wanted.connect(self.go_to_case)
         self.views.currentChanged.connect(self._show_numbers)
         self.case_list.moved.connect(self._show_case)
         self.case_list.picked.connect(self._hand_over_focus)
@@ -115,14 +116,14 @@ class EvaluatePanel(QWidget):
         if not self.isVisible():
             return
         self.run_bar.reload()
-        run = self.run_bar.run
-        if run is None or self._scorer is None or self._scorer.run.id != run.id:
-            self._scorer = RunScorer(self._session.project, run.name) if run else None
+        run, repeat, scorer = self.run_bar.run, self.run_bar.repeat, self._scorer
+        if run is None or scorer is None or (scorer.run.name, scorer.repeat) != (run.name, repeat):
+            self._scorer = RepeatScorer(self._session.project, run.name, repeat) if run else None
             self._show_numbers()
             self._relist()
-        elif self._scorer.refresh():
+        elif scorer.refresh():
             self._show_numbers()
-            self._catch_up(self._scorer.scores)
+            self._catch_up(scorer.scores)
 
     def _show_numbers(self) -> None:
         scores, listed = self.scores, self._listed.selection
@@ -147,7 +148,10 @@ class EvaluatePanel(QWidget):
     def _why_empty(self) -> tuple[str, str]:
         run = self.run_bar.run
         if run is None:
-            return "No run yet", "Check some labels in the Label tab, then choose a reader above and press Run reader."
+            return (
+                "No run yet",
+                "Check some labels in the Label tab, then choose a reader or setup above and press Run reader.",
+            )
         if run.finished == 0:
             return "No answers yet", "The matrix fills in as documents are read. If the run has stopped, press Finish."
         return (
@@ -161,6 +165,16 @@ class EvaluatePanel(QWidget):
         self._show_numbers()
         self._relist()
         self._hand_over_focus()
+
+    def go_to_case(self, document_id: int, field: str) -> None:
+        """A field that has no case, being unchecked or a table's cell, opens in the Label tab."""
+        self.window().activateWindow()
+        selection, key = Selection(field=field), CaseKey(document_id, field)
+        if self.isVisible() and self.scores and key in select(self.scores, selection):
+            self.list_cases(Figure("", "", selection, field))
+            self.case_list.go_to(self.case_list.cases.keys.index(key))
+        else:
+            self._session.open_requested.emit(document_id, field)
 
     def _relist(self) -> None:
         scores = self.scores or Scores(self._session.schema)
@@ -259,10 +273,18 @@ def _action(id: str, title: str, run: Callable[[EvaluatePanel], object], *keys: 
     return Action(f"evaluate.{id}", title, "Evaluate", run, keys, **more)
 
 
+def _is_idle(panel: EvaluatePanel) -> bool:
+    return panel.run_bar.job is None
+
+
 ACTIONS = (
-    _action("run", "Run reader", lambda p: p.run_bar.start(), "Ctrl+R", enabled=lambda p: p.run_bar.job is None),
+    _action("run", "Run reader", lambda p: p.run_bar.start(), "Ctrl+R", enabled=_is_idle),
+    _action("options", "Run with options…", lambda p: p.run_bar.start_with_options(), enabled=_is_idle),
+    _action("setups", "Setups…", lambda p: p.run_bar.readers.edit_setups()),
     _action("cancel", "Cancel run", lambda p: p.run_bar.cancel(), enabled=lambda p: p.run_bar.job is not None),
     _action("finish", "Finish run", lambda p: p.run_bar.finish(), enabled=lambda p: p.run_bar.can_finish),
+    _action("retry", "Run failed again", lambda p: p.run_bar.retry(), enabled=lambda p: p.run_bar.can_retry),
+    _action("details", "Details of the run", lambda p: p.run_bar.show_details(), "I", enabled=lambda p: bool(p.scores)),
     _action("delete", "Delete run…", lambda p: p.run_bar.delete(), enabled=lambda p: p.run_bar.can_delete),
     _action("next", "Next case", lambda p: p.step(1), "J", "F3", group=1, enabled=lambda p: bool(p.case)),
     _action("back", "Previous case", lambda p: p.step(-1), "K", "Shift+F3", group=1, enabled=lambda p: bool(p.case)),

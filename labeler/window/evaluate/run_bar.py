@@ -1,23 +1,35 @@
 """Choosing among stored runs, and starting, finishing, cancelling and deleting one."""
 
 from collections.abc import Callable
-from itertools import count
+from dataclasses import asdict
+from functools import partial
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QProgressBar, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QProgressBar, QVBoxLayout, QWidget
 
 from evaluation.readers.registry import READERS
+from evaluation.run_summary import Change
 from evaluation.running import resume_run, run_reader
+from evaluation.setups import checked, setup_named
+from labeler.window.evaluate.reader_choice import ReaderChoice
+from labeler.window.evaluate.run_facts import RunFacts
 from labeler.window.jobs import Job
+from labeler.window.runs.notice import Ids, approved
+from labeler.window.runs.options_dialog import RunOptions, RunOptionsDialog
 from labeler.window.session import Session
+from labeler.window.setups.draft import free_name
 from labeler.window.widgets import Text, button, confirm
 from projects.progress import Monitor
+from projects.store.documents import Filter
+from schema.errors import Refusal
 from schema.runs import Run, Setup
 
 
 class RunBar(QWidget):
     changed = Signal()
-    """Another run was chosen, or one has moved on."""
+    """Another run or repeat was chosen, or a run has moved on."""
+    case_wanted = Signal(int, str)
+    """With a document's id and a field's name."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -27,52 +39,70 @@ class RunBar(QWidget):
         self._wanted: str | None = None
         """The run that the person chose or started. Until then, the newest is shown."""
         self._has_unread = False
-        self.runs, self.readers = QComboBox(), QComboBox()
+        self.runs, self.repeats = QComboBox(), QComboBox()
+        self.readers, self.facts = ReaderChoice(session), RunFacts(session)
         self.runs.setAccessibleName("Stored run")
         self.runs.setPlaceholderText("none yet")
         self.runs.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.runs.setMinimumContentsLength(16)
+        self.runs.setMinimumContentsLength(10)
         self.runs.activated.connect(self._choose)
-        self.readers.setAccessibleName("Reader")
-        for number, reader in enumerate(READERS.values()):
-            self.readers.addItem(reader.name)
-            self.readers.setItemData(number, reader.description, Qt.ItemDataRole.ToolTipRole)
-        self.readers.setCurrentText("ocr")  # it reads every type of document
-        self.every = QCheckBox("All documents")
-        self.every.setToolTip("Also read the documents that have no checked label yet")
-        self.start_button = button("Run reader", self.start, "Ctrl+R")
+        self.repeats.setAccessibleName("Repeat that the matrix shows")
+        self.repeats.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.repeats.activated.connect(self.changed)
+        self.start_button = button("Run reader", self.start, "Read the documents that have checked labels (Ctrl+R)")
         self.finish_button = button("Finish", self.finish, "Read the documents that this run has not read")
+        self.retry_button = button("Run failed again", self.retry, "Read only the documents that ended in an error")
+        self.details_button = button("Details", self.show_details, "This run's setup, requests and errors (I)")
         self.delete_button = button("Delete", self.delete, "Delete this run and its answers")
         self.cancel_button = button("Cancel", self.cancel, "Stop, and keep what has been read")
         self.progress = QProgressBar()
         self.progress.setAccessibleName("Progress of the run")
         self.progress.setFormat("%v of %m read")
-        self._idle: tuple[QWidget, ...] = (Text("Reader", "muted"), self.readers, self.every, self.start_button)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        widget: QWidget
-        for widget in (Text("Run", "muted"), self.runs, self.finish_button, self.delete_button):
-            row.addWidget(widget)
-        row.addStretch()
-        for widget in (*self._idle, self.progress, self.cancel_button):
-            row.addWidget(widget)
+        self._lay_out()
         session.job_started.connect(self._follow)
         for job in session.jobs:
             job.ended.connect(self._show_controls)
         self._show_controls()
 
+    def _lay_out(self) -> None:
+        setups = button("Setups…", self.readers.edit_setups, "Make and edit setups: endpoints, commands, DPI, prices")
+        options = button("Options…", self.start_with_options, "Run with a name, all documents, repeats or measuring")
+        self._idle: tuple[QWidget, ...] = (self.readers, setups, options, self.start_button)
+        row, line = QHBoxLayout(), QHBoxLayout()
+        row.addWidget(Text("Run", "muted"))
+        row.addWidget(self.runs, 3)
+        row.addWidget(self.details_button)
+        row.addWidget(self.delete_button)
+        row.addSpacing(14)
+        for widget in (*self._idle, self.progress, self.cancel_button):
+            row.addWidget(widget, {self.readers: 3, self.progress: 6}.get(widget, 0))
+        line.addWidget(self.facts, 1)
+        for widget in (self.repeats, self.finish_button, self.retry_button):
+            line.addWidget(widget)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(4)
+        column.addLayout(row)
+        column.addLayout(line)
+
+    @property
+    def repeat(self) -> int:
+        """The one that the matrix shows."""
+        return max(self.repeats.currentIndex(), 0) + 1
+
     def reload(self) -> None:
-        runs = list(self._session.project.runs)
-        self.run = next((run for run in runs if run.name == self._wanted), runs[-1] if runs else None)
-        if [run.name for run in runs] != [self.runs.itemData(at) for at in range(self.runs.count())]:
+        runs, earlier = list(self._session.project.runs), self.run
+        self.run = run = next((run for run in runs if run.name == self._wanted), runs[-1] if runs else None)
+        if [each.name for each in runs] != [self.runs.itemText(at) for at in range(self.runs.count())]:
             self.runs.clear()
-            for run in runs:
-                self.runs.addItem("", run.name)
-        for at, run in enumerate(runs):
-            unfinished = "" if run.state == "complete" else f" ({run.finished} of {run.planned} read)"
-            self.runs.setItemText(at, run.name + unfinished)
+            self.runs.addItems([each.name for each in runs])
         if not self.runs.view().isVisible():
-            self.runs.setCurrentIndex(runs.index(self.run) if self.run else -1)
+            self.runs.setCurrentIndex(runs.index(run) if run else -1)
+        if (run and run.started) != (earlier and earlier.started):
+            self.repeats.clear()
+            self.repeats.addItems([f"Repeat {at + 1} of {run.repeats}" for at in range(run.repeats)] if run else [])
+        self.readers.reload()
+        self.facts.show_run(run)
         self._show_controls()
 
     def set_unread(self, has_unread: bool) -> None:
@@ -80,16 +110,23 @@ class RunBar(QWidget):
         self._show_controls()
 
     @property
+    def _can_resume(self) -> bool:
+        """Other work may be reading for this run, and an imported run has no reader."""
+        return self.run is not None and not self._session.jobs and self.run.setup.reader in READERS
+
+    @property
     def can_finish(self) -> bool:
-        """Other work may be reading for this run, and a command stored in a project is never started from here."""
+        return bool(self._can_resume and self.run and (self.run.state == "incomplete" or self._has_unread))
+
+    @property
+    def can_retry(self) -> bool:
+        """A sweep's errors are part of what it measured."""
         run = self.run
-        if run is None or self._session.jobs or run.setup.reader not in READERS:
-            return False
-        return run.state == "incomplete" or self._has_unread
+        return bool(self._can_resume and run and (run.errors or (run.later_errors and run.repeats > 1)))
 
     @property
     def can_delete(self) -> bool:
-        return self.run is not None and (self.run.state == "complete" or not self._session.jobs)
+        return self.run is not None and not self.job and (self.run.state == "complete" or not self._session.jobs)
 
     def _show_controls(self) -> None:
         for widget in self._idle:
@@ -97,28 +134,67 @@ class RunBar(QWidget):
         self.progress.setVisible(self.job is not None)
         self.cancel_button.setVisible(self.job is not None)
         self.finish_button.setVisible(self.can_finish)
+        self.retry_button.setVisible(self.can_retry)
+        self.repeats.setVisible(self.repeats.count() > 1)
         self.delete_button.setEnabled(self.can_delete)
-        self.runs.setEnabled(self.run is not None)
+        for widget in (self.runs, self.details_button):
+            widget.setEnabled(self.run is not None)
 
     def _follow(self, job: Job) -> None:
         job.ended.connect(self._show_controls)
         self._show_controls()
 
     def _choose(self, at: int) -> None:
-        self._wanted = self.runs.itemData(at)
+        self._wanted = self.runs.itemText(at)
         self.changed.emit()
 
-    def start(self) -> None:
-        project, reader, every = self._session.project, self.readers.currentText(), self.every.isChecked()
-        names = (reader if number == 1 else f"{reader}-{number}" for number in count(1))
-        name = next(name for name in names if project.runs.named(name) is None)
-        setup = Setup(reader=reader)
-        self._work(name, lambda monitor: run_reader(project, setup, name, all_documents=every, monitor=monitor))
+    def _free_name(self) -> str:
+        return free_name(self.readers.chosen, self._session.project.runs.names())
+
+    def start_with_options(self) -> None:
+        if self.readers.is_ready():
+            dialog = RunOptionsDialog(self, self._session.project, self.readers.chosen, self._free_name())
+            if dialog.exec():
+                self.start(dialog.options)
+
+    def start(self, options: RunOptions | None = None) -> None:
+        if not self.readers.is_ready():
+            return
+        project, options = self._session.project, options or RunOptions(self._free_name())
+        setup, wanted = setup_named(project, self.readers.chosen), Filter(with_checked_labels=not options.all_documents)
+        if self._may_run(setup, lambda: project.documents.ids(wanted), options.passes):
+            self._work(options.name, lambda monitor: run_reader(project, setup, **asdict(options), monitor=monitor))
 
     def finish(self) -> None:
-        if self.run:
-            project, name = self._session.project, self.run.name
-            self._work(name, lambda monitor: resume_run(project, name, monitor))
+        project, run = self._session.project, self.run
+        if run is None:
+            return
+
+        def ids() -> list[int]:
+            planned = {*project.runs.unfinished(run.id), *project.runs.readings(run.id)}
+            new = set(project.documents.ids(Filter(with_checked_labels=True))) - planned
+            return sorted(new.union(*(project.runs.unfinished(run.id, each) for each in run.rounds)))
+
+        if self._may_run(run.setup, ids, len(run.rounds)):
+            self._work(run.name, lambda monitor: resume_run(project, run.name, monitor))
+
+    def retry(self) -> None:
+        project, run = self._session.project, self.run
+        if run is None:
+            return
+
+        def ids() -> list[int]:
+            return sorted({each for round in run.rounds[: run.repeats] for each in project.runs.errors(run.id, round)})
+
+        if self._may_run(run.setup, ids, run.repeats):
+            self._work(run.name, lambda monitor: resume_run(project, run.name, monitor, failed=True))
+
+    def _may_run(self, setup: Setup, ids: Ids, passes: int) -> bool:
+        try:
+            return approved(self, self._session.project, checked(setup), ids, passes)
+        except Refusal as refusal:
+            self._session.refused.emit(str(refusal))
+            return False
 
     def _work(self, name: str, work: Callable[[Monitor], object]) -> None:
         self._wanted = name
@@ -135,6 +211,7 @@ class RunBar(QWidget):
 
     def _ended(self) -> None:
         self.job = None
+        self.facts.show_run(self.run, has_read=True)
         self._show_controls()
         self.changed.emit()
 
@@ -142,8 +219,20 @@ class RunBar(QWidget):
         if self.job:
             self.job.cancel()
 
+    def show_details(self) -> None:
+        from labeler.window.runs.details import RunDetails
+
+        if self.run:
+            details = RunDetails(self, self._session, self.run.name)
+            details.change_picked.connect(partial(self._pick_change, self.run.name))
+            details.show()
+
+    def _pick_change(self, name: str, change: Change) -> None:
+        self._wanted = name
+        self.changed.emit()
+        self.case_wanted.emit(change.document_id, change.field)
+
     def delete(self) -> None:
         run = self.run
         if run and confirm(self, f"Delete the run {run.name} and its answers? Labels are not touched.", "Delete"):
-            self._session.project.runs.delete(run.name)
-            self._session.refresh()
+            self._session.write(lambda project: project.runs.delete(run.name))

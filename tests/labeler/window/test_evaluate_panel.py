@@ -6,6 +6,7 @@ from projects.project import Project
 from schema.answers import Answer, Reading
 from schema.labels import Label
 from schema.runs import Setup
+from tests.labeler.window.dialog_driver import answering, click
 from tests.labeler.window.person import LEFT, PLAIN, make_project, receipt_lines, write_pdf
 
 
@@ -66,3 +67,20 @@ def test_finishing_and_running_again_overwrite_nothing(person, panel):
     assert [(run.name, run.state) for run in person.project.runs] == [("text", "complete"), ("text-2", "complete")]
     assert score_run(person.project, "text").counts().wrong == 1
     assert (bar.run.name, panel.scores.counts().printed) == ("text-2", 4)
+
+
+def test_delete_asks_first_and_leaves_the_labels(person, panel):
+    with answering("Cancel"):
+        click(panel, "Delete")
+    assert person.project.runs.names() == ["text"]
+    with answering("Delete"):
+        click(panel, "Delete")
+    assert (person.project.runs.names(), panel.no_scores.title.text()) == ([], "No run yet")
+    assert person.saved("total", "r1").checked
+
+
+def test_a_case_opens_in_the_label_tab_at_its_field(person, panel):
+    click_total(panel, part=1)
+    click(panel, "Open in Label tab")
+    assert person.tab.isVisible()
+    assert (person.desk.document.name, person.desk.slot.name) == ("r2", "total")

@@ -1,0 +1,74 @@
+"""The choice of what to run: a reader with its defaults, or a stored setup."""
+
+from html import escape
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox
+
+from evaluation.readers.registry import READERS
+from labeler.window.session import Session
+from labeler.window.setups.dialog import SetupsDialog
+from labeler.window.setups.draft import Draft
+from labeler.window.setups.editor import reader_caption
+from schema.runs import Setup
+
+_USUAL = "ocr"  # it reads every type of document
+
+
+class ReaderChoice(QComboBox):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._setups: dict[str, Setup] = {}
+        self.setAccessibleName("Reader or setup")
+        self.setToolTip("The reader or setup to run")
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(10)
+        self.setMaxVisibleItems(20)
+        self._fill(_USUAL)
+
+    @property
+    def chosen(self) -> str:
+        return self.currentData()
+
+    def reload(self) -> None:
+        if (setups := self._session.project.setups.all()) != self._setups:
+            self._setups = setups
+            self._fill(self.chosen)
+
+    def _fill(self, chosen: str) -> None:
+        self.clear()
+        for reader in READERS.values():
+            if reader.name not in self._setups:
+                self._add(reader_caption(reader), reader.name, reader.missing() or reader.description)
+        if self._setups:
+            self.insertSeparator(self.count())
+        for name, setup in self._setups.items():
+            self._add(name, name, f"A setup of the reader {setup.reader}")
+        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 30, 500))
+        self.setCurrentIndex(self.findData(chosen if self.findData(chosen) >= 0 else _USUAL))
+
+    def _add(self, caption: str, name: str, tip: str) -> None:
+        self.addItem(caption, name)
+        self.setItemData(self.count() - 1, f"<p>{escape(tip)}</p>", Qt.ItemDataRole.ToolTipRole)
+
+    def is_ready(self) -> bool:
+        """If not, says how to install the reader, or opens a new setup for one that can't run on its defaults."""
+        self.reload()
+        setup = self._setups.get(self.chosen) or Setup(reader=self.chosen)
+        if setup.reader in READERS and (how := READERS[setup.reader].missing()):
+            self._session.refused.emit(how)
+            return False
+        if self.chosen not in self._setups and Draft(self.chosen, setup).problems():
+            self.edit_setups(new=True)
+            return False
+        return True
+
+    def edit_setups(self, *, new: bool = False) -> None:
+        dialog = SetupsDialog(self.window(), self._session, self.chosen, new=new)
+        dialog.accepted.connect(lambda: self._take(dialog))
+        dialog.open()
+
+    def _take(self, dialog: SetupsDialog) -> None:
+        self._setups = self._session.project.setups.all()
+        self._fill(dialog.draft.name.strip() if dialog.draft else self.chosen)

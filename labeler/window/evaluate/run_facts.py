@@ -1,0 +1,95 @@
+"""One line on the chosen run: its state, and its time and cost a page."""
+
+import time
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy
+
+from evaluation.run_summary import Timing, figure, timing
+from evaluation.scores import plural
+from labeler.window.jobs import Job
+from labeler.window.session import Session
+from labeler.window.widgets import Text
+from schema.runs import Run
+
+_REST_FACTOR = 10
+"""While a run goes on, adding up its requests takes at most a tenth of the time."""
+
+
+class RunFacts(Text):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setAccessibleName("State, time and cost of the run")
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._project = session.project
+        self._run: Run | None = None
+        self._timing: Timing | None = None
+        self._is_stale = self._is_busy = False
+
+    def show_run(self, run: Run | None, *, has_read: bool = False) -> None:
+        """`has_read` tells of requests that may have changed no count, such as one that failed again."""
+        if run == self._run and not has_read:
+            return
+        if run is None or self._run is None or run.started != self._run.started:
+            self._timing = None
+        self._run, self._is_stale = run, run is not None
+        self._say()
+        self._add_up()
+
+    def _add_up(self) -> None:
+        if self._is_busy or not self._is_stale or (run := self._run) is None:
+            return
+        self._is_busy, self._is_stale, started = True, False, time.monotonic()
+        project = self._project
+        job = Job("Timing", lambda _: timing(project, run.name), self)
+        job.succeeded.connect(lambda found: self._take(run, found))
+        job.ended.connect(job.deleteLater)
+        job.ended.connect(
+            lambda: QTimer.singleShot(
+                min(int((time.monotonic() - started) * 1000 * _REST_FACTOR), 3000), self, self._rested
+            )
+        )
+        job.start()
+
+    def _rested(self) -> None:
+        self._is_busy = False
+        self._add_up()
+
+    def _take(self, run: Run, found: Timing) -> None:
+        if self._run and self._run.started == run.started:
+            self._timing = found
+            self._say()
+
+    def _say(self) -> None:
+        run = self._run
+        parts = [_state(run), *(_figures(self._timing) if self._timing else ())] if run else []
+        troubled = run is not None and (run.state != "complete" or run.errors + run.later_errors > 0)
+        self.say("  ·  ".join(parts), "warning" if troubled else None)
+        self.explain_on_hover()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        QPainter(self).drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, shown)
+
+
+def _state(run: Run) -> str:
+    errors = run.errors + run.later_errors
+    if run.state == "complete":
+        return f"⚠ Complete, {plural(errors, 'error')}" if errors else "✓ Complete"
+    rounds = len(run.rounds)
+    read = f"{run.finished + run.planned * (rounds - 1) - run.later_unfinished:,} of {run.planned * rounds:,} read"
+    return f"◐ Incomplete: {read}" + (f", {plural(errors, 'error')}" if errors else "")
+
+
+def _figures(found: Timing) -> list[str]:
+    parts = []
+    if found.median is not None:
+        parts.append(f"{figure(found.median)} s a page (95th: {figure(found.p95)} s)")
+    if found.cached:
+        parts.append(f"{found.cached:,} from the cache, not timed")
+    parts = parts or ["not timed"]
+    if found.cost_per_page is not None:
+        unknown = f" ({found.unpriced:,} unknown)" if found.unpriced else ""
+        return [*parts, f"{figure(found.cost_per_page)} {found.currency} a page{unknown}"]
+    return [*parts, "cost unknown" if found.currency else "no prices"]

@@ -1,0 +1,104 @@
+"""A run's whole record. It doesn't keep the person from the window."""
+
+from typing import TYPE_CHECKING, cast
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTabWidget, QVBoxLayout, QWidget
+
+from evaluation.run_summary import Change, export_requests
+from labeler.window.jobs import Job
+from labeler.window.project.exporting import _ExportDialog
+from labeler.window.runs import pages, record_text
+from labeler.window.runs.pages import Record, RequestsPage
+from labeler.window.session import Session
+from labeler.window.widgets import Hint, Text, button
+from projects.project import Project
+from schema.errors import Refusal
+
+if TYPE_CHECKING:
+    from labeler.window.main_window import MainWindow
+
+
+class RunDetails(QDialog):
+    change_picked = Signal(Change)
+
+    def __init__(self, parent: QWidget, session: Session, name: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(f"Details of the run {name}")
+        self.resize(900, 600)
+        self._session, self._name = session, name
+        self._window = cast("MainWindow", parent.window())
+        self.record: Record | None = None
+        self.requests: RequestsPage | None = None
+        self.tabs = QTabWidget()
+        self.tabs.setAccessibleName("Details")
+        self.notes = Text("Loading…", "muted", wrap=True)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        self._refresh = button("Refresh", self.load, "Catch up with a run that is still reading")
+        self._export = button("Export requests…", self.export, "As JSON Lines, with the raw replies")
+        for each in (self._refresh, self._export):
+            buttons.addButton(each, QDialogButtonBox.ButtonRole.ActionRole)
+        buttons.rejected.connect(self.reject)
+        column = QVBoxLayout(self)
+        for widget in (self.notes, self.tabs, buttons):
+            column.addWidget(widget)
+        self.finished.connect(self.deleteLater)
+        self.load()
+
+    def load(self) -> None:
+        project, name = self._session.project, self._name
+        self._refresh.setEnabled(False)
+        job = Job("Details", lambda _: Record.load(project, name), self)
+        job.succeeded.connect(self._show)
+        job.failed.connect(self._failed)
+        job.ended.connect(lambda: self._refresh.setEnabled(True))
+        job.start()
+
+    def _failed(self, error: Exception) -> None:
+        self.notes.say(f"⚠ {error}", "bad")
+        self.notes.show()
+        if not isinstance(error, Refusal):
+            raise error
+
+    def _show(self, record: Record) -> None:
+        self.record, summary, current = record, record.summary, self.tabs.currentIndex()
+        self.notes.say("\n".join(f"⚠ {note}" for note in summary.notes), "warning")
+        self.notes.setVisible(bool(summary.notes))
+        self._export.setEnabled(bool(record.requests))
+        while page := self.tabs.widget(0):
+            self.tabs.removeTab(0)
+            page.deleteLater()
+        self.tabs.addTab(pages.plain_text("Setup and versions", record_text.run_text(summary)), "Setup and versions")
+        if summary.prompt:
+            self.tabs.addTab(pages.plain_text("Prompt", record_text.prompt_text(summary)), "Prompt")
+        self.requests = RequestsPage(self._session.project, record) if record.requests else None
+        none = Hint("No requests", "This run has read nothing yet, or its answers were imported.")
+        self.tabs.addTab(self.requests or none, f"Requests ({len(record.requests):,})")
+        failed = len({name for names in summary.errors.values() for name in names})
+        self.tabs.addTab(pages.errors_page(record, self._show_request), f"Errors ({failed:,})")
+        if summary.unfinished:
+            self.tabs.addTab(pages.unfinished_page(record), f"Unfinished ({len(summary.unfinished):,})")
+        if summary.repeats:
+            self.tabs.addTab(pages.repeats_page(record, self.change_picked.emit), "Repeats")
+        if summary.sweeps:
+            self.tabs.addTab(pages.sweeps_page(record), "Sweeps")
+        self.tabs.setCurrentIndex(current)
+
+    def _show_request(self, name: str) -> None:
+        if self.requests and (document := self._session.project.documents.named(name)):
+            self.requests.go_to(document.id)
+            self.tabs.setCurrentWidget(self.requests)
+
+    def export(self) -> None:
+        ExportRequestsDialog(self._window, self._session.project, self._name).open()
+
+
+class ExportRequestsDialog(_ExportDialog):
+    def __init__(self, window: "MainWindow", project: Project, name: str) -> None:
+        super().__init__(window, project, "Export requests")
+        self._name = name
+        self.add("Write to", self.out)
+        self.suggest(f"{name}-requests.jsonl")
+
+    def submit(self) -> None:
+        self.write(lambda _: export_requests(self._project, self._name), f"the requests of {self._name}")

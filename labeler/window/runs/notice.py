@@ -1,0 +1,81 @@
+"""Shows where pages will go, or what program will run, and asks before anything does."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtGui import QFontDatabase, QTextOption
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QVBoxLayout, QWidget
+
+from evaluation import approval
+from evaluation.scores import plural
+from labeler.window.jobs import Job
+from labeler.window.widgets import Text
+from projects.project import Project
+from schema.runs import Setup
+
+Ids = Callable[[], Sequence[int]]
+
+
+def approved(parent: QWidget, project: Project, setup: Setup, ids: Ids, passes: int = 1) -> bool:
+    """True if the setup needs no approval, has it, or gets it now. `ids` gives the documents that would be read."""
+    if not (reach := approval.pending(setup)):
+        return True
+    notice = Notice(parent, setup, reach, lambda: _extent(project, setup, ids(), passes))
+    agreed = notice.exec() == QDialog.DialogCode.Accepted
+    notice.deleteLater()
+    if agreed:
+        approval.approve(setup)
+    return agreed
+
+
+class Notice(QDialog):
+    def __init__(self, parent: QWidget, setup: Setup, reach: str, extent: Callable[[], str]) -> None:
+        super().__init__(parent)
+        runs = setup.reader == "command"
+        self.setWindowTitle("Run this program?" if runs else "Send pages here?")
+        self.resize(640, 280)
+        self.reach = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.reach.setAccessibleName("What will run" if runs else "Where pages will go")
+        self.reach.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.reach.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+        self.reach.setPlainText(reach)
+        self.extent = Text("Counting pages…", wrap=True, bold=True)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        verb = "Approve and run" if runs else "Approve and send"
+        self.agree = buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
+        self.agree.setEnabled(False)
+        self.agree.setAutoDefault(False)
+        cancel = buttons.button(QDialogButtonBox.StandardButton.Cancel)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        risk = (
+            "This setup runs a program on your computer, with your rights. Approve it only if you trust it."
+            if runs
+            else "This setup sends your documents' pages, and your key if there is one, to an endpoint."
+        )
+        once = Text(
+            "Your approval is kept on this computer, not in the project. If this changes, you are asked again.",
+            "muted",
+            wrap=True,
+        )
+        column = QVBoxLayout(self)
+        for widget in (Text(risk, wrap=True), self.reach, self.extent, once, buttons):
+            column.addWidget(widget)
+        cancel.setDefault(True)
+        cancel.setFocus()
+        counting = Job("Counting pages", lambda _: extent(), self)
+        counting.succeeded.connect(self._counted)
+        counting.failed.connect(lambda error: self.extent.say(str(error), "bad"))
+        counting.start()
+
+    def _counted(self, extent: str) -> None:
+        self.extent.setText(extent)
+        self.agree.setEnabled(True)
+
+
+def _extent(project: Project, setup: Setup, ids: Sequence[int], passes: int) -> str:
+    pages = sum(len(document.pages) for document in project.documents.many(ids))
+    extent = f"{plural(pages, 'page')} of {plural(len(ids), 'document')}"
+    limit = "At most " if setup.reader == "combined" else ""
+    again = f", each up to {passes} times" if passes > 1 else ""
+    retries = f" A request that fails is tried up to {plural(setup.retries, 'more time')}." if setup.retries else ""
+    return f"{limit}{extent} will be {'given to it' if setup.reader == 'command' else 'sent'}{again}.{retries}"

@@ -1,0 +1,158 @@
+"""The tabs of a run's details."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Self
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFontDatabase
+from PySide6.QtWidgets import QPlainTextEdit, QSplitter, QVBoxLayout, QWidget
+
+from evaluation.run_summary import Change, RunSummary, figure, summarise
+from labeler.window.jobs import Job
+from labeler.window.runs import record_text
+from labeler.window.runs.table import Columns, Table
+from labeler.window.widgets import Hint, Text
+from projects.project import Project
+from schema.answers import Reply
+from schema.runs import Request
+
+_NO_REPLY = Reply()
+
+
+@dataclass(frozen=True)
+class Record:
+    """All that the tabs show, but for the raw replies, which are fetched one document at a time."""
+
+    summary: RunSummary
+    requests: list[Request]
+    names: dict[int, str]
+
+    @classmethod
+    def load(cls, project: Project, name: str) -> Self:
+        summary = summarise(project, name)
+        requests = project.runs.requests(summary.run.id, raw=False)
+        documents = project.documents.many(sorted({each.document_id for each in requests}))
+        return cls(summary, requests, {each.id: each.name for each in documents})
+
+
+def plain_text(name: str, text: str = "") -> QPlainTextEdit:
+    box = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+    box.setAccessibleName(name)
+    box.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+    box.setPlainText(text)
+    return box
+
+
+class RequestsPage(QSplitter):
+    def __init__(self, project: Project, record: Record) -> None:
+        super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False)
+        self._project, self._run = project, record.summary.run
+        self._current: Request | None = None
+        currency = record.summary.timing.currency
+        columns: Columns = {
+            "Document": lambda each: record.names.get(each.document_id, "(removed)"),
+            "Round": partial(record_text.round_name, self._run),
+            "Pages": lambda each: each.pages,
+            "Seconds": record_text.seconds,
+            "Tokens": lambda each: each.reply and record_text.tokens(each.reply.input_tokens, each.reply.output_tokens),
+            f"Cost in {currency}" if currency else "Cost": lambda each: currency and figure(each.cost),
+            "Finish reason": lambda each: (each.reply or _NO_REPLY).finish_reason,
+            "Result": lambda each: "✓ read" if each.error is None else f"⚠ {each.error}",
+        }
+        self.table, self.reply = Table("Requests", columns, record.requests), plain_text("The request's record")
+        self.addWidget(self.table)
+        self.addWidget(self.reply)
+        self.setSizes([1000, 1000])
+        self.table.moved.connect(self._fetch)
+        self.table.selectRow(0)
+
+    def go_to(self, document_id: int) -> None:
+        """To the document's last failed request, or else its last."""
+        rows = [row for row, each in enumerate(self.table.items) if each.document_id == document_id]
+        if rows:
+            self.table.selectRow(max(rows, key=lambda row: (self.table.items[row].error is not None, row)))
+
+    def _fetch(self, request: Request) -> None:
+        self._current = request
+        self.reply.clear()
+        project, run = self._project, self._run
+
+        def text(_: object) -> str:
+            found = project.runs.requests(run.id, request.document_id)
+            return record_text.request_text(
+                run, next((each for each in found if each.started == request.started), request)
+            )
+
+        job = Job("Reply", text, self)
+        job.succeeded.connect(lambda text: self.reply.setPlainText(text) if self._current is request else None)
+        job.ended.connect(job.deleteLater)
+        job.start()
+
+
+def errors_page(record: Record, show_request: Callable[[str], object]) -> QWidget:
+    errors = record.summary.errors
+    if not errors:
+        return Hint("No errors", "A timeout, a refused key or a cut-off reply would be listed here, by cause.")
+    causes = Table("Causes", {"Documents": lambda each: len(each[1]), "Cause": lambda each: each[0]}, [*errors.items()])
+    failed = [(name, cause) for cause, names in errors.items() for name in names]
+    documents = Table("Failed documents", {"Document": lambda each: each[0], "Cause": lambda each: each[1]}, failed)
+    documents.picked.connect(lambda each: show_request(each[0]))
+    return _column(causes.fit_rows(), Text("Click a document to see its request and reply.", "muted"), documents)
+
+
+def unfinished_page(record: Record) -> QWidget:
+    table = Table("Unfinished documents", {"Document": str}, record.summary.unfinished)
+    return _column(Text("Finish reads only what is left, so nothing is paid for twice.", "muted"), table)
+
+
+def repeats_page(record: Record, show_change: Callable[[Change], object]) -> QWidget:
+    summary = record.summary
+    columns: Columns = {
+        "Repeat": lambda each: each.number,
+        "Correct": lambda each: f"{each.counts.correct:,} of {each.counts.printed:,}",
+        "Wrong": lambda each: each.counts.wrong,
+        "Missing": lambda each: each.counts.missing,
+        "Invented": lambda each: each.counts.invented,
+        "Complete documents": lambda each: f"{each.documents.complete:,} of {each.documents.judged:,}",
+        "Errors": lambda each: each.documents.errors,
+        "Not read": lambda each: each.documents.unread,
+    }
+    counts = Table("Counts of each repeat", columns, summary.repeats).fit_rows()
+    if not summary.changes:
+        return _column(counts, Hint("No answer changed between repeats", "Answers are compared after normalising."))
+    values = {f"Repeat {each.number}": partial(_value, each.number - 1) for each in summary.repeats}
+    names: Columns = {"Document": lambda each: each.document, "Field": lambda each: each.field}
+    changes = Table("Fields that changed", {**names, **values}, summary.changes)
+    changes.picked.connect(show_change)
+    return _column(
+        counts, Text(f"Changed between repeats: {len(summary.changes):,}. Click one for its page.", "muted"), changes
+    )
+
+
+def _value(at: int, change: Change) -> str:
+    return (change.values[at] or "(no value)") if change.answered[at] else "(no reading)"
+
+
+def sweeps_page(record: Record) -> QWidget:
+    columns: Columns = {
+        "At once": lambda each: each.concurrency,
+        "Median seconds": lambda each: figure(each.median),
+        "95th percentile": lambda each: figure(each.p95),
+        "Pages a second": lambda each: figure(each.pages_per_second),
+        "Documents a second": lambda each: figure(each.documents_per_second),
+        "Requests": lambda each: each.requests,
+        "Errors": lambda each: each.errors,
+        "Unfinished": lambda each: each.unfinished,
+    }
+    note = Text("Seconds are for one request. The warm-up and failed requests are left out of them.", "muted")
+    return _column(note, Table("Sweeps", columns, record.summary.sweeps))
+
+
+def _column(*widgets: QWidget) -> QWidget:
+    holder = QWidget()
+    column = QVBoxLayout(holder)
+    for widget in widgets:
+        column.addWidget(widget)
+    return holder

@@ -1,0 +1,97 @@
+"""A run's record and a request's, as plain text."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from evaluation.run_summary import RunSummary, figure
+from evaluation.runs.figures import phase
+from schema.answers import Reply
+from schema.runs import Request, Run
+
+_LONGEST_REPLY = 100_000
+
+
+def run_text(summary: RunSummary) -> str:
+    run, timing = summary.run, summary.timing
+    setup = run.setup.model_dump(mode="json")
+    options, prices = setup.pop("options"), setup.pop("prices") or {}
+    facts = {
+        "State": f"{run.state}, {run.finished:,} of {run.planned:,} documents read",
+        "Started": run.started,
+        "Machine": run.record.get("machine"),
+        "Requests": f"{timing.requests:,}",
+        "At once": run.concurrency,
+        "Time": timing.time_text,
+        "Tokens": tokens(timing.input_tokens, timing.output_tokens),
+        "Cost": timing.cost_text,
+    }
+    return _sections(
+        {
+            "Run": facts,
+            "Setup": setup
+            | options
+            | {f"price of {name}": each for name, each in prices.items() if name != "currency"},
+            "Packages": summary.packages,
+            "Models": summary.models,
+            **{f"Resumed at {later['at']}": _without(later, "at") for later in run.record.get("resumed", [])},
+        }
+    )
+
+
+def prompt_text(summary: RunSummary) -> str:
+    shape = summary.run.record.get("response_format")
+    held = f"\n\n\nThe reply was held to:\n{json.dumps(shape, indent=2, ensure_ascii=False)}" if shape else ""
+    return f"{summary.prompt}{held}"
+
+
+def request_text(run: Run, request: Request) -> str:
+    reply = request.reply or Reply()
+    facts = {
+        "Started": request.started,
+        "Error": request.error,
+        "Status": reply.status,
+        "Model": reply.model,
+        "File (SHA-256)": request.file_hash,
+        **{f"Page image {number}": digest for number, digest in enumerate(reply.image_hashes, 1)},
+    }
+    raw = reply.raw or ("(empty)" if request.reply else f"(none came from {run.setup.reader})")
+    if len(raw) > _LONGEST_REPLY:
+        raw = (
+            f"{raw[:_LONGEST_REPLY]}\n\n(The first {_LONGEST_REPLY:,} of {len(raw):,} characters. The export has all.)"
+        )
+    complaints = f"\n\nStandard error\n{reply.stderr}" if reply.stderr else ""
+    return f"{_pairs(facts, '')}\n\nRaw reply\n{raw}{complaints}"
+
+
+def round_name(run: Run, request: Request) -> str:
+    name = f"sweep at {request.sweep}" if request.sweep else phase(run, request)
+    name = f"repeat {request.repeat}" if name == "read" and run.repeats > 1 else name
+    return f"{name}, try {request.attempt}" if request.attempt > 1 else name
+
+
+def tokens(sent: int | None, received: int | None) -> str | None:
+    counts = ["unknown" if count is None else f"{count:,}" for count in (sent, received)]
+    return None if sent is None and received is None else f"{counts[0]} in, {counts[1]} out"
+
+
+def seconds(request: Request) -> str:
+    return "cached" if request.cached else figure(request.seconds)
+
+
+def _without(values: Mapping[str, Any], key: str) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if name != key}
+
+
+def _sections(sections: Mapping[str, Mapping[str, Any]]) -> str:
+    return "\n\n".join(f"{title}\n{_pairs(values, '  ')}" for title, values in sections.items() if values)
+
+
+def _pairs(values: Mapping[str, Any], indent: str) -> str:
+    shown = {name: value for name, value in values.items() if value is not None}
+    width = max(map(len, shown), default=0) + 2
+    return "\n".join(f"{indent}{name:<{width}}{_plain(value)}" for name, value in shown.items())
+
+
+def _plain(value: Any) -> str:
+    return value if isinstance(value, str) and "\n" not in value else json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,155 @@
+"""The Setups dialog: the project's setups on the left, and the chosen one's form on the right."""
+
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFrame,
+    QGridLayout,
+    QHBoxLayout,
+    QListWidget,
+    QScrollArea,
+    QWidget,
+)
+
+from labeler.window.session import Session
+from labeler.window.setups.draft import EMPTY, Draft, Drafts
+from labeler.window.setups.editor import SetupEditor
+from labeler.window.widgets import Hint, Text, button, confirm
+from schema.errors import Refusal
+from schema.runs import Setup
+
+_WHAT = "A setup is a reader with its settings: a model's endpoint, your own command, or OCR at another DPI."
+
+
+class SetupsDialog(QDialog):
+    """Nothing changes in the project until Save."""
+
+    def __init__(self, parent: QWidget, session: Session, chosen: str = "", *, new: bool = False) -> None:
+        """`chosen` is a setup to show or, with `new`, a reader to make one for."""
+        super().__init__(parent)
+        self.setWindowTitle("Setups")
+        self.resize(900, 660)
+        self._session, self.drafts = session, Drafts(session.project)
+        self.editor: SetupEditor | None = None
+        self._tried = False
+        """Empty boxes are errors only once the person has tried to save."""
+        self.list = QListWidget()
+        self.list.setAccessibleName("Setups")
+        self._form = QScrollArea(widgetResizable=True)
+        self._form.setFrameShape(QFrame.Shape.NoFrame)
+        self.message = Text("", "bad", wrap=True)
+        self._copy, self._delete = button("Copy", self.copy), button("Delete", self.delete)
+        tools = QHBoxLayout()
+        for each in (button("New", self.add), self._copy, self._delete):
+            tools.addWidget(each)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel)
+        buttons.accepted.connect(self.save)
+        buttons.rejected.connect(self.reject)
+        foot = QHBoxLayout()
+        foot.addWidget(self.message, 1)
+        foot.addWidget(buttons)
+        grid = QGridLayout(self)
+        grid.setHorizontalSpacing(14)
+        grid.addWidget(self.list, 0, 0)
+        grid.addLayout(tools, 1, 0)
+        grid.addWidget(self._form, 0, 1, 2, 1)
+        grid.addLayout(foot, 2, 0, 1, 2)
+        grid.setColumnStretch(1, 1)
+        self.list.currentRowChanged.connect(self._show_form)
+        self.finished.connect(self.deleteLater)
+        self._show_list(next((at for at, draft in enumerate(self.drafts.all) if draft.name == chosen), 0))
+        if new:
+            self.add(chosen)
+
+    @property
+    def draft(self) -> Draft | None:
+        return self.drafts.all[row] if (row := self.list.currentRow()) >= 0 else None
+
+    def _show_list(self, row: int) -> None:
+        self.list.blockSignals(True)
+        self.list.clear()
+        self.list.addItems([draft.name for draft in self.drafts.all])
+        self.list.setCurrentRow(min(row, self.list.count() - 1))
+        self.list.blockSignals(False)
+        self._show_form()
+
+    def _show_form(self) -> None:
+        draft = self.draft
+        if old := self._form.takeWidget():
+            old.setParent(self)  # it may be the sender of the signal that is being handled
+            old.deleteLater()
+        self.editor = SetupEditor(self._session, self.drafts, draft) if draft else None
+        self._form.setWidget(self.editor or Hint("No setups yet", _WHAT, ("Make a setup", self.add)))
+        if self.editor:
+            self.editor.edited.connect(self._show_problems)
+            self.editor.reader_changed.connect(self._follow_reader)
+            previous: QWidget = self._delete
+            for control in self.editor.findChildren(QWidget):
+                if control.focusPolicy() & control.focusPolicy().TabFocus and control.window() is self:
+                    self.setTabOrder(previous, previous := control)
+        for each in (self._copy, self._delete):
+            each.setEnabled(draft is not None)
+        self._show_problems()
+
+    def _follow_reader(self) -> None:
+        self._show_form()
+        self._focus("reader")
+
+    def _focus(self, key: str) -> None:
+        if self.editor and (control := self.editor.controls.get(key)):
+            control.setFocus()
+            self._form.ensureWidgetVisible(control)
+            if key == "name":
+                control.selectAll()
+
+    def _problems(self, draft: Draft) -> dict[str, str]:
+        return {key: text for key, text in self.drafts.problems(draft).items() if self._tried or text != EMPTY}
+
+    def _show_problems(self) -> None:
+        for row, draft in enumerate(self.drafts.all):
+            self.list.item(row).setText(f"{'⚠ ' if self._problems(draft) else ''}{draft.name}  ({draft.reader})")
+        problems = self._problems(self.draft) if self.draft else {}
+        if self.editor:
+            self.editor.show_problems(problems)
+        rowless = [f"{key}: {text}" for key, text in problems.items() if self.editor and key not in self.editor.errors]
+        self.message.setText(" ".join(rowless))
+
+    def add(self, reader: str = "vision") -> None:
+        self._append(Draft(self.drafts.free_name(f"my-{reader}"), Setup(reader=reader)))
+
+    def copy(self) -> None:
+        if self.draft:
+            self._append(self.draft.copy(self.drafts.free_name(self.draft.name.strip())))
+
+    def _append(self, draft: Draft) -> None:
+        self.drafts.all.append(draft)
+        self._tried = False
+        self._show_list(len(self.drafts.all) - 1)
+        self._focus("name")
+
+    def delete(self) -> None:
+        if self.draft:
+            self.drafts.all.remove(self.draft)
+            self._show_list(self.list.currentRow())
+
+    def save(self) -> None:
+        self._tried = True
+        for row, draft in enumerate(self.drafts.all):
+            problems = self.drafts.problems(draft)
+            if problems and (draft.changed or draft.vision):
+                self.list.setCurrentRow(row)
+                self._show_problems()
+                self._focus(next(iter(problems)))
+                self.message.setText(self.message.text() or "Nothing was saved. Mend what is marked ⚠.")
+                return
+        try:
+            self.drafts.save()
+        except Refusal as refusal:
+            self.message.setText(f"Nothing was saved. {refusal}")
+            return
+        self._session.refresh()
+        self.accept()
+
+    def reject(self) -> None:
+        if not self.drafts.changed or confirm(self, "Discard the changes to the setups?", "Discard"):
+            super().reject()
