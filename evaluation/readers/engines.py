@@ -26,10 +26,6 @@ class EngineReader(WordsReader):
     @abstractmethod
     def engine(self, source: Source, setup: Setup) -> Engine: ...
 
-    def check(self, setup: Setup) -> None:
-        if how_to_get := self.missing():
-            raise Refusal(how_to_get)
-
     def is_cached(self, source: Source, page: int, setup: Setup) -> bool:
         return self.engine(source, setup).has_cache(source, page, setup.dpi)
 
@@ -88,7 +84,6 @@ class TesseractReader(EngineReader):
         return None if tesseract.program() else tesseract.HOW_TO_GET
 
     def check(self, setup: Setup) -> None:
-        super().check(setup)
         installed = tesseract.languages()
         for language in _options(setup).language.split("+"):
             if language not in installed:

@@ -1,17 +1,18 @@
-"""The readers that take a page's words and apply the schema's rules."""
+"""The readers that take a page's words as they are."""
 
 from importlib import import_module
 from typing import Any
 
-from evaluation.readers.reader import Reader, versions
+from evaluation.readers.reader import versions
+from evaluation.readers.words_reader import WordsReader, rapidocr_record
 from projects.pages import words
 from projects.pages.source import Source
-from schema.answers import Reading
 from schema.fields import Schema
 from schema.runs import Setup
+from schema.words import PageWords
 
 
-class TextReader(Reader):
+class TextReader(WordsReader):
     name = "text"
     description = "The PDF's text layer, then the schema's rules. Finds nothing in scans and photos."
     inputs = ("pdf",)
@@ -19,33 +20,29 @@ class TextReader(Reader):
     def record(self, schema: Schema, setup: Setup) -> dict[str, Any]:
         return {"packages": versions("pymupdf")}
 
-    def prepare(self, source: Source, setup: Setup) -> bool:
-        import_module("evaluation.rules")
+    def warm_up(self) -> None:
         import_module("projects.pages.text_layer")
-        cached = (words.cached_words(source, page) for page in source.page_numbers)
-        return not any(found and found.source == "text" for found in cached)
 
-    def read(self, source: Source, schema: Schema, setup: Setup) -> Reading:
-        from evaluation.rules import read_fields
+    def is_cached(self, source: Source, page: int, setup: Setup) -> bool:
+        found = words.cached_words(source, page)
+        return found is not None and found.source == "text"
 
-        return read_fields(schema, [words.text_words(source, page) for page in source.page_numbers])
+    def words(self, source: Source, page: int, setup: Setup) -> PageWords:
+        return words.text_words(source, page)
 
 
-class OcrReader(Reader):
+class OcrReader(WordsReader):
     name = "ocr"
     description = "OCR of the page image as it is, then the schema's rules."
 
     def record(self, schema: Schema, setup: Setup) -> dict[str, Any]:
-        return {"packages": versions("rapidocr", "onnxruntime", "pymupdf"), "models": {"ocr": words.OCR_VERSION}}
+        return rapidocr_record()
 
-    def prepare(self, source: Source, setup: Setup) -> bool:
-        import_module("evaluation.rules")
-        cached = [words.has_ocr_cache(source, page, setup.dpi) for page in source.page_numbers]
-        if not all(cached):
-            words.warm_up()
-        return not any(cached)
+    def warm_up(self) -> None:
+        words.warm_up()
 
-    def read(self, source: Source, schema: Schema, setup: Setup) -> Reading:
-        from evaluation.rules import read_fields
+    def is_cached(self, source: Source, page: int, setup: Setup) -> bool:
+        return words.has_ocr_cache(source, page, setup.dpi)
 
-        return read_fields(schema, [words.ocr_words(source, page, setup.dpi) for page in source.page_numbers])
+    def words(self, source: Source, page: int, setup: Setup) -> PageWords:
+        return words.ocr_words(source, page, setup.dpi)

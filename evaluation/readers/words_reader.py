@@ -6,7 +6,6 @@ from typing import Any
 
 from evaluation.readers.reader import Reader, versions
 from projects.pages.source import Source
-from projects.pages.words import OCR_VERSION
 from schema.answers import Reading
 from schema.fields import Schema
 from schema.runs import Setup
@@ -37,7 +36,8 @@ class WordsReader(Reader):
 
 
 def rapidocr_record() -> dict[str, Any]:
-    return {
-        "packages": versions("rapidocr", "onnxruntime", "onnxruntime-gpu", "opencv-python-headless", "pymupdf"),
-        "models": {"detector": "PP-OCRv6_det_small", "recogniser": "PP-OCRv6_rec_small", "ocr": OCR_VERSION},
-    }
+    from projects.pages.ocr_record import MODELS, ocr_record
+
+    packages = ocr_record()
+    models = {name: packages.pop(name) for name in ("ocr", *MODELS.values())}
+    return {"packages": packages | versions("pymupdf"), "models": models}

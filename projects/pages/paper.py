@@ -8,7 +8,7 @@ LEAST_CONTRAST = 30
 """In grey levels, between the paper and what it lies on."""
 EVEN_LIGHT = 0.75
 """Light is even if the paper under the dimmest lines is this bright beside that under the brightest."""
-DIM_PAPER = 110
+DIM_PAPER = 128
 MOST_GAIN = 3.0
 """Anything darker is a printed panel or the table, not a shadow."""
 

@@ -12,7 +12,7 @@ from schema.geometry import Box
 from schema.labels import Place
 from schema.words import PageWords
 
-PREPARED_VERSION = "prepared.1"
+PREPARED_VERSION = "prepared.2"
 """Part of the cache's keys: raise it whenever the same page would be prepared otherwise."""
 
 
@@ -40,15 +40,15 @@ def prepared_page(source: Source, page: int, dpi: int = DEFAULT_DPI, *, use_cach
     entry = _entry(source, page, dpi)
     if use_cache and (found := _load(entry)):
         return found
-    from projects.pages.ocr import recognise
     from projects.pages.render import page_image
     from projects.pages.straighten import straighten
 
-    image, to_page, turn = straighten(page_image(source, page, dpi, upright=False), source.page(page).turn)
-    found = Prepared(PageWords(page, tuple(recognise(image)), image.width / image.height, 0, "ocr"), to_page, turn)
+    straight = straighten(page_image(source, page, dpi, upright=False), source.page(page).turn)
+    words = PageWords(page, tuple(straight.words()), straight.image.width / straight.image.height, 0, "ocr")
+    found = Prepared(words, straight.to_page, straight.turn)
     word_cache.store(entry, found.words)
     with suppress(OSError):  # a full disk or a read-only project costs time, not words
-        _way_back(entry).write_text(json.dumps([to_page, turn]), encoding="utf-8")
+        _way_back(entry).write_text(json.dumps([found.to_page, found.turn]), encoding="utf-8")
     return found
 
 

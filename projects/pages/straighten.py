@@ -14,11 +14,15 @@ from projects.pages import ocr
 from projects.pages.ocr_lines import read_line
 from projects.pages.paper import evenly_lit, paper_corners
 from projects.pages.render import turned
+from schema.words import Word
 
 LEAST_SKEW = math.radians(1.5)
 """Rows are found well enough below this, and resampling would only blur the print."""
 LONG_LINE = 2.5
 """In its own heights. A shorter line says little about which way it runs."""
+SHARP_LINE = 36
+MOST_ENLARGED = 8_000_000
+"""In pixels, as is the line's height above."""
 SAMPLE_LENGTH = 7
 MOST_SAMPLES = 7
 DECISIVE = 0.6
@@ -31,12 +35,22 @@ class Straightened(NamedTuple):
     to_page: tuple[float, ...]
     """A perspective matrix, row by row, from 0..1 of `image` to 0..1 of the picture given."""
     turn: int
+    lines: list[np.ndarray] | None
+    """Kept if the picture needed nothing, to save finding them again."""
+
+    def words(self) -> list[Word]:
+        if self.lines is None:
+            return ocr.recognise(self.image)
+        return ocr._read(_bgr(self.image), ocr._in_reading_order(self.lines))
 
 
 def straighten(image: Image.Image, likely_turn: int = 0) -> Straightened:
-    """`likely_turn`, a person's, stands unless the text says otherwise."""
-    pixels = _bgr(turned(image, likely_turn))
-    lines = _lines(pixels)
+    """Of an RGB picture. `likely_turn`, a person's, stands unless the text says otherwise."""
+    image = image.reduce(max(1, min(image.size) // ocr.AMPLE_SHORT_SIDE))
+    pixels = first = _bgr(turned(image, likely_turn))
+    left, top, right, bottom = ocr._inked_part(pixels)
+    found = [line + np.array([left, top], np.float32) for line in ocr._find_lines(pixels[top:bottom, left:right])]
+    lines = _lengthwise(found)
     turn = (likely_turn + _quarter_turn(pixels, lines)) % 360
     if turn != likely_turn:
         matrix = _turning(turn - likely_turn, pixels.shape[1], pixels.shape[0])
@@ -46,20 +60,20 @@ def straighten(image: Image.Image, likely_turn: int = 0) -> Straightened:
         flattening = _flattening(pixels, lines)
         pixels = evenly_lit(pixels, lines)
         if flattening is not None:
-            pixels, flattening = _warped(pixels, *flattening)
-            to_straight = flattening @ to_straight
+            pixels, matrix = _warped(pixels, *flattening, float(np.median(_heights(lines))))
+            to_straight = matrix @ to_straight
     result = Image.fromarray(cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB))
     to_page = np.diag([1 / image.width, 1 / image.height, 1]) @ np.linalg.inv(to_straight) @ np.diag([*result.size, 1])
-    return Straightened(result, tuple(to_page.ravel().tolist()), turn)
+    return Straightened(result, tuple(to_page.ravel().tolist()), turn, found if pixels is first else None)
 
 
 def _bgr(image: Image.Image) -> np.ndarray:
     return cv2.cvtColor(np.asarray(image), cv2.COLOR_RGB2BGR)
 
 
-def _lines(pixels: np.ndarray) -> np.ndarray:
+def _lengthwise(found: list[np.ndarray]) -> np.ndarray:
     """Each line's corners, clockwise, starting along a long side."""
-    lines = np.array(ocr._detect(pixels), np.float32).reshape(-1, 4, 2)
+    lines = np.array(found, np.float32).reshape(-1, 4, 2)
     is_tall = _lengths(lines) < _heights(lines)
     lines[is_tall] = np.roll(lines[is_tall], -1, axis=1)
     return lines[_heights(lines) > 0]
@@ -171,7 +185,10 @@ def _flattening(pixels: np.ndarray, lines: np.ndarray) -> tuple[np.ndarray, np.n
     return matrix, _moved(kept, np.linalg.inv(matrix))
 
 
-def _warped(pixels: np.ndarray, matrix: np.ndarray, kept: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _warped(pixels: np.ndarray, matrix: np.ndarray, kept: np.ndarray, line: float) -> tuple[np.ndarray, np.ndarray]:
+    """Fine print is enlarged on the way, as resampling at its own size would blur it."""
+    scale = max(1.0, min(SHARP_LINE / line, 2.0, math.sqrt(MOST_ENLARGED / (pixels.size / 3))))
+    matrix = np.diag([scale, scale, 1]) @ matrix
     left, top, width, height = cv2.boundingRect(_moved(kept, matrix))
     matrix = np.array([[1, 0, -left], [0, 1, -top], [0, 0, 1]]) @ matrix
     paper = np.median(pixels[::8, ::8].reshape(-1, 3), axis=0).tolist()

@@ -44,7 +44,8 @@ def main():
     arguments = parser.parse_args()
     if not SROIE.is_dir():
         sys.exit(f"Skipped: {SROIE} is not here.")
-    images = sorted((SROIE / "img").iterdir())[arguments.skip :][: arguments.count]
+    distinct = {path.read_bytes(): path for path in sorted((SROIE / "img").iterdir())}
+    images = list(distinct.values())[arguments.skip :][: arguments.count]
     print("| Pages | Values correct | Points from upright |\n|---|---|---|")
     shares = {}
     for title, degrees in ANGLES.items():
