@@ -9,6 +9,8 @@ from evaluation.learning.items.tokens import token_lines
 from evaluation.readers.from_words import read_words
 from evaluation.rules import Candidate, candidates
 from evaluation.rules.candidate import ENOUGH
+from evaluation.rules.captions import own_hits
+from evaluation.rules.lines import lines_of
 from schema.answers import Answer, Reading
 from schema.fields import FieldDef, Schema, SumDef, TableDef
 from schema.labels import Label, Row
@@ -50,10 +52,8 @@ class Weighing:
         """Whether there is a gap or a disagreement that a model could settle."""
         if not any(page.words for page in self._pages):
             return False  # nothing that it said could be borne out
-        none_required = not any(field.required for field in self._schema.fields)
         for field in self._schema.fields:
-            is_expected = field.required or none_required or self._rivals[field.name]
-            if self._is_doubtful(field) if self._fields[field.name].value else is_expected:
+            if self._is_doubtful(field) if self._fields[field.name].value else self._is_expected(field):
                 return True
         return not all(self._tables.values()) or not all(each.holds for each in self._balances(self._fields))
 
@@ -120,6 +120,17 @@ class Weighing:
         self._tables[table.name] = tuple(evident)
         if own and not self._holding(self._fields) > holding:
             self._tables[table.name] = own
+
+    def _is_expected(self, field: FieldDef) -> bool:
+        """Whether an empty field is a gap. An optional one is only if the page hints at it."""
+        if field.required or self._rivals[field.name] or not any(each.required for each in self._schema.fields):
+            return True
+        if any(own_hits(self._schema, field, line) for page in self._pages for line in lines_of(page)):
+            return True
+        cells = [cell for rows in self._tables.values() for row in rows for cell in row.values()]
+        explained = {self._value(field, answer).key for answer in (*self._fields.values(), *cells)}
+        amounts = (each for each in self._ranked[field.name] if not each.printed.isdecimal())
+        return field.kind == "money" and any(each.value.key not in explained for each in amounts)
 
     def _is_doubtful(self, field: FieldDef) -> bool:
         if field.name in self._confirmed():

@@ -67,6 +67,12 @@ def test_a_printed_amount_that_would_break_a_sum_is_not_taken(make_project):
     assert server.requests and fields["shipping"].value is None and "sum" in fields["shipping"].reason
 
 
+def test_an_optional_field_is_a_gap_when_an_amount_is_unexplained(make_project):
+    with Loopback(completion({"shipping": None})) as server:
+        read(make_project([CLEAR + "Kurier                         5.00"]), combined(server))
+    assert len(server.requests) == 1
+
+
 def test_a_sum_chooses_among_candidates(make_project):
     project = make_project([CLEAR + "\n\nGrand total                  112.00"])
     words = text_words(project.source(next(iter(project.documents))), 1)
