@@ -130,6 +130,8 @@ class EvaluatePanel(QWidget):
         documents = scores.document_counts() if scores else None
         self.run_bar.set_unread(bool(documents and documents.unread))
         self._body.setCurrentIndex(bool(documents and documents.scored))
+        if self._page.isHidden() and self._body.currentIndex() == 1:
+            QTimer.singleShot(0, self, self._show_case)  # again, once the page has a size to zoom to
         self._page.setVisible(self._body.currentIndex() == 1)
         if scores is None or self._body.currentIndex() == 0:
             for label, text in zip((self.no_scores.title, self.no_scores.text), self._why_empty(), strict=True):

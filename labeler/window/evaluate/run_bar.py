@@ -68,12 +68,16 @@ class RunBar(QWidget):
         setups = button("Setups…", self.readers.edit_setups, "Make and edit setups: endpoints, commands, DPI, prices")
         options = button("Options…", self.start_with_options, "Run with a name, all documents, repeats or measuring")
         self._idle: tuple[QWidget, ...] = (self.readers, setups, options, self.start_button)
+        for box in (self.runs, self.readers):
+            box.setMaximumWidth(260)
         row, line = QHBoxLayout(), QHBoxLayout()
+        widget: QWidget
         row.addWidget(Text("Run", "muted"))
         row.addWidget(self.runs, 3)
         row.addWidget(self.details_button)
         row.addWidget(self.delete_button)
-        row.addSpacing(14)
+        row.addSpacing(10)
+        row.addStretch()
         for widget in (*self._idle, self.progress, self.cancel_button):
             row.addWidget(widget, {self.readers: 3, self.progress: 6}.get(widget, 0))
         line.addWidget(self.facts, 1)
@@ -100,7 +104,7 @@ class RunBar(QWidget):
             self.runs.setCurrentIndex(runs.index(run) if run else -1)
         if (run and run.started) != (earlier and earlier.started):
             self.repeats.clear()
-            self.repeats.addItems([f"Repeat {at + 1} of {run.repeats}" for at in range(run.repeats)] if run else [])
+            self.repeats.addItems([f"Repeat {at + 1}" for at in range(run.repeats)] if run else [])
         self.readers.reload()
         self.facts.show_run(run)
         self._show_controls()

@@ -26,6 +26,8 @@ class RunFacts(Text):
         self._run: Run | None = None
         self._timing: Timing | None = None
         self._is_stale = self._is_busy = False
+        self._rest = QTimer(self, singleShot=True)
+        self._rest.timeout.connect(self._add_up)
 
     def show_run(self, run: Run | None, *, has_read: bool = False) -> None:
         """`has_read` tells of requests that may have changed no count, such as one that failed again."""
@@ -34,27 +36,26 @@ class RunFacts(Text):
         if run is None or self._run is None or run.started != self._run.started:
             self._timing = None
         self._run, self._is_stale = run, run is not None
+        if has_read or self._timing is None or (run and run.state == "complete"):
+            self._rest.stop()
         self._say()
         self._add_up()
 
     def _add_up(self) -> None:
-        if self._is_busy or not self._is_stale or (run := self._run) is None:
+        if self._is_busy or self._rest.isActive() or not self._is_stale or (run := self._run) is None:
             return
         self._is_busy, self._is_stale, started = True, False, time.monotonic()
         project = self._project
         job = Job("Timing", lambda _: timing(project, run.name), self)
         job.succeeded.connect(lambda found: self._take(run, found))
+        job.ended.connect(lambda: self._added_up(time.monotonic() - started))
         job.ended.connect(job.deleteLater)
-        job.ended.connect(
-            lambda: QTimer.singleShot(
-                min(int((time.monotonic() - started) * 1000 * _REST_FACTOR), 3000), self, self._rested
-            )
-        )
         job.start()
 
-    def _rested(self) -> None:
+    def _added_up(self, seconds: float) -> None:
         self._is_busy = False
-        self._add_up()
+        is_growing = self._timing is not None and self._run is not None and self._run.state != "complete"
+        self._rest.start(int(seconds * 1000 * _REST_FACTOR) if is_growing else 0)
 
     def _take(self, run: Run, found: Timing) -> None:
         if self._run and self._run.started == run.started:

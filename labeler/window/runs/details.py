@@ -30,7 +30,7 @@ class RunDetails(QDialog):
         self._window = cast("MainWindow", parent.window())
         self.record: Record | None = None
         self.requests: RequestsPage | None = None
-        self.tabs = QTabWidget()
+        self.tabs = QTabWidget(documentMode=True)
         self.tabs.setAccessibleName("Details")
         self.notes = Text("Loading…", "muted", wrap=True)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)

@@ -36,9 +36,11 @@ class RunOptionsDialog(FormDialog):
         checked, every = len(project.documents.ids(Filter(with_checked_labels=True))), project.documents.counts()[0]
         self.every = QCheckBox(f"All {every:,}, not only the {checked:,} with a checked label")
         self.repeats = QSpinBox(minimum=1, maximum=MAX_REPEATS)
-        self.concurrency = QSpinBox(minimum=0, maximum=MAX_CONCURRENCY, specialValueText="automatic")
+        self.concurrency = QSpinBox(minimum=0, maximum=MAX_CONCURRENCY)
+        self.concurrency.setSpecialValueText("automatic")
         self.measure = QCheckBox("Measure latency and throughput")
-        self.levels = QLineEdit(", ".join(map(str, DEFAULT_LEVELS)), enabled=False)
+        self.levels = QLineEdit(", ".join(map(str, DEFAULT_LEVELS)))
+        self.levels.setEnabled(False)
         self.add("Name of the run", self.name)
         self.add("Documents", self.every)
         self.add("Repeats", self.repeats)

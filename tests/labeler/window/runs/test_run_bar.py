@@ -34,7 +34,7 @@ def offer(person, bar, setup):
 def answer(person, caption, seen):
     def step(notice):
         person.wait(notice.agree.isEnabled)
-        seen += [notice.reach.toPlainText(), notice.extent.text()]
+        seen.extend([notice.reach.toPlainText(), notice.extent.text()])
         click(notice, caption)
 
     return step
@@ -130,9 +130,9 @@ def test_repeats_show_in_the_matrix_and_a_change_leads_to_its_page(person, bar):
     panel = person.window.evaluate
     assert "each up to 2 times" in seen[1]
     assert (bar.run.name, panel.scores.counts().correct) == ("twice", 2)
-    choose(bar.repeats, "Repeat 2 of 2")
+    choose(bar.repeats, "Repeat 2")
     assert panel.scores.counts().correct == 1
-    choose(bar.repeats, "Repeat 1 of 2")
+    choose(bar.repeats, "Repeat 1")
     counts, changes = tab(open_details(person, bar), "Repeats").findChildren(Table)
     assert [row[1] for row in rows(counts)] == ["2 of 2", "1 of 2"]
     assert rows(changes) == [["r2", "total", "29.00", "92.00"]]
