@@ -1,13 +1,13 @@
 """One document's labels and suggestions, as a person walks through them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 from uuid import uuid4
 
 from schema.fields import FieldDef, Schema
-from schema.labels import Changes, Label, Truth
+from schema.labels import Changes, Entry, Label, Truth
 from schema.suggestions import Suggestion, Suggestions
 from schema.table_sheet import TableSheet
 
@@ -66,7 +66,11 @@ class Sheet:
         label = self.truth.fields.get(slot.name)
         if label and label.test and not self.schema.field(slot.name):
             return len(self.schema.names) + label.test.number
-        return self.lines.index(Slot(slot.name)) + 1
+        return self._numbers[slot.name]
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {slot.name: number for number, slot in enumerate(self.lines, 1)}
 
     def is_table(self, slot: Slot) -> bool:
         return slot.name in self.tables and not slot.row
@@ -126,10 +130,23 @@ class Sheet:
     def unfinished(self) -> Slot | None:
         """The first thing that keeps the document from being checked. A table that nobody began doesn't."""
         begun = (slot for slot in self.slots if slot.name in self.fields or slot.name in self.truth.tables)
-        return next(filter(self.is_open, begun), None)
+        first = next(filter(self.is_open, begun), None)
+        cells = (slot for slot in self.slots if first and first.row and slot[:2] == first[:2])
+        return next(filter(self.label, cells), first)
 
-    def all_checked_by(self, who: str) -> Changes:
-        """Checks whatever has a label. Suggestions stay suggestions, and the rest stays unlabelled."""
-        fields = {name: label.checked_by(who) for name, label in self.truth.fields.items() if not label.settled}
-        tables = {name: table.all_checked_by(who) for name, table in self.tables.items() if table.label}
+    def first_difference(self, name: str, before: Entry | None, after: Entry | None) -> Slot:
+        """Where to look for a change: in a table, the first cell that differs, if its row is still there."""
+        old, new = ({row.id: row.cells for row in getattr(entry, "rows", ())} for entry in (before, after))
+        cells = (slot for slot in self.slots if slot.name == name and slot.row)
+        differ = (s for s in cells if old.get(s.row, {}).get(s.column) != new.get(s.row, {}).get(s.column))
+        return next(differ, Slot(name))
+
+    def all_checked_by(self, who: str, seen: Callable[[Label], bool] = lambda _: True) -> Changes:
+        """Checks the labels that were seen. Suggestions stay suggestions, and the rest stays unlabelled."""
+        fields = {
+            name: label.checked_by(who)
+            for name, label in self.truth.fields.items()
+            if not label.settled and seen(label) and not self.suggestion(Slot(name))
+        }
+        tables = {name: table.all_checked_by(who, seen) for name, table in self.tables.items() if table.label}
         return {**fields, **tables}

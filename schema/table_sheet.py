@@ -1,14 +1,19 @@
 """One table's labelled rows together with the proposed ones, and what edits make of them."""
 
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha1
-from itertools import count
+from itertools import accumulate, count
 
 from schema.fields import TableDef
+from schema.geometry import Box
 from schema.labels import Check, Label, Place, Row, TableLabel
 from schema.model import now
+
+_BANDS = 100
+_NOWHERE = (0, 0.0)
 
 
 @dataclass(frozen=True)
@@ -29,13 +34,29 @@ class TableSheet:
         """Their ids follow from where they lie, so a row proposed again is the same row."""
         if self.label and self.label.checks:
             return {}
-        taken = [place for row in self.stored.values() for place in row.places]
+        taken: dict[tuple[int, int], list[Place]] = {}
+        for place in (place for row in self.stored.values() for place in row.places) if self.proposal else ():
+            for band in self._bands(place):
+                taken.setdefault(band, []).append(place)
+
+        def is_taken(place: Place) -> bool:
+            return any(_covers(other, place) for band in self._bands(place) for other in taken.get(band, ()))
+
         rows = (row.but(id=_id_of(row, number)) for number, row in enumerate(self.proposal or ()) if row.cells)
         return {
             row.id: row
             for row in rows
-            if row.id not in self.dismissed and row.id not in self.stored and not _lies_on(row, taken)
+            if row.id not in self.dismissed and row.id not in self.stored and not any(map(is_taken, row.places))
         }
+
+    def _bands(self, place: Place) -> list[tuple[int, int]]:
+        """The strips across the upright page that a place touches, so that a row is compared with its neighbours."""
+        box = self._upright(place)
+        return [(place.page, band) for band in range(int(box.top * _BANDS), int(box.bottom * _BANDS) + 1)]
+
+    def _upright(self, place: Place) -> Box:
+        turn = self.turns[place.page - 1] if place.page <= len(self.turns) else 0
+        return place.box.turned(turn) if turn else place.box
 
     @cached_property
     def blank(self) -> Row:
@@ -45,15 +66,24 @@ class TableSheet:
     @cached_property
     def rows(self) -> list[Row]:
         rows = list(self.stored.values())
+        reached = self._reached(rows) if self.proposed else []
         for row in self.proposed.values():
-            rows.insert(self._place_for(row, rows), row)
+            own = self._position(row)
+            at = bisect_right(reached, own) if own else len(rows)
+            rows.insert(at, row)
+            reached.insert(at, own or max(reached, default=_NOWHERE))
         return [*rows, self.blank]
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        """Of the rows, from 1, by their ids."""
+        return {row.id: number for number, row in enumerate(self.rows, 1)}
 
     def keeping(self, row: Row) -> tuple[Row, ...]:
         """The proposal with this row in place of whatever it has there."""
-        return (
-            row,
-            *(other for other in self.proposal or () if other.cells != row.cells and not _lies_on(other, row.places)),
+        places = row.places
+        return row, *(
+            other for other in self.proposal or () if other.cells != row.cells and not _lies_on(other, places)
         )
 
     def row(self, row_id: str) -> Row:
@@ -61,12 +91,14 @@ class TableSheet:
 
     def _place_for(self, row: Row, rows: Sequence[Row]) -> int:
         own = self._position(row)
-        below = (at for at, other in enumerate(rows) if own and (position := self._position(other)) and position > own)
-        return next(below, len(rows))
+        return bisect_right(self._reached(rows), own) if own else len(rows)
+
+    def _reached(self, rows: Sequence[Row]) -> list[tuple[int, float]]:
+        """How far down the document the rows have got, after each. A new row goes before the first that is below it."""
+        return list(accumulate((self._position(row) or _NOWHERE for row in rows), max))
 
     def _position(self, row: Row) -> tuple[int, float] | None:
-        turns = dict(enumerate(self.turns, 1))
-        return min(((place.page, place.box.turned(turns.get(place.page, 0)).top) for place in row.places), default=None)
+        return min(((place.page, self._upright(place).top) for place in row.places), default=None)
 
     @property
     def suggests_no_rows(self) -> bool:
@@ -107,11 +139,12 @@ class TableSheet:
             return label
         return label.but(checks=(*label.checks, Check(by=who, at=now())))
 
-    def all_checked_by(self, who: str) -> TableLabel:
-        """While rows are still proposed, the table stays open: they may be real."""
-        label = self.closed_by(who) if self.is_open and not self.proposed else self.label
+    def all_checked_by(self, who: str, seen: Callable[[Label], bool]) -> TableLabel:
+        """While rows are still proposed or unseen, the table stays open."""
+        ready = {id: all(map(seen, row.cells.values())) for id, row in self.stored.items() if self.row_is_open(id)}
+        label = self.closed_by(who) if self.is_open and not self.proposed and all(ready.values()) else self.label
         assert label
-        return label.but(rows=tuple(row.checked_by(who) if self.row_is_open(row.id) else row for row in label.rows))
+        return label.but(rows=tuple(row.checked_by(who) if ready.get(row.id) else row for row in label.rows))
 
 
 def _id_of(row: Row, number: int) -> str:
@@ -119,4 +152,8 @@ def _id_of(row: Row, number: int) -> str:
 
 
 def _lies_on(row: Row, places: Sequence[Place]) -> bool:
-    return any(a.page == b.page and a.box.overlap(b.box) > a.box.area / 2 for a in row.places for b in places)
+    return any(_covers(other, own) for own in row.places for other in places)
+
+
+def _covers(place: Place, other: Place) -> bool:
+    return place.page == other.page and other.box.overlap(place.box) > other.box.area / 2

@@ -28,6 +28,8 @@ from schema.errors import Refusal
 if TYPE_CHECKING:
     from labeler.window.evaluate.panel import EvaluatePanel
 
+_VIEW_SWITCHES = ("fit_width", "shows_words")
+
 
 def _has_project(window: "MainWindow") -> bool:
     return window.session is not None
@@ -123,6 +125,8 @@ class MainWindow(QMainWindow):
         self.setWindowTitle(f"{project.name} – Truthdesk")
         for name, splitter in self._splitters().items():
             splitter.restoreState(self.preferences.state(name))
+        for name in _VIEW_SWITCHES:
+            setattr(workspace.label.view.canvas, name, bool(self.preferences.text(name)))
         workspace.show()
         workspace.label.start(int(self.preferences.text(self._place_key(project)) or 0))
         workspace.label.setFocus()
@@ -156,6 +160,8 @@ class MainWindow(QMainWindow):
         self.preferences.set(self._place_key(session.project), str(self.current_document_id or ""))
         for name, splitter in self._splitters().items():
             self.preferences.set(name, splitter.saveState())
+        for name in _VIEW_SWITCHES:
+            self.preferences.set(name, "yes" if getattr(workspace.label.view.canvas, name) else "")
         self.session = self.workspace = None
         workspace.hide()
         for timer in workspace.findChildren(QTimer):

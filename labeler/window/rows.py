@@ -49,7 +49,7 @@ class RowList(QTableView):
 
     @property
     def full_height(self) -> int:
-        return self.count * self.verticalHeader().defaultSectionSize() + 2
+        return self.verticalHeader().length() + 2
 
     def row_rect(self, row: int) -> QRect:
         return self.visualRect(self._rows.index(row))
@@ -60,10 +60,14 @@ class RowList(QTableView):
     def paint_row(self, painter: QPainter, rect: QRect, row: int) -> None:
         raise NotImplementedError
 
-    def draw_text(self, painter: QPainter, rect: QRect, text: str, tone: Tone | None, *, right: bool = False) -> None:
+    def draw_text(
+        self, painter: QPainter, rect: QRect, text: str, tone: Tone | None, *, right: bool = False, ends: bool = False
+    ) -> None:
+        """Text that is too long loses its end, or with `ends` its middle."""
         painter.setPen(colour(tone) if tone else self.palette().text().color())
         side = Qt.AlignmentFlag.AlignRight if right else Qt.AlignmentFlag.AlignLeft
-        shown = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, rect.width())
+        elide = Qt.TextElideMode.ElideMiddle if ends else Qt.TextElideMode.ElideRight
+        shown = self.fontMetrics().elidedText(text, elide, rect.width())
         painter.drawText(rect, side | Qt.AlignmentFlag.AlignVCenter, shown)
 
 

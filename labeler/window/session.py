@@ -8,7 +8,8 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from labeler.window.jobs import Job
 from labeler.window.pages import Pictures, Words
 from labeler.window.suggester import Suggester
-from projects.editing import Editor, Step
+from projects.batch_editing import BatchEditor
+from projects.editing import Step
 from projects.progress import Monitor
 from projects.project import Project
 from schema.errors import Refusal
@@ -48,7 +49,7 @@ class Session(QObject):
         super().__init__(parent)
         self.project = project
         self.schema = project.schema
-        self.editor = Editor(project)
+        self.editor = BatchEditor(project)
         self.pictures = Pictures(project, self)
         self.words = Words(project, self)
         self.suggester = Suggester(project, self.words, self)
@@ -90,13 +91,14 @@ class Session(QObject):
     def _edit(self, write: Callable[[str], object]) -> bool:
         if not (who := self.who()):
             return False
+        mark = self.project.labels.last_event
         try:
             write(who)
         except Refusal as refusal:
             self.refresh()
             self.refused.emit(str(refusal))
             return False
-        if self.project.database.revision == self._revision + 1:
+        if self.project.database.revision == self._revision + 1 and self.project.labels.last_event != mark:
             self._revision += 1  # only this edit, so there is nothing else to look for
         self._announce_labels()
         return True

@@ -25,6 +25,7 @@ _SECONDS = 300
 class Request:
     document: Document
     then: Callable[[Suggestions], object]
+    urgent: bool = True
     task: Future[Any] | None = None
     cancelled: bool = False
 
@@ -53,6 +54,10 @@ class Suggester(QObject):
         self._rested = QTimer(self, singleShot=True, interval=400)
         self._rested.timeout.connect(self._teach)
         words.arrived.connect(self._submit_ready)
+        self.starting = project.documents.counts().checked > 0
+        """There are checked documents, and the learner hasn't said yet how far it is with them."""
+        if self.starting:
+            self._relay.later(self._teach)
 
     @property
     def source(self) -> str:
@@ -64,10 +69,11 @@ class Suggester(QObject):
     def choose_source(self, source: str) -> None:
         self._project.database.set_setting(_SETTING, source)
         self.source_changed.emit()
+        self.teach_soon()
 
-    def request(self, document: Document, then: Callable[[Suggestions], object]) -> Request:
+    def request(self, document: Document, then: Callable[[Suggestions], object], *, urgent: bool = True) -> Request:
         """Calls `then` later, in the window's thread, unless the request is cancelled first."""
-        self._waiting.append(request := Request(document, then))
+        self._waiting.append(request := Request(document, then, urgent))
         self._submit_ready()
         return request
 
@@ -84,8 +90,9 @@ class Suggester(QObject):
                 self._waiting.append(request)
 
     def _submit(self, request: Request, run: str) -> None:
+        priority = 0 if request.urgent else 3
         request.task = self._worker.submit(
-            service.suggest, self._project.folder, request.document.id, run, timeout=_SECONDS
+            service.suggest, self._project.folder, request.document.id, run, priority=priority, timeout=_SECONDS
         )
         self._relay.when_done(request.task, lambda done: self._deliver(request, self._result(done) or Suggestions()))
         if self._teaching is None:
@@ -116,8 +123,9 @@ class Suggester(QObject):
         self._relay.when_done(self._teaching, self._taught)
 
     def _taught(self, future: Future[Any]) -> None:
-        if (state := self._result(future)) is None or self._closed:
+        if self._closed:
             return
+        state, self.starting = self._result(future) or service.Taught(self.taught, 0), False
         had_backlog = self.untaught or state.taught > self.taught + 1
         self.taught, self.untaught = state
         self.taught_changed.emit()

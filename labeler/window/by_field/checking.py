@@ -81,9 +81,10 @@ class Checking(QObject):
         ready = [tile.item for tile in tiles if tile.item and tile.item.label and tile.shown and tile.tells_all]
         done = {item.spot for item in ready}
         left = [tile.item.spot for tile in tiles if tile.item and tile.item.spot not in done and tile.item.is_open]
-        for _, group in groupby(ready, key=lambda item: item.document.id):
-            if not self._save(list(group), Item.checked_by, "check"):
-                return
+        with self._session.editor.batch():
+            for _, group in groupby(ready, key=lambda item: item.document.id):
+                if not self._save(list(group), Item.checked_by, "check"):
+                    return
         if left:
             grid.select(min(map(self._listing.index_near, left)))
             self._say(f"Checked {len(ready)}, and left {len(left)} that need a closer look.")

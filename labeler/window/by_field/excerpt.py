@@ -28,7 +28,7 @@ class Excerpt(Crop):
 
     @property
     def seen(self) -> bool:
-        return self._picture is not None and self._drawn is self._picture
+        return self.picture is not None and self._drawn is self.picture
 
     def show_page(self, document: Document, page: int, places: Sequence[Place], look: Look, *, whole: bool) -> None:
         marks = [Mark(place.box, look.tone, look.line, current=whole) for place in places if place.page == page]
@@ -37,15 +37,10 @@ class Excerpt(Crop):
         self._marks, self._whole = marks, whole
         self.show_places(document, [Place(page=page, box=WHOLE_PAGE)] if whole else places, look.tone)
 
-    def clear(self, text: str = "") -> None:
-        if self._request:
-            self._request.cancel()
-        self.show_places(None, (), "muted", text)
-
-    def _transform(self, document: Document) -> QTransform:
+    def framing(self, document: Document) -> QTransform:
         if not self._whole:
-            return self._with_caption(super()._transform(document))
-        shape = document.pages[self._places[0].page - 1]
+            return self._with_caption(super().framing(document))
+        shape = document.pages[self.places[0].page - 1]
         width, height = turned_size(shape)
         scale = min(self.width() / width, self.height() / height)
         width, height = width * scale, height * scale
@@ -54,7 +49,7 @@ class Excerpt(Crop):
 
     def _with_caption(self, transform: QTransform) -> QTransform:
         """A till prints its captions far to the left, and they are worth a smaller picture."""
-        box = transform.mapRect(rect_of(Box.union(place.box for place in self._places)))
+        box = transform.mapRect(rect_of(Box.union(place.box for place in self.places)))
         page, room = transform.mapRect(rect_of(WHOLE_PAGE)), self.width() - _RIGHT_MARGIN
         if page.left() >= 0 or box.width() > self.width() / 2:
             return transform
@@ -62,15 +57,15 @@ class Excerpt(Crop):
         x, y = min(room - box.right() * scale, -page.left() * scale), box.center().y() * (1 - scale)
         return transform * QTransform.fromScale(scale, scale) * QTransform.fromTranslate(x, y)
 
-    def _paint_places(self, painter: QPainter, transform: QTransform) -> None:
+    def paint_places(self, painter: QPainter, transform: QTransform) -> None:
         painter.fillRect(self.rect(), self.palette().alternateBase())
-        if not self._picture:
+        if not self.picture:
             painter.setPen(colour("muted"))
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "No picture yet")
             return
         painter.setRenderHints(QPainter.RenderHint.SmoothPixmapTransform | QPainter.RenderHint.Antialiasing)
         painter.setTransform(transform)
-        painter.drawImage(rect_of(self._picture[0]), self._picture[1])
+        painter.drawImage(rect_of(self.picture[0]), self.picture[1])
         painter.resetTransform()
         paint_marks(painter, ((mark, transform.mapRect(rect_of(mark.box))) for mark in self._marks))
-        self._drawn = self._picture
+        self._drawn = self.picture

@@ -27,29 +27,35 @@ class Crop(QWidget):
         self.setAccessibleName("Enlarged view of the value")
         self._pictures = pictures
         self._document: Document | None = None
-        self._places: Sequence[Place] = ()
+        self.places: Sequence[Place] = ()
         self._tone: Tone = "open"
         self._empty = ""
-        self._picture: tuple[Box, QImage] | None = None
+        self.picture: tuple[Box, QImage] | None = None
         self._request: Future[Any] | None = None
         self._wanted: object = None
 
     @property
     def painted(self) -> bool:
-        return self._picture is not None
+        return self.picture is not None
 
     def show_places(self, document: Document | None, places: Sequence[Place], tone: Tone, empty: str = "") -> None:
         """Shows the value's first printing, or the text `empty` if it has no place."""
         self._document, self._tone, self._empty = document, tone, empty
-        self._places = [
+        self.places = [
             place for place in places if (place.page, place.printing) == (places[0].page, places[0].printing)
         ]
         self._fetch()
 
-    def _transform(self, document: Document) -> QTransform:
-        shape = document.pages[self._places[0].page - 1]
+    def clear(self, text: str = "") -> None:
+        if self._request:
+            self._request.cancel()
+        self.show_places(None, (), "muted", text)
+
+    def framing(self, document: Document) -> QTransform:
+        """From the page to this widget. A subclass may frame the places otherwise."""
+        shape = document.pages[self.places[0].page - 1]
         width, height = turned_size(shape)
-        boxes = [place.box.turned(shape.turn) for place in self._places]
+        boxes = [place.box.turned(shape.turn) for place in self.places]
         whole, line = Box.union(boxes), min(box.height for box in boxes) * height
         scale = min(
             LINE_PIXELS / max(line, 1) if line * len(boxes) < 0.1 * width else float("inf"),
@@ -65,10 +71,10 @@ class Crop(QWidget):
     def _fetch(self) -> None:
         self.update()
         document = self._document
-        if not (document and self._places and self.isVisible()) or self._places[0].page > len(document.pages):
-            self._picture = self._wanted = None
+        if not (document and self.places and self.isVisible()) or self.places[0].page > len(document.pages):
+            self.picture = self._wanted = None
             return
-        page, transform = self._places[0].page, self._transform(document)
+        page, transform = self.places[0].page, self.framing(document)
         rect = QRectF(self.rect()).intersected(transform.mapRect(rect_of(WHOLE_PAGE)))
         clip = box_of(transform.inverted()[0].mapRect(rect)).clamped()
         width, height = (max(1, round(side * self.devicePixelRatioF())) for side in (rect.width(), rect.height()))
@@ -78,12 +84,12 @@ class Crop(QWidget):
 
         def arrived(picture: QImage | Exception) -> None:
             if shiboken6.isValid(self) and wanted == self._wanted and isinstance(picture, QImage):
-                self._picture = (clip, picture)
+                self.picture = (clip, picture)
                 self.update()
 
         if self._request:
             self._request.cancel()
-        self._picture, self._wanted = None, wanted
+        self.picture, self._wanted = None, wanted
         self._request = self._pictures.request(document, page, size, clip, arrived)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -95,7 +101,7 @@ class Crop(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             if self._document and self._wanted:
-                self._paint_places(painter, self._transform(self._document))
+                self.paint_places(painter, self.framing(self._document))
             else:
                 painter.fillRect(self.rect(), self.palette().alternateBase())
                 painter.setPen(colour("muted"))
@@ -106,12 +112,12 @@ class Crop(QWidget):
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
 
-    def _paint_places(self, painter: QPainter, transform: QTransform) -> None:
+    def paint_places(self, painter: QPainter, transform: QTransform) -> None:
         painter.fillRect(self.rect(), QColor("white"))
         painter.setRenderHints(QPainter.RenderHint.SmoothPixmapTransform | QPainter.RenderHint.Antialiasing)
-        if self._picture:
+        if self.picture:
             painter.setTransform(transform)
-            painter.drawImage(rect_of(self._picture[0]), self._picture[1])
+            painter.drawImage(rect_of(self.picture[0]), self.picture[1])
             painter.resetTransform()
-        boxes = (place.box for place in self._places)
+        boxes = (place.box for place in self.places)
         paint_marks(painter, ((Mark(box, self._tone), transform.mapRect(rect_of(box))) for box in boxes))

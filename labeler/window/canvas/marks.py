@@ -52,7 +52,8 @@ def place_badges(
             badges.append(None)
             continue
         band = QRectF(room.left(), box.top() - 2 * BADGE, room.width(), box.height() + 4 * BADGE)
-        badges.append(_best_spot(box, size, taken, [word for word in words if band.intersects(word)], room))
+        beside = [rect for rect in taken if rect.top() < band.bottom() and rect.bottom() > band.top()]
+        badges.append(_best_spot(box, size, beside, list(filter(band.intersects, words)), room))
         taken.append(badges[-1] or box)
     return badges
 

@@ -54,6 +54,7 @@ class PageView(QAbstractScrollArea):
     """An overview of the whole page shows at once; the visible part follows at the screen's own resolution."""
 
     zoomed = Signal()
+    drawn = Signal()
 
     def __init__(self, pictures: Pictures) -> None:
         super().__init__()
@@ -173,6 +174,12 @@ class PageView(QAbstractScrollArea):
         origin = self.origin
         return page_transform(*self.page_size, self.shape.turn) * QTransform.fromTranslate(origin.x(), origin.y())
 
+    @property
+    def in_view(self) -> Box:
+        """The part of the page that the viewport shows."""
+        visible = QRectF(self.viewport().rect()).intersected(self.transform.mapRect(rect_of(WHOLE_PAGE)))
+        return box_of(self.transform.inverted()[0].mapRect(visible)).clamped()
+
     def to_page(self, point: QPointF) -> QPointF:
         return self.transform.inverted()[0].map(point)
 
@@ -187,8 +194,7 @@ class PageView(QAbstractScrollArea):
         if self._overview is not None and abs(self._overview.width() - full[0]) < 1:
             self._detail = None
             return
-        visible = QRectF(self.viewport().rect()).intersected(self.transform.mapRect(rect_of(WHOLE_PAGE)))
-        clip = box_of(self.transform.inverted()[0].mapRect(visible)).clamped()
+        clip = self.in_view
         size = round(clip.width * full[0]), round(clip.height * full[1])
         if min(size) > 0:
             self._request("detail", size, clip)
@@ -232,6 +238,7 @@ class PageView(QAbstractScrollArea):
                 room = paper.intersected(QRectF(self.viewport().rect())).adjusted(12, 12, -12, -12)
                 painter.drawText(room, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self._problem)
             self.paint_over(painter)
+        self.drawn.emit()
 
     def paint_over(self, painter: QPainter) -> None:
         """For what a subclass draws on the page, in the viewport's coordinates."""

@@ -26,10 +26,10 @@ class CellCrop(Crop):
         self.cell = cell if cell and places and cell.page == places[0].page else None
         self.show_places(document, places, "open", "This test has no place on the page.")
 
-    def _transform(self, document: Document) -> QTransform:
-        shape = document.pages[self._places[0].page - 1]
+    def framing(self, document: Document) -> QTransform:
+        shape = document.pages[self.places[0].page - 1]
         width, height = turned_size(shape)
-        whole = Box.union(place.box.turned(shape.turn) for place in (*self._places, self.cell) if place)
+        whole = Box.union(place.box.turned(shape.turn) for place in (*self.places, self.cell) if place)
         scale = min(
             self.width() / (max(1.1 * whole.width, _SHOWN_WIDTH) * width),
             self.height() / max(1.2 * whole.height * height, 1),
@@ -39,8 +39,8 @@ class CellCrop(Crop):
         y = 0.6 * (self.height() - whole.height * height) - whole.top * height
         return page_transform(width, height, shape.turn) * QTransform.fromTranslate(x, y)
 
-    def _paint_places(self, painter: QPainter, transform: QTransform) -> None:
-        super()._paint_places(painter, transform)
+    def paint_places(self, painter: QPainter, transform: QTransform) -> None:
+        super().paint_places(painter, transform)
         if self.cell:
             painter.setPen(QPen(QColor("#7a3fb0"), 2, Qt.PenStyle.DotLine))  # on paper, so the same in either theme
             painter.setBrush(Qt.BrushStyle.NoBrush)

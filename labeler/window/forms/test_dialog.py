@@ -4,7 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 from labeler.window.forms.cell_crop import CellCrop
 from labeler.window.jobs import Relay
 from labeler.window.labelling.desk import Desk
+from labeler.window.labelling.sight import GLANCE_MS
 from labeler.window.widgets import Text
 from projects.forms.naming import Spot, describe
 from projects.forms.reading import Content, read_spot
@@ -62,6 +63,8 @@ class TestDialog(QDialog):
         self._cell = self._old.test.cell if self._old and self._old.test else None
         self._relay = Relay(self)
         self._task: Future[Any] | None = None
+        self._glance = QTimer(self, singleShot=True, interval=GLANCE_MS)
+        self._glance.timeout.connect(self._refresh)
         self._build()
         self._touched: set[QWidget] = {self.name, self.kind, self.value, self.empty} if self._old else set()
         if self._old:
@@ -129,7 +132,7 @@ class TestDialog(QDialog):
 
     @property
     def busy(self) -> bool:
-        return bool(self._waiting)
+        return bool(self._waiting) or self._glance.isActive()
 
     @property
     def _kind(self) -> Kind:
@@ -165,6 +168,7 @@ class TestDialog(QDialog):
         if not self._touched & {self.value, self.empty}:
             self._set_value(content.text, self._kind if self.kind in self._touched else content.kind)
             self.empty.setChecked(not (content.text or content.unread))
+            self._glance.start()
         self._touched.add(self.kind)
         self._show_places()
         self._ask_for_names()
@@ -184,6 +188,7 @@ class TestDialog(QDialog):
             self._line.setSelection(*(selected if selected[1] else (cursor, 0)))
         else:
             self._line.selectAll()
+            self._glance.start()
         if not self._old:
             self._cell = spot.cell
             self._show_places()
@@ -216,6 +221,8 @@ class TestDialog(QDialog):
             )
 
     def accept(self) -> None:
+        if self._glance.isActive():  # the key was pressed before the name or the value could be read
+            return
         self._tried = True
         self._refresh()
         schema, text = self._desk.sheet.schema, None if self.empty.isChecked() else self.value.text()

@@ -289,7 +289,14 @@ class GridDialog(QDialog):
         if self._desk.edit(lambda _: {table.name: label}, "draw table"):
             told = f"{table.name}: {summary(draft.schema, table, outcome)}. {kept_note(outcome)}"
             self._desk.session.said.emit(told.strip())
+            self._go_to_rows(table.name)
             self.accept()
+
+    def _go_to_rows(self, name: str) -> None:
+        """Checking them is what comes next."""
+        sheet = self._desk.sheet
+        if first := next((slot for slot in sheet.slots if slot.name == name and sheet.is_open(slot)), None):
+            self._desk.select(first)
 
     def _add_to_schema(self, table: TableDef) -> bool:
         draft, session = self.board.draft, self._desk.session

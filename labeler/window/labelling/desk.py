@@ -30,6 +30,10 @@ class Desk(QObject):
     typing_wanted = Signal()
     leaving = Signal()
     """The current field is about to change."""
+    dropped = Signal()
+    """The current field has gone, with its row, its document or its place in the schema."""
+    surprised = Signal()
+    """What Enter would check has just changed, and not by the person's choice."""
     finished = Signal()
     """The person is done with this document and wants the next."""
 
@@ -88,7 +92,9 @@ class Desk(QObject):
             before = self.document.pages
             self.document = next(iter(self.session.project.documents.many([self.document.id])), None)
             self._load_truth()
-            if self.document and self.document.pages != before:
+            if self.document is None:
+                self.dropped.emit()
+            elif self.document.pages != before:
                 self._want_words()
             self.show_sheet(self.sheet)
 
@@ -96,8 +102,10 @@ class Desk(QObject):
         """Takes a sheet with other suggestions. If the current row has gone, its table's next open one follows."""
         self.sheet = sheet
         if self.slot not in sheet.slots:
+            self.mode, self.drawn = "pick", ()
             near = [slot for slot in sheet.slots if self.slot and slot.name == self.slot.name]
             self.slot = next(filter(sheet.is_open, near), None) or next(iter(near[-1:] or sheet.lines), None)
+            self.dropped.emit()
         self.changed.emit()
 
     def _load_truth(self) -> None:
@@ -228,15 +236,19 @@ class Desk(QObject):
         if self.slot and (label := self.label):
             self.save(self.slot, lambda who: make(label, who), action)
 
-    def finish(self) -> None:
-        if not self.edit(self.sheet.all_checked_by, "check"):
+    def finish(self, seen: Callable[[Label], bool]) -> None:
+        if not self.edit(lambda who: self.sheet.all_checked_by(who, seen), "check"):
             return
-        if unfinished := self.sheet.unfinished():
-            self.select(unfinished)
+        if not (unfinished := self.sheet.unfinished()):
+            self.finished.emit()
+            return
+        self.select(unfinished)
+        if self.label:
+            self.surprised.emit()
+            self.session.said.emit(f"{unfinished.name} had not been in view. Look at it, then press Ctrl+Enter again.")
+        else:
             todo = "Enter accepts the suggestion" if self.sheet.suggestion(unfinished) else "Label it"
             self.session.said.emit(f"{unfinished.name} is not done. {todo}, or D leaves it for later.")
-        else:
-            self.finished.emit()
 
     def mark_absent(self, reason: Reason) -> None:
         if not (field := self.field):
@@ -246,7 +258,8 @@ class Desk(QObject):
         else:
             allowed = " or ".join(each.replace("_", " ") for each in field.absent)
             rule = f"may only be absent as {allowed}" if allowed else "may not be absent"
-            self.session.said.emit(f"By the schema, {field.name} {rule}. File > Edit schema changes that.")
+            ways = "Press I if it follows from what is printed, or use File > Edit schema."
+            self.session.said.emit(f"By the schema, {field.name} {rule}. {ways}")
 
     def toggle_inferred(self) -> None:
         if self.slot and (label := self.shown) and label.value:
@@ -258,8 +271,9 @@ class Desk(QObject):
             self.save(self.slot, lambda _: label, "tick")
 
     def clear(self) -> None:
-        if self.slot and (self.label or self.table):
-            self.save(self.slot, lambda _: None, "clear")
+        rows = len(self.table.stored) if self.table and self.slot and not self.slot.row else 0
+        if self.slot and (self.label or self.table) and self.save(self.slot, lambda _: None, "clear") and rows:
+            self.session.said.emit("The whole table was cleared. Ctrl+Z brings its rows back.")
 
     def turn_page(self, degrees: int) -> None:
         if document := self.document:

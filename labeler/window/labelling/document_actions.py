@@ -12,6 +12,11 @@ if TYPE_CHECKING:
 ZOOM_STEP = 1.3
 
 
+def may_repeat(action: Action) -> bool:
+    """A key held down has looked at nothing, so it may move about but never edit."""
+    return action.menu == "Go" or action.id in ("zoom_in", "zoom_out", "next_cell", "previous_cell")
+
+
 def _is_open(view: "DocumentView") -> bool:
     return view.desk.document is not None
 
@@ -64,14 +69,7 @@ DOCUMENT_ACTIONS = (
     _label(
         "finish", "Check all and go to the next document", lambda v: v.finish(), "Ctrl+Return", "Ctrl+Enter", group=0
     ),
-    _label(
-        "check_value",
-        "Check the value only",
-        lambda v: v.desk.change(lambda label, who: label.checked_by(who, place=False), "check value"),
-        "Shift+V",
-        group=0,
-        enabled=_has_label,
-    ),
+    _label("check_value", "Check the value only", lambda v: v.check_value(), "Shift+V", group=0, enabled=_has_label),
     _label(
         "uncheck",
         "Take the check back",

@@ -180,6 +180,8 @@ class DocumentList(QWidget):
 
     def next_to_do(self) -> int | None:
         """The next listed document that isn't checked, going round."""
+        if near := next((each for each in self.ahead(_BATCH // 2) if each.progress.status != "checked"), None):
+            return near.id
         to_do = set(self._session.project.documents.ids(Filter(statuses=_STATUSES["To do"]))) - {self._open_id}
         ids, row = self.rows.ids, self.rows.current or 0
         return next((other for other in ids[row:] + ids[:row] if other in to_do), None)

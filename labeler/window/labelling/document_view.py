@@ -12,13 +12,14 @@ from labeler.window.canvas.canvas import Canvas
 from labeler.window.canvas.marks import Mark
 from labeler.window.labelling import row_edits
 from labeler.window.labelling.desk import Desk
-from labeler.window.labelling.document_actions import DOCUMENT_ACTIONS, LABEL_TAB_ACTIONS
+from labeler.window.labelling.document_actions import DOCUMENT_ACTIONS, LABEL_TAB_ACTIONS, may_repeat
 from labeler.window.labelling.field_card import FieldCard
 from labeler.window.labelling.field_list import FieldList
 from labeler.window.labelling.hints import key_hints
 from labeler.window.labelling.page_bar import PageBar
 from labeler.window.labelling.page_marks import page_marks
 from labeler.window.labelling.picker import Picker
+from labeler.window.labelling.sight import Sight
 from labeler.window.labelling.suggesting import SourceBar, Suggesting
 from labeler.window.labelling.table_panel import TablePanel
 from labeler.window.labelling.typing import Typing
@@ -54,10 +55,13 @@ class DocumentView(QWidget):
         desk = self.desk
         self.typing: Typing = Typing(desk)
         self.picker = Picker(desk)
-        self.suggesting = None if compact else Suggesting(desk)
+        self.suggesting = None if compact else Suggesting(desk, self.typing)
         bind(DOCUMENT_ACTIONS if compact else DOCUMENT_ACTIONS + LABEL_TAB_ACTIONS, self)
+        for action in self.actions():
+            action.setAutoRepeat(may_repeat(action.data()))
         self.canvas: Canvas = Canvas(session.pictures)
         self.card = FieldCard(desk, self.typing, self.action, compact=compact)
+        self.sight: Sight = Sight(desk, self.canvas, self.card.crop)
         self.fields = FieldList(desk)
         self.rows: TablePanel | None = None if compact else TablePanel(desk, self.action)
         self.sources = None if compact else SourceBar(session)
@@ -165,6 +169,8 @@ class DocumentView(QWidget):
     def accept(self) -> None:
         if self._header and self._header.isAncestorOf(self.focusWidget()):
             self.canvas.setFocus()  # Enter in the tags ends their edit, and checks nothing
+        elif not self.sight.allows_check():
+            return
         elif self.typing.text is None:
             self._typing_ended()
             if self.desk.table:
@@ -174,9 +180,13 @@ class DocumentView(QWidget):
         else:
             self.typing.take()
 
+    def check_value(self) -> None:
+        if self.sight.allows_check():
+            self.desk.change(lambda label, who: label.checked_by(who, place=False), "check value")
+
     def finish(self) -> None:
-        if self.typing.text is None or self.typing.take():
-            self.desk.finish()
+        if self.sight.allows_check() and (self.typing.text is None or self.typing.take()):
+            self.desk.finish(self.sight.has_seen)
 
     def mark_absent(self, reason: Reason) -> None:
         self.typing.cancel()

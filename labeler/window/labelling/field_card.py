@@ -105,7 +105,7 @@ class FieldCard(QWidget):
         if desk.document is None or (slot := desk.slot) is None:
             return
         style, table = slot_look(desk.sheet, slot), desk.table
-        row = f" · row {table.rows.index(table.row(slot.row)) + 1} · {slot.column}" if table and slot.row else ""
+        row = f" · row {table.numbers[table.row(slot.row).id]} · {slot.column}" if table and slot.row else ""
         self.title.say(f"{desk.sheet.number(slot)}  {slot.name}{row}")
         self.state.say(style.state, style.tone)
         self.value.setEnabled(desk.field is not None)
@@ -122,7 +122,8 @@ class FieldCard(QWidget):
     def _show_field(self, field: FieldDef, slot: Slot, tone: Tone) -> None:
         desk, typing, label = self._desk, self._typing, self._desk.shown
         kind = f"One of {', '.join(field.choices)}" if field.choices else field.kind.capitalize()
-        self.help.say(f"{kind}{', required' if field.required else ''}. {field.help}", "muted")
+        about = slot.name if label and label.test else field.help  # a test's name may be too long for the title
+        self.help.say(f"{kind}{', required' if field.required else ''}. {about}", "muted")
         if typing.text is None:
             self.value.show_value((label and label.value) or "")
         self.value.setPlaceholderText(value_text(label) or "Press E to type")

@@ -1,12 +1,15 @@
 """Every field of the open document, with its number, value and state."""
 
 from PySide6.QtCore import QRect, QRectF, Qt
-from PySide6.QtGui import QPainter, QPen
+from PySide6.QtGui import QPainter, QPen, QResizeEvent
 
 from labeler.window.labelling.desk import Desk
 from labeler.window.labelling.looks import slot_look, slot_text
 from labeler.window.rows import Index, RowList
 from labeler.window.theme import colour
+
+_NAME_SHARE = 0.38
+"""Of the width. A longer name gets a line of its own, above the value."""
 
 
 class FieldList(RowList):
@@ -22,8 +25,19 @@ class FieldList(RowList):
     def refresh(self) -> None:
         desk = self._desk
         names = [slot.name for slot in desk.sheet.lines] if desk.document else []
-        self._name_width = max(map(self.fontMetrics().horizontalAdvance, names), default=0) + 10
         self.show_rows(len(names), names.index(desk.slot.name) if desk.slot and desk.slot.name in names else None)
+        self._fit_names()
+
+    def _fit_names(self) -> None:
+        metrics, line = self.fontMetrics(), self.verticalHeader().defaultSectionSize()
+        widths = [metrics.horizontalAdvance(slot.name) + 10 for slot in self._desk.sheet.lines[: self.count]]
+        self._name_width = max((width for width in widths if width <= self.width() * _NAME_SHARE), default=0)
+        for row, width in enumerate(widths):
+            self.setRowHeight(row, line + metrics.height() * (width > self._name_width))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_names()
 
     def _warning(self, name: str) -> str:
         return " ".join(text for slot, text in self._desk.warnings.items() if slot.name == name)
@@ -38,6 +52,8 @@ class FieldList(RowList):
         sheet = self._desk.sheet
         slot = sheet.lines[row]
         style, label = slot_look(sheet, slot), sheet.shown(slot)
+        line = self.verticalHeader().defaultSectionSize()
+        two_lines = rect.height() > line
         badge = QRectF(rect.left() + 8, rect.center().y() - 8.5, 23, 19)
         filled = style.line == Qt.PenStyle.SolidLine
         painter.setPen(QPen(colour(style.tone), 1.2))
@@ -46,10 +62,14 @@ class FieldList(RowList):
         painter.setPen(self.palette().base().color() if filled else colour(style.tone))
         painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, str(sheet.number(slot)))
         state_width = self.fontMetrics().horizontalAdvance(style.state) + 14
-        name_width = min(self._name_width, int(rect.width() * 0.38))
-        self.draw_text(painter, rect.adjusted(36, 0, 36 + name_width - rect.width(), 0), slot.name, "muted")
+        name_rect = QRect(rect.left() + 36, rect.top(), rect.width() - 44 if two_lines else self._name_width, line)
+        self.draw_text(painter, name_rect, slot.name, "muted", ends=True)
+        rect = rect.adjusted(0, rect.height() - line, 0, 0)
         self.draw_text(painter, rect.adjusted(0, 0, -8, 0), style.state, style.tone, right=True)
-        value_rect, text = rect.adjusted(40 + name_width, 0, -state_width, 0), slot_text(sheet, slot)
+        value_rect, text = (
+            rect.adjusted(36 if two_lines else 40 + self._name_width, 0, -state_width, 0),
+            slot_text(sheet, slot),
+        )
         if self._warning(slot.name):
             self.draw_text(painter, value_rect, f"⚠ {text}", "warning")
         elif style.line == Qt.PenStyle.DotLine:

@@ -70,6 +70,7 @@ class LabelTab(QStackedWidget):
         self.documents.rows.clicked.connect(lambda: self.view.setFocus())
         self.view.desk.changed.connect(lambda: self.header.show_document(self.view.desk.document))
         self.view.desk.finished.connect(self.next_to_do)
+        self.view.desk.finished.connect(self.view.desk.surprised)
         self.view.desk.finished.connect(self.documents.rank)
         self.view.hints_changed.connect(self.hints_changed)
         session.stepped.connect(self._show_step)
@@ -102,6 +103,8 @@ class LabelTab(QStackedWidget):
     def _prepare_neighbours(self) -> None:
         ahead = self.documents.ahead(DOCUMENTS_AHEAD)
         self.view.desk.look_ahead(ahead)
+        if self.view.suggesting:
+            self.view.suggesting.prepare(next((each for each in ahead if each.progress.status != "checked"), None))
         behind = self._session.project.documents.many([self.documents.neighbour(-1) or 0])
         for future in filter(None, self._prepared):
             future.cancel()
@@ -124,8 +127,15 @@ class LabelTab(QStackedWidget):
         self.documents.search.selectAll()
 
     def _show_step(self, step: Step) -> None:
-        if self.isVisible() and self._session.project.documents.many([step.document_id]):
-            self.open(step.document_id, next(iter(step.after)))
+        if not (self.isVisible() and self._session.project.documents.many([step.document_id])):
+            return
+        desk, name = self.view.desk, next(iter(step.after))
+        if desk.document and desk.document.id == step.document_id:
+            desk.reload()
+        else:
+            self.open(step.document_id, name)
+        if (slot := desk.sheet.first_difference(name, step.before[name], step.after[name])) in desk.sheet.slots:
+            desk.select(slot)
 
     def show_history(self) -> None:
         from labeler.window.labelling.history_dialog import HistoryDialog

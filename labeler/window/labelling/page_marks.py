@@ -9,25 +9,34 @@ from labeler.window.labelling.desk import Desk
 from labeler.window.labelling.looks import slot_look
 from labeler.window.labelling.typing import Typing
 from labeler.window.theme import Tone
+from schema.labels import Label
+from schema.sheet import Sheet, Slot
 
 
 def page_marks(desk: Desk, typing: Typing) -> list[Mark]:
     return [*_labels(desk), *_remarks(desk), *_matches(desk, typing)]
 
 
+def _on_page(sheet: Sheet, page: int) -> Iterator[tuple[Slot, Label]]:
+    """Every field's label, and of a table, which may run over many pages, only the cells on this one."""
+    yield from ((Slot(name), label) for name in sheet.fields if (label := sheet.shown(Slot(name))))
+    for name, table in sheet.tables.items():
+        for row in table.rows:
+            for column in table.definition.columns:
+                if (cell := row.cells.get(column.name)) and any(place.page == page for place in cell.places):
+                    yield Slot(name, row.id, column.name), cell
+
+
 def _labels(desk: Desk) -> Iterator[Mark]:
     sheet, badged = desk.sheet, set()
-    row_numbers = {row.id: at for table in sheet.tables.values() for at, row in enumerate(table.rows, 1)}
-    for slot in sheet.slots:
-        if not (label := sheet.shown(slot)):
-            continue
+    for slot, label in _on_page(sheet, desk.page):
         style, current = slot_look(sheet, slot), slot == desk.slot
         movable = current and not sheet.suggestion(slot)  # a drag round a suggestion is a pick
         if current and label.test and (cell := label.test.cell) and cell.page == desk.page:
             yield Mark(cell.box, "muted", Qt.PenStyle.DashDotLine, outer=True)
         for index, place in enumerate(label.places):
             if place.page == desk.page:
-                number = f"{sheet.number(slot)}.{row_numbers[slot.row]}" if slot.row else str(sheet.number(slot))
+                number = f"{sheet.number(slot)}{f'.{sheet.tables[slot.name].numbers[slot.row]}' if slot.row else ''}"
                 badge = "" if (number, place.printing) in badged else number + "?" * (style.tone == "warning")
                 badged.add((number, place.printing))
                 in_current_row = bool(slot.row and desk.slot and slot[:2] == desk.slot[:2])

@@ -112,6 +112,8 @@ class Picker(QObject):
             if asked == (desk.document and desk.document.id, desk.page, desk.slot, desk.label):
                 desk.session.said.emit("")
                 then(result)
+                if desk.slot != asked[2]:
+                    desk.surprised.emit()
             else:
                 desk.session.said.emit("That region was not taken, since you had moved on.")
 

@@ -117,7 +117,7 @@ class TablePanel(QWidget):
             self.grid.verticalScrollBar().setValue(position)
         if table and (slot := desk.slot) and slot.row:
             names = [column.name for column in table.definition.columns]
-            self.grid.scrollTo(cells.index(table.rows.index(table.row(slot.row)), names.index(slot.column)))
+            self.grid.scrollTo(cells.index(table.numbers[table.row(slot.row).id] - 1, names.index(slot.column)))
         self.grid.viewport().update()
 
     def _fit_columns(self) -> None:

@@ -25,6 +25,7 @@ class Typing(QObject):
         """The person has said that the value to be typed is inferred."""
         self._mending = False
         desk.leaving.connect(self.leave)
+        desk.dropped.connect(self._drop)
         desk.session.words.arrived.connect(self._words_arrived)
 
     @property
@@ -46,6 +47,14 @@ class Typing(QObject):
     def _words_arrived(self, document_id: int, _page: int) -> None:
         if self.text and not self.matches and self._desk.document and self._desk.document.id == document_id:
             self.type(self.text, mending=self._mending)
+            if self.match:
+                self._desk.surprised.emit()
+
+    def _drop(self) -> None:
+        """The text must not end up in whichever field is current next."""
+        if self.text:
+            self._desk.session.said.emit(f"“{self.text}” was not stored: its field has gone.")
+            self.cancel()
 
     def cycle(self, by: int) -> None:
         options = [*range(len(self.matches)), None]

@@ -69,7 +69,7 @@ class Person:
         return self
 
     def wait_for_words(self):
-        self.wait(lambda: self.desk.words is not None and self.view.canvas.painted)
+        self.wait(lambda: self.desk.words is not None and self.view.canvas.painted and self.view.sight.settled)
 
     @property
     def project(self):

@@ -32,7 +32,7 @@ class Checker:
         assert person.window.open_project(folder / "project")
         person.wait_for_words()
         self.asked = {}
-        person.window.session.suggester.request = lambda document, then: (
+        person.window.session.suggester.request = lambda document, then, **_: (
             self.asked.update({document.name: then}) or Mock()
         )
         self.press("Ctrl+2")
@@ -162,3 +162,12 @@ def test_the_list_grows_by_stretches_and_follows_changes_made_elsewhere(checker,
     assert (ada.grid.item.label.value, ada.checks(0)) == ("7.00", (False, False))
     ada.press("Right", "Return")
     assert ada.grid.item.document.name == "d2"
+
+
+def test_checking_the_screen_is_one_step_to_undo_and_redo(checker):
+    ada = checker(*[{"total": TOTAL}] * 3).look()
+    ada.press("Return")
+    ada.look().press("Ctrl+Return", "Ctrl+Z")
+    assert [ada.saved(at).checked for at in range(3)] == [True, False, False]
+    ada.press("Ctrl+Shift+Z")
+    assert all(ada.saved(at).checked for at in range(3))

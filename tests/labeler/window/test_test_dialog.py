@@ -55,6 +55,14 @@ def test_what_was_typed_stays_and_a_schemas_name_is_refused(person, dialog):
     assert person.saved("Total fee").value == "405.00"
 
 
+def test_a_name_that_arrives_just_before_enter_is_not_saved(person, dialog, monkeypatch):
+    monkeypatch.setattr("labeler.window.forms.test_dialog.GLANCE_MS", 10**7)
+    adding = dialog(wait=False, **AMOUNT)
+    person.wait(adding.name.count)
+    enter(person, adding)
+    assert adding.isVisible() and person.saved(FEE) is None
+
+
 def test_a_checkbox_and_a_blank(person, dialog):
     enter(person, dialog(places=(at(115, 171),)))
     enter(person, dialog(places=(at(450, 87),)))

@@ -18,7 +18,7 @@ ITEMS = (("Bread", "4.50"), ("Butter", "3.20"), ("Honey", "7.00"))
 
 
 def suggested(ada):
-    ada.wait(lambda: not ada.desk.awaits_suggestions)
+    ada.wait(lambda: not ada.desk.awaits_suggestions and ada.view.sight.settled)
     return ada.desk.sheet.suggestion(ada.desk.slot)
 
 
