@@ -30,7 +30,7 @@ def import_receipts(folder, count):
         return
     with TemporaryDirectory() as scratch:
         for image in sorted((SROIE / "img").iterdir())[:count]:
-            for path in (image, *(SROIE / "key").glob(f"{image.stem}.*")):
+            for path in SROIE.glob(f"*/{image.stem}.*"):
                 shutil.copy(path, scratch)
         import_set(folder, scratch, "sroie", checked_by="SROIE")
 

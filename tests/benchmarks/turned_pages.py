@@ -24,15 +24,17 @@ MOST_POINTS_LOST = 2
 
 def turned_set(images, degrees, folder):
     """Skews alternate in direction. All are saved alike, so that only the angle differs."""
-    for part in ("img", "key"):
+    for part in ("img", "key", "box"):
         (folder / part).mkdir(parents=True)
     for number, path in enumerate(images):
         angle = -degrees if degrees % 90 and number % 2 else degrees
         with Image.open(path) as image:
             turned = image.convert("RGB").rotate(-angle, Image.Resampling.BICUBIC, expand=True, fillcolor="white")
         turned.save(folder / "img" / path.name, quality=100, subsampling=0)
-        for key in (SROIE / "key").glob(f"{path.stem}.*"):
-            shutil.copy(key, folder / "key")
+        # Places aren't scored here. The box files only spare the import its own OCR.
+        for part in ("key", "box"):
+            for text in (SROIE / part).glob(f"{path.stem}.*"):
+                shutil.copy(text, folder / part)
     return folder
 
 
