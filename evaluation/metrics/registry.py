@@ -1,0 +1,36 @@
+"""The metrics beside the five outcomes. A metric is one module and one line here.
+
+Its module has `Options`, a model of its settings, and `measure(project, run, options, monitor) -> Measured`.
+"""
+
+from collections.abc import Mapping
+from importlib import import_module
+from typing import Any, Protocol
+
+from pydantic import ValidationError
+
+from projects.progress import Monitor
+from projects.project import Project
+from schema.errors import Refusal, explain
+
+METRICS: dict[str, str] = {}
+"""Each one's module, by name."""
+
+
+class Measured(Protocol):
+    def to_json(self) -> dict[str, Any]: ...
+
+    def text(self) -> str: ...
+
+
+def measure(
+    project: Project, run: str, metric: str, options: Mapping[str, Any] | None = None, monitor: Monitor | None = None
+) -> Measured:
+    if metric.lower() not in METRICS:
+        raise Refusal(f"There is no metric named {metric}. The metrics are: {', '.join(METRICS)}.")
+    module = import_module(METRICS[metric.lower()])
+    try:
+        settings = module.Options.model_validate(options or {})
+    except ValidationError as error:
+        raise Refusal(f"The metric {metric} can't take these settings: {explain(error)}") from None
+    return module.measure(project, project.runs.get(run), settings, monitor or Monitor())

@@ -1,0 +1,56 @@
+"""What the Evaluate tab's views beside the matrix have in common."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from evaluation.scores import Scores
+from labeler.window.jobs import Job
+from labeler.window.session import Session
+from projects.progress import Monitor
+from schema.errors import Refusal
+from schema.runs import Run
+
+VIEWS: dict[str, str] = {}
+"""`module:class` by the title of its tab. Each is made when first shown."""
+
+
+class View(QWidget):
+    """It stands in the matrix's place, about 740 by 330 pixels, with the list of cases under it."""
+
+    listed = Signal(str, list)
+    """A title and findings, failures first. The panel lists them and jumps to the first."""
+    relisted = Signal(list)
+    """The same findings after a change. The panel keeps the person's place."""
+    busy = Signal(bool)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self._job: Job | None = None
+
+    def show_run(self, run: Run, scores: Scores) -> None:
+        """Called while it is visible, whenever the run, its answers or the labels have changed."""
+        raise NotImplementedError
+
+    def show_document(self, document_id: int | None) -> None:
+        """Called when another document's page is shown."""
+
+    def work(self, work: Callable[[Monitor], object], then: Callable[[Any], object]) -> None:
+        """Computes in a thread. Earlier work that is still going is dropped."""
+        if self._job:
+            self._job.blockSignals(True)
+            self._job.cancel()
+        self._job = job = Job(type(self).__name__, work, self)
+        job.succeeded.connect(then)
+        job.failed.connect(self._failed)
+        job.ended.connect(lambda: self.busy.emit(False))
+        self.busy.emit(True)
+        job.start()
+
+    def _failed(self, error: Exception) -> None:
+        if not isinstance(error, Refusal):
+            raise error
+        self.session.refused.emit(str(error))
