@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 # Part of the cache's keys: raise one whenever the same page would give other words.
 TEXT_VERSION = "text.1"
-OCR_VERSION = "rapidocr3.10.1"
+OCR_VERSION = "rapidocr3.10.2"
 
 DEFAULT_DPI = 150
 REGION_PIXELS = 1600
