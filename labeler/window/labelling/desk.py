@@ -168,8 +168,10 @@ class Desk(QObject):
 
     def step(self, by: int, *, by_row: bool = False) -> None:
         others = self.sheet.after(self.slot)[::by]
-        if by_row and (slot := self.slot) and slot.row:
-            others = [other for other in others if other.name != slot.name or other.column in (slot.column, "")]
+        if by_row:
+            columns = {table.name: table.columns[0].name for table in self.sheet.schema.tables if table.columns}
+            columns |= {slot.name: slot.column} if (slot := self.slot) and slot.row else {}
+            others = [other for other in others if not other.row or other.column == columns[other.name]]
         if others:
             self.select(others[0])
 

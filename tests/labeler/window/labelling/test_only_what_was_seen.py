@@ -130,7 +130,7 @@ def test_typed_text_never_lands_in_another_field(opened):
 def test_undo_goes_to_the_row_that_it_changes(opened):
     rows = tuple(Row(cells={"what": on(page)}) for page in (1, 2))
     ada = opened(items=TableLabel(rows=rows))
-    ada.press("3", "Up", "X", "1", "Ctrl+Z")
+    ada.press("3", "Up", "Up", "X", "1", "Ctrl+Z")
     assert (ada.desk.slot.row, ada.desk.page) == (rows[1].id, 2)
 
 

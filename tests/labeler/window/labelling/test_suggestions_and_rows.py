@@ -116,7 +116,9 @@ def test_rows_are_picked_checked_and_closed_and_a_broken_sum_warns(person, tmp_p
     assert Slot("total") in ada.desk.warnings
     ada.press("Return")
     assert ada.saved("items").checked and ada.desk.document.progress.status == "checked"
-    ada.press("Up", "Up", "X")
+    ada.press("Up", "Up")
+    assert ada.desk.slot.column == "what"
+    ada.press("X")
     assert rows(ada) == [ITEMS[0]] and not ada.saved("items").checked
 
 
