@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from evaluation import approval, run_summary, running, scoring, setups
+from evaluation.metrics.registry import measure as measure_run
 from evaluation.readers.function import FunctionReader
 from evaluation.runs.repeats import score_repeat
 from projects import adding
@@ -203,9 +204,22 @@ def answers(project: StrPath, run: str, *, repeat: int = 1) -> list[dict[str, An
     return [json.loads(answers_line(each.name, readings[each.id], numbers=False)) for each in documents]
 
 
-def score(project: StrPath, run: str, *, repeat: int = 1) -> dict[str, Any]:
-    """What `truthdesk score PROJECT RUN --json` prints."""
+def score(
+    project: StrPath,
+    run: str,
+    *,
+    repeat: int = 1,
+    metric: str | None = None,
+    options: Mapping[str, Any] | None = None,
+    by: str | None = None,
+    approve: bool = False,
+) -> dict[str, Any]:
+    """What `truthdesk score PROJECT RUN --json` prints. `options` are the metric's settings."""
+    if by is not None:
+        metric, options = metric or "slices", {**(options or {}), "by": by}
     with Project.open(project) as opened:
+        if metric is not None:
+            return measure_run(opened, run, metric, options, approve=approve).to_json()
         if repeat != 1:
             return score_repeat(opened, opened.runs.get(run), repeat).to_json()
         return scoring.score_run(opened, run).to_json()

@@ -24,11 +24,20 @@ class Measured(Protocol):
 
 
 def measure(
-    project: Project, run: str, metric: str, options: Mapping[str, Any] | None = None, monitor: Monitor | None = None
+    project: Project,
+    run: str,
+    metric: str,
+    options: Mapping[str, Any] | None = None,
+    monitor: Monitor | None = None,
+    *,
+    approve: bool = False,
 ) -> Measured:
+    """`approve` reaches the metrics that have a setting of that name: those whose grader may be an endpoint."""
     if metric.lower() not in METRICS:
         raise Refusal(f"There is no metric named {metric}. The metrics are: {', '.join(METRICS)}.")
     module = import_module(METRICS[metric.lower()])
+    if approve and "approve" in module.Options.model_fields:
+        options = {**(options or {}), "approve": True}
     try:
         settings = module.Options.model_validate(options or {})
     except ValidationError as error:

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from labeler.cli import documents, exchange, opening, runs, setups
+from labeler.cli import documents, exchange, opening, runs, scoring, setups
 from labeler.cli.terminal import use_utf8
 
 
@@ -59,6 +59,6 @@ for _command in (
     runs.answers,
     runs.import_answers,
     runs.show_mapping,
-    runs.score,
+    scoring.score,
 ):
     main.add_command(_command)

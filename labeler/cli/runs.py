@@ -1,4 +1,4 @@
-"""The commands that run readers, move their answers in and out, and score them."""
+"""The commands that run readers and move their answers in and out."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -235,40 +235,3 @@ def show_mapping(folder: Path, file: Path | None, format: str | None) -> None:
     from projects.formats.runs.importing import mapping_text
 
     click.echo(mapping_text(opened(folder), run_format(file, format), file), nl=False)
-
-
-@click.command()
-@click.argument("folder", metavar="[PROJECT", type=PATH, required=False)
-@click.argument("name", metavar="RUN]", required=False)
-@click.option("--schema", metavar="FILE", help="Without a project: a schema file, or a built-in schema's name.")
-@click.option("--truth", metavar="FILE", type=PATH, help="Without a project: a truth table (CSV).")
-@click.option("--answers", metavar="FILE", type=PATH, help="Without a project: answers (JSON Lines).")
-@repeat_option
-@json_option
-def score(
-    folder: Path | None,
-    name: str | None,
-    schema: str | None,
-    truth: Path | None,
-    answers: Path | None,
-    repeat: int,
-    as_json: bool,
-) -> None:
-    """Print the matrix of a run, or of answers against a truth table."""
-    from evaluation.matrix import matrix_text
-    from evaluation.runs.repeats import score_repeat
-    from evaluation.scoring import score_files, score_run
-    from schema.schema_file import load_schema
-
-    if folder and name is not None and not (schema or truth or answers):
-        project = opened(folder)
-        scores = score_run(project, name) if repeat == 1 else score_repeat(project, project.runs.get(name), repeat)
-    elif schema and truth and answers and not folder and repeat == 1:
-        scores = score_files(load_schema(schema), truth, answers)
-    else:
-        raise click.UsageError("Give PROJECT and RUN, or all of --schema, --truth and --answers.")
-    if as_json:
-        show_json(scores.to_json())
-        tell("\n".join(scores.warnings))
-    else:
-        click.echo(matrix_text(scores))

@@ -51,11 +51,11 @@ def typed_setup(project: "Project", given: dict[str, Any], *, approve: bool = Fa
     if list(prices) == ["currency"]:
         raise click.UsageError("--currency goes with --price-in, --price-out or --price-page.")
     changes = {key: given[key] for key in ("input", "dpi", "timeout", "retries")}
-    changes |= {"options": _settings(given["settings"]), "prices": prices or None}
+    changes |= {"options": typed_settings(given["settings"]), "prices": prices or None}
     return compose(project, given["reader"], given["command"], changes, approve=approve)
 
 
-def _settings(pairs: tuple[str, ...]) -> dict[str, Any]:
+def typed_settings(pairs: tuple[str, ...]) -> dict[str, Any]:
     from projects.formats.files import read_text
 
     settings = {}
