@@ -13,7 +13,12 @@ from projects.progress import Monitor
 from projects.project import Project
 from schema.errors import Refusal, explain
 
-METRICS: dict[str, str] = {}
+METRICS: dict[str, str] = {
+    "causes": "evaluation.causes.metric",
+    "slices": "evaluation.slices",
+    "tables": "evaluation.metrics.tables",
+    "boxes": "evaluation.metrics.boxes",
+}
 """Each one's module, by name."""
 
 

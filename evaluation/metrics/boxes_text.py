@@ -1,0 +1,43 @@
+"""Which of a transcription's own boxes hold a value."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+
+from schema.answers import PageText
+from schema.fields import FieldDef, Schema
+from schema.labels import Label, Place
+from schema.normalise import find_spans, normalise
+from schema.text import clean, code_key, find_phrase
+
+
+def holders(schema: Schema, field: FieldDef, label: Label, pages: Sequence[PageText]) -> list[tuple[Place, ...]]:
+    """Each box whose text holds the value, and each run of boxes that holds it together. The finest come first."""
+    found: dict[tuple[Place, ...], None] = {}
+    for page in pages:
+        texts = [clean(each.text) for each in page.boxes]
+        starts = [0, *accumulate(len(text) + 1 for text in texts)]
+        runs = [(at, at) for at, text in enumerate(texts) if holds(schema, field, label, text)]
+        for start, end in _spans(schema, field, label, " ".join(texts)):
+            runs.append((bisect_right(starts, start) - 1, bisect_right(starts, end - 1) - 1))
+        for first, last in runs:
+            boxes = page.boxes[first : last + 1]
+            found[tuple(Place.model_construct(page=page.page, box=each.box) for each in boxes)] = None
+    return sorted(found, key=lambda places: sum(place.box.area for place in places))
+
+
+def holds(schema: Schema, field: FieldDef, label: Label, text: str) -> bool:
+    return next(_spans(schema, field, label, text), None) is not None
+
+
+def _spans(schema: Schema, field: FieldDef, label: Label, text: str) -> Iterator[tuple[int, int]]:
+    true = normalise(schema, field, label.value or "")
+    yield from ((span.start, span.end) for span in find_spans(schema, field, text) if span.value.key == true.key)
+    if text and normalise(schema, field, text).key == true.key and len(text) <= 2 * len(label.printed or true.text):
+        yield 0, len(text)
+    if true.fits and field.kind in ("money", "number", "date"):
+        return  # as a phrase, 1.50 would be found in 15.0
+    for spelling in {clean(label.value or ""), clean(label.printed or "")}:
+        for start, end in find_phrase(text, spelling):
+            if field.kind != "code" or code_key(text[start:end]) in code_key(spelling):
+                yield start, end

@@ -1,0 +1,109 @@
+"""What the table and box metrics share: their documents, and figures that know the findings behind them."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from evaluation.cases import Selection
+from evaluation.findings import Finding
+from evaluation.matrix import Figure, Matrix, table_text
+from evaluation.outcomes import Outcome, Subject
+from evaluation.scores import plural
+from projects.progress import Monitor
+from projects.project import Project
+from schema.answers import Reading
+from schema.labels import Truth
+from schema.runs import Run
+from schema.sheet import Slot
+from schema.text import clean
+
+
+class Read(NamedTuple):
+    """A document with its truth and what a run said of it, which is None if the run hasn't read it."""
+
+    subject: Subject
+    truth: Truth
+    reading: Reading | None
+
+
+@dataclass(frozen=True)
+class Pick(Selection):
+    """What a figure counts. `field` is its line of the matrix, or None for all."""
+
+    what: str = "values"
+    """`values`, `rows`, `errors`, or a reason for being left out."""
+    verdicts: tuple[str, ...] = ()
+    """Empty for all."""
+
+    def takes(self, line: str | None, verdict: str) -> bool:
+        return self.field in (None, line) and (not self.verdicts or verdict in self.verdicts)
+
+
+class Counted(Protocol):
+    """A metric's result, as the terminal and the window both show it."""
+
+    @property
+    def why_empty(self) -> str: ...
+
+    @property
+    def warnings(self) -> list[str]: ...
+
+    def headline(self) -> list[Figure]: ...
+
+    def matrix(self) -> Matrix: ...
+
+    def left_out_figures(self) -> list[Figure]: ...
+
+    def picked(self, pick: Pick) -> list[Finding]: ...
+
+
+def as_text(counted: Counted) -> str:
+    parts = [counted.why_empty] if counted.why_empty else [_sentence(counted.headline()), table_text(counted.matrix())]
+    notes = [f"Left out: {_sentence(counted.left_out_figures()) or 'nothing'}."]
+    notes += [f"Warning: {clean(warning)}" for warning in counted.warnings]
+    return "\n\n".join([*parts, "\n".join(notes)])
+
+
+def _sentence(figures: list[Figure]) -> str:
+    return ", ".join(f"{figure.text.replace('/', ' of ')} {figure.caption}" for figure in figures)
+
+
+def documents_read(project: Project, run: Run, repeat: int, monitor: Monitor) -> Iterator[Read]:
+    run.require_repeat(repeat)
+    truths, readings = dict(project.labels.all()), project.runs.readings(run.id, repeat)
+    documents, unlabelled = list(project.documents), Truth()
+    for done, each in enumerate(documents):
+        if done % 100 == 0:
+            monitor.report(done, len(documents), "Scoring")
+        yield Read(Subject(each.id, each.name, each.type), truths.get(each.id, unlabelled), readings.get(each.id))
+
+
+def finding(subject: Subject, slot: Slot | None, verdict: str, failed: bool, why: str = "") -> Finding:
+    """A document of a truth table has no id, so it gets 0."""
+    return Finding(subject.key if isinstance(subject.key, int) else 0, subject.name, slot, verdict, failed, why=why)
+
+
+def failures_first(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda each: not each.failed)
+
+
+def count(number: int, caption: str, pick: Pick, look: Outcome | None = None) -> Figure:
+    title = f"{pick.field} · {caption}" if pick.field else caption
+    return Figure(f"{number:,}", caption, pick, title, look if number else None)
+
+
+def ratio(part: int, whole: int, caption: str, pick: Pick, title: str) -> Figure:
+    return Figure(f"{part}/{whole}", caption, pick, pick.field or title, share=part / whole if whole else None)
+
+
+def error_count(errors: Sequence[Finding]) -> Figure:
+    return count(len(errors), "error" if len(errors) == 1 else "errors", Pick(what="errors"), "error")
+
+
+def left_out_counts(left_out: Mapping[str, Sequence[Finding]], words: Mapping[str, tuple[str, str]]) -> list[Figure]:
+    """`words` has a noun and what follows it for each reason."""
+    return [
+        count(number, f"{plural(number, noun).partition(' ')[2]} {rest}".strip(), Pick(what=reason))
+        for reason, (noun, rest) in words.items()
+        if (number := len(left_out.get(reason, ())))
+    ]

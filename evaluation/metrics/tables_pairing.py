@@ -1,0 +1,171 @@
+"""Pairs a table's true rows with the rows that a reader gave, and judges each cell."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal, NamedTuple
+
+from evaluation.outcomes import NO_ANSWER, Outcome, judge
+from schema.answers import Answer, Reading
+from schema.errors import Refusal
+from schema.fields import Schema, TableDef
+from schema.geometry import Box
+from schema.labels import Label, Place, Row
+from schema.normalise import normalise
+
+CellVerdict = Literal["match", "wrong", "missing", "extra"]
+ReadRow = Mapping[str, Answer]
+
+NEAR = 0.7
+"""How alike two texts must be, by edit distance, for their rows to have something in common."""
+SAME_PLACE = 0.3
+"""The intersection over union at which two rows' boxes have something in common."""
+MOST_PAIRS = 4_000_000
+
+_VERDICTS: dict[Outcome, CellVerdict] = {
+    "correct": "match",
+    "wrong": "wrong",
+    "missing": "missing",
+    "invented": "extra",
+}
+_EMPTY = Label.model_construct(state="absent", reason="not_printed")
+
+
+class Cell(NamedTuple):
+    verdict: CellVerdict
+    label: Label | None
+    answer: Answer
+
+
+class Pair(NamedTuple):
+    """A true row and the reader's, or one of them alone. Rows are numbered from 1, each in its own table."""
+
+    true: Row | None
+    true_number: int | None
+    read_number: int | None
+    cells: dict[str, Cell]
+    """By column. A cell that is empty on both sides isn't here."""
+
+    @property
+    def verdict(self) -> Literal["whole", "found", "missing", "extra"]:
+        if self.true is None or self.read_number is None:
+            return "missing" if self.true else "extra"
+        return "whole" if all(cell.verdict == "match" for cell in self.cells.values()) else "found"
+
+    @property
+    def title(self) -> str:
+        return f"row {self.true_number}" if self.true else f"the reader's row {self.read_number}"
+
+
+class _Side(NamedTuple):
+    keys: tuple[str, ...]
+    """For each column, what equality compares. Empty for no value."""
+    place: tuple[float, ...]
+    """The row's first page, and its box there."""
+    number: int
+
+
+def rows_given(schema: Schema, reading: Reading) -> tuple[dict[str, list[ReadRow]], set[str]]:
+    """The reader's rows under the schema's names whatever their case, and the names that are left over."""
+    tables: dict[str, list[ReadRow]] = {}
+    unknown: set[str] = set()
+    for name, rows in _spelt(reading.tables, (table.name for table in schema.tables), unknown).items():
+        columns = [column.name for table in schema.tables if table.name == name for column in table.columns]
+        tables[name] = [_spelt(row, columns, unknown, f"{name}.") for row in rows]
+    return tables, unknown
+
+
+def _spelt(given: Mapping[str, Any], names: Iterable[str], unknown: set[str], prefix: str = "") -> dict[str, Any]:
+    spellings = {name.casefold(): name for name in names}
+    known = {}
+    for written, value in given.items():
+        name = spellings.get(written.strip().casefold())
+        if name is None or name in known or (name != written and name in given):
+            unknown.add(prefix + written)
+        else:
+            known[name] = value
+    return known
+
+
+def pair_rows(schema: Schema, table: TableDef, true: Sequence[Row], read: Sequence[ReadRow]) -> list[Pair]:
+    """In the true order, with each extra row after the row that the reader gave before it."""
+    if len(true) * len(read) > MOST_PAIRS:
+        raise Refusal(f"{len(read):,} rows against {len(true):,} are too many to pair: {MOST_PAIRS:,} pairs at most.")
+    as_answers = [
+        {name: Answer.model_construct(value=cell.value, places=cell.places) for name, cell in row.cells.items()}
+        for row in true
+    ]
+    partners = _assign(table, _sides(schema, table, as_answers), _sides(schema, table, read))
+    owners = {theirs: own for own, theirs in partners.items()}
+    order: list[tuple[int, int, int | None, int | None]] = [
+        (own, 0, own, partners.get(own)) for own in range(1, len(true) + 1)
+    ]
+    before = 0
+    for theirs in range(1, len(read) + 1):
+        before = owners.get(theirs, before)
+        if theirs not in owners:
+            order.append((before, theirs, None, theirs))
+    pairs = []
+    for *_, true_number, read_number in sorted(order):
+        row = true[true_number - 1] if true_number else None
+        if cells := _cells(schema, table, row, read[read_number - 1] if read_number else {}):
+            pairs.append(Pair(row, true_number, read_number, cells))
+    return pairs
+
+
+def _cells(schema: Schema, table: TableDef, true: Row | None, read: ReadRow) -> dict[str, Cell]:
+    cells = {}
+    for column in table.columns:
+        label, answer = true.cells.get(column.name) if true else None, read.get(column.name, NO_ANSWER)
+        if verdict := _VERDICTS.get(judge(schema, column, label or _EMPTY, answer).outcome):
+            cells[column.name] = Cell(verdict, label, answer)
+    return cells
+
+
+def _sides(schema: Schema, table: TableDef, rows: Sequence[ReadRow]) -> list[_Side]:
+    """Sorted by content, so that a tie is broken the same way whatever order the rows came in."""
+    sides = []
+    for number, row in enumerate(rows, 1):
+        answers = [(column, row.get(column.name, NO_ANSWER)) for column in table.columns]
+        keys = tuple(normalise(schema, column, each.value or "", number=each.number).key for column, each in answers)
+        if any(keys):
+            sides.append(_Side(keys, _place([place for _, each in answers for place in each.places]), number))
+    return sorted(sides)
+
+
+def _place(places: Sequence[Place]) -> tuple[float, ...]:
+    page = min((place.page for place in places), default=0)
+    return (page, *Box.union(place.box for place in places if place.page == page)) if page else (0,) * 5
+
+
+def _assign(table: TableDef, true: list[_Side], read: list[_Side]) -> dict[int, int]:
+    """The reader's row number by the true one, so that as many cells match as can."""
+    if not true or not read:
+        return {}
+    import numpy as np
+    from rapidfuzz.distance import Levenshtein
+    from rapidfuzz.process import cdist
+    from scipy.optimize import linear_sum_assignment
+
+    likeness = _overlaps(true, read)
+    common, matches = likeness >= SAME_PLACE, np.zeros_like(likeness)
+    for at, column in enumerate(table.columns):
+        own, theirs = [side.keys[at] for side in true], [side.keys[at] for side in read]
+        alike = cdist(own, theirs, scorer=Levenshtein.normalized_similarity, dtype=np.float64)
+        alike *= np.array([bool(key) for key in own])[:, None]
+        matches += alike == 1
+        likeness += alike
+        common |= alike >= (NEAR if column.kind in ("text", "code") else 1)  # 10.00 is nothing like 20.00
+    # All the likeness in the table is worth less than one match.
+    weights = common * (matches + likeness / ((len(table.columns) + 1) * min(len(true), len(read)) + 1))
+    chosen = zip(*linear_sum_assignment(weights, maximize=True), strict=True)
+    return {true[own].number: read[theirs].number for own, theirs in chosen if common[own, theirs]}
+
+
+def _overlaps(true: list[_Side], read: list[_Side]) -> Any:
+    """The intersection over union of every two rows' boxes."""
+    import numpy as np
+
+    page, left, top, right, bottom = np.array([side.place for side in true], dtype=float).T[:, :, None]
+    page2, left2, top2, right2, bottom2 = np.array([side.place for side in read], dtype=float).T[:, None, :]
+    width = (np.minimum(right, right2) - np.maximum(left, left2)).clip(0)
+    shared = width * (np.minimum(bottom, bottom2) - np.maximum(top, top2)).clip(0) * (page == page2)
+    return shared / ((right - left) * (bottom - top) + (right2 - left2) * (bottom2 - top2) - shared).clip(1e-12)
