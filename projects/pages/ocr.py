@@ -35,9 +35,9 @@ def recognise(image: Image.Image) -> list[Word]:
     """The words of an upright picture, in reading order, with boxes in 0..1 of it."""
     shrink = min(image.size) // AMPLE_SHORT_SIDE
     pixels = _bgr(image.reduce(shrink) if shrink > 1 and image.mode in ("L", "RGB") else image)
-    left, top, right, bottom = _inked_part(pixels)
-    lines = [corners + np.array([left, top], np.float32) for corners in _find_lines(pixels[top:bottom, left:right])]
-    return _read(pixels, _in_reading_order(lines))
+    left, top, right, bottom = inked_part(pixels)
+    lines = [corners + np.array([left, top], np.float32) for corners in find_lines(pixels[top:bottom, left:right])]
+    return read_lines(pixels, in_reading_order(lines))
 
 
 def recognise_region(image: Image.Image) -> list[Word]:
@@ -47,9 +47,9 @@ def recognise_region(image: Image.Image) -> list[Word]:
     pixels = _bgr(ImageOps.expand(image, margin, paper))
     height, width = pixels.shape[:2]
     outline = np.array([[0, 0], [image.width, 0], image.size, [0, image.height]], np.float32) + margin
-    words = _read(pixels, _in_reading_order(_detect(pixels)))
+    words = read_lines(pixels, in_reading_order(_detect(pixels)))
     if not words and not _is_blank(pixels):
-        words = _read(pixels, [outline])
+        words = read_lines(pixels, [outline])
 
     def on_crop(x: float, y: float) -> tuple[float, float]:
         return (x * width - margin) / image.width, (y * height - margin) / image.height
@@ -65,7 +65,7 @@ def _is_blank(pixels: np.ndarray) -> bool:
     return int(pixels.max()) - int(pixels.min()) < 12
 
 
-def _inked_part(pixels: np.ndarray) -> tuple[int, int, int, int]:
+def inked_part(pixels: np.ndarray) -> tuple[int, int, int, int]:
     """The page without wide empty margins, among which the detector overlooks a few words or a small receipt."""
     grey = cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)
     left, top, width, height = cv2.boundingRect((grey < int(grey.max()) - 20).view(np.uint8))
@@ -75,7 +75,7 @@ def _inked_part(pixels: np.ndarray) -> tuple[int, int, int, int]:
     return max(0, left - margin), max(0, top - margin), left + width + margin, top + height + margin
 
 
-def _read(pixels: np.ndarray, lines: list[np.ndarray]) -> list[Word]:
+def read_lines(pixels: np.ndarray, lines: list[np.ndarray]) -> list[Word]:
     height, width = pixels.shape[:2]
     words = []
     for number, corners in enumerate(lines):
@@ -86,7 +86,7 @@ def _read(pixels: np.ndarray, lines: list[np.ndarray]) -> list[Word]:
     return words
 
 
-def _find_lines(pixels: np.ndarray) -> Iterator[np.ndarray]:
+def find_lines(pixels: np.ndarray) -> Iterator[np.ndarray]:
     """A very long page is searched in overlapping tiles, and a line belongs to the tile that holds its middle."""
     height, width = pixels.shape[:2]
     long, short = max(height, width), min(height, width)
@@ -99,7 +99,7 @@ def _find_lines(pixels: np.ndarray) -> Iterator[np.ndarray]:
         first, last = max(0, start - overlap), start + step + overlap
         for corners in _detect(pixels[first:last] if axis else pixels[:, first:last]):
             corners[:, axis] += first
-            # Two tiles see a line's middle a little differently, so both claim the seam and `_in_reading_order` picks.
+            # Two tiles see a line's middle a little differently, so both claim the seam and `in_reading_order` picks.
             if start - overlap / 4 <= corners[:, axis].mean() < start + step + overlap / 4:
                 yield corners
 
@@ -132,7 +132,7 @@ def _thickness(corners: np.ndarray) -> float:
     return float(min(np.linalg.norm(corners[1] - corners[0]), np.linalg.norm(corners[3] - corners[0])))
 
 
-def _in_reading_order(lines: list[np.ndarray]) -> list[np.ndarray]:
+def in_reading_order(lines: list[np.ndarray]) -> list[np.ndarray]:
     """Row by row, left to right, with a line that was found twice kept once."""
     rows: list[list[tuple[Box, np.ndarray]]] = []
     for corners in sorted(lines, key=lambda line: line[:, 1].mean()):

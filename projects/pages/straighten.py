@@ -41,15 +41,15 @@ class Straightened(NamedTuple):
     def words(self) -> list[Word]:
         if self.lines is None:
             return ocr.recognise(self.image)
-        return ocr._read(_bgr(self.image), ocr._in_reading_order(self.lines))
+        return ocr.read_lines(_bgr(self.image), ocr.in_reading_order(self.lines))
 
 
 def straighten(image: Image.Image, likely_turn: int = 0) -> Straightened:
     """Of an RGB picture. `likely_turn`, a person's, stands unless the text says otherwise."""
     image = image.reduce(max(1, min(image.size) // ocr.AMPLE_SHORT_SIDE))
     pixels = first = _bgr(turned(image, likely_turn))
-    left, top, right, bottom = ocr._inked_part(pixels)
-    found = [line + np.array([left, top], np.float32) for line in ocr._find_lines(pixels[top:bottom, left:right])]
+    left, top, right, bottom = ocr.inked_part(pixels)
+    found = [line + np.array([left, top], np.float32) for line in ocr.find_lines(pixels[top:bottom, left:right])]
     lines = _lengthwise(found)
     turn = (likely_turn + _quarter_turn(pixels, lines)) % 360
     if turn != likely_turn:

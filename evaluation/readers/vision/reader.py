@@ -1,5 +1,7 @@
 """The reader that asks a vision model."""
 
+from base64 import b64decode
+from hashlib import sha256
 from typing import Any
 
 from evaluation.readers.reader import Reader, versions
@@ -51,12 +53,20 @@ class VisionReader(Reader):
         return True
 
     def read(self, source: Source, schema: Schema, setup: Setup) -> Reading:
+        parts: list[dict[str, Any]] = []
+        reading = self._ask(source, schema, setup, parts)
+        urls = (part["image_url"]["url"] for part in parts if part["type"] == "image_url")
+        hashes = tuple(sha256(b64decode(url.partition(",")[2])).hexdigest() for url in urls)
+        return reading.but(reply=reading.reply.but(image_hashes=hashes)) if reading.reply else reading
+
+    def _ask(self, source: Source, schema: Schema, setup: Setup, parts: list[dict[str, Any]]) -> Reading:
+        """Leaves what was sent in `parts`."""
         reply = None
         try:
             options = vision_options(setup.options)
             if not schema.names and not prompts.transcribes(options):
                 raise Refusal("The schema has no fields to ask for. Add some, or use the prompt transcribe.")
-            parts, sent = document_parts(source, setup, options)
+            parts[:], sent = document_parts(source, setup, options)
             parts.append({"type": "text", "text": prompts.render(options.prompt, schema, options)})
             shape = prompts.response_format(schema, options)
             messages = [{"role": "user", "content": parts}]
