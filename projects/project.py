@@ -9,6 +9,7 @@ from projects.store.documents import Documents
 from projects.store.labels import Labels
 from projects.store.runs import Runs
 from projects.store.schemas import Schemas
+from projects.store.set_words import SetWords
 from projects.store.setups import Prompts, Setups
 from schema.documents import Document
 from schema.errors import Refusal
@@ -26,6 +27,7 @@ class Project:
         self.database = database
         self.documents = Documents(database)
         self.labels = Labels(database)
+        self.set_words = SetWords(database)
         self.runs = Runs(database)
         self.setups = Setups(database)
         self.prompts = Prompts(database)

@@ -7,6 +7,20 @@ from schema.labels import Place
 from schema.model import Model
 
 
+class Mention(Model):
+    """One entry in the ranked list of a reader that may give a field many times."""
+
+    place: Place
+    position: int = Field(ge=0)
+    """In the document's list of fields, or in its list of cells."""
+    text: str | None = None
+    score: float | None = Field(default=None, allow_inf_nan=False)
+    item: int | None = None
+    """The reader's own number for the row."""
+    ap_only: bool = False
+    """It counts towards average precision and nothing else."""
+
+
 class Answer(Model):
     """One field's answer, as the reader gave it."""
 
@@ -17,6 +31,8 @@ class Answer(Model):
     confidence: float | None = None
     reason: str | None = None
     """Why there is no value."""
+    mentions: tuple[Mention, ...] = ()
+    """All that the reader gave for this field. The value is the most confident of them."""
 
 
 class TextBox(Model):

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Literal, Self
 from uuid import uuid4
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from schema.fields import FieldDef, Kind, Reason, Schema
 from schema.geometry import Box
@@ -17,16 +17,20 @@ Origin = Literal["typed", "picked", "accepted", "imported", "generated"]
 
 class Place(Model):
     page: int = Field(ge=1)
+    exact: bool = False
+    """The box keeps every digit that it was given with, since a set's metric may turn on the last one."""
     box: Box
     printing: int = Field(default=0, ge=0)
     """Boxes that one value wraps over share this number; a value printed again has the next."""
+    text: str | None = None
+    """What is printed here, where a set repeats a field with another text."""
 
     @field_validator("box")
     @classmethod
-    def _inside_page(cls, box: Box) -> Box:
+    def _inside_page(cls, box: Box, info: ValidationInfo) -> Box:
         if not (box.left <= box.right and box.top <= box.bottom):
             raise ValueError("a box is [left, top, right, bottom]")
-        return box.clamped()
+        return box if info.data.get("exact") and min(box) >= 0 and max(box) <= 1 else box.clamped()
 
 
 class Check(Model):

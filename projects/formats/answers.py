@@ -193,6 +193,7 @@ def _answer(given: Any) -> Answer:
         places=tuple(map(_place, places)),
         confidence=members.get("confidence"),
         reason=members.get("reason"),
+        mentions=members.get("mentions") or (),
     )
     if not math.isfinite(answer.confidence or 0):
         raise Refusal("a confidence must be a finite number")
@@ -205,7 +206,8 @@ def _place(given: dict[str, Any]) -> Place:
         raise Refusal("a box is four numbers: [left, top, right, bottom]")
     if not all(-BOX_SLACK <= float(edge) <= 1 + BOX_SLACK for edge in box):
         raise Refusal("a box is in 0..1 of the page. Divide by the page's width and height")
-    return Place.model_validate({"page": page or 1, "box": box, "printing": given.get("printing", 0)})
+    more = {key: given[key] for key in ("printing", "exact") if key in given}
+    return Place.model_validate({"page": page or 1, "box": box, **more})
 
 
 def _written(answers: dict[str, Answer], numbers: bool) -> dict[str, Any]:

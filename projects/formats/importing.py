@@ -127,6 +127,8 @@ class _Writer:
         document, item = self.project.documents.get(arrival.document.id), arrival.item
         if not set(item.file.tags) <= set(document.tags):
             self.project.documents.set_tags(document.id, (*document.tags, *item.file.tags))
+        if item.given_words and (self._overwrite or not self.project.set_words.get(document.id)):
+            self.project.set_words.save(document.id, item.given_words)
         for number, (page, turn) in enumerate(zip(document.pages, item.turns, strict=False), 1):
             if turn and not page.turn:
                 self.project.documents.set_turn(document.id, number, turn)

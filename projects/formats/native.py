@@ -16,6 +16,7 @@ from projects.formats.sets import Export, Item, LabelledSet
 from projects.forms.spot_tests import TEST_KINDS, name_problem
 from projects.progress import Monitor
 from projects.store.labels import Event
+from projects.store.set_words import GivenWords
 from schema.documents import Document, DocumentType
 from schema.errors import Refusal, explain
 from schema.fields import Name, Schema
@@ -47,6 +48,7 @@ class _Record(Truth):
     tags: tuple[str, ...] = ()
     turns: tuple[Literal[0, 90, 180, 270], ...] = ()
     password: str | None = None
+    words: GivenWords | None = None
 
 
 class _Change(Model):
@@ -75,7 +77,7 @@ def write_set(export: Export) -> None:
             source, file = project.source(document), _file_name(document, taken)
             source.require_file()
             shutil.copyfile(source.path, folder / file)
-            print(_line(document, file, truth), file=labels)
+            print(_line(document, file, truth, project.set_words.get(document.id)), file=labels)
             for event in project.labels.history(document.id):
                 if export.everything or event.name in truth.entries:
                     print(_change(document, event).to_json(), file=history)
@@ -98,7 +100,7 @@ def _file_name(document: Document, taken: set[str]) -> str:
     return f"{DOCUMENTS}/{stem}{document.suffix}"
 
 
-def _line(document: Document, file: str, truth: Truth) -> str:
+def _line(document: Document, file: str, truth: Truth, words: GivenWords | None) -> str:
     turns = [page.turn for page in document.pages]
     about = {
         "document": document.name,
@@ -108,6 +110,7 @@ def _line(document: Document, file: str, truth: Truth) -> str:
         "tags": sorted(document.tags),
         "turns": turns if any(turns) else None,
         "password": document.password,
+        "words": words and words.model_dump(mode="json", exclude_defaults=True),
     }
     labels = truth.model_dump(mode="json", exclude_defaults=True)
     in_order = {member: dict(sorted(entries.items())) for member, entries in labels.items()}
@@ -147,7 +150,7 @@ def read_set(path: Path, monitor: Monitor) -> LabelledSet:
         _refuse_unknown_names(truth, schema, where)
         passwords = () if record.password is None else (record.password,)
         file = NewFile(_inside(folder, record.file), record.document, passwords, record.tags, record.type, record.hash)
-        labelled.items.append(Item(file, truth, record.turns, history[record.document]))
+        labelled.items.append(Item(file, truth, record.turns, history[record.document], given_words=record.words))
     if len(names) < expected:
         labelled.failed.append((folder / LABELS, f"It lists {len(names)} of the {expected} documents exported."))
     return labelled

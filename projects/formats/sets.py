@@ -1,6 +1,7 @@
 """What a format's module gives to an import, and gets from an export."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from projects.pages.source import Source
 from projects.progress import Monitor
 from projects.project import Project
 from projects.store.labels import Event
+from projects.store.set_words import GivenWords
 from schema.documents import Document
 from schema.fields import Schema
 from schema.labels import Truth
@@ -28,6 +30,8 @@ class Item:
     history: Sequence[Event] = ()
     words: WordsOf | None = None
     """The set's own words, in which places are looked for. It is called in a worker, so it must pickle."""
+    given_words: GivenWords | None = None
+    """Words that the project keeps, because the set's metric is defined on them."""
 
 
 @dataclass
@@ -41,6 +45,8 @@ class LabelledSet:
     has_checks: bool = False
     failed: list[tuple[Path, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    scratch: ExitStack = field(default_factory=ExitStack)
+    """Holds files unpacked from an archive until the import ends."""
 
 
 @dataclass

@@ -87,6 +87,8 @@ BEGIN SELECT RAISE(ABORT, 'history is append-only'); END;
 CREATE TRIGGER history_keeps_values BEFORE UPDATE ON history
 BEGIN SELECT RAISE(ABORT, 'history is append-only'); END;
 
+CREATE TABLE set_words (document_id INTEGER PRIMARY KEY REFERENCES documents, body TEXT NOT NULL);
+
 CREATE TABLE schemas (id INTEGER PRIMARY KEY, who TEXT NOT NULL, at TEXT NOT NULL, body TEXT NOT NULL);
 
 CREATE TABLE runs (
@@ -118,6 +120,14 @@ CREATE TABLE requests (
 );
 
 CREATE INDEX requests_by_run ON requests (run_id, document_id);
+
+CREATE TABLE grades (
+    run_id INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    grader TEXT NOT NULL,
+    question TEXT NOT NULL,
+    body TEXT NOT NULL,
+    PRIMARY KEY (run_id, grader, question)
+);
 
 CREATE TABLE setups (name TEXT PRIMARY KEY, body TEXT NOT NULL);
 
