@@ -15,6 +15,10 @@ STARTED = b""
 LENGTH_BYTES = 8
 
 
+def is_worker() -> bool:
+    return getattr(sys.modules["__main__"].__spec__, "name", None) == "projects.worker_process"
+
+
 def send(pipe: IO[bytes], message: bytes) -> None:
     pipe.write(len(message).to_bytes(LENGTH_BYTES))
     pipe.write(message)

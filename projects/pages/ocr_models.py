@@ -11,6 +11,7 @@ import numpy as np
 import onnxruntime
 
 from projects.home import home
+from projects.worker_process import is_worker
 from projects.pages.ocr_record import model_hash, model_path
 from projects.pages.words import OCR_VERSION
 
@@ -78,7 +79,8 @@ def _session(model_for: Callable[[str], Path | bytes]) -> onnxruntime.InferenceS
     options.intra_op_num_threads = options.inter_op_num_threads = 1  # there is a worker for each core
     options.log_severity_level = 3
     options.enable_mem_pattern = False  # no two inputs have the same size
-    options.add_session_config_entry("session.set_denormal_as_zero", "1")
+    if is_worker():  # it changes the arithmetic of the whole thread, which elsewhere isn't ours
+        options.add_session_config_entry("session.set_denormal_as_zero", "1")
     for gpu in GPUS:
         if gpu in onnxruntime.get_available_providers():
             # A build offers its provider even where the driver or the card is missing.
