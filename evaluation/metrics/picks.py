@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 from evaluation.cases import Selection
 from evaluation.findings import Finding
 from evaluation.matrix import Figure, Matrix, table_text
-from evaluation.outcomes import Outcome, Subject
+from evaluation.outcomes import DocumentKey, Outcome, Subject
 from evaluation.scores import plural
 from projects.progress import Monitor
 from projects.project import Project
@@ -34,6 +34,9 @@ class Pick(Selection):
     """`values`, `rows`, `errors`, or a reason for being left out."""
     verdicts: tuple[str, ...] = ()
     """Empty for all."""
+    document: DocumentKey | None = None
+    first: Finding | None = None
+    """The cell to list before the others."""
 
     def takes(self, line: str | None, verdict: str) -> bool:
         return self.field in (None, line) and (not self.verdicts or verdict in self.verdicts)

@@ -155,12 +155,14 @@ class TableScores:
 
     def picked(self, pick: Pick) -> list[Finding]:
         if pick.what == "values":
-            return picks.failures_first(
+            cells = picks.failures_first(
                 compared.cell_finding(pair, column)
                 for compared, pair in self._pairs()
+                if pick.document in (None, compared.subject.key)
                 for column, cell in pair.cells.items()
                 if pick.takes(self._line(compared.table.name, column), cell.verdict)
             )
+            return sorted(cells, key=lambda each: each != pick.first)
         if pick.what == "rows":
             rows = [compared.row_finding(pair) for compared, pair in self._pairs() if pick.takes(None, pair.verdict)]
             return sorted(rows, key=lambda each: (not each.failed, each.verdict == _ROW_WORDS["found"]))

@@ -13,7 +13,11 @@ from projects.progress import Monitor
 from schema.errors import Refusal
 from schema.runs import Run
 
-VIEWS: dict[str, str] = {}
+VIEWS: dict[str, str] = {
+    "Tables": "labeler.window.evaluate.tables_view:TablesView",
+    "Boxes": "labeler.window.evaluate.boxes_view:BoxesView",
+    "DocILE": "labeler.window.evaluate.docile_view:DocileView",
+}
 """`module:class` by the title of its tab. Each is made when first shown."""
 
 
