@@ -1,6 +1,7 @@
 """The cases behind a number, and each case in words."""
 
 from dataclasses import dataclass
+from dataclasses import field as attribute
 from typing import Literal, NamedTuple
 
 from evaluation.outcomes import (
@@ -15,6 +16,7 @@ from evaluation.outcomes import (
 )
 from evaluation.scores import Scores
 from schema.answers import Answer
+from schema.fields import Reason
 from schema.labels import Label
 from schema.normalise import normalise
 
@@ -58,6 +60,11 @@ class Selection:
     outcomes: tuple[Outcome, ...] = SCORED
     documents: Literal["judged", "errors", "unread"] | None = None
     """Whole documents, rather than their fields."""
+    reason: Reason | None = None
+    """Only labels that are absent for this reason."""
+    part: str | None = None
+    among: frozenset[DocumentKey] | None = attribute(default=None, compare=False)
+    """Only these documents, which `part` names."""
 
 
 class CaseKey(NamedTuple):
@@ -105,11 +112,15 @@ def select(scores: Scores, selection: Selection) -> list[CaseKey]:
     for key, document in scores.documents.items():
         if selection.slice not in (None, document.subject.type):
             continue
+        if selection.among is not None and key not in selection.among:
+            continue
         if selection.documents is None:
             found += [
                 (_ORDER.index(verdict.outcome), verdict.exact, CaseKey(key, field))
                 for field, verdict in document.verdicts.items()
-                if selection.field in (None, document.row(field)) and verdict.outcome in selection.outcomes
+                if selection.field in (None, document.row(field))
+                and verdict.outcome in selection.outcomes
+                and (selection.reason is None or document.truth.fields[field].reason == selection.reason)
             ]
         elif _is_among(document, selection.documents):
             found.append((_ORDER.index(_standing(document)), False, CaseKey(key, None)))

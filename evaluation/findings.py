@@ -12,6 +12,8 @@ class Pointer(NamedTuple):
     text: str
     places: tuple[Place, ...]
     bad: bool = True
+    ours: bool = False
+    """We found the place among the page's words, as the reader gave none."""
 
 
 class Finding(NamedTuple):

@@ -134,7 +134,11 @@ def matrix_text(scores: Scores) -> str:
     """The headline, both views, what was left out, and the warnings."""
     if scores.document_counts().scored:
         legend = "correct/printed, " + ", ".join(f"{mark} {outcome}" for outcome, mark in MARKS.items())
-        parts = [_sentence(headline(scores)), f"{_table(by_type(scores))}\n({legend})", _table(by_outcome(scores))]
+        parts = [
+            _sentence(headline(scores)),
+            f"{table_text(by_type(scores))}\n({legend})",
+            table_text(by_outcome(scores)),
+        ]
     else:
         parts = ["Nothing to score: no document has both a checked label and an answer."]
     notes = [f"Left out: {_sentence(left_out(scores)) or 'nothing'}."]
@@ -146,7 +150,7 @@ def _sentence(figures: list[Figure]) -> str:
     return ", ".join(f"{figure.text.replace('/', ' of ')} {figure.caption}" for figure in figures)
 
 
-def _table(matrix: Matrix) -> str:
+def table_text(matrix: Matrix) -> str:
     lines = [["", *map(clean, matrix.columns)]]
     lines += [[clean(row.title), *map(_cell_text, row.cells)] for row in matrix.rows]
     widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]

@@ -18,6 +18,10 @@ METRICS: dict[str, str] = {
     "slices": "evaluation.slices",
     "tables": "evaluation.metrics.tables",
     "boxes": "evaluation.metrics.boxes",
+    "text": "evaluation.metrics.text.diagnostics",
+    "values-read": "evaluation.metrics.text.values_read",
+    "judge": "evaluation.metrics.text.judge",
+    "docile": "evaluation.metrics.docile.scoring",
 }
 """Each one's module, by name."""
 
