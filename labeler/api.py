@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from evaluation import approval, run_summary, running, scoring, setups
-from evaluation.metrics.registry import measure as measure_run
+from evaluation.comparing import compare_runs
+from evaluation.comparing.gates import Thresholds, regression_gate
+from evaluation.comparing.held_score import HeldScore, held_score
 from evaluation.readers.function import FunctionReader
-from evaluation.runs.repeats import score_repeat
 from projects import adding
 from projects.formats import registry
 from projects.formats.answers import answers_line
@@ -24,6 +25,7 @@ __all__ = [
     "Refusal",
     "add",
     "answers",
+    "compare",
     "export_set",
     "import_run",
     "import_set",
@@ -178,6 +180,7 @@ def import_run(
     *,
     format: str | None = None,
     mapping: StrPath | None = None,
+    margin: float | None = None,
     partial: bool = False,
     force: bool = False,
 ) -> dict[str, Any]:
@@ -191,6 +194,7 @@ def import_run(
             mapping=Path(mapping) if mapping else None,
             replace=force,
             partial=partial,
+            margin=margin,
         )
     return {key: getattr(report, key) for key in ("unknown_documents", "unknown_fields", "omitted")}
 
@@ -213,21 +217,37 @@ def score(
     options: Mapping[str, Any] | None = None,
     by: str | None = None,
     approve: bool = False,
+    thresholds: Mapping[str, Any] | None = None,
 ) -> dict[str, Any]:
-    """What `truthdesk score PROJECT RUN --json` prints. `options` are the metric's settings."""
-    if by is not None:
-        metric, options = metric or "slices", {**(options or {}), "by": by}
+    """What `truthdesk score PROJECT RUN --json` prints. `options` are the metric's settings.
+
+    With `thresholds`, such as `{"min_correct": "95%", "max_invented": 0, "min": {"kile.f1": 0.8}}`, the result's
+    `gate` says whether they were met.
+    """
+    limits = Thresholds(thresholds)
     with Project.open(project) as opened:
-        if metric is not None:
-            return measure_run(opened, run, metric, options, approve=approve).to_json()
-        if repeat != 1:
-            return score_repeat(opened, opened.runs.get(run), repeat).to_json()
-        return scoring.score_run(opened, run).to_json()
+        held = held_score(opened, run, limits, repeat=repeat, metric=metric, options=options, by=by, approve=approve)
+        return held.to_json()
 
 
-def score_files(schema: StrPath, truth: StrPath, answers: StrPath) -> dict[str, Any]:
+def score_files(
+    schema: StrPath, truth: StrPath, answers: StrPath, *, thresholds: Mapping[str, Any] | None = None
+) -> dict[str, Any]:
     """The same from a schema, a truth table and an answers file, with no project."""
-    return scoring.score_files(load_schema(schema), truth, answers).to_json()
+    return HeldScore(scoring.score_files(load_schema(schema), truth, answers), Thresholds(thresholds)).to_json()
+
+
+def compare(
+    project: StrPath, *runs: str | Sequence[str], no_regression: bool = False, max_broken: int | None = None
+) -> dict[str, Any]:
+    """What `truthdesk compare PROJECT A B... --json` prints. With no names, every run."""
+    names, gated = [name for each in runs for name in _listed(each)], no_regression or max_broken is not None
+    if gated and len(names) < 2:
+        raise Refusal("Name at least two runs, the earlier one first.")
+    with Project.open(project) as opened:
+        comparison = compare_runs(opened, names)
+    gate = regression_gate(comparison, no_regression=no_regression, max_broken=max_broken) if gated else None
+    return comparison.to_json() | ({"gate": gate.to_json()} if gate else {})
 
 
 def _listed(texts: Sequence[str]) -> list[str]:

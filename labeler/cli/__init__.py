@@ -60,5 +60,6 @@ for _command in (
     runs.import_answers,
     runs.show_mapping,
     scoring.score,
+    scoring.compare,
 ):
     main.add_command(_command)

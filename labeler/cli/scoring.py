@@ -1,12 +1,51 @@
 """The commands that score runs and compare them."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from labeler.cli.runs import repeat_option
 from labeler.cli.setups import approve_option, typed_settings
-from labeler.cli.terminal import PATH, json_option, opened, progress, show_json, tell
+from labeler.cli.terminal import PATH, json_option, opened, progress, project_argument, show_json, tell
+
+if TYPE_CHECKING:
+    from evaluation.comparing.gates import Gate, Thresholds
+
+_THRESHOLDS = (
+    click.option("--min-correct", metavar="N", help="Printed values correct. N is a share (95% or 0.95) or a count."),
+    click.option("--min-complete", metavar="N", help="Complete documents, as a share or a count."),
+    click.option("--max-invented", metavar="N", help="Invented values, as a count or a share of the absent ones."),
+    click.option("--max-wrong", metavar="N", help="Wrong values, as a count or a share of the printed ones."),
+    click.option("--max-errors", metavar="N", help="Documents with an error, as a count or a share."),
+    click.option("--min", metavar="FIGURE=N", multiple=True, help="Any figure of the JSON, as in kile.f1=0.8."),
+    click.option("--max", metavar="FIGURE=N", multiple=True, help="The same from above, as in fields.total.wrong=0."),
+)
+
+
+def _threshold_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in reversed(_THRESHOLDS):
+        command = option(command)
+    return command
+
+
+def _thresholds(given: dict[str, Any]) -> "Thresholds":
+    from evaluation.comparing.gates import Thresholds
+    from schema.errors import Refusal
+
+    if not all("=" in pair for pair in (*given["min"], *given["max"])):
+        raise click.UsageError("--min and --max take FIGURE=N, as in --min kile.f1=0.8.")
+    try:
+        return Thresholds(given | {key: dict(pair.rsplit("=", 1) for pair in given[key]) for key in ("min", "max")})
+    except Refusal as error:
+        raise click.UsageError(str(error)) from None
+
+
+def _end_at(gate: "Gate | None") -> None:
+    if gate:
+        tell(gate.text())
+        click.get_current_context().exit(int(not gate.passed))
 
 
 @click.command()
@@ -19,6 +58,7 @@ from labeler.cli.terminal import PATH, json_option, opened, progress, show_json,
 @click.option("--set", "settings", metavar="KEY=VALUE", multiple=True, help="A metric's setting. @FILE reads it.")
 @click.option("--by", metavar="WHAT", help="Slice the matrix. Short for --metric slices --set by=WHAT.")
 @approve_option
+@_threshold_options
 @repeat_option
 @json_option
 def score(
@@ -33,37 +73,63 @@ def score(
     approve: bool,
     repeat: int,
     as_json: bool,
+    **limits: Any,
 ) -> None:
-    """Print the matrix of a run, or of answers against a truth table."""
-    from evaluation.matrix import matrix_text
-    from evaluation.metrics.registry import measure
-    from evaluation.runs.repeats import score_repeat
-    from evaluation.scoring import score_files, score_run
+    """Print the matrix of a run, or of answers against a truth table. Exits 1 if a threshold is missed."""
+    from evaluation.comparing.held_score import HeldScore, held_score
+    from evaluation.scoring import score_files
     from schema.schema_file import load_schema
 
-    options = typed_settings(settings)
-    if by is not None:
-        metric, options = metric or "slices", {**options, "by": by}
-    if metric is None and (options or approve):
+    thresholds, options, has_metric = _thresholds(limits), typed_settings(settings), (metric, by) != (None, None)
+    if (options or approve) and not has_metric:
         raise click.UsageError("--set and --approve go with --metric.")
     if folder and name is not None and not (schema or truth or answers):
-        project = opened(folder)
-        if metric is not None:
-            if repeat != 1:
-                raise click.UsageError("--metric and --by score a run's first repeat. Leave out --repeat.")
-            with progress() as monitor:
-                measured = measure(project, name, metric, options, monitor, approve=approve)
-            show_json(measured.to_json()) if as_json else click.echo(measured.text())
-            return
-        scores = score_run(project, name) if repeat == 1 else score_repeat(project, project.runs.get(name), repeat)
+        with progress() as monitor:
+            result = held_score(
+                opened(folder),
+                name,
+                thresholds,
+                repeat=repeat,
+                metric=metric,
+                options=options,
+                by=by,
+                approve=approve,
+                monitor=monitor,
+            )
     elif schema and truth and answers and not folder and repeat == 1:
-        if metric is not None:
+        if has_metric:
             raise click.UsageError("--metric and --by need PROJECT and RUN. Store the answers with import-run.")
-        scores = score_files(load_schema(schema), truth, answers)
+        result = HeldScore(score_files(load_schema(schema), truth, answers), thresholds)
     else:
         raise click.UsageError("Give PROJECT and RUN, or all of --schema, --truth and --answers.")
     if as_json:
-        show_json(scores.to_json())
-        tell("\n".join(scores.warnings))
+        show_json(result.to_json())
+        tell("\n".join(result.warnings))
     else:
-        click.echo(matrix_text(scores))
+        click.echo(result.text())
+    _end_at(result.gate)
+
+
+@click.command()
+@project_argument
+@click.argument("names", metavar="[A B...]", nargs=-1)
+@click.option("--no-regression", is_flag=True, help="Exit 1 if a later run is worse than A on any count or field.")
+@click.option("--max-broken", metavar="N", type=click.IntRange(0), help="Exit 1 if more values that A had right broke.")
+@json_option
+def compare(folder: Path, names: tuple[str, ...], no_regression: bool, max_broken: int | None, as_json: bool) -> None:
+    """Rank runs, and show what each fixed and broke against A. With no names, every run."""
+    from evaluation.comparing import compare_runs
+    from evaluation.comparing.gates import regression_gate
+
+    gated = no_regression or max_broken is not None
+    if len(names) == 1 or (gated and not names):
+        raise click.UsageError("Name at least two runs, the earlier one first.")
+    with progress() as monitor:
+        comparison = compare_runs(opened(folder), names, monitor)
+    gate = regression_gate(comparison, no_regression=no_regression, max_broken=max_broken) if gated else None
+    if as_json:
+        show_json(comparison.to_json() | ({"gate": gate.to_json()} if gate else {}))
+        tell("\n".join(comparison.warnings))
+    else:
+        click.echo(comparison.text())
+    _end_at(gate)

@@ -120,6 +120,11 @@ class Labels:
     def changed_since(self, mark: int) -> list[int]:
         return self._database.column("SELECT DISTINCT document_id FROM history NOT INDEXED WHERE id > ?", [mark])
 
+    def changed_between(self, start: str, end: str) -> list[int]:
+        """The documents in which a label was changed or removed between two times."""
+        query = "SELECT DISTINCT document_id FROM history WHERE at > ? AND at <= ? AND before NOT NULL"
+        return self._database.column(query, [start, end])
+
 
 def _entry(role: str, body: str) -> Entry:
     return TableLabel.model_validate_json(body) if role == "table" else Label.model_validate_json(body)

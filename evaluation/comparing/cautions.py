@@ -1,0 +1,112 @@
+"""What makes a score or a comparison less than it seems."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from evaluation.comparing.standings import Standing
+from evaluation.intervals import SMALL, percent
+from evaluation.outcomes import SCORED, DocumentScore
+from evaluation.readers.combined import CombinedReader
+from evaluation.readers.learned import LearnedReader
+from evaluation.readers.registry import READERS
+from evaluation.readers.words_reader import WordsReader
+from evaluation.scores import Scores, plural
+from projects.formats.files import some
+from projects.formats.imported_runs import IMPORTED
+from schema.runs import Run
+
+SATURATED = 0.95
+
+
+def self_scoring_warning(run: Run, scores: Scores, runs: Iterable[Run] = ()) -> str | None:
+    """`runs` are the project's: what was accepted from another run of the same reader counts too."""
+    return own_labels_warning(run, scores.documents.values(), runs)
+
+
+def own_labels_warning(run: Run, documents: Iterable[DocumentScore], runs: Iterable[Run]) -> str | None:
+    sources = _own_sources(run, runs)
+    labels = [
+        label
+        for document in documents
+        for name, label in document.truth.fields.items()
+        if name in document.verdicts and document.verdicts[name].outcome in SCORED
+    ]
+    own = [label.source or "" for label in labels if label.origin == "accepted" and label.source in sources]
+    if not own:
+        return None
+    return (
+        f"{run.name} is scored on labels accepted from its own suggestions ({some(sorted(set(own)))}): "
+        f"{len(own):,} of {len(labels):,}. A mistake that the checker let pass counts as correct, "
+        "so it may look better than it is."
+    )
+
+
+def _own_sources(run: Run, runs: Iterable[Run]) -> set[str]:
+    setup, reader = run.setup, READERS.get(run.setup.reader)
+    sources = {run.name}
+    if setup.reader != IMPORTED:
+        sources.update(
+            each.name for each in runs if (each.setup.reader, each.setup.options) == (setup.reader, setup.options)
+        )
+    if isinstance(reader, WordsReader | CombinedReader | LearnedReader):
+        sources.add("rules")
+    if isinstance(reader, LearnedReader):
+        sources.add(reader.name)
+    return sources
+
+
+def coverage_warnings(standings: Sequence[Standing]) -> Iterator[str]:
+    shared = len(standings[0].documents)
+    if any(each.covered != shared for each in standings):
+        covered = ", ".join(f"{each.name} {each.covered:,}" for each in standings)
+        rest = f"Every figure here is for the {shared:,} that they share." if shared else "They share none."
+        yield f"The runs cover different documents ({covered}). {rest}"
+    elif not shared:
+        yield "Nothing to compare: no document has both a checked label and an answer."
+    for run in (each.run for each in standings if each.run.state != "complete"):
+        yield f"{run.name} is incomplete: it has read {run.finished:,} of {plural(run.planned, 'document')}."
+    judged = standings[0].tally.judged
+    if shared and not judged:
+        yield "No document is fully checked, so none can be complete and the order says little. Check whole documents."
+    elif 0 < judged < SMALL:
+        yield f"A small set: the order rests on {plural(judged, 'fully checked document')}, and may change with more."
+
+
+def asked_warnings(standings: Sequence[Standing]) -> Iterator[str]:
+    """A run that holds nothing under a name, not even that it found no value, was most likely never asked for it."""
+    answered = [{name for document in each.documents for name in document.answers} for each in standings]
+    scored = {
+        name: None
+        for document in standings[0].documents
+        for name, verdict in document.verdicts.items()
+        if verdict.outcome in SCORED
+    }
+    by_any = set().union(*answered)
+    for standing, names in zip(standings, answered, strict=True):
+        if names and (unasked := [name for name in scored if name in by_any and name not in names]):
+            yield (
+                f"The runs may have been asked for different truth: {standing.name} has nothing under {some(unasked)}, "
+                "which counts as no value. If the schema or the tests changed after it ran, run it again."
+            )
+
+
+def input_warning(runs: Iterable[Run]) -> str | None:
+    """For a set with PDFs in it."""
+    given = defaultdict(list)
+    for run in runs:
+        reader = READERS.get(run.setup.reader)
+        usual = "pdf" if isinstance(reader, LearnedReader) else reader.inputs[0] if reader else None
+        if kind := run.setup.input or usual:
+            given["the PDF itself" if kind == "pdf" else f"page images at {run.setup.dpi} DPI"].append(run.name)
+    if len(given) < 2:
+        return None
+    return "The inputs differ: " + "; ".join(f"{some(names)} got {what}" for what, names in given.items()) + "."
+
+
+def saturation_warning(standings: Sequence[Standing]) -> str | None:
+    """Values that are absent and left so are not counted, or a sparse schema would look solved."""
+    rights = [(each.tally.correct / (each.tally.printed + each.tally.invented or 1), each.name) for each in standings]
+    right, name = max(rights, key=lambda each: each[0])
+    if right < SATURATED:
+        return None
+    return f"This set no longer separates readers: {name} is right on {percent(right)} of its values. Add harder documents."

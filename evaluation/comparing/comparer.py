@@ -1,0 +1,99 @@
+"""Comparing a project's runs."""
+
+import threading
+from collections.abc import Iterator, Sequence
+
+from evaluation.comparing import cautions
+from evaluation.comparing.comparison import Comparison
+from evaluation.comparing.standings import Standing, Tally, ranked
+from evaluation.outcomes import SCORED, DocumentKey, DocumentScore
+from evaluation.runs.figures import Timing
+from evaluation.scores import plural
+from evaluation.scoring import RunScorer
+from projects.progress import Monitor
+from projects.project import Project
+from projects.store.documents import Filter
+from schema.documents import DocumentType
+from schema.errors import Refusal
+from schema.runs import Run
+
+_PDFS: tuple[DocumentType, ...] = ("digital_pdf", "scan_pdf", "mixed_pdf")
+
+
+def compare_runs(project: Project, names: Sequence[str] = (), monitor: Monitor | None = None) -> Comparison:
+    """With no names, every run. The first is the one that the others are held against."""
+    return Comparer(project).compare(names, monitor)
+
+
+class Comparer:
+    """Keeps the runs' scores, so that comparing again after a mended label scores only that document."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._scorers: dict[str, RunScorer] = {}
+        self._timings: dict[str, tuple[Run, Timing]] = {}
+        self._lock = threading.Lock()
+
+    def compare(self, names: Sequence[str] = (), monitor: Monitor | None = None) -> Comparison:
+        names, monitor = list(names) or self._project.runs.names(), monitor or Monitor()
+        if not names:
+            raise Refusal("There are no runs to compare. Run a reader first.")
+        runs = [self._project.runs.get(name) for name in dict.fromkeys(names)]
+        with self._lock:
+            scorers = self._current(runs, monitor)
+            scored = [{key: each for key, each in one.scores.documents.items() if each.scored} for one in scorers]
+            # The runs are scored one after another, so a label may have changed in between.
+            shared = [
+                key
+                for key, first in scored[0].items()
+                if all(key in each and _same_labels(each[key], first) for each in scored[1:])
+            ]
+            standings = []
+            for scorer, own in zip(scorers, scored, strict=True):
+                documents = [own[key] for key in shared]
+                tallies, timing = [Tally.of(each) for each in documents], self._timing(scorer.run)
+                standings.append(Standing(scorer.run, scorer.scores.schema, documents, tallies, len(own), timing))
+            warnings = [each for each in self._warnings(standings, set(shared)) if each]
+            warnings += [f"{each.run.name}: {warning}" for each in scorers for warning in each.scores.warnings]
+            everything = {each.run.name: dict(each.scores.documents) for each in scorers}
+        return Comparison(names, ranked(standings), warnings, everything)
+
+    def _current(self, runs: Sequence[Run], monitor: Monitor) -> list[RunScorer]:
+        self._scorers = {run.name: self._scorers[run.name] for run in runs if run.name in self._scorers}
+        for done, run in enumerate(runs):
+            monitor.report(done, len(runs), f"Scoring {run.name}")
+            monitor.stop_if_cancelled()
+            if run.name not in self._scorers:
+                self._scorers[run.name] = RunScorer(self._project, run.name)
+        for scorer in self._scorers.values():
+            scorer.refresh()
+        return [self._scorers[run.name] for run in runs]
+
+    def _timing(self, run: Run) -> Timing:
+        if run.name not in self._timings or self._timings[run.name][0] != run:
+            self._timings[run.name] = run, Timing.of(run, self._project.runs.requests(run.id, raw=False))
+        return self._timings[run.name][1]
+
+    def _warnings(self, standings: Sequence[Standing], shared: set[DocumentKey]) -> Iterator[str | None]:
+        project, runs = self._project, [each.run for each in standings]
+        yield from cautions.coverage_warnings(standings)
+        yield from cautions.asked_warnings(standings)
+        first, last = min(runs, key=lambda run: run.started), max(runs, key=lambda run: run.started)
+        if changed := shared.intersection(project.labels.changed_between(first.started, last.started)):
+            yield (
+                f"The runs were made against different truth: the labels of {plural(len(changed), 'document')} changed "
+                f"between {first.name} and {last.name}. All are scored on the labels as they are now."
+            )
+        if any(shared.intersection(project.documents.ids(Filter(type=type))) for type in _PDFS):
+            yield cautions.input_warning(runs)
+        all_runs = list(project.runs)
+        yield from (cautions.own_labels_warning(each.run, each.documents, all_runs) for each in standings)
+        yield cautions.saturation_warning(standings)
+
+
+def _same_labels(one: DocumentScore, other: DocumentScore) -> bool:
+    return _scored_names(one) == _scored_names(other)
+
+
+def _scored_names(document: DocumentScore) -> dict[str, bool]:
+    return {name: verdict.outcome in SCORED for name, verdict in document.verdicts.items()}

@@ -1,0 +1,145 @@
+"""Runs side by side."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from evaluation.comparing.pairs import Changes, Pair
+from evaluation.comparing.review import last_clean
+from evaluation.comparing.standings import Standing
+from evaluation.intervals import SMALL, Share, percent
+from evaluation.outcomes import DocumentKey, DocumentScore
+from evaluation.scores import plural
+from projects.formats.files import some
+from schema.text import clean
+
+_VALUES_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class Comparison:
+    names: Sequence[str]
+    """As they were given."""
+    standings: Sequence[Standing]
+    """The best first."""
+    warnings: Sequence[str]
+    scores: Mapping[str, Mapping[DocumentKey, DocumentScore]]
+    """Every document of the project by run, shared or not."""
+
+    @property
+    def shared(self) -> int:
+        return len(self.standings[0].documents)
+
+    def standing(self, name: str) -> Standing:
+        return next(each for each in self.standings if each.name == name)
+
+    def pair(self, before: str, after: str) -> Pair:
+        return Pair(self.standing(before), self.standing(after))
+
+    @cached_property
+    def pairs(self) -> list[Pair]:
+        """Each later run against the first."""
+        return [self.pair(self.names[0], name) for name in self.names[1:]]
+
+    @cached_property
+    def summary(self) -> str:
+        """Who leads, whether that is sure, and what the order hides."""
+        if len(self.standings) < 2 or not self.standings[0].tally.judged:
+            return ""
+        best, second = self.standings[:2]
+        if best.rank == second.rank:
+            said = f"{best.name} and {second.name} share first place."
+        elif Pair(second, best).complete.clear:
+            said = f"{best.name} ranks first, ahead of {second.name} by more than chance."
+        else:
+            said = f"{best.name} ranks first, but there are too few documents to tell it from {second.name}."
+        if best.tally.invented > second.tally.invented:
+            said += f" It invents more values: {best.tally.invented:,} against {second.tally.invented:,}."
+        return said
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "documents": self.shared,
+            "summary": self.summary,
+            "runs": [each.to_json() for each in self.standings],
+            "pairs": [each.to_json() for each in self.pairs],
+            "warnings": list(self.warnings),
+        }
+
+    def text(self) -> str:
+        parts: list[Iterator[str]] = (
+            [self._ranking(), self._fields(), *map(_pair_lines, self.pairs), self._review()] if self.shared else []
+        )
+        parts.append(f"Warning: {clean(warning)}" for warning in self.warnings)
+        return "\n\n".join(filter(None, ("\n".join(lines) for lines in parts)))
+
+    def _ranking(self) -> Iterator[str]:
+        yield f"On {plural(self.shared, 'document')}, by complete documents and then invented values:"
+        rows = [["", "run", "complete", "invented", "printed values correct", "errors", "time a page", "cost a page"]]
+        for each in self.standings:
+            tally = each.tally
+            complete = share_text(tally.complete, tally.judged, each.complete)
+            invented = share_text(tally.invented, tally.absent, each.invented)
+            correct = share_text(tally.correct, tally.printed, each.correct)
+            beside = [f"{tally.errors:,}", each.time_text, each.cost_text]
+            rows.append([str(each.rank), each.name, complete, invented, correct, *beside])
+        yield from _aligned(rows)
+        small = any(cell.endswith("*") for row in rows for cell in row[2:])
+        yield "(95% intervals in brackets" + (f"; * fewer than {SMALL} documents)" if small else ")")
+        if self.summary:
+            yield clean(self.summary)
+
+    def _fields(self) -> Iterator[str]:
+        names = dict.fromkeys(each.row(name) for each in self.standings[0].documents for name in each.verdicts)
+        rows = [["right", *(each.name for each in self.standings)]]
+        yield from _aligned(
+            rows + [[name, *(f"{each.right_by_field[name]:,}" for each in self.standings)] for name in names]
+        )
+
+    def _review(self) -> Iterator[str]:
+        return (clean(review_sentence(each)) for each in self.standings if each.review)
+
+
+def share_text(hits: int, total: int, share: Share) -> str:
+    return f"{hits:,}/{total:,}  {share.text}{'*' * share.small}" if total else "-"
+
+
+def review_sentence(standing: Standing) -> str:
+    safe, last = last_clean(standing.review), standing.review[-1]
+    most = f"{percent(last.share)} of documents pass without review at confidence {last.confidence:g}, with {plural(last.errors, 'error')}"
+    if safe is None or safe == last:
+        return f"{standing.name}: {most}."
+    return f"{standing.name}: {most}; {percent(safe.share)} at {safe.confidence:g}, with none on this set."
+
+
+def _pair_lines(pair: Pair) -> Iterator[str]:
+    yield clean(f"From {pair.before.name} to {pair.after.name}:")
+    yield from (f"  {clean(each)}" for each in pair.sentences)
+    yield f"  Fixed: {_counted(pair.fixed)}"
+    yield f"  Broke: {_counted(pair.broke)}"
+    for change in pair.broke.values[:_VALUES_SHOWN]:
+        told = change.to_json()
+        read = "" if told["after"]["value"] is None else f', read "{told["after"]["value"][:60]}"'
+        true = "absent" if told["true"] is None else f'"{told["true"][:60]}"'
+        yield "    " + clean(f"{change.document}, {change.field}: {told['after']['outcome']}{read}, true {true}")
+    if (more := len(pair.broke.values) - _VALUES_SHOWN) > 0:
+        yield f"    and {more:,} more, which --json lists"
+
+
+def _counted(changes: Changes) -> str:
+    if not changes.values:
+        return "nothing"
+    fields = some([f"{name} {number:,}" for name, number in changes.by_field.most_common()], 8)
+    names = f" ({some([each.document for each in changes.documents])})" if changes.documents else ""
+    return clean(
+        f"{plural(len(changes.values), 'value')} ({fields}), {plural(len(changes.documents), 'document')}{names}"
+    )
+
+
+def _aligned(rows: list[list[str]]) -> Iterator[str]:
+    from rich.cells import cell_len, set_cell_size
+
+    rows = [[clean(cell) for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    return ("  ".join(map(set_cell_size, row, widths)).rstrip() for row in rows)
