@@ -1,0 +1,1 @@
+"""Measuring readers by the text that they return."""

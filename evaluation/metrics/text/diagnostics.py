@@ -1,0 +1,183 @@
+"""Page F1 by ROUGE-L, and numeric recall."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any, NamedTuple
+
+import regex
+from rapidfuzz.distance import LCSseq
+
+from evaluation.findings import Finding
+from evaluation.metrics.text.markup import bare
+from evaluation.metrics.text.printed import WHOLE, Printed, ReadDocument, read_documents
+from evaluation.scores import plural
+from projects.progress import Monitor
+from projects.project import Project
+from schema.geometry import Box
+from schema.model import Model
+from schema.runs import Run
+from schema.text import fold
+
+CAVEAT = "Diagnostics, not accuracy: labels are not a full transcription, so text that nobody labelled lowers page F1."
+
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_TOKEN = regex.compile(rf"[{_UNSPACED}]|(?:(?![{_UNSPACED}])[\p{{L}}\p{{M}}\p{{N}}]|(?<=\d)[.,](?=\d))+")
+_NUMBER = regex.compile(
+    r"(?:(?<![\w-])([-+−])(?:\p{Sc} ?)?)?((?:(?<![\w.])\.)?\d+(?:[-.,'’/:٫٬]\d+)*)((?<=[.,]\d+)-(?![\w-]))?"
+)
+_QUOTED = 300
+
+
+class Options(Model):
+    pass
+
+
+def tokens(text: str) -> list[str]:
+    return _TOKEN.findall(fold(bare(text)))
+
+
+def numbers(text: str) -> Counter[str]:
+    return Counter("".join(parts).replace("−", "-") for parts in _NUMBER.findall(bare(text)))
+
+
+def rouge_l(reference: Sequence[str], reading: Sequence[str]) -> float:
+    if not reference or not reading:
+        return 0.0
+    ids = {token: number for number, token in enumerate({*reference, *reading})}  # the library would compare hashes
+    common = LCSseq.similarity([ids[token] for token in reference], [ids[token] for token in reading])
+    return 2 * common / (len(reference) + len(reading))
+
+
+class PageScore(NamedTuple):
+    document: str
+    page: int
+    f1: float
+    matched: int
+    labelled: int
+    error: str | None
+    raw: str
+    finding: Finding
+
+
+@dataclass(frozen=True)
+class Diagnostics:
+    pages: list[PageScore]
+    number_findings: list[Finding]
+    unplaced: int
+    """Values left out, as nothing says which page prints them."""
+
+    @property
+    def page_f1(self) -> float | None:
+        return fmean(page.f1 for page in self.pages) if self.pages else None
+
+    @property
+    def matched(self) -> int:
+        return sum(page.matched for page in self.pages)
+
+    @property
+    def labelled(self) -> int:
+        return sum(page.labelled for page in self.pages)
+
+    @property
+    def numeric_recall(self) -> float | None:
+        return self.matched / self.labelled if self.labelled else None
+
+    @property
+    def failed_pages(self) -> int:
+        return sum(page.error is not None for page in self.pages)
+
+    @property
+    def findings(self) -> list[Finding]:
+        """A page each, the lowest F1 first."""
+        return [page.finding for page in sorted(self.pages, key=lambda page: page.f1)]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "diagnostic": True,
+            "note": CAVEAT,
+            "page_f1": self.page_f1,
+            "numeric_recall": self.numeric_recall,
+            "numbers": {"matched": self.matched, "labelled": self.labelled},
+            "pages": len(self.pages),
+            "failed_pages": self.failed_pages,
+            "unplaced": self.unplaced,
+            "per_page": [
+                {"document": page.document, "page": page.page or None, "f1": page.f1}
+                | {"matched": page.matched, "labelled": page.labelled}
+                | ({} if page.error is None else {"error": page.error, "raw": page.raw})
+                for page in self.pages
+            ],
+        }
+
+    def text(self) -> str:
+        f1 = "none" if self.page_f1 is None else f"{self.page_f1:.3f}"
+        recall = "none" if self.numeric_recall is None else f"{self.numeric_recall:.3f}"
+        lines = [
+            f"Page F1 (diagnostic): {f1} over {plural(len(self.pages), 'page')} with checked values",
+            f"Numeric recall (diagnostic): {recall}, {self.matched:,} of {plural(self.labelled, 'number')}",
+        ]
+        if self.failed_pages:
+            lines.append(f"Scored as empty, as the request failed: {plural(self.failed_pages, 'page')}.")
+        if self.unplaced:
+            lines.append(f"Left out, with no place in a document of several pages: {plural(self.unplaced, 'value')}.")
+        return "\n".join([*lines, CAVEAT])
+
+
+def measure(project: Project, run: Run, options: Options, monitor: Monitor) -> Diagnostics:
+    pages, findings, unplaced = [], [], 0
+    for read in read_documents(project, run, monitor):
+        unplaced += sum(read.pages_of(value)[0] not in read.texts for value in read.values)
+        for page in read.texts:
+            if values := _in_reading_order(read, page):
+                matched, labelled, found = _match_numbers(read, page, values)
+                pages.append(_page_score(read, page, values, matched, labelled))
+                findings += found
+    return Diagnostics(pages, sorted(findings, key=lambda finding: not finding.failed), unplaced)
+
+
+def _in_reading_order(read: ReadDocument, page: int) -> list[Printed]:
+    """Once for each printing, top down and left to right. Values with no place come last."""
+    here = [value for value in read.values if page in read.pages_of(value)]
+    starts: dict[tuple[int, Box, str], Printed] = {}  # two labels of one printing count once
+    for value in here:
+        for place in {place.printing: place for place in reversed(value.places(page))}.values():
+            turn = read.document.pages[min(place.page, len(read.document.pages)) - 1].turn
+            starts.setdefault((place.page, place.box.turned(turn), value.text), value)
+    lines: list[list[tuple[int, Box, str]]] = []
+    for start in sorted(starts, key=lambda start: (start[0], start[1].top)):
+        number, box, _ = lines[-1][0] if lines else (None, start[1], "")
+        if number == start[0] and start[1].top - box.top < min(box.height, start[1].height) / 2:
+            lines[-1].append(start)
+        else:
+            lines.append([start])
+    placed = [starts[start] for line in lines for start in sorted(line, key=lambda start: start[1].left)]
+    return placed + [value for value in here if not value.label.places]
+
+
+def _match_numbers(read: ReadDocument, page: int, values: list[Printed]) -> tuple[int, int, list[Finding]]:
+    left, matched, labelled, findings = numbers(read.text(page)), 0, 0, []
+    for value in values:
+        if not (wanted := numbers(value.text)):
+            continue
+        found, lost = wanted & left, wanted - left
+        left.subtract(found)
+        matched, labelled = matched + found.total(), labelled + wanted.total()
+        why = f"Not in the text as printed: {', '.join(lost)}." if lost else "Its numbers are in the text."
+        why = why if read.error is None else f"Scored as empty: {read.error}"
+        verdict = "missing" if lost else "correct"
+        findings.append(read.finding(value, verdict, ", ".join(found), f"{why} Numeric recall is a diagnostic."))
+    return matched, labelled, findings
+
+
+def _page_score(read: ReadDocument, page: int, values: list[Printed], matched: int, labelled: int) -> PageScore:
+    true, text, document = " ".join(value.text for value in values), read.text(page), read.document
+    reference, given = [token for value in values for token in tokens(value.text)], tokens(text)
+    f1 = rouge_l(reference, given)
+    where = "All pages" if page == WHOLE else f"Page {page}"
+    why = f"{where}: {plural(len(reference), 'token')} labelled, {len(given):,} read. Page F1 is a diagnostic."
+    why = why if read.error is None else f"{where}: scored as empty. {read.error}"
+    shown = (bare(text) or read.raw)[:_QUOTED]
+    finding = Finding(document.id, document.name, values[0].slot, f"F1 {f1:.2f}", f1 < 1, true[:_QUOTED], shown, why)
+    return PageScore(document.name, page, f1, matched, labelled, read.error, read.raw, finding)

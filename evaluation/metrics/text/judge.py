@@ -1,0 +1,132 @@
+"""A model's opinion of each reading, by the project's rubric. It is advisory, and no other figure uses it."""
+
+from collections import Counter
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from pydantic import Field
+
+from evaluation.findings import Finding
+from evaluation.metrics.text.models import Asking, Examiner, json_in, prompt, question, said
+from evaluation.metrics.text.printed import WHOLE, read_documents
+from evaluation.readers.vision.client import Failed
+from evaluation.scores import plural
+from projects.progress import Monitor
+from projects.project import Project
+from projects.store.grades import Grades
+from schema.documents import Document
+from schema.errors import Refusal
+from schema.runs import Run
+
+CAVEAT = "Advisory: a model's opinion of the text alone. It is not accuracy, and no other figure uses it."
+LOWEST, HIGHEST = 1, 5
+
+
+class Options(Asking):
+    judge: str = Field(default="", description="The name of the vision setup whose model judges.")
+    rubric: str | None = Field(default=None, description="A new rubric, which is saved in the project.")
+
+
+class Opinion(NamedTuple):
+    document: Document
+    score: int | None = None
+    why: str = ""
+    error: str | None = None
+
+    @property
+    def finding(self) -> Finding:
+        verdict = f"advisory {self.score}/{HIGHEST}" if self.score else "error" if self.error else "unjudged"
+        failed = self.score != HIGHEST
+        return Finding(self.document.id, self.document.name, None, verdict, failed, why=self.error or self.why)
+
+
+@dataclass(frozen=True)
+class Judged:
+    judge: str
+    rubric: str
+    opinions: list[Opinion]
+
+    @property
+    def scores(self) -> list[int]:
+        return [each.score for each in self.opinions if each.score]
+
+    @property
+    def mean(self) -> float | None:
+        return fmean(self.scores) if self.scores else None
+
+    @property
+    def errors(self) -> int:
+        return sum(each.error is not None for each in self.opinions)
+
+    @property
+    def unjudged(self) -> int:
+        return len(self.opinions) - len(self.scores) - self.errors
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [each.finding for each in sorted(self.opinions, key=lambda each: each.score or HIGHEST - 0.5)]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "advisory": True,
+            "note": CAVEAT,
+            "judge": self.judge,
+            "rubric": self.rubric,
+            "mean": self.mean,
+            "judged": len(self.scores),
+            "errors": self.errors,
+            "unjudged": self.unjudged,
+            "per_document": {
+                each.document.name: {"error": each.error} if each.error else {"score": each.score, "why": each.why}
+                for each in self.opinions
+            },
+        }
+
+    def text(self) -> str:
+        mean = "none" if self.mean is None else f"{self.mean:.2f} of {HIGHEST}"
+        lines = [
+            f"Judge's score (advisory): {mean}, over {plural(len(self.scores), 'reading')}",
+            f"Judge: {self.judge}",
+        ]
+        if self.unjudged:
+            lines.append(f"Not judged yet: {plural(self.unjudged, 'reading')}")
+        errors = Counter(each.error for each in self.opinions if each.error)
+        lines += [f"Error, {plural(number, 'reading')}: {why}" for why, number in errors.most_common()]
+        return "\n".join([*lines, CAVEAT])
+
+
+def rubric_of(project: Project) -> str:
+    return Grades(project.database).rubric or prompt("rubric").strip()
+
+
+def measure(project: Project, run: Run, options: Options, monitor: Monitor) -> Judged:
+    if not options.judge:
+        raise Refusal("Name the vision setup whose model is to judge (--set judge=NAME).")
+    examiner, documents = Examiner(project, run, options.judge, options), list(read_documents(project, run, monitor))
+    if options.rubric is not None:
+        Grades(project.database).save_rubric(options.rubric)
+    rubric, opinions = rubric_of(project), []
+    instructions = prompt("judge").replace("{{rubric}}", rubric)
+    for done, read in enumerate(documents):
+        monitor.report(done, len(documents), "Judging readings")
+        if read.error is not None:
+            opinions.append(Opinion(read.document, error=f"The reader failed: {read.error}"))
+            continue
+        if examiner.needs(key := question(instructions, text := read.text(WHOLE))):
+            examiner.ask([key], instructions, {"text": text}, _opinion, monitor)
+        stored = examiner.stored.get(key, {"why": "It hasn't been judged by this rubric."})
+        error = f"The judge failed: {stored['error']}" if "error" in stored else None
+        opinions.append(Opinion(read.document, stored.get("score"), stored.get("why", ""), error))
+    return Judged(examiner.title, rubric, opinions)
+
+
+def _opinion(reply: str) -> list[dict[str, Any]]:
+    score = said(json_in(reply, "score")).removesuffix(".0")
+    if score not in map(str, range(LOWEST, HIGHEST + 1)):
+        raise Failed(f"The score {score[:20]} is no whole number from {LOWEST} to {HIGHEST}.")
+    try:
+        why = said(json_in(reply, "why"))
+    except Failed:
+        why = ""
+    return [{"score": int(score), "why": why}]

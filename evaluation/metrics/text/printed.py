@@ -1,0 +1,125 @@
+"""The checked values that each page prints, beside what a run read of that page."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from evaluation.findings import Finding, Pointer
+from projects.progress import Monitor
+from projects.project import Project
+from schema.answers import Reading
+from schema.documents import Document
+from schema.errors import Refusal
+from schema.fields import FieldDef, Schema
+from schema.labels import Label, Place, Truth
+from schema.runs import Run
+from schema.sheet import Slot
+
+WHOLE = 0
+"""In place of a page's number: all of a document's pages together."""
+
+
+class Printed(NamedTuple):
+    """A field, an added test or a table's cell."""
+
+    slot: Slot
+    name: str
+    field: FieldDef
+    label: Label
+
+    @property
+    def text(self) -> str:
+        return self.label.printed or self.label.value or ""
+
+    def places(self, page: int) -> list[Place]:
+        return [place for place in self.label.places if page in (WHOLE, place.page)]
+
+
+class ReadDocument(NamedTuple):
+    document: Document
+    values: list[Printed]
+    texts: dict[int, str]
+    """By page, or under `WHOLE` alone where the reader gave several pages as one text."""
+    error: str | None
+    raw: str
+    """What a failed request sent back."""
+
+    def text(self, page: int) -> str:
+        return "\n\n".join(self.texts.values()) if page == WHOLE else self.texts.get(page, "")
+
+    def pages_of(self, value: Printed) -> list[int]:
+        if len(self.texts) == 1:
+            return list(self.texts)
+        return list(dict.fromkeys(place.page for place in value.label.places)) or [WHOLE]
+
+    def by_page(self) -> dict[int, list[Printed]]:
+        """Each value once, on the page of its first place."""
+        pages: dict[int, list[Printed]] = {}
+        for value in self.values:
+            pages.setdefault(self.pages_of(value)[0], []).append(value)
+        return pages
+
+    def finding(self, value: Printed, verdict: str, read: str, why: str) -> Finding:
+        failed = verdict != "correct"
+        pointers = (Pointer(value.name, value.label.places, failed),) if value.label.places else ()
+        why = f"{value.name}: {why}" if value.slot.row else why
+        document = self.document
+        return Finding(document.id, document.name, value.slot, verdict, failed, value.text, read, why, pointers)
+
+
+def printed_values(schema: Schema, truth: Truth) -> list[Printed]:
+    values = [
+        Printed(Slot(field.name), field.name, field, truth.fields[field.name])
+        for field in truth.field_defs(schema)
+        if field.name in truth.fields
+    ]
+    for table in (table for table in schema.tables if table.name in truth.tables):
+        for number, row in enumerate(truth.tables[table.name].rows, 1):
+            for column in (column for column in table.columns if column.name in row.cells):
+                name = f"{table.name}, row {number}, {column.name}"
+                values.append(Printed(Slot(table.name, row.id, column.name), name, column, row.cells[column.name]))
+    return [value for value in values if value.label.checked and value.label.state == "found"]
+
+
+def read_documents(project: Project, run: Run, monitor: Monitor) -> Iterator[ReadDocument]:
+    """Those that the run's first repeat has read, or failed on."""
+    readings = project.runs.readings(run.id)
+    if not readings:
+        raise Refusal(f"The run {run.name} has read no document yet. Finish the run first.")
+    if not any(each.pages for each in readings.values()) and any(each.error is None for each in readings.values()):
+        raise Refusal(
+            f"The run {run.name} holds no text, so there is nothing to measure. Choose a run of the text or ocr "
+            "reader, or of a vision setup with the prompt transcribe."
+        )
+    schema, truths = project.schema, dict(project.labels.all())
+    documents = [document for document in project.documents if document.id in readings]
+    for done, document in enumerate(documents):
+        monitor.report(done, len(documents), "Reading the text")
+        reading, values = readings[document.id], printed_values(schema, truths.get(document.id, Truth()))
+        raw = "" if reading.error is None else _raw(project, run, document.id, reading)
+        yield ReadDocument(document, values, _texts(document, reading), reading.error, raw)
+
+
+def shown_text(project: Project, run: Run, document_id: int) -> str:
+    """What the reader returned for one document, untouched."""
+    reading = project.runs.reading(run.id, document_id)
+    if reading is None:
+        return ""
+    if reading.error is not None:
+        return f"The request failed: {reading.error}\n\n{_raw(project, run, document_id, reading)}".strip()
+    if len(reading.pages) == 1:
+        return reading.pages[0].text
+    return "\n\n".join(f"=== Page {page.page} ===\n{page.text}" for page in reading.pages)
+
+
+def _texts(document: Document, reading: Reading) -> dict[int, str]:
+    pages = () if reading.error is not None else reading.pages
+    if len(document.pages) > 1 and [page.page for page in pages] == [1]:
+        return {WHOLE: pages[0].text}
+    numbers = range(1, len(document.pages) + 1)
+    return {number: "\n".join(page.text for page in pages if page.page == number) for number in numbers}
+
+
+def _raw(project: Project, run: Run, document_id: int, reading: Reading) -> str:
+    requests = [each for each in project.runs.requests(run.id, document_id) if each.round == (1, 0)]
+    reply = requests[-1].reply if requests else reading.reply
+    return (reply.raw if reply else "") or "\n".join(page.text for page in reading.pages)

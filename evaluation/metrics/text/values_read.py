@@ -1,0 +1,125 @@
+"""Values read: whether a reading's text gives each checked, printed value where it belongs."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from pydantic import Field
+
+from evaluation.findings import Finding
+from evaluation.metrics.text.grade import VERDICTS, Grade, Verdict
+from evaluation.metrics.text.model_grader import grade_by_model
+from evaluation.metrics.text.models import Asking, Examiner
+from evaluation.metrics.text.printed import Printed, ReadDocument, read_documents
+from evaluation.metrics.text.program import grade_page
+from evaluation.scores import plural
+from projects.progress import Monitor
+from projects.project import Project
+from schema.runs import Run
+
+PROGRAM = "program"
+_ORDER: tuple[Verdict, ...] = ("wrong", "missing", "error", "ungraded", "correct")
+
+
+class Options(Asking):
+    grader: str = Field(default=PROGRAM, description="program, or the name of a vision setup whose model grades.")
+
+
+class Graded(NamedTuple):
+    read: ReadDocument
+    value: Printed
+    grade: Grade
+
+    @property
+    def finding(self) -> Finding:
+        grade, why = self.grade, self.grade.why
+        if grade.changed and grade.again:
+            why = f"{why} Graded again, it was {grade.again.verdict}. {grade.again.why}".strip()
+        return self.read.finding(self.value, grade.verdict, grade.read, why)
+
+
+@dataclass(frozen=True)
+class ValuesRead:
+    grader: str
+    graded: list[Graded]
+
+    @cached_property
+    def counts(self) -> Counter[Verdict]:
+        return Counter(each.grade.verdict for each in self.graded)
+
+    @property
+    def tests(self) -> int:
+        """Those with a verdict. Errors stand beside them."""
+        return sum(self.counts[verdict] for verdict in VERDICTS)
+
+    @property
+    def regraded(self) -> int:
+        return sum(each.grade.regraded for each in self.graded)
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        return [each.finding for each in sorted(self.graded, key=lambda each: _ORDER.index(each.grade.verdict))]
+
+    @cached_property
+    def changed(self) -> list[Finding]:
+        return [each.finding for each in self.graded if each.grade.changed]
+
+    def to_json(self) -> dict[str, Any]:
+        per_document: dict[str, dict[str, Any]] = {}
+        for read, value, grade in self.graded:
+            again = {"again": grade.again.verdict} if grade.again else {}
+            entry = {"verdict": grade.verdict, "read": grade.read, "why": grade.why, **again}
+            per_document.setdefault(read.document.name, {})[value.name] = entry
+        return {
+            "grader": self.grader,
+            "tests": self.tests,
+            **{verdict: self.counts[verdict] for verdict in VERDICTS},
+            "errors": self.counts["error"],
+            "ungraded": self.counts["ungraded"],
+            "graded_twice": self.regraded,
+            "changed": None if self.grader == PROGRAM else len(self.changed),
+            "per_document": per_document,
+        }
+
+    def text(self) -> str:
+        if not self.graded:
+            return "The documents that this run read have no checked, printed value. Check some labels first."
+        counts = self.counts
+        lines = [
+            f"Values read: {counts['correct']:,} of {self.tests:,} correct, {counts['wrong']:,} wrong, "
+            f"{counts['missing']:,} missing",
+            f"Grader: {self.grader}",
+        ]
+        if self.grader != PROGRAM:
+            lines.append(f"Graded twice: {len(self.changed):,} of {plural(self.regraded, 'verdict')} changed")
+        if counts["ungraded"]:
+            lines.append(f"Not graded yet: {plural(counts['ungraded'], 'value')}")
+        errors = Counter(each.grade.why for each in self.graded if each.grade.verdict == "error")
+        lines += [f"Error, {plural(number, 'value')}: {why}" for why, number in errors.most_common()]
+        return "\n".join(lines)
+
+
+def measure(project: Project, run: Run, options: Options, monitor: Monitor) -> ValuesRead:
+    by_program = options.grader.strip().lower() == PROGRAM
+    examiner = None if by_program else Examiner(project, run, options.grader, options)
+    schema, graded, pages = project.schema, [], []
+    for read in read_documents(project, run, monitor):
+        for page, values in read.by_page().items():
+            if read.error is not None:
+                grades = [Grade("error", why=f"The reader failed: {read.error}")] * len(values)
+            elif not read.text(page).strip():
+                grades = [Grade("missing", why="The reading has no text for its page.")] * len(values)
+            elif examiner:
+                pages.append((read, read.text(page), values))
+                continue
+            else:
+                grades = grade_page(schema, read.text(page), values)
+            graded += [Graded(read, *pair) for pair in zip(values, grades, strict=True)]
+    for done, (read, text, values) in enumerate(pages):
+        monitor.report(done, len(pages), "Grading pages")
+        assert examiner
+        graded += [
+            Graded(read, *pair) for pair in zip(values, grade_by_model(examiner, text, values, monitor), strict=True)
+        ]
+    return ValuesRead(examiner.title if examiner else PROGRAM, graded)
