@@ -30,7 +30,7 @@ def import_labels(folder: Path, path: Path, format: str, checked_by: str | None,
 @project_argument
 @click.argument("out", type=PATH)
 @click.option("--format", required=True, type=ChoiceFrom(FORMATS, "EXPORTS"))
-@click.option("--all", "everything", is_flag=True, help="Also write unchecked labels (native only).")
+@click.option("--all", "everything", is_flag=True, help="Also unchecked labels (native) or documents (tagged).")
 @click.option("--force", is_flag=True, help="Replace an earlier export.")
 def export_labels(folder: Path, out: Path, format: str, everything: bool, force: bool) -> None:
     """Write the checked labels."""

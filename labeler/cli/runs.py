@@ -210,17 +210,35 @@ def answers(folder: Path, name: str, format: str, repeat: int) -> None:
 @click.option("--name", metavar="RUN", required=True, help="The run's name.")
 @click.option("--format", type=ChoiceFrom(FORMATS, "RUN_FORMATS"), help="Chosen from FILE unless given.")
 @click.option("--mapping", metavar="FILE", type=PATH, help="Says which of FILE's fields is which of the schema's.")
+@click.option(
+    "--margin", type=float, help="How near tagged words merge into a field, in text heights.  [default: 0.25]"
+)
 @click.option("--partial", is_flag=True, help="Leave out checked documents that FILE omits, rather than count errors.")
 @click.option("--force", is_flag=True, help="Replace a run of the same name.")
 def import_answers(
-    folder: Path, file: Path, name: str, format: str | None, mapping: Path | None, partial: bool, force: bool
+    folder: Path,
+    file: Path,
+    name: str,
+    format: str | None,
+    mapping: Path | None,
+    margin: float | None,
+    partial: bool,
+    force: bool,
 ) -> None:
     """Store answers that were made elsewhere."""
     from projects.formats.registry import import_run
 
     with progress() as monitor:
         report = import_run(
-            opened(folder), file, name, format=format, mapping=mapping, replace=force, partial=partial, monitor=monitor
+            opened(folder),
+            file,
+            name,
+            format=format,
+            mapping=mapping,
+            replace=force,
+            partial=partial,
+            margin=margin,
+            monitor=monitor,
         )
     finish(report, partly_failed=bool(report.unknown_documents))
 

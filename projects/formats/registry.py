@@ -22,6 +22,8 @@ class Format(NamedTuple):
     suffix: str = ""
     """Of its file. A format without one is a folder."""
     cannot_carry: str = ""
+    zips: bool = False
+    """Its folder can also be read from a zip."""
 
     @property
     def is_folder(self) -> bool:
@@ -38,6 +40,9 @@ IMPORTS = {
     "sroie": Format("SROIE receipts", "sroie", cannot_carry="places (they are looked for on the page), absent values"),
     "cord": Format("CORD receipts", "cord", cannot_carry="captions, the link from an add-on to its item"),
     "funsd": Format("FUNSD forms", "funsd", cannot_carry="headers and other text, questions that nobody answered"),
+    "docile": Format(
+        "DocILE (folder, zip or split)", "docile", cannot_carry="column headings, table grids, metadata", zips=True
+    ),
 }
 EXPORTS = {
     "native": _NATIVE,
@@ -47,6 +52,7 @@ EXPORTS = {
         ".csv",
         "the documents, tables, added tests, places, text as printed, reasons for absence, tags, checks, history",
     ),
+    "tagged": Format("Tagged words (BIO)", "tagged", ".jsonl", "the documents, values, absent values, checks, history"),
 }
 RUN_FORMATS = {
     "jsonl": Format("Answers (JSON Lines)", "answers", ".jsonl"),
@@ -54,7 +60,11 @@ RUN_FORMATS = {
     "azure": Format("Azure Document Intelligence", "runs.azure"),
     "textract": Format("AWS Textract (AnalyzeExpense)", "runs.textract"),
     "google": Format("Google Document AI", "runs.google"),
+    "docile": Format("DocILE predictions", "runs.docile"),
+    "tagged": Format("Tagged words (BIO)", "runs.tagged", ".jsonl"),
 }
+LISTS_OF_BOXES = ("docile", "tagged")
+"""Run formats whose module has `recognises` and `read_readings`. They use the schema's own names."""
 
 
 def import_set(
@@ -75,10 +85,11 @@ def import_set(
     if not Path(path).exists():
         raise Refusal(f"{path} does not exist.")
     labelled = module.read_set(Path(path), monitor)
-    if isinstance(folder := folder_or_project, Project):
-        return store_set(folder, labelled, checked_by, overwrite, monitor)
-    with Project.open(folder) if Project.exists(folder) else Project.create(folder, labelled.schema) as project:
-        return store_set(project, labelled, checked_by, overwrite, monitor)
+    with labelled.scratch:
+        if isinstance(folder := folder_or_project, Project):
+            return store_set(folder, labelled, checked_by, overwrite, monitor)
+        with Project.open(folder) if Project.exists(folder) else Project.create(folder, labelled.schema) as project:
+            return store_set(project, labelled, checked_by, overwrite, monitor)
 
 
 def export_set(
@@ -105,16 +116,18 @@ def import_run(
     mapping: str | Path | dict[str, str] | None = None,
     replace: bool = False,
     partial: bool = False,
+    margin: float | None = None,
     monitor: Monitor | None = None,
 ) -> RunReport:
     """Stores answers made elsewhere. A document with checked labels that they omit is an error, unless `partial`.
 
     `mapping` is a TOML file or its pairs. The project remembers it for the next import of that format.
+    `margin` is how near tagged words must lie to be one field, in text heights.
     """
     from projects.formats.runs.importing import import_answers
 
     format = run_format(Path(path), format)
-    return import_answers(project, Path(path), name, format, mapping, replace, partial, monitor or Monitor())
+    return import_answers(project, Path(path), name, format, mapping, replace, partial, monitor or Monitor(), margin)
 
 
 def run_format(path: Path | None, format: str | None) -> str:

@@ -47,9 +47,9 @@ class PathBox(QWidget):
         for each in self._buttons.values():
             row.addWidget(each)
 
-    def offer(self, only: Choice) -> None:
+    def offer(self, *only: Choice) -> None:
         for choice, each in self._buttons.items():
-            each.setVisible(choice == only)
+            each.setVisible(choice in only)
 
     @property
     def is_chosen(self) -> bool:

@@ -51,7 +51,10 @@ class ImportSetDialog(FormDialog):
     def _show_what_applies(self) -> None:
         self.rows.setRowVisible(self.folder, self._session is None)
         self.rows.setRowVisible(self.overwrite, self._session is not None)
-        self.source.offer("Folder…" if self.format.chosen.is_folder else "File…")
+        if self.format.chosen.zips:
+            self.source.offer("Folder…", "File…")
+        else:
+            self.source.offer("Folder…" if self.format.chosen.is_folder else "File…")
 
     def submit(self) -> None:
         source, session = self.source.existing("the set to import"), self._session

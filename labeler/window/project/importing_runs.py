@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLineEdit, QSpinBox, QVBoxLayout, QWidget
 
 from labeler.window.jobs import Job
 from labeler.window.project.format_choice import FormatChoice
@@ -15,9 +15,10 @@ from labeler.window.widgets import Text, button, confirm
 from projects.formats import registry
 from projects.formats.files import some
 from projects.formats.reports import RunReport
+from projects.formats.runs.importing import format_at, is_mapped
 from projects.formats.runs.mapping import Pairs, remembered
-from projects.formats.runs.saved import service_at
 from projects.formats.runs.survey import Survey
+from projects.formats.runs.tagged import MARGIN, MOST_MARGIN
 from projects.progress import Monitor
 from schema.errors import Refusal
 
@@ -34,7 +35,7 @@ class ImportRunDialog(FormDialog):
         self._survey: Survey | None = None
         self._looking: Job | None = None
         self._choices: dict[str, Pairs] = {}
-        self._format_is_chosen = False
+        self._format_is_chosen = self._has_looked = False
         self.source = PathBox("File…", "Folder…", hint="A file of answers, or a folder of saved responses")
         self.add("Answers", self.source)
         self.format = FormatChoice(self, registry.RUN_FORMATS)
@@ -42,6 +43,11 @@ class ImportRunDialog(FormDialog):
         self.partial = QCheckBox("Leave out checked documents that the file omits, rather than count errors")
         self.add("Name of the run", self.name)
         self.add("Partial", self.partial)
+        self.margin = QSpinBox(suffix="% of the text's height", maximum=round(MOST_MARGIN * 100), singleStep=5)
+        self.margin.setValue(round(MARGIN * 100))
+        self.add("Merge words within", self.margin)
+        self.format.currentIndexChanged.connect(self._show_margin)
+        self._show_margin()
         self.matches, self.gaps, self.table = Text(wrap=True), Text(wrap=True), MappingTable()
         self.rows.addRow(self.matches)
         self.rows.addRow(self._mapping_panel())
@@ -73,13 +79,16 @@ class ImportRunDialog(FormDialog):
             self._choices[format] = remembered(self._session.project, format)
         return self._choices[format]
 
+    def _show_margin(self) -> None:
+        self.rows.setRowVisible(self.margin, self.format.currentData() == "tagged")
+
     def _format_chosen(self) -> None:
         self._format_is_chosen = True
         self._changed()
 
     def _changed(self) -> None:
         self._stop_looking()
-        self._survey = None
+        self._survey, self._has_looked = None, False
         self._panel.setEnabled(False)
         self.table.setRowCount(0)
         self.gaps.say("")
@@ -101,8 +110,8 @@ class ImportRunDialog(FormDialog):
         def look(monitor: Monitor) -> tuple[str, Survey | None]:
             if not path.exists():
                 raise Refusal(f"There is no {path}.")
-            found = format or service_at(path) or registry.run_format(path, None)
-            return found, None if found == "jsonl" else Survey(project, path, found, monitor)
+            found = format or format_at(path) or registry.run_format(path, None)
+            return found, Survey(project, path, found, monitor) if is_mapped(found) else None
 
         self._looking = job = Job("Reading answers", look, self)
         job.progressed.connect(lambda done, total, _: self.matches.say(f"Reading: {done:,} of {total:,}", "muted"))
@@ -111,7 +120,7 @@ class ImportRunDialog(FormDialog):
         job.start()
 
     def _looked(self, format: str, survey: Survey | None) -> None:
-        self._survey = survey
+        self._survey, self._has_looked = survey, True
         self.format.setCurrentIndex(self.format.findData(format))
         if survey is None:
             self.matches.say("These answers use the schema's own names, so they need no mapping.", "muted")
@@ -153,8 +162,9 @@ class ImportRunDialog(FormDialog):
         if replace and not confirm(self, f"A run named {name} exists. Replace it and its answers?", "Replace"):
             return
         # Before the preview has come, the file's ending and the remembered mapping decide.
-        format = self.format.currentData() if self._format_is_chosen or self._survey else None
+        format = self.format.currentData() if self._format_is_chosen or self._has_looked else None
         mapping, is_partial = dict(self._chosen) if format else None, self.partial.isChecked()
+        margin = self.margin.value() / 100 if format == "tagged" else None
         self.work(
             lambda monitor: registry.import_run(
                 project,
@@ -164,6 +174,7 @@ class ImportRunDialog(FormDialog):
                 mapping=mapping,
                 replace=replace,
                 partial=is_partial,
+                margin=margin,
                 monitor=monitor,
             ),
             self._stored,

@@ -1,9 +1,11 @@
 """Importing a run in any format, and showing the mapping that an import would use."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from projects.formats.answers import read_answers
 from projects.formats.imported_runs import store_run
+from projects.formats.registry import LISTS_OF_BOXES, RUN_FORMATS
 from projects.formats.reports import RunReport
 from projects.formats.runs.mapping import Pairs, mapping_toml, read_mapping, remember, remembered, resolve
 from projects.formats.runs.saved import service_at
@@ -13,7 +15,7 @@ from projects.project import Project
 from schema.answers import Reading
 from schema.errors import Refusal
 
-_NO_MAPPING = "JSON Lines answers use the schema's own names. A mapping is for --format csv, azure, textract or google."
+_NO_MAPPING = "These answers use the schema's own names. A mapping is for --format csv, azure, textract or google."
 
 
 def import_answers(
@@ -25,9 +27,20 @@ def import_answers(
     replace: bool,
     partial: bool,
     monitor: Monitor,
+    margin: float | None = None,
 ) -> RunReport:
     if not path.exists():
         raise Refusal(f"{path} does not exist.")
+    if margin is not None and format != "tagged":
+        raise Refusal("A margin is for tagged words (--format tagged).")
+    if format in LISTS_OF_BOXES:
+        if mapping:
+            raise Refusal(_NO_MAPPING)
+        settings = {} if margin is None else {"margin": margin}
+        readings, notes = RUN_FORMATS[format].load().read_readings(project, path, monitor, **settings)
+        report = store_run(project, readings, path.name, name, replace, partial, {"format": format, **settings})
+        report.notes += notes
+        return report
     if format == "jsonl":
         readings = _json_lines(path)
         if mapping:
@@ -51,13 +64,27 @@ def import_answers(
 
 def mapping_text(project: Project, format: str, path: Path | None = None) -> str:
     """As TOML to edit. With `path`, it also lists every name in those files."""
-    if format == "jsonl":
+    if not is_mapped(format):
         raise Refusal(_NO_MAPPING)
     chosen = remembered(project, format)
     if path is None:
         names = {field.name: "" for field in project.schema.fields} if format == "csv" else {}
         return mapping_toml(resolve(project.schema, format, names, chosen))
     return mapping_toml(Survey(project, path, format).pairs(chosen))
+
+
+def is_mapped(format: str) -> bool:
+    return format not in ("jsonl", *LISTS_OF_BOXES)
+
+
+def format_at(path: Path) -> str | None:
+    """The format that a file, or a folder's first files, can be recognised as."""
+    for file in filter(Path.is_file, sorted(path.glob("*.json"))[:2] if path.is_dir() else [path]):
+        with suppress(OSError), file.open(encoding="utf-8-sig", errors="replace") as opened:
+            start = opened.read(100_000)
+            if found := [name for name in LISTS_OF_BOXES if RUN_FORMATS[name].load().recognises(start)]:
+                return found[0]
+    return service_at(path)
 
 
 def _chosen(project: Project, format: str, mapping: str | Path | Pairs | None) -> Pairs:
@@ -70,6 +97,6 @@ def _json_lines(path: Path) -> dict[str, Reading]:
     try:
         return read_answers(path)
     except Refusal:
-        if service := service_at(path):
+        if service := format_at(path):
             raise Refusal(f"{path.name} is in the {service} format. Choose that one (--format {service}).") from None
         raise

@@ -1,0 +1,122 @@
+"""A document's labels and answers as DocILE sees them: two lists of typed boxes for each task."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from typing import Literal, NamedTuple
+
+from projects.formats.docile import ROW_PREFIX
+from schema.answers import Answer, Reading
+from schema.fields import Schema
+from schema.geometry import Box
+from schema.labels import Label, Place, Row, Truth
+from schema.sheet import Slot
+
+Task = Literal["kile", "lir"]
+LeftOut = Literal["unchecked", "place_unchecked", "no_place"]
+TASKS: tuple[Task, ...] = ("kile", "lir")
+
+
+class Boxed(NamedTuple):
+    """One label or one prediction."""
+
+    type: str
+    place: Place | None
+    """None for an answer that came without a box. It fits nothing."""
+    text: str | None
+    slot: Slot
+    item: int = 0
+    score: float = 0.0
+    ap_only: bool = False
+
+
+class Lists(NamedTuple):
+    labels: list[Boxed]
+    predictions: list[Boxed]
+
+
+def boxes_of(schema: Schema, truth: Truth, reading: Reading, left_out: Counter[LeftOut]) -> dict[Task, Lists]:
+    """A label that can't be used is counted in `left_out`, and takes the answers for its field or table with it."""
+    usable = set()
+    for name, entry in truth.entries.items():
+        labels = [entry] if isinstance(entry, Label) else [cell for row in entry.rows for cell in row.cells.values()]
+        if flaw := next(filter(None, map(_flaw, labels)), None) if entry.checked else "unchecked":
+            left_out[flaw] += 1
+        else:
+            usable.add(name)
+    known = {*schema.names, *truth.entries}
+    return {"kile": _fields(truth, reading, usable, known), "lir": _cells(schema, truth, reading, usable)}
+
+
+def _flaw(label: Label) -> LeftOut | None:
+    if label.value is None or label.place_checked:
+        return None
+    return "place_unchecked" if label.places else "no_place"
+
+
+def _fields(truth: Truth, reading: Reading, usable: set[str], known: set[str]) -> Lists:
+    labels = [
+        each for name, label in truth.fields.items() if name in usable for each in _labelled(name, label, Slot(name), 0)
+    ]
+    # The official scorer counts a prediction of a type that doesn't exist as false.
+    has_truth = not usable.isdisjoint(truth.fields)
+    listed = [
+        each
+        for name, answer in reading.fields.items()
+        if name in usable or (has_truth and answer.mentions and name not in known)
+        for each in _predicted(name, answer, Slot(name), 0)
+    ]
+    return Lists(labels, _in_order(listed))
+
+
+def _cells(schema: Schema, truth: Truth, reading: Reading, usable: set[str]) -> Lists:
+    labels: list[Boxed] = []
+    listed: list[tuple[int, Boxed]] = []
+    tables = [table for table in schema.tables if table.name in usable]
+    rows = [(table.name, row) for table in tables for row in truth.tables[table.name].rows]
+    prefixes = {table.name: f"{table.name}." if len(schema.tables) > 1 else "" for table in tables}
+    for item, (name, row) in zip(_item_numbers([row for _, row in rows]), rows, strict=True):
+        for column, cell in row.cells.items():
+            labels += _labelled(prefixes[name] + column, cell, Slot(name, row.id, column), item)
+    answered: Iterator[tuple[str, Mapping[str, Answer]]] = (
+        (table.name, row) for table in tables for row in reading.tables.get(table.name, ())
+    )
+    columns = {table.name: {column.name for column in table.columns} for table in tables}
+    for item, (name, answers) in enumerate(answered):
+        for column, answer in answers.items():
+            if answer.mentions or column in columns[name]:
+                listed += _predicted(prefixes[name] + column, answer, Slot(name), item)
+    return Lists(labels, _in_order(listed))
+
+
+def _item_numbers(rows: list[Row]) -> list[int]:
+    """The set's own numbers, while the rows are the set's."""
+    own = [row.id.removeprefix(ROW_PREFIX) for row in rows if row.id.startswith(ROW_PREFIX)]
+    numbers = [int(text) for text in own if text.removeprefix("-").isdecimal()]
+    return numbers if len(set(numbers)) == len(rows) else list(range(len(rows)))
+
+
+def _printings(places: tuple[Place, ...]) -> Iterator[Place]:
+    """One box for each, round all the lines that it wraps over on a page."""
+    grouped: dict[tuple[int, int], list[Place]] = defaultdict(list)
+    for place in places:
+        grouped[place.printing, place.page].append(place)
+    return (own[0].but(box=Box.union(place.box for place in own)) if own[1:] else own[0] for own in grouped.values())
+
+
+def _labelled(type: str, label: Label, slot: Slot, item: int) -> Iterator[Boxed]:
+    for place in _printings(label.places) if label.value is not None else ():
+        yield Boxed(type, place, (label.printed or label.value) if place.text is None else place.text, slot, item)
+
+
+def _predicted(type: str, answer: Answer, slot: Slot, item: int) -> Iterator[tuple[int, Boxed]]:
+    """Each with its position in the reader's list."""
+    for each in answer.mentions:
+        own = item if each.item is None else each.item
+        yield each.position, Boxed(type, each.place, each.text, slot, own, each.score or 0.0, each.ap_only)
+    if not answer.mentions and answer.value and answer.value.strip():
+        for place in [*_printings(answer.places)] or [None]:
+            yield 0, Boxed(type, place, answer.value, slot, item, answer.confidence or 0.0)
+
+
+def _in_order(listed: list[tuple[int, Boxed]]) -> list[Boxed]:
+    return [boxed for _, boxed in sorted(listed, key=lambda each: each[0])]

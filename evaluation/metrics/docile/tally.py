@@ -1,0 +1,150 @@
+"""Precision, recall, F1 and AP over matched documents, and the findings behind them."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
+from hashlib import sha1
+from itertools import accumulate
+from typing import Literal, NamedTuple
+
+from evaluation.findings import Finding, Pointer
+from evaluation.metrics.docile.boxes import Boxed
+from evaluation.metrics.docile.matching import Matched, Miss
+
+Figure = Literal["AP", "f1", "precision", "recall", "TP", "FP", "FN"]
+FIGURES: dict[Figure, str] = {
+    "AP": "AP",
+    "f1": "F1",
+    "precision": "Precision",
+    "recall": "Recall",
+    "TP": "Matched",
+    "FP": "False",
+    "FN": "Missed",
+}
+
+
+class _Ranked(NamedTuple):
+    document: Matched
+    at: int
+    hit: bool
+
+    @property
+    def ap_only(self) -> bool:
+        return self.document.predictions[self.at].ap_only
+
+
+@lru_cache(maxsize=65536)
+def tie_key(document: str, position: int) -> str:
+    return sha1(document.encode() + position.to_bytes(8, "little"), usedforsecurity=False).hexdigest()[:16]
+
+
+class Tally:
+    """Its filters apply after matching, so nothing is matched again."""
+
+    def __init__(self, documents: Sequence[Matched], same_text: bool = False, type: str | None = None) -> None:
+        self._documents, self._same_text, self._type = documents, same_text, type
+        keyed = []
+        for document in documents:
+            own = ((at, each) for at, each in enumerate(document.predictions) if type in (None, each.type))
+            for position, (at, each) in enumerate(own):
+                hit = at in document.pairs and (not same_text or each.text == document.labels[document.pairs[at]].text)
+                key = each.ap_only, -each.score, position, tie_key(document.document, position)
+                keyed.append((key, _Ranked(document, at, hit)))
+        self._ranked = [ranked for _, ranked in sorted(keyed, key=lambda each: each[0])]
+        self.labels = sum(type in (None, label.type) for document in documents for label in document.labels)
+        self.predictions = len(self._ranked)
+
+    @cached_property
+    def by_type(self) -> dict[str, "Tally"]:
+        holding: dict[str, list[Matched]] = {}
+        for document in self._documents:
+            for type in {each.type for each in (*document.labels, *document.predictions)}:
+                holding.setdefault(type, []).append(document)
+        return {type: Tally(holding[type], self._same_text, type) for type in sorted(holding)}
+
+    @cached_property
+    def curve(self) -> list[tuple[float, float]]:
+        """Recall and precision after each prediction, from the most confident down."""
+        hits = accumulate(int(ranked.hit) for ranked in self._ranked)
+        return [(_share(found, self.labels), found / rank) for rank, found in enumerate(hits, 1)]
+
+    @cached_property
+    def figures(self) -> dict[Figure, float]:
+        counted = [ranked.hit for ranked in self._ranked if not ranked.ap_only]
+        matched, area, best = sum(counted), 0.0, 0.0
+        for ranked, (_, precision) in zip(reversed(self._ranked), reversed(self.curve), strict=True):
+            best = max(best, precision)
+            area += best * ranked.hit
+        precision, recall = _share(matched, len(counted)), _share(matched, self.labels)
+        return {
+            "AP": _share(area, self.labels),
+            "f1": _share(2 * precision * recall, precision + recall),
+            "precision": precision,
+            "recall": recall,
+            "TP": matched,
+            "FP": len(counted) - matched,
+            "FN": self.labels - matched,
+        }
+
+    def findings(self, figure: Figure) -> list[Finding]:
+        """Failures first, the most confident of them leading."""
+        counted = [ranked for ranked in self._ranked if figure == "AP" or not ranked.ap_only]
+        found = []
+        if figure in ("AP", "f1", "precision", "FP"):
+            found += [_of_prediction(ranked) for ranked in counted if not ranked.hit]
+        if figure in ("AP", "f1", "recall", "FN"):
+            found += self._missed(counted)
+        if figure not in ("FP", "FN"):
+            found += [_of_prediction(ranked) for ranked in counted if ranked.hit]
+        return found
+
+    def findings_to(self, rank: int) -> list[Finding]:
+        """Behind one point of the curve: the predictions down to it, the false ones nearest to it first."""
+        found = [_of_prediction(ranked) for ranked in reversed(self._ranked[:rank])]
+        return sorted(found, key=lambda finding: not finding.failed)
+
+    def _missed(self, counted: list[_Ranked]) -> Iterator[Finding]:
+        held = {(each.document.document_id, each.document.pairs[each.at]) for each in counted if each.hit}
+        for document in self._documents:
+            tried = {miss.near: at for at, miss in reversed(document.misses.items())}
+            tried |= {index: at for at, index in document.pairs.items()}
+            for index, label in enumerate(document.labels):
+                if self._type not in (None, label.type) or (document.document_id, index) in held:
+                    continue
+                if (at := tried.get(index)) is None:
+                    why = f"The reader failed: {document.error}" if document.error else "Nothing was predicted here."
+                    yield _finding(document, "missed", label, None, why)
+                    continue
+                prediction = document.predictions[at]
+                fits = at in document.pairs and not (self._same_text and prediction.text != label.text)
+                why = "Only a prediction marked for AP alone fits it." if fits else _why(document, at).why
+                yield _finding(document, "missed", label, prediction, why)
+
+
+def _share(part: float, whole: float) -> float:
+    return part / whole if whole else 0.0
+
+
+def _why(document: Matched, at: int) -> Miss:
+    return document.misses.get(at) or Miss("The box fits, but the text differs.", document.pairs[at])
+
+
+def _of_prediction(ranked: _Ranked) -> Finding:
+    document, prediction = ranked.document, ranked.document.predictions[ranked.at]
+    why, index = ("", document.pairs[ranked.at]) if ranked.hit else _why(document, ranked.at)
+    why += f" Score {prediction.score:.3g}." * bool(prediction.score) + " It counts for AP only." * prediction.ap_only
+    label = None if index is None else document.labels[index]
+    return _finding(document, "matched" if ranked.hit else "false", label, prediction, why.strip())
+
+
+def _finding(document: Matched, verdict: str, label: Boxed | None, prediction: Boxed | None, why: str) -> Finding:
+    subject, failed = label or prediction, verdict != "matched"
+    assert subject
+    pointers = []
+    if prediction and prediction.place:
+        pointers.append(Pointer(f"predicted {prediction.type}", (prediction.place,), failed))
+    if label and label.place and failed:
+        pointers.append(Pointer(f"true {label.type}", (label.place,), False))
+    true, read = ((each and each.text) or "" for each in (label, prediction))
+    return Finding(
+        document.document_id, document.document, subject.slot, verdict, failed, true, read, why, tuple(pointers)
+    )
