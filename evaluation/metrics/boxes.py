@@ -9,7 +9,7 @@ from pydantic import Field
 from evaluation.findings import Finding, Pointer
 from evaluation.matrix import Figure, Matrix, Row
 from evaluation.metrics import boxes_text, picks
-from evaluation.metrics.boxes_geometry import Closeness, Target, closeness, on_the_value, printings
+from evaluation.metrics.boxes_geometry import Closeness, Target, closeness, printings
 from evaluation.metrics.picks import Pick, Read
 from evaluation.metrics.tables_pairing import pair_rows, rows_given
 from evaluation.outcomes import ADDED_TESTS, NO_ANSWER, Outcome, score_document
@@ -18,15 +18,14 @@ from projects.formats.imported_runs import IMPORTED
 from projects.pages.words import cached_words
 from projects.progress import Monitor
 from projects.project import Project
-from schema.answers import Answer, PageText, Reading
+from schema.answers import Answer, Reading
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema
-from schema.labels import Label, Place, Truth
+from schema.labels import Label, Truth
 from schema.model import Model
 from schema.runs import Run, Setup
 from schema.sheet import Slot
-from schema.text import clean
 
 Grade = Closeness | Literal["no_box", "not_read"]
 
@@ -143,7 +142,7 @@ class BoxScores:
             label = value.target.label
             answer, right = value.answer, value.right
             if self.text_only:
-                answer, right = _from_text(self.schema, value.field, label, reading.pages)
+                answer, right = boxes_text.answer(self.schema, value.field, value.target, reading.pages)
             given = next(iter(printings(answer.places)), [])
             grade: Grade = closeness(value.target, given, document.pages, turns) if given else "no_box"
             grade = grade if right else "not_read"
@@ -304,13 +303,3 @@ def _values(schema: Schema, read: Read, reading: Reading) -> Iterator[_Value]:
                     cell, target = pair.cells[column.name], Target(label, everywhere, row, true.grids)
                     line = f"{table.name}.{column.name}"
                     yield _Value(line, slot, column, target, cell.answer, cell.verdict == "match")
-
-
-def _from_text(schema: Schema, field: FieldDef, label: Label, pages: Sequence[PageText]) -> tuple[Answer, bool]:
-    """The finest box that holds the value at a checked place, or else the finest that holds it anywhere."""
-    holders = boxes_text.holders(schema, field, label, pages)
-    at_a_place = (each for each in holders if any(on_the_value(true, each) for true in printings(label.places)))
-    places: tuple[Place, ...] = next(at_a_place, holders[0] if holders else ())
-    if places or any(boxes_text.holds(schema, field, label, clean(page.text)) for page in pages):
-        return Answer.model_construct(value=label.value, places=places), True
-    return NO_ANSWER, False

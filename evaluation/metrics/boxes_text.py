@@ -2,13 +2,29 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, chain
 
-from schema.answers import PageText
+from evaluation.metrics.boxes_geometry import Target, on_the_value, printings
+from evaluation.outcomes import NO_ANSWER
+from schema.answers import Answer, PageText
 from schema.fields import FieldDef, Schema
 from schema.labels import Label, Place
 from schema.normalise import find_spans, normalise
 from schema.text import clean, code_key, find_phrase
+
+
+def answer(schema: Schema, field: FieldDef, target: Target, pages: Sequence[PageText]) -> tuple[Answer, bool]:
+    """The value with the finest box that holds it, at a checked place if there is one, and whether it was read."""
+    label = target.label
+    found = holders(schema, field, label, pages)
+    own = [each for each in found if any(on_the_value(true, each) for true in printings(label.places))]
+    # A transcription claims nothing of fields: the 1 of another row is not this row's 1 in the wrong place.
+    stray = (each for each in found if not any(on_the_value([other], each) for other in target.others))
+    if places := next(chain(own, stray), None):
+        return Answer.model_construct(value=label.value, places=places), True
+    if not found and any(holds(schema, field, label, clean(page.text)) for page in pages):
+        return Answer.model_construct(value=label.value), True
+    return NO_ANSWER, False
 
 
 def holders(schema: Schema, field: FieldDef, label: Label, pages: Sequence[PageText]) -> list[tuple[Place, ...]]:

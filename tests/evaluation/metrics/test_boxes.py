@@ -161,6 +161,12 @@ def test_a_transcription_is_graded_by_its_finest_box_that_holds_the_value(projec
     }
 
 
+@pytest.mark.parametrize(("box", "expected"), [(ELSEWHERE, "wrong_place"), (Box(0.7, 0.3, 0.8, 0.32), "not_read")])
+def test_a_transcribed_value_at_another_values_place_is_not_this_one(project, box, expected):
+    page = PageText(text="9.00", boxes=[TextBox(text="9.00", box=box)])
+    assert grades(graded(project, Reading(pages=(page,))))["total"] == expected
+
+
 @pytest.mark.parametrize(
     ("setup", "document", "options", "why"),
     [
