@@ -109,4 +109,5 @@ def saturation_warning(standings: Sequence[Standing]) -> str | None:
     right, name = max(rights, key=lambda each: each[0])
     if right < SATURATED:
         return None
-    return f"This set no longer separates readers: {name} is right on {percent(right)} of its values. Add harder documents."
+    said = f"{name} is right on {percent(right)} of its values"
+    return f"This set no longer separates readers: {said}. Add harder documents."

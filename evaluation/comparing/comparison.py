@@ -1,5 +1,6 @@
 """Runs side by side."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,12 +10,12 @@ from evaluation.comparing.pairs import Changes, Pair
 from evaluation.comparing.review import last_clean
 from evaluation.comparing.standings import Standing
 from evaluation.intervals import SMALL, Share, percent
-from evaluation.outcomes import DocumentKey, DocumentScore
+from evaluation.outcomes import SCORED, DocumentKey, DocumentScore
 from evaluation.scores import plural
 from projects.formats.files import some
 from schema.text import clean
 
-_VALUES_SHOWN = 10
+_VALUES_SHOWN, _LONGEST_VALUE = 10, 60
 
 
 @dataclass(frozen=True)
@@ -31,11 +32,38 @@ class Comparison:
     def shared(self) -> int:
         return len(self.standings[0].documents)
 
+    @cached_property
+    def fields(self) -> Counter[str]:
+        """How many values of each field are scored, in the schema's order."""
+        first = self.standings[0]
+        counts = Counter(dict.fromkeys((field.name for field in first.schema.fields), 0))
+        counts.update(
+            document.row(name)
+            for document in first.documents
+            for name, verdict in document.verdicts.items()
+            if verdict.outcome in SCORED
+        )
+        return +counts
+
     def standing(self, name: str) -> Standing:
         return next(each for each in self.standings if each.name == name)
 
     def pair(self, before: str, after: str) -> Pair:
-        return Pair(self.standing(before), self.standing(after))
+        if (before, after) not in self._pairs:
+            self._pairs[before, after] = Pair(self.standing(before), self.standing(after))
+        return self._pairs[before, after]
+
+    @cached_property
+    def _pairs(self) -> dict[tuple[str, str], Pair]:
+        return {}
+
+    def tally_up(self) -> None:
+        """Works out and keeps the figures, for a caller that shows them later and can't wait then."""
+        best = [each.name for each in self.standings[:2]]
+        self.pair(best[-1], best[0]).to_json()
+        for standing in self.standings:
+            standing.to_json()
+        _ = self.summary, self.fields, [each.right_by_field for each in self.standings]
 
     @cached_property
     def pairs(self) -> list[Pair]:
@@ -50,7 +78,7 @@ class Comparison:
         best, second = self.standings[:2]
         if best.rank == second.rank:
             said = f"{best.name} and {second.name} share first place."
-        elif Pair(second, best).complete.clear:
+        elif self.pair(second.name, best.name).complete.clear:
             said = f"{best.name} ranks first, ahead of {second.name} by more than chance."
         else:
             said = f"{best.name} ranks first, but there are too few documents to tell it from {second.name}."
@@ -63,6 +91,14 @@ class Comparison:
             "documents": self.shared,
             "summary": self.summary,
             "runs": [each.to_json() for each in self.standings],
+            "fields": [
+                {
+                    "field": name,
+                    "scored": number,
+                    "right": {each.name: each.right_by_field[name] for each in self.standings},
+                }
+                for name, number in self.fields.items()
+            ],
             "pairs": [each.to_json() for each in self.pairs],
             "warnings": list(self.warnings),
         }
@@ -91,10 +127,9 @@ class Comparison:
             yield clean(self.summary)
 
     def _fields(self) -> Iterator[str]:
-        names = dict.fromkeys(each.row(name) for each in self.standings[0].documents for name in each.verdicts)
-        rows = [["right", *(each.name for each in self.standings)]]
+        rows = [["values right", *(each.name for each in self.standings)]]
         yield from _aligned(
-            rows + [[name, *(f"{each.right_by_field[name]:,}" for each in self.standings)] for name in names]
+            rows + [[name, *(f"{each.right_by_field[name]:,}" for each in self.standings)] for name in self.fields]
         )
 
     def _review(self) -> Iterator[str]:
@@ -105,12 +140,18 @@ def share_text(hits: int, total: int, share: Share) -> str:
     return f"{hits:,}/{total:,}  {share.text}{'*' * share.small}" if total else "-"
 
 
+def shortened(value: str) -> str:
+    value = clean(value)
+    return value if len(value) <= _LONGEST_VALUE else value[:_LONGEST_VALUE] + "…"
+
+
 def review_sentence(standing: Standing) -> str:
     safe, last = last_clean(standing.review), standing.review[-1]
-    most = f"{percent(last.share)} of documents pass without review at confidence {last.confidence:g}, with {plural(last.errors, 'error')}"
+    most = f"{standing.name}: at confidence {last.confidence:g}, {percent(last.share)} of documents pass without review"
+    most += f", and {plural(last.errors, 'error')} with them."
     if safe is None or safe == last:
-        return f"{standing.name}: {most}."
-    return f"{standing.name}: {most}; {percent(safe.share)} at {safe.confidence:g}, with none on this set."
+        return most
+    return f"{most} At {safe.confidence:g}, {percent(safe.share)} pass, with no error on this set."
 
 
 def _pair_lines(pair: Pair) -> Iterator[str]:
@@ -120,8 +161,8 @@ def _pair_lines(pair: Pair) -> Iterator[str]:
     yield f"  Broke: {_counted(pair.broke)}"
     for change in pair.broke.values[:_VALUES_SHOWN]:
         told = change.to_json()
-        read = "" if told["after"]["value"] is None else f', read "{told["after"]["value"][:60]}"'
-        true = "absent" if told["true"] is None else f'"{told["true"][:60]}"'
+        read = "" if told["after"]["value"] is None else f', read "{shortened(told["after"]["value"])}"'
+        true = "absent" if told["true"] is None else f'"{shortened(told["true"])}"'
         yield "    " + clean(f"{change.document}, {change.field}: {told['after']['outcome']}{read}, true {true}")
     if (more := len(pair.broke.values) - _VALUES_SHOWN) > 0:
         yield f"    and {more:,} more, which --json lists"

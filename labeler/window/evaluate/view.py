@@ -14,8 +14,10 @@ from schema.errors import Refusal
 from schema.runs import Run
 
 VIEWS: dict[str, str] = {
+    "Compare": "labeler.window.evaluate.compare_view:CompareView",
     "Tables": "labeler.window.evaluate.tables_view:TablesView",
     "Boxes": "labeler.window.evaluate.boxes_view:BoxesView",
+    "Text": "labeler.window.evaluate.text_view:TextView",
     "DocILE": "labeler.window.evaluate.docile_view:DocileView",
 }
 """`module:class` by the title of its tab. Each is made when first shown."""
@@ -29,6 +31,8 @@ class View(QWidget):
     relisted = Signal(list)
     """The same findings after a change. The panel keeps the person's place."""
     busy = Signal(bool)
+    keeps_focus = False
+    """After listing, rather than handing it to the page: for a view that is stepped through with the arrows."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()

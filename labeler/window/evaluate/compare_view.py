@@ -1,0 +1,239 @@
+"""Runs side by side: their ranking, two of them against each other, one document, and the review curve."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QFrame,
+    QHBoxLayout,
+    QMenu,
+    QScrollArea,
+    QStackedWidget,
+    QTabWidget,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from evaluation.comparing import Comparer, Comparison, Pair, grids
+from evaluation.comparing.behind import Wanted, findings
+from evaluation.comparing.comparison import review_sentence
+from evaluation.intervals import SMALL
+from evaluation.scores import Scores, plural
+from labeler.window.evaluate.compare_grid import CompareGrid
+from labeler.window.evaluate.plot import Plot
+from labeler.window.evaluate.view import View
+from labeler.window.session import Session
+from labeler.window.widgets import DropDown, Hint, Text, button
+from projects.progress import Monitor
+from schema.runs import Run
+from schema.text import clean
+
+_RANKS_SHOWN, _WARNING_LINES = 5, 3
+
+
+class CompareView(View):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.comparison: Comparison | None = None
+        self._comparer = Comparer(session.project)
+        self._left_out: set[str] = set()
+        self._document: int | None = None
+        self._wanted: Wanted | None = None
+        self._chosen_pair: tuple[str, str] | None = None
+        self.ranking, self.fields = CompareGrid("Ranking of the runs", even=False), CompareGrid("Fields by run")
+        self.changes, self.document = CompareGrid("What was fixed and broke"), CompareGrid("This document by run")
+        self.before, self.after = DropDown("The earlier run"), DropDown("The later run")
+        self.summary, self.verdict, self.further = Text(wrap=True), Text(wrap=True, bold=True), Text(wrap=True)
+        self.no_document = Text("Click a figure in another tab to open a page. Every run's answers show here.", "muted")
+        self.plot = Plot("Documents that pass without review", "Errors that pass", y_counts=True)
+        self.plot.empty_text = "None of these runs gives confidences for fully checked documents."
+        self.review, self.warnings = Text(wrap=True), Text("", "warning", wrap=True)
+        self.hint, self.tabs, self.runs = Hint("Comparing…", ""), QTabWidget(), QToolButton()
+        self._menu, self._body, self._warned = QMenu(self), QStackedWidget(), _scrolling(self.warnings)
+        self._lay_out()
+        for grid in self._grids:
+            grid.chosen.connect(self.choose)
+        for box in (self.before, self.after):
+            box.activated.connect(lambda: self._choose_pair(self.before.currentText(), self.after.currentText()))
+        self._menu.aboutToShow.connect(self._fill_menu)
+        self.plot.point_chosen.connect(self._choose_point)
+        # The panel tells of the chosen run only, and any run may have changed.
+        session.runs_changed.connect(self._compare_if_shown)
+
+    @property
+    def _grids(self) -> tuple[CompareGrid, ...]:
+        return self.ranking, self.fields, self.changes, self.document
+
+    def _lay_out(self) -> None:
+        swap = button("Swap", lambda: self._choose_pair(self.after.currentText(), self.before.currentText()))
+        for box in (self.before, self.after):
+            box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            box.setSizeAdjustPolicy(DropDown.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        choice = _box(QHBoxLayout(), (Text("From"), 0), (self.before, 1), (Text("to"), 0), (self.after, 1), (swap, 0))
+        words = _scrolling(_box(QVBoxLayout(), (self.verdict, 0), (self.further, 0), (QWidget(), 1)))
+        pages = {
+            "Ranking": _box(QVBoxLayout(), (self.ranking, 0), (self.summary, 0), (self.fields, 1)),
+            "Two runs": _box(QHBoxLayout(), (_box(QVBoxLayout(), (choice, 0), (words, 1)), 6), (self.changes, 5)),
+            "This document": _box(QVBoxLayout(), (self.no_document, 0), (self.document, 1)),
+            "Review curve": _box(QHBoxLayout(), (self.plot, 2), (_scrolling(self.review), 1)),
+        }
+        for title, page in pages.items():
+            page.setContentsMargins(0, 4, 0, 0)
+            self.tabs.addTab(page, title)
+        self.tabs.setDocumentMode(True)
+        self.tabs.tabBar().setAccessibleName("Part of the comparison")
+        self.runs.setAccessibleName("Runs to compare")
+        self.runs.setMenu(self._menu)
+        self.runs.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.tabs.setCornerWidget(self.runs)
+        self._body.addWidget(self.hint)
+        self._body.addWidget(self.tabs)
+        self._warned.hide()
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(4)
+        column.addWidget(self._body, 1)
+        column.addWidget(self._warned)
+
+    def show_run(self, run: Run, scores: Scores) -> None:
+        self._compare()
+
+    def show_document(self, document_id: int | None) -> None:
+        self._document = document_id
+        grid = grids.Grid([], [])
+        if self.comparison and document_id is not None:
+            grid = grids.document_grid(self.comparison, document_id)
+        self.document.show_grid(grid)
+        self.no_document.setVisible(not grid.rows)
+
+    def choose(self, wanted: Wanted) -> None:
+        if self.comparison:
+            self._wanted = wanted
+            for grid in self._grids:
+                grid.mark(wanted)
+            self.listed.emit(clean(wanted.title), findings(self.comparison, wanted))
+
+    def _compare_if_shown(self) -> None:
+        if self.isVisible():
+            self._compare()
+
+    def _compare(self) -> None:
+        every = self.session.project.runs.names()
+        names, comparer = [name for name in every if name not in self._left_out] or every, self._comparer
+
+        def work(monitor: Monitor) -> Comparison | None:
+            comparison = comparer.compare(names, monitor) if names else None
+            if comparison:
+                comparison.tally_up()
+            return comparison
+
+        self.work(work, self._compared)
+
+    def _compared(self, comparison: Comparison | None) -> None:
+        self.comparison = comparison
+        self._body.setCurrentIndex(comparison is not None)
+        if comparison is None:
+            self.hint.title.setText("No run yet")
+            self.hint.text.setText("Choose a reader above and press Run reader.")
+            return
+        names = comparison.names
+        self.runs.setText(f"{plural(len(names), 'run')} on {plural(comparison.shared, 'document')}  ")
+        self.ranking.show_grid(grids.ranking(comparison))
+        self.ranking.setFixedHeight(self.ranking.rows_height(min(len(names), _RANKS_SHOWN)))
+        self.fields.show_grid(grids.by_field(comparison))
+        self.summary.setText(_summary(comparison))
+        self._show_pair()
+        self.show_document(self._document)
+        self._show_review(comparison)
+        self._warn(comparison.warnings)
+        if self._wanted and {self._wanted.run, self._wanted.before or self._wanted.run} <= set(names):
+            self.relisted.emit(findings(comparison, self._wanted))
+        else:
+            self.choose(Wanted("complete", comparison.standings[0].name))
+
+    def _show_pair(self) -> None:
+        if self.comparison is None:
+            return
+        names, best = list(self.comparison.names), [each.name for each in self.comparison.standings[:2]]
+        chosen = self._chosen_pair if self._chosen_pair and set(self._chosen_pair) <= set(names) else None
+        first, second = chosen or (best[-1], best[0])
+        for box, name in ((self.before, first), (self.after, second)):
+            if names != [box.itemText(index) for index in range(box.count())]:
+                box.clear()
+                box.addItems(names)
+            box.setCurrentIndex(names.index(name))
+        self._show_verdict(self.comparison.pair(first, second))
+
+    def _show_verdict(self, pair: Pair) -> None:
+        is_two = pair.before.name != pair.after.name
+        sentences = pair.sentences if is_two else ["Choose two different runs. If there is one, run another reader."]
+        self.verdict.setText(clean(sentences[0]))
+        self.further.setText("\n\n".join(map(clean, sentences[1:])))
+        self.changes.show_grid(grids.changes(pair))
+
+    def _choose_pair(self, before: str, after: str) -> None:
+        self._chosen_pair = before, after
+        self._show_pair()
+        self.choose(Wanted("broke", after, None, before))
+
+    def _show_review(self, comparison: Comparison) -> None:
+        rated = [each for each in comparison.standings if each.review]
+        self.plot.show_curves({each.name: [(point.share, point.errors) for point in each.review] for each in rated})
+        how = "A document passes if its least sure answer reaches a threshold. Click a point to see what passes."
+        self.review.setText("\n\n".join([how, *(clean(review_sentence(each)) for each in rated)]))
+        self.review.setAlignment(Qt.AlignmentFlag.AlignTop)
+
+    def _choose_point(self, name: str, index: int) -> None:
+        if self.comparison:
+            self.choose(Wanted("passed", name, confidence=self.comparison.standing(name).review[index].confidence))
+
+    def _warn(self, warnings: Sequence[str]) -> None:
+        self.warnings.setText("\n".join(f"⚠ {clean(each)}" for each in warnings))
+        most = _WARNING_LINES * self.fontMetrics().lineSpacing()
+        self._warned.setFixedHeight(max(0, min(most, self.warnings.heightForWidth(self.width()))) + 2)
+        self._warned.setVisible(bool(warnings))
+
+    def _fill_menu(self) -> None:
+        self._menu.clear()
+        compared = self.comparison.names if self.comparison else ()
+        for name in self.session.project.runs.names():
+            action = self._menu.addAction(clean(name).replace("&", "&&"))
+            action.setCheckable(True)
+            action.setChecked(name in compared)
+            action.setEnabled(list(compared) != [name])
+            action.toggled.connect(lambda checked, name=name: self._include(name, checked))
+
+    def _include(self, name: str, included: bool) -> None:
+        (self._left_out.discard if included else self._left_out.add)(name)
+        self._compare()
+
+
+def _summary(comparison: Comparison) -> str:
+    if len(comparison.standings) < 2:
+        return "There is only one run here. Run another reader to compare them."
+    if not comparison.shared:
+        return "Finish the runs, or leave one out with the button at the top right."
+    small = any(each.complete.small or each.correct.small for each in comparison.standings)
+    return f"{clean(comparison.summary)} Bars are 95% intervals" + (
+        f"; * is under {SMALL} documents." if small else "."
+    )
+
+
+def _box(layout: QHBoxLayout | QVBoxLayout, *stretched: tuple[QWidget, int]) -> QWidget:
+    holder = QWidget()
+    holder.setLayout(layout)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(6)
+    for widget, stretch in stretched:
+        layout.addWidget(widget, stretch)
+    return holder
+
+
+def _scrolling(widget: QWidget) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setWidget(widget)
+    return area
