@@ -53,7 +53,7 @@ class Compared(NamedTuple):
 
     def cell_finding(self, pair: Pair, column: str) -> Finding:
         verdict, label, answer = pair.cells[column]
-        where = f"{column}, {pair.title}."
+        where = f"{pair.title.capitalize()}."
         why = {"missing": " The reader has no such row.", "extra": " The truth has no such row."}.get(pair.verdict, "")
         slot = Slot(self.table.name, pair.true.id, column) if pair.true else Slot(self.table.name)
         failed = verdict != "match"

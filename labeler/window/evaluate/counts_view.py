@@ -18,6 +18,7 @@ from schema.runs import Run
 from schema.text import clean
 
 _LONGEST_WARNING = 300
+_FIRST_REPEAT = "These counts are of the first repeat, whichever is chosen above."
 
 
 class CountsView(View):
@@ -103,8 +104,9 @@ class CountsView(View):
         self._pages.setCurrentIndex(1)
         self.headline.show_figures(result.headline(), listed)
         self.matrix.show_matrix(result.matrix(), listed)
-        self.warnings.setText("\n".join(f"⚠ {clean(each)[:_LONGEST_WARNING]}" for each in result.warnings))
-        self.warnings.setVisible(bool(result.warnings))
+        warnings = [*result.warnings, *([_FIRST_REPEAT] if self._run and self._run.repeats > 1 else [])]
+        self.warnings.setText("\n".join(f"⚠ {clean(each)[:_LONGEST_WARNING]}" for each in warnings))
+        self.warnings.setVisible(bool(warnings))
 
     def _say(self, title: str, text: str) -> None:
         self.hint.title.setText(title)
