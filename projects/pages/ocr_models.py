@@ -11,9 +11,9 @@ import numpy as np
 import onnxruntime
 
 from projects.home import home
-from projects.worker_process import is_worker
 from projects.pages.ocr_record import model_hash, model_path
 from projects.pages.words import OCR_VERSION
+from projects.worker_process import is_worker
 
 CPU = "CPUExecutionProvider"
 GPUS = ("CUDAExecutionProvider", "DmlExecutionProvider", "ROCMExecutionProvider", "MIGraphXExecutionProvider")
