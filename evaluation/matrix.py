@@ -4,12 +4,15 @@ import unicodedata
 from typing import NamedTuple
 
 from evaluation.cases import WORDS, Selection
-from evaluation.outcomes import PRINTED, Outcome
+from evaluation.intervals import SMALL, Share, percent
+from evaluation.outcomes import ADDED_TESTS, PRINTED, Outcome
 from evaluation.scores import Scores, plural
 from schema.text import clean
 
 MARKS: dict[Outcome, str] = {"missing": "-", "wrong": "x", "invented": "+", "error": "!"}
 ALL_FIELDS, ALL_TYPES = "all fields", "all types"
+SMALL_MARK = "*"
+SMALL_LEGEND = f"{SMALL_MARK} under {SMALL} documents"
 _ACROSS: tuple[Outcome, ...] = ("correct", "missing", "wrong", "correct_absent", "invented", "error")
 
 
@@ -24,6 +27,21 @@ class Figure(NamedTuple):
     """Set where it counts one outcome, at least once."""
     share: float | None = None
     """How much of it went well, from 0 to 1."""
+    interval: Share | None = None
+    """The ratio in `text` as a share, with its 95% interval."""
+
+    @property
+    def small_mark(self) -> str:
+        return SMALL_MARK if self.interval and self.interval.small else ""
+
+    @property
+    def in_full(self) -> str:
+        """For a tooltip or a screen reader."""
+        if self.interval is None:
+            return f"{self.text} {self.caption}"
+        small = f"; under {SMALL} documents" if self.interval.small else ""
+        share = f"{percent(self.interval.value or 0)}, 95% interval {self.interval.interval_text}{small}"
+        return f"{self.text} {self.caption} ({share})"
 
 
 class Row(NamedTuple):
@@ -40,7 +58,7 @@ class Matrix(NamedTuple):
 
 def headline(scores: Scores) -> list[Figure]:
     counts, documents = scores.counts(), scores.document_counts()
-    correct = _ratio(counts.correct, counts.printed, "printed values correct", Selection())
+    correct = _ratio(counts.correct, counts.printed, "printed values correct", Selection(), scores.correct_share())
     failures = [_count(getattr(counts, each), each) for each in MARKS if each != "error"]
     return [correct, *failures, _errors(documents.errors), _complete(scores)]
 
@@ -51,6 +69,7 @@ def left_out(scores: Scores) -> list[Figure]:
         (counts.unchecked, "unchecked label", "", Selection(outcomes=("unchecked",))),
         (counts.unlabelled, "unlabelled field", "", Selection(outcomes=("unlabelled",))),
         (unread, "checked document", " not read", Selection(documents="unread")),
+        (scores.counts(ADDED_TESTS).unread, "added test", " not asked", Selection(ADDED_TESTS, outcomes=("unread",))),
     )
     return [
         Figure(f"{number:,}", plural(number, noun).partition(" ")[2] + rest, selection, f"{noun}s{rest}")
@@ -66,7 +85,13 @@ def by_type(scores: Scores) -> Matrix:
     for field in [*scores.rows, None]:
         cells = [_cell(scores, field, slice) for slice in slices]
         counts = scores.counts(field)
-        exact = _ratio(counts.exact, counts.printed, "exact", Selection(field, None, PRINTED))
+        exact = _ratio(
+            counts.exact,
+            counts.printed,
+            "exact",
+            Selection(field, None, PRINTED),
+            scores.correct_share(field, exact=True),
+        )
         # No share: a value that is written another way is no failure.
         cells.append((exact._replace(share=None),) if counts.printed else ())
         rows.append(Row(field or ALL_FIELDS, cells, summary=field is None))
@@ -91,7 +116,13 @@ def _cell(scores: Scores, field: str | None, slice: str | None) -> tuple[Figure,
     answered = counts.printed + counts.correct_absent + counts.invented
     if not answered + counts.error:
         return ()
-    main = _ratio(counts.correct, counts.printed, "printed values correct", Selection(field, slice))
+    main = _ratio(
+        counts.correct,
+        counts.printed,
+        "printed values correct",
+        Selection(field, slice),
+        scores.correct_share(field, slice),
+    )
     # An invented value cools the colour too, or 16/16 with five invented would look perfect.
     tried = counts.printed + counts.invented
     marks = [
@@ -105,8 +136,8 @@ def _cell(scores: Scores, field: str | None, slice: str | None) -> tuple[Figure,
     return (main, *marks)
 
 
-def _ratio(part: int, whole: int, caption: str, selection: Selection) -> Figure:
-    return Figure(f"{part}/{whole}", caption, selection, _title(selection), share=part / whole if whole else None)
+def _ratio(part: int, whole: int, caption: str, selection: Selection, share: Share) -> Figure:
+    return Figure(f"{part}/{whole}", caption, selection, _title(selection), None, share.value, share if whole else None)
 
 
 def _count(number: int, outcome: Outcome, field: str | None = None, slice: str | None = None) -> Figure:
@@ -122,7 +153,8 @@ def _errors(number: int, slice: str | None = None) -> Figure:
 
 def _complete(scores: Scores, slice: str | None = None) -> Figure:
     counts = scores.document_counts(slice)
-    figure = _ratio(counts.complete, counts.judged, "documents complete", Selection(slice=slice, documents="judged"))
+    selection = Selection(slice=slice, documents="judged")
+    figure = _ratio(counts.complete, counts.judged, "documents complete", selection, scores.complete_share(slice))
     return figure._replace(title=f"documents · {slice or ALL_TYPES}")
 
 
@@ -133,16 +165,19 @@ def _title(selection: Selection) -> str:
 def matrix_text(scores: Scores) -> str:
     """The headline, both views, what was left out, and the warnings."""
     if scores.document_counts().scored:
+        figures = headline(scores)
         legend = "correct/printed, " + ", ".join(f"{mark} {outcome}" for outcome, mark in MARKS.items())
         parts = [
-            _sentence(headline(scores)),
-            f"{table_text(by_type(scores))}\n({legend})",
+            f"{_sentence(figures)}\n{_shares(figures)}",
+            f"{table_text(by_type(scores))}\n({legend}; 95% intervals in brackets; {SMALL_LEGEND})",
             table_text(by_outcome(scores)),
         ]
     else:
         parts = ["Nothing to score: no document has both a checked label and an answer."]
+    if tables := scores.tables():
+        parts.append(f"Tables: {_sentence(tables.headline())}\n{table_text(tables.matrix())}")
     notes = [f"Left out: {_sentence(left_out(scores)) or 'nothing'}."]
-    notes += [f"Warning: {clean(warning)}" for warning in scores.warnings]
+    notes += [f"Warning: {clean(warning)}" for warning in (*scores.warnings, *(tables.warnings if tables else ()))]
     return "\n\n".join([*parts, "\n".join(notes)])
 
 
@@ -150,9 +185,14 @@ def _sentence(figures: list[Figure]) -> str:
     return ", ".join(f"{figure.text.replace('/', ' of ')} {figure.caption}" for figure in figures)
 
 
+def _shares(figures: list[Figure]) -> str:
+    shares = [f"{each.interval.text}{each.small_mark} of {each.caption}" for each in figures if each.interval]
+    return ", ".join(shares)
+
+
 def table_text(matrix: Matrix) -> str:
     lines = [["", *map(clean, matrix.columns)]]
-    lines += [[clean(row.title), *map(_cell_text, row.cells)] for row in matrix.rows]
+    lines += [[clean(row.title), *(cell_text(cell, interval=True) for cell in row.cells)] for row in matrix.rows]
     widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
     return "\n".join(
         "  ".join(text + " " * (width - _width(text)) for text, width in zip(line, widths, strict=True)).rstrip()
@@ -160,9 +200,13 @@ def table_text(matrix: Matrix) -> str:
     )
 
 
-def _cell_text(cell: tuple[Figure, ...]) -> str:
+def cell_text(cell: tuple[Figure, ...], *, interval: bool = False) -> str:
+    if not cell:
+        return ""
+    main = cell[0]
     marks = [MARKS[mark.outcome] + mark.text for mark in cell[1:] if mark.outcome]
-    return " ".join([cell[0].text, *marks]) if cell else ""
+    bounds = [f"({main.interval.interval_text}){main.small_mark}"] if interval and main.interval else []
+    return " ".join([main.text, *marks, *bounds])
 
 
 def _width(text: str) -> int:

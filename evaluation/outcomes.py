@@ -1,14 +1,14 @@
 """What becomes of one answer, and of one document's answers, against the truth."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Protocol
 
 from projects.forms.spot_tests import added_fields
 from schema.answers import Answer, Reading
 from schema.fields import FieldDef, Schema
 from schema.labels import Label, Truth
-from schema.normalise import means_absent, normalise
+from schema.normalise import normaliser
 
 Outcome = Literal[
     "correct", "wrong", "missing", "correct_absent", "invented", "error", "unchecked", "unlabelled", "unread"
@@ -33,6 +33,8 @@ class Verdict(NamedTuple):
     exact: bool = False
     ambiguous: bool = False
     """It rests on a date that can be read in two ways."""
+    misfit: bool = False
+    """The true value doesn't fit its field, so it was compared as text."""
 
 
 class Subject(NamedTuple):
@@ -43,12 +45,36 @@ class Subject(NamedTuple):
     type: str
 
 
-@dataclass(frozen=True, slots=True)
-class DocumentScore:
-    subject: Subject
+class Sides(Protocol):
+    """A document's labels and answers in full. A store parses them only when someone looks."""
+
+    @property
+    def truth(self) -> Truth: ...
+
+    @property
+    def reading(self) -> Reading | None: ...
+
+    @property
+    def has_checked_table(self) -> bool: ...
+
+
+class _Parsed(NamedTuple):
     truth: Truth
-    answers: Mapping[str, Answer]
-    """Under the schema's spelling of each name."""
+    reading: Reading | None
+
+    @property
+    def has_checked_table(self) -> bool:
+        return any(table.checked for table in self.truth.tables.values())
+
+
+@dataclass(slots=True)
+class DocumentScore:
+    """Never changed once made. Documents that fared alike share their `verdicts`."""
+
+    subject: Subject
+    sides: Sides
+    spellings: Mapping[str, str]
+    """The reader's spelling of each name that it answered."""
     error: str | None
     verdicts: Mapping[str, Verdict]
     """One for every field of the schema, and for every test added to this document."""
@@ -61,6 +87,16 @@ class DocumentScore:
     unknown_fields: tuple[str, ...]
     tests: Mapping[str, FieldDef]
 
+    @property
+    def truth(self) -> Truth:
+        return self.sides.truth
+
+    @property
+    def answers(self) -> Mapping[str, Answer]:
+        """Under the schema's spelling of each name."""
+        reading = self.sides.reading
+        return {name: reading.fields[written] for name, written in self.spellings.items()} if reading else {}
+
     def row(self, name: str) -> str:
         """Where a field or a test is counted."""
         return ADDED_TESTS if name in self.tests else name
@@ -69,59 +105,127 @@ class DocumentScore:
     def unanswered_tests(self) -> list[str]:
         """Scored although the run holds nothing under their names, not even that it found no value."""
         answered = ("missing", "correct_absent")
-        return [name for name in self.tests if name not in self.answers and self.verdicts[name].outcome in answered]
+        return [name for name in self.tests if name not in self.spellings and self.verdicts[name].outcome in answered]
+
+
+_UNLABELLED, _UNCHECKED, _UNREAD = Verdict("unlabelled"), Verdict("unchecked"), Verdict("unread")
+_ERROR, _INVENTED, _CORRECT_ABSENT = Verdict("error"), Verdict("invented"), Verdict("correct_absent")
+_EXACT, _CORRECT = Verdict("correct", exact=True), Verdict("correct")
+_NO_TESTS: Mapping[str, FieldDef] = {}
+
+
+class _Judge:
+    """Of one field."""
+
+    def __init__(self, schema: Schema, field: FieldDef) -> None:
+        self._normalise = normaliser(schema, field)
+        self._absent_key = None if field.absent_means is None else self._normalise(field.absent_means, False).key
+
+    def verdict(self, value: str | None, printed: str | None, answer: str | None, number: bool) -> Verdict:
+        if value is None:
+            if not answer:
+                return _CORRECT_ABSENT
+            given = self._normalise(answer, number)
+            return _INVENTED if given.text and given.key != self._absent_key else _CORRECT_ABSENT
+        true = self._normalise(value, False)
+        given = true if answer == value and not number else self._normalise(answer or "", number)
+        if answer is None or not given.text:
+            return Verdict("missing", misfit=not true.fits)
+        ambiguous = given.ambiguous or true.ambiguous
+        if given.key != true.key:
+            return Verdict("wrong", False, ambiguous, not true.fits)
+        exact = given is true or answer.strip() in (value.strip(), (printed or "").strip())
+        if ambiguous or not true.fits:
+            return Verdict("correct", exact, ambiguous, not true.fits)
+        return _EXACT if exact else _CORRECT
 
 
 def judge(schema: Schema, field: FieldDef, label: Label, answer: Answer) -> Verdict:
     """One of the five outcomes."""
-    given = normalise(schema, field, answer.value or "", number=answer.number)
-    if label.value is None:
-        is_none = means_absent(schema, field, answer.value or "", number=answer.number)
-        return Verdict("correct_absent" if is_none else "invented")
-    if answer.value is None or not given.text:
-        return Verdict("missing")
-    true = normalise(schema, field, label.value)
-    ambiguous = given.ambiguous or true.ambiguous
-    if given.key != true.key:
-        return Verdict("wrong", ambiguous=ambiguous)
-    exact = answer.value.strip() in (label.value.strip(), (label.printed or "").strip())
-    return Verdict("correct", exact, ambiguous)
+    return _Judge(schema, field).verdict(label.value, label.printed, answer.value, answer.number)
+
+
+class Marker:
+    """Scores many documents against one schema, and works out only once what they have in common."""
+
+    def __init__(self, schema: Schema, tests: Sequence[FieldDef] = ()) -> None:
+        self._schema, self._fields = schema, (*schema.fields, *tests)
+        self._tests = {test.name: test for test in tests} or _NO_TESTS
+        self._judges = [(field.name, _Judge(schema, field).verdict) for field in self._fields]
+        self._spellings: dict[tuple[str, ...], tuple[dict[str, str], tuple[str, ...]]] = {}
+        self._patterns: dict[tuple[Verdict, ...], tuple[dict[str, Verdict], bool, bool | None, tuple[str, ...]]] = {}
+
+    def with_tests_of(self, truth: Truth) -> "Marker":
+        tests = added_fields(self._schema, truth)
+        return Marker(self._schema, tests) if tests else self
+
+    def score(self, subject: Subject, truth: Truth, reading: Reading | None) -> DocumentScore:
+        """`reading` is None where the run has not read the document."""
+        true = {name: (each.value, each.printed) if each.checked else () for name, each in truth.fields.items()}
+        given = {name: (each.value, each.number) for name, each in reading.fields.items()} if reading else None
+        error = reading.error if reading else None
+        return self.with_tests_of(truth).score_values(subject, _Parsed(truth, reading), true, given, error)
+
+    def score_values(
+        self,
+        subject: Subject,
+        sides: Sides,
+        true: Mapping[str, Sequence[Any]],
+        given: Mapping[str, Sequence[Any]] | None,
+        error: str | None,
+        newer: Collection[str] = (),
+    ) -> DocumentScore:
+        """`true` holds (value, printed), or nothing for an unchecked label; `given` holds (value, number).
+
+        The `newer` tests were added after the reading, so they count only if it answered them all the same.
+        """
+        written = tuple(given or ())
+        if written not in self._spellings:
+            self._spellings[written] = _match_names(self._fields, written)
+        spellings, unknown = self._spellings[written]
+        found = []
+        for name, verdict in self._judges:
+            label, spelt = true.get(name), spellings.get(name)
+            if not label:
+                found.append(_UNLABELLED if label is None else _UNCHECKED)
+            elif given is None or error is not None:
+                found.append(_UNREAD if given is None else _ERROR)
+            elif spelt is None:
+                found.append(_UNREAD if name in newer else verdict(label[0], label[1], None, False))
+            else:
+                answer, number = given[spelt]
+                found.append(verdict(label[0], label[1], answer, bool(number)))
+        key = tuple(found)
+        verdicts, scored, complete, blockers = self._patterns.get(key) or self._patterns.setdefault(key, self._sum(key))
+        return DocumentScore(
+            subject, sides, spellings, error, verdicts, scored, complete, blockers, unknown, self._tests
+        )
+
+    def _sum(self, found: Sequence[Verdict]) -> tuple[dict[str, Verdict], bool, bool | None, tuple[str, ...]]:
+        verdicts = {field.name: verdict for field, verdict in zip(self._fields, found, strict=True)}
+        counted = sum(verdict.outcome in SCORED for verdict in found)
+        blockers = tuple(field.name for field in self._fields if _blocks(field, verdicts[field.name].outcome))
+        complete = (_ERROR not in found and not blockers) if 0 < counted == len(found) else None
+        return verdicts, counted > 0, complete, blockers
 
 
 def score_document(schema: Schema, subject: Subject, truth: Truth, reading: Reading | None) -> DocumentScore:
-    """`reading` is None where the run has not read the document."""
-    tests = {field.name: field for field in added_fields(schema, truth)}
-    fields = [*schema.fields, *tests.values()]
-    answers, unknown = _match_names(fields, reading.fields) if reading else ({}, ())
-    error = reading.error if reading else None
-    verdicts: dict[str, Verdict] = {}
-    for field in fields:
-        label = truth.fields.get(field.name)
-        if label is None or not label.checked:
-            verdict = Verdict("unchecked" if label else "unlabelled")
-        elif reading is None or error is not None:
-            verdict = Verdict("error" if reading else "unread")
-        else:
-            verdict = judge(schema, field, label, answers.get(field.name, NO_ANSWER))
-        verdicts[field.name] = verdict
-    counted = sum(verdict.outcome in SCORED for verdict in verdicts.values())
-    blockers = tuple(field.name for field in fields if _blocks(field, verdicts[field.name].outcome))
-    complete = (error is None and not blockers) if 0 < counted == len(verdicts) else None
-    return DocumentScore(subject, truth, answers, error, verdicts, counted > 0, complete, blockers, unknown, tests)
+    """`reading` is None where the run has not read the document. For many documents, keep a `Marker`."""
+    return Marker(schema).score(subject, truth, reading)
 
 
 def _blocks(field: FieldDef, outcome: Outcome) -> bool:
     return outcome == "invented" or (field.required and outcome in FAILURES)
 
 
-def _match_names(fields: Sequence[FieldDef], given: Mapping[str, Answer]) -> tuple[dict[str, Answer], tuple[str, ...]]:
-    """Answers under the schema's names whatever their case, and the names that are left over."""
+def _match_names(fields: Iterable[FieldDef], given: Sequence[str]) -> tuple[dict[str, str], tuple[str, ...]]:
+    """The given names under the schema's, whatever their case, and those that are left over."""
     names = {field.name.casefold(): field.name for field in fields}
-    answers, unknown = {}, []
-    for written, answer in given.items():
+    spellings, unknown = {}, []
+    for written in given:
         name = names.get(written.strip().casefold())
-        if name is None or name in answers or (name != written and name in given):
+        if name is None or name in spellings or (name != written and name in given):
             unknown.append(written)
         else:
-            answers[name] = answer
-    return answers, tuple(unknown)
+            spellings[name] = written
+    return spellings, tuple(unknown)

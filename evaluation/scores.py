@@ -2,11 +2,16 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from evaluation.outcomes import ADDED_TESTS, DocumentKey, DocumentScore, Verdict
+from evaluation.intervals import Share, clustered_share, share
+from evaluation.outcomes import ADDED_TESTS, PRINTED, DocumentKey, DocumentScore, Verdict
 from schema.documents import DOCUMENT_TYPES
 from schema.fields import Schema
+
+if TYPE_CHECKING:
+    from evaluation.metrics.tables import TableScores
 
 _NAMES_SHOWN = 5
 
@@ -50,8 +55,14 @@ class Scores:
         self._documents: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._unknown_fields: Counter[str] = Counter()
         self._unanswered_tests = 0
-        for document in documents:
-            self.put(document)
+        self._tallies: defaultdict[tuple[str | None, str], Counter[tuple[int, int, int]]] = defaultdict(Counter)
+        """Documents by their correct, exact and printed values, in the rows in which one may have several."""
+        self.documents.update((each.subject.key, each) for each in documents)
+        alike: defaultdict[object, list[DocumentScore]] = defaultdict(list)
+        for each in self.documents.values():
+            alike[each.subject.type, id(each.verdicts), id(each.spellings)].append(each)
+        for group in alike.values():
+            self._count(group[0], len(group))
 
     def put(self, document: DocumentScore) -> None:
         """Adds a document, or takes the place of its earlier score."""
@@ -76,7 +87,11 @@ class Scores:
         counter["judged"] += step * (document.complete is not None)
         counter["complete"] += step * bool(document.complete)
         counter["errors"] += step * (document.scored and document.error is not None)
-        counter["unread"] += step * any(verdict.outcome == "unread" for verdict in document.verdicts.values())
+        if not document.scored:
+            counter["unread"] += step * any(verdict.outcome == "unread" for verdict in document.verdicts.values())
+        self._tallies[None, slice][_tally(document.verdicts.values())] += step
+        if document.tests:
+            self._tallies[ADDED_TESTS, slice][_tally(document.verdicts[name] for name in document.tests)] += step
 
     @property
     def rows(self) -> list[str]:
@@ -104,23 +119,52 @@ class Scores:
         counters = (counter for its_slice, counter in self._documents.items() if slice in (None, its_slice))
         return DocumentCounts(**sum(counters, Counter[str]()))
 
+    def correct_share(self, field: str | None = None, slice: str | None = None, *, exact: bool = False) -> Share:
+        """Of the printed values. Those of one document are not taken for independent."""
+        if field not in (None, ADDED_TESTS):
+            counts = self.counts(field, slice)
+            return share(counts.exact if exact else counts.correct, counts.printed)
+        documents: Counter[tuple[int, int]] = Counter()
+        for (its_field, its_slice), tallies in self._tallies.items():
+            if field == its_field and slice in (None, its_slice):
+                for tally, number in tallies.items():
+                    documents[tally[exact], tally[2]] += number
+        return _clustered(frozenset(documents.items()))
+
+    def complete_share(self, slice: str | None = None) -> Share:
+        counts = self.document_counts(slice)
+        return share(counts.complete, counts.judged)
+
+    def tables(self) -> "TableScores | None":
+        """Over the documents that have a checked table, if any has. They are scored anew at each call."""
+        # Imported here because they draw their figures with the matrix, which needs this module.
+        from evaluation.metrics.picks import Read
+        from evaluation.metrics.tables import TableScores
+
+        labelled = [each for each in self.documents.values() if each.sides.has_checked_table]
+        reads = (Read(each.subject, each.truth, each.sides.reading) for each in labelled)
+        return TableScores(self.schema, reads) if labelled else None
+
     @property
     def warnings(self) -> list[str]:
         """What makes these numbers less than they seem."""
         ambiguous: Counter[str] = Counter()
+        misfits: Counter[str] = Counter()
         for (field, _), verdicts in self._verdicts.items():
+            misfits[field] += sum(number for verdict, number in verdicts.items() if verdict.misfit)
             ambiguous[field] += sum(number for verdict, number in verdicts.items() if verdict.ambiguous)
         warnings = [
             f"{field}: {plural(number, 'date')} can be read in two ways, so the outcome may be mistaken. "
             "Set the schema's date order (date_order = DMY, MDY or YMD)."
             for field, number in (+ambiguous).items()
         ]
+        warnings += [self._misfit_warning(field, number) for field, number in (+misfits).items()]
         if unknown := sorted(+self._unknown_fields):
             warnings.append(f"Not scored, as the schema has no such field: answers for {_listed(unknown)}.")
         if self._unanswered_tests:
             warnings.append(
                 f"The run has nothing under the name of {plural(self._unanswered_tests, 'added test')}, which counts "
-                "as no value. If tests were added or renamed after the run, run the reader again."
+                "as no value. If the reader was never asked, ask it again."
             )
         if self.unknown_documents:
             warnings.append(
@@ -128,24 +172,48 @@ class Scores:
             )
         return warnings
 
+    def _misfit_warning(self, name: str, number: int) -> str:
+        field = self.schema.field(name)
+        rule = "its kind" if field is None else "the pattern" if field.pattern else f"the kind {field.kind}"
+        return (
+            f"{name}: {plural(number, 'true value')} can't be read by {rule}, so only the same text counts as correct. "
+            "Mend the labels or the schema."
+        )
+
+    def _counts_json(self, field: str, slice: str | None = None) -> dict[str, Any]:
+        return {**self.counts(field, slice).to_json(), "share": self.correct_share(field, slice).to_json()}
+
+    def _shares_json(self, slice: str | None = None) -> dict[str, Any]:
+        return {
+            "correct": self.correct_share(None, slice).to_json(),
+            "exact": self.correct_share(None, slice, exact=True).to_json(),
+            "complete": self.complete_share(slice).to_json(),
+        }
+
     def to_json(self) -> dict[str, Any]:
         """`cells` adds up to `totals`. The sums over all types stand apart, in `fields`."""
         totals, documents, slices = self.counts(), self.document_counts(), self.slices
-        fields = self.rows
+        fields, tables = self.rows, self.tables()
         return {
             "totals": totals.to_json(),
             "documents": _documents_json(documents),
             "cells": [
-                {"field": field, "slice": slice, **self.counts(field, slice).to_json()}
+                {"field": field, "slice": slice, **self._counts_json(field, slice)}
                 for field in fields
                 for slice in slices
             ],
-            "fields": [{"field": field, **self.counts(field).to_json()} for field in fields],
-            "slices": [{"slice": slice, **_documents_json(self.document_counts(slice))} for slice in slices],
+            "fields": [{"field": field, **self._counts_json(field)} for field in fields],
+            "slices": [
+                {"slice": slice, **_documents_json(self.document_counts(slice)), "shares": self._shares_json(slice)}
+                for slice in slices
+            ],
+            "shares": self._shares_json(),
+            **({"tables": _tables_json(tables)} if tables else {}),
             "left_out": {
                 "unchecked": totals.unchecked,
                 "unlabelled": totals.unlabelled,
                 "unread_documents": documents.unread,
+                **({"unread_tests": unasked} if (unasked := self.counts(ADDED_TESTS).unread) else {}),
             },
             "warnings": self.warnings,
             "per_document": {
@@ -158,9 +226,28 @@ def plural(number: int, noun: str) -> str:
     return f"{number:,} {noun}" + ("" if number == 1 else "s")
 
 
+def _tally(verdicts: Iterable[Verdict]) -> tuple[int, int, int]:
+    correct = exact = printed = 0
+    for verdict in verdicts:
+        correct += verdict.outcome == "correct"
+        exact += verdict.exact
+        printed += verdict.outcome in PRINTED
+    return correct, exact, printed
+
+
+@lru_cache(maxsize=64)
+def _clustered(documents: frozenset[tuple[tuple[int, int], int]]) -> Share:
+    return clustered_share(Counter(dict(documents)).elements())
+
+
 def _listed(names: list[str]) -> str:
     more = len(names) - _NAMES_SHOWN
     return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def _tables_json(tables: "TableScores") -> dict[str, Any]:
+    """The counts alone. The metric `tables` lists the failing cells."""
+    return {key: value for key, value in tables.to_json().items() if key not in ("failures", "left_out")}
 
 
 def _documents_json(counts: DocumentCounts) -> dict[str, int]:

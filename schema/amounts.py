@@ -26,6 +26,7 @@ _MINUS_BEFORE = re.compile(r"(?<![\w-])-(?:(?P<sign>[^\s\d.,-]{1,4})\.? ?)?$|(?<
 _BRACKET_BEFORE = re.compile(r"\( ?(?:(?P<sign>[^\s\d.,(]{1,4})\.? ?)?$")
 _BRACKET_AFTER = re.compile(r" ?(?P<sign>[^\s\d.,)]{1,4})? ?\)")
 _MINUS_AFTER = re.compile(r"-(?![\w-])")
+_USUAL = re.compile(r"(?:([A-Z]{1,3}|[$€£]) ?)?([0-9]{1,20})[.,]([0-9]{2})")
 _MAGNITUDES = re.compile(r"thousand|[mb]illions?|mio|mn|bn|k|lakhs?|crores?|[万萬億亿千]")
 _LOCAL_SIGNS = (
     "rm rp rs re r kr zł zl kč ft lei лв руб р грн fr sfr tl rmb ksh sh tk dh dhs din kn bs s p n đ 元 円 圆 원 บาท "
@@ -44,6 +45,12 @@ class Printed(NamedTuple):
 
 def parse(text: str, mark: DecimalMark | None, *, money: bool) -> Decimal | None:
     """The amount that the whole text is. Money may carry a currency, and a number its unit."""
+    if (usual := _USUAL.fullmatch(text)) and _currency_or_none(usual[1]):
+        return Decimal(f"{usual[2]}.{usual[3]}")
+    return _parse_any(text, mark, money)
+
+
+def _parse_any(text: str, mark: DecimalMark | None, money: bool) -> Decimal | None:
     text = _STRAY_SPACE.sub(r"\1", text)
     runs = list(_DIGITS.finditer(text))
     if len(runs) != 1 or (value := _digits(runs[0][0], mark, money)) is None:

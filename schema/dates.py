@@ -36,6 +36,7 @@ _SHAPES = {
     "spaced": r"^\W*\K(?P<a>\d{4}|\d\d?) (?P<b>\d\d?) (?P<c>\d{4}|\d\d?)(?=\W*$)",
     "compact": r"(?<![\w.,/#-])(?P<digits>\d{8})(?:(?=T\d{4})|(?![\w/-]|[.,]\d))|^(?P<digits>\d{6})$",
 }
+_USUAL = regex.compile(r"([0-9]{1,2})([./-])([0-9]{1,2})\2([0-9]{4})")
 _TIME = r"(?<!\d)\d\d?:\d\d(?::\d\d)?(?![.,]?\d)"
 
 
@@ -52,6 +53,9 @@ def parse(text: str, order: DateOrder | None) -> Printed | None:
     if len(text) == 10 and text[4] == text[7] == "-" and text.replace("-", "", 2).isdecimal():
         day = _date(text[:4], text[5:7], text[8:])
         return Printed(0, 10, day) if day else None
+    usual = _USUAL.fullmatch(text)
+    if usual and (days := list(dict.fromkeys(filter(None, _numeric(usual[1], usual[3], usual[4], order))))):
+        return Printed(0, len(text), days[0], None if len(days) == 1 or order in ("DMY", "MDY") else days[1])
     found = find(text, order)
     if len({each.day for each in found}) != 1:
         return None

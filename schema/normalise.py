@@ -1,7 +1,9 @@
 """The one place where values are normalised. Labelling, readers and scoring all call it."""
 
+import re
+from collections.abc import Callable
 from decimal import Decimal
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import regex
@@ -14,6 +16,7 @@ PATTERN_SECONDS = 0.1
 LONGEST_TYPED = 300
 """Longer text is no date and no amount."""
 
+_STORED_MONEY = re.compile(r"[1-9][0-9]{0,19}\.[0-9]{2}")
 _TICKED = "yes y true 1 x on checked ticked selected :selected: [x] (x) ☑ ☒ ✓ ✔ ✗ ✘ × ■ ● ja oui sí si sim да 是"
 _UNTICKED = "no n false 0 off unchecked unticked unselected not_selected notselected :unselected: [] () ☐ □ ○ nein non"
 _CHECKBOX = dict.fromkeys(_TICKED.split(), "yes") | dict.fromkeys([*_UNTICKED.split(), "não", "нет", "否"], "no")
@@ -51,6 +54,11 @@ class _Rules(NamedTuple):
 def normalise(schema: Schema, field: FieldDef, raw: str, *, number: bool = False) -> Value:
     """`number` says that it came as a JSON number, whose point is a decimal mark whatever the schema says."""
     return _normalise(_rules(schema, field), raw, number)
+
+
+def normaliser(schema: Schema, field: FieldDef) -> Callable[[str, bool], Value]:
+    """`normalise` for many values of one field. It takes the text and `number`."""
+    return partial(_normalise, _rules(schema, field))
 
 
 def same(schema: Schema, field: FieldDef, a: str, b: str) -> bool:
@@ -118,6 +126,8 @@ def _normalise(rules: _Rules, raw: str, number: bool) -> Value:
 
 
 def _of_kind(rules: _Rules, text: str, number: bool = False) -> Value:
+    if rules.kind == "money" and _STORED_MONEY.fullmatch(text):
+        return Value(text, text.rstrip("0").rstrip("."))
     short = plain(text) if len(text) <= LONGEST_TYPED else ""
     if rules.kind in ("money", "number"):
         parsed = amounts.parse_json_number(short) if number else None

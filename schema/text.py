@@ -29,6 +29,8 @@ def fold(text: str) -> str:
 
 def letters(text: str) -> str:
     """The folded letters, marks, digits and symbols, without spaces or punctuation."""
+    if text.isascii():
+        return text.encode().lower().translate(None, _ASCII_UNCOUNTED).decode()
     return "".join(filter(_counts, fold(text)))
 
 
@@ -84,6 +86,9 @@ def find_phrase(text: str, phrase: str) -> list[tuple[int, int]]:
 def _counts(character: str) -> bool:
     category = unicodedata.category(character)
     return category[0] in "LMN" or (category[0] == "S" and category != "Sk" and character not in "|~")
+
+
+_ASCII_UNCOUNTED = bytes(code for code in range(128) if not _counts(chr(code)))
 
 
 @lru_cache(maxsize=4096)

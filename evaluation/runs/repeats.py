@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping
 from itertools import zip_longest
 
-from evaluation.outcomes import NO_ANSWER, Subject, score_document
+from evaluation.outcomes import NO_ANSWER
 from evaluation.scores import Scores
+from evaluation.scoring import score_run
 from projects.forms.spot_tests import asked_of
 from projects.project import Project
 from schema.answers import Answer, Reading
 from schema.fields import FieldDef, Schema
-from schema.labels import Truth
 from schema.model import Model
 from schema.normalise import means_absent, normalise
 from schema.runs import Run
@@ -28,14 +28,7 @@ class Change(Model):
 
 
 def score_repeat(project: Project, run: Run, repeat: int) -> Scores:
-    run.require_repeat(repeat)
-    schema, truths, readings = project.schema, dict(project.labels.all()), project.runs.readings(run.id, repeat)
-    unlabelled = Truth()
-    scores = Scores(schema)
-    for each in project.documents:
-        subject = Subject(each.id, each.name, each.type)
-        scores.put(score_document(schema, subject, truths.get(each.id, unlabelled), readings.get(each.id)))
-    return scores
+    return score_run(project, run.name, repeat)
 
 
 def changes(project: Project, run: Run) -> Iterator[Change]:

@@ -15,15 +15,21 @@ from schema.runs import FIRST, Request, Round, Run, Setup
 _LIVE = "document_id NOT IN (SELECT id FROM documents WHERE status = 'removed')"
 _FIRST = "(repeat = 1 AND sweep = 0)"
 _ROUND = "run_id = ? AND repeat = ? AND sweep = ?"
+_REMOVED = "document_id IN (SELECT id FROM documents WHERE status = 'removed')"
+# Each count reads an index alone, since the window asks after every edit.
+_COUNT = "SELECT count(*) FROM readings WHERE run_id = runs.id"
+_UNFINISHED = "SELECT count(*) FROM readings INDEXED BY readings_unfinished WHERE run_id = runs.id AND body IS NULL"
+_FAILED = "SELECT count(*) FROM readings INDEXED BY readings_failed WHERE run_id = runs.id AND error NOT NULL"
 _SELECT = f"""
-SELECT runs.id, name, setup, started, repeats, measure, concurrency, record,
-       count(document_id) FILTER (WHERE {_FIRST}) AS planned,
-       count(body) FILTER (WHERE {_FIRST}) AS finished,
-       count(error) FILTER (WHERE {_FIRST}) AS errors,
-       count(document_id) FILTER (WHERE NOT {_FIRST} AND body IS NULL) AS later_unfinished,
-       count(error) FILTER (WHERE NOT {_FIRST}) AS later_errors
-FROM runs LEFT JOIN readings ON run_id = runs.id AND {_LIVE}
+SELECT id, name, setup, started, repeats, measure, concurrency, record,
+       ({_COUNT} AND {_FIRST}) - ({_COUNT} AND {_FIRST} AND {_REMOVED}) AS planned,
+       ({_UNFINISHED} AND {_FIRST} AND {_LIVE}) AS unfinished,
+       ({_FAILED} AND {_FIRST} AND {_LIVE}) AS errors,
+       ({_UNFINISHED} AND NOT {_FIRST} AND {_LIVE}) AS later_unfinished,
+       ({_FAILED} AND NOT {_FIRST} AND {_LIVE}) AS later_errors
+FROM runs
 """
+_TRANSCRIPT = {"pages", "reply"}
 
 
 class Runs:
@@ -31,13 +37,13 @@ class Runs:
         self._database = database
 
     def __iter__(self) -> Iterator[Run]:
-        return iter(self._select("GROUP BY runs.id ORDER BY runs.id"))
+        return iter(self._select("ORDER BY id"))
 
     def names(self) -> list[str]:
         return self._database.column("SELECT name FROM runs ORDER BY id")
 
     def named(self, name: str) -> Run | None:
-        return next(iter(self._select("WHERE name = ? GROUP BY runs.id", name)), None)
+        return next(iter(self._select("WHERE name = ?", name)), None)
 
     def get(self, name: str) -> Run:
         run = self.named(name)
@@ -51,7 +57,9 @@ class Runs:
     def _select(self, rest: str, *parameters: str) -> list[Run]:
         rows = self._database.execute(f"{_SELECT} {rest}", parameters)
         columns = [each[0] for each in rows.description]
-        found = (dict(zip(columns, row, strict=True)) for row in rows)
+        found = [dict(zip(columns, row, strict=True)) for row in rows]
+        for each in found:
+            each["finished"] = each["planned"] - each.pop("unfinished")
         return [Run(**each | {key: json.loads(each[key]) for key in ("setup", "measure", "record")}) for each in found]
 
     def start(
@@ -101,8 +109,9 @@ class Runs:
     def store(self, run_id: int, document_id: int, reading: Reading, round: Round = FIRST) -> None:
         with self._database.transaction():
             self._database.execute(
-                f"UPDATE readings SET body = ?, error = ? WHERE {_ROUND} AND document_id = ?",
-                [reading.to_json(), reading.error, run_id, *round, document_id],
+                "UPDATE readings SET body = ?, given = ?, transcript = ?, error = ?"
+                f" WHERE {_ROUND} AND document_id = ?",
+                [*_answers(reading), _transcript(reading), reading.error, run_id, *round, document_id],
             )
 
     def store_request(self, run_id: int, request: Request, reading: Reading | None) -> None:
@@ -137,18 +146,20 @@ class Runs:
         return dict(self._database.execute(query, [run_id, *round]).fetchall())
 
     def reading(self, run_id: int, document_id: int, repeat: int = 1) -> Reading | None:
-        body = self._database.value(
-            f"SELECT body FROM readings WHERE {_ROUND} AND document_id = ?", [run_id, *Round(repeat), document_id]
-        )
-        return Reading.model_validate_json(body) if body else None
+        row = self._database.execute(
+            f"SELECT body, transcript FROM readings WHERE {_ROUND} AND document_id = ? AND body NOT NULL",
+            [run_id, *Round(repeat), document_id],
+        ).fetchone()
+        return _reading(*row) if row else None
 
     def readings(self, run_id: int, repeat: int = 1) -> dict[int, Reading]:
         """The finished readings, by document id."""
         rows = self._database.execute(
-            f"SELECT document_id, body FROM readings WHERE {_ROUND} AND body IS NOT NULL AND {_LIVE} ORDER BY 1",
+            "SELECT document_id, body, transcript FROM readings"
+            f" WHERE {_ROUND} AND body NOT NULL AND {_LIVE} ORDER BY 1",
             [run_id, *Round(repeat)],
         )
-        return {document_id: Reading.model_validate_json(body) for document_id, body in rows}
+        return {document_id: _reading(body, transcript) for document_id, body, transcript in rows}
 
     def delete(self, name: str) -> None:
         with self._database.transaction():
@@ -161,4 +172,26 @@ class Runs:
                 "SELECT rowid, body FROM readings WHERE body NOT NULL"
             ).fetchall():
                 renamed = renames.reading(Reading.model_validate_json(body))
-                self._database.execute("UPDATE readings SET body = ? WHERE rowid = ?", [renamed.to_json(), rowid])
+                self._database.execute(
+                    "UPDATE readings SET body = ?, given = ?, transcript = coalesce(transcript, ?) WHERE rowid = ?",
+                    [*_answers(renamed), _transcript(renamed), rowid],
+                )
+
+
+def _answers(reading: Reading) -> tuple[str, str]:
+    given = {name: (answer.value, answer.number) for name, answer in reading.fields.items()}
+    return reading.model_dump_json(exclude_defaults=True, exclude=_TRANSCRIPT), json.dumps(given)
+
+
+def _transcript(reading: Reading) -> str | None:
+    return (
+        reading.model_dump_json(exclude_defaults=True, include=_TRANSCRIPT) if reading.pages or reading.reply else None
+    )
+
+
+def _reading(body: str, transcript: str | None) -> Reading:
+    reading = Reading.model_validate_json(body)
+    if transcript is None:
+        return reading
+    rest = Reading.model_validate_json(transcript)
+    return reading.but(pages=rest.pages, reply=rest.reply)

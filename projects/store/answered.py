@@ -1,0 +1,115 @@
+"""A run's answers beside the labels, as scoring needs them: bare values at once, and the rest when someone looks."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from pydantic_core import from_json
+
+from projects.store.database import Database
+from schema.answers import Reading
+from schema.labels import Truth
+
+_DOCUMENTS = """
+SELECT documents.id, documents.name, documents.type, readings.given, readings.error, readings.body,
+       group_concat(json_quote(fields.name) || ':'
+                    || CASE WHEN labels.checked THEN json_extract(labels.body, '$.value', '$.printed') ELSE '[]' END)
+           FILTER (WHERE role != 'table'),
+       group_concat(json_quote(fields.name) || ':' || labels.body) FILTER (WHERE role != 'table'),
+       group_concat(json_quote(fields.name) || ':' || labels.body) FILTER (WHERE role = 'table'),
+       max(role = 'table' AND labels.checked), max(role = 'test')
+FROM documents NOT INDEXED
+LEFT JOIN readings ON run_id = :run AND repeat = :repeat AND sweep = 0 AND readings.document_id = documents.id
+LEFT JOIN labels ON labels.document_id = documents.id
+LEFT JOIN fields ON fields.id = field_id
+WHERE status != 'removed' AND {which} GROUP BY documents.id ORDER BY documents.id
+"""
+_NEWER_TESTS = """
+SELECT name FROM history JOIN fields ON fields.id = field_id
+WHERE document_id = :document AND role = 'test' GROUP BY field_id
+HAVING min(at) > coalesce(
+    (SELECT max(json_extract(body, '$.started')) FROM requests WHERE run_id = :run AND document_id = :document
+        AND coalesce(json_extract(body, '$.repeat'), 1) = :repeat AND json_extract(body, '$.sweep') IS NULL),
+    (SELECT started FROM runs WHERE id = :run))
+"""
+
+
+class Mark(NamedTuple):
+    event: int
+    change: int
+
+
+class StoredSides:
+    """Keeps the text that it was read as, so it agrees with its scores whatever has been saved since."""
+
+    __slots__ = ("_answers", "_fields", "_reading", "_tables", "_truth", "has_checked_table")
+
+    def __init__(self, fields: str | None, tables: str | None, answers: str | None, has_checked_table: bool) -> None:
+        self._fields, self._tables, self._answers, self.has_checked_table = fields, tables, answers, has_checked_table
+        self._truth: Truth | None = None
+        self._reading: Reading | None = None
+
+    @property
+    def truth(self) -> Truth:
+        if self._truth is None:
+            body = '{"fields":{' + (self._fields or "") + '},"tables":{' + (self._tables or "") + "}}"
+            self._truth = Truth.model_validate_json(body)
+        return self._truth
+
+    @property
+    def reading(self) -> Reading | None:
+        """Without its pages and reply."""
+        if self._reading is None and self._answers is not None:
+            self._reading = Reading.model_validate_json(self._answers)
+        return self._reading
+
+
+class AnsweredDocument(NamedTuple):
+    id: int
+    name: str
+    type: str
+    true: dict[str, list[Any]]
+    """[value, printed], or empty for an unchecked label."""
+    given: dict[str, list[Any]] | None
+    """[value, number]. None where the run has not read the document."""
+    error: str | None
+    has_tests: bool
+    sides: StoredSides
+
+
+class Answered:
+    """One repeat of one run."""
+
+    def __init__(self, database: Database, run_id: int, repeat: int) -> None:
+        self._database, self.run_id = database, run_id
+        self._round = {"run": run_id, "repeat": repeat}
+
+    def documents(self, ids: Sequence[int] | None = None) -> Iterator[AnsweredDocument]:
+        """All, or those of `ids` that are still in the project, in the order in which they were added."""
+        which = "true" if ids is None else "documents.id IN (SELECT value FROM json_each(:ids))"
+        rows = self._database.execute(_DOCUMENTS.format(which=which), {**self._round, "ids": json.dumps(ids)})
+        for key, name, type, given, error, answers, true, fields, tables, has_checked_table, has_tests in rows:
+            sides = StoredSides(fields, tables, answers, bool(has_checked_table))
+            values = from_json(f"{{{true}}}", cache_strings="keys") if true else {}
+            said = from_json(given, cache_strings="keys") if given else None
+            yield AnsweredDocument(key, name, type, values, said, error, bool(has_tests), sides)
+
+    def newer_tests(self, document_id: int) -> list[str]:
+        """The names that were first given to the document's tests after the run had read it."""
+        return [row[0] for row in self._database.execute(_NEWER_TESTS, {**self._round, "document": document_id})]
+
+    def mark(self) -> Mark:
+        """To give to `changed_since` later."""
+        return Mark(*(self._database.value(f"SELECT max(id) FROM {log}") or 0 for log in ("history", "changes")))
+
+    def changed_since(self, mark: Mark) -> list[int]:
+        """The documents whose labels, answers, name or type have changed, and those added or removed."""
+        return sorted(
+            set(
+                self._database.column(
+                    "SELECT document_id FROM history WHERE id > ?"
+                    " UNION ALL SELECT document_id FROM changes WHERE id > ? AND coalesce(run_id = ?, true)",
+                    [*mark, self.run_id],
+                )
+            )
+        )
