@@ -60,20 +60,32 @@ def add(project: StrPath, *paths: StrPath, passwords: Sequence[str] = (), tags: 
 
 
 def import_set(
-    project: StrPath, path: StrPath, format: str, *, checked_by: str | None = None, force: bool = False
+    project: StrPath,
+    path: StrPath,
+    format: str,
+    *,
+    checked_by: str | None = None,
+    force: bool = False,
+    options: Mapping[str, Any] | None = None,
 ) -> dict[str, Any]:
     """Adds a labelled set. Gives the counts `documents`, `labels` and `kept`, and `failed` (path to reason)."""
-    report = registry.import_set(project, path, format, checked_by=checked_by, overwrite=force)
+    report = registry.import_set(project, path, format, checked_by=checked_by, overwrite=force, options=options)
     counts = {"documents": report.added, "labels": report.labels, "kept": len(report.kept)}
     return {**counts, "failed": _reasons(report.failed)}
 
 
 def export_set(
-    project: StrPath, out: StrPath, format: str, *, force: bool = False, everything: bool = False
+    project: StrPath,
+    out: StrPath,
+    format: str,
+    *,
+    force: bool = False,
+    everything: bool = False,
+    options: Mapping[str, Any] | None = None,
 ) -> dict[str, Any]:
     """Writes the checked labels. Gives the counts `documents`, `labels` and `unchecked` (left out)."""
     with Project.open(project) as opened:
-        report = registry.export_set(opened, out, format, force=force, everything=everything)
+        report = registry.export_set(opened, out, format, force=force, everything=everything, options=options)
     return {"documents": report.documents, "labels": report.labels, "unchecked": report.unchecked}
 
 

@@ -4,9 +4,11 @@ from pathlib import Path
 
 import click
 
+from labeler.cli.setups import typed_settings
 from labeler.cli.terminal import PATH, ChoiceFrom, finish, opened, progress, project_argument
 
 FORMATS = "projects.formats.registry"
+set_option = click.option("--set", "settings", metavar="KEY=VALUE", multiple=True, help="A setting of the format.")
 
 
 @click.command("import")
@@ -17,12 +19,23 @@ FORMATS = "projects.formats.registry"
 @click.option(
     "--force", "--overwrite", "overwrite", is_flag=True, help="Replace the project's labels where they differ."
 )
-def import_labels(folder: Path, path: Path, format: str, checked_by: str | None, overwrite: bool) -> None:
+@set_option
+def import_labels(
+    folder: Path, path: Path, format: str, checked_by: str | None, overwrite: bool, settings: tuple[str, ...]
+) -> None:
     """Add a labelled set, making the project if there is none."""
     from projects.formats.registry import import_set
 
     with progress() as monitor:
-        report = import_set(folder, path, format, checked_by=checked_by, overwrite=overwrite, monitor=monitor)
+        report = import_set(
+            folder,
+            path,
+            format,
+            checked_by=checked_by,
+            overwrite=overwrite,
+            options=typed_settings(settings),
+            monitor=monitor,
+        )
     finish(report, partly_failed=bool(report.failed))
 
 
@@ -32,10 +45,21 @@ def import_labels(folder: Path, path: Path, format: str, checked_by: str | None,
 @click.option("--format", required=True, type=ChoiceFrom(FORMATS, "EXPORTS"))
 @click.option("--all", "everything", is_flag=True, help="Also unchecked labels (native) or documents (tagged).")
 @click.option("--force", is_flag=True, help="Replace an earlier export.")
-def export_labels(folder: Path, out: Path, format: str, everything: bool, force: bool) -> None:
+@set_option
+def export_labels(
+    folder: Path, out: Path, format: str, everything: bool, force: bool, settings: tuple[str, ...]
+) -> None:
     """Write the checked labels."""
     from projects.formats.registry import export_set
 
     with progress() as monitor:
-        report = export_set(opened(folder), out, format, force=force, everything=everything, monitor=monitor)
+        report = export_set(
+            opened(folder),
+            out,
+            format,
+            force=force,
+            everything=everything,
+            options=typed_settings(settings),
+            monitor=monitor,
+        )
     finish(report)

@@ -10,10 +10,17 @@ from projects.formats.sets import Export
 from projects.progress import Monitor
 from projects.project import DATABASE_NAME, Project
 from schema.errors import Refusal
+from schema.model import Model
 
 
 def write_aside(
-    project: Project, out: Path, format: Format, force: bool, everything: bool, monitor: Monitor
+    project: Project,
+    out: Path,
+    format: Format,
+    force: bool,
+    everything: bool,
+    monitor: Monitor,
+    options: Model | None = None,
 ) -> ExportReport:
     report, target = ExportReport(out), out.resolve()
     try:
@@ -23,7 +30,7 @@ def write_aside(
             draft = Path(aside) / "new"
             if format.is_folder:
                 draft.mkdir()
-            format.load().write_set(Export(project, draft, everything, report, monitor))
+            format.load().write_set(Export(project, draft, everything, report, monitor, options))
             for path in filter(Path.is_file, (draft, *draft.rglob("*"))):
                 monitor.stop_if_cancelled()
                 with path.open("r+b") as file:

@@ -3,17 +3,30 @@
 An import module has `read_set(path, monitor) -> LabelledSet`. An export module has `write_set(export)`, and
 `is_export(folder)` if it writes a folder. A cloud service's module has `recognises`, `is_part` and `read`, and a line
 in `runs.saved.SERVICES`. Each is loaded when first used.
+
+A module with settings has `Options`, a Model whose members have titles and descriptions. `read_set` gets them as a
+third argument, and `write_set` as `export.options`. A `read_set` with a keyword `project` gets the project to look
+at, or None if there is none yet.
 """
 
+from collections.abc import Mapping
+from contextlib import ExitStack
 from importlib import import_module
+from inspect import signature
 from pathlib import Path
 from types import ModuleType
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from pydantic import ValidationError
 
 from projects.formats.reports import ExportReport, ImportReport, RunReport
 from projects.progress import Monitor
 from projects.project import Project
-from schema.errors import Refusal
+from schema.errors import Refusal, explain
+from schema.model import Model
+
+if TYPE_CHECKING:
+    from projects.formats.sets import LabelledSet
 
 
 class Format(NamedTuple):
@@ -31,6 +44,21 @@ class Format(NamedTuple):
 
     def load(self) -> ModuleType:
         return import_module(f"projects.formats.{self.module}")
+
+    def options_model(self) -> type[Model] | None:
+        return getattr(self.load(), "Options", None)
+
+    def options(self, given: Mapping[str, Any] | None) -> Model | None:
+        """The settings in their own types; None if the format has none."""
+        model = self.options_model()
+        known = model.model_fields if model else {}
+        if unknown := [key for key in given or {} if key not in known]:
+            offered = f"Its settings are: {', '.join(known)}." if known else "It has none."
+            raise Refusal(f"The format {self.title} has no setting named {unknown[0]}. {offered}")
+        try:
+            return model.model_validate(given or {}) if model else None
+        except ValidationError as error:
+            raise Refusal(f"The settings of {self.title} can't be used: {explain(error)}.") from None
 
 
 _NATIVE = Format("Truthdesk set", "native", cannot_carry="runs")
@@ -67,6 +95,30 @@ LISTS_OF_BOXES = ("docile", "tagged")
 """Run formats whose module has `recognises` and `read_readings`. They use the schema's own names."""
 
 
+def read_set(
+    folder_or_project: str | Path | Project,
+    path: str | Path,
+    format: str,
+    *,
+    options: Mapping[str, Any] | None = None,
+    monitor: Monitor | None = None,
+) -> "LabelledSet":
+    """What an import would store. The project is not changed. The caller closes the result's `scratch`."""
+    chosen = _named(IMPORTS, format)
+    read, settings = chosen.load().read_set, chosen.options(options)
+    if not Path(path).exists():
+        raise Refusal(f"{path} does not exist.")
+    with ExitStack() as stack:
+        target: dict[str, Project | None] = {}
+        if "project" in signature(read).parameters:
+            if isinstance(folder := folder_or_project, Project):
+                target["project"] = folder
+            else:
+                target["project"] = stack.enter_context(Project.open(folder)) if Project.exists(folder) else None
+        labelled: LabelledSet = read(Path(path), monitor or Monitor(), *([settings] if settings else []), **target)
+    return labelled
+
+
 def import_set(
     folder_or_project: str | Path | Project,
     path: str | Path,
@@ -74,17 +126,16 @@ def import_set(
     *,
     checked_by: str | None = None,
     overwrite: bool = False,
+    options: Mapping[str, Any] | None = None,
     monitor: Monitor | None = None,
 ) -> ImportReport:
     """Adds a labelled set, making the project if there is none. A person's labels stay, unless `overwrite`."""
     from projects.formats.importing import store_set
 
-    module, monitor = _named(IMPORTS, format).load(), monitor or Monitor()
+    monitor = monitor or Monitor()
     if checked_by is not None and not (checked_by := checked_by.strip()):
         raise Refusal("Name the person who checked these labels.")
-    if not Path(path).exists():
-        raise Refusal(f"{path} does not exist.")
-    labelled = module.read_set(Path(path), monitor)
+    labelled = read_set(folder_or_project, path, format, options=options, monitor=monitor)
     with labelled.scratch:
         if isinstance(folder := folder_or_project, Project):
             return store_set(folder, labelled, checked_by, overwrite, monitor)
@@ -99,12 +150,14 @@ def export_set(
     *,
     force: bool = False,
     everything: bool = False,
+    options: Mapping[str, Any] | None = None,
     monitor: Monitor | None = None,
 ) -> ExportReport:
     """Writes the checked labels; with `everything`, also the unchecked ones, where the format can tell them apart."""
     from projects.formats.exporting import write_aside
 
-    return write_aside(project, Path(out), _named(EXPORTS, format), force, everything, monitor or Monitor())
+    chosen = _named(EXPORTS, format)
+    return write_aside(project, Path(out), chosen, force, everything, monitor or Monitor(), chosen.options(options))
 
 
 def import_run(

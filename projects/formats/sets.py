@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from projects.adding import NewFile
 from projects.formats.reports import ExportReport
@@ -57,6 +58,8 @@ class Export:
     everything: bool
     report: ExportReport
     monitor: Monitor
+    options: Any = None
+    """The module's `Options`, if it has any."""
 
     def documents(self) -> Iterator[tuple[Document, Truth]]:
         """Every document with the labels that are to be written, reporting progress."""
