@@ -53,7 +53,10 @@ class DocileView(View):
         self.plot.point_chosen.connect(self._point_chosen)
 
     def _table(self) -> QTableWidget:
-        table = QTableWidget(0, len(FIGURES) + 1, showGrid=False, alternatingRowColors=True, tabKeyNavigation=False)
+        table = QTableWidget(0, len(FIGURES) + 1)
+        table.setShowGrid(False)
+        table.setAlternatingRowColors(True)
+        table.setTabKeyNavigation(False)
         table.setAccessibleName("KILE and LIR by field type")
         table.setHorizontalHeaderLabels(["Field type", *FIGURES.values()])
         table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)

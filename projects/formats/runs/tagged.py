@@ -28,6 +28,8 @@ from schema.labels import Place
 MARGIN = 0.25
 """In text heights. Each word's box grows by this, and words whose boxes then meet are neighbours."""
 MOST_MARGIN = 100.0
+WRAP = 3
+"""An I- tag says that a field goes on, so it reaches this many margins up, across the space between two lines."""
 _TAG = re.compile(r"(?:([BIESLU])-)?(.*)", re.IGNORECASE | re.DOTALL)
 _BEGINS = ("B", "S", "U")
 
@@ -165,10 +167,10 @@ def _on_one_line(a: _Token, b: _Token) -> bool:
     )
 
 
-def _are_neighbours(a: _Token, b: _Token, margin: float) -> bool:
+def _are_neighbours(a: _Token, b: _Token, margin: float, upwards: float) -> bool:
     across = max(a.shape.left - b.shape.right, b.shape.left - a.shape.right)
     down = max(a.shape.top - b.shape.bottom, b.shape.top - a.shape.bottom)
-    return a.page == b.page and max(across, down) <= margin * (a.shape.height + b.shape.height)
+    return a.page == b.page and max(across, down / upwards) <= margin * (a.shape.height + b.shape.height)
 
 
 def _add(groups: list[_Group], token: _Token, prefix: str, margin: float) -> None:
@@ -176,7 +178,7 @@ def _add(groups: list[_Group], token: _Token, prefix: str, margin: float) -> Non
 
     def joins(other: _Token) -> bool:
         follows = bool(prefix) and other.at == token.at - 1 and _on_one_line(other, token)
-        return follows or _are_neighbours(other, token, margin)
+        return follows or _are_neighbours(other, token, margin, WRAP if prefix else 1)
 
     near = [] if prefix in _BEGINS else [group for group in groups if any(map(joins, reversed(group.tokens)))]
     if not near:
