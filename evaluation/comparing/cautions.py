@@ -1,15 +1,11 @@
 """What makes a score or a comparison less than it seems."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from evaluation.comparing.standings import Standing
 from evaluation.intervals import SMALL, percent
 from evaluation.outcomes import SCORED, DocumentScore
-from evaluation.readers.combined import CombinedReader
-from evaluation.readers.learned import LearnedReader
-from evaluation.readers.registry import READERS
-from evaluation.readers.words_reader import WordsReader
 from evaluation.scores import Scores, plural
 from projects.formats.files import some
 from projects.formats.imported_runs import IMPORTED
@@ -24,14 +20,15 @@ def self_scoring_warning(run: Run, scores: Scores, runs: Iterable[Run] = ()) -> 
 
 
 def own_labels_warning(run: Run, documents: Iterable[DocumentScore], runs: Iterable[Run]) -> str | None:
-    sources = _own_sources(run, runs)
     labels = [
         label
         for document in documents
         for name, label in document.truth.fields.items()
         if name in document.verdicts and document.verdicts[name].outcome in SCORED
     ]
-    own = [label.source or "" for label in labels if label.origin == "accepted" and label.source in sources]
+    accepted = [label.source or "" for label in labels if label.origin == "accepted"]
+    sources = _own_sources(run, runs) if accepted else set()
+    own = [source for source in accepted if source in sources]
     if not own:
         return None
     return (
@@ -42,6 +39,11 @@ def own_labels_warning(run: Run, documents: Iterable[DocumentScore], runs: Itera
 
 
 def _own_sources(run: Run, runs: Iterable[Run]) -> set[str]:
+    from evaluation.readers.combined import CombinedReader
+    from evaluation.readers.learned import LearnedReader
+    from evaluation.readers.registry import READERS
+    from evaluation.readers.words_reader import WordsReader
+
     setup, reader = run.setup, READERS.get(run.setup.reader)
     sources = {run.name}
     if setup.reader != IMPORTED:
@@ -90,8 +92,20 @@ def asked_warnings(standings: Sequence[Standing]) -> Iterator[str]:
             )
 
 
+def scoring_warnings(scores: Mapping[str, Scores]) -> list[str]:
+    """Each said once, after the runs that it is about unless that is all of them."""
+    runs = defaultdict(list)
+    for name, own in scores.items():
+        for warning in own.warnings:
+            runs[warning].append(name)
+    return [warning if len(names) == len(scores) else f"{some(names)}: {warning}" for warning, names in runs.items()]
+
+
 def input_warning(runs: Iterable[Run]) -> str | None:
     """For a set with PDFs in it."""
+    from evaluation.readers.learned import LearnedReader
+    from evaluation.readers.registry import READERS
+
     given = defaultdict(list)
     for run in runs:
         reader = READERS.get(run.setup.reader)

@@ -54,7 +54,7 @@ class Comparer:
                 tallies, timing = [Tally.of(each) for each in documents], self._timing(scorer.run)
                 standings.append(Standing(scorer.run, scorer.scores.schema, documents, tallies, len(own), timing))
             warnings = [each for each in self._warnings(standings, set(shared)) if each]
-            warnings += [f"{each.run.name}: {warning}" for each in scorers for warning in each.scores.warnings]
+            warnings += cautions.scoring_warnings({each.run.name: each.scores for each in scorers})
             everything = {each.run.name: dict(each.scores.documents) for each in scorers}
         return Comparison(names, ranked(standings), warnings, everything)
 

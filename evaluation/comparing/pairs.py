@@ -86,8 +86,14 @@ class Pair:
     @property
     def sentences(self) -> list[str]:
         """The verdict, then the same for invented values and for printed ones."""
-        others = ((self.invented, "invents", "value"), (self.correct, "reads", "correct value"))
-        return [self.verdict, *(self._worded(*each) for each in others if each[0].documents)]
+        said = [self.verdict]
+        if self.before.tally.invented or self.after.tally.invented:
+            said.append(self._worded(self.invented, "invents", "value"))
+        elif self.invented.documents:
+            said.append("Neither invents a value.")
+        if self.correct.documents:
+            said.append(self._worded(self.correct, "reads", "correct value"))
+        return said
 
     def to_json(self) -> dict[str, Any]:
         return {

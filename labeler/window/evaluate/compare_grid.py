@@ -54,6 +54,10 @@ class CompareGrid(QTableWidget):
         self.horizontalHeader().setFixedHeight(header)
         return header + rows * self.verticalHeader().defaultSectionSize() + 2 * self.frameWidth()
 
+    def sizeHint(self) -> QSize:
+        """It takes the room that is left, and asks for none that would make the whole view scroll."""
+        return QSize(200, self.minimumHeight())
+
     def show_grid(self, grid: Grid) -> None:
         self.grid, header = grid, self.horizontalHeader()
         self.setRowCount(len(grid.rows))

@@ -42,7 +42,8 @@ class CompareView(View):
         self._wanted: Wanted | None = None
         self._chosen_pair: tuple[str, str] | None = None
         self.ranking, self.fields = CompareGrid("Ranking of the runs", even=False), CompareGrid("Fields by run")
-        self.changes, self.document = CompareGrid("What was fixed and broke"), CompareGrid("This document by run")
+        self.changes = CompareGrid("What was fixed and broke", even=False)
+        self.document = CompareGrid("This document by run")
         self.before, self.after = DropDown("The earlier run"), DropDown("The later run")
         self.summary, self.verdict, self.further = Text(wrap=True), Text(wrap=True, bold=True), Text(wrap=True)
         self.no_document = Text("Click a figure in another tab to open a page. Every run's answers show here.", "muted")
@@ -58,8 +59,6 @@ class CompareView(View):
             box.activated.connect(lambda: self._choose_pair(self.before.currentText(), self.after.currentText()))
         self._menu.aboutToShow.connect(self._fill_menu)
         self.plot.point_chosen.connect(self._choose_point)
-        # The panel tells of the chosen run only, and any run may have changed.
-        session.runs_changed.connect(self._compare_if_shown)
 
     @property
     def _grids(self) -> tuple[CompareGrid, ...]:
@@ -113,10 +112,6 @@ class CompareView(View):
             for grid in self._grids:
                 grid.mark(wanted)
             self.listed.emit(clean(wanted.title), findings(self.comparison, wanted))
-
-    def _compare_if_shown(self) -> None:
-        if self.isVisible():
-            self._compare()
 
     def _compare(self) -> None:
         every = self.session.project.runs.names()

@@ -1,0 +1,135 @@
+import json
+
+import pytest
+
+from evaluation.comparing import Comparer, compare_runs, grids, self_scoring_warning
+from evaluation.comparing.behind import Wanted, findings
+from evaluation.scoring import score_run
+from projects.project import Project
+from schema.answers import Answer, Reading
+from schema.labels import Label
+from schema.runs import Setup
+from tests.evaluation.comparing.sets import add_run, make_set
+
+
+@pytest.fixture
+def project(tmp_path):
+    with Project.open(make_set(tmp_path, 12)) as opened:
+        yield opened
+
+
+def compared(project, **runs):
+    for name, marks in runs.items():
+        add_run(project, name, marks)
+    return compare_runs(project, list(runs))
+
+
+def warned(comparison, words):
+    return [each for each in comparison.warnings if words in each]
+
+
+def test_the_order_is_by_complete_then_invented_and_not_by_values_right(project):
+    comparison = compared(project, bold="..++++", shy="..----", same="..xxxx", best="...+++")
+    assert [(each.name, each.rank) for each in comparison.standings] == [
+        ("best", 1),
+        ("shy", 2),
+        ("same", 2),
+        ("bold", 4),
+    ]
+    assert "too few documents to tell it from shy. It invents more values: 3 against 0" in comparison.summary
+
+
+def test_an_error_stays_in_the_denominator(project):
+    standing = compared(project, a="..!!").standings[0]
+    assert (standing.correct.value, standing.complete.value, standing.tally.errors) == (0.5, 0.5, 2)
+
+
+def test_what_was_fixed_and_what_broke(project):
+    pair = compared(project, a="x-+..x!", b="...x+-.").to_json()["pairs"][0]
+    assert (pair["fixed"]["documents"], pair["broke"]["documents"]) == (["d1", "d2", "d3", "d7"], ["d4", "d5"])
+    assert (pair["fixed"]["fields"], pair["broke"]["fields"]) == ({"total": 3, "order": 2}, {"total": 1, "order": 1})
+    assert "too few documents to tell" in pair["verdict"]
+
+
+def test_a_clear_gain_is_said_plainly(project):
+    comparison = compared(project, A="." + "x" * 11, B="." * 12)
+    assert comparison.pairs[0].verdict.startswith("B completes 11 more documents than A")
+    assert "too few" not in comparison.text()
+    assert "Neither invents a value." in comparison.text()
+    assert warned(comparison, "no longer separates readers: B is right on 100%")
+
+
+def test_runs_are_compared_on_what_they_share(project):
+    comparison = compared(project, a="xx..........", b="x.")
+    assert [(each.name, each.tally.complete, each.covered) for each in comparison.standings] == [
+        ("b", 1, 2),
+        ("a", 0, 12),
+    ]
+    assert warned(comparison, "different documents (a 12, b 2)")
+    assert not warned(comparison, "no longer")
+
+
+def test_runs_that_share_nothing_have_no_verdict(project):
+    comparison = compared(project, a="..??", b="??..")
+    assert "They share none" in comparison.text()
+    assert "nothing to compare" in json.dumps(comparison.to_json())
+
+
+def test_other_fields_other_labels_and_other_inputs_are_warned_of(project):
+    early = project.runs.start("early", Setup(reader="text"), [1])
+    project.runs.store(early.id, 1, Reading(fields={"total": Answer(value="9.00")}))
+    project.database.execute("UPDATE runs SET started = '2020-01-01T00:00:00.000+00:00'")
+    project.labels.save(1, {"total": Label(value="9.10").checked_by("Ada")}, "Ada")
+    add_run(project, "late", ".", reader="ocr", dpi=200)
+    comparison = compare_runs(project)
+    assert warned(comparison, "early has nothing under order")
+    assert warned(comparison, "the labels of 1 document changed between early and late")
+    assert warned(comparison, "late got page images at 200 DPI")
+
+
+@pytest.mark.parametrize(
+    ("source", "warned_of"),
+    [("rules", {"a", "b", "c"}), ("learned", {"c"}), ("a", {"a", "b"}), ("d", {"d"}), ("gone", set())],
+)
+def test_labels_accepted_from_a_reader_are_held_against_it(project, source, warned_of):
+    project.labels.save(1, {"total": Label(value="9.00", origin="accepted", source=source).checked_by("Ada")}, "Ada")
+    for name, reader in {"a": "ocr", "b": "ocr", "c": "learned", "d": "imported", "e": "imported"}.items():
+        add_run(project, name, "..", reader=reader)
+    alone = {run.name for run in project.runs if self_scoring_warning(run, score_run(project, run.name), project.runs)}
+    assert alone == warned_of == {each[0] for each in warned(compare_runs(project), "its own suggestions")}
+
+
+def test_the_review_curve_lets_equal_confidences_pass_together(project):
+    add_run(project, "a", "..x.+!-.", [0.9, 0.8, 0.8, 0.5, 0.99, 0.9, None, float("nan")])
+    comparison = compare_runs(project)
+    assert [point[:4] for point in comparison.standings[0].review] == [
+        (0.9, 1, 1 / 8, 0),
+        (0.8, 3, 3 / 8, 1),
+        (0.5, 4, 0.5, 1),
+    ]
+    passing = findings(comparison, Wanted("passed", "a", confidence=0.8))
+    assert [(each.document, each.verdict) for each in passing] == [
+        ("d3", "wrong"),
+        ("d1", "complete"),
+        ("d2", "complete"),
+    ]
+
+
+def test_every_figure_lists_what_it_counts(project):
+    comparison = compared(project, a="x-+..x!...", b="...x+-.+")
+    for grid in (grids.ranking(comparison), grids.by_field(comparison), grids.changes(comparison.pairs[0])):
+        for cell in (cell for row in grid.rows for cell in row if cell.wanted):
+            found, numbers = findings(comparison, cell.wanted), list(map(int, cell.text.split("/")))
+            if len(numbers) == 2 and cell.wanted.kind != "invented":
+                assert [sum(not each.failed for each in found), len(found)] == numbers
+            else:
+                assert len(found) == numbers[0]
+
+
+def test_a_mended_label_changes_the_next_comparison_and_not_the_last(project):
+    add_run(project, "a", "x.")
+    add_run(project, "b", "..")
+    comparer = Comparer(project)
+    earlier = comparer.compare()
+    project.labels.save(1, {"total": Label(value="4.50").checked_by("Ada")}, "Ada")
+    assert (comparer.compare().standings[0].name, earlier.standings[0].name) == ("a", "b")

@@ -1,0 +1,77 @@
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from projects.project import Project
+from schema.labels import Label
+from tests.evaluation.comparing.sets import add_run, make_set
+from tests.labeler.window.person import LEFT, PLAIN
+
+
+@pytest.fixture
+def view(person, tmp_path):
+    with Project.open(make_set(tmp_path, 4)) as project:
+        add_run(project, "old", "x-+.")
+        add_run(project, "new", "...x", [0.9, 0.8, 0.4, 0.6])
+    person.open(tmp_path / "p").window.show_tab("Evaluate")
+    person.wait(lambda: person.window.evaluate.scores)
+    view = person.window.evaluate.views.show_tab("Compare")
+    person.wait(lambda: view.comparison)
+    return view
+
+
+def click(grid, row, column):
+    QTest.mouseClick(grid.viewport(), LEFT, PLAIN, grid.visualItemRect(grid.item(row, column)).center())
+
+
+def turn_to(view, index):
+    QTest.mouseClick(view.tabs.tabBar(), LEFT, PLAIN, view.tabs.tabBar().tabRect(index).center())
+
+
+def texts(grid):
+    return [[cell.text for cell in row] for row in grid.grid.rows]
+
+
+def listed(person):
+    return [(each.document, each.verdict) for each in person.window.evaluate.listing.items]
+
+
+def test_a_figure_opens_its_page_and_every_runs_answers_for_it(person, view):
+    assert [row[:3] for row in texts(view.ranking)] == [["1  new", "3/4", "0/4"], ["2  old", "1/4", "1/4"]]
+    assert "A small set" in view.warnings.text()
+    click(view.ranking, 1, 2)
+    assert (listed(person), person.desk.document.name) == ([("d3", "invented")], "d3")
+    turn_to(view, 2)
+    assert texts(view.document)[2] == ["order", "absent: not printed", "no value", "A1"]
+    view.document.setFocus()
+    view.document.setCurrentCell(1, 2)
+    person.press("Return")
+    assert [each.run for each in person.window.evaluate.listing.items] == ["new", "old"]
+
+
+def test_two_runs_show_what_broke_and_follow_a_mended_label(person, view):
+    turn_to(view, 1)
+    assert view.verdict.text().startswith("new completes 2 more documents than old")
+    click(view.changes, 1, 2)
+    assert listed(person) == [("d4", "wrong")]
+    mended = {"total": Label(value="4.50").checked_by("Ada")}
+    person.window.session.write(lambda project: project.labels.save(4, mended, "Ada"))
+    person.wait(lambda: texts(view.changes)[0] == ["complete documents", "4", "0"])
+    person.choose(view.after, "old")
+    assert "two different runs" in view.verdict.text()
+
+
+def test_a_point_of_the_review_curve_lists_what_passes(person, view):
+    turn_to(view, 3)
+    QTest.mouseClick(view.plot, LEFT, PLAIN, view.plot.position("new", 2).toPoint())
+    assert listed(person) == [("d4", "wrong"), ("d1", "complete"), ("d2", "complete")]
+
+
+def test_a_run_can_be_left_out(person, view):
+    menu = view.runs.menu()
+    menu.popup(view.runs.mapToGlobal(view.runs.rect().bottomLeft()))
+    menu.setActiveAction(next(each for each in menu.actions() if each.text() == "new"))
+    QTest.keyClick(menu, Qt.Key.Key_Return)
+    person.wait(lambda: len(texts(view.ranking)) == 1)
+    assert "only one run" in view.summary.text()
+    assert {each.run for each in person.window.evaluate.listing.items} == {"old"}
