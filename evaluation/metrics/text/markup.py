@@ -26,8 +26,9 @@ _FORMULA = regex.compile(
     r"(?<!\\)\$\$([^$]{1,2000})\$\$|(?<![\\\w])\$(?=\S)((?:\\\$|[^$\n|]){1,500}?)(?<=[^\s\\])\$(?!\d)"
 )
 _BRACKETED = regex.compile(r"\\\((.{1,500}?)\\\)|\\\[(?![ xX]?\\\])(.{1,2000}?)\\\]", regex.DOTALL)
+_SPANNING = regex.compile(r"\\multi(?:column|row)\{[^{}]*\}\{[^{}]*\}")
 _SETTING = regex.compile(
-    r"\\begin\{(?:tabular|array)\}\{(?:[^{}]|\{[^{}]*\})*\}|\\multi(?:column|row)\{[^{}]*\}\{[^{}]*\}"
+    r"\\begin\{(?:tabular|array)\}\{(?:[^{}]|\{[^{}]*\})*\}"
     r"|\\(?:begin|end|[hv]space|cline|label|color|textcolor)\*?\{[^{}]*\}"
 )
 _COMMAND = regex.compile(r"\\[A-Za-z]+\*?\s*\{((?:[^{}]++|\{[^{}]*+\})*+)\}(?:\{([^{}]*+)\})?")
@@ -63,7 +64,7 @@ def _formula(text: str) -> str:
 def _without_commands(text: str) -> str:
     if "\\" not in text:
         return text
-    text = _SETTING.sub(" ", text)
+    text = _SETTING.sub(" ", _SPANNING.sub(r"\\text", text))
     for _ in range(_DEEPEST):
         text = _COMMAND.sub(lambda command: " ".join(filter(None, command.groups())), text)
     return _BARE_COMMAND.sub(" ", text)

@@ -143,7 +143,7 @@ class Examiner:
         elif reach := approval.pending(self.setup):
             raise approval.NeedsApproval(
                 f"You have not approved this endpoint, which would get the readings' text:\n\n{reach}\n\n"
-                "If you trust it, approve it (--set approve=true)."
+                "If you trust it, approve it (--approve)."
             )
 
     def _reply(self, instructions: str, material: str, monitor: Monitor) -> str:

@@ -18,6 +18,8 @@ from schema.text import letters
 _NUMBERED = regex.compile(r" \(\d+\)$")
 _COLUMN = regex.compile(r"\S+(?: \S+)*")
 _MARK = regex.compile(r"[☐☑☒✓✔✗✘□■]|\[[ xX]?\]|\([ xX]\)|(?<!\S)[xX](?!\S)")
+_WORD = regex.compile(r"\p{L}{4}")
+"""Longer than a currency's code."""
 _BETWEEN = " \t:?.-_*"
 
 
@@ -26,7 +28,10 @@ def grade_page(schema: Schema, text: str, values: list[Printed]) -> list[Grade]:
     singles = [value for value in values if not value.slot.row]
     names = {part for value in singles if value.label.test for part in _parts(value)}
     captions = page.phrases(names.union(*map(captions_of, schema.fields)))
-    grades = {value.slot: _Test(page, value, captions).grade() for value in singles}
+    grades, parts = {}, {value.name: _parts(value) for value in singles}
+    for value in singles:
+        namesakes = [each for each in singles if each is not value and parts[each.name] == parts[value.name]]
+        grades[value.slot] = _Test(page, value, captions, namesakes).grade()
     for table in schema.tables:
         grades |= grade_rows(page, table, [each for each in values if each.slot.row and each.slot.name == table.name])
     return [grades[value.slot] for value in values]
@@ -37,7 +42,9 @@ def _parts(value: Printed) -> list[str]:
 
 
 class _Test:
-    def __init__(self, page: Search, value: Printed, captions: list[Stretch]) -> None:
+    def __init__(self, page: Search, value: Printed, captions: list[Stretch], namesakes: list[Printed]) -> None:
+        self.namesakes = [found for each in namesakes for found in page.occurrences(each)]
+        """The values of other tests that share its caption."""
         self.page, self.value, self.field, self.every_caption = page, value, value.field, captions
         self.found = page.occurrences(value)
         self.is_added = page.schema.field(value.name) is None
@@ -138,8 +145,11 @@ class _Test:
         """What follows it in its line or row, up to the next caption."""
         page, cell = self.page, caption.cell
         after = [each for each in page.rows[cell.rows.start] if each.columns.start > cell.columns.start]
-        zones = []
-        for zone in (Stretch(cell, caption.end, page.whole(cell).end), *map(page.whole, after)):
+        return self._until_caption([Stretch(cell, caption.end, page.whole(cell).end), *map(page.whole, after)])
+
+    def _until_caption(self, stretches: list[Stretch]) -> list[Stretch]:
+        page, zones = self.page, []
+        for zone in stretches:
             stops = [
                 other.start
                 for other in self.every_caption
@@ -150,7 +160,7 @@ class _Test:
             zones.append(zone._replace(end=min(stops, default=zone.end)))
             if stops:
                 break
-        return [zone for zone in zones if letters(page.read(zone))]
+        return [page.trimmed(zone) for zone in zones if letters(page.read(zone))]
 
     def _values_in(self, zones: Iterable[Stretch]) -> list[Stretch]:
         if self.field.kind in ("text", "choice"):
@@ -166,7 +176,7 @@ class _Test:
             is_set_off = ends_in_colon or page.fills(caption)
             if self.field.kind in ("text", "choice") and not is_set_off:
                 others = []  # the same words in a sentence
-            below = list(map(page.whole, page.under(cell)))
+            below = self._until_caption(list(map(page.whole, page.under(cell))))
             if others and (cell.table is None or self.field.kind not in ("text", "choice")):
                 below = []
             for found in self.found:
@@ -177,10 +187,20 @@ class _Test:
             is_heading = cell.table is not None and cell.rows.start < cell.table.body and bool(below)
             if is_heading or (not others and page.fills(caption) and self.field.kind not in ("text", "choice")):
                 others = self._values_in(zone for zone in below if zone.cell.text) or others
-            rivals += others
+            rivals += [each for each in others if self._outweighs(caption, each)]
         if self.field.kind == "checkbox" or not rivals:
             return None
         return self._other(rivals[-1 if self.field.position == "bottom" else 0])
+
+    def _outweighs(self, caption: Stretch, rival: Stretch) -> bool:
+        """A schema's captions are guesses: "total" inside "Total before rounding" says little against a value that the
+        text has elsewhere, unless it stands there at the caption of something else."""
+        if any(rival.overlaps(each) for each in self.namesakes):
+            return False
+        if self.is_added or all(map(self._has_other_caption, self.found)):
+            return True
+        around = self.page.text[caption.cell.start : caption.start] + " " + self.page.text[caption.end : rival.start]
+        return not _WORD.search(around)
 
     def _in_column(self, found: Stretch) -> Grade:
         """Plain lines show columns only if spaces align them."""
@@ -223,7 +243,9 @@ class _Test:
             return before[0] if page.text[marks[-1].end : end].strip(gap) else after[0]
         if before or after:
             return (before or after)[0]
-        word = regex.match(r"[\s:?]+(yes|no)[ .]*$", page.text, pos=caption.end, endpos=end, flags=regex.IGNORECASE)
+        word = regex.match(
+            r" ?[:?\n][\s:]*(yes|no)[ .]*$", page.text, pos=caption.end, endpos=end, flags=regex.IGNORECASE
+        )
         return page.stretch(*word.span(1)) if word else None
 
     def _anywhere(self) -> Grade:
@@ -246,5 +268,6 @@ class _Test:
             return False
         if len(self.parts) > 1 and found.cell.table and page.row_name(found.cell):
             return True
-        level = (each for each in self.every_caption if each.cell.level_with(found.cell) and each.end <= found.start)
+        others = self.every_caption + page.phrases(self.field.not_captions)
+        level = (each for each in others if each.cell.level_with(found.cell) and each.end <= found.start)
         return any(regex.fullmatch(r"[\s:：\p{Sc}]+", page.text[each.end : found.start]) for each in level)

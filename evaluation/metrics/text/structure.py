@@ -109,6 +109,10 @@ class Structure:
     def read(self, stretch: Stretch) -> str:
         return " ".join(self.text[stretch.start : stretch.end].split())
 
+    def trimmed(self, stretch: Stretch) -> Stretch:
+        """Without the colon that its caption ends in."""
+        return stretch._replace(start=stretch.end - len(self.text[stretch.start : stretch.end].lstrip(" :：")))
+
     def under(self, cell: Cell) -> list[Cell]:
         row = self.rows[cell.rows.stop] if cell.rows.stop < len(self.rows) else []
         return [each for each in row if cell.over(each)]

@@ -116,9 +116,9 @@ def measure(project: Project, run: Run, options: Options, monitor: Monitor) -> V
             else:
                 grades = grade_page(schema, read.text(page), values)
             graded += [Graded(read, *pair) for pair in zip(values, grades, strict=True)]
-    for done, (read, text, values) in enumerate(pages):
-        monitor.report(done, len(pages), "Grading pages")
+    for done, (read, text, values) in enumerate(pages):  # apart, so that progress counts what takes the time
         assert examiner
+        monitor.report(done, len(pages), "Grading pages")
         graded += [
             Graded(read, *pair) for pair in zip(values, grade_by_model(examiner, text, values, monitor), strict=True)
         ]
