@@ -90,6 +90,11 @@ class Case(NamedTuple):
         return self.standing in (*FAILURES, "error", "incomplete")
 
     @property
+    def remark(self) -> str:
+        """What `why` says beyond the outcome's meaning."""
+        return self.why.removeprefix(_MEANINGS.get(self.standing, "")).strip()
+
+    @property
     def verdict(self) -> str:
         return "exact" if self.exact else WORDS[self.standing]
 

@@ -45,3 +45,18 @@ def difference(true: str, read: str, *, letters_only: bool = False) -> Differenc
         runs = groupby(zip(text, flags, strict=True), key=lambda pair: pair[1])
         stretches.append(tuple(Stretch("".join(each for each, _ in run), flag) for flag, run in runs))
     return Difference(*stretches)
+
+
+def shortened(stretches: tuple[Stretch, ...], longest: int) -> list[Stretch]:
+    """About so many characters at most. What is the same gives way first."""
+    if sum(len(each.text) for each in stretches) <= longest:
+        return list(stretches)
+    kept = []
+    for text, changed in stretches:
+        half = longest // (4 if changed else 8)
+        if len(text) > 2 * half + 1:
+            text = f"{text[:half]}…{text[-half:]}"
+        kept.append(Stretch(text, changed))
+        if sum(len(each.text) for each in kept) > longest and len(kept) < len(stretches):
+            return [*kept, Stretch("…", False)]
+    return kept

@@ -25,6 +25,8 @@ class Remark:
     text: str
     places: tuple[Place, ...] = ()
     bad: bool = True
+    ours: bool = False
+    """The places are our finding, not the reader's."""
 
 
 class Session(QObject):

@@ -4,32 +4,74 @@ from collections.abc import Callable
 from html import escape
 
 from PySide6.QtCore import QEvent, QRectF, Qt
-from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QSizePolicy, QWidget
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QApplication, QGridLayout, QHBoxLayout, QSizePolicy, QWidget
 
-from evaluation.cases import Case
+from evaluation.cases import Case, Standing
+from evaluation.causes.cause import Diagnosis
+from evaluation.causes.difference import Difference, Stretch, difference, shortened
+from evaluation.findings import Finding
 from labeler.window.evaluate import looks
+from labeler.window.evaluate.case_list import slot_name, standing
+from labeler.window.evaluate.layouts import row
 from labeler.window.theme import Tone, colour
 from labeler.window.widgets import Text, button
 from schema.text import clean
 
 _LONGEST_SHOWN = 160
+_LONGEST_WHY = 320
+_LONGEST_LARGE = 40
 _LONGEST_TIP = 2000
+Command = Callable[[], object]
+
+
+class MarkedText(Text):
+    """A value whose differing characters are bold, underlined and shaded."""
+
+    def __init__(self) -> None:
+        self.stretches: tuple[Stretch, ...] = ()
+        super().__init__(wrap=True)
+        self.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+
+    def text(self) -> str:
+        return "".join(each.text for each in self.stretches) or super().text()
+
+    def show_value(self, text: str, tone: Tone | None, stretches: tuple[Stretch, ...] = ()) -> None:
+        self.stretches, self._mark = stretches, tone or "good"
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setFont(looks.sized(QApplication.font(), 1.2 if len(text) <= _LONGEST_LARGE else 1, bold=not stretches))
+        _say(self, text, None if stretches else tone)
+        self.setAccessibleName(clean(text[:_LONGEST_TIP]))
+        self.recolour()
+
+    def recolour(self) -> None:
+        super().recolour()
+        if not self.stretches:
+            return
+        shade = colour(self._mark, 45).name(QColor.NameFormat.HexArgb)
+        style = f"font-weight:bold; text-decoration:underline; color:{colour(self._mark).name()}; background:{shade}"
+        parts = (
+            f'<span style="{style}">{escape(text)}</span>' if changed else escape(text)
+            for text, changed in shortened(self.stretches, _LONGEST_SHOWN)
+        )
+        self.setTextFormat(Qt.TextFormat.RichText)
+        self.setText(f'<span style="white-space:pre-wrap">{"".join(parts)}</span>')
 
 
 class CaseCard(QWidget):
-    def __init__(self, open_in_label_tab: Callable[[], object]) -> None:
+    def __init__(self, open_in_label_tab: Command, take_value: Command, add_alias: Command) -> None:
         super().__init__()
         self._tone: Tone = "muted"
         self.verdict, self.where = Text(bold=True), Text()
         self.true_caption, self.read_caption = Text("True", "muted"), Text("Read", "muted")
-        self.true, self.read, self.why = Text(wrap=True), Text(wrap=True), Text(wrap=True)
+        self.true, self.read = MarkedText(), MarkedText()
+        self.cause, self.why = Text(bold=True), Text(wrap=True)
         self.open_button = button("Open in Label tab", open_in_label_tab, "O")
-        for value in (self.true, self.read):
-            value.setFont(looks.sized(self.font(), 1.2, bold=True))
-            value.setAlignment(Qt.AlignmentFlag.AlignTop)
-            value.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        for label in (self.where, self.true_caption, self.read_caption, self.true, self.read, self.why):
+        self.take_button = button("Take the reader's value", take_value, "Mends the label, as checked by you")
+        self.alias_button = button("Add as alias", add_alias, "Counts this spelling as correct in every document")
+        self._mends = row(Text("Is the reader right?", "muted"), self.take_button, self.alias_button, None)
+        for label in (self.where, self.true_caption, self.read_caption, self.true, self.read, self.why, self.cause):
             policy = label.sizePolicy()
             policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)  # a long value must not push the matrix aside
             label.setSizePolicy(policy)
@@ -47,22 +89,51 @@ class CaseCard(QWidget):
             grid.addWidget(pair[0], 1, column)
             grid.addWidget(pair[1], 2, column)
             grid.setColumnStretch(column, 1)
-        grid.addWidget(self.why, 3, 0, 1, 2)
+        for number, widget in enumerate((self.cause, self.why, self._mends), 3):
+            grid.addWidget(widget, number, 0, 1, 2)
 
-    def show_case(self, case: Case, run: str) -> None:
-        self._tone = looks.tone(case.standing)
-        self.verdict.say(f"{looks.sign(case.standing)} {case.verdict.capitalize()}", self._tone)
-        _say(self.where, " · ".join(filter(None, (case.field, case.document))))
+    def show_case(self, case: Case, run: str, diagnosis: Diagnosis | None, marked: Difference | None) -> None:
+        self._show_top(case.standing, case.verdict, case.field, case.document, has_values=bool(case.field))
         printed = case.label.printed if case.label and case.label.printed != case.label.value else None
         relation = "inferred from" if case.label and case.label.state == "inferred" else "printed as"
         _say(self.true_caption, f"True, {relation} {printed}" if printed else "True", "muted")
-        _say(self.true, case.true_text, None if case.label and case.label.value else "muted")
+        true, read = marked or ((), ())
+        self.true.show_value(case.true_text, None if case.label and case.label.value else "muted", true)
+        self.read.show_value(case.answer_text, self._tone, read)
+        written = f" as {case.answer_text}" if read and self.read.text() != clean(case.answer_text) else ""
         confidence = "" if case.answer.confidence is None else f", confidence {case.answer.confidence:.2f}"
-        _say(self.read_caption, f"Read by {run}{confidence}", "muted")
-        _say(self.read, case.answer_text, self._tone)
-        _say(self.why, case.why, "muted")
+        _say(self.read_caption, f"Read by {run}{written}{confidence}", "muted")
+        why = case.why
+        if diagnosis:
+            ours = "The dashed box is ours, not the reader's." if diagnosis.ours and diagnosis.places else ""
+            why = " ".join(filter(None, (diagnosis.why, ours, case.remark)))
+            self.cause.setText(_sentence(diagnosis.title))
+        self.cause.setVisible(diagnosis is not None)
+        _say(self.why, why, "muted", _LONGEST_WHY)
+
+    def show_finding(self, finding: Finding, run: str) -> None:
+        true, read = finding.true, finding.read
+        self._show_top(standing(finding), finding.verdict, slot_name(finding), finding.document, bool(true or read))
+        _say(self.true_caption, "True", "muted")
+        _say(self.read_caption, f"Read by {finding.run or run}", "muted")
+        marked = difference(true, read) if finding.failed and true and read else Difference((), ())
+        if all(each.changed for each in marked.true):
+            marked = Difference((), ())
+        self.true.show_value(true, None, marked.true)
+        self.read.show_value(read, self._tone, marked.read)
+        self.cause.hide()
+        _say(self.why, finding.why, "muted", _LONGEST_WHY)
+
+    def offer(self, *, value: bool, alias: bool) -> None:
+        self._mends.setVisible(value)
+        self.alias_button.setVisible(alias)
+
+    def _show_top(self, stands: Standing, verdict: str, field: str, document: str, has_values: bool) -> None:
+        self._tone = looks.tone(stands)
+        self.verdict.say(f"{looks.sign(stands)} {_sentence(clean(verdict)[:_LONGEST_LARGE])}", self._tone)
+        _say(self.where, " · ".join(filter(None, (field, document))))
         for label in (self.true_caption, self.read_caption, self.true, self.read):
-            label.setVisible(bool(case.field))
+            label.setVisible(has_values)
         self.update()
 
     def paintEvent(self, event: QEvent) -> None:
@@ -74,7 +145,11 @@ class CaseCard(QWidget):
         looks.fill(painter, QRectF(4, 7, 3, card.height() - 13), colour(self._tone), 1.5)
 
 
-def _say(label: Text, text: str, tone: Tone | None = None) -> None:
+def _sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def _say(label: Text, text: str, tone: Tone | None = None, longest: int = _LONGEST_SHOWN) -> None:
     text = clean(text[:_LONGEST_TIP])
-    label.say(text if len(text) <= _LONGEST_SHOWN else text[:_LONGEST_SHOWN] + "…", tone)
+    label.say(text if len(text) <= longest else text[:longest] + "…", tone)
     label.setToolTip(f"<p>{escape(text)}</p>" if text else "")

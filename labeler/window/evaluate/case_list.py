@@ -1,13 +1,15 @@
-"""The cases behind the chosen number."""
+"""The cases or findings behind the chosen number."""
 
+from dataclasses import dataclass, field
 from html import escape
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from evaluation.cases import Case, CaseKey, case
+from evaluation.cases import CaseKey, Standing, case
+from evaluation.findings import Finding
 from evaluation.scores import Scores
 from labeler.window.evaluate import looks
 from labeler.window.theme import colour
@@ -18,36 +20,80 @@ Index = QModelIndex | QPersistentModelIndex
 _ROLE = Qt.ItemDataRole
 _COLUMNS = ("Outcome", "Document", "Field", "True", "Read")
 _LONGEST_SHOWN = 500
+_GONE = "Since the last change, it no longer belongs in this list."
+_LIKE: dict[str, Standing] = {"missing": "missing", "invented": "invented", "extra": "invented", "error": "error"}
+
+
+Item = CaseKey | Finding
+
+
+@dataclass
+class Listing:
+    """One view's list, and the person's place in it."""
+
+    title: str = ""
+    items: list[Item] = field(default_factory=list)
+    row: int = 0
+
+    def catch_up(self, items: list[Item]) -> None:
+        """A case keeps its row and shows its new outcome. So does the current finding, if it has gone."""
+        current = self.items[self.row] if 0 <= self.row < len(self.items) else None
+        if current is None:
+            self.items, self.row = items, 0
+        elif isinstance(current, CaseKey):
+            known = set(self.items)
+            self.items = self.items + [item for item in items if item not in known]
+        elif rows := [row for row, item in enumerate(items) if _is_same(item, current)]:
+            self.items, self.row = items, min(rows, key=lambda row: (items[row] != current, abs(row - self.row)))
+        else:
+            gone = current._replace(verdict="was listed", failed=False, true="", why=_GONE, pointers=())
+            self.row = min(self.row, len(items))
+            self.items = [*items[: self.row], gone, *items[self.row :]]
+
+
+def _is_same(item: Item, finding: Finding) -> bool:
+    return isinstance(item, Finding) and all(
+        getattr(item, name) == getattr(finding, name) for name in ("document_id", "slot", "run", "read")
+    )
+
+
+def standing(finding: Finding) -> Standing:
+    """Whose sign and colour it takes."""
+    if finding.why == _GONE:
+        return "removed"
+    if not finding.failed:
+        return "correct"
+    return _LIKE.get(finding.verdict, "wrong")
+
+
+def slot_name(finding: Finding) -> str:
+    return ".".join(filter(None, (finding.slot.name, finding.slot.column))) if finding.slot else ""
 
 
 class CaseModel(QAbstractTableModel):
-    """Holds only the cases' keys, so that a mended case keeps its row and shows its new outcome."""
+    """Of a case it holds only the key, and looks up how it stands."""
 
     def __init__(self, parent: QTableView) -> None:
         super().__init__(parent)
         self.scores = Scores(Schema())
-        self.keys: list[CaseKey] = []
+        self.items: list[Item] = []
 
-    def show_cases(self, scores: Scores, keys: list[CaseKey]) -> None:
+    def show_items(self, items: list[Item]) -> None:
         self.beginResetModel()
-        self.scores, self.keys = scores, keys
+        self.items = items
         self.endResetModel()
 
-    def catch_up(self, scores: Scores, keys: list[CaseKey]) -> None:
-        """Cases that are new go to the end, and none leaves."""
-        self.scores, known = scores, set(self.keys)
-        if added := [key for key in keys if key not in known]:
-            self.beginInsertRows(QModelIndex(), len(self.keys), len(self.keys) + len(added) - 1)
-            self.keys += added
-            self.endInsertRows()
-        if self.keys:
-            self.dataChanged.emit(self.index(0, 0), self.index(len(self.keys) - 1, len(_COLUMNS) - 1))
-
-    def case(self, row: int) -> Case:
-        return case(self.scores, self.keys[row])
+    def _line(self, row: int) -> tuple[Standing, tuple[str, ...]]:
+        """Its standing, the text of each column, and why."""
+        if isinstance(item := self.items[row], Finding):
+            verdict = f"{item.verdict} ({item.run})" if item.run else item.verdict
+            return standing(item), (verdict, item.document, slot_name(item), item.true, item.read, item.why)
+        shown = case(self.scores, item)
+        read = shown.why if shown.standing == "error" else shown.answer_text
+        return shown.standing, (shown.verdict, shown.document, shown.field, shown.true_text, read, shown.why)
 
     def rowCount(self, parent: Index | None = None) -> int:
-        return len(self.keys)
+        return len(self.items)
 
     def columnCount(self, parent: Index | None = None) -> int:
         return len(_COLUMNS)
@@ -57,14 +103,14 @@ class CaseModel(QAbstractTableModel):
 
     def data(self, index: Index, role: int = _ROLE.DisplayRole) -> Any:
         if role == _ROLE.ForegroundRole and index.column() == 0:
-            return colour(looks.tone(self.case(index.row()).standing))
+            return colour(looks.tone(self._line(index.row())[0]))
         if role not in (_ROLE.DisplayRole, _ROLE.ToolTipRole):
             return None
-        shown = self.case(index.row())
-        outcome = f"{looks.sign(shown.standing)} {shown.verdict}"
-        read = shown.why if shown.standing == "error" else shown.answer_text
-        text = clean((outcome, shown.document, shown.field, shown.true_text, read)[index.column()][:_LONGEST_SHOWN])
-        return text if role == _ROLE.DisplayRole else f"<p>{escape(text or shown.why)}</p>"
+        stands, texts = self._line(index.row())
+        text = clean(texts[index.column()][:_LONGEST_SHOWN])
+        if role == _ROLE.ToolTipRole:
+            return f"<p>{escape(text or texts[-1])}</p>"
+        return text if index.column() else f"{looks.sign(stands)} {text}"
 
 
 class CaseList(QTableView):
@@ -101,6 +147,15 @@ class CaseList(QTableView):
     @property
     def row(self) -> int:
         return self.currentIndex().row()
+
+    def show_items(self, items: list[Item], row: int) -> None:
+        """Without moving the list more than need be, and without `moved`."""
+        scrolled = self.verticalScrollBar().value()
+        self.cases.show_items(items)
+        with QSignalBlocker(self):
+            self.updateGeometries()
+            self.verticalScrollBar().setValue(scrolled)
+            self.go_to(row)
 
     def go_to(self, row: int) -> None:
         self.setCurrentIndex(self.cases.index(row, 0))

@@ -52,7 +52,8 @@ def _remarks(desk: Desk) -> Iterator[Mark]:
         for place in here:
             badge = remark.text if place is here[0] else ""
             tone: Tone = "bad" if remark.bad else "open"
-            yield Mark(place.box, tone, Qt.PenStyle.DotLine, badge, current=remark.bad, outer=True)
+            line = Qt.PenStyle.DashLine if remark.ours else Qt.PenStyle.DotLine
+            yield Mark(place.box, tone, line, badge, current=remark.bad, outer=True)
 
 
 def _matches(desk: Desk, typing: Typing) -> Iterator[Mark]:

@@ -1,0 +1,64 @@
+"""What to do about a failure where the label or the schema is at fault, not the reader."""
+
+from typing import NamedTuple
+
+from evaluation.causes.cause import Diagnosis, Failure, quoted
+from evaluation.causes.page import touch
+from evaluation.outcomes import NO_ANSWER, DocumentKey, judge
+from evaluation.scores import Scores, plural
+from schema.errors import Refusal
+from schema.fields import Schema
+from schema.labels import Label
+from schema.normalise import same
+from schema.text import clean
+
+_LONGEST_ALIAS = 300
+
+
+class Alias(NamedTuple):
+    schema: Schema
+    """With the alias."""
+    done: str
+    side_effects: str
+    """What else it would change, if anything."""
+
+
+def taken_label(failure: Failure, diagnosis: Diagnosis, reader: str, who: str) -> Label:
+    """The answer as the truth. The person vouches for its value; its place is left for them to check."""
+    old = failure.label
+    stays = touch(diagnosis.places, old.places) and diagnosis.cause in ("misread", "doubtful_label")
+    moves = not stays and (bool(diagnosis.places) or diagnosis.cause in ("nowhere", "unknown"))
+    places = diagnosis.places if moves else old.places
+    label = Label(value=failure.given.text, places=places, origin="accepted", source=reader, test=old.test)
+    return label.checked_by(who, place=False)
+
+
+def may_alias(failure: Failure) -> bool:
+    """Names have other spellings. Dates and amounts don't, and an added test is not in the schema."""
+    texts = (failure.label.value or "", failure.given.text)
+    is_named = failure.field.kind in ("text", "choice") and failure.field in failure.schema.fields
+    return is_named and all(0 < len(text) <= _LONGEST_ALIAS for text in texts)
+
+
+def alias(failure: Failure, scores: Scores, key: DocumentKey) -> Alias:
+    """Makes the answer another spelling of the true value, in every document."""
+    old, name, spelling = failure.field, failure.true.text, clean(failure.answer.value or "")
+    field = old.but(aliases={**old.aliases, name: (*old.aliases.get(name, ()), spelling)})
+    schema = failure.schema.but(fields=tuple(field if each == old else each for each in failure.schema.fields))
+    is_taken = failure.given.text in (*old.aliases, *old.choices)
+    if is_taken or judge(schema, field, failure.label, failure.answer).outcome != "correct":
+        raise Refusal(f"{quoted(spelling)} already stands for another value of {old.name}. See File > Edit schema.")
+    mended = broken = merged = 0
+    for document in scores.documents.values():
+        label, verdict = document.truth.fields.get(old.name), document.verdicts.get(old.name)
+        if document.subject.key == key or not (label and label.value and verdict):
+            continue
+        merged += same(schema, field, label.value, name) and not same(failure.schema, old, label.value, name)
+        if verdict.outcome in ("correct", "wrong"):
+            now = judge(schema, field, label, document.answers.get(old.name, NO_ANSWER)).outcome
+            mended += (verdict.outcome, now) == ("wrong", "correct")
+            broken += (verdict.outcome, now) == ("correct", "wrong")
+    effects = [f"make the different true value of {plural(merged, 'other document')} count as this one"] * bool(merged)
+    effects += [f"turn {plural(broken, 'correct answer')} wrong"] * bool(broken)
+    done = f"{quoted(spelling)} now counts as {quoted(name)}: {plural(mended + 1, 'answer')} became correct."
+    return Alias(schema, done, f"This alias would also {' and '.join(effects)}." if effects else "")

@@ -1,0 +1,140 @@
+"""The right side: a case or a finding on its card, over its page, where the label can be mended."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QStackedWidget
+
+from evaluation.cases import CaseKey, case
+from evaluation.causes import mending
+from evaluation.causes.cause import Diagnosis, Failure, shortened
+from evaluation.causes.diagnosis import diagnose, failure_of
+from evaluation.causes.groups import marks
+from evaluation.findings import Finding, Pointer
+from evaluation.scores import Scores
+from labeler.window.evaluate.case_card import CaseCard
+from labeler.window.evaluate.case_list import Item
+from labeler.window.evaluate.layouts import column
+from labeler.window.labelling.document_view import DocumentView
+from labeler.window.session import Remark, Session
+from labeler.window.widgets import Hint, confirm
+from schema.documents import Document
+from schema.errors import Refusal
+from schema.runs import Run
+from schema.sheet import Slot
+
+
+class CasePage(QStackedWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._shown: tuple[Item, Run, Scores] | None = None
+        self._slot = Slot("")
+        self._failed: tuple[Failure, Diagnosis] | None = None
+        self.document_id: int | None = None
+        self.card = CaseCard(self.open_in_label_tab, self.take_value, self.add_alias)
+        self.document_view = DocumentView(session, compact=True)
+        self.no_case = Hint("", "Click any number on the left to see the pages behind it.")
+        self.addWidget(self.no_case)
+        self.addWidget(column(self.card, self.document_view, stretch=self.document_view))
+        session.words.arrived.connect(self._words_arrived)
+
+    def show_nothing(self, title: str) -> None:
+        self._shown, self._failed, self.document_id = None, None, None
+        self.no_case.title.setText(title)
+        self.setCurrentIndex(0)
+        self.document_view.clear()
+
+    def show_item(self, item: Item, run: Run, scores: Scores, *, moved: bool = True) -> None:
+        """Unless the person has `moved`, the page stays as they left it."""
+        document_id = item.document_id if isinstance(item, Finding) else int(item.document)
+        documents = self._session.project.documents.many([document_id])
+        if not documents or (isinstance(item, CaseKey) and case(scores, item).standing == "removed"):
+            self.show_nothing("No longer in the project")
+            return
+        self._shown, self._failed = (item, run, scores), None
+        if isinstance(item, Finding):
+            self.card.show_finding(item, run.name)
+            self._slot, pointers = item.slot or Slot(""), item.pointers
+        else:
+            pointers = self._show_case(item, run, scores, documents[0])
+        self.card.offer(value=self.may_take, alias=self.may_alias)
+        remarks = tuple(Remark(each.text, each.places, each.bad, each.ours) for each in pointers)
+        desk = self.document_view.desk
+        self.setCurrentIndex(1)
+        if moved or document_id != self.document_id:
+            self.document_id = document_id
+            self.document_view.open(document_id, self._slot, remarks)
+            self._zoom()
+            QTimer.singleShot(0, self, self._zoom)  # again, once the card has taken its new height
+        elif remarks != tuple(desk.remarks):
+            desk.remarks = remarks
+            # Later, as the edit that mended the label may still be under way in the view.
+            QTimer.singleShot(0, self, desk.changed.emit)
+
+    def _show_case(self, key: CaseKey, run: Run, scores: Scores, document: Document) -> tuple[Pointer, ...]:
+        shown, scored, words = case(scores, key), scores.documents[key.document], self._session.words
+        self._slot, diagnosis = Slot(shown.field), None
+        if failure := failure_of(scores.schema, scored, shown.field):
+            words.need(document)
+            pages = words.of_document(document)
+            diagnosis = diagnose(failure, pages if len(pages) == len(document.pages) else None)
+            self._failed = failure, diagnosis
+        self.card.show_case(shown, run.name, diagnosis, marks(scores.schema, scored, shown.field))
+        if diagnosis and diagnosis.places:
+            return diagnosis.pointers(run.name, shown.answer.value)
+        answer = shown.answer
+        return (Pointer(f"{run.name}: {shortened(answer.value)}", answer.places, shown.failed),) if answer.value else ()
+
+    def _zoom(self) -> None:
+        """To the label and what points elsewhere. If the item has no label, another field's is not the subject."""
+        view = self.document_view
+        places = [place for remark in view.desk.remarks for place in remark.places]
+        if view.desk.slot == self._slot and view.desk.field:
+            view.zoom_to_field()
+        elif places:
+            view.desk.show_page(places[0].page)
+            view.canvas.zoom_to([place.box for place in places if place.page == places[0].page])
+        else:
+            view.canvas.fit()
+
+    def _words_arrived(self, document_id: int, _page: int) -> None:
+        if self._shown and self._failed and document_id == self.document_id:
+            self.show_item(*self._shown, moved=False)
+
+    @property
+    def may_take(self) -> bool:
+        return bool(self._failed and self._failed[0].given.text)
+
+    @property
+    def may_alias(self) -> bool:
+        return bool(self._failed and mending.may_alias(self._failed[0]))
+
+    def take_value(self) -> None:
+        if not (self._failed and self._shown):
+            return
+        (failure, diagnosis), reader = self._failed, self._shown[1].setup.reader
+        self.document_view.typing.cancel()
+        self.document_view.setFocus()
+        desk = self.document_view.desk
+        if desk.save(self._slot, lambda who: mending.taken_label(failure, diagnosis, reader, who), "take value"):
+            self._session.said.emit(f"{failure.field.name} is now {shortened(failure.given.text)}. Ctrl+Z undoes it.")
+
+    def add_alias(self) -> None:
+        if not (self._failed and self._shown and self.document_id is not None):
+            return
+        session = self._session
+        try:
+            alias = mending.alias(self._failed[0], self._shown[2], self.document_id)
+        except Refusal as refusal:
+            session.refused.emit(str(refusal))
+            return
+        if alias.side_effects and not confirm(self, alias.side_effects, "Add as alias"):
+            return
+        if who := session.who():
+            self.document_view.setFocus()
+            session.write(lambda project: project.schemas.change(alias.schema, who))
+            if session.schema == alias.schema:
+                session.said.emit(f"{alias.done} File > Edit schema lists the aliases.")
+
+    def open_in_label_tab(self) -> None:
+        if self.document_id is not None:
+            self._session.open_requested.emit(self.document_id, self._slot)

@@ -1,0 +1,90 @@
+"""The first view: the headline, the matrix with a choice of what runs across, and what was left out."""
+
+from PySide6.QtWidgets import QComboBox, QSizePolicy
+
+from evaluation import matrix, slices
+from evaluation.cases import Selection, select
+from evaluation.matrix import Figure, Matrix
+from evaluation.outcomes import FAILURES
+from evaluation.scores import Scores
+from labeler.window.evaluate import looks
+from labeler.window.evaluate.figures import FigureButton, FigureRow, Tile
+from labeler.window.evaluate.layouts import column, fill, row
+from labeler.window.evaluate.matrix_view import MatrixView
+from labeler.window.evaluate.view import View
+from labeler.window.session import Session
+from labeler.window.widgets import Hint, Text
+from schema.runs import Run
+from schema.text import clean
+
+ALL_FAILURES = Figure("", "", Selection(outcomes=(*FAILURES, "error")), "all failures")
+_ACROSS = {"type": "type", "tag": "tag", "pages": "pages", "reason for absence": "reason", "outcome": "outcome"}
+_LONGEST_WARNING = 300
+
+
+class MatrixPane(View):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._scores: Scores | None = None
+        self._listed = ALL_FAILURES
+        self.headline, self.left_out, self.matrix = FigureRow(Tile), FigureRow(FigureButton), MatrixView()
+        self.across = QComboBox()
+        self.across.setAccessibleName("What runs across the matrix")
+        self.across.setToolTip("What runs across the matrix (V)")
+        for title, by in _ACROSS.items():
+            self.across.addItem(f"By {title}", by)
+        self._ratio = Text("", "muted")
+        marks = (Text(f"{looks.sign(each)} {each}", looks.tone(each)) for each in matrix.MARKS)
+        self.legend = row(None, self._ratio, *marks)
+        self.left_out_caption, self.warnings = Text("", "muted"), Text("", "warning", wrap=True)
+        self.nothing = Hint(
+            "Nothing to score yet", "Only checked labels count. Check some in the Label tab, on documents of this run."
+        )
+        foot = row(self.left_out_caption, self.left_out, None)
+        self._numbers = column(self.headline, self.matrix, self.legend, foot, self.warnings)
+        self._numbers.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        fill(self, self._numbers, self.nothing).addStretch()
+        for source in (self.headline, self.left_out, self.matrix):
+            source.chosen.connect(self.choose)
+        self.across.currentIndexChanged.connect(self._show_numbers)
+        session.documents_changed.connect(self._documents_changed)
+
+    def show_run(self, run: Run, scores: Scores) -> None:
+        self._scores = scores
+        self._show_numbers()
+        self.relisted.emit(select(scores, self._listed.selection))
+
+    def choose(self, figure: Figure) -> None:
+        """Lists the cases that a figure counts."""
+        self._listed = figure
+        self._show_numbers()
+        self.listed.emit(figure.title, select(self._scores, figure.selection) if self._scores else [])
+
+    def turn(self) -> None:
+        self.across.setCurrentIndex((self.across.currentIndex() + 1) % self.across.count())
+
+    def _documents_changed(self) -> None:
+        if self.isVisible() and self.across.currentData() == "tag":  # tags change no score
+            self._show_numbers()
+
+    def _matrix(self, scores: Scores) -> Matrix:
+        if (by := self.across.currentData()) in ("type", "outcome"):
+            return matrix.by_type(scores) if by == "type" else matrix.by_outcome(scores)
+        return slices.slice_scores(scores, by, self.session.project).matrix
+
+    def _show_numbers(self) -> None:
+        scores, listed = self._scores, self._listed.selection
+        is_scored = bool(scores and scores.document_counts().scored)
+        self._numbers.setVisible(is_scored)
+        self.nothing.setVisible(not is_scored)
+        if scores is None or not is_scored:
+            return
+        self.headline.show_figures(matrix.headline(scores), listed)
+        self.matrix.show_matrix(self._matrix(scores), listed)
+        self._ratio.setText(slices.ratio_caption(self.across.currentData()))
+        self.legend.setVisible(self.across.currentData() != "outcome")
+        left_out = matrix.left_out(scores)
+        self.left_out.show_figures(left_out, listed)
+        self.left_out_caption.setText("Left out:" if left_out else "Every label is checked, so none is left out.")
+        self.warnings.setText("\n".join(f"⚠ {clean(each)[:_LONGEST_WARNING]}" for each in scores.warnings))
+        self.warnings.setVisible(bool(self.warnings.text()))

@@ -1,0 +1,118 @@
+"""The row of tabs, and the views under it. Each is made when first shown, and fed only while it is."""
+
+from importlib import import_module
+
+from PySide6.QtCore import QSize, Signal
+from PySide6.QtWidgets import QFrame, QProgressBar, QScrollArea, QStackedWidget, QTabBar, QWidget
+
+from evaluation.scores import Scores
+from labeler.window.evaluate.case_list import Item
+from labeler.window.evaluate.layouts import fill, row
+from labeler.window.evaluate.matrix_pane import MatrixPane
+from labeler.window.evaluate.view import VIEWS, View
+from labeler.window.session import Session
+from schema.runs import Run
+
+MATRIX = "Matrix"
+_OWN = {"Why": "labeler.window.evaluate.why_view:WhyView"}
+
+
+class _Holder(QScrollArea):
+    """A view that needs more room than it has scrolls, rather than widening the window."""
+
+    def __init__(self, view: View) -> None:
+        super().__init__()
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setWidgetResizable(True)
+        self.setWidget(view)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(300, 90)
+
+
+class ViewTabs(QWidget):
+    listed = Signal(str, str, object)
+    """With the tab's title, the list's title and its items."""
+    relisted = Signal(str, object)
+    switched = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._shown: tuple[Run, Scores] | None = None
+        self._document: int | None = None
+        self._fed: set[str] = set()
+        self._busy: set[str] = set()
+        self._holders: dict[str, _Holder] = {}
+        self.made: dict[str, View] = {}
+        self.bar, self.progress, self._stack = QTabBar(), QProgressBar(), QStackedWidget()
+        self.bar.setAccessibleName("View of the run")
+        self.bar.setDrawBase(False)
+        self.bar.setExpanding(False)
+        self._classes = _OWN | VIEWS
+        for title in (MATRIX, *self._classes):
+            self.bar.addTab(title)
+        self.progress.setAccessibleName("Working")
+        self.progress.setToolTip("Working. The figures shown may be out of date.")
+        self.progress.setRange(0, 0)
+        self.progress.setFixedSize(70, 10)
+        self.progress.hide()
+        self.matrix_pane = MatrixPane(session)
+        self._add(MATRIX, self.matrix_pane)
+        fill(self, row(self.bar, None, self.progress, self.matrix_pane.across), self._stack, stretch=self._stack)
+        self.bar.currentChanged.connect(self._switch)
+
+    @property
+    def title(self) -> str:
+        return self.bar.tabText(self.bar.currentIndex())
+
+    @property
+    def view(self) -> View:
+        return self.made[self.title]
+
+    def show_tab(self, title: str) -> View:
+        self.bar.setCurrentIndex([MATRIX, *self._classes].index(title))
+        return self.view
+
+    def step(self, by: int) -> None:
+        self.bar.setCurrentIndex((self.bar.currentIndex() + by) % self.bar.count())
+
+    def show_run(self, run: Run, scores: Scores) -> None:
+        self._shown = run, scores
+        self._fed.clear()
+        self._feed()
+
+    def show_document(self, document_id: int | None) -> None:
+        if document_id != self._document:
+            self._document = document_id
+            self.view.show_document(document_id)
+
+    def _add(self, title: str, view: View) -> None:
+        def listed(name: str, items: list[Item]) -> None:
+            self.listed.emit(title, name, items)
+
+        self.made[title], self._holders[title] = view, _Holder(view)
+        self._stack.addWidget(self._holders[title])
+        view.listed.connect(listed)
+        view.relisted.connect(lambda items: self.relisted.emit(title, items))
+        view.busy.connect(lambda busy: self._show_busy(title, busy))
+
+    def _switch(self) -> None:
+        if (title := self.title) not in self.made:
+            module, _, name = self._classes[title].partition(":")
+            self._add(title, getattr(import_module(module), name)(self._session))
+        self._stack.setCurrentWidget(self._holders[title])
+        self.matrix_pane.across.setVisible(title == MATRIX)
+        self._show_busy(title, title in self._busy)
+        self._document = None
+        self.switched.emit()
+        self._feed()
+
+    def _feed(self) -> None:
+        if self._shown and self.title not in self._fed:
+            self._fed.add(self.title)
+            self.view.show_run(*self._shown)
+
+    def _show_busy(self, title: str, busy: bool) -> None:
+        (self._busy.add if busy else self._busy.discard)(title)
+        self.progress.setVisible(self.title in self._busy)
