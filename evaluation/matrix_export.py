@@ -34,12 +34,12 @@ def _numbers(figure: Figure) -> tuple[str, ...]:
 
 def matrix_markdown(matrix: Matrix) -> str:
     """The cells as the terminal shows them."""
-    lines = [["", *map(_escaped, matrix.columns)], ["---"] * (len(matrix.columns) + 1)]
+    lines = [["", *map(markdown_text, matrix.columns)], ["---"] * (len(matrix.columns) + 1)]
     for row in matrix.rows:
-        title = f"**{_escaped(row.title)}**" if row.summary else _escaped(row.title)
-        lines.append([title, *(_escaped(cell_text(cell, interval=True)) for cell in row.cells)])
+        title = f"**{markdown_text(row.title)}**" if row.summary else markdown_text(row.title)
+        lines.append([title, *(markdown_text(cell_text(cell, interval=True)) for cell in row.cells)])
     return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 
-def _escaped(text: str) -> str:
+def markdown_text(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", clean(text))

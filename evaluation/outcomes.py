@@ -37,6 +37,15 @@ class Verdict(NamedTuple):
     """The true value doesn't fit its field, so it was compared as text."""
 
 
+class Findings(NamedTuple):
+    """What judging a document's values comes to."""
+
+    written: tuple[str, ...]
+    """The names that the reader answered, as it wrote them."""
+    verdicts: tuple[Verdict, ...]
+    """In the order of the fields."""
+
+
 class Subject(NamedTuple):
     """A document, as far as scoring knows it."""
 
@@ -164,25 +173,22 @@ class Marker:
         true = {name: (each.value, each.printed) if each.checked else () for name, each in truth.fields.items()}
         given = {name: (each.value, each.number) for name, each in reading.fields.items()} if reading else None
         error = reading.error if reading else None
-        return self.with_tests_of(truth).score_values(subject, _Parsed(truth, reading), true, given, error)
+        marker = self.with_tests_of(truth)
+        return marker.document(subject, _Parsed(truth, reading), error, marker.judge(true, given, error))
 
-    def score_values(
+    def judge(
         self,
-        subject: Subject,
-        sides: Sides,
         true: Mapping[str, Sequence[Any]],
         given: Mapping[str, Sequence[Any]] | None,
         error: str | None,
         newer: Collection[str] = (),
-    ) -> DocumentScore:
+    ) -> Findings:
         """`true` holds (value, printed), or nothing for an unchecked label; `given` holds (value, number).
 
         The `newer` tests were added after the reading, so they count only if it answered them all the same.
         """
         written = tuple(given or ())
-        if written not in self._spellings:
-            self._spellings[written] = _match_names(self._fields, written)
-        spellings, unknown = self._spellings[written]
+        spellings = self._spelt(written)[0]
         found = []
         for name, verdict in self._judges:
             label, spelt = true.get(name), spellings.get(name)
@@ -195,11 +201,18 @@ class Marker:
             else:
                 answer, number = given[spelt]
                 found.append(verdict(label[0], label[1], answer, bool(number)))
-        key = tuple(found)
-        verdicts, scored, complete, blockers = self._patterns.get(key) or self._patterns.setdefault(key, self._sum(key))
-        return DocumentScore(
-            subject, sides, spellings, error, verdicts, scored, complete, blockers, unknown, self._tests
+        return Findings(written, tuple(found))
+
+    def document(self, subject: Subject, sides: Sides, error: str | None, findings: Findings) -> DocumentScore:
+        written, found = findings
+        names, unknown = self._spelt(written)
+        verdicts, scored, complete, blockers = self._patterns.get(found) or self._patterns.setdefault(
+            found, self._sum(found)
         )
+        return DocumentScore(subject, sides, names, error, verdicts, scored, complete, blockers, unknown, self._tests)
+
+    def _spelt(self, written: tuple[str, ...]) -> tuple[dict[str, str], tuple[str, ...]]:
+        return self._spellings.get(written) or self._spellings.setdefault(written, _match_names(self._fields, written))
 
     def _sum(self, found: Sequence[Verdict]) -> tuple[dict[str, Verdict], bool, bool | None, tuple[str, ...]]:
         verdicts = {field.name: verdict for field, verdict in zip(self._fields, found, strict=True)}

@@ -1,20 +1,26 @@
 """Scoring a project's run, or a file of answers against a truth table."""
 
+import gc
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
-from evaluation.outcomes import DocumentScore, Marker, Subject
+from evaluation.outcomes import DocumentScore, Findings, Marker, Subject
 from evaluation.scores import Scores
+from evaluation.verdict_cache import VerdictCache
 from projects.formats.answers import read_answers
 from projects.formats.truth_table import read_truth_table
+from projects.progress import Monitor
 from projects.project import Project
-from projects.store.answered import Answered
+from projects.store.answered import Answered, AnsweredDocument
 from schema.answers import Reading
 from schema.fields import Schema
 from schema.runs import Run
 
 __all__ = ["RunScorer", "Scores", "score_files", "score_run"]
 
+_WORTH_CACHING = 500
+"""Fewer documents than this are judged in a blink."""
 NO_LINE = "The answers file has no line for this document."
 
 
@@ -42,22 +48,44 @@ def score_files(schema: Schema, truth_path: str | Path, answers_path: str | Path
 class RunScorer:
     """Keeps a run's scores in step with the project, scoring again only the documents that have changed."""
 
-    def __init__(self, project: Project, run_name: str, repeat: int = 1) -> None:
+    def __init__(self, project: Project, run_name: str, repeat: int = 1, monitor: Monitor | None = None) -> None:
         self._project, self.repeat = project, repeat
         self.run = project.runs.get(run_name)
         self.run.require_repeat(repeat)
-        self._score_all()
+        self._score_all(monitor or Monitor())
 
-    def _score_all(self) -> None:
+    def _score_all(self, monitor: Monitor) -> None:
         project = self._project
         self._answered = Answered(project.database, self.run.id, self.repeat)
         # The marks come first, so that what changes while this reads is scored again.
         self._revision, self._mark = project.database.revision, self._answered.mark()
         schema = project.schema
         self._marker = Marker(schema)
-        self.scores = Scores(schema, self._scored(None))
-        self.changed: list[int] | None = None
-        """The documents that the last refresh scored again. None if it scored all."""
+        with _without_collector():
+            self.scores = Scores(schema, self._every_document(schema, monitor))
+
+    def _every_document(self, schema: Schema, monitor: Monitor) -> list[DocumentScore]:
+        cache = VerdictCache(self._project.cache, self.run.id, self.repeat, schema)
+        known, kept = cache.load(), dict[str, Findings]()
+        scored: dict[int, DocumentScore] = {}
+        unknown: list[int] | None = None
+        if known:
+            unknown = []
+            for each in self._answered.documents(values=False):
+                if not each.has_tests and (findings := known.get(each.fingerprint)):
+                    kept[each.fingerprint] = findings
+                    scored[each.id] = self._marker.document(_subject(each), each.sides, each.error, findings)
+                else:
+                    unknown.append(each.id)
+        reused = len(kept)
+        for each in self._answered.documents(unknown):
+            monitor.stop_if_cancelled()
+            scored[each.id], findings = self._score(each)
+            if not each.has_tests:
+                kept[each.fingerprint] = findings
+        if len(kept) - reused >= _WORTH_CACHING:
+            cache.save(kept)
+        return [scored[key] for key in sorted(scored)]
 
     def is_far_behind(self, documents: int) -> bool:
         """Whether `refresh` would score more documents than this."""
@@ -78,24 +106,40 @@ class RunScorer:
             return False
         self.run = project.runs.get(self.run.name)
         if self._is_outdated(self.run):
-            self._score_all()
+            self._score_all(Monitor())
             return True
         mark = self._answered.mark()
-        self.changed = self._answered.changed_since(self._mark)
+        changed = self._answered.changed_since(self._mark)
         self._revision, self._mark = revision, mark
-        self.rescore(self.changed)
-        return bool(self.changed)
+        self.rescore(changed)
+        return bool(changed)
 
     def rescore(self, document_ids: Sequence[int]) -> None:
-        documents = {each.subject.key: each for each in self._scored(document_ids)}
+        documents = {each.id: self._score(each)[0] for each in self._answered.documents(document_ids)}
         for document_id in document_ids:
             if document_id in documents:
                 self.scores.put(documents[document_id])
             else:
                 self.scores.remove(document_id)
 
-    def _scored(self, document_ids: Sequence[int] | None) -> Iterator[DocumentScore]:
-        for key, name, type, true, given, error, has_tests, sides in self._answered.documents(document_ids):
-            marker = self._marker.with_tests_of(sides.truth) if has_tests else self._marker
-            newer = self._answered.newer_tests(key) if has_tests and given is not None else ()
-            yield marker.score_values(Subject(key, name, type), sides, true, given, error, newer)
+    def _score(self, each: AnsweredDocument) -> tuple[DocumentScore, Findings]:
+        marker = self._marker.with_tests_of(each.sides.truth) if each.has_tests else self._marker
+        newer = self._answered.newer_tests(each.id) if each.has_tests else ()
+        findings = marker.judge(each.true, each.given, each.error, newer)
+        return marker.document(_subject(each), each.sides, each.error, findings), findings
+
+
+@contextmanager
+def _without_collector() -> Iterator[None]:
+    """Scoring makes many objects and no cycles. Each search for cycles among them would stop every thread."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+def _subject(document: AnsweredDocument) -> Subject:
+    return Subject(document.id, document.name, document.type)

@@ -1,5 +1,6 @@
 """A run's answers beside the labels, as scoring needs them: bare values at once, and the rest when someone looks."""
 
+import hashlib
 import json
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -10,11 +11,13 @@ from projects.store.database import Database
 from schema.answers import Reading
 from schema.labels import Truth
 
+_VALUES = """
+group_concat(json_quote(fields.name) || ':'
+             || CASE WHEN labels.checked THEN json_extract(labels.body, '$.value', '$.printed') ELSE '[]' END)
+    FILTER (WHERE role != 'table')
+"""
 _DOCUMENTS = """
-SELECT documents.id, documents.name, documents.type, readings.given, readings.error, readings.body,
-       group_concat(json_quote(fields.name) || ':'
-                    || CASE WHEN labels.checked THEN json_extract(labels.body, '$.value', '$.printed') ELSE '[]' END)
-           FILTER (WHERE role != 'table'),
+SELECT documents.id, documents.name, documents.type, readings.given, readings.error, readings.body, {values},
        group_concat(json_quote(fields.name) || ':' || labels.body) FILTER (WHERE role != 'table'),
        group_concat(json_quote(fields.name) || ':' || labels.body) FILTER (WHERE role = 'table'),
        max(role = 'table' AND labels.checked), max(role = 'test')
@@ -68,13 +71,23 @@ class AnsweredDocument(NamedTuple):
     id: int
     name: str
     type: str
-    true: dict[str, list[Any]]
-    """[value, printed], or empty for an unchecked label."""
-    given: dict[str, list[Any]] | None
-    """[value, number]. None where the run has not read the document."""
     error: str | None
     has_tests: bool
     sides: StoredSides
+    fingerprint: str
+    """Changes with its fields' labels and answers."""
+    true_json: str | None
+    given_json: str | None
+
+    @property
+    def true(self) -> dict[str, list[Any]]:
+        """[value, printed], or empty for an unchecked label."""
+        return from_json(f"{{{self.true_json}}}", cache_strings="keys") if self.true_json else {}
+
+    @property
+    def given(self) -> dict[str, list[Any]] | None:
+        """[value, number]. None where the run has not read the document."""
+        return from_json(self.given_json, cache_strings="keys") if self.given_json else None
 
 
 class Answered:
@@ -84,15 +97,17 @@ class Answered:
         self._database, self.run_id = database, run_id
         self._round = {"run": run_id, "repeat": repeat}
 
-    def documents(self, ids: Sequence[int] | None = None) -> Iterator[AnsweredDocument]:
-        """All, or those of `ids` that are still in the project, in the order in which they were added."""
+    def documents(self, ids: Sequence[int] | None = None, *, values: bool = True) -> Iterator[AnsweredDocument]:
+        """All, or those of `ids` that are still there, in the order of adding. Without `values`, `true` is empty."""
         which = "true" if ids is None else "documents.id IN (SELECT value FROM json_each(:ids))"
-        rows = self._database.execute(_DOCUMENTS.format(which=which), {**self._round, "ids": json.dumps(ids)})
+        query = _DOCUMENTS.format(which=which, values=_VALUES if values else "NULL")
+        rows = self._database.execute(query, {**self._round, "ids": json.dumps(ids)})
         for key, name, type, given, error, answers, true, fields, tables, has_checked_table, has_tests in rows:
             sides = StoredSides(fields, tables, answers, bool(has_checked_table))
-            values = from_json(f"{{{true}}}", cache_strings="keys") if true else {}
-            said = from_json(given, cache_strings="keys") if given else None
-            yield AnsweredDocument(key, name, type, values, said, error, bool(has_tests), sides)
+            fingerprint = hashlib.sha1(
+                f"{fields}\n{given}\n{error is None}".encode(), usedforsecurity=False
+            ).hexdigest()
+            yield AnsweredDocument(key, name, type, error, bool(has_tests), sides, fingerprint, true, given)
 
     def newer_tests(self, document_id: int) -> list[str]:
         """The names that were first given to the document's tests after the run had read it."""

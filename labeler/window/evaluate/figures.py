@@ -1,7 +1,9 @@
 """Numbers that are buttons: the headline's tiles, and the counts of what was left out."""
 
+from html import escape
+
 from PySide6.QtCore import QEvent, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QFontMetrics, QKeyEvent, QPainter
+from PySide6.QtGui import QFont, QFontMetrics, QKeyEvent, QPainter
 from PySide6.QtWidgets import QAbstractButton, QHBoxLayout, QSizePolicy, QWidget
 
 from evaluation.matrix import Figure
@@ -25,7 +27,8 @@ class FigureButton(QAbstractButton):
     def show_figure(self, figure: Figure, listed: bool) -> None:
         self.figure, self.listed = figure, listed
         self.setText(f"{figure.text} {figure.caption}")
-        self.setAccessibleName(self.text())
+        self.setAccessibleName(figure.in_full)
+        self.setToolTip(f"<p>{escape(figure.in_full)}</p>" if figure.interval else "")
         self.updateGeometry()
         self.update()
 
@@ -48,11 +51,17 @@ class FigureButton(QAbstractButton):
 
 
 class Tile(FigureButton):
-    """A large number over its caption."""
+    """A large number over its caption, with its share and the share's interval beside it."""
 
     def _share(self) -> str:
         # Rounded down, so that 100% means all.
         return "" if self.figure.share is None else f"  {int(self.figure.share * 1000 + 1e-9) / 10:g}%"
+
+    def _interval(self) -> str:
+        return f"  {self.figure.interval.interval_text}{self.figure.small_mark}" if self.figure.interval else ""
+
+    def _share_font(self) -> QFont:
+        return looks.sized(self.font(), 0.85) if self.figure.interval else self.font()
 
     def _caption(self) -> str:
         return (
@@ -61,7 +70,8 @@ class Tile(FigureButton):
 
     def sizeHint(self) -> QSize:
         large, small = QFontMetrics(looks.sized(self.font(), 1.6, bold=True)), self.fontMetrics()
-        top = large.horizontalAdvance(self.figure.text) + small.horizontalAdvance(self._share())
+        beside = map(QFontMetrics(self._share_font()).horizontalAdvance, (self._share(), self._interval()))
+        top = large.horizontalAdvance(self.figure.text) + max(beside)
         width = max(top, small.horizontalAdvance(self._caption()))
         return QSize(width + 2 * _PAD + 2, large.height() + small.height() + 12)
 
@@ -81,9 +91,14 @@ class Tile(FigureButton):
         baseline, width = inside.top() + painter.fontMetrics().ascent(), painter.fontMetrics().horizontalAdvance
         after = inside.left() + width(figure.text)
         painter.drawText(int(inside.left()), int(baseline), figure.text)
-        painter.setFont(self.font())
+        painter.setFont(self._share_font())
         painter.setPen(colour("muted"))
-        painter.drawText(int(after), int(baseline), self._share())
+        if figure.interval:
+            painter.drawText(int(after), int(baseline + 1 - painter.fontMetrics().ascent()), self._share())
+            painter.drawText(int(after), int(baseline + 2), self._interval())
+        else:
+            painter.drawText(int(after), int(baseline), self._share())
+        painter.setFont(self.font())
         painter.drawText(inside, Qt.AlignmentFlag.AlignBottom, self._caption())
 
 

@@ -55,7 +55,7 @@ class MatrixModel(QAbstractTableModel):
     def data(self, index: Index, role: int = _ROLE.DisplayRole) -> Any:
         if role not in (_ROLE.AccessibleTextRole, _ROLE.ToolTipRole) or not (cell := self.cell(index)):
             return None
-        words = f"{cell[0].title}: " + ", ".join(f"{each.text} {each.caption}" for each in cell if each.text != "-")
+        words = f"{cell[0].title}: " + ", ".join(each.in_full for each in cell if each.text != "-")
         words += "" if cell[0].text != "-" or cell[1:] else "no printed values"
         return f"<p>{escape(words)}</p>" if role == _ROLE.ToolTipRole else words
 
@@ -190,7 +190,7 @@ class MatrixView(QTableView):
         """Each with the gap after it."""
         main, marks = QFontMetrics(self._main_font(summary)), QFontMetrics(self._mark_font())
         widths = [marks.horizontalAdvance(_mark_text(mark)) + 7 + _GAP for mark in cell[1:]]
-        return [main.horizontalAdvance(cell[0].text) + 2 * _GAP, *widths]
+        return [main.horizontalAdvance(_main_text(cell[0])) + 2 * _GAP, *widths]
 
     def figure_rects(self, index: Index) -> list[QRectF]:
         """Where each of a cell's figures is drawn."""
@@ -224,9 +224,13 @@ class MatrixView(QTableView):
             looks.fill(painter, box, looks.heat(main.share))
         elif main.outcome:
             looks.fill(painter, box, colour(looks.tone(main.outcome), 45))
+        if main.interval:  # on a scale from 0 at the cell's left to 1 at its right
+            scale, (_, low, high, _) = box.adjusted(3, box.height() - 2.5, -3, -0.5), main.interval
+            line = scale.adjusted(low * scale.width() - 1, 0, (high - 1) * scale.width() + 1, 0)
+            looks.fill(painter, line, colour("muted", 150), 1)
         painter.setFont(self._main_font(self.cells.matrix.rows[index.row()].summary))
         painter.setPen(colour("muted") if main.text in ("0", "-") else text)
-        painter.drawText(rects[0], Qt.AlignmentFlag.AlignCenter, main.text.replace("-", "–"))
+        painter.drawText(rects[0], Qt.AlignmentFlag.AlignCenter, _main_text(main))
         painter.setFont(self._mark_font())
         for mark, rect in zip(cell[1:], rects[1:], strict=True):
             looks.pill(painter, rect, _mark_text(mark), mark.outcome or "error")
@@ -281,6 +285,10 @@ class MatrixView(QTableView):
             if (now := self.currentIndex()) != before:
                 self._part = max(0, len(self.cells.cell(now)) - 1) if key == Qt.Key.Key_Left else 0
         self.viewport().update()
+
+
+def _main_text(figure: Figure) -> str:
+    return figure.text.replace("-", "–") + figure.small_mark
 
 
 def _mark_text(mark: Figure) -> str:

@@ -1,0 +1,65 @@
+"""Scores a small project at once, and a big one away from the window's thread."""
+
+from PySide6.QtCore import QObject, Signal
+
+from evaluation.scoring import RunScorer
+from labeler.window.jobs import Job
+from labeler.window.session import Session
+from schema.errors import Refusal
+from schema.runs import Run
+
+AT_ONCE = 300
+"""As many documents as are scored without a stall that anyone would notice."""
+
+
+class ScorerLoader(QObject):
+    ready = Signal()
+    """`take` now has a scorer to give."""
+    busy = Signal(bool)
+
+    def __init__(self, session: Session, parent: QObject) -> None:
+        super().__init__(parent)
+        self._session = session
+        self._wanted: tuple[int, int] | None = None
+        self._job: Job | None = None
+        self._loaded: RunScorer | None = None
+
+    def take(self, run: Run | None, repeat: int) -> RunScorer | None:
+        """None while it is being made, or if there is no run."""
+        project, wanted = self._session.project, (run.id, repeat) if run else None
+        if wanted != self._wanted:
+            self._drop()
+        if run is None:
+            return None
+        if scorer := self._loaded:
+            self._drop()
+            if not scorer.is_far_behind(AT_ONCE):
+                scorer.refresh()
+                return scorer
+        if self._job is None:
+            if project.documents.counts().documents <= AT_ONCE:
+                return RunScorer(project, run.name, repeat)
+            self._wanted = wanted
+            self._job = Job("Scoring", lambda monitor: RunScorer(project, run.name, repeat, monitor), self)
+            self._job.succeeded.connect(self._succeeded)
+            self._job.failed.connect(self._failed)
+            self._job.start()
+            self.busy.emit(True)
+        return scorer
+
+    def _drop(self) -> None:
+        if self._job:
+            self._job.blockSignals(True)
+            self._job.cancel()
+            self.busy.emit(False)
+        self._wanted = self._job = self._loaded = None
+
+    def _succeeded(self, scorer: RunScorer) -> None:
+        self._loaded = scorer
+        self.ready.emit()
+
+    def _failed(self, error: Exception) -> None:
+        self._drop()
+        if not isinstance(error, Refusal):
+            raise error
+        self._session.refused.emit(str(error))

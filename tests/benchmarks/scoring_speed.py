@@ -1,0 +1,140 @@
+"""Scoring's speed on generated receipts, in CPU seconds, each measure in a fresh process.
+
+    python -m tests.benchmarks.scoring_speed [peer] [panel] [growth]
+
+`peer` exits 1 unless fields are scored 10 times as fast as by stickler-eval.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+
+from evaluation.outcomes import Marker, Subject
+from evaluation.scores import Scores
+from evaluation.scoring import score_run
+from projects.project import Project
+from schema.answers import Answer, Reading
+from schema.labels import Label, Truth
+from tests.benchmarks.big_project import RUN, SCHEMA, make_project, receipts
+from tests.environments import own_environment
+
+TARGET = 10
+
+
+def fresh(function, *arguments):
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        return process.submit(function, *arguments).result()
+
+
+def score_pairs(pairs):
+    """Like the peer, from its own objects to counts by field."""
+    documents = [
+        (
+            Subject(number, str(number), "photo"),
+            Truth(
+                fields={k: (Label(value=v) if v else Label.absent()).checked_by("generator") for k, v in true.items()}
+            ),
+            Reading(fields={name: Answer(value=value) for name, value in answers.items()}),
+        )
+        for number, (true, answers) in enumerate(pairs)
+    ]
+    start, marker = time.process_time(), Marker(SCHEMA)
+    scores = Scores(SCHEMA, (marker.score(*each) for each in documents))
+    correct = sum(scores.counts(field).correct for field in scores.rows)
+    return time.process_time() - start, correct
+
+
+def peer(folder, documents):
+    pairs = [(each.true, each.answers) for each in receipts(documents)]
+    data = folder / "pairs.json"
+    data.write_text(json.dumps([{field.name: field.kind for field in SCHEMA.fields}, pairs]), encoding="utf-8")
+    command = [own_environment("stickler", "stickler-eval==1.0.0"), Path(__file__).with_name("stickler_peer.py"), data]
+    theirs = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+    seconds, correct = fresh(score_pairs, pairs)
+    print(f"stickler-eval: {theirs['seconds']:.2f} s, {theirs['tp']:,} correct, {theirs['errors']} errors")
+    print(f"Truthdesk: {seconds:.2f} s, {correct:,} correct: {theirs['seconds'] / seconds:.1f} times as fast")
+    return theirs["seconds"] >= TARGET * seconds and not theirs["errors"]
+
+
+def time_panel(folder):
+    """From making the Evaluate tab until its matrix is painted; then from saving a label until the same."""
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    from PySide6.QtCore import QEventLoop
+    from PySide6.QtWidgets import QApplication
+
+    from labeler.window.evaluate.panel import EvaluatePanel
+    from labeler.window.session import Session
+
+    application = QApplication([])
+    session = Session(Project.open(folder), lambda: "generator")
+
+    def until(done):
+        while not done():
+            application.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+        panel.matrix.viewport().repaint()
+
+    start, own = time.process_time(), time.thread_time()
+    panel = EvaluatePanel(session)
+    panel.resize(1366, 700)
+    panel.show()
+    until(lambda: panel.matrix.cells.matrix.rows)
+    opened, own = time.process_time() - start, time.thread_time() - own
+
+    def mend(value):
+        start, before = time.thread_time(), panel.matrix.cells.matrix
+        seen = session.project.labels.get(1)
+        session.edit(1, seen, lambda who: {"total": value.checked_by(who)}, "edit")
+        until(lambda: panel.matrix.cells.matrix != before)
+        return time.thread_time() - start
+
+    original = session.project.labels.get(1).fields["total"]
+    mended = sorted(mend(label) for label in (Label.absent(), original) * 3)
+    session.close()
+    return f"{opened:.2f} s to open ({own:.2f} s in the window's thread), {mended[3]:.3f} s to show a mended label"
+
+
+def panel(folder, documents):
+    project = folder / "panel"
+    make_project(project, documents).close()
+    print(f"Panel, nothing cached: {fresh(time_panel, project)}")
+    print(f"Panel, scored before: {fresh(time_panel, project)}")
+    return True
+
+
+def time_scoring(folder):
+    with Project.open(folder) as project:
+        start = time.process_time()
+        score_run(project, RUN)
+        return time.process_time() - start
+
+
+def growth(folder, documents):
+    for count in (documents, 10 * documents):
+        make_project(folder / "growth", count).close()
+        first, again = (fresh(time_scoring, folder / "growth") for _ in range(2))
+        print(f"{count:,} documents: {first:.2f} s with nothing cached, then {again:.2f} s")
+        shutil.rmtree(folder / "growth")
+    return True
+
+
+def main():
+    parts = {"peer": peer, "panel": panel, "growth": growth}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=["peer", "panel"])
+    parser.add_argument("--documents", type=int, default=10_000)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        passed = [parts[name](Path(folder), arguments.documents) for name in arguments.parts]
+    sys.exit(0 if all(passed) else 1)
+
+
+if __name__ == "__main__":
+    main()
