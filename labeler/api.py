@@ -14,6 +14,7 @@ from evaluation.comparing import compare_runs
 from evaluation.comparing.gates import Thresholds, regression_gate
 from evaluation.comparing.held_score import HeldScore, held_score
 from evaluation.readers.function import FunctionReader
+from evaluation.reports.writing import write_report
 from projects import adding
 from projects.formats import registry
 from projects.formats.answers import answers_line
@@ -31,6 +32,7 @@ __all__ = [
     "import_set",
     "init",
     "labels",
+    "report",
     "requests",
     "resume",
     "run",
@@ -260,6 +262,21 @@ def compare(
         comparison = compare_runs(opened, names)
     gate = regression_gate(comparison, no_regression=no_regression, max_broken=max_broken) if gated else None
     return comparison.to_json() | ({"gate": gate.to_json()} if gate else {})
+
+
+def report(
+    project: StrPath,
+    out: StrPath,
+    runs: Sequence[str] = (),
+    *,
+    format: str | None = None,
+    read_pages: bool = False,
+    force: bool = False,
+) -> dict[str, Any]:
+    """Writes what `truthdesk report` does. Gives `path`, `format`, `runs`, and `notes` on what was left out."""
+    with Project.open(project) as opened:
+        written = write_report(opened, _listed(runs), out, format, force=force, read_pages=read_pages)
+    return written._asdict() | {"path": str(written.path)}
 
 
 def _listed(texts: Sequence[str]) -> list[str]:

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from labeler.cli import documents, exchange, opening, runs, scoring, setups
+from labeler.cli import documents, exchange, opening, report, runs, scoring, setups
 from labeler.cli.terminal import use_utf8
 
 
@@ -61,5 +61,6 @@ for _command in (
     runs.show_mapping,
     scoring.score,
     scoring.compare,
+    report.report,
 ):
     main.add_command(_command)

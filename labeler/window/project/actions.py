@@ -1,6 +1,7 @@
 """The File menu's actions. Each loads its dialog when it is first used, so that start-up doesn't wait for them."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pkgutil import resolve_name
 from typing import Any
 
@@ -26,6 +27,8 @@ def _action(
     return Action(id, title, "File", run, (key,) if key else (), group, enabled)
 
 
+_EXPORT_REPORT = _action("report_dialog", "export_report", "Export a report…", 5, _has_project)
+
 PROJECT_ACTIONS: tuple[Action, ...] = (
     _action("opening", "new_project", "New project…", 0, key="Ctrl+N"),
     _action("opening", "open_project", "Open project…", 0, key="Ctrl+O"),
@@ -37,6 +40,8 @@ PROJECT_ACTIONS: tuple[Action, ...] = (
     _action("exporting", "export_set", "Export labels…", 5, _has_project),
     _action("exporting", "export_answers", "Export a run's answers…", 5, _has_project),
     _action("exporting", "export_words", "Export this document's words…", 5, _has_document),
+    _EXPORT_REPORT,
+    replace(_EXPORT_REPORT, id="evaluate_report", menu="Evaluate", group=9),
     _action("reports", "project_status", "Project status…", 6, _has_project),
     _action("reports", "score_files", "Score files…", 6),
 )

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from labeler.window.main_window import MainWindow
 
 
-class _ExportDialog(FormDialog):
+class ExportDialog(FormDialog):
     def __init__(self, window: "MainWindow", project: Project, title: str) -> None:
         super().__init__(window, title, "Export")
         self._window, self._project = window, project
@@ -55,7 +55,7 @@ def _write_whole(path: Path, text: str) -> None:
         raise Refusal(f"{path} can't be written: {file.errorString()}.")
 
 
-class ExportSetDialog(_ExportDialog):
+class ExportSetDialog(ExportDialog):
     def __init__(self, window: "MainWindow", project: Project) -> None:
         super().__init__(window, project, "Export labels")
         self.format = FormatChoice(self, registry.EXPORTS)
@@ -80,7 +80,7 @@ class ExportSetDialog(_ExportDialog):
             )
 
 
-class ExportAnswersDialog(_ExportDialog):
+class ExportAnswersDialog(ExportDialog):
     def __init__(self, window: "MainWindow", project: Project) -> None:
         super().__init__(window, project, "Export a run's answers")
         self.run = QComboBox()
@@ -112,7 +112,7 @@ class ExportAnswersDialog(_ExportDialog):
         self.write(lines, what, "" if run.state == "complete" else unfinished)
 
 
-class ExportWordsDialog(_ExportDialog):
+class ExportWordsDialog(ExportDialog):
     def __init__(self, window: "MainWindow", project: Project, document: Document) -> None:
         super().__init__(window, project, f"Export the words of {document.name}")
         self._document = document

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTabWidget, QVBoxLayout
 
 from evaluation.run_summary import Change, export_requests
 from labeler.window.jobs import Job
-from labeler.window.project.exporting import _ExportDialog
+from labeler.window.project.exporting import ExportDialog
 from labeler.window.runs import pages, record_text
 from labeler.window.runs.pages import Record, RequestsPage
 from labeler.window.session import Session
@@ -93,7 +93,7 @@ class RunDetails(QDialog):
         ExportRequestsDialog(self._window, self._session.project, self._name).open()
 
 
-class ExportRequestsDialog(_ExportDialog):
+class ExportRequestsDialog(ExportDialog):
     def __init__(self, window: "MainWindow", project: Project, name: str) -> None:
         super().__init__(window, project, "Export requests")
         self._name = name

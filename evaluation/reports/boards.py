@@ -1,0 +1,131 @@
+"""Filling the scoreboards, the diagnostics and the judge's opinions. Nothing is ever sent to a model from here."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from evaluation.cases import Selection
+from evaluation.comparing import Standing
+from evaluation.findings import Finding
+from evaluation.matrix import Figure
+from evaluation.metrics import boxes
+from evaluation.metrics.text import diagnostics, judge, values_read
+from evaluation.metrics.text.models import model_setups
+from evaluation.reports.casebook import Casebook, Shown
+from evaluation.reports.scoreboard import Line, Scoreboard
+from evaluation.scores import plural
+from projects.progress import Monitor
+from projects.project import Project
+from schema.errors import Refusal
+
+PROGRAM = "a program, from the reading's text"
+
+
+class Aside(NamedTuple):
+    """A run's figures that are not accuracy."""
+
+    run: str
+    figures: list[Shown]
+    note: str
+
+
+def values_read_boards(
+    project: Project, standings: Sequence[Standing], test_set: str, monitor: Monitor
+) -> list[Scoreboard]:
+    """The program's, then one for each model that has graded any of these runs."""
+    boards = {PROGRAM: _read_board(PROGRAM, test_set)}
+    for standing in standings:
+        try:
+            result = values_read.measure(project, standing.run, values_read.Options(), monitor)
+        except Refusal as refusal:
+            boards[PROGRAM].absent[standing.name] = str(refusal)
+            continue
+        if not result.graded:
+            boards[PROGRAM].absent[standing.name] = result.text()
+            continue
+        boards[PROGRAM].lines.append(_read_line(standing, result))
+        for result in _stored_grades(project, standing, monitor):
+            board = boards.setdefault(result.grader, _read_board(f"the model {result.grader}", test_set))
+            board.lines.append(_read_line(standing, result, by_model=True))
+            changed = f"{len(result.changed):,} of {plural(result.regraded, 'verdict')}"
+            board.notes.append(f"{standing.name}: {changed} changed when graded twice.")
+    return list(boards.values())
+
+
+def _read_board(grader: str, test_set: str) -> Scoreboard:
+    return Scoreboard("Values read", grader, test_set, "correct", ("wrong", "missing"), timed=True)
+
+
+def _stored_grades(project: Project, standing: Standing, monitor: Monitor) -> Iterator[values_read.ValuesRead]:
+    seen = set()
+    for name in model_setups(project):
+        try:
+            result = values_read.measure(project, standing.run, values_read.Options(grader=name, ask=False), monitor)
+        except Refusal:
+            continue
+        # A page without text is graded missing with no model's help.
+        was_asked = result.regraded or result.counts["correct"] or result.counts["wrong"]
+        if was_asked and result.grader not in seen:
+            seen.add(result.grader)
+            yield result
+
+
+def _read_line(standing: Standing, result: values_read.ValuesRead, *, by_model: bool = False) -> Line:
+    findings = _without_pointers(result.findings)
+    columns = {"errors": "error"} | ({"not graded": "ungraded"} if by_model else {})
+    beside = {title: [each for each in findings if each.verdict == verdict] for title, verdict in columns.items()}
+    return Line(standing, [each for each in findings if each.verdict not in ("error", "ungraded")], beside)
+
+
+def _without_pointers(findings: Sequence[Finding]) -> list[Finding]:
+    """Those of a text's findings are the labels' places, and no boxes of the reader."""
+    return [each._replace(pointers=()) for each in findings]
+
+
+def values_boxed_board(
+    standings: Sequence[Standing], results: Mapping[str, boxes.BoxScores], test_set: str
+) -> Scoreboard:
+    passing, *failing = (words.name for words in boxes.GRADES.values())
+    board = Scoreboard("Values boxed", boxes.GRADER, test_set, passing, failing)
+    for standing in standings:
+        if (result := results[standing.name]).why_empty:
+            board.absent[standing.name] = result.why_empty
+        else:
+            board.lines.append(Line(standing, result.findings, {"errors": result.errors}))
+            board.notes += [f"{standing.name}: {warning}" for warning in result.warnings]
+    return board
+
+
+def text_diagnostics(project: Project, lines: Sequence[Line], book: Casebook, monitor: Monitor) -> Iterator[Aside]:
+    for line in lines:
+        result = diagnostics.measure(project, line.standing.run, diagnostics.Options(), monitor)
+        f1 = "-" if result.page_f1 is None else f"{result.page_f1:.3f}"
+        # A page's F1 is about no one field, and one below 1 is no failure.
+        pages = [each._replace(slot=None, failed=False) for each in result.findings]
+        numbers = [each._replace(failed=False) for each in result.number_findings]
+        figures = [
+            _aside(book, line.name, f1, "page F1 (diagnostic)", pages),
+            _aside(book, line.name, f"{result.matched:,}/{result.labelled:,}", "numeric recall (diagnostic)", numbers),
+        ]
+        failed = f", {result.failed_pages:,} scored as empty as the request failed" if result.failed_pages else ""
+        yield Aside(line.name, figures, plural(len(result.pages), "page") + failed)
+
+
+def opinions(project: Project, lines: Sequence[Line], book: Casebook, monitor: Monitor) -> Iterator[Aside]:
+    """Those that are stored for the project's rubric."""
+    for line in lines:
+        seen = set()
+        for name in model_setups(project):
+            try:
+                result = judge.measure(project, line.standing.run, judge.Options(judge=name, ask=False), monitor)
+            except Refusal:
+                continue
+            if result.mean is not None and result.judge not in seen:
+                seen.add(result.judge)
+                findings = [each._replace(failed=False) for each in result.findings]
+                mean = _aside(book, line.name, f"{result.mean:.2f} of {judge.HIGHEST}", "judge (advisory)", findings)
+                judged = f"{len(result.scores):,} of {plural(len(result.opinions), 'reading')}"
+                yield Aside(line.name, [mean], f"{judged}, by {result.judge}")
+
+
+def _aside(book: Casebook, run: str, text: str, what: str, findings: Sequence[Finding]) -> Shown:
+    return book.show_findings(Figure(text, what, Selection(), what), run, what, findings)

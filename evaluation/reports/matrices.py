@@ -1,0 +1,85 @@
+"""The report as CSV or Markdown: each run's matrices, with no cases."""
+
+import csv
+import io
+from collections.abc import Iterator, Sequence
+
+from evaluation import matrix
+from evaluation.comparing import Comparison, Standing, compare_runs
+from evaluation.comparing.comparison import share_text
+from evaluation.intervals import SMALL
+from evaluation.matrix import Matrix
+from evaluation.matrix_export import markdown_text, matrix_csv, matrix_markdown
+from evaluation.metrics import boxes, tables
+from evaluation.reports.page import Drafted
+from evaluation.reports.set_name import test_set_name
+from evaluation.scores import Scores, plural
+from projects.formats.csv_rows import guarded
+from projects.progress import Monitor
+from projects.project import Project
+from schema.text import clean
+
+
+def csv_report(project: Project, names: Sequence[str], monitor: Monitor) -> Drafted:
+    """One table, with the run and the matrix in its first columns. Warnings have no place in it, so they are notes."""
+    comparison, out = compare_runs(project, names, monitor), io.StringIO()
+    writer = csv.writer(out, lineterminator="\n")
+    for standing in comparison.standings:
+        for title, counted in _matrices(project, standing, _scores(comparison, standing), monitor):
+            header, *rows = csv.reader(io.StringIO(matrix_csv(counted)))
+            if not out.tell():
+                writer.writerow(["run", "matrix", *header])
+            writer.writerows([guarded(clean(standing.name)), title, *row] for row in rows)
+    return Drafted(out.getvalue(), [f"Warning: {clean(each)}" for each in comparison.warnings])
+
+
+def markdown_report(project: Project, names: Sequence[str], monitor: Monitor) -> Drafted:
+    comparison = compare_runs(project, names, monitor)
+    parts = [f"# {markdown_text(project.name)}", markdown_text(f"Test set: {test_set_name(project)}."), "## Ranking"]
+    if comparison.shared:
+        parts += _ranking(comparison)
+    verdicts = [comparison.summary, *(each.verdict for each in comparison.pairs)]
+    parts += map(markdown_text, [*filter(None, verdicts), *(f"Warning: {each}" for each in comparison.warnings)])
+    marks = ", ".join(f"{mark} {outcome}" for outcome, mark in matrix.MARKS.items())
+    parts.append(f"Cells by type hold correct/printed, {marks}.")
+    for standing in comparison.standings:
+        scores = _scores(comparison, standing)
+        left_out = ", ".join(f"{each.text} {each.caption}" for each in matrix.left_out(scores))
+        parts += [f"## Run {markdown_text(standing.name)}", f"Left out: {left_out or 'nothing'}."]
+        for title, counted in _matrices(project, standing, scores, monitor):
+            parts += [f"### {title.capitalize()}", matrix_markdown(counted).rstrip()]
+    return Drafted("\n\n".join(parts) + "\n", [])
+
+
+def _ranking(comparison: Comparison) -> list[str]:
+    header = ["", "run", "complete", "invented", "printed values correct", "errors", "time a page", "cost a page"]
+    rows = [header, ["---"] * len(header)]
+    for each in comparison.standings:
+        tally = each.tally
+        shares = (
+            share_text(tally.complete, tally.judged, each.complete),
+            share_text(tally.invented, tally.absent, each.invented),
+            share_text(tally.correct, tally.printed, each.correct),
+        )
+        rows.append([str(each.rank), each.name, *shares, f"{tally.errors:,}", each.time_text, each.cost_text])
+    return [
+        "\n".join(f"| {' | '.join(map(markdown_text, row))} |" for row in rows),
+        f"On {plural(comparison.shared, 'document')}, by complete documents and then invented values. "
+        f"Brackets hold 95% intervals, and \\* marks fewer than {SMALL} documents.",
+    ]
+
+
+def _scores(comparison: Comparison, standing: Standing) -> Scores:
+    return Scores(standing.schema, comparison.scores[standing.name].values())
+
+
+def _matrices(project: Project, standing: Standing, scores: Scores, monitor: Monitor) -> Iterator[tuple[str, Matrix]]:
+    yield "by type", matrix.by_type(scores)
+    yield "by outcome", matrix.by_outcome(scores)
+    if (
+        scores.schema.tables
+        and not (cells := tables.measure(project, standing.run, tables.Options(), monitor)).why_empty
+    ):
+        yield "table cells", cells.matrix()
+    if not (boxed := boxes.measure(project, standing.run, boxes.Options(), monitor)).why_empty:
+        yield "values boxed", boxed.matrix()

@@ -1,0 +1,55 @@
+"""Self-contained pages. A template extends `base.html`, whose policy lets nothing load or run but what is inlined."""
+
+import base64
+import hashlib
+from collections.abc import Sequence
+from datetime import datetime
+from importlib.metadata import version
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+from schema.model import now
+
+
+class Drafted(NamedTuple):
+    text: str
+    notes: list[str]
+    """What was left out, or not saved."""
+
+
+def render_page(template: str, *, styles: Sequence[str] = (), scripts: Sequence[str] = (), **context: Any) -> str:
+    """All names are of files in `resources/reports`. Data for a script goes through the `tojson` filter."""
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
+    environment = Environment(
+        loader=PackageLoader("resources", "reports"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    environment.filters |= {"number": "{:,}".format, "moment": _moment}
+    style, script = _joined(["base.css", *styles]), _joined(["base.js", *scripts])
+    policy = (
+        f"default-src 'none'; img-src data:; style-src {_allowed(style)}; script-src {_allowed(script)}; "
+        "base-uri 'none'; form-action 'none'"
+    )
+    frame = {"style": style, "script": script, "policy": policy, "written": now(), "version": version("truthdesk")}
+    return environment.get_template(template).render(frame=frame, **context)
+
+
+def data_uri(data: bytes, media_type: str) -> str:
+    return f"data:{media_type};base64,{base64.b64encode(data).decode()}"
+
+
+def _joined(names: Sequence[str]) -> str:
+    return "\n".join((files("resources") / "reports" / name).read_text(encoding="utf-8") for name in names)
+
+
+def _allowed(text: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
+
+
+def _moment(time: str) -> str:
+    return f"{datetime.fromisoformat(time):%Y-%m-%d %H:%M} UTC"

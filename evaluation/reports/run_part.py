@@ -1,0 +1,97 @@
+"""One run's part of a report: its matrix, its failures by cause, and its tables and boxes."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from evaluation import matrix
+from evaluation.cases import CaseKey, Selection, case, select
+from evaluation.causes.groups import Group, explain, has_failure, marks
+from evaluation.causes.metric import words_of
+from evaluation.causes.words import read_words
+from evaluation.comparing import Standing
+from evaluation.findings import Finding
+from evaluation.matrix import Figure, Matrix
+from evaluation.metrics.picks import Counted, Pick
+from evaluation.outcomes import FAILURES
+from evaluation.reports.casebook import Casebook, Entry, Shown
+from evaluation.scores import Scores
+from projects.progress import Monitor
+from projects.project import Project
+from schema.sheet import Slot
+
+MOST_PATTERNS = 10
+
+
+class RunPart:
+    def __init__(
+        self, project: Project, standing: Standing, scores: Scores, book: Casebook, read_pages: bool, monitor: Monitor
+    ) -> None:
+        self.name, self.standing, self.scores, self._book = standing.name, standing, scores, book
+        documents = list(scores.documents.values())
+        if read_pages:
+            failed = [int(each.subject.key) for each in documents if has_failure(each)]
+            read_words(project, project.documents.many(failed), monitor)
+        self._monitor = monitor
+        self.causes = explain(scores.schema, documents, lambda key: words_of(project, key), self.name, monitor=monitor)
+        self.failures = self.show(Figure("", "failures", Selection(outcomes=FAILURES), "all failures"))
+        self.headline = [self.show(each) for each in matrix.headline(scores)]
+        self.left_out = [self.show(each) for each in matrix.left_out(scores)]
+        self.by_type, self.by_outcome = self._grid(matrix.by_type(scores)), self._grid(matrix.by_outcome(scores))
+        self.by_cause = [(self._group(each), each) for each in self.causes.by_cause]
+        patterns = self.causes.by_pattern
+        self.by_pattern = [(self._group(each), each) for each in patterns[:MOST_PATTERNS]]
+        self.more_patterns = len(patterns[MOST_PATTERNS:])
+
+    def show(self, figure: Figure, keys: Sequence[CaseKey] | None = None) -> Shown:
+        self._monitor.stop_if_cancelled()
+        if keys is None:
+            keys = [] if figure.text == "0" else select(self.scores, figure.selection)
+        return self._book.show(figure, self.name, "fields", keys, self._entry)
+
+    def _grid(self, counted: Matrix) -> "Grid":
+        rows = [(row, [[self.show(each) for each in cell] for cell in row.cells]) for row in counted.rows]
+        return Grid(counted.columns, rows)
+
+    def _group(self, group: Group) -> Shown:
+        return self.show(Figure(f"{len(group.cases):,}", group.title, Selection(), group.title), group.cases)
+
+    def _entry(self, key: CaseKey) -> Entry:
+        shown, document = case(self.scores, key), self.scores.documents[key.document]
+        diagnosis = self.causes.documents[key.document].diagnoses.get(shown.field)
+        why = shown.why if key.field is None or not diagnosis else diagnosis.why
+        finding = Finding(
+            int(key.document),
+            shown.document,
+            Slot(shown.field) if shown.field else None,
+            shown.verdict,
+            shown.failed,
+            shown.true_text,
+            shown.answer_text,
+            "" if shown.exact else why,
+            diagnosis.pointers(self.name, shown.answer.value) if diagnosis else (),
+        )
+        places, cause = shown.label.places if shown.label else (), diagnosis.title if diagnosis else ""
+        return Entry(shown.field, finding, places, cause, marks(self.scores.schema, document, shown.field))
+
+
+class Grid(NamedTuple):
+    columns: list[str]
+    rows: list[tuple[matrix.Row, list[list[Shown]]]]
+
+
+class CountedPart:
+    """A run's table cells, or the grades of its boxes."""
+
+    def __init__(self, run: str, topic: str, counted: Counted, book: Casebook) -> None:
+        def show(figure: Figure) -> Shown:
+            assert isinstance(figure.selection, Pick)
+            findings = [] if figure.text == "0" else counted.picked(figure.selection)
+            return book.show_findings(figure._replace(title=f"{topic} · {figure.title}"), run, topic, findings)
+
+        self.why_empty, self.warnings = counted.why_empty, counted.warnings
+        if not self.why_empty:
+            table = counted.matrix()
+            self.headline = [show(each) for each in counted.headline()]
+            self.left_out = [show(each) for each in counted.left_out_figures()]
+            rows = [(row, [[show(each) for each in cell] for cell in row.cells]) for row in table.rows]
+            self.grid = Grid(table.columns, rows)

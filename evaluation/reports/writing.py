@@ -1,0 +1,83 @@
+"""Writing a report aside, so that its file is either whole or as it was."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from evaluation.reports import SUFFIXES, format_of
+from evaluation.reports.html_report import html_report
+from evaluation.reports.matrices import csv_report, markdown_report
+from evaluation.scores import plural
+from projects.progress import Monitor
+from projects.project import DATABASE_NAME, Project
+from schema.errors import Refusal
+
+
+class Written(NamedTuple):
+    path: Path
+    format: str
+    runs: list[str]
+    notes: list[str]
+
+    def summary(self) -> str:
+        return f"Wrote the report on {plural(len(self.runs), 'run')} to {self.path}."
+
+    def details(self) -> str:
+        return "\n".join(self.notes)
+
+
+def write_report(
+    project: Project,
+    runs: Sequence[str],
+    out: str | Path,
+    format: str | None = None,
+    *,
+    force: bool = False,
+    read_pages: bool = False,
+    monitor: Monitor | None = None,
+) -> Written:
+    """With no runs, all of them. `read_pages` reads the failures' pages whose words are not in the cache."""
+    out, monitor = Path(out), monitor or Monitor()
+    format, target = _chosen_format(out, format), out.resolve()
+    names = list(dict.fromkeys(project.runs.get(name).name for name in runs)) or project.runs.names()
+    if not names:
+        raise Refusal("There are no runs to report on. Run a reader, or import answers, first.")
+    try:
+        _refuse_to_replace(target, force)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(prefix=".reporting-", dir=target.parent, ignore_cleanup_errors=True) as aside:
+            if format == "html":
+                text, notes = html_report(project, names, monitor, read_pages=read_pages)
+            else:
+                text, notes = (csv_report if format == "csv" else markdown_report)(project, names, monitor)
+            with (draft := Path(aside) / "new").open("wb") as file:
+                file.write(text.encode(errors="replace"))
+                file.flush()
+                os.fsync(file.fileno())
+            monitor.stop_if_cancelled()
+            _refuse_to_replace(target, force)
+            draft.replace(target)
+    except OSError as error:
+        raise Refusal(f"{out} can't be written: {error.strerror or error}.") from None
+    return Written(out, format, names, notes)
+
+
+def _chosen_format(out: Path, format: str | None) -> str:
+    if format is None:
+        if (format := format_of(out)) is None:
+            raise Refusal(f"The name {out.name} shows no format. End it in .html, .csv or .md, or give --format.")
+    elif format.lower() not in SUFFIXES:
+        raise Refusal(f"There is no report format named {format}. The formats are: {', '.join(SUFFIXES)}.")
+    return format.lower()
+
+
+def _refuse_to_replace(out: Path, force: bool) -> None:
+    for part in (out, *out.parents):
+        if (part.name in ("documents", "cache") or part.name.startswith(DATABASE_NAME)) and Project.exists(part.parent):
+            raise Refusal(f"{out} belongs to the project {part.parent.name}. Write the report somewhere else.")
+    if out.exists() and not out.is_file():
+        raise Refusal(f"{out} exists and is not a file. Choose another name.")
+    if out.exists() and not force:
+        raise Refusal(f"{out} exists. Choose another name, or replace it (--force).")

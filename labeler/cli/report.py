@@ -1,0 +1,31 @@
+"""The command that writes a report."""
+
+from pathlib import Path
+
+import click
+
+from labeler.cli.terminal import PATH, ChoiceFrom, finish, opened, progress, project_argument
+
+
+@click.command()
+@project_argument
+@click.argument("names", metavar="[RUN...]", nargs=-1)
+@click.option("--out", "-o", metavar="FILE", type=PATH, help="Where to write. It may also be the last argument.")
+@click.option("--format", type=ChoiceFrom("evaluation.reports", "SUFFIXES"), help="By default, from FILE's ending.")
+@click.option("--read-pages", is_flag=True, help="Read the failures' unread pages with OCR, for better causes.")
+@click.option("--force", is_flag=True, help="Replace FILE if it exists.")
+def report(
+    folder: Path, names: tuple[str, ...], out: Path | None, format: str | None, read_pages: bool, force: bool
+) -> None:
+    """Write a self-contained HTML page on some runs, or their matrices as CSV or Markdown. With no names, every run."""
+    from evaluation.reports import format_of
+    from evaluation.reports.writing import write_report
+
+    project = opened(folder)
+    if out is None and names and format_of(names[-1]) and not project.runs.named(names[-1]):
+        names, out = names[:-1], Path(names[-1])
+    if out is None:
+        raise click.UsageError("Say where to write, as in --out report.html.")
+    with progress() as monitor:
+        written = write_report(project, names, out, format, force=force, read_pages=read_pages, monitor=monitor)
+    finish(written)

@@ -1,0 +1,82 @@
+"""Writing a report from the window."""
+
+import os
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QCheckBox, QComboBox, QListWidget, QListWidgetItem
+
+from evaluation.reports import SUFFIXES, format_of
+from evaluation.reports.writing import Written, write_report
+from labeler.window.project.exporting import ExportDialog
+from labeler.window.project.forms import report
+from labeler.window.widgets import tell
+from projects.project import Project
+from schema.errors import Refusal
+
+if TYPE_CHECKING:
+    from labeler.window.main_window import MainWindow
+
+_TITLES = {"html": "Web page, with cases and crops", "csv": "Matrices as CSV", "markdown": "Matrices as Markdown"}
+
+
+class WriteReportDialog(ExportDialog):
+    def __init__(self, window: "MainWindow", project: Project) -> None:
+        super().__init__(window, project, "Export a report")
+        self.runs = QListWidget()
+        self.runs.setMaximumHeight(140)
+        for name in project.runs.names():
+            QListWidgetItem(name, self.runs).setCheckState(Qt.CheckState.Checked)
+        self.format = QComboBox()
+        for format, title in _TITLES.items():
+            self.format.addItem(title, format)
+        self.read_pages = QCheckBox("Read the failures' unread pages with OCR, which is slower")
+        self.show_page = QCheckBox("Open it in the browser")
+        self.add("Runs", self.runs)
+        self.add("Format", self.format)
+        self.add("Write to", self.out)
+        self.add("Causes", self.read_pages)
+        self.add("When done", self.show_page)
+        self.format.currentIndexChanged.connect(self._format_chosen)
+        self.out.changed.connect(self._path_changed)
+        self._format_chosen()
+
+    def _format_chosen(self) -> None:
+        format, path = self.format.currentData(), self.out.path
+        self.suggest(f"report{SUFFIXES[format][0]}")
+        if path and self.out.is_chosen and format_of(path) not in (None, format):
+            self.out.line.setText(str(path.with_suffix(SUFFIXES[format][0])))
+            self.out.line.setModified(True)
+        for box in (self.read_pages, self.show_page):
+            box.setEnabled(format == "html")
+
+    def _path_changed(self) -> None:
+        if self.out.path and (format := format_of(self.out.path)):
+            self.format.setCurrentIndex(self.format.findData(format))
+
+    def submit(self) -> None:
+        items = map(self.runs.item, range(self.runs.count()))
+        if not (names := [each.text() for each in items if each.checkState() == Qt.CheckState.Checked]):
+            raise Refusal("Tick at least one run.")
+        out, format = self.out.required("where to write"), self.format.currentData()
+        force, read_pages = os.path.lexists(out), self.read_pages.isChecked()
+        if self.may_write(out):
+            self.work(
+                lambda monitor: write_report(
+                    self._project, names, out, format, force=force, read_pages=read_pages, monitor=monitor
+                ),
+                self._written,
+            )
+
+    def _written(self, written: Written) -> None:
+        report(self._window, self.windowTitle(), written.summary(), written.details())
+        if written.format == "html" and self.show_page.isChecked():
+            QDesktopServices.openUrl(QUrl.fromLocalFile(str(written.path)))
+
+
+def export_report(window: "MainWindow") -> None:
+    if window.session and window.session.project.runs.names():
+        WriteReportDialog(window, window.session.project).open()
+    else:
+        tell(window, "There are no runs yet. Run a reader in the Evaluate tab, or import answers.", problem=False)

@@ -1,0 +1,142 @@
+import base64
+import csv
+import io
+import re
+
+import pytest
+from click.testing import CliRunner
+from PIL import Image
+
+from evaluation.reports import casebook, set_name
+from evaluation.reports.crops import Framer, make_pictures
+from evaluation.reports.writing import write_report
+from labeler import api
+from labeler.cli import main
+from projects.progress import Cancelled, Monitor
+from projects.store.scoreboards import ScoreboardLog
+from schema.answers import Reading
+from schema.errors import Refusal
+from schema.labels import Label
+from tests.evaluation.reports.sample import OTHER, RUN, TOTAL, data_of
+
+GRADER = "a program, from the reading's text"
+
+
+def page_of(project, *runs):
+    written = write_report(project, runs, project.folder.parent / "report.html", force=True)
+    return written.path.read_text(encoding="utf-8")
+
+
+def mend(project, value, who="Ada"):
+    project.labels.save(1, {"total": Label(value=value, places=(TOTAL,)).checked_by(who)}, who)
+
+
+def test_every_figure_lists_as_many_cases_as_it_counts(project):
+    project.runs.store(project.runs.get("good").id, 3, Reading(error="It broke."))
+    page = page_of(project)
+    lists = data_of(page)["lists"]
+    figures = re.findall(r'data-cases="(\d+)"[^>]*>[-x+!]?(?:\d+/)?(\d+)[ <]', page)
+    assert len(figures) > 60
+    for number, count in figures:
+        listed = lists[int(number)]
+        # A cell's list also holds its errors, and numeric recall's has a case for each value.
+        with_errors = listed["run"] == "good" and listed["title"].endswith(("all types", "photo", "image"))
+        assert listed["total"] == int(count) or (with_errors and listed["total"] > int(count)), listed
+    assert "diagnostic" in page and "Key points" in page and "too few documents" in page
+
+
+def test_a_failure_has_its_cause_its_differing_characters_and_both_boxes(project):
+    cases = [each for each in data_of(page_of(project, RUN))["cases"] if each.get("cause") and each["field"] == "total"]
+    misread, elsewhere = cases[:2]
+    assert (misread["cause"], misread["read"][:2]) == ("misread in the right place", ["1", "8"])
+    assert [[box[0] for box in crop["boxes"]] for crop in misread["crops"]] == [["true", "read"]]
+    assert [[box[0] for box in crop["boxes"]] for crop in elsewhere["crops"]] == [["true"], ["read"]]
+
+
+@pytest.mark.parametrize("turn", [0, 90, 180, 270])
+def test_a_box_lies_on_its_value_however_the_page_is_turned(project, turn):
+    project.documents.set_turn(1, 1, turn)
+    crop = Framer(project, project.documents.get(1)).around([[TOTAL], [OTHER]])[0]
+    uri = make_pictures(project, [crop], Monitor()).made[crop]
+    picture = Image.open(io.BytesIO(base64.b64decode(uri.partition(",")[2])))
+    left, top, width, height = crop.pixels(TOTAL)
+    ink = picture.convert("L").point(lambda level: 255 * (level < 128)).getbbox()
+    assert ink == pytest.approx((left, top, left + width, top + height), abs=2)
+
+
+def test_the_page_says_what_it_leaves_out(project, monkeypatch):
+    monkeypatch.setattr(casebook, "MOST_CROPPED", 2)
+    monkeypatch.setattr(casebook, "MOST_LISTED", 2)
+    project.source(project.documents.get(2)).path.unlink()
+    page = page_of(project)
+    assert page.count("data:image/jpeg") <= 2
+    assert "have no crop" in page and "Only the first 2 cases" in page
+    monkeypatch.setattr(casebook, "MOST_CROPPED", 100)
+    page = page_of(project)
+    assert "could not be drawn" in page and str(project.folder) not in page
+
+
+def test_the_log_grows_only_when_counts_change(project):
+    log = ScoreboardLog(project.database, "values read", GRADER)
+    page_of(project)
+    revision = project.database.revision
+    page_of(project)
+    page_of(project, "good")
+    assert [each.run for each in log.entries()] == ["good", RUN] and project.database.revision == revision
+    mend(project, "18.00")
+    page = page_of(project, RUN)
+    assert len(log.entries()) == 3
+    assert re.search(r"correct (\d+) → (?!\1)\d+.*The test set became", page)
+
+
+def test_a_project_that_cannot_be_written_gets_its_report(project):
+    project.database.execute("PRAGMA query_only = ON")
+    page = page_of(project)
+    assert "First counted" in page and "are not saved" in page
+    assert not ScoreboardLog(project.database, "values read", GRADER).entries()
+
+
+def test_the_sets_name_follows_the_checked_truth_alone(project):
+    name = set_name.test_set_name(project)
+    assert name.startswith("project (3 documents, 9 checked labels, ")
+    mend(project, "19.00", who="Bo")
+    assert set_name.test_set_name(project) == name
+    mend(project, "19.50")
+    assert set_name.test_set_name(project) != name
+
+
+def test_a_cancelled_report_leaves_the_earlier_file(project, tmp_path):
+    (out := tmp_path / "out" / "report.html").parent.mkdir()
+    out.write_text("earlier")
+    monitor = Monitor(lambda done, total, doing: doing == "Cropping pages" and monitor.cancel())
+    with pytest.raises(Cancelled):
+        write_report(project, [], out, force=True, monitor=monitor)
+    assert list(out.parent.iterdir()) == [out] and out.read_text() == "earlier"
+
+
+def test_the_command_writes_matrices_and_refuses_what_it_cannot_do(project, tmp_path):
+    def report(*arguments):
+        return CliRunner().invoke(main, ["report", str(project.folder), *map(str, arguments)])
+
+    assert report(tmp_path / "m.CSV").exit_code == 0
+    rows = list(csv.DictReader(io.StringIO((tmp_path / "m.CSV").read_text(encoding="utf-8"))))
+    wrong = {each["run"]: each["count"] for each in rows if (each["row"], each["column"]) == ("total", "wrong")}
+    assert wrong == {"good": "0", f"'{RUN}": "2"}
+    assert report(RUN, "--out", tmp_path / "m.txt", "--format", "markdown").exit_code == 0
+    markdown = (tmp_path / "m.txt").read_text(encoding="utf-8")
+    assert "| total | 1/3" in markdown and "good" not in markdown and not re.search(r"(?<!\\)<", markdown)
+    refused = {
+        "--force": [tmp_path / "m.CSV"],
+        "shows no format": ["--out", tmp_path / "m.pdf"],
+        "--out": ["good"],
+        "no run named": ["nobody", tmp_path / "new.html"],
+        "belongs to the project": ["--out", project.folder / "project.db", "--format", "csv", "--force"],
+    }
+    for why, arguments in refused.items():
+        assert (result := report(*arguments)).exit_code and why in result.output
+
+
+def test_from_python(project, tmp_path):
+    assert api.report(project.folder, tmp_path / "r.md", "good")["runs"] == ["good"]
+    with pytest.raises(Refusal, match="formats are"):
+        api.report(project.folder, tmp_path / "r.pdf", format="pdf")
