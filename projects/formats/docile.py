@@ -141,7 +141,9 @@ class _Reader:
             each.place.but(printing=printing, text=text if text != printed or not printed else None)
             for printing, (each, text) in enumerate(zip(given, texts, strict=True))
         )
-        value = normalise(self._labelled.schema, field, printed).text or clean(printed) or NO_TEXT
+        read = normalise(self._labelled.schema, field, printed)
+        # The set doesn't say which of day and month comes first, and a guess must not become truth.
+        value = (not read.ambiguous and read.text) or clean(printed) or NO_TEXT
         return Label(value=value, printed=printed or None, places=places, origin="imported", source=SOURCE)
 
     def _words(self, name: str) -> GivenWords | None:

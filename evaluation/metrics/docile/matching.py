@@ -104,5 +104,5 @@ def _miss(
         index, true = max(met, key=lambda each: place.box.iou(each[1].box))
         return Miss(rule.difference(place, true), index)
     if not alike:
-        return Miss("The document has no label of this type.")
-    return Miss("No label of this type lies here.", alike[0] if len(alike) == 1 else None)
+        return Miss(f"The document has no {prediction.type}.")
+    return Miss(f"No {prediction.type} is labelled here.", alike[0] if len(alike) == 1 else None)

@@ -141,9 +141,9 @@ def _finding(document: Matched, verdict: str, label: Boxed | None, prediction: B
     assert subject
     pointers = []
     if prediction and prediction.place:
-        pointers.append(Pointer(f"predicted {prediction.type}", (prediction.place,), failed))
+        pointers.append(Pointer("predicted", (prediction.place,), failed))
     if label and label.place and failed:
-        pointers.append(Pointer(f"true {label.type}", (label.place,), False))
+        pointers.append(Pointer("true", (label.place,), False))
     true, read = ((each and each.text) or "" for each in (label, prediction))
     return Finding(
         document.document_id, document.document, subject.slot, verdict, failed, true, read, why, tuple(pointers)

@@ -117,13 +117,11 @@ class DocileView(View):
             self.relisted.emit(find(self._tallies[key]) if key in self._tallies else [])
 
     def _plot(self) -> None:
-        """Both tasks, and the field type whose cases are listed."""
+        """Both tasks, or the field type whose cases are listed."""
         keys: list[_Key] = [(task, None) for task in TASKS]
         if self._listed and self._listed[0][1] and self._listed[0] in self._tallies:
-            keys.append(self._listed[0])
-        self._plotted = {
-            f"{key[1]} " if key[1] else key[0].upper(): (key, _ranks(self._tallies[key].predictions)) for key in keys
-        }
+            keys = [self._listed[0]]
+        self._plotted = {key[1] or key[0].upper(): (key, _ranks(self._tallies[key].predictions)) for key in keys}
         self.plot.show_curves(
             {
                 name: [self._tallies[key].curve[rank - 1] for rank in ranks]

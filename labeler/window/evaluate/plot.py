@@ -125,6 +125,7 @@ class Plot(QWidget):
     def _paint_axes(self, painter: QPainter, frame: QRectF) -> None:
         line, palette = self.fontMetrics().height(), self.palette()
         painter.fillRect(frame, palette.base())
+        is_crowded = frame.width() < 6 * self.fontMetrics().horizontalAdvance(self._tick(0, self._ends[0]))
         for share in (step / 5 for step in range(6)):
             x, y = frame.left() + share * frame.width(), frame.bottom() - share * frame.height()
             painter.setPen(QPen(palette.mid(), 0.6))
@@ -135,7 +136,8 @@ class Plot(QWidget):
                 QRectF(x - 30, frame.bottom() + 3, 60, line),
                 QRectF(0, y - line, frame.left() - 5, 2 * line),
             )
-            painter.drawText(below, _ALIGN.AlignCenter, self._tick(0, share * self._ends[0]))
+            if share in (0, 1) or not is_crowded:
+                painter.drawText(below, _ALIGN.AlignCenter, self._tick(0, share * self._ends[0]))
             painter.drawText(beside, _ALIGN.AlignRight | _ALIGN.AlignVCenter, self._tick(1, share * self._ends[1]))
         painter.setPen(palette.text().color())
         painter.drawText(QRectF(0, self.height() - line, self.width(), line), _ALIGN.AlignCenter, self._titles[0])
