@@ -68,6 +68,8 @@ class _Test:
             return next((grade for grade in in_tables if grade.verdict == "correct"), ticked)
         if in_tables:
             return min(in_tables, key=lambda grade: ("correct", "wrong", "missing").index(grade.verdict))
+        if self.field.kind == "checkbox":
+            return Grade("missing", why="The text has no box at its caption.")
         return self._at_captions() or self._anywhere()
 
     def _correct(self, found: Stretch, more: str = "") -> Grade:
@@ -180,15 +182,15 @@ class _Test:
             if others and (cell.table is None or self.field.kind not in ("text", "choice")):
                 below = []
             for found in self.found:
-                if self.field.kind != "checkbox" and any(zone.holds(found) for zone in (*beside, *below)):
+                if any(zone.holds(found) for zone in (*beside, *below)):
                     return self._in_column(found) if len(self.parts) > 1 and not cell.table else self._correct(found)
-                if found.overlaps(caption) or (not others and found.cell is cell and self.field.kind != "checkbox"):
+                if found.overlaps(caption) or (not others and found.cell is cell):
                     return self._correct(found)
             is_heading = cell.table is not None and cell.rows.start < cell.table.body and bool(below)
             if is_heading or (not others and page.fills(caption) and self.field.kind not in ("text", "choice")):
                 others = self._values_in(zone for zone in below if zone.cell.text) or others
             rivals += [each for each in others if self._outweighs(caption, each)]
-        if self.field.kind == "checkbox" or not rivals:
+        if not rivals:
             return None
         return self._other(rivals[-1 if self.field.position == "bottom" else 0])
 
@@ -250,8 +252,6 @@ class _Test:
 
     def _anywhere(self) -> Grade:
         page = self.page
-        if self.field.kind == "checkbox":
-            return Grade("missing", why="The text has no box at its caption.")
         if self.found:
             taken = [each for each in self.found if self.is_added and self._has_other_caption(each)]
             if free := [each for each in self.found if each not in taken]:

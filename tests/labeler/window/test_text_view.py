@@ -1,3 +1,5 @@
+from threading import Event
+
 import pytest
 from PySide6.QtTest import QTest
 
@@ -59,7 +61,8 @@ def test_a_model_grades_only_after_the_notice(person, view, server):
 
 
 def test_the_judge_takes_the_edited_rubric_and_can_be_stopped(person, view, server):
-    server.responses = [completion({"score": 4}, delay=0.5)]
+    stopped = Event()
+    server.responses = [lambda _: stopped.wait(60) and completion({"score": 4})]
     with answering(lambda dialog: (retype(dialog.rubric, "5 if tidy"), click(dialog, "Save"))):
         click(view, "Rubric…")
     choose(view.judges, "model")
@@ -67,5 +70,6 @@ def test_the_judge_takes_the_edited_rubric_and_can_be_stopped(person, view, serv
         click(view, "Judge")
     person.wait(lambda: server.requests)
     click(view, "Stop")
+    stopped.set()
     person.wait(lambda: "4.00/5 judge, 1 of 2 (advisory)" in figures(view))
     assert "5 if tidy" in server.requests[0].body["messages"][0]["content"]
