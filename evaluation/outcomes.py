@@ -8,7 +8,7 @@ from projects.forms.spot_tests import added_fields
 from schema.answers import Answer, Reading
 from schema.fields import FieldDef, Schema
 from schema.labels import Label, Truth
-from schema.normalise import normaliser
+from schema.normalise import normaliser, usual_key
 
 Outcome = Literal[
     "correct", "wrong", "missing", "correct_absent", "invented", "error", "unchecked", "unlabelled", "unread"
@@ -120,6 +120,7 @@ class DocumentScore:
 _UNLABELLED, _UNCHECKED, _UNREAD = Verdict("unlabelled"), Verdict("unchecked"), Verdict("unread")
 _ERROR, _INVENTED, _CORRECT_ABSENT = Verdict("error"), Verdict("invented"), Verdict("correct_absent")
 _EXACT, _CORRECT = Verdict("correct", exact=True), Verdict("correct")
+_MISSING, _WRONG = Verdict("missing"), Verdict("wrong")
 _NO_TESTS: Mapping[str, FieldDef] = {}
 
 
@@ -127,7 +128,7 @@ class _Judge:
     """Of one field."""
 
     def __init__(self, schema: Schema, field: FieldDef) -> None:
-        self._normalise = normaliser(schema, field)
+        self._normalise, self._usual_key = normaliser(schema, field), usual_key(field)
         self._absent_key = None if field.absent_means is None else self._normalise(field.absent_means, False).key
 
     def verdict(self, value: str | None, printed: str | None, answer: str | None, number: bool) -> Verdict:
@@ -136,6 +137,13 @@ class _Judge:
                 return _CORRECT_ABSENT
             given = self._normalise(answer, number)
             return _INVENTED if given.text and given.key != self._absent_key else _CORRECT_ABSENT
+        if key := self._usual_key(value):
+            if answer == value:
+                return _EXACT
+            if answer is None:
+                return _MISSING
+            if given_key := self._usual_key(answer):
+                return _WRONG if given_key != key else _EXACT if _is_exact(value, printed, answer) else _CORRECT
         true = self._normalise(value, False)
         given = true if answer == value and not number else self._normalise(answer or "", number)
         if answer is None or not given.text:
@@ -143,10 +151,14 @@ class _Judge:
         ambiguous = given.ambiguous or true.ambiguous
         if given.key != true.key:
             return Verdict("wrong", False, ambiguous, not true.fits)
-        exact = given is true or answer.strip() in (value.strip(), (printed or "").strip())
+        exact = given is true or _is_exact(value, printed, answer)
         if ambiguous or not true.fits:
             return Verdict("correct", exact, ambiguous, not true.fits)
         return _EXACT if exact else _CORRECT
+
+
+def _is_exact(value: str, printed: str | None, answer: str) -> bool:
+    return answer.strip() in (value.strip(), (printed or "").strip())
 
 
 def judge(schema: Schema, field: FieldDef, label: Label, answer: Answer) -> Verdict:
@@ -170,10 +182,15 @@ class Marker:
 
     def score(self, subject: Subject, truth: Truth, reading: Reading | None) -> DocumentScore:
         """`reading` is None where the run has not read the document."""
-        true = {name: (each.value, each.printed) if each.checked else () for name, each in truth.fields.items()}
+        true: dict[str, tuple[str | None, ...]] = {}
+        has_tests = False
+        for name, label in truth.fields.items():
+            checks, has_tests = label.checks, has_tests or label.test is not None
+            is_checked = checks and (checks[0].value or label.checked)  # the first check nearly always settles it
+            true[name] = (label.value, label.printed) if is_checked else ()
         given = {name: (each.value, each.number) for name, each in reading.fields.items()} if reading else None
         error = reading.error if reading else None
-        marker = self.with_tests_of(truth)
+        marker = self.with_tests_of(truth) if has_tests else self
         return marker.document(subject, _Parsed(truth, reading), error, marker.judge(true, given, error))
 
     def judge(

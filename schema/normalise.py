@@ -10,13 +10,13 @@ import regex
 
 from schema import amounts, dates
 from schema.fields import DateOrder, DecimalMark, FieldDef, Kind, Schema
-from schema.text import clean, code_key, find_phrase, is_word_edge, plain, text_key
+from schema.text import clean, code_key, find_phrase, is_word_edge, letters, plain, text_key
 
 PATTERN_SECONDS = 0.1
 LONGEST_TYPED = 300
 """Longer text is no date and no amount."""
 
-_STORED_MONEY = re.compile(r"[1-9][0-9]{0,19}\.[0-9]{2}")
+_USUAL_MONEY = re.compile(r"[$€£]?((?:0|[1-9][0-9]{0,19})\.[0-9]{2})")
 _TICKED = "yes y true 1 x on checked ticked selected :selected: [x] (x) ☑ ☒ ✓ ✔ ✗ ✘ × ■ ● ja oui sí si sim да 是"
 _UNTICKED = "no n false 0 off unchecked unticked unselected not_selected notselected :unselected: [] () ☐ □ ○ nein non"
 _CHECKBOX = dict.fromkeys(_TICKED.split(), "yes") | dict.fromkeys([*_UNTICKED.split(), "não", "нет", "否"], "no")
@@ -59,6 +59,32 @@ def normalise(schema: Schema, field: FieldDef, raw: str, *, number: bool = False
 def normaliser(schema: Schema, field: FieldDef) -> Callable[[str, bool], Value]:
     """`normalise` for many values of one field. It takes the text and `number`."""
     return partial(_normalise, _rules(schema, field))
+
+
+def usual_key(field: FieldDef) -> Callable[[str], str]:
+    """A short cut to the key of a value that plainly fits. It gives nothing for any other, which needs `normalise`."""
+    is_plain = not (field.pattern or field.choices or field.aliases)
+    return _USUAL_KEYS.get(field.kind, _no_key) if is_plain else _no_key
+
+
+def _text_key(raw: str) -> str:
+    return letters(raw) if raw.isascii() else ""
+
+
+def _code_key(raw: str) -> str:
+    return raw.lower().replace(" ", "") if raw.isascii() and raw.isprintable() else ""
+
+
+def _money_key(raw: str) -> str:
+    usual = _USUAL_MONEY.fullmatch(raw)
+    return usual[1].rstrip("0").rstrip(".") if usual else ""
+
+
+def _no_key(raw: str) -> str:
+    return ""
+
+
+_USUAL_KEYS = {"text": _text_key, "code": _code_key, "money": _money_key}
 
 
 def same(schema: Schema, field: FieldDef, a: str, b: str) -> bool:
@@ -126,8 +152,6 @@ def _normalise(rules: _Rules, raw: str, number: bool) -> Value:
 
 
 def _of_kind(rules: _Rules, text: str, number: bool = False) -> Value:
-    if rules.kind == "money" and _STORED_MONEY.fullmatch(text):
-        return Value(text, text.rstrip("0").rstrip("."))
     short = plain(text) if len(text) <= LONGEST_TYPED else ""
     if rules.kind in ("money", "number"):
         parsed = amounts.parse_json_number(short) if number else None

@@ -6,6 +6,7 @@
 """
 
 import argparse
+import gc
 import json
 import os
 import shutil
@@ -46,6 +47,7 @@ def score_pairs(pairs):
         )
         for number, (true, answers) in enumerate(pairs)
     ]
+    gc.freeze()  # as in the peer: the inputs are not searched for cycles
     start, marker = time.process_time(), Marker(SCHEMA)
     scores = Scores(SCHEMA, (marker.score(*each) for each in documents))
     correct = sum(scores.counts(field).correct for field in scores.rows)

@@ -1,5 +1,6 @@
 """Runs in stickler-eval's own environment: scores a file of pairs, and prints its CPU seconds and its matches."""
 
+import gc
 import json
 import sys
 import time
@@ -25,6 +26,7 @@ def main(path):
     model = create_model("Receipt", __base__=StructuredModel, **fields)
     models = [(model(**true), model(**answers)) for true, answers in pairs]
     evaluator = BulkStructuredModelEvaluator(model, document_non_matches=False)
+    gc.freeze()
     start = time.process_time()
     for true, answers in models:
         evaluator.update(true, answers)

@@ -18,6 +18,7 @@ from schema import amounts, dates
 from schema.answers import Answer, PageText, Reading, Reply
 from schema.fields import FieldDef, Schema
 from schema.labels import Label, Row, TableLabel, Truth
+from schema.normalise import normalise, usual_key
 from schema.renames import Renames
 from schema.runs import Round, Setup
 from tests.benchmarks.big_project import RUN, SCHEMA, make_project
@@ -147,3 +148,13 @@ def test_the_short_cut_for_amounts_agrees(text, mark, money):
 def test_the_short_cut_for_dates_agrees(day, shape, order):
     text = f"{day:{shape}}{1700 + day.year % 1000}"
     assert dates.parse(text, order) == next(iter(dates.find(text, order)), None)
+
+
+@given(
+    st.text(st.characters(max_codepoint=160)) | st.from_regex(r"\$?[01]{1,4}\.[05]{2}", fullmatch=True), st.booleans()
+)
+def test_the_short_cut_for_keys_agrees(raw, number):
+    for kind in ("text", "code", "money"):
+        field = FieldDef(name="a", kind=kind)
+        value = normalise(Schema(decimal_mark=","), field, raw, number=number)
+        assert usual_key(field)(raw) in ("", value.fits and value.key)

@@ -227,7 +227,8 @@ class MatrixView(QTableView):
         if main.interval:  # on a scale from 0 at the cell's left to 1 at its right
             scale, (_, low, high, _) = box.adjusted(3, box.height() - 2.5, -3, -0.5), main.interval
             line = scale.adjusted(low * scale.width() - 1, 0, (high - 1) * scale.width() + 1, 0)
-            looks.fill(painter, line, colour("muted", 150), 1)
+            looks.fill(painter, scale, colour("muted", 35), 1)
+            looks.fill(painter, line, colour("muted", 190), 1)
         painter.setFont(self._main_font(self.cells.matrix.rows[index.row()].summary))
         painter.setPen(colour("muted") if main.text in ("0", "-") else text)
         painter.drawText(rects[0], Qt.AlignmentFlag.AlignCenter, _main_text(main))
