@@ -12,7 +12,7 @@ from typing import Any
 from evaluation import approval, run_summary, running, scoring, setups
 from evaluation.comparing import compare_runs
 from evaluation.comparing.gates import Thresholds, regression_gate
-from evaluation.comparing.held_score import HeldScore, held_score
+from evaluation.comparing.held_score import held_file_score, held_score
 from evaluation.readers.function import FunctionReader
 from evaluation.reports.writing import write_report
 from projects import adding
@@ -245,10 +245,17 @@ def score(
 
 
 def score_files(
-    schema: StrPath, truth: StrPath, answers: StrPath, *, thresholds: Mapping[str, Any] | None = None
+    schema: StrPath,
+    truth: StrPath,
+    answers: StrPath,
+    *,
+    metric: str | None = None,
+    thresholds: Mapping[str, Any] | None = None,
 ) -> dict[str, Any]:
-    """The same from a schema, a truth table and an answers file, with no project."""
-    return HeldScore(scoring.score_files(load_schema(schema), truth, answers), Thresholds(thresholds)).to_json()
+    """The same from a schema, a truth table and an answers file, with no project. `metric` may be `causes`."""
+    return held_file_score(
+        scoring.score_files(load_schema(schema), truth, answers), Thresholds(thresholds), metric
+    ).to_json()
 
 
 def compare(

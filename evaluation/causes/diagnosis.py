@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from evaluation.causes import values
 from evaluation.causes.cause import Diagnosis, Failure, quoted
 from evaluation.causes.difference import LONGEST_COMPARED
-from evaluation.causes.page import caption_at, text_at, touch
+from evaluation.causes.page import caption_above, caption_at, covers, text_at, touch
 from evaluation.outcomes import FAILURES, NO_ANSWER, DocumentScore
 from schema.fields import Schema
 from schema.labels import Place
@@ -56,6 +56,8 @@ def _with_box(failure: Failure, pages: Pages | None, right: list[Place], sources
         if not slip and edits is None and apart and len(apart) == len(sources):  # a loose box, or a mistaken one
             found = _elsewhere(failure, pages, apart[0].places)
             return found._replace(why=f"Its box is on the true value, but the answer is printed apart. {found.why}")
+        if slip and slip.cause == "cut_or_run_on" and edits == 1 and covers(own, failure.label.places):
+            slip = None  # it took the whole value, and lost a character in reading it
         return _in_place(failure, pages, slip)
     if not right and failure.label.value:  # nothing says where the right place is
         if slip or edits is not None:
@@ -112,7 +114,8 @@ def _in_place(failure: Failure, pages: Pages | None, slip: Diagnosis | None) -> 
 
 def _elsewhere(failure: Failure, pages: Pages | None, places: tuple[Place, ...]) -> Diagnosis:
     caption = caption_at(pages or (), places[0])
-    where = f"It stands after {quoted(caption)}" if caption else f"It stands {_region(pages or (), places[0])}"
+    side, caption = ("after", caption) if caption else ("under", caption_above(pages or (), places[0]))
+    where = f"It stands {side} {quoted(caption)}" if caption else f"It stands {_region(pages or (), places[0])}"
     page = f" on page {places[0].page}" if places[0].page > 1 else ""
     parts = [f"{where}{page}."]
     twins = values.twins(failure)

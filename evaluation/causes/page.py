@@ -30,6 +30,25 @@ def text_at(pages: Sequence[PageWords], places: Iterable[Place]) -> str:
     return clean(" ".join(flow_of(page, words_in(page, place.box)).text for page, place in on_pages))
 
 
+def caption_above(pages: Sequence[PageWords], place: Place) -> str:
+    """The words just over the place, if they end as a caption does."""
+    turn = next((page.turn for page in pages if page.page == place.page), 0)
+    box = place.box.turned(turn)
+    over = box._replace(top=box.top - box.height, bottom=box.top).turned(-turn)
+    text = text_at(pages, [place.but(box=over.clamped())])
+    return " ".join(text.split()[-_CAPTION_WORDS:]).strip(" :：") if text.endswith((":", "：")) else ""
+
+
+def covers(some: Sequence[Place], others: Sequence[Place]) -> bool:
+    """Whether the two are on just the same stretch of print."""
+    return len(some) == len(others) and all(
+        one.page == other.page
+        and one.box.iou(other.box) > 0.6
+        and abs(one.box.width - other.box.width) < 0.1 * other.box.width
+        for one, other in zip(some, others, strict=True)
+    )
+
+
 def caption_at(pages: Sequence[PageWords], place: Place) -> str:
     """The nearest words before the place on its row."""
     page = next((each for each in pages if each.page == place.page), None)

@@ -50,6 +50,17 @@ class HeldScore:
         return f"{text}\nWarning: {clean(self.self_scoring)}" if self.self_scoring else text
 
 
+def held_file_score(scores: Scores, thresholds: Thresholds, metric: str | None = None) -> HeldScore:
+    """Without a project there are no pages, so the only metric is the causes that the values show."""
+    if metric is None:
+        return HeldScore(scores, thresholds)
+    if metric.lower() != "causes":
+        raise Refusal(f"The metric {metric} needs a project and a run. Store the answers with import-run.")
+    from evaluation.causes.metric import measure_scores
+
+    return HeldScore(scores, thresholds, measured=measure_scores(scores))
+
+
 def held_score(
     project: Project,
     name: str,

@@ -76,7 +76,7 @@ def score(
     **limits: Any,
 ) -> None:
     """Print the matrix of a run, or of answers against a truth table. Exits 1 if a threshold is missed."""
-    from evaluation.comparing.held_score import HeldScore, held_score
+    from evaluation.comparing.held_score import held_file_score, held_score
     from evaluation.scoring import score_files
     from schema.schema_file import load_schema
 
@@ -97,9 +97,11 @@ def score(
                 monitor=monitor,
             )
     elif schema and truth and answers and not folder and repeat == 1:
-        if has_metric:
-            raise click.UsageError("--metric and --by need PROJECT and RUN. Store the answers with import-run.")
-        result = HeldScore(score_files(load_schema(schema), truth, answers), thresholds)
+        if by or options or (metric or "causes").lower() != "causes":
+            raise click.UsageError(
+                "--by, --set and every --metric but causes need PROJECT and RUN. Store the answers with import-run."
+            )
+        result = held_file_score(score_files(load_schema(schema), truth, answers), thresholds, metric)
     else:
         raise click.UsageError("Give PROJECT and RUN, or all of --schema, --truth and --answers.")
     if as_json:

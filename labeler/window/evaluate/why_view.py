@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from html import escape
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, Qt, Signal
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
 
@@ -50,7 +50,6 @@ class GroupTree(QTreeWidget):
         self.setIndentation(8)
         self.setUniformRowHeights(True)
         self.setItemDelegateForColumn(0, _Bars(self))
-        self.setStyleSheet("QTreeView::item { padding: 2px 3px; }")
         self.setColumnWidth(0, 110)
         self.header().setStretchLastSection(False)
         for column in (1, 2):
@@ -63,6 +62,7 @@ class GroupTree(QTreeWidget):
         section.setFont(0, looks.sized(self.font(), bold=True))
         section.setData(0, _BAR + 1, tone)
         section.setFirstColumnSpanned(True)
+        section.setSizeHint(0, QSize(0, self.fontMetrics().height() + 8))  # and so every row's
         for group in groups:
             item = QTreeWidgetItem(
                 section, [f"{len(group.cases):,} ×", clean(group.title), clean(group.where) * fields]

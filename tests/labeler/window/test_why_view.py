@@ -1,0 +1,84 @@
+import pytest
+from PySide6.QtTest import QTest
+
+from evaluation.findings import Finding
+from labeler.window.evaluate.case_list import Listing
+from projects.project import Project
+from schema.answers import Answer, Reading
+from schema.labels import Label
+from schema.runs import Setup
+from schema.sheet import Slot
+from tests.labeler.window.dialog_driver import click
+from tests.labeler.window.person import LEFT, PLAIN, make_project, receipt_lines, write_pdf
+
+ANSWERS = [
+    {"shop": "<b>Corner</b> Bakery", "total": "19.00", "order": "X1"},
+    {"shop": "Corner Bakery", "total": "4.50"},
+]
+
+
+@pytest.fixture
+def panel(person, tmp_path):
+    files = [write_pdf(tmp_path / f"r{n}.pdf", *[receipt_lines(n)] * n) for n in (1, 2)]
+    with Project.open(make_project(tmp_path / "project", files)) as project:
+        run = project.runs.start("text", Setup(reader="text"), [1, 2])
+        for number, answers in enumerate(ANSWERS, 1):
+            order = Label.absent("cut_off" if number == 1 else "not_printed")
+            labels = {"shop": Label(value="Corner Bakery"), "total": Label(value=f"{number}9.00"), "order": order}
+            project.labels.save(number, {name: each.checked_by("Ada") for name, each in labels.items()}, "Ada")
+            project.runs.store(run.id, number, Reading(fields={n: Answer(value=v) for n, v in answers.items()}))
+    person.open(tmp_path / "project").window.show_tab("Evaluate")
+    person.wait(lambda: person.window.evaluate.scores)
+    return person.window.evaluate
+
+
+def test_a_cause_leads_to_its_page_and_the_label_is_mended_there(person, panel):
+    panel.document_view.setFocus()
+    person.press("F6")
+    view = panel.views.view
+    person.wait(lambda: view.causes)
+    if view.causes.without_words:
+        click(view, "Read their pages")
+    person.wait(lambda: not view.causes.without_words)
+    QTest.mouseClick(
+        view.tree.viewport(), LEFT, PLAIN, view.tree.visualItemRect(view.tree.item_of("elsewhere")).center()
+    )
+    person.wait(lambda: "“Bread”" in panel.card.why.text())
+    assert [remark.ours for remark in person.desk.remarks] == [True]
+    click(panel, "Take the reader's value")
+    label = person.saved("total", "r2")
+    assert (label.value, label.checked, label.place_checked) == ("4.50", True, False)
+    person.wait(lambda: view.tree.item_of("elsewhere") is None)
+    assert (panel.case.document, panel.case.standing) == ("r2", "correct")
+
+
+def test_markup_stays_text_and_an_alias_scores_again(person, panel):
+    assert panel.card.read.text() == "<b>Corner</b> Bakery"
+    assert "<b>" not in panel.card.read.property("text")
+    click(panel, "Add as alias")
+    assert person.project.schema.field("shop").aliases == {"Corner Bakery": ("<b>Corner</b> Bakery",)}
+    assert (panel.case.field, panel.case.standing) == ("shop", "correct")
+
+
+def test_slices_list_only_their_own_cases(person, panel):
+    listed = {}
+    for title, row, column in (("By pages", 2, 1), ("By reason for absence", 3, 1)):
+        panel.views.matrix_pane.across.setCurrentText(title)
+        rect = panel.matrix.figure_rects(panel.matrix.cells.index(row, column))[0]
+        QTest.mouseClick(panel.matrix.viewport(), LEFT, PLAIN, rect.center().toPoint())
+        listed[panel.list_title.text()] = (panel.case.document, panel.case.standing, panel.position.text())
+    assert listed == {"total · 2 pages": ("r2", "wrong", "1 of 1"), "order · cut off": ("r1", "invented", "1 of 1")}
+    findings = [Finding(number, f"r{number}", Slot("date"), "wrong", True) for number in (1, 2)]
+    panel.views.view.listed.emit("findings", findings)
+    person.press("J")
+    assert (panel.item, person.desk.document.name, person.desk.slot.name) == (findings[1], "r2", "date")
+
+
+def test_a_finding_that_has_gone_keeps_its_row():
+    findings = [Finding(number, "", Slot("total"), "wrong", True) for number in range(3)]
+    listing = Listing("", findings, 1)
+    listing.catch_up([findings[0], findings[2]])
+    assert (listing.row, [(each.document_id, each.failed) for each in listing.items]) == (
+        1,
+        [(0, True), (1, False), (2, True)],
+    )
