@@ -7,6 +7,7 @@ from projects.pages.source import Source
 from projects.store.database import Database
 from projects.store.documents import Documents
 from projects.store.labels import Labels
+from projects.store.opinions import Opinions
 from projects.store.runs import Runs
 from projects.store.schemas import Schemas
 from projects.store.set_words import SetWords
@@ -27,6 +28,7 @@ class Project:
         self.database = database
         self.documents = Documents(database)
         self.labels = Labels(database)
+        self.opinions = Opinions(database)
         self.set_words = SetWords(database)
         self.runs = Runs(database)
         self.setups = Setups(database)

@@ -21,6 +21,12 @@ def _by_field_tab(session: Session) -> QWidget:
     return ByFieldTab(session)
 
 
+def _review_tab(session: Session) -> QWidget:
+    from labeler.window.review.tab import ReviewTab
+
+    return ReviewTab(session)
+
+
 def _evaluate_panel(session: Session) -> "EvaluatePanel":
     from labeler.window.evaluate.panel import EvaluatePanel
 
@@ -28,7 +34,11 @@ def _evaluate_panel(session: Session) -> "EvaluatePanel":
 
 
 # Made when first shown, so that they cost nothing at launch.
-_LATER_TABS: dict[str, Callable[[Session], QWidget]] = {"Check by field": _by_field_tab, "Evaluate": _evaluate_panel}
+_LATER_TABS: dict[str, Callable[[Session], QWidget]] = {
+    "Check by field": _by_field_tab,
+    "Review": _review_tab,
+    "Evaluate": _evaluate_panel,
+}
 TABS = ("Label", *_LATER_TABS)
 
 

@@ -123,6 +123,26 @@ BEGIN SELECT RAISE(ABORT, 'history is append-only'); END;
 CREATE TRIGGER history_keeps_values BEFORE UPDATE ON history
 BEGIN SELECT RAISE(ABORT, 'history is append-only'); END;
 
+CREATE TABLE opinions (
+    id INTEGER PRIMARY KEY,
+    uid TEXT NOT NULL UNIQUE,
+    document_id INTEGER NOT NULL REFERENCES documents,
+    field_id INTEGER NOT NULL REFERENCES fields,
+    kind TEXT NOT NULL,  -- blind, rejection or conflict
+    who TEXT NOT NULL,
+    at TEXT NOT NULL,
+    entry TEXT,
+    against TEXT,
+    comment TEXT NOT NULL,
+    settled_by TEXT,
+    settled_at TEXT
+);
+
+CREATE INDEX opinions_by_document ON opinions (document_id);
+
+CREATE TRIGGER opinions_keep_rows BEFORE DELETE ON opinions
+BEGIN SELECT RAISE(ABORT, 'opinions are never deleted'); END;
+
 CREATE TABLE set_words (document_id INTEGER PRIMARY KEY REFERENCES documents, body TEXT NOT NULL);
 
 CREATE TABLE schemas (id INTEGER PRIMARY KEY, who TEXT NOT NULL, at TEXT NOT NULL, body TEXT NOT NULL);

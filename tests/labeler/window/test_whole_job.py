@@ -45,7 +45,7 @@ def test_from_a_folder_of_receipts_to_the_failing_field_and_an_export(person, qt
         ada.press("N", "Ctrl+Return")
     assert window.workspace.progress.text() == "2 of 2 checked"
 
-    ada.press("Ctrl+3")
+    ada.press("Ctrl+4")
     panel = window.evaluate
     click(panel, "Run reader")
     ada.wait(lambda: panel.scores and panel.scores.document_counts().scored == 2 and not window.session.jobs)

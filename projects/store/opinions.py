@@ -1,0 +1,78 @@
+"""Opinions of labels. They follow a renamed field, and are settled but never deleted."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from projects.store.database import Database
+from schema.errors import Refusal
+from schema.labels import Label, TableLabel
+from schema.model import now
+from schema.opinions import Opinion, OpinionKind
+
+_COLUMNS = "uid, document_id, kind, who, at, comment, settled_by, settled_at"
+_SELECT = f"""
+SELECT {_COLUMNS}, fields.name, role, entry, against
+FROM opinions JOIN fields ON fields.id = field_id JOIN documents ON documents.id = document_id
+WHERE role != 'removed' AND status != 'removed'
+"""
+
+
+class Opinions:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, opinion: Opinion) -> bool:
+        """Whether anything changed. One that is already here only takes over the earlier settlement of the two."""
+        entry, against = (each and each.to_json() for each in (opinion.entry, opinion.against))
+        own = [getattr(opinion, column) for column in _COLUMNS.split(", ")]
+        with self._database.transaction():
+            cursor = self._database.execute(
+                f"INSERT INTO opinions ({_COLUMNS}, field_id, entry, against) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+                " ON CONFLICT (uid) DO UPDATE SET settled_by = excluded.settled_by, settled_at = excluded.settled_at"
+                " WHERE excluded.settled_at NOT NULL"
+                " AND (settled_at IS NULL OR (excluded.settled_at, excluded.settled_by) < (settled_at, settled_by))",
+                [*own, self._field_id(opinion), entry, against],
+            )
+            return cursor.rowcount > 0
+
+    def _field_id(self, opinion: Opinion) -> int:
+        label = opinion.entry or opinion.against
+        if isinstance(label, Label) and label.test:
+            insert = "INSERT INTO fields (name, role) VALUES (?, 'test') ON CONFLICT DO NOTHING"
+            self._database.execute(insert, [opinion.name])
+        query = "SELECT id, role FROM fields WHERE name = ? AND role != 'removed'"
+        found = self._database.execute(query, [opinion.name]).fetchone()
+        if found is None or (label and isinstance(label, TableLabel) != (found[1] == "table")):
+            kind = "table" if isinstance(label, TableLabel) else "field"
+            raise Refusal(f"Not saved: the schema has no {kind} named {opinion.name}.")
+        return found[0]
+
+    def settle(self, uid: str, who: str) -> None:
+        with self._database.transaction():
+            query = "UPDATE opinions SET settled_by = ?, settled_at = ? WHERE uid = ? AND settled_at IS NULL"
+            self._database.execute(query, [who, now(), uid])
+
+    def reopen(self, uid: str) -> None:
+        with self._database.transaction():
+            self._database.execute("UPDATE opinions SET settled_by = NULL, settled_at = NULL WHERE uid = ?", [uid])
+
+    def of(self, document_id: int) -> list[Opinion]:
+        """Oldest first and under today's names, as are the other lists."""
+        return self._select("AND document_id = ?", [document_id])
+
+    def open(self) -> list[Opinion]:
+        return self._select("AND settled_at IS NULL")
+
+    def all(self, kind: OpinionKind | None = None) -> list[Opinion]:
+        return self._select("AND kind = ?", [kind]) if kind else self._select("")
+
+    def _select(self, condition: str, parameters: Sequence[Any] = ()) -> list[Opinion]:
+        rows = self._database.execute(f"{_SELECT} {condition} ORDER BY at, opinions.id", parameters)
+        return [_opinion(row) for row in rows]
+
+
+def _opinion(row: Sequence[Any]) -> Opinion:
+    *own, name, role, entry, against = row
+    model = TableLabel if role == "table" else Label
+    entry, against = (body and model.model_validate_json(body) for body in (entry, against))
+    return Opinion(**dict(zip(_COLUMNS.split(", "), own, strict=True)), name=name, entry=entry, against=against)
