@@ -48,7 +48,7 @@ class TextView(View):
             choice.activated.connect(self._refresh)
         self.grade_button = button("Grade", lambda: self._ask(judging=False), "Sends what this model hasn't graded")
         self.judge_button = button("Judge", lambda: self._ask(judging=True), "Sends what this model hasn't judged")
-        self.stop_button = button("Stop", lambda: self.asking and self.asking.cancel(), "What is done is kept")
+        self.stop_button = button("Stop", self._stop, "What is done is kept")
         self.accuracy, self.others = FigureRow(Tile), FigureRow(Tile)
         self.note, self.caveat = Text(wrap=True), Text(diagnostics.CAVEAT, "muted", wrap=True)
         self.reading = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
@@ -177,6 +177,10 @@ class TextView(View):
         if agreed:
             approval.approve(setup)
         return agreed
+
+    def _stop(self) -> None:
+        if self.asking:
+            self.asking.cancel()
 
     def _progressed(self, done: int, total: int, doing: str) -> None:
         self.note.say(f"{doing}: {done:,} of {total:,}")
