@@ -1,40 +1,51 @@
 """What makes a score or a comparison less than it seems."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from evaluation.comparing.standings import Standing
 from evaluation.intervals import SMALL, percent
-from evaluation.outcomes import SCORED, DocumentScore
+from evaluation.outcomes import SCORED, DocumentKey, DocumentScore
 from evaluation.scores import Scores, plural
 from projects.formats.files import some
 from projects.formats.imported_runs import IMPORTED
+from projects.project import Project
 from schema.runs import Run
 
 SATURATED = 0.95
+Accepted = Iterable[tuple[DocumentKey, str, str]]
+"""Labels that were accepted from a suggestion: each one's document, name and source."""
 
 
-def self_scoring_warning(run: Run, scores: Scores, runs: Iterable[Run] = ()) -> str | None:
-    """`runs` are the project's: what was accepted from another run of the same reader counts too."""
-    return own_labels_warning(run, scores.documents.values(), runs)
-
-
-def own_labels_warning(run: Run, documents: Iterable[DocumentScore], runs: Iterable[Run]) -> str | None:
-    labels = [
-        label
-        for document in documents
+def self_scoring_warning(run: Run, scores: Scores, project: Project | None = None) -> str | None:
+    """With the project it is far quicker, and what was accepted from another run of the same reader counts too."""
+    if project is not None:
+        return own_labels_warning(run, scores.documents, project.labels.accepted(), project.runs)
+    accepted = [
+        (key, name, label.source or "")
+        for key, document in scores.documents.items()
         for name, label in document.truth.fields.items()
-        if name in document.verdicts and document.verdicts[name].outcome in SCORED
+        if label.origin == "accepted"
     ]
-    accepted = [label.source or "" for label in labels if label.origin == "accepted"]
-    sources = _own_sources(run, runs) if accepted else set()
-    own = [source for source in accepted if source in sources]
+    return own_labels_warning(run, scores.documents, accepted, ())
+
+
+def own_labels_warning(
+    run: Run, documents: Mapping[DocumentKey, DocumentScore], accepted: Accepted, runs: Iterable[Run]
+) -> str | None:
+    scored = Counter(
+        source
+        for key, name, source in accepted
+        if key in documents and (verdict := documents[key].verdicts.get(name)) and verdict.outcome in SCORED
+    )
+    own = sorted(_own_sources(run, runs).intersection(scored)) if scored else []
     if not own:
         return None
+    total = sum(verdict.outcome in SCORED for each in documents.values() for verdict in each.verdicts.values())
     return (
-        f"{run.name} is scored on labels accepted from its own suggestions ({some(sorted(set(own)))}): "
-        f"{len(own):,} of {len(labels):,}. A mistake that the checker let pass counts as correct, "
-        "so it may look better than it is."
+        f"{run.name} is scored on labels accepted from its own suggestions ({some(own)}): "
+        f"{sum(scored[source] for source in own):,} of {total:,}. A mistake that the checker let pass counts as "
+        "correct, so it may look better than it is."
     )
 
 
@@ -76,7 +87,7 @@ def coverage_warnings(standings: Sequence[Standing]) -> Iterator[str]:
 
 def asked_warnings(standings: Sequence[Standing]) -> Iterator[str]:
     """A run that holds nothing under a name, not even that it found no value, was most likely never asked for it."""
-    answered = [{name for document in each.documents for name in document.answers} for each in standings]
+    answered = [{name for document in each.documents for name in document.spellings} for each in standings]
     scored = {
         name: None
         for document in standings[0].documents

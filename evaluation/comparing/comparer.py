@@ -64,7 +64,7 @@ class Comparer:
             monitor.report(done, len(runs), f"Scoring {run.name}")
             monitor.stop_if_cancelled()
             if run.name not in self._scorers:
-                self._scorers[run.name] = RunScorer(self._project, run.name)
+                self._scorers[run.name] = RunScorer(self._project, run.name, monitor=monitor)
         for scorer in self._scorers.values():
             scorer.refresh()
         return [self._scorers[run.name] for run in runs]
@@ -86,8 +86,10 @@ class Comparer:
             )
         if any(shared.intersection(project.documents.ids(Filter(type=type))) for type in _PDFS):
             yield cautions.input_warning(runs)
-        all_runs = list(project.runs)
-        yield from (cautions.own_labels_warning(each.run, each.documents, all_runs) for each in standings)
+        all_runs, accepted = list(project.runs), project.labels.accepted()
+        for standing in standings:
+            documents = {each.subject.key: each for each in standing.documents}
+            yield cautions.own_labels_warning(standing.run, documents, accepted, all_runs)
         yield cautions.saturation_warning(standings)
 
 

@@ -90,7 +90,7 @@ class Thresholds:
         tally = Tally.total(Tally.of(each) for each in scores.documents.values() if each.scored)
         checks = list(_unfinished(run)) if run else []
         # A metric may score tables alone, which the tally doesn't count.
-        has_tables = any(table.checked for each in scores.documents.values() for table in each.truth.tables.values())
+        has_tables = any(each.sides.has_checked_table for each in scores.documents.values())
         only_tables = not self.counted and has_tables and run is not None and run.finished > run.errors
         if tally.documents == tally.errors and not only_tables:
             checks.append(Check("scored", False, "nothing was scored: no document has a checked label and an answer."))

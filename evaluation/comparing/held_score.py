@@ -82,4 +82,4 @@ def held_score(
     run = project.runs.get(name)
     measured = None if metric is None else measure(project, name, metric, options, monitor, approve=approve)
     scores = score_run(project, name) if repeat == 1 else score_repeat(project, run, repeat)
-    return HeldScore(scores, thresholds, run, measured, self_scoring_warning(run, scores, project.runs))
+    return HeldScore(scores, thresholds, run, measured, self_scoring_warning(run, scores, project))

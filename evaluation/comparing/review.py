@@ -27,9 +27,9 @@ def confidence(schema: Schema, document: DocumentScore) -> float | None:
     """That of its least sure answer, with no look at the truth. None where it needs a review at any threshold."""
     if document.error is not None:
         return None
-    known = []
+    known, answers = [], document.answers
     for field in (*schema.fields, *document.tests.values()):
-        answer = document.answers.get(field.name, NO_ANSWER)
+        answer = answers.get(field.name, NO_ANSWER)
         if answer.confidence is not None and math.isfinite(answer.confidence):
             known.append(answer.confidence)
         elif field.required or (answer.value or "").strip():

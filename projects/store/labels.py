@@ -120,6 +120,14 @@ class Labels:
     def changed_since(self, mark: int) -> list[int]:
         return self._database.column("SELECT DISTINCT document_id FROM history NOT INDEXED WHERE id > ?", [mark])
 
+    def accepted(self) -> list[tuple[int, str, str]]:
+        """The document, name and source of each field label that was accepted from a suggestion."""
+        return self._database.execute(
+            "SELECT document_id, name, coalesce(json_extract(body, '$.source'), '')"
+            " FROM labels JOIN fields ON fields.id = field_id"
+            " WHERE role != 'table' AND instr(body, 'accepted') AND json_extract(body, '$.origin') = 'accepted'"
+        ).fetchall()
+
     def changed_between(self, start: str, end: str) -> list[int]:
         """The documents in which a label was changed or removed between two times."""
         query = "SELECT DISTINCT document_id FROM history WHERE at > ? AND at <= ? AND before NOT NULL"

@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 from evaluation.comparing import Comparer, Comparison, Pair, grids
 from evaluation.comparing.behind import Wanted, findings
 from evaluation.comparing.comparison import review_sentence
+from evaluation.findings import Finding
 from evaluation.intervals import SMALL
 from evaluation.scores import Scores, plural
 from labeler.window.evaluate.compare_grid import CompareGrid
@@ -40,6 +41,7 @@ class CompareView(View):
         self._left_out: set[str] = set()
         self._document: int | None = None
         self._wanted: Wanted | None = None
+        self._is_stale, self._is_listed = True, False
         self._chosen_pair: tuple[str, str] | None = None
         self.ranking, self.fields = CompareGrid("Ranking of the runs", even=False), CompareGrid("Fields by run")
         self.changes = CompareGrid("What was fixed and broke", even=False)
@@ -107,32 +109,47 @@ class CompareView(View):
         self.no_document.setVisible(not grid.rows)
 
     def choose(self, wanted: Wanted) -> None:
-        if self.comparison:
-            self._wanted = wanted
-            for grid in self._grids:
-                grid.mark(wanted)
-            self.listed.emit(clean(wanted.title), findings(self.comparison, wanted))
+        self._wanted, self._is_listed = wanted, False
+        self._catch_up()
 
     def _compare(self) -> None:
+        self._is_stale = True
+        self._catch_up()
+
+    def _catch_up(self) -> None:
+        """Compares again if need be, and finds the cases. One piece of work, as a new one drops the last."""
         every = self.session.project.runs.names()
         names, comparer = [name for name in every if name not in self._left_out] or every, self._comparer
-
-        def work(monitor: Monitor) -> Comparison | None:
-            comparison = comparer.compare(names, monitor) if names else None
-            if comparison:
-                comparison.tally_up()
-            return comparison
-
-        self.work(work, self._compared)
-
-    def _compared(self, comparison: Comparison | None) -> None:
-        self.comparison = comparison
-        self._body.setCurrentIndex(comparison is not None)
-        if comparison is None:
-            self.hint.title.setText("No run yet")
-            self.hint.text.setText("Choose a reader above and press Run reader.")
+        kept, wanted = None if self._is_stale else self.comparison, self._wanted
+        if not names:
             return
-        names = comparison.names
+
+        def work(monitor: Monitor) -> tuple[Comparison, Wanted, list[Finding]]:
+            comparison = kept or comparer.compare(names, monitor)
+            if kept is None:
+                comparison.tally_up()
+            monitor.stop_if_cancelled()
+            still_there = wanted and {wanted.run, wanted.before or wanted.run} <= set(comparison.names)
+            listed = wanted if wanted and still_there else Wanted("complete", comparison.standings[0].name)
+            return comparison, listed, findings(comparison, listed)
+
+        self.work(work, lambda result: self._caught_up(*result))
+
+    def _caught_up(self, comparison: Comparison, wanted: Wanted, found: list[Finding]) -> None:
+        was_listed = self._is_listed and wanted == self._wanted
+        self._wanted, self._is_listed, self._is_stale = wanted, True, False
+        if comparison is not self.comparison:
+            self._show(comparison)
+        for grid in self._grids:
+            grid.mark(wanted)
+        if was_listed:
+            self.relisted.emit(found)
+        else:
+            self.listed.emit(clean(wanted.title), found)
+
+    def _show(self, comparison: Comparison) -> None:
+        self.comparison, names = comparison, comparison.names
+        self._body.setCurrentWidget(self.tabs)
         self.runs.setText(f"{plural(len(names), 'run')} on {plural(comparison.shared, 'document')}  ")
         self.ranking.show_grid(grids.ranking(comparison))
         self.ranking.setFixedHeight(self.ranking.rows_height(min(len(names), _RANKS_SHOWN)))
@@ -142,10 +159,6 @@ class CompareView(View):
         self.show_document(self._document)
         self._show_review(comparison)
         self._warn(comparison.warnings)
-        if self._wanted and {self._wanted.run, self._wanted.before or self._wanted.run} <= set(names):
-            self.relisted.emit(findings(comparison, self._wanted))
-        else:
-            self.choose(Wanted("complete", comparison.standings[0].name))
 
     def _show_pair(self) -> None:
         if self.comparison is None:

@@ -95,7 +95,8 @@ def test_labels_accepted_from_a_reader_are_held_against_it(project, source, warn
     project.labels.save(1, {"total": Label(value="9.00", origin="accepted", source=source).checked_by("Ada")}, "Ada")
     for name, reader in {"a": "ocr", "b": "ocr", "c": "learned", "d": "imported", "e": "imported"}.items():
         add_run(project, name, "..", reader=reader)
-    alone = {run.name for run in project.runs if self_scoring_warning(run, score_run(project, run.name), project.runs)}
+    alone = {run.name for run in project.runs if self_scoring_warning(run, score_run(project, run.name), project)}
+    assert bool(self_scoring_warning(project.runs.get("a"), score_run(project, "a"))) == ("a" in warned_of)
     assert alone == warned_of == {each[0] for each in warned(compare_runs(project), "its own suggestions")}
 
 

@@ -32,7 +32,8 @@ def texts(grid):
     return [[cell.text for cell in row] for row in grid.grid.rows]
 
 
-def listed(person):
+def listed(person, title):
+    person.wait(lambda: title in person.window.evaluate.listing.title)
     return [(each.document, each.verdict) for each in person.window.evaluate.listing.items]
 
 
@@ -40,12 +41,13 @@ def test_a_figure_opens_its_page_and_every_runs_answers_for_it(person, view):
     assert [row[:3] for row in texts(view.ranking)] == [["1  new", "3/4", "0/4"], ["2  old", "1/4", "1/4"]]
     assert "A small set" in view.warnings.text()
     click(view.ranking, 1, 2)
-    assert (listed(person), person.desk.document.name) == ([("d3", "invented")], "d3")
+    assert (listed(person, "invented"), person.desk.document.name) == ([("d3", "invented")], "d3")
     turn_to(view, 2)
     assert texts(view.document)[2] == ["order", "absent: not printed", "no value", "A1"]
     view.document.setFocus()
     view.document.setCurrentCell(1, 2)
     person.press("Return")
+    assert listed(person, "total · by every run") == [("d3", "exact")] * 2
     assert [each.run for each in person.window.evaluate.listing.items] == ["new", "old"]
 
 
@@ -53,7 +55,7 @@ def test_two_runs_show_what_broke_and_follow_a_mended_label(person, view):
     turn_to(view, 1)
     assert view.verdict.text().startswith("new completes 2 more documents than old")
     click(view.changes, 1, 2)
-    assert listed(person) == [("d4", "wrong")]
+    assert listed(person, "broke") == [("d4", "wrong")]
     mended = {"total": Label(value="4.50").checked_by("Ada")}
     person.window.session.write(lambda project: project.labels.save(4, mended, "Ada"))
     person.wait(lambda: texts(view.changes)[0] == ["complete documents", "4", "0"])
@@ -64,7 +66,7 @@ def test_two_runs_show_what_broke_and_follow_a_mended_label(person, view):
 def test_a_point_of_the_review_curve_lists_what_passes(person, view):
     turn_to(view, 3)
     QTest.mouseClick(view.plot, LEFT, PLAIN, view.plot.position("new", 2).toPoint())
-    assert listed(person) == [("d4", "wrong"), ("d1", "complete"), ("d2", "complete")]
+    assert listed(person, "confidence 0.6") == [("d4", "wrong"), ("d1", "complete"), ("d2", "complete")]
 
 
 def test_a_run_can_be_left_out(person, view):
