@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from html import escape
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
 
@@ -142,6 +142,11 @@ class WhyView(View):
             tree.add_section(title, by_pattern[:_MOST_PATTERNS], inexact, "good", fields=False)
         tree.doItemsLayout()
         tree.verticalScrollBar().setValue(scrolled)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange and self.causes:
+            self._explained(self.causes)
+        super().changeEvent(event)
 
     def _choose(self) -> None:
         item = self.tree.currentItem()
