@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 
@@ -12,9 +13,14 @@ from schema.runs import Setup
 from tests.evaluation.comparing.sets import add_run, make_set
 
 
+@pytest.fixture(scope="module")
+def labelled(tmp_path_factory):
+    return make_set(tmp_path_factory.mktemp("set"), 12)
+
+
 @pytest.fixture
-def project(tmp_path):
-    with Project.open(make_set(tmp_path, 12)) as opened:
+def project(labelled, tmp_path):
+    with Project.open(shutil.copytree(labelled, tmp_path / "p")) as opened:
         yield opened
 
 
