@@ -154,7 +154,7 @@ def _other_words(schema: Schema, field: FieldDef, label: Label, value: Value, pa
     for place in label.places:
         printings.setdefault(place.printing, []).append(place)
     for places in printings.values():
-        if any(place.page not in by_number for place in places):
+        if any(place.page not in by_number or place.text is not None for place in places):
             continue
         boxes = [(by_number[place.page], _boxed(by_number[place.page], place.box)) for place in places]
         if all(boxed.text for _, boxed in boxes) and not _agrees(schema, field, value, boxes):
