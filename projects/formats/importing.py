@@ -32,6 +32,7 @@ class _Arrival(NamedTuple):
     document: Document
     item: Item
     entries: dict[str, Entry]
+    guesses: set[str]
 
 
 def store_set(
@@ -54,7 +55,7 @@ def store_set(
     for item in labelled.items:
         if document := added.documents.get(item.file.path):
             entries = {merge.name(name): merge.entry(name, entry) for name, entry in item.truth.entries.items()}
-            arrival = _Arrival(document, item, entries)
+            arrival = _Arrival(document, item, entries, set(map(merge.name, item.guesses)))
             if (first := arrivals.setdefault(document.id, arrival)) is not arrival:
                 report.notes.append(_join_twin(first, arrival))
             elif item.file.name and document.name != item.file.name:
@@ -86,6 +87,7 @@ def _extend_schema(project: Project, schema: Schema, who: str, report: ImportRep
 
 
 def _join_twin(first: _Arrival, twin: _Arrival) -> str:
+    first.guesses.update(twin.guesses - first.entries.keys())
     differing = [
         name
         for name, entry in twin.entries.items()
@@ -113,7 +115,7 @@ class _Writer:
         report: ImportReport,
     ) -> None:
         self.project, self.report = project, report
-        self._name, self._has_places = merge.name, has_places
+        self._name, self._entry, self._has_places = merge.name, merge.entry, has_places
         self._checked_by, self._overwrite = checked_by, overwrite
 
     def store(self, batch: list[_Arrival]) -> None:
@@ -138,7 +140,8 @@ class _Writer:
         stored, history = labels.get(document.id).entries, labels.history(document.id)
         changes = {}
         for name, entry in arrival.entries.items():
-            merged = self._merged(stored.get(name), entry, [event for event in history if event.name == name])
+            events = [event for event in history if event.name == name]
+            merged = self._merged(stored.get(name), entry, events, name in arrival.guesses)
             if merged is None:
                 self.report.kept.append((document.name, name))
             elif merged == stored.get(name):
@@ -152,17 +155,21 @@ class _Writer:
                 labels.append_history(document.id, event)
         if changes:
             labels.save(document.id, changes, self._checked_by or IMPORT, IMPORT)
+        for opinion in arrival.item.opinions:
+            entry, against = (each and self._entry(opinion.name, each) for each in (opinion.entry, opinion.against))
+            here = {"document_id": document.id, "name": self._name(opinion.name), "entry": entry, "against": against}
+            self.project.opinions.add(opinion.but(**here))
         self.report.labels += len(changes)
         self.report.checked += sum(entry.checked for entry in changes.values())
 
-    def _merged(self, own: Entry | None, new: Entry, events: list[Event]) -> Entry | None:
+    def _merged(self, own: Entry | None, new: Entry, events: list[Event], is_guess: bool) -> Entry | None:
         """The label to have, or None where a person's label stands in the way."""
         if own is not None:
             if _content(own, places=self._has_places) == _content(new, places=self._has_places):
                 new = _with_checks(own, new)
             elif not (self._overwrite or _is_untouched_import(own, events)):
                 return None
-        return new.checked_by(self._checked_by, place=self._has_places) if self._checked_by else new
+        return new.checked_by(self._checked_by, place=self._has_places) if self._checked_by and not is_guess else new
 
 
 def _event_key(event: Event) -> tuple[str | None, ...]:

@@ -22,6 +22,7 @@ from schema.errors import Refusal, explain
 from schema.fields import Name, Schema
 from schema.labels import Entry, Label, TableLabel, Truth
 from schema.model import Model
+from schema.opinions import Opinion
 from schema.schema_file import parse_schema, schema_toml
 
 M = TypeVar("M", bound=Model)
@@ -34,6 +35,8 @@ MANIFEST, SCHEMA, LABELS, HISTORY, DOCUMENTS = (
     "history.jsonl",
     "documents",
 )
+
+OPINIONS = "opinions.jsonl"
 
 _UNPORTABLE = re.compile(r'[\x00-\x1f<>:"/\\|?*]|^\.|^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))', re.IGNORECASE)
 
@@ -63,27 +66,42 @@ class _Change(Model):
     after: dict | None = None
 
 
+class _Said(Opinion):
+    """A line of opinions.jsonl."""
+
+    document: Name
+    document_id: int = 0
+
+
 def write_set(export: Export) -> None:
     folder, project, report = export.path, export.project, export.report
     (folder / DOCUMENTS).mkdir()
     (folder / SCHEMA).write_text(schema_toml(project.schema), encoding="utf-8", newline="\n")
     taken: set[str] = set()
     has_passwords = False
+    opinions: list[str] = []
     with (
         (folder / LABELS).open("w", encoding="utf-8", newline="\n") as labels,
         (folder / HISTORY).open("w", encoding="utf-8", newline="\n") as history,
     ):
         for document, truth in export.documents():
-            source, file = project.source(document), _file_name(document, taken)
+            source, file = project.source(document), file_name(document, taken)
             source.require_file()
             shutil.copyfile(source.path, folder / file)
             print(_line(document, file, truth, project.set_words.get(document.id)), file=labels)
             for event in project.labels.history(document.id):
                 if export.everything or event.name in truth.entries:
                     print(_change(document, event).to_json(), file=history)
+            opinions += (
+                _Said(**dict(opinion) | {"document_id": 0}, document=document.name).to_json() + "\n"
+                for opinion in project.opinions.of(document.id)
+                if export.everything or (opinion.name in truth.entries and not opinion.is_draft)
+            )
             report.documents += 1
             report.labels += len(truth.entries)
             has_passwords |= document.password is not None
+    if opinions:
+        (folder / OPINIONS).write_text("".join(opinions), encoding="utf-8", newline="\n")
     manifest = {"format": "truthdesk", "version": VERSION, "documents": report.documents}
     (folder / MANIFEST).write_text(json.dumps(manifest) + "\n", encoding="utf-8", newline="\n")
     if report.unchecked:
@@ -92,7 +110,7 @@ def write_set(export: Export) -> None:
         report.notes.append(f"{LABELS} holds the passwords of locked PDFs as plain text.")
 
 
-def _file_name(document: Document, taken: set[str]) -> str:
+def file_name(document: Document, taken: set[str]) -> str:
     stem = _UNPORTABLE.sub("_", document.name).encode()[:150].decode(errors="ignore")
     if stem.casefold() in taken:
         stem = f"{stem}-{document.hash}"
@@ -130,7 +148,7 @@ def is_export(folder: Path) -> bool:
         own = {folder / record.file for _, record in _records(folder / LABELS, _Record)}
     except Refusal:
         return False
-    own |= {folder / name for name in (MANIFEST, SCHEMA, LABELS, HISTORY, DOCUMENTS)}
+    own |= {folder / name for name in (MANIFEST, SCHEMA, LABELS, HISTORY, OPINIONS, DOCUMENTS)}
     return (folder / MANIFEST).is_file() and all(path in own or path.name == ".DS_Store" for path in folder.rglob("*"))
 
 
@@ -139,7 +157,7 @@ def read_set(path: Path, monitor: Monitor) -> LabelledSet:
     expected = _read_manifest(folder)
     schema = parse_schema(read_text(_inside(folder, SCHEMA)), SCHEMA)
     labelled = LabelledSet(schema, has_checks=True)
-    history = _read_history(folder, schema)
+    history, opinions = _read_history(folder, schema), _read_opinions(folder, schema)
     names: set[str] = set()
     for where, record in _records(_inside(folder, LABELS), _Record):
         monitor.report(len(names), expected, "Reading the set")
@@ -150,7 +168,9 @@ def read_set(path: Path, monitor: Monitor) -> LabelledSet:
         _refuse_unknown_names(truth, schema, where)
         passwords = () if record.password is None else (record.password,)
         file = NewFile(_inside(folder, record.file), record.document, passwords, record.tags, record.type, record.hash)
-        labelled.items.append(Item(file, truth, record.turns, history[record.document], given_words=record.words))
+        item = Item(file, truth, record.turns, history[record.document], given_words=record.words)
+        item.opinions = opinions[record.document]
+        labelled.items.append(item)
     if len(names) < expected:
         labelled.failed.append((folder / LABELS, f"It lists {len(names)} of the {expected} documents exported."))
     return labelled
@@ -203,6 +223,18 @@ def _read_history(folder: Path, schema: Schema) -> dict[str, list[Event]]:
             raise Refusal(f"{where}: {explain(error)}.") from None
         history[change.document].append(Event(change.name, change.who, change.at, change.action, before, after))
     return history
+
+
+def _read_opinions(folder: Path, schema: Schema) -> dict[str, list[Opinion]]:
+    opinions: dict[str, list[Opinion]] = defaultdict(list)
+    if (path := _inside(folder, OPINIONS)).exists():
+        for where, said in _records(path, _Said):
+            entries = [entry for entry in (said.entry, said.against) if entry]
+            for entry in entries:
+                _refuse_unknown_names(Truth().changed({said.name: entry}), schema, where)
+            if entries or said.name in schema.names or any(each.name == said.name for each in opinions[said.document]):
+                opinions[said.document].append(said)
+    return opinions
 
 
 def _refuse_unknown_names(truth: Truth, schema: Schema, where: str) -> None:

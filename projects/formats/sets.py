@@ -16,6 +16,7 @@ from projects.store.set_words import GivenWords
 from schema.documents import Document
 from schema.fields import Schema
 from schema.labels import Truth
+from schema.opinions import Opinion
 from schema.words import PageWords
 
 WordsOf = Callable[[Source], list[PageWords]]
@@ -33,6 +34,9 @@ class Item:
     """The set's own words, in which places are looked for. It is called in a worker, so it must pickle."""
     given_words: GivenWords | None = None
     """Words that the project keeps, because the set's metric is defined on them."""
+    guesses: set[str] = field(default_factory=set)
+    """Names of labels that no person stands behind. They stay unchecked, whoever is said to have checked the set."""
+    opinions: Sequence[Opinion] = ()
 
 
 @dataclass
@@ -67,6 +71,6 @@ class Export:
         for done, document in enumerate(documents):
             self.monitor.report(done, len(documents), "Exporting")
             truth = self.project.labels.get(document.id)
-            wanted = truth if self.everything else truth.only_checked()
+            wanted = truth if self.everything else truth.only_checked(self.project.schema.checks_needed)
             self.report.unchecked += len(truth.entries) - len(wanted.entries)
             yield document, wanted
