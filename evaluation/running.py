@@ -1,9 +1,10 @@
-"""Starting and resuming runs."""
+"""Starting, resuming and importing runs."""
 
 import hashlib
 import platform
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from evaluation import approval
@@ -11,8 +12,11 @@ from evaluation.readers.function import FUNCTION
 from evaluation.readers.reader import Reader, versions
 from evaluation.readers.registry import reader_named
 from evaluation.runs.rounds import Runner
+from evaluation.scoring import score_ahead
 from evaluation.setups import checked
+from projects.formats import registry
 from projects.formats.imported_runs import IMPORTED
+from projects.formats.reports import RunReport
 from projects.progress import Monitor
 from projects.project import Project
 from projects.store.documents import Filter
@@ -62,7 +66,7 @@ def run_reader(
             record=_record(project, reader, setup),
         )
         Runner(project, run, reader, monitor or Monitor()).finish()
-        return project.runs.get(name)
+        return score_ahead(project, project.runs.get(name))
 
 
 def resume_run(
@@ -86,7 +90,14 @@ def resume_run(
         else:
             project.runs.plan(run, project.documents.ids(Filter(with_checked_labels=True)))
             runner.finish()
-        return project.runs.get(name)
+        return score_ahead(project, project.runs.get(name))
+
+
+def import_run(project: Project, path: str | Path, name: str, **settings: Any) -> RunReport:
+    """Stores answers made elsewhere. The settings are those of `projects.formats.registry.import_run`."""
+    report = registry.import_run(project, path, name, **settings)
+    score_ahead(project, report.run)
+    return report
 
 
 def _ready(reader: Reader, setup: Setup) -> Setup:

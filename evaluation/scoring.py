@@ -45,6 +45,13 @@ def score_files(schema: Schema, truth_path: str | Path, answers_path: str | Path
     return scores
 
 
+def score_ahead(project: Project, run: Run) -> Run:
+    """Fills the cache of a big run that has just been stored, so that its matrix shows at once."""
+    if run.finished >= _WORTH_CACHING:
+        RunScorer(project, run.name)
+    return run
+
+
 class RunScorer:
     """Keeps a run's scores in step with the project, scoring again only the documents that have changed."""
 

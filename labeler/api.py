@@ -200,7 +200,7 @@ def import_run(
 ) -> dict[str, Any]:
     """Stores answers made elsewhere. Gives the lists `unknown_documents`, `unknown_fields` and `omitted`."""
     with Project.open(project) as opened:
-        report = registry.import_run(
+        report = running.import_run(
             opened,
             path,
             name,

@@ -226,7 +226,7 @@ def import_answers(
     force: bool,
 ) -> None:
     """Store answers that were made elsewhere."""
-    from projects.formats.registry import import_run
+    from evaluation.running import import_run
 
     with progress() as monitor:
         report = import_run(

@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QComboBox, QSizePolicy
 
 from evaluation import matrix, slices
 from evaluation.cases import Selection, select
+from evaluation.comparing.cautions import self_scoring_warning
 from evaluation.matrix import Figure, Matrix
 from evaluation.outcomes import FAILURES
 from evaluation.scores import Scores
@@ -27,6 +28,7 @@ class MatrixPane(View):
         super().__init__(session)
         self._scores: Scores | None = None
         self._listed = ALL_FAILURES
+        self._own_labels: str | None = None
         self.headline, self.left_out, self.matrix = FigureRow(Tile), FigureRow(FigureButton), MatrixView()
         self.across = QComboBox()
         self.across.setAccessibleName("What runs across the matrix")
@@ -53,6 +55,15 @@ class MatrixPane(View):
         self._scores = scores
         self._show_numbers()
         self.relisted.emit(select(scores, self._listed.selection))
+        project, now = self.session.project, Scores(scores.schema)
+        now.documents = dict(scores.documents)  # the thread must not see the next edit arrive
+        self.work(lambda _: self_scoring_warning(run, now, project), self._show_warnings)
+
+    def _show_warnings(self, own_labels: str | None) -> None:
+        self._own_labels = own_labels
+        warnings = filter(None, (own_labels, *(self._scores.warnings if self._scores else ())))
+        self.warnings.setText("\n".join(f"⚠ {clean(each)[:_LONGEST_WARNING]}" for each in warnings))
+        self.warnings.setVisible(bool(self.warnings.text()))
 
     def choose(self, figure: Figure) -> None:
         """Lists the cases that a figure counts."""
@@ -81,10 +92,9 @@ class MatrixPane(View):
             return
         self.headline.show_figures(matrix.headline(scores), listed)
         self.matrix.show_matrix(self._matrix(scores), listed)
-        self._ratio.setText(slices.ratio_caption(self.across.currentData()))
+        self._ratio.setText(f"{slices.ratio_caption(self.across.currentData())}   {matrix.SMALL_LEGEND}")
         self.legend.setVisible(self.across.currentData() != "outcome")
         left_out = matrix.left_out(scores)
         self.left_out.show_figures(left_out, listed)
         self.left_out_caption.setText("Left out:" if left_out else "Every label is checked, so none is left out.")
-        self.warnings.setText("\n".join(f"⚠ {clean(each)[:_LONGEST_WARNING]}" for each in scores.warnings))
-        self.warnings.setVisible(bool(self.warnings.text()))
+        self._show_warnings(self._own_labels)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLineEdit, QSpinBox, QVBoxLayout, QWidget
 
+from evaluation import running
 from labeler.window.jobs import Job
 from labeler.window.project.format_choice import FormatChoice
 from labeler.window.project.forms import FormDialog, PathBox, report
@@ -166,7 +167,7 @@ class ImportRunDialog(FormDialog):
         mapping, is_partial = dict(self._chosen) if format else None, self.partial.isChecked()
         margin = self.margin.value() / 100 if format == "tagged" else None
         self.work(
-            lambda monitor: registry.import_run(
+            lambda monitor: running.import_run(
                 project,
                 source,
                 name,
