@@ -49,7 +49,7 @@ class Illustrated(NamedTuple):
 class Casebook:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._truths = dict(project.labels.all())
+        self._truths = dict(project.labels.all_counted())
         self._numbers: dict[Hashable, int] = {}
         self._entries: list[Entry] = []
         self._lists: list[dict[str, Any]] = []

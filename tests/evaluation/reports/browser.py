@@ -32,8 +32,9 @@ class Browser:
         self._session = self.call("Target.attachToTarget", flatten=True, **target)
         for domain in ("Page", "Runtime", "Log", "Network"):
             self.call(f"{domain}.enable")
-        self.call("Page.navigate", url=path.as_uri())
-        while self.value("location.protocol + document.readyState") != "file:complete":
+        arrival = self.call("Page.navigate", url=path.as_uri())
+        assert "errorText" not in arrival, arrival
+        while self.value("location.protocol == 'about:' || document.readyState != 'complete'"):
             self.value("new Promise(done => setTimeout(done, 50))")
 
     def call(self, method, **params):
@@ -47,7 +48,8 @@ class Browser:
     def _receive(self):
         while b"\0" not in self._unread:
             assert select.select([self._process.stdout], [], [], PATIENCE)[0], "Chromium doesn't answer."
-            assert (more := self._process.stdout.read(1 << 20)), "Chromium has ended."
+            more = self._process.stdout.read(1 << 20)
+            assert more, "Chromium has ended."
             self._unread += more
         message, _, self._unread = self._unread.partition(b"\0")
         return json.loads(message)
