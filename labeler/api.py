@@ -10,11 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from evaluation import approval, run_summary, running, scoring, setups
+from evaluation.audit.ranking import Auditor
 from evaluation.comparing import compare_runs
 from evaluation.comparing.gates import Thresholds, regression_gate
 from evaluation.comparing.held_score import held_file_score, held_score
 from evaluation.readers.function import FunctionReader
 from evaluation.reports.writing import write_report
+from evaluation.review.agreement import agreement as measure_agreement
 from projects import adding
 from projects.formats import registry
 from projects.formats.answers import answers_line
@@ -25,7 +27,9 @@ from schema.schema_file import load_schema
 __all__ = [
     "Refusal",
     "add",
+    "agreement",
     "answers",
+    "audit",
     "compare",
     "export_set",
     "import_run",
@@ -284,6 +288,18 @@ def report(
     with Project.open(project) as opened:
         written = write_report(opened, _listed(runs), out, format, force=force, read_pages=read_pages)
     return written._asdict() | {"path": str(written.path)}
+
+
+def agreement(project: StrPath) -> dict[str, Any]:
+    """What `truthdesk agreement PROJECT --json` prints."""
+    with Project.open(project) as opened:
+        return measure_agreement(opened).to_json()
+
+
+def audit(project: StrPath, *, limit: int | None = None, everything: bool = False) -> dict[str, Any]:
+    """What `truthdesk audit PROJECT --json` prints. `everything` is its `--all`."""
+    with Project.open(project) as opened:
+        return Auditor(opened).audit().to_json(limit, everything=everything)
 
 
 def _listed(texts: Sequence[str]) -> list[str]:

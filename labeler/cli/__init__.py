@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from labeler.cli import documents, exchange, opening, report, runs, scoring, setups
+from labeler.cli import agreement, audit, documents, exchange, opening, report, runs, scoring, setups
 from labeler.cli.terminal import use_utf8
 
 
@@ -62,5 +62,7 @@ for _command in (
     scoring.score,
     scoring.compare,
     report.report,
+    audit.audit,
+    agreement.agreement,
 ):
     main.add_command(_command)

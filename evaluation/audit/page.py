@@ -1,0 +1,172 @@
+"""What a document's own pages say of its labels. For worker processes."""
+
+from collections.abc import Iterator, Sequence
+from statistics import fmean
+from typing import NamedTuple
+
+from evaluation.audit.clues import Clue, Rival, Subject, quoted
+from evaluation.audit.slips import difference
+from evaluation.rules import Candidate, candidates
+from evaluation.rules.candidate import ENOUGH
+from projects.pages.source import Source
+from projects.pages.words import cached_words, page_words
+from schema.fields import Schema
+from schema.labels import Place
+from schema.locate import locate
+from schema.normalise import find_spans, means_absent, normalise
+from schema.picking import Found, pick, words_in
+from schema.sheet import Slot
+from schema.warnings import label_warnings
+from schema.words import PageWords
+
+FIRST_PAGES = 5
+"""These are read, with the last page and any that has a label's box."""
+_MISSING, _OTHER_VALUE, _OTHER_DIGIT, _OTHER_WORDS, _OTHER_LETTERS, _WRONG_BOX = 2.5, 3.5, 3.0, 1.5, 0.6, 2.0
+_MISCAPTIONED = 1.0
+_LOOKALIKE_CAPTION = 0.85
+"""`locate` scores an exact match lower than this only beside a caption that marks something else."""
+_CLOSE = 0.1
+_TYPED = ("date", "money", "number")
+
+
+class Sight(NamedTuple):
+    clues: tuple[Clue, ...] = ()
+    answer: Rival | None = None
+    """What the rules take the field to be."""
+    contested: bool = False
+    """The rules find the label nearly as likely as their answer."""
+    places: tuple[Place, ...] = ()
+    """Where a value that has no box seems to be printed."""
+    is_printed: bool = False
+    """The value is on the page, character for character."""
+
+
+def look(schema: Schema, source: Source, labels: Sequence[Subject]) -> dict[Slot, Sight]:
+    boxed = {place.page for subject in labels for place in subject.label.places}
+    wanted = boxed | {*source.page_numbers[:FIRST_PAGES], len(source.pages)}
+    read = ((page_words if number in wanted else cached_words)(source, number) for number in source.page_numbers)
+    pages = [page for page in read if page]
+    return look_at_words(schema, pages, labels, whole=len(pages) == len(source.pages))
+
+
+def look_at_words(
+    schema: Schema, pages: Sequence[PageWords], labels: Sequence[Subject], *, whole: bool = True
+) -> dict[Slot, Sight]:
+    """Without the `whole` document, a value that isn't found may be on another page."""
+    if not any(page.words for page in pages):
+        return {}
+    return {subject.slot: _sight(schema, pages, subject, whole) for subject in labels}
+
+
+def _sight(schema: Schema, pages: Sequence[PageWords], subject: Subject, whole: bool) -> Sight:
+    field, label = subject.field, subject.label
+    ranked = [] if subject.slot.row or label.test else candidates(schema, field, pages)
+    answer, contested = _answer(schema, subject, ranked)
+    if label.state != "found" or field.kind == "checkbox" or any(place.text for place in label.places):
+        return Sight((), answer, contested)
+    # A choice or an alias is printed in other words than it is stored in.
+    is_spelt_so = normalise(schema, field, label.printed or "").key == subject.key
+    found = locate(schema, field, pages, label.value or "", label.printed if is_spelt_so else None)
+    exact = [each for each in found if field.kind not in ("text", "code") or _key(schema, subject, each) == subject.key]
+    boxed = _boxed(schema, pages, subject)
+    differs = boxed is not None and any(
+        warning.startswith("Its box") for warning in label_warnings(schema, field, label, pages)
+    )
+    clues: list[Clue] = []
+    if boxed and differs:
+        clues.append(_differing(schema, pages, subject, boxed, "Its box has", elsewhere=bool(exact)))
+    elif not boxed and not exact and found:
+        clues.append(_differing(schema, pages, subject, found[0], "The page has", elsewhere=False))
+    elif not boxed and not exact and whole and not field.add_up:
+        clues += _missing(schema, pages, subject)
+    if exact and field.kind in _TYPED and not subject.slot.row and exact[0].score < _LOOKALIKE_CAPTION:
+        clues.append(Clue(_MISCAPTIONED, "It is printed only as something else."))
+    places = () if label.places or not found else found[0].places
+    return Sight(tuple(clues), answer, contested, places, bool(exact) or (boxed is not None and not differs))
+
+
+def _key(schema: Schema, subject: Subject, found: Found) -> str:
+    return normalise(schema, subject.field, found.printed).key
+
+
+def _answer(schema: Schema, subject: Subject, ranked: list[Candidate]) -> tuple[Rival | None, bool]:
+    if not ranked or (best := ranked[0]).score < ENOUGH:
+        return None, False
+    if subject.label.value is None and means_absent(schema, subject.field, best.value.text):
+        return None, False
+    contested = any(each.value.key == subject.key and each.score >= best.score - _CLOSE for each in ranked[1:])
+    return Rival(best.value.text, best.value.key, best.places), contested
+
+
+def _boxed(schema: Schema, pages: Sequence[PageWords], subject: Subject) -> Found | None:
+    """What the words in the label's first printing would give."""
+    own = [place for place in subject.label.places if place.printing == subject.label.places[0].printing]
+    picks = [
+        pick(schema, subject.field, page, indices)
+        for page in pages
+        if (indices := sorted({at for place in own if place.page == page.page for at in words_in(page, place.box)}))
+    ]
+    if not picks:
+        return None
+    value = normalise(schema, subject.field, " ".join(each.value for each in picks))
+    return Found(value.text, " ".join(each.printed for each in picks), tuple(own), value.fits)
+
+
+def _differing(
+    schema: Schema, pages: Sequence[PageWords], subject: Subject, seen: Found, has: str, *, elsewhere: bool
+) -> Clue:
+    field, ours = subject.field, subject.label.value or ""
+    value = normalise(schema, field, seen.value if subject.label.places else seen.printed)
+    if not value.text or value.key == subject.key:
+        return Clue(0)
+    trust = _legibility(pages, seen.places)
+    if field.kind in _TYPED or field.kind == "choice":
+        if not value.fits:
+            return Clue(_OTHER_LETTERS * trust, f"{has} {quoted(seen.printed)}, which is no {field.kind} value.")
+        swapped = " Day and month are swapped." if _swapped(subject) == value.text else ""
+        rival = Rival(value.text, value.key, seen.places)
+        return Clue(_OTHER_VALUE * trust, f"{has} {quoted(seen.printed)}.{swapped}", rival)
+    gap = difference(ours, value.text)
+    is_small = gap.digits + gap.others <= max(2, len(subject.key) // 5)
+    if gap.digits and is_small:
+        weight = _OTHER_DIGIT / (1 + 0.1 * gap.others)
+    elif not is_small:
+        weight = _WRONG_BOX if elsewhere else _OTHER_WORDS
+    else:
+        weight = _OTHER_LETTERS if gap.others else 0
+    if all(page.source == "text" for page in pages):  # a text layer makes no slips
+        weight = max(weight, _OTHER_DIGIT)
+    mended = normalise(schema, field, gap.mended)
+    return Clue(weight * trust, gap.said(has), Rival(mended.text, mended.key, seen.places))
+
+
+def _missing(schema: Schema, pages: Sequence[PageWords], subject: Subject) -> Iterator[Clue]:
+    field = subject.field
+    if (swapped := _swapped(subject)) and (found := locate(schema, field, pages, swapped)):
+        rival = Rival(swapped, normalise(schema, field, swapped).key, found[0].places)
+        yield Clue(_OTHER_VALUE, f"The page has {quoted(found[0].printed)}. Day and month are swapped.", rival)
+        return
+    trust = fmean(word.confidence for page in pages for word in page.words) ** 2
+    # Where OCR found nothing of the kind, it more likely missed the value.
+    has_kind = field.kind not in _TYPED or any(
+        find_spans(schema, field, " ".join(word.text for word in page.words)) for page in pages
+    )
+    yield Clue(_MISSING * trust * (1 if has_kind else 0.5), "The value is nowhere among the page's words.")
+
+
+def _swapped(subject: Subject) -> str | None:
+    parts = (subject.label.value or "").split("-")
+    if subject.field.kind != "date" or len(parts) != 3 or parts[1] == parts[2] or parts[2] > "12":
+        return None
+    return f"{parts[0]}-{parts[2]}-{parts[1]}"
+
+
+def _legibility(pages: Sequence[PageWords], places: Sequence[Place]) -> float:
+    sure = [
+        page.words[index].confidence
+        for page in pages
+        for place in places
+        if place.page == page.page
+        for index in words_in(page, place.box)
+    ]
+    return fmean(sure) ** 4 if sure else 1.0

@@ -1,0 +1,153 @@
+"""Readers that agree against a label. Each counts by how often it agrees with this field's other labels."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from evaluation.audit.clues import ABSENT, Clue, Clues, Rival, Spot, Subject, quoted, spot_of
+from evaluation.audit.page import Sight
+from evaluation.audit.slips import difference
+from projects.project import Project
+from schema.answers import Answer, Reading
+from schema.fields import Schema
+from schema.normalise import means_absent, normalise
+from schema.runs import Run
+
+_MOST_WEIGHT = 3.0
+_SHARED = 0.35
+"""How much of a vote is new when an earlier voter has its engine, or its way of choosing."""
+_SUPPORT = 0.5
+_CONTESTED = 0.4
+_ENOUGH_TO_SAY = 0.3
+
+
+class Voter(NamedTuple):
+    name: str
+    engine: str
+    """What turns the page into text."""
+    chooser: str
+    """What picks the value from the text."""
+
+
+RULES = Voter("our rules", "rapidocr", "rules")
+_MAKE_UP = {
+    "text": ("text layer", "rules"),
+    "ocr": ("rapidocr", "rules"),
+    "ocr_prepared": ("rapidocr", "rules"),
+    "combined": ("rapidocr", "rules"),
+    "ocr-v4": ("rapidocr v4", "rules"),
+    "tesseract": ("tesseract", "rules"),
+    "learned": ("rapidocr", "learned"),
+}
+Votes = dict[Spot, list[tuple[Voter, Rival]]]
+
+
+def reader_clues(project: Project, labels: Mapping[int, Sequence[Subject]], sights: Mapping[Spot, Sight]) -> Clues:
+    votes: Votes = defaultdict(list)
+    for spot, sight in sights.items():
+        if sight.answer:
+            votes[spot].append((RULES, sight.answer))
+    schema = project.schema
+    for run in project.runs:
+        voter = _voter(run)
+        for document_id, reading in project.runs.readings(run.id).items():
+            for subject, rival in _answers(schema, labels.get(document_id, ()), reading):
+                # A label that was accepted from this reader is no second opinion on it.
+                if not (subject.label.source == run.name and rival.key == subject.key):
+                    votes[spot_of(subject)].append((voter, rival))
+    subjects = [subject for each in labels.values() for subject in each if spot_of(subject) in votes]
+    answered, agreed = Counter[object](), Counter[object]()
+    for subject in subjects:
+        for voter, rival in votes[spot_of(subject)]:
+            answered[voter, _column(subject)] += 1
+            agreed[voter, _column(subject)] += rival.key == subject.key
+    # A reader that misses one label in ten makes an error ten times likelier where it disagrees.
+    worth = {
+        key: min(-math.log((count - agreed[key] + 1) / (count + 4)), _MOST_WEIGHT) for key, count in answered.items()
+    }
+    for subject in subjects:
+        spot = spot_of(subject)
+        weighed = [(worth[voter, _column(subject)], voter, rival) for voter, rival in votes[spot]]
+        for clue in _weighed(subject, weighed, sights.get(spot, Sight())):
+            yield spot, clue
+
+
+def _column(subject: Subject) -> tuple[str, str]:
+    return subject.slot.name, subject.slot.column
+
+
+def _voter(run: Run) -> Voter:
+    setup = run.setup
+    own = f"{setup.reader} {setup.options.get('model') or setup.options.get('command') or run.name}"
+    return Voter(run.name, *_MAKE_UP.get(setup.reader, (own, own)))
+
+
+def _answers(schema: Schema, labels: Sequence[Subject], reading: Reading) -> Iterator[tuple[Subject, Rival]]:
+    """No answer is no vote: readers miss much that is printed."""
+    rows: dict[tuple[str, str], list[Subject]] = defaultdict(list)
+    for subject in labels:
+        if subject.slot.row:
+            rows[subject.slot.name, subject.slot.row].append(subject)
+        elif rival := _rival(schema, subject, reading.fields.get(subject.slot.name)):
+            yield subject, rival
+    for (table, _), cells in rows.items():
+        said = [
+            [(cell, rival) for cell in cells if (rival := _rival(schema, cell, row.get(cell.slot.column)))]
+            for row in reading.tables.get(table, ())
+        ]
+        alike = [sum(cell.key == rival.key for cell, rival in row) for row in said]
+        most = max(alike, default=0)
+        if most and 2 * most >= len(cells) and (most == len(cells) or alike.count(most) == 1):
+            yield from said[alike.index(most)]
+
+
+def _rival(schema: Schema, subject: Subject, answer: Answer | None) -> Rival | None:
+    if answer is None or answer.value is None:
+        return None
+    if subject.key == ABSENT and means_absent(schema, subject.field, answer.value, number=answer.number):
+        return None
+    value = normalise(schema, subject.field, answer.value, number=answer.number)
+    return Rival(value.text, value.key, answer.places) if value.text and value.fits else None
+
+
+def _weighed(subject: Subject, votes: list[tuple[float, Voter, Rival]], sight: Sight) -> Iterator[Clue]:
+    sides: dict[str, list[tuple[float, Voter, Rival]]] = defaultdict(list)
+    for vote in sorted(votes, key=lambda vote: -vote[0]):
+        sides[vote[2].key].append(vote)
+    if backing := sides.pop(subject.key, None):
+        yield Clue(-_SUPPORT * _strength(backing))
+    if not sides:
+        return
+    against = max(sides.values(), key=_strength)
+    weight, rival = _strength(against), against[0][2]
+    if sight.contested and sight.answer and sight.answer.key == rival.key:
+        weight *= _CONTESTED
+    names = [voter.name for _, voter, _ in against]
+    who = " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
+    verb = "read" if len(names) > 1 or names == [RULES.name] else "reads"
+    who = f"O{who[1:]}" if names[0] == RULES.name else who
+    if subject.key == ABSENT:
+        reason = f"It is marked absent, but {who.replace('Our rules', RULES.name, 1)} {verb} {quoted(rival.value)}."
+        weight = max(weight, 1.0) * (1 if subject.label.reason == "not_printed" else _CONTESTED)
+    elif subject.field.kind in ("text", "code"):
+        gap = difference(subject.label.value or "", rival.value)
+        reason = (
+            gap.said(f"{who} {verb}") if gap.ours != subject.label.value else f"{who} {verb} {quoted(rival.value)}."
+        )
+        weight *= 1 if gap.digits or gap.others else _SHARED
+    else:
+        reason = f"{who} {verb} {quoted(rival.value)}."
+    yield Clue(weight, reason if weight >= _ENOUGH_TO_SAY else "", rival)
+
+
+def _strength(votes: list[tuple[float, Voter, Rival]]) -> float:
+    total, engines, choosers = 0.0, Counter[str](), Counter[str]()
+    heard = set()
+    for weight, voter, _ in votes:
+        if voter[1:] not in heard:
+            heard.add(voter[1:])
+            total += weight * _SHARED ** bool(engines[voter.engine]) * _SHARED ** bool(choosers[voter.chooser])
+            engines[voter.engine] += 1
+            choosers[voter.chooser] += 1
+    return total

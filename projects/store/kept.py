@@ -1,0 +1,36 @@
+"""The labels that a person looked at in the audit and let stand."""
+
+from hashlib import sha256
+
+from projects.store.database import Database
+from schema.errors import Refusal
+from schema.labels import Label
+from schema.sheet import Slot
+
+
+class Kept:
+    """A label stays kept until its value, state or places change. A check, or renaming its field, is no change."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def has(self, document_id: int, slot: Slot, label: Label) -> bool:
+        key = self._key(document_id, slot)
+        return key is not None and self._database.setting(key) == _fingerprint(label)
+
+    def add(self, document_id: int, slot: Slot, label: Label) -> None:
+        if (key := self._key(document_id, slot)) is None:
+            raise Refusal(f"Not kept: the schema no longer has {slot.name}.")
+        self._database.set_setting(key, _fingerprint(label))
+
+    def remove(self, document_id: int, slot: Slot) -> None:
+        with self._database.transaction():
+            self._database.execute("DELETE FROM settings WHERE key = ?", [self._key(document_id, slot)])
+
+    def _key(self, document_id: int, slot: Slot) -> str | None:
+        field_id = self._database.value("SELECT id FROM fields WHERE name = ? AND role != 'removed'", [slot.name])
+        return None if field_id is None else f"kept/{document_id}/{field_id}/{slot.row}/{slot.column}"
+
+
+def _fingerprint(label: Label) -> str:
+    return sha256(label.model_dump_json(include={"state", "value", "reason", "places"}).encode()).hexdigest()
