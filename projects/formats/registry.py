@@ -62,6 +62,9 @@ class Format(NamedTuple):
 
 
 _NATIVE = Format("Truthdesk set", "native", cannot_carry="runs")
+_AZURE_LACKS = "absent and inferred values, values with no place, further printings, tags, checks, history"
+_AZURE_IN = Format("Azure labels", "tools.azure_import", cannot_carry="absent values, Azure's own OCR")
+_AZURE_OUT = Format("Azure labels", "tools.azure_export", cannot_carry=_AZURE_LACKS)
 
 IMPORTS = {
     "native": _NATIVE,
@@ -71,6 +74,13 @@ IMPORTS = {
     "docile": Format(
         "DocILE (folder, zip or split)", "docile", cannot_carry="column headings, table grids, metadata", zips=True
     ),
+    "label-studio": Format(
+        "Label Studio (JSON)", "tools.studio_import", ".json", "relations, drafts, brush masks, a region's choices"
+    ),
+    "azure": _AZURE_IN,
+    "fott": _AZURE_IN._replace(title="FOTT labels"),
+    "ppocrlabel": Format("PPOCRLabel", "tools.ppocrlabel", cannot_carry="absent values, texts with no class, links"),
+    "labelme": Format("labelme", "tools.labelme", cannot_carry="absent values, flags, points, a shape's outline"),
 }
 EXPORTS = {
     "native": _NATIVE,
@@ -81,6 +91,9 @@ EXPORTS = {
         "the documents, tables, added tests, places, text as printed, reasons for absence, tags, checks, history",
     ),
     "tagged": Format("Tagged words (BIO)", "tagged", ".jsonl", "the documents, values, absent values, checks, history"),
+    "label-studio": Format("Label Studio", "tools.studio_export", "", "table grids, page turns, tags, checks, history"),
+    "azure": _AZURE_OUT,
+    "fott": _AZURE_OUT._replace(title="FOTT labels"),
 }
 RUN_FORMATS = {
     "jsonl": Format("Answers (JSON Lines)", "answers", ".jsonl"),

@@ -1,0 +1,212 @@
+"""Checked labels as Azure Document Intelligence's training files."""
+
+from itertools import groupby
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from projects.formats.docile_words import words_of
+from projects.formats.native import file_name
+from projects.formats.sets import Export
+from projects.formats.tools import writing
+from projects.formats.tools.marks import Tally, labels_of
+from projects.formats.tools.writing import is_export, write_json
+from projects.pages.source import Source
+from schema.documents import Document
+from schema.errors import Refusal
+from schema.fields import FieldDef, Schema
+from schema.geometry import Box
+from schema.labels import Label, Place, Truth
+from schema.normalise import normalise, same
+from schema.picking import words_in
+from schema.text import code_key
+from schema.words import PageWords
+
+__all__ = ["is_export", "write_set"]
+
+SCHEMAS = "https://schema.cognitiveservices.azure.com/formrecognizer/2021-03-01"
+POINTS_PER_INCH = 72
+Json = dict[str, Any]
+
+
+def write_set(export: Export) -> None:
+    project, report, schema, tally = export.project, export.report, export.project.schema, Tally()
+    chosen: list[tuple[Document, Truth]] = []
+    for document, whole in export.documents():
+        truth = whole.only_checked(schema.checks_needed)
+        report.unchecked += len(whole.entries) - len(truth.entries)
+        if _count_losses(document, truth, tally):
+            chosen.append((document, truth))
+    if not chosen:
+        raise Refusal("No checked value has a place, and Azure's labels are boxes. Box and check some values first.")
+    taken: set[str] = set()
+    calls = [
+        (document.name, (project.source(document), export.path / PurePosixPath(file_name(document, taken)).name))
+        for document, _ in chosen
+    ]
+    files = writing.in_workers(_write_document, calls, export.monitor)
+    words = words_of(project, ((each, range(1, len(each.pages) + 1)) for each, _ in chosen), export.monitor)
+    fields = {field.name.casefold(): field for field in schema.fields}
+    for (document, truth), (file, converted), found in zip(chosen, files, words, strict=True):
+        export.monitor.report(report.documents, len(chosen), "Exporting words")
+        if converted:
+            tally.add("document", "converted, turned upright or unlocked for Azure", document.name)
+        for field in truth.field_defs(schema):
+            fields.setdefault(field.name.casefold(), field)
+        labels = _Labels(schema, fields, truth, found.pages)
+        content = {"$schema": f"{SCHEMAS}/labels.json", "document": file.name, "labels": labels.written}
+        write_json(file.with_name(f"{file.name}.labels.json"), content)
+        write_json(file.with_name(f"{file.name}.ocr.json"), _layout(document, found.pages, labels.marks))
+        for name in labels.regions:
+            tally.add("value", "that the page's words don't spell, written as a region", f"{document.name} {name}")
+        report.documents += 1
+        report.labels += len({table or name for table, _, name, label in labels_of(truth) if _is_boxed(label)})
+    write_json(export.path / "fields.json", _fields(schema, list(fields.values())))
+    writing.write_manifest(export.path)
+    report.notes += tally.notes()
+
+
+def _is_boxed(label: Label) -> bool:
+    return label.state == "found" and bool(label.places)
+
+
+def _count_losses(document: Document, truth: Truth, tally: Tally) -> bool:
+    """Whether anything is left to write."""
+    for table, _, name, label in labels_of(truth):
+        where = f"{document.name} {table or name}"
+        if label.state != "found":
+            tally.add(f"{label.state} value", "left out", where)
+        elif not label.places:
+            tally.add("value", "with no place, left out", where)
+        else:
+            if len({place.printing for place in label.places}) > 1:
+                tally.add("value", "printed more than once, written at its first place only", where)
+            if not label.place_checked:
+                tally.add("value", "written with a place that nobody checked", where)
+    if not any(_is_boxed(label) for *_, label in labels_of(truth)):
+        tally.add("document", "with no checked, boxed value, left out", document.name)
+        return False
+    if document.progress.status != "checked":
+        tally.add("document", "not fully checked, whose other fields Azure takes for absent", document.name)
+    return True
+
+
+def _write_document(source: Source, target: Path) -> tuple[Path, bool]:
+    """Runs in a worker. Gives the file, and whether it differs from the original."""
+    source.require_file()
+    if source.path.suffix in (".pdf", ".tiff") or writing.is_plain_picture(source):
+        return writing.write_original(source, target), source.password is not None
+    return writing.write_page(source, 1, target.with_suffix("")), True
+
+
+def _escaped(name: str) -> str:
+    return name.replace("~", "~0").replace("/", "~1")
+
+
+def _corners(box: Box, width: float = 1, height: float = 1) -> list[float]:
+    left, top, right, bottom = box.left * width, box.top * height, box.right * width, box.bottom * height
+    return [round(number, 6) for number in (left, top, right, top, right, bottom, left, bottom)]
+
+
+class _Labels:
+    def __init__(self, schema: Schema, fields: dict[str, FieldDef], truth: Truth, pages: dict[int, PageWords]) -> None:
+        self._schema, self._pages = schema, pages
+        self.written: list[Json] = []
+        self.marks: list[tuple[Place, str]] = []
+        self.regions: list[str] = []
+        rows: dict[str, dict[int | None, int]] = {}
+        for table, row, name, label in labels_of(truth):
+            defined = schema.table(table)
+            field = defined.column(name) if defined else fields.get(name.casefold())
+            if field and _is_boxed(label):
+                numbers = rows.setdefault(table, {})
+                path = (table, str(numbers.setdefault(row, len(numbers))), name) if table else (field.name,)
+                self.written.append({"label": "/".join(map(_escaped, path)), **self._value(field, label)})
+
+    def _value(self, field: FieldDef, label: Label) -> Json:
+        places = [place for place in label.places if place.printing == label.places[0].printing]
+        value = label.value or ""
+        if field.kind == "checkbox" and value in ("yes", "no"):
+            state = "selected" if value == "yes" else "unselected"
+            self.marks.append((places[0], state))
+            return {"value": [_entry(places[0].page, state, places[0].box)]}
+        # A value that a person corrected, or that needs our conventions to be read, must not revert to the print.
+        printed = label.printed or value
+        is_as_printed = same(self._schema, field, printed, value)
+        text = printed if is_as_printed and not normalise(self._schema, field, printed).ambiguous else value
+        words = [
+            (place.page, page.words[index])
+            for place in places
+            if (page := self._pages.get(place.page))
+            for index in words_in(page, place.box)
+        ]
+        if code_key(" ".join(word.text for _, word in words)) == code_key(text) and same(
+            self._schema, field, " ".join(word.text for _, word in words), value
+        ):
+            return {"value": [_entry(page, word.text, word.box) for page, word in words]}
+        self.regions.append(field.name)
+        entries = [_entry(place.page, "" if at else text, place.box) for at, place in enumerate(places)]
+        return {"labelType": "region", "value": entries}
+
+
+def _entry(page: int, text: str, box: Box) -> Json:
+    return {"page": page, "text": text, "boundingBoxes": [_corners(box)]}
+
+
+def _definition(schema: Schema, field: FieldDef) -> Json:
+    order, mark = field.date_order or schema.date_order, field.decimal_mark or schema.decimal_mark
+    decimal = {".": "decimal", ",": "decimal-comma-separated", None: None}[mark]
+    type, format = {
+        "code": ("string", "no-whitespaces"),
+        "date": ("date", order and order.lower()),
+        "money": ("number", "currency"),
+        "number": ("number", decimal),
+        "checkbox": ("selectionMark", None),
+    }.get(field.kind, ("string", None))
+    return _field(field.name, type, format)
+
+
+def _field(key: str, type: str, format: str | None = None) -> Json:
+    return {"fieldKey": key, "fieldType": type, "fieldFormat": format or "not-specified"}
+
+
+def _fields(schema: Schema, fields: list[FieldDef]) -> Json:
+    tables = {f"{table.name}_object": table for table in schema.tables}
+    return {
+        "$schema": f"{SCHEMAS}/fields.json",
+        "fields": [_definition(schema, field) for field in fields]
+        + [_field(table.name, "array") | {"itemType": key} for key, table in tables.items()],
+        "definitions": {
+            key: _field(key, "object") | {"fields": [_definition(schema, column) for column in table.columns]}
+            for key, table in tables.items()
+        },
+    }
+
+
+def _layout(document: Document, pages: dict[int, PageWords], marks: list[tuple[Place, str]]) -> Json:
+    """Our words in the shape of a layout result. Spans count code points."""
+    unit, scale = ("inch", POINTS_PER_INCH) if document.suffix == ".pdf" else ("pixel", 1)
+    content, written = "", []
+    for number, shape in enumerate(document.pages, 1):
+        size, start = (shape.width / scale, shape.height / scale), len(content)
+        words, lines, ticks = [], [], []
+        for _, run in groupby(pages[number].words, key=lambda word: word.line):
+            line, line_start = list(run), len(content)
+            for word in line:
+                span, polygon = {"offset": len(content), "length": len(word.text)}, _corners(word.box, *size)
+                words.append({"content": word.text, "polygon": polygon, "confidence": word.confidence, "span": span})
+                content += f"{word.text} "
+            text, polygon = content[line_start:-1], _corners(Box.union(word.box for word in line), *size)
+            lines.append({"content": text, "polygon": polygon, "spans": [{"offset": line_start, "length": len(text)}]})
+            content = f"{content[:-1]}\n"
+        for place, state in marks:
+            if place.page == number:
+                span = {"offset": len(content), "length": len(state) + 2}
+                ticks.append({"state": state, "polygon": _corners(place.box, *size), "confidence": 1, "span": span})
+                content += f":{state}:\n"
+        written.append(
+            {"pageNumber": number, "angle": (180 - pages[number].turn) % 360 - 180, "unit": unit}
+            | {"width": size[0], "height": size[1], "words": words, "lines": lines, "selectionMarks": ticks}
+            | {"spans": [{"offset": start, "length": len(content) - start}]}
+        )
+    about = {"apiVersion": "2024-11-30", "modelId": "prebuilt-layout", "stringIndexType": "unicodeCodePoint"}
+    return {"status": "succeeded", "analyzeResult": about | {"content": content, "pages": written}}

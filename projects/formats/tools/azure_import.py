@@ -1,0 +1,160 @@
+"""Azure Document Intelligence's training files, which FOTT wrote too: fields.json, and a .labels.json a document."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from pydantic import BaseModel, Field, FiniteFloat, PositiveInt, ValidationError
+
+from projects.adding import files_under
+from projects.formats.files import Names, read_text
+from projects.formats.schema_merge import SchemaMerge
+from projects.formats.sets import LabelledSet
+from projects.formats.tools.assembling import Assembly
+from projects.formats.tools.finding import IMAGES_HELP, Finder
+from projects.formats.tools.marks import Mark, Sheet, one_a_line
+from projects.forms.spot_tests import JOINT
+from projects.progress import Monitor
+from projects.project import Project
+from schema.errors import Refusal, explain
+from schema.fields import FieldDef, Kind, Schema, TableDef
+from schema.geometry import Box
+from schema.labels import Place
+from schema.model import Model
+from schema.text import clean
+
+FIELDS, LABELS = "fields.json", ".labels.json"
+_KINDS: dict[str, Kind] = {
+    "number": "number",
+    "integer": "number",
+    "date": "date",
+    "selectionMark": "checkbox",
+    "signature": "checkbox",
+}
+
+
+class Options(Model):
+    images: Path | None = Field(default=None, title="Documents' folder", description=IMAGES_HELP)
+
+
+class _Field(BaseModel):
+    key: str = Field(default="", alias="fieldKey")
+    type: str = Field(default="string", alias="fieldType")
+    format: str | None = Field(default=None, alias="fieldFormat")
+    item: str | None = Field(default=None, alias="itemType")
+    fields: "list[_Field] | None" = None
+
+    def definition(self, name: str) -> FieldDef:
+        kind, format = _KINDS.get(self.type, "text"), self.format or ""
+        if (kind, format) == ("number", "currency"):
+            kind = "money"
+        elif kind == "text" and format in ("alphanumeric", "no-whitespaces", "no-white-spaces"):
+            kind = "code"
+        order = format if kind == "date" and format in ("dmy", "mdy", "ymd") else None
+        mark = {"decimal": ".", "decimal-comma-separated": ","}.get(format)
+        return FieldDef.model_validate({"name": name, "kind": kind, "date_order": order, "decimal_mark": mark})
+
+
+class _Fields(BaseModel):
+    fields: list[_Field]
+    definitions: dict[str, _Field] | None = None
+
+    def members(self, field: _Field) -> list[_Field]:
+        defined = (self.definitions or {}).get(field.item or field.type)
+        return field.fields or (defined and defined.fields) or []
+
+    def plain(self) -> dict[str, _Field]:
+        """A fixed table asks a question of its own in each cell, so its cells are fields."""
+        fields = {field.key: field for field in self.fields if field.type != "array" and not self.members(field)}
+        for table in self.fields:
+            for row in self.members(table) if table.type != "array" else ():
+                fields |= {JOINT.join((table.key, row.key, cell.key)): cell for cell in self.members(row)}
+        return fields
+
+
+class _Value(BaseModel):
+    page: PositiveInt = 1
+    text: str | None = Field(default=None, coerce_numbers_to_str=True)
+    boxes: list[list[FiniteFloat]] = Field(default=[], alias="boundingBoxes")
+
+    def places(self) -> Iterator[Place]:
+        for numbers in self.boxes:
+            if len(numbers) != 8 or not all(-0.5 <= number <= 1.5 for number in numbers):
+                raise Refusal("A box must be four x, y pairs, as fractions of the page.")
+            yield Place(page=self.page, box=Box.around(zip(numbers[::2], numbers[1::2], strict=True)))
+
+
+class _Label(BaseModel):
+    label: str
+    value: list[_Value] | None = None
+    type: str | None = Field(default=None, alias="labelType")
+
+    def mark(self) -> Mark:
+        parts = [clean(part.replace("~1", "/").replace("~0", "~")) for part in self.label.split("/")]
+        if not all(parts):
+            raise Refusal(f"The label {self.label!r} has an empty name.")
+        text = clean(" ".join(value.text or "" for value in self.value or ())) or None
+        places = tuple(place for value in self.value or () for place in value.places())
+        places = places if self.type == "region" else one_a_line(places)
+        if len(parts) == 3 and parts[1].isdecimal() and len(parts[1]) < 10:
+            return Mark(parts[2], text, places, int(parts[1]), parts[0])
+        # Older files leave a slash in a field's name as it is.
+        return Mark(JOINT.join(parts) if len(parts) == 3 else "/".join(parts), text, places)
+
+
+class _Labels(BaseModel):
+    labels: list[_Label]
+
+
+def read_set(path: Path, monitor: Monitor, options: Options, *, project: Project | None = None) -> LabelledSet:
+    assembly, folder = Assembly("azure", project, monitor), (path if path.is_dir() else path.parent).resolve()
+    labelled = assembly.labelled
+    everything = list(files_under(folder, labelled.failed))
+    files = [file for file in everything if file.name.lower().endswith(LABELS)]
+    if not files:
+        raise Refusal(f"{folder} holds no {LABELS} files. Choose the folder with the documents and {FIELDS}.")
+    finder = Finder(folder, options.images, project, monitor)
+    found = finder.find(str(file)[: -len(LABELS)] for file in files)
+    for done, file in enumerate(files):
+        monitor.report(done, len(files), "Reading the set")
+        try:
+            if isinstance(document := found[str(file)[: -len(LABELS)]], str):
+                raise Refusal(document)
+            marks = [label.mark() for label in _Labels.model_validate_json(read_text(file)).labels]
+            assembly.sheets.append(Sheet(file, document, marks))
+        except ValidationError as error:
+            labelled.failed.append((file, f"It is no Azure label file: {explain(error)}."))
+        except Refusal as refusal:
+            labelled.failed.append((file, str(refusal)))
+    marks = [mark for sheet in assembly.sheets for mark in sheet.marks]
+    definitions = [file for file in everything if file.name.lower() == FIELDS]
+    for file in definitions:
+        try:
+            schema = _apply(_Fields.model_validate_json(read_text(file)), marks)
+        except ValidationError as error:
+            raise Refusal(f"{file} can't be used: {explain(error)}.") from None
+        labelled.schema = SchemaMerge(labelled.schema, schema).schema
+    if not definitions:
+        labelled.notes.append(f"There is no {FIELDS}, so new fields have the kind that their values show.")
+    return assembly.finish(finder)
+
+
+def _apply(given: _Fields, marks: list[Mark]) -> Schema:
+    """The schema, in the labels' spelling where fields.json has lost its spaces. Marks are told what it implies."""
+    plain = given.plain()
+    names, titles = Names(plain), {mark.title for mark in marks if not mark.table}
+    spelt = {names.find(title): title for title in sorted(titles, key=lambda title: (title in plain, title))}
+    for mark in marks:
+        if mark.table and (cell := JOINT.join((mark.table, str(mark.row), mark.title))) in plain:
+            mark.title, mark.table, mark.row = cell, "", None
+        field = None if mark.table else plain.get(names.find(mark.title) or "")
+        if field and field.type == "signature" and mark.places:
+            mark.text = "no" if mark.text == "unsigned" else "yes"
+    return Schema(
+        name="azure",
+        field=tuple(field.definition(spelt.get(name, name)) for name, field in plain.items()),
+        table=tuple(
+            TableDef(name=table.key, column=tuple(column.definition(column.key) for column in given.members(table)))
+            for table in given.fields
+            if table.type == "array" and given.members(table)
+        ),
+    )

@@ -1,0 +1,105 @@
+"""Which field or column each of another tool's names stands for, and the schema that has room for them all."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+from projects.formats.files import Names
+from projects.formats.schema_merge import SchemaMerge
+from projects.formats.tools.marks import Mark
+from projects.forms.spot_tests import free_name, likely_kind, value_of
+from schema.fields import FieldDef, Kind, Schema, TableDef
+from schema.text import clean
+
+Key = tuple[str, str]
+"""A table, or nothing, and a name."""
+
+
+class Naming:
+    """The project's own definitions come first, then the set's, and what neither has is judged by its values."""
+
+    def __init__(self, own: Schema | None, given: Schema, marks: Iterable[Mark]) -> None:
+        merge = SchemaMerge(own or Schema(), given)
+        self.schema = merge.schema if own or given.names else given
+        self._renamed = merge.names
+        self._keys: dict[tuple[str, str, bool], Key] = {}
+        spelt: dict[tuple[str, str, bool], list[Mark]] = defaultdict(list)
+        for mark in marks:
+            spelt[_spelling(mark)].append(mark)
+        titles = {(table, title) for table, title, _ in spelt}
+        self._claims = Counter(key for table, title in titles if (key := self._alike(table, title)))
+        for spelling, alike in spelt.items():
+            self._keys[spelling] = self._known(alike[0]) or self._new(alike)
+
+    def key(self, mark: Mark) -> Key | None:
+        return self._keys.get(_spelling(mark)) or self._known(mark)
+
+    def field(self, key: Key, mark: Mark) -> FieldDef:
+        table = self.schema.table(key[0])
+        known = table.column(key[1]) if table else self.schema.field(key[1])
+        return known or FieldDef(name=key[1], kind=mark.test.kind if mark.test else "text")
+
+    def _choices(self, table: str) -> list[dict[str, Key]]:
+        """Spellings, in the order in which they are tried."""
+        tables = self.schema.tables
+        if table:
+            found = self._table(table)
+            return [{column.name: (found.name, column.name) for column in found.columns}] if found else []
+        columns = [(each.name, column.name) for each in tables for column in each.columns]
+        uses = Counter(name.casefold() for _, name in columns)
+        return [
+            {name: ("", name) for name in self.schema.names},
+            {".".join(key): key for key in columns},
+            {key[1]: key for key in columns if uses[key[1].casefold()] == 1},
+        ]
+
+    def _table(self, name: str) -> TableDef | None:
+        return self.schema.table(Names(table.name for table in self.schema.tables).find(name) or "")
+
+    def _alike(self, table: str, title: str) -> Key | None:
+        return next((keys[name] for keys in self._choices(table) if (name := Names(keys).find(title))), None)
+
+    def _known(self, mark: Mark) -> Key | None:
+        table, title, _ = _spelling(mark)
+        choices = self._choices(mark.table)
+        if mark.row is not None:  # a column may have a field's name
+            choices.sort(key=lambda keys: not any(key[0] for key in keys.values()))
+        key = next((key for keys in choices for name, key in keys.items() if clean(name).casefold() == title), None)
+        if key is None and not table and mark.title in self._renamed:
+            key = ("", self._renamed[mark.title])
+        # "Tax" and "Tax %" must not become one field.
+        if key is None and not mark.test and (alike := self._alike(table, title)) and self._claims[alike] == 1:
+            key = alike
+        is_a_tables = key is not None and not key[0] and self.schema.table(key[1])
+        return None if is_a_tables and not mark.absent else key
+
+    def _new(self, marks: list[Mark]) -> Key:
+        mark, schema = marks[0], self.schema
+        table, name = mark.table, mark.title
+        if not table and mark.row is not None and all(parts := name.strip().rpartition(".")[::2]):
+            table, name = parts
+        kind = _kind([each.text for each in marks if each.text and not each.guess])
+        if not table:
+            name = free_name(name, schema.names)
+            if not all(each.test for each in marks):
+                self.schema = schema.but(fields=(*schema.fields, FieldDef(name=name, kind=kind)))
+            return "", name
+        old = self._table(table)
+        columns = old.columns if old else ()
+        column = FieldDef(name=free_name(name, (each.name for each in columns)), kind=kind)
+        new = TableDef(name=old.name if old else free_name(table, schema.names), column=(*columns, column))
+        tables = tuple(new if each is old else each for each in schema.tables)
+        self.schema = schema.but(tables=tables if old else (*tables, new))
+        return new.name, column.name
+
+
+def _spelling(mark: Mark) -> tuple[str, str, bool]:
+    return clean(mark.table).casefold(), clean(mark.title).casefold(), mark.row is not None
+
+
+def _kind(texts: list[str]) -> Kind:
+    """A kind that every value has beyond doubt. Bare digits may be a code, so they don't make a number."""
+    kinds = set(map(likely_kind, texts))
+    kind: Kind = "date" if kinds == {"date"} else "money" if kinds - {"number"} == {"money"} else "text"
+    if kind != "text" and any(value_of(Schema(), kind, text).ambiguous for text in texts):
+        return "text"
+    return "code" if kinds and kinds <= {"code", "number"} else kind

@@ -1,0 +1,92 @@
+"""Looking at the documents themselves: how many pages they have, and what stands in a box that has no text."""
+
+import hashlib
+import shutil
+from collections.abc import Sequence
+from concurrent.futures import wait
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from projects.adding import NewFile
+from projects.formats.tools.marks import Mark, Sheet, Tally
+from projects.pages.source import Source
+from projects.progress import Monitor
+from projects.workers import WorkerError, Workers
+from schema.errors import Refusal
+from schema.labels import Place
+
+DOCUMENT_SECONDS = 600
+
+
+def consult_pages(sheets: Sequence[Sheet], cache: Path | None, tally: Tally, monitor: Monitor) -> None:
+    """Afterwards every mark says something and lies on a page; the others are dropped and counted."""
+    unsure = [sheet for sheet in sheets if _blank(sheet) or any(p.page > 1 for m in sheet.marks for p in m.places)]
+    with Workers() as workers:
+        tasks = [
+            workers.submit(_look, sheet.file, [mark.places for mark in _blank(sheet)], cache, timeout=DOCUMENT_SECONDS)
+            for sheet in unsure
+        ]
+        for done, (sheet, task) in enumerate(zip(unsure, tasks, strict=True)):
+            monitor.report(done, len(unsure), "Reading the pages")
+            while not wait([task], timeout=0.1).done:
+                monitor.stop_if_cancelled()
+            try:
+                pages, texts = task.result()
+            except (Refusal, WorkerError, OSError) as error:
+                tally.add("document", f"not read ({str(error).rstrip('.')})", sheet.name)
+                continue
+            for mark, text in zip(_blank(sheet), texts, strict=True):
+                mark.text, mark.guess = text or None, True
+                if text:
+                    tally.add("value", "with no text, read from the page and left unchecked", _where(sheet, mark))
+            for mark in sheet.marks:
+                if any(place.page > pages for place in mark.places):
+                    tally.add("value", "on a page that the document lacks, left out", _where(sheet, mark))
+            sheet.marks = [mark for mark in sheet.marks if all(place.page <= pages for place in mark.places)]
+    for sheet in sheets:
+        for mark in sheet.marks:
+            if _is_blank(mark):
+                tally.add("value", "with no text and no word in its box, left out", _where(sheet, mark))
+        sheet.marks = [mark for mark in sheet.marks if not _is_blank(mark)]
+
+
+def _where(sheet: Sheet, mark: Mark) -> str:
+    return f"{sheet.name} {mark.title}"
+
+
+def _is_blank(mark: Mark) -> bool:
+    return mark.text is None and not mark.absent and not mark.label
+
+
+def _blank(sheet: Sheet) -> list[Mark]:
+    return [mark for mark in sheet.marks if _is_blank(mark) and mark.places]
+
+
+def _look(file: NewFile, boxes: list[tuple[Place, ...]], cache: Path | None) -> tuple[int, list[str]]:
+    """Runs in a worker."""
+    from projects.pages.probe import probe
+
+    password = next(iter(file.passwords), None)
+    found = probe(file.path, password)
+    if not boxes:
+        return len(found.pages), []
+    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch, file.path.open("rb") as stream:
+        # Named as the project will name it, so that the words are read only once.
+        copy = Path(scratch) / f"{hashlib.file_digest(stream, 'sha256').hexdigest()}{found.suffix}"
+        shutil.copyfile(file.path, copy)
+        source = Source(copy, found.pages, cache or Path(scratch), password)
+        return len(found.pages), [" ".join(_text(source, place) for place in places).strip() for places in boxes]
+
+
+def _text(source: Source, place: Place) -> str:
+    from projects.pages.words import page_words, region_words
+    from schema.layout import reading_order, text_of
+    from schema.picking import words_in
+
+    if place.page not in source.page_numbers:
+        return ""
+    page = page_words(source, place.page)
+    if indices := words_in(page, place.box):
+        return text_of(page, indices)
+    region = region_words(source, place.page, place.box)
+    return text_of(region, reading_order(region))

@@ -1,0 +1,100 @@
+"""What the exports for other labelling tools share: files that any tool shows as we do, and a list of them."""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Callable, Sequence
+from concurrent.futures import wait
+from pathlib import Path
+from typing import Any, TypeVar
+
+from PIL import ExifTags
+
+from projects.pages import images
+from projects.pages.source import Source
+from projects.progress import Monitor
+from projects.workers import WorkerError, Workers
+from schema.errors import Refusal
+
+T = TypeVar("T")
+
+MANIFEST = "truthdesk-export.json"
+DOCUMENT_SECONDS = 1800
+JPEG_QUALITY = 95
+
+
+def write_json(path: Path, content: Any) -> None:
+    path.write_text(json.dumps(content, ensure_ascii=False, indent=1) + "\n", encoding="utf-8", newline="\n")
+
+
+def write_manifest(folder: Path) -> None:
+    write_json(folder / MANIFEST, _hashes(folder))
+
+
+def is_export(folder: Path) -> bool:
+    """Whether an export wrote every file in the folder. One that was edited since may hold somebody's labels."""
+    try:
+        written = json.loads((folder / MANIFEST).read_bytes())
+    except (OSError, ValueError):
+        return False
+    return isinstance(written, dict) and _hashes(folder).items() <= written.items()
+
+
+def _hashes(folder: Path) -> dict[str, str]:
+    hashes = {}
+    for path in sorted(folder.rglob("*")):
+        if path.is_file() and path.name not in (MANIFEST, ".DS_Store"):
+            with path.open("rb") as file:
+                hashes[path.relative_to(folder).as_posix()] = hashlib.file_digest(file, "sha256").hexdigest()
+    return hashes
+
+
+def in_workers(function: Callable[..., T], calls: Sequence[tuple[str, tuple[Any, ...]]], monitor: Monitor) -> list[T]:
+    """Each call is a document's name and the arguments."""
+    with Workers() as workers:
+        tasks = [workers.submit(function, *arguments, timeout=DOCUMENT_SECONDS) for _, arguments in calls]
+        for done, ((name, _), task) in enumerate(zip(calls, tasks, strict=True)):
+            monitor.report(done, len(calls), "Writing the documents")
+            while not wait([task], timeout=0.1).done:
+                monitor.stop_if_cancelled()
+            try:
+                task.result()
+            except (Refusal, WorkerError) as error:
+                raise Refusal(f"{name} can't be exported: {error}") from None
+        return [task.result() for task in tasks]
+
+
+def is_plain_picture(source: Source) -> bool:
+    """Whether it looks the same in a tool that ignores EXIF."""
+    if source.path.suffix not in (".jpg", ".png"):
+        return False
+    with images.open_image(source.path) as image:
+        return bool(image.getexif().get(ExifTags.Base.Orientation, 1) == 1)
+
+
+def write_page(source: Source, page: int, stem: Path, dpi: int = 150) -> Path:
+    """In a worker: the page as a viewer shows it, which is what places refer to."""
+    from projects.pages.render import page_image
+
+    source.require_file()
+    target = stem.with_name(stem.name + (".jpg" if source.path.suffix in (".jpg", ".heic") else ".png"))
+    if is_plain_picture(source):
+        shutil.copyfile(source.path, target)
+    else:
+        image = page_image(source, page, dpi, upright=False)
+        image.info.clear()
+        image.save(target, quality=JPEG_QUALITY)
+    return target
+
+
+def write_original(source: Source, target: Path) -> Path:
+    """In a worker: a byte copy, but a locked PDF without its lock."""
+    source.require_file()
+    if source.password is None:
+        shutil.copyfile(source.path, target)
+    else:
+        from projects.pages import pdf
+
+        with pdf.open_pdf(source.path, source.password) as document, pdf.refusing_damage():
+            document.save(target, no_new_id=True)
+    return target
