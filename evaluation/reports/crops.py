@@ -20,10 +20,10 @@ from schema.labels import Place
 
 _LARGEST = (640, 800)
 _PIXELS_PER_POINT = 2
-_LEAST_WIDTH = 0.6
+_LEAST_WIDTH = 0.7
 _TALLEST_SHARED = 0.5
 """In page widths, as are the margins. Places further apart get a crop each."""
-_MARGINS = (0.04, 0.035)
+_MARGINS = (0.12, 0.035)
 _STEPS = 50
 """Edges snap to this many steps, so that nearly equal crops are one."""
 _QUALITY = 60
