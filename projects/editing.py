@@ -1,10 +1,16 @@
 """One person's edits to a project, each saved at once, with undo and redo."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from projects.project import Project
-from projects.store.labels import ChangedElsewhere
-from schema.labels import Changes, Truth
+from projects.store.labels import ChangedElsewhere, Labels
+from schema.errors import Refusal
+from schema.fields import Schema
+from schema.labels import Changes, Entry, TableLabel, Truth, unchecked
+
+Alongside = Callable[[str, bool], None]
+"""Another write that belongs to an edit. It gets the person's name, and False when the edit is undone."""
 
 
 class Step(NamedTuple):
@@ -12,13 +18,23 @@ class Step(NamedTuple):
     action: str
     before: Changes
     after: Changes
+    alongside: Alongside | None = None
+
+
+def restored(schema: Schema, name: str, earlier: Entry | None) -> Entry | None:
+    """An earlier label, to be saved again. As after any change, it needs checking."""
+    if isinstance(earlier, TableLabel) and (table := schema.table(name)):
+        for column in (column for row in earlier.rows for column in row.cells if not table.column(column)):
+            raise Refusal(f"Not restored: {name} no longer has the column {column}. Add it to the schema first.")
+    return earlier and unchecked(earlier)
 
 
 class Editor:
     """Undoing is an edit like any other, so the history keeps what was undone."""
 
-    def __init__(self, project: Project) -> None:
-        self._project = project
+    def __init__(self, project: Project, labels: Labels | None = None) -> None:
+        """With `labels`, the edits go there instead of to the project's own."""
+        self._project, self._labels = project, labels or project.labels
         self._done: list[Step] = []
         self._undone: list[Step] = []
 
@@ -37,10 +53,22 @@ class Editor:
         if not after:
             return seen
         before = {name: entries.get(name) for name in after}
-        truth = self._project.labels.save(document_id, after, who, action, expected=before)
+        truth = self._labels.save(document_id, after, who, action, expected=before)
         self._done.append(Step(document_id, action, before, after))
         self._undone.clear()
         return truth
+
+    def apply_with(self, step: Step, who: str) -> None:
+        """Saves a step that has a write alongside, even if its labels stay as they are."""
+        self._save(step, step.after, step.before, who, step.action, forwards=True)
+        self._done.append(step)
+        self._undone.clear()
+
+    def _save(self, step: Step, to: Changes, expected: Changes, who: str, action: str, *, forwards: bool) -> None:
+        with self._project.database.transaction():
+            self._labels.save(step.document_id, to, who, action, expected=expected)
+            if step.alongside:
+                step.alongside(who, forwards)
 
     def undo(self, who: str) -> Step:
         step = self._done[-1]
@@ -55,7 +83,7 @@ class Editor:
     ) -> Step:
         step = stack[-1]
         try:
-            self._project.labels.save(step.document_id, to, who, f"{verb} {step.action}", expected=expected)
+            self._save(step, to, expected, who, f"{verb} {step.action}", forwards=verb == "redo")
         except ChangedElsewhere:
             stack.pop()  # it can never apply again, and would block the steps behind it
             raise

@@ -117,6 +117,8 @@ class Schema(_Typed):
     name: Name = "untitled"
     date_order: DateOrder | None = None
     decimal_mark: DecimalMark | None = None
+    checks_needed: int = Field(default=1, ge=1, le=2)
+    """How many people must check a label before it counts."""
     fields: tuple[FieldDef, ...] = Field(default=(), alias="field")
     tables: tuple[TableDef, ...] = Field(default=(), alias="table")
     sums: tuple[SumDef, ...] = Field(default=(), alias="sum")

@@ -1,6 +1,6 @@
 """Ground truth: labels, their places and their checks."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Literal, Self
 from uuid import uuid4
 
@@ -42,6 +42,16 @@ class Check(Model):
     place: bool = False
 
 
+def person(name: str) -> str:
+    """Names that differ only in letter case or spaces are one person's."""
+    return " ".join(name.split()).casefold()
+
+
+def checkers(checks: Iterable[Check]) -> set[str]:
+    """The people who have checked a value."""
+    return {person(check.by) for check in checks if check.value}
+
+
 class SpotTest(Model):
     """Defines a field that a person added to one document, outside the schema."""
 
@@ -81,7 +91,7 @@ class Label(Model):
 
     @property
     def checked(self) -> bool:
-        """Whether the label counts as truth."""
+        """Whether anyone has checked its value. A project may need more before it counts: see `counts`."""
         return any(check.value for check in self.checks)
 
     @property
@@ -153,6 +163,21 @@ Changes = Mapping[str, Entry | None]
 """New labels by the name of their field or table; None removes one."""
 
 
+def counts(entry: Entry, checks_needed: int) -> bool:
+    """Whether a label counts as truth: the one rule for progress, scores, runs and exports."""
+    if checks_needed == 1:
+        return entry.checked
+    cells = [] if isinstance(entry, Label) else [cell for row in entry.rows for cell in row.cells.values()]
+    return entry.checked and all(len(checkers(part.checks)) >= checks_needed for part in (entry, *cells))
+
+
+def unchecked(entry: Entry) -> Entry:
+    if isinstance(entry, Label):
+        return entry.but(checks=())
+    rows = (row.but(cells={name: unchecked(cell) for name, cell in row.cells.items()}) for row in entry.rows)
+    return entry.but(rows=tuple(rows), checks=())
+
+
 class Truth(Model):
     """Everything labelled in one document. A name that isn't here is unlabelled, which is not absent."""
 
@@ -179,5 +204,12 @@ class Truth(Model):
         )
         return [*schema.fields, *(FieldDef(name=name, kind=kind) for _, name, kind in tests)]
 
-    def only_checked(self) -> "Truth":
-        return self.changed({name: None for name, entry in self.entries.items() if not entry.checked})
+    def only_checked(self, checks_needed: int = 1) -> "Truth":
+        return self.changed({name: None for name, entry in self.entries.items() if not counts(entry, checks_needed)})
+
+    def as_counted(self, checks_needed: int) -> "Truth":
+        """For measuring, never for saving: a label that still lacks a check looks unchecked."""
+        if checks_needed == 1:
+            return self
+        short = (name for name, entry in self.entries.items() if not counts(entry, checks_needed))
+        return self.changed({name: unchecked(self.entries[name]) for name in short})

@@ -14,7 +14,6 @@ from evaluation.learning.printed import Printed
 from projects.pages import words
 from projects.pages.source import Source
 from projects.project import Project
-from projects.store.documents import Filter
 from schema.errors import Refusal
 from schema.geometry import Box
 from schema.labels import Label, Truth
@@ -67,7 +66,7 @@ class Tutor:
         mark, self.mark = self.mark, project.labels.last_event
         changed = project.labels.changed_since(mark)
         self._fresh = (self._fresh + changed)[-_KEPT_OPEN:]
-        ids = project.documents.ids(Filter(with_checked_labels=True))
+        ids = project.labels.documents_with_a_check()
         checked = set(ids) if self._only is None else set(ids) & set(self._only)
         for key in (self._taught.keys() | self._waiting.keys()) - checked:
             self._forget(key)

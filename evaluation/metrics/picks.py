@@ -73,7 +73,7 @@ def _sentence(figures: list[Figure]) -> str:
 
 def documents_read(project: Project, run: Run, repeat: int, monitor: Monitor) -> Iterator[Read]:
     run.require_repeat(repeat)
-    truths, readings = dict(project.labels.all()), project.runs.readings(run.id, repeat)
+    truths, readings = dict(project.labels.all_counted()), project.runs.readings(run.id, repeat)
     documents, unlabelled = list(project.documents), Truth()
     for done, each in enumerate(documents):
         if done % 100 == 0:

@@ -36,11 +36,11 @@ def _has_project(window: "MainWindow") -> bool:
 
 
 def _can_undo(window: "MainWindow") -> bool:
-    return window.session is not None and window.session.editor.can_undo
+    return window.session is not None and window.session.undoer.can_undo
 
 
 def _can_redo(window: "MainWindow") -> bool:
-    return window.session is not None and window.session.editor.can_redo
+    return window.session is not None and window.session.undoer.can_redo
 
 
 def _tab_action(number: int, title: str) -> Action:
@@ -206,6 +206,8 @@ class MainWindow(QMainWindow):
         self.preferences.name = name.strip()
         if self.workspace:
             self.workspace.show_person(self.preferences.name)
+        if self.session:
+            self.session.person_changed.emit()
         return self.preferences.name
 
     def choose_theme(self, theme: str) -> None:

@@ -9,7 +9,7 @@ from labeler.window.jobs import Job
 from labeler.window.pages import Pictures, Words
 from labeler.window.suggester import Suggester
 from projects.batch_editing import BatchEditor
-from projects.editing import Step
+from projects.editing import Editor, Step
 from projects.progress import Monitor
 from projects.project import Project
 from schema.errors import Refusal
@@ -44,6 +44,7 @@ class Session(QObject):
     """Something was not done, and the person must know."""
     stepped = Signal(Step)
     """An edit was undone or redone."""
+    person_changed = Signal()
     open_requested = Signal(int, object)
     """Asks for a document, by id, and one of its fields, by name or as a `Slot`, in the Label tab."""
 
@@ -52,6 +53,8 @@ class Session(QObject):
         self.project = project
         self.schema = project.schema
         self.editor = BatchEditor(project)
+        self.undoer: Editor = self.editor
+        """Whose steps Undo and Redo take. Blind labelling has its own while it is shown."""
         self.pictures = Pictures(project, self)
         self.words = Words(project, self)
         self.suggester = Suggester(project, self.words, self)
@@ -70,6 +73,12 @@ class Session(QObject):
         """Saves, as one undo step, the changes that `make` gives for the person's name. False if nothing was saved."""
         return self._edit(lambda who: self.editor.apply(document_id, seen, make(who), who, action))
 
+    def act(self, write: Callable[[str], object]) -> bool:
+        """Runs a write that takes the person's name, and tells the views. False if nothing was saved."""
+        done = self._edit(write)
+        self.refresh()
+        return done
+
     def write(self, change: Callable[[Project], object]) -> None:
         """For changes to anything but labels."""
         try:
@@ -79,12 +88,12 @@ class Session(QObject):
         self.refresh()
 
     def undo(self) -> None:
-        if self.editor.can_undo:
-            self._edit(lambda who: self._announce_step(self.editor.undo(who), "Undone"))
+        if self.undoer.can_undo:
+            self._edit(lambda who: self._announce_step(self.undoer.undo(who), "Undone"))
 
     def redo(self) -> None:
-        if self.editor.can_redo:
-            self._edit(lambda who: self._announce_step(self.editor.redo(who), "Redone"))
+        if self.undoer.can_redo:
+            self._edit(lambda who: self._announce_step(self.undoer.redo(who), "Redone"))
 
     def _announce_step(self, step: Step, verb: str) -> None:
         self.stepped.emit(step)

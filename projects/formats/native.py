@@ -93,7 +93,7 @@ def write_set(export: Export) -> None:
                 if export.everything or event.name in truth.entries:
                     print(_change(document, event).to_json(), file=history)
             opinions += (
-                _Said(**dict(opinion) | {"document_id": 0}, document=document.name).to_json() + "\n"
+                _Said.model_validate(dict(opinion) | {"document_id": 0, "document": document.name}).to_json() + "\n"
                 for opinion in project.opinions.of(document.id)
                 if export.everything or (opinion.name in truth.entries and not opinion.is_draft)
             )

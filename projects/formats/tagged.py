@@ -30,7 +30,7 @@ def tag_names(schema: Schema) -> dict[tuple[str, str], str]:
 def write_set(export: Export) -> None:
     project, report, schema = export.project, export.report, export.project.schema
     everyone = list(project.documents)
-    ready = {document.id for document in everyone if _is_ready(document, project.labels.get(document.id))}
+    ready = {document.id for document in everyone if _is_ready(document, project.labels.counted(document.id))}
     documents = [document for document in everyone if export.everything or document.id in ready]
     if not documents:
         raise Refusal(
@@ -46,7 +46,7 @@ def write_set(export: Export) -> None:
             tokens = [(page.page, page.words[index]) for page in pages for index in reading_order(page)]
             record = _record(document, pages, tokens)
             if document.id in ready:
-                tagger = _Tagger(schema, truth := project.labels.get(document.id), tokens)
+                tagger = _Tagger(schema, truth := project.labels.counted(document.id), tokens)
                 record |= {"tags": [tags or [OUTSIDE] for tags in tagger.tags], "item_tags": tagger.item_tags()}
                 if unlabelled := [table.name for table in schema.tables if table.name not in truth.tables]:
                     record["unlabelled_tables"] = unlabelled

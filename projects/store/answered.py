@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from pydantic_core import from_json
 
 from projects.store.database import Database
+from projects.store.labels import checks_needed
 from schema.answers import Reading
 from schema.labels import Truth
 
@@ -45,10 +46,13 @@ class Mark(NamedTuple):
 class StoredSides:
     """Keeps the text that it was read as, so it agrees with its scores whatever has been saved since."""
 
-    __slots__ = ("_answers", "_fields", "_reading", "_tables", "_truth", "has_checked_table")
+    __slots__ = ("_answers", "_fields", "_needed", "_reading", "_tables", "_truth", "has_checked_table")
 
-    def __init__(self, fields: str | None, tables: str | None, answers: str | None, has_checked_table: bool) -> None:
+    def __init__(
+        self, fields: str | None, tables: str | None, answers: str | None, has_checked_table: bool, needed: int
+    ) -> None:
         self._fields, self._tables, self._answers, self.has_checked_table = fields, tables, answers, has_checked_table
+        self._needed = needed
         self._truth: Truth | None = None
         self._reading: Reading | None = None
 
@@ -56,7 +60,7 @@ class StoredSides:
     def truth(self) -> Truth:
         if self._truth is None:
             body = '{"fields":{' + (self._fields or "") + '},"tables":{' + (self._tables or "") + "}}"
-            self._truth = Truth.model_validate_json(body)
+            self._truth = Truth.model_validate_json(body).as_counted(self._needed)
         return self._truth
 
     @property
@@ -101,9 +105,10 @@ class Answered:
         """All, or those of `ids` that are still there, in the order of adding. Without `values`, `true` is empty."""
         which = "true" if ids is None else "documents.id IN (SELECT value FROM json_each(:ids))"
         query = _DOCUMENTS.format(which=which, values=_VALUES if values else "NULL")
+        needed = checks_needed(self._database)
         rows = self._database.execute(query, {**self._round, "ids": json.dumps(ids)})
         for key, name, type, given, error, answers, true, fields, tables, has_checked_table, has_tests in rows:
-            sides = StoredSides(fields, tables, answers, bool(has_checked_table))
+            sides = StoredSides(fields, tables, answers, bool(has_checked_table), needed)
             fingerprint = hashlib.sha1(
                 f"{fields}\n{given}\n{error is None}".encode(), usedforsecurity=False
             ).hexdigest()

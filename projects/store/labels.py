@@ -1,5 +1,6 @@
 """Labels and their history. Every change to a label goes through `Labels.save`."""
 
+import json
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -7,7 +8,7 @@ from typing import Any, NamedTuple
 from projects.store import summaries
 from projects.store.database import Database
 from schema.errors import Refusal
-from schema.labels import Changes, Entry, Label, TableLabel, Truth
+from schema.labels import Changes, Entry, Label, TableLabel, Truth, counts
 from schema.model import now
 
 _SELECT = "SELECT document_id, fields.name, role, body FROM labels JOIN fields ON fields.id = field_id"
@@ -44,6 +45,56 @@ class Labels:
         ).fetchall()
         return ((document_id, _truth(group)) for document_id, group in groupby(rows, key=lambda row: row[0]))
 
+    @property
+    def checks_needed(self) -> int:
+        return checks_needed(self._database)
+
+    def counted(self, document_id: int) -> Truth:
+        """As scores see it."""
+        return self.get(document_id).as_counted(self.checks_needed)
+
+    def all_counted(self) -> Iterator[tuple[int, Truth]]:
+        needed = self.checks_needed
+        return ((document_id, truth.as_counted(needed)) for document_id, truth in self.all())
+
+    def recount(self) -> None:
+        """After a change in the number of checks needed."""
+        needed = self.checks_needed
+        query = "SELECT labels.rowid, role, body FROM labels JOIN fields ON fields.id = field_id"
+        for key, role, body in self._database.execute(query).fetchall():
+            update = "UPDATE labels SET checked = ? WHERE rowid = ?"
+            self._database.execute(update, [counts(_entry(role, body), needed), key])
+
+    def checks(self, document_id: int | None = None) -> list[tuple[int, str, list[str]]]:
+        """The document and name of each checked label, and who checked its value. Quicker than reading labels."""
+        rows = self._database.execute(
+            "SELECT document_id, fields.name, json_extract(body, '$.checks') AS given"
+            " FROM labels JOIN fields ON fields.id = field_id JOIN documents ON documents.id = document_id"
+            f" WHERE status != 'removed' AND given NOT NULL {'AND document_id = ?' if document_id else ''}",
+            [document_id] if document_id else [],
+        )
+        found = (
+            (key, name, [check["by"] for check in json.loads(given) if check.get("value", True)])
+            for key, name, given in rows
+        )
+        return [each for each in found if each[2]]
+
+    def documents_with_a_check(self) -> list[int]:
+        """In the order of adding, whether or not the check is enough for the label to count."""
+        if self.checks_needed == 1:
+            return self._database.column("SELECT id FROM documents WHERE checked AND status != 'removed' ORDER BY id")
+        return sorted({document_id for document_id, _, _ in self.checks()})
+
+    def lacks_only_second_checks(self, document_id: int) -> bool:
+        if self.checks_needed == 1:
+            return False
+        total = self._database.value("SELECT total FROM documents WHERE id = ?", [document_id])
+        return len(self.checks(document_id)) == total
+
+    def editors(self) -> list[tuple[int, str]]:
+        """Each document with each person who has changed a label in it."""
+        return self._database.execute("SELECT DISTINCT document_id, who FROM history").fetchall()
+
     def save(
         self, document_id: int, changes: Changes, who: str, action: str = "edit", *, expected: Changes | None = None
     ) -> Truth:
@@ -74,17 +125,19 @@ class Labels:
             body = event.after.to_json()
             type(event.after).model_validate_json(body)  # what is stored must open again
             self._database.execute(
-                "INSERT OR REPLACE INTO labels VALUES (?, ?, ?, ?)", [*key, event.after.checked, body]
+                "INSERT OR REPLACE INTO labels VALUES (?, ?, ?, ?)",
+                [*key, counts(event.after, self.checks_needed), body],
             )
         self.append_history(document_id, event)
 
-    def append_history(self, document_id: int, event: Event) -> None:
+    def append_history(self, document_id: int, event: Event, uid: str | None = None) -> None:
+        """A row that comes from another project keeps its `uid`."""
         before, after = (entry and entry.to_json() for entry in (event.before, event.after))
         with self._database.transaction():
             self._database.execute(
-                "INSERT INTO history (document_id, field_id, who, at, action, before, after)"
-                " VALUES (?, ?, ?, ?, ?, ?, ?)",
-                [document_id, self._field_id(event), event.who, event.at, event.action, before, after],
+                "INSERT INTO history (uid, document_id, field_id, who, at, action, before, after)"
+                " VALUES (coalesce(?, lower(hex(randomblob(12)))), ?, ?, ?, ?, ?, ?, ?)",
+                [uid, document_id, self._field_id(event), event.who, event.at, event.action, before, after],
             )
 
     def _field_id(self, event: Event) -> int:
@@ -102,14 +155,18 @@ class Labels:
 
     def history(self, document_id: int) -> list[Event]:
         """Oldest first, under today's names."""
+        return [event for _, event in self.history_with_uids(document_id)]
+
+    def history_with_uids(self, document_id: int) -> list[tuple[str, Event]]:
+        """A row has the same uid in every work package that shares it."""
         rows = self._database.execute(
-            "SELECT name, role, who, at, action, before, after FROM history JOIN fields ON fields.id = field_id"
+            "SELECT uid, name, role, who, at, action, before, after FROM history JOIN fields ON fields.id = field_id"
             " WHERE document_id = ? AND role != 'removed' ORDER BY history.id",
             [document_id],
         )
         return [
-            Event(name, who, at, action, before and _entry(role, before), after and _entry(role, after))
-            for name, role, who, at, action, before, after in rows
+            (uid, Event(name, who, at, action, before and _entry(role, before), after and _entry(role, after)))
+            for uid, name, role, who, at, action, before, after in rows
         ]
 
     @property
@@ -132,6 +189,10 @@ class Labels:
         """The documents in which a label was changed or removed between two times."""
         query = "SELECT DISTINCT document_id FROM history WHERE at > ? AND at <= ? AND before NOT NULL"
         return self._database.column(query, [start, end])
+
+
+def checks_needed(database: Database) -> int:
+    return database.value("SELECT json_extract(body, '$.checks_needed') FROM schemas ORDER BY id DESC LIMIT 1") or 1
 
 
 def _entry(role: str, body: str) -> Entry:

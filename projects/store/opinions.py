@@ -1,6 +1,6 @@
 """Opinions of labels. They follow a renamed field, and are settled but never deleted."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from projects.store.database import Database
@@ -55,6 +55,16 @@ class Opinions:
     def reopen(self, uid: str) -> None:
         with self._database.transaction():
             self._database.execute("UPDATE opinions SET settled_by = NULL, settled_at = NULL WHERE uid = ?", [uid])
+
+    def change_tables(self, name: str, change: Callable[[TableLabel], TableLabel]) -> None:
+        """Keeps the opinions of a table in step with its columns."""
+        query = (
+            "SELECT uid, entry, against FROM opinions JOIN fields ON fields.id = field_id"
+            " WHERE name = ? AND role = 'table'"
+        )
+        for uid, *bodies in self._database.execute(query, [name]).fetchall():
+            changed = [body and change(TableLabel.model_validate_json(body)).to_json() for body in bodies]
+            self._database.execute("UPDATE opinions SET entry = ?, against = ? WHERE uid = ?", [*changed, uid])
 
     def of(self, document_id: int) -> list[Opinion]:
         """Oldest first and under today's names, as are the other lists."""

@@ -8,6 +8,7 @@ from pydantic import ValidationError
 from projects.store import summaries
 from projects.store.database import Database
 from projects.store.labels import Labels
+from projects.store.opinions import Opinions
 from projects.store.runs import Runs
 from schema.errors import Refusal, explain
 from schema.fields import Schema
@@ -72,9 +73,12 @@ class Schemas:
                 self._name_fields(new, renames, who)
                 if renames:
                     self._runs.rename_answers(renames)
+                needed = self._labels.checks_needed
                 self._database.execute(
                     "INSERT INTO schemas (who, at, body) VALUES (?, ?, ?)", [who, now(), new.to_json()]
                 )
+                if new.checks_needed != needed:
+                    self._labels.recount()
                 summaries.refresh(self._database)
         finally:
             self._loaded = (0, Schema())
@@ -115,14 +119,17 @@ class Schemas:
         return ((owner, TableLabel.model_validate_json(body)) for owner, body in self._rows(name, "document_id, body"))
 
     def _rename_columns(self, table: str, kept: dict[str, str], who: str) -> None:
-        for document_id, label in self._table_labels(table):
+        def changed(label: TableLabel) -> TableLabel:
             rows = (
                 row.but(cells={kept[name]: cell for name, cell in row.cells.items() if name in kept})
                 for row in label.rows
             )
             grids = (grid.but(columns=tuple(kept.get(name or "") for name in grid.columns)) for grid in label.grids)
-            changed = label.but(rows=tuple(row for row in rows if row.cells), grids=tuple(grids))
-            self._labels.save(document_id, {table: changed}, who, "change columns")
+            return label.but(rows=tuple(row for row in rows if row.cells), grids=tuple(grids))
+
+        for document_id, label in self._table_labels(table):
+            self._labels.save(document_id, {table: changed(label)}, who, "change columns")
+        Opinions(self._database).change_tables(table, changed)
 
     def _remove(self, name: str, who: str) -> None:
         for (document_id,) in self._rows(name, "document_id"):

@@ -113,7 +113,7 @@ def measure(project: Project, run: Run, options: Options, monitor: Monitor) -> D
     scores, schema, readings = DocileScores(options), project.schema, project.runs.readings(run.id)
     documents = {document.id: document for document in project.documents}
     scored: list[tuple[Document, dict[Task, Lists]]] = []
-    for document_id, truth in project.labels.all():
+    for document_id, truth in project.labels.all_counted():
         monitor.stop_if_cancelled()
         if (reading := readings.get(document_id)) is None:
             scores.unread += any(entry.checked for entry in truth.entries.values())

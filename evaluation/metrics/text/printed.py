@@ -90,7 +90,7 @@ def read_documents(project: Project, run: Run, monitor: Monitor) -> Iterator[Rea
             f"The run {run.name} holds no text, so there is nothing to measure. Choose a run of the text or ocr "
             "reader, or of a vision setup with the prompt transcribe."
         )
-    schema, truths = project.schema, dict(project.labels.all())
+    schema, truths = project.schema, dict(project.labels.all_counted())
     documents = [document for document in project.documents if document.id in readings]
     for done, document in enumerate(documents):
         monitor.report(done, len(documents), "Reading the text")

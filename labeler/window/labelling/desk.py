@@ -6,6 +6,7 @@ from typing import Literal
 
 from PySide6.QtCore import QObject, Signal
 
+from evaluation.review.disagreements import rejections
 from labeler.window.session import Remark, Session
 from schema import gestures
 from schema.documents import Document
@@ -110,14 +111,23 @@ class Desk(QObject):
 
     def _load_truth(self) -> None:
         document = self.document
-        truth = self.session.project.labels.get(document.id) if document else Truth()
+        truth = self._stored(document) if document else Truth()
         turns = tuple(page.turn for page in document.pages) if document else ()
         self.sheet = replace(self.sheet, schema=self.session.schema, truth=truth, turns=turns)
         self._warn()
 
+    def _stored(self, document: Document) -> Truth:
+        return self.session.project.labels.get(document.id)
+
+    def _store(self, document: Document, make: Callable[[str], Changes], action: str) -> bool:
+        return self.session.edit(document.id, self.sheet.truth, make, action)
+
     def _warn(self) -> None:
         pages = self.session.words.of_document(self.document) if self.document else []
         self.warnings = {}
+        if self.document:
+            for each in rejections(self.session.project, self.document.id, self.sheet.truth):
+                self.warnings[Slot(each.name)] = f"Rejected by {each.who}: {each.comment}"
         for name, row, column, text in warnings(self.sheet.schema, self.sheet.truth, pages):
             slot = Slot(name, row, column if row else "")
             self.warnings[slot] = f"{self.warnings.get(slot, '')} {text}".strip()
@@ -185,7 +195,7 @@ class Desk(QObject):
 
     def edit(self, make: Callable[[str], Changes], action: str) -> bool:
         before, warned = self.sheet.truth.entries, set(self.warnings.values())
-        if self.document is None or not self.session.edit(self.document.id, self.sheet.truth, make, action):
+        if self.document is None or not self._store(self.document, make, action):
             return False
         after = self.sheet.truth.entries
         if self.sheet.choices:

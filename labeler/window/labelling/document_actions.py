@@ -117,12 +117,15 @@ DOCUMENT_ACTIONS = (
     _view("show_words", "Show or hide the words' boxes", lambda v: v.canvas.toggle_words(), "W", group=2),
 )
 
-# The evaluation panel shows one field of a document, so it has no use for these.
-LABEL_TAB_ACTIONS = (
+SUGGESTION_ACTIONS = (
     Action("runner_up", "Next suggestion", "Label", lambda v: v.suggesting.cycle(1), ("S",), 0, _has_field),
     Action(
         "runner_back", "Previous suggestion", "Label", lambda v: v.suggesting.cycle(-1), ("Shift+S",), 0, _has_field
     ),
+)
+
+# The evaluation panel shows one field of a document, so it has no use for these.
+LABEL_TAB_ACTIONS = (
     _label(
         "add_test", "Add a test to this document", lambda v: v.desk.set_mode("test"), "T", group=4, enabled=_is_open
     ),

@@ -180,11 +180,13 @@ class DocumentList(QWidget):
 
     def next_to_do(self) -> int | None:
         """The next listed document that isn't checked, going round."""
-        if near := next((each for each in self.ahead(_BATCH // 2) if each.progress.status != "checked"), None):
-            return near.id
+        is_for_review = self._session.project.labels.lacks_only_second_checks
+        unchecked = (each.id for each in self.ahead(_BATCH // 2) if each.progress.status != "checked")
+        if near := next((other for other in unchecked if not is_for_review(other)), None):
+            return near
         to_do = set(self._session.project.documents.ids(Filter(statuses=_STATUSES["To do"]))) - {self._open_id}
         ids, row = self.rows.ids, self.rows.current or 0
-        return next((other for other in ids[row:] + ids[:row] if other in to_do), None)
+        return next((other for other in ids[row:] + ids[:row] if other in to_do and not is_for_review(other)), None)
 
     def ahead(self, count: int) -> list[Document]:
         start = 0 if self.rows.current is None else self.rows.current + 1

@@ -12,7 +12,12 @@ from labeler.window.canvas.canvas import Canvas
 from labeler.window.canvas.marks import Mark
 from labeler.window.labelling import row_edits
 from labeler.window.labelling.desk import Desk
-from labeler.window.labelling.document_actions import DOCUMENT_ACTIONS, LABEL_TAB_ACTIONS, may_repeat
+from labeler.window.labelling.document_actions import (
+    DOCUMENT_ACTIONS,
+    LABEL_TAB_ACTIONS,
+    SUGGESTION_ACTIONS,
+    may_repeat,
+)
 from labeler.window.labelling.field_card import FieldCard
 from labeler.window.labelling.field_list import FieldList
 from labeler.window.labelling.hints import key_hints
@@ -48,15 +53,22 @@ def _column(*widgets: QWidget) -> QWidget:
 class DocumentView(QWidget):
     hints_changed = Signal()
 
-    def __init__(self, session: Session, *, compact: bool = False, header: QWidget | None = None) -> None:
-        """A compact view shows only the current field, under the page, and stays on it."""
+    def __init__(
+        self, session: Session, *, compact: bool = False, header: QWidget | None = None, desk: Desk | None = None
+    ) -> None:
+        """A compact view shows only the current field, under the page, and stays on it.
+
+        A view that is given its desk makes no suggestions.
+        """
         super().__init__()
-        self.desk: Desk = Desk(session, self, moves_on=not compact)
+        suggests = not compact and desk is None
+        self.desk: Desk = desk or Desk(session, self, moves_on=not compact)
         desk = self.desk
         self.typing: Typing = Typing(desk)
         self.picker = Picker(desk)
-        self.suggesting = None if compact else Suggesting(desk, self.typing)
+        self.suggesting = Suggesting(desk, self.typing) if suggests else None
         bind(DOCUMENT_ACTIONS if compact else DOCUMENT_ACTIONS + LABEL_TAB_ACTIONS, self)
+        bind(SUGGESTION_ACTIONS if suggests else (), self)
         for action in self.actions():
             action.setAutoRepeat(may_repeat(action.data()))
         self.canvas: Canvas = Canvas(session.pictures)
@@ -64,7 +76,7 @@ class DocumentView(QWidget):
         self.sight: Sight = Sight(desk, self.canvas, self.card.crop)
         self.fields = FieldList(desk)
         self.rows: TablePanel | None = None if compact else TablePanel(desk, self.action)
-        self.sources = None if compact else SourceBar(session)
+        self.sources = SourceBar(session) if suggests else None
         self._page_bar = PageBar(desk, self.action)
         self._no_fields = Text(_NO_FIELDS, "muted", wrap=True)
         self._no_fields.setMargin(12)

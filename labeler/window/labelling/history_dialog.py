@@ -1,14 +1,17 @@
-"""Who changed which of a document's labels, when, and from what."""
+"""Who changed which of a document's labels, when, and from what. An earlier label can be restored."""
 
 from datetime import datetime
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
+from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from labeler.window.labelling.desk import Desk
 from labeler.window.labelling.looks import value_text
-from labeler.window.widgets import Text
+from labeler.window.widgets import Text, button
+from projects.editing import restored
+from projects.store.labels import Event
 from schema.labels import Entry, TableLabel
+from schema.sheet import Slot
 
 
 class HistoryDialog(QDialog):
@@ -18,7 +21,9 @@ class HistoryDialog(QDialog):
         self.setWindowTitle(f"History of {desk.document.name}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(900, 440)
-        events = desk.session.project.labels.history(desk.document.id)[::-1]
+        self._desk = desk
+        self._events = events = desk.session.project.labels.history(desk.document.id)[::-1]
+        self._name = desk.slot.name if desk.slot else ""
         self.events = QTreeWidget()
         self.events.setRootIsDecorated(False)
         self.events.setAccessibleName("History")
@@ -33,9 +38,40 @@ class HistoryDialog(QDialog):
             self.events.setColumnWidth(column, min(self.events.columnWidth(column) + 8, 200))
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         buttons.rejected.connect(self.reject)
+        self.restore = button("&Restore", self._restore, "Makes the label what it was after this change.")
+        buttons.addButton(self.restore, QDialogButtonBox.ButtonRole.ActionRole)
+        self.only_current = QCheckBox(f"&Only {self._name[:60].replace('&', '&&')}")
+        self.only_current.toggled.connect(self._filter)
+        self.events.currentItemChanged.connect(self._offer_restore)
+        self._offer_restore()
         layout = QVBoxLayout(self)
         layout.addWidget(self.events if events else Text("Nothing has been labelled here yet.", "muted"))
+        if events and self._name:
+            layout.addWidget(self.only_current)
         layout.addWidget(buttons)
+
+    def _filter(self, only_current: bool) -> None:
+        for row, event in enumerate(self._events):
+            self.events.setRowHidden(row, QModelIndex(), only_current and event.name != self._name)
+        self._offer_restore()
+
+    def _chosen(self) -> Event | None:
+        row = self.events.currentIndex().row()
+        return self._events[row] if row >= 0 and not self.events.isRowHidden(row, QModelIndex()) else None
+
+    def _offer_restore(self) -> None:
+        event = self._chosen()
+        self.restore.setEnabled(event is not None and event.after != self._desk.sheet.truth.entries.get(event.name))
+
+    def _restore(self) -> None:
+        if (event := self._chosen()) is None:
+            return
+        desk = self._desk
+        if self._desk.edit(lambda _: {event.name: restored(desk.sheet.schema, event.name, event.after)}, "restore"):
+            if Slot(event.name) in desk.sheet.slots:
+                desk.select(Slot(event.name))
+            desk.session.said.emit(f"Restored {event.name}. Enter checks it, and Ctrl+Z takes it back.")
+            self.accept()
 
 
 def _text(entry: Entry | None) -> str:

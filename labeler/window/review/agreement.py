@@ -1,0 +1,63 @@
+"""Agreement by field and by person, and the label error rate."""
+
+from collections.abc import Sequence
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QHeaderView, QStackedWidget, QTreeWidget, QTreeWidgetItem, QWidget
+
+from evaluation.review.agreement import COLUMNS, METHOD, Line, agreement
+from labeler.window.evaluate.layouts import column, fill, row
+from labeler.window.session import Session
+from labeler.window.widgets import Hint, Text
+
+
+def _table(title: str) -> QTreeWidget:
+    table = QTreeWidget()
+    table.setAccessibleName(f"Agreement by {title.lower()}")
+    table.setRootIsDecorated(False)
+    table.setAlternatingRowColors(True)
+    table.setHeaderLabels([title, *COLUMNS])
+    table.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+    return table
+
+
+def _fill(table: QTreeWidget, lines: Sequence[Line]) -> None:
+    table.clear()
+    table.addTopLevelItems([QTreeWidgetItem([line.name, line.value.text, line.place.text]) for line in lines])
+
+
+class AgreementView(QWidget):
+    key_hints = "Ctrl+PgUp, Ctrl+PgDown: other views"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.errors, self.accepted, self.basis = Text(bold=True, wrap=True), Text(wrap=True), Text(wrap=True)
+        self.fields, self.people = _table("Field"), _table("Person")
+        tables = row(self.fields, self.people)
+        self._figures = column(self.errors, self.accepted, self.basis, tables, stretch=tables)
+        self._figures.setContentsMargins(4, 6, 4, 6)
+        self._empty = Hint(
+            "No document has been labelled blind yet",
+            "Under Blind, a second person labels a random sample. Agreement and the label error rate come from that.",
+        )
+        self._body = QStackedWidget()
+        self._body.addWidget(self._empty)
+        self._body.addWidget(self._figures)
+        fill(self, self._body)
+        session.documents_changed.connect(self._reload)
+        session.labels_changed.connect(self._reload)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._reload()
+
+    def _reload(self) -> None:
+        if not self.isVisible():
+            return
+        result = agreement(self._session.project)
+        self._body.setCurrentWidget(self._figures if result.documents else self._empty)
+        self.errors.say(f"Label error rate: {result.errors.text}")
+        self.accepted.say(f"Accepted suggestions that were wrong: {result.accepted.text}")
+        self.basis.say(f"{result.basis} {METHOD}", "muted")
+        _fill(self.fields, [*result.fields, result.overall])
+        _fill(self.people, result.people)

@@ -1,0 +1,176 @@
+"""Labelling a random sample with the ordinary page and keys, but with no labels, suggestions or warnings."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QSpinBox, QStackedWidget, QWidget
+
+from evaluation.review import blind
+from evaluation.review.blind import Drafts, Plan, Sample
+from labeler.window.actions import Action, bind
+from labeler.window.evaluate.layouts import fill, row
+from labeler.window.labelling.desk import Desk
+from labeler.window.labelling.document_view import DocumentView
+from labeler.window.preferences import Preferences
+from labeler.window.session import Session
+from labeler.window.widgets import Hint, Text, button
+from projects.editing import Editor, Step
+from projects.formats.files import counted
+from schema.documents import Document
+from schema.labels import Changes, Truth
+
+USUAL_SIZE = 30
+_EXPLAINED = (
+    "You label a random sample of the documents that others have checked, without seeing their labels or any"
+    " suggestion. That shows how often the labels are wrong. Choose a size, then Draw the sample."
+)
+
+ACTIONS = (
+    Action("next_document", "Next document of the sample", "Go", lambda view: view.step(1), ("D",)),
+    Action("previous_document", "Previous document of the sample", "Go", lambda view: view.step(-1), ("A",)),
+)
+
+
+class BlindDesk(Desk):
+    """Its edits go to the person's drafts, and it never reads the project's labels."""
+
+    def __init__(self, session: Session, parent: QObject) -> None:
+        super().__init__(session, parent)
+        self.work_for("")
+        session.schema_changed.connect(lambda: self.editor.forget())
+
+    def work_for(self, who: str) -> None:
+        self.who, self._drafts = who, Drafts(self.session.project, who)
+        self.editor = Editor(self.session.project, self._drafts)
+
+    def _stored(self, document: Document) -> Truth:
+        return self._drafts.get(document.id)
+
+    def _store(self, document: Document, make: Callable[[str], Changes], action: str) -> bool:
+        seen = self.sheet.truth
+        # The session then tells every desk to reload.
+        return self.session.act(lambda _: self.editor.apply(document.id, seen, make(self.who), self.who, action))
+
+    def _warn(self) -> None:
+        self.warnings = {}
+
+
+class BlindView(QWidget):
+    hints_changed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.sample = Sample([], [], 0)
+        self.desk = BlindDesk(session, self)
+        self.view = DocumentView(session, desk=self.desk)
+        self.progress, self.hint, self._body = Text(), Hint("", ""), QStackedWidget()
+        self.size_box, self.seed_box = QSpinBox(minimum=1, maximum=100_000), QSpinBox(maximum=999_999)
+        for box, name in ((self.size_box, "Documents in the sample"), (self.seed_box, "Seed")):
+            box.setAccessibleName(name)
+        self.draw = button("Draw the sample", self._draw, "A larger size adds to the sample. Nothing is lost.")
+        self.draw.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._body.addWidget(self.hint)
+        self._body.addWidget(self.view)
+        bar = row(self.progress, None, Text("Documents"), self.size_box, Text("Seed"), self.seed_box, self.draw)
+        fill(self, bar, self._body, stretch=self._body)
+        bind(ACTIONS, self)
+        self.view.hints_changed.connect(self.hints_changed)
+        self.desk.finished.connect(self._hand_in)
+        session.person_changed.connect(self._start_if_shown)
+        session.stepped.connect(self._show_step)
+
+    @property
+    def key_hints(self) -> str:
+        if self.desk.document is None:
+            return ""
+        if self.desk.slot and not any(map(self.desk.sheet.is_open, self.desk.sheet.slots)):
+            return "Enter: hand in, which can't be undone     A, D: other documents of the sample     ?: keys"
+        return self.view.key_hints.replace("Ctrl+Enter: finish", "Ctrl+Enter: hand in")
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._start_if_shown()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._session.undoer = self._session.editor
+
+    def _start_if_shown(self) -> None:
+        if not self.isVisible():
+            return
+        if (who := Preferences().name) != self.desk.who:
+            self.view.clear()
+            self.desk.work_for(who)
+        self._session.undoer = self.desk.editor
+        plan = blind.plan_of(self._session.project, who)
+        self.size_box.setValue(plan.size or USUAL_SIZE)
+        self.seed_box.setValue(plan.seed)
+        self._follow_sample()
+
+    def _draw(self) -> None:
+        plan = Plan(self.size_box.value(), self.seed_box.value())
+        if self._session.act(lambda who: blind.choose(self._session.project, who, plan)):
+            self._start_if_shown()
+
+    def _follow_sample(self) -> None:
+        self.sample = done, to_do, eligible = blind.sample(self._session.project, self.desk.who)
+        if not to_do:
+            self.view.clear()
+            self._explain(bool(done), eligible > len(done))
+        elif not (self.desk.document and self.desk.document.id in to_do):
+            self._open(to_do[0])
+        self._body.setCurrentWidget(self.view if to_do else self.hint)
+        self.setFocusProxy(self.view if to_do else self.draw)
+        self.setFocus()
+        self._count()
+
+    def _explain(self, some_done: bool, more: bool) -> None:
+        if some_done:
+            title, text = "The sample is done", "Settle what differs under Disagreements, then see Agreement."
+        elif more:
+            title, text = "Label a sample blind", _EXPLAINED
+        else:
+            title = "Nothing for you to label blind"
+            text = "It takes documents that someone else has checked, and that you have neither edited nor checked."
+        self.hint.title.say(title)
+        self.hint.text.say(text, "muted")
+
+    def _count(self) -> None:
+        done, to_do, eligible = self.sample
+        name = f" Now: {self.desk.document.name}" if self.desk.document else ""
+        drawn = f"{len(done):,} of {len(done) + len(to_do):,} handed in, from " if done or to_do else ""
+        self.progress.say(f"{drawn}{counted(eligible, 'document')} that you may label blind.{name}")
+
+    def _open(self, document_id: int) -> None:
+        self.view.open(document_id)
+        later = self.sample.to_do[self.sample.to_do.index(document_id) + 1 :]
+        self.desk.look_ahead(self._session.project.documents.many(later[:5]))
+        self._count()
+
+    def step(self, by: int) -> None:
+        if (document := self.desk.document) and document.id in (to_do := self.sample.to_do):
+            self._open(to_do[(to_do.index(document.id) + by) % len(to_do)])
+
+    def _hand_in(self) -> None:
+        if (document := self.desk.document) is None:
+            return
+
+        def hand_in(_: str) -> None:
+            blind.hand_in(self._session.project, document.id, self.desk.who)
+            self.desk.editor.forget()
+            # How it compared would colour the next document's labels.
+            self._session.said.emit(f"Handed in {document.name}.")
+
+        self._session.act(hand_in)
+        self._follow_sample()
+        self.desk.surprised.emit()
+
+    def _show_step(self, step: Step) -> None:
+        if self.isVisible() and step.document_id in self.sample.to_do:
+            if not (self.desk.document and self.desk.document.id == step.document_id):
+                self._open(step.document_id)
+            self.desk.reload()
+            name = next(iter(step.after))
+            slot = self.desk.sheet.first_difference(name, step.before[name], step.after[name])
+            if slot in self.desk.sheet.slots:
+                self.desk.select(slot)

@@ -1,0 +1,123 @@
+"""Two versions of a label side by side, for a person to settle."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QSizePolicy
+
+from evaluation.review import blind, disagreements
+from evaluation.review.disagreements import Disagreement
+from evaluation.review.likeness import differing_cells
+from labeler.window.actions import Action
+from labeler.window.evaluate.layouts import column, row
+from labeler.window.preferences import Preferences
+from labeler.window.review.entry_pane import EntryPane, places_of
+from labeler.window.review.queue_view import QueueView
+from labeler.window.session import Session
+from labeler.window.widgets import Text, tool_button
+from projects.editing import Editor, Step
+from projects.formats.files import counted
+from projects.project import Project
+from schema.labels import Entry, TableLabel
+
+_SOURCES = {"blind": "blind", "conflict": "from a merge"}
+_ABOUT = {
+    "value": "the values differ",
+    "place": "the places differ",
+    "details": "they differ in detail",
+    "rejected": "rejected",
+}
+
+
+def _waits(view: "DisagreementsView") -> bool:
+    return view.current is not None and not view.settled.isChecked()
+
+
+def _has_other(view: "DisagreementsView") -> bool:
+    return _waits(view) and view.current.opinion.kind != "rejection"
+
+
+ACTIONS = (
+    Action("keep", "Keep the project's label", "Review", lambda v: v.settle(disagreements.keep), ("1",), 0, _waits),
+    Action("take", "Take the other label", "Review", lambda v: v.settle(disagreements.take), ("2",), 0, _has_other),
+    Action("open", "Open to mend", "Review", lambda v: v.open(), ("O",), 0, lambda v: v.current is not None),
+)
+
+
+class DisagreementsView(QueueView):
+    key_hints = "1: keep the left     2: take the right     O: open to mend     ↑ ↓: others     Ctrl+Z: undo"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, ("Document", "Field", "About"), ACTIONS)
+        self.own, self.other = EntryPane(session, "open"), EntryPane(session, "warning")
+        self.panes += (self.own, self.other)
+        self.settled = QCheckBox("Show the settled ones")
+        self.settled.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.settled.toggled.connect(self.reload)
+        self.heading = Text(wrap=True)
+        self._keep = tool_button("1  Keep this", self.action("keep"))
+        self._take = tool_button("2  Take this", self.action("take"))
+        sides = [
+            column(row(choose, None), pane, stretch=pane)
+            for choose, pane in ((self._keep, self.own), (self._take, self.other))
+        ]
+        for widget in (*sides, self.heading):
+            widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        both = row(*sides)
+        detail = column(self.heading, both, stretch=both)
+        bar = row(self.count, None, tool_button("Open to mend", self.action("open")), self.settled)
+        self.lay_out(bar, detail, [270, 370, 700])
+        session.labels_changed.connect(self.reload_if_shown)
+        session.stepped.connect(self._show_step)
+
+    def reload(self) -> None:
+        project, who, settled = self.session.project, Preferences().name, self.settled.isChecked()
+        hidden = set(blind.sample(project, who).to_do) if blind.plan_of(project, who).size else set()
+        every = disagreements.disagreements(project, settled=settled)
+        cases = [case for case in every if case.opinion.document_id not in hidden]
+        more = f" {len(every) - len(cases):,} more in your blind sample." if len(every) > len(cases) else ""
+        self.count.say(f"{counted(len(cases), 'disagreement')} {'settled' if settled else 'to settle'}.{more}")
+        text = "Rejections, blind labels that differ, and conflicts from merging work packages come here."
+        self.show_items(cases, "Nothing has been settled yet" if settled else "Nothing to settle", text)
+
+    def texts(self, item: Disagreement) -> Sequence[str]:
+        return self.document_name(item.opinion.document_id), item.opinion.name, item.about
+
+    def key(self, item: Disagreement) -> object:
+        return item.opinion.uid
+
+    def show_item(self, item: Disagreement) -> None:
+        opinion, settled = item.opinion, self.settled.isChecked()
+        name, own, other = opinion.name, opinion.against if settled else item.label, opinion.entry
+        ending = f"Settled by {opinion.settled_by}." if opinion.settled_by else "Mended since." if settled else ""
+        comment = "" if opinion.kind == "rejection" else opinion.comment
+        self.heading.say(f"{name}: {_ABOUT[item.about]}. {comment} {ending}")
+        self._keep.setEnabled(_waits(self))
+        self._take.setEnabled(_has_other(self))
+        for document in self.session.project.documents.many([opinion.document_id]):
+            self.show_page(document, (places_of(own), "open", "1"), (places_of(other), "warning", "2"))
+            title = "The project's label then" if settled else "The project's label"
+            self.own.show_entry(title, document, name, own, self._differing(name, own, other))
+            if opinion.kind == "rejection":
+                self.other.show_comment(f"{opinion.who} rejected it", opinion.comment)
+            else:
+                title = f"{opinion.who}'s, {_SOURCES[opinion.kind]}"
+                self.other.show_entry(title, document, name, other, self._differing(name, other, own))
+
+    def _differing(self, name: str, table: Entry | None, other: Entry | None) -> set[tuple[str, str]]:
+        if isinstance(table, TableLabel) and isinstance(other, TableLabel):
+            return differing_cells(self.session.schema, name, table, other)
+        return set()
+
+    def settle(self, how: Callable[[Project, Editor, Disagreement, str], None]) -> None:
+        case, session = self.current, self.session
+        if self.is_in_sight():
+            session.act(lambda who: how(session.project, session.editor, case, who))
+
+    def open(self) -> None:
+        self.session.open_requested.emit(self.current.opinion.document_id, self.current.opinion.name)
+
+    def _show_step(self, step: Step) -> None:
+        if self.isVisible():
+            self.reload()
+            self.go_to(lambda case: case.opinion.document_id == step.document_id and case.opinion.name in step.after)

@@ -1,0 +1,110 @@
+"""One version of a label to look at: its crop, and its value or its rows."""
+
+from collections.abc import Collection
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QAbstractItemView, QSizePolicy, QTableWidget, QTableWidgetItem, QVBoxLayout, QWidget
+
+from labeler.window.canvas.crop import Crop
+from labeler.window.labelling.looks import provenance, value_text
+from labeler.window.session import Session
+from labeler.window.theme import Tone, colour
+from labeler.window.widgets import Text
+from projects.formats.files import counted
+from schema.documents import Document
+from schema.labels import Entry, Label, Place, TableLabel
+
+
+def places_of(entry: Entry | None) -> tuple[Place, ...]:
+    if isinstance(entry, TableLabel):
+        return tuple(place for row in entry.rows for place in row.places)
+    return entry.places if entry else ()
+
+
+class EntryPane(QWidget):
+    row_chosen = Signal(object)
+    """With its places."""
+
+    def __init__(self, session: Session, tone: Tone) -> None:
+        super().__init__()
+        self._session, self._tone = session, tone
+        self._document: Document | None = None
+        self._entry: Entry | None = None
+        self.title, self.value, self.note = Text(bold=True), Text(wrap=True), Text(wrap=True)
+        font = self.value.font()
+        font.setPointSizeF(font.pointSizeF() * 1.35)
+        self.value.setFont(font)
+        self.crop = Crop(session.pictures)
+        self.crop.setFixedHeight(112)
+        self.rows = QTableWidget()
+        self.rows.setAccessibleName("Rows")
+        self.rows.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.rows.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
+        self.rows.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.rows.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        self.rows.currentCellChanged.connect(self._show_row)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        for widget in (self.title, self.crop, self.value, self.note):
+            widget.setSizePolicy(QSizePolicy.Policy.Ignored, widget.sizePolicy().verticalPolicy())
+            column.addWidget(widget)
+        column.addWidget(self.rows, 100)
+        column.addStretch(1)
+
+    def show_entry(
+        self, title: str, document: Document, name: str, entry: Entry | None, marked: Collection[tuple[str, str]] = ()
+    ) -> None:
+        """`marked` are cells, by their row's id and their column."""
+        self._document, self._entry = document, entry
+        self.title.say(title, self._tone)
+        self.crop.show_places(document, places_of(entry), self._tone, "No box. Look at the page." if entry else "")
+        self.rows.setVisible(isinstance(entry, TableLabel))
+        if isinstance(entry, Label):
+            printed = f"Printed as {entry.printed}. " if entry.printed and entry.printed != entry.value else ""
+            self.value.say(value_text(entry)[:400])
+            self.note.say(printed[:200] + provenance(entry), "muted")
+        elif entry:
+            names = ", ".join(check.by for check in entry.checks)
+            self.value.say(counted(len(entry.rows), "row"))
+            self.note.say(f"Checked by {names}." if names else "Not checked.", "muted")
+            self._fill_rows(name, entry, marked)
+        else:
+            self.value.say("No label", "muted")
+            self.note.say("")
+
+    def show_comment(self, title: str, comment: str) -> None:
+        self._entry = None
+        self.title.say(title, self._tone)
+        self.crop.clear("No other label was given. Open it to mend it.")
+        self.rows.hide()
+        self.value.say(comment[:400])
+        self.note.say("")
+
+    def _fill_rows(self, name: str, table: TableLabel, marked: Collection[tuple[str, str]]) -> None:
+        definition = self._session.schema.table(name)
+        columns = [column.name for column in definition.columns] if definition else []
+        self.rows.clear()
+        self.rows.setColumnCount(len(columns))
+        self.rows.setRowCount(len(table.rows))
+        self.rows.setHorizontalHeaderLabels(columns)
+        for number, row in enumerate(table.rows):
+            for at, column in enumerate(columns):
+                item = QTableWidgetItem(value_text(row.cells.get(column)))
+                if (row.id, column) in marked:
+                    item.setText(f"≠ {item.text()}")
+                    item.setBackground(colour(self._tone, 50))
+                self.rows.setItem(number, at, item)
+        self.rows.resizeColumnsToContents()
+        differing = {row_id for row_id, _ in marked}
+        if differing:
+            self.rows.setCurrentCell(next(at for at, row in enumerate(table.rows) if row.id in differing), 0)
+
+    def step_row(self, by: int) -> None:
+        if isinstance(self._entry, TableLabel) and self._entry.rows:
+            self.rows.setCurrentCell(min(max(self.rows.currentRow() + by, 0), len(self._entry.rows) - 1), 0)
+
+    def _show_row(self, row: int) -> None:
+        if isinstance(self._entry, TableLabel) and 0 <= row < len(self._entry.rows):
+            places = self._entry.rows[row].places
+            self.crop.show_places(self._document, places, self._tone, "No box. Look at the page.")
+            self.row_chosen.emit(places)

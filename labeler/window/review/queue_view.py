@@ -1,0 +1,193 @@
+"""What the second check and the disagreements share: a list of labels, the page, and the keys to move about."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QAction, QShowEvent
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QTreeView, QWidget
+
+from labeler.window.actions import Action, bind
+from labeler.window.canvas.canvas import Canvas
+from labeler.window.canvas.marks import Mark
+from labeler.window.evaluate.layouts import fill
+from labeler.window.review.entry_pane import EntryPane
+from labeler.window.session import Session
+from labeler.window.theme import Tone
+from labeler.window.widgets import Hint, Text
+from schema.documents import Document
+from schema.labels import Place
+
+Index = QModelIndex | QPersistentModelIndex
+
+_MOVES = (
+    Action("next_label", "Next label", "Go", lambda view: view.step(1), ("Down", "D")),
+    Action("previous_label", "Previous label", "Go", lambda view: view.step(-1), ("Up", "A")),
+    Action("next_row", "Next row of the table", "Go", lambda view: view.step_row(1), ("Shift+Down",), 1),
+    Action("previous_row", "Previous row of the table", "Go", lambda view: view.step_row(-1), ("Shift+Up",), 1),
+    Action("next_page", "Next page", "Go", lambda view: view.turn_to(view.canvas.page + 1), ("PgDown",), 2),
+    Action("previous_page", "Previous page", "Go", lambda view: view.turn_to(view.canvas.page - 1), ("PgUp",), 2),
+    Action("zoom_in", "Zoom in", "View", lambda view: view.canvas.zoom(1.3), ("Ctrl++", "Ctrl+="), 1),
+    Action("zoom_out", "Zoom out", "View", lambda view: view.canvas.zoom(1 / 1.3), ("Ctrl+-",), 1),
+    Action("fit", "Fit the page", "View", lambda view: view.canvas.fit(), ("F", "Ctrl+0"), 1),
+)
+
+
+class _Lines(QAbstractTableModel):
+    """Makes a line's texts only when it comes into view."""
+
+    def __init__(self, headers: Sequence[str], texts: Callable[[Any], Sequence[str]], parent: QWidget) -> None:
+        super().__init__(parent)
+        self._headers, self._texts = headers, texts
+        self.items: list[Any] = []
+        self._made: dict[int, Sequence[str]] = {}
+
+    def replace(self, items: list[Any]) -> None:
+        self.beginResetModel()
+        self.items, self._made = items, {}
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
+        return 0 if parent.isValid() else len(self.items)
+
+    def columnCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
+        return len(self._headers)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role != Qt.ItemDataRole.DisplayRole:
+            return None
+        if index.row() not in self._made:
+            self._made[index.row()] = self._texts(self.items[index.row()])
+        return self._made[index.row()][index.column()]
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        return self._headers[section] if role == Qt.ItemDataRole.DisplayRole else None
+
+
+class QueueView(QWidget):
+    """A subclass gives `reload`, `texts`, `key` and `show_item`."""
+
+    def __init__(self, session: Session, headers: Sequence[str], actions: Sequence[Action]) -> None:
+        super().__init__()
+        self.session = session
+        self.document: Document | None = None
+        self.panes: list[EntryPane] = []
+        self._boxes: Sequence[tuple[Sequence[Place], Tone, str]] = ()
+        self.lines, self.list = _Lines(headers, self.texts, self), QTreeView()
+        self.list.setAccessibleName("Labels to review")
+        self.list.setRootIsDecorated(False)
+        self.list.setUniformRowHeights(True)
+        self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.list.setModel(self.lines)
+        self.list.header().setDefaultSectionSize(88)
+        self.list.selectionModel().currentRowChanged.connect(self._show_current)
+        self.canvas, self.count, self.empty = Canvas(session.pictures), Text(), Hint("", "")
+        self.canvas.selects = False
+        self._body = QStackedWidget()
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        bind((*actions, *_MOVES), self)
+        for action in self.actions():
+            action.setAutoRepeat(action.data().menu != "Review")  # a key held down has looked at nothing
+        for signal in (session.documents_changed, session.person_changed):
+            signal.connect(self.reload_if_shown)
+
+    def lay_out(self, bar: QWidget, detail: QWidget, sizes: list[int]) -> None:
+        self._splitter = QSplitter(childrenCollapsible=False)
+        for widget in (self.list, self.canvas, detail):
+            self._splitter.addWidget(widget)
+        self._splitter.setSizes(sizes)
+        self._body.addWidget(self.empty)
+        self._body.addWidget(self._splitter)
+        fill(self, bar, self._body, stretch=self._body)
+        for pane in self.panes:
+            pane.row_chosen.connect(self._reveal)
+
+    def reload(self) -> None:
+        raise NotImplementedError
+
+    def texts(self, item: Any) -> Sequence[str]:
+        raise NotImplementedError
+
+    def key(self, item: Any) -> object:
+        """What keeps an item current when the list is made again."""
+        raise NotImplementedError
+
+    def show_item(self, item: Any) -> None:
+        raise NotImplementedError
+
+    def action(self, name: str) -> QAction:
+        return next(action for action in self.actions() if action.objectName() == name)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.reload()
+
+    def reload_if_shown(self) -> None:
+        if self.isVisible():
+            self.reload()
+
+    @property
+    def current(self) -> Any:
+        row = self.list.currentIndex().row()
+        return self.lines.items[row] if 0 <= row < len(self.lines.items) else None
+
+    def show_items(self, items: list[Any], title: str, text: str) -> None:
+        """`title` and `text` stand in for an empty list."""
+        row, current = max(self.list.currentIndex().row(), 0), self.current
+        self.empty.title.say(title)
+        self.empty.text.say(text, "muted")
+        if not items and self.isVisible():
+            self.setFocus()
+        self._body.setCurrentWidget(self._splitter if items else self.empty)
+        self.lines.replace(items)
+        if not (current and self.go_to(lambda item: self.key(item) == self.key(current))):
+            self._go_to_row(row)
+
+    def go_to(self, wanted: Callable[[Any], bool]) -> bool:
+        row = next((row for row, item in enumerate(self.lines.items) if wanted(item)), None)
+        if row is not None:
+            self._go_to_row(row)
+        return row is not None
+
+    def _go_to_row(self, row: int) -> None:
+        self.list.setCurrentIndex(self.lines.index(min(max(row, 0), len(self.lines.items) - 1), 0))
+
+    def step(self, by: int) -> None:
+        self._go_to_row(self.list.currentIndex().row() + by)
+
+    def step_row(self, by: int) -> None:
+        for pane in self.panes:
+            pane.step_row(by)
+
+    def _show_current(self) -> None:
+        if self.current is not None:
+            self.show_item(self.current)
+
+    def document_name(self, document_id: int) -> str:
+        return next((document.name for document in self.session.project.documents.many([document_id])), "")
+
+    def show_page(self, document: Document, *boxes: tuple[Sequence[Place], Tone, str]) -> None:
+        """Each of `boxes` is one side's places, tone and badge."""
+        self.document, self._boxes = document, boxes
+        self._reveal([place for places, _, _ in boxes for place in places])
+
+    def _reveal(self, places: Sequence[Place]) -> None:
+        self.turn_to(places[0].page if places else 1)
+        if places:
+            self.canvas.reveal(places[0].box)
+
+    def turn_to(self, page: int) -> None:
+        if self.document:
+            page = min(max(page, 1), len(self.document.pages))
+            self.canvas.show_page(self.document, page)
+            marks = [
+                Mark(place.box, tone, badge="" if at else badge, outer=side > 0)
+                for side, (places, tone, badge) in enumerate(self._boxes)
+                for at, place in enumerate(each for each in places if each.page == page)
+            ]
+            self.canvas.show_marks(marks, None)
+
+    def is_in_sight(self) -> bool:
+        """If not, it tells the person."""
+        if not (seen := self.canvas.painted or any(pane.crop.painted for pane in self.panes)):
+            self.session.said.emit("The page isn't there yet, so nothing was checked.")
+        return seen

@@ -1,0 +1,117 @@
+"""A second person confirms or rejects what someone else has checked."""
+
+from bisect import insort
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QInputDialog
+
+from evaluation.review import blind, second_check
+from evaluation.review.second_check import Waiting
+from labeler.window.actions import Action
+from labeler.window.evaluate.layouts import column, row
+from labeler.window.preferences import Preferences
+from labeler.window.review.entry_pane import EntryPane, places_of
+from labeler.window.review.queue_view import QueueView
+from labeler.window.session import Session
+from labeler.window.widgets import button, tool_button
+from projects.editing import Step
+from projects.formats.files import counted
+from schema.labels import Entry
+
+
+def _has_label(view: "SecondCheckView") -> bool:
+    return view.current is not None
+
+
+ACTIONS = (
+    Action("confirm", "Confirm the label", "Review", lambda view: view.confirm(), ("Return", "Enter"), 0, _has_label),
+    Action("reject", "Reject with a comment…", "Review", lambda view: view.reject(), ("X",), 0, _has_label),
+    Action("open", "Open in the Label tab", "Review", lambda view: view.open(), ("O",), 0, _has_label),
+)
+
+
+class SecondCheckView(QueueView):
+    key_hints = "Enter: confirm     X: reject     O: open     ↑ ↓: other labels     Ctrl+Z: undo     ?: keys"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, ("Document", "Field", "Checked by"), ACTIONS)
+        self._who, self._hidden = "", set[int]()
+        self._seen: Entry | None = None
+        self.pane = EntryPane(session, "open")
+        self.panes.append(self.pane)
+        self.required = QCheckBox("A label counts only after a second check")
+        self.required.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.required.setToolTip("For the whole project: progress, runs, scores and exports.")
+        self.required.clicked.connect(self._require)
+        self._give_name = button("Give your name…", session.who)
+        self.empty.column.insertWidget(3, self._give_name, alignment=Qt.AlignmentFlag.AlignHCenter)
+        captions = (("✓ Confirm", "confirm"), ("✗ Reject…", "reject"), ("Open", "open"))
+        buttons = row(*(tool_button(caption, self.action(name)) for caption, name in captions), None)
+        detail = column(buttons, self.pane, stretch=self.pane)
+        self.lay_out(row(self.count, None, self.required), detail, [280, 600, 460])
+        session.labels_changed.connect(self._labels_changed)
+        session.stepped.connect(self._show_step)
+
+    def reload(self) -> None:
+        project = self.session.project
+        self._who = Preferences().name
+        self._hidden = set(blind.sample(project, self._who).to_do) if blind.plan_of(project, self._who).size else set()
+        self.required.setChecked(self.session.schema.checks_needed > 1)
+        self._give_name.setVisible(not self._who)
+        self._show(second_check.queue(project, self._who, self._hidden) if self._who else [])
+
+    def _labels_changed(self, document_ids: list[int]) -> None:
+        if self.isVisible() and self._who and len(document_ids) == 1:
+            items = [item for item in self.lines.items if item.document_id != document_ids[0]]
+            for item in second_check.queue(self.session.project, self._who, self._hidden, document_ids[0]):
+                insort(items, item)
+            self._show(items)
+        else:
+            self.reload_if_shown()
+
+    def _show(self, items: list[Waiting]) -> None:
+        hidden = f" {counted(len(self._hidden), 'document')} of your blind sample left out." if self._hidden else ""
+        self.count.say(f"{counted(len(items), 'label')} for you to check.{hidden}")
+        text = "Labels that someone else has checked come here. Edit > Your name says who you are."
+        self.show_items(items, "Nothing waits for your check" if self._who else "Who is checking?", text)
+
+    def texts(self, item: Waiting) -> Sequence[str]:
+        return self.document_name(item.document_id), item.name, ", ".join(item.checked_by)
+
+    def key(self, item: Waiting) -> object:
+        return item.document_id, item.name
+
+    def show_item(self, item: Waiting) -> None:
+        project = self.session.project
+        self._seen = project.labels.get(item.document_id).entries.get(item.name)
+        for document in project.documents.many([item.document_id]):
+            self.show_page(document, (places_of(self._seen), "open", item.name))
+            self.pane.show_entry(item.name, document, item.name, self._seen)
+
+    def confirm(self) -> None:
+        item, seen, editor = self.current, self._seen, self.session.editor
+        if seen and self.is_in_sight():
+            self.session.act(lambda who: second_check.confirm(editor, item.document_id, item.name, seen, who))
+
+    def reject(self) -> None:
+        item, seen, session = self.current, self._seen, self.session
+        comment, given = QInputDialog.getText(self, "Reject the label", "What is wrong with it?")
+        if given and seen:
+            project, editor = session.project, session.editor
+            if session.act(
+                lambda who: second_check.reject(project, editor, item.document_id, item.name, seen, comment, who)
+            ):
+                session.said.emit(f"Rejected {item.name}. It doesn't count until it is mended or upheld.")
+
+    def open(self) -> None:
+        self.session.open_requested.emit(self.current.document_id, self.current.name)
+
+    def _require(self, required: bool) -> None:
+        self.session.act(lambda who: second_check.require(self.session.project, required, who))
+        self.required.setChecked(self.session.schema.checks_needed > 1)
+
+    def _show_step(self, step: Step) -> None:
+        if self.isVisible():
+            self._labels_changed([step.document_id])
+            self.go_to(lambda item: item.document_id == step.document_id and item.name in step.after)
