@@ -1,10 +1,12 @@
 import os
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every worker would compile its modules again
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
@@ -18,7 +20,15 @@ def shared_data():
     return SHARED_DATA
 
 
+@pytest.fixture(scope="session")
+def derived_models(tmp_path_factory):
+    return tmp_path_factory.mktemp("models")
+
+
 @pytest.fixture(autouse=True)
-def own_settings(tmp_path_factory, monkeypatch):
-    """Keeps tests away from the settings of the person who runs them."""
-    monkeypatch.setenv("TRUTHDESK_HOME", str(tmp_path_factory.mktemp("home")))
+def own_settings(tmp_path_factory, monkeypatch, derived_models):
+    """Keeps tests away from the settings of the person who runs them. The OCR model is derived only once."""
+    home = tmp_path_factory.mktemp("home")
+    with suppress(OSError):
+        (home / "models").symlink_to(derived_models, target_is_directory=True)
+    monkeypatch.setenv("TRUTHDESK_HOME", str(home))
