@@ -1,5 +1,7 @@
 """Checked labels as Azure Document Intelligence's training files."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -19,7 +21,7 @@ from schema.labels import Label, Place, Truth
 from schema.normalise import normalise, same
 from schema.picking import words_in
 from schema.text import code_key
-from schema.words import PageWords
+from schema.words import PageWords, Word
 
 __all__ = ["is_export", "write_set"]
 
@@ -55,7 +57,7 @@ def write_set(export: Export) -> None:
         labels = _Labels(schema, fields, truth, found.pages)
         content = {"$schema": f"{SCHEMAS}/labels.json", "document": file.name, "labels": labels.written}
         write_json(file.with_name(f"{file.name}.labels.json"), content)
-        write_json(file.with_name(f"{file.name}.ocr.json"), _layout(document, found.pages, labels.marks))
+        write_json(file.with_name(f"{file.name}.ocr.json"), _layout(document, labels.pages(), labels.marks))
         for name in labels.regions:
             tally.add("value", "that the page's words don't spell, written as a region", f"{document.name} {name}")
         report.documents += 1
@@ -113,6 +115,7 @@ class _Labels:
         self.written: list[Json] = []
         self.marks: list[tuple[Place, str]] = []
         self.regions: list[str] = []
+        self._fitted: dict[tuple[int, int], Word] = {}
         rows: dict[str, dict[int | None, int]] = {}
         for table, row, name, label in labels_of(truth):
             defined = schema.table(table)
@@ -121,6 +124,27 @@ class _Labels:
                 numbers = rows.setdefault(table, {})
                 path = (table, str(numbers.setdefault(row, len(numbers))), name) if table else (field.name,)
                 self.written.append({"label": "/".join(map(_escaped, path)), **self._value(field, label)})
+
+    def pages(self) -> dict[int, PageWords]:
+        """With labelled words at their labels' boxes, by which Azure matches the two."""
+        return {
+            number: replace(
+                page, words=tuple(self._fitted.get((number, at), word) for at, word in enumerate(page.words))
+            )
+            for number, page in self._pages.items()
+        }
+
+    def _words(self, place: Place) -> Iterator[tuple[int, Word]]:
+        """The words in a place, stretched to fill it, so that the box that a person checked is kept."""
+        page, box = self._pages.get(place.page), place.box
+        words = {index: page.words[index] for index in words_in(page, box)} if page else {}
+        if not words or not (whole := Box.union(word.box for word in words.values())).area:
+            return
+        across, down = box.width / whole.width, box.height / whole.height
+        for index, word in words.items():
+            corners = (word.box[:2], word.box[2:])
+            moved = ((box.left + (x - whole.left) * across, box.top + (y - whole.top) * down) for x, y in corners)
+            yield index, word._replace(box=Box.around(moved))
 
     def _value(self, field: FieldDef, label: Label) -> Json:
         places = [place for place in label.places if place.printing == label.places[0].printing]
@@ -133,16 +157,11 @@ class _Labels:
         printed = label.printed or value
         is_as_printed = same(self._schema, field, printed, value)
         text = printed if is_as_printed and not normalise(self._schema, field, printed).ambiguous else value
-        words = [
-            (place.page, page.words[index])
-            for place in places
-            if (page := self._pages.get(place.page))
-            for index in words_in(page, place.box)
-        ]
-        if code_key(" ".join(word.text for _, word in words)) == code_key(text) and same(
-            self._schema, field, " ".join(word.text for _, word in words), value
-        ):
-            return {"value": [_entry(page, word.text, word.box) for page, word in words]}
+        words = [(place.page, index, word) for place in places for index, word in self._words(place)]
+        spelt = " ".join(word.text for *_, word in words)
+        if code_key(spelt) == code_key(text) and same(self._schema, field, spelt, value):
+            self._fitted |= {(page, index): word for page, index, word in words}
+            return {"value": [_entry(page, word.text, word.box) for page, _, word in words]}
         self.regions.append(field.name)
         entries = [_entry(place.page, "" if at else text, place.box) for at, place in enumerate(places)]
         return {"labelType": "region", "value": entries}

@@ -71,7 +71,7 @@ def test_a_label_on_page_2_of_a_locked_pdf_is_written_as_our_words(tmp_path):
     file = two_pages(tmp_path / "a.pdf", encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="x", owner_pw="y")
     with project_with(tmp_path / "p", file, passwords=["x"]) as project:
         word = page_words(project.source(project.documents.get(1)), 2).words[5]
-        total = Label(value="9.00", places=(Place(page=2, box=word.box),))
+        total = Label(value="9.00", places=(Place(page=2, box=word.box.padded(0.002, 0.01)),))
         save(project, "a", date=Label.absent(), **{"total $x": total})
         report = registry.export_set(project, tmp_path / "out", "azure")
     assert "1 absent value left out: a date" in report.details()
@@ -79,7 +79,7 @@ def test_a_label_on_page_2_of_a_locked_pdf_is_written_as_our_words(tmp_path):
     result = json.loads((tmp_path / "out" / "a.pdf.ocr.json").read_text())["analyzeResult"]
     page = result["pages"][1]
     assert result["content"][page["words"][5]["span"]["offset"] :].startswith("9.00")
-    assert page["words"][5]["polygon"][0] == pytest.approx(word.box.left * 400 / 72, abs=1e-5)
+    assert page["words"][5]["polygon"][0] == pytest.approx(total.places[0].box.left * 400 / 72, abs=1e-5)
     assert imported(tmp_path, tmp_path / "out", "azure")[1]["a"].fields["total $x"].places == total.places
 
 
