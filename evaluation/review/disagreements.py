@@ -62,6 +62,10 @@ def rejections(project: Project, document_id: int, truth: Truth) -> list[Opinion
     ]
 
 
+def rejection_text(rejection: Opinion) -> str:
+    return f"Rejected by {rejection.who}: “{rejection.comment}”"
+
+
 def keep(project: Project, editor: Editor, case: Disagreement, who: str) -> None:
     """Upholds the project's label, with this person's check. A rejected one gets its checks back."""
     label, opinion = case.label, case.opinion

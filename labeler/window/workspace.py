@@ -43,7 +43,7 @@ TABS = ("Label", *_LATER_TABS)
 
 
 class Workspace(QWidget):
-    """A tab has `key_hints`, and may have the signal `hints_changed`."""
+    """A tab has `key_hints`, and may have the signals `hints_changed` and `actions_changed`."""
 
     tab_changed = Signal()
     hints_changed = Signal()
@@ -94,6 +94,8 @@ class Workspace(QWidget):
         self._stack.addWidget(tab)
         if signal := getattr(tab, "hints_changed", None):
             signal.connect(self.hints_changed)
+        if signal := getattr(tab, "actions_changed", None):
+            signal.connect(self.tab_changed)
 
     @property
     def key_hints(self) -> str:

@@ -79,6 +79,7 @@ class Checking(QObject):
         grid = self._grid
         tiles = [tile for _, tile in sorted(grid.tiles.items()) if tile.item]
         ready = [tile.item for tile in tiles if tile.item and tile.item.label and tile.shown and tile.tells_all]
+        ready = [item for item in ready if not item.rejected]
         done = {item.spot for item in ready}
         left = [tile.item.spot for tile in tiles if tile.item and tile.item.spot not in done and tile.item.is_open]
         with self._session.editor.batch():

@@ -28,6 +28,7 @@ class Item:
     waiting: bool = False
     """For a suggestion."""
     warnings: tuple[str, ...] = ()
+    rejected: bool = False
 
     @property
     def spot(self) -> Spot:

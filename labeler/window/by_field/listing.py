@@ -7,6 +7,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from evaluation.review.disagreements import rejection_text, rejections
 from labeler.window.by_field.items import Item, targets
 from labeler.window.session import Session
 from labeler.window.suggester import Request
@@ -106,7 +107,13 @@ class Listing(QObject):
             item = self._with_suggestion(item)
         pages = [words for (owner, _), words in self._words.items() if words and owner == document_id]
         self._compare.start()
-        return replace(item, warnings=item.find_warnings(self._session.schema, field, pages))
+        rejected = [
+            rejection_text(each)
+            for each in rejections(self._session.project, item.document.id, item.truth)
+            if each.name == item.target.name
+        ]
+        found = item.find_warnings(self._session.schema, field, pages)
+        return replace(item, warnings=(*rejected, *found), rejected=bool(rejected))
 
     def _with_suggestion(self, item: Item) -> Item:
         document = item.document

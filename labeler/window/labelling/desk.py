@@ -6,7 +6,7 @@ from typing import Literal
 
 from PySide6.QtCore import QObject, Signal
 
-from evaluation.review.disagreements import rejections
+from evaluation.review.disagreements import rejection_text, rejections
 from labeler.window.session import Remark, Session
 from schema import gestures
 from schema.documents import Document
@@ -51,6 +51,7 @@ class Desk(QObject):
         self.drawn: tuple[Place, ...] = ()
         """A box that waits for a value to be typed."""
         self.warnings: dict[Slot, str] = {}
+        self._rejected: list[Slot] = []
         self.awaits_suggestions = False
         self._ahead: Sequence[Document] = ()
         session.labels_changed.connect(self._labels_changed)
@@ -124,10 +125,11 @@ class Desk(QObject):
 
     def _warn(self) -> None:
         pages = self.session.words.of_document(self.document) if self.document else []
-        self.warnings = {}
+        self.warnings, self._rejected = {}, []
         if self.document:
             for each in rejections(self.session.project, self.document.id, self.sheet.truth):
-                self.warnings[Slot(each.name)] = f"Rejected by {each.who}: {each.comment}"
+                self.warnings[Slot(each.name)] = rejection_text(each)
+                self._rejected.append(Slot(each.name))
         for name, row, column, text in warnings(self.sheet.schema, self.sheet.truth, pages):
             slot = Slot(name, row, column if row else "")
             self.warnings[slot] = f"{self.warnings.get(slot, '')} {text}".strip()
@@ -249,6 +251,11 @@ class Desk(QObject):
             self.save(self.slot, lambda who: make(label, who), action)
 
     def finish(self, seen: Callable[[Label], bool]) -> None:
+        if self._rejected:
+            self.select(rejected := self._rejected[0])
+            self.surprised.emit()
+            self.session.said.emit(f"{rejected.name} was rejected. Mend it, or press Enter to uphold it.")
+            return
         if not self.edit(lambda who: self.sheet.all_checked_by(who, seen), "check"):
             return
         if not (unfinished := self.sheet.unfinished()):

@@ -58,6 +58,7 @@ class BlindDesk(Desk):
 
 class BlindView(QWidget):
     hints_changed = Signal()
+    actions_changed = Signal()
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -77,6 +78,7 @@ class BlindView(QWidget):
         fill(self, bar, self._body, stretch=self._body)
         bind(ACTIONS, self)
         self.view.hints_changed.connect(self.hints_changed)
+        self._body.currentChanged.connect(self.actions_changed)
         self.desk.finished.connect(self._hand_in)
         session.person_changed.connect(self._start_if_shown)
         session.stepped.connect(self._show_step)

@@ -79,7 +79,7 @@ class QueueView(QWidget):
         self.list.setUniformRowHeights(True)
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.list.setModel(self.lines)
-        self.list.header().setDefaultSectionSize(88)
+        self.list.header().setDefaultSectionSize(84)
         self.list.selectionModel().currentRowChanged.connect(self._show_current)
         self.canvas, self.count, self.empty = Canvas(session.pictures), Text(), Hint("", "")
         self.canvas.selects = False

@@ -10,8 +10,9 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar, QVBoxLayout, QWidget
 from labeler.window.actions import Action, bind
 from labeler.window.session import Session
 
-# Each is a widget that takes the session, has `key_hints`, and may have the signal `hints_changed`.
+# Each takes the session, has `key_hints`, and may have the signals `hints_changed` and `actions_changed`.
 VIEWS: dict[str, str] = {
+    "Suspects": "labeler.window.review.audit:AuditView",
     "Second check": "labeler.window.review.second_check:SecondCheckView",
     "Blind": "labeler.window.review.blind:BlindView",
     "Disagreements": "labeler.window.review.disagreements:DisagreementsView",
@@ -26,6 +27,7 @@ ACTIONS = (
 
 class ReviewTab(QWidget):
     hints_changed = Signal()
+    actions_changed = Signal()
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -52,6 +54,8 @@ class ReviewTab(QWidget):
             self._stack.addWidget(view)
             if signal := getattr(view, "hints_changed", None):
                 signal.connect(self.hints_changed)
+            if signal := getattr(view, "actions_changed", None):
+                signal.connect(self.actions_changed)
         return self._made[title]
 
     @property
@@ -72,4 +76,5 @@ class ReviewTab(QWidget):
         self._stack.setCurrentWidget(view := self.view)
         self.setFocusProxy(view)
         view.setFocus()
+        self.actions_changed.emit()
         self.hints_changed.emit()

@@ -3,6 +3,7 @@ from unittest.mock import Mock
 import pytest
 from PySide6.QtTest import QTest
 
+from evaluation.review.second_check import reject
 from projects.project import Project
 from projects.store.by_field import Target
 from schema.geometry import Box
@@ -89,6 +90,16 @@ def test_the_screen_key_leaves_what_was_not_shown_in_full(checker):
     assert ([ada.saved(at).checked for at in range(3)], ada.grid.index) == ([True, False, False], 1)
     ada.press("Right", "]")
     assert "Page 2 of 2" in ada.tab.notes.text()
+
+
+def test_the_screen_key_leaves_a_rejected_label(checker):
+    ada = checker({"total": TOTAL}, {"total": TOTAL})
+    session = ada.person.window.session
+    session.act(lambda _: reject(session.project, session.editor, 2, "total", TOTAL, "the subtotal", "Bo"))
+    ada.look().press("F5")
+    ada.look().press("Ctrl+Return")
+    assert [ada.saved(at).checked for at in range(2)] == [True, False]
+    assert ada.grid.item.warnings[0] == "Rejected by Bo: “the subtotal”"
 
 
 def test_a_label_with_no_box_is_not_checked_from_a_thumbnail(checker):

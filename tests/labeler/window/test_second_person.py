@@ -1,0 +1,121 @@
+import pytest
+from PySide6.QtCore import QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QInputDialog
+
+from labeler.window.labelling.history_dialog import HistoryDialog
+from projects.project import Project
+from schema.labels import Label
+from tests.labeler.window.person import LEFT, Person, make_project, receipt_lines, write_pdf
+
+
+class Reviewer(Person):
+    @property
+    def review(self):
+        return self.window.workspace.tab("Review").view
+
+    @property
+    def view(self):
+        return self.tab.view if self.tab.isVisible() else self.review.view
+
+    def go_to(self, title):
+        self.press("Ctrl+3")
+        tab = self.window.workspace.tab("Review")
+        index = [tab.bar.tabText(at) for at in range(tab.bar.count())].index(title)
+        QTest.mouseClick(tab.bar, LEFT, pos=tab.bar.tabRect(index).center())
+        return self.review
+
+    def answer(self, text, ask):
+        def reply():
+            dialog = QApplication.activeModalWidget()
+            assert isinstance(dialog, QInputDialog)
+            dialog.setTextValue(text)
+            dialog.accept()
+
+        QTimer.singleShot(0, reply)
+        ask()
+        self.return_to_window()
+
+    def judge(self, key):
+        self.wait(lambda: self.review.canvas.painted)
+        self.press(key)
+
+
+@pytest.fixture
+def bo(qtbot, tmp_path):
+    """Bo, in a project of two receipts that Ada has checked, with both totals wrong."""
+    files = [write_pdf(tmp_path / f"r{number}.pdf", receipt_lines(number)) for number in (1, 2)]
+    with Project.open(make_project(tmp_path / "project", files, suggestions="learned")) as project:
+        for key in (1, 2):
+            labels = {"shop": Label(value="Corner Bakery"), "date": Label.absent(), "total": Label(value="4.50")}
+            labels["order"] = Label.absent()
+            project.labels.save(key, {name: each.checked_by("Ada") for name, each in labels.items()}, "Ada")
+    bo = Reviewer(qtbot)
+    bo.window.preferences.name = "Bo"
+    yield bo.open(tmp_path / "project")
+    bo.window.close()
+
+
+def test_confirming_rejecting_upholding_and_restoring(bo):
+    queue = bo.go_to("Second check")
+    QTest.mouseClick(queue.required, LEFT)
+    assert bo.window.workspace.progress.text() == "0 of 2 checked"
+    bo.judge("Return")
+    assert [check.by for check in bo.saved("shop", "r1").checks] == ["Ada", "Bo"]
+    bo.press("Ctrl+Z")
+    assert queue.current.name == "shop" and len(queue.lines.items) == 8
+    bo.press("Return", "Down")
+    bo.answer("That is the <b>bread", lambda: bo.press("X"))
+    assert not bo.saved("total", "r1").checked and len(queue.lines.items) == 6
+
+    bo.answer("Ada", bo.window.ask_name)
+    assert not queue.lines.items
+    settling = bo.go_to("Disagreements")
+    bo.press("O")
+    assert bo.view.card.note.text().startswith("⚠ Rejected by Bo: “That is the <b>bread”")
+    bo.wait_for_words()
+    bo.press("1", "Ctrl+Return")
+    assert bo.desk.slot.name == "total" and not bo.saved("total", "r1").checked
+    bo.press("Ctrl+3")
+    bo.judge("1")
+    assert bo.saved("total", "r1").checked and not settling.lines.items
+
+    bo.press("Ctrl+1", "Del", "H")
+    history = bo.window.findChild(HistoryDialog)
+    assert bo.saved("total", "r1") is None
+    rect = history.events.visualItemRect(history.events.topLevelItem(1))
+    QTest.mouseClick(history.events.viewport(), LEFT, pos=rect.center())
+    QTest.mouseClick(history.restore, LEFT)
+    assert bo.saved("total", "r1") == Label(value="4.50")
+    assert bo.project.labels.history(1)[-1].action == "restore"
+
+
+def test_labelling_blind_then_settling(bo):
+    view = bo.go_to("Blind")
+    view.size_box.setValue(1)
+    QTest.mouseClick(view.draw, LEFT)
+    bo.wait_for_words()
+    name, mark = bo.desk.document.name, bo.project.labels.last_event
+    assert not (bo.desk.sheet.truth.entries or bo.desk.sheet.suggestions.fields)
+    assert bo.window.menus.menus["Label"].menuAction().isVisible()
+    bo.drag_over("Corner", "Bakery")
+    bo.press("N", "S", "H")
+    bo.click("Total")
+    bo.press("Ctrl+Z")
+    assert list(bo.desk.sheet.truth.entries) == ["shop", "date"] and bo.desk.slot.name == "total"
+    bo.press("Ctrl+Y")
+    assert {item.document_id for item in bo.go_to("Second check").lines.items} == {3 - view.desk.document.id}
+    assert not bo.window.session.undoer.can_undo
+    bo.go_to("Blind")
+    bo.press("4", "N")
+    assert bo.project.labels.last_event == mark
+    bo.press("Ctrl+Return")
+    assert view.hint.title.text() == "The sample is done"
+    assert [check.by for check in bo.saved("shop", name).checks] == ["Ada", "Bo"]
+
+    assert "0 wrong and 1 unsettled of 4" in bo.go_to("Agreement").errors.text()
+    settling = bo.go_to("Disagreements")
+    assert (settling.own.value.text(), settling.other.value.text()) == ("4.50", f"{name[1]}9.00")
+    bo.judge("2")
+    assert bo.saved("total", name).value == f"{name[1]}9.00"
+    assert "1 wrong and 0 unsettled of 4" in bo.go_to("Agreement").errors.text()
