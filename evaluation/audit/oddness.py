@@ -104,7 +104,7 @@ def _spellings(valued: list[Subject], sights: Mapping[Spot, Sight]) -> _Found:
         if counts[subject.key] > 1:
             yield subject, Clue(_REPEATED)
         elif len(subject.key) >= _LONG_TEXT and not sights.get(spot_of(subject), Sight()).is_printed:
-            if near := process.extractOne(subject.key, common, scorer=Levenshtein.distance, score_cutoff=2):
-                key = near[0]
+            near = process.extract(subject.key, common, scorer=Levenshtein.distance, score_cutoff=2, limit=1)
+            for key, _, _ in near:
                 reason = difference(spelt[subject.key], spelt[key]).said(f"{counts[key]} other labels have")
                 yield subject, Clue(_RARE_SPELLING * (1 + (counts[key] > 2)), reason, Rival(spelt[key], key))

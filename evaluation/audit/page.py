@@ -39,6 +39,8 @@ class Sight(NamedTuple):
     """Where a value that has no box seems to be printed."""
     is_printed: bool = False
     """The value is on the page, character for character."""
+    from_text: bool = False
+    """The words came from a text layer, not from OCR."""
 
 
 def look(schema: Schema, source: Source, labels: Sequence[Subject]) -> dict[Slot, Sight]:
@@ -55,7 +57,8 @@ def look_at_words(
     """Without the `whole` document, a value that isn't found may be on another page."""
     if not any(page.words for page in pages):
         return {}
-    return {subject.slot: _sight(schema, pages, subject, whole) for subject in labels}
+    from_text = all(page.source == "text" for page in pages)
+    return {subject.slot: _sight(schema, pages, subject, whole)._replace(from_text=from_text) for subject in labels}
 
 
 def _sight(schema: Schema, pages: Sequence[PageWords], subject: Subject, whole: bool) -> Sight:

@@ -23,7 +23,8 @@ from schema.sheet import Slot
 
 SUSPECT = 1.0
 """A label that scores less is not listed."""
-_PROPOSE = 1.0
+_PROPOSE, _PROPOSE_FOR_UNSEEN = 1.0, 0.3
+"""It takes more to propose a value against one that is on the page."""
 _BATCH = 200
 
 
@@ -154,7 +155,8 @@ class Auditor:
             document_id, slot, field, label, _ = subject
             own = sorted(clues.get(spot_of(subject), ()), key=lambda clue: -clue.weight)
             score, rivals = sum(clue.weight for clue in own), _rivals(own)
-            places = label.places or sights.get(spot_of(subject), Sight()).places
+            sight = sights.get(spot_of(subject), Sight())
+            places, enough = label.places or sight.places, _PROPOSE if sight.is_printed else _PROPOSE_FOR_UNSEEN
             yield Suspect(
                 documents[document_id],
                 slot,
@@ -163,7 +165,7 @@ class Auditor:
                 label,
                 score,
                 tuple(dict.fromkeys(clue.reason for clue in own if clue.reason and clue.weight > 0)),
-                rivals[0][1] if rivals and rivals[0][0] >= _PROPOSE else None,
+                rivals[0][1] if rivals and rivals[0][0] >= enough else None,
                 places or next((rival.places for _, rival in rivals if rival.places), ()),
                 score >= SUSPECT and kept.has(document_id, slot, label),
             )

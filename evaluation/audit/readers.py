@@ -19,6 +19,7 @@ _SHARED = 0.35
 """How much of a vote is new when an earlier voter has its engine, or its way of choosing."""
 _SUPPORT = 0.5
 _CONTESTED = 0.4
+_SLIP = -2.0
 _ENOUGH_TO_SAY = 0.3
 
 
@@ -47,7 +48,7 @@ def reader_clues(project: Project, labels: Mapping[int, Sequence[Subject]], sigh
     votes: Votes = defaultdict(list)
     for spot, sight in sights.items():
         if sight.answer:
-            votes[spot].append((RULES, sight.answer))
+            votes[spot].append((RULES._replace(engine="text layer") if sight.from_text else RULES, sight.answer))
     schema = project.schema
     for run in project.runs:
         voter = _voter(run)
@@ -69,7 +70,7 @@ def reader_clues(project: Project, labels: Mapping[int, Sequence[Subject]], sigh
     for subject in subjects:
         spot = spot_of(subject)
         weighed = [(worth[voter, _column(subject)], voter, rival) for voter, rival in votes[spot]]
-        for clue in _weighed(subject, weighed, sights.get(spot, Sight())):
+        for clue in _weighed(schema, subject, weighed, sights.get(spot, Sight())):
             yield spot, clue
 
 
@@ -111,18 +112,24 @@ def _rival(schema: Schema, subject: Subject, answer: Answer | None) -> Rival | N
     return Rival(value.text, value.key, answer.places) if value.text and value.fits else None
 
 
-def _weighed(subject: Subject, votes: list[tuple[float, Voter, Rival]], sight: Sight) -> Iterator[Clue]:
+def _weighed(schema: Schema, subject: Subject, votes: list[tuple[float, Voter, Rival]], sight: Sight) -> Iterator[Clue]:
     sides: dict[str, list[tuple[float, Voter, Rival]]] = defaultdict(list)
     for vote in sorted(votes, key=lambda vote: -vote[0]):
         sides[vote[2].key].append(vote)
     if backing := sides.pop(subject.key, None):
         yield Clue(-_SUPPORT * _strength(backing))
+        if sight.clues and not sight.is_printed and any(voter.engine != RULES.engine for _, voter, _ in backing):
+            yield Clue(_SLIP)  # another engine sees the value, so ours misread it
     if not sides:
         return
     against = max(sides.values(), key=_strength)
     weight, rival = _strength(against), against[0][2]
     if sight.contested and sight.answer and sight.answer.key == rival.key:
         weight *= _CONTESTED
+    gap = None
+    if subject.label.value and subject.field.kind in ("text", "code"):
+        gap = difference(subject.label.value, rival.value)
+        rival = rival._replace(value=gap.mended, key=normalise(schema, subject.field, gap.mended).key)
     names = [voter.name for _, voter, _ in against]
     who = " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
     verb = "read" if len(names) > 1 or names == [RULES.name] else "reads"
@@ -130,8 +137,7 @@ def _weighed(subject: Subject, votes: list[tuple[float, Voter, Rival]], sight: S
     if subject.key == ABSENT:
         reason = f"It is marked absent, but {who.replace('Our rules', RULES.name, 1)} {verb} {quoted(rival.value)}."
         weight = max(weight, 1.0) * (1 if subject.label.reason == "not_printed" else _CONTESTED)
-    elif subject.field.kind in ("text", "code"):
-        gap = difference(subject.label.value or "", rival.value)
+    elif gap:
         reason = (
             gap.said(f"{who} {verb}") if gap.ours != subject.label.value else f"{who} {verb} {quoted(rival.value)}."
         )

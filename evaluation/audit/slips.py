@@ -12,7 +12,7 @@ _AFFIX = 4
 
 class Difference(NamedTuple):
     digits: int
-    """Digits that became other digits, or were lost or gained inside a number."""
+    """Digits that became other digits."""
     others: int
     """Other characters that differ, leaving out look-alikes such as O and 0."""
     ours: str
@@ -31,23 +31,24 @@ def difference(ours: str, theirs: str) -> Difference:
     ours, theirs = clean(ours), clean(theirs)
     a, b = keyed(ours)[0], keyed(theirs)[0]
     digits = others = 0
-    worst, stretch = (0, 0), (0, len(a), 0, len(b))
-    for tag, *ends in Levenshtein.opcodes(a, b):
-        mine, other = a[ends[0] : ends[1]], b[ends[2] : ends[3]]
-        if tag == "equal" or (mine.translate(_LOOKALIKES) == other.translate(_LOOKALIKES)):
+    changes = []
+    for tag, start, end, their_start, their_end in Levenshtein.opcodes(a, b):
+        mine, other = a[start:end], b[their_start:their_end]
+        if tag == "equal":
             continue
-        size = max(len(mine), len(other))
+        size = max(len(mine), len(other)) * (mine.translate(_LOOKALIKES) != other.translate(_LOOKALIKES))
         is_digits = (mine + other).isdecimal() and size <= _SHORT_RUN and tag == "replace"
         digits, others = digits + size * is_digits, others + size * (not is_digits)
-        if (is_digits, size) > worst:
-            worst, stretch = (is_digits, size), (ends[0], ends[1], ends[2], ends[3])
-    if not (a and b) or worst == (0, 0) or worst[1] > _AFFIX:
-        return Difference(digits, others, ours, theirs, theirs)
-    start, end = _words_round(ours, *stretch[:2])
-    old, new = ours[start:end], theirs[slice(*_words_round(theirs, *stretch[2:]))]
-    mended = ours[:start] + new + ours[end:]
-    is_nearer = Levenshtein.distance(letters(mended), b) == Levenshtein.distance(a, b) - worst[1]
-    return Difference(digits, others, old, new, mended if is_nearer else theirs)
+        changes.append((is_digits, size, start, end, their_start, their_end))
+    whole = Difference(digits, others, ours, theirs, theirs)
+    if not (a and b and changes) or digits + others > len(a) / 4 or max(each[1] for each in changes) > _AFFIX:
+        return whole
+    _, _, start, end, their_start, their_end = max(changes, key=lambda change: change[:2])
+    start, end = _words_round(ours, start, end)
+    old, new = ours[start:end], theirs[slice(*_words_round(theirs, their_start, their_end))]
+    mended = ours[:start] + (new.upper() if ours.isupper() else new) + ours[end:]
+    is_nearer = Levenshtein.distance(letters(mended), b) < Levenshtein.distance(a, b)
+    return Difference(digits, others, old, new, mended) if is_nearer else whole
 
 
 def _words_round(text: str, start: int, end: int) -> tuple[int, int]:

@@ -1,0 +1,310 @@
+"""The Suspects view: the labels that are most likely to be wrong, to keep or mend."""
+
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence, QShowEvent
+from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLineEdit, QSplitter, QStackedWidget, QVBoxLayout, QWidget
+
+from evaluation.audit import mending
+from evaluation.audit.clues import label_at
+from evaluation.audit.ranking import Audit, Auditor, Suspect
+from labeler.window.actions import bind
+from labeler.window.by_field.excerpt import Excerpt
+from labeler.window.jobs import Job
+from labeler.window.labelling.looks import provenance
+from labeler.window.review.audit_actions import OTHERS, VERDICTS
+from labeler.window.review.audit_list import Standing, SuspectList
+from labeler.window.session import Session
+from labeler.window.widgets import Hint, Text, tool_button
+from projects.editing import Step
+from projects.store.kept import Kept
+from schema.labels import Changes, Truth
+from schema.normalise import normalise
+
+
+class AuditView(QWidget):
+    hints_changed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self._auditor = session, Auditor(session.project)
+        self._kept = Kept(session.project.database)
+        self._say = session.said.emit
+        self._job: Job | None = None
+        self._revision = -1
+        """Of the database, when the last audit began."""
+        self._just_kept: list[Suspect] = []
+        """Since the last edit. Undo takes these back first."""
+        self.result: Audit | None = None
+        self.typing: Suspect | None = None
+        self.list: SuspectList = SuspectList(session.pictures, self._standing)
+        self.empty = Hint("", "")
+        self.empty.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        splitter = QSplitter(childrenCollapsible=False)
+        splitter.addWidget(self.list)
+        splitter.addWidget(self._side())
+        splitter.setStretchFactor(0, 1)
+        splitter.setSizes([980, 370])
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.empty)
+        self._stack.addWidget(splitter)
+        bind(VERDICTS, self)
+        for action in self.actions():
+            action.setAutoRepeat(False)  # a key held down has looked at nothing
+        bind(OTHERS, self)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addLayout(self._bar())
+        column.addWidget(self._stack, 1)
+        self.setFocusProxy(self.empty)
+        self.list.changed.connect(self._show_current)
+        self.list.double_clicked.connect(self.open_page)
+        session.labels_changed.connect(self._labels_changed)
+        session.schema_changed.connect(self._schema_changed)
+        session.stepped.connect(self._show_step)
+
+    def _bar(self) -> QHBoxLayout:
+        self.count, self.show_kept = Text(tone="muted"), QCheckBox("Show kept labels")
+        self.show_kept.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.show_kept.toggled.connect(lambda: self._relist())
+        bar = QHBoxLayout()
+        bar.addWidget(self.count, 1)
+        bar.addWidget(self.show_kept)
+        actions = {action.objectName(): action for action in self.actions()}
+        for caption in ("Keep", "Mend", "Type", "Open"):
+            bar.addWidget(tool_button(caption, actions[f"audit_{caption.lower()}"]))
+        bar.addWidget(tool_button("Audit again", actions["audit_again"]))
+        return bar
+
+    def _side(self) -> QWidget:
+        self.page, self.box = Excerpt(self._session.pictures), QLineEdit()
+        self.page.setAccessibleName("The current suspect's page")
+        self.box.setAccessibleName("Value")
+        self.box.returnPressed.connect(self._take_typed)
+        self.details = Text(wrap=True)
+        self.details.setMinimumWidth(200)
+        side = QWidget()
+        column = QVBoxLayout(side)
+        column.setContentsMargins(4, 2, 0, 4)
+        column.addWidget(self.page, 1)
+        column.addWidget(self.details)
+        column.addWidget(self.box)
+        self.box.hide()
+        return side
+
+    @property
+    def key_hints(self) -> str:
+        if self.typing:
+            return "Enter save and check the value     Esc leave it as it was"
+        return "K keep    M mend as proposed    E type the value    N not printed    O open    F5 audit again    ? keys"
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not event.spontaneous() and self._revision != self._session.project.database.revision:
+            self.audit()
+
+    def audit(self) -> None:
+        if self._job:
+            return
+        self._revision = self._session.project.database.revision
+        self._job = self._session.start("Auditing the labels", self._auditor.audit, self._audited)
+        self._job.ended.connect(self._ended)
+        self._show_list()
+
+    def _audited(self, result: Audit) -> None:
+        self.result = result
+        self._relist()
+
+    def _ended(self) -> None:
+        self._job = None
+        self._show_list()
+
+    def _schema_changed(self) -> None:
+        self.result = None
+        self._relist()
+        if self.isVisible():
+            self.audit()
+
+    def _relist(self) -> None:
+        before, found = self._current, self.result.suspects(kept=True) if self.result else []
+        if not self.show_kept.isChecked():
+            found = [each for each in found if not self._kept.has(each.document.id, each.slot, each.label)]
+        self.list.suspects = found
+        at = self._index_of(before) if before else None
+        self.list.select(at if at is not None else self._first_open_after(before))
+        self._show_list()
+
+    def _index_of(self, suspect: Suspect) -> int | None:
+        spot = suspect.document.id, suspect.slot
+        return next((at for at, each in enumerate(self.list.suspects) if (each.document.id, each.slot) == spot), None)
+
+    def _first_open_after(self, gone: Suspect | None) -> int:
+        return sum(each.score > gone.score for each in self.list.suspects) if gone else 0
+
+    def _show_list(self) -> None:
+        had_focus, listed = self.hasFocus(), bool(self.list.suspects)
+        self._stack.setCurrentIndex(listed)
+        self.setFocusProxy(self.list if listed else self.empty)
+        if had_focus:
+            self.setFocus()
+        for label, text in zip((self.empty.title, self.empty.text), self._why_empty(), strict=True):
+            label.setText(text)
+        self._show_current()
+
+    def _why_empty(self) -> tuple[str, str]:
+        if self._job:
+            return "Auditing the labels…", "Pages that were never read take a second or so each."
+        if self.result is None:
+            return "The audit was stopped", "Press F5 to go on with it."
+        if not self.result.ranked:
+            return "There are no labels to audit yet", "Make some in the Label tab, or import a labelled set."
+        return "No label looks wrong", "That is no proof. Run another reader in the Evaluate tab, and press F5."
+
+    @property
+    def _current(self) -> Suspect | None:
+        return self.list.suspects[self.list.index] if self.list.suspects else None
+
+    def _standing(self, suspect: Suspect) -> Standing:
+        label = label_at(self._session.project.labels.get(suspect.document.id), suspect.slot)
+        return Standing(suspect, label, label is not None and self._kept.has(suspect.document.id, suspect.slot, label))
+
+    def _show_current(self) -> None:
+        suspect, parts = self._current, []
+        if self.typing and not (suspect and self._index_of(self.typing) == self.list.index):
+            self.stop_typing()
+        if self.result:
+            at = f"Suspect {self.list.index + 1:,} of {len(self.list.suspects):,}" if suspect else "No suspects"
+            parts = [f"{at}, among {len(self.result.ranked):,} labels."]
+            parts += [f"Documents that could not be read: {len(self.result.unread):,}."] * bool(self.result.unread)
+        self.count.setText(" ".join(parts + ["Auditing…"] * bool(self._job)))
+        if suspect is None:
+            self.page.clear()
+            return
+        standing = self._standing(suspect)
+        places = standing.places + standing.proposed_elsewhere
+        self.page.show_page(suspect.document, places[0].page if places else 1, places, standing.look, whole=True)
+        said = [*(() if standing.changed else suspect.reasons), standing.proposal]
+        self.details.setText("\n".join(filter(None, [*said, provenance(standing.label) if standing.label else ""])))
+        self.list.setAccessibleDescription(self.list.card.accessibleName() if self.list.card else "")
+
+    def _labels_changed(self) -> None:
+        self._just_kept.clear()
+        if self.isVisible():
+            self.list.select(self.list.index)
+
+    def _show_step(self, step: Step) -> None:
+        def is_touched(each: Suspect) -> bool:
+            before, after = (label_at(Truth().changed(side), each.slot) for side in (step.before, step.after))
+            return each.document.id == step.document_id and before != after
+
+        if (at := next((at for at, each in enumerate(self.list.suspects) if is_touched(each)), None)) is not None:
+            self.list.select(at)
+
+    def move_by(self, by: int) -> None:
+        self.list.select(self.list.index + by)
+
+    def _move_on(self) -> None:
+        is_last = self.list.index == len(self.list.suspects) - 1
+        self._say("That was the last. F5 lists what is left." if is_last else "")
+        self.move_by(1)
+
+    def _shown(self) -> Standing | None:
+        """The current suspect, if the person has had it before their eyes."""
+        if (suspect := self._current) is None:
+            return None
+        if self.list.card is None:
+            self.move_by(0)
+            self._say("The current suspect was out of view, so nothing was changed. Here it is.")
+        elif not self.list.card.seen:
+            self._say("Its picture isn't there yet, so nothing was changed. O opens the page.")
+        elif (standing := self._standing(suspect)).label is None:
+            self._say("That label was removed. F5 lists what is left.")
+        else:
+            return standing
+        return None
+
+    def keep(self) -> None:
+        if not ((standing := self._shown()) and (label := standing.label)):
+            return
+        suspect = standing.suspect
+        if standing.kept and not standing.changed:
+            self._take_back(suspect)
+            return
+        self._session.write(lambda _: self._kept.add(suspect.document.id, suspect.slot, label))
+        self._just_kept.append(suspect)
+        self._move_on()
+
+    def _take_back(self, suspect: Suspect) -> None:
+        self._session.write(lambda _: self._kept.remove(suspect.document.id, suspect.slot))
+        self._just_kept = [each for each in self._just_kept if each is not suspect]
+        if self._index_of(suspect) is None:
+            self._relist()
+        self.list.select(self._index_of(suspect) or 0)
+        self._say(f"No longer kept: {suspect.document.name}, {suspect.title}")
+
+    def event(self, event: QEvent) -> bool:
+        """Keeping edits no label, so the session's undo would reach past it."""
+        if isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Undo) and self._just_kept:
+            if event.type() == QEvent.Type.KeyPress:
+                self._take_back(self._just_kept[-1])
+            event.accept()
+            return True
+        return super().event(event)
+
+    def mend(self) -> None:
+        if not (standing := self._shown()):
+            return
+        if standing.proposal and standing.suspect.proposed:
+            self._save(standing, standing.suspect.proposed.value)
+        else:
+            self.start_typing()
+
+    def mark_absent(self) -> None:
+        if not (standing := self._shown()):
+            return
+        if "not_printed" in (field := standing.suspect.field).absent:
+            self._save(standing, None)
+        else:
+            self._say(f"By the schema, {field.name} may not be absent as not printed. O opens the page.")
+
+    def start_typing(self) -> None:
+        if (standing := self._shown()) and standing.label:
+            self.typing = standing.suspect
+            self.box.setText(standing.label.value or "")
+            self.box.show()
+            self.box.setFocus()
+            self.box.selectAll()
+            self.hints_changed.emit()
+
+    def stop_typing(self) -> None:
+        if self.box.hasFocus():
+            self.list.setFocus()
+        self.typing = None
+        self.box.hide()
+        self.hints_changed.emit()
+
+    def _take_typed(self) -> None:
+        if not (standing := self._shown()):
+            return
+        if normalise(self._session.schema, standing.suspect.field, self.box.text()).text:
+            self._save(standing, self.box.text())
+        else:
+            self._say("Type the value, or press Esc and then N if it is not printed.")
+
+    def _save(self, standing: Standing, text: str | None) -> None:
+        suspect, session = standing.suspect, self._session
+        truth = session.project.labels.get(suspect.document.id)
+        if standing.label is None or label_at(truth, suspect.slot) != standing.label:
+            return
+        label = mending.mended(session.schema, suspect._replace(label=standing.label), text)
+
+        # A value may have been wrong because its box was, so a mend vouches for the value alone.
+        def made(who: str) -> Changes:
+            return mending.changes(truth, suspect.slot, label.checked_by(who, place=False))
+
+        if session.edit(suspect.document.id, truth, made, "mend"):
+            session.write(lambda _: self._kept.add(suspect.document.id, suspect.slot, label))
+            self.stop_typing()
+            self._move_on()
+
+    def open_page(self) -> None:
+        if suspect := self._current:
+            self._session.open_requested.emit(suspect.document.id, suspect.slot)

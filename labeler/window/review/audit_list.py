@@ -1,0 +1,176 @@
+"""The list of suspect labels. Only the rows in view exist as widgets."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtWidgets import QAbstractScrollArea, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
+
+from evaluation.audit.ranking import Suspect
+from labeler.window.by_field.excerpt import Excerpt
+from labeler.window.labelling.looks import Look, value_text
+from labeler.window.pages import Pictures
+from labeler.window.theme import colour
+from labeler.window.widgets import Text
+from schema.labels import Label, Place
+
+SUSPECT = Look("⚠ suspect", "warning")
+PROPOSED = Look("proposed", "suggested", Qt.PenStyle.DotLine)
+_LINES, _MOST_REASONS = 8, 3
+
+
+class Standing(NamedTuple):
+    """A suspect as it is now."""
+
+    suspect: Suspect
+    label: Label | None
+    kept: bool
+
+    @property
+    def changed(self) -> bool:
+        return self.label is None or self.label.but(checks=()) != self.suspect.label.but(checks=())
+
+    @property
+    def look(self) -> Look:
+        if self.changed:
+            return Look("✎ changed" if self.label else "✕ removed", "good", Qt.PenStyle.SolidLine)
+        return Look("✓ kept", "good", Qt.PenStyle.SolidLine) if self.kept else SUSPECT
+
+    @property
+    def places(self) -> tuple[Place, ...]:
+        return self.label.places if self.changed and self.label else self.suspect.places
+
+    @property
+    def proposal(self) -> str:
+        return f"Proposed: {self.suspect.proposed.value}" if self.suspect.proposed and not self.changed else ""
+
+    @property
+    def proposed_elsewhere(self) -> tuple[Place, ...]:
+        """The proposal's places, unless the label's crop shows them."""
+        theirs = self.suspect.proposed.places if self.suspect.proposed and not self.changed else ()
+        is_shown = any(
+            own.page == other.page and own.box.contains(*other.box.centre) for own in self.places for other in theirs
+        )
+        return () if is_shown else theirs
+
+
+class Card(QWidget):
+    clicked = Signal()
+    double_clicked = Signal()
+
+    def __init__(self, pictures: Pictures, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.crop, self.proposed_crop = Excerpt(pictures), Excerpt(pictures)
+        self.proposed_crop.setAccessibleName("Enlarged view of the proposed value")
+        self.title, self.state, self.value = Text(tone="muted"), Text(), Text(bold=True, wrap=True)
+        self.reasons, self.proposal = Text(wrap=True), Text(tone="suggested")
+        self._current = False
+        crops, heading, words, row = QVBoxLayout(), QHBoxLayout(), QVBoxLayout(), QHBoxLayout(self)
+        crops.addWidget(self.crop)
+        crops.addWidget(self.proposed_crop)
+        heading.addWidget(self.title, 1)
+        heading.addWidget(self.state)
+        words.addLayout(heading)
+        words.setSpacing(2)
+        for text in (self.value, self.reasons, self.proposal):
+            words.addWidget(text, int(text is self.reasons))
+        for text in (self.title, self.value, self.reasons, self.proposal):
+            text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+            text.setAlignment(Qt.AlignmentFlag.AlignTop)
+        row.setContentsMargins(9, 8, 9, 8)
+        row.setSpacing(10)
+        row.addLayout(crops, 2)
+        row.addLayout(words, 3)
+
+    @property
+    def seen(self) -> bool:
+        return self.crop.seen and (self.proposed_crop.isHidden() or self.proposed_crop.seen)
+
+    def show_standing(self, number: int, standing: Standing, current: bool) -> None:
+        suspect, places, elsewhere = standing.suspect, standing.places, standing.proposed_elsewhere
+        self._current = current
+        self.title.setText(f"{number}. {suspect.document.name} · {suspect.title}")
+        self.state.say(standing.look.state, standing.look.tone)
+        self.value.setText(value_text(standing.label))
+        was = [f"It was {value_text(suspect.label)}."]
+        self.reasons.setText("\n".join(was if standing.changed else suspect.reasons[:_MOST_REASONS]))
+        self.proposal.setText(standing.proposal)
+        self.proposed_crop.setVisible(bool(elsewhere))
+        if elsewhere:
+            self.proposed_crop.show_page(suspect.document, elsewhere[0].page, elsewhere, PROPOSED, whole=False)
+        look = PROPOSED if places and not (standing.label and standing.label.places) else standing.look
+        self.crop.show_page(suspect.document, places[0].page if places else 1, places, look, whole=not places)
+        self.setAccessibleName(f"{self.title.text()}: {self.value.text()}, {self.state.text()}")
+        self.setAccessibleDescription(f"{self.reasons.text()} {standing.proposal}")
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setBrush(self.palette().base())
+            painter.setPen(QPen(colour("open"), 3) if self._current else QPen(self.palette().mid(), 1))
+            painter.drawRoundedRect(QRectF(self.rect()).adjusted(2, 2, -2, -2), 4, 4)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.clicked.emit()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.double_clicked.emit()
+
+
+class SuspectList(QAbstractScrollArea):
+    changed = Signal()
+    double_clicked = Signal()
+
+    def __init__(self, pictures: Pictures, standing: Callable[[Suspect], Standing]) -> None:
+        super().__init__()
+        self.setAccessibleName("Suspect labels")
+        self.setFrameShape(QAbstractScrollArea.Shape.NoFrame)
+        self._pictures, self._standing = pictures, standing
+        self.suspects: list[Suspect] = []
+        self.index = 0
+        self.cards: list[Card] = []
+
+    @property
+    def rows(self) -> int:
+        return max(1, self.viewport().height() // (_LINES * self.fontMetrics().height() + 16))
+
+    @property
+    def card(self) -> Card | None:
+        """The current one, if it is in view."""
+        at = self.index - self.verticalScrollBar().value()
+        return self.cards[at] if self.suspects and 0 <= at < min(self.rows, len(self.cards)) else None
+
+    def select(self, index: int) -> None:
+        self.index = max(0, min(index, len(self.suspects) - 1))
+        bar = self.verticalScrollBar()
+        bar.setRange(0, max(0, len(self.suspects) - self.rows))
+        bar.setPageStep(self.rows)
+        bar.setValue(min(max(bar.value(), self.index - self.rows + 1), self.index))
+        self.redraw()
+        self.changed.emit()
+
+    def redraw(self) -> None:
+        first, height = self.verticalScrollBar().value(), self.viewport().height() // self.rows
+        while len(self.cards) < self.rows:
+            card = Card(self._pictures, self.viewport())
+            card.clicked.connect(partial(self._click, len(self.cards)))
+            card.double_clicked.connect(self.double_clicked)
+            self.cards.append(card)
+        for at, card in enumerate(self.cards):
+            card.setGeometry(0, at * height, self.viewport().width(), height)
+            card.setVisible(is_used := at < self.rows and first + at < len(self.suspects))
+            if is_used:
+                card.show_standing(first + at + 1, self._standing(self.suspects[first + at]), first + at == self.index)
+
+    def _click(self, at: int) -> None:
+        self.setFocus()
+        self.select(self.verticalScrollBar().value() + at)
+
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        self.redraw()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.select(self.index)

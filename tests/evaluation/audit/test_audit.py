@@ -1,0 +1,131 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from evaluation.audit import mending
+from evaluation.audit.copies import near_duplicates
+from evaluation.audit.ranking import Auditor
+from evaluation.audit.slips import difference
+from labeler import api
+from labeler.cli import main
+from projects.pages.words import page_words
+from projects.project import Project
+from projects.store.kept import Kept
+from schema.answers import Answer, Reading
+from schema.labels import Label, Row, SpotTest, TableLabel
+from schema.locate import locate
+from schema.runs import Setup
+from schema.schema_file import parse_schema
+from schema.sheet import Slot
+from tests.labeler.window.person import make_project, write_pdf
+
+SCHEMA = parse_schema("""
+date_order = "DMY"
+field = [{ name = "date", kind = "date" }, { name = "total", kind = "money" }, { name = "order", kind = "code" }]
+table = [{ name = "items", column = [{ name = "name" }, { name = "amount", kind = "money" }] }]
+sum = [{ total = "total", parts = ["items.amount"] }]
+""")
+
+
+def lines(at):
+    items = [f"Tea {at}1.25", "Bun 2.00", f"Total: {at}3.25", "Cash 99.00"]
+    return ["Corner Bakery on the High Street", f"Date: 0{at}/11/2026", f"Order: A{at}77", *items]
+
+
+def items(*amounts):
+    rows = zip(("Tea", "Bun"), amounts, strict=True)
+    return TableLabel(
+        rows=tuple(Row(id=name, cells={"name": Label(value=name), "amount": Label(value=each)}) for name, each in rows)
+    )
+
+
+@pytest.fixture
+def project(tmp_path):
+    """Documents 1 to 4, rightly labelled. The fourth is a copy of the first."""
+    numbers = (1, 2, 3, 1)
+    files = [write_pdf(tmp_path / f"d{at}.pdf", lines(n), fontsize=9 + at) for at, n in enumerate(numbers, 1)]
+    with Project.open(make_project(tmp_path / "project", files, SCHEMA)) as opened:
+        for at, n in enumerate(numbers, 1):
+            values = {"date": f"2026-11-0{n}", "total": f"{n}3.25", "order": f"A{n}77"}
+            labels = {name: Label(value=value) for name, value in values.items()}
+            opened.labels.save(at, labels | {"items": items(f"{n}1.25", "2.00")}, "Ada")
+        yield opened
+
+
+def listed(project):
+    return {(each.document.id, each.title): each for each in Auditor(project).audit().suspects()}
+
+
+def test_right_labels_are_not_suspect_and_a_copy_is_found(project):
+    assert listed(project) == {}
+    assert near_duplicates(project) == [{1, 4}]
+
+
+def test_each_kind_of_error_has_its_reason_and_mend(project):
+    pages = [page_words(project.source(project.documents.get(3)), 1)]
+    box = locate(SCHEMA, SCHEMA.field("order"), pages, "A377")[0].places
+    test = Label(value="Corner Butcher and Grill", test=SpotTest(number=1))
+    project.labels.save(1, {"total": Label(value="99.00")}, "Ada")
+    project.labels.save(2, {"date": Label(value="2026-02-11"), "order": Label.absent(), "shop": test}, "Ada")
+    project.labels.save(3, {"order": Label(value="A378", places=box), "items": items("31.25", "2.50")}, "Ada")
+    found = listed(project)
+    for spot, words, proposed in [
+        ((1, "total"), "d4 seems to be a copy", "13.25"),
+        ((1, "total"), "With 13.25 it holds", "13.25"),
+        ((2, "date"), "Day and month are swapped", "2026-11-02"),
+        ((2, "order"), "marked absent", "A277"),
+        ((3, "order"), "Its box has “A377”", "A377"),
+    ]:
+        assert words in " ".join(found[spot].reasons)
+        assert (found[spot].proposed.value, bool(found[spot].places)) == (proposed, True)
+    assert "nowhere" in found[2, "shop"].reasons[0]
+    assert mending.mended(SCHEMA, found[2, "shop"], "Corner Bakery").test == test.test
+    cell = found[3, "items row 2 amount"]
+    assert cell.score == max(each.score for (at, _), each in found.items() if at == 3 and each.slot.row)
+    truth = project.labels.get(3)
+    changed = mending.changes(truth, cell.slot, mending.mended(SCHEMA, cell, "2"))["items"]
+    assert [row.cells["amount"].value for row in changed.rows] == ["31.25", "2.00"]
+
+
+def test_readers_count_by_their_independence(project):
+    auditor = Auditor(project)
+
+    def score_with(*readers):
+        for name in project.runs.names():
+            project.runs.delete(name)
+        for at, reader in enumerate(readers):
+            run = project.runs.start(f"run{at}", Setup(reader=reader), [2])
+            project.runs.store(run.id, 2, Reading(fields={"order": Answer(value="B9")}))
+        return next(each.score for each in auditor.audit().ranked if (each.document.id, each.title) == (2, "order"))
+
+    alone = score_with("ocr")
+    assert score_with() < alone == score_with("ocr", "ocr_prepared") < score_with("ocr", "tesseract")
+    assert score_with("ocr", "tesseract") < score_with("ocr", "vision")
+
+
+def test_a_label_stays_kept_until_it_changes(project):
+    kept, slot, label = Kept(project.database), Slot("order"), Label(value="Z1")
+    kept.add(2, slot, label)
+    project.labels.save(2, {"order": label.checked_by("Bo")}, "Bo")
+    assert listed(project) == {}
+    project.labels.save(2, {"order": Label(value="Z2")}, "Bo")
+    assert list(listed(project)) == [(2, "order")]
+
+
+def test_look_alikes_are_slips_and_a_mend_changes_one_word():
+    assert difference("LOT 105, MILL ROAD", "L0T 1O5 Mill Road")[:2] == (0, 0)
+    gap = difference("LOT 185, MILL ROAD, LEEDS", "Lot 135 Mill Rcad Leeds")
+    assert (gap.digits, gap.others, gap.mended) == (1, 1, "LOT 135, MILL ROAD, LEEDS")
+
+
+def test_the_command_goes_on_past_a_missing_file(project):
+    project.labels.save(2, {"date": Label(value="2026-02-11"), "order": Label.absent()}, "Ada")
+    project.source(project.documents.get(3)).path.unlink()
+    result = CliRunner().invoke(main, ["audit", str(project.folder), "--json", "--limit", "1"])
+    said = json.loads(result.stdout)
+    assert (result.exit_code, list(said["unread"]), said["suspect"]) == (1, ["d3"], 2)
+    assert [(each["document"], each["field"], each["proposed"]) for each in said["suspects"]] == [
+        ("d2", "date", "2026-11-02")
+    ]
+    assert api.audit(project.folder, limit=1) == said

@@ -1,0 +1,78 @@
+import pytest
+
+from projects.project import Project
+from schema.labels import Label
+from tests.labeler.window.person import make_project, receipt_lines, write_pdf
+
+
+@pytest.fixture
+def suspects(person, tmp_path):
+    """Opens the view over receipts d1, d2… whose totals are 19.00, 29.00… and are labelled as given."""
+
+    def opened(*totals):
+        files = [write_pdf(tmp_path / f"d{at}.pdf", receipt_lines(at)) for at in range(1, len(totals) + 1)]
+        with Project.open(make_project(tmp_path / "project", files)) as project:
+            for at, total in enumerate(totals, 1):
+                project.labels.save(project.documents.named(f"d{at}").id, {"total": Label(value=total)}, "importer")
+        person.open(tmp_path / "project").window.workspace.show_tab("Review")
+        view = person.window.workspace.tab("Review").show_view("Suspects")
+        person.wait(lambda: view.result and not person.window.session.jobs)
+        return view
+
+    return opened
+
+
+def look(person, view):
+    person.wait(lambda: view.list.card and view.list.card.seen)
+    return view.list.card
+
+
+def audit_again(person, view):
+    before = view.result
+    person.press("F5")
+    person.wait(lambda: view.result is not before and not person.window.session.jobs)
+    return [each.document.name for each in view.list.suspects]
+
+
+def test_keeping_mending_undoing_and_opening(person, suspects):
+    view = suspects("18.00", "29.00", "38.00", "48.00")
+    assert [each.document.name for each in view.list.suspects] == ["d1", "d3", "d4"]
+    card = look(person, view)
+    assert "“19.00”" in card.reasons.text()
+    assert card.proposal.text() == "Proposed: 19.00"
+    person.press("M")
+    mended = person.saved("total", "d1")
+    assert (mended.value, mended.checked, bool(mended.places)) == ("19.00", True, True)
+    look(person, view)
+    person.press("K")
+    assert view.list.cards[1].state.text() == "✓ kept"
+    person.press("Ctrl+Z")
+    assert (view.list.card.state.text(), person.saved("total", "d1")) == ("⚠ suspect", mended)
+    person.press("Ctrl+Z")
+    assert (view.list.index, person.saved("total", "d1").value) == (0, "18.00")
+    look(person, view)
+    person.press("K")
+    look(person, view)
+    person.press("E")
+    person.type("39,5 kmn")
+    person.press("Esc")
+    assert person.saved("total", "d3").value == "38.00"
+    person.press("E")
+    person.type("39.5")
+    person.press("Return")
+    assert person.saved("total", "d3").value == "39.50"
+    look(person, view)
+    person.press("N")
+    assert person.saved("total", "d4").value == "48.00"
+    assert audit_again(person, view) == ["d4"]
+    person.press("O")
+    assert person.tab.isVisible()
+    assert person.desk.document.name == "d4"
+
+
+def test_an_empty_list_says_so(person, suspects):
+    view = suspects("19.00")
+    assert view.empty.isVisible()
+    assert view.empty.title.text() == "No label looks wrong"
+    person.press("K", "M", "O")
+    assert view.isVisible()
