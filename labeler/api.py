@@ -6,6 +6,7 @@ Input that can't be used raises `Refusal`, whose message names the cause and the
 
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,10 @@ from evaluation.audit.ranking import Auditor
 from evaluation.comparing import compare_runs
 from evaluation.comparing.gates import Thresholds, regression_gate
 from evaluation.comparing.held_score import held_file_score, held_score
+from evaluation.frozen import freezing, verifying
+from evaluation.frozen import versions as frozen_versions
+from evaluation.frozen.against import cited_json, score_answers, truth_of
+from evaluation.frozen.difference import difference
 from evaluation.readers.function import FunctionReader
 from evaluation.reports.writing import write_report
 from evaluation.review.agreement import agreement as measure_agreement
@@ -31,19 +36,25 @@ __all__ = [
     "answers",
     "audit",
     "compare",
+    "diff",
     "export_set",
+    "freeze",
     "import_run",
     "import_set",
     "init",
     "labels",
+    "preview_import",
     "report",
     "requests",
     "resume",
     "run",
     "runs",
     "score",
+    "score_against",
     "score_files",
     "summary",
+    "verify",
+    "versions",
 ]
 
 StrPath = str | Path
@@ -74,10 +85,17 @@ def import_set(
     force: bool = False,
     options: Mapping[str, Any] | None = None,
 ) -> dict[str, Any]:
-    """Adds a labelled set. Gives the counts `documents`, `labels` and `kept`, and `failed` (path to reason)."""
+    """Adds a labelled set. Gives the counts `documents`, `labels` and `kept`, `unmatched` rows and `failed` files."""
     report = registry.import_set(project, path, format, checked_by=checked_by, overwrite=force, options=options)
     counts = {"documents": report.added, "labels": report.labels, "kept": len(report.kept)}
-    return {**counts, "failed": _reasons(report.failed)}
+    return {**counts, "unmatched": report.unmatched, "failed": _reasons(report.failed)}
+
+
+def preview_import(
+    project: StrPath, path: StrPath, format: str, *, options: Mapping[str, Any] | None = None
+) -> dict[str, Any]:
+    """What `import_set` would do: `documents`, `labels`, `unmatched`, `conflicts`, `added_fields` and first `rows`."""
+    return registry.preview_set(project, path, format, options=options).to_json()
 
 
 def export_set(
@@ -236,6 +254,8 @@ def score(
     by: str | None = None,
     approve: bool = False,
     thresholds: Mapping[str, Any] | None = None,
+    against: StrPath | None = None,
+    split: str | None = None,
 ) -> dict[str, Any]:
     """What `truthdesk score PROJECT RUN --json` prints. `options` are the metric's settings.
 
@@ -243,9 +263,9 @@ def score(
     `gate` says whether they were met.
     """
     limits = Thresholds(thresholds)
-    with Project.open(project) as opened:
-        held = held_score(opened, run, limits, repeat=repeat, metric=metric, options=options, by=by, approve=approve)
-        return held.to_json()
+    with Project.open(project) as opened, truth_of(opened, against, split, [run]) as truth:
+        held = held_score(truth, run, limits, repeat=repeat, metric=metric, options=options, by=by, approve=approve)
+        return cited_json(truth, held.to_json())
 
 
 def score_files(
@@ -263,16 +283,21 @@ def score_files(
 
 
 def compare(
-    project: StrPath, *runs: str | Sequence[str], no_regression: bool = False, max_broken: int | None = None
+    project: StrPath,
+    *runs: str | Sequence[str],
+    no_regression: bool = False,
+    max_broken: int | None = None,
+    against: StrPath | None = None,
+    split: str | None = None,
 ) -> dict[str, Any]:
     """What `truthdesk compare PROJECT A B... --json` prints. With no names, every run."""
     names, gated = [name for each in runs for name in _listed(each)], no_regression or max_broken is not None
     if gated and len(names) < 2:
         raise Refusal("Name at least two runs, the earlier one first.")
-    with Project.open(project) as opened:
-        comparison = compare_runs(opened, names)
+    with Project.open(project) as opened, truth_of(opened, against, split, names) as truth:
+        comparison = compare_runs(truth, names)
     gate = regression_gate(comparison, no_regression=no_regression, max_broken=max_broken) if gated else None
-    return comparison.to_json() | ({"gate": gate.to_json()} if gate else {})
+    return cited_json(truth, comparison.to_json() | ({"gate": gate.to_json()} if gate else {}))
 
 
 def report(
@@ -283,10 +308,12 @@ def report(
     format: str | None = None,
     read_pages: bool = False,
     force: bool = False,
+    against: StrPath | None = None,
+    split: str | None = None,
 ) -> dict[str, Any]:
     """Writes what `truthdesk report` does. Gives `path`, `format`, `runs`, and `notes` on what was left out."""
-    with Project.open(project) as opened:
-        written = write_report(opened, _listed(runs), out, format, force=force, read_pages=read_pages)
+    with Project.open(project) as opened, truth_of(opened, against, split, _listed(runs)) as truth:
+        written = write_report(truth, _listed(runs), out, format, force=force, read_pages=read_pages)
     return written._asdict() | {"path": str(written.path)}
 
 
@@ -300,6 +327,58 @@ def audit(project: StrPath, *, limit: int | None = None, everything: bool = Fals
     """What `truthdesk audit PROJECT --json` prints. `everything` is its `--all`."""
     with Project.open(project) as opened:
         return Auditor(opened).audit().to_json(limit, everything=everything)
+
+
+def freeze(
+    project: StrPath,
+    out: StrPath,
+    name: str,
+    *,
+    split: str | Mapping[str, float] | None = None,
+    seed: int | None = None,
+    group_by: str | None = None,
+    description: str = "",
+    licence: str = "",
+    force: bool = False,
+) -> dict[str, Any]:
+    """What `truthdesk freeze --json` writes and prints. `split` may be `{"train": 0.8, "test": 0.2}`."""
+    with Project.open(project) as opened:
+        return freezing.freeze(
+            opened,
+            out,
+            name,
+            split=split,
+            seed=seed,
+            group_by=group_by,
+            description=description,
+            licence=licence,
+            force=force,
+        ).to_json()
+
+
+def verify(test_set: StrPath, *, hash: str | None = None) -> dict[str, Any]:
+    """What `truthdesk verify --json` prints. A changed set raises nothing: look at `intact`."""
+    return verifying.verify(test_set, hash).to_json()
+
+
+def diff(before: StrPath, after: StrPath, *, project: StrPath | None = None) -> dict[str, Any]:
+    """What `truthdesk diff --json` prints. With `project`, the sets may be names of its versions."""
+    with Project.open(project) if project else nullcontext() as opened:
+        return difference(*(frozen_versions.find_set(opened, each) for each in (before, after))).to_json()
+
+
+def versions(project: StrPath) -> list[dict[str, Any]]:
+    """What `truthdesk versions PROJECT --json` prints."""
+    with Project.open(project) as opened:
+        return [each.listed(opened) for each in frozen_versions.versions(opened)]
+
+
+def score_against(
+    test_set: StrPath, answers: StrPath, *, split: str | None = None, thresholds: Mapping[str, Any] | None = None
+) -> dict[str, Any]:
+    """Scores an answers file against a frozen set, with no project."""
+    scores, citation = score_answers(verifying.open_set(test_set), answers, split)
+    return citation.on_json(held_file_score(scores, Thresholds(thresholds)).to_json())
 
 
 def _listed(texts: Sequence[str]) -> list[str]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from evaluation import matrix
 from evaluation.comparing import Comparison, Standing, compare_runs
 from evaluation.comparing.comparison import share_text
+from evaluation.frozen.against import VersionView
 from evaluation.intervals import SMALL
 from evaluation.matrix import Matrix
 from evaluation.matrix_export import markdown_text, matrix_csv, matrix_markdown
@@ -24,12 +25,13 @@ def csv_report(project: Project, names: Sequence[str], monitor: Monitor) -> Draf
     """One table, with the run and the matrix in its first columns. Warnings have no place in it, so they are notes."""
     comparison, out = compare_runs(project, names, monitor), io.StringIO()
     writer = csv.writer(out, lineterminator="\n")
+    cited = {"test set": guarded(project.citation.title)} if isinstance(project, VersionView) else {}
     for standing in comparison.standings:
         for title, counted in _matrices(project, standing, _scores(comparison, standing), monitor):
             header, *rows = csv.reader(io.StringIO(matrix_csv(counted)))
             if not out.tell():
-                writer.writerow(["run", "matrix", *header])
-            writer.writerows([guarded(clean(standing.name)), title, *row] for row in rows)
+                writer.writerow(["run", "matrix", *header, *cited])
+            writer.writerows([guarded(clean(standing.name)), title, *row, *cited.values()] for row in rows)
     return Drafted(out.getvalue(), [f"Warning: {clean(each)}" for each in comparison.warnings])
 
 

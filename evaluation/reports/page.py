@@ -17,7 +17,9 @@ class Drafted(NamedTuple):
     """What was left out, or not saved."""
 
 
-def render_page(template: str, *, styles: Sequence[str] = (), scripts: Sequence[str] = (), **context: Any) -> str:
+def render_page(
+    template: str, *, styles: Sequence[str] = (), scripts: Sequence[str] = (), images: str = "data:", **context: Any
+) -> str:
     """All names are of files in `resources/reports`. Data for a script goes through the `tojson` filter."""
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -32,7 +34,7 @@ def render_page(template: str, *, styles: Sequence[str] = (), scripts: Sequence[
     environment.filters |= {"number": "{:,}".format, "moment": _moment}
     style, script = _joined(["base.css", *styles]), _joined(["base.js", *scripts])
     policy = (
-        f"default-src 'none'; img-src data:; style-src {_allowed(style)}; script-src {_allowed(script)}; "
+        f"default-src 'none'; img-src {images}; style-src {_allowed(style)}; script-src {_allowed(script)}; "
         "base-uri 'none'; form-action 'none'"
     )
     frame = {"style": style, "script": script, "policy": policy, "written": now(), "version": version("truthdesk")}

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from labeler.cli import agreement, audit, documents, exchange, opening, report, runs, scoring, setups
+from labeler.cli import agreement, audit, documents, exchange, frozen, opening, report, runs, scoring, setups
 from labeler.cli.terminal import use_utf8
 
 
@@ -62,6 +62,10 @@ for _command in (
     scoring.score,
     scoring.compare,
     report.report,
+    frozen.freeze,
+    frozen.verify,
+    frozen.diff,
+    frozen.list_versions,
     audit.audit,
     agreement.agreement,
 ):

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from labeler.cli.frozen import against_options, measured_project
 from labeler.cli.terminal import PATH, ChoiceFrom, finish, opened, progress, project_argument
 
 
@@ -14,8 +15,16 @@ from labeler.cli.terminal import PATH, ChoiceFrom, finish, opened, progress, pro
 @click.option("--format", type=ChoiceFrom("evaluation.reports", "SUFFIXES"), help="By default, from FILE's ending.")
 @click.option("--read-pages", is_flag=True, help="Read the failures' unread pages with OCR, for better causes.")
 @click.option("--force", is_flag=True, help="Replace FILE if it exists.")
+@against_options
 def report(
-    folder: Path, names: tuple[str, ...], out: Path | None, format: str | None, read_pages: bool, force: bool
+    folder: Path,
+    names: tuple[str, ...],
+    out: Path | None,
+    format: str | None,
+    read_pages: bool,
+    force: bool,
+    against: str | None,
+    split: str | None,
 ) -> None:
     """Write a self-contained HTML page on some runs, or their matrices as CSV or Markdown. With no names, every run."""
     from evaluation.reports import format_of
@@ -27,5 +36,6 @@ def report(
     if out is None:
         raise click.UsageError("Say where to write, as in --out report.html.")
     with progress() as monitor:
+        project = measured_project(project, against, split, names, monitor)
         written = write_report(project, names, out, format, force=force, read_pages=read_pages, monitor=monitor)
     finish(written)

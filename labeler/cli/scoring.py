@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from labeler.cli.frozen import against_options, measured_project
 from labeler.cli.runs import repeat_option
 from labeler.cli.setups import approve_option, typed_settings
 from labeler.cli.terminal import PATH, json_option, opened, progress, project_argument, show_json, tell
@@ -57,6 +58,7 @@ def _end_at(gate: "Gate | None") -> None:
 @click.option("--metric", metavar="NAME", help="Another measure than the matrix, such as causes or tables.")
 @click.option("--set", "settings", metavar="KEY=VALUE", multiple=True, help="A metric's setting. @FILE reads it.")
 @click.option("--by", metavar="WHAT", help="Slice the matrix. Short for --metric slices --set by=WHAT.")
+@against_options
 @approve_option
 @_threshold_options
 @repeat_option
@@ -70,6 +72,8 @@ def score(
     metric: str | None,
     settings: tuple[str, ...],
     by: str | None,
+    against: str | None,
+    split: str | None,
     approve: bool,
     repeat: int,
     as_json: bool,
@@ -77,6 +81,8 @@ def score(
 ) -> None:
     """Print the matrix of a run, or of answers against a truth table. Exits 1 if a threshold is missed."""
     from evaluation.comparing.held_score import held_file_score, held_score
+    from evaluation.frozen.against import citation_of, score_answers
+    from evaluation.frozen.versions import find_set
     from evaluation.scoring import score_files
     from schema.schema_file import load_schema
 
@@ -85,8 +91,10 @@ def score(
         raise click.UsageError("--set and --approve go with --metric.")
     if folder and name is not None and not (schema or truth or answers):
         with progress() as monitor:
+            project = measured_project(opened(folder), against, split, (name,), monitor)
+            citation = citation_of(project)
             result = held_score(
-                opened(folder),
+                project,
                 name,
                 thresholds,
                 repeat=repeat,
@@ -96,19 +104,31 @@ def score(
                 approve=approve,
                 monitor=monitor,
             )
-    elif schema and truth and answers and not folder and repeat == 1:
+    elif (
+        answers
+        and not folder
+        and repeat == 1
+        and (not (schema or truth) if against else schema and truth and not split)
+    ):
         if by or options or (metric or "causes").lower() != "causes":
             raise click.UsageError(
                 "--by, --set and every --metric but causes need PROJECT and RUN. Store the answers with import-run."
             )
-        result = held_file_score(score_files(load_schema(schema), truth, answers), thresholds, metric)
+        if schema and truth:
+            scores, citation = score_files(load_schema(schema), truth, answers), None
+        else:
+            with progress() as monitor:
+                scores, citation = score_answers(find_set(None, str(against), monitor), answers, split)
+        result = held_file_score(scores, thresholds, metric)
     else:
-        raise click.UsageError("Give PROJECT and RUN, or all of --schema, --truth and --answers.")
+        raise click.UsageError(
+            "Give PROJECT and RUN, or all of --schema, --truth and --answers, or --against and --answers."
+        )
     if as_json:
-        show_json(result.to_json())
-        tell("\n".join(result.warnings))
+        show_json(shown := citation.on_json(result.to_json()) if citation else result.to_json())
+        tell("\n".join(shown.get("warnings", ())))
     else:
-        click.echo(result.text())
+        click.echo(citation.on_text(result.text()) if citation else result.text())
     _end_at(result.gate)
 
 
@@ -117,21 +137,32 @@ def score(
 @click.argument("names", metavar="[A B...]", nargs=-1)
 @click.option("--no-regression", is_flag=True, help="Exit 1 if a later run is worse than A on any count or field.")
 @click.option("--max-broken", metavar="N", type=click.IntRange(0), help="Exit 1 if more values that A had right broke.")
+@against_options
 @json_option
-def compare(folder: Path, names: tuple[str, ...], no_regression: bool, max_broken: int | None, as_json: bool) -> None:
+def compare(
+    folder: Path,
+    names: tuple[str, ...],
+    no_regression: bool,
+    max_broken: int | None,
+    against: str | None,
+    split: str | None,
+    as_json: bool,
+) -> None:
     """Rank runs, and show what each fixed and broke against A. With no names, every run."""
     from evaluation.comparing import compare_runs
     from evaluation.comparing.gates import regression_gate
+    from evaluation.frozen.against import cited_json, cited_text
 
     gated = no_regression or max_broken is not None
     if len(names) == 1 or (gated and not names):
         raise click.UsageError("Name at least two runs, the earlier one first.")
     with progress() as monitor:
-        comparison = compare_runs(opened(folder), names, monitor)
+        project = measured_project(opened(folder), against, split, names, monitor)
+        comparison = compare_runs(project, names, monitor)
     gate = regression_gate(comparison, no_regression=no_regression, max_broken=max_broken) if gated else None
     if as_json:
-        show_json(comparison.to_json() | ({"gate": gate.to_json()} if gate else {}))
-        tell("\n".join(comparison.warnings))
+        show_json(shown := cited_json(project, comparison.to_json() | ({"gate": gate.to_json()} if gate else {})))
+        tell("\n".join(shown["warnings"]))
     else:
-        click.echo(comparison.text())
+        click.echo(cited_text(project, comparison.text()))
     _end_at(gate)

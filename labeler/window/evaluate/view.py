@@ -19,6 +19,7 @@ VIEWS: dict[str, str] = {
     "Boxes": "labeler.window.evaluate.boxes_view:BoxesView",
     "Text": "labeler.window.evaluate.text_view:TextView",
     "DocILE": "labeler.window.evaluate.docile_view:DocileView",
+    "Versions": "labeler.window.evaluate.versions_view:VersionsView",
 }
 """`module:class` by the title of its tab. Each is made when first shown."""
 

@@ -42,6 +42,10 @@ PROJECT_ACTIONS: tuple[Action, ...] = (
     _action("exporting", "export_words", "Export this document's words…", 5, _has_document),
     _EXPORT_REPORT,
     replace(_EXPORT_REPORT, id="evaluate_report", menu="Evaluate", group=9),
+    _action("frozen", "freeze_set", "Freeze a test set…", 6, _has_project),
+    _action("frozen", "verify_set", "Verify a test set…", 6),
+    _action("frozen", "diff_sets", "Compare two test sets…", 6),
+    _action("frozen", "score_against_set", "Score against a test set…", 6),
     _action("reports", "project_status", "Project status…", 6, _has_project),
     _action("reports", "score_files", "Score files…", 6),
 )

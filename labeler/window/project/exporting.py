@@ -27,8 +27,8 @@ if TYPE_CHECKING:
 
 
 class ExportDialog(FormDialog):
-    def __init__(self, window: "MainWindow", project: Project, title: str) -> None:
-        super().__init__(window, title, "Export")
+    def __init__(self, window: "MainWindow", project: Project, title: str, verb: str = "Export") -> None:
+        super().__init__(window, title, verb)
         self._window, self._project = window, project
         self.out = PathBox("Save as…")
 

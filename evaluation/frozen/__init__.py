@@ -1,0 +1,1 @@
+"""Frozen test sets: hashed versions of the checked labels and their documents."""

@@ -1,0 +1,239 @@
+"""Scoring against a frozen version."""
+
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from evaluation.frozen import versions
+from evaluation.frozen.content import Member
+from evaluation.frozen.verifying import FrozenSet
+from evaluation.outcomes import Marker, Subject
+from evaluation.scores import Scores, plural
+from evaluation.scoring import NO_LINE
+from projects.formats.answers import read_answers
+from projects.formats.files import some
+from projects.pages.source import Source
+from projects.progress import Monitor
+from projects.project import Project
+from schema.answers import Reading
+from schema.documents import Document
+from schema.errors import Refusal
+from schema.renames import Renames
+from schema.runs import Round
+from schema.text import clean
+
+NOT_READ = "The run has no answers for this document of the test set."
+
+
+@dataclass
+class Citation:
+    """Names the truth that a score was counted against."""
+
+    name: str
+    hash: str
+    split: str | None
+    documents: int
+    warnings: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, frozen: FrozenSet, split: str | None) -> "Citation":
+        return cls(clean(frozen.manifest.name), frozen.manifest.hash, split, len(frozen.members(split)))
+
+    @property
+    def title(self) -> str:
+        split = f", split {self.split}" if self.split else ""
+        return f"{self.name}{split} ({plural(self.documents, 'document')}, hash {self.hash})"
+
+    def on_text(self, text: str) -> str:
+        return "\n".join([f"Test set: {self.title}", "", text, *(f"Warning: {clean(each)}" for each in self.warnings)])
+
+    def on_json(self, result: Mapping[str, Any]) -> dict[str, Any]:
+        cited = {"name": self.name, "hash": self.hash, "split": self.split, "documents": self.documents}
+        return {"test_set": cited, **result, "warnings": [*result.get("warnings", ()), *self.warnings]}
+
+
+class VersionView(Project):
+    """A passing project with a version's truth and another project's runs, so every metric and report works on it.
+
+    A document that both have keeps its id.
+    """
+
+    citation: Citation
+    origin: Project
+
+    def source(self, document: Document) -> Source:
+        own = super().source(document)
+        return replace(own, cache=self.origin.cache, path=own.path if own.path.exists() else self._shared(document))
+
+    def _shared(self, document: Document) -> Path:
+        return self.origin.file(document.hash, document.suffix)
+
+
+@contextmanager
+def truth_of(
+    project: Project,
+    against: str | Path | None,
+    split: str | None = None,
+    runs: Sequence[str] = (),
+    monitor: Monitor | None = None,
+) -> Iterator[Project]:
+    """The project to measure: itself, or with `against` a view of that version. With no `runs`, all are in it."""
+    if against is None:
+        if split is not None:
+            raise Refusal("A split belongs to a frozen version. Name one (--against).")
+        yield project
+        return
+    names = [project.runs.get(name).name for name in dict.fromkeys(runs)] or project.runs.names()
+    with version_view(project, versions.find_set(project, against, monitor), split, names, monitor) as view:
+        yield view
+
+
+def citation_of(project: Project) -> Citation | None:
+    return project.citation if isinstance(project, VersionView) else None
+
+
+def cited_json(project: Project, result: dict[str, Any]) -> dict[str, Any]:
+    return project.citation.on_json(result) if isinstance(project, VersionView) else result
+
+
+def cited_text(project: Project, text: str) -> str:
+    return project.citation.on_text(text) if isinstance(project, VersionView) else text
+
+
+@contextmanager
+def version_view(
+    project: Project, frozen: FrozenSet, split: str | None, runs: Sequence[str], monitor: Monitor | None = None
+) -> Iterator[VersionView]:
+    split = frozen.split_named(split)
+    with (
+        TemporaryDirectory(prefix="truthdesk-", ignore_cleanup_errors=True) as scratch,
+        VersionView.create(Path(scratch) / project.name, frozen.content.schema) as view,
+    ):
+        view.citation, view.origin = Citation.of(frozen, split), project
+        view.database.execute("PRAGMA synchronous = OFF")
+        with view.database.transaction():
+            ids = _add_documents(view, frozen, frozen.members(split), monitor or Monitor())
+            for table in ("setups", "prompts"):
+                _copy(project, view, table, "true")
+            _copy(project, view, "settings", _LOGS)
+            for name in runs:
+                _add_run(view, name, ids)
+            _restore_names(view, frozen)
+        try:
+            yield view
+        finally:
+            _keep_what_was_learnt(view)
+
+
+_LOGS = "key LIKE 'scoreboard %'"
+
+
+def _add_documents(view: VersionView, frozen: FrozenSet, members: Sequence[Member], monitor: Monitor) -> set[int]:
+    known = dict(view.origin.database.execute("SELECT hash, id FROM documents"))
+    spare, ids = max(known.values(), default=0), set()
+    for done, member in enumerate(members):
+        monitor.report(done, len(members), f"Opening {frozen.manifest.name}")
+        document = member.document
+        key = known.get(document.hash) or (spare := spare + 1)
+        view.database.execute(
+            "INSERT INTO documents (id, name, hash, suffix, type, page_count, pages, password, added)"
+            " VALUES (:key, :name, :hash, :suffix, :type, json_array_length(:pages), :pages, :password, '')",
+            dict(document) | {"key": key, "pages": str([list(page) for page in document.pages])},
+        )
+        if document.tags:
+            view.documents.set_tags(key, document.tags)
+        if member.words:
+            view.set_words.save(key, member.words)
+        view.labels.save(key, member.truth.entries, "")
+        if not view.origin.file(document.hash, document.suffix).is_file():
+            shutil.copyfile(frozen.files[document.hash], view.file(document.hash, document.suffix))
+        ids.add(key)
+    # With a history, an added test would seem newer than every run, and be left out where it went unanswered.
+    view.database.execute("DROP TRIGGER history_keeps_rows")
+    view.database.execute("DELETE FROM history")
+    return ids
+
+
+def _add_run(view: VersionView, name: str, ids: set[int]) -> None:
+    project, run = view.origin, view.origin.runs.get(name)
+    _copy(project, view, "runs", f"id = {run.id}")
+    _copy(project, view, "grades", f"run_id = {run.id}")
+    of_set = f"run_id = {run.id} AND document_id IN ({','.join(map(str, ids))})"
+    _copy(project, view, "readings", f"{of_set} AND body NOT NULL")
+    _copy(project, view, "requests", of_set)
+    view.runs.plan(run, sorted(ids))
+    if lacking := [each.name for each in view.documents.many(view.runs.unfinished(run.id))]:
+        view.citation.warnings.append(
+            f"{name} has no answers for {plural(len(lacking), 'document')} of the test set, "
+            f"and each counts as an error: {some(lacking)}."
+        )
+    for repeat in map(Round, range(1, run.repeats + 1)):
+        for key in view.runs.unfinished(run.id, repeat):
+            view.runs.store(run.id, key, Reading(error=NOT_READ), repeat)
+
+
+def _copy(source: Project, target: Project, table: str, where: str) -> None:
+    for row in source.database.execute(f"SELECT * FROM {table} WHERE {where}").fetchall():
+        target.database.execute(f"INSERT OR REPLACE INTO {table} VALUES ({','.join('?' * len(row))})", row)
+
+
+def _restore_names(view: VersionView, frozen: FrozenSet) -> None:
+    """Renaming a field renames its stored answers, and the version knows them by the old name."""
+    today = {key: name for name, key in versions.field_ids(view.origin).items()}
+    if version := next((each for each in versions.versions(view.origin) if each.hash == frozen.manifest.hash), None):
+        names = {today[key]: name for name, key in version.field_ids.items() if today.get(key, name) != name}
+        if names:
+            view.runs.rename_answers(Renames(names))
+
+
+def _keep_what_was_learnt(view: VersionView) -> None:
+    """A model's grades cost money, and a scoreboard's log goes on from report to report."""
+    project, grades = view.origin, f"run_id IN ({','.join(str(run.id) for run in view.origin.runs)})"
+    for table, where in (("grades", grades), ("settings", _LOGS)):
+        query = f"SELECT * FROM {table} WHERE {where}"
+        if set(view.database.execute(query)) - set(project.database.execute(query)):
+            with suppress(Refusal), project.database.transaction():  # the project may be read-only
+                _copy(view, project, table, where)
+
+
+def score_answers(frozen: FrozenSet, path: str | Path, split: str | None = None) -> tuple[Scores, Citation]:
+    """With no project. A line names its document as the set does, or by its file's name or hash."""
+    split, known = frozen.split_named(split), dict[str, str]()
+    for spelling in (_by_name, _by_file):
+        for member in frozen.content.members:
+            for name in spelling(frozen, member.document):
+                known.setdefault(name.casefold(), member.document.hash)
+    exact = {each.document.name: each.document.hash for each in frozen.content.members}
+    readings, names, unknown = dict[str, Reading](), dict[str, str](), []
+    for name, reading in read_answers(path).items():
+        if (key := exact.get(name) or known.get(name.casefold())) is None:
+            unknown.append(name)
+        elif names.setdefault(key, name) != name:
+            raise Refusal(
+                f"{Path(path).name} answers one document twice, as {names[key]} and {name}. Keep one of them."
+            )
+        else:
+            readings[key] = reading
+    marker, citation, members = Marker(frozen.content.schema), Citation.of(frozen, split), frozen.members(split)
+    documents = (
+        marker.score(Subject(each.name, each.name, each.type), truth, readings.get(each.hash) or Reading(error=NO_LINE))
+        for each, truth, *_ in members
+    )
+    scores = Scores(frozen.content.schema, documents)
+    scores.unknown_documents = unknown
+    if lacking := [each.document.name for each in members if each.document.hash not in readings]:
+        said = f"There are no answers for {plural(len(lacking), 'document')} of the test set"
+        citation.warnings.append(f"{said}, and each counts as an error: {some(lacking)}.")
+    return scores, citation
+
+
+def _by_name(_: FrozenSet, document: Document) -> tuple[str, ...]:
+    return document.name, document.hash
+
+
+def _by_file(frozen: FrozenSet, document: Document) -> tuple[str, ...]:
+    return frozen.files[document.hash].stem, frozen.files[document.hash].name

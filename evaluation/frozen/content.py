@@ -1,0 +1,96 @@
+"""What a test set's hash covers. It is part of the format: a change here changes the hash of every set."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from projects.progress import Monitor
+from projects.project import Project
+from projects.store.set_words import GivenWords
+from schema.documents import Document
+from schema.fields import Schema
+from schema.labels import Label, Truth
+
+SHORT_HASH = 12
+
+
+class Member(NamedTuple):
+    """One document of a test set."""
+
+    document: Document
+    truth: Truth
+    words: GivenWords | None = None
+    split: str | None = None
+
+    def labels(self) -> Iterator[Label]:
+        """Of its fields, its added tests and its tables' cells."""
+        yield from self.truth.fields.values()
+        for table in self.truth.tables.values():
+            for row in table.rows:
+                yield from row.cells.values()
+
+    def essence(self) -> dict[str, Any]:
+        return {
+            "file": self.document.hash,
+            "type": self.document.type,
+            "split": self.split,
+            "words": self.words and self.words.model_dump(mode="json", exclude_defaults=True),
+            "fields": {name: _essence(label) for name, label in self.truth.fields.items()},
+            "tables": {
+                name: [{column: _essence(cell) for column, cell in row.cells.items()} for row in table.rows]
+                for name, table in self.truth.tables.items()
+            },
+        }
+
+
+@dataclass(frozen=True)
+class Content:
+    schema: Schema
+    members: Sequence[Member]
+
+    @cached_property
+    def hash(self) -> str:
+        documents = sorted((each.document.hash, digest(each.essence())) for each in self.members)
+        return digest({"schema": schema_essence(self.schema), "documents": documents})
+
+    @property
+    def label_count(self) -> int:
+        """A table is one label, as in an export."""
+        return sum(len(each.truth.entries) for each in self.members)
+
+
+def counted_content(project: Project, monitor: Monitor) -> Content:
+    """The documents that have a label that counts, by name."""
+    schema, members = project.schema, []
+    truths = dict(project.labels.all(checked_only=True))
+    for document in sorted(project.documents.many(list(truths)), key=lambda each: each.name):
+        monitor.stop_if_cancelled()
+        if (truth := truths[document.id].only_checked(schema.checks_needed)).entries:
+            members.append(Member(document, truth, project.set_words.get(document.id)))
+    return Content(schema, members)
+
+
+def digest(data: Any) -> str:
+    return hashlib.sha256(json.dumps(data, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
+
+
+def schema_essence(schema: Schema) -> dict[str, Any]:
+    """Defaults are left out, so that a setting which a later Truthdesk adds changes no hash."""
+    return schema.model_dump(mode="json", exclude_defaults=True, exclude={"name", "checks_needed"})
+
+
+def said(label: Label) -> list[Any]:
+    return [label.state, label.value, label.printed, label.reason, label.test and label.test.kind]
+
+
+def checked_places(label: Label) -> list[list[Any]]:
+    """A place that nobody checked is a guess, which another machine may make differently."""
+    places = label.places if label.place_checked else ()
+    return sorted([each.printing, each.page, [*map(float, each.box)], each.text or ""] for each in places)
+
+
+def _essence(label: Label) -> list[Any]:
+    return [*said(label), checked_places(label)]

@@ -1,0 +1,213 @@
+"""Freezing a project's checked labels."""
+
+import json
+import sys
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from evaluation.audit.copies import near_duplicates
+from evaluation.frozen import splits, versions
+from evaluation.frozen.content import Content, Member, counted_content
+from evaluation.frozen.left_out import LeftOut, left_out_of
+from evaluation.frozen.manifest import MANIFEST, SPLITS, Manifest, file_hash, files_in
+from evaluation.frozen.page import write_page
+from evaluation.frozen.verifying import is_replaceable, read_frozen
+from projects.formats import native
+from projects.formats.exporting import write_aside
+from projects.formats.files import counted
+from projects.formats.registry import Format
+from projects.formats.reports import ExportReport
+from projects.formats.sets import Export
+from projects.progress import Monitor
+from projects.project import Project
+from schema.documents import Document
+from schema.errors import Refusal
+from schema.labels import Truth
+from schema.model import Model, now
+from schema.text import clean
+
+LONGEST_NAME = 100
+SPLIT_TAG = "split:"
+
+
+@dataclass(frozen=True)
+class Frozen:
+    version: versions.Version
+    left_out: LeftOut
+    notes: list[str]
+
+    def headline(self) -> str:
+        version = self.version
+        what = f"{counted(version.documents, 'document')} with {counted(version.labels, 'label')}"
+        return f"Froze {what} as {version.name}."
+
+    def summary(self) -> str:
+        return f"{self.headline()}\nFolder: {self.version.path}\nHash: {self.version.hash}"
+
+    def details(self) -> str:
+        return "\n".join(self.left_out.lines() + self.notes)
+
+    def to_json(self) -> dict[str, Any]:
+        about = self.version.model_dump(exclude={"relative", "field_ids"})
+        return about | {"left_out": self.left_out._asdict(), "notes": self.notes}
+
+
+class _Plan(Model):
+    manifest: Manifest
+    content: Any
+    left_out: Any
+
+
+class _ThisFormat(Format):
+    def load(self) -> ModuleType:
+        return sys.modules[__name__]
+
+
+def freeze(
+    project: Project,
+    out: str | Path,
+    name: str,
+    *,
+    split: str | Mapping[str, float] | None = None,
+    seed: int | None = None,
+    group_by: str | None = None,
+    description: str = "",
+    licence: str = "",
+    force: bool = False,
+    monitor: Monitor | None = None,
+) -> Frozen:
+    out, name, monitor = Path(out), clean(name), monitor or Monitor()
+    if not 0 < len(name) <= LONGEST_NAME:
+        raise Refusal(f"Give the version a name of at most {LONGEST_NAME} characters, such as v1.")
+    if split is None and (seed is not None or group_by is not None):
+        raise Refusal("A seed and a field to group by belong to splits. Ask for those too (--split).")
+    if outer := next((each for each in out.resolve().parents if _is_a_set(each)), None):
+        raise Refusal(f"{out} is inside the test set {outer}, which would then fail to verify. Choose another place.")
+    shares, notes = {} if split is None else splits.parse_shares(split), list[str]()
+    content, field_ids = counted_content(project, monitor), versions.field_ids(project)
+    left_out = left_out_of(project, content)
+    if not content.members:
+        raise Refusal(" ".join(["There is nothing to freeze. Check some labels first.", *left_out.lines()]))
+    if shares:
+        seed = seed or 0
+        group_by = None if group_by is None else splits.group_field(content.schema, group_by).name
+        content = _split(project, content, shares, seed, group_by, notes, monitor)
+    versions.refuse_second_content(project, name, content.hash)
+    manifest = Manifest(
+        name=name,
+        hash=content.hash,
+        frozen=now(),
+        description=description.strip(),
+        licence=licence.strip(),
+        seed=seed,
+        group_by=group_by,
+        shares={key: float(share) for key, share in shares.items()},
+        pages={each.document.hash: [page[:2] for page in each.document.pages] for each in content.members},
+        files={},
+    )
+    if shares:
+        notes.insert(0, f"Splits, with seed {seed}: {splits.sizes_reached(content, manifest.shares)}.")
+    if twins := [each.name for each in versions.versions(project) if each.hash == content.hash and each.name != name]:
+        notes.append(f"It has the same content as {', '.join(twins)}.")
+    plan = _Plan(manifest=manifest, content=content, left_out=left_out)
+    report = write_aside(project, out, _ThisFormat("Test set", ""), force, False, monitor, plan)
+    sizes = Counter(each.split for each in content.members)
+    version = versions.Version(
+        name=name,
+        hash=content.hash,
+        path=str(out.resolve()),
+        frozen=manifest.frozen,
+        documents=len(content.members),
+        labels=content.label_count,
+        splits={key: sizes[key] for key in shares},
+        field_ids=field_ids,
+    )
+    try:
+        versions.remember(project, version)
+    except Refusal as refusal:
+        notes.append(f"The set is whole, but the project doesn't remember it, so use it by its folder. {refusal}")
+    return Frozen(version, left_out, notes + report.notes)
+
+
+def _is_a_set(folder: Path) -> bool:
+    return (folder / MANIFEST).is_file() and (folder / native.MANIFEST).is_file()
+
+
+def _split(
+    project: Project,
+    content: Content,
+    shares: splits.Shares,
+    seed: int,
+    group_by: str | None,
+    notes: list[str],
+    monitor: Monitor,
+) -> Content:
+    hashes = {document.id: document.hash for document in project.documents}
+    own = [each.document.hash for each in content.members]
+    ties = [{hashes[key] for key in group if key in hashes} for group in near_duplicates(project, monitor)]
+    copies = [group for group in splits.joined(own, ties) if len(group) > 1]
+    kept = f"Kept together: {counted(len(copies), 'group')} of near-duplicates"
+    if field := content.schema.field(group_by or ""):
+        alike = splits.sharing_a_value(content, field)
+        ties, kept = (
+            ties + alike,
+            f"{kept}, and the documents of each of {counted(len(alike), 'value')} of {field.name}",
+        )
+        if without := len(own) - sum(map(len, alike)):
+            notes.append(
+                f"With no checked value of {field.name}, so not grouped by it: {counted(without, 'document')}."
+            )
+    groups = splits.joined(own, ties)
+    notes.insert(0, f"{kept}. The largest group has {counted(max(map(len, groups)), 'document')}.")
+    chosen = splits.assign(groups, shares, seed)
+    return Content(content.schema, [_in_split(each, chosen[each.document.hash]) for each in content.members])
+
+
+def _in_split(member: Member, split: str) -> Member:
+    """The tag takes the split along into a project that imports the set."""
+    tags = (*(tag for tag in member.document.tags if not tag.startswith(SPLIT_TAG)), SPLIT_TAG + split)
+    return member._replace(document=member.document.but(tags=tags), split=split)
+
+
+class _OfMembers(Export):
+    def documents(self) -> Iterator[tuple[Document, Truth]]:
+        members = self.options.content.members
+        for done, member in enumerate(members):
+            self.monitor.report(done, len(members), "Copying documents")
+            yield member.document, member.truth
+
+
+is_export = is_replaceable
+
+
+def write_set(export: Export) -> None:
+    folder, monitor, plan = export.path, export.monitor, export.options
+    manifest, content, inner = plan.manifest, plan.content, ExportReport(folder)
+    native.write_set(_OfMembers(export.project, folder, False, inner, monitor, plan))
+    if manifest.shares:
+        names = {key: [each.document.name for each in content.members if each.split == key] for key in manifest.shares}
+        (folder / SPLITS).write_bytes(json.dumps(names, ensure_ascii=False, indent=1).encode() + b"\n")
+    manifest = manifest.but(files=_hashes(folder, {}, monitor))
+    copied = set(manifest.files.values())
+    if damaged := next((each.document for each in content.members if each.document.hash not in copied), None):
+        path = export.project.source(damaged).path
+        raise Refusal(f"The project's copy of {damaged.name} is damaged. Restore {path} from a backup.")
+    written = read_frozen(folder, manifest, monitor)
+    if written.content.hash != content.hash:
+        raise Refusal("The schema changed while the set was being written. Freeze it again.")
+    files = {key: path.relative_to(folder).as_posix() for key, path in written.files.items()}
+    export.report.notes += inner.notes
+    export.report.notes += write_page(export.project, folder, manifest, content, plan.left_out, files, monitor)
+    (folder / MANIFEST).write_bytes(manifest.but(files=_hashes(folder, manifest.files, monitor)).sealed())
+
+
+def _hashes(folder: Path, known: Mapping[str, str], monitor: Monitor) -> dict[str, str]:
+    files, hashes = files_in(folder), {}
+    for done, (name, path) in enumerate(files.items()):
+        monitor.report(done, len(files), "Hashing")
+        hashes[name] = known.get(name) or file_hash(path)
+    return hashes

@@ -1,0 +1,86 @@
+"""The versions that a project has frozen."""
+
+import json
+import os
+from pathlib import Path
+
+from evaluation.frozen.content import SHORT_HASH
+from evaluation.frozen.verifying import FrozenSet, open_set
+from projects.progress import Monitor
+from projects.project import Project
+from schema.errors import Refusal
+from schema.model import Model
+from schema.text import clean
+
+_KEY = "frozen versions"
+
+
+class Version(Model):
+    name: str
+    hash: str
+    path: str
+    relative: str | None = None
+    """From the project's folder, for when the two have moved together."""
+    frozen: str
+    documents: int
+    labels: int
+    splits: dict[str, int] = {}
+    field_ids: dict[str, int] = {}
+    """By their names in the version. A field that is renamed keeps its id."""
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} ({self.hash[:SHORT_HASH]})"
+
+    def folder(self, project: Project) -> Path:
+        beside = project.folder / self.relative if self.relative else None
+        return beside.resolve() if beside and beside.is_dir() and not Path(self.path).is_dir() else Path(self.path)
+
+    def listed(self, project: Project) -> dict[str, object]:
+        return self.model_dump(exclude={"relative", "field_ids"}) | {"path": str(self.folder(project))}
+
+
+def versions(project: Project) -> list[Version]:
+    """The oldest first."""
+    return [Version(**each) for each in json.loads(project.database.setting(_KEY) or "[]")]
+
+
+def named(project: Project, name: str) -> Version | None:
+    return next((each for each in versions(project) if each.name.casefold() == clean(name).casefold()), None)
+
+
+def refuse_second_content(project: Project, name: str, digest: str) -> None:
+    if (known := named(project, name)) and known.hash != digest:
+        raise Refusal(
+            f"{known.name} already names other content ({known.hash[:SHORT_HASH]}; this is {digest[:SHORT_HASH]}), "
+            "and scores may cite it. Choose a new name."
+        )
+
+
+def remember(project: Project, version: Version) -> None:
+    try:
+        version = version.but(relative=Path(os.path.relpath(version.path, project.folder)).as_posix())
+    except ValueError:  # it is on another drive
+        version = version.but(relative=None)
+    with project.database.transaction():
+        refuse_second_content(project, version.name, version.hash)
+        known = {each.name.casefold(): each for each in (*versions(project), version)}
+        project.database.set_setting(_KEY, json.dumps([each.model_dump() for each in known.values()]))
+
+
+def field_ids(project: Project) -> dict[str, int]:
+    return dict(project.database.execute("SELECT name, id FROM fields WHERE role IN ('field', 'table')"))
+
+
+def find_set(project: Project | None, which: str | Path, monitor: Monitor | None = None) -> FrozenSet:
+    """A version of the project by its name, or else any frozen set by its folder. It is verified first."""
+    if project and (version := named(project, str(which))):
+        if not (folder := version.folder(project)).is_dir():
+            raise Refusal(
+                f"The test set {version.name} is no longer in {folder}. Give its folder in place of its name."
+            )
+        return open_set(folder, version.hash, monitor)
+    if project and not os.path.lexists(which):
+        names = ", ".join(each.name for each in versions(project)) or "none"
+        raise Refusal(f"{which} is neither a folder nor a version of this project. Its versions are: {names}.")
+    return open_set(which, None, monitor)

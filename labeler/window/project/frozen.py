@@ -1,0 +1,226 @@
+"""Freezing, verifying and comparing test sets, and scoring against one, from the window."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
+
+from evaluation.comparing import compare_runs
+from evaluation.frozen.against import cited_text, score_answers, truth_of
+from evaluation.frozen.difference import Difference, difference
+from evaluation.frozen.freezing import Frozen, freeze
+from evaluation.frozen.manifest import PAGE
+from evaluation.frozen.verifying import Verification, verify
+from evaluation.frozen.versions import find_set, named, versions
+from evaluation.matrix import matrix_text
+from evaluation.reports.writing import write_report
+from evaluation.scoring import score_run
+from labeler.window.evaluate.layouts import row
+from labeler.window.project.exporting import ExportDialog
+from labeler.window.project.forms import FormDialog, PathBox, ReportDialog, report
+from labeler.window.widgets import button
+from projects.progress import Monitor
+from projects.project import Project
+from schema.errors import Refusal
+
+if TYPE_CHECKING:
+    from labeler.window.main_window import MainWindow
+
+
+class FreezeDialog(ExportDialog):
+    def __init__(self, window: "MainWindow", project: Project) -> None:
+        super().__init__(window, project, "Freeze a test set", "Freeze")
+        self.name, self.licence = QLineEdit(), QLineEdit(placeholderText="Such as CC BY 4.0")
+        self.description = QPlainTextEdit(placeholderText="For the data card: what the documents are, and where from")
+        self.description.setTabChangesFocus(True)
+        self.description.setFixedHeight(70)
+        self.split = QLineEdit(placeholderText="None, or such as train=0.8,test=0.2")
+        self.seed, self.group_by = QSpinBox(minimum=0, maximum=2**31 - 1), QComboBox()
+        self.group_by.addItem("Near-duplicates", None)
+        for field in project.schema.fields:
+            self.group_by.addItem(f"Near-duplicates, and each {field.name}", field.name)
+        self.show_page = QCheckBox("Open its page in the browser")
+        self.add("Version's name", self.name)
+        self.add("Write to", self.out)
+        self.add("Description", self.description)
+        self.add("Licence", self.licence)
+        self.add("Splits", self.split)
+        self.add("Seed", self.seed)
+        self.add("Keep on one side", self.group_by)
+        self.add("When done", self.show_page)
+        self.name.textChanged.connect(self.suggest)
+        self.split.textChanged.connect(self._split_typed)
+        self.name.setText(f"v{len(versions(project)) + 1}")
+        self._split_typed()
+
+    def _split_typed(self) -> None:
+        for each in (self.seed, self.group_by):
+            each.setEnabled(bool(self.split.text().strip()))
+
+    def submit(self) -> None:
+        out, name, split = self.out.required("where to write"), self.name.text(), self.split.text().strip() or None
+        seed, group_by = (self.seed.value(), self.group_by.currentData()) if split else (None, None)
+        description, licence, force = self.description.toPlainText(), self.licence.text(), os.path.lexists(out)
+        if self.may_write(out):
+            self.work(
+                lambda monitor: freeze(
+                    self._project,
+                    out,
+                    name,
+                    split=split,
+                    seed=seed,
+                    group_by=group_by,
+                    description=description,
+                    licence=licence,
+                    force=force,
+                    monitor=monitor,
+                ),
+                self._frozen,
+            )
+
+    def _frozen(self, frozen: Frozen) -> None:
+        version = frozen.version
+        details = f"Folder: {version.path}\nHash: {version.hash}\n\n{frozen.details()}"
+        report(self._window, self.windowTitle(), frozen.headline(), details)
+        if self._window.session:
+            self._window.session.runs_changed.emit()  # the Evaluate tab lists the versions
+        if self.show_page.isChecked():
+            open_page(Path(version.path))
+
+
+def open_page(folder: Path) -> None:
+    QDesktopServices.openUrl(QUrl.fromLocalFile(str(folder / PAGE)))
+
+
+class SetChoice(QComboBox):
+    """A version of the project by its name, or any frozen set's folder."""
+
+    def __init__(self, dialog: FormDialog, caption: str, project: Project | None, back: int = 1) -> None:
+        super().__init__(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
+        self._project = project
+        self.addItems([each.name for each in versions(project)] if project else [])
+        self.setCurrentIndex(self.count() - back)
+        if line := self.lineEdit():
+            line.setPlaceholderText("A version's name, or a frozen set's folder")
+        self.setSizePolicy(QLineEdit().sizePolicy())
+        holder = row(self, button("Folder…", self._browse))
+        holder.setFocusProxy(self)
+        dialog.add(caption, holder)
+
+    def _browse(self) -> None:
+        if chosen := QFileDialog.getExistingDirectory(self, self.accessibleName()):
+            self.setEditText(chosen)
+
+    def required(self) -> str:
+        if not (text := self.currentText().strip().strip('"')):
+            self.setFocus()
+            raise Refusal("Choose a test set.")
+        return text if self._project and named(self._project, text) else os.path.expanduser(text)  # noqa: PTH111
+
+
+def _project_of(window: "MainWindow") -> Project | None:
+    return window.session.project if window.session else None
+
+
+class VerifyDialog(FormDialog):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window, "Verify a test set", "Verify")
+        self._window, self._project = window, _project_of(window)
+        self.set = SetChoice(self, "Test set", self._project)
+        self.hash = QLineEdit(placeholderText="Optional: the hash that was published")
+        self.add("Expected hash", self.hash)
+
+    def submit(self) -> None:
+        which, expected = self.set.required(), self.hash.text().strip() or None
+        if self._project and (version := named(self._project, which)):
+            which, expected = str(version.folder(self._project)), expected or version.hash
+        self.work(lambda monitor: verify(which, expected, monitor), self._verified)
+
+    def _verified(self, result: Verification) -> None:
+        summary = "✓ It is as it was frozen." if result.intact else "✗ It does not verify."
+        details = f"{result.summary()}\n\n{result.details()}"
+        ReportDialog(self._window, self.windowTitle(), summary, details).show()
+
+
+class DiffDialog(FormDialog):
+    def __init__(self, parent: QWidget, project: Project | None) -> None:
+        super().__init__(parent, "Compare two test sets", "Compare")
+        self._parent, self._project = parent, project
+        self.before, self.after = SetChoice(self, "From", project, 2), SetChoice(self, "To", project)
+
+    def submit(self) -> None:
+        names = self.before.required(), self.after.required()
+        self.work(lambda monitor: difference(*(find_set(self._project, each, monitor) for each in names)), self._show)
+
+    def _show(self, result: Difference) -> None:
+        ReportDialog(self._parent, self.windowTitle(), result.summary(), result.details(None), table=True).show()
+
+
+_ALL_RUNS, _REPORT, _FILE = "Every run, compared", "Every run, as a report", "A file of answers"
+
+
+class ScoreDialog(FormDialog):
+    def __init__(self, parent: QWidget, project: Project | None) -> None:
+        super().__init__(parent, "Score against a test set", "Score")
+        self._parent, self._project = parent, project
+        self.set = SetChoice(self, "Test set", project)
+        self.split, self.what = QLineEdit(placeholderText="All of it, or a split's name such as test"), QComboBox()
+        names = project.runs.names()[::-1] if project else []
+        for name in names:
+            self.what.addItem(f"The run {name}", name)
+        self.what.addItems([_ALL_RUNS, _REPORT, _FILE] if names else [_FILE])
+        self.answers = PathBox("File…", hint="JSON Lines: one line a document", files="Answers (*.jsonl *.json)")
+        self.out = PathBox("Save as…", hint="A file ending in .html, .md or .csv")
+        self.add("Split", self.split)
+        self.add("Score", self.what)
+        self.add("Answers", self.answers)
+        self.add("Write to", self.out)
+        self.what.currentIndexChanged.connect(self._chosen)
+        self._chosen()
+
+    def _chosen(self) -> None:
+        self.rows.setRowVisible(self.answers, self.what.currentText() == _FILE)
+        self.rows.setRowVisible(self.out, self.what.currentText() == _REPORT)
+
+    def submit(self) -> None:
+        project, which, split = self._project, self.set.required(), self.split.text().strip() or None
+        what, run = self.what.currentText(), self.what.currentData()
+        answers = self.answers.existing("the file of answers") if what == _FILE else None
+        out = self.out.required("where to write") if what == _REPORT else None
+        force = bool(out and os.path.lexists(out))
+
+        def score(monitor: Monitor) -> str:
+            if answers:
+                scores, citation = score_answers(find_set(project, which, monitor), answers, split)
+                return citation.on_text(matrix_text(scores))
+            assert project
+            with truth_of(project, which, split, [run] if run else [], monitor) as view:
+                if out:
+                    written = write_report(view, [], out, force=force, monitor=monitor)
+                    return cited_text(view, f"{written.summary()}\n{written.details()}")
+                text = matrix_text(score_run(view, run)) if run else compare_runs(view, [], monitor).text()
+                return cited_text(view, text)
+
+        if out is None or self.may_write(out):
+            summary = f"{what}, against {which}"
+            self.work(score, lambda text: ReportDialog(self._parent, "Scores", summary, text, table=True).show())
+
+
+def freeze_set(window: "MainWindow") -> None:
+    if window.session:
+        FreezeDialog(window, window.session.project).open()
+
+
+def verify_set(window: "MainWindow") -> None:
+    VerifyDialog(window).open()
+
+
+def diff_sets(window: "MainWindow") -> None:
+    DiffDialog(window, _project_of(window)).open()
+
+
+def score_against_set(window: "MainWindow") -> None:
+    ScoreDialog(window, _project_of(window)).open()
