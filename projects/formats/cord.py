@@ -2,11 +2,16 @@
 
 import os
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path
+from uuid import uuid4
 
 from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 
 from projects.adding import NewFile, files_under
+from projects.formats.datasets.cord_parquet import Options, ParquetRows
+from projects.formats.datasets.splits import tagged_splits
 from projects.formats.files import counted, read_text, some
 from projects.formats.sets import Item, LabelledSet
 from projects.formats.sroie import IMAGES
@@ -20,6 +25,8 @@ from schema.schema_file import built_in_schema
 from schema.text import clean
 
 SOURCE = "cord"
+ADD_ON, CONTINUED = "add-on-", "continued-"
+"""How a row's id begins if CORD has it inside the item above, so that an export can put it back."""
 TABLES = {"menu": "items", "void_menu": "voided_items"}
 FIELDS: dict[str, tuple[str, Kind]] = {
     "sub_total.subtotal_price": ("subtotal", "money"),
@@ -87,6 +94,7 @@ class _Entry(BaseModel):
 
 class _Meta(BaseModel):
     image_size: _Size
+    split: str | None = None
 
 
 class _Receipt(BaseModel):
@@ -94,9 +102,44 @@ class _Receipt(BaseModel):
     valid_line: list[_Entry]
 
 
-def read_set(path: Path, monitor: Monitor) -> LabelledSet:
+def read_set(path: Path, monitor: Monitor, options: Options) -> LabelledSet:
     labelled = LabelledSet(built_in_schema("cord"))
     files = [each for each in files_under(path, labelled.failed) if each.is_file()]
+    tables = [each for each in files if each.suffix.lower() == ".parquet"]
+    if path.is_file() and path.suffix.lower() not in (".json", *IMAGES):
+        _read_parquet(path, options, labelled, monitor)
+    elif tables and not any(each.suffix.lower() in IMAGES for each in files):
+        if tables[1:]:
+            raise Refusal(f"{path} holds several Parquet files. Choose one: {some([each.name for each in tables])}.")
+        _read_parquet(tables[0], options, labelled, monitor)
+    elif given := options.model_dump(exclude_defaults=True):
+        raise Refusal(f"The setting {next(iter(given))} is for a Parquet file. Choose one, or leave the setting out.")
+    else:
+        _read_folder(path, files, labelled, monitor)
+    return labelled
+
+
+def _read_parquet(path: Path, options: Options, labelled: LabelledSet, monitor: Monitor) -> None:
+    reader, rows = _Reader(labelled), ParquetRows(path, options, labelled, monitor)
+    with ExitStack() as on_failure:
+        on_failure.callback(labelled.scratch.close)
+        for image, text in rows:
+            try:
+                item = reader.item(image, receipt := _parse(text))
+            except Refusal as refusal:
+                labelled.failed.append((Path(image.stem), str(refusal)))
+            else:
+                item.file = item.file._replace(tags=(*tagged_splits([receipt.meta.split or ""]), rows.tag))
+                labelled.items.append(item)
+        if not labelled.items:
+            cause = "".join(f" {name}: {why}" for name, why in labelled.failed[:1])
+            raise Refusal(f"No row of {path.name} can be imported.{cause}")
+        reader.finish()
+        rows.finish()
+        on_failure.pop_all()
+
+
+def _read_folder(path: Path, files: list[Path], labelled: LabelledSet, monitor: Monitor) -> None:
     images: dict[str, list[Path]] = defaultdict(list)
     for image in files:
         if image.suffix.lower() in IMAGES:
@@ -106,7 +149,7 @@ def read_set(path: Path, monitor: Monitor) -> LabelledSet:
     for done, file in enumerate(label_files):
         monitor.report(done, len(label_files), "Reading the set")
         try:
-            receipt = _parse(file)
+            receipt = _parse(read_text(file))
             labelled.items.append(reader.item(_take_nearest(images[file.stem.casefold()], file), receipt))
         except Refusal as refusal:
             labelled.failed.append((file, str(refusal)))
@@ -120,12 +163,11 @@ def read_set(path: Path, monitor: Monitor) -> LabelledSet:
     if bare := [image for namesakes in images.values() for image in namesakes]:
         labelled.items += [Item(NewFile(image), Truth()) for image in bare]
         labelled.notes.append(f"Added without labels: {some([image.name for image in bare], 10)}.")
-    return labelled
 
 
-def _parse(path: Path) -> _Receipt:
+def _parse(text: str) -> _Receipt:
     try:
-        return _Receipt.model_validate_json(read_text(path))
+        return _Receipt.model_validate_json(text)
     except ValidationError as error:
         first = error.errors()[0]
         where = ".".join(map(str, first["loc"]))
@@ -177,8 +219,7 @@ class _Reader:
         tables: dict[str, list[Row]] = defaultdict(list)
         for (table, _), parts in sorted(groups.items(), key=lambda group: min(map(_top, group[1].values()))):
             self._add_ons += len(parts) - (None in parts)
-            for part in sorted(parts, key=lambda part: (part is not None, _top(parts[part]))):
-                tables[table] += [Row(cells=cells) for cells in parts[part]]
+            tables[table] += _rows(parts)
         self._unvalued.append(unvalued)
         labels = {name: TableLabel(rows=tuple(rows), origin="imported", source=SOURCE) for name, rows in tables.items()}
         return Item(NewFile(image), Truth(fields=fields, tables=labels))
@@ -239,6 +280,14 @@ class _Reader:
 
     def _grow(self, **parts: object) -> None:
         self._labelled.schema = Schema.model_validate(dict(self._labelled.schema) | parts)
+
+
+def _rows(parts: dict[int | None, list[dict[str, Label]]]) -> Iterator[Row]:
+    """An item, then its add-ons."""
+    for part in sorted(parts, key=lambda part: (part is not None, _top(parts[part]))):
+        for at, cells in enumerate(parts[part]):
+            role = CONTINUED if at else ADD_ON if part is not None and None in parts else ""
+            yield Row(id=role + uuid4().hex[:12], cells=cells)
 
 
 def _put_cell(rows: list[dict[str, Label]], column: FieldDef, label: Label) -> None:

@@ -8,23 +8,24 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from projects.adding import NewFile
-from projects.formats.docile_files import TABLE, Annotation, Extraction, Ocr, SetFiles, parsed
+from projects.formats.datasets.docile_boxes import are_boxes_of, arriving, column_type
+from projects.formats.docile_files import ROW_PREFIX, SCHEMA, TABLE, Annotation, Extraction, Ocr, SetFiles, parsed
 from projects.formats.files import some
 from projects.formats.sets import Item, LabelledSet
+from projects.formats.tools.writing import MANIFEST
+from projects.forms.spot_tests import TEST_KINDS, name_problem
 from projects.progress import Monitor
 from projects.store.set_words import GivenWords
 from schema.errors import Refusal
-from schema.fields import FieldDef
+from schema.fields import FieldDef, Schema, TableDef
 from schema.geometry import Box
-from schema.labels import Label, Row, TableLabel, Truth
+from schema.labels import Entry, Label, Row, TableLabel, Truth
 from schema.normalise import normalise
-from schema.schema_file import built_in_schema
+from schema.schema_file import built_in_schema, parse_schema
 from schema.text import clean
 from schema.words import Word
 
 SOURCE = "docile"
-ROW_PREFIX = "item-"
-"""A row's id keeps the set's number for it, on which the official scorer's ties depend."""
 NO_TEXT = "(no text)"
 _WITHHELD = {"test", "unlabeled"}
 """Splits whose labels are not published: an empty annotation there doesn't mean that nothing is printed."""
@@ -37,6 +38,8 @@ def read_set(path: Path, monitor: Monitor) -> LabelledSet:
     split = path.name if path.is_file() and path.suffix.lower() == ".json" else None
     with ExitStack() as held:
         files = SetFiles(path.parent if split else path, held)
+        if SCHEMA in files.names:
+            labelled.schema = parse_schema(files.text(SCHEMA), SCHEMA)
         reader, splits = _Reader(labelled, files), _splits(files, split, labelled)
         for done, (name, tags) in enumerate(splits.items()):
             monitor.report(done, len(splits), "Reading the set")
@@ -55,7 +58,8 @@ def read_set(path: Path, monitor: Monitor) -> LabelledSet:
 def _splits(files: SetFiles, only: str | None, labelled: LabelledSet) -> dict[str, list[str]]:
     """The splits that each document is in. A set that lists none gives all its PDFs."""
     splits: dict[str, list[str]] = defaultdict(list)
-    for name in [only] if only else sorted(name for name in files.names if re.fullmatch(r"[^/]+\.json", name)):
+    lists = sorted(name for name in files.names if re.fullmatch(r"[^/]+\.json", name) and name != MANIFEST)
+    for name in [only] if only else lists:
         try:
             for document in dict.fromkeys(parsed(_IDS, files.text(name), name, "a list of document ids")):
                 splits[document].append(Path(name).stem)
@@ -69,12 +73,16 @@ def _splits(files: SetFiles, only: str | None, labelled: LabelledSet) -> dict[st
 
 
 class _Reader:
-    """Grows the schema by any field type that is not among the 55."""
+    """Grows the schema by any field type that it lacks."""
 
     def __init__(self, labelled: LabelledSet, files: SetFiles) -> None:
         self._labelled, self._files = labelled, files
-        self._fields = {field.name.casefold(): field for field in labelled.schema.fields}
-        self._columns = {column.name.casefold(): column for column in labelled.schema.tables[0].columns}
+        schema = labelled.schema
+        self._fields = {field.name.casefold(): field for field in schema.fields}
+        self._columns = {
+            table.name: {column_type(schema, table.name, each.name).casefold(): each for each in table.columns}
+            for table in schema.tables
+        } or {TABLE: {}}
         self._annotated: list[Item] = []
         self._noted: dict[str, list[str]] = defaultdict(list)
 
@@ -87,10 +95,14 @@ class _Reader:
         fields, cells = annotation.field_extractions, annotation.line_item_extractions
         if any(cell.line_item_id is None for cell in cells or ()):
             raise Refusal(f"{file} has a line item's field without a line_item_id.")
-        if any(field.fieldtype.casefold() == TABLE for field in fields or ()):
-            raise Refusal(f"{file} has a field type named {TABLE}, which is the table's name. Rename it.")
+        tables = {table.casefold() for table in self._columns if cells or self._columns[table]}
+        for clash in tables & {field.fieldtype.casefold() for field in fields or ()}:
+            raise Refusal(f"{file} has a field type named {clash}, which is a table's name. Rename it.")
         words = self._words(name)
         item = Item(NewFile(self._files.on_disk(f"pdfs/{name}.pdf"), name, tags=splits), Truth(), given_words=words)
+        if SCHEMA in self._files.names and annotation.metadata and (own := annotation.metadata.truthdesk):
+            item.truth = self._exported(own, fields or [], cells or [], name)
+            return item
         if not (fields or cells) and (fields is None or _WITHHELD & set(splits)):
             self._noted["Added without labels: {}."].append(name)
             return item
@@ -98,25 +110,64 @@ class _Reader:
             item.truth = Truth(fields=self._labels(fields, self._fields, name))
             self._annotated.append(item)
         if cells is not None:
-            item.truth = item.truth.changed({TABLE: self._table(cells, name)})
+            item.truth = item.truth.changed(
+                {
+                    table: self._table(table, own, name)
+                    for table, own in self._by_table(cells).items()
+                    if own or self._columns[table]
+                }
+            )
         return item
 
     def finish(self) -> None:
         """The set labels all that is printed, so what a document lacks is absent."""
         labelled, absent = self._labelled, Label.absent(origin="imported", source=SOURCE)
-        table = labelled.schema.tables[0].but(columns=tuple(self._columns.values()))
-        labelled.schema = labelled.schema.but(fields=tuple(self._fields.values()), tables=(table,))
+        tables = tuple(
+            (labelled.schema.table(name) or TableDef(name=name, column=columns)).but(columns=columns)
+            for name, known in self._columns.items()
+            if (columns := tuple(known.values()))
+        )
+        labelled.schema = labelled.schema.but(fields=tuple(self._fields.values()), tables=tables)
         for item in self._annotated:
             lacking = (field.name for field in self._fields.values() if field.name not in item.truth.fields)
             item.truth = item.truth.changed(dict.fromkeys(lacking, absent))
         labelled.notes += [note.format(some(names, 10)) for note, names in self._noted.items()]
 
-    def _table(self, cells: list[Extraction], document: str) -> TableLabel:
+    def _exported(self, own: Truth, fields: list[Extraction], cells: list[Extraction], document: str) -> Truth:
+        """The labels that rode along, except where the boxes were changed since: then those count."""
+        schema, kept = self._labelled.schema, arriving(own).entries
+        boxes: dict[str, list[Extraction]] = defaultdict(list, self._by_table(cells) if cells else {})
+        for each in fields:
+            known = self._fields.get(each.fieldtype.casefold())
+            boxes[known.name if known else each.fieldtype].append(each)
+        labels: dict[str, Entry] = {}
+        for name in dict.fromkeys([*kept, *(name for name, given in boxes.items() if given)]):
+            if name in kept and _fits(schema, name, kept[name]) and are_boxes_of(schema, name, kept[name], boxes[name]):
+                labels[name] = kept[name]
+                continue
+            self._noted["Changed since the export, so read from the boxes alone: {}."].append(f"{document} {name}")
+            if self._columns.get(name) or (cells and name in self._columns):
+                labels[name] = self._table(name, boxes[name], document)
+            elif boxes[name]:
+                labels |= self._labels(boxes[name], self._fields, document)
+            elif schema.field(name):
+                labels[name] = Label.absent(origin="imported", source=SOURCE)
+        return Truth().changed(labels)
+
+    def _by_table(self, cells: list[Extraction]) -> dict[str, list[Extraction]]:
+        """A type that no table has goes to the first."""
+        tables: dict[str, list[Extraction]] = {name: [] for name in self._columns}
+        for cell in cells:
+            homes = (name for name, known in self._columns.items() if cell.fieldtype.casefold() in known)
+            tables[next(homes, next(iter(tables)))].append(cell)
+        return tables
+
+    def _table(self, name: str, cells: list[Extraction], document: str) -> TableLabel:
         items: dict[int | None, list[Extraction]] = defaultdict(list)
         for cell in cells:
             items[cell.line_item_id].append(cell)
         rows = (
-            Row(id=f"{ROW_PREFIX}{number}", cells=self._labels(own, self._columns, document))
+            Row(id=f"{ROW_PREFIX}{number}", cells=self._labels(own, self._columns[name], document))
             for number, own in items.items()
         )
         return TableLabel(rows=tuple(rows), origin="imported", source=SOURCE)
@@ -162,3 +213,11 @@ class _Reader:
         if not snapped:
             self._noted["Words lack snapped_geometry, so scores may differ from the official ones: {}."].append(name)
         return GivenWords(pages=tuple(pages), snapped=snapped)
+
+
+def _fits(schema: Schema, name: str, entry: Entry) -> bool:
+    if isinstance(entry, TableLabel):
+        table = schema.table(name)
+        return table is not None and all(table.column(column) for row in entry.rows for column in row.cells)
+    is_test = entry.test is not None and entry.test.kind in TEST_KINDS and not name_problem(schema, Truth(), name, name)
+    return is_test or schema.field(name) is not None

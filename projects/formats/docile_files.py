@@ -15,11 +15,14 @@ from projects import limits
 from schema.errors import Refusal
 from schema.fields import Name
 from schema.geometry import Box
-from schema.labels import Place
+from schema.labels import Place, Truth
 
 T = TypeVar("T")
 
 TABLE = "line_items"
+SCHEMA = "truthdesk-schema.toml"
+ROW_PREFIX = "item-"
+"""A row's id keeps the set's number for it, on which the official scorer's ties depend."""
 MAX_JSON_BYTES = 200_000_000
 _PARTS = ("annotations", "pdfs")
 _Corners = tuple[tuple[FiniteFloat, FiniteFloat], tuple[FiniteFloat, FiniteFloat]]
@@ -48,7 +51,13 @@ class Extraction(BaseModel):
         return Place(page=self.page + 1, box=Box(*self.bbox), exact=True)
 
 
+class _Metadata(BaseModel):
+    truthdesk: Truth | None = None
+    """The labels that Truthdesk exported, with all that boxes can't say."""
+
+
 class Annotation(BaseModel):
+    metadata: _Metadata | None = None
     field_extractions: list[Extraction] | None = None
     line_item_extractions: list[Extraction] | None = None
 

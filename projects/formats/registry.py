@@ -6,7 +6,7 @@ in `runs.saved.SERVICES`. Each is loaded when first used.
 
 A module with settings has `Options`, a Model whose members have titles and descriptions. `read_set` gets them as a
 third argument, and `write_set` as `export.options`. A `read_set` with a keyword `project` gets the project to look
-at, or None if there is none yet.
+at, or None if there is none yet. A module with `read_columns` has its columns mapped by the option `columns`.
 """
 
 from collections.abc import Mapping
@@ -26,7 +26,9 @@ from schema.errors import Refusal, explain
 from schema.model import Model
 
 if TYPE_CHECKING:
+    from projects.formats.previewing import Preview
     from projects.formats.sets import LabelledSet
+    from projects.formats.sheets.columns import Column
 
 
 class Format(NamedTuple):
@@ -36,7 +38,7 @@ class Format(NamedTuple):
     """Of its file. A format without one is a folder."""
     cannot_carry: str = ""
     zips: bool = False
-    """Its folder can also be read from a zip."""
+    """It can also be read from one file, such as a zip."""
 
     @property
     def is_folder(self) -> bool:
@@ -66,10 +68,22 @@ _AZURE_LACKS = "absent and inferred values, values with no place, further printi
 _AZURE_IN = Format("Azure labels", "tools.azure_import", cannot_carry="absent values, Azure's own OCR")
 _AZURE_OUT = Format("Azure labels", "tools.azure_export", cannot_carry=_AZURE_LACKS)
 
+_SHEET_LACKS = "tables, places (they are looked for on the page), reasons for absence, checks"
+_TRUTH_TABLE_LACKS = (
+    "the documents, tables, added tests, places, text as printed, reasons for absence, tags, checks, history"
+)
+_DONUT = Format(
+    "Donut",
+    "datasets.donut",
+    cannot_carry="unchecked labels and places, reasons for absence, table grids, other tags, checks, history",
+)
+
 IMPORTS = {
     "native": _NATIVE,
+    "csv": Format("Table of values (CSV)", "sheets.importing", ".csv", _SHEET_LACKS),
+    "xlsx": Format("Table of values (XLSX)", "sheets.importing", ".xlsx", _SHEET_LACKS),
     "sroie": Format("SROIE receipts", "sroie", cannot_carry="places (they are looked for on the page), absent values"),
-    "cord": Format("CORD receipts", "cord", cannot_carry="captions, the link from an add-on to its item"),
+    "cord": Format("CORD receipts (folder or Parquet)", "cord", cannot_carry="captions, outlines", zips=True),
     "funsd": Format("FUNSD forms", "funsd", cannot_carry="headers and other text, questions that nobody answered"),
     "docile": Format(
         "DocILE (folder, zip or split)", "docile", cannot_carry="column headings, table grids, metadata", zips=True
@@ -84,16 +98,19 @@ IMPORTS = {
 }
 EXPORTS = {
     "native": _NATIVE,
-    "csv": Format(
-        "Truth table (CSV)",
-        "csv_table",
-        ".csv",
-        "the documents, tables, added tests, places, text as printed, reasons for absence, tags, checks, history",
-    ),
+    "csv": Format("Truth table (CSV)", "csv_table", ".csv", _TRUTH_TABLE_LACKS),
+    "xlsx": Format("Truth table (XLSX)", "sheets.xlsx_export", ".xlsx", _TRUTH_TABLE_LACKS),
     "tagged": Format("Tagged words (BIO)", "tagged", ".jsonl", "the documents, values, absent values, checks, history"),
     "label-studio": Format("Label Studio", "tools.studio_export", "", "table grids, page turns, tags, checks, history"),
     "azure": _AZURE_OUT,
     "fott": _AZURE_OUT._replace(title="FOTT labels"),
+    "docile": Format(
+        "DocILE, with OCR",
+        "datasets.docile_export",
+        cannot_carry="unchecked labels and places, table grids, page turns, passwords, checks, history",
+    ),
+    "donut": _DONUT,
+    "imagefolder": _DONUT._replace(title="Hugging Face imagefolder"),
 }
 RUN_FORMATS = {
     "jsonl": Format("Answers (JSON Lines)", "answers", ".jsonl"),
@@ -122,14 +139,47 @@ def read_set(
     if not Path(path).exists():
         raise Refusal(f"{path} does not exist.")
     with ExitStack() as stack:
-        target: dict[str, Project | None] = {}
-        if "project" in signature(read).parameters:
-            if isinstance(folder := folder_or_project, Project):
-                target["project"] = folder
-            else:
-                target["project"] = stack.enter_context(Project.open(folder)) if Project.exists(folder) else None
+        wants_project = "project" in signature(read).parameters
+        target = {"project": _existing(folder_or_project, stack)} if wants_project else {}
         labelled: LabelledSet = read(Path(path), monitor or Monitor(), *([settings] if settings else []), **target)
     return labelled
+
+
+def preview_set(
+    folder_or_project: str | Path | Project,
+    path: str | Path,
+    format: str,
+    *,
+    overwrite: bool = False,
+    options: Mapping[str, Any] | None = None,
+    monitor: Monitor | None = None,
+) -> "Preview":
+    """What `import_set` would do. Nothing is written, and no project is made."""
+    from projects.formats.previewing import preview
+
+    labelled = read_set(folder_or_project, path, format, options=options, monitor=monitor)
+    with labelled.scratch as stack:
+        result = preview(_existing(folder_or_project, stack), labelled, overwrite, monitor or Monitor())
+    result.cannot_carry = _named(IMPORTS, format).cannot_carry
+    return result
+
+
+def read_columns(
+    folder_or_project: str | Path | Project, path: Path, format: str, options: Mapping[str, Any]
+) -> "tuple[list[Column], list[str]]":
+    """A sheet's columns, and what they can be mapped to. Other formats have none."""
+    chosen = _named(IMPORTS, format)
+    if not hasattr(module := chosen.load(), "read_columns"):
+        return [], []
+    with ExitStack() as stack:
+        project = _existing(folder_or_project, stack)
+        return module.read_columns(path, chosen.options(options), project), module.targets(project)
+
+
+def _existing(folder: str | Path | Project, stack: ExitStack) -> Project | None:
+    if isinstance(folder, Project):
+        return folder
+    return stack.enter_context(Project.open(folder)) if Project.exists(folder) else None
 
 
 def import_set(

@@ -1,0 +1,152 @@
+"""CORD as Hugging Face serves it: a Parquet file with an encoded image and a JSON text in each row."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO, Any
+
+from pydantic import Field
+
+from projects import limits
+from projects.formats.datasets.hash_list import HashList, write_hash_list
+from projects.formats.files import counted
+from projects.formats.sets import LabelledSet
+from projects.pages import images
+from projects.progress import Monitor
+from schema.errors import Refusal
+from schema.model import Model
+
+IMAGE, TRUTH = "image", "ground_truth"
+BATCH_ROWS = 8
+CHUNK_BYTES = 1 << 20
+
+
+class Options(Model):
+    rows: str = Field("", title="Rows", description="Of a Parquet file, counted from 0, such as 0-44. Empty means all.")
+    prefix: str = Field(
+        "",
+        pattern=r"^[\w-]{0,50}$",
+        title="Name prefix",
+        description="Put before each row's number in its document's name, such as train-.",
+    )
+    jpeg_quality: int | None = Field(
+        None, ge=1, le=100, title="JPEG quality", description="Saves a Parquet file's images again as JPEG, 1 to 100."
+    )
+    manifest: Path | None = Field(
+        None, title="Verify against", description="A file of SHA-256 hashes. An image that differs is not imported."
+    )
+    write_manifest: Path | None = Field(
+        None, title="Write hashes to", description="A new file for the images' hashes: .json, or else as sha256sum."
+    )
+
+
+class ParquetRows:
+    """The chosen rows, each as an image on disk and its label file's text."""
+
+    def __init__(self, path: Path, options: Options, labelled: LabelledSet, monitor: Monitor) -> None:
+        self._path, self._options, self._labelled, self._monitor = path, options, labelled, monitor
+        self._listed = HashList(options.manifest.expanduser()) if options.manifest else None
+        self._hashes: dict[str, str] = {}
+        self.tag = ""
+        """Says in the project where each document came from."""
+
+    def __iter__(self) -> Iterator[tuple[Path, str]]:
+        import pyarrow
+        import pyarrow.parquet
+
+        folder = Path(self._labelled.scratch.enter_context(TemporaryDirectory(ignore_cleanup_errors=True)))
+        try:
+            with self._path.open("rb") as file:
+                table = pyarrow.parquet.ParquetFile(file, buffer_size=CHUNK_BYTES, pre_buffer=False)
+                if lacking := [name for name in (IMAGE, TRUTH) if name not in table.schema_arrow.names]:
+                    raise Refusal(f"{self._path.name} is not a CORD Parquet file: it has no column {lacking[0]}.")
+                wanted = self._wanted(table.metadata.num_rows)
+                self._record(self._digest(file), wanted, table.metadata.num_rows)
+                for number, row in _rows(table, wanted):
+                    self._monitor.report(number - wanted.start, len(wanted), "Reading the set")
+                    stem = folder / f"{self._options.prefix}{number:04d}"
+                    try:
+                        if not isinstance(row[TRUTH], str):
+                            raise Refusal(f"Its {TRUTH} is not text.")
+                        image = self._image(row[IMAGE], stem)
+                    except Refusal as refusal:
+                        self._labelled.failed.append((Path(stem.name), str(refusal)))
+                    else:
+                        yield image, row[TRUTH]
+        except (pyarrow.ArrowException, OSError, UnicodeDecodeError) as error:
+            raise Refusal(f"{self._path.name} can't be read as a Parquet file: {error} Get a new copy.") from None
+
+    def finish(self) -> None:
+        notes, count = self._labelled.notes, counted(len(self._hashes), "image")
+        if self._options.manifest:
+            notes.append(f"{count} matched {self._options.manifest.name}.")
+        if target := self._options.write_manifest:
+            write_hash_list(target.expanduser(), self._hashes)
+            notes.append(f"The hashes of {count} are in {target}.")
+
+    def _wanted(self, count: int) -> range:
+        if not count:
+            raise Refusal(f"{self._path.name} has no rows.")
+        typed = "".join(self._options.rows.split()) or "0-"
+        if not (found := re.fullmatch(r"(\d{1,12})(?:([-–])(\d{0,12}))?", typed)):
+            raise Refusal(f"The rows {typed!r} are no range. Give the first and the last, such as 0-44.")
+        first = int(found[1])
+        last = int(found[3]) if found[3] else count - 1 if found[2] else first
+        if not first <= last < count:
+            raise Refusal(
+                f"{self._path.name} has the rows 0-{count - 1}, so {typed} can't be taken. Choose among them."
+            )
+        return range(first, last + 1)
+
+    def _digest(self, file: IO[bytes]) -> str:
+        digest, size = hashlib.sha256(), self._path.stat().st_size
+        file.seek(0)
+        while chunk := file.read(CHUNK_BYTES):
+            digest.update(chunk)
+            self._monitor.report(file.tell() // CHUNK_BYTES, size // CHUNK_BYTES + 1, "Hashing the file")
+        return digest.hexdigest()
+
+    def _record(self, digest: str, wanted: range, count: int) -> None:
+        rows, quality = f"{wanted[0]}-{wanted[-1]}", self._options.jpeg_quality
+        self.tag = f"rows {rows} of sha256:{digest}" + (f" as JPEG {quality}" if quality else "")
+        self._labelled.notes.append(
+            f"Rows {rows} of the {count:,} in {self._path.name}, whose SHA-256 is {digest}."
+            + (f" Images are saved as JPEG at quality {quality}." if quality else "")
+            + " Each document has a tag that says so."
+        )
+
+    def _image(self, cell: object, stem: Path) -> Path:
+        if not isinstance(content := cell.get("bytes") if isinstance(cell, dict) else cell, bytes):
+            raise Refusal("The row holds no image.")
+        limits.check_file_size(len(content))
+        stem.write_bytes(content)
+        with images.open_image(stem) as image:
+            suffix = images.SUFFIXES[image.format or ""]
+            if quality := self._options.jpeg_quality:
+                images.decode(image)[0].convert("RGB").save(target := stem.with_suffix(".jpg"), quality=quality)
+        if quality:
+            stem.unlink()
+        else:
+            target = stem.replace(stem.with_suffix(suffix))
+        digest = hashlib.sha256(target.read_bytes()).hexdigest()
+        if self._listed:
+            self._listed.verify(target, digest)
+        self._hashes[target.name] = digest
+        return target
+
+
+def _rows(table: Any, wanted: range) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Groups of rows outside the range are never read."""
+    end = 0
+    for group in range(table.num_row_groups):
+        number, end = end, end + table.metadata.row_group(group).num_rows
+        if end <= wanted.start:
+            continue
+        for batch in table.iter_batches(BATCH_ROWS, row_groups=[group], columns=[IMAGE, TRUTH], use_threads=False):
+            for row in batch.to_pylist():
+                if number >= wanted.start:
+                    yield number, row
+                if (number := number + 1) == wanted.stop:
+                    return

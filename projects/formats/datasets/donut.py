@@ -1,0 +1,137 @@
+"""Donut's training sets, which Hugging Face loads as an imagefolder: images and a metadata.jsonl for each split."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import accumulate
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from PIL import Image
+from pydantic import Field
+
+from projects.formats import cord
+from projects.formats.datasets.donut_parse import Parser
+from projects.formats.datasets.splits import Checked, WithTables, file_stem, labels_in, split_notes, split_of
+from projects.formats.files import counted, some
+from projects.formats.sets import Export
+from projects.formats.tools import writing
+from projects.limits import check_pixels
+from projects.pages.render import page_image
+from projects.pages.source import Source
+from schema.documents import Document
+from schema.errors import Refusal
+from schema.geometry import Box
+from schema.labels import Truth
+from schema.model import Model
+
+METADATA = "metadata.jsonl"
+MAX_STACK_WIDTH = 2500
+
+is_export = writing.is_export
+
+
+class Options(Model):
+    text: Literal["printed", "normalised"] = Field(
+        "printed", title="Values", description="As printed, or normalised, such as 2026-07-08 and 1200.00."
+    )
+    names: Literal["auto", "cord", "schema"] = Field(
+        "auto", title="Names", description="CORD's names and nesting, or the schema's. Auto suits the project."
+    )
+    tables: WithTables = True
+    max_pages: int = Field(
+        4, ge=1, le=20, title="Most pages", description="Pages are stacked in one image. Longer documents are left out."
+    )
+    dpi: int = Field(150, ge=50, le=600, title="Resolution", description="Dots per inch, for the pages of PDFs.")
+
+
+class _Picture(NamedTuple):
+    name: str
+    edges: list[float]
+    """Where each page begins, and where the last one ends, in 0..1 of the image's height."""
+
+
+def write_set(export: Export) -> None:
+    project, report, options = export.project, export.report, export.options
+    chosen, taken = _choose(export), set[str]()
+    calls = []
+    for document, _ in chosen:
+        (folder := export.path / split_of(document)).mkdir(exist_ok=True)
+        calls.append((document.name, (project.source(document), folder / file_stem(document, taken), options.dpi)))
+    pictures = writing.in_workers(_write_picture, calls, export.monitor)
+
+    as_cord = options.names == "cord" or (options.names == "auto" and project.schema.name == cord.SOURCE)
+    parser = Parser(project.schema, printed=options.text == "printed", as_cord=as_cord)
+    lines: dict[str, list[str]] = defaultdict(list)
+    for (document, truth), picture in zip(chosen, pictures, strict=True):
+        meta = {"document": document.name, "sha256": document.hash, "turns": [page.turn for page in document.pages]}
+        content = {"gt_parse": parser.parse(truth), "meta": meta, "boxes": list(_boxes(truth, picture.edges))}
+        line = {"file_name": picture.name, "ground_truth": json.dumps(content, ensure_ascii=False)}
+        lines[split_of(document)].append(json.dumps(line) + "\n")
+        report.documents += 1
+        report.labels += len(truth.entries)
+    for split, own in lines.items():
+        (export.path / split / METADATA).write_text("".join(own), encoding="utf-8", newline="\n")
+    writing.write_manifest(export.path)
+
+    report.notes.append(f"Splits: {', '.join(f'{split} ({len(own):,})' for split, own in lines.items())}.")
+    report.notes += split_notes(document for document, _ in chosen)
+    if stacked := [document.name for document, _ in chosen if document.pages[1:]]:
+        report.notes.append(f"Pages stacked in one image: {some(stacked, 10)}.")
+    labels = (label for _, truth in chosen for entry in truth.entries.values() for label in labels_in(entry))
+    if unplaced := sum(label.state == "found" and not label.place_checked for label in labels):
+        report.notes.append(f"Without a checked place, so in gt_parse with no box: {counted(unplaced, 'value')}.")
+
+
+def _choose(export: Export) -> list[tuple[Document, Truth]]:
+    checked, most = Checked(export, export.options.tables), export.options.max_pages
+    chosen, unfinished, long = [], [], []
+    for document, truth in checked.documents:
+        if (lacking := checked.lacking(document, truth)) or not truth.entries:
+            unfinished.append(f"{document.name} ({some(lacking, 2) or 'no label'})")
+        elif len(document.pages) > most:
+            long.append(document.name)
+        else:
+            chosen.append((document, truth))
+    notes = []
+    if unfinished:
+        count = counted(len(unfinished), "document")
+        notes.append(f"Left out {count} not fully checked, since a missing key reads as absent: {some(unfinished)}.")
+    if long:
+        notes.append(f"Left out for having more than {counted(most, 'page')} (max_pages): {some(long, 10)}.")
+    if not chosen:
+        raise Refusal(" ".join(["No document can be exported. Check every field of at least one.", *notes]))
+    export.report.notes += notes
+    return chosen
+
+
+def _boxes(truth: Truth, edges: list[float]) -> Iterator[dict[str, Any]]:
+    labels = [({"field": name}, label) for name, label in truth.fields.items()]
+    for table, entry in truth.tables.items():
+        for number, row in enumerate(entry.rows):
+            where: dict[str, Any] = {"table": table, "row": number}
+            labels += [(where | {"field": name}, cell) for name, cell in row.cells.items()]
+    for where, label in labels:
+        for place in label.places if label.place_checked and label.value else ():
+            if place.page < len(edges):
+                top, height, box = edges[place.page - 1], edges[place.page] - edges[place.page - 1], place.box
+                box = Box(box.left, top + box.top * height, box.right, top + box.bottom * height).clamped()
+                yield where | {"value": label.value, "page": place.page, "box": box}
+
+
+def _write_picture(source: Source, stem: Path, dpi: int) -> _Picture:
+    """Runs in a worker."""
+    if len(source.pages) == 1:
+        return _Picture(writing.write_page(source, 1, stem, dpi).name, [0, 1])
+    pages: list[Image.Image] = []
+    for number in source.page_numbers:
+        page = page_image(source, number, dpi, upright=False)
+        width = pages[0].width if pages else min(page.width, MAX_STACK_WIDTH)
+        check_pixels(width, sum(each.height for each in pages) + (height := round(page.height * width / page.width)))
+        pages.append(page.resize((width, max(1, height))))
+    tops = [0, *accumulate(page.height for page in pages)]
+    stack = Image.new("RGB", (pages[0].width, tops[-1]))
+    for page, top in zip(pages, tops, strict=False):
+        stack.paste(page, (0, top))
+    stack.save(target := stem.with_name(f"{stem.name}.png"))
+    return _Picture(target.name, [top / stack.height for top in tops])
