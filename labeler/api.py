@@ -26,6 +26,7 @@ from projects import adding
 from projects.formats import registry
 from projects.formats.answers import answers_line
 from projects.project import Project
+from projects.teams import merging, splitting
 from schema.errors import Refusal
 from schema.schema_file import load_schema
 
@@ -44,6 +45,7 @@ __all__ = [
     "init",
     "labels",
     "preview_import",
+    "merge",
     "report",
     "requests",
     "resume",
@@ -52,6 +54,7 @@ __all__ = [
     "score",
     "score_against",
     "score_files",
+    "split",
     "summary",
     "verify",
     "versions",
@@ -111,6 +114,29 @@ def export_set(
     with Project.open(project) as opened:
         report = registry.export_set(opened, out, format, force=force, everything=everything, options=options)
     return {"documents": report.documents, "labels": report.labels, "unchecked": report.unchecked}
+
+
+def split(
+    project: StrPath,
+    out: StrPath,
+    packages: int | Sequence[str],
+    *,
+    overlap: float = 0,
+    seed: int = 0,
+    everything: bool = False,
+    blind: bool = False,
+) -> dict[str, Any]:
+    """What `truthdesk split --json` prints. `packages` is a number, or the people's names."""
+    packages = packages if isinstance(packages, int) else _listed(packages)
+    with Project.open(project) as opened:
+        made = splitting.split(opened, out, packages, overlap=overlap, seed=seed, everything=everything, blind=blind)
+    return made.to_json()
+
+
+def merge(project: StrPath, *packages: StrPath, dry_run: bool = False) -> dict[str, Any]:
+    """What `truthdesk merge --json` prints."""
+    with Project.open(project) as opened:
+        return merging.merge(opened, packages, dry_run=dry_run).to_json()
 
 
 def labels(project: StrPath) -> dict[str, dict[str, str | None]]:

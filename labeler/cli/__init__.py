@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from labeler.cli import agreement, audit, documents, exchange, frozen, opening, report, runs, scoring, setups
+from labeler.cli import agreement, audit, documents, exchange, frozen, opening, report, runs, scoring, setups, teams
 from labeler.cli.terminal import use_utf8
 
 
@@ -49,6 +49,8 @@ for _command in (
     documents.add,
     exchange.import_labels,
     exchange.export_labels,
+    teams.split,
+    teams.merge,
     documents.status,
     documents.words,
     setups.readers,

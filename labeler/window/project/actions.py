@@ -37,6 +37,8 @@ PROJECT_ACTIONS: tuple[Action, ...] = (
     _action("opening", "edit_schema", "Edit schema…", 3, _has_project, "Ctrl+E"),
     _action("importing", "import_set", "Import a labelled set…", 4),
     _action("importing_runs", "import_run", "Import a run's answers…", 4, _has_project),
+    _action("teams", "split_project", "Split into work packages…", 4, _has_project),
+    _action("teams", "merge_packages", "Merge work packages…", 4, _has_project),
     _action("exporting", "export_set", "Export labels…", 5, _has_project),
     _action("exporting", "export_answers", "Export a run's answers…", 5, _has_project),
     _action("exporting", "export_words", "Export this document's words…", 5, _has_document),

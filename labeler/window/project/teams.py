@@ -1,0 +1,158 @@
+"""Splitting a project into work packages, and merging them back, from the window."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QLineEdit, QSpinBox
+
+from labeler.window.project.forms import FormDialog, PathBox, ReportDialog, report
+from labeler.window.session import Session
+from labeler.window.widgets import Text, button
+from projects.formats.files import counted, some
+from projects.project import Project
+from projects.teams.merging import merge
+from projects.teams.package import packages_in
+from projects.teams.report import MergeReport
+from projects.teams.splitting import MAX_PACKAGES, split
+
+if TYPE_CHECKING:
+    from labeler.window.main_window import MainWindow
+
+_LAST_FOLDER = "packages folder"
+
+
+class SplitDialog(FormDialog):
+    def __init__(self, window: "MainWindow", project: Project) -> None:
+        super().__init__(window, "Split into work packages", "Split")
+        self._window, self._project = window, project
+        self.people = QLineEdit(placeholderText="Names with commas between them, or leave it empty")
+        self.count = QSpinBox(minimum=1, maximum=MAX_PACKAGES, value=2)
+        self.overlap = QSpinBox(minimum=0, maximum=100, value=10, suffix="% of the documents go to two people")
+        self.seed = QSpinBox(minimum=0, maximum=999_999)
+        self.everything = QCheckBox("Include them")
+        self.blind = QCheckBox("Leave out the existing labels, and turn suggestions off")
+        self.out = PathBox("Save as…", text=str(_free_folder(project)))
+        self.plan = Text(tone="muted", wrap=True)
+        self.add("For", self.people)
+        self.add("Packages", self.count)
+        self.add("Overlap", self.overlap)
+        self.add("Seed", self.seed)
+        self.add("Checked documents", self.everything)
+        self.add("Blind", self.blind)
+        self.add("New folder", self.out)
+        self.rows.addRow(self.plan)
+        self._counts = project.documents.counts()
+        for changed in (self.people.textChanged, self.count.valueChanged, self.overlap.valueChanged):
+            changed.connect(self._show_plan)
+        self.everything.toggled.connect(self._show_plan)
+        self._show_plan()
+
+    @property
+    def _names(self) -> list[str]:
+        return [name.strip() for name in self.people.text().split(",") if name.strip()]
+
+    @property
+    def _share(self) -> float:
+        return self.overlap.value() / 100 if self.count.value() > 1 else 0
+
+    def _show_plan(self) -> None:
+        self.count.setEnabled(not self._names)
+        self.count.setValue(len(self._names) or self.count.value())
+        self.overlap.setEnabled(self.count.value() > 1)
+        documents = self._counts.documents - (0 if self.everything.isChecked() else self._counts.checked)
+        each = round(documents * (1 + self._share) / self.count.value())
+        self.plan.say(f"{counted(documents, 'document')} to split: about {each:,} in each package.", "muted")
+
+    def submit(self) -> None:
+        work = partial(
+            split,
+            self._project,
+            self.out.required("a new folder for the packages"),
+            self._names or self.count.value(),
+            overlap=self._share,
+            seed=self.seed.value(),
+            everything=self.everything.isChecked(),
+            blind=self.blind.isChecked(),
+        )
+        window, title = self._window, self.windowTitle()
+        window.preferences.set_text(_folder_key(self._project), str(self.out.path))
+        self.work(
+            lambda monitor: work(monitor=monitor), lambda done: report(window, title, done.summary(), done.details())
+        )
+
+
+class MergeDialog(FormDialog):
+    def __init__(self, window: "MainWindow", session: Session, folder: str) -> None:
+        super().__init__(window, "Merge work packages", "Merge")
+        self._window, self._session = window, session
+        self.folder = PathBox("Folder…", hint="One package, or a folder of them")
+        self.found = Text(tone="muted", wrap=True)
+        self.add("Packages", self.folder)
+        self.rows.addRow(self.found)
+        self.add_button("Preview", lambda: self._start(dry_run=True))
+        self.folder.changed.connect(self._show_found)
+        self.folder.line.setText(folder)
+        self._show_found()
+
+    def _show_found(self) -> None:
+        path = self.folder.path
+        names = [each.name for each in packages_in(path) if Project.exists(each)] if path else []
+        found = f"{counted(len(names), 'package')}: {some(names, 8)}." if names else "Choose a package that came back."
+        self.found.say(f"{found} Merging overwrites nobody's work, and leaves the packages as they are.", "muted")
+
+    def submit(self) -> None:
+        self._start(dry_run=False)
+
+    def _start(self, *, dry_run: bool) -> None:
+        if (path := self.folder.path) is None:
+            self.message.say("Choose a package, or a folder of them.", "bad")
+            return
+        window, session = self._window, self._session
+        window.preferences.set_text(_folder_key(session.project), str(path))
+        self.work(
+            lambda monitor: merge(session.project, [path], dry_run=dry_run, monitor=monitor),
+            partial(_show_merged, window, session, path),
+        )
+
+
+def _show_merged(window: "MainWindow", session: Session, path: Path, merged: MergeReport) -> None:
+    session.refresh()
+    title = "Preview of the merge" if merged.dry_run else "Merged work packages"
+    dialog = ReportDialog(window, title, merged.summary(), merged.details())
+
+    def go_on() -> None:
+        dialog.accept()
+        if window.session is not session or not window.workspace:
+            return
+        if merged.dry_run:
+            (again := MergeDialog(window, session, str(path))).open()
+            again.submit()
+        else:
+            window.show_tab("Review")
+            window.workspace.tab("Review").show_view("Disagreements")
+
+    if (merged.dry_run or merged.conflicts) and (buttons := dialog.findChild(QDialogButtonBox)):
+        caption = "Merge now" if merged.dry_run else "Settle in Review"
+        buttons.addButton(button(caption, go_on), QDialogButtonBox.ButtonRole.ActionRole)
+    session.said.emit(merged.summary())
+    dialog.show()
+
+
+def _folder_key(project: Project) -> str:
+    return f"{_LAST_FOLDER} {project.database.setting('id')}"
+
+
+def _free_folder(project: Project) -> Path:
+    names = (f"{project.name}-packages{f'-{number}' if number > 1 else ''}" for number in range(1, 1000))
+    return next((path for name in names if not (path := project.folder.parent / name).exists()), project.folder.parent)
+
+
+def split_project(window: "MainWindow") -> None:
+    if window.session:
+        SplitDialog(window, window.session.project).open()
+
+
+def merge_packages(window: "MainWindow") -> None:
+    if session := window.session:
+        MergeDialog(window, session, window.preferences.text(_folder_key(session.project))).open()

@@ -1,0 +1,1 @@
+"""Splitting a project into work packages, and merging them back."""

@@ -1,0 +1,215 @@
+"""Reading a work package. It comes from someone else's machine, so nothing in it is trusted, and nothing is changed."""
+
+import hashlib
+import re
+import shutil
+import sqlite3
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Literal, NamedTuple, Self
+
+from pydantic import ValidationError
+
+from projects import limits
+from projects.formats.files import some
+from projects.progress import Monitor
+from projects.project import DATABASE_NAME, Project
+from projects.store.labels import Event
+from projects.store.set_words import GivenWords
+from schema.documents import Document, DocumentType
+from schema.errors import Refusal, explain
+from schema.fields import Schema
+from schema.labels import Entry, Label, TableLabel
+from schema.model import Model
+from schema.opinions import Opinion
+
+SETTING = "package"
+_FILE_NAME = re.compile(r"[0-9a-f]{64}\.[a-z]{3,4}")
+
+
+class Details(Model):
+    """What a person can change about a document, beside its labels."""
+
+    type: DocumentType
+    tags: frozenset[str] = frozenset()
+    turns: tuple[Literal[0, 90, 180, 270], ...] = ()
+
+    @classmethod
+    def of(cls, document: Document) -> Self:
+        turns = [page.turn for page in document.pages]
+        return cls.model_validate({"type": document.type, "tags": document.tags, "turns": turns})
+
+
+class SharedSchema(Model):
+    """A package's schema when it last met its project's: at the split, or at a merge."""
+
+    body: Schema
+    names: dict[int, str]
+    """By the package's ids of its fields, tables and tests."""
+    links: dict[int, int]
+    """The project's id for each of the package's."""
+
+
+class Origin(Model):
+    """Where a package came from. It is kept among the package's settings."""
+
+    project: str
+    project_name: str
+    at: str
+    schema_saved: str
+    """When the project's schema of that time was saved, which an older copy of the project won't know."""
+    shared: SharedSchema
+    details: dict[str, Details]
+    """By the documents' hashes."""
+    last_event: int
+    """The end of the history that it was given."""
+
+
+class Work(NamedTuple):
+    """All that a package has on one document."""
+
+    document: Document
+    entries: dict[str, Entry]
+    history: list[tuple[str, Event]]
+    opinions: list[Opinion]
+    words: GivenWords | None
+
+
+@dataclass(frozen=True)
+class Package:
+    folder: Path
+    id: str
+    origin: Origin
+    schema: Schema
+    schema_keys: list[str]
+    """One for each schema that it has had, newest first."""
+    names: dict[int, str]
+    own_events: frozenset[str]
+    """The uids of the history rows made since the split."""
+    works: list[Work]
+    removed: list[str]
+    """The hashes of the documents that were removed from it."""
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    def file(self, document: Document) -> Path:
+        return _inside(self.folder, f"documents/{document.hash}{document.suffix}")
+
+
+def field_names(project: Project) -> dict[int, str]:
+    return dict(project.database.execute("SELECT id, name FROM fields WHERE role != 'removed'"))
+
+
+def read_package(path: str | Path, into: Project, monitor: Monitor) -> Package:
+    folder = Path(path).resolve()
+    if folder.name == DATABASE_NAME and folder.is_file():
+        folder = folder.parent
+    if not Project.exists(folder):
+        raise Refusal(f"{folder} is not a work package: it has no {DATABASE_NAME}. Choose a folder that split wrote.")
+    if folder == into.folder:
+        raise Refusal(f"{folder} is the project itself. Choose one of its work packages.")
+    # Even to read a database, SQLite writes beside it, and opening an older one would migrate it.
+    with TemporaryDirectory(prefix="truthdesk-", ignore_cleanup_errors=True) as aside:
+        for name in (DATABASE_NAME, f"{DATABASE_NAME}-wal"):
+            if (file := _inside(folder, name)).is_file():
+                shutil.copyfile(file, Path(aside) / name)
+        try:
+            with Project.open(aside) as copy:
+                package = _read(folder, copy, into, monitor)
+        except Refusal as refusal:
+            raise Refusal(str(refusal).replace(str(Path(aside).resolve()), str(folder))) from None
+        except ValidationError as error:
+            raise _damaged(folder, explain(error)) from None
+        except (sqlite3.DatabaseError, ValueError, TypeError) as error:
+            raise _damaged(folder, str(error)) from None
+    _verify_files(package, monitor)
+    return package
+
+
+def packages_in(path: Path) -> list[Path]:
+    """A folder of packages, as split writes it, stands for all of them."""
+    if Project.exists(path) or not path.is_dir():
+        return [path]
+    return sorted(filter(Project.exists, path.iterdir())) or [path]
+
+
+def _damaged(folder: Path, cause: str) -> Refusal:
+    return Refusal(f"The package {folder.name} is damaged: {cause}. Get a new copy of it. Nothing was merged.")
+
+
+def _inside(folder: Path, name: str) -> Path:
+    if not (path := (folder / name).resolve()).is_relative_to(folder):
+        raise Refusal(f"In the package {folder.name}, {name} leads outside its folder. Nothing was merged.")
+    return path
+
+
+def _read(folder: Path, copy: Project, into: Project, monitor: Monitor) -> Package:
+    database = copy.database
+    if database.value("PRAGMA quick_check(1)") != "ok":
+        raise _damaged(folder, f"{DATABASE_NAME} fails SQLite's check")
+    if (stored := database.setting(SETTING)) is None:
+        raise Refusal(f"{folder} is a project, but no work package. To take its labels, export and import them.")
+    origin = Origin.model_validate_json(stored)
+    if origin.project != into.database.setting("id"):
+        raise Refusal(f"{folder.name} was split from another project, named {origin.project_name}. Merge it there.")
+    if not into.database.value("SELECT 1 FROM schemas WHERE at = ?", [origin.schema_saved]):
+        raise Refusal(f"{folder.name} was split from a later copy of this project. Merge it into that copy.")
+    works, documents = [], list(copy.documents)
+    for done, document in enumerate(documents):
+        monitor.report(done, len(documents), f"Reading {folder.name}")
+        works.append(_work(copy, Document.model_validate(dict(document))))
+    names, package_id = field_names(copy), str(database.setting("id"))
+    if missing := set(copy.schema.names) - set(names.values()):
+        raise ValueError(f"its database lacks the field {min(missing)}")
+    schemas = database.execute("SELECT at, body FROM schemas ORDER BY id DESC")
+    return Package(
+        folder,
+        package_id,
+        origin,
+        copy.schema,
+        [hashlib.sha256(f"{package_id} {at} {body}".encode()).hexdigest()[:24] for at, body in schemas],
+        names,
+        frozenset(database.column("SELECT uid FROM history WHERE id > ?", [origin.last_event])),
+        works,
+        database.column("SELECT hash FROM documents WHERE status = 'removed'"),
+    )
+
+
+def _work(copy: Project, document: Document) -> Work:
+    if not _FILE_NAME.fullmatch(document.hash + document.suffix) or len(document.hash) != 64:
+        raise ValueError(f"the file of {document.name} is not named by its hash")
+    if not document.pages or any(page.width <= 0 or page.height <= 0 for page in document.pages):
+        raise ValueError(f"{document.name} has no pages of any size")
+    Details.of(document)
+    entries, history = copy.labels.get(document.id).entries, copy.labels.history_with_uids(document.id)
+    schema, with_history = copy.schema, {event.name for _, event in history}
+    for name, entry in entries.items():
+        if name not in with_history:
+            raise ValueError(f"the label {name} of {document.name} has no history")
+        if not (schema.table(name) if isinstance(entry, TableLabel) else schema.field(name) or entry.test):
+            raise ValueError(f"{document.name} has a label {name}, which its schema lacks")
+        places = entry.places if isinstance(entry, Label) else [place for row in entry.rows for place in row.places]
+        if any(place.page > len(document.pages) for place in places):
+            raise ValueError(f"the label {name} lies on a page that {document.name} doesn't have")
+    opinions = [opinion for opinion in copy.opinions.of(document.id) if not opinion.is_draft]
+    return Work(document, entries, history, opinions, copy.set_words.get(document.id))
+
+
+def _verify_files(package: Package, monitor: Monitor) -> None:
+    missing, changed = [], []
+    for done, work in enumerate(package.works):
+        monitor.report(done, len(package.works), f"Verifying {package.name}")
+        if not (path := package.file(work.document)).is_file():
+            missing.append(work.document.name)
+            continue
+        limits.check_file_size(path.stat().st_size)
+        with path.open("rb") as file:
+            if hashlib.file_digest(file, "sha256").hexdigest() != work.document.hash:
+                changed.append(work.document.name)
+    if missing:
+        raise _damaged(package.folder, f"documents/ lacks the file of {some(missing)}")
+    if changed:
+        raise _damaged(package.folder, f"the file of {some(changed)} doesn't match its hash")

@@ -1,0 +1,194 @@
+"""Dealing a project's documents into work packages, each an ordinary project."""
+
+import hashlib
+import json
+import os
+import re
+import shutil
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from projects.formats.files import counted
+from projects.progress import Monitor
+from projects.project import Project
+from projects.store import summaries
+from projects.teams.package import SETTING, Details, Origin, SharedSchema, field_names
+from schema.documents import Document
+from schema.errors import Refusal
+from schema.model import now
+from schema.text import clean
+
+MAX_PACKAGES = 500
+_SUGGESTIONS = "suggestions"
+_UNPORTABLE = re.compile(r'[\x00-\x1f<>:"/\\|?*]|^\.|\.$|^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))', re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class SplitReport:
+    out: Path
+    packages: dict[str, list[Document]]
+    left_out: int
+    """Documents that are checked already."""
+
+    def to_json(self) -> dict[str, Any]:
+        shares = Counter(document.id for documents in self.packages.values() for document in documents)
+        return {
+            "documents": len(shares),
+            "overlap": sum(count > 1 for count in shares.values()),
+            "left_out": self.left_out,
+            "packages": [
+                {"name": name, "path": str(self.out / name), "documents": [each.name for each in documents]}
+                for name, documents in self.packages.items()
+            ],
+        }
+
+    def summary(self) -> str:
+        counts = self.to_json()
+        twice = f", {counts['overlap']:,} of them in two," if counts["overlap"] else ""
+        packages = counted(len(self.packages), "package")
+        return f"Split {counted(counts['documents'], 'document')}{twice} into {packages} in {self.out}."
+
+    def details(self) -> str:
+        lines = [f"{name}: {counted(len(documents), 'document')}" for name, documents in self.packages.items()]
+        if self.left_out:
+            lines.append(f"Left out, as checked already: {counted(self.left_out, 'document')}.")
+        if any(document.password for documents in self.packages.values() for document in documents):
+            lines.append("The packages hold the passwords of locked PDFs as plain text.")
+        return "\n".join([*lines, "Give each person a folder to open as a project, and merge it when it comes back."])
+
+
+def split(
+    project: Project,
+    out: str | Path,
+    packages: int | Sequence[str],
+    *,
+    overlap: float = 0,
+    seed: int = 0,
+    everything: bool = False,
+    blind: bool = False,
+    monitor: Monitor | None = None,
+) -> SplitReport:
+    """`packages` is a number, or the people's names. `overlap` is the share of the documents that two of them get."""
+    out, names, documents = Path(out).resolve(), _folder_names(packages), list(project.documents)
+    wanted = [each for each in documents if everything or each.progress.status != "checked"]
+    if not wanted:
+        raise Refusal(
+            "Every document is checked already. To have them checked again, include the checked ones (--all)."
+            if documents
+            else "The project has no documents to split. Add some first."
+        )
+    dealt = dict(zip(names, deal(wanted, len(names), overlap, seed), strict=True))
+    _refuse_to_replace(project, out)
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(prefix=".splitting-", dir=out.parent, ignore_cleanup_errors=True) as aside:
+            draft = Path(aside) / "new"
+            _copy_files(project, draft, dealt, monitor or Monitor())
+            for name, share in dealt.items():
+                with Project.create(draft / name, project.schema) as package:
+                    _fill(package, project, share, blind)
+            if out.exists():
+                out.rmdir()
+            draft.rename(out)
+    except OSError as error:
+        raise Refusal(f"{out} can't be written: {error.strerror or error}.") from None
+    return SplitReport(out, dealt, len(documents) - len(wanted))
+
+
+def deal(documents: Sequence[Document], count: int, overlap: float, seed: int) -> list[list[Document]]:
+    """At random, in shares that differ by one document at most, with every pair of packages overlapping in turn."""
+    if not 0 <= overlap <= 1:
+        raise Refusal("The overlap is a share from 0 to 1, such as 0.1 or 10%.")
+    if overlap and count == 1:
+        raise Refusal("An overlap needs at least two packages.")
+    shuffled = sorted(documents, key=lambda each: hashlib.sha256(f"{seed} {each.hash}".encode()).digest())
+    twice = max(round(overlap * len(shuffled)), overlap > 0)
+    shares: list[list[Document]] = [[] for _ in range(count)]
+    shared: Counter[frozenset[int]] = Counter()
+    for number, document in enumerate(shuffled):
+        takers = [min(range(count), key=lambda each: len(shares[each]))]
+        if number < twice:
+            others = [(len(shares[each]), shared[frozenset((*takers, each))], each) for each in range(count)]
+            takers.append(min(other for other in others if other[-1] not in takers)[-1])
+            shared[frozenset(takers)] += 1
+        for taker in takers:
+            shares[taker].append(document)
+    if not all(shares):
+        raise Refusal(f"With {counted(len(documents), 'document')} to split, a package would be empty. Make fewer.")
+    return [sorted(share, key=lambda each: each.id) for share in shares]
+
+
+def _folder_names(packages: int | Sequence[str]) -> list[str]:
+    if not 1 <= (packages if isinstance(packages, int) else len(packages)) <= MAX_PACKAGES:
+        raise Refusal(f"Make from 1 to {MAX_PACKAGES} packages.")
+    if isinstance(packages, int):
+        return [f"package-{number:0{len(str(packages))}}" for number in range(1, packages + 1)]
+    names = [_UNPORTABLE.sub("_", clean(name)[:60].strip()) for name in packages]
+    if not all(names):
+        raise Refusal("A name is empty. Give each package a person's name.")
+    name, times = Counter(name.casefold() for name in names).most_common(1)[0]
+    if times > 1:
+        raise Refusal(f"Two packages would be named {name}. Give each a name of its own.")
+    return names
+
+
+def _refuse_to_replace(project: Project, out: Path) -> None:
+    if out.is_relative_to(project.folder):
+        raise Refusal("Choose a place outside the project's folder.")
+    if out.exists() and not (out.is_dir() and not any(out.iterdir())):
+        raise Refusal(f"{out} exists, and may hold someone's work, so it is never replaced. Choose a new folder.")
+
+
+def _copy_files(project: Project, draft: Path, dealt: dict[str, list[Document]], monitor: Monitor) -> None:
+    copies = [(draft / name, document) for name, share in dealt.items() for document in share]
+    for done, (folder, document) in enumerate(copies):
+        monitor.report(done, len(copies), f"Writing {folder.name}")
+        (source := project.source(document)).require_file()
+        words = (project.cache / "words" / document.hash[:2]).glob(f"{document.hash}-*.json")
+        for path in (source.path, *words):
+            (target := folder / path.relative_to(project.folder)).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, target)
+        with (folder / source.path.relative_to(project.folder)).open("r+b") as file:
+            os.fsync(file.fileno())
+
+
+def _fill(package: Project, project: Project, documents: list[Document], blind: bool) -> None:
+    """Rows are copied as they are: fields keep their ids and history rows their uids, which is what merging goes by."""
+    source, target = project.database, package.database
+    ids = json.dumps([document.id for document in documents])
+
+    def copy(table: str, condition: str, *parameters: str) -> None:
+        for row in source.execute(f"SELECT * FROM {table} WHERE {condition}", parameters):
+            target.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
+
+    theirs = "IN (SELECT value FROM json_each(?))"
+    with source.transaction(), target.transaction():  # the first keeps edits from landing between two tables
+        target.execute("DELETE FROM fields")
+        target.execute("DELETE FROM schemas")
+        copy("fields", "true")
+        copy("schemas", "id = (SELECT max(id) FROM schemas)")
+        copy("documents", f"id {theirs}", ids)
+        for table in ("tags", "set_words") if blind else ("tags", "set_words", "labels"):
+            copy(table, f"document_id {theirs}", ids)
+        if not blind:
+            copy("history", f"document_id {theirs}", ids)
+            copy("opinions", f"document_id {theirs} AND NOT (kind = 'blind' AND against IS NULL)", ids)
+        package.labels.recount()  # one check is all that a person can give there
+        summaries.refresh(target)
+        if suggestions := "off" if blind else source.setting(_SUGGESTIONS):
+            target.set_setting(_SUGGESTIONS, suggestions)
+        names = field_names(project)
+        origin = Origin(
+            project=source.setting("id"),
+            project_name=project.name,
+            at=now(),
+            schema_saved=target.value("SELECT at FROM schemas"),
+            shared=SharedSchema(body=project.schema, names=names, links={each: each for each in names}),
+            details={document.hash: Details.of(document) for document in package.documents},
+            last_event=package.labels.last_event,
+        )
+        target.set_setting(SETTING, origin.to_json())

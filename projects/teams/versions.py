@@ -1,0 +1,134 @@
+"""What a label becomes when several people have each made a version of it.
+
+The outcome depends on the set of versions alone, never on the order in which they arrived.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, TypeVar
+
+from schema.fields import FieldDef, Schema
+from schema.geometry import Box
+from schema.labels import Check, Entry, Label, Place, TableLabel
+from schema.model import Model
+from schema.normalise import same
+from schema.text import clean
+
+SAME_PLACE_IOU = 0.5
+E = TypeVar("E", Label, TableLabel)
+
+
+class Version(Model):
+    """A label as one side left it. Nobody who made another has seen this one."""
+
+    uid: str
+    """Of the history row that made it."""
+    who: str
+    at: str
+    entry: Entry | None = None
+    is_own: bool = False
+    """Made in the project and not in a package."""
+    withdrawn: tuple[Check, ...] = ()
+    """Checks that this side took back, which another side's copy must not restore."""
+
+
+class Side(NamedTuple):
+    """Versions that say the same."""
+
+    versions: tuple[Version, ...]
+    entry: Entry | None
+    """With the checks of them all."""
+
+
+class Judge:
+    """Compares the versions of one field or table."""
+
+    def __init__(self, schema: Schema, name: str) -> None:
+        self._schema, self._field, self._table = schema, schema.field(name), schema.table(name)
+
+    def sides(self, versions: Iterable[Version]) -> list[Side]:
+        """More than one is a conflict. The first is the one to show in the meantime."""
+        groups: list[list[Version]] = []
+        for version in sorted(versions, key=_rank):
+            group = next((each for each in groups if self.agree(each[0].entry, version.entry)), None)
+            if group is None:
+                groups.append([version])
+            else:
+                group.append(version)
+        return [Side(tuple(group), _joined(group)) for group in groups]
+
+    def agree(self, a: Entry | None, b: Entry | None) -> bool:
+        if isinstance(a, Label) and isinstance(b, Label):
+            return self._labels_agree(self._field, a, b)
+        if isinstance(a, TableLabel) and isinstance(b, TableLabel) and (table := self._table):
+            return len(a.rows) == len(b.rows) and all(
+                row.cells.keys() == other.cells.keys()
+                and all(
+                    self._labels_agree(table.column(key), cell, other.cells[key]) for key, cell in row.cells.items()
+                )
+                for row, other in zip(a.rows, b.rows, strict=True)
+            )
+        return a is None and b is None
+
+    def _labels_agree(self, field: FieldDef | None, a: Label, b: Label) -> bool:
+        if (a.state, a.reason) != (b.state, b.reason) or not _places_agree(a.places, b.places):
+            return False
+        if field is None and a.test and b.test and a.test.kind != b.test.kind:
+            return False
+        if clean(a.value or "") == clean(b.value or ""):
+            return True
+        # Scoring forgives a text its case and punctuation, but a person who mended them meant it.
+        return field is not None and field.kind != "text" and same(self._schema, field, a.value or "", b.value or "")
+
+
+def _rank(version: Version) -> tuple[bool, bool, bool, str, str]:
+    """A version without a place agrees with any place, so it must not be the one that others are compared with."""
+    entry = version.entry
+    return entry is None, isinstance(entry, Label) and not entry.places, not version.is_own, version.at, version.uid
+
+
+def _places_agree(a: Sequence[Place], b: Sequence[Place]) -> bool:
+    def found_in(these: list[tuple[int, Box]], those: list[tuple[int, Box]]) -> bool:
+        return all(
+            any(page == on and (box == other or box.iou(other) >= SAME_PLACE_IOU) for on, other in those)
+            for page, box in these
+        )
+
+    ours, theirs = _outlines(a), _outlines(b)
+    return not a or not b or (found_in(ours, theirs) and found_in(theirs, ours))
+
+
+def _outlines(places: Sequence[Place]) -> list[tuple[int, Box]]:
+    """One person boxes each line of an address, and another all of it."""
+    boxes: dict[tuple[int, int], list[Box]] = {}
+    for place in places:
+        boxes.setdefault((place.page, place.printing), []).append(place.box)
+    return [(page, Box.union(each)) for (page, _), each in boxes.items()]
+
+
+def _joined(group: Sequence[Version]) -> Entry | None:
+    if len(group) == 1:
+        return group[0].entry
+    withdrawn = {check for version in group for check in version.withdrawn}
+    if labels := [version.entry for version in group if isinstance(version.entry, Label)]:
+        return _joined_labels(labels, withdrawn)
+    if not (tables := [version.entry for version in group if isinstance(version.entry, TableLabel)]):
+        return None
+    rows = tuple(
+        twins[0].but(cells={key: _joined_labels([row.cells[key] for row in twins], set()) for key in twins[0].cells})
+        for twins in zip(*(table.rows for table in tables), strict=True)
+    )
+    grids = next((table.grids for table in tables if table.grids), ())
+    return _with_checks(tables[0].but(rows=rows, grids=grids), tables, withdrawn)
+
+
+def _joined_labels(labels: list[Label], withdrawn: set[Check]) -> Label:
+    return _with_checks(next((label for label in labels if label.places), labels[0]), labels, withdrawn)
+
+
+def _with_checks(entry: E, twins: Sequence[E], withdrawn: set[Check]) -> E:
+    checks: dict[str, Check] = {}
+    for check in sorted((each for twin in twins for each in twin.checks), key=lambda each: (each.at, each.by)):
+        if check not in withdrawn:
+            own = checks.get(check.by, check)
+            checks[check.by] = own.but(value=own.value or check.value, place=own.place or check.place)
+    return entry.but(checks=tuple(checks.values()))

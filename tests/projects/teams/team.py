@@ -1,0 +1,60 @@
+"""A project with small files, and what its team does to it."""
+
+import hashlib
+import shutil
+
+from projects.project import Project
+from projects.teams.splitting import split
+from schema.documents import Page
+from schema.geometry import Box
+from schema.labels import Label, Place
+from tests.projects.store.sample import SCHEMA
+
+
+def add(project, name):
+    digest = hashlib.sha256(name.encode()).hexdigest()
+    project.file(digest, ".png").write_bytes(name.encode())
+    return project.documents.insert(name, digest, ".png", "photo", [Page(100, 200)])
+
+
+def make(folder, documents=1):
+    project = Project.create(folder / "project", SCHEMA)
+    for number in range(documents):
+        add(project, f"d{number}")
+    return project
+
+
+def hand_out(project, *names, out="out", **options):
+    """With one or two names, each gets every document."""
+    out = project.folder.parent / out
+    split(project, out, names, **{"overlap": int(len(names) > 1), "everything": True} | options)
+    return [Project.open(out / name) for name in names]
+
+
+def at(value, left=0.1):
+    return Label(value=value, places=(Place(page=1, box=Box(left, 0.1, left + 0.2, 0.2)),))
+
+
+def put(project, who, document=1, **labels):
+    given = {name: at(each) if isinstance(each, str) else each for name, each in labels.items()}
+    project.labels.save(document, {name: each and each.checked_by(who) for name, each in given.items()}, who)
+
+
+def label(project, name="total", document=1):
+    found = project.labels.get(document).fields.get(name)
+    return found and (found.value, sorted(check.by for check in found.checks))
+
+
+def conflicts(project):
+    return [each for each in project.opinions.open() if each.kind == "conflict"]
+
+
+def twin(project, folder):
+    shutil.copytree(project.folder / "documents", folder / "documents")
+    project.database.execute("VACUUM INTO ?", [str(folder / "project.db")])
+    return Project.open(folder)
+
+
+def dump(project):
+    tables = ("labels", "history", "opinions", "documents", "tags", "fields", "schemas")
+    return [project.database.execute(f"SELECT * FROM {table}").fetchall() for table in tables]
