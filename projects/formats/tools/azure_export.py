@@ -152,7 +152,11 @@ class _Labels:
         if field.kind == "checkbox" and value in ("yes", "no"):
             state = "selected" if value == "yes" else "unselected"
             self.marks.append((places[0], state))
-            return {"value": [_entry(places[0].page, state, places[0].box)]}
+            return (
+                {"value": [_entry(places[0].page, state, places[0].box)]}
+                if len(places) == 1
+                else _region(state, places)
+            )
         # A value that a person corrected, or that needs our conventions to be read, must not revert to the print.
         printed = label.printed or value
         is_as_printed = same(self._schema, field, printed, value)
@@ -163,8 +167,12 @@ class _Labels:
             self._fitted |= {(page, index): word for page, index, word in words}
             return {"value": [_entry(page, word.text, word.box) for page, _, word in words]}
         self.regions.append(field.name)
-        entries = [_entry(place.page, "" if at else text, place.box) for at, place in enumerate(places)]
-        return {"labelType": "region", "value": entries}
+        return _region(text, places)
+
+
+def _region(text: str, places: list[Place]) -> Json:
+    entries = [_entry(place.page, "" if at else text, place.box) for at, place in enumerate(places)]
+    return {"labelType": "region", "value": entries}
 
 
 def _entry(page: int, text: str, box: Box) -> Json:

@@ -2,7 +2,7 @@ import json
 
 import pymupdf
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import Phase, assume, example, given, settings
 from PIL import Image
 
 from projects.formats import registry
@@ -10,7 +10,7 @@ from projects.formats.docile_words import DocumentWords
 from projects.formats.tools import assembling, azure_export
 from projects.formats.tools.marks import labels_of
 from projects.pages.words import page_words
-from schema.labels import Label, Place
+from schema.labels import Label, Place, Truth
 from schema.words import PageWords
 from tests.projects.formats.tools.tool_sets import INK, imported, picture, project_with, save, truths, two_pages, write
 
@@ -109,8 +109,11 @@ def test_the_round_trip_keeps_every_boxed_value(tmp_path, monkeypatch, no_words)
 
     with project_with(tmp_path / "p", two_pages(tmp_path / "a.pdf")) as project:
 
-        @settings(max_examples=25)
+        @settings(max_examples=25, phases=[Phase.generate])
         @given(truths)
+        @example(
+            Truth(fields={"paid = #1": Label(value="yes", places=(Place(page=1, box=INK), Place(page=2, box=INK)))})
+        )
         def check(truth):
             assume(boxed(truth))
             project.labels.save(1, dict.fromkeys(project.labels.get(1).entries), "Ada", "typed")

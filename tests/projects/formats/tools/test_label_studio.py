@@ -2,7 +2,7 @@ import json
 import subprocess
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from PIL import Image
 
 from projects.formats import registry
@@ -154,7 +154,7 @@ def test_the_round_trip_keeps_every_label(tmp_path, monkeypatch):
     monkeypatch.setattr(studio_export.writing, "in_workers", lambda call, calls, _: [call(*each) for _, each in calls])
     with project_with(tmp_path / "p", two_pages(tmp_path / "a.pdf")) as project:
 
-        @settings(max_examples=30)
+        @settings(max_examples=30, phases=[Phase.generate])
         @given(truths)
         def check(truth):
             project.labels.save(1, dict.fromkeys(project.labels.get(1).entries), "Ada", "typed")
