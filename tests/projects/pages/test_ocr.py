@@ -52,7 +52,8 @@ def test_the_rewritten_recogniser_scores_as_the_published_one(printed):
     assert np.abs(ocr_models._run(rewritten, strip) - published).max() < 1e-3
 
 
-def test_a_damaged_or_unwritable_model_cache_does_no_harm(monkeypatch):
+def test_a_damaged_or_unwritable_model_cache_does_no_harm(monkeypatch, tmp_path):
+    monkeypatch.setenv("TRUTHDESK_HOME", str(tmp_path))
     model = ocr_models._quick_recogniser(integers=True)
     (kept,) = (home() / "models").iterdir()
     whole = kept.read_bytes()
