@@ -22,7 +22,7 @@ from schema.text import clean
 def merge(
     project: Project, paths: Iterable[str | Path], *, dry_run: bool = False, monitor: Monitor | None = None
 ) -> MergeReport:
-    """Whatever is refused is refused before anything is written. One that was stopped is finished by running it again."""
+    """Whatever is refused is refused before anything is written. Running it again finishes a stopped merge."""
     monitor = monitor or Monitor()
     folders = dict.fromkeys(folder.resolve() for path in paths for folder in packages_in(Path(path)))
     if not folders:

@@ -76,7 +76,7 @@ class SplitDialog(FormDialog):
             blind=self.blind.isChecked(),
         )
         window, title = self._window, self.windowTitle()
-        window.preferences.set_text(_folder_key(self._project), str(self.out.path))
+        window.preferences.set(_folder_key(self._project), str(self.out.path))
         self.work(
             lambda monitor: work(monitor=monitor), lambda done: report(window, title, done.summary(), done.details())
         )
@@ -109,7 +109,7 @@ class MergeDialog(FormDialog):
             self.message.say("Choose a package, or a folder of them.", "bad")
             return
         window, session = self._window, self._session
-        window.preferences.set_text(_folder_key(session.project), str(path))
+        window.preferences.set(_folder_key(session.project), str(path))
         self.work(
             lambda monitor: merge(session.project, [path], dry_run=dry_run, monitor=monitor),
             partial(_show_merged, window, session, path),
