@@ -230,7 +230,7 @@ ACTIONS = (
     _action("cancel", "Cancel run", lambda p: p.run_bar.cancel(), enabled=lambda p: p.run_bar.job is not None),
     _action("finish", "Finish run", lambda p: p.run_bar.finish(), enabled=lambda p: p.run_bar.can_finish),
     _action("retry", "Run failed again", lambda p: p.run_bar.retry(), enabled=lambda p: p.run_bar.can_retry),
-    _action("details", "Details of the run", lambda p: p.run_bar.show_details(), "I", enabled=lambda p: bool(p.scores)),
+    _action("details", "Details of the run", lambda p: p.run_bar.show_details(), "Q", enabled=lambda p: bool(p.scores)),
     _action("delete", "Delete run…", lambda p: p.run_bar.delete(), enabled=lambda p: p.run_bar.can_delete),
     _action("next", "Next case", lambda p: p.step(1), "J", "F3", group=1, enabled=_has_item),
     _action("back", "Previous case", lambda p: p.step(-1), "K", "Shift+F3", group=1, enabled=_has_item),
