@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 
 from projects.adding import NewFile, files_under
 from projects.formats.datasets.cord_parquet import Options, ParquetRows
+from projects.formats.datasets.hash_list import write_hash_list
 from projects.formats.datasets.splits import tagged_splits
 from projects.formats.files import counted, read_text, some
 from projects.formats.sets import Item, LabelledSet
@@ -119,6 +120,12 @@ def read_set(path: Path, monitor: Monitor, options: Options) -> LabelledSet:
     return labelled
 
 
+def before_import(labelled: LabelledSet, options: Options) -> None:
+    if target := options.write_manifest:
+        write_hash_list(target.expanduser(), (item.file.path for item in labelled.items))
+        labelled.notes.append(f"The hashes of {counted(len(labelled.items), 'image')} are in {target}.")
+
+
 def _read_parquet(path: Path, options: Options, labelled: LabelledSet, monitor: Monitor) -> None:
     reader, rows = _Reader(labelled), ParquetRows(path, options, labelled, monitor)
     with ExitStack() as on_failure:
@@ -135,7 +142,8 @@ def _read_parquet(path: Path, options: Options, labelled: LabelledSet, monitor: 
             cause = "".join(f" {name}: {why}" for name, why in labelled.failed[:1])
             raise Refusal(f"No row of {path.name} can be imported.{cause}")
         reader.finish()
-        rows.finish()
+        if options.manifest:
+            labelled.notes.append(f"{counted(len(labelled.items), 'image')} matched {options.manifest.name}.")
         on_failure.pop_all()
 
 
@@ -232,7 +240,7 @@ class _Reader:
             lacking = [name for name in schema.names if name not in item.truth.entries and name not in unvalued]
             item.truth = item.truth.changed({name: no_rows if schema.table(name) else absent for name in lacking})
         if self._add_ons:
-            notes.append(f"{counted(self._add_ons, 'add-on')} became rows of their own, each under its item.")
+            notes.append(f"Each add-on is a row of its own, under its item: {counted(self._add_ons, 'row')}.")
         if self._captions_only:
             notes.append(f"Only a caption in the set, so left unlabelled: {some(self._captions_only, 10)}.")
         if self._misfits:

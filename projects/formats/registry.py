@@ -7,6 +7,7 @@ in `runs.saved.SERVICES`. Each is loaded when first used.
 A module with settings has `Options`, a Model whose members have titles and descriptions. `read_set` gets them as a
 third argument, and `write_set` as `export.options`. A `read_set` with a keyword `project` gets the project to look
 at, or None if there is none yet. A module with `read_columns` has its columns mapped by the option `columns`.
+`read_set` also serves previews, so a module that writes a file does that in `before_import(labelled, options)`.
 """
 
 from collections.abc import Mapping
@@ -200,6 +201,8 @@ def import_set(
         raise Refusal("Name the person who checked these labels.")
     labelled = read_set(folder_or_project, path, format, options=options, monitor=monitor)
     with labelled.scratch:
+        if hasattr(module := (chosen := _named(IMPORTS, format)).load(), "before_import"):
+            module.before_import(labelled, chosen.options(options))
         if isinstance(folder := folder_or_project, Project):
             return store_set(folder, labelled, checked_by, overwrite, monitor)
         with Project.open(folder) if Project.exists(folder) else Project.create(folder, labelled.schema) as project:

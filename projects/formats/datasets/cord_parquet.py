@@ -10,8 +10,7 @@ from typing import IO, Any
 from pydantic import Field
 
 from projects import limits
-from projects.formats.datasets.hash_list import HashList, write_hash_list
-from projects.formats.files import counted
+from projects.formats.datasets.hash_list import HashList
 from projects.formats.sets import LabelledSet
 from projects.pages import images
 from projects.progress import Monitor
@@ -38,7 +37,7 @@ class Options(Model):
         None, title="Verify against", description="A file of SHA-256 hashes. An image that differs is not imported."
     )
     write_manifest: Path | None = Field(
-        None, title="Write hashes to", description="A new file for the images' hashes: .json, or else as sha256sum."
+        None, title="Write hashes to", description="Type a new file's path. It gets JSON if it ends in .json."
     )
 
 
@@ -48,7 +47,6 @@ class ParquetRows:
     def __init__(self, path: Path, options: Options, labelled: LabelledSet, monitor: Monitor) -> None:
         self._path, self._options, self._labelled, self._monitor = path, options, labelled, monitor
         self._listed = HashList(options.manifest.expanduser()) if options.manifest else None
-        self._hashes: dict[str, str] = {}
         self.tag = ""
         """Says in the project where each document came from."""
 
@@ -77,14 +75,6 @@ class ParquetRows:
                         yield image, row[TRUTH]
         except (pyarrow.ArrowException, OSError, UnicodeDecodeError) as error:
             raise Refusal(f"{self._path.name} can't be read as a Parquet file: {error} Get a new copy.") from None
-
-    def finish(self) -> None:
-        notes, count = self._labelled.notes, counted(len(self._hashes), "image")
-        if self._options.manifest:
-            notes.append(f"{count} matched {self._options.manifest.name}.")
-        if target := self._options.write_manifest:
-            write_hash_list(target.expanduser(), self._hashes)
-            notes.append(f"The hashes of {count} are in {target}.")
 
     def _wanted(self, count: int) -> range:
         if not count:
@@ -130,10 +120,8 @@ class ParquetRows:
             stem.unlink()
         else:
             target = stem.replace(stem.with_suffix(suffix))
-        digest = hashlib.sha256(target.read_bytes()).hexdigest()
         if self._listed:
-            self._listed.verify(target, digest)
-        self._hashes[target.name] = digest
+            self._listed.verify(target)
         return target
 
 

@@ -1,9 +1,10 @@
 """A manifest of images' SHA-256 hashes, as lines of sha256sum or as JSON."""
 
+import hashlib
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path, PureWindowsPath
 
 from projects.formats.files import read_text
@@ -32,11 +33,15 @@ class HashList:
         if not self._hashes:
             raise Refusal(f"{path.name} lists no image with a SHA-256 hash. Give the output of sha256sum, or JSON.")
 
-    def verify(self, image: Path, digest: str) -> None:
+    def verify(self, image: Path) -> None:
         if not (listed := self._hashes.get(image.stem.casefold())):
             raise Refusal(f"{self._title} has no hash for {image.name}.")
-        if digest not in listed:
+        if (digest := _digest(image)) not in listed:
             raise Refusal(f"{image.name} has the hash {digest}, but {self._title} has {min(listed)}.")
+
+
+def _digest(image: Path) -> str:
+    return hashlib.sha256(image.read_bytes()).hexdigest()
 
 
 def _in_lines(text: str, path: Path) -> Iterator[tuple[str, str]]:
@@ -59,8 +64,9 @@ def _in_json(node: object, key: str = "") -> Iterator[tuple[str, str]]:
             yield from _in_json(each, own if name.lower() in ("sha256", "hash") else name)
 
 
-def write_hash_list(path: Path, hashes: dict[str, str]) -> None:
+def write_hash_list(path: Path, images: Iterable[Path]) -> None:
     """Never over another manifest, which may be the only record of what the images were."""
+    hashes = {image.name: _digest(image) for image in images}
     lines = "".join(f"{digest}  {name}\n" for name, digest in hashes.items())
     text = json.dumps(hashes, indent=1) + "\n" if path.suffix.lower() == ".json" else lines
     try:

@@ -91,10 +91,13 @@ def test_jpegs_are_verified_and_one_that_differs_or_is_not_listed_stays_out(file
 
 @pytest.mark.parametrize("name", ["SHA256SUMS", "hashes.json"])
 def test_a_written_manifest_verifies_and_is_never_replaced(file, tmp_path, name):
-    for _ in range(2):
-        names, _ = read(file, rows="0-2", jpeg_quality=75, write_manifest=tmp_path / name)
+    options = {"rows": "0-2", "jpeg_quality": 75, "write_manifest": tmp_path / name}
+    names, _ = read(file, **options)
+    assert not (tmp_path / name).exists(), "a preview writes nothing"
+    import_set(tmp_path / "project", file, "cord", options=options)
     with pytest.raises(Refusal, match="exists"):
-        read(file, rows="0-2", write_manifest=tmp_path / name)
+        import_set(tmp_path / "other", file, "cord", options=options | {"rows": "0-3"})
+    assert not (tmp_path / "other").exists()
     assert read(file, rows="0-2", jpeg_quality=75, manifest=tmp_path / name) == (names, [])
     with pytest.raises(Refusal, match=r"No row .* has the hash"):
         read(file, rows="0-2", jpeg_quality=90, manifest=tmp_path / name)
