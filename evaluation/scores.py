@@ -51,6 +51,7 @@ class Scores:
         self.schema = schema
         self.documents: dict[DocumentKey, DocumentScore] = {}
         self.unknown_documents: list[str] = []
+        self.file_warnings: list[str] = []
         self._verdicts: defaultdict[tuple[str, str], Counter[Verdict]] = defaultdict(Counter)
         self._documents: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._unknown_fields: Counter[str] = Counter()
@@ -170,7 +171,7 @@ class Scores:
             warnings.append(
                 f"Not scored, as the truth has no such document: answers for {_listed(self.unknown_documents)}."
             )
-        return warnings
+        return warnings + self.file_warnings
 
     def _misfit_warning(self, name: str, number: int) -> str:
         field = self.schema.field(name)

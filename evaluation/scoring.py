@@ -10,6 +10,7 @@ from evaluation.scores import Scores
 from evaluation.verdict_cache import VerdictCache
 from projects.formats.answers import read_answers
 from projects.formats.truth_table import read_truth_table
+from projects.formats.unclear import date_order_warnings
 from projects.progress import Monitor
 from projects.project import Project
 from projects.store.answered import Answered, AnsweredDocument
@@ -32,6 +33,7 @@ def score_files(schema: Schema, truth_path: str | Path, answers_path: str | Path
     """A document of the truth that has no answers is an error, so that leaving hard ones out never pays."""
     rows = read_truth_table(Path(truth_path), schema)
     readings = dict(read_answers(Path(answers_path)))
+    warnings = date_order_warnings(schema, readings.values())
     names = {row.name for row in rows}
     other_case = {name.casefold(): name for name in readings if name not in names}
     marker, documents = Marker(schema), []
@@ -41,7 +43,7 @@ def score_files(schema: Schema, truth_path: str | Path, answers_path: str | Path
         subject = Subject(row.name, row.name, row.type)
         documents.append(marker.score(subject, row.truth, reading))
     scores = Scores(schema, documents)
-    scores.unknown_documents = list(readings)
+    scores.unknown_documents, scores.file_warnings = list(readings), warnings
     return scores
 
 

@@ -1,6 +1,7 @@
 """The commands that import and export labelled sets."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -9,6 +10,19 @@ from labeler.cli.terminal import PATH, ChoiceFrom, finish, opened, progress, pro
 
 FORMATS = "projects.formats.registry"
 set_option = click.option("--set", "settings", metavar="KEY=VALUE", multiple=True, help="A setting of the format.")
+map_option = click.option(
+    "--map", "pairs", metavar="THEIR=OURS", multiple=True, help="A sheet's column and its field (csv, xlsx)."
+)
+
+
+def _options(settings: tuple[str, ...], pairs: tuple[str, ...]) -> dict[str, Any]:
+    columns = {}
+    for pair in pairs:
+        their, _, ours = pair.rpartition("=")
+        if not their.strip():
+            raise click.UsageError('--map takes THEIR=OURS, as in --map "Amount due=total".')
+        columns[their.strip()] = ours.strip()
+    return typed_settings(settings) | ({"columns": columns} if columns else {})
 
 
 @click.command("import")
@@ -19,22 +33,31 @@ set_option = click.option("--set", "settings", metavar="KEY=VALUE", multiple=Tru
 @click.option(
     "--force", "--overwrite", "overwrite", is_flag=True, help="Replace the project's labels where they differ."
 )
+@click.option("--dry-run", is_flag=True, help="Show what would be imported, and write nothing.")
 @set_option
+@map_option
 def import_labels(
-    folder: Path, path: Path, format: str, checked_by: str | None, overwrite: bool, settings: tuple[str, ...]
+    folder: Path,
+    path: Path,
+    format: str,
+    checked_by: str | None,
+    overwrite: bool,
+    dry_run: bool,
+    settings: tuple[str, ...],
+    pairs: tuple[str, ...],
 ) -> None:
     """Add a labelled set, making the project if there is none."""
-    from projects.formats.registry import import_set
+    from projects.formats.registry import import_set, preview_set
 
+    options = _options(settings, pairs)
+    if dry_run:
+        with progress() as monitor:
+            preview = preview_set(folder, path, format, overwrite=overwrite, options=options, monitor=monitor)
+        click.echo(f"{preview.summary()}\n{preview.details()}")
+        click.get_current_context().exit(int(bool(preview.failed)))
     with progress() as monitor:
         report = import_set(
-            folder,
-            path,
-            format,
-            checked_by=checked_by,
-            overwrite=overwrite,
-            options=typed_settings(settings),
-            monitor=monitor,
+            folder, path, format, checked_by=checked_by, overwrite=overwrite, options=options, monitor=monitor
         )
     finish(report, partly_failed=bool(report.failed))
 
@@ -46,8 +69,15 @@ def import_labels(
 @click.option("--all", "everything", is_flag=True, help="Also unchecked labels (native) or documents (tagged).")
 @click.option("--force", is_flag=True, help="Replace an earlier export.")
 @set_option
+@map_option
 def export_labels(
-    folder: Path, out: Path, format: str, everything: bool, force: bool, settings: tuple[str, ...]
+    folder: Path,
+    out: Path,
+    format: str,
+    everything: bool,
+    force: bool,
+    settings: tuple[str, ...],
+    pairs: tuple[str, ...],
 ) -> None:
     """Write the checked labels."""
     from projects.formats.registry import export_set
@@ -59,7 +89,7 @@ def export_labels(
             format,
             force=force,
             everything=everything,
-            options=typed_settings(settings),
+            options=_options(settings, pairs),
             monitor=monitor,
         )
     finish(report)

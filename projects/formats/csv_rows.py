@@ -13,8 +13,10 @@ UNCHECKED = "(unchecked)"
 """The cell of a field that has no checked label. An empty cell would say that it is absent."""
 SEPARATORS = ",;\t|"
 NAME_HEADERS = ("document", "documentname", "documentid", "doc", "file", "filename")
+TYPE_HEADERS = ("type", "documenttype")
+FORMULA_ERRORS = ("#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!")
 
-_FORMULA_ERRORS = ("#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!")
+_BEFORE_DIGITS = re.compile(r"^'(?=[0-9])")
 _DATE_SERIAL = re.compile(r"[1-6][0-9]{4}([.,][0-9]+)?")
 
 Rows = Iterator[tuple[int, list[str]]]
@@ -37,7 +39,7 @@ def _needs_guard(text: str) -> bool:
 
 def refuse_spreadsheet_damage(cell: str, is_date: bool, where: str, otherwise: str) -> None:
     """These would blame the reader for a right answer."""
-    if cell in _FORMULA_ERRORS:
+    if cell in FORMULA_ERRORS:
         raise Refusal(f"{where}: {cell} is a spreadsheet's error. Put the value there, or {otherwise}.")
     if is_date and _DATE_SERIAL.fullmatch(cell):
         raise Refusal(f"{where}: {cell} is a spreadsheet's number for a date. Format the column as YYYY-MM-DD.")
@@ -79,7 +81,7 @@ def named_rows(rows: Rows, name_at: int, needed: int, width: int, title: str) ->
                 f"{where}: the row has {len(cells)} cells and the header {width}. "
                 "Give every row a cell for each column, and quote values that hold the separator."
             )
-        if not (name := unguarded(cells[name_at].strip())):
+        if not (name := _BEFORE_DIGITS.sub("", unguarded(cells[name_at].strip()))):
             raise Refusal(f"{where}: the row names no document.")
         if lines.setdefault(name, line) != line:
             raise Refusal(f"{where}: {name} is already on line {lines[name]}. Keep one of the two.")

@@ -1,38 +1,65 @@
 """The checked labels as a truth table."""
 
 import csv
-import re
+from collections.abc import Iterator
+
+from pydantic import Field
 
 from projects.formats.csv_rows import UNCHECKED, guarded
-from projects.formats.files import counted
+from projects.formats.files import Names, counted, some
 from projects.formats.sets import Export
+from projects.formats.sheets.cells import protected
+from schema.documents import Document
 from schema.errors import Refusal
 from schema.fields import FieldDef
 from schema.labels import Label
+from schema.model import Model
 
-_NEGATIVE = re.compile(r"-[0-9]+([.,][0-9]+)?")
+
+class Options(Model):
+    columns: dict[str, str] = Field(
+        default={}, title="Other headings", description="A heading, then the field that it stands for: Amount: total"
+    )
 
 
 def write_set(export: Export) -> None:
+    fields = export.project.schema.fields
+    with export.path.open("w", encoding="utf-8", newline="") as file:
+        table = csv.writer(file, lineterminator="\n")
+        table.writerow(map(guarded, headings(export)))
+        for document, labels in truth_rows(export):
+            table.writerow([guarded(document.name), document.type, *map(_cell, fields, labels)])
+
+
+def headings(export: Export) -> list[str]:
+    names = ["document", "type", *(field.name for field in export.project.schema.fields)]
+    result = list(names)
+    for their, ours in export.options.columns.items():
+        if not (found := Names(names).find(ours)):
+            raise Refusal(f"The heading {their} stands for {ours or 'nothing'}. Choose one of: {some(names, 30)}.")
+        result[len(names) - 1 - names[::-1].index(found)] = their
+    if twins := [their for their in export.options.columns if result.count(their) > 1]:
+        raise Refusal(f"Two columns would be headed {twins[0]}. Choose another heading.")
+    return result
+
+
+def truth_rows(export: Export) -> Iterator[tuple[Document, list[Label | None]]]:
+    """Each document that has a checked field, with a label or None for every field. It fills in the report."""
     if export.everything:
         raise Refusal("A truth table can't tell unchecked labels from checked ones. Export those as native.")
     fields, report = export.project.schema.fields, export.report
     skipped = gaps = tables = tests = 0
-    with export.path.open("w", encoding="utf-8", newline="") as file:
-        table = csv.writer(file, lineterminator="\n")
-        table.writerow(["document", "type", *(guarded(field.name) for field in fields)])
-        for document, truth in export.documents():
-            tables += len(truth.tables)
-            own = sum(field.name in truth.fields for field in fields)
-            tests += len(truth.fields) - own
-            if not own:
-                skipped += 1
-                continue
-            cells = [_cell(field, truth.fields.get(field.name)) for field in fields]
-            table.writerow([guarded(document.name), document.type, *cells])
-            report.documents += 1
-            report.labels += len(cells) - cells.count(UNCHECKED)
-            gaps += cells.count(UNCHECKED)
+    for document, truth in export.documents():
+        tables += len(truth.tables)
+        own = sum(field.name in truth.fields for field in fields)
+        tests += len(truth.fields) - own
+        if not own:
+            skipped += 1
+            continue
+        yield document, [truth.fields.get(field.name) for field in fields]
+        report.documents += 1
+        report.labels += own
+        gaps += len(fields) - own
     if tests and not report.documents:
         raise Refusal("Only added tests are checked, and a truth table has no columns for them. Export as native.")
     if not report.documents:
@@ -48,7 +75,4 @@ def write_set(export: Export) -> None:
 
 
 def _cell(field: FieldDef, label: Label | None) -> str:
-    if label is None:
-        return UNCHECKED
-    value = label.value or ""
-    return value if field.kind in ("money", "number") and _NEGATIVE.fullmatch(value) else guarded(value)
+    return UNCHECKED if label is None else protected(field, label.value or "")

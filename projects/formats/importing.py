@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from concurrent.futures import wait
 from typing import NamedTuple
 
-from projects.adding import add_new_files
+from projects.adding import NewFile, add_new_files
 from projects.formats.files import counted, some
 from projects.formats.reports import ImportReport
 from projects.formats.schema_merge import SchemaMerge
@@ -28,42 +28,67 @@ PLACING_SECONDS = 300
 Places = dict[str, tuple[Place, ...]]
 
 
-class _Arrival(NamedTuple):
+class Arrival(NamedTuple):
     document: Document
     item: Item
     entries: dict[str, Entry]
     guesses: set[str]
+
+    @classmethod
+    def of(cls, document: Document, item: Item, merge: SchemaMerge) -> "Arrival":
+        entries = {merge.name(name): merge.entry(name, entry) for name, entry in item.truth.entries.items()}
+        return cls(document, item, entries, set(map(merge.name, item.guesses)))
+
+
+class Merger(NamedTuple):
+    """The rules by which a set's label meets the project's, for an import and its preview alike."""
+
+    has_places: bool
+
+    def agree(self, own: Entry, new: Entry) -> bool:
+        return _content(own, places=self.has_places) == _content(new, places=self.has_places)
+
+    def is_free(self, own: Entry, events: list[Event]) -> bool:
+        """An earlier import's label that nobody has touched."""
+        return own.origin == "imported" and not own.checks and all(event.action == IMPORT for event in events)
+
+
+def own_document(project: Project, file: NewFile) -> Document | None:
+    """The document whose stored copy this is, which needs no copying or hashing."""
+    document = project.documents.with_hash(file.path.stem)
+    return document if document and project.file(document.hash, document.suffix) == file.path else None
 
 
 def store_set(
     project: Project, labelled: LabelledSet, checked_by: str | None, overwrite: bool, monitor: Monitor
 ) -> ImportReport:
     """Each document's labels go in whole, so an import that was stopped is finished by running it again."""
-    report = ImportReport(failed=list(labelled.failed), notes=list(labelled.notes))
+    report = ImportReport(failed=list(labelled.failed), unmatched=labelled.unmatched, notes=list(labelled.notes))
     if checked_by and labelled.has_checks:
         report.notes.append(f"This format keeps its own checks, so none was added for {checked_by}.")
         checked_by = None
     SchemaMerge(project.schema, labelled.schema)  # refuses before anything is added
-    added = add_new_files(project, [item.file for item in labelled.items], monitor)
+    own = {item.file.path: known for item in labelled.items if (known := own_document(project, item.file))}
+    added = add_new_files(project, [item.file for item in labelled.items if item.file.path not in own], monitor)
+    added.documents.update(own)
     report.added = len(added.added)
     report.failed += added.failed
     if not added.documents:
         return report
     merge = _extend_schema(project, labelled.schema, checked_by or IMPORT, report)
 
-    arrivals: dict[int, _Arrival] = {}
+    arrivals: dict[int, Arrival] = {}
     for item in labelled.items:
         if document := added.documents.get(item.file.path):
-            entries = {merge.name(name): merge.entry(name, entry) for name, entry in item.truth.entries.items()}
-            arrival = _Arrival(document, item, entries, set(map(merge.name, item.guesses)))
+            arrival = Arrival.of(document, item, merge)
             if (first := arrivals.setdefault(document.id, arrival)) is not arrival:
-                report.notes.append(_join_twin(first, arrival))
+                report.notes.append(join_twin(first, arrival))
             elif item.file.name and document.name != item.file.name:
                 report.notes.append(f"{item.file.name} is named {document.name} in this project.")
 
     writer = _Writer(project, merge, labelled.has_places, checked_by, overwrite, report)
     ready = iter(arrivals.values()) if labelled.has_places else _placed(writer, list(arrivals.values()), monitor)
-    batch: list[_Arrival] = []
+    batch: list[Arrival] = []
     try:
         for done, arrival in enumerate(ready, 1):
             batch.append(arrival)
@@ -86,7 +111,7 @@ def _extend_schema(project: Project, schema: Schema, who: str, report: ImportRep
     return merge
 
 
-def _join_twin(first: _Arrival, twin: _Arrival) -> str:
+def join_twin(first: Arrival, twin: Arrival) -> str:
     first.guesses.update(twin.guesses - first.entries.keys())
     differing = [
         name
@@ -117,15 +142,16 @@ class _Writer:
         self.project, self.report = project, report
         self._name, self._entry, self._has_places = merge.name, merge.entry, has_places
         self._checked_by, self._overwrite = checked_by, overwrite
+        self._merger = Merger(has_places)
 
-    def store(self, batch: list[_Arrival]) -> None:
+    def store(self, batch: list[Arrival]) -> None:
         if batch:
             with self.project.database.transaction():
                 for arrival in batch:
                     self._store_settings(arrival)
                     self._store_labels(arrival)
 
-    def _store_settings(self, arrival: _Arrival) -> None:
+    def _store_settings(self, arrival: Arrival) -> None:
         document, item = self.project.documents.get(arrival.document.id), arrival.item
         if not set(item.file.tags) <= set(document.tags):
             self.project.documents.set_tags(document.id, (*document.tags, *item.file.tags))
@@ -135,7 +161,7 @@ class _Writer:
             if turn and not page.turn:
                 self.project.documents.set_turn(document.id, number, turn)
 
-    def _store_labels(self, arrival: _Arrival) -> None:
+    def _store_labels(self, arrival: Arrival) -> None:
         document, labels = arrival.document, self.project.labels
         stored, history = labels.get(document.id).entries, labels.history(document.id)
         changes = {}
@@ -165,19 +191,15 @@ class _Writer:
     def _merged(self, own: Entry | None, new: Entry, events: list[Event], is_guess: bool) -> Entry | None:
         """The label to have, or None where a person's label stands in the way."""
         if own is not None:
-            if _content(own, places=self._has_places) == _content(new, places=self._has_places):
+            if self._merger.agree(own, new):
                 new = _with_checks(own, new)
-            elif not (self._overwrite or _is_untouched_import(own, events)):
+            elif not (self._overwrite or self._merger.is_free(own, events)):
                 return None
         return new.checked_by(self._checked_by, place=self._has_places) if self._checked_by and not is_guess else new
 
 
 def _event_key(event: Event) -> tuple[str | None, ...]:
     return event.name, event.who, event.at, event.action, event.after.to_json() if event.after else None
-
-
-def _is_untouched_import(entry: Entry, events: list[Event]) -> bool:
-    return entry.origin == "imported" and not entry.checks and all(event.action == IMPORT for event in events)
 
 
 def _with_checks(own: Entry, new: Entry) -> Entry:
@@ -193,11 +215,11 @@ def _with_checks(own: Entry, new: Entry) -> Entry:
     return own.but(rows=tuple(rows))
 
 
-def _placed(writer: _Writer, arrivals: list[_Arrival], monitor: Monitor) -> Iterator[_Arrival]:
+def _placed(writer: _Writer, arrivals: list[Arrival], monitor: Monitor) -> Iterator[Arrival]:
     """The arrivals in order, their new values given the places where they are printed."""
     project, schema = writer.project, writer.project.schema
     waiting = deque(arrivals)
-    ahead: deque[tuple[_Arrival, dict[str, Label], Task[Places] | None]] = deque()
+    ahead: deque[tuple[Arrival, dict[str, Label], Task[Places] | None]] = deque()
     lost: list[str] = []
     with Workers() as workers:
         while waiting or ahead:
@@ -221,7 +243,7 @@ def _placed(writer: _Writer, arrivals: list[_Arrival], monitor: Monitor) -> Iter
         writer.report.notes.append(f"No place was found for {counted(len(lost), 'value')}: {some(lost, 10)}.")
 
 
-def _new_values(project: Project, arrival: _Arrival) -> dict[str, Label]:
+def _new_values(project: Project, arrival: Arrival) -> dict[str, Label]:
     stored = project.labels.get(arrival.document.id).fields
     return {
         name: label

@@ -6,7 +6,8 @@ in `runs.saved.SERVICES`. Each is loaded when first used.
 
 A module with settings has `Options`, a Model whose members have titles and descriptions. `read_set` gets them as a
 third argument, and `write_set` as `export.options`. A `read_set` with a keyword `project` gets the project to look
-at, or None if there is none yet. A module with `read_columns` has its columns mapped by the option `columns`.
+at, or None if there is none yet.
+A module with `read_columns` has its columns mapped by the option `columns`.
 `read_set` also serves previews, so a module that writes a file does that in `before_import(labelled, options)`.
 """
 

@@ -17,6 +17,7 @@ class ImportReport:
     kept: list[tuple[str, str]] = field(default_factory=list)
     """Document and field where the project's own label differs from the set's, and stayed."""
     failed: list[tuple[Path, str]] = field(default_factory=list)
+    unmatched: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
     def summary(self) -> str:
@@ -26,12 +27,15 @@ class ImportReport:
             parts.append(f"The project already had {counted(self.unchanged, 'label')}.")
         if self.kept:
             parts.append(f"Kept {counted(len(self.kept), 'label')} of the project where the set differs.")
+        if self.unmatched:
+            parts.append(f"{counted(len(self.unmatched), 'row')} matched no document.")
         if self.failed:
             parts.append(f"{counted(len(self.failed), 'file')} could not be imported.")
         return " ".join(parts)
 
     def details(self) -> str:
         lines = [f"{path}: {reason}" for path, reason in self.failed]
+        lines += [f"Not imported: {row}" for row in self.unmatched]
         if self.kept:
             kept = some([f"{document} {name}" for document, name in self.kept], 20)
             lines.append(f"Kept the project's own label for {kept}. To take the set's, overwrite (--force).")

@@ -49,6 +49,8 @@ class LabelledSet:
     """If not, each value is looked for on the page, and offered as an unchecked place."""
     has_checks: bool = False
     failed: list[tuple[Path, str]] = field(default_factory=list)
+    unmatched: list[str] = field(default_factory=list)
+    """Rows that name no document, each with the reason."""
     notes: list[str] = field(default_factory=list)
     scratch: ExitStack = field(default_factory=ExitStack)
     """Holds files unpacked from an archive until the import ends."""

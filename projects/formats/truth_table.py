@@ -3,27 +3,20 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from projects.formats.csv_rows import (
-    NAME_HEADERS,
-    UNCHECKED,
-    Rows,
-    find_header,
-    named_rows,
-    own_column,
-    refuse_spreadsheet_damage,
-    unguarded,
-)
-from projects.formats.files import Names, read_text, some
-from projects.formats.unclear import refuse_unclear_column
+from projects.formats.csv_rows import NAME_HEADERS, TYPE_HEADERS, named_rows, own_column, unguarded
+from projects.formats.files import Names, some
+from projects.formats.sheets.cells import is_unlabelled, refuse_damaged_column, written
+from projects.formats.sheets.tables import Table, find_tables
 from schema.documents import DOCUMENT_TYPES
 from schema.errors import Refusal
 from schema.fields import Schema
 from schema.labels import Check, Label, Truth
 from schema.model import now
+from schema.text import letters
 
 UNTYPED = "untyped"
 
-_TYPE_HEADERS = ("type", "documenttype")
+_TOTALS = ("total", "totals", "grandtotal", "sum")
 _TYPES = Names(DOCUMENT_TYPES)
 
 
@@ -37,56 +30,61 @@ class _Columns(NamedTuple):
     name: int
     type: int | None
     fields: dict[str, int]
-    width: int
 
 
 def read_truth_table(path: str | Path, schema: Schema) -> list[TruthRow]:
     """Every label counts as checked. An empty cell is absent; a field with no column is unlabelled."""
-    text, title = read_text(path), Path(path).name
-    columns, rows = _find_header(text, schema, title)
-    checks = (Check(by=title, at=now()),)
-    absent = Label.absent(origin="imported", source=title).but(checks=checks)
-    needed = max(columns.name, *columns.fields.values()) + 1
-    dates = {field.name for field in schema.fields if field.kind == "date"}
-    found, lines = [], dict[str, int]()
-    for line, name, cells in named_rows(rows, columns.name, needed, columns.width, title):
-        lines[name] = line
-        for key, index in columns.fields.items():
-            refuse_spreadsheet_damage(cells[index].strip(), key in dates, f"{title}, line {line}, {key}", UNCHECKED)
-        labels = {
-            field: Label(value=unguarded(cell), origin="imported", source=title, checks=checks)
-            if cell.strip()
-            else absent
-            for field, index in columns.fields.items()
-            if (cell := cells[index]).strip().lower() != UNCHECKED
-        }
-        typed = "" if columns.type is None else "".join(cells[columns.type : columns.type + 1]).strip()
-        found.append(TruthRow(name, _TYPES.find(typed) or typed or UNTYPED, Truth(fields=labels)))
-    for field in schema.fields:
-        column = [(lines[row.name], label.value) for row in found if (label := row.truth.fields.get(field.name))]
-        refuse_unclear_column(schema, field, [(line, cell) for line, cell in column if cell], title)
-    if not found:
-        raise Refusal(f"{title} has a header and no documents.")
-    return found
-
-
-def _find_header(text: str, schema: Schema, title: str) -> tuple[_Columns, Rows]:
-    """The header is the first row that names the document and a field."""
-    fields = Names(field.name for field in schema.fields)
+    path, fields = Path(path), Names(field.name for field in schema.fields)
 
     def is_header(cells: list[str]) -> bool:
-        own = own_column(cells, fields, NAME_HEADERS), own_column(cells, fields, _TYPE_HEADERS)
+        own = own_column(cells, fields, NAME_HEADERS), own_column(cells, fields, TYPE_HEADERS)
         others = (cell for at, cell in enumerate(cells) if at not in own)
         return own[0] is not None and any(fields.find(unguarded(cell.strip())) for cell in others)
 
-    if not (found := find_header(text, title, is_header)):
+    if not (tables := find_tables(path, is_header)):
         names = some([field.name for field in schema.fields]) or "it has none"
-        raise Refusal(f'{title} has no header row with a "document" column and one of the schema\'s fields ({names}).')
-    line, cells, rows = found
-    name, type = own_column(cells, fields, NAME_HEADERS) or 0, own_column(cells, fields, _TYPE_HEADERS)
+        raise Refusal(
+            f'{path.name} has no header row with a "document" column and one of the schema\'s fields ({names}).'
+        )
+    found: dict[str, TruthRow] = {}
+    for table in tables:
+        for row in _rows(table, _columns(table, fields), schema, path.name):
+            if found.setdefault(row.name, row) is not row:
+                raise Refusal(f"{table.title}: {row.name} is also on an earlier sheet. Remove or hide one of them.")
+    if not found:
+        raise Refusal(f"{path.name} has a header and no documents.")
+    return list(found.values())
+
+
+def _rows(table: Table, columns: _Columns, schema: Schema, source: str) -> list[TruthRow]:
+    checks = (Check(by=source, at=now()),)
+    absent = Label.absent(origin="imported", source=source).but(checks=checks)
+    fields = [(field, columns.fields[field.name]) for field in schema.fields if field.name in columns.fields]
+    needed = max(columns.name, *columns.fields.values()) + 1
+    rows = list(named_rows(iter(table.rows), columns.name, needed, len(table.header), table.title))
+    for field, at in fields:
+        refuse_damaged_column(schema, field, [(line, cells[at]) for line, _, cells in rows], table.title)
+    found: list[TruthRow] = []
+    for line, name, cells in rows:
+        labels = {
+            field.name: Label(value=written(schema, field, cell), origin="imported", source=source, checks=checks)
+            if cell.strip()
+            else absent
+            for field, at in fields
+            if not is_unlabelled(cell := cells[at])
+        }
+        typed = "" if columns.type is None else "".join(cells[columns.type : columns.type + 1]).strip()
+        if found and not typed and letters(name) in _TOTALS:
+            raise Refusal(f"{table.title}, line {line}: {name} looks like a row of totals. Remove it.")
+        found.append(TruthRow(name, _TYPES.find(typed) or typed or UNTYPED, Truth(fields=labels)))
+    return found
+
+
+def _columns(table: Table, fields: Names) -> _Columns:
+    name, type = own_column(table.header, fields, NAME_HEADERS) or 0, own_column(table.header, fields, TYPE_HEADERS)
     columns: dict[str, int] = {}
-    for index, cell in enumerate(cells):
+    for index, cell in enumerate(table.header):
         field = fields.find(unguarded(cell.strip()))
         if field and index not in (name, type) and columns.setdefault(field, index) != index:
-            raise Refusal(f"{title}, line {line}: two columns are named {field}. Keep one of them.")
-    return _Columns(name, type, columns, len(cells)), rows
+            raise Refusal(f"{table.title}, line {table.line}: two columns are named {field}. Keep one of them.")
+    return _Columns(name, type, columns)

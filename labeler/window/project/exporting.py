@@ -10,6 +10,7 @@ from PySide6.QtCore import QIODevice, QSaveFile
 from PySide6.QtWidgets import QCheckBox, QComboBox
 
 from labeler.window.project.format_choice import FormatChoice
+from labeler.window.project.format_options import FormatOptions
 from labeler.window.project.forms import FormDialog, PathBox, report
 from labeler.window.widgets import tell
 from projects.formats import registry
@@ -62,6 +63,7 @@ class ExportSetDialog(ExportDialog):
         self.everything = QCheckBox("Include them, marked as unchecked, if the format can")
         self.add("Write to", self.out)
         self.add("Unchecked labels", self.everything)
+        self.options = FormatOptions(self, self.format)
         self.format.currentIndexChanged.connect(self._suggest)
         self._suggest()
 
@@ -71,10 +73,12 @@ class ExportSetDialog(ExportDialog):
     def submit(self) -> None:
         out, format = self.out.required("where to write"), self.format.currentData()
         force, everything = os.path.lexists(out), self.everything.isChecked()
+        options = self.options.values
+        self.format.chosen.options(options)  # refuses before the question about replacing
         if self.may_write(out):
             self.work(
                 lambda monitor: registry.export_set(
-                    self._project, out, format, force=force, everything=everything, monitor=monitor
+                    self._project, out, format, force=force, everything=everything, options=options, monitor=monitor
                 ),
                 lambda outcome: report(self._window, "Export labels", outcome.summary(), outcome.details()),
             )

@@ -107,8 +107,11 @@ class FormDialog(QDialog):
         buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
         buttons.accepted.connect(self._submitted)
         buttons.rejected.connect(self.reject)
+        self.body = QHBoxLayout()
+        self.body.addWidget(self._holder, 1)
         column = QVBoxLayout(self)
-        for widget in (self._holder, self.message, self._progress, buttons):
+        column.addLayout(self.body)
+        for widget in (self.message, self._progress, buttons):
             column.addWidget(widget)
         self.finished.connect(self.deleteLater)
 

@@ -1,13 +1,16 @@
 """Importing labelled sets from the window."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit
 
 from labeler.window.project.format_choice import FormatChoice
+from labeler.window.project.format_options import FormatOptions
 from labeler.window.project.forms import FormDialog, PathBox, report
+from labeler.window.project.import_preview import ImportPreview, Look
 from labeler.window.project.opening import free_path, usual_location
 from labeler.window.session import Session
 from labeler.window.widgets import Text, confirm
@@ -15,6 +18,7 @@ from projects.formats import registry
 from projects.formats.reports import ImportReport
 from projects.progress import Monitor
 from projects.project import Project
+from schema.errors import Refusal
 
 if TYPE_CHECKING:
     from labeler.window.main_window import MainWindow
@@ -39,6 +43,20 @@ class ImportSetDialog(FormDialog):
         note = "Without a name, labels arrive unchecked and aren't scored. A Truthdesk set keeps its own checks."
         self.rows.addRow("", Text(note, "muted", wrap=True))
         self.rows.addRow("", self.overwrite)
+        self.options = FormatOptions(self, self.format, without=("columns",))
+        self._mapped: dict[str, str] = {}
+        self.preview = ImportPreview(self._plan)
+        self.body.addWidget(self.preview, 1)
+        self.resize(1180, 620)
+        self.preview.columns.chosen.connect(self._map)
+        self.source.changed.connect(self._source_changed)
+        self.format.currentIndexChanged.connect(lambda: self._mapped.clear())
+        for changed in (self.format.currentIndexChanged, self.into.currentIndexChanged, self.overwrite.toggled):
+            changed.connect(lambda: self.preview.refresh())
+        for edited in (self.source.changed, self.folder.changed, self.options.edited):
+            edited.connect(self.preview.refresh)
+        self.finished.connect(lambda: self.preview.stop())
+        self.into.currentIndexChanged.connect(lambda: self._mapped.clear())
         self.into.currentIndexChanged.connect(self._show_what_applies)
         self.format.currentIndexChanged.connect(self._show_what_applies)
         self._show_what_applies()
@@ -56,15 +74,50 @@ class ImportSetDialog(FormDialog):
         else:
             self.source.offer("Folder…" if self.format.chosen.is_folder else "File…")
 
-    def submit(self) -> None:
+    def _source_changed(self) -> None:
+        self._mapped.clear()
+        if (path := self.source.path) and (ending := path.suffix.lower()) in (".csv", ".xlsx"):
+            self.format.setCurrentIndex(self.format.findData(ending[1:]))
+
+    def _map(self, heading: str, target: str) -> None:
+        self._mapped[heading] = target
+        self.preview.refresh()
+
+    def _request(self) -> tuple[Project | Path, Path, str, bool, dict[str, Any]]:
+        """The project, the set, its format, whether to overwrite, and the format's settings."""
         source, session = self.source.existing("the set to import"), self._session
-        format, checked_by = self.format.currentData(), self.checked_by.text().strip() or None
         target = session.project if session else self.folder.required("a folder for the new project")
-        overwrite = session is not None and self.overwrite.isChecked()
+        options = self.options.values | ({"columns": dict(self._mapped)} if self._mapped else {})
+        return target, source, self.format.currentData(), session is not None and self.overwrite.isChecked(), options
+
+    def _plan(self) -> Callable[[Monitor], Look]:
+        if self.source.path is None:
+            raise Refusal("Choose a set to see what it would add. Nothing is written until you press Import.")
+        target, source, format, overwrite, options = self._request()
+
+        def look(monitor: Monitor) -> Look:
+            columns, targets = registry.read_columns(target, source, format, options)
+            try:
+                preview = registry.preview_set(
+                    target, source, format, overwrite=overwrite, options=options, monitor=monitor
+                )
+            except Refusal as refusal:
+                return Look(columns, targets, refusal)
+            return Look(columns, targets, preview)
+
+        return look
+
+    def submit(self) -> None:
+        target, source, format, overwrite, options = self._request()
+        session, checked_by = self._session, self.checked_by.text().strip() or None
+        self.format.chosen.options(options)
+        if self.preview.refusal:
+            self.preview.refresh()  # the file may have been mended since
+            raise Refusal("The set can't be imported as it is. The preview says why.")
 
         def run(monitor: Monitor) -> ImportReport:
             return registry.import_set(
-                target, source, format, checked_by=checked_by, overwrite=overwrite, monitor=monitor
+                target, source, format, checked_by=checked_by, overwrite=overwrite, options=options, monitor=monitor
             )
 
         if session:

@@ -48,7 +48,7 @@ class MemberForm(QWidget):
         """`key` ends in the member's name, as in `options.model`."""
         name, tip = key.rpartition(".")[2], tip or member.description or ""
         value = values.get(name, None if member.is_required() else member.get_default(call_default_factory=True))
-        if widget := _control(member.annotation, value, partial(self.set, values, name), tip):
+        if widget := member_control(member.annotation, value, partial(self.set, values, name), tip):
             self.add(key, caption or member.title or name.replace("_", " ").capitalize(), widget, tip)
 
     def set(self, values: dict[str, Any], name: str, value: Any) -> None:
@@ -71,7 +71,7 @@ def one_of(choices: Mapping[str, Any], value: Any, changed: Changed) -> QComboBo
     return box
 
 
-def _control(annotation: Any, value: Any, changed: Changed, hint: str) -> QWidget | None:
+def member_control(annotation: Any, value: Any, changed: Changed, hint: str) -> QWidget | None:
     if annotation == bool | None:
         return one_of({"automatic": None, "on": True, "off": False}, value, changed)
     if annotation == dict[str, str]:

@@ -10,6 +10,7 @@ from projects.formats.reports import RunReport
 from projects.formats.runs.mapping import Pairs, mapping_toml, read_mapping, remember, remembered, resolve
 from projects.formats.runs.saved import service_at
 from projects.formats.runs.survey import Survey
+from projects.formats.unclear import date_order_warnings
 from projects.progress import Monitor
 from projects.project import Project
 from schema.answers import Reading
@@ -45,7 +46,9 @@ def import_answers(
         readings = _json_lines(path)
         if mapping:
             raise Refusal(_NO_MAPPING)
-        return store_run(project, readings, path.name, name, replace, partial)
+        report = store_run(project, readings, path.name, name, replace, partial)
+        report.notes += date_order_warnings(project.schema, readings.values())
+        return report
     chosen = _chosen(project, format, mapping)
     survey = Survey(project, path, format, monitor)
     pairs = survey.pairs(chosen)

@@ -1,6 +1,8 @@
 import pytest
 
 from projects.formats.truth_table import read_truth_table
+from projects.formats.unclear import date_order_warnings
+from schema.answers import Answer, Reading
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema
 
@@ -48,3 +50,14 @@ def test_a_field_may_be_named_type(tmp_path):
 def test_an_ambiguous_table_is_refused(tmp_path, text, cause):
     with pytest.raises(Refusal, match=cause):
         read(tmp_path, text)
+
+
+def test_a_row_of_totals_is_no_document(tmp_path):
+    with pytest.raises(Refusal, match="line 4: Total looks like"):
+        read(tmp_path, "document,total\nD1,1\nD2,2\nTotal,3\n")
+
+
+def test_answers_in_the_other_date_order_are_pointed_out():
+    readings = [Reading(fields={"date": Answer(value=day)}) for day in ("16/09/2026", "08/07/2026")]
+    assert "16/09/2026" in date_order_warnings(SCHEMA.but(date_order="MDY"), readings)[0]
+    assert date_order_warnings(SCHEMA.but(date_order="DMY"), readings) == []

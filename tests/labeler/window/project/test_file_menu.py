@@ -183,3 +183,29 @@ def test_cancel_stops_a_dialog_s_work_and_keeps_it_open(qtbot, window):
     qtbot.waitUntil(lambda: dialog.message.text() == "Stopped.")
     assert dialog.isVisible()
     assert not results
+
+
+def test_a_sheet_is_previewed_and_mapped_before_it_is_imported(qtbot, project, ask, finish, tmp_path):
+    (sheet := tmp_path / "values.csv").write_text("file,Paid\na.pdf,7.00\nlost.pdf,1.00\n")
+    dialog = ask("import_set")
+    retype(dialog.source.line, sheet)
+    preview = dialog.preview
+    qtbot.waitUntil(lambda: "Map one" in preview.summary.text())
+    click(dialog, "Import")
+    assert dialog.isVisible()
+    qtbot.keyClicks(preview.columns.boxes["Paid"], "total")
+    qtbot.waitUntil(lambda: "1 in conflict" in preview.summary.text())
+    assert "lost.pdf" in preview.remarks.toPlainText()
+    assert preview.rows.item(0, 1).text() == "7.00"
+    assert project.labels.get(1).fields["total"].value == "9.00"
+    dialog.overwrite.click()
+    finish(dialog, "Import")
+    qtbot.waitUntil(lambda: project.labels.get(1).fields["total"].value == "7.00", timeout=60_000)
+
+
+def test_an_export_takes_its_format_s_settings(qtbot, project, ask, finish, tmp_path):
+    dialog = ask("export_set")
+    choose(dialog.format, "Truth table (CSV)")
+    qtbot.keyClicks(dialog.options.controls["columns"], "Paid: total")
+    finish(dialog, "Export")
+    assert "Paid" in (tmp_path / "project-export.csv").read_text()

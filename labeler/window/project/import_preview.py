@@ -1,0 +1,186 @@
+"""What an import would do, shown beside its settings and kept in step with them."""
+
+from collections.abc import Callable, Sequence
+from html import escape
+from typing import TYPE_CHECKING, NamedTuple
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import (
+    QComboBox,
+    QHeaderView,
+    QPlainTextEdit,
+    QProgressBar,
+    QTableWidget,
+    QTableWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+from labeler.window.jobs import Job
+from labeler.window.project.mapping_table import LEFT_OUT
+from labeler.window.widgets import Text
+from projects.progress import Monitor
+from schema.errors import Refusal
+
+if TYPE_CHECKING:
+    from projects.formats.previewing import Preview
+    from projects.formats.sheets.columns import Column
+
+PAUSE_MILLISECONDS = 350
+
+
+class Look(NamedTuple):
+    columns: "Sequence[Column]"
+    targets: Sequence[str]
+    preview: "Preview | Refusal"
+
+
+class _Table(QTableWidget):
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        self.setTabKeyNavigation(False)
+        self.setWordWrap(False)
+
+    def fill(self, headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+        self.setRowCount(0)
+        self.setColumnCount(len(headings))
+        self.setHorizontalHeaderLabels(list(headings))
+        self.setRowCount(len(rows))
+        for row, texts in enumerate(rows):
+            for column, text in enumerate(texts):
+                self.setItem(row, column, item := QTableWidgetItem(text))
+                item.setToolTip(f"<p>{escape(text)}</p>" if text else "")
+        self.setVisible(bool(rows))
+
+
+class _Choice(QComboBox):
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """Scrolling the table must not change a mapping."""
+        event.ignore()
+
+
+class ColumnTable(_Table):
+    chosen = Signal(str, str)
+    """Their heading, and our field or nothing."""
+
+    def __init__(self) -> None:
+        super().__init__("Column mapping")
+        self.boxes: dict[str, QComboBox] = {}
+        self._listed: object = None
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+
+    def list_columns(self, columns: "Sequence[Column]", targets: Sequence[str]) -> None:
+        """The same columns keep their controls, and with them the focus."""
+        rows = [(each.heading, next(filter(str.strip, each.cells), "")[:200]) for each in columns]
+        if (rows, targets) != self._listed:
+            self._listed = rows, targets
+            self.fill(["Column", "Example", "Fills"], rows)
+            self.boxes = {heading: self._add_box(row, heading, targets) for row, (heading, _) in enumerate(rows)}
+        for column in columns:
+            self.boxes[column.heading].setCurrentIndex(self.boxes[column.heading].findData(column.target))
+
+    def _add_box(self, row: int, heading: str, targets: Sequence[str]) -> QComboBox:
+        box = _Choice()
+        box.setAccessibleName(f"Our field for {heading}")
+        box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        for target in ("", *targets):
+            box.addItem(target or LEFT_OUT, target)
+        box.activated.connect(lambda: self.chosen.emit(heading, box.currentData()))
+        self.setCellWidget(row, 2, box)
+        return box
+
+
+class ImportPreview(QWidget):
+    def __init__(self, plan: Callable[[], Callable[[Monitor], Look]]) -> None:
+        """`plan` gives the work for the dialog's present state, or refuses with what is missing."""
+        super().__init__()
+        self._plan = plan
+        self.refusal = False
+        """The set as last read can't be imported."""
+        self._job: Job | None = None
+        self._pause = QTimer(self, singleShot=True, interval=PAUSE_MILLISECONDS)
+        self._pause.timeout.connect(self._start)
+        self.summary = Text(wrap=True)
+        self.columns, self.rows = ColumnTable(), _Table("First rows")
+        self.rows.horizontalHeader().setMaximumSectionSize(180)
+        self.remarks = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.remarks.setAccessibleName("Remarks")
+        self._progress = QProgressBar(textVisible=False, maximumHeight=6)
+        self._progress.setAccessibleName("Progress of the preview")
+        column = QVBoxLayout(self)
+        column.setContentsMargins(8, 0, 0, 0)
+        for widget in (Text("Preview", bold=True), self.summary, self._progress):
+            column.addWidget(widget)
+        for part, stretch in ((self.columns, 5), (self.rows, 4), (self.remarks, 3)):
+            column.addWidget(part, stretch)
+        column.addStretch()
+        self.setMinimumSize(560, 520)
+        self._start()
+
+    def refresh(self) -> None:
+        self.stop()
+        self.refusal = False
+        self.summary.say("Reading…\n", "muted")
+        self._pause.start()
+
+    def stop(self) -> None:
+        self._pause.stop()
+        self._progress.hide()
+        if self._job:
+            self._job.cancel()
+        self._job = None
+
+    def _start(self) -> None:
+        self.stop()
+        try:
+            work = self._plan()
+        except Refusal as refusal:
+            self._clear(str(refusal), "muted")
+            return
+        self._job = job = Job("Preview", work, self)
+        job.progressed.connect(lambda done, total, _: self._progressed(done, total) if job is self._job else None)
+        job.succeeded.connect(lambda look: self._show(look) if job is self._job else None)
+        job.failed.connect(lambda error: self._failed(error) if job is self._job else None)
+        job.ended.connect(job.deleteLater)
+        self._progressed(0, 0)
+        job.start()
+
+    def _progressed(self, done: int, total: int) -> None:
+        self._progress.setRange(0, total)
+        self._progress.setValue(done)
+        self._progress.show()
+
+    def _clear(self, message: str, tone: str) -> None:
+        self.columns.list_columns([], [])
+        self.rows.hide()
+        self.remarks.hide()
+        self.summary.say(message, tone)
+
+    def _failed(self, error: Exception) -> None:
+        self.stop()
+        self.refusal = True
+        self._clear(f"⚠ {error}", "bad")
+        if not isinstance(error, Refusal | OSError):
+            raise error
+
+    def _show(self, look: Look) -> None:
+        self.stop()
+        self.columns.list_columns(look.columns, look.targets)
+        if isinstance(preview := look.preview, Refusal):
+            self.refusal = True
+            self.summary.say(f"⚠ {preview}", "bad")
+            self.rows.hide()
+            self.remarks.hide()
+            return
+        names, remarks = preview.names, preview.remarks()
+        self.summary.say(preview.summary())
+        rows = [(document, *(cells.get(name, "") for name in names)) for document, cells in preview.rows]
+        self.rows.fill(["First documents", *names], rows)
+        self.rows.resizeColumnsToContents()
+        self.remarks.setPlainText("\n".join(remarks))
+        self.remarks.setVisible(bool(remarks))

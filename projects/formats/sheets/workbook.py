@@ -1,0 +1,159 @@
+"""The cells of an XLSX workbook, as the texts that a CSV file would hold."""
+
+import re
+import warnings
+from bisect import bisect_left, bisect_right
+from contextlib import closing
+from dataclasses import dataclass, field
+from datetime import date, datetime, time
+from decimal import Decimal
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+from xml.etree.ElementTree import iterparse
+from zipfile import ZipFile
+
+from openpyxl import load_workbook
+from openpyxl.utils.cell import coordinate_to_tuple, range_boundaries
+
+from projects.formats.files import Names, some
+from projects.formats.sheets.cells import Day, Number, Uncalculated, is_fragile
+from schema.errors import Refusal
+
+MAX_UNPACKED_BYTES = 200_000_000
+MAX_PACKING_RATIO = 100
+MAX_ROWS = 1_048_576
+MAX_CELLS = 20_000_000
+SURE_DIGITS = 15
+"""A spreadsheet keeps no more of a number."""
+
+_SMALL_BYTES = 5_000_000
+
+
+class Sheet(NamedTuple):
+    name: str
+    rows: list[tuple[int, list[str]]]
+    hidden: set[int]
+
+
+@dataclass
+class _Layout:
+    """What openpyxl leaves out when it streams a sheet."""
+
+    height: int = 0
+    width: int = 0
+    hidden: set[int] = field(default_factory=set)
+    uncalculated: set[tuple[int, int]] = field(default_factory=set)
+    merged: list[str] = field(default_factory=list)
+
+
+def read_workbook(path: Path, only: str | None = None) -> list[Sheet]:
+    """The visible sheets, or the one that is named."""
+    try:
+        with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+            _refuse_bomb(file, path.name)
+            with closing(load_workbook(file, read_only=True, data_only=True, keep_links=False)) as book:
+                sheets = {sheet.title: sheet for sheet in book.worksheets}
+                if only and not (only := Names(sheets).find(asked := only)):
+                    raise Refusal(f"{path.name} has no sheet named {asked}. It has: {some(list(sheets), 20)}.")
+                names = [only] if only else [name for name in sheets if sheets[name].sheet_state == "visible"]
+                return [_sheet(sheets[name], path.name) for name in names]
+    except Refusal:
+        raise
+    except Exception as error:  # openpyxl lets out whatever a damaged file causes
+        if isinstance(error, OSError) and error.strerror:
+            raise Refusal(f"{path} can't be read: {error.strerror}.") from None
+        raise Refusal(
+            f"{path.name} is empty, damaged, locked with a password or not an XLSX workbook. "
+            "Open it in a spreadsheet and save it as XLSX with no password."
+        ) from None
+
+
+def _refuse_bomb(file: IO[bytes], title: str) -> None:
+    """The sizes that a zip declares can be trusted, since no more than them is ever unpacked."""
+    with ZipFile(file) as archive:
+        unpacked = sum(member.file_size for member in archive.infolist())
+    limit = min(MAX_UNPACKED_BYTES, max(_SMALL_BYTES, MAX_PACKING_RATIO * file.seek(0, 2)))
+    if unpacked > limit:
+        raise Refusal(
+            f"{title} unpacks to {unpacked / 1e6:,.0f} MB; the limit for a file of its size is {limit / 1e6:,.0f} MB. "
+            "Save the sheet as CSV."
+        )
+
+
+def _sheet(sheet: Any, title: str) -> Sheet:
+    with sheet._get_source() as source:
+        layout = _layout(source)
+    if layout.height > MAX_ROWS or layout.height * layout.width > MAX_CELLS:
+        raise Refusal(f"{title}: {sheet.title} spans over {MAX_CELLS:,} cells. Clear the cells far from the table.")
+    rows: dict[int, list[str]] = {}
+    if layout.width:
+        for line, cells in enumerate(sheet.iter_rows(1, layout.height, 1, layout.width), 1):
+            if any(texts := [_text(cell) for cell in cells]):
+                rows[line] = texts
+    for line, column in layout.uncalculated:
+        rows.setdefault(line, [""] * layout.width)[column - 1] = Uncalculated("=")
+    _fill_merged(rows, layout)
+    return Sheet(sheet.title, [row for row in sorted(rows.items()) if "".join(row[1]).strip()], layout.hidden)
+
+
+def _layout(source: IO[bytes]) -> _Layout:
+    layout, line = _Layout(), 0
+    for _, element in iterparse(source):
+        if element.tag.endswith("}mergeCell"):
+            layout.merged.append(element.attrib["ref"])
+        elif element.tag.endswith("}row"):
+            line, column = int(element.get("r", line + 1)), 0
+            if element.get("hidden") in ("1", "true"):
+                layout.hidden.add(line)
+            for cell in element:
+                column = coordinate_to_tuple(cell.attrib["r"])[1] if "r" in cell.attrib else column + 1
+                if len(cell):
+                    layout.height, layout.width = max(layout.height, line), max(layout.width, column)
+                    parts = {part.tag.rpartition("}")[2]: part.text for part in cell}
+                    if "f" in parts and not parts.get("v") and not ("v" in parts and cell.get("t") == "str"):
+                        layout.uncalculated.add((line, column))
+            element.clear()
+    return layout
+
+
+def _fill_merged(rows: dict[int, list[str]], layout: _Layout) -> None:
+    """A cell that is merged downwards speaks for each of its rows."""
+    lines, filled = sorted(rows), 0
+    for merged in layout.merged:
+        left, top, _, bottom = range_boundaries(merged)
+        if left and top and bottom and top in rows and left <= layout.width:
+            below = lines[bisect_left(lines, top + 1) : bisect_right(lines, bottom)]
+            if (filled := filled + len(below)) > len(lines) * layout.width:
+                raise ValueError("merged cells overlap")
+            for line in below:
+                rows[line][left - 1] = rows[top][left - 1]
+
+
+def _text(cell: Any) -> str:
+    match value := cell.value:
+        case None:
+            return ""
+        case bool():
+            return "TRUE" if value else "FALSE"
+        case int() | float():
+            return _number(value, cell.number_format or "")
+        case datetime():
+            return Day(value.date() if value.time() == time() else value.isoformat(" ", "seconds"))
+        case date():
+            return Day(value)
+        case str() if cell.data_type != "e" and cell.style_array.quotePrefix and is_fragile(value):
+            return f"'{value}"
+    return str(value)
+
+
+def _number(value: float, format: str) -> str:
+    number = Decimal(f"{value:.{SURE_DIGITS}g}")
+    if not number.is_finite():
+        return "#NUM!"
+    if number.adjusted() >= SURE_DIGITS:
+        return f"{number:E}"
+    if format.endswith("%"):
+        return f"{number.scaleb(2):f}%"
+    if re.fullmatch("00+", format) and number == int(number):
+        return Number(f"{int(number):0{len(format)}}")
+    return Number(f"{number:f}")

@@ -1,0 +1,80 @@
+"""The checked labels as a truth table in a workbook."""
+
+import re
+from contextlib import suppress
+from datetime import date
+from decimal import Decimal
+
+from openpyxl import Workbook
+from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, Cell
+from openpyxl.styles import Font
+from openpyxl.utils import get_column_letter
+
+from projects.formats.csv_rows import UNCHECKED, guarded
+from projects.formats.csv_table import Options, headings, truth_rows
+from projects.formats.sets import Export
+from projects.formats.sheets.cells import is_fragile
+from projects.formats.sheets.workbook import SURE_DIGITS
+from schema.errors import Refusal
+from schema.fields import FieldDef, Schema
+from schema.labels import Label
+from schema.normalise import normalise
+
+__all__ = ["Options", "write_set"]
+
+MAX_CELL_CHARACTERS = 32_767
+_FIRST_DAY = date(1900, 3, 1)
+"""Spreadsheets disagree about the days before it."""
+
+
+def write_set(export: Export) -> None:
+    book, schema = Workbook(), export.project.schema
+    sheet = book.worksheets[0]
+    sheet.title, sheet.freeze_panes = "Truth", "B2"
+    cells = []
+    for column, heading in enumerate(headings(export), 1):
+        _put_text(cell := Cell(sheet), heading, "A heading")
+        cell.font = Font(bold=True)
+        sheet.column_dimensions[get_column_letter(column)].width = min(40, max(16, len(heading) + 4))
+        cells.append(cell)
+    sheet.append(cells)
+    for document, labels in truth_rows(export):
+        cells = [Cell(sheet) for _ in range(2 + len(labels))]
+        _put_text(cells[0], document.name, document.name)
+        _put_text(cells[1], document.type, document.name)
+        for cell, field, label in zip(cells[2:], schema.fields, labels, strict=True):
+            _put_label(cell, schema, field, label, f"{field.name} of {document.name}")
+        sheet.append(cells)
+    book.save(export.path)
+
+
+def _put_label(cell: Cell, schema: Schema, field: FieldDef, label: Label | None, where: str) -> None:
+    if field.kind not in ("money", "number", "date"):
+        cell.number_format = "@"  # so that what is typed here later stays text too
+    if label is None:
+        cell.value = UNCHECKED
+    elif label.value and not _put_typed(cell, schema, field, label.value):
+        _put_text(cell, label.value, where)
+        cell.quotePrefix = is_fragile(label.value)
+
+
+def _put_typed(cell: Cell, schema: Schema, field: FieldDef, value: str) -> bool:
+    """As a real date or number, if that reads back as the same text."""
+    if field.kind == "date":
+        with suppress(ValueError):
+            if (day := date.fromisoformat(value)).isoformat() == value and day >= _FIRST_DAY:
+                cell.value, cell.number_format = day, "yyyy-mm-dd"
+                return True
+    elif field.kind in ("money", "number") and (parts := re.fullmatch(r"-?([0-9]+)(?:\.([0-9]+))?", value)):
+        whole, fraction = parts.groups("")
+        if len(whole + fraction) <= SURE_DIGITS and normalise(schema, field, value, number=True).text == value:
+            cell.value, cell.number_format = Decimal(value), f"0.{'0' * len(fraction)}".rstrip(".")
+            return True
+    return False
+
+
+def _put_text(cell: Cell, text: str, where: str) -> None:
+    if len(text) > MAX_CELL_CHARACTERS or ILLEGAL_CHARACTERS_RE.search(text):
+        raise Refusal(f"{where} is too long for a workbook's cell, or holds a control character. Export as CSV.")
+    cell.value = text
+    cell.data_type, cell.number_format, cell.quotePrefix = "s", "@", guarded(text) != text
