@@ -52,7 +52,7 @@ class RunBar(QWidget):
         self.start_button = button("Run reader", self.start, "Read the documents that have checked labels (Ctrl+R)")
         self.finish_button = button("Finish", self.finish, "Read the documents that this run has not read")
         self.retry_button = button("Run failed again", self.retry, "Read only the documents that ended in an error")
-        self.details_button = button("Details", self.show_details, "This run's setup, requests and errors (I)")
+        self.details_button = button("Details", self.show_details, "This run's setup, requests and errors (Q)")
         self.delete_button = button("Delete", self.delete, "Delete this run and its answers")
         self.cancel_button = button("Cancel", self.cancel, "Stop, and keep what has been read")
         self.progress = QProgressBar()
