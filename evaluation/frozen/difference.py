@@ -106,10 +106,10 @@ def _schema_parts(schema: Schema) -> dict[str, str]:
     for field in essence.pop("fields", ()):
         parts[f"field {field.pop('name')}"] = _written({"kind": "text"} | field)
     for table in essence.pop("tables", ()):
-        name = table.pop("name")
+        name, table["order"] = table.pop("name"), [each["name"] for each in table["columns"]]
         for column in table.pop("columns"):
             parts[f"column {column.pop('name')} of {name}"] = _written({"kind": "text"} | column)
-        parts[f"table {name}"] = _written(table | {"columns": [each.name for each in schema.table(name).columns]})  # type: ignore[union-attr]
+        parts[f"table {name}"] = _written(table)
     return parts | {"order": _written(schema.names)} | {key: _written(value) for key, value in essence.items()}
 
 
@@ -125,7 +125,9 @@ def _document_changes(old: Member, new: Member) -> Iterator[Change]:
     for key in {**old.truth.tables, **new.truth.tables}:
         was, now = old.truth.tables.get(key), new.truth.tables.get(key)
         if was is None or now is None:
-            yield Change("labels", name, key, *(each and counted(len(each.rows), "row") for each in (was, now)))
+            yield Change(
+                "labels", name, key, *(counted(len(each.rows), "row") if each else None for each in (was, now))
+            )
         else:
             yield from _table_changes(name, key, was, now)
 
@@ -153,7 +155,7 @@ def _table_changes(document: str, table: str, old: TableLabel, new: TableLabel) 
 
 def _label_changes(document: str, name: str, old: Label | None, new: Label | None) -> Iterator[Change]:
     if old is None or new is None or said(old) != said(new):
-        yield Change("labels", document, name, *(each and _said(each) for each in (old, new)))
+        yield Change("labels", document, name, *(_said(each) if each else None for each in (old, new)))
     if old and new and checked_places(old) != checked_places(new):
         yield Change("places", document, name, _where(old), _where(new))
 

@@ -122,4 +122,4 @@ def _checked(entry: Label | TableLabel) -> str:
 
 
 def _check(check: Check) -> str:
-    return f"{check.by} ({check.at[:10]}{'' if check.value else ', place only'})"
+    return check.by + ("" if check.value else " (place only)")

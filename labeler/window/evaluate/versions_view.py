@@ -38,7 +38,9 @@ class VersionsView(View):
         self._asked: object = None
         self._listed = ALL_FAILURES
         self.version, self.split = DropDown("Version"), DropDown("Split")
-        self.version.setMaximumWidth(240)
+        for each in (self.version, self.split):
+            each.setSizeAdjustPolicy(DropDown.SizeAdjustPolicy.AdjustToContents)
+            each.setMaximumWidth(200)
         self.headline, self.matrix, self.hint = FigureRow(Tile), MatrixView(), Hint("", "")
         self.cited, self.warnings = Text("", "muted", wrap=True), Text("", "warning", wrap=True)
         self._actions = row(
@@ -47,7 +49,7 @@ class VersionsView(View):
             button("More…", self._open_more, "Compare runs on it, write a report, or use another set"),
         )
         freeze = button("Freeze…", lambda: dialogs.freeze_set(self._window))
-        self._numbers = column(self.headline, self.matrix, self.cited, self.warnings)
+        self._numbers = column(self.warnings, self.headline, self.matrix, self.cited)
         self._numbers.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         fill(self, row(self.version, self.split, None, self._actions, freeze), self._numbers, self.hint).addStretch()
         for source in (self.headline, self.matrix):
@@ -137,7 +139,7 @@ class VersionsView(View):
         self.hint.text.setText(text)
         self._numbers.hide()
         self.hint.show()
-        self.relisted.emit([])
+        self.listed.emit("", [])
 
     def _open_page(self) -> None:
         dialogs.open_page(self._chosen.folder(self.session.project))
