@@ -77,13 +77,13 @@ def _sight(schema: Schema, pages: Sequence[PageWords], subject: Subject, whole: 
     )
     clues: list[Clue] = []
     if boxed and differs:
-        clues.append(_differing(schema, pages, subject, boxed, "Its box has", elsewhere=bool(exact)))
+        clues.append(_differing(schema, pages, subject, boxed, "Its box reads", elsewhere=bool(exact)))
     elif not boxed and not exact and found:
         clues.append(_differing(schema, pages, subject, found[0], "The page has", elsewhere=False))
     elif not boxed and not exact and whole and not field.add_up:
         clues += _missing(schema, pages, subject)
     if exact and field.kind in _TYPED and not subject.slot.row and exact[0].score < _LOOKALIKE_CAPTION:
-        clues.append(Clue(_MISCAPTIONED, "It is printed only as something else."))
+        clues.append(Clue(_MISCAPTIONED, "Its caption on the page seems to mark something else."))
     places = () if label.places or not found else found[0].places
     return Sight(tuple(clues), answer, contested, places, bool(exact) or (boxed is not None and not differs))
 

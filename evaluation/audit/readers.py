@@ -124,27 +124,37 @@ def _weighed(schema: Schema, subject: Subject, votes: list[tuple[float, Voter, R
         return
     against = max(sides.values(), key=_strength)
     weight, rival = _strength(against), against[0][2]
-    if sight.contested and sight.answer and sight.answer.key == rival.key:
-        weight *= _CONTESTED
+    is_contested = sight.contested and sight.answer is not None and sight.answer.key == rival.key
     gap = None
     if subject.label.value and subject.field.kind in ("text", "code"):
         gap = difference(subject.label.value, rival.value)
         rival = rival._replace(value=gap.mended, key=normalise(schema, subject.field, gap.mended).key)
-    names = [voter.name for _, voter, _ in against]
-    who = " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
-    verb = "read" if len(names) > 1 or names == [RULES.name] else "reads"
-    who = f"O{who[1:]}" if names[0] == RULES.name else who
+    if not sight.from_text and any(clue.rival and clue.rival.key == rival.key for clue in sight.clues):
+        # The question is what is printed there. Each engine counts once, and ours has been heard already.
+        engines = {voter.engine: worth for worth, voter, _ in reversed(against)}
+        weight = sum(worth * _SHARED ** (engine == RULES.engine) for engine, worth in engines.items())
+    elif is_contested or (
+        gap and (subject.key in rival.key or rival.key in subject.key) and subject.field.kind == "text"
+    ):
+        weight *= _CONTESTED  # a close call, or only a question of where a text ends
+    who_reads = _who_reads([voter for _, voter, _ in against])
+    reason = f"{who_reads} {quoted(rival.value)}."
     if subject.key == ABSENT:
-        reason = f"It is marked absent, but {who.replace('Our rules', RULES.name, 1)} {verb} {quoted(rival.value)}."
+        reason = f"It is marked absent, but {reason}"
         weight = max(weight, 1.0) * (1 if subject.label.reason == "not_printed" else _CONTESTED)
     elif gap:
-        reason = (
-            gap.said(f"{who} {verb}") if gap.ours != subject.label.value else f"{who} {verb} {quoted(rival.value)}."
-        )
+        reason = reason if gap.ours == subject.label.value else gap.said(who_reads)
         weight *= 1 if gap.digits or gap.others else _SHARED
-    else:
-        reason = f"{who} {verb} {quoted(rival.value)}."
+    reason = reason[0].upper() + reason[1:]
     yield Clue(weight, reason if weight >= _ENOUGH_TO_SAY else "", rival)
+
+
+def _who_reads(voters: list[Voter]) -> str:
+    names = [voter.name for voter in voters if voter.name != RULES.name]
+    runs = f"the run{'s' * (len(names) > 1)} {', '.join(names)}"
+    if len(names) == len(voters):
+        return f"{runs} read{'s' * (len(names) == 1)}"
+    return f"{RULES.name} and {runs} read" if names else f"{RULES.name} read"
 
 
 def _strength(votes: list[tuple[float, Voter, Rival]]) -> float:

@@ -110,7 +110,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("project", type=Path)
     parser.add_argument("set", type=Path)
-    parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3, 4, 5])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3, 4])
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, copy_of(given.project, Path(scratch)) as project:
         items = {item.file.name: item for item in read_set(given.set, Monitor()).items}

@@ -65,7 +65,7 @@ class Card(QWidget):
         self.crop, self.proposed_crop = Excerpt(pictures), Excerpt(pictures)
         self.proposed_crop.setAccessibleName("Enlarged view of the proposed value")
         self.title, self.state, self.value = Text(tone="muted"), Text(), Text(bold=True, wrap=True)
-        self.reasons, self.proposal = Text(wrap=True), Text(tone="suggested")
+        self.reasons, self.proposal = Text(wrap=True), Text(tone="suggested", wrap=True)
         self._current = False
         crops, heading, words, row = QVBoxLayout(), QHBoxLayout(), QVBoxLayout(), QHBoxLayout(self)
         crops.addWidget(self.crop)

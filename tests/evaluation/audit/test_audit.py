@@ -75,7 +75,7 @@ def test_each_kind_of_error_has_its_reason_and_mend(project):
         ((1, "total"), "With 13.25 it holds", "13.25"),
         ((2, "date"), "Day and month are swapped", "2026-11-02"),
         ((2, "order"), "marked absent", "A277"),
-        ((3, "order"), "Its box has “A377”", "A377"),
+        ((3, "order"), "Its box reads “A377”", "A377"),
     ]:
         assert words in " ".join(found[spot].reasons)
         assert (found[spot].proposed.value, bool(found[spot].places)) == (proposed, True)
