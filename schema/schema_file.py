@@ -27,13 +27,16 @@ def load_schema(name_or_path: str | Path) -> Schema:
     if not path.is_file() and name.lower() in built_in_names():
         return built_in_schema(name.lower())
     try:
-        return parse_schema(path.read_text(encoding="utf-8-sig"), path.name)
+        text = path.read_text(encoding="utf-8-sig")
     except FileNotFoundError:
         raise Refusal(f"{name} is neither a file nor a built-in schema ({', '.join(built_in_names())}).") from None
     except UnicodeDecodeError:
         raise Refusal(f"{path.name} is not UTF-8 text. Save it as UTF-8.") from None
     except OSError as error:
         raise Refusal(f"{name} can't be read: {error.strerror}.") from None
+    if not text.strip():
+        raise Refusal(f"{path.name} is empty. Give it a name and fields, or choose a built-in schema.")
+    return parse_schema(text, path.name)
 
 
 def parse_schema(text: str, title: str = "The schema") -> Schema:

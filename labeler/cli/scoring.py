@@ -53,7 +53,7 @@ def _end_at(gate: "Gate | None") -> None:
 @click.argument("folder", metavar="[PROJECT", type=PATH, required=False)
 @click.argument("name", metavar="RUN]", required=False)
 @click.option("--schema", metavar="FILE", help="Without a project: a schema file, or a built-in schema's name.")
-@click.option("--truth", metavar="FILE", type=PATH, help="Without a project: a truth table (CSV).")
+@click.option("--truth", metavar="FILE", type=PATH, help="Without a project: a truth table (CSV or XLSX).")
 @click.option("--answers", metavar="FILE", type=PATH, help="Without a project: answers (JSON Lines).")
 @click.option("--metric", metavar="NAME", help="Another measure than the matrix, such as causes or tables.")
 @click.option("--set", "settings", metavar="KEY=VALUE", multiple=True, help="A metric's setting. @FILE reads it.")

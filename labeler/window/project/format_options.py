@@ -56,7 +56,8 @@ class FormatOptions(QObject):
             self._set(name, new)
 
         if annotation in (Path, Path | None):
-            box = PathBox("Folder…" if "folder" in f"{name} {member.title}".lower() else "File…", hint=hint)
+            is_folder = "folder" in f"{name} {member.title}".lower()
+            box = PathBox("Folder…" if is_folder else "Save as…" if name.startswith("write_") else "File…", hint=hint)
             box.line.setText(str(value or ""))
             box.changed.connect(lambda: changed(box.path))
             return box

@@ -33,13 +33,13 @@ def write_set(export: Export) -> None:
     sheet.title, sheet.freeze_panes = "Truth", "B2"
     cells = []
     for column, heading in enumerate(headings(export), 1):
-        _put_text(cell := Cell(sheet), heading, "A heading")
+        _put_text(cell := Cell(sheet, 1, 1), heading, "A heading")
         cell.font = Font(bold=True)
         sheet.column_dimensions[get_column_letter(column)].width = min(40, max(16, len(heading) + 4))
         cells.append(cell)
     sheet.append(cells)
-    for document, labels in truth_rows(export):
-        cells = [Cell(sheet) for _ in range(2 + len(labels))]
+    for document, labels in truth_rows(export):  # `append` gives each cell its row and column
+        cells = [Cell(sheet, 1, 1) for _ in range(2 + len(labels))]
         _put_text(cells[0], document.name, document.name)
         _put_text(cells[1], document.type, document.name)
         for cell, field, label in zip(cells[2:], schema.fields, labels, strict=True):

@@ -5,7 +5,7 @@ import zipfile
 import openpyxl
 import pymupdf
 import pytest
-from hypothesis import Phase, given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from projects.formats.registry import export_set, import_set, preview_set, read_set
@@ -72,7 +72,7 @@ VALUES = st.fixed_dictionaries(
 def test_values_come_back_unchanged(tmp_path, format, mark):
     schema, out, numbers = SCHEMA.but(decimal_mark=mark), tmp_path / f"truth.{format}", itertools.count()
 
-    @settings(max_examples=25, deadline=None, phases=[Phase.generate])
+    @settings(max_examples=25, deadline=None)
     @given(VALUES)
     def holds(raw):
         values = {
@@ -87,6 +87,8 @@ def test_values_come_back_unchanged(tmp_path, format, mark):
         assert {name: label.value for name, label in row.truth.fields.items()} == values
         assert preview_set(source, out, format).labels == {"unchanged": len(values)}
 
+    for shop, order in zip(AWKWARD, reversed(AWKWARD), strict=True):
+        holds = example({"shop": shop, "order": order})(holds)
     with make_project(tmp_path / "source", schema) as source, make_project(tmp_path / "empty", schema) as empty:
         holds()
 

@@ -5,6 +5,7 @@ from projects.formats.unclear import date_order_warnings
 from schema.answers import Answer, Reading
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema
+from schema.schema_file import load_schema
 
 SCHEMA = Schema(
     fields=[*(FieldDef(name=name) for name in ("order_number", "total", "tax")), FieldDef(name="date", kind="date")]
@@ -61,3 +62,9 @@ def test_answers_in_the_other_date_order_are_pointed_out():
     readings = [Reading(fields={"date": Answer(value=day)}) for day in ("16/09/2026", "08/07/2026")]
     assert "16/09/2026" in date_order_warnings(SCHEMA.but(date_order="MDY"), readings)[0]
     assert date_order_warnings(SCHEMA.but(date_order="DMY"), readings) == []
+
+
+def test_an_empty_schema_file_is_refused(tmp_path):
+    (path := tmp_path / "schema.toml").write_text("\n")
+    with pytest.raises(Refusal, match="is empty"):
+        load_schema(path)
