@@ -1,14 +1,13 @@
 """A document's labels and answers as DocILE sees them: two lists of typed boxes for each task."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 
-from projects.formats.docile import ROW_PREFIX
+from projects.formats.datasets.docile_boxes import item_numbers, printings
 from schema.answers import Answer, Reading
 from schema.fields import Schema
-from schema.geometry import Box
-from schema.labels import Label, Place, Row, Truth
+from schema.labels import Label, Place, Truth
 from schema.sheet import Slot
 
 Task = Literal["kile", "lir"]
@@ -74,7 +73,7 @@ def _cells(schema: Schema, truth: Truth, reading: Reading, usable: set[str]) -> 
     tables = [table for table in schema.tables if table.name in usable]
     rows = [(table.name, row) for table in tables for row in truth.tables[table.name].rows]
     prefixes = {table.name: f"{table.name}." if len(schema.tables) > 1 else "" for table in tables}
-    for item, (name, row) in zip(_item_numbers([row for _, row in rows]), rows, strict=True):
+    for item, (name, row) in zip(item_numbers([row for _, row in rows]), rows, strict=True):
         for column, cell in row.cells.items():
             labels += _labelled(prefixes[name] + column, cell, Slot(name, row.id, column), item)
     answered: Iterator[tuple[str, Mapping[str, Answer]]] = (
@@ -88,23 +87,8 @@ def _cells(schema: Schema, truth: Truth, reading: Reading, usable: set[str]) -> 
     return Lists(labels, _in_order(listed))
 
 
-def _item_numbers(rows: list[Row]) -> list[int]:
-    """The set's own numbers, while the rows are the set's."""
-    own = [row.id.removeprefix(ROW_PREFIX) for row in rows if row.id.startswith(ROW_PREFIX)]
-    numbers = [int(text) for text in own if text.removeprefix("-").isdecimal()]
-    return numbers if len(set(numbers)) == len(rows) else list(range(len(rows)))
-
-
-def _printings(places: tuple[Place, ...]) -> Iterator[Place]:
-    """One box for each, round all the lines that it wraps over on a page."""
-    grouped: dict[tuple[int, int], list[Place]] = defaultdict(list)
-    for place in places:
-        grouped[place.printing, place.page].append(place)
-    return (own[0].but(box=Box.union(place.box for place in own)) if own[1:] else own[0] for own in grouped.values())
-
-
 def _labelled(type: str, label: Label, slot: Slot, item: int) -> Iterator[Boxed]:
-    for place in _printings(label.places) if label.value is not None else ():
+    for place in printings(label.places) if label.value is not None else ():
         yield Boxed(type, place, (label.printed or label.value) if place.text is None else place.text, slot, item)
 
 
@@ -114,7 +98,7 @@ def _predicted(type: str, answer: Answer, slot: Slot, item: int) -> Iterator[tup
         own = item if each.item is None else each.item
         yield each.position, Boxed(type, each.place, each.text, slot, own, each.score or 0.0, each.ap_only)
     if not answer.mentions and answer.value and answer.value.strip():
-        for place in [*_printings(answer.places)] or [None]:
+        for place in [*printings(answer.places)] or [None]:
             yield 0, Boxed(type, place, answer.value, slot, item, answer.confidence or 0.0)
 
 
