@@ -68,10 +68,8 @@ class LabelMerge:
                         self._project.labels.append_history(self._id, event, uid)
                         self._tally.history += 1
                 field_id = next(each for each, known in field_names(self._project).items() if known == name)
-                outcome = self._merge(name, their_name, rows, outcomes.get(field_id))
-                self._store(name, self._entries.get(name) if outcome is None else outcome.entry, rows[-1][1].after)
-                if outcome:
-                    outcomes[field_id] = outcome
+                outcomes[field_id] = self._merge(name, their_name, rows, outcomes.get(field_id))
+                self._store(name, outcomes[field_id].entry, rows[-1][1].after)
         return outcomes
 
     def _translated(self, name: str, event: Event) -> Event:
@@ -85,24 +83,22 @@ class LabelMerge:
                 moved = opinion.but(document_id=self._id, name=name, entry=entry, against=against)
                 self._tally.opinions += self._project.opinions.add(moved)
 
-    def _merge(self, name: str, their_name: str, rows: Rows, last: Outcome | None) -> Outcome | None:
-        """None if the package has nothing new to say."""
+    def _merge(self, name: str, their_name: str, rows: Rows, last: Outcome | None) -> Outcome:
         judge = Judge(self._names.schema, name)
-        base_uid, base = next(((uid, event.after) for uid, event in rows[::-1] if uid in self._known), ("", None))
+        base = next((event.after for uid, event in rows[::-1] if uid in self._known), None)
         theirs = _version(rows, self._names.entry(name, self._work.entries.get(their_name)))
-        if theirs.entry == base:
-            return None
         still_open = {each.uid for each in self._project.opinions.of(self._id) if each.is_open}
-        standing = self._standing(name, last, still_open)
-        was_overruled = base_uid in self._package.own_events and not any(
-            each.uid == base_uid or judge.agree(each.entry, base) for each in standing
-        )
-        if was_overruled and judge.agree(theirs.entry, base):
-            return None  # only its checks are new, and someone who saw this value has decided against it
-
-        seen = {uid for uid, _ in rows}
+        standing, seen = self._standing(name, last, still_open), {uid for uid, _ in rows}
+        if theirs.entry == base:
+            # Recorded all the same, since the rows just brought now hide the project's own last one.
+            waiting = {uid: uids for uid, uids in (last.conflicts if last else {}).items() if uid in still_open}
+            return Outcome(entry=self._entries.get(name), versions=tuple(standing), conflicts=waiting)
+        made = seen & self._package.own_events
+        given = next((event.after for uid, event in rows[::-1] if uid not in made), None)
+        was_replaced = base != given and not any(each.uid in made and not each.only_seconds for each in standing)
+        theirs = theirs.but(only_seconds=was_replaced and judge.agree(theirs.entry, base))
         if any(each.name == their_name and each.kind == "conflict" and each.is_open for each in self._work.opinions):
-            seen &= self._package.own_events  # it was handed the conflict and left it open
+            seen = made  # it was handed the conflict and left it open
         others = [each for each in standing if each.uid not in seen and not (each.is_own and each.entry == base)]
         first, *rest = judge.sides([*others, theirs])
         if base is None and others:

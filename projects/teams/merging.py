@@ -14,8 +14,10 @@ from projects.teams.labels import LabelMerge, Ledger
 from projects.teams.package import Details, Package, Work, packages_in, read_package
 from projects.teams.reconciling import Translation, reconcile
 from projects.teams.report import Conflict, MergeReport, Tally
+from projects.teams.versions import Judge
 from schema.documents import Document
 from schema.errors import Refusal
+from schema.opinions import Opinion
 from schema.text import clean
 
 
@@ -117,7 +119,12 @@ def _merge_details(project: Project, document: Document, base: Details, theirs: 
 
 
 def _conflicts(project: Project) -> list[Conflict]:
-    opinions = [opinion for opinion in project.opinions.open() if opinion.kind == "conflict"]
+    def is_mended(opinion: Opinion) -> bool:
+        label = project.labels.get(opinion.document_id).entries.get(opinion.name)
+        judge = Judge(project.schema, opinion.name)
+        return judge.agree(label, opinion.entry) and not judge.agree(label, opinion.against)
+
+    opinions = [each for each in project.opinions.open() if each.kind == "conflict" and not is_mended(each)]
     names = {each.id: each.name for each in project.documents.many([opinion.document_id for opinion in opinions])}
     found = (Conflict(names[each.document_id], each.name, each.against, each.entry, each.who) for each in opinions)
     return sorted(found, key=lambda each: (each.document, each.field))

@@ -28,7 +28,8 @@ class Translation:
         """Without what the project has removed."""
         for their_id, name in package.names.items():
             known = own.get(links.get(their_id, 0)) or spelling.get(name.casefold())
-            if known or name not in package.schema.names:
+            fits = bool(self.schema.table(known or "")) == bool(package.schema.table(name))
+            if fits and (known or name not in package.schema.names):
                 self.names[name] = known or name
         self._columns = {
             table.name: columns.remembered(project, table_id) | {column.name: column.name for column in table.columns}

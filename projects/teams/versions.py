@@ -27,6 +27,8 @@ class Version(Model):
     entry: Entry | None = None
     is_own: bool = False
     """Made in the project and not in a package."""
+    only_seconds: bool = False
+    """New checks of a value that the project has seen and decided on. They can join a side, but open no conflict."""
     withdrawn: tuple[Check, ...] = ()
     """Checks that this side took back, which another side's copy must not restore."""
 
@@ -50,10 +52,10 @@ class Judge:
         groups: list[list[Version]] = []
         for version in sorted(versions, key=_rank):
             group = next((each for each in groups if self.agree(each[0].entry, version.entry)), None)
-            if group is None:
-                groups.append([version])
-            else:
+            if group is not None:
                 group.append(version)
+            elif not (version.only_seconds and groups):
+                groups.append([version])
         return [Side(tuple(group), _joined(group)) for group in groups]
 
     def agree(self, a: Entry | None, b: Entry | None) -> bool:
@@ -80,10 +82,11 @@ class Judge:
         return field is not None and field.kind != "text" and same(self._schema, field, a.value or "", b.value or "")
 
 
-def _rank(version: Version) -> tuple[bool, bool, bool, str, str]:
+def _rank(version: Version) -> tuple[bool, bool, bool, bool, str, str]:
     """A version without a place agrees with any place, so it must not be the one that others are compared with."""
     entry = version.entry
-    return entry is None, isinstance(entry, Label) and not entry.places, not version.is_own, version.at, version.uid
+    has_no_place = isinstance(entry, Label) and not entry.places
+    return version.only_seconds, entry is None, has_no_place, not version.is_own, version.at, version.uid
 
 
 def _places_agree(a: Sequence[Place], b: Sequence[Place]) -> bool:

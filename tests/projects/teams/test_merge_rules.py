@@ -1,7 +1,7 @@
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from random import Random
 
-from hypothesis import given, settings
+import pytest
+from hypothesis import given
 from hypothesis import strategies as st
 
 from projects.teams.merging import merge
@@ -9,61 +9,65 @@ from projects.teams.versions import Judge, Version
 from tests.projects.store.sample import SCHEMA
 from tests.projects.teams.team import at, conflicts, dump, hand_out, make, twin
 
-PEOPLE = ("ann", "bob", "cy")
-labels = st.builds(at, st.sampled_from(["1.00", "2.00", "3.00"]), st.sampled_from([0.1, 0.1, 0.15, 0.2, 0.6]))
-edit = st.tuples(st.sampled_from(["total", "tax"]), st.one_of(labels, labels, st.sampled_from(["check", "remove"])))
-edits = st.lists(edit, max_size=3)
-rounds = st.tuples(st.tuples(edits, edits, edits, edits), st.permutations(range(3)))
+PEOPLE, VALUES, LEFTS = ("ann", "bob", "cy"), ("1.00", "2.00", "3.00"), (0.1, 0.1, 0.15, 0.2, 0.6)
+# Each of these labels is a case of its own, which is far quicker than a project for each.
+CASES = [(document, name) for document in range(1, 21) for name in ("vendor", "total", "tax")]
+labels = st.builds(at, st.sampled_from(VALUES), st.sampled_from(LEFTS))
 
 
-def work(project, who, steps):
-    """Gives the labels that are no longer as they were."""
-    before = project.labels.get(1).fields
-    for name, step in steps:
-        new = {"check": project.labels.get(1).fields.get(name), "remove": None}[step] if isinstance(step, str) else step
-        project.labels.save(1, {name: new and new.checked_by(who)}, who)
-    after = project.labels.get(1).fields
-    return {name: each for name, each in after.items() if each != before.get(name)}
+def standing(project):
+    return {(key, name): each for key, truth in project.labels.all() for name, each in truth.fields.items()}
+
+
+def work(project, who, random):
+    """Labels, checks and removes at random. Gives the labels that are no longer as they were."""
+    before = standing(project)
+    with project.database.transaction():
+        for document, name in random.choices(CASES, k=45):
+            made = at(random.choice(VALUES), random.choice(LEFTS))
+            new = random.choice([made, made, before.get((document, name)), None])
+            project.labels.save(document, {name: new and new.checked_by(who)}, who)
+    return {case: each for case, each in standing(project).items() if each != before.get(case)}
 
 
 def outcome(project):
-    return project.labels.get(1), sorted((each.uid, each.entry, each.against) for each in conflicts(project))
+    return standing(project) | {each.uid: (each.entry, each.against) for each in conflicts(project)}
 
 
 def uids(project):
-    return {uid for uid, _ in project.labels.history_with_uids(1)}
+    return set(project.database.column("SELECT uid FROM history"))
 
 
-@settings(max_examples=25)
-@given(edits, st.lists(rounds, min_size=1, max_size=2), st.booleans())
-def test_merging_is_idempotent_and_commutative_and_loses_nothing(start, plan, blind):
-    with TemporaryDirectory() as folder:
-        project = make(Path(folder))
-        work(project, "lead", start)
-        packages = [hand_out(project, who, out=who, blind=blind and who == "cy")[0] for who in PEOPLE]
-        for number, ((own, *theirs), order) in enumerate(plan):
-            made = [work(project, "lead", own), *map(work, packages, PEOPLE, theirs)]
-            with twin(project, Path(folder) / f"twin{number}") as other:
-                merge(project, [each.folder for each in packages])
-                for index in order:
-                    merge(other, [packages[index].folder])
-                assert outcome(project) == outcome(other)
+def holds(kept, label):
+    """The last check is its maker's. An earlier one may have been taken back by another side."""
+    return kept and kept.value == label.value and label.checks[-1] in kept.checks
 
-            before = dump(project)
-            merge(project, [each.folder for each in packages])
-            assert dump(project) == before
 
-            assert all(uids(each) <= uids(project) for each in packages)
-            standing, waiting = project.labels.get(1).fields, conflicts(project)
-            assert not any(standing[each.name].checked for each in waiting)
-            for name, label in (item for each in made for item in each.items()) if number == 0 else ():
-                kept = [side for each in waiting if each.name == name for side in (each.entry, each.against)]
-                assert any(
-                    each and each.value == label.value and {c.by for c in label.checks} <= {c.by for c in each.checks}
-                    for each in kept or [standing.get(name)]
-                )
-        for each in (project, *packages):
-            each.close()
+@pytest.mark.parametrize("seed", [1, 2])
+def test_merging_is_idempotent_and_commutative_and_loses_nothing(tmp_path, seed):
+    random, project = Random(seed), make(tmp_path, 20)
+    work(project, "lead", random)
+    packages = [hand_out(project, who, out=who, blind=(who, seed) == ("cy", 2))[0] for who in PEOPLE]
+    folders = [each.folder for each in packages]
+    for number, order in enumerate([(2, 1, 0), (1, 2, 0)]):
+        made = [work(side, who, random) for side, who in zip((project, *packages), ("lead", *PEOPLE), strict=True)]
+        earlier = {each.uid for each in conflicts(project)}
+        with twin(project, tmp_path / f"twin{number}") as other:
+            merge(project, folders)
+            merge(other, [folders[index] for index in order])
+            assert outcome(project) == outcome(other)
+
+        assert all(uids(each) <= uids(project) for each in packages)
+        now, waiting = standing(project), conflicts(project)
+        raised = [each for each in waiting if each.uid not in earlier]
+        assert raised and not any(now[each.document_id, each.name].checked for each in raised)
+        for case, label in (item for each in made for item in each.items()) if number == 0 else ():
+            kept = [side for c in waiting if (c.document_id, c.name) == case for side in (c.entry, c.against)]
+            assert any(holds(each, label) for each in kept or [now.get(case)]), (label, kept, now.get(case))
+
+    before = dump(project)
+    merge(project, folders)
+    assert dump(project) == before
 
 
 @given(st.lists(st.one_of(st.none(), labels), min_size=1, max_size=5), st.randoms())
