@@ -136,7 +136,7 @@ class Schema(_Typed):
         return self
 
     def sum_problem(self, rule: SumDef) -> str:
-        seen = set()
+        seen: set[object] = set()
         for written in (rule.total, *rule.parts):
             if (term := self.term(written)) is None:
                 return f"{written!r} is neither a field nor a table's column, written as table.column"

@@ -88,7 +88,7 @@ class Sheet:
         """What Enter would accept. A label hides it, unless the person asks to see the suggestions."""
         if table := self.tables.get(slot.name):
             cell = table.proposed[slot.row].cells.get(slot.column) if slot.row in table.proposed else None
-            return cell and Suggestion.model_construct(label=cell, confidence=None, from_memory=False)
+            return Suggestion.model_construct(label=cell, confidence=None, from_memory=False) if cell else None
         options = self.suggestions.fields.get(slot.name)
         if not options or (slot.name in self.truth.fields and slot.name not in self.choices):
             return None

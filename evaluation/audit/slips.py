@@ -32,7 +32,8 @@ def difference(ours: str, theirs: str) -> Difference:
     a, b = keyed(ours)[0], keyed(theirs)[0]
     digits = others = 0
     changes = []
-    for tag, start, end, their_start, their_end in Levenshtein.opcodes(a, b):
+    for step in Levenshtein.opcodes(a, b):
+        tag, start, end, their_start, their_end = step.tag, step.src_start, step.src_end, step.dest_start, step.dest_end
         mine, other = a[start:end], b[their_start:their_end]
         if tag == "equal":
             continue

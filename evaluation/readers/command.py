@@ -98,7 +98,9 @@ class CommandReader(Reader):
 
 def _call(arguments: list[str], environment: dict[str, str], output: IO[bytes], complaints: IO[bytes]) -> int | None:
     """The exit status, or None if it printed too much."""
-    flags = subprocess.CREATE_NO_WINDOW if sys.platform == "win32" else 0
+    flags = 0
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NO_WINDOW
     process = subprocess.Popen(
         arguments, stdin=subprocess.DEVNULL, stdout=output, stderr=complaints, env=environment, creationflags=flags
     )

@@ -1,6 +1,7 @@
 """The report as one page."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from evaluation.comparing import compare_runs
 from evaluation.intervals import SMALL
@@ -34,7 +35,7 @@ def html_report(project: Project, names: Sequence[str], monitor: Monitor, *, rea
     scoreboards.append(boards.values_boxed_board(standings, boxed, test_set))
     for board in scoreboards:
         board.list_cases(book)
-    sections = {
+    sections: dict[str, Any] = {
         "ranks": ranking.ranks(comparison, parts),
         "pairs": ranking.pairs(comparison, parts),
         "boxed": {name: CountedPart(name, "values boxed", each, book) for name, each in boxed.items()},

@@ -56,4 +56,4 @@ def apply_theme(dark: bool) -> None:
     # Fusion outlines a check box in a darker shade of the window's colour, which a dark window hasn't got.
     palette.setColor(_ROLE.Window, QColor("#c8ccd4"))
     for ticked in ("QCheckBox", "QRadioButton"):
-        QApplication.setPalette(palette, ticked)
+        QApplication.setPalette(palette, ticked)  # type: ignore[arg-type]  # the stub asks for bytes

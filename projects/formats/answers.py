@@ -140,8 +140,8 @@ def _pages(members: dict[str, Any]) -> tuple[PageText, ...]:
     if not isinstance(given, list):  # some tools put a count there
         if not isinstance(text, str):
             return ()
-        given = text.removesuffix("\f").split("\f")
-        given[0] = {"text": given[0], "boxes": members.get("boxes")}
+        first, *later = text.removesuffix("\f").split("\f")
+        given = [{"text": first, "boxes": members.get("boxes")}, *later]
     try:
         pages = tuple(_page(page, number) for number, page in enumerate(given, 1))
     except ValidationError as error:

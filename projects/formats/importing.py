@@ -182,8 +182,8 @@ class _Writer:
         if changes:
             labels.save(document.id, changes, self._checked_by or IMPORT, IMPORT)
         for opinion in arrival.item.opinions:
-            entry, against = (each and self._entry(opinion.name, each) for each in (opinion.entry, opinion.against))
-            here = {"document_id": document.id, "name": self._name(opinion.name), "entry": entry, "against": against}
+            said, against = (each and self._entry(opinion.name, each) for each in (opinion.entry, opinion.against))
+            here = {"document_id": document.id, "name": self._name(opinion.name), "entry": said, "against": against}
             self.project.opinions.add(opinion.but(**here))
         self.report.labels += len(changes)
         self.report.checked += sum(entry.checked for entry in changes.values())

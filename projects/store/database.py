@@ -10,7 +10,7 @@ from typing import Any
 from schema.errors import Refusal
 
 APPLICATION_ID = 0x5452_444B  # "TRDK"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 1
 BUSY_SECONDS = 10
 
 

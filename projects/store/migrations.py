@@ -15,42 +15,6 @@ def version_1(db: Database) -> None:
     db.execute("PRAGMA user_version = 1")
 
 
-@migrations()
-def version_2(db: Database) -> None:
-    for statement in _VERSION_2.split(";\n\n"):
-        db.execute(statement)
-    db.execute("PRAGMA user_version = 2")
-
-
-_VERSION_2 = """
--- The body's fields as {name: [value, number]}: all that scoring parses.
-ALTER TABLE readings ADD COLUMN given TEXT;
-
--- The reading's pages and reply, which may be far longer than its answers.
-ALTER TABLE readings ADD COLUMN transcript TEXT;
-
-UPDATE readings SET given = (
-    SELECT json_group_object(key, json_extract(value, '$.value', '$.number')) FROM json_each(body, '$.fields')
-) WHERE body NOT NULL;
-
-CREATE INDEX readings_unfinished ON readings (run_id, repeat, sweep, document_id) WHERE body IS NULL;
-
-CREATE INDEX readings_failed ON readings (run_id, repeat, sweep, document_id) WHERE error NOT NULL;
-
--- What scores must catch up with, beside the history of labels. With no run, the document itself changed.
-CREATE TABLE changes (id INTEGER PRIMARY KEY, document_id INTEGER NOT NULL, run_id INTEGER);
-
-CREATE TRIGGER document_added AFTER INSERT ON documents
-BEGIN INSERT INTO changes (document_id) VALUES (new.id); END;
-
-CREATE TRIGGER document_changed AFTER UPDATE OF name, type, status ON documents
-WHEN (old.name, old.type, old.status = 'removed') != (new.name, new.type, new.status = 'removed')
-BEGIN INSERT INTO changes (document_id) VALUES (new.id); END;
-
-CREATE TRIGGER reading_stored AFTER UPDATE OF body ON readings
-BEGIN INSERT INTO changes (document_id, run_id) VALUES (new.document_id, new.run_id); END
-"""
-
 _VERSION_1 = """
 CREATE TABLE settings (key TEXT PRIMARY KEY, value NOT NULL) WITHOUT ROWID;
 
@@ -165,6 +129,8 @@ CREATE TABLE readings (
     sweep INTEGER NOT NULL DEFAULT 0,  -- a measuring sweep's concurrency level
     error TEXT,
     body TEXT,  -- null until the document has been read
+    given TEXT,  -- the body's fields as {name: [value, number]}: all that scoring parses
+    transcript TEXT,  -- the reading's pages and reply, which may be far longer than its answers
     PRIMARY KEY (run_id, repeat, sweep, document_id)
 );
 
@@ -188,6 +154,23 @@ CREATE TABLE grades (
 CREATE TABLE setups (name TEXT PRIMARY KEY, body TEXT NOT NULL);
 
 CREATE TABLE prompts (name TEXT PRIMARY KEY, body TEXT NOT NULL);
+
+CREATE INDEX readings_unfinished ON readings (run_id, repeat, sweep, document_id) WHERE body IS NULL;
+
+CREATE INDEX readings_failed ON readings (run_id, repeat, sweep, document_id) WHERE error NOT NULL;
+
+-- What scores must catch up with, beside the history of labels. With no run, the document itself changed.
+CREATE TABLE changes (id INTEGER PRIMARY KEY, document_id INTEGER NOT NULL, run_id INTEGER);
+
+CREATE TRIGGER document_added AFTER INSERT ON documents
+BEGIN INSERT INTO changes (document_id) VALUES (new.id); END;
+
+CREATE TRIGGER document_changed AFTER UPDATE OF name, type, status ON documents
+WHEN (old.name, old.type, old.status = 'removed') != (new.name, new.type, new.status = 'removed')
+BEGIN INSERT INTO changes (document_id) VALUES (new.id); END;
+
+CREATE TRIGGER reading_stored AFTER UPDATE OF body ON readings
+BEGIN INSERT INTO changes (document_id, run_id) VALUES (new.document_id, new.run_id); END;
 
 CREATE VIEW field_labels AS
 SELECT documents.name AS document, documents.type, fields.name AS field,

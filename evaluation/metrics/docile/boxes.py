@@ -98,7 +98,8 @@ def _predicted(type: str, answer: Answer, slot: Slot, item: int) -> Iterator[tup
         own = item if each.item is None else each.item
         yield each.position, Boxed(type, each.place, each.text, slot, own, each.score or 0.0, each.ap_only)
     if not answer.mentions and answer.value and answer.value.strip():
-        for place in [*printings(answer.places)] or [None]:
+        places: list[Place | None] = [*printings(answer.places)]
+        for place in places or [None]:
             yield 0, Boxed(type, place, answer.value, slot, item, answer.confidence or 0.0)
 
 

@@ -85,7 +85,7 @@ class DocileScores:
     def to_json(self) -> dict[str, Any]:
         tasks: dict[str, Any] = {
             task: {
-                **tally.figures,  # type: ignore[dict-item]
+                **tally.figures,
                 "labels": tally.labels,
                 "predictions": tally.predictions,
                 "by_type": {type: own.figures for type, own in tally.by_type.items()},

@@ -207,7 +207,8 @@ class _HtmlTable(HTMLParser):
         tables = [
             [[cell._replace(text=bare(cell.text)) for cell in row] for row in rows if row] for rows in self._tables
         ]
-        self.blocks: list[str | list[list[Given]]] = [each for each in (bare(self._loose), *tables) if each]
+        blocks: list[str | list[list[Given]]] = [bare(self._loose), *tables]
+        self.blocks = [each for each in blocks if each]
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if tag == "table":

@@ -13,7 +13,7 @@ from schema.runs import Run
 
 
 class BoxesView(CountsView):
-    metric = "boxes"
+    metric_name = "boxes"
     nothing = "No boxes are graded"
     failures = Figure("", "", Pick(verdicts=tuple(each for each in GRADES if each != "own")), "values not boxed")
 

@@ -31,7 +31,11 @@ class CompareGrid(QTableWidget):
 
     def __init__(self, name: str, *, even: bool = True) -> None:
         """With `even`, the columns after the first are equally wide."""
-        super().__init__(showGrid=False, alternatingRowColors=True, tabKeyNavigation=False, mouseTracking=True)
+        super().__init__()
+        self.setShowGrid(False)
+        self.setAlternatingRowColors(True)
+        self.setTabKeyNavigation(False)
+        self.setMouseTracking(True)
         self.grid, self._even = Grid([], []), even
         self.listed: Wanted | None = None
         self.setAccessibleName(name)

@@ -22,7 +22,7 @@ _FIRST_REPEAT = "These counts are of the first repeat, whichever is chosen above
 
 
 class CountsView(View):
-    metric: str
+    metric_name: str
     nothing: str
     """The title over the reason why nothing was counted."""
     failures: Figure
@@ -73,7 +73,7 @@ class CountsView(View):
     def count(self) -> None:
         if run := self._run:
             project, options = self.session.project, self.options(run)
-            self.work(lambda monitor: measure(project, run.name, self.metric, options, monitor), self._counted)
+            self.work(lambda monitor: measure(project, run.name, self.metric_name, options, monitor), self._counted)
 
     def _counted(self, result: Counted) -> None:
         self.result = result

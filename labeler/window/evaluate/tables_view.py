@@ -13,7 +13,7 @@ from labeler.window.widgets import DropDown, Text
 
 
 class TablesView(CountsView):
-    metric = "tables"
+    metric_name = "tables"
     nothing = "No table is scored"
     failures = Figure("", "", Pick(verdicts=("wrong", "missing", "extra")), "failing cells")
 

@@ -1,7 +1,7 @@
 """The Text view's figures, each with the findings that it counts."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from evaluation.cases import Selection
 from evaluation.findings import Finding
@@ -37,7 +37,8 @@ def values_read(read: ValuesRead) -> list[Counted]:
 
     share, graded = counts["correct"] / read.tests if read.tests else None, only("correct", "wrong", "missing")
     figures = [_counted("Values read", f"{counts['correct']:,}/{read.tests:,}", "values read", graded, share=share)]
-    for verdict in ("wrong", "missing", "error"):
+    failures: tuple[Literal["wrong", "missing", "error"], ...] = ("wrong", "missing", "error")
+    for verdict in failures:
         number, caption = counts[verdict], "errors" if verdict == "error" else verdict
         outcome = verdict if number else None
         figures.append(_counted(f"Values read: {caption}", f"{number:,}", caption, only(verdict), outcome))

@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 
 from labeler.window.jobs import Job
 from labeler.window.project.mapping_table import LEFT_OUT
+from labeler.window.theme import Tone
 from labeler.window.widgets import Text
 from projects.progress import Monitor
 from schema.errors import Refusal
@@ -110,7 +111,8 @@ class ImportPreview(QWidget):
         self.rows.horizontalHeader().setMaximumSectionSize(180)
         self.remarks = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.remarks.setAccessibleName("Remarks")
-        self._progress = QProgressBar(textVisible=False, maximumHeight=6)
+        self._progress = QProgressBar(textVisible=False)
+        self._progress.setMaximumHeight(6)
         self._progress.setAccessibleName("Progress of the preview")
         column = QVBoxLayout(self)
         column.setContentsMargins(8, 0, 0, 0)
@@ -155,7 +157,7 @@ class ImportPreview(QWidget):
         self._progress.setValue(done)
         self._progress.show()
 
-    def _clear(self, message: str, tone: str) -> None:
+    def _clear(self, message: str, tone: Tone) -> None:
         self.columns.list_columns([], [])
         self.rows.hide()
         self.remarks.hide()
