@@ -136,6 +136,8 @@ def agreement(project: Project) -> Agreement:
 
 def _pairs(project: Project) -> list[Pair]:
     schema, truth, pairs = project.schema, cache(project.labels.get), []
+    # A merge settles its blind opinions at once, and leaves the question to a conflict.
+    conflicted = {(each.document_id, each.name) for each in project.opinions.open() if each.kind == "conflict"}
     for opinion in project.opinions.all("blind"):
         if opinion.against and opinion.against.checked:
             alike = likeness(schema, opinion.name, opinion.against, opinion.entry)
@@ -143,7 +145,8 @@ def _pairs(project: Project) -> list[Pair]:
             if not likeness(schema, opinion.name, opinion.against, label).value:
                 pairs.append(Pair(opinion, alike, "wrong"))
             else:
-                unsettled = not alike.value and waits(schema, opinion, label)
+                is_open = (opinion.document_id, opinion.name) in conflicted or waits(schema, opinion, label)
+                unsettled = not alike.value and is_open
                 pairs.append(Pair(opinion, alike, "unsettled" if unsettled else "right"))
     return pairs
 

@@ -67,9 +67,9 @@ def rejection_text(rejection: Opinion) -> str:
 
 
 def keep(project: Project, editor: Editor, case: Disagreement, who: str) -> None:
-    """Upholds the project's label, with this person's check. A rejected one gets its checks back."""
+    """Upholds the project's label, with this person's check. A rejected or conflicted one gets its checks back."""
     label, opinion = case.label, case.opinion
-    if label and opinion.kind == "rejection" and opinion.against:
+    if label and opinion.kind != "blind" and opinion.against and _content(label) == _content(opinion.against):
         known = {check.by for check in label.checks}
         label = label.but(checks=(*(check for check in opinion.against.checks if check.by not in known), *label.checks))
     _settle(project, editor, case, label, who, "uphold")

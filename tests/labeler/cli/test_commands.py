@@ -112,7 +112,8 @@ def test_every_command_and_option_is_documented(name):
 
 def test_every_format_and_public_function_is_documented():
     formats, commands = ((ROOT / "docs" / name).read_text("utf-8") for name in ("formats.md", "commands.md"))
-    assert [name for name in IMPORTS | EXPORTS if f"| `{name}` |" not in formats] == []
+    first_column = " ".join(line.split("|")[1] for line in formats.splitlines() if line.startswith("|"))
+    assert [name for name in IMPORTS | EXPORTS if f"`{name}`" not in first_column] == []
     assert [name for name in api.__all__ if f"{name}`" not in commands] == []
 
 

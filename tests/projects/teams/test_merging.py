@@ -2,6 +2,9 @@ import shutil
 
 import pytest
 
+from evaluation.review.agreement import agreement
+from evaluation.review.disagreements import disagreements, keep
+from projects.editing import Editor
 from projects.progress import Cancelled, Monitor
 from projects.teams.merging import merge
 from projects.teams.splitting import deal, split
@@ -101,6 +104,18 @@ def test_overlap_gives_second_checks_blind_labels_and_conflicts(project):
     assert label(project) == ("9.00", ["ann", "bob"]) and label(project, "tax") == ("1.00", [])
     assert [(each.field, each.who) for each in report.conflicts] == [("tax", "bob"), ("vendor", "bob")]
     assert [(each.who, each.against.checked) for each in project.opinions.all("blind")] == [("bob", True)] * 3
+
+
+def test_a_conflict_is_unsettled_until_upheld_and_then_gets_its_checks_back(project):
+    ann, bob = hand_out(project, "ann", "bob")
+    put(ann, "ann", total="1.00")
+    put(bob, "bob", total="2.00")
+    bring(project, ann, bob)
+    assert agreement(project).errors.unsettled == 1
+    (case,) = disagreements(project)
+    keep(project, Editor(project), case, "lead")
+    assert label(project) == ("1.00", ["ann", "lead"])
+    assert agreement(project).errors.unsettled == 0
 
 
 def test_a_settled_conflict_stays_settled_and_later_work_still_arrives(project):
