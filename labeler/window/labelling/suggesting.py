@@ -52,7 +52,8 @@ class Suggesting(QObject):
         if document != self._next:
             self._forget_prepared()
         self._next, suggester = document, self._desk.session.suggester
-        if document and not (self._next_request or self._desk.awaits_suggestions or suggester.source == OFF):
+        is_busy = self._next_request or self._desk.awaits_suggestions
+        if document and document != self._desk.document and not (is_busy or suggester.source == OFF):
             self._next_request = suggester.request(document, partial(self._keep, document), urgent=False)
 
     def _keep(self, document: Document, suggestions: Suggestions) -> None:
@@ -61,7 +62,7 @@ class Suggesting(QObject):
     def _forget_prepared(self) -> None:
         if self._next_request:
             self._next_request.cancel()
-        self._next = self._next_request = self._prepared = None
+        self._next_request = self._prepared = None
 
     def _words_arrived(self, document_id: int, page: int) -> None:
         desk = self._desk

@@ -24,6 +24,7 @@ def test_the_page_shows_boxes_and_answers_from_disk_and_markup_stays_text(browse
 
     browser.click("#search")
     browser.call("Input.insertText", text="ONERROR")
+    browser.settle()
     assert browser.texts("#position") == ["1 of 1"]
     assert browser.value("document.title") == "v1: test set"
     assert not [each for each in browser.events if each.get("method") in ("Log.entryAdded", "Runtime.exceptionThrown")]

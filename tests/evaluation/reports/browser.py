@@ -32,10 +32,13 @@ class Browser:
         self._session = self.call("Target.attachToTarget", flatten=True, **target)
         for domain in ("Page", "Runtime", "Log", "Network"):
             self.call(f"{domain}.enable")
+        self.call("Page.setLifecycleEventsEnabled", enabled=True)
         arrival = self.call("Page.navigate", url=path.as_uri())
         assert "errorText" not in arrival, arrival
-        while self.value("location.protocol == 'about:' || document.readyState != 'complete'"):
-            self.value("new Promise(done => setTimeout(done, 50))")
+        loaded = {"frameId": arrival["frameId"], "loaderId": arrival["loaderId"], "name": "load"}
+        while not any(loaded.items() <= each.get("params", {}).items() for each in self.events):
+            self.events.append(self._receive())
+        self.settle()
 
     def call(self, method, **params):
         self._sent += 1
@@ -71,6 +74,11 @@ class Browser:
         }}""")
         for type in ("mousePressed", "mouseReleased"):
             self.call("Input.dispatchMouseEvent", type=type, x=x, y=y, button="left", clickCount=1)
+        self.settle()
+
+    def settle(self):
+        """Lets the events that an input has queued, such as hashchange, run."""
+        self.value("new Promise(done => setTimeout(() => requestAnimationFrame(() => setTimeout(done)), 100))")
 
     def close(self):
         self._process.terminate()
