@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox
 
 from labeler.window.project.forms import FormDialog
@@ -16,6 +17,8 @@ class FormatChoice(QComboBox):
         super().__init__()
         self._formats = formats
         self.note = Text(wrap=True)
+        self.note.setMinimumHeight(3 * self.fontMetrics().lineSpacing())  # a form row doesn't grow as its text wraps
+        self.note.setAlignment(Qt.AlignmentFlag.AlignTop)
         for name, format in formats.items():
             self.addItem(format.title, name)
         dialog.add("Format", self)
