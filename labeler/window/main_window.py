@@ -14,7 +14,7 @@ from labeler.window.labelling.document_actions import GESTURES
 from labeler.window.labelling.document_view import DocumentView
 from labeler.window.menus import KeySheet, Menus
 from labeler.window.preferences import Preferences
-from labeler.window.project.actions import PROJECT_ACTIONS
+from labeler.window.project.actions import PROJECT_ACTIONS, has_project
 from labeler.window.session import Session
 from labeler.window.status_bar import StatusBar
 from labeler.window.theme import apply_theme
@@ -31,10 +31,6 @@ if TYPE_CHECKING:
 _VIEW_SWITCHES = ("fit_width", "shows_words")
 
 
-def _has_project(window: "MainWindow") -> bool:
-    return window.session is not None
-
-
 def _can_undo(window: "MainWindow") -> bool:
     return window.session is not None and window.session.undoer.can_undo
 
@@ -45,7 +41,7 @@ def _can_redo(window: "MainWindow") -> bool:
 
 def _tab_action(number: int, title: str) -> Action:
     return Action(
-        f"tab_{title}", f"{title} tab", "View", lambda w: w.show_tab(title), (f"Ctrl+{number}",), 0, _has_project
+        f"tab_{title}", f"{title} tab", "View", lambda w: w.show_tab(title), (f"Ctrl+{number}",), 0, has_project
     )
 
 
@@ -55,7 +51,7 @@ def _theme_action(theme: str, title: str) -> Action:
 
 WINDOW_ACTIONS = (
     Action("demo", "Open the demo", "File", lambda w: w.open_demo()),
-    Action("close_project", "Close the project", "File", lambda w: w.close_project(), ("Ctrl+W",), 9, _has_project),
+    Action("close_project", "Close the project", "File", lambda w: w.close_project(), ("Ctrl+W",), 9, has_project),
     Action("quit", "Quit", "File", lambda w: w.close(), ("Ctrl+Q",), 9),
     Action("undo", "Undo", "Edit", lambda w: w.session.undo(), ("Ctrl+Z",), 0, _can_undo),
     Action("redo", "Redo", "Edit", lambda w: w.session.redo(), ("Ctrl+Shift+Z", "Ctrl+Y"), 0, _can_redo),

@@ -8,12 +8,12 @@ from typing import Any
 from labeler.window.actions import Action
 
 
-def _has_project(window: Any) -> bool:
+def has_project(window: Any) -> bool:
     return window.session is not None
 
 
 def _has_document(window: Any) -> bool:
-    return _has_project(window) and window.current_document_id is not None
+    return has_project(window) and window.current_document_id is not None
 
 
 def _action(
@@ -27,27 +27,27 @@ def _action(
     return Action(id, title, "File", run, (key,) if key else (), group, enabled)
 
 
-_EXPORT_REPORT = _action("report_dialog", "export_report", "Export a report…", 5, _has_project)
+_EXPORT_REPORT = _action("report_dialog", "export_report", "Export a report…", 5, has_project)
 
 PROJECT_ACTIONS: tuple[Action, ...] = (
     _action("opening", "new_project", "New project…", 0, key="Ctrl+N"),
     _action("opening", "open_project", "Open project…", 0, key="Ctrl+O"),
     _action("adding", "add_files", "Add documents…", 2, key="Ctrl+I"),
     _action("adding", "add_folder", "Add a folder…", 2),
-    _action("opening", "edit_schema", "Edit schema…", 3, _has_project, "Ctrl+E"),
+    _action("opening", "edit_schema", "Edit schema…", 3, has_project, "Ctrl+E"),
     _action("importing", "import_set", "Import a labelled set…", 4),
-    _action("importing_runs", "import_run", "Import a run's answers…", 4, _has_project),
-    _action("teams", "split_project", "Split into work packages…", 4, _has_project),
-    _action("teams", "merge_packages", "Merge work packages…", 4, _has_project),
-    _action("exporting", "export_set", "Export labels…", 5, _has_project),
-    _action("exporting", "export_answers", "Export a run's answers…", 5, _has_project),
+    _action("importing_runs", "import_run", "Import a run's answers…", 4, has_project),
+    _action("teams", "split_project", "Split into work packages…", 4, has_project),
+    _action("teams", "merge_packages", "Merge work packages…", 4, has_project),
+    _action("exporting", "export_set", "Export labels…", 5, has_project),
+    _action("exporting", "export_answers", "Export a run's answers…", 5, has_project),
     _action("exporting", "export_words", "Export this document's words…", 5, _has_document),
     _EXPORT_REPORT,
     replace(_EXPORT_REPORT, id="evaluate_report", menu="Evaluate", group=9),
-    _action("frozen", "freeze_set", "Freeze a test set…", 6, _has_project),
+    _action("frozen", "freeze_set", "Freeze a test set…", 6, has_project),
     _action("frozen", "verify_set", "Verify a test set…", 6),
     _action("frozen", "diff_sets", "Compare two test sets…", 6),
     _action("frozen", "score_against_set", "Score against a test set…", 6),
-    _action("reports", "project_status", "Project status…", 6, _has_project),
+    _action("reports", "project_status", "Project status…", 6, has_project),
     _action("reports", "score_files", "Score files…", 6),
 )
