@@ -7,10 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from projects.store.format_version import APPLICATION_ID, FORMAT_VERSION
 from schema.errors import Refusal
 
-APPLICATION_ID = 0x5452_444B  # "TRDK"
-FORMAT_VERSION = 1
 BUSY_SECONDS = 10
 
 

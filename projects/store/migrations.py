@@ -2,7 +2,7 @@
 
 from sqlite_utils import Database, Migrations
 
-from projects.store.database import APPLICATION_ID
+from projects.store.format_version import APPLICATION_ID
 
 migrations = Migrations("truthdesk")
 
