@@ -55,6 +55,11 @@ def run_reader(
     if not ids:
         raise Refusal("The project has no documents. Add some first.")
     with _alone(project, name):
+        if not replace and (stopped := project.runs.named(name)) and stopped.finished < stopped.planned:
+            raise Refusal(
+                f"A run named {name} exists, and stopped after {stopped.finished:,} of {stopped.planned:,} documents."
+                " Finish it (--resume), choose another name, or replace it (--force)."
+            )
         run = project.runs.start(
             name,
             setup,
@@ -119,17 +124,17 @@ def _record(project: Project, reader: Reader, setup: Setup) -> dict[str, Any]:
 
 @contextmanager
 def _alone(project: Project, name: str) -> Iterator[None]:
-    """The system frees the lock when its process ends, however it ends."""
+    """The system frees the lock when its process ends, however it ends. Deleting the cache must not free it."""
     from filelock import FileLock, Timeout
 
     digest = hashlib.sha256(name.encode(errors="backslashreplace")).hexdigest()[:16]
-    lock = FileLock(project.cache / "runs" / f"{digest}.lock", blocking=False)
+    lock = FileLock(project.folder / ".locks" / f"run-{digest}", blocking=False)
     try:
         lock.acquire()
     except Timeout:
         raise Refusal(f"The run {name} is being read elsewhere. Wait for that to end, or stop it.") from None
     except OSError as error:
-        raise Refusal(f"A run needs to write in {project.cache}: {error.strerror}.") from None
+        raise Refusal(f"A run needs to write in {project.folder}: {error.strerror}.") from None
     try:
         yield
     finally:

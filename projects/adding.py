@@ -10,11 +10,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import wait
 from dataclasses import dataclass, field
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, NamedTuple
 from uuid import uuid4
 
-from projects import limits
+from projects import document_files, limits
 from projects.formats.files import counted
 from projects.pages.source import NeedsPassword
 from projects.progress import Monitor
@@ -37,6 +36,8 @@ _LITTER = {"thumbs.db", "desktop.ini", "__macosx"}
 class AddReport:
     added: list[Document] = field(default_factory=list)
     duplicates: list[tuple[Path, Document]] = field(default_factory=list)
+    mended: list[Document] = field(default_factory=list)
+    """The duplicates whose copy in the project was missing or had changed, and is whole again."""
     failed: list[tuple[Path, str]] = field(default_factory=list)
     locked: list[Path] = field(default_factory=list)
     """The failed files that a password would open."""
@@ -45,15 +46,18 @@ class AddReport:
 
     def summary(self) -> str:
         parts = [f"Added {counted(len(self.added), 'document')}."]
-        if self.duplicates:
-            parts.append(f"Skipped {counted(len(self.duplicates), 'duplicate')}.")
+        if self.mended:
+            parts.append(f"Restored {counted(len(self.mended), 'missing or changed file')}.")
+        if skipped := len(self.duplicates) - len(self.mended):
+            parts.append(f"Skipped {counted(skipped, 'duplicate')}.")
         if self.failed:
             parts.append(f"{counted(len(self.failed), 'file')} could not be added.")
         return " ".join(parts)
 
     def details(self) -> str:
         failures = [f"{path}: {reason}" for path, reason in self.failed]
-        return "\n".join(failures + [f"{path}: the same file as {twin.name}." for path, twin in self.duplicates])
+        twins = [f"{path}: the same file as {twin.name}." for path, twin in self.duplicates]
+        return "\n".join(failures + twins + [f"The file of {each.name} is whole again." for each in self.mended])
 
 
 class NewFile(NamedTuple):
@@ -70,6 +74,7 @@ class _Copy(NamedTuple):
     digest: str
     probe: "Probe"
     password: str | None
+    was_needed: bool
 
 
 def add_files(
@@ -124,15 +129,9 @@ def files_under(path: Path, unreadable: list[tuple[Path, str]], seen: set[Path] 
 
 
 def add_new_files(project: Project, files: Sequence[NewFile], monitor: Monitor) -> AddReport:
-    report = AddReport()
+    report, met = AddReport(), set[str]()
     batch: list[tuple[NewFile, _Copy]] = []
-    store = project.folder / "documents"
-    try:
-        store.mkdir(exist_ok=True)
-        scratch = TemporaryDirectory(prefix=".adding-", dir=store, ignore_cleanup_errors=True)
-    except OSError as error:
-        raise Refusal(f"Nothing can be added to {project.folder}: {error.strerror}.") from None
-    with scratch as aside, Workers() as workers:
+    with document_files.drafts(project.folder) as aside, Workers() as workers:
         due = time.monotonic()
         try:
             for done, (file, task) in enumerate(_submitted(workers, files, Path(aside))):
@@ -147,10 +146,10 @@ def add_new_files(project: Project, files: Sequence[NewFile], monitor: Monitor) 
                         report.locked.append(file.path)
                 if len(batch) >= BATCH_ROWS or time.monotonic() > due:
                     full, batch = batch, []
-                    _record(project, full, report)
+                    _record(project, full, report, met)
                     due = time.monotonic() + BATCH_SECONDS
         finally:
-            _record(project, batch, report)
+            _record(project, batch, report, met)
     return report
 
 
@@ -164,19 +163,17 @@ def _submitted(workers: Workers, files: Sequence[NewFile], aside: Path) -> Itera
     yield from ahead
 
 
-def _record(project: Project, batch: list[tuple[NewFile, _Copy]], report: AddReport) -> None:
+def _record(project: Project, batch: list[tuple[NewFile, _Copy]], report: AddReport, met: set[str]) -> None:
     if not batch:
         return
-    if os.name == "posix":  # the renames must be on disk before the rows that rely on them
-        folder = os.open(project.folder / "documents", os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)
+    document_files.sync_names(project.folder)
     with project.database.transaction():
-        for file, (digest, probe, password) in batch:
+        for file, (digest, probe, password, was_needed) in batch:
             if document := project.documents.with_hash(digest):
                 report.duplicates.append((file.path, document))
+                # Two workers may both have put a new file in place, if it was given twice.
+                if was_needed and digest not in met:
+                    report.mended.append(document)
             else:
                 name = file.name or clean(file.path.stem.encode(errors="replace").decode()) or "document"
                 type = file.type or probe.type
@@ -186,6 +183,7 @@ def _record(project: Project, batch: list[tuple[NewFile, _Copy]], report: AddRep
                     document = project.documents.get(document.id)
                 report.added.append(document)
             report.documents[file.path] = document
+            met.add(digest)
 
 
 def _copy_in(file: NewFile, aside: Path) -> _Copy:
@@ -196,16 +194,13 @@ def _copy_in(file: NewFile, aside: Path) -> _Copy:
             raise Refusal("It is not a regular file." if file.path.exists() else "There is no such file or folder.")
         limits.check_file_size(file.path.stat().st_size)
         shutil.copyfile(file.path, draft)
-        with draft.open("r+b") as copy:
+        with draft.open("rb") as copy:
             digest = hashlib.file_digest(copy, "sha256").hexdigest()
-            if file.hash not in (None, digest):
-                raise Refusal("The file has changed since it was labelled: its hash differs.")
-            probe, password = _probe(draft, file.passwords)
-            os.fsync(copy.fileno())
-        target = aside.parent / f"{digest}{probe.suffix}"
-        if not target.is_file() or target.stat().st_size != draft.stat().st_size:
-            draft.replace(target)
-        return _Copy(digest, probe, password)
+        if file.hash not in (None, digest):
+            raise Refusal("The file has changed since it was labelled: its hash differs.")
+        probe, password = _probe(draft, file.passwords)
+        was_needed = document_files.put_in_place(draft, aside.parent / f"{digest}{probe.suffix}")
+        return _Copy(digest, probe, password, was_needed)
     except OSError as error:
         raise Refusal(f"The file can't be copied: {error.strerror or error}.") from None
     finally:

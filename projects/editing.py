@@ -23,10 +23,18 @@ class Step(NamedTuple):
 
 def restored(schema: Schema, name: str, earlier: Entry | None) -> Entry | None:
     """An earlier label, to be saved again. As after any change, it needs checking."""
-    if isinstance(earlier, TableLabel) and (table := schema.table(name)):
-        for column in (column for row in earlier.rows for column in row.cells if not table.column(column)):
-            raise Refusal(f"Not restored: {name} no longer has the column {column}. Add it to the schema first.")
+    for column in sorted(_unknown_columns(schema, name, earlier)):
+        raise Refusal(f"Not restored: {name} no longer has the column {column}. Add it to the schema first.")
     return earlier and unchecked(earlier)
+
+
+def _columns(entry: Entry | None) -> set[str]:
+    return {column for row in entry.rows for column in row.cells} if isinstance(entry, TableLabel) else set()
+
+
+def _unknown_columns(schema: Schema, name: str, entry: Entry | None) -> set[str]:
+    table = schema.table(name)
+    return {column for column in _columns(entry) if table and not table.column(column)}
 
 
 class Editor:
@@ -50,13 +58,20 @@ class Editor:
         """`seen` is what the person was looking at: a label that has changed since is not overwritten."""
         entries = seen.entries
         after = {name: entry for name, entry in changes.items() if entry != entries.get(name)}
-        if not after:
+        expected = {name: entries.get(name) for name in changes}
+        # What changes nothing on the screen is done only if the screen is up to date.
+        if not after and self._stands(document_id, expected):
             return seen
-        before = {name: entries.get(name) for name in after}
-        truth = self._labels.save(document_id, after, who, action, expected=before)
-        self._done.append(Step(document_id, action, before, after))
-        self._undone.clear()
+        step = Step(document_id, action, {name: expected[name] for name in after}, after)
+        truth = self._save(step, after, expected, who, action, forwards=True)
+        if after:
+            self._done.append(step)
+            self._undone.clear()
         return truth
+
+    def _stands(self, document_id: int, expected: Changes) -> bool:
+        stored = self._labels.get(document_id).entries
+        return all(stored.get(name) == entry for name, entry in expected.items())
 
     def apply_with(self, step: Step, who: str) -> None:
         """Saves a step that has a write alongside, even if its labels stay as they are."""
@@ -64,11 +79,15 @@ class Editor:
         self._done.append(step)
         self._undone.clear()
 
-    def _save(self, step: Step, to: Changes, expected: Changes, who: str, action: str, *, forwards: bool) -> None:
+    def _save(self, step: Step, to: Changes, expected: Changes, who: str, action: str, *, forwards: bool) -> Truth:
         with self._project.database.transaction():
-            self._labels.save(step.document_id, to, who, action, expected=expected)
+            for name, entry in to.items():
+                for column in _unknown_columns(self._project.schema, name, entry) - _columns(expected.get(name)):
+                    raise ChangedElsewhere(f"Not saved: the schema has changed, and {name} has no column {column}.")
+            truth = self._labels.save(step.document_id, to, who, action, expected=expected)
             if step.alongside:
                 step.alongside(who, forwards)
+        return truth
 
     def undo(self, who: str) -> Step:
         step = self._done[-1]

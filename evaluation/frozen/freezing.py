@@ -16,6 +16,7 @@ from evaluation.frozen.left_out import LeftOut, left_out_of
 from evaluation.frozen.manifest import MANIFEST, SPLITS, Manifest, file_hash, files_in
 from evaluation.frozen.page import write_page
 from evaluation.frozen.verifying import is_replaceable, read_frozen
+from projects.document_files import require_intact
 from projects.formats import native
 from projects.formats.exporting import write_aside
 from projects.formats.files import counted
@@ -92,6 +93,9 @@ def freeze(
     left_out = left_out_of(project, content)
     if not content.members:
         raise Refusal(" ".join(["There is nothing to freeze. Check some labels first.", *left_out.lines()]))
+    for done, member in enumerate(content.members):
+        monitor.report(done, len(content.members), "Checking the documents' files")
+        require_intact(project.source(member.document).path, member.document.name)
     if shares:
         seed = seed or 0
         group_by = None if group_by is None else splits.group_field(content.schema, group_by).name
@@ -194,8 +198,7 @@ def write_set(export: Export) -> None:
     manifest = manifest.but(files=_hashes(folder, {}, monitor))
     copied = set(manifest.files.values())
     if damaged := next((each.document for each in content.members if each.document.hash not in copied), None):
-        path = export.project.source(damaged).path
-        raise Refusal(f"The project's copy of {damaged.name} is damaged. Restore {path} from a backup.")
+        raise Refusal(f"The file of {damaged.name} changed while the set was being written. Freeze it again.")
     written = read_frozen(folder, manifest, monitor)
     if written.content.hash != content.hash:
         raise Refusal("The schema changed while the set was being written. Freeze it again.")

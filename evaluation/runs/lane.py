@@ -1,6 +1,5 @@
 """One request at a time, in a process of its own, so that loading and reading are timed and limited apart."""
 
-import hashlib
 import threading
 import time
 from collections.abc import Callable
@@ -10,6 +9,7 @@ from datetime import UTC, datetime
 from typing import Any, NamedTuple, TypeVar
 
 from evaluation.readers.reader import Reader
+from projects.document_files import require_intact
 from projects.pages.source import Source
 from projects.workers import Workers, WorkerTimeout
 from schema.answers import Reading
@@ -28,7 +28,6 @@ class Attempt(NamedTuple):
     started: datetime
     seconds: float
     cached: bool = False
-    file_hash: str = ""
 
 
 class Lane:
@@ -36,12 +35,11 @@ class Lane:
         self._reader, self._setup = reader, setup
         self._worker = _OwnThread() if reader.in_process else Workers(1, background=background)
 
-    def attempt(self, source: Source, schema: Schema, when_loaded: Callable[[], object]) -> Attempt:
+    def attempt(self, source: Source, name: str, schema: Schema, when_loaded: Callable[[], object]) -> Attempt:
         """Whatever goes wrong is the reading's error. Raises CancelledError if the lane was closed."""
-        file_hash, failure = source.path.stem, None
-        is_fresh = True
+        is_fresh, failure = True, None
         try:
-            is_fresh, file_hash = self._call(_prepare, source, timeout=LOADING_SECONDS)
+            is_fresh = self._call(_prepare, source, name, timeout=LOADING_SECONDS)
         except CancelledError:
             raise
         except Exception as error:
@@ -51,12 +49,12 @@ class Lane:
         if failure is None:
             try:
                 read = self._call(_read, source, schema, timeout=self._setup.timeout)
-                return read._replace(cached=not is_fresh, file_hash=file_hash)
+                return read._replace(cached=not is_fresh)
             except CancelledError:
                 raise
             except Exception as error:
                 failure = Reading(error=cause(error))
-        return Attempt(failure, started, time.perf_counter() - clock, not is_fresh, file_hash)
+        return Attempt(failure, started, time.perf_counter() - clock, not is_fresh)
 
     def _call(self, function: Callable[..., T], *arguments: Any, timeout: float) -> T:
         try:
@@ -76,11 +74,9 @@ def cause(error: BaseException) -> str:
     return str(error) if isinstance(error, Refusal) else f"{type(error).__name__}: {error}"
 
 
-def _prepare(reader: Reader, setup: Setup, source: Source) -> tuple[bool, str]:
-    source.require_file()
-    with source.path.open("rb") as file:
-        file_hash = hashlib.file_digest(file, "sha256").hexdigest()
-    return reader.prepare(source, setup), file_hash
+def _prepare(reader: Reader, setup: Setup, source: Source, name: str) -> bool:
+    require_intact(source.path, name)
+    return reader.prepare(source, setup)
 
 
 def _read(reader: Reader, setup: Setup, source: Source, schema: Schema) -> Attempt:

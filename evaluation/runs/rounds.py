@@ -14,6 +14,7 @@ from evaluation.runs.lane import TIMEOUT, Attempt, Lane
 from projects.forms.spot_tests import asked_of
 from projects.progress import Monitor
 from projects.project import Project
+from projects.scratch import clear_abandoned
 from projects.workers import Workers
 from schema.answers import Reading
 from schema.documents import Document
@@ -46,6 +47,7 @@ class Runner:
 
     def _read(self, work: dict[Round, list[int]], total: int) -> None:
         self._done, self._total = total - sum(map(len, work.values())), total
+        clear_abandoned(self._project.cache / "handover")
         try:
             for each, ids in work.items():
                 if each.sweep and self._project.runs.errors(self._run.id, FIRST):
@@ -147,7 +149,7 @@ class Runner:
         asked = asked_of(self._schema, project.labels.get(document.id))
         earlier = sum(each.round == round for each in project.runs.requests(run.id, document.id, raw=False))
         for retry in range(run.setup.retries + 1):
-            attempt = lane.attempt(project.source(document), asked, when_loaded)
+            attempt = lane.attempt(project.source(document), document.name, asked, when_loaded)
             request = self._request(attempt, document, round, earlier + retry + 1)
             pause = _pause(attempt.reading, retry) if retry < run.setup.retries else None
             settled = attempt.reading.but(reply=None, error=request.error) if pause is None else None
@@ -168,7 +170,7 @@ class Runner:
             seconds=attempt.seconds,
             cached=attempt.cached,
             pages=len(document.pages),
-            file_hash=attempt.file_hash,
+            file_hash=document.hash,
             error=error and _storable(error),
             reply=reply and reply.but(raw=_storable(reply.raw), stderr=reply.stderr and _storable(reply.stderr)),
             cost=prices.of(len(document.pages), reply, failed=error is not None) if prices else None,

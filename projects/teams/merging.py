@@ -1,15 +1,16 @@
 """Merging work packages back into their project."""
 
-import os
 import shutil
 from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import gettempdir
 
+from projects import document_files
 from projects.formats.files import some
 from projects.progress import Monitor
 from projects.project import DATABASE_NAME, Project
+from projects.scratch import scratch_folder
 from projects.teams.labels import LabelMerge, Ledger
 from projects.teams.package import Details, Package, Work, packages_in, read_package
 from projects.teams.reconciling import Translation, reconcile
@@ -33,18 +34,20 @@ def merge(
     with ExitStack() as stack:
         folder = project.folder
         if dry_run:
-            folder = Path(stack.enter_context(TemporaryDirectory(prefix="truthdesk-", ignore_cleanup_errors=True)))
+            folder = Path(stack.enter_context(scratch_folder(Path(gettempdir()), "truthdesk-")))
             project.database.execute("VACUUM INTO ?", [str(folder / DATABASE_NAME)])
         # Opened anew, so that the caller's project never holds a schema that a refusal took back.
         target = stack.enter_context(Project.open(folder))
         with target.database.transaction():
             tallies = [Tally(package.name, schema=reconcile(target, package)) for package in packages]
+        aside = None if dry_run else Path(stack.enter_context(document_files.drafts(folder)))
         for package, tally in zip(packages, tallies, strict=True):
-            _merge_package(target, package, tally, dry_run, monitor)
+            _merge_package(target, package, tally, aside, monitor)
         return MergeReport(tallies, _conflicts(target), dry_run)
 
 
-def _merge_package(project: Project, package: Package, tally: Tally, dry_run: bool, monitor: Monitor) -> None:
+def _merge_package(project: Project, package: Package, tally: Tally, aside: Path | None, monitor: Monitor) -> None:
+    """Files are copied by way of `aside`. A dry run has none."""
     names, gone = Translation(project, package), []
     removed = set(project.database.column("SELECT hash FROM documents WHERE status = 'removed'"))
     for done, work in enumerate(package.works):
@@ -52,8 +55,8 @@ def _merge_package(project: Project, package: Package, tally: Tally, dry_run: bo
         if work.document.hash in removed:
             gone.append(work.document.name)
             continue
-        if not dry_run:
-            _copy_file(package.file(work.document), project, work.document)
+        if aside:
+            _copy_file(package.file(work.document), project, work.document, aside)
         with project.database.transaction():
             if project.schema != names.schema:
                 raise Refusal("The schema was changed during the merge. Merge again to finish it.")
@@ -64,14 +67,17 @@ def _merge_package(project: Project, package: Package, tally: Tally, dry_run: bo
         tally.notes.append(f"Removed from the package, and left as they are here: {some(kept)}.")
 
 
-def _copy_file(source: Path, project: Project, document: Document) -> None:
-    target = project.file(document.hash, document.suffix)
-    if not (project.documents.with_hash(document.hash) or target.is_file()):
-        with TemporaryDirectory(prefix=".merging-", dir=target.parent) as aside:
-            draft = shutil.copyfile(source, Path(aside) / target.name)
-            with draft.open("r+b") as file:
-                os.fsync(file.fileno())
-            draft.replace(target)
+def _copy_file(source: Path, project: Project, document: Document, aside: Path) -> None:
+    known = project.documents.with_hash(document.hash)
+    target = project.file(document.hash, (known or document).suffix)
+    try:
+        if not document_files.is_intact(target):
+            document_files.put_in_place(shutil.copyfile(source, aside / target.name), target)
+        if not known:
+            document_files.sync_names(project.folder)
+    except OSError as error:
+        cause = f"The file of {document.name} can't be copied: {error.strerror or error}."
+        raise Refusal(f"{cause} Merge again to finish the merge.") from None
 
 
 def _merge_document(project: Project, package: Package, work: Work, names: Translation, tally: Tally) -> None:
