@@ -3,35 +3,32 @@
 import json
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import count
 from typing import Any, NamedTuple
 
 from projects.store import summaries
 from projects.store.database import Database
-from schema.documents import Document, DocumentType, Page, Progress, Status
+from projects.store.finding import EVERY_DOCUMENT, Filter, Finder
+from projects.store.listing import Listing
+from schema.documents import Document, DocumentType, Page, Progress
 from schema.errors import Refusal
 from schema.model import now
+
+__all__ = ["EVERY_DOCUMENT", "Counts", "Documents", "Filter"]
 
 _SELECT = """
 SELECT id, name, hash, suffix, type, pages, password, checked, total, status,
        (SELECT json_group_array(tag) FROM tags WHERE document_id = id)
 FROM documents WHERE status != 'removed'
 """
-_TRIGRAM = 3
-
-
-@dataclass(frozen=True)
-class Filter:
-    text: str = ""
-    """Looked for in names, tags and labelled values."""
-    statuses: tuple[Status, ...] = ()
-    type: DocumentType | None = None
-    tag: str | None = None
-    with_checked_labels: bool = False
-
-
-EVERY_DOCUMENT = Filter()
+# From each tag to the next through the index, however many documents have it.
+_TAGS = """
+WITH RECURSIVE found (tag) AS (
+    SELECT min(tag) FROM tags
+    UNION ALL SELECT (SELECT min(tag) FROM tags WHERE tag > found.tag) FROM found WHERE tag NOT NULL
+)
+SELECT tag FROM found WHERE tag NOT NULL LIMIT ?
+"""
 
 
 class Counts(NamedTuple):
@@ -70,37 +67,22 @@ class Documents:
         return _document(row) if row else None
 
     def ids(self, wanted: Filter = EVERY_DOCUMENT) -> list[int]:
-        """The documents that pass the filter, in the order in which they were added."""
-        clauses, parameters = ["status != 'removed'"], list[Any]()
-        if wanted.statuses:
-            clauses.append(f"status IN ({', '.join('?' * len(wanted.statuses))})")
-            parameters += wanted.statuses
-        if wanted.type:
-            clauses.append("type = ?")
-            parameters.append(wanted.type)
-        if wanted.tag:
-            clauses.append("id IN (SELECT document_id FROM tags WHERE tag = ?)")
-            parameters.append(wanted.tag)
-        if wanted.with_checked_labels:
-            clauses.append("checked > 0")
-        if len(text := wanted.text.strip()) >= _TRIGRAM:
-            clauses.append("id IN (SELECT rowid FROM search WHERE search MATCH ?)")
-            parameters.append('"' + text.replace('"', '""') + '"')
-        elif text:
-            clauses.append("instr(lower(name), lower(?))")
-            parameters.append(text)
-        query = f"SELECT json_group_array(id) FROM documents WHERE {' AND '.join(clauses)}"
-        return sorted(json.loads(self._database.value(query, parameters)))
+        """All the documents that pass the filter, in the order in which they were added. See also `listing`."""
+        return Finder(self._database, wanted).everything()
+
+    def listing(self, wanted: Filter = EVERY_DOCUMENT, first: Sequence[int] = ()) -> Listing:
+        """Like `ids`, but fetched as it is looked at. Those of `first` that pass the filter lead it."""
+        return Listing(Finder(self._database, wanted), first)
 
     def counts(self) -> Counts:
-        by_status = dict(self._database.execute("SELECT status, count(*) FROM documents GROUP BY status"))
-        return Counts(sum(by_status.values()) - by_status.get("removed", 0), by_status.get("checked", 0))
+        by_status = dict(self._database.execute("SELECT status, documents FROM totals WHERE status != 'removed'"))
+        return Counts(sum(by_status.values()), by_status.get("checked", 0))
 
     def page_count(self) -> int:
-        return self._database.value("SELECT coalesce(sum(page_count), 0) FROM documents WHERE status != 'removed'")
+        return self._database.value("SELECT coalesce(sum(pages), 0) FROM totals WHERE status != 'removed'")
 
-    def tags(self) -> list[str]:
-        return self._database.column("SELECT DISTINCT tag FROM tags ORDER BY tag")
+    def tags(self, limit: int = -1) -> list[str]:
+        return self._database.column(_TAGS, [limit])
 
     def insert(
         self,

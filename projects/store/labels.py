@@ -81,15 +81,12 @@ class Labels:
 
     def documents_with_a_check(self) -> list[int]:
         """In the order of adding, whether or not the check is enough for the label to count."""
-        if self.checks_needed == 1:
-            return self._database.column("SELECT id FROM documents WHERE checked AND status != 'removed' ORDER BY id")
-        return sorted({document_id for document_id, _, _ in self.checks()})
+        column = "checked" if self.checks_needed == 1 else "checked_once"
+        return self._database.column(f"SELECT id FROM documents WHERE {column} AND status != 'removed' ORDER BY id")
 
     def lacks_only_second_checks(self, document_id: int) -> bool:
-        if self.checks_needed == 1:
-            return False
-        total = self._database.value("SELECT total FROM documents WHERE id = ?", [document_id])
-        return len(self.checks(document_id)) == total
+        query = "SELECT checked_once = total FROM documents WHERE id = ?"
+        return self.checks_needed > 1 and bool(self._database.value(query, [document_id]))
 
     def editors(self) -> list[tuple[int, str]]:
         """Each document with each person who has changed a label in it."""

@@ -15,6 +15,13 @@ def version_1(db: Database) -> None:
     db.execute("PRAGMA user_version = 1")
 
 
+@migrations()
+def version_2(db: Database) -> None:
+    for statement in _VERSION_2.split(";\n\n"):
+        db.execute(statement)
+    db.execute("PRAGMA user_version = 2")
+
+
 _VERSION_1 = """
 CREATE TABLE settings (key TEXT PRIMARY KEY, value NOT NULL) WITHOUT ROWID;
 
@@ -197,4 +204,76 @@ SELECT history.id, documents.name AS document, fields.name AS field, who, at, ac
        CASE WHEN after IS NOT NULL THEN coalesce(json_extract(after, '$.origin'), 'typed') END AS origin,
        json_extract(after, '$.source') AS source, before, after
 FROM history JOIN documents ON documents.id = document_id JOIN fields ON fields.id = field_id
+"""
+
+# Counts that triggers keep, so that nothing on the way of a key has to go through every document.
+_VERSION_2 = """
+CREATE TABLE totals (status TEXT PRIMARY KEY, documents INTEGER NOT NULL, pages INTEGER NOT NULL) WITHOUT ROWID;
+
+INSERT INTO totals SELECT status, count(*), sum(page_count) FROM documents GROUP BY status;
+
+CREATE TABLE tallies (
+    tag TEXT NOT NULL,  -- empty for all documents, whatever their tags
+    status TEXT NOT NULL,
+    type TEXT NOT NULL,
+    block INTEGER NOT NULL,  -- id / 1024
+    documents INTEGER NOT NULL,
+    PRIMARY KEY (tag, block, status, type)
+) WITHOUT ROWID;
+
+INSERT INTO tallies SELECT '', status, type, id / 1024, count(*) FROM documents GROUP BY 2, 3, 4;
+
+INSERT INTO tallies SELECT tag, status, type, id / 1024, count(*)
+FROM tags JOIN documents ON id = document_id WHERE tag != '' GROUP BY 1, 2, 3, 4;
+
+CREATE TRIGGER tally_document_added AFTER INSERT ON documents
+BEGIN
+    INSERT INTO totals VALUES (new.status, 1, new.page_count)
+    ON CONFLICT DO UPDATE SET documents = documents + 1, pages = pages + excluded.pages;
+    INSERT INTO tallies VALUES ('', new.status, new.type, new.id / 1024, 1)
+    ON CONFLICT DO UPDATE SET documents = documents + 1;
+END;
+
+CREATE TRIGGER tally_document_changed AFTER UPDATE OF type, status, page_count ON documents
+WHEN (old.type, old.status, old.page_count) != (new.type, new.status, new.page_count)
+BEGIN
+    UPDATE totals SET documents = documents - 1, pages = pages - old.page_count WHERE status = old.status;
+    INSERT INTO totals VALUES (new.status, 1, new.page_count)
+    ON CONFLICT DO UPDATE SET documents = documents + 1, pages = pages + excluded.pages;
+    UPDATE tallies SET documents = documents - 1
+    WHERE tag IN (SELECT '' UNION SELECT tag FROM tags WHERE document_id = old.id)
+      AND block = old.id / 1024 AND status = old.status AND type = old.type;
+    INSERT INTO tallies SELECT tag, new.status, new.type, new.id / 1024, 1
+    FROM (SELECT '' AS tag UNION SELECT tag FROM tags WHERE document_id = new.id) WHERE true
+    ON CONFLICT DO UPDATE SET documents = documents + 1;
+END;
+
+CREATE TRIGGER tally_tag_added AFTER INSERT ON tags WHEN new.tag != ''
+BEGIN
+    INSERT INTO tallies SELECT new.tag, status, type, id / 1024, 1 FROM documents WHERE id = new.document_id
+    ON CONFLICT DO UPDATE SET documents = documents + 1;
+END;
+
+CREATE TRIGGER tally_tag_removed AFTER DELETE ON tags WHEN old.tag != ''
+BEGIN
+    UPDATE tallies SET documents = documents - 1
+    WHERE (tag, block, status, type) = (
+        SELECT old.tag, id / 1024, status, type FROM documents WHERE id = old.document_id);
+END;
+
+-- How many documents each run is to read in its first round, removed ones included.
+CREATE TABLE run_sizes (run_id INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE, documents INTEGER NOT NULL);
+
+INSERT INTO run_sizes SELECT run_id, count(*) FROM readings WHERE repeat = 1 AND sweep = 0 GROUP BY run_id;
+
+CREATE TRIGGER tally_reading_planned AFTER INSERT ON readings WHEN new.repeat = 1 AND new.sweep = 0
+BEGIN INSERT INTO run_sizes VALUES (new.run_id, 1) ON CONFLICT DO UPDATE SET documents = documents + 1; END;
+
+-- The labels that somebody has checked, whether or not that is enough for them to count.
+ALTER TABLE documents ADD COLUMN checked_once INTEGER NOT NULL DEFAULT 0;
+
+UPDATE documents SET checked_once = CASE WHEN status = 'checked' THEN checked ELSE (
+    SELECT count(*) FROM labels WHERE document_id = documents.id AND (labels.checked OR EXISTS (
+        SELECT 1 FROM json_each(body, '$.checks') WHERE coalesce(json_extract(value, '$.value'), 1)))) END
+WHERE status != 'unlabelled'
 """

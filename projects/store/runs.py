@@ -22,7 +22,8 @@ _UNFINISHED = "SELECT count(*) FROM readings INDEXED BY readings_unfinished WHER
 _FAILED = "SELECT count(*) FROM readings INDEXED BY readings_failed WHERE run_id = runs.id AND error NOT NULL"
 _SELECT = f"""
 SELECT id, name, setup, started, repeats, measure, concurrency, record,
-       ({_COUNT} AND {_FIRST}) - ({_COUNT} AND {_FIRST} AND {_REMOVED}) AS planned,
+       coalesce((SELECT documents FROM run_sizes WHERE run_id = runs.id), 0)
+           - ({_COUNT} AND {_FIRST} AND {_REMOVED}) AS planned,
        ({_UNFINISHED} AND {_FIRST} AND {_LIVE}) AS unfinished,
        ({_FAILED} AND {_FIRST} AND {_LIVE}) AS errors,
        ({_UNFINISHED} AND NOT {_FIRST} AND {_LIVE}) AS later_unfinished,

@@ -3,10 +3,13 @@
 from projects.store.database import Database
 
 _PROGRESS = """
-UPDATE documents SET (checked, total, status) = (
-    SELECT checked, total,
+UPDATE documents SET (checked, checked_once, total, status) = (
+    SELECT checked, checked_once, total,
            CASE WHEN NOT labelled THEN 'unlabelled' WHEN checked = total THEN 'checked' ELSE 'started' END
     FROM (SELECT count(*) AS labelled, coalesce(sum(labels.checked), 0) AS checked,
+                 coalesce(sum(CASE WHEN labels.checked THEN 1 ELSE EXISTS (
+                     SELECT 1 FROM json_each(body, '$.checks') WHERE coalesce(json_extract(value, '$.value'), 1)
+                 ) END), 0) AS checked_once,
                  :fields + coalesce(sum(role != 'field'), 0) AS total
           FROM labels JOIN fields ON fields.id = field_id WHERE document_id = documents.id))
 WHERE status != 'removed'

@@ -68,8 +68,12 @@ def _answer(chance, true, printed):
     return None if luck < 0.9 else printed[:-1] + ("2" if printed[-1] == "1" else "1")
 
 
-def make_project(folder, documents=10_000, *, seed=0, run=RUN):
-    """Returns it open. Documents are named R000001 and so on, with ids from 1."""
+def make_project(folder, documents=10_000, *, seed=0, run=RUN, half_done=False):
+    """Returns it open. Documents are named R000001 and so on, with ids from 1.
+
+    With `half_done`, the later half has no labels or answers, and the documents have tags.
+    """
+    labelled = documents // 2 if half_done else documents
     project = Project.create(folder, SCHEMA)
     database, at = project.database, now()
     field_ids = dict(database.execute("SELECT name, id FROM fields"))
@@ -82,8 +86,10 @@ def make_project(folder, documents=10_000, *, seed=0, run=RUN):
                 " VALUES (?, ?, ?, '.png', ?, 1, ?, ?)",
                 [key, f"R{key:06}", digest, _TYPES[key % len(_TYPES)], json.dumps([_PAGE]), at],
             )
-        run_id = project.runs.start(run, Setup(reader="imported"), range(1, documents + 1)).id
-        for key, receipt in enumerate(receipts(documents, seed), 1):
+            for tag in _tags(key) if half_done else ():
+                database.execute("INSERT INTO tags VALUES (?, ?)", [key, tag])
+        run_id = project.runs.start(run, Setup(reader="imported"), range(1, labelled + 1)).id
+        for key, receipt in enumerate(receipts(labelled, seed), 1):
             answers = {}
             for line, (field, value) in enumerate(receipt.true.items()):
                 top = 0.05 + line / 10
@@ -98,6 +104,10 @@ def make_project(folder, documents=10_000, *, seed=0, run=RUN):
             project.runs.store(run_id, key, Reading.model_validate({"fields": answers}))
         summaries.refresh(database)
     return project
+
+
+def _tags(key):
+    return [f"batch-{key % 10}", *["faded"] * (key % 997 == 0)]
 
 
 def _write_pages(project, digests):
@@ -116,5 +126,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--documents", type=int, default=10_000)
+    parser.add_argument("--half-done", action="store_true", help="leave the later half unlabelled, and add tags")
     arguments = parser.parse_args()
-    make_project(arguments.folder, arguments.documents).close()
+    make_project(arguments.folder, arguments.documents, half_done=arguments.half_done).close()

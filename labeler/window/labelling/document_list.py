@@ -1,6 +1,9 @@
 """The project's documents, with search, filters and each one's progress."""
 
-from PySide6.QtCore import QRect, Qt, QTimer, Signal
+from dataclasses import replace
+from itertools import chain, filterfalse, islice
+
+from PySide6.QtCore import QModelIndex, QRect, Qt, QTimer, Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QSizePolicy, QVBoxLayout, QWidget
 
@@ -11,10 +14,14 @@ from labeler.window.widgets import Text
 from projects.store.documents import Filter
 from schema.documents import DOCUMENT_TYPES, Document, Status
 
-_BATCH = 64
+_BATCH = 48
+_MOST_RANKED = 5000
+_MOST_TAGS = 1000
+"""Offered as filters. Searching finds the rest."""
+_TO_DO: tuple[Status, ...] = ("unlabelled", "started")
 _STATUSES: dict[str, tuple[Status, ...]] = {
     "All": (),
-    "To do": ("unlabelled", "started"),
+    "To do": _TO_DO,
     "Unlabelled": ("unlabelled",),
     "Started": ("started",),
     "Checked": ("checked",),
@@ -27,23 +34,37 @@ _SIGNS: dict[Status, tuple[str, Tone]] = {
 
 
 class DocumentRows(RowList):
-    """Holds ids only, and fetches the documents that come into view."""
+    """Fetches the documents that come into view."""
+
+    miscounted = Signal()
+    """Rows have come or gone since the list was filled."""
 
     def __init__(self, session: Session) -> None:
         super().__init__("Documents")
         self._session = session
-        self.ids: list[int] = []
+        self.ids = session.project.documents.listing()
         self._fetched: dict[int, Document] = {}
 
     def forget(self) -> None:
         self._fetched.clear()
         self.viewport().update()
 
+    def id_at(self, row: int) -> int | None:
+        try:
+            return self.ids[row]
+        except IndexError:
+            return None
+        finally:
+            if len(self.ids) != self.count:
+                self.miscounted.emit()
+
     def document(self, row: int) -> Document | None:
-        if self.ids[row] not in self._fetched:
-            batch = self._session.project.documents.many(self.ids[max(0, row - _BATCH // 2) : row + _BATCH])
-            self._fetched = {document.id: document for document in batch}
-        return self._fetched.get(self.ids[row])
+        if (document_id := self.id_at(row)) is None:
+            return None
+        if document_id not in self._fetched:
+            near = filter(None, map(self.id_at, range(max(0, row - _BATCH // 4), row + _BATCH)))
+            self._fetched = {document.id: document for document in self._session.project.documents.many([*near])}
+        return self._fetched.get(document_id)
 
     def describe(self, row: int) -> str:
         if not (document := self.document(row)):
@@ -82,6 +103,7 @@ class DocumentList(QWidget):
         self.order.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.order.activated.connect(lambda: self.rank(opens_first=True))
         self._ranked: list[int] = []
+        self._opens_first = False
         filters = QHBoxLayout()
         for box, name in ((self.status, "Filter by progress"), (self.group, "Filter by type or tag")):
             box.setAccessibleName(name)
@@ -97,11 +119,15 @@ class DocumentList(QWidget):
         column.addWidget(self.rows, 1)
         column.addWidget(self.order)
         column.addWidget(self.shown)
-        typed = QTimer(self, singleShot=True, interval=120)
-        typed.timeout.connect(self.refill)
-        self.search.textChanged.connect(lambda: typed.start())
+        self._typed = QTimer(self, singleShot=True, interval=120)
+        self._typed.timeout.connect(self.refill)
+        self.search.textChanged.connect(lambda: self._typed.start())
+        # A long search is counted a slice at a time, between keys.
+        self._counting = QTimer(self, singleShot=True, interval=1)
+        self._counting.timeout.connect(self._count_more)
+        self.rows.miscounted.connect(self._counting.start)
         self.search.returnPressed.connect(self._filtered)
-        self.rows.clicked.connect(lambda index: self.chosen.emit(self.rows.ids[index.row()]))
+        self.rows.clicked.connect(self._clicked)
         session.documents_changed.connect(self.refill)
         # A document that has just been finished stays in a list of those to do, so that A leads back to it.
         session.labels_changed.connect(self.rows.forget)
@@ -116,24 +142,46 @@ class DocumentList(QWidget):
             tag=value if kind == "tag" else None,
         )
 
+    def _clicked(self, index: QModelIndex) -> None:
+        if (document_id := self.rows.id_at(index.row())) is not None:
+            self.chosen.emit(document_id)
+
     def _filtered(self) -> None:
         self.refill()
-        if self.rows.current is None and self.rows.ids:
-            self.chosen.emit(self.rows.ids[0])
+        self._opens_first = self.rows.current is None
+        self._open_first_found()
         self.done_searching.emit()
 
+    def _open_first_found(self) -> None:
+        if self._opens_first and len(self.rows.ids) and self.rows.ids:
+            self.chosen.emit(self.rows.ids.first)
+
     def refill(self) -> None:
+        self._typed.stop()
+        self._opens_first = False
         self._offer_groups()
-        ids = self._session.project.documents.ids(self.filter)
-        if self._ranked:
-            ids = list(dict.fromkeys([*filter(set(ids).__contains__, self._ranked), *ids]))
-        self.rows.ids = ids
+        earlier, self.rows.ids = self.rows.ids, self._session.project.documents.listing(self.filter, self._ranked)
+        if earlier.wanted == self.rows.ids.wanted:
+            self.rows.ids.expect_sizes_of(earlier)
         self.rows.forget()
-        self.mark_open(self._open_id)
-        count = len(self.rows.ids)
-        text = f"{count:,} document{'s' * (count != 1)}"
-        self.shown.say(text if count else "None match. Change the search or the filters.", "muted")
+        self._show_count()
         self.refilled.emit()
+
+    def _count_more(self) -> None:
+        self.rows.ids.count_more()
+        self._show_count()
+        self._open_first_found()
+
+    def _show_count(self) -> None:
+        self.mark_open(self._open_id)
+        count = self.rows.count
+        text = f"{count:,} document{'s' * (count != 1)}"
+        if self.rows.ids.is_counted:
+            self._counting.stop()
+            self.shown.say(text if count else "None match. Change the search or the filters.", "muted")
+        else:
+            self._counting.start()
+            self.shown.say(f"{text} so far…", "muted")
 
     def rank(self, *, opens_first: bool = False) -> None:
         """Orders the list anew, if it goes by what would teach most. The open document stays at its head."""
@@ -143,11 +191,11 @@ class DocumentList(QWidget):
                 self._ranked = ids if opens_first or self._open_id is None else [self._open_id, *ids]
                 self.refill()
                 if opens_first and self.rows.ids:
-                    self.chosen.emit(self.rows.ids[0])
+                    self.chosen.emit(self.rows.ids.first)
 
         if self.order.currentIndex():
             self.shown.say("Ranking…", "muted")
-            to_do = self._session.project.documents.ids(Filter(statuses=_STATUSES["To do"]))
+            to_do = [*islice(self._session.project.documents.listing(Filter(statuses=_TO_DO)), _MOST_RANKED)]
             self._session.suggester.teaching_order(to_do, ranked)
         elif self._ranked:
             self._ranked = []
@@ -155,7 +203,7 @@ class DocumentList(QWidget):
         self.done_searching.emit()
 
     def _offer_groups(self) -> None:
-        if (tags := self._session.project.documents.tags()) == self._tags:
+        if (tags := self._session.project.documents.tags(_MOST_TAGS)) == self._tags:
             return
         self._tags, chosen = tags, self.group.currentText()
         self.group.clear()
@@ -167,28 +215,36 @@ class DocumentList(QWidget):
         self.group.setCurrentIndex(max(0, self.group.findText(chosen)))
 
     def mark_open(self, document_id: int | None) -> None:
-        self._open_id, ids, row = document_id, self.rows.ids, self.rows.current
-        near = range(max(0, row - 1), min(len(ids), row + 2)) if row is not None else ()
-        row = next((other for other in near if ids[other] == document_id), None)
-        if row is None and document_id in ids:
-            row = ids.index(document_id)
-        self.rows.show_rows(len(ids), row)
+        self._opens_first &= document_id == self._open_id
+        self._open_id, count = document_id, self.rows.count
+        row = None if document_id is None else self.rows.ids.row_of(document_id)
+        self.rows.show_rows(len(self.rows.ids), row)
+        if self.rows.count != count:  # fetching has found rows, or lost some
+            self._counting.start()
 
     def neighbour(self, by: int) -> int | None:
-        row = 0 if self.rows.current is None else self.rows.current + by
-        return self.rows.ids[row] if 0 <= row < len(self.rows.ids) else None
+        """The first, if the open document isn't listed."""
+        if self._open_id is None or self.rows.current is None:
+            return self.rows.ids.first
+        others = self.rows.ids.after(self._open_id) if by > 0 else self.rows.ids.before(self._open_id)
+        return next(islice(others, abs(by) - 1, None), None)
 
     def next_to_do(self) -> int | None:
         """The next listed document that isn't checked, going round."""
-        is_for_review = self._session.project.labels.lacks_only_second_checks
+        project, wanted = self._session.project, self.rows.ids.wanted
+        is_for_review = project.labels.lacks_only_second_checks
         unchecked = (each.id for each in self.ahead(_BATCH // 2) if each.progress.status != "checked")
-        if near := next((other for other in unchecked if not is_for_review(other)), None):
+        if self.rows.ids.is_counted and (near := next(filterfalse(is_for_review, unchecked), None)):
             return near
-        to_do = set(self._session.project.documents.ids(Filter(statuses=_STATUSES["To do"]))) - {self._open_id}
-        ids, row = self.rows.ids, self.rows.current or 0
-        return next((other for other in ids[row:] + ids[:row] if other in to_do and not is_for_review(other)), None)
+        if not (statuses := tuple(each for each in _TO_DO if each in (wanted.statuses or _TO_DO))):
+            return None
+        wanted = replace(wanted, statuses=statuses, lacking_first_checks=project.labels.checks_needed > 1)
+        to_do = project.documents.listing(wanted, self._ranked)
+        is_in_order = self.rows.current is not None and not self._ranked
+        later = to_do.added_after(self._open_id or 0) if is_in_order else to_do.after(self._open_id)
+        return next((other for other in chain(later, to_do) if other != self._open_id), None)
 
     def ahead(self, count: int) -> list[Document]:
+        """Of the rows that are known, so that a search isn't hurried for what may never be opened."""
         start = 0 if self.rows.current is None else self.rows.current + 1
-        documents = map(self.rows.document, range(start, min(start + count, len(self.rows.ids))))
-        return [document for document in documents if document]
+        return [document for document in map(self.rows.document, range(start, start + count)) if document]

@@ -1,0 +1,98 @@
+"""Which documents pass a filter. But for `everything`, no query's work follows the size of the project."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from projects.store.database import Database
+from schema.documents import DocumentType, Status
+
+BLOCK = 1024
+"""The ids that share a row of `tallies`. It is part of the format."""
+_TRIGRAM = 3
+
+
+@dataclass(frozen=True)
+class Filter:
+    text: str = ""
+    """Looked for in names, tags and labelled values. One or two letters are looked for in names alone."""
+    statuses: tuple[Status, ...] = ()
+    type: DocumentType | None = None
+    tag: str | None = None
+    with_checked_labels: bool = False
+    lacking_first_checks: bool = False
+    """With a field that nobody has checked."""
+
+
+EVERY_DOCUMENT = Filter()
+
+
+class Finder:
+    def __init__(self, database: Database, wanted: Filter) -> None:
+        self._database, self.wanted = database, wanted
+        text = wanted.text.strip().replace("\0", " ")
+        self._is_indexed = len(text) >= _TRIGRAM
+        self.is_tallied = not (text or wanted.with_checked_labels or wanted.lacking_first_checks)
+        """Whether `tallies` are exact, and not merely upper bounds."""
+        self._parameters: dict[str, Any] = asdict(wanted) | {
+            "text": '"' + text.replace('"', '""') + '"' if self._is_indexed else text,
+            "statuses": json.dumps(wanted.statuses),
+        }
+        self._kind = _all_of(
+            ("status != 'removed'", True),
+            ("status IN (SELECT value FROM json_each(:statuses))", wanted.statuses),
+            ("type = :type", wanted.type),
+        )
+        self._test = _all_of(
+            (self._kind, True),
+            ("EXISTS (SELECT 1 FROM tags WHERE document_id = id AND tag = :tag)", wanted.tag),
+            ("checked > 0", wanted.with_checked_labels),
+            ("checked_once < total", wanted.lacking_first_checks),
+            ("instr(lower(name), lower(:text))", text and not self._is_indexed),
+        )
+
+    def tallies(self) -> dict[int, int]:
+        """How many documents of each block have the wanted status, type and tag. Blocks with none are left out."""
+        query = (
+            f"SELECT block, sum(documents) FROM tallies WHERE tag = coalesce(:tag, '') AND {self._kind}"
+            " GROUP BY block HAVING sum(documents) ORDER BY block"
+        )
+        return dict(self._database.execute(query, self._parameters))
+
+    def everything(self) -> list[int]:
+        return self.scan(0, 2**62)[0]
+
+    def scan(self, start: int, stop: int, limit: int = -1) -> tuple[list[int], int]:
+        """Those with `start <= id < stop`, and where it stopped: sooner, if it has looked at `limit` candidates."""
+        if self._is_indexed:
+            key, source = "search.rowid", "search CROSS JOIN documents ON id = search.rowid WHERE search MATCH :text"
+        elif self.wanted.tag:
+            key, source = "document_id", "tags CROSS JOIN documents ON id = document_id WHERE tag = :tag"
+        else:
+            key, source = "id", "documents NOT INDEXED WHERE true"
+        query = f"""
+            SELECT json_group_array(id) FILTER (WHERE passes), count(*), max(id)
+            FROM (SELECT id, {self._test} AS passes FROM {source} AND {key} >= :start AND {key} < :stop
+                  ORDER BY {key} LIMIT :limit)
+        """
+        bounds = {"start": start, "stop": stop, "limit": limit}
+        found, looked_at, last = self._database.execute(query, self._parameters | bounds).fetchone()
+        return sorted(json.loads(found)), last + 1 if looked_at == limit else stop
+
+    def among(self, ids: Sequence[int]) -> list[int]:
+        """Those of `ids` that pass, in the order given."""
+        if not ids:
+            return []
+        if self._is_indexed:
+            found = set(self.scan(min(ids), max(ids) + 1)[0])
+        else:
+            query = (
+                f"SELECT id FROM documents NOT INDEXED WHERE id IN (SELECT value FROM json_each(:ids)) AND {self._test}"
+            )
+            found = {key for (key,) in self._database.execute(query, self._parameters | {"ids": json.dumps([*ids])})}
+        return [key for key in dict.fromkeys(ids) if key in found]
+
+
+def _all_of(*clauses: tuple[str, object]) -> str:
+    return " AND ".join(clause for clause, applies in clauses if applies)

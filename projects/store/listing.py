@@ -1,0 +1,121 @@
+"""A filtered list of documents that fetches only the blocks of ids that somebody looks at."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, groupby
+
+from projects.store.finding import BLOCK, Finder
+
+_LEADING = -1
+"""The block of those that are put first."""
+_CANDIDATES = 2 * BLOCK
+
+
+class Listing:
+    """Ids by row. A block stays as it was when fetched, so a document doesn't leave the list by being edited.
+
+    The rows of a filter by status, type or tag are counted from the start. Those of a search grow with each call of
+    `count_more`. `first`, `before` and `after` are right in either case, as they fetch what they need.
+    """
+
+    def __init__(self, finder: Finder, first: Sequence[int] = ()) -> None:
+        self._finder, self.wanted = finder, finder.wanted
+        tallies, leading = finder.tallies(), finder.among(first)
+        self._leading = {key: row for row, key in enumerate(leading)}
+        self._blocks = sorted({_LEADING, *tallies})
+        self._fetched = {_LEADING: leading}
+        self._sizes = dict.fromkeys(self._blocks, 0) | {_LEADING: len(leading)}
+        self._uncounted = [] if finder.is_tallied else [*tallies]
+        if finder.is_tallied:
+            self._sizes |= tallies
+            for key in leading:
+                if self._sizes.get(key // BLOCK):
+                    self._sizes[key // BLOCK] -= 1
+        self._add_up()
+        self.count_more()
+
+    def __len__(self) -> int:
+        return self._starts[-1]
+
+    def __bool__(self) -> bool:
+        return self.first is not None
+
+    def __iter__(self) -> Iterator[int]:
+        return self.after(None)
+
+    def __getitem__(self, row: int) -> int:
+        while 0 <= row < len(self):
+            at = bisect_right(self._starts, row) - 1
+            if (block := self._blocks[at]) in self._fetched:
+                return self._fetched[block][row - self._starts[at]]
+            self._fetch(block)  # it may have changed size since it was tallied
+        raise IndexError(row)
+
+    @property
+    def is_counted(self) -> bool:
+        return not self._uncounted
+
+    def count_more(self) -> None:
+        """A few milliseconds of searching."""
+        if self._uncounted:
+            self._scan(self._uncounted[0], self._uncounted[-1])
+
+    def expect_sizes_of(self, earlier: "Listing") -> None:
+        """Until it is counted, so that a search that is made again keeps its length and its place."""
+        self._sizes |= {block: earlier._sizes.get(block, 0) for block in self._uncounted}
+        self._add_up()
+
+    def row_of(self, document_id: int) -> int | None:
+        if (place := self._place(document_id)) is None:
+            return None
+        return self._starts[bisect_left(self._blocks, place[0])] + place[1]
+
+    @property
+    def first(self) -> int | None:
+        return next(iter(self), None)
+
+    def after(self, document_id: int | None) -> Iterator[int]:
+        """From the top, if the document isn't listed."""
+        block, index = (document_id and self._place(document_id)) or (_LEADING, -1)
+        yield from self._fetched[block][index + 1 :]
+        for later in self._blocks[bisect_right(self._blocks, block) :]:
+            yield from self._fetch(later, onwards=True)
+
+    def added_after(self, document_id: int) -> Iterator[int]:
+        """Whether or not that document is listed, and without those that were put first."""
+        for block in self._blocks[bisect_left(self._blocks, document_id // BLOCK) :]:
+            yield from (key for key in self._fetch(block, onwards=True) if key > document_id)
+
+    def before(self, document_id: int) -> Iterator[int]:
+        """Nearest first."""
+        block, index = self._place(document_id) or (_LEADING, 0)
+        yield from reversed(self._fetched[block][:index])
+        for earlier in reversed(self._blocks[: bisect_left(self._blocks, block)]):
+            yield from reversed(self._fetch(earlier))
+
+    def _place(self, document_id: int) -> tuple[int, int] | None:
+        if document_id in self._leading:
+            return _LEADING, self._leading[document_id]
+        if (block := document_id // BLOCK) not in self._sizes:
+            return None
+        index = bisect_left(ids := self._fetch(block), document_id)
+        return (block, index) if ids[index : index + 1] == [document_id] else None
+
+    def _fetch(self, block: int, *, onwards: bool = False) -> list[int]:
+        if block not in self._fetched:
+            self._scan(block, self._uncounted[-1] if onwards and self._uncounted else block)
+        return self._fetched[block]
+
+    def _scan(self, first: int, last: int) -> None:
+        """Fetches the first block, and as many of the rest as a bounded look covers."""
+        ids, stop = self._finder.scan(first * BLOCK, (max(first, last) + 1) * BLOCK, _CANDIDATES)
+        found = {block: [*group] for block, group in groupby(ids, lambda key: key // BLOCK)}
+        for block in self._blocks[bisect_left(self._blocks, first) : bisect_left(self._blocks, stop // BLOCK)]:
+            if block not in self._fetched:
+                self._fetched[block] = [key for key in found.get(block, ()) if key not in self._leading]
+                self._sizes[block] = len(self._fetched[block])
+        self._uncounted = [block for block in self._uncounted if block not in self._fetched]
+        self._add_up()
+
+    def _add_up(self) -> None:
+        self._starts = [0, *accumulate(self._sizes.values())]
