@@ -1,8 +1,12 @@
 """The cases behind a number, and each case in words."""
 
+from bisect import bisect_left, bisect_right, insort
+from collections import defaultdict
 from dataclasses import dataclass
 from dataclasses import field as attribute
+from itertools import chain
 from typing import Literal, NamedTuple
+from weakref import WeakKeyDictionary
 
 from evaluation.outcomes import (
     FAILURES,
@@ -49,6 +53,8 @@ _MEANINGS: dict[Standing, str] = {
     "removed": "It is no longer in the project.",
 }
 _ORDER: tuple[Standing, ...] = (*FAILURES, "incomplete", "error", "correct", "correct_absent", "complete", *LEFT_OUT)
+_Rank = tuple[int, bool]
+_MOST_FOLLOWED = 1000
 
 
 @dataclass(frozen=True)
@@ -113,23 +119,77 @@ class Case(NamedTuple):
 
 def select(scores: Scores, selection: Selection) -> list[CaseKey]:
     """The cases that a number counts: failures first, and the correct but not exact before the exact."""
-    found: list[tuple[int, bool, CaseKey]] = []
-    for key, document in scores.documents.items():
-        if selection.slice not in (None, document.subject.type):
-            continue
-        if selection.among is not None and key not in selection.among:
-            continue
-        if selection.documents is None:
-            found += [
-                (_ORDER.index(verdict.outcome), verdict.exact, CaseKey(key, field))
-                for field, verdict in document.verdicts.items()
-                if selection.field in (None, document.row(field))
-                and verdict.outcome in selection.outcomes
-                and (selection.reason is None or document.truth.fields[field].reason == selection.reason)
-            ]
-        elif _is_among(document, selection.documents):
-            found.append((_ORDER.index(_standing(document)), False, CaseKey(key, None)))
-    return [key for *_, key in sorted(found, key=lambda each: each[:2])]
+    kept = _last_selected.get(scores)
+    if kept is None or not kept.can_follow(scores, selection):
+        kept = _last_selected[scores] = _Selected(scores, selection)
+    return kept.cases(scores)
+
+
+class _Selected:
+    """A selection's cases in order, which follow edits without a look at the other documents."""
+
+    def __init__(self, scores: Scores, selection: Selection) -> None:
+        self._selection, self._followed = selection, len(scores.changed)
+        self._places = {key: place for place, key in enumerate(scores.documents)}
+        self._ranked: defaultdict[_Rank, list[CaseKey]] = defaultdict(list)
+        alike: dict[int, list[tuple[_Rank, str | None]]] = {}
+        found: list[tuple[_Rank, str | None]] | None
+        goes_by_verdicts = selection.reason is None and selection.documents is None
+        for key, document in scores.documents.items():
+            if self._includes(document):
+                if not goes_by_verdicts or document.tests:
+                    found = self._found(document)
+                elif (found := alike.get(id(document.verdicts))) is None:
+                    found = alike[id(document.verdicts)] = self._found(document)
+                for rank, field in found:
+                    self._ranked[rank].append(CaseKey(key, field))
+
+    def can_follow(self, scores: Scores, selection: Selection) -> bool:
+        """Not if documents have come or gone."""
+        changed = scores.changed[self._followed :]
+        return (
+            (selection, selection.among) == (self._selection, self._selection.among)
+            and len(scores.documents) == len(self._places)
+            and len(changed) <= _MOST_FOLLOWED
+            and all(key in self._places and key in scores.documents for key in changed)
+        )
+
+    def cases(self, scores: Scores) -> list[CaseKey]:
+        for key in dict.fromkeys(scores.changed[self._followed :]):
+            self._replace(key, scores.documents[key])
+        self._followed = len(scores.changed)
+        return list(chain.from_iterable(self._ranked[rank] for rank in sorted(self._ranked)))
+
+    def _replace(self, key: DocumentKey, document: DocumentScore) -> None:
+        def place(case: CaseKey) -> int:
+            return self._places[case.document]
+
+        own = self._places[key]
+        for cases in self._ranked.values():
+            del cases[bisect_left(cases, own, key=place) : bisect_right(cases, own, key=place)]
+        for rank, field in self._found(document) if self._includes(document) else ():
+            insort(self._ranked[rank], CaseKey(key, field), key=place)
+
+    def _includes(self, document: DocumentScore) -> bool:
+        among = self._selection.among
+        return self._selection.slice in (None, document.subject.type) and (
+            among is None or document.subject.key in among
+        )
+
+    def _found(self, document: DocumentScore) -> list[tuple[_Rank, str | None]]:
+        selection = self._selection
+        if selection.documents is not None:
+            return [((_ORDER.index(_standing(document)), False), None)] * _is_among(document, selection.documents)
+        return [
+            ((_ORDER.index(verdict.outcome), verdict.exact), field)
+            for field, verdict in document.verdicts.items()
+            if selection.field in (None, document.row(field))
+            and verdict.outcome in selection.outcomes
+            and (selection.reason is None or document.sides.reasons.get(field) == selection.reason)
+        ]
+
+
+_last_selected: WeakKeyDictionary[Scores, _Selected] = WeakKeyDictionary()
 
 
 def case(scores: Scores, key: CaseKey) -> Case:

@@ -66,6 +66,10 @@ class Sides(Protocol):
     @property
     def has_checked_table(self) -> bool: ...
 
+    @property
+    def reasons(self) -> Mapping[str, str]:
+        """Why each absent field is absent."""
+
 
 class _Parsed(NamedTuple):
     truth: Truth
@@ -74,6 +78,10 @@ class _Parsed(NamedTuple):
     @property
     def has_checked_table(self) -> bool:
         return any(table.checked for table in self.truth.tables.values())
+
+    @property
+    def reasons(self) -> Mapping[str, str]:
+        return {name: label.reason for name, label in self.truth.fields.items() if label.reason}
 
 
 @dataclass(slots=True)

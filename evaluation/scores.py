@@ -50,6 +50,8 @@ class Scores:
     def __init__(self, schema: Schema, documents: Iterable[DocumentScore] = ()) -> None:
         self.schema = schema
         self.documents: dict[DocumentKey, DocumentScore] = {}
+        self.changed: list[DocumentKey] = []
+        """Each document that was put or removed since the scores were made, for what has to follow them."""
         self.unknown_documents: list[str] = []
         self.file_warnings: list[str] = []
         self._verdicts: defaultdict[tuple[str, str], Counter[Verdict]] = defaultdict(Counter)
@@ -71,10 +73,12 @@ class Scores:
             self._count(earlier, -1)
         self.documents[document.subject.key] = document
         self._count(document, 1)
+        self.changed.append(document.subject.key)
 
     def remove(self, key: DocumentKey) -> None:
         if earlier := self.documents.pop(key, None):
             self._count(earlier, -1)
+            self.changed.append(key)
 
     def _count(self, document: DocumentScore, step: int) -> None:
         slice = document.subject.type

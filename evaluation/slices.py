@@ -1,8 +1,9 @@
 """The matrix by document type, tag, page count or reason for absence. Also the metric `slices`."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any, Literal
 
 from pydantic import field_validator
@@ -10,12 +11,11 @@ from pydantic import field_validator
 from evaluation import matrix
 from evaluation.cases import Selection
 from evaluation.matrix import ALL_FIELDS, Figure, Matrix, Row
-from evaluation.outcomes import DocumentKey, DocumentScore
+from evaluation.outcomes import DocumentScore, Verdict
 from evaluation.scores import Scores, plural
 from evaluation.scoring import score_run
 from projects.progress import Monitor
 from projects.project import Project
-from schema.documents import Document
 from schema.fields import REASONS, Reason
 from schema.model import Model
 from schema.runs import Run
@@ -97,15 +97,18 @@ def slice_scores(scores: Scores, by: By, project: Project | None = None) -> Slic
     scored = [each for each in scores.documents.values() if each.scored]
     members: defaultdict[str, list[DocumentScore]] = defaultdict(list)
     if by == "reason":
-        members.update({reason: [part for each in scored if (part := _absent(each, reason))] for reason in REASONS})
+        members.update({reason: _absent(scored, reason) for reason in REASONS})
     elif by == "type":
         members.update({type: [each for each in scored if each.subject.type == type] for type in scores.slices})
-    else:
-        documents: dict[DocumentKey, Document] = {each.id: each for each in project.documents} if project else {}
-        for each in scored:
-            if document := documents.get(each.subject.key):
-                for name in (document.tags or (NO_TAG,)) if by == "tag" else (_band(len(document.pages)),):
-                    members[name].append(each)
+    elif project:
+        by_key = {each.subject.key: each for each in scored}
+        for name, ids in _groups(project, by):
+            if found := [by_key[key] for key in ids if key in by_key]:
+                members[name] += found
+        if by == "tag":
+            tagged = {each.subject.key for each in chain(*members.values())}
+            if untagged := [each for each in scored if each.subject.key not in tagged]:
+                members[NO_TAG] += untagged
     names = list(members)
     if by == "tag":
         names.sort(key=lambda name: (name == NO_TAG, name.casefold()))
@@ -122,15 +125,25 @@ def _band(pages: int) -> str:
     return next((name for most, name in _PAGE_BANDS if pages <= most), _MANY_PAGES)
 
 
-def _absent(document: DocumentScore, reason: Reason) -> DocumentScore | None:
-    labels = document.truth.fields
-    verdicts = {
-        name: verdict
-        for name, verdict in document.verdicts.items()
-        if name in labels and labels[name].reason == reason and labels[name].checked
-    }
-    tests = {name: test for name, test in document.tests.items() if name in verdicts}
-    return replace(document, verdicts=verdicts, tests=tests) if verdicts else None
+def _groups(project: Project, by: By) -> Iterable[tuple[str, list[int]]]:
+    if by == "tag":
+        return project.documents.by_tag().items()
+    return ((_band(pages), ids) for pages, ids in project.documents.by_page_count().items())
+
+
+def _absent(documents: Iterable[DocumentScore], reason: Reason) -> list[DocumentScore]:
+    """Each with only its checked labels that are absent for this reason."""
+    found, alike = [], dict[object, dict[str, Verdict]]()
+    for document in documents:
+        if not (names := [name for name, why in document.sides.reasons.items() if why == reason]):
+            continue
+        if (verdicts := alike.get(pattern := (id(document.verdicts), *names))) is None:
+            checked = ((name, each) for name, each in document.verdicts.items() if each.outcome != "unchecked")
+            verdicts = alike[pattern] = {name: each for name, each in checked if name in names}
+        if verdicts:
+            tests = {name: test for name, test in document.tests.items() if name in verdicts}
+            found.append(replace(document, verdicts=verdicts, tests=tests))
+    return found
 
 
 def _column(name: str, part: Scores) -> dict[tuple[str, bool], tuple[Figure, ...]]:

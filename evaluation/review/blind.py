@@ -1,7 +1,10 @@
 """Labelling a random sample a second time, without sight of the first labels."""
 
-import hashlib
 import json
+from functools import cache
+from hashlib import sha256
+from heapq import nsmallest
+from itertools import chain
 from typing import NamedTuple
 
 from evaluation.review.likeness import likeness
@@ -42,13 +45,13 @@ def sample(project: Project, who: str) -> Sample:
     me, plan = person(who), plan_of(project, who)
     opinions = [each for each in project.opinions.all() if person(each.who) == me]
     done = list(dict.fromkeys(each.document_id for each in opinions if each.kind == "blind" and not each.is_draft))
-    checks = project.labels.checks()
     seen = {each.document_id for each in opinions if not each.is_draft}
-    seen |= {key for key, name in project.labels.editors() if person(name) == me}
-    seen |= {key for key, _, names in checks if me in map(person, names)}
-    documents = project.documents.many(list({key for key, _, _ in checks} - seen))
-    documents.sort(key=lambda document: hashlib.sha256(f"{plan.seed}/{document.hash}".encode()).digest())
-    return Sample(done, [each.id for each in documents[: max(0, plan.size - len(done))]], len(documents) + len(done))
+    is_stranger = cache(lambda hands: me not in map(person, chain(hands.editors, *dict(hands.checks).values())))
+    eligible = [key for key, hands in project.labels.people.by_document().items() if is_stranger(hands)]
+    eligible = [key for key in eligible if key not in seen]
+    hashes = project.documents.hashes(eligible) if plan.size > len(done) else {}
+    to_do = nsmallest(plan.size - len(done), hashes, lambda key: sha256(f"{plan.seed}/{hashes[key]}".encode()).digest())
+    return Sample(done, to_do, len(eligible) + len(done))
 
 
 class Drafts(Labels):

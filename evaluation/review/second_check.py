@@ -1,6 +1,7 @@
 """Labels that someone else has checked, for a second person to confirm or reject."""
 
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from projects.editing import Editor, Step
@@ -20,18 +21,55 @@ class Waiting(NamedTuple):
     checked_by: tuple[str, ...]
 
 
+class Queue:
+    """`hidden` are the documents that the person is to label blind. What they dispute doesn't come back.
+
+    It is counted by the document, and makes only the items that are asked for.
+    """
+
+    def __init__(
+        self, project: Project, who: str, hidden: Collection[int] = (), document_id: int | None = None
+    ) -> None:
+        self._hands = hands = project.labels.people.by_document()
+        self._me, self._names = person(who), project.labels.names()
+        self._numbers = {name: number for number, name in enumerate(project.schema.names)}
+        self._disputed: defaultdict[int, set[str]] = defaultdict(set)
+        for each in project.opinions.of(document_id) if document_id else project.opinions.open():
+            if each.is_open and person(each.who) == self._me:
+                self._disputed[each.document_id].add(each.name)
+        self._alike: dict[int, list[Waiting]] = {}
+        self._ids = [
+            key for key in ([document_id] if document_id else sorted(hands)) if key in hands and key not in hidden
+        ]
+
+    def __len__(self) -> int:
+        return sum(map(len, map(self._of, self._ids)))
+
+    def __iter__(self) -> Iterator[Waiting]:
+        """In the order of work."""
+        for is_seconded in (False, True):
+            for key in self._ids:
+                for each in self._of(key):
+                    if each.is_seconded == is_seconded:
+                        yield Waiting(is_seconded, key, *each[2:])
+
+    def _of(self, document_id: int) -> list[Waiting]:
+        """Without the document's id, so that documents which fared alike share it."""
+        hands = self._hands[document_id]
+        if (waiting := self._alike.get(id(hands))) is None:
+            found = ((self._names[field_id], by, set(map(person, by))) for field_id, by in hands.checks)
+            waiting = self._alike[id(hands)] = sorted(
+                Waiting(len(people) > 1, 0, self._numbers.get(name, len(self._numbers)), name, by)
+                for name, by, people in found
+                if self._me not in people
+            )
+        if disputed := self._disputed.get(document_id):
+            return [each for each in waiting if each.name not in disputed]
+        return waiting
+
+
 def queue(project: Project, who: str, hidden: Collection[int] = (), document_id: int | None = None) -> list[Waiting]:
-    """`hidden` are the documents that the person is to label blind. What they dispute doesn't come back."""
-    numbers = {name: number for number, name in enumerate(project.schema.names)}
-    me = person(who)
-    opinions = project.opinions.of(document_id) if document_id else project.opinions.open()
-    disputed = {(each.document_id, each.name) for each in opinions if each.is_open and person(each.who) == me}
-    waiting = []
-    for owner, name, names in project.labels.checks(document_id):
-        people = set(map(person, names))
-        if me not in people and owner not in hidden and (owner, name) not in disputed:
-            waiting.append(Waiting(len(people) > 1, owner, numbers.get(name, len(numbers)), name, tuple(names)))
-    return sorted(waiting)
+    return [*Queue(project, who, hidden, document_id)]
 
 
 def confirm(editor: Editor, document_id: int, name: str, seen: Entry, who: str) -> None:

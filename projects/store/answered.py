@@ -46,7 +46,7 @@ class Mark(NamedTuple):
 class StoredSides:
     """Keeps the text that it was read as, so it agrees with its scores whatever has been saved since."""
 
-    __slots__ = ("_answers", "_fields", "_needed", "_reading", "_tables", "_truth", "has_checked_table")
+    __slots__ = ("_answers", "_fields", "_needed", "_reading", "_reasons", "_tables", "_truth", "has_checked_table")
 
     def __init__(
         self, fields: str | None, tables: str | None, answers: str | None, has_checked_table: bool, needed: int
@@ -55,6 +55,7 @@ class StoredSides:
         self._needed = needed
         self._truth: Truth | None = None
         self._reading: Reading | None = None
+        self._reasons: dict[str, str] | None = None
 
     @property
     def truth(self) -> Truth:
@@ -62,6 +63,14 @@ class StoredSides:
             body = '{"fields":{' + (self._fields or "") + '},"tables":{' + (self._tables or "") + "}}"
             self._truth = Truth.model_validate_json(body).as_counted(self._needed)
         return self._truth
+
+    @property
+    def reasons(self) -> dict[str, str]:
+        """Without the time and the memory that `truth` takes."""
+        if self._reasons is None:
+            labels = from_json(f"{{{self._fields}}}") if '"reason"' in (self._fields or "") else {}
+            self._reasons = {name: label["reason"] for name, label in labels.items() if label.get("reason")}
+        return self._reasons
 
     @property
     def reading(self) -> Reading | None:

@@ -84,6 +84,20 @@ class Documents:
     def tags(self, limit: int = -1) -> list[str]:
         return self._database.column(_TAGS, [limit])
 
+    def hashes(self, ids: Iterable[int]) -> dict[int, str]:
+        query = "SELECT id, hash FROM documents WHERE id IN (SELECT value FROM json_each(?))"
+        return dict(self._database.execute(query, [json.dumps([*ids])]))
+
+    def by_tag(self) -> dict[str, list[int]]:
+        """With the ids of removed documents too, as has `by_page_count`."""
+        return self._grouped("SELECT tag, json_group_array(document_id) FROM tags GROUP BY tag")
+
+    def by_page_count(self) -> dict[int, list[int]]:
+        return self._grouped("SELECT page_count, json_group_array(id) FROM documents GROUP BY page_count")
+
+    def _grouped(self, query: str) -> dict[Any, list[int]]:
+        return {group: json.loads(ids) for group, ids in self._database.execute(query)}
+
     def insert(
         self,
         name: str,

@@ -1,12 +1,12 @@
 """Labels and their history. Every change to a label goes through `Labels.save`."""
 
-import json
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any, NamedTuple
 
 from projects.store import summaries
 from projects.store.database import Database
+from projects.store.people import People
 from schema.errors import Refusal
 from schema.labels import Changes, Entry, Label, TableLabel, Truth, counts
 from schema.model import now
@@ -32,6 +32,7 @@ class Event(NamedTuple):
 class Labels:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self.people = People(database)
 
     def get(self, document_id: int) -> Truth:
         return _truth(self._database.execute(f"{_SELECT} WHERE document_id = ?", [document_id]))
@@ -65,19 +66,9 @@ class Labels:
             update = "UPDATE labels SET checked = ? WHERE rowid = ?"
             self._database.execute(update, [counts(_entry(role, body), needed), key])
 
-    def checks(self, document_id: int | None = None) -> list[tuple[int, str, list[str]]]:
-        """The document and name of each checked label, and who checked its value. Quicker than reading labels."""
-        rows = self._database.execute(
-            "SELECT document_id, fields.name, json_extract(body, '$.checks') AS given"
-            " FROM labels JOIN fields ON fields.id = field_id JOIN documents ON documents.id = document_id"
-            f" WHERE status != 'removed' AND given NOT NULL {'AND document_id = ?' if document_id else ''}",
-            [document_id] if document_id else [],
-        )
-        found = (
-            (key, name, [check["by"] for check in json.loads(given) if check.get("value", True)])
-            for key, name, given in rows
-        )
-        return [each for each in found if each[2]]
+    def names(self) -> dict[int, str]:
+        """Of the fields, tables and tests, by id."""
+        return dict(self._database.execute("SELECT id, name FROM fields"))
 
     def documents_with_a_check(self) -> list[int]:
         """In the order of adding, whether or not the check is enough for the label to count."""
@@ -87,10 +78,6 @@ class Labels:
     def lacks_only_second_checks(self, document_id: int) -> bool:
         query = "SELECT checked_once = total FROM documents WHERE id = ?"
         return self.checks_needed > 1 and bool(self._database.value(query, [document_id]))
-
-    def editors(self) -> list[tuple[int, str]]:
-        """Each document with each person who has changed a label in it."""
-        return self._database.execute("SELECT DISTINCT document_id, who FROM history").fetchall()
 
     def save(
         self, document_id: int, changes: Changes, who: str, action: str = "edit", *, expected: Changes | None = None

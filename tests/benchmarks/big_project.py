@@ -2,14 +2,13 @@
 
     python -m tests.benchmarks.big_project FOLDER --documents 10000
 
-Every document is the same blank page on disk, so it measures the store, scoring and lists, and not reading.
+Every document is a blank page, so it measures the store, scoring and lists, and not reading.
 """
 
 import argparse
 import hashlib
 import io
 import json
-import os
 import random
 from datetime import date, timedelta
 from pathlib import Path
@@ -27,7 +26,6 @@ from schema.schema_file import load_schema
 RUN = "generated"
 SCHEMA = load_schema("receipt").but(date_order="DMY")
 _PAGE = (600, 900)
-_LINKS_A_FILE = 1000  # as many as every file system allows
 _TYPES = ("photo", "scan_image")
 
 
@@ -71,14 +69,13 @@ def _answer(chance, true, printed):
 def make_project(folder, documents=10_000, *, seed=0, run=RUN, half_done=False):
     """Returns it open. Documents are named R000001 and so on, with ids from 1.
 
-    With `half_done`, the later half has no labels or answers, and the documents have tags.
+    With `half_done`, the later half has no labels or answers, the documents have tags, and the labels a history.
     """
     labelled = documents // 2 if half_done else documents
     project = Project.create(folder, SCHEMA)
     database, at = project.database, now()
     field_ids = dict(database.execute("SELECT name, id FROM fields"))
-    digests = [hashlib.sha256(f"{seed} {number}".encode()).hexdigest() for number in range(documents)]
-    _write_pages(project, digests)
+    digests = [_write_page(project, page) for page in pages(documents, seed)]
     with database.transaction():
         for key, digest in enumerate(digests, 1):
             database.execute(
@@ -102,6 +99,12 @@ def make_project(folder, documents=10_000, *, seed=0, run=RUN, half_done=False):
                 answer = receipt.answers[field]
                 answers[field] = {"value": answer, "places": places, "confidence": 0.9} if answer else {}
             project.runs.store(run_id, key, Reading.model_validate({"fields": answers}))
+        if half_done:
+            database.execute(
+                "INSERT INTO history (document_id, field_id, who, at, action, after)"
+                " SELECT document_id, field_id, 'generator', ?, 'generate', body FROM labels",
+                [at],
+            )
         summaries.refresh(database)
     return project
 
@@ -110,16 +113,16 @@ def _tags(key):
     return [f"batch-{key % 10}", *["faded"] * (key % 997 == 0)]
 
 
-def _write_pages(project, digests):
+def pages(count, seed):
+    """The same blank picture, each time with other bytes after its end."""
     page = io.BytesIO()
-    Image.new("L", _PAGE, "white").save(page, "PNG")
-    for number, digest in enumerate(digests):
-        path = project.file(digest, ".png")
-        if number % _LINKS_A_FILE == 0:
-            path.write_bytes(page.getvalue())
-            first = path
-        else:
-            os.link(first, path)
+    Image.new("1", _PAGE, 1).save(page, "PNG")
+    return (page.getvalue() + f"{seed} {number}".encode() for number in range(count))
+
+
+def _write_page(project, page):
+    project.file(digest := hashlib.sha256(page).hexdigest(), ".png").write_bytes(page)
+    return digest
 
 
 if __name__ == "__main__":

@@ -8,9 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evaluation import matrix, scoring
+from evaluation.cases import Selection, select
 from evaluation.intervals import clustered_share, share
 from evaluation.matrix_export import matrix_csv, matrix_markdown
-from evaluation.outcomes import PRINTED, Subject, score_document
+from evaluation.outcomes import FAILURES, PRINTED, Subject, score_document
 from evaluation.scores import Scores
 from evaluation.scoring import RunScorer, score_run
 from projects.forms.spot_tests import changes_for
@@ -158,3 +159,41 @@ def test_the_short_cut_for_keys_agrees(raw, number):
         field = FieldDef(name="a", kind=kind)
         value = normalise(Schema(decimal_mark=","), field, raw, number=number)
         assert usual_key(field)(raw) in ("", value.fits and value.key)
+
+
+@pytest.mark.parametrize(
+    "selection",
+    [
+        Selection(),
+        Selection("total", "photo", FAILURES),
+        Selection(documents="judged"),
+        Selection(reason="not_printed", among=frozenset(range(1, 30))),
+    ],
+)
+def test_selected_cases_follow_edits_as_if_selected_anew(project, selection):
+    scorer = RunScorer(project, RUN)
+    before = select(scorer.scores, selection)
+    for change in (
+        lambda: label(project, 2, total=Label.absent(), tax=Label(value="0.01"), date=Label.absent()),
+        lambda: project.labels.save(4, {"total": Label(value="1.00"), "shipping": None}, "Ada"),
+        lambda: project.runs.store(1, 6, Reading(error="timeout")),
+        lambda: project.documents.set_type(2, "digital_pdf"),
+        lambda: project.documents.remove(8),
+    ):
+        change()
+        scorer.refresh()
+        anew = Scores(project.schema, scorer.scores.documents.values())
+        assert select(scorer.scores, selection) == select(anew, selection)
+    assert select(scorer.scores, selection) != before
+
+
+def test_selecting_after_an_edit_looks_at_no_other_document(project):
+    class Unwalked(dict):
+        items = values = __iter__ = None
+
+    scorer = RunScorer(project, RUN)
+    select(scorer.scores, Selection(outcomes=FAILURES))
+    scorer.scores.documents = Unwalked(scorer.scores.documents)
+    label(project, 7, total=Label(value="0.01"))
+    scorer.refresh()
+    assert (7, "total") in select(scorer.scores, Selection(outcomes=FAILURES))
