@@ -5,10 +5,10 @@ from html import escape
 from itertools import groupby
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QDialog, QMenu, QMenuBar, QTextBrowser, QVBoxLayout, QWidget
 
-from labeler.window.actions import Action
+from labeler.window.actions import Action, in_own_keys, key_name, on_mac
 
 MENUS = ("File", "Edit", "Label", "Table", "Review", "Evaluate", "Go", "View", "Help")
 
@@ -50,30 +50,38 @@ class Menus:
             for action in group:
                 if (name := action.data().menu.partition("/")[2]) and name not in submenus:
                     submenus[name] = menu.addMenu(name)
+                    _keep_in_place(submenus[name].menuAction())
                 _add_entry(submenus.get(name, menu), action)
 
 
 def _add_entry(menu: QMenu, action: QAction) -> None:
     # A stand-in that only names the key: macOS would fire a menu's own bare keys while someone types.
-    entry = menu.addAction(f"{action.text()}\t{_keys(action)}" if action.shortcuts() else action.text())
+    entry = menu.addAction(f"{action.text()}\t{key_name(action)}" if action.shortcuts() else action.text())
     entry.setObjectName(f"menu_{action.objectName()}")
+    _keep_in_place(entry, action.objectName())
     entry.setEnabled(action.isEnabled() and (action.data().enabled is None or action.data().enabled(action.parent())))
     entry.triggered.connect(action.trigger)
 
 
-def _keys(action: QAction) -> str:
-    return action.shortcut().toString(QKeySequence.SequenceFormat.NativeText).replace("Return", "Enter")
+def _keep_in_place(entry: QAction, action_id: str = "") -> None:
+    """macOS moves entries to the application's menu by their first word, and would take Setups for its Settings."""
+    if on_mac():
+        roles = {"quit": QAction.MenuRole.QuitRole, "about": QAction.MenuRole.AboutRole}
+        entry.setMenuRole(roles.get(action_id, QAction.MenuRole.NoRole))
 
 
 class KeySheet(QDialog):
     def __init__(self, window: QWidget, gestures: Sequence[tuple[str, str]]) -> None:
+        from PySide6.QtWidgets import QDialogButtonBox
+
         super().__init__(window)
         self.setWindowTitle("Keys")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(1060, 660)
         keyed = [action for action in declared_actions(window) if action.shortcuts()]
+        gestures = [(what, in_own_keys(how)) for what, how in gestures]
         sections = [_section("Mouse and digits", gestures)] * bool(gestures) + [
-            _section(title, ((action.text().removesuffix("…"), _keys(action)) for action in group))
+            _section(title, ((action.text().removesuffix("…"), key_name(action)) for action in group))
             for title, group in groupby(keyed, key=lambda action: action.data().menu.split("/")[0])
         ]
         columns = ["", "", ""]
@@ -83,7 +91,11 @@ class KeySheet(QDialog):
         self.text.setAccessibleName("Keys")
         cells = "".join(f"<td width='33%'><table cellpadding=2>{column}</table></td>" for column in columns)
         self.text.setHtml(f"<table width='100%' cellspacing=8><tr>{cells}</tr></table>")
-        QVBoxLayout(self).addWidget(self.text)
+        close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)  # on macOS it has no title bar
+        close.rejected.connect(self.reject)
+        layout = QVBoxLayout(self)
+        layout.addWidget(self.text)
+        layout.addWidget(close)
 
 
 def _section(title: str, rows: Iterable[tuple[str, str]]) -> str:

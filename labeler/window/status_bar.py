@@ -13,7 +13,7 @@ class StatusBar(QStatusBar):
     def __init__(self) -> None:
         super().__init__()
         self.setSizeGripEnabled(False)
-        self.line = Text()
+        self.line = Text(keys=True)
         self.line.setIndent(8)
         self.line.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.line.setMinimumHeight(self.fontMetrics().height() + 10)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from html import escape
 
 from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QAction, QKeySequence, QPalette
+from PySide6.QtGui import QAction, QPalette
 from PySide6.QtWidgets import QComboBox, QLabel, QMessageBox, QPushButton, QToolButton, QVBoxLayout, QWidget
 
 from labeler.window.theme import Tone, colour
@@ -13,8 +13,12 @@ from labeler.window.theme import Tone, colour
 class Text(QLabel):
     """A label that never reads its text as markup, in a tone that follows the theme."""
 
-    def __init__(self, text: str = "", tone: Tone | None = None, *, wrap: bool = False, bold: bool = False) -> None:
+    def __init__(
+        self, text: str = "", tone: Tone | None = None, *, wrap: bool = False, bold: bool = False, keys: bool = False
+    ) -> None:
+        """With `keys` it tells of keys, by the names of this keyboard. Without, a value is never reworded."""
         super().__init__()
+        self._tells_of_keys = keys
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setWordWrap(wrap)
         if bold:
@@ -29,6 +33,9 @@ class Text(QLabel):
         if tone != self._tone:
             self._tone = tone
             self.recolour()
+
+    def setText(self, text: str) -> None:
+        super().setText(_in_own_keys(text) if self._tells_of_keys else text)
 
     def explain_on_hover(self) -> None:
         """For text that may not fit."""
@@ -62,7 +69,7 @@ class Hint(QWidget):
 
     def __init__(self, title: str, text: str, *buttons: tuple[str, Callable[[], object]]) -> None:
         super().__init__()
-        self.title, self.text = Text(title, bold=True), Text(text, "muted", wrap=True)
+        self.title, self.text = Text(title, bold=True), Text(text, "muted", wrap=True, keys=True)
         self.column = QVBoxLayout(self)
         self.column.setSpacing(10)
         self.column.addStretch()
@@ -76,7 +83,7 @@ class Hint(QWidget):
 
 def button(caption: str, run: Callable[[], object], tip: str = "") -> QPushButton:
     result = QPushButton(caption)
-    result.setToolTip(tip)
+    result.setToolTip(tip and _in_own_keys(tip))
     result.setAutoDefault(False)
     result.clicked.connect(lambda: run())
     return result
@@ -84,11 +91,13 @@ def button(caption: str, run: Callable[[], object], tip: str = "") -> QPushButto
 
 def tool_button(caption: str, action: QAction, *, flat: bool = False) -> QToolButton:
     """Runs an action and leaves the focus where it is."""
+    from labeler.window.actions import key_name
+
     result = QToolButton()
     result.setText(caption)
     result.setAutoRaise(flat)
     result.setAccessibleName(action.text())
-    keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+    keys = key_name(action)
     result.setToolTip(f"{action.text()} ({keys})" if keys else action.text())
     result.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     result.clicked.connect(action.trigger)
@@ -110,6 +119,12 @@ def confirm(parent: QWidget, question: str, verb: str) -> bool:
     box.exec()
     box.deleteLater()
     return box.clickedButton() is agree
+
+
+def _in_own_keys(text: str) -> str:
+    from labeler.window.actions import in_own_keys
+
+    return in_own_keys(text)
 
 
 def _message(parent: QWidget, icon: QMessageBox.Icon, text: str) -> QMessageBox:
