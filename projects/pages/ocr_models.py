@@ -109,6 +109,8 @@ def _quick_recogniser(*, integers: bool) -> bytes:
         path.parent.mkdir(parents=True, exist_ok=True)
         draft.write_bytes(zlib.crc32(model).to_bytes(4) + model)
         draft.replace(path)
+    with suppress(OSError):  # Windows replaces no file that another worker is reading
+        draft.unlink()
     return model
 
 

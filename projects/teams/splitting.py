@@ -3,16 +3,15 @@
 import hashlib
 import json
 import os
-import re
 import shutil
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from projects.formats.files import counted
+from projects.portable import draft_folder, is_litter, is_within, portable_name
 from projects.progress import Monitor
 from projects.project import Project
 from projects.store import summaries
@@ -24,7 +23,6 @@ from schema.text import clean
 
 MAX_PACKAGES = 500
 _SUGGESTIONS = "suggestions"
-_UNPORTABLE = re.compile(r'[\x00-\x1f<>:"/\\|?*]|^\.|\.$|^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))', re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -85,13 +83,15 @@ def split(
     _refuse_to_replace(project, out)
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".splitting-", dir=out.parent, ignore_cleanup_errors=True) as aside:
-            draft = Path(aside) / "new"
+        with draft_folder(out.parent, ".splitting-") as aside:
+            draft = aside / "new"
             _copy_files(project, draft, dealt, monitor or Monitor())
             for name, share in dealt.items():
                 with Project.create(draft / name, project.schema) as package:
                     _fill(package, project, share, blind)
             if out.exists():
+                for litter in filter(is_litter, out.iterdir()):
+                    litter.unlink()
                 out.rmdir()
             draft.rename(out)
     except OSError as error:
@@ -127,7 +127,7 @@ def _folder_names(packages: int | Sequence[str]) -> list[str]:
         raise Refusal(f"Make from 1 to {MAX_PACKAGES} packages.")
     if isinstance(packages, int):
         return [f"package-{number:0{len(str(packages))}}" for number in range(1, packages + 1)]
-    names = [_UNPORTABLE.sub("_", clean(name)[:60].strip()) for name in packages]
+    names = [portable_name(clean(name)[:60].strip()) for name in packages]
     if not all(names):
         raise Refusal("A name is empty. Give each package a person's name.")
     name, times = Counter(name.casefold() for name in names).most_common(1)[0]
@@ -137,9 +137,9 @@ def _folder_names(packages: int | Sequence[str]) -> list[str]:
 
 
 def _refuse_to_replace(project: Project, out: Path) -> None:
-    if out.is_relative_to(project.folder):
+    if is_within(out, project.folder):
         raise Refusal("Choose a place outside the project's folder.")
-    if out.exists() and not (out.is_dir() and not any(out.iterdir())):
+    if out.exists() and not (out.is_dir() and all(map(is_litter, out.iterdir()))):
         raise Refusal(f"{out} exists, and may hold someone's work, so it is never replaced. Choose a new folder.")
 
 

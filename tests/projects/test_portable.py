@@ -1,0 +1,49 @@
+from pathlib import PureWindowsPath
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from projects.portable import draft_folder, is_within, portable_name
+from projects.teams.splitting import split
+from schema.errors import Refusal
+from tests.projects.teams.team import make
+
+
+@pytest.mark.parametrize(
+    ("name", "portable"),
+    [("qwen:7b", "qwen_7b"), ("Aux", "_Aux"), ("con .txt", "_con .txt"), ("Ltd.", "Ltd_"), ("Conny Ö", "Conny Ö")],
+)
+def test_names_that_windows_refuses_are_changed(name, portable):
+    assert portable_name(name) == portable
+
+
+@given(st.text(min_size=1))
+def test_a_portable_name_is_one_part_of_a_path_and_stays_as_it_is(name):
+    portable = portable_name(name)
+    assert PureWindowsPath(portable).parts == (portable,)
+    assert portable_name(portable) == portable
+
+
+def test_within_goes_by_the_disk(tmp_path):
+    (tmp_path / "Project").mkdir()
+    assert is_within(tmp_path / "Project" / "new" / "file", tmp_path / "Project")
+    assert not is_within(tmp_path / "Project-2", tmp_path / "Project")
+    assert is_within(tmp_path / "project" / "file", tmp_path / "Project") == (tmp_path / "project").exists()
+
+
+def test_a_draft_folder_is_as_open_as_any_and_goes_after_a_failure(tmp_path):
+    (tmp_path / "plain").mkdir()
+    with pytest.raises(Refusal), draft_folder(tmp_path, ".draft-") as draft:
+        assert draft.stat().st_mode == (tmp_path / "plain").stat().st_mode
+        (draft / "file").touch()
+        raise Refusal("stopped")
+    assert not draft.exists()
+
+
+def test_packages_go_into_a_folder_that_finder_has_looked_at(tmp_path):
+    (out := tmp_path / "out").mkdir()
+    (out / ".DS_Store").touch()
+    with make(tmp_path, documents=2) as project:
+        split(project, out, ["Aux", "Jo: Jr."])
+    assert sorted(path.name for path in out.iterdir()) == ["Jo_ Jr_", "_Aux"]
