@@ -5,8 +5,9 @@ Input that can't be used raises `Refusal`, whose message names the cause and the
 """
 
 import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import nullcontext
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,9 @@ from projects import adding
 from projects.formats import registry
 from projects.formats.answers import answers_line
 from projects.project import Project
+from projects.safety import backups as backing
+from projects.safety import restoring
+from projects.safety.doctor import examine
 from projects.teams import merging, splitting
 from schema.errors import Refusal
 from schema.schema_file import load_schema
@@ -36,8 +40,11 @@ __all__ = [
     "agreement",
     "answers",
     "audit",
+    "back_up",
+    "backups",
     "compare",
     "diff",
+    "doctor",
     "export_set",
     "freeze",
     "import_run",
@@ -48,6 +55,7 @@ __all__ = [
     "preview_import",
     "report",
     "requests",
+    "restore",
     "resume",
     "run",
     "runs",
@@ -70,7 +78,7 @@ def init(project: StrPath, schema: StrPath) -> None:
 
 def add(project: StrPath, *paths: StrPath, passwords: Sequence[str] = (), tags: Sequence[str] = ()) -> dict[str, Any]:
     """Adds files and folders. Gives `added` (names), `duplicates` (path to name) and `failed` (path to reason)."""
-    with Project.open(project) as opened:
+    with _changing(project) as opened:
         report = adding.add_files(opened, paths, passwords=_listed(passwords), tags=_listed(tags))
     return {
         "added": [document.name for document in report.added],
@@ -90,6 +98,7 @@ def import_set(
 ) -> dict[str, Any]:
     """Adds a labelled set. Gives the counts `documents`, `labels` and `kept`, `unmatched` rows and `failed` files."""
     report = registry.import_set(project, path, format, checked_by=checked_by, overwrite=force, options=options)
+    backing.back_up_or_warn(backing.folder_of(project), warnings.warn)
     counts = {"documents": report.added, "labels": report.labels, "kept": len(report.kept)}
     return {**counts, "unmatched": report.unmatched, "failed": _reasons(report.failed)}
 
@@ -135,7 +144,7 @@ def split(
 
 def merge(project: StrPath, *packages: StrPath, dry_run: bool = False) -> dict[str, Any]:
     """What `truthdesk merge --json` prints."""
-    with Project.open(project) as opened:
+    with Project.open(project) if dry_run else _changing(project) as opened:
         return merging.merge(opened, packages, dry_run=dry_run).to_json()
 
 
@@ -179,7 +188,7 @@ def run(
     if (reader is None) == (command is None):
         raise Refusal("Give either a reader or a command.")
     changes = {"options": options, "input": input, "dpi": dpi, "timeout": timeout, "retries": retries, "prices": prices}
-    with Project.open(project) as opened:
+    with _changing(project) as opened:
         if callable(reader):
             function = FunctionReader(reader)
             setup, usual_name = setups.changed(function.setup, changes), getattr(reader, "__name__", function.name)
@@ -208,7 +217,7 @@ def resume(
     approve: bool = False,
 ) -> None:
     """Finishes a run or, with `failed`, reads again what had an error. A callable's run needs that callable again."""
-    with Project.open(project) as opened:
+    with _changing(project) as opened:
         began, reader = opened.runs.get(run).setup, FunctionReader(function) if function else None
         if reader and began.options != reader.setup.options:
             raise Refusal(f"{run} began with another reader: {began.options.get('function', began.reader)}")
@@ -247,7 +256,7 @@ def import_run(
     force: bool = False,
 ) -> dict[str, Any]:
     """Stores answers made elsewhere. Gives the lists `unknown_documents`, `unknown_fields` and `omitted`."""
-    with Project.open(project) as opened:
+    with _changing(project) as opened:
         report = running.import_run(
             opened,
             path,
@@ -405,6 +414,34 @@ def score_against(
     """Scores an answers file against a frozen set, with no project."""
     scores, citation = score_answers(verifying.open_set(test_set), answers, split)
     return citation.on_json(held_file_score(scores, Thresholds(thresholds)).to_json())
+
+
+def doctor(project: StrPath, *, repair: bool = False) -> dict[str, Any]:
+    """What `truthdesk doctor PROJECT --json` prints."""
+    return examine(project, repair=repair).to_json()
+
+
+def backups(project: StrPath) -> list[dict[str, Any]]:
+    """What `truthdesk backups PROJECT --json` prints."""
+    return [backup.to_json() for backup in backing.listed(backing.folder_of(project))]
+
+
+def back_up(project: StrPath) -> str:
+    """Makes a backup now, and gives its name."""
+    return backing.back_up(backing.folder_of(project)).name
+
+
+def restore(project: StrPath, backup: str) -> dict[str, Any]:
+    """Takes a backup's name or `latest`. Gives the names `restored`, and `kept` for what the project held until now."""
+    folder = backing.folder_of(project)
+    return restoring.restore(folder, restoring.find(folder, backup)).to_json()
+
+
+@contextmanager
+def _changing(project: StrPath) -> Iterator[Project]:
+    with Project.open(project) as opened:
+        yield opened
+    backing.back_up_or_warn(opened.folder, warnings.warn)
 
 
 def _listed(texts: Sequence[str]) -> list[str]:

@@ -1,11 +1,13 @@
-"""A project on disk: `project.db`, `documents/` and `cache/`."""
+"""A project on disk: `project.db`, its backups, `documents/` and `cache/`."""
 
 from pathlib import Path
 from typing import Self
 
 from projects.pages.source import Source
+from projects.store import faults, files
 from projects.store.database import Database
 from projects.store.documents import Documents
+from projects.store.files import BACKUPS_NAME, DATABASE_NAME
 from projects.store.labels import Labels
 from projects.store.opinions import Opinions
 from projects.store.runs import Runs
@@ -15,8 +17,6 @@ from projects.store.setups import Prompts, Setups
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.fields import Schema
-
-DATABASE_NAME = "project.db"
 
 
 class Project:
@@ -44,15 +44,19 @@ class Project:
         folder = Path(folder).resolve()
         if cls.exists(folder):
             raise Refusal(f"{folder} already holds a project.")
+        _refuse_if_lost(folder)
+        draft = folder / f"{DATABASE_NAME}.new"
         try:
             (folder / "documents").mkdir(parents=True, exist_ok=True)
+            files.remove(draft)
         except OSError as error:
             raise Refusal(f"{folder} can't be made: {error.strerror}.") from None
         # Built aside, so that a folder never holds half a project.
-        draft = folder / f"{DATABASE_NAME}.new"
-        draft.unlink(missing_ok=True)
         with cls(folder, Database(draft, create=True)) as project:
             project.schemas.change(schema, "")
+            project.database.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # closing would keep quiet about a full disk
+        for log in files.parts(folder / DATABASE_NAME)[1:]:
+            log.unlink(missing_ok=True)  # one left by a deleted database would be played into this one
         draft.replace(folder / DATABASE_NAME)
         return cls.open(folder)
 
@@ -62,12 +66,18 @@ class Project:
         if folder.name == DATABASE_NAME and folder.is_file():
             folder = folder.parent
         if not cls.exists(folder):
+            _refuse_if_lost(folder)
             raise Refusal(f"{folder} is not a Truthdesk project: it has no {DATABASE_NAME}.")
         return cls(folder, Database(folder / DATABASE_NAME))
 
     @property
     def name(self) -> str:
         return self.folder.name
+
+    @property
+    def read_only(self) -> bool:
+        """It can be looked at, scored and exported, and every edit is refused."""
+        return self.database.read_only
 
     @property
     def schema(self) -> Schema:
@@ -85,5 +95,13 @@ class Project:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         self.close()
+        # Damage can also come to light in the middle of a query's rows.
+        if error and (fault := faults.explained(error, self.database.path)):
+            raise fault from error
+
+
+def _refuse_if_lost(folder: Path) -> None:
+    if any((folder / BACKUPS_NAME).glob("*.db")):
+        raise faults.Damaged(folder, f"missing (there is no {DATABASE_NAME})")

@@ -1,11 +1,51 @@
-"""The command line. Each command imports what it needs when it runs, so that the window starts without the rest."""
+"""The command line. A command's module is imported when it is used, so that the window starts without the rest."""
 
+from collections import UserDict
+from importlib import import_module
 from typing import Any
 
 import click
 
-from labeler.cli import agreement, audit, documents, exchange, frozen, opening, report, runs, scoring, setups, teams
 from labeler.cli.terminal import use_utf8
+
+_COMMANDS = {
+    "open": "opening.open_project",
+    "demo": "opening.demo",
+    "init": "documents.init",
+    "add": "documents.add",
+    "import": "exchange.import_labels",
+    "export": "exchange.export_labels",
+    "split": "teams.split",
+    "merge": "teams.merge",
+    "status": "documents.status",
+    "words": "documents.words",
+    "readers": "setups.readers",
+    "setup": "setups.setup",
+    "run": "runs.run",
+    "runs": "runs.list_runs",
+    "requests": "runs.requests",
+    "answers": "runs.answers",
+    "import-run": "runs.import_answers",
+    "mapping": "runs.show_mapping",
+    "score": "scoring.score",
+    "compare": "scoring.compare",
+    "report": "report.report",
+    "freeze": "frozen.freeze",
+    "verify": "frozen.verify",
+    "diff": "frozen.diff",
+    "versions": "frozen.list_versions",
+    "audit": "audit.audit",
+    "agreement": "agreement.agreement",
+    "doctor": "safety.doctor",
+    "backups": "safety.list_backups",
+    "restore": "safety.restore",
+}
+
+
+class _ImportedOnUse(UserDict[str, Any]):
+    def __getitem__(self, name: str) -> click.Command:
+        module, function = self.data[name].split(".")
+        return getattr(import_module(f"labeler.cli.{module}"), function)
 
 
 class _Commands(click.Group):
@@ -26,10 +66,23 @@ class _Commands(click.Group):
                 ctx.exit(1)
             if isinstance(error, Refusal | OSError):
                 raise click.ClickException(str(error)) from None
-            raise
+            raise click.ClickException(_logged(error, ctx.invoked_subcommand or "open")) from error
 
 
-@click.group(cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+def _logged(error: BaseException, command: str) -> str:
+    from projects.safety import log
+
+    path = log.log_failure(error, f"truthdesk {command}")  # not its arguments, which may hold a password
+    details = f"The details are in {path}" if path else log.details(error)
+    return f"Something went wrong: {log.headline(error)}\nWhat was finished is kept. {details}"
+
+
+@click.group(
+    cls=_Commands,
+    commands=_ImportedOnUse(_COMMANDS),
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="truthdesk", prog_name="truthdesk")
 @click.pass_context
 def main(context: click.Context) -> None:
@@ -39,36 +92,4 @@ def main(context: click.Context) -> None:
     """
     use_utf8()
     if context.invoked_subcommand is None:
-        context.invoke(opening.open_project)
-
-
-for _command in (
-    opening.open_project,
-    opening.demo,
-    documents.init,
-    documents.add,
-    exchange.import_labels,
-    exchange.export_labels,
-    teams.split,
-    teams.merge,
-    documents.status,
-    documents.words,
-    setups.readers,
-    setups.setup,
-    runs.run,
-    runs.list_runs,
-    runs.requests,
-    runs.answers,
-    runs.import_answers,
-    runs.show_mapping,
-    scoring.score,
-    scoring.compare,
-    report.report,
-    frozen.freeze,
-    frozen.verify,
-    frozen.diff,
-    frozen.list_versions,
-    audit.audit,
-    agreement.agreement,
-):
-    main.add_command(_command)
+        context.invoke(main.commands["open"])

@@ -18,8 +18,27 @@ if TYPE_CHECKING:
     from projects.project import Project
 
 PATH = click.Path(path_type=Path, readable=False)
-project_argument = click.argument("folder", metavar="PROJECT", type=PATH)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def _back_up_afterwards(context: click.Context, _: object, folder: Path) -> Path:
+    """If the command turns out to have written to the project, even one that then failed in part."""
+    from projects.store import files
+
+    path = folder if folder.name == files.DATABASE_NAME else folder / files.DATABASE_NAME
+    before = files.state(path)
+
+    def back_up() -> None:
+        if files.state(path) != before:
+            from projects.safety.backups import back_up_or_warn
+
+            back_up_or_warn(path.resolve().parent, tell)
+
+    context.call_on_close(back_up)
+    return folder
+
+
+project_argument = click.argument("folder", metavar="PROJECT", type=PATH, callback=_back_up_afterwards)
 
 
 class Report(Protocol):

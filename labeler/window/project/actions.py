@@ -50,4 +50,7 @@ PROJECT_ACTIONS: tuple[Action, ...] = (
     _action("frozen", "score_against_set", "Score against a test set…", 6),
     _action("reports", "project_status", "Project status…", 6, has_project),
     _action("reports", "score_files", "Score files…", 6),
+    _action("backups_dialog", "show_backups", "Backups…", 7),
+    _action("checking", "check_project", "Check the project…", 7, has_project),
+    Action("open_log", "Open the log", "Help", lambda window: resolve_name("labeler.window.failures:open_log")(window)),
 )

@@ -1,0 +1,40 @@
+"""File > Check the project…"""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from projects.safety.doctor import examine
+from projects.safety.findings import Examination
+from PySide6.QtWidgets import QDialogButtonBox
+
+from labeler.window.project.forms import ReportDialog
+from labeler.window.widgets import button
+
+if TYPE_CHECKING:
+    from labeler.window.main_window import MainWindow
+
+
+def check_project(window: "MainWindow", *, repair: bool = False) -> None:
+    if session := window.session:
+        title = "Repairing the project" if repair else "Checking the project"
+        folder = session.project.folder
+        session.start(title, lambda monitor: examine(folder, repair=repair, monitor=monitor), partial(_show, window))
+
+
+def _show(window: "MainWindow", examination: Examination) -> None:
+    dialog = ReportDialog(window, "Check the project", examination.summary(), examination.details())
+    buttons = dialog.findChild(QDialogButtonBox)
+    assert buttons
+
+    def offer(caption: str, run: "partial[None]") -> None:
+        def chosen() -> None:
+            dialog.reject()
+            run()
+
+        buttons.addButton(button(caption, chosen), QDialogButtonBox.ButtonRole.ActionRole)
+
+    if any(finding.repairable for finding in examination.findings):
+        offer("Repair", partial(check_project, window, repair=True))
+    if any(finding.needs_backup for finding in examination.findings):
+        offer("Backups…", partial(window.trigger, "show_backups"))
+    dialog.show()

@@ -1,0 +1,63 @@
+"""What the store keeps that follows from the rest: comparing it with its source, and working it out again."""
+
+from collections.abc import Collection
+
+from projects.progress import Monitor
+from projects.store import summaries
+from projects.store.database import Database
+
+_TALLIES = {
+    "totals": "SELECT status, count(*), sum(page_count) FROM documents GROUP BY status",
+    "tallies": """
+        SELECT '', status, type, id / 1024, count(*) FROM documents GROUP BY 2, 3, 4 UNION ALL
+        SELECT tag, status, type, id / 1024, count(*) FROM tags JOIN documents ON id = document_id
+        WHERE tag != '' GROUP BY 1, 2, 3, 4""",
+    "run_sizes": "SELECT run_id, count(*) FROM readings WHERE repeat = 1 AND sweep = 0 GROUP BY run_id",
+}
+_INDEXED = """
+SELECT length(:name) < 3 OR EXISTS (
+    SELECT 1 FROM main.search WHERE rowid = :id AND text MATCH '"' || replace(:name, '"', '""') || '"')
+"""
+
+
+def wrong_tallies(database: Database) -> list[str]:
+    return [
+        table
+        for table, source in _TALLIES.items()
+        if set(database.execute(source)) != set(database.execute(f"SELECT * FROM {table} WHERE documents != 0"))
+    ]
+
+
+def wrong_summaries(database: Database, skipped: Collection[int], monitor: Monitor) -> tuple[list[int], list[int]]:
+    """The documents whose progress is wrong, and those whose search text is. Call it inside a snapshot."""
+    # Temporary tables hide those of the same name, so the store's own statements fill them, and take no lock.
+    database.execute("CREATE TEMP TABLE documents AS SELECT * FROM main.documents WHERE status != 'removed'")
+    database.execute("CREATE UNIQUE INDEX temp.documents_by_id ON documents (id)")
+    database.execute("CREATE TEMP TABLE search (text)")
+    try:
+        documents, unindexed = database.execute("SELECT id, name FROM temp.documents").fetchall(), []
+        for done, (key, name) in enumerate(documents):
+            monitor.report(done, len(documents), "Checking progress and search")
+            if key not in skipped:
+                summaries.refresh(database, key)
+            if not database.execute(_INDEXED, {"id": key, "name": name}).fetchone()[0]:
+                unindexed.append(key)
+        progress = database.column("SELECT id FROM (SELECT * FROM temp.documents EXCEPT SELECT * FROM main.documents)")
+        search = database.column(
+            "SELECT rowid FROM temp.search AS due"
+            " WHERE text IS NOT (SELECT text FROM main.search WHERE rowid = due.rowid)"
+        )
+        return progress, sorted({*search, *unindexed})
+    finally:
+        database.execute("DROP TABLE IF EXISTS temp.documents")
+        database.execute("DROP TABLE IF EXISTS temp.search")
+
+
+def rebuild_search_index(database: Database) -> None:
+    database.execute("INSERT INTO search (search) VALUES ('rebuild')")
+
+
+def rebuild_tallies(database: Database) -> None:
+    for table, source in _TALLIES.items():
+        database.execute(f"DELETE FROM {table}")
+        database.execute(f"INSERT INTO {table} {source}")

@@ -1,0 +1,70 @@
+"""Bringing a database to today's format: after a backup, and wholly or not at all."""
+
+import shutil
+import sqlite3
+from contextlib import closing
+from functools import lru_cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from projects.store import faults, files
+from projects.store.faults import Damaged, Fault
+from projects.store.format_version import APPLICATION_ID, FORMAT_VERSION
+
+_WAIT_MS = 120_000
+"""For another process that is upgrading the same project."""
+
+
+def upgrade(connection: sqlite3.Connection, original: Path | None = None) -> None:
+    """`original` is the project's database, which is backed up first. A new one or a copy needs no backup."""
+    import sqlite_utils
+
+    from projects.store.migrations import migrations
+
+    usual_wait = connection.execute("PRAGMA busy_timeout").fetchone()[0]
+    connection.execute(f"PRAGMA busy_timeout = {_WAIT_MS}")
+    # One lock from the backup to the last step: no edit falls between them, and a second process finds it done.
+    connection.execute("BEGIN IMMEDIATE")
+    with connection:
+        version = connection.execute("PRAGMA user_version").fetchone()[0]
+        if original and version > FORMAT_VERSION:
+            raise faults.newer(original.parent)
+        if version < FORMAT_VERSION:
+            if original:
+                _back_up(original.parent)
+            migrations.apply(sqlite_utils.Database(connection, execute_plugins=False))
+    connection.execute(f"PRAGMA busy_timeout = {usual_wait}")
+
+
+def _back_up(folder: Path) -> None:
+    from projects.safety import backups
+
+    try:
+        with backups.alone(folder):
+            try:
+                backups.take(folder, "before-upgrade")
+            except Damaged:  # it may have no backup yet, so opening is its only way to be checked and exported
+                backups.take(folder, "damaged")
+    except Fault as fault:
+        raise Fault(f"{folder} needs a backup before this Truthdesk upgrades it, and is unchanged. {fault}") from None
+
+
+def private_copy(path: Path) -> Path:
+    """For a read-only project that can't be read where it lies. It is in today's format, and ends with the process."""
+    try:
+        return Path(_copied(path, files.state(path)).name) / path.name
+    except OSError as error:
+        raise Fault(f"{path.parent} is read-only, and no copy could be made to read: {error.strerror}.") from None
+
+
+@lru_cache(maxsize=8)
+def _copied(path: Path, state: object) -> "TemporaryDirectory[str]":
+    aside = TemporaryDirectory(prefix="truthdesk-", ignore_cleanup_errors=True)
+    for part in filter(Path.exists, files.parts(path)[:2]):
+        shutil.copyfile(part, Path(aside.name) / part.name)
+    if files.state(path) != state:
+        raise Fault(f"{path.parent} changed while it was being opened. Try again.")
+    with closing(files.connect(Path(aside.name) / path.name, "mode=rw")) as connection:
+        if connection.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID:
+            upgrade(connection)
+    return aside
