@@ -41,11 +41,23 @@ class RowList(QTableView):
             self.count = count
             self._rows.endResetModel()
             self.verticalScrollBar().setValue(position)
-        if current is not None and current != self.current:
-            self.setCurrentIndex(self._rows.index(current))
-            self.scrollTo(self._rows.index(current))
-        self.current = current
+        self.move_to(current)
         self.viewport().update()
+
+    def move_to(self, row: int | None) -> None:
+        """Paints only the rows that it leaves and reaches."""
+        if row == self.current:
+            return
+        left, self.current = self.current, row
+        if row is not None:
+            self.setCurrentIndex(self._rows.index(row))
+            self.scrollTo(self._rows.index(row))
+        for each in (left, row):
+            self.update_row(each)
+
+    def update_row(self, row: int | None) -> None:
+        if row is not None:
+            self.viewport().update(self.row_rect(row))
 
     @property
     def full_height(self) -> int:

@@ -14,7 +14,8 @@ from labeler.window.widgets import Text
 from projects.store.documents import Filter
 from schema.documents import DOCUMENT_TYPES, Document, Status
 
-_BATCH = 48
+_BATCH = 32
+_MOST_KEPT = 1000
 _MOST_RANKED = 5000
 _MOST_TAGS = 1000
 """Offered as filters. Searching finds the rest."""
@@ -49,6 +50,13 @@ class DocumentRows(RowList):
         self._fetched.clear()
         self.viewport().update()
 
+    def forget_some(self, document_ids: list[int]) -> None:
+        if self.current is not None and document_ids == [self.id_at(self.current)]:
+            self._fetched.pop(document_ids[0], None)
+            self.update_row(self.current)
+        else:
+            self.forget()
+
     def id_at(self, row: int) -> int | None:
         try:
             return self.ids[row]
@@ -62,8 +70,11 @@ class DocumentRows(RowList):
         if (document_id := self.id_at(row)) is None:
             return None
         if document_id not in self._fetched:
-            near = filter(None, map(self.id_at, range(max(0, row - _BATCH // 4), row + _BATCH)))
-            self._fetched = {document.id: document for document in self._session.project.documents.many([*near])}
+            if len(self._fetched) > _MOST_KEPT:
+                self._fetched.clear()
+            near = map(self.id_at, range(row, row + _BATCH))
+            missing = [other for other in near if other is not None and other not in self._fetched]
+            self._fetched |= {document.id: document for document in self._session.project.documents.many(missing)}
         return self._fetched.get(document_id)
 
     def describe(self, row: int) -> str:
@@ -130,7 +141,7 @@ class DocumentList(QWidget):
         self.rows.clicked.connect(self._clicked)
         session.documents_changed.connect(self.refill)
         # A document that has just been finished stays in a list of those to do, so that A leads back to it.
-        session.labels_changed.connect(self.rows.forget)
+        session.labels_changed.connect(self.rows.forget_some)
 
     @property
     def filter(self) -> Filter:
@@ -216,10 +227,12 @@ class DocumentList(QWidget):
 
     def mark_open(self, document_id: int | None) -> None:
         self._opens_first &= document_id == self._open_id
-        self._open_id, count = document_id, self.rows.count
+        self._open_id = document_id
         row = None if document_id is None else self.rows.ids.row_of(document_id)
-        self.rows.show_rows(len(self.rows.ids), row)
-        if self.rows.count != count:  # fetching has found rows, or lost some
+        if len(self.rows.ids) == self.rows.count:
+            self.rows.move_to(row)
+        else:  # fetching has found rows, or lost some
+            self.rows.show_rows(len(self.rows.ids), row)
             self._counting.start()
 
     def neighbour(self, by: int) -> int | None:
@@ -233,7 +246,7 @@ class DocumentList(QWidget):
         """The next listed document that isn't checked, going round."""
         project, wanted = self._session.project, self.rows.ids.wanted
         is_for_review = project.labels.lacks_only_second_checks
-        unchecked = (each.id for each in self.ahead(_BATCH // 2) if each.progress.status != "checked")
+        unchecked = (each.id for each in self.ahead(_BATCH) if each.progress.status != "checked")
         if self.rows.ids.is_counted and (near := next(filterfalse(is_for_review, unchecked), None)):
             return near
         if not (statuses := tuple(each for each in _TO_DO if each in (wanted.statuses or _TO_DO))):

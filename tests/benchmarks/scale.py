@@ -1,0 +1,112 @@
+"""The window and the commands on a small and a big project, in one run. The small one is the peer.
+
+    xvfb-run -a python -m tests.benchmarks.scale FOLDER [--sizes 10000 100000] [--only window commands]
+
+The projects are generated once and kept in FOLDER, and each run works on a copy. Half of each is checked, the rest is
+unlabelled, and all of it is tagged. It exits 1 if what should stay flat takes over twice as long, and over 5 ms longer,
+or if the rest grows more than 1.3 times as fast as the data. `--cpu` judges by CPU time, for a busy machine.
+"""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from projects.project import Project
+from tests.benchmarks.big_project import RUN, make_project, pages
+from tests.benchmarks.scale_window import Timing, measure_window
+from tests.benchmarks.scoring_speed import fresh
+
+FLAT, FLAT_SLACK_SECONDS, LINEAR = 2, 0.005, 1.3
+FEW_FILES = 300
+
+
+def cached_project(folder, size):
+    path = folder / f"half-{size}"
+    if not Project.exists(path):
+        print(f"Making {path}", file=sys.stderr)
+        shutil.rmtree(draft := path.with_suffix(".new"), ignore_errors=True)
+        make_project(draft, size, half_done=True).close()
+        draft.rename(path)
+    Project.open(path).close()  # a migration is paid for once
+    return path
+
+
+def working_copy(project, path):
+    shutil.copytree(project / "documents", path / "documents", copy_function=os.link)
+    shutil.copyfile(project / "project.db", path / "project.db")
+    return path
+
+
+def command(*arguments, flat=False):
+    """The CPU time includes its workers'."""
+    before, began = os.times(), time.perf_counter()
+    done = subprocess.run([sys.executable, "-m", "labeler", *map(str, arguments)], capture_output=True, text=True)
+    after = os.times()
+    assert done.returncode == 0, done.stderr
+    cpu = after.children_user + after.children_system - before.children_user - before.children_system
+    return Timing(time.perf_counter() - began, cpu, flat)
+
+
+def new_files(folder, count):
+    folder.mkdir()
+    for number, page in enumerate(pages(count, folder.name)):
+        (folder / f"{folder.name}-{number}.png").write_bytes(page)
+    return folder
+
+
+def measure_commands(project, size):
+    scratch = project.parent
+    shutil.rmtree(project / "cache" / "verdicts", ignore_errors=True)
+    return {
+        "status": command("status", project, flat=True),
+        "score": command("score", project, RUN, "--json"),
+        "score again": command("score", project, RUN, "--json"),
+        "export csv": command("export", project, scratch / "truth.csv", "--format", "csv"),
+        "export native": command("export", project, scratch / "set", "--format", "native"),
+        f"add {FEW_FILES} files": command("add", project, new_files(scratch / "few", FEW_FILES), flat=True),
+        "add a twentieth more": command("add", project, new_files(scratch / "more", size // 20)),
+    }
+
+
+def measure(folder, size, parts):
+    with tempfile.TemporaryDirectory(dir=folder) as scratch:
+        os.environ["TRUTHDESK_HOME"] = str(Path(scratch, "home"))
+        project = working_copy(cached_project(folder, size), Path(scratch, "project"))
+        timings, megabytes = fresh(measure_window, project, size) if "window" in parts else ({}, {})
+        return timings | (measure_commands(project, size) if "commands" in parts else {}), megabytes
+
+
+def report(sizes, results, clock):
+    (small, small_memory), (big, big_memory) = results
+    heads = "".join(f"{size:>10,}" for size in sizes) + f"{'ratio':>7}"
+    print(f"{'':40}{'wall ms':^27}{'CPU ms':^27}\n{'':40}{heads}{heads}")
+    missed = []
+    for name, few in small.items():
+        before, after = getattr(few, clock), getattr(big[name], clock)
+        most = max(FLAT * before, before + FLAT_SLACK_SECONDS) if few.flat else LINEAR * before * sizes[1] / sizes[0]
+        missed += [name] * (after > most)
+        cells = "".join(
+            f"{one * 1000:10,.1f}{other * 1000:10,.1f}{other / one:7.1f}"
+            for one, other in zip(few[:2], big[name][:2], strict=True)
+        )
+        print(f"{name:40}{cells}  {'not ' * (after > most)}{'flat' if few.flat else 'at most linear'}")
+    for name, megabytes in small_memory.items():
+        print(f"{name:40}{megabytes:10,.0f}{big_memory[name]:10,.0f}{big_memory[name] / megabytes:7.1f}")
+    return not missed
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--sizes", type=int, nargs=2, default=[10_000, 100_000])
+    parser.add_argument("--only", nargs="+", choices=["window", "commands"], default=["window", "commands"])
+    parser.add_argument("--cpu", action="store_true")
+    options = parser.parse_args()
+    options.folder.mkdir(parents=True, exist_ok=True)
+    measured = [measure(options.folder.resolve(), size, options.only) for size in options.sizes]
+    sys.exit(not report(options.sizes, measured, "cpu" if options.cpu else "wall"))
