@@ -1,17 +1,17 @@
 """The matrix by document type, tag, page count or reason for absence. Also the metric `slices`."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from itertools import chain
 from typing import Any, Literal
+from weakref import WeakKeyDictionary
 
 from pydantic import field_validator
 
 from evaluation import matrix
 from evaluation.cases import Selection
 from evaluation.matrix import ALL_FIELDS, Figure, Matrix, Row
-from evaluation.outcomes import DocumentScore, Verdict
+from evaluation.outcomes import DocumentKey, DocumentScore, Verdict
 from evaluation.scores import Scores, plural
 from evaluation.scoring import score_run
 from projects.progress import Monitor
@@ -94,27 +94,68 @@ def measure(project: Project, run: Run, options: Options, monitor: Monitor) -> S
 
 def slice_scores(scores: Scores, by: By, project: Project | None = None) -> Sliced:
     """Tags and page counts are the project's."""
-    scored = [each for each in scores.documents.values() if each.scored]
-    members: defaultdict[str, list[DocumentScore]] = defaultdict(list)
+    groups = _groups(project, by) if project else {}
+    kept = _last_sliced.get(scores)
+    if kept is None or (kept.by, kept.groups) != (by, groups):
+        kept = _last_sliced[scores] = _Parts(scores, by, groups)
+    parts = kept.parts(scores)
     if by == "reason":
-        members.update({reason: _absent(scored, reason) for reason in REASONS})
-    elif by == "type":
-        members.update({type: [each for each in scored if each.subject.type == type] for type in scores.slices})
-    elif project:
-        by_key = {each.subject.key: each for each in scored}
-        for name, ids in _groups(project, by):
-            if found := [by_key[key] for key in ids if key in by_key]:
-                members[name] += found
-        if by == "tag":
-            tagged = {each.subject.key for each in chain(*members.values())}
-            if untagged := [each for each in scored if each.subject.key not in tagged]:
-                members[NO_TAG] += untagged
-    names = list(members)
+        return Sliced(by, scores, {reason: parts.get(reason) or Scores(scores.schema) for reason in REASONS})
     if by == "tag":
-        names.sort(key=lambda name: (name == NO_TAG, name.casefold()))
-    elif by == "pages":
-        names.sort(key=[*(name for _, name in _PAGE_BANDS), _MANY_PAGES].index)
-    return Sliced(by, scores, {name: Scores(scores.schema, members[name]) for name in names})
+        names = sorted(parts, key=lambda name: (name == NO_TAG, name.casefold()))
+    else:
+        names = scores.slices if by == "type" else [*(name for _, name in _PAGE_BANDS), _MANY_PAGES]
+    return Sliced(by, scores, {name: parts[name] for name in names if name in parts})
+
+
+class _Parts:
+    """Each slice's scores, which follow edits without counting the other documents again."""
+
+    def __init__(self, scores: Scores, by: By, groups: dict[str, list[int]]) -> None:
+        self.by, self.groups, self._followed = by, groups, len(scores.changed)
+        self._names: dict[DocumentKey, tuple[str, ...]] = {}
+        for name, ids in groups.items():
+            for key in ids:
+                self._names[key] = (*self._names.get(key, ()), name)
+        self._alike: dict[object, tuple[DocumentScore, dict[str, Verdict]]] = {}
+        members: defaultdict[str, list[DocumentScore]] = defaultdict(list)
+        for document in scores.documents.values():
+            for name, member in self._memberships(document):
+                members[name].append(member)
+        self._parts = {name: Scores(scores.schema, each) for name, each in members.items()}
+
+    def parts(self, scores: Scores) -> dict[str, Scores]:
+        for key in dict.fromkeys(scores.changed[self._followed :]):
+            now = dict(self._memberships(scores.documents[key])) if key in scores.documents else {}
+            for name in self._parts.keys() - now.keys():
+                self._parts[name].remove(key)
+            for name, member in now.items():
+                self._parts.setdefault(name, Scores(scores.schema)).put(member)
+        self._followed = len(scores.changed)
+        return {name: part for name, part in self._parts.items() if part.documents}
+
+    def _memberships(self, document: DocumentScore) -> list[tuple[str, DocumentScore]]:
+        if not document.scored:
+            return []
+        if self.by == "reason":
+            reasons = set(document.sides.reasons.values())
+            return [(reason, part) for reason in reasons if (part := self._absent(document, reason))]
+        otherwise = {"type": (document.subject.type,), "tag": (NO_TAG,), "pages": ()}[self.by]
+        return [(name, document) for name in self._names.get(document.subject.key, otherwise)]
+
+    def _absent(self, document: DocumentScore, reason: str) -> DocumentScore | None:
+        """With only its checked labels that are absent for this reason."""
+        names = [name for name, why in document.sides.reasons.items() if why == reason]
+        if (pattern := (id(document.verdicts), *names)) not in self._alike:
+            checked = ((name, each) for name, each in document.verdicts.items() if each.outcome != "unchecked")
+            # The document is kept so that its verdicts' id stays theirs.
+            self._alike[pattern] = document, {name: each for name, each in checked if name in names}
+        verdicts = self._alike[pattern][1]
+        tests = {name: test for name, test in document.tests.items() if name in verdicts}
+        return replace(document, verdicts=verdicts, tests=tests) if verdicts else None
+
+
+_last_sliced: WeakKeyDictionary[Scores, _Parts] = WeakKeyDictionary()
 
 
 def ratio_caption(by: str) -> str:
@@ -125,25 +166,11 @@ def _band(pages: int) -> str:
     return next((name for most, name in _PAGE_BANDS if pages <= most), _MANY_PAGES)
 
 
-def _groups(project: Project, by: By) -> Iterable[tuple[str, list[int]]]:
-    if by == "tag":
-        return project.documents.by_tag().items()
-    return ((_band(pages), ids) for pages, ids in project.documents.by_page_count().items())
-
-
-def _absent(documents: Iterable[DocumentScore], reason: Reason) -> list[DocumentScore]:
-    """Each with only its checked labels that are absent for this reason."""
-    found, alike = [], dict[object, dict[str, Verdict]]()
-    for document in documents:
-        if not (names := [name for name, why in document.sides.reasons.items() if why == reason]):
-            continue
-        if (verdicts := alike.get(pattern := (id(document.verdicts), *names))) is None:
-            checked = ((name, each) for name, each in document.verdicts.items() if each.outcome != "unchecked")
-            verdicts = alike[pattern] = {name: each for name, each in checked if name in names}
-        if verdicts:
-            tests = {name: test for name, test in document.tests.items() if name in verdicts}
-            found.append(replace(document, verdicts=verdicts, tests=tests))
-    return found
+def _groups(project: Project, by: By) -> dict[str, list[int]]:
+    groups: defaultdict[str, list[int]] = defaultdict(list, project.documents.by_tag() if by == "tag" else {})
+    for pages, ids in project.documents.by_page_count().items() if by == "pages" else ():
+        groups[_band(pages)] += ids
+    return groups
 
 
 def _column(name: str, part: Scores) -> dict[tuple[str, bool], tuple[Figure, ...]]:

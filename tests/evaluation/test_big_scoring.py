@@ -14,6 +14,7 @@ from evaluation.matrix_export import matrix_csv, matrix_markdown
 from evaluation.outcomes import FAILURES, PRINTED, Subject, score_document
 from evaluation.scores import Scores
 from evaluation.scoring import RunScorer, score_run
+from evaluation.slices import slice_scores
 from projects.forms.spot_tests import changes_for
 from schema import amounts, dates
 from schema.answers import Answer, PageText, Reading, Reply
@@ -197,3 +198,21 @@ def test_selecting_after_an_edit_looks_at_no_other_document(project):
     label(project, 7, total=Label(value="0.01"))
     scorer.refresh()
     assert (7, "total") in select(scorer.scores, Selection(outcomes=FAILURES))
+
+
+@pytest.mark.parametrize("by", ["type", "tag", "pages", "reason"])
+def test_slices_follow_edits_as_if_sliced_anew(project, by):
+    scorer = RunScorer(project, RUN)
+    before = slice_scores(scorer.scores, by, project).to_json()
+    for change in (
+        lambda: label(project, 2, total=Label.absent("cut_off"), tax=Label(value="0.01")),
+        lambda: project.documents.set_tags(2, ["faded", "torn"]),
+        lambda: project.documents.set_type(2, "digital_pdf"),
+        lambda: project.labels.save(2, {"total": Label.absent("cut_off")}, "Ada"),
+        lambda: project.documents.remove(2),
+    ):
+        change()
+        scorer.refresh()
+        anew = Scores(project.schema, scorer.scores.documents.values())
+        assert slice_scores(scorer.scores, by, project).to_json() == slice_scores(anew, by, project).to_json()
+    assert slice_scores(scorer.scores, by, project).to_json() != before
