@@ -31,14 +31,17 @@ def upgrade(connection: sqlite3.Connection, original: Path | None = None) -> Non
             raise faults.newer(original.parent)
         if version < FORMAT_VERSION:
             if original:
-                _back_up(original.parent)
+                _back_up(connection, original.parent)
             migrations.apply(sqlite_utils.Database(connection, execute_plugins=False))
     connection.execute(f"PRAGMA busy_timeout = {usual_wait}")
 
 
-def _back_up(folder: Path) -> None:
+def _back_up(connection: sqlite3.Connection, folder: Path) -> None:
     from projects.safety import backups
 
+    present, earlier = backups.stamp(connection), backups.listed(folder)
+    if any(each.reason == "before-upgrade" and each.record().get("stamp") == present for each in earlier):
+        return  # from a try that failed or was killed
     try:
         with backups.alone(folder):
             try:

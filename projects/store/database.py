@@ -181,16 +181,16 @@ class Database:
             yield
             self._require_unbroken()
         except BaseException as error:
-            if connection.in_transaction:
+            if isinstance(error, Fault) or not connection.in_transaction:
+                self._local.fault = error
+            else:
                 connection.execute("ROLLBACK TO nested")
                 connection.execute("RELEASE nested")
-            else:
-                self._local.fault = error
             raise
         connection.execute("RELEASE nested")
 
     def _require_unbroken(self) -> None:
-        """A full disk undoes the whole transaction. A caller that carried on must not save the rest alone."""
+        """A full disk ends the whole transaction. A caller that carried on must not save the rest alone."""
         if self._local.fault or not self.connection.in_transaction:
             raise self._local.fault or Fault(f"Writing to {self.path} failed. Check its disk, and try again.")
 
