@@ -102,7 +102,8 @@ class _Worker:
             stdout=subprocess.PIPE,
             env=os.environ | settings,
             creationflags=flags,
-            start_new_session=True,  # Ctrl+C is for the parent to handle
+            # Ctrl+C is for the parent to handle. Not a new session, in which Linux would ignore a low priority.
+            process_group=0 if os.name == "posix" else None,
         )
         assert self.process.stdin
         send(self.process.stdin, pickle.dumps((sys.path, os.environ.get("PYTHONPATH"), self.background)))

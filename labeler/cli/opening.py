@@ -1,5 +1,6 @@
 """The commands that open the window."""
 
+import gc
 from pathlib import Path
 
 import click
@@ -11,11 +12,16 @@ from labeler.cli.terminal import PATH, progress
 @click.argument("folder", metavar="[PROJECT]", type=PATH, required=False)
 def open_project(folder: Path | None) -> None:
     """Open the window."""
+    gc.disable()  # until the window stands: importing makes no garbage worth looking for
+    click.get_current_context().call_on_close(gc.enable)
     if folder is not None:
         from projects.project import Project
+        from projects.store.faults import Damaged
 
-        with Project.open(folder) as project:  # a wrong folder is refused here, where it was typed
-            folder = project.folder
+        try:
+            Project.open(folder).close()  # a wrong folder is refused here, where it was typed
+        except Damaged as damage:
+            click.echo(damage, err=True)  # and the window offers the backups
     from labeler.window.app import launch
 
     click.get_current_context().exit(launch(folder))

@@ -1,20 +1,21 @@
 """The window: it opens and closes projects, and holds the menus and the status bar."""
 
 from functools import partial
-from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QInputDialog, QMainWindow, QSplitter
+from PySide6.QtWidgets import QInputDialog, QMainWindow
 
 from labeler.window.actions import Action, bind
 from labeler.window.labelling.document_actions import GESTURES
 from labeler.window.labelling.document_view import DocumentView
+from labeler.window.memory import Memory
 from labeler.window.menus import KeySheet, Menus
 from labeler.window.preferences import Preferences
 from labeler.window.project.actions import PROJECT_ACTIONS, has_project
+from labeler.window.project.backups import keep_backups, not_opened
 from labeler.window.session import Session
 from labeler.window.status_bar import StatusBar
 from labeler.window.theme import apply_theme
@@ -27,8 +28,6 @@ from schema.errors import Refusal
 
 if TYPE_CHECKING:
     from labeler.window.evaluate.panel import EvaluatePanel
-
-_VIEW_SWITCHES = ("fit_width", "shows_words")
 
 
 def _can_undo(window: "MainWindow") -> bool:
@@ -105,7 +104,7 @@ class MainWindow(QMainWindow):
         try:
             project = Project.open(folder)
         except Refusal as refusal:
-            tell(self, str(refusal))
+            not_opened(self, refusal)
             return False
         self._end_session()
         self.session = session = Session(project, lambda: self.preferences.name or self.ask_name(), self)
@@ -118,14 +117,10 @@ class MainWindow(QMainWindow):
         workspace.label.currentChanged.connect(self.menus.show_those_in_use)
         workspace.show_person(self.preferences.name)
         self.setCentralWidget(workspace)
-        self.setWindowTitle(f"{project.name} – Truthdesk")
-        for name, splitter in self._splitters().items():
-            splitter.restoreState(self.preferences.state(name))
-        for name in _VIEW_SWITCHES:
-            setattr(workspace.label.view.canvas, name, bool(self.preferences.text(name)))
-        workspace.show()
-        workspace.label.start(int(self.preferences.text(self._place_key(project)) or 0))
-        workspace.label.setFocus()
+        self.setWindowTitle(f"{project.name}{' (read-only)' * project.read_only} – Truthdesk")
+        self._memory = Memory(self.preferences, project, workspace)
+        self._memory.recall()
+        keep_backups(self)
         self.preferences.remember_project(project.folder)
         self._offer_recent()
         return True
@@ -153,25 +148,13 @@ class MainWindow(QMainWindow):
             return
         workspace.label.view.typing.leave()
         workspace.label.header.save_tags()
-        self.preferences.set(self._place_key(session.project), str(self.current_document_id or ""))
-        for name, splitter in self._splitters().items():
-            self.preferences.set(name, splitter.saveState())
-        for name in _VIEW_SWITCHES:
-            self.preferences.set(name, "yes" if getattr(workspace.label.view.canvas, name) else "")
+        self._memory.keep()
         self.session = self.workspace = None
         workspace.hide()
         for timer in workspace.findChildren(QTimer):
             timer.stop()
         session.close()
         session.deleteLater()
-
-    def _splitters(self) -> dict[str, QSplitter]:
-        assert self.workspace
-        return {"list_splitter": self.workspace.label.splitter, "page_splitter": self.workspace.label.view.splitter}
-
-    @staticmethod
-    def _place_key(project: Project) -> str:
-        return f"left_off/{project.database.setting('id')}"
 
     def _show_welcome(self) -> None:
         self.setWindowTitle("Truthdesk")
@@ -222,6 +205,8 @@ class MainWindow(QMainWindow):
         KeySheet(self, GESTURES if has_page else ()).open()
 
     def about(self) -> None:
+        from importlib.metadata import version
+
         text = f"Truthdesk {version('truthdesk')}\n\nBuilt on Qt (LGPL), PyMuPDF (AGPL) and RapidOCR (Apache 2.0)."
         tell(self, text, problem=False)
 

@@ -10,7 +10,6 @@ from PySide6.QtGui import QImage
 
 from labeler.window.jobs import Relay
 from projects.pages.render import Pixels, render
-from projects.pages.source import Source
 from projects.pages.words import cached_words, page_words
 from projects.project import Project
 from projects.workers import Task, Workers
@@ -117,6 +116,11 @@ class Words(QObject):
     def of_page(self, document: Document, page: int) -> PageWords | None:
         return self._kept.get(_key(document, page))
 
+    def known(self, document: Document, page: int) -> PageWords | None:
+        """Also looks in the project's cache."""
+        self._load_cached(document, page)
+        return self.of_page(document, page)
+
     def of_document(self, document: Document) -> list[PageWords]:
         """The pages that have been read so far."""
         pages = (self.of_page(document, page) for page in range(1, len(document.pages) + 1))
@@ -127,10 +131,10 @@ class Words(QObject):
 
     def need(self, document: Document) -> bool:
         """Whether the document's first pages have been read. If not, they are asked for."""
-        source, pages = self._project.source(document), range(1, min(len(document.pages), FIRST_PAGES) + 1)
+        pages = range(1, min(len(document.pages), FIRST_PAGES) + 1)
         for page in pages:
             if not self._load_cached(document, page) and not self.failure(document, page):
-                self._ask(_key(document, page), source, page)
+                self._ask(document, page, page)
         return all(self.of_page(document, page) or self.failure(document, page) for page in pages)
 
     def _load_cached(self, document: Document, page: int) -> bool:
@@ -151,15 +155,17 @@ class Words(QObject):
         for key in [key for key, task in self._tasks.items() if key not in keys and task.cancel()]:
             del self._tasks[key]
         for priority, (owner, number) in enumerate(wanted):
-            self._ask(_key(owner, number), self._project.source(owner), priority)
+            self._ask(owner, number, priority)
 
-    def _ask(self, key: _WordsKey, source: Source, priority: int) -> None:
+    def _ask(self, document: Document, page: int, priority: int) -> None:
+        key = _key(document, page)
         if key in self._kept:
             self._kept.move_to_end(key)
         elif key in self._tasks:
             self._tasks[key].prioritise(priority)
         elif key not in self._failures or not priority:
-            self._tasks[key] = self.workers.submit(page_words, source, key[1], priority=priority, timeout=PAGE_SECONDS)
+            source = self._project.source(document)
+            self._tasks[key] = self.workers.submit(page_words, source, page, priority=priority, timeout=PAGE_SECONDS)
             self._relay.when_done(self._tasks[key], lambda done: self._arrived(key, done))
 
     def _arrived(self, key: _WordsKey, future: Future[PageWords]) -> None:

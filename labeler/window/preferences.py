@@ -1,5 +1,6 @@
 """What the window remembers between starts. None of it is in a project."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSettings
@@ -21,7 +22,13 @@ class Preferences:
         return value if isinstance(value, QByteArray) else QByteArray()
 
     def set(self, key: str, value: str | QByteArray) -> None:
-        self._settings.setValue(key, value)
+        self.update({key: value})
+
+    def update(self, values: Mapping[str, str | QByteArray]) -> None:
+        """Writes the file only if something differs."""
+        for key, value in values.items():
+            if self._settings.value(key) != value:
+                self._settings.setValue(key, value)
         self._settings.sync()
 
     @property

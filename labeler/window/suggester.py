@@ -46,7 +46,7 @@ class Suggester(QObject):
         super().__init__(parent)
         self._project, self._words = project, words
         self._relay = Relay(self)
-        self._worker = Workers(1)
+        self._worker = Workers(1, background=True)
         self._waiting: list[Request] = []
         self._teaching: Future[Any] | None = None
         self._closed = False
@@ -57,7 +57,7 @@ class Suggester(QObject):
         self.starting = project.documents.counts().checked > 0
         """There are checked documents, and the learner hasn't said yet how far it is with them."""
         if self.starting:
-            self._relay.later(self._teach)
+            self.teach_soon()
 
     @property
     def source(self) -> str:

@@ -24,7 +24,7 @@ _PALETTE = {
     _ROLE.Base: ("#ffffff", "#1c1d20"),
     _ROLE.AlternateBase: ("#f6f7f9", "#232529"),
     _ROLE.Text: ("#1c1e21", "#e8e9eb"),
-    _ROLE.PlaceholderText: ("#777c85", "#8d929b"),
+    _ROLE.PlaceholderText: ("#6b7079", "#8d929b"),
     _ROLE.Button: ("#f7f8fa", "#35383d"),
     _ROLE.ButtonText: ("#1c1e21", "#e8e9eb"),
     _ROLE.Highlight: ("#1f66d0", "#2f6fd0"),
@@ -55,5 +55,5 @@ def apply_theme(dark: bool) -> None:
     QGuiApplication.setPalette(palette)
     # Fusion outlines a check box in a darker shade of the window's colour, which a dark window hasn't got.
     palette.setColor(_ROLE.Window, QColor("#c8ccd4"))
-    for ticked in ("QCheckBox", "QRadioButton"):
+    for ticked in ("QCheckBox", "QRadioButton", "QListWidget"):
         QApplication.setPalette(palette, ticked)  # type: ignore[arg-type]  # the stub asks for bytes

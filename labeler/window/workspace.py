@@ -45,6 +45,7 @@ TABS = ("Label", *_LATER_TABS)
 class Workspace(QWidget):
     """A tab has `key_hints`, and may have the signals `hints_changed` and `actions_changed`."""
 
+    tab_made = Signal(str)
     tab_changed = Signal()
     hints_changed = Signal()
 
@@ -52,7 +53,8 @@ class Workspace(QWidget):
         super().__init__()
         self._session = session
         self.label = LabelTab(session, trigger)
-        self._tabs: dict[str, Any] = {}
+        self.tabs: dict[str, Any] = {}
+        """Those that have been made so far."""
         self._stack = QStackedWidget()
         self._adopt("Label", self.label)
         self.tab_bar = QTabBar(drawBase=False, expanding=False)
@@ -72,6 +74,8 @@ class Workspace(QWidget):
         top.setSpacing(10)
         top.addWidget(self.tab_bar)
         top.addStretch()
+        if session.project.read_only:
+            top.addWidget(Text("⚠ Read-only: edits can't be saved", "warning"))
         for widget in (self.progress, self._bar, self.person):
             top.addWidget(widget)
         column = QVBoxLayout(self)
@@ -86,12 +90,13 @@ class Workspace(QWidget):
         self._count()
 
     def tab(self, title: str) -> Any:
-        if title not in self._tabs:
+        if title not in self.tabs:
             self._adopt(title, _LATER_TABS[title](self._session))
-        return self._tabs[title]
+            self.tab_made.emit(title)
+        return self.tabs[title]
 
     def _adopt(self, title: str, tab: QWidget) -> None:
-        self._tabs[title] = tab
+        self.tabs[title] = tab
         self._stack.addWidget(tab)
         if signal := getattr(tab, "hints_changed", None):
             signal.connect(self.hints_changed)
@@ -99,8 +104,12 @@ class Workspace(QWidget):
             signal.connect(self.tab_changed)
 
     @property
+    def current_tab(self) -> str:
+        return TABS[self.tab_bar.currentIndex()]
+
+    @property
     def key_hints(self) -> str:
-        return self.tab(TABS[self.tab_bar.currentIndex()]).key_hints
+        return self.tab(self.current_tab).key_hints
 
     def show_tab(self, title: str) -> None:
         self.tab_bar.setCurrentIndex(TABS.index(title))

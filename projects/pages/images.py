@@ -12,7 +12,7 @@ from projects.limits import check_pixels
 from schema.errors import Refusal
 
 SUFFIXES = {"JPEG": ".jpg", "MPO": ".jpg", "PNG": ".png", "TIFF": ".tiff", "WEBP": ".webp", "HEIF": ".heic"}
-CACHE_BYTES = 400_000_000
+CACHE_BYTES = 100_000_000
 
 Image.MAX_IMAGE_PIXELS = None  # our own limit applies, with a message for people
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from projects.document_files import require_intact
 from schema.documents import Page
 from schema.errors import Refusal
 
@@ -18,6 +19,8 @@ class Source:
     pages: tuple[Page, ...]
     cache: Path
     password: str | None = None
+    name: str = ""
+    """The document's, for messages."""
 
     @property
     def is_pdf(self) -> bool:
@@ -33,5 +36,4 @@ class Source:
         return self.pages[number - 1]
 
     def require_file(self) -> None:
-        if not self.path.is_file():
-            raise Refusal(f"The document's file is missing. Restore {self.path} from a backup.")
+        require_intact(self.path, self.name)

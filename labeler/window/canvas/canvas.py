@@ -12,10 +12,16 @@ from labeler.window.canvas.page_view import MARGIN, PageView, box_of, page_trans
 from labeler.window.pages import Pictures
 from labeler.window.theme import colour
 from schema.geometry import Box
+from schema.layout import per_page
 from schema.picking import word_at, words_in
 from schema.words import PageWords
 
 DRAG_PIXELS = 4
+
+
+@per_page
+def word_rects(page: PageWords) -> list[QRectF]:
+    return [rect_of(word.box) for word in page.words]
 
 
 @dataclass
@@ -80,7 +86,7 @@ class Canvas(PageView):
             self._badges = place_badges(
                 [on_page(rect_of(mark.box)) for mark in self.marks],
                 [badge_size(mark.badge, metrics) if mark.badge else None for mark in self.marks],
-                [on_page(rect_of(word.box)) for word in self.words.words] if self.words and self.marks else [],
+                [*map(on_page, word_rects(self.words))] if self.words and self.marks else [],
                 QRectF(-side, -MARGIN, width + 2 * side, height + 2 * MARGIN),
             )
         origin = self.origin
@@ -91,11 +97,13 @@ class Canvas(PageView):
         drag = self._drag if self._drag and self._drag.moved and not self._drag.pans else None
         painter.setFont(self._badge_font)
         held = {drag.held[0]: self._dragged_rect(drag)} if drag and drag.held else {}
-        current_on_top = sorted(self.marks, key=lambda mark: mark.current)
-        paint_marks(painter, ((mark, held.get(mark) or self.rect_for(mark.box)) for mark in current_on_top))
-        for mark, badge in zip(self.marks, self.badges(), strict=True):
+        to_view = self.transform.mapRect
+        drawn = [(mark, to_view(rect_of(mark.box))) for mark in self.marks]
+        current_on_top = sorted(drawn, key=lambda each: each[0].current)
+        paint_marks(painter, ((mark, held.get(mark, rect) if held else rect) for mark, rect in current_on_top))
+        for (mark, rect), badge in zip(drawn, self.badges(), strict=True):
             if badge:
-                paint_badge(painter, mark, self.rect_for(mark.box), badge)
+                paint_badge(painter, mark, rect, badge)
         if drag and not drag.held:
             painter.setPen(QPen(colour("open", on_paper=True), 1, Qt.PenStyle.DashLine))
             painter.setBrush(colour("open", 20, on_paper=True))
@@ -108,7 +116,7 @@ class Canvas(PageView):
         if self.shows_words:
             painter.setPen(QPen(colour("muted", 130, on_paper=True), 1))
             painter.setBrush(Qt.BrushStyle.NoBrush)
-            painter.drawRects([to_view(rect_of(word.box)) for word in self.words.words])
+            painter.drawRects([*map(to_view, word_rects(self.words))])
         for index in self._lit:
             painter.fillRect(outline(to_view(rect_of(self.words.words[index].box))), colour("open", 50, on_paper=True))
 
@@ -128,10 +136,12 @@ class Canvas(PageView):
         return next(((mark, grip) for mark, grip in grips if grip), None)
 
     def _mark_at(self, point: QPointF) -> Mark | None:
+        to_view = self.transform.mapRect
         hits = [
             mark
             for mark, badge in zip(self.marks, self.badges(), strict=True)
-            if mark.key is not None and (self.rect_for(mark.box).contains(point) or (badge and badge.contains(point)))
+            if mark.key is not None
+            and (to_view(rect_of(mark.box)).contains(point) or (badge and badge.contains(point)))
         ]
         return min(hits, key=lambda mark: mark.box.area, default=None) if self.selects else None
 

@@ -9,9 +9,10 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPalette, QResizeEvent, QShowEvent, QTransform
 from PySide6.QtWidgets import QWidget
 
+from labeler.window.canvas.fitting import turned_size
 from labeler.window.canvas.marks import Mark, paint_marks
-from labeler.window.canvas.page_view import box_of, page_transform, rect_of, turned_size
-from labeler.window.pages import Pictures
+from labeler.window.canvas.page_view import box_of, page_transform, rect_of
+from labeler.window.pages import Pictures, Size
 from labeler.window.theme import Tone, colour
 from schema.documents import Document
 from schema.geometry import WHOLE_PAGE, Box
@@ -19,6 +20,10 @@ from schema.labels import Place
 
 LINE_PIXELS = 18
 _PADDING = 8
+
+
+def _first_printing(places: Sequence[Place]) -> list[Place]:
+    return [place for place in places if (place.page, place.printing) == (places[0].page, places[0].printing)]
 
 
 class Crop(QWidget):
@@ -41,10 +46,15 @@ class Crop(QWidget):
     def show_places(self, document: Document | None, places: Sequence[Place], tone: Tone, empty: str = "") -> None:
         """Shows the value's first printing, or the text `empty` if it has no place."""
         self._document, self._tone, self._empty = document, tone, empty
-        self.places = [
-            place for place in places if (place.page, place.printing) == (places[0].page, places[0].printing)
-        ]
+        self.places = _first_printing(places)
         self._fetch()
+
+    def prepare(self, document: Document, places: Sequence[Place]) -> Future[Any] | None:
+        """Fetches the picture of places that are likely to be shown next."""
+        if not places or (page := places[0].page) > len(document.pages):
+            return None
+        framing = self._framed(document, _first_printing(places))
+        return self._pictures.request(document, page, *self._cutting(document, page, framing))
 
     def clear(self, text: str = "") -> None:
         if self._request:
@@ -53,9 +63,12 @@ class Crop(QWidget):
 
     def framing(self, document: Document) -> QTransform:
         """From the page to this widget. A subclass may frame the places otherwise."""
-        shape = document.pages[self.places[0].page - 1]
+        return self._framed(document, self.places)
+
+    def _framed(self, document: Document, places: Sequence[Place]) -> QTransform:
+        shape = document.pages[places[0].page - 1]
         width, height = turned_size(shape)
-        boxes = [place.box.turned(shape.turn) for place in self.places]
+        boxes = [place.box.turned(shape.turn) for place in places]
         whole, line = Box.union(boxes), min(box.height for box in boxes) * height
         scale = min(
             LINE_PIXELS / max(line, 1) if line * len(boxes) < 0.1 * width else float("inf"),
@@ -68,17 +81,20 @@ class Crop(QWidget):
         y = self.height() / 2 - whole.centre[1] * height
         return page_transform(width, height, shape.turn) * QTransform.fromTranslate(x, y)
 
+    def _cutting(self, document: Document, page: int, framing: QTransform) -> tuple[Size, Box]:
+        rect = QRectF(self.rect()).intersected(framing.mapRect(rect_of(WHOLE_PAGE)))
+        clip = box_of(framing.inverted()[0].mapRect(rect)).clamped()
+        width, height = (max(1, round(side * self.devicePixelRatioF())) for side in (rect.width(), rect.height()))
+        return (height, width) if document.pages[page - 1].turn % 180 else (width, height), clip
+
     def _fetch(self) -> None:
         self.update()
         document = self._document
         if not (document and self.places and self.isVisible()) or self.places[0].page > len(document.pages):
             self.picture = self._wanted = None
             return
-        page, transform = self.places[0].page, self.framing(document)
-        rect = QRectF(self.rect()).intersected(transform.mapRect(rect_of(WHOLE_PAGE)))
-        clip = box_of(transform.inverted()[0].mapRect(rect)).clamped()
-        width, height = (max(1, round(side * self.devicePixelRatioF())) for side in (rect.width(), rect.height()))
-        size = (height, width) if document.pages[page - 1].turn % 180 else (width, height)
+        page = self.places[0].page
+        size, clip = self._cutting(document, page, self.framing(document))
         if (wanted := (document.id, page, size, clip)) == self._wanted:
             return
 
@@ -113,7 +129,8 @@ class Crop(QWidget):
             painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
 
     def paint_places(self, painter: QPainter, transform: QTransform) -> None:
-        painter.fillRect(self.rect(), QColor("white"))
+        painter.fillRect(self.rect(), self.palette().alternateBase())
+        painter.fillRect(transform.mapRect(rect_of(WHOLE_PAGE)), QColor("white"))
         painter.setRenderHints(QPainter.RenderHint.SmoothPixmapTransform | QPainter.RenderHint.Antialiasing)
         if self.picture:
             painter.setTransform(transform)

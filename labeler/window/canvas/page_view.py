@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from concurrent.futures import Future
 from typing import Any
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
     QImage,
@@ -18,15 +18,15 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
+from labeler.window.canvas.fitting import Fit, fit_for_reading, fit_whole, fit_width, turned_size
 from labeler.window.pages import Pictures, Size
 from labeler.window.theme import is_dark
 from schema.documents import Document, Page
 from schema.geometry import WHOLE_PAGE, Box
+from schema.words import PageWords
 
 MARGIN = 26
 """Room for badges beside the page."""
-NARROWEST_FIT = 380
-"""A long till roll is scrolled rather than shrunk below this width."""
 READING_PIXELS = 19
 OVERVIEW_PIXELS = 4_000_000
 WIDEST_ZOOM = 24_000
@@ -46,10 +46,6 @@ def page_transform(width: float, height: float, turn: int) -> QTransform:
     return turning * QTransform.fromScale(width, height)
 
 
-def turned_size(page: Page) -> tuple[float, float]:
-    return (page.height, page.width) if page.turn % 180 else (page.width, page.height)
-
-
 class PageView(QAbstractScrollArea):
     """An overview of the whole page shows at once; the visible part follows at the screen's own resolution."""
 
@@ -59,12 +55,15 @@ class PageView(QAbstractScrollArea):
     def __init__(self, pictures: Pictures) -> None:
         super().__init__()
         self.setFrameShape(QFrame.Shape.NoFrame)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.document: Document | None = None
         self.page = 1
         self.scale = 1.0
         self.fit_width = False
         self._pictures = pictures
+        self.shows_whole = False
         self._fitted = True
+        self._fitted_words: PageWords | None = None
         self._overview: QImage | None = None
         self._detail: tuple[Box, QImage] | None = None
         self._problem = ""
@@ -82,42 +81,59 @@ class PageView(QAbstractScrollArea):
     def painted(self) -> bool:
         return self._overview is not None
 
-    def show_page(self, document: Document | None, page: int = 1) -> None:
+    @property
+    def is_waiting(self) -> bool:
+        """For the page's picture."""
+        return bool(self.document) and self._overview is None and not self._problem
+
+    def show_page(self, document: Document | None, page: int = 1, words: PageWords | None = None) -> None:
+        """Words that come after the page has opened don't change its size: someone may be about to click."""
         before = (self.document and self.document.id, self.page, self.shape)
         self.document, self.page = document, page
         if before == (document and document.id, page, self.shape):
             return
-        self._overview, self._detail, self._problem = None, None, ""
+        self._overview, self._detail, self._problem, self._fitted_words = None, None, "", words
         self.fit()
         if document:
-            self._request("overview", self._overview_size(self.shape), WHOLE_PAGE)
+            self._request("overview", self._overview_size(self.shape, words), WHOLE_PAGE)
 
-    def prepare(self, document: Document, page: int = 1) -> Future[Any] | None:
+    def prepare(self, document: Document, page: int = 1, words: PageWords | None = None) -> Future[Any] | None:
         """Fetches a page that is likely to be shown next."""
-        return self._pictures.request(document, page, self._overview_size(document.pages[page - 1]))
+        return self._pictures.request(document, page, self._overview_size(document.pages[page - 1], words))
 
-    def _fit_scale(self, page: Page) -> float:
-        room, (width, height) = self.maximumViewportSize(), turned_size(page)
-        across = max(50, room.width() - 2 * MARGIN - self.verticalScrollBar().sizeHint().width()) / width
-        down = max(50, room.height() - 2 * MARGIN) / height
-        return across if self.fit_width else min(across, max(down, NARROWEST_FIT / width))
+    def _fit(self, page: Page, words: PageWords | None, *, whole: bool = False) -> Fit:
+        size, bar = self.maximumViewportSize(), self.verticalScrollBar().sizeHint().width()
+        room = QSizeF(max(50, size.width() - 2 * MARGIN - bar), max(50, size.height() - 2 * MARGIN))
+        if whole:
+            return fit_whole(page, room)
+        return fit_width(page, room) if self.fit_width else fit_for_reading(page, room, words)
 
-    def _overview_size(self, page: Page) -> Size:
-        scale = self._fit_scale(page) * self.devicePixelRatioF()
+    def _overview_size(self, page: Page, words: PageWords | None) -> Size:
+        scale = self._fit(page, words).scale * self.devicePixelRatioF()
         scale = min(scale, math.sqrt(OVERVIEW_PIXELS / (page.width * page.height)), 30_000 / max(page[:2]))
         return max(1, round(page.width * scale)), max(1, round(page.height * scale))
 
-    def fit(self) -> None:
-        self._set_scale(self._fit_scale(self.shape))
-        self._fitted = True
+    def fit(self, *, whole: bool = False) -> None:
+        """As a page opens, or with `whole` all of it, however small that makes it."""
+        self._fitted, self.shows_whole = True, whole
         self.verticalScrollBar().setValue(0)
+        self._refit()
+
+    def _refit(self) -> None:
+        scale, centre = self._fit(self.shape, self._fitted_words, whole=self.shows_whole)
+        self._set_scale(scale)
+        if centre:
+            self._centre_on(centre)
+
+    def _centre_on(self, box: Box) -> None:
+        self.scroll_by(self.transform.mapRect(rect_of(box)).center() - QRectF(self.viewport().rect()).center())
 
     def zoom(self, factor: float, about: QPointF | None = None) -> None:
         about = about or QRectF(self.viewport().rect()).center()
         anchor = self.to_page(about)
-        fitted, width = self._fit_scale(self.shape), turned_size(self.shape)[0]
-        self._set_scale(min(max(self.scale * factor, fitted / 4), max(fitted, WIDEST_ZOOM / width)))
-        self._fitted = False
+        fitted, width = self._fit(self.shape, None).scale, turned_size(self.shape)[0]
+        self._set_scale(min(max(self.scale * factor, min(fitted / 4, self.scale)), max(fitted, WIDEST_ZOOM / width)))
+        self._fitted = self.shows_whole = False
         self.scroll_by(self.transform.map(anchor) - about)
 
     def zoom_to(self, boxes: Sequence[Box]) -> None:
@@ -130,12 +146,12 @@ class PageView(QAbstractScrollArea):
             if holding > 0.4 * readable:
                 break
         self.zoom(min(readable, holding))
-        self.scroll_by(self.transform.mapRect(rect_of(box)).center() - QRectF(self.viewport().rect()).center())
+        self._centre_on(box)
 
     def reveal(self, box: Box) -> None:
         rect, view = self.transform.mapRect(rect_of(box)), QRectF(self.viewport().rect())
         if not view.adjusted(8, 8, -8, -8).contains(rect):
-            self.scroll_by(rect.center() - view.center())
+            self._centre_on(box)
 
     def scroll_by(self, delta: QPointF) -> None:
         for bar, step in ((self.horizontalScrollBar(), delta.x()), (self.verticalScrollBar(), delta.y())):
@@ -224,14 +240,12 @@ class PageView(QAbstractScrollArea):
             if not self.document:
                 return
             paper = self.transform.mapRect(rect_of(WHOLE_PAGE))
-            painter.fillRect(paper, QColor("white"))
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            painter.setTransform(self.transform)
-            if self._overview is not None:
-                painter.drawImage(rect_of(WHOLE_PAGE), self._overview)
+            if self._overview is None:
+                painter.fillRect(paper, QColor("white"))
+            else:
+                self._paint_picture(painter, WHOLE_PAGE, self._overview)
             if self._detail:
-                painter.drawImage(rect_of(self._detail[0]), self._detail[1])
-            painter.resetTransform()
+                self._paint_picture(painter, *self._detail)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if self._problem and self._overview is None:
                 painter.setPen(QColor("black"))
@@ -240,6 +254,20 @@ class PageView(QAbstractScrollArea):
             self.paint_over(painter)
         self.drawn.emit()
 
+    def _paint_picture(self, painter: QPainter, clip: Box, picture: QImage) -> None:
+        target = self.transform.mapRect(rect_of(clip))
+        off = target.size() * self.devicePixelRatioF() - QSizeF(picture.size())
+        # Smoothing costs several times a plain copy, which is all that a picture of the right size needs.
+        painter.setRenderHint(
+            QPainter.RenderHint.SmoothPixmapTransform, max(abs(off.width()), abs(off.height())) > 0.01
+        )
+        if self.shape.turn:
+            painter.setTransform(self.transform)
+            painter.drawImage(rect_of(clip), picture)
+            painter.resetTransform()
+        else:
+            painter.drawImage(target, picture)
+
     def paint_over(self, painter: QPainter) -> None:
         """For what a subclass draws on the page, in the viewport's coordinates."""
 
@@ -247,7 +275,10 @@ class PageView(QAbstractScrollArea):
         self._moved()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._set_scale(self._fit_scale(self.shape) if self._fitted else self.scale)
+        if self._fitted:
+            self._refit()
+        else:
+            self._set_scale(self.scale)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if event.modifiers() & Qt.KeyboardModifier.ControlModifier:

@@ -89,6 +89,14 @@ class Desk(QObject):
         self.select(slot or next(iter(self.sheet.lines), None))
         self.opened.emit()
 
+    def rehearse(self, document: Document) -> Sequence[Place]:
+        """Does the slow part of opening a document beforehand. Gives the places of the field that it would open on."""
+        turns = tuple(page.turn for page in document.pages)
+        sheet = Sheet(self.session.schema, self._stored(document), turns=turns)
+        warnings(sheet.schema, sheet.truth, self.session.words.of_document(document))  # the words keep what it finds
+        slot = sheet.next_open(None) or next(iter(sheet.lines), None)
+        return label.places if slot and (label := sheet.shown(slot)) else ()
+
     def reload(self) -> None:
         if self.document:
             before = self.document.pages
@@ -272,13 +280,19 @@ class Desk(QObject):
     def mark_absent(self, reason: Reason) -> None:
         if not (field := self.field):
             return
-        if reason in field.absent:
-            self.settle(Label.absent(reason), "mark absent")
+        slot, old, said = self.slot, self.label, self.session.said.emit
+        if reason in field.absent and slot and self.moves_on and old and old.value and old.checks:
+            # The key may be the first letter of a word, typed without E.
+            if self.save(slot, lambda _: Label.absent(reason), "mark absent"):
+                said(f"⚠ {field.name} was checked as “{old.value}”. Enter checks it as absent; Ctrl+Z brings it back.")
+        elif reason in field.absent:
+            if self.settle(Label.absent(reason), "mark absent") and reason != "not_printed":
+                said(f"{field.name} is absent: {reason.replace('_', ' ')}. Ctrl+Z undoes that, and E types a value.")
         else:
             allowed = " or ".join(each.replace("_", " ") for each in field.absent)
             rule = f"may only be absent as {allowed}" if allowed else "may not be absent"
             ways = "Press I if it follows from what is printed, or use File > Edit schema."
-            self.session.said.emit(f"By the schema, {field.name} {rule}. {ways}")
+            said(f"By the schema, {field.name} {rule}. {ways}")
 
     def toggle_inferred(self) -> None:
         if self.slot and (label := self.shown) and label.value:

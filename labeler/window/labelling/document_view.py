@@ -1,14 +1,17 @@
 """One document's page beside its fields. The Label tab and the evaluation panel both hold one."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import contextmanager
+from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QKeyEvent
 from PySide6.QtWidgets import QInputDialog, QSizePolicy, QSplitter, QVBoxLayout, QWidget
 
 from labeler.window.actions import bind
-from labeler.window.canvas.canvas import Canvas
+from labeler.window.canvas.canvas import Canvas, word_rects
 from labeler.window.canvas.marks import Mark
 from labeler.window.labelling import row_edits
 from labeler.window.labelling.desk import Desk
@@ -28,8 +31,10 @@ from labeler.window.labelling.sight import Sight
 from labeler.window.labelling.suggesting import SourceBar, Suggesting
 from labeler.window.labelling.table_panel import TablePanel
 from labeler.window.labelling.typing import Typing
+from labeler.window.layouts import column
 from labeler.window.session import Remark, Session
 from labeler.window.widgets import Text
+from schema.documents import Document
 from schema.fields import Reason
 from schema.geometry import Box
 from schema.labels import Place
@@ -38,16 +43,6 @@ from schema.sheet import Slot
 SECOND_DIGIT_SECONDS = 0.8
 _UNLIMITED = 2**24 - 1
 _NO_FIELDS = "Nothing to label yet. Press T and click a value to add a test, or add fields with File > Edit schema."
-
-
-def _column(*widgets: QWidget) -> QWidget:
-    holder = QWidget()
-    column = QVBoxLayout(holder)
-    column.setContentsMargins(0, 0, 0, 0)
-    column.setSpacing(0)
-    for widget in widgets:
-        column.addWidget(widget)
-    return holder
 
 
 class DocumentView(QWidget):
@@ -82,8 +77,11 @@ class DocumentView(QWidget):
         self._no_fields.setMargin(12)
         self._digits = ("", 0.0)
         self._header = header
-        page = _column(*filter(None, (header, self.canvas, self._page_bar)))
-        self._side = side = _column(*filter(None, (self._no_fields, self.card, self.fields, self.rows, self.sources)))
+        self._page_only = False
+        page = column(*filter(None, (header, self.canvas, self._page_bar)), spacing=0)
+        self._side = side = column(
+            *filter(None, (self._no_fields, self.card, self.fields, self.rows, self.sources)), spacing=0
+        )
         self.fields.setVisible(not compact)
         if compact:
             side.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
@@ -128,17 +126,42 @@ class DocumentView(QWidget):
     def open(
         self, document_id: int, field: str | Slot = "", remarks: Sequence[Remark] = (), zoom: bool = False
     ) -> None:
-        self.desk.open(self.desk.session.project.documents.get(document_id), field, remarks)
+        document = self.desk.session.project.documents.get(document_id)
+        with self._page_first():
+            self.desk.open(document, field, remarks)
         if zoom:
             self.zoom_to_field()
+
+    @contextmanager
+    def _page_first(self) -> Iterator[None]:
+        """The eye goes to the page, so it reaches the screen before the fields are laid out."""
+        self._page_only = self.desk.document is not None
+        try:
+            yield
+            if self._page_only and self.canvas.painted and not self.desk.remarks:
+                self.canvas.viewport().repaint()
+        finally:
+            self._page_only = False
+            self._refresh()
+
+    def rehearse(self, document: Document) -> Future[Any] | None:
+        """Gets ready for a document that is likely to be opened next."""
+        if words := self.desk.session.words.known(document, 1):
+            word_rects(words)
+        return self.card.crop.prepare(document, self.desk.rehearse(document))
+
+    def prepare(self, document: Document) -> Future[Any] | None:
+        return self.canvas.prepare(document, 1, self.desk.session.words.known(document, 1))
 
     def clear(self) -> None:
         self.desk.open(None)
 
     def _refresh(self) -> None:
         desk = self.desk
-        self.canvas.show_page(desk.document, desk.page)
+        self.canvas.show_page(desk.document, desk.page, desk.words)
         self.canvas.show_marks(page_marks(desk, self.typing), desk.words)
+        if self._page_only:
+            return
         self._no_fields.setVisible(desk.document is not None and not desk.sheet.slots)
         self.canvas.selects = desk.mode == "pick"
         for part in (self.card, self.fields, self.rows, self._page_bar):
@@ -149,11 +172,11 @@ class DocumentView(QWidget):
 
     def _share_room(self) -> None:
         """The fields get what they need, unless the person is in a table, whose rows then get most of it."""
-        if self.rows and isinstance(column := self._side.layout(), QVBoxLayout):
+        if self.rows and isinstance(side := self._side.layout(), QVBoxLayout):
             has_table, in_table = bool(self.rows.table_name), self.desk.table is not None
             self.fields.setMaximumHeight(self.fields.full_height if has_table else _UNLIMITED)
-            column.setStretchFactor(self.fields, 1 if in_table else 5)
-            column.setStretchFactor(self.rows, 3 if in_table else 1)
+            side.setStretchFactor(self.fields, 1 if in_table else 5)
+            side.setStretchFactor(self.rows, 3 if in_table else 1)
 
     @property
     def key_hints(self) -> str:
@@ -227,8 +250,11 @@ class DocumentView(QWidget):
             self.desk.step(by, by_row=True)
 
     def fit(self, *, width: bool) -> None:
-        self.canvas.fit_width = width
-        self.canvas.fit()
+        """Fitting the whole page twice goes back to the size that it opened at."""
+        canvas = self.canvas
+        whole = not (width or canvas.shows_whole)
+        canvas.fit_width = width
+        canvas.fit(whole=whole)
 
     def zoom_to_field(self) -> None:
         desk = self.desk
@@ -268,7 +294,8 @@ class DocumentView(QWidget):
         sheet, (earlier, when) = self.desk.sheet, self._digits
         by_number = {str(sheet.number(slot)): slot for slot in sheet.lines}
         digits = earlier + event.text()
-        if time.monotonic() - when > SECOND_DIGIT_SECONDS or digits not in by_number:
+        goes_on = time.monotonic() - when <= SECOND_DIGIT_SECONDS and by_number.get(earlier) == self.desk.slot
+        if not (goes_on and digits in by_number):
             digits = event.text()
         self._digits = (digits, time.monotonic())
         if digits in by_number:

@@ -12,6 +12,7 @@ from labeler.window.labelling.looks import provenance, slot_look, slot_text, sug
 from labeler.window.labelling.typing import Typing
 from labeler.window.theme import Tone
 from labeler.window.widgets import Text, tool_button
+from schema.correcting import keeps_its_place
 from schema.fields import FieldDef
 from schema.normalise import normalise
 from schema.sheet import Sheet, Slot
@@ -169,7 +170,13 @@ class FieldCard(QWidget):
         if suggestion := sheet.suggestion(slot):
             return _suggestion_note(sheet, slot, suggestion), suggestion_look(suggestion).tone
         if warning := desk.warnings.get(slot):
-            return f"⚠ {warning}", "warning"
+            stays = (
+                desk.label
+                and desk.field
+                and desk.label.places
+                and keeps_its_place(sheet.schema, desk.field, desk.label)
+            )
+            return f"⚠ {warning}{' Press E to type the value; the box stays.' * bool(stays)}", "warning"
         if label := desk.label:
             printed = f"Printed as {label.printed}. " if label.printed and label.printed != label.value else ""
             return printed + provenance(label), "muted"

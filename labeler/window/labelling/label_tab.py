@@ -1,6 +1,6 @@
 """The Label tab: the document list, and the open document."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from typing import Any
 
@@ -45,7 +45,8 @@ class LabelTab(QStackedWidget):
         self.documents = DocumentList(session)
         self.header = DocumentHeader(session)
         self.view = DocumentView(session, header=self.header)
-        self.splitter = QSplitter()
+        self.view.splitter.setObjectName("page_splitter")
+        self.splitter = QSplitter(objectName="list_splitter")
         self.splitter.addWidget(self.documents)
         self.splitter.addWidget(self.view)
         self.splitter.setStretchFactor(1, 1)
@@ -79,15 +80,25 @@ class LabelTab(QStackedWidget):
     def key_hints(self) -> str:
         return self.view.key_hints if _is_open(self) else ""
 
-    def start(self, document_id: int | None) -> None:
+    def start(self, document_id: int | None, place: Mapping[str, str]) -> None:
         """Fills the list, and opens this document if it is still there."""
+        documents = self.documents
+        documents.status.setCurrentText(place.get("status", ""))
         if document_id and self._session.project.documents.many([document_id]):
-            self.open(document_id)
-        self.documents.refill()
+            self.open(document_id, place.get("field", ""))
+        documents.refill()
+        if (group := documents.group.findText(place.get("group", ""))) > 0:
+            documents.group.setCurrentIndex(group)
+            documents.refill()
+
+    def place(self) -> dict[str, str]:
+        slot, documents = self.view.desk.slot, self.documents
+        filters = {"status": documents.status.currentText(), "group": documents.group.currentText()}
+        return {"field": slot.name if slot else "", **filters}
 
     def _refilled(self) -> None:
-        if not _is_open(self) and self.documents.rows.ids:
-            self.open(self.documents.rows.ids[0])
+        if not _is_open(self) and (first := self.documents.neighbour(1)) is not None:
+            self.open(first)
             if self.isVisible():
                 self.view.setFocus()
         elif not _is_open(self) and not self._session.project.documents.counts().documents:
@@ -96,11 +107,14 @@ class LabelTab(QStackedWidget):
 
     def open(self, document_id: int, field: str | Slot = "") -> None:
         self.setCurrentWidget(self.splitter)
-        self.documents.mark_open(document_id)
         self.view.open(document_id, field)
+        self.documents.mark_open(document_id)
         self._rested.start()
 
     def _prepare_neighbours(self) -> None:
+        if self.view.canvas.is_waiting:  # on few cores, the page that is looked at goes first
+            self._rested.start()
+            return
         ahead = self.documents.ahead(DOCUMENTS_AHEAD)
         self.view.desk.look_ahead(ahead)
         if self.view.suggesting:
@@ -108,7 +122,8 @@ class LabelTab(QStackedWidget):
         behind = self._session.project.documents.many([self.documents.neighbour(-1) or 0])
         for future in filter(None, self._prepared):
             future.cancel()
-        self._prepared = [self.view.canvas.prepare(document) for document in ahead[:2] + behind]
+        self._prepared = [self.view.rehearse(document) for document in ahead[:1]]
+        self._prepared += [self.view.prepare(document) for document in ahead[:2] + behind]
 
     def step(self, by: int) -> None:
         if (document_id := self.documents.neighbour(by)) is not None:

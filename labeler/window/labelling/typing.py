@@ -4,6 +4,7 @@ from PySide6.QtCore import QObject, Signal
 
 from labeler.window.labelling.desk import Desk
 from schema import gestures
+from schema.correcting import as_meant, is_correction, keeps_its_place, place_of
 from schema.labels import Label
 from schema.normalise import normalise
 from schema.picking import Found, search
@@ -39,9 +40,10 @@ class Typing(QObject):
             return
         self.text, self._mending = text, mending
         pages = desk.session.words.of_document(desk.document)
-        self.matches = search(desk.sheet.schema, field, pages, text) if text.strip() else []
+        self.matches = as_meant(field, search(desk.sheet.schema, field, pages, text), text)
         old = desk.shown if mending else desk.label
-        stays = self.infers or desk.drawn or (old and old.places and (mending or old.state == "inferred"))
+        is_anchored = old and old.places and (mending or keeps_its_place(desk.sheet.schema, field, old))
+        stays = self.infers or desk.drawn or is_anchored
         self._choose(0 if self.matches and not stays else None)
 
     def _words_arrived(self, document_id: int, _page: int) -> None:
@@ -72,8 +74,9 @@ class Typing(QObject):
             return None
         if self.match and not as_typed:
             return gestures.picked(desk.sheet.schema, field, None, self.match)
-        old = desk.shown if self._mending else desk.label
-        places = desk.drawn or (old.places if old else ())
+        misread = not self.matches and desk.shown and is_correction(self.text, desk.shown)
+        old = desk.shown if self._mending or misread else desk.label
+        places = desk.drawn or (old.places if old else ()) or place_of(self.text, self.matches)
         return gestures.typed(desk.sheet.schema, field, desk.label, self.text, places)
 
     def take(self, *, as_typed: bool = False, inferred: bool = False) -> bool:

@@ -1,0 +1,56 @@
+"""How large a page is shown when it opens."""
+
+from typing import NamedTuple
+
+from PySide6.QtCore import QSizeF
+
+from schema.documents import Page
+from schema.geometry import Box
+from schema.layout import per_page
+from schema.words import PageWords
+
+NARROWEST_FIT = 380
+"""A long till roll is scrolled rather than shrunk below this width."""
+TINY_PIXELS = 8
+COMFORTABLE_PIXELS = 14
+"""Heights of a line of print on the screen."""
+_WORTH_ZOOMING = 1.4
+_FEWEST_WORDS = 10
+
+
+class Fit(NamedTuple):
+    scale: float
+    centre: Box | None = None
+    """What is scrolled into the middle, if not the top of the page."""
+
+
+def turned_size(page: Page) -> tuple[float, float]:
+    return (page.height, page.width) if page.turn % 180 else (page.width, page.height)
+
+
+def fit_width(page: Page, room: QSizeF) -> Fit:
+    return Fit(room.width() / turned_size(page)[0])
+
+
+def fit_whole(page: Page, room: QSizeF) -> Fit:
+    return Fit(min(fit_width(page, room).scale, room.height() / turned_size(page)[1]))
+
+
+def fit_for_reading(page: Page, room: QSizeF, words: PageWords | None) -> Fit:
+    """The whole page, unless it is a long roll, or its print is tiny amid empty paper, as a receipt's on a flatbed."""
+    width, height = turned_size(page)
+    scale = min(room.width() / width, max(room.height() / height, NARROWEST_FIT / width))
+    if words is None or len(words.words) < _FEWEST_WORDS:
+        return Fit(scale)
+    printed, line = _print(words)
+    upright, line = printed.turned(page.turn), line * (page.width if words.turn % 180 else page.height)
+    holding = min(room.width() / (upright.width * width), room.height() / (upright.height * height))
+    larger = min(holding, COMFORTABLE_PIXELS / max(line, 1))
+    return Fit(larger, printed) if line * scale < TINY_PIXELS and larger > _WORTH_ZOOMING * scale else Fit(scale)
+
+
+@per_page
+def _print(page: PageWords) -> tuple[Box, float]:
+    """What the words cover, and the usual height of one as a share of the upright page."""
+    covered = Box.union(word.box for word in page.words).padded(0.01, 0.01).clamped()
+    return covered, sorted(word.box.height for word in page.upright.words)[len(page.words) // 2]

@@ -1,0 +1,54 @@
+"""Typing over what a machine read: when the typed text wins, and when the old box stays."""
+
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+
+from schema.fields import FieldDef, Schema
+from schema.labels import Label, Place
+from schema.normalise import normalise
+from schema.picking import Found
+from schema.text import letters
+
+_ALIKE = 0.75
+_FEWEST_LETTERS = 3
+
+
+def keeps_its_place(schema: Schema, field: FieldDef, label: Label) -> bool:
+    """Whether its box is evidence for whatever is typed: for an inferred value, or `Visa` picked for a choice."""
+    return label.state == "inferred" or (
+        field.kind == "choice" and not normalise(schema, field, label.value or "").fits
+    )
+
+
+def is_correction(typed: str, label: Label) -> bool:
+    """Whether text that is nowhere on the page is, as far as it goes, this label's with a misreading mended."""
+    key = letters(typed)
+    olds = (letters(text) for text in (label.value, label.printed) if text)
+    return len(key) >= _FEWEST_LETTERS and any(
+        SequenceMatcher(None, key, old[: len(key)], autojunk=False).ratio() >= _ALIKE for old in olds
+    )
+
+
+def as_meant(field: FieldDef, matches: Sequence[Found], typed: str) -> list[Found]:
+    """Someone who types several words, marks and all, means those words, spaced as they typed them and not as OCR did.
+
+    If even the capitals are the page's, the text is complete, and comes before anything that would run on from it.
+    """
+    words = typed.split()
+    if field.kind != "text" or field.pattern or len(words) < 2:
+        return list(matches)
+    return sorted((_respaced(found, words) for found in matches), key=lambda found: found.printed.split() != words)
+
+
+def place_of(typed: str, matches: Sequence[Found]) -> tuple[Place, ...]:
+    """Where just that text is printed, if it is."""
+    return next((found.places for found in matches if letters(found.printed) == letters(typed)), ())
+
+
+def _respaced(found: Found, words: list[str]) -> Found:
+    printed = "".join(found.printed.split())
+    if found.value != found.printed or list(map(str.lower, printed)) != list(map(str.lower, "".join(words))):
+        return found
+    characters = iter(printed)
+    text = " ".join("".join(next(characters) for _ in word) for word in words)
+    return found._replace(value=text, printed=text)

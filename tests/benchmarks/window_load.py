@@ -1,0 +1,139 @@
+"""The window under load: its memory, a long PDF, and keys while OCR or a run is busy. See docs/benchmarks.md.
+
+python -m tests.benchmarks.window_load WORK [--only memory|pdf|keys] [--python PYTHON_3_12]
+"""
+
+import argparse
+import os
+import shutil
+import statistics
+import time
+from itertools import cycle, islice
+from pathlib import Path
+
+import numpy as np
+import psutil
+import pymupdf
+
+from labeler import api
+from tests.benchmarks.receipt_sets import SROIE, repeated
+from tests.benchmarks.screen import Screen, unlike
+from tests.benchmarks.window_speed import PAUSE, labelme, launch, settle, truthdesk, warm_up
+
+VIEWED = 1000
+FIELDS = np.s_[50:450:3, 1000:1360]
+KEYS = ("d", "Tab", "Delete", "Control_L+z", "Tab", "Delete", "Control_L+z", "Down")
+"""Each changes what the fields show, and half of them save."""
+
+
+def memory(screen, work, python):
+    project, images = repeated(work, 20_000)
+    programs = [truthdesk(project, work / "home"), labelme(work / "labelme", python, images, work / "labelme-home")]
+    print(f"| Program | Window's peak over {VIEWED:,} documents | Its workers at the end |\n|---|---|---|")
+    for name, program in zip(("Truthdesk", "labelme"), programs, strict=True):
+        warm_up(screen, program)
+        with screen.running(program.command, **program.environment) as process:
+            screen.take_over(program.title)
+            settle(screen, time.perf_counter())
+            peak = 0
+            for _ in range(VIEWED):
+                screen.press("d")
+                screen.film(time.perf_counter(), 5, until=_has_stood_for(0.06))
+                peak = max(peak, process.memory_info().rss)
+            workers = sum(each.memory_info().rss for each in process.children(recursive=True))
+        print(f"| {name} | {peak / 1e6:.0f} MB | {workers / 1e6:.0f} MB |", flush=True)
+
+
+def _has_stood_for(seconds):
+    return lambda now, frames: len(frames) > 1 and now - frames[-1][0] > seconds
+
+
+def pdf(screen, work, _python):
+    print("| Pages of scans | Launch to first page | D to its first page |\n|---|---|---|")
+    for pages in (1, 500):
+        project = _pdf_project(work / f"pdf-{pages}", pages)
+        program = truthdesk(project, work / "home")
+        warm_up(screen, program)
+        launches = statistics.median(launch(screen, program) for _ in range(3))
+        with screen.running(program.command, **program.environment):
+            screen.take_over(program.title)
+            settle(screen, time.perf_counter())
+            steps = [_until_shown(screen, "d", 1) for _ in range(4)]
+        print(f"| {pages} | {launches:.2f} s | {statistics.median(steps) * 1000:.0f} ms |", flush=True)
+
+
+def _pdf_project(folder, pages):
+    """Five PDFs whose pages are SROIE's scans."""
+    if not folder.exists():
+        (folder / "files").mkdir(parents=True)
+        scans = sorted((SROIE / "img").iterdir())
+        for number in range(5):
+            with pymupdf.open() as file:
+                for scan in islice(cycle(scans), number, number + pages):
+                    page = file.new_page(width=400, height=700)
+                    page.insert_image(page.rect, filename=scan, keep_proportion=False)
+                file.save(folder / "files" / f"{number}.pdf")
+        api.init(folder / "project", "blank")
+        api.add(folder / "project", folder / "files")
+    return folder / "project"
+
+
+def _until_shown(screen, key, seconds):
+    start = time.perf_counter()
+    screen.press(key)
+    return screen.film(start, seconds)[-1][0]
+
+
+def keys(screen, work, _python):
+    print("| Meanwhile | Workers' CPU | Key to screen, median | 95th percentile | Longest |\n|---|---|---|---|---|")
+    for load in ("nothing", "OCR ahead", "an ocr run"):
+        original, _ = repeated(work, 626, read=load == "nothing")
+        project = work / "edited"
+        shutil.rmtree(project, ignore_errors=True)
+        shutil.copytree(original, project, copy_function=_link_all_but_databases)
+        program = truthdesk(project, work / "home")
+        warm_up(screen, program)
+        with screen.running(program.command, **program.environment) as process:
+            screen.take_over(program.title)
+            settle(screen, time.perf_counter())
+            for key in ("Control_L+4", "Control_L+r", "Control_L+1") if load == "an ocr run" else ():
+                screen.press(key)
+                time.sleep(2)
+            start, used = time.perf_counter(), _workers_cpu(process)
+            waits = np.array([_wait(screen, key) for key in KEYS * 25]) * 1000
+            cores = (_workers_cpu(process) - used) / (time.perf_counter() - start)
+            screen.save(work / f"keys-{load}.png")
+        figures = " | ".join(f"{each:.0f} ms" for each in np.percentile(waits, (50, 95, 100)))
+        print(f"| {load} | {cores:.1f} cores | {figures} |", flush=True)
+
+
+def _link_all_but_databases(source, target):
+    (shutil.copy if ".db" in Path(source).name else os.link)(source, target)
+
+
+def _workers_cpu(process):
+    return sum(sum(each.cpu_times()[:2]) for each in psutil.Process(process.pid).children(recursive=True))
+
+
+def _wait(screen, key):
+    """Seconds until the fields answer the key."""
+    before, start = screen.look(FIELDS), time.perf_counter()
+    screen.press(key)
+    frames = screen.film(start, 2, FIELDS, until=lambda now, frames: now > PAUSE and len(frames) > 1)
+    return next((at for at, picture in frames if unlike(before, picture)), 2)
+
+
+def main():
+    measures = {each.__name__: each for each in (memory, pdf, keys)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("work", type=lambda text: Path(text).resolve(), help="keeps the sets, labelme and screenshots")
+    parser.add_argument("--only", choices=measures)
+    parser.add_argument("--python", default=">=3.12", help="for labelme, which needs 3.12 or later")
+    arguments = parser.parse_args()
+    with Screen() as screen:
+        for name in [arguments.only] if arguments.only else measures:
+            measures[name](screen, arguments.work, arguments.python)
+
+
+if __name__ == "__main__":
+    main()

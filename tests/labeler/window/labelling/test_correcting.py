@@ -1,0 +1,81 @@
+from dataclasses import replace
+
+import pytest
+
+from schema.fields import FieldDef, Schema
+from schema.suggestions import Suggestion, Suggestions
+from tests.labeler.window.person import make_project, write_pdf
+
+SCHEMA = Schema(
+    fields=(
+        FieldDef(name="shop"),
+        FieldDef(name="number", kind="code"),
+        FieldDef(name="payment", kind="choice", choices=("cash", "card")),
+    )
+)
+LINES = ["Taste Of The Wor ld Ltd", "SPEED MART (519537-X)", "Till 4 - Sam Kumar Jr", "C800035863", "Visa", "Gift card"]
+
+
+@pytest.fixture
+def ada(person, tmp_path):
+    return person.open(make_project(tmp_path / "project", [write_pdf(tmp_path / "a.pdf", LINES)], SCHEMA))
+
+
+def typed(ada, number, text, key="Return"):
+    ada.press(number, "E")
+    ada.type(text)
+    ada.press(key)
+
+
+def is_on(ada, label, word):
+    return label.places[0].box.contains(*ada.word(word).box.centre)
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("taste of the world ltd", "Taste Of The World Ltd"),
+        ("SPEED MART", "SPEED MART"),
+        ("speed m", "SPEED MART (519537-X)"),
+    ],
+)
+def test_a_text_typed_in_full_is_what_is_stored_and_a_part_is_completed(ada, text, value):
+    typed(ada, "1", text)
+    assert (ada.saved("shop").value, len(ada.saved("shop").places)) == (value, 1)
+
+
+def test_text_kept_as_typed_gets_the_box_of_those_words(ada):
+    typed(ada, "1", "Speed Mart", "Shift+Return")
+    label = ada.saved("shop")
+    assert (label.value, is_on(ada, label, "MART"), is_on(ada, label, "519537")) == ("Speed Mart", True, False)
+
+
+def test_typing_the_choice_for_a_picked_word_keeps_its_box(ada):
+    ada.press("3")
+    ada.click("Visa")
+    assert "the box stays" in ada.view.card.note.text()
+    typed(ada, "3", "card")
+    assert (ada.saved("payment").value, is_on(ada, ada.saved("payment"), "Visa")) == ("card", True)
+
+
+def test_retyping_a_misread_suggestion_keeps_its_box_and_another_value_does_not(ada):
+    ada.press("2")
+    ada.click("C800")
+    picked = ada.saved("number")
+    for text, places in (("CS00035863", picked.places), ("ZX-77", ())):
+        ada.press("Ctrl+Z")
+        suggest(ada, "number", picked)
+        typed(ada, "2", text)
+        assert (ada.saved("number").value, ada.saved("number").places) == (text, places)
+
+
+def suggest(ada, name, label):
+    ada.desk.show_sheet(replace(ada.desk.sheet, suggestions=Suggestions(fields={name: (Suggestion(label=label),)})))
+
+
+def test_a_letter_typed_without_e_never_turns_a_checked_value_into_a_checked_absence(ada):
+    typed(ada, "3", "card")
+    ada.press("3", "C")
+    assert (ada.saved("payment").reason, ada.saved("payment").checked) == ("cut_off", False)
+    ada.press("Ctrl+Z")
+    assert (ada.saved("payment").value, ada.saved("payment").checked) == ("card", True)
