@@ -2,9 +2,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from projects.batch_editing import BatchEditor
 from projects.editing import Editor
+from projects.project import Project
 from projects.store.labels import ChangedElsewhere
-from tests.projects.store.sample import checked, labelled_project, values
+from tests.projects.store.sample import checked, labelled_project, table, values
 
 
 @pytest.fixture
@@ -55,3 +57,26 @@ def test_undo_spares_another_person_s_edit_and_goes_on(project):
         editor.undo("ann")
     editor.undo("ann")
     assert (values(project)["total"], values(project)["tax"]) == ("7.00", "1.00")
+
+
+def test_one_label_changed_elsewhere_does_not_hold_up_the_rest_of_a_batch(project):
+    editor = BatchEditor(project)
+    with editor.batch():
+        for document in (1, 2, 3):
+            editor.apply(document, project.labels.get(document), {"tax": checked("2.00")}, "ann", "check")
+    project.labels.save(2, {"tax": checked("7.00")}, "bob")
+    with pytest.raises(ChangedElsewhere, match="The rest was undone"):
+        editor.undo("ann")
+    assert [values(project, document).get("tax") for document in (1, 2, 3)] == ["1.00", "7.00", None]
+    editor.redo("ann")
+    assert [values(project, document).get("tax") for document in (1, 2, 3)] == ["2.00", "7.00", "2.00"]
+
+
+def test_a_cell_is_not_stored_under_a_column_that_has_just_gone(project):
+    editor, seen, (items,) = Editor(project), project.labels.get(3), project.schema.tables
+    with Project.open(project.folder) as other:
+        narrower = other.schema.but(tables=(items.but(columns=items.columns[1:]),))
+        other.schemas.change(narrower, "bob", accept_losses=True)
+    with pytest.raises(ChangedElsewhere, match="items has no column what"):
+        editor.apply(3, seen, {"items": table({"what": "Tea"})}, "ann", "type")
+    assert not project.labels.get(3).entries
