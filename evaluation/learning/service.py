@@ -1,15 +1,19 @@
 """What the window asks of the learner. These functions run in one long-lived worker process."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from projects.pages.source import Source
 from projects.project import Project
+from schema.errors import Refusal
 from schema.suggestions import Suggestions
 
 if TYPE_CHECKING:
     from evaluation.learning.tutor import Tutor
 
 _SLICE_SECONDS = 0.5
+_FIRST_PAGES = 3
 
 _tutors: dict[Path, "Tutor"] = {}
 
@@ -20,18 +24,30 @@ class Taught(NamedTuple):
 
 
 def suggest(folder: Path, document_id: int, source: str = "") -> Suggestions:
-    """From what the other documents taught, or from the run that `source` names. It never waits for OCR."""
+    """From what the other documents taught, or from the run that `source` names. Ask once its words are read."""
     from evaluation.learning.stored import from_reading
     from evaluation.learning.tutor import cached_pages
 
     with Project.open(folder) as project:
         document = project.source(project.documents.get(document_id))
+        if not project.database.read_only:
+            _read_again(document)
         if source:
             reading = project.runs.reading(project.runs.get(source).id, document_id)
             return from_reading(project.schema, reading, cached_pages(document), source) if reading else Suggestions()
         tutor = _tutor(project)
         tutor.work(project, _SLICE_SECONDS, may_read=False)
         return tutor.suggest(document_id, document, project.labels.get(document_id))
+
+
+def _read_again(document: Source) -> None:
+    """After the cache was deleted, the window still has the words that it read before, and asks for none."""
+    from projects.pages.words import cached_words, page_words
+
+    if cached_words(document, 1) is None:
+        with suppress(Refusal):  # the window says what is wrong with the file
+            for page in document.page_numbers[:_FIRST_PAGES]:
+                page_words(document, page)
 
 
 def catch_up(folder: Path) -> Taught:
