@@ -15,6 +15,9 @@ HANDLE = 5
 GAP = 2
 """Pixels between a box and the line drawn round it, so that the line stays off the ink."""
 _LONGEST_BADGE = 150
+_RINGS = 24
+_FURTHEST = 1000
+_BAND = 32
 
 
 @dataclass(frozen=True)
@@ -45,46 +48,78 @@ def place_badges(
     boxes: Sequence[QRectF], sizes: Sequence[QSizeF | None], words: Sequence[QRectF], room: QRectF
 ) -> list[QRectF | None]:
     """Each badge goes to the nearest spot that hides no marked value and no badge, and if it can, no word."""
-    taken = [outline(box) for box in boxes]
+    around, origin = [outline(box) for box in boxes], room.left() - _FURTHEST
+    taken = _Cover(around, origin, grown=0)
+    printed = _Cover(words if any(sizes) else (), origin, grown=-1)
     badges: list[QRectF | None] = []
-    for box, size in zip(list(taken), sizes, strict=True):
-        if size is None:
-            badges.append(None)
-            continue
-        band = QRectF(room.left(), box.top() - 2 * BADGE, room.width(), box.height() + 4 * BADGE)
-        beside = [rect for rect in taken if rect.top() < band.bottom() and rect.bottom() > band.top()]
-        badges.append(_best_spot(box, size, beside, list(filter(band.intersects, words)), room))
-        taken.append(badges[-1] or box)
+    for box, size in zip(around, sizes, strict=True):
+        badges.append(badge := None if size is None else _best_spot(box, size, taken, printed, room))
+        if badge:
+            taken.add(badge)
     return badges
 
 
-def _best_spot(box: QRectF, size: QSizeF, taken: list[QRectF], words: list[QRectF], room: QRectF) -> QRectF:
-    width, height = size.width(), size.height()
-    level = box.top() + (min(box.height(), 2 * height) - height) / 2
-    spots = [
-        (0.0, box.left() - width - 1, level),
-        (0.5, box.right() + 1, level),
-        (1.0, box.left(), box.top() - height - 1),
-        (1.2, box.right() - width, box.top() - height - 1),
-        (1.4, box.left(), box.bottom() + 1),
-    ]
-    for step in range(1, 24):
-        away = step * (BADGE + 1)
-        spots += [(1.0 + step, box.left() - width - 1 - away, level), (1.1 + step, box.right() + 1 + away, level)]
-    best, least = QRectF(), float("inf")
-    for distance, x, y in spots:
+class _Cover:
+    """Which columns of pixels some rectangles cover, as bits, so that trying a spot is one `&` on any page."""
+
+    def __init__(self, rects: Iterable[QRectF], origin: float, grown: int) -> None:
+        self._origin, self._grown = origin, grown
+        self._bands: dict[int, list[tuple[float, float, int]]] = {}
+        for rect in rects:
+            self.add(rect)
+
+    def columns(self, left: float, right: float) -> int:
+        """Every pixel that it touches."""
+        first = max(0, int(left - self._origin))
+        return ((1 << max(1, int(right - self._origin) + 1 - first)) - 1) << first
+
+    def add(self, rect: QRectF) -> None:
+        left, top, right, bottom = rect.left(), rect.top(), rect.right(), rect.bottom()
+        entry = top - self._grown, bottom + self._grown, self.columns(left - self._grown, right + self._grown)
+        for band in range(int((top - BADGE) // _BAND), int(bottom // _BAND) + 1):
+            self._bands.setdefault(band, []).append(entry)
+
+    def in_line(self, y: float) -> int:
+        """Those that are covered level with a badge whose top is at `y`."""
+        covered = 0
+        for top, bottom, columns in self._bands.get(int(y // _BAND), ()):
+            if top < y + BADGE and bottom > y:
+                covered |= columns
+        return covered
+
+
+def _best_spot(box: QRectF, size: QSizeF, taken: _Cover, words: _Cover, room: QRectF) -> QRectF:
+    width, best, least = size.width(), (0.0, 0.0), float("inf")
+    left, top, right, bottom = room.left(), room.top(), room.right() - width, room.bottom() - BADGE
+    lines: dict[float, tuple[int, int]] = {}
+    for distance, x, y in _spots(box, width, BADGE):
         if distance >= least:
-            continue
-        spot = QRectF(QPointF(x, y), size)
-        hidden = sum(_area(spot.intersected(word)) for word in words if spot.intersects(word)) / BADGE**2
-        cost = distance + 60 * hidden + 100 * (not room.contains(spot)) + 1000 * any(map(spot.intersects, taken))
+            break
+        if y not in lines:
+            lines[y] = taken.in_line(y), words.in_line(y)
+        spot, (values, others) = taken.columns(x, x + width), lines[y]
+        cost = distance + 1000 * bool(spot & values) + 100 * (not (left <= x <= right and top <= y <= bottom))
+        if hidden := (spot & others).bit_count():  # however small, that word may be the next to be picked
+            cost += _RINGS + 60 * hidden / width
         if cost < least:
-            best, least = spot, cost
-    return best
+            best, least = (x, y), cost
+    return QRectF(QPointF(*best), size)
 
 
-def _area(rect: QRectF) -> float:
-    return rect.width() * rect.height()
+def _spots(box: QRectF, width: float, height: float) -> Iterable[tuple[float, float, float]]:
+    """Each with its distance, nearest first: touching the box, then in rings that reach furthest along its line."""
+    left, right, above, below = box.left() - width - 1, box.right() + 1, box.top() - height - 1, box.bottom() + 1
+    level, pitch = box.top() + (min(box.height(), 2 * height) - height) / 2, BADGE + 1
+    yield from ((0.0, left, level), (0.5, right, level), (1.0, box.left(), above))
+    yield from ((1.2, box.right() - width, above), (1.4, box.left(), below))
+    for ring in range(1, _RINGS):
+        for row in (0, -1, 1, -2, 2):
+            if (step := ring - 2 * abs(row)) >= 0:
+                yield 1.0 + ring, left - step * pitch, level + row * pitch
+                yield 1.0 + ring, right + step * pitch, level + row * pitch
+        if ring % 2 == 0 and ring <= 10:
+            yield 1.0 + ring, box.left(), above - ring / 2 * pitch
+            yield 1.0 + ring, box.left(), below + ring / 2 * pitch
 
 
 def paint_marks(painter: QPainter, marks: Iterable[tuple[Mark, QRectF]]) -> None:
@@ -118,11 +153,20 @@ def paint_badge(painter: QPainter, mark: Mark, rect: QRectF, badge: QRectF) -> N
     rect = outline(rect)
     if not rect.adjusted(-4, -4, 4, 4).intersects(badge):
         painter.setPen(QPen(colour(mark.tone, 110, on_paper=True), 1, Qt.PenStyle.DotLine))
-        start, end = (badge.right(), rect.left()) if badge.left() < rect.left() else (badge.left(), rect.right())
-        painter.drawLine(QPointF(start, badge.center().y()), QPointF(end, badge.center().y()))
+        painter.drawPolyline(_leader(rect, badge))
     painter.setPen(QPen(ink, 1.2))
     painter.setBrush(ink if filled else QColor("white"))
     painter.drawRoundedRect(badge, BADGE / 2, BADGE / 2)
     painter.setPen(QColor("white") if filled else ink)
     text = QFontMetricsF(painter.font()).elidedText(mark.badge, Qt.TextElideMode.ElideRight, badge.width() - 6)
     painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, text)
+
+
+def _leader(box: QRectF, badge: QRectF) -> list[QPointF]:
+    """Along the box's edge, which runs between lines of print, so that it strikes out no value on its way."""
+    end = badge.center()
+    if box.left() <= badge.left() < box.right():
+        x = box.left()
+        return [QPointF(x, box.top() if end.y() < box.top() else box.bottom()), QPointF(x, end.y())]
+    y = box.top() if box.height() > 2 * BADGE or badge.bottom() < box.bottom() - BADGE / 2 else box.bottom()
+    return [QPointF(box.left() if end.x() < box.left() else box.right(), y), QPointF(end.x(), y), end]
