@@ -21,6 +21,10 @@ COMFORTABLE_LINE = 19
 TILE_ASPECT = 4
 AMPLE_SHORT_SIDE = 2400
 """A4 at about 300 dpi. A finer scan costs time and memory and reads no better."""
+SPARSE_SHARE = 1 / 8
+"""A page whose patches of ink, with their margins, cover less than this is nearly empty."""
+MOST_PATCHES = 40
+PATCH_CELL = 32
 
 cv2.setNumThreads(1)
 
@@ -37,7 +41,7 @@ def recognise(image: Image.Image) -> list[Word]:
     pixels = _bgr(image.reduce(shrink) if shrink > 1 and image.mode in ("L", "RGB") else image)
     left, top, right, bottom = inked_part(pixels)
     lines = [corners + np.array([left, top], np.float32) for corners in find_lines(pixels[top:bottom, left:right])]
-    return read_lines(pixels, in_reading_order(lines))
+    return read_lines(pixels, in_reading_order(lines + overlooked_lines(pixels, lines)))
 
 
 def recognise_region(image: Image.Image) -> list[Word]:
@@ -73,6 +77,26 @@ def inked_part(pixels: np.ndarray) -> tuple[int, int, int, int]:
         return 0, 0, grey.shape[1], grey.shape[0]
     margin = max(128, min(width, height) // 8)
     return max(0, left - margin), max(0, top - margin), left + width + margin, top + height + margin
+
+
+def overlooked_lines(pixels: np.ndarray, found: list[np.ndarray]) -> list[np.ndarray]:
+    """On a large and nearly empty page, each patch of ink in which no line was found is looked at by itself."""
+    height, width = pixels.shape[:2]
+    if height * width <= LARGEST_AREA or len(found) > MOST_PATCHES:
+        return []
+    grey = cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)
+    dark = cv2.compare(grey, np.array([float(np.median(grey[::PATCH_CELL, ::PATCH_CELL])) - 60]), cv2.CMP_LT)
+    cells = cv2.resize(dark, None, fx=1 / PATCH_CELL, fy=1 / PATCH_CELL, interpolation=cv2.INTER_AREA)
+    inked = cv2.dilate((cells > 8).view(np.uint8), np.ones((5, 5), np.uint8))  # dust is fainter
+    patches = cv2.connectedComponentsWithStats(inked)[2][1:, :4] * PATCH_CELL
+    if len(patches) > MOST_PATCHES or (patches[:, 2] * patches[:, 3]).sum() > SPARSE_SHARE * height * width:
+        return []
+    lines = []
+    for left, top, across, down in patches:
+        if not any(Box(left, top, left + across, top + down).contains(*line.mean(axis=0)) for line in found):
+            corner = np.array([left, top], np.float32)
+            lines += [each + corner for each in find_lines(pixels[top : top + down, left : left + across])]
+    return lines
 
 
 def read_lines(pixels: np.ndarray, lines: list[np.ndarray]) -> list[Word]:
