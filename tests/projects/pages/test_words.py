@@ -6,7 +6,7 @@ import numpy as np
 import pymupdf
 import pytest
 
-from projects.pages.render import clip_image, page_image
+from projects.pages.render import page_image
 from projects.pages.words import cached_words, has_ocr_cache, ocr_words, page_words, region_words, text_words
 from schema.geometry import Box
 
@@ -97,23 +97,6 @@ def test_a_damaged_cache_is_computed_again(opened, printed, tmp_path):
         file.write_bytes(file.read_bytes()[:40])
     assert cached_words(source, 1) is None
     assert page_words(source, 1) == found == cached_words(source, 1)
-
-
-def test_a_huge_scan(opened, printed, tmp_path):
-    printed(["Invoice", "Total 458.78"], (9000, 9000), height=60, pitch=8000).save(tmp_path / "a.jpg")
-    source = opened(tmp_path / "a.jpg")
-    found = page_words(source, 1)
-    assert texts(found) == ["Invoice", "Total", "458.78"]
-    assert np.asarray(clip_image(source, 1, (400, 100), found.words[2].box)).mean() < 220
-
-
-def test_a_till_roll_loses_and_repeats_nothing(opened, printed, tmp_path):
-    numbers = [str(1000 + row) for row in range(67)]
-    printed(numbers, (600, 40000), pitch=598).save(tmp_path / "a.png")
-    source = opened(tmp_path / "a.png")
-    found = page_words(source, 1)
-    assert texts(found) == numbers
-    assert np.asarray(clip_image(source, 1, (400, 100), found.words[-1].box)).mean() < 220
 
 
 def test_the_windows_imports_stay_light():

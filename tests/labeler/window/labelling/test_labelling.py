@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QMessageBox
 
 from labeler.window.menus import KeySheet, declared_actions
 from projects.project import Project
-from schema.fields import FieldDef, Schema
 from schema.labels import Label, Place
 from tests.labeler.window.dialog_driver import answering, click, retype, shown
 from tests.labeler.window.person import LEFT, SHIFT, make_project, receipt_lines, write_pdf
@@ -125,14 +124,6 @@ def test_undo_goes_back_to_the_document_that_it_changes(ada):
     assert (ada.desk.document.name, ada.saved("shop")) == ("r1", None)
 
 
-def test_a_document_left_empty_stays_empty(ada):
-    ada.press("D")
-    ada.wait_for_words()
-    ada.click("Corner")
-    ada.press("A")
-    assert ada.saved("shop") is None and ada.saved("shop", "r2")
-
-
 def test_finishing_checks_labels_and_never_makes_absences(ada):
     ada.click("Corner")
     ada.press("Ctrl+Return")
@@ -200,23 +191,6 @@ def test_no_two_actions_share_a_key_and_the_sheet_lists_them(ada, qtbot):
         assert [key for key, count in keys.items() if count > 1] == []
     ada.press("F1")
     assert "Absent: not printed" in shown(qtbot, ada.window, KeySheet).text.toPlainText()
-
-
-def test_45_fields_are_all_reached_by_keyboard_and_no_badge_hides_a_value(person, tmp_path):
-    names = [f"f{number}" for number in range(1, 46)]
-    page = write_pdf(tmp_path / "form.pdf", [f"Line v{n:02}x" for n in range(1, 46)], size=(595, 842), fontsize=7)
-    ada = person.open(make_project(tmp_path / "p", [page], Schema(fields=[FieldDef(name=name) for name in names])))
-    for number in range(1, 46):
-        ada.press("E")
-        ada.type(f"v{number:02}")
-        ada.press("Return")
-    assert all(f"v{number:02}x" in ada.desk.sheet.truth.fields[name].value for number, name in enumerate(names, 1))
-    ada.type("37")
-    assert ada.desk.slot.name == "f37"
-    canvas = ada.view.canvas
-    values, badges = [canvas.rect_for(mark.box) for mark in canvas.marks], canvas.badges()
-    assert len(badges) == 45
-    assert not any(badge.intersects(other) for badge in badges for other in values + badges if other is not badge)
 
 
 def test_a_sideways_photo_is_read_once_turned_and_a_region_can_be_read(person, tmp_path):

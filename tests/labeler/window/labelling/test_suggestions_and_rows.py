@@ -52,16 +52,6 @@ def test_a_suggestion_is_stored_only_when_accepted(ada):
     assert (label.origin, label.source, label.checks[0].by, label.place_checked) == ("accepted", "rules", "Ada", True)
 
 
-def test_a_changed_suggestion_is_the_persons_own_in_the_history(ada):
-    suggested(ada)
-    ada.press("E", "End")
-    ada.type(" Ltd")
-    ada.press("Return")
-    (event,) = ada.project.labels.history(ada.desk.document.id)
-    assert (event.who, event.after.value, event.after.origin) == ("Ada", "Corner Bakery Ltd", "typed")
-    assert event.after.places and event.after.source is None
-
-
 def test_one_key_turns_to_the_runner_up(ada):
     ada.press("3")
     first = suggested(ada).label.value

@@ -1,0 +1,1 @@
+from tests.labeler.window.conftest import person  # noqa: F401
