@@ -54,7 +54,7 @@ class Checking(QObject):
         first = items[0]
 
         def made(who: str) -> Changes:
-            return changes(first.truth, first.target, {item.row: make(item, who) for item in items})
+            return changes([(item, make(item, who)) for item in items])
 
         return self._session.edit(first.document.id, first.truth, made, action)
 
@@ -98,9 +98,9 @@ class Checking(QObject):
             self._save([item], lambda _item, _who: label.but(checks=()), "uncheck")
 
     def mark_absent(self, reason: Reason) -> None:
-        if not ((field := self._listing.field) and (item := self._shown_item())):
+        if not (item := self._shown_item()):
             return
-        if reason not in field.absent:
+        if reason not in (field := item.field).absent:
             allowed = " or ".join(each.replace("_", " ") for each in field.absent)
             rule = f"may only be absent as {allowed}" if allowed else "may not be absent"
             self._say(f"By the schema, {field.name} {rule}. File > Edit schema changes that.")
@@ -137,8 +137,8 @@ class Checking(QObject):
         self.stop_typing()
 
     def _take_typed(self, item: Item, place: bool) -> None:
-        schema, field, text = self._session.schema, self._listing.field, self.box.text()
-        if not (field and normalise(schema, field, text).text):
+        schema, field, text = self._session.schema, item.field, self.box.text()
+        if not normalise(schema, field, text).text:
             self._say("Type the value, or press Esc and then N if it is not printed.")
             return
         label = gestures.typed(schema, field, item.label, text, item.label.places if item.label else ())

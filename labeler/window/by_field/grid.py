@@ -83,8 +83,9 @@ class TileGrid(QAbstractScrollArea):
 
     @property
     def _shape(self) -> tuple[int, int, int]:
-        field = self._listing.field
-        return _SHORT if field is None or field.kind != "text" else _WRAPPING if field.lines > 1 else _TEXT
+        if (field := self._listing.field) is None:
+            return _TEXT
+        return _SHORT if field.kind != "text" else _WRAPPING if field.lines > 1 else _TEXT
 
     def _measure(self) -> None:
         width, height, _ = self._shape

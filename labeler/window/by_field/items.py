@@ -1,6 +1,6 @@
 """What a tile stands for, and what checking it stores."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from projects.store.by_field import Spot, Target
@@ -10,6 +10,9 @@ from schema.labels import Changes, Label, Place, Truth
 from schema.suggestions import Suggestion
 from schema.warnings import label_warnings, sum_warnings
 from schema.words import PageWords
+
+ADDED_TESTS = Target("")
+"""Stands for every test that was added to a single document. Its spots name a test in place of a row."""
 
 
 def targets(schema: Schema) -> dict[Target, FieldDef]:
@@ -22,7 +25,9 @@ class Item:
     document: Document
     truth: Truth
     target: Target
+    field: FieldDef
     row: str = ""
+    is_test: bool = False
     suggestion: Suggestion | None = None
     """Only while there is no label."""
     waiting: bool = False
@@ -32,7 +37,7 @@ class Item:
 
     @property
     def spot(self) -> Spot:
-        return self.document.id, self.row
+        return self.document.id, self.target.name if self.is_test else self.row
 
     @property
     def row_number(self) -> int | None:
@@ -74,20 +79,23 @@ class Item:
         assert self.label
         return self.label.checked_by(who, place=place and self.shows_every_place)
 
-    def find_warnings(self, schema: Schema, field: FieldDef, pages: Sequence[PageWords]) -> tuple[str, ...]:
+    def find_warnings(self, schema: Schema, pages: Sequence[PageWords]) -> tuple[str, ...]:
         if (label := self.label) is None:
             return ()
         truth = self.truth if self.stored else self.truth.changed({self.target.name: label})
         here = (self.target.name, self.row, self.target.column)
         sums = [warning.text for warning in sum_warnings(schema, truth) if warning[:3] == here]
-        return (*label_warnings(schema, field, label, pages), *sums)
+        return (*label_warnings(schema, self.field, label, pages), *sums)
 
 
-def changes(truth: Truth, target: Target, labels: Mapping[str, Label]) -> Changes:
-    """Puts labels, by their row's id, into one document. A field's row is empty."""
+def changes(labelled: Sequence[tuple[Item, Label]]) -> Changes:
+    """Gives items of one document their new labels."""
+    truth, target = labelled[0][0].truth, labelled[0][0].target
     if not target.column:
-        return {target.name: labels[""]}
-    table = truth.tables[target.name]
+        return {
+            item.target.name: label.but(test=item.stored.test) if item.stored else label for item, label in labelled
+        }
+    table, labels = truth.tables[target.name], {item.row: label for item, label in labelled}
     rows = (
         row.but(cells={**row.cells, target.column: labels[row.id]}) if row.id in labels else row for row in table.rows
     )

@@ -8,11 +8,13 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from evaluation.review.disagreements import rejection_text, rejections
-from labeler.window.by_field.items import Item, targets
+from labeler.window.by_field.items import ADDED_TESTS, Item, targets
+from labeler.window.review.held_back import held_back
 from labeler.window.session import Session
 from labeler.window.suggester import Request
 from projects.pages.words import cached_words
 from projects.store import by_field
+from projects.store.added_tests import added_spots
 from projects.store.by_field import Show, Spot, Target
 from schema.fields import FieldDef
 from schema.suggestions import Suggestions
@@ -37,6 +39,7 @@ class Listing(QObject):
         self.reached = 0
         """The id up to which documents have been looked through."""
         self.complete = True
+        self.held_back: set[int] = set()
         self._show: Show = "open"
         self._items: dict[Spot, Item | None] = {}
         self._requests: dict[int, Request] = {}
@@ -56,6 +59,7 @@ class Listing(QObject):
 
     def start(self, target: Target | None, show: Show = "open") -> None:
         self.target, self._show, self.spots, self.reached = target, show, [], 0
+        self.held_back = held_back(self._session.project)
         self.keep([])
         self._list_more()
 
@@ -69,7 +73,10 @@ class Listing(QObject):
         last = by_field.last_document_id(database)
         until = min(self.reached + STRETCH, last)
         if self.target:
-            self.spots += by_field.spots(database, self.target, self._show, self.reached, until)
+            stretch = self._show, self.reached, until
+            is_tests = self.target == ADDED_TESTS
+            found = added_spots(database, *stretch) if is_tests else by_field.spots(database, self.target, *stretch)
+            self.spots += (spot for spot in found if spot[0] not in self.held_back)
         self.reached, self.complete = until, until == last or not self.target
         if not self.complete:
             self._more.start()
@@ -97,11 +104,7 @@ class Listing(QObject):
         return self._items[spot]
 
     def _load(self, document_id: int, row: str) -> Item | None:
-        project, field = self._session.project, self.field
-        if not (self.target and field and (documents := project.documents.many([document_id]))):
-            return None
-        item = Item(documents[0], project.labels.get(document_id), self.target, row)
-        if item.is_gone:
+        if (item := self._stored_item(document_id, row)) is None or item.is_gone:
             return None
         if not (item.stored or row):
             item = self._with_suggestion(item)
@@ -112,8 +115,18 @@ class Listing(QObject):
             for each in rejections(self._session.project, item.document.id, item.truth)
             if each.name == item.target.name
         ]
-        found = item.find_warnings(self._session.schema, field, pages)
+        found = item.find_warnings(self._session.schema, pages)
         return replace(item, warnings=(*rejected, *found), rejected=bool(rejected))
+
+    def _stored_item(self, document_id: int, row: str) -> Item | None:
+        project = self._session.project
+        if not (self.target and (documents := project.documents.many([document_id]))):
+            return None
+        truth = project.labels.get(document_id)
+        if self.target == ADDED_TESTS:
+            test = next((each for each in truth.field_defs(self._session.schema) if each.name == row), None)
+            return Item(documents[0], truth, Target(row), test, is_test=True) if test else None
+        return Item(documents[0], truth, self.target, field, row) if (field := self.field) else None
 
     def _with_suggestion(self, item: Item) -> Item:
         document = item.document

@@ -1,5 +1,7 @@
 """The Check by field tab: one field across many documents."""
 
+from typing import Any
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSplitter, QStackedWidget, QVBoxLayout, QWidget
@@ -8,21 +10,25 @@ from labeler.window.actions import bind
 from labeler.window.by_field.checking import Checking
 from labeler.window.by_field.excerpt import Excerpt
 from labeler.window.by_field.grid import TileGrid
-from labeler.window.by_field.items import targets
+from labeler.window.by_field.items import ADDED_TESTS, targets
 from labeler.window.by_field.listing import Listing
 from labeler.window.by_field.tab_actions import CHECKS, OTHERS
 from labeler.window.by_field.tile import item_look, item_title, notes
 from labeler.window.labelling.looks import provenance, value_text
+from labeler.window.review.held_back import held_back_note
 from labeler.window.session import Session
+from labeler.window.speech import announce
+from labeler.window.tab_order import TabsInOrder
 from labeler.window.widgets import Hint, Text, tool_button
 from projects.editing import Step
+from projects.store.added_tests import has_tests
 from projects.store.by_field import Show, Spot, Target
 from schema.sheet import Slot
 
 _SHOWN: dict[Show, str] = {"open": "To check", "checked": "Checked", "all": "All"}
 
 
-class ByFieldTab(QWidget):
+class ByFieldTab(TabsInOrder):
     hints_changed = Signal()
 
     def __init__(self, session: Session) -> None:
@@ -37,7 +43,7 @@ class ByFieldTab(QWidget):
         self.checking: Checking = Checking(session, self.listing, self.grid, self.page)
         self.empty = Hint("", "")
         self.empty.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        splitter = QSplitter(childrenCollapsible=False)
+        splitter = QSplitter(childrenCollapsible=False, objectName="by_field_splitter")
         splitter.addWidget(self.grid)
         splitter.addWidget(self._side())
         splitter.setStretchFactor(0, 1)
@@ -56,7 +62,8 @@ class ByFieldTab(QWidget):
         self.grid.changed.connect(self._show_current)
         self.grid.double_clicked.connect(self.open_page)
         self.checking.typing_changed.connect(self.hints_changed)
-        session.schema_changed.connect(self._schema_changed)
+        session.schema_changed.connect(self._list_afresh)
+        session.person_changed.connect(self._list_afresh)
         session.stepped.connect(self._show_step)
         self._offer_targets()
 
@@ -104,18 +111,38 @@ class ByFieldTab(QWidget):
     @property
     def key_hints(self) -> str:
         if self.checking.typing:
-            return "Enter save and check the value     Esc leave it as it was"
-        return "Enter check    Ctrl+Enter check the screen    E correct    N not printed    O open    ? keys"
+            return "Enter: save and check the value     Esc: leave it as it was"
+        return "Enter: check     Ctrl+Enter: check the screen     E: correct     N: not printed     O: open     ?: keys"
 
     def _offer_targets(self) -> None:
         before, at = self.field.currentText(), max(self.field.currentIndex(), 0)
         self._targets = list(targets(self._session.schema))
-        titles = [target.title for target in self._targets]
+        self._targets += [ADDED_TESTS] * has_tests(self._session.project.database)
+        titles = [target.title or "Added tests" for target in self._targets]
         self.field.clear()
         self.field.addItems(titles)
         self.field.setCurrentIndex(titles.index(before) if before in titles else min(at, len(titles) - 1))
 
-    def _schema_changed(self) -> None:
+    def place(self) -> dict[str, str | int]:
+        document_id, row = self._left_at or self.grid.spot or (0, "")
+        return {"field": self.field.currentText(), "show": self._show, "document": document_id, "row": row}
+
+    def go_to(self, place: dict[str, Any]) -> None:
+        if (at := self.field.findText(str(place.get("field")))) < 0:
+            return
+        self.field.setCurrentIndex(at)
+        if place.get("show") in list(_SHOWN):
+            self.which.setCurrentText(_SHOWN[place["show"]])
+        if isinstance(document_id := place.get("document"), int):
+            self._left_at = document_id, str(place.get("row", ""))
+        if self.isVisible():
+            self.relist(self._left_at)
+
+    @property
+    def _show(self) -> Show:
+        return list(_SHOWN)[self.which.currentIndex()]
+
+    def _list_afresh(self) -> None:
         self._offer_targets()
         if self.isVisible():
             self.relist(self.grid.spot)
@@ -125,7 +152,7 @@ class ByFieldTab(QWidget):
         self._left_at = at
         self.grid.reset()
         target = self._targets[self.field.currentIndex()] if self._targets else None
-        self.listing.start(target, list(_SHOWN)[self.which.currentIndex()])
+        self.listing.start(target, self._show)
         self.setFocus()
 
     def step_field(self, by: int) -> None:
@@ -143,6 +170,7 @@ class ByFieldTab(QWidget):
         if not listing.spots:
             for label, text in zip((self.empty.title, self.empty.text), self._why_empty(), strict=True):
                 label.setText(text)
+            self.empty.setAccessibleName(self.empty.title.text())
         if self._left_at and listing.target and (listing.complete or listing.reached >= self._left_at[0]):
             spot, self._left_at = self._left_at, None
             self.grid.select(listing.index_near(spot), to_top=True)
@@ -159,13 +187,14 @@ class ByFieldTab(QWidget):
             return "This project has no documents yet", "Drop PDFs, scans, photos or whole folders here."
         rows = " A table's rows are added in the Label tab." if target.column else ""
         if self.which.currentIndex() == 0:
-            return f"Nothing is left to check in {target.title}", f"Press D for the next field.{rows}"
-        return f"Nothing is checked in {target.title} yet", f"Choose To check under Show.{rows}"
+            return f"Nothing is left to check in {self.field.currentText()}", f"Press D for the next field.{rows}"
+        return f"Nothing is checked in {self.field.currentText()} yet", f"Choose To check under Show.{rows}"
 
     def _show_current(self) -> None:
         grid, item, listed = self.grid, self.grid.item, len(self.listing.spots)
         more = "" if self.listing.complete else " so far"
-        self.count.setText(f"{grid.index + 1:,} of {listed:,}{more}" if listed else "")
+        place = f"{grid.index + 1:,} of {listed:,}{more}" if listed else ""
+        self.count.setText(f"{place}    {held_back_note(self.listing.held_back)}".strip())
         if item is None:
             self.page.clear()
             for text in (self.value, self.origin, self.notes):
@@ -178,7 +207,7 @@ class ByFieldTab(QWidget):
         self.origin.say(f"{item_title(item)}. {provenance(item.stored) if item.stored else source}", "muted")
         said = notes(item, page)
         self.notes.say("\n".join(text for text, _ in said), said[0][1] if said else None)
-        grid.setAccessibleDescription(grid.tile.accessibleName() if grid.tile else "")
+        announce(grid, grid.tile)
 
     def turn_page(self, by: int) -> None:
         if tile := self.grid.tile:
@@ -191,13 +220,15 @@ class ByFieldTab(QWidget):
 
     def _show_step(self, step: Step) -> None:
         target, spots = self.listing.target, self.listing.spots
-        if target and target.name in step.after and not (self.grid.spot and self.grid.spot[0] == step.document_id):
+        is_listed = target is not None and (target == ADDED_TESTS or target.name in step.after)
+        if is_listed and not (self.grid.spot and self.grid.spot[0] == step.document_id):
             index = self.listing.index_near((step.document_id, ""))
             if index < len(spots) and spots[index][0] == step.document_id:
                 self.grid.select(index)
 
     def showEvent(self, event: QShowEvent) -> None:
         if not event.spontaneous():
+            self._offer_targets()
             self.relist(self._left_at)
 
     def hideEvent(self, event: QHideEvent) -> None:

@@ -22,6 +22,8 @@ def item_look(item: Item) -> Look:
 
 
 def item_title(item: Item) -> str:
+    if item.is_test:
+        return f"{item.document.name} · {item.target.name}"
     return f"{item.document.name} · row {item.row_number}" if item.row else item.document.name
 
 

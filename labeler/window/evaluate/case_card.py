@@ -13,7 +13,7 @@ from evaluation.causes.difference import Difference, Stretch, difference, shorte
 from evaluation.findings import Finding
 from labeler.window.evaluate import looks
 from labeler.window.evaluate.case_list import slot_name, standing
-from labeler.window.evaluate.layouts import row
+from labeler.window.layouts import row
 from labeler.window.theme import Tone, colour
 from labeler.window.widgets import Text, button
 from schema.text import clean
@@ -59,12 +59,21 @@ class MarkedText(Text):
         self.setText(f'<span style="white-space:pre-wrap">{"".join(parts)}</span>')
 
 
+class ShortText(Text):
+    """One line, which loses its middle where there is no room for it."""
+
+    def paintEvent(self, event: QEvent) -> None:
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideMiddle, self.width())
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, text)
+
+
 class CaseCard(QWidget):
     def __init__(self, open_in_label_tab: Command, take_value: Command, add_alias: Command) -> None:
         super().__init__()
         self._tone: Tone = "muted"
-        self.verdict, self.where = Text(bold=True), Text()
-        self.true_caption, self.read_caption = Text("True", "muted"), Text("Read", "muted")
+        self.verdict, self.where = Text(bold=True), ShortText()
+        self.true_caption, self.read_caption = ShortText("True", "muted"), ShortText("Read", "muted")
         self.true, self.read = MarkedText(), MarkedText()
         self.cause, self.why = Text(bold=True), Text(wrap=True)
         self.open_button = button("Open in Label tab", open_in_label_tab, "O")

@@ -18,7 +18,8 @@ from schema.text import clean
 
 Index = QModelIndex | QPersistentModelIndex
 _ROLE = Qt.ItemDataRole
-_COLUMNS = ("Outcome", "Document", "Field", "True", "Read")
+_COLUMNS = ("Outcome", "Run", "Document", "Field", "True", "Read")
+_RUN, _WIDEST, _ROWS_MEASURED = 1, 170, 50
 _LONGEST_SHOWN = 500
 _GONE = "Since the last change, it no longer belongs in this list."
 _LIKE: dict[str, Standing] = {"missing": "missing", "invented": "invented", "extra": "invented", "error": "error"}
@@ -86,11 +87,11 @@ class CaseModel(QAbstractTableModel):
     def _line(self, row: int) -> tuple[Standing, tuple[str, ...]]:
         """Its standing, the text of each column, and why."""
         if isinstance(item := self.items[row], Finding):
-            verdict = f"{item.verdict} ({item.run})" if item.run else item.verdict
-            return standing(item), (verdict, item.document, slot_name(item), item.true, item.read, item.why)
+            read = item.read or (item.why if item.verdict == "error" else "")
+            return standing(item), (item.verdict, item.run, item.document, slot_name(item), item.true, read, item.why)
         shown = case(self.scores, item)
         read = shown.why if shown.standing == "error" else shown.answer_text
-        return shown.standing, (shown.verdict, shown.document, shown.field, shown.true_text, read, shown.why)
+        return shown.standing, (shown.verdict, "", shown.document, shown.field, shown.true_text, read, shown.why)
 
     def rowCount(self, parent: Index | None = None) -> int:
         return len(self.items)
@@ -138,8 +139,10 @@ class CaseList(QTableView):
         header = self.horizontalHeader()
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         header.setHighlightSections(False)
-        header.setDefaultSectionSize(self.fontMetrics().horizontalAdvance("✓ correct absent") + 20)
-        for column in (1, 3, 4):
+        header.setResizeContentsPrecision(_ROWS_MEASURED)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.setColumnHidden(_RUN, True)
+        for column in (2, 4, 5):
             header.setSectionResizeMode(column, QHeaderView.ResizeMode.Stretch)
         self.selectionModel().currentRowChanged.connect(lambda: self.moved.emit())
         self.clicked.connect(lambda: self.picked.emit())
@@ -152,10 +155,18 @@ class CaseList(QTableView):
         """Without moving the list more than need be, and without `moved`."""
         scrolled = self.verticalScrollBar().value()
         self.cases.show_items(items)
+        self._fit_columns(items)
         with QSignalBlocker(self):
             self.updateGeometries()
             self.verticalScrollBar().setValue(scrolled)
             self.go_to(row)
+
+    def _fit_columns(self, items: list[Item]) -> None:
+        """The list's title and the card name a single run, so only several runs get a column."""
+        self.setColumnHidden(_RUN, len({item.run for item in items if isinstance(item, Finding)}) < 2)
+        usual = self.fontMetrics().horizontalAdvance("✓ correct absent") + 12
+        for column in (0, _RUN, 3):
+            self.setColumnWidth(column, min(max(self.sizeHintForColumn(column) + 8, usual), _WIDEST))
 
     def go_to(self, row: int) -> None:
         self.setCurrentIndex(self.cases.index(row, 0))

@@ -1,5 +1,8 @@
 """The right side: a case or a finding on its card, over its page, where the label can be mended."""
 
+from contextlib import suppress
+from functools import partial
+
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStackedWidget
 
@@ -12,14 +15,19 @@ from evaluation.findings import Finding, Pointer
 from evaluation.scores import Scores
 from labeler.window.evaluate.case_card import CaseCard
 from labeler.window.evaluate.case_list import Item
-from labeler.window.evaluate.layouts import column
 from labeler.window.labelling.document_view import DocumentView
+from labeler.window.layouts import column
 from labeler.window.session import Remark, Session
+from labeler.window.waiting import wait_for
 from labeler.window.widgets import Hint, confirm
+from projects.progress import Cancelled
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.runs import Run
 from schema.sheet import Slot
+
+_READ = "read"
+"""On the page, where a run's name would leave no room for the value. The card above names the run."""
 
 
 class CasePage(QStackedWidget):
@@ -80,9 +88,9 @@ class CasePage(QStackedWidget):
             self._failed = failure, diagnosis
         self.card.show_case(shown, run.name, diagnosis, marks(scores.schema, scored, shown.field))
         if diagnosis and diagnosis.places:
-            return diagnosis.pointers(run.name, shown.answer.value)
+            return diagnosis.pointers(_READ, shown.answer.value)
         answer = shown.answer
-        return (Pointer(f"{run.name}: {shortened(answer.value)}", answer.places, shown.failed),) if answer.value else ()
+        return (Pointer(f"{_READ}: {shortened(answer.value)}", answer.places, shown.failed),) if answer.value else ()
 
     def _zoom(self) -> None:
         """To the label and what points elsewhere. If the item has no label, another field's is not the subject."""
@@ -131,7 +139,9 @@ class CasePage(QStackedWidget):
             return
         if who := session.who():
             self.document_view.setFocus()
-            session.write(lambda project: project.schemas.change(alias.schema, who))
+            change = partial(session.project.schemas.change, alias.schema, who)
+            with suppress(Cancelled):
+                session.write(lambda project: wait_for(self, "Saving the schema", change, writes_to=project))
             if session.schema == alias.schema:
                 session.said.emit(f"{alias.done} File > Edit schema lists the aliases.")
 

@@ -50,6 +50,8 @@ class CompareGrid(QTableWidget):
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setMinimumHeight(self.rows_height(2))
+        self._rows_shown = 0
+        self.horizontalScrollBar().rangeChanged.connect(self._fit_height)
         self.cellClicked.connect(self._choose)
         self.cellEntered.connect(self._point)
 
@@ -57,6 +59,15 @@ class CompareGrid(QTableWidget):
         header = self.fontMetrics().height() + 8
         self.horizontalHeader().setFixedHeight(header)
         return header + rows * self.verticalHeader().defaultSectionSize() + 2 * self.frameWidth()
+
+    def keep_to_rows(self, rows: int) -> None:
+        self._rows_shown = rows
+        self._fit_height()
+
+    def _fit_height(self) -> None:
+        if self._rows_shown:
+            bar = self.horizontalScrollBar()
+            self.setFixedHeight(self.rows_height(self._rows_shown) + (bar.sizeHint().height() if bar.maximum() else 0))
 
     def sizeHint(self) -> QSize:
         """It takes the room that is left, and asks for none that would make the whole view scroll."""
@@ -132,7 +143,8 @@ class _Painter(QStyledItemDelegate):
         painter.setFont(looks.sized(table.font(), bold=cell.strong))
         painter.setPen(colour(tone or "open") if cell.wanted else table.palette().text().color())
         for text in (_text(cell), _aside(cell)):
-            shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(inside.width()) + 1)
+            lost = Qt.TextElideMode.ElideRight if index.column() else Qt.TextElideMode.ElideMiddle
+            shown = painter.fontMetrics().elidedText(text, lost, int(inside.width()) + 1)
             painter.drawText(inside, _LINE, shown)
             inside.setLeft(inside.left() + painter.fontMetrics().horizontalAdvance(shown) + _PAD)
             painter.setFont(looks.sized(table.font(), 0.88))

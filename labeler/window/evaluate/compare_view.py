@@ -4,10 +4,8 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
-    QFrame,
     QHBoxLayout,
     QMenu,
-    QScrollArea,
     QStackedWidget,
     QTabWidget,
     QToolButton,
@@ -21,11 +19,13 @@ from evaluation.comparing.comparison import review_sentence
 from evaluation.findings import Finding
 from evaluation.intervals import SMALL
 from evaluation.scores import Scores, plural
+from labeler.window.choice import Choice
 from labeler.window.evaluate.compare_grid import CompareGrid
 from labeler.window.evaluate.plot import Plot
 from labeler.window.evaluate.view import View
+from labeler.window.layouts import Scrolling
 from labeler.window.session import Session
-from labeler.window.widgets import DropDown, Hint, Text, button
+from labeler.window.widgets import Hint, Text, button
 from projects.progress import Monitor
 from schema.runs import Run
 from schema.text import clean
@@ -46,14 +46,14 @@ class CompareView(View):
         self.ranking, self.fields = CompareGrid("Ranking of the runs", even=False), CompareGrid("Fields by run")
         self.changes = CompareGrid("What was fixed and broke", even=False)
         self.document = CompareGrid("This document by run")
-        self.before, self.after = DropDown("The earlier run"), DropDown("The later run")
+        self.before, self.after = Choice("The earlier run", 4), Choice("The later run", 4)
         self.summary, self.verdict, self.further = Text(wrap=True), Text(wrap=True, bold=True), Text(wrap=True)
         self.no_document = Text("Click a figure in another tab to open a page. Every run's answers show here.", "muted")
         self.plot = Plot("Documents that pass without review", "Errors that pass", y_counts=True)
         self.plot.empty_text = "None of these runs gives confidences for fully checked documents."
         self.review, self.warnings = Text(wrap=True), Text("", "warning", wrap=True)
         self.hint, self.tabs, self.runs = Hint("Comparing…", ""), QTabWidget(), QToolButton()
-        self._menu, self._body, self._warned = QMenu(self), QStackedWidget(), _scrolling(self.warnings)
+        self._menu, self._body, self._warned = QMenu(self), QStackedWidget(), Scrolling(self.warnings)
         self._lay_out()
         for grid in self._grids:
             grid.chosen.connect(self.choose)
@@ -68,16 +68,13 @@ class CompareView(View):
 
     def _lay_out(self) -> None:
         swap = button("Swap", lambda: self._choose_pair(self.after.currentText(), self.before.currentText()))
-        for box in (self.before, self.after):
-            box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-            box.setSizeAdjustPolicy(DropDown.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         choice = _box(QHBoxLayout(), (Text("From"), 0), (self.before, 1), (Text("to"), 0), (self.after, 1), (swap, 0))
-        words = _scrolling(_box(QVBoxLayout(), (self.verdict, 0), (self.further, 0), (QWidget(), 1)))
+        words = Scrolling(_box(QVBoxLayout(), (self.verdict, 0), (self.further, 0), (QWidget(), 1)))
         pages = {
             "Ranking": _box(QVBoxLayout(), (self.ranking, 0), (self.summary, 0), (self.fields, 1)),
             "Two runs": _box(QHBoxLayout(), (_box(QVBoxLayout(), (choice, 0), (words, 1)), 6), (self.changes, 5)),
             "This document": _box(QVBoxLayout(), (self.no_document, 0), (self.document, 1)),
-            "Review curve": _box(QHBoxLayout(), (self.plot, 2), (_scrolling(self.review), 1)),
+            "Review curve": _box(QHBoxLayout(), (self.plot, 2), (Scrolling(self.review), 1)),
         }
         for title, page in pages.items():
             page.setContentsMargins(0, 4, 0, 0)
@@ -152,7 +149,7 @@ class CompareView(View):
         self._body.setCurrentWidget(self.tabs)
         self.runs.setText(f"{plural(len(names), 'run')} on {plural(comparison.shared, 'document')}  ")
         self.ranking.show_grid(grids.ranking(comparison))
-        self.ranking.setFixedHeight(self.ranking.rows_height(min(len(names), _RANKS_SHOWN)))
+        self.ranking.keep_to_rows(min(len(names), _RANKS_SHOWN))
         self.fields.show_grid(grids.by_field(comparison))
         self.summary.setText(_summary(comparison))
         self._show_pair()
@@ -236,12 +233,3 @@ def _box(layout: QHBoxLayout | QVBoxLayout, *stretched: tuple[QWidget, int]) -> 
     for widget, stretch in stretched:
         layout.addWidget(widget, stretch)
     return holder
-
-
-def _scrolling(widget: QWidget) -> QScrollArea:
-    area = QScrollArea(widgetResizable=True)
-    area.setFrameShape(QFrame.Shape.NoFrame)
-    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    area.setWidget(widget)
-    return area

@@ -39,7 +39,7 @@ class CountsView(View):
         self.hint = Hint("Counting…", "")
         self.middle, self.foot, numbers = QHBoxLayout(), QHBoxLayout(), QWidget()
         beside = QVBoxLayout()
-        beside.addWidget(self.matrix)
+        beside.addWidget(self.matrix, 1)
         beside.addStretch()
         self.middle.addLayout(beside, 2)
         self.foot.addWidget(self.left_out_caption)

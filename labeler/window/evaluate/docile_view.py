@@ -10,11 +10,12 @@ from evaluation.metrics.docile.boxes import TASKS, Task
 from evaluation.metrics.docile.scoring import RULES, DocileScores, Options, measure, shown
 from evaluation.metrics.docile.tally import FIGURES, Figure, Tally
 from evaluation.scores import Scores
+from labeler.window.choice import Choice
 from labeler.window.evaluate.plot import Plot
 from labeler.window.evaluate.view import View
 from labeler.window.session import Session
 from labeler.window.theme import colour
-from labeler.window.widgets import DropDown, Text
+from labeler.window.widgets import Text
 from projects.progress import Monitor
 from schema.runs import Run
 
@@ -31,7 +32,7 @@ class DocileView(View):
         self._tallies: dict[_Key, Tally] = {}
         self._plotted: dict[str, tuple[_Key, list[int]]] = {}
         self._listed: tuple[_Key, Callable[[Tally], list[Finding]]] | None = None
-        self.rule, self.same_text = DropDown("Matching rule"), QCheckBox("The text must be the same too")
+        self.rule, self.same_text = Choice("Matching rule"), QCheckBox("The text must be the same too")
         for name, title in RULES.items():
             self.rule.addItem(title, name)
         self.table, self.plot, self.notes = self._table(), Plot("Recall", "Precision"), Text(wrap=True)

@@ -1,6 +1,6 @@
 """The first view: the headline, the matrix with a choice of what runs across, and what was left out."""
 
-from PySide6.QtWidgets import QComboBox, QSizePolicy
+from PySide6.QtWidgets import QComboBox
 
 from evaluation import matrix, slices
 from evaluation.cases import Selection, select
@@ -10,9 +10,9 @@ from evaluation.outcomes import FAILURES
 from evaluation.scores import Scores
 from labeler.window.evaluate import looks
 from labeler.window.evaluate.figures import FigureButton, FigureRow, Tile
-from labeler.window.evaluate.layouts import column, fill, row
 from labeler.window.evaluate.matrix_view import MatrixView
 from labeler.window.evaluate.view import View
+from labeler.window.layouts import column, fill, row
 from labeler.window.session import Session
 from labeler.window.widgets import Hint, Text
 from schema.runs import Run
@@ -43,9 +43,8 @@ class MatrixPane(View):
             "Nothing to score yet", "Only checked labels count. Check some in the Label tab, on documents of this run."
         )
         foot = row(self.left_out_caption, self.left_out, None)
-        self._numbers = column(self.headline, self.matrix, self.legend, foot, self.warnings)
-        self._numbers.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
-        fill(self, self._numbers, self.nothing).addStretch()
+        self._numbers = column(self.headline, self.matrix, self.legend, foot, self.warnings, None, stretch=self.matrix)
+        fill(self, self._numbers, self.nothing)
         for source in (self.headline, self.left_out, self.matrix):
             source.chosen.connect(self.choose)
         self.across.currentIndexChanged.connect(self._show_numbers)

@@ -28,6 +28,7 @@ Cell = tuple[Figure, ...]
 _ROLE = Qt.ItemDataRole
 _GAP = 3
 _WIDEST_TITLE = 150
+_LEAST_LINES = 8
 
 
 class MatrixModel(QAbstractTableModel):
@@ -127,7 +128,9 @@ class MatrixView(QTableView):
         self.setSelectionMode(QTableView.SelectionMode.NoSelection)
         self.setTabKeyNavigation(False)
         self.setMouseTracking(True)
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Maximum)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.horizontalScrollBar().rangeChanged.connect(self._limit_height)
 
     def show_matrix(self, matrix: Matrix, listed: Selection) -> None:
         self._listed = listed
@@ -136,9 +139,13 @@ class MatrixView(QTableView):
         self.viewport().update()
 
     def sizeHint(self) -> QSize:
+        """Short of room, its rows scroll, so that its headings and the warnings under it stay in sight."""
+        return QSize(600, min(self.maximumHeight(), _LEAST_LINES * self.fontMetrics().height()))
+
+    def _limit_height(self) -> None:
         bar = self.horizontalScrollBar()
         height = self.horizontalHeader().height() + self.verticalHeader().length()
-        return QSize(600, height + (bar.sizeHint().height() if bar.maximum() else 0))
+        self.setMaximumHeight(height + (bar.sizeHint().height() if bar.maximum() else 0))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -162,8 +169,8 @@ class MatrixView(QTableView):
             self.setColumnWidth(column, width)
         for number, row in enumerate(matrix.rows):
             two_lines = any(self._is_stacked(cell, widths[at], row.summary) for at, cell in enumerate(row.cells))
-            self.setRowHeight(number, bold.height() + (self._mark_height() + 6 if two_lines else 11))
-        self.updateGeometry()
+            self.setRowHeight(number, bold.height() + (self._mark_height() + 6 if two_lines else 9))
+        self._limit_height()
 
     def _needs(self, column: int) -> tuple[int, int]:
         """A column's width with its marks beside their ratio, and with them under it."""

@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget, QVBoxLayout
 
 from evaluation.cases import Case, CaseKey, Selection, case, select
 from evaluation.matrix import Figure
@@ -15,12 +15,13 @@ from evaluation.scoring import RunScorer
 from labeler.window.actions import Action, bind
 from labeler.window.evaluate.case_list import CaseList, Item, Listing
 from labeler.window.evaluate.case_page import CasePage
-from labeler.window.evaluate.layouts import column, row
 from labeler.window.evaluate.matrix_pane import ALL_FAILURES
 from labeler.window.evaluate.run_bar import RunBar
 from labeler.window.evaluate.scorer_loader import AT_ONCE, ScorerLoader
 from labeler.window.evaluate.view_tabs import MATRIX, ViewTabs
+from labeler.window.layouts import column, row
 from labeler.window.session import Session
+from labeler.window.tab_order import TabsInOrder
 from labeler.window.widgets import Hint, Text, button
 
 _NO_RUN = "No run yet", "Check some labels in the Label tab, then choose a reader or setup above and press Run reader."
@@ -28,7 +29,7 @@ _SCORING = "Scoring…", "The first look at a big run takes a moment. You can wo
 _NO_ANSWERS = "No answers yet", "The matrix fills in as documents are read. If the run has stopped, press Finish."
 
 
-class EvaluatePanel(QWidget):
+class EvaluatePanel(TabsInOrder):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
@@ -42,7 +43,9 @@ class EvaluatePanel(QWidget):
         self.card, self.document_view = self.page.card, self.page.document_view
         self.case_list, self.list_title, self.position = CaseList(), Text(bold=True), Text("", "muted")
         self.no_scores, self._body = Hint("", ""), QStackedWidget()
-        self.divider = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=8)
+        self.divider = QSplitter(
+            Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=8, objectName="cases_splitter"
+        )
         self._lay_out()
         bind(ACTIONS, self)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
@@ -59,19 +62,19 @@ class EvaluatePanel(QWidget):
 
     def _lay_out(self) -> None:
         self.list_title.setMinimumWidth(1)
-        steps = (
+        self._steps = (
             button("‹ Previous", lambda: self.step(-1), "K or Shift+F3"),
             button("Next ›", lambda: self.step(1), "J or F3"),
         )
         self.case_list.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.divider.setAccessibleName("Divider between the view and its cases")
         self.divider.addWidget(self.views)
-        heading = row(self.list_title, self.position, None, *steps)
+        heading = row(self.list_title, self.position, None, *self._steps)
         self.divider.addWidget(column(heading, self.case_list, stretch=self.case_list))
-        self.divider.setSizes([6700, 3300])
+        self.divider.setSizes([7100, 2900])
         self._body.addWidget(self.no_scores)
         self._body.addWidget(self.divider)
-        splitter = QSplitter(childrenCollapsible=False, handleWidth=10)
+        splitter = QSplitter(childrenCollapsible=False, handleWidth=10, objectName="evaluate_splitter")
         splitter.addWidget(column(self.run_bar, self._body, stretch=self._body))
         splitter.addWidget(self.page)
         splitter.setSizes([5600, 4400])
@@ -81,9 +84,7 @@ class EvaluatePanel(QWidget):
 
     @property
     def key_hints(self) -> str:
-        return (
-            "Click a number: its cases    J, K: next, previous case    M: matrix    F6: next view    O: open to label"
-        )
+        return "Click a number: its cases     J, K: next, previous case     M: matrix     F6: next view     O: open"
 
     @property
     def scores(self) -> Scores | None:
@@ -100,6 +101,15 @@ class EvaluatePanel(QWidget):
     @property
     def case(self) -> Case | None:
         return case(self.scores, self.item) if self.scores and isinstance(self.item, CaseKey) else None
+
+    def place(self) -> dict[str, str | int]:
+        return {"run": self.run_bar.wanted or "", "view": self.views.title}
+
+    def go_to(self, place: dict[str, Any]) -> None:
+        self.run_bar.wanted = str(place.get("run") or "") or None
+        if place.get("view") in self.views.titles:
+            self.views.show_tab(place["view"])
+        self.refresh()
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -156,7 +166,7 @@ class EvaluatePanel(QWidget):
             self._show_listing(moved=was_empty)
 
     def _show_listing(self, *, moved: bool = True) -> None:
-        self.list_title.setText(self.listing.title)
+        self.list_title.setText(self.listing.title or "Cases")
         self.case_list.show_items(self.listing.items, self.listing.row)
         self._show_item(moved=moved)
 
@@ -168,6 +178,8 @@ class EvaluatePanel(QWidget):
     def _show_item(self, *, moved: bool = True) -> None:
         listing, item, scorer = self.listing, self.item, self._scorer
         self.position.setText(f"{listing.row + 1:,} of {len(listing.items):,}" if item else "none")
+        for step in self._steps:
+            step.setEnabled(item is not None)
         if item and scorer:
             self.page.show_item(item, scorer.run, scorer.scores, moved=moved)
         else:

@@ -7,6 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from labeler.window.speech import announce
 from labeler.window.theme import Tone, colour
 
 Point = tuple[float, float]
@@ -32,8 +33,7 @@ class Plot(QWidget):
         self._ends = (1.0, 1.0)
         self._marked: tuple[str, int] | None = None
         self.empty_text = "Nothing to plot."
-        self.setAccessibleName(f"Plot of {y_title} against {x_title}")
-        self.setAccessibleDescription("The arrow keys move between points, and Enter chooses one.")
+        self.setAccessibleName(f"Plot of {y_title} against {x_title}. Arrows move between points, and Enter chooses.")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMouseTracking(True)
         self.setMinimumSize(220, 150)
@@ -92,6 +92,8 @@ class Plot(QWidget):
             name, index = self._marked or (names[0], -along)
             name = names[(names.index(name) + across) % len(names)]
             self._marked = name, max(0, min(index + along, len(self._curves[name]) - 1))
+            point = self._curves[name][self._marked[1]]
+            announce(self, ", ".join((name, *(self._axis_text(axis, point) for axis in (0, 1)))))
             self.update()
         elif self._marked and key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.point_chosen.emit(*self._marked)
@@ -122,6 +124,10 @@ class Plot(QWidget):
             return f"{value:g}"
         return f"{round(value * 100, 1):g}%"
 
+    def _axis_text(self, axis: int, point: Point | None) -> str:
+        """A point's figures stand in the axes' titles, where they cover no curve."""
+        return f"{self._titles[axis]}: {self._tick(axis, point[axis])}" if point else self._titles[axis]
+
     def _paint_axes(self, painter: QPainter, frame: QRectF) -> None:
         line, palette = self.fontMetrics().height(), self.palette()
         painter.fillRect(frame, palette.base())
@@ -140,18 +146,20 @@ class Plot(QWidget):
                 painter.drawText(below, _ALIGN.AlignCenter, self._tick(0, share * self._ends[0]))
             painter.drawText(beside, _ALIGN.AlignRight | _ALIGN.AlignVCenter, self._tick(1, share * self._ends[1]))
         painter.setPen(palette.text().color())
-        painter.drawText(QRectF(0, self.height() - line, self.width(), line), _ALIGN.AlignCenter, self._titles[0])
+        point = self._curves[self._marked[0]][self._marked[1]] if self._marked else None
+        across, up = (self._axis_text(axis, point) for axis in (0, 1))
+        painter.drawText(QRectF(0, self.height() - line, self.width(), line), _ALIGN.AlignCenter, across)
         painter.rotate(-90)
-        painter.drawText(QRectF(-self.height(), 0, self.height(), line), _ALIGN.AlignCenter, self._titles[1])
+        painter.drawText(QRectF(-self.height(), 0, self.height(), line), _ALIGN.AlignCenter, up)
         painter.resetTransform()
 
     def _paint_mark(self, painter: QPainter, frame: QRectF, name: str, index: int) -> None:
-        point = self._curves[name][index]
+        spot = self._at(self._curves[name][index], frame)
+        painter.setPen(QPen(colour("muted"), 1, Qt.PenStyle.DotLine))
+        painter.drawPolyline([QPointF(frame.left(), spot.y()), spot, QPointF(spot.x(), frame.bottom())])
         painter.setPen(QPen(self.palette().text(), 1.5))
         painter.setBrush(Qt.BrushStyle.NoBrush)
-        painter.drawEllipse(self._at(point, frame), 5, 5)
-        text = "\n".join(f"{self._titles[axis]}: {self._tick(axis, point[axis])}" for axis in (0, 1))
-        painter.drawText(frame.adjusted(6, 4, -6, -4), _ALIGN.AlignLeft | _ALIGN.AlignBottom, text)
+        painter.drawEllipse(spot, 5, 5)
 
 
 def _axis_end(largest: float, counts: bool) -> float:

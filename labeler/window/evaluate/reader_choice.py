@@ -3,9 +3,9 @@
 from html import escape
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox
 
 from evaluation.readers.registry import READERS
+from labeler.window.choice import Choice
 from labeler.window.session import Session
 from labeler.window.setups.dialog import SetupsDialog
 from labeler.window.setups.draft import Draft
@@ -15,15 +15,11 @@ from schema.runs import Setup
 _USUAL = "ocr"  # it reads every type of document
 
 
-class ReaderChoice(QComboBox):
+class ReaderChoice(Choice):
     def __init__(self, session: Session) -> None:
-        super().__init__()
+        super().__init__("Reader or setup to run", 8)
         self._session = session
         self._setups: dict[str, Setup] = {}
-        self.setAccessibleName("Reader or setup")
-        self.setToolTip("The reader or setup to run")
-        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setMinimumContentsLength(10)
         self.setMaxVisibleItems(20)
         self._fill(_USUAL)
 
@@ -45,7 +41,6 @@ class ReaderChoice(QComboBox):
             self.insertSeparator(self.count())
         for name, setup in self._setups.items():
             self._add(name, name, f"A setup of the reader {setup.reader}")
-        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 30, 500))
         self.setCurrentIndex(self.findData(chosen if self.findData(chosen) >= 0 else _USUAL))
 
     def _add(self, caption: str, name: str, tip: str) -> None:

@@ -11,6 +11,7 @@ from evaluation.readers.registry import READERS
 from evaluation.run_summary import Change
 from evaluation.running import resume_run, run_reader
 from evaluation.setups import checked, setup_named
+from labeler.window.choice import Choice
 from labeler.window.evaluate.reader_choice import ReaderChoice
 from labeler.window.evaluate.run_facts import RunFacts
 from labeler.window.jobs import Job
@@ -36,15 +37,12 @@ class RunBar(QWidget):
         self._session = session
         self.run: Run | None = None
         self.job: Job | None = None
-        self._wanted: str | None = None
+        self.wanted: str | None = None
         """The run that the person chose or started. Until then, the newest is shown."""
         self._has_unread = False
-        self.runs, self.repeats = QComboBox(), QComboBox()
+        self.runs, self.repeats = Choice("Stored run", 10), QComboBox()
         self.readers, self.facts = ReaderChoice(session), RunFacts(session)
-        self.runs.setAccessibleName("Stored run")
         self.runs.setPlaceholderText("none yet")
-        self.runs.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.runs.setMinimumContentsLength(10)
         self.runs.activated.connect(self._choose)
         self.repeats.setAccessibleName("Repeat that the matrix shows")
         self.repeats.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
@@ -73,7 +71,7 @@ class RunBar(QWidget):
         row, line = QHBoxLayout(), QHBoxLayout()
         widget: QWidget
         row.addWidget(Text("Run", "muted"))
-        row.addWidget(self.runs, 3)
+        row.addWidget(self.runs, 4)
         row.addWidget(self.details_button)
         row.addWidget(self.delete_button)
         row.addSpacing(10)
@@ -96,7 +94,7 @@ class RunBar(QWidget):
 
     def reload(self) -> None:
         runs, earlier = list(self._session.project.runs), self.run
-        self.run = run = next((run for run in runs if run.name == self._wanted), runs[-1] if runs else None)
+        self.run = run = next((run for run in runs if run.name == self.wanted), runs[-1] if runs else None)
         if [each.name for each in runs] != [self.runs.itemText(at) for at in range(self.runs.count())]:
             self.runs.clear()
             self.runs.addItems([each.name for each in runs])
@@ -149,7 +147,7 @@ class RunBar(QWidget):
         self._show_controls()
 
     def _choose(self, at: int) -> None:
-        self._wanted = self.runs.itemText(at)
+        self.wanted = self.runs.itemText(at)
         self.changed.emit()
 
     def _free_name(self) -> str:
@@ -201,7 +199,7 @@ class RunBar(QWidget):
             return False
 
     def _work(self, name: str, work: Callable[[Monitor], object]) -> None:
-        self._wanted = name
+        self.wanted = name
         self.progress.setRange(0, 0)
         self.job = self._session.start(f"Run {name}", work)
         self.job.progressed.connect(self._progressed)
@@ -232,7 +230,7 @@ class RunBar(QWidget):
             details.show()
 
     def _pick_change(self, name: str, change: Change) -> None:
-        self._wanted = name
+        self.wanted = name
         self.changed.emit()
         self.case_wanted.emit(change.document_id, change.field)
 

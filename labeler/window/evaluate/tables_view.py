@@ -6,10 +6,11 @@ from evaluation.matrix import Figure
 from evaluation.metrics.picks import Counted, Pick
 from evaluation.metrics.tables import Compared, TableScores
 from evaluation.metrics.tables_pairing import Pair
+from labeler.window.choice import Choice
 from labeler.window.evaluate.counts_view import CountsView
 from labeler.window.evaluate.tables_grid import GridView
 from labeler.window.session import Session
-from labeler.window.widgets import DropDown, Text
+from labeler.window.widgets import Text
 
 
 class TablesView(CountsView):
@@ -21,16 +22,16 @@ class TablesView(CountsView):
         super().__init__(session)
         self._document_id: int | None = None
         self.matrix.setAccessibleName("Cells by column")
-        self.grid, self.caption, self.tables = GridView(), Text("", "muted"), DropDown("Table")
+        self.grid, self.caption, self.tables = GridView(), Text("", "muted"), Choice("Table")
         self.grid.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.matrix.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)
+        self.matrix.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         over, column = QHBoxLayout(), QVBoxLayout()
         over.addWidget(self.caption, 1)
         over.addWidget(self.tables)
         column.addLayout(over)
         column.addWidget(self.grid, 1)
-        self.middle.addLayout(column, 3)
+        self.middle.addLayout(column, 2)
         self.grid.chosen.connect(self._go_to_cell)
         self.tables.activated.connect(lambda: self._show_grid(self.tables.currentText()))
 

@@ -1,15 +1,16 @@
 """Editing the judge's rubric."""
 
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QPlainTextEdit, QVBoxLayout, QWidget
 
 from evaluation.metrics.text.judge import HIGHEST, LOWEST, rubric_of
+from labeler.window.dialog import Dialog
 from labeler.window.widgets import Text
 from projects.project import Project
 from projects.store.grades import Grades
 from schema.errors import Refusal
 
 
-class RubricDialog(QDialog):
+class RubricDialog(Dialog):
     def __init__(self, parent: QWidget, project: Project) -> None:
         super().__init__(parent)
         self._project = project

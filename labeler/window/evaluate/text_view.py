@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from PySide6.QtGui import QFontDatabase
-from PySide6.QtWidgets import QDialog, QHBoxLayout, QPlainTextEdit, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QPlainTextEdit, QSizePolicy
 
 from evaluation import approval
 from evaluation.matrix import Figure
@@ -11,15 +11,17 @@ from evaluation.metrics.text import diagnostics, judge, values_read
 from evaluation.metrics.text.models import Examiner, model_setups
 from evaluation.metrics.text.printed import shown_text
 from evaluation.scores import Scores, plural
+from labeler.window.choice import Choice
 from labeler.window.evaluate import text_figures
 from labeler.window.evaluate.figures import FigureRow, Tile
 from labeler.window.evaluate.text_figures import Counted
 from labeler.window.evaluate.text_rubric import RubricDialog
 from labeler.window.evaluate.view import View
 from labeler.window.jobs import Job
+from labeler.window.layouts import fill, row
 from labeler.window.runs.notice import Notice
 from labeler.window.session import Session
-from labeler.window.widgets import DropDown, Text, button
+from labeler.window.widgets import Text, button
 from projects.progress import Monitor
 from projects.project import Project
 from schema.errors import Refusal
@@ -41,10 +43,8 @@ class TextView(View):
         self._run: Run | None = None
         self._document_id: int | None = None
         self._shown, self._listed = _Shown([], []), ""
-        self.graders, self.judges = DropDown("Grader"), DropDown("Judge")
+        self.graders, self.judges = Choice("Grader", 10), Choice("Judge", 10)
         for choice in (self.graders, self.judges):
-            choice.setSizeAdjustPolicy(DropDown.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-            choice.setMinimumContentsLength(10)
             choice.activated.connect(self._refresh)
         self.grade_button = button("Grade", lambda: self._ask(judging=False), "Sends what this model hasn't graded")
         self.judge_button = button("Judge", lambda: self._ask(judging=True), "Sends what this model hasn't judged")
@@ -57,18 +57,12 @@ class TextView(View):
         self.reading.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.reading.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.reading.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(4)
         grading = (Text("Grader"), self.graders, self.grade_button, self.stop_button)
         judging = (Text("Judge"), self.judges, self.judge_button, button("Rubric…", self._edit_rubric))
-        column.addLayout(_row(*grading, None, *judging))
-        column.addWidget(self.note)
         for figures in (self.accuracy, self.others):
             figures.chosen.connect(self._list)
-            column.addLayout(_row(figures, None))
-        column.addWidget(self.caveat)
-        column.addWidget(self.reading, 1)
+        tiles = row(self.accuracy, None), row(self.others, None)
+        fill(self, row(*grading, None, *judging), self.note, *tiles, self.caveat, self.reading, stretch=self.reading)
         self._show_controls()
 
     def show_run(self, run: Run, scores: Scores) -> None:
@@ -114,8 +108,8 @@ class TextView(View):
 
     def _show_figures(self) -> None:
         listed = self._counted()
-        for row, figures in ((self.accuracy, self._shown.accuracy), (self.others, self._shown.others)):
-            row.show_figures([each.figure for each in figures], listed and listed.figure.selection)
+        for tiles, figures in ((self.accuracy, self._shown.accuracy), (self.others, self._shown.others)):
+            tiles.show_figures([each.figure for each in figures], listed and listed.figure.selection)
         self.caveat.setVisible(bool(self._shown.others))
 
     def _list(self, figure: Figure) -> None:
@@ -203,13 +197,3 @@ def _measured(project: Project, run: Run, grader: str, judging: str, monitor: Mo
     except Refusal as refusal:
         return _Shown(accuracy, others, str(refusal))
     return _Shown(accuracy, others, "" if read.graded else read.text())
-
-
-def _row(*widgets: QWidget | None) -> QHBoxLayout:
-    row = QHBoxLayout()
-    for widget in widgets:
-        if widget:
-            row.addWidget(widget)
-        else:
-            row.addStretch()
-    return row

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from PySide6.QtWidgets import QSizePolicy
-
 from evaluation import matrix
 from evaluation.frozen.against import Citation, version_view
 from evaluation.frozen.cases import findings
@@ -12,14 +10,15 @@ from evaluation.frozen.versions import Version, find_set, versions
 from evaluation.matrix import Figure
 from evaluation.scores import Scores, plural
 from evaluation.scoring import score_run
+from labeler.window.choice import Choice
 from labeler.window.evaluate.figures import FigureRow, Tile
-from labeler.window.evaluate.layouts import column, fill, row
 from labeler.window.evaluate.matrix_pane import ALL_FAILURES
 from labeler.window.evaluate.matrix_view import MatrixView
 from labeler.window.evaluate.view import View
+from labeler.window.layouts import column, fill, row
 from labeler.window.project import frozen as dialogs
 from labeler.window.session import Session
-from labeler.window.widgets import DropDown, Hint, Text, button
+from labeler.window.widgets import Hint, Text, button
 from projects.progress import Monitor
 from schema.errors import Refusal
 from schema.runs import Run
@@ -37,9 +36,8 @@ class VersionsView(View):
         self._scored: tuple[Scores, Citation] | None = None
         self._asked: object = None
         self._listed = ALL_FAILURES
-        self.version, self.split = DropDown("Version"), DropDown("Split")
+        self.version, self.split = Choice("Version"), Choice("Split")
         for each in (self.version, self.split):
-            each.setSizeAdjustPolicy(DropDown.SizeAdjustPolicy.AdjustToContents)
             each.setMaximumWidth(200)
         self.headline, self.matrix, self.hint = FigureRow(Tile), MatrixView(), Hint("", "")
         self.cited, self.warnings = Text("", "muted", wrap=True), Text("", "warning", wrap=True)
@@ -49,9 +47,8 @@ class VersionsView(View):
             button("More…", self._open_more, "Compare runs on it, write a report, or use another set"),
         )
         freeze = button("Freeze…", lambda: dialogs.freeze_set(self._window))
-        self._numbers = column(self.warnings, self.headline, self.matrix, self.cited)
-        self._numbers.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
-        fill(self, row(self.version, self.split, None, self._actions, freeze), self._numbers, self.hint).addStretch()
+        self._numbers = column(self.warnings, self.headline, self.matrix, self.cited, None, stretch=self.matrix)
+        fill(self, row(self.version, self.split, None, self._actions, freeze), self._numbers, self.hint)
         for source in (self.headline, self.matrix):
             source.chosen.connect(self.choose)
         self.version.activated.connect(self._version_chosen)

@@ -3,13 +3,13 @@
 from importlib import import_module
 
 from PySide6.QtCore import QSize, Signal
-from PySide6.QtWidgets import QFrame, QProgressBar, QScrollArea, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QProgressBar, QStackedWidget, QTabBar, QWidget
 
 from evaluation.scores import Scores
 from labeler.window.evaluate.case_list import Item
-from labeler.window.evaluate.layouts import fill, row
 from labeler.window.evaluate.matrix_pane import MatrixPane
 from labeler.window.evaluate.view import VIEWS, View
+from labeler.window.layouts import Scrolling, fill, row
 from labeler.window.session import Session
 from schema.runs import Run
 
@@ -17,14 +17,8 @@ MATRIX = "Matrix"
 _OWN = {"Why": "labeler.window.evaluate.why_view:WhyView"}
 
 
-class _Holder(QScrollArea):
+class _Holder(Scrolling):
     """A view that needs more room than it has scrolls, rather than widening the window."""
-
-    def __init__(self, view: View) -> None:
-        super().__init__()
-        self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setWidgetResizable(True)
-        self.setWidget(view)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(300, 90)
@@ -70,8 +64,12 @@ class ViewTabs(QWidget):
     def view(self) -> View:
         return self.made[self.title]
 
+    @property
+    def titles(self) -> list[str]:
+        return [MATRIX, *self._classes]
+
     def show_tab(self, title: str) -> View:
-        self.bar.setCurrentIndex([MATRIX, *self._classes].index(title))
+        self.bar.setCurrentIndex(self.titles.index(title))
         return self.view
 
     def step(self, by: int) -> None:

@@ -12,8 +12,8 @@ from evaluation.causes.metric import words_of
 from evaluation.causes.words import read_words
 from evaluation.scores import Scores, plural
 from labeler.window.evaluate import looks
-from labeler.window.evaluate.layouts import fill, row
 from labeler.window.evaluate.view import View
+from labeler.window.layouts import fill, row
 from labeler.window.session import Session
 from labeler.window.theme import Tone, colour
 from labeler.window.widgets import Text, button

@@ -8,7 +8,6 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
-    QDialog,
     QDialogButtonBox,
     QFormLayout,
     QHBoxLayout,
@@ -17,6 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from labeler.window.dialog import Dialog
 from labeler.window.forms.cell_crop import CellCrop
 from labeler.window.jobs import Relay
 from labeler.window.labelling.desk import Desk
@@ -40,7 +40,7 @@ from schema.sheet import Slot
 _SECONDS = 300
 
 
-class TestDialog(QDialog):
+class TestDialog(Dialog):
     """What arrives from the page fills only the controls that the person has left alone."""
 
     __test__ = False  # not one of pytest's

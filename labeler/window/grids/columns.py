@@ -1,9 +1,10 @@
 """Says, for each of the grid's columns, which of the table's it is."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QFrame, QGridLayout, QLineEdit, QScrollArea, QSizePolicy, QWidget
+from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QSizePolicy, QWidget
 
 from labeler.window.grids.board import Board
+from labeler.window.layouts import Scrolling
 from labeler.window.widgets import Text
 from schema.fields import KINDS, TableDef
 from schema.grid_columns import printed_columns
@@ -74,7 +75,7 @@ class ColumnLine:
             self.choice.setCurrentIndex(names.index(name))
 
 
-class Columns(QScrollArea):
+class Columns(Scrolling):
     def __init__(self, board: Board) -> None:
         super().__init__()
         self._board = board
@@ -86,9 +87,6 @@ class Columns(QScrollArea):
         for column in (0, 1):
             self._layout.setColumnStretch(column, 1)
         self.setWidget(self._holder)
-        self.setWidgetResizable(True)
-        self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
     def refresh(self, table: TableDef | None) -> None:

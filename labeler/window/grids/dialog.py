@@ -5,7 +5,6 @@ from PySide6.QtGui import QAction, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
-    QDialog,
     QHBoxLayout,
     QLineEdit,
     QProgressBar,
@@ -17,6 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from labeler.window.actions import bind
+from labeler.window.dialog import Dialog
 from labeler.window.grids.board import Board
 from labeler.window.grids.columns import Columns
 from labeler.window.grids.grid_actions import GRID_ACTIONS
@@ -44,7 +44,7 @@ _TOOL_HINTS = {
 }
 
 
-class GridDialog(QDialog):
+class GridDialog(Dialog):
     def __init__(self, desk: Desk, table: str | None, parent: QWidget | None) -> None:
         """For the desk's open document. With no table, it adds one to the schema."""
         super().__init__(parent)

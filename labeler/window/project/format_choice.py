@@ -15,7 +15,7 @@ class FormatChoice(QComboBox):
 
     def __init__(self, dialog: FormDialog, formats: Mapping[str, Format]) -> None:
         super().__init__()
-        self._formats = formats
+        self._formats, self._rows = formats, dialog.rows
         self.note = Text(wrap=True)
         self.note.setMinimumHeight(3 * self.fontMetrics().lineSpacing())  # a form row doesn't grow as its text wraps
         self.note.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -33,3 +33,4 @@ class FormatChoice(QComboBox):
     def _explain(self) -> None:
         lacks = self.chosen.cannot_carry
         self.note.say(f"It can't carry {lacks}." if lacks else "", "muted")
+        self._rows.setRowVisible(self.note, bool(lacks))

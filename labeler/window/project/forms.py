@@ -9,7 +9,6 @@ from typing import Any, Literal
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QFontDatabase, QGuiApplication
 from PySide6.QtWidgets import (
-    QDialog,
     QDialogButtonBox,
     QFileDialog,
     QFormLayout,
@@ -21,6 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from labeler.window.dialog import Dialog
 from labeler.window.jobs import Job
 from labeler.window.widgets import Text, button, confirm
 from projects.progress import Monitor
@@ -86,7 +86,7 @@ class PathBox(QWidget):
             self.line.setModified(True)
 
 
-class FormDialog(QDialog):
+class FormDialog(Dialog):
     """Stays open, with all that was typed, until its work has succeeded."""
 
     def __init__(self, parent: QWidget, title: str, verb: str) -> None:
@@ -181,7 +181,7 @@ class FormDialog(QDialog):
             super().reject()
 
 
-class ReportDialog(QDialog):
+class ReportDialog(Dialog):
     """A result to read and copy. It doesn't keep the person from the window."""
 
     def __init__(self, parent: QWidget, title: str, summary: str, details: str, *, table: bool = False) -> None:
@@ -189,7 +189,7 @@ class ReportDialog(QDialog):
         self.setWindowTitle(title)
         self.resize(*((960, 620) if table else (680, 360)))
         self.summary = Text(summary, wrap=True, bold=True)
-        self.details = QPlainTextEdit(readOnly=True)
+        self.details = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.details.setAccessibleName("Details")
         self.details.setPlainText(details)
         if table:

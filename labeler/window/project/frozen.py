@@ -18,7 +18,7 @@ from evaluation.frozen.versions import find_set, named, versions
 from evaluation.matrix import matrix_text
 from evaluation.reports.writing import write_report
 from evaluation.scoring import score_run
-from labeler.window.evaluate.layouts import row
+from labeler.window.layouts import row
 from labeler.window.project.exporting import ExportDialog
 from labeler.window.project.forms import FormDialog, PathBox, ReportDialog, report
 from labeler.window.widgets import button

@@ -90,11 +90,16 @@ class ImportRunDialog(FormDialog):
     def _changed(self) -> None:
         self._stop_looking()
         self._survey, self._has_looked = None, False
-        self._panel.setEnabled(False)
+        self._offer_mapping(False)
         self.table.setRowCount(0)
         self.gaps.say("")
         self.matches.say("Choose the answers to see how their fields map to this project's.", "muted")
         self._pause.start()
+
+    def _offer_mapping(self, offered: bool) -> None:
+        self.rows.setRowVisible(self._panel, offered)
+        self.rows.activate()
+        self.resize(self.width(), self.sizeHint().height())
 
     def _stop_looking(self) -> None:
         self._pause.stop()
@@ -128,7 +133,7 @@ class ImportRunDialog(FormDialog):
             return
         self.matches.say(survey.matches(), "warning" if survey.unknown else None)
         self.table.list_fields(survey, survey.pairs({}) | self._chosen)
-        self._panel.setEnabled(True)
+        self._offer_mapping(True)
         self._show_mapping()
 
     def _map(self, theirs: str, ours: str) -> None:

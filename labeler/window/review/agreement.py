@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHeaderView, QStackedWidget, QTreeWidget, QTreeWidgetItem, QWidget
 
 from evaluation.review.agreement import COLUMNS, METHOD, Line, agreement
-from labeler.window.evaluate.layouts import column, fill, row
+from labeler.window.evaluate.looks import sized
+from labeler.window.layouts import column, fill, row
 from labeler.window.session import Session
 from labeler.window.widgets import Hint, Text
 
@@ -21,9 +23,13 @@ def _table(title: str) -> QTreeWidget:
     return table
 
 
-def _fill(table: QTreeWidget, lines: Sequence[Line]) -> None:
+def _fill(table: QTreeWidget, lines: Sequence[Line], summary: Line | None = None) -> None:
     table.clear()
-    table.addTopLevelItems([QTreeWidgetItem([line.name, line.value.text, line.place.text]) for line in lines])
+    for line in lines:
+        item = QTreeWidgetItem(table, [line.name, line.value.text, line.place.text])
+        item.setSizeHint(0, QSize(0, table.fontMetrics().height() + 7))
+        for at in range(item.columnCount()):
+            item.setFont(at, sized(table.font(), bold=line is summary))
 
 
 class AgreementView(QWidget):
@@ -59,5 +65,5 @@ class AgreementView(QWidget):
         self.errors.say(f"Label error rate: {result.errors.text}")
         self.accepted.say(f"Accepted suggestions that were wrong: {result.accepted.text}")
         self.basis.say(f"{result.basis} {METHOD}", "muted")
-        _fill(self.fields, [*result.fields, result.overall])
+        _fill(self.fields, [*result.fields, result.overall], result.overall)
         _fill(self.people, result.people)

@@ -13,7 +13,9 @@ from labeler.window.jobs import Job
 from labeler.window.labelling.looks import provenance
 from labeler.window.review.audit_actions import OTHERS, VERDICTS
 from labeler.window.review.audit_list import Standing, SuspectList
+from labeler.window.review.held_back import held_back, held_back_note
 from labeler.window.session import Session
+from labeler.window.speech import announce
 from labeler.window.widgets import Hint, Text, tool_button
 from projects.editing import Step
 from projects.store.kept import Kept
@@ -34,12 +36,13 @@ class AuditView(QWidget):
         """Of the database, when the last audit began."""
         self._just_kept: list[Suspect] = []
         """Since the last edit. Undo takes these back first."""
+        self._held_back: set[int] = set()
         self.result: Audit | None = None
         self.typing: Suspect | None = None
         self.list: SuspectList = SuspectList(session.pictures, self._standing)
         self.empty = Hint("", "")
         self.empty.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        splitter = QSplitter(childrenCollapsible=False)
+        splitter = QSplitter(childrenCollapsible=False, objectName="suspects_splitter")
         splitter.addWidget(self.list)
         splitter.addWidget(self._side())
         splitter.setStretchFactor(0, 1)
@@ -60,11 +63,12 @@ class AuditView(QWidget):
         self.list.double_clicked.connect(self.open_page)
         session.labels_changed.connect(self._labels_changed)
         session.schema_changed.connect(self._schema_changed)
+        session.person_changed.connect(self._follow_sample)
         session.stepped.connect(self._show_step)
 
     def _bar(self) -> QHBoxLayout:
         self.count, self.show_kept = Text(tone="muted"), QCheckBox("Show kept labels")
-        self.show_kept.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.show_kept.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.show_kept.toggled.connect(lambda: self._relist())
         bar = QHBoxLayout()
         bar.addWidget(self.count, 1)
@@ -94,12 +98,20 @@ class AuditView(QWidget):
     @property
     def key_hints(self) -> str:
         if self.typing:
-            return "Enter save and check the value     Esc leave it as it was"
-        return "K keep    M mend as proposed    E type the value    N not printed    O open    F5 audit again    ? keys"
+            return "Enter: save and check the value     Esc: leave it as it was"
+        return "K: keep     M: mend as proposed     E: type     N: not printed     O: open     ?: keys"
 
     def showEvent(self, event: QShowEvent) -> None:
-        if not event.spontaneous() and self._revision != self._session.project.database.revision:
+        if event.spontaneous():
+            return
+        self._follow_sample()
+        if self._revision != self._session.project.database.revision:
             self.audit()
+
+    def _follow_sample(self) -> None:
+        if self.isVisible() and (documents := held_back(self._session.project)) != self._held_back:
+            self._held_back = documents
+            self._relist()
 
     def audit(self) -> None:
         if self._job:
@@ -125,6 +137,7 @@ class AuditView(QWidget):
 
     def _relist(self) -> None:
         before, found = self._current, self.result.suspects(kept=True) if self.result else []
+        found = [each for each in found if each.document.id not in self._held_back]
         if not self.show_kept.isChecked():
             found = [each for each in found if not self._kept.has(each.document.id, each.slot, each.label)]
         self.list.suspects = found
@@ -147,6 +160,7 @@ class AuditView(QWidget):
             self.setFocus()
         for label, text in zip((self.empty.title, self.empty.text), self._why_empty(), strict=True):
             label.setText(text)
+        self.empty.setAccessibleName(self.empty.title.text())
         self._show_current()
 
     def _why_empty(self) -> tuple[str, str]:
@@ -156,6 +170,8 @@ class AuditView(QWidget):
             return "The audit was stopped", "Press F5 to go on with it."
         if not self.result.ranked:
             return "There are no labels to audit yet", "Make some in the Label tab, or import a labelled set."
+        if self._held_back:
+            return "No label outside your blind sample looks wrong", "Hand in the sample under Blind to see the rest."
         return "No label looks wrong", "That is no proof. Run another reader in the Evaluate tab, and press F5."
 
     @property
@@ -172,7 +188,7 @@ class AuditView(QWidget):
             self.stop_typing()
         if self.result:
             at = f"Suspect {self.list.index + 1:,} of {len(self.list.suspects):,}" if suspect else "No suspects"
-            parts = [f"{at}, among {len(self.result.ranked):,} labels."]
+            parts = [f"{at}, among {len(self.result.ranked):,} labels.{held_back_note(self._held_back)}"]
             parts += [f"Documents that could not be read: {len(self.result.unread):,}."] * bool(self.result.unread)
         self.count.setText(" ".join(parts + ["Auditing…"] * bool(self._job)))
         if suspect is None:
@@ -183,7 +199,7 @@ class AuditView(QWidget):
         self.page.show_page(suspect.document, places[0].page if places else 1, places, standing.look, whole=True)
         said = [*(() if standing.changed else suspect.reasons), standing.proposal]
         self.details.setText("\n".join(filter(None, [*said, provenance(standing.label) if standing.label else ""])))
-        self.list.setAccessibleDescription(self.list.card.accessibleName() if self.list.card else "")
+        announce(self.list, self.list.card)
 
     def _labels_changed(self) -> None:
         self._just_kept.clear()

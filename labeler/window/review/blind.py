@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QSpinBox, QStackedWidget, QWidget
 from evaluation.review import blind
 from evaluation.review.blind import Drafts, Plan, Sample
 from labeler.window.actions import Action, bind
-from labeler.window.evaluate.layouts import fill, row
 from labeler.window.labelling.desk import Desk
 from labeler.window.labelling.document_view import DocumentView
+from labeler.window.layouts import fill, row
 from labeler.window.preferences import Preferences
 from labeler.window.session import Session
 from labeler.window.widgets import Hint, Text, button

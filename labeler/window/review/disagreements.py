@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QSizePolicy
 
-from evaluation.review import blind, disagreements
+from evaluation.review import disagreements
 from evaluation.review.disagreements import Disagreement
 from evaluation.review.likeness import differing_cells
 from labeler.window.actions import Action
-from labeler.window.evaluate.layouts import column, row
-from labeler.window.preferences import Preferences
+from labeler.window.layouts import column, row
 from labeler.window.review.entry_pane import EntryPane, places_of
+from labeler.window.review.held_back import held_back
 from labeler.window.review.queue_view import QueueView
 from labeler.window.session import Session
 from labeler.window.widgets import Text, tool_button
@@ -52,7 +52,7 @@ class DisagreementsView(QueueView):
         self.own, self.other = EntryPane(session, "open"), EntryPane(session, "warning")
         self.panes += (self.own, self.other)
         self.settled = QCheckBox("Show the settled ones")
-        self.settled.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.settled.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.settled.toggled.connect(self.reload)
         self.heading = Text(wrap=True)
         self._keep = tool_button("1  Keep this", self.action("keep"))
@@ -66,13 +66,13 @@ class DisagreementsView(QueueView):
         both = row(*sides)
         detail = column(self.heading, both, stretch=both)
         bar = row(self.count, None, tool_button("Open to mend", self.action("open")), self.settled)
-        self.lay_out(bar, detail, [270, 370, 700])
+        self.lay_out(bar, detail, [290, 400, 650])
         session.labels_changed.connect(self.reload_if_shown)
         session.stepped.connect(self._show_step)
 
     def reload(self) -> None:
-        project, who, settled = self.session.project, Preferences().name, self.settled.isChecked()
-        hidden = set(blind.sample(project, who).to_do) if blind.plan_of(project, who).size else set()
+        project, settled = self.session.project, self.settled.isChecked()
+        hidden = held_back(project)
         every = disagreements.disagreements(project, settled=settled)
         cases = [case for case in every if case.opinion.document_id not in hidden]
         more = f" {len(every) - len(cases):,} more in your blind sample." if len(every) > len(cases) else ""
@@ -120,4 +120,6 @@ class DisagreementsView(QueueView):
     def _show_step(self, step: Step) -> None:
         if self.isVisible():
             self.reload()
-            self.go_to(lambda case: case.opinion.document_id == step.document_id and case.opinion.name in step.after)
+            self.select_first(
+                lambda case: case.opinion.document_id == step.document_id and case.opinion.name in step.after
+            )

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSize, Qt
 from PySide6.QtGui import QAction, QShowEvent
-from PySide6.QtWidgets import QSplitter, QStackedWidget, QTreeView, QWidget
+from PySide6.QtWidgets import QHeaderView, QSplitter, QStackedWidget, QTreeView, QWidget
 
 from labeler.window.actions import Action, bind
 from labeler.window.canvas.canvas import Canvas
 from labeler.window.canvas.marks import Mark
-from labeler.window.evaluate.layouts import fill
+from labeler.window.layouts import fill
 from labeler.window.review.entry_pane import EntryPane
 from labeler.window.session import Session
 from labeler.window.theme import Tone
@@ -39,6 +39,7 @@ class _Lines(QAbstractTableModel):
     def __init__(self, headers: Sequence[str], texts: Callable[[Any], Sequence[str]], parent: QWidget) -> None:
         super().__init__(parent)
         self._headers, self._texts = headers, texts
+        self._line_height = parent.fontMetrics().height() + 7
         self.items: list[Any] = []
         self._made: dict[int, Sequence[str]] = {}
 
@@ -54,6 +55,8 @@ class _Lines(QAbstractTableModel):
         return len(self._headers)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role == Qt.ItemDataRole.SizeHintRole:
+            return QSize(0, self._line_height)
         if role != Qt.ItemDataRole.DisplayRole:
             return None
         if index.row() not in self._made:
@@ -77,14 +80,15 @@ class QueueView(QWidget):
         self.list.setAccessibleName("Labels to review")
         self.list.setRootIsDecorated(False)
         self.list.setUniformRowHeights(True)
-        self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.list.setModel(self.lines)
-        self.list.header().setDefaultSectionSize(84)
+        self.list.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.list.selectionModel().currentRowChanged.connect(self._show_current)
         self.canvas, self.count, self.empty = Canvas(session.pictures), Text(), Hint("", "")
         self.canvas.selects = False
         self._body = QStackedWidget()
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.empty.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setFocusProxy(self.empty)
         bind((*actions, *_MOVES), self)
         for action in self.actions():
             action.setAutoRepeat(action.data().menu != "Review")  # a key held down has looked at nothing
@@ -92,7 +96,7 @@ class QueueView(QWidget):
             signal.connect(self.reload_if_shown)
 
     def lay_out(self, bar: QWidget, detail: QWidget, sizes: list[int]) -> None:
-        self._splitter = QSplitter(childrenCollapsible=False)
+        self._splitter = QSplitter(childrenCollapsible=False, objectName=f"{type(self).__name__}_splitter")
         for widget in (self.list, self.canvas, detail):
             self._splitter.addWidget(widget)
         self._splitter.setSizes(sizes)
@@ -135,14 +139,17 @@ class QueueView(QWidget):
         row, current = max(self.list.currentIndex().row(), 0), self.current
         self.empty.title.say(title)
         self.empty.text.say(text, "muted")
-        if not items and self.isVisible():
-            self.setFocus()
+        self.empty.setAccessibleName(f"{title}. {text}")
+        had_focus = self._body.isAncestorOf(self.window().focusWidget())
         self._body.setCurrentWidget(self._splitter if items else self.empty)
+        self.setFocusProxy(self.list if items else self.empty)
+        if had_focus:
+            self.setFocus()
         self.lines.replace(items)
-        if not (current and self.go_to(lambda item: self.key(item) == self.key(current))):
+        if not (current and self.select_first(lambda item: self.key(item) == self.key(current))):
             self._go_to_row(row)
 
-    def go_to(self, wanted: Callable[[Any], bool]) -> bool:
+    def select_first(self, wanted: Callable[[Any], bool]) -> bool:
         row = next((row for row, item in enumerate(self.lines.items) if wanted(item)), None)
         if row is not None:
             self._go_to_row(row)

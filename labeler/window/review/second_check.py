@@ -2,21 +2,26 @@
 
 from bisect import insort
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QInputDialog
 
-from evaluation.review import blind, second_check
+from evaluation.review import second_check
 from evaluation.review.second_check import Waiting
 from labeler.window.actions import Action
-from labeler.window.evaluate.layouts import column, row
+from labeler.window.layouts import column, row
 from labeler.window.preferences import Preferences
 from labeler.window.review.entry_pane import EntryPane, places_of
+from labeler.window.review.held_back import held_back, held_back_note
 from labeler.window.review.queue_view import QueueView
 from labeler.window.session import Session
+from labeler.window.waiting import wait_for
 from labeler.window.widgets import button, tool_button
 from projects.editing import Step
 from projects.formats.files import counted
+from projects.progress import Cancelled
 from schema.labels import Entry
 
 
@@ -41,7 +46,7 @@ class SecondCheckView(QueueView):
         self.pane = EntryPane(session, "open")
         self.panes.append(self.pane)
         self.required = QCheckBox("A label counts only after a second check")
-        self.required.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.required.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.required.setToolTip("For the whole project: progress, runs, scores and exports.")
         self.required.clicked.connect(self._require)
         self._give_name = button("Give your name…", session.who)
@@ -49,14 +54,14 @@ class SecondCheckView(QueueView):
         captions = (("✓ Confirm", "confirm"), ("✗ Reject…", "reject"), ("Open", "open"))
         buttons = row(*(tool_button(caption, self.action(name)) for caption, name in captions), None)
         detail = column(buttons, self.pane, stretch=self.pane)
-        self.lay_out(row(self.count, None, self.required), detail, [280, 600, 460])
+        self.lay_out(row(self.count, None, self.required), detail, [340, 540, 460])
         session.labels_changed.connect(self._labels_changed)
         session.stepped.connect(self._show_step)
 
     def reload(self) -> None:
         project = self.session.project
         self._who = Preferences().name
-        self._hidden = set(blind.sample(project, self._who).to_do) if blind.plan_of(project, self._who).size else set()
+        self._hidden = held_back(project)
         self.required.setChecked(self.session.schema.checks_needed > 1)
         self._give_name.setVisible(not self._who)
         self._show(second_check.queue(project, self._who, self._hidden) if self._who else [])
@@ -71,8 +76,7 @@ class SecondCheckView(QueueView):
             self.reload_if_shown()
 
     def _show(self, items: list[Waiting]) -> None:
-        hidden = f" {counted(len(self._hidden), 'document')} of your blind sample left out." if self._hidden else ""
-        self.count.say(f"{counted(len(items), 'label')} for you to check.{hidden}")
+        self.count.say(f"{counted(len(items), 'label')} for you to check.{held_back_note(self._hidden)}")
         text = "Labels that someone else has checked come here. Edit > Your name says who you are."
         self.show_items(items, "Nothing waits for your check" if self._who else "Who is checking?", text)
 
@@ -86,7 +90,7 @@ class SecondCheckView(QueueView):
         project = self.session.project
         self._seen = project.labels.get(item.document_id).entries.get(item.name)
         for document in project.documents.many([item.document_id]):
-            self.show_page(document, (places_of(self._seen), "open", item.name))
+            self.show_page(document, (places_of(self._seen), "open", ""))
             self.pane.show_entry(item.name, document, item.name, self._seen)
 
     def confirm(self) -> None:
@@ -96,7 +100,8 @@ class SecondCheckView(QueueView):
 
     def reject(self) -> None:
         item, seen, session = self.current, self._seen, self.session
-        comment, given = QInputDialog.getText(self, "Reject the label", "What is wrong with it?")
+        question = "What is wrong with it? Whoever mends the label will read this."
+        comment, given = QInputDialog.getText(self, "Reject the label", question)
         if given and seen:
             project, editor = session.project, session.editor
             if session.act(
@@ -108,10 +113,13 @@ class SecondCheckView(QueueView):
         self.session.open_requested.emit(self.current.document_id, self.current.name)
 
     def _require(self, required: bool) -> None:
-        self.session.act(lambda who: second_check.require(self.session.project, required, who))
+        project = self.session.project
+        require = partial(second_check.require, project, required)
+        with suppress(Cancelled):
+            self.session.act(lambda who: wait_for(self, "Counting again", partial(require, who), writes_to=project))
         self.required.setChecked(self.session.schema.checks_needed > 1)
 
     def _show_step(self, step: Step) -> None:
         if self.isVisible():
             self._labels_changed([step.document_id])
-            self.go_to(lambda item: item.document_id == step.document_id and item.name in step.after)
+            self.select_first(lambda item: item.document_id == step.document_id and item.name in step.after)

@@ -5,13 +5,16 @@ from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QStackedWidget, QTabBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar, QVBoxLayout
 
 from labeler.window.actions import Action, bind
+from labeler.window.preferences import Preferences
 from labeler.window.session import Session
+from labeler.window.tab_order import TabsInOrder
 
-# Each takes the session, has `key_hints`, and may have the signals `hints_changed` and `actions_changed`.
+# Each takes the session and has `key_hints`. It may signal `hints_changed`, `actions_changed` and `view_wanted`.
 VIEWS: dict[str, str] = {
+    "Start": "labeler.window.review.start:StartView",
     "Suspects": "labeler.window.review.audit:AuditView",
     "Second check": "labeler.window.review.second_check:SecondCheckView",
     "Blind": "labeler.window.review.blind:BlindView",
@@ -25,7 +28,7 @@ ACTIONS = (
 )
 
 
-class ReviewTab(QWidget):
+class ReviewTab(TabsInOrder):
     hints_changed = Signal()
     actions_changed = Signal()
 
@@ -52,10 +55,15 @@ class ReviewTab(QWidget):
             module, _, name = VIEWS[title].partition(":")
             self._made[title] = view = getattr(import_module(module), name)(self._session)
             self._stack.addWidget(view)
+            for splitter in view.findChildren(QSplitter):  # made after the window restored the tab's layout
+                if splitter.objectName():
+                    splitter.restoreState(Preferences().state(splitter.objectName()))
             if signal := getattr(view, "hints_changed", None):
                 signal.connect(self.hints_changed)
             if signal := getattr(view, "actions_changed", None):
                 signal.connect(self.actions_changed)
+            if signal := getattr(view, "view_wanted", None):
+                signal.connect(self.show_view)
         return self._made[title]
 
     @property
@@ -65,6 +73,13 @@ class ReviewTab(QWidget):
     def show_view(self, title: str) -> Any:
         self.bar.setCurrentIndex(list(VIEWS).index(title))
         return self.view
+
+    def place(self) -> dict[str, str | int]:
+        return {"view": list(VIEWS)[self.bar.currentIndex()]}
+
+    def go_to(self, place: dict[str, Any]) -> None:
+        if place.get("view") in list(VIEWS):
+            self.show_view(place["view"])
 
     def step(self, by: int) -> None:
         self.bar.setCurrentIndex((self.bar.currentIndex() + by) % self.bar.count())

@@ -3,9 +3,10 @@
 from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QTabWidget, QVBoxLayout, QWidget
 
 from evaluation.run_summary import Change, export_requests
+from labeler.window.dialog import Dialog
 from labeler.window.jobs import Job
 from labeler.window.project.exporting import ExportDialog
 from labeler.window.runs import pages, record_text
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from labeler.window.main_window import MainWindow
 
 
-class RunDetails(QDialog):
+class RunDetails(Dialog):
     change_picked = Signal(Change)
 
     def __init__(self, parent: QWidget, session: Session, name: str) -> None:
@@ -82,6 +83,8 @@ class RunDetails(QDialog):
             self.tabs.addTab(pages.repeats_page(record, self.change_picked.emit), "Repeats")
         if summary.sweeps:
             self.tabs.addTab(pages.sweeps_page(record), "Sweeps")
+        for page in filter(None, map(self.tabs.widget, range(self.tabs.count()))):
+            page.setContentsMargins(0, 6, 0, 0)
         self.tabs.setCurrentIndex(current)
 
     def _show_request(self, name: str) -> None:

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QVBoxLa
 
 from evaluation import approval
 from evaluation.scores import plural
+from labeler.window.dialog import Dialog
 from labeler.window.jobs import Job
 from labeler.window.widgets import Text
 from projects.project import Project
@@ -27,7 +28,7 @@ def approved(parent: QWidget, project: Project, setup: Setup, ids: Ids, passes: 
     return agreed
 
 
-class Notice(QDialog):
+class Notice(Dialog):
     def __init__(self, parent: QWidget, setup: Setup, reach: str, extent: Callable[[], str]) -> None:
         super().__init__(parent)
         runs = setup.reader == "command"

@@ -35,6 +35,10 @@ class RunOptionsDialog(FormDialog):
         self.name = QLineEdit(name)
         checked, every = len(project.documents.ids(Filter(with_checked_labels=True))), project.documents.counts()[0]
         self.every = QCheckBox(f"All {every:,}, not only the {checked:,} with a checked label")
+        if checked == every:
+            self.every.setText(f"All {every:,}, since each has a checked label")
+            self.every.setChecked(True)
+            self.every.setEnabled(False)
         self.repeats = QSpinBox(minimum=1, maximum=MAX_REPEATS)
         self.concurrency = QSpinBox(minimum=0, maximum=MAX_CONCURRENCY)
         self.concurrency.setSpecialValueText("automatic")

@@ -7,10 +7,11 @@ from typing import Self
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontDatabase
-from PySide6.QtWidgets import QPlainTextEdit, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QSplitter, QWidget
 
 from evaluation.run_summary import Change, RunSummary, figure, summarise
 from labeler.window.jobs import Job
+from labeler.window.layouts import column
 from labeler.window.runs import record_text
 from labeler.window.runs.table import Columns, Table
 from labeler.window.widgets import Hint, Text
@@ -99,12 +100,12 @@ def errors_page(record: Record, show_request: Callable[[str], object]) -> QWidge
     failed = [(name, cause) for cause, names in errors.items() for name in names]
     documents = Table("Failed documents", {"Document": lambda each: each[0], "Cause": lambda each: each[1]}, failed)
     documents.picked.connect(lambda each: show_request(each[0]))
-    return _column(causes.fit_rows(), Text("Click a document to see its request and reply.", "muted"), documents)
+    return column(causes.fit_rows(), Text("Click a document to see its request and reply.", "muted"), documents)
 
 
 def unfinished_page(record: Record) -> QWidget:
     table = Table("Unfinished documents", {"Document": str}, record.summary.unfinished)
-    return _column(Text("Finish reads only what is left, so nothing is paid for twice.", "muted"), table)
+    return column(Text("Finish reads only what is left, so nothing is paid for twice.", "muted"), table)
 
 
 def repeats_page(record: Record, show_change: Callable[[Change], object]) -> QWidget:
@@ -121,12 +122,12 @@ def repeats_page(record: Record, show_change: Callable[[Change], object]) -> QWi
     }
     counts = Table("Counts of each repeat", columns, summary.repeats).fit_rows()
     if not summary.changes:
-        return _column(counts, Hint("No answer changed between repeats", "Answers are compared after normalising."))
+        return column(counts, Hint("No answer changed between repeats", "Answers are compared after normalising."))
     values = {f"Repeat {each.number}": partial(_value, each.number - 1) for each in summary.repeats}
     names: Columns = {"Document": lambda each: each.document, "Field": lambda each: each.field}
     changes = Table("Fields that changed", {**names, **values}, summary.changes)
     changes.picked.connect(show_change)
-    return _column(
+    return column(
         counts, Text(f"Changed between repeats: {len(summary.changes):,}. Click one for its page.", "muted"), changes
     )
 
@@ -147,12 +148,4 @@ def sweeps_page(record: Record) -> QWidget:
         "Unfinished": lambda each: each.unfinished,
     }
     note = Text("Seconds are for one request. The warm-up and failed requests are left out of them.", "muted")
-    return _column(note, Table("Sweeps", columns, record.summary.sweeps))
-
-
-def _column(*widgets: QWidget) -> QWidget:
-    holder = QWidget()
-    column = QVBoxLayout(holder)
-    for widget in widgets:
-        column.addWidget(widget)
-    return holder
+    return column(note, Table("Sweeps", columns, record.summary.sweeps))

@@ -1,24 +1,25 @@
 """The schema editor."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
-    QDialog,
     QDialogButtonBox,
     QFileDialog,
     QGridLayout,
     QHBoxLayout,
     QHeaderView,
     QLineEdit,
-    QScrollArea,
     QTreeWidget,
     QTreeWidgetItem,
     QVBoxLayout,
     QWidget,
 )
 
+from labeler.window.dialog import Dialog
+from labeler.window.layouts import Scrolling
 from labeler.window.schema_editor.draft import Draft, Part
 from labeler.window.schema_editor.form import PartForm
 from labeler.window.schema_editor.losses import LossDialog, cost
@@ -26,17 +27,20 @@ from labeler.window.schema_editor.misfits import misfit_note
 from labeler.window.schema_editor.sums import SumsForm
 from labeler.window.session import Session
 from labeler.window.theme import colour
+from labeler.window.waiting import wait_for
 from labeler.window.widgets import Text, button, confirm
-from projects.store.schemas import Loss
+from projects.progress import Cancelled
+from projects.store.schemas import NO_RENAMES, Loss
 from schema.errors import Refusal
-from schema.fields import FieldDef, TableDef
+from schema.fields import FieldDef, Schema, TableDef
 from schema.normalise import normalise
+from schema.renames import Renames
 from schema.schema_file import load_schema, schema_toml
 
 SCHEMA_FILES = "Schemas (*.toml);;All files (*)"
 
 
-class SchemaEditor(QDialog):
+class SchemaEditor(Dialog):
     """Nothing reaches the project before Save."""
 
     def __init__(self, session: Session, parent: QWidget | None = None) -> None:
@@ -90,7 +94,7 @@ class SchemaEditor(QDialog):
         return side
 
     def _form_side(self) -> QVBoxLayout:
-        self._scroll = QScrollArea(widgetResizable=True)
+        self._scroll = Scrolling()
         self.problem = Text(tone="bad", wrap=True)
         self.misfits = Text(tone="warning", wrap=True)
         self.trial = QLineEdit(placeholderText="As a document prints it")
@@ -136,11 +140,6 @@ class SchemaEditor(QDialog):
             self.form.add_section(self.sums)
         self._scroll.setWidget(self.form)
         self.form.show()
-        previous: QWidget = self._remove
-        for widget in (*self.form.findChildren(QWidget), self.trial):
-            if widget.window() is self and widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.focusProxy():
-                self.setTabOrder(previous, widget)
-                previous = widget
         self._refresh()
 
     def _refresh(self) -> None:
@@ -201,7 +200,11 @@ class SchemaEditor(QDialog):
 
     def _remove_part(self) -> None:
         part = self.part
-        for loss in self._session.project.schemas.losses(self.draft.saved_without(part)):
+        try:
+            losses = self._losses(self.draft.saved_without(part))
+        except Cancelled:
+            return
+        for loss in losses:
             question = (
                 f"Removing {loss.name} removes {cost(loss)} when you save. They stay only in the project's history."
                 f"\n\nTo keep them, rename the {part.noun} instead."
@@ -258,14 +261,19 @@ class SchemaEditor(QDialog):
         if not self.draft.changed:
             self.accept()
             return
-        schemas = self._session.project.schemas
+        project = self._session.project
         elsewhere = "The schema was changed elsewhere while you were editing. Replace it with yours?"
-        if schemas.current != self.draft.saved and not confirm(self, elsewhere, "Replace"):
-            return
-        if not (who := self._session.who()) or not self._losses_agreed():
+        if project.schema != self.draft.saved and not confirm(self, elsewhere, "Replace"):
             return
         try:
-            schemas.change(self.draft.schema(), who, self.draft.renames(), accept_losses=bool(self._given_up))
+            if not (who := self._session.who()) or not self._losses_agreed():
+                return
+            schema, renames, accepted = self.draft.schema(), self.draft.renames(), bool(self._given_up)
+            change = partial(project.schemas.change, schema, who, renames, accept_losses=accepted)
+            wait_for(self, "Saving the schema", change, writes_to=project)
+        except Cancelled:
+            self.message.say("Stopped. The project's schema is as it was.", "muted")
+            return
         except Refusal as refusal:
             self.message.say(str(refusal), "bad")
             return
@@ -273,10 +281,12 @@ class SchemaEditor(QDialog):
         self._session.said.emit("Schema saved.")
         self.accept()
 
+    def _losses(self, schema: Schema, renames: Renames = NO_RENAMES) -> list[Loss]:
+        return wait_for(self, "Counting labels", partial(self._session.project.schemas.losses, schema, renames))
+
     def _losses_agreed(self) -> bool:
         """Asks again when an answer brings a new cost to light, as a renamed table's columns may."""
-        schemas = self._session.project.schemas
-        while not self._given_up.issuperset(losses := schemas.losses(self.draft.schema(), self.draft.renames())):
+        while not self._given_up.issuperset(losses := self._losses(self.draft.schema(), self.draft.renames())):
             dialog = LossDialog(self, self.draft, losses)
             agreed = dialog.exec()
             dialog.deleteLater()

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QDialogButtonBox, QFormLayout, QVBoxLayout, QWidget
 
+from labeler.window.dialog import Dialog
+from labeler.window.layouts import Scrolling
 from labeler.window.schema_editor.draft import Draft, Gone, Part
 from labeler.window.widgets import Text
 from projects.store.schemas import Loss
@@ -13,16 +15,17 @@ def cost(loss: Loss) -> str:
     return f"{loss.labels:,} label{'' if loss.labels == 1 else 's'} ({loss.checked:,} checked)"
 
 
-class LossDialog(QDialog):
+class LossDialog(Dialog):
     def __init__(self, parent: QWidget, draft: Draft, losses: Sequence[Loss]) -> None:
         super().__init__(parent)
         self.setWindowTitle("Renamed or removed?")
-        self.resize(520, min(170 + 34 * len(losses), 560))
+        self.resize(520, min(120 + 34 * len(losses), 560))
         self._draft = draft
         gone = {each.title: each for each in draft.gone()}
         self._rows: list[tuple[Loss, Gone | None, QComboBox]] = []
         holder = QWidget()
         form = QFormLayout(holder)
+        form.setContentsMargins(0, 4, 0, 4)
         for loss in losses:
             box = QComboBox()
             box.setAccessibleName(f"What became of {loss.name}")
@@ -32,8 +35,7 @@ class LossDialog(QDialog):
             box.currentIndexChanged.connect(self._chosen)
             form.addRow(Text(f"{loss.name}: {cost(loss)}"), box)
             self._rows.append((loss, each, box))
-        scroll = QScrollArea(widgetResizable=True)
-        scroll.setWidget(holder)
+        scroll = Scrolling(holder)
         self._note = Text(wrap=True)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
         self._agree = buttons.button(QDialogButtonBox.StandardButton.Ok)

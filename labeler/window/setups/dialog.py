@@ -1,16 +1,15 @@
 """The Setups dialog: the project's setups on the left, and the chosen one's form on the right."""
 
 from PySide6.QtWidgets import (
-    QDialog,
     QDialogButtonBox,
-    QFrame,
     QGridLayout,
     QHBoxLayout,
     QListWidget,
-    QScrollArea,
     QWidget,
 )
 
+from labeler.window.dialog import Dialog
+from labeler.window.layouts import Scrolling
 from labeler.window.session import Session
 from labeler.window.setups.draft import EMPTY, Draft, Drafts
 from labeler.window.setups.editor import SetupEditor
@@ -21,7 +20,7 @@ from schema.runs import Setup
 _WHAT = "A setup is a reader with its settings: a model's endpoint, your own command, or OCR at another DPI."
 
 
-class SetupsDialog(QDialog):
+class SetupsDialog(Dialog):
     """Nothing changes in the project until Save."""
 
     def __init__(self, parent: QWidget, session: Session, chosen: str = "", *, new: bool = False) -> None:
@@ -35,8 +34,7 @@ class SetupsDialog(QDialog):
         """Empty boxes are errors only once the person has tried to save."""
         self.list = QListWidget()
         self.list.setAccessibleName("Setups")
-        self._form = QScrollArea(widgetResizable=True)
-        self._form.setFrameShape(QFrame.Shape.NoFrame)
+        self._form = Scrolling()
         self.message = Text("", "bad", wrap=True)
         self._copy, self._delete = button("Copy", self.copy), button("Delete", self.delete)
         tools = QHBoxLayout()
@@ -83,10 +81,6 @@ class SetupsDialog(QDialog):
         if self.editor:
             self.editor.edited.connect(self._show_problems)
             self.editor.reader_changed.connect(self._follow_reader)
-            previous: QWidget = self._delete
-            for control in self.editor.findChildren(QWidget):
-                if control.focusPolicy() & control.focusPolicy().TabFocus and control.window() is self:
-                    self.setTabOrder(previous, previous := control)
         for each in (self._copy, self._delete):
             each.setEnabled(draft is not None)
         self._show_problems()

@@ -3,7 +3,6 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import (
     QComboBox,
-    QDialog,
     QDialogButtonBox,
     QGridLayout,
     QHBoxLayout,
@@ -15,6 +14,7 @@ from PySide6.QtWidgets import (
 
 from evaluation.readers.vision.options import VisionOptions
 from evaluation.readers.vision.prompts import BUILT_IN, PLACEHOLDERS, render
+from labeler.window.dialog import Dialog
 from labeler.window.session import Session
 from labeler.window.setups.draft import Draft, Drafts, free_name
 from labeler.window.widgets import Text, button, confirm
@@ -81,7 +81,7 @@ class Prompt:
         self.was = "" if new else text
 
 
-class PromptsDialog(QDialog):
+class PromptsDialog(Dialog):
     def __init__(
         self, parent: QWidget, session: Session, own: dict[str, str], chosen: str, options: VisionOptions
     ) -> None:
@@ -92,7 +92,10 @@ class PromptsDialog(QDialog):
         self.prompts = [Prompt(name, text, built_in=True) for name, text in BUILT_IN.items()]
         self.prompts += [Prompt(name, text) for name, text in own.items()]
         self.list, self.name = QListWidget(), QLineEdit()
-        self.text, self.preview = QPlainTextEdit(tabChangesFocus=True), QPlainTextEdit(readOnly=True)
+        self.text, self.preview = (
+            QPlainTextEdit(tabChangesFocus=True),
+            QPlainTextEdit(readOnly=True, tabChangesFocus=True),
+        )
         self.message, self._note = Text("", "bad", wrap=True), Text("", "muted", wrap=True)
         self._note.setToolTip("\n".join(f"{{{{{name}}}}}: {meaning}" for name, meaning in PLACEHOLDERS.items()))
         self._delete = button("Delete", self.delete)

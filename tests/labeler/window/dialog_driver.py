@@ -6,6 +6,8 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QLabel
 
+from labeler.window.waiting import Waiting
+
 
 def _button(widget, caption):
     buttons = widget.findChildren(QAbstractButton)
@@ -46,7 +48,7 @@ def answering(*answers):
     waiting, asked, beneath = list(answers), [], QApplication.activeModalWidget()
 
     def answer():
-        if (dialog := QApplication.activeModalWidget()) in (None, beneath):
+        if (dialog := QApplication.activeModalWidget()) in (None, beneath) or isinstance(dialog, Waiting):
             return
         asked.append(" ".join(label.text() for label in dialog.findChildren(QLabel)))
         try:

@@ -7,7 +7,7 @@ from evaluation.review.second_check import reject
 from projects.project import Project
 from projects.store.by_field import Target
 from schema.geometry import Box
-from schema.labels import Label, Place, Row, TableLabel
+from schema.labels import Label, Place, Row, SpotTest, TableLabel
 from schema.schema_file import parse_schema
 from schema.suggestions import Suggestion, Suggestions
 from tests.labeler.window.person import LEFT, make_project, write_pdf
@@ -182,3 +182,22 @@ def test_checking_the_screen_is_one_step_to_undo_and_redo(checker):
     assert [ada.saved(at).checked for at in range(3)] == [True, False, False]
     ada.press("Ctrl+Shift+Z")
     assert all(ada.saved(at).checked for at in range(3))
+
+
+def test_added_tests_are_checked_together_and_stay_tests(checker):
+    tip, note = TOTAL.but(test=SpotTest(number=1, kind="money")), TOTAL.but(test=SpotTest(number=2))
+    ada = checker({"tip": tip, "note": note}, {"total": TOTAL}, {"fee": tip})
+    ada.press("A")
+    assert (ada.tab.field.currentText(), ada.tab.listing.spots) == (
+        "Added tests",
+        [(1, "tip"), (1, "note"), (3, "fee")],
+    )
+    assert ada.grid.accessibleDescription().startswith("d0 · tip: 9.00")
+    ada.look().press("Ctrl+Return")
+    assert ada.saved(0, "tip").settled and ada.saved(0, "note").settled
+    ada.look().press("End", "E")
+    ada.person.type("$4.5")
+    ada.press("Return")
+    assert (ada.saved(2, "fee").value, ada.saved(2, "fee").test) == ("4.50", tip.test)
+    ada.look().press("N")
+    assert (ada.saved(2, "fee").state, ada.saved(2, "fee").test) == ("absent", tip.test)

@@ -1,0 +1,40 @@
+"""Rows and columns without margins. Among their widgets, None is empty room."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
+
+
+def column(*widgets: QWidget | None, stretch: QWidget | None = None, spacing: int = 5) -> QWidget:
+    holder = QWidget()
+    fill(holder, *widgets, stretch=stretch).setSpacing(spacing)
+    return holder
+
+
+def fill(holder: QWidget, *widgets: QWidget | None, stretch: QWidget | None = None) -> QVBoxLayout:
+    layout = QVBoxLayout(holder)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(5)
+    for widget in widgets:
+        layout.addWidget(widget, int(widget is stretch)) if widget else layout.addStretch()
+    return layout
+
+
+def row(*widgets: QWidget | None) -> QWidget:
+    holder = QWidget()
+    layout = QHBoxLayout(holder)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(8)
+    for widget in widgets:
+        layout.addWidget(widget) if widget else layout.addStretch()
+    return holder
+
+
+class Scrolling(QScrollArea):
+    """Scrolls what needs more room than it has. Tab stops at the controls in it, and not at the area itself."""
+
+    def __init__(self, widget: QWidget | None = None) -> None:
+        super().__init__(widgetResizable=True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        if widget:
+            self.setWidget(widget)
