@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 
 from labeler.window.jobs import Relay
+from labeler.window.project.backups import not_opened
 from labeler.window.widgets import tell
 from projects.progress import Cancelled
 from projects.store import faults
@@ -49,7 +50,7 @@ class _Failures(QObject):
         if isinstance(error, Cancelled):
             return
         session = self._window.session
-        fault = session and faults.explained(error, session.project.folder / DATABASE_NAME)
+        fault = faults.explained(error, session.project.folder / DATABASE_NAME) if session else None
         refusal = error if isinstance(error, Refusal) else fault
         key = str(refusal) if refusal else _origin(error)
         last, self._seen[key] = self._seen.get(key), time.monotonic()
@@ -59,14 +60,14 @@ class _Failures(QObject):
             return
         text, details = (str(refusal), "") if refusal else _logged(error, where)
         # Later, since a dialog must not open in the middle of painting.
-        self._relay.later(lambda: self._show(text, details))
+        self._relay.later(lambda: self._show(text, details, refusal))
 
     def _mention(self) -> None:
         if (now := time.monotonic()) - self._seen.get("mention", -QUIET_SECONDS) > _AGAIN_SECONDS:
             self._seen["mention"] = now  # or this line's own painting could fail for ever
             self._window.status.say("The same error came again. Help > Open the log has the details.")
 
-    def _show(self, text: str, details: str) -> None:
+    def _show(self, text: str, details: str, refusal: Refusal | None) -> None:
         if self._box:
             self._box.setDetailedText("\n\n".join(filter(None, [self._box.detailedText(), details or text]))[:100_000])
             return
@@ -75,6 +76,9 @@ class _Failures(QObject):
         box.setTextFormat(Qt.TextFormat.PlainText)
         box.setDetailedText(details)
         box.setStandardButtons(QMessageBox.StandardButton.Ok)
+        if isinstance(refusal, faults.Damaged):
+            offer = box.addButton("Backups…", QMessageBox.ButtonRole.ActionRole)
+            offer.clicked.connect(lambda: not_opened(self._window, refusal))
         box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         box.destroyed.connect(self._closed)
         box.open()

@@ -1,5 +1,6 @@
 """Rolling backups of a project's database. Each is a whole, verified SQLite file."""
 
+import errno
 import json
 import re
 import shutil
@@ -238,4 +239,6 @@ def explaining(folder: Path) -> Iterator[None]:
     except sqlite3.DatabaseError as error:
         raise faults.explained(error, folder / DATABASE_NAME) or Damaged(folder, f"damaged ({error})") from error
     except OSError as error:
+        if error.errno == errno.ENOSPC:
+            raise faults.full(folder) from error
         raise Fault(f"{error.filename or folder} can't be used: {error.strerror}.") from error

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from schema.errors import Refusal
 
-_FULL = "Free some space, and try again."
 _REPLACED = "has been restored from a backup, upgraded or moved since it was opened here. Open it again."
 READ_ONLY = "is read-only. To change it, get permission to write in its folder, or work on a copy."
 NO_ROOM = "was opened read-only because its disk is full. Free some space, and open it again."
@@ -30,6 +29,10 @@ class Damaged(Fault):
         )
 
 
+def full(folder: Path) -> Fault:
+    return Fault(f"The disk that holds {folder} is full. Free some space, and try again.")
+
+
 def replaced(folder: Path) -> Fault:
     return Fault(f"{folder} {_REPLACED}")
 
@@ -50,7 +53,7 @@ def explained(error: BaseException, path: Path) -> Fault | None:
         case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
             return Damaged(folder, f"damaged ({path.name}: {error})")
         case sqlite3.SQLITE_FULL:
-            return Fault(f"The disk that holds {folder} is full. {_FULL}")
+            return full(folder)
         case sqlite3.SQLITE_IOERR:
             return Fault(f"The disk that holds {folder} is full, failing or disconnected. Check it, and try again.")
         case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_PROTOCOL:

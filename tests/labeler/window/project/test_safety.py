@@ -167,3 +167,16 @@ def test_errors_in_threads_show_and_a_refusal_is_not_logged(qtbot, window, hooke
     threading.Thread(target=lambda: 1 / 0).start()
     assert "ZeroDivisionError" in shown(qtbot, window, QMessageBox).text()
     assert "a background thread" in log_path().read_text("utf-8")
+
+
+@pytest.mark.qt_no_exception_capture
+def test_damage_that_shows_only_later_leads_to_the_backups(qtbot, window, hooked, folder):
+    backups.back_up(folder)
+    scribble(folder / "project.db", "labels")
+    hooked()
+    QTimer.singleShot(0, lambda: window.open_project(folder))
+    click(shown(qtbot, window, QMessageBox), "Backups…")
+    dialog = shown(qtbot, window, BackupsDialog)
+    with qtbot.waitSignal(dialog.accepted, timeout=30_000), answering("Restore"):
+        click(dialog, "Restore")
+    assert window.workspace and vendor(folder) == "Kiosque"
