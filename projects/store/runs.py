@@ -1,7 +1,7 @@
 """Runs and their answers, stored as given."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from projects.store.database import Database
@@ -153,14 +153,14 @@ class Runs:
         ).fetchone()
         return _reading(*row) if row else None
 
-    def readings(self, run_id: int, repeat: int = 1) -> dict[int, Reading]:
+    def readings(self, run_id: int, repeat: int = 1) -> Mapping[int, Reading]:
         """The finished readings, by document id."""
         rows = self._database.execute(
             "SELECT document_id, body, transcript FROM readings"
             f" WHERE {_ROUND} AND body NOT NULL AND {_LIVE} ORDER BY 1",
             [run_id, *Round(repeat)],
         )
-        return {document_id: _reading(body, transcript) for document_id, body, transcript in rows}
+        return _Readings({document_id: (body, transcript) for document_id, body, transcript in rows})
 
     def delete(self, name: str) -> None:
         with self._database.transaction():
@@ -177,6 +177,25 @@ class Runs:
                     "UPDATE readings SET body = ?, given = ?, transcript = coalesce(transcript, ?) WHERE rowid = ?",
                     [*_answers(renamed), _transcript(renamed), rowid],
                 )
+
+
+class _Readings(Mapping[int, Reading]):
+    """Parsed at each look, since 100,000 parsed readings take gigabytes."""
+
+    def __init__(self, stored: dict[int, tuple[str, str | None]]) -> None:
+        self._stored = stored
+
+    def __getitem__(self, document_id: int) -> Reading:
+        return _reading(*self._stored[document_id])
+
+    def __contains__(self, document_id: object) -> bool:
+        return document_id in self._stored
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._stored)
+
+    def __len__(self) -> int:
+        return len(self._stored)
 
 
 def _answers(reading: Reading) -> tuple[str, str]:
