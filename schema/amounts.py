@@ -8,8 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from schema.fields import DecimalMark
-
-MAX_DIGITS = 40
+from schema.limits import MAX_DIGITS
 
 _GAP = " \u00a0\u202f\u2009"
 _BARE = r"\d+(?:[.,']\d+)*|(?<![\w.,])[.,]\d+"

@@ -28,6 +28,8 @@ class Answer(Model):
     number: bool = False
     """It came as a JSON number, so its point is a decimal mark whatever the schema says."""
     places: tuple[Place, ...] = ()
+    located: bool = False
+    """A model gave the value, and Truthdesk found its places among the page's words. They are never graded."""
     confidence: float | None = None
     reason: str | None = None
     """Why there is no value."""

@@ -12,6 +12,19 @@ def explain(error: ValidationError) -> str:
     problems = []
     for problem in error.errors()[:3]:
         where = " ".join(str(part + 1) if isinstance(part, int) else part for part in problem["loc"])
-        message = problem["msg"].removeprefix("Value error, ")
+        message = _plain(problem["msg"])
         problems.append(f"{where}: {message}" if where else message)
     return "; ".join(problems)
+
+
+def first_problem(error: ValidationError) -> str:
+    """For a file that a program wrote: its place is a path into the JSON, counted from 0."""
+    first = error.errors()[0]
+    where = ".".join(map(str, first["loc"]))
+    return f"{where}: {_plain(first['msg'])}" if where else _plain(first["msg"])
+
+
+def _plain(message: str) -> str:
+    from schema.limits import TOO_DEEP
+
+    return TOO_DEEP if "recursion limit exceeded" in message else message.removeprefix("Value error, ")

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from decimal import Decimal
 from typing import Annotated, Literal, NamedTuple, Self, get_args
 
-import regex
-from pydantic import Field, StringConstraints, ValidationInfo, field_validator, model_validator
+from pydantic import AfterValidator, Field, StringConstraints, ValidationInfo, field_validator, model_validator
 
+from schema.limits import MAX_NAME_CHARACTERS, within_digits
 from schema.model import Model
 
 Kind = Literal["text", "code", "date", "money", "number", "choice", "checkbox"]
@@ -14,7 +14,8 @@ Reason = Literal["not_printed", "cut_off", "unreadable"]
 DateOrder = Literal["DMY", "MDY", "YMD"]
 DecimalMark = Literal[".", ","]
 Position = Literal["top", "bottom"]
-Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=300)]
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_NAME_CHARACTERS)]
+Amount = Annotated[Decimal, AfterValidator(within_digits)]
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
 REASONS: tuple[Reason, ...] = get_args(Reason)
@@ -61,10 +62,10 @@ class FieldDef(_Typed):
     @field_validator("pattern")
     @classmethod
     def _compiles(cls, pattern: str | None) -> str | None:
-        try:
-            regex.compile(pattern or "")
-        except regex.error as error:
-            raise ValueError(f"{pattern!r} is no regular expression: {error}") from None
+        if pattern:
+            from schema import patterns
+
+            patterns.check(pattern)
         return pattern or None
 
     @model_validator(mode="after")
@@ -94,7 +95,7 @@ class SumDef(Model):
     total: Name
     parts: tuple[Name, ...] = Field(min_length=1)
     """A leading minus takes the part off."""
-    tolerance: Decimal = Field(default=Decimal(0), ge=0)
+    tolerance: Amount = Field(default=Decimal(0), ge=0)
 
     def __str__(self) -> str:
         return f"{' + '.join(self.parts).replace('+ -', '- ')} = {self.total}"

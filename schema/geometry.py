@@ -3,12 +3,14 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from pydantic import FiniteFloat
+
 
 class Box(NamedTuple):
-    left: float
-    top: float
-    right: float
-    bottom: float
+    left: FiniteFloat
+    top: FiniteFloat
+    right: FiniteFloat
+    bottom: FiniteFloat
 
     @classmethod
     def around(cls, points: Iterable[tuple[float, float]]) -> "Box":

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from pydantic import Field
+from pydantic import Field, FiniteFloat
 
 from schema.model import Model
 
@@ -20,8 +20,8 @@ class Grid(Model):
     """Dividers are in 0..1 of the upright page (`PageWords.upright`), ascending, with the outer edges included."""
 
     page: int = Field(ge=1)
-    xs: tuple[float, ...] = Field(min_length=2)
-    ys: tuple[float, ...] = Field(min_length=2)
+    xs: tuple[FiniteFloat, ...] = Field(min_length=2)
+    ys: tuple[FiniteFloat, ...] = Field(min_length=2)
     turn: int = 0
     """`box.turned(-turn)` leads from the upright page to the coordinates of places."""
     header_rows: tuple[int, ...] = ()

@@ -171,6 +171,13 @@ def counts(entry: Entry, checks_needed: int) -> bool:
     return entry.checked and all(len(checkers(part.checks)) >= checks_needed for part in (entry, *cells))
 
 
+def last_page(entry: Entry) -> int:
+    """The highest page that it has a place or a grid on, or 0."""
+    if isinstance(entry, Label):
+        return max((place.page for place in entry.places), default=0)
+    return max([0, *(grid.page for grid in entry.grids), *(place.page for row in entry.rows for place in row.places)])
+
+
 def unchecked(entry: Entry) -> Entry:
     if isinstance(entry, Label):
         return entry.but(checks=())

@@ -8,13 +8,10 @@ from typing import NamedTuple
 
 import regex
 
-from schema import amounts, dates
+from schema import amounts, dates, patterns
 from schema.fields import DateOrder, DecimalMark, FieldDef, Kind, Schema
+from schema.limits import LONGEST_TYPED
 from schema.text import clean, code_key, find_phrase, is_word_edge, letters, plain, text_key
-
-PATTERN_SECONDS = 0.1
-LONGEST_TYPED = 300
-"""Longer text is no date and no amount."""
 
 _USUAL_MONEY = re.compile(r"[$€£]?((?:0|[1-9][0-9]{0,19})\.[0-9]{2})")
 _TICKED = "yes y true 1 x on checked ticked selected :selected: [x] (x) ☑ ☒ ✓ ✔ ✗ ✘ × ■ ● ja oui sí si sim да 是"
@@ -235,26 +232,17 @@ def _name_spans(rules: _Rules, text: str) -> list[tuple[int, int, str]]:
     return kept
 
 
-@lru_cache(maxsize=256)
-def _compiled(pattern: str) -> regex.Pattern[str]:
-    flags, body = regex.findall(r"^((?:\(\?[a-zA-Z]+\))*)(.*)", pattern, flags=regex.DOTALL)[0]
-    if "x" in flags:
-        body += "\n"  # ends a comment on the last line
-    # The guard makes alternatives backtrack to one that ends a word.
-    return regex.compile(rf"{flags}(?:{body})(?!(?<=[a-z\d])[a-z\d])", regex.IGNORECASE)
-
-
 def _pattern_spans(rules: _Rules, text: str, number: bool = False) -> list[Span]:
-    pattern = _compiled(rules.pattern or "")
+    pattern = patterns.compiled(rules.pattern or "")
     for spelt in dict.fromkeys((text, plain(text))):
         spans = [
-            Span(*match.span(), _of_kind(rules, clean(match[0]), number))
-            for match in pattern.finditer(spelt, timeout=PATTERN_SECONDS)
-            if match[0].strip() and is_word_edge(text, match.start()) and is_word_edge(text, match.end())
+            Span(start, end, _of_kind(rules, clean(spelt[start:end]), number))
+            for start, end in pattern.spans(spelt)
+            if spelt[start:end].strip() and is_word_edge(text, start) and is_word_edge(text, end)
         ]
         if spans:
             return spans
-    if rules.kind == "code" and pattern.fullmatch(tight := "".join(plain(text).split()), timeout=PATTERN_SECONDS):
+    if rules.kind == "code" and pattern.spans(tight := "".join(plain(text).split()), whole=True):
         return [Span(0, len(text), _of_kind(rules, tight))]
     return []
 
@@ -271,9 +259,7 @@ def _find_spans(rules: _Rules, text: str) -> tuple[Span, ...]:
 
 
 def _unanchored(rules: _Rules) -> _Rules:
-    """A pattern's ^ and $ mean the ends of the value, not of the line that it is printed on."""
-    pattern = (rules.pattern or "").removeprefix("^")
-    return rules._replace(pattern=pattern if pattern.endswith(r"\$") else pattern.removesuffix("$"))
+    return rules._replace(pattern=patterns.unanchored(rules.pattern or ""))
 
 
 def _kind_spans(rules: _Rules, text: str) -> list[Span]:

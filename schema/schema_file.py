@@ -1,6 +1,6 @@
 """Schemas as TOML, and the built-in ones."""
 
-import tomllib
+import os
 from importlib.resources import files
 from pathlib import Path
 
@@ -9,6 +9,8 @@ from pydantic import ValidationError
 
 from schema.errors import Refusal, explain
 from schema.fields import Schema
+from schema.limits import MAX_SCHEMA_BYTES
+from schema.text_files import parse_toml, read_limited
 
 _BUILT_IN = files("resources") / "schemas"
 
@@ -26,14 +28,9 @@ def load_schema(name_or_path: str | Path) -> Schema:
     name, path = str(name_or_path), Path(name_or_path)
     if not path.is_file() and name.lower() in built_in_names():
         return built_in_schema(name.lower())
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-    except FileNotFoundError:
-        raise Refusal(f"{name} is neither a file nor a built-in schema ({', '.join(built_in_names())}).") from None
-    except UnicodeDecodeError:
-        raise Refusal(f"{path.name} is not UTF-8 text. Save it as UTF-8.") from None
-    except OSError as error:
-        raise Refusal(f"{name} can't be read: {error.strerror}.") from None
+    if not os.path.exists(path):  # noqa: PTH110 (never raises)
+        raise Refusal(f"{name} is neither a file nor a built-in schema ({', '.join(built_in_names())}).")
+    text = read_limited(path, MAX_SCHEMA_BYTES)
     if not text.strip():
         raise Refusal(f"{path.name} is empty. Give it a name and fields, or choose a built-in schema.")
     return parse_schema(text, path.name)
@@ -41,11 +38,11 @@ def load_schema(name_or_path: str | Path) -> Schema:
 
 def parse_schema(text: str, title: str = "The schema") -> Schema:
     try:
-        return Schema.model_validate(tomllib.loads(text))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise Refusal(f"{title} is not valid TOML: {error}") from None
+        return Schema.model_validate(parse_toml(text, title))
     except ValidationError as error:
         raise Refusal(f"{title} is not a valid schema: {explain(error)}") from None
+    except ValueError as error:
+        raise Refusal(f"{title} is not valid TOML: {error}") from None
 
 
 def schema_toml(schema: Schema) -> str:

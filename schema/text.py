@@ -19,6 +19,11 @@ def clean(raw: str) -> str:
     return " ".join(raw.split())
 
 
+def storable(text: str) -> str:
+    """With ? for each half of a surrogate pair, which is also how a file's name holds bytes that aren't UTF-8."""
+    return text.encode(errors="replace").decode()
+
+
 def fold(text: str) -> str:
     """Without case, ligatures and full-width forms."""
     if text.isascii():

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from pydantic import FiniteFloat
+
 from schema.geometry import Box
 
 
@@ -12,7 +14,7 @@ class Word(NamedTuple):
     box: Box
     line: int = 0
     """Words that their source saw as one run of text share this number, and come in reading order."""
-    confidence: float = 1.0
+    confidence: FiniteFloat = 1.0
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from evaluation.frozen.content import SHORT_HASH, digest
+from projects.limits import check_folder_depth
 from schema.model import Model
 
 MANIFEST, PAGE, SPLITS, PICTURES = "manifest.json", "index.html", "splits.json", "pages"
@@ -47,11 +48,13 @@ def file_hash(path: Path) -> str:
 
 def files_in(folder: Path) -> dict[str, Path]:
     """All but folders, by their names in a manifest. Links are listed and never followed."""
-    found, waiting = {}, [folder]
+    found, waiting = {}, [(folder, 0)]
     while waiting:
-        for path in waiting.pop().iterdir():
+        inner, depth = waiting.pop()
+        check_folder_depth(depth, folder.name)
+        for path in inner.iterdir():
             if path.is_dir() and not path.is_symlink():
-                waiting.append(path)
+                waiting.append((path, depth + 1))
             else:
                 found[path.relative_to(folder).as_posix()] = path
     return dict(sorted(found.items()))

@@ -12,7 +12,9 @@ from pydantic import TypeAdapter
 from evaluation.frozen.content import SHORT_HASH, Content, Member
 from evaluation.frozen.manifest import FORMAT, MANIFEST, PAGE, SPLITS, Manifest, file_hash, files_in, sealed
 from projects.formats import native
-from projects.formats.files import Names, counted, some
+from projects.formats.files import Names, counted, read_text, some
+from projects.limits import check_text_size
+from projects.paths import inside
 from projects.progress import Monitor
 from schema.documents import Document, Page
 from schema.errors import Refusal
@@ -124,6 +126,7 @@ def _read_manifest(path: Path | None, result: Verification) -> Manifest | None:
         result.notes.append("Without it, the other files can't be checked.")
         return None
     try:
+        check_text_size(path.lstat().st_size, MANIFEST)
         data = path.read_bytes() if _is_plain(path) else b""
         body = {key: value for key, value in json.loads(data).items() if key != "seal"}
         is_sealed = data == sealed(body)
@@ -202,7 +205,7 @@ def _read_splits(folder: Path, manifest: Manifest) -> dict[str, str]:
     if SPLITS not in manifest.files:
         return {}
     try:
-        splits = TypeAdapter(dict[str, list[str]]).validate_json((folder / SPLITS).read_bytes())
+        splits = TypeAdapter(dict[str, list[str]]).validate_json(read_text(inside(folder, SPLITS)))
     except ValueError:
         raise Refusal(f"{SPLITS} is damaged.") from None
     return {name: split for split, names in splits.items() for name in names}

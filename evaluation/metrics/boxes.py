@@ -143,7 +143,7 @@ class BoxScores:
             answer, right = value.answer, value.right
             if self.text_only:
                 answer, right = boxes_text.answer(self.schema, value.field, value.target, reading.pages)
-            given = next(iter(printings(answer.places)), [])
+            given = [] if answer.located else next(iter(printings(answer.places)), [])
             grade: Grade = closeness(value.target, given, document.pages, turns) if given else "no_box"
             grade = grade if right else "not_read"
             words, failed = GRADES[grade], grade != "own"

@@ -16,7 +16,7 @@ from projects.pages.source import Source
 from schema.answers import Reading, Reply
 from schema.errors import Refusal, explain
 from schema.fields import Schema
-from schema.runs import Setup
+from schema.runs import Prices, Setup
 from schema.words import PageWords
 
 _OCR, _VISION = PreparedReader(), VisionReader()
@@ -32,6 +32,11 @@ class CombinedReader(Reader):
 
     def reach(self, setup: Setup) -> str | None:
         return _VISION.reach(vision) if (vision := _vision(setup)) else None
+
+    def prices(self, setup: Setup) -> Prices | None:
+        """Its vision setup's, unless it has its own. A price for each page would also be put on those never sent."""
+        inherited = vision.prices if (vision := _vision(setup)) else None
+        return setup.prices or (inherited if inherited and not inherited.page else None)
 
     def record(self, schema: Schema, setup: Setup) -> dict[str, Any]:
         own = _OCR.record(schema, setup)

@@ -13,6 +13,7 @@ from typing import IO, Any
 
 from pydantic import Field
 
+from evaluation.limits import MAX_OUTPUT_MB
 from evaluation.readers.handover import asked_json, clear_pages, image_hashes, inputs, parsed, render_pages, scratch
 from evaluation.readers.reader import Reader
 from projects.pages.source import Source
@@ -26,7 +27,6 @@ from schema.runs import Setup
 
 PLACEHOLDER = "{}"
 FIELDS_VARIABLE = "TRUTHDESK_FIELDS"
-MAX_OUTPUT_MB = 20
 _KEPT_BYTES = 10_000
 _COMPLAINT_LENGTH = 300
 _SIZE_POLL_SECONDS = 0.02

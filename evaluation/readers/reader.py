@@ -11,7 +11,7 @@ from projects.workers import MAX_DEFAULT_WORKERS, Workers, usable_cores
 from schema.answers import Reading
 from schema.fields import Schema
 from schema.model import Model
-from schema.runs import Input, Setup
+from schema.runs import Input, Prices, Setup
 
 WAITING_AT_ONCE = 4
 
@@ -37,6 +37,10 @@ class Reader(ABC):
     def reach(self, setup: Setup) -> str | None:
         """In full, the program that it runs or the place that it sends pages to. A person must approve that."""
         return None
+
+    def prices(self, setup: Setup) -> Prices | None:
+        """What its requests cost, as far as the person has said."""
+        return setup.prices
 
     def waits(self, setup: Setup) -> bool:
         """Whether its time goes on waiting for another machine, so that more can run at once than there are cores."""

@@ -97,12 +97,12 @@ class Weighing:
         for candidate in self._ranked[field.name]:  # these include sums of several lines, and ticks
             if candidate.value.key == value.key and candidate.score >= PLAUSIBLE:
                 confidence = max(candidate.confidence, MODEL_CONFIDENCE)
-                return Answer(value=value.text, places=candidate.places, confidence=confidence)
+                return Answer(value=value.text, places=candidate.places, located=True, confidence=confidence)
         if field.kind == "checkbox":
             return None  # a yes elsewhere says nothing of this box
         for found in locate(self._schema, field, self._pages, value.text):
             if found.score >= EVIDENT and (field.kind != "text" or _digits(found.printed) == _digits(value.text)):
-                return Answer(value=value.text, places=found.places, confidence=MODEL_CONFIDENCE)
+                return Answer(value=value.text, places=found.places, located=True, confidence=MODEL_CONFIDENCE)
         return None
 
     def _hear_rows(self, table: TableDef, said: Rows) -> None:
@@ -207,7 +207,7 @@ def _of_candidate(candidate: Candidate) -> Answer:
 
 
 def _of_cells(cells: Mapping[str, Label]) -> dict[str, Answer]:
-    return {name: Answer(value=label.value, places=label.places) for name, label in cells.items()}
+    return {name: Answer(value=label.value, places=label.places, located=True) for name, label in cells.items()}
 
 
 def _digits(text: str) -> str:

@@ -8,10 +8,11 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from projects.formats.files import read_text
+from projects.formats.files import JsonDecoder, read_text
 from schema.answers import Answer, PageText, Reading, TextBox
 from schema.errors import Refusal, explain
 from schema.labels import Place
+from schema.text import storable
 
 BOX_SLACK = 0.5
 """A box further off the page than this is in another unit, and clamping it would hide that."""
@@ -30,14 +31,21 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     for key, value in pairs:
         if found.setdefault(key, value) != value:
             raise Refusal(f'"{key}" is given twice')
-        for text in (key, value):
-            if isinstance(text, str) and not text.isascii() and re.search("[\ud800-\udfff]", text):
-                raise Refusal(f"{key!a} holds half of a \\u surrogate pair")
+        if not key.isascii() or not (isinstance(value, dict) or (isinstance(value, str) and value.isascii())):
+            _refuse_half_pairs(key, [key, value])
     return found
 
 
+def _refuse_half_pairs(key: str, waiting: list[Any]) -> None:
+    while waiting:
+        if isinstance(each := waiting.pop(), list):
+            waiting += each
+        elif isinstance(each, str) and not each.isascii() and storable(each) != each:
+            raise Refusal(f"{key!a} holds half of a \\u surrogate pair")
+
+
 # NaN is how data frames write an empty cell.
-DECODER = json.JSONDecoder(
+DECODER = JsonDecoder(
     parse_float=Number,
     parse_int=Number,
     parse_constant=lambda word: None if word == "NaN" else word,
@@ -49,7 +57,7 @@ def parse_reading(text: str) -> Reading:
     """One answers object. Its `document`, if it has one, is ignored."""
     try:
         return _reading(DECODER.decode(text.removeprefix("\ufeff")))
-    except (json.JSONDecodeError, RecursionError) as error:
+    except json.JSONDecodeError as error:
         raise Refusal(f"The answers are not one JSON object: {error}.") from None
     except Refusal as error:
         raise Refusal(f"The answers can't be used: {error}.") from None
@@ -81,8 +89,6 @@ def read_answers(path: str | Path) -> dict[str, Reading]:
                 raise Refusal(f"{name} was already answered on line {lines[name]}. Keep one of the two")
         except json.JSONDecodeError as error:
             raise Refusal(f"{title}, line {line}: not valid JSON ({error}).") from None
-        except RecursionError:
-            raise Refusal(f"{title}, line {line}: nested too deeply.") from None
         except Refusal as error:
             raise Refusal(f"{title}, line {line}: {error}.") from None
         readings[name], lines[name] = reading, line
@@ -193,6 +199,7 @@ def _answer(given: Any) -> Answer:
         places=tuple(map(_place, places)),
         confidence=members.get("confidence"),
         reason=members.get("reason"),
+        located=members.get("located") or False,
         mentions=members.get("mentions") or (),
     )
     if not math.isfinite(answer.confidence or 0):

@@ -9,15 +9,17 @@ from uuid import uuid4
 
 from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 
-from projects.adding import NewFile, files_under
+from projects.adding import NewFile
 from projects.formats.datasets.cord_parquet import Options, ParquetRows
 from projects.formats.datasets.hash_list import write_hash_list
 from projects.formats.datasets.splits import tagged_splits
-from projects.formats.files import counted, read_text, some
+from projects.formats.files import counted, read_annotation, some
+from projects.formats.set_files import set_files
 from projects.formats.sets import Item, LabelledSet
 from projects.formats.sroie import IMAGES
+from projects.limits import check_field_count
 from projects.progress import Monitor
-from schema.errors import Refusal
+from schema.errors import Refusal, first_problem
 from schema.fields import FieldDef, Kind, Schema, TableDef
 from schema.geometry import Box
 from schema.labels import Label, Place, Row, TableLabel, Truth
@@ -105,7 +107,7 @@ class _Receipt(BaseModel):
 
 def read_set(path: Path, monitor: Monitor, options: Options) -> LabelledSet:
     labelled = LabelledSet(built_in_schema("cord"))
-    files = [each for each in files_under(path, labelled.failed) if each.is_file()]
+    files = set_files(path, labelled.failed)
     tables = [each for each in files if each.suffix.lower() == ".parquet"]
     if path.is_file() and path.suffix.lower() not in (".json", *IMAGES):
         _read_parquet(path, options, labelled, monitor)
@@ -157,7 +159,7 @@ def _read_folder(path: Path, files: list[Path], labelled: LabelledSet, monitor: 
     for done, file in enumerate(label_files):
         monitor.report(done, len(label_files), "Reading the set")
         try:
-            receipt = _parse(read_text(file))
+            receipt = _parse(read_annotation(file))
             labelled.items.append(reader.item(_take_nearest(images[file.stem.casefold()], file), receipt))
         except Refusal as refusal:
             labelled.failed.append((file, str(refusal)))
@@ -177,9 +179,7 @@ def _parse(text: str) -> _Receipt:
     try:
         return _Receipt.model_validate_json(text)
     except ValidationError as error:
-        first = error.errors()[0]
-        where = ".".join(map(str, first["loc"]))
-        raise Refusal(f"It is not a CORD label file. {where + ': ' if where else ''}{first['msg']}.") from None
+        raise Refusal(f"It is not a CORD label file. {first_problem(error)}.") from None
 
 
 def _take_nearest(namesakes: list[Path], file: Path) -> Path:
@@ -274,6 +274,7 @@ class _Reader:
         name += "_text" if name in TABLES.values() else ""
         if known := schema.field(name):
             return known
+        check_field_count(len(schema.fields) + 1)
         self._grow(fields=(*schema.fields, added := FieldDef(name=name, kind=kind)))
         return added
 
@@ -282,6 +283,7 @@ class _Reader:
         if table in tables and (known := tables[table].column(name)):
             return known
         columns = (*(tables[table].columns if table in tables else ()), added := FieldDef(name=name, kind=kind))
+        check_field_count(len(columns))
         tables[table] = tables[table].but(columns=columns) if table in tables else TableDef(name=table, column=columns)
         self._grow(tables=tuple(tables.values()))
         return added

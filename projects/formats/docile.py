@@ -14,6 +14,7 @@ from projects.formats.files import some
 from projects.formats.sets import Item, LabelledSet
 from projects.formats.tools.writing import MANIFEST
 from projects.forms.spot_tests import TEST_KINDS, name_problem
+from projects.limits import check_field_count
 from projects.progress import Monitor
 from projects.store.set_words import GivenWords
 from schema.errors import Refusal
@@ -176,6 +177,7 @@ class _Reader:
         by_type: dict[str, list[Extraction]] = defaultdict(list)
         for each in given:
             if (key := each.fieldtype.casefold()) not in known:
+                check_field_count(len(known) + 1)
                 known[key] = FieldDef(name=each.fieldtype)
             by_type[key].append(each)
         return {known[key].name: self._label(known[key], own, document) for key, own in by_type.items()}

@@ -4,6 +4,7 @@ import shutil
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from lzma import LZMAError
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import IO, Annotated, TypeVar
@@ -12,7 +13,9 @@ from zipfile import BadZipFile, ZipFile, is_zipfile
 from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter, ValidationError, field_validator
 
 from projects import limits
-from schema.errors import Refusal
+from projects.formats.set_files import open_zip
+from projects.paths import free_stem, inside
+from schema.errors import Refusal, first_problem
 from schema.fields import Name
 from schema.geometry import Box
 from schema.labels import Place, Truth
@@ -23,7 +26,7 @@ TABLE = "line_items"
 SCHEMA = "truthdesk-schema.toml"
 ROW_PREFIX = "item-"
 """A row's id keeps the set's number for it, on which the official scorer's ties depend."""
-MAX_JSON_BYTES = 200_000_000
+_UNPACK = "If you trust it, unpack it and choose the folder."
 _PARTS = ("annotations", "pdfs")
 _Corners = tuple[tuple[FiniteFloat, FiniteFloat], tuple[FiniteFloat, FiniteFloat]]
 
@@ -89,9 +92,7 @@ def parsed(shape: TypeAdapter[T], text: str, title: str, what: str) -> T:
     try:
         return shape.validate_json(text)
     except ValidationError as error:
-        first = error.errors()[0]
-        where = ".".join(map(str, first["loc"]))
-        raise Refusal(f"{title} is not {what}. {where + ': ' if where else ''}{first['msg']}.") from None
+        raise Refusal(f"{title} is not {what}. {first_problem(error)}.") from None
 
 
 class SetFiles:
@@ -101,13 +102,14 @@ class SetFiles:
         self.path, self._held = path, held
         self._zip: ZipFile | None = None
         self._unpacked: Path | None = None
+        self._taken: set[str] = set()
         if path.is_dir():
             self._folder = path.resolve()
             found = (file for pattern in ("*", "*/*", "*/*/*") for file in self._folder.glob(pattern))
             names = [file.relative_to(self._folder).as_posix() for file in found if file.is_file()]
         elif is_zipfile(path):
             with self._reading(path.name):
-                self._zip = held.enter_context(ZipFile(path))
+                self._zip = held.enter_context(open_zip(held.enter_context(path.open("rb")), path.name, _UNPACK))
             names = self._zip.namelist()
         else:
             raise Refusal(f"{path.name} is not a DocILE set. Choose its folder, its zip, or a split such as val.json.")
@@ -122,9 +124,9 @@ class SetFiles:
 
     def text(self, name: str) -> str:
         with self._reading(name), self._open(name) as file:
-            if len(content := file.read(MAX_JSON_BYTES + 1)) > MAX_JSON_BYTES:
-                raise Refusal(f"{name} is larger than the limit of {MAX_JSON_BYTES / 1e6:.0f} MB.")
-            return content.decode("utf-8-sig")
+            size = self._zip.getinfo(self._member(name)).file_size if self._zip else self._inside(name).stat().st_size
+            limits.check_text_size(size, name, limits.MAX_ANNOTATION_BYTES)
+            return file.read(size).decode("utf-8-sig")
 
     def on_disk(self, name: str) -> Path:
         if self._zip is None:
@@ -132,7 +134,7 @@ class SetFiles:
         if self._unpacked is None:
             self._unpacked = Path(self._held.enter_context(TemporaryDirectory(ignore_cleanup_errors=True)))
         limits.check_file_size(self._zip.getinfo(self._member(name)).file_size)
-        target = self._unpacked / PurePosixPath(name).name
+        target = self._unpacked / f"{free_stem(PurePosixPath(name).stem, self._taken, str(len(self._taken)))}.pdf"
         with self._reading(name), self._open(name) as packed, target.open("wb") as file:
             shutil.copyfileobj(packed, file)
         return target
@@ -143,9 +145,7 @@ class SetFiles:
         return self.names[name]
 
     def _inside(self, name: str) -> Path:
-        if not (file := self._folder / self._member(name)).resolve().is_relative_to(self._folder):
-            raise Refusal(f"{name} is a link to a file outside the set. Copy that file in.")
-        return file
+        return inside(self._folder, self._member(name))
 
     def _open(self, name: str) -> IO[bytes]:
         return self._zip.open(self._member(name)) if self._zip else self._inside(name).open("rb")
@@ -156,5 +156,5 @@ class SetFiles:
             yield
         except UnicodeDecodeError:
             raise Refusal(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
-        except (OSError, BadZipFile, zlib.error, EOFError, KeyError, RuntimeError) as error:
+        except (OSError, BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, ValueError, LZMAError) as error:
             raise Refusal(f"{name} can't be read: {error}.") from None

@@ -1,20 +1,37 @@
 """Reading users' text files, and matching the names in them."""
 
+import json
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
-from schema.errors import Refusal
+from projects.limits import MAX_ANNOTATION_BYTES, MAX_TEXT_BYTES
+from schema.limits import MAX_NESTING, TOO_DEEP, is_too_deep
 from schema.text import code_key, letters
+from schema.text_files import read_limited
 
 
 def read_text(path: str | Path) -> str:
-    path = Path(path)
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise Refusal(f"{path.name} is not UTF-8 text. Save it as UTF-8.") from None
-    except OSError as error:
-        raise Refusal(f"{path} can't be read: {error.strerror}.") from None
+    """A file that may speak of a whole set."""
+    return read_limited(Path(path), MAX_TEXT_BYTES)
+
+
+def read_annotation(path: Path, errors: str = "strict") -> str:
+    """A file that speaks of one document."""
+    return read_limited(path, MAX_ANNOTATION_BYTES, errors)
+
+
+class JsonDecoder(json.JSONDecoder):
+    """Holds JSON to the limit on nesting, so that what walks it may recurse."""
+
+    def raw_decode(self, s: str, idx: int = 0) -> tuple[Any, int]:
+        try:
+            value, end = super().raw_decode(s, idx)
+        except RecursionError:
+            raise json.JSONDecodeError(TOO_DEEP, s, idx) from None
+        if s.count("{", idx, end) + s.count("[", idx, end) > MAX_NESTING and is_too_deep(value):
+            raise json.JSONDecodeError(TOO_DEEP, s, idx)
+        return value, end
 
 
 class Names:

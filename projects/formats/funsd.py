@@ -4,13 +4,14 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 import regex
-from PIL import Image
 from pydantic import BaseModel, FiniteFloat, ValidationError
 
-from projects.adding import NewFile, files_under, natural_order
-from projects.formats.files import counted, read_text, some
+from projects.adding import NewFile, natural_order
+from projects.formats.files import counted, read_annotation, some
+from projects.formats.set_files import link_left_out, set_files
 from projects.formats.sets import Item, LabelledSet
 from projects.forms.spot_tests import JOINT, free_name, likely_kind, value_of
+from projects.pages.images import open_image
 from projects.progress import Monitor
 from schema.errors import Refusal, explain
 from schema.fields import Kind, Schema
@@ -62,7 +63,7 @@ class _File(BaseModel):
 
 def read_set(path: Path, monitor: Monitor) -> LabelledSet:
     labelled = LabelledSet(built_in_schema("funsd"))
-    files = sorted(files_under(path, labelled.failed), key=lambda file: natural_order(file.stem))
+    files = sorted(set_files(path, labelled.failed), key=lambda file: natural_order(file.stem))
     annotations: dict[str, list[Path]] = defaultdict(list)
     for file in files:
         if file.suffix.lower() == ".json":
@@ -71,7 +72,7 @@ def read_set(path: Path, monitor: Monitor) -> LabelledSet:
     if not any(image.stem.casefold() in annotations for image in images):
         raise Refusal(
             f"{path} is not a FUNSD set: it has no image with a JSON file of the same name. "
-            "Choose the folder that holds both images and annotations."
+            "Choose the folder that holds both images and annotations." + link_left_out(labelled.failed)
         )
     tally, unlabelled, used = Counter[str](), [], set()
     for done, image in enumerate(images):
@@ -99,7 +100,7 @@ def read_set(path: Path, monitor: Monitor) -> LabelledSet:
 
 def _entities(path: Path) -> list[_Entity]:
     try:
-        entities = _File.model_validate_json(read_text(path)).form
+        entities = _File.model_validate_json(read_annotation(path)).form
     except ValidationError as error:
         raise Refusal(f"It is no FUNSD annotation: {explain(error)}.") from None
     if twice := [id for id, times in Counter(entity.id for entity in entities).items() if times > 1]:
@@ -109,9 +110,9 @@ def _entities(path: Path) -> list[_Entity]:
 
 def _size(path: Path) -> tuple[int, int]:
     try:
-        with Image.open(path) as image:
+        with open_image(path) as image:
             return image.size
-    except (OSError, ValueError, Image.DecompressionBombError):
+    except Refusal:
         raise Refusal(f"Its image {path.name} can't be read.") from None
 
 

@@ -15,6 +15,7 @@ from schema.errors import Refusal
 from schema.fields import Schema
 from schema.labels import Truth
 from schema.runs import Setup
+from schema.text import storable
 
 T = TypeVar("T")
 
@@ -49,7 +50,7 @@ def store_run(
     omitted = project.documents.many([each for each in checked if each not in matched])
     matched |= {document.id: Reading(error=OMITTED) for document in omitted}
     with project.database.transaction():
-        setup = Setup(reader=IMPORTED, options={"file": title, **(options or {})})
+        setup = Setup(reader=IMPORTED, options={"file": storable(title), **(options or {})})
         run = project.runs.start(name, setup, matched, replace=replace)
         for document_id, reading in matched.items():
             project.runs.store(run.id, document_id, reading)
@@ -58,7 +59,7 @@ def store_run(
 
 def find_document(project: Project, given: str) -> Document | None:
     """By its name, its file's name, or the path that a command reader was given."""
-    path = PureWindowsPath(given)  # splits at either slash
+    path = PureWindowsPath(given := storable(given))  # splits at either slash
     if (document := project.documents.named(given)) or path.suffix.lower() not in _DOCUMENT_SUFFIXES:
         return document
     return project.documents.named(path.stem) or project.documents.with_hash(path.stem)

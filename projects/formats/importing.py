@@ -18,7 +18,8 @@ from projects.workers import Task, WorkerError, Workers
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.fields import Schema
-from schema.labels import Entry, Label, Place
+from schema.labels import Entry, Label, Place, last_page
+from schema.text import storable
 
 IMPORT = "import"
 """The history's word for it, and its `who` when nobody is named."""
@@ -55,7 +56,7 @@ class Merger(NamedTuple):
 
 def own_document(project: Project, file: NewFile) -> Document | None:
     """The document whose stored copy this is, which needs no copying or hashing."""
-    document = project.documents.with_hash(file.path.stem)
+    document = project.documents.with_hash(storable(file.path.stem))
     return document if document and project.file(document.hash, document.suffix) == file.path else None
 
 
@@ -81,6 +82,9 @@ def store_set(
     for item in labelled.items:
         if document := added.documents.get(item.file.path):
             arrival = Arrival.of(document, item, merge)
+            for name in [name for name, entry in arrival.entries.items() if last_page(entry) > len(document.pages)]:
+                del arrival.entries[name]
+                report.failed.append((item.file.path, f"{name} lies on a page that the file lacks, and was left out."))
             if (first := arrivals.setdefault(document.id, arrival)) is not arrival:
                 report.notes.append(join_twin(first, arrival))
             elif item.file.name and document.name != item.file.name:

@@ -26,6 +26,7 @@ from projects.progress import Monitor
 from projects.project import Project
 from schema.errors import Refusal, explain
 from schema.model import Model
+from schema.text import storable
 
 if TYPE_CHECKING:
     from projects.formats.previewing import Preview
@@ -143,7 +144,13 @@ def read_set(
     with ExitStack() as stack:
         wants_project = "project" in signature(read).parameters
         target = {"project": _existing(folder_or_project, stack)} if wants_project else {}
-        labelled: LabelledSet = read(Path(path), monitor or Monitor(), *([settings] if settings else []), **target)
+        try:
+            labelled: LabelledSet = read(Path(path), monitor or Monitor(), *([settings] if settings else []), **target)
+        except ValidationError as error:  # the format allows it, but it makes no field, label or place
+            raise Refusal(f"{Path(path).name} holds something that can't be imported: {explain(error)}.") from None
+    for item in labelled.items:
+        if item.file.name and not item.file.name.isascii():
+            item.file = item.file._replace(name=storable(item.file.name))
     return labelled
 
 

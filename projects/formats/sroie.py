@@ -9,16 +9,19 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from projects.adding import NewFile, files_under, natural_order
+from projects.adding import NewFile, natural_order
 from projects.formats.answers import DECODER
-from projects.formats.files import Names, counted, read_text, some
+from projects.formats.files import Names, counted, read_annotation, some
+from projects.formats.set_files import link_left_out, set_files
 from projects.formats.sets import Item, LabelledSet
+from projects.limits import check_field_count
 from projects.pages.source import Source
 from projects.progress import Monitor
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema
 from schema.geometry import Box
 from schema.labels import Label, Truth
+from schema.limits import MAX_NAME_CHARACTERS
 from schema.normalise import normalise
 from schema.schema_file import built_in_schema
 from schema.text import clean
@@ -45,7 +48,7 @@ def read_set(path: Path, monitor: Monitor) -> LabelledSet:
     if not any(receipt.keys for receipt in receipts):
         raise Refusal(
             f"{path} is not a SROIE set: it has no image with a key file of the same name. "
-            "Choose the folder that holds both, such as the one above img and key."
+            "Choose the folder that holds both, such as the one above img and key." + link_left_out(labelled.failed)
         )
     unlabelled, misfits = list[str](), list[str]()
     for receipt in receipts:
@@ -78,6 +81,7 @@ def _field(labelled: LabelledSet, key: str) -> FieldDef:
     schema = labelled.schema
     if known := schema.field(Names(schema.names).find(key) or key):
         return known
+    check_field_count(len(schema.fields) + 1)
     labelled.schema = Schema.model_validate(dict(schema) | {"fields": (*schema.fields, FieldDef(name=key))})
     return labelled.schema.fields[-1]
 
@@ -85,7 +89,7 @@ def _field(labelled: LabelledSet, key: str) -> FieldDef:
 def _receipts(folder: Path, labelled: LabelledSet, monitor: Monitor) -> list[_Receipt]:
     """Files are told apart by their content, since the layouts name their folders and suffixes differently."""
     by_stem: dict[str, list[Path]] = defaultdict(list)
-    for path in files_under(folder, labelled.failed):
+    for path in set_files(folder, labelled.failed):
         if path.suffix.lower() in IMAGES + TEXTS and path.is_file():
             by_stem[_COPY_MARK.sub("", path.stem).casefold()].append(path)
     receipts: list[_Receipt] = []
@@ -112,7 +116,7 @@ def _take_image(path: Path, namesakes: list[_Receipt]) -> None:
 
 def _take_text(path: Path, namesakes: list[_Receipt]) -> None:
     """It belongs to the nearest image of its name: train and test may number theirs alike."""
-    text = path.read_text(encoding="utf-8-sig", errors="replace")
+    text = read_annotation(path, "replace")
     is_key = text.lstrip().startswith("{")
     if not namesakes:
         if is_key and '"total"' in text.lower():
@@ -135,11 +139,12 @@ def _values(paths: list[Path]) -> dict[str, str]:
     versions = []
     for path in paths:
         try:
-            values = DECODER.decode(read_text(path))
-        except (json.JSONDecodeError, RecursionError) as error:
+            values = DECODER.decode(read_annotation(path))
+        except json.JSONDecodeError as error:
             raise Refusal(f"It is not valid JSON: {error}.") from None
+        check_field_count(len(values))
         for key, value in values.items():
-            if not (0 < len(key.strip()) <= 300 and isinstance(value, str | None)):
+            if not (0 < len(key.strip()) <= MAX_NAME_CHARACTERS and isinstance(value, str | None)):
                 raise Refusal(f"{key[:40]!r} must be a field's name with a text as its value.")
         versions.append({key.strip(): str(value or "") for key, value in values.items()})
         if versions[-1] != versions[0]:
@@ -151,7 +156,7 @@ def _words(path: Path, source: Source) -> list[PageWords]:
     """A line's box is shared out among its words by their length."""
     width, height, _ = source.page(1)
     words = []
-    for number, (corners, text) in enumerate(_TEXT_LINE.findall(path.read_text("utf-8-sig", "replace"))):
+    for number, (corners, text) in enumerate(_TEXT_LINE.findall(read_annotation(path, "replace"))):
         edges, text = [float(edge) for edge in corners.split(",")[:8]], text.strip()
         line = Box.around((x / width, y / height) for x, y in zip(edges[::2], edges[1::2], strict=True))
         for word in re.finditer(r"\S+", text):

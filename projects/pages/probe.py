@@ -1,6 +1,8 @@
 """What a file is, judged by its content. Run it in a worker."""
 
 from collections import defaultdict
+from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -55,6 +57,7 @@ def _probe_pdf(path: Path, password: str | None) -> Probe:
             pages.append(Page(page.rect.width, page.rect.height))
             pictures = page.get_images()
             largest = max((width * height for _, _, width, height, *_ in pictures), default=0)
+            limits.check_pdf_page(page.number + 1, page.rect.width, page.rect.height, largest)
             alike[bool(page.get_fonts()), largest.bit_length() // 2].append(page.number)
         return Probe(".pdf", _pdf_type(document, list(alike.values())), tuple(pages))
 
@@ -82,7 +85,8 @@ def _pdf_type(document: Any, groups: list[list[int]]) -> DocumentType:
 
 def _probe_image(path: Path) -> Probe:
     with images.open_image(path) as image:
-        limits.check_page_count(getattr(image, "n_frames", 1) if image.format == "TIFF" else 1)
+        if image.format == "TIFF":
+            _check_frames(image)
         suffix = images.SUFFIXES[image.format or ""]
         exposure = image.getexif().get_ifd(ExifTags.IFD.Exif)
         photo = suffix == ".heic" or any(tag in exposure for tag in CAMERA_TAGS)
@@ -93,6 +97,18 @@ def _probe_image(path: Path) -> Probe:
             if len(pages) == 1:
                 photo = photo or not _is_evenly_white(shown)
     return Probe(suffix, "photo" if photo and len(pages) == 1 else "scan_image", tuple(pages))
+
+
+def _check_frames(image: Image.Image) -> None:
+    """By their headers, before any is decoded. Not by `n_frames`, which walks them all, however many."""
+    pixels = 0
+    with suppress(EOFError):
+        for frame in count():
+            image.seek(frame)
+            limits.check_page_count(frame + 1)
+            limits.check_pixels(*image.size)
+            limits.check_file_pixels(pixels := pixels + image.width * image.height)
+    image.seek(0)
 
 
 def _is_evenly_white(image: Image.Image) -> bool:

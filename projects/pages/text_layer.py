@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import pymupdf
 
 from schema.geometry import WHOLE_PAGE, Box
+from schema.text import storable
 from schema.words import PageWords, Word
 
 TEXT_FLAGS = pymupdf.TEXT_MEDIABOX_CLIP | pymupdf.TEXT_ACCURATE_BBOXES
@@ -76,7 +77,7 @@ def _line_words(line: dict[str, Any]) -> Iterator[tuple[str, Box, bool]]:
         heights = (0, 0.45) if visible else (-0.15, 0.75)
         box = Box.around([ink[:2], ink[2:], *((x + dy * size * up, y - dx * size * up) for up in heights)])
         text = "".join(character["c"] for character, _ in run)
-        yield text.encode(errors="replace").decode(), box, visible
+        yield storable(text), box, visible
 
 
 def _is_stamp(found: PageWords, pictured: float) -> bool:

@@ -1,9 +1,11 @@
 """Reading a work package. It comes from someone else's machine, so nothing in it is trusted, and nothing is changed."""
 
 import hashlib
+import math
 import re
 import shutil
 import sqlite3
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,6 +15,7 @@ from pydantic import ValidationError
 
 from projects import limits
 from projects.formats.files import some
+from projects.paths import inside
 from projects.progress import Monitor
 from projects.project import DATABASE_NAME, Project
 from projects.store.labels import Event
@@ -20,7 +23,7 @@ from projects.store.set_words import GivenWords
 from schema.documents import Document, DocumentType
 from schema.errors import Refusal, explain
 from schema.fields import Schema
-from schema.labels import Entry, Label, TableLabel
+from schema.labels import Entry, TableLabel, last_page
 from schema.model import Model
 from schema.opinions import Opinion
 
@@ -115,8 +118,10 @@ def read_package(path: str | Path, into: Project, monitor: Monitor) -> Package:
     with TemporaryDirectory(prefix="truthdesk-", ignore_cleanup_errors=True) as aside:
         for name in (DATABASE_NAME, f"{DATABASE_NAME}-wal"):
             if (file := _inside(folder, name)).is_file():
+                limits.check_package_size(file.stat().st_size, folder.name)
                 shutil.copyfile(file, Path(aside) / name)
         try:
+            _refuse_views(Path(aside) / DATABASE_NAME, into)
             with Project.open(aside) as copy:
                 package = _read(folder, copy, into, monitor)
         except Refusal as refusal:
@@ -141,9 +146,19 @@ def _damaged(folder: Path, cause: str) -> Refusal:
 
 
 def _inside(folder: Path, name: str) -> Path:
-    if not (path := (folder / name).resolve()).is_relative_to(folder):
-        raise Refusal(f"In the package {folder.name}, {name} leads outside its folder. Nothing was merged.")
-    return path
+    try:
+        return inside(folder, name)
+    except Refusal as refusal:
+        raise Refusal(f"In the package {folder.name}, {refusal} Nothing was merged.") from None
+
+
+def _refuse_views(database: Path, into: Project) -> None:
+    """A view in a table's place is someone else's query, which may never end."""
+    tables = into.database.column("SELECT lower(name) FROM sqlite_master WHERE type = 'table'")
+    with closing(sqlite3.connect(database)) as connection:
+        for (name,) in connection.execute("SELECT lower(name) FROM sqlite_master WHERE type = 'view'"):
+            if name in tables:
+                raise ValueError(f"its table {name} has been replaced by a view")
 
 
 def _read(folder: Path, copy: Project, into: Project, monitor: Monitor) -> Package:
@@ -181,7 +196,7 @@ def _read(folder: Path, copy: Project, into: Project, monitor: Monitor) -> Packa
 def _work(copy: Project, document: Document) -> Work:
     if not _FILE_NAME.fullmatch(document.hash + document.suffix) or len(document.hash) != 64:
         raise ValueError(f"the file of {document.name} is not named by its hash")
-    if not document.pages or any(page.width <= 0 or page.height <= 0 for page in document.pages):
+    if not document.pages or not all(0 < side < math.inf for page in document.pages for side in page[:2]):
         raise ValueError(f"{document.name} has no pages of any size")
     Details.of(document)
     entries, history = copy.labels.get(document.id).entries, copy.labels.history_with_uids(document.id)
@@ -191,8 +206,7 @@ def _work(copy: Project, document: Document) -> Work:
             raise ValueError(f"the label {name} of {document.name} has no history")
         if not (schema.table(name) if isinstance(entry, TableLabel) else schema.field(name) or entry.test):
             raise ValueError(f"{document.name} has a label {name}, which its schema lacks")
-        places = entry.places if isinstance(entry, Label) else [place for row in entry.rows for place in row.places]
-        if any(place.page > len(document.pages) for place in places):
+        if last_page(entry) > len(document.pages):
             raise ValueError(f"the label {name} lies on a page that {document.name} doesn't have")
     opinions = [opinion for opinion in copy.opinions.of(document.id) if not opinion.is_draft]
     return Work(document, entries, history, opinions, copy.set_words.get(document.id))

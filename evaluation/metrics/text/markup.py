@@ -35,6 +35,7 @@ _COMMAND = regex.compile(r"\\[A-Za-z]+\*?\s*\{((?:[^{}]++|\{[^{}]*+\})*+)\}(?:\{
 _BARE_COMMAND = regex.compile(r"(?<![\w:])\\[A-Za-z]{2,}|\\\\|\\[,;! ]")
 _ESCAPED = regex.compile(r"\\([$%&#_{}*|.\[\]()+-])")
 _EMPHASIS = regex.compile(r"\*\*(?=[^\s*])([^*\n]{1,500})\*\*|^[ \t]*#{1,6}[ \t]+", regex.MULTILINE)
+_ENDLESS_ENTITY = regex.compile(r"&#[0-9]{100,};?")
 _DEEPEST = 4
 
 
@@ -54,6 +55,7 @@ def without_formatting(text: str) -> str:
     """LaTeX commands, Markdown's emphasis and HTML's entities give way to the text that they format."""
     for pattern in (_FORMULA, _BRACKETED):
         text = pattern.sub(lambda formula: regex.sub(r"(?<!\\)[\^_]", " ", _formula(formula[1] or formula[2])), text)
+    text = _ENDLESS_ENTITY.sub(" ", text)  # Python refuses to read a number of thousands of digits
     return unescape(_ESCAPED.sub(r"\1", _EMPHASIS.sub(lambda found: found[1] or "", _without_commands(text))))
 
 

@@ -11,6 +11,7 @@ from email.utils import parsedate_to_datetime
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
+from evaluation.limits import MAX_REPLY_MB
 from evaluation.readers.vision.keys import key_for
 from evaluation.readers.vision.options import Endpoint
 from schema.answers import Reply
@@ -20,7 +21,6 @@ from schema.runs import DEFAULT_TIMEOUT
 if TYPE_CHECKING:
     from openai import APIStatusError
 
-MAX_REPLY_MB = 5
 USUAL_WAIT = 1.0
 _QUOTED_CHARACTERS = 300
 _KEPT_OF_ERROR = 20_000

@@ -15,6 +15,7 @@ from schema.answers import Answer, PageText, Reading
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema
 from schema.labels import Place
+from schema.text import storable
 
 _THOUGHT_START = re.compile(r"\s*<(think|thinking|thought|reasoning)>", re.IGNORECASE)
 _THOUGHT_END = re.compile(r"</(think|thinking|thought|reasoning)>", re.IGNORECASE)
@@ -76,7 +77,7 @@ def _objects(text: str) -> list[Any]:
     """Only outermost ones: a row inside a broken object must not pass for the document's answers."""
     try:
         found = [DECODER.decode(piece) for piece in _braced(text)]
-    except (json.JSONDecodeError, RecursionError, Refusal) as error:
+    except (json.JSONDecodeError, Refusal) as error:
         raise Refusal(f"The reply is unparsable: its JSON is broken ({error}).") from None
     if not found and "{}" not in text:
         raise Refusal("The reply is unparsable: it holds no JSON object.")
@@ -150,7 +151,7 @@ def _answer(field: FieldDef, given: Any, convention: Convention, sent: Sequence[
     else:
         text = str(value) if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     return Answer(
-        value=text.encode(errors="replace").decode(),
+        value=storable(text),
         number=isinstance(value, Number),
         places=_places(members, convention, sent),
     )

@@ -4,13 +4,13 @@ from base64 import b64encode
 from io import BytesIO
 from typing import Any, NamedTuple
 
+from evaluation.limits import MAX_REQUEST_MB
 from evaluation.readers.vision.boxes import sent_size
 from evaluation.readers.vision.options import VisionOptions
 from projects.pages.source import Source
 from schema.errors import Refusal
 from schema.runs import Setup
 
-MAX_REQUEST_MB = 50
 _PHOTOS = (".jpg", ".jpeg", ".heic", ".heif", ".webp")
 _JPEG_QUALITY = 92
 

@@ -61,9 +61,14 @@ class ParquetRows:
                 if lacking := [name for name in (IMAGE, TRUTH) if name not in table.schema_arrow.names]:
                     raise Refusal(f"{self._path.name} is not a CORD Parquet file: it has no column {lacking[0]}.")
                 wanted = self._wanted(table.metadata.num_rows)
+                limits.check_member_count(wanted.stop, self._path.name)
+                self._check_unpacked(_declared_bytes(table.metadata))
+                unpacked = 0
                 self._record(self._digest(file), wanted, table.metadata.num_rows)
                 for number, row in _rows(table, wanted):
                     self._monitor.report(number - wanted.start, len(wanted), "Reading the set")
+                    # A value that many rows share is declared once.
+                    self._check_unpacked(unpacked := unpacked + _bytes_in(row))
                     stem = folder / f"{self._options.prefix}{number:04d}"
                     try:
                         if not isinstance(row[TRUTH], str):
@@ -75,6 +80,9 @@ class ParquetRows:
                         yield image, row[TRUTH]
         except (pyarrow.ArrowException, OSError, UnicodeDecodeError) as error:
             raise Refusal(f"{self._path.name} can't be read as a Parquet file: {error} Get a new copy.") from None
+
+    def _check_unpacked(self, size: int) -> None:
+        limits.check_unpacked(size, self._path.stat().st_size, self._path.name, "Save it without compression.")
 
     def _wanted(self, count: int) -> range:
         if not count:
@@ -123,6 +131,17 @@ class ParquetRows:
         if self._listed:
             self._listed.verify(target)
         return target
+
+
+def _declared_bytes(metadata: Any) -> int:
+    groups = (metadata.row_group(at) for at in range(metadata.num_row_groups))
+    return sum(group.column(at).total_uncompressed_size for group in groups for at in range(group.num_columns))
+
+
+def _bytes_in(cell: object) -> int:
+    if isinstance(cell, dict):
+        return sum(map(_bytes_in, cell.values()))
+    return len(cell) if isinstance(cell, bytes | str) else 0
 
 
 def _rows(table: Any, wanted: range) -> Iterator[tuple[int, dict[str, Any]]]:

@@ -26,6 +26,7 @@ from projects.formats.sets import Export
 from projects.formats.tools import writing
 from projects.pages.render import POINTS_PER_INCH, page_image
 from projects.pages.source import Source
+from projects.paths import portable
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.fields import Schema
@@ -38,7 +39,7 @@ from schema.words import Word
 DPI = 200
 PARTIAL, UNLABELLED = "partial", "unlabeled"
 _NO_TAGS = {PARTIAL, UNLABELLED, "trainval", Path(writing.MANIFEST).stem}
-_SPLIT_NAME = re.compile(r"(?!(?:con|prn|aux|nul|com\d|lpt\d)$)\w[\w-]{0,49}")
+_SPLIT_NAME = re.compile(r"\w[\w-]{0,49}")
 
 is_export = writing.is_export
 
@@ -131,7 +132,8 @@ def _choose(export: Export) -> list[_Chosen]:
 def _splits(document: Document) -> list[str]:
     main = {"train": ["train", "trainval"], "validation": ["val", "trainval"], "test": ["test"]}[split_of(document)]
     tags = {tag.casefold() for tag in document.tags} - _NO_TAGS
-    others = (tag for tag in sorted(tags) if _SPLIT_NAME.fullmatch(tag) and (tag == "dev" or not tagged_splits([tag])))
+    names = (tag for tag in sorted(tags) if _SPLIT_NAME.fullmatch(tag) and portable(tag) == tag)
+    others = (tag for tag in names if tag == "dev" or not tagged_splits([tag]))
     return [*main, *others]
 
 

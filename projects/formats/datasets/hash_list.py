@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PureWindowsPath
 
-from projects.formats.files import read_text
+from projects.formats.files import JsonDecoder, read_text
 from projects.formats.sroie import IMAGES
 from schema.errors import Refusal
 
@@ -23,9 +23,10 @@ class HashList:
         self._title = path.name
         self._hashes: dict[str, set[str]] = defaultdict(set)
         text = read_text(path)
+        is_json = text.lstrip().startswith(("{", "["))
         try:
-            pairs = list(_in_json(json.loads(text)) if text.lstrip().startswith(("{", "[")) else _in_lines(text, path))
-        except (ValueError, RecursionError) as error:
+            pairs = list(_in_json(JsonDecoder().decode(text)) if is_json else _in_lines(text, path))
+        except ValueError as error:
             raise Refusal(f"{path.name} is not valid JSON: {error}.") from None
         for name, digest in pairs:
             if (file := PureWindowsPath(name)).suffix.lower() in ("", *IMAGES):

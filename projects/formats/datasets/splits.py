@@ -1,14 +1,13 @@
 """What the exports for training share: which split a document is in, and whether its labels are complete."""
 
 from collections.abc import Iterable, Iterator
-from pathlib import PurePosixPath
 from typing import Annotated, Literal
 
 from pydantic import Field
 
 from projects.formats.files import counted, some
-from projects.formats.native import file_name
 from projects.formats.sets import Export
+from projects.paths import free_stem
 from schema.documents import Document
 from schema.fields import Schema
 from schema.labels import Entry, Label, Truth
@@ -36,7 +35,7 @@ def split_notes(documents: Iterable[Document]) -> list[str]:
 
 
 def file_stem(document: Document, taken: set[str]) -> str:
-    return PurePosixPath(file_name(document, taken)).name.removesuffix(document.suffix)
+    return free_stem(document.name, taken, document.hash)
 
 
 def labels_in(entry: Entry) -> Iterator[Label]:

@@ -20,6 +20,7 @@ from projects.formats.files import Names, read_text
 from projects.formats.runs.mapping import remembered
 from projects.formats.runs.responses import Candidate, Response
 from projects.formats.unclear import refuse_unclear_column
+from projects.limits import check_sheet
 from projects.project import Project
 from schema.answers import Answer, Reading
 from schema.errors import Refusal
@@ -46,6 +47,7 @@ def read_responses(project: Project, path: Path) -> list[Response]:
     if not found:
         raise Refusal(f'{title} has no header row with a "document" column and a column for each field.')
     line, header, rows = found
+    check_sheet(1, len(header), title)
     name_at, error_at = name_column(header) or 0, own_column(header, fields, ("error",))
     columns: dict[str, int] = {}
     spelt: set[str] = set()

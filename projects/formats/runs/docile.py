@@ -12,6 +12,7 @@ from projects.formats.docile_files import TABLE, Extraction, parsed
 from projects.formats.files import read_text
 from projects.formats.imported_runs import find_document
 from projects.formats.runs.mentions import Named, reading_of
+from projects.paths import inside
 from projects.progress import Monitor
 from projects.project import Project
 from schema.answers import Mention, Reading
@@ -51,7 +52,8 @@ def read_readings(project: Project, path: Path, monitor: Monitor) -> tuple[dict[
 def _read_tasks(path: Path) -> tuple[list[str], _Tasks]:
     files = [path]
     if path.is_dir():
-        files = sorted(file for file in path.iterdir() if file.suffix.lower() == ".json" and file.name[0] != ".")
+        listed_names = (file.name for file in path.iterdir() if file.suffix.lower() == ".json" and file.name[0] != ".")
+        files = [inside(path.resolve(), name) for name in sorted(listed_names)]
     names: dict[str, None] = {}
     tasks: _Tasks = defaultdict(dict)
     sources: dict[tuple[str, str], Path] = {}

@@ -11,6 +11,7 @@ from projects.formats.runs.mapping import Pairs, mapping_toml, read_mapping, rem
 from projects.formats.runs.saved import service_at
 from projects.formats.runs.survey import Survey
 from projects.formats.unclear import date_order_warnings
+from projects.paths import holds
 from projects.progress import Monitor
 from projects.project import Project
 from schema.answers import Reading
@@ -82,7 +83,9 @@ def is_mapped(format: str) -> bool:
 
 def format_at(path: Path) -> str | None:
     """The format that a file, or a folder's first files, can be recognised as."""
-    for file in filter(Path.is_file, sorted(path.glob("*.json"))[:2] if path.is_dir() else [path]):
+    folder = path.resolve()
+    own = [file for file in sorted(folder.glob("*.json"))[:2] if holds(folder, file)] if path.is_dir() else [path]
+    for file in filter(Path.is_file, own):
         with suppress(OSError), file.open(encoding="utf-8-sig", errors="replace") as opened:
             start = opened.read(100_000)
             if found := [name for name in LISTS_OF_BOXES if RUN_FORMATS[name].load().recognises(start)]:

@@ -9,10 +9,12 @@ from typing import Any
 
 import tomli_w
 
-from projects.formats.files import Names, read_text, some
+from projects.formats.files import Names, some
 from projects.project import Project
 from schema.errors import Refusal
 from schema.fields import Schema, Term
+from schema.limits import MAX_SCHEMA_BYTES
+from schema.text_files import parse_toml, read_limited
 
 Pairs = dict[str, str]
 """Their name to ours, or to "" to leave it out. Of several for one of ours, the first with a value is taken."""
@@ -68,8 +70,8 @@ def _defaults(schema: Schema, format: str, seen: Mapping[str, str]) -> Pairs:
 
 def read_mapping(path: Path, schema: Schema) -> Pairs:
     try:
-        written = dict(_flat(tomllib.loads(read_text(path))))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        written = dict(_flat(parse_toml(read_limited(path, MAX_SCHEMA_BYTES), path.name)))
+    except ValueError as error:
         raise Refusal(f'{path.name} is not valid TOML: {error}. A line reads "Their name" = "our_field".') from None
     titles = list(targets(schema))
     ours, pairs = Names(titles), {}

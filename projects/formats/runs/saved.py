@@ -2,21 +2,24 @@
 
 import json
 import re
+from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
 
 from pydantic import ValidationError
 
 from projects.formats.answers import DECODER
-from projects.formats.files import read_text
 from projects.formats.imported_runs import find_document
 from projects.formats.runs import azure, google, textract
 from projects.formats.runs.responses import Node, Response, failure
-from projects.limits import check_file_size
+from projects.formats.set_files import answer_files
+from projects.limits import MAX_FILE_BYTES
 from projects.progress import Monitor
 from projects.project import Project
 from schema.answers import Reply
 from schema.errors import Refusal, explain
+from schema.text import storable
+from schema.text_files import read_limited
 
 SERVICES: dict[str, ModuleType] = {"azure": azure, "textract": textract, "google": google}
 
@@ -32,12 +35,11 @@ def service_of(response: Node) -> str | None:
 
 def service_at(path: Path) -> str | None:
     """Whose response the file is, or the folder's first few files are."""
-    for file in _files(path)[:5]:
-        try:
-            if service := service_of(_objects(read_text(file))[0]):
-                return service
-        except Refusal:
-            continue
+    with suppress(Refusal):
+        for file in _files(path)[:5]:
+            with suppress(Refusal):
+                if service := service_of(_objects(read_limited(file, MAX_FILE_BYTES))[0]):
+                    return service
     return None
 
 
@@ -56,14 +58,13 @@ def read_responses(project: Project, path: Path, format: str, monitor: Monitor) 
         parts: list[Node] = []
         try:
             for file in group:
-                check_file_size(file.stat().st_size)
-                texts.append(_PAGE_IMAGE.sub(r'\1"', read_text(file)))
+                texts.append(_PAGE_IMAGE.sub(r'\1"', read_limited(file, MAX_FILE_BYTES)))
                 parts += _objects(texts[-1])
             recognised = recognised or any(service.recognises(part) or failure(part) for part in parts)
             response = _read(format, name, parts)
         except (Refusal, ValidationError) as error:
             cause = explain(error) if isinstance(error, ValidationError) else str(error).rstrip(".")
-            response = Response(name, error=f"{', '.join(file.name for file in group)}: {cause}.")
+            response = Response(name, error=storable(f"{', '.join(file.name for file in group)}: {cause}."))
         response.reply = (response.reply or Reply()).but(raw="\n".join(texts))
         responses.append(response)
     if not recognised:
@@ -87,12 +88,10 @@ def _files(path: Path) -> list[Path]:
         return [path]
     found = (
         file
-        for file in path.rglob("*")
+        for file in answer_files(path)
         # Textract names its files in a bucket 1, 2, 3. Azure's training labels lie beside its results.
         if (file.suffix.lower() == ".json" or file.name.isdecimal())
         and not (file.name.lower().endswith(".labels.json") or file.name.lower() == "fields.json")
-        and not any(part.startswith(".") for part in file.relative_to(path).parts)
-        and file.is_file()
     )
     return sorted(found, key=lambda file: re.sub("[0-9]+", lambda digits: digits[0].zfill(12), str(file)))
 
@@ -105,7 +104,7 @@ def _objects(text: str) -> list[Node]:
         while (gap := _SPACE.match(text, at)) and gap.end() < len(text):
             value, at = DECODER.raw_decode(text, gap.end())
             found += map(Node, value if isinstance(value, list) else [value])
-    except (json.JSONDecodeError, RecursionError) as error:
+    except json.JSONDecodeError as error:
         raise Refusal(f"not valid JSON ({error})") from None
     if not found:
         raise Refusal("it is empty")
@@ -129,6 +128,6 @@ def _document_name(project: Project, file: Path, root: Path, service: ModuleType
 
 def _is_part(file: Path, service: ModuleType) -> bool:
     try:
-        return any(map(service.is_part, _objects(read_text(file))))
+        return any(map(service.is_part, _objects(read_limited(file, MAX_FILE_BYTES))))
     except Refusal:
         return False

@@ -13,6 +13,7 @@ from projects.formats.sheets.columns import DOCUMENT, FILE_HEADERS, NEW, TYPE, T
 from projects.formats.sheets.guessing import guess_field, shown_mark, shown_order
 from projects.formats.sheets.matching import Documents
 from projects.formats.sheets.tables import Table, find_tables
+from projects.limits import check_field_count
 from projects.progress import Monitor
 from projects.project import Project
 from schema import amounts
@@ -22,6 +23,7 @@ from schema.fields import DateOrder, DecimalMark, FieldDef, Schema
 from schema.labels import Label, Truth
 from schema.model import Model
 from schema.normalise import amount, normalise
+from schema.text import storable
 
 
 class Options(Model):
@@ -43,7 +45,7 @@ class _Sheets:
         folder = options.documents or path.parent
         if not folder.is_dir():
             raise Refusal(f"{folder} is not a folder. Choose the one that holds the documents.")
-        self.schema = project.schema if project else Schema(name=heading(path.stem) or "untitled")
+        self.schema = project.schema if project else Schema(name=heading(storable(path.stem)) or "untitled")
         self.documents = Documents(project, folder)
         self.tables = _tables(path, self.schema, options)
         self.columns = [map_columns(table, self.schema, options.columns, self.documents) for table in self.tables]
@@ -88,7 +90,7 @@ def read_set(path: Path, monitor: Monitor, options: Options, project: Project | 
     headings = list(dict.fromkeys(column.heading for column in columns))
     if unknown := [their for their in options.columns if not Names(headings).find(their)]:
         raise Refusal(f"{path.name} has no column named {unknown[0]}. It has: {some(headings, 30)}.")
-    reader = _Reader(sheets, path.name, options, project)
+    reader = _Reader(sheets, storable(path.name), options, project)
     for table, mapped in zip(sheets.tables, sheets.columns, strict=True):
         reader.read(table, mapped, monitor)
     labelled = reader.labelled
@@ -173,6 +175,7 @@ class _Reader:
         if schema.table(name):
             raise Refusal(f"{name} is a table in the schema, which one cell can't fill. Leave the column out.")
         if not (field := schema.field(name)):
+            check_field_count(len(schema.fields) + 1)
             field = self._as_typed(guess_field(name, column.cells), column.cells)
             self.labelled.schema = schema.but(fields=(*schema.fields, field))
         return field

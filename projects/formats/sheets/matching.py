@@ -4,7 +4,9 @@ from collections import defaultdict
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
-from projects.adding import NewFile, files_under
+from projects.adding import NewFile
+from projects.formats.set_files import link_left_out, set_files
+from projects.limits import MAX_FOLDER_DEPTH
 from projects.project import Project
 from schema.errors import Refusal
 from schema.text import clean
@@ -23,6 +25,7 @@ class Documents:
 
     def __init__(self, project: Project | None, folder: Path) -> None:
         self._folder = folder
+        self._hindrance = ""
         self._exact: dict[str, NewFile] = {}
         self._alike: dict[str, list[NewFile]] = defaultdict(list)
         if project:
@@ -32,10 +35,15 @@ class Documents:
 
     @cached_property
     def _files(self) -> dict[str, list[Path]]:
-        files = defaultdict(list)
-        for path in files_under(self._folder, []):
-            if path.suffix.lower() in DOCUMENT_SUFFIXES:
-                files[_key(path.stem)].append(path)
+        files, failed = defaultdict(list), list[tuple[Path, str]]()
+        try:
+            for path in set_files(self._folder, failed):
+                if path.suffix.lower() in DOCUMENT_SUFFIXES:
+                    files[_key(path.stem)].append(path)
+            cause = link_left_out(failed)
+        except Refusal as refusal:  # the project's own documents can still be matched
+            cause = f" {refusal}"
+        self._hindrance = f".{cause}".rstrip(".")
         return files
 
     def find(self, name: str) -> NewFile:
@@ -51,13 +59,13 @@ class Documents:
                     raise Refusal(f"it could be {known[0].name} or {known[1].name}")
                 return known[0]
         files = self._files.get(_key(stem), [])
-        for length in range(1, len(path.parts) + 1):
+        for length in range(1, min(len(path.parts), MAX_FOLDER_DEPTH) + 1):
             wanted = [part.casefold() for part in path.parts[-length:]]
             files = [file for file in files if _ending(file, length, has_suffix) == wanted] or files
         if files[1:]:
             raise Refusal(f"it could be {' or '.join(str(file.relative_to(self._folder)) for file in files[:2])}")
         if not files:
-            raise Refusal("no document or file has that name")
+            raise Refusal(f"no document or file has that name{self._hindrance}")
         return NewFile(files[0])
 
     def has(self, name: str) -> bool:

@@ -1,11 +1,13 @@
 """Finding the table in a CSV file or in each sheet of a workbook."""
 
 from collections.abc import Callable, Set
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from projects.formats.csv_rows import find_header
 from projects.formats.files import read_text
+from projects.limits import MAX_SHEET_ROWS, check_sheet
 from schema.errors import Refusal
 
 WORKBOOKS = (".xlsx", ".xlsm")
@@ -27,7 +29,11 @@ def find_tables(path: Path, *tests: Callable[[list[str]], bool], sheet: str | No
     if path.suffix.lower() not in WORKBOOKS:
         text = read_text(path)
         found = next(filter(None, (find_header(text, path.name, is_header) for is_header in tests)), None)
-        return [Table(path.name, found[0], found[1], list(found[2]))] if found else []
+        if not found:
+            return []
+        table = Table(path.name, found[0], found[1], list(islice(found[2], MAX_SHEET_ROWS + 1)))
+        check_sheet(len(table.rows), len(table.header), path.name)
+        return [table]
 
     from projects.formats.sheets.workbook import read_workbook
 

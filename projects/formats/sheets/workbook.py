@@ -10,23 +10,18 @@ from decimal import Decimal
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 from xml.etree.ElementTree import iterparse
-from zipfile import ZipFile
 
 from openpyxl import load_workbook
 from openpyxl.utils.cell import coordinate_to_tuple, range_boundaries
 
 from projects.formats.files import Names, some
+from projects.formats.set_files import open_zip
 from projects.formats.sheets.cells import Day, Number, Uncalculated, is_fragile
+from projects.limits import check_sheet
 from schema.errors import Refusal
 
-MAX_UNPACKED_BYTES = 200_000_000
-MAX_PACKING_RATIO = 100
-MAX_ROWS = 1_048_576
-MAX_CELLS = 20_000_000
 SURE_DIGITS = 15
 """A spreadsheet keeps no more of a number."""
-
-_SMALL_BYTES = 5_000_000
 
 
 class Sheet(NamedTuple):
@@ -50,13 +45,13 @@ def read_workbook(path: Path, only: str | None = None) -> list[Sheet]:
     """The visible sheets, or the one that is named."""
     try:
         with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
-            _refuse_bomb(file, path.name)
+            open_zip(file, path.name, "Save the sheet as CSV.", workbook=True).close()
             with closing(load_workbook(file, read_only=True, data_only=True, keep_links=False)) as book:
                 sheets = {sheet.title: sheet for sheet in book.worksheets}
                 if only and not (only := Names(sheets).find(asked := only)):
                     raise Refusal(f"{path.name} has no sheet named {asked}. It has: {some(list(sheets), 20)}.")
                 names = [only] if only else [name for name in sheets if sheets[name].sheet_state == "visible"]
-                return [_sheet(sheets[name], path.name) for name in names]
+                return _sheets([sheets[name] for name in names], path.name)
     except Refusal:
         raise
     except Exception as error:  # openpyxl lets out whatever a damaged file causes
@@ -68,23 +63,18 @@ def read_workbook(path: Path, only: str | None = None) -> list[Sheet]:
         ) from None
 
 
-def _refuse_bomb(file: IO[bytes], title: str) -> None:
-    """The sizes that a zip declares can be trusted, since no more than them is ever unpacked."""
-    with ZipFile(file) as archive:
-        unpacked = sum(member.file_size for member in archive.infolist())
-    limit = min(MAX_UNPACKED_BYTES, max(_SMALL_BYTES, MAX_PACKING_RATIO * file.seek(0, 2)))
-    if unpacked > limit:
-        raise Refusal(
-            f"{title} unpacks to {unpacked / 1e6:,.0f} MB; the limit for a file of its size is {limit / 1e6:,.0f} MB. "
-            "Save the sheet as CSV."
-        )
+def _sheets(chosen: list[Any], title: str) -> list[Sheet]:
+    """Each is measured by its cells, whatever size it declares, before any is read."""
+    layouts, cells = [], 0
+    for sheet in chosen:
+        with sheet._get_source() as source:
+            layouts.append(layout := _layout(source))
+        check_sheet(layout.height, layout.width, f"{title}: {sheet.title}", cells)
+        cells += layout.height * layout.width
+    return list(map(_sheet, chosen, layouts))
 
 
-def _sheet(sheet: Any, title: str) -> Sheet:
-    with sheet._get_source() as source:
-        layout = _layout(source)
-    if layout.height > MAX_ROWS or layout.height * layout.width > MAX_CELLS:
-        raise Refusal(f"{title}: {sheet.title} spans over {MAX_CELLS:,} cells. Clear the cells far from the table.")
+def _sheet(sheet: Any, layout: _Layout) -> Sheet:
     rows: dict[int, list[str]] = {}
     if layout.width:
         for line, cells in enumerate(sheet.iter_rows(1, layout.height, 1, layout.width), 1):

@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
 from projects.formats.docile_words import words_of
-from projects.formats.native import file_name
 from projects.formats.sets import Export
 from projects.formats.tools import writing
 from projects.formats.tools.marks import Tally, labels_of
 from projects.formats.tools.writing import is_export, write_json
 from projects.pages.source import Source
+from projects.paths import free_stem
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema
@@ -42,8 +42,8 @@ def write_set(export: Export) -> None:
         raise Refusal("No checked value has a place, and Azure's labels are boxes. Box and check some values first.")
     taken: set[str] = set()
     calls = [
-        (document.name, (project.source(document), export.path / PurePosixPath(file_name(document, taken)).name))
-        for document, _ in chosen
+        (each.name, (project.source(each), export.path / (free_stem(each.name, taken, each.hash) + each.suffix)))
+        for each, _ in chosen
     ]
     files = writing.in_workers(_write_document, calls, export.monitor)
     words = words_of(project, ((each, range(1, len(each.pages) + 1)) for each, _ in chosen), export.monitor)

@@ -5,14 +5,15 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field, FiniteFloat, PositiveInt, ValidationError
 
-from projects.adding import files_under
-from projects.formats.files import Names, read_text
+from projects.formats.files import Names, read_annotation
 from projects.formats.schema_merge import SchemaMerge
+from projects.formats.set_files import link_left_out, set_files
 from projects.formats.sets import LabelledSet
 from projects.formats.tools.assembling import Assembly
 from projects.formats.tools.finding import IMAGES_HELP, Finder
 from projects.formats.tools.marks import Mark, Sheet, one_a_line
 from projects.forms.spot_tests import JOINT
+from projects.limits import check_field_count
 from projects.progress import Monitor
 from projects.project import Project
 from schema.errors import Refusal, explain
@@ -68,6 +69,7 @@ class _Fields(BaseModel):
         for table in self.fields:
             for row in self.members(table) if table.type != "array" else ():
                 fields |= {JOINT.join((table.key, row.key, cell.key)): cell for cell in self.members(row)}
+                check_field_count(len(fields))
         return fields
 
 
@@ -108,10 +110,13 @@ class _Labels(BaseModel):
 def read_set(path: Path, monitor: Monitor, options: Options, *, project: Project | None = None) -> LabelledSet:
     assembly, folder = Assembly("azure", project, monitor), (path if path.is_dir() else path.parent).resolve()
     labelled = assembly.labelled
-    everything = list(files_under(folder, labelled.failed))
+    everything = set_files(folder, labelled.failed)
     files = [file for file in everything if file.name.lower().endswith(LABELS)]
     if not files:
-        raise Refusal(f"{folder} holds no {LABELS} files. Choose the folder with the documents and {FIELDS}.")
+        raise Refusal(
+            f"{folder} holds no {LABELS} files. Choose the folder with the documents and {FIELDS}."
+            + link_left_out(labelled.failed)
+        )
     finder = Finder(folder, options.images, project, monitor)
     found = finder.find(str(file)[: -len(LABELS)] for file in files)
     for done, file in enumerate(files):
@@ -119,7 +124,7 @@ def read_set(path: Path, monitor: Monitor, options: Options, *, project: Project
         try:
             if isinstance(document := found[str(file)[: -len(LABELS)]], str):
                 raise Refusal(document)
-            marks = [label.mark() for label in _Labels.model_validate_json(read_text(file)).labels]
+            marks = [label.mark() for label in _Labels.model_validate_json(read_annotation(file)).labels]
             assembly.sheets.append(Sheet(file, document, marks))
         except ValidationError as error:
             labelled.failed.append((file, f"It is no Azure label file: {explain(error)}."))
@@ -129,7 +134,7 @@ def read_set(path: Path, monitor: Monitor, options: Options, *, project: Project
     definitions = [file for file in everything if file.name.lower() == FIELDS]
     for file in definitions:
         try:
-            schema = _apply(_Fields.model_validate_json(read_text(file)), marks)
+            schema = _apply(_Fields.model_validate_json(read_annotation(file)), marks)
         except ValidationError as error:
             raise Refusal(f"{file} can't be used: {explain(error)}.") from None
         labelled.schema = SchemaMerge(labelled.schema, schema).schema
@@ -141,6 +146,7 @@ def read_set(path: Path, monitor: Monitor, options: Options, *, project: Project
 def _apply(given: _Fields, marks: list[Mark]) -> Schema:
     """The schema, in the labels' spelling where fields.json has lost its spaces. Marks are told what it implies."""
     plain = given.plain()
+    check_field_count(len(plain))
     names, titles = Names(plain), {mark.title for mark in marks if not mark.table}
     spelt = {names.find(title): title for title in sorted(titles, key=lambda title: (title in plain, title))}
     for mark in marks:

@@ -1,5 +1,6 @@
 """Finding the files that another tool's labels refer to. Nothing is fetched, and only the folders given are read."""
 
+import filecmp
 import re
 import unicodedata
 from collections import defaultdict
@@ -9,21 +10,25 @@ from typing import NamedTuple
 
 from PIL import ExifTags
 
-from projects.adding import NewFile, files_under
+from projects.adding import NewFile
+from projects.formats.set_files import link_left_out, set_files
+from projects.limits import MAX_FOLDER_DEPTH
 from projects.pages import images
+from projects.paths import holds
 from projects.progress import Monitor
 from projects.project import Project
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.geometry import Box
-from schema.text import clean
+from schema.text import clean, storable
 
 UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}(?:(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})?-(?=.)")
 IMAGES_HELP = "Where else to look for the documents, if they don't lie beside the labels."
 
 
 def parts_of(reference: str) -> list[str]:
-    return [part for part in re.split(r"[/\\]", reference) if part]
+    """No file that can be found lies deeper than the limit, so more parts than that say nothing."""
+    return [part for part in re.split(r"[/\\]", reference) if part][-2 * MAX_FOLDER_DEPTH :]
 
 
 def _key(name: str) -> str:
@@ -43,18 +48,16 @@ class Finder:
         self.by_name: list[str] = []
         """The project's documents that were taken for their name alone."""
         self._project = project
+        self._left_out: list[tuple[Path, str]] = []
         self._files: dict[str, dict[Path, None]] = defaultdict(dict)
         for root in self.roots:
-            for file in files_under(root, []):
+            for file in set_files(root, self._left_out):
                 monitor.stop_if_cancelled()
                 self._files[_key(file.name)][file] = None
 
     def holds(self, path: Path) -> bool:
         """A link that leads out of the folders is not followed."""
-        try:
-            return any(path.resolve().is_relative_to(root) for root in self.roots) and path.is_file()
-        except (OSError, ValueError, RuntimeError):
-            return False
+        return any(holds(root, path) for root in self.roots)
 
     def find(self, references: Iterable[str], only_files: Container[str] = ()) -> dict[str, NewFile | str]:
         """Each reference's file, or the reason why it has none. A file goes to the reference that fits it best."""
@@ -75,21 +78,22 @@ class Finder:
     def _best(self, parts: list[str], in_project: bool) -> tuple[NewFile, tuple[int, ...]]:
         names = list(dict.fromkeys((parts[-1], UPLOAD_PREFIX.sub("", parts[-1]))))
         for rank, name in enumerate(names):
-            files = [file for file in self._files.get(_key(name), ()) if self.holds(file)]
+            files = list(self._files.get(_key(name), ()))
             fits = {file: (-rank, _shared_folders(file, parts), file.name == name) for file in files}
             if not fits:
                 continue
             first, *others = (file for file in files if fits[file] == max(fits.values()))
-            if any(other.read_bytes() != first.read_bytes() for other in others):
+            if any(not filecmp.cmp(first, other, shallow=False) for other in others):
                 raise Refusal(f"Both {first} and {others[0]} have its name. Give the right folder (--set images=).")
             stem = first.stem if "upload" not in parts else UPLOAD_PREFIX.sub("", first.stem)
             return NewFile(first, clean(stem) or None), fits[first]
         for name in names if in_project else ():
-            if self._project and (document := self._project.documents.named(PurePosixPath(name).stem)):
+            if self._project and (document := self._project.documents.named(storable(PurePosixPath(name).stem))):
                 self.by_name.append(document.name)
                 return of_project(self._project, document), (0,)
         raise Refusal(
             f"No document matches {parts[-1]}. Put it beside the labels, or give its folder (--set images=FOLDER)."
+            + link_left_out(self._left_out)
         )
 
 
@@ -131,4 +135,4 @@ class Picture(NamedTuple):
 
 
 def _alike(a: tuple[float, float], b: tuple[float, float]) -> bool:
-    return abs(a[0] * b[1] / (a[1] * b[0]) - 1) < 0.02
+    return abs(a[0] * b[1] - a[1] * b[0]) < 0.02 * a[1] * b[0]

@@ -12,12 +12,14 @@ from typing import Literal
 
 from pydantic import BaseModel, Field, FiniteFloat, PositiveInt, ValidationError
 
-from projects.adding import NewFile, files_under
-from projects.formats.files import read_text
+from projects.adding import NewFile
+from projects.formats.files import read_annotation
+from projects.formats.set_files import link_left_out, set_files
 from projects.formats.sets import LabelledSet
 from projects.formats.tools.assembling import Assembly
 from projects.formats.tools.finding import IMAGES_HELP, Finder, Picture, parts_of
 from projects.formats.tools.marks import Mark, Sheet, Tally
+from projects.limits import MAX_PAGE_PIXELS
 from projects.progress import Monitor
 from projects.project import Project
 from schema.errors import Refusal, explain
@@ -61,24 +63,26 @@ class _File(BaseModel):
     shapes: list[_Shape]
     path: str = Field(default="", alias="imagePath")
     data: str | None = Field(default=None, alias="imageData")
-    width: PositiveInt | None = Field(default=None, alias="imageWidth")
-    height: PositiveInt | None = Field(default=None, alias="imageHeight")
+    width: PositiveInt | None = Field(default=None, le=MAX_PAGE_PIXELS, alias="imageWidth")
+    height: PositiveInt | None = Field(default=None, le=MAX_PAGE_PIXELS, alias="imageHeight")
     flags: dict[str, object] | None = None
 
 
 def read_set(path: Path, monitor: Monitor, options: Options, *, project: Project | None = None) -> LabelledSet:
     assembly, path = Assembly("labelme", project, monitor), path.resolve()
     labelled = assembly.labelled
-    files = [file for file in files_under(path, labelled.failed) if file.suffix.lower() == ".json"]
+    files = [file for file in set_files(path, labelled.failed) if file.suffix.lower() == ".json"]
     if not files:
-        raise Refusal(f"{path} holds no JSON files. Choose the folder that labelme saved into.")
+        raise Refusal(
+            f"{path} holds no JSON files. Choose the folder that labelme saved into." + link_left_out(labelled.failed)
+        )
     finder = Finder(path if path.is_dir() else path.parent, options.images, project, monitor)
     scratch = Path(labelled.scratch.enter_context(TemporaryDirectory(ignore_cleanup_errors=True)))
     read: list[tuple[Path, _File, str, NewFile | None]] = []
     for done, file in enumerate(files):
         monitor.report(done, len(files), "Reading the set")
         try:
-            content = _File.model_validate_json(read_text(file))
+            content = _File.model_validate_json(read_annotation(file))
             embedded = _embedded(content, file, scratch / str(done))
             read.append((file, content.model_copy(update={"data": None}), _reference(file, content, finder), embedded))
         except ValidationError as error:

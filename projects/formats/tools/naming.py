@@ -7,6 +7,7 @@ from projects.formats.files import Names
 from projects.formats.schema_merge import SchemaMerge
 from projects.formats.tools.marks import Mark
 from projects.forms.spot_tests import free_name, likely_kind, value_of
+from projects.limits import check_field_count
 from schema.fields import FieldDef, Kind, Schema, TableDef
 from schema.text import clean
 
@@ -25,6 +26,9 @@ class Naming:
         spelt: dict[tuple[str, str, bool], list[Mark]] = defaultdict(list)
         for mark in marks:
             spelt[_spelling(mark)].append(mark)
+        # Before any is looked up, since each is held against all the fields so far.
+        fields = {spelling[:2] for spelling, alike in spelt.items() if not all(mark.test for mark in alike)}
+        check_field_count(len(fields) - sum(map(len, self._choices("")[:2])))
         titles = {(table, title) for table, title, _ in spelt}
         self._claims = Counter(key for table, title in titles if (key := self._alike(table, title)))
         for spelling, alike in spelt.items():

@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter, ValidationError
 
-from projects.adding import files_under
 from projects.formats.files import read_text
+from projects.formats.set_files import link_left_out, set_files
 from projects.formats.sets import LabelledSet
 from projects.formats.tools.assembling import Assembly
 from projects.formats.tools.finding import IMAGES_HELP, Finder, Picture, parts_of
 from projects.formats.tools.marks import Mark, Sheet, Tally
+from projects.paths import inside
 from projects.progress import Monitor
 from projects.project import Project
 from schema.errors import Refusal, explain
@@ -55,9 +56,12 @@ _BOXES = TypeAdapter(list[_Box])
 def read_set(path: Path, monitor: Monitor, options: Options, *, project: Project | None = None) -> LabelledSet:
     assembly, path = Assembly("ppocrlabel", project, monitor), path.resolve()
     failed = assembly.labelled.failed
-    files = [file for file in files_under(path, failed) if file == path or file.name.lower() in (LABELS, CACHE)]
+    files = [file for file in set_files(path, failed) if file == path or file.name.lower() in (LABELS, CACHE)]
     if not files:
-        raise Refusal(f"{path} holds no Label.txt. In PPOCRLabel choose File > Export Label, then choose that folder.")
+        raise Refusal(
+            f"{path} holds no Label.txt. In PPOCRLabel choose File > Export Label, then choose that folder."
+            + link_left_out(failed)
+        )
     finder = Finder(path if path.is_dir() else path.parent, options.images, project, monitor)
     lines: dict[str, _Line] = {}
     for file in sorted(files, key=lambda file: file.name.lower() == CACHE):
@@ -107,7 +111,7 @@ def _confirmed(file: Path) -> set[str] | None:
     states = next((each for each in file.parent.iterdir() if each.name.lower() == STATES), None)
     if states is None:
         return None
-    pairs = (line.rpartition("\t") for line in read_text(states).split("\n"))
+    pairs = (line.rpartition("\t") for line in read_text(inside(file.parent.resolve(), states.name)).split("\n"))
     return {name.casefold() for key, _, state in pairs if state.strip() == "1" for name in parts_of(key)[-1:]}
 
 

@@ -9,13 +9,14 @@ from xml.etree import ElementTree
 from PIL import Image
 from pydantic import Field
 
-from projects.formats.native import DOCUMENTS, file_name
+from projects.formats.native import DOCUMENTS
 from projects.formats.sets import Export
 from projects.formats.tools import writing
 from projects.formats.tools.marks import Tally, labels_of
 from projects.formats.tools.studio_tasks import CONFIG, ROW, SCHEMA, TASKS, UNPLACED, Kept, Ours, shown, unplaced_prefix
 from projects.formats.tools.writing import is_export
 from projects.pages.source import Source
+from projects.paths import free_stem
 from schema.fields import REASONS, Schema
 from schema.labels import Truth
 from schema.model import Model
@@ -54,7 +55,10 @@ def write_set(export: Export) -> None:
     (folder / PAGES).mkdir()
     (folder / DOCUMENTS).mkdir()
     taken: set[str] = set()
-    documents = [(document, truth, file_name(document, taken)) for document, truth in export.documents()]
+    documents = [
+        (each, truth, f"{DOCUMENTS}/{free_stem(each.name, taken, each.hash)}{each.suffix}")
+        for each, truth in export.documents()
+    ]
     calls = [(each.name, (project.source(each), folder, file, options.dpi)) for each, _, file in documents]
     pictures = writing.in_workers(_write_files, calls, export.monitor)
     has_pages, tasks, tally = any(len(pages) > 1 for pages in pictures), [], Tally()

@@ -13,22 +13,27 @@ from PIL import TiffImagePlugin
 from pydantic import Field, ValidationError
 
 from projects.adding import NewFile
-from projects.formats.files import read_text
+from projects.formats.files import JsonDecoder, read_text
 from projects.formats.sets import LabelledSet
 from projects.formats.tools.assembling import Assembly
 from projects.formats.tools.finding import IMAGES_HELP, Finder, Picture, of_project
 from projects.formats.tools.marks import Mark, Sheet
 from projects.formats.tools.studio_marks import marks_of, restored
 from projects.formats.tools.studio_tasks import CONFIG, ROW, SCHEMA, TASKS, UNPLACED, Annotation, Result, Task, shown
+from projects.limits import check_page_count
 from projects.pages import images
+from projects.paths import inside
 from projects.progress import Monitor
 from projects.project import Project
 from schema.errors import Refusal, explain
 from schema.fields import REASONS, FieldDef, Schema
+from schema.limits import MAX_SCHEMA_BYTES
 from schema.model import Model
 from schema.schema_file import parse_schema
-from schema.text import clean
+from schema.text import clean, storable
+from schema.text_files import read_limited
 
+_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _DOCUMENT = re.compile(r"\.(jpe?g|png|tiff?|webp|hei[cf]|pdf|bmp|gif)$", re.IGNORECASE)
 
 
@@ -60,11 +65,13 @@ def read_set(path: Path, monitor: Monitor, options: Options, *, project: Project
         monitor.report(done, len(tasks), "Reading the set")
         try:
             assembly.sheets.append(reader.sheet(file, task))
+        except ValidationError as error:
+            labelled.failed.append((file, f"{where}: {explain(error)}."))
         except Refusal as refusal:
             labelled.failed.append((file, f"{where}: {refusal}"))
     is_ours = any(task.ours for task in tasks.values())
     if schema and is_ours:
-        labelled.schema = parse_schema(read_text(schema), SCHEMA)
+        labelled.schema = parse_schema(read_limited(schema, MAX_SCHEMA_BYTES), SCHEMA)
     elif setup and not is_ours:
         assembly.declared = setup.titles
         labelled.schema = Schema(name="label-studio", field=tuple(setup.fields.values()))
@@ -81,13 +88,15 @@ def _export_file(path: Path) -> Path:
     files = [path / TASKS] if (path / TASKS).is_file() else [f for f in path.iterdir() if f.suffix.lower() == ".json"]
     if len(files) != 1:
         raise Refusal(f"{path} holds {len(files) or 'no'} JSON files. Choose the one that Label Studio exported.")
-    return files[0]
+    return inside(path.resolve(), files[0].name)
 
 
 def _tasks(file: Path, failed: list[tuple[Path, str]]) -> dict[str, Task]:
     try:
-        content = json.loads(read_text(file))
-    except (ValueError, RecursionError) as error:
+        content = JsonDecoder().decode(text := read_text(file))
+        if _SURROGATE.search(text):  # a browser that cuts a text short can leave half an emoji
+            content = json.loads(storable(json.dumps(content, ensure_ascii=False)))
+    except ValueError as error:
         raise Refusal(f"{file.name} is not JSON ({error}). In Label Studio, choose Export and then JSON.") from None
     entries = content if isinstance(content, list) else [content]
     if not any(isinstance(entry, dict) and "data" in entry for entry in entries):
@@ -105,7 +114,7 @@ def _tasks(file: Path, failed: list[tuple[Path, str]]) -> dict[str, Task]:
 class _Config:
     def __init__(self, path: Path) -> None:
         try:
-            tags = list(ElementTree.fromstring(read_text(path)).iter())
+            tags = list(ElementTree.fromstring(read_limited(path, MAX_SCHEMA_BYTES)).iter())
         except ElementTree.ParseError as error:
             raise Refusal(f"{path.name} is no labelling configuration: {error}.") from None
         shown_data = (tag.get("valueList") or tag.get("value", "") for tag in tags if tag.tag == "Image")
@@ -173,6 +182,7 @@ class _Reader:
     def _pages(self, task: Task) -> list[NewFile]:
         if not (references := self._references(task)):
             raise Refusal("Its data names no picture's file.")
+        check_page_count(len(references))
         pages = []
         for reference in references:
             if isinstance(page := self._found[reference], str):

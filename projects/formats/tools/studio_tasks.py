@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, FiniteFloat
 
+from projects.limits import MAX_PAGES
 from schema.fields import Name
 from schema.labels import Label, Place
 from schema.model import Model
@@ -87,7 +88,7 @@ class Result(BaseModel, coerce_numbers_to_str=True):
     id: str | None = None
     type: str = ""
     from_name: str = ""
-    item_index: int | None = Field(default=None, ge=0)
+    item_index: int | None = Field(default=None, ge=0, lt=MAX_PAGES)
     original_width: Size | None = None
     original_height: Size | None = None
     value: Value = Value()

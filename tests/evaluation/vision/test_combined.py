@@ -8,6 +8,7 @@ from evaluation.readers.combined import CombinedReader
 from evaluation.readers.from_words import read_words
 from evaluation.running import run_reader
 from projects.adding import add_files
+from projects.formats.answers import answers_line, parse_reading
 from projects.pages.words import text_words
 from schema.errors import Refusal
 from schema.runs import Prices, Setup
@@ -50,6 +51,22 @@ def test_the_model_is_asked_only_about_gaps_and_only_once_approved(make_project)
         assert [row["description"].value for row in reading.tables["items"]] == ["Atlas", "Diary"]
         (place,) = reading.fields["total"].places
         assert [word.text for word in reading.pages[0].boxes if place.box.contains(*word.box.centre)] == ["12.00"]
+
+
+def test_a_box_found_for_the_models_value_is_marked_as_ours(make_project):
+    with Loopback(completion({"total": "12.00", "subtotal": "10.00"})) as server:
+        reading = read(make_project([UNCAPTIONED]), combined(server))
+    assert [name for name, answer in reading.fields.items() if answer.located] == ["total"]
+    assert parse_reading(answers_line("a", reading)).fields["total"].located
+
+
+def test_it_takes_its_vision_setups_prices_for_tokens():
+    def prices(own, theirs):
+        vision = Setup(reader="vision", prices=theirs).model_dump(mode="json")
+        return CombinedReader().prices(Setup(reader="combined", prices=own, options={"vision": vision}))
+
+    one, two = Prices(input_tokens=1), Prices(input_tokens=2)
+    assert (prices(None, two), prices(one, two), prices(None, Prices(page=1))) == (two, one, None)
 
 
 def test_a_value_that_is_not_on_the_page_is_dropped_with_a_reason(make_project):

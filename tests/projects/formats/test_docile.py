@@ -53,7 +53,7 @@ def test_a_bad_document_is_reported_and_no_name_reaches_outside(tmp_path):
     saved(root, {"annotations/broken.json": "{", "more.json": ["../../outside", "lost"]})
     report = import_set(tmp_path / "p", root, "docile")
     assert (report.added, len(report.failed)) == (1, 4)
-    for cause in ("no folder in it", "has no pdfs/lost.pdf", "not a DocILE annotation", "outside the set"):
+    for cause in ("no folder in it", "has no pdfs/lost.pdf", "not a DocILE annotation", "outside its folder"):
         assert cause in report.details()
 
 

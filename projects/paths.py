@@ -1,0 +1,57 @@
+"""The one guard on names: those in a set never lead out of it, and those that we write suit every file system."""
+
+import os
+import re
+import unicodedata
+from pathlib import Path, PureWindowsPath
+
+from schema.errors import Refusal
+
+LINK_OUT = "It is a link that leads outside the folder or in a circle, so it was not followed. Put a copy in its place."
+NAME_BYTES = 150
+_UNPORTABLE = re.compile(
+    r'[\x00-\x1f<>:"/\\|?*]|^\.|^(?=(?:con|conin\$|conout\$|prn|aux|nul|(?:com|lpt)[\d¹²³]) *(?:\.|$))',
+    re.IGNORECASE,
+)
+
+
+def is_inside(folder: Path, path: Path) -> bool:
+    """Whether the path, with its links followed, lies in the folder, which must be resolved."""
+    try:
+        # By its spelling first, since on Windows merely resolving \\host\share contacts that host.
+        return Path(os.path.normpath(path)).is_relative_to(folder) and path.resolve().is_relative_to(folder)
+    except (OSError, ValueError, RuntimeError):  # too long, a NUL, or links that loop
+        return False
+
+
+def holds(folder: Path, path: Path) -> bool:
+    """Whether the path is a regular file in the folder, which must be resolved."""
+    return is_inside(folder, path) and os.path.isfile(path)  # noqa: PTH113 (never raises)
+
+
+def inside(folder: Path, name: str) -> Path:
+    """The file that a set names, which need not exist. A name that would lead out on any system is refused on all."""
+    spelt, path = PureWindowsPath(name), folder / name
+    if spelt.anchor or ".." in spelt.parts or not is_inside(folder, path):
+        raise Refusal(f"{name[:200]!r} leads to a file outside its folder, {folder.name}. Put a copy of that file in.")
+    if os.path.exists(path) and not os.path.isfile(path):  # noqa: PTH110, PTH113 (a pipe would be waited for)
+        raise Refusal(f"{name[:200]!r} in {folder.name} is not a regular file. Put the file itself there.")
+    return path.resolve()
+
+
+def portable(name: str) -> str:
+    """As a whole name, of a file or a folder, that Windows, macOS and Linux all take."""
+    return re.sub(r"[. ]$", "_", _stem(name))
+
+
+def free_stem(name: str, taken: set[str], mark: str) -> str:
+    """Portable once it has an ending, and with `mark` added if a file system could take it for an earlier one."""
+    stem = _stem(name)
+    while (key := unicodedata.normalize("NFD", stem.upper().casefold())) in taken:
+        stem = f"{stem}-{mark}"
+    taken.add(key)
+    return stem
+
+
+def _stem(name: str) -> str:
+    return _UNPORTABLE.sub("_", name.encode(errors="replace")[:NAME_BYTES].decode(errors="ignore")) or "_"

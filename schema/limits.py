@@ -1,0 +1,45 @@
+"""The largest schemas and values that Truthdesk takes. Limits on documents and sets are in `projects.limits`."""
+
+from decimal import Decimal
+
+from schema.errors import Refusal
+
+MAX_SCHEMA_BYTES = 10_000_000
+MAX_NESTING = 200
+"""Levels of JSON or TOML. It is also where pydantic's own JSON parser stops."""
+MAX_NAME_CHARACTERS = 300
+MAX_DIGITS = 40
+"""Of a JSON number, a price or a tolerance, on either side of the decimal mark."""
+LONGEST_TYPED = 300
+"""Longer text is no date and no amount."""
+MAX_PATTERN_CHARACTERS = 20_000
+MAX_PATTERN_PARTS = 100_000
+"""With every repeat written out, as compiling does."""
+PATTERN_SECONDS = 0.1
+
+TOO_DEEP = f"it is nested too deeply; the limit is {MAX_NESTING} levels"
+
+
+def in_bytes(size: int) -> str:
+    return f"{size / 1e9:,.4g} GB" if size >= 1e9 else f"{size / 1e6:,.0f} MB"
+
+
+def check_size(size: int, most: int, title: str, fix: str) -> None:
+    if size > most:
+        raise Refusal(f"{title} is larger than the limit of {in_bytes(most)}. {fix}")
+
+
+def is_too_deep(value: object) -> bool:
+    level = [value]
+    for _ in range(MAX_NESTING):
+        members = (each.values() if isinstance(each, dict) else each for each in level if isinstance(each, dict | list))
+        if not (level := [member for each in members for member in each if isinstance(member, dict | list)]):
+            return False
+    return True
+
+
+def within_digits(number: Decimal) -> Decimal:
+    """For validators: 1e999999999 is short to type, and a gigabyte to print or to add to."""
+    if not -MAX_DIGITS <= number.adjusted() < MAX_DIGITS:
+        raise ValueError(f"the limit is {MAX_DIGITS} digits on either side of the decimal mark")
+    return number

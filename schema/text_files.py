@@ -1,0 +1,42 @@
+"""Reading the text files that users bring, within a limit."""
+
+import os
+import re
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from schema.errors import Refusal
+from schema.limits import MAX_NESTING, MAX_SCHEMA_BYTES, TOO_DEEP, check_size, is_too_deep
+
+_CHUNK = 1 << 20
+_FIX = "See that it is the right file, or split it."
+_DEEP_KEY = rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{MAX_NESTING}}}"""
+
+
+def read_limited(path: Path, most: int, errors: str = "strict") -> str:
+    """In chunks, since a pipe doesn't say how much it holds."""
+    chunks, length = [], 0
+    try:
+        with path.open(encoding="utf-8-sig", errors=errors) as file:
+            check_size(os.fstat(file.fileno()).st_size, most, path.name, _FIX)
+            while chunk := file.read(_CHUNK):
+                check_size(length := length + len(chunk), most, path.name, _FIX)
+                chunks.append(chunk)
+    except UnicodeDecodeError:
+        raise Refusal(f"{path.name} is not UTF-8 text. Save it as UTF-8.") from None
+    except OSError as error:
+        raise Refusal(f"{path} can't be read: {error.strerror}.") from None
+    return "".join(chunks)
+
+
+def parse_toml(text: str, title: str) -> dict[str, Any]:
+    """Raises ValueError, with the cause, for what isn't TOML or is nested too deeply."""
+    check_size(len(text), MAX_SCHEMA_BYTES, title, _FIX)
+    try:
+        # A key of many dotted parts costs the parser their square, so it is looked for first.
+        if not re.search(_DEEP_KEY, text) and not is_too_deep(parsed := tomllib.loads(text)):
+            return parsed
+    except RecursionError:
+        pass
+    raise ValueError(TOO_DEEP)
