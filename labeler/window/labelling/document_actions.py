@@ -109,7 +109,7 @@ DOCUMENT_ACTIONS = (
     Action("go_to_page", "Go to page…", "Go", lambda v: v.ask_page(), ("Ctrl+G",), 2, _is_open),
     _view("zoom_in", "Zoom in", lambda v: v.canvas.zoom(ZOOM_STEP), "Ctrl++", "Ctrl+=", group=1),
     _view("zoom_out", "Zoom out", lambda v: v.canvas.zoom(1 / ZOOM_STEP), "Ctrl+-", group=1),
-    _view("fit", "Fit the page", lambda v: v.fit(width=False), "F", "Ctrl+0", group=1),
+    _view("fit", "Show the whole page, or go back", lambda v: v.fit(width=False), "F", "Ctrl+0", group=1),
     _view("fit_width", "Fit the width", lambda v: v.fit(width=True), "Shift+F", group=1),
     _view("zoom_to_field", "Zoom to the field", lambda v: v.zoom_to_field(), "Z", group=1),
     _view("turn_right", "Turn the page right", lambda v: v.desk.turn_page(90), "R", group=2),
@@ -122,6 +122,7 @@ SUGGESTION_ACTIONS = (
     Action(
         "runner_back", "Previous suggestion", "Label", lambda v: v.suggesting.cycle(-1), ("Shift+S",), 0, _has_field
     ),
+    Action("source", "Source of suggestions…", "Label", lambda v: v.sources.sources.showPopup(), (), 0, _is_open),
 )
 
 # The evaluation panel shows one field of a document, so it has no use for these.

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QMenu, QSizePolicy, QToolB
 
 from labeler.window.canvas.crop import Crop
 from labeler.window.labelling.desk import Desk
-from labeler.window.labelling.looks import provenance, slot_look, slot_text, suggestion_look, value_text
+from labeler.window.labelling.looks import provenance, slot_look, slot_text, suggested_by, suggestion_look, value_text
 from labeler.window.labelling.typing import Typing
 from labeler.window.theme import Tone
 from labeler.window.widgets import Text, tool_button
@@ -187,7 +187,7 @@ def _suggestion_note(sheet: Sheet, slot: Slot, suggestion: Suggestion) -> str:
     options = sheet.suggestions.fields.get(slot.name, ())
     parts = ["From memory, not from this page's words." if suggestion.from_memory else ""]
     sure = "" if suggestion.confidence is None else f", {min(suggestion.confidence, 0.99):.0%} sure"
-    parts.append(f"Suggested by {suggestion.label.source}{sure}.")
+    parts.append(f"{suggested_by(suggestion)}{sure}.")
     if len(options) > 1:
         parts.append(f"S: next ({options.index(suggestion) + 1} of {len(options)}).")
     return " ".join(filter(None, parts))

@@ -8,6 +8,7 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QSplitter, QStackedWidget
 
 from labeler.window.actions import Action, bind
+from labeler.window.labelling.blind_cover import BlindCover
 from labeler.window.labelling.document_header import DocumentHeader
 from labeler.window.labelling.document_list import DocumentList
 from labeler.window.labelling.document_view import DocumentView
@@ -23,14 +24,18 @@ def _is_open(tab: "LabelTab") -> bool:
     return tab.view.desk.document is not None
 
 
+def _is_shown(tab: "LabelTab") -> bool:
+    return _is_open(tab) and tab.view.isVisible()
+
+
 ACTIONS = (
     Action("next_document", "Next document", "Go", lambda tab: tab.step(1), ("D",)),
     Action("previous_document", "Previous document", "Go", lambda tab: tab.step(-1), ("A",)),
     Action("next_to_do", "Next document to do", "Go", lambda tab: tab.next_to_do(), ("Shift+D",)),
     Action("search", "Search documents", "Go", lambda tab: tab.search(), ("Ctrl+F",)),
-    Action("tags", "Edit the tags", "Edit", lambda tab: tab.header.tags.setFocus(), ("Ctrl+T",), 1, _is_open),
-    Action("type", "Change the type", "Edit", lambda tab: tab.header.type.showPopup(), ("Ctrl+Shift+T",), 1, _is_open),
-    Action("history", "Show the history…", "Edit", lambda tab: tab.show_history(), ("H",), 1, _is_open),
+    Action("tags", "Edit the tags", "Edit", lambda tab: tab.header.tags.setFocus(), ("Ctrl+T",), 1, _is_shown),
+    Action("type", "Change the type", "Edit", lambda tab: tab.header.type.showPopup(), ("Ctrl+Shift+T",), 1, _is_shown),
+    Action("history", "Show the history…", "Edit", lambda tab: tab.show_history(), ("H",), 1, _is_shown),
     Action("remove_document", "Remove the document…", "Edit", lambda tab: tab.remove_document(), (), 1, _is_open),
 )
 
@@ -48,7 +53,8 @@ class LabelTab(QStackedWidget):
         self.view.splitter.setObjectName("page_splitter")
         self.splitter = QSplitter(objectName="list_splitter")
         self.splitter.addWidget(self.documents)
-        self.splitter.addWidget(self.view)
+        self._cover = BlindCover(session, self.view)
+        self.splitter.addWidget(self._cover)
         self.splitter.setStretchFactor(1, 1)
         self.splitter.setSizes([250, 1000])
         self._empty = Hint(
@@ -60,15 +66,15 @@ class LabelTab(QStackedWidget):
         )
         self.addWidget(self._empty)
         self.addWidget(self.splitter)
-        self.setFocusProxy(self.view)
+        self.setFocusProxy(self._cover)
         bind(ACTIONS, self)
         self._prepared: list[Future[Any] | None] = []
         self._rested = QTimer(self, singleShot=True, interval=30)
         self._rested.timeout.connect(self._prepare_neighbours)
         self.documents.chosen.connect(self.open)
         self.documents.refilled.connect(self._refilled)
-        self.documents.done_searching.connect(lambda: self.view.setFocus())
-        self.documents.rows.clicked.connect(lambda: self.view.setFocus())
+        self.documents.done_searching.connect(lambda: self.setFocus())
+        self.documents.rows.clicked.connect(lambda: self.setFocus())
         self.view.desk.changed.connect(lambda: self.header.show_document(self.view.desk.document))
         self.view.desk.finished.connect(self.next_to_do)
         self.view.desk.finished.connect(self.view.desk.surprised)
@@ -78,7 +84,7 @@ class LabelTab(QStackedWidget):
 
     @property
     def key_hints(self) -> str:
-        return self.view.key_hints if _is_open(self) else ""
+        return self.view.key_hints if _is_open(self) and not self._cover.covers else ""
 
     def start(self, document_id: int | None, place: Mapping[str, str]) -> None:
         """Fills the list, and opens this document if it is still there."""
@@ -100,19 +106,20 @@ class LabelTab(QStackedWidget):
         if not _is_open(self) and (first := self.documents.neighbour(1)) is not None:
             self.open(first)
             if self.isVisible():
-                self.view.setFocus()
+                self.setFocus()
         elif not _is_open(self) and not self._session.project.documents.counts().documents:
             self.setCurrentWidget(self._empty)
         self._rested.start()
 
     def open(self, document_id: int, field: str | Slot = "") -> None:
         self.setCurrentWidget(self.splitter)
+        self._cover.guard(document_id)
         self.view.open(document_id, field)
         self.documents.mark_open(document_id)
         self._rested.start()
 
     def _prepare_neighbours(self) -> None:
-        if self.view.canvas.is_waiting:  # on few cores, the page that is looked at goes first
+        if self.view.isVisible() and self.view.canvas.is_waiting:  # on few cores, the page that is looked at goes first
             self._rested.start()
             return
         ahead = self.documents.ahead(DOCUMENTS_AHEAD)

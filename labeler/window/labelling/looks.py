@@ -28,6 +28,8 @@ def look(label: Label | None) -> Look:
         return _EMPTY
     if not label.checked:
         return _TO_CHECK
+    if label.state == "found" and not label.places:
+        return Look("✓ no box", "good")
     return _CHECKED if label.settled else Look("✓ value only", "good")
 
 
@@ -35,6 +37,11 @@ def suggestion_look(suggestion: Suggestion) -> Look:
     if suggestion.doubtful:
         return Look("? doubtful", "warning", Qt.PenStyle.DotLine)
     return _SUGGESTED._replace(state="from memory") if suggestion.from_memory else _SUGGESTED
+
+
+def suggested_by(suggestion: Suggestion) -> str:
+    source = suggestion.label.source
+    return "Suggested from what was checked" if source == "learned" else f"Suggested by {source}"
 
 
 def slot_look(sheet: Sheet, slot: Slot) -> Look:

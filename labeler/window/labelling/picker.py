@@ -12,12 +12,17 @@ from schema import gestures
 from schema.fields import FieldDef
 from schema.geometry import Box
 from schema.labels import Place
+from schema.layout import rows
 from schema.picking import Found, pick, word_at, words_in
 from schema.sheet import Slot
 from schema.words import PageWords
 
 _ANY_TEXT = FieldDef(name="test")
 _CLICK_REACH = 0.002
+
+
+def _runs_on(page: PageWords, index: int) -> bool:
+    return any(index in segment and len(segment) > 1 for row in rows(page) for segment in row.segments)
 
 
 class Picker(QObject):
@@ -47,6 +52,8 @@ class Picker(QObject):
             desk.session.said.emit("This page's words are still being read. Drag round the value, or type it.")
         elif index is not None:
             self._pick(desk.words, [index], adds, (x, y))
+            if field.kind == "text" and not adds and not desk.warnings and _runs_on(desk.words, index):
+                desk.session.said.emit(f"{field.name} has that one word. Shift+click adds more; a drag takes several.")
 
     def drag(self, box: Box, adds: bool) -> None:
         desk = self._desk
