@@ -87,7 +87,9 @@ class Project:
         return self.folder / "documents" / f"{digest}{suffix}"
 
     def source(self, document: Document) -> Source:
-        return Source(self.file(document.hash, document.suffix), document.pages, self.cache, document.password)
+        return Source(
+            self.file(document.hash, document.suffix), document.pages, self.cache, document.password, document.name
+        )
 
     def close(self) -> None:
         self.database.close()

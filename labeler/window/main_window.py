@@ -70,6 +70,7 @@ class MainWindow(QMainWindow):
         self.preferences = Preferences()
         self.session: Session | None = None
         self.workspace: Workspace | None = None
+        self._memory: Memory | None = None
         self.status = StatusBar()
         self.setStatusBar(self.status)
         self.setAcceptDrops(True)
@@ -103,10 +104,18 @@ class MainWindow(QMainWindow):
     def open_project(self, folder: str | Path) -> bool:
         try:
             project = Project.open(folder)
+            self._end_session()
+            self._begin_session(project)
         except Refusal as refusal:
+            if self.session and self._memory is None:  # damage came to light as the first document was read
+                self.close_project()
             not_opened(self, refusal)
             return False
-        self._end_session()
+        self.preferences.remember_project(project.folder)
+        self._offer_recent()
+        return True
+
+    def _begin_session(self, project: Project) -> None:
         self.session = session = Session(project, lambda: self.preferences.name or self.ask_name(), self)
         self.workspace = workspace = Workspace(session, self.trigger)
         session.said.connect(self.status.say)
@@ -118,12 +127,10 @@ class MainWindow(QMainWindow):
         workspace.show_person(self.preferences.name)
         self.setCentralWidget(workspace)
         self.setWindowTitle(f"{project.name}{' (read-only)' * project.read_only} – Truthdesk")
-        self._memory = Memory(self.preferences, project, workspace)
-        self._memory.recall()
+        memory = Memory(self.preferences, project, workspace)
+        memory.recall()
+        self._memory = memory
         keep_backups(self)
-        self.preferences.remember_project(project.folder)
-        self._offer_recent()
-        return True
 
     def open_demo(self, folder: Path | None = None) -> None:
         from evaluation.demo import finish_demo, make_demo
@@ -143,18 +150,19 @@ class MainWindow(QMainWindow):
 
     def _end_session(self) -> None:
         """Running jobs stop without a question: what they finished is stored, and the rest can be resumed."""
-        session, workspace = self.session, self.workspace
-        if not (session and workspace):
-            return
-        workspace.label.view.typing.leave()
-        workspace.label.header.save_tags()
-        self._memory.keep()
-        self.session = self.workspace = None
-        workspace.hide()
-        for timer in workspace.findChildren(QTimer):
-            timer.stop()
-        session.close()
-        session.deleteLater()
+        session, workspace, memory = self.session, self.workspace, self._memory
+        if workspace and memory:
+            workspace.label.view.typing.leave()
+            workspace.label.header.save_tags()
+            memory.keep()
+        self.session = self.workspace = self._memory = None
+        if workspace:
+            workspace.hide()
+            for timer in workspace.findChildren(QTimer):
+                timer.stop()
+        if session:
+            session.close()
+            session.deleteLater()
 
     def _show_welcome(self) -> None:
         self.setWindowTitle("Truthdesk")
@@ -163,7 +171,9 @@ class MainWindow(QMainWindow):
         self._show_hints()
 
     def _recent(self) -> list[Path]:
-        return [folder for folder in self.preferences.recent if Project.exists(folder)]
+        return [
+            folder for folder in self.preferences.recent if (folder / "documents").is_dir() or Project.exists(folder)
+        ]
 
     def _offer_recent(self) -> None:
         for action in self.actions():

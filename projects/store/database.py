@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 from projects.store import faults, files
 from projects.store.faults import Damaged, Fault
 from projects.store.format_version import APPLICATION_ID, FORMAT_VERSION
+from projects.store.turns import Turns
 from schema.errors import Refusal
 
 BUSY_SECONDS = 10
@@ -22,7 +23,7 @@ class Database:
 
     def __init__(self, path: Path, *, create: bool = False) -> None:
         self.path = self._file = path
-        self._local = threading.local()
+        self._local, self._turns = threading.local(), Turns()
         self._read_only = "" if create or files.may_write(path) else faults.READ_ONLY
         try:
             try:
@@ -117,6 +118,7 @@ class Database:
             local.connection, local.state = connection, state
             connection.execute("PRAGMA foreign_keys = ON")
             connection.execute("PRAGMA synchronous = FULL")
+            connection.execute("PRAGMA fullfsync = ON")  # on macOS a plain fsync leaves the data in the drive's cache
             connection.execute("PRAGMA journal_size_limit = 16777216")
         return local.connection
 
@@ -156,12 +158,13 @@ class Database:
             raise Fault(f"Not saved. {fault}") from error
         finally:
             self._local.writing = False
+            self._turns.end()
 
     def _outermost(self) -> Iterator[None]:
         self.require_writable()
         connection = self.connection
         # Taking the lock first means that what the block reads can't change under it.
-        connection.execute("BEGIN IMMEDIATE")
+        self._turns.begin(connection, BUSY_SECONDS)
         try:
             if self.is_replaced:
                 raise faults.replaced(self.path.parent)
