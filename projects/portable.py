@@ -1,21 +1,12 @@
-"""Names and folders that behave alike on Windows, macOS and Linux."""
+"""Folders that behave alike on Windows, macOS and Linux."""
 
-import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from uuid import uuid4
 
-_UNPORTABLE = re.compile(
-    r'[\x00-\x1f<>:"/\\|?*]|^\.|[. ]$|^(?=(?:con|prn|aux|nul|(?:com|lpt)[\d¹²³]) *(?:\.|$))', re.IGNORECASE
-)
 _LITTER = {".ds_store", "thumbs.db", "desktop.ini"}
-
-
-def portable_name(name: str) -> str:
-    """A name that a file can have on every system."""
-    return _UNPORTABLE.sub("_", name)
 
 
 def is_litter(path: Path) -> bool:

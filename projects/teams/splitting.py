@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from projects.formats.files import counted
-from projects.portable import draft_folder, is_litter, is_within, portable_name
+from projects.paths import portable
+from projects.portable import draft_folder, is_litter, is_within
 from projects.progress import Monitor
 from projects.project import Project
 from projects.store import summaries
@@ -127,7 +128,7 @@ def _folder_names(packages: int | Sequence[str]) -> list[str]:
         raise Refusal(f"Make from 1 to {MAX_PACKAGES} packages.")
     if isinstance(packages, int):
         return [f"package-{number:0{len(str(packages))}}" for number in range(1, packages + 1)]
-    names = [portable_name(clean(name)[:60].strip()) for name in packages]
+    names = [clean(name) and portable(clean(name)[:60].strip()) for name in packages]
     if not all(names):
         raise Refusal("A name is empty. Give each package a person's name.")
     name, times = Counter(name.casefold() for name in names).most_common(1)[0]

@@ -1,28 +1,9 @@
-from pathlib import PureWindowsPath
-
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from projects.portable import draft_folder, is_within, portable_name
+from projects.portable import draft_folder, is_within
 from projects.teams.splitting import split
 from schema.errors import Refusal
 from tests.projects.teams.team import make
-
-
-@pytest.mark.parametrize(
-    ("name", "portable"),
-    [("qwen:7b", "qwen_7b"), ("Aux", "_Aux"), ("con .txt", "_con .txt"), ("Ltd.", "Ltd_"), ("Conny Ö", "Conny Ö")],
-)
-def test_names_that_windows_refuses_are_changed(name, portable):
-    assert portable_name(name) == portable
-
-
-@given(st.text(min_size=1))
-def test_a_portable_name_is_one_part_of_a_path_and_stays_as_it_is(name):
-    portable = portable_name(name)
-    assert PureWindowsPath(portable).parts == (portable,)
-    assert portable_name(portable) == portable
 
 
 def test_within_goes_by_the_disk(tmp_path):
