@@ -1,6 +1,7 @@
 """Writing an export aside, so that the output is either whole or as it was."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,6 +12,8 @@ from projects.progress import Monitor
 from projects.project import DATABASE_NAME, Project
 from schema.errors import Refusal
 from schema.model import Model
+
+_SYNCS_AT_ONCE = 16
 
 
 def write_aside(
@@ -31,10 +34,7 @@ def write_aside(
             if format.is_folder:
                 draft.mkdir()
             format.load().write_set(Export(project, draft, everything, report, monitor, options))
-            for path in filter(Path.is_file, (draft, *draft.rglob("*"))):
-                monitor.stop_if_cancelled()
-                with path.open("r+b") as file:
-                    os.fsync(file.fileno())
+            _sync([*filter(Path.is_file, (draft, *draft.rglob("*")))], monitor)
             _refuse_to_replace(target, format, force)
             _swap(draft, target, Path(aside) / "old")
     except OSError as error:
@@ -42,6 +42,19 @@ def write_aside(
     if format.cannot_carry:
         report.notes.append(f"This format does not carry: {format.cannot_carry}.")
     return report
+
+
+def _sync(files: list[Path], monitor: Monitor) -> None:
+    """Several at a time, since a disk then commits them together."""
+
+    def sync_share(first: int) -> None:
+        for path in files[first::_SYNCS_AT_ONCE]:
+            monitor.stop_if_cancelled()
+            with path.open("r+b") as file:
+                os.fsync(file.fileno())
+
+    with ThreadPoolExecutor(_SYNCS_AT_ONCE) as threads:
+        list(threads.map(sync_share, range(min(len(files), _SYNCS_AT_ONCE))))
 
 
 def _refuse_to_replace(out: Path, format: Format, force: bool) -> None:

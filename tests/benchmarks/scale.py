@@ -49,6 +49,7 @@ def command(*arguments, flat=False):
     after = os.times()
     assert done.returncode == 0, done.stderr
     cpu = after.children_user + after.children_system - before.children_user - before.children_system
+    print(f"{' '.join(Path(str(each)).name for each in arguments)}: {cpu:.1f} s of CPU", file=sys.stderr)
     return Timing(time.perf_counter() - began, cpu, flat)
 
 
@@ -67,9 +68,9 @@ def measure_commands(project, size):
         "score": command("score", project, RUN, "--json"),
         "score again": command("score", project, RUN, "--json"),
         "export csv": command("export", project, scratch / "truth.csv", "--format", "csv"),
-        "export native": command("export", project, scratch / "set", "--format", "native"),
         f"add {FEW_FILES} files": command("add", project, new_files(scratch / "few", FEW_FILES), flat=True),
         "add a twentieth more": command("add", project, new_files(scratch / "more", size // 20)),
+        "export native": command("export", project, scratch / "set", "--format", "native"),
     }
 
 
