@@ -37,11 +37,11 @@ class Finder:
         """Whether `tallies` are exact, and not merely upper bounds."""
         self._parameters: dict[str, Any] = asdict(wanted) | {
             "text": '"' + text.replace('"', '""') + '"' if self._is_indexed else text,
-            "statuses": json.dumps(wanted.statuses),
+            "statuses": json.dumps(wanted.statuses or ("unlabelled", "started", "checked")),
         }
         self._kind = _all_of(
-            ("status != 'removed'", True),
-            ("status IN (SELECT value FROM json_each(:statuses))", wanted.statuses),
+            ("status != 'removed'", not (wanted.statuses or wanted.type)),
+            ("status IN (SELECT value FROM json_each(:statuses))", wanted.statuses or wanted.type),
             ("type = :type", wanted.type),
         )
         self._test = _all_of(
@@ -69,6 +69,9 @@ class Finder:
             key, source = "search.rowid", "search CROSS JOIN documents ON id = search.rowid WHERE search MATCH :text"
         elif self.wanted.tag:
             key, source = "document_id", "tags CROSS JOIN documents ON id = document_id WHERE tag = :tag"
+        elif self.is_tallied and (self.wanted.type or self.wanted.statuses):
+            index = "documents_by_type" if self.wanted.type else "documents_by_status"
+            key, source = "id", f"documents INDEXED BY {index} WHERE {self._kind}"
         else:
             key, source = "id", "documents NOT INDEXED WHERE true"
         query = f"""

@@ -9,6 +9,7 @@ from projects.store.finding import BLOCK, Finder
 _LEADING = -1
 """The block of those that are put first."""
 _CANDIDATES = 2 * BLOCK
+_SCREENFUL = 64
 
 
 class Listing:
@@ -103,8 +104,15 @@ class Listing:
 
     def _fetch(self, block: int, *, onwards: bool = False) -> list[int]:
         if block not in self._fetched:
-            self._scan(block, self._uncounted[-1] if onwards and self._uncounted else block)
+            self._scan(block, self._uncounted[-1] if onwards and self._uncounted else self._last_along_with(block))
         return self._fetched[block]
+
+    def _last_along_with(self, block: int) -> int:
+        """Where rows are sparse, one query fetches a screenful."""
+        if not self._finder.is_tallied:
+            return block
+        at = bisect_left(self._blocks, block)
+        return self._blocks[min(bisect_left(self._starts, self._starts[at] + _SCREENFUL), len(self._blocks)) - 1]
 
     def _scan(self, first: int, last: int) -> None:
         """Fetches the first block, and as many of the rest as a bounded look covers."""

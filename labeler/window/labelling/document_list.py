@@ -1,5 +1,6 @@
 """The project's documents, with search, filters and each one's progress."""
 
+import time
 from dataclasses import replace
 from itertools import chain, filterfalse, islice
 
@@ -16,6 +17,7 @@ from schema.documents import DOCUMENT_TYPES, Document, Status
 
 _BATCH = 32
 _MOST_KEPT = 1000
+_SLICE_SECONDS = 0.01
 _MOST_RANKED = 5000
 _MOST_TAGS = 1000
 """Offered as filters. Searching finds the rest."""
@@ -169,17 +171,19 @@ class DocumentList(QWidget):
 
     def refill(self) -> None:
         self._typed.stop()
-        self._opens_first = False
         self._offer_groups()
         earlier, self.rows.ids = self.rows.ids, self._session.project.documents.listing(self.filter, self._ranked)
         if earlier.wanted == self.rows.ids.wanted:
             self.rows.ids.expect_sizes_of(earlier)
+        self._opens_first &= earlier.wanted == self.rows.ids.wanted and not earlier.is_counted
         self.rows.forget()
         self._show_count()
         self.refilled.emit()
 
     def _count_more(self) -> None:
-        self.rows.ids.count_more()
+        deadline = time.monotonic() + _SLICE_SECONDS
+        while not self.rows.ids.is_counted and time.monotonic() < deadline:
+            self.rows.ids.count_more()
         self._show_count()
         self._open_first_found()
 

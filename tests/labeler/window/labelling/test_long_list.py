@@ -79,5 +79,6 @@ def test_enter_opens_a_match_that_is_found_late(ada):
     with Project.open(ada.project.folder) as other, other.database.transaction():
         other.database.execute("UPDATE documents SET name = 'zq' WHERE id = ?", [SIZE])
     search(ada, "zq")
+    ada.window.session.refresh()  # the list is filled again while it searches
     ada.wait(lambda: ada.tab.documents.shown.text() == "1 document")
     assert opened(ada) == SIZE
