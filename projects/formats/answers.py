@@ -8,11 +8,10 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from projects.formats.files import JsonDecoder, read_text
+from projects.formats.files import SURROGATE, JsonDecoder, read_text
 from schema.answers import Answer, PageText, Reading, TextBox
 from schema.errors import Refusal, explain
 from schema.labels import Place
-from schema.text import storable
 
 BOX_SLACK = 0.5
 """A box further off the page than this is in another unit, and clamping it would hide that."""
@@ -31,21 +30,19 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     for key, value in pairs:
         if found.setdefault(key, value) != value:
             raise Refusal(f'"{key}" is given twice')
-        if not key.isascii() or not (isinstance(value, dict) or (isinstance(value, str) and value.isascii())):
-            _refuse_half_pairs(key, [key, value])
     return found
 
 
-def _refuse_half_pairs(key: str, waiting: list[Any]) -> None:
-    while waiting:
-        if isinstance(each := waiting.pop(), list):
-            waiting += each
-        elif isinstance(each, str) and not each.isascii() and storable(each) != each:
-            raise Refusal(f"{key!a} holds half of a \\u surrogate pair")
+class _Decoder(JsonDecoder):
+    def raw_decode(self, s: str, idx: int = 0) -> tuple[Any, int]:
+        value, end = super().raw_decode(s, idx)
+        if SURROGATE.search(s, idx, end) and (half := re.search("[\ud800-\udfff]", _dumps(value))):
+            raise Refusal(f"it holds half of a \\u surrogate pair, {half[0]!a}")
+        return value, end
 
 
 # NaN is how data frames write an empty cell.
-DECODER = JsonDecoder(
+DECODER = _Decoder(
     parse_float=Number,
     parse_int=Number,
     parse_constant=lambda word: None if word == "NaN" else word,

@@ -1,6 +1,7 @@
 """Reading users' text files, and matching the names in them."""
 
 import json
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,9 @@ from projects.limits import MAX_ANNOTATION_BYTES, MAX_TEXT_BYTES
 from schema.limits import MAX_NESTING, TOO_DEEP, is_too_deep
 from schema.text import code_key, letters
 from schema.text_files import read_limited
+
+SURROGATE = re.compile(r"\\u[dD][89a-fA-F]|[\ud800-\udfff]")
+"""In JSON's text: where there is none, no value can hold half of a pair."""
 
 
 def read_text(path: str | Path) -> str:

@@ -85,6 +85,7 @@ def _pdf_type(document: Any, groups: list[list[int]]) -> DocumentType:
 
 def _probe_image(path: Path) -> Probe:
     with images.open_image(path) as image:
+        limits.check_pixels(*image.size)  # first, since a PNG is decoded to look for its EXIF
         if image.format == "TIFF":
             _check_frames(image)
         suffix = images.SUFFIXES[image.format or ""]

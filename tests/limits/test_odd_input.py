@@ -97,3 +97,9 @@ def test_half_a_surrogate_pair_in_a_list_is_refused():
 
 def test_markup_with_an_endless_entity():
     assert bare(f"a &#{'9' * 5000}; &#36;1").endswith("$1")
+
+
+@pytest.mark.parametrize(("start", "repeated"), [("<input radio", " checked"), ("<input", " radio"), ("", "![a](")])
+def test_markup_that_never_closes_is_kept_as_text(start, repeated):
+    """Once each repeat searched to the end again, which at this length took minutes."""
+    assert bare(text := start + repeated * 200_000) == text

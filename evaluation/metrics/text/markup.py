@@ -12,12 +12,13 @@ _COORDINATES = regex.compile(
 )
 _CONTROL = regex.compile(r"<[|｜][^<>\n]{1,60}[|｜]>|\[(?:MISSING_PAGE\w*(?::\d+)?|/?INST|PAD|CLS|SEP|UNK)\]")
 _UNSEEN = regex.compile(r"<!--.*?(?:-->|\Z)|<(style|script)\b.*?(?:</\1>|\Z)", regex.DOTALL | regex.IGNORECASE)
-_PICTURE = regex.compile(r"!\[[^\]\n]{0,300}\]\([^)\n]*\)|^[ \t]*```\w*[ \t]*$", regex.MULTILINE)
+_PICTURE = regex.compile(r"!\[[^\]\n]{0,300}\]\([^)\n]*+(*SKIP)\)|^[ \t]*```\w*[ \t]*$", regex.MULTILINE)
 _TAG = regex.compile(r"</?([A-Za-z][\w-]*(?:\.\d+)?)(?:\s+[\w:-]+\s*=[^<>]*+|\s*/?)>")
 _INLINE = frozenset(("b", "i", "u", "em", "strong", "font", "mark", "small", "sub", "code"))
+_INPUT = r"<input\b(?=[^<>]*+>)"  # its end is looked for once, not again for each word in it
 _BOXES = (
-    (regex.compile(r"<input\b(?=[^<>]*(?:checkbox|radio))[^<>]*\bchecked\b[^<>]*>", regex.IGNORECASE), " ☒ "),
-    (regex.compile(r"<input\b[^<>]*(?:checkbox|radio)[^<>]*>", regex.IGNORECASE), " ☐ "),
+    (regex.compile(rf"{_INPUT}(?=[^<>]*(?:checkbox|radio))[^<>]*\bchecked\b[^<>]*>", regex.IGNORECASE), " ☒ "),
+    (regex.compile(rf"{_INPUT}[^<>]*(?:checkbox|radio)[^<>]*>", regex.IGNORECASE), " ☐ "),
     (regex.compile(r":selected:|<checkbox_selected>|\\(?:boxtimes|checkmark|CheckedBox)\b"), " ☒ "),
     (regex.compile(r":unselected:|<checkbox_unselected>|\\(?:square|Box)\b"), " ☐ "),
 )

@@ -12,7 +12,7 @@ from PIL import ExifTags
 
 from projects.adding import NewFile
 from projects.formats.set_files import link_left_out, set_files
-from projects.limits import MAX_FOLDER_DEPTH
+from projects.limits import MAX_FOLDER_DEPTH, check_pixels
 from projects.pages import images
 from projects.paths import holds
 from projects.progress import Monitor
@@ -114,6 +114,7 @@ class Picture(NamedTuple):
     def of(cls, path: Path, stated: tuple[float, float] | None = None) -> "Picture":
         """With the size that the labels state, so that they also fit a scaled copy."""
         with images.open_image(path) as image:
+            check_pixels(*image.size)  # first, since a PNG is decoded to look for its EXIF
             orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
             width, height = images.decode(image, shrink=8)[1]
         if stated is None:

@@ -13,7 +13,7 @@ from PIL import TiffImagePlugin
 from pydantic import Field, ValidationError
 
 from projects.adding import NewFile
-from projects.formats.files import JsonDecoder, read_text
+from projects.formats.files import SURROGATE, JsonDecoder, read_text
 from projects.formats.sets import LabelledSet
 from projects.formats.tools.assembling import Assembly
 from projects.formats.tools.finding import IMAGES_HELP, Finder, Picture, of_project
@@ -33,7 +33,6 @@ from schema.schema_file import parse_schema
 from schema.text import clean, storable
 from schema.text_files import read_limited
 
-_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _DOCUMENT = re.compile(r"\.(jpe?g|png|tiff?|webp|hei[cf]|pdf|bmp|gif)$", re.IGNORECASE)
 
 
@@ -94,7 +93,7 @@ def _export_file(path: Path) -> Path:
 def _tasks(file: Path, failed: list[tuple[Path, str]]) -> dict[str, Task]:
     try:
         content = JsonDecoder().decode(text := read_text(file))
-        if _SURROGATE.search(text):  # a browser that cuts a text short can leave half an emoji
+        if SURROGATE.search(text):  # a browser that cuts a text short can leave half an emoji
             content = json.loads(storable(json.dumps(content, ensure_ascii=False)))
     except ValueError as error:
         raise Refusal(f"{file.name} is not JSON ({error}). In Label Studio, choose Export and then JSON.") from None

@@ -116,6 +116,12 @@ def grades(result):
 TOTAL = Reading(fields={"total": Answer(value="9", places=at(VALUE))})
 
 
+def test_a_box_that_truthdesk_located_is_not_the_readers(project):
+    answer = Answer(value="9.00", places=at(VALUE))
+    assert grades(graded(project, Reading(fields={"total": answer})))["total"] == "own"
+    assert grades(graded(project, Reading(fields={"total": answer.but(located=True)})))["total"] == "no_box"
+
+
 def test_fields_tests_and_cells_are_graded_where_the_place_is_checked(project):
     fields = {
         "Shop": Answer(value="corner bakery"),
