@@ -32,12 +32,19 @@ def is_correction(typed: str, label: Label) -> bool:
 def as_meant(field: FieldDef, matches: Sequence[Found], typed: str) -> list[Found]:
     """Someone who types several words, marks and all, means those words, spaced as they typed them and not as OCR did.
 
-    If even the capitals are the page's, the text is complete, and comes before anything that would run on from it.
+    They come before a line that they stand in the middle of and, if even the capitals are the page's, before one that
+    they begin.
     """
-    words = typed.split()
+    words, key = typed.split(), letters(typed)
     if field.kind != "text" or field.pattern or len(words) < 2:
         return list(matches)
-    return sorted((_respaced(found, words) for found in matches), key=lambda found: found.printed.split() != words)
+    found = [_respaced(each, words) for each in matches]
+    begins_a_line = any(letters(each.printed).startswith(key) and letters(each.printed) != key for each in found)
+
+    def is_meant(each: Found) -> bool:
+        return each.printed.split() == words or (letters(each.printed) == key and not begins_a_line)
+
+    return sorted(found, key=is_meant, reverse=True)
 
 
 def place_of(typed: str, matches: Sequence[Found]) -> tuple[Place, ...]:

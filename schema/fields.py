@@ -6,7 +6,7 @@ from typing import Annotated, Literal, NamedTuple, Self, get_args
 
 from pydantic import AfterValidator, Field, StringConstraints, ValidationInfo, field_validator, model_validator
 
-from schema.limits import MAX_NAME_CHARACTERS, within_digits
+from schema.limits import MAX_NAME_CHARACTERS, STORED, within_digits
 from schema.model import Model
 
 Kind = Literal["text", "code", "date", "money", "number", "choice", "checkbox"]
@@ -61,8 +61,8 @@ class FieldDef(_Typed):
 
     @field_validator("pattern")
     @classmethod
-    def _compiles(cls, pattern: str | None) -> str | None:
-        if pattern:
+    def _compiles(cls, pattern: str | None, info: ValidationInfo) -> str | None:
+        if pattern and info.context is not STORED:
             from schema import patterns
 
             patterns.check(pattern)

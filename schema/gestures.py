@@ -45,6 +45,8 @@ def typed(schema: Schema, field: FieldDef, old: Label | None, text: str, places:
         return old
     if old and old.state == "inferred":
         return Label(state="inferred", value=value, printed=old.printed, places=places)
+    if old and places and old.places == places and field.kind == "choice":  # Visa is printed, and it means card
+        return Label(value=value, printed=old.printed, places=places)
     return Label(value=value, printed=text.strip(), places=places)
 
 

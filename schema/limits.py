@@ -2,6 +2,8 @@
 
 from decimal import Decimal
 
+from pydantic import ValidationInfo
+
 from schema.errors import Refusal
 
 MAX_SCHEMA_BYTES = 10_000_000
@@ -16,6 +18,9 @@ MAX_PATTERN_CHARACTERS = 20_000
 MAX_PATTERN_PARTS = 100_000
 """With every repeat written out, as compiling does."""
 PATTERN_SECONDS = 0.1
+
+STORED = object()
+"""As a validation's context: what a project already holds must open, even if it is past a limit that came later."""
 
 TOO_DEEP = f"it is nested too deeply; the limit is {MAX_NESTING} levels"
 
@@ -38,8 +43,8 @@ def is_too_deep(value: object) -> bool:
     return True
 
 
-def within_digits(number: Decimal) -> Decimal:
+def within_digits(number: Decimal, info: ValidationInfo) -> Decimal:
     """For validators: 1e999999999 is short to type, and a gigabyte to print or to add to."""
-    if not -MAX_DIGITS <= number.adjusted() < MAX_DIGITS:
+    if not (-MAX_DIGITS <= number.adjusted() < MAX_DIGITS or info.context is STORED):
         raise ValueError(f"the limit is {MAX_DIGITS} digits on either side of the decimal mark")
     return number

@@ -9,7 +9,7 @@ from schema.fields import FieldDef, Schema
 from schema.flows import flow_of
 from schema.geometry import Box
 from schema.labels import Label, Place, Truth
-from schema.layout import per_page
+from schema.layout import per_page, rows
 from schema.normalise import Value, amount, find_spans, normalise
 from schema.picking import pick, words_in
 from schema.sums import Balance, truth_balances
@@ -19,6 +19,7 @@ from schema.words import PageWords
 _LONGEST_QUOTE = 120
 _MOSTLY = 0.75
 """A word with less of its width in a box may belong to the value only in part, as in `No:A17`."""
+_CORNER = 0.34
 
 
 class Warning(NamedTuple):
@@ -111,9 +112,9 @@ def _blamed(balance: Balance, truth: Truth) -> Iterator[Warning]:
     text = str(balance)
     for term, _ in (balance.total, *balance.parts):
         if term.table:
-            rows = truth.tables[term.table].rows
+            stored = truth.tables[term.table].rows
             yield from (
-                Warning(term.table, row.id, term.field.name, text) for row in rows if term.field.name in row.cells
+                Warning(term.table, row.id, term.field.name, text) for row in stored if term.field.name in row.cells
             )
         else:
             yield Warning(term.field.name, "", "", text)
@@ -123,7 +124,7 @@ class _Boxed(NamedTuple):
     indices: tuple[int, ...]
     text: str
     core: str
-    """Without the words that the box cuts through."""
+    """Without the words that the box cuts through or only happens to hold."""
 
 
 @per_page
@@ -142,7 +143,11 @@ def _boxed(page: PageWords, box: Box) -> _Boxed:
         across = min(word.right, upright.right) - max(word.left, upright.left)
         return across >= _MOSTLY * word.width and upright.contains(*word.centre)
 
-    core = " ".join(words[index].text for index in indices if is_inside(words[index].box))
+    inside = {index for index in indices if is_inside(words[index].box)}
+    lines = [[index for index in row.indices if index in inside] for row in rows(page) if inside & set(row.indices)]
+    # The box round one tilted line also holds a corner of the next.
+    lines = [line for line in lines if len(line) > _CORNER * max(map(len, lines))]
+    core = " ".join(words[index].text for index in indices if any(index in line for line in lines))
     known[box] = _Boxed(tuple(indices), clean(flow_of(page, indices).text), core)
     return known[box]
 

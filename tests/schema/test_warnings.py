@@ -120,3 +120,10 @@ def test_a_broken_sum_marks_its_total_and_each_part():
     assert {each.text for each in found} == {"items.amount 8.00, but total is 9.00: 1.00 more."}
     for tax in (None, Label.absent("cut_off"), Label.absent("unreadable"), Label(value="1")):
         assert not warnings(SCHEMA, truth.changed({"tax": tax}), [])
+
+
+def test_a_word_of_the_next_line_in_the_corner_of_a_box_is_no_difference():
+    pages, (first, second) = printed("Lightroom Gallery Pty Ltd", "No:")
+    label = Label(value="Lightroom Gallery Pty Ltd", places=(first.but(box=Box.union([first.box, second.box])),))
+    assert texts(pages, shop=label) == []
+    assert texts(pages, shop=label.but(value="Lightroom Gallery Pty"))

@@ -36,6 +36,7 @@ def is_on(ada, label, word):
     [
         ("taste of the world ltd", "Taste Of The World Ltd"),
         ("SPEED MART", "SPEED MART"),
+        ("sam kumar", "Sam Kumar"),
         ("speed m", "SPEED MART (519537-X)"),
     ],
 )
@@ -56,6 +57,7 @@ def test_typing_the_choice_for_a_picked_word_keeps_its_box(ada):
     assert "the box stays" in ada.view.card.note.text()
     typed(ada, "3", "card")
     assert (ada.saved("payment").value, is_on(ada, ada.saved("payment"), "Visa")) == ("card", True)
+    assert ada.saved("payment").printed == "Visa"
 
 
 def test_retyping_a_misread_suggestion_keeps_its_box_and_another_value_does_not(ada):
