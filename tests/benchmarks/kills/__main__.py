@@ -20,7 +20,7 @@ def main():
     parser.add_argument("--work", choices=WORKS, action="append")
     asked = parser.parse_args()
     names, faulty = asked.work or list(WORKS), 0
-    os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    os.environ.update(QT_QPA_PLATFORM="offscreen", QT_LOGGING_RULES="default.warning=false")
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     print("| Work | Kills | Before the work ended | In a transaction | With a fault |\n|---|---|---|---|---|")
     for at, name in enumerate(names):

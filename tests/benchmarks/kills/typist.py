@@ -53,8 +53,9 @@ def label(folder, witness, numbers):
     _wait(lambda: view.desk.document)
     witness.start()
     for number in numbers:
-        while (at := view.desk.document.id) != number:
-            _press("D" if at < number else "A")
+        for _ in range(abs(away := number - view.desk.document.id)):
+            _press("D" if away > 0 else "A")
+        assert view.desk.document.id == number
         _wait(lambda: view.desk.words and view.canvas.painted)
         for field, text, key in _edits(number):
             _wait(lambda: view.sight.settled)

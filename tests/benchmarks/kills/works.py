@@ -210,6 +210,12 @@ class Migrating(Work):
 
     def lost(self, project, shown, whole_shown, whole_result):
         """Opening has just finished the migration."""
+        from projects.safety import backups
+
+        if [(each.reason, bool(each.record())) for each in backups.listed(project.folder)] != [
+            ("before-upgrade", True)
+        ]:
+            yield "There is not exactly one readable backup from before the migration."
         if every_table(project) != whole_result:
             yield "The project differs from one that was migrated undisturbed."
 
