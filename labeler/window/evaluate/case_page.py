@@ -61,7 +61,8 @@ class CasePage(QStackedWidget):
         self._shown, self._failed = (item, run, scores), None
         if isinstance(item, Finding):
             self.card.show_finding(item, run.name)
-            self._slot, pointers = item.slot or Slot(""), item.pointers
+            self._slot = item.slot or Slot("")
+            pointers = tuple(_without_name(each, item.run or run.name) for each in item.pointers)
         else:
             pointers = self._show_case(item, run, scores, documents[0])
         self.card.offer(value=self.may_take, alias=self.may_alias)
@@ -148,3 +149,8 @@ class CasePage(QStackedWidget):
     def open_in_label_tab(self) -> None:
         if self.document_id is not None:
             self._session.open_requested.emit(self.document_id, self._slot)
+
+
+def _without_name(pointer: Pointer, run: str) -> Pointer:
+    is_named = pointer.text.startswith(f"{run}: ")
+    return pointer._replace(text=_READ + pointer.text.removeprefix(run)) if is_named else pointer

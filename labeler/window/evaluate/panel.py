@@ -43,9 +43,8 @@ class EvaluatePanel(TabsInOrder):
         self.card, self.document_view = self.page.card, self.page.document_view
         self.case_list, self.list_title, self.position = CaseList(), Text(bold=True), Text("", "muted")
         self.no_scores, self._body = Hint("", ""), QStackedWidget()
-        self.divider = QSplitter(
-            Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=8, objectName="cases_splitter"
-        )
+        self.divider = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=8)
+        self.divider.setObjectName("cases_splitter")
         self._lay_out()
         bind(ACTIONS, self)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
@@ -74,7 +73,8 @@ class EvaluatePanel(TabsInOrder):
         self.divider.setSizes([7100, 2900])
         self._body.addWidget(self.no_scores)
         self._body.addWidget(self.divider)
-        splitter = QSplitter(childrenCollapsible=False, handleWidth=10, objectName="evaluate_splitter")
+        splitter = QSplitter(childrenCollapsible=False, handleWidth=10)
+        splitter.setObjectName("evaluate_splitter")
         splitter.addWidget(column(self.run_bar, self._body, stretch=self._body))
         splitter.addWidget(self.page)
         splitter.setSizes([5600, 4400])

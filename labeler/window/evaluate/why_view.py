@@ -4,8 +4,15 @@ from collections.abc import Sequence
 from html import escape
 
 from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTreeWidget,
+    QTreeWidgetItem,
+)
 
 from evaluation.causes.groups import Causes, Group, explain
 from evaluation.causes.metric import words_of
@@ -34,7 +41,9 @@ class _Bars(QStyledItemDelegate):
         if share := index.data(_BAR):
             room = QRectF(option.rect).adjusted(3, 4, -3, -4)
             room.setWidth(max(2, room.width() * share))
-            looks.fill(painter, room, colour(index.parent().data(_BAR + 1), 70), 2)
+            is_selected = option.state & QStyle.StateFlag.State_Selected
+            shade = QColor(255, 255, 255, 50) if is_selected else colour(index.parent().data(_BAR + 1), 70)
+            looks.fill(painter, room, shade, 2)
 
 
 class GroupTree(QTreeWidget):

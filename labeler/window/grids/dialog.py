@@ -73,6 +73,7 @@ class GridDialog(Dialog):
         board.changed.connect(self._refresh)
         board.pointed.connect(self._refresh_controls)
         self.finished.connect(board.close)
+        self.finished.connect(lambda: self.canvas.show_page(None))  # a late picture must not reach a deleted canvas
         self._refresh()
         self.resize((parent.window().size() if parent else self.screen().availableSize()) * 0.96)
         self.canvas.setFocus()

@@ -66,7 +66,7 @@ class DisagreementsView(QueueView):
         both = row(*sides)
         detail = column(self.heading, both, stretch=both)
         bar = row(self.count, None, tool_button("Open to mend", self.action("open")), self.settled)
-        self.lay_out(bar, detail, [290, 400, 650])
+        self.lay_out(bar, detail, [350, 390, 600])
         session.labels_changed.connect(self.reload_if_shown)
         session.stepped.connect(self._show_step)
 

@@ -82,6 +82,8 @@ class QueueView(QWidget):
         self.list.setUniformRowHeights(True)
         self.list.setModel(self.lines)
         self.list.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.list.header().setStretchLastSection(False)
+        self.list.header().setSectionResizeMode(len(headers) - 1, QHeaderView.ResizeMode.Interactive)
         self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.list.selectionModel().currentRowChanged.connect(self._show_current)
         self.canvas, self.count, self.empty = Canvas(session.pictures), Text(), Hint("", "")
@@ -96,7 +98,8 @@ class QueueView(QWidget):
             signal.connect(self.reload_if_shown)
 
     def lay_out(self, bar: QWidget, detail: QWidget, sizes: list[int]) -> None:
-        self._splitter = QSplitter(childrenCollapsible=False, objectName=f"{type(self).__name__}_splitter")
+        self._splitter = QSplitter(childrenCollapsible=False)
+        self._splitter.setObjectName(f"{type(self).__name__}_splitter")
         for widget in (self.list, self.canvas, detail):
             self._splitter.addWidget(widget)
         self._splitter.setSizes(sizes)

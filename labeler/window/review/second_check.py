@@ -54,7 +54,7 @@ class SecondCheckView(QueueView):
         captions = (("✓ Confirm", "confirm"), ("✗ Reject…", "reject"), ("Open", "open"))
         buttons = row(*(tool_button(caption, self.action(name)) for caption, name in captions), None)
         detail = column(buttons, self.pane, stretch=self.pane)
-        self.lay_out(row(self.count, None, self.required), detail, [340, 540, 460])
+        self.lay_out(row(self.count, None, self.required), detail, [400, 500, 440])
         session.labels_changed.connect(self._labels_changed)
         session.stepped.connect(self._show_step)
 

@@ -26,7 +26,7 @@ class KeyRow(QWidget):
         self._options = options
         self._asked: tuple[str, str] | None = None
         self._job: Job | None = None
-        self.key = QLineEdit(placeholderText="Goes to the system's keyring, never to the project")
+        self.key = QLineEdit(placeholderText="Kept in the system's keyring")
         self.key.setEchoMode(QLineEdit.EchoMode.Password)
         self.setFocusProxy(self.key)
         self.state = Text(wrap=True)

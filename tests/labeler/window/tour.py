@@ -1,5 +1,6 @@
 """Opens every view and dialog of the window as a person does, in a furnished project, and has each looked at."""
 
+import pymupdf
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtTest import QTest
@@ -8,11 +9,14 @@ from PySide6.QtWidgets import QApplication, QDialog, QTabBar, QTabWidget
 from labeler.window.jobs import Job
 from labeler.window.menus import declared_actions
 from labeler.window.project.actions import PROJECT_ACTIONS
-from projects.formats.answers import answers_line
+from labeler.window.project.adding import add_paths
+from labeler.window.workspace import TABS
 from projects.formats.registry import export_set
+from projects.project import Project
+from schema.schema_file import load_schema
 from tests.labeler.window.dialog_driver import click
-from tests.labeler.window.furnishing import RUNS
 from tests.labeler.window.person import LEFT
+from tests.projects.formats.runs.sample import expense, saved, textract
 
 _SYSTEM_DIALOGS = {"open_project", "add_files", "add_folder"}
 
@@ -173,16 +177,29 @@ class Tour:
         self.see("Import a labelled set: preview", dialog)
 
     def _preview_a_run(self, dialog):
-        project = self.person.project
-        key, reading = next(iter(project.runs.readings(project.runs.get(next(iter(RUNS))).id).items()))
-        (answers := self._scratch / "answers.jsonl").write_text(answers_line(project.documents.get(key).name, reading))
+        response = textract(expense("TOTAL", "9.00"), expense("RECEIVER_NAME", "Corner Bakery"))
+        answers = saved(self._scratch / "answers", {f"{self.person.desk.document.name}.json": response})
         dialog.source.line.setText(str(answers))
-        self.person.wait(lambda: "mapping" in dialog.matches.text())
+        self.person.wait(dialog.table.isVisible)
         self.see("Import a run's answers: preview", dialog)
+
+    def empty(self):
+        Project.create(folder := self._scratch / "empty", load_schema("receipt")).close()
+        self.window.open_project(folder)
+        for title in TABS:
+            self.act(f"tab_{title}")
+            self.see(f"Empty: {title}")
+            if title == "Review":
+                self.tabs("Empty", self.window.workspace.tab(title).bar, skip=1)
+        self.dialog("Empty: Setups", "evaluate.setups")
+        with pymupdf.open() as pdf:
+            pdf.new_page()
+            pdf.save(locked := self._scratch / "locked.pdf", encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="a")
+        self.dialog("Locked PDF", lambda: add_paths(self.window, [locked]))
 
     def welcome(self):
         self.act("close_project")
         self.see("Welcome")
 
 
-LEGS = ("label", "by_field", "review", "evaluate", "runs", "schema", "files", "welcome")
+LEGS = ("label", "by_field", "review", "evaluate", "runs", "schema", "files", "empty", "welcome")

@@ -23,7 +23,7 @@ def test_a_mapping_is_previewed_edited_and_remembered(qtbot, tmp_path):
     dialog = shown(qtbot, window, FormDialog)
     table = dialog.table
     retype(dialog.source.line, folder)
-    qtbot.waitUntil(table.isEnabled)
+    qtbot.waitUntil(table.isVisible)
     assert dialog.format.currentData() == "textract"
     assert "1 of 2 documents" in dialog.matches.text()
     assert "company, date, address" in dialog.gaps.text()
