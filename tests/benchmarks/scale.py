@@ -43,7 +43,7 @@ def working_copy(project, path):
 
 
 def command(*arguments, flat=False):
-    """The CPU time includes its workers'."""
+    """The CPU time misses workers that outlive the command, so judge `add` by the wall clock."""
     before, began = os.times(), time.perf_counter()
     done = subprocess.run([sys.executable, "-m", "labeler", *map(str, arguments)], capture_output=True, text=True)
     after = os.times()
