@@ -1,6 +1,7 @@
 """Shares with their 95% intervals."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -43,16 +44,17 @@ def share(hits: int, total: int) -> Share:
 def clustered_share(documents: Iterable[tuple[int, int]]) -> Share:
     """From each document's (hits, total). A bad scan spoils all its values at once, so they count for less.
 
-    This is Wilson's interval for as many independent values as would vary as much as these documents do.
+    A `Counter` of them does as well. This is Wilson's interval for as many independent values as would vary
+    as much as these documents do.
     """
     count = hits = total = hits_squared = products = totals_squared = 0
-    for its_hits, its_total in documents:
-        count += its_total > 0
-        hits += its_hits
-        total += its_total
-        hits_squared += its_hits * its_hits
-        products += its_hits * its_total
-        totals_squared += its_total * its_total
+    for (its_hits, its_total), alike in Counter(documents).items():
+        count += alike * (its_total > 0)
+        hits += alike * its_hits
+        total += alike * its_total
+        hits_squared += alike * its_hits * its_hits
+        products += alike * its_hits * its_total
+        totals_squared += alike * its_total * its_total
     if not total:
         return share(0, 0)
     # The number that they are worth if a document's values always stand or fall together.

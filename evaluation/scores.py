@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from evaluation.intervals import Share, clustered_share, share
@@ -134,7 +133,7 @@ class Scores:
             if field == its_field and slice in (None, its_slice):
                 for tally, number in tallies.items():
                     documents[tally[exact], tally[2]] += number
-        return _clustered(frozenset(documents.items()))
+        return clustered_share(documents)
 
     def complete_share(self, slice: str | None = None) -> Share:
         counts = self.document_counts(slice)
@@ -238,11 +237,6 @@ def _tally(verdicts: Iterable[Verdict]) -> tuple[int, int, int]:
         exact += verdict.exact
         printed += verdict.outcome in PRINTED
     return correct, exact, printed
-
-
-@lru_cache(maxsize=64)
-def _clustered(documents: frozenset[tuple[tuple[int, int], int]]) -> Share:
-    return clustered_share(Counter(dict(documents)).elements())
 
 
 def _listed(names: list[str]) -> str:

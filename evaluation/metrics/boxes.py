@@ -91,13 +91,16 @@ class BoxScores:
         self.input_unknown = False
         """Some documents count only if the person says that the reader saw page images."""
         documents = {document.id: document for document in project.documents}
-        reads = list(picks.documents_read(project, run, options.repeat, monitor))
-        readings = [each.reading for each in reads if each.reading and each.reading.error is None]
-        self.text_only = not any(each.fields or any(each.tables.values()) for each in readings)
-        self._gives_boxes = any(map(self._has_boxes, readings))
-        for done, read in enumerate(reads):
+        stored = project.runs.readings(run.id, options.repeat)
+
+        def readings() -> Iterator[Reading]:
+            return (each for each in stored.values() if each.error is None)
+
+        self.text_only = not any(each.fields or any(each.tables.values()) for each in readings())
+        self._gives_boxes = any(map(self._has_boxes, readings()))
+        for done, read in enumerate(picks.documents_read(project, run, options.repeat, Monitor())):
             if done % 20 == 0:
-                monitor.report(done, len(reads), "Grading boxes")
+                monitor.report(done, len(documents), "Grading boxes")
             document = documents.get(int(read.subject.key))
             if document is None or not self._has_checked_places(read):
                 continue
@@ -114,7 +117,7 @@ class BoxScores:
                     self.graded += self._grade_document(read, read.reading, document, _turns(project, document))
                 except Refusal as refusal:
                     self.errors.append(picks.finding(read.subject, None, "error", True, str(refusal)))
-        self._gives_boxes |= not readings
+        self._gives_boxes |= next(readings(), None) is None
 
     def _has_boxes(self, reading: Reading) -> bool:
         if self.text_only:

@@ -73,12 +73,11 @@ def _sentence(figures: list[Figure]) -> str:
 
 def documents_read(project: Project, run: Run, repeat: int, monitor: Monitor) -> Iterator[Read]:
     run.require_repeat(repeat)
-    truths, readings = dict(project.labels.all_counted()), project.runs.readings(run.id, repeat)
-    documents, unlabelled = list(project.documents), Truth()
+    documents, readings = list(project.documents), project.runs.readings(run.id, repeat)
     for done, each in enumerate(documents):
         if done % 100 == 0:
             monitor.report(done, len(documents), "Scoring")
-        yield Read(Subject(each.id, each.name, each.type), truths.get(each.id, unlabelled), readings.get(each.id))
+        yield Read(Subject(each.id, each.name, each.type), project.labels.counted(each.id), readings.get(each.id))
 
 
 def finding(subject: Subject, slot: Slot | None, verdict: str, failed: bool, why: str = "") -> Finding:

@@ -90,11 +90,11 @@ def read_documents(project: Project, run: Run, monitor: Monitor) -> Iterator[Rea
             f"The run {run.name} holds no text, so there is nothing to measure. Choose a run of the text or ocr "
             "reader, or of a vision setup with the prompt transcribe."
         )
-    schema, truths = project.schema, dict(project.labels.all_counted())
+    schema = project.schema
     documents = [document for document in project.documents if document.id in readings]
     for done, document in enumerate(documents):
         monitor.report(done, len(documents), "Reading the text")
-        reading, values = readings[document.id], printed_values(schema, truths.get(document.id, Truth()))
+        reading, values = readings[document.id], printed_values(schema, project.labels.counted(document.id))
         raw = "" if reading.error is None else _raw(project, run, document.id, reading)
         yield ReadDocument(document, values, _texts(document, reading), reading.error, raw)
 

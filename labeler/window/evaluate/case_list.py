@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from html import escape
+from itertools import filterfalse
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSignalBlocker, Qt, Signal
@@ -35,15 +36,19 @@ class Listing:
     title: str = ""
     items: list[Item] = field(default_factory=list)
     row: int = 0
+    _known: set[Item] | None = None
 
     def catch_up(self, items: list[Item]) -> None:
         """A case keeps its row and shows its new outcome. So does the current finding, if it has gone."""
         current = self.items[self.row] if 0 <= self.row < len(self.items) else None
         if current is None:
-            self.items, self.row = items, 0
+            self.items, self.row, self._known = items, 0, None
         elif isinstance(current, CaseKey):
-            known = set(self.items)
-            self.items = self.items + [item for item in items if item not in known]
+            if self._known is None or len(self._known) != len(self.items):
+                self._known = set(self.items)
+            if new := [*filterfalse(self._known.__contains__, items)]:
+                self.items = self.items + new
+                self._known.update(new)
         elif rows := [row for row, item in enumerate(items) if _is_same(item, current)]:
             self.items, self.row = items, min(rows, key=lambda row: (items[row] != current, abs(row - self.row)))
         else:
@@ -163,7 +168,8 @@ class CaseList(QTableView):
 
     def _fit_columns(self, items: list[Item]) -> None:
         """The list's title and the card name a single run, so only several runs get a column."""
-        self.setColumnHidden(_RUN, len({item.run for item in items if isinstance(item, Finding)}) < 2)
+        findings = items if items and isinstance(items[0], Finding) else ()
+        self.setColumnHidden(_RUN, len({item.run for item in findings if isinstance(item, Finding)}) < 2)
         usual = self.fontMetrics().horizontalAdvance("✓ correct absent") + 12
         for column in (0, _RUN, 3):
             self.setColumnWidth(column, min(max(self.sizeHintForColumn(column) + 8, usual), _WIDEST))

@@ -22,6 +22,9 @@ from projects.store.kept import Kept
 from schema.labels import Changes, Truth
 from schema.normalise import normalise
 
+_MOST_UNASKED = 5000
+"""In a project of more documents, the audit waits to be asked for."""
+
 
 class AuditView(QWidget):
     hints_changed = Signal()
@@ -106,8 +109,14 @@ class AuditView(QWidget):
         if event.spontaneous():
             return
         self._follow_sample()
-        if self._revision != self._session.project.database.revision:
+        if self._is_big:
+            self._show_list()
+        elif self._revision != self._session.project.database.revision:
             self.audit()
+
+    @property
+    def _is_big(self) -> bool:
+        return self._session.project.documents.counts().documents > _MOST_UNASKED
 
     def _follow_sample(self) -> None:
         if self.isVisible() and (documents := held_back(self._session.project)) != self._held_back:
@@ -133,7 +142,7 @@ class AuditView(QWidget):
     def _schema_changed(self) -> None:
         self.result = None
         self._relist()
-        if self.isVisible():
+        if self.isVisible() and not self._is_big:
             self.audit()
 
     def _relist(self) -> None:
@@ -167,6 +176,8 @@ class AuditView(QWidget):
     def _why_empty(self) -> tuple[str, str]:
         if self._job:
             return "Auditing the labels…", "Pages that were never read take a second or so each."
+        if self.result is None and self._is_big:
+            return "Press F5 to audit the labels", "It reads every labelled page, and holds all labels in memory."
         if self.result is None:
             return "The audit was stopped", "Press F5 to go on with it."
         if not self.result.ranked:

@@ -4,6 +4,7 @@ from bisect import insort
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QInputDialog
@@ -24,6 +25,9 @@ from projects.formats.files import counted
 from projects.progress import Cancelled
 from schema.labels import Entry
 
+_MOST_LISTED = 2000
+"""The next are fetched as these are checked."""
+
 
 def _has_label(view: "SecondCheckView") -> bool:
     return view.current is not None
@@ -43,6 +47,7 @@ class SecondCheckView(QueueView):
         super().__init__(session, ("Document", "Field", "Checked by"), ACTIONS)
         self._who, self._hidden = "", set[int]()
         self._seen: Entry | None = None
+        self._has_more = False
         self.pane = EntryPane(session, "open")
         self.panes.append(self.pane)
         self.required = QCheckBox("A label counts only after a second check")
@@ -64,10 +69,13 @@ class SecondCheckView(QueueView):
         self._hidden = held_back(project)
         self.required.setChecked(self.session.schema.checks_needed > 1)
         self._give_name.setVisible(not self._who)
-        self._show(second_check.queue(project, self._who, self._hidden) if self._who else [])
+        items = [*islice(second_check.Queue(project, self._who, self._hidden), _MOST_LISTED)] if self._who else []
+        self._has_more = len(items) == _MOST_LISTED
+        self._show(items)
 
     def _labels_changed(self, document_ids: list[int]) -> None:
-        if self.isVisible() and self._who and len(document_ids) == 1:
+        runs_low = self._has_more and len(self.lines.items) < _MOST_LISTED // 2
+        if self.isVisible() and self._who and len(document_ids) == 1 and not runs_low:
             items = [item for item in self.lines.items if item.document_id != document_ids[0]]
             for item in second_check.queue(self.session.project, self._who, self._hidden, document_ids[0]):
                 insort(items, item)
@@ -76,7 +84,8 @@ class SecondCheckView(QueueView):
             self.reload_if_shown()
 
     def _show(self, items: list[Waiting]) -> None:
-        self.count.say(f"{counted(len(items), 'label')} for you to check.{held_back_note(self._hidden)}")
+        number = "At least " * self._has_more + counted(len(items), "label")
+        self.count.say(f"{number} for you to check.{held_back_note(self._hidden)}")
         text = "Labels that someone else has checked come here. Edit > Your name says who you are."
         self.show_items(items, "Nothing waits for your check" if self._who else "Who is checking?", text)
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar, QVBoxLayout
 
 from labeler.window.actions import Action, bind
 from labeler.window.preferences import Preferences
+from labeler.window.jobs import Job
 from labeler.window.session import Session
 from labeler.window.tab_order import TabsInOrder
 
@@ -35,6 +36,8 @@ class ReviewTab(TabsInOrder):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
+        # Blind and Second check need it, and in a big project the first look takes seconds.
+        Job("Finding who has checked what", lambda _: session.project.labels.people.by_document(), self).start()
         self._made: dict[str, Any] = {}
         self.bar, self._stack = QTabBar(drawBase=True, expanding=False), QStackedWidget()
         self.bar.setAccessibleName("Kind of review")
