@@ -111,7 +111,7 @@ def _ready(reader: Reader, setup: Setup) -> Setup:
         raise Refusal(how)
     approval.require(setup)  # before `check`, which may look at the program or the endpoint
     reader.check(setup)
-    return setup
+    return setup.but(prices=reader.prices(setup))
 
 
 def _record(project: Project, reader: Reader, setup: Setup) -> dict[str, Any]:

@@ -107,7 +107,9 @@ def natural_order(name: str) -> tuple[list[str | int], str]:
     return [int(part) if at % 2 else part for at, part in enumerate(re.split(r"(\d+)", name.casefold()))], name
 
 
-def files_under(path: Path, unreadable: list[tuple[Path, str]], seen: set[Path] | None = None) -> Iterator[Path]:
+def files_under(
+    path: Path, unreadable: list[tuple[Path, str]], seen: set[Path] | None = None, depth: int = 0
+) -> Iterator[Path]:
     """In natural order, without hidden files or anything that a project keeps."""
     if not os.path.isdir(path):  # noqa: PTH112 (never raises)
         yield path
@@ -116,6 +118,7 @@ def files_under(path: Path, unreadable: list[tuple[Path, str]], seen: set[Path] 
     if (real := path.resolve()) in seen:
         return
     seen.add(real)
+    limits.check_folder_depth(depth, str(path.parents[depth - 1] if depth else path))
     try:
         entries = sorted(path.iterdir(), key=lambda entry: natural_order(entry.name))
         is_project = Project.exists(path)
@@ -125,7 +128,7 @@ def files_under(path: Path, unreadable: list[tuple[Path, str]], seen: set[Path] 
     for entry in entries:
         own = is_project and (entry.name in ("documents", "cache") or entry.name.startswith("project.db"))
         if not (own or entry.name.startswith(".") or entry.name.lower() in _LITTER):
-            yield from files_under(entry, unreadable, seen)
+            yield from files_under(entry, unreadable, seen, depth + 1)
 
 
 def add_new_files(project: Project, files: Sequence[NewFile], monitor: Monitor) -> AddReport:
@@ -134,7 +137,7 @@ def add_new_files(project: Project, files: Sequence[NewFile], monitor: Monitor) 
     with document_files.drafts(project.folder) as aside, Workers() as workers:
         due = time.monotonic()
         try:
-            for done, (file, task) in enumerate(_submitted(workers, files, Path(aside))):
+            for done, (file, task) in enumerate(_submitted(workers, files, aside)):
                 monitor.report(done, len(files), f"Adding {file.path.name}")
                 while not wait([task], timeout=0.1).done:
                     monitor.stop_if_cancelled()

@@ -2,9 +2,10 @@
 
 import hashlib
 import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from functools import lru_cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from projects.scratch import scratch_folder
 from schema.errors import Refusal
@@ -12,14 +13,17 @@ from schema.errors import Refusal
 _DIGEST_LENGTH = 64
 
 
-def drafts(project_folder: Path) -> "TemporaryDirectory[str]":
+@contextmanager
+def drafts(project_folder: Path) -> Iterator[Path]:
     """Where copies are written before they take their names."""
     store = project_folder / "documents"
-    try:
-        store.mkdir(exist_ok=True)
-        return scratch_folder(store, ".adding-")
-    except OSError as error:
-        raise Refusal(f"Nothing can be added to {project_folder}: {error.strerror}.") from None
+    with ExitStack() as stack:
+        try:
+            store.mkdir(exist_ok=True)
+            folder = stack.enter_context(scratch_folder(store, ".adding-"))
+        except OSError as error:
+            raise Refusal(f"Nothing can be added to {project_folder}: {error.strerror}.") from None
+        yield folder
 
 
 def put_in_place(draft: Path, target: Path) -> bool:

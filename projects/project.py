@@ -104,6 +104,14 @@ class Project:
             raise fault from error
 
 
+def refuse_to_write_into_a_project(out: Path) -> None:
+    """Whatever the letter case, which macOS and Windows ignore."""
+    for part in (out, *out.parents):
+        name = part.name.lower()
+        if (name in ("documents", "cache") or name.startswith(DATABASE_NAME)) and Project.exists(part.parent):
+            raise Refusal(f"{out} belongs to the project {part.parent.name}. Choose a place outside it.")
+
+
 def _refuse_if_lost(folder: Path) -> None:
     if any((folder / BACKUPS_NAME).glob("*.db")):
         raise faults.Damaged(folder, f"missing (there is no {DATABASE_NAME})")

@@ -3,14 +3,28 @@
 import os
 import re
 import shutil
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from uuid import uuid4
 
 
-def scratch_folder(parent: Path, prefix: str) -> "TemporaryDirectory[str]":
+@contextmanager
+def scratch_folder(parent: Path, prefix: str, *, private: bool = False) -> Iterator[Path]:
+    """Not a `TemporaryDirectory`: on Windows, what is renamed out of one stays closed to everyone else."""
     clear_abandoned(parent, prefix)
-    return TemporaryDirectory(prefix=f"{prefix}{os.getpid()}-", dir=parent, ignore_cleanup_errors=True)
+    folder = parent / f"{prefix}{os.getpid()}-{uuid4().hex[:12]}"
+    folder.mkdir(0o700 if private else 0o777)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def temporary_folder() -> AbstractContextManager[Path]:
+    from tempfile import gettempdir
+
+    return scratch_folder(Path(gettempdir()), "truthdesk-", private=True)
 
 
 def clear_abandoned(parent: Path, prefix: str = "") -> None:

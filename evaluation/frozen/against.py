@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from evaluation.frozen import versions
@@ -19,6 +18,7 @@ from projects.formats.files import some
 from projects.pages.source import Source
 from projects.progress import Monitor
 from projects.project import Project
+from projects.scratch import temporary_folder
 from schema.answers import Reading
 from schema.documents import Document
 from schema.errors import Refusal
@@ -110,8 +110,8 @@ def version_view(
 ) -> Iterator[VersionView]:
     split = frozen.split_named(split)
     with (
-        TemporaryDirectory(prefix="truthdesk-", ignore_cleanup_errors=True) as scratch,
-        VersionView.create(Path(scratch) / project.name, frozen.content.schema) as view,
+        temporary_folder() as scratch,
+        VersionView.create(scratch / project.name, frozen.content.schema) as view,
     ):
         view.citation, view.origin = Citation.of(frozen, split), project
         view.database.execute("PRAGMA synchronous = OFF")

@@ -4,7 +4,7 @@ import json
 import re
 import unicodedata
 from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
@@ -15,12 +15,12 @@ from projects.formats import native
 from projects.formats.files import Names, counted, read_text, some
 from projects.limits import check_text_size
 from projects.paths import inside
+from projects.portable import is_litter
 from projects.progress import Monitor
 from schema.documents import Document, Page
 from schema.errors import Refusal
 from schema.text import clean
 
-LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
 """What a file manager leaves in a folder that was only looked at."""
 
 
@@ -106,7 +106,7 @@ def verify(path: str | Path, expected: str | None = None, monitor: Monitor | Non
 def open_set(path: str | Path, expected: str | None = None, monitor: Monitor | None = None) -> FrozenSet:
     """Refuses a set that doesn't verify."""
     result = verify(path, expected, monitor)
-    result.added = [name for name in result.added if PurePosixPath(name).name not in LITTER]
+    result.added = [name for name in result.added if not is_litter(Path(name))]
     if result.frozen is None or result.added:
         faults = f"({some(result.faults())})." if result.faults() else ""
         raise Refusal(" ".join(filter(None, [result.summary(), faults, *result.notes, "Use an intact copy."])))
@@ -117,7 +117,7 @@ def is_replaceable(folder: Path) -> bool:
     """Whether freezing wrote everything in the folder."""
     present = files_in(folder)
     manifest = _read_manifest(present.pop(MANIFEST, None), Verification(folder))
-    return manifest is not None and all(name in manifest.files or path.name in LITTER for name, path in present.items())
+    return manifest is not None and all(name in manifest.files or is_litter(path) for name, path in present.items())
 
 
 def _read_manifest(path: Path | None, result: Verification) -> Manifest | None:

@@ -72,6 +72,7 @@ class CommandReader(Reader):
         asked = scratch(source) / "fields.json"
         environment = {name: value for name, value in os.environ.items() if name not in THREAD_SETTINGS}
         environment |= self._threads | {FIELDS_VARIABLE: str(asked)}
+        environment.setdefault("PYTHONIOENCODING", "utf-8")  # or on Windows a Python program prints its code page
         try:
             asked.write_text(asked_json(schema), encoding="utf-8")
             hashes = image_hashes(source, paths)
@@ -98,6 +99,7 @@ class CommandReader(Reader):
 
 def _call(arguments: list[str], environment: dict[str, str], output: IO[bytes], complaints: IO[bytes]) -> int | None:
     """The exit status, or None if it printed too much."""
+    arguments = [shutil.which(arguments[0]) or arguments[0], *arguments[1:]]  # Windows wouldn't find a .cmd itself
     flags = 0
     if sys.platform == "win32":
         flags = subprocess.CREATE_NO_WINDOW

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from evaluation.reports import SUFFIXES, format_of
@@ -11,7 +10,8 @@ from evaluation.reports.html_report import html_report
 from evaluation.reports.matrices import csv_report, markdown_report
 from evaluation.scores import plural
 from projects.progress import Monitor
-from projects.project import DATABASE_NAME, Project
+from projects.project import Project, refuse_to_write_into_a_project
+from projects.scratch import scratch_folder
 from schema.errors import Refusal
 
 
@@ -47,12 +47,12 @@ def write_report(
     try:
         _refuse_to_replace(target, force)
         target.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".reporting-", dir=target.parent, ignore_cleanup_errors=True) as aside:
+        with scratch_folder(target.parent, ".reporting-") as aside:
             if format == "html":
                 text, notes = html_report(project, names, monitor, read_pages=read_pages)
             else:
                 text, notes = (csv_report if format == "csv" else markdown_report)(project, names, monitor)
-            with (draft := Path(aside) / "new").open("wb") as file:
+            with (draft := aside / "new").open("wb") as file:
                 file.write(text.encode(errors="replace"))
                 file.flush()
                 os.fsync(file.fileno())
@@ -74,9 +74,7 @@ def _chosen_format(out: Path, format: str | None) -> str:
 
 
 def _refuse_to_replace(out: Path, force: bool) -> None:
-    for part in (out, *out.parents):
-        if (part.name in ("documents", "cache") or part.name.startswith(DATABASE_NAME)) and Project.exists(part.parent):
-            raise Refusal(f"{out} belongs to the project {part.parent.name}. Write the report somewhere else.")
+    refuse_to_write_into_a_project(out)
     if out.exists() and not out.is_file():
         raise Refusal(f"{out} exists and is not a file. Choose another name.")
     if out.exists() and not force:

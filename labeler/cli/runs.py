@@ -123,6 +123,7 @@ def _confirm(project: "Project", run: "Run", reader: str | None, command: str | 
 def _report_run(project: "Project", run: "Run") -> None:
     from evaluation.run_summary import summarise
     from projects.formats.files import counted
+    from projects.formats.imported_runs import IMPORTED
 
     summary, errors = summarise(project, run.name), project.runs.errors(run.id)
     for document in project.documents.many(list(errors)[:SHOWN_ERRORS]):
@@ -136,6 +137,8 @@ def _report_run(project: "Project", run: "Run") -> None:
     tell("\n".join(summary.notes))
     if run.state != "complete" and not (run.measure and run.errors):
         tell(f"The run is incomplete. Finish it with: --name {run.name} --resume")
+    elif run.errors and run.setup.reader != IMPORTED:
+        tell(f"Read those again with: --name {run.name} --failed")
     click.get_current_context().exit(int(bool(run.errors or run.later_errors)))
 
 

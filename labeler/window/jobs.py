@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
+from functools import cache
 from typing import Any
 
 import shiboken6
@@ -14,21 +15,33 @@ from projects.progress import Cancelled, Monitor
 _REPORT_SECONDS = 0.1
 
 
-class Relay(QObject):
-    """Calls back in the window's thread, as long as its parent lives."""
+class _Post(QObject):
+    called = Signal(object)
 
-    _called = Signal(object)
-
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
-        self._called.connect(self._call, Qt.ConnectionType.QueuedConnection)
+    def __init__(self) -> None:
+        super().__init__()
+        self.called.connect(self._call, Qt.ConnectionType.QueuedConnection)
 
     def _call(self, function: Callable[[], None]) -> None:
         function()
 
+
+@cache
+def _post() -> _Post:
+    """One for all and never deleted: a thread that signalled through a widget's own could meet it half destroyed."""
+    return _Post()
+
+
+class Relay(QObject):
+    """Calls back in the window's thread, as long as its parent lives."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._post = _post()
+
     def later(self, function: Callable[[], object]) -> None:
-        if shiboken6.isValid(self):
-            self._called.emit(function)
+        if shiboken6.isValid(self._post):  # which ends with the application
+            self._post.called.emit(lambda: shiboken6.isValid(self) and function())
 
     def when_done(self, future: Future[Any], callback: Callable[[Future[Any]], object]) -> None:
         """A cancelled future calls nothing."""

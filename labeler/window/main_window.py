@@ -113,6 +113,7 @@ class MainWindow(QMainWindow):
             return False
         self.preferences.remember_project(project.folder)
         self._offer_recent()
+        self._show_hints()
         return True
 
     def _begin_session(self, project: Project) -> None:

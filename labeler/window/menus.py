@@ -6,9 +6,10 @@ from itertools import groupby
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QDialog, QMenu, QMenuBar, QTextBrowser, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMenu, QMenuBar, QTextBrowser, QVBoxLayout, QWidget
 
 from labeler.window.actions import Action, in_own_keys, key_name, on_mac
+from labeler.window.dialog import Dialog
 
 MENUS = ("File", "Edit", "Label", "Table", "Review", "Evaluate", "Go", "View", "Help")
 
@@ -35,7 +36,13 @@ class Menus:
             menu.aboutToShow.connect(lambda title=title: self._fill(title))
 
     def show_those_in_use(self) -> None:
-        used = {action.data().menu.split("/")[0] for action in declared_actions(self._window)}
+        """A menu that holds only what the window itself can't do now is left out."""
+        window = self._window
+        used = {
+            action.data().menu.split("/")[0]
+            for action in declared_actions(window)
+            if action.parent() is not window or action.data().enabled is None or action.data().enabled(window)
+        }
         for title, menu in self.menus.items():
             menu.menuAction().setVisible(title in used)
             if menu.isEmpty():  # macOS leaves out an empty menu
@@ -70,7 +77,7 @@ def _keep_in_place(entry: QAction, action_id: str = "") -> None:
         entry.setMenuRole(roles.get(action_id, QAction.MenuRole.NoRole))
 
 
-class KeySheet(QDialog):
+class KeySheet(Dialog):
     def __init__(self, window: QWidget, gestures: Sequence[tuple[str, str]]) -> None:
         from PySide6.QtWidgets import QDialogButtonBox
 

@@ -4,10 +4,12 @@ from collections.abc import Callable
 from html import escape
 
 from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QAction, QPalette
+from PySide6.QtGui import QAction, QPalette, QResizeEvent
 from PySide6.QtWidgets import QComboBox, QLabel, QMessageBox, QPushButton, QToolButton, QVBoxLayout, QWidget
 
 from labeler.window.theme import Tone, colour
+
+_LONGEST_LINE = 640
 
 
 class Text(QLabel):
@@ -79,6 +81,10 @@ class Hint(QWidget):
         for caption, run in buttons:
             self.column.addWidget(button(caption, run), alignment=Qt.AlignmentFlag.AlignHCenter)
         self.column.addStretch()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        side = max(0, (self.width() - _LONGEST_LINE) // 2)
+        self.text.setContentsMargins(side, 0, side, 0)
 
 
 def button(caption: str, run: Callable[[], object], tip: str = "") -> QPushButton:

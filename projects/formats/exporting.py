@@ -3,13 +3,14 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from projects.formats.registry import Format
 from projects.formats.reports import ExportReport
 from projects.formats.sets import Export
+from projects.portable import is_litter
 from projects.progress import Monitor
-from projects.project import DATABASE_NAME, Project
+from projects.project import Project, refuse_to_write_into_a_project
+from projects.scratch import scratch_folder
 from schema.errors import Refusal
 from schema.model import Model
 
@@ -29,14 +30,14 @@ def write_aside(
     try:
         _refuse_to_replace(target, format, force)
         target.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".exporting-", dir=target.parent, ignore_cleanup_errors=True) as aside:
-            draft = Path(aside) / "new"
+        with scratch_folder(target.parent, ".exporting-") as aside:
+            draft = aside / "new"
             if format.is_folder:
                 draft.mkdir()
             format.load().write_set(Export(project, draft, everything, report, monitor, options))
             _sync([*filter(Path.is_file, (draft, *draft.rglob("*")))], monitor)
             _refuse_to_replace(target, format, force)
-            _swap(draft, target, Path(aside) / "old")
+            _swap(draft, target, aside / "old")
     except OSError as error:
         raise Refusal(f"{out} can't be written: {error.strerror or error}.") from None
     if format.cannot_carry:
@@ -58,10 +59,8 @@ def _sync(files: list[Path], monitor: Monitor) -> None:
 
 
 def _refuse_to_replace(out: Path, format: Format, force: bool) -> None:
-    for part in (out, *out.parents):
-        if (part.name in ("documents", "cache") or part.name.startswith(DATABASE_NAME)) and Project.exists(part.parent):
-            raise Refusal(f"{out} belongs to the project {part.parent.name}. Export somewhere else.")
-    if not out.exists() or (format.is_folder and out.is_dir() and not any(out.iterdir())):
+    refuse_to_write_into_a_project(out)
+    if not out.exists() or (format.is_folder and out.is_dir() and all(map(is_litter, out.iterdir()))):
         return
     if not (out.is_dir() if format.is_folder else out.is_file()):
         raise Refusal(f"{out} exists and is not a {'folder' if format.is_folder else 'file'}. Choose another name.")

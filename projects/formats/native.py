@@ -1,7 +1,6 @@
 """Truthdesk's own set: a folder with the documents, the schema, and labels and history as JSON Lines."""
 
 import json
-import re
 import shutil
 from collections import defaultdict
 from collections.abc import Iterator
@@ -14,6 +13,8 @@ from projects.adding import NewFile
 from projects.formats.files import read_text
 from projects.formats.sets import Export, Item, LabelledSet
 from projects.forms.spot_tests import TEST_KINDS, name_problem
+from projects.paths import free_stem, inside
+from projects.portable import is_litter
 from projects.progress import Monitor
 from projects.store.labels import Event
 from projects.store.set_words import GivenWords
@@ -37,8 +38,6 @@ MANIFEST, SCHEMA, LABELS, HISTORY, DOCUMENTS = (
 )
 
 OPINIONS = "opinions.jsonl"
-
-_UNPORTABLE = re.compile(r'[\x00-\x1f<>:"/\\|?*]|^\.|^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))', re.IGNORECASE)
 
 
 class _Record(Truth):
@@ -111,11 +110,7 @@ def write_set(export: Export) -> None:
 
 
 def file_name(document: Document, taken: set[str]) -> str:
-    stem = _UNPORTABLE.sub("_", document.name).encode()[:150].decode(errors="ignore")
-    if stem.casefold() in taken:
-        stem = f"{stem}-{document.hash}"
-    taken.add(stem.casefold())
-    return f"{DOCUMENTS}/{stem}{document.suffix}"
+    return f"{DOCUMENTS}/{free_stem(document.name, taken, document.hash)}{document.suffix}"
 
 
 def _line(document: Document, file: str, truth: Truth, words: GivenWords | None) -> str:
@@ -149,17 +144,17 @@ def is_export(folder: Path) -> bool:
     except Refusal:
         return False
     own |= {folder / name for name in (MANIFEST, SCHEMA, LABELS, HISTORY, OPINIONS, DOCUMENTS)}
-    return (folder / MANIFEST).is_file() and all(path in own or path.name == ".DS_Store" for path in folder.rglob("*"))
+    return (folder / MANIFEST).is_file() and all(path in own or is_litter(path) for path in folder.rglob("*"))
 
 
 def read_set(path: Path, monitor: Monitor) -> LabelledSet:
     folder = (path.parent if path.name in (MANIFEST, LABELS) else path).resolve()
     expected = _read_manifest(folder)
-    schema = parse_schema(read_text(_inside(folder, SCHEMA)), SCHEMA)
+    schema = parse_schema(read_text(inside(folder, SCHEMA)), SCHEMA)
     labelled = LabelledSet(schema, has_checks=True)
     history, opinions = _read_history(folder, schema), _read_opinions(folder, schema)
     names: set[str] = set()
-    for where, record in _records(_inside(folder, LABELS), _Record):
+    for where, record in _records(inside(folder, LABELS), _Record):
         monitor.report(len(names), expected, "Reading the set")
         if record.document in names:
             raise Refusal(f"{where}: {record.document} is listed twice. Keep one of the two.")
@@ -167,7 +162,7 @@ def read_set(path: Path, monitor: Monitor) -> LabelledSet:
         truth = Truth.model_construct(**{member: getattr(record, member) for member in Truth.model_fields})
         _refuse_unknown_names(truth, schema, where)
         passwords = () if record.password is None else (record.password,)
-        file = NewFile(_inside(folder, record.file), record.document, passwords, record.tags, record.type, record.hash)
+        file = NewFile(inside(folder, record.file), record.document, passwords, record.tags, record.type, record.hash)
         item = Item(file, truth, record.turns, history[record.document], given_words=record.words)
         item.opinions = opinions[record.document]
         labelled.items.append(item)
@@ -181,19 +176,13 @@ def _read_manifest(folder: Path) -> int:
     if not (folder / MANIFEST).is_file():
         raise Refusal(f"{folder} is not a Truthdesk set: it has no {MANIFEST}. Choose a folder that export wrote.")
     try:
-        manifest = json.loads(read_text(folder / MANIFEST))
+        manifest = json.loads(read_text(inside(folder, MANIFEST)))
         version, documents = int(manifest["version"]), int(manifest["documents"])
     except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
         raise Refusal(f"{folder / MANIFEST} is damaged. Export the set again.") from None
     if version > VERSION:
         raise Refusal(f"{folder} was exported by a newer Truthdesk. Upgrade to import it.")
     return documents
-
-
-def _inside(folder: Path, name: str) -> Path:
-    if "\0" in name or not (path := (folder / name).resolve()).is_relative_to(folder):
-        raise Refusal(f"The set names a file outside its folder: {name!r}. Nothing was imported.")
-    return path
 
 
 def _records(path: Path, model: type[M]) -> Iterator[tuple[str, M]]:
@@ -208,7 +197,7 @@ def _records(path: Path, model: type[M]) -> Iterator[tuple[str, M]]:
 
 def _read_history(folder: Path, schema: Schema) -> dict[str, list[Event]]:
     history: dict[str, list[Event]] = defaultdict(list)
-    if not (path := _inside(folder, HISTORY)).exists():
+    if not (path := inside(folder, HISTORY)).exists():
         return history
     for where, change in _records(path, _Change):
         is_test = any(body.get("test") for body in (change.before, change.after) if body)
@@ -227,7 +216,7 @@ def _read_history(folder: Path, schema: Schema) -> dict[str, list[Event]]:
 
 def _read_opinions(folder: Path, schema: Schema) -> dict[str, list[Opinion]]:
     opinions: dict[str, list[Opinion]] = defaultdict(list)
-    if (path := _inside(folder, OPINIONS)).exists():
+    if (path := inside(folder, OPINIONS)).exists():
         for where, said in _records(path, _Said):
             entries = [entry for entry in (said.entry, said.against) if entry]
             for entry in entries:

@@ -8,6 +8,7 @@ from projects.store.database import Database
 from schema.answers import Reading
 from schema.errors import Refusal
 from schema.keys import refuse_keys
+from schema.limits import STORED
 from schema.model import now
 from schema.renames import Renames
 from schema.runs import FIRST, Request, Round, Run, Setup
@@ -61,7 +62,12 @@ class Runs:
         found = [dict(zip(columns, row, strict=True)) for row in rows]
         for each in found:
             each["finished"] = each["planned"] - each.pop("unfinished")
-        return [Run(**each | {key: json.loads(each[key]) for key in ("setup", "measure", "record")}) for each in found]
+        return [
+            Run.model_validate(
+                each | {key: json.loads(each[key]) for key in ("setup", "measure", "record")}, context=STORED
+            )
+            for each in found
+        ]
 
     def start(
         self,

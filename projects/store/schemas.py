@@ -13,6 +13,7 @@ from projects.store.runs import Runs
 from schema.errors import Refusal, explain
 from schema.fields import Schema
 from schema.labels import Label, TableLabel
+from schema.limits import STORED
 from schema.model import now
 from schema.renames import Renames
 
@@ -40,7 +41,7 @@ class Schemas:
     def current(self) -> Schema:
         if self._loaded[0] != (version := self.version):
             body = self._database.value("SELECT body FROM schemas WHERE id = ?", [version])
-            self._loaded = (version, Schema.model_validate_json(body))
+            self._loaded = (version, Schema.model_validate_json(body, context=STORED))
         return self._loaded[1]
 
     def losses(self, new: Schema, renames: Renames = NO_RENAMES) -> list[Loss]:

@@ -3,6 +3,7 @@
 from projects.store.database import Database
 from schema.errors import Refusal
 from schema.keys import refuse_keys
+from schema.limits import STORED
 from schema.runs import Setup
 
 
@@ -30,7 +31,7 @@ class Setups(_Named):
     _noun = "setup"
 
     def all(self) -> dict[str, Setup]:
-        return {name: Setup.model_validate_json(body) for name, body in self._bodies().items()}
+        return {name: Setup.model_validate_json(body, context=STORED) for name, body in self._bodies().items()}
 
     def save(self, name: str, setup: Setup) -> None:
         """Replaces one of the same name. Runs keep the copy that they began with."""

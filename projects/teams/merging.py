@@ -4,13 +4,12 @@ import shutil
 from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
-from tempfile import gettempdir
 
 from projects import document_files
 from projects.formats.files import some
 from projects.progress import Monitor
 from projects.project import DATABASE_NAME, Project
-from projects.scratch import scratch_folder
+from projects.scratch import temporary_folder
 from projects.teams.labels import LabelMerge, Ledger
 from projects.teams.package import Details, Package, Work, packages_in, read_package
 from projects.teams.reconciling import Translation, reconcile
@@ -34,13 +33,13 @@ def merge(
     with ExitStack() as stack:
         folder = project.folder
         if dry_run:
-            folder = Path(stack.enter_context(scratch_folder(Path(gettempdir()), "truthdesk-")))
+            folder = stack.enter_context(temporary_folder())
             project.database.execute("VACUUM INTO ?", [str(folder / DATABASE_NAME)])
         # Opened anew, so that the caller's project never holds a schema that a refusal took back.
         target = stack.enter_context(Project.open(folder))
         with target.database.transaction():
             tallies = [Tally(package.name, schema=reconcile(target, package)) for package in packages]
-        aside = None if dry_run else Path(stack.enter_context(document_files.drafts(folder)))
+        aside = None if dry_run else stack.enter_context(document_files.drafts(folder))
         for package, tally in zip(packages, tallies, strict=True):
             _merge_package(target, package, tally, aside, monitor)
         return MergeReport(tallies, _conflicts(target), dry_run)

@@ -8,7 +8,6 @@ import sqlite3
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Literal, NamedTuple, Self
 
 from pydantic import ValidationError
@@ -18,6 +17,7 @@ from projects.formats.files import some
 from projects.paths import inside
 from projects.progress import Monitor
 from projects.project import DATABASE_NAME, Project
+from projects.scratch import temporary_folder
 from projects.store.labels import Event
 from projects.store.set_words import GivenWords
 from schema.documents import Document, DocumentType
@@ -112,20 +112,20 @@ def read_package(path: str | Path, into: Project, monitor: Monitor) -> Package:
         folder = folder.parent
     if not Project.exists(folder):
         raise Refusal(f"{folder} is not a work package: it has no {DATABASE_NAME}. Choose a folder that split wrote.")
-    if folder == into.folder:
+    if folder.samefile(into.folder):
         raise Refusal(f"{folder} is the project itself. Choose one of its work packages.")
     # Even to read a database, SQLite writes beside it, and opening an older one would migrate it.
-    with TemporaryDirectory(prefix="truthdesk-", ignore_cleanup_errors=True) as aside:
+    with temporary_folder() as aside:
         for name in (DATABASE_NAME, f"{DATABASE_NAME}-wal"):
             if (file := _inside(folder, name)).is_file():
                 limits.check_package_size(file.stat().st_size, folder.name)
-                shutil.copyfile(file, Path(aside) / name)
+                shutil.copyfile(file, aside / name)
         try:
-            _refuse_views(Path(aside) / DATABASE_NAME, into)
+            _refuse_views(aside / DATABASE_NAME, into)
             with Project.open(aside) as copy:
                 package = _read(folder, copy, into, monitor)
         except Refusal as refusal:
-            raise Refusal(str(refusal).replace(str(Path(aside).resolve()), str(folder))) from None
+            raise Refusal(str(refusal).replace(str(aside.resolve()), str(folder))) from None
         except ValidationError as error:
             raise _damaged(folder, explain(error)) from None
         except (sqlite3.DatabaseError, ValueError, TypeError) as error:

@@ -12,9 +12,10 @@ from typing import Any
 
 from projects.formats.files import counted
 from projects.paths import portable
-from projects.portable import draft_folder, is_litter, is_within
+from projects.portable import is_litter, is_within
 from projects.progress import Monitor
 from projects.project import Project
+from projects.scratch import scratch_folder
 from projects.store import summaries
 from projects.teams.package import SETTING, Details, Origin, SharedSchema, field_names
 from schema.documents import Document
@@ -84,7 +85,7 @@ def split(
     _refuse_to_replace(project, out)
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
-        with draft_folder(out.parent, ".splitting-") as aside:
+        with scratch_folder(out.parent, ".splitting-") as aside:
             draft = aside / "new"
             _copy_files(project, draft, dealt, monitor or Monitor())
             for name, share in dealt.items():

@@ -235,5 +235,5 @@ def read_back(folder, sample):
             pages = [place.page for label in (*truth.fields.values(), *cells) for place in label.places]
             assert max(pages, default=0) <= len(document.pages), "a label lies on a page that its document lacks"
         if sample.kind == "run":
-            project.runs.readings(project.runs.get("theirs").id)
+            dict(project.runs.readings(project.runs.get("theirs").id))
             score_run(project, "theirs")

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from evaluation.frozen.freezing import freeze
 from evaluation.frozen.verifying import verify
 from projects.adding import add_files
-from projects.formats import native, registry
+from projects.formats import registry
 from projects.paths import free_stem, inside, portable
 from projects.project import Project
 from projects.store.set_words import GivenWords
@@ -164,7 +164,13 @@ def test_links_that_stay_inside_are_followed_and_loops_end(sample, blank, tmp_pa
 
 @pytest.mark.parametrize("odd", ["loop", "pipe"])
 @pytest.mark.parametrize(
-    ("name", "file"), [("set-funsd", "c.json"), ("set-labelme", "c.json"), ("package", "project.db-wal")]
+    ("name", "file"),
+    [
+        ("set-funsd", "c.json"),
+        ("set-labelme", "c.json"),
+        ("package", "project.db-wal"),
+        ("set-native", "history.jsonl"),
+    ],
 )
 def test_a_loop_or_a_pipe_in_a_files_place_is_refused(sample, project, name, file, odd):
     about, folder = sample(name)
@@ -206,8 +212,6 @@ def badly_named(tmp_path_factory):
 
 @pytest.mark.parametrize("format", [*registry.EXPORTS, "frozen"])
 def test_no_name_steers_an_export_or_makes_a_file_that_windows_rejects(badly_named, tmp_path, format):
-    if format in ("native", "frozen") and hasattr(native, "_UNPORTABLE"):
-        pytest.xfail("native.file_name has a narrower rule of its own")
     out = tmp_path / "a" / "b" / "out"
     if format == "frozen":
         freeze(badly_named, out, "../v1")

@@ -1,6 +1,7 @@
 import pytest
 
-from projects.portable import draft_folder, is_within
+from projects.portable import is_within
+from projects.scratch import scratch_folder
 from projects.teams.splitting import split
 from schema.errors import Refusal
 from tests.projects.teams.team import make
@@ -15,7 +16,7 @@ def test_within_goes_by_the_disk(tmp_path):
 
 def test_a_draft_folder_is_as_open_as_any_and_goes_after_a_failure(tmp_path):
     (tmp_path / "plain").mkdir()
-    with pytest.raises(Refusal), draft_folder(tmp_path, ".draft-") as draft:
+    with pytest.raises(Refusal), scratch_folder(tmp_path, ".draft-") as draft:
         assert draft.stat().st_mode == (tmp_path / "plain").stat().st_mode
         (draft / "file").touch()
         raise Refusal("stopped")

@@ -158,7 +158,7 @@ def paint_badge(painter: QPainter, mark: Mark, rect: QRectF, badge: QRectF) -> N
     painter.setBrush(ink if filled else QColor("white"))
     painter.drawRoundedRect(badge, BADGE / 2, BADGE / 2)
     painter.setPen(QColor("white") if filled else ink)
-    text = QFontMetricsF(painter.font()).elidedText(mark.badge, Qt.TextElideMode.ElideRight, badge.width() - 6)
+    text = QFontMetricsF(painter.font()).elidedText(mark.badge, Qt.TextElideMode.ElideMiddle, badge.width() - 6)
     painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, text)
 
 

@@ -57,7 +57,7 @@ class GridDialog(Dialog):
         self.canvas, self.columns, self.preview = GridCanvas(board), Columns(board), Preview()
         self.tables, self.new_name = QComboBox(), QLineEdit()
         self.replace = QCheckBox("Replace them with what the grid reads")
-        self.summary, self.kept, self.hints, self._page = Text(bold=True), Text(wrap=True), Text(), Text()
+        self.summary, self.kept, self.hints, self._page = Text(bold=True), Text(wrap=True), Text(keys=True), Text()
         self._empty = Hint("No rows yet", "")
         self._progress = QProgressBar(maximum=0, textVisible=False)
         self._apply = button("Apply", self.apply, "Store the rows (Ctrl+Enter)")

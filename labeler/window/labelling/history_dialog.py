@@ -3,18 +3,20 @@
 from datetime import datetime
 
 from PySide6.QtCore import QModelIndex, Qt
-from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
+from labeler.window.dialog import Dialog
 from labeler.window.labelling.desk import Desk
 from labeler.window.labelling.looks import value_text
 from labeler.window.widgets import Text, button
 from projects.editing import restored
+from projects.formats.files import counted
 from projects.store.labels import Event
 from schema.labels import Entry, TableLabel
 from schema.sheet import Slot
 
 
-class HistoryDialog(QDialog):
+class HistoryDialog(Dialog):
     def __init__(self, desk: Desk, parent: QWidget) -> None:
         super().__init__(parent)
         assert desk.document
@@ -75,5 +77,5 @@ class HistoryDialog(QDialog):
 
 
 def _text(entry: Entry | None) -> str:
-    text = f"{len(entry.rows)} rows" if isinstance(entry, TableLabel) else value_text(entry)
+    text = counted(len(entry.rows), "row") if isinstance(entry, TableLabel) else value_text(entry)
     return f"✓ {text}" if entry and entry.checked else text

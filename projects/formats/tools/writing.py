@@ -12,6 +12,7 @@ from PIL import ExifTags
 
 from projects.pages import images
 from projects.pages.source import Source
+from projects.portable import is_litter
 from projects.progress import Monitor
 from projects.workers import WorkerError, Workers
 from schema.errors import Refusal
@@ -43,7 +44,7 @@ def is_export(folder: Path) -> bool:
 def _hashes(folder: Path) -> dict[str, str]:
     hashes = {}
     for path in sorted(folder.rglob("*")):
-        if path.is_file() and path.name not in (MANIFEST, ".DS_Store"):
+        if path.is_file() and path.name != MANIFEST and not is_litter(path):
             with path.open("rb") as file:
                 hashes[path.relative_to(folder).as_posix()] = hashlib.file_digest(file, "sha256").hexdigest()
     return hashes

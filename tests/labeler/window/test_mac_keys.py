@@ -67,7 +67,6 @@ def test_the_hints_and_the_key_sheet_say_cmd_and_option(ada, qtbot):
         click(sheet, "Close")
 
 
-@pytest.mark.xfail(reason="the grid editor's line of hints is not yet a Text(keys=True)")
 def test_the_grid_editor_names_the_keys_of_a_mac(ada, qtbot):
     ada.press("G")
     dialog = shown(qtbot, ada.window, GridDialog)
