@@ -12,16 +12,10 @@ from labeler.window.canvas.page_view import MARGIN, PageView, box_of, page_trans
 from labeler.window.pages import Pictures
 from labeler.window.theme import colour
 from schema.geometry import Box
-from schema.layout import per_page
 from schema.picking import word_at, words_in
 from schema.words import PageWords
 
 DRAG_PIXELS = 4
-
-
-@per_page
-def word_rects(page: PageWords) -> list[QRectF]:
-    return [rect_of(word.box) for word in page.words]
 
 
 @dataclass
@@ -82,11 +76,13 @@ class Canvas(PageView):
         if self._badges is None:
             (width, height), metrics = self.page_size, QFontMetricsF(self._badge_font)
             on_page = page_transform(width, height, self.shape.turn).mapRect
-            side = max(MARGIN, (self.viewport().width() - width) / 2)
+            words = [word.box for word in self.words.words] if self.words and self.marks else []
+            words = [box.turned(self.shape.turn) for box in words] if self.shape.turn else words
+            side = max(MARGIN, (self.stage.width() - width) / 2)
             self._badges = place_badges(
                 [on_page(rect_of(mark.box)) for mark in self.marks],
                 [badge_size(mark.badge, metrics) if mark.badge else None for mark in self.marks],
-                [*map(on_page, word_rects(self.words))] if self.words and self.marks else [],
+                [(left * width, top * height, right * width, bottom * height) for left, top, right, bottom in words],
                 QRectF(-side, -MARGIN, width + 2 * side, height + 2 * MARGIN),
             )
         origin = self.origin
@@ -116,7 +112,7 @@ class Canvas(PageView):
         if self.shows_words:
             painter.setPen(QPen(colour("muted", 130, on_paper=True), 1))
             painter.setBrush(Qt.BrushStyle.NoBrush)
-            painter.drawRects([*map(to_view, word_rects(self.words))])
+            painter.drawRects([to_view(rect_of(word.box)) for word in self.words.words])
         for index in self._lit:
             painter.fillRect(outline(to_view(rect_of(self.words.words[index].box))), colour("open", 50, on_paper=True))
 

@@ -19,6 +19,9 @@ _RINGS = 24
 _FURTHEST = 1000
 _BAND = 32
 
+Edges = tuple[float, float, float, float]
+"""Left, top, right and bottom, in pixels."""
+
 
 @dataclass(frozen=True)
 class Mark:
@@ -45,44 +48,56 @@ def badge_size(text: str, metrics: QFontMetricsF) -> QSizeF:
 
 
 def place_badges(
-    boxes: Sequence[QRectF], sizes: Sequence[QSizeF | None], words: Sequence[QRectF], room: QRectF
+    boxes: Sequence[QRectF], sizes: Sequence[QSizeF | None], words: Iterable[Edges], room: QRectF
 ) -> list[QRectF | None]:
     """Each badge goes to the nearest spot that hides no marked value and no badge, and if it can, no word."""
     around, origin = [outline(box) for box in boxes], room.left() - _FURTHEST
-    taken = _Cover(around, origin, grown=0)
-    printed = _Cover(words if any(sizes) else (), origin, grown=-1)
+    taken = _Cover(map(_edges, around), origin, grown=0)
+    printed = _Cover(words, origin, grown=-1)
     badges: list[QRectF | None] = []
     for box, size in zip(around, sizes, strict=True):
         badges.append(badge := None if size is None else _best_spot(box, size, taken, printed, room))
         if badge:
-            taken.add(badge)
+            taken.add(_edges(badge))
     return badges
+
+
+def _edges(rect: QRectF) -> Edges:
+    return rect.left(), rect.top(), rect.right(), rect.bottom()
 
 
 class _Cover:
     """Which columns of pixels some rectangles cover, as bits, so that trying a spot is one `&` on any page."""
 
-    def __init__(self, rects: Iterable[QRectF], origin: float, grown: int) -> None:
-        self._origin, self._grown = origin, grown
+    def __init__(self, rects: Iterable[Edges], origin: float, grown: int) -> None:
+        self._rects, self._origin, self._grown = list(rects), origin, grown
         self._bands: dict[int, list[tuple[float, float, int]]] = {}
-        for rect in rects:
-            self.add(rect)
 
     def columns(self, left: float, right: float) -> int:
         """Every pixel that it touches."""
         first = max(0, int(left - self._origin))
         return ((1 << max(1, int(right - self._origin) + 1 - first)) - 1) << first
 
-    def add(self, rect: QRectF) -> None:
-        left, top, right, bottom = rect.left(), rect.top(), rect.right(), rect.bottom()
-        entry = top - self._grown, bottom + self._grown, self.columns(left - self._grown, right + self._grown)
-        for band in range(int((top - BADGE) // _BAND), int(bottom // _BAND) + 1):
-            self._bands.setdefault(band, []).append(entry)
+    def add(self, rect: Edges) -> None:
+        self._rects.append(rect)
+        for band in range(int((rect[1] - BADGE) // _BAND), int(rect[3] // _BAND) + 1):
+            if band in self._bands:
+                self._bands[band].append(self._entry(*rect))
+
+    def _entry(self, left: float, top: float, right: float, bottom: float) -> tuple[float, float, int]:
+        return top - self._grown, bottom + self._grown, self.columns(left - self._grown, right + self._grown)
+
+    def _band(self, band: int) -> list[tuple[float, float, int]]:
+        """Made when first asked for, since most of a page is near no badge."""
+        if band not in self._bands:
+            high, low = band * _BAND, (band + 1) * _BAND + BADGE
+            self._bands[band] = [self._entry(*rect) for rect in self._rects if rect[1] < low and rect[3] >= high]
+        return self._bands[band]
 
     def in_line(self, y: float) -> int:
         """Those that are covered level with a badge whose top is at `y`."""
         covered = 0
-        for top, bottom, columns in self._bands.get(int(y // _BAND), ()):
+        for top, bottom, columns in self._band(int(y // _BAND)):
             if top < y + BADGE and bottom > y:
                 covered |= columns
         return covered

@@ -62,6 +62,8 @@ class PageView(QAbstractScrollArea):
         self.fit_width = False
         self._pictures = pictures
         self.shows_whole = False
+        self.stage = self._stage()
+        """The viewport's size beside the vertical scroll bar, so that the page doesn't jump as that comes and goes."""
         self._fitted = True
         self._fitted_words: PageWords | None = None
         self._overview: QImage | None = None
@@ -101,9 +103,11 @@ class PageView(QAbstractScrollArea):
         """Fetches a page that is likely to be shown next."""
         return self._pictures.request(document, page, self._overview_size(document.pages[page - 1], words))
 
+    def _stage(self) -> QSizeF:
+        return QSizeF(self.size()) - QSizeF(self.verticalScrollBar().sizeHint().width(), 0)
+
     def _fit(self, page: Page, words: PageWords | None, *, whole: bool = False) -> Fit:
-        size, bar = self.maximumViewportSize(), self.verticalScrollBar().sizeHint().width()
-        room = QSizeF(max(50, size.width() - 2 * MARGIN - bar), max(50, size.height() - 2 * MARGIN))
+        room = QSizeF(max(50, self.stage.width() - 2 * MARGIN), max(50, self.stage.height() - 2 * MARGIN))
         if whole:
             return fit_whole(page, room)
         return fit_width(page, room) if self.fit_width else fit_for_reading(page, room, words)
@@ -126,7 +130,7 @@ class PageView(QAbstractScrollArea):
             self._centre_on(centre)
 
     def _centre_on(self, box: Box) -> None:
-        self.scroll_by(self.transform.mapRect(rect_of(box)).center() - QRectF(self.viewport().rect()).center())
+        self.scroll_by(self.transform.mapRect(rect_of(box)).center() - QRectF(QPointF(), self.stage).center())
 
     def zoom(self, factor: float, about: QPointF | None = None) -> None:
         about = about or QRectF(self.viewport().rect()).center()
@@ -179,7 +183,7 @@ class PageView(QAbstractScrollArea):
 
     @property
     def origin(self) -> QPointF:
-        (width, height), view, ratio = self.page_size, self.viewport().size(), self.devicePixelRatioF()
+        (width, height), view, ratio = self.page_size, self.stage, self.devicePixelRatioF()
         x = max(MARGIN, (view.width() - width) / 2) - self.horizontalScrollBar().value()
         y = max(MARGIN, (view.height() - height) / 2) - self.verticalScrollBar().value()
         return QPointF(round(x * ratio) / ratio, round(y * ratio) / ratio)
@@ -275,7 +279,11 @@ class PageView(QAbstractScrollArea):
         self._moved()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        if self._fitted:
+        before, self.stage = self.stage, self._stage()
+        if self.stage == before:  # only a scroll bar came or went
+            self._update_bars()
+            self._moved()
+        elif self._fitted:
             self._refit()
         else:
             self._set_scale(self.scale)

@@ -50,8 +50,7 @@ class Desk(QObject):
         self.mode: Mode = "pick"
         self.drawn: tuple[Place, ...] = ()
         """A box that waits for a value to be typed."""
-        self.warnings: dict[Slot, str] = {}
-        self._rejected: list[Slot] = []
+        self._warnings: dict[Slot, str] | None = None
         self.awaits_suggestions = False
         self._ahead: Sequence[Document] = ()
         session.labels_changed.connect(self._labels_changed)
@@ -74,6 +73,13 @@ class Desk(QObject):
     def shown(self) -> Label | None:
         """The current label, or the suggestion that stands in its place."""
         return self.sheet.shown(self.slot) if self.slot else None
+
+    @property
+    def warnings(self) -> dict[Slot, str]:
+        """Worked out when first asked for, which is after the page is on the screen."""
+        if self._warnings is None:
+            self._warnings = self._find_warnings()
+        return self._warnings
 
     @property
     def words(self) -> PageWords | None:
@@ -123,7 +129,7 @@ class Desk(QObject):
         truth = self._stored(document) if document else Truth()
         turns = tuple(page.turn for page in document.pages) if document else ()
         self.sheet = replace(self.sheet, schema=self.session.schema, truth=truth, turns=turns)
-        self._warn()
+        self._warnings = None
 
     def _stored(self, document: Document) -> Truth:
         return self.session.project.labels.get(document.id)
@@ -131,16 +137,17 @@ class Desk(QObject):
     def _store(self, document: Document, make: Callable[[str], Changes], action: str) -> bool:
         return self.session.edit(document.id, self.sheet.truth, make, action)
 
-    def _warn(self) -> None:
+    def _rejected(self) -> dict[Slot, str]:
+        found = rejections(self.session.project, self.document.id, self.sheet.truth) if self.document else []
+        return {Slot(each.name): rejection_text(each) for each in found}
+
+    def _find_warnings(self) -> dict[Slot, str]:
         pages = self.session.words.of_document(self.document) if self.document else []
-        self.warnings, self._rejected = {}, []
-        if self.document:
-            for each in rejections(self.session.project, self.document.id, self.sheet.truth):
-                self.warnings[Slot(each.name)] = rejection_text(each)
-                self._rejected.append(Slot(each.name))
+        found = self._rejected()
         for name, row, column, text in warnings(self.sheet.schema, self.sheet.truth, pages):
             slot = Slot(name, row, column if row else "")
-            self.warnings[slot] = f"{self.warnings.get(slot, '')} {text}".strip()
+            found[slot] = f"{found.get(slot, '')} {text}".strip()
+        return found
 
     def _labels_changed(self, document_ids: list[int]) -> None:
         if self.document and self.document.id in document_ids:
@@ -148,7 +155,7 @@ class Desk(QObject):
 
     def _words_arrived(self, document_id: int, _page: int) -> None:
         if self.document and self.document.id == document_id:
-            self._warn()
+            self._warnings = None
             self.changed.emit()
 
     def _want_words(self) -> None:
@@ -156,7 +163,7 @@ class Desk(QObject):
             unread = self.words is None
             self.session.words.want(self.document, self.page, self._ahead)
             if unread and self.words:
-                self._warn()
+                self._warnings = None
 
     def look_ahead(self, documents: Sequence[Document]) -> None:
         """Names the documents that are likely to be opened next, so that their words are ready by then."""
@@ -259,8 +266,8 @@ class Desk(QObject):
             self.save(self.slot, lambda who: make(label, who), action)
 
     def finish(self, seen: Callable[[Label], bool]) -> None:
-        if self._rejected:
-            self.select(rejected := self._rejected[0])
+        if rejected := next(iter(self._rejected()), None):
+            self.select(rejected)
             self.surprised.emit()
             self.session.said.emit(f"{rejected.name} was rejected. Mend it, or press Enter to uphold it.")
             return

@@ -11,7 +11,7 @@ from PySide6.QtGui import QAction, QKeyEvent
 from PySide6.QtWidgets import QInputDialog, QSizePolicy, QSplitter, QVBoxLayout, QWidget
 
 from labeler.window.actions import bind
-from labeler.window.canvas.canvas import Canvas, word_rects
+from labeler.window.canvas.canvas import Canvas
 from labeler.window.canvas.marks import Mark
 from labeler.window.labelling import row_edits
 from labeler.window.labelling.desk import Desk
@@ -146,8 +146,7 @@ class DocumentView(QWidget):
 
     def rehearse(self, document: Document) -> Future[Any] | None:
         """Gets ready for a document that is likely to be opened next."""
-        if words := self.desk.session.words.known(document, 1):
-            word_rects(words)
+        self.desk.session.words.known(document, 1)
         return self.card.crop.prepare(document, self.desk.rehearse(document))
 
     def prepare(self, document: Document) -> Future[Any] | None:

@@ -19,6 +19,7 @@ from projects.editing import Editor, Step
 from projects.formats.files import counted
 from schema.documents import Document
 from schema.labels import Changes, Truth
+from schema.sheet import Slot
 
 USUAL_SIZE = 30
 _EXPLAINED = (
@@ -52,8 +53,11 @@ class BlindDesk(Desk):
         # The session then tells every desk to reload.
         return self.session.act(lambda _: self.editor.apply(document.id, seen, make(self.who), self.who, action))
 
-    def _warn(self) -> None:
-        self.warnings = {}
+    def _rejected(self) -> dict[Slot, str]:
+        return {}
+
+    def _find_warnings(self) -> dict[Slot, str]:
+        return {}
 
 
 class BlindView(QWidget):
