@@ -141,7 +141,7 @@ def _months(name: str) -> list[int]:
     """More than one where languages disagree: listopad is November in Polish and October in Croatian."""
     name = _bare(name)
     english = [n for n, full in enumerate(_ENGLISH.split(), 1) if name in (full, full[:3], full[:4])]
-    return english or (_month_names().get(name, []) if len(name) > 2 or not name.isascii() else [])
+    return english or (month_names().get(name, []) if len(name) > 2 or not name.isascii() else [])
 
 
 def _bare(name: str) -> str:
@@ -151,7 +151,7 @@ def _bare(name: str) -> str:
 
 
 @cache
-def _month_names() -> dict[str, list[int]]:
+def month_names() -> dict[str, list[int]]:
     from babel.dates import get_month_names
 
     names: dict[str, list[int]] = {"mrz": [3], "maerz": [3], "janner": [1], "fev": [2], "agt": [8], "nop": [11]}

@@ -15,11 +15,14 @@ def open_project(folder: Path | None) -> None:
     gc.disable()  # until the window stands: importing makes no garbage worth looking for
     click.get_current_context().call_on_close(gc.enable)
     if folder is not None:
+        from projects.pages import drawing_worker
         from projects.project import Project
         from projects.store.faults import Damaged
 
         try:
-            Project.open(folder).close()  # a wrong folder is refused here, where it was typed
+            with Project.open(folder) as project:  # a wrong folder is refused here, where it was typed
+                if project.documents.has_pdfs():
+                    drawing_worker.start_early()
         except Damaged as damage:
             click.echo(damage, err=True)  # and the window offers the backups
     from labeler.window.app import launch

@@ -4,14 +4,17 @@ import gc
 import os
 import signal
 import sys
+import threading
 from pathlib import Path
 
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 import resources
 from labeler.window import failures
 from labeler.window.main_window import MainWindow
+from schema.dates import month_names
 from schema.errors import Refusal
 
 _SWITCH_SECONDS = 0.0002
@@ -34,6 +37,8 @@ def launch(folder: Path | None = None, *, demo: bool = False) -> int:
         window.open_demo(folder)
     elif folder:
         window.open_project(folder)
+    # A quarter of a second, which the first date with a month's name would otherwise cost a key.
+    QTimer.singleShot(1000, threading.Thread(target=month_names, daemon=True).start)
     gc.freeze()  # or each full collection would walk through all that was imported, and hold up a key
     gc.enable()
     return app.exec()

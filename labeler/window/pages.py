@@ -3,12 +3,14 @@
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import islice
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
 
 from labeler.window.jobs import Relay
+from projects.pages import drawing_worker
 from projects.pages.render import Pixels, render
 from projects.pages.words import cached_words, page_words
 from projects.project import Project
@@ -21,6 +23,7 @@ PICTURE_BYTES = 96 * 2**20
 PAGES_OF_WORDS = 600
 PAGES_AHEAD = 40
 FIRST_PAGES = 3
+NEAR_PAGES = 10
 PAGE_SECONDS = 300
 
 Size = tuple[int, int]
@@ -36,7 +39,7 @@ class Pictures(QObject):
         self._project = project
         self._relay = Relay(self)
         self._threads = ThreadPoolExecutor(2, "picture")
-        self._pdf_worker = Workers(1)
+        self._pdf_worker = drawing_worker.take()
         self._kept: OrderedDict[tuple[str, int, Size, Box], QImage] = OrderedDict()
         self._bytes = 0
         self._closed = False
@@ -98,7 +101,7 @@ def _image(pixels: Pixels) -> QImage:
 
 
 class Words(QObject):
-    """Reads pages in the background: the open page, the rest of its document, then the documents ahead."""
+    """Reads pages in the background: those near the open one, the documents ahead, then the open document's others."""
 
     arrived = Signal(int, int)
     """With the document's id and the page. Also when reading failed."""
@@ -111,6 +114,7 @@ class Words(QObject):
         self._kept: OrderedDict[_WordsKey, PageWords] = OrderedDict()
         self._failures: dict[_WordsKey, str] = {}
         self._tasks: dict[_WordsKey, Task[PageWords]] = {}
+        self._wanted: list[tuple[Document, int]] = []
         self._closed = False
 
     def of_page(self, document: Document, page: int) -> PageWords | None:
@@ -150,12 +154,24 @@ class Words(QObject):
         self._load_cached(document, page)
         near = sorted(range(1, len(document.pages) + 1), key=lambda other: abs(other - page))
         later = [(other, number) for other in ahead for number in range(1, min(len(other.pages), FIRST_PAGES) + 1)]
-        wanted = [(document, number) for number in near[: PAGES_OF_WORDS // 2]] + later[:PAGES_AHEAD]
-        keys = {_key(*each) for each in wanted}
+        own = [(document, number) for number in near[: PAGES_OF_WORDS // 2]]
+        self._wanted = own[:NEAR_PAGES] + later[:PAGES_AHEAD] + own[NEAR_PAGES:]
+        keys = {_key(*each) for each in self._wanted}
         for key in [key for key, task in self._tasks.items() if key not in keys and task.cancel()]:
             del self._tasks[key]
-        for priority, (owner, number) in enumerate(wanted):
-            self._ask(owner, number, priority)
+        for key in keys & self._kept.keys():
+            self._kept.move_to_end(key)
+        self._ask(document, page, 0)
+        self._ask_for_more()
+
+    def _ask_for_more(self) -> None:
+        """A few at a time: to queue a long document's every page would hold up the key that opened it."""
+        keys = ((priority, each, _key(*each)) for priority, each in enumerate(self._wanted, 1))
+        unread = (
+            (priority, each) for priority, each, key in keys if key not in self._kept and key not in self._failures
+        )
+        for priority, (document, page) in islice(unread, 2 * self.workers.count):
+            self._ask(document, page, priority)
 
     def _ask(self, document: Document, page: int, priority: int) -> None:
         key = _key(document, page)
@@ -176,6 +192,7 @@ class Words(QObject):
             self._keep(key, future.result())
         except Exception as error:
             self._failures[key] = str(error)
+        self._ask_for_more()
         self.arrived.emit(key[0], key[1])
 
     def _keep(self, key: _WordsKey, words: PageWords) -> None:

@@ -78,6 +78,12 @@ class Documents:
         by_status = dict(self._database.execute("SELECT status, documents FROM totals WHERE status != 'removed'"))
         return Counts(sum(by_status.values()), by_status.get("checked", 0))
 
+    def has_pdfs(self) -> bool:
+        """By the documents' types, which have an index."""
+        return bool(
+            self._database.value("SELECT 1 FROM documents WHERE type IN ('digital_pdf', 'scan_pdf', 'mixed_pdf')")
+        )
+
     def page_count(self) -> int:
         return self._database.value("SELECT coalesce(sum(pages), 0) FROM totals WHERE status != 'removed'")
 

@@ -82,10 +82,12 @@ class Screen:
 
     def film(self, start, seconds, area=PAGE, until=None):
         """Each new picture in the area with its seconds since `start`. `until` may end the film early."""
-        frames = [(0.0, self._pixels[area].copy())]
+        first = self.look(area)
+        frames = [(time.perf_counter() - start, first)]
         while (now := time.perf_counter() - start) < seconds and not (until and until(now, frames)):
             if not np.array_equal(self._pixels[area], frames[-1][1]):
-                frames.append((time.perf_counter() - start, self._pixels[area].copy()))
+                picture = self.look(area)
+                frames.append((time.perf_counter() - start, picture))
             time.sleep(0.0005)
         return frames
 

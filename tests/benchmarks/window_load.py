@@ -7,6 +7,7 @@ import argparse
 import os
 import shutil
 import statistics
+import sys
 import time
 from itertools import cycle, islice
 from pathlib import Path
@@ -37,15 +38,16 @@ def memory(screen, work, python):
             settle(screen, time.perf_counter())
             peak = 0
             for _ in range(VIEWED):
+                before = screen.look()
                 screen.press("d")
-                screen.film(time.perf_counter(), 5, until=_has_stood_for(0.06))
+                screen.film(time.perf_counter(), 5, until=_has_stood_for(before, 0.06))
                 peak = max(peak, process.memory_info().rss)
             workers = sum(each.memory_info().rss for each in process.children(recursive=True))
         print(f"| {name} | {peak / 1e6:.0f} MB | {workers / 1e6:.0f} MB |", flush=True)
 
 
-def _has_stood_for(seconds):
-    return lambda now, frames: len(frames) > 1 and now - frames[-1][0] > seconds
+def _has_stood_for(before, seconds):
+    return lambda now, frames: now - frames[-1][0] > seconds and unlike(before, frames[-1][1])
 
 
 def pdf(screen, work, _python):
@@ -103,6 +105,10 @@ def keys(screen, work, _python):
             waits = np.array([_wait(screen, key) for key in KEYS * 25]) * 1000
             cores = (_workers_cpu(process) - used) / (time.perf_counter() - start)
             screen.save(work / f"keys-{load}.png")
+        print(
+            f"Longest: {[(KEYS[at % len(KEYS)], at, round(waits[at])) for at in np.argsort(-waits)[:6].tolist()]}",
+            file=sys.stderr,
+        )
         figures = " | ".join(f"{each:.0f} ms" for each in np.percentile(waits, (50, 95, 100)))
         print(f"| {load} | {cores:.1f} cores | {figures} |", flush=True)
 
@@ -119,7 +125,7 @@ def _wait(screen, key):
     """Seconds until the fields answer the key."""
     before, start = screen.look(FIELDS), time.perf_counter()
     screen.press(key)
-    frames = screen.film(start, 2, FIELDS, until=lambda now, frames: now > PAUSE and len(frames) > 1)
+    frames = screen.film(start, 2, FIELDS, until=lambda now, frames: now > PAUSE and unlike(before, frames[-1][1]))
     return next((at for at, picture in frames if unlike(before, picture)), 2)
 
 
