@@ -1,4 +1,4 @@
-"""Replays labelled sets through the suggestions, as the window asks for them. See docs/suggestions.md.
+"""Replays labelled sets through the suggestions, as the window asks for them. See docs/benchmarks.md.
 
 python -m tests.benchmarks.learning [sroie] [cord] [azure] [speed] [--cache FOLDER] [--orders N] [--each]
 """

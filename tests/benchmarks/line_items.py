@@ -1,4 +1,4 @@
-"""Replays labelled documents in shuffled order, proposing rows from the earlier ones only. See docs/line-items.md.
+"""Replays labelled documents in shuffled order, proposing rows from the earlier ones only. See docs/benchmarks.md.
 
 python -m tests.benchmarks.line_items [--cache FOLDER] [--project FOLDER] [--after N] [--invoices]
 """

@@ -1,4 +1,4 @@
-"""Runs every installed local reader on the SROIE receipts, and prints the matrices of docs/readers.md.
+"""Runs every installed local reader on the SROIE receipts, and prints the matrices of docs/benchmarks.md.
 
 python -m tests.benchmarks.local_readers FOLDER [--readers NAME ...] [--cache FOLDER] [--count N]
 

@@ -1,4 +1,4 @@
-"""Truthdesk's OCR beside RapidOCR as it comes and Tesseract, on the same pages. See docs/ocr-speed.md.
+"""Truthdesk's OCR beside RapidOCR as it comes and Tesseract, on the same pages. See docs/benchmarks.md.
 
 python -m tests.benchmarks.ocr_speed [--count N] [--pages sroie|cord|funsd|tables|huge]
 """

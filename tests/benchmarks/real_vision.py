@@ -2,7 +2,7 @@
 
 python -m tests.benchmarks.real_vision BASE_URL MODEL [--receipts N] [--side PIXELS] [--tokens N]
 
-See docs/vision.md.
+See docs/benchmarks.md.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""How well the proposed grid matches the tables of the ICDAR 2013 competition. See docs/table-grids.md.
+"""How well the proposed grid matches the tables of the ICDAR 2013 competition. See docs/benchmarks.md.
 
 python -m tests.benchmarks.table_grids [--part development|held-out] [--scans N] [--each]
 """

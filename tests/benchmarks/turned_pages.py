@@ -1,4 +1,4 @@
-"""Reads the same SROIE receipts upright, turned and skewed, and compares the values correct. See docs/readers.md.
+"""Reads the same SROIE receipts upright, turned and skewed, and compares the values correct. See docs/benchmarks.md.
 
 python -m tests.benchmarks.turned_pages [--count N] [--skip N] [--reader NAME]
 """

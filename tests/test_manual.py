@@ -1,0 +1,68 @@
+import re
+import sys
+from pathlib import Path
+from types import ModuleType
+
+import pymupdf
+import pytest
+
+from evaluation.metrics.registry import METRICS
+from labeler import api
+from projects.formats.registry import EXPORTS, IMPORTS, Format
+from projects.project import Project
+from schema.runs import Setup
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def prose(page):
+    return re.sub(r"^```.*?^```", "", page.read_text("utf-8"), flags=re.S | re.M)
+
+
+def anchors(page):
+    """As GitHub makes them."""
+    headings = re.findall(r"^#+ (.*)", prose(page), re.M)
+    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def resolves(page, link):
+    path, _, anchor = link.partition("#")
+    target = page.parent / path if path else page
+    return target.exists() and (not anchor or anchor in anchors(target))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_relative_link_and_anchor_resolves(page):
+    links = re.findall(r"\]\((?!\w+:)([^)]+)\)", prose(page))
+    assert [link for link in links if not resolves(page, link)] == []
+
+
+def test_the_examples_of_a_reader_a_metric_and_a_format_work(tmp_path, monkeypatch):
+    sources = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "architecture.md").read_text("utf-8"), re.S)
+    names = ("first_words", "answered", "projects.formats.totals")
+    for name, source in zip(names, sources, strict=True):
+        monkeypatch.setitem(sys.modules, name, ModuleType(name))
+        exec(source, vars(sys.modules[name]))
+    monkeypatch.setitem(METRICS, "answered", "answered")
+    for formats in (IMPORTS, EXPORTS):
+        monkeypatch.setitem(formats, "totals", Format("Totals", "totals"))
+    given, folder, out = tmp_path / "set", tmp_path / "project", tmp_path / "out"
+    given.mkdir()
+    with pymupdf.open() as pdf:
+        pdf.new_page().insert_text((72, 72), "Larkfield Stores\nThank you for shopping with us today\nTotal $9.00")
+        pdf.save(given / "a.pdf")
+    (given / "a.txt").write_text("$9.00\n")
+
+    api.import_set(folder, given, "totals", checked_by="Ada")
+    api.export_set(folder, out, "totals")
+    assert [file.read_text() for file in out.iterdir()] == ["9.00"]
+
+    with Project.open(folder) as project:
+        (document,) = project.documents
+        setup = Setup(reader="first_words", options={"count": 2})
+        reading = sys.modules["first_words"].FirstWordsReader().read(project.source(document), project.schema, setup)
+    assert reading.fields["total"].value == "Larkfield Stores"
+
+    run = api.run(folder, lambda path: {"fields": {"total": "9.00", "tax": None}}, name="mine")
+    assert api.score(folder, run, metric="answered")["values"] == 1
