@@ -16,6 +16,8 @@ from schema.normalise import amount, normalise
 
 _MISFIT, _OUTLIER, _RARE_SHAPE, _RARE_SPELLING, _REPEATED = 2.5, 1.2, 1.2, 1.0, -0.7
 _FORBIDDEN, _REQUIRED, _MOST_FOR_RARITY = 3.0, 1.0, 2.0
+_EXPLAINED = 0.4
+"""A page that is cut off or unreadable is rare, and says why the value is missing."""
 _ENOUGH_LABELS = 12
 _FAR = 4.0
 """In robust standard deviations."""
@@ -50,7 +52,7 @@ def _absences(column: list[Subject]) -> _Found:
         elif field.required and reason == "not_printed":
             yield subject, Clue(_REQUIRED, "The schema requires it.")
         if len(column) >= _ENOUGH_LABELS and share < 0.2:
-            weight = min(-math.log(3 * share), _MOST_FOR_RARITY)
+            weight = min(-math.log(3 * share), _MOST_FOR_RARITY) * (1 if reason == "not_printed" else _EXPLAINED)
             yield subject, Clue(weight, f"It has a value in {len(column) - len(absent):,} of {len(column):,} labels.")
 
 

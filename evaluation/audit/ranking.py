@@ -11,6 +11,7 @@ from evaluation.audit.oddness import odd_clues
 from evaluation.audit.page import Sight, look
 from evaluation.audit.readers import reader_clues
 from evaluation.audit.relations import copy_clues, sum_clues
+from evaluation.audit.replaced import without_replaced
 from projects.progress import Monitor
 from projects.project import Project
 from projects.store.kept import Kept
@@ -153,7 +154,8 @@ class Auditor:
         }
         for subject in labels:
             document_id, slot, field, label, _ = subject
-            own = sorted(clues.get(spot_of(subject), ()), key=lambda clue: -clue.weight)
+            own = without_replaced(self._project, subject, clues.get(spot_of(subject), ()))
+            own.sort(key=lambda clue: -clue.weight)
             score, rivals = sum(clue.weight for clue in own), _rivals(own)
             sight = sights.get(spot_of(subject), Sight())
             places, enough = label.places or sight.places, _PROPOSE if sight.is_printed else _PROPOSE_FOR_UNSEEN

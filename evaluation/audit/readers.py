@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from evaluation.audit.clues import ABSENT, Clue, Clues, Rival, Spot, Subject, quoted, spot_of
 from evaluation.audit.page import Sight
-from evaluation.audit.slips import difference
+from evaluation.audit.slips import Difference, difference
 from projects.project import Project
 from schema.answers import Answer, Reading
 from schema.fields import Schema
@@ -21,6 +21,7 @@ _SUPPORT = 0.5
 _CONTESTED = 0.4
 _SLIP = -2.0
 _ENOUGH_TO_SAY = 0.3
+_MOST_RETYPED = 2
 
 
 class Voter(NamedTuple):
@@ -54,9 +55,7 @@ def reader_clues(project: Project, labels: Mapping[int, Sequence[Subject]], sigh
         voter = _voter(run)
         for document_id, reading in project.runs.readings(run.id).items():
             for subject, rival in _answers(schema, labels.get(document_id, ()), reading):
-                # A label that was accepted from this reader is no second opinion on it.
-                if not (subject.label.source == run.name and rival.key == subject.key):
-                    votes[spot_of(subject)].append((voter, rival))
+                votes[spot_of(subject)].append((voter, rival))
     subjects = [subject for each in labels.values() for subject in each if spot_of(subject) in votes]
     answered, agreed = Counter[object](), Counter[object]()
     for subject in subjects:
@@ -69,7 +68,12 @@ def reader_clues(project: Project, labels: Mapping[int, Sequence[Subject]], sigh
     }
     for subject in subjects:
         spot = spot_of(subject)
-        weighed = [(worth[voter, _column(subject)], voter, rival) for voter, rival in votes[spot]]
+        # A label that was accepted from a reader shows what that reader is worth, but gets no second opinion from it.
+        weighed = [
+            (worth[voter, _column(subject)], voter, rival)
+            for voter, rival in votes[spot]
+            if not (subject.label.source == voter.name and rival.key == subject.key)
+        ]
         for clue in _weighed(schema, subject, weighed, sights.get(spot, Sight())):
             yield spot, clue
 
@@ -129,15 +133,16 @@ def _weighed(schema: Schema, subject: Subject, votes: list[tuple[float, Voter, R
     if subject.label.value and subject.field.kind in ("text", "code"):
         gap = difference(subject.label.value, rival.value)
         rival = rival._replace(value=gap.mended, key=normalise(schema, subject.field, gap.mended).key)
+    voters = [voter for _, voter, _ in against]
+    if gap and _is_retyped(subject, gap, voters, sight):
+        return
     if not sight.from_text and any(clue.rival and clue.rival.key == rival.key for clue in sight.clues):
         # The question is what is printed there. Each engine counts once, and ours has been heard already.
         engines = {voter.engine: worth for worth, voter, _ in reversed(against)}
         weight = sum(worth * _SHARED ** (engine == RULES.engine) for engine, worth in engines.items())
-    elif is_contested or (
-        gap and (subject.key in rival.key or rival.key in subject.key) and subject.field.kind == "text"
-    ):
-        weight *= _CONTESTED  # a close call, or only a question of where a text ends
-    who_reads = _who_reads([voter for _, voter, _ in against])
+    elif is_contested or _is_only_its_extent(subject, rival, voters):
+        weight *= _CONTESTED
+    who_reads = _who_reads(voters)
     reason = f"{who_reads} {quoted(rival.value)}."
     if subject.key == ABSENT:
         reason = f"It is marked absent, but {reason}"
@@ -149,7 +154,24 @@ def _weighed(schema: Schema, subject: Subject, votes: list[tuple[float, Voter, R
     yield Clue(weight, reason if weight >= _ENOUGH_TO_SAY else "", rival)
 
 
+def _is_retyped(subject: Subject, gap: Difference, voters: list[Voter], sight: Sight) -> bool:
+    """The checker had our OCR's words before them, and typed a letter or two otherwise."""
+    label, is_ours = subject.label, not sight.from_text and all(voter.engine == RULES.engine for voter in voters)
+    return is_ours and label.origin == "typed" and label.checked and not gap.digits and gap.others <= _MOST_RETYPED
+
+
+def _is_only_its_extent(subject: Subject, rival: Rival, voters: list[Voter]) -> bool:
+    """Where a text ends is a project's own convention, which only a reader that its labels taught can know."""
+    overlaps = subject.key != ABSENT and (subject.key in rival.key or rival.key in subject.key)
+    return subject.field.kind == "text" and overlaps and all(voter.chooser != "learned" for voter in voters)
+
+
 def _who_reads(voters: list[Voter]) -> str:
+    """Those with the same engine and way of choosing are one witness, and get one name."""
+    witnesses: dict[tuple[str, str], Voter] = {}
+    for voter in sorted(voters, key=lambda voter: voter.name != RULES.name):
+        witnesses.setdefault(voter[1:], voter)
+    voters = list(witnesses.values())
     names = [voter.name for voter in voters if voter.name != RULES.name]
     runs = f"the run{'s' * (len(names) > 1)} {', '.join(names)}"
     if len(names) == len(voters):

@@ -3,9 +3,12 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from evaluation.audit import mending
+from evaluation.audit import mending, readers
+from evaluation.audit.clues import Rival, subjects
 from evaluation.audit.copies import near_duplicates
-from evaluation.audit.ranking import Auditor
+from evaluation.audit.oddness import odd_clues
+from evaluation.audit.page import Sight
+from evaluation.audit.ranking import SUSPECT, Auditor
 from evaluation.audit.slips import difference
 from labeler import api
 from labeler.cli import main
@@ -13,8 +16,9 @@ from projects.pages.words import page_words
 from projects.project import Project
 from projects.store.kept import Kept
 from schema.answers import Answer, Reading
-from schema.labels import Label, Row, SpotTest, TableLabel
+from schema.labels import Label, Row, SpotTest, TableLabel, Truth
 from schema.locate import locate
+from schema.normalise import normalise
 from schema.runs import Setup
 from schema.schema_file import parse_schema
 from schema.sheet import Slot
@@ -129,3 +133,54 @@ def test_the_command_goes_on_past_a_missing_file(project):
         ("d2", "date", "2026-11-02")
     ]
     assert api.audit(project.folder, limit=1) == said
+
+
+def ranked(project, document_id, title):
+    return next(
+        each for each in Auditor(project).audit().ranked if (each.document.id, each.title) == (document_id, title)
+    )
+
+
+def answer(project, reader, field, values):
+    run = project.runs.start(reader, Setup(reader=reader), list(values))
+    for key, value in values.items():
+        project.runs.store(run.id, key, Reading(fields={field: Answer(value=value)}))
+
+
+def test_a_run_of_the_rules_is_not_named_as_a_second_witness(project):
+    project.labels.save(2, {"total": Label(value="99.00")}, "Ada")
+    answer(project, "text", "total", {2: "23.25"})
+    assert "Our rules read “23.25”." in ranked(project, 2, "total").reasons
+
+
+def test_what_a_checker_replaced_is_not_proposed_again(project):
+    project.labels.save(2, {"total": Label(value="99.00").checked_by("Bo")}, "Bo")
+    suspect = ranked(project, 2, "total")
+    assert suspect.proposed is None and "Bo replaced “23.25”" in " ".join(suspect.reasons)
+    project.labels.save(2, {"total": Label(value="99.00", origin="imported").checked_by("a set")}, "Bo")
+    assert ranked(project, 2, "total").proposed.value == "23.25"
+
+
+@pytest.mark.parametrize(("read", "is_doubted"), [("C8-1234", False), ("CS-1284", True)])
+def test_our_ocr_is_no_witness_against_letters_retyped_over_it(read, is_doubted):
+    label = Label(value="CS-1234").checked_by("Ada")
+    (subject,) = subjects(SCHEMA, 1, Truth(fields={"order": label}))
+    votes = [(2.0, readers.RULES, Rival(read, normalise(SCHEMA, subject.field, read).key))]
+    assert bool(list(readers._weighed(SCHEMA, subject, votes, Sight()))) == is_doubted
+
+
+def test_a_taught_reader_is_heard_on_where_a_text_ends(project):
+    shop = Label(value="Corner Bakery", origin="accepted", source="learned", test=SpotTest(number=1))
+    for key in (1, 3, 4):
+        project.labels.save(key, {"shop": shop}, "Ada")
+    project.labels.save(2, {"shop": shop.but(value="Corner Bakery on the High Street", source=None)}, "Ada")
+    answer(project, "learned", "shop", dict.fromkeys(range(1, 5), "Corner Bakery"))
+    assert {spot: each.proposed.value for spot, each in listed(project).items()} == {(2, "shop"): "Corner Bakery"}
+
+
+@pytest.mark.parametrize(("reason", "is_listed"), [("not_printed", True), ("cut_off", False)])
+def test_a_rare_absence_alone_is_suspect_unless_it_is_explained(reason, is_listed):
+    schema = SCHEMA.but(fields=(SCHEMA.field("order").but(absent=("not_printed", "cut_off")),))
+    labels = [Label.absent(reason), *[Label(value="A1")] * 20]
+    column = [subjects(schema, at, Truth(fields={"order": label}))[0] for at, label in enumerate(labels)]
+    assert (sum(clue.weight for _, clue in odd_clues(schema, column, {})) >= SUSPECT) == is_listed

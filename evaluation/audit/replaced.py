@@ -1,0 +1,36 @@
+"""What a label's history says of the values that might be proposed for it."""
+
+from collections.abc import Sequence
+
+from evaluation.audit.clues import Clue, Subject, label_at, quoted
+from projects.project import Project
+from schema.labels import Truth
+from schema.normalise import normalise
+
+_BY_HAND = ("typed", "picked", "accepted")
+_SEEN_ALREADY = 0.35
+"""How much is left of a clue that only repeats what a person has turned down."""
+
+
+def without_replaced(project: Project, subject: Subject, clues: Sequence[Clue]) -> list[Clue]:
+    """A value that a person replaced is not proposed again. It still counts a little, as they may have slipped."""
+    label = subject.label
+    if not (label.checked and label.origin in _BY_HAND and any(clue.rival for clue in clues)):
+        return list(clues)
+    replacers = _replacers(project, subject)
+    return [
+        Clue(clue.weight * _SEEN_ALREADY, clue.reason and f"{clue.reason} {who} replaced {quoted(clue.rival.value)}.")
+        if clue.rival and clue.weight > 0 and (who := replacers.get(clue.rival.key))
+        else clue
+        for clue in clues
+    ]
+
+
+def _replacers(project: Project, subject: Subject) -> dict[str, str]:
+    """Who last replaced each earlier value, by its key."""
+    slot, found = subject.slot, {}
+    for event in project.labels.history(subject.document_id):
+        old = label_at(Truth().changed({event.name: event.before}), slot)
+        if old and old.value:
+            found[normalise(project.schema, subject.field, old.value).key] = event.who
+    return found
