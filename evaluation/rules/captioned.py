@@ -17,6 +17,8 @@ Found = tuple[Part, Value]
 _RANK, _MISREAD, _STRAY_WORD, _UNDER = 0.25, 0.08, 0.04, 0.17
 """What a candidate loses for a caption late in the list, a misread one, each other word by it, and lying under it."""
 _MOST_STRAY_WORDS = 6
+_CLOSE = 2
+"""In widths of the caption."""
 _NUMBER_SIGN = regex.compile(r"(?i)[\W_]*(?:(?:no|nr|n°|nº|num|number|id|ref)\b[\W_]*)*")
 _NEXT_CAPTION = regex.compile(r"\s\p{L}[\p{L}.]*\s?[:：](?:\s|$)")
 _HAS_CENTS = regex.compile(r"\d[.,]\d\d(?!\d)")
@@ -175,9 +177,12 @@ def _text(schema: Schema, field: FieldDef, hit: Hit) -> Iterator[Candidate]:
     first: Part | None = after.trimmed(" :：._")
     loss = 0.0
     if first and not first.text:
-        beside = next((each.trimmed() for each in line.segments if each.start > segment.end), None)
+        beside = next(
+            (each.trimmed() for each in line.segments if each.start > segment.end and each.trimmed().text), None
+        )
         under = segment.under()
-        if beside and under and under.box.left < segment.box.right and not _is_caption(schema, under):
+        heads_a_value = under and under.box.left < segment.box.right and not _is_caption(schema, under)
+        if beside and heads_a_value and not _is_its_value(segment, beside):
             beside = None  # captions side by side, each over its own value
         first, loss = (beside, 0.0) if beside and not _is_caption(schema, beside) else (under, _UNDER)
     if first is None or not first.text or (loss and _is_caption(schema, first)):
@@ -191,6 +196,14 @@ def _text(schema: Schema, field: FieldDef, hit: Hit) -> Iterator[Candidate]:
         parts.append(part)
     value = normalise(schema, field, " ".join(part.text for part in parts))
     yield Candidate(value, tuple(parts), -loss, f'{"under" if loss else "beside"} "{hit.part.text}"')
+
+
+def _is_its_value(caption: Part, beside: Part) -> bool:
+    """A colon that is set off from the caption leads to it, or it is close by and can't be a column's heading."""
+    if caption.line.text[caption.end : beside.start].strip():
+        return True
+    is_close = beside.box.left - caption.box.right < _CLOSE * caption.box.width
+    return is_close and not (words_in(beside.text) and beside.under())
 
 
 def _is_caption(schema: Schema, part: Part) -> bool:

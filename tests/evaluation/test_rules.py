@@ -117,3 +117,17 @@ def test_the_place_is_on_the_value_however_the_page_lies(turn):
 def test_every_answer_has_a_place_or_a_reason(words):
     for answer in read_fields(RECEIPT, [page(" ".join(words))]).fields.values():
         assert (answer.places and 0 <= answer.confidence <= 1) if answer.value else answer.reason
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Clerk      : Ana Ruiz\nWaiter     : Bo", "Ana Ruiz"),
+        ("Clerk     Ana\nTable", "Ana"),
+        ("Clerk     123\nSeats     4", "123"),
+        ("Clerk     Table\nAna       12", "Ana"),
+        ("Clerk                         Thank you\nAna", "Ana"),
+    ],
+)
+def test_a_column_of_captions_is_told_from_a_row_of_them(text, expected):
+    assert values(text, Schema(fields=(FieldDef(name="clerk"),))) == {"clerk": expected}
