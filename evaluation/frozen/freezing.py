@@ -27,7 +27,7 @@ from projects.progress import Monitor
 from projects.project import Project
 from schema.documents import Document
 from schema.errors import Refusal
-from schema.labels import Truth
+from schema.labels import Label, Truth
 from schema.model import Model, now
 from schema.text import clean
 
@@ -117,6 +117,8 @@ def freeze(
         notes.insert(0, f"Splits, with seed {seed}: {splits.sizes_reached(content, manifest.shares)}.")
     if twins := [each.name for each in versions.versions(project) if each.hash == content.hash and each.name != name]:
         notes.append(f"It has the same content as {', '.join(twins)}.")
+    if boxless := sum(label.state == "found" and not label.places for label in _labels(content)):
+        notes.append(f"With no box, so of no use for scoring boxes: {counted(boxless, 'printed value')}.")
     plan = _Plan(manifest=manifest, content=content, left_out=left_out)
     report = write_aside(project, out, _ThisFormat("Test set", ""), force, False, monitor, plan)
     sizes = Counter(each.split for each in content.members)
@@ -135,6 +137,12 @@ def freeze(
     except Refusal as refusal:
         notes.append(f"The set is whole, but the project doesn't remember it, so use it by its folder. {refusal}")
     return Frozen(version, left_out, notes + report.notes)
+
+
+def _labels(content: Content) -> Iterator[Label]:
+    for member in content.members:
+        yield from member.truth.fields.values()
+        yield from (cell for table in member.truth.tables.values() for row in table.rows for cell in row.cells.values())
 
 
 def _is_a_set(folder: Path) -> bool:

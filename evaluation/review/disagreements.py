@@ -5,10 +5,14 @@ from typing import NamedTuple
 
 from evaluation.review.likeness import Likeness, likeness
 from projects.editing import Editor, Step
+from projects.pages.words import cached_words
 from projects.project import Project
-from schema.fields import Schema
-from schema.labels import Entry, Label, Truth
+from schema.correcting import is_correction
+from schema.fields import FieldDef, Schema
+from schema.labels import Check, Entry, Label, Place, Truth
+from schema.locate import locate
 from schema.opinions import Opinion
+from schema.text import letters
 
 
 class Disagreement(NamedTuple):
@@ -76,16 +80,54 @@ def keep(project: Project, editor: Editor, case: Disagreement, who: str) -> None
 
 
 def take(project: Project, editor: Editor, case: Disagreement, who: str) -> None:
-    """Puts the other person's label in place of the project's, with this person's check."""
-    new, old = case.opinion.entry, case.label
-    if isinstance(new, Label) and isinstance(old, Label) and case.likeness.value:
-        known = {check.by for check in new.checks}
-        of_value = (check.but(place=False) for check in old.checks if check.value and check.by not in known)
-        new = new.but(checks=(*of_value, *new.checks))
-    _settle(project, editor, case, new, who, f"take {case.opinion.who}'s")
+    """Puts the other person's label in place of the project's, with this person's check. A box that fits stays."""
+    new, old, was_shown = case.opinion.entry, case.label, True
+    if isinstance(new, Label) and isinstance(old, Label):
+        if case.likeness.value:
+            new = new.but(checks=_value_checks(old, but_for=new) + new.checks)
+        if new.value and old.places and not new.places:
+            new = new.but(places=old.places if case.likeness.value else _fitting_places(project, case, old, new.value))
+            was_shown = case.likeness.value
+    _settle(project, editor, case, new, who, f"take {case.opinion.who}'s", place=was_shown)
 
 
-def _settle(project: Project, editor: Editor, case: Disagreement, label: Entry | None, who: str, action: str) -> None:
+def may_keep_both(case: Disagreement) -> bool:
+    return case.about == "place" and isinstance(case.label, Label)
+
+
+def keep_both(project: Project, editor: Editor, case: Disagreement, who: str) -> None:
+    """The value is printed twice: the other person's place becomes a further printing of the project's label."""
+    own, other = case.label, case.opinion.entry
+    assert isinstance(own, Label) and isinstance(other, Label)
+    after = max(place.printing for place in own.places) + 1
+    both = own.but(
+        places=(*own.places, *(place.but(printing=after + place.printing) for place in other.places)),
+        checks=_value_checks(own) + _value_checks(other, but_for=own),
+    )
+    _settle(project, editor, case, both, who, "keep both places")
+
+
+def _value_checks(label: Label, but_for: Label | None = None) -> tuple[Check, ...]:
+    known = {check.by for check in but_for.checks} if but_for else set()
+    return tuple(check.but(place=False) for check in label.checks if check.value and check.by not in known)
+
+
+def _fitting_places(project: Project, case: Disagreement, old: Label, value: str) -> tuple[Place, ...]:
+    """The part of the project's box that holds the value, or all of it if the value mends what was read there."""
+    schema, name = project.schema, case.opinion.name
+    field = schema.field(name) or FieldDef(name=name, kind=old.test.kind if old.test else "text")
+    source = project.source(project.documents.get(case.opinion.document_id))
+    pages = [page for number in sorted({each.page for each in old.places}) if (page := cached_words(source, number))]
+    for found in locate(schema, field, pages, value):
+        if all(any(at.page == own.page and at.box.iou(own.box) for own in old.places) for at in found.places):
+            return found.places
+    is_part = bool(letters(value)) and letters(value) in letters(old.printed or old.value or "")
+    return old.places if field.kind in ("text", "code") and (is_part or is_correction(value, old)) else ()
+
+
+def _settle(
+    project: Project, editor: Editor, case: Disagreement, label: Entry | None, who: str, action: str, place: bool = True
+) -> None:
     opinion = case.opinion
 
     def record(who: str, forwards: bool) -> None:
@@ -94,7 +136,7 @@ def _settle(project: Project, editor: Editor, case: Disagreement, label: Entry |
         else:
             project.opinions.reopen(opinion.uid)
 
-    after = {opinion.name: label and label.checked_by(who)}
+    after = {opinion.name: label and label.checked_by(who, place=place)}
     editor.apply_with(Step(opinion.document_id, action, {opinion.name: case.label}, after, record), who)
 
 

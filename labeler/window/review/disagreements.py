@@ -37,15 +37,24 @@ def _has_other(view: "DisagreementsView") -> bool:
     return _waits(view) and view.current.opinion.kind != "rejection"
 
 
+def _is_printed_twice(view: "DisagreementsView") -> bool:
+    return _waits(view) and disagreements.may_keep_both(view.current)
+
+
 ACTIONS = (
     Action("keep", "Keep the project's label", "Review", lambda v: v.settle(disagreements.keep), ("1",), 0, _waits),
     Action("take", "Take the other label", "Review", lambda v: v.settle(disagreements.take), ("2",), 0, _has_other),
+    Action(
+        "both", "Keep both places", "Review", lambda v: v.settle(disagreements.keep_both), ("3",), 0, _is_printed_twice
+    ),
     Action("open", "Open to mend", "Review", lambda v: v.open(), ("O",), 0, lambda v: v.current is not None),
 )
 
 
 class DisagreementsView(QueueView):
-    key_hints = "1: keep the left     2: take the right     O: open to mend     ↑ ↓: others     Ctrl+Z: undo"
+    key_hints = (
+        "1: keep the left     2: take the right     3: both places     O: open to mend     ↑ ↓: others     Ctrl+Z: undo"
+    )
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, ("Document", "Field", "About"), ACTIONS)
@@ -57,6 +66,7 @@ class DisagreementsView(QueueView):
         self.heading = Text(wrap=True)
         self._keep = tool_button("1  Keep this", self.action("keep"))
         self._take = tool_button("2  Take this", self.action("take"))
+        self._both = tool_button("3  Both are right: it is printed twice", self.action("both"))
         sides = [
             column(row(choose, None), pane, stretch=pane)
             for choose, pane in ((self._keep, self.own), (self._take, self.other))
@@ -64,7 +74,7 @@ class DisagreementsView(QueueView):
         for widget in (*sides, self.heading):
             widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         both = row(*sides)
-        detail = column(self.heading, both, stretch=both)
+        detail = column(self.heading, row(self._both, None), both, stretch=both)
         bar = row(self.count, None, tool_button("Open to mend", self.action("open")), self.settled)
         self.lay_out(bar, detail, [350, 390, 600])
         session.labels_changed.connect(self.reload_if_shown)
@@ -94,6 +104,8 @@ class DisagreementsView(QueueView):
         self.heading.say(f"{name}: {_ABOUT[item.about]}. {comment} {ending}")
         self._keep.setEnabled(_waits(self))
         self._take.setEnabled(_has_other(self))
+        self._both.setVisible(_is_printed_twice(self))
+        self._both.setEnabled(_is_printed_twice(self))
         for document in self.session.project.documents.many([opinion.document_id]):
             self.show_page(document, (places_of(own), "open", "1"), (places_of(other), "warning", "2"))
             title = "The project's label then" if settled else "The project's label"

@@ -189,3 +189,15 @@ def test_a_version_whose_folder_holds_another_is_refused(project, folder):
     (folder / "v1").rename(folder / "v2")
     with pytest.raises(Refusal, match="It holds v1"):
         api.score(project.folder, "good", against="v2")
+
+
+def test_freezing_counts_the_printed_values_that_have_no_box(project, tmp_path):
+    def count(name):
+        notes = [each for each in freeze(project, tmp_path / name, name).notes if each.startswith("With no box")]
+        return int(notes[0].split(": ")[1].split()[0]) if notes else 0
+
+    key, name = project.documents.ids()[0], project.schema.fields[0].name
+    project.labels.save(key, {name: Label(value="7", state="inferred").checked_by("Ada")}, "Ada")
+    before = count("v2")
+    project.labels.save(key, {name: Label(value="7").checked_by("Ada")}, "Ada")
+    assert count("v3") == before + 1

@@ -3,9 +3,11 @@ from PySide6.QtCore import QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QInputDialog
 
+from evaluation.review import blind
 from labeler.window.labelling.history_dialog import HistoryDialog
 from projects.project import Project
 from schema.labels import Label
+from schema.locate import locate
 from tests.labeler.window.person import LEFT, Person, make_project, receipt_lines, write_pdf
 
 
@@ -119,3 +121,53 @@ def test_labelling_blind_then_settling(bo):
     bo.judge("2")
     assert bo.saved("total", name).value == f"{name[1]}9.00"
     assert "1 wrong and 0 unsettled of 4" in bo.go_to("Agreement").errors.text()
+
+
+def disagree(bo, own, other):
+    """Ada's label of r1's shop against Cy's blind one."""
+    project = bo.project
+    project.labels.save(1, {"shop": own.checked_by("Ada")}, "Ada")
+    blind.choose(project, "Cy", blind.Plan(size=2))
+    labels = project.labels.get(1).fields | {"shop": other}
+    blind.Drafts(project, "Cy").save(
+        1, {name: each.but(checks=()).checked_by("Cy") for name, each in labels.items()}, "Cy"
+    )
+    blind.hand_in(project, 1, "Cy")
+    return bo.go_to("Disagreements")
+
+
+def places(bo, text):
+    bo.wait_for_words()
+    return locate(bo.project.schema, bo.project.schema.field("shop"), [bo.desk.words], text)[0].places
+
+
+@pytest.mark.parametrize(("taken", "boxed"), [("Bakery", "Bakery"), ("Corner Bakary", "Corner Bakery"), ("Mill", None)])
+def test_taking_a_label_without_a_box_keeps_a_box_that_fits(bo, taken, boxed):
+    expected = places(bo, boxed) if boxed else ()
+    disagree(bo, Label(value="Corner Bakery", places=places(bo, "Corner Bakery")), Label(value=taken))
+    bo.judge("3")
+    assert bo.saved("shop", "r1").value == "Corner Bakery"
+    bo.judge("2")
+    label = bo.saved("shop", "r1")
+    assert (label.value, label.places, label.checked, label.place_checked) == (taken, expected, True, False)
+
+
+def test_both_places_are_kept_as_two_printings(bo):
+    own = Label(value="Corner Bakery", places=places(bo, "Corner Bakery"))
+    other = own.but(places=places(bo, "Total"))
+    view = disagree(bo, own, other)
+    bo.judge("3")
+    label = bo.saved("shop", "r1")
+    assert [(each.printing, each.box) for each in label.places] == [(0, own.places[0].box), (1, other.places[0].box)]
+    assert {check.by for check in label.checks} == {"Ada", "Cy", "Bo"} and not view.lines.items
+    bo.press("Ctrl+Z")
+    assert bo.saved("shop", "r1").places == own.places and len(view.lines.items) == 1
+
+
+def test_evaluate_says_that_it_may_give_the_blind_sample_away(bo):
+    bo.window.show_tab("Evaluate")
+    note = bo.window.evaluate.blind_note
+    assert not note.isVisible()
+    QTest.mouseClick(bo.go_to("Blind").draw, LEFT)
+    bo.window.show_tab("Evaluate")
+    assert note.isVisible() and "your blind sample" in note.text()
