@@ -8,7 +8,7 @@ from evaluation.comparing.comparison import Comparison, shortened
 from evaluation.comparing.review import confidence
 from evaluation.comparing.standings import is_printed
 from evaluation.findings import Finding, Pointer
-from evaluation.outcomes import FAILURES, SCORED, DocumentKey
+from evaluation.outcomes import FAILURES, DocumentKey
 from evaluation.scores import Scores
 from schema.sheet import Slot
 
@@ -44,6 +44,8 @@ class Wanted(NamedTuple):
             return f"{self.run} · passing at confidence {self.confidence:g}"
         if self.kind == "document":
             return f"{self.field or 'the document'} · by every run"
+        if self.kind == "invented" and self.field:
+            return f"{self.run} · invented · {self.field}"
         return f"{self.run} · {_TITLES.get(self.kind, self.field)}"
 
 
@@ -85,9 +87,11 @@ def _keys(comparison: Comparison, wanted: Wanted) -> Iterator[CaseKey]:
         if kind == "printed":
             names = [name for name in outcomes if is_printed(document, name)]
         elif kind == "invented":
-            names = [name for name in outcomes if outcomes[name] == "invented"]
+            names = [
+                name for name in outcomes if outcomes[name] == "invented" and wanted.field in (None, document.row(name))
+            ]
         elif kind == "field":
-            names = [name for name in outcomes if document.row(name) == wanted.field and outcomes[name] in SCORED]
+            names = [name for name in outcomes if document.row(name) == wanted.field and is_printed(document, name)]
         elif kind == "errors":
             names = [] if document.error is None else [None]
         elif document.complete is None:

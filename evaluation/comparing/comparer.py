@@ -76,6 +76,10 @@ class Comparer:
 
     def _warnings(self, standings: Sequence[Standing], shared: set[DocumentKey]) -> Iterator[str | None]:
         project, runs = self._project, [each.run for each in standings]
+        all_runs, accepted = list(project.runs), project.labels.accepted()
+        for standing in ranked(standings):
+            documents = {each.subject.key: each for each in standing.documents}
+            yield cautions.own_labels_warning(standing.run, documents, accepted, all_runs)
         yield from cautions.coverage_warnings(standings)
         yield from cautions.asked_warnings(standings)
         first, last = min(runs, key=lambda run: run.started), max(runs, key=lambda run: run.started)
@@ -86,10 +90,6 @@ class Comparer:
             )
         if any(shared.intersection(project.documents.ids(Filter(type=type))) for type in _PDFS):
             yield cautions.input_warning(runs)
-        all_runs, accepted = list(project.runs), project.labels.accepted()
-        for standing in standings:
-            documents = {each.subject.key: each for each in standing.documents}
-            yield cautions.own_labels_warning(standing.run, documents, accepted, all_runs)
         yield cautions.saturation_warning(standings)
 
 

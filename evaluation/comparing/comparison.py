@@ -63,7 +63,7 @@ class Comparison:
         self.pair(best[-1], best[0]).to_json()
         for standing in self.standings:
             standing.to_json()
-        _ = self.summary, self.fields, [each.right_by_field for each in self.standings]
+        _ = self.summary, self.fields, [each.by_field for each in self.standings]
 
     @cached_property
     def pairs(self) -> list[Pair]:
@@ -127,10 +127,13 @@ class Comparison:
             yield clean(self.summary)
 
     def _fields(self) -> Iterator[str]:
-        rows = [["values right", *(each.name for each in self.standings)]]
-        yield from _aligned(
-            rows + [[name, *(f"{each.right_by_field[name]:,}" for each in self.standings)] for name in self.fields]
-        )
+        rows = [["correct/printed", *(each.name for each in self.standings)]]
+        for name in self.fields:
+            tallies = [each.by_field[name] for each in self.standings]
+            rows.append([name, *(f"{each.correct:,}/{each.printed:,}" if each.printed else "-" for each in tallies)])
+            if any(each.invented for each in tallies):
+                rows.append([f"{name}, invented", *(f"{each.invented:,}/{each.absent:,}" for each in tallies)])
+        yield from _aligned(rows)
 
     def _review(self) -> Iterator[str]:
         return (clean(review_sentence(each)) for each in self.standings if each.review)

@@ -1,5 +1,6 @@
 """A comparison as grids in which every figure knows what it counts."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from evaluation.cases import CaseKey, Standing
@@ -44,17 +45,25 @@ def ranking(comparison: Comparison) -> Grid:
 
 
 def by_field(comparison: Comparison) -> Grid:
-    """Values that are correct or correctly absent."""
+    """The matrix's figures: correct of printed and, where a run invents values, invented of absent."""
     rows = []
-    for field, scored in comparison.fields.items():
-        rights = {each.name: each.right_by_field[field] for each in comparison.standings}
-        best = max(rights.values()) if len(set(rights.values())) > 1 else None
-        cells = [
-            _share(right, scored, share(right, scored), Wanted("field", name, field))._replace(strong=right == best)
-            for name, right in rights.items()
-        ]
-        rows.append([Cell(field), *cells])
-    return Grid(["Values right", *(each.name for each in comparison.standings)], rows)
+    for field in comparison.fields:
+        tallies = {each.name: each.by_field[field] for each in comparison.standings}
+        correct = {Wanted("field", run, field): (each.correct, each.printed) for run, each in tallies.items()}
+        rows.append([Cell(field), *_row(correct, max)])
+        if any(each.invented for each in tallies.values()):
+            invented = {Wanted("invented", run, field): (each.invented, each.absent) for run, each in tallies.items()}
+            rows.append([Cell(f"{field}, invented"), *_row(invented, min)])
+    return Grid(["Correct/printed", *(each.name for each in comparison.standings)], rows)
+
+
+def _row(figures: dict[Wanted, tuple[int, int]], choose_best: Callable[[set[int]], int]) -> list[Cell]:
+    counts = {hits for hits, _ in figures.values()}
+    best = choose_best(counts) if len(counts) > 1 else None
+    return [
+        _share(hits, total, share(hits, total), wanted)._replace(strong=hits == best)
+        for wanted, (hits, total) in figures.items()
+    ]
 
 
 def changes(pair: Pair) -> Grid:

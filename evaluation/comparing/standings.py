@@ -1,6 +1,6 @@
 """Each run's figures on the documents that the runs share, and their order."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from evaluation.comparing.review import ReviewPoint, review_curve
 from evaluation.intervals import Share, clustered_share, share
-from evaluation.outcomes import PRINTED, DocumentScore, Outcome
+from evaluation.outcomes import PRINTED, SCORED, DocumentScore, Outcome
 from evaluation.runs.figures import Timing, figure
 from schema.fields import Schema
 from schema.runs import Run
@@ -98,6 +98,19 @@ class Standing:
             for name, verdict in document.verdicts.items()
             if verdict.outcome in RIGHT
         )
+
+    @cached_property
+    def by_field(self) -> dict[str, Tally]:
+        """`printed`, `correct`, `absent` and `invented`, as the matrix counts them."""
+        counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        for document in self.documents:
+            for name, verdict in document.verdicts.items():
+                if verdict.outcome in SCORED:
+                    own = counts[document.row(name)]
+                    own["printed" if is_printed(document, name) else "absent"] += 1
+                    own["correct"] += verdict.outcome == "correct"
+                    own["invented"] += verdict.outcome == "invented"
+        return defaultdict(Tally, {field: Tally(**own) for field, own in counts.items()})
 
     @cached_property
     def review(self) -> list[ReviewPoint]:

@@ -125,7 +125,9 @@ class CaseCard(QWidget):
         self._show_top(standing(finding), finding.verdict, slot_name(finding), finding.document, bool(true or read))
         _say(self.true_caption, "True", "muted")
         _say(self.read_caption, f"Read by {finding.run or run}", "muted")
-        marked = difference(true, read) if finding.failed and true and read else Difference((), ())
+        marked = (
+            difference(true, read) if finding.failed and _is_value(true) and _is_value(read) else Difference((), ())
+        )
         if all(each.changed for each in marked.true):
             marked = Difference((), ())
         self.true.show_value(true, None, marked.true)
@@ -152,6 +154,11 @@ class CaseCard(QWidget):
         looks.fill(painter, card, self.palette().base().color(), 6)
         looks.ring(painter, card, self.palette().mid().color(), 0.7, 6)
         looks.fill(painter, QRectF(4, 7, 3, card.height() - 13), colour(self._tone), 1.5)
+
+
+def _is_value(text: str) -> bool:
+    """As opposed to what a case says where there is none."""
+    return text not in ("", "no value", "no label") and not text.startswith("absent: ")
 
 
 def _sentence(text: str) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
     QHBoxLayout,
     QMenu,
@@ -30,7 +31,7 @@ from projects.progress import Monitor
 from schema.runs import Run
 from schema.text import clean
 
-_RANKS_SHOWN, _WARNING_LINES = 5, 3
+_RANKS_SHOWN, _WARNING_LINES, _GAPS = 5, 3, 20
 
 
 class CompareView(View):
@@ -92,7 +93,7 @@ class CompareView(View):
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(4)
         column.addWidget(self._body, 1)
-        column.addWidget(self._warned)
+        column.addWidget(self._warned, 100)  # up to its greatest height
 
     def show_run(self, run: Run, scores: Scores) -> None:
         self._compare()
@@ -195,9 +196,21 @@ class CompareView(View):
 
     def _warn(self, warnings: Sequence[str]) -> None:
         self.warnings.setText("\n".join(f"⚠ {clean(each)}" for each in warnings))
-        most = _WARNING_LINES * self.fontMetrics().lineSpacing()
-        self._warned.setFixedHeight(max(0, min(most, self.warnings.heightForWidth(self.width()))) + 2)
         self._warned.setVisible(bool(warnings))
+        self._fit_warnings()
+
+    def _fit_warnings(self) -> None:
+        """They get the room that the ranking and its fields leave, and a few lines in any case."""
+        whole = max(0, self.warnings.heightForWidth(self.width())) + 2
+        least = min(whole, _WARNING_LINES * self.fontMetrics().lineSpacing() + 2)
+        above = self.tabs.tabBar().sizeHint().height() + self.ranking.maximumHeight() + _GAPS
+        above += self.summary.heightForWidth(self.width()) + self.fields.rows_height(self.fields.rowCount())
+        self._warned.setMinimumHeight(least)
+        self._warned.setMaximumHeight(max(least, min(whole, self.height() - above)))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_warnings()
 
     def _fill_menu(self) -> None:
         self._menu.clear()

@@ -84,7 +84,8 @@ def test_runs_that_share_nothing_have_no_verdict(project):
 def test_other_fields_other_labels_and_other_inputs_are_warned_of(project):
     early = project.runs.start("early", Setup(reader="text"), [1])
     project.runs.store(early.id, 1, Reading(fields={"total": Answer(value="9.00")}))
-    project.database.execute("UPDATE runs SET started = '2020-01-01T00:00:00.000+00:00'")
+    with project.database.transaction():
+        project.database.execute("UPDATE runs SET started = '2020-01-01T00:00:00.000+00:00'")
     project.labels.save(1, {"total": Label(value="9.10").checked_by("Ada")}, "Ada")
     add_run(project, "late", ".", reader="ocr", dpi=200)
     comparison = compare_runs(project)

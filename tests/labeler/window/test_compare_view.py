@@ -2,6 +2,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from evaluation.findings import Finding
 from projects.project import Project
 from schema.labels import Label
 from tests.evaluation.comparing.sets import add_run, make_set
@@ -77,3 +78,25 @@ def test_a_run_can_be_left_out(person, view):
     person.wait(lambda: len(texts(view.ranking)) == 1)
     assert "only one run" in view.summary.text()
     assert {each.run for each in person.window.evaluate.listing.items} == {"old"}
+
+
+def test_a_field_has_the_figure_that_the_matrix_gives_it(person, view):
+    assert texts(view.fields) == [["total", "3/4", "2/4"], ["order", "–", "–"], ["order, invented", "0/4", "1/4"]]
+    click(view.fields, 2, 2)
+    assert listed(person, "invented · order") == [("d3", "invented")]
+
+
+def test_no_letters_are_marked_where_there_is_no_value(person, view):
+    card = person.window.evaluate.card
+    found = Finding(1, "d1", None, "not complete", True, "Blue Cafe", "no value", "")
+    card.show_finding(found, "old")
+    assert not card.true.stretches and not card.read.stretches
+    card.show_finding(found._replace(read="Blue Cape"), "old")
+    assert card.true.stretches
+
+
+def test_warnings_take_the_room_that_is_free(person, view):
+    person.window.resize(1366, 1000)
+    view._warn(["Mind this."] * 6)
+    person.wait(lambda: view._warned.height() >= view.warnings.heightForWidth(view.width()))
+    assert not view.fields.verticalScrollBar().maximum()
