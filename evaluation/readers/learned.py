@@ -40,7 +40,9 @@ class LearnedReader(Reader):
         sources = map(project.source, project.documents.many(ids))
         _await([workers.submit(_read_first_page, each) for each in sources], "Reading the checked documents", monitor)
         _await([workers.submit(_plan, project.folder, ids, path)], "Dealing the documents into folds", monitor)
-        _await([workers.submit(_teach, project.folder, path, fold) for fold in range(FOLDS)], "Teaching", monitor)
+        _await(
+            [workers.submit(_teach, project.folder, path, fold) for fold in range(FOLDS)], "Teaching the folds", monitor
+        )
 
     def prepare(self, source: Source, setup: Setup) -> bool:
         return False  # its words are cached from teaching, so its time would leave OCR out

@@ -8,7 +8,7 @@ from pydantic import Field
 from projects.formats.csv_rows import UNCHECKED, guarded
 from projects.formats.files import Names, counted, some
 from projects.formats.sets import Export
-from projects.formats.sheets.cells import protected
+from projects.formats.sheets.cells import is_protected, protected
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.fields import FieldDef
@@ -23,12 +23,19 @@ class Options(Model):
 
 
 def write_set(export: Export) -> None:
-    fields = export.project.schema.fields
+    fields, marked = export.project.schema.fields, 0
     with export.path.open("w", encoding="utf-8", newline="") as file:
         table = csv.writer(file, lineterminator="\n")
         table.writerow(map(guarded, headings(export)))
         for document, labels in truth_rows(export):
-            table.writerow([guarded(document.name), document.type, *map(_cell, fields, labels)])
+            cells = [guarded(document.name), document.type, *map(_cell, fields, labels)]
+            table.writerow(cells)
+            marked += sum(map(is_protected, cells))
+    if marked:
+        export.report.notes.append(
+            f"An apostrophe was put at the start of {counted(marked, 'cell')}, so that a spreadsheet keeps leading "
+            "zeros and runs no formula. Importing takes it off. For the values as they are, export as XLSX."
+        )
 
 
 def headings(export: Export) -> list[str]:

@@ -55,7 +55,6 @@ class RunBar(QWidget):
         self.cancel_button = button("Cancel", self.cancel, "Stop, and keep what has been read")
         self.progress = QProgressBar()
         self.progress.setAccessibleName("Progress of the run")
-        self.progress.setFormat("%v of %m read")
         self._lay_out()
         session.job_started.connect(self._follow)
         for job in session.jobs:
@@ -209,6 +208,7 @@ class RunBar(QWidget):
     def _progressed(self, done: int, total: int, doing: str) -> None:
         self.progress.setRange(0, total)
         self.progress.setValue(done)
+        self.progress.setFormat(f"{doing or 'Reading'}: %v of %m")
         self.changed.emit()
 
     def _ended(self) -> None:

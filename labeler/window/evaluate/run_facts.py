@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy
 
+from evaluation.readers.learned import FOLDS, LearnedReader
 from evaluation.run_summary import Timing, figure, timing
 from evaluation.scores import plural
 from labeler.window.jobs import Job
@@ -64,7 +65,7 @@ class RunFacts(Text):
 
     def _say(self) -> None:
         run = self._run
-        parts = [_state(run), *(_figures(self._timing) if self._timing else ())] if run else []
+        parts = [_state(run), *(_figures(run, self._timing) if self._timing else ())] if run else []
         troubled = run is not None and (run.state != "complete" or run.errors + run.later_errors > 0)
         self.say("  ·  ".join(parts), "warning" if troubled else None)
         self.explain_on_hover()
@@ -83,7 +84,9 @@ def _state(run: Run) -> str:
     return f"◐ Incomplete: {read}" + (f", {plural(errors, 'error')}" if errors else "")
 
 
-def _figures(found: Timing) -> list[str]:
+def _figures(run: Run, found: Timing) -> list[str]:
+    if run.setup.reader == LearnedReader.name:
+        return [f"scored in {FOLDS} folds: no document is read by a model that saw it", "not timed"]
     parts = []
     if found.median is not None:
         parts.append(f"{figure(found.median)} s a page (95th: {figure(found.p95)} s)")

@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QRectF, Q
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import (
     QHeaderView,
+    QSizePolicy,
     QStyle,
     QStyledItemDelegate,
     QStyleOptionViewItem,
@@ -16,6 +17,7 @@ from PySide6.QtWidgets import (
 
 from evaluation.causes.groups import Causes, Group, explain
 from evaluation.causes.metric import words_of
+from evaluation.causes.unguided import unguided_note
 from evaluation.causes.words import read_words
 from evaluation.scores import Scores, plural
 from labeler.window.evaluate import looks
@@ -102,12 +104,17 @@ class WhyView(View):
         self.read_button = button("Read their pages", self._read_pages)
         self._unread = row(self.note, self.read_button, None)
         self._unread.hide()
-        fill(self, self.tree, self._unread, stretch=self.tree)
+        self.unguided = Text("", "warning", wrap=True)
+        self.unguided.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self._unguided = row(self.unguided, button("Edit schema…", self._edit_schema))
+        self._unguided.hide()
+        fill(self, self._unguided, self.tree, self._unread, stretch=self.tree)
         self.tree.chosen.connect(self._choose)
 
     def show_run(self, run: Run, scores: Scores) -> None:
         if self._shown is None or self._shown[0].id != run.id:
             self.causes, self._listed = None, None
+            self._unguided.hide()
             self.tree.clear()
             QTreeWidgetItem(self.tree, ["Finding causes…"]).setFirstColumnSpanned(True)
         self._shown = run, scores
@@ -132,6 +139,9 @@ class WhyView(View):
         unread = len(causes.without_words)
         self.note.setText(f"⚠ Without the page's words, causes are less sure for {plural(unread, 'document')}.")
         self._unread.setVisible(bool(unread))
+        note = unguided_note(self._shown[0], causes) if self._shown else ""
+        self.unguided.setText(f"⚠ {clean(note)}")
+        self._unguided.setVisible(bool(note))
         if self._listed is not None:
             self.relisted.emit(self._groups[self._listed].cases if self._listed in self._groups else [])
         elif self._groups:
@@ -165,6 +175,11 @@ class WhyView(View):
     def _list(self, group: Group) -> None:
         self._listed = group.id
         self.listed.emit(group.title, group.cases)
+
+    def _edit_schema(self) -> None:
+        from labeler.window.schema_editor.dialog import open_editor
+
+        open_editor(self.session, self.window())
 
     def _read_pages(self) -> None:
         if self.causes:

@@ -18,6 +18,8 @@ from projects.formats.answers import answers_line
 from projects.formats.files import counted
 from projects.formats.runs.answers_csv import answers_csv
 from projects.overview import words_json
+from projects.paths import portable
+from projects.portable import is_within
 from projects.progress import Monitor
 from projects.project import Project
 from schema.documents import Document
@@ -33,15 +35,15 @@ class ExportDialog(FormDialog):
         self._window, self._project = window, project
         self.out = PathBox("Save as…")
 
-    def suggest(self, ending: str) -> None:
+    def suggest(self, ending: str, suffix: str = "") -> None:
         """Offers a path beside the project, unless the person has chosen one."""
         if not self.out.is_chosen:
-            name = f"{self._project.name}-{ending}".replace("/", "-").replace("\\", "-")
+            name = portable(f"{self._project.name}-{ending}") + suffix
             self.out.line.setText(str(self._project.folder.parent / name))
 
     def write(self, text: Callable[[Monitor], str], what: str, note: str = "") -> None:
         out = self.out.required("where to write")
-        if out.resolve().is_relative_to(self._project.folder):
+        if is_within(out, self._project.folder):
             raise Refusal("Choose a place outside the project's folder.")
         if self.may_write(out):
             self.work(
@@ -68,7 +70,7 @@ class ExportSetDialog(ExportDialog):
         self._suggest()
 
     def _suggest(self) -> None:
-        self.suggest(f"export{self.format.chosen.suffix}")
+        self.suggest("export", self.format.chosen.suffix)
 
     def submit(self) -> None:
         out, format = self.out.required("where to write"), self.format.currentData()
@@ -95,7 +97,7 @@ class ExportAnswersDialog(ExportDialog):
         self.add("Format", self.format)
         self.add("Write to", self.out)
         for choice in (self.run, self.format):
-            choice.currentTextChanged.connect(lambda: self.suggest(self.run.currentText() + self.format.currentData()))
+            choice.currentTextChanged.connect(lambda: self.suggest(self.run.currentText(), self.format.currentData()))
         self.run.addItems(project.runs.names()[::-1])
 
     def submit(self) -> None:
@@ -121,7 +123,7 @@ class ExportWordsDialog(ExportDialog):
         super().__init__(window, project, f"Export the words of {document.name}")
         self._document = document
         self.add("Write to", self.out)
-        self.suggest(f"{document.name}-words.json")
+        self.suggest(f"{document.name}-words", ".json")
 
     def submit(self) -> None:
         source = self._project.source(self._document)

@@ -1,6 +1,7 @@
 """The parts that the File menu's dialogs share."""
 
 import os
+import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -27,6 +28,12 @@ from projects.progress import Monitor
 from schema.errors import Refusal
 
 Choice = Literal["File…", "Folder…", "Save as…"]
+_FLAG = re.compile(r" \((?:see )?--[a-z][^()]*\)")
+
+
+def without_flags(text: str) -> str:
+    """Messages name the command line's flags in brackets. In a dialog, its controls stand for them."""
+    return _FLAG.sub("", text)
 
 
 class PathBox(QWidget):
@@ -131,7 +138,7 @@ class FormDialog(Dialog):
         try:
             self.submit()
         except Refusal as refusal:
-            self.message.say(str(refusal), "bad")
+            self.message.say(without_flags(str(refusal)), "bad")
 
     def may_write(self, path: Path) -> bool:
         return not os.path.lexists(path) or confirm(self, f"{path} exists. Replace it?", "Replace")
@@ -161,7 +168,7 @@ class FormDialog(Dialog):
         self.message.say(doing, "muted")
 
     def _failed(self, error: Exception) -> None:
-        self._failure = str(error)
+        self._failure = without_flags(str(error))
         if not isinstance(error, Refusal | OSError):
             raise error
 
@@ -210,4 +217,4 @@ def report(window: Any, title: str, summary: str, details: str) -> None:
     if window.session:
         window.session.said.emit(summary)
     if details:
-        ReportDialog(window, title, summary, details).show()
+        ReportDialog(window, title, summary, without_flags(details)).show()

@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 from labeler.window.jobs import Job
+from labeler.window.project.forms import without_flags
 from labeler.window.project.mapping_table import LEFT_OUT
 from labeler.window.theme import Tone
 from labeler.window.widgets import Text
@@ -166,7 +167,7 @@ class ImportPreview(QWidget):
     def _failed(self, error: Exception) -> None:
         self.stop()
         self.refusal = True
-        self._clear(f"⚠ {error}", "bad")
+        self._clear(without_flags(f"⚠ {error}"), "bad")
         if not isinstance(error, Refusal | OSError):
             raise error
 
@@ -175,7 +176,7 @@ class ImportPreview(QWidget):
         self.columns.list_columns(look.columns, look.targets)
         if isinstance(preview := look.preview, Refusal):
             self.refusal = True
-            self.summary.say(f"⚠ {preview}", "bad")
+            self.summary.say(without_flags(f"⚠ {preview}"), "bad")
             self.rows.hide()
             self.remarks.hide()
             return
@@ -184,5 +185,5 @@ class ImportPreview(QWidget):
         rows = [(document, *(cells.get(name, "") for name in names)) for document, cells in preview.rows]
         self.rows.fill(["First documents", *names], rows)
         self.rows.resizeColumnsToContents()
-        self.remarks.setPlainText("\n".join(remarks))
+        self.remarks.setPlainText(without_flags("\n".join(remarks)))
         self.remarks.setVisible(bool(remarks))

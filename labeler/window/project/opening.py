@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit
 from labeler.window.project.forms import FormDialog, PathBox
 from labeler.window.project.schema_choice import SchemaChoice
 from labeler.window.widgets import Text
+from projects.paths import portable
 from projects.project import Project
 from schema.errors import Refusal
 
@@ -34,13 +35,13 @@ class NewProjectDialog(FormDialog):
         super().__init__(window, "New project", "Create")
         self._window, self._paths = window, list(paths)
         location = usual_location(window)
-        stem = f"{paths[0].name}-labels" if len(paths) == 1 and paths[0].is_dir() else "labels"
+        stem = portable(f"{paths[0].name}-labels") if len(paths) == 1 and paths[0].is_dir() else "labels"
         self.name = QLineEdit(free_path(location, stem).name)
         self.name.selectAll()
         self.location = PathBox("Folder…", text=str(location))
         self.add("Name", self.name)
         self.add("Location", self.location)
-        self.schema = SchemaChoice(self)
+        self.schema = SchemaChoice(self, offers_own=True)
         if paths:
             more = f" and {len(paths) - 1:,} more" if len(paths) > 1 else ""
             self.add("Documents", Text(f"{paths[0].name}{more} will be copied into the new project.", wrap=True))
@@ -50,25 +51,35 @@ class NewProjectDialog(FormDialog):
 
     def submit(self) -> None:
         name = self.name.text().strip()
-        if not name.strip(".") or Path(name).name != name:
-            raise Refusal("Give the project a name that a folder can have: not empty, and with no slash.")
+        if not name:
+            raise Refusal("Give the project a name.")
+        if portable(name) != name:
+            raise Refusal(f"Not every system can give a folder that name. Try {portable(name)}.")
         folder = self.location.required("a location") / name
         paths = self._paths or ([self.documents.path] if self.documents.path else [])
         try:
             if missing := next((path for path in paths if not path.exists()), None):
                 raise Refusal(f"There is no {missing}.")
-            Project.create(folder, schema := self.schema.load()).close()
+            schema = self.schema.load()
+            Project.create(folder, schema.but(name=name) if self.schema.is_own else schema).close()
         except OSError as error:
             raise Refusal(f"{error.filename or folder} can't be used: {error.strerror}.") from None
         self.accept()
-        if not self._window.open_project(folder):
-            return
-        if paths:
-            from labeler.window.project.adding import add_paths
+        if self._window.open_project(folder):
+            _furnish(self._window, paths)
 
-            add_paths(self._window, paths)
-        if not schema.names:
-            edit_schema(self._window)
+
+def _furnish(window: "MainWindow", paths: list[Path]) -> None:
+    """The fields first and then the documents, so that the dialogs of the two never lie over each other."""
+    from labeler.window.project.adding import add_paths
+    from labeler.window.schema_editor.dialog import open_editor
+
+    session = window.session
+    if session and not session.project.schema.names:
+        editor = open_editor(session, window)
+        editor.finished.connect(lambda: add_paths(window, paths) if window.session is session else None)
+    else:
+        add_paths(window, paths)
 
 
 def new_project(window: "MainWindow") -> None:
@@ -81,9 +92,7 @@ def open_project(window: "MainWindow") -> None:
 
 
 def edit_schema(window: "MainWindow") -> None:
-    from labeler.window.schema_editor.dialog import SchemaEditor
+    from labeler.window.schema_editor.dialog import open_editor
 
     if window.session:
-        editor = SchemaEditor(window.session, window)
-        editor.finished.connect(editor.deleteLater)
-        editor.open()
+        open_editor(window.session, window)

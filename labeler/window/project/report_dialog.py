@@ -44,7 +44,7 @@ class WriteReportDialog(ExportDialog):
 
     def _format_chosen(self) -> None:
         format, path = self.format.currentData(), self.out.path
-        self.suggest(f"report{SUFFIXES[format][0]}")
+        self.suggest("report", SUFFIXES[format][0])
         if path and self.out.is_chosen and format_of(path) not in (None, format):
             self.out.line.setText(str(path.with_suffix(SUFFIXES[format][0])))
             self.out.line.setModified(True)

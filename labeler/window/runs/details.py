@@ -101,7 +101,7 @@ class ExportRequestsDialog(ExportDialog):
         super().__init__(window, project, "Export requests")
         self._name = name
         self.add("Write to", self.out)
-        self.suggest(f"{name}-requests.jsonl")
+        self.suggest(f"{name}-requests", ".jsonl")
 
     def submit(self) -> None:
         self.write(lambda _: export_requests(self._project, self._name), f"the requests of {self._name}")

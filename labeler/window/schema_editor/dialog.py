@@ -29,6 +29,7 @@ from labeler.window.session import Session
 from labeler.window.theme import colour
 from labeler.window.waiting import wait_for
 from labeler.window.widgets import Text, button, confirm
+from projects.paths import portable
 from projects.progress import Cancelled
 from projects.store.schemas import NO_RENAMES, Loss
 from schema.errors import Refusal
@@ -240,7 +241,7 @@ class SchemaEditor(Dialog):
         if not self._is_valid():
             return
         schema = self.draft.schema()
-        path, _ = QFileDialog.getSaveFileName(self, "Export the schema", f"{schema.name}.toml", SCHEMA_FILES)
+        path, _ = QFileDialog.getSaveFileName(self, "Export the schema", f"{portable(schema.name)}.toml", SCHEMA_FILES)
         if path:
             try:
                 Path(path).write_text(schema_toml(schema), encoding="utf-8")
@@ -299,3 +300,10 @@ class SchemaEditor(Dialog):
     def reject(self) -> None:
         if not self.draft.changed or confirm(self, "Discard your changes to the schema?", "Discard"):
             super().reject()
+
+
+def open_editor(session: Session, parent: QWidget) -> SchemaEditor:
+    editor = SchemaEditor(session, parent)
+    editor.finished.connect(editor.deleteLater)
+    editor.open()
+    return editor

@@ -3,11 +3,12 @@
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from labeler.window.schema_editor.controls import control
 from labeler.window.schema_editor.draft import Part
+from labeler.window.widgets import Text
 
 # Each member's caption and hint, in the form's order. Members that aren't here follow, under their own names.
 _MEMBERS = {
@@ -28,6 +29,7 @@ _MEMBERS = {
     "lines": ("Lines at most", "How many lines the text may wrap over"),
     "add_up": ("Add up", "The sum of all amounts with its captions, such as several taxes"),
 }
+_ABOUT_CAPTIONS = "The built-in readers and first suggestions find a value by its captions or position."
 
 
 class PartForm(QWidget):
@@ -48,6 +50,9 @@ class PartForm(QWidget):
             if widget := control(members[member].annotation, part.get(member), partial(self._set, member), hint):
                 widget.setAccessibleName(caption)
                 widget.setToolTip(hint)
+                if member == "captions":
+                    self._rows.addRow(about := Text(_ABOUT_CAPTIONS, "muted", wrap=True))
+                    about.setAlignment(Qt.AlignmentFlag.AlignBottom)
                 self._rows.addRow(caption, widget)
                 self.controls[member] = widget
         self._show_what_applies()

@@ -27,7 +27,7 @@ from labeler.window.labelling.label_tab import LabelTab
 from projects.project import Project
 from schema.labels import Label, Place, Row, TableLabel
 from schema.schema_file import parse_schema
-from tests.labeler.window.dialog_driver import choose, click
+from tests.labeler.window.dialog_driver import click
 from tests.labeler.window.furnishing import RUNS, furnish
 from tests.labeler.window.person import make_project, receipt_lines, write_pdf
 from tests.labeler.window.tour import LEGS, Tour
@@ -207,6 +207,7 @@ def test_a_blind_sample_stays_out_of_the_lists(person, furnished, tmp_path):
     assert everyone & sample and {each.document.id for each in suspects.list.suspects} == everyone - sample
     person.press("Ctrl+2")
     tab = workspace.tab("Check by field")
-    choose(tab.which, "All")
+    tab.which.setFocus()
+    person.press("End")
     assert {key for key, _ in tab.listing.spots} == {1, 2, 3, 4} - sample
     assert "3 documents of your blind sample left out" in tab.count.text()

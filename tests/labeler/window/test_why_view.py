@@ -1,14 +1,17 @@
 import pytest
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLabel
 
+from evaluation.causes.unguided import unguided_note
 from evaluation.findings import Finding
 from labeler.window.evaluate.case_list import Listing
+from labeler.window.schema_editor.dialog import SchemaEditor
 from projects.project import Project
 from schema.answers import Answer, Reading
 from schema.labels import Label
 from schema.runs import Setup
 from schema.sheet import Slot
-from tests.labeler.window.dialog_driver import click
+from tests.labeler.window.dialog_driver import click, shown
 from tests.labeler.window.person import LEFT, PLAIN, make_project, receipt_lines, write_pdf
 
 ANSWERS = [
@@ -82,3 +85,22 @@ def test_a_finding_that_has_gone_keeps_its_row():
         1,
         [(0, True), (1, False), (2, True)],
     )
+
+
+def test_a_field_that_the_rules_have_nothing_to_go_by_for_leads_to_the_schema(qtbot, person, panel):
+    def unguide(project):
+        fields = tuple(each.but(captions=(), position=None) for each in project.schema.fields)
+        project.schemas.change(project.schema.but(fields=fields), "Ada")
+
+    view = panel.views.show_tab("Why")
+    person.wait(lambda: view.causes)
+    if view.causes.without_words:
+        click(view, "Read their pages")
+    person.window.session.write(unguide)
+    person.wait(view.unguided.isVisible)
+    assert "total has no captions or position" in view.unguided.text()
+    assert not unguided_note(panel.run_bar.run.but(setup=Setup(reader="vision")), view.causes)
+    click(view, "Edit schema…")
+    editor = shown(qtbot, person.window, SchemaEditor)
+    assert any("by its captions" in each.text() for each in editor.form.findChildren(QLabel))
+    click(editor, "Cancel")

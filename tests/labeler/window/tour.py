@@ -10,6 +10,7 @@ from labeler.window.jobs import Job
 from labeler.window.menus import declared_actions
 from labeler.window.project.actions import PROJECT_ACTIONS
 from labeler.window.project.adding import add_paths
+from labeler.window.waiting import Waiting
 from labeler.window.workspace import TABS
 from projects.formats.registry import export_set
 from projects.project import Project
@@ -183,6 +184,24 @@ class Tour:
         self.person.wait(dialog.table.isVisible)
         self.see("Import a run's answers: preview", dialog)
 
+    def outcomes(self):
+        def split(dialog):
+            dialog.people.setText("ann, bob")
+            self.dialog("Split: done", lambda: click(dialog, "Split"))
+
+        def merge(dialog):
+            dialog.folder.line.setText(str(packages))
+            self.dialog("Merge: done", lambda: click(dialog, "Merge"))
+
+        folder = self.person.project.folder
+        packages = folder.with_name(f"{folder.name}-packages")
+        self.dialog("Split", "split_project", split)
+        self.dialog("Merge", "merge_packages", merge)
+        self.dialog(
+            "Backups", "show_backups", lambda each: self.dialog("Backed up", lambda: click(each, "Back up now"))
+        )
+        self.dialog("Waiting", Waiting(self.window, "Saving the schema", lambda _: None).open)
+
     def empty(self):
         Project.create(folder := self._scratch / "empty", load_schema("receipt")).close()
         self.window.open_project(folder)
@@ -202,4 +221,4 @@ class Tour:
         self.see("Welcome")
 
 
-LEGS = ("label", "by_field", "review", "evaluate", "runs", "schema", "files", "empty", "welcome")
+LEGS = ("label", "by_field", "review", "evaluate", "runs", "schema", "files", "outcomes", "empty", "welcome")

@@ -11,6 +11,8 @@ from labeler.window.project.forms import FormDialog, ReportDialog
 from labeler.window.schema_editor.dialog import SchemaEditor
 from projects.adding import add_files
 from projects.project import Project
+from schema.labels import Label
+from schema.runs import Setup
 from schema.schema_file import schema_toml
 from tests.labeler.window.dialog_driver import answering, choose, click, retype, shown
 from tests.projects.store.sample import SCHEMA, checked
@@ -78,15 +80,23 @@ def test_a_refused_new_project_keeps_its_dialog_and_a_blank_one_opens_the_editor
     Project.create(tmp_path / "taken", SCHEMA).close()
     dialog = ask("new_project")
     retype(dialog.location.line, tmp_path)
-    for name, words in (("a/b", "no slash"), ("taken", "already holds")):
+    for name, words in (("a/b", "Try a_b"), ("nul", "Try _nul"), ("taken", "already holds")):
         retype(dialog.name, name)
         click(dialog, "Create")
         assert words in dialog.message.text()
     retype(dialog.name, "mine")
-    choose(dialog.schema.names, "blank")
+    choose(dialog.schema.names, "My own fields…")
+    pdf(tmp_path / "scans" / "a.pdf")
+    (tmp_path / "scans" / "empty.pdf").touch()
+    retype(dialog.documents.line, tmp_path / "scans")
     click(dialog, "Create")
-    assert shown(qtbot, window, SchemaEditor).draft.saved.names == []
-    assert window.session.project.name == "mine"
+    editor = shown(qtbot, window, SchemaEditor)
+    assert (editor.draft.saved.names, editor.draft.saved.name, window.session.project.name) == ([], "mine", "mine")
+    assert not window.session.jobs and not window.findChildren(ReportDialog)
+    click(editor, "Add field")
+    click(editor, "Save")
+    assert "empty.pdf" in shown(qtbot, window, ReportDialog).details.toPlainText()
+    assert len(window.session.project.schema.names) == len(window.session.project.documents.ids()) == 1
 
 
 def test_a_dropped_project_opens(window, tmp_path):
@@ -209,3 +219,24 @@ def test_an_export_takes_its_format_s_settings(qtbot, project, ask, finish, tmp_
     qtbot.keyClicks(dialog.options.controls["columns"], "Paid: total")
     finish(dialog, "Export")
     assert "Paid" in (tmp_path / "project-export.csv").read_text()
+
+
+def test_a_csv_export_tells_of_its_apostrophes_and_its_preview_names_no_flags(qtbot, window, project, ask, finish):
+    name = next(field.name for field in SCHEMA.fields if field.kind in ("text", "code"))
+    project.labels.save(1, {name: checked("007"), "total": Label.absent().checked_by("ann")}, "ann")
+    dialog = ask("export_set")
+    choose(dialog.format, dialog.format.itemText(dialog.format.findData("csv")))
+    out = dialog.out.path
+    finish(dialog, "Export")
+    report = shown(qtbot, window, ReportDialog)
+    assert "at the start of 1 cell," in report.details.toPlainText() and "XLSX" in report.details.toPlainText()
+    click(report, "Close")
+    dialog = ask("import_set")
+    retype(dialog.source.line, out)
+    qtbot.waitUntil(dialog.preview.remarks.isVisible, timeout=60_000)
+    assert "1 empty cell taken as absent." in dialog.preview.remarks.toPlainText()
+
+
+def test_a_suggested_name_suits_every_system(window, project, ask):
+    project.runs.start("a: b?", Setup(reader="text"), [1])
+    assert ask("export_answers").out.path.name == "project-a_ b_.jsonl"

@@ -178,3 +178,14 @@ def test_cancel_keeps_what_was_read_and_finish_pays_only_for_the_rest(person, ba
         click(details, "Close")
         run(person, bar, "Finish")
         assert (len(server.requests), bar.run.state) == (3, "complete")
+
+
+def test_the_learned_reader_says_that_it_teaches_and_is_scored_in_folds(person, bar):
+    said = set()
+    bar.readers.setCurrentIndex(bar.readers.findData("learned"))
+    click(bar, "Run reader")
+    bar.job.progressed.connect(lambda: said.add(bar.progress.format()))
+    person.wait(lambda: bar.job is None)
+    assert {"Teaching the folds: %v of %m", "Reading with learned: %v of %m"} <= said
+    person.wait(lambda: "scored in 5 folds" in bar.facts.text())
+    assert "cache" not in bar.facts.text()
