@@ -6,8 +6,9 @@ from typing import NamedTuple
 from evaluation.cases import WORDS, Selection
 from evaluation.intervals import SMALL, Share, percent
 from evaluation.outcomes import ADDED_TESTS, PRINTED, Outcome
-from evaluation.scores import Scores, plural
+from evaluation.scores import Scores
 from schema.text import clean
+from schema.wording import plural
 
 MARKS: dict[Outcome, str] = {"missing": "-", "wrong": "x", "invented": "+", "error": "!"}
 ALL_FIELDS, ALL_TYPES = "all fields", "all types"

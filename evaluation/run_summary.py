@@ -8,11 +8,11 @@ from typing import Any
 
 from evaluation.runs.figures import Sweep, Timing, figure, phase
 from evaluation.runs.repeats import Change, changes, score_repeat
-from evaluation.scores import Counts, DocumentCounts, plural
-from projects.formats.files import some
+from evaluation.scores import Counts, DocumentCounts
 from projects.project import Project
 from schema.answers import Reply
 from schema.runs import Round, Run
+from schema.wording import plural, some
 
 __all__ = ["Change", "Repeat", "RunSummary", "Sweep", "Timing", "export_requests", "figure", "summarise", "timing"]
 

@@ -8,6 +8,7 @@ from evaluation.intervals import Share, clustered_share, share
 from evaluation.outcomes import ADDED_TESTS, PRINTED, DocumentKey, DocumentScore, Verdict
 from schema.documents import DOCUMENT_TYPES
 from schema.fields import Schema
+from schema.wording import plural
 
 if TYPE_CHECKING:
     from evaluation.metrics.tables import TableScores
@@ -224,10 +225,6 @@ class Scores:
                 each.subject.name: _document_json(each) for each in self.documents.values() if each.scored
             },
         }
-
-
-def plural(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" + ("" if number == 1 else "s")
 
 
 def _tally(verdicts: Iterable[Verdict]) -> tuple[int, int, int]:

@@ -12,13 +12,14 @@ from evaluation import matrix
 from evaluation.cases import Selection
 from evaluation.matrix import ALL_FIELDS, Figure, Matrix, Row
 from evaluation.outcomes import DocumentKey, DocumentScore, Verdict
-from evaluation.scores import Scores, plural
+from evaluation.scores import Scores
 from evaluation.scoring import score_run
 from projects.progress import Monitor
 from projects.project import Project
 from schema.fields import REASONS, Reason
 from schema.model import Model
 from schema.runs import Run
+from schema.wording import plural
 
 By = Literal["type", "tag", "pages", "reason"]
 NO_TAG, ALL_DOCUMENTS = "(no tag)", "all documents"

@@ -13,7 +13,7 @@ from pydantic_core import from_json
 
 from evaluation import outcomes
 from evaluation.outcomes import Findings, Verdict
-from schema import amounts, dates, normalise, text
+from schema import amounts, dates, limits, normalise, patterns, text
 from schema.fields import Schema
 
 
@@ -53,5 +53,6 @@ class VerdictCache:
 @cache
 def _rules() -> bytes:
     """Changes with the code that judges, and with Python's Unicode tables."""
-    sources = (Path(module.__file__ or "").read_bytes() for module in (outcomes, normalise, amounts, dates, text))
+    modules = (outcomes, normalise, amounts, dates, limits, patterns, text)
+    sources = (Path(module.__file__ or "").read_bytes() for module in modules)
     return hashlib.sha256(b"".join(sources) + sys.version.encode()).digest()

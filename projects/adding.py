@@ -14,14 +14,15 @@ from typing import TYPE_CHECKING, NamedTuple
 from uuid import uuid4
 
 from projects import document_files, limits
-from projects.formats.files import counted
 from projects.pages.source import NeedsPassword
+from projects.portable import is_litter
 from projects.progress import Monitor
 from projects.project import Project
 from projects.workers import Task, WorkerError, Workers
 from schema.documents import Document, DocumentType
 from schema.errors import Refusal
 from schema.text import clean
+from schema.wording import plural
 
 if TYPE_CHECKING:
     from projects.pages.probe import Probe
@@ -29,7 +30,6 @@ if TYPE_CHECKING:
 BATCH_ROWS = 200
 BATCH_SECONDS = 0.5
 PROBE_SECONDS = 120
-_LITTER = {"thumbs.db", "desktop.ini", "__macosx"}
 
 
 @dataclass
@@ -45,13 +45,13 @@ class AddReport:
     """The document of every file that was added or is a duplicate."""
 
     def summary(self) -> str:
-        parts = [f"Added {counted(len(self.added), 'document')}."]
+        parts = [f"Added {plural(len(self.added), 'document')}."]
         if self.mended:
-            parts.append(f"Restored {counted(len(self.mended), 'missing or changed file')}.")
+            parts.append(f"Restored {plural(len(self.mended), 'missing or changed file')}.")
         if skipped := len(self.duplicates) - len(self.mended):
-            parts.append(f"Skipped {counted(skipped, 'duplicate')}.")
+            parts.append(f"Skipped {plural(skipped, 'duplicate')}.")
         if self.failed:
-            parts.append(f"{counted(len(self.failed), 'file')} could not be added.")
+            parts.append(f"{plural(len(self.failed), 'file')} could not be added.")
         return " ".join(parts)
 
     def details(self) -> str:
@@ -127,7 +127,7 @@ def files_under(
         return
     for entry in entries:
         own = is_project and (entry.name in ("documents", "cache") or entry.name.startswith("project.db"))
-        if not (own or entry.name.startswith(".") or entry.name.lower() in _LITTER):
+        if not (own or entry.name.startswith(".") or entry.name.lower() == "__macosx" or is_litter(entry)):
             yield from files_under(entry, unreadable, seen, depth + 1)
 
 

@@ -8,6 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from projects.scratch import scratch_folder
+from projects.store.files import sync_folder
 from schema.errors import Refusal
 
 _DIGEST_LENGTH = 64
@@ -38,12 +39,7 @@ def put_in_place(draft: Path, target: Path) -> bool:
 
 def sync_names(project_folder: Path) -> None:
     """The renames must be on disk before the rows that rely on them."""
-    if os.name == "posix":
-        folder = os.open(project_folder / "documents", os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)
+    sync_folder(project_folder / "documents")
 
 
 def is_intact(path: Path) -> bool:

@@ -3,12 +3,12 @@
 from concurrent.futures import wait
 from typing import Any
 
-from projects.formats.files import counted
 from projects.pages.source import Source
 from projects.pages.words import cached_words, page_words
 from projects.progress import Monitor
 from projects.project import Project
 from projects.workers import Workers
+from schema.wording import plural
 
 
 def status_json(project: Project) -> dict[str, Any]:
@@ -20,9 +20,9 @@ def status_json(project: Project) -> dict[str, Any]:
 def status_lines(project: Project) -> list[str]:
     """The counts, then a line for each run."""
     counts, pages = project.documents.counts(), project.documents.page_count()
-    lines = [f"{counted(counts.documents, 'document')}, {counted(pages, 'page')}, {counts.checked:,} fully checked"]
+    lines = [f"{plural(counts.documents, 'document')}, {plural(pages, 'page')}, {counts.checked:,} fully checked"]
     for run in project.runs:
-        read = f"{run.finished:,} of {run.planned:,} read, {counted(run.errors, 'error')}"
+        read = f"{run.finished:,} of {run.planned:,} read, {plural(run.errors, 'error')}"
         lines.append(f"Run {run.name}: {run.state}, {read}")
     return lines
 

@@ -13,7 +13,7 @@ from uuid import uuid4
 def scratch_folder(parent: Path, prefix: str, *, private: bool = False) -> Iterator[Path]:
     """Not a `TemporaryDirectory`: on Windows, what is renamed out of one stays closed to everyone else."""
     clear_abandoned(parent, prefix)
-    folder = parent / f"{prefix}{os.getpid()}-{uuid4().hex[:12]}"
+    folder = parent / f"{prefix}{os.getpid()}-{uuid4().hex[:16]}"
     folder.mkdir(0o700 if private else 0o777)
     try:
         yield folder
@@ -24,14 +24,14 @@ def scratch_folder(parent: Path, prefix: str, *, private: bool = False) -> Itera
 def temporary_folder() -> AbstractContextManager[Path]:
     from tempfile import gettempdir
 
-    return scratch_folder(Path(gettempdir()), "truthdesk-", private=True)
+    return scratch_folder(Path(gettempdir()), ".truthdesk-scratch-", private=True)
 
 
 def clear_abandoned(parent: Path, prefix: str = "") -> None:
-    """Removes each folder named by the prefix, the id of a process that has ended, and a dash."""
-    owned = re.compile(rf"{re.escape(prefix)}(\d{{1,9}})-")
+    """Removes each folder named by the prefix, the id of a process that has ended, and 16 hexadecimal digits."""
+    owned = re.compile(rf"{re.escape(prefix)}(\d{{1,9}})-[0-9a-f]{{16}}")
     with suppress(OSError):
-        for found in filter(None, map(owned.match, os.listdir(parent))):  # noqa: PTH208 (may hold 100,000 files)
+        for found in filter(None, map(owned.fullmatch, os.listdir(parent))):  # noqa: PTH208 (may hold 100,000 files)
             import psutil
 
             if not psutil.pid_exists(int(found[1])):

@@ -12,12 +12,13 @@ from evaluation.causes.difference import Difference, difference
 from evaluation.causes.patterns import Pattern, pattern_of
 from evaluation.findings import Finding
 from evaluation.outcomes import FAILURES, DocumentKey, DocumentScore
-from evaluation.scores import Scores, plural
+from evaluation.scores import Scores
 from projects.progress import Monitor
 from schema.fields import Schema
 from schema.normalise import normalise
 from schema.sheet import Slot
 from schema.text import clean
+from schema.wording import plural
 
 _PATTERNS_PRINTED = 20
 

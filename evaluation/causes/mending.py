@@ -5,12 +5,13 @@ from typing import NamedTuple
 from evaluation.causes.cause import Diagnosis, Failure, quoted
 from evaluation.causes.page import touch
 from evaluation.outcomes import NO_ANSWER, DocumentKey, judge
-from evaluation.scores import Scores, plural
+from evaluation.scores import Scores
 from schema.errors import Refusal
 from schema.fields import Schema
 from schema.labels import Label
 from schema.normalise import same
 from schema.text import clean
+from schema.wording import plural
 
 _LONGEST_ALIAS = 300
 

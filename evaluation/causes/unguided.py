@@ -6,8 +6,8 @@ from evaluation.causes.groups import Causes
 from evaluation.readers.combined import CombinedReader
 from evaluation.readers.registry import READERS
 from evaluation.readers.words_reader import WordsReader
-from projects.formats.files import some
 from schema.runs import Run
+from schema.wording import some
 
 
 def unguided_note(run: Run, causes: Causes) -> str:

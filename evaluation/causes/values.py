@@ -6,10 +6,10 @@ from difflib import SequenceMatcher
 
 from evaluation.causes.cause import Diagnosis, Failure, quoted
 from evaluation.causes.difference import LONGEST_COMPARED
-from evaluation.scores import plural
 from schema.labels import Label
 from schema.normalise import amount, normalise
 from schema.text import clean, code_key, is_word_edge, keyed
+from schema.wording import plural
 
 _SHORTEST_PIECE = 4
 """Fewer characters in common are chance, and fewer lost or gained are a misreading."""

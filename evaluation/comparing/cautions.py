@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from evaluation.comparing.standings import Standing
 from evaluation.intervals import SMALL, percent
 from evaluation.outcomes import SCORED, DocumentKey, DocumentScore
-from evaluation.scores import Scores, plural
-from projects.formats.files import some
+from evaluation.scores import Scores
 from projects.formats.imported_runs import IMPORTED
 from projects.project import Project
 from schema.runs import Run
+from schema.wording import plural, some
 
 SATURATED = 0.95
 Accepted = Iterable[tuple[DocumentKey, str, str]]

@@ -8,7 +8,6 @@ from evaluation.comparing.comparison import Comparison
 from evaluation.comparing.standings import Standing, Tally, ranked
 from evaluation.outcomes import SCORED, DocumentKey, DocumentScore
 from evaluation.runs.figures import Timing
-from evaluation.scores import plural
 from evaluation.scoring import RunScorer
 from projects.progress import Monitor
 from projects.project import Project
@@ -16,6 +15,7 @@ from projects.store.documents import Filter
 from schema.documents import DocumentType
 from schema.errors import Refusal
 from schema.runs import Run
+from schema.wording import plural
 
 _PDFS: tuple[DocumentType, ...] = ("digital_pdf", "scan_pdf", "mixed_pdf")
 

@@ -11,9 +11,8 @@ from evaluation.comparing.review import last_clean
 from evaluation.comparing.standings import Standing
 from evaluation.intervals import SMALL, Share, percent
 from evaluation.outcomes import SCORED, DocumentKey, DocumentScore
-from evaluation.scores import plural
-from projects.formats.files import some
 from schema.text import clean
+from schema.wording import plural, some
 
 _VALUES_SHOWN, _LONGEST_VALUE = 10, 60
 

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 from evaluation.comparing.comparison import Comparison
 from evaluation.comparing.pairs import Pair
 from evaluation.comparing.standings import Tally
-from evaluation.scores import Scores, plural
-from projects.formats.files import some
+from evaluation.scores import Scores
 from schema.errors import Refusal
 from schema.runs import Run
+from schema.wording import plural, some
 
 COUNTED = {
     "min_correct": ("correct", "printed", "printed values correct"),

@@ -9,7 +9,7 @@ from evaluation.comparing.paired import FEWEST_DIFFERING, Difference, difference
 from evaluation.comparing.standings import RIGHT, Standing
 from evaluation.intervals import SMALL
 from evaluation.outcomes import NO_ANSWER, DocumentScore
-from evaluation.scores import plural
+from schema.wording import plural
 
 
 class Change(NamedTuple):

@@ -11,10 +11,9 @@ from evaluation.frozen import versions
 from evaluation.frozen.content import Member
 from evaluation.frozen.verifying import FrozenSet
 from evaluation.outcomes import Marker, Subject
-from evaluation.scores import Scores, plural
+from evaluation.scores import Scores
 from evaluation.scoring import NO_LINE
 from projects.formats.answers import read_answers
-from projects.formats.files import some
 from projects.pages.source import Source
 from projects.progress import Monitor
 from projects.project import Project
@@ -25,6 +24,7 @@ from schema.errors import Refusal
 from schema.renames import Renames
 from schema.runs import Round
 from schema.text import clean
+from schema.wording import plural, some
 
 NOT_READ = "The run has no answers for this document of the test set."
 

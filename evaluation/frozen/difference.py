@@ -10,10 +10,10 @@ from typing import Any, Literal, NamedTuple
 
 from evaluation.frozen.content import Content, Member, checked_places, digest, said, schema_essence
 from evaluation.frozen.verifying import FrozenSet
-from projects.formats.files import counted
 from schema.fields import Schema
 from schema.labels import Label, Row, TableLabel
 from schema.text import clean
+from schema.wording import plural
 
 Part = Literal["schema", "documents", "labels", "places"]
 PARTS: tuple[Part, ...] = ("schema", "documents", "labels", "places")
@@ -49,7 +49,7 @@ class Difference:
         first, second = clean(self.before.manifest.title), clean(self.after.manifest.title)
         if not self.changes:
             return f"{first} and {second} have the same content."
-        return f"From {first} to {second}: {counted(len(self.changes), 'difference')}."
+        return f"From {first} to {second}: {plural(len(self.changes), 'difference')}."
 
     def details(self, most: int | None = _SHOWN) -> str:
         lines = []
@@ -61,7 +61,7 @@ class Difference:
                 if most and len(own) > most:
                     lines.append(f"  and {len(own) - most:,} more, which --json lists")
         if self.renamed:
-            lines.append(f"Under another name, which changes no hash: {counted(len(self.renamed), 'document')}")
+            lines.append(f"Under another name, which changes no hash: {plural(len(self.renamed), 'document')}")
             lines += ["  " + clean(f"{old} → {new}") for old, new in list(self.renamed.items())[:most]]
         return "\n".join(lines)
 
@@ -90,9 +90,9 @@ def changes(before: Content, after: Content) -> Iterator[Change]:
         if earlier := old.get(key) or gone.pop(member.document.name, None):
             yield from _document_changes(earlier, member)
         else:
-            yield Change("documents", member.document.name, None, None, counted(len(member.truth.entries), "label"))
+            yield Change("documents", member.document.name, None, None, plural(len(member.truth.entries), "label"))
     for name, member in gone.items():
-        yield Change("documents", name, None, counted(len(member.truth.entries), "label"), None)
+        yield Change("documents", name, None, plural(len(member.truth.entries), "label"), None)
 
 
 def _differing(part: Part, document: str | None, old: Mapping[str, str], new: Mapping[str, str]) -> Iterator[Change]:
@@ -125,9 +125,7 @@ def _document_changes(old: Member, new: Member) -> Iterator[Change]:
     for key in {**old.truth.tables, **new.truth.tables}:
         was, now = old.truth.tables.get(key), new.truth.tables.get(key)
         if was is None or now is None:
-            yield Change(
-                "labels", name, key, *(counted(len(each.rows), "row") if each else None for each in (was, now))
-            )
+            yield Change("labels", name, key, *(plural(len(each.rows), "row") if each else None for each in (was, now)))
         else:
             yield from _table_changes(name, key, was, now)
 

@@ -19,7 +19,6 @@ from evaluation.frozen.verifying import is_replaceable, read_frozen
 from projects.document_files import require_intact
 from projects.formats import native
 from projects.formats.exporting import write_aside
-from projects.formats.files import counted
 from projects.formats.registry import Format
 from projects.formats.reports import ExportReport
 from projects.formats.sets import Export
@@ -30,6 +29,7 @@ from schema.errors import Refusal
 from schema.labels import Label, Truth
 from schema.model import Model, now
 from schema.text import clean
+from schema.wording import plural
 
 LONGEST_NAME = 100
 SPLIT_TAG = "split:"
@@ -43,7 +43,7 @@ class Frozen:
 
     def headline(self) -> str:
         version = self.version
-        what = f"{counted(version.documents, 'document')} with {counted(version.labels, 'label')}"
+        what = f"{plural(version.documents, 'document')} with {plural(version.labels, 'label')}"
         return f"Froze {what} as {version.name}."
 
     def summary(self) -> str:
@@ -118,7 +118,7 @@ def freeze(
     if twins := [each.name for each in versions.versions(project) if each.hash == content.hash and each.name != name]:
         notes.append(f"It has the same content as {', '.join(twins)}.")
     if boxless := sum(label.state == "found" and not label.places for label in _labels(content)):
-        notes.append(f"With no box, so of no use for scoring boxes: {counted(boxless, 'printed value')}.")
+        notes.append(f"With no box, so of no use for scoring boxes: {plural(boxless, 'printed value')}.")
     plan = _Plan(manifest=manifest, content=content, left_out=left_out)
     report = write_aside(project, out, _ThisFormat("Test set", ""), force, False, monitor, plan)
     sizes = Counter(each.split for each in content.members)
@@ -162,19 +162,17 @@ def _split(
     own = [each.document.hash for each in content.members]
     ties = [{hashes[key] for key in group if key in hashes} for group in near_duplicates(project, monitor)]
     copies = [group for group in splits.joined(own, ties) if len(group) > 1]
-    kept = f"Kept together: {counted(len(copies), 'group')} of near-duplicates"
+    kept = f"Kept together: {plural(len(copies), 'group')} of near-duplicates"
     if field := content.schema.field(group_by or ""):
         alike = splits.sharing_a_value(content, field)
         ties, kept = (
             ties + alike,
-            f"{kept}, and the documents of each of {counted(len(alike), 'value')} of {field.name}",
+            f"{kept}, and the documents of each of {plural(len(alike), 'value')} of {field.name}",
         )
         if without := len(own) - sum(map(len, alike)):
-            notes.append(
-                f"With no checked value of {field.name}, so not grouped by it: {counted(without, 'document')}."
-            )
+            notes.append(f"With no checked value of {field.name}, so not grouped by it: {plural(without, 'document')}.")
     groups = splits.joined(own, ties)
-    notes.insert(0, f"{kept}. The largest group has {counted(max(map(len, groups)), 'document')}.")
+    notes.insert(0, f"{kept}. The largest group has {plural(max(map(len, groups)), 'document')}.")
     chosen = splits.assign(groups, shares, seed)
     return Content(content.schema, [_in_split(each, chosen[each.document.hash]) for each in content.members])
 

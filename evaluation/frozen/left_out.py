@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from evaluation.frozen.content import Content
-from projects.formats.files import counted, some
 from projects.project import Project
 from schema.text import clean
+from schema.wording import plural, some
 
 _NAMED = 10
 
@@ -34,7 +34,7 @@ class LeftOut(NamedTuple):
             ),
         )
         return [
-            sentence.format(counted(len(names), noun)) + (f": {clean(some(names, _NAMED))}." if named else ".")
+            sentence.format(plural(len(names), noun)) + (f": {clean(some(names, _NAMED))}." if named else ".")
             for names, noun, sentence in sentences
             if names
         ] or ["Nothing was left out."]

@@ -15,13 +15,13 @@ from evaluation.frozen.manifest import PAGE, PICTURES, Manifest
 from evaluation.frozen.splits import sizes_reached
 from evaluation.reports.crops import Framer
 from evaluation.reports.page import render_page
-from projects.formats.files import counted, some
 from projects.progress import Monitor
 from projects.project import Project
 from projects.workers import WorkerError, Workers
 from schema.errors import Refusal
 from schema.fields import Schema
 from schema.labels import Check, Label, TableLabel
+from schema.wording import plural, some
 
 _PAGE_SECONDS = 60
 _WAKE_SECONDS = 0.2
@@ -73,7 +73,7 @@ def write_page(
         data={"documents": documents, "phrases": list(phrases), "width": pictures.WIDTH, "margin": pictures.MARGIN},
     )
     (folder / PAGE).write_bytes(page.encode(errors="replace"))
-    return [f"{PAGE} has no pictures of {counted(len(failed), 'document')}: {some(failed)}."] if failed else []
+    return [f"{PAGE} has no pictures of {plural(len(failed), 'document')}: {some(failed)}."] if failed else []
 
 
 class _Sheet:
@@ -98,7 +98,7 @@ class _Sheet:
                     for column in table.columns
                     if (cell := row.cells.get(column.name))
                 ]
-                about = f"{counted(len(labelled.rows), 'row')}; {_checked(labelled)}"
+                about = f"{plural(len(labelled.rows), 'row')}; {_checked(labelled)}"
                 tables.append({"name": table.name, "about": about, "tests": cells})
         self.answers = {"tests": tests, "tables": tables}
 

@@ -12,7 +12,7 @@ from pydantic import TypeAdapter
 from evaluation.frozen.content import SHORT_HASH, Content, Member
 from evaluation.frozen.manifest import FORMAT, MANIFEST, PAGE, SPLITS, Manifest, file_hash, files_in, sealed
 from projects.formats import native
-from projects.formats.files import Names, counted, read_text, some
+from projects.formats.files import Names, read_text
 from projects.limits import check_text_size
 from projects.paths import inside
 from projects.portable import is_litter
@@ -20,8 +20,7 @@ from projects.progress import Monitor
 from schema.documents import Document, Page
 from schema.errors import Refusal
 from schema.text import clean
-
-"""What a file manager leaves in a folder that was only looked at."""
+from schema.wording import plural, some
 
 
 class FrozenSet(NamedTuple):
@@ -64,10 +63,10 @@ class Verification:
 
     def summary(self) -> str:
         if self.intact and (manifest := self.manifest):
-            files = counted(len(manifest.files) + 1, "file")
+            files = plural(len(manifest.files) + 1, "file")
             return f"The test set {clean(manifest.name)} is as it was frozen: {files}, hash {manifest.hash}."
         if faults := self.faults():
-            return f"{self.folder} is not as it was frozen: {counted(len(faults), 'file')} changed, missing or added."
+            return f"{self.folder} is not as it was frozen: {plural(len(faults), 'file')} changed, missing or added."
         return f"{self.folder} is not the test set that was expected."
 
     def details(self) -> str:

@@ -8,7 +8,6 @@ from evaluation.cases import Selection
 from evaluation.findings import Finding
 from evaluation.matrix import Figure, Matrix, table_text
 from evaluation.outcomes import DocumentKey, Outcome, Subject
-from evaluation.scores import plural
 from projects.progress import Monitor
 from projects.project import Project
 from schema.answers import Reading
@@ -16,6 +15,7 @@ from schema.labels import Truth
 from schema.runs import Run
 from schema.sheet import Slot
 from schema.text import clean
+from schema.wording import plural
 
 
 class Read(NamedTuple):

@@ -1,7 +1,7 @@
 """Tables, counted cell by cell and row by row."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from evaluation.findings import Finding, Pointer
@@ -9,9 +9,7 @@ from evaluation.matrix import Figure, Matrix, Row
 from evaluation.metrics import picks
 from evaluation.metrics.picks import Pick, Read
 from evaluation.metrics.tables_pairing import CellVerdict, Pair, pair_rows, rows_given
-from evaluation.outcomes import DocumentKey, Outcome, Subject
-from evaluation.scores import Scores, plural
-from projects.formats.files import some
+from evaluation.outcomes import Outcome, Subject
 from projects.progress import Monitor
 from projects.project import Project
 from schema.answers import Reading
@@ -22,6 +20,7 @@ from schema.model import Model
 from schema.normalise import normalise
 from schema.runs import Run
 from schema.sheet import Slot
+from schema.wording import plural, some
 
 LOOKS: dict[CellVerdict, Outcome] = {"match": "correct", "wrong": "wrong", "missing": "missing", "extra": "invented"}
 """The outcome of a field whose sign and colour each verdict takes."""
@@ -270,18 +269,3 @@ class TableScores:
 
 def measure(project: Project, run: Run, options: Options, monitor: Monitor) -> TableScores:
     return TableScores(project.schema, picks.documents_read(project, run, options.repeat, monitor))
-
-
-def score_tables(scores: Scores, readings: Mapping[Any, Reading]) -> TableScores:
-    """The tables of documents whose fields are scored already. `readings` is by their ids, or by their names."""
-    other_case: dict[DocumentKey, Reading] = {
-        name.casefold(): each for name, each in readings.items() if isinstance(name, str)
-    }
-
-    def reading(key: DocumentKey, error: str | None) -> Reading | None:
-        if error is not None:
-            return Reading(error=error)
-        return readings.get(key) or other_case.get(str(key).casefold())
-
-    documents = scores.documents.items()
-    return TableScores(scores.schema, (Read(d.subject, d.truth, reading(key, d.error)) for key, d in documents))

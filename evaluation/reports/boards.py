@@ -12,10 +12,10 @@ from evaluation.metrics.text import diagnostics, judge, values_read
 from evaluation.metrics.text.models import model_setups
 from evaluation.reports.casebook import Casebook, Shown
 from evaluation.reports.scoreboard import Line, Scoreboard
-from evaluation.scores import plural
 from projects.progress import Monitor
 from projects.project import Project
 from schema.errors import Refusal
+from schema.wording import plural
 
 PROGRAM = "a program, from the reading's text"
 

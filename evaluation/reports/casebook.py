@@ -9,12 +9,11 @@ from evaluation.causes.difference import Difference, Stretch, difference
 from evaluation.findings import Finding, Pointer
 from evaluation.matrix import Figure
 from evaluation.reports.crops import Crop, Framer, make_pictures
-from evaluation.scores import plural
-from projects.formats.files import some
 from projects.progress import Monitor
 from projects.project import Project
 from schema.labels import Label, Place, Truth
 from schema.sheet import Slot
+from schema.wording import plural, some
 
 T = TypeVar("T")
 

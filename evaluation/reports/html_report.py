@@ -13,9 +13,10 @@ from evaluation.reports.casebook import Casebook
 from evaluation.reports.page import Drafted, render_page
 from evaluation.reports.run_part import CountedPart, RunPart
 from evaluation.reports.set_name import test_set_name
-from evaluation.scores import Scores, plural
+from evaluation.scores import Scores
 from projects.progress import Monitor
 from projects.project import Project
+from schema.wording import plural
 
 
 def html_report(project: Project, names: Sequence[str], monitor: Monitor, *, read_pages: bool = False) -> Drafted:

@@ -14,11 +14,12 @@ from evaluation.matrix_export import markdown_text, matrix_csv, matrix_markdown
 from evaluation.metrics import boxes, tables
 from evaluation.reports.page import Drafted
 from evaluation.reports.set_name import test_set_name
-from evaluation.scores import Scores, plural
+from evaluation.scores import Scores
 from projects.formats.csv_rows import guarded
 from projects.progress import Monitor
 from projects.project import Project
 from schema.text import clean
+from schema.wording import plural
 
 
 def csv_report(project: Project, names: Sequence[str], monitor: Monitor) -> Drafted:

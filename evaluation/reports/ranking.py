@@ -11,7 +11,7 @@ from evaluation.intervals import Share
 from evaluation.matrix import Figure
 from evaluation.reports.casebook import Shown
 from evaluation.reports.run_part import RunPart
-from evaluation.scores import plural
+from schema.wording import plural
 
 
 class Rank(NamedTuple):

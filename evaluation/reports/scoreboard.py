@@ -13,11 +13,10 @@ from evaluation.findings import Finding
 from evaluation.intervals import Share, clustered_share
 from evaluation.matrix import Figure
 from evaluation.reports.casebook import Casebook, Shown
-from evaluation.scores import plural
-from projects.formats.files import some
 from projects.project import Project
 from projects.store.scoreboards import LogEntry, ScoreboardLog
 from schema.errors import Refusal
+from schema.wording import plural, some
 
 MOST_LOGGED = 50
 

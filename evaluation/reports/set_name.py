@@ -3,9 +3,9 @@
 from evaluation.frozen.against import VersionView
 from evaluation.frozen.content import SHORT_HASH, counted_content
 from evaluation.frozen.versions import versions
-from evaluation.scores import plural
 from projects.progress import Monitor
 from projects.project import Project
+from schema.wording import plural
 
 
 def test_set_name(project: Project) -> str:

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from evaluation.reports import SUFFIXES, format_of
 from evaluation.reports.html_report import html_report
 from evaluation.reports.matrices import csv_report, markdown_report
-from evaluation.scores import plural
 from projects.progress import Monitor
 from projects.project import Project, refuse_to_write_into_a_project
 from projects.scratch import scratch_folder
 from schema.errors import Refusal
+from schema.wording import plural
 
 
 class Written(NamedTuple):

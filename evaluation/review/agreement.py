@@ -10,10 +10,10 @@ from typing import Any, Literal, NamedTuple
 from evaluation.intervals import Share, clustered_share
 from evaluation.review.disagreements import waits
 from evaluation.review.likeness import Likeness, likeness
-from projects.formats.files import counted
 from projects.project import Project
 from schema.labels import person
 from schema.opinions import Opinion
+from schema.wording import plural
 
 COLUMNS = ("Values that agree", "Places that agree")
 METHOD = (
@@ -85,7 +85,7 @@ class Agreement:
     @property
     def basis(self) -> str:
         few = " That is too few to say much." if self.errors.rate.small else ""
-        return f"From {counted(self.documents, 'document')} labelled blind.{few}"
+        return f"From {plural(self.documents, 'document')} labelled blind.{few}"
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -122,8 +122,8 @@ def _confirm(project: "Project", run: "Run", reader: str | None, command: str | 
 
 def _report_run(project: "Project", run: "Run") -> None:
     from evaluation.run_summary import summarise
-    from projects.formats.files import counted
     from projects.formats.imported_runs import IMPORTED
+    from schema.wording import plural
 
     summary, errors = summarise(project, run.name), project.runs.errors(run.id)
     for document in project.documents.many(list(errors)[:SHOWN_ERRORS]):
@@ -131,7 +131,7 @@ def _report_run(project: "Project", run: "Run") -> None:
     if run.errors > SHOWN_ERRORS:
         tell("The answers command lists the other errors.")
     later = f", and {run.later_errors:,} in later repeats or sweeps" if run.later_errors else ""
-    click.echo(f"Run {run.name}: {counted(run.finished, 'document')} read, {counted(run.errors, 'error')}{later}.")
+    click.echo(f"Run {run.name}: {plural(run.finished, 'document')} read, {plural(run.errors, 'error')}{later}.")
     if rounds := summary.rounds_text():
         click.echo(rounds)
     tell("\n".join(summary.notes))
@@ -149,7 +149,7 @@ def _report_run(project: "Project", run: "Run") -> None:
 def list_runs(folder: Path, name: str | None, as_json: bool) -> None:
     """List the runs, or print one run's record: setup, versions, errors, time and cost."""
     from evaluation.run_summary import listed, summarise, timing
-    from projects.formats.files import counted
+    from schema.wording import plural
 
     project = opened(folder)
     if name is not None:
@@ -163,7 +163,7 @@ def list_runs(folder: Path, name: str | None, as_json: bool) -> None:
     elif runs := list(project.runs):
         width = max(len(each.name) for each in runs)
         for each in runs:
-            read = f"{each.finished:,} of {each.planned:,} read, {counted(each.errors, 'error')}"
+            read = f"{each.finished:,} of {each.planned:,} read, {plural(each.errors, 'error')}"
             click.echo(f"{each.name:<{width}}  {each.state:<10}  {read}; {timing(project, each.name).time_text}")
     else:
         tell("There are no runs. Make one with: truthdesk run PROJECT --reader R")

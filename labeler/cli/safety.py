@@ -32,8 +32,8 @@ def doctor(folder: Path, repair: bool, as_json: bool) -> None:
 @json_option
 def list_backups(folder: Path, now: bool, as_json: bool) -> None:
     """List a project's backups, the newest first."""
-    from projects.formats.files import counted
     from projects.safety import backups
+    from schema.wording import plural
 
     folder = backups.folder_of(folder)
     if now:
@@ -47,7 +47,7 @@ def list_backups(folder: Path, now: bool, as_json: bool) -> None:
         tell("There are no backups yet. Make one with --now.")
     nouns = {"documents": "document", "labels": "label", "runs": "run"}
     for each in found:
-        counts = (counted(each[key], noun) for key, noun in nouns.items())
+        counts = (plural(each[key], noun) for key, noun in nouns.items())
         click.echo(f"{each['name']:<42} {', '.join(counts) if each['readable'] else 'unreadable'}")
 
 

@@ -157,6 +157,7 @@ class MainWindow(QMainWindow):
             workspace.label.header.save_tags()
             memory.keep()
         self.session = self.workspace = self._memory = None
+        self.status.say("")
         if workspace:
             workspace.hide()
             for timer in workspace.findChildren(QTimer):

@@ -19,8 +19,9 @@ from schema.documents import Document
 from schema.geometry import WHOLE_PAGE, Box
 from schema.words import PageWords
 
-PICTURE_BYTES = 96 * 2**20
-PAGES_OF_WORDS = 600
+PICTURE_BYTES = 48 * 2**20
+PAGES_OF_WORDS = 400
+PAGES_OF_A_DOCUMENT = 300
 PAGES_AHEAD = 40
 FIRST_PAGES = 3
 NEAR_PAGES = 10
@@ -154,7 +155,7 @@ class Words(QObject):
         self._load_cached(document, page)
         near = sorted(range(1, len(document.pages) + 1), key=lambda other: abs(other - page))
         later = [(other, number) for other in ahead for number in range(1, min(len(other.pages), FIRST_PAGES) + 1)]
-        own = [(document, number) for number in near[: PAGES_OF_WORDS // 2]]
+        own = [(document, number) for number in near[:PAGES_OF_A_DOCUMENT]]
         self._wanted = own[:NEAR_PAGES] + later[:PAGES_AHEAD] + own[NEAR_PAGES:]
         keys = {_key(*each) for each in self._wanted}
         for key in [key for key, task in self._tasks.items() if key not in keys and task.cancel()]:

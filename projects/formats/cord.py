@@ -13,7 +13,7 @@ from projects.adding import NewFile
 from projects.formats.datasets.cord_parquet import Options, ParquetRows
 from projects.formats.datasets.hash_list import write_hash_list
 from projects.formats.datasets.splits import tagged_splits
-from projects.formats.files import counted, read_annotation, some
+from projects.formats.files import read_annotation
 from projects.formats.set_files import set_files
 from projects.formats.sets import Item, LabelledSet
 from projects.formats.sroie import IMAGES
@@ -26,6 +26,7 @@ from schema.labels import Label, Place, Row, TableLabel, Truth
 from schema.normalise import normalise
 from schema.schema_file import built_in_schema
 from schema.text import clean
+from schema.wording import plural, some
 
 SOURCE = "cord"
 ADD_ON, CONTINUED = "add-on-", "continued-"
@@ -125,7 +126,7 @@ def read_set(path: Path, monitor: Monitor, options: Options) -> LabelledSet:
 def before_import(labelled: LabelledSet, options: Options) -> None:
     if target := options.write_manifest:
         write_hash_list(target.expanduser(), (item.file.path for item in labelled.items))
-        labelled.notes.append(f"The hashes of {counted(len(labelled.items), 'image')} are in {target}.")
+        labelled.notes.append(f"The hashes of {plural(len(labelled.items), 'image')} are in {target}.")
 
 
 def _read_parquet(path: Path, options: Options, labelled: LabelledSet, monitor: Monitor) -> None:
@@ -145,7 +146,7 @@ def _read_parquet(path: Path, options: Options, labelled: LabelledSet, monitor: 
             raise Refusal(f"No row of {path.name} can be imported.{cause}")
         reader.finish()
         if options.manifest:
-            labelled.notes.append(f"{counted(len(labelled.items), 'image')} matched {options.manifest.name}.")
+            labelled.notes.append(f"{plural(len(labelled.items), 'image')} matched {options.manifest.name}.")
         on_failure.pop_all()
 
 
@@ -240,7 +241,7 @@ class _Reader:
             lacking = [name for name in schema.names if name not in item.truth.entries and name not in unvalued]
             item.truth = item.truth.changed({name: no_rows if schema.table(name) else absent for name in lacking})
         if self._add_ons:
-            notes.append(f"Each add-on is a row of its own, under its item: {counted(self._add_ons, 'row')}.")
+            notes.append(f"Each add-on is a row of its own, under its item: {plural(self._add_ons, 'row')}.")
         if self._captions_only:
             notes.append(f"Only a caption in the set, so left unlabelled: {some(self._captions_only, 10)}.")
         if self._misfits:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pydantic import Field
 
 from projects.formats.csv_rows import UNCHECKED, guarded
-from projects.formats.files import Names, counted, some
+from projects.formats.files import Names
 from projects.formats.sets import Export
 from projects.formats.sheets.cells import is_protected, protected
 from schema.documents import Document
@@ -14,6 +14,7 @@ from schema.errors import Refusal
 from schema.fields import FieldDef
 from schema.labels import Label
 from schema.model import Model
+from schema.wording import plural, some
 
 
 class Options(Model):
@@ -33,7 +34,7 @@ def write_set(export: Export) -> None:
             marked += sum(map(is_protected, cells))
     if marked:
         export.report.notes.append(
-            f"An apostrophe was put at the start of {counted(marked, 'cell')}, so that a spreadsheet keeps leading "
+            f"An apostrophe was put at the start of {plural(marked, 'cell')}, so that a spreadsheet keeps leading "
             "zeros and runs no formula. Importing takes it off. For the values as they are, export as XLSX."
         )
 
@@ -72,13 +73,13 @@ def truth_rows(export: Export) -> Iterator[tuple[Document, list[Label | None]]]:
     if not report.documents:
         raise Refusal("No field has a checked label yet, so there is nothing to export. Check some first.")
     if gaps:
-        report.notes.append(f"{UNCHECKED} stands in {counted(gaps, 'cell')} with no checked label. Empty is absent.")
+        report.notes.append(f"{UNCHECKED} stands in {plural(gaps, 'cell')} with no checked label. Empty is absent.")
     if skipped:
-        report.notes.append(f"Left out {counted(skipped, 'document')} with no checked field.")
+        report.notes.append(f"Left out {plural(skipped, 'document')} with no checked field.")
     if tests:
-        report.notes.append(f"Left out {counted(tests, 'added test')}: only the schema has columns. Native keeps them.")
+        report.notes.append(f"Left out {plural(tests, 'added test')}: only the schema has columns. Native keeps them.")
     if tables:
-        report.notes.append(f"Left out {counted(tables, 'checked table')}.")
+        report.notes.append(f"Left out {plural(tables, 'checked table')}.")
 
 
 def _cell(field: FieldDef, label: Label | None) -> str:

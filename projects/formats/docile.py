@@ -10,7 +10,6 @@ from pydantic import TypeAdapter
 from projects.adding import NewFile
 from projects.formats.datasets.docile_boxes import are_boxes_of, arriving, column_type
 from projects.formats.docile_files import ROW_PREFIX, SCHEMA, TABLE, Annotation, Extraction, Ocr, SetFiles, parsed
-from projects.formats.files import some
 from projects.formats.sets import Item, LabelledSet
 from projects.formats.tools.writing import MANIFEST
 from projects.forms.spot_tests import TEST_KINDS, name_problem
@@ -24,6 +23,7 @@ from schema.labels import Entry, Label, Row, TableLabel, Truth
 from schema.normalise import normalise
 from schema.schema_file import built_in_schema, parse_schema
 from schema.text import clean
+from schema.wording import some
 from schema.words import Word
 
 SOURCE = "docile"

@@ -7,7 +7,7 @@ import regex
 from pydantic import BaseModel, FiniteFloat, ValidationError
 
 from projects.adding import NewFile, natural_order
-from projects.formats.files import counted, read_annotation, some
+from projects.formats.files import read_annotation
 from projects.formats.set_files import link_left_out, set_files
 from projects.formats.sets import Item, LabelledSet
 from projects.forms.spot_tests import JOINT, free_name, likely_kind, value_of
@@ -19,6 +19,7 @@ from schema.geometry import Box
 from schema.labels import Label, Place, SpotTest, Truth
 from schema.schema_file import built_in_schema
 from schema.text import clean
+from schema.wording import plural, some
 
 IMAGES = (".png", ".jpg", ".jpeg", ".tif", ".tiff")
 UNLINKED = "Unlinked answer"
@@ -92,7 +93,7 @@ def read_set(path: Path, monitor: Monitor) -> LabelledSet:
         labelled.items.append(Item(NewFile(image, clean(image.stem) or image.stem), truth))
     lost = [file for namesakes in annotations.values() for file in namesakes if file not in used]
     labelled.failed += [(file, "No image has its name.") for file in lost]
-    labelled.notes += [f"{counted(tally[key], noun)} {rest}." for key, (noun, rest) in _NOTES.items() if tally[key]]
+    labelled.notes += [f"{plural(tally[key], noun)} {rest}." for key, (noun, rest) in _NOTES.items() if tally[key]]
     if unlabelled:
         labelled.notes.append(f"No annotations, so left unlabelled: {some(unlabelled, 10)}.")
     return labelled

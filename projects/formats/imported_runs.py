@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import PureWindowsPath
 from typing import TypeVar
 
-from projects.formats.files import Names, some
+from projects.formats.files import Names
 from projects.formats.reports import RunReport
 from projects.forms.spot_tests import added_fields
 from projects.project import Project
@@ -16,6 +16,7 @@ from schema.fields import Schema
 from schema.labels import Truth
 from schema.runs import Setup
 from schema.text import storable
+from schema.wording import some
 
 T = TypeVar("T")
 

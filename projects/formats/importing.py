@@ -6,7 +6,6 @@ from concurrent.futures import wait
 from typing import NamedTuple
 
 from projects.adding import NewFile, add_new_files
-from projects.formats.files import counted, some
 from projects.formats.reports import ImportReport
 from projects.formats.schema_merge import SchemaMerge
 from projects.formats.sets import Item, LabelledSet, WordsOf
@@ -20,6 +19,7 @@ from schema.errors import Refusal
 from schema.fields import Schema
 from schema.labels import Entry, Label, Place, last_page
 from schema.text import storable
+from schema.wording import plural, some
 
 IMPORT = "import"
 """The history's word for it, and its `who` when nobody is named."""
@@ -244,7 +244,7 @@ def _placed(writer: _Writer, arrivals: list[Arrival], monitor: Monitor) -> Itera
             lost += [f"{arrival.document.name} {name}" for name in new if name not in places]
             yield arrival
     if lost:
-        writer.report.notes.append(f"No place was found for {counted(len(lost), 'value')}: {some(lost, 10)}.")
+        writer.report.notes.append(f"No place was found for {plural(len(lost), 'value')}: {some(lost, 10)}.")
 
 
 def _new_values(project: Project, arrival: Arrival) -> dict[str, Label]:

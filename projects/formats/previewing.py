@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from projects.formats.files import counted, some
 from projects.formats.importing import Arrival, Merger, join_twin, own_document
 from projects.formats.schema_merge import SchemaMerge
 from projects.formats.sets import Item, LabelledSet
@@ -17,6 +16,7 @@ from schema.documents import Document
 from schema.errors import Refusal
 from schema.fields import Schema
 from schema.labels import Entry, Label
+from schema.wording import plural, some
 
 FIRST_ROWS = 5
 FIRST_COLUMNS = 12
@@ -61,7 +61,7 @@ class Preview:
             for document, name, own, new in self.conflicts[:LISTED]
         ]
         if more := self.conflicts[LISTED:]:
-            lines.append(f"And {counted(len(more), 'more conflict')}.")
+            lines.append(f"And {plural(len(more), 'more conflict')}.")
         if self.unmatched:
             lines.append(f"Rows that match no document: {some(self.unmatched, LISTED)}.")
         if self.added_fields:
@@ -151,4 +151,4 @@ def _count(result: Preview, project: Project | None, arrival: Arrival, merger: M
 
 
 def _shown(entry: Entry) -> str:
-    return (entry.value or "(absent)")[:200] if isinstance(entry, Label) else f"({counted(len(entry.rows), 'row')})"
+    return (entry.value or "(absent)")[:200] if isinstance(entry, Label) else f"({plural(len(entry.rows), 'row')})"

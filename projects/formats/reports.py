@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from projects.formats.files import counted, some
 from schema.runs import Run
+from schema.wording import plural, some
 
 
 @dataclass
@@ -21,16 +21,16 @@ class ImportReport:
     notes: list[str] = field(default_factory=list)
 
     def summary(self) -> str:
-        labels = f"{counted(self.labels, 'label')} ({self.checked:,} checked)"
-        parts = [f"Imported {counted(self.added, 'document')} and {labels}."]
+        labels = f"{plural(self.labels, 'label')} ({self.checked:,} checked)"
+        parts = [f"Imported {plural(self.added, 'document')} and {labels}."]
         if self.unchanged:
-            parts.append(f"The project already had {counted(self.unchanged, 'label')}.")
+            parts.append(f"The project already had {plural(self.unchanged, 'label')}.")
         if self.kept:
-            parts.append(f"Kept {counted(len(self.kept), 'label')} of the project where the set differs.")
+            parts.append(f"Kept {plural(len(self.kept), 'label')} of the project where the set differs.")
         if self.unmatched:
-            parts.append(f"{counted(len(self.unmatched), 'row')} matched no document.")
+            parts.append(f"{plural(len(self.unmatched), 'row')} matched no document.")
         if self.failed:
-            parts.append(f"{counted(len(self.failed), 'file')} could not be imported.")
+            parts.append(f"{plural(len(self.failed), 'file')} could not be imported.")
         return " ".join(parts)
 
     def details(self) -> str:
@@ -52,8 +52,8 @@ class ExportReport:
     notes: list[str] = field(default_factory=list)
 
     def summary(self) -> str:
-        left_out = f" Left out {counted(self.unchecked, 'unchecked label')}." if self.unchecked else ""
-        written = f"{counted(self.documents, 'document')} with {counted(self.labels, 'label')}"
+        left_out = f" Left out {plural(self.unchecked, 'unchecked label')}." if self.unchecked else ""
+        written = f"{plural(self.documents, 'document')} with {plural(self.labels, 'label')}"
         return f"Exported {written} to {self.path}.{left_out}"
 
     def details(self) -> str:
@@ -71,9 +71,9 @@ class RunReport:
 
     def summary(self) -> str:
         skipped = len(self.unknown_documents)
-        stored = f"{counted(self.run.finished, 'document')}, {counted(self.run.errors, 'error')}"
+        stored = f"{plural(self.run.finished, 'document')}, {plural(self.run.errors, 'error')}"
         return f"Stored the run {self.run.name}: {stored}." + (
-            f" Skipped {counted(skipped, 'unknown document')}." if skipped else ""
+            f" Skipped {plural(skipped, 'unknown document')}." if skipped else ""
         )
 
     def details(self) -> str:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from projects.adding import NewFile, natural_order
 from projects.formats.answers import DECODER
-from projects.formats.files import Names, counted, read_annotation, some
+from projects.formats.files import Names, read_annotation
 from projects.formats.set_files import link_left_out, set_files
 from projects.formats.sets import Item, LabelledSet
 from projects.limits import check_field_count
@@ -25,6 +25,7 @@ from schema.limits import MAX_NAME_CHARACTERS
 from schema.normalise import normalise
 from schema.schema_file import built_in_schema
 from schema.text import clean
+from schema.wording import plural, some
 from schema.words import PageWords, Word
 
 IMAGES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp")
@@ -72,7 +73,7 @@ def read_set(path: Path, monitor: Monitor) -> LabelledSet:
     if misfits:
         labelled.notes.append(f"Not of their field's kind, so kept as text: {some(misfits, 10)}.")
     if copies := sum(len(receipt.images) - 1 for receipt in receipts):
-        labelled.notes.append(f"Skipped {counted(copies, 'identical image')} of the same name.")
+        labelled.notes.append(f"Skipped {plural(copies, 'identical image')} of the same name.")
     return labelled
 
 

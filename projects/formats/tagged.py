@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from projects.formats.docile_words import words_of
-from projects.formats.files import counted
 from projects.formats.sets import Export
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.fields import Schema
 from schema.labels import Label, Place, Truth
 from schema.layout import reading_order
+from schema.wording import plural
 from schema.words import PageWords, Word
 
 OUTSIDE, ITEM = "O", "LI"
@@ -56,9 +56,9 @@ def write_set(export: Export) -> None:
             report.documents += 1
     if others := len(everyone) - len(ready):
         fate = "written without tags" if export.everything else "left out. To write their words untagged, use --all"
-        report.notes.append(f"{counted(others, 'document')} not fully checked, places included: {fate}.")
+        report.notes.append(f"{plural(others, 'document')} not fully checked, places included: {fate}.")
     if wordless:
-        report.notes.append(f"No word lies in the box of {counted(wordless, 'value')}, so nothing is tagged there.")
+        report.notes.append(f"No word lies in the box of {plural(wordless, 'value')}, so nothing is tagged there.")
 
 
 def _labels(truth: Truth) -> Iterator[tuple[str, int, str, Label]]:

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from projects.formats.csv_rows import NAME_HEADERS, TYPE_HEADERS, named_rows, own_column, unguarded
-from projects.formats.files import Names, some
+from projects.formats.files import Names
 from projects.formats.sheets.cells import is_unlabelled, refuse_damaged_column, written
 from projects.formats.sheets.tables import Table, find_tables
 from schema.documents import DOCUMENT_TYPES
@@ -13,6 +13,7 @@ from schema.fields import Schema
 from schema.labels import Check, Label, Truth
 from schema.model import now
 from schema.text import letters
+from schema.wording import some
 
 UNTYPED = "untyped"
 

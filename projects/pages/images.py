@@ -12,7 +12,7 @@ from projects.limits import check_pixels
 from schema.errors import Refusal
 
 SUFFIXES = {"JPEG": ".jpg", "MPO": ".jpg", "PNG": ".png", "TIFF": ".tiff", "WEBP": ".webp", "HEIF": ".heic"}
-CACHE_BYTES = 100_000_000
+CACHE_BYTES = 48_000_000
 
 Image.MAX_IMAGE_PIXELS = None  # our own limit applies, with a message for people
 
@@ -59,7 +59,8 @@ def decode(image: Image.Image, shrink: int = 1) -> tuple[Image.Image, tuple[int,
     drafted = image.size != (width, height)
     if drafted and image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8):
         width, height = height, width
-    shown = _flattened(ImageOps.exif_transpose(image))
+    ImageOps.exif_transpose(image, in_place=True)  # a copy of a large scan is 140 MB
+    shown = _flattened(image)
     return shown, (width, height) if drafted else shown.size
 
 

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from projects.formats.files import counted, some
+from schema.wording import plural, some
 
 REPAIR = "Repair it: `truthdesk doctor --repair`, or Repair in File > Check the project…"
 RESTORE = "Restore a backup: `truthdesk backups` and `truthdesk restore`, or File > Backups…"
@@ -44,15 +44,15 @@ class Examination:
 
     def summary(self) -> str:
         problems = sum(finding.problem for finding in self.findings)
-        repaired = f"Repaired {counted(len(self.repaired), 'problem')}. " if self.repaired else ""
-        return repaired + (f"The project has {counted(problems, 'problem')}." if problems else "The project is sound.")
+        repaired = f"Repaired {plural(len(self.repaired), 'problem')}. " if self.repaired else ""
+        return repaired + (f"The project has {plural(problems, 'problem')}." if problems else "The project is sound.")
 
     def details(self) -> str:
         parts = [f"Repaired: {finding.line()}" for finding in self.repaired]
         for finding in sorted(self.findings, key=lambda finding: not finding.problem):
             parts.append(f"{'Problem' if finding.problem else 'Note'}: {finding.line()}\nFix: {finding.fix}")
         if self.counts:
-            parts.append(f"Checked {', '.join(counted(count, noun) for noun, count in self.counts.items())}.")
+            parts.append(f"Checked {', '.join(plural(count, noun) for noun, count in self.counts.items())}.")
         return "\n\n".join(parts)
 
     def to_json(self) -> dict[str, Any]:

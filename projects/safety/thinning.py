@@ -1,13 +1,15 @@
 """Which backups to keep: many recent ones, fewer old ones, within a limit on their size."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import chain, zip_longest
 from typing import Protocol, TypeVar
 
 MOST_BYTES = 2 * 1024**3
 FEWEST = 3
 """Kept whatever their size."""
+RESTORES_KEPT = timedelta(days=30)
+"""Whatever their size: someone who tries one backup after another has their latest work in the first of these."""
 _PERIODS = {"%Y %j": 7, "%G %V": 8, "%Y %j %H": 8, "%Y %j %H %M %S %f": 5}
 """The last backup of each of so many days, weeks, hours and moments. Those without a backup don't count."""
 _OCCASIONS = {"before-upgrade": 2, "before-restore": 3, "before-repair": 1, "manual": 5}
@@ -39,6 +41,7 @@ def surplus(backups: Sequence[T], most_bytes: int = MOST_BYTES) -> list[T]:
         dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*lines, *([None, *o] for o in occasions)))))
     )
     kept = {*wanted[:FEWEST], *(line[0] for line in occasions[:2] if line)}
+    kept |= {each for each in backups if each.reason == "before-restore" and backups[0].at - each.at < RESTORES_KEPT}
     room = most_bytes - sum(backup.size for backup in kept)
     for backup in wanted:
         if backup not in kept and backup.size <= room:

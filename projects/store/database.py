@@ -56,7 +56,7 @@ class Database:
                 upgrading.upgrade(self.connection, None if create else self.path)
         row = self.connection.execute("SELECT value FROM settings WHERE key = ?", [RESTORED]).fetchone()
         self.lineage: str = row[0] if row else ""
-        """After a restore, ids and history numbers come round again. What is kept by them must be kept by this too."""
+        """Tells a restored database from the one that was opened."""
 
     def _look_at_log(self) -> None:
         """Through a connection that can't write, since closing any other would fold the log into a refused file."""

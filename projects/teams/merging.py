@@ -6,7 +6,6 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from projects import document_files
-from projects.formats.files import some
 from projects.progress import Monitor
 from projects.project import DATABASE_NAME, Project
 from projects.scratch import temporary_folder
@@ -19,6 +18,7 @@ from schema.documents import Document
 from schema.errors import Refusal
 from schema.opinions import Opinion
 from schema.text import clean
+from schema.wording import some
 
 
 def merge(

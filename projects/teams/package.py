@@ -13,7 +13,6 @@ from typing import Literal, NamedTuple, Self
 from pydantic import ValidationError
 
 from projects import limits
-from projects.formats.files import some
 from projects.paths import inside
 from projects.progress import Monitor
 from projects.project import DATABASE_NAME, Project
@@ -26,6 +25,7 @@ from schema.fields import Schema
 from schema.labels import Entry, TableLabel, last_page
 from schema.model import Model
 from schema.opinions import Opinion
+from schema.wording import some
 
 SETTING = "package"
 _FILE_NAME = re.compile(r"[0-9a-f]{64}\.[a-z]{3,4}")

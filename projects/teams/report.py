@@ -3,8 +3,8 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
-from projects.formats.files import counted
 from schema.labels import Entry, Label
+from schema.wording import plural
 
 LISTED_CONFLICTS = 50
 
@@ -28,12 +28,12 @@ class Tally:
 
     def lines(self) -> list[str]:
         parts = {
-            f"{counted(self.labels, 'label')} taken": self.labels,
+            f"{plural(self.labels, 'label')} taken": self.labels,
             f"{self.joined:,} in agreement": self.joined,
-            counted(self.added, "new document"): self.added,
-            counted(self.opinions, "opinion"): self.opinions,
+            plural(self.added, "new document"): self.added,
+            plural(self.opinions, "opinion"): self.opinions,
         }
-        said = [f"{counted(self.documents, 'document')} changed", *(text for text, count in parts.items() if count)]
+        said = [f"{plural(self.documents, 'document')} changed", *(text for text, count in parts.items() if count)]
         head = ", ".join(said) if self.documents else "no new work"
         return [f"{self.name}: {head}.", *(f"  {note}" for note in (*self.schema, *self.notes))]
 
@@ -60,7 +60,7 @@ def _said(entry: Entry | None) -> str:
     if entry is None:
         return "no label"
     if not isinstance(entry, Label):
-        return counted(len(entry.rows), "row")
+        return plural(len(entry.rows), "row")
     if entry.value is None:
         return f"absent ({(entry.reason or '').replace('_', ' ')})"
     return f"{entry.value} (inferred)" if entry.state == "inferred" else entry.value
@@ -80,11 +80,11 @@ class MergeReport:
     def summary(self) -> str:
         if any(each.documents or each.schema for each in self.packages):
             taken, joined = sum(each.labels for each in self.packages), sum(each.joined for each in self.packages)
-            verb, packages = "Would merge" if self.dry_run else "Merged", counted(len(self.packages), "package")
-            said = f"{verb} {packages}: {counted(taken, 'label')} taken, {joined:,} in agreement."
+            verb, packages = "Would merge" if self.dry_run else "Merged", plural(len(self.packages), "package")
+            said = f"{verb} {packages}: {plural(taken, 'label')} taken, {joined:,} in agreement."
         else:
             said = "Nothing new to merge."
-        return said + (f" {counted(len(self.conflicts), 'conflict')} to settle in Review." if self.conflicts else "")
+        return said + (f" {plural(len(self.conflicts), 'conflict')} to settle in Review." if self.conflicts else "")
 
     def details(self) -> str:
         lines = [line for package in self.packages for line in package.lines()]

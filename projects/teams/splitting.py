@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from projects.formats.files import counted
 from projects.paths import portable
 from projects.portable import is_litter, is_within
 from projects.progress import Monitor
@@ -22,6 +21,7 @@ from schema.documents import Document
 from schema.errors import Refusal
 from schema.model import now
 from schema.text import clean
+from schema.wording import plural
 
 MAX_PACKAGES = 500
 _SUGGESTIONS = "suggestions"
@@ -49,13 +49,13 @@ class SplitReport:
     def summary(self) -> str:
         counts = self.to_json()
         twice = f", {counts['overlap']:,} of them in two," if counts["overlap"] else ""
-        packages = counted(len(self.packages), "package")
-        return f"Split {counted(counts['documents'], 'document')}{twice} into {packages} in {self.out}."
+        packages = plural(len(self.packages), "package")
+        return f"Split {plural(counts['documents'], 'document')}{twice} into {packages} in {self.out}."
 
     def details(self) -> str:
-        lines = [f"{name}: {counted(len(documents), 'document')}" for name, documents in self.packages.items()]
+        lines = [f"{name}: {plural(len(documents), 'document')}" for name, documents in self.packages.items()]
         if self.left_out:
-            lines.append(f"Left out, as checked already: {counted(self.left_out, 'document')}.")
+            lines.append(f"Left out, as checked already: {plural(self.left_out, 'document')}.")
         if any(document.password for documents in self.packages.values() for document in documents):
             lines.append("The packages hold the passwords of locked PDFs as plain text.")
         return "\n".join([*lines, "Give each person a folder to open as a project, and merge it when it comes back."])
@@ -120,7 +120,7 @@ def deal(documents: Sequence[Document], count: int, overlap: float, seed: int) -
         for taker in takers:
             shares[taker].append(document)
     if not all(shares):
-        raise Refusal(f"With {counted(len(documents), 'document')} to split, a package would be empty. Make fewer.")
+        raise Refusal(f"With {plural(len(documents), 'document')} to split, a package would be empty. Make fewer.")
     return [sorted(share, key=lambda each: each.id) for share in shares]
 
 

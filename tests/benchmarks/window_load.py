@@ -5,6 +5,7 @@ python -m tests.benchmarks.window_load WORK [--only memory|pdf|keys] [--python P
 
 import argparse
 import os
+import re
 import shutil
 import statistics
 import sys
@@ -36,12 +37,11 @@ def memory(screen, work, python):
         with screen.running(program.command, **program.environment) as process:
             screen.take_over(program.title)
             settle(screen, time.perf_counter())
-            peak = 0
             for _ in range(VIEWED):
                 before = screen.look()
                 screen.press("d")
                 screen.film(time.perf_counter(), 5, until=_has_stood_for(before, 0.06))
-                peak = max(peak, process.memory_info().rss)
+            peak = int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1]) * 1024
             workers = sum(each.memory_info().rss for each in process.children(recursive=True))
         print(f"| {name} | {peak / 1e6:.0f} MB | {workers / 1e6:.0f} MB |", flush=True)
 

@@ -12,12 +12,12 @@ from evaluation.metrics.docile.fitting import Centres, Overlap
 from evaluation.metrics.docile.matching import Matched, match
 from evaluation.metrics.docile.tally import FIGURES, Figure, Tally
 from projects.formats.docile_words import Whose, words_of
-from projects.formats.files import counted
 from projects.progress import Monitor
 from projects.project import Project
 from schema.documents import Document
 from schema.model import Model
 from schema.runs import Run
+from schema.wording import plural
 
 RULES = {"centres": "Same characters (official)", "iou": "IoU 0.5"}
 _LEFT_OUT: dict[LeftOut, str] = {
@@ -63,7 +63,7 @@ class DocileScores:
         notes = []
         if self.left_out:
             parts = ", ".join(f"{count:,} {_LEFT_OUT[why]}" for why, count in self.left_out.items())
-            notes.append(f"Left out {counted(self.left_out.total(), 'label')} and the answers for them: {parts}.")
+            notes.append(f"Left out {plural(self.left_out.total(), 'label')} and the answers for them: {parts}.")
         if not any(tally.labels for tally in self.tallies.values()):
             notes.append(
                 "No label has a checked place, so there is nothing to score. "
@@ -80,7 +80,7 @@ class DocileScores:
             (self.words["own"], "document", "Matched on Truthdesk's own words, not a set's OCR, in {}."),
             (self.words["unsnapped"], "document", "The set's words are not snapped in {}; official scores may differ."),
         )
-        return notes + [note.format(counted(count, noun)) for count, noun, note in facts if count]
+        return notes + [note.format(plural(count, noun)) for count, noun, note in facts if count]
 
     def to_json(self) -> dict[str, Any]:
         tasks: dict[str, Any] = {

@@ -12,13 +12,13 @@ from rapidfuzz.distance import LCSseq
 from evaluation.findings import Finding
 from evaluation.metrics.text.markup import bare
 from evaluation.metrics.text.printed import WHOLE, Printed, ReadDocument, read_documents
-from evaluation.scores import plural
 from projects.progress import Monitor
 from projects.project import Project
 from schema.geometry import Box
 from schema.model import Model
 from schema.runs import Run
 from schema.text import fold
+from schema.wording import plural
 
 CAVEAT = "Diagnostics, not accuracy: labels are not a full transcription, so text that nobody labelled lowers page F1."
 

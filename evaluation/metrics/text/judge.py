@@ -11,13 +11,13 @@ from evaluation.findings import Finding
 from evaluation.metrics.text.models import Asking, Examiner, json_in, prompt, question, said
 from evaluation.metrics.text.printed import WHOLE, read_documents
 from evaluation.readers.vision.client import Failed
-from evaluation.scores import plural
 from projects.progress import Monitor
 from projects.project import Project
 from projects.store.grades import Grades
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.runs import Run
+from schema.wording import plural
 
 CAVEAT = "Advisory: a model's opinion of the text alone. It is not accuracy, and no other figure uses it."
 LOWEST, HIGHEST = 1, 5

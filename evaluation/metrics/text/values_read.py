@@ -13,10 +13,10 @@ from evaluation.metrics.text.model_grader import grade_by_model
 from evaluation.metrics.text.models import Asking, Examiner
 from evaluation.metrics.text.printed import Printed, ReadDocument, read_documents
 from evaluation.metrics.text.program import grade_page
-from evaluation.scores import plural
 from projects.progress import Monitor
 from projects.project import Project
 from schema.runs import Run
+from schema.wording import plural
 
 PROGRAM = "program"
 _ORDER: tuple[Verdict, ...] = ("wrong", "missing", "error", "ungraded", "correct")

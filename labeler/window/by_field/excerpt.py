@@ -6,8 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QTransform
 
 from labeler.window.canvas.crop import Crop
+from labeler.window.canvas.fitting import turned_size
 from labeler.window.canvas.marks import Mark, paint_marks
-from labeler.window.canvas.page_view import page_transform, rect_of, turned_size
+from labeler.window.canvas.page_view import page_transform, rect_of
 from labeler.window.labelling.looks import Look
 from labeler.window.pages import Pictures
 from labeler.window.theme import colour

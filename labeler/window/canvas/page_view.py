@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from concurrent.futures import Future
 from typing import Any
 
+import shiboken6
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
@@ -224,7 +225,7 @@ class PageView(QAbstractScrollArea):
         shown = (self.document.id, self.page)
 
         def arrived(picture: QImage | Exception) -> None:
-            if shown != (self.document and self.document.id, self.page):
+            if not shiboken6.isValid(self) or shown != (self.document and self.document.id, self.page):
                 return
             if isinstance(picture, Exception):
                 self._problem = f"This page can't be shown. {picture}"

@@ -19,7 +19,7 @@ from evaluation.comparing.behind import Wanted, findings
 from evaluation.comparing.comparison import review_sentence
 from evaluation.findings import Finding
 from evaluation.intervals import SMALL
-from evaluation.scores import Scores, plural
+from evaluation.scores import Scores
 from labeler.window.choice import Choice
 from labeler.window.evaluate.compare_grid import CompareGrid
 from labeler.window.evaluate.plot import Plot
@@ -30,6 +30,7 @@ from labeler.window.widgets import Hint, Text, button
 from projects.progress import Monitor
 from schema.runs import Run
 from schema.text import clean
+from schema.wording import plural
 
 _RANKS_SHOWN, _WARNING_LINES, _GAPS = 5, 3, 20
 

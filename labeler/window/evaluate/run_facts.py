@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QSizePolicy
 
 from evaluation.readers.learned import FOLDS, LearnedReader
 from evaluation.run_summary import Timing, figure, timing
-from evaluation.scores import plural
 from labeler.window.jobs import Job
 from labeler.window.session import Session
 from labeler.window.widgets import Text
 from schema.runs import Run
+from schema.wording import plural
 
 _REST_FACTOR = 10
 """While a run goes on, adding up its requests takes at most a tenth of the time."""

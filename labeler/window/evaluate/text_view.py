@@ -10,7 +10,7 @@ from evaluation.matrix import Figure
 from evaluation.metrics.text import diagnostics, judge, values_read
 from evaluation.metrics.text.models import Examiner, model_setups
 from evaluation.metrics.text.printed import shown_text
-from evaluation.scores import Scores, plural
+from evaluation.scores import Scores
 from labeler.window.choice import Choice
 from labeler.window.evaluate import text_figures
 from labeler.window.evaluate.figures import FigureRow, Tile
@@ -26,6 +26,7 @@ from projects.progress import Monitor
 from projects.project import Project
 from schema.errors import Refusal
 from schema.runs import Run, Setup
+from schema.wording import plural
 
 _NO_MODEL = "To have a model grade or judge, add a vision setup under Setups."
 

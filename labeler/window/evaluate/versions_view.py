@@ -8,7 +8,7 @@ from evaluation.frozen.cases import findings
 from evaluation.frozen.content import SHORT_HASH
 from evaluation.frozen.versions import Version, find_set, versions
 from evaluation.matrix import Figure
-from evaluation.scores import Scores, plural
+from evaluation.scores import Scores
 from evaluation.scoring import score_run
 from labeler.window.choice import Choice
 from labeler.window.evaluate.figures import FigureRow, Tile
@@ -23,6 +23,7 @@ from projects.progress import Monitor
 from schema.errors import Refusal
 from schema.runs import Run
 from schema.text import clean
+from schema.wording import plural
 
 _NO_VERSION = "No frozen version yet", "Press Freeze to fix today's checked labels as a test set that scores can cite."
 _LONGEST_WARNING = 300

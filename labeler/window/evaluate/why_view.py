@@ -19,7 +19,7 @@ from evaluation.causes.groups import Causes, Group, explain
 from evaluation.causes.metric import words_of
 from evaluation.causes.unguided import unguided_note
 from evaluation.causes.words import read_words
-from evaluation.scores import Scores, plural
+from evaluation.scores import Scores
 from labeler.window.evaluate import looks
 from labeler.window.evaluate.view import View
 from labeler.window.layouts import fill, row
@@ -28,6 +28,7 @@ from labeler.window.theme import Tone, colour
 from labeler.window.widgets import Text, button
 from schema.runs import Run
 from schema.text import clean
+from schema.wording import plural
 
 _MOST_PATTERNS = 200
 _GROUP, _BAR = Qt.ItemDataRole.UserRole, Qt.ItemDataRole.UserRole + 1

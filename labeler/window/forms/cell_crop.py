@@ -6,7 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QTransform
 
 from labeler.window.canvas.crop import Crop
-from labeler.window.canvas.page_view import page_transform, rect_of, turned_size
+from labeler.window.canvas.fitting import turned_size
+from labeler.window.canvas.page_view import page_transform, rect_of
 from labeler.window.pages import Pictures
 from schema.documents import Document
 from schema.geometry import Box

@@ -1,9 +1,12 @@
 """Above the page: the document's name, type and tags."""
 
+from collections.abc import Callable
+
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSizePolicy, QWidget
 
 from labeler.window.session import Session
 from labeler.window.widgets import DropDown, Text
+from projects.project import Project
 from schema.documents import DOCUMENT_TYPES, Document
 
 
@@ -41,10 +44,14 @@ class DocumentHeader(QWidget):
 
     def _save_type(self, index: int) -> None:
         if document := self._document:
-            self._session.write(lambda project: project.documents.set_type(document.id, DOCUMENT_TYPES[index]))
+            self._write(lambda project: project.documents.set_type(document.id, DOCUMENT_TYPES[index]))
 
     def save_tags(self) -> None:
         if (document := self._document) and self.tags.isModified():
             self.tags.setModified(False)
             tags = self.tags.text().split(",")
-            self._session.write(lambda project: project.documents.set_tags(document.id, tags))
+            self._write(lambda project: project.documents.set_tags(document.id, tags))
+
+    def _write(self, change: Callable[[Project], object]) -> None:
+        self._session.write(change)
+        self.show_document(self._document)  # what was refused must not look saved

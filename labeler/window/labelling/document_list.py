@@ -14,6 +14,7 @@ from labeler.window.theme import Tone
 from labeler.window.widgets import Text
 from projects.store.documents import Filter
 from schema.documents import DOCUMENT_TYPES, Document, Status
+from schema.wording import plural
 
 _BATCH = 32
 _MOST_KEPT = 1000
@@ -190,7 +191,7 @@ class DocumentList(QWidget):
     def _show_count(self) -> None:
         self.mark_open(self._open_id)
         count = self.rows.count
-        text = f"{count:,} document{'s' * (count != 1)}"
+        text = plural(count, "document")
         if self.rows.ids.is_counted:
             self._counting.stop()
             self.shown.say(text if count else "None match. Change the search or the filters.", "muted")

@@ -10,10 +10,10 @@ from labeler.window.labelling.desk import Desk
 from labeler.window.labelling.looks import value_text
 from labeler.window.widgets import Text, button
 from projects.editing import restored
-from projects.formats.files import counted
 from projects.store.labels import Event
 from schema.labels import Entry, TableLabel
 from schema.sheet import Slot
+from schema.wording import plural
 
 
 class HistoryDialog(Dialog):
@@ -77,5 +77,5 @@ class HistoryDialog(Dialog):
 
 
 def _text(entry: Entry | None) -> str:
-    text = counted(len(entry.rows), "row") if isinstance(entry, TableLabel) else value_text(entry)
+    text = plural(len(entry.rows), "row") if isinstance(entry, TableLabel) else value_text(entry)
     return f"✓ {text}" if entry and entry.checked else text

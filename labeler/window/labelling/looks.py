@@ -9,6 +9,7 @@ from schema.labels import Label
 from schema.sheet import Sheet, Slot
 from schema.suggestions import Suggestion
 from schema.table_sheet import TableSheet
+from schema.wording import plural
 
 
 class Look(NamedTuple):
@@ -61,7 +62,7 @@ def slot_text(sheet: Sheet, slot: Slot) -> str:
 def _table_text(table: TableSheet) -> str:
     stored, proposed = len(table.stored), len(table.proposed)
     if stored or proposed:
-        rows = f"{stored or proposed} row{'s' * ((stored or proposed) != 1)}"
+        rows = plural(stored or proposed, "row")
         return f"{rows}, {proposed} more proposed" if stored and proposed else rows
     return "no rows" if table.label or table.suggests_no_rows else ""
 

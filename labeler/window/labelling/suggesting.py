@@ -13,6 +13,7 @@ from labeler.window.suggester import LEARNED, OFF, RUN_PREFIX, Request
 from labeler.window.widgets import DropDown, Text
 from schema.documents import Document
 from schema.suggestions import Suggestions
+from schema.wording import plural
 
 
 class Suggesting(QObject):
@@ -157,7 +158,7 @@ class SourceBar(QWidget):
         if self.sources.view().isVisible():
             return
         suggester = self._session.suggester
-        learned = f"Learned from {suggester.taught:,} document{'s' * (suggester.taught != 1)}"
+        learned = f"Learned from {plural(suggester.taught, 'document')}"
         learned = learned if suggester.taught else "Rules, until documents are checked"
         learned = "Learning…" if suggester.starting else learned
         self.sources.clear()

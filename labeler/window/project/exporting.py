@@ -15,7 +15,6 @@ from labeler.window.project.forms import FormDialog, PathBox, report
 from labeler.window.widgets import tell
 from projects.formats import registry
 from projects.formats.answers import answers_line
-from projects.formats.files import counted
 from projects.formats.runs.answers_csv import answers_csv
 from projects.overview import words_json
 from projects.paths import portable
@@ -24,6 +23,7 @@ from projects.progress import Monitor
 from projects.project import Project
 from schema.documents import Document
 from schema.errors import Refusal
+from schema.wording import plural
 
 if TYPE_CHECKING:
     from labeler.window.main_window import MainWindow
@@ -114,7 +114,7 @@ class ExportAnswersDialog(ExportDialog):
             )
 
         unfinished = f"The run is incomplete: {run.finished:,} of {run.planned:,} documents were read."
-        what = f"the answers for {counted(run.finished, 'document')}"
+        what = f"the answers for {plural(run.finished, 'document')}"
         self.write(lines, what, "" if run.state == "complete" else unfinished)
 
 

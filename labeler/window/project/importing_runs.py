@@ -14,7 +14,6 @@ from labeler.window.project.mapping_table import MappingTable
 from labeler.window.session import Session
 from labeler.window.widgets import Text, button, confirm
 from projects.formats import registry
-from projects.formats.files import some
 from projects.formats.reports import RunReport
 from projects.formats.runs.importing import format_at, is_mapped
 from projects.formats.runs.mapping import Pairs, remembered
@@ -22,6 +21,7 @@ from projects.formats.runs.survey import Survey
 from projects.formats.runs.tagged import MARGIN, MOST_MARGIN
 from projects.progress import Monitor
 from schema.errors import Refusal
+from schema.wording import some
 
 if TYPE_CHECKING:
     from labeler.window.main_window import MainWindow

@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QLineEdit, QSpinBox
 from labeler.window.project.forms import FormDialog, PathBox, ReportDialog, report
 from labeler.window.session import Session
 from labeler.window.widgets import Text, button
-from projects.formats.files import counted, some
 from projects.project import Project
 from projects.teams.merging import merge
 from projects.teams.package import packages_in
 from projects.teams.report import MergeReport
 from projects.teams.splitting import MAX_PACKAGES, split
+from schema.wording import plural, some
 
 if TYPE_CHECKING:
     from labeler.window.main_window import MainWindow
@@ -62,7 +62,7 @@ class SplitDialog(FormDialog):
         self.overlap.setEnabled(self.count.value() > 1)
         documents = self._counts.documents - (0 if self.everything.isChecked() else self._counts.checked)
         each = round(documents * (1 + self._share) / self.count.value())
-        self.plan.say(f"{counted(documents, 'document')} to split: about {each:,} in each package.", "muted")
+        self.plan.say(f"{plural(documents, 'document')} to split: about {each:,} in each package.", "muted")
 
     def submit(self) -> None:
         work = partial(
@@ -98,7 +98,7 @@ class MergeDialog(FormDialog):
     def _show_found(self) -> None:
         path = self.folder.path
         names = [each.name for each in packages_in(path) if Project.exists(each)] if path else []
-        found = f"{counted(len(names), 'package')}: {some(names, 8)}." if names else "Choose a package that came back."
+        found = f"{plural(len(names), 'package')}: {some(names, 8)}." if names else "Choose a package that came back."
         self.found.say(f"{found} Merging overwrites nobody's work, and leaves the packages as they are.", "muted")
 
     def submit(self) -> None:

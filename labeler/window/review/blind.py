@@ -16,10 +16,10 @@ from labeler.window.preferences import Preferences
 from labeler.window.session import Session
 from labeler.window.widgets import Hint, Text, button
 from projects.editing import Editor, Step
-from projects.formats.files import counted
 from schema.documents import Document
 from schema.labels import Changes, Truth
 from schema.sheet import Slot
+from schema.wording import plural
 
 USUAL_SIZE = 30
 _EXPLAINED = (
@@ -145,7 +145,7 @@ class BlindView(QWidget):
         done, to_do, eligible = self.sample
         name = f" Now: {self.desk.document.name}" if self.desk.document else ""
         drawn = f"{len(done):,} of {len(done) + len(to_do):,} handed in, from " if done or to_do else ""
-        self.progress.say(f"{drawn}{counted(eligible, 'document')} that you may label blind.{name}")
+        self.progress.say(f"{drawn}{plural(eligible, 'document')} that you may label blind.{name}")
 
     def _open(self, document_id: int) -> None:
         self.view.open(document_id)

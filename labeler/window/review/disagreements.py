@@ -16,9 +16,9 @@ from labeler.window.review.queue_view import QueueView
 from labeler.window.session import Session
 from labeler.window.widgets import Text, tool_button
 from projects.editing import Editor, Step
-from projects.formats.files import counted
 from projects.project import Project
 from schema.labels import Entry, TableLabel
+from schema.wording import plural
 
 _SOURCES = {"blind": "blind", "conflict": "from a merge"}
 _ABOUT = {
@@ -86,7 +86,7 @@ class DisagreementsView(QueueView):
         every = disagreements.disagreements(project, settled=settled)
         cases = [case for case in every if case.opinion.document_id not in hidden]
         more = f" {len(every) - len(cases):,} more in your blind sample." if len(every) > len(cases) else ""
-        self.count.say(f"{counted(len(cases), 'disagreement')} {'settled' if settled else 'to settle'}.{more}")
+        self.count.say(f"{plural(len(cases), 'disagreement')} {'settled' if settled else 'to settle'}.{more}")
         text = "Rejections, blind labels that differ, and conflicts from merging work packages come here."
         self.show_items(cases, "Nothing has been settled yet" if settled else "Nothing to settle", text)
 

@@ -10,9 +10,9 @@ from labeler.window.labelling.looks import provenance, value_text
 from labeler.window.session import Session
 from labeler.window.theme import Tone, colour
 from labeler.window.widgets import Text
-from projects.formats.files import counted
 from schema.documents import Document
 from schema.labels import Entry, Label, Place, TableLabel
+from schema.wording import plural
 
 
 def places_of(entry: Entry | None) -> tuple[Place, ...]:
@@ -66,7 +66,7 @@ class EntryPane(QWidget):
             self.note.say(printed[:200] + provenance(entry), "muted")
         elif entry:
             names = ", ".join(check.by for check in entry.checks)
-            self.value.say(counted(len(entry.rows), "row"))
+            self.value.say(plural(len(entry.rows), "row"))
             self.note.say(f"Checked by {names}." if names else "Not checked.", "muted")
             self._fill_rows(name, entry, marked)
         else:

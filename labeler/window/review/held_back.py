@@ -2,8 +2,8 @@
 
 from evaluation.review import blind
 from labeler.window.preferences import Preferences
-from projects.formats.files import counted
 from projects.project import Project
+from schema.wording import plural
 
 
 def held_back(project: Project) -> set[int]:
@@ -13,4 +13,4 @@ def held_back(project: Project) -> set[int]:
 
 
 def held_back_note(documents: set[int]) -> str:
-    return f" {counted(len(documents), 'document')} of your blind sample left out." if documents else ""
+    return f" {plural(len(documents), 'document')} of your blind sample left out." if documents else ""

@@ -21,9 +21,9 @@ from labeler.window.session import Session
 from labeler.window.waiting import wait_for
 from labeler.window.widgets import button, tool_button
 from projects.editing import Step
-from projects.formats.files import counted
 from projects.progress import Cancelled
 from schema.labels import Entry
+from schema.wording import plural
 
 _MOST_LISTED = 2000
 """The next are fetched as these are checked."""
@@ -84,7 +84,7 @@ class SecondCheckView(QueueView):
             self.reload_if_shown()
 
     def _show(self, items: list[Waiting]) -> None:
-        number = "At least " * self._has_more + counted(len(items), "label")
+        number = "At least " * self._has_more + plural(len(items), "label")
         self.count.say(f"{number} for you to check.{held_back_note(self._hidden)}")
         text = "Labels that someone else has checked come here. Edit > Your name says who you are."
         self.show_items(items, "Nothing waits for your check" if self._who else "Who is checking?", text)

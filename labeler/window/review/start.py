@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QGridLayout, QVBoxLayout, QWidget
 from labeler.window.review.held_back import held_back
 from labeler.window.session import Session
 from labeler.window.widgets import Text, button
-from projects.formats.files import counted
+from schema.wording import plural
 
 _PURPOSES = {
     "Suspects": "Mend the labels that are most likely to be wrong. It takes no second person.",
@@ -43,6 +43,6 @@ class StartView(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         if waiting := len(held_back(self._session.project)):
-            self.note.say(f"Your blind sample has {counted(waiting, 'document')} left. Go on under Blind.", "warning")
+            self.note.say(f"Your blind sample has {plural(waiting, 'document')} left. Go on under Blind.", "warning")
         else:
             self.note.say(_BLIND_FIRST, "muted")

@@ -8,8 +8,8 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar, QVBoxLayout
 
 from labeler.window.actions import Action, bind
-from labeler.window.preferences import Preferences
 from labeler.window.jobs import Job
+from labeler.window.preferences import Preferences
 from labeler.window.session import Session
 from labeler.window.tab_order import TabsInOrder
 

@@ -6,12 +6,12 @@ from PySide6.QtGui import QFontDatabase, QTextOption
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QVBoxLayout, QWidget
 
 from evaluation import approval
-from evaluation.scores import plural
 from labeler.window.dialog import Dialog
 from labeler.window.jobs import Job
 from labeler.window.widgets import Text
 from projects.project import Project
 from schema.runs import Setup
+from schema.wording import plural
 
 Ids = Callable[[], Sequence[int]]
 

@@ -21,7 +21,6 @@ from projects.formats.datasets.splits import (
 )
 from projects.formats.docile_files import SCHEMA, Extraction
 from projects.formats.docile_words import words_of
-from projects.formats.files import counted, some
 from projects.formats.sets import Export
 from projects.formats.tools import writing
 from projects.pages.render import POINTS_PER_INCH, page_image
@@ -34,6 +33,7 @@ from schema.geometry import Box
 from schema.labels import Truth
 from schema.model import Model
 from schema.schema_file import schema_toml
+from schema.wording import plural, some
 from schema.words import Word
 
 DPI = 200
@@ -89,7 +89,7 @@ def write_set(export: Export) -> None:
     report.notes.append(f"Splits: {some([f'{split} ({len(ids):,})' for split, ids in splits.items()], 20)}.")
     report.notes += split_notes(each.document for each in chosen)
     if own_words:
-        report.notes.append(f"The word boxes of {counted(own_words, 'document')} are not snapped to the ink.")
+        report.notes.append(f"The word boxes of {plural(own_words, 'document')} are not snapped to the ink.")
     if wordless:
         report.notes.append(f"Boxes but no words, which the official scorer can't take: {some(wordless, 10)}.")
     if locked := [each.document.name for each in chosen if each.document.password is not None]:

@@ -13,7 +13,6 @@ from pydantic import Field
 from projects.formats import cord
 from projects.formats.datasets.donut_parse import Parser
 from projects.formats.datasets.splits import Checked, WithTables, file_stem, labels_in, split_notes, split_of
-from projects.formats.files import counted, some
 from projects.formats.sets import Export
 from projects.formats.tools import writing
 from projects.limits import check_pixels
@@ -24,6 +23,7 @@ from schema.errors import Refusal
 from schema.geometry import Box
 from schema.labels import Truth
 from schema.model import Model
+from schema.wording import plural, some
 
 METADATA = "metadata.jsonl"
 MAX_STACK_WIDTH = 2500
@@ -80,7 +80,7 @@ def write_set(export: Export) -> None:
         report.notes.append(f"Pages stacked in one image: {some(stacked, 10)}.")
     labels = (label for _, truth in chosen for entry in truth.entries.values() for label in labels_in(entry))
     if unplaced := sum(label.state == "found" and not label.place_checked for label in labels):
-        report.notes.append(f"Without a checked place, so in gt_parse with no box: {counted(unplaced, 'value')}.")
+        report.notes.append(f"Without a checked place, so in gt_parse with no box: {plural(unplaced, 'value')}.")
 
 
 def _choose(export: Export) -> list[tuple[Document, Truth]]:
@@ -95,10 +95,10 @@ def _choose(export: Export) -> list[tuple[Document, Truth]]:
             chosen.append((document, truth))
     notes = []
     if unfinished:
-        count = counted(len(unfinished), "document")
+        count = plural(len(unfinished), "document")
         notes.append(f"Left out {count} not fully checked, since a missing key reads as absent: {some(unfinished)}.")
     if long:
-        notes.append(f"Left out for having more than {counted(most, 'page')} (max_pages): {some(long, 10)}.")
+        notes.append(f"Left out for having more than {plural(most, 'page')} (max_pages): {some(long, 10)}.")
     if not chosen:
         raise Refusal(" ".join(["No document can be exported. Check every field of at least one.", *notes]))
     export.report.notes += notes

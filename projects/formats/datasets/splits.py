@@ -5,12 +5,12 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from projects.formats.files import counted, some
 from projects.formats.sets import Export
 from projects.paths import free_stem
 from schema.documents import Document
 from schema.fields import Schema
 from schema.labels import Entry, Label, Truth
+from schema.wording import plural, some
 
 Split = Literal["train", "validation", "test"]
 WithTables = Annotated[
@@ -60,7 +60,7 @@ class Checked:
         """A table that is checked nowhere is no part of the export, and no document lacks it."""
         if unused := [table.name for table in self.schema.tables if table.name not in self._tables]:
             why = "checked in no document" if with_tables else "as asked"
-            export.report.notes.append(f"Left out {counted(len(unused), 'table')}, {why}: {some(unused)}.")
+            export.report.notes.append(f"Left out {plural(len(unused), 'table')}, {why}: {some(unused)}.")
         self._project = project
 
     def lacking(self, document: Document, truth: Truth) -> list[str]:

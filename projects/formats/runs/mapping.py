@@ -9,12 +9,13 @@ from typing import Any
 
 import tomli_w
 
-from projects.formats.files import Names, some
+from projects.formats.files import Names
 from projects.project import Project
 from schema.errors import Refusal
 from schema.fields import Schema, Term
 from schema.limits import MAX_SCHEMA_BYTES
 from schema.text_files import parse_toml, read_limited
+from schema.wording import some
 
 Pairs = dict[str, str]
 """Their name to ours, or to "" to leave it out. Of several for one of ours, the first with a value is taken."""

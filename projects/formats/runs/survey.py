@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from projects.formats.answers import Number
-from projects.formats.files import counted, some
 from projects.formats.imported_runs import find_document
 from projects.formats.runs import answers_csv, saved
 from projects.formats.runs.mapping import Pairs, resolve, targets
@@ -16,6 +15,7 @@ from projects.project import Project
 from schema.answers import Answer, Reading
 from schema.fields import FieldDef
 from schema.text import clean, text_key
+from schema.wording import plural, some
 
 
 class TheirField(NamedTuple):
@@ -55,11 +55,11 @@ class Survey:
 
     def matches(self) -> str:
         total, errors = len(self._responses), [each.error for each in self._responses if each.error]
-        parts = [f"{total - len(self.unknown):,} of {counted(total, 'document')} found in the project."]
+        parts = [f"{total - len(self.unknown):,} of {plural(total, 'document')} found in the project."]
         if self.unknown:
             parts.append(f"Not found: {some(self.unknown, 3)}.")
         if errors:
-            parts.append(f"{counted(len(errors), 'error')}, such as: {errors[0][:160]}")
+            parts.append(f"{plural(len(errors), 'error')}, such as: {errors[0][:160]}")
         return " ".join(parts)
 
     def readings(self, pairs: Pairs) -> tuple[dict[str, Reading], list[str]]:

@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from projects.formats.csv_rows import NAME_HEADERS, TYPE_HEADERS, own_column, unguarded
-from projects.formats.files import Names, some
+from projects.formats.files import Names
 from projects.formats.sheets.matching import Documents
 from projects.formats.sheets.tables import Table
 from schema.documents import DOCUMENT_TYPES
 from schema.errors import Refusal
 from schema.fields import Schema
 from schema.text import clean
+from schema.wording import some
 
 DOCUMENT = "(document's name)"
 TYPE = "(document's type)"

@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from projects.formats.csv_rows import named_rows, own_column
-from projects.formats.files import Names, counted, some
+from projects.formats.files import Names
 from projects.formats.sets import Item, LabelledSet
 from projects.formats.sheets.cells import is_protected, is_unlabelled, refuse_damaged_column, written
 from projects.formats.sheets.columns import DOCUMENT, FILE_HEADERS, NEW, TYPE, TYPES, Column, heading, map_columns
@@ -24,6 +24,7 @@ from schema.labels import Label, Truth
 from schema.model import Model
 from schema.normalise import amount, normalise
 from schema.text import storable
+from schema.wording import plural, some
 
 
 class Options(Model):
@@ -104,8 +105,8 @@ def read_set(path: Path, monitor: Monitor, options: Options, project: Project | 
     notes = (
         (sheets.tables[1:], f"Read {some([table.title for table in sheets.tables], 12)}."),
         (left_out, f"Columns left out: {some(left_out, 20)}. To take one, map it to a field (--map THEIR=OURS)."),
-        (reader.empty, f"{counted(reader.empty, 'empty cell')} taken as {options.empty} (--set empty=…)."),
-        (hidden, f"Also read {counted(hidden, 'hidden row')} (--set hidden_rows=skipped leaves them out)."),
+        (reader.empty, f"{plural(reader.empty, 'empty cell')} taken as {options.empty} (--set empty=…)."),
+        (hidden, f"Also read {plural(hidden, 'hidden row')} (--set hidden_rows=skipped leaves them out)."),
         (reader.misfits, f"Not of their field's kind, so kept as text: {some(reader.misfits, 10)}."),
     )
     labelled.notes += [note for applies, note in notes if applies]

@@ -14,11 +14,12 @@ from xml.etree.ElementTree import iterparse
 from openpyxl import load_workbook
 from openpyxl.utils.cell import coordinate_to_tuple, range_boundaries
 
-from projects.formats.files import Names, some
+from projects.formats.files import Names
 from projects.formats.set_files import open_zip
 from projects.formats.sheets.cells import Day, Number, Uncalculated, is_fragile
 from projects.limits import check_sheet
 from schema.errors import Refusal
+from schema.wording import some
 
 SURE_DIGITS = 15
 """A spreadsheet keeps no more of a number."""

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from projects.formats.files import some
 from projects.formats.sets import Item, LabelledSet
 from projects.formats.tools.finding import Finder
 from projects.formats.tools.marks import Mark, Sheet, Tally, are_near, in_lines, one_a_line
@@ -16,6 +15,7 @@ from schema.labels import Entry, Label, Place, Row, TableLabel, Truth
 from schema.layout import as_read
 from schema.normalise import normalise
 from schema.text import clean
+from schema.wording import some
 from schema.words import PageWords, Word
 
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from projects.adding import NewFile
-from projects.formats.files import counted, some
 from schema.fields import Reason
 from schema.geometry import Box
 from schema.labels import Label, Place, SpotTest, Truth
+from schema.wording import plural, some
 
 LINE_GAP = 1.5
 WORD_GAP = 3.0
@@ -62,7 +62,7 @@ class Tally:
 
     def notes(self) -> list[str]:
         return [
-            f"{counted(len(cases), noun)} {cause}: {some(list(dict.fromkeys(cases)))}."
+            f"{plural(len(cases), noun)} {cause}: {some(list(dict.fromkeys(cases)))}."
             for (noun, cause), cases in self._cases.items()
         ]
 

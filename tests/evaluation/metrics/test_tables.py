@@ -6,9 +6,8 @@ from hypothesis import strategies as st
 
 from evaluation.metrics import tables_pairing
 from evaluation.metrics.picks import Read
-from evaluation.metrics.tables import TableScores, score_tables
-from evaluation.outcomes import Subject, score_document
-from evaluation.scores import Scores
+from evaluation.metrics.tables import TableScores
+from evaluation.outcomes import Subject
 from schema.answers import Answer, Reading
 from schema.labels import Label, Place, Row, TableLabel, Truth
 from schema.schema_file import parse_schema
@@ -87,9 +86,7 @@ def test_only_checked_tables_count_and_errors_stand_apart():
 
 def test_names_match_in_any_case_and_the_rest_are_named():
     said = Reading(tables={" Items": ({"NAME": Answer(value="bread"), "colour": Answer(value="x")}, {}), "taxes": ()})
-    subject = Subject("r1", "r1", "photo")
-    fields = Scores(SCHEMA, [score_document(SCHEMA, subject, truth([("Bread", "", "")]), said)])
-    scores = score_tables(fields, {"R1": said})
+    scores = TableScores(SCHEMA, [Read(SUBJECT, truth([("Bread", "", "")]), said)])
     assert (scores.cells()["match"], failures(scores)) == (1, [])
     assert "items.colour, taxes" in scores.text()
 

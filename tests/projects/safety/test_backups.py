@@ -252,3 +252,11 @@ def test_an_upgrade_that_fails_or_has_no_backup_changes_nothing(tmp_path):
             Project.open(folder)
     assert (folder / "project.db").read_bytes() == before
     assert len(listed(folder)) == 1
+
+
+def test_trying_one_backup_after_another_keeps_the_work_that_came_before_the_first():
+    at = datetime(2026, 1, 5, 9, tzinfo=UTC)
+    reasons = ["routine", "before-restore"] * 8
+    made = [Backup(None, at - timedelta(minutes=age), reason, GIGABYTE) for age, reason in enumerate(reasons)]
+    assert {each.reason for each in surplus(made)} == {"routine"}
+    assert made[-1] in surplus([Backup(None, at + timedelta(days=31), "routine", GIGABYTE), *made])

@@ -100,3 +100,16 @@ def test_edits_get_their_turn_beside_a_long_import(ada, folder):
         stop.set()
         thread.join()
     assert sorted(waited)[2] <= 10, waited
+
+
+def test_a_type_and_tags_that_were_refused_do_not_look_saved(person, folder, monkeypatch):
+    monkeypatch.setattr(database, "BUSY_SECONDS", 0.2)
+    ada = person.open(folder)
+    header, before = ada.tab.header, ada.desk.document.type
+    with Project.open(folder) as other, other.database.transaction():
+        ada.press("Ctrl+T")
+        ada.type("urgent")
+        ada.press("Return")
+        assert "Not saved" in message(ada) and header.tags.text() == ""
+        ada.choose(header.type, "photo")
+        assert "Not saved" in message(ada) and header.type.currentText() == before
