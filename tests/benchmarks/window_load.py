@@ -8,7 +8,6 @@ import os
 import re
 import shutil
 import statistics
-import sys
 import time
 from itertools import cycle, islice
 from pathlib import Path
@@ -105,10 +104,6 @@ def keys(screen, work, _python):
             waits = np.array([_wait(screen, key) for key in KEYS * 25]) * 1000
             cores = (_workers_cpu(process) - used) / (time.perf_counter() - start)
             screen.save(work / f"keys-{load}.png")
-        print(
-            f"Longest: {[(KEYS[at % len(KEYS)], at, round(waits[at])) for at in np.argsort(-waits)[:6].tolist()]}",
-            file=sys.stderr,
-        )
         figures = " | ".join(f"{each:.0f} ms" for each in np.percentile(waits, (50, 95, 100)))
         print(f"| {load} | {cores:.1f} cores | {figures} |", flush=True)
 
