@@ -27,9 +27,9 @@ VIEWS: dict[str, str] = {
 class View(QWidget):
     """It stands in the matrix's place, about 740 by 330 pixels, with the list of cases under it."""
 
-    listed = Signal(str, list)
+    listed = Signal(str, object)  # not `list`, whose every item Qt would convert
     """A title and findings, failures first. The panel lists them and jumps to the first."""
-    relisted = Signal(list)
+    relisted = Signal(object)
     """The same findings after a change. The panel keeps the person's place."""
     busy = Signal(bool)
     keeps_focus = False
