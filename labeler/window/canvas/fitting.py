@@ -11,10 +11,10 @@ from schema.words import PageWords
 
 NARROWEST_FIT = 380
 """A long till roll is scrolled rather than shrunk below this width."""
-TINY_PIXELS = 8
+TINY_PIXELS = 10
 COMFORTABLE_PIXELS = 14
 """Heights of a line of print on the screen."""
-_WORTH_ZOOMING = 1.4
+_WORTH_ZOOMING = 1.25
 _FEWEST_WORDS = 10
 
 
