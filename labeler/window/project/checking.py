@@ -3,12 +3,12 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from projects.safety.doctor import examine
-from projects.safety.findings import Examination
 from PySide6.QtWidgets import QDialogButtonBox
 
 from labeler.window.project.forms import ReportDialog
 from labeler.window.widgets import button
+from projects.safety.doctor import examine
+from projects.safety.findings import Examination
 
 if TYPE_CHECKING:
     from labeler.window.main_window import MainWindow

@@ -171,3 +171,13 @@ def test_evaluate_says_that_it_may_give_the_blind_sample_away(bo):
     QTest.mouseClick(bo.go_to("Blind").draw, LEFT)
     bo.window.show_tab("Evaluate")
     assert note.isVisible() and "your blind sample" in note.text()
+
+
+def test_a_long_queue_is_listed_a_part_at_a_time_until_all_is_checked(bo, monkeypatch):
+    monkeypatch.setattr("labeler.window.review.second_check._MOST_LISTED", 4)
+    queue = bo.go_to("Second check")
+    assert len(queue.lines.items) == 4
+    for _ in range(8):
+        bo.judge("Return")
+    assert not queue.lines.items
+    assert all(len(label.checks) == 2 for key in (1, 2) for label in bo.project.labels.get(key).fields.values())

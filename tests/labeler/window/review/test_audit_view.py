@@ -76,3 +76,14 @@ def test_an_empty_list_says_so(person, suspects):
     assert view.empty.title.text() == "No label looks wrong"
     person.press("K", "M", "O")
     assert view.isVisible()
+
+
+def test_in_a_big_project_the_audit_waits_to_be_asked_for(person, tmp_path, monkeypatch):
+    monkeypatch.setattr("labeler.window.review.audit._MOST_UNASKED", 0)
+    folder = make_project(tmp_path / "project", [write_pdf(tmp_path / "d1.pdf", receipt_lines(1))])
+    with Project.open(folder) as project:
+        project.labels.save(1, {"total": Label(value="18.00")}, "importer")
+    person.open(folder).press("Ctrl+3")
+    view = person.window.workspace.tab("Review").show_view("Suspects")
+    assert not person.window.session.jobs and "F5" in view.empty.title.text()
+    assert audit_again(person, view) == ["d1"]
