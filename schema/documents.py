@@ -7,6 +7,7 @@ from schema.model import Model
 DocumentType = Literal["digital_pdf", "scan_pdf", "scan_image", "photo", "mixed_pdf"]
 Status = Literal["unlabelled", "started", "checked"]
 DOCUMENT_TYPES: tuple[DocumentType, ...] = get_args(DocumentType)
+DOCUMENT_SUFFIXES = (".pdf", ".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".heic", ".heif")
 
 
 class Page(NamedTuple):

@@ -10,7 +10,7 @@ from projects.forms.spot_tests import added_fields
 from projects.project import Project
 from projects.store.documents import Filter
 from schema.answers import Reading
-from schema.documents import Document
+from schema.documents import DOCUMENT_SUFFIXES, Document
 from schema.errors import Refusal
 from schema.fields import Schema
 from schema.labels import Truth
@@ -23,7 +23,6 @@ T = TypeVar("T")
 IMPORTED = "imported"
 """The reader of such a run."""
 OMITTED = "The answers file has no line for this document."
-_DOCUMENT_SUFFIXES = (".pdf", ".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".heic", ".heif")
 
 
 def store_run(
@@ -61,7 +60,7 @@ def store_run(
 def find_document(project: Project, given: str) -> Document | None:
     """By its name, its file's name, or the path that a command reader was given."""
     path = PureWindowsPath(given := storable(given))  # splits at either slash
-    if (document := project.documents.named(given)) or path.suffix.lower() not in _DOCUMENT_SUFFIXES:
+    if (document := project.documents.named(given)) or path.suffix.lower() not in DOCUMENT_SUFFIXES:
         return document
     return project.documents.named(path.stem) or project.documents.with_hash(path.stem)
 

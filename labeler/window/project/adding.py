@@ -12,12 +12,13 @@ from labeler.window.widgets import Text
 from projects import adding
 from projects.adding import AddReport
 from projects.project import DATABASE_NAME, Project
+from schema.documents import DOCUMENT_SUFFIXES
 from schema.errors import Refusal
 
 if TYPE_CHECKING:
     from labeler.window.main_window import MainWindow
 
-_DOCUMENTS = "Documents (*.pdf *.jpg *.jpeg *.png *.tif *.tiff *.webp *.heic *.heif);;All files (*)"
+_DOCUMENTS = f"Documents ({' '.join('*' + suffix for suffix in DOCUMENT_SUFFIXES)});;All files (*)"
 
 
 def add_files(window: "MainWindow") -> None:

@@ -8,10 +8,9 @@ from projects.adding import NewFile
 from projects.formats.set_files import link_left_out, set_files
 from projects.limits import MAX_FOLDER_DEPTH
 from projects.project import Project
+from schema.documents import DOCUMENT_SUFFIXES
 from schema.errors import Refusal
 from schema.text import clean
-
-DOCUMENT_SUFFIXES = (".pdf", ".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".heic", ".heif")
 
 
 def _key(name: str) -> str:

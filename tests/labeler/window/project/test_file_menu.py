@@ -5,7 +5,6 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
 
-from labeler.window.main_window import MainWindow
 from labeler.window.project.adding import PasswordDialog, add_paths
 from labeler.window.project.forms import FormDialog, ReportDialog
 from labeler.window.schema_editor.dialog import SchemaEditor
@@ -26,15 +25,6 @@ def pdf(path, password=None):
         document.new_page().insert_text((50, 80), f"Receipt {path.stem} from the corner shop\nTotal 9.00")
         document.save(path, encryption=pymupdf.PDF_ENCRYPT_AES_256 if password else 1, user_pw=password)
     return path
-
-
-@pytest.fixture
-def window(qtbot):
-    window = MainWindow()
-    window.preferences.name = "ann"
-    qtbot.addWidget(window)
-    window.show()
-    return window
 
 
 @pytest.fixture

@@ -6,7 +6,6 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from labeler.window import failures
-from labeler.window.main_window import MainWindow
 from labeler.window.project import backups as keeping
 from labeler.window.project.backups_dialog import BackupsDialog
 from labeler.window.project.forms import ReportDialog
@@ -27,15 +26,6 @@ def folder(tmp_path):
     with Project.open(folder) as project:
         project.database.set_setting("suggestions", "off")
     return folder
-
-
-@pytest.fixture
-def window(qtbot):
-    window = MainWindow()
-    window.preferences.name = "ann"
-    qtbot.addWidget(window)
-    window.show()
-    return window
 
 
 def messages(window):
