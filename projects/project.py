@@ -87,9 +87,8 @@ class Project:
         return self.folder / "documents" / f"{digest}{suffix}"
 
     def source(self, document: Document) -> Source:
-        return Source(
-            self.file(document.hash, document.suffix), document.pages, self.cache, document.password, document.name
-        )
+        file = self.file(document.hash, document.suffix)
+        return Source(file, document.pages, self.cache, document.password, document.name, document.locale)
 
     def close(self) -> None:
         self.database.close()

@@ -7,8 +7,8 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
-from schema.fields import DecimalMark
 from schema.limits import MAX_DIGITS
+from schema.locales import DecimalMark
 
 _GAP = " \u00a0\u202f\u2009"
 _BARE = r"\d+(?:[.,']\d+)*|(?<![\w.,])[.,]\d+"

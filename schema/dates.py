@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import regex
 
-from schema.fields import DateOrder
+from schema.locales import DateOrder
 
 _ENGLISH = "january february march april may june july august september october november december"
 _LANGUAGES = "de fr es pt it nl pl cs sv da nb fi ro hu tr id ms ru uk el ar he hi th ca hr"

@@ -38,4 +38,6 @@ class Document(Model):
     pages: tuple[Page, ...]
     tags: tuple[str, ...] = ()
     password: str | None = None
+    locale: str | None = None
+    """A tag such as de-DE, if a person has set one."""
     progress: Progress = Progress(0, 0, "unlabelled")

@@ -4,15 +4,23 @@ from collections.abc import Iterable
 from decimal import Decimal
 from typing import Annotated, Literal, NamedTuple, Self, get_args
 
-from pydantic import AfterValidator, Field, StringConstraints, ValidationInfo, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    PrivateAttr,
+    StringConstraints,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from schema.limits import MAX_NAME_CHARACTERS, STORED, within_digits
+from schema.locales import UNKNOWN, DateOrder, DecimalMark, Locale
 from schema.model import Model
 
 Kind = Literal["text", "code", "date", "money", "number", "choice", "checkbox"]
 Reason = Literal["not_printed", "cut_off", "unreadable"]
-DateOrder = Literal["DMY", "MDY", "YMD"]
-DecimalMark = Literal[".", ","]
+Match = Literal["whole", "contains"]
 Position = Literal["top", "bottom"]
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_NAME_CHARACTERS)]
 Amount = Annotated[Decimal, AfterValidator(within_digits)]
@@ -24,7 +32,7 @@ REASONS: tuple[Reason, ...] = get_args(Reason)
 class _Typed(Model):
     """People type schemas, so the letter case of their keywords doesn't matter."""
 
-    @field_validator("kind", "position", "date_order", mode="before", check_fields=False)
+    @field_validator("kind", "position", "match", "date_order", mode="before", check_fields=False)
     @classmethod
     def _any_case(cls, word: object, info: ValidationInfo) -> object:
         if not isinstance(word, str):
@@ -44,6 +52,8 @@ class FieldDef(_Typed):
     aliases: dict[str, tuple[str, ...]] = {}
     choices: tuple[str, ...] = ()
     pattern: str | None = None
+    match: Match = "whole"
+    """Whether a choice, an alias or the pattern must be the whole value, or may stand anywhere in it."""
     date_order: DateOrder | None = None
     decimal_mark: DecimalMark | None = None
     """This and `date_order` stand in for the schema's, for this field alone."""
@@ -78,6 +88,7 @@ class FieldDef(_Typed):
 class TableDef(Model):
     name: Name
     columns: tuple[FieldDef, ...] = Field(alias="column", min_length=1)
+    required: bool = False
     help: str = ""
 
     @model_validator(mode="after")
@@ -123,6 +134,18 @@ class Schema(_Typed):
     fields: tuple[FieldDef, ...] = Field(default=(), alias="field")
     tables: tuple[TableDef, ...] = Field(default=(), alias="table")
     sums: tuple[SumDef, ...] = Field(default=(), alias="sum")
+    _locale: Locale = PrivateAttr(default=UNKNOWN)
+
+    @property
+    def locale(self) -> Locale:
+        """That of the one document which this copy of the schema reads. It is never stored with the schema."""
+        return self._locale
+
+    def in_locale(self, locale: Locale) -> Self:
+        """A copy that reads one document. What its locale knows comes before the schema's own conventions."""
+        copy = self.model_copy()
+        copy._locale = locale
+        return copy
 
     @model_validator(mode="after")
     def _names_differ(self) -> Self:

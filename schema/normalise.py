@@ -9,8 +9,9 @@ from typing import NamedTuple
 import regex
 
 from schema import amounts, dates, patterns
-from schema.fields import DateOrder, DecimalMark, FieldDef, Kind, Schema
+from schema.fields import FieldDef, Kind, Schema
 from schema.limits import LONGEST_TYPED
+from schema.locales import DateOrder, DecimalMark
 from schema.text import clean, code_key, find_phrase, is_word_edge, letters, plain, text_key
 
 _USUAL_MONEY = re.compile(r"[$€£]?((?:0|[1-9][0-9]{0,19})\.[0-9]{2})")

@@ -10,7 +10,8 @@ from evaluation.rules.candidate import ENOUGH, Candidate
 from evaluation.rules.captioned import values_in
 from evaluation.rules.lines import Line, Part
 from schema import amounts, dates
-from schema.fields import DateOrder, FieldDef, Schema
+from schema.fields import FieldDef, Schema
+from schema.locales import DateOrder
 from schema.normalise import normalise
 from schema.text import plain
 

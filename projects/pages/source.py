@@ -21,6 +21,8 @@ class Source:
     password: str | None = None
     name: str = ""
     """The document's, for messages."""
+    locale: str | None = None
+    """The document's, if a person has set one."""
 
     @property
     def is_pdf(self) -> bool:

@@ -23,6 +23,7 @@ _MEMBERS = {
     "absent_means": ("Counts as no answer", "Where the field is absent, such as 0.00"),
     "pattern": ("Pattern", r"A regular expression, such as INV-\d+"),
     "aliases": ("Aliases", ""),
+    "match": ("Match", "Whether a choice, alias or pattern is the whole value, or may stand anywhere in it"),
     "captions": ("Captions", "Words printed beside or above the value: one a line, best first"),
     "not_captions": ("Not these captions", "Captions that look alike but mark something else: one a line"),
     "position": ("Position if no caption", "anywhere"),

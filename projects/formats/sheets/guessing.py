@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 
 from projects.formats.sheets.cells import Number, is_protected, is_unlabelled
-from schema.fields import DateOrder, DecimalMark, FieldDef, Kind, Schema
+from schema.fields import FieldDef, Kind, Schema
+from schema.locales import DateOrder, DecimalMark
 from schema.normalise import normalise
 
 SAMPLE_CELLS = 500

@@ -19,8 +19,9 @@ from projects.project import Project
 from schema import amounts
 from schema.documents import DOCUMENT_TYPES
 from schema.errors import Refusal
-from schema.fields import DateOrder, DecimalMark, FieldDef, Schema
+from schema.fields import FieldDef, Schema
 from schema.labels import Label, Truth
+from schema.locales import DateOrder, DecimalMark
 from schema.model import Model
 from schema.normalise import amount, normalise
 from schema.text import storable
