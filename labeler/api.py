@@ -76,10 +76,16 @@ def init(project: StrPath, schema: StrPath) -> None:
     Project.create(project, load_schema(schema)).close()
 
 
-def add(project: StrPath, *paths: StrPath, passwords: Sequence[str] = (), tags: Sequence[str] = ()) -> dict[str, Any]:
+def add(
+    project: StrPath,
+    *paths: StrPath,
+    passwords: Sequence[str] = (),
+    tags: Sequence[str] = (),
+    locale: str | None = None,
+) -> dict[str, Any]:
     """Adds files and folders. Gives `added` (names), `duplicates` (path to name) and `failed` (path to reason)."""
     with _changing(project) as opened:
-        report = adding.add_files(opened, paths, passwords=_listed(passwords), tags=_listed(tags))
+        report = adding.add_files(opened, paths, passwords=_listed(passwords), tags=_listed(tags), locale=locale)
     return {
         "added": [document.name for document in report.added],
         "duplicates": {str(path): document.name for path, document in report.duplicates},

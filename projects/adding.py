@@ -21,6 +21,7 @@ from projects.project import Project
 from projects.workers import Task, WorkerError, Workers
 from schema.documents import Document, DocumentType
 from schema.errors import Refusal
+from schema.locales import locale_named
 from schema.text import clean
 from schema.wording import plural
 
@@ -68,6 +69,7 @@ class NewFile(NamedTuple):
     type: DocumentType | None = None
     hash: str | None = None
     """What the file must hash to, where a set says so."""
+    locale: str | None = None
 
 
 class _Copy(NamedTuple):
@@ -84,17 +86,20 @@ def add_files(
     passwords: Sequence[str] = (),
     tags: Sequence[str] = (),
     type: DocumentType | None = None,
+    locale: str | None = None,
     monitor: Monitor | None = None,
 ) -> AddReport:
     """A file that can't be added is reported, and the rest go in. Cancelling keeps what was added."""
     monitor = monitor or Monitor()
+    if locale is not None:
+        locale = locale_named(locale).tag  # refuses before anything is added
     unreadable: list[tuple[Path, str]] = []
     files: list[NewFile] = []
     for path in map(Path, paths):
         before = len(files) + len(unreadable)
         for found in files_under(path, unreadable):
             monitor.stop_if_cancelled()
-            files.append(NewFile(found, None, passwords, tags, type))
+            files.append(NewFile(found, None, passwords, tags, type, locale=locale))
         if len(files) + len(unreadable) == before:
             unreadable.append((path, "The folder holds no files to add."))
     report = add_new_files(project, files, monitor)
@@ -183,8 +188,12 @@ def _record(project: Project, batch: list[tuple[NewFile, _Copy]], report: AddRep
                 document = project.documents.insert(name, digest, probe.suffix, type, probe.pages, password)
                 if file.tags:
                     project.documents.set_tags(document.id, (*document.tags, *file.tags))
-                    document = project.documents.get(document.id)
+                if file.locale:
+                    project.documents.set_locale([document.id], file.locale)
+                document = project.documents.get(document.id)
                 report.added.append(document)
+            if file.hash is None:  # one of our own sets holds a renamed copy, whose path says nothing
+                project.documents.add_origin(document.id, file.path)
             report.documents[file.path] = document
             met.add(digest)
 

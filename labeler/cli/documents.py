@@ -29,18 +29,21 @@ def init(folder: Path, schema: str) -> None:
 @click.option("--password", "passwords", multiple=True, help="Tried on locked PDFs. Can be repeated.")
 @click.option("--tag", "tags", multiple=True, help="Given to each new document. Can be repeated.")
 @click.option("--type", type=ChoiceFrom("schema.documents", "DOCUMENT_TYPES"), help="In place of the type detected.")
+@click.option("--locale", metavar="TAG", help="How each new document writes dates and amounts, such as de-DE.")
 def add(
     folder: Path,
     paths: tuple[Path, ...],
     passwords: tuple[str, ...],
     tags: tuple[str, ...],
     type: "DocumentType | None",
+    locale: str | None,
 ) -> None:
     """Add files and folders."""
     from projects.adding import add_files
 
     with progress() as monitor:
-        report = add_files(opened(folder), paths, passwords=passwords, tags=tags, type=type, monitor=monitor)
+        project = opened(folder)
+        report = add_files(project, paths, passwords=passwords, tags=tags, type=type, locale=locale, monitor=monitor)
     if report.locked:
         click.echo("Give the passwords of locked PDFs with --password.", err=True)
     finish(report, partly_failed=bool(report.failed))

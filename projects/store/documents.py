@@ -4,6 +4,7 @@ import json
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from projects.store import summaries
@@ -12,12 +13,14 @@ from projects.store.finding import EVERY_DOCUMENT, Filter, Finder
 from projects.store.listing import Listing
 from schema.documents import Document, DocumentType, Page, Progress
 from schema.errors import Refusal
+from schema.locales import locale_named
 from schema.model import now
+from schema.text import storable
 
 __all__ = ["EVERY_DOCUMENT", "Counts", "Documents", "Filter"]
 
 _SELECT = """
-SELECT id, name, hash, suffix, type, pages, password, checked, total, status,
+SELECT id, name, hash, suffix, type, pages, password, locale, checked, total, status,
        (SELECT json_group_array(tag) FROM tags WHERE document_id = id)
 FROM documents WHERE status != 'removed'
 """
@@ -142,6 +145,21 @@ class Documents:
         with self._database.transaction():
             self._database.execute("UPDATE documents SET type = ? WHERE id = ?", [type, document_id])
 
+    def set_locale(self, ids: Iterable[int], tag: str | None) -> None:
+        """Sets how these documents write things. With None, that follows from their pages again."""
+        canonical = None if tag is None else locale_named(tag).tag
+        with self._database.transaction():
+            self._database.execute(
+                "UPDATE documents SET locale = ? WHERE id IN (SELECT value FROM json_each(?))",
+                [canonical, json.dumps([*ids])],
+            )
+
+    def add_origin(self, document_id: int, path: Path) -> None:
+        """Notes a path from which the document was added."""
+        with self._database.transaction():
+            origin = storable(path.absolute().as_posix())
+            self._database.execute("INSERT OR IGNORE INTO origins VALUES (?, ?)", [document_id, origin])
+
     def set_tags(self, document_id: int, tags: Iterable[str]) -> None:
         with self._database.transaction():
             self._database.execute("DELETE FROM tags WHERE document_id = ?", [document_id])
@@ -162,7 +180,7 @@ class Documents:
 
 
 def _document(row: Sequence[Any]) -> Document:
-    document_id, name, digest, suffix, type, pages, password, checked, total, status, tags = row
+    document_id, name, digest, suffix, type, pages, password, locale, checked, total, status, tags = row
     return Document.model_construct(
         id=document_id,
         name=name,
@@ -172,5 +190,6 @@ def _document(row: Sequence[Any]) -> Document:
         pages=tuple(Page(*page) for page in json.loads(pages)),
         tags=tuple(json.loads(tags)),
         password=password,
+        locale=locale,
         progress=Progress(checked, total, status),
     )

@@ -22,6 +22,13 @@ def version_2(db: Database) -> None:
     db.execute("PRAGMA user_version = 2")
 
 
+@migrations()
+def version_3(db: Database) -> None:
+    for statement in _VERSION_3.split(";\n\n"):
+        db.execute(statement)
+    db.execute("PRAGMA user_version = 3")
+
+
 _VERSION_1 = """
 CREATE TABLE settings (key TEXT PRIMARY KEY, value NOT NULL) WITHOUT ROWID;
 
@@ -276,4 +283,19 @@ UPDATE documents SET checked_once = CASE WHEN status = 'checked' THEN checked EL
     SELECT count(*) FROM labels WHERE document_id = documents.id AND (labels.checked OR EXISTS (
         SELECT 1 FROM json_each(body, '$.checks') WHERE coalesce(json_extract(value, '$.value'), 1)))) END
 WHERE status != 'unlabelled'
+"""
+
+_VERSION_3 = """
+-- A tag such as de-DE that a person has set. Null where it follows from the page.
+ALTER TABLE documents ADD COLUMN locale TEXT;
+
+CREATE TRIGGER document_locale_changed AFTER UPDATE OF locale ON documents WHEN old.locale IS NOT new.locale
+BEGIN INSERT INTO changes (document_id) VALUES (new.id); END;
+
+-- Every path from which a document was added. They tell files of one name apart, and never leave the project.
+CREATE TABLE origins (
+    document_id INTEGER NOT NULL REFERENCES documents,
+    path TEXT NOT NULL,
+    PRIMARY KEY (document_id, path)
+) WITHOUT ROWID
 """

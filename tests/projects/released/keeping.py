@@ -204,6 +204,7 @@ def keep():
             project.documents.set_tags(1, ["spring", "北"])
             project.documents.set_turn(1, 2, 90)
             project.documents.set_type(2, "photo")
+            project.documents.set_locale([2], "fr-FR")
             project.documents.remove(3)
             version = project.database.value("PRAGMA user_version")
         packed = io.BytesIO()
