@@ -140,8 +140,8 @@ def _add_documents(view: VersionView, frozen: FrozenSet, members: Sequence[Membe
         document = member.document
         key = known.get(document.hash) or (spare := spare + 1)
         view.database.execute(
-            "INSERT INTO documents (id, name, hash, suffix, type, page_count, pages, password, added)"
-            " VALUES (:key, :name, :hash, :suffix, :type, json_array_length(:pages), :pages, :password, '')",
+            "INSERT INTO documents (id, name, hash, suffix, type, page_count, pages, password, locale, added)"
+            " VALUES (:key, :name, :hash, :suffix, :type, json_array_length(:pages), :pages, :password, :locale, '')",
             dict(document) | {"key": key, "pages": str([list(page) for page in document.pages])},
         )
         if document.tags:

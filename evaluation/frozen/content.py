@@ -33,7 +33,9 @@ class Member(NamedTuple):
                 yield from row.cells.values()
 
     def essence(self) -> dict[str, Any]:
+        locale = {"locale": self.document.locale} if self.document.locale else {}
         return {
+            **locale,
             "file": self.document.hash,
             "type": self.document.type,
             "split": self.split,

@@ -133,7 +133,13 @@ def _document_changes(old: Member, new: Member) -> Iterator[Change]:
 def _about(member: Member) -> dict[str, str]:
     words = digest(member.words.model_dump(mode="json")) if member.words else "none"
     document = member.document
-    return {"file": document.hash, "type": document.type, "split": member.split or "none", "given words": words}
+    return {
+        "file": document.hash,
+        "type": document.type,
+        "locale": document.locale or "from the page",
+        "split": member.split or "none",
+        "given words": words,
+    }
 
 
 def _table_changes(document: str, table: str, old: TableLabel, new: TableLabel) -> Iterator[Change]:

@@ -180,7 +180,7 @@ def read_frozen(folder: Path, manifest: Manifest, monitor: Monitor) -> FrozenSet
     labelled, splits = native.read_set(folder, monitor), _read_splits(folder, manifest)
     members, files = [], dict[str, Path]()
     for number, item in enumerate(labelled.items, 1):
-        path, name, passwords, tags, type, digest = item.file
+        path, name, type, digest = item.file.path, item.file.name, item.file.type, item.file.hash
         listed = manifest.files.get(path.relative_to(folder).as_posix())
         if not (name and type and digest and digest == listed and digest in manifest.pages) or digest in files:
             raise Refusal(f"{native.LABELS} and {MANIFEST} disagree about the document {name}.")
@@ -192,8 +192,9 @@ def read_frozen(folder: Path, manifest: Manifest, monitor: Monitor) -> FrozenSet
             suffix=path.suffix,
             type=type,
             pages=tuple(Page(*size, turns.get(at, 0)) for at, size in enumerate(manifest.pages[digest])),
-            tags=tuple(tags),
-            password=next(iter(passwords), None),
+            tags=tuple(item.file.tags),
+            password=next(iter(item.file.passwords), None),
+            locale=item.file.locale,
         )
         members.append(Member(document, item.truth, item.given_words, splits.get(name)))
         files[digest] = path

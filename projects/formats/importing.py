@@ -159,6 +159,13 @@ class _Writer:
         document, item = self.project.documents.get(arrival.document.id), arrival.item
         if not set(item.file.tags) <= set(document.tags):
             self.project.documents.set_tags(document.id, (*document.tags, *item.file.tags))
+        if item.file.locale not in (None, document.locale):
+            if self._overwrite or not document.locale:
+                self.project.documents.set_locale([document.id], item.file.locale)
+            else:
+                self.report.notes.append(
+                    f"{document.name} is {item.file.locale} in the set and stays {document.locale} here."
+                )
         if item.given_words and (self._overwrite or not self.project.set_words.get(document.id)):
             self.project.set_words.save(document.id, item.given_words)
         for number, (page, turn) in enumerate(zip(document.pages, item.turns, strict=False), 1):

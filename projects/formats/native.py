@@ -22,6 +22,7 @@ from schema.documents import Document, DocumentType
 from schema.errors import Refusal, explain
 from schema.fields import Name, Schema
 from schema.labels import Entry, Label, TableLabel, Truth
+from schema.locales import locale_named
 from schema.model import Model
 from schema.opinions import Opinion
 from schema.schema_file import parse_schema, schema_toml
@@ -48,6 +49,7 @@ class _Record(Truth):
     type: DocumentType
     hash: str | None = None
     tags: tuple[str, ...] = ()
+    locale: str | None = None
     turns: tuple[Literal[0, 90, 180, 270], ...] = ()
     password: str | None = None
     words: GivenWords | None = None
@@ -121,6 +123,7 @@ def _line(document: Document, file: str, truth: Truth, words: GivenWords | None)
         "type": document.type,
         "hash": document.hash,
         "tags": sorted(document.tags),
+        "locale": document.locale,
         "turns": turns if any(turns) else None,
         "password": document.password,
         "words": words and words.model_dump(mode="json", exclude_defaults=True),
@@ -163,12 +166,23 @@ def read_set(path: Path, monitor: Monitor) -> LabelledSet:
         _refuse_unknown_names(truth, schema, where)
         passwords = () if record.password is None else (record.password,)
         file = NewFile(inside(folder, record.file), record.document, passwords, record.tags, record.type, record.hash)
+        file = file._replace(locale=_known_locale(record, where))
         item = Item(file, truth, record.turns, history[record.document], given_words=record.words)
         item.opinions = opinions[record.document]
         labelled.items.append(item)
     if len(names) < expected:
         labelled.failed.append((folder / LABELS, f"It lists {len(names)} of the {expected} documents exported."))
     return labelled
+
+
+def _known_locale(record: _Record, where: str) -> str | None:
+    """Returns the tag as it is written, which a frozen set's hash covers."""
+    try:
+        if record.locale is not None:
+            locale_named(record.locale)
+    except Refusal as refusal:
+        raise Refusal(f"{where}: {refusal}") from None
+    return record.locale
 
 
 def _read_manifest(folder: Path) -> int:

@@ -104,7 +104,7 @@ def _merge_document(project: Project, package: Package, work: Work, names: Trans
 
 
 def _merge_details(project: Project, document: Document, base: Details, theirs: Details, tally: Tally) -> bool:
-    """Whether anything changed. A type or turn that both sides changed stays as the project has it."""
+    """Whether anything changed. A type, locale or turn that both sides changed stays as the project has it."""
     own, documents = Details.of(document), project.documents
     if (tags := (own.tags | (theirs.tags - base.tags)) - (base.tags - theirs.tags)) != own.tags:
         documents.set_tags(document.id, tags)
@@ -113,6 +113,12 @@ def _merge_details(project: Project, document: Document, base: Details, theirs: 
             documents.set_type(document.id, theirs.type)
         else:
             tally.notes.append(f"{document.name} is {theirs.type} in the package and stays {own.type} here.")
+    if theirs.locale not in (base.locale, own.locale):
+        if own.locale == base.locale:
+            documents.set_locale([document.id], theirs.locale)
+        else:
+            their_tag, own_tag = (each.locale or "from the page" for each in (theirs, own))
+            tally.notes.append(f"The locale of {document.name} is {their_tag} in the package and stays {own_tag} here.")
     turns = zip(base.turns or [0] * len(own.turns), own.turns, theirs.turns, strict=False)
     for page, (was, here, there) in enumerate(turns, 1):
         if there not in (was, here):

@@ -23,6 +23,7 @@ from schema.documents import Document, DocumentType
 from schema.errors import Refusal, explain
 from schema.fields import Schema
 from schema.labels import Entry, TableLabel, last_page
+from schema.locales import locale_named
 from schema.model import Model
 from schema.opinions import Opinion
 from schema.wording import some
@@ -37,11 +38,14 @@ class Details(Model):
     type: DocumentType
     tags: frozenset[str] = frozenset()
     turns: tuple[Literal[0, 90, 180, 270], ...] = ()
+    locale: str | None = None
 
     @classmethod
     def of(cls, document: Document) -> Self:
         turns = [page.turn for page in document.pages]
-        return cls.model_validate({"type": document.type, "tags": document.tags, "turns": turns})
+        return cls.model_validate(
+            {"type": document.type, "tags": document.tags, "turns": turns, "locale": document.locale}
+        )
 
 
 class SharedSchema(Model):
@@ -199,6 +203,11 @@ def _work(copy: Project, document: Document) -> Work:
     if not document.pages or not all(0 < side < math.inf for page in document.pages for side in page[:2]):
         raise ValueError(f"{document.name} has no pages of any size")
     Details.of(document)
+    if document.locale is not None:
+        try:
+            locale_named(document.locale)
+        except Refusal:
+            raise ValueError(f"{document.name} has the unknown locale {document.locale[:40]!r}") from None
     entries, history = copy.labels.get(document.id).entries, copy.labels.history_with_uids(document.id)
     schema, with_history = copy.schema, {event.name for _, event in history}
     for name, entry in entries.items():
