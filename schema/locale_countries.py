@@ -1,0 +1,82 @@
+"""Weighs the clues to a document's country, and keeps every country that they leave possible."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from schema.locale_clues import FAIR, STRONG, WEAK, Clue, countries, country_clues
+from schema.locale_currencies import Sign, currencies_in
+from schema.locale_languages import Language
+from schema.locales import DecimalMark, language_data
+
+CLEAR_LEAD = 3
+"""One side leads clearly with this many times the other's evidence."""
+
+_ELSEWHERE = ""
+
+
+class Origin(NamedTuple):
+    """Where a document may be from."""
+
+    countries: tuple[str, ...]
+    """Likeliest first. An empty code stands for all the countries that aren't listed."""
+    clues: tuple[Clue, ...]
+    """Those for the likeliest, strongest first."""
+
+    def conventions(self, name: str) -> set[Any]:
+        """The countries' values of `order`, `mark` or `currency`, with None for any that has no single one."""
+        return {countries().get(code, {}).get(name) for code in self.countries}
+
+    def shared(self, name: str) -> Any:
+        """The convention that all the countries have, or None."""
+        values = self.conventions(name)
+        return values.pop() if len(values) == 1 else None
+
+    @property
+    def why(self) -> str:
+        return ", ".join(f"{clue.kind.removesuffix(' ' + clue.printed)} “{clue.printed}”" for clue in self.clues[:2])
+
+
+def origin_of(text: str, language: Language | None, signs: Sequence[Sign], mark: DecimalMark | None) -> Origin:
+    """The countries that no other clearly leads. `mark` is the one that the amounts show."""
+    clues = country_clues(text) + [_clue_of_sign(sign) for sign in signs]
+    if language and language.countries:
+        clues.append(Clue("language", language.code, language.countries, STRONG))
+    if mark == ",":  # a point says nothing, since tills everywhere print it
+        with_comma = frozenset(code for code, country in countries().items() if country.get("mark") != ".")
+        clues.append(Clue("decimal mark", ",", with_comma, WEAK))
+    support: dict[str, dict[str, Clue]] = {code: {} for code in (_ELSEWHERE, *countries())}
+    for clue in sorted(clues, key=lambda clue: (-clue.weight, len(clue.countries))):
+        for code in clue.countries:
+            support[code].setdefault(clue.kind, clue)
+    ranked = sorted(support, key=lambda code: (-sum(clue.weight for clue in support[code].values()), _is_minor(code)))
+    best = support[ranked[0]]
+    if sum(clue.weight for clue in best.values()) < STRONG:
+        return Origin((_ELSEWHERE, *(code for code in ranked if code and support[code])), tuple(best.values()))
+    rivals = [code for code in ranked[1:] if not _is_beaten(code, support[code], best)]
+    return Origin((ranked[0], *rivals), tuple(best.values()))
+
+
+def _is_beaten(code: str, own: dict[str, Clue], best: dict[str, Clue]) -> bool:
+    """Whether the best country clearly leads this one, by the clues that they don't share."""
+    against = sum(clue.weight for clue in best.values() if code not in clue.countries)
+    in_favour = sum(clue.weight for clue in own.values() if not _is_shared(clue, best))
+    if not in_favour:
+        return against >= FAIR or _is_minor(code)
+    return against >= CLEAR_LEAD * in_favour
+
+
+def _is_shared(clue: Clue, best: dict[str, Clue]) -> bool:
+    return clue in best.values() or (clue.kind in best and best[clue.kind].countries <= clue.countries)
+
+
+def _is_minor(code: str) -> bool:
+    return bool(countries().get(code, {}).get("minor"))
+
+
+def _clue_of_sign(sign: Sign) -> Clue:
+    homes = frozenset(code for code in countries() if sign.currencies.intersection(currencies_in(code)))
+    is_worldwide = not sign.currencies.isdisjoint(language_data("country_marks")["world_currencies"])
+    weight = STRONG if sign.times > 1 else FAIR  # OCR makes up a sign now and then
+    if is_worldwide:
+        weight = WEAK if "USD" in sign.currencies else FAIR
+    return Clue("currency", sign.printed, homes, weight)
