@@ -14,8 +14,9 @@ from typing import Any
 from evaluation import approval, run_summary, running, scoring, setups
 from evaluation.audit.ranking import Auditor
 from evaluation.comparing import compare_runs
-from evaluation.comparing.gates import Thresholds, regression_gate
+from evaluation.comparing.gates import Thresholds
 from evaluation.comparing.held_score import held_file_score, held_score
+from evaluation.comparing.regression import regression_gate
 from evaluation.frozen import freezing, verifying
 from evaluation.frozen import versions as frozen_versions
 from evaluation.frozen.against import cited_json, score_answers, truth_of

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from evaluation.cases import Case, CaseKey, case
+from evaluation.comparing.cells import CELLS, Item, ItemChange, Part, Tables
 from evaluation.comparing.comparison import Comparison, shortened
-from evaluation.comparing.review import confidence
-from evaluation.comparing.standings import is_printed
+from evaluation.comparing.counted import is_judged, is_printed
+from evaluation.comparing.review import FAULTS, confidence
 from evaluation.findings import Finding, Pointer
-from evaluation.outcomes import FAILURES, DocumentKey
+from evaluation.outcomes import DocumentKey
 from evaluation.scores import Scores
 from schema.sheet import Slot
 
@@ -34,9 +35,15 @@ class Wanted(NamedTuple):
     """The run that `run` fixed or broke things against."""
     confidence: float = 0
     document: DocumentKey = 0
+    part: Part | None = None
+    """Cells or rows in place of fields: `printed` is then the true ones, and `invented` the extra ones."""
 
     @property
     def title(self) -> str:
+        if self.part:
+            runs = f"{self.before} → {self.run}" if self.before else self.run
+            what = {"printed": "", "invented": "extra", "document": "this document"}.get(self.kind, self.kind)
+            return " · ".join(filter(None, (runs, what, self.part.title)))
         if self.kind in ("fixed", "broke"):
             what = "documents" if self.field == DOCUMENTS else self.field or "all fields"
             return f"{self.before} → {self.run} · {self.kind} · {what}"
@@ -64,6 +71,8 @@ def findings(comparison: Comparison, wanted: Wanted) -> list[Finding]:
     """Failures first."""
     if not {wanted.run, wanted.before or wanted.run} <= comparison.scores.keys():
         return []
+    if wanted.part:
+        return sorted(_table_findings(comparison, wanted, wanted.part), key=lambda each: not each.failed)
     if wanted.kind == "document":
         key = CaseKey(wanted.document, wanted.field)
         runs = dict.fromkeys([wanted.run, *(each.name for each in comparison.standings)])
@@ -76,7 +85,60 @@ def findings(comparison: Comparison, wanted: Wanted) -> list[Finding]:
         chosen = changes.documents if wanted.field == DOCUMENTS else values
         return [_changed(CaseKey(each.after.subject.key, each.field), earlier, scores, wanted) for each in chosen]
     found = [_finding(key, case(scores, key), wanted.run) for key in _keys(comparison, wanted)]
+    if wanted.kind == "errors":  # to the fields, a document with only a table checked is left out
+        found = [each._replace(verdict="error", failed=True) for each in found]
+    if wanted.kind == "passed":
+        found += _passing_cells(comparison, wanted)
     return sorted(found, key=lambda each: not each.failed)
+
+
+def tables_of(comparison: Comparison, run: str, key: DocumentKey) -> Tables:
+    """Of any document, shared or not."""
+    return Tables.of(comparison.standing(run).schema, comparison.scores[run][key])
+
+
+def _table_findings(comparison: Comparison, wanted: Wanted, part: Part) -> list[Finding]:
+    if wanted.kind in ("fixed", "broke"):
+        pair = comparison.pair(wanted.before, wanted.run)
+        changes = pair.fixed if wanted.kind == "fixed" else pair.broke
+        return [_changed_item(each, wanted) for each in changes.within(part)]
+    if wanted.kind == "document":
+        is_there = wanted.document in comparison.scores[wanted.run]
+        items = tables_of(comparison, wanted.run, wanted.document).within(part) if is_there else []
+    else:
+        every = comparison.standing(wanted.run).tables.within(part)
+        items = [each for each in every if each.is_true == (wanted.kind == "printed")]
+    return [_item_finding(each, wanted.run)._replace(failed=not part.is_right(each.verdict)) for each in items]
+
+
+def _item_finding(item: Item, run: str) -> Finding:
+    found = item.finding
+    pointers = tuple(each._replace(text=f"{run}: {shortened(found.read)}") for each in found.pointers)
+    return found._replace(pointers=pointers, run=run)
+
+
+def _changed_item(change: ItemChange, wanted: Wanted) -> Finding:
+    """With both runs' boxes."""
+    old = _item_finding(change.before, wanted.before) if change.before else None
+    if change.after is None:
+        assert old
+        why = f"{wanted.before} had an extra one ({shortened(old.read)}), and {wanted.run} has not."
+        return old._replace(verdict="fixed", failed=False, read="", why=why, run=wanted.run)
+    new = _item_finding(change.after, wanted.run)._replace(failed=wanted.kind == "broke")
+    if old is None:
+        return new._replace(why=f"{new.why} {wanted.before} had fewer extra ones here.")
+    read = f" ({shortened(old.read)})" if old.read else ""
+    return new._replace(why=f"{new.why} {wanted.before}: {old.verdict}{read}.", pointers=old.pointers + new.pointers)
+
+
+def _passing_cells(comparison: Comparison, wanted: Wanted) -> Iterator[Finding]:
+    """The failing cells of the documents that pass without review."""
+    standing = comparison.standing(wanted.run)
+    for document, tables in zip(standing.documents, standing.document_tables, strict=True):
+        sure = confidence(standing.schema, document) if tables.documents and is_judged(document) else None
+        if sure is not None and sure >= wanted.confidence:
+            failing = (each for each in tables.within(CELLS) if not CELLS.is_right(each.verdict))
+            yield from (_item_finding(each, wanted.run) for each in failing)
 
 
 def _keys(comparison: Comparison, wanted: Wanted) -> Iterator[CaseKey]:
@@ -94,12 +156,12 @@ def _keys(comparison: Comparison, wanted: Wanted) -> Iterator[CaseKey]:
             names = [name for name in outcomes if document.row(name) == wanted.field and is_printed(document, name)]
         elif kind == "errors":
             names = [] if document.error is None else [None]
-        elif document.complete is None:
+        elif not is_judged(document):
             continue
         elif kind == "complete":
             names = [None]
         elif (sure := confidence(standing.schema, document)) is not None and sure >= wanted.confidence:
-            names = [name for name in outcomes if outcomes[name] in FAILURES]
+            names = [name for name in outcomes if outcomes[name] in FAULTS]
             names = names or [None]
         yield from (CaseKey(key, name) for name in names)
 

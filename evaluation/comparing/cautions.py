@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from evaluation.comparing.cells import CELLS
 from evaluation.comparing.standings import Standing
 from evaluation.intervals import SMALL, percent
 from evaluation.outcomes import SCORED, DocumentKey, DocumentScore
@@ -80,7 +81,8 @@ def coverage_warnings(standings: Sequence[Standing]) -> Iterator[str]:
         yield f"{run.name} is incomplete: it has read {run.finished:,} of {plural(run.planned, 'document')}."
     judged = standings[0].tally.judged
     if shared and not judged:
-        yield "No document is fully checked, so none can be complete and the order says little. Check whole documents."
+        if standings[0].tally.printed or standings[0].tally.absent:
+            yield "No document is fully checked and asked of every run, so fields are ranked by the values right."
     elif 0 < judged < SMALL:
         yield f"A small set: the order rests on {plural(judged, 'fully checked document')}, and may change with more."
 
@@ -130,9 +132,16 @@ def input_warning(runs: Iterable[Run]) -> str | None:
 
 def saturation_warning(standings: Sequence[Standing]) -> str | None:
     """Values that are absent and left so are not counted, or a sparse schema would look solved."""
-    rights = [(each.tally.correct / (each.tally.printed + each.tally.invented or 1), each.name) for each in standings]
+    rights = [(_right_share(each), each.name) for each in standings]
     right, name = max(rights, key=lambda each: each[0])
     if right < SATURATED:
         return None
     said = f"{name} is right on {percent(right)} of its values"
     return f"This set no longer separates readers: {said}. Add harder documents."
+
+
+def _right_share(standing: Standing) -> float:
+    """Of the fields or of the cells, whichever is lower."""
+    tally, cells = standing.tally, standing.tables.count(CELLS)
+    ratios = (tally.correct, tally.printed + tally.invented), (cells.right, cells.true + cells.extra)
+    return min((right / tried for right, tried in ratios if tried), default=0)

@@ -4,9 +4,11 @@ import threading
 from collections.abc import Iterator, Sequence
 
 from evaluation.comparing import cautions
+from evaluation.comparing.cells import NO_TABLES, Tables
 from evaluation.comparing.comparison import Comparison
+from evaluation.comparing.counted import is_counted, on_common_fields
 from evaluation.comparing.standings import Standing, Tally, ranked
-from evaluation.outcomes import SCORED, DocumentKey, DocumentScore
+from evaluation.outcomes import DocumentKey, DocumentScore
 from evaluation.runs.figures import Timing
 from evaluation.scoring import RunScorer
 from projects.progress import Monitor
@@ -32,6 +34,7 @@ class Comparer:
         self._project = project
         self._scorers: dict[str, RunScorer] = {}
         self._timings: dict[str, tuple[Run, Timing]] = {}
+        self._tables: dict[tuple[str, DocumentKey], tuple[DocumentScore, Tables]] = {}
         self._lock = threading.Lock()
 
     def compare(self, names: Sequence[str] = (), monitor: Monitor | None = None) -> Comparison:
@@ -41,18 +44,16 @@ class Comparer:
         runs = [self._project.runs.get(name) for name in dict.fromkeys(names)]
         with self._lock:
             scorers = self._current(runs, monitor)
-            scored = [{key: each for key, each in one.scores.documents.items() if each.scored} for one in scorers]
-            # The runs are scored one after another, so a label may have changed in between.
-            shared = [
-                key
-                for key, first in scored[0].items()
-                if all(key in each and _same_labels(each[key], first) for each in scored[1:])
-            ]
+            scored = [{key: each for key, each in one.scores.documents.items() if is_counted(each)} for one in scorers]
+            shared = [key for key in scored[0] if all(key in each for each in scored[1:])]
+            by_document = [on_common_fields([each[key] for each in scored]) for key in shared]
             standings = []
-            for scorer, own in zip(scorers, scored, strict=True):
-                documents = [own[key] for key in shared]
-                tallies, timing = [Tally.of(each) for each in documents], self._timing(scorer.run)
-                standings.append(Standing(scorer.run, scorer.scores.schema, documents, tallies, len(own), timing))
+            for at, (scorer, own) in enumerate(zip(scorers, scored, strict=True)):
+                run, documents = scorer.run, [each[at] for each in by_document]
+                tallies = [Tally.of(each) for each in documents]
+                tables = [self._tables_of(scorer, own[key], monitor) for key in shared]
+                standing = Standing(run, scorer.scores.schema, documents, tallies, tables, len(own), self._timing(run))
+                standings.append(standing)
             warnings = [each for each in self._warnings(standings, set(shared)) if each]
             warnings += cautions.scoring_warnings({each.run.name: each.scores for each in scorers})
             everything = {each.run.name: dict(each.scores.documents) for each in scorers}
@@ -60,6 +61,7 @@ class Comparer:
 
     def _current(self, runs: Sequence[Run], monitor: Monitor) -> list[RunScorer]:
         self._scorers = {run.name: self._scorers[run.name] for run in runs if run.name in self._scorers}
+        self._tables = {key: kept for key, kept in self._tables.items() if key[0] in self._scorers}
         for done, run in enumerate(runs):
             monitor.report(done, len(runs), f"Scoring {run.name}")
             monitor.stop_if_cancelled()
@@ -68,6 +70,15 @@ class Comparer:
         for scorer in self._scorers.values():
             scorer.refresh()
         return [self._scorers[run.name] for run in runs]
+
+    def _tables_of(self, scorer: RunScorer, document: DocumentScore, monitor: Monitor) -> Tables:
+        if not document.sides.has_checked_table:
+            return NO_TABLES
+        key = scorer.run.name, document.subject.key
+        if key not in self._tables or self._tables[key][0] is not document:
+            monitor.stop_if_cancelled()
+            self._tables[key] = document, Tables.of(scorer.scores.schema, document)
+        return self._tables[key][1]
 
     def _timing(self, run: Run) -> Timing:
         if run.name not in self._timings or self._timings[run.name][0] != run:
@@ -91,11 +102,3 @@ class Comparer:
         if any(shared.intersection(project.documents.ids(Filter(type=type))) for type in _PDFS):
             yield cautions.input_warning(runs)
         yield cautions.saturation_warning(standings)
-
-
-def _same_labels(one: DocumentScore, other: DocumentScore) -> bool:
-    return _scored_names(one) == _scored_names(other)
-
-
-def _scored_names(document: DocumentScore) -> dict[str, bool]:
-    return {name: verdict.outcome in SCORED for name, verdict in document.verdicts.items()}

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from evaluation.comparing.cells import CELLS, ROWS, Part
+from evaluation.comparing.counted import COUNTED
 from evaluation.comparing.pairs import Changes, Pair
 from evaluation.comparing.review import last_clean
 from evaluation.comparing.standings import Standing
 from evaluation.intervals import SMALL, Share, percent
-from evaluation.outcomes import SCORED, DocumentKey, DocumentScore
+from evaluation.outcomes import DocumentKey, DocumentScore
 from schema.text import clean
 from schema.wording import plural, some
 
@@ -40,9 +42,37 @@ class Comparison:
             document.row(name)
             for document in first.documents
             for name, verdict in document.verdicts.items()
-            if verdict.outcome in SCORED
+            if verdict.outcome in COUNTED
         )
         return +counts
+
+    @property
+    def has_tables(self) -> bool:
+        return any(each.tables.documents for each in self.standings)
+
+    @property
+    def has_fields(self) -> bool:
+        """False where only tables are checked."""
+        return bool(self.fields) or not self.has_tables
+
+    @cached_property
+    def parts(self) -> list[Part]:
+        """Each table's rows and columns, where the truth or a run has any."""
+        parts = []
+        for table in self.standings[0].schema.tables:
+            parts += [Part("rows", table.name), Part("whole rows", table.name)]
+            parts += [Part("cells", table.name, column.name) for column in table.columns]
+        return [part for part in parts if any(any(each.tables.count(part)) for each in self.standings)]
+
+    @property
+    def order(self) -> str:
+        """What the runs are ranked by."""
+        fields = "complete documents and then invented values"
+        if not any(each.tally.complete for each in self.standings):
+            fields = "values right"
+        if not self.has_tables:
+            return f"by {fields}"
+        return f"by {fields}, and apart from that by cells right" if self.has_fields else "by cells right"
 
     def standing(self, name: str) -> Standing:
         return next(each for each in self.standings if each.name == name)
@@ -72,17 +102,20 @@ class Comparison:
     @cached_property
     def summary(self) -> str:
         """Who leads, whether that is sure, and what the order hides."""
-        if len(self.standings) < 2 or not self.standings[0].tally.judged:
+        if len(self.standings) < 2 or not self.shared:
             return ""
         best, second = self.standings[:2]
         if best.rank == second.rank:
             said = f"{best.name} and {second.name} share first place."
-        elif self.pair(second.name, best.name).complete.clear:
+        elif self.pair(second.name, best.name).is_clear:
             said = f"{best.name} ranks first, ahead of {second.name} by more than chance."
         else:
             said = f"{best.name} ranks first, but there are too few documents to tell it from {second.name}."
         if best.tally.invented > second.tally.invented:
             said += f" It invents more values: {best.tally.invented:,} against {second.tally.invented:,}."
+        for each in self.standings:
+            if each.rank == 1 and each.trade_off:
+                said += f" {each.name} is {each.trade_off}."
         return said
 
     def to_json(self) -> dict[str, Any]:
@@ -98,6 +131,15 @@ class Comparison:
                 }
                 for name, number in self.fields.items()
             ],
+            "tables": [
+                {
+                    **part._asdict(),
+                    "true": self.standings[0].tables.count(part).true,
+                    "right": {each.name: each.tables.count(part).right for each in self.standings},
+                    "extra": {each.name: each.tables.count(part).extra for each in self.standings},
+                }
+                for part in self.parts
+            ],
             "pairs": [each.to_json() for each in self.pairs],
             "warnings": list(self.warnings),
         }
@@ -109,16 +151,31 @@ class Comparison:
         parts.append(f"Warning: {clean(warning)}" for warning in self.warnings)
         return "\n\n".join(filter(None, ("\n".join(lines) for lines in parts)))
 
-    def _ranking(self) -> Iterator[str]:
-        yield f"On {plural(self.shared, 'document')}, by complete documents and then invented values:"
-        rows = [["", "run", "complete", "invented", "printed values correct", "errors", "time a page", "cost a page"]]
+    def ranking_rows(self) -> list[list[str]]:
+        """The ranking in words, under a row of titles."""
+        titles = ["complete", "invented", "printed values correct"] if self.has_fields else []
+        titles += ["cells match", "rows found", "extra cells"] if self.has_tables else []
+        rows = [["", "run", *titles, "errors", "time a page", "cost a page"]]
         for each in self.standings:
-            tally = each.tally
-            complete = share_text(tally.complete, tally.judged, each.complete)
-            invented = share_text(tally.invented, tally.absent, each.invented)
-            correct = share_text(tally.correct, tally.printed, each.correct)
-            beside = [f"{tally.errors:,}", each.time_text, each.cost_text]
-            rows.append([str(each.rank), each.name, complete, invented, correct, *beside])
+            tally, row = each.tally, [str(each.rank), each.name]
+            if self.has_fields:
+                row.append(share_text(tally.complete, tally.judged, each.complete))
+                row.append(share_text(tally.invented, tally.absent, each.invented))
+                row.append(share_text(tally.correct, tally.printed, each.correct))
+            if self.has_tables:
+                cells, found = each.tables.count(CELLS), each.tables.count(ROWS)
+                row.append(share_text(cells.right, cells.true, each.cells))
+                row.append(share_text(found.right, found.true, each.rows))
+                row.append(f"{cells.extra:,}")
+            rows.append([*row, f"{tally.errors:,}", each.time_text, each.cost_text])
+        if any(each.trade_off for each in self.standings):
+            notes = ["", *(each.trade_off for each in self.standings)]
+            return [[*row, note] for row, note in zip(rows, notes, strict=True)]
+        return rows
+
+    def _ranking(self) -> Iterator[str]:
+        yield f"On {plural(self.shared, 'document')}, {self.order}:"
+        rows = self.ranking_rows()
         yield from _aligned(rows)
         small = any(cell.endswith("*") for row in rows for cell in row[2:])
         yield "(95% intervals in brackets" + (f"; * fewer than {SMALL} documents)" if small else ")")
@@ -132,6 +189,11 @@ class Comparison:
             rows.append([name, *(f"{each.correct:,}/{each.printed:,}" if each.printed else "-" for each in tallies)])
             if any(each.invented for each in tallies):
                 rows.append([f"{name}, invented", *(f"{each.invented:,}/{each.absent:,}" for each in tallies)])
+        for part in self.parts:
+            counts = [each.tables.count(part) for each in self.standings]
+            rows.append([part.title, *(f"{each.right:,}/{each.true:,}" if each.true else "-" for each in counts)])
+            if part.unit != "whole rows" and any(each.extra for each in counts):
+                rows.append([f"{part.title}, extra", *(f"{each.extra:,}" for each in counts)])
         yield from _aligned(rows)
 
     def _review(self) -> Iterator[str]:
@@ -168,16 +230,27 @@ def _pair_lines(pair: Pair) -> Iterator[str]:
         yield "    " + clean(f"{change.document}, {change.field}: {told['after']['outcome']}{read}, true {true}")
     if (more := len(pair.broke.values) - _VALUES_SHOWN) > 0:
         yield f"    and {more:,} more, which --json lists"
+    for cell in pair.broke.cells[:_VALUES_SHOWN]:
+        found = cell.item.finding
+        read = f', read "{shortened(found.read)}"' if found.read else ""
+        true = f'"{shortened(found.true)}"' if found.true else "empty"
+        where = f"{found.document}, {cell.item.part.title}, {cell.item.pair.title}"
+        yield "    " + clean(f"{where}: {found.verdict}{read}, true {true}")
+    if (more := len(pair.broke.cells) - _VALUES_SHOWN) > 0:
+        yield f"    and {plural(more, 'more cell')}, which --json lists"
 
 
 def _counted(changes: Changes) -> str:
-    if not changes.values:
-        return "nothing"
-    fields = some([f"{name} {number:,}" for name, number in changes.by_field.most_common()], 8)
-    names = f" ({some([each.document for each in changes.documents])})" if changes.documents else ""
-    return clean(
-        f"{plural(len(changes.values), 'value')} ({fields}), {plural(len(changes.documents), 'document')}{names}"
-    )
+    said = []
+    if changes.values:
+        fields = some([f"{name} {number:,}" for name, number in changes.by_field.most_common()], 8)
+        said.append(f"{plural(len(changes.values), 'value')} ({fields})")
+    if changes.cells or changes.rows:
+        said += [plural(len(changes.cells), "cell"), plural(len(changes.rows), "row")]
+    if changes.values or changes.documents:
+        names = f" ({some([each.document for each in changes.documents])})" if changes.documents else ""
+        said.append(plural(len(changes.documents), "document") + names)
+    return clean(", ".join(said)) or "nothing"
 
 
 def _aligned(rows: list[list[str]]) -> Iterator[str]:

@@ -1,14 +1,18 @@
 """A comparison as grids in which every figure knows what it counts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from evaluation.cases import CaseKey, Standing
-from evaluation.comparing.behind import DOCUMENTS, Wanted, case_of
+from evaluation.cases import WORDS, CaseKey, Standing
+from evaluation.comparing.behind import DOCUMENTS, Wanted, case_of, tables_of
+from evaluation.comparing.cells import CELLS, ROWS, Count, Part
 from evaluation.comparing.comparison import Comparison
 from evaluation.comparing.pairs import Pair
 from evaluation.intervals import SMALL, Share, share
 from evaluation.outcomes import LEFT_OUT, DocumentKey
+
+TRADE_OFF = "⇅"
+"""Marks a run that is better than another on fields and worse on tables, or the reverse."""
 
 
 class Cell(NamedTuple):
@@ -27,25 +31,31 @@ class Grid(NamedTuple):
 
 
 def ranking(comparison: Comparison) -> Grid:
+    titles = ["Complete", "Invented", "Printed values correct"] if comparison.has_fields else []
+    titles += ["Cells match", "Rows found", "Extra cells"] if comparison.has_tables else []
     rows = []
     for each in comparison.standings:
         name, tally = each.name, each.tally
+        mark = f"  {TRADE_OFF}" if each.trade_off else ""
+        row = [Cell(f"{each.rank}  {name}{mark}", tip=each.trade_off, strong=each.rank == 1)]
+        if comparison.has_fields:
+            row.append(_share(tally.complete, tally.judged, each.complete, Wanted("complete", name)))
+            row.append(_share(tally.invented, tally.absent, each.invented, Wanted("invented", name)))
+            row.append(_share(tally.correct, tally.printed, each.correct, Wanted("printed", name)))
+        if comparison.has_tables:
+            cells, found = each.tables.count(CELLS), each.tables.count(ROWS)
+            row.append(_share(cells.right, cells.true, each.cells, Wanted("printed", name, part=CELLS)))
+            row.append(_share(found.right, found.true, each.rows, Wanted("printed", name, part=ROWS)))
+            row.append(_extra(cells, name, CELLS))
+        row.append(Cell(f"{tally.errors:,}", Wanted("errors", name), standing="error" if tally.errors else None))
         rows.append(
-            [
-                Cell(f"{each.rank}  {name}", strong=each.rank == 1),
-                _share(tally.complete, tally.judged, each.complete, Wanted("complete", name)),
-                _share(tally.invented, tally.absent, each.invented, Wanted("invented", name)),
-                _share(tally.correct, tally.printed, each.correct, Wanted("printed", name)),
-                Cell(f"{tally.errors:,}", Wanted("errors", name), standing="error" if tally.errors else None),
-                Cell(each.time_text, tip=each.timing.time_text),
-                Cell(each.cost_text, tip=each.timing.cost_text),
-            ]
+            [*row, Cell(each.time_text, tip=each.timing.time_text), Cell(each.cost_text, tip=each.timing.cost_text)]
         )
-    return Grid(["Run", "Complete", "Invented", "Printed values correct", "Errors", "Time/page", "Cost/page"], rows)
+    return Grid(["Run", *titles, "Errors", "Time/page", "Cost/page"], rows)
 
 
 def by_field(comparison: Comparison) -> Grid:
-    """The matrix's figures: correct of printed and, where a run invents values, invented of absent."""
+    """The matrix's figures: correct of printed and, where a run invents, invented of absent. Then the tables'."""
     rows = []
     for field in comparison.fields:
         tallies = {each.name: each.by_field[field] for each in comparison.standings}
@@ -54,7 +64,27 @@ def by_field(comparison: Comparison) -> Grid:
         if any(each.invented for each in tallies.values()):
             invented = {Wanted("invented", run, field): (each.invented, each.absent) for run, each in tallies.items()}
             rows.append([Cell(f"{field}, invented"), *_row(invented, min)])
+    for part in comparison.parts:
+        rows += _part_rows(comparison, part)
     return Grid(["Correct/printed", *(each.name for each in comparison.standings)], rows)
+
+
+def _part_rows(comparison: Comparison, part: Part) -> list[list[Cell]]:
+    counts = {each.name: each.tables.count(part) for each in comparison.standings}
+    best = max(each.right for each in counts.values())
+    differ = any(each.right != best for each in counts.values())
+    right = [Cell(part.title)]
+    for each in comparison.standings:
+        count = counts[each.name]
+        cell = _share(count.right, count.true, each.share_of(part), Wanted("printed", each.name, part=part))
+        right.append(cell._replace(strong=differ and count.right == best))
+    if part.unit == "whole rows" or not any(each.extra for each in counts.values()):
+        return [right]
+    return [right, [Cell(f"{part.title}, extra"), *(_extra(count, run, part) for run, count in counts.items())]]
+
+
+def _extra(count: Count, run: str, part: Part) -> Cell:
+    return Cell(f"{count.extra:,}", Wanted("invented", run, part=part), standing="invented" if count.extra else None)
 
 
 def _row(figures: dict[Wanted, tuple[int, int]], choose_best: Callable[[set[int]], int]) -> list[Cell]:
@@ -69,10 +99,10 @@ def _row(figures: dict[Wanted, tuple[int, int]], choose_best: Callable[[set[int]
 def changes(pair: Pair) -> Grid:
     fixed, broke = pair.fixed.by_field, pair.broke.by_field
 
-    def row(title: str, field: str | None, gained: int, lost: int) -> list[Cell]:
-        wanted = Wanted("fixed", pair.after.name, field, pair.before.name)
+    def row(title: str, field: str | None, gained: int, lost: int, part: Part | None = None) -> list[Cell]:
+        wanted = Wanted("fixed", pair.after.name, field, pair.before.name, part=part)
         return [
-            Cell(title, strong=not field),
+            Cell(title, strong=not (field or (part and part.table))),
             Cell(f"{gained:,}", wanted, standing="correct" if gained else None),
             Cell(f"{lost:,}", wanted._replace(kind="broke"), standing="wrong" if lost else None),
         ]
@@ -82,6 +112,13 @@ def changes(pair: Pair) -> Grid:
         row("all values", None, fixed.total(), broke.total()),
         *(row(name, name, fixed[name], broke[name]) for name in sorted(fixed | broke, key=lambda name: -broke[name])),
     ]
+    if pair.after.tables.documents:
+        if not (pair.after.tally.judged or pair.after.by_field):
+            rows = []
+        columns = dict.fromkeys(each.item.part for each in (*pair.broke.cells, *pair.fixed.cells))
+        for part in (ROWS, CELLS, *columns):
+            title = part.title if part.table else f"all {part.title}"
+            rows.append(row(title, None, len(pair.fixed.within(part)), len(pair.broke.within(part)), part))
     return Grid(["", "Fixed", "Broke"], rows)
 
 
@@ -104,7 +141,28 @@ def document_grid(comparison: Comparison, key: DocumentKey) -> Grid:
         unchecked = " (unchecked)" if first.standing in LEFT_OUT and first.label and not first.label.checked else ""
         true = first.true_text + unchecked if field else ""
         rows.append([Cell(field or "document", strong=not field), Cell(true), *cells])
+    if document and all(key in comparison.scores[run] for run in runs):
+        rows += _document_tables(comparison, key, runs)
     return Grid([document.subject.name if document else "", "True", *runs], rows)
+
+
+def _document_tables(comparison: Comparison, key: DocumentKey, runs: list[str]) -> Iterator[list[Cell]]:
+    tables = {run: tables_of(comparison, run, key) for run in runs}
+    for table in comparison.standings[0].schema.tables:
+        for part in (Part("rows", table.name), Part("cells", table.name)):
+            counts = {run: each.count(part) for run, each in tables.items()}
+            if any(any(each) for each in counts.values()):
+                row = [Cell(part.title), Cell(f"{max(each.true for each in counts.values()):,}")]
+                for run, count in counts.items():
+                    wanted = Wanted("document", run, document=key, part=part)
+                    row.append(_in_document(count, wanted) if tables[run].documents else Cell(WORDS["unread"]))
+                yield row
+
+
+def _in_document(count: Count, wanted: Wanted) -> Cell:
+    text = f"{count.right:,}/{count.true:,}" + (f", {count.extra:,} extra" if count.extra else "")
+    is_right = count.right == count.true and not count.extra
+    return Cell(text, wanted, standing="error" if count.errors else "correct" if is_right else "wrong")
 
 
 def _share(hits: int, total: int, found: Share, wanted: Wanted) -> Cell:

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from pydantic import TypeAdapter
+
 from evaluation.comparing.cautions import self_scoring_warning
 from evaluation.comparing.gates import Gate, Thresholds
 from evaluation.matrix import matrix_text
-from evaluation.metrics.registry import Measured, measure
+from evaluation.metrics.registry import Measured, measure, metric_named
 from evaluation.runs.repeats import score_repeat
 from evaluation.scores import Scores
 from evaluation.scoring import score_run
@@ -26,6 +28,7 @@ class HeldScore:
     run: Run | None = None
     measured: Measured | None = None
     self_scoring: str | None = None
+    metric: str | None = None
 
     @cached_property
     def _result(self) -> dict[str, Any]:
@@ -40,7 +43,7 @@ class HeldScore:
 
     @cached_property
     def gate(self) -> Gate | None:
-        return self.thresholds.gate(self.scores, self._result, self.run) if self.thresholds else None
+        return self.thresholds.gate(self.scores, self._result, self.run, self.metric) if self.thresholds else None
 
     def to_json(self) -> dict[str, Any]:
         return {**self._result, "gate": self.gate.to_json()} if self.gate else self._result
@@ -58,7 +61,7 @@ def held_file_score(scores: Scores, thresholds: Thresholds, metric: str | None =
         raise Refusal(f"The metric {metric} needs a project and a run. Store the answers with import-run.")
     from evaluation.causes.metric import measure_scores
 
-    return HeldScore(scores, thresholds, measured=measure_scores(scores))
+    return HeldScore(scores, thresholds, measured=measure_scores(scores), metric="causes")
 
 
 def held_score(
@@ -78,8 +81,11 @@ def held_score(
     if metric is None and options:
         raise Refusal("Settings belong to a metric. Name one (--metric).")
     if metric is not None and repeat != 1:
-        raise Refusal("A metric scores a run's first repeat. Leave out --repeat.")
+        raise Refusal("--repeat is for the matrix. The metrics tables and boxes take --set repeat=N.")
+    metric = None if metric is None else metric_named(metric)
+    thresholds.require_fit(metric)  # before a grader is paid
     run = project.runs.get(name)
     measured = None if metric is None else measure(project, name, metric, options, monitor, approve=approve)
+    repeat = TypeAdapter(int).validate_python((options or {}).get("repeat", repeat))
     scores = score_run(project, name) if repeat == 1 else score_repeat(project, run, repeat)
-    return HeldScore(scores, thresholds, run, measured, self_scoring_warning(run, scores, project))
+    return HeldScore(scores, thresholds, run, measured, self_scoring_warning(run, scores, project), metric)

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from evaluation.comparing.cells import CELLS, ROWS, ItemChange, Part, lost
+from evaluation.comparing.counted import RIGHT
 from evaluation.comparing.paired import FEWEST_DIFFERING, Difference, difference
-from evaluation.comparing.standings import RIGHT, Standing
+from evaluation.comparing.standings import Lead, Standing
 from evaluation.intervals import SMALL
 from evaluation.outcomes import NO_ANSWER, DocumentScore
 from schema.wording import plural
@@ -39,14 +41,20 @@ class Changes(NamedTuple):
     documents: list[Change]
     """Those that became complete, or stopped being so."""
     values: list[Change]
+    cells: list[ItemChange]
+    rows: list[ItemChange]
+    """Those that were found or lost, and extra ones that went or came."""
+
+    def within(self, part: Part) -> list[ItemChange]:
+        return [each for each in (*self.cells, *self.rows) if part.holds(each.item.table, each.item.column)]
 
     @property
     def by_field(self) -> Counter[str]:
         return Counter(each.after.row(each.field or "") for each in self.values)
 
     def to_json(self) -> dict[str, Any]:
-        values = [each.to_json() for each in self.values]
-        return {"documents": [each.document for each in self.documents], "fields": self.by_field, "values": values}
+        listed = {name: [each.to_json() for each in getattr(self, name)] for name in ("values", "cells", "rows")}
+        return {"documents": [each.document for each in self.documents], "fields": self.by_field, **listed}
 
 
 @dataclass(frozen=True)
@@ -74,19 +82,52 @@ class Pair:
     def correct(self) -> Difference:
         return self._difference("correct", among="printed")
 
+    @cached_property
+    def cells(self) -> Difference:
+        """In those that match."""
+        return self._table_difference(CELLS)
+
+    @cached_property
+    def rows(self) -> Difference:
+        """In those that were found."""
+        return self._table_difference(ROWS)
+
+    @property
+    def lead(self) -> Lead:
+        return Lead.of(self.after, self.before)
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether the later run's lead on fields or on tables is more than chance."""
+        fields = self.complete if self.after.tally.complete else self.correct
+        return (self.lead.fields > 0 and fields.low > 0) or (self.lead.tables > 0 and self.cells.low > 0)
+
     @property
     def verdict(self) -> str:
-        """On complete documents."""
+        """On complete documents, and on the tables' cells."""
         if not self.after.documents:
             return "The runs share no scored document, so there is nothing to compare."
-        if not self.complete.documents:
-            return "No shared document is fully checked, so neither run can complete one."
-        return self._worded(self.complete, "completes", "document")
+        said, tally = [], self.after.tally
+        has_fields, has_tables = tally.printed or tally.absent, self.after.tables.documents
+        if has_fields and has_tables:
+            said.append(f"Against {self.before.name}, {self.after.name} is {self.lead.text}.")
+        if self.complete.documents:
+            said.append(self._worded(self.complete, "completes", "document"))
+        elif not has_tables:
+            said.append("No shared document is fully checked, so neither run can complete one.")
+        if has_tables:
+            said.append(self._worded(self.cells, "matches", "cell"))
+        return " ".join(said)
 
     @property
     def sentences(self) -> list[str]:
-        """The verdict, then the same for invented values and for printed ones."""
+        """The verdict, then the same for rows, for invented values and for printed ones."""
         said = [self.verdict]
+        if self.after.tables.documents:
+            said.append(self._worded(self.rows, "finds", "row"))
+            old, new = (each.tables.count(CELLS).extra for each in (self.before, self.after))
+            if old or new:
+                said.append(f"{self.after.name} has {plural(new, 'extra cell')}, and {self.before.name} {old:,}.")
         if self.before.tally.invented or self.after.tally.invented:
             said.append(self._worded(self.invented, "invents", "value"))
         elif self.invented.documents:
@@ -96,25 +137,38 @@ class Pair:
         return said
 
     def to_json(self) -> dict[str, Any]:
+        figures = ("complete", "invented", "correct", *(("cells", "rows") if self.after.tables.documents else ()))
         return {
             "before": self.before.name,
             "after": self.after.name,
             "verdict": self.verdict,
             "sentences": self.sentences,
-            **{name: getattr(self, name).to_json() for name in ("complete", "invented", "correct", "fixed", "broke")},
+            "lead": self.lead._asdict(),
+            **{name: getattr(self, name).to_json() for name in (*figures, "fixed", "broke")},
         }
 
     def _changes(self, *, to_right: bool) -> Changes:
-        changes = Changes([], [])
+        changes = Changes([], [], [], [])
         for before, after in zip(self.before.documents, self.after.documents, strict=True):
-            if before.complete != after.complete and after.complete == to_right:
+            if bool(before.complete) != bool(after.complete) == to_right:
                 changes.documents.append(Change(before, after, None))
             changes.values.extend(
                 Change(before, after, name)
                 for name, verdict in after.verdicts.items()
-                if (verdict.outcome in RIGHT) == to_right != (before.verdicts[name].outcome in RIGHT)
+                if name in before.verdicts
+                and (verdict.outcome in RIGHT) == to_right != (before.verdicts[name].outcome in RIGHT)
             )
+        for old, new in zip(self.before.document_tables, self.after.document_tables, strict=True):
+            for part, found in ((CELLS, changes.cells), (ROWS, changes.rows)) if new.documents else ():
+                if to_right:
+                    found.extend(ItemChange(each.after, each.before) for each in lost(new, old, part))
+                else:
+                    found.extend(lost(old, new, part))
         return changes
+
+    def _table_difference(self, part: Part) -> Difference:
+        both = zip(self.before.document_tables, self.after.document_tables, strict=True)
+        return difference(new.count(part).right - old.count(part).right for old, new in both if new.documents)
 
     def _difference(self, count: str, among: str) -> Difference:
         both = zip(self.before.tallies, self.after.tallies, strict=True)

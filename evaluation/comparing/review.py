@@ -5,9 +5,12 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from evaluation.comparing.cells import CELLS, Tables
+from evaluation.comparing.counted import is_judged
 from evaluation.outcomes import FAILURES, NO_ANSWER, DocumentScore
 from schema.fields import Schema
 
+FAULTS = (*FAILURES, "undecided")
 _STEPS = 200
 
 
@@ -18,7 +21,7 @@ class ReviewPoint(NamedTuple):
     share: float
     """Of the fully checked documents."""
     errors: int
-    """The wrong, missing and invented values in the documents that pass."""
+    """The values and cells that are not right in the documents that pass."""
     faulty: int
     """The documents that pass with at least one of those."""
 
@@ -34,13 +37,16 @@ def confidence(schema: Schema, document: DocumentScore) -> float | None:
             known.append(answer.confidence)
         elif field.required or (answer.value or "").strip():
             return None
+    rows = document.sides.reading.tables.values() if schema.tables and document.sides.reading else ()
+    cells = (cell.confidence for table in rows for row in table for cell in row.values())
+    known += [each for each in cells if each is not None and math.isfinite(each)]
     return min(known, default=None)
 
 
-def review_curve(schema: Schema, documents: Sequence[DocumentScore]) -> list[ReviewPoint]:
+def review_curve(schema: Schema, documents: Sequence[DocumentScore], tables: Sequence[Tables]) -> list[ReviewPoint]:
     """From the strictest threshold down. Documents of equal confidence pass together."""
-    judged = [each for each in documents if each.complete is not None]
-    rated = [(sure, _failures(each)) for each in judged if (sure := confidence(schema, each)) is not None]
+    judged = [(each, own) for each, own in zip(documents, tables, strict=True) if is_judged(each)]
+    rated = [(sure, _failures(each, own)) for each, own in judged if (sure := confidence(schema, each)) is not None]
     points, passed, errors, faulty = [], 0, 0, 0
     for sure, group in groupby(sorted(rated, reverse=True), key=lambda each: each[0]):
         for _, failures in group:
@@ -57,5 +63,7 @@ def last_clean(points: Sequence[ReviewPoint]) -> ReviewPoint | None:
     return next((point for point in reversed(points) if not point.errors), None)
 
 
-def _failures(document: DocumentScore) -> int:
-    return sum(verdict.outcome in FAILURES for verdict in document.verdicts.values())
+def _failures(document: DocumentScore, tables: Tables) -> int:
+    cells = tables.count(CELLS)
+    values = sum(verdict.outcome in FAULTS for verdict in document.verdicts.values())
+    return values + cells.true - cells.right + cells.extra

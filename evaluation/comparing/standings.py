@@ -3,21 +3,22 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from evaluation.comparing.cells import CELLS, ROWS, WHOLE_ROWS, Part, Tables
+from evaluation.comparing.counted import COUNTED, RIGHT, is_judged, is_printed
 from evaluation.comparing.review import ReviewPoint, review_curve
 from evaluation.intervals import Share, clustered_share, share
-from evaluation.outcomes import PRINTED, SCORED, DocumentScore, Outcome
+from evaluation.outcomes import PRINTED, DocumentScore
 from evaluation.runs.figures import Timing, figure
 from schema.fields import Schema
 from schema.runs import Run
 
-RIGHT: tuple[Outcome, ...] = ("correct", "correct_absent")
-
 
 class Tally(NamedTuple):
-    """Of one document or many. Errors stay in `printed`, `absent` and `judged`, so that failing never pays."""
+    """Of one document or many. Errors and undecided values stay in `printed`, `absent` and `judged`."""
 
     documents: int = 0
     judged: int = 0
@@ -30,28 +31,21 @@ class Tally(NamedTuple):
     absent: int = 0
     correct_absent: int = 0
     invented: int = 0
+    undecided: int = 0
 
     @classmethod
     def of(cls, document: DocumentScore) -> "Tally":
         outcomes = [verdict.outcome for verdict in document.verdicts.values()]
         printed = sum(is_printed(document, name) for name in document.verdicts)
-        correct_absent, invented = outcomes.count("correct_absent"), outcomes.count("invented")
+        absent = sum(outcome in COUNTED for outcome in outcomes) - printed
         correct, wrong, missing = map(outcomes.count, PRINTED)
-        checked = correct + wrong + missing + correct_absent + invented + outcomes.count("error")
-        judged, complete, error = document.complete is not None, bool(document.complete), document.error is not None
-        return cls(
-            1, judged, complete, error, printed, correct, wrong, missing, checked - printed, correct_absent, invented
-        )
+        correct_absent, invented, undecided = map(outcomes.count, ("correct_absent", "invented", "undecided"))
+        whole = is_judged(document), bool(document.complete), document.error is not None
+        return cls(1, *whole, printed, correct, wrong, missing, absent, correct_absent, invented, undecided)
 
     @classmethod
     def total(cls, tallies: Iterable["Tally"]) -> "Tally":
         return cls(*map(sum, zip(*tallies, strict=True)))
-
-
-def is_printed(document: DocumentScore, name: str) -> bool:
-    """Whether the field is scored and has a true value."""
-    outcome = document.verdicts[name].outcome
-    return outcome in PRINTED or (outcome == "error" and document.truth.fields[name].value is not None)
 
 
 @dataclass(frozen=True)
@@ -62,10 +56,14 @@ class Standing:
     """The shared ones, in the same order for every run."""
     tallies: Sequence[Tally]
     """One for each of them."""
+    document_tables: Sequence[Tables]
+    """Likewise."""
     covered: int
     """How many documents the run is scored on when it stands alone."""
     timing: Timing
     rank: int = 1
+    trade_off: str = ""
+    """Set where it is better than another run on fields and worse on tables, or the reverse."""
 
     @property
     def name(self) -> str:
@@ -74,6 +72,39 @@ class Standing:
     @cached_property
     def tally(self) -> Tally:
         return Tally.total(self.tallies)
+
+    @cached_property
+    def tables(self) -> Tables:
+        return Tables.total(self.document_tables)
+
+    @cached_property
+    def cells(self) -> Share:
+        """Those that match, of the true ones."""
+        return self.share_of(CELLS)
+
+    @cached_property
+    def rows(self) -> Share:
+        """Those that were found, of the true ones."""
+        return self.share_of(ROWS)
+
+    def share_of(self, part: Part) -> Share:
+        counts = (each.count(part) for each in self.document_tables if each.documents)
+        return clustered_share((each.right, each.true) for each in counts)
+
+    @cached_property
+    def field_merit(self) -> tuple[int, ...]:
+        """The higher the better. Only an absence that was answered rightly counts as not invented."""
+        tally = self.tally
+        if not tally.complete:  # or a reader that answers nothing would lead, as it invents nothing
+            return 0, tally.correct + tally.correct_absent, tally.correct_absent
+        return tally.complete, tally.correct_absent, tally.correct
+
+    @cached_property
+    def table_merit(self) -> tuple[Fraction | int, ...]:
+        """The higher the better."""
+        cells, rows, whole = map(self.tables.count, (CELLS, ROWS, WHOLE_ROWS))
+        right = Fraction(cells.right, cells.true + cells.extra or 1)
+        return right, whole.right, rows.right, -self.tables.errors, -cells.extra
 
     @cached_property
     def complete(self) -> Share:
@@ -105,7 +136,7 @@ class Standing:
         counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
         for document in self.documents:
             for name, verdict in document.verdicts.items():
-                if verdict.outcome in SCORED:
+                if verdict.outcome in COUNTED:
                     own = counts[document.row(name)]
                     own["printed" if is_printed(document, name) else "absent"] += 1
                     own["correct"] += verdict.outcome == "correct"
@@ -115,7 +146,7 @@ class Standing:
     @cached_property
     def review(self) -> list[ReviewPoint]:
         """Empty for a reader that gives no confidences."""
-        return review_curve(self.schema, self.documents)
+        return review_curve(self.schema, self.documents, self.document_tables)
 
     @property
     def time_text(self) -> str:
@@ -133,14 +164,17 @@ class Standing:
 
     def to_json(self) -> dict[str, Any]:
         cost = self.timing.cost_per_page
+        shares = ("complete", "correct", "invented", *(("cells", "rows") if self.tables.documents else ()))
         return {
             "name": self.name,
             "rank": self.rank,
+            "trade_off": self.trade_off or None,
             "reader": self.run.setup.reader,
             "state": self.run.state,
             "covered": self.covered,
             **self.tally._asdict(),
-            "shares": {name: getattr(self, name).to_json() for name in ("complete", "correct", "invented")},
+            **({"tables": self.tables.to_json()} if self.tables.documents else {}),
+            "shares": {name: getattr(self, name).to_json() for name in shares},
             "seconds_per_page": self.timing.median,
             "cost_per_page": None if cost is None else float(cost),
             "currency": self.timing.currency,
@@ -148,12 +182,45 @@ class Standing:
         }
 
 
-def ranked(standings: Iterable[Standing]) -> list[Standing]:
-    """Most complete documents first, then fewest invented values. Runs equal in both share a rank."""
-    ordered = sorted(standings, key=lambda each: (_merit(each), -each.tally.correct, each.tally.errors))
-    merits = [_merit(each) for each in ordered]
-    return [replace(each, rank=merits.index(merit) + 1) for each, merit in zip(ordered, merits, strict=True)]
+class Lead(NamedTuple):
+    """How one run stands to another: 1 for better, 0 for level and -1 for worse."""
+
+    fields: int
+    tables: int
+
+    @classmethod
+    def of(cls, run: Standing, other: Standing) -> "Lead":
+        fields = (run.field_merit > other.field_merit) - (run.field_merit < other.field_merit)
+        tables = (run.table_merit > other.table_merit) - (run.table_merit < other.table_merit)
+        return cls(fields, tables)
+
+    @property
+    def is_mixed(self) -> bool:
+        return self.fields * self.tables < 0
+
+    @property
+    def is_behind(self) -> bool:
+        """Worse on one, and no better on the other."""
+        return self.fields + self.tables < 0
+
+    @property
+    def text(self) -> str:
+        words = {1: "better", 0: "level", -1: "worse"}
+        return f"{words[self.fields]} on fields and {words[self.tables]} on tables"
 
 
-def _merit(standing: Standing) -> tuple[int, int]:
-    return -standing.tally.complete, standing.tally.invented
+def ranked(standings: Sequence[Standing]) -> list[Standing]:
+    """The best first. A run's rank is one more than the number of runs that it is behind."""
+    ranks = {each.name: 1 + sum(Lead.of(each, other).is_behind for other in standings) for each in standings}
+    ordered = sorted(standings, key=lambda each: (ranks[each.name], -_right(each), each.tally.errors))
+    return [replace(each, rank=ranks[each.name], trade_off=_trade_off(each, ordered)) for each in ordered]
+
+
+def _right(standing: Standing) -> int:
+    return standing.tally.correct + standing.tables.count(CELLS).right
+
+
+def _trade_off(standing: Standing, others: Sequence[Standing]) -> str:
+    """Against the best-placed run with which there is one."""
+    leads = ((Lead.of(standing, other), other.name) for other in others)
+    return next((f"{lead.text} than {name}" for lead, name in leads if lead.is_mixed), "")

@@ -32,6 +32,13 @@ class Measured(Protocol):
     def text(self) -> str: ...
 
 
+def metric_named(name: str) -> str:
+    """Its key in `METRICS`."""
+    if name.lower() not in METRICS:
+        raise Refusal(f"There is no metric named {name}. The metrics are: {', '.join(METRICS)}.")
+    return name.lower()
+
+
 def measure(
     project: Project,
     run: str,
@@ -42,9 +49,7 @@ def measure(
     approve: bool = False,
 ) -> Measured:
     """`approve` reaches the metrics that have a setting of that name: those whose grader may be an endpoint."""
-    if metric.lower() not in METRICS:
-        raise Refusal(f"There is no metric named {metric}. The metrics are: {', '.join(METRICS)}.")
-    module = import_module(METRICS[metric.lower()])
+    module = import_module(METRICS[metric_named(metric)])
     if approve and "approve" in module.Options.model_fields:
         options = {**(options or {}), "approve": True}
     try:

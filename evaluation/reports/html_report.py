@@ -37,8 +37,8 @@ def html_report(project: Project, names: Sequence[str], monitor: Monitor, *, rea
     for board in scoreboards:
         board.list_cases(book)
     sections: dict[str, Any] = {
-        "ranks": ranking.ranks(comparison, parts),
-        "pairs": ranking.pairs(comparison, parts),
+        "ranks": ranking.ranks(comparison, parts, book),
+        "pairs": ranking.pairs(comparison, parts, book),
         "boxed": {name: CountedPart(name, "values boxed", each, book) for name, each in boxed.items()},
         "diagnostics": list(boards.text_diagnostics(project, with_text, book, monitor)),
         "opinions": list(boards.opinions(project, with_text, book, monitor)),

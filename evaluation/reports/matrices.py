@@ -5,11 +5,12 @@ import io
 from collections.abc import Iterator, Sequence
 
 from evaluation import matrix
+from evaluation.cases import Selection
 from evaluation.comparing import Comparison, Standing, compare_runs
-from evaluation.comparing.comparison import share_text
+from evaluation.comparing.cells import CELLS, ROWS, WHOLE_ROWS, Tables
 from evaluation.frozen.against import VersionView
 from evaluation.intervals import SMALL
-from evaluation.matrix import Matrix
+from evaluation.matrix import Figure, Matrix, Row
 from evaluation.matrix_export import markdown_text, matrix_csv, matrix_markdown
 from evaluation.metrics import boxes, tables
 from evaluation.reports.page import Drafted
@@ -33,7 +34,8 @@ def csv_report(project: Project, names: Sequence[str], monitor: Monitor) -> Draf
             if not out.tell():
                 writer.writerow(["run", "matrix", *header, *cited])
             writer.writerows([guarded(clean(standing.name)), title, *row, *cited.values()] for row in rows)
-    return Drafted(out.getvalue(), [f"Warning: {clean(each)}" for each in comparison.warnings])
+    notes = [clean(f"{each.name} is {each.trade_off}.") for each in comparison.standings if each.trade_off]
+    return Drafted(out.getvalue(), [*notes, *(f"Warning: {clean(each)}" for each in comparison.warnings)])
 
 
 def markdown_report(project: Project, names: Sequence[str], monitor: Monitor) -> Drafted:
@@ -55,19 +57,11 @@ def markdown_report(project: Project, names: Sequence[str], monitor: Monitor) ->
 
 
 def _ranking(comparison: Comparison) -> list[str]:
-    header = ["", "run", "complete", "invented", "printed values correct", "errors", "time a page", "cost a page"]
-    rows = [header, ["---"] * len(header)]
-    for each in comparison.standings:
-        tally = each.tally
-        shares = (
-            share_text(tally.complete, tally.judged, each.complete),
-            share_text(tally.invented, tally.absent, each.invented),
-            share_text(tally.correct, tally.printed, each.correct),
-        )
-        rows.append([str(each.rank), each.name, *shares, f"{tally.errors:,}", each.time_text, each.cost_text])
+    header, *ranks = comparison.ranking_rows()
+    rows = [header, ["---"] * len(header), *ranks]
     return [
         "\n".join(f"| {' | '.join(map(markdown_text, row))} |" for row in rows),
-        f"On {plural(comparison.shared, 'document')}, by complete documents and then invented values. "
+        f"On {plural(comparison.shared, 'document')}, {comparison.order}. "
         f"Brackets hold 95% intervals, and \\* marks fewer than {SMALL} documents.",
     ]
 
@@ -84,5 +78,17 @@ def _matrices(project: Project, standing: Standing, scores: Scores, monitor: Mon
         and not (cells := tables.measure(project, standing.run, tables.Options(), monitor)).why_empty
     ):
         yield "table cells", cells.matrix()
+        yield "table totals", _table_totals(scores)
     if not (boxed := boxes.measure(project, standing.run, boxes.Options(), monitor)).why_empty:
         yield "values boxed", boxed.matrix()
+
+
+def _table_totals(scores: Scores) -> Matrix:
+    """Cells and rows, with those of the documents that failed among the true ones."""
+    total = Tables.total(Tables.of(scores.schema, each) for each in scores.documents.values())
+    rows = []
+    for part, right in ((CELLS, "match"), (ROWS, "found"), (WHOLE_ROWS, "all right")):
+        count = total.count(part)
+        texts = {right: f"{count.right}/{count.true}", "extra": str(count.extra), "in errors": str(count.errors)}
+        rows.append(Row(part.title, [(Figure(text, what, Selection(), what),) for what, text in texts.items()]))
+    return Matrix(["right", "extra", "in errors"], rows)

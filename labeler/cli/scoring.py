@@ -15,10 +15,12 @@ if TYPE_CHECKING:
     from evaluation.comparing.gates import Gate, Thresholds
 
 _THRESHOLDS = (
-    click.option("--min-correct", metavar="N", help="Printed values correct. N is a share (95% or 0.95) or a count."),
+    click.option(
+        "--min-correct", metavar="N", help="Values correct, and cells. N is a share (95% or 0.95) or a count."
+    ),
     click.option("--min-complete", metavar="N", help="Complete documents, as a share or a count."),
-    click.option("--max-invented", metavar="N", help="Invented values, as a count or a share of the absent ones."),
-    click.option("--max-wrong", metavar="N", help="Wrong values, as a count or a share of the printed ones."),
+    click.option("--max-invented", metavar="N", help="Invented values, and extra cells, as a count or a share."),
+    click.option("--max-wrong", metavar="N", help="Wrong values, and wrong cells, as a count or a share."),
     click.option("--max-errors", metavar="N", help="Documents with an error, as a count or a share."),
     click.option("--min", metavar="FIGURE=N", multiple=True, help="Any figure of the JSON, as in kile.f1=0.8."),
     click.option("--max", metavar="FIGURE=N", multiple=True, help="The same from above, as in fields.total.wrong=0."),
@@ -37,8 +39,11 @@ def _thresholds(given: dict[str, Any]) -> "Thresholds":
 
     if not all("=" in pair for pair in (*given["min"], *given["max"])):
         raise click.UsageError("--min and --max take FIGURE=N, as in --min kile.f1=0.8.")
+    figures = {key: dict(pair.rsplit("=", 1) for pair in given[key]) for key in ("min", "max")}
+    if any(len(figures[key]) < len(given[key]) for key in figures):
+        raise click.UsageError("--min or --max names one figure twice. Keep one of them.")
     try:
-        return Thresholds(given | {key: dict(pair.rsplit("=", 1) for pair in given[key]) for key in ("min", "max")})
+        return Thresholds(given | figures)
     except Refusal as error:
         raise click.UsageError(str(error)) from None
 
@@ -135,8 +140,10 @@ def score(
 @click.command()
 @project_argument
 @click.argument("names", metavar="[A B...]", nargs=-1)
-@click.option("--no-regression", is_flag=True, help="Exit 1 if a later run is worse than A on any count or field.")
-@click.option("--max-broken", metavar="N", type=click.IntRange(0), help="Exit 1 if more values that A had right broke.")
+@click.option("--no-regression", is_flag=True, help="Exit 1 if a later run is worse than A on any field or table.")
+@click.option(
+    "--max-broken", metavar="N", type=click.IntRange(0), help="Exit 1 if more values and cells than this broke."
+)
 @against_options
 @json_option
 def compare(
@@ -150,7 +157,7 @@ def compare(
 ) -> None:
     """Rank runs, and show what each fixed and broke against A. With no names, every run."""
     from evaluation.comparing import compare_runs
-    from evaluation.comparing.gates import regression_gate
+    from evaluation.comparing.regression import regression_gate
     from evaluation.frozen.against import cited_json, cited_text
 
     gated = no_regression or max_broken is not None

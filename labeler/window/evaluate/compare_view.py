@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 
 from evaluation.comparing import Comparer, Comparison, Pair, grids
 from evaluation.comparing.behind import Wanted, findings
+from evaluation.comparing.cells import CELLS
 from evaluation.comparing.comparison import review_sentence
 from evaluation.findings import Finding
 from evaluation.intervals import SMALL
@@ -129,7 +130,7 @@ class CompareView(View):
                 comparison.tally_up()
             monitor.stop_if_cancelled()
             still_there = wanted and {wanted.run, wanted.before or wanted.run} <= set(comparison.names)
-            listed = wanted if wanted and still_there else Wanted("complete", comparison.standings[0].name)
+            listed = wanted if wanted and still_there else _first_figure(comparison)
             return comparison, listed, findings(comparison, listed)
 
         self.work(work, lambda result: self._caught_up(*result))
@@ -182,7 +183,9 @@ class CompareView(View):
     def _choose_pair(self, before: str, after: str) -> None:
         self._chosen_pair = before, after
         self._show_pair()
-        self.choose(Wanted("broke", after, None, before))
+        pair = self.comparison.pair(before, after) if self.comparison else None
+        only_cells = pair is not None and pair.broke.cells and not pair.broke.values
+        self.choose(Wanted("broke", after, None, before, part=CELLS if only_cells else None))
 
     def _show_review(self, comparison: Comparison) -> None:
         rated = [each for each in comparison.standings if each.review]
@@ -228,15 +231,23 @@ class CompareView(View):
         self._compare()
 
 
+def _first_figure(comparison: Comparison) -> Wanted:
+    best = comparison.standings[0].name
+    return Wanted("complete", best) if comparison.has_fields else Wanted("printed", best, part=CELLS)
+
+
 def _summary(comparison: Comparison) -> str:
     if len(comparison.standings) < 2:
         return "There is only one run here. Run another reader to compare them."
     if not comparison.shared:
         return "Finish the runs, or leave one out with the button at the top right."
-    small = any(each.complete.small or each.correct.small for each in comparison.standings)
-    return f"{clean(comparison.summary)} Bars are 95% intervals" + (
-        f"; * is under {SMALL} documents." if small else "."
-    )
+    shares = [share for each in comparison.standings for share in (each.complete, each.correct, each.cells)]
+    legend = ["Bars are 95% intervals"]
+    if any(each.small and each.value is not None for each in shares):
+        legend.append(f"* is under {SMALL} documents")
+    if any(each.trade_off for each in comparison.standings):
+        legend.append(f"{grids.TRADE_OFF} marks a trade between fields and tables")
+    return f"{clean(comparison.summary)} {'; '.join(legend)}."
 
 
 def _box(layout: QHBoxLayout | QVBoxLayout, *stretched: tuple[QWidget, int]) -> QWidget:

@@ -141,3 +141,15 @@ def test_a_mended_label_changes_the_next_comparison_and_not_the_last(project):
     earlier = comparer.compare()
     project.labels.save(1, {"total": Label(value="4.50").checked_by("Ada")}, "Ada")
     assert (comparer.compare().standings[0].name, earlier.standings[0].name) == ("a", "b")
+
+
+def test_a_reader_that_answers_nothing_does_not_lead_where_none_completes_a_document(project):
+    for number in range(1, 5):
+        project.labels.save(number, {"order": None} if number > 1 else {}, "Ada")
+    comparison = compared(project, silent="----", dead="!!!!", useful="+...")
+    assert [(each.name, each.rank) for each in comparison.standings] == [("useful", 1), ("silent", 2), ("dead", 3)]
+
+
+def test_failing_on_a_document_is_no_way_to_invent_less(project):
+    comparison = compared(project, failing=".!!", inventing=".+x")
+    assert [(each.name, each.rank) for each in comparison.standings] == [("inventing", 1), ("failing", 2)]

@@ -34,15 +34,15 @@ def folder(tmp_path_factory):
         ("--min-correct", "7", "8"),
         ("--min-complete", ".6", "7"),
         ("--max-invented", "1", "0"),
-        ("--max-wrong", "10%", "0.09"),
+        ("--max-wrong", "12%", "0.11"),
         ("--max-errors", "1", "0%"),
         ("--max", "fields.Total.wrong=1", "totals.wrong=0"),
         ("--min", "documents.complete=6", "documents.complete=7"),
     ],
 )
 def test_a_threshold_is_met_at_its_edge_and_named_when_missed(folder, option, met, missed):
-    truthdesk("score", folder, "a", option, met)
-    result = truthdesk("score", folder, "a", option, missed, "--json", status=1)
+    truthdesk("score", folder, "a", "--max-errors", 1, option, met)
+    result = truthdesk("score", folder, "a", "--max-errors", 1, option, missed, "--json", status=1)
     assert f"Missed {option[2:]}" in result.stderr
     assert json.loads(result.stdout)["gate"]["passed"] is False
 

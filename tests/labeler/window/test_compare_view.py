@@ -5,7 +5,7 @@ from PySide6.QtTest import QTest
 from evaluation.findings import Finding
 from projects.project import Project
 from schema.labels import Label
-from tests.evaluation.comparing.sets import add_run, make_set
+from tests.evaluation.comparing.sets import add_run, add_table_run, make_set, make_table_set
 from tests.labeler.window.person import LEFT, PLAIN
 
 
@@ -100,3 +100,41 @@ def test_warnings_take_the_room_that_is_free(person, view):
     view._warn(["Mind this."] * 6)
     person.wait(lambda: view._warned.height() >= view.warnings.heightForWidth(view.width()))
     assert not view.fields.verticalScrollBar().maximum()
+
+
+def table_view(person, folder, **runs):
+    with Project.open(folder) as project:
+        for name, marks in runs.items():
+            add_table_run(project, name, *marks)
+    person.open(folder).window.show_tab("Evaluate")
+    person.wait(lambda: person.window.evaluate.scores)
+    view = person.window.evaluate.views.show_tab("Compare")
+    person.wait(lambda: view.comparison)
+    return view
+
+
+def test_lost_rows_show_in_the_ranking_and_lead_to_their_cells(person, tmp_path):
+    view = table_view(person, make_table_set(tmp_path, 3), old=("x..", "..."), new=("...", ".x1"))
+    assert [[row[0], *row[4:6]] for row in texts(view.ranking)] == [
+        ["1  old  ⇅", "18/18", "9/9"],
+        ["1  new  ⇅", "13/18", "7/9"],
+    ]
+    assert "new is better on fields and worse on tables than old" in view.summary.text()
+    click(view.ranking, 1, 5)
+    assert listed(person, "new · rows")[:2] == [("d3", "row missing")] * 2
+    turn_to(view, 2)
+    assert texts(view.document)[-2:] == [["items rows", "3", "3/3", "1/3"], ["items cells", "6", "6/6", "2/6"]]
+    turn_to(view, 1)
+    person.choose(view.before, "old")
+    person.choose(view.after, "new")
+    assert "better on fields and worse on tables" in view.verdict.text()
+    click(view.changes, [row[0] for row in texts(view.changes)].index("items.price"), 2)
+    assert listed(person, "broke · items.price") == [("d2", "wrong"), ("d3", "missing"), ("d3", "missing")]
+    assert person.desk.document.name == "d2"
+
+
+def test_a_project_of_tables_alone_is_compared(person, tmp_path):
+    view = table_view(person, make_table_set(tmp_path, 2, fields=False), old=("..", ".."), new=("..", "+-"))
+    assert [row[:4] for row in texts(view.ranking)] == [["1  old", "12/12", "6/6", "0"], ["2  new", "6/12", "3/6", "2"]]
+    click(view.ranking, 1, 3)
+    assert listed(person, "extra · cells") == [("d1", "extra")] * 2
