@@ -92,6 +92,8 @@ class Comparison:
         self.pair(best[-1], best[0]).to_json()
         for standing in self.standings:
             standing.to_json()
+            for part in self.parts:
+                standing.share_of(part)
         _ = self.summary, self.fields, [each.by_field for each in self.standings]
 
     @cached_property

@@ -77,19 +77,25 @@ class Standing:
     def tables(self) -> Tables:
         return Tables.total(self.document_tables)
 
-    @cached_property
+    @property
     def cells(self) -> Share:
         """Those that match, of the true ones."""
         return self.share_of(CELLS)
 
-    @cached_property
+    @property
     def rows(self) -> Share:
         """Those that were found, of the true ones."""
         return self.share_of(ROWS)
 
     def share_of(self, part: Part) -> Share:
-        counts = (each.count(part) for each in self.document_tables if each.documents)
-        return clustered_share((each.right, each.true) for each in counts)
+        if part not in self._shares:
+            counts = (each.count(part) for each in self.document_tables if each.documents)
+            self._shares[part] = clustered_share((each.right, each.true) for each in counts)
+        return self._shares[part]
+
+    @cached_property
+    def _shares(self) -> dict[Part, Share]:
+        return {}
 
     @cached_property
     def field_merit(self) -> tuple[int, ...]:

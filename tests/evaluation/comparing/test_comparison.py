@@ -144,8 +144,8 @@ def test_a_mended_label_changes_the_next_comparison_and_not_the_last(project):
 
 
 def test_a_reader_that_answers_nothing_does_not_lead_where_none_completes_a_document(project):
-    for number in range(1, 5):
-        project.labels.save(number, {"order": None} if number > 1 else {}, "Ada")
+    for number in range(2, 5):
+        project.labels.save(number, {"order": None}, "Ada")
     comparison = compared(project, silent="----", dead="!!!!", useful="+...")
     assert [(each.name, each.rank) for each in comparison.standings] == [("useful", 1), ("silent", 2), ("dead", 3)]
 
