@@ -17,6 +17,7 @@ _CLOCK = re.compile(r"(?:[01]?\d|2[0-4])\.[0-5]\d")
 _DATE_BEFORE = re.compile(r"\d[./-]\d\d?[./-]\d{2,4},? $")
 _RANGE = re.compile(r"\d\.\d\d ?[-–] \Z")
 _HEADING = re.compile(r"\.? [A-Z][a-z]")
+_COUNT = re.compile(r"\d\d?[.,]00")
 _SEVERAL = 3
 
 
@@ -33,8 +34,10 @@ class Amounts(NamedTuple):
     @property
     def are_whole(self) -> bool:
         """Whether several end in a round group of three, and none in decimals."""
-        is_round = 2 * sum(each.endswith("0") for each in self.thousands) > len(self.thousands)
-        return len(self.thousands) >= _SEVERAL and is_round and not self.cents and not self.thousandths
+        if len(self.thousands) < _SEVERAL or self.cents or self.thousandths:
+            return False
+        is_large = any(len(each) > len("1.250") for each in self.thousands)  # unlike weights and prices of fuel
+        return is_large and 4 * sum(each.endswith("00") for each in self.thousands) >= len(self.thousands)
 
     def votes(self, decimals: int | None = None) -> list[tuple[DecimalMark, str]]:
         """The mark of each amount that reads only one way, given the currency's decimals if they are known."""
@@ -67,7 +70,9 @@ def printed_amounts(text: str) -> Amounts:
             found.thousandths.append(number[0])
         elif _THOUSANDS.fullmatch(number[0]):
             found.thousands.append(number[0])
-    return found
+    are_counts = all(map(_COUNT.fullmatch, found.cents)) and len(found.thousands) >= _SEVERAL * len(found.cents)
+    without_counts = found._replace(cents=[])
+    return without_counts if are_counts and without_counts.are_whole else found
 
 
 def _is_no_amount(number: str, before: str, after: str) -> bool:

@@ -13,23 +13,36 @@ STRONG, FAIR, WEAK = 3, 2, 1
 
 _WEIGHTS = {"address": STRONG, "street": FAIR, "phone": FAIR, "term": FAIR, "tax": WEAK}
 _ZIP = re.compile(r"(?<=[A-Za-z.,])\s?(\d\d)\d{3}(?:-\d{4})?(?![\d/]|[.,-]\d)")
-_TOWN_AND_STATE = re.compile(r"\b[A-Z][A-Za-z]{2,}, ?([A-Z]{2})\.?$", re.MULTILINE)
+_TOWN_AND_STATE = re.compile(
+    r"(?:^|, ?)((?:[A-Z][A-Za-z.]{1,15} ){0,2}[A-Z][A-Za-z]{2,15}), ?([A-Z]{2})$", re.MULTILINE
+)
 _PHONE_ABROAD = re.compile(r"(?<![\w+])\+ ?\(?([2-9]\d{0,2})\)?[\d ()./-]{7,16}")
 _PHONE_AMERICAN = re.compile(
-    r"(?<![\w+.-])(?:\+?1[ .-]?)?(?:\(([2-9]\d\d)\) ?-?|([2-9]\d\d)[.-])[2-9]\d\d[ .-]\d{4}(?![\d-])"
+    r"(?<![\w+.-])(?:\+?1[ .-]?)?(?:\(?([2-9]\d\d)\) ?-?|([2-9]\d\d)[.-])[2-9]\d\d[ .-]\d{4}(?![\d-])"
 )
 _PHONE_PLUS_ONE = re.compile(r"\+1[ .-]?([2-9]\d\d)() ?[2-9]\d\d ?\d{4}(?!\d)")
 _DOMAIN = re.compile(r"(?:www\.|@|https?://)(?:[a-z\d-]{1,63}\.){1,4}([a-z]{2})(?![\w-]|\.\w)", re.IGNORECASE)
 _REGISTERED = re.compile(r"\b([A-Z]{2})[ -]?([A-Z]?[ -]?\d[\dA-Z .-]{6,42})")
-_LINE_END = re.compile(r"(?:^|[,\d] ?| [-–·|] )([^\W\d_][^\d,\n]{1,28}?)[. ]*$", re.MULTILINE)
+_LINE_END = re.compile(
+    r"(?:^|(, ?|\d{4} |\d{3} \d\d |\d\d-\d{3} |\d ?[A-Z]{2} | [-·|] ))([^\W\d_][^\d,\n]{1,28}?)[., ]*$", re.MULTILINE
+)
+_POSTCODE = re.compile(r"(?<![\d.,/-])\d{4,6}(?![\d./]|,\d)|\d ?\d?[A-Z]{2}\b|\d[A-Z]\d\b")
 
 
 class Clue(NamedTuple):
     kind: str
-    """Of one kind, only the strongest clue counts for a country."""
     printed: str
     countries: frozenset[str]
     weight: int
+
+    @property
+    def phrase(self) -> str:
+        return f"{self.kind} “{self.printed}”"
+
+    @property
+    def group(self) -> str:
+        """Of one group, only the strongest clue counts for a country: two phone numbers say no more than one."""
+        return self.printed if self.kind == "term" else self.kind
 
 
 def countries() -> dict[str, dict[str, Any]]:
@@ -40,7 +53,7 @@ def countries() -> dict[str, dict[str, Any]]:
 
 def country_clues(text: str) -> list[Clue]:
     """Every clue in the text, whose lines end in line breaks."""
-    finders = (_american_addresses, _shapes, _phones, _domains, _registered_numbers, _names, _terms)
+    finders = (_american_addresses, _american_towns, _shapes, _phones, _domains, _registered_numbers, _names, _terms)
     return [clue for find in finders for clue in find(text)]
 
 
@@ -56,10 +69,21 @@ def _american_addresses(text: str) -> Iterator[Clue]:
         if state and zip_code[1] in _zip_starts().get(state[2].upper(), ()):
             may_be_word = state[2].upper() in marks["state_codes"]["words"] and "," not in state[1]
             yield _clue("address", f"{state[2]} {zip_code[0]}", ["US"], WEAK if may_be_word else STRONG)
+
+
+def _american_towns(text: str) -> Iterator[Clue]:
+    """A town and a state without a ZIP code: Las Vegas, NV."""
+    marks = language_data("country_marks")
+    codes = marks["state_codes"]
     for town in _TOWN_AND_STATE.finditer(text):
-        if town[1] in marks["states"]:
-            also = marks["state_codes"]["also"].get(town[1], [])
-            yield _clue("address", town[0], ["US", *also], FAIR)
+        state, known_in = town[2], _cities().get(" ".join(bare_words(town[1])))
+        if state not in marks["states"]:
+            continue
+        if known_in:  # Toronto, CA is in Canada, but Dublin, CA is not in Ireland
+            yield _clue("address", town[0], {"US", known_in}, STRONG if known_in == "US" else FAIR)
+        else:
+            is_doubtful = state in codes["words"] + codes["doubtful"] or town[1].isupper()
+            yield _clue("address", town[0], ["US", *codes["also"].get(state, [])], FAIR if is_doubtful else STRONG)
 
 
 @cache
@@ -124,10 +148,22 @@ def _starts_with_iban(code: str, number: str) -> bool:
 
 
 def _names(text: str) -> Iterator[Clue]:
-    names = _phrases("names")
+    """Countries and cities that end a line of an address. Alone, Colombia may be a coffee."""
+    names, cities = _phrases("names"), _cities()
     for end in _LINE_END.finditer(text):
-        if code := names.get(" ".join(bare_words(end[1]))):
-            yield _clue("address", end[1], [code], FAIR)
+        name, follows_address = " ".join(bare_words(end[2])), bool(end[1])
+        if name in names:
+            line_before = text[max(0, end.start() - 40) : end.start()].rstrip("\n").rpartition("\n")[2]
+            is_sure = follows_address or _POSTCODE.search(line_before)
+            yield _clue("address", end[2], [names[name]], FAIR if is_sure else WEAK)
+        elif name in cities and follows_address:
+            yield _clue("address", end[2], [cities[name]], FAIR)
+
+
+@cache
+def _cities() -> dict[str, str]:
+    cities = language_data("countries")["cities"]
+    return {" ".join(bare_words(city)): code for code, names in cities.items() for city in names}
 
 
 def _terms(text: str) -> Iterator[Clue]:
@@ -135,7 +171,7 @@ def _terms(text: str) -> Iterator[Clue]:
     for term, code in _phrases("terms").items():
         is_unspaced = term[0] >= "\u2e80"
         if (term if is_unspaced else f" {term} ") in words:
-            yield _clue(f"term {term}", term, [code], FAIR)
+            yield _clue("term", term, [code], FAIR)
 
 
 @cache

@@ -6,11 +6,13 @@ from typing import Any, NamedTuple
 from schema.locale_clues import FAIR, STRONG, WEAK, Clue, countries, country_clues
 from schema.locale_currencies import Sign, currencies_in
 from schema.locale_languages import Language
-from schema.locales import DecimalMark, language_data
+from schema.locales import DateOrder, DecimalMark, language_data
 
 CLEAR_LEAD = 3
 """One side leads clearly with this many times the other's evidence."""
 
+_LEAD_OVER_ADDRESS = 5
+"""The party with fewer details on the page may still be the one that wrote it."""
 _ELSEWHERE = ""
 
 
@@ -19,12 +21,26 @@ class Origin(NamedTuple):
 
     countries: tuple[str, ...]
     """Likeliest first. An empty code stands for all the countries that aren't listed."""
-    clues: tuple[Clue, ...]
+    clues: tuple[Clue, ...] = ()
     """Those for the likeliest, strongest first."""
 
     def conventions(self, name: str) -> set[Any]:
         """The countries' values of `order`, `mark` or `currency`, with None for any that has no single one."""
         return {countries().get(code, {}).get(name) for code in self.countries}
+
+    def date_orders(self, year_may_be_first: bool, has_slashes: bool) -> set[DateOrder | None]:
+        """The orders in which the countries would write such dates, with None for any that has no single one."""
+        conventions = language_data("conventions")
+        orders: set[DateOrder | None] = set()
+        for code in self.countries:
+            is_either = code in conventions["countries_of_year_or_day_first"]
+            if is_either and (has_slashes or not year_may_be_first):
+                orders.add("DMY")
+            if year_may_be_first or not is_either:
+                orders.add(countries().get(code, {}).get("order"))
+            if year_may_be_first and code in conventions["countries_that_may_put_year_first"]:
+                orders.add("YMD")
+        return orders
 
     def shared(self, name: str) -> Any:
         """The convention that all the countries have, or None."""
@@ -33,12 +49,12 @@ class Origin(NamedTuple):
 
     @property
     def why(self) -> str:
-        return ", ".join(f"{clue.kind.removesuffix(' ' + clue.printed)} “{clue.printed}”" for clue in self.clues[:2])
+        return ", ".join(clue.phrase for clue in self.clues[:2])
 
 
 def origin_of(text: str, language: Language | None, signs: Sequence[Sign], mark: DecimalMark | None) -> Origin:
     """The countries that no other clearly leads. `mark` is the one that the amounts show."""
-    clues = country_clues(text) + [_clue_of_sign(sign) for sign in signs]
+    clues = country_clues(text) + [_clue_of_sign(sign, signs[0]) for sign in signs]
     if language and language.countries:
         clues.append(Clue("language", language.code, language.countries, STRONG))
     if mark == ",":  # a point says nothing, since tills everywhere print it
@@ -47,11 +63,12 @@ def origin_of(text: str, language: Language | None, signs: Sequence[Sign], mark:
     support: dict[str, dict[str, Clue]] = {code: {} for code in (_ELSEWHERE, *countries())}
     for clue in sorted(clues, key=lambda clue: (-clue.weight, len(clue.countries))):
         for code in clue.countries:
-            support[code].setdefault(clue.kind, clue)
+            support[code].setdefault(clue.group, clue)
     ranked = sorted(support, key=lambda code: (-sum(clue.weight for clue in support[code].values()), _is_minor(code)))
     best = support[ranked[0]]
     if sum(clue.weight for clue in best.values()) < STRONG:
-        return Origin((_ELSEWHERE, *(code for code in ranked if code and support[code])), tuple(best.values()))
+        hinted = [code for code in ranked if any(_is_hint(code, clue) for clue in support[code].values())]
+        return Origin((_ELSEWHERE, *hinted))
     rivals = [code for code in ranked[1:] if not _is_beaten(code, support[code], best)]
     return Origin((ranked[0], *rivals), tuple(best.values()))
 
@@ -62,21 +79,30 @@ def _is_beaten(code: str, own: dict[str, Clue], best: dict[str, Clue]) -> bool:
     in_favour = sum(clue.weight for clue in own.values() if not _is_shared(clue, best))
     if not in_favour:
         return against >= FAIR or _is_minor(code)
-    return against >= CLEAR_LEAD * in_favour
+    has_address = "address" in own and own["address"].weight >= FAIR and not _is_shared(own["address"], best)
+    has_language = "language" in best and code not in best["language"].countries
+    return against >= (_LEAD_OVER_ADDRESS if has_address and not has_language else CLEAR_LEAD) * in_favour
 
 
 def _is_shared(clue: Clue, best: dict[str, Clue]) -> bool:
-    return clue in best.values() or (clue.kind in best and best[clue.kind].countries <= clue.countries)
+    return clue in best.values() or (clue.group in best and best[clue.group].countries <= clue.countries)
+
+
+def _is_hint(code: str, clue: Clue) -> bool:
+    return clue.weight >= FAIR and (len(clue.countries) == 1 or not _is_minor(code))
 
 
 def _is_minor(code: str) -> bool:
     return bool(countries().get(code, {}).get("minor"))
 
 
-def _clue_of_sign(sign: Sign) -> Clue:
+def _clue_of_sign(sign: Sign, commonest: Sign) -> Clue:
     homes = frozenset(code for code in countries() if sign.currencies.intersection(currencies_in(code)))
     is_worldwide = not sign.currencies.isdisjoint(language_data("country_marks")["world_currencies"])
     weight = STRONG if sign.times > 1 else FAIR  # OCR makes up a sign now and then
     if is_worldwide:
         weight = WEAK if "USD" in sign.currencies else FAIR
+    is_aside = sign.times < commonest.times and sign.currencies.isdisjoint(commonest.currencies)
+    if sign.may_be_word or is_aside:
+        weight = WEAK
     return Clue("currency", sign.printed, homes, weight)

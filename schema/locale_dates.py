@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from datetime import date
 from functools import cache
+from itertools import product
 from typing import NamedTuple
 
 from schema import dates
@@ -13,12 +14,13 @@ from schema.locales import DateOrder, language_data
 ORDERS: frozenset[DateOrder] = frozenset(("DMY", "MDY", "YMD"))
 
 _NUMERIC = re.compile(
-    r"(?<![\w#])(?<!\d[.,/-])(\d\d?) ?([./-]) ?(\d\d?) ?\2 ?(\d{4}|\d\d)(?!\d|[./,]\d|-\d+\b(?![/.:]))"
+    r"(?<![\w#])(?<!\d[.,/])(?:(?<!\d-)|(?=\d\d?[./]))"  # not within a number, but after a range's first date
+    r"(\d\d?) ?([./-]) ?(\d\d?) ?\2 ?(\d{4}|\d\d)(?!\d|[./,]\d|-\d+\b(?![/.:]))"
 )
-_YEAR = re.compile(r"(?:19|20)\d\d|[^\W\d_][ .,/-]{1,2}\d\d\b")
+_SHORT_NUMBER = re.compile(r"(?<!\d)\d{1,4}(?!\d)")
 _YEARS = range(1980, 2050)
 """Digits that give another year are more likely a code."""
-_MOST_LINES = 60
+_MOST_LINES = 20
 _OUTVOTED = 4
 
 
@@ -39,9 +41,10 @@ class Shown(NamedTuple):
     """Those that fit the dates: none, if the dates disagree."""
     why: str = ""
     is_plain: bool = True
-    """False if it rests on one date that may as well be a code."""
+    """False if it rests on one date that may as well be a code, or be misread."""
     dotted: str = ""
     """A date with dots, if all have them."""
+    has_slashes: bool = False
 
 
 def orders_shown(text: str, language: str) -> Shown:
@@ -50,11 +53,11 @@ def orders_shown(text: str, language: str) -> Shown:
     if not found:
         return Shown()
     dotted = found[0].printed if all("." in each.printed for each in found) else ""
-    shown = _by_numbers(found)._replace(dotted=dotted)
+    shown = _by_numbers(found)._replace(dotted=dotted, has_slashes=any("/" in each.printed for each in found))
     if len(shown.orders) > 1:
         shown = _narrowed(shown, [(each, _by_weekday(each, language)) for each in found], "weekday of")
     if len(shown.orders) > 1:
-        days = _days_written_plainly(text)
+        days = _days_written_plainly(text, {day for each in found for day in each.readings.values()})
         fits = [(each, {order for order, day in each.readings.items() if day in days}) for each in found]
         shown = _narrowed(shown, fits, "the same day as")
     return shown
@@ -104,7 +107,7 @@ def _by_numbers(found: list[NumericDate]) -> Shown:
     if orders != {"YMD"} and any(each.printed[-4:].isdecimal() for each in distinct):
         orders.discard("YMD")
     example = next((each for each in telling if orders & each.readings.keys()), None)
-    is_plain = len(telling) != 1 or not telling[0].may_be_code
+    is_plain = len(telling) != 1 or not (telling[0].may_be_code or orders == {"YMD"})
     return Shown(frozenset(orders), f"date “{example.printed}”" if example else "", is_plain)
 
 
@@ -139,8 +142,13 @@ def _weekdays(language: str) -> dict[str, int]:
     return names
 
 
-def _days_written_plainly(text: str) -> set[date]:
-    """The days that are written with a month's name, or with the whole year first."""
-    others = _NUMERIC.sub("\n", text).splitlines()
-    lines = [line[:200] for line in others if _YEAR.search(line)][:_MOST_LINES]
-    return {each.day for line in lines for each in dates.find(line, None, certain=True) if each.other is None}
+def _days_written_plainly(text: str, wanted: set[date]) -> set[date]:
+    """The wanted days that are also written with a month's name, or with the whole year first."""
+    pairs = {(year, day.day) for day in wanted for year in (day.year, day.year % 100)}
+    lines = []
+    for line in _NUMERIC.sub("\n", text).splitlines():
+        numbers = set(map(int, _SHORT_NUMBER.findall(line)))
+        if len(numbers) < 12 and not pairs.isdisjoint(product(numbers, repeat=2)):  # finding dates is slow
+            lines.append(line)
+    found = (each for line in lines[:_MOST_LINES] for each in dates.find(line, None, certain=True))
+    return wanted & {each.day for each in found if each.other is None}

@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import Generic, NamedTuple, TypeVar
 
 from schema.locale_amounts import Amounts, clear_mark, printed_amounts
-from schema.locale_clues import STRONG, countries
+from schema.locale_clues import STRONG, WEAK, countries
 from schema.locale_countries import CLEAR_LEAD, Origin, origin_of
 from schema.locale_currencies import Sign, printed_signs
 from schema.locale_dates import Shown, orders_shown
@@ -17,8 +17,9 @@ from schema.words import PageWords
 T = TypeVar("T")
 
 _FIRST_PAGES = 3
-_WORDS_OF_A_PAGE = 1000
-_LONGEST_LINE = 1000
+_END_OF_PAGE = 3000
+"""In characters."""
+_OFTEN = 3
 _NAMES = {"DMY": "day first", "MDY": "month first", "YMD": "year first", ".": "decimal point", ",": "decimal comma"}
 
 
@@ -37,10 +38,12 @@ def document_locale(pages: Sequence[PageWords], tag: str | None = None) -> Local
     if not text:
         return given
     language, signs, amounts = language_of(text), printed_signs(text), printed_amounts(text)
-    origin = origin_of(text, language, signs, clear_mark(amounts.votes()))
+    shown_mark = clear_mark(amounts.votes())
+    origin = Origin((given.country,)) if given.country else origin_of(text, language, signs, shown_mark)
     order = _date_order(orders_shown(text, language.code if language else "en"), origin, given)
     currency = _currency(signs, origin, given)
-    decimals = _decimals(currency.value, amounts, signs, origin)
+    is_as_given = given.currency and currency.value == given.currency
+    decimals = given.decimals if is_as_given else _decimals(currency.value, amounts, signs, origin)
     mark = _decimal_mark(amounts, decimals, origin, given)
     findings = [each for each in (order, mark, currency) if each.value and each.why]
     return Locale(
@@ -54,66 +57,70 @@ def document_locale(pages: Sequence[PageWords], tag: str | None = None) -> Local
 
 
 def _text(pages: Sequence[PageWords]) -> str:
-    """The lines of the pages that are read. Of a crowded page, the top and the bottom, where addresses stand."""
-    lines = []
-    for page in (*pages[:_FIRST_PAGES], *pages[max(_FIRST_PAGES, len(pages) - 1) :]):
-        words, half = page.words, _WORDS_OF_A_PAGE // 2
-        if len(words) > _WORDS_OF_A_PAGE:
-            words = words[:half] + words[-half:]
-        for _, line in groupby(words, key=lambda word: word.line):
-            lines.append(plain(clean(" ".join(word.text for word in line)[:_LONGEST_LINE])))
-    return "\n".join(filter(None, lines))
+    read = (*pages[:_FIRST_PAGES], *pages[max(_FIRST_PAGES, len(pages) - 1) :])
+    return "\n".join(plain(line) for page in read for line in _lines(page) if line)
+
+
+def _lines(page: PageWords) -> list[str]:
+    """Of a crowded page, only those at the top and the bottom, where addresses stand."""
+    lines = [clean(" ".join(word.text for word in line)) for _, line in groupby(page.words, lambda word: word.line)]
+    text = "\n".join(lines)
+    if len(text) <= 2 * _END_OF_PAGE:
+        return lines
+    top, bottom = text[:_END_OF_PAGE].rpartition(" ")[0], text[-_END_OF_PAGE:].partition(" ")[2]
+    return [*top.splitlines(), *bottom.splitlines()]
 
 
 def _date_order(shown: Shown, origin: Origin, given: Locale) -> _Finding[DateOrder]:
     if given.date_order and (given.date_order in shown.orders or not shown.orders or not shown.is_plain):
         return _Finding(given.date_order)
-    usual = origin.shared("order")
-    if usual and usual not in shown.orders and not shown.is_plain:
+    usual = origin.date_orders("YMD" in shown.orders, shown.has_slashes)
+    if not shown.is_plain and shown.orders.isdisjoint(usual) and (None not in usual or "DMY" not in shown.orders):
         return _Finding()
-    if len(shown.orders) == 1:
-        return _Finding(next(iter(shown.orders)), shown.why)
-    has_one_clue = sum(clue.weight for clue in origin.clues) <= STRONG + 1
-    if usual == "MDY" and shown.dotted and has_one_clue:  # the address may be the buyer's
+    # Nearly any date with a short year can be read year first, so that takes a country, or nothing else fitting.
+    orders = shown.orders if "YMD" in usual else shown.orders - {"YMD"} or shown.orders
+    if len(orders) == 1:
+        return _Finding(next(iter(orders)), shown.why)
+    has_little_support = sum(clue.weight for clue in origin.clues) <= STRONG + WEAK
+    if shown.dotted and usual - {None} == {"MDY"} and has_little_support:  # the address may be the buyer's
         return _Finding()
-    if usual in shown.orders:
-        return _Finding(usual, origin.why if "MDY" in shown.orders or usual == "YMD" else shown.why)
-    possible = origin.conventions("order")
-    if "DMY" not in shown.orders or ("YMD" in shown.orders and "YMD" in possible):
-        return _Finding()
-    if "MDY" not in shown.orders:
-        return _Finding("DMY", shown.why)
-    if shown.dotted and not (origin.countries[0] and "MDY" in possible):
+    fitting = usual & {*orders, None}
+    if len(fitting) == 1 and None not in fitting and (len(usual) == 1 or "YMD" not in usual - fitting):
+        return _Finding(fitting.pop(), origin.why)
+    if shown.dotted and orders == {"DMY", "MDY"}:
         return _Finding("DMY", f"dots in “{shown.dotted}”")
     return _Finding()
 
 
 def _currency(signs: list[Sign], origin: Origin, given: Locale) -> _Finding[str]:
     """The currency that the amounts are printed in. Where they have no sign, the country's."""
-    if given.currency and (not signs or any(given.currency in sign.currencies for sign in signs)):
-        return _Finding(given.currency)
-    home = origin.shared("currency")
+    home = given.currency or origin.shared("currency")
+    signs = [sign for sign in signs if not sign.may_be_word or home in sign.currencies or sign.times >= _OFTEN]
     if not signs:
         return _Finding(home, origin.why)
-    times = {code: sum(sign.times for sign in signs if code in sign.currencies) for code in signs[0].currencies}
+    commonest = signs[0]
+    times = {code: sum(sign.times for sign in signs if code in sign.currencies) for code in commonest.currencies}
     leading = [code for code, count in times.items() if count == max(times.values())]
-    if len(leading) > 1:
-        leading = [code for code in leading if code == home]
-    if not leading:
+    if home in leading:
+        others = sum(sign.times for sign in signs) - times[home]
+        others_why = next((clue.phrase for clue in origin.clues if clue.kind != "currency"), "")
+        why = f"“{commonest.printed}”" + (f", {others_why}" if len(times) > 1 and others_why else "")
+        return _Finding(home, why) if times[home] > others else _Finding()
+    if len(leading) > 1 or commonest.may_be_word or home in times:  # the last: `$` in Canada, and a mention of USD
         return _Finding()
     code = leading[0]
+    if home and times[code] == 1:  # OCR reads a 6 as €, and an E as £
+        return _Finding(None if commonest.printed == code else given.currency)
     others = sum(sign.times for sign in signs) - times[code]
-    is_stray = times[code] == 1 and not signs[0].printed.isupper() and (given.currency or home) not in (None, code)
-    if is_stray:  # OCR reads a 6 as €, and an E as £
-        return _Finding(given.currency)
-    if times[code] >= CLEAR_LEAD * others or (code == home and times[code] > others):
-        return _Finding(code, f"“{signs[0].printed}”" + (f" and {origin.why}" if len(times) > 1 and home else ""))
-    return _Finding()
+    return _Finding(code, f"“{commonest.printed}”") if times[code] >= CLEAR_LEAD * others else _Finding()
 
 
 def _decimals(currency: str | None, amounts: Amounts, signs: list[Sign], origin: Origin) -> int | None:
     if currency and not (amounts.are_whole and decimals_of(currency) == 2 and not signs):
         return decimals_of(currency)
+    signs = [
+        sign for sign in signs if not sign.may_be_word or sign.times >= _OFTEN or decimals_of(min(sign.currencies)) == 3
+    ]
     possible = {code for sign in signs for code in sign.currencies} | origin.conventions("currency") - {None}
     if 3 in map(decimals_of, possible):
         return 2 if len(amounts.cents) > len(amounts.thousands + amounts.thousandths) else None

@@ -11,6 +11,8 @@ from schema.locales import language_data
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _UNDECOMPOSED = str.maketrans("ıłđø", "ildo")
 _WORD = re.compile(r"[^\W_]+")
+_LETTERS = re.compile(r"(?:[^\W\d_][\u0900-\u0e7f]*){3,}|[\u3040-\ud7af]{2,}")
+"""Shorter runs are what OCR makes of specks."""
 _FEWEST_WORDS = 2
 _FEWEST_LETTERS = 8
 _SHARE_OF_SCRIPT = 0.3
@@ -50,9 +52,8 @@ def _languages_of_script(text: str) -> list[str]:
     if text.isascii():
         return []
     letters: Counter[str] = Counter()
-    for character, count in Counter(text).items():
-        if character.isalpha():
-            letters[unicodedata.name(character, "?").split()[0].title().replace("Cjk", "Han")] += count
+    for character, count in Counter("".join(_LETTERS.findall(text))).items():
+        letters[unicodedata.name(character, "?").split()[0].title().replace("Cjk", "Han")] += count
     latin = letters.pop("Latin", 0)
     if letters.total() < max(_FEWEST_LETTERS, _SHARE_OF_SCRIPT * (latin + letters.total())):
         return []
