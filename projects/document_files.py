@@ -9,6 +9,7 @@ from pathlib import Path
 
 from projects.scratch import scratch_folder
 from projects.store.files import sync_folder
+from projects.worker_loan import clear_after_loan
 from schema.errors import Refusal
 
 _DIGEST_LENGTH = 64
@@ -56,6 +57,9 @@ def is_intact(path: Path) -> bool:
 def _digest(path: Path, _stamp: tuple[int, ...]) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+clear_after_loan(_digest.cache_clear)
 
 
 def require_intact(path: Path, name: str = "") -> None:

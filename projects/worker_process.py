@@ -11,6 +11,7 @@ from typing import IO
 
 from schema.errors import Refusal
 
+BACKGROUND = "--background"
 STARTED = b""
 LENGTH_BYTES = 8
 
@@ -83,12 +84,7 @@ def main() -> None:
 
     calls: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests, calls), daemon=True).start()
-    parent_path, python_path, background = pickle.loads(calls.get())
-    sys.path += [entry for entry in parent_path if entry not in sys.path]
-    del os.environ["PYTHONPATH"]  # other people's commands must not find our packages
-    if python_path:
-        os.environ["PYTHONPATH"] = python_path
-    if background and hasattr(os, "nice"):
+    if BACKGROUND in sys.argv and hasattr(os, "nice"):
         os.nice(10)
 
     while True:

@@ -4,23 +4,20 @@ import heapq
 import itertools
 import os
 import pickle
-import subprocess
-import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, InvalidStateError
 from contextlib import suppress
-from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from projects.worker_process import STARTED, kill_tree, receive, send
+from projects.idle_workers import IDLE_WORKERS, WorkerProcess
+from projects.worker_loan import Loan, begin_loan
 from schema.errors import Refusal
 
 T = TypeVar("T")
 
 MAX_DEFAULT_WORKERS = 8
 """Each worker that reads pages holds its own OCR models."""
-THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
 class WorkerTimeout(Refusal):
@@ -74,60 +71,45 @@ class Task(Future[T]):
 
 
 class _Worker:
-    """One process, started by its first call."""
+    """A pool's hold on one process, which its first call borrows or starts."""
 
     def __init__(self, background: bool) -> None:
         self.background = background
         self.killed = False
-        self.process: subprocess.Popen[bytes] | None = None
+        self.process: WorkerProcess | None = None
 
     def call(self, call: bytes, on_start: Callable[[], None]) -> bytes:
-        process = self.process or self._start()
-        assert process.stdin and process.stdout
+        process = self.process or self._borrow_or_start()
         if self.killed:
             raise EOFError
-        send(process.stdin, call)
-        while (reply := receive(process.stdout)) == STARTED:
-            on_start()
-        return reply
+        return process.call(call, on_start)
 
-    def _start(self) -> "subprocess.Popen[bytes]":
-        settings = dict.fromkeys(THREAD_SETTINGS, "1") | {"PYTHONPATH": str(Path(__file__).resolve().parents[1])}
-        flags = 0
-        if sys.platform == "win32":
-            flags = subprocess.CREATE_NO_WINDOW | (subprocess.BELOW_NORMAL_PRIORITY_CLASS if self.background else 0)
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "projects.worker_process"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=os.environ | settings,
-            creationflags=flags,
-            # Ctrl+C is for the parent to handle. Not a new session, in which Linux would ignore a low priority.
-            process_group=0 if os.name == "posix" else None,
-        )
-        assert self.process.stdin
-        send(self.process.stdin, pickle.dumps((sys.path, os.environ.get("PYTHONPATH"), self.background)))
+    def _borrow_or_start(self) -> WorkerProcess:
+        loan = Loan.here()
+        self.process = IDLE_WORKERS.borrow(self.background, loan)
+        if self.process is None:
+            self.process = WorkerProcess(self.background, loan)
+            self.process.ask(begin_loan, loan)
         return self.process
 
     def kill(self) -> None:
         self.killed = True
-        if self.process and self.process.returncode is None:
-            kill_tree(self.process.pid)
+        if self.process:
+            self.process.kill()
 
     def has_ended(self) -> bool:
-        return self.killed or (self.process is not None and self.process.poll() is not None)
+        return self.killed or (self.process is not None and self.process.has_ended())
 
-    def dispose(self) -> None:
-        self.kill()
-        if self.process:
-            self.process.wait()
-            for pipe in filter(None, (self.process.stdin, self.process.stdout)):
-                with suppress(OSError):
-                    pipe.close()
+    def release(self) -> None:
+        """Gives the process back for other pools to use, or clears it away if it has ended."""
+        if self.process and self.has_ended():
+            self.process.dispose()
+        elif self.process:
+            IDLE_WORKERS.give_back(self.process)
 
 
 class Workers:
-    """Runs module-level functions in processes that start when first needed. Safe to use from any thread."""
+    """Runs module-level functions in processes that it borrows when first needed. Safe to use from any thread."""
 
     def __init__(self, count: int | None = None, *, background: bool = False) -> None:
         self.count = min(usable_cores(), MAX_DEFAULT_WORKERS) if count is None else count
@@ -139,6 +121,7 @@ class Workers:
         self._queued: dict[Task[Any], int] = {}  # a heap entry counts only while its ticket is the one in here
         self._tickets = itertools.count()
         self._running: set[Task[Any]] = set()
+        self._free: list[_Worker] = []
         self._threads = 0
         self._closed = False
 
@@ -156,11 +139,14 @@ class Workers:
         return task
 
     def close(self) -> None:
-        """Stops every task, queued or running, and waits for none."""
+        """Stops every task, queued or running, and waits for none. Processes that had no task are given back."""
         with self._changed:
             self._closed = True
             tasks = [*self._running, *self._queued]
+            free, self._free = self._free, []
             self._changed.notify_all()
+        for worker in free:
+            worker.release()
         for task in tasks:
             task.stop()
 
@@ -183,31 +169,34 @@ class Workers:
         with self._changed:
             return self._queued.pop(task, None) is not None
 
-    def _take(self, worker: _Worker) -> Task[Any] | None:
+    def _take(self) -> tuple[Task[Any], _Worker] | None:
         with self._changed:
             while not self._closed:
                 _, ticket, task = heapq.heappop(self._heap)
                 if self._queued.get(task) == ticket:
                     del self._queued[task]
                     self._running.add(task)
-                    task._worker = worker
+                    task._worker = worker = self._free_worker()
                     task.set_running_or_notify_cancel()
-                    return task
+                    return task, worker
         return None
 
+    def _free_worker(self) -> _Worker:
+        while self._free:
+            worker = self._free.pop()
+            if not worker.has_ended():
+                return worker
+            worker.release()
+        return _Worker(self._background)
+
     def _serve(self) -> None:
-        worker = _Worker(self._background)
         while True:
             with self._changed:
                 self._changed.wait_for(lambda: self._queued or self._closed)
-                if worker.has_ended():
-                    worker.dispose()
-                    worker = _Worker(self._background)
-                task = self._take(worker)
-            if task is None:
-                worker.dispose()
+                taken = self._take()
+            if taken is None:
                 return
-            self._run(task, worker)
+            self._run(*taken)
 
     def _run(self, task: Task[Any], worker: _Worker) -> None:
         timer = threading.Timer(
@@ -223,10 +212,16 @@ class Workers:
         with self._changed:
             aborted, task._worker = task._worker is None, None
             self._running.discard(task)
+            worker.killed |= aborted
+            is_kept = not (worker.killed or self._closed)
+            if is_kept:
+                self._free.append(worker)  # before the result is out, so that a `close` right after it finds this
+        if not is_kept:
+            worker.release()
         task._call = b""
         if aborted:
-            worker.killed = True
-        elif reply is None:
+            return
+        if reply is None:
             task.set_exception(WorkerDied("The worker process crashed. The file may be damaged, or memory ran out."))
         else:
             _settle(task, reply)

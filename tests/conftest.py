@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.benchmarks.kills.works import at_full_priority
+
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every worker would compile its modules again
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -23,6 +25,13 @@ def shared_data():
 @pytest.fixture(scope="session")
 def derived_models(tmp_path_factory):
     return tmp_path_factory.mktemp("models")
+
+
+@pytest.fixture(autouse=True)
+def quick_workers():
+    """Background workers would wait behind the tests that run beside this one."""
+    with at_full_priority():
+        yield
 
 
 @pytest.fixture(autouse=True)

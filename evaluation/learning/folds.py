@@ -10,6 +10,7 @@ from evaluation.learning.tutor import Tutor, cached_pages
 from projects.pages.source import Source
 from projects.pages.words import page_words
 from projects.project import Project
+from projects.worker_loan import clear_after_loan
 from schema.answers import Answer, Reading
 from schema.labels import Label, Truth
 from schema.suggestions import Suggestion
@@ -93,6 +94,10 @@ def _tutor(folder: Path, path: Path, stamp: int, fold: int) -> Tutor:
         while tutor.waiting:
             tutor.work(project, math.inf, may_read=True)
     return tutor
+
+
+clear_after_loan(_members.cache_clear)
+clear_after_loan(_tutor.cache_clear)
 
 
 def _words(source: Source) -> frozenset[str]:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from projects.pages.source import Source
 from projects.project import Project
+from projects.worker_loan import clear_after_loan
 from schema.errors import Refusal
 from schema.suggestions import Suggestions
 
@@ -16,6 +17,7 @@ _SLICE_SECONDS = 0.5
 _FIRST_PAGES = 3
 
 _tutors: dict[Path, "Tutor"] = {}
+clear_after_loan(_tutors.clear)
 
 
 class Taught(NamedTuple):

@@ -17,8 +17,8 @@ from evaluation.limits import MAX_OUTPUT_MB
 from evaluation.readers.handover import asked_json, clear_pages, image_hashes, inputs, parsed, render_pages, scratch
 from evaluation.readers.reader import Reader
 from projects.pages.source import Source
+from projects.worker_loan import THREAD_SETTINGS
 from projects.worker_process import kill_tree
-from projects.workers import THREAD_SETTINGS
 from schema.answers import Reading, Reply
 from schema.errors import Refusal
 from schema.fields import Schema

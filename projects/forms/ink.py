@@ -9,6 +9,7 @@ import numpy as np
 
 from projects.pages.render import clip_image
 from projects.pages.source import Source
+from projects.worker_loan import clear_after_loan
 from schema.geometry import Box
 
 LONG_SIDE = 2200
@@ -161,3 +162,6 @@ def page_ink(source: Source, page: int) -> Ink:
     scale = LONG_SIDE / max(shape.width, shape.height)
     size = max(1, round(shape.width * scale)), max(1, round(shape.height * scale))
     return Ink(np.asarray(clip_image(source, page, size).convert("L")))
+
+
+clear_after_loan(page_ink.cache_clear)

@@ -9,6 +9,7 @@ from pathlib import Path
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from projects.limits import check_pixels
+from projects.worker_loan import clear_after_loan
 from schema.errors import Refusal
 
 SUFFIXES = {"JPEG": ".jpg", "MPO": ".jpg", "PNG": ".png", "TIFF": ".tiff", "WEBP": ".webp", "HEIF": ".heic"}
@@ -17,6 +18,7 @@ CACHE_BYTES = 48_000_000
 Image.MAX_IMAGE_PIXELS = None  # our own limit applies, with a message for people
 
 _decoded: OrderedDict[tuple[Path, int, int], Image.Image] = OrderedDict()
+clear_after_loan(_decoded.clear)
 _cache_lock = threading.Lock()
 _page_locks = [threading.Lock() for _ in range(32)]  # tiles of one page wait for a single decode
 

@@ -10,6 +10,7 @@ import pymupdf
 from PIL import Image
 
 from projects.pages.source import NeedsPassword, Source
+from projects.worker_loan import clear_after_loan
 from schema.errors import Refusal
 from schema.geometry import Box
 
@@ -44,6 +45,11 @@ def pdf_page(source: Source, page: int) -> Any:
 @lru_cache(maxsize=4)
 def _drawing(path: Path, password: str | None, page: int) -> Any:
     return _kept_open(path, password)[page - 1].get_displaylist()
+
+
+clear_after_loan(_drawing.cache_clear)
+clear_after_loan(_kept_open.cache_clear)
+clear_after_loan(lambda: pymupdf.TOOLS.store_shrink(100))  # MuPDF's own cache of fonts and images
 
 
 def draw(source: Source, page: int, size: tuple[int, int], clip: Box) -> Image.Image:

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from projects.store import faults, files
 from projects.store.faults import Damaged, Fault
 from projects.store.format_version import APPLICATION_ID, FORMAT_VERSION
+from projects.worker_loan import clear_after_loan
 
 _WAIT_MS = 120_000
 """For another process that is upgrading the same project."""
@@ -71,3 +72,6 @@ def _copied(path: Path, state: object) -> "TemporaryDirectory[str]":
         if connection.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID:
             upgrade(connection)
     return aside
+
+
+clear_after_loan(_copied.cache_clear)

@@ -16,6 +16,7 @@ def child_with(fault):
 
 
 @pytest.mark.parametrize("work", WORKS)
+@pytest.mark.slow
 def test_a_kill_loses_nothing(work, tmp_path, qapp):
     bench = Bench(work, tmp_path)
     kills = [bench.kill(0, "writing"), bench.kill(1)]
@@ -23,6 +24,7 @@ def test_a_kill_loses_nothing(work, tmp_path, qapp):
     assert any(kill.mid_work for kill in kills)
 
 
+@pytest.mark.slow
 def test_a_save_that_comes_after_the_window_shows_it_is_noticed(tmp_path, qapp):
     late_save = """
 from contextlib import contextmanager

@@ -7,6 +7,7 @@ import subprocess
 from functools import cache
 from typing import TYPE_CHECKING
 
+from projects.worker_loan import clear_after_loan
 from schema.errors import Refusal
 from schema.geometry import Box
 from schema.words import Word
@@ -29,6 +30,9 @@ def program() -> str | None:
 @cache
 def version() -> str:
     return _run(["--version"]).split()[1]
+
+
+clear_after_loan(version.cache_clear)  # the next borrower may have another PATH
 
 
 def languages() -> list[str]:

@@ -1,7 +1,10 @@
+import pytest
+
 from tests.evaluation.reports.sample import DOCUMENT, FIELD, HOSTILE
 from tests.evaluation.reports.test_in_browser import browser  # noqa: F401
 
 
+@pytest.mark.slow
 def test_the_page_shows_boxes_and_answers_from_disk_and_markup_stays_text(browser, original):  # noqa: F811
     browser.open(original / "v1" / "index.html")
     browser.click("#next")

@@ -17,6 +17,7 @@ def browser(tmp_path):
     started.close()
 
 
+@pytest.mark.slow
 def test_figures_open_their_cases_and_markup_stays_text(browser, project, tmp_path):
     out = write_report(project, [], tmp_path / "report.html").path
     browser.open(out)

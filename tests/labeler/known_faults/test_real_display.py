@@ -18,7 +18,10 @@ from schema.geometry import Box
 from tests.labeler.known_faults.desk_work import exported, ink_box, printed
 from tests.labeler.window.person import PATIENCE, make_project, receipt_lines, write_pdf
 
-pytestmark = pytest.mark.skipif(not all(map(shutil.which, ("Xvfb", "xdotool"))), reason="needs Xvfb and xdotool")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not all(map(shutil.which, ("Xvfb", "xdotool"))), reason="needs Xvfb and xdotool"),
+]
 
 PROGRAM = (shutil.which("truthdesk", path=Path(sys.executable).parent),)
 PAPER = (255, 255, 204)

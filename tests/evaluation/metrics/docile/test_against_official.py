@@ -83,6 +83,7 @@ def predictions(rng, truths, points):
     return found
 
 
+@pytest.mark.slow
 def test_200_disturbances_agree_with_the_official_scorer(shared_data, official_python, tmp_path):
     pdf, annotation, ocr = (next((shared_data / "docile" / part).iterdir()) for part in ("pdfs", "annotations", "ocr"))
     annotation, ocr = json.loads(annotation.read_bytes()), json.loads(ocr.read_bytes())

@@ -1,13 +1,6 @@
 import pytest
 
-from tests.benchmarks.kills.works import at_full_priority
 from tests.labeler.window.person import make_project, receipt_lines, write_pdf
-
-
-@pytest.fixture(autouse=True)
-def quick_workers():
-    with at_full_priority():
-        yield
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from labeler.window.project.adding import add_paths
+from projects.idle_workers import IDLE_WORKERS
 from projects.project import Project
 from schema.labels import Label
 from tests.labeler.window.dialog_driver import shown
@@ -15,6 +16,7 @@ from tests.labeler.window.trouble.looking import enter, page_problem, texts
 @pytest.fixture
 def kill_workers_until(person):
     """Only processes that this test has started are killed."""
+    IDLE_WORKERS.end_all()
     earlier = set(psutil.Process().children())
 
     def kill_then_look(condition):

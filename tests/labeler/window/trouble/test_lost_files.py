@@ -1,4 +1,7 @@
+import os
 import shutil
+from contextlib import suppress
+from uuid import uuid4
 
 import pytest
 
@@ -10,12 +13,14 @@ from tests.labeler.window.trouble.looking import enter, page_problem, texts
 
 
 def delete(cache):
-    shutil.rmtree(cache)
+    """Moves it away first, because a worker may write into it at any moment."""
+    shutil.rmtree(cache.rename(cache.with_name(f"deleted-{uuid4().hex}")), ignore_errors=True)
 
 
 def truncate(cache):
     for path in filter(lambda path: path.is_file(), cache.rglob("*")):
-        path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+        with suppress(FileNotFoundError):  # a worker's draft or journal, gone since it was listed
+            os.truncate(path, path.stat().st_size // 2)
 
 
 def test_a_cache_that_is_cut_short_or_deleted_costs_only_time(person, originals, tmp_path):

@@ -60,6 +60,7 @@ def official(folder, *splits):
     return {split: [(t["AP"], t["f1"], t["TP"]) for t in tasks] for split, tasks in json.loads(done.stdout).items()}
 
 
+@pytest.mark.slow
 def test_the_official_package_loads_it_and_finds_its_truth_perfect(exported):
     assert official(exported[1], "trainval", "test") == {
         "trainval": [(1, 1, 2), (1, 1, 4)],
@@ -157,6 +158,7 @@ def test_what_nobody_checked_stays_out_and_so_does_its_document_from_the_splits(
     assert [total and (total.value, total.places) for total in totals] == [None, ("5.00", ()), None]
 
 
+@pytest.mark.slow
 def test_the_real_invoice_survives_import_export_and_import(shared_data, tmp_path):
     import_set(tmp_path / "first", shared_data / "docile", "docile", checked_by="Rossum")
     with Project.open(tmp_path / "first") as first:

@@ -41,6 +41,7 @@ def records(out):
     }
 
 
+@pytest.mark.slow
 def test_hugging_face_loads_it_offline(exported, tmp_path):
     python = own_environment("datasets", "datasets>=4,<6", "pillow")
     offline = os.environ | {"HF_HOME": str(tmp_path), "HF_HUB_OFFLINE": "1", "HF_DATASETS_OFFLINE": "1"}

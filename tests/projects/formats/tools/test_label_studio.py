@@ -184,6 +184,7 @@ for folder in map(pathlib.Path, sys.argv[1:]):
 """
 
 
+@pytest.mark.slow
 def test_label_studios_own_validation_accepts_the_export(tmp_path, exported):
     with project_with(tmp_path / "single", tmp_path / "b.png") as project:
         save(project, "b", date=Label(value="2026-07-08", places=(Place(page=1, box=INK),)))
