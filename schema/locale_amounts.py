@@ -48,10 +48,10 @@ class Amounts(NamedTuple):
         return votes + [("," if each[-4] == "." else ".", each) for each in groups]
 
 
-def clear_mark(votes: list[tuple[DecimalMark, str]], fewest: int = 2) -> DecimalMark | None:
-    """The mark that a clear majority has."""
+def clear_mark(votes: list[tuple[DecimalMark, str]], fewest: int = 2, lead: int = CLEAR_LEAD) -> DecimalMark | None:
+    """The mark of at least `fewest` votes, and `lead` times as many as the other has."""
     for mark, count in Counter(mark for mark, _ in votes).items():
-        if count >= max(fewest, CLEAR_LEAD * (len(votes) - count)):
+        if count >= max(fewest, lead * (len(votes) - count)):
             return mark
     return None
 

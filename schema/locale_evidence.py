@@ -20,6 +20,8 @@ _FIRST_PAGES = 3
 _END_OF_PAGE = 3000
 """In characters."""
 _OFTEN = 3
+_LEAD_OVER_COUNTRY = 9
+"""Where both marks are on a page, OCR may have lost the tails of most commas."""
 _NAMES = {"DMY": "day first", "MDY": "month first", "YMD": "year first", ".": "decimal point", ",": "decimal comma"}
 
 
@@ -75,7 +77,8 @@ def _date_order(shown: Shown, origin: Origin, given: Locale) -> _Finding[DateOrd
     if given.date_order and (given.date_order in shown.orders or not shown.orders or not shown.is_plain):
         return _Finding(given.date_order)
     usual = origin.date_orders("YMD" in shown.orders, shown.has_slashes)
-    if not shown.is_plain and shown.orders.isdisjoint(usual) and (None not in usual or "DMY" not in shown.orders):
+    is_unusual = shown.orders.isdisjoint(usual) and (None not in usual or "DMY" not in shown.orders)
+    if is_unusual and not shown.is_plain:
         return _Finding()
     # Nearly any date with a short year can be read year first, so that takes a country, or nothing else fitting.
     orders = shown.orders if "YMD" in usual else shown.orders - {"YMD"} or shown.orders
@@ -116,31 +119,31 @@ def _currency(signs: list[Sign], origin: Origin, given: Locale) -> _Finding[str]
 
 
 def _decimals(currency: str | None, amounts: Amounts, signs: list[Sign], origin: Origin) -> int | None:
-    if currency and not (amounts.are_whole and decimals_of(currency) == 2 and not signs):
+    """The currency's, unless only the country suggests cents and the amounts show none."""
+    if currency and (signs or decimals_of(currency) != 2 or not amounts.are_whole):
         return decimals_of(currency)
-    signs = [
-        sign for sign in signs if not sign.may_be_word or sign.times >= _OFTEN or decimals_of(min(sign.currencies)) == 3
-    ]
-    possible = {code for sign in signs for code in sign.currencies} | origin.conventions("currency") - {None}
-    if 3 in map(decimals_of, possible):
+    of_signs = [decimals_of(code) for sign in signs for code in sign.currencies]
+    of_countries = [decimals_of(code) for code in origin.conventions("currency") if code]
+    if 3 in of_signs + of_countries:
         return 2 if len(amounts.cents) > len(amounts.thousands + amounts.thousandths) else None
     if amounts.cents:
         return 2
-    signed = [decimals_of(code) for sign in signs for code in sign.currencies]
-    is_signed_whole = signed and amounts.thousands and 2 * signed.count(0) >= len(signed)
-    return 0 if amounts.are_whole or is_signed_whole else None
+    has_whole_sign = of_signs and 2 * of_signs.count(0) >= len(of_signs)  # ¥ without cents, whether yen or yuan
+    return 0 if amounts.are_whole or (has_whole_sign and amounts.thousands) else None
 
 
 def _decimal_mark(amounts: Amounts, decimals: int | None, origin: Origin, given: Locale) -> _Finding[DecimalMark]:
     votes = amounts.votes(decimals)
-    usual = given.decimal_mark or origin.shared("mark")
-    marks = {mark for mark, _ in votes}
-    if decimals == 0 and len(marks) > 1 and not amounts.cents:  # both group thousands
+    if decimals == 0 and len(dict(votes)) > 1 and not amounts.cents:  # both group thousands
         return _Finding(given.decimal_mark)
-    is_plain = decimals in (0, 3) or any(len(each) > 7 for _, each in votes)
-    shown = clear_mark(votes, 1 if is_plain and not given.decimal_mark else 2)
+    usual = given.decimal_mark or origin.shared("mark")
+    one_will_do = decimals in (0, 3) or any(len(amount) >= len("1,234.56") for _, amount in votes)
+    fewest = 1 if one_will_do and not given.decimal_mark else 2
+    shown = clear_mark(votes, fewest)
+    if usual and shown != usual:
+        shown = clear_mark(votes, fewest, _LEAD_OVER_COUNTRY)
     if shown and shown != given.decimal_mark:
-        return _Finding(shown, f"amount “{next(each for mark, each in votes if mark == shown)}”")
+        return _Finding(shown, f"amount “{next(amount for mark, amount in votes if mark == shown)}”")
     if given.decimal_mark:
         return _Finding(given.decimal_mark)
     agreeing = sum(mark == usual for mark, _ in votes)
