@@ -1,6 +1,6 @@
 """A schema: the fields and tables that a project's documents are labelled with."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 from typing import Annotated, Literal, NamedTuple, Self, get_args
 
@@ -100,16 +100,48 @@ class TableDef(Model):
         return next((column for column in self.columns if column.name == name), None)
 
 
+Way = Annotated[tuple[Name, ...], Field(min_length=1)]
+"""Parts that add up. A leading minus takes one off."""
+
+
 class SumDef(Model):
     """Amounts that should add up to another. Each is a field's name, or `table.column` for a column added up."""
 
     total: Name
-    parts: tuple[Name, ...] = Field(min_length=1)
-    """A leading minus takes the part off."""
+    parts: Way
+    other_ways: tuple[Way, ...] = Field(default=(), alias="or")
+    """The sum holds if `parts` or any of these does."""
+    needs: tuple[Name, ...] = ()
+    """Parts that aren't zero where they are not printed. A way that has one is then passed over."""
+    extras: tuple[Name, ...] = ()
+    """Captions of printed amounts that are in no field, and that any way may add, or take off after a minus."""
+    rounding: bool = False
+    """Each amount may have been rounded to the currency's smallest coin."""
     tolerance: Amount = Field(default=Decimal(0), ge=0)
+
+    @property
+    def ways(self) -> tuple[Way, ...]:
+        return self.parts, *self.other_ways
+
+    @property
+    def names(self) -> list[str]:
+        """The total and every way's parts, as they are written."""
+        return list(dict.fromkeys([self.total, *(part for way in self.ways for part in way)]))
+
+    def renamed(self, new_name: Callable[[str], str]) -> Self:
+        parts, *others = (tuple(map(new_name, way)) for way in self.ways)
+        needs = tuple(map(new_name, self.needs))
+        return self.but(total=new_name(self.total), parts=parts, other_ways=tuple(others), needs=needs)
 
     def __str__(self) -> str:
         return f"{' + '.join(self.parts).replace('+ -', '- ')} = {self.total}"
+
+
+def without_minus(written: str) -> tuple[str, bool]:
+    """The name, and whether a minus stood before it."""
+    if written.startswith(("-", "\u2212")):
+        return written[1:].strip(), True
+    return written, False
 
 
 class Term(NamedTuple):
@@ -160,8 +192,20 @@ class Schema(_Typed):
         return self
 
     def sum_problem(self, rule: SumDef) -> str:
+        for way in rule.ways:
+            if problem := self._way_problem(rule.total, way):
+                return problem
+        parts = {term.title for way in rule.ways for term in self.terms(way)}
+        for written in rule.needs:
+            if (term := self.term(written)) is None or term.title not in parts:
+                return f"it needs {written!r}, which is none of its parts"
+        if not all(without_minus(extra)[0] for extra in rule.extras):
+            return "an extra needs a caption after its minus"
+        return ""
+
+    def _way_problem(self, total: str, way: Way) -> str:
         seen: set[object] = set()
-        for written in (rule.total, *rule.parts):
+        for written in (total, *way):
             if (term := self.term(written)) is None:
                 return f"{written!r} is neither a field nor a table's column, written as table.column"
             if term.field.kind not in ("money", "number"):
@@ -175,9 +219,7 @@ class Schema(_Typed):
 
     def term(self, written: str) -> Term | None:
         """A name may itself hold a dot or start with a minus, so it is first taken as it stands."""
-        readings = [(written, False)]
-        if written.startswith(("-", "\u2212")):
-            readings.append((written[1:].strip(), True))
+        readings = [(written, False), without_minus(written)]
         terms = [Term(field) for field in self.fields]
         terms += [Term(column, table.name) for table in self.tables for column in table.columns]
         for name, minus in readings:
@@ -185,6 +227,9 @@ class Schema(_Typed):
                 if term.title.casefold() == name.casefold():
                     return term._replace(minus=minus)
         return None
+
+    def terms(self, written: Iterable[str]) -> list[Term]:
+        return list(filter(None, map(self.term, written)))
 
     @property
     def names(self) -> list[str]:

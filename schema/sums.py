@@ -1,100 +1,178 @@
 """Whether a document's amounts add up as its schema says. It works on plain values: labels, or a reader's answers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
+from itertools import combinations
 from typing import NamedTuple
 
 from schema import amounts
-from schema.fields import Schema, SumDef, Term
+from schema.balance import Balance, Figure
+from schema.fields import FieldDef, Schema, SumDef, Term
 from schema.labels import Label, Truth
 from schema.normalise import normalise
+from schema.printed_amounts import Extra, PrintedAmounts
+from schema.words import PageWords
 
 Values = Mapping[str, str | None]
-"""None is not printed, which counts as zero. Text that is no amount leaves a sum unjudged."""
+"""None is not printed. Text that is no amount leaves a sum unjudged."""
 Tables = Mapping[str, Sequence[Values]]
 
 _UNKNOWN = "?"
+_MOST_EXTRAS, _MOST_TO_CHOOSE_FROM = 3, 12
+"""With a wider choice of the page's amounts, some would add up to anything."""
+_CENT = Decimal("0.01")
+_LARGE = 1000
+"""In an unknown currency, whole amounts with a total this large are taken to have no cents."""
 
 
-class Figure(NamedTuple):
-    term: Term
-    amount: Decimal | None
-    """None if it is not printed."""
-
-    @property
-    def signed(self) -> Decimal:
-        """Documents print a discount as 5.00 or as -5.00, and either way it is taken off."""
-        amount = self.amount or Decimal(0)
-        return -abs(amount) if self.term.minus else amount
-
-
-class Balance(NamedTuple):
+class JudgedSum(NamedTuple):
     rule: SumDef
-    total: Figure
-    parts: tuple[Figure, ...]
+    holds: bool
+    nearest: Balance
+    """The first way that holds, or else the one that misses by least."""
+    tried: tuple[Balance, ...]
+    """In the schema's order. A sum that is broken has every way here that the document allows."""
 
     @property
-    def added(self) -> Decimal:
-        return sum((part.signed for part in self.parts), Decimal(0))
-
-    @property
-    def difference(self) -> Decimal:
-        """How much more the total is than its parts."""
-        return self.total.signed - self.added
-
-    @property
-    def holds(self) -> bool:
-        return abs(self.difference) <= self.rule.tolerance
+    def figures(self) -> list[Figure]:
+        """Those that it vouches for, or blames. A part that is far out makes a way without it the nearest."""
+        ways = [self.nearest] if self.holds else [self.tried[0], self.nearest]
+        return list({figure.term.title: figure for way in ways for figure in way.figures}.values())
 
     def __str__(self) -> str:
-        def written(amount: Decimal) -> str:
-            return amounts.write(amount, ".", money=self.total.term.field.kind == "money")
-
-        printed = [part for part in self.parts if part.amount is not None]
-        left = " ".join(
-            f"- {part.term.title} {written(-part.signed)}"
-            if part.term.minus
-            else f"+ {part.term.title} {written(part.signed)}"
-            for part in printed
-        ).removeprefix("+ ")
-        if len(printed) > 1:
-            left += f" = {written(self.added)}"
-        total = f"{self.total.term.title} is {written(self.total.signed)}"
-        if not self.difference:
-            return f"{left}, and {total}."
-        return f"{left}, but {total}: {written(abs(self.difference))} {'more' if self.difference > 0 else 'less'}."
+        return str(self.nearest)
 
 
-def balances(schema: Schema, fields: Values, tables: Tables) -> list[Balance]:
+def judge_sums(schema: Schema, fields: Values, tables: Tables, pages: Iterable[PageWords] = ()) -> list[JudgedSum]:
     """The sums that can be judged. A field or table that isn't given is unknown; a cell that isn't is empty."""
-    judged = []
-    for rule in schema.sums:
-        terms = map(schema.term, (rule.total, *rule.parts))
-        figures = [figure for term in terms if term and (figure := _figure(schema, term, fields, tables))]
-        if len(figures) > len(rule.parts):
-            total, *parts = figures
-            if total.amount is not None and any(part.amount is not None for part in parts):
-                judged.append(Balance(rule, total, tuple(parts)))
-    return judged
+    document = _Document(schema, fields, tables, PrintedAmounts(schema, pages))
+    return [judged for rule in schema.sums if (judged := document.judge(rule))]
 
 
-def truth_balances(schema: Schema, truth: Truth) -> list[Balance]:
+def judge_truth(schema: Schema, truth: Truth, pages: Iterable[PageWords] = ()) -> list[JudgedSum]:
     tables = {name: [_values(row.cells) for row in table.rows] for name, table in truth.tables.items()}
-    return balances(schema, _values(truth.fields), tables)
+    return judge_sums(schema, _values(truth.fields), tables, pages)
+
+
+def amount_of(schema: Schema, field: FieldDef, raw: str) -> Decimal | None:
+    """A value as sums and their audit read it. None if it is no amount."""
+    value = normalise(schema, field, raw)
+    return amounts.parse_json_number(value.key) if value.fits else None
 
 
 def _values(labels: Mapping[str, Label]) -> Values:
     return {name: None if label.reason == "not_printed" else label.value or _UNKNOWN for name, label in labels.items()}
 
 
-def _figure(schema: Schema, term: Term, fields: Values, tables: Tables) -> Figure | None:
-    name = term.field.name
-    raws = [row.get(name) for row in tables.get(term.table, ())] if term.table else [fields.get(name, _UNKNOWN)]
-    printed = [raw for raw in raws if raw is not None]
-    if not printed:
-        return None if term.table else Figure(term, None)
-    values = [normalise(schema, term.field, raw) for raw in printed]
-    parsed = [amounts.parse_json_number(value.key) if value.fits else None for value in values]
-    if None in parsed:
-        return None
-    return Figure(term, sum(filter(None, parsed), Decimal(0)))
+class _Document(NamedTuple):
+    schema: Schema
+    fields: Values
+    tables: Tables
+    printed: PrintedAmounts
+
+    def judge(self, rule: SumDef) -> JudgedSum | None:
+        """None if no way applies, or if none holds and one still might."""
+        total = self._figure(*self.schema.terms([rule.total]))
+        if not (total and total.printed):
+            return None
+        ways, is_known = self._ways(rule, total)
+        tried = []
+        for balance in self._readings(rule, ways):
+            is_close = abs(balance.difference) <= rule.tolerance or (rule.rounding and self._is_rounded(balance))
+            if is_close and self._wrongly_leaves_out(rule, balance, ways):
+                continue
+            tried.append(balance)
+            if is_close:
+                return JudgedSum(rule, True, balance, tuple(tried))
+        if not (tried and is_known):
+            return None
+        return JudgedSum(rule, False, min(tried, key=lambda each: abs(each.difference)), tuple(tried))
+
+    def _ways(self, rule: SumDef, total: Figure) -> tuple[list[Balance], bool]:
+        """The ways that apply to this document, and whether that is all of them."""
+        needed = {term.title for term in self.schema.terms(rule.needs)}
+        ways, is_known = [], True
+        for way in rule.ways:
+            figures = [self._figure(term) for term in self.schema.terms(way)]
+            parts = tuple(filter(None, figures))
+            if any(not part.printed and (part.term.table or part.term.title in needed) for part in parts):
+                continue
+            if len(parts) < len(figures):
+                is_known = False
+            elif any(part.printed for part in parts):
+                ways.append(Balance(total, parts))
+        return ways, is_known
+
+    def _figure(self, term: Term) -> Figure | None:
+        """None if it is unknown."""
+        name = term.field.name
+        if term.table:
+            raws = [row.get(name) for row in self.tables.get(term.table, ())]
+        else:
+            raws = [self.fields.get(name, _UNKNOWN)]
+        read = [amount_of(self.schema, term.field, raw) for raw in raws if raw is not None]
+        printed = tuple(amount for amount in read if amount is not None)
+        return Figure(term, printed) if len(printed) == len(read) else None
+
+    def _readings(self, rule: SumDef, ways: Sequence[Balance]) -> Iterator[Balance]:
+        """Each way as it stands, and then with each choice of the page's extras."""
+        yield from ways
+        if ways and rule.extras:
+            for extras in _choices(self.printed.extras(ways[0].total.term.field, rule.extras)):
+                yield from (way._replace(extras=extras) for way in ways)
+
+    def _is_rounded(self, balance: Balance) -> bool:
+        """Whether rounding explains the difference better than a mistyped last digit does.
+
+        Each amount may be off by half a coin. With extras, or an amount that the page lacks, one coin passes in all.
+        """
+        coins = abs(balance.difference) / self._smallest_coin(balance)
+        if 2 * coins > balance.amount_count:
+            return False
+        unseen = [
+            (figure, own)
+            for figure in balance.figures
+            for own in figure.printed
+            if own and not self.printed.has(figure.term.field, own)
+        ]
+        if any(self.printed.has(figure.term.field, balance.needed(figure, own)) for figure, own in unseen):
+            return False
+        return coins <= 1 or not (unseen or balance.extras)
+
+    def _smallest_coin(self, balance: Balance) -> Decimal:
+        decimals = self.schema.locale.decimals
+        is_whole = all(amount == amount.to_integral_value() for each in balance.figures for amount in each.printed)
+        if is_whole and (decimals == 0 or (decimals is None and abs(balance.total.amount) >= _LARGE)):
+            return Decimal(1)
+        return Decimal(1).scaleb(-decimals) if decimals else _CENT
+
+    def _wrongly_leaves_out(self, rule: SumDef, balance: Balance, ways: Sequence[Balance]) -> bool:
+        """Whether an earlier way has the same parts and more, and the document shows that these aren't included.
+
+        Otherwise a subtotal that is labelled as the total would pass for prices that include their tax.
+        """
+        own = {part.term.title for part in balance.parts}
+        position = [way.parts for way in ways].index(balance.parts)
+        for fuller in ways[:position]:
+            left_out = [part for part in fuller.parts if part.term.title not in own and part.amount]
+            if not (left_out and own < {part.term.title for part in fuller.parts}):
+                continue
+            if any(part.signed >= abs(balance._replace(extras=()).added) for part in left_out):
+                return True
+            totals = {each.added for each in self._readings(rule, [fuller])}
+            labelled = {amount for figure in fuller.figures for amount in figure.printed}
+            if any(self.printed.has(balance.total.term.field, total) for total in totals - labelled):
+                return True
+        return False
+
+
+def _choices(extras: Sequence[Extra]) -> Iterator[tuple[Extra, ...]]:
+    """A few of the last ones, at most one from a line, and then all of one sort, such as each item's discount."""
+    for count in range(1, _MOST_EXTRAS + 1):
+        for chosen in combinations(extras[-_MOST_TO_CHOOSE_FROM:], count):
+            if len({extra.line for extra in chosen}) == count:
+                yield chosen
+    for sort in dict.fromkeys(extra.listed_as for extra in extras):
+        last_on_line = {extra.line: extra for extra in extras if extra.listed_as == sort}
+        if len(last_on_line) > 1:
+            yield tuple(last_on_line.values())

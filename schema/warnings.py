@@ -12,7 +12,7 @@ from schema.labels import Label, Place, Truth
 from schema.layout import per_page, rows
 from schema.normalise import Value, amount, find_spans, normalise
 from schema.picking import pick, words_in
-from schema.sums import Balance, truth_balances
+from schema.sums import JudgedSum, judge_truth
 from schema.text import clean, code_key, letters, text_key
 from schema.words import PageWords
 
@@ -38,11 +38,12 @@ def warnings(schema: Schema, truth: Truth, pages: Sequence[PageWords]) -> list[W
         for name, row, column, field, label in _labels(schema, truth)
         for text in label_warnings(schema, field, label, pages)
     ]
-    return found + sum_warnings(schema, truth)
+    return found + sum_warnings(schema, truth, pages)
 
 
-def sum_warnings(schema: Schema, truth: Truth) -> list[Warning]:
-    return [each for balance in truth_balances(schema, truth) if not balance.holds for each in _blamed(balance, truth)]
+def sum_warnings(schema: Schema, truth: Truth, pages: Sequence[PageWords]) -> list[Warning]:
+    broken = [judged for judged in judge_truth(schema, truth, pages) if not judged.holds]
+    return [warning for judged in broken for warning in _blamed(judged, truth)]
 
 
 def label_warnings(schema: Schema, field: FieldDef, label: Label, pages: Sequence[PageWords]) -> list[str]:
@@ -108,9 +109,9 @@ def _labels(schema: Schema, truth: Truth) -> Iterator[tuple[str, str, str, Field
                     yield table.name, row.id, column.name, column, cell
 
 
-def _blamed(balance: Balance, truth: Truth) -> Iterator[Warning]:
-    text = str(balance)
-    for term, _ in (balance.total, *balance.parts):
+def _blamed(broken: JudgedSum, truth: Truth) -> Iterator[Warning]:
+    text = str(broken)
+    for term, _ in broken.figures:
         if term.table:
             stored = truth.tables[term.table].rows
             yield from (

@@ -36,6 +36,7 @@ class Clue(NamedTuple):
     """Roughly the logarithm of how much likelier it makes an error. Below 0, it speaks for the label."""
     reason: str = ""
     rival: Rival | None = None
+    """What it speaks for, or with a weight below 0, rules out."""
 
 
 Spot = tuple[int, Slot]

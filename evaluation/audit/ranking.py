@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import wait
+from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -10,8 +11,9 @@ from evaluation.audit.clues import Clue, Rival, Spot, Subject, spot_of, subjects
 from evaluation.audit.oddness import odd_clues
 from evaluation.audit.page import Sight, look
 from evaluation.audit.readers import reader_clues
-from evaluation.audit.relations import copy_clues, sum_clues
+from evaluation.audit.relations import copy_clues, read_pages
 from evaluation.audit.replaced import without_replaced
+from evaluation.audit.sums import sum_clues
 from projects.progress import Monitor
 from projects.project import Project
 from projects.store.kept import Kept
@@ -107,7 +109,10 @@ class Auditor:
             reader_clues(project, labels, sights),
             odd_clues(schema, everything, sights),
             copy_clues(project, labels, sights, monitor),
-            chain.from_iterable(sum_clues(schema, truths[each], labels[each], clues) for each in documents),
+            chain.from_iterable(
+                sum_clues(schema, truths[each], labels[each], clues, partial(read_pages, project, each))
+                for each in documents
+            ),
         ):
             monitor.stop_if_cancelled()
             clues[spot].append(clue)
@@ -176,8 +181,9 @@ class Auditor:
 def _rivals(clues: list[Clue]) -> list[tuple[float, Rival]]:
     """Each with the weight of all that speaks for it, the heaviest first."""
     pooled: dict[str, tuple[float, Rival]] = {}
+    refuted = {clue.rival.key for clue in clues if clue.rival and clue.weight < 0}
     for weight, _, rival in clues:
-        if rival and weight > 0:
+        if rival and weight > 0 and rival.key not in refuted:
             before, first = pooled.get(rival.key, (0.0, rival))
             pooled[rival.key] = (before + weight, first._replace(places=first.places or rival.places))
     return sorted(pooled.values(), key=lambda pair: -pair[0])

@@ -1,58 +1,19 @@
-"""Labels that contradict each other: in a sum, or on copies of one document."""
+"""Labels that contradict each other on copies of one document."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from evaluation.audit.clues import ABSENT, Clue, Clues, Rival, Spot, Subject, quoted, spot_of
+from evaluation.audit.clues import Clue, Clues, Rival, Spot, Subject, quoted, spot_of
 from evaluation.audit.copies import near_duplicates
-from evaluation.audit.page import FIRST_PAGES, Sight
+from evaluation.audit.page import Sight
 from projects.pages.words import cached_words
 from projects.progress import Monitor
 from projects.project import Project
-from schema import amounts
 from schema.fields import Schema
-from schema.labels import Truth
 from schema.locate import locate
-from schema.normalise import amount, normalise
-from schema.sums import Balance, truth_balances
+from schema.words import PageWords
 
-_FAILS, _HOLDS, _MENDS, _COPY = 3.0, -1.0, 2.0, 2.5
-
-
-def sum_clues(schema: Schema, truth: Truth, labels: Sequence[Subject], clues: Mapping[Spot, list[Clue]]) -> Clues:
-    """The blame for a sum is shared, and falls most on a label whose rival would mend it."""
-    for balance in truth_balances(schema, truth):
-        terms = [
-            (subject, figure is balance.total, figure.term.minus)
-            for figure in (balance.total, *balance.parts)
-            for subject in labels
-            if (subject.slot.name if subject.slot.row else "", subject.field.name)
-            == (figure.term.table, figure.term.field.name)
-        ]
-        valued = sum(subject.key != ABSENT for subject, _, _ in terms)
-        for subject, is_total, minus in terms:
-            spot = spot_of(subject)
-            if balance.holds:
-                yield spot, Clue(_HOLDS)
-                continue
-            needed = _needed(schema, balance, subject, is_total, minus)
-            if needed and any(clue.rival and clue.rival.key == needed.key for clue in clues.get(spot, ())):
-                yield spot, Clue(_FAILS / valued**0.5 + _MENDS, f"{balance} With {needed.value} it holds.", needed)
-            elif subject.key != ABSENT:
-                yield spot, Clue(_FAILS / valued**0.5, str(balance))
-
-
-def _needed(schema: Schema, balance: Balance, subject: Subject, is_total: bool, minus: bool) -> Rival | None:
-    """The value with which this label alone would make the sum hold."""
-    own = amount(schema, subject.field, subject.label.value or "0")
-    if own is None:
-        return None
-    number = (
-        own - balance.difference if is_total else abs(own) - balance.difference if minus else own + balance.difference
-    )
-    written = amounts.write(number, ".", money=subject.field.kind == "money")
-    value = normalise(schema, subject.field, written, number=True)
-    return Rival(value.text, value.key)
+_COPY = 2.5
 
 
 def copy_clues(
@@ -83,6 +44,11 @@ def copy_clues(
 
 
 def _shows(project: Project, schema: Schema, subject: Subject, other: Subject) -> bool:
-    source = project.source(project.documents.get(subject.document_id))
-    pages = [page for number in source.page_numbers[:FIRST_PAGES] if (page := cached_words(source, number))]
+    pages = list(read_pages(project, subject.document_id))
     return bool(other.label.value and locate(schema, subject.field, pages, other.label.value))
+
+
+def read_pages(project: Project, document_id: int) -> Iterator[PageWords]:
+    """The words of those of a document's pages that have been read. Nothing is loaded until the first is asked for."""
+    source = project.source(project.documents.get(document_id))
+    yield from filter(None, (cached_words(source, number) for number in source.page_numbers))

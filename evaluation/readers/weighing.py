@@ -16,7 +16,7 @@ from schema.fields import FieldDef, Schema, SumDef, TableDef
 from schema.labels import Label, Row
 from schema.locate import locate
 from schema.normalise import Value, normalise
-from schema.sums import Balance, balances
+from schema.sums import JudgedSum, judge_sums
 from schema.words import PageWords
 
 Rows = tuple[dict[str, Answer], ...]
@@ -55,7 +55,7 @@ class Weighing:
         for field in self._schema.fields:
             if self._is_doubtful(field) if self._fields[field.name].value else self._is_expected(field):
                 return True
-        return not all(self._tables.values()) or not all(each.holds for each in self._balances(self._fields))
+        return not all(self._tables.values()) or not all(each.holds for each in self._sums(self._fields))
 
     def hear(self, model: Reading) -> None:
         """The model fills gaps and settles doubts. Only a sum lets it overturn what the rules are sure of."""
@@ -155,16 +155,18 @@ class Weighing:
                     break
 
     def _changes(self, rule: SumDef, count: int) -> Iterator[dict[str, Answer]]:
-        terms = map(self._schema.term, (rule.total, *rule.parts))
-        for names in combinations([term.field.name for term in terms if term and not term.table], count):
+        fields = dict.fromkeys(term.field.name for term in self._schema.terms(rule.names) if not term.table)
+        for names in combinations(fields, count):
             for answers in product(*(self._rivals[name] for name in names)):
                 yield dict(zip(names, answers, strict=True))
 
     def _mends(self, rule: SumDef, change: dict[str, Answer], holding: set[SumDef]) -> bool:
         fields = self._fields | change
-        held = {each.rule: each for each in self._balances(fields) if each.holds}
+        held = {each.rule: each for each in self._sums(fields) if each.holds}
         if not (rule in held and held.keys() >= holding and self._is_telling(held[rule])):
             return False
+        if not change.keys() <= set(_field_names(held[rule])):
+            return False  # the way that holds says nothing of them
         # One printed amount can't stand for two of a sum's terms.
         places = [fields[name].places for name in _field_names(held[rule]) if fields[name].places]
         return len(set(places)) == len(places)
@@ -172,30 +174,27 @@ class Weighing:
     def _gain(self, change: dict[str, Answer]) -> float:
         return sum((answer.confidence or 0) - (self._fields[name].confidence or 0) for name, answer in change.items())
 
-    def _is_telling(self, balance: Balance) -> bool:
+    def _is_telling(self, held: JudgedSum) -> bool:
         """That one amount equals another happens too often to prove anything."""
-        counts = (
-            len(self._tables[part.term.table]) if part.term.table else bool(part.amount) for part in balance.parts
-        )
-        return sum(counts) > 1
+        return held.nearest.amount_count > 2
 
     def _confirmed(self) -> set[str]:
-        held = (each for each in self._balances(self._fields) if each.holds and self._is_telling(each))
+        held = (each for each in self._sums(self._fields) if each.holds and self._is_telling(each))
         return {name for each in held for name in _field_names(each) if self._fields[name].value}
 
     def _holding(self, fields: Mapping[str, Answer]) -> set[SumDef]:
-        return {each.rule for each in self._balances(fields) if each.holds}
+        return {each.rule for each in self._sums(fields) if each.holds}
 
-    def _balances(self, fields: Mapping[str, Answer]) -> list[Balance]:
+    def _sums(self, fields: Mapping[str, Answer]) -> list[JudgedSum]:
         tables = {name: [_values(row) for row in rows] for name, rows in self._tables.items()}
-        return balances(self._schema, _values(fields), tables)
+        return judge_sums(self._schema, _values(fields), tables, self._pages)
 
     def _value(self, field: FieldDef, answer: Answer) -> Value:
         return normalise(self._schema, field, answer.value or "", number=answer.number)
 
 
-def _field_names(balance: Balance) -> list[str]:
-    return [figure.term.field.name for figure in (balance.total, *balance.parts) if not figure.term.table]
+def _field_names(held: JudgedSum) -> list[str]:
+    return [figure.term.field.name for figure in held.figures if not figure.term.table]
 
 
 def _values(answers: Mapping[str, Answer]) -> dict[str, str | None]:

@@ -215,8 +215,8 @@ class _Reconciler:
                 title += f".{column}"
             return written if title == term.title else "-" * term.minus + title
 
-        sums = (each.but(total=renamed(each.total), parts=tuple(map(renamed, each.parts))) for each in schema.sums)
-        return [each for each in sums if each.total and all(each.parts)]
+        sums = (each.renamed(renamed) for each in schema.sums)
+        return [each for each in sums if all(each.names)]
 
     def _renames(self) -> Renames:
         names = {old: self._merged[old].name for old in self._own.names if self._merged[old].name != old}

@@ -42,8 +42,8 @@ def extent(tokens: Sequence[Token]) -> tuple[float, float]:
 def roles_of(schema: Schema, table: TableDef, given: Sequence[Cells] = ()) -> Roles:
     """The amount is the column that the schema adds up, or else the second of money, as a price comes first."""
     money = [column for column in table.columns if column.kind == "money"]
-    terms = [schema.term(part) for rule in schema.sums for part in rule.parts]
-    summed = [term.field for term in terms if term and term.table == table.name and term.field in money]
+    terms = [term for rule in schema.sums for way in rule.ways for term in schema.terms(way)]
+    summed = [term.field for term in terms if term.table == table.name and term.field in money]
     amount = next(iter(summed or money[1:] or money), None)
     for cells in given:
         shown = [column for column in money if column.name in cells]

@@ -84,7 +84,7 @@ class Item:
             return ()
         truth = self.truth if self.stored else self.truth.changed({self.target.name: label})
         here = (self.target.name, self.row, self.target.column)
-        sums = [warning.text for warning in sum_warnings(schema, truth) if warning[:3] == here]
+        sums = [warning.text for warning in sum_warnings(schema, truth, pages) if warning[:3] == here]
         return (*label_warnings(schema, self.field, label, pages), *sums)
 
 

@@ -104,8 +104,8 @@ class Part:
             return "A table needs at least one column."
         if self.model is FieldDef and "" in self.get("aliases"):
             return "An alias needs the value that it stands for."
-        if empty := next((each for each in self.sums if not each.parts), None):
-            return f"The sum for {empty.total.title} needs at least one part."
+        if empty := next((each for each in self.sums if not all(each.ways)), None):
+            return f"The sum for {empty.total.title} needs at least one part in each way."
         if any(child.problem() for child in self.children):
             return ""
         try:
@@ -115,21 +115,56 @@ class Part:
         return ""
 
 
+Way = dict[Part, bool]
+"""Parts that add up, and whether each is taken off."""
+
+
 @dataclass(eq=False)
 class Sum:
     """It holds the parts themselves, so it follows their renames."""
 
     total: Part
-    parts: dict[Part, bool]
-    """Whether each is taken off."""
+    ways: list[Way]
+    needs: list[Part] = field(default_factory=list)
+    extras: tuple[str, ...] = ()
+    rounding: bool = False
     tolerance: str = ""
 
+    @property
+    def parts(self) -> list[Part]:
+        """Those of every way."""
+        return list(dict.fromkeys(part for way in self.ways for part in way))
+
     def members(self) -> dict[str, Any]:
-        parts = [f"-{part.title}" if minus else part.title for part, minus in self.parts.items()]
-        return {"total": self.total.title, "parts": parts, "tolerance": self.tolerance.replace(",", ".").strip() or 0}
+        parts, *others = map(_written, self.ways)
+        return {
+            "total": self.total.title,
+            "parts": parts,
+            "other_ways": others,
+            "needs": [part.title for part in self.needs if part in self.parts],
+            "extras": self.extras,
+            "rounding": self.rounding,
+            "tolerance": self.tolerance.replace(",", ".").strip() or 0,
+        }
+
+    def lose(self, gone: set[Part]) -> None:
+        """Takes parts out. A way goes with a column or a needed part, as these never count as zero."""
+        vital = {part for part in gone if part.noun == "column" or part in self.needs}
+        ways, self.ways = self.ways, []
+        for way in ways:
+            rest = {part: minus for part, minus in way.items() if part not in gone}
+            if rest and rest not in self.ways and vital.isdisjoint(way):
+                self.ways.append(rest)
+
+    def formula(self, way: Way) -> str:
+        return str(SumDef.model_construct(total=self.total.title, parts=_written(way) or ("…",)))
 
     def __str__(self) -> str:
-        return str(SumDef.model_construct(**self.members()))
+        return self.formula(self.ways[0])
+
+
+def _written(way: Way) -> tuple[str, ...]:
+    return tuple(f"-{part.title}" if minus else part.title for part, minus in way.items())
 
 
 class Gone(NamedTuple):
@@ -179,10 +214,12 @@ class Draft:
         gone, said = {part, *part.children}, []
         for each in [each for each in self.root.sums if gone & {each.total, *each.parts}]:
             before = str(each)
-            each.parts = {other: minus for other, minus in each.parts.items() if other not in gone}
-            if each.total in gone or not each.parts:
+            each.lose(gone)
+            if each.total in gone or not each.ways:
                 self.root.sums.remove(each)
                 said.append(f"The sum {before} went with it.")
+            elif str(each) == before:
+                said.append(f"The other ways of the sum {before} no longer use it.")
             else:
                 said.append(f"The sum {before} is now {each}.")
         return said
@@ -283,8 +320,15 @@ def _part(model: Model, parent: Part | None = None) -> Part:
 
 def _sum(schema: Schema, rule: SumDef, root: Part) -> Sum:
     parts = {part.title: part for child in root.children for part in (child, *child.children)}
-    total, *terms = filter(None, map(schema.term, (rule.total, *rule.parts)))
-    return Sum(parts[total.title], {parts[term.title]: term.minus for term in terms}, str(rule.tolerance or ""))
+    (total,) = schema.terms([rule.total])
+    return Sum(
+        total=parts[total.title],
+        ways=[{parts[term.title]: term.minus for term in schema.terms(way)} for way in rule.ways],
+        needs=[parts[term.title] for term in schema.terms(rule.needs)],
+        extras=rule.extras,
+        rounding=rule.rounding,
+        tolerance=str(rule.tolerance or ""),
+    )
 
 
 def _named(parent: Part | None, name: str, model: type[Model]) -> Part | None:

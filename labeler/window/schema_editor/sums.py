@@ -4,10 +4,12 @@ from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QComboBox, QFormLayout, QGroupBox, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QGroupBox, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
-from labeler.window.schema_editor.draft import Draft, Part, Sum
+from labeler.window.schema_editor.controls import control
+from labeler.window.schema_editor.draft import Draft, Part, Sum, Way
 from labeler.window.widgets import Text, button
+from schema.locales import language_data
 
 _USES = {"not used": None, "+ added": False, "− taken off": True}
 
@@ -18,6 +20,8 @@ class _Choice(QComboBox):
 
 
 class SumBox(QGroupBox):
+    """A sum's ways are listed, and the parts shown are those of the chosen one."""
+
     edited = Signal()
     removed = Signal()
 
@@ -27,52 +31,126 @@ class SumBox(QGroupBox):
         # What is no amount any more stays on offer, so that it can be taken out.
         self._amounts = list(dict.fromkeys([*amounts, rule.total, *rule.parts]))
         self.formula = Text(bold=True, wrap=True)
-        head = QHBoxLayout()
-        head.addWidget(self.formula, 1)
-        head.addWidget(button("Remove sum", self.removed.emit))
         self._rows = QFormLayout(self)
-        self._rows.addRow(head)
+        self._rows.addRow(_side_by_side(self.formula, button("Remove sum", self.removed.emit)))
         self.total = _Choice()
         self.total.addItems([part.title for part in self._amounts])
         self.total.setCurrentIndex(self._amounts.index(rule.total))
         self.total.currentIndexChanged.connect(self._set_total)
         self._add_row("Total", self.total)
+        self._add_way_row()
         self.uses = {part: _Choice() for part in self._amounts}
-        for part, box in self.uses.items():
-            box.addItems(list(_USES))
-            box.setCurrentIndex(list(_USES.values()).index(rule.parts.get(part)))
-            box.currentTextChanged.connect(partial(self._set_use, part))
-            self._add_row(part.title, box)
-        self.tolerance = QLineEdit(rule.tolerance, placeholderText="A difference to let pass, such as 0.05")
-        self.tolerance.textChanged.connect(self._set_tolerance)
-        self._add_row("Tolerance", self.tolerance)
-        self._changed()
+        self.needs = {part: QCheckBox("Needed") for part in self._amounts}
+        self._part_rows = {part: self._add_part_row(part) for part in self._amounts}
+        self._add_allowances()
+        self._show_way()
 
     def _add_row(self, caption: str, control: QWidget) -> None:
         control.setAccessibleName(caption)
         self._rows.addRow(Text(caption), control)
 
+    def _add_way_row(self) -> None:
+        self.way = _Choice()
+        self.way.setAccessibleName("Way")
+        self.way.addItems([_way_title(number) for number in range(len(self._rule.ways))])
+        self.way.currentIndexChanged.connect(self._show_way)
+        self._remove = button("Remove way", self._remove_way)
+        add = button("Add way", self._add_way, "Another way in which documents add up")
+        self._rows.addRow(Text("Parts of"), _side_by_side(self.way, add, self._remove))
+
+    def _add_part_row(self, part: Part) -> QHBoxLayout:
+        use, need = self.uses[part], self.needs[part]
+        use.addItems(list(_USES))
+        use.setAccessibleName(part.title)
+        use.currentTextChanged.connect(partial(self._set_use, part))
+        need.setAccessibleName(f"{part.title} is needed")
+        need.setToolTip("Where it is not printed, it isn't zero: the ways that use it are passed over.")
+        need.setChecked(part in self._rule.needs)
+        need.toggled.connect(partial(self._set_need, part))
+        self._rows.addRow(Text(part.title), row := _side_by_side(use, need))
+        return row
+
+    def _add_allowances(self) -> None:
+        extras = control(tuple[str, ...], self._rule.extras, partial(self._set, "extras"), "One caption a line")
+        assert extras
+        self.extras = extras
+        self._add_row("Extras", extras)
+        about = (
+            "Captions of printed amounts that are in no field. A minus in front takes one off. "
+            f"These are known in many languages: {', '.join(language_data('extras'))}."
+        )
+        self._rows.addRow("", Text(about, "muted", wrap=True))
+        self.rounding = QCheckBox("Amounts may be rounded to the smallest coin")
+        self.rounding.setChecked(self._rule.rounding)
+        self.rounding.toggled.connect(partial(self._set, "rounding"))
+        self._add_row("Rounding", self.rounding)
+        self.tolerance = QLineEdit(self._rule.tolerance, placeholderText="A difference to let pass, such as 0.05")
+        self.tolerance.textChanged.connect(partial(self._set, "tolerance"))
+        self._add_row("Tolerance", self.tolerance)
+
+    @property
+    def _way(self) -> Way:
+        return self._rule.ways[self.way.currentIndex()]
+
+    def _show_way(self) -> None:
+        for part, box in self.uses.items():
+            box.setCurrentIndex(list(_USES.values()).index(self._way.get(part)))
+        self._changed()
+
+    def _add_way(self) -> None:
+        """It starts as a copy, since ways mostly differ by a part."""
+        self._rule.ways.append(dict(self._way))
+        self.way.addItem(_way_title(self.way.count()))
+        self.way.setCurrentIndex(self.way.count() - 1)
+
+    def _remove_way(self) -> None:
+        number = self.way.currentIndex()
+        self.way.setCurrentIndex(0)
+        del self._rule.ways[number]
+        self.way.removeItem(self.way.count() - 1)
+        self._show_way()
+
     def _set_total(self, index: int) -> None:
         self._rule.total = self._amounts[index]
-        self.uses[self._rule.total].setCurrentIndex(0)
-        self._changed()
+        for way in self._rule.ways:
+            way.pop(self._rule.total, None)
+        self._show_way()
 
     def _set_use(self, part: Part, use: str) -> None:
         if (minus := _USES[use]) is None:
-            self._rule.parts.pop(part, None)
+            self._way.pop(part, None)
         else:
-            self._rule.parts[part] = minus
+            self._way[part] = minus
         self._changed()
 
-    def _set_tolerance(self, text: str) -> None:
-        self._rule.tolerance = text
+    def _set_need(self, part: Part, is_needed: bool) -> None:
+        others = [each for each in self._rule.needs if each is not part]
+        self._set("needs", [*others, part] if is_needed else others)
+
+    def _set(self, member: str, value: object) -> None:
+        setattr(self._rule, member, value)
         self._changed()
 
     def _changed(self) -> None:
-        self.formula.say(str(self._rule) if self._rule.parts else f"… = {self._rule.total.title}")
-        for part, box in self.uses.items():
-            self._rows.setRowVisible(box, part is not self._rule.total)
+        rule = self._rule
+        self.formula.say("\nor ".join(map(rule.formula, rule.ways)))
+        self._remove.setEnabled(len(rule.ways) > 1)
+        for part, row in self._part_rows.items():
+            self._rows.setRowVisible(row, part is not rule.total)
+            self.needs[part].setEnabled(part in rule.parts and part.noun == "field")
         self.edited.emit()
+
+
+def _way_title(index: int) -> str:
+    return f"way {index + 1}"
+
+
+def _side_by_side(wide: QWidget, *others: QWidget) -> QHBoxLayout:
+    row = QHBoxLayout()
+    row.addWidget(wide, 1)
+    for widget in others:
+        row.addWidget(widget)
+    return row
 
 
 class SumsForm(QWidget):
@@ -104,7 +182,7 @@ class SumsForm(QWidget):
 
     def _add(self) -> None:
         amounts = self._draft.amounts()
-        rule = Sum(([part for part in amounts if part.noun == "field"] or amounts)[-1], {})
+        rule = Sum(([part for part in amounts if part.noun == "field"] or amounts)[-1], [{}])
         self._draft.root.sums.append(rule)
         self._column.insertWidget(1, box := self._box(rule))
         box.total.setFocus()

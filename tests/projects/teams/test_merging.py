@@ -159,6 +159,15 @@ def test_a_blind_package_shows_nothing_and_removes_nothing(project):
     assert (label(project), label(project, "tax")) == (("1.00", ["ann", "lead"]), ("0.10", ["lead"]))
 
 
+def test_every_way_of_a_sum_follows_a_rename_on_the_other_side(project):
+    (ann,) = hand_out(project, "ann")
+    rename(project, "tax", "vat")
+    rule = SumDef(total="total", parts=("items.price",), other_ways=(("items.price", "-tax"),), needs=("tax",))
+    ann.schemas.change(ann.schema.but(sums=(rule,)), "ann")
+    bring(project, ann)
+    assert project.schema.sums == (rule.but(other_ways=(("items.price", "-vat"),), needs=("vat",)),)
+
+
 def test_schemas_are_reconciled_by_ids(project):
     ann, bob = hand_out(project, "ann", "bob")
     rename(project, "total", "amount")

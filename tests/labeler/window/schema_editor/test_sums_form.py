@@ -1,8 +1,12 @@
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 
 from labeler.window.schema_editor.dialog import SchemaEditor
 from labeler.window.schema_editor.draft import Draft
+from labeler.window.schema_editor.sums import SumsForm
 from labeler.window.session import Session
+from schema.fields import SumDef
 from schema.schema_file import load_schema
 from tests.labeler.window.dialog_driver import choose, click, retype
 from tests.projects.store.sample import labelled_project
@@ -64,3 +68,63 @@ def test_a_new_kind_says_which_labels_would_not_fit(editor):
     assert "1 of its 1 values would not fit as money, such as “Café Müller”" in editor.misfits.text()
     choose(editor.form.controls["kind"], "code")
     assert not editor.misfits.isVisible()
+
+
+def test_all_that_a_sum_can_state_is_edited(qtbot, editor, session):
+    price, tax = part(editor.draft, "price"), part(editor.draft, "tax")
+    click(editor, "Sums")
+    click(editor, "Add sum")
+    (box,) = editor.sums.boxes
+    choose(box.total, "total")
+    choose(box.uses[price], "+ added")
+    qtbot.waitUntil(box.isVisible)
+    click(editor, "Add way")
+    choose(box.uses[tax], "− taken off")
+    click(editor, "Add way")
+    choose(box.uses[tax], "+ added")
+    choose(box.way, "way 2")
+    assert box.uses[tax].currentText() == "− taken off"
+    click(editor, "Remove way")
+    assert box.formula.text() == "items.price = total\nor items.price + tax = total"
+    QTest.keyClick(box.needs[tax], Qt.Key.Key_Space)
+    QTest.keyClick(box.rounding, Qt.Key.Key_Space)
+    QTest.keyClicks(box.extras, "tip")
+    QTest.keyClick(box.extras, Qt.Key.Key_Return)
+    QTest.keyClicks(box.extras, "-voucher")
+    retype(box.tolerance, "0.05")
+    click(editor, "Save")
+    stated = {
+        "total": "total",
+        "parts": ["items.price"],
+        "other_ways": [["items.price", "tax"]],
+        "needs": ["tax"],
+        "extras": ["tip", "-voucher"],
+        "rounding": True,
+        "tolerance": "0.05",
+    }
+    assert stated.keys() == SumDef.model_fields.keys()
+    assert session.schema.sums == (SumDef(**stated),)
+
+
+@pytest.mark.parametrize("name", ["receipt", "invoice"])
+def test_showing_a_built_in_schemas_sums_changes_nothing(qtbot, name):
+    draft = Draft(load_schema(name))
+    qtbot.addWidget(form := SumsForm(draft))
+    choose(form.boxes[0].way, "way 4")
+    assert draft.schema() == load_schema(name)
+
+
+@pytest.mark.parametrize(
+    ("removed", "ways"),
+    [
+        ("items", (("net", "tax"), ("net",))),
+        ("net", (("items.line_total", "tax"), ("items.line_total",))),
+        ("tax", (("net",), ("items.line_total",))),
+    ],
+)
+def test_a_way_goes_with_what_it_cannot_do_without(removed, ways):
+    draft = Draft(load_schema("invoice"))
+    part(draft, "subtotal").set("name", "net")
+    draft.remove(part(draft, removed))
+    rule = draft.schema().sums[0]
+    assert (rule.ways, rule.needs) == (ways, () if removed == "net" else ("net",))
