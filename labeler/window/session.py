@@ -47,6 +47,8 @@ class Session(QObject):
     person_changed = Signal()
     open_requested = Signal(int, object)
     """Asks for a document, by id, and one of its fields, by name or as a `Slot`, in the Label tab."""
+    locale_requested = Signal()
+    """Asks for the chooser of locales, for the Label tab's open document and those selected with it."""
 
     def __init__(self, project: Project, ask_name: Callable[[], str | None], parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -79,13 +81,16 @@ class Session(QObject):
         self.refresh()
         return done
 
-    def write(self, change: Callable[[Project], object]) -> None:
-        """For changes to anything but labels."""
+    def write(self, change: Callable[[Project], object]) -> bool:
+        """Makes a change to anything but labels. False if it was refused."""
         try:
             change(self.project)
         except Refusal as refusal:
             self.refused.emit(str(refusal))
+            self.refresh()
+            return False
         self.refresh()
+        return True
 
     def undo(self) -> None:
         if self.undoer.can_undo:

@@ -127,6 +127,9 @@ SUGGESTION_ACTIONS = (
 
 # The evaluation panel shows one field of a document, so it has no use for these.
 LABEL_TAB_ACTIONS = (
+    Action(
+        "locale", "Set the locale…", "Edit", lambda v: v.desk.session.locale_requested.emit(), ("Ctrl+L",), 1, _is_open
+    ),
     _label(
         "add_test", "Add a test to this document", lambda v: v.desk.set_mode("test"), "T", group=4, enabled=_is_open
     ),
@@ -157,6 +160,7 @@ GESTURES = (
     ("Pick a word inside another field's box", "Ctrl+click"),
     ("Move or resize the current box", "Drag it, or its edge"),
     ("Go to a field", "Its number"),
+    ("Select documents, to set their locale", "Ctrl+click or Shift+click in the list"),
     ("Pan", "Space+drag"),
     ("Zoom", "Ctrl+wheel"),
 )

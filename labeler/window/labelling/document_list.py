@@ -1,16 +1,17 @@
 """The project's documents, with search, filters and each one's progress."""
 
 import time
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import chain, filterfalse, islice
 
 from PySide6.QtCore import QModelIndex, QRect, Qt, QTimer, Signal
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QMouseEvent, QPainter
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QSizePolicy, QVBoxLayout, QWidget
 
 from labeler.window.rows import RowList
 from labeler.window.session import Session
-from labeler.window.theme import Tone
+from labeler.window.theme import Tone, colour
 from labeler.window.widgets import Text
 from projects.store.documents import Filter
 from schema.documents import DOCUMENT_TYPES, Document, Status
@@ -42,12 +43,40 @@ class DocumentRows(RowList):
 
     miscounted = Signal()
     """Rows have come or gone since the list was filled."""
+    selection_changed = Signal()
 
     def __init__(self, session: Session) -> None:
         super().__init__("Documents")
         self._session = session
         self.ids = session.project.documents.listing()
         self._fetched: dict[int, Document] = {}
+        self.selected: set[int] = set()
+        self._keys_held = Qt.KeyboardModifier.NoModifier
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._keys_held = event.modifiers()
+        super().mouseReleaseEvent(event)
+
+    def select_clicked(self, row: int) -> bool:
+        """Adds the row to the selection with Ctrl, or the rows from the open one with Shift. False with neither."""
+        start = row if self.current is None else self.current
+        if self._keys_held & Qt.KeyboardModifier.ShiftModifier:
+            self.select(self.selected | self._ids_at(range(min(start, row), max(start, row) + 1)))
+        elif self._keys_held & Qt.KeyboardModifier.ControlModifier:
+            selected = self.selected or self._ids_at({start} - {row})
+            self.select(selected ^ self._ids_at([row]))
+        else:
+            return False
+        return True
+
+    def _ids_at(self, rows: Iterable[int]) -> set[int]:
+        return {key for key in map(self.id_at, rows) if key is not None}
+
+    def select(self, ids: set[int]) -> None:
+        if ids != self.selected:
+            self.selected = ids
+            self.viewport().update()
+            self.selection_changed.emit()
 
     def forget(self) -> None:
         self._fetched.clear()
@@ -84,11 +113,14 @@ class DocumentRows(RowList):
         if not (document := self.document(row)):
             return ""
         checked, total, _ = document.progress
-        return ", ".join([document.name, document.type, f"{checked} of {total} checked", *document.tags])
+        parts = [document.name, document.type, f"{checked} of {total} checked", *document.tags, document.locale]
+        return ", ".join(filter(None, [*parts, "selected" * (document.id in self.selected)]))
 
     def paint_row(self, painter: QPainter, rect: QRect, row: int) -> None:
         if document := self.document(row):
             checked, total, status = document.progress
+            if document.id in self.selected:
+                painter.fillRect(rect, colour("open", 40))
             aside = f"{checked}/{total}" if status == "started" else document.type.replace("_", " ")
             self.draw_text(painter, rect.adjusted(9, 0, 0, 0), *_SIGNS[status])
             name_rect = rect.adjusted(28, 0, -self.fontMetrics().horizontalAdvance(aside) - 12, 0)
@@ -142,7 +174,9 @@ class DocumentList(QWidget):
         self.rows.miscounted.connect(self._counting.start)
         self.search.returnPressed.connect(self._filtered)
         self.rows.clicked.connect(self._clicked)
+        self.rows.selection_changed.connect(self._say_count)
         session.documents_changed.connect(self.refill)
+        session.locale_requested.connect(self.choose_locale)
         # A document that has just been finished stays in a list of those to do, so that A leads back to it.
         session.labels_changed.connect(self.rows.forget_some)
 
@@ -157,8 +191,25 @@ class DocumentList(QWidget):
         )
 
     def _clicked(self, index: QModelIndex) -> None:
-        if (document_id := self.rows.id_at(index.row())) is not None:
+        if not self.rows.select_clicked(index.row()) and (document_id := self.rows.id_at(index.row())) is not None:
+            self.rows.select(set())
             self.chosen.emit(document_id)
+
+    def choose_locale(self) -> None:
+        """Opens the chooser for the selected documents, or else the open one. It also offers all that are listed."""
+        from labeler.window.labelling.locale_dialog import LocaleDialog, Scope
+
+        if not (found := self._session.project.documents.many([self._open_id or 0])):
+            return
+        document, selected, listed = found[0], sorted(self.rows.selected), self.rows.ids
+        scopes = [Scope(f"Only {document.name[:60]}", lambda: [document.id])]
+        if selected:
+            scopes.insert(0, Scope(f"The {plural(len(selected), 'selected document')}", lambda: selected))
+        if not listed.is_counted:
+            scopes.append(Scope("All listed documents", lambda: list(listed)))
+        elif len(listed) > 1:
+            scopes.append(Scope(f"All {plural(len(listed), 'listed document')}", lambda: list(listed)))
+        LocaleDialog(self._session, document.locale, scopes, self).open()
 
     def _filtered(self) -> None:
         self.refill()
@@ -176,6 +227,8 @@ class DocumentList(QWidget):
         earlier, self.rows.ids = self.rows.ids, self._session.project.documents.listing(self.filter, self._ranked)
         if earlier.wanted == self.rows.ids.wanted:
             self.rows.ids.expect_sizes_of(earlier)
+        else:
+            self.rows.select(set())
         self._opens_first &= earlier.wanted == self.rows.ids.wanted and not earlier.is_counted
         self.rows.forget()
         self._show_count()
@@ -190,14 +243,21 @@ class DocumentList(QWidget):
 
     def _show_count(self) -> None:
         self.mark_open(self._open_id)
-        count = self.rows.count
-        text = plural(count, "document")
         if self.rows.ids.is_counted:
             self._counting.stop()
-            self.shown.say(text if count else "None match. Change the search or the filters.", "muted")
         else:
             self._counting.start()
-            self.shown.say(f"{text} so far…", "muted")
+        self._say_count()
+
+    def _say_count(self) -> None:
+        text = plural(self.rows.count, "document")
+        if self.rows.selected:
+            text = f"{len(self.rows.selected):,} selected of {text}"
+        if not self.rows.ids.is_counted:
+            text += " so far…"
+        elif not self.rows.count:
+            text = "None match. Change the search or the filters."
+        self.shown.say(text, "muted")
 
     def rank(self, *, opens_first: bool = False) -> None:
         """Orders the list anew, if it goes by what would teach most. The open document stays at its head."""
@@ -232,6 +292,8 @@ class DocumentList(QWidget):
 
     def mark_open(self, document_id: int | None) -> None:
         self._opens_first &= document_id == self._open_id
+        if document_id != self._open_id:
+            self.rows.select(set())
         self._open_id = document_id
         row = None if document_id is None else self.rows.ids.row_of(document_id)
         if len(self.rows.ids) == self.rows.count:

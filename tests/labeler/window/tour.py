@@ -87,7 +87,8 @@ class Tour:
         self.act("tab_Label")
         self.person.wait_for_words()
         self.see("Label")
-        for name, action in (("History", "history"), ("Keys", "keys"), ("Your name", "name"), ("About", "about")):
+        dialogs = {"History": "history", "Locale": "locale", "Keys": "keys", "Your name": "name", "About": "about"}
+        for name, action in dialogs.items():
             self.dialog(name, action)
         self.dialog("Remove the document", "remove_document")
         self.act("add_test")
