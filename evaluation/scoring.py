@@ -11,6 +11,7 @@ from evaluation.verdict_cache import VerdictCache
 from projects.formats.answers import read_answers
 from projects.formats.truth_table import read_truth_table
 from projects.formats.unclear import date_order_warnings
+from projects.names.answered import under_rows_names
 from projects.progress import Monitor
 from projects.project import Project
 from projects.store.answered import Answered, AnsweredDocument
@@ -32,14 +33,11 @@ def score_run(project: Project, run_name: str, repeat: int = 1) -> Scores:
 def score_files(schema: Schema, truth_path: str | Path, answers_path: str | Path) -> Scores:
     """A document of the truth that has no answers is an error, so that leaving hard ones out never pays."""
     rows = read_truth_table(Path(truth_path), schema)
-    readings = dict(read_answers(Path(answers_path)))
+    readings = under_rows_names(read_answers(answers_path), (row.name for row in rows), Path(answers_path))
     warnings = date_order_warnings(schema, readings.values())
-    names = {row.name for row in rows}
-    other_case = {name.casefold(): name for name in readings if name not in names}
     marker, documents = Marker(schema), []
     for row in rows:
-        name = row.name if row.name in readings else other_case.get(row.name.casefold(), row.name)
-        reading = readings.pop(name, None) or Reading(error=NO_LINE)
+        reading = readings.pop(row.name, None) or Reading(error=NO_LINE)
         subject = Subject(row.name, row.name, row.type)
         documents.append(marker.score(subject, row.truth, reading))
     scores = Scores(schema, documents)

@@ -14,6 +14,8 @@ from evaluation.outcomes import Marker, Subject
 from evaluation.scores import Scores
 from evaluation.scoring import NO_LINE
 from projects.formats.answers import read_answers
+from projects.names.answered import answered_documents, refuse_answering_twice
+from projects.names.known import Catalogue, Known
 from projects.pages.source import Source
 from projects.progress import Monitor
 from projects.project import Project
@@ -202,38 +204,30 @@ def _keep_what_was_learnt(view: VersionView) -> None:
 
 def score_answers(frozen: FrozenSet, path: str | Path, split: str | None = None) -> tuple[Scores, Citation]:
     """With no project. A line names its document as the set does, or by its file's name or hash."""
-    split, known = frozen.split_named(split), dict[str, str]()
-    for spelling in (_by_name, _by_file):
-        for member in frozen.content.members:
-            for name in spelling(frozen, member.document):
-                known.setdefault(name.casefold(), member.document.hash)
-    exact = {each.document.name: each.document.hash for each in frozen.content.members}
-    readings, names, unknown = dict[str, Reading](), dict[str, str](), []
-    for name, reading in read_answers(path).items():
-        if (key := exact.get(name) or known.get(name.casefold())) is None:
-            unknown.append(name)
-        elif names.setdefault(key, name) != name:
-            raise Refusal(
-                f"{Path(path).name} answers one document twice, as {names[key]} and {name}. Keep one of them."
-            )
-        else:
-            readings[key] = reading
+    split, given = frozen.split_named(split), read_answers(path)
+    named = answered_documents(given, _catalogue(frozen), Path(path))
+    refuse_answering_twice(named.documents, Path(path).name)
+    readings = {document.hash: given[name] for name, document in named.documents.items()}
     marker, citation, members = Marker(frozen.content.schema), Citation.of(frozen, split), frozen.members(split)
     documents = (
         marker.score(Subject(each.name, each.name, each.type), truth, readings.get(each.hash) or Reading(error=NO_LINE))
         for each, truth, *_ in members
     )
     scores = Scores(frozen.content.schema, documents)
-    scores.unknown_documents = unknown
+    scores.unknown_documents = [name for name in given if name not in named.documents]
+    citation.warnings += named.notes
     if lacking := [each.document.name for each in members if each.document.hash not in readings]:
         said = f"There are no answers for {plural(len(lacking), 'document')} of the test set"
         citation.warnings.append(f"{said}, and each counts as an error: {some(lacking)}.")
     return scores, citation
 
 
-def _by_name(_: FrozenSet, document: Document) -> tuple[str, ...]:
-    return document.name, document.hash
-
-
-def _by_file(frozen: FrozenSet, document: Document) -> tuple[str, ...]:
-    return frozen.files[document.hash].stem, frozen.files[document.hash].name
+def _catalogue(frozen: FrozenSet) -> Catalogue:
+    known = []
+    for member in frozen.content.members:
+        document, file = member.document, frozen.files[member.document.hash]
+        aliases = ["/".join(file.parts[-2:]), "/".join(file.parts[-3:])]
+        if file.stem != document.name:
+            aliases += [file.stem, file.name]
+        known.append(Known(document.name, document.hash, document.suffix, aliases=tuple(aliases)))
+    return Catalogue(known)

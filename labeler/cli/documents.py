@@ -69,12 +69,11 @@ def status(folder: Path, as_json: bool) -> None:
 @click.option("--json", is_flag=True, hidden=True, expose_value=False)
 def words(folder: Path, name: str) -> None:
     """Print a document's words and their boxes as JSON."""
+    from projects.names.answered import document_named
     from projects.overview import words_json
 
     project = opened(folder)
-    document = project.documents.named(name) or project.documents.named(Path(name).stem)
-    if document is None:
-        raise click.ClickException(f"The project has no document named {name}. A name is the file's stem.")
+    document = document_named(project, name)
     with progress() as monitor:
         found = words_json(project.source(document), monitor)
     show_json(found)

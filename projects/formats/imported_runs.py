@@ -1,16 +1,15 @@
 """Storing answers that were made elsewhere as a run."""
 
 from collections.abc import Mapping
-from pathlib import PureWindowsPath
 from typing import TypeVar
 
 from projects.formats.files import Names
 from projects.formats.reports import RunReport
 from projects.forms.spot_tests import added_fields
+from projects.names.answered import Named, document_of, refuse_answering_twice
 from projects.project import Project
 from projects.store.documents import Filter
 from schema.answers import Reading
-from schema.documents import DOCUMENT_SUFFIXES, Document
 from schema.errors import Refusal
 from schema.fields import Schema
 from schema.labels import Truth
@@ -28,6 +27,7 @@ OMITTED = "The answers file has no line for this document."
 def store_run(
     project: Project,
     readings: Mapping[str, Reading],
+    named: Named,
     title: str,
     name: str,
     replace: bool,
@@ -36,16 +36,14 @@ def store_run(
 ) -> RunReport:
     speller = _Speller(project.schema)
     matched: dict[int, Reading] = {}
-    unknown = []
-    for given, reading in readings.items():
-        if (document := find_document(project, given)) is None:
-            unknown.append(given)
-        elif document.id in matched:
-            raise Refusal(f"{title} answers {document.name} twice, once as {given}. Keep one of the two.")
-        else:
-            matched[document.id] = speller.reading(reading, project.labels.get(document.id))
+    unknown = [given for given in readings if given not in named.documents]
+    refuse_answering_twice(named.documents, title)
+    for given, known in named.documents.items():
+        document = document_of(project, known)
+        matched[document.id] = speller.reading(readings[given], project.labels.get(document.id))
     if not matched:
-        raise Refusal(f"{title} names no document of this project: {some(unknown)}. A name is the file's stem.")
+        cause = " ".join(named.notes) or "A name is the file's stem."
+        raise Refusal(f"{title} names no document of this project: {some(unknown)}. {cause}")
     checked = [] if partial else project.documents.ids(Filter(with_checked_labels=True))
     omitted = project.documents.many([each for each in checked if each not in matched])
     matched |= {document.id: Reading(error=OMITTED) for document in omitted}
@@ -54,15 +52,8 @@ def store_run(
         run = project.runs.start(name, setup, matched, replace=replace)
         for document_id, reading in matched.items():
             project.runs.store(run.id, document_id, reading)
-    return RunReport(project.runs.get(name), unknown, list(speller.unknown), [each.name for each in omitted])
-
-
-def find_document(project: Project, given: str) -> Document | None:
-    """By its name, its file's name, or the path that a command reader was given."""
-    path = PureWindowsPath(given := storable(given))  # splits at either slash
-    if (document := project.documents.named(given)) or path.suffix.lower() not in DOCUMENT_SUFFIXES:
-        return document
-    return project.documents.named(path.stem) or project.documents.with_hash(path.stem)
+    omitted_names = [each.name for each in omitted]
+    return RunReport(project.runs.get(name), unknown, list(speller.unknown), omitted_names, list(named.notes))
 
 
 class _Speller:

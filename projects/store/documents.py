@@ -97,6 +97,14 @@ class Documents:
         query = "SELECT id, hash FROM documents WHERE id IN (SELECT value FROM json_each(?))"
         return dict(self._database.execute(query, [json.dumps([*ids])]))
 
+    def with_origins(self) -> Iterator[tuple[str, str, str, tuple[str, ...], bool]]:
+        """Yields every document's name, hash, suffix and origins, and whether it was removed, oldest first."""
+        query = """
+            SELECT name, hash, suffix, (SELECT json_group_array(path) FROM origins WHERE document_id = id), status
+            FROM documents ORDER BY id"""
+        for name, digest, suffix, paths, status in self._database.execute(query).fetchall():
+            yield name, digest, suffix, tuple(json.loads(paths)), status == "removed"
+
     def by_tag(self) -> dict[str, list[int]]:
         """With the ids of removed documents too, as has `by_page_count`."""
         return self._grouped("SELECT tag, json_group_array(document_id) FROM tags GROUP BY tag")
@@ -157,7 +165,7 @@ class Documents:
     def add_origin(self, document_id: int, path: Path) -> None:
         """Notes a path from which the document was added."""
         with self._database.transaction():
-            origin = storable(path.absolute().as_posix())
+            origin = storable((path.parent.resolve() / path.name).as_posix())
             self._database.execute("INSERT OR IGNORE INTO origins VALUES (?, ?)", [document_id, origin])
 
     def set_tags(self, document_id: int, tags: Iterable[str]) -> None:

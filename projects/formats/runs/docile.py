@@ -10,8 +10,9 @@ from pydantic import TypeAdapter
 
 from projects.formats.docile_files import TABLE, Extraction, parsed
 from projects.formats.files import read_text
-from projects.formats.imported_runs import find_document
 from projects.formats.runs.mentions import Named, reading_of
+from projects.names.answered import answered_documents, document_of
+from projects.names.known import Catalogue, Known
 from projects.paths import inside
 from projects.progress import Monitor
 from projects.project import Project
@@ -37,10 +38,12 @@ def read_readings(project: Project, path: Path, monitor: Monitor) -> tuple[dict[
     for task, by_document in tasks.items():
         _refuse_invalid(task, by_document)
     schema, readings = project.schema, {}
+    documents = answered_documents(names, Catalogue.of(project), path).documents
     for done, name in enumerate(names):
         monitor.report(done, len(names), "Reading predictions")
         listed = (each for task in tasks.values() for each in enumerate(task.get(name, ())))
-        readings[name] = reading_of((_named(schema, *each) for each in listed), _text_finder(project, name))
+        text_at = _text_finder(project, documents.get(name))
+        readings[name] = reading_of((_named(schema, *each) for each in listed), text_at)
     notes = [
         f"There are no {task} predictions. To score both tasks, import a folder that holds both files."
         for task in ("KILE", "LIR")
@@ -97,9 +100,9 @@ def _named(schema: Schema, position: int, given: Extraction) -> Named:
     return Named(tables[0].name if tables else TABLE, given.fieldtype, mention)
 
 
-def _text_finder(project: Project, name: str) -> Callable[[Place], str]:
+def _text_finder(project: Project, document: Known | None) -> Callable[[Place], str]:
     """The set's words under a box."""
-    words = cache(lambda: (document := find_document(project, name)) and project.set_words.get(document.id))
+    words = cache(lambda: document and project.set_words.get(document_of(project, document).id))
 
     def text_at(place: Place) -> str:
         pages = given.pages[place.page - 1 : place.page] if (given := words()) else ()

@@ -11,6 +11,8 @@ from projects.formats.runs.mapping import Pairs, mapping_toml, read_mapping, rem
 from projects.formats.runs.saved import service_at
 from projects.formats.runs.survey import Survey
 from projects.formats.unclear import date_order_warnings
+from projects.names.answered import answered_documents
+from projects.names.known import Catalogue
 from projects.paths import holds
 from projects.progress import Monitor
 from projects.project import Project
@@ -40,14 +42,16 @@ def import_answers(
             raise Refusal(_NO_MAPPING)
         settings = {} if margin is None else {"margin": margin}
         readings, notes = RUN_FORMATS[format].load().read_readings(project, path, monitor, **settings)
-        report = store_run(project, readings, path.name, name, replace, partial, {"format": format, **settings})
+        named = answered_documents(readings, Catalogue.of(project), path)
+        report = store_run(project, readings, named, path.name, name, replace, partial, {"format": format, **settings})
         report.notes += notes
         return report
     if format == "jsonl":
         readings = _json_lines(path)
         if mapping:
             raise Refusal(_NO_MAPPING)
-        report = store_run(project, readings, path.name, name, replace, partial)
+        named = answered_documents(readings, Catalogue.of(project), path)
+        report = store_run(project, readings, named, path.name, name, replace, partial)
         report.notes += date_order_warnings(project.schema, readings.values())
         return report
     chosen = _chosen(project, format, mapping)
@@ -57,7 +61,8 @@ def import_answers(
     monitor.stop_if_cancelled()
     used = {field.name: pairs[field.name] for field in survey.fields if pairs[field.name]}
     with project.database.transaction():
-        report = store_run(project, readings, path.name, name, replace, partial, {"format": format, "mapping": used})
+        options = {"format": format, "mapping": used}
+        report = store_run(project, readings, survey.named, path.name, name, replace, partial, options)
         remember(project, format, chosen)
     if chosen and mapping is None:
         notes.insert(0, f"Used the mapping that this project remembers for {format}.")

@@ -9,11 +9,13 @@ from types import ModuleType
 from pydantic import ValidationError
 
 from projects.formats.answers import DECODER
-from projects.formats.imported_runs import find_document
 from projects.formats.runs import azure, google, textract
 from projects.formats.runs.responses import Node, Response, failure
 from projects.formats.set_files import answer_files
 from projects.limits import MAX_FILE_BYTES
+from projects.names.answered import Named, answered_documents
+from projects.names.known import Catalogue, Known
+from projects.names.spelling import parts_of
 from projects.progress import Monitor
 from projects.project import Project
 from schema.answers import Reply
@@ -43,14 +45,11 @@ def service_at(path: Path) -> str | None:
     return None
 
 
-def read_responses(project: Project, path: Path, format: str, monitor: Monitor) -> list[Response]:
+def read_responses(project: Project, path: Path, format: str, monitor: Monitor) -> tuple[list[Response], Named]:
     service, files = SERVICES[format], _files(path)
     if not files:
         raise Refusal(f"{path} holds no .json files. Choose the folder of saved responses.")
-    groups: dict[str, list[Path]] = {}
-    for done, file in enumerate(files):
-        monitor.report(done, len(files), "Matching responses to documents")
-        groups.setdefault(_document_name(project, file, path, service), []).append(file)
+    groups, named = _by_document(files, path, Catalogue.of(project), service, monitor)
     responses, recognised = [], False
     for done, (name, group) in enumerate(groups.items()):
         monitor.report(done, len(groups), f"Reading {name}")
@@ -69,7 +68,7 @@ def read_responses(project: Project, path: Path, format: str, monitor: Monitor) 
         responses.append(response)
     if not recognised:
         raise Refusal(f"{path.name} holds no {format} response. {responses[0].error}")
-    return responses
+    return responses, named
 
 
 def _read(format: str, name: str, parts: list[Node]) -> Response:
@@ -111,19 +110,39 @@ def _objects(text: str) -> list[Node]:
     return found
 
 
-def _document_name(project: Project, file: Path, root: Path, service: ModuleType) -> str:
-    """The project's name for the file's document, or else the file's stem."""
+def _by_document(
+    files: list[Path], root: Path, catalogue: Catalogue, service: ModuleType, monitor: Monitor
+) -> tuple[dict[str, list[Path]], Named]:
+    """Groups the files under their documents' names. Those of no document go under a name that none has."""
+    stated: dict[str, list[Path]] = {}
+    for done, file in enumerate(files):
+        monitor.report(done, len(files), "Matching responses to documents")
+        stated.setdefault(_stated_path(catalogue, file, root, service), []).append(file)
+    found = answered_documents(stated, catalogue, root)
+    groups: dict[str, list[Path]] = {}
+    documents: dict[str, Known] = {}
+    for path, group in stated.items():
+        name = parts_of(path)[-1]
+        if document := found.documents.get(path):
+            name = document.name
+            documents[name] = document
+        elif catalogue.has(name):
+            name = f"{group[0].parent.name}/{group[0].name}"
+        groups.setdefault(name, []).extend(group)
+    return groups, Named(documents, found.notes)
+
+
+def _stated_path(catalogue: Catalogue, file: Path, root: Path, service: ModuleType) -> str:
+    """Returns the path that the response's own gives its document: feb/scan.pdf for feb/scan.pdf.ocr.json."""
     stem = file.stem if file.suffix.lower() == ".json" else file.name
-    bare = _ENDING.sub("", stem)
-    folder = [file.parent.name] if root.is_dir() and file.parent != root else []
-    names = [stem, bare] if file.suffix else [*folder, stem]
-    document = next(filter(None, (find_document(project, name) for name in names)), None)
+    bare, folder = _ENDING.sub("", stem), file.parent.resolve()
+    as_folder = [folder] if root.is_dir() and file.parent != root else []
+    paths = [folder / stem, folder / bare] if file.suffix else [*as_folder, folder / stem]
     # Only a response that says it is a part loses its number: scan-2.json may answer another document than scan.
-    if not document and (whole := _PART_NUMBER.sub("", bare)) != bare and _is_part(file, service):
-        document = find_document(project, stem := _ENDING.sub("", whole))
-    if not document and folder:
-        document = find_document(project, folder[0])
-    return document.name if document else stem
+    whole = _PART_NUMBER.sub("", bare)
+    if not any(catalogue.has(path.name) for path in paths) and whole != bare and _is_part(file, service):
+        paths.append(folder / (stem := _ENDING.sub("", whole)))
+    return str(next((path for path in (*paths, *as_folder) if catalogue.has(path.name)), folder / stem))
 
 
 def _is_part(file: Path, service: ModuleType) -> bool:

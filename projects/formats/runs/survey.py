@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from projects.formats.answers import Number
-from projects.formats.imported_runs import find_document
 from projects.formats.runs import answers_csv, saved
 from projects.formats.runs.mapping import Pairs, resolve, targets
 from projects.formats.runs.responses import Candidate, Response
+from projects.names.answered import answered_documents
+from projects.names.known import Catalogue
 from projects.progress import Monitor
 from projects.project import Project
 from schema.answers import Answer, Reading
@@ -31,9 +32,10 @@ class Survey:
         self.format, self.schema, self._title = format, project.schema, path.name
         if format == "csv":
             self._responses = answers_csv.read_responses(project, path)
+            self.named = answered_documents((each.document for each in self._responses), Catalogue.of(project), path)
         else:
-            self._responses = saved.read_responses(project, path, format, monitor or Monitor())
-        self.unknown = [each.document for each in self._responses if not find_document(project, each.document)]
+            self._responses, self.named = saved.read_responses(project, path, format, monitor or Monitor())
+        self.unknown = [each.document for each in self._responses if each.document not in self.named.documents]
         self.fields = _their_fields(self._responses)
         self._targets = targets(self.schema)
         self._disputed: Counter[str] = Counter()

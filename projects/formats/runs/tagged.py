@@ -13,9 +13,10 @@ from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter, model_validator
 
 from projects.formats.docile_files import parsed
 from projects.formats.files import Names, read_text
-from projects.formats.imported_runs import find_document
 from projects.formats.runs.mentions import Named, reading_of
 from projects.formats.tagged import OUTSIDE, tag_names
+from projects.names.answered import answered_documents, document_of
+from projects.names.known import Catalogue
 from projects.progress import Monitor
 from projects.project import Project
 from schema.answers import Mention, Reading
@@ -81,11 +82,11 @@ def read_readings(
 ) -> tuple[dict[str, Reading], list[str]]:
     if not (math.isfinite(margin) and 0 <= margin <= MOST_MARGIN):
         raise Refusal(f"The margin is a share of the text's height, from 0 to {MOST_MARGIN:g}, such as {MARGIN}.")
-    readings: dict[str, Reading] = {}
+    tagged = []
     seen: set[str] = set()
     lines, targets = read_text(path).split("\n"), _Targets(project.schema)
     for number, line in enumerate(lines, 1):
-        monitor.report(number - 1, len(lines), "Merging words")
+        monitor.report(number - 1, len(lines), "Reading words")
         if not line.strip():
             continue
         record = parsed(_RECORD, line, f"{path.name}, line {number},", "a document's tagged words")
@@ -93,8 +94,13 @@ def read_readings(
             raise Refusal(f"{path.name}, line {number}: {record.document} is given twice. Keep one of the two.")
         seen.add(record.document)
         if record.tags is not None:
-            document = find_document(project, record.document)
-            readings[record.document] = reading_of(_fields(record, document, targets, margin))
+            tagged.append(record)
+    documents = answered_documents((record.document for record in tagged), Catalogue.of(project), path).documents
+    readings: dict[str, Reading] = {}
+    for done, record in enumerate(tagged):
+        monitor.report(done, len(tagged), "Merging words")
+        document = document_of(project, documents[record.document]) if record.document in documents else None
+        readings[record.document] = reading_of(_fields(record, document, targets, margin))
     if not readings:
         raise Refusal(f'{path.name} holds no tags. Add "tags", with an entry for each word, to each line.')
     untagged = len(seen) - len(readings)

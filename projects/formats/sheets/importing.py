@@ -129,6 +129,7 @@ class _Reader:
         for field, column in fields:
             cells = [(line, cells[column.at]) for line, _, cells in rows]
             refuse_damaged_column(self.labelled.schema, as_typed[field.name], cells, table.title)
+        self.labelled.notes += self._documents.match(name for _, name, _ in rows)
         for done, (line, name, row) in enumerate(rows):
             monitor.report(done, len(rows), "Reading the sheet")
             where = f"{table.title}, line {line}"

@@ -1,34 +1,32 @@
 """Finding the files that another tool's labels refer to. Nothing is fetched, and only the folders given are read."""
 
-import filecmp
 import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Container, Iterable, Sequence
-from pathlib import Path, PurePosixPath
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable
+from pathlib import Path
 from typing import NamedTuple
 
 from PIL import ExifTags
 
 from projects.adding import NewFile
 from projects.formats.set_files import link_left_out, set_files
-from projects.limits import MAX_FOLDER_DEPTH, check_pixels
+from projects.limits import check_pixels
+from projects.names.answered import document_of
+from projects.names.beside import Beside
+from projects.names.known import Catalogue
+from projects.names.matching import Match, match_names
+from projects.names.spelling import parts_of
 from projects.pages import images
-from projects.paths import holds
 from projects.progress import Monitor
 from projects.project import Project
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.geometry import Box
-from schema.text import clean, storable
+from schema.text import clean
 
 UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}(?:(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})?-(?=.)")
 IMAGES_HELP = "Where else to look for the documents, if they don't lie beside the labels."
-
-
-def parts_of(reference: str) -> list[str]:
-    """No file that can be found lies deeper than the limit, so more parts than that say nothing."""
-    return [part for part in re.split(r"[/\\]", reference) if part][-2 * MAX_FOLDER_DEPTH :]
 
 
 def _key(name: str) -> str:
@@ -40,66 +38,63 @@ def of_project(project: Project, document: Document) -> NewFile:
     return NewFile(project.source(document).path, document.name, (document.password,) if document.password else ())
 
 
-class Finder:
+class Finder(Beside):
+    is_a_set = True
+
     def __init__(self, beside: Path, folder: Path | None, project: Project | None, monitor: Monitor) -> None:
         if folder is not None and not (folder := folder.expanduser()).is_dir():
             raise Refusal(f"{folder} is not a folder. Give the folder that holds the documents.")
-        self.roots = [root.resolve() for root in (folder, beside) if root]
+        super().__init__(*filter(None, (folder, beside)))
         self.by_name: list[str] = []
         """The project's documents that were taken for their name alone."""
         self._project = project
-        self._left_out: list[tuple[Path, str]] = []
+        left_out: list[tuple[Path, str]] = []
         self._files: dict[str, dict[Path, None]] = defaultdict(dict)
-        for root in self.roots:
-            for file in set_files(root, self._left_out):
+        for root in self.folders:
+            for file in set_files(root, left_out):
                 monitor.stop_if_cancelled()
                 self._files[_key(file.name)][file] = None
+        self.hindrance = link_left_out(left_out)
 
-    def holds(self, path: Path) -> bool:
-        """A link that leads out of the folders is not followed."""
-        return any(holds(root, path) for root in self.roots)
+    def called(self, written: str) -> list[Path]:
+        return list(self._files.get(_key((parts_of(written) or [""])[-1]), ()))
 
     def find(self, references: Iterable[str], only_files: Container[str] = ()) -> dict[str, NewFile | str]:
         """Each reference's file, or the reason why it has none. A file goes to the reference that fits it best."""
+        catalogue = Catalogue.of(self._project)
+        names = {reference: self._before_upload(reference, catalogue) for reference in references}
+        matches = match_names(names.values(), catalogue, self)
+        uses = Counter(names.values())
         found: dict[str, NewFile | str] = {}
-        claims: dict[NewFile, dict[str, tuple[int, ...]]] = defaultdict(dict)
-        for reference in dict.fromkeys(references):
-            try:
-                file, fit = self._best(parts_of(reference) or [""], reference not in only_files)
-                claims[file][reference] = fit
-            except Refusal as refusal:
-                found[reference] = str(refusal)
-        for file, fits in claims.items():
-            best = [reference for reference, fit in fits.items() if fit == max(fits.values())]
-            taken = f"{file.name} fits another entry too, so it may be another document. Keep the files' own paths."
-            found |= {reference: file if best == [reference] else taken for reference in fits}
+        for reference, name in names.items():
+            match = matches[name]
+            if uses[name] > 1 and name != reference and (match.file or match.document):
+                match = Match(reason=f"{parts_of(name)[-1]} fits another entry too, so it may be another document")
+            found[reference] = self._file(reference, match, in_project=reference not in only_files)
         return found
 
-    def _best(self, parts: list[str], in_project: bool) -> tuple[NewFile, tuple[int, ...]]:
-        names = list(dict.fromkeys((parts[-1], UPLOAD_PREFIX.sub("", parts[-1]))))
-        for rank, name in enumerate(names):
-            files = list(self._files.get(_key(name), ()))
-            fits = {file: (-rank, _shared_folders(file, parts), file.name == name) for file in files}
-            if not fits:
-                continue
-            first, *others = (file for file in files if fits[file] == max(fits.values()))
-            if any(not filecmp.cmp(first, other, shallow=False) for other in others):
-                raise Refusal(f"Both {first} and {others[0]} have its name. Give the right folder (--set images=).")
-            stem = first.stem if "upload" not in parts else UPLOAD_PREFIX.sub("", first.stem)
-            return NewFile(first, clean(stem) or None), fits[first]
-        for name in names if in_project else ():
-            if self._project and (document := self._project.documents.named(storable(PurePosixPath(name).stem))):
-                self.by_name.append(document.name)
-                return of_project(self._project, document), (0,)
-        raise Refusal(
+    def _before_upload(self, reference: str, catalogue: Catalogue) -> str:
+        """Returns the reference without the prefix that a server gave it, unless something is called so."""
+        last = (parts_of(reference) or [""])[-1]
+        plain = reference.removesuffix(last) + UPLOAD_PREFIX.sub("", last)
+        if self.called(reference) or (catalogue.has(reference) and not self.called(plain)):
+            return reference
+        return plain
+
+    def _file(self, reference: str, match: Match, *, in_project: bool) -> NewFile | str:
+        parts = parts_of(reference) or [""]
+        if file := match.file:
+            stem = UPLOAD_PREFIX.sub("", file.stem) if "upload" in parts else file.stem
+            return NewFile(file, clean(stem) or None)
+        if self._project and match.document and in_project:
+            self.by_name.append(match.document.name)
+            return of_project(self._project, document_of(self._project, match.document))
+        if match.reason:
+            return f"{parts[-1]}: {match.reason}. Keep the files' own paths, or give their folder (--set images=)."
+        return (
             f"No document matches {parts[-1]}. Put it beside the labels, or give its folder (--set images=FOLDER)."
-            + link_left_out(self._left_out)
+            + self.hindrance
         )
-
-
-def _shared_folders(file: Path, parts: Sequence[str]) -> int:
-    pairs = zip(reversed(file.parent.parts), reversed(parts[:-1]), strict=False)
-    return [*(own.casefold() == other.casefold() for own, other in pairs), False].index(False)
 
 
 class Picture(NamedTuple):

@@ -10,8 +10,9 @@ from projects.formats.files import read_text
 from projects.formats.set_files import link_left_out, set_files
 from projects.formats.sets import LabelledSet
 from projects.formats.tools.assembling import Assembly
-from projects.formats.tools.finding import IMAGES_HELP, Finder, Picture, parts_of
+from projects.formats.tools.finding import IMAGES_HELP, Finder, Picture
 from projects.formats.tools.marks import Mark, Sheet, Tally
+from projects.names.spelling import parts_of
 from projects.paths import inside
 from projects.progress import Monitor
 from projects.project import Project

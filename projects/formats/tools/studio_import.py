@@ -78,7 +78,7 @@ def read_set(path: Path, monitor: Monitor, options: Options, *, project: Project
 
 
 def _beside(finder: Finder, name: str) -> Path | None:
-    return next((root / name for root in finder.roots if finder.holds(root / name)), None)
+    return next((root / name for root in finder.folders if finder.holds(root / name)), None)
 
 
 def _export_file(path: Path) -> Path:

@@ -3,6 +3,7 @@ import tomllib
 
 import pytest
 
+from projects.adding import add_files
 from projects.formats.runs.importing import mapping_text
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema, TableDef
@@ -203,7 +204,8 @@ def test_recorded_invoices(project, shared_data, tmp_path, format, expected, row
 
 
 def test_recorded_azure_layouts_give_their_text(shared_data, tmp_path):
-    with project_of(tmp_path / "project", names=[f"Invoice_{number}" for number in range(1, 6)]) as project:
+    with project_of(tmp_path / "project", names=()) as project:
+        add_files(project, (shared_data / "azure-labels").glob("*.pdf"))
         readings, report = imported(project, shared_data / "azure-labels", "azure")
     assert (len(readings), report.run.errors, report.unknown_documents) == (5, 0, [])
     assert readings["Invoice_1"].pages[0].text.startswith("Contoso, Ltd.")

@@ -1,0 +1,123 @@
+"""The documents' files that lie beside a sheet, answers or another tool's labels. None outside the folders is taken."""
+
+import hashlib
+import os
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+from projects.formats.set_files import link_left_out, set_files
+from projects.limits import MAX_FILE_BYTES
+from projects.names.spelling import Spelling, name_key, parts_of
+from projects.paths import holds, is_inside
+from schema.errors import Refusal
+
+Index = dict[str, list[Path]]
+
+
+class Beside:
+    """Looks in a folder, in its subfolders and along a written path, since the folder may be someone's whole disk."""
+
+    is_a_set = False
+    """Whether every file in the folders was put there for these names."""
+
+    def __init__(self, *folders: Path) -> None:
+        self.folders = [folder.resolve() for folder in folders]
+        self.hindrance = ""
+        """A sentence on what kept files from being found."""
+        self._listed: dict[Path, Index] = {}
+        self._hashes: dict[Path, str] = {}
+
+    def called(self, written: str) -> list[Path]:
+        """Returns the files in the folders and their subfolders that have the name's stem."""
+        return [file for file in self._near.get(Spelling.of(written).key, ()) if self.holds(file)]
+
+    def along(self, written: str) -> list[Path]:
+        """Returns the deeper files to which the path, or an ending of it, leads."""
+        key, folders = Spelling.of(written).key, parts_of(written)[:-1]
+        found: list[Path] = []
+        for root in self.folders:
+            for start in range(len(folders) - 1):
+                folder = Path(os.path.normpath(root.joinpath(*folders[start:])))
+                if folder not in self._listed:
+                    self._listed[folder] = self._index(_entries(folder) if is_inside(root, folder) else ())
+                found += self._listed[folder].get(key, ())
+        return [file for file in dict.fromkeys(found) if self.holds(file)]
+
+    def further_down(self, written: str) -> list[Path]:
+        """Returns the files to try when no document and no near file has the name."""
+        return []
+
+    def holds(self, path: Path) -> bool:
+        """A link that leads out of the folders is not followed."""
+        return any(holds(root, path) for root in self.folders)
+
+    def hash_of(self, file: Path) -> str:
+        """A file that can't be read gets a stand-in that equals no other's."""
+        if file not in self._hashes:
+            self._hashes[file] = str(file)
+            with suppress(OSError):
+                if file.is_file() and file.stat().st_size <= MAX_FILE_BYTES:
+                    with file.open("rb") as opened:
+                        self._hashes[file] = hashlib.file_digest(opened, "sha256").hexdigest()
+        return self._hashes[file]
+
+    def shown(self, file: Path) -> str:
+        root = next(root for root in self.folders if file.is_relative_to(root))
+        return file.relative_to(root).as_posix()
+
+    @cached_property
+    def _near(self) -> Index:
+        found: list[Path] = []
+        for root in self.folders:
+            entries = _entries(root)
+            found += entries
+            for entry in entries:
+                if not Spelling.of(entry.name).format and is_inside(root, entry):
+                    found += _entries(entry)
+        return self._index(found)
+
+    def _index(self, files: Iterable[Path]) -> Index:
+        index: Index = defaultdict(list)
+        for file in files:
+            if (spelling := Spelling.of(file.name)).format:
+                index[name_key(spelling.stem)].append(file)
+        return index
+
+
+class PlaceOnly(Beside):
+    """For documents that are known by name alone: where the names lie says something, and a file's bytes don't."""
+
+    def along(self, written: str) -> list[Path]:
+        return []
+
+    def called(self, written: str) -> list[Path]:
+        return []
+
+
+class BesideAndBelow(Beside):
+    """For a route that adds the documents which the project lacks."""
+
+    def further_down(self, written: str) -> list[Path]:
+        return self._everything.get(Spelling.of(written).key, [])
+
+    @cached_property
+    def _everything(self) -> Index:
+        failed: list[tuple[Path, str]] = []
+        try:
+            files = [file for root in self.folders for file in set_files(root, failed)]
+        except Refusal as refusal:  # the project's own documents can still be matched
+            self.hindrance = str(refusal)
+            return {}
+        self.hindrance = link_left_out(failed).strip()
+        return self._index(files)
+
+
+def _entries(folder: Path) -> list[Path]:
+    """Returns nothing for a file, or for a folder that can't be read."""
+    try:
+        return sorted(entry for entry in folder.iterdir() if not entry.name.startswith("."))
+    except OSError:
+        return []
