@@ -202,13 +202,13 @@ class DocumentList(QWidget):
         if not (found := self._session.project.documents.many([self._open_id or 0])):
             return
         document, selected, listed = found[0], sorted(self.rows.selected), self.rows.ids
-        scopes = [Scope(f"Only {document.name[:60]}", lambda: [document.id])]
+        scopes = [Scope(f"{document.name} only", lambda: [document.id])]
         if selected:
-            scopes.insert(0, Scope(f"The {plural(len(selected), 'selected document')}", lambda: selected))
+            scopes.insert(0, Scope(f"the {plural(len(selected), 'selected document')}", lambda: selected))
         if not listed.is_counted:
-            scopes.append(Scope("All listed documents", lambda: list(listed)))
+            scopes.append(Scope("all listed documents", lambda: list(listed)))
         elif len(listed) > 1:
-            scopes.append(Scope(f"All {plural(len(listed), 'listed document')}", lambda: list(listed)))
+            scopes.append(Scope(f"all {plural(len(listed), 'listed document')}", lambda: list(listed)))
         LocaleDialog(self._session, document.locale, scopes, self).open()
 
     def _filtered(self) -> None:

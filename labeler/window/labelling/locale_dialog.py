@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QKeyEvent, QPainter
-from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QRadioButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QVBoxLayout, QWidget
 
+from labeler.window.choice import Choice
 from labeler.window.dialog import Dialog
 from labeler.window.labelling.locale_choices import LocaleChoice, locale_choices, locale_example, locale_title
 from labeler.window.preferences import Preferences
@@ -29,6 +30,11 @@ class LocaleRows(RowList):
     def __init__(self) -> None:
         super().__init__("Locales")
         self.choices: list[LocaleChoice] = []
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setTabKeyNavigation(False)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        event.ignore()  # the dialog moves through the list, wherever the focus is
 
     def describe(self, row: int) -> str:
         tag, name = self.choices[row]
@@ -54,17 +60,14 @@ class LocaleDialog(Dialog):
         self.search = QLineEdit(placeholderText="Search a language, a country or a tag such as de-DE")
         self.search.setAccessibleName("Search locales")
         self.rows, self._none = LocaleRows(), Text("No locale has that name. Try its language or country.", "muted")
-        self._scopes = {QRadioButton(scope.title.replace("&", "&&")): scope for scope in scopes}
-        next(iter(self._scopes)).setChecked(True)
+        self._scopes, self.scope = scopes, Choice("Documents to set it for", letters=20)
+        self.scope.addItems([f"For {scope.title}" for scope in scopes])
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self._set = buttons.addButton("Set", QDialogButtonBox.ButtonRole.AcceptRole)
         layout = QVBoxLayout(self)
         layout.addWidget(Text("How dates and amounts on the page are read. No label changes.", "muted", wrap=True))
-        for widget in (self.search, self.rows, self._none):
+        for widget in (self.search, self.rows, self._none, self.scope, buttons):
             layout.addWidget(widget)
-        for button in self._scopes:
-            layout.addWidget(button, alignment=Qt.AlignmentFlag.AlignLeft)
-        layout.addWidget(buttons)
         self._set.setDefault(True)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
@@ -94,7 +97,7 @@ class LocaleDialog(Dialog):
         if self.rows.current is None:
             return
         tag = self.rows.choices[self.rows.current].tag
-        ids = next(scope for button, scope in self._scopes.items() if button.isChecked()).ids()
+        ids = self._scopes[self.scope.currentIndex()].ids()
         if tag:
             recent = list(dict.fromkeys([tag, *self._recent]))
             self._preferences.set(_RECENT_KEY, " ".join(recent[:_MOST_RECENT]))

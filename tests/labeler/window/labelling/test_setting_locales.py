@@ -7,6 +7,7 @@ from labeler.window.labelling.locale_choices import locale_choices, locale_examp
 from labeler.window.labelling.locale_dialog import LocaleDialog
 from schema.labels import Label
 from schema.locales import locale_named
+from tests.labeler.window import dialog_driver
 from tests.labeler.window.dialog_driver import click, shown
 from tests.labeler.window.person import CTRL, LEFT, PLAIN, SHIFT, make_project, receipt_lines, write_pdf
 
@@ -45,7 +46,7 @@ def test_one_document_gets_a_locale_and_loses_it_and_keeps_its_labels(ada):
     assert (locales(ada), ada.desk.document.locale) == (["de-DE", None, None, None, None], "de-DE")
     rows = chooser(ada).rows
     assert rows.describe(rows.current) == "German (Germany), de-DE, 31.12.2026  ·  1.234,50"
-    choose(ada, "", "Up")
+    choose(ada, "", "Tab", "Up")
     assert locales(ada) == [None] * 5
     assert (ada.project.labels.get(1), ada.project.labels.history(1)) == before
 
@@ -62,7 +63,7 @@ def test_a_selection_and_then_all_that_are_listed(ada):
     dialog = chooser(ada)
     assert [choice.tag for choice in dialog.rows.choices[:2]] == [None, "en-GB"]
     ada.type("japan")
-    click(dialog, "All 5 listed documents")
+    dialog_driver.choose(dialog.scope, "For all 5 listed documents")
     click(dialog, "Set")
     assert locales(ada) == ["ja-JP"] * 5
 
