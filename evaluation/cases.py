@@ -8,21 +8,16 @@ from itertools import chain
 from typing import Literal, NamedTuple
 from weakref import WeakKeyDictionary
 
-from evaluation.outcomes import (
-    FAILURES,
-    LEFT_OUT,
-    NO_ANSWER,
-    SCORED,
-    DocumentKey,
-    DocumentScore,
-    Outcome,
-    Verdict,
-)
+from evaluation.outcomes import FAILURES, LEFT_OUT, SCORED, DocumentScore
 from evaluation.scores import Scores
+from evaluation.subjects import DocumentKey
+from evaluation.verdicts import NO_ANSWER, UNDECIDED, Outcome, Verdict
+from schema import units
 from schema.answers import Answer
 from schema.fields import Reason
 from schema.labels import Label
 from schema.normalise import normalise
+from schema.stored import value_of
 
 Standing = Outcome | Literal["complete", "incomplete", "removed"]
 
@@ -33,6 +28,7 @@ WORDS: dict[Standing, str] = {
     "correct_absent": "correct absent",
     "invented": "invented",
     "error": "error",
+    "undecided": "undecided",
     "unchecked": "unchecked",
     "unlabelled": "unlabelled",
     "unread": "not read",
@@ -46,10 +42,11 @@ _MEANINGS: dict[Standing, str] = {
     "missing": "The reader gave no value.",
     "correct_absent": "There is no value, and the reader gave none.",
     "invented": "There is no value, but the reader gave one.",
+    "undecided": UNDECIDED,
     "unchecked": "Left out until someone checks the label.",
     "unlabelled": "Left out until someone labels and checks it.",
     "unread": "Left out: this run has not read the document.",
-    "complete": "Every required field is right, and none is invented.",
+    "complete": "Every required field and table is right, and none is invented.",
     "removed": "It is no longer in the project.",
 }
 _ORDER: tuple[Standing, ...] = (*FAILURES, "incomplete", "error", "correct", "correct_absent", "complete", *LEFT_OUT)
@@ -197,16 +194,21 @@ def case(scores: Scores, key: CaseKey) -> Case:
     document = scores.documents.get(key.document)
     if document is None or not (key.field is None or key.field in document.verdicts):
         return Case(document.subject.name if document else "", "", "removed", _MEANINGS["removed"])
-    field = key.field or next(iter(document.blockers), "")
+    field = key.field or next((name for name in document.blockers if name in document.verdicts), "")
     label, answer = document.truth.fields.get(field), document.answers.get(field, NO_ANSWER)
     if key.field is None:
         standing = _standing(document)
-        failures = ", ".join(f"{name} is {document.verdicts[name].outcome}" for name in document.blockers)
+        failures = ", ".join(_failure(document, name) for name in document.blockers)
         why = document.error or failures or _MEANINGS.get(standing, "")
         return Case(document.subject.name, field, standing, why, False, label, answer)
     verdict = document.verdicts[field]
     why = _why(scores, document, field, verdict)
     return Case(document.subject.name, field, verdict.outcome, why, verdict.exact, label, answer)
+
+
+def _failure(document: DocumentScore, name: str) -> str:
+    verdict = document.verdicts.get(name)
+    return f"{name} is {verdict.outcome}" if verdict else f"the table {name} has failing cells"
 
 
 def _is_among(document: DocumentScore, group: str) -> bool:
@@ -232,8 +234,11 @@ def _why(scores: Scores, document: DocumentScore, name: str, verdict: Verdict) -
         return f"{why} The run has nothing under this name: if the test is newer than the run, run again."
     if verdict.outcome in ("missing", "correct_absent") and answer.reason:
         return f"{why} Its reason: {answer.reason}"
-    if field and answer.value and (verdict.outcome == "wrong" or verdict.ambiguous):
-        value = normalise(scores.schema, field, answer.value, number=answer.number)
+    if field and answer.value and verdict.outcome in ("wrong", "undecided"):
+        value = normalise(document.answers_schema(scores.schema, name), field, answer.value, number=answer.number)
+        true = value_of(field, document.truth.fields.get(name))
+        if not units.agree(true.unit, value.unit):
+            return f"{why} It is in {value.unit}, and the label in {true.unit}."
         taken = f"It is taken as {value.text}." if value.fits and value.text != answer.value.strip() else ""
-        return " ".join(filter(None, (why, taken, value.note)))
+        return " ".join(filter(None, (why, taken, value.note or (true.note if true.ambiguous else ""))))
     return why

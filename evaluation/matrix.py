@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from evaluation.cases import WORDS, Selection
 from evaluation.intervals import SMALL, Share, percent
-from evaluation.outcomes import ADDED_TESTS, PRINTED, Outcome
+from evaluation.outcomes import ADDED_TESTS, PRINTED
 from evaluation.scores import Scores
+from evaluation.verdicts import Outcome
 from schema.text import clean
 from schema.wording import plural
 
@@ -67,6 +68,7 @@ def headline(scores: Scores) -> list[Figure]:
 def left_out(scores: Scores) -> list[Figure]:
     counts, unread = scores.counts(), scores.document_counts().unread
     kinds = (
+        (counts.undecided, "undecided value", "", Selection(outcomes=("undecided",))),
         (counts.unchecked, "unchecked label", "", Selection(outcomes=("unchecked",))),
         (counts.unlabelled, "unlabelled field", "", Selection(outcomes=("unlabelled",))),
         (unread, "checked document", " not read", Selection(documents="unread")),

@@ -1,40 +1,25 @@
-"""What becomes of one answer, and of one document's answers, against the truth."""
+"""What becomes of one document's answers against its truth."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
+from evaluation.metrics.tables_pairing import is_table_right
+from evaluation.subjects import Subject
+from evaluation.verdicts import Judge, Outcome, Verdict
 from projects.forms.spot_tests import added_fields
 from schema.answers import Answer, Reading
 from schema.fields import FieldDef, Schema
-from schema.labels import Label, Truth
-from schema.normalise import normaliser, usual_key
-
-Outcome = Literal[
-    "correct", "wrong", "missing", "correct_absent", "invented", "error", "unchecked", "unlabelled", "unread"
-]
-"""The five outcomes, an error in their place, or the reason why a field is left out."""
+from schema.labels import Truth
+from schema.locales import Locale
 
 FAILURES: tuple[Outcome, ...] = ("wrong", "missing", "invented")
 PRINTED: tuple[Outcome, ...] = ("correct", "wrong", "missing")
 SCORED: tuple[Outcome, ...] = (*FAILURES, "error", "correct", "correct_absent")
-LEFT_OUT: tuple[Outcome, ...] = ("unchecked", "unlabelled", "unread")
+LEFT_OUT: tuple[Outcome, ...] = ("undecided", "unchecked", "unlabelled", "unread")
 
-DocumentKey = int | str
-"""A document's id in a project, or its name in a truth table."""
-
-NO_ANSWER = Answer.model_construct()
 ADDED_TESTS = "(added tests)"
 """The one row in which the tests of all documents are counted."""
-
-
-class Verdict(NamedTuple):
-    outcome: Outcome
-    exact: bool = False
-    ambiguous: bool = False
-    """It rests on a date that can be read in two ways."""
-    misfit: bool = False
-    """The true value doesn't fit its field, so it was compared as text."""
 
 
 class Findings(NamedTuple):
@@ -44,14 +29,6 @@ class Findings(NamedTuple):
     """The names that the reader answered, as it wrote them."""
     verdicts: tuple[Verdict, ...]
     """In the order of the fields."""
-
-
-class Subject(NamedTuple):
-    """A document, as far as scoring knows it."""
-
-    key: DocumentKey
-    name: str
-    type: str
 
 
 class Sides(Protocol):
@@ -98,9 +75,9 @@ class DocumentScore:
     scored: bool
     """It has a checked label, and the reader has answered or failed."""
     complete: bool | None
-    """None unless it is scored and every field is checked."""
+    """None unless every field and required table is checked, and whether it is complete rests on no guess."""
     blockers: tuple[str, ...]
-    """The fields whose failure keeps it from being complete."""
+    """The fields and required tables whose failure keeps it from being complete."""
     unknown_fields: tuple[str, ...]
     tests: Mapping[str, FieldDef]
 
@@ -114,6 +91,12 @@ class DocumentScore:
         reading = self.sides.reading
         return {name: reading.fields[written] for name, written in self.spellings.items()} if reading else {}
 
+    def answers_schema(self, schema: Schema, name: str) -> Schema:
+        """The schema in the locale by which this field's answer was read."""
+        if self.verdicts[name].by_page:
+            return schema.in_locale(self.subject.shown_locale(schema, self.sides.reading))
+        return self.subject.schema_for(schema)
+
     def row(self, name: str) -> str:
         """Where a field or a test is counted."""
         return ADDED_TESTS if name in self.tests else name
@@ -126,52 +109,17 @@ class DocumentScore:
 
 
 _UNLABELLED, _UNCHECKED, _UNREAD = Verdict("unlabelled"), Verdict("unchecked"), Verdict("unread")
-_ERROR, _INVENTED, _CORRECT_ABSENT = Verdict("error"), Verdict("invented"), Verdict("correct_absent")
-_EXACT, _CORRECT = Verdict("correct", exact=True), Verdict("correct")
-_MISSING, _WRONG = Verdict("missing"), Verdict("wrong")
+_ERROR = Verdict("error")
 _NO_TESTS: Mapping[str, FieldDef] = {}
 
 
-class _Judge:
-    """Of one field."""
+class _Sum(NamedTuple):
+    """What a document's verdicts come to, before its tables are looked at."""
 
-    def __init__(self, schema: Schema, field: FieldDef) -> None:
-        self._normalise, self._usual_key = normaliser(schema, field), usual_key(field)
-        self._absent_key = None if field.absent_means is None else self._normalise(field.absent_means, False).key
-
-    def verdict(self, value: str | None, printed: str | None, answer: str | None, number: bool) -> Verdict:
-        if value is None:
-            if not answer:
-                return _CORRECT_ABSENT
-            given = self._normalise(answer, number)
-            return _INVENTED if given.text and given.key != self._absent_key else _CORRECT_ABSENT
-        if key := self._usual_key(value):
-            if answer == value:
-                return _EXACT
-            if answer is None:
-                return _MISSING
-            if given_key := self._usual_key(answer):
-                return _WRONG if given_key != key else _EXACT if _is_exact(value, printed, answer) else _CORRECT
-        true = self._normalise(value, False)
-        given = true if answer == value and not number else self._normalise(answer or "", number)
-        if answer is None or not given.text:
-            return Verdict("missing", misfit=not true.fits)
-        ambiguous = given.ambiguous or true.ambiguous
-        if given.key != true.key:
-            return Verdict("wrong", False, ambiguous, not true.fits)
-        exact = given is true or _is_exact(value, printed, answer)
-        if ambiguous or not true.fits:
-            return Verdict("correct", exact, ambiguous, not true.fits)
-        return _EXACT if exact else _CORRECT
-
-
-def _is_exact(value: str, printed: str | None, answer: str) -> bool:
-    return answer.strip() in (value.strip(), (printed or "").strip())
-
-
-def judge(schema: Schema, field: FieldDef, label: Label, answer: Answer) -> Verdict:
-    """One of the five outcomes."""
-    return _Judge(schema, field).verdict(label.value, label.printed, answer.value, answer.number)
+    verdicts: dict[str, Verdict]
+    scored: bool
+    complete: bool | None
+    blockers: tuple[str, ...]
 
 
 class Marker:
@@ -180,9 +128,12 @@ class Marker:
     def __init__(self, schema: Schema, tests: Sequence[FieldDef] = ()) -> None:
         self._schema, self._fields = schema, (*schema.fields, *tests)
         self._tests = {test.name: test for test in tests} or _NO_TESTS
-        self._judges = [(field.name, _Judge(schema, field).verdict) for field in self._fields]
+        self._required = {field.name for field in (*schema.required_fields, *tests)}
+        self._required_tables = [table for table in schema.tables if table.required]
+        self._judges: dict[str | None, list[tuple[str, Judge]]] = {}
+        """By the tag of the documents' locale."""
         self._spellings: dict[tuple[str, ...], tuple[dict[str, str], tuple[str, ...]]] = {}
-        self._patterns: dict[tuple[Verdict, ...], tuple[dict[str, Verdict], bool, bool | None, tuple[str, ...]]] = {}
+        self._sums: dict[tuple[Verdict, ...], _Sum] = {}
 
     def with_tests_of(self, truth: Truth) -> "Marker":
         tests = added_fields(self._schema, truth)
@@ -190,61 +141,104 @@ class Marker:
 
     def score(self, subject: Subject, truth: Truth, reading: Reading | None) -> DocumentScore:
         """`reading` is None where the run has not read the document."""
-        true: dict[str, tuple[str | None, ...]] = {}
+        true: dict[str, tuple[Any, ...]] = {}
         has_tests = False
         for name, label in truth.fields.items():
             checks, has_tests = label.checks, has_tests or label.test is not None
             is_checked = checks and (checks[0].value or label.checked)  # the first check nearly always settles it
-            true[name] = (label.value, label.printed) if is_checked else ()
+            true[name] = (label.value, label.printed, label.two_ways) if is_checked else ()
         given = {name: (each.value, each.number) for name, each in reading.fields.items()} if reading else None
-        error = reading.error if reading else None
+        error, sides = reading.error if reading else None, _Parsed(truth, reading)
         marker = self.with_tests_of(truth) if has_tests else self
-        return marker.document(subject, _Parsed(truth, reading), error, marker.judge(true, given, error))
+        return marker.document(subject, sides, error, marker.judge(subject, sides, true, given, error))
 
     def judge(
         self,
+        subject: Subject,
+        sides: Sides,
         true: Mapping[str, Sequence[Any]],
         given: Mapping[str, Sequence[Any]] | None,
         error: str | None,
         newer: Collection[str] = (),
     ) -> Findings:
-        """`true` holds (value, printed), or nothing for an unchecked label; `given` holds (value, number).
+        """`true` holds (value, printed, two_ways), or nothing for an unchecked label; `given` holds (value, number).
 
         The `newer` tests were added after the reading, so they count only if it answered them all the same.
         """
+
+        def shown() -> Locale:
+            return subject.shown_locale(self._schema, sides.reading)
+
         written = tuple(given or ())
         spellings = self._spelt(written)[0]
         found = []
-        for name, verdict in self._judges:
+        for name, judge in self._judges_for(subject):
             label, spelt = true.get(name), spellings.get(name)
             if not label:
                 found.append(_UNLABELLED if label is None else _UNCHECKED)
             elif given is None or error is not None:
                 found.append(_UNREAD if given is None else _ERROR)
-            elif spelt is None:
-                found.append(_UNREAD if name in newer else verdict(label[0], label[1], None, False))
+            elif spelt is None and name in newer:
+                found.append(_UNREAD)
             else:
-                answer, number = given[spelt]
-                found.append(verdict(label[0], label[1], answer, bool(number)))
+                answer, number = (None, False) if spelt is None else given[spelt]
+                found.append(judge.verdict(label[0], label[1], bool(label[2]), answer, bool(number), shown))
         return Findings(written, tuple(found))
 
     def document(self, subject: Subject, sides: Sides, error: str | None, findings: Findings) -> DocumentScore:
         written, found = findings
         names, unknown = self._spelt(written)
-        verdicts, scored, complete, blockers = self._patterns.get(found) or self._patterns.setdefault(
-            found, self._sum(found)
-        )
-        return DocumentScore(subject, sides, names, error, verdicts, scored, complete, blockers, unknown, self._tests)
+        summed = self._sums.get(found) or self._sums.setdefault(found, self._sum(found))
+        if self._required_tables:
+            summed = self._with_tables(summed, subject, sides)
+        return DocumentScore(subject, sides, names, error, *summed, unknown, self._tests)
+
+    def _judges_for(self, subject: Subject) -> list[tuple[str, Judge]]:
+        if subject.locale not in self._judges:
+            schema = subject.schema_for(self._schema)
+            self._judges[subject.locale] = [(field.name, Judge(schema, field)) for field in self._fields]
+        return self._judges[subject.locale]
 
     def _spelt(self, written: tuple[str, ...]) -> tuple[dict[str, str], tuple[str, ...]]:
         return self._spellings.get(written) or self._spellings.setdefault(written, _match_names(self._fields, written))
 
-    def _sum(self, found: Sequence[Verdict]) -> tuple[dict[str, Verdict], bool, bool | None, tuple[str, ...]]:
+    def _sum(self, found: Sequence[Verdict]) -> _Sum:
         verdicts = {field.name: verdict for field, verdict in zip(self._fields, found, strict=True)}
-        counted = sum(verdict.outcome in SCORED for verdict in found)
-        blockers = tuple(field.name for field in self._fields if _blocks(field, verdicts[field.name].outcome))
-        complete = (_ERROR not in found and not blockers) if 0 < counted == len(found) else None
-        return verdicts, counted > 0, complete, blockers
+        outcomes = {name: verdict.outcome for name, verdict in verdicts.items()}
+        counted = sum(outcome in (*SCORED, "undecided") for outcome in outcomes.values())
+        blockers = tuple(name for name, outcome in outcomes.items() if _blocks(outcome, name in self._required))
+        if not 0 < counted == len(found):
+            complete = None
+        elif blockers or _ERROR in found:
+            complete = False
+        else:
+            complete = None if any(outcomes[name] == "undecided" for name in self._required) else True
+        return _Sum(verdicts, counted > 0, complete, blockers)
+
+    def _with_tables(self, summed: _Sum, subject: Subject, sides: Sides) -> _Sum:
+        """A document is judged only if its required tables are checked too, and complete only if they are right."""
+        reading = sides.reading
+        labels = [sides.truth.tables.get(table.name) for table in self._required_tables]
+        checked = [label for label in labels if label and label.checked]
+        if reading is None or len(checked) < len(labels):
+            return summed._replace(complete=None)
+        if reading.error is not None:
+            is_judged = summed.complete is not None or not self._fields
+            return summed._replace(scored=True, complete=False if is_judged else None)
+        rights = [
+            is_table_right(self._schema, subject, table, label, reading)
+            for table, label in zip(self._required_tables, checked, strict=True)
+        ]
+        failing = tuple(
+            table.name for table, right in zip(self._required_tables, rights, strict=True) if right is False
+        )
+        all_checked = all(verdict.outcome in (*SCORED, "undecided") for verdict in summed.verdicts.values())
+        complete = summed.complete if self._fields else True
+        if all_checked and failing:
+            complete = False
+        elif complete and None in rights:
+            complete = None
+        return _Sum(summed.verdicts, True, complete, summed.blockers + failing)
 
 
 def score_document(schema: Schema, subject: Subject, truth: Truth, reading: Reading | None) -> DocumentScore:
@@ -252,8 +246,8 @@ def score_document(schema: Schema, subject: Subject, truth: Truth, reading: Read
     return Marker(schema).score(subject, truth, reading)
 
 
-def _blocks(field: FieldDef, outcome: Outcome) -> bool:
-    return outcome == "invented" or (field.required and outcome in FAILURES)
+def _blocks(outcome: Outcome, required: bool) -> bool:
+    return outcome == "invented" or (required and outcome in FAILURES)
 
 
 def _match_names(fields: Iterable[FieldDef], given: Sequence[str]) -> tuple[dict[str, str], tuple[str, ...]]:

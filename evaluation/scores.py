@@ -5,7 +5,9 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from evaluation.intervals import Share, clustered_share, share
-from evaluation.outcomes import ADDED_TESTS, PRINTED, DocumentKey, DocumentScore, Verdict
+from evaluation.outcomes import ADDED_TESTS, PRINTED, DocumentScore
+from evaluation.subjects import DocumentKey
+from evaluation.verdicts import Verdict, undecided_warning
 from schema.documents import DOCUMENT_TYPES
 from schema.fields import Schema
 from schema.wording import plural
@@ -27,6 +29,8 @@ class Counts(NamedTuple):
     correct_absent: int = 0
     invented: int = 0
     error: int = 0
+    undecided: int = 0
+    """Right by one reading and wrong by another. They are in no other count, and fail every gate."""
     unchecked: int = 0
     unlabelled: int = 0
     unread: int = 0
@@ -53,7 +57,6 @@ class Scores:
         self.changed: list[DocumentKey] = []
         """Each document that was put or removed since the scores were made, for what has to follow them."""
         self.unknown_documents: list[str] = []
-        self.file_warnings: list[str] = []
         self._verdicts: defaultdict[tuple[str, str], Counter[Verdict]] = defaultdict(Counter)
         self._documents: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._unknown_fields: Counter[str] = Counter()
@@ -63,7 +66,8 @@ class Scores:
         self.documents.update((each.subject.key, each) for each in documents)
         alike: defaultdict[object, list[DocumentScore]] = defaultdict(list)
         for each in self.documents.values():
-            alike[each.subject.type, id(each.verdicts), id(each.spellings)].append(each)
+            standing = each.scored, each.complete, each.error is None
+            alike[each.subject.type, id(each.verdicts), id(each.spellings), standing].append(each)
         for group in alike.values():
             self._count(group[0], len(group))
 
@@ -153,16 +157,10 @@ class Scores:
     @property
     def warnings(self) -> list[str]:
         """What makes these numbers less than they seem."""
-        ambiguous: Counter[str] = Counter()
         misfits: Counter[str] = Counter()
         for (field, _), verdicts in self._verdicts.items():
             misfits[field] += sum(number for verdict, number in verdicts.items() if verdict.misfit)
-            ambiguous[field] += sum(number for verdict, number in verdicts.items() if verdict.ambiguous)
-        warnings = [
-            f"{field}: {plural(number, 'date')} can be read in two ways, so the outcome may be mistaken. "
-            "Set the schema's date order (date_order = DMY, MDY or YMD)."
-            for field, number in (+ambiguous).items()
-        ]
+        warnings = [undecided_warning("value", self._undecided())] if self.counts().undecided else []
         warnings += [self._misfit_warning(field, number) for field, number in (+misfits).items()]
         if unknown := sorted(+self._unknown_fields):
             warnings.append(f"Not scored, as the schema has no such field: answers for {_listed(unknown)}.")
@@ -175,7 +173,15 @@ class Scores:
             warnings.append(
                 f"Not scored, as the truth has no such document: answers for {_listed(self.unknown_documents)}."
             )
-        return warnings + self.file_warnings
+        return warnings
+
+    def _undecided(self) -> list[str]:
+        return [
+            f"{each.subject.name} {name} ({each.answers[name].value})"
+            for each in self.documents.values()
+            for name, verdict in each.verdicts.items()
+            if verdict.outcome == "undecided"
+        ]
 
     def _misfit_warning(self, name: str, number: int) -> str:
         field = self.schema.field(name)
@@ -218,6 +224,7 @@ class Scores:
                 "unchecked": totals.unchecked,
                 "unlabelled": totals.unlabelled,
                 "unread_documents": documents.unread,
+                **({"undecided": totals.undecided} if totals.undecided else {}),
                 **({"unread_tests": unasked} if (unasked := self.counts(ADDED_TESTS).unread) else {}),
             },
             "warnings": self.warnings,

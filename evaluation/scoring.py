@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from evaluation.outcomes import DocumentScore, Findings, Marker, Subject
+from evaluation.outcomes import DocumentScore, Findings, Marker
 from evaluation.scores import Scores
+from evaluation.subjects import PageLocales, Subject
 from evaluation.verdict_cache import VerdictCache
 from projects.formats.answers import read_answers
 from projects.formats.truth_table import read_truth_table
-from projects.formats.unclear import date_order_warnings
 from projects.names.answered import under_rows_names
 from projects.progress import Monitor
 from projects.project import Project
@@ -34,29 +34,32 @@ def score_files(schema: Schema, truth_path: str | Path, answers_path: str | Path
     """A document of the truth that has no answers is an error, so that leaving hard ones out never pays."""
     rows = read_truth_table(Path(truth_path), schema)
     readings = under_rows_names(read_answers(answers_path), (row.name for row in rows), Path(answers_path))
-    warnings = date_order_warnings(schema, readings.values())
     marker, documents = Marker(schema), []
     for row in rows:
         reading = readings.pop(row.name, None) or Reading(error=NO_LINE)
         subject = Subject(row.name, row.name, row.type)
         documents.append(marker.score(subject, row.truth, reading))
     scores = Scores(schema, documents)
-    scores.unknown_documents, scores.file_warnings = list(readings), warnings
+    scores.unknown_documents = list(readings)
     return scores
 
 
 def score_ahead(project: Project, run: Run) -> Run:
     """Fills the cache of a big run that has just been stored, so that its matrix shows at once."""
     if run.finished >= _WORTH_CACHING:
-        RunScorer(project, run.name)
+        RunScorer(project, run.name, may_read=False)
     return run
 
 
 class RunScorer:
     """Keeps a run's scores in step with the project, scoring again only the documents that have changed."""
 
-    def __init__(self, project: Project, run_name: str, repeat: int = 1, monitor: Monitor | None = None) -> None:
+    def __init__(
+        self, project: Project, run_name: str, repeat: int = 1, monitor: Monitor | None = None, *, may_read: bool = True
+    ) -> None:
+        """Without `may_read`, an outcome that turns on unread pages waits: see `pages.unread`."""
         self._project, self.repeat = project, repeat
+        self.pages = PageLocales(project, may_read=may_read)
         self.run = project.runs.get(run_name)
         self.run.require_repeat(repeat)
         self._score_all(monitor or Monitor())
@@ -81,14 +84,14 @@ class RunScorer:
             for each in self._answered.documents(values=False):
                 if not each.has_tests and (findings := known.get(each.fingerprint)):
                     kept[each.fingerprint] = findings
-                    scored[each.id] = self._marker.document(_subject(each), each.sides, each.error, findings)
+                    scored[each.id] = self._marker.document(self._subject(each), each.sides, each.error, findings)
                 else:
                     unknown.append(each.id)
         reused = len(kept)
         for each in self._answered.documents(unknown):
             monitor.stop_if_cancelled()
             scored[each.id], findings = self._score(each)
-            if not each.has_tests:
+            if not each.has_tests and not any(verdict.by_page for verdict in findings.verdicts):
                 kept[each.fingerprint] = findings
         if len(kept) - reused >= _WORTH_CACHING:
             cache.save(kept)
@@ -132,8 +135,12 @@ class RunScorer:
     def _score(self, each: AnsweredDocument) -> tuple[DocumentScore, Findings]:
         marker = self._marker.with_tests_of(each.sides.truth) if each.has_tests else self._marker
         newer = self._answered.newer_tests(each.id) if each.has_tests else ()
-        findings = marker.judge(each.true, each.given, each.error, newer)
-        return marker.document(_subject(each), each.sides, each.error, findings), findings
+        subject = self._subject(each)
+        findings = marker.judge(subject, each.sides, each.true, each.given, each.error, newer)
+        return marker.document(subject, each.sides, each.error, findings), findings
+
+    def _subject(self, document: AnsweredDocument) -> Subject:
+        return Subject(document.id, document.name, document.type, document.locale, self.pages)
 
 
 @contextmanager
@@ -146,7 +153,3 @@ def _without_collector() -> Iterator[None]:
     finally:
         if was_on:
             gc.enable()
-
-
-def _subject(document: AnsweredDocument) -> Subject:
-    return Subject(document.id, document.name, document.type)

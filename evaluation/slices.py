@@ -11,9 +11,11 @@ from pydantic import field_validator
 from evaluation import matrix
 from evaluation.cases import Selection
 from evaluation.matrix import ALL_FIELDS, Figure, Matrix, Row
-from evaluation.outcomes import DocumentKey, DocumentScore, Verdict
+from evaluation.outcomes import DocumentScore
 from evaluation.scores import Scores
 from evaluation.scoring import score_run
+from evaluation.subjects import DocumentKey
+from evaluation.verdicts import Verdict
 from projects.progress import Monitor
 from projects.project import Project
 from schema.fields import REASONS, Reason

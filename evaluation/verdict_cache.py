@@ -11,9 +11,8 @@ from uuid import uuid4
 
 from pydantic_core import from_json
 
-from evaluation import outcomes
-from evaluation.outcomes import Findings, Verdict
-from schema import amounts, dates, limits, normalise, patterns, text
+from evaluation.outcomes import Findings
+from evaluation.verdicts import Verdict
 from schema.fields import Schema
 
 
@@ -52,7 +51,8 @@ class VerdictCache:
 
 @cache
 def _rules() -> bytes:
-    """Changes with the code that judges, and with Python's Unicode tables."""
-    modules = (outcomes, normalise, amounts, dates, limits, patterns, text)
-    sources = (Path(module.__file__ or "").read_bytes() for module in modules)
-    return hashlib.sha256(b"".join(sources) + sys.version.encode()).digest()
+    """Changes with the code and the word lists that judge, and with Python's Unicode tables."""
+    here = Path(__file__).parent
+    sources = [here / "outcomes.py", here / "verdicts.py", *sorted((here.parent / "schema").glob("*.py"))]
+    sources += sorted((here.parent / "resources" / "locales").glob("*.toml"))
+    return hashlib.sha256(b"".join(each.read_bytes() for each in sources) + sys.version.encode()).digest()

@@ -1,14 +1,16 @@
 """Money and numbers as the world writes them."""
 
 import re
-import unicodedata
+import struct
 from collections.abc import Iterator
 from decimal import Decimal
-from functools import lru_cache
+from functools import cache
 from typing import NamedTuple
 
+from schema import units
 from schema.limits import MAX_DIGITS
-from schema.locales import DecimalMark
+from schema.locales import DecimalMark, language_data
+from schema.units import is_currency
 
 _GAP = " \u00a0\u202f\u2009"
 _BARE = r"\d+(?:[.,']\d+)*|(?<![\w.,])[.,]\d+"
@@ -25,48 +27,95 @@ _MINUS_BEFORE = re.compile(r"(?<![\w-])-(?:(?P<sign>[^\s\d.,-]{1,4})\.? ?)?$|(?<
 _BRACKET_BEFORE = re.compile(r"\( ?(?:(?P<sign>[^\s\d.,(]{1,4})\.? ?)?$")
 _BRACKET_AFTER = re.compile(r" ?(?P<sign>[^\s\d.,)]{1,4})? ?\)")
 _MINUS_AFTER = re.compile(r"-(?![\w-])")
+_WORD_BEFORE = re.compile(rf"({_WORD.pattern})\.? ?$")
+_WORD_AFTER = re.compile(rf" ?({_WORD.pattern})")
 _USUAL = re.compile(r"(?:([A-Z]{1,3}|[$€£]) ?)?([0-9]{1,20})[.,]([0-9]{2})")
-_MAGNITUDES = re.compile(r"thousand|[mb]illions?|mio|mn|bn|k|lakhs?|crores?|[万萬億亿千]")
-_LOCAL_SIGNS = (
-    "rm rp rs re r kr zł zl kč ft lei лв руб р грн fr sfr tl rmb ksh sh tk dh dhs din kn bs s p n đ 元 円 圆 원 บาท "
-    "ريال درهم جنيه ر س د إ रु रू euro euros dollar dollars pound pounds yen yuan rupee rupees rupiah ringgit peso pesos "
-    "franc francs baht"
-)
-_CURRENCY_WORDS = frozenset(_LOCAL_SIGNS.split())
-_COUNT_WORDS = frozenset(("x", "×", "#", "%", "no", "qty"))
+_EURO_AS_MARK = re.compile(r"(?<=\d)€(?=\d\d(?![\d.,]))")
+_TRIANGLES = str.maketrans("△▲", "--")
+"""How Japanese accounts write a minus."""
+_SINGLE_DIGITS = 7
+"""The significant digits that a 32-bit float holds."""
+_DOUBLE_DIGITS = 12
+"""Those that a 64-bit float still holds after some arithmetic."""
+
+
+class Style(NamedTuple):
+    """What is known of how the amounts at hand are written."""
+
+    money: bool
+    mark: DecimalMark | None = None
+    decimals: int | None = None
+    """How many the document's money has."""
+
+
+class Amount(NamedTuple):
+    readings: tuple[Decimal, ...]
+    """One; or for the likes of 1.459, what it is with a decimal point and with a decimal comma."""
+    unit: str = ""
+    """Its currency or unit, as written."""
+
+    def negated(self) -> "Amount":
+        return self._replace(readings=tuple(reading.copy_negate() for reading in self.readings))
+
+    def likeliest(self, *, money: bool) -> Decimal:
+        """For ranking and finding, never for storing: money seldom has three decimals."""
+        return max(self.readings, key=abs) if money else self.readings[0]
 
 
 class Printed(NamedTuple):
     start: int
     end: int
-    amount: Decimal
+    amount: Amount
 
 
-def parse(text: str, mark: DecimalMark | None, *, money: bool) -> Decimal | None:
+def parse(text: str, style: Style) -> Amount | None:
     """The amount that the whole text is. Money may carry a currency, and a number its unit."""
     if (usual := _USUAL.fullmatch(text)) and _currency_or_none(usual[1]):
-        return Decimal(f"{usual[2]}.{usual[3]}")
-    return _parse_any(text, mark, money)
-
-
-def _parse_any(text: str, mark: DecimalMark | None, money: bool) -> Decimal | None:
-    text = _STRAY_SPACE.sub(r"\1", text)
+        return Amount((Decimal(f"{usual[2]}.{usual[3]}"),), usual[1] or "")
+    if _EURO_AS_MARK.search(text):
+        text = _EURO_AS_MARK.sub(",", text) + " €"
+    text = _STRAY_SPACE.sub(r"\1", text).translate(_TRIANGLES)
     runs = list(_DIGITS.finditer(text))
-    if len(runs) != 1 or (value := _digits(runs[0][0], mark, money)) is None:
+    if len(runs) != 1:
         return None
     before = text[: runs[0].start()].rpartition(":")[2]
     after = text[runs[0].end() :]
     if dash := _NO_CENTS.match(after):
         after = after[dash.end() :]
-    words = _WORD.findall(f"{before} {after}")
-    if money and not all(map(is_currency, words)):
+    minus = "-" in before or after.strip().startswith("-") or after.endswith("-") or ("(" in before and ")" in after)
+    if style.money and (side := _side_of_account().search(after)):
+        after, minus = after[: side.start()] + after[side.end() :], minus or bool(side["credit"])
+    unit = _unit(before, after, style.money)
+    if unit is None or not (readings := _readings(runs[0][0], style, unit)):
         return None
-    if not all(is_currency(word) or word.casefold() in _COUNT_WORDS for word in _WORD.findall(before)):
+    amount = Amount(tuple(map(without_float_noise, readings)), unit)
+    return amount.negated() if minus else amount
+
+
+def _unit(before: str, after: str, money: bool) -> str | None:
+    """The currency or unit in what stands round a number. None if that says anything more."""
+    lists = language_data("values")
+    leading, trailing = _WORD.findall(before), _WORD.findall(after)
+    if after.strip().startswith("+") or len(leading + trailing) > 3:
         return None
-    if len(words) > 3 or any(_MAGNITUDES.fullmatch(word.casefold()) for word in words):
+    if all(map(is_currency, leading + trailing)):
+        return " ".join(leading + trailing)
+    leading = [word for word in leading if word.casefold() not in lists["count_signs"]]
+    trailing = [word for word in trailing if word.casefold() not in lists["count_signs"]]
+    if money or not all(word == "%" or is_currency(word) for word in leading):
         return None
-    minus = "-" in before or after.strip().startswith("-") or after.endswith("-")
-    return value.copy_negate() if minus or ("(" in before and ")" in after) else value
+    if any(word.casefold() in lists["magnitudes"] or word.casefold() in lists["qualifiers"] for word in trailing):
+        return None
+    if len(trailing) > 1 and not (units.is_measure(trailing[-1]) or units.is_measure(" ".join(trailing))):
+        return None
+    return " ".join(leading + trailing)
+
+
+@cache
+def _side_of_account() -> re.Pattern[str]:
+    """CR or DR after an amount."""
+    credit, debit = ("|".join(language_data("values")[side]) for side in ("credit", "debit"))
+    return re.compile(rf" ?(?<![^\W\d])(?:(?P<credit>{credit})|{debit})\b\.?", re.IGNORECASE)
 
 
 def parse_json_number(text: str) -> Decimal | None:
@@ -75,56 +124,82 @@ def parse_json_number(text: str) -> Decimal | None:
     return None
 
 
+def without_float_noise(value: Decimal) -> Decimal:
+    """The number that a binary float stood for: 0.3 for 0.30000000000000004, and 529.87 for 529.8699951171875."""
+    digits = len(key(value).strip("-0.").replace(".", ""))
+    if not _SINGLE_DIGITS + 2 < digits <= 60 or value == value.to_integral_value() or abs(value.adjusted()) > 30:
+        return value
+    double = float(value)
+    single = f"{double:.{_SINGLE_DIGITS}g}"
+    if struct.unpack("f", struct.pack("f", float(single)))[0] == double:
+        return Decimal(single)
+    rounded = Decimal(f"{double:.{_DOUBLE_DIGITS}g}")
+    is_a_float = digits > 15 and (Decimal(repr(double)) == value or Decimal(double) == value or digits == 17)
+    is_near = abs(rounded - value) <= abs(value) * Decimal("1e-14")
+    is_below_a_cent = abs(rounded - value) < Decimal("1e-5")
+    return rounded if is_a_float and is_near and is_below_a_cent else value
+
+
 def key(value: Decimal) -> str:
     """Plain digits without trailing zeros. `Decimal.normalize` would round long ones."""
     digits = f"{value:f}"
     return "0" if not value else digits.rstrip("0").rstrip(".") if "." in digits else digits
 
 
-def write(value: Decimal, mark: DecimalMark | None, *, money: bool) -> str:
-    """With a point, and a further zero where three decimals would be read back as thousands."""
+def write(value: Decimal, *, money: bool) -> str:
+    """The one form in which amounts are stored: a decimal point, no grouping, and money with two decimals or more."""
     whole, _, fraction = key(value).partition(".")
     fraction = fraction.ljust(2 if money else 0, "0")
-    text = f"{whole}.{fraction}" if fraction else whole
-    if len(fraction) == 3 and _digits(text.lstrip("-"), mark, money) != value.copy_abs():
-        return text + "0"
-    return text
+    return f"{whole}.{fraction}" if fraction else whole
 
 
-def find(text: str, mark: DecimalMark | None, *, money: bool) -> Iterator[Printed]:
+def unmistakable(stored: str) -> str:
+    """A stored amount for a file that others read: with a further zero where 1.459 could be taken for 1459."""
+    return stored + "0" if re.fullmatch(r"-?[1-9][0-9]{0,2}\.[0-9]{3}", stored) else stored
+
+
+def find(text: str, style: Style) -> Iterator[Printed]:
     """The amounts in a line, with their signs and without their currencies."""
+    text = _EURO_AS_MARK.sub(",", text).translate(_TRIANGLES)
     for run in _runs(text):
         start, end = run.span()
-        value = _digits(run[0], mark, money)
-        if value is None or _in_code(text, start, end, money):
-            continue
-        before = text[max(0, start - 10) : start]
-        if dash := _NO_CENTS.match(text, end):
-            end = dash.end()
-        minus = _MINUS_BEFORE.search(before)
-        opening, closing = _BRACKET_BEFORE.search(before), _BRACKET_AFTER.match(text, end)
-        if minus and minus["first"] and is_currency(minus["first"].rpartition(":")[2]):
-            start, value = start - 1, value.copy_negate()
-        elif minus and not minus["first"] and _currency_or_none(minus["sign"]):
-            start, value = start - len(minus[0]), value.copy_negate()
-        elif _MINUS_AFTER.match(text, end):
-            end, value = end + 1, value.copy_negate()
-        elif money and opening and closing and all(map(_currency_or_none, (opening["sign"], closing["sign"]))):
-            start, end, value = start - len(opening[0]), closing.end(), value.copy_negate()
-        yield Printed(start, end, value)
+        readings = _readings(run[0], style, _currency_beside(text, start, end))
+        if readings and not _in_code(text, start, end, style.money):
+            if dash := _NO_CENTS.match(text, end):
+                end = dash.end()
+            signed = _with_minus(text, start, end, style.money)
+            amount = Amount(readings)
+            yield Printed(*signed, amount.negated()) if signed else Printed(start, end, amount)
 
 
-@lru_cache(maxsize=4096)
-def is_currency(word: str) -> bool:
-    if any(unicodedata.category(character) == "Sc" for character in word):
-        return len(word) <= 4  # $, US$, R$, CAD$
-    if word.casefold() in _CURRENCY_WORDS:
-        return True
-    if len(word) != 3:
-        return False
-    from babel.core import get_global
+def _with_minus(text: str, start: int, end: int, money: bool) -> tuple[int, int] | None:
+    """The stretch of these digits with whatever makes them negative, if anything does."""
+    before = text[max(0, start - 10) : start]
+    minus = _MINUS_BEFORE.search(before)
+    if minus and minus["first"] and is_currency(minus["first"].rpartition(":")[2]):
+        return start - 1, end
+    if minus and not minus["first"] and _currency_or_none(minus["sign"]):
+        return start - len(minus[0]), end
+    if _MINUS_AFTER.match(text, end):
+        return start, end + 1
+    if not money:
+        return None
+    if before == "- " or before.endswith(("\t- ", ": - ")):  # between words, a dash that stands apart is no minus
+        return start - 2, end
+    if (side := _side_of_account().match(text, end)) and side["credit"] and len(side["credit"]) == 2:
+        return start, side.end()  # in a line, the whole word begins "credit card" as often
+    opening, closing = _BRACKET_BEFORE.search(before), _BRACKET_AFTER.match(text, end)
+    if opening and closing and all(map(_currency_or_none, (opening["sign"], closing["sign"]))):
+        return start - len(opening[0]), closing.end()
+    return None
 
-    return word.upper() in get_global("all_currencies")
+
+def _currency_beside(text: str, start: int, end: int) -> str:
+    """Only a sign or a code in capitals: in a line, `all` and `try` are words."""
+    before = _WORD_BEFORE.search(text, max(0, start - 8), start)
+    after = _WORD_AFTER.match(text, end)
+    words = (found[1] for found in (before, after) if found)
+    return next((word for word in words if is_currency(word) and (len(word) != 3 or not word.islower())), "")
 
 
 def _currency_or_none(word: str | None) -> bool:
@@ -163,22 +238,45 @@ def _in_code(text: str, start: int, end: int, money: bool) -> bool:
     return not (prefix_fits and suffix_fits)
 
 
-def _digits(run: str, mark: DecimalMark | None, money: bool) -> Decimal | None:
-    """Digits and separators as a number. The mark settles only one separator before exactly three digits."""
+def _readings(run: str, style: Style, unit: str) -> tuple[Decimal, ...]:
+    """Digits and separators as a number. Only one separator before exactly three digits can be read in two ways."""
     if len(run) > 4 * MAX_DIGITS:
-        return None
+        return ()
     separators = re.findall(r"\D", run)
     if not separators:
-        return Decimal(run)
+        return (Decimal(run),)
     last = separators[-1]
     whole, _, fraction = run.rpartition(last)
-    could_group = len(set(separators)) == 1 and _GROUPED.fullmatch(run.replace(last, "_"))
-    if could_group:
-        decimal_mark = mark or (None if money else ".")
-        if len(separators) > 1 or last != decimal_mark:
-            return Decimal(run.replace(last, ""))
+    if len(set(separators)) == 1 and _GROUPED.fullmatch(run.replace(last, "_")):
+        grouped = Decimal(run.replace(last, ""))
+        if len(separators) > 1 or last not in ".,":
+            return (grouped,)
+        decimal = Decimal(f"{whole}.{fraction}")
+        groups = _groups_thousands(last, style, unit)
+        if groups is None:
+            return (decimal, grouped) if last == "." else (grouped, decimal)
+        return (grouped if groups else decimal,)
     if last not in ".," or last in whole or len(set(separators)) > 2:
-        return None
+        return ()
     if len(separators) > 1 and not _GROUPED.fullmatch(re.sub(r"\D", "_", whole)):
-        return None
-    return Decimal(re.sub(r"\D", "", whole) + "." + fraction)
+        return ()
+    return (Decimal(re.sub(r"\D", "", whole) + "." + fraction),)
+
+
+def _groups_thousands(separator: str, style: Style, unit: str) -> bool | None:
+    """What the one separator in the likes of 1.459 does. None if nothing tells."""
+    if not style.money:
+        return separator != style.mark if style.mark else None
+    decimals = units.decimals(unit) if unit else None
+    if decimals is None:
+        decimals = style.decimals
+    if decimals == 0:
+        return True
+    if decimals == 3 and separator == ".":
+        return False
+    if style.mark:
+        return separator != style.mark
+    home = units.home_mark(unit) if unit else None
+    if home and separator != home:
+        return True
+    return False if home and decimals == 3 else None  # $1.459 may be a price of fuel, or pesos

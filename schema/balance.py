@@ -56,7 +56,7 @@ class Balance(NamedTuple):
 
     def __str__(self) -> str:
         def written(amount: Decimal) -> str:
-            return amounts.write(amount, ".", money=self.total.term.field.kind == "money")
+            return amounts.write(amount, money=self.total.term.field.kind == "money")
 
         steps = [
             f"- {part.term.title} {written(-part.signed)}"

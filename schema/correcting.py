@@ -5,8 +5,8 @@ from difflib import SequenceMatcher
 
 from schema.fields import FieldDef, Schema
 from schema.labels import Label, Place
-from schema.normalise import normalise
 from schema.picking import Found
+from schema.stored import value_of
 from schema.text import letters
 
 _ALIKE = 0.75
@@ -15,9 +15,7 @@ _FEWEST_LETTERS = 3
 
 def keeps_its_place(schema: Schema, field: FieldDef, label: Label) -> bool:
     """Whether its box is evidence for whatever is typed: for an inferred value, or `Visa` picked for a choice."""
-    return label.state == "inferred" or (
-        field.kind == "choice" and not normalise(schema, field, label.value or "").fits
-    )
+    return label.state == "inferred" or (field.kind == "choice" and not value_of(field, label).fits)
 
 
 def is_correction(typed: str, label: Label) -> bool:

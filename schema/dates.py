@@ -8,14 +8,19 @@ from typing import NamedTuple
 
 import regex
 
-from schema.locales import DateOrder
+from schema.locales import DateOrder, language_data
 
 _ENGLISH = "january february march april may june july august september october november december"
+_ENGLISH_DAYS = "monday tuesday wednesday thursday friday saturday sunday"
 _LANGUAGES = "de fr es pt it nl pl cs sv da nb fi ro hu tr id ms ru uk el ar he hi th ca hr"
 _CENTURY_TURNS = 69
 """Two-digit years from here are 19xx, as in POSIX."""
 _BUDDHIST_ERA = 543
-_JAPANESE_ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925}
+_FIRST_BUDDHIST_YEAR = 40
+"""In a Thai date, two digits from here are 25xx of that era (1997 on), and lower ones are 20xx."""
+_JAPANESE_ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925, "R": 2018, "H": 1988, "S": 1925}
+_MINGUO_ERA = 1911
+"""Taiwan's, whose years now have three digits."""
 
 _START = r"(?:(?<!\d|\d[.,/-])|(?<=\d[./]\d\d?[./]\d{2,4}-))"  # not within a number, but after a range's first date
 _END = r"(?!\d|[.,/]\d)"
@@ -27,6 +32,9 @@ _GAP = r"[\s.,/-]{0,3}"
 _SHAPES = {
     "cjk": r"(?:(?P<era>令和|平成|昭和)\s?)?(?<!\d)(?P<year>\d{1,4}|元)\s?[年년]\s?(?P<month>\d\d?)\s?[月월]\s?"
     r"(?P<day>\d\d?)(?!\d)(?:\s?[日일号])?",
+    "era": r"(?<![\p{L}\d])(?P<era>(?-i:[RHS])|令和|平成|昭和)(?P<year>\d\d?)(?P<mark>[./])(?P<month>\d\d?)(?P=mark)"
+    rf"(?P<day>\d\d?){_END}",
+    "minguo": rf"{_START}(?P<year>1[0-2]\d)(?P<mark>[./])(?P<month>\d\d)(?P=mark)(?P<day>\d\d){_END}",
     "numeric": rf"{_START}(?P<a>\d{{4}}|\d\d?) ?(?P<mark>[./-]) ?(?P<b>\d\d?) ?(?P=mark) ?"
     rf"(?P<c>(?:\d{{4}}|\d\d?)(?:(?!\d|(?P=mark)\d\d?(?![\d:])|,\d\d(?!:))|{_TIME_GLUED}))",
     "day first": rf"{_START}{_DAY}{_GAP}(?:(?:day of|of|de) )?{_NAME}{_GAP}(?:del? )?{_YEAR}",
@@ -38,6 +46,20 @@ _SHAPES = {
 }
 _USUAL = regex.compile(r"([0-9]{1,2})([./-])([0-9]{1,2})\2([0-9]{4})")
 _TIME = r"(?<!\d)\d\d?:\d\d(?::\d\d)?(?![.,]?\d)"
+_CLOCK = regex.compile(
+    r"(?i)(?:\d\d?(?:[:.h]\d\d){1,2}(?:[.,]\d+)?|(?<=T)\d{4,6}|\d\d?(?= ?[ap]\.?m\b)|(?:\d\d? ?[時时分秒시분초] ?)+)"
+    r"(?: ?[ap]\.?m\b\.?)?(?: ?(?-i:[A-Z]{1,3}T|UTC)\b)?(?: ?[-+]\d\d?(?::?\d\d)?)?"
+)
+_WORDS = regex.compile(r"[\p{L}\p{M}]+|[\d<>≤≥~?]")
+_CAPTION = regex.compile(r"^[^:\d]*:")
+
+
+class Style(NamedTuple):
+    """What is known of how the dates at hand are written."""
+
+    order: DateOrder | None = None
+    buddhist: bool = False
+    """Two digits of a year may count from the Buddhist era, as in Thailand."""
 
 
 class Printed(NamedTuple):
@@ -48,22 +70,30 @@ class Printed(NamedTuple):
     """A second reading that nothing rules out."""
 
 
-def parse(text: str, order: DateOrder | None) -> Printed | None:
-    """The one date in the text, which may also hold a weekday, a time or a caption."""
+def parse(text: str, order: DateOrder | None, *, buddhist: bool = False) -> Printed | None:
+    """The date that the whole text is. It may also hold a weekday, a time, or a caption with a colon."""
     if len(text) == 10 and text[4] == text[7] == "-" and text.replace("-", "", 2).isdecimal():
         day = _date(text[:4], text[5:7], text[8:])
         return Printed(0, 10, day) if day else None
     usual = _USUAL.fullmatch(text)
-    if usual and (days := list(dict.fromkeys(filter(None, _numeric(usual[1], usual[3], usual[4], order))))):
+    if usual and (days := list(dict.fromkeys(filter(None, _numeric(usual[1], usual[3], usual[4], Style(order)))))):
         return Printed(0, len(text), days[0], None if len(days) == 1 or order in ("DMY", "MDY") else days[1])
-    found = find(text, order)
+    found = find(text, order, buddhist=buddhist)
     if len({each.day for each in found}) != 1:
         return None
-    is_range = regex.search(r"(?<![\d:])\d\d?(?:-| - | to )$", text[: found[0].start])
-    return None if is_range else found[0]
+    rest = text
+    for each in found:
+        rest = rest[: each.start] + " " * (each.end - each.start) + rest[each.end :]
+    return found[0] if _says_nothing_more(rest) else None
 
 
-def find(text: str, order: DateOrder | None, *, certain: bool = False) -> list[Printed]:
+def _says_nothing_more(rest: str) -> bool:
+    """Whether what stands round a date leaves it that date, which `not before` and `1 to` don't."""
+    words = [_bare(word) for word in _WORDS.findall(_CLOCK.sub(" ", _CAPTION.sub("", rest)))]
+    return all(word in _fillers() or word in weekday_names() for word in words)
+
+
+def find(text: str, order: DateOrder | None, *, certain: bool = False, buddhist: bool = False) -> list[Printed]:
     """The dates in a line, left to right. `certain` leaves out bare digits, which may as well be an amount."""
     if sum(map(str.isdecimal, text)) < 3:
         return []
@@ -75,7 +105,7 @@ def find(text: str, order: DateOrder | None, *, certain: bool = False) -> list[P
             start, end = match.span()
             if any(start < each.end and each.start < end for each in found):
                 continue
-            if days := list(dict.fromkeys(filter(None, _readings(match.groupdict(), order)))):
+            if days := list(dict.fromkeys(filter(None, _readings(match.groupdict(), Style(order, buddhist))))):
                 settled = len(days) == 1 or (order in ("DMY", "MDY") and "name" not in pattern.groupindex)
                 found.append(Printed(start, end, days[0], None if settled else days[1]))
     return sorted(found)
@@ -93,34 +123,42 @@ def _patterns() -> dict[str, regex.Pattern[str]]:
     return {shape: regex.compile(pattern, regex.IGNORECASE) for shape, pattern in _SHAPES.items()}
 
 
-def _readings(parts: dict[str, str], order: DateOrder | None) -> Iterator[date | None]:
+def _readings(parts: dict[str, str], style: Style) -> Iterator[date | None]:
     """What the parts may mean, likeliest first."""
     if "name" in parts:
         year, day = parts["year"].lstrip("'"), parts["day"]
+        is_thai = "\u0e00" <= parts["name"][0] <= "\u0e7f"
         for month in _months(parts["name"]):
-            yield _date(year, month, day)
+            yield _date(_in_full(year, style.buddhist or is_thai), month, day)
     elif era := parts.get("era"):
         yield _date(str(_JAPANESE_ERAS[era] + int(parts["year"].replace("元", "1"))), parts["month"], parts["day"])
     elif "month" in parts:
-        yield _date(parts["year"], parts["month"], parts["day"])
+        is_minguo = len(parts["year"]) == 3
+        yield _date(str(_MINGUO_ERA + int(parts["year"])) if is_minguo else parts["year"], parts["month"], parts["day"])
     elif digits := parts.get("digits"):
         if len(digits) == 6:
-            yield from _numeric(digits[:2], digits[2:4], digits[4:], order)
+            yield from _numeric(digits[:2], digits[2:4], digits[4:], style)
         elif digits[:2] in ("19", "20") and (iso := _date(digits[:4], digits[4:6], digits[6:])):
             yield iso
         elif digits[4:6] in ("19", "20"):
-            yield from _numeric(digits[:2], digits[2:4], digits[4:], order)
+            yield from _numeric(digits[:2], digits[2:4], digits[4:], style)
     else:
-        yield from _numeric(parts["a"], parts["b"], parts["c"], order)
+        yield from _numeric(parts["a"], parts["b"], parts["c"], style)
 
 
-def _numeric(a: str, b: str, c: str, order: DateOrder | None) -> Iterator[date | None]:
-    if len(a) == 4 or (len(a) == 2 and len(c) <= 2 and (order == "YMD" or int(a) >= _CENTURY_TURNS)):
+def _numeric(a: str, b: str, c: str, style: Style) -> Iterator[date | None]:
+    year = _in_full(c, style.buddhist)
+    may_begin_with_year = len(a) == 2 and len(c) <= 2
+    if len(a) == 4 or (may_begin_with_year and (style.order == "YMD" or int(a) >= _CENTURY_TURNS)):
         yield _date(a, b, c)
-    elif order == "MDY":
-        yield from (_date(c, a, b), _date(c, b, a))
+    elif style.order == "MDY":
+        yield from (_date(year, a, b), _date(year, b, a))
     else:
-        yield from (_date(c, b, a), _date(c, a, b))
+        yield from (_date(year, b, a), _date(year, a, b))
+
+
+def _in_full(year: str, buddhist: bool) -> str:
+    return f"25{year}" if buddhist and len(year) == 2 and int(year) >= _FIRST_BUDDHIST_YEAR else year
 
 
 def _date(year: str, month: str | int, day: str) -> date | None:
@@ -163,3 +201,24 @@ def month_names() -> dict[str, list[int]]:
                     if month not in months:
                         months.append(month)
     return names
+
+
+@cache
+def _fillers() -> frozenset[str]:
+    """With the English weekdays, which spares loading every language for them."""
+    weekdays = _ENGLISH_DAYS.split()
+    return frozenset([*map(_bare, language_data("values")["beside_a_date"]), *weekdays, *(day[:3] for day in weekdays)])
+
+
+@cache
+def weekday_names() -> frozenset[str]:
+    """Every word of a weekday's name, in the languages whose dates are read."""
+    from babel.dates import get_day_names
+
+    names: set[str] = set()
+    for language in f"{_LANGUAGES} ja zh ko vi".split():
+        for context in ("format", "stand-alone"):
+            for width in ("wide", "abbreviated"):
+                for name in get_day_names(width, context, language).values():
+                    names.update(map(_bare, _WORDS.findall(name)))
+    return frozenset(name for name in names if not name.isdecimal())

@@ -236,6 +236,11 @@ class Schema(_Typed):
         """Fields and tables share one set of names."""
         return [field.name for field in self.fields] + [table.name for table in self.tables]
 
+    @property
+    def required_fields(self) -> tuple[FieldDef, ...]:
+        """Those that a complete document has right. Where none is marked, that is all of them."""
+        return tuple(field for field in self.fields if field.required) or self.fields
+
     def field(self, name: str) -> FieldDef | None:
         return next((field for field in self.fields if field.name == name), None)
 

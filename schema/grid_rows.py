@@ -6,13 +6,15 @@ from typing import Literal, NamedTuple
 
 import regex
 
+from schema.compare import labels_match
 from schema.fields import FieldDef, Schema, TableDef
 from schema.flows import flow_of
 from schema.grid import Grid
 from schema.grid_cells import cell_words, extent
 from schema.grid_edits import column_names
 from schema.labels import Label, Place, Row, TableLabel
-from schema.normalise import normalise, same
+from schema.normalise import normalise
+from schema.stored import label_of
 from schema.text import clean, letters
 from schema.words import PageWords
 
@@ -80,7 +82,7 @@ def _label(schema: Schema, field: FieldDef, page: PageWords, cells: list[list[in
         return None
     value = normalise(schema, field, printed)
     places = tuple(place for flow in flows for place in flow.places(0, len(flow.text)))
-    return Label(value=value.text, printed=printed, places=places, origin="picked")
+    return label_of(value, printed=printed, places=places, origin="picked")
 
 
 def redrawn(
@@ -145,7 +147,7 @@ def _places(cells: Mapping[str, Label]) -> list[Place]:
 
 def _agreeing(schema: Schema, table: TableDef, row: Row, drawn: Drawn) -> int:
     pairs = ((field, row.cells.get(field.name), drawn.cells.get(field.name)) for field in table.columns)
-    return sum(same(schema, field, a.value or "", b.value or "") for field, a, b in pairs if a and b)
+    return sum(labels_match(field, a, b) for field, a, b in pairs if a and b)
 
 
 def _claims(schema: Schema, table: TableDef, rows: Sequence[Row], drawn: Sequence[Drawn]) -> list[list[int]]:

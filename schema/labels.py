@@ -67,6 +67,8 @@ class Label(Model):
 
     state: State = "found"
     value: str | None = None
+    two_ways: bool = False
+    """The value is still as printed, such as 1.459, since nobody has chosen which of its readings is meant."""
     printed: str | None = None
     reason: Reason | None = None
     places: tuple[Place, ...] = ()

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from schema.amounts import is_currency
 from schema.locales import language_data
+from schema.units import is_currency
 
 _AMOUNT = re.compile(r"\d+(?:[.,']\d+)*(?:[.,]-)?")
 _SIGN = r"""(?:[^\W\d_]{1,3}[$£]|[^\W\d_]["."][^\W\d_](?![^\W\d_])|[^\W\d_]{1,4}|[^\w\s.,:;()-])"""

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import regex
 
+from schema.compare import may_match
 from schema.fields import FieldDef, Schema
 from schema.flows import Flow, flows, page_flow
-from schema.normalise import Value, normalise
+from schema.normalise import Value
 from schema.picking import Found
 from schema.text import clean, code_key, is_word_edge, keyed
 from schema.words import PageWords
@@ -28,16 +29,15 @@ class _Match(NamedTuple):
 
 
 def locate(
-    schema: Schema, field: FieldDef, pages: Sequence[PageWords], value: str, printed: str | None = None
+    schema: Schema, field: FieldDef, pages: Sequence[PageWords], known: Value, printed: str | None = None
 ) -> list[Found]:
     """Each printing of the value, best first, or none.
 
     An exact match scores about 0.9; the field's caption adds up to 0.1, and a look-alike caption takes that away.
     """
-    known = normalise(schema, field, value)
     if not known.text:
         return []
-    spellings = list(dict.fromkeys(clean(text) for text in (printed or "", value) if clean(text)))
+    spellings = list(dict.fromkeys(clean(text) for text in (printed or "", known.text) if clean(text)))
     matches = [match for page in pages for match in _typed(schema, field, page, known)]
     if field.kind in ("text", "code", "choice"):
         for spelling in spellings:
@@ -52,7 +52,8 @@ def locate(
         words = {(flow.page.page, i) for i in flow.indices[flow.position(start) : flow.position(end - 1) + 1]}
         if not words & taken:
             taken |= words
-            found.append(Found(known.text, clean(flow.text[start:end]), flow.places(start, end), known.fits, score))
+            text, places = clean(flow.text[start:end]), flow.places(start, end)
+            found.append(Found(known.text, text, places, known.fits, score, known.ambiguous))
     return found
 
 
@@ -77,13 +78,9 @@ def _order(field: FieldDef, match: _Match) -> tuple[float, ...]:
 def _typed(schema: Schema, field: FieldDef, page: PageWords, known: Value) -> Iterator[_Match]:
     flow = page_flow(page)
     for start, end, value in flow.spans(schema, field):
-        if value.key == known.key:
+        if may_match(value, known):
             is_bare = field.kind == "money" and flow.text[start:end].isdecimal()  # as likely a count
             yield _Match(0.9 if is_bare else 1.0, flow, start, end)
-        elif value.ambiguous:
-            month_first = normalise(schema, field.but(date_order="MDY"), flow.text[start:end])
-            if month_first.key == known.key:
-                yield _Match(0.9, flow, start, end)
 
 
 def _literal(flow: Flow, text: str) -> Iterator[_Match]:

@@ -1,9 +1,7 @@
-"""The one place where values are normalised. Labelling, readers and scoring all call it."""
+"""The one place where text is read as a field's value. Labelling, readers and scoring all call it."""
 
-import re
-from collections.abc import Callable
 from decimal import Decimal
-from functools import lru_cache, partial
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import regex
@@ -11,25 +9,43 @@ import regex
 from schema import amounts, dates, patterns
 from schema.fields import FieldDef, Kind, Schema
 from schema.limits import LONGEST_TYPED
-from schema.locales import DateOrder, DecimalMark
-from schema.text import clean, code_key, find_phrase, is_word_edge, letters, plain, text_key
+from schema.locales import DateOrder, DecimalMark, language_data
+from schema.names import Aliases, Names, names_of
+from schema.text import clean, code_key, is_word_edge, plain
+from schema.text_key import text_key
 
-_USUAL_MONEY = re.compile(r"[$€£]?((?:0|[1-9][0-9]{0,19})\.[0-9]{2})")
-_TICKED = "yes y true 1 x on checked ticked selected :selected: [x] (x) ☑ ☒ ✓ ✔ ✗ ✘ × ■ ● ja oui sí si sim да 是"
-_UNTICKED = "no n false 0 off unchecked unticked unselected not_selected notselected :unselected: [] () ☐ □ ○ nein non"
-_CHECKBOX = dict.fromkeys(_TICKED.split(), "yes") | dict.fromkeys([*_UNTICKED.split(), "não", "нет", "否"], "no")
+AMOUNTS: tuple[Kind, ...] = ("money", "number")
+BY_CONVENTION: tuple[Kind, ...] = (*AMOUNTS, "date")
+"""The kinds whose reading can turn on a locale."""
+
+_ROUND_A_CODE = " .,;:*\"'“”‘’()[]"
 
 
 class Value(NamedTuple):
     text: str
-    """To store and show: 9.00, 2026-07-08, a choice's name, yes or no, or cleaned text in its own case."""
+    """To store and show: 9.00, 2026-07-08, a choice's name, yes or no, or cleaned text in its own case.
+
+    Text that reads two ways stays as it was written.
+    """
     key: str
-    """What equality compares."""
+    """For grouping and finding. Whether two values are the same is for `schema.compare` to say."""
     fits: bool = True
     """It parsed as its field's kind, or matched its pattern or a choice."""
     note: str = ""
-    """Why it doesn't fit, or what is ambiguous."""
-    ambiguous: bool = False
+    """Why it doesn't fit, or how it can be read."""
+    readings: tuple["Value", ...] = ()
+    """Both, if nothing settles it. Its key is then the likelier one's."""
+    unit: str = ""
+    """An amount's currency or unit, as written."""
+
+    @property
+    def ambiguous(self) -> bool:
+        return bool(self.readings)
+
+    @property
+    def number(self) -> Decimal | None:
+        """What an amount comes to, by its likelier reading."""
+        return amounts.parse_json_number(self.key) if self.fits else None
 
 
 class Span(NamedTuple):
@@ -38,69 +54,34 @@ class Span(NamedTuple):
     value: Value
 
 
-class _Rules(NamedTuple):
+class Rules(NamedTuple):
     """All that a value depends on, hashable so that results can be cached."""
 
     kind: Kind
-    order: DateOrder | None
-    mark: DecimalMark | None
     pattern: str | None
     choices: tuple[str, ...]
-    aliases: tuple[tuple[str, tuple[str, ...]], ...]
+    aliases: Aliases
+    contains: bool
+    order: DateOrder | None = None
+    mark: DecimalMark | None = None
+    decimals: int | None = None
+    buddhist: bool = False
+
+    @property
+    def names(self) -> Names:
+        return names_of(self.choices, self.aliases)
+
+    @property
+    def amount_style(self) -> amounts.Style:
+        return amounts.Style(self.kind == "money", self.mark, self.decimals)
 
 
 def normalise(schema: Schema, field: FieldDef, raw: str, *, number: bool = False) -> Value:
-    """`number` says that it came as a JSON number, whose point is a decimal mark whatever the schema says."""
-    return _normalise(_rules(schema, field), raw, number)
+    """Reads what is printed, typed or answered. For a label's value, call `schema.stored.value_of`.
 
-
-def normaliser(schema: Schema, field: FieldDef) -> Callable[[str, bool], Value]:
-    """`normalise` for many values of one field. It takes the text and `number`."""
-    return partial(_normalise, _rules(schema, field))
-
-
-def usual_key(field: FieldDef) -> Callable[[str], str]:
-    """A short cut to the key of a value that plainly fits. It gives nothing for any other, which needs `normalise`."""
-    is_plain = not (field.pattern or field.choices or field.aliases)
-    return _USUAL_KEYS.get(field.kind, _no_key) if is_plain else _no_key
-
-
-def _text_key(raw: str) -> str:
-    return letters(raw) if raw.isascii() else ""
-
-
-def _code_key(raw: str) -> str:
-    return raw.lower().replace(" ", "") if raw.isascii() and raw.isprintable() else ""
-
-
-def _money_key(raw: str) -> str:
-    usual = _USUAL_MONEY.fullmatch(raw)
-    return usual[1].rstrip("0").rstrip(".") if usual else ""
-
-
-def _no_key(raw: str) -> str:
-    return ""
-
-
-_USUAL_KEYS = {"text": _text_key, "code": _code_key, "money": _money_key}
-
-
-def same(schema: Schema, field: FieldDef, a: str, b: str) -> bool:
-    return normalise(schema, field, a).key == normalise(schema, field, b).key
-
-
-def means_absent(schema: Schema, field: FieldDef, raw: str, *, number: bool = False) -> bool:
-    """Whether an answer is blank, or the value that the field takes for no answer."""
-    value = normalise(schema, field, raw, number=number)
-    if not value.text:
-        return True
-    return field.absent_means is not None and value.key == normalise(schema, field, field.absent_means).key
-
-
-def amount(schema: Schema, field: FieldDef, raw: str) -> Decimal | None:
-    """The text as a number, read as money unless the field is a number."""
-    rules = _rules(schema, field)
-    return amounts.parse(plain(clean(raw)), rules.mark, money=rules.kind != "number")
+    `number` says that it came as a JSON number, whose point is a decimal mark whatever the locale.
+    """
+    return read(rules_of(schema, field), raw, number)
 
 
 def find_spans(schema: Schema, field: FieldDef, text: str) -> list[Span]:
@@ -108,27 +89,37 @@ def find_spans(schema: Schema, field: FieldDef, text: str) -> list[Span]:
 
     Plain text has no shape to find, so it has none; a plain code is any word with a digit in it.
     """
-    return list(_find_spans(_rules(schema, field), text))
+    return list(_find_spans(rules_of(schema, field), text))
 
 
-def _rules(schema: Schema, field: FieldDef) -> _Rules:
-    return _Rules(
-        field.kind,
-        field.date_order or schema.date_order,
-        field.decimal_mark or schema.decimal_mark,
-        field.pattern,
-        tuple(field.choices),
-        tuple((name, tuple(spellings)) for name, spellings in field.aliases.items()) if field.aliases else (),
-    )
+def own_rules(field: FieldDef) -> Rules:
+    """The field's rules with no date order or decimal mark."""
+    aliases = tuple((name, tuple(spellings)) for name, spellings in field.aliases.items()) if field.aliases else ()
+    return Rules(field.kind, field.pattern, tuple(field.choices), aliases, field.match == "contains")
+
+
+def rules_of(schema: Schema, field: FieldDef) -> Rules:
+    """With the document's conventions, or else the field's, or else the schema's."""
+    rules = own_rules(field)
+    if field.kind not in BY_CONVENTION:
+        return rules
+    locale = schema.locale
+    if field.kind == "date":
+        order = locale.date_order or field.date_order or schema.date_order
+        return rules._replace(order=order, buddhist=locale.country == "TH")
+    mark = locale.decimal_mark or field.decimal_mark or schema.decimal_mark
+    return rules._replace(mark=mark, decimals=locale.decimals)
 
 
 @lru_cache(maxsize=65536)
-def _normalise(rules: _Rules, raw: str, number: bool) -> Value:
+def read(rules: Rules, raw: str, number: bool = False) -> Value:
+    """`normalise`, for a caller that keeps or varies the rules."""
     text = clean(raw)
     if not text:
         return Value("", "", False, "It is empty.")
     if rules.choices or rules.aliases:
-        names = _names_in(rules, text)
+        whole = rules.names.whole(text)
+        names = [whole] if whole else rules.names.inside(text) if rules.contains else []
         if len(names) == 1:
             return _named(rules, names[0])
         if rules.kind == "choice":
@@ -137,48 +128,65 @@ def _normalise(rules: _Rules, raw: str, number: bool) -> Value:
     if not rules.pattern:
         return _of_kind(rules, text, number)
     try:
-        values = [span.value for span in _pattern_spans(rules, text, number)]
+        values = _pattern_values(rules, text, number)
     except TimeoutError:
         return _misfit(rules, text, f"The pattern {rules.pattern} takes too long on it. Simplify the pattern.")
     if len({value.key for value in values}) == 1:
         return values[0]
     if values:
         return _misfit(rules, text, f"It holds several values that match {rules.pattern}.")
-    if rules.kind in ("money", "number", "date"):  # a pattern describes the print, which the canonical text need not
+    if rules.kind in BY_CONVENTION:  # a pattern describes the print, which the stored form need not
         return _of_kind(rules, text, number)
     return _misfit(rules, text, f"It doesn't match the pattern {rules.pattern}.")
 
 
-def _of_kind(rules: _Rules, text: str, number: bool = False) -> Value:
+def _of_kind(rules: Rules, text: str, number: bool = False) -> Value:
     short = plain(text) if len(text) <= LONGEST_TYPED else ""
-    if rules.kind in ("money", "number"):
-        parsed = amounts.parse_json_number(short) if number else None
-        if parsed is None:
-            parsed = amounts.parse(short, rules.mark, money=rules.kind == "money")
-        if parsed is None:
-            return _misfit(rules, text, "Not an amount of money." if rules.kind == "money" else "Not a number.")
-        return _amount(rules, parsed)
+    if rules.kind in AMOUNTS:
+        exact = amounts.parse_json_number(short) if number else None
+        if exact is not None:
+            return _amount(rules, text, amounts.Amount((amounts.without_float_noise(exact),)))
+        if amount := amounts.parse(short, rules.amount_style):
+            return _amount(rules, text, amount)
+        return _misfit(rules, text, "Not an amount of money." if rules.kind == "money" else "Not a number.")
     if rules.kind == "date":
-        printed = dates.parse(short, rules.order)
-        return _date(printed) if printed else _misfit(rules, text, "Not one real date with a day, month and year.")
+        if printed := dates.parse(short, rules.order, buddhist=rules.buddhist):
+            return _date(text, printed)
+        return _misfit(rules, text, "Not one real date with a day, month and year.")
     if rules.kind == "checkbox":
-        state = _CHECKBOX.get(code_key(text).replace("\ufe0f", ""))
+        state = _checkbox_states().get(code_key(text).replace("\ufe0f", ""))
         return Value(state, state) if state else _misfit(rules, text, "Neither yes nor no.")
     return Value(text, code_key(text) if rules.kind == "code" else text_key(text))
 
 
-def _amount(rules: _Rules, value: Decimal) -> Value:
-    return Value(amounts.write(value, rules.mark, money=rules.kind == "money"), amounts.key(value))
+def _amount(rules: Rules, text: str, amount: amounts.Amount) -> Value:
+    money = rules.kind == "money"
+    readings = [
+        Value(amounts.write(each, money=money), amounts.key(each), unit=amount.unit) for each in amount.readings
+    ]
+    if len(readings) == 1:
+        return readings[0]
+    return _two_ways(text, amounts.key(amount.likeliest(money=money)), readings)
 
 
-def _date(printed: dates.Printed) -> Value:
-    iso = printed.day.isoformat()
-    if printed.other is None:
-        return Value(iso, iso)
-    return Value(iso, iso, True, f"It could also be {printed.other}. Set the schema's date order.", True)
+def _date(text: str, printed: dates.Printed) -> Value:
+    readings = [Value(day.isoformat(), day.isoformat()) for day in (printed.day, printed.other) if day]
+    return readings[0] if len(readings) == 1 else _two_ways(text, readings[0].key, readings)
 
 
-def _misfit(rules: _Rules, text: str, note: str) -> Value:
+def _two_ways(text: str, key: str, readings: list[Value]) -> Value:
+    text = clean(text)
+    note = f"“{text}” can be {readings[0].text} or {readings[1].text}."
+    return Value(text, key, True, note, tuple(readings), readings[0].unit)
+
+
+@cache
+def _checkbox_states() -> dict[str, str]:
+    words = language_data("values")
+    return dict.fromkeys(words["ticked"], "yes") | dict.fromkeys(words["unticked"], "no")
+
+
+def _misfit(rules: Rules, text: str, note: str) -> Value:
     """Keyed so that it equals only the same text, and never a value that parsed: `1.2.3` is not 123."""
     if rules.kind in ("text", "code", "choice"):
         return Value(text, code_key(text) if rules.kind == "code" else text_key(text), False, note)
@@ -186,54 +194,34 @@ def _misfit(rules: _Rules, text: str, note: str) -> Value:
     return Value(text, "?" + (code_key(text) if has_digits else text_key(text)), False, note)
 
 
-def _named(rules: _Rules, name: str) -> Value:
-    value = _of_kind(rules, clean(name))
+def _named(rules: Rules, name: str) -> Value:
+    """A name is written in the schema, so no document's locale reads it."""
+    value = _of_kind(rules._replace(order=None), clean(name), number=True)
     is_worded = rules.kind in ("text", "choice")
-    return value._replace(key=code_key(name)) if is_worded and name in _lookalikes(rules) else value
+    return value._replace(key=code_key(name)) if is_worded and name in rules.names.lookalikes else value
 
 
-@lru_cache(maxsize=256)
-def _spellings(rules: _Rules) -> tuple[tuple[str, str], ...]:
-    """Every way to write a choice or an alias, with the name that it stands for."""
-    choices = {code_key(choice): choice for choice in rules.choices}
-    pairs = [(choice, choice) for choice in rules.choices]
-    for name, spellings in rules.aliases:
-        pairs += [(spelling, choices.get(code_key(name), name)) for spelling in (name, *spellings)]
-    return tuple((clean(spelling), name) for spelling, name in pairs)
+def _pattern_values(rules: Rules, text: str, number: bool) -> list[Value]:
+    if rules.contains:
+        return [span.value for span in _pattern_spans(rules, text, number)]
+    pattern = patterns.compiled(rules.pattern or "")
+    spellings = [text, plain(text), _undecorated(text), _undecorated(plain(text))]
+    if rules.kind == "code":
+        spellings += ["".join(spelling.split()) for spelling in spellings]
+    whole = next((each for each in dict.fromkeys(spellings) if each and pattern.spans(each, whole=True)), None)
+    return [_of_kind(rules, whole, number)] if whole and rules.kind not in BY_CONVENTION else []
 
 
-@lru_cache(maxsize=256)
-def _lookalikes(rules: _Rules) -> frozenset[str]:
-    """Names that only punctuation tells apart, such as the grades A and A-."""
-    groups: dict[str, set[str]] = {}
-    for _, name in _spellings(rules):
-        groups.setdefault(text_key(name), set()).add(name)
-    return frozenset(name for group in groups.values() if len(group) > 1 for name in group)
+def _undecorated(text: str) -> str:
+    """Without a number sign before it, or a sentence's punctuation round it."""
+    bare = text.lstrip(_ROUND_A_CODE)
+    for sign in language_data("values")["number_signs"]:
+        if bare.casefold().startswith(sign):
+            return bare[len(sign) :].strip(_ROUND_A_CODE)
+    return bare.rstrip(_ROUND_A_CODE)
 
 
-@lru_cache(maxsize=256)
-def _exact_names(rules: _Rules) -> dict[str, str]:
-    own = {code_key(name): name for _, name in _spellings(rules)}
-    return {code_key(spelling): name for spelling, name in _spellings(rules)} | own
-
-
-def _names_in(rules: _Rules, text: str) -> list[str]:
-    if name := _exact_names(rules).get(code_key(text)):
-        return [name]
-    return list(dict.fromkeys(name for _, _, name in _name_spans(rules, text)))
-
-
-def _name_spans(rules: _Rules, text: str) -> list[tuple[int, int, str]]:
-    """A name inside a longer one doesn't count: `Visa Debit` is not also `Visa`."""
-    found = {(*span, name) for spelling, name in _spellings(rules) for span in find_phrase(text, spelling)}
-    kept: list[tuple[int, int, str]] = []
-    for start, end, name in sorted(found, key=lambda span: (span[0], -span[1], span[2])):
-        if not kept or end > kept[-1][1] or (start, end) == kept[-1][:2]:
-            kept.append((start, end, name))
-    return kept
-
-
-def _pattern_spans(rules: _Rules, text: str, number: bool = False) -> list[Span]:
+def _pattern_spans(rules: Rules, text: str, number: bool = False) -> list[Span]:
     pattern = patterns.compiled(rules.pattern or "")
     for spelt in dict.fromkeys((text, plain(text))):
         spans = [
@@ -249,8 +237,8 @@ def _pattern_spans(rules: _Rules, text: str, number: bool = False) -> list[Span]
 
 
 @lru_cache(maxsize=32768)
-def _find_spans(rules: _Rules, text: str) -> tuple[Span, ...]:
-    named = [Span(start, end, _named(rules, name)) for start, end, name in _name_spans(rules, text)]
+def _find_spans(rules: Rules, text: str) -> tuple[Span, ...]:
+    named = [Span(start, end, _named(rules, name)) for start, end, name in rules.names.spans(text)]
     try:
         shaped = _pattern_spans(_unanchored(rules), text) if rules.pattern else _kind_spans(rules, text)
     except TimeoutError:
@@ -259,16 +247,17 @@ def _find_spans(rules: _Rules, text: str) -> tuple[Span, ...]:
     return tuple(sorted(named + apart))
 
 
-def _unanchored(rules: _Rules) -> _Rules:
+def _unanchored(rules: Rules) -> Rules:
     return rules._replace(pattern=patterns.unanchored(rules.pattern or ""))
 
 
-def _kind_spans(rules: _Rules, text: str) -> list[Span]:
+def _kind_spans(rules: Rules, text: str) -> list[Span]:
     if rules.kind == "date":
-        return [Span(each.start, each.end, _date(each)) for each in dates.find(plain(text), rules.order)]
-    if rules.kind in ("money", "number"):
-        found = amounts.find(dates.blank_out(plain(text)), rules.mark, money=rules.kind == "money")
-        return [Span(each.start, each.end, _amount(rules, each.amount)) for each in found]
+        days = dates.find(plain(text), rules.order, buddhist=rules.buddhist)
+        return [Span(each.start, each.end, _date(text[each.start : each.end], each)) for each in days]
+    if rules.kind in AMOUNTS:
+        found = amounts.find(dates.blank_out(plain(text)), rules.amount_style)
+        return [Span(start, end, _amount(rules, text[start:end], amount)) for start, end, amount in found]
     if rules.kind == "code":
         words = regex.finditer(r"\w+(?:[-/]\w+|(?<=\d)\.\w+)*", plain(text))
         coded = [word.span() for word in words if any(map(str.isdecimal, word[0]))]

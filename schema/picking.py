@@ -2,18 +2,19 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from math import hypot
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import regex
 
-from schema.amounts import is_currency
+from schema.compare import may_match
 from schema.fields import FieldDef, Schema
 from schema.flows import Flow, flow_of, flows, page_flow, row_flow
 from schema.geometry import Box
-from schema.labels import Place
+from schema.labels import Label, Place
 from schema.layout import reading_order
 from schema.normalise import Span, Value, find_spans, normalise
 from schema.text import clean, code_key, is_word_edge, keyed
+from schema.units import is_currency
 from schema.words import PageWords
 
 Point = tuple[float, float]
@@ -37,6 +38,13 @@ class Found(NamedTuple):
     """One box a line."""
     fits: bool
     score: float = 1.0
+    two_ways: bool = False
+    """The value is as printed, since it has two readings."""
+
+    def label(self, **members: Any) -> Label:
+        return Label(
+            value=self.value, two_ways=self.two_ways, printed=self.printed or None, places=self.places, **members
+        )
 
 
 class _Hit(NamedTuple):
@@ -129,7 +137,7 @@ def _is_typed(field: FieldDef) -> bool:
 
 
 def _found(flow: Flow, start: int, end: int, value: Value, score: float = 1.0) -> Found:
-    return Found(value.text, clean(flow.text[start:end]), flow.places(start, end), value.fits, score)
+    return Found(value.text, clean(flow.text[start:end]), flow.places(start, end), value.fits, score, value.ambiguous)
 
 
 def _distance(page: PageWords, box: Box, point: Point) -> float:
@@ -154,7 +162,8 @@ def _dragged_spans(schema: Schema, field: FieldDef, flow: Flow) -> list[Span]:
     if is_amount and not field.pattern and "\n" not in flow.text:
         whole = normalise(schema, field, flow.text)
         apart = len(spans) > 1 and "\t" in flow.text
-        if whole.fits and not apart and [span.value.key for span in spans] != [whole.key]:
+        # A unit or currency that was dragged over stays with the print, and answers are held to it.
+        if whole.fits and not apart and (whole.unit or [span.value.key for span in spans] != [whole.key]):
             return [Span(0, len(flow.text), whole)]
     return spans
 
@@ -191,7 +200,7 @@ def _typed_hits(schema: Schema, field: FieldDef, page: PageWords, typed: str) ->
     flow = page_flow(page)
     for start, end, value in flow.spans(schema, field):
         forms = (simplify(flow.text[start:end]), simplify(value.text))
-        if (whole.fits and value.key == whole.key) or wanted in forms:
+        if (whole.fits and may_match(value, whole)) or wanted in forms:
             yield _Hit(_WHOLE, flow, start, end, value)
         elif wanted and any(form.lstrip("-(").startswith(wanted) or form.startswith(wanted) for form in forms):
             yield _Hit(_PREFIX, flow, start, end, value)

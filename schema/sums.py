@@ -5,19 +5,19 @@ from decimal import Decimal
 from itertools import combinations
 from typing import NamedTuple
 
-from schema import amounts
 from schema.balance import Balance, Figure
 from schema.fields import FieldDef, Schema, SumDef, Term
 from schema.labels import Label, Truth
-from schema.normalise import normalise
+from schema.normalise import own_rules
 from schema.printed_amounts import Extra, PrintedAmounts
+from schema.stored import stored_value
 from schema.words import PageWords
 
 Values = Mapping[str, str | None]
-"""None is not printed. Text that is no amount leaves a sum unjudged."""
+"""In the form that labels are stored in. None is not printed. Text that is no amount leaves a sum unjudged."""
 Tables = Mapping[str, Sequence[Values]]
 
-_UNKNOWN = "?"
+UNKNOWN = "?"
 _MOST_EXTRAS, _MOST_TO_CHOOSE_FROM = 3, 12
 """With a wider choice of the page's amounts, some would add up to anything."""
 _CENT = Decimal("0.01")
@@ -54,14 +54,15 @@ def judge_truth(schema: Schema, truth: Truth, pages: Iterable[PageWords] = ()) -
     return judge_sums(schema, _values(truth.fields), tables, pages)
 
 
-def amount_of(schema: Schema, field: FieldDef, raw: str) -> Decimal | None:
-    """A value as sums and their audit read it. None if it is no amount."""
-    value = normalise(schema, field, raw)
-    return amounts.parse_json_number(value.key) if value.fits else None
+def amount_of(field: FieldDef, stored: str) -> Decimal | None:
+    """A stored value as sums and their audit read it. None if it is no amount, or reads two ways."""
+    value = stored_value(own_rules(field), stored)
+    return None if value.ambiguous else value.number
 
 
 def _values(labels: Mapping[str, Label]) -> Values:
-    return {name: None if label.reason == "not_printed" else label.value or _UNKNOWN for name, label in labels.items()}
+    values = {name: UNKNOWN if label.two_ways else label.value or UNKNOWN for name, label in labels.items()}
+    return {name: None if labels[name].reason == "not_printed" else value for name, value in values.items()}
 
 
 class _Document(NamedTuple):
@@ -109,8 +110,8 @@ class _Document(NamedTuple):
         if term.table:
             raws = [row.get(name) for row in self.tables.get(term.table, ())]
         else:
-            raws = [self.fields.get(name, _UNKNOWN)]
-        read = [amount_of(self.schema, term.field, raw) for raw in raws if raw is not None]
+            raws = [self.fields.get(name, UNKNOWN)]
+        read = [amount_of(term.field, raw) for raw in raws if raw is not None]
         printed = tuple(amount for amount in read if amount is not None)
         return Figure(term, printed) if len(printed) == len(read) else None
 

@@ -39,10 +39,6 @@ def letters(text: str) -> str:
     return "".join(filter(_counts, fold(text)))
 
 
-def text_key(text: str) -> str:
-    return letters(text) or code_key(text)
-
-
 def code_key(text: str) -> str:
     return "".join(plain(fold(text)).split())
 

@@ -5,15 +5,18 @@ from decimal import Decimal
 from itertools import accumulate
 from typing import NamedTuple
 
+from schema.compare import may_match
 from schema.fields import FieldDef, Schema
 from schema.flows import flow_of
 from schema.geometry import Box
 from schema.labels import Label, Place, Truth
 from schema.layout import per_page, rows
-from schema.normalise import Value, amount, find_spans, normalise
+from schema.normalise import Value, find_spans, normalise
 from schema.picking import pick, words_in
+from schema.stored import value_of
 from schema.sums import JudgedSum, judge_truth
-from schema.text import clean, code_key, letters, text_key
+from schema.text import clean, code_key, letters
+from schema.text_key import text_key
 from schema.words import PageWords
 
 _LONGEST_QUOTE = 120
@@ -50,13 +53,11 @@ def label_warnings(schema: Schema, field: FieldDef, label: Label, pages: Sequenc
     """Those that need no other label."""
     if label.value is None:
         return []
-    value = normalise(schema, field, label.value)
-    found = [] if value.fits else [value.note]
-    if field.kind == "date" and not label.checked:
-        printed = value if value.ambiguous else normalise(schema, field, label.printed or "")
-        if printed.ambiguous:
-            as_printed = clean(label.value if value.ambiguous else label.printed or "")
-            found.append(_two_ways(schema, field, as_printed))
+    value = value_of(field, label)
+    found = [value.note] if value.ambiguous or not value.fits else []
+    if not (found or label.checked or label.origin == "imported"):
+        printed = normalise(schema, field, label.printed or "")
+        found += [printed.note] if printed.ambiguous else []
     if (
         label.state == "found"
         and field.kind != "checkbox"
@@ -89,13 +90,6 @@ def _shared(a: list[str], b: list[str]) -> tuple[int, int]:
 def _quoted(words: list[str]) -> str:
     text = " ".join(words)
     return f"“{text[:_LONGEST_QUOTE]}…”" if len(text) > _LONGEST_QUOTE else f"“{text}”"
-
-
-def _two_ways(schema: Schema, field: FieldDef, printed: str) -> str:
-    day_first, month_first = (normalise(schema, field.but(date_order=order), printed) for order in ("DMY", "MDY"))
-    if day_first.key == month_first.key:  # a month's name that languages disagree on
-        return f"“{printed}” names different months in different languages."
-    return f"“{printed}” can be {day_first.text} or {month_first.text}. Set the schema's date order."
 
 
 def _labels(schema: Schema, truth: Truth) -> Iterator[tuple[str, str, str, FieldDef, Label]]:
@@ -177,24 +171,26 @@ def _each_word_once(boxes: list[tuple[PageWords, _Boxed]]) -> str:
 
 def _agrees(schema: Schema, field: FieldDef, value: Value, boxes: list[tuple[PageWords, _Boxed]]) -> bool:
     text = " ".join(boxed.text for _, boxed in boxes)
-    if normalise(schema, field, text).key == value.key or code_key(text) == code_key(value.text):
+
+    def reads_so(words: str) -> bool:
+        return may_match(normalise(schema, field, words), value)
+
+    if reads_so(text) or code_key(text) == code_key(value.text):
         return True
-    if len(boxes) > 1 and normalise(schema, field, _each_word_once(boxes)).key == value.key:
+    if len(boxes) > 1 and reads_so(_each_word_once(boxes)):
         return True
     if field.kind in ("text", "code"):
         key = text_key if field.kind == "text" else code_key
         core = " ".join(boxed.core for _, boxed in boxes)
         if key(core) in key(value.text) and key(value.text) in key(text):
             return True
-    if any(span.value.key == value.key for span in find_spans(schema, field, text)):
+    if any(may_match(span.value, value) for span in find_spans(schema, field, text)):
         return True
-    picked = [pick(schema, field, page, boxed.indices).value for page, boxed in boxes]
-    if normalise(schema, field, " ".join(picked)).key == value.key:
+    picked = [pick(schema, field, page, boxed.indices).printed for page, boxed in boxes]
+    if reads_so(" ".join(picked)):
         return True
     if field.add_up:
-        spans = [span for _, boxed in boxes for span in find_spans(schema, field, boxed.text)]
-        return any(
-            sum((amount(schema, field, each) or 0 for each in texts), Decimal(0)) == amount(schema, field, value.text)
-            for texts in (picked, [span.value.text for span in spans])
-        )
+        spans = [span.value for _, boxed in boxes for span in find_spans(schema, field, boxed.text)]
+        ways = ([normalise(schema, field, each) for each in picked], spans)
+        return any(sum((each.number or 0 for each in parts), Decimal(0)) == value.number for parts in ways)
     return False

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from schema.fields import FieldDef, Schema
 from schema.labels import Label, Place, Truth
-from schema.normalise import normalise
 from schema.sheet import Slot
+from schema.stored import value_of
 
 ABSENT = ""
 """The key of a label or an answer that has no value."""
@@ -53,9 +53,7 @@ def subjects(schema: Schema, document_id: int, truth: Truth) -> list[Subject]:
         for row in truth.tables[table.name].rows if table.name in truth.tables else ():
             labels += [(Slot(table.name, row.id, each.name), each, row.cells.get(each.name)) for each in table.columns]
     return [
-        Subject(document_id, slot, field, label, normalise(schema, field, label.value).key if label.value else ABSENT)
-        for slot, field, label in labels
-        if label
+        Subject(document_id, slot, field, label, value_of(field, label).key) for slot, field, label in labels if label
     ]
 
 

@@ -10,7 +10,7 @@ from projects.project import Project
 from schema.documents import Document
 from schema.fields import Schema
 from schema.labels import Truth
-from schema.normalise import normalise
+from schema.stored import value_of
 from schema.text import letters
 
 _SHARED = 0.75
@@ -58,7 +58,7 @@ def _words(project: Project, document: Document) -> frozenset[str]:
 
 def _print(schema: Schema, words: frozenset[str], truth: Truth) -> _Print:
     values = {
-        field.name: normalise(schema, field, label.value).key
+        field.name: value_of(field, label).key
         for field in schema.fields
         if (label := truth.fields.get(field.name)) and label.value
     }

@@ -2,9 +2,9 @@
 
 from evaluation.audit.ranking import Suspect
 from schema import gestures
+from schema.compare import says
 from schema.fields import Schema
 from schema.labels import Changes, Label, Truth
-from schema.normalise import same
 from schema.sheet import Slot
 
 
@@ -13,7 +13,7 @@ def mended(schema: Schema, suspect: Suspect, text: str | None) -> Label:
     old, proposed = suspect.label, suspect.proposed
     if text is None:
         new = Label.absent()
-    elif proposed and same(schema, suspect.field, text, proposed.value):
+    elif proposed and says(schema, suspect.field, text, Label(value=proposed.value)):
         is_taken = text == proposed.value
         new = gestures.typed(schema, suspect.field, None, text, proposed.places or old.places)
         new = new.but(origin="accepted", source="audit", printed=None) if is_taken else new

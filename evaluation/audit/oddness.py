@@ -12,7 +12,7 @@ from evaluation.audit.clues import ABSENT, Clue, Clues, Rival, Spot, Subject, qu
 from evaluation.audit.page import Sight
 from evaluation.audit.slips import difference
 from schema.fields import Schema
-from schema.normalise import amount, normalise
+from schema.stored import value_of
 
 _MISFIT, _OUTLIER, _RARE_SHAPE, _RARE_SPELLING, _REPEATED = 2.5, 1.2, 1.2, 1.0, -0.7
 _FORBIDDEN, _REQUIRED, _MOST_FOR_RARITY = 3.0, 1.0, 2.0
@@ -58,7 +58,7 @@ def _absences(column: list[Subject]) -> _Found:
 
 def _misfits(schema: Schema, valued: list[Subject]) -> _Found:
     for subject in valued:
-        if not (value := normalise(schema, subject.field, subject.label.value or "")).fits:
+        if not (value := value_of(subject.field, subject.label)).fits:
             yield subject, Clue(_MISFIT, value.note)
 
 
@@ -75,11 +75,11 @@ def _outliers(schema: Schema, valued: list[Subject]) -> _Found:
 
 
 def _size(schema: Schema, subject: Subject) -> float | None:
-    value = normalise(schema, subject.field, subject.label.value or "")
+    value = value_of(subject.field, subject.label)
     if subject.field.kind == "date":
         is_whole = value.fits and regex.fullmatch(r"\d{4}-\d\d-\d\d", value.text)
         return date.fromisoformat(value.text).toordinal() if is_whole else None
-    number = amount(schema, subject.field, value.text) if value.fits else None
+    number = value.number
     return float(abs(number).ln()) if number else None
 
 

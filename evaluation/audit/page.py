@@ -10,12 +10,14 @@ from evaluation.rules import Candidate, candidates
 from evaluation.rules.candidate import ENOUGH
 from projects.pages.source import Source
 from projects.pages.words import cached_words, page_words
+from schema.compare import means_absent
 from schema.fields import Schema
 from schema.labels import Place
 from schema.locate import locate
-from schema.normalise import find_spans, means_absent, normalise
+from schema.normalise import find_spans, normalise
 from schema.picking import Found, pick, words_in
 from schema.sheet import Slot
+from schema.stored import value_of
 from schema.warnings import label_warnings
 from schema.words import PageWords
 
@@ -69,7 +71,7 @@ def _sight(schema: Schema, pages: Sequence[PageWords], subject: Subject, whole: 
         return Sight((), answer, contested)
     # A choice or an alias is printed in other words than it is stored in.
     is_spelt_so = normalise(schema, field, label.printed or "").key == subject.key
-    found = locate(schema, field, pages, label.value or "", label.printed if is_spelt_so else None)
+    found = locate(schema, field, pages, value_of(field, label), label.printed if is_spelt_so else None)
     exact = [each for each in found if field.kind not in ("text", "code") or _key(schema, subject, each) == subject.key]
     boxed = _boxed(schema, pages, subject)
     differs = boxed is not None and any(
@@ -145,7 +147,7 @@ def _differing(
 
 def _missing(schema: Schema, pages: Sequence[PageWords], subject: Subject) -> Iterator[Clue]:
     field = subject.field
-    if (swapped := _swapped(subject)) and (found := locate(schema, field, pages, swapped)):
+    if (swapped := _swapped(subject)) and (found := locate(schema, field, pages, normalise(schema, field, swapped))):
         rival = Rival(swapped, normalise(schema, field, swapped).key, found[0].places)
         yield Clue(_OTHER_VALUE, f"The page has {quoted(found[0].printed)}. Day and month are swapped.", rival)
         return

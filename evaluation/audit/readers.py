@@ -10,8 +10,9 @@ from evaluation.audit.page import Sight
 from evaluation.audit.slips import Difference, difference
 from projects.project import Project
 from schema.answers import Answer, Reading
+from schema.compare import means_absent
 from schema.fields import Schema
-from schema.normalise import means_absent, normalise
+from schema.normalise import normalise
 from schema.runs import Run
 
 _MOST_WEIGHT = 3.0

@@ -11,6 +11,7 @@ from projects.progress import Monitor
 from projects.project import Project
 from schema.fields import Schema
 from schema.locate import locate
+from schema.stored import value_of
 from schema.words import PageWords
 
 _COPY = 2.5
@@ -45,7 +46,7 @@ def copy_clues(
 
 def _shows(project: Project, schema: Schema, subject: Subject, other: Subject) -> bool:
     pages = list(read_pages(project, subject.document_id))
-    return bool(other.label.value and locate(schema, subject.field, pages, other.label.value))
+    return bool(other.label.value and locate(schema, subject.field, pages, value_of(other.field, other.label)))
 
 
 def read_pages(project: Project, document_id: int) -> Iterator[PageWords]:

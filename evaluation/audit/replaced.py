@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from evaluation.audit.clues import Clue, Subject, label_at, quoted
 from projects.project import Project
 from schema.labels import Truth
-from schema.normalise import normalise
+from schema.stored import value_of
 
 _BY_HAND = ("typed", "picked", "accepted")
 _SEEN_ALREADY = 0.35
@@ -32,5 +32,5 @@ def _replacers(project: Project, subject: Subject) -> dict[str, str]:
     for event in project.labels.history(subject.document_id):
         old = label_at(Truth().changed({event.name: event.before}), slot)
         if old and old.value:
-            found[normalise(project.schema, subject.field, old.value).key] = event.who
+            found[value_of(subject.field, old).key] = event.who
     return found

@@ -85,7 +85,7 @@ def _mends(schema: Schema, broken: JudgedSum, subject: Subject, labels: Sequence
             continue
         figure = _figure_of(subject, way.figures)
         if figure and _determines(schema, way, figure, own) and abs(needed := way.needed(figure, own)) not in taken:
-            written = amounts.write(needed, ".", money=subject.field.kind == "money")
+            written = amounts.write(needed, money=subject.field.kind == "money")
             value = normalise(schema, subject.field, written, number=True)
             mends.setdefault(Rival(value.text, value.key), way)
     return mends
@@ -105,4 +105,4 @@ def _other_fields(schema: Schema, subject: Subject, labels: Sequence[Subject]) -
 
 
 def _amount(schema: Schema, subject: Subject, value: str | None) -> Decimal:
-    return amount_of(schema, subject.field, value or "") or Decimal(0)
+    return amount_of(subject.field, value or "") or Decimal(0)

@@ -7,6 +7,7 @@ from schema.answers import Answer
 from schema.fields import FieldDef, Schema
 from schema.labels import Label, Place, Truth
 from schema.normalise import Value, normalise
+from schema.stored import value_of
 from schema.text import clean
 
 Cause = Literal[
@@ -74,7 +75,7 @@ class Failure(NamedTuple):
 
     @property
     def true(self) -> Value:
-        return normalise(self.schema, self.field, self.label.value or "")
+        return value_of(self.field, self.label)
 
 
 def shortened(text: str) -> str:

@@ -6,11 +6,13 @@ from evaluation.causes import values
 from evaluation.causes.cause import Diagnosis, Failure, quoted
 from evaluation.causes.difference import LONGEST_COMPARED
 from evaluation.causes.page import caption_above, caption_at, covers, text_at, touch
-from evaluation.outcomes import FAILURES, NO_ANSWER, DocumentScore
+from evaluation.outcomes import FAILURES, DocumentScore
+from evaluation.verdicts import NO_ANSWER
+from schema.compare import may_match
 from schema.fields import Schema
 from schema.labels import Place
 from schema.locate import locate
-from schema.normalise import normalise
+from schema.normalise import Value, normalise
 from schema.picking import Found
 from schema.text import find_phrase
 from schema.words import PageWords
@@ -24,6 +26,7 @@ def failure_of(schema: Schema, document: DocumentScore, name: str) -> Failure | 
     field, verdict = schema.field(name) or document.tests.get(name), document.verdicts.get(name)
     if field is None or verdict is None or verdict.outcome not in FAILURES:
         return None
+    schema = document.answers_schema(schema, name)
     return Failure(schema, field, document.truth.fields[name], document.answers.get(name, NO_ANSWER), document.truth)
 
 
@@ -33,16 +36,16 @@ def diagnose(failure: Failure, pages: Pages | None = None) -> Diagnosis:
         return _missing(failure, pages)
     if failure.field.kind == "checkbox":
         return _checkbox(failure)
-    printings = _printings(failure, pages, failure.label.value, failure.label.printed)
+    printings = _printings(failure, pages, failure.true, failure.label.printed)
     right = [*failure.label.places, *(place for each in printings for place in each.places)]
-    sources = _printings(failure, pages, failure.given.text, failure.answer.value)
+    sources = _printings(failure, pages, failure.given, failure.answer.value)
     if failure.answer.places:
         return _with_box(failure, pages, right, sources)._replace(places=failure.answer.places, ours=False)
     return _without_box(failure, pages, right, sources)
 
 
-def _printings(failure: Failure, pages: Pages | None, value: str | None, printed: str | None) -> list[Found]:
-    if not (pages and value) or len(value) > LONGEST_COMPARED:
+def _printings(failure: Failure, pages: Pages | None, value: Value, printed: str | None) -> list[Found]:
+    if not (pages and value.text) or len(value.text) > LONGEST_COMPARED:
         return []
     return locate(failure.schema, failure.field, pages, value, printed and printed[:LONGEST_COMPARED])
 
@@ -101,7 +104,7 @@ def _in_place(failure: Failure, pages: Pages | None, slip: Diagnosis | None) -> 
     if label.value is None:
         return Diagnosis("misread", f"It reads a value where the label says {(label.reason or '').replace('_', ' ')}.")
     there = text_at(pages or (), label.places)
-    agrees = bool(there) and normalise(failure.schema, failure.field, there).key == failure.given.key
+    agrees = bool(there) and may_match(normalise(failure.schema, failure.field, there), failure.given)
     if agrees and not slip and pages and label.state == "found" and not _by_ocr(pages):
         return Diagnosis("doubtful_label", f"In the label's place the PDF says {quoted(there)}. Check the label.")
     if slip:
@@ -149,7 +152,7 @@ def _missing(failure: Failure, pages: Pages | None) -> Diagnosis:
         return Diagnosis("unknown", "The page's words don't show whether a box is ticked.")
     if pages is None:
         return Diagnosis("unknown", _NO_WORDS)
-    printings = _printings(failure, pages, label.value, label.printed)
+    printings = _printings(failure, pages, failure.true, label.printed)
     at_home = [each for each in printings if touch(each.places, label.places)]
     if found := next(iter(at_home or printings), None):
         caption = caption_at(pages, found.places[0])

@@ -11,8 +11,9 @@ from evaluation.causes.diagnosis import Pages, diagnose, failure_of
 from evaluation.causes.difference import Difference, difference
 from evaluation.causes.patterns import Pattern, pattern_of
 from evaluation.findings import Finding
-from evaluation.outcomes import FAILURES, DocumentKey, DocumentScore
+from evaluation.outcomes import FAILURES, DocumentScore
 from evaluation.scores import Scores
+from evaluation.subjects import DocumentKey
 from projects.progress import Monitor
 from schema.fields import Schema
 from schema.normalise import normalise

@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 from evaluation.causes.cause import Diagnosis, Failure, quoted
 from evaluation.causes.page import touch
-from evaluation.outcomes import NO_ANSWER, DocumentKey, judge
 from evaluation.scores import Scores
+from evaluation.subjects import DocumentKey
+from evaluation.verdicts import NO_ANSWER, judge
+from schema.compare import labels_match
 from schema.errors import Refusal
 from schema.fields import Schema
 from schema.labels import Label
-from schema.normalise import same
 from schema.text import clean
 from schema.wording import plural
 
@@ -54,7 +55,7 @@ def alias(failure: Failure, scores: Scores, key: DocumentKey) -> Alias:
         label, verdict = document.truth.fields.get(old.name), document.verdicts.get(old.name)
         if document.subject.key == key or not (label and label.value and verdict):
             continue
-        merged += same(schema, field, label.value, name) and not same(failure.schema, old, label.value, name)
+        merged += labels_match(field, label, failure.label) and not labels_match(old, label, failure.label)
         if verdict.outcome in ("correct", "wrong"):
             now = judge(schema, field, label, document.answers.get(old.name, NO_ANSWER)).outcome
             mended += (verdict.outcome, now) == ("wrong", "correct")

@@ -3,9 +3,9 @@
 from evaluation.causes.diagnosis import Pages
 from evaluation.causes.groups import Causes, explain, has_failure
 from evaluation.causes.words import known_words, read_words
-from evaluation.outcomes import DocumentKey
 from evaluation.scores import Scores
 from evaluation.scoring import score_run
+from evaluation.subjects import DocumentKey
 from projects.progress import Monitor
 from projects.project import Project
 from schema.model import Model

@@ -7,7 +7,8 @@ import regex
 from evaluation.causes.cause import shortened
 from schema.fields import FieldDef
 from schema.labels import Label
-from schema.text import clean, code_key, fold, text_key
+from schema.text import clean, code_key, fold
+from schema.text_key import text_key
 
 
 class Pattern(NamedTuple):

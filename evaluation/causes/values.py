@@ -6,8 +6,9 @@ from difflib import SequenceMatcher
 
 from evaluation.causes.cause import Diagnosis, Failure, quoted
 from evaluation.causes.difference import LONGEST_COMPARED
+from schema.compare import matches
 from schema.labels import Label
-from schema.normalise import amount, normalise
+from schema.stored import value_of
 from schema.text import clean, code_key, is_word_edge, keyed
 from schema.wording import plural
 
@@ -60,8 +61,7 @@ def twins(failure: Failure) -> list[tuple[str, Label]]:
     """The other labels whose true value is this answer."""
     if failure.field.kind == "checkbox":
         return []
-    schema, field, key = failure.schema, failure.field, failure.given.key
-    return [each for each in other_labels(failure) if normalise(schema, field, each[1].value or "").key == key]
+    return [each for each in other_labels(failure) if matches(value_of(failure.field, each[1]), failure.given)]
 
 
 def _spellings(failure: Failure) -> list[tuple[str, str]]:
@@ -93,7 +93,7 @@ def _swapped(failure: Failure) -> Diagnosis | None:
 def _decimal_or_sign(failure: Failure) -> Diagnosis | None:
     if not (failure.field.kind in ("money", "number") and failure.true.fits and failure.given.fits):
         return None
-    true, read = (amount(failure.schema, failure.field, each.text) for each in (failure.true, failure.given))
+    true, read = failure.true.number, failure.given.number
     if not (true and read) or true.normalize().as_tuple().digits != read.normalize().as_tuple().digits:
         return None
     shift = read.adjusted() - true.adjusted()

@@ -25,10 +25,11 @@ def known_words(project: Project, document: Document) -> list[PageWords] | None:
     return pages
 
 
-def read_words(project: Project, documents: Sequence[Document], monitor: Monitor) -> None:
-    """Fills the cache. A page that can't be read stays unknown."""
+def read_words(project: Project, documents: Sequence[Document], monitor: Monitor, first: int | None = None) -> None:
+    """Fills the cache, with all pages or the `first` few. A page that can't be read stays unknown."""
     sources = map(project.source, documents)
-    wanted = [(each, page) for each in sources for page in each.page_numbers if cached_words(each, page) is None]
+    pages = ((each, page) for each in sources for page in each.page_numbers[:first])
+    wanted = [(each, page) for each, page in pages if cached_words(each, page) is None]
     with Workers(background=True) as workers:
         tasks = [workers.submit(_read, source, page, timeout=_PAGE_SECONDS) for source, page in wanted]
         for done, task in enumerate(tasks):

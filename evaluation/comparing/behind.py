@@ -9,8 +9,8 @@ from evaluation.comparing.comparison import Comparison, shortened
 from evaluation.comparing.counted import is_judged, is_printed
 from evaluation.comparing.review import FAULTS, confidence
 from evaluation.findings import Finding, Pointer
-from evaluation.outcomes import DocumentKey
 from evaluation.scores import Scores
+from evaluation.subjects import DocumentKey
 from schema.sheet import Slot
 
 Kind = Literal["complete", "invented", "printed", "errors", "field", "passed", "document", "fixed", "broke"]

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from evaluation.comparing.cells import CELLS
 from evaluation.comparing.standings import Standing
 from evaluation.intervals import SMALL, percent
-from evaluation.outcomes import SCORED, DocumentKey, DocumentScore
+from evaluation.outcomes import SCORED, DocumentScore
 from evaluation.scores import Scores
+from evaluation.subjects import DocumentKey
 from projects.formats.imported_runs import IMPORTED
 from projects.project import Project
 from schema.runs import Run

@@ -8,9 +8,10 @@ from evaluation.comparing.cells import NO_TABLES, Tables
 from evaluation.comparing.comparison import Comparison
 from evaluation.comparing.counted import is_counted, on_common_fields
 from evaluation.comparing.standings import Standing, Tally, ranked
-from evaluation.outcomes import DocumentKey, DocumentScore
+from evaluation.outcomes import DocumentScore
 from evaluation.runs.figures import Timing
 from evaluation.scoring import RunScorer
+from evaluation.subjects import DocumentKey
 from projects.progress import Monitor
 from projects.project import Project
 from projects.store.documents import Filter

@@ -12,7 +12,8 @@ from evaluation.comparing.pairs import Changes, Pair
 from evaluation.comparing.review import last_clean
 from evaluation.comparing.standings import Standing
 from evaluation.intervals import SMALL, Share, percent
-from evaluation.outcomes import DocumentKey, DocumentScore
+from evaluation.outcomes import DocumentScore
+from evaluation.subjects import DocumentKey
 from schema.text import clean
 from schema.wording import plural, some
 

@@ -9,7 +9,8 @@ from evaluation.comparing.cells import CELLS, ROWS, Count, Part
 from evaluation.comparing.comparison import Comparison
 from evaluation.comparing.pairs import Pair
 from evaluation.intervals import SMALL, Share, share
-from evaluation.outcomes import LEFT_OUT, DocumentKey
+from evaluation.outcomes import LEFT_OUT
+from evaluation.subjects import DocumentKey
 
 TRADE_OFF = "⇅"
 """Marks a run that is better than another on fields and worse on tables, or the reverse."""

@@ -10,7 +10,8 @@ from evaluation.comparing.counted import RIGHT
 from evaluation.comparing.paired import FEWEST_DIFFERING, Difference, difference
 from evaluation.comparing.standings import Lead, Standing
 from evaluation.intervals import SMALL
-from evaluation.outcomes import NO_ANSWER, DocumentScore
+from evaluation.outcomes import DocumentScore
+from evaluation.verdicts import NO_ANSWER
 from schema.wording import plural
 
 

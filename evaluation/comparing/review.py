@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from evaluation.comparing.cells import CELLS, Tables
 from evaluation.comparing.counted import is_judged
-from evaluation.outcomes import FAILURES, NO_ANSWER, DocumentScore
+from evaluation.outcomes import FAILURES, DocumentScore
+from evaluation.verdicts import NO_ANSWER
 from schema.fields import Schema
 
 FAULTS = (*FAILURES, "undecided")

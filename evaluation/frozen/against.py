@@ -210,7 +210,11 @@ def score_answers(frozen: FrozenSet, path: str | Path, split: str | None = None)
     readings = {document.hash: given[name] for name, document in named.documents.items()}
     marker, citation, members = Marker(frozen.content.schema), Citation.of(frozen, split), frozen.members(split)
     documents = (
-        marker.score(Subject(each.name, each.name, each.type), truth, readings.get(each.hash) or Reading(error=NO_LINE))
+        marker.score(
+            Subject(each.name, each.name, each.type, each.locale),
+            truth,
+            readings.get(each.hash) or Reading(error=NO_LINE),
+        )
         for each, truth, *_ in members
     )
     scores = Scores(frozen.content.schema, documents)

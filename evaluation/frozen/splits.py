@@ -9,7 +9,7 @@ from evaluation.frozen.content import Content, digest
 from projects.formats.files import Names
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema
-from schema.normalise import normalise
+from schema.stored import value_of
 from schema.text import letters
 
 Shares = dict[str, Fraction]
@@ -46,7 +46,7 @@ def sharing_a_value(content: Content, field: FieldDef) -> list[set[str]]:
     alike = defaultdict(set)
     for member in content.members:
         if (label := member.truth.fields.get(field.name)) and label.value:
-            key = normalise(content.schema, field, label.value).key
+            key = value_of(field, label).key
             alike[(field.kind == "text" and letters(key)) or key].add(member.document.hash)
     return list(alike.values())
 

@@ -14,11 +14,13 @@ from evaluation.learning.ranker import Example, Floats, Ranker, softmax
 from evaluation.learning.slate import NEIGHBOURS, located, slate_of
 from evaluation.learning.spelling import ALIKE, Spelling, Vocabulary
 from evaluation.learning.stored import absence
+from schema.compare import may_match
 from schema.fields import FieldDef, Schema
 from schema.labels import Label, Place
-from schema.normalise import normalise
+from schema.normalise import normalise, own_rules
+from schema.stored import label_of, stored_value, value_of
 from schema.suggestions import Suggestion
-from schema.text import text_key
+from schema.text_key import text_key
 
 _SHOWN = 6
 _REQUIRED_YET_ABSENT = 0.25
@@ -53,7 +55,9 @@ class FieldModel:
     def study(self, key: int, printed: Printed, label: Label, nearest: Sequence[tuple[int, float]]) -> Lesson:
         """The document is described as it would have been for a suggestion, from the other documents alone."""
         near = self._near(key, nearest)
-        slate = slate_of(self.schema, self.field, printed, near, list(self._labelled(printed, label)))
+        slate = slate_of(
+            self.schema.in_locale(printed.locale), self.field, printed, near, list(self._labelled(printed, label))
+        )
         found = self._right_options(slate.options, label)
         right = np.zeros(slate.features.shape[0], bool)
         right[found] = True
@@ -80,7 +84,7 @@ class FieldModel:
 
     def suggest(self, key: int, printed: Printed, nearest: Sequence[tuple[int, float]]) -> tuple[Suggestion, ...]:
         near = self._near(key, nearest)
-        slate = slate_of(self.schema, self.field, printed, near)
+        slate = slate_of(self.schema.in_locale(printed.locale), self.field, printed, near)
         chances = softmax(self._chooser.scores(slate.features, without=key) / (_CAUTION if near else 1))
         source = "learned" if near else "rules"
         offers = list(self._from_page(key, printed, slate.options, chances, near, source))
@@ -93,7 +97,7 @@ class FieldModel:
             offers.append(Suggestion(label=nothing, confidence=chance))
         same: dict[str | None, list[Suggestion]] = defaultdict(list)
         for offer in sorted(offers, key=_doubt):
-            same[offer.label.value and self._key(offer.label.value)].append(offer)
+            same[offer.label.value and value_of(self.field, offer.label).key].append(offer)
         pooled = [each[0].but(confidence=round(-sum(map(_doubt, each)), 3)) for each in same.values()]
         ranked = sorted(pooled, key=_doubt)
         values = [each for each in ranked if each.label.value][: _SHOWN - bool(nothing)]
@@ -118,14 +122,16 @@ class FieldModel:
             for option, group, scored in zip(doubted, offers, groups, strict=True):
                 spellings[option.value.key] = list(zip([each.text for each in group], softmax(scored), strict=True))
         for option in chosen:
-            label = Label(
-                value=option.value.text,
+            label = label_of(
+                option.value,
                 printed=option.printed or None,
                 places=option.places,
                 origin="accepted",
                 source=source,
             )
-            for text, chance in spellings.get(option.value.key, [(option.value.text, 1.0)]):
+            if option.value.key not in spellings:
+                yield Suggestion(label=label, confidence=summed[option.value.key])
+            for text, chance in spellings.get(option.value.key, ()):
                 if text:
                     value = normalise(self.schema, self.field, text)
                     yield Suggestion(
@@ -135,7 +141,7 @@ class FieldModel:
                     )
 
     def _key(self, value: str | None) -> str:
-        return normalise(self.schema, self.field, value or "").key
+        return stored_value(own_rules(self.field), value or "").key
 
     def _near(self, key: int, nearest: Sequence[tuple[int, float]]) -> Near:
         return [
@@ -162,8 +168,9 @@ class FieldModel:
         """Those that say the value, or nearly; and of these, the ones at its place if any is."""
         if label.value is None:
             return []
-        wanted = self._key(label.value)
-        found = [at for at, option in enumerate(options) if option.value.key == wanted]
+        true = value_of(self.field, label)
+        wanted = true.key
+        found = [at for at, option in enumerate(options) if may_match(option.value, true)]
         if not found and is_free_text(self.field) and options:
             likeness = [fuzz.ratio(wanted, option.value.key) for option in options]
             if (best := max(likeness)) >= ALIKE - 10 and (len(wanted) >= _SHORTEST_FUZZY or label.places):

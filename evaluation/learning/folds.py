@@ -12,7 +12,9 @@ from projects.pages.words import page_words
 from projects.project import Project
 from projects.worker_loan import clear_after_loan
 from schema.answers import Answer, Reading
-from schema.labels import Label, Truth
+from schema.fields import FieldDef
+from schema.labels import Truth
+from schema.stored import answer_of, row_answers
 from schema.suggestions import Suggestion
 from schema.text import letters
 
@@ -72,10 +74,15 @@ def read(source: Source, path: Path) -> Reading:
         page_words(source, number)
     suggestions = tutor.suggest(_NOT_TAUGHT, source, Truth())
     return Reading(
-        fields={name: _answer(ranked) for name, ranked in suggestions.fields.items()},
+        fields={
+            field.name: _answer(field, suggestions.fields[field.name])
+            for field in tutor.schema.fields
+            if field.name in suggestions.fields
+        },
         tables={
-            name: tuple({column: _cell(label) for column, label in row.cells.items()} for row in rows)
-            for name, rows in suggestions.tables.items()
+            table.name: tuple(row_answers(table, row.cells) for row in suggestions.tables[table.name])
+            for table in tutor.schema.tables
+            if table.name in suggestions.tables
         },
     )
 
@@ -128,14 +135,10 @@ def _mostly_shared(some: frozenset[str], others: frozenset[str]) -> bool:
     return len(some & others) >= _COPY * max(len(some), len(others))
 
 
-def _answer(ranked: tuple[Suggestion, ...]) -> Answer:
+def _answer(field: FieldDef, ranked: tuple[Suggestion, ...]) -> Answer:
     if not ranked or ranked[0].label.value is None:
         return Answer(reason="It seems not to be printed.")
     best = ranked[0]
     if (best.confidence or 0) < _LEAST_CONFIDENCE:
         return Answer(reason=f"The likeliest value, {best.label.value}, is too doubtful.")
-    return Answer(value=best.label.value, places=best.label.places, confidence=best.confidence)
-
-
-def _cell(label: Label) -> Answer:
-    return Answer(value=label.value, places=label.places)
+    return answer_of(field, best.label, confidence=best.confidence)

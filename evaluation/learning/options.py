@@ -92,10 +92,7 @@ def between(line: Line, before: str, after: str, count: int) -> Iterator[Part]:
 
 def _typed(schema: Schema, field: FieldDef, line: Line) -> Iterator[Option]:
     for start, end, value in find_spans(schema, field, line.text):
-        part = Part(line, start, end)
-        yield Option(value, (part,), "day first" if value.ambiguous else "")
-        if value.ambiguous and (other := normalise(schema, field.but(date_order="MDY"), part.text)).key != value.key:
-            yield Option(other, (part,), "month first")
+        yield Option(value, (Part(line, start, end),))
     if field.kind == "money" and not field.pattern:
         for match in _SMUDGED.finditer(line.text):
             whole, cents = regex.findall(r"\d+", match[0])

@@ -9,6 +9,7 @@ from evaluation.learning.features import words_of
 from evaluation.rules.lines import Line, Part, lines_of
 from schema.geometry import Box
 from schema.labels import Place
+from schema.localising import locale_of
 from schema.words import PageWords, Word
 
 T = TypeVar("T")
@@ -21,7 +22,8 @@ _LAYOUT_WORDS = 300
 
 
 class Printed:
-    def __init__(self, pages: Sequence[PageWords], ticks: Ticks | None = None) -> None:
+    def __init__(self, pages: Sequence[PageWords], ticks: Ticks | None = None, tag: str | None = None) -> None:
+        self.locale = locale_of(pages, tag)
         self.pages = pages
         self.lines = [line for page in pages for line in lines_of(page)]
         self.depth = {line: at for at, line in enumerate(self.lines)}

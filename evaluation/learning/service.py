@@ -8,6 +8,7 @@ from projects.pages.source import Source
 from projects.project import Project
 from projects.worker_loan import clear_after_loan
 from schema.errors import Refusal
+from schema.localising import for_document
 from schema.suggestions import Suggestions
 
 if TYPE_CHECKING:
@@ -36,7 +37,9 @@ def suggest(folder: Path, document_id: int, source: str = "") -> Suggestions:
             _read_again(document)
         if source:
             reading = project.runs.reading(project.runs.get(source).id, document_id)
-            return from_reading(project.schema, reading, cached_pages(document), source) if reading else Suggestions()
+            pages = cached_pages(document)
+            schema = for_document(project.schema, pages, document.locale)
+            return from_reading(schema, reading, pages, source) if reading else Suggestions()
         tutor = _tutor(project)
         tutor.work(project, _SLICE_SECONDS, may_read=False)
         return tutor.suggest(document_id, document, project.labels.get(document_id))

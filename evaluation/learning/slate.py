@@ -21,7 +21,9 @@ from evaluation.rules.candidate import ENOUGH
 from schema.fields import FieldDef, Schema
 from schema.geometry import Box
 from schema.locate import locate
-from schema.text import text_key
+from schema.normalise import own_rules
+from schema.stored import stored_value
+from schema.text_key import text_key
 
 NEIGHBOURS = 5
 """The likest documents, which serve as templates."""
@@ -72,7 +74,7 @@ def slate_of(schema: Schema, field: FieldDef, printed: Printed, near: Near, more
 
 
 def located(schema: Schema, field: FieldDef, printed: Printed, value: str) -> Iterator[Option]:
-    for found in locate(schema, field, printed.pages, value)[:2]:
+    for found in locate(schema, field, printed.pages, stored_value(own_rules(field), value))[:2]:
         if parts := parts_at(printed, found.places):
             yield worded(schema, field, parts)
 

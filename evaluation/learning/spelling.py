@@ -12,7 +12,8 @@ from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Levenshtein
 
 from evaluation.learning.features import Bag, measures, step
-from schema.text import fold, text_key
+from schema.text import fold
+from schema.text_key import text_key
 from schema.words import Word
 
 ALIKE = 80

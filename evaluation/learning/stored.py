@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 
 from schema.answers import Answer, Reading
+from schema.compare import is_no_answer
 from schema.fields import FieldDef, Schema, TableDef
 from schema.labels import Label, Row
 from schema.locate import locate
 from schema.normalise import normalise
+from schema.stored import label_of, value_of
 from schema.suggestions import Suggestion, Suggestions
 from schema.words import PageWords
 
@@ -28,7 +30,7 @@ def from_reading(schema: Schema, reading: Reading, pages: Sequence[PageWords], s
         nothing = absence(field, source)
         ranked = [Suggestion(label=nothing, confidence=_UNSURE)] if nothing else []
         if label := _label(schema, field, answer, pages, source):
-            is_sound = label.places and normalise(schema, field, label.value or "").fits
+            is_sound = label.places and value_of(field, label).fits
             confidence = answer.confidence if is_sound else min(_UNSURE, answer.confidence or _UNSURE)
             ranked.insert(0, Suggestion(label=label, confidence=confidence))
         fields[field.name] = tuple(ranked)
@@ -64,10 +66,10 @@ def _label(
     source: str,
     beside: Label | None = None,
 ) -> Label | None:
-    value = normalise(schema, field, answer.value or "", number=answer.number).text
-    if not value:
+    value = normalise(schema, field, answer.value or "", number=answer.number)
+    if is_no_answer(schema, field, answer.value):
         return None
-    label = Label(value=value, places=answer.places, origin="accepted", source=source)
+    label = label_of(value, places=answer.places, origin="accepted", source=source)
     if answer.places or field.kind == "checkbox":
         return label
     found = locate(schema, field, pages, value, answer.value)

@@ -17,6 +17,7 @@ from projects.project import Project
 from schema.errors import Refusal
 from schema.geometry import Box
 from schema.labels import Label, Truth
+from schema.localising import locale_of
 from schema.suggestions import Suggestions
 from schema.words import PageWords
 
@@ -104,7 +105,9 @@ class Tutor:
             if stored and stored.checked:
                 continue
             model.forget(key)
-            rows = model.propose(cached_pages(source), stored.rows if stored else (), likeliest | truth.fields)
+            rows = model.propose(
+                cached_pages(source), stored.rows if stored else (), likeliest | truth.fields, printed.locale
+            )
             if rows is not None:
                 tables[name] = rows
         return Suggestions(fields=fields, tables=tables)
@@ -117,8 +120,10 @@ class Tutor:
 
     def printed(self, source: Source, labels: Iterable[Label] = ()) -> Printed:
         pages = cached_pages(source, self.page_numbers(source, labels))
-        identity = (source.path, source.pages, tuple(page.page for page in pages))
-        self._open[identity] = printed = self._open.pop(identity, None) or Printed(pages, partial(_ticks, source))
+        identity = (source.path, source.pages, source.locale, tuple(page.page for page in pages))
+        self._open[identity] = printed = self._open.pop(identity, None) or Printed(
+            pages, partial(_ticks, source), source.locale
+        )
         if len(self._open) > _KEPT_OPEN:
             del self._open[next(iter(self._open))]
         return printed
@@ -132,7 +137,9 @@ class Tutor:
             if name in self._definitions and label.reason in (None, "not_printed")
         }
         digests = {
-            name: _digest(self._definitions[name], source.path.name, source.pages, label.value, label.places)
+            name: _digest(
+                self._definitions[name], source.path.name, source.pages, source.locale, label.value, label.places
+            )
             for name, label in labels.items()
         }
         known = self._taught.get(key, {})
@@ -171,8 +178,9 @@ class Tutor:
         numbers = self.page_numbers(source, [cell for row in rows for cell in row.cells.values()])
         if not _has_words(source, numbers, may_read):
             return False
+        pages = cached_pages(source, numbers)
         for name, table in tables.items():
-            self._items[name].teach(key, cached_pages(source, numbers), table)
+            self._items[name].teach(key, pages, table, locale_of(pages, source.locale))
         self._tables[key] = _digest(*tables.values())
         if len(self._tables) > _MOST_TABLES:
             self._forget_tables(next(iter(self._tables)))

@@ -11,9 +11,10 @@ from evaluation.matrix import Figure, Matrix, Row
 from evaluation.metrics import boxes_text, picks
 from evaluation.metrics.boxes_geometry import Closeness, Target, closeness, printings
 from evaluation.metrics.picks import Pick, Read
-from evaluation.metrics.tables_pairing import pair_rows, rows_given
-from evaluation.outcomes import ADDED_TESTS, NO_ANSWER, Outcome, score_document
+from evaluation.metrics.tables_pairing import pair_document_rows
+from evaluation.outcomes import ADDED_TESTS, score_document
 from evaluation.readers.registry import READERS
+from evaluation.verdicts import NO_ANSWER, Outcome
 from projects.formats.imported_runs import IMPORTED
 from projects.pages.words import cached_words
 from projects.progress import Monitor
@@ -295,11 +296,10 @@ def _values(schema: Schema, read: Read, reading: Reading) -> Iterator[_Value]:
         if label := labels.get(slot := Slot(field.name)):
             answer, right = score.answers.get(field.name, NO_ANSWER), score.verdicts[field.name].outcome == "correct"
             yield _Value(score.row(field.name), slot, field, Target(label, everywhere), answer, right)
-    given, _ = rows_given(schema, reading)
     for table in schema.tables:
         if (true := truth.tables.get(table.name)) is None or not true.checked:
             continue
-        for pair in pair_rows(schema, table, true.rows, given.get(table.name, ())):
+        for pair in pair_document_rows(schema, read.subject, table, true, reading):
             for column in table.columns:
                 if pair.true and (label := labels.get(slot := Slot(table.name, pair.true.id, column.name))):
                     row = [place for cell in pair.true.cells.values() if cell is not label for place in cell.places]

@@ -5,11 +5,13 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, chain
 
 from evaluation.metrics.boxes_geometry import Target, on_the_value, printings
-from evaluation.outcomes import NO_ANSWER
+from evaluation.verdicts import NO_ANSWER
 from schema.answers import Answer, PageText
+from schema.compare import may_match
 from schema.fields import FieldDef, Schema
 from schema.labels import Label, Place
 from schema.normalise import find_spans, normalise
+from schema.stored import value_of
 from schema.text import clean, code_key, find_phrase
 
 
@@ -47,9 +49,9 @@ def holds(schema: Schema, field: FieldDef, label: Label, text: str) -> bool:
 
 
 def _spans(schema: Schema, field: FieldDef, label: Label, text: str) -> Iterator[tuple[int, int]]:
-    true = normalise(schema, field, label.value or "")
-    yield from ((span.start, span.end) for span in find_spans(schema, field, text) if span.value.key == true.key)
-    if text and normalise(schema, field, text).key == true.key and len(text) <= 2 * len(label.printed or true.text):
+    true = value_of(field, label)
+    yield from ((span.start, span.end) for span in find_spans(schema, field, text) if may_match(span.value, true))
+    if text and may_match(normalise(schema, field, text), true) and len(text) <= 2 * len(label.printed or true.text):
         yield 0, len(text)
     if true.fits and field.kind in ("money", "number", "date"):
         return  # as a phrase, 1.50 would be found in 15.0

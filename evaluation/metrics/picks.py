@@ -7,7 +7,8 @@ from typing import NamedTuple, Protocol
 from evaluation.cases import Selection
 from evaluation.findings import Finding
 from evaluation.matrix import Figure, Matrix, table_text
-from evaluation.outcomes import DocumentKey, Outcome, Subject
+from evaluation.subjects import DocumentKey, PageLocales, Subject
+from evaluation.verdicts import Outcome
 from projects.progress import Monitor
 from projects.project import Project
 from schema.answers import Reading
@@ -74,10 +75,12 @@ def _sentence(figures: list[Figure]) -> str:
 def documents_read(project: Project, run: Run, repeat: int, monitor: Monitor) -> Iterator[Read]:
     run.require_repeat(repeat)
     documents, readings = list(project.documents), project.runs.readings(run.id, repeat)
+    pages = PageLocales(project)
     for done, each in enumerate(documents):
         if done % 100 == 0:
             monitor.report(done, len(documents), "Scoring")
-        yield Read(Subject(each.id, each.name, each.type), project.labels.counted(each.id), readings.get(each.id))
+        subject = Subject(each.id, each.name, each.type, each.locale, pages)
+        yield Read(subject, project.labels.counted(each.id), readings.get(each.id))
 
 
 def finding(subject: Subject, slot: Slot | None, verdict: str, failed: bool, why: str = "") -> Finding:

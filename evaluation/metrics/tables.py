@@ -8,8 +8,9 @@ from evaluation.findings import Finding, Pointer
 from evaluation.matrix import Figure, Matrix, Row
 from evaluation.metrics import picks
 from evaluation.metrics.picks import Pick, Read
-from evaluation.metrics.tables_pairing import CellVerdict, Pair, pair_rows, rows_given
-from evaluation.outcomes import Outcome, Subject
+from evaluation.metrics.tables_pairing import CellVerdict, Pair, pair_document_rows, rows_given
+from evaluation.subjects import Subject
+from evaluation.verdicts import UNDECIDED, Outcome, undecided_warning
 from projects.progress import Monitor
 from projects.project import Project
 from schema.answers import Reading
@@ -17,10 +18,9 @@ from schema.errors import Refusal
 from schema.fields import Schema, TableDef
 from schema.labels import Truth
 from schema.model import Model
-from schema.normalise import normalise
 from schema.runs import Run
 from schema.sheet import Slot
-from schema.wording import plural, some
+from schema.wording import some
 
 LOOKS: dict[CellVerdict, Outcome] = {"match": "correct", "wrong": "wrong", "missing": "missing", "extra": "invented"}
 """The outcome of a field whose sign and colour each verdict takes."""
@@ -28,6 +28,7 @@ ALL_CELLS = "all cells"
 _TRUE_CELLS, _TRUE_ROWS = ("match", "wrong", "missing"), ("whole", "found", "missing")
 _ROW_WORDS = {"whole": "row right", "found": "row found", "missing": "row missing", "extra": "row extra"}
 _LEFT_OUT = {
+    "undecided": ("undecided cell", ""),
     "unchecked": ("unchecked table", ""),
     "unlabelled": ("unlabelled table", ""),
     "unread": ("checked table", "not read"),
@@ -55,7 +56,8 @@ class Compared(NamedTuple):
         where = f"{pair.title.capitalize()}."
         why = {"missing": " The reader has no such row.", "extra": " The truth has no such row."}.get(pair.verdict, "")
         slot = Slot(self.table.name, pair.true.id, column) if pair.true else Slot(self.table.name)
-        failed = verdict != "match"
+        failed = verdict not in ("match", "undecided")
+        why = f" {UNDECIDED}" if verdict == "undecided" else why
         return picks.finding(self.subject, slot, verdict, failed, where + why)._replace(
             true=(label and label.value) or "",
             read=answer.value or "",
@@ -87,7 +89,6 @@ class TableScores:
         self._rows: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._unknown: set[str] = set()
         self._answered: set[str] = set()
-        self._ambiguous = 0
         for document in documents:
             self._add(*document)
 
@@ -106,7 +107,7 @@ class TableScores:
                 error = picks.finding(subject, slot, "error", True, reading.error)
             else:
                 try:
-                    pairs = pair_rows(self.schema, table, label.rows, given.get(table.name, ()))
+                    pairs = pair_document_rows(self.schema, subject, table, label, reading)
                 except Refusal as refusal:
                     error = picks.finding(subject, slot, "error", True, str(refusal))
                 else:
@@ -117,15 +118,17 @@ class TableScores:
     def _count(self, compared: Compared) -> None:
         self.compared.append(compared)
         table = compared.table
-        dates = [column for column in table.columns if column.kind == "date"]
         for pair in compared.pairs:
             self._rows[table.name][pair.verdict] += 1
             for name, cell in pair.cells.items():
                 self._cells[table.name, name][cell.verdict] += 1
-            for column in dates:
-                if (date := pair.cells.get(column.name)) and date.label and date.answer.value:
-                    texts = (date.label.value or "", date.answer.value)
-                    self._ambiguous += any(normalise(self.schema, column, text).ambiguous for text in texts)
+                if cell.verdict == "undecided":
+                    self.left_out["undecided"].append(compared.cell_finding(pair, name))
+
+    @property
+    def undecided(self) -> int:
+        """The cells whose verdict would rest on a guess. They are in no count, and fail every gate."""
+        return len(self.left_out.get("undecided", ()))
 
     def cells(self, table: str | None = None, column: str | None = None) -> dict[str, int]:
         """By verdict. `true` is `match`, `wrong` and `missing` together."""
@@ -221,11 +224,8 @@ class TableScores:
         ]
         if self._unknown:
             warnings.append(f"Not scored, as the schema has no such table or column: {some(sorted(self._unknown))}.")
-        if self._ambiguous:
-            warnings.append(
-                f"{plural(self._ambiguous, 'date')} can be read in two ways, so the verdict may be mistaken. "
-                "Set the schema's date order (date_order = DMY, MDY or YMD)."
-            )
+        if undecided := self.left_out.get("undecided"):
+            warnings.append(undecided_warning("cell", [f"{each.document} ({each.read})" for each in undecided]))
         return warnings
 
     def to_json(self) -> dict[str, Any]:
@@ -256,10 +256,11 @@ class TableScores:
                 }
                 for compared, pair in self._pairs()
                 for column, (verdict, label, answer) in pair.cells.items()
-                if verdict != "match"
+                if verdict not in ("match", "undecided")
             ],
             "errors": {each.document: each.why for each in self.errors},
-            "left_out": {reason: len(self.left_out.get(reason, ())) for reason in _LEFT_OUT},
+            "left_out": {reason: len(self.left_out.get(reason, ())) for reason in _LEFT_OUT_WHY}
+            | ({"undecided": self.undecided} if self.undecided else {}),
             "warnings": self.warnings,
         }
 

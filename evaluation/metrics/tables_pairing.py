@@ -1,17 +1,21 @@
 """Pairs a table's true rows with the rows that a reader gave, and judges each cell."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from typing import Any, Literal, NamedTuple
 
-from evaluation.outcomes import NO_ANSWER, Outcome, judge
+from evaluation.subjects import Subject
+from evaluation.verdicts import NO_ANSWER, Judge, Outcome
 from schema.answers import Answer, Reading
+from schema.compare import no_locale
 from schema.errors import Refusal
 from schema.fields import Schema, TableDef
 from schema.geometry import Box
-from schema.labels import Label, Place, Row
-from schema.normalise import normalise
+from schema.labels import Label, Place, Row, TableLabel
+from schema.locales import Locale
+from schema.stored import value_of
 
-CellVerdict = Literal["match", "wrong", "missing", "extra"]
+CellVerdict = Literal["match", "wrong", "missing", "extra", "undecided"]
 ReadRow = Mapping[str, Answer]
 
 NEAR = 0.7
@@ -25,8 +29,8 @@ _VERDICTS: dict[Outcome, CellVerdict] = {
     "wrong": "wrong",
     "missing": "missing",
     "invented": "extra",
+    "undecided": "undecided",
 }
-_EMPTY = Label.model_construct(state="absent", reason="not_printed")
 
 
 class Cell(NamedTuple):
@@ -46,6 +50,7 @@ class Pair(NamedTuple):
 
     @property
     def verdict(self) -> Literal["whole", "found", "missing", "extra"]:
+        """A row with an undecided cell is found, and not whole."""
         if self.true is None or self.read_number is None:
             return "missing" if self.true else "extra"
         return "whole" if all(cell.verdict == "match" for cell in self.cells.values()) else "found"
@@ -57,7 +62,7 @@ class Pair(NamedTuple):
 
 class _Side(NamedTuple):
     keys: tuple[str, ...]
-    """For each column, what equality compares. Empty for no value."""
+    """For each column, what likeness is measured on. Empty for no value."""
     place: tuple[float, ...]
     """The row's first page, and its box there."""
     number: int
@@ -85,15 +90,39 @@ def _spelt(given: Mapping[str, Any], names: Iterable[str], unknown: set[str], pr
     return known
 
 
-def pair_rows(schema: Schema, table: TableDef, true: Sequence[Row], read: Sequence[ReadRow]) -> list[Pair]:
-    """In the true order, with each extra row after the row that the reader gave before it."""
+def is_table_right(
+    schema: Schema, subject: Subject, table: TableDef, label: TableLabel, reading: Reading
+) -> bool | None:
+    """Whether every cell matches and none is extra. None if only undecided cells stand in the way."""
+    try:
+        pairs = pair_document_rows(schema, subject, table, label, reading)
+    except Refusal:
+        return False
+    verdicts = {cell.verdict for pair in pairs for cell in pair.cells.values()} - {"match"}
+    return None if verdicts == {"undecided"} else not verdicts
+
+
+def pair_document_rows(
+    schema: Schema, subject: Subject, table: TableDef, label: TableLabel, reading: Reading
+) -> list[Pair]:
+    """`pair_rows` for one document's table, in that document's locale."""
+    read = rows_given(schema, reading)[0].get(table.name, ())
+    shown = cache(lambda: subject.shown_locale(schema, reading))
+    return pair_rows(subject.schema_for(schema), table, label.rows, read, shown)
+
+
+def pair_rows(
+    schema: Schema,
+    table: TableDef,
+    true: Sequence[Row],
+    read: Sequence[ReadRow],
+    shown: Callable[[], Locale] = no_locale,
+) -> list[Pair]:
+    """Pairs the rows, in the true order, with each extra row after the row that the reader gave before it."""
     if len(true) * len(read) > MOST_PAIRS:
         raise Refusal(f"{len(read):,} rows against {len(true):,} are too many to pair: {MOST_PAIRS:,} pairs at most.")
-    as_answers = [
-        {name: Answer.model_construct(value=cell.value, places=cell.places) for name, cell in row.cells.items()}
-        for row in true
-    ]
-    partners = _assign(table, _sides(schema, table, as_answers), _sides(schema, table, read))
+    judges = {column.name: Judge(schema, column) for column in table.columns}
+    partners = _assign(table, judges, true, read, shown)
     owners = {theirs: own for own, theirs in partners.items()}
     order: list[tuple[int, int, int | None, int | None]] = [
         (own, 0, own, partners.get(own)) for own in range(1, len(true) + 1)
@@ -106,28 +135,39 @@ def pair_rows(schema: Schema, table: TableDef, true: Sequence[Row], read: Sequen
     pairs = []
     for *_, true_number, read_number in sorted(order):
         row = true[true_number - 1] if true_number else None
-        if cells := _cells(schema, table, row, read[read_number - 1] if read_number else {}):
+        if cells := _cells(judges, row, read[read_number - 1] if read_number else {}, shown):
             pairs.append(Pair(row, true_number, read_number, cells))
     return pairs
 
 
-def _cells(schema: Schema, table: TableDef, true: Row | None, read: ReadRow) -> dict[str, Cell]:
+def _cells(
+    judges: Mapping[str, Judge], true: Row | None, read: ReadRow, shown: Callable[[], Locale]
+) -> dict[str, Cell]:
     cells = {}
-    for column in table.columns:
-        label, answer = true.cells.get(column.name) if true else None, read.get(column.name, NO_ANSWER)
-        if verdict := _VERDICTS.get(judge(schema, column, label or _EMPTY, answer).outcome):
-            cells[column.name] = Cell(verdict, label, answer)
+    for name, judge in judges.items():
+        label, answer = true.cells.get(name) if true else None, read.get(name, NO_ANSWER)
+        if verdict := _VERDICTS.get(judge.of_label(label, answer, shown).outcome):
+            cells[name] = Cell(verdict, label, answer)
     return cells
 
 
-def _sides(schema: Schema, table: TableDef, rows: Sequence[ReadRow]) -> list[_Side]:
-    """Sorted by content, so that a tie is broken the same way whatever order the rows came in."""
+def _true_sides(table: TableDef, rows: Sequence[Row]) -> list[_Side]:
+    """Sorted by content, as the reader's are, so that a tie is broken the same way whatever order they came in."""
     sides = []
     for number, row in enumerate(rows, 1):
-        answers = [(column, row.get(column.name, NO_ANSWER)) for column in table.columns]
-        keys = tuple(normalise(schema, column, each.value or "", number=each.number).key for column, each in answers)
+        keys = tuple(value_of(column, row.cells.get(column.name)).key for column in table.columns)
         if any(keys):
-            sides.append(_Side(keys, _place([place for _, each in answers for place in each.places]), number))
+            sides.append(_Side(keys, _place(row.places), number))
+    return sorted(sides)
+
+
+def _read_sides(judges: Mapping[str, Judge], rows: Sequence[ReadRow]) -> list[_Side]:
+    sides = []
+    for number, row in enumerate(rows, 1):
+        answers = [(judge.comparator, row.get(name, NO_ANSWER)) for name, judge in judges.items()]
+        keys = tuple(comparator.given(answer.value, answer.number).key for comparator, answer in answers)
+        if any(keys):
+            sides.append(_Side(keys, _place([place for _, answer in answers for place in answer.places]), number))
     return sorted(sides)
 
 
@@ -136,8 +176,15 @@ def _place(places: Sequence[Place]) -> tuple[float, ...]:
     return (page, *Box.union(place.box for place in places if place.page == page)) if page else (0,) * 5
 
 
-def _assign(table: TableDef, true: list[_Side], read: list[_Side]) -> dict[int, int]:
+def _assign(
+    table: TableDef,
+    judges: Mapping[str, Judge],
+    true_rows: Sequence[Row],
+    read_rows: Sequence[ReadRow],
+    shown: Callable[[], Locale],
+) -> dict[int, int]:
     """The reader's row number by the true one, so that as many cells match as can."""
+    true, read = _true_sides(table, true_rows), _read_sides(judges, read_rows)
     if not true or not read:
         return {}
     import numpy as np
@@ -151,13 +198,36 @@ def _assign(table: TableDef, true: list[_Side], read: list[_Side]) -> dict[int, 
         own, theirs = [side.keys[at] for side in true], [side.keys[at] for side in read]
         alike = cdist(own, theirs, scorer=Levenshtein.normalized_similarity, dtype=np.float64)
         alike *= np.array([bool(key) for key in own])[:, None]
-        matches += alike == 1
+        labels = [true_rows[side.number - 1].cells.get(column.name) for side in true]
+        answers = [read_rows[side.number - 1].get(column.name, NO_ANSWER) for side in read]
+        for rows, others, outcome in _candidates(judges[column.name], own, labels, answers, shown):
+            if outcome in ("correct", "undecided"):
+                alike[np.ix_(rows, others)] = 1
+                matches[np.ix_(rows, others)] += outcome == "correct"
         likeness += alike
         common |= alike >= (NEAR if column.kind in ("text", "code") else 1)  # 10.00 is nothing like 20.00
     # All the likeness in the table is worth less than one match.
     weights = common * (matches + likeness / ((len(table.columns) + 1) * min(len(true), len(read)) + 1))
     chosen = zip(*linear_sum_assignment(weights, maximize=True), strict=True)
     return {true[own].number: read[theirs].number for own, theirs in chosen if common[own, theirs]}
+
+
+def _candidates(
+    judge: Judge, keys: list[str], labels: list[Label | None], answers: list[Answer], shown: Callable[[], Locale]
+) -> Iterator[tuple[list[int], list[int], Outcome]]:
+    """The verdicts on one column's cells that could be the same. Cells that are written alike are judged together."""
+    by_key: dict[str, dict[object, list[int]]] = {}
+    for at, (key, label) in enumerate(zip(keys, labels, strict=True)):
+        if key and label:
+            by_key.setdefault(key, {}).setdefault((label.value, label.printed, label.two_ways), []).append(at)
+    alike: dict[tuple[str, bool], list[int]] = {}
+    for at, answer in enumerate(answers):
+        if answer.value:
+            alike.setdefault((answer.value, answer.number), []).append(at)
+    for written, others in alike.items():
+        for key in judge.comparator.possible_keys(*written):
+            for rows in by_key.get(key, {}).values():
+                yield rows, others, judge.of_label(labels[rows[0]], answers[others[0]], shown).outcome
 
 
 def _overlaps(true: list[_Side], read: list[_Side]) -> Any:

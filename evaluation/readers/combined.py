@@ -64,7 +64,7 @@ class CombinedReader(Reader):
         from evaluation.readers.weighing import Weighing
 
         pages = [_best_words(source, page, setup) for page in source.page_numbers]
-        weighing, vision = Weighing(schema, [page.words for page in pages]), _vision(setup)
+        weighing, vision = Weighing(schema, [page.words for page in pages], source.locale), _vision(setup)
         reply = _NOT_ASKED if vision else None
         if vision and weighing.is_open():
             asked = _VISION.read(source, schema, vision.but(timeout=min(vision.timeout, setup.timeout)))

@@ -9,13 +9,21 @@ from schema import layout
 from schema.answers import Answer, PageText, Reading, TextBox
 from schema.fields import Schema, TableDef
 from schema.labels import Label
+from schema.localising import for_document
+from schema.normalise import normalise
+from schema.stored import label_of, row_answers
 from schema.words import PageWords
 
 
-def read_words(schema: Schema, pages: Sequence[PageWords]) -> Reading:
+def read_words(schema: Schema, pages: Sequence[PageWords], tag: str | None = None) -> Reading:
+    """`tag` is the locale that a person set for the document."""
+    schema = for_document(schema, pages, tag)
     reading = read_fields(schema, pages)
     # The sums that the rules found tell the rows of items from the totals under them.
-    found = {name: Label(value=answer.value) for name, answer in reading.fields.items() if answer.value}
+    found = {}
+    for field in schema.fields:
+        if (answer := reading.fields[field.name]).value:
+            found[field.name] = label_of(normalise(schema, field, answer.value, number=answer.number))
     tables = {table.name: _rows(schema, table, pages, found) for table in schema.tables}
     return reading.but(tables=tables, pages=tuple(map(page_text, pages)))
 
@@ -50,7 +58,5 @@ def on_original(reading: Reading, prepared: Sequence[Prepared]) -> Reading:
 def _rows(
     schema: Schema, table: TableDef, pages: Sequence[PageWords], fields: dict[str, Label]
 ) -> tuple[dict[str, Answer], ...]:
-    rows = ItemModel(schema, table).propose(pages, fields=fields) or ()
-    return tuple(
-        {name: Answer(value=cell.value, places=cell.places) for name, cell in row.cells.items()} for row in rows
-    )
+    rows = ItemModel(schema, table).propose(pages, fields=fields, locale=schema.locale) or ()
+    return tuple(row_answers(table, row.cells) for row in rows)

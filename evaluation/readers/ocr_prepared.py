@@ -35,4 +35,4 @@ class PreparedReader(WordsReader):
         from evaluation.readers.from_words import on_original, read_words
 
         pages = [prepared.prepared_page(source, page, setup.dpi) for page in source.page_numbers]
-        return on_original(read_words(schema, [page.words for page in pages]), pages)
+        return on_original(read_words(schema, [page.words for page in pages], source.locale), pages)

@@ -7,16 +7,20 @@ from evaluation.learning.items.cells import cell_label
 from evaluation.learning.items.matching import match_rows
 from evaluation.learning.items.tokens import token_lines
 from evaluation.readers.from_words import read_words
-from evaluation.rules import Candidate, candidates
+from evaluation.rules import candidates
 from evaluation.rules.candidate import ENOUGH
 from evaluation.rules.captions import own_hits
 from evaluation.rules.lines import lines_of
+from schema.amounts import unmistakable
 from schema.answers import Answer, Reading
+from schema.compare import matches, may_match
 from schema.fields import FieldDef, Schema, SumDef, TableDef
 from schema.labels import Label, Row
+from schema.localising import for_document
 from schema.locate import locate
 from schema.normalise import Value, normalise
-from schema.sums import JudgedSum, judge_sums
+from schema.stored import answer_of, label_of, row_answers
+from schema.sums import UNKNOWN, JudgedSum, judge_sums
 from schema.words import PageWords
 
 Rows = tuple[dict[str, Answer], ...]
@@ -33,14 +37,17 @@ _MOST_RIVALS, _MOST_CHANGES = 4, 2
 
 
 class Weighing:
-    def __init__(self, schema: Schema, pages: Sequence[PageWords]) -> None:
+    def __init__(self, schema: Schema, pages: Sequence[PageWords], tag: str | None = None) -> None:
+        schema = for_document(schema, pages, tag)
         self._schema, self._pages = schema, pages
         self._ranked = {field.name: candidates(schema, field, pages) for field in schema.fields}
         self._rivals = {
-            name: [_of_candidate(each) for each in ranked[:_MOST_RIVALS] if each.score >= PLAUSIBLE]
-            for name, ranked in self._ranked.items()
+            field.name: [
+                each.answer(field) for each in self._ranked[field.name][:_MOST_RIVALS] if each.score >= PLAUSIBLE
+            ]
+            for field in schema.fields
         }
-        self._first = read_words(schema, pages)
+        self._first = read_words(schema, pages, tag)
         self._fields, self._tables = dict(self._first.fields), dict(self._first.tables)
         self._mend_sums()
 
@@ -82,7 +89,7 @@ class Weighing:
     def _settled(self, field: FieldDef, said: Answer, evident: Answer | None) -> Answer:
         own = self._fields[field.name]
         if evident:
-            is_same = own.value and self._value(field, own) == self._value(field, evident)
+            is_same = own.value and matches(self._value(field, own), self._value(field, evident))
             return own if is_same else evident
         rules = f"The rules' {own.value} is doubtful, and the" if own.value else "The"
         if said.value:
@@ -95,14 +102,14 @@ class Weighing:
         if not (value.text and value.fits):
             return None
         for candidate in self._ranked[field.name]:  # these include sums of several lines, and ticks
-            if candidate.value.key == value.key and candidate.score >= PLAUSIBLE:
+            if may_match(candidate.value, value) and candidate.score >= PLAUSIBLE:
                 confidence = max(candidate.confidence, MODEL_CONFIDENCE)
-                return Answer(value=value.text, places=candidate.places, located=True, confidence=confidence)
+                return answer_of(field, label_of(value, places=candidate.places), located=True, confidence=confidence)
         if field.kind == "checkbox":
             return None  # a yes elsewhere says nothing of this box
-        for found in locate(self._schema, field, self._pages, value.text):
+        for found in locate(self._schema, field, self._pages, value):
             if found.score >= EVIDENT and (field.kind != "text" or _digits(found.printed) == _digits(value.text)):
-                return Answer(value=value.text, places=found.places, located=True, confidence=MODEL_CONFIDENCE)
+                return answer_of(field, label_of(value, places=found.places), located=True, confidence=MODEL_CONFIDENCE)
         return None
 
     def _hear_rows(self, table: TableDef, said: Rows) -> None:
@@ -114,7 +121,7 @@ class Weighing:
         for tokens in match_rows(self._schema, table, token_lines(self._schema, self._pages), rows):
             columns = (column for column in table.columns if tokens.get(column.name))
             cells = {each.name: cell_label(self._schema, each, tokens[each.name], "vision") for each in columns}
-            if found := _of_cells({name: label for name, label in cells.items() if label}):
+            if found := row_answers(table, cells, located=True):
                 evident.append(found)
         own, holding = self._tables[table.name], self._holding(self._fields)
         self._tables[table.name] = tuple(evident)
@@ -198,15 +205,12 @@ def _field_names(held: JudgedSum) -> list[str]:
 
 
 def _values(answers: Mapping[str, Answer]) -> dict[str, str | None]:
-    return {name: answer.value for name, answer in answers.items()}
-
-
-def _of_candidate(candidate: Candidate) -> Answer:
-    return Answer(value=candidate.value.text, places=candidate.places, confidence=candidate.confidence)
-
-
-def _of_cells(cells: Mapping[str, Label]) -> dict[str, Answer]:
-    return {name: Answer(value=label.value, places=label.places, located=True) for name, label in cells.items()}
+    """An amount that still reads two ways settles no sum."""
+    values = {}
+    for name, answer in answers.items():
+        is_settled = not answer.value or answer.number or unmistakable(answer.value) == answer.value
+        values[name] = answer.value if is_settled else UNKNOWN
+    return values
 
 
 def _digits(text: str) -> str:

@@ -32,7 +32,7 @@ class WordsReader(Reader):
     def read(self, source: Source, schema: Schema, setup: Setup) -> Reading:
         from evaluation.readers.from_words import read_words
 
-        return read_words(schema, [self.words(source, page, setup) for page in source.page_numbers])
+        return read_words(schema, [self.words(source, page, setup) for page in source.page_numbers], source.locale)
 
 
 def rapidocr_record() -> dict[str, Any]:

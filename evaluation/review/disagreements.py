@@ -12,6 +12,7 @@ from schema.fields import FieldDef, Schema
 from schema.labels import Check, Entry, Label, Place, Truth
 from schema.locate import locate
 from schema.opinions import Opinion
+from schema.stored import value_of
 from schema.text import letters
 
 
@@ -118,7 +119,7 @@ def _fitting_places(project: Project, case: Disagreement, old: Label, value: str
     field = schema.field(name) or FieldDef(name=name, kind=old.test.kind if old.test else "text")
     source = project.source(project.documents.get(case.opinion.document_id))
     pages = [page for number in sorted({each.page for each in old.places}) if (page := cached_words(source, number))]
-    for found in locate(schema, field, pages, value):
+    for found in locate(schema, field, pages, value_of(field, Label(value=value))):
         if all(any(at.page == own.page and at.box.iou(own.box) for own in old.places) for at in found.places):
             return found.places
     is_part = bool(letters(value)) and letters(value) in letters(old.printed or old.value or "")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from schema.fields import FieldDef, Schema
 from schema.geometry import Box
 from schema.labels import Entry, Label, Place, Row, TableLabel
-from schema.normalise import normalise
+from schema.stored import value_of
 
 SAME_PLACE = 0.5
 """The least overlap of two boxes, as their intersection over their union."""
@@ -57,7 +57,7 @@ def differing_cells(schema: Schema, name: str, table: TableLabel, other: TableLa
 
 
 def _key(schema: Schema, field: FieldDef, label: Label | None) -> str:
-    return f"={normalise(schema, field, label.value).key}" if label and label.value else ""
+    return f"={value_of(field, label).key}" if label and label.value else ""
 
 
 def _columns(schema: Schema, name: str) -> tuple[FieldDef, ...]:

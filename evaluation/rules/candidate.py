@@ -3,8 +3,11 @@
 from typing import NamedTuple
 
 from evaluation.rules.lines import Part
+from schema.answers import Answer
+from schema.fields import FieldDef
 from schema.labels import Place
 from schema.normalise import Value
+from schema.stored import answer_of, label_of
 
 ENOUGH = 0.5
 """A candidate that scores less is worth showing to a person, but is no answer."""
@@ -29,6 +32,9 @@ class Candidate(NamedTuple):
     def confidence(self) -> float:
         legibility = min(part.legibility for part in self.parts)
         return round(max(0.0, min(0.99, self.score)) * legibility * (0.6 if self.value.ambiguous else 1), 3)
+
+    def answer(self, field: FieldDef) -> Answer:
+        return answer_of(field, label_of(self.value, places=self.places), confidence=self.confidence)
 
     def plus(self, evidence: float) -> "Candidate":
         return self._replace(score=self.score + evidence)

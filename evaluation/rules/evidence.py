@@ -1,4 +1,4 @@
-"""What the rest of a document says about a candidate: its arithmetic, and its other dates."""
+"""What the rest of a document says about a candidate: its arithmetic."""
 
 from collections.abc import Iterator
 from decimal import Decimal
@@ -9,16 +9,13 @@ import regex
 from evaluation.rules.candidate import ENOUGH, Candidate
 from evaluation.rules.captioned import values_in
 from evaluation.rules.lines import Line, Part
-from schema import amounts, dates
+from schema import amounts
 from schema.fields import FieldDef, Schema
-from schema.locales import DateOrder
 from schema.normalise import normalise
-from schema.text import plain
 
 _CENTS = regex.compile(r"\d[.,] ?\d\d(?!\d)")
 _REACH = 4
 """How many lines apart the steps of one sum may be."""
-_WEEKDAYS = ("mon(day)?", "tue(s|sday)?", "wed(nesday)?", "thu(rs?|rsday)?", "fri(day)?", "sat(urday)?", "sun(day)?")
 
 
 def weigh_amounts(schema: Schema, field: FieldDef, found: list[Candidate], lines: list[Line]) -> list[Candidate]:
@@ -95,32 +92,3 @@ def _names_the_sum(pair: list[Candidate]) -> bool:
 def _order(candidate: Candidate) -> tuple[int, int, int]:
     part = candidate.parts[0]
     return part.line.page.page, part.line.number, part.start
-
-
-def settle_date(schema: Schema, field: FieldDef, candidate: Candidate, lines: list[Line]) -> Candidate:
-    """Day or month first, by a weekday or by the document's other dates. Failing that, the date as printed."""
-    if not candidate.value.ambiguous:
-        return candidate
-    printed = dates.parse(plain(candidate.printed), None)
-    readings = {printed.day, printed.other or printed.day} if printed else set()
-    line = candidate.parts[0].line
-    days = {day for day in readings if regex.search(rf"(?i)\b{_WEEKDAYS[day.weekday()]}\b", line.text)}
-    if len(days) != 1:
-        days = set()
-        for other in lines:
-            text = plain(other.text)
-            for each in dates.find(text, None, certain=True):
-                if each.other is None and each.day in readings:
-                    days.add(each.day)
-                elif each.other is None and (order := _order_shown(text[each.start : each.end])):
-                    days.update(found.day for found in dates.find(plain(candidate.printed), order))
-    if len(days) == 1:
-        return candidate._replace(value=normalise(schema, field, days.pop().isoformat()))
-    return candidate._replace(value=candidate.value._replace(text=candidate.printed))
-
-
-def _order_shown(printed: str) -> DateOrder | None:
-    match = regex.match(r"(\d\d?) ?[./-] ?(\d\d?) ?[./-]", printed)
-    if match is None or max(int(match[1]), int(match[2])) <= 12:
-        return None
-    return "DMY" if int(match[1]) > 12 else "MDY"

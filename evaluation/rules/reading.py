@@ -6,7 +6,7 @@ from itertools import product
 from evaluation.rules.candidate import ENOUGH, Candidate
 from evaluation.rules.captioned import captioned, tick_by
 from evaluation.rules.captions import own_hits
-from evaluation.rules.evidence import settle_date, weigh_amounts
+from evaluation.rules.evidence import weigh_amounts
 from evaluation.rules.letterhead import letterhead
 from evaluation.rules.lines import Line, Part, lines_of
 from evaluation.rules.uncaptioned import uncaptioned
@@ -19,9 +19,10 @@ _TIE = 0.002
 
 
 def read_fields(schema: Schema, pages: Sequence[PageWords]) -> Reading:
+    """The answers for the schema's fields. Like `candidates`, it takes the schema in the document's locale."""
     if not any(page.words for page in pages):
         return Reading(fields={field.name: Answer(reason="No text was found.") for field in schema.fields})
-    return Reading(fields={field.name: _answer(candidates(schema, field, pages)) for field in schema.fields})
+    return Reading(fields={field.name: _answer(field, candidates(schema, field, pages)) for field in schema.fields})
 
 
 def candidates(schema: Schema, field: FieldDef, pages: Sequence[PageWords]) -> list[Candidate]:
@@ -35,8 +36,6 @@ def candidates(schema: Schema, field: FieldDef, pages: Sequence[PageWords]) -> l
         found += letterhead(schema, field, lines, _taken(schema, field, lines))
     elif field.kind in ("money", "number"):
         found = weigh_amounts(schema, field, found, lines)
-    elif field.kind == "date":
-        found = [settle_date(schema, field, candidate, lines) for candidate in found]
     by_value: dict[str, list[Candidate]] = {}
     for candidate in sorted(found, key=lambda each: -each.score):
         by_value.setdefault(candidate.value.key, []).append(candidate)
@@ -63,10 +62,10 @@ def _pooled(same: list[Candidate]) -> Candidate:
     return same[0].plus(_REPEAT * max(0, min(repeats, _MOST_REPEATS)))
 
 
-def _answer(ranked: list[Candidate]) -> Answer:
+def _answer(field: FieldDef, ranked: list[Candidate]) -> Answer:
     if not ranked or ranked[0].score < ENOUGH:
         return Answer(reason="Nothing on the page is marked as this field.")
     best = ranked[0]
     if len(ranked) > 1 and best.score - ranked[1].score < _TIE:
         return Answer(reason=f"It could as well be {best.printed} as {ranked[1].printed}.")
-    return Answer(value=best.value.text, places=best.places, confidence=best.confidence)
+    return best.answer(field)

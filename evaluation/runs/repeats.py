@@ -3,15 +3,16 @@
 from collections.abc import Iterator, Mapping
 from itertools import zip_longest
 
-from evaluation.outcomes import NO_ANSWER
 from evaluation.scores import Scores
 from evaluation.scoring import score_run
+from evaluation.verdicts import NO_ANSWER
 from projects.forms.spot_tests import asked_of
 from projects.project import Project
 from schema.answers import Answer, Reading
+from schema.compare import means_absent
 from schema.fields import FieldDef, Schema
 from schema.model import Model
-from schema.normalise import means_absent, normalise
+from schema.normalise import normalise
 from schema.runs import Run
 
 

@@ -18,6 +18,7 @@ from schema.documents import Document
 from schema.errors import Refusal
 from schema.fields import Schema
 from schema.labels import Entry, Label, Place, last_page
+from schema.stored import value_of
 from schema.text import storable
 from schema.wording import plural, some
 
@@ -272,5 +273,6 @@ def _find(schema: Schema, source: Source, labels: dict[str, Label], words_of: Wo
     return {
         name: found[0].places
         for name, label in labels.items()
-        if (field := schema.field(name)) and (found := locate(schema, field, pages, label.value or "", label.printed))
+        if (field := schema.field(name))
+        and (found := locate(schema, field, pages, value_of(field, label), label.printed))
     }

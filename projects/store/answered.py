@@ -14,11 +14,13 @@ from schema.labels import Truth
 
 _VALUES = """
 group_concat(json_quote(fields.name) || ':'
-             || CASE WHEN labels.checked THEN json_extract(labels.body, '$.value', '$.printed') ELSE '[]' END)
+             || CASE WHEN labels.checked THEN json_extract(labels.body, '$.value', '$.printed', '$.two_ways')
+                ELSE '[]' END)
     FILTER (WHERE role != 'table')
 """
 _DOCUMENTS = """
-SELECT documents.id, documents.name, documents.type, readings.given, readings.error, readings.body, {values},
+SELECT documents.id, documents.name, documents.type, documents.locale,
+       readings.given, readings.error, readings.body, {values},
        group_concat(json_quote(fields.name) || ':' || labels.body) FILTER (WHERE role != 'table'),
        group_concat(json_quote(fields.name) || ':' || labels.body) FILTER (WHERE role = 'table'),
        max(role = 'table' AND labels.checked), max(role = 'test')
@@ -84,17 +86,18 @@ class AnsweredDocument(NamedTuple):
     id: int
     name: str
     type: str
+    locale: str | None
     error: str | None
     has_tests: bool
     sides: StoredSides
     fingerprint: str
-    """Changes with its fields' labels and answers."""
+    """Changes with its locale, and its fields' labels and answers."""
     true_json: str | None
     given_json: str | None
 
     @property
     def true(self) -> dict[str, list[Any]]:
-        """[value, printed], or empty for an unchecked label."""
+        """[value, printed, two_ways], or empty for an unchecked label."""
         return from_json(f"{{{self.true_json}}}", cache_strings="keys") if self.true_json else {}
 
     @property
@@ -116,12 +119,12 @@ class Answered:
         query = _DOCUMENTS.format(which=which, values=_VALUES if values else "NULL")
         needed = checks_needed(self._database)
         rows = self._database.execute(query, {**self._round, "ids": json.dumps(ids)})
-        for key, name, type, given, error, answers, true, fields, tables, has_checked_table, has_tests in rows:
+        for key, name, type, locale, given, error, answers, true, fields, tables, has_checked_table, has_tests in rows:
             sides = StoredSides(fields, tables, answers, bool(has_checked_table), needed)
             fingerprint = hashlib.sha1(
-                f"{fields}\n{given}\n{error is None}".encode(), usedforsecurity=False
+                f"{fields}\n{given}\n{error is None}{locale}".encode(), usedforsecurity=False
             ).hexdigest()
-            yield AnsweredDocument(key, name, type, error, bool(has_tests), sides, fingerprint, true, given)
+            yield AnsweredDocument(key, name, type, locale, error, bool(has_tests), sides, fingerprint, true, given)
 
     def newer_tests(self, document_id: int) -> list[str]:
         """The names that were first given to the document's tests after the run had read it."""

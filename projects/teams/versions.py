@@ -6,11 +6,11 @@ The outcome depends on the set of versions alone, never on the order in which th
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
+from schema.compare import labels_match
 from schema.fields import FieldDef, Schema
 from schema.geometry import Box
 from schema.labels import Check, Entry, Label, Place, TableLabel
 from schema.model import Model
-from schema.normalise import same
 from schema.text import clean
 
 SAME_PLACE_IOU = 0.5
@@ -79,7 +79,7 @@ class Judge:
         if clean(a.value or "") == clean(b.value or ""):
             return True
         # Scoring forgives a text its case and punctuation, but a person who mended them meant it.
-        return field is not None and field.kind != "text" and same(self._schema, field, a.value or "", b.value or "")
+        return field is not None and field.kind != "text" and labels_match(field, a, b)
 
 
 def _rank(version: Version) -> tuple[bool, bool, bool, bool, str, str]:

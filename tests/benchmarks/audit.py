@@ -71,7 +71,7 @@ def spoil(project, truths, words, seed, *, boxes_stay):
         field, label, pages = schema.field(name), truths[document_id].fields[name], words[document_id]
         if spot in spoiled or (value := SPOILERS[kind](schema, field, label, pages, chance)) is None:
             continue
-        found = locate(schema, field, pages, value) if value else []
+        found = locate(schema, field, pages, normalise(schema, field, value)) if value else []
         places = label.places if boxes_stay else found[0].places if found else ()
         new = label.but(value=value, places=places) if value else Label.absent(origin=label.origin, source=label.source)
         project.labels.save(document_id, {name: new.but(checks=label.checks)}, "benchmark")

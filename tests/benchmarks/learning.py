@@ -28,7 +28,8 @@ from schema.fields import FieldDef, Schema
 from schema.geometry import Box
 from schema.labels import Label, Place
 from schema.locate import locate
-from schema.normalise import same
+from schema.stored import value_of
+from tests.values import same
 
 DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
 WHO = "benchmark"
@@ -76,7 +77,7 @@ def judge(project, document, truth, taught, each):
         field, ranked = schema.field(name), suggestions.fields[name]
         right = bool(ranked) and agrees(schema, field, label, ranked[0].label)
         is_read = right and not ranked[0].from_memory
-        found = [] if is_read or not label.value else locate(schema, field, pages, label.value)
+        found = [] if is_read or not label.value else locate(schema, field, pages, value_of(field, label))
         picks = [one for one in found if same(schema, field, one.printed, label.value)]
         best = ranked[0] if ranked else None
         if each and not right:

@@ -24,8 +24,9 @@ from projects.progress import Monitor
 from projects.project import Project
 from schema.fields import FieldDef, Schema
 from schema.labels import Label, Row
-from schema.normalise import normalise, same
+from schema.normalise import normalise
 from schema.schema_file import load_schema
+from tests.values import same
 
 DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
 PARSER = {

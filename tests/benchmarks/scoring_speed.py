@@ -18,9 +18,10 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-from evaluation.outcomes import Marker, Subject
+from evaluation.outcomes import Marker
 from evaluation.scores import Scores
 from evaluation.scoring import score_run
+from evaluation.subjects import Subject
 from projects.project import Project
 from schema.answers import Answer, Reading
 from schema.labels import Label, Truth

@@ -11,18 +11,19 @@ from evaluation import matrix, scoring
 from evaluation.cases import Selection, select
 from evaluation.intervals import clustered_share, share
 from evaluation.matrix_export import matrix_csv, matrix_markdown
-from evaluation.outcomes import FAILURES, PRINTED, Subject, score_document
+from evaluation.outcomes import FAILURES, PRINTED, score_document
 from evaluation.scores import Scores
 from evaluation.scoring import RunScorer, score_run
 from evaluation.slices import slice_scores
+from evaluation.subjects import Subject
 from projects.forms.spot_tests import changes_for
-from schema import amounts, dates
+from schema import amounts, dates, text_key
 from schema.answers import Answer, PageText, Reading, Reply
 from schema.fields import FieldDef, Schema
 from schema.labels import Label, Row, TableLabel, Truth
-from schema.normalise import normalise, usual_key
 from schema.renames import Renames
 from schema.runs import Round, Setup
+from schema.text import letters
 from tests.benchmarks.big_project import RUN, SCHEMA, make_project
 
 
@@ -143,7 +144,8 @@ def test_exports_keep_names_as_text():
 
 @given(st.from_regex(amounts._USUAL, fullmatch=True), st.sampled_from([None, ".", ","]), st.booleans())
 def test_the_short_cut_for_amounts_agrees(text, mark, money):
-    assert amounts.parse(text, mark, money=money) == amounts._parse_any(text, mark, money)
+    style = amounts.Style(money, mark)
+    assert amounts.parse(text, style) == amounts.parse(f" {text}", style)
 
 
 @given(st.dates(), st.sampled_from(["%d/%m/", "%m-%d-", "%d.%m."]), st.sampled_from([None, "DMY", "MDY", "YMD"]))
@@ -152,14 +154,9 @@ def test_the_short_cut_for_dates_agrees(day, shape, order):
     assert dates.parse(text, order) == next(iter(dates.find(text, order)), None)
 
 
-@given(
-    st.text(st.characters(max_codepoint=160)) | st.from_regex(r"\$?[01]{1,4}\.[05]{2}", fullmatch=True), st.booleans()
-)
-def test_the_short_cut_for_keys_agrees(raw, number):
-    for kind in ("text", "code", "money"):
-        field = FieldDef(name="a", kind=kind)
-        value = normalise(Schema(decimal_mark=","), field, raw, number=number)
-        assert usual_key(field)(raw) in ("", value.fits and value.key)
+@given(st.from_regex(text_key._ONLY_WORDS.pattern, fullmatch=True))
+def test_the_short_cut_for_keys_agrees(raw):
+    assert text_key.text_key(f"é {raw}") == "é" + letters(raw) or "www." in raw.lower()
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from evaluation.rules import candidates, read_fields
 from schema.fields import FieldDef, Schema
 from schema.geometry import Box
+from schema.localising import for_document
 from schema.schema_file import load_schema
 from schema.words import PageWords, Word
 
@@ -41,7 +42,8 @@ def page(text):
 
 
 def values(text, schema=RECEIPT):
-    return {name: answer.value for name, answer in read_fields(schema, [page(text)]).fields.items()}
+    pages = [page(text)]
+    return {name: answer.value for name, answer in read_fields(for_document(schema, pages), pages).fields.items()}
 
 
 def test_a_till_receipt():

@@ -6,8 +6,10 @@ from hypothesis import strategies as st
 
 from evaluation import matrix
 from evaluation.cases import case, select
-from evaluation.outcomes import Subject, judge, score_document
+from evaluation.outcomes import score_document
 from evaluation.scoring import RunScorer, score_files, score_run
+from evaluation.subjects import Subject
+from evaluation.verdicts import judge
 from projects.project import Project
 from schema.answers import Answer, Reading
 from schema.documents import Page
@@ -140,11 +142,15 @@ def test_files_report_what_does_not_match(tmp_path):
     ]
     (tmp_path / "answers.jsonl").write_text("\n".join(map(json.dumps, lines)))
     result = score_files(SCHEMA, tmp_path / "truth.csv", tmp_path / "answers.jsonl").to_json()
-    assert result["per_document"]["a"]["fields"] == {"total": "correct", "shipping": "correct_absent", "date": "wrong"}
+    assert result["per_document"]["a"]["fields"] == {
+        "total": "correct",
+        "shipping": "correct_absent",
+        "date": "undecided",
+    }
     assert result["documents"] == {"scored": 2, "complete": 1, "errors": 1, "judged": 2}
-    assert (result["totals"]["printed"], result["totals"]["missing"], result["totals"]["correct_absent"]) == (2, 0, 1)
+    assert (result["totals"]["printed"], result["totals"]["missing"], result["totals"]["correct_absent"]) == (1, 0, 1)
     date, field, document = result["warnings"]
-    assert "date_order" in date and "for tip." in field and "for z." in document
+    assert "a date (03/04/2026)" in date and "for tip." in field and "for z." in document
 
 
 @pytest.fixture

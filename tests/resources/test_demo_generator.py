@@ -13,8 +13,8 @@ from resources.demo.generator import make_receipt
 from schema.documents import DOCUMENT_TYPES
 from schema.geometry import Box
 from schema.labels import Truth
-from schema.normalise import same
 from schema.schema_file import load_schema
+from tests.values import same
 
 SCHEMA = load_schema("receipt").but(date_order="MDY")
 

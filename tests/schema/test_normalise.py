@@ -9,8 +9,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from schema.amounts import unmistakable
+from schema.compare import means_absent
 from schema.fields import KINDS, FieldDef, Schema
-from schema.normalise import amount, find_spans, means_absent, normalise, same
+from schema.normalise import find_spans, normalise
+from schema.stored import label_of, value_of
+from tests.values import same
 
 PLAIN = Schema()
 MARKS = st.sampled_from([None, ".", ","])
@@ -27,6 +31,10 @@ def read(kind, raw, **settings):
     return value.text if value.fits else None
 
 
+def amount(schema, definition, raw):
+    return normalise(schema, definition, raw).number
+
+
 def spans(definition, line):
     return [(line[span.start : span.end], span.value.text) for span in find_spans(PLAIN, definition, line)]
 
@@ -38,7 +46,7 @@ def spans(definition, line):
             "9.00",
             ["9", "RM9.00", "$ 9.0", "9,00 €", "EUR 9,-", "Rs.9/-", "usd 9", "٩٫٠٠", "９円", "Total: $9", "9. 00"],
         ),
-        ("60000.00", ["60,000", "60.000", "Rp. 60.000,-", "60 000", "60\u202f000,00", "CHF 60’000.–"]),
+        ("60000.00", ["$60,000", "R$ 60.000", "Rp. 60.000,-", "Rp 60,000", "60 000", "60\u202f000,00", "CHF 60’000.–"]),
         ("1234567.89", ["1,234,567.89", "1.234.567,89", "₹12,34,567.89", "1 234 567.89"]),
         ("-4.50", ["-4.5", "4.50-", "(4.50)", "($4.50)", "-$4.50", "RM -4.50", "−4,50 €"]),
         ("0.50", [".5", "$.50", "0,500"]),
@@ -51,8 +59,15 @@ def test_money(expected, spellings):
 
 
 def test_numbers_may_carry_units():
-    spellings = ["2 x", "x2", "2.00 pcs", "1.500 kg", "1,500", "6%", "A4", "<5"]
+    spellings = ["2 x", "x2", "2.00 pcs", "1.50 kg", "1,500.0", "6%", "A4", "<5"]
     assert [read("number", raw) for raw in spellings] == ["2", "2", "2", "1.5", "1500", "6", None, None]
+
+
+@pytest.mark.parametrize("kind", ["money", "number"])
+def test_one_separator_before_three_digits_reads_two_ways(kind):
+    values = [normalise(PLAIN, field(kind), raw) for raw in ("1.459", "1,459 €")]
+    assert [value.text for value in values] == ["1.459", "1,459 €"]
+    assert [[each.key for each in value.readings] for value in values] == [["1.459", "1459"], ["1459", "1.459"]]
 
 
 def test_the_decimal_mark_settles_only_what_is_ambiguous():
@@ -66,7 +81,9 @@ def test_the_decimal_mark_settles_only_what_is_ambiguous():
 @given(st.decimals(-(10**30), 10**30, places=3) | st.decimals(-999, 999, places=3), MARKS, st.booleans())
 def test_an_amount_is_read_back_as_it_was_written(number, mark, money):
     definition = field("money" if money else "number", decimal_mark=mark)
-    assert amount(PLAIN, definition, normalise(PLAIN, definition, str(number), number=True).text) == number
+    value = normalise(PLAIN, definition, str(number), number=True)
+    assert value_of(definition, label_of(value)).number == number
+    assert amount(PLAIN, definition, unmistakable(value.text)) == number
 
 
 @pytest.mark.parametrize(
@@ -104,12 +121,13 @@ def test_impossible_and_partial_dates_do_not_parse(raw):
 
 def test_a_date_is_ambiguous_until_an_order_settles_it():
     values = [normalise(Schema(date_order=order), field("date"), "01/02/2024") for order in (None, "YMD", "DMY", "MDY")]
-    assert [(value.text[5:], value.ambiguous) for value in values] == [
-        ("02-01", True),
-        ("02-01", True),
-        ("02-01", False),
-        ("01-02", False),
+    assert [(value.text, value.ambiguous) for value in values] == [
+        ("01/02/2024", True),
+        ("01/02/2024", True),
+        ("2024-02-01", False),
+        ("2024-01-02", False),
     ]
+    assert [each.text for each in values[0].readings] == ["2024-02-01", "2024-01-02"]
     assert not normalise(PLAIN, field("date"), "02/02/2024").ambiguous
     assert read("date", "24/01/02", date_order="YMD") == "2024-01-02"
 
@@ -120,10 +138,10 @@ def test_plain_dates_read_the_same_under_every_order(day, order, shape):
 
 
 @given(st.text(max_size=12) | st.text("0123.,- /$()'", max_size=12), st.sampled_from(KINDS), MARKS, ORDERS)
-def test_normalising_twice_changes_nothing(raw, kind, mark, order):
+def test_a_label_says_the_value_that_was_stored(raw, kind, mark, order):
     definition = CARDS if kind == "choice" else field(kind, decimal_mark=mark, date_order=order)
     once = normalise(PLAIN, definition, raw)
-    assert normalise(PLAIN, definition, once.text)[:3] == once[:3]
+    assert not once.text or value_of(definition, label_of(once))[:3] == once[:3]
     assert all(0 <= span.start < span.end <= len(raw) for span in find_spans(PLAIN, definition, raw))
 
 
@@ -152,14 +170,16 @@ def test_equality(kind, a, b, equal):
 
 def test_choices_match_as_whole_words():
     answers = ["VISA ****1907", "paid by visa debit", "TUNAI", "Cashier", "Visa and cash"]
-    values = [normalise(PLAIN, CARDS, answer) for answer in answers]
+    values = [normalise(PLAIN, CARDS.but(match="contains"), answer) for answer in answers]
     assert [value.text if value.fits else None for value in values] == ["Visa", "Visa Debit", "Cash", None, None]
     assert not same(PLAIN, field("choice", choices=("A", "A-")), "A", "a-")
 
 
 def test_patterns_match_as_whole_words():
     answers = ["Order #LK-123456.", "LK- 123456", "LK-1234567", "XLK-123456", "LK-123456 or LK-654321"]
-    assert [read("code", raw, pattern=r"LK-\d{6}") for raw in answers] == ["LK-123456"] * 2 + [None] * 3
+    assert [read("code", raw, pattern=r"LK-\d{6}", match="contains") for raw in answers] == ["LK-123456"] * 2 + [
+        None
+    ] * 3
     assert spans(field("code", pattern=r"^A\d+$"), "Ref A12 paid") == [("A12", "A12")]
 
 
@@ -181,9 +201,12 @@ def test_absence():
         ("Total:$9.00", [("9.00", "9.00")]),
         ("12/01/2018 10:30 23.09.2026 LK-123 A4 07-3523888 6% 5 May 2024", []),
         ("Tea 2 100.00", [("2", "2.00"), ("100.00", "100.00")]),
-        ("Tea 1 250,000", [("1", "1.00"), ("250,000", "250000.00")]),
+        ("Tea 1 250,000", [("1", "1.00"), ("250,000", "250,000")]),
         ("Summe 1 234,56 €", [("1 234,56", "1234.56")]),
         ("Discount -RM4.00 (3.00) 2.00-", [("-RM4.00", "-4.00"), ("(3.00)", "-3.00"), ("2.00-", "-2.00")]),
+        ("Balance $76.20 cr 5.00 credit card", [("76.20 cr", "-76.20"), ("5.00", "5.00")]),
+        ("Tea - 4,50\t- 76,20 € △500", [("4,50", "4.50"), ("- 76,20", "-76.20"), ("△500", "-500.00")]),
+        ("Total 12€50 KWD 12.500", [("12€50", "12.50"), ("12.500", "12.50")]),
         ("Total:-4.00 Tip-----5.00", [("-4.00", "-4.00"), ("5.00", "5.00")]),
         ("TOTAL9.00SR Rp60.000", [("9.00", "9.00"), ("60.000", "60000.00")]),
     ],

@@ -8,6 +8,7 @@ from schema.fields import FieldDef, Schema
 from schema.geometry import Box
 from schema.layout import reading_order, rows, slope
 from schema.locate import locate
+from schema.normalise import normalise
 from schema.picking import pick, search, word_at, words_in
 from schema.words import PageWords, Word
 
@@ -68,7 +69,7 @@ def test_a_page_without_words():
     page = PageWords(1, ())
     assert word_at(page, 0.5, 0.5) is None
     assert not pick(SCHEMA, TOTAL, page, words_in(page, Box(0, 0, 1, 1))).fits
-    assert search(SCHEMA, TEXT, [page], "a") == locate(SCHEMA, TEXT, [page], "Larkfield") == []
+    assert search(SCHEMA, TEXT, [page], "a") == locate(SCHEMA, TEXT, [page], normalise(SCHEMA, TEXT, "Larkfield")) == []
 
 
 def test_a_click_may_just_miss():
@@ -137,13 +138,13 @@ def test_search_completes_text(typed, values):
 
 
 def test_locate_prefers_the_captioned_printing():
-    best, other = locate(SCHEMA, TOTAL, [page_of()], "RM9")
+    best, other = locate(SCHEMA, TOTAL, [page_of()], normalise(SCHEMA, TOTAL, "RM9"))
     assert best.places[0].box == pytest.approx(cell(5, 7, 11))
     assert 1 >= best.score > other.score > 0
 
 
 def test_locate_follows_misread_text_down_its_column():
-    best = locate(SCHEMA, TEXT, [page_of()], "12 MlLL LANE UPPERN0RTON (EAST)")[0]
+    best = locate(SCHEMA, TEXT, [page_of()], normalise(SCHEMA, TEXT, "12 MlLL LANE UPPERN0RTON (EAST)"))[0]
     assert best.printed == "12 Mill Lane, Upper Norton (East)"
     assert len(best.places) == 2
 
@@ -152,4 +153,4 @@ def test_locate_follows_misread_text_down_its_column():
     ("field", "value"), [(TOTAL, "234.56"), (CODE, "LK-0043"), (TEXT, "Maple Hardware"), (TEXT, "")]
 )
 def test_locate_finds_nothing_that_is_not_there(field, value):
-    assert locate(SCHEMA, field, [page_of()], value) == []
+    assert locate(SCHEMA, field, [page_of()], normalise(SCHEMA, field, value)) == []

@@ -10,6 +10,7 @@ from schema.fields import FieldDef, Schema
 from schema.geometry import Box
 from schema.labels import Label, Row
 from schema.normalise import normalise
+from schema.stored import label_of
 from schema.text import clean
 
 
@@ -22,7 +23,7 @@ def cell_label(schema: Schema, column: FieldDef, tokens: Sequence[Token], source
     if not (value.text and value.fits):
         return None
     places = tuple(part.place for part in parts)
-    return Label(value=value.text, printed=printed, places=places, origin="accepted", source=source)
+    return label_of(value, printed=printed, places=places, origin="accepted", source=source)
 
 
 def apart_from(rows: Sequence[Row], given: Sequence[Row]) -> tuple[Row, ...]:

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from evaluation.learning.items.body import MOST_LINES
 from evaluation.learning.items.columns import Cells
 from evaluation.learning.items.tokens import Token, TokenLine
+from schema.compare import may_match
 from schema.fields import FieldDef, Schema, TableDef
 from schema.labels import Label, Row
 from schema.normalise import normalise
+from schema.stored import value_of
 from schema.text import letters
 
 _ALIKE = 75
@@ -108,6 +110,4 @@ class _Matcher:
         return free[alike[0] : alike[-1] + 1] if alike else []
 
     def _says(self, column: FieldDef, cell: Label, token: Token) -> bool:
-        return (
-            normalise(self._schema, column, token.reading).key == normalise(self._schema, column, cell.value or "").key
-        )
+        return may_match(normalise(self._schema, column, token.reading), value_of(column, cell))

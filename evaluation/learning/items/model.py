@@ -14,7 +14,9 @@ from evaluation.learning.items.rules import NO_COLUMN, Draft, draft_rows
 from evaluation.learning.items.tokens import Token, TokenLine, token_lines
 from schema.fields import Schema, TableDef
 from schema.labels import Label, Row, TableLabel
-from schema.normalise import amount
+from schema.locales import Locale
+from schema.localising import locale_of
+from schema.stored import value_of
 from schema.words import PageWords
 
 if TYPE_CHECKING:
@@ -43,17 +45,18 @@ class ItemModel:
         self._classes = [NO_COLUMN, *(column.name for column in table.columns)]
         self._lessons: dict[Hashable, _Lesson] = {}
 
-    def teach(self, key: Hashable, pages: Sequence[PageWords], label: TableLabel) -> None:
+    def teach(self, key: Hashable, pages: Sequence[PageWords], label: TableLabel, locale: Locale | None = None) -> None:
         """Replaces the key's earlier lesson. Rows that are mostly not among the words teach nothing."""
         from evaluation.learning.items.tagger import Examples
 
         self.forget(key)
-        lines = token_lines(self._schema, pages)
-        matched = match_rows(self._schema, self._table, lines, label.rows)
+        schema = self._schema.in_locale(locale or locale_of(pages))
+        lines = token_lines(schema, pages)
+        matched = match_rows(schema, self._table, lines, label.rows)
         printed = sum(cell.state == "found" for row in label.rows for cell in row.cells.values())
         if not lines or 2 * sum(map(len, matched)) < printed:
             return
-        layout = Layout(self._schema, self._table, roles_of(self._schema, self._table), lines)
+        layout = Layout(schema, self._table, roles_of(schema, self._table), lines)
         draft = draft_rows(layout)
         features = Features(layout, draft)
         chosen = {token: name for cells in matched for name, tokens in cells.items() for token in tokens}
@@ -82,10 +85,14 @@ class ItemModel:
         self._lessons.pop(key, None)
 
     def propose(
-        self, pages: Sequence[PageWords], given: Sequence[Row] = (), fields: Mapping[str, Label] = _NO_FIELDS
+        self,
+        pages: Sequence[PageWords],
+        given: Sequence[Row] = (),
+        fields: Mapping[str, Label] = _NO_FIELDS,
+        locale: Locale | None = None,
     ) -> tuple[Row, ...] | None:
         """The rows besides those given, in reading order. None is no opinion, and empty says that there are no more."""
-        schema, table = self._schema, self._table
+        schema, table = self._schema.in_locale(locale or locale_of(pages)), self._table
         if not (lines := token_lines(schema, pages)):
             return None
         shown = [cells for cells in match_rows(schema, table, lines, given) if cells]
@@ -93,7 +100,7 @@ class ItemModel:
             number
             for field in schema.fields
             if field.kind == "money" and (label := fields.get(field.name)) and label.value
-            if (number := amount(schema, field, label.value)) is not None
+            if (number := value_of(field, label).number) is not None
         }
         layout = Layout(schema, table, roles_of(schema, table, shown), lines, shown, sums)
         draft = draft_rows(layout)
@@ -109,7 +116,7 @@ class ItemModel:
                 groups.append([])
             groups[-1].append(line)
         source = "learned" if lessons else "rules"
-        rows = [self._row(group, tags, source) for group in groups if layout.given_lines.isdisjoint(group)]
+        rows = [self._row(schema, group, tags, source) for group in groups if layout.given_lines.isdisjoint(group)]
         proposed = apart_from([row for row in rows if row.cells], given)
         has_opinion = proposed or (shown and groups) or (lessons and not lessons[0][0].has_rows)
         return proposed if has_opinion else None
@@ -149,7 +156,7 @@ class ItemModel:
         odds = chances([(lesson.starts, weight) for lesson, weight in lessons], asked, 2)
         return tags, {line for line, (_, chance) in zip(filled, odds, strict=True) if chance > 0.5}
 
-    def _row(self, lines: Sequence[TokenLine], tags: _Tags, source: str) -> Row:
+    def _row(self, schema: Schema, lines: Sequence[TokenLine], tags: _Tags, source: str) -> Row:
         cells = {}
         for column in self._table.columns:
             tokens = [
@@ -159,7 +166,7 @@ class ItemModel:
                 tokens = nlargest(
                     1, (token for token in tokens if fits(column, token)), key=lambda token: tags[token][1]
                 )
-            if tokens and (label := cell_label(self._schema, column, tokens, source)):
+            if tokens and (label := cell_label(schema, column, tokens, source)):
                 cells[column.name] = label
         return Row(cells=cells)
 

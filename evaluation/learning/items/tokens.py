@@ -13,13 +13,15 @@ import regex
 from evaluation.rules.lines import Line, Part, lines_of
 from schema import amounts, layout
 from schema.fields import FieldDef, Schema
-from schema.normalise import find_spans
+from schema.limits import MAX_DIGITS
+from schema.normalise import find_spans, normalise
 from schema.text import letters, plain
 from schema.words import PageWords
 
 Shape = Literal["word", "integer", "amount", "percent", "date", "code", "sign"]
 
 _DATE = FieldDef(name="date", kind="date")
+_MONEY = FieldDef(name="amount", kind="money")
 _TIMES = "xX×@*"
 _TIMES_BETWEEN = regex.compile(rf"(?<=(?<!\d)\d{{1,3}})[{_TIMES}](?=\p{{Sc}}?\d)")
 _MARKED = regex.compile(rf"[{_TIMES}]?(?P<core>.*?\d.*?)(?:[{_TIMES}]|(?<=[.,]\d\d)\p{{Lu}})?")
@@ -199,7 +201,7 @@ def _token(schema: Schema, line: TokenLine, part: Part, segment: int) -> Token:
     core = marked["core"]
     if regex.fullmatch(r"\(?-?[\d.,]+ ?%\)?", core):
         return Token(line, part, segment, "percent", part.text)
-    number = amounts.parse(core, schema.decimal_mark, money=True) if len(core) <= amounts.MAX_DIGITS else None
+    number = normalise(schema, _MONEY, core).number if len(core) <= MAX_DIGITS else None
     if number is None or regex.match(r"0\d|\d{9,}$", core) or regex.search(r"[:/#]", core):
         return Token(line, part, segment, "code", part.text)
     times = text[0] in _TIMES or text[-1] in _TIMES

@@ -13,6 +13,7 @@ from evaluation.rules.captions import captions_of
 from projects.forms.spot_tests import JOINT
 from schema.fields import Schema
 from schema.normalise import normalise
+from schema.stored import value_of
 from schema.text import letters
 
 _NUMBERED = regex.compile(r" \(\d+\)$")
@@ -222,7 +223,7 @@ class _Test:
 
     def _checkbox(self) -> Grade | None:
         page, grades = self.page, []
-        true = normalise(page.schema, self.field, self.value.label.value or "").key
+        true = value_of(self.field, self.value.label).key
         for caption in (each for each in self._anchors() if each in self.parts[-1]):
             if mark := self._mark(caption):
                 is_true = normalise(page.schema, self.field, page.read(mark)).key == true

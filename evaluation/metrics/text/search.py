@@ -8,7 +8,8 @@ from rapidfuzz import fuzz
 from evaluation.metrics.text.printed import Printed
 from evaluation.metrics.text.structure import Stretch, Structure
 from schema.fields import FieldDef, Schema
-from schema.normalise import find_spans, normalise
+from schema.normalise import find_spans
+from schema.stored import value_of
 from schema.text import code_key, find_phrase, is_word_edge, keyed, letters, plain
 
 _LEAST_ALIKE = 80
@@ -36,7 +37,7 @@ class Search(Structure):
         return self._shaped[rules]
 
     def occurrences(self, value: Printed) -> list[Stretch]:
-        field, key = value.field, normalise(self.schema, value.field, value.label.value or "").key
+        field, key = value.field, value_of(value.field, value.label).key
         found = [stretch for stretch, its_key in self.shaped(field) if its_key == key]
         if field.kind == "checkbox":
             return found

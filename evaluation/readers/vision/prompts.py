@@ -13,6 +13,7 @@ from evaluation.readers.vision.boxes import STYLES
 from evaluation.readers.vision.options import VisionOptions
 from schema.errors import Refusal
 from schema.fields import REASONS, FieldDef, Kind, Schema
+from schema.normalise import rules_of
 
 BUILT_IN: dict[str, str] = {
     name: (files("resources") / "prompts" / f"{name}.txt").read_text(encoding="utf-8")
@@ -145,7 +146,7 @@ def _described(schema: Schema, fields: Iterable[FieldDef], named: dict[str, str]
         said = [f"- {_quoted([named[field.name]])}: {_KINDS[field.kind]}."]
         if field.choices:
             said.append(f"One of {_quoted(field.choices)}.")
-        if field.kind == "date" and (order := field.date_order or schema.date_order):
+        if field.kind == "date" and (order := rules_of(schema, field).order):
             said.append(f"The document prints the {_ORDERS[order]} first.")
         if field.pattern:
             said.append(f"It matches the regular expression {field.pattern}")

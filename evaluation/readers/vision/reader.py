@@ -13,6 +13,7 @@ from projects.pages.source import Source
 from schema.answers import Reading
 from schema.errors import Refusal
 from schema.fields import Schema
+from schema.locales import locale_named
 from schema.runs import Setup
 
 
@@ -54,7 +55,9 @@ class VisionReader(Reader):
 
     def read(self, source: Source, schema: Schema, setup: Setup) -> Reading:
         parts: list[dict[str, Any]] = []
-        reading = self._ask(source, schema, setup, parts)
+        reading = self._ask(
+            source, schema.in_locale(locale_named(source.locale)) if source.locale else schema, setup, parts
+        )
         urls = (part["image_url"]["url"] for part in parts if part["type"] == "image_url")
         hashes = tuple(sha256(b64decode(url.partition(",")[2])).hexdigest() for url in urls)
         return reading.but(reply=reading.reply.but(image_hashes=hashes)) if reading.reply else reading

@@ -59,6 +59,7 @@ class EvaluatePanel(TabsInOrder):
         self.case_list.picked.connect(self._hand_over_focus)
         session.person_changed.connect(self._warn_of_blind_sample)
         self._loader.busy.connect(pane.busy)
+        self._loader.rescored.connect(self._show_run)
         for signal in (self._loader.ready, self.run_bar.changed, session.runs_changed, session.labels_changed):
             signal.connect(self.refresh)
 
@@ -156,6 +157,8 @@ class EvaluatePanel(TabsInOrder):
             self.case_list.cases.scores = scores
             self.views.show_run(run, scores)
             self._show_item(moved=False)
+            if self._scorer:
+                self._loader.read_pages(self._scorer)
         else:
             title, text = _NO_RUN if run is None else _NO_ANSWERS if scores else _SCORING
             self.no_scores.title.setText(title)

@@ -1,5 +1,7 @@
 """Scores a small project at once, and a big one away from the window's thread."""
 
+from functools import partial
+
 from PySide6.QtCore import QObject, Signal
 
 from evaluation.scoring import RunScorer
@@ -16,6 +18,8 @@ class ScorerLoader(QObject):
     ready = Signal()
     """`take` now has a scorer to give."""
     busy = Signal(bool)
+    rescored = Signal()
+    """Outcomes that waited for their documents' words have been given."""
 
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
@@ -23,6 +27,7 @@ class ScorerLoader(QObject):
         self._wanted: tuple[int, int] | None = None
         self._job: Job | None = None
         self._loaded: RunScorer | None = None
+        self._reading: Job | None = None
 
     def take(self, run: Run | None, repeat: int) -> RunScorer | None:
         """None while it is being made, or if there is no run."""
@@ -38,14 +43,29 @@ class ScorerLoader(QObject):
                 return scorer
         if self._job is None:
             if project.documents.counts().documents <= AT_ONCE:
-                return RunScorer(project, run.name, repeat)
+                return RunScorer(project, run.name, repeat, may_read=False)
             self._wanted = wanted
-            self._job = Job("Scoring", lambda monitor: RunScorer(project, run.name, repeat, monitor), self)
+            self._job = Job("Scoring", partial(RunScorer, project, run.name, repeat, may_read=False), self)
             self._job.succeeded.connect(self._succeeded)
             self._job.failed.connect(self._failed)
             self._job.start()
             self.busy.emit(True)
         return scorer
+
+    def read_pages(self, scorer: RunScorer) -> None:
+        """Reads, in the background, the documents whose locale some outcome turns on."""
+        unread = sorted(scorer.pages.unread)[:AT_ONCE]
+        if self._reading or not unread:
+            return
+
+        def read(_: None) -> None:
+            self._reading = None
+            scorer.rescore(unread)
+            self.rescored.emit()
+
+        self._reading = Job("Reading the pages' words", partial(scorer.pages.read, unread), self)
+        self._reading.succeeded.connect(read)
+        self._reading.start()
 
     def _drop(self) -> None:
         if self._job:

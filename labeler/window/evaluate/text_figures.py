@@ -9,7 +9,7 @@ from evaluation.matrix import Figure
 from evaluation.metrics.text.diagnostics import Diagnostics
 from evaluation.metrics.text.judge import HIGHEST, Judged
 from evaluation.metrics.text.values_read import PROGRAM, ValuesRead
-from evaluation.outcomes import Outcome
+from evaluation.verdicts import Outcome
 
 
 class Counted(NamedTuple):

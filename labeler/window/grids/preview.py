@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractItemView, QTableView
 from labeler.window.theme import colour
 from schema.fields import Schema, TableDef
 from schema.grid_rows import Line, Outcome
-from schema.normalise import normalise
+from schema.stored import value_of
 
 _Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
@@ -37,7 +37,7 @@ def kept_note(outcome: Outcome) -> str:
 
 def summary(schema: Schema, table: TableDef, outcome: Outcome) -> str:
     cells = [(field, row.cells.get(field.name)) for row in outcome.label.rows for field in table.columns]
-    misfits = sum(not normalise(schema, field, cell.value).fits for field, cell in cells if cell and cell.value)
+    misfits = sum(not value_of(field, cell).fits for field, cell in cells if cell and cell.value)
     pages = len(outcome.label.grids)
     text = _rows(len(outcome.lines)) + (f" from {pages} pages" if pages > 1 else "")
     return text + (f" · ⚠ {misfits} of the wrong kind" if misfits else "")
@@ -69,7 +69,7 @@ class _Rows(QAbstractTableModel):
         cell = self.lines[index.row()].row.cells.get(field.name)
         if not (cell and cell.value):
             return None
-        value = normalise(self.schema, field, cell.value)
+        value = value_of(field, cell)
         if role == _ROLE.DisplayRole:
             return cell.value if value.fits else f"⚠ {cell.value}"
         if role == _ROLE.ToolTipRole:

@@ -15,7 +15,8 @@ from projects.progress import Monitor
 from projects.project import Project
 from schema.answers import Answer, Reading
 from schema.fields import FieldDef
-from schema.text import clean, text_key
+from schema.text import clean
+from schema.text_key import text_key
 from schema.wording import plural, some
 
 

@@ -16,14 +16,13 @@ from projects.formats.sheets.tables import Table, find_tables
 from projects.limits import check_field_count
 from projects.progress import Monitor
 from projects.project import Project
-from schema import amounts
 from schema.documents import DOCUMENT_TYPES
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema
 from schema.labels import Label, Truth
 from schema.locales import DateOrder, DecimalMark
 from schema.model import Model
-from schema.normalise import amount, normalise
+from schema.normalise import normalise
 from schema.text import storable
 from schema.wording import plural, some
 
@@ -222,6 +221,4 @@ class _Reader:
             )
         if value.text and not value.fits:
             self.misfits.append(f"{where}, {field.name} ({value.text[:40]})")
-        elif field.kind in ("money", "number") and (number := amount(schema, as_typed, value.text)) is not None:
-            return amounts.write(number, field.decimal_mark or schema.decimal_mark, money=field.kind == "money")
         return value.text

@@ -14,6 +14,7 @@ from schema.fields import FieldDef, Schema
 from schema.labels import Entry, Label, Place, Row, TableLabel, Truth
 from schema.layout import as_read
 from schema.normalise import normalise
+from schema.stored import value_of
 from schema.text import clean
 from schema.wording import some
 from schema.words import PageWords, Word
@@ -119,7 +120,7 @@ class _Labels:
             if len(present) < len(marks):
                 self.doubt(name, "both marked as absent and boxed")
             label = self._found(name, field, present)
-        self._said[name].append((key, label.value and normalise(self._schema, field, label.value).key))
+        self._said[name].append((key, label.value and value_of(field, label).key))
         test = None if key[0] or self._schema.field(name) else marks[0].test
         return label.but(origin="imported", source=self._source, checks=(), test=test)
 

@@ -13,12 +13,12 @@ from projects.formats.tools.marks import Tally, labels_of
 from projects.formats.tools.writing import is_export, write_json
 from projects.pages.source import Source
 from projects.paths import free_stem
+from schema.compare import says
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema
 from schema.geometry import Box
 from schema.labels import Label, Place, Truth
-from schema.normalise import normalise, same
 from schema.picking import words_in
 from schema.text import code_key
 from schema.words import PageWords, Word
@@ -159,11 +159,11 @@ class _Labels:
             )
         # A value that a person corrected, or that needs our conventions to be read, must not revert to the print.
         printed = label.printed or value
-        is_as_printed = same(self._schema, field, printed, value)
-        text = printed if is_as_printed and not normalise(self._schema, field, printed).ambiguous else value
+        is_as_printed = says(self._schema, field, printed, label)
+        text = printed if is_as_printed else value
         words = [(place.page, index, word) for place in places for index, word in self._words(place)]
         spelt = " ".join(word.text for *_, word in words)
-        if code_key(spelt) == code_key(text) and same(self._schema, field, spelt, value):
+        if code_key(spelt) == code_key(text) and says(self._schema, field, spelt, label):
             self._fitted |= {(page, index): word for page, index, word in words}
             return {"value": [_entry(page, word.text, word.box) for page, _, word in words]}
         self.regions.append(field.name)

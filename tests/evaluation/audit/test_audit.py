@@ -68,7 +68,7 @@ def test_right_labels_are_not_suspect_and_a_copy_is_found(project):
 
 def test_each_kind_of_error_has_its_reason_and_mend(project):
     pages = [page_words(project.source(project.documents.get(3)), 1)]
-    box = locate(SCHEMA, SCHEMA.field("order"), pages, "A377")[0].places
+    box = locate(SCHEMA, SCHEMA.field("order"), pages, normalise(SCHEMA, SCHEMA.field("order"), "A377"))[0].places
     test = Label(value="Corner Butcher and Grill", test=SpotTest(number=1))
     project.labels.save(1, {"total": Label(value="99.00")}, "Ada")
     project.labels.save(2, {"date": Label(value="2026-02-11"), "order": Label.absent(), "shop": test}, "Ada")

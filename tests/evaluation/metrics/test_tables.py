@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from evaluation.metrics import tables_pairing
 from evaluation.metrics.picks import Read
 from evaluation.metrics.tables import TableScores
-from evaluation.outcomes import Subject
+from evaluation.subjects import Subject
 from schema.answers import Answer, Reading
 from schema.labels import Label, Place, Row, TableLabel, Truth
 from schema.schema_file import parse_schema
@@ -102,7 +102,9 @@ def test_too_many_rows_are_that_documents_error(monkeypatch):
     assert "too many to pair" in scored(FOUR, FOUR).errors[0].why
 
 
-ROW = st.tuples(*map(st.sampled_from, (["", "Tea", "Teas", "Toast", "茶"], ["", "1", "2"], ["", "1.00", "2.00", "?"])))
+ROW = st.tuples(
+    *map(st.sampled_from, (["", "Tea", "Teas", "Toast", "茶"], ["", "1", "2"], ["", "1.00", "2.00", "tbd"]))
+)
 ROWS = st.lists(ROW.filter(any), max_size=5)
 quickly = settings(max_examples=60, deadline=None)
 

@@ -8,6 +8,7 @@ from labeler.window.labelling.history_dialog import HistoryDialog
 from projects.project import Project
 from schema.labels import Label
 from schema.locate import locate
+from schema.normalise import normalise
 from tests.labeler.window.person import LEFT, Person, make_project, receipt_lines, write_pdf
 
 
@@ -138,7 +139,8 @@ def disagree(bo, own, other):
 
 def places(bo, text):
     bo.wait_for_words()
-    return locate(bo.project.schema, bo.project.schema.field("shop"), [bo.desk.words], text)[0].places
+    schema, field = bo.project.schema, bo.project.schema.field("shop")
+    return locate(schema, field, [bo.desk.words], normalise(schema, field, text))[0].places
 
 
 @pytest.mark.parametrize(("taken", "boxed"), [("Bakery", "Bakery"), ("Corner Bakary", "Corner Bakery"), ("Mill", None)])

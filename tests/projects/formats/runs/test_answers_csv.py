@@ -4,8 +4,8 @@ from projects.formats.runs.answers_csv import answers_csv
 from schema.answers import Answer, Reading
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema
-from schema.normalise import same
 from tests.projects.formats.runs.sample import imported, project_of, saved, values
+from tests.values import same
 
 
 @pytest.fixture

@@ -1,0 +1,88 @@
+"""A document as scoring knows it, and the locale in which its answers are read."""
+
+from typing import NamedTuple
+
+from evaluation.causes.words import read_words
+from projects.pages.words import cached_words
+from projects.progress import Monitor
+from projects.project import Project
+from schema.answers import Reading
+from schema.conventions import shown_mark, shown_order
+from schema.fields import Schema
+from schema.locales import UNKNOWN, Locale, locale_named
+from schema.localising import FIRST_PAGES, locale_of
+
+DocumentKey = int | str
+"""A document's id in a project, or its name in a truth table."""
+
+
+class PageLocales:
+    """The locales that a project's documents show on their pages. Few answers turn on one, so few are looked up."""
+
+    def __init__(self, project: Project, *, may_read: bool = True) -> None:
+        self._project, self._may_read = project, may_read
+        self._known: dict[int, Locale] = {}
+        self.unread: set[int] = set()
+        """The documents that were asked for while their words were not cached, and could not be waited for."""
+
+    def of(self, document_id: int) -> Locale:
+        if document_id not in self._known and not self._look(document_id):
+            if self._may_read:
+                self.read([document_id], Monitor())
+            else:
+                self.unread.add(document_id)
+        return self._known.get(document_id, UNKNOWN)
+
+    def read(self, document_ids: list[int], monitor: Monitor) -> None:
+        """Reads these documents' first pages in workers. One that can't be read shows nothing."""
+        documents = [self._project.documents.get(each) for each in document_ids]
+        read_words(self._project, documents, monitor, FIRST_PAGES)
+        for document_id in document_ids:
+            if not self._look(document_id):
+                self._known[document_id] = UNKNOWN
+            self.unread.discard(document_id)
+
+    def _look(self, document_id: int) -> bool:
+        source = self._project.source(self._project.documents.get(document_id))
+        pages = [cached_words(source, number) for number in source.page_numbers[:FIRST_PAGES]]
+        if None in pages:
+            return False
+        self._known[document_id] = locale_of([page for page in pages if page])
+        return True
+
+
+class Subject(NamedTuple):
+    """A document, as far as scoring knows it."""
+
+    key: DocumentKey
+    name: str
+    type: str
+    locale: str | None = None
+    """The tag that a person set."""
+    pages: PageLocales | None = None
+    """None where there are no pages, as with a truth table."""
+
+    def schema_for(self, schema: Schema) -> Schema:
+        return schema.in_locale(locale_named(self.locale)) if self.locale else schema
+
+    def shown_locale(self, schema: Schema, reading: Reading | None) -> Locale:
+        """How the pages write dates and amounts, or else how the reader's other answers do."""
+        locale = self.pages.of(self.key) if self.pages and isinstance(self.key, int) else UNKNOWN
+        own = _of_answers(schema, reading or Reading())
+        order, mark = locale.date_order or own.date_order, locale.decimal_mark or own.decimal_mark
+        return locale.but(date_order=order, decimal_mark=mark)
+
+
+def _of_answers(schema: Schema, reading: Reading) -> Locale:
+    """What a reading's dates and amounts give away, where the schema states no convention."""
+    answers = [(schema.field(name), answer) for name, answer in reading.fields.items()]
+    for table in schema.tables:
+        for row in reading.tables.get(table.name, ()):
+            answers += [(table.column(name), answer) for name, answer in row.items()]
+    written = [(field, answer.value) for field, answer in answers if field and answer.value and not answer.number]
+    dates = [text for field, text in written if field.kind == "date"]
+    amounts = [text for field, text in written if field.kind in ("money", "number")]
+    return Locale(
+        date_order=None if schema.date_order else shown_order(dates),
+        decimal_mark=None if schema.decimal_mark else shown_mark(amounts, money=False),
+    )

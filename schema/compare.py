@@ -1,0 +1,160 @@
+"""Whether two values are the same. Scoring, row pairing, review, merging and the audit all ask here."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Literal
+
+from schema import units
+from schema.fields import FieldDef, Schema
+from schema.labels import Label
+from schema.locales import UNKNOWN, Locale, language_data
+from schema.normalise import AMOUNTS, Rules, Value, normalise, own_rules, read, rules_of
+from schema.stored import stored_value, value_of
+from schema.text import clean
+from schema.text_key import text_key
+
+Match = Literal["same", "different", "undecided"]
+"""`undecided` where one of them reads two ways, and only one of those is the other."""
+
+_LONGEST_NO_ANSWER = 40
+
+
+def no_locale() -> Locale:
+    return UNKNOWN
+
+
+def compare(a: Value, b: Value) -> Match:
+    if not units.agree(a.unit, b.unit):
+        return "different"
+    ours, theirs = _keys(a), _keys(b)
+    if ours == theirs:
+        return "same"
+    return "different" if set(ours).isdisjoint(theirs) else "undecided"
+
+
+def matches(a: Value, b: Value) -> bool:
+    """Whether they are surely the same."""
+    return compare(a, b) == "same"
+
+
+def may_match(a: Value, b: Value) -> bool:
+    """Whether some reading makes them the same, which is enough for finding a value and never for scoring it."""
+    return compare(a, b) != "different"
+
+
+def labels_match(field: FieldDef, a: Label, b: Label) -> bool:
+    """Whether two labels surely have the same value, or are both absent."""
+    return matches(value_of(field, a), value_of(field, b))
+
+
+def says(schema: Schema, field: FieldDef, text: str, label: Label | None) -> bool:
+    """Whether text that is typed or printed surely is the label's value."""
+    true = value_of(field, label)
+    return bool(true.text) and matches(normalise(schema, field, text), true)
+
+
+def _keys(value: Value) -> list[str]:
+    return [each.key for each in value.readings] or [value.key]
+
+
+class Comparator:
+    """Holds answers against one field's labels. The schema is in the locale that a person set for the document."""
+
+    def __init__(self, schema: Schema, field: FieldDef) -> None:
+        self._schema, self._field = schema, field
+        self._own, self._rules = own_rules(field), rules_of(schema, field)
+        self._conventions: list[Rules] = []
+        if field.kind == "date":
+            self._conventions = [self._own._replace(order=order) for order in ("DMY", "MDY", "YMD")]
+            self._conventions.append(self._own._replace(order="DMY", buddhist=True))
+        elif field.kind in AMOUNTS:
+            self._conventions = [self._own._replace(mark=mark) for mark in (".", ",")]
+
+    def true(self, value: str, printed: str | None = None, two_ways: bool = False) -> Value:
+        """A label's value, from its bare members."""
+        return stored_value(self._own, value, printed, two_ways)
+
+    def given(self, answer: str | None, number: bool = False) -> Value:
+        return read(self._rules, answer or "", number)
+
+    def possible_keys(self, answer: str, number: bool) -> set[str]:
+        """The keys of all the labels that an answer could be the same as."""
+        values = [self.given(answer, number), self.true(answer)]
+        values += [read(rules, answer, number) for rules in self._conventions]
+        return {key for value in values for key in _keys(value)}
+
+    def is_no_answer(self, answer: str | None) -> bool:
+        """Whether it is blank, or a word such as N/A that is none of the field's choices and aliases."""
+        text = clean(answer or "")
+        if not text:
+            return True
+        if len(text) > _LONGEST_NO_ANSWER or text_key(text) not in _no_answers():
+            return False
+        return self._own.names.whole(text) is None
+
+    def means_absent(self, answer: str | None, number: bool = False) -> bool:
+        """Whether it is right where the field is absent: no answer, or the field's `absent_means`."""
+        if self.is_no_answer(answer):
+            return True
+        stand_in = self._field.absent_means
+        return stand_in is not None and matches(self.true(stand_in), self.given(answer, number))
+
+    def compare(
+        self, true: Value, printed: str | None, answer: str, number: bool, shown: Callable[[], Locale] = no_locale
+    ) -> tuple[Match, bool]:
+        """Holds an answer against a label's value and its text as printed, and says whether `shown` was asked.
+
+        An answer such as 05/12/2019 is read as the label's print is, or else by the locale that a person set. It is
+        also right if the schema's convention makes it so. Only then is `shown` asked for the document's own locale.
+        """
+        if answer == true.text and not (number and true.ambiguous):
+            return "same", False
+        given = self.given(answer, number)
+        if number or not self._conventions:
+            is_the_label = self._own.contains and matches(true, self.true(answer))
+            return "same" if is_the_label else compare(true, given), False
+        if not units.agree(true.unit, given.unit):
+            return "different", False
+        if given.ambiguous and true.unit and not given.unit:  # 12.500 is in dinars if the label is
+            answer = f"{answer} {true.unit}"
+            given = self.given(answer)
+        if true.ambiguous:  # no locale settles a label
+            return compare(true, read(self._own, answer)), False
+        right_by = self._giving(true, answer)
+        if not right_by or len(right_by) == len(self._conventions):
+            return compare(true, given), False
+        printed_by = self._giving(true, printed or "")
+        if printed_by and printed_by <= right_by:
+            return "same", False
+        # Where 60.000 is printed, 60,000 may group the same thousands in the reader's own way.
+        is_whole_amount = self._field.kind in AMOUNTS and "." not in true.key
+        is_against_print = bool(printed_by) and printed_by.isdisjoint(right_by) and not is_whole_amount
+        match = compare(true, given)
+        if self._settles(self._schema.locale) or (match == "same" and not is_against_print):
+            return match, False
+        if self._settles(locale := shown()):
+            return compare(true, normalise(self._schema.in_locale(locale), self._field, answer)), True
+        is_stated = self._rules.order or self._rules.mark
+        return "different" if is_against_print or (is_stated and match == "different") else "undecided", True
+
+    def _giving(self, true: Value, text: str) -> set[Rules]:
+        """The conventions by which the text is surely the true value."""
+        return {rules for rules in self._conventions if _keys(read(rules, text)) == [true.key]}
+
+    def _settles(self, locale: Locale) -> bool:
+        if self._field.kind == "date":
+            return locale.date_order is not None
+        return locale.decimal_mark is not None or (self._field.kind == "money" and locale.decimals == 0)
+
+
+def is_no_answer(schema: Schema, field: FieldDef, answer: str | None) -> bool:
+    return Comparator(schema, field).is_no_answer(answer)
+
+
+def means_absent(schema: Schema, field: FieldDef, answer: str | None, *, number: bool = False) -> bool:
+    return Comparator(schema, field).means_absent(answer, number)
+
+
+@cache
+def _no_answers() -> frozenset[str]:
+    return frozenset(map(text_key, language_data("values")["no_answer"]))

@@ -1,0 +1,54 @@
+"""From a value to the label that stores it, and back. What a label means follows from no locale and no setting."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from schema.amounts import unmistakable
+from schema.answers import Answer
+from schema.fields import FieldDef, TableDef
+from schema.labels import Label
+from schema.normalise import AMOUNTS, Rules, Value, own_rules, read
+
+NO_VALUE = Value("", "", False)
+
+
+def label_of(value: Value, **members: Any) -> Label:
+    """The label that stores a value. One that reads two ways stays so until a person chooses."""
+    return Label(value=value.text, two_ways=value.ambiguous, **members)
+
+
+def answer_of(field: FieldDef, label: Label, **members: Any) -> Answer:
+    """A label's value as a reader's answer. An amount such as 1.459 goes as a number, which no locale reads anew."""
+    text = label.value or ""
+    is_mistakable = field.kind in AMOUNTS and not label.two_ways and unmistakable(text) != text
+    return Answer(value=label.value, number=is_mistakable, places=label.places, **members)
+
+
+def row_answers(table: TableDef, cells: Mapping[str, Label | None], **members: Any) -> dict[str, Answer]:
+    """`answer_of` for each cell of a row."""
+    labels = ((column, cells.get(column.name)) for column in table.columns)
+    return {column.name: answer_of(column, label, **members) for column, label in labels if label}
+
+
+def value_of(field: FieldDef, label: Label | None) -> Value:
+    """What a label says. Its text is empty if it is absent, or if there is no label."""
+    if label is None or label.value is None:
+        return NO_VALUE
+    return stored_value(own_rules(field), label.value, label.printed, label.two_ways)
+
+
+def stored_value(rules: Rules, text: str, printed: str | None = None, two_ways: bool = False) -> Value:
+    """`value_of` from a label's bare members, with `own_rules`."""
+    if rules.contains and rules.aliases and rules.kind != "choice" and not rules.names.whole(text):
+        rules = rules._replace(aliases=())  # Sea Shell Restaurant is not Shell
+    value = read(rules, text, not two_ways and rules.kind in AMOUNTS)
+    if rules.kind in AMOUNTS and printed and not value.unit:
+        as_printed = read(rules, printed)
+        if value.key in (each.key for each in as_printed.readings or (as_printed,)):
+            return value._replace(unit=as_printed.unit)
+    return value
+
+
+def with_reading(label: Label, reading: Value) -> Label:
+    """A label that read two ways, now that one of them is chosen."""
+    return label.but(value=reading.text, printed=label.printed or label.value, two_ways=False)

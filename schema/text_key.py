@@ -1,0 +1,72 @@
+"""The key by which texts are compared. It drops the punctuation between words, and keeps any that has a meaning."""
+
+import regex
+
+from schema.text import code_key, fold, letters, plain
+
+_ONLY_WORDS = regex.compile(r"[A-Za-z ,.&'()]*")
+_GAP = regex.compile(r"(?:[^\p{L}\p{M}\p{N}\p{Sm}\p{Sc}\p{So}]|[|~])+")
+_RAISED = regex.compile(r"(?<=\d)(?=[⁰¹²³⁴-⁹⁺⁻])")
+_FRACTION = regex.compile(r"(?<=\d)(?=[¼-¾⅐-⅞])")
+_ADDRESS = regex.compile(r"(?<![\w.%+-])[\w.%+-]{1,64} ?@ ?[\w.-]{1,250}\.\p{L}{2,}|\b(?:https?://|www\.)\S{0,2000}\w")
+_NO_JOINER = str.maketrans("", "", " ,;#()[]{}“”„«»、")
+_SIGN = regex.compile(r"(?:^|[ (:])(-?\.|-)$")
+_STARTS_AN_AMOUNT = regex.compile(r"\p{Sc}?\d")
+_GRADE = regex.compile(r"(?r)(?:(?<!\p{L})\p{L}{1,2}|\d)$")
+
+
+def text_key(text: str) -> str:
+    """Equal for texts that differ only in letter case, spaces and the punctuation between words."""
+    if _ONLY_WORDS.fullmatch(text) and "www." not in text.lower():
+        return letters(text) or code_key(text)
+    # Folding would run 10² into 102, and 1½ into 11/2.
+    apart = _FRACTION.sub(" ", _RAISED.sub("^", text))
+    folded = plain(fold(apart)).replace("⁄", "/").replace("”", '"').replace("“", '"')
+    addresses = [match.span() for match in _ADDRESS.finditer(folded)]
+
+    def kept(gap: regex.Match[str]) -> str:
+        if any(start < gap.start() and gap.end() < end for start, end in addresses):
+            return gap[0].replace(" ", "")
+        return _meaningful(folded, gap.start(), gap.end())
+
+    return _GAP.sub(kept, folded) or code_key(text)
+
+
+def _meaningful(text: str, start: int, end: int) -> str:
+    """The marks that count, of a run of spaces and punctuation."""
+    gap, before, after = text[start:end], text[max(0, start - 3) : start], text[end : end + 2]
+    if before[-1:].isdecimal() and after[:1].isdecimal():
+        return gap.translate(_NO_JOINER) or ","  # 12,14 is 12, 14 and 12 14, but neither 1214 nor 12.14
+    percents = "".join(mark for mark in gap if mark in "%‰")
+    return _suffix(text, start, gap, before, after) + percents + _prefix(gap, before, after)
+
+
+def _prefix(gap: str, before: str, after: str) -> str:
+    """A minus or a decimal point that begins a number. In COVID-19 and No.5 they only join."""
+    if not _STARTS_AN_AMOUNT.match(after):
+        return ""
+    if not before and gap.strip() == "-":
+        return "-"
+    sign = _SIGN.search(gap)
+    is_glued_to_a_word = sign is not None and sign[0] == sign[1] and before[-1:].isalnum()
+    return sign[1] if sign and not is_glued_to_a_word else ""
+
+
+def _suffix(text: str, start: int, gap: str, before: str, after: str) -> str:
+    """A mark that ends a word and changes it: C#, the grade A-, 5.00-, 5' and 5"."""
+    mark = gap[0]
+    if mark == "#":
+        is_one_letter = before[-1:].isalpha() and not before[-2:-1].isalnum()
+        return mark if is_one_letter and not (gap == mark and after) else ""
+    if mark == "-":
+        return mark if gap == mark and not after and _GRADE.search(before) else ""
+    if mark in "'\"" and before[-1:].isdecimal():
+        closes_a_quote = text.count(mark, max(0, start - 200), start) % 2 and not _has_measure(text, start, mark)
+        return "" if closes_a_quote or (gap == "'" and after) else mark
+    return ""
+
+
+def _has_measure(text: str, end: int, mark: str) -> bool:
+    """Whether the last such mark before here follows a digit too, as in 5" x 7"."""
+    last = text.rfind(mark, 0, end)
+    return text[last - 1 : last].isdecimal()

@@ -1,0 +1,121 @@
+"""The currency or unit that stands beside a number, and whether two of them can be the same."""
+
+import unicodedata
+from functools import cache, lru_cache
+
+from schema.errors import Refusal
+from schema.locales import DecimalMark, decimals_of, language_data, locale_named
+
+_LANGUAGES = "en de fr es pt it nl pl cs sv tr id ru ja zh"
+_MEASURES = {
+    "mass": "milligram gram kilogram tonne ounce pound",
+    "volume": "milliliter centiliter liter cubic-meter gallon pint fluid-ounce",
+    "length": "millimeter centimeter meter kilometer inch foot yard mile",
+    "area": "square-meter square-foot hectare acre",
+    "duration": "second minute hour day week month year",
+    "energy": "kilowatt-hour kilocalorie",
+    "digital": "megabyte gigabyte terabyte",
+    "concentr": "percent",
+}
+
+
+@lru_cache(maxsize=4096)
+def is_currency(word: str) -> bool:
+    if any(unicodedata.category(character) == "Sc" for character in word):
+        return len(word) <= 4  # $, US$, R$, CAD$
+    return _listed(word) is not None or _is_code(word)
+
+
+def currencies(unit: str) -> list[str]:
+    """The codes that a unit such as `$` or `$ CAD` may stand for, the commonest first. Empty if it may be any."""
+    possible: list[str] = []
+    for word in unit.split():
+        codes = _codes(word)
+        possible = [code for code in codes if code in possible] or possible or codes
+    return possible
+
+
+@lru_cache(maxsize=1024)
+def decimals(unit: str) -> int | None:
+    """How many decimals amounts in this currency have, if all that it may stand for agree."""
+    counts = {decimals_of(code) for code in currencies(unit)}
+    return counts.pop() if len(counts) == 1 else None
+
+
+@lru_cache(maxsize=1024)
+def home_mark(unit: str) -> DecimalMark | None:
+    """The decimal mark of the country whose currency this usually is. None for one of many, such as the euro."""
+    from babel.core import get_global
+
+    codes = currencies(unit)
+    country = codes[0][:2] if codes else ""
+    if country not in get_global("territory_languages"):
+        return None
+    language = get_global("likely_subtags").get(f"und_{country}", "en").partition("_")[0]
+    try:
+        return locale_named(f"{language}-{country}").decimal_mark
+    except Refusal:
+        return None
+
+
+def agree(a: str, b: str) -> bool:
+    """Whether two units can be the same. One that isn't given agrees with any."""
+    if not a or not b or _bare(a) == _bare(b):
+        return True
+    if all(map(is_currency, f"{a} {b}".split())):
+        ours, theirs = currencies(a), currencies(b)
+        return not ours or not theirs or not set(ours).isdisjoint(theirs)
+    return not _measures(a).isdisjoint(_measures(b))
+
+
+def is_measure(word: str) -> bool:
+    """Whether it is a unit that has a known name, such as kg or Tage."""
+    return _bare(word) in _measure_names()
+
+
+def _listed(word: str) -> list[str] | None:
+    signs, folded = language_data("values")["currencies"], word.casefold()
+    singular = folded.removesuffix("s") if len(folded) > 4 else folded  # euros, dollars
+    return signs.get(singular)
+
+
+def _is_code(word: str) -> bool:
+    if len(word) != 3:
+        return False
+    from babel.core import get_global
+
+    return word.upper() in get_global("all_currencies")
+
+
+def _codes(word: str) -> list[str]:
+    if (listed := _listed(word)) is not None:
+        return listed
+    letters = "".join(filter(str.isalpha, word))
+    return [letters.upper()] if _is_code(letters) else []
+
+
+def _bare(unit: str) -> str:
+    return "".join(unicodedata.normalize("NFKC", unit).casefold().replace(".", " ").split())
+
+
+def _measures(unit: str) -> set[str]:
+    """What a unit may measure, with its plural's s left off where its name is not known."""
+    return _measure_names().get(_bare(unit)) or {_bare(unit).removesuffix("s").removesuffix("e")}
+
+
+@cache
+def _measure_names() -> dict[str, set[str]]:
+    """A word keeps the meaning of the first language that has it: m is a metre, and not a French month."""
+    from babel.units import format_unit
+
+    names = {_bare(word): {unit} for unit, words in language_data("values")["units"].items() for word in words}
+    units = [f"{group}-{name}" for group, members in _MEASURES.items() for name in members.split()]
+    for language in _LANGUAGES.split():
+        own: dict[str, set[str]] = {}
+        for unit in units:
+            for length in ("long", "short"):
+                for count in (1, 2, 5):
+                    written = format_unit(count, unit, length, locale=language)
+                    own.setdefault(_bare(written.replace(str(count), "", 1)), set()).add(unit)
+        names = own | names
+    return names
