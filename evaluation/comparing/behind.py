@@ -135,7 +135,9 @@ def _passing_cells(comparison: Comparison, wanted: Wanted) -> Iterator[Finding]:
     """The failing cells of the documents that pass without review."""
     standing = comparison.standing(wanted.run)
     for document, tables in zip(standing.documents, standing.document_tables, strict=True):
-        sure = confidence(standing.schema, document) if tables.documents and is_judged(document) else None
+        sure = (
+            confidence(standing.schema, document) if tables.documents and is_judged(standing.schema, document) else None
+        )
         if sure is not None and sure >= wanted.confidence:
             failing = (each for each in tables.within(CELLS) if not CELLS.is_right(each.verdict))
             yield from (_item_finding(each, wanted.run) for each in failing)
@@ -156,7 +158,7 @@ def _keys(comparison: Comparison, wanted: Wanted) -> Iterator[CaseKey]:
             names = [name for name in outcomes if document.row(name) == wanted.field and is_printed(document, name)]
         elif kind == "errors":
             names = [] if document.error is None else [None]
-        elif not is_judged(document):
+        elif not is_judged(standing.schema, document):
             continue
         elif kind == "complete":
             names = [None]

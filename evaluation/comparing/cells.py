@@ -122,7 +122,7 @@ class Tables:
             lost = [each for each in unanswered.compared if each.table.name not in scored]
             items += [item for compared in lost for item in _items(compared, scores.errors[0].why)]
         kinds = Counter(_Kind(each.table, each.column, each.verdict, each.is_true) for each in items)
-        return cls(items, kinds, 1, len(scores.errors), sum(each.verdict == "undecided" for each in items))
+        return cls(items, kinds, 1, len(scores.errors), scores.undecided)
 
     @classmethod
     def total(cls, parts: Iterable["Tables"]) -> "Tables":

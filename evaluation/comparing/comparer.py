@@ -51,7 +51,7 @@ class Comparer:
             standings = []
             for at, (scorer, own) in enumerate(zip(scorers, scored, strict=True)):
                 run, documents = scorer.run, [each[at] for each in by_document]
-                tallies = [Tally.of(each) for each in documents]
+                tallies = [Tally.of(scorer.scores.schema, each) for each in documents]
                 tables = [self._tables_of(scorer, own[key], monitor) for key in shared]
                 standing = Standing(run, scorer.scores.schema, documents, tallies, tables, len(own), self._timing(run))
                 standings.append(standing)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from evaluation.outcomes import PRINTED, SCORED, DocumentScore, Outcome, Verdict
+from schema.fields import Schema
 
 RIGHT: tuple[Outcome, ...] = ("correct", "correct_absent")
 COUNTED: tuple[Outcome, ...] = (*SCORED, "undecided")
@@ -22,12 +23,16 @@ def is_counted(document: DocumentScore) -> bool:
     return document.scored or has_read_table(document) or bool(counted_names(document))
 
 
-def is_judged(document: DocumentScore) -> bool:
-    """Whether it is among those that could be complete."""
+def is_judged(schema: Schema, document: DocumentScore) -> bool:
+    """Whether it could be complete, even if that now rests on an undecided value or cell."""
     if document.complete is not None:
         return True
-    outcomes = {verdict.outcome for verdict in document.verdicts.values()}
-    return "undecided" in outcomes and outcomes.issubset(COUNTED)
+    if len(counted_names(document)) < len(document.verdicts):
+        return False
+    required = [document.truth.tables.get(table.name) for table in schema.tables if table.required]
+    if not required:
+        return bool(document.verdicts)
+    return has_read_table(document) and all(label and label.checked for label in required)
 
 
 def is_printed(document: DocumentScore, name: str) -> bool:

@@ -28,7 +28,8 @@ class Scored:
 
     @cached_property
     def tally(self) -> Tally:
-        return Tally.total(Tally.of(each) for each in self.scores.documents.values() if is_counted(each))
+        counted = filter(is_counted, self.scores.documents.values())
+        return Tally.total(Tally.of(self.scores.schema, each) for each in counted)
 
     @cached_property
     def tables(self) -> Tables:

@@ -46,7 +46,7 @@ def confidence(schema: Schema, document: DocumentScore) -> float | None:
 
 def review_curve(schema: Schema, documents: Sequence[DocumentScore], tables: Sequence[Tables]) -> list[ReviewPoint]:
     """From the strictest threshold down. Documents of equal confidence pass together."""
-    judged = [(each, own) for each, own in zip(documents, tables, strict=True) if is_judged(each)]
+    judged = [(each, own) for each, own in zip(documents, tables, strict=True) if is_judged(schema, each)]
     rated = [(sure, _failures(each, own)) for each, own in judged if (sure := confidence(schema, each)) is not None]
     points, passed, errors, faulty = [], 0, 0, 0
     for sure, group in groupby(sorted(rated, reverse=True), key=lambda each: each[0]):

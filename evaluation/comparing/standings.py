@@ -34,13 +34,14 @@ class Tally(NamedTuple):
     undecided: int = 0
 
     @classmethod
-    def of(cls, document: DocumentScore) -> "Tally":
+    def of(cls, schema: Schema, document: DocumentScore) -> "Tally":
         outcomes = [verdict.outcome for verdict in document.verdicts.values()]
         printed = sum(is_printed(document, name) for name in document.verdicts)
         absent = sum(outcome in COUNTED for outcome in outcomes) - printed
         correct, wrong, missing = map(outcomes.count, PRINTED)
-        correct_absent, invented, undecided = map(outcomes.count, ("correct_absent", "invented", "undecided"))
-        whole = is_judged(document), bool(document.complete), document.error is not None
+        correct_absent, invented = outcomes.count("correct_absent"), outcomes.count("invented")
+        undecided = outcomes.count("undecided")
+        whole = is_judged(schema, document), bool(document.complete), document.error is not None
         return cls(1, *whole, printed, correct, wrong, missing, absent, correct_absent, invented, undecided)
 
     @classmethod

@@ -85,7 +85,7 @@ def _field_shares(standing: Standing, part: RunPart) -> list[tuple[Shown, Share]
     judged, absent, printed = [], list[CaseKey](), list[CaseKey]()
     for document in standing.documents:
         key = document.subject.key
-        if is_judged(document):
+        if is_judged(standing.schema, document):
             judged.append(CaseKey(key, None))
         for name in counted_names(document):
             (printed if is_printed(document, name) else absent).append(CaseKey(key, name))
