@@ -35,4 +35,5 @@ def unfinished(run: Run) -> Iterator[Check]:
 def undecided(values: int, cells: int, whose: str) -> Iterator[Check]:
     if counts := [plural(number, noun) for number, noun in ((values, "value"), (cells, "cell")) if number]:
         cause = f"{' and '.join(counts)} of {whose} can be read in two ways, and the outcome rests on which."
-        yield Check("undecided", False, f"{cause} Set those documents' locale, or have the reader write dates as ISO.")
+        remedy = "Set the documents' locale; where a label itself reads two ways, choose its reading."
+        yield Check("undecided", False, f"{cause} {remedy}")

@@ -5,10 +5,11 @@ import pytest
 
 from evaluation.comparing import Comparer, compare_runs, grids, self_scoring_warning
 from evaluation.comparing.behind import Wanted, findings
+from evaluation.comparing.regression import regression_gate
 from evaluation.scoring import score_run
 from projects.project import Project
 from schema.answers import Answer, Reading
-from schema.labels import Label
+from schema.labels import Label, SpotTest
 from schema.runs import Setup
 from tests.evaluation.comparing.sets import add_run, make_set
 
@@ -153,3 +154,17 @@ def test_a_reader_that_answers_nothing_does_not_lead_where_none_completes_a_docu
 def test_failing_on_a_document_is_no_way_to_invent_less(project):
     comparison = compared(project, failing=".!!", inventing=".+x")
     assert [(each.name, each.rank) for each in comparison.standings] == [("inventing", 1), ("failing", 2)]
+
+
+def test_a_value_that_one_run_was_not_asked_hides_no_loss_in_its_document(project):
+    add_run(project, "early", "..")
+    with project.database.transaction():
+        project.database.execute("UPDATE runs SET started = '2020-01-01T00:00:00.000+00:00'")
+    project.labels.save(1, {"heading": Label(value="Bill", test=SpotTest(number=3)).checked_by("Ada")}, "Ada")
+    add_run(project, "late", "x.")
+    with project.database.transaction():
+        project.database.execute("UPDATE runs SET started = '2999-01-01T00:00:00.000+00:00' WHERE name = 'late'")
+    comparison = compare_runs(project, ["early", "late"])
+    assert (comparison.shared, dict(comparison.fields)) == (2, {"total": 2, "order": 2})
+    assert "late has total right 1 time, and early 2" in regression_gate(comparison).text()
+    assert "early was not asked for heading" in regression_gate(compare_runs(project, ["late", "early"])).text()
