@@ -1,33 +1,24 @@
 """Storing a labelled set in a project, whatever its format."""
 
-from collections import deque
-from collections.abc import Iterator
-from concurrent.futures import wait
 from typing import NamedTuple
 
 from projects.adding import NewFile, add_new_files
+from projects.formats.placing import placed
 from projects.formats.reports import ImportReport
 from projects.formats.schema_merge import SchemaMerge
-from projects.formats.sets import Item, LabelledSet, WordsOf
-from projects.pages.source import Source
+from projects.formats.sets import Item, LabelledSet
 from projects.progress import Monitor
 from projects.project import Project
 from projects.store.labels import Event
-from projects.workers import Task, WorkerError, Workers
 from schema.documents import Document
-from schema.errors import Refusal
 from schema.fields import Schema
-from schema.labels import Entry, Label, Place, last_page
-from schema.stored import value_of
+from schema.labels import Entry, Label, last_page
 from schema.text import storable
-from schema.wording import plural, some
+from schema.wording import some
 
 IMPORT = "import"
 """The history's word for it, and its `who` when nobody is named."""
 BATCH_DOCUMENTS = 25
-PLACING_SECONDS = 300
-
-Places = dict[str, tuple[Place, ...]]
 
 
 class Arrival(NamedTuple):
@@ -92,7 +83,8 @@ def store_set(
                 report.notes.append(f"{item.file.name} is named {document.name} in this project.")
 
     writer = _Writer(project, merge, labelled.has_places, checked_by, overwrite, report)
-    ready = iter(arrivals.values()) if labelled.has_places else _placed(writer, list(arrivals.values()), monitor)
+    waiting = list(arrivals.values())
+    ready = iter(waiting) if labelled.has_places else placed(project, waiting, report.notes, monitor)
     batch: list[Arrival] = []
     try:
         for done, arrival in enumerate(ready, 1):
@@ -225,54 +217,3 @@ def _with_checks(own: Entry, new: Entry) -> Entry:
         for row, other in zip(own.rows, new.rows, strict=True)
     )
     return own.but(rows=tuple(rows))
-
-
-def _placed(writer: _Writer, arrivals: list[Arrival], monitor: Monitor) -> Iterator[Arrival]:
-    """The arrivals in order, their new values given the places where they are printed."""
-    project, schema = writer.project, writer.project.schema
-    waiting = deque(arrivals)
-    ahead: deque[tuple[Arrival, dict[str, Label], Task[Places] | None]] = deque()
-    lost: list[str] = []
-    with Workers() as workers:
-        while waiting or ahead:
-            while waiting and len(ahead) < 4 * workers.count:
-                arrival = waiting.popleft()
-                new, source = _new_values(project, arrival), project.source(arrival.document)
-                call = (schema, source, new, arrival.item.words)
-                ahead.append((arrival, new, workers.submit(_find, *call, timeout=PLACING_SECONDS) if new else None))
-            arrival, new, task = ahead.popleft()
-            while task and not wait([task], timeout=0.1).done:
-                monitor.stop_if_cancelled()
-            try:
-                places = task.result() if task else {}
-            except (Refusal, WorkerError) as error:
-                places = {}
-                writer.report.notes.append(f"{arrival.document.name} was not searched for places: {error}")
-            arrival.entries.update({name: new[name].but(places=found) for name, found in places.items()})
-            lost += [f"{arrival.document.name} {name}" for name in new if name not in places]
-            yield arrival
-    if lost:
-        writer.report.notes.append(f"No place was found for {plural(len(lost), 'value')}: {some(lost, 10)}.")
-
-
-def _new_values(project: Project, arrival: Arrival) -> dict[str, Label]:
-    stored = project.labels.get(arrival.document.id).fields
-    return {
-        name: label
-        for name, label in arrival.entries.items()
-        if isinstance(label, Label) and label.value and (name not in stored or stored[name].value != label.value)
-    }
-
-
-def _find(schema: Schema, source: Source, labels: dict[str, Label], words_of: WordsOf | None) -> Places:
-    """Runs in a worker."""
-    from projects.pages.words import page_words
-    from schema.locate import locate
-
-    pages = (words_of and words_of(source)) or [page_words(source, number) for number in source.page_numbers]
-    return {
-        name: found[0].places
-        for name, label in labels.items()
-        if (field := schema.field(name))
-        and (found := locate(schema, field, pages, value_of(field, label), label.printed))
-    }
