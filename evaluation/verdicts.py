@@ -7,7 +7,7 @@ from schema.answers import Answer
 from schema.compare import Comparator, no_locale
 from schema.fields import FieldDef, Schema
 from schema.labels import Label
-from schema.locales import Locale
+from schema.locales import UNKNOWN, Locale
 from schema.wording import plural, some
 
 Outcome = Literal[
@@ -38,14 +38,15 @@ class Verdict(NamedTuple):
 
 
 _INVENTED, _CORRECT_ABSENT = Verdict("invented"), Verdict("correct_absent")
+_EXACT, _MISSING = Verdict("correct", exact=True), Verdict("missing")
 _OUTCOMES: dict[str, Outcome] = {"same": "correct", "different": "wrong", "undecided": "undecided"}
 
 
 class Judge:
     """Gives the verdicts on one field's answers."""
 
-    def __init__(self, schema: Schema, field: FieldDef) -> None:
-        self.comparator = Comparator(schema, field)
+    def __init__(self, schema: Schema, field: FieldDef, habit: Locale = UNKNOWN) -> None:
+        self.comparator = Comparator(schema, field, habit)
 
     def of_label(self, label: Label | None, answer: Answer, shown: Callable[[], Locale] = no_locale) -> Verdict:
         """No label stands for a table's empty cell."""
@@ -65,7 +66,9 @@ class Judge:
         comparator = self.comparator
         if value is None:
             return _CORRECT_ABSENT if comparator.means_absent(answer, number) else _INVENTED
-        true = comparator.true(value, printed, two_ways)
+        if answer in (value, None) and not two_ways and comparator.is_plain(value):
+            return _MISSING if answer is None else _EXACT
+        true = comparator.true(value, None if answer == printed else printed, two_ways)
         if answer is None or not answer.strip():
             return Verdict("missing", misfit=not true.fits)
         match, by_page = comparator.compare(true, printed, answer, number, shown)

@@ -1,5 +1,6 @@
 """Whether two values are the same. Scoring, row pairing, review, merging and the audit all ask here."""
 
+import re
 from collections.abc import Callable
 from functools import cache
 from typing import Literal
@@ -7,16 +8,18 @@ from typing import Literal
 from schema import units
 from schema.fields import FieldDef, Schema
 from schema.labels import Label
+from schema.limits import LONGEST_TYPED
 from schema.locales import UNKNOWN, Locale, language_data
 from schema.normalise import AMOUNTS, Rules, Value, normalise, own_rules, read, rules_of
-from schema.stored import stored_value, value_of
-from schema.text import clean
+from schema.stored import is_in_stored_form, stored_value, value_of
+from schema.text import clean, plain
 from schema.text_key import text_key
 
 Match = Literal["same", "different", "undecided"]
 """`undecided` where one of them reads two ways, and only one of those is the other."""
 
 _LONGEST_NO_ANSWER = 40
+_THREE_DIGITS = re.compile(r"[0-9] ?[.,] ?[0-9]{3}")
 
 
 def no_locale() -> Locale:
@@ -24,8 +27,10 @@ def no_locale() -> Locale:
 
 
 def compare(a: Value, b: Value) -> Match:
-    if not units.agree(a.unit, b.unit):
+    if a.unit != b.unit and not units.agree(a.unit, b.unit):
         return "different"
+    if not (a.readings or b.readings):
+        return "same" if a.key == b.key else "different"
     ours, theirs = _keys(a), _keys(b)
     if ours == theirs:
         return "same"
@@ -58,10 +63,14 @@ def _keys(value: Value) -> list[str]:
 
 
 class Comparator:
-    """Holds answers against one field's labels. The schema is in the locale that a person set for the document."""
+    """Holds answers against one field's labels.
 
-    def __init__(self, schema: Schema, field: FieldDef) -> None:
-        self._schema, self._field = schema, field
+    The schema is in the locale that a person set for the document. `habit` is how this reader writes dates and
+    amounts, as far as its other answers show that.
+    """
+
+    def __init__(self, schema: Schema, field: FieldDef, habit: Locale = UNKNOWN) -> None:
+        self._schema, self._field, self._habit = schema, field, habit
         self._own, self._rules = own_rules(field), rules_of(schema, field)
         self._conventions: list[Rules] = []
         if field.kind == "date":
@@ -73,6 +82,9 @@ class Comparator:
     def true(self, value: str, printed: str | None = None, two_ways: bool = False) -> Value:
         """A label's value, from its bare members."""
         return stored_value(self._own, value, printed, two_ways)
+
+    def is_plain(self, value: str) -> bool:
+        return is_in_stored_form(self._own, value)
 
     def given(self, answer: str | None, number: bool = False) -> Value:
         return read(self._rules, answer or "", number)
@@ -88,7 +100,7 @@ class Comparator:
         text = clean(answer or "")
         if not text:
             return True
-        if len(text) > _LONGEST_NO_ANSWER or text_key(text) not in _no_answers():
+        if len(text) > _LONGEST_NO_ANSWER or text[-1].isdecimal() or text_key(text) not in _no_answers():
             return False
         return self._own.names.whole(text) is None
 
@@ -102,49 +114,68 @@ class Comparator:
     def compare(
         self, true: Value, printed: str | None, answer: str, number: bool, shown: Callable[[], Locale] = no_locale
     ) -> tuple[Match, bool]:
-        """Holds an answer against a label's value and its text as printed, and says whether `shown` was asked.
-
-        An answer such as 05/12/2019 is read as the label's print is, or else by the locale that a person set. It is
-        also right if the schema's convention makes it so. Only then is `shown` asked for the document's own locale.
-        """
+        """Holds an answer against a label's value and its text as printed, and says whether `shown` was asked."""
         if answer == true.text and not (number and true.ambiguous):
             return "same", False
         given = self.given(answer, number)
-        if number or not self._conventions:
-            is_the_label = self._own.contains and matches(true, self.true(answer))
-            return "same" if is_the_label else compare(true, given), False
-        if not units.agree(true.unit, given.unit):
-            return "different", False
-        if given.ambiguous and true.unit and not given.unit:  # 12.500 is in dinars if the label is
-            answer = f"{answer} {true.unit}"
-            given = self.given(answer)
+        match = compare(true, given)
+        if self._own.contains and match != "same" and matches(true, self.true(answer)):
+            return "same", False  # an alias inside both must not set the same text apart
+        if number or (match == "same" and answer == printed) or not self._may_turn_on_convention(answer):
+            return match, False
         if true.ambiguous:  # no locale settles a label
             return compare(true, read(self._own, answer)), False
-        right_by = self._giving(true, answer)
+        if not units.agree(true.unit, given.unit):
+            return "different", False
+        is_in_labels_unit = given.ambiguous and true.unit and not given.unit  # 12.500 is dinars if the label is
+        return self._by_convention(true, printed, f"{answer} {true.unit}" if is_in_labels_unit else answer, shown)
+
+    def _may_turn_on_convention(self, answer: str) -> bool:
+        if self._field.kind in AMOUNTS:
+            return _THREE_DIGITS.search(plain(answer[:LONGEST_TYPED])) is not None
+        return self._field.kind == "date"
+
+    def _by_convention(
+        self, true: Value, printed: str | None, answer: str, shown: Callable[[], Locale]
+    ) -> tuple[Match, bool]:
+        """For an answer such as 05/12/2019.
+
+        It is read as the label's print is; or else by the document's locale, the reader's habit or the schema, in that
+        order. Where one of these makes it right and an earlier one wrong, nobody can tell.
+        """
+        right_by, by_schema = self._giving(true, answer), compare(true, self.given(answer))
         if not right_by or len(right_by) == len(self._conventions):
-            return compare(true, given), False
+            return by_schema, False
         printed_by = self._giving(true, printed or "")
         if printed_by and printed_by <= right_by:
             return "same", False
         # Where 60.000 is printed, 60,000 may group the same thousands in the reader's own way.
         is_whole_amount = self._field.kind in AMOUNTS and "." not in true.key
         is_against_print = bool(printed_by) and printed_by.isdisjoint(right_by) and not is_whole_amount
-        match = compare(true, given)
-        if self._settles(self._schema.locale) or (match == "same" and not is_against_print):
-            return match, False
-        if self._settles(locale := shown()):
-            return compare(true, normalise(self._schema.in_locale(locale), self._field, answer)), True
+
+        by_habit = self._in(self._habit, true, answer)
+        by_document = self._in(self._schema.locale, true, answer)
+        if by_document is None and not is_against_print and (by_habit or by_schema) == "same":
+            return "same", False
+        asks_page = by_document is None
+        if asks_page:
+            by_document = self._in(shown(), true, answer) or ("different" if is_against_print else None)
+        if by_document:
+            return "undecided" if by_document == "different" and by_habit == "same" else by_document, asks_page
         is_stated = self._rules.order or self._rules.mark
-        return "different" if is_against_print or (is_stated and match == "different") else "undecided", True
+        return "different" if is_stated and by_schema == "different" else "undecided", asks_page
+
+    def _in(self, locale: Locale, true: Value, answer: str) -> Match | None:
+        """What the answer comes to in a locale. None if that has no convention for this kind."""
+        if self._field.kind == "date":
+            is_known = locale.date_order is not None
+        else:
+            is_known = locale.decimal_mark is not None or (self._field.kind == "money" and locale.decimals == 0)
+        return compare(true, normalise(self._schema.in_locale(locale), self._field, answer)) if is_known else None
 
     def _giving(self, true: Value, text: str) -> set[Rules]:
         """The conventions by which the text is surely the true value."""
         return {rules for rules in self._conventions if _keys(read(rules, text)) == [true.key]}
-
-    def _settles(self, locale: Locale) -> bool:
-        if self._field.kind == "date":
-            return locale.date_order is not None
-        return locale.decimal_mark is not None or (self._field.kind == "money" and locale.decimals == 0)
 
 
 def is_no_answer(schema: Schema, field: FieldDef, answer: str | None) -> bool:

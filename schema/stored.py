@@ -1,5 +1,6 @@
 """From a value to the label that stores it, and back. What a label means follows from no locale and no setting."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,6 +11,16 @@ from schema.labels import Label
 from schema.normalise import AMOUNTS, Rules, Value, own_rules, read
 
 NO_VALUE = Value("", "", False)
+
+_WHOLE = r"(?:0|-?[1-9][0-9]{0,39})"
+_PLAIN_TEXT = re.compile(r"[!-~]+(?: [!-~]+)*")
+_STORED_FORMS = {
+    "text": _PLAIN_TEXT,
+    "code": _PLAIN_TEXT,
+    "money": re.compile(rf"{_WHOLE}\.[0-9]{{2}}(?:[0-9]{{0,37}}[1-9])?"),
+    "number": re.compile(rf"{_WHOLE}(?:\.[0-9]{{0,39}}[1-9])?"),
+    "date": re.compile(r"(?:19|20)[0-9]{2}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1[0-9]|2[0-8])"),
+}
 
 
 def label_of(value: Value, **members: Any) -> Label:
@@ -41,12 +52,25 @@ def stored_value(rules: Rules, text: str, printed: str | None = None, two_ways: 
     """`value_of` from a label's bare members, with `own_rules`."""
     if rules.contains and rules.aliases and rules.kind != "choice" and not rules.names.whole(text):
         rules = rules._replace(aliases=())  # Sea Shell Restaurant is not Shell
-    value = read(rules, text, not two_ways and rules.kind in AMOUNTS)
+    if two_ways or rules.kind not in AMOUNTS:
+        value = read(rules, text)
+    elif is_in_stored_form(rules, text):
+        value = Value(text, text.rstrip("0").rstrip(".") if "." in text else text)
+    else:
+        value = read(rules, text, True)
     if rules.kind in AMOUNTS and printed and not value.unit:
         as_printed = read(rules, printed)
         if value.key in (each.key for each in as_printed.readings or (as_printed,)):
             return value._replace(unit=as_printed.unit)
     return value
+
+
+def is_in_stored_form(rules: Rules, text: str) -> bool:
+    """Whether the text plainly fits its field, and is its own value. That spares scoring most of its reading."""
+    if rules.pattern or rules.choices or rules.aliases:
+        return False
+    form = _STORED_FORMS.get(rules.kind)
+    return form is not None and form.fullmatch(text) is not None
 
 
 def with_reading(label: Label, reading: Value) -> Label:

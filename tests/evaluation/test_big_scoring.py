@@ -17,10 +17,11 @@ from evaluation.scoring import RunScorer, score_run
 from evaluation.slices import slice_scores
 from evaluation.subjects import Subject
 from projects.forms.spot_tests import changes_for
-from schema import amounts, dates, text_key
+from schema import amounts, dates, stored, text_key
 from schema.answers import Answer, PageText, Reading, Reply
 from schema.fields import FieldDef, Schema
 from schema.labels import Label, Row, TableLabel, Truth
+from schema.normalise import own_rules, read
 from schema.renames import Renames
 from schema.runs import Round, Setup
 from schema.text import letters
@@ -152,6 +153,14 @@ def test_the_short_cut_for_amounts_agrees(text, mark, money):
 def test_the_short_cut_for_dates_agrees(day, shape, order):
     text = f"{day:{shape}}{1700 + day.year % 1000}"
     assert dates.parse(text, order) == next(iter(dates.find(text, order)), None)
+
+
+@given(st.data(), st.sampled_from(sorted(stored._STORED_FORMS)))
+def test_the_short_cut_for_stored_values_agrees(data, kind):
+    text = data.draw(st.from_regex(stored._STORED_FORMS[kind], fullmatch=True).filter(lambda each: len(each) < 11))
+    rules = own_rules(FieldDef(name="a", kind=kind))
+    assert stored.stored_value(rules, text) == read(rules, text, True)
+    assert read(rules, text, True)[:3:2] == (text, True)
 
 
 @given(st.from_regex(text_key._ONLY_WORDS.pattern, fullmatch=True))

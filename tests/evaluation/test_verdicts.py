@@ -13,7 +13,7 @@ from evaluation.verdicts import Judge, judge
 from schema.answers import Answer
 from schema.fields import FieldDef, Schema
 from schema.labels import Label
-from schema.locales import UNKNOWN, locale_named
+from schema.locales import UNKNOWN, Locale, locale_named
 from schema.normalise import normalise
 from schema.stored import label_of
 
@@ -184,6 +184,24 @@ def test_an_answer_is_read_by_the_print_then_the_locale_then_the_schema(
     local = Schema(**schema).in_locale(locale_named(tag) if tag else UNKNOWN)
     label = Label(value=value, printed=printed)
     assert judge(local, FieldDef(name="value", kind=kind), label, answered(answer)).outcome == expected
+
+
+@pytest.mark.parametrize(
+    ("habit", "order", "page", "expected"),
+    [
+        ("MDY", None, None, "correct"),
+        ("MDY", "DMY", None, "correct"),
+        ("DMY", None, None, "undecided"),
+        ("DMY", "MDY", None, "undecided"),
+        ("DMY", "DMY", None, "wrong"),
+        ("DMY", "DMY", "MDY", "correct"),
+        ("DMY", None, "DMY", "wrong"),
+    ],
+)
+def test_a_readers_habit_settles_only_what_a_copy_of_the_print_would_too(habit, order, page, expected):
+    own = Judge(Schema(date_order=order), FieldDef(name="date", kind="date"), Locale(date_order=habit))
+    verdict = own.of_label(Label(value="2019-05-12"), Answer(value="05/12/2019"), lambda: Locale(date_order=page))
+    assert verdict.outcome == expected
 
 
 def test_the_page_is_asked_only_where_it_matters():
