@@ -121,6 +121,7 @@ class RunScorer:
         mark = self._answered.mark()
         changed = self._answered.changed_since(self._mark)
         self._revision, self._mark = revision, mark
+        self.pages.forget(changed)
         self.rescore(changed)
         return bool(changed)
 

@@ -1,5 +1,6 @@
 """A document as scoring knows it, and the locale in which its answers are read."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from evaluation.causes.words import read_words
@@ -33,6 +34,11 @@ class PageLocales:
                 self.unread.add(document_id)
         return self._known.get(document_id, UNKNOWN)
 
+    def forget(self, document_ids: Iterable[int]) -> None:
+        """A document that has changed may have been turned, or given a locale."""
+        for document_id in document_ids:
+            self._known.pop(document_id, None)
+
     def read(self, document_ids: list[int], monitor: Monitor) -> None:
         """Reads these documents' first pages in workers. One that can't be read shows nothing."""
         documents = [self._project.documents.get(each) for each in document_ids]
@@ -47,7 +53,7 @@ class PageLocales:
         pages = [cached_words(source, number) for number in source.page_numbers[:FIRST_PAGES]]
         if None in pages:
             return False
-        self._known[document_id] = locale_of([page for page in pages if page])
+        self._known[document_id] = locale_of([page for page in pages if page], source.locale)
         return True
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from schema import units
 from schema.limits import MAX_DIGITS
 from schema.locales import DecimalMark, language_data
-from schema.units import is_currency
+from schema.units import is_currency, is_qualified
 
 _GAP = " \u00a0\u202f\u2009"
 _BARE = r"\d+(?:[.,']\d+)*|(?<![\w.,])[.,]\d+"
@@ -30,6 +30,7 @@ _MINUS_AFTER = re.compile(r"-(?![\w-])")
 _WORD_BEFORE = re.compile(rf"({_WORD.pattern})\.? ?$")
 _WORD_AFTER = re.compile(rf" ?({_WORD.pattern})")
 _USUAL = re.compile(r"(?:([A-Z]{1,3}|[$€£]) ?)?([0-9]{1,20})[.,]([0-9]{2})")
+_APART_FROM_SIGN = re.compile(r"(?<=\b[A-Z]{2}) (?=\$)")
 _EURO_AS_MARK = re.compile(r"(?<=\d)€(?=\d\d(?![\d.,]))")
 _TRIANGLES = str.maketrans("△▲", "--")
 """How Japanese accounts write a minus."""
@@ -78,7 +79,9 @@ def parse(text: str, style: Style) -> Amount | None:
     runs = list(_DIGITS.finditer(text))
     if len(runs) != 1:
         return None
-    before = text[: runs[0].start()].rpartition(":")[2]
+    caption, _, before = text[: runs[0].start()].rpartition(":")
+    if is_qualified(caption):
+        return None
     after = text[runs[0].end() :]
     if dash := _NO_CENTS.match(after):
         after = after[dash.end() :]
@@ -95,8 +98,8 @@ def parse(text: str, style: Style) -> Amount | None:
 def _unit(before: str, after: str, money: bool) -> str | None:
     """The currency or unit in what stands round a number. None if that says anything more."""
     lists = language_data("values")
-    leading, trailing = _WORD.findall(before), _WORD.findall(after)
-    if after.strip().startswith("+") or len(leading + trailing) > 3:
+    leading, trailing = _WORD.findall(_APART_FROM_SIGN.sub("", before)), _WORD.findall(after)
+    if after.strip().startswith(("+", "?")) or len(leading + trailing) > 3:
         return None
     if all(map(is_currency, leading + trailing)):
         return " ".join(leading + trailing)
@@ -104,7 +107,7 @@ def _unit(before: str, after: str, money: bool) -> str | None:
     trailing = [word for word in trailing if word.casefold() not in lists["count_signs"]]
     if money or not all(word == "%" or is_currency(word) for word in leading):
         return None
-    if any(word.casefold() in lists["magnitudes"] or word.casefold() in lists["qualifiers"] for word in trailing):
+    if is_qualified(after) or any(word.casefold() in lists["magnitudes"] for word in trailing):
         return None
     if len(trailing) > 1 and not (units.is_measure(trailing[-1]) or units.is_measure(" ".join(trailing))):
         return None
@@ -127,6 +130,8 @@ def parse_json_number(text: str) -> Decimal | None:
 def without_float_noise(value: Decimal) -> Decimal:
     """The number that a binary float stood for: 0.3 for 0.30000000000000004, and 529.87 for 529.8699951171875."""
     digits = len(key(value).strip("-0.").replace(".", ""))
+    if digits > _DOUBLE_DIGITS + 2 and abs(value) < Decimal(f"1e-{_DOUBLE_DIGITS}"):  # what is left of 0.3 - 0.1 - 0.2
+        return Decimal(0)
     if not _SINGLE_DIGITS + 2 < digits <= 60 or value == value.to_integral_value() or abs(value.adjusted()) > 30:
         return value
     double = float(value)

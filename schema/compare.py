@@ -19,6 +19,9 @@ Match = Literal["same", "different", "undecided"]
 """`undecided` where one of them reads two ways, and only one of those is the other."""
 
 _LONGEST_NO_ANSWER = 40
+_DOTTED_DATE = re.compile(r"[0-9]{1,2}\. ?[0-9]{1,2}\. ?[0-9]{4}")
+_DAY_FIRST = Locale(date_order="DMY")
+"""No convention writes 05.12.2019 with the month first."""
 _THREE_DIGITS = re.compile(r"[0-9] ?[.,] ?[0-9]{3}")
 
 
@@ -154,6 +157,8 @@ class Comparator:
         is_against_print = bool(printed_by) and printed_by.isdisjoint(right_by) and not is_whole_amount
 
         by_habit = self._in(self._habit, true, answer)
+        if by_habit is None and _DOTTED_DATE.match(answer) and not self._rules.order:
+            by_habit = self._in(_DAY_FIRST, true, answer)
         by_document = self._in(self._schema.locale, true, answer)
         if by_document is None and not is_against_print and (by_habit or by_schema) == "same":
             return "same", False

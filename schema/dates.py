@@ -9,6 +9,7 @@ from typing import NamedTuple
 import regex
 
 from schema.locales import DateOrder, language_data
+from schema.units import is_qualified
 
 _ENGLISH = "january february march april may june july august september october november december"
 _ENGLISH_DAYS = "monday tuesday wednesday thursday friday saturday sunday"
@@ -32,12 +33,13 @@ _GAP = r"[\s.,/-]{0,3}"
 _SHAPES = {
     "cjk": r"(?:(?P<era>令和|平成|昭和)\s?)?(?<!\d)(?P<year>\d{1,4}|元)\s?[年년]\s?(?P<month>\d\d?)\s?[月월]\s?"
     r"(?P<day>\d\d?)(?!\d)(?:\s?[日일号])?",
-    "era": r"(?<![\p{L}\d])(?P<era>(?-i:[RHS])|令和|平成|昭和)(?P<year>\d\d?)(?P<mark>[./])(?P<month>\d\d?)(?P=mark)"
+    "era": r"(?<![\p{L}\d])(?P<era>(?-i:[RHS])|令和|平成|昭和)(?P<year>\d\d?)(?P<mark>[./-])(?P<month>\d\d?)(?P=mark)"
     rf"(?P<day>\d\d?){_END}",
-    "minguo": rf"{_START}(?P<year>1[0-2]\d)(?P<mark>[./])(?P<month>\d\d)(?P=mark)(?P<day>\d\d){_END}",
+    "minguo": rf"{_START}(?P<year>1[0-2]\d)(?P<mark>[./])(?P<month>\d\d)(?P=mark)(?P<day>\d\d){_END}"
+    r"|^(?P<year>1[0-2]\d)(?P<mark>[./-])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)$",
     "numeric": rf"{_START}(?P<a>\d{{4}}|\d\d?) ?(?P<mark>[./-]) ?(?P<b>\d\d?) ?(?P=mark) ?"
     rf"(?P<c>(?:\d{{4}}|\d\d?)(?:(?!\d|(?P=mark)\d\d?(?![\d:])|,\d\d(?!:))|{_TIME_GLUED}))",
-    "day first": rf"{_START}{_DAY}{_GAP}(?:(?:day of|of|de) )?{_NAME}{_GAP}(?:del? )?{_YEAR}",
+    "day first": rf"{_START}{_DAY}{_GAP}(?:(?:day of|of|de) )?{_NAME}{_GAP}(?:del? |พ\.?ศ\.? ?)?{_YEAR}",
     "month first": rf"(?<![\p{{L}}\p{{M}}]){_NAME}{_GAP}{_DAY}[\s.,/-]{{1,3}}{_YEAR}",
     "year first": rf"{_START}(?P<year>\d{{4}}){_GAP}{_NAME}{_GAP}{_DAY}{_END}",
     "worded": rf"{_START}ngày (?P<day>\d\d?) tháng (?P<month>\d\d?),? (?:năm )?{_YEAR}",
@@ -89,8 +91,9 @@ def parse(text: str, order: DateOrder | None, *, buddhist: bool = False) -> Prin
 
 def _says_nothing_more(rest: str) -> bool:
     """Whether what stands round a date leaves it that date, which `not before` and `1 to` don't."""
-    words = [_bare(word) for word in _WORDS.findall(_CLOCK.sub(" ", _CAPTION.sub("", rest)))]
-    return all(word in _fillers() or word in weekday_names() for word in words)
+    untimed = _CLOCK.sub(" ", rest)
+    words = [_bare(word) for word in _WORDS.findall(_CAPTION.sub("", untimed))]
+    return not is_qualified(untimed) and all(word in _fillers() or word in weekday_names() for word in words)
 
 
 def find(text: str, order: DateOrder | None, *, certain: bool = False, buddhist: bool = False) -> list[Printed]:

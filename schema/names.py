@@ -1,6 +1,6 @@
 """Which of a field's choices or aliases a text names."""
 
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
 import regex
 
@@ -11,7 +11,7 @@ from schema.text_key import text_key
 Aliases = tuple[tuple[str, tuple[str, ...]], ...]
 
 _MASKED_DIGITS = regex.compile(
-    r"(?i)(?:\b\d{4,6} ?)?(?:(?:(?:[*•●·∙#.]|(?<![a-wyz])x){2,}+[ -]?){1,5}\d{2,4}|(?:[*•…]|\bx) ?\d{4})(?!\d)"
+    r"(?i)(?:\b\d{4} ?\d{0,2})?(?:(?:(?:[*•●·∙#.]|(?<![a-wyz])x){2,}+[ -]?){1,5}\d{2,4}|(?:[*•…]|\bx) ?\d{4})(?!\d)"
 )
 _LONGEST_DECORATED = 300
 
@@ -80,17 +80,17 @@ def names_of(choices: tuple[str, ...], aliases: Aliases) -> Names:
 
 
 def _undecorated(text: str) -> list[str]:
-    """The text, then what is left of it without `****1234`, `1234` after `ending in`, or all of that."""
+    """The text, then what is left of it without a card's digits: `****1234`, `ending in 1234`, or `1234` after Visa."""
     if len(text) > _LONGEST_DECORATED:
         return [text]
     texts = [text, _MASKED_DIGITS.sub(" ", text)]
-    if ending := _card_ending().search(text):
+    if ending := _last_four_after("card_endings").search(text):
         texts += [text[: ending.end("words")], text[: ending.start()]]
+    if card := _last_four_after("card_names").search(text):
+        texts.append(text[: card.end("words")])
     return texts
 
 
-@lru_cache(maxsize=1)
-def _card_ending() -> regex.Pattern[str]:
-    return regex.compile(
-        r"(?i)\b(?P<words>\L<endings>)\W{1,8}\d{4}\W*$", endings=language_data("values")["card_endings"]
-    )
+@cache
+def _last_four_after(listed: str) -> regex.Pattern[str]:
+    return regex.compile(r"(?i)\b(?P<words>\L<listed>)\W{1,8}\d{4}\W*$", listed=language_data("values")[listed])

@@ -9,6 +9,8 @@ _INVISIBLE = regex.compile(r"[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-
 _DASHES = dict.fromkeys("‐‑‒–—―−﹣", "-")
 _PLAIN = {**_DASHES, "’": "'", "‘": "'", "ʼ": "'", "´": "'", "٫": ".", "٬": "'"}
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_RAISED = regex.compile(r"(?<=\d)(?=[⁰¹²³⁴-⁹⁺⁻])")
+_FRACTION = regex.compile(r"(?<=\d)(?=[¼-¾⅐-⅞])")
 _WORD_CHARACTER = regex.compile(rf"(?![{_UNSPACED}])[\p{{L}}\p{{M}}\p{{N}}]")
 
 
@@ -40,7 +42,12 @@ def letters(text: str) -> str:
 
 
 def code_key(text: str) -> str:
-    return "".join(plain(fold(text)).split())
+    return "".join(plain(fold(numerals_apart(text))).split())
+
+
+def numerals_apart(text: str) -> str:
+    """Ready for folding, which would run 10² into 102, and 1½ into 11/2."""
+    return text if text.isascii() else _FRACTION.sub(",", _RAISED.sub("^", text))
 
 
 def plain(text: str) -> str:

@@ -2,15 +2,13 @@
 
 import regex
 
-from schema.text import code_key, fold, letters, plain
+from schema.text import code_key, fold, letters, numerals_apart, plain
 
 _ONLY_WORDS = regex.compile(r"[A-Za-z ,.&'()]*")
 _GAP = regex.compile(r"(?:[^\p{L}\p{M}\p{N}\p{Sm}\p{Sc}\p{So}]|[|~])+")
-_RAISED = regex.compile(r"(?<=\d)(?=[⁰¹²³⁴-⁹⁺⁻])")
-_FRACTION = regex.compile(r"(?<=\d)(?=[¼-¾⅐-⅞])")
 _ADDRESS = regex.compile(r"(?<![\w.%+-])[\w.%+-]{1,64} ?@ ?[\w.-]{1,250}\.\p{L}{2,}|\b(?:https?://|www\.)\S{0,2000}\w")
 _NO_JOINER = str.maketrans("", "", " ,;#()[]{}“”„«»、")
-_SIGN = regex.compile(r"(?:^|[ (:])(-?\.|-)$")
+_SIGN = regex.compile(r"(?:^|[ (:])(-?\.|-|~)$")
 _STARTS_AN_AMOUNT = regex.compile(r"\p{Sc}?\d")
 _GRADE = regex.compile(r"(?r)(?:(?<!\p{L})\p{L}{1,2}|\d)$")
 
@@ -19,9 +17,7 @@ def text_key(text: str) -> str:
     """Equal for texts that differ only in letter case, spaces and the punctuation between words."""
     if _ONLY_WORDS.fullmatch(text) and "www." not in text.lower():
         return letters(text) or code_key(text)
-    # Folding would run 10² into 102, and 1½ into 11/2.
-    apart = _FRACTION.sub(" ", _RAISED.sub("^", text))
-    folded = plain(fold(apart)).replace("⁄", "/").replace("”", '"').replace("“", '"')
+    folded = plain(fold(numerals_apart(text))).replace("⁄", "/").replace("”", '"').replace("“", '"')
     addresses = [match.span() for match in _ADDRESS.finditer(folded)]
 
     def kept(gap: regex.Match[str]) -> str:
@@ -42,7 +38,7 @@ def _meaningful(text: str, start: int, end: int) -> str:
 
 
 def _prefix(gap: str, before: str, after: str) -> str:
-    """A minus or a decimal point that begins a number. In COVID-19 and No.5 they only join."""
+    """A minus, a decimal point or a ~ that begins a number. In COVID-19 and No.5 they only join."""
     if not _STARTS_AN_AMOUNT.match(after):
         return ""
     if not before and gap.strip() == "-":

@@ -1,5 +1,6 @@
 """The currency or unit that stands beside a number, and whether two of them can be the same."""
 
+import re
 import unicodedata
 from functools import cache, lru_cache
 
@@ -22,7 +23,7 @@ _MEASURES = {
 @lru_cache(maxsize=4096)
 def is_currency(word: str) -> bool:
     if any(unicodedata.category(character) == "Sc" for character in word):
-        return len(word) <= 4  # $, US$, R$, CAD$
+        return len(word) <= 4 and "¢" not in word  # $, US$, R$, CAD$; but 50¢ is not 50
     return _listed(word) is not None or _is_code(word)
 
 
@@ -71,6 +72,12 @@ def agree(a: str, b: str) -> bool:
 def is_measure(word: str) -> bool:
     """Whether it is a unit that has a known name, such as kg or Tage."""
     return _bare(word) in _measure_names()
+
+
+def is_qualified(words: str) -> bool:
+    """Whether the words round a number or a date make it a bound or an estimate, as `or more` and `not before` do."""
+    qualifiers = language_data("values")["qualifiers"]
+    return any(word in qualifiers for word in re.findall(r"\w+", words.casefold()))
 
 
 def _listed(word: str) -> list[str] | None:

@@ -1,0 +1,24 @@
+from PySide6.QtTest import QTest
+
+from projects.project import Project
+from schema.answers import Answer, Reading
+from schema.labels import Label
+from schema.runs import Setup
+from tests.labeler.window.person import LEFT, SCHEMA, make_project, receipt_lines, write_pdf
+
+
+def test_pages_are_read_to_settle_what_they_can_and_the_rest_is_one_click_away(person, tmp_path):
+    pages = [receipt_lines(1), ["Corner Bakery", "Date 05/12/2019"], ["Austin, TX 78701", "Date 05/12/2019"]]
+    files = [write_pdf(tmp_path / f"r{number}.pdf", lines) for number, lines in enumerate(pages, 1)]
+    with Project.open(make_project(tmp_path / "project", files, SCHEMA.but(date_order=None))) as project:
+        run = project.runs.start("copy", Setup(reader="text"), [2, 3])
+        for number in (2, 3):
+            project.labels.save(number, {"date": Label(value="2019-05-12").checked_by("Ada")}, "Ada")
+            project.runs.store(run.id, number, Reading(fields={"date": Answer(value="05/12/2019")}))
+    person.open(tmp_path / "project").window.show_tab("Evaluate")
+    panel = person.window.evaluate
+    person.wait(lambda: panel.scores and panel.scores.counts().correct == 1)
+    assert panel.left_out.buttons[0].text() == "1 undecided value"
+    QTest.mouseClick(panel.left_out.buttons[0], LEFT)
+    assert (panel.case.document, panel.case.standing) == ("r2", "undecided")
+    assert "can be 2019-12-05 or 2019-05-12" in panel.case.why
