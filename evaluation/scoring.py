@@ -37,7 +37,7 @@ def score_files(schema: Schema, truth_path: str | Path, answers_path: str | Path
     marker, documents = Marker(schema), []
     for row in rows:
         reading = readings.pop(row.name, None) or Reading(error=NO_LINE)
-        subject = Subject(row.name, row.name, row.type)
+        subject = Subject(row.name, row.name, row.type, row.locale)
         documents.append(marker.score(subject, row.truth, reading))
     scores = Scores(schema, documents)
     scores.unknown_documents = list(readings)

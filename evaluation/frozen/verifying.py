@@ -39,7 +39,9 @@ class FrozenSet(NamedTuple):
         raise Refusal(f"The test set {self.manifest.name} has no split named {typed}. {offered}")
 
     def members(self, split: str | None) -> list[Member]:
-        return [each for each in self.content.members if split in (None, each.split)]
+        as_meant = native.meaning_of(self.folder, self.content.schema)
+        chosen = (each for each in self.content.members if split in (None, each.split))
+        return [each._replace(truth=as_meant(each.truth)) for each in chosen]
 
 
 @dataclass
@@ -177,7 +179,7 @@ def _compare_content(manifest: Manifest, expected: str | None, result: Verificat
 
 def read_frozen(folder: Path, manifest: Manifest, monitor: Monitor) -> FrozenSet:
     """Takes the manifest's word for the files' hashes."""
-    labelled, splits = native.read_set(folder, monitor), _read_splits(folder, manifest)
+    labelled, splits = native.read_as_stored(folder, monitor), _read_splits(folder, manifest)
     members, files = [], dict[str, Path]()
     for number, item in enumerate(labelled.items, 1):
         path, name, type, digest = item.file.path, item.file.name, item.file.type, item.file.hash

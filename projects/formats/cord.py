@@ -1,6 +1,5 @@
 """The CORD receipts: an image, and a JSON file whose entries each have a category, a group and boxed words."""
 
-import os
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -14,21 +13,27 @@ from projects.formats.datasets.cord_parquet import Options, ParquetRows
 from projects.formats.datasets.hash_list import write_hash_list
 from projects.formats.datasets.splits import tagged_splits
 from projects.formats.files import read_annotation
+from projects.formats.pairing import paired
 from projects.formats.set_files import set_files
 from projects.formats.sets import Item, LabelledSet
 from projects.formats.sroie import IMAGES
 from projects.limits import check_field_count
 from projects.progress import Monitor
+from schema.compare import labels_match
 from schema.errors import Refusal, first_problem
 from schema.fields import FieldDef, Kind, Schema, TableDef
 from schema.geometry import Box
 from schema.labels import Label, Place, Row, TableLabel, Truth
+from schema.locales import locale_named
 from schema.normalise import normalise
 from schema.schema_file import built_in_schema
+from schema.stored import label_of
 from schema.text import clean
 from schema.wording import plural, some
 
 SOURCE = "cord"
+LOCALE = "id-ID"
+"""The amounts are whole rupiah, with either separator between the thousands."""
 ADD_ON, CONTINUED = "add-on-", "continued-"
 """How a row's id begins if CORD has it inside the item above, so that an export can put it back."""
 TABLES = {"menu": "items", "void_menu": "voided_items"}
@@ -151,17 +156,13 @@ def _read_parquet(path: Path, options: Options, labelled: LabelledSet, monitor: 
 
 
 def _read_folder(path: Path, files: list[Path], labelled: LabelledSet, monitor: Monitor) -> None:
-    images: dict[str, list[Path]] = defaultdict(list)
-    for image in files:
-        if image.suffix.lower() in IMAGES:
-            images[image.stem.casefold()].append(image)
+    images = [each for each in files if each.suffix.lower() in IMAGES]
+    pairs = paired([each for each in files if each.suffix.lower() == ".json"], images, labelled.failed)
     reader = _Reader(labelled)
-    label_files = [each for each in files if each.suffix.lower() == ".json"]
-    for done, file in enumerate(label_files):
-        monitor.report(done, len(label_files), "Reading the set")
+    for done, (image, file) in enumerate(pairs.items()):
+        monitor.report(done, len(pairs), "Reading the set")
         try:
-            receipt = _parse(read_annotation(file))
-            labelled.items.append(reader.item(_take_nearest(images[file.stem.casefold()], file), receipt))
+            labelled.items.append(reader.item(image, _parse(read_annotation(file))))
         except Refusal as refusal:
             labelled.failed.append((file, str(refusal)))
     if not labelled.items:
@@ -171,8 +172,9 @@ def _read_folder(path: Path, files: list[Path], labelled: LabelledSet, monitor: 
             "Choose the folder that holds both, such as the one above image and json."
         )
     reader.finish()
-    if bare := [image for namesakes in images.values() for image in namesakes]:
-        labelled.items += [Item(NewFile(image), Truth()) for image in bare]
+    taken = {item.file.path for item in labelled.items}
+    if bare := [image for image in images if image not in taken]:
+        labelled.items += [Item(NewFile(image, locale=LOCALE), Truth()) for image in bare]
         labelled.notes.append(f"Added without labels: {some([image.name for image in bare], 10)}.")
 
 
@@ -181,15 +183,6 @@ def _parse(text: str) -> _Receipt:
         return _Receipt.model_validate_json(text)
     except ValidationError as error:
         raise Refusal(f"It is not a CORD label file. {first_problem(error)}.") from None
-
-
-def _take_nearest(namesakes: list[Path], file: Path) -> Path:
-    """The splits may number their receipts alike."""
-    if not namesakes:
-        raise Refusal("There is no image of the same name.")
-    image = max(namesakes, key=lambda image: len(os.path.commonpath([image, file])))
-    namesakes.remove(image)
-    return image
 
 
 class _Reader:
@@ -202,6 +195,8 @@ class _Reader:
         self._captions_only: list[str] = []
         self._misfits: list[str] = []
         self._add_ons = 0
+        # A count such as 1.000 may be one or a thousand, whatever the country.
+        self._reading = Schema().in_locale(locale_named(LOCALE).but(decimal_mark=None))
 
     def item(self, image: Path, receipt: _Receipt) -> Item:
         fields: dict[str, Label] = {}
@@ -231,7 +226,7 @@ class _Reader:
             tables[table] += _rows(parts)
         self._unvalued.append(unvalued)
         labels = {name: TableLabel(rows=tuple(rows), origin="imported", source=SOURCE) for name, rows in tables.items()}
-        return Item(NewFile(image), Truth(fields=fields, tables=labels))
+        return Item(NewFile(image, locale=LOCALE), Truth(fields=fields, tables=labels))
 
     def finish(self) -> None:
         """The set labels all that is printed, so what a receipt lacks is absent."""
@@ -250,7 +245,7 @@ class _Reader:
     def _label(self, definition: FieldDef, entry: _Entry, size: _Size, document: str) -> Label | None:
         words = [word for word in entry.words if not word.is_key and clean(word.text)]
         printed = clean(" ".join(word.text for word in words))
-        value = normalise(self._labelled.schema, definition, printed)
+        value = normalise(self._reading, definition, printed)
         if not value.text:
             self._captions_only.append(f"{document} {definition.name}")
             return None
@@ -260,12 +255,12 @@ class _Reader:
         for word in words:
             lines[word.row_id].append(word.box(size))
         places = tuple(Place(page=1, box=Box.union(boxes)) for boxes in lines.values())
-        return Label(value=value.text, printed=printed, places=places, origin="imported", source=SOURCE)
+        return label_of(value, printed=printed, places=places, origin="imported", source=SOURCE)
 
     def _put_field(self, fields: dict[str, Label], definition: FieldDef, label: Label) -> None:
         """A second, different value of a category goes to a numbered field: `tax`, then `tax_2`."""
         name, number = definition.name, 1
-        while name in fields and fields[name].value != label.value:
+        while name in fields and not labels_match(definition, fields[name], label):
             number += 1
             name = self._field(f"{definition.name}_{number}", definition.kind).name
         fields[name] = _printed_again(fields[name], label) if name in fields else label
@@ -309,7 +304,7 @@ def _put_cell(rows: list[dict[str, Label]], column: FieldDef, label: Label) -> N
     elif column.kind == "text":
         text = f"{own.printed} {label.printed}"
         rows[-1][column.name] = own.but(value=text, printed=text, places=own.places + label.places)
-    elif own.value == label.value:
+    elif labels_match(column, own, label):
         rows[-1][column.name] = _printed_again(own, label)
     else:
         rows.append({column.name: label})

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 
 from projects.formats.files import Names
 from schema.errors import Refusal
+from schema.fields import Kind
 from schema.text import letters
 
 UNCHECKED = "(unchecked)"
@@ -14,10 +15,14 @@ UNCHECKED = "(unchecked)"
 SEPARATORS = ",;\t|"
 NAME_HEADERS = ("document", "documentname", "documentid", "doc", "file", "filename")
 TYPE_HEADERS = ("type", "documenttype")
+LOCALE_HEADERS = ("locale", "documentlocale")
+NOTHING = {"NA", "N/A", "n/a", "NaN", "nan", "NaT", "NULL", "null", "<NA>", "None"}
+"""What databases and data frames write for an empty cell."""
 FORMULA_ERRORS = ("#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!")
 
 _BEFORE_DIGITS = re.compile(r"^'(?=[0-9])")
 _DATE_SERIAL = re.compile(r"[1-6][0-9]{4}([.,][0-9]+)?")
+_EXPONENT = re.compile(r"-?\d(?:[.,]\d+)?[eE][+-]\d+")
 
 Rows = Iterator[tuple[int, list[str]]]
 """Line numbers and cells."""
@@ -37,12 +42,14 @@ def _needs_guard(text: str) -> bool:
     return bare.startswith(("=", "+", "-", "@")) or bare.lower() == UNCHECKED
 
 
-def refuse_spreadsheet_damage(cell: str, is_date: bool, where: str, otherwise: str) -> None:
+def refuse_spreadsheet_damage(cell: str, kind: Kind, where: str, otherwise: str) -> None:
     """These would blame the reader for a right answer."""
     if cell in FORMULA_ERRORS:
         raise Refusal(f"{where}: {cell} is a spreadsheet's error. Put the value there, or {otherwise}.")
-    if is_date and _DATE_SERIAL.fullmatch(cell):
+    if kind == "date" and _DATE_SERIAL.fullmatch(cell):
         raise Refusal(f"{where}: {cell} is a spreadsheet's number for a date. Format the column as YYYY-MM-DD.")
+    if kind != "text" and _EXPONENT.fullmatch(cell):
+        raise Refusal(f"{where}: {cell} has an exponent and may have lost digits. Format the column as text.")
 
 
 def _rows(text: str, separator: str, title: str) -> Rows:

@@ -8,8 +8,7 @@ from pydantic import Field
 from projects.formats.csv_rows import UNCHECKED, guarded
 from projects.formats.files import Names
 from projects.formats.sets import Export
-from projects.formats.sheets.cells import is_protected, protected
-from schema.documents import Document
+from projects.formats.sheets.cells import cell_text, is_protected, protected
 from schema.errors import Refusal
 from schema.fields import FieldDef
 from schema.labels import Label
@@ -28,8 +27,8 @@ def write_set(export: Export) -> None:
     with export.path.open("w", encoding="utf-8", newline="") as file:
         table = csv.writer(file, lineterminator="\n")
         table.writerow(map(guarded, headings(export)))
-        for document, labels in truth_rows(export):
-            cells = [guarded(document.name), document.type, *map(_cell, fields, labels)]
+        for about, labels in truth_rows(export):
+            cells = [*map(guarded, about), *map(_cell, fields, labels)]
             table.writerow(cells)
             marked += sum(map(is_protected, cells))
     if marked:
@@ -40,7 +39,7 @@ def write_set(export: Export) -> None:
 
 
 def headings(export: Export) -> list[str]:
-    names = ["document", "type", *(field.name for field in export.project.schema.fields)]
+    names = [*_own_headings(export), *(field.name for field in export.project.schema.fields)]
     result = list(names)
     for their, ours in export.options.columns.items():
         if not (found := Names(names).find(ours)):
@@ -51,12 +50,18 @@ def headings(export: Export) -> list[str]:
     return result
 
 
-def truth_rows(export: Export) -> Iterator[tuple[Document, list[Label | None]]]:
-    """Each document that has a checked field, with a label or None for every field. It fills in the report."""
+def _own_headings(export: Export) -> list[str]:
+    has_locales = any(document.locale for document in export.project.documents)
+    return ["document", "type", "locale"] if has_locales else ["document", "type"]
+
+
+def truth_rows(export: Export) -> Iterator[tuple[list[str], list[Label | None]]]:
+    """The own cells of each document with a checked field, and a label or None a field. It fills in the report."""
     if export.everything:
         raise Refusal("A truth table can't tell unchecked labels from checked ones. Export those as native.")
     fields, report = export.project.schema.fields, export.report
     skipped = gaps = tables = tests = 0
+    own_columns = len(_own_headings(export))
     for document, truth in export.documents():
         tables += len(truth.tables)
         own = sum(field.name in truth.fields for field in fields)
@@ -64,7 +69,8 @@ def truth_rows(export: Export) -> Iterator[tuple[Document, list[Label | None]]]:
         if not own:
             skipped += 1
             continue
-        yield document, [truth.fields.get(field.name) for field in fields]
+        about = [document.name, document.type, document.locale or ""]
+        yield about[:own_columns], [truth.fields.get(field.name) for field in fields]
         report.documents += 1
         report.labels += own
         gaps += len(fields) - own
@@ -83,4 +89,4 @@ def truth_rows(export: Export) -> Iterator[tuple[Document, list[Label | None]]]:
 
 
 def _cell(field: FieldDef, label: Label | None) -> str:
-    return UNCHECKED if label is None else protected(field, label.value or "")
+    return UNCHECKED if label is None else protected(field, cell_text(field, label))

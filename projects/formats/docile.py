@@ -8,13 +8,15 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from projects.adding import NewFile
-from projects.formats.datasets.docile_boxes import are_boxes_of, arriving, column_type
+from projects.formats.datasets.docile_boxes import Meant, are_boxes_of, arriving, column_type, meanings
 from projects.formats.docile_files import ROW_PREFIX, SCHEMA, TABLE, Annotation, Extraction, Ocr, SetFiles, parsed
+from projects.formats.printed import SetLocales, as_document_writes
 from projects.formats.sets import Item, LabelledSet
 from projects.formats.tools.writing import MANIFEST
 from projects.forms.spot_tests import TEST_KINDS, name_problem
 from projects.limits import check_field_count
 from projects.progress import Monitor
+from projects.project import Project
 from projects.store.set_words import GivenWords
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema, TableDef
@@ -22,9 +24,10 @@ from schema.geometry import Box
 from schema.labels import Entry, Label, Row, TableLabel, Truth
 from schema.normalise import normalise
 from schema.schema_file import built_in_schema, parse_schema
+from schema.stored import label_of
 from schema.text import clean
 from schema.wording import some
-from schema.words import Word
+from schema.words import PageWords, Word
 
 SOURCE = "docile"
 NO_TEXT = "(no text)"
@@ -34,14 +37,14 @@ _UNSAFE = re.compile(r"[/\\:\x00]|^\.|^\s*$")
 _IDS, _ANNOTATION, _OCR = TypeAdapter(list[str]), TypeAdapter(Annotation), TypeAdapter(Ocr)
 
 
-def read_set(path: Path, monitor: Monitor) -> LabelledSet:
+def read_set(path: Path, monitor: Monitor, project: Project | None = None) -> LabelledSet:
     labelled = LabelledSet(built_in_schema("docile"))
     split = path.name if path.is_file() and path.suffix.lower() == ".json" else None
     with ExitStack() as held:
         files = SetFiles(path.parent if split else path, held)
         if SCHEMA in files.names:
             labelled.schema = parse_schema(files.text(SCHEMA), SCHEMA)
-        reader, splits = _Reader(labelled, files), _splits(files, split, labelled)
+        reader, splits = _Reader(labelled, files, SetLocales(project)), _splits(files, split, labelled)
         for done, (name, tags) in enumerate(splits.items()):
             monitor.report(done, len(splits), "Reading the set")
             try:
@@ -76,9 +79,12 @@ def _splits(files: SetFiles, only: str | None, labelled: LabelledSet) -> dict[st
 class _Reader:
     """Grows the schema by any field type that it lacks."""
 
-    def __init__(self, labelled: LabelledSet, files: SetFiles) -> None:
-        self._labelled, self._files = labelled, files
+    def __init__(self, labelled: LabelledSet, files: SetFiles, locales: SetLocales) -> None:
+        self._labelled, self._files, self._locales = labelled, files, locales
         schema = labelled.schema
+        self._reading = schema
+        """In the conventions of the document at hand."""
+        self._meant: Meant = {}
         self._fields = {field.name.casefold(): field for field in schema.fields}
         self._columns = {
             table.name: {column_type(schema, table.name, each.name).casefold(): each for each in table.columns}
@@ -101,6 +107,7 @@ class _Reader:
             raise Refusal(f"{file} has a field type named {clash}, which is a table's name. Rename it.")
         words = self._words(name)
         item = Item(NewFile(self._files.on_disk(f"pdfs/{name}.pdf"), name, tags=splits), Truth(), given_words=words)
+        self._reading, self._meant = self._conventions(item, fields or [], cells or []), {}
         if SCHEMA in self._files.names and annotation.metadata and (own := annotation.metadata.truthdesk):
             item.truth = self._exported(own, fields or [], cells or [], name)
             return item
@@ -119,6 +126,17 @@ class _Reader:
                 }
             )
         return item
+
+    def _conventions(self, item: Item, fields: list[Extraction], cells: list[Extraction]) -> Schema:
+        columns = {type: column for known in self._columns.values() for type, column in known.items()}
+        texts = [
+            (field, each.text)
+            for given, known in ((fields, self._fields), (cells, columns))
+            for each in given
+            if each.text and (field := known.get(each.fieldtype.casefold()))
+        ]
+        pages = [PageWords(*page) for page in enumerate(item.given_words.pages if item.given_words else (), 1)]
+        return as_document_writes(self._labelled.schema, texts, self._locales.of(item.file), pages)
 
     def finish(self) -> None:
         """The set labels all that is printed, so what a document lacks is absent."""
@@ -147,6 +165,7 @@ class _Reader:
                 labels[name] = kept[name]
                 continue
             self._noted["Changed since the export, so read from the boxes alone: {}."].append(f"{document} {name}")
+            self._meant = meanings(schema, name, kept[name]) if name in kept else {}
             if self._columns.get(name) or (cells and name in self._columns):
                 labels[name] = self._table(name, boxes[name], document)
             elif boxes[name]:
@@ -194,10 +213,10 @@ class _Reader:
             each.place.but(printing=printing, text=text if text != printed or not printed else None)
             for printing, (each, text) in enumerate(zip(given, texts, strict=True))
         )
-        read = normalise(self._labelled.schema, field, printed)
-        # The set doesn't say which of day and month comes first, and a guess must not become truth.
-        value = (not read.ambiguous and read.text) or clean(printed) or NO_TEXT
-        return Label(value=value, printed=printed or None, places=places, origin="imported", source=SOURCE)
+        if old := self._meant.get((field.name, printed)):
+            return old.but(places=places)
+        value = normalise(self._reading, field, clean(printed) or NO_TEXT)
+        return label_of(value, printed=printed or None, places=places, origin="imported", source=SOURCE)
 
     def _words(self, name: str) -> GivenWords | None:
         if (file := f"ocr/{name}.json") not in self._files.names:

@@ -8,18 +8,23 @@ from pydantic import BaseModel, FiniteFloat, ValidationError
 
 from projects.adding import NewFile, natural_order
 from projects.formats.files import read_annotation
+from projects.formats.pairing import paired
+from projects.formats.printed import SetLocales, as_document_writes
 from projects.formats.set_files import link_left_out, set_files
 from projects.formats.sets import Item, LabelledSet
 from projects.forms.spot_tests import JOINT, free_name, likely_kind, value_of
 from projects.pages.images import open_image
 from projects.progress import Monitor
+from projects.project import Project
 from schema.errors import Refusal, explain
-from schema.fields import Kind, Schema
+from schema.fields import FieldDef, Kind, Schema
 from schema.geometry import Box
 from schema.labels import Label, Place, SpotTest, Truth
 from schema.schema_file import built_in_schema
+from schema.stored import label_of
 from schema.text import clean
 from schema.wording import plural, some
+from schema.words import PageWords, Word
 
 IMAGES = (".png", ".jpg", ".jpeg", ".tif", ".tiff")
 UNLINKED = "Unlinked answer"
@@ -62,37 +67,29 @@ class _File(BaseModel):
     form: list[_Entity]
 
 
-def read_set(path: Path, monitor: Monitor) -> LabelledSet:
+def read_set(path: Path, monitor: Monitor, project: Project | None = None) -> LabelledSet:
     labelled = LabelledSet(built_in_schema("funsd"))
     files = sorted(set_files(path, labelled.failed), key=lambda file: natural_order(file.stem))
-    annotations: dict[str, list[Path]] = defaultdict(list)
-    for file in files:
-        if file.suffix.lower() == ".json":
-            annotations[file.stem.casefold()].append(file)
+    annotations = [file for file in files if file.suffix.lower() == ".json"]
     images = [file for file in files if file.suffix.lower() in IMAGES]
-    if not any(image.stem.casefold() in annotations for image in images):
+    if {image.stem.casefold() for image in images}.isdisjoint(file.stem.casefold() for file in annotations):
         raise Refusal(
             f"{path} is not a FUNSD set: it has no image with a JSON file of the same name. "
             "Choose the folder that holds both images and annotations." + link_left_out(labelled.failed)
         )
-    tally, unlabelled, used = Counter[str](), [], set()
+    pairs, locales = paired(annotations, images, labelled.failed), SetLocales(project)
+    tally, unlabelled = Counter[str](), []
     for done, image in enumerate(images):
         monitor.report(done, len(images), "Reading the set")
-        # The training and testing folders may use one name twice.
-        namesakes = annotations.get(image.stem.casefold(), [])
-        annotation = max(namesakes, key=lambda file: len(set(file.parents) & set(image.parents)), default=None)
-        truth = Truth()
-        if annotation is None:
-            unlabelled.append(image.stem)
-        else:
-            used.add(annotation)
+        file, truth = NewFile(image, clean(image.stem) or image.stem), Truth()
+        if annotation := pairs.get(image):
             try:
-                truth = _Form(_entities(annotation), _size(image), labelled.schema, tally).truth()
+                truth = _Form(_entities(annotation), _size(image), labelled.schema, tally).truth(locales.of(file))
             except Refusal as refusal:
                 labelled.failed.append((annotation, str(refusal)))
-        labelled.items.append(Item(NewFile(image, clean(image.stem) or image.stem), truth))
-    lost = [file for namesakes in annotations.values() for file in namesakes if file not in used]
-    labelled.failed += [(file, "No image has its name.") for file in lost]
+        else:
+            unlabelled.append(image.stem)
+        labelled.items.append(Item(file, truth))
     labelled.notes += [f"{plural(tally[key], noun)} {rest}." for key, (noun, rest) in _NOTES.items() if tally[key]]
     if unlabelled:
         labelled.notes.append(f"No annotations, so left unlabelled: {some(unlabelled, 10)}.")
@@ -129,7 +126,7 @@ class _Form:
             else:
                 tally["dangling"] += 1
 
-    def truth(self) -> Truth:
+    def truth(self, locale: str | None) -> Truth:
         values = {entity.id: found for entity in self._entities.values() if (found := self._value(entity))}
         names = {id: self._name(self._entities[id]) for id in values}
         self._tally["shared"] += len(_repeated(names))
@@ -140,10 +137,12 @@ class _Form:
             for id, part in parts.items():
                 if part and still_alike[part, names[id].casefold()] < alike[names[id].casefold()]:
                     names[id] = f"{part}{JOINT}{names[id]}"
+        texts = [(FieldDef(name="test", kind=kind), printed) for kind, printed, _ in values.values()]
+        schema = as_document_writes(self._schema, texts, locale, [self._words()])
         labels: dict[str, Label] = {}
         for number, (id, (kind, printed, boxes)) in enumerate(values.items(), 1):
-            labels[free_name(names[id], labels)] = Label(
-                value=value_of(self._schema, kind, printed).text,
+            labels[free_name(names[id], labels)] = label_of(
+                value_of(schema, kind, printed),
                 printed=printed,
                 places=tuple(self._place(box) for box in boxes),
                 origin="imported",
@@ -151,6 +150,11 @@ class _Form:
                 test=SpotTest(number=number, kind=kind),
             )
         return Truth(fields=labels)
+
+    def _words(self) -> PageWords:
+        """Each text is a line, which is enough to tell the locale."""
+        texts = enumerate(self._entities.values())
+        return PageWords(1, tuple(Word(each.text, self._place(each.pixels).box, line) for line, each in texts))
 
     def _linked(self, entity: _Entity, role: str) -> list[_Entity]:
         links = self._links[entity.id]
@@ -164,9 +168,7 @@ class _Form:
             mark = next((word for word in entity.words if marks[0] in word.text), entity)
             return "checkbox", marks[0], [mark.pixels]
         if entity.role == "answer" and text:
-            kind = likely_kind(text)
-            # The set doesn't say in which order its dates are written.
-            return "text" if value_of(self._schema, kind, text).ambiguous else kind, text, _lines(entity)
+            return likely_kind(text), text, _lines(entity)
         self._tally["unanswered"] += is_unanswered
         self._tally["empty"] += entity.role == "answer"
         return None

@@ -10,15 +10,18 @@ from projects.formats.sets import Item, LabelledSet
 from projects.progress import Monitor
 from projects.project import Project
 from projects.store.labels import Event
+from schema import units
 from schema.documents import Document
-from schema.fields import Schema
+from schema.fields import FieldDef, Schema
 from schema.labels import Entry, Label, last_page
+from schema.stored import value_of
 from schema.text import storable
 from schema.wording import some
 
 IMPORT = "import"
 """The history's word for it, and its `who` when nobody is named."""
 BATCH_DOCUMENTS = 25
+_AMOUNT = FieldDef(name="amount", kind="number")
 
 
 class Arrival(NamedTuple):
@@ -39,7 +42,8 @@ class Merger(NamedTuple):
     has_places: bool
 
     def agree(self, own: Entry, new: Entry) -> bool:
-        return _content(own, places=self.has_places) == _content(new, places=self.has_places)
+        is_alike = _content(own, places=self.has_places) == _content(new, places=self.has_places)
+        return is_alike and units.agree(_unit(own), _unit(new))
 
     def is_free(self, own: Entry, events: list[Event]) -> bool:
         """An earlier import's label that nobody has touched."""
@@ -115,15 +119,24 @@ def join_twin(first: Arrival, twin: Arrival) -> str:
         for name, entry in twin.entries.items()
         if _content(first.entries.setdefault(name, entry)) != _content(entry)
     ]
+    first.guesses.update(differing)
     note = f"{twin.item.file.path.name} is the same file as {first.item.file.path.name}, so they are one document."
-    return note + (f" Their labels differ in {some(differing)}; the first one's were taken." if differing else "")
+    return note + (
+        f" Their labels differ in {some(differing)}; the first one's were taken, unchecked." if differing else ""
+    )
 
 
 def _content(entry: Entry, *, places: bool = False) -> object:
     """What a label says, apart from who made and checked it."""
     if isinstance(entry, Label):
-        return entry.state, entry.value, entry.reason, (entry.printed, entry.places, entry.test) if places else None
+        where = (entry.printed, entry.places, entry.test) if places else None
+        return entry.state, entry.value, entry.two_ways, entry.reason, where
     return [{name: _content(cell, places=places) for name, cell in row.cells.items()} for row in entry.rows]
+
+
+def _unit(entry: Entry) -> str:
+    """That of an amount, which only its print holds: 5 kg and 5 g are both stored as 5."""
+    return value_of(_AMOUNT, entry).unit if isinstance(entry, Label) else ""
 
 
 class _Writer:

@@ -73,7 +73,8 @@ _AZURE_OUT = Format("Azure labels", "tools.azure_export", cannot_carry=_AZURE_LA
 
 _SHEET_LACKS = "tables, places (they are looked for on the page), reasons for absence, checks"
 _TRUTH_TABLE_LACKS = (
-    "the documents, tables, added tests, places, text as printed, reasons for absence, tags, checks, history"
+    "the documents, tables, added tests, places, text as printed and its units, reasons for absence, tags, checks, "
+    "history"
 )
 _DONUT = Format(
     "Donut",
@@ -137,6 +138,8 @@ def read_set(
     monitor: Monitor | None = None,
 ) -> "LabelledSet":
     """What an import would store. The project is not changed. The caller closes the result's `scratch`."""
+    from projects.formats.printed import two_ways_note
+
     chosen = _named(IMPORTS, format)
     read, settings = chosen.load().read_set, chosen.options(options)
     if not Path(path).exists():
@@ -151,6 +154,7 @@ def read_set(
     for item in labelled.items:
         if item.file.name and not item.file.name.isascii():
             item.file = item.file._replace(name=storable(item.file.name))
+    labelled.notes += two_ways_note(labelled)
     return labelled
 
 

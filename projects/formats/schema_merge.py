@@ -36,12 +36,15 @@ class SchemaMerge:
         is_a_tables = any(table.name.casefold() == name.casefold() for table in self.schema.tables)
         return free_name(name, self.schema.names) if is_a_tables else next(fields, name)
 
+    def column(self, table: str, name: str) -> str:
+        """Where a column of the set's table goes."""
+        return self._columns[table].get(name, name)
+
     def entry(self, name: str, entry: Entry) -> Entry:
         """An entry of the set, with the project's spelling of its columns."""
         if isinstance(entry, Label):
             return entry
-        columns = self._columns[name]
-        rows = (row.but(cells={columns.get(key, key): cell for key, cell in row.cells.items()}) for row in entry.rows)
+        rows = (row.but(cells={self.column(name, key): cell for key, cell in row.cells.items()}) for row in entry.rows)
         return entry.but(rows=tuple(rows))
 
     def _refuse_clashes(self) -> None:

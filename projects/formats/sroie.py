@@ -2,7 +2,6 @@
 
 import filecmp
 import json
-import os
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -12,18 +11,22 @@ from pathlib import Path
 from projects.adding import NewFile, natural_order
 from projects.formats.answers import DECODER
 from projects.formats.files import Names, read_annotation
+from projects.formats.pairing import nearest
+from projects.formats.printed import SetLocales, as_document_writes
 from projects.formats.set_files import link_left_out, set_files
 from projects.formats.sets import Item, LabelledSet
 from projects.limits import check_field_count
 from projects.pages.source import Source
 from projects.progress import Monitor
+from projects.project import Project
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema
 from schema.geometry import Box
-from schema.labels import Label, Truth
+from schema.labels import Truth
 from schema.limits import MAX_NAME_CHARACTERS
 from schema.normalise import normalise
 from schema.schema_file import built_in_schema
+from schema.stored import label_of
 from schema.text import clean
 from schema.wording import plural, some
 from schema.words import PageWords, Word
@@ -43,7 +46,7 @@ class _Receipt:
     boxes: list[Path] = field(default_factory=list)
 
 
-def read_set(path: Path, monitor: Monitor) -> LabelledSet:
+def read_set(path: Path, monitor: Monitor, project: Project | None = None) -> LabelledSet:
     labelled = LabelledSet(built_in_schema("sroie"), has_places=False)
     receipts = _receipts(path, labelled, monitor)
     if not any(receipt.keys for receipt in receipts):
@@ -52,6 +55,7 @@ def read_set(path: Path, monitor: Monitor) -> LabelledSet:
             "Choose the folder that holds both, such as the one above img and key." + link_left_out(labelled.failed)
         )
     unlabelled, misfits = list[str](), list[str]()
+    locales = SetLocales(project)
     for receipt in receipts:
         name = clean(_COPY_MARK.sub("", receipt.images[0].stem)) or receipt.images[0].stem
         labels = {}
@@ -60,14 +64,17 @@ def read_set(path: Path, monitor: Monitor) -> LabelledSet:
         except Refusal as refusal:
             labelled.failed.append((receipt.keys[0], str(refusal)))
             values = {}
-        for key, printed in values.items():
-            definition = _field(labelled, key)
-            if (value := normalise(labelled.schema, definition, printed)).text:
-                labels[definition.name] = Label(value=value.text, printed=printed, origin="imported", source="sroie")
+        file = NewFile(receipt.images[0], name)
+        texts = [(_field(labelled, key), printed) for key, printed in values.items()]
+        pages = _page(receipt.boxes[0], 1, 1) if receipt.boxes and _needs_locale(texts) else []
+        schema = as_document_writes(labelled.schema, texts, locales.of(file), pages)
+        for definition, printed in texts:
+            if (value := normalise(schema, definition, printed)).text:
+                labels[definition.name] = label_of(value, printed=printed, origin="imported", source="sroie")
                 misfits += [] if value.fits else [f"{name} {definition.name} ({value.text})"]
         unlabelled += [f"{name} {each}" for each in labelled.schema.names if each not in labels] if labels else [name]
         words = partial(_words, receipt.boxes[0]) if receipt.boxes else None
-        labelled.items.append(Item(NewFile(receipt.images[0], name), Truth(fields=labels), words=words))
+        labelled.items.append(Item(file, Truth(fields=labels), words=words))
     if unlabelled:
         labelled.notes.append(f"Empty or missing in the set, so left unlabelled: {some(unlabelled, 10)}.")
     if misfits:
@@ -75,6 +82,10 @@ def read_set(path: Path, monitor: Monitor) -> LabelledSet:
     if copies := sum(len(receipt.images) - 1 for receipt in receipts):
         labelled.notes.append(f"Skipped {plural(copies, 'identical image')} of the same name.")
     return labelled
+
+
+def _needs_locale(texts: list[tuple[FieldDef, str]]) -> bool:
+    return any(normalise(Schema(), definition, printed).ambiguous for definition, printed in texts)
 
 
 def _field(labelled: LabelledSet, key: str) -> FieldDef:
@@ -123,11 +134,7 @@ def _take_text(path: Path, namesakes: list[_Receipt]) -> None:
         if is_key and '"total"' in text.lower():
             raise Refusal("There is no image of the same name.")
         return
-
-    def nearness(receipt: _Receipt) -> tuple[int, bool]:
-        return max((len(os.path.commonpath([image, path])), image.stem == path.stem) for image in receipt.images)
-
-    owner = max(namesakes, key=nearness)
+    owner = nearest(path, namesakes, lambda receipt: receipt.images)
     if is_key:
         owner.keys.append(path)
     elif _TEXT_LINE.search(text):
@@ -154,8 +161,12 @@ def _values(paths: list[Path]) -> dict[str, str]:
 
 
 def _words(path: Path, source: Source) -> list[PageWords]:
-    """A line's box is shared out among its words by their length."""
     width, height, _ = source.page(1)
+    return _page(path, width, height)
+
+
+def _page(path: Path, width: float, height: float) -> list[PageWords]:
+    """A line's box is shared out among its words by their length. They only find places, so bad bytes may pass."""
     words = []
     for number, (corners, text) in enumerate(_TEXT_LINE.findall(read_annotation(path, "replace"))):
         edges, text = [float(edge) for edge in corners.split(",")[:8]], text.strip()

@@ -3,14 +3,15 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from projects.formats.csv_rows import NAME_HEADERS, TYPE_HEADERS, named_rows, own_column, unguarded
+from projects.formats.csv_rows import LOCALE_HEADERS, NAME_HEADERS, TYPE_HEADERS, named_rows, own_column, unguarded
 from projects.formats.files import Names
-from projects.formats.sheets.cells import is_unlabelled, refuse_damaged_column, written
+from projects.formats.sheets.cells import holds_locales, locale_in
 from projects.formats.sheets.tables import Table, find_tables
+from projects.formats.sheets.values import SheetRow, SheetValues
 from schema.documents import DOCUMENT_TYPES
 from schema.errors import Refusal
 from schema.fields import Schema
-from schema.labels import Check, Label, Truth
+from schema.labels import Check, Truth
 from schema.model import now
 from schema.text import letters
 from schema.wording import some
@@ -25,11 +26,13 @@ class TruthRow(NamedTuple):
     name: str
     type: str
     truth: Truth
+    locale: str | None = None
 
 
 class _Columns(NamedTuple):
     name: int
     type: int | None
+    locale: int | None
     fields: dict[str, int]
 
 
@@ -59,33 +62,41 @@ def read_truth_table(path: str | Path, schema: Schema) -> list[TruthRow]:
 
 def _rows(table: Table, columns: _Columns, schema: Schema, source: str) -> list[TruthRow]:
     checks = (Check(by=source, at=now()),)
-    absent = Label.absent(origin="imported", source=source).but(checks=checks)
-    fields = [(field, columns.fields[field.name]) for field in schema.fields if field.name in columns.fields]
+    fields = [field for field in schema.fields if field.name in columns.fields]
     needed = max(columns.name, *columns.fields.values()) + 1
-    rows = list(named_rows(iter(table.rows), columns.name, needed, len(table.header), table.title))
-    for field, at in fields:
-        refuse_damaged_column(schema, field, [(line, cells[at]) for line, _, cells in rows], table.title)
+    named = list(named_rows(iter(table.rows), columns.name, needed, len(table.header), table.title))
+    rows = [
+        SheetRow(line, cells, locale_in(_cell(cells, columns.locale), f"{table.title}, line {line}"))
+        for line, _, cells in named
+    ]
+    values = SheetValues(schema, table.title, columns.fields, rows)
     found: list[TruthRow] = []
-    for line, name, cells in rows:
+    for row, (line, name, cells) in zip(rows, named, strict=True):
         labels = {
-            field.name: Label(value=written(schema, field, cell), origin="imported", source=source, checks=checks)
-            if cell.strip()
-            else absent
-            for field, at in fields
-            if not is_unlabelled(cell := cells[at])
+            field.name: label
+            for field in fields
+            if (label := values.label(field, row, origin="imported", source=source, checks=checks))
         }
-        typed = "" if columns.type is None else "".join(cells[columns.type : columns.type + 1]).strip()
+        typed = _cell(cells, columns.type)
         if found and not typed and letters(name) in _TOTALS:
             raise Refusal(f"{table.title}, line {line}: {name} looks like a row of totals. Remove it.")
-        found.append(TruthRow(name, _TYPES.find(typed) or typed or UNTYPED, Truth(fields=labels)))
+        found.append(
+            TruthRow(name, _TYPES.find(typed) or typed or UNTYPED, Truth(fields=labels), row.locale.tag or None)
+        )
     return found
+
+
+def _cell(cells: list[str], at: int | None) -> str:
+    return "" if at is None else "".join(cells[at : at + 1]).strip()
 
 
 def _columns(table: Table, fields: Names) -> _Columns:
     name, type = own_column(table.header, fields, NAME_HEADERS) or 0, own_column(table.header, fields, TYPE_HEADERS)
+    locale = own_column(table.header, fields, LOCALE_HEADERS)
     columns: dict[str, int] = {}
     for index, cell in enumerate(table.header):
         field = fields.find(unguarded(cell.strip()))
-        if field and index not in (name, type) and columns.setdefault(field, index) != index:
+        if field and index not in (name, type, locale) and columns.setdefault(field, index) != index:
             raise Refusal(f"{table.title}, line {table.line}: two columns are named {field}. Keep one of them.")
-    return _Columns(name, type, columns)
+    has_locales = holds_locales(_cell(cells, locale) for _, cells in table.rows)
+    return _Columns(name, type, locale if has_locales else None, columns)

@@ -15,7 +15,8 @@ def read(tmp_path, *rows):
 @pytest.mark.parametrize(
     ("rows", "cause"),
     [
-        (["a,08/07/2026,1", "b,23/09/2026,2"], "line 3, date: 23/09/2026 is not in the schema's date order"),
+        (["a,08/07/2026,1", "b,23/09/2026,2", "c,09/23/2026,2"], "line 2, date: 08/07/2026 .* in both ways"),
+        (["a,2026-07-08,-"], "line 2, total: - may mean absent or unknown"),
         (["a,2026-07-08,NaN"], "line 2, total: NaN may mean absent or unknown"),
         (["a,2026-07-08,1.23E+11"], "line 2, total: 1.23E.11 has an exponent"),
     ],

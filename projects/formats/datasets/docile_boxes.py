@@ -1,12 +1,17 @@
 """Labels as DocILE's typed boxes, and what rides along so that Truthdesk can read them back whole."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from projects.formats.docile_files import ROW_PREFIX, Extraction
-from schema.fields import Schema
+from projects.formats.printed import definition, printed_text
+from projects.formats.tools.marks import each_label
+from schema.fields import FieldDef, Schema
 from schema.geometry import Box
 from schema.labels import Entry, Label, Place, Row, TableLabel, Truth
+
+Meant = dict[tuple[str, str], Label]
+"""Labels by their field or column, and the text that they were exported with."""
 
 
 def column_type(schema: Schema, table: str, column: str) -> str:
@@ -28,9 +33,20 @@ def printings(places: Iterable[Place]) -> Iterator[Place]:
     return (own[0].but(box=Box.union(place.box for place in own)) if own[1:] else own[0] for own in grouped.values())
 
 
-def extractions(type: str, label: Label, item: int | None = None) -> Iterator[Extraction]:
+def meanings(schema: Schema, name: str, entry: Entry) -> Meant:
+    """What each exported text of an entry stood for, so that moving its box doesn't read it anew."""
+    if isinstance(entry, Label):
+        table, labels = "", [(name, entry.but(test=None))]
+    else:
+        table, labels = name, [cell for row in entry.rows for cell in row.cells.items()]
+    return {
+        (key, printed_text(definition(schema, table, key, label), label)): label for key, label in labels if label.value
+    }
+
+
+def extractions(type: str, field: FieldDef, label: Label, item: int | None = None) -> Iterator[Extraction]:
     for place in printings(label.places) if label.value is not None else ():
-        text = (label.printed or label.value) if place.text is None else place.text
+        text = printed_text(field, label) if place.text is None else place.text
         yield Extraction.model_construct(
             fieldtype=type, page=place.page - 1, bbox=tuple(place.box), text=text, line_item_id=item
         )
@@ -40,12 +56,17 @@ def line_items(schema: Schema, tables: dict[str, TableLabel]) -> Iterator[Extrac
     rows = [(table.name, row) for table in schema.tables if table.name in tables for row in tables[table.name].rows]
     for item, (table, row) in zip(item_numbers([row for _, row in rows]), rows, strict=True):
         for column, cell in row.cells.items():
-            yield from extractions(column_type(schema, table, column), cell, item)
+            yield from extractions(
+                column_type(schema, table, column), definition(schema, table, column, cell), cell, item
+            )
 
 
 def are_boxes_of(schema: Schema, name: str, entry: Entry, given: Iterable[Extraction]) -> bool:
     """Whether a file still has the boxes that the label was exported as."""
-    own = extractions(name, entry) if isinstance(entry, Label) else line_items(schema, {name: entry})
+    if isinstance(entry, Label):
+        own = extractions(name, definition(schema, "", name, entry), entry)
+    else:
+        own = line_items(schema, {name: entry})
     return _by_item(own) == _by_item(given)
 
 
@@ -58,20 +79,12 @@ def _by_item(boxes: Iterable[Extraction]) -> list[list[object]]:
 
 def carried(truth: Truth) -> Truth:
     """As an import will have it: without checks, and so without the places that nobody has checked."""
-    return arriving(_each_label(truth, lambda label: label if label.place_checked else label.but(places=())))
+    return arriving(
+        each_label(truth, lambda _table, _name, label: label if label.place_checked else label.but(places=()))
+    )
 
 
 def arriving(truth: Truth) -> Truth:
     anew = {"origin": "imported", "source": "docile", "checks": ()}
-    truth = _each_label(truth, lambda label: label.but(**anew))
+    truth = each_label(truth, lambda _table, _name, label: label.but(**anew))
     return truth.changed({name: table.but(grids=(), **anew) for name, table in truth.tables.items()})
-
-
-def _each_label(truth: Truth, change: Callable[[Label], Label]) -> Truth:
-    def changed(row: Row) -> Row:
-        return row.but(cells={name: change(cell) for name, cell in row.cells.items()})
-
-    return Truth(
-        fields={name: change(label) for name, label in truth.fields.items()},
-        tables={name: table.but(rows=tuple(map(changed, table.rows))) for name, table in truth.tables.items()},
-    )

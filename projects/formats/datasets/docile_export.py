@@ -21,6 +21,7 @@ from projects.formats.datasets.splits import (
 )
 from projects.formats.docile_files import SCHEMA, Extraction
 from projects.formats.docile_words import words_of
+from projects.formats.printed import definition
 from projects.formats.sets import Export
 from projects.formats.tools import writing
 from projects.pages.render import POINTS_PER_INCH, page_image
@@ -138,7 +139,11 @@ def _splits(document: Document) -> list[str]:
 
 
 def annotation(schema: Schema, document: Document, truth: Truth) -> dict[str, Any]:
-    fields = (each for name, label in truth.fields.items() for each in extractions(name, label))
+    fields = (
+        each
+        for name, label in truth.fields.items()
+        for each in extractions(name, definition(schema, "", name, label), label)
+    )
     return {
         "field_extractions": _listed(fields),
         "line_item_extractions": _listed(line_items(schema, truth.tables)),

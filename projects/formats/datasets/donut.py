@@ -13,6 +13,7 @@ from pydantic import Field
 from projects.formats import cord
 from projects.formats.datasets.donut_parse import Parser
 from projects.formats.datasets.splits import Checked, WithTables, file_stem, labels_in, split_notes, split_of
+from projects.formats.printed import definition, plain_text
 from projects.formats.sets import Export
 from projects.formats.tools import writing
 from projects.limits import check_pixels
@@ -20,6 +21,7 @@ from projects.pages.render import page_image
 from projects.pages.source import Source
 from schema.documents import Document
 from schema.errors import Refusal
+from schema.fields import Schema
 from schema.geometry import Box
 from schema.labels import Truth
 from schema.model import Model
@@ -65,7 +67,11 @@ def write_set(export: Export) -> None:
     lines: dict[str, list[str]] = defaultdict(list)
     for (document, truth), picture in zip(chosen, pictures, strict=True):
         meta = {"document": document.name, "sha256": document.hash, "turns": [page.turn for page in document.pages]}
-        content = {"gt_parse": parser.parse(truth), "meta": meta, "boxes": list(_boxes(truth, picture.edges))}
+        content = {
+            "gt_parse": parser.parse(truth),
+            "meta": meta,
+            "boxes": list(_boxes(project.schema, truth, picture.edges)),
+        }
         line = {"file_name": picture.name, "ground_truth": json.dumps(content, ensure_ascii=False)}
         lines[split_of(document)].append(json.dumps(line) + "\n")
         report.documents += 1
@@ -105,7 +111,7 @@ def _choose(export: Export) -> list[tuple[Document, Truth]]:
     return chosen
 
 
-def _boxes(truth: Truth, edges: list[float]) -> Iterator[dict[str, Any]]:
+def _boxes(schema: Schema, truth: Truth, edges: list[float]) -> Iterator[dict[str, Any]]:
     labels = [({"field": name}, label) for name, label in truth.fields.items()]
     for table, entry in truth.tables.items():
         for number, row in enumerate(entry.rows):
@@ -116,7 +122,8 @@ def _boxes(truth: Truth, edges: list[float]) -> Iterator[dict[str, Any]]:
             if place.page < len(edges):
                 top, height, box = edges[place.page - 1], edges[place.page] - edges[place.page - 1], place.box
                 box = Box(box.left, top + box.top * height, box.right, top + box.bottom * height).clamped()
-                yield where | {"value": label.value, "page": place.page, "box": box}
+                value = plain_text(definition(schema, where.get("table", ""), where["field"], label), label)
+                yield where | {"value": value, "page": place.page, "box": box}
 
 
 def _write_picture(source: Source, stem: Path, dpi: int) -> _Picture:

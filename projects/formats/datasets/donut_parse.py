@@ -4,9 +4,9 @@ import re
 from typing import Any
 
 from projects.formats import cord
+from projects.formats.printed import plain_text, printed_text
 from schema.fields import FieldDef, Schema
 from schema.labels import Label, Row, Truth
-from schema.normalise import normalise
 
 Tree = dict[str, Any]
 _CATEGORIES = {name: category for category, (name, _) in cord.FIELDS.items()}
@@ -19,12 +19,10 @@ class Parser:
         self._schema, self._printed, self._as_cord = schema, printed, as_cord
 
     def text(self, field: FieldDef, label: Label) -> str | None:
-        """It is the value that was checked, so a printed text that says something else is not used."""
-        if self._printed and label.value and label.printed and field.kind not in ("checkbox", "choice"):
-            read = normalise(self._schema, field, label.printed)
-            if read.text == label.value or read.ambiguous:
-                return label.printed
-        return label.value
+        if label.value is None:
+            return None
+        is_printed = self._printed and field.kind not in ("checkbox", "choice")
+        return printed_text(field, label) if is_printed else plain_text(field, label)
 
     def parse(self, truth: Truth) -> Tree:
         """An absent value has no key."""

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from projects.formats.csv_rows import (
     NAME_HEADERS,
+    NOTHING,
     find_header,
     guarded,
     named_rows,
@@ -19,16 +20,16 @@ from projects.formats.csv_rows import (
 from projects.formats.files import Names, read_text
 from projects.formats.runs.mapping import remembered
 from projects.formats.runs.responses import Candidate, Response
-from projects.formats.unclear import refuse_unclear_column
 from projects.limits import check_sheet
 from projects.project import Project
+from schema.amounts import parse_json_number, unmistakable
 from schema.answers import Answer, Reading
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema
-from schema.normalise import normalise
+from schema.normalise import AMOUNTS
 
 _NAME_HEADERS = (*NAME_HEADERS, "path", "filepath", "image", "id", "name")
-_NO_VALUE = {"na", "n/a", "nan", "nat", "null", "<na>", "none"}
+_EMPTY = {word.lower() for word in NOTHING}
 _NEGATIVE = re.compile(r"-[0-9]+([.,][0-9]+)?")
 
 
@@ -61,46 +62,37 @@ def read_responses(project: Project, path: Path) -> list[Response]:
     for line, name, cells in named_rows(rows, name_at, max([name_at, *columns.values()]) + 1, len(header), title):
         error = "" if error_at is None else "".join(cells[error_at : error_at + 1]).strip()
         candidates = [Candidate(column, cells[at], line=line) for column, at in columns.items()]
-        failed = error and error.lower() not in {*_NO_VALUE, "false", "0"}
+        failed = error and error.lower() not in {*_EMPTY, "false", "0"}
         responses.append(Response(name, candidates, error=unguarded(error) if failed else None))
     if not responses:
         raise Refusal(f"{title} has a header and no documents.")
     return responses
 
 
-def understood(responses: list[Response], schema: Schema, fields: Mapping[str, FieldDef], title: str) -> list[Response]:
+def understood(responses: list[Response], fields: Mapping[str, FieldDef], title: str) -> list[Response]:
     """Refuses what a spreadsheet has damaged, for which the reader would be blamed."""
-    columns: dict[str, list[tuple[int, str]]] = {}
 
     def read(cell: Candidate) -> Candidate:
         field, text = fields[cell.name], cell.printed.strip()
-        if text.startswith("'") and _needs_apostrophe(schema, field, text[1:]):
+        if text.startswith("'") and _needs_apostrophe(field, text[1:]):
             return cell._replace(printed=cell.printed.replace("'", "", 1))
-        if text.lower() in _NO_VALUE and not (field.choices and normalise(schema, field, text).fits):
-            return cell._replace(printed="")
-        refuse_spreadsheet_damage(text, field.kind == "date", f"{title}, line {cell.line}, {cell.name}", "nothing")
-        columns.setdefault(cell.name, []).append((cell.line, text))
+        refuse_spreadsheet_damage(text, field.kind, f"{title}, line {cell.line}, {cell.name}", "nothing")
         return cell
 
-    result = [
+    return [
         replace(each, candidates=[read(cell) for cell in each.candidates if cell.name in fields and not each.error])
         for each in responses
     ]
-    ordered = schema.but(date_order=schema.date_order or "DMY")  # how an ambiguous date is read with no order set
-    for name, cells in columns.items():
-        refuse_unclear_column(ordered, fields[name], cells, title)
-    return result
 
 
-def _needs_apostrophe(schema: Schema, field: FieldDef, text: str) -> bool:
-    """Whether it would be run as a formula, or read back as no value or as a spreadsheet's damage."""
+def _needs_apostrophe(field: FieldDef, text: str) -> bool:
+    """Whether a spreadsheet would run it, a data frame would drop it, or we would take it for their damage."""
     bare = text.lstrip("'").strip()
     try:
-        refuse_spreadsheet_damage(bare, field.kind == "date", "", "")
-        refuse_unclear_column(schema, field, [(0, bare)], "")
+        refuse_spreadsheet_damage(bare, field.kind, "", "")
     except Refusal:
         return True
-    return guarded(text) != text or bare.lower() in _NO_VALUE
+    return guarded(text) != text or bare.lower() in _EMPTY
 
 
 def answers_csv(schema: Schema, readings: Iterable[tuple[str, Reading]]) -> str:
@@ -109,17 +101,15 @@ def answers_csv(schema: Schema, readings: Iterable[tuple[str, Reading]]) -> str:
     table = csv.writer(out, lineterminator="\n")
     table.writerow(["document", "error", *(guarded(field.name) for field in schema.fields)])
     for name, reading in readings:
-        cells = (_cell(schema, field, reading.fields.get(field.name, Answer())) for field in schema.fields)
+        cells = (_cell(field, reading.fields.get(field.name, Answer())) for field in schema.fields)
         table.writerow([guarded(name), guarded(reading.error or ""), *cells])
     return out.getvalue()
 
 
-def _cell(schema: Schema, field: FieldDef, answer: Answer) -> str:
-    value, is_amount = answer.value or "", field.kind in ("money", "number")
-    # A cell can't say that its point is a decimal mark.
-    if answer.number and is_amount:
-        meant = normalise(schema, field, value, number=True)
-        value = value if normalise(schema, field, value).key == meant.key else meant.text
+def _cell(field: FieldDef, answer: Answer) -> str:
+    value, is_amount = answer.value or "", field.kind in AMOUNTS
+    if answer.number and is_amount and (number := parse_json_number(value)) is not None:
+        value = unmistakable(f"{number:f}")  # a cell can't say that its point is a decimal mark
     if is_amount and _NEGATIVE.fullmatch(value):
         return value
-    return f"'{value}" if _needs_apostrophe(schema, field, value) else value
+    return f"'{value}" if _needs_apostrophe(field, value) else value

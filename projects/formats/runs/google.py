@@ -6,6 +6,7 @@ from itertools import count
 
 from projects.formats.answers import Number
 from projects.formats.runs.responses import Candidate, Node, Response, box_of, confidence, failure, page_text, places
+from schema.amounts import parse_json_number
 from schema.answers import PageText
 from schema.errors import Refusal
 from schema.geometry import Box
@@ -60,6 +61,8 @@ class _Shard:
         value, sure = entity["normalizedValue"], confidence(entity["confidence"])
         printed = entity["mentionText"].text or self._anchored(entity)
         parsed = value["text"].text if name == "currency" else _parsed(value)
+        if not (printed or parsed) and parse_json_number(value["text"].text) is not None:
+            parsed = Number(value["text"].text)  # the service's own form, which no locale may read anew
         boxes = places(map(self._place, entity["pageAnchor"]["pageRefs"]))
         yield Candidate(name, printed or value["text"].text, parsed, boxes, sure, table, row if table else 0)
         if not table and (code := value["moneyValue"]["currencyCode"].text):

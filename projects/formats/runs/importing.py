@@ -10,7 +10,6 @@ from projects.formats.reports import RunReport
 from projects.formats.runs.mapping import Pairs, mapping_toml, read_mapping, remember, remembered, resolve
 from projects.formats.runs.saved import service_at
 from projects.formats.runs.survey import Survey
-from projects.formats.unclear import date_order_warnings
 from projects.names.answered import answered_documents
 from projects.names.known import Catalogue
 from projects.paths import holds
@@ -51,9 +50,7 @@ def import_answers(
         if mapping:
             raise Refusal(_NO_MAPPING)
         named = answered_documents(readings, Catalogue.of(project), path)
-        report = store_run(project, readings, named, path.name, name, replace, partial)
-        report.notes += date_order_warnings(project.schema, readings.values())
-        return report
+        return store_run(project, readings, named, path.name, name, replace, partial)
     chosen = _chosen(project, format, mapping)
     survey = Survey(project, path, format, monitor)
     pairs = survey.pairs(chosen)

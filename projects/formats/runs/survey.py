@@ -14,9 +14,10 @@ from projects.names.known import Catalogue
 from projects.progress import Monitor
 from projects.project import Project
 from schema.answers import Answer, Reading
+from schema.compare import may_match
 from schema.fields import FieldDef
+from schema.normalise import Value, normalise
 from schema.text import clean
-from schema.text_key import text_key
 from schema.wording import plural, some
 
 
@@ -71,7 +72,7 @@ class Survey:
         responses = self._responses
         if self.format == "csv":
             fields = {name: self._targets[target].field for name, target in pairs.items() if target}
-            responses = answers_csv.understood(responses, self.schema, fields, self._title)
+            responses = answers_csv.understood(responses, fields, self._title)
         ranks = {name: rank for rank, name in enumerate(pairs)}
         readings = {response.document: self._reading(response, pairs, ranks) for response in responses}
         disputed = [f"{name} ({count:,})" for name, count in self._disputed.most_common()]
@@ -111,12 +112,17 @@ class Survey:
         if not (filled := [each for each in candidates if _value(field, each).strip()]):
             return Answer()
         best = min(filled, key=lambda each: (ranks[each.name], -(each.confidence or 0)))
-        if len({text_key(_value(field, each)) for each in filled if each.name == best.name}) > 1:
+        first, *others = (self._read(field, each) for each in filled if each.name == best.name)
+        if not all(may_match(first, other) for other in others):
             self._disputed[best.name] += 1
         value = _value(field, best)
         return Answer(
             value=str(value), number=isinstance(value, Number), places=best.places, confidence=best.confidence
         )
+
+    def _read(self, field: FieldDef, candidate: Candidate) -> Value:
+        text = _value(field, candidate)
+        return normalise(self.schema, field, text, number=isinstance(text, Number))
 
 
 def _value(field: FieldDef, candidate: Candidate) -> str:

@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from projects.formats.csv_rows import NAME_HEADERS, TYPE_HEADERS, own_column, unguarded
+from projects.formats.csv_rows import LOCALE_HEADERS, NAME_HEADERS, TYPE_HEADERS, own_column, unguarded
 from projects.formats.files import Names
+from projects.formats.sheets.cells import holds_locales
 from projects.formats.sheets.matching import Documents
 from projects.formats.sheets.tables import Table
 from schema.documents import DOCUMENT_TYPES
@@ -15,11 +16,13 @@ from schema.wording import some
 
 DOCUMENT = "(document's name)"
 TYPE = "(document's type)"
+LOCALE = "(document's locale)"
 NEW = "(new field)"
 FILE_HEADERS = (*NAME_HEADERS, "path", "filepath", "image", "scan")
 TYPES = Names(DOCUMENT_TYPES)
 
 _TYPED = {"": "", "+": NEW, "document": DOCUMENT, NEW: NEW, DOCUMENT: DOCUMENT, TYPE: TYPE}
+_TYPED |= {"locale": LOCALE, LOCALE: LOCALE}
 _SAMPLE_ROWS = 50
 
 
@@ -28,7 +31,7 @@ class Column(NamedTuple):
     heading: str
     cells: list[str]
     target: str
-    """A field's name, `DOCUMENT`, `TYPE`, `NEW`, or nothing if it is left out."""
+    """A field's name, `DOCUMENT`, `TYPE`, `LOCALE`, `NEW`, or nothing if it is left out."""
 
 
 def heading(cell: str) -> str:
@@ -56,6 +59,9 @@ def map_columns(table: Table, schema: Schema, chosen: Mapping[str, str], documen
     at = own_column(table.header, fields, TYPE_HEADERS)
     if at is not None and all(TYPES.find(cell) for cell in cells[at] if cell.strip()):
         targets.setdefault(at, TYPE)
+    at = own_column(table.header, fields, LOCALE_HEADERS)
+    if at is not None and LOCALE not in targets.values() and holds_locales(cells[at]):
+        targets.setdefault(at, LOCALE)
     taken = set(targets.values())
     for at, name in enumerate(headings):
         like = fields.find(name) or ("" if schema.fields or at in unnamed else NEW)
@@ -69,7 +75,7 @@ def map_columns(table: Table, schema: Schema, chosen: Mapping[str, str], documen
 
 def _target(schema: Schema, their: str, ours: str) -> str:
     names = [field.name for field in schema.fields]
-    if ours not in (NEW, DOCUMENT, TYPE) and ours and (found := Names(names).find(ours)):
+    if ours not in (NEW, DOCUMENT, TYPE, LOCALE) and ours and (found := Names(names).find(ours)):
         return found
     if ours.lower() in _TYPED:
         return _TYPED[ours.lower()]

@@ -1,24 +1,22 @@
-"""A field's kind and conventions, from the cells of its column."""
+"""A field's kind, from the cells of its column."""
 
 import re
 from collections.abc import Sequence
 
-from projects.formats.sheets.cells import Number, is_protected, is_unlabelled
+from projects.formats.sheets.cells import TWO_WAYS, Number, is_protected, is_unlabelled
 from schema.fields import FieldDef, Kind, Schema
-from schema.locales import DateOrder, DecimalMark
 from schema.normalise import normalise
 
 SAMPLE_CELLS = 500
 SHARE_THAT_FITS = 0.9
 
-_NUMERIC_DATE = re.compile(r"([0-9]{1,2})[-/. ]([0-9]{1,2})[-/. ][0-9]{2,4}\b")
-_DECIMALS = re.compile(r"[0-9]([.,])[0-9]{1,2}(?![0-9.,])")
 _CODE_HEADING = re.compile(r"(?i)(?<![a-z])(id|no|nr|number|code|ref|reference|zip|phone|sku)(?![a-z])|#")
 _MONEY_HEADING = re.compile(r"(?i)total|amount|price|tax|cost|fee|discount|shipping|paid|due")
 
 
 def guess_field(name: str, cells: Sequence[str]) -> FieldDef:
-    values = [cell for cell in cells if cell.strip() and not is_unlabelled(cell)][:SAMPLE_CELLS]
+    filled = [cell for cell in cells if cell.strip() and not is_unlabelled(cell)][:SAMPLE_CELLS]
+    values = [cell.removesuffix(TWO_WAYS) if cell.endswith(TWO_WAYS) else cell for cell in filled]
     return FieldDef(name=name, kind=_kind(name, values) if values else "text")
 
 
@@ -40,15 +38,3 @@ def _kind(name: str, values: list[str]) -> Kind:
         has_cents = any(re.search(r"[.,][0-9]{2}\b|[^-0-9., ]", cell) for cell in values)
         return "money" if has_cents or _MONEY_HEADING.search(name) else "number"
     return "code" if all(has_digits) and not any(" " in cell.strip() for cell in values) else "text"
-
-
-def shown_order(cells: Sequence[str]) -> DateOrder | None:
-    """The order that days past the 12th give away, if they agree."""
-    dates = [(int(parts[1]), int(parts[2])) for cell in cells if (parts := _NUMERIC_DATE.match(cell.strip()))]
-    orders: set[DateOrder] = {"DMY" if a > 12 else "MDY" for a, b in dates if min(a, b) <= 12 < max(a, b)}
-    return orders.pop() if len(orders) == 1 else None
-
-
-def shown_mark(cells: Sequence[str]) -> DecimalMark | None:
-    marks = {mark for cell in cells if not isinstance(cell, Number) for mark in _DECIMALS.findall(cell)}
-    return "," if marks == {","} else "." if marks == {"."} else None

@@ -5,24 +5,38 @@ from typing import Literal
 
 from pydantic import Field
 
+from projects.adding import NewFile
 from projects.formats.csv_rows import named_rows, own_column
 from projects.formats.files import Names
+from projects.formats.printed import SetLocales
 from projects.formats.sets import Item, LabelledSet
-from projects.formats.sheets.cells import is_protected, is_unlabelled, refuse_damaged_column, written
-from projects.formats.sheets.columns import DOCUMENT, FILE_HEADERS, NEW, TYPE, TYPES, Column, heading, map_columns
-from projects.formats.sheets.guessing import guess_field, shown_mark, shown_order
+from projects.formats.sheets.cells import locale_in
+from projects.formats.sheets.columns import (
+    DOCUMENT,
+    FILE_HEADERS,
+    LOCALE,
+    NEW,
+    TYPE,
+    TYPES,
+    Column,
+    heading,
+    map_columns,
+)
+from projects.formats.sheets.guessing import guess_field
 from projects.formats.sheets.matching import Documents
 from projects.formats.sheets.tables import Table, find_tables
+from projects.formats.sheets.values import SheetRow, SheetValues
 from projects.limits import check_field_count
 from projects.progress import Monitor
 from projects.project import Project
+from schema.compare import labels_match
 from schema.documents import DOCUMENT_TYPES
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema
 from schema.labels import Label, Truth
-from schema.locales import DateOrder, DecimalMark
+from schema.locales import DateOrder, DecimalMark, Locale
 from schema.model import Model
-from schema.normalise import normalise
+from schema.stored import value_of
 from schema.text import storable
 from schema.wording import plural, some
 
@@ -31,10 +45,8 @@ class Options(Model):
     empty: Literal["absent", "unlabelled"] = Field(
         default="absent", title="An empty cell is", description="Absent says that the document has no such value."
     )
-    date_order: DateOrder | None = Field(default=None, title="Dates", description="as the schema or the column shows")
-    decimal_mark: DecimalMark | None = Field(
-        default=None, title="Decimal mark", description="as the schema or the column shows"
-    )
+    date_order: DateOrder | None = Field(default=None, title="Dates", description="as the sheet shows")
+    decimal_mark: DecimalMark | None = Field(default=None, title="Decimal mark", description="as the sheet shows")
     documents: Path | None = Field(default=None, title="Documents' folder", description="The sheet's own folder")
     columns: dict[str, str] = Field(default={}, title="Columns", description="Their heading and our field.")
     sheet: str | None = Field(default=None, title="Sheet", description="Every visible sheet of a workbook")
@@ -59,7 +71,7 @@ def read_columns(path: Path, options: Options, project: Project | None) -> list[
 
 
 def targets(project: Project | None) -> list[str]:
-    return [DOCUMENT, TYPE, NEW, *(field.name for field in (project.schema.fields if project else ()))]
+    return [DOCUMENT, TYPE, LOCALE, NEW, *(field.name for field in (project.schema.fields if project else ()))]
 
 
 def _tables(path: Path, schema: Schema, options: Options) -> list[Table]:
@@ -119,35 +131,48 @@ class _Reader:
         self.empty, self.misfits = 0, list[str]()
         self._documents, self._source, self._options, self._project = sheets.documents, source, options, project
         self._rows: dict[Path, str] = {}
+        self._locales = SetLocales(project)
 
     def read(self, table: Table, columns: list[Column], monitor: Monitor) -> None:
         own, fields = self._fields(table, columns)
         needed = max(column.at for column in columns if column.target) + 1
-        rows = list(named_rows(iter(table.rows), own[DOCUMENT].at, needed, len(table.header), table.title))
-        as_typed = {field.name: self._as_typed(field, column.cells) for field, column in fields}
-        for field, column in fields:
-            cells = [(line, cells[column.at]) for line, _, cells in rows]
-            refuse_damaged_column(self.labelled.schema, as_typed[field.name], cells, table.title)
-        self.labelled.notes += self._documents.match(name for _, name, _ in rows)
-        for done, (line, name, row) in enumerate(rows):
+        named = list(named_rows(iter(table.rows), own[DOCUMENT].at, needed, len(table.header), table.title))
+        self.labelled.notes += self._documents.match(name for _, name, _ in named)
+        files = [self._file(name, f"{table.title}, line {line}", line) for line, name, _ in named]
+        rows = []
+        for file, (line, _, cells) in zip(files, named, strict=True):
+            tag = cells[own[LOCALE].at].strip() if LOCALE in own else ""
+            tag = tag or (file and self._locales.of(file)) or ""
+            rows.append(SheetRow(line, cells, locale_in(tag, f"{table.title}, line {line}")))
+        stated = Locale(date_order=self._options.date_order, decimal_mark=self._options.decimal_mark)
+        indexes = {field.name: column.at for field, column in fields}
+        values = SheetValues(self.labelled.schema, table.title, indexes, rows, stated)
+        for done, (file, row) in enumerate(zip(files, rows, strict=True)):
             monitor.report(done, len(rows), "Reading the sheet")
-            where = f"{table.title}, line {line}"
-            try:
-                file = self._documents.find(name)
-            except Refusal as reason:
-                self.labelled.unmatched.append(f"{name} (line {line}: {reason})")
+            if file is None:
                 continue
-            if (first := self._rows.setdefault(file.path, where)) != where:
-                raise Refusal(f"{where}: {name} is the same document as in {first}. Keep one of the two.")
             document = self._project and file.name and self._project.documents.named(file.name)
             stored = self._project.labels.get(document.id).fields if self._project and document else {}
             labels = {}
-            for field, column in fields:
-                if label := self._label(field, as_typed[field.name], row[column.at], where, stored.get(field.name)):
-                    labels[field.name] = label
-            typed = TYPES.find(row[own[TYPE].at]) if TYPE in own else None
-            file = file._replace(type=next((type for type in DOCUMENT_TYPES if type == typed), None))
+            for field, _ in fields:
+                label = values.label(field, row)
+                if label and self._is_wanted(field, label, f"{table.title}, line {row.line}"):
+                    label = _stored_if_same(field, label, stored.get(field.name))
+                    labels[field.name] = label.but(checks=(), origin="imported", source=self._source)
+            typed = TYPES.find(row.cells[own[TYPE].at]) if TYPE in own else None
+            type = next((type for type in DOCUMENT_TYPES if type == typed), None)
+            file = file._replace(type=type, locale=row.locale.tag or None)
             self.labelled.items.append(Item(file, Truth(fields=labels)))
+
+    def _file(self, name: str, where: str, line: int) -> NewFile | None:
+        try:
+            file = self._documents.find(name)
+        except Refusal as reason:
+            self.labelled.unmatched.append(f"{name} (line {line}: {reason})")
+            return None
+        if (first := self._rows.setdefault(file.path, where)) != where:
+            raise Refusal(f"{where}: {name} is the same document as in {first}. Keep one of the two.")
+        return file
 
     def _fields(self, table: Table, columns: list[Column]) -> tuple[dict[str, Column], list[tuple[FieldDef, Column]]]:
         """The columns that describe the document, and those that fill a field."""
@@ -160,7 +185,7 @@ class _Reader:
                     f"{table.title}: the columns {first.heading} and {column.heading} would both fill {name}. "
                     "Rename one, or leave it out."
                 )
-            if name not in (DOCUMENT, TYPE):
+            if name not in (DOCUMENT, TYPE, LOCALE):
                 fields.append((self._field(name, column), column))
         if DOCUMENT not in by_name:
             raise Refusal(
@@ -178,47 +203,22 @@ class _Reader:
             raise Refusal(f"{name} is a table in the schema, which one cell can't fill. Leave the column out.")
         if not (field := schema.field(name)):
             check_field_count(len(schema.fields) + 1)
-            field = self._as_typed(guess_field(name, column.cells), column.cells)
+            field = guess_field(name, column.cells)
             self.labelled.schema = schema.but(fields=(*schema.fields, field))
         return field
 
-    def _as_typed(self, field: FieldDef, cells: list[str]) -> FieldDef:
-        """The field with the sheet's conventions, which need not be the documents'."""
-        schema, options = self.labelled.schema, self._options
-        if field.kind == "date":
-            order = options.date_order or field.date_order or schema.date_order or shown_order(cells)
-            return field.but(date_order=order)
-        if field.kind in ("money", "number"):
-            mark = options.decimal_mark or field.decimal_mark or schema.decimal_mark or shown_mark(cells)
-            return field.but(decimal_mark=mark)
-        return field
-
-    def _label(self, field: FieldDef, as_typed: FieldDef, cell: str, where: str, stored: Label | None) -> Label | None:
-        """A sheet has no reasons and no inferred values, so a stored label that it agrees with keeps its own."""
-        if is_unlabelled(cell):
-            return None
-        value = self._value(field, as_typed, cell, where)
-        if not value:
+    def _is_wanted(self, field: FieldDef, label: Label, where: str) -> bool:
+        """Whether to store it. Empty cells and values of another kind are counted for the report."""
+        if label.value is None:
             self.empty += 1
-            if self._options.empty == "unlabelled":
-                return None
-        if stored and (stored.value or "") in (value, written(self.labelled.schema, field, cell)):
-            return stored.but(checks=(), origin="imported", source=self._source)
-        if not value:
-            return Label.absent(origin="imported", source=self._source)
-        return Label(value=value, origin="imported", source=self._source)
+            return self._options.empty == "absent"
+        if not value_of(field, label).fits:
+            self.misfits.append(f"{where}, {field.name} ({label.value[:40]})")
+        return True
 
-    def _value(self, field: FieldDef, as_typed: FieldDef, cell: str, where: str) -> str:
-        schema = self.labelled.schema
-        if is_protected(cell) and (field.kind in ("text", "code") or not cell[1].isdecimal()):
-            return cell[1:]
-        text = written(schema, as_typed, cell)
-        value = normalise(schema, as_typed, text)
-        if value.ambiguous:
-            raise Refusal(
-                f"{where}, {field.name}: {text} can be read in two ways. "
-                "Say in which order dates are written (--set date_order=DMY or MDY)."
-            )
-        if value.text and not value.fits:
-            self.misfits.append(f"{where}, {field.name} ({value.text[:40]})")
-        return value.text
+
+def _stored_if_same(field: FieldDef, label: Label, stored: Label | None) -> Label:
+    """A sheet has no reasons and no inferred values, so a stored label that it agrees with keeps its own."""
+    if stored and labels_match(field, label, stored) and value_of(field, stored).text == value_of(field, label).text:
+        return stored
+    return label

@@ -144,7 +144,7 @@ def _number(value: float, format: str) -> str:
     if number.adjusted() >= SURE_DIGITS:
         return f"{number:E}"
     if format.endswith("%"):
-        return f"{number.scaleb(2):f}%"
+        return Number(f"{number.scaleb(2):f}%")
     if re.fullmatch("00+", format) and number == int(number):
         return Number(f"{int(number):0{len(format)}}")
     return Number(f"{number:f}")

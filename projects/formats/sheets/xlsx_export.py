@@ -13,12 +13,12 @@ from openpyxl.utils import get_column_letter
 from projects.formats.csv_rows import UNCHECKED, guarded
 from projects.formats.csv_table import Options, headings, truth_rows
 from projects.formats.sets import Export
-from projects.formats.sheets.cells import is_fragile
+from projects.formats.sheets.cells import cell_text, is_fragile
 from projects.formats.sheets.workbook import SURE_DIGITS
 from schema.errors import Refusal
-from schema.fields import FieldDef, Schema
+from schema.fields import FieldDef
 from schema.labels import Label
-from schema.normalise import normalise
+from schema.stored import value_of
 
 __all__ = ["Options", "write_set"]
 
@@ -38,28 +38,32 @@ def write_set(export: Export) -> None:
         sheet.column_dimensions[get_column_letter(column)].width = min(40, max(16, len(heading) + 4))
         cells.append(cell)
     sheet.append(cells)
-    for document, labels in truth_rows(export):  # `append` gives each cell its row and column
-        cells = [Cell(sheet, 1, 1) for _ in range(2 + len(labels))]
-        _put_text(cells[0], document.name, document.name)
-        _put_text(cells[1], document.type, document.name)
-        for cell, field, label in zip(cells[2:], schema.fields, labels, strict=True):
-            _put_label(cell, schema, field, label, f"{field.name} of {document.name}")
+    for about, labels in truth_rows(export):  # `append` gives each cell its row and column
+        cells = [Cell(sheet, 1, 1) for _ in range(len(about) + len(labels))]
+        for cell, text in zip(cells, about, strict=False):
+            _put_text(cell, text, about[0])
+        for cell, field, label in zip(cells[len(about) :], schema.fields, labels, strict=True):
+            _put_label(cell, field, label, f"{field.name} of {about[0]}")
         sheet.append(cells)
     book.save(export.path)
 
 
-def _put_label(cell: Cell, schema: Schema, field: FieldDef, label: Label | None, where: str) -> None:
+def _put_label(cell: Cell, field: FieldDef, label: Label | None, where: str) -> None:
     if field.kind not in ("money", "number", "date"):
         cell.number_format = "@"  # so that what is typed here later stays text too
     if label is None:
         cell.value = UNCHECKED
-    elif label.value and not _put_typed(cell, schema, field, label.value):
-        _put_text(cell, label.value, where)
-        cell.quotePrefix = is_fragile(label.value)
+    elif label.value and not _put_typed(cell, field, label):
+        _put_text(cell, text := cell_text(field, label), where)
+        cell.quotePrefix = is_fragile(text)
 
 
-def _put_typed(cell: Cell, schema: Schema, field: FieldDef, value: str) -> bool:
-    """As a real date or number, if that reads back as the same text."""
+def _put_typed(cell: Cell, field: FieldDef, label: Label) -> bool:
+    """As a real date or number, if that reads back as the same value."""
+    true = value_of(field, label)
+    if true.ambiguous or not true.fits:
+        return False
+    value = true.text
     if field.kind == "date":
         with suppress(ValueError):
             if (day := date.fromisoformat(value)).isoformat() == value and day >= _FIRST_DAY:
@@ -67,7 +71,7 @@ def _put_typed(cell: Cell, schema: Schema, field: FieldDef, value: str) -> bool:
                 return True
     elif field.kind in ("money", "number") and (parts := re.fullmatch(r"-?([0-9]+)(?:\.([0-9]+))?", value)):
         whole, fraction = parts.groups("")
-        if len(whole + fraction) <= SURE_DIGITS and normalise(schema, field, value, number=True).text == value:
+        if len(whole + fraction) <= SURE_DIGITS:
             cell.value, cell.number_format = Decimal(value), f"0.{'0' * len(fraction)}".rstrip(".")
             return True
     return False

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from projects.formats.printed import SetLocales, as_document_writes
 from projects.formats.sets import Item, LabelledSet
 from projects.formats.tools.finding import Finder
 from projects.formats.tools.marks import Mark, Sheet, Tally, are_near, in_lines, one_a_line
@@ -10,11 +11,12 @@ from projects.formats.tools.naming import Key, Naming
 from projects.formats.tools.reading import consult_pages
 from projects.progress import Monitor
 from projects.project import Project
+from schema.compare import matches, may_match
 from schema.fields import FieldDef, Schema
 from schema.labels import Entry, Label, Place, Row, TableLabel, Truth
 from schema.layout import as_read
-from schema.normalise import normalise
-from schema.stored import value_of
+from schema.normalise import AMOUNTS, Value, normalise
+from schema.stored import label_of, value_of
 from schema.text import clean
 from schema.wording import some
 from schema.words import PageWords, Word
@@ -29,6 +31,7 @@ class Assembly:
         self.declared: list[str] = []
         """Names that the tool offered. They become fields in this order, even if nobody used them."""
         self._source, self._project, self._monitor = source, project, monitor
+        self._locales = SetLocales(project)
 
     def finish(self, finder: Finder) -> LabelledSet:
         labelled, project = self.labelled, self._project
@@ -47,25 +50,34 @@ class Assembly:
         return labelled
 
     def _item(self, sheet: Sheet, naming: Naming) -> Item:
-        own = _Labels(sheet.name, sheet.marks, naming, self._source, self.tally)
+        texts = (
+            (naming.field(key, mark), mark.text)
+            for mark in sheet.marks
+            if mark.text and not mark.number and (key := naming.key(mark))
+        )
+        schema = as_document_writes(naming.schema, texts, self._locales.of(sheet.file))
+        own = _Labels(sheet.name, sheet.marks, naming, schema, self._source, self.tally)
         for marks in sheet.rivals:
             spoken = (mark for mark in marks if mark.text is not None or mark.absent or mark.label)
-            rival = _Labels(sheet.name, spoken, naming, self._source, Tally())
+            rival = _Labels(sheet.name, spoken, naming, schema, self._source, Tally())
             for name in rival.entries:
                 if name not in own.entries:
                     self.tally.add("label", "only in an earlier annotation, left out", f"{sheet.name} {name}")
-                elif name not in own.guesses and own.said(name) != rival.said(name):
+                elif name not in own.guesses and not own.agrees(rival, name):
                     own.doubt(name, "on which the annotations differ, so the latest was taken")
         return Item(sheet.file, Truth().changed(own.entries), guesses=set(own.entries) if sheet.guess else own.guesses)
 
 
 class _Labels:
-    def __init__(self, document: str, marks: Iterable[Mark], naming: Naming, source: str, tally: Tally) -> None:
+    def __init__(
+        self, document: str, marks: Iterable[Mark], naming: Naming, schema: Schema, source: str, tally: Tally
+    ) -> None:
+        """The schema is in the document's conventions."""
         self._document, self._naming, self._source, self._tally = document, naming, source, tally
-        self._schema = naming.schema
+        self._schema = schema
         self.entries: dict[str, Entry] = {}
         self.guesses: set[str] = set()
-        self._said: dict[str, list[object]] = defaultdict(list)
+        self._said: dict[str, list[tuple[Key, Value]]] = defaultdict(list)
         fields: dict[Key, list[Mark]] = defaultdict(list)
         tables: dict[str, list[tuple[Key, Mark]]] = defaultdict(list)
         for mark in marks:
@@ -79,9 +91,13 @@ class _Labels:
         for name, cells in tables.items():
             self.entries[name] = self._table(name, cells)
 
-    def said(self, name: str) -> list[object]:
-        """What two people must share to agree: the values, wherever they drew them."""
-        return self._said[name]
+    def agrees(self, other: "_Labels", name: str) -> bool:
+        """Whether two people gave the same values, wherever they drew them."""
+        ours, theirs = self._said[name], other._said[name]
+        return len(ours) == len(theirs) and all(
+            key == their_key and matches(value, their_value)
+            for (key, value), (their_key, their_value) in zip(ours, theirs, strict=True)
+        )
 
     def doubt(self, name: str, cause: str) -> None:
         self.guesses.add(name)
@@ -120,21 +136,25 @@ class _Labels:
             if len(present) < len(marks):
                 self.doubt(name, "both marked as absent and boxed")
             label = self._found(name, field, present)
-        self._said[name].append((key, label.value and value_of(field, label).key))
+        self._said[name].append((key, value_of(field, label)))
         test = None if key[0] or self._schema.field(name) else marks[0].test
         return label.but(origin="imported", source=self._source, checks=(), test=test)
 
     def _found(self, name: str, field: FieldDef, marks: list[Mark]) -> Label:
         printings = self._printings(field, marks)
         texts = [_joined(printing) for printing in printings]
-        values = [normalise(self._schema, field, text) for text in texts]
+        values = [self._value(field, printing) for printing in printings]
         first = next(at for at, text in enumerate(texts) if text)
-        differs = [bool(text) and value.key != values[first].key for text, value in zip(texts, values, strict=True)]
+        chosen = values[first]
+        # A date that reads two ways is settled where it is printed again in words.
+        settled = [value for value in values if value.text and not value.ambiguous and may_match(value, chosen)]
+        chosen = next(iter(settled), chosen)
+        differs = [bool(text) and not may_match(value, chosen) for text, value in zip(texts, values, strict=True)]
         if any(differs):
             self.doubt(name, "with several different values, of which the first was taken")
-        elif values[first].ambiguous:
-            self.doubt(name, "that can be read in two ways (set the schema's date order or decimal mark)")
-        elif not values[first].fits:
+        elif chosen.ambiguous:
+            self.guesses.add(name)
+        elif not chosen.fits:
             self._tally.add("value", "not of the field's kind, kept as text", f"{self._document} {name}")
         places: list[Place] = []
         for number, printing in enumerate(each for each in printings if each[0].places):
@@ -142,7 +162,13 @@ class _Labels:
             text = _joined(printing) if differs[printings.index(printing)] else None
             lines = one_a_line(own) if len(printing) > 1 else own
             places += [place.but(printing=number, text=text) for place in lines]
-        return Label(value=values[first].text, printed=texts[first], places=tuple(places))
+        return label_of(chosen, printed=texts[first], places=tuple(places))
+
+    def _value(self, field: FieldDef, printing: list[Mark]) -> Value:
+        text, mark = _joined(printing), next((mark for mark in printing if mark.text), printing[0])
+        if mark.meant and text == mark.text:
+            return value_of(field, mark.meant)
+        return normalise(self._schema, field, text, number=mark.number and field.kind in AMOUNTS)
 
     def _printings(self, field: FieldDef, marks: list[Mark]) -> list[list[Mark]]:
         """Neighbouring boxes are the words or lines of one value, unless each is a whole date or amount."""

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from projects.formats.docile_words import words_of
+from projects.formats.printed import definition, plain_text
 from projects.formats.sets import Export
 from projects.formats.tools import writing
 from projects.formats.tools.marks import Tally, labels_of
@@ -19,7 +20,10 @@ from schema.errors import Refusal
 from schema.fields import FieldDef, Schema
 from schema.geometry import Box
 from schema.labels import Label, Place, Truth
+from schema.locales import UNKNOWN, locale_named
+from schema.normalise import rules_of
 from schema.picking import words_in
+from schema.stored import value_of
 from schema.text import code_key
 from schema.words import PageWords, Word
 
@@ -40,6 +44,7 @@ def write_set(export: Export) -> None:
             chosen.append((document, truth))
     if not chosen:
         raise Refusal("No checked value has a place, and Azure's labels are boxes. Box and check some values first.")
+    schema = _as_declared(schema, [truth for _, truth in chosen])
     taken: set[str] = set()
     calls = [
         (each.name, (project.source(each), export.path / (free_stem(each.name, taken, each.hash) + each.suffix)))
@@ -54,7 +59,7 @@ def write_set(export: Export) -> None:
             tally.add("document", "converted, turned upright or unlocked for Azure", document.name)
         for field in truth.field_defs(schema):
             fields.setdefault(field.name.casefold(), field)
-        labels = _Labels(schema, fields, truth, found.pages)
+        labels = _Labels(schema, document.locale, fields, truth, found.pages)
         content = {"$schema": f"{SCHEMAS}/labels.json", "document": file.name, "labels": labels.written}
         write_json(file.with_name(f"{file.name}.labels.json"), content)
         write_json(file.with_name(f"{file.name}.ocr.json"), _layout(document, labels.pages(), labels.marks))
@@ -65,6 +70,28 @@ def write_set(export: Export) -> None:
     write_json(export.path / "fields.json", _fields(schema, list(fields.values())))
     writing.write_manifest(export.path)
     report.notes += tally.notes()
+
+
+def _as_declared(schema: Schema, truths: list[Truth]) -> Schema:
+    """With only the conventions that fields.json states: none for money, and none that would settle a two-way label."""
+    unsettled = {
+        (table, name)
+        for truth in truths
+        for table, _, name, label in labels_of(truth)
+        if value_of(definition(schema, table, name, label), label).ambiguous
+    }
+
+    def declared(table: str, field: FieldDef) -> FieldDef:
+        if field.kind == "money" or (table, field.name) in unsettled:
+            return field.but(date_order=None, decimal_mark=None)
+        rules = rules_of(schema, field)
+        return field.but(date_order=rules.order, decimal_mark=rules.mark)
+
+    fields = tuple(declared("", field) for field in schema.fields)
+    tables = tuple(
+        table.but(columns=tuple(declared(table.name, column) for column in table.columns)) for table in schema.tables
+    )
+    return schema.but(date_order=None, decimal_mark=None, fields=fields, tables=tables)
 
 
 def _is_boxed(label: Label) -> bool:
@@ -110,8 +137,11 @@ def _corners(box: Box, width: float = 1, height: float = 1) -> list[float]:
 
 
 class _Labels:
-    def __init__(self, schema: Schema, fields: dict[str, FieldDef], truth: Truth, pages: dict[int, PageWords]) -> None:
-        self._schema, self._pages = schema, pages
+    def __init__(
+        self, schema: Schema, locale: str | None, fields: dict[str, FieldDef], truth: Truth, pages: dict[int, PageWords]
+    ) -> None:
+        self._schemas = schema, schema.in_locale(locale_named(locale) if locale else UNKNOWN)
+        self._pages = pages
         self.written: list[Json] = []
         self.marks: list[tuple[Place, str]] = []
         self.regions: list[str] = []
@@ -148,7 +178,7 @@ class _Labels:
 
     def _value(self, field: FieldDef, label: Label) -> Json:
         places = [place for place in label.places if place.printing == label.places[0].printing]
-        value = label.value or ""
+        value = plain_text(field, label)
         if field.kind == "checkbox" and value in ("yes", "no"):
             state = "selected" if value == "yes" else "unselected"
             self.marks.append((places[0], state))
@@ -159,15 +189,18 @@ class _Labels:
             )
         # A value that a person corrected, or that needs our conventions to be read, must not revert to the print.
         printed = label.printed or value
-        is_as_printed = says(self._schema, field, printed, label)
-        text = printed if is_as_printed else value
+        text = printed if self._says(field, printed, label) else value
         words = [(place.page, index, word) for place in places for index, word in self._words(place)]
         spelt = " ".join(word.text for *_, word in words)
-        if code_key(spelt) == code_key(text) and says(self._schema, field, spelt, label):
+        if code_key(spelt) == code_key(text) and self._says(field, spelt, label):
             self._fitted |= {(page, index): word for page, index, word in words}
             return {"value": [_entry(page, word.text, word.box) for page, _, word in words]}
         self.regions.append(field.name)
         return _region(text, places)
+
+    def _says(self, field: FieldDef, text: str, label: Label) -> bool:
+        """Whether it is the label's value both by fields.json alone and in the document's locale."""
+        return all(says(schema, field, text, label) for schema in self._schemas)
 
 
 def _region(text: str, places: list[Place]) -> Json:
@@ -179,8 +212,8 @@ def _entry(page: int, text: str, box: Box) -> Json:
     return {"page": page, "text": text, "boundingBoxes": [_corners(box)]}
 
 
-def _definition(schema: Schema, field: FieldDef) -> Json:
-    order, mark = field.date_order or schema.date_order, field.decimal_mark or schema.decimal_mark
+def _definition(field: FieldDef) -> Json:
+    order, mark = field.date_order, field.decimal_mark
     decimal = {".": "decimal", ",": "decimal-comma-separated", None: None}[mark]
     type, format = {
         "code": ("string", "no-whitespaces"),
@@ -200,10 +233,10 @@ def _fields(schema: Schema, fields: list[FieldDef]) -> Json:
     tables = {f"{table.name}_object": table for table in schema.tables}
     return {
         "$schema": f"{SCHEMAS}/fields.json",
-        "fields": [_definition(schema, field) for field in fields]
+        "fields": [_definition(field) for field in fields]
         + [_field(table.name, "array") | {"itemType": key} for key, table in tables.items()],
         "definitions": {
-            key: _field(key, "object") | {"fields": [_definition(schema, column) for column in table.columns]}
+            key: _field(key, "object") | {"fields": [_definition(column) for column in table.columns]}
             for key, table in tables.items()
         },
     }

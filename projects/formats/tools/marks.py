@@ -1,14 +1,14 @@
 """What other labelling tools hold, in one shape: named boxes with a text."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from projects.adding import NewFile
 from schema.fields import Reason
 from schema.geometry import Box
-from schema.labels import Label, Place, SpotTest, Truth
+from schema.labels import Label, Place, Row, SpotTest, Truth
 from schema.wording import plural, some
 
 LINE_GAP = 1.5
@@ -32,6 +32,10 @@ class Mark:
     label: Label | None = None
     """The whole label, where an export of ours came back with it unchanged."""
     test: SpotTest | None = None
+    meant: Label | None = None
+    """What the text stood for in an export of ours, where only the boxes have changed since."""
+    number: bool = False
+    """The tool holds it as a number, whose point is a decimal mark whatever the locale."""
 
 
 @dataclass
@@ -73,6 +77,21 @@ def labels_of(truth: Truth) -> Iterator[tuple[str, int | None, str, Label]]:
     for table, entry in truth.tables.items():
         for number, row in enumerate(entry.rows, 1):
             yield from ((table, number, name, label) for name, label in row.cells.items())
+
+
+def each_label(truth: Truth, change: Callable[[str, str, Label], Label]) -> Truth:
+    """With every field and cell changed by a function of its table, its name and its label."""
+
+    def changed(table: str, row: Row) -> Row:
+        return row.but(cells={name: change(table, name, cell) for name, cell in row.cells.items()})
+
+    return Truth(
+        fields={name: change("", name, label) for name, label in truth.fields.items()},
+        tables={
+            name: table.but(rows=tuple(changed(name, row) for row in table.rows))
+            for name, table in truth.tables.items()
+        },
+    )
 
 
 def on_one_line(a: Place, b: Place) -> bool:

@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from projects.formats.files import Names
 from projects.formats.schema_merge import SchemaMerge
 from projects.formats.tools.marks import Mark
-from projects.forms.spot_tests import free_name, likely_kind, value_of
+from projects.forms.spot_tests import free_name, likely_kind
 from projects.limits import check_field_count
 from schema.fields import FieldDef, Kind, Schema, TableDef
+from schema.normalise import AMOUNTS, rules_of
 from schema.text import clean
 
 Key = tuple[str, str]
@@ -22,6 +23,11 @@ class Naming:
         merge = SchemaMerge(own or Schema(), given)
         self.schema = merge.schema if own or given.names else given
         self._renamed = merge.names
+        self._stated = {("", merge.name(field.name)): rules_of(given, field) for field in given.fields}
+        """How the set says that its dates and amounts are written."""
+        for table in given.tables:
+            for column in table.columns:
+                self._stated[merge.name(table.name), merge.column(table.name, column.name)] = rules_of(given, column)
         self._keys: dict[tuple[str, str, bool], Key] = {}
         spelt: dict[tuple[str, str, bool], list[Mark]] = defaultdict(list)
         for mark in marks:
@@ -38,8 +44,14 @@ class Naming:
         return self._keys.get(_spelling(mark)) or self._known(mark)
 
     def field(self, key: Key, mark: Mark) -> FieldDef:
+        """The definition to read a mark by: the project's, with any conventions that the set states."""
         table = self.schema.table(key[0])
         known = table.column(key[1]) if table else self.schema.field(key[1])
+        if known and (stated := self._stated.get(key)):
+            if known.kind == "date" and stated.order:
+                return known.but(date_order=stated.order)
+            if known.kind in AMOUNTS and stated.mark:
+                return known.but(decimal_mark=stated.mark)
         return known or FieldDef(name=key[1], kind=mark.test.kind if mark.test else "text")
 
     def _choices(self, table: str) -> list[dict[str, Key]]:
@@ -104,6 +116,4 @@ def _kind(texts: list[str]) -> Kind:
     """A kind that every value has beyond doubt. Bare digits may be a code, so they don't make a number."""
     kinds = set(map(likely_kind, texts))
     kind: Kind = "date" if kinds == {"date"} else "money" if kinds - {"number"} == {"money"} else "text"
-    if kind != "text" and any(value_of(Schema(), kind, text).ambiguous for text in texts):
-        return "text"
     return "code" if kinds and kinds <= {"code", "number"} else kind

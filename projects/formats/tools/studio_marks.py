@@ -4,10 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from decimal import Decimal
 
 from projects.formats.tools.finding import Picture
 from projects.formats.tools.marks import Mark, Tally
 from projects.formats.tools.studio_tasks import ROW, UNPLACED, Kept, Ours, Result, shown
+from schema import amounts
 from schema.fields import REASONS
 from schema.labels import Label, Place, SpotTest
 from schema.text import clean
@@ -61,9 +63,9 @@ def _of_document(result: Result, document: str, tally: Tally) -> Iterator[Mark]:
             else:
                 tally.add("line", "not written as name = value, left out", f"{document} {line[:40]}")
     elif name and result.type in ("textarea", "choices", "number", "datetime"):
-        number = "" if value.number is None else f"{value.number:f}".rstrip("0").rstrip(".")
+        number = "" if value.number is None else amounts.key(Decimal(repr(value.number)))
         if text := clean(" ".join(value.lines) or ", ".join(value.choices) or number or value.datetime or ""):
-            yield Mark(name, text)
+            yield Mark(name, text, number=text == number)
     else:
         tally.add("result", f"of the type {result.type or 'unknown'}, left out", document)
 
@@ -85,6 +87,7 @@ def restored(marks: list[Mark], ours: Ours, tests: dict[str, SpotTest]) -> list[
         own = [replace(mark, title=old.title if old else title.replace("＄", "$"), row=row, test=test) for mark in own]
         if old and any(not text for _, text in old.regions()) and any(mark.text for mark in own):
             own = [replace(mark, text=mark.text or "") if mark.places else mark for mark in own]
+        own = [replace(mark, meant=old.label) if old and mark.text and mark.text == old.text else mark for mark in own]
         label = old and _unchanged(old, own)
         result += [replace(own[0], label=label, places=label.places)] if label else own
     # An absent cell has no region. It goes when the rest of its row does.

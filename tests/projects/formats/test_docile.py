@@ -32,12 +32,16 @@ def test_a_zip_keeps_repeats_their_texts_and_every_digit(tmp_path):
     assert truth.fields["iban"].state == "absent"
 
 
-def test_day_and_month_are_not_guessed(tmp_path):
-    dates = [field("date_issue", [0, 0, 0.2, 0.1], "1/2/2002"), field("date_due", [0, 0.2, 0.2, 0.3], "1/22/2002")]
+@pytest.mark.parametrize(
+    ("due", "issued", "two_ways"),
+    [("1/22/2002", "2002-01-02", False), ("22/1/2002", "2002-02-01", False), ("3/4/2002", "1/2/2002", True)],
+)
+def test_day_and_month_follow_the_documents_other_dates_and_are_not_guessed(tmp_path, due, issued, two_ways):
+    dates = [field("date_issue", [0, 0, 0.2, 0.1], "1/2/2002"), field("date_due", [0, 0.2, 0.2, 0.3], due)]
     import_set(tmp_path / "p", docile_set(tmp_path / "set", labels=dates), "docile")
     with Project.open(tmp_path / "p") as project:
-        fields = project.labels.get(1).fields
-    assert (fields["date_issue"].value, fields["date_due"].value) == ("1/2/2002", "2002-01-22")
+        label = project.labels.get(1).fields["date_issue"]
+    assert (label.value, label.two_ways) == (issued, two_ways)
 
 
 def test_one_split_is_taken_and_withheld_labels_are_not_absent(tmp_path):

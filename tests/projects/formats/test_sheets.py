@@ -117,7 +117,7 @@ def test_a_workbook_as_people_keep_it(project, tmp_path):
     book["July"].row_dimensions[2].hidden = True
     book.save(path)
     june = {"a": {"order": "00042", "date": "2026-06-01", "total": "0.30"}}
-    assert read(project, path) == june | {"007": {"order": None, "date": "2026-07-13", "total": "1.2340"}}
+    assert read(project, path) == june | {"007": {"order": None, "date": "2026-07-13", "total": "1.234"}}
     assert read(project, path, sheet="june") == read(project, path, hidden_rows="skipped") == june
 
 

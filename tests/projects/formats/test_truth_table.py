@@ -1,8 +1,6 @@
 import pytest
 
 from projects.formats.truth_table import read_truth_table
-from projects.formats.unclear import date_order_warnings
-from schema.answers import Answer, Reading
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema
 from schema.schema_file import load_schema
@@ -16,7 +14,7 @@ def read(tmp_path, text, schema=SCHEMA):
     path = tmp_path / "truth.csv"
     path.write_bytes(text.encode())
     rows = read_truth_table(path, schema)
-    return [(name, type, {key: label.value for key, label in truth.fields.items()}) for name, type, truth in rows]
+    return [(name, type, {key: label.value for key, label in truth.fields.items()}) for name, type, truth, _ in rows]
 
 
 @pytest.mark.parametrize(
@@ -56,12 +54,6 @@ def test_an_ambiguous_table_is_refused(tmp_path, text, cause):
 def test_a_row_of_totals_is_no_document(tmp_path):
     with pytest.raises(Refusal, match="line 4: Total looks like"):
         read(tmp_path, "document,total\nD1,1\nD2,2\nTotal,3\n")
-
-
-def test_answers_in_the_other_date_order_are_pointed_out():
-    readings = [Reading(fields={"date": Answer(value=day)}) for day in ("16/09/2026", "08/07/2026")]
-    assert "16/09/2026" in date_order_warnings(SCHEMA.but(date_order="MDY"), readings)[0]
-    assert date_order_warnings(SCHEMA.but(date_order="DMY"), readings) == []
 
 
 def test_an_empty_schema_file_is_refused(tmp_path):

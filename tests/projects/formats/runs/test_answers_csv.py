@@ -3,9 +3,9 @@ import pytest
 from projects.formats.runs.answers_csv import answers_csv
 from schema.answers import Answer, Reading
 from schema.errors import Refusal
-from schema.fields import FieldDef, Schema
+from schema.locales import locale_named
+from schema.normalise import normalise
 from tests.projects.formats.runs.sample import imported, project_of, saved, values
-from tests.values import same
 
 
 @pytest.fixture
@@ -23,8 +23,8 @@ def load(project, tmp_path):
     "text",
     [
         "document,total,due_date\na,9.00,\n",
-        "\ufeffFile;Our results\n\nFile name;TOTAL;Due Date\n;;\nscans/A.pdf;9.00;NULL\n",
-        "\tid\ttotal\tdue date\terror\n0\ta\t9.00\tNA\tNA\n",
+        "\ufeffFile;Our results\n\nFile name;TOTAL;Due Date\n;;\nscans/A.pdf;9.00;\n",
+        "\tid\ttotal\tdue date\terror\n0\ta\t9.00\t\tNA\n",
     ],
 )
 def test_a_table_as_people_save_it(load, text):
@@ -40,7 +40,6 @@ def test_columns_are_mapped(load):
     [
         ("document,date\na,46000\n", "line 2, date: 46000 is a spreadsheet's number"),
         ("document,invoice_number\na,1.2E+11\n", "exponent"),
-        ("document,date\na,07/28/2026\nb,03/04/2026\n", "two ways"),
         ("document,total\na,9,00\n", "3 cells"),
         ("document,total,Total\na,1,2\n", "two columns"),
         ("document,total\na,1\na,2\n", "already on line 2"),
@@ -62,9 +61,16 @@ def test_answers_come_back_as_they_went_out(project, load):
     assert back["b"].error == "timeout"
 
 
-def test_a_json_number_keeps_its_meaning_under_a_decimal_comma():
-    schema = Schema(decimal_mark=",", fields=(FieldDef(name="weight", kind="number"),))
-    reading = Reading(fields={"weight": Answer(value="1.234", number=True)})
-    cell = answers_csv(schema, [("a", reading)]).splitlines()[1].removeprefix("a,,").strip('"')
-    assert same(schema, schema.fields[0], cell, "1,234")
-    assert not same(schema, schema.fields[0], "1.234", "1,234")
+def test_answers_are_stored_as_given(load):
+    back = load("document,date,vendor\na,07/28/2026,N/A\nb,03/04/2026,None\n")
+    assert values(back["a"].fields) == {"date": "07/28/2026", "vendor": "N/A"}
+    assert values(back["b"].fields) == {"date": "03/04/2026", "vendor": "None"}
+
+
+@pytest.mark.parametrize("tag", ["en-US", "de-DE", "id-ID", "ar-KW"])
+@pytest.mark.parametrize("number", ["1.234", "-41.375", "60.000", "9.5", "1e-05", "1.5E+3", "0.30000000000000004"])
+def test_a_json_number_keeps_its_meaning_in_any_locale(project, load, tag, number):
+    schema, total = project.schema.in_locale(locale_named(tag)), project.schema.field("total")
+    text = answers_csv(project.schema, [("a", Reading(fields={"total": Answer(value=number, number=True)}))])
+    back = load(text)["a"].fields["total"]
+    assert normalise(schema, total, back.value) == normalise(schema, total, number, number=True)

@@ -1,0 +1,95 @@
+"""Printed text on its way into a label from another set, and a label's text on its way out to one."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+
+from projects.adding import NewFile
+from projects.formats.sets import LabelledSet
+from projects.formats.tools.marks import labels_of
+from projects.project import Project
+from schema.amounts import unmistakable
+from schema.conventions import shown_mark, shown_order
+from schema.fields import FieldDef, Schema
+from schema.labels import Label
+from schema.localising import locale_of
+from schema.normalise import AMOUNTS, BY_CONVENTION, Rules, own_rules, read, rules_of
+from schema.stored import value_of
+from schema.wording import plural, some
+from schema.words import PageWords
+
+
+class SetLocales:
+    """The locales that people have set for a project's documents."""
+
+    def __init__(self, project: Project | None) -> None:
+        self._tags = {each.hash: each.locale for each in (project.documents if project else ()) if each.locale}
+
+    def of(self, file: NewFile) -> str | None:
+        """The tag of the document that this file is, or else the one that the set gives it."""
+        if not self._tags:
+            return file.locale
+        if file.path.stem in self._tags:  # the project's own copy, which is named by its hash
+            return self._tags[file.path.stem]
+        try:
+            with file.path.open("rb") as opened:
+                return self._tags.get(hashlib.file_digest(opened, "sha256").hexdigest(), file.locale)
+        except OSError:  # adding the file reports it
+            return file.locale
+
+
+def as_document_writes(
+    schema: Schema, printed: Iterable[tuple[FieldDef, str]], tag: str | None, pages: Sequence[PageWords] = ()
+) -> Schema:
+    """The schema in one document's conventions: those that its labelled texts show, or else its locale's."""
+    texts = [(field, text) for field, text in printed if field.kind in BY_CONVENTION]
+    if not texts:
+        return schema
+    locale = locale_of(pages, tag)
+    localised = schema.in_locale(locale)
+    # Where the year may come first, 19/12/05 doesn't show that the day does.
+    dates = [text for field, text in texts if field.kind == "date" and rules_of(localised, field).order != "YMD"]
+    order = shown_order(dates) or locale.date_order
+    mark = shown_mark([text for field, text in texts if field.kind in AMOUNTS], money=False) or locale.decimal_mark
+    return schema.in_locale(locale.but(date_order=order, decimal_mark=mark))
+
+
+def two_ways_note(labelled: LabelledSet) -> list[str]:
+    """Says how many of a set's values nothing has settled, if any."""
+    cases = [
+        f"{item.file.name or item.file.path.stem} {table or name} ({label.value})"
+        for item in labelled.items
+        for table, _, name, label in labels_of(item.truth)
+        if label.two_ways
+    ]
+    note = f"{plural(len(cases), 'value')} can be read in two ways, and will stay so until a person chooses"
+    return [f"{note}: {some(cases, 10)}."] if cases else []
+
+
+def definition(schema: Schema, table: str, name: str, label: Label) -> FieldDef:
+    """Of a field, a column of `table`, or an added test."""
+    known = found.column(name) if (found := schema.table(table)) else schema.field(name)
+    return known or FieldDef(name=name, kind=label.test.kind if label.test else "text")
+
+
+def plain_text(field: FieldDef, label: Label) -> str:
+    """A label's value, written so that no locale takes it for another. One that reads two ways stays as it is."""
+    value = value_of(field, label)
+    if field.kind not in BY_CONVENTION or value.ambiguous or not value.fits:
+        return label.value or ""
+    return unmistakable(value.text)
+
+
+def printed_text(field: FieldDef, label: Label) -> str:
+    """A label's print if that can be read as its value, or else the value, which is what a person checked."""
+    value = value_of(field, label).text
+    for rules in _conventions(own_rules(field)) if label.printed else ():
+        printed = read(rules, label.printed)
+        if label.printed and any(each.text == value for each in (printed, *printed.readings)):
+            return label.printed
+    return plain_text(field, label)
+
+
+def _conventions(rules: Rules) -> list[Rules]:
+    if rules.kind == "date":
+        return [rules, rules._replace(order="YMD"), rules._replace(buddhist=True)]
+    return [rules, rules._replace(mark="."), rules._replace(mark=",")] if rules.kind in AMOUNTS else [rules]

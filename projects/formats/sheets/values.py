@@ -1,0 +1,196 @@
+"""The labels that a sheet's cells stand for. Importing a sheet and scoring against one both read it here."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from projects.formats.sheets.cells import (
+    TWO_WAYS,
+    Day,
+    Number,
+    is_unlabelled,
+    refuse_damaged_column,
+    unprotected,
+)
+from schema.amounts import unmistakable
+from schema.compare import matches
+from schema.conventions import marks_shown, orders_shown
+from schema.errors import Refusal
+from schema.fields import FieldDef, Schema
+from schema.labels import Label
+from schema.locales import UNKNOWN, Locale
+from schema.normalise import AMOUNTS, BY_CONVENTION, Rules, Value, own_rules, read, rules_of
+from schema.stored import label_of, stored_value
+from schema.text import clean
+
+
+class SheetRow(NamedTuple):
+    line: int
+    cells: list[str]
+    locale: Locale = UNKNOWN
+    """The one that a person set for its document."""
+
+
+class _Witness(NamedTuple):
+    """A cell that can be read in only one date order, or with only one decimal mark."""
+
+    convention: str
+    text: str
+    row: SheetRow
+
+
+class _Evidence:
+    """What some cells show of how they are written."""
+
+    def __init__(self, field: FieldDef, witnesses: list[_Witness]) -> None:
+        self.firsts = {each.convention: each for each in reversed(witnesses)}
+        self.convention = next(iter(self.firsts)) if len(self.firsts) == 1 else None
+        self.is_mixed = len(self.firsts) > 1
+        at_home = [(each.convention, _convention(field, each.row.locale)) for each in witnesses]
+        self.follows_locales = all(shown == own for shown, own in at_home)
+        self.defies_locales = any(own not in (None, shown) for shown, own in at_home)
+        self.separators = {_separator(each.text) for each in witnesses}
+
+
+class SheetValues:
+    """Reads one table. A cell that reads two ways is settled by evidence, or refused with the cause."""
+
+    def __init__(
+        self,
+        schema: Schema,
+        title: str,
+        columns: Mapping[str, int],
+        rows: Sequence[SheetRow],
+        stated: Locale = UNKNOWN,
+    ) -> None:
+        """`columns` has each field's index. `stated` is what a person says of how the whole sheet is written."""
+        self._schema, self._title, self._columns, self._rows, self._stated = schema, title, columns, rows, stated
+        self._fields = [field for field in schema.fields if field.name in columns]
+        for field in self._fields:
+            refuse_damaged_column(field, [(row.line, row.cells[columns[field.name]]) for row in rows], title)
+
+    def label(self, field: FieldDef, row: SheetRow, **members: Any) -> Label | None:
+        """The cell's label: absent if it is empty, and None if it is marked as unlabelled."""
+        cell = row.cells[self._columns[field.name]]
+        if is_unlabelled(cell):
+            return None
+        if not (text := clean(unprotected(cell))):
+            return Label.absent().but(**members)
+        if field.kind not in BY_CONVENTION:
+            value = stored_value(own_rules(field), text)
+        elif isinstance(cell, Number | Day):
+            value = read(own_rules(field)._replace(mark="."), text, isinstance(cell, Number))
+            text = text if value.unit else value.text  # a workbook's own value is no spelling of it
+        elif text.endswith(TWO_WAYS) and (value := read(own_rules(field), text.removesuffix(TWO_WAYS))).ambiguous:
+            text = value.text
+        else:
+            value = self._settled(field, text, row)
+        return label_of(value, printed=None if text == value.text else text, **members)
+
+    def _settled(self, field: FieldDef, text: str, row: SheetRow) -> Value:
+        plain = own_rules(field)._replace(buddhist=row.locale.country == "TH")
+        if stated := _convention(field, self._stated):
+            value = read(_by(plain, stated), text)
+            if not value.ambiguous:
+                return value
+        plain = plain._replace(decimals=row.locale.decimals)
+        alone = read(plain, text)
+        if field.kind in AMOUNTS and not alone.ambiguous and not alone.unit:
+            return alone
+        conventions, is_by_other_cells, doubt = self._conventions(field, text, row)
+        for convention in filter(None, conventions):
+            value = read(_by(plain, convention), text)
+            if is_by_other_cells and field.kind in AMOUNTS and not (alone.ambiguous or matches(alone, value)):
+                doubt = "Its currency suggests one, and the other cells the other."
+                raise self._refusal(field, text, row, (alone, value), doubt)
+            if not value.ambiguous:
+                return value
+        if not alone.ambiguous:
+            return alone
+        is_our_form = field.kind == "number" and text == alone.readings[0].text
+        if is_our_form and not doubt and not self._evidence[field.name][1].is_mixed:
+            return alone.readings[0]
+        raise self._refusal(field, text, row, alone.readings, doubt)
+
+    def _conventions(self, field: FieldDef, text: str, row: SheetRow) -> tuple[list[str | None], bool, str]:
+        """Those to try in turn, whether the first is other cells', and why no later evidence is trusted."""
+        column, sheet = self._evidence[field.name]
+        own = _convention(field, row.locale)
+        if own and column.convention not in (None, own) and own != "YMD":
+            if not column.follows_locales:
+                return [column.convention], True, ""
+            # The other cells may only be copied from documents of another locale.
+            if field.kind in AMOUNTS or _separator(text) in column.separators:
+                return [], False, f"The locale {row.locale.tag} says one, and {_shown(column)} the other."
+        if own and sheet.convention and sheet.defies_locales:
+            return [sheet.convention], True, ""
+        if column.is_mixed:
+            return [own], False, f"The column is written in both ways: {_shown(column)}."
+        shown = column.convention or sheet.convention
+        return [own, shown, _setting(self._schema, field)], bool(shown and not own), ""
+
+    @cached_property
+    def _evidence(self) -> dict[str, tuple[_Evidence, _Evidence]]:
+        """For each field, that of its own column and that of all the columns of its sort."""
+        witnesses = {field.name: self._witnesses(field) for field in self._fields if field.kind in BY_CONVENTION}
+        evidence = {}
+        for kinds in (AMOUNTS, ("date",)):
+            if fields := [field for field in self._fields if field.kind in kinds]:
+                sheet = _Evidence(fields[0], [each for field in fields for each in witnesses[field.name]])
+                evidence |= {field.name: (_Evidence(field, witnesses[field.name]), sheet) for field in fields}
+        return evidence
+
+    def _witnesses(self, field: FieldDef) -> list[_Witness]:
+        rules, setting, found = own_rules(field), _setting(self._schema, field), []
+        for row in self._rows:
+            cell = row.cells[self._columns[field.name]]
+            if isinstance(cell, Number | Day):
+                continue
+            text = unprotected(cell).strip()
+            if field.kind in AMOUNTS:
+                marks = marks_shown([text], money=field.kind == "money")
+                # $1,459 shows only what is usual for its currency.
+                if marks and matches(read(_by(rules, "."), text), read(_by(rules, ","), text)):
+                    found += [_Witness(mark, text, row) for mark in marks]
+            elif orders := orders_shown([text]):
+                may_be_year_first = (row.locale.date_order or setting) == "YMD"
+                if not may_be_year_first or matches(read(rules, text), read(_by(rules, "YMD"), text)):
+                    found += [_Witness(order, text, row) for order in orders]
+        return found
+
+    def _refusal(self, field: FieldDef, text: str, row: SheetRow, readings: Sequence[Value], doubt: str) -> Refusal:
+        setting, choices = ("date_order", "DMY or MDY") if field.kind == "date" else ("decimal_mark", '"." or ","')
+        fixes = ["Write it as " + " or ".join(unmistakable(each.text) for each in readings)]
+        if not _convention(field, row.locale):
+            fixes.append("give its document's locale, such as de-DE, in a column headed locale")
+        if not doubt:
+            fixes.append(f"set the schema's {setting} ({choices})")
+        return Refusal(
+            f"{self._title}, line {row.line}, {field.name}: {text} can be read in two ways, as "
+            f"{readings[0].text} or {readings[1].text}. {doubt or 'Nothing in the sheet tells which.'} "
+            f"{', or '.join(fixes)}. An import also takes --set {setting}=… for the whole sheet."
+        )
+
+
+def _convention(field: FieldDef, locale: Locale) -> str | None:
+    return locale.date_order if field.kind == "date" else locale.decimal_mark
+
+
+def _setting(schema: Schema, field: FieldDef) -> str | None:
+    rules = rules_of(schema, field)
+    return rules.order or rules.mark
+
+
+def _by(rules: Rules, convention: Any) -> Rules:
+    return rules._replace(order=convention) if rules.kind == "date" else rules._replace(mark=convention)
+
+
+def _separator(text: str) -> str:
+    found = re.search(r"(?<=\d)\D", text)
+    return found[0] if found else ""
+
+
+def _shown(evidence: _Evidence) -> str:
+    witnesses = sorted(evidence.firsts.values(), key=lambda each: each.row.line)
+    return " and ".join(f"{each.text} on line {each.row.line}" for each in witnesses)
