@@ -9,7 +9,7 @@ from pydantic import BaseModel, FiniteFloat, ValidationError
 from projects.adding import NewFile, natural_order
 from projects.formats.files import read_annotation
 from projects.formats.pairing import paired
-from projects.formats.printed import SetLocales, as_document_writes
+from projects.formats.printed import SetLocales, as_document_writes, page_of
 from projects.formats.set_files import link_left_out, set_files
 from projects.formats.sets import Item, LabelledSet
 from projects.forms.spot_tests import JOINT, free_name, likely_kind, value_of
@@ -24,7 +24,6 @@ from schema.schema_file import built_in_schema
 from schema.stored import label_of
 from schema.text import clean
 from schema.wording import plural, some
-from schema.words import PageWords, Word
 
 IMAGES = (".png", ".jpg", ".jpeg", ".tif", ".tiff")
 UNLINKED = "Unlinked answer"
@@ -138,7 +137,8 @@ class _Form:
                 if part and still_alike[part, names[id].casefold()] < alike[names[id].casefold()]:
                     names[id] = f"{part}{JOINT}{names[id]}"
         texts = [(FieldDef(name="test", kind=kind), printed) for kind, printed, _ in values.values()]
-        schema = as_document_writes(self._schema, texts, locale, [self._words()])
+        page = page_of(entity.text for entity in self._entities.values())
+        schema = as_document_writes(self._schema, texts, locale, [page])
         labels: dict[str, Label] = {}
         for number, (id, (kind, printed, boxes)) in enumerate(values.items(), 1):
             labels[free_name(names[id], labels)] = label_of(
@@ -150,11 +150,6 @@ class _Form:
                 test=SpotTest(number=number, kind=kind),
             )
         return Truth(fields=labels)
-
-    def _words(self) -> PageWords:
-        """Each text is a line, which is enough to tell the locale."""
-        texts = enumerate(self._entities.values())
-        return PageWords(1, tuple(Word(each.text, self._place(each.pixels).box, line) for line, each in texts))
 
     def _linked(self, entity: _Entity, role: str) -> list[_Entity]:
         links = self._links[entity.id]

@@ -10,12 +10,13 @@ from projects.project import Project
 from schema.amounts import unmistakable
 from schema.conventions import shown_mark, shown_order
 from schema.fields import FieldDef, Schema
+from schema.geometry import Box
 from schema.labels import Label
 from schema.localising import locale_of
 from schema.normalise import AMOUNTS, BY_CONVENTION, Rules, own_rules, read, rules_of
 from schema.stored import value_of
 from schema.wording import plural, some
-from schema.words import PageWords
+from schema.words import PageWords, Word
 
 
 class SetLocales:
@@ -51,6 +52,11 @@ def as_document_writes(
     order = shown_order(dates) or locale.date_order
     mark = shown_mark([text for field, text in texts if field.kind in AMOUNTS], money=False) or locale.decimal_mark
     return schema.in_locale(locale.but(date_order=order, decimal_mark=mark))
+
+
+def page_of(lines: Iterable[str]) -> PageWords:
+    """Text with no places, as a page from which to tell a locale."""
+    return PageWords(1, tuple(Word(line, Box(0, 0, 1, 1), number) for number, line in enumerate(lines)))
 
 
 def two_ways_note(labelled: LabelledSet) -> list[str]:

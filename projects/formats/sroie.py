@@ -12,7 +12,7 @@ from projects.adding import NewFile, natural_order
 from projects.formats.answers import DECODER
 from projects.formats.files import Names, read_annotation
 from projects.formats.pairing import nearest
-from projects.formats.printed import SetLocales, as_document_writes
+from projects.formats.printed import SetLocales, as_document_writes, page_of
 from projects.formats.set_files import link_left_out, set_files
 from projects.formats.sets import Item, LabelledSet
 from projects.limits import check_field_count
@@ -66,7 +66,11 @@ def read_set(path: Path, monitor: Monitor, project: Project | None = None) -> La
             values = {}
         file = NewFile(receipt.images[0], name)
         texts = [(_field(labelled, key), printed) for key, printed in values.items()]
-        pages = _page(receipt.boxes[0], 1, 1) if receipt.boxes and _needs_locale(texts) else []
+        pages = (
+            [page_of(text for _, text in _text_lines(receipt.boxes[0]))]
+            if receipt.boxes and _needs_locale(texts)
+            else []
+        )
         schema = as_document_writes(labelled.schema, texts, locales.of(file), pages)
         for definition, printed in texts:
             if (value := normalise(schema, definition, printed)).text:
@@ -160,15 +164,16 @@ def _values(paths: list[Path]) -> dict[str, str]:
     return versions[0] if versions else {}
 
 
+def _text_lines(path: Path) -> list[tuple[str, str]]:
+    """A box file's corners and texts. No label takes its text from them, so a bad byte may pass."""
+    return _TEXT_LINE.findall(read_annotation(path, "replace"))
+
+
 def _words(path: Path, source: Source) -> list[PageWords]:
+    """A line's box is shared out among its words by their length."""
     width, height, _ = source.page(1)
-    return _page(path, width, height)
-
-
-def _page(path: Path, width: float, height: float) -> list[PageWords]:
-    """A line's box is shared out among its words by their length. They only find places, so bad bytes may pass."""
     words = []
-    for number, (corners, text) in enumerate(_TEXT_LINE.findall(read_annotation(path, "replace"))):
+    for number, (corners, text) in enumerate(_text_lines(path)):
         edges, text = [float(edge) for edge in corners.split(",")[:8]], text.strip()
         line = Box.around((x / width, y / height) for x, y in zip(edges[::2], edges[1::2], strict=True))
         for word in re.finditer(r"\S+", text):

@@ -96,7 +96,7 @@ class SheetValues:
                 return value
         plain = plain._replace(decimals=row.locale.decimals)
         alone = read(plain, text)
-        if field.kind in AMOUNTS and not alone.ambiguous and not alone.unit:
+        if not alone.ambiguous and all(read(_by(plain, each), text) == alone for each in _rivals(field)):
             return alone
         conventions, is_by_other_cells, doubt = self._conventions(field, text, row)
         for convention in filter(None, conventions):
@@ -134,7 +134,7 @@ class SheetValues:
     def _evidence(self) -> dict[str, tuple[_Evidence, _Evidence]]:
         """For each field, that of its own column and that of all the columns of its sort."""
         witnesses = {field.name: self._witnesses(field) for field in self._fields if field.kind in BY_CONVENTION}
-        evidence = {}
+        evidence: dict[str, tuple[_Evidence, _Evidence]] = {}
         for kinds in (AMOUNTS, ("date",)):
             if fields := [field for field in self._fields if field.kind in kinds]:
                 sheet = _Evidence(fields[0], [each for field in fields for each in witnesses[field.name]])
@@ -175,6 +175,11 @@ class SheetValues:
 
 def _convention(field: FieldDef, locale: Locale) -> str | None:
     return locale.date_order if field.kind == "date" else locale.decimal_mark
+
+
+def _rivals(field: FieldDef) -> tuple[str, ...]:
+    """The conventions that can change a value which has one reading without them, as with 19/12/05 or $1,459."""
+    return ("YMD",) if field.kind == "date" else (".", ",")
 
 
 def _setting(schema: Schema, field: FieldDef) -> str | None:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from projects.formats.printed import SetLocales, as_document_writes
+from projects.formats.printed import SetLocales, as_document_writes, page_of
 from projects.formats.sets import Item, LabelledSet
 from projects.formats.tools.finding import Finder
 from projects.formats.tools.marks import Mark, Sheet, Tally, are_near, in_lines, one_a_line
@@ -55,7 +55,7 @@ class Assembly:
             for mark in sheet.marks
             if mark.text and not mark.number and (key := naming.key(mark))
         )
-        schema = as_document_writes(naming.schema, texts, self._locales.of(sheet.file))
+        schema = as_document_writes(naming.schema, texts, self._locales.of(sheet.file), [page_of(sheet.lines)])
         own = _Labels(sheet.name, sheet.marks, naming, schema, self._source, self.tally)
         for marks in sheet.rivals:
             spoken = (mark for mark in marks if mark.text is not None or mark.absent or mark.label)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from projects.formats.docile_words import words_of
-from projects.formats.printed import definition, plain_text
+from projects.formats.printed import as_document_writes, definition, plain_text
 from projects.formats.sets import Export
 from projects.formats.tools import writing
 from projects.formats.tools.marks import Tally, labels_of
@@ -20,7 +20,6 @@ from schema.errors import Refusal
 from schema.fields import FieldDef, Schema
 from schema.geometry import Box
 from schema.labels import Label, Place, Truth
-from schema.locales import UNKNOWN, locale_named
 from schema.normalise import rules_of
 from schema.picking import words_in
 from schema.stored import value_of
@@ -140,7 +139,11 @@ class _Labels:
     def __init__(
         self, schema: Schema, locale: str | None, fields: dict[str, FieldDef], truth: Truth, pages: dict[int, PageWords]
     ) -> None:
-        self._schemas = schema, schema.in_locale(locale_named(locale) if locale else UNKNOWN)
+        texts = [
+            (definition(schema, table, name, each), each.printed or "") for table, _, name, each in labels_of(truth)
+        ]
+        shown = (as_document_writes(schema, texts, tag, list(pages.values())) for tag in {None, locale})
+        self._schemas = schema, *shown
         self._pages = pages
         self.written: list[Json] = []
         self.marks: list[tuple[Place, str]] = []

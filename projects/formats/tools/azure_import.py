@@ -1,11 +1,15 @@
 """Azure Document Intelligence's training files, which FOTT wrote too: fields.json, and a .labels.json a document."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from pydantic import BaseModel, Field, FiniteFloat, PositiveInt, ValidationError
 
+from projects.formats.answers import DECODER
 from projects.formats.files import Names, read_annotation
+from projects.formats.runs import azure
+from projects.formats.runs.responses import Node
 from projects.formats.schema_merge import SchemaMerge
 from projects.formats.set_files import link_left_out, set_files
 from projects.formats.sets import LabelledSet
@@ -20,10 +24,11 @@ from schema.errors import Refusal, explain
 from schema.fields import FieldDef, Kind, Schema, TableDef
 from schema.geometry import Box
 from schema.labels import Place
+from schema.localising import FIRST_PAGES
 from schema.model import Model
 from schema.text import clean
 
-FIELDS, LABELS = "fields.json", ".labels.json"
+FIELDS, LABELS, OCR = "fields.json", ".labels.json", ".ocr.json"
 _KINDS: dict[str, Kind] = {
     "number": "number",
     "integer": "number",
@@ -119,13 +124,14 @@ def read_set(path: Path, monitor: Monitor, options: Options, *, project: Project
         )
     finder = Finder(folder, options.images, project, monitor)
     found = finder.find(str(file)[: -len(LABELS)] for file in files)
+    layouts = {str(file)[: -len(OCR)]: file for file in everything if file.name.lower().endswith(OCR)}
     for done, file in enumerate(files):
         monitor.report(done, len(files), "Reading the set")
         try:
             if isinstance(document := found[str(file)[: -len(LABELS)]], str):
                 raise Refusal(document)
             marks = [label.mark() for label in _Labels.model_validate_json(read_annotation(file)).labels]
-            assembly.sheets.append(Sheet(file, document, marks))
+            assembly.sheets.append(Sheet(file, document, marks, lines=_lines(layouts.get(str(file)[: -len(LABELS)]))))
         except ValidationError as error:
             labelled.failed.append((file, f"It is no Azure label file: {explain(error)}."))
         except Refusal as refusal:
@@ -141,6 +147,15 @@ def read_set(path: Path, monitor: Monitor, options: Options, *, project: Project
     if not definitions:
         labelled.notes.append(f"There is no {FIELDS}, so new fields have the kind that their values show.")
     return assembly.finish(finder)
+
+
+def _lines(layout: Path | None) -> list[str]:
+    """The text of a document's layout result. Without one that can be read, its labels must tell its locale."""
+    if layout:
+        with suppress(Refusal, ValueError):
+            pages = azure.read(layout.name, [Node(DECODER.decode(read_annotation(layout)))]).pages
+            return [line for page in pages[:FIRST_PAGES] for line in page.text.splitlines()]
+    return []
 
 
 def _apply(given: _Fields, marks: list[Mark]) -> Schema:

@@ -49,6 +49,8 @@ class Sheet:
     guess: bool = False
     rivals: list[list[Mark]] = field(default_factory=list)
     """What other people made of the same document."""
+    lines: list[str] = field(default_factory=list)
+    """The document's whole text, where the set has it."""
 
     @property
     def name(self) -> str:

@@ -65,10 +65,13 @@ def read_set(path: Path, monitor: Monitor, options: Options, *, project: Project
         )
     finder = Finder(path if path.is_dir() else path.parent, options.images, project, monitor)
     lines: dict[str, _Line] = {}
+    disputed: set[str] = set()
     for file in sorted(files, key=lambda file: file.name.lower() == CACHE):
         for line in _lines(file, finder, failed):
             if lines.setdefault(line.reference, line) is not line and lines[line.reference].origin == file:
                 assembly.tally.add("line", "for an image that an earlier line has, left out", line.reference)
+                if line.boxes != lines[line.reference].boxes:
+                    disputed.add(line.reference)
     found = finder.find(lines)
     for done, line in enumerate(lines.values()):
         monitor.report(done, len(lines), "Reading the set")
@@ -76,12 +79,16 @@ def read_set(path: Path, monitor: Monitor, options: Options, *, project: Project
             if isinstance(image := found[line.reference], str):
                 raise Refusal(image)
             sheet = Sheet(line.origin, image, guess=not line.confirmed)
+            sheet.lines = [box.transcription or "" for box in line.boxes]
             sheet.marks = list(_marks(line.boxes, Picture.of(image.path), sheet.name, assembly.tally))
         except Refusal as refusal:
             failed.append((line.origin, f"{parts_of(line.reference)[-1]}: {refusal}"))
             continue
         if sheet.guess and sheet.marks:
             assembly.tally.add("image", "that nobody confirmed in PPOCRLabel, left unchecked", sheet.name)
+        elif line.reference in disputed:
+            sheet.guess = True
+            assembly.tally.add("image", "with several lines that differ, left unchecked", sheet.name)
         assembly.sheets.append(sheet)
     return assembly.finish(finder)
 

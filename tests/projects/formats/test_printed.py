@@ -68,6 +68,15 @@ def test_an_export_comes_back_with_its_meaning(tmp_path, format):
     assert meaning(imported(tmp_path, path, format)[1]["a"]) == wanted
 
 
+def test_a_sets_own_words_tell_the_locale(tmp_path):
+    picture(tmp_path / "set/a.png")
+    value = {"page": 1, "text": "05/12/2019", "boundingBoxes": [[0.1, 0.1, 0.3, 0.1, 0.3, 0.2, 0.1, 0.2]]}
+    write(tmp_path / "set/a.png.labels.json", {"labels": [{"label": "date", "value": [value]}]})
+    lines = [{"content": text} for text in ("12 Market Street", "San Francisco, CA 94103", "05/12/2019", "Total $9.00")]
+    write(tmp_path / "set/a.png.ocr.json", {"analyzeResult": {"pages": [{"pageNumber": 1, "lines": lines}]}})
+    assert meaning(imported(tmp_path, tmp_path / "set", "azure")[1]["a"]) == {"date": ("2019-05-12", False)}
+
+
 def test_a_box_added_in_label_studio_reads_no_text_anew(tmp_path):
     label = Label(value="2019-05-12", printed="05/12/2019", places=(Place(page=1, box=INK),))
     with project_with(tmp_path / "source", picture(tmp_path / "a.png"), schema=SCHEMA.but(date_order="DMY")) as project:

@@ -162,6 +162,14 @@ def test_sroie_splits_may_number_alike_and_extend_a_schema(project, tmp_path):
     assert project.schema.field("company") and project.schema.field("vendor")
 
 
+def test_identical_files_whose_labels_differ_stay_unchecked_there(project, tmp_path):
+    root = receipt(tmp_path / "set", "img/1.jpg", "key/1.txt", "box/1.txt", 200, KEY | {"total": "3"})
+    receipt(root, "img/2.jpg", "key/2.txt", "box/2.txt", 200, KEY | {"total": "4"})
+    import_set(project, root, "sroie", checked_by="ann")
+    labels = project.labels.get(project.documents.named("1").id).fields
+    assert [name for name, label in labels.items() if not label.checked] == ["total"]
+
+
 def test_an_imported_run_cannot_gain_by_omitting_documents(project, tmp_path):
     path = tmp_path / "answers.jsonl"
     path.write_text('{"document": "in/A.pdf", "fields": {"TOTAL": 1, "tip": 2}}\n{"document": "z", "fields": {}}')
