@@ -169,7 +169,7 @@ class SheetValues:
         return Refusal(
             f"{self._title}, line {row.line}, {field.name}: {text} can be read in two ways, as "
             f"{readings[0].text} or {readings[1].text}. {doubt or 'Nothing in the sheet tells which.'} "
-            f"{', or '.join(fixes)}. An import also takes --set {setting}=… for the whole sheet."
+            f"{', or '.join(fixes)}. An import can also be told for the whole sheet (--set {setting}=…)."
         )
 
 

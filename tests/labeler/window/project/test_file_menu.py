@@ -203,6 +203,20 @@ def test_a_sheet_is_previewed_and_mapped_before_it_is_imported(qtbot, project, a
     qtbot.waitUntil(lambda: project.labels.get(1).fields["total"].value == "7.00", timeout=60_000)
 
 
+def test_a_sheet_that_reads_two_ways_waits_for_its_locale_column(qtbot, project, ask, finish, tmp_path):
+    (sheet := tmp_path / "values.csv").write_text("file,total,Land\na.pdf,1.459,de-DE\n")
+    dialog = ask("import_set")
+    retype(dialog.source.line, sheet)
+    preview = dialog.preview
+    qtbot.waitUntil(lambda: "as 1.459 or 1459.00" in preview.summary.text())
+    choose(preview.columns.boxes["Land"], "(document's locale)")
+    qtbot.waitUntil(lambda: "1 in conflict" in preview.summary.text())
+    dialog.overwrite.click()
+    finish(dialog, "Import")
+    qtbot.waitUntil(lambda: project.labels.get(1).fields["total"].value == "1459.00", timeout=60_000)
+    assert project.documents.get(1).locale == "de-DE"
+
+
 def test_an_export_takes_its_format_s_settings(qtbot, project, ask, finish, tmp_path):
     dialog = ask("export_set")
     choose(dialog.format, "Truth table (CSV)")
