@@ -1,6 +1,6 @@
 """Ground truth: labels, their places and their checks."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Literal, Self
 from uuid import uuid4
 
@@ -69,6 +69,8 @@ class Label(Model):
     value: str | None = None
     two_ways: bool = False
     """The value is still as printed, such as 1.459, since nobody has chosen which of its readings is meant."""
+    was_amount: bool = False
+    """The value, such as 1.459, was stored as an amount before its field took another kind. Its point is decimal."""
     printed: str | None = None
     reason: Reason | None = None
     places: tuple[Place, ...] = ()
@@ -121,10 +123,12 @@ class Label(Model):
 
 
 class Row(Model):
-    """A table's row. A column without a cell is empty in this row."""
+    """A table's row. A column without a cell is empty in this row, unless it is `unlabelled`."""
 
     id: str = Field(default_factory=lambda: uuid4().hex[:12])
     cells: dict[str, Label] = {}
+    unlabelled: tuple[str, ...] = ()
+    """The columns that came after the row, sorted. Nobody has said yet what they hold, or that they are empty."""
 
     @property
     def places(self) -> tuple[Place, ...]:
@@ -136,6 +140,10 @@ class Row(Model):
 
     def checked_by(self, who: str, *, place: bool = True) -> Self:
         return self.but(cells={name: cell.checked_by(who, place=place) for name, cell in self.cells.items()})
+
+    def with_unlabelled(self, columns: Iterable[str]) -> Self:
+        """With just these columns unlabelled, where it has no cell in them."""
+        return self.but(unlabelled=tuple(sorted(set(columns) - self.cells.keys())))
 
 
 class TableLabel(Model):
@@ -151,7 +159,27 @@ class TableLabel(Model):
 
     @property
     def checked(self) -> bool:
+        """Whether all that it holds is checked. Its `unlabelled` columns are left out of that."""
         return bool(self.checks) and all(row.checked for row in self.rows)
+
+    @property
+    def unlabelled(self) -> set[str]:
+        """The columns that are unlabelled in some row."""
+        return {column for row in self.rows for column in row.unlabelled}
+
+    def with_new_columns(self, columns: Collection[str]) -> Self:
+        """With these columns unlabelled in every row that has no cell in them."""
+        return self.but(rows=tuple(row.with_unlabelled((*row.unlabelled, *columns)) for row in self.rows))
+
+    def with_columns_named(self, names: Mapping[str, str]) -> Self:
+        """`names` has the new name of each column that stays. A row goes with its last cell."""
+        rows = []
+        for row in self.rows:
+            cells = {names[name]: cell for name, cell in row.cells.items() if name in names}
+            if cells or not row.cells:
+                rows.append(row.but(cells=cells).with_unlabelled(names[n] for n in row.unlabelled if n in names))
+        grids = (grid.but(columns=tuple(names.get(name or "") for name in grid.columns)) for grid in self.grids)
+        return self.but(rows=tuple(rows), grids=tuple(grids))
 
     def checked_by(self, who: str, *, place: bool = True) -> Self:
         checks = (
@@ -213,8 +241,12 @@ class Truth(Model):
         )
         return [*schema.fields, *(FieldDef(name=name, kind=kind) for _, name, kind in tests)]
 
-    def only_checked(self, checks_needed: int = 1) -> "Truth":
-        return self.changed({name: None for name, entry in self.entries.items() if not counts(entry, checks_needed)})
+    def only_checked(self, checks_needed: int = 1, *, partial_tables: bool = False) -> "Truth":
+        """Only a caller that tells an unlabelled cell from an empty one may ask for the tables that have some."""
+        left_out = [name for name, entry in self.entries.items() if not counts(entry, checks_needed)]
+        if not partial_tables:
+            left_out += [name for name, table in self.tables.items() if table.unlabelled]
+        return self.changed(dict.fromkeys(left_out))
 
     def as_counted(self, checks_needed: int) -> "Truth":
         """For measuring, never for saving: a label that still lacks a check looks unchecked."""

@@ -110,12 +110,25 @@ class TableSheet:
         return not self.label.checks if self.label else bool(self.proposed) or self.suggests_no_rows
 
     def row_is_open(self, row_id: str) -> bool:
+        return self._needs_check(row_id) or bool(self.row(row_id).unlabelled)
+
+    def cell_is_open(self, row_id: str, column: str) -> bool:
+        """All of a row's cells are open until it is checked. After that, only those of a newer column are."""
+        return self._needs_check(row_id) or column in self.row(row_id).unlabelled
+
+    def _needs_check(self, row_id: str) -> bool:
         return row_id in self.proposed or not all(cell.settled for cell in self.row(row_id).cells.values())
 
     def with_cell(self, row_id: str, column: str, label: Label | None) -> TableLabel | None:
+        """With no label, the cell is empty."""
         row = self.row(row_id)
+        row = row.with_unlabelled(set(row.unlabelled) - {column})
         cells = {**row.cells, column: label}
         return self.with_row(row.but(cells={name: cell for name, cell in cells.items() if cell}))
+
+    def with_row_checked(self, row_id: str, who: str) -> TableLabel | None:
+        """With this person's word that the row's cells are right, and that its other columns are empty."""
+        return self.with_row(self.row(row_id).checked_by(who).with_unlabelled(()))
 
     def with_row(self, row: Row) -> TableLabel | None:
         """A row without cells goes. When the last one does, the table is unlabelled again, not empty."""
@@ -140,7 +153,7 @@ class TableSheet:
         return label.but(checks=(*label.checks, Check(by=who, at=now())))
 
     def all_checked_by(self, who: str, seen: Callable[[Label], bool]) -> TableLabel:
-        """While rows are still proposed or unseen, the table stays open."""
+        """While rows are still proposed or unseen, the table stays open. Unlabelled cells stay unlabelled."""
         ready = {id: all(map(seen, row.cells.values())) for id, row in self.stored.items() if self.row_is_open(id)}
         label = self.closed_by(who) if self.is_open and not self.proposed and all(ready.values()) else self.label
         assert label

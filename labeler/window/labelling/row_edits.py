@@ -15,7 +15,7 @@ def accept(desk: Desk) -> None:
         desk.select(Slot(slot.name))
     elif slot.row:
         if not table.row_is_open(row.id) or desk.edit(
-            lambda who: {slot.name: table.with_row(row.checked_by(who))}, "check row"
+            lambda who: {slot.name: table.with_row_checked(row.id, who)}, "check row"
         ):
             desk.select(_next_row(desk, slot))
     elif (first := _next_row(desk, slot)).row:
@@ -31,7 +31,8 @@ def accept(desk: Desk) -> None:
 
 def _next_row(desk: Desk, slot: Slot) -> Slot:
     later = (other for other in desk.sheet.after(slot) if other.name == slot.name)
-    return next((other for other in later if not other.row or desk.sheet.is_open(other)), slot)
+    table = desk.sheet.tables[slot.name]
+    return next((other for other in later if not other.row or table.cell_is_open(other.row, other.column)), slot)
 
 
 def mark_none(desk: Desk) -> None:
@@ -39,7 +40,12 @@ def mark_none(desk: Desk) -> None:
     table, slot = desk.table, desk.slot
     assert table and slot
     if slot.row and table.row(slot.row).cells:
-        if desk.save(slot, lambda _: None, "clear"):
+        was_unlabelled = slot.column in table.row(slot.row).unlabelled
+        if not desk.save(slot, lambda _: None, "clear"):
+            return
+        if was_unlabelled:
+            desk.select(_next_row(desk, slot))
+        else:
             desk.step(1)
     else:
         say_no_more_rows(desk, slot.name)

@@ -13,11 +13,20 @@ from labeler.window.labelling.looks import slot_look, value_text
 from labeler.window.rows import Index
 from labeler.window.theme import colour
 from labeler.window.widgets import Text, tool_button
+from schema.labels import Row
 from schema.sheet import Slot
 from schema.table_sheet import TableSheet
 
 _ROLE = Qt.ItemDataRole
 _WIDEST_COLUMN = 150
+_UNLABELLED = {
+    _ROLE.DisplayRole: "to do",
+    _ROLE.ToolTipRole: "This column came after the row was labelled. Fill the cell, or press N if it is empty.",
+}
+
+
+def _cell_text(row: Row, column: str) -> str:
+    return _UNLABELLED[_ROLE.DisplayRole] if column in row.unlabelled else value_text(row.cells.get(column))
 
 
 class _Cells(QAbstractTableModel):
@@ -39,6 +48,11 @@ class _Cells(QAbstractTableModel):
 
     def data(self, index: Index, role: int = _ROLE.DisplayRole) -> Any:
         desk, slot = self._desk, self.slot(index)
+        assert self.table
+        if role in _UNLABELLED and slot.column in self.table.rows[index.row()].unlabelled:
+            return _UNLABELLED[_ROLE(role)]
+        if role == _ROLE.ForegroundRole and slot.column in self.table.rows[index.row()].unlabelled:
+            return colour("open")
         if role in (_ROLE.DisplayRole, _ROLE.ToolTipRole):
             text, warning = value_text(desk.sheet.shown(slot)), desk.warnings.get(slot, "")
             if role == _ROLE.ToolTipRole:
@@ -125,7 +139,7 @@ class TablePanel(QWidget):
         if not (table := self._cells.table):
             return
         advance, columns = self.fontMetrics().horizontalAdvance, table.definition.columns
-        values = [[value_text(row.cells.get(column.name)) for row in table.rows[:40]] for column in columns]
+        values = [[_cell_text(row, column.name) for row in table.rows[:40]] for column in columns]
         widths = [
             min(_WIDEST_COLUMN, max(min(advance(column.name), 66), *map(advance, texts)) + 14)
             for column, texts in zip(columns, values, strict=True)
