@@ -1,15 +1,17 @@
 """What the audit looks at, and what it finds."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple, TypeVar
 
+from schema import units
+from schema.compare import matches
 from schema.fields import FieldDef, Schema
 from schema.labels import Label, Place, Truth
+from schema.normalise import Value
 from schema.sheet import Slot
 from schema.stored import value_of
 
-ABSENT = ""
-"""The key of a label or an answer that has no value."""
+T = TypeVar("T")
 _LONGEST_QUOTE = 90
 
 
@@ -20,15 +22,27 @@ class Subject(NamedTuple):
     slot: Slot
     field: FieldDef
     label: Label
-    key: str
+    value: Value
+
+    @property
+    def is_absent(self) -> bool:
+        return self.label.value is None
+
+    def rival(self, read: Value, places: tuple[Place, ...] = (), printed: str | None = None) -> "Rival":
+        """Another value for this label, shown with its unit if that is not the label's."""
+        shown = read.text if read.ambiguous or units.agree(read.unit, self.value.unit) else f"{read.text} {read.unit}"
+        return Rival(shown, read, places, printed if read.unit else None)
 
 
 class Rival(NamedTuple):
     """Another value that the label might have."""
 
     value: str
-    key: str
+    """As it is shown."""
+    read: Value
     places: tuple[Place, ...] = ()
+    printed: str | None = None
+    """Kept where it holds a unit, which a label has nowhere else."""
 
 
 class Clue(NamedTuple):
@@ -52,9 +66,7 @@ def subjects(schema: Schema, document_id: int, truth: Truth) -> list[Subject]:
     for table in schema.tables:
         for row in truth.tables[table.name].rows if table.name in truth.tables else ():
             labels += [(Slot(table.name, row.id, each.name), each, row.cells.get(each.name)) for each in table.columns]
-    return [
-        Subject(document_id, slot, field, label, value_of(field, label).key) for slot, field, label in labels if label
-    ]
+    return [Subject(document_id, slot, field, label, value_of(field, label)) for slot, field, label in labels if label]
 
 
 def label_at(truth: Truth, slot: Slot) -> Label | None:
@@ -62,6 +74,18 @@ def label_at(truth: Truth, slot: Slot) -> Label | None:
         return truth.fields.get(slot.name)
     rows = truth.tables[slot.name].rows if slot.name in truth.tables else ()
     return next((row.cells.get(slot.column) for row in rows if row.id == slot.row), None)
+
+
+def by_value(items: Iterable[T], value: Callable[[T], Value]) -> list[list[T]]:
+    """Groups in which all are surely the same value, in the order of their first members."""
+    groups: list[list[T]] = []
+    for item in items:
+        group = next((each for each in groups if all(matches(value(item), value(member)) for member in each)), None)
+        if group is None:
+            groups.append([item])
+        else:
+            group.append(item)
+    return groups
 
 
 def quoted(text: str) -> str:

@@ -7,9 +7,11 @@ from typing import NamedTuple
 from projects.pages.words import cached_words
 from projects.progress import Monitor
 from projects.project import Project
+from schema.compare import matches, may_match
 from schema.documents import Document
 from schema.fields import Schema
 from schema.labels import Truth
+from schema.normalise import Value
 from schema.stored import value_of
 from schema.text import letters
 
@@ -25,8 +27,8 @@ _TELLING = ("date", "money", "number", "code")
 class _Print(NamedTuple):
     words: frozenset[str]
     numbers: frozenset[str]
-    values: dict[str, str]
-    """The keys of its labelled values, by field."""
+    values: dict[str, Value]
+    """Its labelled values, by field."""
     telling: frozenset[str]
     """The fields among them that differ between one issuer's documents."""
 
@@ -58,7 +60,7 @@ def _words(project: Project, document: Document) -> frozenset[str]:
 
 def _print(schema: Schema, words: frozenset[str], truth: Truth) -> _Print:
     values = {
-        field.name: value_of(field, label).key
+        field.name: value_of(field, label)
         for field in schema.fields
         if (label := truth.fields.get(field.name)) and label.value
     }
@@ -73,7 +75,7 @@ def _pairs(prints: dict[int, _Print]) -> Iterator[tuple[int, int]]:
         shared = sorted((counts[word], word) for word in each.words if counts[word] > 1)
         keys: list[object] = [word for _, word in shared[:_RAREST]]
         if len(each.telling) > 1:
-            keys.append(frozenset(each.values.items()))
+            keys.append(frozenset((name, value.key) for name, value in each.values.items()))
         for other in sorted({other for key in keys for other in holders[key][-_NEIGHBOURS:]}):
             yield other, document_id
         for key in keys:
@@ -81,12 +83,13 @@ def _pairs(prints: dict[int, _Print]) -> Iterator[tuple[int, int]]:
 
 
 def _is_copy(one: _Print, other: _Print) -> bool:
-    if len(one.telling) > 1 and one.values == other.values:
+    both = [(value, other.values[name]) for name, value in one.values.items() if name in other.values]
+    if len(one.telling) > 1 and one.values.keys() == other.values.keys() and all(matches(*pair) for pair in both):
         return True
     if min(len(one.words), len(other.words)) < _LEAST_WORDS:
         return False
     # One value may be a wrong label. More than one is another filling of the same form.
-    if sum(key != other.values.get(name, key) for name, key in one.values.items()) > 1:
+    if sum(not may_match(*pair) for pair in both) > 1:
         return one.words == other.words
     return _mostly_shared(one.words, other.words) and _mostly_shared(one.numbers, other.numbers)
 

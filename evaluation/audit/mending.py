@@ -2,23 +2,36 @@
 
 from evaluation.audit.ranking import Suspect
 from schema import gestures
-from schema.compare import says
+from schema.amounts import unmistakable
+from schema.compare import matches
+from schema.errors import Refusal
 from schema.fields import Schema
 from schema.labels import Changes, Label, Truth
+from schema.normalise import AMOUNTS, normalise
 from schema.sheet import Slot
+from schema.stored import label_of, value_of
 
 
 def mended(schema: Schema, suspect: Suspect, text: str | None) -> Label:
-    """With the text that a person typed or took from the proposal. None marks it as not printed."""
-    old, proposed = suspect.label, suspect.proposed
+    """With the text that a person typed or took from the proposal. None marks it as not printed.
+
+    Text that reads two ways on this document is refused, since a mend is a check.
+    """
+    schema = schema.in_locale(suspect.locale)
+    field, old, proposed = suspect.field, suspect.label, suspect.proposed
     if text is None:
         new = Label.absent()
-    elif proposed and says(schema, suspect.field, text, Label(value=proposed.value)):
-        is_taken = text == proposed.value
-        new = gestures.typed(schema, suspect.field, None, text, proposed.places or old.places)
-        new = new.but(origin="accepted", source="audit", printed=None) if is_taken else new
+    elif proposed and text == proposed.value:
+        places = proposed.places or old.places
+        new = label_of(proposed.read, printed=proposed.printed, places=places, origin="accepted", source="audit")
+    elif proposed and matches(normalise(schema, field, text), proposed.read):
+        new = gestures.typed(schema, field, None, text, proposed.places or old.places)
     else:
-        new = gestures.typed(schema, suspect.field, old, text, old.places)
+        new = gestures.typed(schema, field, old, text, old.places)
+    if new.two_ways:
+        ways = [each.text for each in value_of(field, new).readings]
+        ways = list(map(unmistakable, ways)) if field.kind in AMOUNTS else ways
+        raise Refusal(f"“{new.value}” reads two ways. Type {' or '.join(ways)}.")
     return new.but(test=old.test)
 
 

@@ -8,14 +8,13 @@ from statistics import median
 
 import regex
 
-from evaluation.audit.clues import ABSENT, Clue, Clues, Rival, Spot, Subject, quoted, spot_of
+from evaluation.audit.clues import Clue, Clues, Spot, Subject, quoted, spot_of
 from evaluation.audit.page import Sight
 from evaluation.audit.slips import difference
 from schema.fields import Schema
-from schema.stored import value_of
 
 _MISFIT, _OUTLIER, _RARE_SHAPE, _RARE_SPELLING, _REPEATED = 2.5, 1.2, 1.2, 1.0, -0.7
-_FORBIDDEN, _REQUIRED, _MOST_FOR_RARITY = 3.0, 1.0, 2.0
+_FORBIDDEN, _MOST_FOR_RARITY = 3.0, 2.0
 _EXPLAINED = 0.4
 """A page that is cut off or unreadable is rare, and says why the value is missing."""
 _ENOUGH_LABELS = 12
@@ -31,10 +30,10 @@ def odd_clues(schema: Schema, labels: Sequence[Subject], sights: Mapping[Spot, S
     for subject in labels:
         columns[subject.slot.name, subject.slot.column, subject.field.kind].append(subject)
     for (_, _, kind), column in columns.items():
-        valued = [subject for subject in column if subject.key != ABSENT]
-        found = [*_absences(column), *_misfits(schema, valued)]
+        valued = [subject for subject in column if not subject.is_absent]
+        found = [*_absences(column), *_misfits(valued)]
         if kind in _LEAST_SPREAD:
-            found += _outliers(schema, valued)
+            found += _outliers(valued)
         elif kind == "code":
             found += _rare_shapes(valued)
         elif kind == "text":
@@ -43,27 +42,25 @@ def odd_clues(schema: Schema, labels: Sequence[Subject], sights: Mapping[Spot, S
 
 
 def _absences(column: list[Subject]) -> _Found:
-    absent = [subject for subject in column if subject.key == ABSENT]
+    absent = [subject for subject in column if subject.is_absent]
     share = len(absent) / len(column)
     for subject in absent:
         field, reason = subject.field, subject.label.reason or ""
         if reason not in field.absent:
             yield subject, Clue(_FORBIDDEN, f"The schema doesn't let it be absent as {reason.replace('_', ' ')}.")
-        elif field.required and reason == "not_printed":
-            yield subject, Clue(_REQUIRED, "The schema requires it.")
         if len(column) >= _ENOUGH_LABELS and share < 0.2:
             weight = min(-math.log(3 * share), _MOST_FOR_RARITY) * (1 if reason == "not_printed" else _EXPLAINED)
             yield subject, Clue(weight, f"It has a value in {len(column) - len(absent):,} of {len(column):,} labels.")
 
 
-def _misfits(schema: Schema, valued: list[Subject]) -> _Found:
+def _misfits(valued: list[Subject]) -> _Found:
     for subject in valued:
-        if not (value := value_of(subject.field, subject.label)).fits:
-            yield subject, Clue(_MISFIT, value.note)
+        if subject.value.ambiguous or not subject.value.fits:
+            yield subject, Clue(_MISFIT, subject.value.note)
 
 
-def _outliers(schema: Schema, valued: list[Subject]) -> _Found:
-    sizes = [(subject, size) for subject in valued if (size := _size(schema, subject)) is not None]
+def _outliers(valued: list[Subject]) -> _Found:
+    sizes = [(subject, size) for subject in valued if (size := _size(subject)) is not None]
     if len(sizes) < _ENOUGH_LABELS:
         return
     middle = median(size for _, size in sizes)
@@ -74,8 +71,10 @@ def _outliers(schema: Schema, valued: list[Subject]) -> _Found:
             yield subject, Clue(_OUTLIER, f"It is far from this field's other values, such as {typical.label.value}.")
 
 
-def _size(schema: Schema, subject: Subject) -> float | None:
-    value = value_of(subject.field, subject.label)
+def _size(subject: Subject) -> float | None:
+    value = subject.value
+    if value.ambiguous:
+        return None
     if subject.field.kind == "date":
         is_whole = value.fits and regex.fullmatch(r"\d{4}-\d\d-\d\d", value.text)
         return date.fromisoformat(value.text).toordinal() if is_whole else None
@@ -84,7 +83,7 @@ def _size(schema: Schema, subject: Subject) -> float | None:
 
 
 def _rare_shapes(valued: list[Subject]) -> _Found:
-    shapes = [regex.sub(r"\d", "9", regex.sub(r"\p{L}", "A", subject.key)) for subject in valued]
+    shapes = [regex.sub(r"\d", "9", regex.sub(r"\p{L}", "A", subject.value.key)) for subject in valued]
     if len(shapes) < _ENOUGH_LABELS:
         return
     usual, count = Counter(shapes).most_common(1)[0]
@@ -99,14 +98,14 @@ def _spellings(valued: list[Subject], sights: Mapping[Spot, Sight]) -> _Found:
     from rapidfuzz import process
     from rapidfuzz.distance import Levenshtein
 
-    counts = Counter(subject.key for subject in valued)
-    spelt = {subject.key: subject.label.value or "" for subject in valued}
+    counts = Counter(subject.value.key for subject in valued)
+    spelt = {subject.value.key: subject.value for subject in valued}
     common = [key for key, count in counts.most_common(_COMMONEST) if count > 1]
     for subject in valued:
-        if counts[subject.key] > 1:
+        if counts[subject.value.key] > 1:
             yield subject, Clue(_REPEATED)
-        elif len(subject.key) >= _LONG_TEXT and not sights.get(spot_of(subject), Sight()).is_printed:
-            near = process.extract(subject.key, common, scorer=Levenshtein.distance, score_cutoff=2, limit=1)
+        elif len(subject.value.key) >= _LONG_TEXT and not sights.get(spot_of(subject), Sight()).is_printed:
+            near = process.extract(subject.value.key, common, scorer=Levenshtein.distance, score_cutoff=2, limit=1)
             for key, _, _ in near:
-                reason = difference(spelt[subject.key], spelt[key]).said(f"{counts[key]} other labels have")
-                yield subject, Clue(_RARE_SPELLING * (1 + (counts[key] > 2)), reason, Rival(spelt[key], key))
+                reason = difference(subject.value.text, spelt[key].text).said(f"{counts[key]} other labels have")
+                yield subject, Clue(_RARE_SPELLING * (1 + (counts[key] > 2)), reason, subject.rival(spelt[key]))

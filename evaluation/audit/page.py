@@ -10,11 +10,13 @@ from evaluation.rules import Candidate, candidates
 from evaluation.rules.candidate import ENOUGH
 from projects.pages.source import Source
 from projects.pages.words import cached_words, page_words
-from schema.compare import means_absent
+from schema.compare import is_no_answer, matches, may_match, means_absent
 from schema.fields import Schema
 from schema.labels import Place
+from schema.locales import Locale
+from schema.localising import for_document
 from schema.locate import locate
-from schema.normalise import find_spans, normalise
+from schema.normalise import Value, find_spans, normalise
 from schema.picking import Found, pick, words_in
 from schema.sheet import Slot
 from schema.stored import value_of
@@ -45,12 +47,24 @@ class Sight(NamedTuple):
     """The words came from a text layer, not from OCR."""
 
 
-def look(schema: Schema, source: Source, labels: Sequence[Subject]) -> dict[Slot, Sight]:
+class _Words(NamedTuple):
+    value: Value
+    printed: str
+    places: tuple[Place, ...]
+
+
+class Seen(NamedTuple):
+    locale: Locale
+    sights: dict[Slot, Sight]
+
+
+def look(schema: Schema, source: Source, labels: Sequence[Subject]) -> Seen:
     boxed = {place.page for subject in labels for place in subject.label.places}
     wanted = boxed | {*source.page_numbers[:FIRST_PAGES], len(source.pages)}
     read = ((page_words if number in wanted else cached_words)(source, number) for number in source.page_numbers)
     pages = [page for page in read if page]
-    return look_at_words(schema, pages, labels, whole=len(pages) == len(source.pages))
+    schema = for_document(schema, pages, source.locale)
+    return Seen(schema.locale, look_at_words(schema, pages, labels, whole=len(pages) == len(source.pages)))
 
 
 def look_at_words(
@@ -70,18 +84,20 @@ def _sight(schema: Schema, pages: Sequence[PageWords], subject: Subject, whole: 
     if label.state != "found" or field.kind == "checkbox" or any(place.text for place in label.places):
         return Sight((), answer, contested)
     # A choice or an alias is printed in other words than it is stored in.
-    is_spelt_so = normalise(schema, field, label.printed or "").key == subject.key
-    found = locate(schema, field, pages, value_of(field, label), label.printed if is_spelt_so else None)
-    exact = [each for each in found if field.kind not in ("text", "code") or _key(schema, subject, each) == subject.key]
+    is_spelt_so = field.kind in _TYPED or matches(normalise(schema, field, label.printed or ""), subject.value)
+    found = locate(schema, field, pages, subject.value, label.printed if is_spelt_so else None)
+    exact = [each for each in found if _is_exact(schema, subject, each)]
     boxed = _boxed(schema, pages, subject)
-    differs = boxed is not None and any(
-        warning.startswith("Its box") for warning in label_warnings(schema, field, label, pages)
+    # Only the warning about its box needs the pages.
+    differs = boxed is not None and label_warnings(schema, field, label, pages) != label_warnings(
+        schema, field, label, ()
     )
-    clues: list[Clue] = []
+    clues = list(_settled(schema, subject))
     if boxed and differs:
         clues.append(_differing(schema, pages, subject, boxed, "Its box reads", elsewhere=bool(exact)))
     elif not boxed and not exact and found:
-        clues.append(_differing(schema, pages, subject, found[0], "The page has", elsewhere=False))
+        seen = _Words(normalise(schema, field, found[0].printed), found[0].printed, found[0].places)
+        clues.append(_differing(schema, pages, subject, seen, "The page has", elsewhere=False))
     elif not boxed and not exact and whole and not field.add_up:
         clues += _missing(schema, pages, subject)
     if exact and field.kind in _TYPED and not subject.slot.row and exact[0].score < _LOOKALIKE_CAPTION:
@@ -90,8 +106,18 @@ def _sight(schema: Schema, pages: Sequence[PageWords], subject: Subject, whole: 
     return Sight(tuple(clues), answer, contested, places, bool(exact) or (boxed is not None and not differs))
 
 
-def _key(schema: Schema, subject: Subject, found: Found) -> str:
-    return normalise(schema, subject.field, found.printed).key
+def _is_exact(schema: Schema, subject: Subject, found: Found) -> bool:
+    """Whether those words are the label's value, and not only like it."""
+    there = normalise(schema, subject.field, found.printed)
+    is_worded = subject.field.kind in ("text", "code")
+    return may_match(there, subject.value) or not (is_worded or (there.fits and subject.field.kind in _TYPED))
+
+
+def _settled(schema: Schema, subject: Subject) -> Iterator[Clue]:
+    """The reading that this document gives to a label which still has two."""
+    if subject.value.ambiguous and not (read := normalise(schema, subject.field, subject.value.text)).ambiguous:
+        printed = subject.label.printed or subject.value.text
+        yield Clue(_OTHER_VALUE, f"On this document it is {read.text}.", subject.rival(read, (), printed))
 
 
 def _answer(schema: Schema, subject: Subject, ranked: list[Candidate]) -> tuple[Rival | None, bool]:
@@ -99,11 +125,13 @@ def _answer(schema: Schema, subject: Subject, ranked: list[Candidate]) -> tuple[
         return None, False
     if subject.label.value is None and means_absent(schema, subject.field, best.value.text):
         return None, False
-    contested = any(each.value.key == subject.key and each.score >= best.score - _CLOSE for each in ranked[1:])
-    return Rival(best.value.text, best.value.key, best.places), contested
+    if not matches(best.value, subject.value) and is_no_answer(schema, subject.field, best.value.text):
+        return None, False
+    contested = any(may_match(each.value, subject.value) and each.score >= best.score - _CLOSE for each in ranked[1:])
+    return subject.rival(best.value, best.places, best.printed), contested
 
 
-def _boxed(schema: Schema, pages: Sequence[PageWords], subject: Subject) -> Found | None:
+def _boxed(schema: Schema, pages: Sequence[PageWords], subject: Subject) -> _Words | None:
     """What the words in the label's first printing would give."""
     own = [place for place in subject.label.places if place.printing == subject.label.places[0].printing]
     picks = [
@@ -113,26 +141,27 @@ def _boxed(schema: Schema, pages: Sequence[PageWords], subject: Subject) -> Foun
     ]
     if not picks:
         return None
-    value = normalise(schema, subject.field, " ".join(each.value for each in picks))
-    return Found(value.text, " ".join(each.printed for each in picks), tuple(own), value.fits)
+    printed = " ".join(each.printed for each in picks)
+    if len(picks) == 1 and picks[0].value.strip():
+        return _Words(value_of(subject.field, picks[0].label()), printed, tuple(own))
+    return _Words(normalise(schema, subject.field, printed), printed, tuple(own))
 
 
 def _differing(
-    schema: Schema, pages: Sequence[PageWords], subject: Subject, seen: Found, has: str, *, elsewhere: bool
+    schema: Schema, pages: Sequence[PageWords], subject: Subject, seen: _Words, has: str, *, elsewhere: bool
 ) -> Clue:
-    field, ours = subject.field, subject.label.value or ""
-    value = normalise(schema, field, seen.value if subject.label.places else seen.printed)
-    if not value.text or value.key == subject.key:
+    field, ours, value = subject.field, subject.label.value or "", seen.value
+    if not value.text or may_match(value, subject.value):
         return Clue(0)
     trust = _legibility(pages, seen.places)
     if field.kind in _TYPED or field.kind == "choice":
         if not value.fits:
             return Clue(_OTHER_LETTERS * trust, f"{has} {quoted(seen.printed)}, which is no {field.kind} value.")
         swapped = " Day and month are swapped." if _swapped(subject) == value.text else ""
-        rival = Rival(value.text, value.key, seen.places)
+        rival = subject.rival(value, seen.places, seen.printed)
         return Clue(_OTHER_VALUE * trust, f"{has} {quoted(seen.printed)}.{swapped}", rival)
     gap = difference(ours, value.text)
-    is_small = gap.digits + gap.others <= max(2, len(subject.key) // 5)
+    is_small = gap.digits + gap.others <= max(2, len(subject.value.key) // 5)
     if gap.digits and is_small:
         weight = _OTHER_DIGIT / (1 + 0.1 * gap.others)
     elif not is_small:
@@ -142,13 +171,13 @@ def _differing(
     if all(page.source == "text" for page in pages):  # a text layer makes no slips
         weight = max(weight, _OTHER_DIGIT)
     mended = normalise(schema, field, gap.mended)
-    return Clue(weight * trust, gap.said(has), Rival(mended.text, mended.key, seen.places))
+    return Clue(weight * trust, gap.said(has), subject.rival(mended, seen.places))
 
 
 def _missing(schema: Schema, pages: Sequence[PageWords], subject: Subject) -> Iterator[Clue]:
     field = subject.field
     if (swapped := _swapped(subject)) and (found := locate(schema, field, pages, normalise(schema, field, swapped))):
-        rival = Rival(swapped, normalise(schema, field, swapped).key, found[0].places)
+        rival = subject.rival(normalise(schema, field, swapped), found[0].places)
         yield Clue(_OTHER_VALUE, f"The page has {quoted(found[0].printed)}. Day and month are swapped.", rival)
         return
     trust = fmean(word.confidence for page in pages for word in page.words) ** 2
@@ -161,7 +190,9 @@ def _missing(schema: Schema, pages: Sequence[PageWords], subject: Subject) -> It
 
 def _swapped(subject: Subject) -> str | None:
     parts = (subject.label.value or "").split("-")
-    if subject.field.kind != "date" or len(parts) != 3 or parts[1] == parts[2] or parts[2] > "12":
+    if subject.field.kind != "date" or subject.value.ambiguous or len(parts) != 3:
+        return None
+    if parts[1] == parts[2] or parts[2] > "12":
         return None
     return f"{parts[0]}-{parts[2]}-{parts[1]}"
 

@@ -7,9 +7,9 @@ from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
 
-from evaluation.audit.clues import Clue, Rival, Spot, Subject, spot_of, subjects
+from evaluation.audit.clues import Clue, Rival, Spot, Subject, by_value, spot_of, subjects
 from evaluation.audit.oddness import odd_clues
-from evaluation.audit.page import Sight, look
+from evaluation.audit.page import Seen, Sight, look
 from evaluation.audit.readers import reader_clues
 from evaluation.audit.relations import copy_clues, read_pages
 from evaluation.audit.replaced import without_replaced
@@ -18,10 +18,12 @@ from projects.progress import Monitor
 from projects.project import Project
 from projects.store.kept import Kept
 from projects.workers import WorkerError, Workers
+from schema.compare import matches
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.fields import FieldDef
 from schema.labels import Label, Place, Truth
+from schema.locales import UNKNOWN, Locale, locale_named
 from schema.sheet import Slot
 
 SUSPECT = 1.0
@@ -44,6 +46,8 @@ class Suspect(NamedTuple):
     places: tuple[Place, ...]
     """Where to look: the label's own, or else where its value or the proposed one seems to be."""
     kept: bool
+    locale: Locale = UNKNOWN
+    """Its document's."""
 
     @property
     def title(self) -> str:
@@ -90,7 +94,7 @@ class Auditor:
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._seen: dict[int, tuple[object, dict[Slot, Sight]]] = {}
+        self._seen: dict[int, tuple[object, Seen]] = {}
 
     def audit(self, monitor: Monitor | None = None) -> Audit:
         project, monitor = self._project, monitor or Monitor()
@@ -101,16 +105,23 @@ class Auditor:
         sights = {
             (document_id, slot): sight
             for document_id in documents.keys() & self._seen.keys()
-            for slot, sight in self._seen[document_id][1].items()
+            for slot, sight in self._seen[document_id][1].sights.items()
         }
+        locales = {document_id: self._locale(document) for document_id, document in documents.items()}
         everything = list(chain.from_iterable(labels.values()))
         clues: dict[Spot, list[Clue]] = defaultdict(list, {spot: list(each.clues) for spot, each in sights.items()})
         for spot, clue in chain(
-            reader_clues(project, labels, sights),
+            reader_clues(project, documents, labels, sights, locales),
             odd_clues(schema, everything, sights),
-            copy_clues(project, labels, sights, monitor),
+            copy_clues(project, labels, sights, locales, monitor),
             chain.from_iterable(
-                sum_clues(schema, truths[each], labels[each], clues, partial(read_pages, project, each))
+                sum_clues(
+                    schema.in_locale(locales[each]),
+                    truths[each],
+                    labels[each],
+                    clues,
+                    partial(read_pages, project, each),
+                )
                 for each in documents
             ),
         ):
@@ -119,11 +130,16 @@ class Auditor:
         ranked = self._judged(everything, documents, truths, clues, sights)
         return Audit(sorted(ranked, key=lambda each: -each.score), unread)
 
+    def _locale(self, document: Document) -> Locale:
+        if document.id in self._seen:
+            return self._seen[document.id][1].locale
+        return locale_named(document.locale) if document.locale else UNKNOWN
+
     def _look(
         self, documents: Mapping[int, Document], labels: Mapping[int, list[Subject]], monitor: Monitor
     ) -> dict[str, str]:
         schema, unread = self._project.schema, {}
-        states = {each: (schema, document.pages, labels[each]) for each, document in documents.items()}
+        states = {each: (schema, document.pages, document.locale, labels[each]) for each, document in documents.items()}
         stale = [each for each in documents if self._seen.get(each, (None,))[0] != states[each]]
         with Workers(background=True) as workers:
             for start in range(0, len(stale), _BATCH):
@@ -162,6 +178,8 @@ class Auditor:
             own = without_replaced(self._project, subject, clues.get(spot_of(subject), ()))
             own.sort(key=lambda clue: -clue.weight)
             score, rivals = sum(clue.weight for clue in own), _rivals(own)
+            if subject.value.ambiguous:  # whatever speaks for it, it can't be scored yet
+                score = max(score, SUSPECT)
             sight = sights.get(spot_of(subject), Sight())
             places, enough = label.places or sight.places, _PROPOSE if sight.is_printed else _PROPOSE_FOR_UNSEEN
             yield Suspect(
@@ -172,18 +190,23 @@ class Auditor:
                 label,
                 score,
                 tuple(dict.fromkeys(clue.reason for clue in own if clue.reason and clue.weight > 0)),
-                rivals[0][1] if rivals and rivals[0][0] >= enough else None,
+                rivals[0][1] if rivals and rivals[0][0] >= enough and not rivals[0][1].read.ambiguous else None,
                 places or next((rival.places for _, rival in rivals if rival.places), ()),
                 score >= SUSPECT and kept.has(document_id, slot, label),
+                self._locale(documents[document_id]),
             )
 
 
 def _rivals(clues: list[Clue]) -> list[tuple[float, Rival]]:
     """Each with the weight of all that speaks for it, the heaviest first."""
-    pooled: dict[str, tuple[float, Rival]] = {}
-    refuted = {clue.rival.key for clue in clues if clue.rival and clue.weight < 0}
-    for weight, _, rival in clues:
-        if rival and weight > 0 and rival.key not in refuted:
-            before, first = pooled.get(rival.key, (0.0, rival))
-            pooled[rival.key] = (before + weight, first._replace(places=first.places or rival.places))
-    return sorted(pooled.values(), key=lambda pair: -pair[0])
+    refuted = [clue.rival.read for clue in clues if clue.rival and clue.weight < 0]
+    backed = [
+        (weight, rival)
+        for weight, _, rival in clues
+        if rival and weight > 0 and not any(matches(rival.read, each) for each in refuted)
+    ]
+    pooled = []
+    for group in by_value(backed, lambda pair: pair[1].read):
+        places = next((rival.places for _, rival in group if rival.places), ())
+        pooled.append((sum(weight for weight, _ in group), group[0][1]._replace(places=places)))
+    return sorted(pooled, key=lambda pair: -pair[0])

@@ -5,13 +5,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from evaluation.audit.clues import ABSENT, Clue, Clues, Rival, Spot, Subject, quoted, spot_of
+from evaluation.audit.clues import Clue, Clues, Rival, Spot, Subject, by_value, quoted, spot_of
 from evaluation.audit.page import Sight
 from evaluation.audit.slips import Difference, difference
+from evaluation.audit.votes import Ballots, agrees
+from evaluation.subjects import PageLocales
 from projects.project import Project
-from schema.answers import Answer, Reading
-from schema.compare import means_absent
+from schema.compare import compare, matches
+from schema.documents import Document
 from schema.fields import Schema
+from schema.locales import Locale
 from schema.normalise import normalise
 from schema.runs import Run
 
@@ -46,23 +49,33 @@ _MAKE_UP = {
 Votes = dict[Spot, list[tuple[Voter, Rival]]]
 
 
-def reader_clues(project: Project, labels: Mapping[int, Sequence[Subject]], sights: Mapping[Spot, Sight]) -> Clues:
+def reader_clues(
+    project: Project,
+    documents: Mapping[int, Document],
+    labels: Mapping[int, Sequence[Subject]],
+    sights: Mapping[Spot, Sight],
+    locales: Mapping[int, Locale],
+) -> Clues:
     votes: Votes = defaultdict(list)
-    for spot, sight in sights.items():
-        if sight.answer:
-            votes[spot].append((RULES._replace(engine="text layer") if sight.from_text else RULES, sight.answer))
-    schema = project.schema
+    for subject in (subject for each in labels.values() for subject in each):
+        sight = sights.get(spot_of(subject), Sight())
+        if sight.answer and compare(sight.answer.read, subject.value) != "undecided":
+            voter = RULES._replace(engine="text layer") if sight.from_text else RULES
+            votes[spot_of(subject)].append((voter, sight.answer))
+    schema, pages = project.schema, PageLocales(project, may_read=False)
     for run in project.runs:
         voter = _voter(run)
         for document_id, reading in project.runs.readings(run.id).items():
-            for subject, rival in _answers(schema, labels.get(document_id, ()), reading):
-                votes[spot_of(subject)].append((voter, rival))
+            if document_id in documents:
+                ballots = Ballots(schema, documents[document_id], locales[document_id], pages, reading)
+                for subject, rival in ballots.on(labels[document_id]):
+                    votes[spot_of(subject)].append((voter, rival))
     subjects = [subject for each in labels.values() for subject in each if spot_of(subject) in votes]
     answered, agreed = Counter[object](), Counter[object]()
     for subject in subjects:
         for voter, rival in votes[spot_of(subject)]:
             answered[voter, _column(subject)] += 1
-            agreed[voter, _column(subject)] += rival.key == subject.key
+            agreed[voter, _column(subject)] += agrees(subject, rival)
     # A reader that misses one label in ten makes an error ten times likelier where it disagrees.
     worth = {
         key: min(-math.log((count - agreed[key] + 1) / (count + 4)), _MOST_WEIGHT) for key, count in answered.items()
@@ -73,7 +86,7 @@ def reader_clues(project: Project, labels: Mapping[int, Sequence[Subject]], sigh
         weighed = [
             (worth[voter, _column(subject)], voter, rival)
             for voter, rival in votes[spot]
-            if not (subject.label.source == voter.name and rival.key == subject.key)
+            if not (subject.label.source == voter.name and agrees(subject, rival))
         ]
         for clue in _weighed(schema, subject, weighed, sights.get(spot, Sight())):
             yield spot, clue
@@ -89,55 +102,26 @@ def _voter(run: Run) -> Voter:
     return Voter(run.name, *_MAKE_UP.get(setup.reader, (own, own)))
 
 
-def _answers(schema: Schema, labels: Sequence[Subject], reading: Reading) -> Iterator[tuple[Subject, Rival]]:
-    """No answer is no vote: readers miss much that is printed."""
-    rows: dict[tuple[str, str], list[Subject]] = defaultdict(list)
-    for subject in labels:
-        if subject.slot.row:
-            rows[subject.slot.name, subject.slot.row].append(subject)
-        elif rival := _rival(schema, subject, reading.fields.get(subject.slot.name)):
-            yield subject, rival
-    for (table, _), cells in rows.items():
-        said = [
-            [(cell, rival) for cell in cells if (rival := _rival(schema, cell, row.get(cell.slot.column)))]
-            for row in reading.tables.get(table, ())
-        ]
-        alike = [sum(cell.key == rival.key for cell, rival in row) for row in said]
-        most = max(alike, default=0)
-        if most and 2 * most >= len(cells) and (most == len(cells) or alike.count(most) == 1):
-            yield from said[alike.index(most)]
-
-
-def _rival(schema: Schema, subject: Subject, answer: Answer | None) -> Rival | None:
-    if answer is None or answer.value is None:
-        return None
-    if subject.key == ABSENT and means_absent(schema, subject.field, answer.value, number=answer.number):
-        return None
-    value = normalise(schema, subject.field, answer.value, number=answer.number)
-    return Rival(value.text, value.key, answer.places) if value.text and value.fits else None
-
-
 def _weighed(schema: Schema, subject: Subject, votes: list[tuple[float, Voter, Rival]], sight: Sight) -> Iterator[Clue]:
-    sides: dict[str, list[tuple[float, Voter, Rival]]] = defaultdict(list)
-    for vote in sorted(votes, key=lambda vote: -vote[0]):
-        sides[vote[2].key].append(vote)
-    if backing := sides.pop(subject.key, None):
+    votes = sorted(votes, key=lambda vote: -vote[0])
+    sides = by_value((vote for vote in votes if not agrees(subject, vote[2])), lambda vote: vote[2].read)
+    if backing := [vote for vote in votes if agrees(subject, vote[2])]:
         yield Clue(-_SUPPORT * _strength(backing))
         if sight.clues and not sight.is_printed and any(voter.engine != RULES.engine for _, voter, _ in backing):
             yield Clue(_SLIP)  # another engine sees the value, so ours misread it
     if not sides:
         return
-    against = max(sides.values(), key=_strength)
+    against = max(sides, key=_strength)
     weight, rival = _strength(against), against[0][2]
-    is_contested = sight.contested and sight.answer is not None and sight.answer.key == rival.key
+    is_contested = sight.contested and sight.answer is not None and matches(sight.answer.read, rival.read)
     gap = None
     if subject.label.value and subject.field.kind in ("text", "code"):
         gap = difference(subject.label.value, rival.value)
-        rival = rival._replace(value=gap.mended, key=normalise(schema, subject.field, gap.mended).key)
+        rival = rival._replace(value=gap.mended, read=normalise(schema, subject.field, gap.mended))
     voters = [voter for _, voter, _ in against]
     if gap and _is_retyped(subject, gap, voters, sight):
         return
-    if not sight.from_text and any(clue.rival and clue.rival.key == rival.key for clue in sight.clues):
+    if not sight.from_text and any(clue.rival and matches(clue.rival.read, rival.read) for clue in sight.clues):
         # The question is what is printed there. Each engine counts once, and ours has been heard already.
         engines = {voter.engine: worth for worth, voter, _ in reversed(against)}
         weight = sum(worth * _SHARED ** (engine == RULES.engine) for engine, worth in engines.items())
@@ -145,7 +129,7 @@ def _weighed(schema: Schema, subject: Subject, votes: list[tuple[float, Voter, R
         weight *= _CONTESTED
     who_reads = _who_reads(voters)
     reason = f"{who_reads} {quoted(rival.value)}."
-    if subject.key == ABSENT:
+    if subject.is_absent:
         reason = f"It is marked absent, but {reason}"
         weight = max(weight, 1.0) * (1 if subject.label.reason == "not_printed" else _CONTESTED)
     elif gap:
@@ -163,7 +147,8 @@ def _is_retyped(subject: Subject, gap: Difference, voters: list[Voter], sight: S
 
 def _is_only_its_extent(subject: Subject, rival: Rival, voters: list[Voter]) -> bool:
     """Where a text ends is a project's own convention, which only a reader that its labels taught can know."""
-    overlaps = subject.key != ABSENT and (subject.key in rival.key or rival.key in subject.key)
+    ours, theirs = subject.value.key, rival.read.key
+    overlaps = not subject.is_absent and (ours in theirs or theirs in ours)
     return subject.field.kind == "text" and overlaps and all(voter.chooser != "learned" for voter in voters)
 
 

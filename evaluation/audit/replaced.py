@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 from evaluation.audit.clues import Clue, Subject, label_at, quoted
 from projects.project import Project
+from schema.compare import matches
 from schema.labels import Truth
+from schema.normalise import Value
 from schema.stored import value_of
 
 _BY_HAND = ("typed", "picked", "accepted")
@@ -17,20 +19,24 @@ def without_replaced(project: Project, subject: Subject, clues: Sequence[Clue]) 
     label = subject.label
     if not (label.checked and label.origin in _BY_HAND and any(clue.rival for clue in clues)):
         return list(clues)
-    replacers = _replacers(project, subject)
+    replaced = _replaced(project, subject)
     return [
         Clue(clue.weight * _SEEN_ALREADY, clue.reason and f"{clue.reason} {who} replaced {quoted(clue.rival.value)}.")
-        if clue.rival and clue.weight > 0 and (who := replacers.get(clue.rival.key))
+        if clue.rival and clue.weight > 0 and (who := _replacer(replaced, clue.rival.read))
         else clue
         for clue in clues
     ]
 
 
-def _replacers(project: Project, subject: Subject) -> dict[str, str]:
-    """Who last replaced each earlier value, by its key."""
-    slot, found = subject.slot, {}
+def _replacer(replaced: list[tuple[Value, str]], value: Value) -> str | None:
+    return next((who for old, who in reversed(replaced) if matches(old, value)), None)
+
+
+def _replaced(project: Project, subject: Subject) -> list[tuple[Value, str]]:
+    """Each earlier value with the person who replaced it, oldest first."""
+    slot, found = subject.slot, []
     for event in project.labels.history(subject.document_id):
         old = label_at(Truth().changed({event.name: event.before}), slot)
         if old and old.value:
-            found[value_of(subject.field, old).key] = event.who
+            found.append((value_of(subject.field, old), event.who))
     return found

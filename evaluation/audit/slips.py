@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from evaluation.audit.clues import quoted
 from schema.text import clean, keyed, letters
+from schema.text_key import text_key
 
 _LOOKALIKES = str.maketrans("oqdiljtszbg", "00011115286")
 _SHORT_RUN = 2
@@ -41,6 +42,7 @@ def difference(ours: str, theirs: str) -> Difference:
         is_digits = (mine + other).isdecimal() and size <= _SHORT_RUN and tag == "replace"
         digits, others = digits + size * is_digits, others + size * (not is_digits)
         changes.append((is_digits, size, start, end, their_start, their_end))
+    others += a == b and text_key(ours) != text_key(theirs)  # a sign or a decimal mark
     whole = Difference(digits, others, ours, theirs, theirs)
     if not (a and b and changes) or digits + others > len(a) / 4 or max(each[1] for each in changes) > _AFFIX:
         return whole

@@ -3,13 +3,15 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
 
-from evaluation.audit.clues import ABSENT, Clue, Clues, Rival, Spot, Subject, spot_of
+from evaluation.audit.clues import Clue, Clues, Rival, Spot, Subject, by_value, spot_of
 from schema import amounts
 from schema.balance import Balance, Figure
+from schema.compare import may_match
 from schema.fields import Schema
-from schema.labels import Label, Truth
-from schema.normalise import normalise
-from schema.sums import JudgedSum, amount_of, judge_truth
+from schema.labels import Truth
+from schema.normalise import Value, normalise
+from schema.stored import label_of
+from schema.sums import JudgedSum, judge_truth
 from schema.words import PageWords
 
 _FAILS, _HOLDS, _MENDS = 3.0, -1.0, 2.0
@@ -31,11 +33,11 @@ def sum_clues(
         for subject in subjects:
             yield spot_of(subject), Clue(_HOLDS)
             for rival in _rivals(subject, clues) if _is_settled(subject, judged) else ():
-                changed = truth.changed({subject.field.name: Label(value=rival.value)})
+                changed = truth.changed({subject.field.name: label_of(rival.read)})
                 breaks = any(
                     each.rule == judged.rule and not each.holds for each in judge_truth(schema, changed, pages())
                 )
-                if breaks or abs(_amount(schema, subject, rival.value)) in _other_fields(schema, subject, labels):
+                if breaks or abs(_amount(rival.read)) in _other_fields(subject, labels):
                     yield spot_of(subject), Clue(_HOLDS, rival=rival)
 
 
@@ -54,20 +56,21 @@ def _blame(
     clues: Mapping[Spot, list[Clue]],
 ) -> Clues:
     """It is shared, and falls most on a label whose rival would mend the sum."""
-    share = _FAILS / sum(subject.key != ABSENT for subject in subjects) ** 0.5
+    share = _FAILS / sum(not subject.is_absent for subject in subjects) ** 0.5
     for subject in subjects:
-        rivals = {rival.key for rival in _rivals(subject, clues)}
+        rivals = _rivals(subject, clues)
         mends = _mends(schema, broken, subject, labels) if rivals else {}
-        backed = [rival for rival in mends if rival.key in rivals]
+        backed = [rival for rival in mends if any(may_match(rival.read, each.read) for each in rivals)]
         if len(backed) == 1:
             (rival,) = backed
             yield spot_of(subject), Clue(share + _MENDS, f"{mends[rival]} With {rival.value} it holds.", rival)
-        elif subject.key != ABSENT:
+        elif not subject.is_absent:
             yield spot_of(subject), Clue(share, str(broken))
 
 
 def _rivals(subject: Subject, clues: Mapping[Spot, list[Clue]]) -> list[Rival]:
-    return list({clue.rival.key: clue.rival for clue in clues.get(spot_of(subject), ()) if clue.rival}.values())
+    rivals = (clue.rival for clue in clues.get(spot_of(subject), ()) if clue.rival)
+    return [group[-1] for group in by_value(rivals, lambda rival: rival.read)]
 
 
 def _figure_of(subject: Subject, figures: Iterable[Figure]) -> Figure | None:
@@ -77,7 +80,7 @@ def _figure_of(subject: Subject, figures: Iterable[Figure]) -> Figure | None:
 
 def _mends(schema: Schema, broken: JudgedSum, subject: Subject, labels: Sequence[Subject]) -> dict[Rival, Balance]:
     """The values with which this label alone would make the sum hold, each with the way that determines it."""
-    own, taken = _amount(schema, subject, subject.label.value), _other_fields(schema, subject, labels)
+    own, taken = _amount(subject.value), _other_fields(subject, labels)
     mends: dict[Rival, Balance] = {}
     for way in broken.tried:
         # Some choice of the page's extras fits almost any rival.
@@ -87,7 +90,7 @@ def _mends(schema: Schema, broken: JudgedSum, subject: Subject, labels: Sequence
         if figure and _determines(schema, way, figure, own) and abs(needed := way.needed(figure, own)) not in taken:
             written = amounts.write(needed, money=subject.field.kind == "money")
             value = normalise(schema, subject.field, written, number=True)
-            mends.setdefault(Rival(value.text, value.key), way)
+            mends.setdefault(subject.rival(value), way)
     return mends
 
 
@@ -98,11 +101,11 @@ def _determines(schema: Schema, way: Balance, figure: Figure, own: Decimal) -> b
     return way.amount_count - bool(own) > 1 and not unprinted & subtotals
 
 
-def _other_fields(schema: Schema, subject: Subject, labels: Sequence[Subject]) -> set[Decimal]:
+def _other_fields(subject: Subject, labels: Sequence[Subject]) -> set[Decimal]:
     """The amounts of the document's other fields, without their signs."""
     fields = [each for each in labels if not each.slot.row and each.field.kind in ("money", "number")]
-    return {abs(_amount(schema, each, each.label.value)) for each in fields if each is not subject}
+    return {abs(_amount(each.value)) for each in fields if each is not subject}
 
 
-def _amount(schema: Schema, subject: Subject, value: str | None) -> Decimal:
-    return amount_of(subject.field, value or "") or Decimal(0)
+def _amount(value: Value) -> Decimal:
+    return Decimal(0) if value.ambiguous else value.number or Decimal(0)

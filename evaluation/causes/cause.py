@@ -4,10 +4,11 @@ from typing import Literal, NamedTuple
 
 from evaluation.findings import Pointer
 from schema.answers import Answer
+from schema.compare import is_no_answer
 from schema.fields import FieldDef, Schema
 from schema.labels import Label, Place, Truth
 from schema.normalise import Value, normalise
-from schema.stored import value_of
+from schema.stored import NO_VALUE, value_of
 from schema.text import clean
 
 Cause = Literal[
@@ -15,6 +16,7 @@ Cause = Literal[
     "elsewhere",
     "swapped",
     "decimal_or_sign",
+    "unit",
     "cut_or_run_on",
     "nowhere",
     "overlooked",
@@ -29,6 +31,7 @@ TITLES: dict[Cause, str] = {
     "elsewhere": "taken from elsewhere",
     "swapped": "day and month swapped",
     "decimal_or_sign": "decimal mark or sign",
+    "unit": "another unit or currency",
     "cut_or_run_on": "cut short or run on",
     "nowhere": "nowhere on the page",
     "overlooked": "missed, though legible",
@@ -48,6 +51,8 @@ class Diagnosis(NamedTuple):
     """Where the answer is printed. For a missing one, where the true value is, if the label doesn't say."""
     ours: bool = False
     """The places were found among the page's words, and are not the reader's."""
+    given: Value | None = None
+    """The answer as its document reads it."""
 
     @property
     def title(self) -> str:
@@ -68,9 +73,13 @@ class Failure(NamedTuple):
     label: Label
     answer: Answer
     truth: Truth
+    locale: str | None = None
+    """The tag that a person set for the document."""
 
     @property
     def given(self) -> Value:
+        if is_no_answer(self.schema, self.field, self.answer.value):
+            return NO_VALUE
         return normalise(self.schema, self.field, self.answer.value or "", number=self.answer.number)
 
     @property

@@ -11,8 +11,9 @@ from evaluation.verdicts import NO_ANSWER
 from schema.compare import may_match
 from schema.fields import Schema
 from schema.labels import Place
+from schema.localising import locale_of
 from schema.locate import locate
-from schema.normalise import Value, normalise
+from schema.normalise import BY_CONVENTION, Value, normalise
 from schema.picking import Found
 from schema.text import find_phrase
 from schema.words import PageWords
@@ -27,11 +28,20 @@ def failure_of(schema: Schema, document: DocumentScore, name: str) -> Failure | 
     if field is None or verdict is None or verdict.outcome not in FAILURES:
         return None
     schema = document.answers_schema(schema, name)
-    return Failure(schema, field, document.truth.fields[name], document.answers.get(name, NO_ANSWER), document.truth)
+    label, answer = document.truth.fields[name], document.answers.get(name, NO_ANSWER)
+    return Failure(schema, field, label, answer, document.truth, document.subject.locale)
 
 
 def diagnose(failure: Failure, pages: Pages | None = None) -> Diagnosis:
     """`pages` is the words of every page, or None where they are not known."""
+    if pages and failure.field.kind in BY_CONVENTION:
+        shown, by_answers = locale_of(pages, failure.locale), failure.schema.locale
+        order, mark = shown.date_order or by_answers.date_order, shown.decimal_mark or by_answers.decimal_mark
+        failure = failure._replace(schema=failure.schema.in_locale(shown.but(date_order=order, decimal_mark=mark)))
+    return _cause(failure, pages)._replace(given=failure.given)
+
+
+def _cause(failure: Failure, pages: Pages | None) -> Diagnosis:
     if not failure.given.text:
         return _missing(failure, pages)
     if failure.field.kind == "checkbox":

@@ -15,10 +15,12 @@ from evaluation.outcomes import FAILURES, DocumentScore
 from evaluation.scores import Scores
 from evaluation.subjects import DocumentKey
 from projects.progress import Monitor
+from schema import units
 from schema.fields import Schema
 from schema.normalise import normalise
 from schema.sheet import Slot
-from schema.text import clean
+from schema.stored import value_of
+from schema.text import clean, letters
 from schema.wording import plural
 
 _PATTERNS_PRINTED = 20
@@ -189,8 +191,11 @@ def marks(schema: Schema, document: DocumentScore, name: str) -> Difference | No
     if verdict.outcome == "correct":
         return difference(true, answer.value or "")
     if field.kind in ("text", "choice"):
-        return difference(true, answer.value or "", letters_only=True)
-    values = normalise(schema, field, true), normalise(schema, field, answer.value or "", number=answer.number)
+        return difference(true, answer.value or "", letters_only=letters(true) != letters(answer.value or ""))
+    given = normalise(document.answers_schema(schema, name), field, answer.value or "", number=answer.number)
+    values = value_of(field, document.truth.fields[name]), given
+    if not units.agree(values[0].unit, given.unit):
+        return difference(*(each.text if each.ambiguous else f"{each.text} {each.unit}" for each in values))
     # Two spellings of a date differ all over, so typed values are compared as they are taken.
     return difference(*(each.text for each in values)) if values[1].fits else difference(true, answer.value or "")
 

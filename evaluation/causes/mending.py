@@ -11,6 +11,8 @@ from schema.compare import labels_match
 from schema.errors import Refusal
 from schema.fields import Schema
 from schema.labels import Label
+from schema.locales import UNKNOWN
+from schema.stored import label_of
 from schema.text import clean
 from schema.wording import plural
 
@@ -27,11 +29,14 @@ class Alias(NamedTuple):
 
 def taken_label(failure: Failure, diagnosis: Diagnosis, reader: str, who: str) -> Label:
     """The answer as the truth. The person vouches for its value; its place is left for them to check."""
-    old = failure.label
+    old, given = failure.label, diagnosis.given or failure.given
+    if given.ambiguous:
+        raise Refusal(f"{given.note} Type the one that is meant, or set the document's locale.")
     stays = touch(diagnosis.places, old.places) and diagnosis.cause in ("misread", "doubtful_label")
     moves = not stays and (bool(diagnosis.places) or diagnosis.cause in ("nowhere", "unknown"))
     places = diagnosis.places if moves else old.places
-    label = Label(value=failure.given.text, places=places, origin="accepted", source=reader, test=old.test)
+    printed = clean(failure.answer.value or "") if given.unit else None  # a label has its unit nowhere else
+    label = label_of(given, printed=printed, places=places, origin="accepted", source=reader, test=old.test)
     return label.checked_by(who, place=False)
 
 
@@ -43,24 +48,27 @@ def may_alias(failure: Failure) -> bool:
 
 
 def alias(failure: Failure, scores: Scores, key: DocumentKey) -> Alias:
-    """Makes the answer another spelling of the true value, in every document."""
+    """Makes the answer another spelling of the true value, in every document, unless it is a true value itself."""
     old, name, spelling = failure.field, failure.true.text, clean(failure.answer.value or "")
     field = old.but(aliases={**old.aliases, name: (*old.aliases.get(name, ()), spelling)})
     schema = failure.schema.but(fields=tuple(field if each == old else each for each in failure.schema.fields))
     is_taken = failure.given.text in (*old.aliases, *old.choices)
     if is_taken or judge(schema, field, failure.label, failure.answer).outcome != "correct":
         raise Refusal(f"{quoted(spelling)} already stands for another value of {old.name}. See File > Edit schema.")
-    mended = broken = merged = 0
+    mended = broken = 0
     for document in scores.documents.values():
         label, verdict = document.truth.fields.get(old.name), document.verdicts.get(old.name)
         if document.subject.key == key or not (label and label.value and verdict):
             continue
-        merged += labels_match(field, label, failure.label) and not labels_match(old, label, failure.label)
+        if labels_match(field, label, failure.label) and not labels_match(old, label, failure.label):
+            raise Refusal(
+                f"{quoted(label.value)} is the true {old.name} of {document.subject.name}, so it can't also stand for "
+                f"{quoted(name)}. If they are one, mend that label first."
+            )
         if verdict.outcome in ("correct", "wrong"):
             now = judge(schema, field, label, document.answers.get(old.name, NO_ANSWER)).outcome
             mended += (verdict.outcome, now) == ("wrong", "correct")
             broken += (verdict.outcome, now) == ("correct", "wrong")
-    effects = [f"make the different true value of {plural(merged, 'other document')} count as this one"] * bool(merged)
-    effects += [f"turn {plural(broken, 'correct answer')} wrong"] * bool(broken)
     done = f"{quoted(spelling)} now counts as {quoted(name)}: {plural(mended + 1, 'answer')} became correct."
-    return Alias(schema, done, f"This alias would also {' and '.join(effects)}." if effects else "")
+    side_effects = f"This alias would also turn {plural(broken, 'correct answer')} wrong." if broken else ""
+    return Alias(schema.in_locale(UNKNOWN), done, side_effects)

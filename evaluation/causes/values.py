@@ -6,10 +6,12 @@ from difflib import SequenceMatcher
 
 from evaluation.causes.cause import Diagnosis, Failure, quoted
 from evaluation.causes.difference import LONGEST_COMPARED
+from schema import units
 from schema.compare import matches
 from schema.labels import Label
 from schema.stored import value_of
 from schema.text import clean, code_key, is_word_edge, keyed
+from schema.text_key import text_key
 from schema.wording import plural
 
 _SHORTEST_PIECE = 4
@@ -24,7 +26,7 @@ def slip(failure: Failure) -> Diagnosis | None:
         return None
     if failure.field.kind == "text":
         return _cut_text(failure)
-    return _swapped(failure) or _decimal_or_sign(failure) or _cut_value(failure)
+    return _other_unit(failure) or _swapped(failure) or _decimal_or_sign(failure) or _cut_value(failure)
 
 
 def characters_off(failure: Failure) -> int | None:
@@ -70,8 +72,15 @@ def _spellings(failure: Failure) -> list[tuple[str, str]]:
     pairs += [
         (written, failure.answer.value or "") for written in (failure.label.printed, failure.label.value) if written
     ]
-    key = (lambda text: keyed(text)[0]) if failure.field.kind in ("text", "choice") else code_key
+    key = text_key if failure.field.kind in ("text", "choice") else code_key
     return [(key(true[:LONGEST_COMPARED]), key(read[:LONGEST_COMPARED])) for true, read in pairs]
+
+
+def _other_unit(failure: Failure) -> Diagnosis | None:
+    true, given = failure.true, failure.given
+    if units.agree(true.unit, given.unit) or not matches(true, given._replace(unit=true.unit)):
+        return None
+    return Diagnosis("unit", f"The number is right, but it has {quoted(given.unit)} for {quoted(true.unit)}.")
 
 
 def _swapped(failure: Failure) -> Diagnosis | None:

@@ -10,6 +10,7 @@ from projects.project import Project
 from schema.correcting import is_correction
 from schema.fields import FieldDef, Schema
 from schema.labels import Check, Entry, Label, Place, Truth
+from schema.localising import FIRST_PAGES, for_document
 from schema.locate import locate
 from schema.opinions import Opinion
 from schema.stored import value_of
@@ -87,7 +88,7 @@ def take(project: Project, editor: Editor, case: Disagreement, who: str) -> None
         if case.likeness.value:
             new = new.but(checks=_value_checks(old, but_for=new) + new.checks)
         if new.value and old.places and not new.places:
-            new = new.but(places=old.places if case.likeness.value else _fitting_places(project, case, old, new.value))
+            new = new.but(places=old.places if case.likeness.value else _fitting_places(project, case, old, new))
             was_shown = case.likeness.value
     _settle(project, editor, case, new, who, f"take {case.opinion.who}'s", place=was_shown)
 
@@ -113,13 +114,14 @@ def _value_checks(label: Label, but_for: Label | None = None) -> tuple[Check, ..
     return tuple(check.but(place=False) for check in label.checks if check.value and check.by not in known)
 
 
-def _fitting_places(project: Project, case: Disagreement, old: Label, value: str) -> tuple[Place, ...]:
+def _fitting_places(project: Project, case: Disagreement, old: Label, new: Label) -> tuple[Place, ...]:
     """The part of the project's box that holds the value, or all of it if the value mends what was read there."""
-    schema, name = project.schema, case.opinion.name
+    schema, name, value = project.schema, case.opinion.name, new.value or ""
     field = schema.field(name) or FieldDef(name=name, kind=old.test.kind if old.test else "text")
     source = project.source(project.documents.get(case.opinion.document_id))
     pages = [page for number in sorted({each.page for each in old.places}) if (page := cached_words(source, number))]
-    for found in locate(schema, field, pages, value_of(field, Label(value=value))):
+    first_pages = [page for number in source.page_numbers[:FIRST_PAGES] if (page := cached_words(source, number))]
+    for found in locate(for_document(schema, first_pages, source.locale), field, pages, value_of(field, new)):
         if all(any(at.page == own.page and at.box.iou(own.box) for own in old.places) for at in found.places):
             return found.places
     is_part = bool(letters(value)) and letters(value) in letters(old.printed or old.value or "")
@@ -143,5 +145,5 @@ def _settle(
 
 def _content(entry: Entry | None) -> object:
     if entry is None or isinstance(entry, Label):
-        return entry and (entry.state, entry.value, entry.printed, entry.reason, entry.places)
+        return entry and (entry.state, entry.value, entry.two_ways, entry.printed, entry.reason, entry.places)
     return [{name: _content(cell) for name, cell in row.cells.items()} for row in entry.rows]

@@ -1,23 +1,25 @@
 """How a run's repeats scored, and where they differ."""
 
 from collections.abc import Iterator, Mapping
-from itertools import zip_longest
+from itertools import combinations, zip_longest
 
 from evaluation.scores import Scores
 from evaluation.scoring import score_run
+from evaluation.subjects import PageLocales, Subject
 from evaluation.verdicts import NO_ANSWER
 from projects.forms.spot_tests import asked_of
 from projects.project import Project
 from schema.answers import Answer, Reading
-from schema.compare import means_absent
+from schema.compare import matches, means_absent
 from schema.fields import FieldDef, Schema
 from schema.model import Model
-from schema.normalise import normalise
+from schema.normalise import BY_CONVENTION, Value, normalise
 from schema.runs import Run
+from schema.stored import NO_VALUE
 
 
 class Change(Model):
-    """A field, or a table's cell, whose answers differ after normalising."""
+    """A field, or a table's cell, whose answers are not surely the same value."""
 
     document_id: int
     document: str
@@ -36,14 +38,18 @@ def changes(project: Project, run: Run) -> Iterator[Change]:
     if run.repeats == 1:
         return
     repeats = [project.runs.readings(run.id, repeat) for repeat in range(1, run.repeats + 1)]
+    pages = PageLocales(project, may_read=False)
     for document in project.documents.many(list(repeats[0])):
+        subject = Subject(document.id, document.name, document.type, document.locale, pages)
         schema = asked_of(project.schema, project.labels.get(document.id))
         readings = [each.get(document.id) for each in repeats]
         answered = tuple(each is not None and each.error is None for each in readings)
         usable = [each if each and each.error is None else Reading() for each in readings]
         for name, field, answers in _side_by_side(schema, usable):
-            keys = {_key(schema, field, answer) for answer, counts in zip(answers, answered, strict=True) if counts}
-            if len(keys) > 1:
+            said = [
+                (answer, reading) for answer, reading, counts in zip(answers, usable, answered, strict=True) if counts
+            ]
+            if _differ(schema, field, subject, said):
                 values = tuple(answer.value for answer in answers)
                 yield Change(
                     document_id=document.id, document=document.name, field=name, values=values, answered=answered
@@ -65,7 +71,19 @@ def _answer(answers: Mapping[str, Answer], field: FieldDef) -> Answer:
     return next((each for name, each in answers.items() if name.strip().casefold() == field.name.casefold()), NO_ANSWER)
 
 
-def _key(schema: Schema, field: FieldDef, answer: Answer) -> str | None:
-    if means_absent(schema, field, answer.value or "", number=answer.number):
-        return None
-    return normalise(schema, field, answer.value or "", number=answer.number).key
+def _differ(schema: Schema, field: FieldDef, subject: Subject, said: list[tuple[Answer, Reading]]) -> bool:
+    if len({(answer.value, answer.number) for answer, _ in said}) < 2:
+        return False
+    values = []
+    for answer, reading in said:
+        local = subject.schema_for(schema)
+        if field.kind in BY_CONVENTION and not subject.locale:
+            local = schema.in_locale(subject.shown_locale(schema, reading))
+        values.append(_value(local, field, answer))
+    return not all(matches(*pair) for pair in combinations(values, 2))
+
+
+def _value(schema: Schema, field: FieldDef, answer: Answer) -> Value:
+    if means_absent(schema, field, answer.value, number=answer.number):
+        return NO_VALUE
+    return normalise(schema, field, answer.value or "", number=answer.number)

@@ -51,7 +51,9 @@ class Judge:
         """More than one is a conflict. The first is the one to show in the meantime."""
         groups: list[list[Version]] = []
         for version in sorted(versions, key=_rank):
-            group = next((each for each in groups if self.agree(each[0].entry, version.entry)), None)
+            # With every member: 100.00 agrees with both 100.00 USD and 100.00 EUR, which don't agree with each other.
+            fitting = (each for each in groups if all(self.agree(member.entry, version.entry) for member in each))
+            group = next(fitting, None)
             if group is not None:
                 group.append(version)
             elif not (version.only_seconds and groups):
@@ -76,10 +78,9 @@ class Judge:
             return False
         if field is None and a.test and b.test and a.test.kind != b.test.kind:
             return False
-        if clean(a.value or "") == clean(b.value or ""):
-            return True
+        field = field or FieldDef(name="test", kind=a.test.kind if a.test else "text")
         # Scoring forgives a text its case and punctuation, but a person who mended them meant it.
-        return field is not None and field.kind != "text" and labels_match(field, a, b)
+        return labels_match(field, a, b) and (field.kind != "text" or clean(a.value or "") == clean(b.value or ""))
 
 
 def _rank(version: Version) -> tuple[bool, bool, bool, bool, str, str]:

@@ -19,6 +19,7 @@ from labeler.window.speech import announce
 from labeler.window.widgets import Hint, Text, tool_button
 from projects.editing import Step
 from projects.store.kept import Kept
+from schema.errors import Refusal
 from schema.labels import Changes, Truth
 from schema.normalise import normalise
 
@@ -322,7 +323,11 @@ class AuditView(QWidget):
         truth = session.project.labels.get(suspect.document.id)
         if standing.label is None or label_at(truth, suspect.slot) != standing.label:
             return
-        label = mending.mended(session.schema, suspect._replace(label=standing.label), text)
+        try:
+            label = mending.mended(session.schema, suspect._replace(label=standing.label), text)
+        except Refusal as refusal:
+            self._say(str(refusal))
+            return
 
         # A value may have been wrong because its box was, so a mend vouches for the value alone.
         def made(who: str) -> Changes:

@@ -165,7 +165,7 @@ def test_what_a_checker_replaced_is_not_proposed_again(project):
 def test_our_ocr_is_no_witness_against_letters_retyped_over_it(read, is_doubted):
     label = Label(value="CS-1234").checked_by("Ada")
     (subject,) = subjects(SCHEMA, 1, Truth(fields={"order": label}))
-    votes = [(2.0, readers.RULES, Rival(read, normalise(SCHEMA, subject.field, read).key))]
+    votes = [(2.0, readers.RULES, Rival(read, normalise(SCHEMA, subject.field, read)))]
     assert bool(list(readers._weighed(SCHEMA, subject, votes, Sight()))) == is_doubted
 
 

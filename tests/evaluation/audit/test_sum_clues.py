@@ -21,7 +21,7 @@ ONE_WAY = RECEIPT.but(sums=(SumDef(total="total", parts=("subtotal", "shipping",
 def backed(schema, truth, name, *rivals, page=""):
     """Those of a field's rivals that a sum speaks for."""
     values = [normalise(schema, schema.field(name), rival) for rival in rivals]
-    clues = {(1, Slot(name)): [Clue(0.1, "", Rival(value.text, value.key)) for value in values]}
+    clues = {(1, Slot(name)): [Clue(0.1, "", Rival(value.text, value)) for value in values]}
     found = sum_clues(schema, truth, subjects(schema, 1, truth), clues, lambda: pages_of(page))
     return {clue.rival.value for _, clue in found if clue.rival and clue.weight > 0}
 

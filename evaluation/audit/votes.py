@@ -1,0 +1,64 @@
+"""What one reading says of its document's labels, judged as scoring judges it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from evaluation import subjects
+from evaluation.audit.clues import Rival, Subject
+from evaluation.verdicts import Judge
+from schema.answers import Answer, Reading
+from schema.compare import matches
+from schema.documents import Document
+from schema.fields import Schema
+from schema.locales import Locale
+from schema.normalise import normalise
+
+
+def agrees(subject: Subject, vote: Rival) -> bool:
+    return matches(vote.read, subject.value)
+
+
+class Ballots:
+    """No answer is no vote, since readers miss much that is printed. Nor is one whose outcome rests on a guess."""
+
+    def __init__(
+        self, schema: Schema, document: Document, locale: Locale, pages: subjects.PageLocales, reading: Reading
+    ) -> None:
+        scored = subjects.Subject(document.id, document.name, document.type, document.locale, pages)
+        self._schema, self._local, self._reading = scored.schema_for(schema), schema.in_locale(locale), reading
+        self._shown = cache(lambda: scored.shown_locale(schema, reading))
+        self._judges: dict[tuple[str, str], Judge] = {}
+
+    def on(self, labels: Sequence[Subject]) -> Iterator[tuple[Subject, Rival]]:
+        """A table's row gets the votes of the one row that is most like it."""
+        rows: dict[tuple[str, str], list[Subject]] = defaultdict(list)
+        for subject in labels:
+            if subject.slot.row:
+                rows[subject.slot.name, subject.slot.row].append(subject)
+            elif vote := self._vote(subject, self._reading.fields.get(subject.slot.name)):
+                yield subject, vote
+        for (table, _), cells in rows.items():
+            said = [
+                [(cell, vote) for cell in cells if (vote := self._vote(cell, row.get(cell.slot.column)))]
+                for row in self._reading.tables.get(table, ())
+            ]
+            alike = [sum(agrees(cell, vote) for cell, vote in row) for row in said]
+            most = max(alike, default=0)
+            if most and 2 * most >= len(cells) and (most == len(cells) or alike.count(most) == 1):
+                yield from said[alike.index(most)]
+
+    def _vote(self, subject: Subject, answer: Answer | None) -> Rival | None:
+        if answer is None or answer.value is None:
+            return None
+        if (column := (subject.slot.name, subject.slot.column)) not in self._judges:
+            self._judges[column] = Judge(self._schema, subject.field)
+        verdict = self._judges[column].of_label(subject.label, answer, self._shown)
+        if verdict.outcome == "correct":
+            return subject.rival(subject.value, answer.places)
+        if verdict.outcome not in ("wrong", "invented"):
+            return None
+        schema = self._schema.in_locale(self._shown()) if verdict.by_page else self._local
+        value = normalise(schema, subject.field, answer.value, number=answer.number)
+        is_other = value.fits and not matches(value, subject.value)
+        return subject.rival(value, answer.places, answer.value) if is_other else None
