@@ -117,20 +117,32 @@ class Flow:
             places.append(Place(page=self.page.page, box=box))
         return tuple(places)
 
+    def before(self, start: int) -> str:
+        """What the page's row has before this character."""
+        text, at = page_flow(self.page).text, self._on_page(start)
+        return text[text.rfind("\n", 0, at) + 1 : at]
+
+    def after(self, end: int) -> str:
+        """What the page's row has from here on."""
+        return page_flow(self.page).text[self._on_page(end - 1) + 1 :].partition("\n")[0]
+
+    def above(self, start: int) -> str:
+        """The segment just over this character's."""
+        index = self.indices[self.position(start)]
+        above = _above(self.page).get(_segments_by_word(self.page)[index].indices[0])
+        return text_of(self.page, above.indices) if above else ""
+
+    def _on_page(self, at: int) -> int:
+        position = self.position(at)
+        return page_flow(self.page).offsets[_positions(self.page)[self.indices[position]]] + at - self.offsets[position]
+
     def captioned(self, field: FieldDef, start: int) -> float:
         """From 1, where the field's best caption stands before or above this character, to -1 for a look-alike."""
-        position = self.position(start)
-        index = self.indices[position]
-        whole = page_flow(self.page)
-        at = whole.offsets[_positions(self.page)[index]] + start - self.offsets[position]
-        before = whole.text[max(whole.text.rfind("\n", 0, at) + 1, at - _CAPTION_REACH) : at]
+        before = self.before(start)[-_CAPTION_REACH:]
         captions = tuple(field.captions) or (field.name,)
         if beside := _caption_strength(before, captions, tuple(field.not_captions)):
             return beside
-        above = _above(self.page).get(_segments_by_word(self.page)[index].indices[0])
-        if above is None:
-            return 0.0
-        strength = _caption_strength(text_of(self.page, above.indices), captions, tuple(field.not_captions))
+        strength = _caption_strength(self.above(start), captions, tuple(field.not_captions))
         return strength * (0.3 if any(map(str.isalpha, before)) else 0.7)
 
 

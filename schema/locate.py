@@ -11,6 +11,7 @@ from schema.flows import Flow, flows, page_flow
 from schema.normalise import Value
 from schema.picking import Found
 from schema.text import clean, code_key, is_word_edge, keyed
+from schema.text_key import text_key
 from schema.words import PageWords
 
 _LEAST_SIMILAR = 0.75
@@ -21,8 +22,9 @@ _LOOKALIKES = str.maketrans("oilszb", "011528")
 """Letters that OCR takes for digits, and the reverse."""
 
 
-class _Match(NamedTuple):
+class Match(NamedTuple):
     similarity: float
+    """1 where the words are the value."""
     flow: Flow
     start: int
     end: int
@@ -35,6 +37,13 @@ def locate(
 
     An exact match scores about 0.9; the field's caption adds up to 0.1, and a look-alike caption takes that away.
     """
+    return [found for found, _ in printings(schema, field, pages, known, printed)]
+
+
+def printings(
+    schema: Schema, field: FieldDef, pages: Sequence[PageWords], known: Value, printed: str | None = None
+) -> list[tuple[Found, Match]]:
+    """What `locate` finds, each with its stretch of the page's text."""
     if not known.text:
         return []
     spellings = list(dict.fromkeys(clean(text) for text in (printed or "", known.text) if clean(text)))
@@ -48,26 +57,33 @@ def locate(
     found = []
     taken: set[tuple[int, int]] = set()
     scored = [(_score(field, match), match) for match in matches]
-    for score, (_, flow, start, end) in sorted(scored, key=lambda pair: (-pair[0], _order(field, pair[1]))):
+    for score, match in sorted(scored, key=lambda pair: (-pair[0], _order(field, pair[1]))):
+        _, flow, start, end = match
         words = {(flow.page.page, i) for i in flow.indices[flow.position(start) : flow.position(end - 1) + 1]}
         if not words & taken:
             taken |= words
             text, places = clean(flow.text[start:end]), flow.places(start, end)
-            found.append(Found(known.text, text, places, known.fits, score, known.ambiguous))
+            found.append((Found(known.text, text, places, known.fits, score, known.ambiguous), match))
     return found
 
 
-def _score(field: FieldDef, match: _Match) -> float:
-    similarity, flow, start, end = match
+def _score(field: FieldDef, match: Match) -> float:
+    similarity, flow, start, _ = match
     score = similarity * (0.9 + 0.1 * flow.captioned(field, start))
     if field.kind == "text":  # a name that stands alone, before the same words inside a sentence
-        first, last = flow.whole_segments(start, end)
-        rest = regex.split("[:：]", flow.text[first:start])[-1] + flow.text[end:last]
-        score -= 0.02 * any(map(str.isalpha, rest))
+        score -= 0.02 * (not stands_alone(match))
     return round(score, 4)
 
 
-def _order(field: FieldDef, match: _Match) -> tuple[float, ...]:
+def stands_alone(match: Match) -> bool:
+    """Whether its segment has no other words, but for a caption that ends in a colon."""
+    _, flow, start, end = match
+    first, last = flow.whole_segments(start, end)
+    rest = regex.split("[:：]", flow.text[first:start])[-1] + flow.text[end:last]
+    return not any(map(str.isalpha, rest))
+
+
+def _order(field: FieldDef, match: Match) -> tuple[float, ...]:
     """Among equals, the first on the document, or the last for a field that is printed at the bottom."""
     page = match.flow.page
     top = page.upright.words[match.flow.indices[match.flow.position(match.start)]].box.top
@@ -75,24 +91,24 @@ def _order(field: FieldDef, match: _Match) -> tuple[float, ...]:
     return direction * page.page, direction * top, match.start - match.end
 
 
-def _typed(schema: Schema, field: FieldDef, page: PageWords, known: Value) -> Iterator[_Match]:
+def _typed(schema: Schema, field: FieldDef, page: PageWords, known: Value) -> Iterator[Match]:
     flow = page_flow(page)
     for start, end, value in flow.spans(schema, field):
         if may_match(value, known):
             is_bare = field.kind == "money" and flow.text[start:end].isdecimal()  # as likely a count
-            yield _Match(0.9 if is_bare else 1.0, flow, start, end)
+            yield Match(0.9 if is_bare else 1.0, flow, start, end)
 
 
-def _literal(flow: Flow, text: str) -> Iterator[_Match]:
+def _literal(flow: Flow, text: str) -> Iterator[Match]:
     """A typed value as it was spelt, where the words around it hid its shape."""
     spaced = r" ?".join(regex.escape(character) for character in code_key(text)[:100])
     for match in regex.finditer(rf"(?<!\d[.,:/-]?){spaced}(?![.,:/-]?\d)", flow.text, flags=regex.IGNORECASE):
         start, end = match.span()
         if not match[0].isalnum() or (is_word_edge(flow.text, start) and is_word_edge(flow.text, end)):
-            yield _Match(0.8, flow, start, end)
+            yield Match(0.8, flow, start, end)
 
 
-def _worded(field: FieldDef, flow: Flow, text: str) -> Iterator[_Match]:
+def _worded(field: FieldDef, flow: Flow, text: str) -> Iterator[Match]:
     key = keyed(text)[0]
     if not key:
         yield from _literal(flow, text)
@@ -102,17 +118,19 @@ def _worded(field: FieldDef, flow: Flow, text: str) -> Iterator[_Match]:
         whole = is_word_edge(flow.text, start) and is_word_edge(flow.text, end)
         if whole or (len(key) >= _SHORTEST_FUZZY and not _cuts_number(flow.text, start, end)):
             exact = exact or whole
-            yield _Match(1.0 if whole else 0.9, flow, *_with_punctuation(flow.text, start, end, text))
+            start, end = _with_punctuation(flow.text, start, end, text)
+            is_same = field.kind != "text" or text_key(clean(flow.text[start:end])) == text_key(text)  # 2.5 isn't 25
+            yield Match(1.0 if whole and is_same else 0.9, flow, start, end)
     if exact or len(key) < _SHORTEST_FUZZY:
         return
     if field.kind == "text":
         for similarity, start, end in _similar(flow, key):
-            yield _Match(similarity, flow, *_with_punctuation(flow.text, start, end, text))
+            yield Match(similarity, flow, *_with_punctuation(flow.text, start, end, text))
     else:  # a code that differs in a digit is another code
         for match in regex.finditer(regex.escape(key.translate(_LOOKALIKES)), flow.key.translate(_LOOKALIKES)):
             start, end = flow.from_key(*match.span())
             if is_word_edge(flow.text, start) and is_word_edge(flow.text, end):
-                yield _Match(0.85, flow, start, end)
+                yield Match(0.85, flow, start, end)
 
 
 def _cuts_number(text: str, start: int, end: int) -> bool:

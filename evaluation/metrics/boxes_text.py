@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, chain
 
 from evaluation.metrics.boxes_geometry import Target, on_the_value, printings
+from evaluation.metrics.copied import Shown, is_copy, is_spelt
 from evaluation.verdicts import NO_ANSWER
 from schema.answers import Answer, PageText
-from schema.compare import may_match
+from schema.compare import no_locale
 from schema.fields import FieldDef, Schema
 from schema.labels import Label, Place
 from schema.normalise import find_spans, normalise
@@ -15,28 +16,32 @@ from schema.stored import value_of
 from schema.text import clean, code_key, find_phrase
 
 
-def answer(schema: Schema, field: FieldDef, target: Target, pages: Sequence[PageText]) -> tuple[Answer, bool]:
+def answer(
+    schema: Schema, field: FieldDef, target: Target, pages: Sequence[PageText], shown: Shown = no_locale
+) -> tuple[Answer, bool]:
     """The value with the finest box that holds it, at a checked place if there is one, and whether it was read."""
     label = target.label
-    found = holders(schema, field, label, pages)
+    found = holders(schema, field, label, pages, shown)
     own = [each for each in found if any(on_the_value(true, each) for true in printings(label.places))]
     # A transcription claims nothing of fields: the 1 of another row is not this row's 1 in the wrong place.
     stray = (each for each in found if not any(on_the_value([other], each) for other in target.others))
     if places := next(chain(own, stray), None):
         return Answer.model_construct(value=label.value, places=places), True
-    if not found and any(holds(schema, field, label, clean(page.text)) for page in pages):
+    if not found and any(holds(schema, field, label, clean(page.text), shown) for page in pages):
         return Answer.model_construct(value=label.value), True
     return NO_ANSWER, False
 
 
-def holders(schema: Schema, field: FieldDef, label: Label, pages: Sequence[PageText]) -> list[tuple[Place, ...]]:
+def holders(
+    schema: Schema, field: FieldDef, label: Label, pages: Sequence[PageText], shown: Shown
+) -> list[tuple[Place, ...]]:
     """Each box whose text holds the value, and each run of boxes that holds it together. The finest come first."""
     found: dict[tuple[Place, ...], None] = {}
     for page in pages:
         texts = [clean(each.text) for each in page.boxes]
         starts = [0, *accumulate(len(text) + 1 for text in texts)]
-        runs = [(at, at) for at, text in enumerate(texts) if holds(schema, field, label, text)]
-        for start, end in _spans(schema, field, label, " ".join(texts)):
+        runs = [(at, at) for at, text in enumerate(texts) if holds(schema, field, label, text, shown)]
+        for start, end in _spans(schema, field, label, " ".join(texts), shown):
             runs.append((bisect_right(starts, start) - 1, bisect_right(starts, end - 1) - 1))
         for first, last in runs:
             boxes = page.boxes[first : last + 1]
@@ -44,18 +49,23 @@ def holders(schema: Schema, field: FieldDef, label: Label, pages: Sequence[PageT
     return sorted(found, key=lambda places: sum(place.box.area for place in places))
 
 
-def holds(schema: Schema, field: FieldDef, label: Label, text: str) -> bool:
-    return next(_spans(schema, field, label, text), None) is not None
+def holds(schema: Schema, field: FieldDef, label: Label, text: str, shown: Shown) -> bool:
+    return next(_spans(schema, field, label, text, shown), None) is not None
 
 
-def _spans(schema: Schema, field: FieldDef, label: Label, text: str) -> Iterator[tuple[int, int]]:
+def _spans(schema: Schema, field: FieldDef, label: Label, text: str, shown: Shown) -> Iterator[tuple[int, int]]:
     true = value_of(field, label)
-    yield from ((span.start, span.end) for span in find_spans(schema, field, text) if may_match(span.value, true))
-    if text and may_match(normalise(schema, field, text), true) and len(text) <= 2 * len(label.printed or true.text):
+    spans = find_spans(schema, field, text)
+    yield from (
+        (start, end) for start, end, value in spans if is_copy(schema, field, label, text[start:end], value, shown)
+    )
+    is_short = 0 < len(text) <= 2 * len(label.printed or true.text)
+    if is_short and is_copy(schema, field, label, text, normalise(schema, field, text), shown):
         yield 0, len(text)
     if true.fits and field.kind in ("money", "number", "date"):
         return  # as a phrase, 1.50 would be found in 15.0
     for spelling in {clean(label.value or ""), clean(label.printed or "")}:
         for start, end in find_phrase(text, spelling):
-            if field.kind != "code" or code_key(text[start:end]) in code_key(spelling):
+            is_code = field.kind == "code"
+            if code_key(text[start:end]) in code_key(spelling) if is_code else is_spelt(spelling, text, start, end):
                 yield start, end

@@ -3,23 +3,31 @@
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import wait
+from contextlib import suppress
+from dataclasses import replace
+from heapq import nlargest
 from typing import Protocol, TypeVar
 
 from projects.formats.sets import Item, WordsOf
 from projects.pages.source import Source
+from projects.pages.words import cached_words, page_words
 from projects.progress import Monitor
 from projects.project import Project
 from projects.workers import Task, WorkerError, Workers
+from schema.compare import labels_match
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.fields import Schema
-from schema.labels import Entry, Label, Place
-from schema.stored import value_of
+from schema.habits import Habits, Printings
+from schema.labels import Entry, Label
+from schema.localising import for_document
+from schema.printings import Printing, printings_of
 from schema.wording import plural, some
+from schema.words import PageWords
 
 PLACING_SECONDS = 300
-
-Places = dict[str, tuple[Place, ...]]
+_EXAMPLES = 200
+"""Of a project's own documents, this many show where its fields stand."""
 
 
 class Arrival(Protocol):
@@ -35,51 +43,124 @@ A = TypeVar("A", bound=Arrival)
 
 
 def placed(project: Project, arrivals: Sequence[A], notes: list[str], monitor: Monitor) -> Iterator[A]:
-    """The arrivals in order, their new values given the places where they are printed."""
-    schema = project.schema
-    waiting = deque(arrivals)
-    ahead: deque[tuple[A, dict[str, Label], Task[Places] | None]] = deque()
+    """The arrivals, their new values given the places where they are printed.
+
+    One with a value that is printed several times comes last, when the others have shown where each field stands.
+    """
+    schema, habits = project.schema, Habits()
+    examples = _examples(project)  # before this import's labels are among them
+    waiting: list[tuple[A, dict[str, Label], Printings]] = []
     lost: list[str] = []
+    unsure: list[str] = []
+
+    def finished(arrival: A, new: dict[str, Label], found: Printings) -> A:
+        chosen = habits.choose(schema, found)
+        for name, label in new.items():
+            if name in chosen:
+                arrival.entries[name] = label.but(places=chosen[name].places)
+            else:
+                (unsure if found.get(name) else lost).append(f"{arrival.document.name} {name}")
+        return arrival
+
     with Workers() as workers:
-        while waiting or ahead:
-            while waiting and len(ahead) < 4 * workers.count:
-                arrival = waiting.popleft()
-                new, source = _new_values(project, arrival), project.source(arrival.document)
-                call = (schema, source, new, arrival.item.words)
-                ahead.append((arrival, new, workers.submit(_find, *call, timeout=PLACING_SECONDS) if new else None))
-            arrival, new, task = ahead.popleft()
-            while task and not wait([task], timeout=0.1).done:
-                monitor.stop_if_cancelled()
-            try:
-                places = task.result() if task else {}
-            except (Refusal, WorkerError) as error:
-                places = {}
-                notes.append(f"{arrival.document.name} was not searched for places: {error}")
-            arrival.entries.update({name: new[name].but(places=found) for name, found in places.items()})
-            lost += [f"{arrival.document.name} {name}" for name in new if name not in places]
-            yield arrival
+        for done, (arrival, new, found) in enumerate(_searched(project, arrivals, workers, notes, monitor), 1):
+            habits.learn(found)
+            if any(len(each) > 1 for each in found.values()):
+                waiting.append((arrival, new, found))
+                monitor.report(done, len(arrivals), "Importing labels")
+            else:
+                yield finished(arrival, new, found)
+        tasks = [workers.submit(_known, schema, *each, timeout=PLACING_SECONDS) for each in examples if waiting]
+        for task in tasks:
+            with suppress(Refusal, WorkerError):  # it is only an example
+                habits.learn(_result(task, monitor))
+    yield from (finished(*each) for each in waiting)
     if lost:
         notes.append(f"No place was found for {plural(len(lost), 'value')}: {some(lost, 10)}.")
+    if unsure:
+        notes.append(
+            f"No place was chosen for {plural(len(unsure), 'value')} printed more than once, as nothing tells which "
+            f"printing is meant: {some(unsure, 10)}."
+        )
 
 
-def _new_values(project: Project, arrival: Arrival) -> dict[str, Label]:
+def _searched(
+    project: Project, arrivals: Sequence[A], workers: Workers, notes: list[str], monitor: Monitor
+) -> Iterator[tuple[A, dict[str, Label], Printings]]:
+    """Each arrival in order, with its new values and their printings."""
+    schema, waiting = project.schema, deque(arrivals)
+    ahead: deque[tuple[A, dict[str, Label], Task[Printings] | None]] = deque()
+    while waiting or ahead:
+        while waiting and len(ahead) < 4 * workers.count:
+            arrival = waiting.popleft()
+            new, source = _new_values(project, schema, arrival), project.source(arrival.document)
+            source = replace(source, locale=source.locale or arrival.item.file.locale)
+            call = (schema, source, new, arrival.item.words)
+            ahead.append((arrival, new, workers.submit(_find, *call, timeout=PLACING_SECONDS) if new else None))
+        arrival, new, task = ahead.popleft()
+        try:
+            found = _result(task, monitor) if task else {}
+        except (Refusal, WorkerError) as error:
+            found = {}
+            notes.append(f"{arrival.document.name} was not searched for places: {error}")
+        yield arrival, new, found
+
+
+def _result(task: Task[Printings], monitor: Monitor) -> Printings:
+    while not wait([task], timeout=0.1).done:
+        monitor.stop_if_cancelled()
+    return task.result()
+
+
+def _new_values(project: Project, schema: Schema, arrival: Arrival) -> dict[str, Label]:
     stored = project.labels.get(arrival.document.id).fields
+
+    def is_stored(name: str, label: Label) -> bool:
+        own, field = stored.get(name), schema.field(name)
+        return own is not None and own.value == label.value and (field is None or labels_match(field, own, label))
+
     return {
         name: label
         for name, label in arrival.entries.items()
-        if isinstance(label, Label) and label.value and (name not in stored or stored[name].value != label.value)
+        if isinstance(label, Label) and label.value and not is_stored(name, label)
     }
 
 
-def _find(schema: Schema, source: Source, labels: dict[str, Label], words_of: WordsOf | None) -> Places:
-    """Runs in a worker."""
-    from projects.pages.words import page_words
-    from schema.locate import locate
+def _examples(project: Project) -> list[tuple[Source, dict[str, Label]]]:
+    """The project's documents that have places, those with the most checked ones first."""
+    with_places = (
+        (document_id, labels)
+        for document_id, truth in project.labels.all()
+        if (labels := {name: label for name, label in truth.fields.items() if label.value and label.places})
+    )
+    best = nlargest(_EXAMPLES, with_places, key=lambda each: sum(label.place_checked for label in each[1].values()))
+    return [(project.source(project.documents.get(document_id)), labels) for document_id, labels in best]
 
+
+def _find(schema: Schema, source: Source, labels: dict[str, Label], words_of: WordsOf | None) -> Printings:
+    """Runs in a worker."""
     pages = (words_of and words_of(source)) or [page_words(source, number) for number in source.page_numbers]
+    return _printings(schema, source, pages, labels)
+
+
+def _known(schema: Schema, source: Source, labels: dict[str, Label]) -> Printings:
+    """A labelled document's printings: of a checked place, only that one. Runs in a worker, and reads no page."""
+    pages = [page for number in source.page_numbers if (page := cached_words(source, number))]
     return {
-        name: found[0].places
+        name: [each for each in found if not labels[name].place_checked or _is_at(each, labels[name])]
+        for name, found in _printings(schema, source, pages, labels).items()
+    }
+
+
+def _is_at(printing: Printing, label: Label) -> bool:
+    first = printing.places[0]
+    return any(place.page == first.page and place.box.contains(*first.box.centre) for place in label.places)
+
+
+def _printings(schema: Schema, source: Source, pages: Sequence[PageWords], labels: dict[str, Label]) -> Printings:
+    schema = for_document(schema, pages, source.locale)
+    return {
+        name: printings_of(schema, field, pages, label)
         for name, label in labels.items()
         if (field := schema.field(name))
-        and (found := locate(schema, field, pages, value_of(field, label), label.printed))
     }

@@ -55,7 +55,7 @@ class _Rows:
             for value in row:
                 found = self.found[value.slot] or ([self.near[value.slot]] if value.slot in self.near else [])
                 weight = len(letters(value.text)) + _NAME_WEIGHT * _is_worded(value)
-                for line in {line for each in found for line in each.cell.rows}:
+                for line in {line for each in found for line in self.page.lines(each)}:
                     weights[number, line] += weight
             if any(map(_is_worded, row)) and len(row) > 1:  # one short figure in common makes no pair
                 weights[number, weights[number] <= self._chance(row)] = 0
@@ -88,7 +88,7 @@ class _Rows:
         return max(windows, key=lambda window: sum(bool(self._within(value, window)) for value in row))
 
     def _within(self, value: Printed, lines: range) -> list[Stretch]:
-        return [each for each in self.found[value.slot] if any(line in lines for line in each.cell.rows)]
+        return [each for each in self.found[value.slot] if any(line in lines for line in self.page.lines(each))]
 
     def _choose(self, row: list[Printed], lines: range) -> None:
         """One printing in the text stands for one cell, unless the labels share their place."""

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from evaluation.findings import Finding, Pointer
+from evaluation.metrics.text.setting import Setting
 from projects.progress import Monitor
 from projects.project import Project
 from schema.answers import Reading
@@ -25,6 +26,8 @@ class Printed(NamedTuple):
     name: str
     field: FieldDef
     label: Label
+    settings: tuple[Setting, ...] = ()
+    """The page's own words round it, once they have been looked up."""
 
     @property
     def text(self) -> str:

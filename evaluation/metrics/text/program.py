@@ -4,16 +4,17 @@ from collections.abc import Iterable
 
 import regex
 
+from evaluation.metrics.copied import Shown
 from evaluation.metrics.text.grade import Grade
 from evaluation.metrics.text.items import grade_rows
 from evaluation.metrics.text.printed import Printed
 from evaluation.metrics.text.search import Search
+from evaluation.metrics.text.setting import all_among, words_of
 from evaluation.metrics.text.structure import Cell, Stretch, Table
 from evaluation.rules.captions import captions_of
 from projects.forms.spot_tests import JOINT
+from schema.compare import no_locale, says
 from schema.fields import Schema
-from schema.normalise import normalise
-from schema.stored import value_of
 from schema.text import letters
 
 _NUMBERED = regex.compile(r" \(\d+\)$")
@@ -21,11 +22,12 @@ _COLUMN = regex.compile(r"\S+(?: \S+)*")
 _MARK = regex.compile(r"[☐☑☒✓✔✗✘□■]|\[[ xX]?\]|\([ xX]\)|(?<!\S)[xX](?!\S)")
 _WORD = regex.compile(r"\p{L}{4}")
 """Longer than a currency's code."""
+_NEXT_CAPTION = regex.compile(r"\W*(?:[\p{L}\p{M}]+\W{1,2}){0,2}[\p{L}\p{M}]+\W{0,2}[:：]")
 _BETWEEN = " \t:?.-_*"
 
 
-def grade_page(schema: Schema, text: str, values: list[Printed]) -> list[Grade]:
-    page = Search(schema, text)
+def grade_page(schema: Schema, text: str, values: list[Printed], shown: Shown = no_locale) -> list[Grade]:
+    page = Search(schema, text, values, shown)
     singles = [value for value in values if not value.slot.row]
     names = {part for value in singles if value.label.test for part in _parts(value)}
     captions = page.phrases(names.union(*map(captions_of, schema.fields)))
@@ -71,7 +73,42 @@ class _Test:
             return min(in_tables, key=lambda grade: ("correct", "wrong", "missing").index(grade.verdict))
         if self.field.kind == "checkbox":
             return Grade("missing", why="The text has no box at its caption.")
-        return self._at_captions() or self._anywhere()
+        return self._as_printed() or self._at_captions() or self._anywhere()
+
+    def _as_printed(self) -> Grade | None:
+        """At the caption that the page gives it, which the schema may lack."""
+        page = self.page
+        for found in self.found if len(self.parts) == 1 else ():
+            line = found.cell.rows.start
+            above = " ".join(cell.text for row in page.rows[max(0, line - 2) : line] for cell in row)
+            for setting in (each for each in self.value.settings if each.is_own):
+                if setting.has_caption(page.beside(found)[0], above) and not self._runs_on(found, setting.after):
+                    return self._correct(found, " The page prints it so.")
+        return None
+
+    def _is_whole(self, found: Stretch, zone: Stretch) -> bool:
+        """Whether no other words belong to what stands at a caption: paid is not read in not paid."""
+        if self.field.kind not in ("text", "choice"):
+            return True
+        page = self.page
+        column = regex.split(r"\s{2}", page.text[zone.start : zone.end])[0]
+        if says(page.schema, self.field, column, self.value.label):
+            return True
+        before = regex.split(r"\s{2}|[:：]", page.text[zone.start : found.start])[-1]
+        return all_among(words_of(before), page.neighbours(self.value)) and not self._runs_on(found)
+
+    def _runs_on(self, found: Stretch, printed: str = "") -> bool:
+        """Whether words follow a text in its column that are neither a caption, another value nor `printed` there."""
+        if self.field.kind not in ("text", "choice"):
+            return False
+        after = self.page.beside(found)[1].partition("\t")[0]
+        end = found.pieces[-1].end
+        is_at_caption = any(
+            end <= each.start and not letters(self.page.text[end : each.start]) for each in self.every_caption
+        )
+        if is_at_caption or _NEXT_CAPTION.match(after):
+            return False
+        return not all_among(words_of(after)[:1], self.page.neighbours(self.value) + words_of(printed))
 
     def _correct(self, found: Stretch, more: str = "") -> Grade:
         return Grade("correct", self.page.read(found), f"It stands {self.page.where(found.cell)}.{more}")
@@ -183,7 +220,10 @@ class _Test:
             if others and (cell.table is None or self.field.kind not in ("text", "choice")):
                 below = []
             for found in self.found:
-                if any(zone.holds(found) for zone in (*beside, *below)):
+                is_beside = any(
+                    zone.holds(found) and (not is_set_off or self._is_whole(found, zone)) for zone in beside
+                )
+                if is_beside or any(zone.holds(found) for zone in below):
                     return self._in_column(found) if len(self.parts) > 1 and not cell.table else self._correct(found)
                 if found.overlaps(caption) or (not others and found.cell is cell):
                     return self._correct(found)
@@ -223,10 +263,9 @@ class _Test:
 
     def _checkbox(self) -> Grade | None:
         page, grades = self.page, []
-        true = value_of(self.field, self.value.label).key
         for caption in (each for each in self._anchors() if each in self.parts[-1]):
             if mark := self._mark(caption):
-                is_true = normalise(page.schema, self.field, page.read(mark)).key == true
+                is_true = says(page.schema, self.field, page.read(mark), self.value.label)
                 grades.append(self._correct(mark) if is_true else self._other(mark))
         return min(grades, key=lambda grade: grade.verdict != "correct", default=None)
 

@@ -1,14 +1,20 @@
 """Finding values and captions in a page's text."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
 import regex
 from rapidfuzz import fuzz
 
+from evaluation.metrics.copied import Shown, is_copy, is_spelt
 from evaluation.metrics.text.printed import Printed
+from evaluation.metrics.text.setting import all_among, words_of
 from evaluation.metrics.text.structure import Stretch, Structure
+from evaluation.metrics.text.wrapping import wrapped
+from schema import units
+from schema.compare import Comparator, no_locale
 from schema.fields import FieldDef, Schema
-from schema.normalise import find_spans
+from schema.normalise import AMOUNTS, Value, find_spans
 from schema.stored import value_of
 from schema.text import code_key, find_phrase, is_word_edge, keyed, letters, plain
 
@@ -17,36 +23,61 @@ _SHORTEST_ALIKE = 5
 """Anything shorter is like too much else."""
 _SHORTEST_GLUED = 6
 _LONGEST_LITERAL = 300
+_FROM_FIGURE, _TO_FIGURE = regex.compile(r"\d.*"), regex.compile(r".*\d")
+_OPENING, _CLOSING = regex.compile(r"(?r)[^\w\s]*\Z"), regex.compile(r"[^\w\s]*")
 
 
 class Search(Structure):
-    def __init__(self, schema: Schema, text: str) -> None:
+    def __init__(self, schema: Schema, text: str, values: Sequence[Printed] = (), shown: Shown = no_locale) -> None:
         super().__init__(text)
-        self.schema = schema
-        self._shaped: dict[str, list[tuple[Stretch, str]]] = {}
+        self.schema, self._values, self._shown = schema, values, shown
+        self._shaped: dict[str, list[tuple[Stretch, Value]]] = {}
+        self._by_key: dict[str, dict[str, list[tuple[Stretch, Value]]]] = {}
 
-    def shaped(self, field: FieldDef) -> list[tuple[Stretch, str]]:
-        """Everything that could be a value of the field, with its key."""
+    def shaped(self, field: FieldDef) -> list[tuple[Stretch, Value]]:
+        """Everything that could be a value of the field."""
         rules = field.but(name="").to_json()
         if rules not in self._shaped:
             self._shaped[rules] = [
-                (Stretch(cell, cell.start + start, cell.start + end), value.key)
+                (Stretch(cell, cell.start + start, cell.start + end), value)
                 for cell in self.cells
                 for start, end, value in find_spans(self.schema, field, cell.text)
             ]
         return self._shaped[rules]
 
+    def _with_key(self, field: FieldDef, key: str) -> list[tuple[Stretch, Value]]:
+        """Those of `shaped` that have this key by some reading."""
+        rules = field.but(name="").to_json()
+        if rules not in self._by_key:
+            comparator, self._by_key[rules] = Comparator(self.schema, field), defaultdict(list)
+            for stretch, value in self.shaped(field):
+                for each in {value.key, *comparator.possible_keys(self.read(stretch), False)}:
+                    self._by_key[rules][each].append((stretch, value))
+        return self._by_key[rules][key]
+
     def occurrences(self, value: Printed) -> list[Stretch]:
-        field, key = value.field, value_of(value.field, value.label).key
-        found = [stretch for stretch, its_key in self.shaped(field) if its_key == key]
+        field, label = value.field, value.label
+        found = [
+            stretch
+            for stretch, read in self._with_key(field, value_of(field, label).key)
+            if is_copy(self.schema, field, label, self.read(stretch), read, self._shown)
+        ]
         if field.kind == "checkbox":
             return found
-        for spelling in dict.fromkeys((value.text, value.label.value or "")):
+        unit = value_of(field, label).unit
+        in_other_units = (
+            [stretch for stretch, read in self.shaped(field) if not units.agree(read.unit, unit)] if unit else []
+        )
+        for spelling in dict.fromkeys((value.text, label.value or "")):
             if field.kind in ("text", "choice") and any(map(str.isalpha, spelling)):
-                more = self._worded(spelling) or self._wrapped(spelling, max(field.lines, len(value.label.places)))
+                more = self._worded(spelling)
+                more += self._wrapped(value, spelling) if value.slot.row or not more else []
             else:
-                more = self._literal(spelling, signed=field.kind in ("money", "number"))
-            found += [each for each in more if not any(each.overlaps(other) for other in found)]
+                more = self._literal(spelling, signed=field.kind in AMOUNTS)
+            if field.kind == "text":
+                more = [each for each in more if each.rest or is_spelt(spelling, self.text, each.start, each.end)]
+            for each in (each for each in more if not any(map(each.overlaps, in_other_units))):
+                found += [] if any(map(each.overlaps, found)) else [each]
         return sorted(found, key=lambda stretch: stretch.start)
 
     def _worded(self, text: str) -> list[Stretch]:
@@ -62,20 +93,32 @@ class Search(Structure):
         pair = self.text[at - 1 : at + 1]
         return is_word_edge(self.text, at) or pair[0].isdecimal() != pair[1].isdecimal()
 
-    def _wrapped(self, text: str, lines: int) -> list[Stretch]:
-        """Over several lines, with a neighbouring column's words in between."""
-        words = [word for word in text.split() if letters(word)]
-        if lines < 2 or len(words) < 2:
-            return []
-        for first in (self.stretch(*span) for span in find_phrase(self.text, words[0])):
-            left, end = words, first.end
-            for row in self.rows[first.cell.rows.start :][: 2 * lines]:
-                line = " ".join(cell.text for cell in row)
-                taken = next((n for n in range(len(left)) if not find_phrase(line, " ".join(left[: n + 1]))), len(left))
-                left, end = left[taken:], self.whole(row[-1]).end if row else end
-                if not left:
-                    return [first._replace(end=max(end, first.end))]
-        return []
+    def _wrapped(self, value: Printed, text: str) -> list[Stretch]:
+        """Over several lines. Words that touch a break must be another column's, or they have changed the value."""
+        is_known_to_wrap = len(value.label.places) > 1 or (value.field.lines > 1 and not value.slot.row)
+        known = self.neighbours(value) + [word for each in value.settings for word in words_of(each.between)]
+
+        def may_break(upper: Stretch, lower: Stretch) -> bool:
+            after, before = self.beside(upper)[1].partition("\t")[0], self.beside(lower)[0].rpartition("\t")[2]
+            touching = words_of(_FROM_FIGURE.sub("", after) + " " + _TO_FIGURE.sub("", before))
+            skipped = self.rows[upper.cell.rows.stop : lower.cell.rows.start]
+            touching += words_of(" ".join(cell.text for row in skipped for cell in row))
+            return is_known_to_wrap or all_among(touching, known)
+
+        found = wrapped(self, text, may_break)
+        return [each for each in found if is_spelt(text, whole := self._joined(each), 0, len(whole))]
+
+    def _joined(self, stretch: Stretch) -> str:
+        """Its pieces, each with the punctuation that clings to it."""
+        spans = (
+            (_OPENING.search(self.text, 0, each.start), _CLOSING.match(self.text, each.end)) for each in stretch.pieces
+        )
+        return " ".join(self.text[opening.start() : closing.end()] for opening, closing in spans if opening and closing)
+
+    def neighbours(self, value: Printed) -> list[str]:
+        """The words of the other cells of its row or, for a field, of the other fields."""
+        others = (each for each in self._values if each.slot.row == value.slot.row and each.slot != value.slot)
+        return [word for each in others for word in words_of(each.text)]
 
     def _literal(self, text: str, *, signed: bool) -> list[Stretch]:
         characters = code_key(text)[:_LONGEST_LITERAL]
@@ -129,7 +172,7 @@ class Search(Structure):
 
 
 def _within(inner: Stretch, outer: Stretch) -> bool:
-    return outer.start <= inner.start and inner.end <= outer.end and inner[1:] != outer[1:]
+    return outer.start <= inner.start and inner.end <= outer.end and inner[1:3] != outer[1:3]
 
 
 def _digits(text: str) -> list[str]:

@@ -15,6 +15,7 @@ _TABLE_EDGE = regex.compile(r"<(/?)table\b[^<>]*>", regex.IGNORECASE)
 _TABULAR = regex.compile(r"\\begin\{tabular\}\{(?:[^{}]|\{[^{}]*\})*\}(.*?)\\end\{tabular\}", regex.DOTALL)
 _PIPE = regex.compile(r"(?<!\\)\|")
 _RULE = regex.compile(r"(?=.*-)(?=.*[|+])[\s|:+=-]+")
+_COLUMN_GAP = regex.compile(r"\s{2,}|\n")
 _FIGURE = regex.compile(r"(?!\d{4}$)\P{L}*\d\P{L}*")
 """A year may be a heading."""
 
@@ -61,9 +62,15 @@ class Stretch(NamedTuple):
     cell: Cell
     start: int
     end: int
+    rest: tuple["Stretch", ...] = ()
+    """Its further lines, where other cells' text stands between them."""
+
+    @property
+    def pieces(self) -> tuple["Stretch", ...]:
+        return (self, *self.rest)
 
     def overlaps(self, other: "Stretch") -> bool:
-        return self.start < other.end and other.start < self.end
+        return any(a.start < b.end and b.start < a.end for a in self.pieces for b in other.pieces)
 
     def holds(self, other: "Stretch") -> bool:
         return self.start <= other.start < self.end
@@ -107,7 +114,19 @@ class Structure:
         return Stretch(cell, cell.start, cell.start + len(cell.text))
 
     def read(self, stretch: Stretch) -> str:
-        return " ".join(self.text[stretch.start : stretch.end].split())
+        return " ".join(word for piece in stretch.pieces for word in self.text[piece.start : piece.end].split())
+
+    def lines(self, stretch: Stretch) -> range:
+        """The rows from its first character to its last."""
+        last = self.stretch(stretch.pieces[-1].end - 1, 0).cell
+        return range(stretch.cell.rows.start, max(stretch.cell.rows.stop, last.rows.stop))
+
+    def beside(self, stretch: Stretch) -> tuple[str, str]:
+        """What its row has before it and after it, with a tab between columns."""
+        first, last = self.rows[stretch.cell.rows.start], self.rows[self.lines(stretch)[-1]]
+        start, end = min(cell.start for cell in first), max((self.whole(cell).end for cell in last), default=0)
+        before, after = self.text[start : stretch.start], self.text[stretch.pieces[-1].end : end]
+        return _COLUMN_GAP.sub("\t", before), _COLUMN_GAP.sub("\t", after)
 
     def trimmed(self, stretch: Stretch) -> Stretch:
         """Without the colon that its caption ends in."""

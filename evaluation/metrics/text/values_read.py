@@ -2,19 +2,24 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from pydantic import Field
 
+from evaluation.causes.words import known_words, read_words
 from evaluation.findings import Finding
 from evaluation.metrics.text.grade import VERDICTS, Grade, Verdict
 from evaluation.metrics.text.model_grader import grade_by_model
 from evaluation.metrics.text.models import Asking, Examiner
-from evaluation.metrics.text.printed import Printed, ReadDocument, read_documents
+from evaluation.metrics.text.printed import WHOLE, Printed, ReadDocument, read_documents
 from evaluation.metrics.text.program import grade_page
+from evaluation.metrics.text.setting import settings_of, words_of
+from evaluation.subjects import PageLocales, Subject
 from projects.progress import Monitor
 from projects.project import Project
+from schema.fields import Schema
+from schema.localising import for_document
 from schema.runs import Run
 from schema.wording import plural
 
@@ -103,7 +108,8 @@ class ValuesRead:
 def measure(project: Project, run: Run, options: Options, monitor: Monitor) -> ValuesRead:
     by_program = options.grader.strip().lower() == PROGRAM
     examiner = None if by_program else Examiner(project, run, options.grader, options)
-    schema, graded, pages = project.schema, [], []
+    schema, locales = project.schema, PageLocales(project)
+    graded, pages = [], []
     for read in read_documents(project, run, monitor):
         for page, values in read.by_page().items():
             if read.error is not None:
@@ -114,7 +120,7 @@ def measure(project: Project, run: Run, options: Options, monitor: Monitor) -> V
                 pages.append((read, read.text(page), values))
                 continue
             else:
-                grades = grade_page(schema, read.text(page), values)
+                grades = _grade(schema, locales, read, page, values)
             graded += [Graded(read, *pair) for pair in zip(values, grades, strict=True)]
     for done, (read, text, values) in enumerate(pages):  # apart, so that progress counts what takes the time
         assert examiner
@@ -122,4 +128,44 @@ def measure(project: Project, run: Run, options: Options, monitor: Monitor) -> V
         graded += [
             Graded(read, *pair) for pair in zip(values, grade_by_model(examiner, text, values, monitor), strict=True)
         ]
-    return ValuesRead(examiner.title if examiner else PROGRAM, graded)
+    if examiner:
+        return ValuesRead(examiner.title, graded)
+    return ValuesRead(PROGRAM, _held_against_pages(project, locales, graded, monitor))
+
+
+def _grade(schema: Schema, locales: PageLocales, read: ReadDocument, page: int, values: list[Printed]) -> list[Grade]:
+    document = read.document
+    subject = Subject(document.id, document.name, document.type, document.locale, locales)
+    return grade_page(subject.schema_for(schema), read.text(page), values, partial(subject.shown_locale, schema, None))
+
+
+def _held_against_pages(project: Project, locales: PageLocales, graded: list[Graded], monitor: Monitor) -> list[Graded]:
+    """Grades the failures again, knowing the words round each on its page. Only their pages need to be read."""
+    failed = [each for each in graded if each.grade.verdict in ("wrong", "missing") and _may_be_faithful(each)]
+    reads = {each.read.document.id: each.read for each in failed}
+    slots = {(each.read.document.id, each.value.slot) for each in failed}
+    read_words(project, [read.document for read in reads.values()], monitor)
+    schema, upheld = project.schema, {}
+    for done, (key, read) in enumerate(reads.items()):
+        monitor.report(done, len(reads), "Comparing the text with its pages")
+        words = known_words(project, read.document) or []
+        local = for_document(schema, words, read.document.locale)
+        for page, values in read.by_page().items():
+            values = [
+                each._replace(settings=settings_of(local, each.field, each.label, words))
+                if (key, each.slot) in slots
+                else each
+                for each in values
+            ]
+            if any(each.settings for each in values):
+                grades = zip(values, _grade(schema, locales, read, page, values), strict=True)
+                upheld |= {(key, value.slot): grade for value, grade in grades if grade.verdict == "correct"}
+    return [each._replace(grade=upheld.get((each.read.document.id, each.value.slot), each.grade)) for each in graded]
+
+
+def _may_be_faithful(graded: Graded) -> bool:
+    """Whether the text has the value somewhere, or all its words."""
+    if graded.grade.verdict == "wrong":
+        return True
+    words = words_of(graded.value.text)
+    return len(words) > 1 and set(words) <= set(words_of(graded.read.text(WHOLE)))

@@ -1,0 +1,94 @@
+"""The printings of a known value, each with what tells it from the others: its caption and where it stands."""
+
+from collections.abc import Iterable, Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+import regex
+
+from schema.fields import FieldDef, Schema
+from schema.labels import Label, Place
+from schema.locales import language_data
+from schema.locate import Match, printings, stands_alone
+from schema.stored import value_of
+from schema.text import find_phrase, letters
+from schema.units import is_currency
+from schema.words import PageWords
+
+_WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")
+_FIGURE = regex.compile(r"\d[\d.,:/-]*+(?! ?%)")
+"""It ends an earlier caption's value. A rate, as in VAT 19%, is part of a caption."""
+_CAPTION_WORDS = 4
+
+
+class Naming(IntEnum):
+    """What a caption says of one field."""
+
+    RULES_OUT = -3
+    ANOTHER_FIELD = -1
+    NOTHING = 0
+    IN_PART = 1
+    WHOLLY = 2
+
+
+class Printing(NamedTuple):
+    places: tuple[Place, ...]
+    caption: str
+    """The key of the words before it or, with none, over it."""
+    naming: Naming
+    clarity: tuple[float, bool]
+    """How surely the words are the value, and whether they stand apart from others."""
+    spot: tuple[int, float, float]
+    """Its page, and its middle on the upright page."""
+
+
+def printings_of(schema: Schema, field: FieldDef, pages: Sequence[PageWords], label: Label) -> list[Printing]:
+    """In `locate`'s order. Words that are only like the value count where none are the value."""
+    found = printings(schema, field, pages, value_of(field, label), label.printed)
+    best = max((match.similarity for _, match in found), default=0.0)
+    slack = 0.1 if field.kind == "money" else 0.0  # a bare 20 is less clear than 20.00, but as much the value
+    return [_printing(schema, field, each.places, match) for each, match in found if match.similarity + slack >= best]
+
+
+def _printing(schema: Schema, field: FieldDef, places: tuple[Place, ...], match: Match) -> Printing:
+    beside, over = caption_in(match.flow.before(match.start)), caption_in(match.flow.above(match.start), whole=True)
+    naming = _naming(schema, field, beside or over)
+    if beside and not naming and "\t" in match.flow.before(match.start)[-1:]:  # those words may be another column's
+        naming = min(_naming(schema, field, over), Naming.IN_PART)
+    page = match.flow.page
+    spot = (page.page, *places[0].box.turned(page.turn).centre)
+    clarity = (match.similarity, field.kind != "text" or stands_alone(match))
+    return Printing(places, letters(beside or over), naming, clarity, spot)
+
+
+def caption_in(text: str, *, whole: bool = False) -> str:
+    """The last few words of a row's text, without figures and currencies. If `whole`, none unless they end it."""
+    pieces = [piece for segment in text.split("\t") for piece in _FIGURE.split(segment)]
+    for piece in reversed(pieces[-1:] if whole else pieces):
+        if words := [word for word in _WORD.findall(piece) if not is_currency(word)]:
+            return " ".join(words[-_CAPTION_WORDS:])
+    return ""
+
+
+def _naming(schema: Schema, field: FieldDef, caption: str) -> Naming:
+    """The field whose caption covers most of the words has them: Due date is not also Date."""
+    if not caption:
+        return Naming.NOTHING
+    own = _cover(caption, _names(field))
+    if own == len(letters(caption)):
+        return Naming.WHOLLY
+    stamps = [word for word in language_data("stamps")["printing"] if not find_phrase(" ".join(_names(field)), word)]
+    if _cover(caption, (*field.not_captions, *stamps)):
+        return Naming.RULES_OUT
+    if max((_cover(caption, _names(other)) for other in schema.fields if other.name != field.name), default=0) > own:
+        return Naming.ANOTHER_FIELD
+    return Naming.IN_PART if own else Naming.NOTHING
+
+
+def _names(field: FieldDef) -> tuple[str, ...]:
+    return (*field.captions, field.name)
+
+
+def _cover(caption: str, phrases: Iterable[str]) -> int:
+    """How many letters the longest of the phrases in the caption has."""
+    return max((len(letters(phrase)) for phrase in phrases if find_phrase(caption, phrase)), default=0)
