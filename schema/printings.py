@@ -47,7 +47,9 @@ def printings_of(schema: Schema, field: FieldDef, pages: Sequence[PageWords], la
     found = printings(schema, field, pages, value_of(field, label), label.printed)
     best = max((match.similarity for _, match in found), default=0.0)
     slack = 0.1 if field.kind == "money" else 0.0  # a bare 20 is less clear than 20.00, but as much the value
-    return [_printing(schema, field, each.places, match) for each, match in found if match.similarity + slack >= best]
+    close = [_printing(schema, field, each.places, match) for each, match in found if match.similarity + slack >= best]
+    # Any page has a no or an x, so only its own caption makes one a checkbox's.
+    return [each for each in close if field.kind != "checkbox" or each.naming > Naming.NOTHING]
 
 
 def _printing(schema: Schema, field: FieldDef, places: tuple[Place, ...], match: Match) -> Printing:
@@ -80,9 +82,11 @@ def _naming(schema: Schema, field: FieldDef, caption: str) -> Naming:
     stamps = [word for word in language_data("stamps")["printing"] if not find_phrase(" ".join(_names(field)), word)]
     if _cover(caption, (*field.not_captions, *stamps)):
         return Naming.RULES_OUT
-    if max((_cover(caption, _names(other)) for other in schema.fields if other.name != field.name), default=0) > own:
+    other = max((_cover(caption, _names(each)) for each in schema.fields if each.name != field.name), default=0)
+    if other > own and (own or other == len(letters(caption))):
         return Naming.ANOTHER_FIELD
-    return Naming.IN_PART if own else Naming.NOTHING
+    shared = [word for word in _WORD.findall(field.name) if find_phrase(caption, word)]  # gross_amount, in any order
+    return Naming.IN_PART if own or len(shared) > 1 else Naming.NOTHING
 
 
 def _names(field: FieldDef) -> tuple[str, ...]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from evaluation.audit.clues import Clue, Rival, Subject, quoted
 from evaluation.audit.slips import difference
+from evaluation.metrics.copied import other_unit
 from evaluation.rules import Candidate, candidates
 from evaluation.rules.candidate import ENOUGH
 from projects.pages.source import Source
@@ -15,7 +16,7 @@ from schema.fields import Schema
 from schema.labels import Place
 from schema.locales import Locale
 from schema.localising import for_document
-from schema.locate import locate
+from schema.locate import locate, printings
 from schema.normalise import Value, find_spans, normalise
 from schema.picking import Found, pick, words_in
 from schema.sheet import Slot
@@ -92,7 +93,7 @@ def _sight(schema: Schema, pages: Sequence[PageWords], subject: Subject, whole: 
     differs = boxed is not None and label_warnings(schema, field, label, pages) != label_warnings(
         schema, field, label, ()
     )
-    clues = list(_settled(schema, subject))
+    clues = [*_settled(schema, subject), *_other_unit(schema, pages, subject)]
     if boxed and differs:
         clues.append(_differing(schema, pages, subject, boxed, "Its box reads", elsewhere=bool(exact)))
     elif not boxed and not exact and found:
@@ -118,6 +119,18 @@ def _settled(schema: Schema, subject: Subject) -> Iterator[Clue]:
     if subject.value.ambiguous and not (read := normalise(schema, subject.field, subject.value.text)).ambiguous:
         printed = subject.label.printed or subject.value.text
         yield Clue(_OTHER_VALUE, f"On this document it is {read.text}.", subject.rival(read, (), printed))
+
+
+def _other_unit(schema: Schema, pages: Sequence[PageWords], subject: Subject) -> Iterator[Clue]:
+    """The page has the number, but only with another currency or unit."""
+    true = subject.value
+    found = printings(schema, subject.field, pages, true) if true.unit and not true.ambiguous else []
+    others = [other_unit(true, match.flow.text, match.start, match.end) for _, match in found]
+    if others and all(others):
+        first = found[0][0]
+        printed = f"{first.printed} {others[0]}"
+        rival = subject.rival(true._replace(unit=others[0]), first.places, printed)
+        yield Clue(_OTHER_VALUE * _legibility(pages, first.places), f"The page has {quoted(printed)}.", rival)
 
 
 def _answer(schema: Schema, subject: Subject, ranked: list[Candidate]) -> tuple[Rival | None, bool]:

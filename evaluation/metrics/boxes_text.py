@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, chain
 
 from evaluation.metrics.boxes_geometry import Target, on_the_value, printings
-from evaluation.metrics.copied import Shown, is_copy, is_spelt
+from evaluation.metrics.copied import Shown, is_copy, is_spelt, other_unit
 from evaluation.verdicts import NO_ANSWER
 from schema.answers import Answer, PageText
 from schema.compare import no_locale
@@ -55,10 +55,9 @@ def holds(schema: Schema, field: FieldDef, label: Label, text: str, shown: Shown
 
 def _spans(schema: Schema, field: FieldDef, label: Label, text: str, shown: Shown) -> Iterator[tuple[int, int]]:
     true = value_of(field, label)
-    spans = find_spans(schema, field, text)
-    yield from (
-        (start, end) for start, end, value in spans if is_copy(schema, field, label, text[start:end], value, shown)
-    )
+    for start, end, value in find_spans(schema, field, text):
+        if is_copy(schema, field, label, text[start:end], value, shown) and not other_unit(true, text, start, end):
+            yield start, end
     is_short = 0 < len(text) <= 2 * len(label.printed or true.text)
     if is_short and is_copy(schema, field, label, text, normalise(schema, field, text), shown):
         yield 0, len(text)

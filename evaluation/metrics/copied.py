@@ -17,6 +17,7 @@ Shown = Callable[[], Locale]
 
 _AS_TEXT = own_rules(FieldDef(name="text"))
 _LEADS_IN = regex.compile(r"(?:\d[.,:/-]|(?<![\p{L}.-])(?:-?\.|[-+−]))$")
+_UNIT_BEFORE, _UNIT_AFTER = regex.compile(r"(?r)([\p{L}\p{Sc}]+) ?\Z"), regex.compile(r" ?([\p{L}\p{Sc}%]+)")
 _RUNS_ON = regex.compile(r"[.,:/-]\d| ?[%‰]|[-+#'\"]+(?![\p{L}\d])")
 
 
@@ -28,6 +29,18 @@ def is_copy(schema: Schema, field: FieldDef, label: Label, text: str, value: Val
     if true.ambiguous and may_match(value, true):
         return True
     return Comparator(schema, field).compare(true, label.printed, text, False, shown)[0] != "different"
+
+
+def other_unit(true: Value, text: str, start: int, end: int) -> str:
+    """The currency or unit by which a number stands in a line, unless one there agrees with the true one."""
+    if not true.unit:
+        return ""
+    before, after = _UNIT_BEFORE.search(text, 0, start), _UNIT_AFTER.match(text, end)
+    if all(map(units.is_currency, true.unit.split())):
+        beside = [each[1] for each in (before, after) if each and units.is_currency(each[1]) and not each[1].islower()]
+    else:
+        beside = [after[1]] if after and units.is_measure(after[1]) else []
+    return "" if not beside or any(units.agree(each, true.unit) for each in beside) else beside[0]
 
 
 def is_spelt(spelling: str, text: str, start: int, end: int) -> bool:

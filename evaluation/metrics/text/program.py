@@ -220,12 +220,12 @@ class _Test:
             if others and (cell.table is None or self.field.kind not in ("text", "choice")):
                 below = []
             for found in self.found:
-                is_beside = any(
-                    zone.holds(found) and (not is_set_off or self._is_whole(found, zone)) for zone in beside
-                )
-                if is_beside or any(zone.holds(found) for zone in below):
+                zone = next((each for each in beside if each.holds(found)), None)
+                if zone and is_set_off and not self._is_whole(found, zone):
+                    rivals.append(zone)
+                elif zone or any(each.holds(found) for each in below):
                     return self._in_column(found) if len(self.parts) > 1 and not cell.table else self._correct(found)
-                if found.overlaps(caption) or (not others and found.cell is cell):
+                elif found.overlaps(caption) or (not others and found.cell is cell):
                     return self._correct(found)
             is_heading = cell.table is not None and cell.rows.start < cell.table.body and bool(below)
             if is_heading or (not others and page.fills(caption) and self.field.kind not in ("text", "choice")):

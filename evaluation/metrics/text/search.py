@@ -6,12 +6,11 @@ from collections.abc import Iterable, Sequence
 import regex
 from rapidfuzz import fuzz
 
-from evaluation.metrics.copied import Shown, is_copy, is_spelt
+from evaluation.metrics.copied import Shown, is_copy, is_spelt, other_unit
 from evaluation.metrics.text.printed import Printed
 from evaluation.metrics.text.setting import all_among, words_of
 from evaluation.metrics.text.structure import Stretch, Structure
 from evaluation.metrics.text.wrapping import wrapped
-from schema import units
 from schema.compare import Comparator, no_locale
 from schema.fields import FieldDef, Schema
 from schema.normalise import AMOUNTS, Value, find_spans
@@ -56,18 +55,14 @@ class Search(Structure):
         return self._by_key[rules][key]
 
     def occurrences(self, value: Printed) -> list[Stretch]:
-        field, label = value.field, value.label
+        field, label, true = value.field, value.label, value_of(value.field, value.label)
         found = [
             stretch
-            for stretch, read in self._with_key(field, value_of(field, label).key)
+            for stretch, read in self._with_key(field, true.key)
             if is_copy(self.schema, field, label, self.read(stretch), read, self._shown)
         ]
         if field.kind == "checkbox":
             return found
-        unit = value_of(field, label).unit
-        in_other_units = (
-            [stretch for stretch, read in self.shaped(field) if not units.agree(read.unit, unit)] if unit else []
-        )
         for spelling in dict.fromkeys((value.text, label.value or "")):
             if field.kind in ("text", "choice") and any(map(str.isalpha, spelling)):
                 more = self._worded(spelling)
@@ -76,8 +71,9 @@ class Search(Structure):
                 more = self._literal(spelling, signed=field.kind in AMOUNTS)
             if field.kind == "text":
                 more = [each for each in more if each.rest or is_spelt(spelling, self.text, each.start, each.end)]
-            for each in (each for each in more if not any(map(each.overlaps, in_other_units))):
+            for each in more:
                 found += [] if any(map(each.overlaps, found)) else [each]
+        found = [each for each in found if not other_unit(true, self.text, each.start, each.end)]
         return sorted(found, key=lambda stretch: stretch.start)
 
     def _worded(self, text: str) -> list[Stretch]:

@@ -16,7 +16,7 @@ from projects.teams.versions import Judge, Version
 from schema.answers import Answer, Reading
 from schema.errors import Refusal
 from schema.labels import Label, Row, TableLabel
-from schema.runs import Setup
+from schema.runs import FIRST, Setup
 from schema.schema_file import parse_schema
 from tests.labeler.window.person import make_project, write_pdf
 
@@ -74,7 +74,7 @@ def opened(tmp_path):
             page_words(project.source(project.documents.get(key)), 1)
             for repeat, answers in enumerate(repeats, 1):
                 reading = Reading(fields={name: Answer(value=value) for name, value in answers.items()})
-                project.runs.store(run.id, key, reading, repeat=repeat)
+                project.runs.store(run.id, key, reading, FIRST._replace(repeat=repeat))
         return project
 
     projects = []

@@ -76,7 +76,7 @@ def test_a_checked_place_teaches_where_the_value_is_printed_twice(imported):
     imported(APART)
     project = imported.project
     places = project.labels.get(1).fields["total"].places
-    project.documents.remove([1])
+    project.documents.remove(1)
     imported((["Tee 8.00", "a 1", "b 2", "Yhteensä 8.00"], {"total": "8.00"}))
     key = next(iter(project.documents)).id
     project.labels.save(key, {"total": project.labels.get(key).fields["total"].moved(places).checked_by("Ada")}, "Ada")
