@@ -34,7 +34,7 @@ class Naming(IntEnum):
 class Printing(NamedTuple):
     places: tuple[Place, ...]
     caption: str
-    """The key of the words before it or, with none, over it."""
+    """The key of the words before it or, with none, over it. A + says that a figure comes first, as in a range."""
     naming: Naming
     clarity: tuple[float, bool]
     """How surely the words are the value, and whether they stand apart from others."""
@@ -53,17 +53,19 @@ def printings_of(schema: Schema, field: FieldDef, pages: Sequence[PageWords], la
 
 
 def _printing(schema: Schema, field: FieldDef, places: tuple[Place, ...], match: Match) -> Printing:
-    beside, over = caption_in(match.flow.before(match.start)), caption_in(match.flow.above(match.start), whole=True)
+    before = match.flow.before(match.start)
+    beside, over = _caption_in(before), _caption_in(match.flow.above(match.start), whole=True)
     naming = _naming(schema, field, beside or over)
-    if beside and not naming and "\t" in match.flow.before(match.start)[-1:]:  # those words may be another column's
+    if beside and not naming and before.endswith("\t"):  # those words may be another column's
         naming = min(_naming(schema, field, over), Naming.IN_PART)
     page = match.flow.page
     spot = (page.page, *places[0].box.turned(page.turn).centre)
     clarity = (match.similarity, field.kind != "text" or stands_alone(match))
-    return Printing(places, letters(beside or over), naming, clarity, spot)
+    is_second = bool(beside) and _FIGURE.search(before.rpartition(beside.split()[-1])[2]) is not None
+    return Printing(places, letters(beside or over) + "+" * is_second, naming, clarity, spot)
 
 
-def caption_in(text: str, *, whole: bool = False) -> str:
+def _caption_in(text: str, *, whole: bool = False) -> str:
     """The last few words of a row's text, without figures and currencies. If `whole`, none unless they end it."""
     pieces = [piece for segment in text.split("\t") for piece in _FIGURE.split(segment)]
     for piece in reversed(pieces[-1:] if whole else pieces):
@@ -85,8 +87,10 @@ def _naming(schema: Schema, field: FieldDef, caption: str) -> Naming:
     other = max((_cover(caption, _names(each)) for each in schema.fields if each.name != field.name), default=0)
     if other > own and (own or other == len(letters(caption))):
         return Naming.ANOTHER_FIELD
-    shared = [word for word in _WORD.findall(field.name) if find_phrase(caption, word)]  # gross_amount, in any order
-    return Naming.IN_PART if own or len(shared) > 1 else Naming.NOTHING
+    # Gross amount for amount_total_gross, and Flight dates for flight_from.
+    shared = sum(len(word) for word in _WORD.findall(field.name) if find_phrase(caption, word))
+    is_mostly_shared = 2 * shared >= max(len(letters(field.name)), len(letters(caption)))
+    return Naming.IN_PART if own or is_mostly_shared else Naming.NOTHING
 
 
 def _names(field: FieldDef) -> tuple[str, ...]:

@@ -11,8 +11,11 @@ from evaluation.intervals import Share, clustered_share
 from evaluation.review.disagreements import waits
 from evaluation.review.likeness import Likeness, likeness
 from projects.project import Project
-from schema.labels import person
+from schema.compare import may_match
+from schema.fields import Schema
+from schema.labels import Entry, Label, person
 from schema.opinions import Opinion
+from schema.stored import value_of
 from schema.wording import plural
 
 COLUMNS = ("Values that agree", "Places that agree")
@@ -142,13 +145,21 @@ def _pairs(project: Project) -> list[Pair]:
         if opinion.against and opinion.against.checked:
             alike = likeness(schema, opinion.name, opinion.against, opinion.entry)
             label = truth(opinion.document_id).entries.get(opinion.name)
-            if not likeness(schema, opinion.name, opinion.against, label).value:
+            if not likeness(schema, opinion.name, _as_settled(schema, opinion, label), label).value:
                 pairs.append(Pair(opinion, alike, "wrong"))
             else:
                 is_open = (opinion.document_id, opinion.name) in conflicted or waits(schema, opinion, label)
                 unsettled = not alike.value and is_open
                 pairs.append(Pair(opinion, alike, "unsettled" if unsettled else "right"))
     return pairs
+
+
+def _as_settled(schema: Schema, opinion: Opinion, label: Entry | None) -> Entry | None:
+    """The first label or, if one of its two readings has since been chosen, that. Choosing mends no error."""
+    first, field = opinion.against, schema.field(opinion.name)
+    if field and isinstance(first, Label) and isinstance(label, Label) and first.two_ways:
+        return label if may_match(value_of(field, first), value_of(field, label)) else first
+    return first
 
 
 def _tally(outcomes: Iterable[tuple[Pair, bool | None]]) -> Tally:

@@ -13,6 +13,8 @@ class Grade(NamedTuple):
     why: str = ""
     again: "Grade | None" = None
     """A model's second grading of the same text."""
+    anywhere: bool = False
+    """It was found at no caption, so it may be another value that happens to be equal."""
 
     @property
     def regraded(self) -> bool:

@@ -73,7 +73,7 @@ class _Test:
             return min(in_tables, key=lambda grade: ("correct", "wrong", "missing").index(grade.verdict))
         if self.field.kind == "checkbox":
             return Grade("missing", why="The text has no box at its caption.")
-        return self._as_printed() or self._at_captions() or self._anywhere()
+        return self._as_printed() or self._at_captions() or self._displaced() or self._anywhere()
 
     def _as_printed(self) -> Grade | None:
         """At the caption that the page gives it, which the schema may lack."""
@@ -85,6 +85,14 @@ class _Test:
                 if setting.has_caption(page.beside(found)[0], above) and not self._runs_on(found, setting.after):
                     return self._correct(found, " The page prints it so.")
         return None
+
+    def _displaced(self) -> Grade | None:
+        """The text has the page's caption for it, with another value there."""
+        captions = self.page.phrases(each.caption for each in self.value.settings if each.is_own and each.caption)
+        there = [self._values_in(self._beside(caption)) for caption in captions]
+        if not any(there) or any(each.overlaps(found) for values in there for each in values for found in self.found):
+            return None
+        return self._other(next(filter(None, there))[0])
 
     def _is_whole(self, found: Stretch, zone: Stretch) -> bool:
         """Whether no other words belong to what stands at a caption: paid is not read in not paid."""
@@ -295,7 +303,7 @@ class _Test:
         if self.found:
             taken = [each for each in self.found if self.is_added and self._has_other_caption(each)]
             if free := [each for each in self.found if each not in taken]:
-                return self._correct(free[0], " No caption gives it another value.")
+                return self._correct(free[0], " No caption gives it another value.")._replace(anywhere=True)
             return self._misplaced(taken[0])
         if self.field.kind not in ("money", "number") and (near := page.alike(self.value.text)):
             return Grade("wrong", page.read(near), f"It is misread, {page.where(near.cell)}.")

@@ -34,6 +34,10 @@ class Setting(NamedTuple):
     is_own: bool
     """It is the label's place, or the only printing."""
 
+    @property
+    def caption(self) -> str:
+        return " ".join(_last_column(self.before)[-_CAPTION_WORDS:])
+
     def has_caption(self, before: str, above: str) -> bool:
         """Whether a text that has this before the value, and that in the lines over it, has the page's caption."""
         caption, ours = _last_column(self.before), _last_column(before)

@@ -20,7 +20,9 @@ from projects.progress import Monitor
 from projects.project import Project
 from schema.fields import Schema
 from schema.localising import for_document
+from schema.normalise import BY_CONVENTION
 from schema.runs import Run
+from schema.sheet import Slot
 from schema.wording import plural
 
 PROGRAM = "program"
@@ -140,12 +142,12 @@ def _grade(schema: Schema, locales: PageLocales, read: ReadDocument, page: int, 
 
 
 def _held_against_pages(project: Project, locales: PageLocales, graded: list[Graded], monitor: Monitor) -> list[Graded]:
-    """Grades the failures again, knowing the words round each on its page. Only their pages need to be read."""
-    failed = [each for each in graded if each.grade.verdict in ("wrong", "missing") and _may_be_faithful(each)]
-    reads = {each.read.document.id: each.read for each in failed}
-    slots = {(each.read.document.id, each.value.slot) for each in failed}
+    """Grades the doubtful values again, knowing the words round each on its page. Only their pages need to be read."""
+    doubtful = list(filter(_is_doubtful, graded))
+    reads = {each.read.document.id: each.read for each in doubtful}
+    slots = {(each.read.document.id, each.value.slot) for each in doubtful}
     read_words(project, [read.document for read in reads.values()], monitor)
-    schema, upheld = project.schema, {}
+    schema, again = project.schema, dict[tuple[int, Slot], Grade]()
     for done, (key, read) in enumerate(reads.items()):
         monitor.report(done, len(reads), "Comparing the text with its pages")
         words = known_words(project, read.document) or []
@@ -159,13 +161,13 @@ def _held_against_pages(project: Project, locales: PageLocales, graded: list[Gra
             ]
             if any(each.settings for each in values):
                 grades = zip(values, _grade(schema, locales, read, page, values), strict=True)
-                upheld |= {(key, value.slot): grade for value, grade in grades if grade.verdict == "correct"}
-    return [each._replace(grade=upheld.get((each.read.document.id, each.value.slot), each.grade)) for each in graded]
+                again |= {(key, value.slot): grade for value, grade in grades}
+    return [each._replace(grade=again.get((each.read.document.id, each.value.slot), each.grade)) for each in graded]
 
 
-def _may_be_faithful(graded: Graded) -> bool:
-    """Whether the text has the value somewhere, or all its words."""
-    if graded.grade.verdict == "wrong":
-        return True
-    words = words_of(graded.value.text)
-    return len(words) > 1 and set(words) <= set(words_of(graded.read.text(WHOLE)))
+def _is_doubtful(graded: Graded) -> bool:
+    """Whether its page could overturn the grade. A name at no caption is no coincidence, but a figure may be."""
+    grade, words = graded.grade, words_of(graded.value.text)
+    if grade.verdict == "missing":  # it may wrap
+        return len(words) > 1 and set(words) <= set(words_of(graded.read.text(WHOLE)))
+    return grade.verdict == "wrong" or (grade.anywhere and graded.value.field.kind in BY_CONVENTION)

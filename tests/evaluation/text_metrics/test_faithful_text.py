@@ -100,3 +100,15 @@ def test_the_page_tells_a_caption_that_the_schema_lacks(tmp_path, lines, expecte
         project.runs.store(run.id, 1, Reading(pages=(PageText(page=1, text="\n".join(lines)),)))
         result = values_read.measure(project, run, values_read.Options(), Monitor())
     assert [each.grade.verdict for each in result.graded] == expected
+
+
+def test_an_equal_amount_elsewhere_does_not_stand_in_for_a_misread_one(tmp_path):
+    file = write_pdf(tmp_path / "a.pdf", ["Zu zahlen 95.00", "Bar 95.00"])
+    with Project.open(make_project(tmp_path / "project", [file], SCHEMA)) as project:
+        pages, field = [page_words(project.source(project.documents.get(1)), 1)], SCHEMA.field("total")
+        label = locate(SCHEMA, field, pages, value_of(field, Label(value="95.00")))[0].label()
+        project.labels.save(1, {"total": label.checked_by("Ada")}, "Ada")
+        run = project.runs.start("text", Setup(reader="text"), [1])
+        project.runs.store(run.id, 1, Reading(pages=(PageText(page=1, text="Zu zahlen 96.00\nBar 95.00"),)))
+        (graded,) = values_read.measure(project, run, values_read.Options(), Monitor()).graded
+    assert (graded.grade.verdict, graded.grade.read) == ("wrong", "96.00")

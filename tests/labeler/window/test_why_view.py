@@ -10,6 +10,7 @@ from projects.project import Project
 from schema.answers import Answer, Reading
 from schema.labels import Label
 from schema.runs import Setup
+from schema.schema_file import parse_schema
 from schema.sheet import Slot
 from tests.labeler.window.dialog_driver import click, shown
 from tests.labeler.window.person import LEFT, PLAIN, make_project, receipt_lines, write_pdf
@@ -104,3 +105,19 @@ def test_a_field_that_the_rules_have_nothing_to_go_by_for_leads_to_the_schema(qt
     editor = shown(qtbot, person.window, SchemaEditor)
     assert any("by its captions" in each.text() for each in editor.form.findChildren(QLabel))
     click(editor, "Cancel")
+
+
+def test_an_answer_that_reads_two_ways_is_not_taken(person, tmp_path):
+    schema = parse_schema('field = [{ name = "date", kind = "date" }]')
+    folder = make_project(tmp_path / "project", [write_pdf(tmp_path / "r1.pdf", ["Date: 05/12/2019"])], schema)
+    with Project.open(folder) as project:
+        run = project.runs.start("text", Setup(reader="text"), [1])
+        project.labels.save(1, {"date": Label(value="2020-01-20").checked_by("Ada")}, "Ada")
+        project.runs.store(run.id, 1, Reading(fields={"date": Answer(value="05/12/2019")}))
+    person.open(folder).window.show_tab("Evaluate")
+    person.wait(lambda: person.window.evaluate.scores)
+    refusals = []
+    person.window.session.refused.disconnect()
+    person.window.session.refused.connect(refusals.append)
+    click(person.window.evaluate, "Take the reader's value")
+    assert person.saved("date", "r1").value == "2020-01-20" and "2019-05-12" in refusals[0]

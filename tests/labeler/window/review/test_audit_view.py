@@ -2,6 +2,7 @@ import pytest
 
 from projects.project import Project
 from schema.labels import Label
+from schema.schema_file import parse_schema
 from tests.labeler.window.person import make_project, receipt_lines, write_pdf
 
 
@@ -87,3 +88,19 @@ def test_in_a_big_project_the_audit_waits_to_be_asked_for(person, tmp_path, monk
     view = person.window.workspace.tab("Review").show_view("Suspects")
     assert not person.window.session.jobs and "F5" in view.empty.title.text()
     assert audit_again(person, view) == ["d1"]
+
+
+def test_a_date_that_reads_two_ways_is_mended_only_to_one_reading(person, tmp_path):
+    schema = parse_schema('field = [{ name = "date", kind = "date" }]')
+    folder = make_project(tmp_path / "project", [write_pdf(tmp_path / "d1.pdf", ["Date: 05/12/2019"])], schema)
+    with Project.open(folder) as project:
+        project.labels.save(1, {"date": Label(value="05/12/2019", two_ways=True)}, "importer")
+    person.open(folder).window.workspace.show_tab("Review")
+    view = person.window.workspace.tab("Review").show_view("Suspects")
+    person.wait(lambda: view.result and not person.window.session.jobs)
+    assert "2019-05-12" in look(person, view).reasons.text()
+    person.press("M", "Return")
+    assert not person.saved("date", "d1").checked
+    person.type("2019-05-12")
+    person.press("Return")
+    assert (person.saved("date", "d1").value, person.saved("date", "d1").checked) == ("2019-05-12", True)
