@@ -43,9 +43,9 @@ A = TypeVar("A", bound=Arrival)
 
 
 def placed(project: Project, arrivals: Sequence[A], notes: list[str], monitor: Monitor) -> Iterator[A]:
-    """The arrivals, their new values given the places where they are printed.
+    """The arrivals in order, their new values given the places where they are printed.
 
-    One with a value that is printed several times comes last, when the others have shown where each field stands.
+    From the first with a value that is printed several times, they wait until all have shown where each field stands.
     """
     schema, habits = project.schema, Habits()
     examples = _examples(project)  # before this import's labels are among them
@@ -65,9 +65,9 @@ def placed(project: Project, arrivals: Sequence[A], notes: list[str], monitor: M
     with Workers() as workers:
         for done, (arrival, new, found) in enumerate(_searched(project, arrivals, workers, notes, monitor), 1):
             habits.learn(found)
-            if any(len(each) > 1 for each in found.values()):
+            if waiting or any(len(each) > 1 for each in found.values()):
                 waiting.append((arrival, new, found))
-                monitor.report(done, len(arrivals), "Importing labels")
+                monitor.report(done, len(arrivals), "Looking for the values on their pages")
             else:
                 yield finished(arrival, new, found)
         tasks = [workers.submit(_known, schema, *each, timeout=PLACING_SECONDS) for each in examples if waiting]
