@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from schema.compare import labels_match, may_match
+from schema.compare import labels_match, matches, may_match
 from schema.fields import FieldDef, Schema
+from schema.flows import page_flow
 from schema.labels import Label, Place
-from schema.normalise import normalise
+from schema.normalise import AMOUNTS, Value, normalise, own_rules, read
 from schema.picking import Found, pick, words_in
-from schema.stored import label_of, value_of
+from schema.stored import label_of, value_of, with_reading
 from schema.words import PageWords
 
 
@@ -46,17 +47,69 @@ def extended(schema: Schema, field: FieldDef, old: Label, page: PageWords, indic
     )
 
 
-def typed(schema: Schema, field: FieldDef, old: Label | None, text: str, places: tuple[Place, ...]) -> Label:
-    value = normalise(schema, field, text)
-    if old and text.strip() == old.value:  # what the window shows is never read anew
-        value = value_of(field, old)
-    if old and (old.value, old.places) == (value.text, places):
+def typed_value(
+    schema: Schema,
+    field: FieldDef,
+    old: Label | None,
+    text: str,
+    pages: Sequence[PageWords] = (),
+    *,
+    edited: bool = False,
+) -> Value:
+    """What a person means by this text. `edited` says that they changed the old value, and didn't replace it.
+
+    They may write as the document does or as the window does, so where commas mark decimals, 1.459 reads two ways.
+    Text that reads two ways is settled if only one of its readings is printed.
+    """
+    text = text.strip()
+    if old and text == old.value:  # what the window shows is never read anew
+        return value_of(field, old)
+    is_point = field.kind in AMOUNTS and "." in text
+    if is_point and edited and old and value_of(field, old).fits and not old.two_ways:
+        return read(own_rules(field)._replace(mark="."), text, True)
+    value, free = normalise(schema, field, text), read(own_rules(field), text)
+    if is_point and free.ambiguous and value.key != free.readings[0].key:
+        value = free
+    if not value.ambiguous:
+        return value
+    spans = [span for page in pages for span in page_flow(page).spans(schema, field)]
+    printed = [reading for reading in value.readings if any(may_match(span.value, reading) for span in spans)]
+    return printed[0] if len(printed) == 1 else value
+
+
+def typed(
+    schema: Schema,
+    field: FieldDef,
+    old: Label | None,
+    text: str,
+    places: tuple[Place, ...],
+    value: Value | None = None,
+    printed: str = "",
+) -> Label:
+    """`value` is the text's `typed_value`, and `printed` what stands at the places, where the caller knows them."""
+    value = value or typed_value(schema, field, old, text)
+    before = value_of(field, old)
+    is_same = (before.text, before.ambiguous) == (value.text, value.ambiguous) and value.unit in ("", before.unit)
+    if old and old.places == places and is_same:
         return old
     if old and old.state == "inferred":
         return label_of(value, state="inferred", printed=old.printed, places=places)
     if old and places and old.places == places and field.kind == "choice":  # Visa is printed, and it means card
         return label_of(value, printed=old.printed, places=places)
-    return label_of(value, printed=text.strip(), places=places)
+    return label_of(value, printed=_as_printed(schema, field, value, text.strip(), printed), places=places)
+
+
+def _as_printed(schema: Schema, field: FieldDef, value: Value, text: str, printed: str) -> str | None:
+    """The page's spelling of a typed value, or else the person's, unless the document would read theirs otherwise."""
+    on_page = read(own_rules(field), printed)
+    if printed and may_match(on_page, value) and (on_page.unit or not value.unit):
+        return printed
+    return text if value.unit or may_match(normalise(schema, field, text), value) else None
+
+
+def chosen(field: FieldDef, label: Label, reading: Value) -> Label:
+    """With one of its two readings. Other people's checks stay only if that is the one which they checked."""
+    return label if matches(value_of(field, label), reading) else with_reading(label, reading).but(checks=())
 
 
 def inferred(label: Label, is_inferred: bool) -> Label:

@@ -118,14 +118,14 @@ def _worded(field: FieldDef, flow: Flow, text: str) -> Iterator[Match]:
         whole = is_word_edge(flow.text, start) and is_word_edge(flow.text, end)
         if whole or (len(key) >= _SHORTEST_FUZZY and not _cuts_number(flow.text, start, end)):
             exact = exact or whole
-            start, end = _with_punctuation(flow.text, start, end, text)
+            start, end = with_punctuation(flow.text, start, end, text)
             is_same = field.kind != "text" or text_key(clean(flow.text[start:end])) == text_key(text)  # 2.5 isn't 25
             yield Match(1.0 if whole and is_same else 0.9, flow, start, end)
     if exact or len(key) < _SHORTEST_FUZZY:
         return
     if field.kind == "text":
         for similarity, start, end in _similar(flow, key):
-            yield Match(similarity, flow, *_with_punctuation(flow.text, start, end, text))
+            yield Match(similarity, flow, *with_punctuation(flow.text, start, end, text))
     else:  # a code that differs in a digit is another code
         for match in regex.finditer(regex.escape(key.translate(_LOOKALIKES)), flow.key.translate(_LOOKALIKES)):
             start, end = flow.from_key(*match.span())
@@ -158,7 +158,7 @@ def _similar(flow: Flow, key: str) -> Iterator[tuple[float, int, int]]:
         remaining = remaining[:first] + "\0" * (last - first) + remaining[last:]
 
 
-def _with_punctuation(text: str, start: int, end: int, spelling: str) -> tuple[int, int]:
+def with_punctuation(text: str, start: int, end: int, spelling: str) -> tuple[int, int]:
     """Takes in the brackets and stops with which the value itself begins and ends."""
     _, starts, ends = keyed(spelling)
     opening, closing = spelling[: starts[0]].strip(), spelling[ends[-1] :].strip()

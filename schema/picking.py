@@ -1,33 +1,28 @@
-"""From a click, a drag or a few typed characters to a field's value and its place."""
+"""From a click or a drag to a field's value and its place."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from math import hypot
 from typing import Any, NamedTuple
 
 import regex
 
-from schema.compare import may_match
 from schema.fields import FieldDef, Schema
-from schema.flows import Flow, flow_of, flows, page_flow, row_flow
+from schema.flows import Flow, flow_of, row_flow
 from schema.geometry import Box
 from schema.labels import Label, Place
 from schema.layout import reading_order
 from schema.normalise import Span, Value, find_spans, normalise
-from schema.text import clean, code_key, is_word_edge, keyed
-from schema.units import is_currency
+from schema.text import clean
+from schema.units import is_currency, is_measure
 from schema.words import PageWords
 
 Point = tuple[float, float]
 
 _CLICK_TOLERANCE = 0.4
 """In heights of the word."""
-_WHOLE, _PREFIX, _WORD_START, _INSIDE = 0.9, 0.65, 0.4, 0.15
-_CAPTION_WEIGHT = 0.1
-"""Small enough that a caption never lifts one kind of match over a better kind."""
 
-_SPACE = regex.compile(r"\s")
-_BREAK = regex.compile(r"[\t\n]")
 _CAPTION = regex.compile(r"[^:：]*\p{L}[^:：\d]*[:：](?!//)[\s:：]*(?=\S)|[:：]\s*(?=\S)")
+_UNIT = regex.compile(r" ?([\p{L}%][\p{L}²³]*)(?![\w/])")
 _CODE_CAPTION = regex.compile(r"(?i)(?:[^\d]*#|(?:[^\d]*\s)?(?:no|nr|n°|nº)\.)\s*(?=\w)")
 
 
@@ -45,14 +40,6 @@ class Found(NamedTuple):
         return Label(
             value=self.value, two_ways=self.two_ways, printed=self.printed or None, places=self.places, **members
         )
-
-
-class _Hit(NamedTuple):
-    quality: float
-    flow: Flow
-    start: int
-    end: int
-    value: Value | None = None
 
 
 def word_at(page: PageWords, x: float, y: float) -> int | None:
@@ -94,55 +81,49 @@ def pick(schema: Schema, field: FieldDef, page: PageWords, indices: Iterable[int
     if not flow.indices:
         return Found("", "", (), False)
     clicked = len(flow.indices) == 1
-    if not clicked and _is_typed(field) and (spans := _dragged_spans(schema, field, flow)):
-        return _found(flow, *_nearest(flow, spans, point))
-    if _is_typed(field) or (clicked and (field.aliases or field.choices)):
+    if not clicked and has_shape(field) and (spans := _dragged_spans(schema, field, flow)):
+        return found_in(flow, *_nearest(flow, spans, point))
+    if has_shape(field) or (clicked and (field.aliases or field.choices)):
         row = row_flow(page, flow.indices)
         if spans := _touched_spans(schema, field, row, flow.indices):
-            return _found(row, *_nearest(row, spans, point))
+            return found_in(row, *with_unit(schema, field, row, _nearest(row, spans, point)))
     start, end = 0, len(flow.text)
     if field.kind == "code":
-        start, end = _bare_code(flow.text, start, end)
+        start, end = bare_code(flow.text, start, end)
     elif clicked and point and (caption := _CAPTION.match(flow.text)):
         before, after = Span(0, caption.end(), Value("", "")), Span(caption.end(), end, Value("", ""))
         start = _nearest(flow, [before, after], point).start
-    return _found(flow, start, end, normalise(schema, field, flow.text[start:end]))
+    return found_in(flow, start, end, normalise(schema, field, flow.text[start:end]))
 
 
-def search(schema: Schema, field: FieldDef, pages: Sequence[PageWords], typed: str, limit: int = 30) -> list[Found]:
-    """Where what is typed so far is printed, completed to whole values, best first."""
-    if not clean(typed):
-        return []
-    hits = [hit for page in pages for hit in _typed_hits(schema, field, page, typed)]
-    if not _is_typed(field) or (field.kind == "code" and not hits):
-        hits += [hit for page in pages for flow in flows(page) for hit in _text_hits(field, flow, typed)]
-    distinct: dict[tuple[int, ...], _Hit] = {}
-    floor = 0.0
-    for hit in sorted(hits, key=lambda hit: -hit.quality):
-        if hit.quality < floor:
-            break
-        distinct.setdefault(hit.flow.identity(hit.start, hit.end), hit)
-        if len(distinct) == limit:  # no caption can lift a much worse match into the list
-            floor = max(floor, hit.quality - 2 * _CAPTION_WEIGHT)
-    scored = [(hit.quality + _CAPTION_WEIGHT * hit.flow.captioned(field, hit.start), hit) for hit in distinct.values()]
-    return [
-        _found(flow, start, end, value or normalise(schema, field, flow.text[start:end]), score)
-        for score, (_, flow, start, end, value) in sorted(scored, key=lambda pair: -pair[0])[:limit]
-    ]
-
-
-def _is_typed(field: FieldDef) -> bool:
+def has_shape(field: FieldDef) -> bool:
     """Whether its values have a shape by which they can be told from the words around them."""
     return field.kind not in ("text", "code") or bool(field.pattern)
 
 
-def _found(flow: Flow, start: int, end: int, value: Value, score: float = 1.0) -> Found:
+def found_in(flow: Flow, start: int, end: int, value: Value, score: float = 1.0) -> Found:
     return Found(value.text, clean(flow.text[start:end]), flow.places(start, end), value.fits, score, value.ambiguous)
+
+
+def with_unit(schema: Schema, field: FieldDef, flow: Flow, span: Span) -> Span:
+    """A number together with the known unit that follows it, as in `5 kg`."""
+    unit = _UNIT.match(flow.text, span.end) if field.kind == "number" else None
+    if not (unit and is_measure(unit[1])):
+        return span
+    value = normalise(schema, field, flow.text[span.start : unit.end()])
+    return Span(span.start, unit.end(), value) if value.fits and value.key == span.value.key else span
 
 
 def _distance(page: PageWords, box: Box, point: Point) -> float:
     x, y = point
     return hypot(max(box.left - x, x - box.right, 0) * page.aspect, max(box.top - y, y - box.bottom, 0))
+
+
+def after_captions(text: str, start: int, end: int) -> int:
+    """Where the text from `start` goes on after the captions, such as `Total:`, that lie before `end`."""
+    while caption := _CAPTION.match(text, start, end):
+        start = caption.end()
+    return start
 
 
 def _nearest(flow: Flow, spans: list[Span], point: Point | None) -> Span:
@@ -181,7 +162,7 @@ def _touched_spans(schema: Schema, field: FieldDef, row: Flow, indices: Sequence
     return []
 
 
-def _bare_code(text: str, start: int, end: int) -> tuple[int, int]:
+def bare_code(text: str, start: int, end: int) -> tuple[int, int]:
     """Without a caption before it or a sentence's punctuation around it."""
     for pattern in (_CAPTION, _CODE_CAPTION):
         if caption := pattern.match(text, start, end):
@@ -189,49 +170,3 @@ def _bare_code(text: str, start: int, end: int) -> tuple[int, int]:
     if end - start > 2 and text[start] + text[end - 1] in ("()", "[]"):
         start, end = start + 1, end - 1
     return start, start + len(text[start:end].rstrip(".,;:")) if text[start:end].strip(".,;:") else end
-
-
-def _typed_hits(schema: Schema, field: FieldDef, page: PageWords, typed: str) -> Iterator[_Hit]:
-    whole = normalise(schema, field, typed)
-    if field.kind in ("money", "number"):  # its marks matter: 9.0 doesn't begin 90.00
-        wanted, simplify = regex.sub(r"^[^\d.-]+", "", _amount_key(typed)), _amount_key
-    else:
-        wanted, simplify = _loose_key(typed), _loose_key
-    flow = page_flow(page)
-    for start, end, value in flow.spans(schema, field):
-        forms = (simplify(flow.text[start:end]), simplify(value.text))
-        if (whole.fits and may_match(value, whole)) or wanted in forms:
-            yield _Hit(_WHOLE, flow, start, end, value)
-        elif wanted and any(form.lstrip("-(").startswith(wanted) or form.startswith(wanted) for form in forms):
-            yield _Hit(_PREFIX, flow, start, end, value)
-        elif wanted and any(wanted in form for form in forms):
-            yield _Hit(_INSIDE, flow, start, end, value)
-
-
-def _amount_key(text: str) -> str:
-    return code_key(text).replace(",", ".")
-
-
-def _loose_key(text: str) -> str:
-    return keyed(text)[0]
-
-
-def _text_hits(field: FieldDef, flow: Flow, typed: str) -> Iterator[_Hit]:
-    key = _loose_key(typed)
-    for start, end in flow.occurrences(key):
-        at_word = is_word_edge(flow.text, start)
-        if not at_word and (len(key) < 3 or _SPACE.search(flow.text, start, end)):
-            continue
-        crosses = _BREAK.search(flow.text, start, end)
-        if crosses and " " not in clean(typed):
-            continue
-        stretches = [flow.whole_segments(start, end), flow.whole_words(start, end)]
-        for rank, (first, last) in enumerate(stretches[::-1] if field.kind == "code" else stretches):
-            while caption := _CAPTION.match(flow.text, first, start + 1):
-                first = caption.end()
-            if field.kind == "code":
-                first, last = _bare_code(flow.text, first, last)
-            if rank == 0:  # the further candidate follows the first
-                begins, ends = not _loose_key(flow.text[first:start]), not _loose_key(flow.text[end:last])
-                quality = _WHOLE if begins and ends else _PREFIX if begins else _WORD_START if at_word else _INSIDE
-            yield _Hit(quality - 0.04 * rank, flow, first, last)

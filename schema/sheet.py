@@ -8,6 +8,8 @@ from uuid import uuid4
 
 from schema.fields import FieldDef, Schema
 from schema.labels import Changes, Entry, Label, Truth
+from schema.normalise import Value
+from schema.readings import Readings
 from schema.suggestions import Suggestion, Suggestions
 from schema.table_sheet import TableSheet
 
@@ -98,6 +100,20 @@ class Sheet:
         suggestion = self.suggestion(slot)
         return suggestion.label if suggestion else self.label(slot)
 
+    @cached_property
+    def readings(self) -> Readings:
+        return Readings(self.schema, self.truth)
+
+    def to_choose(self, slot: Slot) -> tuple[Value, ...]:
+        """Both readings of what is shown, if nothing may check it until a person has chosen one."""
+        field = self.field(slot)
+        return self.readings.to_choose(field, self.shown(slot)) if field else ()
+
+    def unchosen(self, slot: Slot) -> Slot | None:
+        """What keeps Enter from checking here: this field, or a cell of this row, that waits for a choice."""
+        columns = self.tables[slot.name].definition.columns if slot.row else ()
+        return next(filter(self.to_choose, [slot, *(slot._replace(column=column.name) for column in columns)]), None)
+
     def put(self, slot: Slot, label: Label | None) -> Changes:
         if table := self.tables.get(slot.name):
             return {slot.name: table.with_cell(slot.row, slot.column, label) if slot.row else None}
@@ -106,6 +122,8 @@ class Sheet:
 
     def is_open(self, slot: Slot) -> bool:
         """Whether it still needs a person. A cell is open while its row is."""
+        if self.to_choose(slot):
+            return True
         if table := self.tables.get(slot.name):
             return table.row_is_open(slot.row) if slot.row else table.is_open
         label = self.label(slot)
@@ -142,11 +160,16 @@ class Sheet:
         return next(differ, Slot(name))
 
     def all_checked_by(self, who: str, seen: Callable[[Label], bool] = lambda _: True) -> Changes:
-        """Checks the labels that were seen. Suggestions stay suggestions, and the rest stays unlabelled."""
+        """Checks the labels that were seen and read one way. Suggestions stay so, and the rest stays unlabelled."""
+        unchosen = [self.label(slot) for slot in self.slots if self.to_choose(slot)]
+
+        def is_ready(label: Label) -> bool:
+            return seen(label) and label not in unchosen
+
         fields = {
             name: label.checked_by(who)
             for name, label in self.truth.fields.items()
-            if not label.settled and seen(label) and not self.suggestion(Slot(name))
+            if not label.settled and is_ready(label) and not self.suggestion(Slot(name))
         }
-        tables = {name: table.all_checked_by(who, seen) for name, table in self.tables.items() if table.label}
+        tables = {name: table.all_checked_by(who, is_ready) for name, table in self.tables.items() if table.label}
         return {**fields, **tables}

@@ -10,9 +10,10 @@ from schema.fields import FieldDef, Schema
 from schema.flows import flow_of
 from schema.geometry import Box
 from schema.labels import Label, Place, Truth
-from schema.layout import per_page, rows
-from schema.normalise import Value, find_spans, normalise
+from schema.layout import per_page, rows, span_box
+from schema.normalise import Value, find_spans, normalise, own_rules, read
 from schema.picking import pick, words_in
+from schema.readings import Readings, each_label, in_words
 from schema.stored import value_of
 from schema.sums import JudgedSum, judge_truth
 from schema.text import clean, code_key, letters
@@ -36,10 +37,11 @@ class Warning(NamedTuple):
 
 def warnings(schema: Schema, truth: Truth, pages: Sequence[PageWords]) -> list[Warning]:
     """`pages` are those whose words are at hand; labels on other pages aren't compared with their boxes."""
+    readings = Readings(schema, truth)
     found = [
         Warning(name, row, column, text)
-        for name, row, column, field, label in _labels(schema, truth)
-        for text in label_warnings(schema, field, label, pages)
+        for name, row, column, field, label in each_label(schema, truth)
+        for text in label_warnings(schema, field, label, pages, readings)
     ]
     return found + sum_warnings(schema, truth, pages)
 
@@ -49,22 +51,32 @@ def sum_warnings(schema: Schema, truth: Truth, pages: Sequence[PageWords]) -> li
     return [warning for judged in broken for warning in _blamed(judged, truth)]
 
 
-def label_warnings(schema: Schema, field: FieldDef, label: Label, pages: Sequence[PageWords]) -> list[str]:
-    """Those that need no other label."""
+def label_warnings(
+    schema: Schema, field: FieldDef, label: Label, pages: Sequence[PageWords], readings: Readings | None = None
+) -> list[str]:
+    """Those that need no sum. `readings` knows what a person has chosen elsewhere in the document."""
     if label.value is None:
         return []
     value = value_of(field, label)
-    found = [value.note] if value.ambiguous or not value.fits else []
-    if not (found or label.checked or label.origin == "imported"):
-        printed = normalise(schema, field, label.printed or "")
-        found += [printed.note] if printed.ambiguous else []
+    found = [] if value.fits else [value.note]
+    if both := (readings or Readings(schema, Truth())).to_choose(field, label):
+        written = label.value if value.ambiguous else label.printed
+        found.append(f"“{written}” can be {' or '.join(map(in_words, both))}.")
     if (
         label.state == "found"
         and field.kind != "checkbox"
         and (said := _other_words(schema, field, label, value, pages))
     ):
-        found.append(_difference(value.text, said))
+        found.append(_other_reading(schema, field, value, said) or _difference(value.text, said))
     return found
+
+
+def _other_reading(schema: Schema, field: FieldDef, value: Value, said: str) -> str:
+    """The warning for a label that is what its box says, but by another convention than the document's."""
+    free = read(own_rules(field), said)
+    if not (free.ambiguous and may_match(free, value)):
+        return ""
+    return f"Its box reads “{said}”, which is {in_words(normalise(schema, field, said))} in this document's locale."
 
 
 def _difference(value: str, said: str) -> str:
@@ -90,17 +102,6 @@ def _shared(a: list[str], b: list[str]) -> tuple[int, int]:
 def _quoted(words: list[str]) -> str:
     text = " ".join(words)
     return f"“{text[:_LONGEST_QUOTE]}…”" if len(text) > _LONGEST_QUOTE else f"“{text}”"
-
-
-def _labels(schema: Schema, truth: Truth) -> Iterator[tuple[str, str, str, FieldDef, Label]]:
-    for field in truth.field_defs(schema):
-        if label := truth.fields.get(field.name):
-            yield field.name, "", "", field, label
-    for table in schema.tables:
-        for row in truth.tables[table.name].rows if table.name in truth.tables else ():
-            for column in table.columns:
-                if cell := row.cells.get(column.name):
-                    yield table.name, row.id, column.name, column, cell
 
 
 def _blamed(broken: JudgedSum, truth: Truth) -> Iterator[Warning]:
@@ -157,9 +158,22 @@ def _other_words(schema: Schema, field: FieldDef, label: Label, value: Value, pa
         if any(place.page not in by_number or place.text is not None for place in places):
             continue
         boxes = [(by_number[place.page], _boxed(by_number[place.page], place.box)) for place in places]
-        if all(boxed.text for _, boxed in boxes) and not _agrees(schema, field, value, boxes):
-            return _each_word_once(boxes)
+        if not all(boxed.text for _, boxed in boxes) or _agrees(schema, field, value, boxes):
+            continue
+        if label.origin == "typed":  # its box is round just the part of a word that was typed
+            part = " ".join(_characters_in(by_number[place.page], place.box) for place in places)
+            if may_match(normalise(schema, field, part), value):
+                continue
+        return _each_word_once(boxes)
     return ""
+
+
+def _characters_in(page: PageWords, box: Box) -> str:
+    def part_of(index: int) -> str:
+        characters = enumerate(page.words[index].text)
+        return "".join(each for at, each in characters if box.contains(*span_box(page, [index], at, at + 1).centre))
+
+    return " ".join(map(part_of, _boxed(page, box).indices))
 
 
 def _each_word_once(boxes: list[tuple[PageWords, _Boxed]]) -> str:

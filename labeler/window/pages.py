@@ -17,13 +17,14 @@ from projects.project import Project
 from projects.workers import Task, Workers
 from schema.documents import Document
 from schema.geometry import WHOLE_PAGE, Box
+from schema.locales import Locale
+from schema.localising import FIRST_PAGES, locale_of
 from schema.words import PageWords
 
 PICTURE_BYTES = 48 * 2**20
 PAGES_OF_WORDS = 400
 PAGES_OF_A_DOCUMENT = 300
 PAGES_AHEAD = 40
-FIRST_PAGES = 3
 NEAR_PAGES = 10
 PAGE_SECONDS = 300
 
@@ -113,6 +114,7 @@ class Words(QObject):
         self._relay = Relay(self)
         self.workers = Workers(background=True)
         self._kept: OrderedDict[_WordsKey, PageWords] = OrderedDict()
+        self._locales: OrderedDict[tuple[str | None, tuple[_WordsKey, ...]], Locale] = OrderedDict()
         self._failures: dict[_WordsKey, str] = {}
         self._tasks: dict[_WordsKey, Task[PageWords]] = {}
         self._wanted: list[tuple[Document, int]] = []
@@ -130,6 +132,16 @@ class Words(QObject):
         """The pages that have been read so far."""
         pages = (self.of_page(document, page) for page in range(1, len(document.pages) + 1))
         return [page for page in pages if page]
+
+    def locale(self, document: Document) -> Locale:
+        """The document's, from those of its first pages that have been read. It is worked out anew as more are."""
+        numbers = range(1, min(len(document.pages), FIRST_PAGES) + 1)
+        pages = {_key(document, page): words for page in numbers if (words := self.known(document, page))}
+        if (key := (document.locale, tuple(pages))) not in self._locales:
+            self._locales[key] = locale_of(list(pages.values()), document.locale)
+            if len(self._locales) > PAGES_OF_WORDS:
+                self._locales.popitem(last=False)
+        return self._locales[key]
 
     def failure(self, document: Document, page: int) -> str | None:
         return self._failures.get(_key(document, page))

@@ -12,7 +12,9 @@ from projects.batch_editing import BatchEditor
 from projects.editing import Editor, Step
 from projects.progress import Monitor
 from projects.project import Project
+from schema.documents import Document
 from schema.errors import Refusal
+from schema.fields import Schema
 from schema.labels import Changes, Place, Truth
 
 _POLL_MS = 1000
@@ -70,6 +72,10 @@ class Session(QObject):
         self._poll = QTimer(self, interval=_POLL_MS)
         self._poll.timeout.connect(self.refresh)
         self._poll.start()
+
+    def schema_for(self, document: Document | None) -> Schema:
+        """The schema in a document's locale, which is the one to read its page and typed text with."""
+        return self.schema.in_locale(self.words.locale(document)) if document else self.schema
 
     def edit(self, document_id: int, seen: Truth, make: Callable[[str], Changes], action: str) -> bool:
         """Saves, as one undo step, the changes that `make` gives for the person's name. False if nothing was saved."""

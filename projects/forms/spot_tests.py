@@ -1,15 +1,18 @@
 """Tests that were added to one document: their names, their numbers, and how readers are asked for them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import count
 
 import regex
 
+from schema import gestures
 from schema.errors import Refusal
 from schema.fields import KINDS, FieldDef, Kind, Schema
 from schema.labels import Changes, Label, Place, SpotTest, Truth
-from schema.normalise import Value, normalise
+from schema.normalise import AMOUNTS, Value, normalise
+from schema.stored import NO_VALUE
 from schema.text import clean
+from schema.words import PageWords
 
 JOINT = " · "
 """Between a row and its columns, or a heading and a label."""
@@ -53,7 +56,29 @@ def free_name(name: str, taken: Iterable[str]) -> str:
 
 
 def value_of(schema: Schema, kind: Kind, text: str) -> Value:
-    return normalise(schema, FieldDef(name="test", kind=kind), text)
+    return normalise(schema, _field(kind), text)
+
+
+def meant_by(
+    schema: Schema,
+    kind: Kind,
+    text: str,
+    printed: str,
+    old: Label | None,
+    pages: Sequence[PageWords] = (),
+    *,
+    edited: bool = False,
+) -> Value:
+    """What the text in a test's box says. It may be the stored value, what is printed, or what a person typed."""
+    if old and old.test and old.test.kind != kind and not {old.test.kind, kind} <= set(AMOUNTS):
+        old = None  # it was never read as this kind
+    if text.strip() == printed and not (old and old.value == printed):
+        return value_of(schema, kind, printed)
+    return gestures.typed_value(schema, _field(kind), old, text, pages, edited=edited)
+
+
+def _field(kind: Kind) -> FieldDef:
+    return FieldDef(name="test", kind=kind)
 
 
 def likely_kind(text: str) -> Kind:
@@ -89,27 +114,30 @@ def changes_for(
     places: tuple[Place, ...] = (),
     cell: Place | None = None,
     existing: str | None = None,
+    value: Value | None = None,
 ) -> Changes:
-    """Adds a checked test, or changes the `existing` one. With no `text`, it was left empty on the page."""
+    """Adds a checked test, or changes the `existing` one. With no `text`, it was left empty on the page.
+
+    `value` is what the text means, where the caller knows more than `meant_by` does, such as a chosen reading.
+    """
     if problem := name_problem(schema, truth, name, existing):
         raise Refusal(problem)
     old = truth.fields.get(existing or "")
     numbers = [label.test.number for label in truth.fields.values() if label.test]
     number = old.test.number if old and old.test else max(numbers, default=0) + 1
     test = SpotTest(number=number, kind=kind, cell=cell)
-    value = None if text is None else value_of(schema, kind, text).text
-    if value == "":
+    value = NO_VALUE if text is None else value or meant_by(schema, kind, text, printed, old)
+    if text is not None and not value.text:
         raise Refusal("Type the value, or tick Left empty.")
-    if old and old.value == value:
+    if value.ambiguous:
+        raise Refusal(f"{value.note} Choose one.")
+    if old and (old.value or "") == value.text and not old.two_ways:
         # Another name or kind asks another question, so other people's checks no longer answer it.
         label = old if (old.test, existing) == (test, clean(name)) else old.but(test=test, checks=())
     elif text is None:
         label = Label.absent().but(places=places, test=test)
     else:
-        is_as_printed = bool(printed) and value == value_of(schema, kind, printed).text
-        shown = printed if is_as_printed else text.strip()
-        label = Label(
-            value=value, printed=shown, places=places, origin="picked" if is_as_printed else "typed", test=test
-        )
+        label = gestures.typed(schema, _field(kind), None, text, places, value, printed)
+        label = label.but(origin="picked" if label.printed == printed else "typed", test=test)
     removed: Changes = {existing: None} if existing else {}
     return {**removed, clean(name): label.checked_by(who)}

@@ -9,7 +9,8 @@ from schema.geometry import Box
 from schema.layout import reading_order, rows, slope
 from schema.locate import locate
 from schema.normalise import normalise
-from schema.picking import pick, search, word_at, words_in
+from schema.picking import pick, word_at, words_in
+from schema.searching import search
 from schema.words import PageWords, Word
 
 SCHEMA = Schema()
@@ -114,11 +115,15 @@ def test_a_stroke_through_a_row_takes_its_amount():
     assert drag(TOTAL, Box(0.7, 0.3, 0.05, 0.301)).value == "1234.56"
 
 
+def completions(field, typed):
+    return [match.completion for match in search(SCHEMA, field, [page_of()], typed)]
+
+
 def test_search_completes_typed_values():
     pages = [page_of()]
-    assert [found.printed for found in search(SCHEMA, DATE, pages, "2026-09")] == ["23 Sept 2026"]
-    assert [found.value for found in search(SCHEMA, CODE, pages, "lk")][:1] == ["LK-0042"]
-    totals = search(SCHEMA, TOTAL, pages, "9")
+    assert [found.printed for found in completions(DATE, "2026-09")] == ["23 Sept 2026"]
+    assert [found.value for found in completions(CODE, "lk")][:1] == ["LK-0042"]
+    totals = completions(TOTAL, "9")
     assert [found.value for found in totals] == ["9.00", "9.00", "19.00"]
     assert totals[0].places[0].box == pytest.approx(cell(5, 7, 11))
     assert len(search(SCHEMA, TOTAL, pages, "9", limit=1)) == 1
@@ -134,7 +139,7 @@ def test_search_completes_typed_values():
     ],
 )
 def test_search_completes_text(typed, values):
-    assert [found.value for found in search(SCHEMA, TEXT, [page_of()], typed)] == values
+    assert [found.value for found in completions(TEXT, typed)] == values
 
 
 def test_locate_prefers_the_captioned_printing():

@@ -5,17 +5,21 @@ from functools import partial
 from itertools import groupby
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QLineEdit
 
 from labeler.window.by_field.excerpt import Excerpt
 from labeler.window.by_field.grid import TileGrid
 from labeler.window.by_field.items import Item, changes
 from labeler.window.by_field.listing import Listing
+from labeler.window.labelling.looks import written_text
+from labeler.window.labelling.reading_buttons import ONE_READING, choice_request
+from labeler.window.labelling.value_box import ValueBox
 from labeler.window.session import Session
 from schema import gestures
+from schema.correcting import match_within
 from schema.fields import Reason
 from schema.labels import Changes, Label
-from schema.normalise import normalise
+from schema.readings import in_words
+from schema.searching import search
 
 Make = Callable[[Item, str], Label]
 """An item's new label, given the person's name."""
@@ -31,8 +35,7 @@ class Checking(QObject):
         self._say = session.said.emit
         self.typing: Item | None = None
         """The item whose value is being corrected, as it was when that began."""
-        self.box = QLineEdit(grid.viewport())
-        self.box.setAccessibleName("Value")
+        self.box = ValueBox(grid.viewport())
         self.box.hide()
         grid.changed.connect(self._follow_tile)
 
@@ -66,8 +69,11 @@ class Checking(QObject):
     def check(self, *, place: bool = True) -> None:
         if not (item := self._shown_item()):
             return
-        if self.typing:
+        if self.typing and (self.box.isModified() or not item.to_choose):
             self._take_typed(self.typing, place)
+        elif item.to_choose:
+            self.stop_typing()
+            self._say(choice_request(item.field.name, item.to_choose))
         elif item.label is None and item.waiting:
             self._say("Its suggestion isn't there yet. E types the value.")
         elif item.label is None:
@@ -75,11 +81,24 @@ class Checking(QObject):
         elif self._save([item], partial(Item.checked_by, place=place), "check" if item.stored else "accept"):
             self._move_on()
 
+    def choose(self, index: int) -> None:
+        """Gives the current tile one of its two readings, and checks it."""
+        if not (item := self._shown_item()):
+            return
+        if not (item.label and (readings := item.readings.offered(item.field, item.label))):
+            self._say(ONE_READING)
+            return
+        self.stop_typing()
+        label = gestures.chosen(item.field, item.label, readings[index])
+        if self._save([item], lambda _, who: label.checked_by(who, place=item.shows_every_place), "choose reading"):
+            self._say(f"{item.document.name}: {item.field.name} is {in_words(readings[index])}.")
+            self._grid.select(self._grid.index + 1, to_top=True)
+
     def check_screen(self) -> None:
         grid = self._grid
         tiles = [tile for _, tile in sorted(grid.tiles.items()) if tile.item]
         ready = [tile.item for tile in tiles if tile.item and tile.item.label and tile.shown and tile.tells_all]
-        ready = [item for item in ready if not item.rejected]
+        ready = [item for item in ready if not (item.rejected or item.to_choose)]
         done = {item.spot for item in ready}
         left = [tile.item.spot for tile in tiles if tile.item and tile.item.spot not in done and tile.item.is_open]
         with self._session.editor.batch():
@@ -110,7 +129,8 @@ class Checking(QObject):
     def start_typing(self) -> None:
         if not self.typing and (item := self._shown_item()):
             self.typing = item
-            self.box.setText((item.label.value or "") if item.label else "")
+            self.box.show_value(written_text(item.label) if item.to_choose else (item.label and item.label.value) or "")
+            self.box.setModified(False)
             self._follow_tile()
             self.box.show()
             self.box.setFocus()
@@ -137,16 +157,28 @@ class Checking(QObject):
         self.stop_typing()
 
     def _take_typed(self, item: Item, place: bool) -> None:
-        schema, field, text = self._session.schema, item.field, self.box.text()
-        if not normalise(schema, field, text).text:
+        schema, field, text = item.schema, item.field, self.box.text()
+        pages = self._session.words.of_document(item.document)
+        edited = self.box.is_mending and not item.to_choose
+        value = gestures.typed_value(schema, field, None if item.to_choose else item.label, text, pages, edited=edited)
+        if not value.text:
             self._say("Type the value, or press Esc and then N if it is not printed.")
             return
-        label = gestures.typed(schema, field, item.label, text, item.label.places if item.label else ())
+        old = item.label
+        places, printed = old.places if old else (), ""
+        is_changed = old and old.state == "found" and old.value != value.text
+        if old and is_changed and (part := match_within(old, search(schema, field, pages, text))):
+            places, printed = part.places, part.printed
+        label = gestures.typed(schema, field, old, text, places, value, printed)
         # A value may have been wrong because its box was, so a correction vouches for the value alone.
         place = place and label is item.label and item.shows_every_place
-        if not self._save([item], lambda _, who: label.checked_by(who, place=place), "type"):
+        if not self._save(
+            [item], lambda _, who: label if value.ambiguous else label.checked_by(who, place=place), "type"
+        ):
             self.typing = self._grid.item or item
             return
         self.stop_typing()
-        if normalise(schema, field, text).fits:
+        if value.ambiguous:
+            self._say(choice_request(field.name, item.readings.to_choose(field, label)))
+        elif value.fits:
             self._move_on()

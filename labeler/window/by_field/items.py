@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from projects.store.by_field import Spot, Target
 from schema.documents import Document
 from schema.fields import FieldDef, Schema
 from schema.labels import Changes, Label, Place, Truth
+from schema.normalise import Value
+from schema.readings import Readings
 from schema.suggestions import Suggestion
 from schema.warnings import label_warnings, sum_warnings
 from schema.words import PageWords
@@ -22,6 +25,8 @@ def targets(schema: Schema) -> dict[Target, FieldDef]:
 
 @dataclass(frozen=True)
 class Item:
+    schema: Schema
+    """In the document's locale."""
     document: Document
     truth: Truth
     target: Target
@@ -57,7 +62,7 @@ class Item:
 
     @property
     def is_open(self) -> bool:
-        return not (self.stored and self.stored.settled)
+        return not (self.stored and self.stored.settled) or bool(self.to_choose)
 
     @property
     def label(self) -> Label | None:
@@ -75,17 +80,26 @@ class Item:
     def shows_every_place(self) -> bool:
         return self.label is not None and self.places == self.label.places
 
+    @cached_property
+    def readings(self) -> Readings:
+        return Readings(self.schema, self.truth)
+
+    @cached_property
+    def to_choose(self) -> tuple[Value, ...]:
+        """Both readings, if nothing may check it until a person has chosen one."""
+        return self.readings.to_choose(self.field, self.label)
+
     def checked_by(self, who: str, *, place: bool = True) -> Label:
         assert self.label
         return self.label.checked_by(who, place=place and self.shows_every_place)
 
-    def find_warnings(self, schema: Schema, pages: Sequence[PageWords]) -> tuple[str, ...]:
+    def find_warnings(self, pages: Sequence[PageWords]) -> tuple[str, ...]:
         if (label := self.label) is None:
             return ()
         truth = self.truth if self.stored else self.truth.changed({self.target.name: label})
         here = (self.target.name, self.row, self.target.column)
-        sums = [warning.text for warning in sum_warnings(schema, truth, pages) if warning[:3] == here]
-        return (*label_warnings(schema, self.field, label, pages), *sums)
+        sums = [warning.text for warning in sum_warnings(self.schema, truth, pages) if warning[:3] == here]
+        return (*label_warnings(self.schema, self.field, label, pages, self.readings), *sums)
 
 
 def changes(labelled: Sequence[tuple[Item, Label]]) -> Changes:

@@ -115,21 +115,24 @@ class Listing(QObject):
             for each in rejections(self._session.project, item.document.id, item.truth)
             if each.name == item.target.name
         ]
-        found = item.find_warnings(self._session.schema, pages)
+        found = item.find_warnings(pages)
         return replace(item, warnings=(*rejected, *found), rejected=bool(rejected))
 
     def _stored_item(self, document_id: int, row: str) -> Item | None:
         project = self._session.project
         if not (self.target and (documents := project.documents.many([document_id]))):
             return None
-        truth = project.labels.get(document_id)
+        truth, schema = project.labels.get(document_id), self._session.schema_for(documents[0])
         if self.target == ADDED_TESTS:
-            test = next((each for each in truth.field_defs(self._session.schema) if each.name == row), None)
-            return Item(documents[0], truth, Target(row), test, is_test=True) if test else None
-        return Item(documents[0], truth, self.target, field, row) if (field := self.field) else None
+            test = next((each for each in truth.field_defs(schema) if each.name == row), None)
+            return Item(schema, documents[0], truth, Target(row), test, is_test=True) if test else None
+        return Item(schema, documents[0], truth, self.target, field, row) if (field := self.field) else None
 
     def _with_suggestion(self, item: Item) -> Item:
         document = item.document
+        if (asked := self._requests.get(document.id)) and asked.document.locale != document.locale:
+            self._requests.pop(document.id).cancel()
+            self._suggested.pop(document.id, None)
         if document.id not in self._requests:
             self._requests[document.id] = self._session.suggester.request(document, partial(self._arrived, document.id))
         if (suggestions := self._suggested.get(document.id)) is None:
@@ -154,6 +157,7 @@ class Listing(QObject):
 
     def _words_arrived(self, document_id: int, page: int) -> None:
         self._words.pop((document_id, page), None)
+        self._labels_changed([document_id])  # they may tell its locale
         self._compare.start()
 
     def _labels_changed(self, document_ids: list[int]) -> None:

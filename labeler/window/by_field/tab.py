@@ -13,8 +13,9 @@ from labeler.window.by_field.grid import TileGrid
 from labeler.window.by_field.items import ADDED_TESTS, targets
 from labeler.window.by_field.listing import Listing
 from labeler.window.by_field.tab_actions import CHECKS, OTHERS
-from labeler.window.by_field.tile import item_look, item_title, notes
-from labeler.window.labelling.looks import provenance, value_text
+from labeler.window.by_field.tile import item_look, item_text, item_title, notes
+from labeler.window.labelling.looks import provenance
+from labeler.window.labelling.reading_buttons import ReadingButtons, choice_hints, other_reading_hint
 from labeler.window.review.held_back import held_back_note
 from labeler.window.session import Session
 from labeler.window.speech import announce
@@ -104,15 +105,19 @@ class ByFieldTab(TabsInOrder):
         column = QVBoxLayout(side)
         column.setContentsMargins(4, 6, 6, 6)
         column.addWidget(self.page, 1)
-        for text in (self.value, self.origin, self.notes):
-            text.setMinimumWidth(200)
-            column.addWidget(text)
+        self.readings = ReadingButtons()
+        self.readings.chosen.connect(self.checking.choose)
+        for widget in (self.value, self.readings, self.origin, self.notes):
+            widget.setMinimumWidth(200)
+            column.addWidget(widget)
         return side
 
     @property
     def key_hints(self) -> str:
         if self.checking.typing:
             return "Enter: save and check the value     Esc: leave it as it was"
+        if (item := self.grid.item) and item.to_choose:
+            return "     ".join((*choice_hints(item.to_choose), "E: correct", "O: open", "?: keys"))
         return "Enter: check     Ctrl+Enter: check the screen     E: correct     N: not printed     O: open     ?: keys"
 
     def _offer_targets(self) -> None:
@@ -196,6 +201,8 @@ class ByFieldTab(TabsInOrder):
         more = "" if self.listing.complete else " so far"
         place = f"{grid.index + 1:,} of {listed:,}{more}" if listed else ""
         self.count.setText(f"{place}    {held_back_note(self.listing.held_back)}".strip())
+        self.readings.offer(item.to_choose if item else ())
+        self.hints_changed.emit()
         if item is None:
             self.page.clear()
             for text in (self.value, self.origin, self.notes):
@@ -203,10 +210,12 @@ class ByFieldTab(TabsInOrder):
             return
         page = grid.tile.page if grid.tile else item.places[0].page if item.places else 1
         self.page.show_page(item.document, page, item.places, item_look(item), whole=True)
-        self.value.say(value_text(item.label))
+        self.value.say(item_text(item))
         source = f"Suggested by {item.suggestion.label.source}." if item.suggestion else ""
         self.origin.say(f"{item_title(item)}. {provenance(item.stored) if item.stored else source}", "muted")
-        said = notes(item, page)
+        said = notes(item, page)[1 if item.to_choose else 0 :]  # the buttons name the readings
+        if not item.to_choose and (other := other_reading_hint(item.readings.offered(item.field, item.label))):
+            said.append((other, "muted"))
         self.notes.say("\n".join(text for text, _ in said), said[0][1] if said else None)
         announce(grid, grid.tile)
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from labeler.window.actions import Action
+from labeler.window.labelling.reading_buttons import FIRST_READING, OTHER_READING, READING_KEYS
 
 if TYPE_CHECKING:
     from labeler.window.by_field.tab import ByFieldTab
@@ -37,6 +38,8 @@ CHECKS = (
         "screen", "Check all on the screen", "Label", lambda t: t.checking.check_screen(), "Ctrl+Return", "Ctrl+Enter"
     ),
     _action("value", "Check the value only", "Label", lambda t: t.checking.check(place=False), "Shift+V"),
+    _action("first_reading", FIRST_READING, "Label", lambda t: t.checking.choose(0), READING_KEYS[0]),
+    _action("other_reading", OTHER_READING, "Label", lambda t: t.checking.choose(1), READING_KEYS[1]),
     _action("uncheck", "Take the check back", "Label", lambda t: t.checking.uncheck(), "Ctrl+U"),
     _action(
         "not_printed", "Absent: not printed", "Label", lambda t: t.checking.mark_absent("not_printed"), "N", group=2

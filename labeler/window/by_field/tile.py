@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QWidget
 
 from labeler.window.by_field.excerpt import Excerpt
 from labeler.window.by_field.items import Item
-from labeler.window.labelling.looks import Look, look, suggestion_look, value_text
+from labeler.window.labelling.looks import TO_CHOOSE, Look, look, suggestion_look, value_text, written_text
+from labeler.window.labelling.reading_buttons import choice_hints
 from labeler.window.pages import Pictures
 from labeler.window.theme import Tone, colour
 
@@ -16,9 +17,15 @@ _WRAPPED = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop | Qt.TextFlag.
 
 
 def item_look(item: Item) -> Look:
+    if item.to_choose:
+        return TO_CHOOSE
     if item.suggestion is None:
         return Look("suggesting…", "muted") if item.waiting else look(item.stored)
     return suggestion_look(item.suggestion)
+
+
+def item_text(item: Item) -> str:
+    return written_text(item.label) if item.to_choose else value_text(item.label, item.field)
 
 
 def item_title(item: Item) -> str:
@@ -29,6 +36,8 @@ def item_title(item: Item) -> str:
 
 def notes(item: Item, page: int) -> list[tuple[str, Tone]]:
     found: list[tuple[str, Tone]] = [(f"⚠ {warning}", "warning") for warning in item.warnings]
+    if item.to_choose:
+        found.insert(0, ("   ".join(choice_hints(item.to_choose)), "warning"))
     if item.suggestion and item.suggestion.from_memory:
         found.append(("From memory, not from this page's words.", "suggested"))
     if item.label is None and not item.waiting:
@@ -66,7 +75,7 @@ class Tile(QWidget):
     @property
     def tells_all(self) -> bool:
         """Not if its value is cut short, or it has no box and the tile doesn't show every page large enough."""
-        if not (item := self.item) or not self._fits(value_text(item.label)):
+        if not (item := self.item) or not self._fits(item_text(item)):
             return False
         return bool(item.places) or (len(item.document.pages) == 1 and self.excerpt.height() >= _LEGIBLE_PAGE)
 
@@ -76,7 +85,7 @@ class Tile(QWidget):
         self.item, self._current = item, current
         self.turn_to(self.page)
         if item:
-            self.setAccessibleName(f"{item_title(item)}: {value_text(item.label)}, {item_look(item).state}")
+            self.setAccessibleName(f"{item_title(item)}: {item_text(item)}, {item_look(item).state}")
             self.setAccessibleDescription(" ".join(text for text, _ in notes(item, self.page)))
 
     def turn_to(self, page: int) -> None:
@@ -139,9 +148,9 @@ class Tile(QWidget):
         if said := notes(item, self.page):
             foot = self._line(self.value_rect.bottom() + 1, metrics.height())
             painter.setPen(colour(said[0][1]))
-            text = " ".join(text for text, _ in said)
+            text = said[0][0] if item.to_choose else " ".join(text for text, _ in said)
             painter.drawText(foot, 0, metrics.elidedText(text, Qt.TextElideMode.ElideRight, foot.width()))
-        value = value_text(item.label)
+        value = item_text(item)
         while not self._fits(value) and len(value) > 2:
             value = value[: min(len(value) * 9 // 10, len(value) - 2)] + "…"
         painter.setFont(self._value_font)

@@ -20,7 +20,10 @@ from labeler.window.dialog import Dialog
 from labeler.window.forms.cell_crop import CellCrop
 from labeler.window.jobs import Relay
 from labeler.window.labelling.desk import Desk
+from labeler.window.labelling.looks import written_text
+from labeler.window.labelling.reading_buttons import ReadingButtons
 from labeler.window.labelling.sight import GLANCE_MS
+from labeler.window.labelling.value_box import ValueBox
 from labeler.window.widgets import Text
 from projects.forms.naming import Spot, describe
 from projects.forms.reading import Content, read_spot
@@ -30,12 +33,15 @@ from projects.forms.spot_tests import (
     changes_for,
     free_name,
     likely_kind,
+    meant_by,
     name_problem,
-    value_of,
 )
-from schema.fields import Kind
+from schema.fields import FieldDef, Kind
 from schema.labels import Changes, Place
+from schema.normalise import Value
+from schema.readings import in_words
 from schema.sheet import Slot
+from schema.stored import label_of
 
 _SECONDS = 300
 
@@ -60,6 +66,7 @@ class TestDialog(Dialog):
         self._desk, self._document, self._truth = desk, desk.document, desk.sheet.truth
         self._existing, self._old = existing, self._truth.fields.get(existing or "")
         self._places, self._printed = (self._old.places, self._old.printed or "") if self._old else (places, printed)
+        self._is_unchosen = bool(existing and desk.sheet.to_choose(Slot(existing)))
         self._cell = self._old.test.cell if self._old and self._old.test else None
         self._relay = Relay(self)
         self._task: Future[Any] | None = None
@@ -69,7 +76,8 @@ class TestDialog(Dialog):
         self._touched: set[QWidget] = {self.name, self.kind, self.value, self.empty} if self._old else set()
         if self._old:
             self.name.setEditText(existing or "")
-            self._set_value(self._old.value or "", self._old.test.kind if self._old.test else "text")
+            text = written_text(self._old) if self._is_unchosen else self._old.value or ""
+            self._set_value(text, self._old.test.kind if self._old.test else "text")
         elif printed:
             self._set_value(printed, likely_kind(printed))
         self._line.selectAll()
@@ -88,9 +96,12 @@ class TestDialog(Dialog):
         self.name.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         self.name.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self._line.setPlaceholderText("Its printed label, or its row and column")
-        self.kind, self.value, self.empty = QComboBox(), QLineEdit(), QCheckBox("Left &empty")
+        self.kind, self.value, self.empty = QComboBox(), ValueBox(), QCheckBox("Left &empty")
         self.kind.addItems(TEST_KINDS)
         self.name_note, self.value_note = Text(wrap=True), Text(wrap=True)
+        self.readings = ReadingButtons()
+        self.readings.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.readings.chosen.connect(self._finish)
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel)
         self.buttons.button(QDialogButtonBox.StandardButton.Save).setText("Save as checked")
         for control, name in ((self.name, "Name"), (self.kind, "Kind"), (self.value, "Value")):
@@ -105,6 +116,7 @@ class TestDialog(Dialog):
         form.addRow("", self.name_note)
         form.addRow("&Value", self.value)
         form.addRow("", self.value_note)
+        form.addRow("", self.readings)
         form.addRow("Kind", kind_row)
         column = QVBoxLayout(self)
         column.addWidget(self.crop, 1)
@@ -138,9 +150,22 @@ class TestDialog(Dialog):
     def _kind(self) -> Kind:
         return TEST_KINDS[self.kind.currentIndex()]
 
+    @property
+    def _value(self) -> Value:
+        """What the value's box says. If that reads two ways, its readings are in the order to offer them in."""
+        sheet, text = self._desk.sheet, self.value.text()
+        pages = self._desk.session.words.of_document(self._document) if self._document else []
+        old = None if self._is_unchosen else self._old
+        value = meant_by(sheet.schema, self._kind, text, self._printed, old, pages, edited=self.value.is_mending)
+        if not value.ambiguous:
+            return value
+        return value._replace(
+            readings=sheet.readings.to_choose(FieldDef(name="test", kind=self._kind), label_of(value))
+        )
+
     def _set_value(self, text: str, kind: Kind) -> None:
         self.kind.setCurrentText(kind)
-        self.value.setText(text)
+        self.value.show_value(text)
         self.empty.setChecked(not text)
 
     def _ask(self, doing: str, then: Callable[[Any], None], work: Callable[..., object], *arguments: object) -> None:
@@ -209,31 +234,40 @@ class TestDialog(Dialog):
         else:
             self.name_note.say("" if self._line.text() else "Type a name. None was found on the page.", "muted")
         self.value.setEnabled(not self.empty.isChecked())
-        value = value_of(self._desk.sheet.schema, self._kind, self.value.text())
+        value = self._value
+        self.readings.offer(() if self.empty.isChecked() else value.readings)
         if self.empty.isChecked():
             self.value_note.say("Saved as absent: a reader should give no value.", "muted")
         elif not value.text:
             self.value_note.say("Type the value, or tick Left empty.", "bad" if self._tried else "muted")
+        elif value.ambiguous:
+            self.value_note.say("It reads two ways. Click one, or press Enter and then its key.", "warning")
         else:
+            text = in_words(value) if self._kind == "date" and value.fits else value.text
             self.value_note.say(
-                f"Saved as {value.text[:120]}" + (f" ⚠ {value.note}" if value.note else ""),
+                f"Saved as {text[:120]}" + (f" ⚠ {value.note}" if value.note else ""),
                 "bad" if value.note else "muted",
             )
 
     def accept(self) -> None:
+        self._finish(None)
+
+    def _finish(self, reading: int | None) -> None:
         if self._glance.isActive():  # the key was pressed before the name or the value could be read
             return
         self._tried = True
         self._refresh()
-        schema, text = self._desk.sheet.schema, None if self.empty.isChecked() else self.value.text()
+        value, text = self._value, None if self.empty.isChecked() else self.value.text()
         if self._name_problem():
             self.name.setFocus()
-        elif text is not None and not value_of(schema, self._kind, text).text:
+        elif text is not None and not value.text:
             self.value.setFocus()
+        elif text is not None and value.ambiguous and reading is None:
+            self.readings.setFocus()
         elif self._document and self._desk.document and self._desk.document.id == self._document.id:
-            self._save(text)
+            self._save(text, value if reading is None else value.readings[reading])
 
-    def _save(self, text: str | None) -> None:
+    def _save(self, text: str | None, value: Value) -> None:
         saved: list[str] = []
 
         def make(who: str) -> Changes:
@@ -248,6 +282,7 @@ class TestDialog(Dialog):
                 places=self._places,
                 cell=self._cell,
                 existing=self._existing,
+                value=value,
             )
             saved.extend(name for name, label in changes.items() if label)
             return changes

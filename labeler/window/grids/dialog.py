@@ -301,7 +301,8 @@ class GridDialog(Dialog):
 
     def _add_to_schema(self, table: TableDef) -> bool:
         draft, session = self.board.draft, self._desk.session
-        draft.schema = schema = session.project.schema
+        schema = session.project.schema
+        draft.schema = schema.in_locale(draft.schema.locale)
         try:
             if not draft.new_name.strip():
                 raise Refusal("Give the new table a name.")
@@ -315,7 +316,7 @@ class GridDialog(Dialog):
             self.new_name.setFocus()
             return False
         session.refresh()
-        draft.schema, draft.known_table = session.schema, table
+        draft.schema, draft.known_table = self._desk.sheet.schema, table
         self._list_tables()
         self._refresh()
         return True

@@ -7,12 +7,14 @@ from typing import Literal
 from PySide6.QtCore import QObject, Signal
 
 from evaluation.review.disagreements import rejection_text, rejections
+from labeler.window.labelling.reading_buttons import choice_request
 from labeler.window.session import Remark, Session
 from schema import gestures
 from schema.documents import Document
 from schema.fields import FieldDef, Reason
 from schema.labels import Changes, Label, Place, Truth
 from schema.sheet import Sheet, Slot
+from schema.stored import value_of
 from schema.table_sheet import TableSheet
 from schema.warnings import warnings
 from schema.words import PageWords
@@ -35,6 +37,8 @@ class Desk(QObject):
     """The current field has gone, with its row, its document or its place in the schema."""
     surprised = Signal()
     """What Enter would check has just changed, and not by the person's choice."""
+    locale_set = Signal()
+    """Someone has given the open document another locale."""
     finished = Signal()
     """The person is done with this document and wants the next."""
 
@@ -98,21 +102,23 @@ class Desk(QObject):
     def rehearse(self, document: Document) -> Sequence[Place]:
         """Does the slow part of opening a document beforehand. Gives the places of the field that it would open on."""
         turns = tuple(page.turn for page in document.pages)
-        sheet = Sheet(self.session.schema, self._stored(document), turns=turns)
+        sheet = Sheet(self.session.schema_for(document), self._stored(document), turns=turns)
         warnings(sheet.schema, sheet.truth, self.session.words.of_document(document))  # the words keep what it finds
         slot = sheet.next_open(None) or next(iter(sheet.lines), None)
         return label.places if slot and (label := sheet.shown(slot)) else ()
 
     def reload(self) -> None:
         if self.document:
-            before = self.document.pages
+            before = self.document
             self.document = next(iter(self.session.project.documents.many([self.document.id])), None)
             self._load_truth()
             if self.document is None:
                 self.dropped.emit()
-            elif self.document.pages != before:
+            elif self.document.pages != before.pages:
                 self._want_words()
             self.show_sheet(self.sheet)
+            if self.document and self.document.locale != before.locale:
+                self.locale_set.emit()
 
     def show_sheet(self, sheet: Sheet) -> None:
         """Takes a sheet with other suggestions. If the current row has gone, its table's next open one follows."""
@@ -128,7 +134,7 @@ class Desk(QObject):
         document = self.document
         truth = self._stored(document) if document else Truth()
         turns = tuple(page.turn for page in document.pages) if document else ()
-        self.sheet = replace(self.sheet, schema=self.session.schema, truth=truth, turns=turns)
+        self.sheet = replace(self.sheet, schema=self.session.schema_for(document), truth=truth, turns=turns)
         self._warnings = None
 
     def _stored(self, document: Document) -> Truth:
@@ -155,6 +161,8 @@ class Desk(QObject):
 
     def _words_arrived(self, document_id: int, _page: int) -> None:
         if self.document and self.document.id == document_id:
+            if (schema := self.session.schema_for(self.document)).locale != self.sheet.schema.locale:
+                self.sheet = replace(self.sheet, schema=schema)
             self._warnings = None
             self.changed.emit()
 
@@ -224,14 +232,26 @@ class Desk(QObject):
         return True
 
     def settle(self, label: Label, action: str) -> bool:
-        """Stores the current field's label as checked by the person, and moves on."""
+        """Stores the current field's label as checked by the person, and moves on. One that reads two ways waits."""
         slot = self.slot
+        if slot and self.field and value_of(self.field, label).ambiguous:
+            return self.save(slot, lambda _: label, action) and self.asks_for_choice()
         if slot is None or not self.save(slot, label.checked_by, action):
             return False
         if slot.row and (empty := self.sheet.next_to_fill(slot)):
             self.select(empty)
         elif not (slot.row and self.sheet.is_open(slot)):
             self.move_on()
+        return True
+
+    def asks_for_choice(self) -> bool:
+        """Whether the current field or row has a value that waits for a choice. If so, it takes the person there."""
+        if not (slot := self.slot and self.sheet.unchosen(self.slot)):
+            return False
+        if slot != self.slot:
+            self.select(slot)
+            self.surprised.emit()
+        self.session.said.emit(choice_request(slot.column or slot.name, self.sheet.to_choose(slot)))
         return True
 
     def move_on(self, slot: Slot | None = None) -> None:
@@ -277,7 +297,9 @@ class Desk(QObject):
             self.finished.emit()
             return
         self.select(unfinished)
-        if self.label:
+        if self.asks_for_choice():
+            self.surprised.emit()
+        elif self.label:
             self.surprised.emit()
             self.session.said.emit(f"{unfinished.name} had not been in view. Look at it, then press Ctrl+Enter again.")
         else:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from labeler.window.actions import Action
 from labeler.window.labelling import row_edits
+from labeler.window.labelling.reading_buttons import FIRST_READING, OTHER_READING, READING_KEYS
 
 if TYPE_CHECKING:
     from labeler.window.labelling.document_view import DocumentView
@@ -78,9 +79,16 @@ DOCUMENT_ACTIONS = (
         group=0,
         enabled=_has_label,
     ),
+    _label("first_reading", FIRST_READING, lambda v: v.choose_reading(0), READING_KEYS[0], group=0),
+    _label("other_reading", OTHER_READING, lambda v: v.choose_reading(1), READING_KEYS[1], group=0),
     _label("type", "Type the value", lambda v: v.start_typing(), "E", "F2", "/", group=1),
     _label(
-        "as_typed", "Keep it as typed", lambda v: v.typing.take(as_typed=True), "Shift+Return", "Shift+Enter", group=1
+        "as_typed",
+        "Keep it as typed, even if it is no whole value",
+        lambda v: v.typing.take(even_unfinished=True),
+        "Shift+Return",
+        "Shift+Enter",
+        group=1,
     ),
     _label("stop", "Stop typing", lambda v: v.stop(), "Esc", group=1),
     _label("inferred", "Inferred, not printed as such", lambda v: v.mark_inferred(), "I", "Alt+Return", group=1),
@@ -159,6 +167,7 @@ GESTURES = (
     ("Add words, or a second printing", "Shift+click or drag"),
     ("Pick a word inside another field's box", "Ctrl+click"),
     ("Move or resize the current box", "Drag it, or its edge"),
+    ("Complete what you are typing", "→ at its end"),
     ("Go to a field", "Its number"),
     ("Select documents, to set their locale", "Ctrl+click or Shift+click in the list"),
     ("Pan", "Space+drag"),

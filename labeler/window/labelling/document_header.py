@@ -1,9 +1,10 @@
-"""Above the page: the document's name, type and tags."""
+"""Above the page: the document's name, type, tags and locale."""
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSizePolicy, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSizePolicy, QVBoxLayout, QWidget
 
+from labeler.window.labelling.locale_line import LocaleLine
 from labeler.window.session import Session
 from labeler.window.widgets import DropDown, Text
 from projects.project import Project
@@ -25,8 +26,14 @@ class DocumentHeader(QWidget):
         self.type.activated.connect(self._save_type)
         self.tags.setAccessibleName("Tags")
         self.tags.editingFinished.connect(self.save_tags)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(10, 6, 6, 5)
+        self.locale_line = LocaleLine()
+        self.locale_line.clicked.connect(session.locale_requested)
+        row, column = QHBoxLayout(), QVBoxLayout(self)
+        column.setContentsMargins(10, 6, 6, 2)
+        column.setSpacing(0)
+        column.addLayout(row)
+        column.addWidget(self.locale_line)
+        row.setSpacing(6)
         row.addWidget(self.name, 3)
         row.addWidget(self.type)
         row.addWidget(self.tags, 2)
@@ -38,6 +45,7 @@ class DocumentHeader(QWidget):
         self.setVisible(document is not None)
         if document:
             self.name.say(document.name)
+            self.locale_line.show_locale(self._session.schema_for(document), document.locale)
             self.type.setCurrentText(document.type)
             if not self.tags.isModified():
                 self.tags.setText(", ".join(document.tags))

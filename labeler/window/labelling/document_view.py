@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QInputDialog, QSizePolicy, QSplitter, QVBoxLayout,
 from labeler.window.actions import bind
 from labeler.window.canvas.canvas import Canvas
 from labeler.window.canvas.marks import Mark
-from labeler.window.labelling import row_edits
+from labeler.window.labelling import choosing, row_edits
 from labeler.window.labelling.desk import Desk
 from labeler.window.labelling.document_actions import (
     DOCUMENT_ACTIONS,
@@ -107,6 +107,7 @@ class DocumentView(QWidget):
         self.typing.ended.connect(self._typing_ended)
         self.fields.doubleClicked.connect(self.start_typing)
         self.fields.clicked.connect(lambda: canvas.setFocus())
+        self.card.readings.chosen.connect(self.choose_reading)
         self.card.value.focus_changed.connect(self.hints_changed)
         # A pick overrules whatever was being typed.
         for gesture in (canvas.clicked, canvas.dragged):
@@ -146,10 +147,10 @@ class DocumentView(QWidget):
 
     def rehearse(self, document: Document) -> Future[Any] | None:
         """Gets ready for a document that is likely to be opened next."""
-        self.desk.session.words.known(document, 1)
         return self.card.crop.prepare(document, self.desk.rehearse(document))
 
     def prepare(self, document: Document) -> Future[Any] | None:
+        self.desk.session.words.locale(document)
         return self.canvas.prepare(document, 1, self.desk.session.words.known(document, 1))
 
     def clear(self) -> None:
@@ -207,6 +208,8 @@ class DocumentView(QWidget):
             return
         elif self.typing.text is None:
             self._typing_ended()
+            if self.desk.asks_for_choice():
+                return
             if self.desk.table:
                 row_edits.accept(self.desk)
             else:
@@ -214,8 +217,14 @@ class DocumentView(QWidget):
         else:
             self.typing.take()
 
+    def choose_reading(self, index: int) -> None:
+        if self.typing.text is None and self.sight.allows_check():
+            self._typing_ended()
+            choosing.choose(self.desk, index)
+
     def check_value(self) -> None:
-        if self.sight.allows_check():
+        desk = self.desk
+        if self.sight.allows_check() and not (desk.slot and desk.sheet.to_choose(desk.slot) and desk.asks_for_choice()):
             self.desk.change(lambda label, who: label.checked_by(who, place=False), "check value")
 
     def finish(self) -> None:
@@ -231,7 +240,7 @@ class DocumentView(QWidget):
 
     def mark_inferred(self) -> None:
         if self.typing.text is not None:
-            self.typing.take(as_typed=True, inferred=True)
+            self.typing.take(even_unfinished=True, inferred=True)
         elif self.desk.shown and self.desk.shown.value:
             self.desk.toggle_inferred()
         else:
@@ -239,7 +248,9 @@ class DocumentView(QWidget):
             self.typing.infers = True
 
     def tab(self, by: int) -> None:
-        if by < 0 or not self.typing.take():
+        if by > 0 and self.typing.is_unfinished:
+            self.typing.take()  # which says how to finish it
+        elif by < 0 or not self.typing.take():
             self.desk.step(by)
 
     def arrow(self, by: int) -> None:

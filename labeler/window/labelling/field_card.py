@@ -2,65 +2,53 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QAction, QFocusEvent, QKeyEvent
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QMenu, QSizePolicy, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
 from labeler.window.canvas.crop import Crop
 from labeler.window.labelling.desk import Desk
-from labeler.window.labelling.looks import provenance, slot_look, slot_text, suggested_by, suggestion_look, value_text
+from labeler.window.labelling.looks import (
+    provenance,
+    slot_look,
+    slot_text,
+    suggested_by,
+    suggestion_look,
+    unit_text,
+    value_text,
+    written_text,
+)
+from labeler.window.labelling.reading_buttons import ReadingButtons, other_reading_hint
 from labeler.window.labelling.typing import Typing
+from labeler.window.labelling.value_box import ValueBox
+from labeler.window.layouts import row
 from labeler.window.theme import Tone
 from labeler.window.widgets import Text, tool_button
 from schema.correcting import keeps_its_place
 from schema.fields import FieldDef
-from schema.normalise import normalise
+from schema.readings import in_words
 from schema.sheet import Sheet, Slot
 from schema.suggestions import Suggestion
 from schema.table_sheet import TableSheet
-
-
-class ValueBox(QLineEdit):
-    typed = Signal(str, bool)
-    """With whether some of the old value was kept."""
-    focus_changed = Signal()
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.setAccessibleName("Value")
-        font = self.font()
-        font.setPointSizeF(font.pointSizeF() * 1.25)
-        self.setFont(font)
-        self._replaced = False
-        self.textEdited.connect(lambda text: self.typed.emit(text, not self._replaced))
-
-    def show_value(self, value: str) -> None:
-        if value != self.text():
-            self.setText(value)
-            self.setCursorPosition(0)
-        self._replaced = not value
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        self._replaced |= bool(event.text()) and self.selectedText() == self.text()
-        super().keyPressEvent(event)
-
-    def focusInEvent(self, event: QFocusEvent) -> None:
-        super().focusInEvent(event)
-        self.focus_changed.emit()
-
-    def focusOutEvent(self, event: QFocusEvent) -> None:
-        super().focusOutEvent(event)
-        self.focus_changed.emit()
 
 
 class FieldCard(QWidget):
     def __init__(self, desk: Desk, typing: Typing, action: Callable[[str], QAction], *, compact: bool) -> None:
         super().__init__()
         self._desk, self._typing = desk, typing
+        self._between_notes = "     " if compact else "\n"
         self.title, self.state, self.note, self.help = Text(bold=True), Text(), Text(wrap=True), Text(wrap=True)
         self.crop = Crop(desk.session.pictures)
         self.value = ValueBox()
+        font = self.value.font()
+        font.setPointSizeF(font.pointSizeF() * 1.25)
+        self.value.setFont(font)
         self.value.typed.connect(lambda text, mending: typing.type(text, mending=mending))
+        self.value.completion_wanted.connect(typing.complete)
+        typing.completed.connect(self.value.setText)
+        self.unit, self.readings = Text(), ReadingButtons()
+        self.unit.setFont(self.value.font())
+        self.unit.setToolTip("An answer that gives another unit or currency is wrong.")
         line = self.fontMetrics().lineSpacing()
         self.crop.setFixedHeight(104)
         self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -68,6 +56,7 @@ class FieldCard(QWidget):
             text.setFixedHeight((1 if compact else 2) * line + 2)
             text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             text.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.readings.setFixedHeight(max(self.note.height(), self.readings.sizeHint().height()))
         heading = QHBoxLayout()
         heading.addWidget(self.title, 1)
         heading.addWidget(self.state)
@@ -75,7 +64,7 @@ class FieldCard(QWidget):
         column.setContentsMargins(10, 8, 10, 4)
         column.setSpacing(5)
         column.addLayout(heading)
-        for widget in (self.crop, self.value, self.note):
+        for widget in (self.crop, row(self.value, self.unit), self.note, self.readings):
             column.addWidget(widget)
         column.addLayout(self._buttons(action))
         column.addWidget(self.help)
@@ -94,11 +83,11 @@ class FieldCard(QWidget):
         absent.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         absent.setMenu(QMenu(absent))
         absent.menu().addActions([action(reason) for reason in ("not_printed", "cut_off", "unreadable")])
-        row = QHBoxLayout()
+        buttons = QHBoxLayout()
         for name in ("accept", "absent", "inferred", "clear"):
             self.buttons[name].setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-            row.addWidget(self.buttons[name])
-        return row
+            buttons.addWidget(self.buttons[name])
+        return buttons
 
     def refresh(self) -> None:
         desk = self._desk
@@ -106,13 +95,18 @@ class FieldCard(QWidget):
         if desk.document is None or (slot := desk.slot) is None:
             return
         style, table = slot_look(desk.sheet, slot), desk.table
-        row = f" · row {table.numbers[table.row(slot.row).id]} · {slot.column}" if table and slot.row else ""
-        self.title.say(f"{desk.sheet.number(slot)}  {slot.name}{row}")
+        cell = f" · row {table.numbers[table.row(slot.row).id]} · {slot.column}" if table and slot.row else ""
+        self.title.say(f"{desk.sheet.number(slot)}  {slot.name}{cell}")
         self.state.say(style.state, style.tone)
         self.value.setEnabled(desk.field is not None)
         self.buttons["accept"].setText(
             "Check row" if slot.row else "Accept" if desk.sheet.suggestion(slot) else "Check"
         )
+        readings = desk.sheet.to_choose(slot) if self._typing.text is None else ()
+        self.readings.offer(readings)
+        self.note.setVisible(not readings)
+        self.unit.say(unit_text(self._typing.label() or desk.shown, desk.field), "muted")
+        self.unit.setVisible(bool(self.unit.text()))
         if desk.field:
             self._show_field(desk.field, slot, style.tone)
         elif table:
@@ -126,17 +120,24 @@ class FieldCard(QWidget):
         about = slot.name if label and label.test else field.help  # a test's name may be too long for the title
         self.help.say(f"{kind}{', required' if field.required else ''}. {about}", "muted")
         if typing.text is None:
-            self.value.show_value((label and label.value) or "")
+            self.value.show_value(written_text(label) if desk.sheet.to_choose(slot) else (label and label.value) or "")
         self.value.setPlaceholderText(value_text(label) or "Press E to type")
         if pending := typing.label():
             self.crop.show_places(desk.document, pending.places, "warning", "Not found on the page.")
         else:
             # Enter checks a whole row, so the whole row is what must be seen.
-            row = desk.table.row(slot.row).places if desk.table else ()
+            whole_row = desk.table.row(slot.row).places if desk.table else ()
             empty = "No box. Press B, then drag." if label and label.value else "Click the value, or drag round it."
             empty = value_text(label).capitalize() if label and label.reason else empty
-            self.crop.show_places(desk.document, desk.drawn or row or (label.places if label else ()), tone, empty)
-        self.note.say(*(self._typing_note(field) if typing.text is not None else self._note(slot)))
+            self.crop.show_places(
+                desk.document, desk.drawn or whole_row or (label.places if label else ()), tone, empty
+            )
+        if typing.text is None:
+            note, note_tone = self._note(slot)
+            other = other_reading_hint(desk.sheet.readings.offered(field, label))
+            self.note.say(f"{note} {other}".strip(), note_tone)
+        else:
+            self.note.say(*self._typing_note(field))
 
     def _show_table(self, table: TableSheet, slot: Slot, tone: Tone) -> None:
         desk = self._desk
@@ -156,14 +157,20 @@ class FieldCard(QWidget):
 
     def _typing_note(self, field: FieldDef) -> tuple[str, Tone]:
         typing = self._typing
-        if match := typing.match:
-            which = f" (match {(typing.chosen or 0) + 1} of {len(typing.matches)})" if len(typing.matches) > 1 else ""
-            return f"Enter takes {match.value}{which}", "warning"
-        value = normalise(self._desk.sheet.schema, field, typing.text or "")
+        value, completion = typing.value, typing.completion
         if not value.text:
             return "", "muted"
-        stores = f"Enter stores {value.text}{' as inferred' * typing.infers}"
-        return f"{stores}  {value.note}", "warning" if value.note else "open"
+        which = f" (match {(typing.chosen or 0) + 1} of {len(typing.matches)})" * bool(
+            typing.match and typing.matches[1:]
+        )
+        completes = f"→ completes it to {completion.printed}" if completion else ""
+        if typing.is_unfinished:
+            return f"{completes}{which}", "open"
+        if value.ambiguous:
+            return f"Enter asks which: {in_words(value)}. {completes}", "warning"
+        text = in_words(value) if field.kind == "date" and value.fits else value.text
+        stores = f"Enter stores {text}{' as inferred' * typing.infers}{which}  {value.note}".strip()
+        return f"{stores}{self._between_notes}{completes}".strip(), "warning" if value.note else "open"
 
     def _note(self, slot: Slot) -> tuple[str, Tone]:
         desk, sheet = self._desk, self._desk.sheet
@@ -186,7 +193,11 @@ class FieldCard(QWidget):
 def _suggestion_note(sheet: Sheet, slot: Slot, suggestion: Suggestion) -> str:
     options = sheet.suggestions.fields.get(slot.name, ())
     parts = ["From memory, not from this page's words." if suggestion.from_memory else ""]
-    sure = "" if suggestion.confidence is None else f", {min(suggestion.confidence, 0.99):.0%} sure"
+    sure = (
+        ""
+        if suggestion.confidence is None or sheet.to_choose(slot)
+        else f", {min(suggestion.confidence, 0.99):.0%} sure"
+    )
     parts.append(f"{suggested_by(suggestion)}{sure}.")
     if len(options) > 1:
         parts.append(f"S: next ({options.index(suggestion) + 1} of {len(options)}).")

@@ -1,6 +1,7 @@
 """The keys that matter at this moment, for the status bar."""
 
 from labeler.window.labelling.desk import Desk
+from labeler.window.labelling.reading_buttons import choice_hints
 
 _MODES = {
     "box": ("Drag a box for this value", "Shift+drag: one more box", "Esc: never mind"),
@@ -16,11 +17,13 @@ def key_hints(desk: Desk, *, typing: bool) -> str:
 def _hints(desk: Desk, typing: bool) -> tuple[str, ...]:
     slot, sheet = desk.slot, desk.sheet
     if typing:
-        return "Enter: take it", "↑ ↓: other matches", "Shift+Enter: as typed", "Alt+Enter: inferred", "Esc: stop"
+        return "Enter: store what you typed", "→: complete it", "↑ ↓: other matches", "Alt+Enter: inferred", "Esc: stop"
     if desk.mode in _MODES:
         return _MODES[desk.mode]
     if slot is None:
         return "T: add a test", "G: draw a table's grid", "A, D: previous, next document", "?: keys"
+    if readings := sheet.to_choose(slot):
+        return *choice_hints(readings), "E: type", "Ctrl+L: set the locale", "?: keys"
     if slot.row:
         return (
             "Enter: check the row",

@@ -5,8 +5,11 @@ from typing import NamedTuple
 from PySide6.QtCore import Qt
 
 from labeler.window.theme import Tone
+from schema.fields import FieldDef
 from schema.labels import Label
+from schema.normalise import AMOUNTS
 from schema.sheet import Sheet, Slot
+from schema.stored import value_of
 from schema.suggestions import Suggestion
 from schema.table_sheet import TableSheet
 from schema.wording import plural
@@ -21,6 +24,7 @@ class Look(NamedTuple):
 _CHECKED = Look("✓ checked", "good", Qt.PenStyle.SolidLine)
 _TO_CHECK = Look("to check", "open")
 _SUGGESTED = Look("suggested", "suggested", Qt.PenStyle.DotLine)
+TO_CHOOSE = Look("? choose", "warning")
 _EMPTY = Look("empty", "muted")
 
 
@@ -52,11 +56,17 @@ def slot_look(sheet: Sheet, slot: Slot) -> Look:
             return _CHECKED if table.label.checked else _TO_CHECK
         return _SUGGESTED if table.is_open else _EMPTY._replace(state="optional")
     suggestion = sheet.suggestion(slot)
+    if sheet.to_choose(slot):
+        return TO_CHOOSE._replace(line=Qt.PenStyle.DotLine) if suggestion else TO_CHOOSE
     return suggestion_look(suggestion) if suggestion else look(sheet.label(slot))
 
 
 def slot_text(sheet: Sheet, slot: Slot) -> str:
-    return _table_text(sheet.tables[slot.name]) if sheet.is_table(slot) else value_text(sheet.shown(slot))
+    if sheet.is_table(slot):
+        return _table_text(sheet.tables[slot.name])
+    return (
+        written_text(sheet.shown(slot)) if sheet.to_choose(slot) else value_text(sheet.shown(slot), sheet.field(slot))
+    )
 
 
 def _table_text(table: TableSheet) -> str:
@@ -67,13 +77,25 @@ def _table_text(table: TableSheet) -> str:
     return "no rows" if table.label or table.suggests_no_rows else ""
 
 
-def value_text(label: Label | None) -> str:
+def written_text(label: Label | None) -> str:
+    """A value that waits for a choice, as it is written, so that neither reading looks like the label's."""
+    return (label and (label.value if label.two_ways else label.printed or label.value)) or ""
+
+
+def value_text(label: Label | None, field: FieldDef | None = None) -> str:
+    """With its field, an amount also shows the unit or currency that answers are held to."""
     if label is None:
         return ""
     if label.reason:
         return f"absent: {label.reason.replace('_', ' ')}"
-    value = " ".join((label.value or "").split())
+    value = " ".join(f"{label.value} {unit_text(label, field)}".split())
     return f"{value} (inferred)" if label.state == "inferred" else value
+
+
+def unit_text(label: Label | None, field: FieldDef | None) -> str:
+    """The label's unit or currency, unless its value has that in it."""
+    unit = value_of(field, label).unit if field and field.kind in AMOUNTS else ""
+    return unit if label and unit not in (label.value or "") else ""
 
 
 def provenance(label: Label) -> str:

@@ -57,10 +57,11 @@ def _remarks(desk: Desk) -> Iterator[Mark]:
 
 
 def _matches(desk: Desk, typing: Typing) -> Iterator[Mark]:
-    for found in typing.matches:
-        here = [place for place in found.places if place.page == desk.page]
+    for match in typing.matches:
+        is_chosen = match is typing.match
+        here = [place for place in (typing.places if is_chosen else match.places) if place.page == desk.page]
         for place in here:
-            if found is typing.match:
+            if is_chosen:
                 yield Mark(place.box, "warning", badge="Enter" if place is here[0] else "", current=True)
             else:
                 yield Mark(place.box, "warning", Qt.PenStyle.DotLine)

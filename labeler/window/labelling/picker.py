@@ -104,8 +104,9 @@ class Picker(QObject):
         label = gestures.picked(desk.sheet.schema, field, desk.sheet.label(slot), found)
         if not desk.save(slot, lambda _: label, "pick") or slot != desk.slot:
             return
-        # A value that doesn't fit its kind needs a look, so it stays current.
-        if desk.moves_on and found.fits and (following := desk.sheet.next_to_fill(slot)):
+        # A value that doesn't fit its kind, or that reads two ways, stays current. A row asks when it is checked.
+        needs_a_look = not found.fits or (not slot.row and desk.sheet.to_choose(slot))
+        if desk.moves_on and not needs_a_look and (following := desk.sheet.next_to_fill(slot)):
             desk.select(following)
             self._last_picked = slot
 

@@ -1,17 +1,22 @@
-"""Typing a value: finding it on the page as it is typed, and taking one of the matches."""
+"""Typing a value. What is typed is what is stored; the page gives it a box, and offers a completion."""
 
 from PySide6.QtCore import QObject, Signal
 
 from labeler.window.labelling.desk import Desk
 from schema import gestures
-from schema.correcting import as_meant, is_correction, keeps_its_place, place_of
-from schema.labels import Label
-from schema.normalise import normalise
-from schema.picking import Found, search
+from schema.correcting import is_correction, keeps_its_place, match_within
+from schema.labels import Label, Place
+from schema.normalise import Value
+from schema.picking import Found
+from schema.searching import Match, search
+from schema.stored import NO_VALUE, value_of
+from schema.text import clean
 
 
 class Typing(QObject):
     changed = Signal()
+    completed = Signal(str)
+    """With the text that the value's box is to show."""
     ended = Signal()
 
     def __init__(self, desk: Desk) -> None:
@@ -19,9 +24,13 @@ class Typing(QObject):
         self._desk = desk
         self.text: str | None = None
         """None until something is typed."""
-        self.matches: list[Found] = []
+        self.matches: list[Match] = []
         self.chosen: int | None = None
-        """The match that Enter takes. With none, it takes the text as typed."""
+        """The match whose box the value gets."""
+        self.value: Value = NO_VALUE
+        """What the text means."""
+        self._completed: Found | None = None
+        """The completion that the person has taken, until they type on."""
         self.infers = False
         """The person has said that the value to be typed is inferred."""
         self._mending = False
@@ -30,21 +39,56 @@ class Typing(QObject):
         desk.session.words.arrived.connect(self._words_arrived)
 
     @property
-    def match(self) -> Found | None:
+    def match(self) -> Match | None:
         return None if self.chosen is None else self.matches[self.chosen]
+
+    @property
+    def completion(self) -> Found | None:
+        """What the chosen match could be completed to, if that is more than is typed."""
+        found = self.match and self.match.completion
+        if not found or self._completed or found.value == self.value.text or found.printed == clean(self.text or ""):
+            return None
+        is_the_value = self.match and self.match.places == found.places and self.match.in_full
+        return None if is_the_value and self._desk.field and self._desk.field.kind != "text" else found
+
+    @property
+    def is_unfinished(self) -> bool:
+        """Whether the text is no value of its kind, but only part of one that is printed, as `vi` is of Visa."""
+        return not self.value.fits and self.completion is not None and self.completion.fits
 
     def type(self, text: str, *, mending: bool) -> None:
         """`mending` says that the old value is being corrected, not replaced, so that it keeps its box."""
         desk = self._desk
         if not (desk.document and (field := desk.field)):
             return
-        self.text, self._mending = text, mending
-        pages = desk.session.words.of_document(desk.document)
-        self.matches = as_meant(field, search(desk.sheet.schema, field, pages, text), text)
+        self.text, self._mending, self._completed = text, mending, None
+        schema, pages = desk.sheet.schema, desk.session.words.of_document(desk.document)
+        # While a value waits for a choice, the box shows it as it is printed, and not as it is stored.
+        stored = None if desk.slot and desk.sheet.to_choose(desk.slot) else desk.shown
+        self.value = gestures.typed_value(schema, field, stored, text, pages, edited=mending)
+        self.matches = search(schema, field, pages, text)
         old = desk.shown if mending else desk.label
-        is_anchored = old and old.places and (mending or keeps_its_place(desk.sheet.schema, field, old))
-        stays = self.infers or desk.drawn or is_anchored
-        self._choose(0 if self.matches and not stays else None)
+        if self.infers or desk.drawn or (old and old.places and keeps_its_place(schema, field, old)):
+            self._choose(None)
+        elif old and old.places and mending:
+            part = match_within(old, self.matches) if self.value.text != old.value else None
+            self._choose(self.matches.index(part) if part else None)
+        else:
+            self._choose(0 if self.matches else None)
+
+    def complete(self) -> None:
+        """Puts the completion in place of the text. Enter then stores it."""
+        if (found := self.completion) and (field := self._desk.field):
+            self.text, self._completed = found.printed, found
+            self.value = value_of(field, found.label())
+            self.completed.emit(found.printed)
+            self.changed.emit()
+
+    @property
+    def places(self) -> tuple[Place, ...]:
+        """The chosen match's, or its completion's once that is taken."""
+        source = self._completed or self.match
+        return source.places if source else ()
 
     def _words_arrived(self, document_id: int, _page: int) -> None:
         if self.text and not self.matches and self._desk.document and self._desk.document.id == document_id:
@@ -59,6 +103,8 @@ class Typing(QObject):
             self.cancel()
 
     def cycle(self, by: int) -> None:
+        if self._completed and self.text:
+            self.type(self.text, mending=False)
         options = [*range(len(self.matches)), None]
         self._choose(options[(options.index(self.chosen) + by) % len(options)])
 
@@ -67,21 +113,31 @@ class Typing(QObject):
         self._desk.show_places(self.match.places if self.match else ())
         self.changed.emit()
 
-    def label(self, *, as_typed: bool = False) -> Label | None:
+    def label(self) -> Label | None:
         """What taking would store."""
         desk = self._desk
-        if not (self.text and (field := desk.field) and normalise(desk.sheet.schema, field, self.text).text):
+        if not (self.text and self.value.text and (field := desk.field)):
             return None
-        if self.match and not as_typed:
-            return gestures.picked(desk.sheet.schema, field, None, self.match)
-        misread = not self.matches and desk.shown and is_correction(self.text, desk.shown)
-        old = desk.shown if self._mending or misread else desk.label
-        places = desk.drawn or (old.places if old else ()) or place_of(self.text, self.matches)
-        return gestures.typed(desk.sheet.schema, field, desk.label, self.text, places)
+        if self._completed:
+            return gestures.picked(desk.sheet.schema, field, None, self._completed)
+        places, printed = (self.match.places, self.match.printed) if self.match else (self._old_places(self.text), "")
+        old = desk.label if desk.label and (desk.label.places == places or not self.match) else None
+        return gestures.typed(desk.sheet.schema, field, old, self.text, places, self.value, printed)
 
-    def take(self, *, as_typed: bool = False, inferred: bool = False) -> bool:
+    def _old_places(self, text: str) -> tuple[Place, ...]:
+        desk = self._desk
+        misread = not self.matches and desk.shown and is_correction(text, desk.shown)
+        old = desk.shown if self._mending or misread else desk.label
+        in_full = next((match.places for match in self.matches if match.in_full), ())
+        return desk.drawn or (old.places if old else ()) or in_full
+
+    def take(self, *, even_unfinished: bool = False, inferred: bool = False) -> bool:
         """False if there was nothing to take, or it could not be saved; then the text stays."""
-        if (label := self.label(as_typed=as_typed)) is None:
+        if (label := self.label()) is None:
+            return False
+        if self.is_unfinished and self.completion and not even_unfinished:
+            ways = f"→ completes it to {self.completion.printed}, and Shift+Enter keeps it as it is."
+            self._desk.session.said.emit(f"“{self.text}” is not a whole value. {ways}")
             return False
         text, self.text = self.text, None
         if not self._desk.settle(gestures.inferred(label, True) if inferred or self.infers else label, "type"):
@@ -92,7 +148,7 @@ class Typing(QObject):
 
     def leave(self) -> None:
         """What was typed into an empty field is kept, unchecked. It never replaces a label without Enter."""
-        desk, label = self._desk, self.label(as_typed=True)
+        desk, label = self._desk, self.label()
         self.cancel()
         if label and desk.slot and desk.label is None:
             desk.save(desk.slot, lambda _: label, "type")
@@ -102,6 +158,7 @@ class Typing(QObject):
     def cancel(self) -> None:
         was_typing = self.text is not None or bool(self.matches)
         self.text, self.matches, self.chosen, self.infers = None, [], None, False
+        self.value, self._completed = NO_VALUE, None
         self.ended.emit()
         if was_typing:
             self.changed.emit()

@@ -11,7 +11,10 @@ from labeler.window.session import Session
 from labeler.window.theme import Tone, colour
 from labeler.window.widgets import Text
 from schema.documents import Document
+from schema.fields import FieldDef
 from schema.labels import Entry, Label, Place, TableLabel
+from schema.readings import in_words
+from schema.stored import value_of
 from schema.wording import plural
 
 
@@ -19,6 +22,13 @@ def places_of(entry: Entry | None) -> tuple[Place, ...]:
     if isinstance(entry, TableLabel):
         return tuple(place for row in entry.rows for place in row.places)
     return entry.places if entry else ()
+
+
+def _entry_text(field: FieldDef | None, label: Label | None) -> str:
+    """With its unit, or with both readings if nobody has chosen one."""
+    if field and (value := value_of(field, label)).ambiguous:
+        return f"⚠ {in_words(value)}"
+    return value_text(label, field)
 
 
 class EntryPane(QWidget):
@@ -62,7 +72,10 @@ class EntryPane(QWidget):
         self.rows.setVisible(isinstance(entry, TableLabel))
         if isinstance(entry, Label):
             printed = f"Printed as {entry.printed}. " if entry.printed and entry.printed != entry.value else ""
-            self.value.say(value_text(entry)[:400])
+            field = self._session.schema.field(name) or (
+                FieldDef(name=name, kind=entry.test.kind) if entry.test else None
+            )
+            self.value.say(_entry_text(field, entry)[:400])
             self.note.say(printed[:200] + provenance(entry), "muted")
         elif entry:
             names = ", ".join(check.by for check in entry.checks)
@@ -83,14 +96,15 @@ class EntryPane(QWidget):
 
     def _fill_rows(self, name: str, table: TableLabel, marked: Collection[tuple[str, str]]) -> None:
         definition = self._session.schema.table(name)
-        columns = [column.name for column in definition.columns] if definition else []
+        fields = definition.columns if definition else ()
+        columns = [field.name for field in fields]
         self.rows.clear()
         self.rows.setColumnCount(len(columns))
         self.rows.setRowCount(len(table.rows))
         self.rows.setHorizontalHeaderLabels(columns)
         for number, row in enumerate(table.rows):
             for at, column in enumerate(columns):
-                item = QTableWidgetItem(value_text(row.cells.get(column)))
+                item = QTableWidgetItem(_entry_text(fields[at], row.cells.get(column)))
                 if (row.id, column) in marked:
                     item.setText(f"≠ {item.text()}")
                     item.setBackground(colour(self._tone, 50))

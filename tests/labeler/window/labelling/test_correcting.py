@@ -31,18 +31,10 @@ def is_on(ada, label, word):
     return label.places[0].box.contains(*ada.word(word).box.centre)
 
 
-@pytest.mark.parametrize(
-    ("text", "value"),
-    [
-        ("taste of the world ltd", "Taste Of The World Ltd"),
-        ("SPEED MART", "SPEED MART"),
-        ("sam kumar", "Sam Kumar"),
-        ("speed m", "SPEED MART (519537-X)"),
-    ],
-)
-def test_a_text_typed_in_full_is_what_is_stored_and_a_part_is_completed(ada, text, value):
+@pytest.mark.parametrize("text", ["Taste of the World Ltd", "SPEED MART", "sam kumar"])
+def test_enter_stores_the_text_as_typed_with_a_box(ada, text):
     typed(ada, "1", text)
-    assert (ada.saved("shop").value, len(ada.saved("shop").places)) == (value, 1)
+    assert (ada.saved("shop").value, len(ada.saved("shop").places), ada.desk.warnings) == (text, 1, {})
 
 
 def test_text_kept_as_typed_gets_the_box_of_those_words(ada):

@@ -41,7 +41,7 @@ def test_a_whole_document_by_keyboard(ada):
         ada.press("E")
         ada.type(part)
         assert any(mark.badge == "Enter" for mark in ada.view.canvas.marks)
-        ada.press("Return")
+        ada.press("Right", "Return")
     labels = [ada.saved(name) for name in ("shop", "date", "total", "order")]
     assert [label.value for label in labels] == ["Corner Bakery", "2026-03-13", "19.00", "AB-1234"]
     assert all(label.checks[0].by == "Ada" and label.place_checked for label in labels)
