@@ -30,10 +30,10 @@ class Readings:
 
     def to_choose(self, field: FieldDef, label: Label | None) -> tuple[Value, ...]:
         """Both readings, the likelier first, if the label may not be checked until a person has chosen one."""
-        if label is None or not (both := both_readings(field, label)):
+        if label is None or field.kind not in BY_CONVENTION:
             return ()
         value = value_of(field, label)
-        if label.checked and not value.ambiguous:
+        if (label.checked and not value.ambiguous) or not (both := both_readings(field, label)):
             return ()
         expected = self._expected(field, _written(field, label))
         is_vouched_for = expected == value.key if expected else label.origin == "imported"
@@ -56,7 +56,7 @@ class Readings:
 
     @cached_property
     def _chosen(self) -> dict[Sort, Locale]:
-        """The convention of the date, and of the amount, that a person has checked last."""
+        """For dates and for amounts, the convention that a person last chose without the locale, or against it."""
         chosen = {}
         checked = [(field, label) for *_, field, label in each_label(self.schema, self.truth) if label.checked]
         for field, label in sorted(checked, key=lambda pair: pair[1].checks[-1].at):
@@ -68,8 +68,9 @@ class Readings:
         if not both_readings(field, label) or (value := value_of(field, label)).ambiguous:
             return None
         printed = label.printed or ""
-        if label.origin == "typed" and not normalise(self.schema, field, printed).ambiguous:
-            return None  # how a person types says nothing against the page
+        by_locale = normalise(self.schema, field, printed)
+        if not by_locale.ambiguous and (by_locale.key == value.key or label.origin == "typed"):
+            return None  # nothing was chosen, and how a person types says nothing against the page
         return next((each for each in _CONVENTIONS[_sort(field)] if _key_by(each, field, printed) == value.key), None)
 
 

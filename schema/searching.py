@@ -61,7 +61,7 @@ def search(schema: Schema, field: FieldDef, pages: Sequence[PageWords], typed: s
     matches: list[Match] = []
     for hit in ranked[:limit]:
         match = _match(schema, field, hit)
-        adds_nothing = match.completion.printed == clean(typed)
+        adds_nothing = _loose_key(match.completion.printed) == _loose_key(typed)
         if not (adds_nothing and any(other.places == match.places for other in matches)):
             matches.append(match)
     return matches

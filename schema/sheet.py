@@ -161,10 +161,10 @@ class Sheet:
 
     def all_checked_by(self, who: str, seen: Callable[[Label], bool] = lambda _: True) -> Changes:
         """Checks the labels that were seen and read one way. Suggestions stay so, and the rest stays unlabelled."""
-        unchosen = [self.label(slot) for slot in self.slots if self.to_choose(slot)]
+        unchosen = {id(self.label(slot)) for slot in self.slots if self.to_choose(slot)}
 
         def is_ready(label: Label) -> bool:
-            return seen(label) and label not in unchosen
+            return seen(label) and id(label) not in unchosen
 
         fields = {
             name: label.checked_by(who)

@@ -83,6 +83,7 @@ class Board(QObject):
         self._words_arrived()
 
     def _words_arrived(self) -> None:
+        self.draft.schema = self.draft.schema.in_locale(self.desk.session.words.locale(self.document))
         self.draft.pages.update({page.page: page for page in self.desk.session.words.of_document(self.document)})
         if self._waiting:
             page, then = self._waiting

@@ -70,11 +70,12 @@ class _Rows(QAbstractTableModel):
         if not (cell and cell.value):
             return None
         value = value_of(field, cell)
+        is_clear = value.fits and not value.ambiguous
         if role == _ROLE.DisplayRole:
-            return cell.value if value.fits else f"⚠ {cell.value}"
+            return cell.value if is_clear else f"⚠ {cell.value}"
         if role == _ROLE.ToolTipRole:
             return f"<p>{escape(cell.printed or cell.value)}</p><p>{escape(value.note or '')}</p>"
-        if role == _ROLE.ForegroundRole and not value.fits:
+        if role == _ROLE.ForegroundRole and not is_clear:
             return colour("warning")
         if role == _ROLE.TextAlignmentRole and field.kind in ("money", "number"):
             return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter

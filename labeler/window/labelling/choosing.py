@@ -17,12 +17,13 @@ def choose(desk: Desk, index: int) -> None:
         desk.session.said.emit(ONE_READING)
         return
     label = gestures.chosen(field, shown, readings[index])
+    desk.session.said.emit("")
     is_filling_row = label.origin == "typed" and desk.sheet.next_to_fill(slot)
     if slot.row and not is_filling_row:
-        if not desk.save(slot, label.checked_by, _ACTION) or desk.asks_for_choice():
-            return
-        if desk.moves_on:
+        is_saved = desk.save(slot, label.checked_by, _ACTION)
+        if is_saved and not desk.asks_for_choice() and desk.moves_on:
             row_edits.accept(desk)
-    elif not desk.settle(label, _ACTION):
-        return
-    desk.session.said.emit(f"{field.name} is {in_words(readings[index])}.")
+    else:
+        is_saved = desk.settle(label, _ACTION)
+    if is_saved and shown.checked and label is not shown:
+        desk.session.said.emit(f"{field.name} is now {in_words(readings[index])}. Ctrl+Z undoes that.")

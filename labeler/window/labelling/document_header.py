@@ -29,8 +29,8 @@ class DocumentHeader(QWidget):
         self.locale_line = LocaleLine()
         self.locale_line.clicked.connect(session.locale_requested)
         row, column = QHBoxLayout(), QVBoxLayout(self)
-        column.setContentsMargins(10, 6, 6, 2)
-        column.setSpacing(0)
+        column.setContentsMargins(10, 6, 6, 3)
+        column.setSpacing(2)
         column.addLayout(row)
         column.addWidget(self.locale_line)
         row.setSpacing(6)
@@ -45,7 +45,6 @@ class DocumentHeader(QWidget):
         self.setVisible(document is not None)
         if document:
             self.name.say(document.name)
-            self.locale_line.show_locale(self._session.schema_for(document), document.locale)
             self.type.setCurrentText(document.type)
             if not self.tags.isModified():
                 self.tags.setText(", ".join(document.tags))

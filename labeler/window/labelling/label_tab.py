@@ -76,7 +76,7 @@ class LabelTab(QStackedWidget):
         self.documents.refilled.connect(self._refilled)
         self.documents.done_searching.connect(lambda: self.setFocus())
         self.documents.rows.clicked.connect(lambda: self.setFocus())
-        self.view.desk.changed.connect(lambda: self.header.show_document(self.view.desk.document))
+        self.view.desk.changed.connect(self._show_header)
         self.view.desk.finished.connect(self.next_to_do)
         self.view.desk.finished.connect(self.view.desk.surprised)
         self.view.desk.finished.connect(self.documents.rank)
@@ -102,6 +102,12 @@ class LabelTab(QStackedWidget):
         slot, documents = self.view.desk.slot, self.documents
         filters = {"status": documents.status.currentText(), "group": documents.group.currentText()}
         return {"field": slot.name if slot else "", **filters}
+
+    def _show_header(self) -> None:
+        desk = self.view.desk
+        self.header.show_document(desk.document)
+        if desk.document:
+            self.header.locale_line.show_locale(desk.sheet.schema, desk.document.locale)
 
     def _refilled(self) -> None:
         if not _is_open(self) and (first := self.documents.neighbour(1)) is not None:
