@@ -102,7 +102,7 @@ def test_misfits_in_fields_tests_and_cells():
 
 def test_a_date_reads_two_ways_until_it_is_checked_or_the_order_is_set():
     label = Label(value="2026-04-03", printed="03/04/2026")
-    assert texts(date=label) == ["“03/04/2026” can be 2026-04-03 or 2026-03-04."]
+    assert texts(date=label) == ["“03/04/2026” can be 3 April 2026 or 4 March 2026."]
     assert not texts(date=label.checked_by("ann"))
     assert not texts(schema=SCHEMA.but(date_order="DMY"), date=label)
     unchosen = Label(value="03/04/2026", two_ways=True).checked_by("ann")

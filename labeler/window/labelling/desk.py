@@ -161,15 +161,19 @@ class Desk(QObject):
 
     def _words_arrived(self, document_id: int, _page: int) -> None:
         if self.document and self.document.id == document_id:
-            if (schema := self.session.schema_for(self.document)).locale != self.sheet.schema.locale:
-                self.sheet = replace(self.sheet, schema=schema)
+            self._follow_locale()
             self._warnings = None
             self.changed.emit()
+
+    def _follow_locale(self) -> None:
+        if (schema := self.session.schema_for(self.document)).locale != self.sheet.schema.locale:
+            self.sheet, self._warnings = replace(self.sheet, schema=schema), None
 
     def _want_words(self) -> None:
         if self.document:
             unread = self.words is None
             self.session.words.want(self.document, self.page, self._ahead)
+            self._follow_locale()  # words may come from the cache before they are said to have arrived
             if unread and self.words:
                 self._warnings = None
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QToolButton, QWidget
 from schema.normalise import Value
 from schema.readings import in_words
 
-READING_KEYS = ("J", "K")
+READING_KEYS = ("L", "P")
 FIRST_READING = "Check the first reading of a date or amount"
 OTHER_READING = "Check its other reading"
 ONE_READING = "That can be read in only one way."

@@ -53,7 +53,7 @@ def test_45_fields_filled_quickly_are_all_kept_and_all_reached_by_keyboard(perso
     for value in values.values():
         ada.press("E")
         ada.type(value[:3])
-        ada.press("Return")
+        ada.press("Right", "Return")
     kept = exported(tmp_path / "p", tmp_path / "out")["form"]["fields"]
     assert {name: label["value"] for name, label in kept.items()} == values
 

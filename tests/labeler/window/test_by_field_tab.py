@@ -34,7 +34,7 @@ class Checker:
         person.wait_for_words()
         self.asked = {}
         person.window.session.suggester.request = lambda document, then, **_: (
-            self.asked.update({document.name: then}) or Mock()
+            self.asked.update({document.name: then}) or Mock(document=document)
         )
         self.press("Ctrl+2")
         self.tab = person.window.workspace.tab("Check by field")

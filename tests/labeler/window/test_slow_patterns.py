@@ -21,7 +21,7 @@ ENDLESS = "1" * 45 + "-C-A"
 @pytest.fixture
 def allowed(monkeypatch):
     """The seconds that each match which ran out of time was given, in this process."""
-    for cached in (patterns.compiled, normalise._normalise, normalise._find_spans):
+    for cached in (patterns.compiled, normalise.read, normalise._find_spans):
         cached.cache_clear()
     seconds, spans = [], patterns.Pattern._spans
 

@@ -74,14 +74,14 @@ def test_no_key_checks_a_two_way_pick_until_a_reading_is_chosen(opened):
     ada = opened(UNSETTLED)
     assert "date order not settled · decimal mark not settled" in ada.tab.header.locale_line.text()
     ada.click("2019")
-    assert offered(ada.view.card) == ["J: 5 December 2019", "K: 12 May 2019"]
+    assert offered(ada.view.card) == ["L: 5 December 2019", "P: 12 May 2019"]
     ada.press("Return", "Shift+V", "Ctrl+Return")
     assert (state(ada, "date"), ada.desk.slot.name) == (("05/12/2019", False), "date")
     ada.wait_for_words()
-    ada.press("K")
+    ada.press("P")
     assert (state(ada, "date"), ada.saved("date").place_checked) == (("2019-05-12", True), True)
     ada.click("2020")
-    assert offered(ada.view.card) == ["J: 1 June 2020", "K: 6 January 2020"]
+    assert offered(ada.view.card) == ["L: 1 June 2020", "P: 6 January 2020"]
     QTest.mouseClick(ada.view.card.readings.buttons[0], LEFT)
     assert (state(ada, "due"), ada.desk.warnings) == (("2020-06-01", True), {})
 
@@ -104,8 +104,8 @@ def test_a_two_way_suggestion_shows_no_confidence_and_setting_the_locale_settles
 def test_a_stored_label_is_offered_in_the_documents_reading_first(opened, label):
     ada = opened(AMERICAN, date=label)
     ada.press("Return")
-    assert (ada.saved("date"), offered(ada.view.card)) == (label, ["J: 12 May 2019", "K: 5 December 2019"])
-    ada.press("J")
+    assert (ada.saved("date"), offered(ada.view.card)) == (label, ["L: 12 May 2019", "P: 5 December 2019"])
+    ada.press("L")
     assert state(ada, "date") == ("2019-05-12", True)
 
 
@@ -113,8 +113,8 @@ def test_the_other_reading_of_a_settled_date_is_one_key_away(opened):
     ada = opened(AMERICAN)
     ada.click("2019")
     ada.press("1")
-    assert "K: 5 December 2019 instead" in ada.view.card.note.text()
-    ada.press("K")
+    assert "P: 5 December 2019 instead" in ada.view.card.note.text()
+    ada.press("P")
     assert state(ada, "date") == ("2019-12-05", True)
     assert "12 May 2019 in this document's locale" in ada.desk.warnings[Slot("date")]
 
@@ -130,8 +130,8 @@ def test_a_typed_point_among_decimal_commas_is_settled_by_the_print_or_asked(ope
     typed(ada, "3", "1.458")
     assert state(ada, "price") == ("1.458", True)
     typed(ada, "3", "2.500")
-    assert (ada.saved("price").checked, offered(ada.view.card)) == (False, ["J: 2500.00", "K: 2.50"])
-    ada.press("K")
+    assert (ada.saved("price").checked, offered(ada.view.card)) == (False, ["L: 2500.00", "P: 2.50"])
+    ada.press("P")
     assert state(ada, "price") == ("2.50", True)
 
 
@@ -142,13 +142,13 @@ def test_a_row_is_checked_once_each_of_its_cells_is_chosen(opened):
     ada.press("Ctrl+Return")
     assert not ada.saved("items").checks
     ada.desk.select(Slot("items", "r", "what"))
-    for key in ("Return", "J"):
+    for key in ("Return", "L"):
         ada.wait_for_words()
         ada.press(key)
         assert not ada.saved("items").rows[0].cells["what"].checked
-    assert offered(ada.view.card) == ["J: 1.459 (about 1)", "K: 1459.00"]
+    assert offered(ada.view.card) == ["L: 1.459 (about 1)", "P: 1459.00"]
     ada.wait_for_words()
-    ada.press("J")
+    ada.press("L")
     (row,) = ada.saved("items").rows
     assert (row.checked, [cell.value for cell in row.cells.values()]) == (True, ["Diesel", "41.375", "1.459"])
 
@@ -164,9 +164,9 @@ def test_check_by_field_waits_for_a_choice_also_of_what_is_typed(opened):
     ada.press("E")
     ada.type("05/11/2019")
     ada.press("Return")
-    assert (state_of_a(ada), offered(tab)) == (("05/11/2019", False), ["J: 5 November 2019", "K: 11 May 2019"])
+    assert (state_of_a(ada), offered(tab)) == (("05/11/2019", False), ["L: 5 November 2019", "P: 11 May 2019"])
     ada.wait(lambda: tab.grid.tile.shown)
-    ada.press("K")
+    ada.press("P")
     assert state_of_a(ada) == ("2019-05-11", True)
 
 
@@ -182,6 +182,6 @@ def test_a_test_that_reads_two_ways_is_saved_only_with_a_reading(opened, qtbot):
     dialog = shown(qtbot, ada.window, TestDialog)
     ada.wait(lambda: not dialog.busy)
     QTest.keyClicks(dialog.name, "Pay by\r")
-    assert (ada.saved("Pay by"), offered(dialog)) == (None, ["J: 6 January 2020", "K: 1 June 2020"])
-    QTest.keyClicks(dialog.focusWidget(), "k")
+    assert (ada.saved("Pay by"), offered(dialog)) == (None, ["L: 6 January 2020", "P: 1 June 2020"])
+    QTest.keyClicks(dialog.focusWidget(), "p")
     assert (state(ada, "Pay by"), ada.saved("Pay by").printed) == (("2020-06-01", True), "06/01/2020")
