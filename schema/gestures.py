@@ -100,11 +100,11 @@ def typed(
 
 
 def _as_printed(schema: Schema, field: FieldDef, value: Value, text: str, printed: str) -> str | None:
-    """The page's spelling of a typed value, or else the person's, unless the document would read theirs otherwise."""
+    """The page's spelling of a typed value, or else the person's, unless the document may read theirs otherwise."""
     on_page = read(own_rules(field), printed)
     if printed and may_match(on_page, value) and (on_page.unit or not value.unit):
         return printed
-    return text if value.unit or may_match(normalise(schema, field, text), value) else None
+    return text if value.unit or matches(normalise(schema, field, text), value) else None
 
 
 def chosen(field: FieldDef, label: Label, reading: Value) -> Label:
