@@ -122,12 +122,10 @@ class Sheet:
 
     def is_open(self, slot: Slot) -> bool:
         """Whether it still needs a person. A cell is open while its row is."""
-        if self.to_choose(slot):
-            return True
         if table := self.tables.get(slot.name):
             return table.row_is_open(slot.row) if slot.row else table.is_open
         label = self.label(slot)
-        return label is None or not label.settled
+        return label is None or not label.settled or bool(self.to_choose(slot))
 
     def after(self, slot: Slot | None) -> list[Slot]:
         """Every other slot, going round from this one."""
