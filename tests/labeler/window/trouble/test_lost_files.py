@@ -32,7 +32,7 @@ def test_a_cache_that_is_cut_short_or_deleted_costs_only_time(person, originals,
         session.suggester.failed.connect(complaints.append)
         ada.press(str(number), "E")
         ada.type(text)
-        ada.press("Return", "D")
+        ada.press("Right", "Return", "D")
         ada.wait_for_words()
         ada.wait(lambda: complaints or ada.desk.sheet.suggestion(ada.desk.sheet.lines[number - 1]))
         ada.press("A")
