@@ -49,6 +49,7 @@ _MEANINGS: dict[Standing, str] = {
     "complete": "Every required field and table is right, and none is invented.",
     "removed": "It is no longer in the project.",
 }
+_NOT_ASKED = "Left out: it came after the run, so the reader was not asked for it."
 _ORDER: tuple[Standing, ...] = (*FAILURES, "incomplete", "error", "correct", "correct_absent", "complete", *LEFT_OUT)
 _Rank = tuple[int, bool]
 _MOST_FOLLOWED = 1000
@@ -87,6 +88,7 @@ class Case(NamedTuple):
     exact: bool = False
     label: Label | None = None
     answer: Answer = NO_ANSWER
+    unasked: bool = False
 
     @property
     def failed(self) -> bool:
@@ -99,6 +101,8 @@ class Case(NamedTuple):
 
     @property
     def verdict(self) -> str:
+        if self.unasked:
+            return "not asked"
         return "exact" if self.exact else WORDS[self.standing]
 
     @property
@@ -203,7 +207,9 @@ def case(scores: Scores, key: CaseKey) -> Case:
         return Case(document.subject.name, field, standing, why, False, label, answer)
     verdict = document.verdicts[field]
     why = _why(scores, document, field, verdict)
-    return Case(document.subject.name, field, verdict.outcome, why, verdict.exact, label, answer)
+    return Case(
+        document.subject.name, field, verdict.outcome, why, verdict.exact, label, answer, field in document.unasked
+    )
 
 
 def _failure(document: DocumentScore, name: str) -> str:
@@ -218,7 +224,7 @@ def _is_among(document: DocumentScore, group: str) -> bool:
 
 
 def _standing(document: DocumentScore) -> Standing:
-    if not document.scored:
+    if not (document.scored or document.unasked):
         return "unread" if any(each.outcome == "unread" for each in document.verdicts.values()) else "unchecked"
     if document.error is not None:
         return "error"
@@ -228,6 +234,8 @@ def _standing(document: DocumentScore) -> Standing:
 def _why(scores: Scores, document: DocumentScore, name: str, verdict: Verdict) -> str:
     if verdict.outcome == "error":
         return document.error or "The reader gave no cause."
+    if name in document.unasked:
+        return _NOT_ASKED
     why = "Written just as in the label." if verdict.exact else _MEANINGS[verdict.outcome]
     answer, field = document.answers.get(name, NO_ANSWER), scores.schema.field(name) or document.tests.get(name)
     if name in document.unanswered_tests:

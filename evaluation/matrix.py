@@ -73,6 +73,11 @@ def left_out(scores: Scores) -> list[Figure]:
         (counts.unlabelled, "unlabelled field", "", Selection(outcomes=("unlabelled",))),
         (unread, "checked document", " not read", Selection(documents="unread")),
         (scores.counts(ADDED_TESTS).unread, "added test", " not asked", Selection(ADDED_TESTS, outcomes=("unread",))),
+        *(
+            (number, "value", f" of {name} not asked", Selection(name, outcomes=("unread",)))
+            for name, number in scores.unasked.items()
+            if name != ADDED_TESTS
+        ),
     )
     return [
         Figure(f"{number:,}", plural(number, noun).partition(" ")[2] + rest, selection, f"{noun}s{rest}")

@@ -1,6 +1,6 @@
 """What becomes of one document's answers against its truth."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
@@ -9,9 +9,10 @@ from evaluation.subjects import Subject
 from evaluation.verdicts import Judge, Outcome, Verdict
 from projects.forms.spot_tests import added_fields
 from schema.answers import Answer, Reading
-from schema.fields import FieldDef, Schema
+from schema.fields import FieldDef, Schema, TableDef
 from schema.labels import Truth
 from schema.locales import Locale
+from schema.unasked import ALL_ASKED, Unasked
 
 FAILURES: tuple[Outcome, ...] = ("wrong", "missing", "invented")
 PRINTED: tuple[Outcome, ...] = ("correct", "wrong", "missing")
@@ -47,10 +48,15 @@ class Sides(Protocol):
     def reasons(self) -> Mapping[str, str]:
         """Why each absent field is absent."""
 
+    @property
+    def unasked(self) -> Unasked:
+        """What is newer than the reading, and not in it all the same."""
 
-class _Parsed(NamedTuple):
+
+class Parsed(NamedTuple):
     truth: Truth
     reading: Reading | None
+    unasked: Unasked = ALL_ASKED
 
     @property
     def has_checked_table(self) -> bool:
@@ -102,6 +108,12 @@ class DocumentScore:
         return ADDED_TESTS if name in self.tests else name
 
     @property
+    def unasked(self) -> list[str]:
+        """The checked fields and tests that are left out because the reader was not asked for them."""
+        names = self.sides.unasked.names
+        return [name for name, verdict in self.verdicts.items() if name in names and verdict.outcome == "unread"]
+
+    @property
     def unanswered_tests(self) -> list[str]:
         """Scored although the run holds nothing under their names, not even that it found no value."""
         answered = ("missing", "correct_absent")
@@ -118,8 +130,18 @@ class _Sum(NamedTuple):
 
     verdicts: dict[str, Verdict]
     scored: bool
-    complete: bool | None
+    is_checked: bool
+    """Nothing is left out that could keep it from being complete."""
+    in_doubt: bool
+    """Something that is required is undecided."""
     blockers: tuple[str, ...]
+
+    def complete(self, error: str | None) -> bool | None:
+        if not (self.scored and self.is_checked):
+            return None
+        if self.blockers or error is not None:
+            return False
+        return None if self.in_doubt else True
 
 
 class Marker:
@@ -129,7 +151,7 @@ class Marker:
         self._schema, self._fields = schema, (*schema.fields, *tests)
         self._tests = {test.name: test for test in tests} or _NO_TESTS
         self._required = {field.name for field in (*schema.required_fields, *tests)}
-        self._required_tables = [table for table in schema.tables if table.required]
+        self._required_tables = required_tables(schema)
         self._judges: dict[str | None, list[tuple[str, Judge]]] = {}
         """By the tag of the documents' locale."""
         self._spellings: dict[tuple[str, ...], tuple[dict[str, str], tuple[str, ...]]] = {}
@@ -148,7 +170,7 @@ class Marker:
             is_checked = checks and (checks[0].value or label.checked)  # the first check nearly always settles it
             true[name] = (label.value, label.printed, label.two_ways) if is_checked else ()
         given = {name: (each.value, each.number) for name, each in reading.fields.items()} if reading else None
-        error, sides = reading.error if reading else None, _Parsed(truth, reading)
+        error, sides = reading.error if reading else None, Parsed(truth, reading)
         marker = self.with_tests_of(truth) if has_tests else self
         return marker.document(subject, sides, error, marker.judge(subject, sides, true, given, error))
 
@@ -159,12 +181,8 @@ class Marker:
         true: Mapping[str, Sequence[Any]],
         given: Mapping[str, Sequence[Any]] | None,
         error: str | None,
-        newer: Collection[str] = (),
     ) -> Findings:
-        """`true` holds (value, printed, two_ways), or nothing for an unchecked label; `given` holds (value, number).
-
-        The `newer` tests were added after the reading, so they count only if it answered them all the same.
-        """
+        """`true` holds (value, printed, two_ways), or nothing for an unchecked label; `given` holds (value, number)."""
 
         def shown() -> Locale:
             return subject.shown_locale(self._schema, sides.reading)
@@ -178,7 +196,7 @@ class Marker:
                 found.append(_UNLABELLED if label is None else _UNCHECKED)
             elif given is None or error is not None:
                 found.append(_UNREAD if given is None else _ERROR)
-            elif spelt is None and name in newer:
+            elif name in sides.unasked.names:
                 found.append(_UNREAD)
             else:
                 answer, number = (None, False) if spelt is None else given[spelt]
@@ -191,7 +209,8 @@ class Marker:
         summed = self._sums.get(found) or self._sums.setdefault(found, self._sum(found))
         if self._required_tables:
             summed = self._with_tables(summed, subject, sides)
-        return DocumentScore(subject, sides, names, error, *summed, unknown, self._tests)
+        standing = summed.scored, summed.complete(error), summed.blockers
+        return DocumentScore(subject, sides, names, error, summed.verdicts, *standing, unknown, self._tests)
 
     def _judges_for(self, subject: Subject) -> list[tuple[str, Judge]]:
         if subject.locale not in self._judges:
@@ -205,40 +224,48 @@ class Marker:
     def _sum(self, found: Sequence[Verdict]) -> _Sum:
         verdicts = {field.name: verdict for field, verdict in zip(self._fields, found, strict=True)}
         outcomes = {name: verdict.outcome for name, verdict in verdicts.items()}
-        counted = sum(outcome in (*SCORED, "undecided") for outcome in outcomes.values())
-        blockers = tuple(name for name, outcome in outcomes.items() if _blocks(outcome, name in self._required))
-        if not 0 < counted == len(found):
-            complete = None
-        elif blockers or _ERROR in found:
-            complete = False
-        else:
-            complete = None if any(outcomes[name] == "undecided" for name in self._required) else True
-        return _Sum(verdicts, counted > 0, complete, blockers)
+        counted = {name for name, outcome in outcomes.items() if outcome in (*SCORED, "undecided")}
+        # What was not asked can't have been invented, so only a required field has to have been.
+        spared = {name for name, outcome in outcomes.items() if outcome == "unread"} - self._required
+        return _Sum(
+            verdicts,
+            scored=bool(counted),
+            is_checked=len(counted | spared) == len(found),
+            in_doubt=any(outcomes[name] == "undecided" for name in self._required),
+            blockers=tuple(name for name, outcome in outcomes.items() if _blocks(outcome, name in self._required)),
+        )
 
     def _with_tables(self, summed: _Sum, subject: Subject, sides: Sides) -> _Sum:
-        """A document is judged only if its required tables are checked too, and complete only if they are right."""
+        """A document is judged only if its required tables are whole truth too, and complete only if they are right."""
         reading = sides.reading
-        labels = [sides.truth.tables.get(table.name) for table in self._required_tables]
-        checked = [label for label in labels if label and label.checked]
-        if reading is None or len(checked) < len(labels):
-            return summed._replace(complete=None)
+        if reading is None or not has_required_tables(self._schema, sides):
+            return summed._replace(is_checked=False)
         if reading.error is not None:
-            is_judged = summed.complete is not None or not self._fields
-            return summed._replace(scored=True, complete=False if is_judged else None)
-        rights = [
-            is_table_right(self._schema, subject, table, label, reading)
-            for table, label in zip(self._required_tables, checked, strict=True)
-        ]
-        failing = tuple(
-            table.name for table, right in zip(self._required_tables, rights, strict=True) if right is False
+            return summed._replace(scored=True)
+        rights = {
+            table.name: is_table_right(self._schema, subject, table, sides.truth.tables[table.name], reading)
+            for table in self._required_tables
+        }
+        return summed._replace(
+            scored=True,
+            in_doubt=summed.in_doubt or None in rights.values(),
+            blockers=summed.blockers + tuple(name for name, right in rights.items() if right is False),
         )
-        all_checked = all(verdict.outcome in (*SCORED, "undecided") for verdict in summed.verdicts.values())
-        complete = summed.complete if self._fields else True
-        if all_checked and failing:
-            complete = False
-        elif complete and None in rights:
-            complete = None
-        return _Sum(summed.verdicts, True, complete, summed.blockers + failing)
+
+
+def has_required_tables(schema: Schema, sides: Sides) -> bool:
+    """Whether each required table is checked, and labelled and asked in every column."""
+    for table in required_tables(schema):
+        label = sides.truth.tables.get(table.name)
+        if label is None or not label.checked or label.unlabelled or sides.unasked.touches(table.name):
+            return False
+    return True
+
+
+def required_tables(schema: Schema) -> list[TableDef]:
+    """A schema with nothing but tables requires them all, unless it marks some."""
+    marked = [table for table in schema.tables if table.required]
+    return marked if marked or schema.fields else list(schema.tables)
 
 
 def score_document(schema: Schema, subject: Subject, truth: Truth, reading: Reading | None) -> DocumentScore:

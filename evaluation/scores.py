@@ -61,12 +61,13 @@ class Scores:
         self._documents: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._unknown_fields: Counter[str] = Counter()
         self._unanswered_tests = 0
+        self._unasked: Counter[str] = Counter()
         self._tallies: defaultdict[tuple[str | None, str], Counter[tuple[int, int, int]]] = defaultdict(Counter)
         """Documents by their correct, exact and printed values, in the rows in which one may have several."""
         self.documents.update((each.subject.key, each) for each in documents)
         alike: defaultdict[object, list[DocumentScore]] = defaultdict(list)
         for each in self.documents.values():
-            standing = each.scored, each.complete, each.error is None
+            standing = each.scored, each.complete, each.error is None, each.sides.unasked.names
             alike[each.subject.type, id(each.verdicts), id(each.spellings), standing].append(each)
         for group in alike.values():
             self._count(group[0], len(group))
@@ -89,6 +90,8 @@ class Scores:
         for field, verdict in document.verdicts.items():
             self._verdicts[document.row(field), slice][verdict] += step
         self._unanswered_tests += step * len(document.unanswered_tests)
+        for name in document.unasked:
+            self._unasked[document.row(name)] += step
         for name in document.unknown_fields:
             self._unknown_fields[name] += step
         counter = self._documents[slice]
@@ -96,7 +99,7 @@ class Scores:
         counter["judged"] += step * (document.complete is not None)
         counter["complete"] += step * bool(document.complete)
         counter["errors"] += step * (document.scored and document.error is not None)
-        if not document.scored:
+        if not (document.scored or document.unasked):
             counter["unread"] += step * any(verdict.outcome == "unread" for verdict in document.verdicts.values())
         self._tallies[None, slice][_tally(document.verdicts.values())] += step
         if document.tests:
@@ -123,6 +126,11 @@ class Scores:
                     total[verdict.outcome] += number
                     total["exact"] += number * verdict.exact
         return Counts(printed=total["correct"] + total["missing"] + total["wrong"], **total)
+
+    @property
+    def unasked(self) -> dict[str, int]:
+        """By row, how many checked labels are left out because the run was not asked for them."""
+        return dict(+self._unasked)
 
     def document_counts(self, slice: str | None = None) -> DocumentCounts:
         counters = (counter for its_slice, counter in self._documents.items() if slice in (None, its_slice))
@@ -151,7 +159,7 @@ class Scores:
         from evaluation.metrics.tables import TableScores
 
         labelled = [each for each in self.documents.values() if each.sides.has_checked_table]
-        reads = (Read(each.subject, each.truth, each.sides.reading) for each in labelled)
+        reads = (Read(each.subject, each.truth, each.sides.reading, each.sides.unasked) for each in labelled)
         return TableScores(self.schema, reads) if labelled else None
 
     @property
@@ -162,6 +170,8 @@ class Scores:
             misfits[field] += sum(number for verdict, number in verdicts.items() if verdict.misfit)
         warnings = [undecided_warning("value", self._undecided())] if self.counts().undecided else []
         warnings += [self._misfit_warning(field, number) for field, number in (+misfits).items()]
+        if fields := sorted(self.unasked.keys() - {ADDED_TESTS}):
+            warnings.append(unasked_warning(fields))
         if unknown := sorted(+self._unknown_fields):
             warnings.append(f"Not scored, as the schema has no such field: answers for {_listed(unknown)}.")
         if self._unanswered_tests:
@@ -226,12 +236,17 @@ class Scores:
                 "unread_documents": documents.unread,
                 **({"undecided": totals.undecided} if totals.undecided else {}),
                 **({"unread_tests": unasked} if (unasked := self.counts(ADDED_TESTS).unread) else {}),
+                **({"not_asked": sum(self.unasked.values())} if self.unasked else {}),
             },
             "warnings": self.warnings,
             "per_document": {
                 each.subject.name: _document_json(each) for each in self.documents.values() if each.scored
             },
         }
+
+
+def unasked_warning(names: list[str]) -> str:
+    return f"Left out as not asked, since they came after the run: {_listed(names)}. Run the reader again."
 
 
 def _tally(verdicts: Iterable[Verdict]) -> tuple[int, int, int]:
@@ -250,7 +265,8 @@ def _listed(names: list[str]) -> str:
 
 def _tables_json(tables: "TableScores") -> dict[str, Any]:
     """The counts alone. The metric `tables` lists the failing cells."""
-    return {key: value for key, value in tables.to_json().items() if key not in ("failures", "left_out")}
+    counts = {key: value for key, value in tables.to_json().items() if key not in ("failures", "left_out")}
+    return counts | ({"left_out": tables.gaps} if tables.gaps else {})
 
 
 def _documents_json(counts: DocumentCounts) -> dict[str, int]:

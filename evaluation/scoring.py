@@ -135,9 +135,8 @@ class RunScorer:
 
     def _score(self, each: AnsweredDocument) -> tuple[DocumentScore, Findings]:
         marker = self._marker.with_tests_of(each.sides.truth) if each.has_tests else self._marker
-        newer = self._answered.newer_tests(each.id) if each.has_tests else ()
         subject = self._subject(each)
-        findings = marker.judge(subject, each.sides, each.true, each.given, each.error, newer)
+        findings = marker.judge(subject, each.sides, each.true, each.given, each.error)
         return marker.document(subject, each.sides, each.error, findings), findings
 
     def _subject(self, document: AnsweredDocument) -> Subject:

@@ -181,6 +181,19 @@ class TableLabel(Model):
         grids = (grid.but(columns=tuple(names.get(name or "") for name in grid.columns)) for grid in self.grids)
         return self.but(rows=tuple(rows), grids=tuple(grids))
 
+    def renamed_columns(self, later: "TableLabel") -> dict[str, str]:
+        """The new names of the columns whose cells `later` has under another name."""
+        rows, names = {row.id: row.cells for row in later.rows}, {}
+        for row in self.rows:
+            new = rows.get(row.id, {})
+            gone = {name: cell for name, cell in row.cells.items() if new.get(name) != cell}
+            came = {name: cell for name, cell in new.items() if row.cells.get(name) != cell}
+            for name, cell in gone.items():
+                if found := next((key for key, each in came.items() if each == cell), None):
+                    names[name] = found
+                    del came[found]
+        return names
+
     def checked_by(self, who: str, *, place: bool = True) -> Self:
         checks = (
             self.checks if any(check.by == who for check in self.checks) else (*self.checks, Check(by=who, at=now()))

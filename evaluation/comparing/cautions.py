@@ -89,7 +89,7 @@ def coverage_warnings(standings: Sequence[Standing]) -> Iterator[str]:
 
 
 def asked_warnings(standings: Sequence[Standing]) -> Iterator[str]:
-    """A run that holds nothing under a name, not even that it found no value, was most likely never asked for it."""
+    """For a run that holds nothing under a name that the schema had: an imported one may never have been asked."""
     answered = [{name for document in each.documents for name in document.spellings} for each in standings]
     scored = {
         name: None
@@ -102,7 +102,7 @@ def asked_warnings(standings: Sequence[Standing]) -> Iterator[str]:
         if names and (unasked := [name for name in scored if name in by_any and name not in names]):
             yield (
                 f"The runs may have been asked for different truth: {standing.name} has nothing under {some(unasked)}, "
-                "which counts as no value. If the schema or the tests changed after it ran, run it again."
+                "which counts as no value. If its reader was not asked for that, run it again."
             )
 
 

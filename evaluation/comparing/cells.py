@@ -14,6 +14,7 @@ from evaluation.outcomes import DocumentScore
 from evaluation.scores import Scores
 from schema.answers import Reading
 from schema.fields import Schema
+from schema.labels import TableLabel
 
 Unit = Literal["cells", "rows", "whole rows"]
 
@@ -118,7 +119,9 @@ class Tables:
         items = [item for compared in scores.compared for item in _items(compared)]
         if scores.errors:
             scored = {each.table.name for each in scores.compared}
-            unanswered = TableScores(schema, [Read(document.subject, document.truth, Reading())])
+            unanswered = TableScores(
+                schema, [Read(document.subject, document.truth, Reading(), document.sides.unasked)]
+            )
             lost = [each for each in unanswered.compared if each.table.name not in scored]
             items += [item for compared in lost for item in _items(compared, scores.errors[0].why)]
         kinds = Counter(_Kind(each.table, each.column, each.verdict, each.is_true) for each in items)
@@ -157,6 +160,22 @@ class Tables:
 
 
 NO_TABLES = Tables()
+
+
+def unasked_titles(document: DocumentScore) -> set[str]:
+    """The checked fields, tests, tables and columns (as table.column) that its reader was not asked for."""
+    titles, unasked = set(document.unasked), document.sides.unasked
+    for name, table in document.truth.tables.items() if unasked else ():
+        if table.checked and name in unasked.names:
+            titles.add(name)
+        elif table.checked:
+            labelled = (column for column in unasked.columns_of(name) if _is_labelled(table, column))
+            titles.update(f"{name}.{column}" for column in labelled)
+    return titles
+
+
+def _is_labelled(table: TableLabel, column: str) -> bool:
+    return any(column not in row.unlabelled for row in table.rows)
 
 
 class ItemChange(NamedTuple):

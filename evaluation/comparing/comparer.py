@@ -52,7 +52,7 @@ class Comparer:
             for at, (scorer, own) in enumerate(zip(scorers, scored, strict=True)):
                 run, documents = scorer.run, [each[at] for each in by_document]
                 tallies = [Tally.of(scorer.scores.schema, each) for each in documents]
-                tables = [self._tables_of(scorer, own[key], monitor) for key in shared]
+                tables = [self._tables_of(scorer, each, monitor) for each in documents]
                 standing = Standing(run, scorer.scores.schema, documents, tallies, tables, len(own), self._timing(run))
                 standings.append(standing)
             warnings = [each for each in self._warnings(standings, set(shared)) if each]

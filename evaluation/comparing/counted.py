@@ -2,8 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
+from operator import or_
 
-from evaluation.outcomes import PRINTED, SCORED, DocumentScore, Outcome, Verdict
+from evaluation.outcomes import (
+    PRINTED,
+    SCORED,
+    DocumentScore,
+    Outcome,
+    Parsed,
+    Verdict,
+    has_required_tables,
+    required_tables,
+)
 from schema.fields import Schema
 
 RIGHT: tuple[Outcome, ...] = ("correct", "correct_absent")
@@ -29,10 +40,9 @@ def is_judged(schema: Schema, document: DocumentScore) -> bool:
         return True
     if len(counted_names(document)) < len(document.verdicts):
         return False
-    required = [document.truth.tables.get(table.name) for table in schema.tables if table.required]
-    if not required:
+    if not required_tables(schema):
         return bool(document.verdicts)
-    return has_read_table(document) and all(label and label.checked for label in required)
+    return has_read_table(document) and has_required_tables(schema, document.sides)
 
 
 def is_printed(document: DocumentScore, name: str) -> bool:
@@ -42,7 +52,18 @@ def is_printed(document: DocumentScore, name: str) -> bool:
 
 
 def on_common_fields(by_run: Sequence[DocumentScore]) -> Sequence[DocumentScore]:
-    """Leaves out of one document, for every run, the fields and tests that some run was not asked."""
+    """Leaves out of one document, for every run, the fields, tests, tables and columns that some run was not asked."""
+    unasked = reduce(or_, (each.sides.unasked for each in by_run))
+    if any(each.sides.unasked != unasked for each in by_run) and by_run[0].sides.has_checked_table:
+        is_judged_by_all = all(each.complete is not None for each in by_run)
+        by_run = [
+            replace(
+                each,
+                sides=Parsed(each.truth, each.sides.reading, unasked),
+                complete=each.complete if is_judged_by_all else None,
+            )
+            for each in by_run
+        ]
     names = [set(counted_names(each)) for each in by_run]
     common = set.intersection(*names)
     if all(each == common for each in names):

@@ -4,13 +4,14 @@ from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from typing import Any
 
+from evaluation.comparing.cells import unasked_titles
 from evaluation.comparing.checks import Check, Gate, undecided, unfinished
 from evaluation.comparing.limits import Figure, Limit, figure_at, figure_check
 from evaluation.comparing.ratios import Gating, Ratio, Scored, gating
 from evaluation.scores import Scores
 from schema.errors import Refusal
 from schema.runs import Run
-from schema.wording import plural
+from schema.wording import plural, some
 
 NAMED = ("min_correct", "min_complete", "max_invented", "max_wrong", "max_errors")
 _SEE_ERRORS = ("min_correct", "min_complete", "max_errors")
@@ -52,6 +53,7 @@ class Thresholds:
         rules, scored = gating(metric), Scored(scores, result)
         ratios, figures = rules.ratios(scored), [(limit, figure_at(result, path)) for path, limit in self.figures]
         checks = [*(unfinished(run) if run else ()), *_in_doubt(rules, scored)]
+        checks += self._not_asked(rules, scores, metric)
         (errors,) = ratios["max_errors"]
         if errors.hits == errors.total:
             checks.append(Check("scored", False, "nothing was scored: no document has a checked label and an answer."))
@@ -64,12 +66,29 @@ class Thresholds:
             checks.append(figure_check(limit, figure, _marks() if figure.steps == [rules.mark] else None))
         return Gate(checks)
 
+    def _not_asked(self, rules: Gating, scores: Scores, metric: str | None) -> Iterator[Check]:
+        """A threshold can't be met on what the run was not asked, unless it is about another field alone."""
+        if not (rules.by_verdicts or metric == "docile"):
+            return
+        titles = set[str]().union(*map(unasked_titles, scores.documents.values()))
+        if metric == "tables":
+            titles -= {name for each in scores.documents.values() for name in each.unasked}
+        asked = {field.name for field in scores.schema.fields} - titles
+        is_apart = self.named.keys() <= {"max_errors"} and all(_field_of(path) in asked for path, _ in self.figures)
+        if titles and not is_apart:
+            yield Check("coverage", False, f"the run was not asked for {some(sorted(titles))}. Run the reader again.")
+
     def _overlooks_errors(self, rules: Gating, figures: _Held) -> bool:
         """Whether failing on a document could help a run to meet a threshold, and none limits the failures."""
         limits_errors = any(not limit.is_least and each.steps[-1] == "errors" for limit, each in figures)
         if limits_errors or any(key in self.named for key in _SEE_ERRORS):
             return False
         return bool(self.named) or not all(_falls_with_errors(rules, *each) for each in figures)
+
+
+def _field_of(path: str) -> str:
+    """The field that a path such as fields.total.correct is about, if it is about one."""
+    return path.split(".")[1] if path.startswith("fields.") else ""
 
 
 def _falls_with_errors(rules: Gating, limit: Limit, figure: Figure) -> bool:

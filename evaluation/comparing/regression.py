@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from evaluation.comparing.cells import Part
+from evaluation.comparing.cells import Part, unasked_titles
 from evaluation.comparing.checks import Check, Gate, undecided, unfinished
 from evaluation.comparing.comparison import Comparison
 from evaluation.comparing.counted import counted_names, is_counted
@@ -41,7 +41,9 @@ def _uncovered(comparison: Comparison, before: str, after: str) -> Iterator[Chec
     own, unread, unasked = comparison.scores[after], 0, set[str]()
     for key, earlier in comparison.scores[before].items():
         if key in own and is_counted(earlier):
-            if is_counted(own[key]):
+            newer = unasked_titles(own[key]) - unasked_titles(earlier)
+            unasked.update(newer)
+            if is_counted(own[key]) or newer:
                 unasked.update(set(counted_names(earlier)).difference(counted_names(own[key])))
             else:
                 unread += 1

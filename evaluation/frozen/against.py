@@ -20,9 +20,12 @@ from projects.pages.source import Source
 from projects.progress import Monitor
 from projects.project import Project
 from projects.scratch import temporary_folder
+from projects.store.asked import Additions
 from schema.answers import Reading
+from schema.carrying import canonical
 from schema.documents import Document
 from schema.errors import Refusal
+from schema.labels import Truth
 from schema.renames import Renames
 from schema.runs import Round
 from schema.text import clean
@@ -150,7 +153,7 @@ def _add_documents(view: VersionView, frozen: FrozenSet, members: Sequence[Membe
             view.documents.set_tags(key, document.tags)
         if member.words:
             view.set_words.save(key, member.words)
-        view.labels.save(key, member.truth.entries, "")
+        view.labels.save(key, _as_meant(frozen, member.truth).entries, "")
         if not view.origin.file(document.hash, document.suffix).is_file():
             shutil.copyfile(frozen.files[document.hash], view.file(document.hash, document.suffix))
         ids.add(key)
@@ -158,6 +161,11 @@ def _add_documents(view: VersionView, frozen: FrozenSet, members: Sequence[Membe
     view.database.execute("DROP TRIGGER history_keeps_rows")
     view.database.execute("DELETE FROM history")
     return ids
+
+
+def _as_meant(frozen: FrozenSet, truth: Truth) -> Truth:
+    """An older set may hold a date as printed, which its schema's order read."""
+    return truth.changed({name: canonical(frozen.content.schema, name, each) for name, each in truth.entries.items()})
 
 
 def _add_run(view: VersionView, name: str, ids: set[int]) -> None:
@@ -184,12 +192,20 @@ def _copy(source: Project, target: Project, table: str, where: str) -> None:
 
 
 def _restore_names(view: VersionView, frozen: FrozenSet) -> None:
-    """Renaming a field renames its stored answers, and the version knows them by the old name."""
+    """Renaming a field renames its stored answers and when it was added, and the version knows the old name."""
     today = {key: name for name, key in versions.field_ids(view.origin).items()}
+    names: dict[str, str] = {}
     if version := next((each for each in versions.versions(view.origin) if each.hash == frozen.manifest.hash), None):
         names = {today[key]: name for name, key in version.field_ids.items() if today.get(key, name) != name}
         if names:
             view.runs.rename_answers(Renames(names))
+    additions = Additions(view.origin.database).all()
+    taken = set(names.values())
+    Additions(view.database).record(
+        each._replace(name=names.get(each.name, each.name))
+        for each in additions
+        if each.name in names or each.name not in taken
+    )
 
 
 def _keep_what_was_learnt(view: VersionView) -> None:
@@ -212,7 +228,7 @@ def score_answers(frozen: FrozenSet, path: str | Path, split: str | None = None)
     documents = (
         marker.score(
             Subject(each.name, each.name, each.type, each.locale),
-            truth,
+            _as_meant(frozen, truth),
             readings.get(each.hash) or Reading(error=NO_LINE),
         )
         for each, truth, *_ in members

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from projects.progress import Monitor
 from projects.project import Project
 from projects.store.set_words import GivenWords
+from schema.built_in_sums import ONLY_FOR_WARNINGS
 from schema.documents import Document
 from schema.fields import Schema
 from schema.labels import Label, Truth
@@ -34,8 +35,14 @@ class Member(NamedTuple):
 
     def essence(self) -> dict[str, Any]:
         locale = {"locale": self.document.locale} if self.document.locale else {}
+        unlabelled = {
+            name: [row.unlabelled for row in table.rows]
+            for name, table in self.truth.tables.items()
+            if table.unlabelled
+        }
         return {
             **locale,
+            **({"unlabelled": unlabelled} if unlabelled else {}),
             "file": self.document.hash,
             "type": self.document.type,
             "split": self.split,
@@ -70,7 +77,7 @@ def counted_content(project: Project, monitor: Monitor) -> Content:
     truths = dict(project.labels.all(checked_only=True))
     for document in sorted(project.documents.many(list(truths)), key=lambda each: each.name):
         monitor.stop_if_cancelled()
-        if (truth := truths[document.id].only_checked(schema.checks_needed)).entries:
+        if (truth := truths[document.id].only_checked(schema.checks_needed, partial_tables=True)).entries:
             members.append(Member(document, truth, project.set_words.get(document.id)))
     return Content(schema, members)
 
@@ -81,11 +88,13 @@ def digest(data: Any) -> str:
 
 def schema_essence(schema: Schema) -> dict[str, Any]:
     """Defaults are left out, so that a setting which a later Truthdesk adds changes no hash."""
-    return schema.model_dump(mode="json", exclude_defaults=True, exclude={"name", "checks_needed"})
+    apart: dict[str, Any] = {"name": True, "checks_needed": True, "sums": {"__all__": ONLY_FOR_WARNINGS}}
+    return schema.model_dump(mode="json", exclude_defaults=True, exclude=apart)
 
 
 def said(label: Label) -> list[Any]:
-    return [label.state, label.value, label.printed, label.reason, label.test and label.test.kind]
+    marks = [name for name in ("two_ways", "was_amount") if getattr(label, name)]
+    return [label.state, label.value, label.printed, label.reason, label.test and label.test.kind, *marks]
 
 
 def checked_places(label: Label) -> list[list[Any]]:

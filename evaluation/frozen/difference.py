@@ -146,15 +146,20 @@ def _table_changes(document: str, table: str, old: TableLabel, new: TableLabel) 
     """Rows are lined up first, so that one inserted row doesn't change all below it."""
 
     def key(row: Row) -> str:
-        return _written({column: said(cell) for column, cell in row.cells.items()})
+        return _written({column: said(cell) for column, cell in row.cells.items()} | dict.fromkeys(row.unlabelled))
 
     matcher = SequenceMatcher(None, list(map(key, old.rows)), list(map(key, new.rows)), autojunk=False)
     for _, old_start, old_end, new_start, new_end in matcher.get_opcodes():
         for was, now in zip_longest(range(old_start, old_end), range(new_start, new_end)):
             before, after = {} if was is None else old.rows[was].cells, {} if now is None else new.rows[now].cells
+            title = f"{table} row {(was if now is None else now) + 1}"
             for column in {**before, **after}:
-                name = f"{table} row {(was if now is None else now) + 1} {column}"
-                yield from _label_changes(document, name, before.get(column), after.get(column))
+                yield from _label_changes(document, f"{title} {column}", before.get(column), after.get(column))
+            if was is not None and now is not None:
+                gaps = old.rows[was].unlabelled, new.rows[now].unlabelled
+                for column in sorted((set(gaps[0]) ^ set(gaps[1])) - {*before, *after}):
+                    states = ("unlabelled" if column in each else None for each in gaps)
+                    yield Change("labels", document, f"{title} {column}", *states)
 
 
 def _label_changes(document: str, name: str, old: Label | None, new: Label | None) -> Iterator[Change]:
@@ -167,6 +172,7 @@ def _label_changes(document: str, name: str, old: Label | None, new: Label | Non
 def _said(label: Label) -> str:
     text = f"absent ({label.reason.replace('_', ' ')})" if label.reason else f'"{label.value}"'
     text += " (inferred)" * (label.state == "inferred") + (f' printed "{label.printed}"' if label.printed else "")
+    text += " (reads two ways)" * label.two_ways + " (was an amount)" * label.was_amount
     return text + (f", a test of kind {label.test.kind}" if label.test else "")
 
 

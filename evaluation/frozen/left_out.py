@@ -19,6 +19,7 @@ class LeftOut(NamedTuple):
     awaiting_second_check: list[str]
     unlabelled: list[str]
     unchecked_places: list[str]
+    unlabelled_cells: list[str]
 
     def lines(self, *, named: bool = True) -> list[str]:
         sentences = (
@@ -27,6 +28,7 @@ class LeftOut(NamedTuple):
             (self.unchecked, "label", "Left out {} that nobody has checked"),
             (self.awaiting_second_check, "label", "Left out {} still without the second check that the project needs"),
             (self.unlabelled, "field", "No test for {} that nobody labelled in the set's documents"),
+            (self.unlabelled_cells, "cell", "No test for {} that nobody has labelled since a column was added"),
             (
                 self.unchecked_places,
                 "label",
@@ -41,7 +43,7 @@ class LeftOut(NamedTuple):
 
 
 def left_out_of(project: Project, content: Content) -> LeftOut:
-    result, truths = LeftOut([], [], [], [], [], []), dict(project.labels.all())
+    result, truths = LeftOut([], [], [], [], [], [], []), dict(project.labels.all())
     members = {each.document.id: each for each in content.members}
     for document in project.documents:
         member, entries = members.get(document.id), truths[document.id].entries if document.id in truths else {}
@@ -55,6 +57,9 @@ def left_out_of(project: Project, content: Content) -> LeftOut:
         fields = (field.name for field in content.schema.fields)
         result.unlabelled.extend(f"{document.name} {name}" for name in fields if name not in entries)
         tables = member.truth.tables.items()
+        for name, table in tables:
+            for number, row in enumerate(table.rows, 1):
+                result.unlabelled_cells.extend(f"{document.name} {name} row {number} {key}" for key in row.unlabelled)
         cells = [
             (f"{name}.{key}", cell) for name, table in tables for row in table.rows for key, cell in row.cells.items()
         ]

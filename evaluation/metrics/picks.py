@@ -11,11 +11,13 @@ from evaluation.subjects import DocumentKey, PageLocales, Subject
 from evaluation.verdicts import Outcome
 from projects.progress import Monitor
 from projects.project import Project
+from projects.store.asked import Asked
 from schema.answers import Reading
 from schema.labels import Truth
 from schema.runs import Run
 from schema.sheet import Slot
 from schema.text import clean
+from schema.unasked import ALL_ASKED, Unasked
 from schema.wording import plural
 
 
@@ -25,6 +27,7 @@ class Read(NamedTuple):
     subject: Subject
     truth: Truth
     reading: Reading | None
+    unasked: Unasked = ALL_ASKED
 
 
 @dataclass(frozen=True)
@@ -73,14 +76,22 @@ def _sentence(figures: list[Figure]) -> str:
 
 
 def documents_read(project: Project, run: Run, repeat: int, monitor: Monitor) -> Iterator[Read]:
+    """With only the truth that the run was asked for."""
+    for read in with_whole_truth(project, run, repeat, monitor):
+        yield read._replace(truth=read.unasked.left_out_of(read.truth))
+
+
+def with_whole_truth(project: Project, run: Run, repeat: int, monitor: Monitor) -> Iterator[Read]:
+    """For a metric that itself leaves out, and counts, what the run was not asked."""
     run.require_repeat(repeat)
     documents, readings = list(project.documents), project.runs.readings(run.id, repeat)
-    pages = PageLocales(project)
+    pages, asked = PageLocales(project), Asked(project.database, run.id, repeat)
     for done, each in enumerate(documents):
         if done % 100 == 0:
             monitor.report(done, len(documents), "Scoring")
         subject = Subject(each.id, each.name, each.type, each.locale, pages)
-        yield Read(subject, project.labels.counted(each.id), readings.get(each.id))
+        reading = readings.get(each.id)
+        yield Read(subject, project.labels.counted(each.id), reading, asked.of(each.id, reading))
 
 
 def finding(subject: Subject, slot: Slot | None, verdict: str, failed: bool, why: str = "") -> Finding:

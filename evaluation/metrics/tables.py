@@ -9,6 +9,7 @@ from evaluation.matrix import Figure, Matrix, Row
 from evaluation.metrics import picks
 from evaluation.metrics.picks import Pick, Read
 from evaluation.metrics.tables_pairing import CellVerdict, Pair, pair_document_rows, rows_given
+from evaluation.scores import unasked_warning
 from evaluation.subjects import Subject
 from evaluation.verdicts import UNDECIDED, Outcome, undecided_warning
 from projects.progress import Monitor
@@ -16,11 +17,12 @@ from projects.project import Project
 from schema.answers import Reading
 from schema.errors import Refusal
 from schema.fields import Schema, TableDef
-from schema.labels import Truth
+from schema.labels import TableLabel, Truth
 from schema.model import Model
 from schema.runs import Run
 from schema.sheet import Slot
-from schema.wording import some
+from schema.unasked import Unasked
+from schema.wording import plural, some
 
 LOOKS: dict[CellVerdict, Outcome] = {"match": "correct", "wrong": "wrong", "missing": "missing", "extra": "invented"}
 """The outcome of a field whose sign and colour each verdict takes."""
@@ -32,6 +34,14 @@ _LEFT_OUT = {
     "unchecked": ("unchecked table", ""),
     "unlabelled": ("unlabelled table", ""),
     "unread": ("checked table", "not read"),
+    "unlabelled_cells": ("unlabelled cell", ""),
+    "not_asked": ("checked table", "not asked"),
+    "cells_not_asked": ("cell", "not asked"),
+}
+_GAPS = {
+    "unlabelled_cells": ("unlabelled", "Left out until someone fills the cell, or says that it is empty."),
+    "not_asked": ("not asked", "Left out: the table came after the run, so the reader was not asked for it."),
+    "cells_not_asked": ("not asked", "Left out: the column came after the run, so the reader was not asked for it."),
 }
 _LEFT_OUT_WHY = {
     "unchecked": "Left out until someone checks every row, and that these are all the rows.",
@@ -89,10 +99,12 @@ class TableScores:
         self._rows: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._unknown: set[str] = set()
         self._answered: set[str] = set()
+        self.unasked: set[str] = set()
+        """The checked tables, and columns as table.column, that the run was not asked for."""
         for document in documents:
             self._add(*document)
 
-    def _add(self, subject: Subject, truth: Truth, reading: Reading | None) -> None:
+    def _add(self, subject: Subject, truth: Truth, reading: Reading | None, unasked: Unasked) -> None:
         given, unknown = rows_given(self.schema, reading) if reading else ({}, set())
         self._unknown |= unknown
         self._answered.update(given)
@@ -105,15 +117,37 @@ class TableScores:
                 self.left_out[reason].append(picks.finding(subject, slot, word, False, _LEFT_OUT_WHY[reason]))
             elif reading.error is not None:
                 error = picks.finding(subject, slot, "error", True, reading.error)
+            elif table.name in unasked.names:
+                self.unasked.add(table.name)
+                self._leave_out("not_asked", subject, slot)
             else:
+                self._leave_out_cells(subject, table, label, unasked.columns_of(table.name))
+                asked = unasked.left_out_of(truth).tables[table.name]
                 try:
-                    pairs = pair_document_rows(self.schema, subject, table, label, reading)
+                    pairs = pair_document_rows(self.schema, subject, table, asked, reading)
                 except Refusal as refusal:
                     error = picks.finding(subject, slot, "error", True, str(refusal))
                 else:
                     self._count(Compared(subject, table, pairs))
         if error:
             self.errors.append(error)
+
+    def _leave_out(self, reason: str, subject: Subject, slot: Slot) -> None:
+        word, why = _GAPS[reason]
+        self.left_out[reason].append(picks.finding(subject, slot, word, False, why))
+
+    def _leave_out_cells(self, subject: Subject, table: TableDef, label: TableLabel, unasked: set[str]) -> None:
+        for row in label.rows:
+            for column in row.unlabelled:
+                self._leave_out("unlabelled_cells", subject, Slot(table.name, row.id, column))
+            for column in sorted(unasked.intersection(row.cells)):
+                self.unasked.add(f"{table.name}.{column}")
+                self._leave_out("cells_not_asked", subject, Slot(table.name, row.id, column))
+
+    @property
+    def gaps(self) -> dict[str, int]:
+        """How much of the checked tables is left out, by each reason that applies."""
+        return {reason: len(self.left_out[reason]) for reason in _GAPS if self.left_out.get(reason)}
 
     def _count(self, compared: Compared) -> None:
         self.compared.append(compared)
@@ -211,6 +245,8 @@ class TableScores:
             return ""
         if not self.schema.tables:
             return "The schema has no table. Add one to score line items."
+        if "not_asked" in self.left_out:
+            return "This run was not asked for any table that is checked. Run the reader again."
         if "unread" in self.left_out:
             return "This run has read no document whose table is checked. Run the reader again."
         return "No table is checked yet. Label a document's rows, or say that it has none, and check the table."
@@ -222,6 +258,10 @@ class TableScores:
             for name in dict.fromkeys(each.table.name for each in self.compared)
             if name not in self._answered
         ]
+        if self.unasked:
+            warnings.append(unasked_warning(sorted(self.unasked)))
+        if cells := self.gaps.get("unlabelled_cells"):
+            warnings.append(f"Left out {plural(cells, 'cell')} that nobody has labelled since a column was added.")
         if self._unknown:
             warnings.append(f"Not scored, as the schema has no such table or column: {some(sorted(self._unknown))}.")
         if undecided := self.left_out.get("undecided"):
@@ -260,7 +300,8 @@ class TableScores:
             ],
             "errors": {each.document: each.why for each in self.errors},
             "left_out": {reason: len(self.left_out.get(reason, ())) for reason in _LEFT_OUT_WHY}
-            | ({"undecided": self.undecided} if self.undecided else {}),
+            | ({"undecided": self.undecided} if self.undecided else {})
+            | self.gaps,
             "warnings": self.warnings,
         }
 
@@ -269,4 +310,4 @@ class TableScores:
 
 
 def measure(project: Project, run: Run, options: Options, monitor: Monitor) -> TableScores:
-    return TableScores(project.schema, picks.documents_read(project, run, options.repeat, monitor))
+    return TableScores(project.schema, picks.with_whole_truth(project, run, options.repeat, monitor))

@@ -46,7 +46,7 @@ class Pair(NamedTuple):
     true_number: int | None
     read_number: int | None
     cells: dict[str, Cell]
-    """By column. A cell that is empty on both sides isn't here."""
+    """By column. A cell that is empty on both sides isn't here, nor is one that is unlabelled."""
 
     @property
     def verdict(self) -> Literal["whole", "found", "missing", "extra"]:
@@ -123,6 +123,8 @@ def pair_rows(
         raise Refusal(f"{len(read):,} rows against {len(true):,} are too many to pair: {MOST_PAIRS:,} pairs at most.")
     judges = {column.name: Judge(schema, column) for column in table.columns}
     partners = _assign(table, judges, true, read, shown)
+    # A row that the truth lacks is not blamed for a column that no true row has been labelled in.
+    for_extras = set.intersection(*(set(row.unlabelled) for row in true)) if true else set()
     owners = {theirs: own for own, theirs in partners.items()}
     order: list[tuple[int, int, int | None, int | None]] = [
         (own, 0, own, partners.get(own)) for own in range(1, len(true) + 1)
@@ -135,7 +137,9 @@ def pair_rows(
     pairs = []
     for *_, true_number, read_number in sorted(order):
         row = true[true_number - 1] if true_number else None
-        if cells := _cells(judges, row, read[read_number - 1] if read_number else {}, shown):
+        left_out = row.unlabelled if row else for_extras
+        counted = {name: judge for name, judge in judges.items() if name not in left_out}
+        if cells := _cells(counted, row, read[read_number - 1] if read_number else {}, shown):
             pairs.append(Pair(row, true_number, read_number, cells))
     return pairs
 

@@ -2,6 +2,7 @@
 
 from projects.formats.files import Names
 from projects.forms.spot_tests import free_name
+from schema.carrying import canonical, carried
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema, TableDef
 from schema.labels import Entry, Label
@@ -41,11 +42,15 @@ class SchemaMerge:
         return self._columns[table].get(name, name)
 
     def entry(self, name: str, entry: Entry) -> Entry:
-        """An entry of the set, with the project's spelling of its columns."""
+        """An entry of the set as it stands in the project: it means the same, in the project's columns and kinds."""
+        entry = canonical(self._other, name, entry)
         if isinstance(entry, Label):
-            return entry
-        rows = (row.but(cells={self.column(name, key): cell for key, cell in row.cells.items()}) for row in entry.rows)
-        return entry.but(rows=tuple(rows))
+            return carried(entry, self._other.field(name), self.schema.field(self.name(name)))
+        theirs, names = self._other.table(name), self._columns[name]
+        assert theirs
+        renamed = theirs.but(columns=tuple(column.but(name=names[column.name]) for column in theirs.columns))
+        strays = {key: key for row in entry.rows for key in row.cells}
+        return carried(entry.with_columns_named(strays | names), renamed, self.schema.table(self.name(name)))
 
     def _refuse_clashes(self) -> None:
         for fields, tables in ((self._own.fields, self._other.tables), (self._other.fields, self._own.tables)):

@@ -20,6 +20,7 @@ def upgrade(connection: sqlite3.Connection, original: Path | None = None) -> Non
     """`original` is the project's database, which is backed up first. A new one or a copy needs no backup."""
     import sqlite_utils
 
+    from projects.store.catching_up import catch_up
     from projects.store.migrations import migrations
 
     usual_wait = connection.execute("PRAGMA busy_timeout").fetchone()[0]
@@ -34,6 +35,8 @@ def upgrade(connection: sqlite3.Connection, original: Path | None = None) -> Non
             if original:
                 _back_up(connection, original.parent)
             migrations.apply(sqlite_utils.Database(connection, execute_plugins=False))
+            if 0 < version < 3:
+                catch_up(connection)
     connection.execute(f"PRAGMA busy_timeout = {usual_wait}")
 
 

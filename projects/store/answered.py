@@ -7,10 +7,12 @@ from typing import Any, NamedTuple
 
 from pydantic_core import from_json
 
+from projects.store.asked import Asked
 from projects.store.database import Database
 from projects.store.labels import checks_needed
 from schema.answers import Reading
 from schema.labels import Truth
+from schema.unasked import ALL_ASKED, Unasked
 
 _VALUES = """
 group_concat(json_quote(fields.name) || ':'
@@ -20,7 +22,7 @@ group_concat(json_quote(fields.name) || ':'
 """
 _DOCUMENTS = """
 SELECT documents.id, documents.name, documents.type, documents.locale,
-       readings.given, readings.error, readings.body, {values},
+       readings.given, readings.error, readings.body, readings.schema_id, {values},
        group_concat(json_quote(fields.name) || ':' || labels.body) FILTER (WHERE role != 'table'),
        group_concat(json_quote(fields.name) || ':' || labels.body) FILTER (WHERE role = 'table'),
        max(role = 'table' AND labels.checked), max(role = 'test')
@@ -29,14 +31,6 @@ LEFT JOIN readings ON run_id = :run AND repeat = :repeat AND sweep = 0 AND readi
 LEFT JOIN labels ON labels.document_id = documents.id
 LEFT JOIN fields ON fields.id = field_id
 WHERE status != 'removed' AND {which} GROUP BY documents.id ORDER BY documents.id
-"""
-_NEWER_TESTS = """
-SELECT name FROM history JOIN fields ON fields.id = field_id
-WHERE document_id = :document AND role = 'test' GROUP BY field_id
-HAVING min(at) > coalesce(
-    (SELECT max(json_extract(body, '$.started')) FROM requests WHERE run_id = :run AND document_id = :document
-        AND coalesce(json_extract(body, '$.repeat'), 1) = :repeat AND json_extract(body, '$.sweep') IS NULL),
-    (SELECT started FROM runs WHERE id = :run))
 """
 
 
@@ -48,13 +42,24 @@ class Mark(NamedTuple):
 class StoredSides:
     """Keeps the text that it was read as, so it agrees with its scores whatever has been saved since."""
 
-    __slots__ = ("_answers", "_fields", "_needed", "_reading", "_reasons", "_tables", "_truth", "has_checked_table")
+    __slots__ = (
+        "_answers",
+        "_fields",
+        "_needed",
+        "_reading",
+        "_reasons",
+        "_tables",
+        "_truth",
+        "has_checked_table",
+        "unasked",
+    )
 
     def __init__(
         self, fields: str | None, tables: str | None, answers: str | None, has_checked_table: bool, needed: int
     ) -> None:
         self._fields, self._tables, self._answers, self.has_checked_table = fields, tables, answers, has_checked_table
         self._needed = needed
+        self.unasked = ALL_ASKED
         self._truth: Truth | None = None
         self._reading: Reading | None = None
         self._reasons: dict[str, str] | None = None
@@ -91,7 +96,7 @@ class AnsweredDocument(NamedTuple):
     has_tests: bool
     sides: StoredSides
     fingerprint: str
-    """Changes with its locale, and its fields' labels and answers."""
+    """Changes with its locale, and its fields' labels and answers, and what it was not asked."""
     true_json: str | None
     given_json: str | None
 
@@ -112,6 +117,7 @@ class Answered:
     def __init__(self, database: Database, run_id: int, repeat: int) -> None:
         self._database, self.run_id = database, run_id
         self._round = {"run": run_id, "repeat": repeat}
+        self._asked = Asked(database, run_id, repeat)
 
     def documents(self, ids: Sequence[int] | None = None, *, values: bool = True) -> Iterator[AnsweredDocument]:
         """All, or those of `ids` that are still there, in the order of adding. Without `values`, `true` is empty."""
@@ -119,16 +125,20 @@ class Answered:
         query = _DOCUMENTS.format(which=which, values=_VALUES if values else "NULL")
         needed = checks_needed(self._database)
         rows = self._database.execute(query, {**self._round, "ids": json.dumps(ids)})
-        for key, name, type, locale, given, error, answers, true, fields, tables, has_checked_table, has_tests in rows:
+        for key, name, type, locale, given, error, answers, schema_id, *labelled in rows:
+            true, fields, tables, has_checked_table, has_tests = labelled
             sides = StoredSides(fields, tables, answers, bool(has_checked_table), needed)
-            fingerprint = hashlib.sha1(
-                f"{fields}\n{given}\n{error is None}{locale}".encode(), usedforsecurity=False
-            ).hexdigest()
+            if answers is not None and error is None:
+                sides.unasked = self._unasked(key, schema_id, '"test":' in (fields or ""), answers)
+            facts = f"{fields}\n{given}\n{error is None}{locale}{sorted(sides.unasked.names)}"
+            fingerprint = hashlib.sha1(facts.encode(), usedforsecurity=False).hexdigest()
             yield AnsweredDocument(key, name, type, locale, error, bool(has_tests), sides, fingerprint, true, given)
 
-    def newer_tests(self, document_id: int) -> list[str]:
-        """The names that were first given to the document's tests after the run had read it."""
-        return [row[0] for row in self._database.execute(_NEWER_TESTS, {**self._round, "document": document_id})]
+    def _unasked(self, document_id: int, schema_id: int | None, has_tests: bool, answers: str) -> Unasked:
+        later = self._asked.after(schema_id)
+        if has_tests:
+            later = self._asked.with_tests(document_id, later)
+        return later.unanswered_in(Reading.model_validate_json(answers)) if later else ALL_ASKED
 
     def mark(self) -> Mark:
         """To give to `changed_since` later."""

@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 from projects.store.database import Database
+from schema.labels import Label
 
 Show = Literal["open", "checked", "all"]
 Spot = tuple[int, str]
@@ -54,10 +55,13 @@ def spots(database: Database, target: Target, show: Show, after: int, until: int
     ).fetchall()
 
 
-def first_values(database: Database, target: Target, limit: int) -> list[str]:
+def first_labels(database: Database, target: Target, limit: int) -> list[Label]:
+    """Of those that have a value."""
     source, label = _source(target)
-    query = f"SELECT json_extract({label}, '$.value') AS text {source} AND text IS NOT NULL LIMIT :limit"
-    return [text for (text,) in database.execute(query, {**target._asdict(), "limit": limit})]
+    query = f"SELECT {label} {source} AND json_extract({label}, '$.value') IS NOT NULL LIMIT :limit"
+    return [
+        Label.model_validate_json(body) for (body,) in database.execute(query, {**target._asdict(), "limit": limit})
+    ]
 
 
 def _source(target: Target) -> tuple[str, str]:

@@ -11,6 +11,9 @@ from schema.errors import Refusal
 from schema.labels import Changes, Entry, Label, TableLabel, Truth, counts
 from schema.model import now
 
+CHANGE_COLUMNS, FOLLOW_SCHEMA, UPGRADE = "change columns", "follow schema", "upgrade"
+"""The history's words for what is done to a label so that it goes on meaning the same."""
+
 _SELECT = "SELECT document_id, fields.name, role, body FROM labels JOIN fields ON fields.id = field_id"
 
 
@@ -64,7 +67,7 @@ class Labels:
         query = "SELECT labels.rowid, role, body FROM labels JOIN fields ON fields.id = field_id"
         for key, role, body in self._database.execute(query).fetchall():
             update = "UPDATE labels SET checked = ? WHERE rowid = ?"
-            self._database.execute(update, [counts(_entry(role, body), needed), key])
+            self._database.execute(update, [counts(entry_of(role, body), needed), key])
 
     def names(self) -> dict[int, str]:
         """Of the fields, tables and tests, by id."""
@@ -149,7 +152,7 @@ class Labels:
             [document_id],
         )
         return [
-            (uid, Event(name, who, at, action, before and _entry(role, before), after and _entry(role, after)))
+            (uid, Event(name, who, at, action, before and entry_of(role, before), after and entry_of(role, after)))
             for uid, name, role, who, at, action, before, after in rows
         ]
 
@@ -179,9 +182,9 @@ def checks_needed(database: Database) -> int:
     return database.value("SELECT json_extract(body, '$.checks_needed') FROM schemas ORDER BY id DESC LIMIT 1") or 1
 
 
-def _entry(role: str, body: str) -> Entry:
+def entry_of(role: str, body: str) -> Entry:
     return TableLabel.model_validate_json(body) if role == "table" else Label.model_validate_json(body)
 
 
 def _truth(rows: Iterable[Any]) -> Truth:
-    return Truth().changed({name: _entry(role, body) for _, name, role, body in rows})
+    return Truth().changed({name: entry_of(role, body) for _, name, role, body in rows})

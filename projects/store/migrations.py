@@ -297,5 +297,16 @@ CREATE TABLE origins (
     document_id INTEGER NOT NULL REFERENCES documents,
     path TEXT NOT NULL,
     PRIMARY KEY (document_id, path)
-) WITHOUT ROWID
+) WITHOUT ROWID;
+
+-- The fields, tables and columns that came after the first schema, each with the first that had it.
+CREATE TABLE additions (
+    field_id INTEGER NOT NULL REFERENCES fields,
+    column_name TEXT NOT NULL,  -- empty for the field or table itself
+    schema_id INTEGER NOT NULL,
+    PRIMARY KEY (field_id, column_name)
+) WITHOUT ROWID;
+
+-- The schema by which the document is read.
+ALTER TABLE readings ADD COLUMN schema_id INTEGER
 """

@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from projects.store.database import Database
+from projects.store.labels import entry_of
 from schema.errors import Refusal
-from schema.labels import Label, TableLabel
+from schema.labels import Entry, Label, TableLabel
 from schema.model import now
 from schema.opinions import Opinion, OpinionKind
 
@@ -56,14 +57,14 @@ class Opinions:
         with self._database.transaction():
             self._database.execute("UPDATE opinions SET settled_by = NULL, settled_at = NULL WHERE uid = ?", [uid])
 
-    def change_tables(self, name: str, change: Callable[[TableLabel], TableLabel]) -> None:
-        """Keeps the opinions of a table in step with its columns."""
+    def change(self, name: str, change: Callable[[Entry], Entry]) -> None:
+        """Keeps the opinions of a field or table in step with the schema."""
         query = (
-            "SELECT uid, entry, against FROM opinions JOIN fields ON fields.id = field_id"
-            " WHERE name = ? AND role = 'table'"
+            "SELECT uid, role, entry, against FROM opinions JOIN fields ON fields.id = field_id"
+            " WHERE name = ? AND role != 'removed'"
         )
-        for uid, *bodies in self._database.execute(query, [name]).fetchall():
-            changed = [body and change(TableLabel.model_validate_json(body)).to_json() for body in bodies]
+        for uid, role, *bodies in self._database.execute(query, [name]).fetchall():
+            changed = [body and change(entry_of(role, body)).to_json() for body in bodies]
             self._database.execute("UPDATE opinions SET entry = ?, against = ? WHERE uid = ?", [*changed, uid])
 
     def of(self, document_id: int) -> list[Opinion]:
@@ -83,6 +84,5 @@ class Opinions:
 
 def _opinion(row: Sequence[Any]) -> Opinion:
     *own, name, role, entry, against = row
-    model = TableLabel if role == "table" else Label
-    entry, against = (body and model.model_validate_json(body) for body in (entry, against))
+    entry, against = (body and entry_of(role, body) for body in (entry, against))
     return Opinion(**dict(zip(_COLUMNS.split(", "), own, strict=True)), name=name, entry=entry, against=against)

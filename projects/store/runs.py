@@ -31,6 +31,7 @@ SELECT id, name, setup, started, repeats, measure, concurrency, record,
        ({_FAILED} AND NOT {_FIRST} AND {_LIVE}) AS later_errors
 FROM runs
 """
+_SCHEMA = "(SELECT max(id) FROM schemas)"
 _TRANSCRIPT = {"pages", "reply"}
 
 
@@ -99,7 +100,7 @@ class Runs:
         return self.get(name)
 
     def plan(self, run: Run, document_ids: Iterable[int]) -> None:
-        """Adds documents to every round of the run."""
+        """Adds documents to every round of the run. What is still to be read is read by today's schema."""
         rounds = run.rounds
         with self._database.transaction():
             for document_id in document_ids:
@@ -108,6 +109,9 @@ class Runs:
                         "INSERT OR IGNORE INTO readings (run_id, repeat, sweep, document_id) VALUES (?, ?, ?, ?)",
                         [run.id, *each, document_id],
                     )
+            self._database.execute(
+                f"UPDATE readings SET schema_id = {_SCHEMA} WHERE run_id = ? AND body IS NULL", [run.id]
+            )
 
     def set_record(self, run_id: int, record: dict[str, Any]) -> None:
         with self._database.transaction():
@@ -116,7 +120,8 @@ class Runs:
     def store(self, run_id: int, document_id: int, reading: Reading, round: Round = FIRST) -> None:
         with self._database.transaction():
             self._database.execute(
-                "UPDATE readings SET body = ?, given = ?, transcript = ?, error = ?"
+                "UPDATE readings SET body = ?, given = ?, transcript = ?, error = ?,"
+                f" schema_id = CASE WHEN body IS NULL THEN schema_id ELSE {_SCHEMA} END"  # read again after an error
                 f" WHERE {_ROUND} AND document_id = ?",
                 [*_answers(reading), _transcript(reading), reading.error, run_id, *round, document_id],
             )

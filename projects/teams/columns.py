@@ -4,23 +4,22 @@ import json
 from collections.abc import Iterable, Mapping
 
 from projects.project import Project
+from projects.store.labels import CHANGE_COLUMNS
 from projects.teams.package import Package
 from schema.labels import Entry, TableLabel
-
-_ACTION = "change columns"
 
 
 def renamed_in_package(package: Package, table: str) -> dict[str, str]:
     events = (event for work in package.works for uid, event in work.history if uid in package.own_events)
     return _renames(
-        (each.at, each.before, each.after) for each in events if (each.name, each.action) == (table, _ACTION)
+        (each.at, each.before, each.after) for each in events if (each.name, each.action) == (table, CHANGE_COLUMNS)
     )
 
 
 def renamed_in_project(project: Project, table_id: int, since: str) -> dict[str, str]:
     """With those that earlier merges brought."""
     query = "SELECT at, before, after FROM history WHERE field_id = ? AND action = ? AND at >= ?"
-    rows = project.database.execute(query, [table_id, _ACTION, since])
+    rows = project.database.execute(query, [table_id, CHANGE_COLUMNS, since])
     read = TableLabel.model_validate_json
     return chained(remembered(project, table_id), _renames((at, read(old), read(new)) for at, old, new in rows))
 
@@ -44,22 +43,5 @@ def _renames(changes: Iterable[tuple[str, Entry | None, Entry | None]]) -> dict[
     former: dict[str, str] = {}
     for _, before, after in sorted(changes, key=lambda change: change[0]):
         if isinstance(before, TableLabel) and isinstance(after, TableLabel):
-            rows, step = {row.id: row.cells for row in after.rows}, {}
-            for row in before.rows:
-                new = dict(rows.get(row.id, {}))
-                gone = {name: cell for name, cell in row.cells.items() if new.get(name) != cell}
-                came = {name: cell for name, cell in new.items() if row.cells.get(name) != cell}
-                for name, cell in gone.items():
-                    if found := next((key for key, each in came.items() if each == cell), None):
-                        step[name] = found
-                        del came[found]
-            former = chained(former, step)
+            former = chained(former, before.renamed_columns(after))
     return former
-
-
-def with_columns(table: TableLabel, names: Mapping[str, str]) -> TableLabel:
-    """As changing the schema leaves it: a column that `names` lacks is dropped."""
-    rows = (row.but(cells={names[key]: cell for key, cell in row.cells.items() if key in names}) for row in table.rows)
-    grids = (grid.but(columns=tuple(names.get(key or "") for key in grid.columns)) for grid in table.grids)
-    kept = (new for old, new in zip(table.rows, rows, strict=True) if new.cells or not old.cells)
-    return table.but(rows=tuple(kept), grids=tuple(grids))

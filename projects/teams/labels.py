@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from projects.project import Project
-from projects.store.labels import Event
+from projects.store.labels import FOLLOW_SCHEMA, UPGRADE, Event
 from projects.teams.package import Details, Package, Work, field_names
 from projects.teams.reconciling import MERGE, Translation
 from projects.teams.report import Tally
@@ -13,6 +13,8 @@ from projects.teams.versions import Judge, Side, Version
 from schema.labels import Entry
 from schema.model import Model, now
 from schema.opinions import Opinion
+
+_UPKEEP = (FOLLOW_SCHEMA, UPGRADE)
 
 Rows = list[tuple[str, Event]]
 
@@ -62,7 +64,7 @@ class LabelMerge:
         outcomes = dict(outcomes)
         for their_name, rows in _by_name(self._work.history).items():
             if (name := self._names.names.get(their_name)) and rows[-1][0] not in self._known:
-                rows = [(uid, self._translated(name, event)) for uid, event in rows]
+                rows = [(uid, self._translated(their_name, event)) for uid, event in rows]
                 for uid, event in rows:
                     if uid not in self._known:
                         self._project.labels.append_history(self._id, event, uid)
@@ -72,24 +74,24 @@ class LabelMerge:
                 self._store(name, outcomes[field_id].entry, rows[-1][1].after)
         return outcomes
 
-    def _translated(self, name: str, event: Event) -> Event:
-        before, after = (self._names.entry(name, entry) for entry in (event.before, event.after))
-        return event._replace(name=name, before=before, after=after)
+    def _translated(self, their_name: str, event: Event) -> Event:
+        before, after = (self._names.brought(their_name, entry) for entry in (event.before, event.after))
+        return event._replace(name=self._names.names[their_name], before=before, after=after)
 
     def _bring_opinions(self) -> None:
         for opinion in self._work.opinions:
             if name := self._names.names.get(opinion.name):
-                entry, against = (self._names.entry(name, each) for each in (opinion.entry, opinion.against))
+                entry, against = (self._names.brought(opinion.name, each) for each in (opinion.entry, opinion.against))
                 moved = opinion.but(document_id=self._id, name=name, entry=entry, against=against)
                 self._tally.opinions += self._project.opinions.add(moved)
 
     def _merge(self, name: str, their_name: str, rows: Rows, last: Outcome | None) -> Outcome:
         judge = Judge(self._names.schema, name)
         base = next((event.after for uid, event in rows[::-1] if uid in self._known), None)
-        theirs = _version(rows, self._names.entry(name, self._work.entries.get(their_name)))
+        theirs = _version(rows, self._names.brought(their_name, self._work.entries.get(their_name)))
         still_open = {each.uid for each in self._project.opinions.of(self._id) if each.is_open}
         standing, seen = self._standing(name, last, still_open), {uid for uid, _ in rows}
-        if theirs.entry == base:
+        if theirs.entry == base or not _has_work(rows, self._known):
             # Recorded all the same, since the rows just brought now hide the project's own last one.
             waiting = {uid: uids for uid, uids in (last.conflicts if last else {}).items() if uid in still_open}
             return Outcome(entry=self._entries.get(name), versions=tuple(standing), conflicts=waiting)
@@ -99,7 +101,12 @@ class LabelMerge:
         theirs = theirs.but(only_seconds=was_replaced and judge.agree(theirs.entry, base))
         if any(each.name == their_name and each.kind == "conflict" and each.is_open for each in self._work.opinions):
             seen = made  # it was handed the conflict and left it open
-        others = [each for each in standing if each.uid not in seen and not (each.is_own and each.entry == base)]
+        is_untouched = not _has_work(self._history.get(name, ()), {uid for uid, _ in rows})
+        others = [
+            each
+            for each in standing
+            if each.uid not in seen and not (each.is_own and (is_untouched or each.entry == base))
+        ]
         first, *rest = judge.sides([*others, theirs])
         if base is None and others:
             self._keep_as_blind(name, theirs, judge.sides(others)[0])
@@ -175,11 +182,19 @@ def _by_name(rows: Rows) -> dict[str, Rows]:
     return grouped
 
 
+def _has_work(rows: Sequence[tuple[str, Event]], shared: set[str]) -> bool:
+    """Whether a side has done more to a label, beyond the rows that both have, than make it follow the schema."""
+    return any(uid not in shared and event.action not in _UPKEEP for uid, event in rows)
+
+
 def _version(rows: Sequence[tuple[str, Event]], entry: Entry | None) -> Version:
     events = [event for _, event in rows]
     since_merge = events[max((number + 1 for number, each in enumerate(events) if each.action == MERGE), default=0) :]
     earlier = dict.fromkeys(check for each in since_merge if each.before for check in each.before.checks)
-    author = next((each for each in events[::-1] if each.action != MERGE and each.after == entry), events[-1])
+    worked = next((each for each in events[::-1] if each.action not in _UPKEEP), events[-1])
+    author = next(
+        (each for each in events[::-1] if each.action not in (MERGE, *_UPKEEP) and each.after == entry), worked
+    )
     withdrawn = tuple(check for check in earlier if not entry or check not in entry.checks)
     return Version(uid=rows[-1][0], who=author.who, at=author.at, entry=entry, withdrawn=withdrawn)
 

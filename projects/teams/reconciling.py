@@ -6,6 +6,8 @@ from typing import Any, TypeVar
 from projects.project import Project
 from projects.teams import columns
 from projects.teams.package import Package, SharedSchema, field_names
+from schema.built_in_sums import with_todays_sums
+from schema.carrying import carried
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema, SumDef, TableDef
 from schema.labels import Entry, TableLabel
@@ -21,7 +23,7 @@ class Translation:
     """The project's names for a package's fields, tables, tests and columns."""
 
     def __init__(self, project: Project, package: Package) -> None:
-        self.schema = project.schema
+        self.schema, self._theirs = project.schema, package.schema
         own, links = field_names(project), _shared(project, package).links
         spelling = {name.casefold(): name for name in self.schema.names}
         self.names: dict[str, str] = {}
@@ -39,7 +41,19 @@ class Translation:
 
     def entry(self, name: str, entry: Entry | None) -> Entry | None:
         """`name` is the project's. The entry may be from either side and any time."""
-        return columns.with_columns(entry, self._columns[name]) if isinstance(entry, TableLabel) else entry
+        return entry.with_columns_named(self._columns[name]) if isinstance(entry, TableLabel) else entry
+
+    def brought(self, their_name: str, entry: Entry | None) -> Entry | None:
+        """A package's entry as it stands in the project: it means the same, in the project's columns and kinds."""
+        name = self.names[their_name]
+        if (entry := self.entry(name, entry)) is None:
+            return None
+        theirs = _definition(self._theirs, their_name)
+        if isinstance(theirs, TableDef):
+            names = self._columns[name]
+            kept = (column.but(name=names[column.name]) for column in theirs.columns if column.name in names)
+            theirs = theirs.but(columns=tuple(kept))
+        return carried(entry, theirs, _definition(self.schema, name))
 
 
 def reconcile(project: Project, package: Package) -> list[str]:
@@ -195,8 +209,11 @@ class _Reconciler:
 
     def _sums(self) -> tuple[SumDef, ...]:
         ids = {name: their_id for their_id, name in self._shared.names.items()}
+        shared = self._shared.body
+        if shared.sums != self._package.schema.sums:
+            shared = with_todays_sums(shared)  # what the upgrade did to the package is not its own change
         base = self._renamed_sums(
-            self._shared.body, lambda name: self._counterparts.get(self._package.names.get(ids.get(name, 0), ""))
+            shared, lambda name: self._counterparts.get(self._package.names.get(ids.get(name, 0), ""))
         )
         own = self._renamed_sums(self._own, lambda name: name)
         theirs = self._renamed_sums(self._package.schema, self._counterparts.get)

@@ -150,10 +150,8 @@ class SchemaEditor(Dialog):
             was = f"  (was {part.saved_as})" if part.parent and part.saved_as not in (None, part.name) else ""
             item.setText(0, f"{'⚠ ' if wrong else ''}{part.name}{was}")
             item.setData(0, Qt.ItemDataRole.ForegroundRole, colour("bad") if wrong else None)
-            is_field = part.model is FieldDef
-            item.setText(
-                1, part.get("kind") + (", required" if part.get("required") else "") if is_field else part.noun
-            )
+            kind = part.get("kind") if part.model is FieldDef else part.noun
+            item.setText(1, f"{kind}, required" if part.parent and part.get("required") else kind)
         self.problem.say(self._problems.get(self.part, ""), "bad")
         self.problem.setVisible(self.part in self._problems)
         sound = self.part.model is FieldDef and self.part not in self._problems
@@ -173,7 +171,10 @@ class SchemaEditor(Dialog):
             return
         value = normalise(self.draft.settings(), self.part.build(), self.trial.text())
         if value.fits:
-            self.outcome.say(f"→ {value.text}  {value.note}".strip(), "warning" if value.ambiguous else "good")
+            stored = " or ".join(each.text for each in value.readings or (value,))
+            self.outcome.say(
+                f"→ {stored}  {'' if value.ambiguous else value.note}".strip(), "warning" if value.ambiguous else "good"
+            )
         else:
             self.outcome.say(f"✗ {value.note}", "bad")
 

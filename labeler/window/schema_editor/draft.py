@@ -23,6 +23,7 @@ _ONLY_FOR: dict[str, tuple[Kind, ...]] = {
     "add_up": ("money", "number"),
     "lines": ("text",),
 }
+_DECIDE_FIT = ("kind", "choices", "pattern", "match")
 _NOT_FOR_COLUMNS = ("required", "position", "add_up")
 
 
@@ -78,6 +79,8 @@ class Part:
             return True
         if self.noun == "column" and member in _NOT_FOR_COLUMNS:
             return False
+        if member == "match":
+            return self.get("kind") == "choice" or bool(self.get("aliases") or self.get("pattern"))
         return member not in _ONLY_FOR or self.get("kind") in _ONLY_FOR[member]
 
     def _default(self, member: str) -> Any:
@@ -224,12 +227,13 @@ class Draft:
                 said.append(f"The sum {before} is now {each}.")
         return said
 
-    def retyped(self, part: Part) -> Target | None:
-        """Where its labels are stored, if its kind or its choices differ from those saved."""
+    def retyped(self, part: Part) -> tuple[Target, Kind] | None:
+        """Where its labels are stored and as which kind, if what they must fit differs from what is saved."""
         saved = _named(self._saved(part.parent), part.saved_as, FieldDef) if part.parent and part.saved_as else None
-        if not (saved and saved.parent) or all(saved.get(member) == part.get(member) for member in ("kind", "choices")):
+        if not (saved and saved.parent) or all(saved.get(member) == part.get(member) for member in _DECIDE_FIT):
             return None
-        return Target(saved.parent.name, saved.name) if saved.noun == "column" else Target(saved.name)
+        target = Target(saved.parent.name, saved.name) if saved.noun == "column" else Target(saved.name)
+        return target, saved.get("kind")
 
     def can_move(self, part: Part, step: int) -> bool:
         return 0 <= part.siblings.index(part) + step < len(part.siblings)

@@ -63,7 +63,7 @@ class PartForm(QWidget):
 
     def _set(self, member: str, value: Any) -> None:
         self._part.set(member, value)
-        if member == "kind":
+        if member in ("kind", "aliases", "pattern"):
             self._show_what_applies()
         self.edited.emit()
 

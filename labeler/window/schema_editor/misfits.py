@@ -2,23 +2,30 @@
 
 from labeler.window.schema_editor.draft import Draft, Part
 from projects.project import Project
-from projects.store.by_field import first_values
-from schema.normalise import normalise
+from projects.store.by_field import first_labels
+from schema.carrying import with_kind
+from schema.stored import value_of
 
 LOOKED_AT = 2000
 """Few enough to follow each keystroke."""
 
 
 def misfit_note(project: Project, draft: Draft, part: Part) -> str:
-    if (target := draft.retyped(part)) is None:
+    if (retyped := draft.retyped(part)) is None:
         return ""
-    settings, field = draft.settings(), part.build().but(pattern=None)
-    values = first_values(project.database, target, LOOKED_AT)
-    misfits = [value for value in values if not normalise(settings, field, value).fits]
-    if not misfits:
-        return ""
+    (target, old_kind), field = retyped, part.build()
+    labels = first_labels(project.database, target, LOOKED_AT)
+    values = [value_of(field, with_kind(label, old_kind, field)) for label in labels]
     among = f"the first {LOOKED_AT:,}" if len(values) == LOOKED_AT else f"its {len(values):,}"
-    return (
-        f"⚠ {len(misfits):,} of {among} values would not fit as {field.kind}, such as “{misfits[0][:60]}”."
-        " They are kept, and show a warning until they are corrected."
-    )
+    notes = []
+    if misfits := [value.text for value in values if not value.fits]:
+        notes.append(
+            f"⚠ {len(misfits):,} of {among} values would not fit as {field.kind}, such as “{misfits[0][:60]}”."
+            " They are kept, and show a warning until they are corrected."
+        )
+    if unsettled := [value.text for value in values if value.ambiguous]:
+        notes.append(
+            f"⚠ {len(unsettled):,} of {among} values would read two ways as {field.kind}, such as"
+            f" “{unsettled[0][:60]}”. They stay checked, and wait for someone to choose a reading."
+        )
+    return "\n".join(notes)

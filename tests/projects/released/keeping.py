@@ -196,7 +196,8 @@ def _run(project):
 def keep():
     with TemporaryDirectory() as scratch:
         folder = Path(scratch) / "project"
-        with Project.create(folder, _schema("shop", FieldDef(name="note"))) as project:
+        with Project.create(folder, _schema("shop")) as project:
+            project.schemas.change(_schema("shop", FieldDef(name="note")), "one")
             add_files(project, _files(Path(scratch)))
             _label(project)
             _run(project)

@@ -1,7 +1,7 @@
 from itertools import product
 
 from projects.project import Project
-from projects.store.by_field import Target, first_values, spots
+from projects.store.by_field import Target, first_labels, spots
 from schema.documents import Page
 from schema.geometry import Box
 from schema.labels import Label, Place, Row, TableLabel
@@ -29,4 +29,5 @@ def test_the_lists_agree_with_the_labels(tmp_path):
         assert spots(database, price, "open", 0, 99) == [(id, "r") for id in still_open]
         assert spots(database, price, "checked", 0, 99) == [(id, "r") for id in settled]
         assert spots(database, total, "all", 2, 4) == [(3, ""), (4, "")]
-        assert first_values(database, price, 3) == first_values(database, total, 3) == ["1"] * 3
+        for target in (price, total):
+            assert [label.value for label in first_labels(database, target, 3)] == ["1"] * 3

@@ -1,0 +1,68 @@
+"""What a reader was not asked of a document, because it came into the schema or the document later."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from schema.answers import Reading
+from schema.labels import Row, Truth
+
+Column = tuple[str, str]
+"""A table's name, and its column's."""
+
+
+class Unasked(NamedTuple):
+    names: frozenset[str] = frozenset()
+    """Of fields, tests and tables."""
+    columns: frozenset[Column] = frozenset()
+
+    def __bool__(self) -> bool:
+        return bool(self.names or self.columns)
+
+    def __or__(self, other: "Unasked") -> "Unasked":
+        return Unasked(self.names | other.names, self.columns | other.columns)
+
+    def columns_of(self, table: str) -> set[str]:
+        return {column for own, column in self.columns if own == table}
+
+    def touches(self, table: str) -> bool:
+        """Whether the table, or any column of it, was not asked."""
+        return table in self.names or bool(self.columns_of(table))
+
+    def unanswered_in(self, reading: Reading) -> "Unasked":
+        """Without what the reading answers all the same, whatever its letter case."""
+        given = _folded([*reading.fields, *reading.tables])
+        columns = {
+            name.strip().casefold(): _folded(column for row in rows for column in row)
+            for name, rows in reading.tables.items()
+        }
+        return Unasked(
+            frozenset(name for name in self.names if name.casefold() not in given),
+            frozenset(
+                (table, column)
+                for table, column in self.columns
+                if column.casefold() not in columns.get(table.casefold(), ())
+            ),
+        )
+
+    def left_out_of(self, truth: Truth) -> Truth:
+        """For measuring, never for saving: the truth as if nobody had labelled what was not asked."""
+        if not self:
+            return truth
+        tables = {
+            name: table.but(rows=tuple(without_columns(row, self.columns_of(name)) for row in table.rows))
+            for name, table in truth.tables.items()
+        }
+        return truth.changed({**tables, **dict.fromkeys(self.names)})
+
+
+ALL_ASKED = Unasked()
+
+
+def without_columns(row: Row, columns: set[str]) -> Row:
+    """The row with these columns unlabelled."""
+    cells = {name: cell for name, cell in row.cells.items() if name not in columns}
+    return row.but(cells=cells).with_unlabelled((*row.unlabelled, *columns))
+
+
+def _folded(names: Iterable[str]) -> set[str]:
+    return {name.strip().casefold() for name in names}
