@@ -86,7 +86,7 @@ def test_a_new_choice_with_an_alias_is_tried_and_saved(qtbot, editor, session):
 def test_the_trial_follows_the_schema_s_unsaved_settings(editor, select):
     choose(select("vendor")["kind"], "date")
     retype(editor.trial, "03/04/2026")
-    assert "could also be" in editor.outcome.text()
+    assert editor.outcome.text() == "→ 2026-04-03 or 2026-03-04"
     choose(select("sample")["date_order"], "month, day, year")
     select("vendor")
     assert editor.outcome.text() == "→ 2026-03-04"
