@@ -184,7 +184,8 @@ def matrix_text(scores: Scores) -> str:
         parts = ["Nothing to score: no document has both a checked label and an answer."]
     if tables := scores.tables():
         parts.append(f"Tables: {_sentence(tables.headline())}\n{table_text(tables.matrix())}")
-    notes = [f"Left out: {_sentence(left_out(scores)) or 'nothing'}."]
+    omitted = left_out(scores) + (tables.gap_figures() if tables else [])
+    notes = [f"Left out: {_sentence(omitted) or 'nothing'}."]
     notes += [f"Warning: {clean(warning)}" for warning in (*scores.warnings, *(tables.warnings if tables else ()))]
     return "\n\n".join([*parts, "\n".join(notes)])
 

@@ -218,6 +218,10 @@ class TableScores:
     def left_out_figures(self) -> list[Figure]:
         return picks.left_out_counts(self.left_out, _LEFT_OUT)
 
+    def gap_figures(self) -> list[Figure]:
+        """Of what is left out, that within the checked tables."""
+        return picks.left_out_counts(self.left_out, {reason: _LEFT_OUT[reason] for reason in _GAPS})
+
     def matrix(self) -> Matrix:
         """Columns down and verdicts across. A column that is empty on both sides throughout has no line."""
         lines: list[tuple[str | None, dict[str, int]]] = [

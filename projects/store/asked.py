@@ -89,9 +89,6 @@ class Asked:
         """What the document's reading was not asked, and doesn't answer all the same. An error stands for all."""
         if reading is None or reading.error is not None:
             return ALL_ASKED
-        query = (
-            "SELECT schema_id FROM readings"
-            " WHERE run_id = :run AND repeat = :repeat AND sweep = 0 AND document_id = :document"
-        )
-        schema_id = self._database.value(query, {**self._round, "document": document_id})
+        query = "SELECT schema_id FROM readings WHERE run_id = ? AND repeat = ? AND sweep = 0 AND document_id = ?"
+        schema_id = self._database.value(query, [self._round["run"], self._round["repeat"], document_id])
         return self.with_tests(document_id, self.after(schema_id)).unanswered_in(reading)

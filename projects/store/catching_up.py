@@ -59,8 +59,10 @@ def _mend_labels(connection: sqlite3.Connection, schema: Schema, columns: Sequen
 
 
 def _has_conventions(schema: Schema) -> bool:
-    parts = (schema, *schema.fields, *(column for table in schema.tables for column in table.columns))
-    return any(each.date_order or each.decimal_mark for each in parts)
+    fields = (*schema.fields, *(column for table in schema.tables for column in table.columns))
+    return bool(schema.date_order or schema.decimal_mark) or any(
+        each.date_order or each.decimal_mark for each in fields
+    )
 
 
 def _with_unlabelled(connection: sqlite3.Connection, document_id: int, table: TableLabel, new: Arrival) -> TableLabel:

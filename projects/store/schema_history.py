@@ -53,7 +53,7 @@ def arrivals(connection: sqlite3.Connection, saved: list[Saved]) -> Iterator[Arr
 
 def _former_names(old: Schema, new: Schema, ids: Mapping[str, int], removed: set[str]) -> dict[str, str]:
     """A name that went without being removed was renamed, and a renamed field has an older id than a new one."""
-    former = {}
+    former: dict[str, str] = {}
     for before, after in ((old.fields, new.fields), (old.tables, new.tables)):
         was, now = [each.name for each in before], [each.name for each in after]
         gone = [name for name in was if name not in now and name not in removed]

@@ -92,6 +92,7 @@ def test_a_new_column_is_unlabelled_and_left_out_of_scores(project):
     result = score_run(project, "new").to_json()
     assert result["tables"]["cells"] == {"true": 2, "match": 2, "wrong": 0, "missing": 0, "extra": 1}
     assert result["tables"]["left_out"] == {"unlabelled_cells": 2}
+    assert "Left out: 2 unlabelled cells." in matrix_text(score_run(project, "new"))
     assert (status(project), result["documents"]["judged"]) == ("started", 0)
     assert project.labels.get(1).only_checked().tables == {}
 
