@@ -135,7 +135,8 @@ class FieldCard(QWidget):
         if typing.text is None:
             note, note_tone = self._note(slot)
             other = other_reading_hint(desk.sheet.readings.offered(field, label))
-            self.note.say(f"{note} {other}".strip(), note_tone)
+            unbroken = other.replace(" ", "\u00a0")
+            self.note.say(f"{note} {unbroken}".strip(), note_tone)
         else:
             self.note.say(*self._typing_note(field))
 

@@ -9,12 +9,11 @@ from PySide6.QtGui import QAction, QFont
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QHeaderView, QSizePolicy, QTableView, QVBoxLayout, QWidget
 
 from labeler.window.labelling.desk import Desk
-from labeler.window.labelling.looks import slot_look, value_text
+from labeler.window.labelling.looks import slot_look, slot_text
 from labeler.window.rows import Index
 from labeler.window.theme import colour
 from labeler.window.widgets import Text, tool_button
-from schema.labels import Row
-from schema.sheet import Slot
+from schema.sheet import Sheet, Slot
 from schema.table_sheet import TableSheet
 
 _ROLE = Qt.ItemDataRole
@@ -25,8 +24,11 @@ _UNLABELLED = {
 }
 
 
-def _cell_text(row: Row, column: str) -> str:
-    return _UNLABELLED[_ROLE.DisplayRole] if column in row.unlabelled else value_text(row.cells.get(column))
+def _cell_text(sheet: Sheet, slot: Slot) -> str:
+    """What its column must have room for."""
+    if slot.column in sheet.tables[slot.name].row(slot.row).unlabelled:
+        return _UNLABELLED[_ROLE.DisplayRole]
+    return "⚠ " * bool(sheet.to_choose(slot)) + slot_text(sheet, slot)
 
 
 class _Cells(QAbstractTableModel):
@@ -54,7 +56,7 @@ class _Cells(QAbstractTableModel):
         if role == _ROLE.ForegroundRole and slot.column in self.table.rows[index.row()].unlabelled:
             return colour("open")
         if role in (_ROLE.DisplayRole, _ROLE.ToolTipRole):
-            text, warning = value_text(desk.sheet.shown(slot)), desk.warnings.get(slot, "")
+            text, warning = slot_text(desk.sheet, slot), desk.warnings.get(slot, "")
             if role == _ROLE.ToolTipRole:
                 return f"<p>{escape(text)}</p><p>{escape(warning)}</p>" if text else None
             return f"⚠ {text}" if warning else text
@@ -136,10 +138,11 @@ class TablePanel(QWidget):
 
     def _fit_columns(self) -> None:
         """Text columns take the room that the others leave."""
-        if not (table := self._cells.table):
+        if not (table := self._cells.table) or table.definition.name not in self._desk.sheet.tables:
             return
         advance, columns = self.fontMetrics().horizontalAdvance, table.definition.columns
-        values = [[_cell_text(row, column.name) for row in table.rows[:40]] for column in columns]
+        sheet, name = self._desk.sheet, table.definition.name
+        values = [[_cell_text(sheet, Slot(name, row.id, each.name)) for row in table.rows[:40]] for each in columns]
         widths = [
             min(_WIDEST_COLUMN, max(min(advance(column.name), 66), *map(advance, texts)) + 14)
             for column, texts in zip(columns, values, strict=True)

@@ -113,7 +113,7 @@ def test_the_other_reading_of_a_settled_date_is_one_key_away(opened):
     ada = opened(AMERICAN)
     ada.click("2019")
     ada.press("1")
-    assert "P: 5 December 2019 instead" in ada.view.card.note.text()
+    assert "P: 5 December 2019 instead" in " ".join(ada.view.card.note.text().split())
     ada.press("P")
     assert state(ada, "date") == ("2019-12-05", True)
     assert "12 May 2019 in this document's locale" in ada.desk.warnings[Slot("date")]
