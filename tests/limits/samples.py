@@ -53,6 +53,9 @@ def without_workers(patch):
     from projects import workers
     from projects.pages import words
 
+    def no_words(source, page, *_):
+        return PageWords(page, ())
+
     def submit(_, function, *arguments, **__):
         task = Future()
         try:
@@ -62,8 +65,9 @@ def without_workers(patch):
         return task
 
     patch(workers.Workers, "submit", submit)
-    for name in ("page_words", "region_words"):
-        patch(words, name, lambda source, page, *_, **__: PageWords(page, ()))
+    # By their code, since a module that is first imported meanwhile would keep a patched name for good.
+    for function in (words.page_words, words.region_words):
+        patch(function, "__code__", no_words.__code__)
 
 
 def write(path, content):
