@@ -121,9 +121,9 @@ class Sheet:
         return {slot.name: label.but(test=old.test) if label and old and not label.test else label}
 
     def is_open(self, slot: Slot) -> bool:
-        """Whether it still needs a person. A cell is open while its row is."""
+        """Whether it still needs a person. A cell is open while its row is unchecked, or it is unlabelled."""
         if table := self.tables.get(slot.name):
-            return table.row_is_open(slot.row) if slot.row else table.is_open
+            return table.cell_is_open(slot.row, slot.column) if slot.row else table.is_open
         label = self.label(slot)
         return label is None or not label.settled or bool(self.to_choose(slot))
 
@@ -148,7 +148,7 @@ class Sheet:
         begun = (slot for slot in self.slots if slot.name in self.fields or slot.name in self.truth.tables)
         first = next(filter(self.is_open, begun), None)
         cells = (slot for slot in self.slots if first and first.row and slot[:2] == first[:2])
-        return next(filter(self.label, cells), first)
+        return next((slot for slot in cells if self.label(slot) and self.is_open(slot)), first)
 
     def first_difference(self, name: str, before: Entry | None, after: Entry | None) -> Slot:
         """Where to look for a change: in a table, the first cell that differs, if its row is still there."""

@@ -50,7 +50,10 @@ def judge_sums(schema: Schema, fields: Values, tables: Tables, pages: Iterable[P
 
 
 def judge_truth(schema: Schema, truth: Truth, pages: Iterable[PageWords] = ()) -> list[JudgedSum]:
-    tables = {name: [_values(row.cells) for row in table.rows] for name, table in truth.tables.items()}
+    tables = {
+        name: [{**_values(row.cells), **dict.fromkeys(row.unlabelled, UNKNOWN)} for row in table.rows]
+        for name, table in truth.tables.items()
+    }
     return judge_sums(schema, _values(truth.fields), tables, pages)
 
 

@@ -184,7 +184,7 @@ def _in_split(member: Member, split: str) -> Member:
 
 
 class _OfMembers(Export):
-    def documents(self) -> Iterator[tuple[Document, Truth]]:
+    def documents(self, *, partial_tables: bool = False) -> Iterator[tuple[Document, Truth]]:
         members = self.options.content.members
         for done, member in enumerate(members):
             self.monitor.report(done, len(members), "Copying documents")

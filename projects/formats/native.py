@@ -96,7 +96,7 @@ def write_set(export: Export) -> None:
         (folder / LABELS).open("w", encoding="utf-8", newline="\n") as labels,
         (folder / HISTORY).open("w", encoding="utf-8", newline="\n") as history,
     ):
-        for document, truth in export.documents():
+        for document, truth in export.documents(partial_tables=True):
             source, file = project.source(document), file_name(document, taken)
             source.require_file()
             shutil.copyfile(source.path, folder / file)

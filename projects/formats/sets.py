@@ -67,12 +67,16 @@ class Export:
     options: Any = None
     """The module's `Options`, if it has any."""
 
-    def documents(self) -> Iterator[tuple[Document, Truth]]:
-        """Every document with the labels that are to be written, reporting progress."""
+    def documents(self, *, partial_tables: bool = False) -> Iterator[tuple[Document, Truth]]:
+        """Every document with the labels that are to be written, reporting progress.
+
+        `partial_tables` is for a format that can say that a cell is unlabelled.
+        """
+        needed = self.project.schema.checks_needed
         documents = list(self.project.documents)
         for done, document in enumerate(documents):
             self.monitor.report(done, len(documents), "Exporting")
             truth = self.project.labels.get(document.id)
-            wanted = truth if self.everything else truth.only_checked(self.project.schema.checks_needed)
+            wanted = truth if self.everything else truth.only_checked(needed, partial_tables=partial_tables)
             self.report.unchecked += len(truth.entries) - len(wanted.entries)
             yield document, wanted

@@ -118,7 +118,9 @@ def _joined(group: Sequence[Version]) -> Entry | None:
     if not (tables := [version.entry for version in group if isinstance(version.entry, TableLabel)]):
         return None
     rows = tuple(
-        twins[0].but(cells={key: _joined_labels([row.cells[key] for row in twins], set()) for key in twins[0].cells})
+        twins[0]
+        .but(cells={key: _joined_labels([row.cells[key] for row in twins], set()) for key in twins[0].cells})
+        .with_unlabelled(set.intersection(*(set(row.unlabelled) for row in twins)))
         for twins in zip(*(table.rows for table in tables), strict=True)
     )
     grids = next((table.grids for table in tables if table.grids), ())

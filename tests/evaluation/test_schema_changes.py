@@ -310,3 +310,18 @@ def test_no_change_of_schema_or_locale_alters_what_a_label_means(tmp_path, seed)
     project.schemas.change(random_schema(rng, names, "money"), "ann")
     assert meanings(project, names) == meant
     project.close()
+
+
+def test_a_native_set_keeps_a_table_with_unlabelled_cells(project, tmp_path):
+    project.schemas.change(WIDER, "ann")
+    api.export_set(project.folder, tmp_path / "set", "native")
+    api.import_set(tmp_path / "copy", tmp_path / "set", "native")
+    with Project.open(tmp_path / "copy") as copy:
+        assert table(copy) == table(project)
+
+
+def test_docile_leaves_out_what_was_not_asked(project):
+    run(project, "old", shop="Kiosk")
+    project.schemas.change(schema(("shop", "till")), "ann")
+    label(project, till="7")
+    assert "1 that the run was not asked for" in held_score(project, "old", Thresholds(), metric="docile").text()

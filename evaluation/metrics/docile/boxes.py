@@ -11,7 +11,7 @@ from schema.labels import Label, Place, Truth
 from schema.sheet import Slot
 
 Task = Literal["kile", "lir"]
-LeftOut = Literal["unchecked", "place_unchecked", "no_place"]
+LeftOut = Literal["unchecked", "place_unchecked", "no_place", "not_asked", "unlabelled_cell"]
 TASKS: tuple[Task, ...] = ("kile", "lir")
 
 
@@ -42,6 +42,8 @@ def boxes_of(schema: Schema, truth: Truth, reading: Reading, left_out: Counter[L
             left_out[flaw] += 1
         else:
             usable.add(name)
+            if cells := 0 if isinstance(entry, Label) else sum(len(row.unlabelled) for row in entry.rows):
+                left_out["unlabelled_cell"] += cells
     known = {*schema.names, *truth.entries}
     return {"kile": _fields(truth, reading, usable, known), "lir": _cells(schema, truth, reading, usable)}
 
@@ -72,17 +74,20 @@ def _cells(schema: Schema, truth: Truth, reading: Reading, usable: set[str]) -> 
     listed: list[tuple[int, Boxed]] = []
     tables = [table for table in schema.tables if table.name in usable]
     rows = [(table.name, row) for table in tables for row in truth.tables[table.name].rows]
+    # Boxes are matched before rows are, so a column that is unlabelled in any row is left out of the table.
+    unlabelled = {table.name: truth.tables[table.name].unlabelled for table in tables}
     prefixes = {table.name: f"{table.name}." if len(schema.tables) > 1 else "" for table in tables}
     for item, (name, row) in zip(item_numbers([row for _, row in rows]), rows, strict=True):
         for column, cell in row.cells.items():
-            labels += _labelled(prefixes[name] + column, cell, Slot(name, row.id, column), item)
+            if column not in unlabelled[name]:
+                labels += _labelled(prefixes[name] + column, cell, Slot(name, row.id, column), item)
     answered: Iterator[tuple[str, Mapping[str, Answer]]] = (
         (table.name, row) for table in tables for row in reading.tables.get(table.name, ())
     )
     columns = {table.name: {column.name for column in table.columns} for table in tables}
     for item, (name, answers) in enumerate(answered):
         for column, answer in answers.items():
-            if answer.mentions or column in columns[name]:
+            if column not in unlabelled[name] and (answer.mentions or column in columns[name]):
                 listed += _predicted(prefixes[name] + column, answer, Slot(name), item)
     return Lists(labels, _in_order(listed))
 

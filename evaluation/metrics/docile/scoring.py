@@ -14,6 +14,7 @@ from evaluation.metrics.docile.tally import FIGURES, Figure, Tally
 from projects.formats.docile_words import Whose, words_of
 from projects.progress import Monitor
 from projects.project import Project
+from projects.store.asked import Asked
 from schema.documents import Document
 from schema.model import Model
 from schema.runs import Run
@@ -24,6 +25,8 @@ _LEFT_OUT: dict[LeftOut, str] = {
     "unchecked": "unchecked",
     "place_unchecked": "whose place is unchecked",
     "no_place": "without a place",
+    "not_asked": "that the run was not asked for",
+    "unlabelled_cell": "in a column that is unlabelled or was not asked",
 }
 
 
@@ -112,6 +115,7 @@ class DocileScores:
 def measure(project: Project, run: Run, options: Options, monitor: Monitor) -> DocileScores:
     scores, schema, readings = DocileScores(options), project.schema, project.runs.readings(run.id)
     documents = {document.id: document for document in project.documents}
+    asked = Asked(project.database, run.id, 1)
     scored: list[tuple[Document, dict[Task, Lists]]] = []
     for document_id, truth in project.labels.all_counted():
         monitor.stop_if_cancelled()
@@ -119,7 +123,10 @@ def measure(project: Project, run: Run, options: Options, monitor: Monitor) -> D
             scores.unread += any(entry.checked for entry in truth.entries.values())
         elif document_id in documents:
             answered = reading if reading.error is None else reading.but(fields={}, tables={})
-            scored.append((documents[document_id], boxes_of(schema, truth, answered, scores.left_out)))
+            unasked = asked.of(document_id, reading)
+            scores.left_out.update("not_asked" for name in truth.entries if name in unasked.names)
+            wanted_truth = unasked.left_out_of(truth)
+            scored.append((documents[document_id], boxes_of(schema, wanted_truth, answered, scores.left_out)))
     by_centres = options.matching == "centres"
     wanted = [(document, _contested_pages(tasks) if by_centres else set()) for document, tasks in scored]
     for done, ((document, tasks), words) in enumerate(zip(scored, words_of(project, wanted, monitor), strict=True)):

@@ -25,6 +25,7 @@ _CHECKED = Look("✓ checked", "good", Qt.PenStyle.SolidLine)
 _TO_CHECK = Look("to check", "open")
 _SUGGESTED = Look("suggested", "suggested", Qt.PenStyle.DotLine)
 TO_CHOOSE = Look("? choose", "warning")
+_TO_DO = Look("to do", "open")
 _EMPTY = Look("empty", "muted")
 
 
@@ -52,9 +53,13 @@ def suggested_by(suggestion: Suggestion) -> str:
 def slot_look(sheet: Sheet, slot: Slot) -> Look:
     if sheet.is_table(slot):
         table = sheet.tables[slot.name]
+        if table.label and table.label.checked and table.label.unlabelled:
+            return _TO_DO
         if table.label:
             return _CHECKED if table.label.checked else _TO_CHECK
         return _SUGGESTED if table.is_open else _EMPTY._replace(state="optional")
+    if slot.row and slot.column in sheet.tables[slot.name].row(slot.row).unlabelled:
+        return _TO_DO
     suggestion = sheet.suggestion(slot)
     if sheet.to_choose(slot):
         return TO_CHOOSE._replace(line=Qt.PenStyle.DotLine) if suggestion else TO_CHOOSE

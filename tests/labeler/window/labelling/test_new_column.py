@@ -23,6 +23,7 @@ def test_a_new_columns_cells_are_to_do_until_enter_or_n(person, tmp_path):
     def shown():
         return [cells.index(row, 1).data() for row in (0, 1)]
 
+    QTest.keyClick(ada.view.canvas, Qt.Key.Key_Return, Qt.KeyboardModifier.ControlModifier)
     assert shown() == ["to do", "to do"]
     QTest.keyClick(ada.view.canvas, Qt.Key.Key_Return)
     assert shown() == ["", "to do"]
