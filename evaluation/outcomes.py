@@ -99,7 +99,7 @@ class DocumentScore:
 
     def answers_schema(self, schema: Schema, name: str) -> Schema:
         """The schema in the locale by which this field's answer was read."""
-        if self.verdicts[name].by_page:
+        if self.verdicts[name].by_context:
             return schema.in_locale(self.subject.shown_locale(schema, self.sides.reading))
         return self.subject.schema_for(schema)
 
@@ -152,8 +152,8 @@ class Marker:
         self._tests = {test.name: test for test in tests} or _NO_TESTS
         self._required = {field.name for field in (*schema.required_fields, *tests)}
         self._required_tables = required_tables(schema)
-        self._judges: dict[str | None, list[tuple[str, Judge]]] = {}
-        """By the tag of the documents' locale."""
+        self._judges: dict[object, list[tuple[str, Judge]]] = {}
+        """By the documents' locale and the reader's habit."""
         self._spellings: dict[tuple[str, ...], tuple[dict[str, str], tuple[str, ...]]] = {}
         self._sums: dict[tuple[Verdict, ...], _Sum] = {}
 
@@ -213,10 +213,11 @@ class Marker:
         return DocumentScore(subject, sides, names, error, summed.verdicts, *standing, unknown, self._tests)
 
     def _judges_for(self, subject: Subject) -> list[tuple[str, Judge]]:
-        if subject.locale not in self._judges:
+        key = subject.locale, subject.habit
+        if key not in self._judges:
             schema = subject.schema_for(self._schema)
-            self._judges[subject.locale] = [(field.name, Judge(schema, field)) for field in self._fields]
-        return self._judges[subject.locale]
+            self._judges[key] = [(field.name, Judge(schema, field, subject.habit)) for field in self._fields]
+        return self._judges[key]
 
     def _spelt(self, written: tuple[str, ...]) -> tuple[dict[str, str], tuple[str, ...]]:
         return self._spellings.get(written) or self._spellings.setdefault(written, _match_names(self._fields, written))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from evaluation.outcomes import DocumentScore, Findings, Marker
 from evaluation.scores import Scores
-from evaluation.subjects import PageLocales, Subject
+from evaluation.subjects import Habit, PageLocales, Subject
 from evaluation.verdict_cache import VerdictCache
 from projects.formats.answers import read_answers
 from projects.formats.truth_table import read_truth_table
@@ -35,9 +35,10 @@ def score_files(schema: Schema, truth_path: str | Path, answers_path: str | Path
     rows = read_truth_table(Path(truth_path), schema)
     readings = under_rows_names(read_answers(answers_path), (row.name for row in rows), Path(answers_path))
     marker, documents = Marker(schema), []
+    habit = Habit(schema, dict(readings).values)
     for row in rows:
         reading = readings.pop(row.name, None) or Reading(error=NO_LINE)
-        subject = Subject(row.name, row.name, row.type, row.locale)
+        subject = Subject(row.name, row.name, row.type, row.locale, habit=habit)
         documents.append(marker.score(subject, row.truth, reading))
     scores = Scores(schema, documents)
     scores.unknown_documents = list(readings)
@@ -70,7 +71,7 @@ class RunScorer:
         # The marks come first, so that what changes while this reads is scored again.
         self._revision, self._mark = project.database.revision, self._answered.mark()
         schema = project.schema
-        self._marker = Marker(schema)
+        self._marker, self._habit = Marker(schema), Habit.of_run(project, self.run.id, self.repeat)
         with _without_collector():
             self.scores = Scores(schema, self._every_document(schema, monitor))
 
@@ -91,7 +92,7 @@ class RunScorer:
         for each in self._answered.documents(unknown):
             monitor.stop_if_cancelled()
             scored[each.id], findings = self._score(each)
-            if not each.has_tests and not any(verdict.by_page for verdict in findings.verdicts):
+            if not each.has_tests and not any(verdict.by_context for verdict in findings.verdicts):
                 kept[each.fingerprint] = findings
         if len(kept) - reused >= _WORTH_CACHING:
             cache.save(kept)
@@ -114,8 +115,8 @@ class RunScorer:
         project = self._project
         if (revision := project.database.revision) == self._revision:
             return False
-        self.run = project.runs.get(self.run.name)
-        if self._is_outdated(self.run):
+        earlier, self.run = self.run, project.runs.get(self.run.name)
+        if self._is_outdated(self.run) or (self.run != earlier and self._habit.has_changed()):
             self._score_all(Monitor())
             return True
         mark = self._answered.mark()
@@ -140,7 +141,7 @@ class RunScorer:
         return marker.document(subject, each.sides, each.error, findings), findings
 
     def _subject(self, document: AnsweredDocument) -> Subject:
-        return Subject(document.id, document.name, document.type, document.locale, self.pages)
+        return Subject(document.id, document.name, document.type, document.locale, self.pages, self._habit)
 
 
 @contextmanager

@@ -1,20 +1,25 @@
 """A document as scoring knows it, and the locale in which its answers are read."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from itertools import islice
 from typing import NamedTuple
 
 from evaluation.causes.words import read_words
 from projects.pages.words import cached_words
 from projects.progress import Monitor
 from projects.project import Project
-from schema.answers import Reading
+from schema.answers import Answer, Reading
+from schema.compare import no_locale
 from schema.conventions import shown_mark, shown_order
-from schema.fields import Schema
+from schema.fields import FieldDef, Schema
 from schema.locales import UNKNOWN, Locale, locale_named
 from schema.localising import FIRST_PAGES, locale_of
+from schema.normalise import AMOUNTS
 
 DocumentKey = int | str
 """A document's id in a project, or its name in a truth table."""
+
+_HABIT_DOCUMENTS = 300
 
 
 class PageLocales:
@@ -57,6 +62,28 @@ class PageLocales:
         return True
 
 
+class Habit:
+    """How a reader writes dates and amounts, as far as a run's first answers show it. Few outcomes turn on that."""
+
+    def __init__(self, schema: Schema, readings: Callable[[], Iterable[Reading]]) -> None:
+        self._schema, self._readings = schema, readings
+        self._shown: Locale | None = None
+
+    @classmethod
+    def of_run(cls, project: Project, run_id: int, repeat: int = 1) -> "Habit":
+        return cls(project.schema, lambda: project.runs.readings(run_id, repeat, _HABIT_DOCUMENTS).values())
+
+    def __call__(self) -> Locale:
+        if self._shown is None:
+            self._shown = _of_answers(self._schema, islice(self._readings(), _HABIT_DOCUMENTS))
+        return self._shown
+
+    def has_changed(self) -> bool:
+        """Looks again, if an outcome has turned on it."""
+        before, self._shown = self._shown, None
+        return before is not None and self() != before
+
+
 class Subject(NamedTuple):
     """A document, as far as scoring knows it."""
 
@@ -67,6 +94,7 @@ class Subject(NamedTuple):
     """The tag that a person set."""
     pages: PageLocales | None = None
     """None where there are no pages, as with a truth table."""
+    habit: Callable[[], Locale] = no_locale
 
     def schema_for(self, schema: Schema) -> Schema:
         return schema.in_locale(locale_named(self.locale)) if self.locale else schema
@@ -74,21 +102,22 @@ class Subject(NamedTuple):
     def shown_locale(self, schema: Schema, reading: Reading | None) -> Locale:
         """How the pages write dates and amounts, or else how the reader's other answers do."""
         locale = self.pages.of(self.key) if self.pages and isinstance(self.key, int) else UNKNOWN
-        own = _of_answers(schema, reading or Reading())
-        order, mark = locale.date_order or own.date_order, locale.decimal_mark or own.decimal_mark
+        own = _of_answers(schema, [reading] if reading else [])
+        order = locale.date_order or (None if schema.date_order else own.date_order)
+        mark = locale.decimal_mark or (None if schema.decimal_mark else own.decimal_mark)
         return locale.but(date_order=order, decimal_mark=mark)
 
 
-def _of_answers(schema: Schema, reading: Reading) -> Locale:
-    """What a reading's dates and amounts give away, where the schema states no convention."""
-    answers = [(schema.field(name), answer) for name, answer in reading.fields.items()]
-    for table in schema.tables:
-        for row in reading.tables.get(table.name, ()):
-            answers += [(table.column(name), answer) for name, answer in row.items()]
-    written = [(field, answer.value) for field, answer in answers if field and answer.value and not answer.number]
-    dates = [text for field, text in written if field.kind == "date"]
-    amounts = [text for field, text in written if field.kind in ("money", "number")]
+def _of_answers(schema: Schema, readings: Iterable[Reading]) -> Locale:
+    """What the dates and amounts that are answered as text give away."""
+    answers: list[tuple[FieldDef | None, Answer]] = []
+    for reading in readings:
+        answers += [(schema.field(name), answer) for name, answer in reading.fields.items()]
+        for table in schema.tables:
+            for row in reading.tables.get(table.name, ()):
+                answers += [(table.column(name), answer) for name, answer in row.items()]
+    written = [(field.kind, answer.value) for field, answer in answers if field and answer.value and not answer.number]
     return Locale(
-        date_order=None if schema.date_order else shown_order(dates),
-        decimal_mark=None if schema.decimal_mark else shown_mark(amounts, money=False),
+        date_order=shown_order(text for kind, text in written if kind == "date"),
+        decimal_mark=shown_mark({text for kind, text in written if kind in AMOUNTS}, money=False),
     )

@@ -7,7 +7,7 @@ from schema.answers import Answer
 from schema.compare import Comparator, no_locale
 from schema.fields import FieldDef, Schema
 from schema.labels import Label
-from schema.locales import UNKNOWN, Locale
+from schema.locales import Locale
 from schema.wording import plural, some
 
 Outcome = Literal[
@@ -33,8 +33,8 @@ class Verdict(NamedTuple):
     exact: bool = False
     misfit: bool = False
     """The true value doesn't fit its field, so it was compared as text."""
-    by_page: bool = False
-    """It also follows from how the document writes dates or amounts, so it can't be cached by label and answer."""
+    by_context: bool = False
+    """It also follows from how the page or the reader writes values, so it can't be cached by label and answer."""
 
 
 _INVENTED, _CORRECT_ABSENT = Verdict("invented"), Verdict("correct_absent")
@@ -45,7 +45,7 @@ _OUTCOMES: dict[str, Outcome] = {"same": "correct", "different": "wrong", "undec
 class Judge:
     """Gives the verdicts on one field's answers."""
 
-    def __init__(self, schema: Schema, field: FieldDef, habit: Locale = UNKNOWN) -> None:
+    def __init__(self, schema: Schema, field: FieldDef, habit: Callable[[], Locale] = no_locale) -> None:
         self.comparator = Comparator(schema, field, habit)
 
     def of_label(self, label: Label | None, answer: Answer, shown: Callable[[], Locale] = no_locale) -> Verdict:
@@ -71,11 +71,11 @@ class Judge:
         true = comparator.true(value, None if answer == printed else printed, two_ways)
         if answer is None or not answer.strip():
             return Verdict("missing", misfit=not true.fits)
-        match, by_page = comparator.compare(true, printed, answer, number, shown)
+        match, by_context = comparator.compare(true, printed, answer, number, shown)
         if match != "same" and comparator.is_no_answer(answer):
             return Verdict("missing", misfit=not true.fits)
         exact = match == "same" and answer.strip() in (value.strip(), (printed or "").strip())
-        return Verdict(_OUTCOMES[match], exact, not true.fits, by_page)
+        return Verdict(_OUTCOMES[match], exact, not true.fits, by_context)
 
 
 def judge(schema: Schema, field: FieldDef, label: Label, answer: Answer) -> Verdict:

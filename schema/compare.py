@@ -68,11 +68,11 @@ def _keys(value: Value) -> list[str]:
 class Comparator:
     """Holds answers against one field's labels.
 
-    The schema is in the locale that a person set for the document. `habit` is how this reader writes dates and
+    The schema is in the locale that a person set for the document. `habit` gives how this reader writes dates and
     amounts, as far as its other answers show that.
     """
 
-    def __init__(self, schema: Schema, field: FieldDef, habit: Locale = UNKNOWN) -> None:
+    def __init__(self, schema: Schema, field: FieldDef, habit: Callable[[], Locale] = no_locale) -> None:
         self._schema, self._field, self._habit = schema, field, habit
         self._own, self._rules = own_rules(field), rules_of(schema, field)
         self._conventions: list[Rules] = []
@@ -117,7 +117,10 @@ class Comparator:
     def compare(
         self, true: Value, printed: str | None, answer: str, number: bool, shown: Callable[[], Locale] = no_locale
     ) -> tuple[Match, bool]:
-        """Holds an answer against a label's value and its text as printed, and says whether `shown` was asked."""
+        """Holds an answer against a label's value and its text as printed.
+
+        `shown` gives the locale of the document's pages. The flag says whether that or the habit played a part.
+        """
         if answer == true.text and not (number and true.ambiguous):
             return "same", False
         given = self.given(answer, number)
@@ -143,8 +146,8 @@ class Comparator:
     ) -> tuple[Match, bool]:
         """For an answer such as 05/12/2019.
 
-        It is read as the label's print is; or else by the document's locale, the reader's habit or the schema, in that
-        order. Where one of these makes it right and an earlier one wrong, nobody can tell.
+        It is read as the label's print is, or else by the locale that was set. Without one it is right if the reader's
+        habit, or else the schema, makes it so: a copy of the print would be right as well. Only then are pages read.
         """
         right_by, by_schema = self._giving(true, answer), compare(true, self.given(answer))
         if not right_by or len(right_by) == len(self._conventions):
@@ -156,19 +159,17 @@ class Comparator:
         is_whole_amount = self._field.kind in AMOUNTS and "." not in true.key
         is_against_print = bool(printed_by) and printed_by.isdisjoint(right_by) and not is_whole_amount
 
-        by_habit = self._in(self._habit, true, answer)
+        by_habit = self._in(self._habit(), true, answer)
         if by_habit is None and _DOTTED_DATE.match(answer) and not self._rules.order:
             by_habit = self._in(_DAY_FIRST, true, answer)
         by_document = self._in(self._schema.locale, true, answer)
         if by_document is None and not is_against_print and (by_habit or by_schema) == "same":
-            return "same", False
-        asks_page = by_document is None
-        if asks_page:
-            by_document = self._in(shown(), true, answer) or ("different" if is_against_print else None)
+            return "same", True
+        by_document = by_document or self._in(shown(), true, answer) or ("different" if is_against_print else None)
         if by_document:
-            return "undecided" if by_document == "different" and by_habit == "same" else by_document, asks_page
+            return "undecided" if by_document == "different" and by_habit == "same" else by_document, True
         is_stated = self._rules.order or self._rules.mark
-        return "different" if is_stated and by_schema == "different" else "undecided", asks_page
+        return "different" if is_stated and by_schema == "different" else "undecided", True
 
     def _in(self, locale: Locale, true: Value, answer: str) -> Match | None:
         """What the answer comes to in a locale. None if that has no convention for this kind."""

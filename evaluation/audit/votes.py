@@ -58,7 +58,7 @@ class Ballots:
             return subject.rival(subject.value, answer.places)
         if verdict.outcome not in ("wrong", "invented"):
             return None
-        schema = self._schema.in_locale(self._shown()) if verdict.by_page else self._local
+        schema = self._schema.in_locale(self._shown()) if verdict.by_context else self._local
         value = normalise(schema, subject.field, answer.value, number=answer.number)
         is_other = value.fits and not matches(value, subject.value)
         return subject.rival(value, answer.places, answer.value) if is_other else None

@@ -13,6 +13,7 @@ from evaluation.frozen.verifying import FrozenSet
 from evaluation.outcomes import Marker, Subject
 from evaluation.scores import Scores
 from evaluation.scoring import NO_LINE
+from evaluation.subjects import Habit
 from projects.formats.answers import read_answers
 from projects.names.answered import answered_documents, refuse_answering_twice
 from projects.names.known import Catalogue, Known
@@ -21,6 +22,7 @@ from projects.progress import Monitor
 from projects.project import Project
 from projects.scratch import temporary_folder
 from projects.store.asked import Additions
+from projects.teams.columns import renamed_in_project
 from schema.answers import Reading
 from schema.carrying import canonical
 from schema.documents import Document
@@ -192,20 +194,32 @@ def _copy(source: Project, target: Project, table: str, where: str) -> None:
 
 
 def _restore_names(view: VersionView, frozen: FrozenSet) -> None:
-    """Renaming a field renames its stored answers and when it was added, and the version knows the old name."""
-    today = {key: name for name, key in versions.field_ids(view.origin).items()}
-    names: dict[str, str] = {}
-    if version := next((each for each in versions.versions(view.origin) if each.hash == frozen.manifest.hash), None):
-        names = {today[key]: name for name, key in version.field_ids.items() if today.get(key, name) != name}
-        if names:
-            view.runs.rename_answers(Renames(names))
-    additions = Additions(view.origin.database).all()
-    taken = set(names.values())
+    """Renaming a field or column renames its stored answers and when it was added, and the version has the old name."""
+    back = _back_to(frozen, view.origin)
+    if back:
+        view.runs.rename_answers(back)
+    taken = set(back.names.values())
     Additions(view.database).record(
-        each._replace(name=names.get(each.name, each.name))
-        for each in additions
-        if each.name in names or each.name not in taken
+        each._replace(name=back.name(each.name), column=back.column(each.name, each.column))
+        for each in Additions(view.origin.database).all()
+        if each.name in back.names or each.name not in taken
     )
+
+
+def _back_to(frozen: FrozenSet, project: Project) -> Renames:
+    """From the project's names to those that it froze the set with. None, if the set came from elsewhere."""
+    version = next((each for each in versions.versions(project) if each.hash == frozen.manifest.hash), None)
+    if version is None:
+        return Renames()
+    today = {key: name for name, key in versions.field_ids(project).items()}
+    names, columns = {}, {}
+    for name, key in version.field_ids.items():
+        if today.get(key, name) != name:
+            names[today[key]] = name
+        if key in today and (table := frozen.content.schema.table(name)):
+            renamed = renamed_in_project(project, key, version.frozen)
+            columns[today[key]] = {new: old for old, new in renamed.items() if table.column(old)}
+    return Renames(names, columns)
 
 
 def _keep_what_was_learnt(view: VersionView) -> None:
@@ -225,9 +239,10 @@ def score_answers(frozen: FrozenSet, path: str | Path, split: str | None = None)
     refuse_answering_twice(named.documents, Path(path).name)
     readings = {document.hash: given[name] for name, document in named.documents.items()}
     marker, citation, members = Marker(frozen.content.schema), Citation.of(frozen, split), frozen.members(split)
+    habit = Habit(frozen.content.schema, readings.values)
     documents = (
         marker.score(
-            Subject(each.name, each.name, each.type, each.locale),
+            Subject(each.name, each.name, each.type, each.locale, habit=habit),
             _as_meant(frozen, truth),
             readings.get(each.hash) or Reading(error=NO_LINE),
         )

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 from pydantic import Field
@@ -146,7 +147,11 @@ class BoxScores:
             label = value.target.label
             answer, right = value.answer, value.right
             if self.text_only:
-                answer, right = boxes_text.answer(self.schema, value.field, value.target, reading.pages)
+                schema, shown = (
+                    read.subject.schema_for(self.schema),
+                    partial(read.subject.shown_locale, self.schema, None),
+                )
+                answer, right = boxes_text.answer(schema, value.field, value.target, reading.pages, shown)
             given = [] if answer.located else next(iter(printings(answer.places)), [])
             grade: Grade = closeness(value.target, given, document.pages, turns) if given else "no_box"
             grade = grade if right else "not_read"

@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 from evaluation.cases import Selection
 from evaluation.findings import Finding
 from evaluation.matrix import Figure, Matrix, table_text
-from evaluation.subjects import DocumentKey, PageLocales, Subject
+from evaluation.subjects import DocumentKey, Habit, PageLocales, Subject
 from evaluation.verdicts import Outcome
 from projects.progress import Monitor
 from projects.project import Project
@@ -86,10 +86,11 @@ def with_whole_truth(project: Project, run: Run, repeat: int, monitor: Monitor) 
     run.require_repeat(repeat)
     documents, readings = list(project.documents), project.runs.readings(run.id, repeat)
     pages, asked = PageLocales(project), Asked(project.database, run.id, repeat)
+    habit = Habit.of_run(project, run.id, repeat)
     for done, each in enumerate(documents):
         if done % 100 == 0:
             monitor.report(done, len(documents), "Scoring")
-        subject = Subject(each.id, each.name, each.type, each.locale, pages)
+        subject = Subject(each.id, each.name, each.type, each.locale, pages, habit)
         reading = readings.get(each.id)
         yield Read(subject, project.labels.counted(each.id), reading, asked.of(each.id, reading))
 

@@ -108,7 +108,7 @@ def pair_document_rows(
     """`pair_rows` for one document's table, in that document's locale."""
     read = rows_given(schema, reading)[0].get(table.name, ())
     shown = cache(lambda: subject.shown_locale(schema, reading))
-    return pair_rows(subject.schema_for(schema), table, label.rows, read, shown)
+    return pair_rows(subject.schema_for(schema), table, label.rows, read, shown, subject.habit)
 
 
 def pair_rows(
@@ -117,11 +117,12 @@ def pair_rows(
     true: Sequence[Row],
     read: Sequence[ReadRow],
     shown: Callable[[], Locale] = no_locale,
+    habit: Callable[[], Locale] = no_locale,
 ) -> list[Pair]:
     """Pairs the rows, in the true order, with each extra row after the row that the reader gave before it."""
     if len(true) * len(read) > MOST_PAIRS:
         raise Refusal(f"{len(read):,} rows against {len(true):,} are too many to pair: {MOST_PAIRS:,} pairs at most.")
-    judges = {column.name: Judge(schema, column) for column in table.columns}
+    judges = {column.name: Judge(schema, column, habit) for column in table.columns}
     partners = _assign(table, judges, true, read, shown)
     # A row that the truth lacks is not blamed for a column that no true row has been labelled in.
     for_extras = set.intersection(*(set(row.unlabelled) for row in true)) if true else set()

@@ -164,12 +164,12 @@ class Runs:
         ).fetchone()
         return _reading(*row) if row else None
 
-    def readings(self, run_id: int, repeat: int = 1) -> Mapping[int, Reading]:
-        """The finished readings, by document id."""
+    def readings(self, run_id: int, repeat: int = 1, most: int = -1) -> Mapping[int, Reading]:
+        """The finished readings, by document id: all, or at `most` the first so many."""
         rows = self._database.execute(
             "SELECT document_id, body, transcript FROM readings"
-            f" WHERE {_ROUND} AND body NOT NULL AND {_LIVE} ORDER BY 1",
-            [run_id, *Round(repeat)],
+            f" WHERE {_ROUND} AND body NOT NULL AND {_LIVE} ORDER BY 1 LIMIT ?",
+            [run_id, *Round(repeat), most],
         )
         return _Readings({document_id: (body, transcript) for document_id, body, transcript in rows})
 

@@ -3,15 +3,18 @@
 import pymupdf
 import pytest
 
+from evaluation.frozen.freezing import freeze
 from evaluation.learning import service
 from evaluation.running import run_reader
 from evaluation.scoring import RunScorer, score_run
+from labeler import api
 from projects.adding import add_files
 from projects.pages.words import page_words
 from projects.project import Project
 from schema.answers import Answer, Reading
 from schema.fields import FieldDef, Schema, TableDef
 from schema.labels import Label, Row, TableLabel
+from schema.renames import Renames
 from schema.runs import Setup
 
 SCHEMA = Schema(
@@ -122,3 +125,28 @@ def test_setting_a_locale_settles_the_score_and_changes_no_label(project):
     scorer.refresh()
     assert outcomes(scorer.scores)["nowhere"] == ["correct", "wrong"]
     assert project.labels.get(3) == before
+
+
+@pytest.mark.parametrize(
+    ("order", "other", "outcome"),
+    [(None, "12/25/2019", "correct"), (None, "25/12/2019", "undecided"), ("MDY", "25/12/2019", "undecided")],
+)
+def test_a_readers_other_answers_tell_how_it_writes_dates(project, order, other, outcome):
+    project.schemas.change(SCHEMA.but(date_order=order), "Ada")
+    check(project, "nowhere")
+    run = project.runs.start("own", Setup(reader="text"), [1, 3])
+    project.runs.store(run.id, 3, Reading(fields={"date": Answer(value="05/12/2019")}))
+    scorer = RunScorer(project, "own")
+    project.runs.store(run.id, 1, Reading(fields={"date": Answer(value=other)}))
+    scorer.refresh()
+    assert outcomes(scorer.scores)["nowhere"][0] == outcomes(score_run(project, "own"))["nowhere"][0] == outcome
+
+
+def test_a_renamed_column_keeps_its_answers_against_a_version(project, tmp_path):
+    copying_run(project)
+    freeze(project, tmp_path / "v1", "v1")
+    renamed = TableDef(name="trips", columns=[FieldDef(name="when", kind="date")])
+    renames = Renames({"days": "trips"}, {"days": {"day": "when"}})
+    project.schemas.change(SCHEMA.but(tables=(renamed,)), "Ada", renames)
+    cells = api.score(project.folder, "copy", against="v1")["tables"]["cells"]
+    assert (cells["match"], cells["true"]) == (2, 2)

@@ -211,7 +211,7 @@ def test_an_answer_is_read_by_the_print_then_the_locale_then_the_schema(
     ],
 )
 def test_a_readers_habit_settles_only_what_a_copy_of_the_print_would_too(habit, order, page, expected):
-    own = Judge(Schema(date_order=order), FieldDef(name="date", kind="date"), Locale(date_order=habit))
+    own = Judge(Schema(date_order=order), FieldDef(name="date", kind="date"), lambda: Locale(date_order=habit))
     verdict = own.of_label(Label(value="2019-05-12"), Answer(value="05/12/2019"), lambda: Locale(date_order=page))
     assert verdict.outcome == expected
 

@@ -125,7 +125,8 @@ class CasePage(QStackedWidget):
         self.document_view.setFocus()
         desk = self.document_view.desk
         if desk.save(self._slot, lambda who: mending.taken_label(failure, diagnosis, reader, who), "take value"):
-            self._session.said.emit(f"{failure.field.name} is now {shortened(failure.given.text)}. Ctrl+Z undoes it.")
+            taken = diagnosis.given or failure.given
+            self._session.said.emit(f"{failure.field.name} is now {shortened(taken.text)}. Ctrl+Z undoes it.")
 
     def add_alias(self) -> None:
         if not (self._failed and self._shown and self.document_id is not None):
