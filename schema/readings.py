@@ -7,8 +7,9 @@ from functools import cached_property
 from typing import Literal
 
 from schema.amounts import unmistakable
+from schema.errors import Refusal
 from schema.fields import FieldDef, Schema
-from schema.labels import Label, Truth
+from schema.labels import Entry, Label, Truth
 from schema.locales import Locale
 from schema.normalise import BY_CONVENTION, Value, normalise, own_rules, read
 from schema.stored import value_of
@@ -82,6 +83,13 @@ def both_readings(field: FieldDef, label: Label) -> tuple[Value, ...]:
         return value.readings
     readings = read(own_rules(field), label.printed or "").readings
     return readings if value.key in (each.key for each in readings) else ()
+
+
+def refuse_unchosen(schema: Schema, name: str, entry: Entry | None) -> None:
+    """For a check that is given outside the Label tab, where no reading can be chosen."""
+    for *_, field, label in each_label(schema, Truth().changed({name: entry})):
+        if (value := value_of(field, label)).ambiguous:
+            raise Refusal(f"{value.note} Open the document and choose a reading first.")
 
 
 def in_words(value: Value) -> str:

@@ -13,6 +13,7 @@ from schema.labels import Check, Entry, Label, Place, Truth
 from schema.localising import FIRST_PAGES, for_document
 from schema.locate import locate
 from schema.opinions import Opinion
+from schema.readings import refuse_unchosen
 from schema.stored import value_of
 from schema.text import letters
 
@@ -132,6 +133,7 @@ def _settle(
     project: Project, editor: Editor, case: Disagreement, label: Entry | None, who: str, action: str, place: bool = True
 ) -> None:
     opinion = case.opinion
+    refuse_unchosen(project.schema, opinion.name, label)
 
     def record(who: str, forwards: bool) -> None:
         if forwards:

@@ -9,6 +9,7 @@ from projects.project import Project
 from schema.errors import Refusal
 from schema.labels import Entry, person
 from schema.opinions import Opinion
+from schema.readings import refuse_unchosen
 
 
 class Waiting(NamedTuple):
@@ -72,7 +73,8 @@ def queue(project: Project, who: str, hidden: Collection[int] = (), document_id:
     return [*Queue(project, who, hidden, document_id)]
 
 
-def confirm(editor: Editor, document_id: int, name: str, seen: Entry, who: str) -> None:
+def confirm(project: Project, editor: Editor, document_id: int, name: str, seen: Entry, who: str) -> None:
+    refuse_unchosen(project.schema, name, seen)
     editor.apply_with(Step(document_id, "second check", {name: seen}, {name: seen.checked_by(who)}), who)
 
 

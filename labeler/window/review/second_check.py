@@ -103,9 +103,11 @@ class SecondCheckView(QueueView):
             self.pane.show_entry(item.name, document, item.name, self._seen)
 
     def confirm(self) -> None:
-        item, seen, editor = self.current, self._seen, self.session.editor
+        item, seen, session = self.current, self._seen, self.session
         if seen and self.is_in_sight():
-            self.session.act(lambda who: second_check.confirm(editor, item.document_id, item.name, seen, who))
+            session.act(
+                partial(second_check.confirm, session.project, session.editor, item.document_id, item.name, seen)
+            )
 
     def reject(self) -> None:
         item, seen, session = self.current, self._seen, self.session

@@ -87,7 +87,7 @@ def test_a_required_second_check_holds_for_progress_runs_scores_and_exports(proj
     assert len(project.labels.documents_with_a_check()) == 6 and project.labels.lacks_only_second_checks(1)
 
     for name in ("shop", "total", "items"):
-        second_check.confirm(Editor(project), 1, name, stored(project, name), "Bo")
+        second_check.confirm(project, Editor(project), 1, name, stored(project, name), "Bo")
     assert project.documents.counts().checked == 1 and list(api.labels(folder)) == ["r0"]
     assert api.score(folder, "before")["totals"]["correct"] == 2
     assert api.export_set(folder, tmp_path / "out", "native")["labels"] == 3
@@ -99,7 +99,7 @@ def test_a_required_second_check_holds_for_progress_runs_scores_and_exports(proj
 
 def test_the_queue_holds_what_only_others_have_checked(project):
     assert second_check.queue(project, "ADA") == []
-    second_check.confirm(Editor(project), 1, "shop", stored(project, "shop"), "Bo")
+    second_check.confirm(project, Editor(project), 1, "shop", stored(project, "shop"), "Bo")
     assert len(second_check.queue(project, "Bo", hidden={2})) == 9
     assert second_check.queue(project, "Cy")[-1].checked_by == ("Ada", "Bo")
 
@@ -193,3 +193,12 @@ def test_opinions_follow_renames_and_travel_in_the_native_format(project, tmp_pa
             for one in (project, copy)
         )
     assert here == there
+
+
+def test_a_second_check_never_vouches_for_a_value_that_reads_two_ways(unlabelled, tmp_path):
+    with Project.open(shutil.copytree(unlabelled, tmp_path / "project")) as project:
+        project.labels.save(1, {"total": label("1.459", two_ways=True).checked_by("Ada")}, "Ada")
+        seen = project.labels.get(1).fields["total"]
+        with pytest.raises(Refusal, match=r"can be 1\.459 or 1459\.00"):
+            second_check.confirm(project, Editor(project), 1, "total", seen, "Bo")
+        assert project.labels.get(1).fields["total"] == seen
