@@ -24,10 +24,8 @@ from projects.scratch import temporary_folder
 from projects.store.asked import Additions
 from projects.teams.columns import renamed_in_project
 from schema.answers import Reading
-from schema.carrying import canonical
 from schema.documents import Document
 from schema.errors import Refusal
-from schema.labels import Truth
 from schema.renames import Renames
 from schema.runs import Round
 from schema.text import clean
@@ -155,7 +153,7 @@ def _add_documents(view: VersionView, frozen: FrozenSet, members: Sequence[Membe
             view.documents.set_tags(key, document.tags)
         if member.words:
             view.set_words.save(key, member.words)
-        view.labels.save(key, _as_meant(frozen, member.truth).entries, "")
+        view.labels.save(key, member.truth.entries, "")
         if not view.origin.file(document.hash, document.suffix).is_file():
             shutil.copyfile(frozen.files[document.hash], view.file(document.hash, document.suffix))
         ids.add(key)
@@ -163,11 +161,6 @@ def _add_documents(view: VersionView, frozen: FrozenSet, members: Sequence[Membe
     view.database.execute("DROP TRIGGER history_keeps_rows")
     view.database.execute("DELETE FROM history")
     return ids
-
-
-def _as_meant(frozen: FrozenSet, truth: Truth) -> Truth:
-    """An older set may hold a date as printed, which its schema's order read."""
-    return truth.changed({name: canonical(frozen.content.schema, name, each) for name, each in truth.entries.items()})
 
 
 def _add_run(view: VersionView, name: str, ids: set[int]) -> None:
@@ -243,7 +236,7 @@ def score_answers(frozen: FrozenSet, path: str | Path, split: str | None = None)
     documents = (
         marker.score(
             Subject(each.name, each.name, each.type, each.locale, habit=habit),
-            _as_meant(frozen, truth),
+            truth,
             readings.get(each.hash) or Reading(error=NO_LINE),
         )
         for each, truth, *_ in members

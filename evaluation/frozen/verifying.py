@@ -17,8 +17,10 @@ from projects.limits import check_text_size
 from projects.paths import inside
 from projects.portable import is_litter
 from projects.progress import Monitor
+from schema.carrying import canonical
 from schema.documents import Document, Page
 from schema.errors import Refusal
+from schema.labels import Truth
 from schema.text import clean
 from schema.wording import plural, some
 
@@ -39,9 +41,12 @@ class FrozenSet(NamedTuple):
         raise Refusal(f"The test set {self.manifest.name} has no split named {typed}. {offered}")
 
     def members(self, split: str | None) -> list[Member]:
-        as_meant = native.meaning_of(self.folder, self.content.schema)
+        """With their labels as they are meant. An older set may hold a date as printed, which its schema read."""
         chosen = (each for each in self.content.members if split in (None, each.split))
-        return [each._replace(truth=as_meant(each.truth)) for each in chosen]
+        return [each._replace(truth=self._as_meant(each.truth)) for each in chosen]
+
+    def _as_meant(self, truth: Truth) -> Truth:
+        return truth.changed({name: canonical(self.content.schema, name, each) for name, each in truth.entries.items()})
 
 
 @dataclass
@@ -179,7 +184,7 @@ def _compare_content(manifest: Manifest, expected: str | None, result: Verificat
 
 def read_frozen(folder: Path, manifest: Manifest, monitor: Monitor) -> FrozenSet:
     """Takes the manifest's word for the files' hashes."""
-    labelled, splits = native.read_as_stored(folder, monitor), _read_splits(folder, manifest)
+    labelled, splits = native.read_set(folder, monitor), _read_splits(folder, manifest)
     members, files = [], dict[str, Path]()
     for number, item in enumerate(labelled.items, 1):
         path, name, type, digest = item.file.path, item.file.name, item.file.type, item.file.hash

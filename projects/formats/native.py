@@ -3,17 +3,15 @@
 import json
 import shutil
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, TypeVar
 
 from pydantic import ValidationError
 
 from projects.adding import NewFile
 from projects.formats.files import read_text
-from projects.formats.printed import definition
 from projects.formats.sets import Export, Item, LabelledSet
-from projects.formats.tools.marks import each_label
 from projects.forms.spot_tests import TEST_KINDS, name_problem
 from projects.paths import free_stem, inside
 from projects.portable import is_litter
@@ -26,10 +24,8 @@ from schema.fields import Name, Schema
 from schema.labels import Entry, Label, TableLabel, Truth
 from schema.locales import locale_named
 from schema.model import Model
-from schema.normalise import normalise
 from schema.opinions import Opinion
 from schema.schema_file import parse_schema, schema_toml
-from schema.stored import value_of, with_reading
 
 M = TypeVar("M", bound=Model)
 
@@ -43,13 +39,6 @@ MANIFEST, SCHEMA, LABELS, HISTORY, DOCUMENTS = (
 )
 
 OPINIONS = "opinions.jsonl"
-_MARKED = "marks_two_ways"
-"""In the manifest of a set whose schema settles none of its labels. An older one's date order did."""
-
-
-class _Manifest(NamedTuple):
-    documents: int
-    is_marked: bool
 
 
 class _Record(Truth):
@@ -114,7 +103,7 @@ def write_set(export: Export) -> None:
             has_passwords |= document.password is not None
     if opinions:
         (folder / OPINIONS).write_text("".join(opinions), encoding="utf-8", newline="\n")
-    manifest = {"format": "truthdesk", "version": VERSION, "documents": report.documents, _MARKED: True}
+    manifest = {"format": "truthdesk", "version": VERSION, "documents": report.documents}
     (folder / MANIFEST).write_text(json.dumps(manifest) + "\n", encoding="utf-8", newline="\n")
     if report.unchecked:
         report.notes.append("To take the unchecked labels along, export all labels (--all).")
@@ -163,32 +152,7 @@ def is_export(folder: Path) -> bool:
 
 def read_set(path: Path, monitor: Monitor) -> LabelledSet:
     folder = (path.parent if path.name in (MANIFEST, LABELS) else path).resolve()
-    labelled = read_as_stored(folder, monitor)
-    as_meant = meaning_of(folder, labelled.schema)
-    for item in labelled.items:
-        item.truth = as_meant(item.truth)
-    return labelled
-
-
-def meaning_of(folder: Path, schema: Schema) -> Callable[[Truth], Truth]:
-    """Returns what gives the set's labels their meaning where its schema did, as for a date stored as 03/04/2026."""
-    if _read_manifest(folder).is_marked:
-        return lambda truth: truth
-
-    def settled(table: str, name: str, label: Label) -> Label:
-        field = definition(schema, table, name, label)
-        if label.two_ways or not (stored := value_of(field, label)).ambiguous:
-            return label
-        meant = normalise(schema, field, stored.text)
-        return label if meant.ambiguous else with_reading(label, meant)
-
-    return lambda truth: each_label(truth, settled)
-
-
-def read_as_stored(folder: Path, monitor: Monitor) -> LabelledSet:
-    """With every label as it is written, which a frozen set's hash covers."""
-    folder = folder.resolve()
-    expected = _read_manifest(folder).documents
+    expected = _read_manifest(folder)
     schema = parse_schema(read_text(inside(folder, SCHEMA)), SCHEMA)
     labelled = LabelledSet(schema, has_checks=True)
     history, opinions = _read_history(folder, schema), _read_opinions(folder, schema)
@@ -221,7 +185,7 @@ def _known_locale(record: _Record, where: str) -> str | None:
     return record.locale
 
 
-def _read_manifest(folder: Path) -> _Manifest:
+def _read_manifest(folder: Path) -> int:
     if not (folder / MANIFEST).is_file():
         raise Refusal(f"{folder} is not a Truthdesk set: it has no {MANIFEST}. Choose a folder that export wrote.")
     try:
@@ -231,7 +195,7 @@ def _read_manifest(folder: Path) -> _Manifest:
         raise Refusal(f"{folder / MANIFEST} is damaged. Export the set again.") from None
     if version > VERSION:
         raise Refusal(f"{folder} was exported by a newer Truthdesk. Upgrade to import it.")
-    return _Manifest(documents, bool(manifest.get(_MARKED)))
+    return documents
 
 
 def _records(path: Path, model: type[M]) -> Iterator[tuple[str, M]]:

@@ -45,16 +45,20 @@ def test_ordinary_patterns_are_taken(pattern, text):
     assert normalise(Schema(), field, text).fits and find_spans(Schema(), field, text)
 
 
-def test_the_full_timeout_is_paid_once_and_good_values_still_match(monkeypatch):
-    field, given = FieldDef(name="code", kind="code", pattern=r"(1|11)+-B"), []
+@pytest.mark.parametrize(("match", "pattern"), [("whole", r"(11|1)+-B"), ("contains", r"(1|11)+-B")])
+def test_the_full_timeout_is_paid_once_and_good_values_still_match(monkeypatch, match, pattern):
+    field, given = FieldDef(name="code", kind="code", pattern=pattern, match=match), []
 
     class Watched:
         def __init__(self, *arguments):
             self.compiled = compile(*arguments)
 
-        def finditer(self, text, **settings):
-            given.append(settings["timeout"])
-            return self.compiled.finditer(text, **settings)
+        def __getattr__(self, method):
+            def watched(text, **settings):
+                given.append(settings["timeout"])
+                return getattr(self.compiled, method)(text, **settings)
+
+            return watched
 
     compile = regex.compile
     with monkeypatch.context() as patch:

@@ -108,13 +108,12 @@ def test_a_set_from_before_labels_were_marked_keeps_its_date_order(tmp_path):
     with project_with(tmp_path / "source", picture(tmp_path / "a.png"), schema=SCHEMA.but(date_order="MDY")) as project:
         save(project, "a", date=Label(value="03/04/2026"), weight=Label(value="41.375"))
         export_set(project, out := tmp_path / "out", "native")
-    assert imported(tmp_path, out, "native", into="new")[1]["a"].fields["date"].value == "03/04/2026"
-    write(out / native.MANIFEST, {"format": "truthdesk", "version": 1, "documents": 1})
+    assert imported(tmp_path, out, "native", into="new")[1]["a"].fields["date"].value == "2026-03-04"
     other = Schema(date_order="DMY", decimal_mark=",", fields=[FieldDef(name="weight", kind="money")])
     Project.create(tmp_path / "imported", other).close()
     truth = imported(tmp_path, out, "native")[1]["a"]
     assert meaning(truth) == {"date": ("2026-03-04", False), "weight": ("41.375", False)}
-    stored = native.read_as_stored(out, Monitor())
+    stored = native.read_set(out, Monitor())
     content = Content(stored.schema, [Member(None, stored.items[0].truth)])
     assert content.members[0].truth.fields["date"].value == "03/04/2026"
     assert FrozenSet(out, None, content, {}).members(None)[0].truth.fields["date"].value == "2026-03-04"
