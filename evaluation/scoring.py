@@ -60,10 +60,15 @@ class RunScorer:
     ) -> None:
         """Without `may_read`, an outcome that turns on unread pages waits: see `pages.unread`."""
         self._project, self.repeat = project, repeat
-        self.pages = PageLocales(project, may_read=may_read)
+        self.pages = PageLocales(project, may_read=False)
         self.run = project.runs.get(run_name)
         self.run.require_repeat(repeat)
-        self._score_all(monitor or Monitor())
+        monitor = monitor or Monitor()
+        self._score_all(monitor)
+        if may_read and (unread := sorted(self.pages.unread)):
+            self.pages.read(unread, monitor)  # all together, so that every core reads
+            self.rescore(unread)
+        self.pages.may_read = may_read
 
     def _score_all(self, monitor: Monitor) -> None:
         project = self._project

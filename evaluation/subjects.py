@@ -10,11 +10,10 @@ from projects.progress import Monitor
 from projects.project import Project
 from schema.answers import Answer, Reading
 from schema.compare import no_locale
-from schema.conventions import shown_mark, shown_order
+from schema.conventions import shown_by
 from schema.fields import FieldDef, Schema
 from schema.locales import UNKNOWN, Locale, locale_named
 from schema.localising import FIRST_PAGES, locale_of
-from schema.normalise import AMOUNTS
 
 DocumentKey = int | str
 """A document's id in a project, or its name in a truth table."""
@@ -26,14 +25,14 @@ class PageLocales:
     """The locales that a project's documents show on their pages. Few answers turn on one, so few are looked up."""
 
     def __init__(self, project: Project, *, may_read: bool = True) -> None:
-        self._project, self._may_read = project, may_read
+        self._project, self.may_read = project, may_read
         self._known: dict[int, Locale] = {}
         self.unread: set[int] = set()
         """The documents that were asked for while their words were not cached, and could not be waited for."""
 
     def of(self, document_id: int) -> Locale:
         if document_id not in self._known and not self._look(document_id):
-            if self._may_read:
+            if self.may_read:
                 self.read([document_id], Monitor())
             else:
                 self.unread.add(document_id)
@@ -43,18 +42,20 @@ class PageLocales:
         """A document that has changed may have been turned, or given a locale."""
         for document_id in document_ids:
             self._known.pop(document_id, None)
+            self.unread.discard(document_id)
 
     def read(self, document_ids: list[int], monitor: Monitor) -> None:
         """Reads these documents' first pages in workers. One that can't be read shows nothing."""
-        documents = [self._project.documents.get(each) for each in document_ids]
-        read_words(self._project, documents, monitor, FIRST_PAGES)
+        read_words(self._project, self._project.documents.many(document_ids), monitor, FIRST_PAGES)
         for document_id in document_ids:
             if not self._look(document_id):
                 self._known[document_id] = UNKNOWN
             self.unread.discard(document_id)
 
     def _look(self, document_id: int) -> bool:
-        source = self._project.source(self._project.documents.get(document_id))
+        if not (documents := self._project.documents.many([document_id])):
+            return False
+        source = self._project.source(documents[0])
         pages = [cached_words(source, number) for number in source.page_numbers[:FIRST_PAGES]]
         if None in pages:
             return False
@@ -116,8 +117,5 @@ def _of_answers(schema: Schema, readings: Iterable[Reading]) -> Locale:
         for table in schema.tables:
             for row in reading.tables.get(table.name, ()):
                 answers += [(table.column(name), answer) for name, answer in row.items()]
-    written = [(field.kind, answer.value) for field, answer in answers if field and answer.value and not answer.number]
-    return Locale(
-        date_order=shown_order(text for kind, text in written if kind == "date"),
-        decimal_mark=shown_mark({text for kind, text in written if kind in AMOUNTS}, money=False),
-    )
+    written = [(field, answer.value) for field, answer in answers if field and answer.value and not answer.number]
+    return shown_by(schema, written)

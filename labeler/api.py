@@ -156,11 +156,16 @@ def merge(project: StrPath, *packages: StrPath, dry_run: bool = False) -> dict[s
 
 
 def labels(project: StrPath) -> dict[str, dict[str, str | None]]:
-    """The checked values by document and field. None is absent; a field with no checked label is left out."""
+    """The checked values by document and field. None is absent; a field with no checked label is left out.
+
+    So is an amount that still reads two ways, which would look like a number.
+    """
     with Project.open(project) as opened:
         truths = dict(opened.labels.all(checked_only=True))
         return {
-            document.name: {name: label.value for name, label in truths[document.id].fields.items()}
+            document.name: {
+                name: label.value for name, label in truths[document.id].fields.items() if not label.looks_settled
+            }
             for document in opened.documents.many(list(truths))
         }
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from projects.project import Project
 from projects.store.labels import ChangedElsewhere, Labels
+from schema.carrying import canonical, carried
 from schema.errors import Refusal
 from schema.fields import Schema
 from schema.labels import Changes, Entry, TableLabel, Truth, unchecked
@@ -21,11 +22,14 @@ class Step(NamedTuple):
     alongside: Alongside | None = None
 
 
-def restored(schema: Schema, name: str, earlier: Entry | None) -> Entry | None:
-    """An earlier label, to be saved again. As after any change, it needs checking."""
+def restored(schema: Schema, name: str, earlier: Entry | None, then: Schema) -> Entry | None:
+    """A label that was made under the schema `then`, to be saved again. As after any change, it needs checking."""
     for column in sorted(_unknown_columns(schema, name, earlier)):
         raise Refusal(f"Not restored: {name} no longer has the column {column}. Add it to the schema first.")
-    return earlier and unchecked(earlier)
+    if earlier is None:
+        return None
+    before, now = (each.field(name) or each.table(name) for each in (then, schema))
+    return unchecked(carried(canonical(then, name, earlier), before, now))
 
 
 def _columns(entry: Entry | None) -> set[str]:

@@ -1,12 +1,12 @@
 """Carrying labels from one schema to another, so that each means there just what it meant before."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
 from schema.amounts import unmistakable
 from schema.fields import FieldDef, Kind, Schema, TableDef
 from schema.labels import Entry, Label, Row, TableLabel
-from schema.normalise import AMOUNTS, BY_CONVENTION, normalise, own_rules, read
-from schema.stored import value_of, with_reading
+from schema.normalise import AMOUNTS, BY_CONVENTION, Rules, normalise, own_rules, read
+from schema.stored import is_in_stored_form, value_of, with_reading
 
 Definition = FieldDef | TableDef
 
@@ -50,21 +50,25 @@ def with_kind(label: Label, old: Kind, field: FieldDef) -> Label:
     return label
 
 
-def canonical(schema: Schema, name: str, entry: Entry) -> Entry:
-    """An entry in which a value that the schema's date order or decimal mark had to read no longer needs them.
+def canonical(schema: Schema, name: str, entry: Entry, was_text: Container[str] = ()) -> Entry:
+    """An entry of format 1 or 2, in which no value needs the schema's date order or decimal mark any more.
 
-    Formats 1 and 2 could hold such values, as 03/04/2026, and read them by the schema each time.
+    Those formats could hold a value as printed, such as 03/04/2026, and read it by the schema each time. What that
+    settled stays so, and the rest is marked as reading two ways. `was_text` has the fields and columns that were text
+    once, where even 12.345 may be as printed.
     """
 
     def label(field: FieldDef, old: Label) -> Label:
         if old.value is None or old.two_ways or field.kind not in BY_CONVENTION:
             return old
-        today = value_of(field, old)
-        if field.kind in AMOUNTS and not today.ambiguous:
+        is_ours = is_in_stored_form(Rules(field.kind, None, (), (), False), old.value) and field.name not in was_text
+        if is_ours or (field.kind in AMOUNTS and not read(own_rules(field), old.value).ambiguous):
             return old
         meant = normalise(schema, field, old.value)
-        is_lost = today.ambiguous or today.key != meant.key
-        return with_reading(old, meant) if is_lost and meant.fits and not meant.ambiguous else old
+        if meant.ambiguous:
+            return old.but(two_ways=True)
+        today = value_of(field, old)
+        return with_reading(old, meant) if meant.fits and (today.ambiguous or today.key != meant.key) else old
 
     if isinstance(entry, TableLabel):
         return _with_cells(entry, table, label) if (table := schema.table(name)) else entry

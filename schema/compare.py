@@ -75,12 +75,7 @@ class Comparator:
     def __init__(self, schema: Schema, field: FieldDef, habit: Callable[[], Locale] = no_locale) -> None:
         self._schema, self._field, self._habit = schema, field, habit
         self._own, self._rules = own_rules(field), rules_of(schema, field)
-        self._conventions: list[Rules] = []
-        if field.kind == "date":
-            self._conventions = [self._own._replace(order=order) for order in ("DMY", "MDY", "YMD")]
-            self._conventions.append(self._own._replace(order="DMY", buddhist=True))
-        elif field.kind in AMOUNTS:
-            self._conventions = [self._own._replace(mark=mark) for mark in (".", ",")]
+        self._conventions = self._own.conventions
 
     def true(self, value: str, printed: str | None = None, two_ways: bool = False) -> Value:
         """A label's value, from its bare members."""

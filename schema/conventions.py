@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterable
 
 from schema import amounts
+from schema.fields import FieldDef, Schema
 from schema.limits import LONGEST_TYPED
-from schema.locales import DateOrder, DecimalMark
+from schema.locales import DateOrder, DecimalMark, Locale
+from schema.normalise import AMOUNTS, rules_of
 from schema.text import plain
 
 _NUMERIC_DATE = re.compile(r"(?<![0-9./-])([0-9]{1,2}) ?([-/. ]) ?([0-9]{1,2}) ?\2 ?([0-9]{4}|[0-9]{2})(?![0-9])")
@@ -36,13 +38,13 @@ def marks_shown(texts: Iterable[str], *, money: bool) -> dict[DecimalMark, str]:
     return shown
 
 
-def shown_order(texts: Iterable[str]) -> DateOrder | None:
-    """The one order that they show. None if they show none, or both."""
-    orders = list(orders_shown(texts))
-    return orders[0] if len(orders) == 1 else None
-
-
-def shown_mark(texts: Iterable[str], *, money: bool) -> DecimalMark | None:
-    """The one decimal mark that they show. None if they show none, or both."""
-    marks = list(marks_shown(texts, money=money))
-    return marks[0] if len(marks) == 1 else None
+def shown_by(schema: Schema, texts: Iterable[tuple[FieldDef, str]]) -> Locale:
+    """The one date order and the one decimal mark that these fields' texts show. Each is None for none, or both."""
+    written = list(texts)
+    # Where the year may come first, 19/12/05 doesn't show that the day does.
+    dates = (text for field, text in written if field.kind == "date" and rules_of(schema, field).order != "YMD")
+    orders = list(orders_shown(dates))
+    marks = list(marks_shown({text for field, text in written if field.kind in AMOUNTS}, money=False))
+    return Locale(
+        date_order=orders[0] if len(orders) == 1 else None, decimal_mark=marks[0] if len(marks) == 1 else None
+    )

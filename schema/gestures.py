@@ -93,7 +93,7 @@ def typed(
     if old and old.places == places and is_same:
         return old
     if old and old.state == "inferred":
-        return label_of(value, state="inferred", printed=old.printed, places=places)
+        return label_of(value, state="inferred", printed=text.strip() if value.unit else old.printed, places=places)
     if old and places and old.places == places and field.kind == "choice":  # Visa is printed, and it means card
         return label_of(value, printed=old.printed, places=places)
     return label_of(value, printed=_as_printed(schema, field, value, text.strip(), printed), places=places)

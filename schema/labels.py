@@ -6,6 +6,7 @@ from uuid import uuid4
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
+from schema.amounts import unmistakable
 from schema.fields import FieldDef, Kind, Reason, Schema
 from schema.geometry import Box
 from schema.grid import Grid
@@ -97,6 +98,11 @@ class Label(Model):
     def checked(self) -> bool:
         """Whether anyone has checked its value. A project may need more before it counts: see `counts`."""
         return any(check.value for check in self.checks)
+
+    @property
+    def looks_settled(self) -> bool:
+        """Whether it reads two ways although its value, such as 1.459, is written like a stored amount."""
+        return self.two_ways and unmistakable(self.value or "") != self.value
 
     @property
     def place_checked(self) -> bool:

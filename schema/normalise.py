@@ -72,6 +72,14 @@ class Rules(NamedTuple):
         return names_of(self.choices, self.aliases)
 
     @property
+    def conventions(self) -> list["Rules"]:
+        """These rules under each way of writing their kind. Empty if it has only one."""
+        if self.kind == "date":
+            orders = [self._replace(order=order) for order in ("DMY", "MDY", "YMD")]
+            return [*orders, self._replace(order="DMY", buddhist=True)]
+        return [self._replace(mark=mark) for mark in (".", ",")] if self.kind in AMOUNTS else []
+
+    @property
     def amount_style(self) -> amounts.Style:
         return amounts.Style(self.kind == "money", self.mark, self.decimals)
 

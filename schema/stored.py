@@ -8,7 +8,7 @@ from schema.amounts import unmistakable
 from schema.answers import Answer
 from schema.fields import FieldDef, TableDef
 from schema.labels import Label
-from schema.normalise import AMOUNTS, Rules, Value, own_rules, read
+from schema.normalise import AMOUNTS, BY_CONVENTION, Rules, Value, own_rules, read
 
 NO_VALUE = Value("", "", False)
 
@@ -67,7 +67,7 @@ def stored_value(rules: Rules, text: str, printed: str | None = None, two_ways: 
 
 def is_in_stored_form(rules: Rules, text: str) -> bool:
     """Whether the text plainly fits its field, and is its own value. That spares scoring most of its reading."""
-    if rules.pattern or rules.choices or rules.aliases:
+    if rules.choices or rules.aliases or (rules.pattern and (rules.contains or rules.kind not in BY_CONVENTION)):
         return False
     form = _STORED_FORMS.get(rules.kind)
     return form is not None and form.fullmatch(text) is not None

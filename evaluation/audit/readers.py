@@ -9,7 +9,7 @@ from evaluation.audit.clues import Clue, Clues, Rival, Spot, Subject, by_value, 
 from evaluation.audit.page import Sight
 from evaluation.audit.slips import Difference, difference
 from evaluation.audit.votes import Ballots, agrees
-from evaluation.subjects import PageLocales
+from evaluation.subjects import Habit, PageLocales
 from projects.project import Project
 from schema.compare import compare, matches
 from schema.documents import Document
@@ -64,10 +64,10 @@ def reader_clues(
             votes[spot_of(subject)].append((voter, sight.answer))
     schema, pages = project.schema, PageLocales(project, may_read=False)
     for run in project.runs:
-        voter = _voter(run)
+        voter, habit = _voter(run), Habit.of_run(project, run.id)
         for document_id, reading in project.runs.readings(run.id).items():
             if document_id in documents:
-                ballots = Ballots(schema, documents[document_id], locales[document_id], pages, reading)
+                ballots = Ballots(schema, documents[document_id], locales[document_id], pages, reading, habit)
                 for subject, rival in ballots.on(labels[document_id]):
                     votes[spot_of(subject)].append((voter, rival))
     subjects = [subject for each in labels.values() for subject in each if spot_of(subject) in votes]

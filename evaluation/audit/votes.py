@@ -23,10 +23,17 @@ class Ballots:
     """No answer is no vote, since readers miss much that is printed. Nor is one whose outcome rests on a guess."""
 
     def __init__(
-        self, schema: Schema, document: Document, locale: Locale, pages: subjects.PageLocales, reading: Reading
+        self,
+        schema: Schema,
+        document: Document,
+        locale: Locale,
+        pages: subjects.PageLocales,
+        reading: Reading,
+        habit: subjects.Habit,
     ) -> None:
         scored = subjects.Subject(document.id, document.name, document.type, document.locale, pages)
         self._schema, self._local, self._reading = scored.schema_for(schema), schema.in_locale(locale), reading
+        self._habit = habit
         self._shown = cache(lambda: scored.shown_locale(schema, reading))
         self._judges: dict[tuple[str, str], Judge] = {}
 
@@ -52,7 +59,7 @@ class Ballots:
         if answer is None or answer.value is None:
             return None
         if (column := (subject.slot.name, subject.slot.column)) not in self._judges:
-            self._judges[column] = Judge(self._schema, subject.field)
+            self._judges[column] = Judge(self._schema, subject.field, self._habit)
         verdict = self._judges[column].of_label(subject.label, answer, self._shown)
         if verdict.outcome == "correct":
             return subject.rival(subject.value, answer.places)

@@ -93,7 +93,8 @@ def schema_essence(schema: Schema) -> dict[str, Any]:
 
 
 def said(label: Label) -> list[Any]:
-    marks = [name for name in ("two_ways", "was_amount") if getattr(label, name)]
+    # Any other text shows by itself that it reads two ways, and older sets hold it without the mark.
+    marks = ["two_ways"] if label.looks_settled else ["was_amount"] if label.was_amount else []
     return [label.state, label.value, label.printed, label.reason, label.test and label.test.kind, *marks]
 
 

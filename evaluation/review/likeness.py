@@ -31,6 +31,7 @@ class _Row(NamedTuple):
     row: Row
     values: tuple[Value, ...]
     """One for each column."""
+    labelled: tuple[bool, ...]
 
 
 _Pair = tuple[_Row, _Row]
@@ -56,6 +57,8 @@ def differing_cells(schema: Schema, name: str, table: TableLabel, other: TableLa
     for row in table.rows:
         for column in _columns(schema, name):
             own, partner = row.cells.get(column.name), partners.get(row.id)
+            if column.name in row.unlabelled or (partner and column.name in partner.unlabelled):
+                continue
             theirs = partner.cells.get(column.name) if partner else None
             if not matches(value_of(column, own), value_of(column, theirs)) or (
                 own and theirs and _same_place(own.places, theirs.places) is False
@@ -75,7 +78,8 @@ def _paired_rows(schema: Schema, name: str, a: TableLabel, b: TableLabel) -> lis
     for side, table in enumerate((a, b)):
         for number, row in enumerate(table.rows):
             values = tuple(value_of(column, row.cells.get(column.name)) for column in columns)
-            alike[tuple(value.key for value in values)][side].append(_Row(number, row, values))
+            labelled = tuple(column.name not in row.unlabelled for column in columns)
+            alike[tuple(value.key for value in values)][side].append(_Row(number, row, values, labelled))
     pairs = [pair for ours, theirs in alike.values() for pair in _best_pairs(ours, theirs)]
     paired = {id(row) for pair in pairs for row in pair}
     ours, theirs = (
@@ -100,7 +104,9 @@ def _best_pairs(ours: list[_Row], theirs: list[_Row]) -> list[_Pair]:
 
 
 def _same_values(one: _Row, other: _Row) -> list[bool]:
-    return list(map(matches, one.values, other.values))
+    """For each column. One that either side has yet to label is no disagreement."""
+    cells = zip(one.values, other.values, one.labelled, other.labelled, strict=True)
+    return [matches(ours, theirs) or not (is_ours and is_theirs) for ours, theirs, is_ours, is_theirs in cells]
 
 
 def _same_places(one: _Row, other: _Row) -> list[bool]:

@@ -12,7 +12,7 @@ from projects.formats.pairing import paired
 from projects.formats.printed import SetLocales, as_document_writes, page_of
 from projects.formats.set_files import link_left_out, set_files
 from projects.formats.sets import Item, LabelledSet
-from projects.forms.spot_tests import JOINT, free_name, likely_kind, value_of
+from projects.forms.spot_tests import JOINT, free_name, likely_kind, read_as
 from projects.pages.images import open_image
 from projects.progress import Monitor
 from projects.project import Project
@@ -142,7 +142,7 @@ class _Form:
         labels: dict[str, Label] = {}
         for number, (id, (kind, printed, boxes)) in enumerate(values.items(), 1):
             labels[free_name(names[id], labels)] = label_of(
-                value_of(schema, kind, printed),
+                read_as(schema, kind, printed),
                 printed=printed,
                 places=tuple(self._place(box) for box in boxes),
                 origin="imported",

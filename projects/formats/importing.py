@@ -131,7 +131,8 @@ def _content(entry: Entry, *, places: bool = False) -> object:
     if isinstance(entry, Label):
         where = (entry.printed, entry.places, entry.test) if places else None
         return entry.state, entry.value, entry.two_ways, entry.reason, where
-    return [{name: _content(cell, places=places) for name, cell in row.cells.items()} for row in entry.rows]
+    cells = [{name: _content(cell, places=places) for name, cell in row.cells.items()} for row in entry.rows]
+    return cells, [set(row.unlabelled) for row in entry.rows]
 
 
 def _unit(entry: Entry) -> str:

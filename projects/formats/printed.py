@@ -8,12 +8,12 @@ from projects.formats.sets import LabelledSet
 from projects.formats.tools.marks import labels_of
 from projects.project import Project
 from schema.amounts import unmistakable
-from schema.conventions import shown_mark, shown_order
+from schema.conventions import shown_by
 from schema.fields import FieldDef, Schema
 from schema.geometry import Box
 from schema.labels import Label
 from schema.localising import locale_of
-from schema.normalise import AMOUNTS, BY_CONVENTION, Rules, own_rules, read, rules_of
+from schema.normalise import BY_CONVENTION, own_rules, read
 from schema.stored import value_of
 from schema.wording import plural, some
 from schema.words import PageWords, Word
@@ -46,11 +46,8 @@ def as_document_writes(
     if not texts:
         return schema
     locale = locale_of(pages, tag)
-    localised = schema.in_locale(locale)
-    # Where the year may come first, 19/12/05 doesn't show that the day does.
-    dates = [text for field, text in texts if field.kind == "date" and rules_of(localised, field).order != "YMD"]
-    order = shown_order(dates) or locale.date_order
-    mark = shown_mark([text for field, text in texts if field.kind in AMOUNTS], money=False) or locale.decimal_mark
+    shown = shown_by(schema.in_locale(locale), texts)
+    order, mark = shown.date_order or locale.date_order, shown.decimal_mark or locale.decimal_mark
     return schema.in_locale(locale.but(date_order=order, decimal_mark=mark))
 
 
@@ -88,14 +85,9 @@ def plain_text(field: FieldDef, label: Label) -> str:
 def printed_text(field: FieldDef, label: Label) -> str:
     """A label's print if that can be read as its value, or else the value, which is what a person checked."""
     value = value_of(field, label).text
-    for rules in _conventions(own_rules(field)) if label.printed else ():
-        printed = read(rules, label.printed)
+    own = own_rules(field)
+    for rules in (own, *own.conventions):
+        printed = read(rules, label.printed or "")
         if label.printed and any(each.text == value for each in (printed, *printed.readings)):
             return label.printed
     return plain_text(field, label)
-
-
-def _conventions(rules: Rules) -> list[Rules]:
-    if rules.kind == "date":
-        return [rules, rules._replace(order="YMD"), rules._replace(buddhist=True)]
-    return [rules, rules._replace(mark="."), rules._replace(mark=",")] if rules.kind in AMOUNTS else [rules]

@@ -77,6 +77,8 @@ class Export:
         for done, document in enumerate(documents):
             self.monitor.report(done, len(documents), "Exporting")
             truth = self.project.labels.get(document.id)
-            wanted = truth if self.everything else truth.only_checked(needed, partial_tables=partial_tables)
+            wanted = truth if self.everything else truth.only_checked(needed, partial_tables=True)
+            if not partial_tables:
+                wanted = wanted.changed({name: None for name, table in wanted.tables.items() if table.unlabelled})
             self.report.unchecked += len(truth.entries) - len(wanted.entries)
             yield document, wanted

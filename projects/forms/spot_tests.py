@@ -55,7 +55,7 @@ def free_name(name: str, taken: Iterable[str]) -> str:
     return next(option for option in options if option.casefold() not in keys)
 
 
-def value_of(schema: Schema, kind: Kind, text: str) -> Value:
+def read_as(schema: Schema, kind: Kind, text: str) -> Value:
     return normalise(schema, _field(kind), text)
 
 
@@ -73,7 +73,7 @@ def meant_by(
     if old and old.test and old.test.kind != kind and not {old.test.kind, kind} <= set(AMOUNTS):
         old = None  # it was never read as this kind
     if text.strip() == printed and not (old and old.value == printed):
-        return value_of(schema, kind, printed)
+        return read_as(schema, kind, printed)
     return gestures.typed_value(schema, _field(kind), old, text, pages, edited=edited)
 
 
@@ -88,16 +88,16 @@ def likely_kind(text: str) -> Kind:
         return "checkbox"
     if not any(map(str.isdecimal, text)):
         return "text"
-    if len(regex.findall(r"\p{L}+", text)) <= 2 and value_of(schema, "date", text).fits:
+    if len(regex.findall(r"\p{L}+", text)) <= 2 and read_as(schema, "date", text).fits:
         return "date"
     is_figure = regex.fullmatch(
         r"[-−+(]?\s*\d+([.,' ]\d{3})*([.,]\d+)?\s*[%)]?", regex.sub(r"\p{Sc}", "", text).strip()
     )
     if is_figure and not regex.match(r"0\d|\d{9}", text):
         kind: Kind = "money" if regex.search(r"\p{Sc}|\d[.,]\d\d\)?$", text) else "number"
-        if value_of(schema, kind, text).fits:
+        if read_as(schema, kind, text).fits:
             return kind
-    if regex.fullmatch(r"[A-Z]{2,3} ?[\d.,]+[.,]\d\d|[\d.,]+ [A-Z]{3}", text) and value_of(schema, "money", text).fits:
+    if regex.fullmatch(r"[A-Z]{2,3} ?[\d.,]+[.,]\d\d|[\d.,]+ [A-Z]{3}", text) and read_as(schema, "money", text).fits:
         return "money"
     return "code" if " " not in text or not regex.search(r"\p{L}", text) else "text"
 

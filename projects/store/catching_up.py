@@ -13,9 +13,10 @@ from projects.store.labels import UPGRADE, entry_of
 from projects.store.schema_history import Arrival, Saved, arrivals, saved_schemas
 from schema.built_in_sums import with_todays_sums
 from schema.carrying import canonical
-from schema.fields import Schema
+from schema.fields import FieldDef, Schema
 from schema.labels import Entry, Row, TableLabel
 from schema.model import now
+from schema.normalise import BY_CONVENTION
 
 # A reading was asked by the schema that stood when its last request, or else its run, began.
 _STAMP_READINGS = """
@@ -38,19 +39,19 @@ def catch_up(connection: sqlite3.Connection) -> None:
     schema, added = saved[-1].schema, list(arrivals(connection, saved))
     connection.executemany("INSERT INTO additions VALUES (?, ?, ?)", [each[:3] for each in added])
     connection.execute(_STAMP_READINGS if added else "UPDATE readings SET schema_id = (SELECT max(id) FROM schemas)")
-    _mend_labels(connection, schema, [each for each in added if each.column])
+    _mend_labels(connection, saved, [each for each in added if each.column])
     _mend_opinions(connection, schema)
     _renew_sums(connection, saved[-1])
 
 
-def _mend_labels(connection: sqlite3.Connection, schema: Schema, columns: Sequence[Arrival]) -> None:
+def _mend_labels(connection: sqlite3.Connection, saved: Sequence[Saved], columns: Sequence[Arrival]) -> None:
     query = "SELECT document_id, field_id, name, role, body FROM labels JOIN fields ON fields.id = field_id"
-    if not (columns or _has_conventions(schema)):
-        return
+    schema = saved[-1].schema
+    was_text = {field.name for each in saved for field in _fields(each.schema) if field.kind not in BY_CONVENTION}
     for document_id, field_id, name, role, body in connection.execute(query).fetchall():
         with suppress(ValidationError):
             old = entry_of(role, body)
-            new = canonical(schema, name, old)
+            new = canonical(schema, name, old, was_text)
             for arrival in columns:
                 if arrival.field_id == field_id and isinstance(new, TableLabel):
                     new = _with_unlabelled(connection, document_id, new, arrival)
@@ -58,11 +59,8 @@ def _mend_labels(connection: sqlite3.Connection, schema: Schema, columns: Sequen
                 _replace(connection, document_id, field_id, body, new)
 
 
-def _has_conventions(schema: Schema) -> bool:
-    fields = (*schema.fields, *(column for table in schema.tables for column in table.columns))
-    return bool(schema.date_order or schema.decimal_mark) or any(
-        each.date_order or each.decimal_mark for each in fields
-    )
+def _fields(schema: Schema) -> list[FieldDef]:
+    return [*schema.fields, *(column for table in schema.tables for column in table.columns)]
 
 
 def _with_unlabelled(connection: sqlite3.Connection, document_id: int, table: TableLabel, new: Arrival) -> TableLabel:

@@ -48,6 +48,11 @@ class Schemas:
             self._loaded = (version, Schema.model_validate_json(body, context=STORED))
         return self._loaded[1]
 
+    def as_of(self, at: str) -> Schema:
+        """The schema that stood at this time. Today's, for a time before the first."""
+        body = self._database.value("SELECT body FROM schemas WHERE at <= ? ORDER BY id DESC LIMIT 1", [at])
+        return Schema.model_validate_json(body, context=STORED) if body else self.current
+
     def losses(self, new: Schema, renames: Renames = NO_RENAMES) -> list[Loss]:
         """What changing to this schema would cost."""
         losses = [Loss(name, *self._count(name)) for name in self._removed(new, renames)]

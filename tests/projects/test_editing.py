@@ -3,9 +3,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from projects.batch_editing import BatchEditor
-from projects.editing import Editor
+from projects.editing import Editor, restored
 from projects.project import Project
 from projects.store.labels import ChangedElsewhere
+from schema.fields import FieldDef, Schema, TableDef
+from schema.labels import Label, Row, TableLabel
 from tests.projects.store.sample import checked, labelled_project, table, values
 
 
@@ -80,3 +82,14 @@ def test_a_cell_is_not_stored_under_a_column_that_has_just_gone(project):
     with pytest.raises(ChangedElsewhere, match="items has no column what"):
         editor.apply(3, seen, {"items": table({"what": "Tea"})}, "ann", "type")
     assert not project.labels.get(3).entries
+
+
+def test_a_restored_label_means_what_it_did_under_its_own_schema():
+    what, price = FieldDef(name="what"), FieldDef(name="price", kind="money")
+    then = Schema(fields=(FieldDef(name="total"),), tables=(TableDef(name="items", columns=(what,)),))
+    now = Schema(
+        fields=(FieldDef(name="total", kind="money"),), tables=(TableDef(name="items", columns=(what, price)),)
+    )
+    assert restored(now, "total", Label(value="12.500"), then).two_ways
+    table = TableLabel(rows=(Row(cells={"what": Label(value="Tea")}),))
+    assert restored(now, "items", table, then).rows[0].unlabelled == ("price",)

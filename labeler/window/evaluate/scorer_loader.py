@@ -58,14 +58,20 @@ class ScorerLoader(QObject):
         if self._reading or not unread:
             return
 
-        def read(_: None) -> None:
+        def rescore(_: None) -> None:
             self._reading = None
             scorer.rescore(unread)
             self.rescored.emit()
 
-        self._reading = Job("Reading the pages' words", partial(scorer.pages.read, unread), self)
-        self._reading.succeeded.connect(read)
-        self._reading.start()
+        def ended() -> None:
+            if self._reading is job:
+                self._reading = None
+                scorer.pages.unread.difference_update(unread)  # it was cancelled, so it must not start again by itself
+
+        self._reading = job = self._session.start(
+            "Reading the pages' words", partial(scorer.pages.read, unread), rescore
+        )
+        job.ended.connect(ended)
 
     def _drop(self) -> None:
         if self._job:

@@ -69,7 +69,8 @@ class HistoryDialog(Dialog):
         if (event := self._chosen()) is None:
             return
         desk = self._desk
-        if self._desk.edit(lambda _: {event.name: restored(desk.sheet.schema, event.name, event.after)}, "restore"):
+        then = desk.session.project.schemas.as_of(event.at)
+        if desk.edit(lambda _: {event.name: restored(desk.sheet.schema, event.name, event.after, then)}, "restore"):
             if Slot(event.name) in desk.sheet.slots:
                 desk.select(Slot(event.name))
             desk.session.said.emit(f"Restored {event.name}. Enter checks it, and Ctrl+Z takes it back.")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from projects.formats.docile_files import ROW_PREFIX, Extraction
 from projects.formats.printed import definition, printed_text
-from projects.formats.tools.marks import each_label
+from projects.formats.tools.marks import with_labels_changed
 from schema.fields import FieldDef, Schema
 from schema.geometry import Box
 from schema.labels import Entry, Label, Place, Row, TableLabel, Truth
@@ -80,11 +80,11 @@ def _by_item(boxes: Iterable[Extraction]) -> list[list[object]]:
 def carried(truth: Truth) -> Truth:
     """As an import will have it: without checks, and so without the places that nobody has checked."""
     return arriving(
-        each_label(truth, lambda _table, _name, label: label if label.place_checked else label.but(places=()))
+        with_labels_changed(truth, lambda _table, _name, label: label if label.place_checked else label.but(places=()))
     )
 
 
 def arriving(truth: Truth) -> Truth:
     anew = {"origin": "imported", "source": "docile", "checks": ()}
-    truth = each_label(truth, lambda _table, _name, label: label.but(**anew))
+    truth = with_labels_changed(truth, lambda _table, _name, label: label.but(**anew))
     return truth.changed({name: table.but(grids=(), **anew) for name, table in truth.tables.items()})

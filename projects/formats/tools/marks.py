@@ -81,7 +81,7 @@ def labels_of(truth: Truth) -> Iterator[tuple[str, int | None, str, Label]]:
             yield from ((table, number, name, label) for name, label in row.cells.items())
 
 
-def each_label(truth: Truth, change: Callable[[str, str, Label], Label]) -> Truth:
+def with_labels_changed(truth: Truth, change: Callable[[str, str, Label], Label]) -> Truth:
     """With every field and cell changed by a function of its table, its name and its label."""
 
     def changed(table: str, row: Row) -> Row:

@@ -179,7 +179,7 @@ def test_opinions_follow_renames_and_travel_in_the_native_format(project, tmp_pa
     project.schemas.change(SCHEMA.but(tables=(TableDef(name="lines", columns=columns),)), "Ada", renames)
     assert list(project.opinions.open()[-1].entry.rows[0].cells) == ["name", "price"]
     with pytest.raises(Refusal, match="no longer has the column what"):
-        restored(project.schema, "lines", conflict.entry)
+        restored(project.schema, "lines", conflict.entry, project.schema)
 
     api.export_set(project.folder, tmp_path / "set", "native", everything=True)
     for _ in range(2):
@@ -202,3 +202,10 @@ def test_a_second_check_never_vouches_for_a_value_that_reads_two_ways(unlabelled
         with pytest.raises(Refusal, match=r"can be 1\.459 or 1459\.00"):
             second_check.confirm(project, Editor(project), 1, "total", seen, "Bo")
         assert project.labels.get(1).fields["total"] == seen
+
+
+def test_a_cell_that_one_person_has_yet_to_label_is_no_disagreement():
+    ours = TableLabel(rows=(Row(cells={"what": label("Tea")}, unlabelled=("price",)),))
+    theirs = table(("Tea", "2.00"))
+    assert likeness(SCHEMA, "items", ours, theirs).agrees
+    assert differing_cells(SCHEMA, "items", theirs, ours) == set()

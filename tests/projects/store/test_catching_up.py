@@ -4,11 +4,15 @@ import json
 import sqlite3
 from contextlib import closing
 
-from evaluation.frozen.content import schema_essence
+import pytest
+
+from evaluation.frozen.content import said, schema_essence
 from evaluation.scoring import score_run
+from labeler import api
 from projects.project import Project
 from schema.built_in_sums import with_todays_sums
-from schema.fields import SumDef
+from schema.carrying import canonical
+from schema.fields import FieldDef, Schema, SumDef
 from schema.labels import Label
 from schema.schema_file import built_in_schema
 from tests.projects.released.keeping import unpacked
@@ -64,3 +68,30 @@ def test_the_old_built_in_sums_become_todays_and_keep_a_sets_hash():
     assert schema_essence(old) == schema_essence(new)
     own = old.but(sums=old.sums[:1])
     assert with_todays_sums(own) == own
+
+
+@pytest.mark.parametrize(
+    ("value", "mark", "meant"),
+    [("12.500", ",", ("12500.00", False)), ("12.500", None, ("12.500", True)), ("41.375", ",", ("41.375", False))],
+)
+def test_an_amount_stored_as_printed_is_read_as_it_was_and_one_of_ours_as_it_stands(tmp_path, value, mark, meant):
+    as_printed = (
+        f"UPDATE labels SET body = json_remove(json_set(body, '$.value', '{value}'), '$.printed')"
+        " WHERE field_id = (SELECT id FROM fields WHERE name = 'total')"
+    )
+    with old_project(tmp_path, lambda schema: schema.update(decimal_mark=mark), as_printed) as project:
+        label = project.labels.get(1).fields["total"]
+        assert ((label.value, label.two_ways), label.checked) == (meant, True)
+    assert ("total" in next(iter(api.labels(tmp_path).values()))) != label.two_ways
+
+
+def test_a_date_that_nothing_settled_is_not_settled_by_a_later_order():
+    schema = Schema(fields=(FieldDef(name="date", kind="date"),))
+    upgraded = canonical(schema, "date", Label(value="03/04/2026"))
+    assert canonical(schema.but(date_order="MDY"), "date", upgraded) == Label(value="03/04/2026", two_ways=True)
+    assert said(upgraded) == said(Label(value="03/04/2026"))
+
+
+def test_what_was_text_once_may_be_as_printed():
+    schema = Schema(decimal_mark=",", fields=(FieldDef(name="total", kind="money"),))
+    assert canonical(schema, "total", Label(value="12.345"), was_text={"total"}).value == "12345.00"
