@@ -10,10 +10,10 @@ from projects.progress import Monitor
 from projects.project import Project
 from schema.answers import Answer, Reading
 from schema.compare import no_locale
-from schema.conventions import shown_by
+from schema.conventions import is_dotted, shown_by
 from schema.fields import FieldDef, Schema
 from schema.locales import UNKNOWN, Locale, locale_named
-from schema.localising import FIRST_PAGES, locale_of
+from schema.localising import FIRST_PAGES, locale_of, shown_by_labels
 
 DocumentKey = int | str
 """A document's id in a project, or its name in a truth table."""
@@ -59,7 +59,13 @@ class PageLocales:
         pages = [cached_words(source, number) for number in source.page_numbers[:FIRST_PAGES]]
         if None in pages:
             return False
-        self._known[document_id] = locale_of([page for page in pages if page], source.locale)
+        read = [page for page in pages if page]
+        locale = locale_of(read, source.locale)
+        if not (locale.date_order and locale.decimal_mark):
+            truth = self._project.labels.get(document_id).only_checked(partial_tables=True)
+            chosen = shown_by_labels(self._project.schema, truth, read)
+            locale = locale.completed_by(chosen)
+        self._known[document_id] = locale
         return True
 
 
@@ -118,4 +124,5 @@ def _of_answers(schema: Schema, readings: Iterable[Reading]) -> Locale:
             for row in reading.tables.get(table.name, ()):
                 answers += [(table.column(name), answer) for name, answer in row.items()]
     written = [(field, answer.value) for field, answer in answers if field and answer.value and not answer.number]
-    return shown_by(schema, written)
+    # A copied 25.12.2019 says nothing of how the reader means 05/12/2019.
+    return shown_by(schema, [(field, text) for field, text in written if not is_dotted(text)])

@@ -179,6 +179,8 @@ def _record(project: Project, batch: list[tuple[NewFile, _Copy]], report: AddRep
         for file, (digest, probe, password, was_needed) in batch:
             if document := project.documents.with_hash(digest):
                 report.duplicates.append((file.path, document))
+                if file.locale and not document.locale:
+                    project.documents.set_locale([document.id], file.locale)
                 # Two workers may both have put a new file in place, if it was given twice.
                 if was_needed and digest not in met:
                     report.mended.append(document)

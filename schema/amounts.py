@@ -99,7 +99,7 @@ def _unit(before: str, after: str, money: bool) -> str | None:
     """The currency or unit in what stands round a number. None if that says anything more."""
     lists = language_data("values")
     leading, trailing = _WORD.findall(_APART_FROM_SIGN.sub("", before)), _WORD.findall(after)
-    if after.strip().startswith(("+", "?")) or len(leading + trailing) > 3:
+    if after.strip().startswith(("+", "?")) or after.strip()[:1].isnumeric() or len(leading + trailing) > 3:
         return None
     if all(map(is_currency, leading + trailing)):
         return " ".join(leading + trailing)

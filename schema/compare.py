@@ -6,6 +6,7 @@ from functools import cache
 from typing import Literal
 
 from schema import units
+from schema.conventions import is_dotted
 from schema.fields import FieldDef, Schema
 from schema.labels import Label
 from schema.limits import LONGEST_TYPED
@@ -19,9 +20,6 @@ Match = Literal["same", "different", "undecided"]
 """`undecided` where one of them reads two ways, and only one of those is the other."""
 
 _LONGEST_NO_ANSWER = 40
-_DOTTED_DATE = re.compile(r"[0-9]{1,2}\. ?[0-9]{1,2}\. ?[0-9]{4}")
-_DAY_FIRST = Locale(date_order="DMY")
-"""No convention writes 05.12.2019 with the month first."""
 _THREE_DIGITS = re.compile(r"[0-9] ?[.,] ?[0-9]{3}")
 
 
@@ -98,7 +96,7 @@ class Comparator:
         text = clean(answer or "")
         if not text:
             return True
-        if len(text) > _LONGEST_NO_ANSWER or text[-1].isdecimal() or text_key(text) not in _no_answers():
+        if len(text) > _LONGEST_NO_ANSWER or text[-1].isdecimal() or text_key(text.strip("<>")) not in _no_answers():
             return False
         return self._own.names.whole(text) is None
 
@@ -141,8 +139,9 @@ class Comparator:
     ) -> tuple[Match, bool]:
         """For an answer such as 05/12/2019.
 
-        It is read as the label's print is, or else by the locale that was set. Without one it is right if the reader's
-        habit, or else the schema, makes it so: a copy of the print would be right as well. Only then are pages read.
+        It is read as the label's print is, or by the locale that was set; and is right if the schema makes it so. Only
+        then are the pages asked. Where they don't tell, the reader's habit can make it right but not wrong, since the
+        answer may as well be a copy of the print.
         """
         right_by, by_schema = self._giving(true, answer), compare(true, self.given(answer))
         if not right_by or len(right_by) == len(self._conventions):
@@ -154,17 +153,24 @@ class Comparator:
         is_whole_amount = self._field.kind in AMOUNTS and "." not in true.key
         is_against_print = bool(printed_by) and printed_by.isdisjoint(right_by) and not is_whole_amount
 
-        by_habit = self._in(self._habit(), true, answer)
-        if by_habit is None and _DOTTED_DATE.match(answer) and not self._rules.order:
-            by_habit = self._in(_DAY_FIRST, true, answer)
-        by_document = self._in(self._schema.locale, true, answer)
-        if by_document is None and not is_against_print and (by_habit or by_schema) == "same":
+        by_habit, by_document = self._in(self._habit(), true, answer), self._in(self._schema.locale, true, answer)
+        is_stated = bool(self._rules.order or self._rules.mark)
+        if by_document is None and not is_against_print and by_schema == "same" and by_habit in (None, "same"):
             return "same", True
         by_document = by_document or self._in(shown(), true, answer) or ("different" if is_against_print else None)
         if by_document:
             return "undecided" if by_document == "different" and by_habit == "same" else by_document, True
-        is_stated = self._rules.order or self._rules.mark
+        if by_habit is None and not is_stated:
+            by_habit = self._by_usual_habit(true, answer)
+        if by_habit == "same":
+            return "same", True
         return "different" if is_stated and by_schema == "different" else "undecided", True
+
+    def _by_usual_habit(self, true: Value, answer: str) -> Match | None:
+        """Programs write a decimal point, and nobody writes 05.12.2019 with the month first."""
+        if self._field.kind in AMOUNTS or is_dotted(answer):
+            return self._in(Locale(date_order="DMY", decimal_mark="."), true, answer)
+        return None
 
     def _in(self, locale: Locale, true: Value, answer: str) -> Match | None:
         """What the answer comes to in a locale. None if that has no convention for this kind."""

@@ -1,7 +1,8 @@
 """The date order and decimal mark that values written by one hand give away, as in a sheet's column."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from typing import TypeVar
 
 from schema import amounts
 from schema.fields import FieldDef, Schema
@@ -10,8 +11,16 @@ from schema.locales import DateOrder, DecimalMark, Locale
 from schema.normalise import AMOUNTS, rules_of
 from schema.text import plain
 
+T = TypeVar("T")
+
 _NUMERIC_DATE = re.compile(r"(?<![0-9./-])([0-9]{1,2}) ?([-/. ]) ?([0-9]{1,2}) ?\2 ?([0-9]{4}|[0-9]{2})(?![0-9])")
+_DOTTED_DATE = re.compile(r"[0-9]{1,2}\. ?[0-9]{1,2}\. ?[0-9]{4}")
 _SEPARATED = re.compile(r"[0-9.,]*([.,])[0-9]+")
+
+
+def is_dotted(text: str) -> bool:
+    """Whether it is a date such as 05.12.2019, which no convention writes with the month first."""
+    return _DOTTED_DATE.match(text) is not None
 
 
 def orders_shown(texts: Iterable[str]) -> dict[DateOrder, str]:
@@ -43,8 +52,10 @@ def shown_by(schema: Schema, texts: Iterable[tuple[FieldDef, str]]) -> Locale:
     written = list(texts)
     # Where the year may come first, 19/12/05 doesn't show that the day does.
     dates = (text for field, text in written if field.kind == "date" and rules_of(schema, field).order != "YMD")
-    orders = list(orders_shown(dates))
-    marks = list(marks_shown({text for field, text in written if field.kind in AMOUNTS}, money=False))
-    return Locale(
-        date_order=orders[0] if len(orders) == 1 else None, decimal_mark=marks[0] if len(marks) == 1 else None
-    )
+    marks = marks_shown({text for field, text in written if field.kind in AMOUNTS}, money=False)
+    return Locale(date_order=only(orders_shown(dates)), decimal_mark=only(marks))
+
+
+def only(shown: Collection[T]) -> T | None:
+    """The one convention that is shown. None for none, or several."""
+    return next(iter(shown)) if len(shown) == 1 else None

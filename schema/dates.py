@@ -53,7 +53,8 @@ _CLOCK = regex.compile(
     r"(?: ?[ap]\.?m\b\.?)?(?: ?(?-i:[A-Z]{1,3}T|UTC)\b)?(?: ?[-+]\d\d?(?::?\d\d)?)?"
 )
 _WORDS = regex.compile(r"[\p{L}\p{M}]+|[\d<>≤≥~?]")
-_CAPTION = regex.compile(r"^[^:\d]*:")
+_CAPTION = regex.compile(r"^[^:\d]*:|^\p{Lu}[^,\d]*,")
+"""Or a letter's place: Berlin, den 12. Mai 2019."""
 
 
 class Style(NamedTuple):

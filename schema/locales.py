@@ -32,6 +32,11 @@ class Locale(Model):
         last = self.tag.rpartition("-")[2]
         return last if last.isupper() else ""
 
+    def completed_by(self, other: "Locale") -> "Locale":
+        """With the other's date order and decimal mark, where this has none."""
+        order, mark = self.date_order or other.date_order, self.decimal_mark or other.decimal_mark
+        return self.but(date_order=order, decimal_mark=mark)
+
 
 UNKNOWN = Locale()
 

@@ -83,7 +83,8 @@ def _captioned_rows(page: PageWords, name: str) -> Iterator[tuple[int, str]]:
     """Each row that has the caption, or one from the list of that name, and how the row prints it."""
     captions = language_data("extras").get(name.casefold(), [name])
     for number, row in enumerate(rows(page)):
-        if found := [row.text[start:end] for caption in captions for start, end in find_phrase(row.text, caption)]:
+        found = [row.text[start:end] for caption in captions for start, end in find_phrase(row.text, caption)]
+        if found and not any(find_phrase(row.text, words) for words in language_data("values")["only_mentioned"]):
             yield number, max(found, key=len)
 
 

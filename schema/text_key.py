@@ -7,6 +7,9 @@ from schema.text import code_key, fold, letters, numerals_apart, plain
 _ONLY_WORDS = regex.compile(r"[A-Za-z ,.&'()]*")
 _GAP = regex.compile(r"(?:[^\p{L}\p{M}\p{N}\p{Sm}\p{Sc}\p{So}]|[|~])+")
 _ADDRESS = regex.compile(r"(?<![\w.%+-])[\w.%+-]{1,64} ?@ ?[\w.-]{1,250}\.\p{L}{2,}|\b(?:https?://|www\.)\S{0,2000}\w")
+_IN_BRACKETS = regex.compile(r"\((\p{Sc}?\d[\d,.]{0,30}[.,]\d\d)\)")
+"""How accounts write a minus."""
+_EMPTY_BOX = regex.compile(r"\[ ?\]")
 _NO_JOINER = str.maketrans("", "", " ,;#()[]{}“”„«»、")
 _SIGN = regex.compile(r"(?:^|[ (:])(-?\.|-|~)$")
 _STARTS_AN_AMOUNT = regex.compile(r"\p{Sc}?\d")
@@ -18,6 +21,7 @@ def text_key(text: str) -> str:
     if _ONLY_WORDS.fullmatch(text) and "www." not in text.lower():
         return letters(text) or code_key(text)
     folded = plain(fold(numerals_apart(text))).replace("⁄", "/").replace("”", '"').replace("“", '"')
+    folded = _EMPTY_BOX.sub("☐", _IN_BRACKETS.sub(r" -\1 ", folded))
     addresses = [match.span() for match in _ADDRESS.finditer(folded)]
 
     def kept(gap: regex.Match[str]) -> str:

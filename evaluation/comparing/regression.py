@@ -32,7 +32,7 @@ def regression_gate(comparison: Comparison, *, no_regression: bool = True, max_b
         if max_broken is not None:
             values, cells = len(pair.broke.values), len(pair.broke.cells)
             broken = plural(values, "value") + (f" and {plural(cells, 'cell')}" if comparison.has_tables else "")
-            text = f"{after} broke {broken} that {before} had right; it takes at most {max_broken:,}."
+            text = f"{after} broke {broken} against {before}; it takes at most {max_broken:,}."
             checks.append(Check("max-broken", values + cells <= max_broken, text))
     return Gate(checks)
 

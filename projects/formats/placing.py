@@ -6,7 +6,7 @@ from concurrent.futures import wait
 from contextlib import suppress
 from dataclasses import replace
 from heapq import nlargest
-from typing import Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 from projects.formats.sets import Item, WordsOf
 from projects.pages.source import Source
@@ -20,7 +20,7 @@ from schema.errors import Refusal
 from schema.fields import Schema
 from schema.habits import Habits, Printings
 from schema.labels import Entry, Label
-from schema.localising import for_document
+from schema.localising import as_the_page_has_it, for_document
 from schema.printings import Printing, printings_of
 from schema.wording import plural, some
 from schema.words import PageWords
@@ -39,7 +39,14 @@ class Arrival(Protocol):
     def entries(self) -> dict[str, Entry]: ...
 
 
+class _Found(NamedTuple):
+    labels: dict[str, Label]
+    """The new values, as the page has them."""
+    printings: Printings
+
+
 A = TypeVar("A", bound=Arrival)
+T = TypeVar("T")
 
 
 def placed(project: Project, arrivals: Sequence[A], notes: list[str], monitor: Monitor) -> Iterator[A]:
@@ -52,10 +59,14 @@ def placed(project: Project, arrivals: Sequence[A], notes: list[str], monitor: M
     waiting: list[tuple[A, dict[str, Label], Printings]] = []
     lost: list[str] = []
     unsure: list[str] = []
+    reread: list[str] = []
 
     def finished(arrival: A, new: dict[str, Label], found: Printings) -> A:
         chosen = habits.choose(schema, found)
         for name, label in new.items():
+            if label != arrival.entries[name]:
+                reread.append(f"{arrival.document.name} {name} ({label.printed} is {label.value})")
+                arrival.entries[name] = label
             if name in chosen:
                 arrival.entries[name] = label.but(places=chosen[name].places)
             else:
@@ -75,6 +86,10 @@ def placed(project: Project, arrivals: Sequence[A], notes: list[str], monitor: M
             with suppress(Refusal, WorkerError):  # it is only an example
                 habits.learn(_result(task, monitor))
     yield from (finished(*each) for each in waiting)
+    if reread:
+        notes.append(
+            f"The page gave {plural(len(reread), 'value')} another reading than the sheet: {some(reread, 10)}."
+        )
     if lost:
         notes.append(f"No place was found for {plural(len(lost), 'value')}: {some(lost, 10)}.")
     if unsure:
@@ -89,24 +104,24 @@ def _searched(
 ) -> Iterator[tuple[A, dict[str, Label], Printings]]:
     """Each arrival in order, with its new values and their printings."""
     schema, waiting = project.schema, deque(arrivals)
-    ahead: deque[tuple[A, dict[str, Label], Task[Printings] | None]] = deque()
+    ahead: deque[tuple[A, dict[str, Label], Task[_Found] | None]] = deque()
     while waiting or ahead:
         while waiting and len(ahead) < 4 * workers.count:
             arrival = waiting.popleft()
             new, source = _new_values(project, schema, arrival), project.source(arrival.document)
             source = replace(source, locale=source.locale or arrival.item.file.locale)
-            call = (schema, source, new, arrival.item.words)
+            call = (schema, source, new, arrival.item.inferred, arrival.item.words)
             ahead.append((arrival, new, workers.submit(_find, *call, timeout=PLACING_SECONDS) if new else None))
         arrival, new, task = ahead.popleft()
         try:
-            found = _result(task, monitor) if task else {}
+            new, found = _result(task, monitor) if task else _Found(new, {})
         except (Refusal, WorkerError) as error:
             found = {}
             notes.append(f"{arrival.document.name} was not searched for places: {error}")
         yield arrival, new, found
 
 
-def _result(task: Task[Printings], monitor: Monitor) -> Printings:
+def _result(task: Task[T], monitor: Monitor) -> T:
     while not wait([task], timeout=0.1).done:
         monitor.stop_if_cancelled()
     return task.result()
@@ -137,10 +152,16 @@ def _examples(project: Project) -> list[tuple[Source, dict[str, Label]]]:
     return [(project.source(project.documents.get(document_id)), labels) for document_id, labels in best]
 
 
-def _find(schema: Schema, source: Source, labels: dict[str, Label], words_of: WordsOf | None) -> Printings:
+def _find(
+    schema: Schema, source: Source, labels: dict[str, Label], inferred: set[str], words_of: WordsOf | None
+) -> _Found:
     """Runs in a worker."""
     pages = (words_of and words_of(source)) or [page_words(source, number) for number in source.page_numbers]
-    return _printings(schema, source, pages, labels)
+    schema, labels = for_document(schema, pages, source.locale), dict(labels)
+    for name in inferred & labels.keys():
+        if field := schema.field(name):
+            labels[name] = as_the_page_has_it(schema, field, labels[name], pages)
+    return _Found(labels, _printings(schema, pages, labels))
 
 
 def _known(schema: Schema, source: Source, labels: dict[str, Label]) -> Printings:
@@ -148,7 +169,7 @@ def _known(schema: Schema, source: Source, labels: dict[str, Label]) -> Printing
     pages = [page for number in source.page_numbers if (page := cached_words(source, number))]
     return {
         name: [each for each in found if not labels[name].place_checked or _is_at(each, labels[name])]
-        for name, found in _printings(schema, source, pages, labels).items()
+        for name, found in _printings(for_document(schema, pages, source.locale), pages, labels).items()
     }
 
 
@@ -157,8 +178,7 @@ def _is_at(printing: Printing, label: Label) -> bool:
     return any(place.page == first.page and place.box.contains(*first.box.centre) for place in label.places)
 
 
-def _printings(schema: Schema, source: Source, pages: Sequence[PageWords], labels: dict[str, Label]) -> Printings:
-    schema = for_document(schema, pages, source.locale)
+def _printings(schema: Schema, pages: Sequence[PageWords], labels: dict[str, Label]) -> Printings:
     return {
         name: printings_of(schema, field, pages, label)
         for name, label in labels.items()

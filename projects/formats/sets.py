@@ -37,6 +37,8 @@ class Item:
     guesses: set[str] = field(default_factory=set)
     """Names of labels that no person stands behind. They stay unchecked, whoever is said to have checked the set."""
     opinions: Sequence[Opinion] = ()
+    inferred: set[str] = field(default_factory=set)
+    """Names of labels whose text reads two ways, and was not read by the page, which may overrule that."""
 
 
 @dataclass

@@ -31,7 +31,7 @@ PAGES = {
         "Paid 14.59",
     ],
     "german": ["Tankstelle Nord GmbH", "Tel. +49 30 1234567", "Date 05/12/2019", "Price 1.459", "Summe 14,59 EUR"],
-    "nowhere": ["Fuel stop on the long road", "Date 05/12/2019", "Price 1.459"],
+    "nowhere": ["Fuel stop on the long road", "Date 05/12/2019", "Price 1.459", "Or 12/05/2019 and 1,459"],
 }
 TRUE = {"american": ("2019-05-12", "1.459"), "german": ("2019-12-05", "1459.00"), "nowhere": ("2019-05-12", "1459.00")}
 
@@ -150,3 +150,48 @@ def test_a_renamed_column_keeps_its_answers_against_a_version(project, tmp_path)
     project.schemas.change(SCHEMA.but(tables=(renamed,)), "Ada", renames)
     cells = api.score(project.folder, "copy", against="v1")["tables"]["cells"]
     assert (cells["match"], cells["true"]) == (2, 2)
+
+
+def test_a_copy_of_the_print_is_correct_though_only_the_label_tells_how_to_read_it(tmp_path):
+    with pymupdf.open() as pdf:
+        pdf.new_page().insert_text((72, 72), "Fuel stop on the long road\nDate 05/12/2019\nPrice 1.459")
+        pdf.save(tmp_path / "nowhere.pdf")
+    with Project.create(tmp_path / "project", SCHEMA) as project:
+        add_files(project, [tmp_path / "nowhere.pdf"])
+        check(project, "nowhere")
+        for name, day, price in (("copy", "05/12/2019", "1.459"), ("swapped", "12/05/2019", "2.459")):
+            run = project.runs.start(name, Setup(reader="text"), [1])
+            project.runs.store(run.id, 1, Reading(fields={"date": Answer(value=day), "price": Answer(value=price)}))
+        assert [outcomes(score_run(project, name))["nowhere"] for name in ("copy", "swapped")] == [
+            ["correct"] * 2,
+            ["wrong"] * 2,
+        ]
+
+
+def imported(project, tmp_path, rows, **options):
+    (tmp_path / "truth.csv").write_text("\n".join(["document;date;price", *rows]), encoding="utf-8")
+    api.import_set(project.folder, tmp_path / "truth.csv", "csv", checked_by="Ada", options=options)
+    return api.labels(project.folder)["american"]
+
+
+def test_a_page_overrules_what_a_sheets_other_cells_suggest_but_not_a_person(project, tmp_path):
+    rows = ["american;05/12/2019;1.459", "german;25/12/2019;14,59"]
+    for _ in ("first", "again"):
+        assert imported(project, tmp_path, rows) == {"date": "2019-05-12", "price": "1.459"}
+    assert len(project.labels.history(1)) == 2
+    project.labels.save(1, {"date": None, "price": None}, "Ada")
+    assert imported(project, tmp_path, rows, date_order="DMY")["date"] == "2019-12-05"
+
+
+@pytest.mark.parametrize(
+    ("rows", "tag", "cause"),
+    [
+        (["american;05/12/2019;1", "german;25.12.2019;1"], None, "Nothing in the sheet tells"),
+        (["american;05/12/2019;1", "german;25/12/2019;1"], "en-US", "The locale en-US says one"),
+        (["american;2019-05-12;12.50", "german;2019-05-12;60.000"], None, "no third decimal"),
+    ],
+)
+def test_another_documents_cell_settles_only_what_it_can_speak_for(project, tmp_path, rows, tag, cause):
+    project.documents.set_locale([1], tag)
+    with pytest.raises(api.Refusal, match=cause):
+        imported(project, tmp_path, rows)

@@ -41,7 +41,16 @@ def outcome(kind, truth, answer, **settings):
         *(("1/2 in", "12 in"), ("1½ in", "11/2 in"), ("10²", "102"), ("10:30", "1030"), ("v1.10", "v11.0")),
         *(("1,234.50", "123,450"), ("1/11/2024", "11/1/2024"), ("١٢٫٥", "١٢٥"), ("5' pipe", '5" pipe')),
         *(("Temp -5", "Temp 5"), ("−5", "5"), ("-$5", "$5"), ("5.00-", "5.00"), ("Grade A-", "Grade A"), ("A+", "A")),
-        *(("10%", "10"), ("VAT 7 %", "VAT 7"), ("C#", "C"), ("C# book", "C book"), ("< 5", "5"), ("~5", "5")),
+        *(
+            ("10%", "10"),
+            ("VAT 7 %", "VAT 7"),
+            ("C#", "C"),
+            ("C# book", "C book"),
+            ("< 5", "5"),
+            ("~5", "5"),
+            ("(5.00)", "5.00"),
+            ("[ ] paid", "paid"),
+        ),
         *(("j.smith@example.com", "js.mith@example.com"), ("www.a-b.com", "www.ab.com")),
     ],
 )
@@ -111,7 +120,12 @@ def test_an_alias_never_turns_another_true_value_into_its_own(match):
         ("number", "5 kg", [5, "5", "5KG", "5 kilograms", "5 Kilo", "5 кг"], ["5 g", "5 lbs", "5%", "5 boxes"]),
         ("number", "30 days", ["30 Tage", "30 day"], ["30 months", "30 business days"]),
         ("number", "2 pcs", ["2 x", "2 Stück", "2 ea"], ["2 kg"]),
-        ("number", "100", ["100 kg", "100%"], ["100 or more", "100+", "<100", "~100", "100 max", "about 100", "100k"]),
+        (
+            "number",
+            "100",
+            ["100 kg", "100%"],
+            ["100 or more", "100+", "<100", "~100", "100 max", "about 100", "100k", "100²"],
+        ),
         ("money", "100.00 EUR", ["€100", "100 euros", 100], ["100.00 USD", "$100", "£100", "CHF 100"]),
         (
             "money",
@@ -131,7 +145,12 @@ def test_an_alias_never_turns_another_true_value_into_its_own(match):
         ("date", "2025-03-14", ["R07-03-14", "114/3/14", "14 มี.ค. พ.ศ. 2568"], ["113/3/14"]),
         ("money", "529.87", [529.8699951171875], [529.869, 529.86999]),
         ("date", "2018-03-05", ["Mon 5 Mar 2018 at 10:30 am EST", "Date: 5 March 2018"], ["not before 2018-03-05"]),
-        ("date", "2018-03-05", ["Montag, den 5. März 2018"], ["until 5 March 2018", "2018-03-05 or 06", "<2018-03-05"]),
+        (
+            "date",
+            "2018-03-05",
+            ["Montag, den 5. März 2018", "Berlin, den 5. März 2018"],
+            ["until 5 March 2018", "2018-03-05 or 06", "<2018-03-05"],
+        ),
         ("date", "2025-03-14", ["R7.3.14", "14 มี.ค. 68", "114/03/14", "民國114年3月14日"], ["H7.3.14"]),
     ],
 )
@@ -150,7 +169,9 @@ def test_binary_float_noise_is_the_same_number(amount, other):
     assert outcome("money", str(amount + Decimal("0.01")), single) == "wrong"
 
 
-@pytest.mark.parametrize("answer", ["N/A", "n.a.", "null", "None", "NaN", "not_printed", "Not found", "—", " "])
+@pytest.mark.parametrize(
+    "answer", ["N/A", "n.a.", "null", "None", "NaN", "not_printed", "Not found", "<UNKNOWN>", "—", " "]
+)
 @pytest.mark.parametrize("kind", ["text", "code", "money", "date", "checkbox"])
 def test_words_for_nothing_are_no_answer(kind, answer):
     assert (outcome(kind, None, answer), outcome(kind, "1", answer)) == ("correct_absent", "missing")
@@ -186,6 +207,8 @@ def test_unless_they_are_the_truth_or_a_choice():
         ("money", "1459.00", None, "1.459", {}, "de-DE", "correct"),
         ("money", "1459.00", None, "1.459", {}, "en-US", "wrong"),
         ("money", "1459.00", "1.459", 1.459, {}, "de-DE", "wrong"),
+        ("money", "1459.00", None, "1,459", {}, None, "correct"),
+        ("money", "1.459", None, "1,459", {}, None, "undecided"),
         ("money", "1459.00", None, "$1,459", {}, None, "correct"),
         ("money", "60000.00", "60.000", "60,000", {}, "id-ID", "correct"),
     ],
@@ -208,6 +231,7 @@ def test_an_answer_is_read_by_the_print_then_the_locale_then_the_schema(
         ("DMY", "DMY", None, "wrong"),
         ("DMY", "DMY", "MDY", "correct"),
         ("DMY", None, "DMY", "wrong"),
+        ("MDY", None, "DMY", "undecided"),
     ],
 )
 def test_a_readers_habit_settles_only_what_a_copy_of_the_print_would_too(habit, order, page, expected):

@@ -32,13 +32,13 @@ def project(tmp_path):
         yield opened
 
 
-def test_add_sets_it_for_new_documents_only(project, tmp_path):
+def test_add_sets_it_where_none_is_set(project, tmp_path):
     new = write_pdf(tmp_path / "c.pdf", ["Totale 1,00"])
     with pytest.raises(Refusal, match="is not a locale"):
         api.add(project.folder, new, locale="Germany")
     paths = [project.folder, tmp_path / "a.pdf", tmp_path / "b.pdf", new]
     assert CliRunner().invoke(add, [*map(str, paths), "--locale", "it-IT"]).exit_code == 0
-    assert locales(project.folder) == ["de-DE", None, "it-IT"]
+    assert locales(project.folder) == ["de-DE", "it-IT", "it-IT"]
 
 
 def test_setting_it_is_a_change_for_scores_to_catch_up_with(project):

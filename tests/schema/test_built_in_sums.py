@@ -35,6 +35,8 @@ RIGHT = {
 }
 
 WRONG = {
+    "a tip that is only suggested": ("20.00 1.70 25.70", "", "Total 21.70|Suggested tip 20% 4.00|Cash 25.70"),
+    "a saving that is only mentioned": ("20.00 1.70 18.70", "", "Total 21.70|You saved 3.00"),
     "a changed digit": ("10.00 0.80 10.30", "4.00 6.00", ""),
     "a changed cent": ("10.00 0.80 10.81", "", "Subtotal 10.00|Tax 0.80|Total 10.80"),
     "a changed cent in a line": ("10.00 - 10.00", "4.01 6.00", "Tea 4.00|Bun 6.00|Total 10.00"),

@@ -162,7 +162,8 @@ class _Reader:
             typed = TYPES.find(row.cells[own[TYPE].at]) if TYPE in own else None
             type = next((type for type in DOCUMENT_TYPES if type == typed), None)
             file = file._replace(type=type, locale=row.locale.tag or None)
-            self.labelled.items.append(Item(file, Truth(fields=labels)))
+            inferred = {field.name for field, _ in fields if values.is_inferred(field, row)}
+            self.labelled.items.append(Item(file, Truth(fields=labels), inferred=inferred))
 
     def _file(self, name: str, where: str, line: int) -> NewFile | None:
         try:

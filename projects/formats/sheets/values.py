@@ -15,7 +15,7 @@ from projects.formats.sheets.cells import (
 )
 from schema.amounts import unmistakable
 from schema.compare import matches
-from schema.conventions import marks_shown, orders_shown
+from schema.conventions import is_dotted, marks_shown, orders_shown
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema
 from schema.labels import Label
@@ -23,6 +23,9 @@ from schema.locales import UNKNOWN, Locale
 from schema.normalise import AMOUNTS, BY_CONVENTION, Rules, Value, own_rules, read, rules_of
 from schema.stored import label_of, stored_value
 from schema.text import clean
+
+_IDLE_ZEROS = re.compile(r"[.,][0-9]00(?![0-9])")
+_THIRD_DECIMAL = re.compile(r"[.,][0-9](?!00)[0-9]{2}(?![0-9.,])|\b0[.,][0-9]{3}")
 
 
 class SheetRow(NamedTuple):
@@ -48,9 +51,7 @@ class _Evidence:
         self.convention = next(iter(self.firsts)) if len(self.firsts) == 1 else None
         self.is_mixed = len(self.firsts) > 1
         at_home = [(each.convention, _convention(field, each.row.locale)) for each in witnesses]
-        self.follows_locales = all(shown == own for shown, own in at_home)
         self.defies_locales = any(own not in (None, shown) for shown, own in at_home)
-        self.separators = {_separator(each.text) for each in witnesses}
 
 
 class SheetValues:
@@ -66,6 +67,7 @@ class SheetValues:
     ) -> None:
         """`columns` has each field's index. `stated` is what a person says of how the whole sheet is written."""
         self._schema, self._title, self._columns, self._rows, self._stated = schema, title, columns, rows, stated
+        self._weighed: dict[tuple[str, str], tuple[_Evidence, _Evidence]] = {}
         self._fields = [field for field in schema.fields if field.name in columns]
         for field in self._fields:
             refuse_damaged_column(field, [(row.line, row.cells[columns[field.name]]) for row in rows], title)
@@ -88,6 +90,13 @@ class SheetValues:
             value = self._settled(field, text, row)
         return label_of(value, printed=None if text == value.text else text, **members)
 
+    def is_inferred(self, field: FieldDef, row: SheetRow) -> bool:
+        """Whether the cell reads two ways, and it was not a person who said how the sheet is written."""
+        cell = row.cells[self._columns[field.name]]
+        if field.kind not in BY_CONVENTION or isinstance(cell, Number | Day) or _convention(field, self._stated):
+            return False
+        return read(own_rules(field), unprotected(cell)).ambiguous
+
     def _settled(self, field: FieldDef, text: str, row: SheetRow) -> Value:
         plain = own_rules(field)._replace(buddhist=row.locale.country == "TH")
         if stated := _convention(field, self._stated):
@@ -104,25 +113,40 @@ class SheetValues:
             if is_by_other_cells and field.kind in AMOUNTS and not (alone.ambiguous or matches(alone, value)):
                 doubt = "Its currency suggests one, and the other cells the other."
                 raise self._refusal(field, text, row, (alone, value), doubt)
+            if (
+                is_by_other_cells
+                and field.kind == "money"
+                and alone.ambiguous
+                and self._has_idle_zeros(field, text, value)
+            ):
+                doubt = "The other cells have no third decimal."
+                raise self._refusal(field, text, row, alone.readings, doubt)
             if not value.ambiguous:
                 return value
         if not alone.ambiguous:
             return alone
-        is_our_form = field.kind == "number" and text == alone.readings[0].text
-        if is_our_form and not doubt and not self._evidence[field.name][1].is_mixed:
+        # Numbers were always exported so, and no convention writes 05.12.2019 with the month first.
+        is_usual = text == alone.readings[0].text if field.kind == "number" else is_dotted(text)
+        if is_usual and not doubt and not self._evidence(field, text)[1].is_mixed:
             return alone.readings[0]
         raise self._refusal(field, text, row, alone.readings, doubt)
 
+    def _has_idle_zeros(self, field: FieldDef, text: str, value: Value) -> bool:
+        """Whether 60.000 would be 60.00, in a column that writes no other amount with three decimals."""
+        if not (_IDLE_ZEROS.search(text) and value.number is not None and abs(value.number) < 1000):
+            return False
+        cells = (row.cells[self._columns[field.name]] for row in self._rows)
+        return not any(_THIRD_DECIMAL.search(cell) for cell in cells)
+
     def _conventions(self, field: FieldDef, text: str, row: SheetRow) -> tuple[list[str | None], bool, str]:
         """Those to try in turn, whether the first is other cells', and why no later evidence is trusted."""
-        column, sheet = self._evidence[field.name]
+        column, sheet = self._evidence(field, text)
         own = _convention(field, row.locale)
         if own and column.convention not in (None, own) and own != "YMD":
-            if not column.follows_locales:
+            if column.defies_locales:
                 return [column.convention], True, ""
             # The other cells may only be copied from documents of another locale.
-            if field.kind in AMOUNTS or _separator(text) in column.separators:
-                return [], False, f"The locale {row.locale.tag} says one, and {_shown(column)} the other."
+            return [], False, f"The locale {row.locale.tag} says one, and {_shown(column)} the other."
         if own and sheet.convention and sheet.defies_locales:
             return [sheet.convention], True, ""
         if column.is_mixed:
@@ -130,16 +154,24 @@ class SheetValues:
         shown = column.convention or sheet.convention
         return [own, shown, _setting(self._schema, field)], bool(shown and not own), ""
 
+    def _evidence(self, field: FieldDef, text: str) -> tuple[_Evidence, _Evidence]:
+        """That of the cell's column, and of all the columns of its sort. 25.12.2019 says nothing of 05/12/2019."""
+        separator = _separator(text) if field.kind == "date" else ""
+        if (field.name, separator) not in self._weighed:
+            kin = [each for each in self._fields if each.kind in (AMOUNTS if field.kind in AMOUNTS else ("date",))]
+            alike = {
+                each.name: [
+                    one for one in self._all_witnesses[each.name] if not separator or _separator(one.text) == separator
+                ]
+                for each in kin
+            }
+            everywhere = [one for witnesses in alike.values() for one in witnesses]
+            self._weighed[field.name, separator] = _Evidence(field, alike[field.name]), _Evidence(field, everywhere)
+        return self._weighed[field.name, separator]
+
     @cached_property
-    def _evidence(self) -> dict[str, tuple[_Evidence, _Evidence]]:
-        """For each field, that of its own column and that of all the columns of its sort."""
-        witnesses = {field.name: self._witnesses(field) for field in self._fields if field.kind in BY_CONVENTION}
-        evidence: dict[str, tuple[_Evidence, _Evidence]] = {}
-        for kinds in (AMOUNTS, ("date",)):
-            if fields := [field for field in self._fields if field.kind in kinds]:
-                sheet = _Evidence(fields[0], [each for field in fields for each in witnesses[field.name]])
-                evidence |= {field.name: (_Evidence(field, witnesses[field.name]), sheet) for field in fields}
-        return evidence
+    def _all_witnesses(self) -> dict[str, list[_Witness]]:
+        return {field.name: self._witnesses(field) for field in self._fields if field.kind in BY_CONVENTION}
 
     def _witnesses(self, field: FieldDef) -> list[_Witness]:
         rules, setting, found = own_rules(field), _setting(self._schema, field), []

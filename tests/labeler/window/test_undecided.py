@@ -8,7 +8,7 @@ from tests.labeler.window.person import LEFT, SCHEMA, make_project, receipt_line
 
 
 def test_pages_are_read_to_settle_what_they_can_and_the_rest_is_one_click_away(person, tmp_path):
-    pages = [receipt_lines(1), ["Corner Bakery", "Date 05/12/2019"], ["Austin, TX 78701", "Date 05/12/2019"]]
+    pages = [receipt_lines(1), ["Corner Bakery", "Date 12 May 2019"], ["Austin, TX 78701", "Date 05/12/2019"]]
     files = [write_pdf(tmp_path / f"r{number}.pdf", lines) for number, lines in enumerate(pages, 1)]
     with Project.open(make_project(tmp_path / "project", files, SCHEMA.but(date_order=None))) as project:
         run = project.runs.start("copy", Setup(reader="text"), [2, 3])
@@ -17,7 +17,7 @@ def test_pages_are_read_to_settle_what_they_can_and_the_rest_is_one_click_away(p
             project.runs.store(run.id, number, Reading(fields={"date": Answer(value="05/12/2019")}))
     person.open(tmp_path / "project").window.show_tab("Evaluate")
     panel = person.window.evaluate
-    person.wait(lambda: panel.scores and panel.scores.counts().correct == 1)
+    person.wait(lambda: panel.scores and panel.scores.counts().correct == 1 and not person.window.session.jobs)
     assert panel.left_out.buttons[0].text() == "1 undecided value"
     QTest.mouseClick(panel.left_out.buttons[0], LEFT)
     assert (panel.case.document, panel.case.standing) == ("r2", "undecided")
