@@ -38,7 +38,7 @@ class Verdict(NamedTuple):
 
 
 _INVENTED, _CORRECT_ABSENT = Verdict("invented"), Verdict("correct_absent")
-_EXACT, _MISSING = Verdict("correct", exact=True), Verdict("missing")
+_EXACT, _CORRECT, _WRONG = Verdict("correct", exact=True), Verdict("correct"), Verdict("wrong")
 _OUTCOMES: dict[str, Outcome] = {"same": "correct", "different": "wrong", "undecided": "undecided"}
 
 
@@ -66,16 +66,20 @@ class Judge:
         comparator = self.comparator
         if value is None:
             return _CORRECT_ABSENT if comparator.means_absent(answer, number) else _INVENTED
-        if answer in (value, None) and not two_ways and comparator.is_plain(value):
-            return _MISSING if answer is None else _EXACT
+        if answer and not two_ways and (match := comparator.at_a_glance(value, printed, answer)):
+            return _WRONG if match != "same" else _EXACT if _is_exact(value, printed, answer) else _CORRECT
         true = comparator.true(value, None if answer == printed else printed, two_ways)
         if answer is None or not answer.strip():
             return Verdict("missing", misfit=not true.fits)
         match, by_context = comparator.compare(true, printed, answer, number, shown)
         if match != "same" and comparator.is_no_answer(answer):
             return Verdict("missing", misfit=not true.fits)
-        exact = match == "same" and answer.strip() in (value.strip(), (printed or "").strip())
+        exact = match == "same" and _is_exact(value, printed, answer)
         return Verdict(_OUTCOMES[match], exact, not true.fits, by_context)
+
+
+def _is_exact(value: str, printed: str | None, answer: str) -> bool:
+    return answer.strip() in (value.strip(), (printed or "").strip())
 
 
 def judge(schema: Schema, field: FieldDef, label: Label, answer: Answer) -> Verdict:

@@ -20,6 +20,7 @@ Match = Literal["same", "different", "undecided"]
 """`undecided` where one of them reads two ways, and only one of those is the other."""
 
 _LONGEST_NO_ANSWER = 40
+_USUAL_MONEY = re.compile(r"[$€£]?((?:0|[1-9][0-9]{0,6})\.[0-9]{2})")
 _THREE_DIGITS = re.compile(r"[0-9] ?[.,] ?[0-9]{3}")
 
 
@@ -79,8 +80,18 @@ class Comparator:
         """A label's value, from its bare members."""
         return stored_value(self._own, value, printed, two_ways)
 
-    def is_plain(self, value: str) -> bool:
-        return is_in_stored_form(self._own, value)
+    def at_a_glance(self, value: str, printed: str | None, answer: str) -> Match | None:
+        """What `compare` would say of a settled label that plainly fits, in the commonest cases. None for the others.
+
+        It spares scoring most of its reading.
+        """
+        if not is_in_stored_form(self._own, value):
+            return None
+        if answer == value or (self._field.kind in ("text", "code") and answer.lower() == value.lower()):
+            return "same"
+        if self._field.kind == "money" and printed in (None, answer) and (usual := _USUAL_MONEY.fullmatch(answer)):
+            return "same" if usual[1] == value else "different"
+        return None
 
     def given(self, answer: str | None, number: bool = False) -> Value:
         return read(self._rules, answer or "", number)

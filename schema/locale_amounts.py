@@ -13,6 +13,8 @@ _NUMBER = re.compile(r"(?<![\d.,'/#])(?<!\d[:-])\d+(?:[.,']\d+)+(?![\d/]|:\d|-\d
 _CENTS = re.compile(r"(?:0|[1-9]\d{0,6}|[1-9]\d{0,2}(?:([.,'])\d{2,3})*([.,'])\d{3})(?P<mark>[.,])\d\d")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:[.,]\d{3})+")
 _THOUSANDTHS = re.compile(r"(?:0|[1-9]\d{3,5}|\d{1,3},\d{3}(?=\.)|\d{1,3}\.\d{3}(?=,))[.,]\d{3}")
+_BEFORE_CENTS = re.compile(r"(?<=\d) (?=[.,]\d\d(?![\d.,]))")
+"""The space that OCR and some text layers leave in 3,172 .80"""
 _CLOCK = re.compile(r"(?:[01]?\d|2[0-4])\.[0-5]\d")
 _DATE_BEFORE = re.compile(r"\d[./-]\d\d?[./-]\d{2,4},? $")
 _RANGE = re.compile(r"\d\.\d\d ?[-–] \Z")
@@ -58,7 +60,7 @@ def clear_mark(votes: list[tuple[DecimalMark, str]], fewest: int = 2, lead: int 
 
 def printed_amounts(text: str) -> Amounts:
     """The numbers with a separator, apart from times, rates, measures, headings and codes."""
-    found = Amounts([], [], [])
+    found, text = Amounts([], [], []), _BEFORE_CENTS.sub("", text)
     for number in _NUMBER.finditer(text):
         before = text[max(0, number.start() - 16) : number.start()].rpartition("\n")[2]
         after = text[number.end() : number.end() + 12].partition("\n")[0]

@@ -24,6 +24,8 @@ from projects.progress import Monitor
 from projects.project import Project
 from schema.fields import FieldDef, Schema
 from schema.labels import Label, Row
+from schema.locales import Locale
+from schema.localising import locale_of
 from schema.normalise import normalise
 from schema.schema_file import load_schema
 from tests.values import same
@@ -51,6 +53,7 @@ class Labelled(NamedTuple):
     name: str
     pages: list
     label: object
+    locale: Locale
 
 
 def load(project, table):
@@ -58,7 +61,8 @@ def load(project, table):
     for document in project.documents:
         if (label := project.labels.get(document.id).tables.get(table.name)) is not None:
             source = project.source(document)
-            documents.append(Labelled(document.name, [page_words(source, n) for n in source.page_numbers], label))
+            pages = [page_words(source, number) for number in source.page_numbers]
+            documents.append(Labelled(document.name, pages, label, locale_of(pages, document.locale)))
     return documents
 
 
@@ -84,6 +88,7 @@ def count(schema, table, truth, proposed):
 
 def legible(schema, table, document):
     """The true cells that the words hold at all: about the most that a proposal from them can get."""
+    schema = schema.in_locale(document.locale)
     lines = token_lines(schema, document.pages)
     tokens = [token for line in lines for token in line.tokens]
     text = "".join(token.key for token in tokens if token.shape != "amount")
@@ -122,19 +127,25 @@ def replay(schema, table, documents, after):
         untaught, taught, unboxed = (ItemModel(schema, table) for _ in range(3))
         bare_untaught, bare = (ItemModel(*unhelpful(table)) for _ in range(2))
         for done, document in enumerate(random.Random(seed).sample(documents, len(documents))):
-            pages, rows = document.pages, document.label.rows
+            pages, rows, locale = document.pages, document.label.rows, document.locale
             if done >= after:
-                add("Nothing taught", count(schema, table, rows, untaught.propose(pages)))
-                add("Taught", count(schema, table, rows, taught.propose(pages)))
-                add("Taught without boxes", count(schema, table, rows, unboxed.propose(pages)))
+                add("Nothing taught", count(schema, table, rows, untaught.propose(pages, locale=locale)))
+                add("Taught", count(schema, table, rows, taught.propose(pages, locale=locale)))
+                add("Taught without boxes", count(schema, table, rows, unboxed.propose(pages, locale=locale)))
                 for title, model in (("nothing taught", untaught), ("taught", taught)):
-                    add(f"First row given, {title}", count(schema, table, rows[1:], model.propose(pages, rows[:1])))
-                add("Bare schema, nothing taught", count(schema, table, rows, bare_untaught.propose(pages)))
-                add("Bare schema, taught", count(schema, table, rows, bare.propose(pages)))
+                    add(
+                        f"First row given, {title}",
+                        count(schema, table, rows[1:], model.propose(pages, rows[:1], locale=locale)),
+                    )
+                add(
+                    "Bare schema, nothing taught",
+                    count(schema, table, rows, bare_untaught.propose(pages, locale=locale)),
+                )
+                add("Bare schema, taught", count(schema, table, rows, bare.propose(pages, locale=locale)))
                 add("Among the words at all", legible(schema, table, document))
-            taught.teach(document.name, pages, document.label)
-            bare.teach(document.name, pages, document.label)
-            unboxed.teach(document.name, pages, without_boxes(document.label))
+            taught.teach(document.name, pages, document.label, locale)
+            bare.teach(document.name, pages, document.label, locale)
+            unboxed.teach(document.name, pages, without_boxes(document.label), locale)
     return totals
 
 

@@ -4,7 +4,7 @@ import csv
 import io
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evaluation import matrix, scoring
@@ -19,6 +19,7 @@ from evaluation.subjects import Subject
 from projects.forms.spot_tests import changes_for
 from schema import amounts, dates, stored, text_key
 from schema.answers import Answer, PageText, Reading, Reply
+from schema.compare import Comparator
 from schema.fields import FieldDef, Schema
 from schema.labels import Label, Row, TableLabel, Truth
 from schema.normalise import own_rules, read
@@ -161,6 +162,19 @@ def test_the_short_cut_for_stored_values_agrees(data, kind):
     rules = own_rules(FieldDef(name="a", kind=kind))
     assert stored.stored_value(rules, text) == read(rules, text, True)
     assert read(rules, text, True)[:3:2] == (text, True)
+
+
+@given(
+    st.sampled_from(["text", "code", "money", "date"]),
+    st.sampled_from(["1.50", "-1.50", "1.505", "0.00", "2019-05-12", "A-1 b", "N/A"]),
+    st.sampled_from([None, "$1.50", "1,50 €"]),
+    st.sampled_from(["1.50", "$1.50", "€1.50", "$1.51", "$0.00", "2019-05-12", "a-1 B", "n/a"]),
+)
+@settings(max_examples=400)
+def test_the_short_cut_for_verdicts_agrees(kind, value, printed, answer):
+    comparator = Comparator(Schema(decimal_mark=","), FieldDef(name="a", kind=kind))
+    in_full, _ = comparator.compare(comparator.true(value, printed), printed, answer, False)
+    assert comparator.at_a_glance(value, printed, answer) in (None, in_full)
 
 
 @given(st.from_regex(text_key._ONLY_WORDS.pattern, fullmatch=True))

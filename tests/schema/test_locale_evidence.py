@@ -8,6 +8,7 @@ from babel.dates import get_day_names, get_month_names
 
 from schema.errors import Refusal
 from schema.geometry import Box
+from schema.locale_amounts import printed_amounts
 from schema.locale_clues import countries
 from schema.locale_evidence import document_locale
 from schema.locale_languages import bare_words
@@ -300,3 +301,7 @@ def test_the_data_names_only_listed_countries_and_babels_calendar():
         if "calendar" in language:
             names = [*get_day_names("wide", locale=code).values(), *get_month_names("wide", locale=code).values()]
             assert set(bare_words(language["calendar"])) <= set(bare_words(" ".join(names)))
+
+
+def test_cents_that_stand_apart_are_cents():
+    assert printed_amounts("3,172 .80\n6,000\n24,000\n12,000").cents == ["3,172.80"]
