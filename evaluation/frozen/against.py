@@ -26,6 +26,7 @@ from projects.teams.columns import renamed_in_project
 from schema.answers import Reading
 from schema.documents import Document
 from schema.errors import Refusal
+from schema.model import now
 from schema.renames import Renames
 from schema.runs import Round
 from schema.text import clean
@@ -157,10 +158,22 @@ def _add_documents(view: VersionView, frozen: FrozenSet, members: Sequence[Membe
         if not view.origin.file(document.hash, document.suffix).is_file():
             shutil.copyfile(frozen.files[document.hash], view.file(document.hash, document.suffix))
         ids.add(key)
-    # With a history, an added test would seem newer than every run, and be left out where it went unanswered.
     view.database.execute("DROP TRIGGER history_keeps_rows")
     view.database.execute("DELETE FROM history")
+    _date_tests(view)
     return ids
+
+
+def _date_tests(view: VersionView) -> None:
+    """Gives each added test the time at which the project got it, since a run before that was not asked for it."""
+    tests = "SELECT document_id, field_id, name FROM labels JOIN fields ON fields.id = field_id WHERE role = 'test'"
+    first = "SELECT min(at) FROM history JOIN fields ON fields.id = field_id WHERE document_id = ? AND name = ?"
+    for document_id, field_id, name in view.database.execute(tests).fetchall():
+        at = view.origin.database.value(first, [document_id, name]) or now()
+        view.database.execute(
+            "INSERT INTO history (document_id, field_id, who, at, action) VALUES (?, ?, '', ?, '')",
+            [document_id, field_id, at],
+        )
 
 
 def _add_run(view: VersionView, name: str, ids: set[int]) -> None:

@@ -9,6 +9,7 @@ from evaluation.frozen.manifest import file_hash, sealed
 from evaluation.frozen.verifying import open_set, verify
 from evaluation.reports import set_name
 from labeler import api
+from projects.forms.spot_tests import changes_for
 from projects.progress import Cancelled, Monitor
 from projects.project import Project
 from schema.errors import Refusal
@@ -201,3 +202,14 @@ def test_freezing_counts_the_printed_values_that_have_no_box(project, tmp_path):
     before = count("v2")
     project.labels.save(key, {name: Label(value="7").checked_by("Ada")}, "Ada")
     assert count("v3") == before + 1
+
+
+def test_a_test_that_is_newer_than_the_run_is_not_asked_against_a_version_either(project, folder):
+    run = project.runs.names()[0]
+    document = next(each for each in project.documents if project.runs.reading(project.runs.get(run).id, each.id))
+    changes = changes_for(project.schema, project.labels.get(document.id), "Ada", name="Newer", kind="text", text="Bo")
+    project.labels.save(document.id, changes, "Ada")
+    freeze(project, folder / "v2", "v2")
+    live, frozen = (api.score(project.folder, run, against=version) for version in (None, "v2"))
+    outcomes = [each["per_document"][document.name]["fields"] for each in (live, frozen)]
+    assert (outcomes[1]["Newer"], outcomes[1]) == ("unread", outcomes[0])
