@@ -17,6 +17,7 @@ from schema.unasked import ALL_ASKED, Unasked
 FAILURES: tuple[Outcome, ...] = ("wrong", "missing", "invented")
 PRINTED: tuple[Outcome, ...] = ("correct", "wrong", "missing")
 SCORED: tuple[Outcome, ...] = (*FAILURES, "error", "correct", "correct_absent")
+COUNTED: tuple[Outcome, ...] = (*SCORED, "undecided")
 LEFT_OUT: tuple[Outcome, ...] = ("undecided", "unchecked", "unlabelled", "unread")
 
 ADDED_TESTS = "(added tests)"
@@ -225,7 +226,7 @@ class Marker:
     def _sum(self, found: Sequence[Verdict]) -> _Sum:
         verdicts = {field.name: verdict for field, verdict in zip(self._fields, found, strict=True)}
         outcomes = {name: verdict.outcome for name, verdict in verdicts.items()}
-        counted = {name for name, outcome in outcomes.items() if outcome in (*SCORED, "undecided")}
+        counted = {name for name, outcome in outcomes.items() if outcome in COUNTED}
         # What was not asked can't have been invented, so only a required field has to have been.
         spared = {name for name, outcome in outcomes.items() if outcome == "unread"} - self._required
         return _Sum(

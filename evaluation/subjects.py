@@ -12,7 +12,7 @@ from schema.answers import Answer, Reading
 from schema.compare import no_locale
 from schema.conventions import is_dotted, shown_by
 from schema.fields import FieldDef, Schema
-from schema.locales import UNKNOWN, Locale, locale_named
+from schema.locales import UNKNOWN, Locale
 from schema.localising import FIRST_PAGES, locale_of, shown_by_labels
 
 DocumentKey = int | str
@@ -104,7 +104,7 @@ class Subject(NamedTuple):
     habit: Callable[[], Locale] = no_locale
 
     def schema_for(self, schema: Schema) -> Schema:
-        return schema.in_locale(locale_named(self.locale)) if self.locale else schema
+        return schema.in_locale_named(self.locale)
 
     def shown_locale(self, schema: Schema, reading: Reading | None) -> Locale:
         """How the pages write dates and amounts, or else how the reader's other answers do."""

@@ -1,12 +1,12 @@
 """The copies in `documents/`: putting one in place, and knowing that it is still what its name says."""
 
-import hashlib
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import lru_cache
 from pathlib import Path
 
+from projects.hashing import file_hash
 from projects.scratch import scratch_folder
 from projects.store.files import sync_folder
 from projects.worker_loan import clear_after_loan
@@ -55,8 +55,7 @@ def is_intact(path: Path) -> bool:
 
 @lru_cache(maxsize=1024)
 def _digest(path: Path, _stamp: tuple[int, ...]) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return file_hash(path)
 
 
 clear_after_loan(_digest.cache_clear)

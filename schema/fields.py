@@ -15,7 +15,7 @@ from pydantic import (
 )
 
 from schema.limits import MAX_NAME_CHARACTERS, STORED, within_digits
-from schema.locales import UNKNOWN, DateOrder, DecimalMark, Locale
+from schema.locales import UNKNOWN, DateOrder, DecimalMark, Locale, locale_named
 from schema.model import Model
 
 Kind = Literal["text", "code", "date", "money", "number", "choice", "checkbox"]
@@ -178,6 +178,10 @@ class Schema(_Typed):
         copy = self.model_copy()
         copy._locale = locale
         return copy
+
+    def in_locale_named(self, tag: str | None) -> Self:
+        """Unchanged where no locale was set."""
+        return self.in_locale(locale_named(tag)) if tag else self
 
     @model_validator(mode="after")
     def _names_differ(self) -> Self:

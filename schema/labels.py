@@ -262,10 +262,11 @@ class Truth(Model):
 
     def only_checked(self, checks_needed: int = 1, *, partial_tables: bool = False) -> "Truth":
         """Only a caller that tells an unlabelled cell from an empty one may ask for the tables that have some."""
-        left_out = [name for name, entry in self.entries.items() if not counts(entry, checks_needed)]
-        if not partial_tables:
-            left_out += [name for name, table in self.tables.items() if table.unlabelled]
-        return self.changed(dict.fromkeys(left_out))
+        checked = self.changed({name: None for name, entry in self.entries.items() if not counts(entry, checks_needed)})
+        return checked if partial_tables else checked.without_partial_tables()
+
+    def without_partial_tables(self) -> "Truth":
+        return self.changed({name: None for name, table in self.tables.items() if table.unlabelled})
 
     def as_counted(self, checks_needed: int) -> "Truth":
         """For measuring, never for saving: a label that still lacks a check looks unchecked."""

@@ -47,7 +47,7 @@ class Shown(NamedTuple):
     has_slashes: bool = False
 
 
-def orders_shown(text: str, language: str) -> Shown:
+def possible_orders(text: str, language: str) -> Shown:
     """The orders that the dates leave possible: by their numbers, then by a weekday, then by the same day in words."""
     found = _numeric_dates(text)
     if not found:

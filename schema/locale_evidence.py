@@ -8,7 +8,7 @@ from schema.locale_amounts import Amounts, clear_mark, printed_amounts
 from schema.locale_clues import STRONG, WEAK, countries
 from schema.locale_countries import CLEAR_LEAD, Origin, origin_of
 from schema.locale_currencies import Sign, printed_signs
-from schema.locale_dates import Shown, orders_shown
+from schema.locale_dates import Shown, possible_orders
 from schema.locale_languages import Language, language_of
 from schema.locales import UNKNOWN, DateOrder, DecimalMark, Locale, decimals_of, locale_named
 from schema.text import clean, plain
@@ -42,7 +42,7 @@ def document_locale(pages: Sequence[PageWords], tag: str | None = None) -> Local
     language, signs, amounts = language_of(text), printed_signs(text), printed_amounts(text)
     shown_mark = clear_mark(amounts.votes())
     origin = Origin((given.country,)) if given.country else origin_of(text, language, signs, shown_mark)
-    order = _date_order(orders_shown(text, language.code if language else "en"), origin, given)
+    order = _date_order(possible_orders(text, language.code if language else "en"), origin, given)
     currency = _currency(signs, origin, given)
     is_as_given = given.currency and currency.value == given.currency
     decimals = given.decimals if is_as_given else _decimals(currency.value, amounts, signs, origin)

@@ -35,9 +35,8 @@ def failure_of(schema: Schema, document: DocumentScore, name: str) -> Failure | 
 def diagnose(failure: Failure, pages: Pages | None = None) -> Diagnosis:
     """`pages` is the words of every page, or None where they are not known."""
     if pages and failure.field.kind in BY_CONVENTION:
-        shown, by_answers = locale_of(pages, failure.locale), failure.schema.locale
-        order, mark = shown.date_order or by_answers.date_order, shown.decimal_mark or by_answers.decimal_mark
-        failure = failure._replace(schema=failure.schema.in_locale(shown.but(date_order=order, decimal_mark=mark)))
+        locale = locale_of(pages, failure.locale).completed_by(failure.schema.locale)
+        failure = failure._replace(schema=failure.schema.in_locale(locale))
     return _cause(failure, pages)._replace(given=failure.given)
 
 

@@ -7,12 +7,11 @@ from functools import cached_property
 from typing import Any
 
 from evaluation.comparing.cells import CELLS, ROWS, Part
-from evaluation.comparing.counted import COUNTED
 from evaluation.comparing.pairs import Changes, Pair
 from evaluation.comparing.review import last_clean
 from evaluation.comparing.standings import Standing
 from evaluation.intervals import SMALL, Share, percent
-from evaluation.outcomes import DocumentScore
+from evaluation.outcomes import COUNTED, DocumentScore
 from evaluation.subjects import DocumentKey
 from schema.text import clean
 from schema.wording import plural, some

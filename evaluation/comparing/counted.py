@@ -6,8 +6,8 @@ from functools import reduce
 from operator import or_
 
 from evaluation.outcomes import (
+    COUNTED,
     PRINTED,
-    SCORED,
     DocumentScore,
     Outcome,
     Parsed,
@@ -18,7 +18,6 @@ from evaluation.outcomes import (
 from schema.fields import Schema
 
 RIGHT: tuple[Outcome, ...] = ("correct", "correct_absent")
-COUNTED: tuple[Outcome, ...] = (*SCORED, "undecided")
 
 
 def counted_names(document: DocumentScore) -> list[str]:

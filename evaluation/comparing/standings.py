@@ -8,10 +8,10 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from evaluation.comparing.cells import CELLS, ROWS, WHOLE_ROWS, Part, Tables
-from evaluation.comparing.counted import COUNTED, RIGHT, is_judged, is_printed
+from evaluation.comparing.counted import RIGHT, is_judged, is_printed
 from evaluation.comparing.review import ReviewPoint, review_curve
 from evaluation.intervals import Share, clustered_share, share
-from evaluation.outcomes import PRINTED, DocumentScore
+from evaluation.outcomes import COUNTED, PRINTED, DocumentScore
 from evaluation.runs.figures import Timing, figure
 from schema.fields import Schema
 from schema.runs import Run

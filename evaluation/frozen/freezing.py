@@ -13,7 +13,7 @@ from evaluation.audit.copies import near_duplicates
 from evaluation.frozen import splits, versions
 from evaluation.frozen.content import Content, Member, counted_content
 from evaluation.frozen.left_out import LeftOut, left_out_of
-from evaluation.frozen.manifest import MANIFEST, SPLITS, Manifest, file_hash, files_in
+from evaluation.frozen.manifest import MANIFEST, SPLITS, Manifest, files_in
 from evaluation.frozen.page import write_page
 from evaluation.frozen.verifying import is_replaceable, read_frozen
 from projects.document_files import require_intact
@@ -22,6 +22,7 @@ from projects.formats.exporting import write_aside
 from projects.formats.registry import Format
 from projects.formats.reports import ExportReport
 from projects.formats.sets import Export
+from projects.hashing import file_hash
 from projects.progress import Monitor
 from projects.project import Project
 from schema.documents import Document

@@ -1,6 +1,5 @@
 """The manifest: every file's hash, and a seal over the manifest itself."""
 
-import hashlib
 import json
 from pathlib import Path
 from typing import Any
@@ -39,11 +38,6 @@ class Manifest(Model):
 def sealed(body: dict[str, Any]) -> bytes:
     """The only way in which a manifest is written, so that a change to any byte of it shows."""
     return (json.dumps(body | {"seal": digest(body)}, indent=1) + "\n").encode()
-
-
-def file_hash(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def files_in(folder: Path) -> dict[str, Path]:

@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 from pydantic import TypeAdapter
 
 from evaluation.frozen.content import SHORT_HASH, Content, Member
-from evaluation.frozen.manifest import FORMAT, MANIFEST, PAGE, SPLITS, Manifest, file_hash, files_in, sealed
+from evaluation.frozen.manifest import FORMAT, MANIFEST, PAGE, SPLITS, Manifest, files_in, sealed
 from projects.formats import native
 from projects.formats.files import Names, read_text
+from projects.hashing import file_hash
 from projects.limits import check_text_size
 from projects.paths import inside
 from projects.portable import is_litter

@@ -1,6 +1,5 @@
 """What an import would do, worked out without writing anything."""
 
-import hashlib
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any
 from projects.formats.importing import Arrival, Merger, join_twin, own_document
 from projects.formats.schema_merge import SchemaMerge
 from projects.formats.sets import Item, LabelledSet
+from projects.hashing import file_hash
 from projects.limits import check_file_size
 from projects.progress import Monitor
 from projects.project import Project
@@ -125,8 +125,7 @@ def _document(project: Project | None, item: Item) -> Document:
     if not path.is_file():
         raise Refusal("There is no such file.")
     check_file_size(path.stat().st_size)
-    with path.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    digest = file_hash(path)
     if item.file.hash not in (None, digest):
         raise Refusal("The file has changed since it was labelled: its hash differs.")
     known = project.documents.with_hash(digest) if project else None

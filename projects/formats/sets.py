@@ -81,6 +81,6 @@ class Export:
             truth = self.project.labels.get(document.id)
             wanted = truth if self.everything else truth.only_checked(needed, partial_tables=True)
             if not partial_tables:
-                wanted = wanted.changed({name: None for name, table in wanted.tables.items() if table.unlabelled})
+                wanted = wanted.without_partial_tables()
             self.report.unchecked += len(truth.entries) - len(wanted.entries)
             yield document, wanted

@@ -1,6 +1,5 @@
 """The documents' files that lie beside a sheet, answers or another tool's labels. None outside the folders is taken."""
 
-import hashlib
 import os
 from collections import defaultdict
 from collections.abc import Iterable
@@ -9,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from projects.formats.set_files import link_left_out, set_files
+from projects.hashing import file_hash
 from projects.limits import MAX_FILE_BYTES
 from projects.names.spelling import Spelling, name_key, parts_of
 from projects.paths import holds, is_inside
@@ -60,8 +60,7 @@ class Beside:
             self._hashes[file] = str(file)
             with suppress(OSError):
                 if file.is_file() and file.stat().st_size <= MAX_FILE_BYTES:
-                    with file.open("rb") as opened:
-                        self._hashes[file] = hashlib.file_digest(opened, "sha256").hexdigest()
+                    self._hashes[file] = file_hash(file)
         return self._hashes[file]
 
     def shown(self, file: Path) -> str:

@@ -1,10 +1,10 @@
 """Which OCR models and packages are installed. Light enough for the window's process."""
 
-import hashlib
 from functools import cache
 from importlib import metadata, util
 from pathlib import Path
 
+from projects.hashing import file_hash
 from projects.pages.words import OCR_VERSION
 from schema.errors import Refusal
 
@@ -34,5 +34,4 @@ def model_path(role: str) -> Path:
 
 @cache
 def model_hash(role: str) -> str:
-    with model_path(role).open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return file_hash(model_path(role))

@@ -13,6 +13,7 @@ from typing import Literal, NamedTuple, Self
 from pydantic import ValidationError
 
 from projects import limits
+from projects.hashing import file_hash
 from projects.paths import inside
 from projects.progress import Monitor
 from projects.project import DATABASE_NAME, Project
@@ -229,9 +230,8 @@ def _verify_files(package: Package, monitor: Monitor) -> None:
             missing.append(work.document.name)
             continue
         limits.check_file_size(path.stat().st_size)
-        with path.open("rb") as file:
-            if hashlib.file_digest(file, "sha256").hexdigest() != work.document.hash:
-                changed.append(work.document.name)
+        if file_hash(path) != work.document.hash:
+            changed.append(work.document.name)
     if missing:
         raise _damaged(package.folder, f"documents/ lacks the file of {some(missing)}")
     if changed:

@@ -13,7 +13,6 @@ from projects.pages.source import Source
 from schema.answers import Reading
 from schema.errors import Refusal
 from schema.fields import Schema
-from schema.locales import locale_named
 from schema.runs import Setup
 
 
@@ -55,9 +54,7 @@ class VisionReader(Reader):
 
     def read(self, source: Source, schema: Schema, setup: Setup) -> Reading:
         parts: list[dict[str, Any]] = []
-        reading = self._ask(
-            source, schema.in_locale(locale_named(source.locale)) if source.locale else schema, setup, parts
-        )
+        reading = self._ask(source, schema.in_locale_named(source.locale), setup, parts)
         urls = (part["image_url"]["url"] for part in parts if part["type"] == "image_url")
         hashes = tuple(sha256(b64decode(url.partition(",")[2])).hexdigest() for url in urls)
         return reading.but(reply=reading.reply.but(image_hashes=hashes)) if reading.reply else reading

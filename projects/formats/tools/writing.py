@@ -1,6 +1,5 @@
 """What the exports for other labelling tools share: files that any tool shows as we do, and a list of them."""
 
-import hashlib
 import json
 import shutil
 from collections.abc import Callable, Sequence
@@ -10,6 +9,7 @@ from typing import Any, TypeVar
 
 from PIL import ExifTags
 
+from projects.hashing import file_hash
 from projects.pages import images
 from projects.pages.source import Source
 from projects.portable import is_litter
@@ -45,8 +45,7 @@ def _hashes(folder: Path) -> dict[str, str]:
     hashes = {}
     for path in sorted(folder.rglob("*")):
         if path.is_file() and path.name != MANIFEST and not is_litter(path):
-            with path.open("rb") as file:
-                hashes[path.relative_to(folder).as_posix()] = hashlib.file_digest(file, "sha256").hexdigest()
+            hashes[path.relative_to(folder).as_posix()] = file_hash(path)
     return hashes
 
 

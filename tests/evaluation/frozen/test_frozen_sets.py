@@ -5,11 +5,12 @@ import pytest
 
 from evaluation.frozen.content import counted_content
 from evaluation.frozen.freezing import freeze
-from evaluation.frozen.manifest import file_hash, sealed
+from evaluation.frozen.manifest import sealed
 from evaluation.frozen.verifying import open_set, verify
 from evaluation.reports import set_name
 from labeler import api
 from projects.forms.spot_tests import changes_for
+from projects.hashing import file_hash
 from projects.progress import Cancelled, Monitor
 from projects.project import Project
 from schema.errors import Refusal
