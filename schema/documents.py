@@ -6,6 +6,7 @@ from schema.model import Model
 
 DocumentType = Literal["digital_pdf", "scan_pdf", "scan_image", "photo", "mixed_pdf"]
 Status = Literal["unlabelled", "started", "checked"]
+WordsFrom = Literal["", "text", "ocr"]
 DOCUMENT_TYPES: tuple[DocumentType, ...] = get_args(DocumentType)
 DOCUMENT_SUFFIXES = (".pdf", ".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".heic", ".heif")
 
@@ -17,6 +18,12 @@ class Page(NamedTuple):
     height: float
     turn: int = 0
     """Degrees clockwise by which a person turned it in the view. Places are not affected."""
+    words_from: WordsFrom = ""
+    """Where a person wants a PDF page's words from. If empty, that follows from what the page shows."""
+
+    @property
+    def aspect(self) -> float:
+        return self.width / self.height
 
 
 class Progress(NamedTuple):

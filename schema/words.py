@@ -1,6 +1,6 @@
 """The words of a page, from its text layer or from OCR."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -27,7 +27,16 @@ class PageWords:
     """The page's width over its height."""
     turn: int = 0
     """Turning the page clockwise by this many degrees makes its text upright."""
-    source: Literal["text", "ocr"] = "text"
+    source: Literal["text", "ocr", "mixed", "hidden"] = "text"
+    """The text layer, OCR, both, or a text layer that the page doesn't show. Only the first makes no slips."""
+    why: Literal["", "scan", "false_text", "ink_without_words"] = ""
+    """Why a PDF's text layer was not enough."""
+    unread: tuple[Box, ...] = ()
+    """Where the page has writing that these words leave out."""
+    recogniser: str = ""
+    """For a person: what read the picture, if not the bundled model alone."""
+    notice: str = ""
+    """For a person: what is unread, and what to install to read it."""
 
     @cached_property
     def upright(self) -> "PageWords":
@@ -35,4 +44,6 @@ class PageWords:
         if not self.turn:
             return self
         words = tuple(word._replace(box=word.box.turned(self.turn)) for word in self.words)
-        return PageWords(self.page, words, 1 / self.aspect if self.turn % 180 else self.aspect, 0, self.source)
+        unread = tuple(box.turned(self.turn) for box in self.unread)
+        aspect = 1 / self.aspect if self.turn % 180 else self.aspect
+        return replace(self, words=words, aspect=aspect, turn=0, unread=unread)

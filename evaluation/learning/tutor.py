@@ -11,8 +11,10 @@ from evaluation.learning.items import ItemModel
 from evaluation.learning.learner import Learner
 from evaluation.learning.notebook import VERSION, Notebook
 from evaluation.learning.printed import Printed
+from projects.ocr.record import OCR_VERSION
 from projects.pages import words
 from projects.pages.source import Source
+from projects.pages.word_cache import TEXT_VERSION
 from projects.project import Project
 from schema.errors import Refusal
 from schema.geometry import Box
@@ -38,9 +40,7 @@ class Tutor:
         self.mark = project.labels.last_event
         self._notebook, self._only = Notebook(notebook), only
         self._items = {table.name: ItemModel(self.schema, table) for table in self.schema.tables}
-        rules = (
-            f"{VERSION} {words.TEXT_VERSION} {words.OCR_VERSION} {self.schema.date_order} {self.schema.decimal_mark}"
-        )
+        rules = f"{VERSION} {TEXT_VERSION} {OCR_VERSION} {self.schema.date_order} {self.schema.decimal_mark}"
         self._definitions = {field.name: rules + field.to_json() for field in self.schema.fields}
         self._taught: dict[int, dict[str, str]] = {}
         """The digests of each document's lessons, oldest document first."""

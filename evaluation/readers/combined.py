@@ -13,11 +13,12 @@ from evaluation.readers.vision.options import vision_options
 from evaluation.readers.vision.reader import VisionReader
 from projects.pages.prepared import Prepared, prepared_page
 from projects.pages.source import Source
+from projects.pages.words import page_words, seen_text
 from schema.answers import Reading, Reply
 from schema.errors import Refusal, explain
 from schema.fields import Schema
+from schema.geometry import WHOLE_PAGE
 from schema.runs import Prices, Setup
-from schema.words import PageWords
 
 _OCR, _VISION = PreparedReader(), VisionReader()
 _NOT_ASKED = Reply(input_tokens=0, output_tokens=0)
@@ -53,7 +54,7 @@ class CombinedReader(Reader):
         if vision := _vision(setup):
             _VISION.prepare(source, vision)
         import_module("evaluation.readers.weighing")
-        scanned = (page for page in source.page_numbers if not _text_layer(source, page, setup))
+        scanned = (page for page in source.page_numbers if _is_picture(source, page, setup))
         cached = [_OCR.is_cached(source, page, setup) for page in scanned]
         if not all(cached):
             _OCR.warm_up()
@@ -82,19 +83,15 @@ def _vision(setup: Setup) -> Setup | None:
         raise Refusal(f"The combined reader's settings can't be used: {explain(error)}.") from None
 
 
-def _text_layer(source: Source, page: int, setup: Setup) -> PageWords | None:
-    """If the page has a usable one, and the setup may look at more than images."""
-    if not source.is_pdf or setup.input == "images":
-        return None
-    from projects.pages import pdf
-    from projects.pages.text_layer import read_text_layer
-
-    source.require_file()
-    with pdf.refusing_damage():
-        layer = read_text_layer(pdf.pdf_page(source, page))
-    return layer.words if layer.usable else None
+def _is_picture(source: Source, page: int, setup: Setup) -> bool:
+    """Whether all of the page is to be read by OCR."""
+    choice = source.page(page).words_from
+    if not source.is_pdf or setup.input == "images" or choice == "ocr":
+        return True
+    return choice != "text" and WHOLE_PAGE in seen_text(source, page).unread
 
 
 def _best_words(source: Source, page: int, setup: Setup) -> Prepared:
-    layer = _text_layer(source, page, setup)
-    return Prepared(layer) if layer else prepared_page(source, page, setup.dpi)
+    if _is_picture(source, page, setup):
+        return prepared_page(source, page, setup.dpi)
+    return Prepared(page_words(source, page))

@@ -10,8 +10,8 @@ from pydantic import Field
 
 from evaluation.readers.reader import versions
 from evaluation.readers.words_reader import WordsReader
-from projects.pages.engines import rapid_v4, tesseract
-from projects.pages.engines.words import Engine
+from projects.ocr import rapid_v4, tesseract
+from projects.pages.engine_words import Engine
 from projects.pages.source import Source
 from schema.errors import Refusal
 from schema.fields import Schema

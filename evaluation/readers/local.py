@@ -5,7 +5,7 @@ from typing import Any
 
 from evaluation.readers.reader import versions
 from evaluation.readers.words_reader import WordsReader, rapidocr_record
-from projects.pages import words
+from projects.pages import ocr_words, words
 from projects.pages.source import Source
 from schema.fields import Schema
 from schema.runs import Setup
@@ -21,11 +21,10 @@ class TextReader(WordsReader):
         return {"packages": versions("pymupdf")}
 
     def warm_up(self) -> None:
-        import_module("projects.pages.text_layer")
+        import_module("projects.pages.layer.whole")
 
     def is_cached(self, source: Source, page: int, setup: Setup) -> bool:
-        found = words.cached_words(source, page)
-        return found is not None and found.source == "text"
+        return words.cached_text_words(source, page) is not None
 
     def words(self, source: Source, page: int, setup: Setup) -> PageWords:
         return words.text_words(source, page)
@@ -39,10 +38,10 @@ class OcrReader(WordsReader):
         return rapidocr_record()
 
     def warm_up(self) -> None:
-        words.warm_up()
+        ocr_words.warm_up()
 
     def is_cached(self, source: Source, page: int, setup: Setup) -> bool:
-        return words.has_ocr_cache(source, page, setup.dpi)
+        return ocr_words.cached_ocr_words(source, page, setup.dpi) is not None
 
     def words(self, source: Source, page: int, setup: Setup) -> PageWords:
-        return words.ocr_words(source, page, setup.dpi)
+        return ocr_words.ocr_words(source, page, setup.dpi)

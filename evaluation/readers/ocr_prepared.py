@@ -5,8 +5,8 @@ from typing import Any
 
 from evaluation.readers.words_reader import WordsReader, rapidocr_record
 from projects.pages import prepared
+from projects.pages.ocr_words import warm_up
 from projects.pages.source import Source
-from projects.pages.words import warm_up
 from schema.answers import Reading
 from schema.fields import Schema
 from schema.runs import Setup

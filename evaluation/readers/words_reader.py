@@ -36,7 +36,7 @@ class WordsReader(Reader):
 
 
 def rapidocr_record() -> dict[str, Any]:
-    from projects.pages.ocr_record import MODELS, ocr_record
+    from projects.ocr.record import MODELS, ocr_record
 
     packages = ocr_record()
     models = {name: packages.pop(name) for name in ("ocr", *MODELS.values())}

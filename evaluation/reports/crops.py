@@ -97,7 +97,7 @@ class Framer:
         return Crop(self._document.id, page, self._turn(page), clip, size)
 
     def _shape(self, page: int) -> tuple[float, float]:
-        width, height, _ = self._source.page(page)
+        width, height = self._source.page(page)[:2]
         return (height, width) if self._turn(page) % 180 else (width, height)
 
     def _turn(self, page: int) -> int:

@@ -171,7 +171,7 @@ def _text_lines(path: Path) -> list[tuple[str, str]]:
 
 def _words(path: Path, source: Source) -> list[PageWords]:
     """A line's box is shared out among its words by their length."""
-    width, height, _ = source.page(1)
+    width, height = source.page(1)[:2]
     words = []
     for number, (corners, text) in enumerate(_text_lines(path)):
         edges, text = [float(edge) for edge in corners.split(",")[:8]], text.strip()

@@ -7,7 +7,7 @@ from projects.forms.layout import Layout
 from projects.forms.spot_tests import likely_kind
 from projects.pages.checkboxes import SMALLEST_DRAG, checkbox_at, checkboxes
 from projects.pages.source import Source
-from projects.pages.words import page_words, region_words
+from projects.pages.words import page_words, words_afresh
 from schema.fields import FieldDef, Kind, Schema
 from schema.geometry import Box
 from schema.labels import Place
@@ -43,7 +43,7 @@ def read_spot(source: Source, place: Place) -> Content:
     if indices := words_in(words, box):
         return _text(words, indices)
     if ink.inked(box):
-        read = region_words(source, page, box)
+        read = words_afresh(source, page, box)
         is_small = max(box.width * words.aspect, box.height) < _BOX_SIDE
         if ticked and is_small and sum(map(str.isalnum, "".join(word.text for word in read.words).strip("xX"))) == 0:
             return ticked

@@ -42,6 +42,15 @@ def pdf_page(source: Source, page: int) -> Any:
     return _kept_open(source.path, source.password)[page - 1]
 
 
+@contextmanager
+def reading(source: Source, page: int) -> Iterator[Any]:
+    """The open page. Whatever goes wrong while it is read becomes a refusal."""
+    source.page(page)
+    source.require_file()
+    with refusing_damage():
+        yield pdf_page(source, page)
+
+
 @lru_cache(maxsize=4)
 def _drawing(path: Path, password: str | None, page: int) -> Any:
     return _kept_open(path, password)[page - 1].get_displaylist()

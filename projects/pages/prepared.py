@@ -5,9 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from projects.ocr.record import OCR_VERSION
 from projects.pages import word_cache
+from projects.pages.ocr_words import DEFAULT_DPI
 from projects.pages.source import Source
-from projects.pages.words import DEFAULT_DPI, OCR_VERSION
 from schema.geometry import Box
 from schema.labels import Place
 from schema.words import PageWords

@@ -70,7 +70,7 @@ def _has_end_mark(path: Path) -> bool:
 
 def _pdf_type(document: Any, groups: list[list[int]]) -> DocumentType:
     """Reads a few of each group of pages with like resources, which finds one scan among hundreds of others."""
-    from projects.pages.text_layer import read_text_layer
+    from projects.pages.layer.whole import read_text_layer
 
     scanned = digital = False
     for numbers in groups:

@@ -10,8 +10,9 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from projects.pages import ocr
-from projects.pages.ocr_lines import read_line
+from projects.ocr import finding, reading
+from projects.ocr.lines import read_line, words_of
+from projects.ocr.recogniser import recogniser
 from projects.pages.paper import evenly_lit, paper_corners
 from projects.pages.render import turned
 from schema.words import Word
@@ -40,16 +41,16 @@ class Straightened(NamedTuple):
 
     def words(self) -> list[Word]:
         if self.lines is None:
-            return ocr.recognise(self.image)
-        return ocr.read_lines(_bgr(self.image), ocr.in_reading_order(self.lines))
+            return reading.recognise(self.image)
+        return reading.read_lines(_bgr(self.image), finding.in_reading_order(self.lines))
 
 
 def straighten(image: Image.Image, likely_turn: int = 0) -> Straightened:
     """Of an RGB picture. `likely_turn`, a person's, stands unless the text says otherwise."""
-    image = image.reduce(max(1, min(image.size) // ocr.AMPLE_SHORT_SIDE))
+    image = image.reduce(max(1, min(image.size) // reading.AMPLE_SHORT_SIDE))
     pixels = first = _bgr(turned(image, likely_turn))
-    left, top, right, bottom = ocr.inked_part(pixels)
-    found = [line + np.array([left, top], np.float32) for line in ocr.find_lines(pixels[top:bottom, left:right])]
+    left, top, right, bottom = finding.inked_part(pixels)
+    found = [line + np.array([left, top], np.float32) for line in finding.find_lines(pixels[top:bottom, left:right])]
     lines = _lengthwise(found)
     turn = (likely_turn + _quarter_turn(pixels, lines)) % 360
     if turn != likely_turn:
@@ -141,7 +142,7 @@ def _middle(line: np.ndarray) -> np.ndarray:
 
 
 def _legibility(pixels: np.ndarray, corners: np.ndarray) -> float:
-    words = read_line(ocr.models()[1], pixels, corners)
+    words = words_of(read_line(recogniser(), pixels, corners))
     return sum(len(text) * confidence for text, _, confidence in words) / max(1, sum(len(word[0]) for word in words))
 
 

@@ -3,11 +3,15 @@
 import json
 import uuid
 from contextlib import suppress
+from dataclasses import fields
 from pathlib import Path
 
 from projects.pages.source import Source
 from schema.geometry import Box
 from schema.words import PageWords, Word
+
+TEXT_VERSION = "text.2"
+"""Part of the keys: raise it whenever the same text layer would give other words."""
 
 
 def entry(source: Source, page: int, kind: str) -> Path:
@@ -19,13 +23,14 @@ def load(path: Path) -> PageWords | None:
     try:
         stored = json.loads(path.read_bytes())
         words = tuple(Word(text, Box(*box), line, confidence) for text, box, line, confidence in stored["words"])
-        return PageWords(stored["page"], words, stored["aspect"], stored["turn"], stored["source"])
+        unread = tuple(Box(*box) for box in stored["unread"])
+        return PageWords(**stored | {"words": words, "unread": unread})
     except (OSError, ValueError, KeyError, TypeError):
         return None
 
 
 def store(path: Path, found: PageWords) -> None:
-    stored = {name: getattr(found, name) for name in ("page", "aspect", "turn", "source", "words")}
+    stored = {field.name: getattr(found, field.name) for field in fields(found)}
     aside = path.with_suffix(f".{uuid.uuid4().hex[:8]}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -1,123 +1,95 @@
-"""The words of a page. `cached_words` and `has_ocr_cache` are safe anywhere; the rest is for workers."""
+"""The words that a page shows. The `cached_` functions are safe anywhere; the rest is for workers."""
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from projects.pages import word_cache
+from projects.pages.ocr_words import cached_ocr_words, cached_parts_words, ocr_words, parts_words, region_words
 from projects.pages.source import Source
-from schema.geometry import Box
+from schema.geometry import WHOLE_PAGE, Box
 from schema.words import PageWords
 
-if TYPE_CHECKING:
-    from projects.pages.text_layer import TextLayer
 
-# Part of the cache's keys: raise one whenever the same page would give other words.
-TEXT_VERSION = "text.1"
-OCR_VERSION = "rapidocr3.10.2"
-
-DEFAULT_DPI = 150
-REGION_PIXELS = 1600
-"""The long side to which a dragged region is enlarged, at most."""
+def page_words(source: Source, page: int) -> PageWords:
+    """The text that is seen on the page, with OCR for whatever else it shows, unless a person chose otherwise."""
+    choice = source.page(page).words_from
+    if choice == "ocr" or not source.is_pdf:
+        return ocr_words(source, page)
+    if choice == "text":
+        return text_words(source, page)
+    seen = seen_text(source, page)
+    if WHOLE_PAGE in seen.unread:
+        return replace(ocr_words(source, page), why=seen.why)
+    return _joined(seen, parts_words(source, seen)) if seen.unread else seen
 
 
 def cached_words(source: Source, page: int) -> PageWords | None:
     """What `page_words` would give, if that is known already."""
-    if source.is_pdf and (found := word_cache.load(word_cache.entry(source, page, TEXT_VERSION))):
-        return found
-    # A reader may have run OCR on a page whose text layer is the better source.
-    if source.is_pdf and not word_cache.load(_unusable_entry(source, page)):
-        return None
-    return word_cache.load(_ocr_entry(source, page, DEFAULT_DPI))
-
-
-def page_words(source: Source, page: int) -> PageWords:
-    """From the text layer, or by OCR where there is none, a garbled one, or only a stamp over a scan."""
-    if found := cached_words(source, page):
-        return found
-    if source.is_pdf and (layer := _text_layer(source, page)).usable:
-        return layer.words
-    return ocr_words(source, page)
+    choice = source.page(page).words_from
+    if choice == "ocr" or not source.is_pdf:
+        return cached_ocr_words(source, page)
+    if choice == "text":
+        return cached_text_words(source, page)
+    seen = word_cache.load(_entry(source, page, "seen"))
+    if seen is None or not seen.unread:
+        return seen
+    if WHOLE_PAGE in seen.unread:
+        read = cached_ocr_words(source, page)
+        return read and replace(read, why=seen.why)
+    parts = cached_parts_words(source, seen)
+    return parts and _joined(seen, parts)
 
 
 def text_words(source: Source, page: int) -> PageWords:
-    """Whatever the text layer holds. An image has none."""
+    """Whatever the text layer holds, seen or not. An image has none."""
     if not source.is_pdf:
-        return PageWords(page, (), _aspect(source, page), source.page(page).turn)
-    return word_cache.load(word_cache.entry(source, page, TEXT_VERSION)) or _text_layer(source, page).words
-
-
-def ocr_words(source: Source, page: int, dpi: int = DEFAULT_DPI, *, use_cache: bool = True) -> PageWords:
-    """OCR of the page as a person turned it. Without `use_cache` it is read afresh, and the cache is renewed."""
-    entry = _ocr_entry(source, page, dpi)
-    if use_cache and (found := word_cache.load(entry)):
+        return PageWords(page, (), source.page(page).aspect, source.page(page).turn)
+    if found := cached_text_words(source, page):
         return found
-    from projects.pages.ocr import recognise
-    from projects.pages.render import page_image
+    from projects.pages import pdf
+    from projects.pages.layer.whole import whole_text
 
-    turn = source.page(page).turn
-    upright = recognise(page_image(source, page, dpi))
-    words = tuple(word._replace(box=word.box.turned(-turn).clamped()) for word in upright)
-    found = PageWords(page, words, _aspect(source, page), turn, "ocr")
-    word_cache.store(entry, found)
+    with pdf.reading(source, page) as opened:
+        found = whole_text(opened)
+    word_cache.store(_entry(source, page, "whole"), found)
     return found
 
 
-def region_words(source: Source, page: int, box: Box) -> PageWords:
-    """OCR of an enlarged part of the page, with boxes on the whole page."""
-    from projects.pages.ocr import recognise_region
-    from projects.pages.render import clip_image, turned
-
-    shape, box = source.page(page), box.clamped()
-    turn = shape.turn or (known.turn if (known := cached_words(source, page)) else 0)
-    nothing = PageWords(page, (), _aspect(source, page), turn, "ocr")
-    width, height = shape.width * box.width, shape.height * box.height
-    if min(width, height) < 2:
-        return nothing
-    scale = min(5 if source.is_pdf else 3, REGION_PIXELS / max(width, height))
-    crop = clip_image(source, page, (max(1, round(width * scale)), max(1, round(height * scale))), box)
-    words = recognise_region(turned(crop, turn))
-    return replace(nothing, words=tuple(word._replace(box=_within(box, word.box.turned(-turn))) for word in words))
+def cached_text_words(source: Source, page: int) -> PageWords | None:
+    return word_cache.load(_entry(source, page, "whole"))
 
 
-def has_ocr_cache(source: Source, page: int, dpi: int = DEFAULT_DPI) -> bool:
-    return word_cache.load(_ocr_entry(source, page, dpi)) is not None
-
-
-def warm_up() -> None:
-    """Loads the OCR engine, so that the first page is not charged for it."""
-    from projects.pages.ocr import models
-
-    models()
-
-
-def _text_layer(source: Source, page: int) -> "TextLayer":
+def seen_text(source: Source, page: int) -> PageWords:
+    """The words of a PDF's text layer that a person sees. `unread` holds the parts that need OCR."""
+    if found := word_cache.load(_entry(source, page, "seen")):
+        return found
     from projects.pages import pdf
-    from projects.pages.text_layer import read_text_layer
+    from projects.pages.layer.seen import seen_words
 
-    source.page(page)
-    source.require_file()
-    with pdf.refusing_damage():
-        layer = read_text_layer(pdf.pdf_page(source, page))
-    entry = word_cache.entry(source, page, TEXT_VERSION) if layer.usable else _unusable_entry(source, page)
-    word_cache.store(entry, layer.words)
-    return layer
+    with pdf.reading(source, page) as opened:
+        found = seen_words(opened)
+    word_cache.store(_entry(source, page, "seen"), found)
+    return found
 
 
-def _unusable_entry(source: Source, page: int) -> Path:
-    return word_cache.entry(source, page, f"{TEXT_VERSION}-unusable")
+def words_afresh(source: Source, page: int, box: Box) -> PageWords:
+    """OCR of a part of the page, whatever words the page has there."""
+    known = cached_words(source, page)
+    return region_words(source, page, box, known.turn if known else 0)
 
 
-def _ocr_entry(source: Source, page: int, dpi: int) -> Path:
-    resolution = f"-{dpi}dpi" if source.is_pdf else ""
-    return word_cache.entry(source, page, f"{OCR_VERSION}-turn{source.page(page).turn}{resolution}")
+def _joined(seen: PageWords, parts: PageWords) -> PageWords:
+    """The text's words, then those by OCR that the text doesn't have already."""
+    first_line = max((word.line + 1 for word in seen.words), default=0)
+    added = tuple(
+        word._replace(line=first_line + word.line)
+        for word in parts.words
+        if not any(word.box.contains(*own.box.centre) or own.box.contains(*word.box.centre) for own in seen.words)
+    )
+    if not (added or parts.unread):
+        return replace(seen, unread=(), why="")
+    return replace(parts, words=seen.words + added, turn=seen.turn, source="mixed", why=seen.why)
 
 
-def _aspect(source: Source, page: int) -> float:
-    shape = source.page(page)
-    return shape.width / shape.height
-
-
-def _within(region: Box, box: Box) -> Box:
-    corners = (box[:2], box[2:])
-    return Box.around((region.left + x * region.width, region.top + y * region.height) for x, y in corners).clamped()
+def _entry(source: Source, page: int, kind: str) -> Path:
+    return word_cache.entry(source, page, f"{word_cache.TEXT_VERSION}-{kind}")

@@ -20,8 +20,9 @@ from evaluation.learning import service
 from evaluation.rules import read_fields
 from projects.adding import add_files
 from projects.formats.registry import import_set
+from projects.ocr.record import OCR_VERSION
 from projects.pages import word_cache
-from projects.pages.words import OCR_VERSION, cached_words, page_words
+from projects.pages.words import cached_words, page_words
 from projects.project import Project
 from projects.workers import Workers
 from schema.fields import FieldDef, Schema

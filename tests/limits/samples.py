@@ -66,7 +66,7 @@ def without_workers(patch):
 
     patch(workers.Workers, "submit", submit)
     # By their code, since a module that is first imported meanwhile would keep a patched name for good.
-    for function in (words.page_words, words.region_words):
+    for function in (words.page_words, words.words_afresh):
         patch(function, "__code__", no_words.__code__)
 
 

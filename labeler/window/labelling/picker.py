@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, Signal
 
 from labeler.window.labelling.desk import Desk
 from projects.pages.checkboxes import checkbox_at
-from projects.pages.words import region_words
+from projects.pages.words import words_afresh
 from schema import gestures
 from schema.fields import FieldDef
 from schema.geometry import Box
@@ -72,7 +72,7 @@ class Picker(QObject):
         elif desk.words and indices:
             self._pick(desk.words, indices, adds)
         elif box.area:
-            self._read(region_words, box, lambda words: self._region_read(words, place, adds))
+            self._read(words_afresh, box, lambda words: self._region_read(words, place, adds))
 
     def move_box(self, slot: Slot, index: int, box: Box) -> None:
         if label := self._desk.sheet.shown(slot):

@@ -79,7 +79,7 @@ def _look(file: NewFile, boxes: list[tuple[Place, ...]], cache: Path | None) -> 
 
 
 def _text(source: Source, place: Place) -> str:
-    from projects.pages.words import page_words, region_words
+    from projects.pages.words import page_words, words_afresh
     from schema.layout import reading_order, text_of
     from schema.picking import words_in
 
@@ -88,5 +88,5 @@ def _text(source: Source, place: Place) -> str:
     page = page_words(source, place.page)
     if indices := words_in(page, place.box):
         return text_of(page, indices)
-    region = region_words(source, place.page, place.box)
+    region = words_afresh(source, place.page, place.box)
     return text_of(region, reading_order(region))

@@ -6,7 +6,7 @@ import pytest
 
 from evaluation.readers import engines
 from evaluation.readers.registry import reader_named
-from projects.pages.engines import rapid_v4, tesseract
+from projects.ocr import rapid_v4, tesseract
 from projects.pages.probe import probe
 from projects.pages.source import Source
 from schema.errors import Refusal

@@ -107,7 +107,7 @@ def test_the_window_opens_on_a_real_display_after_ocr_has_run(tmp_path):
     script = f"""
 from PIL import Image
 from labeler.cli import main
-from projects.pages.ocr import recognise
+from projects.ocr.reading import recognise
 assert recognise(Image.open({str(tmp_path / "scan.png")!r}))
 main()
 """

@@ -2,7 +2,6 @@ import io
 
 import pymupdf
 import pytest
-from PIL import Image, ImageDraw, ImageFont
 
 from projects.pages.probe import probe
 from projects.pages.source import Source
@@ -14,17 +13,6 @@ def opened(tmp_path):
         return Source(path, probe(path, password).pages, tmp_path / "cache", password)
 
     return source
-
-
-@pytest.fixture
-def printed():
-    def picture(lines=("Total 458.78",), size=(480, 240), height=32, pitch=60):
-        image = Image.new("L", size, "white")
-        for row, line in enumerate(lines):
-            ImageDraw.Draw(image).text((40, 30 + row * pitch), line, "black", ImageFont.load_default(height))
-        return image
-
-    return picture
 
 
 @pytest.fixture

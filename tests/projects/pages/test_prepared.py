@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from projects.pages import ocr, paper
+from projects.ocr import finding
+from projects.pages import paper
+from projects.pages.ocr_words import cached_ocr_words, ocr_words
 from projects.pages.prepared import has_prepared_cache, prepared_page, prepared_words
 from projects.pages.straighten import straighten
-from projects.pages.words import has_ocr_cache, ocr_words
 from schema import layout
 from schema.geometry import Box
 
@@ -113,9 +114,9 @@ def test_a_blank_page_has_no_words(saved, size):
 def test_the_cache_is_its_own_and_damage_only_costs_time(saved, receipt, monkeypatch):
     source = saved(receipt.rotate(180))
     first = prepared_page(source, 1)
-    assert has_prepared_cache(source, 1) and not has_ocr_cache(source, 1)
+    assert has_prepared_cache(source, 1) and not cached_ocr_words(source, 1)
     with monkeypatch.context() as patch:
-        patch.setattr(ocr, "models", None)
+        patch.setattr(finding, "detector", None)
         assert prepared_page(source, 1) == first
     next(source.cache.rglob("*.back.json")).write_text("[")
     assert not has_prepared_cache(source, 1)

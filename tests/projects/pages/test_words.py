@@ -6,8 +6,9 @@ import numpy as np
 import pymupdf
 import pytest
 
+from projects.pages.ocr_words import cached_ocr_words, ocr_words
 from projects.pages.render import page_image
-from projects.pages.words import cached_words, has_ocr_cache, ocr_words, page_words, region_words, text_words
+from projects.pages.words import cached_words, page_words, text_words, words_afresh
 from schema.geometry import Box
 
 
@@ -49,7 +50,7 @@ def test_ocr_is_used_only_where_the_text_layer_is_not_enough(opened, make_pdf):
     ocr_words(source, 1)
     assert cached_words(source, 1) is None
     pages = [page_words(source, page) for page in source.page_numbers]
-    assert [page.source for page in pages] == ["text", "text", "ocr", "ocr"]
+    assert [page.source for page in pages] == ["text", "ocr", "ocr", "ocr"]
     assert all(texts(page)[:2] == ["Total", "458.78"] for page in pages)
     assert [cached_words(source, page) for page in source.page_numbers] == pages
     assert texts(text_words(source, 4)) == ["RECEIVED"]
@@ -75,7 +76,7 @@ def test_a_turned_page_is_read_upright(turn, opened, printed, tmp_path):
     found = page_words(source, 1)
     assert (texts(found), found.turn) == (["Total", "458.78"], turn)
     assert_tight_on_ink(source, found)
-    (again,) = region_words(source, 1, found.words[1].box).words
+    (again,) = words_afresh(source, 1, found.words[1].box).words
     assert again.text == "458.78"
     assert again.box.iou(found.words[1].box) > 0.7
 
@@ -84,15 +85,15 @@ def test_a_white_page_has_no_words(opened, printed, tmp_path):
     printed([]).save(tmp_path / "a.png")
     source = opened(tmp_path / "a.png")
     assert page_words(source, 1).words == text_words(source, 1).words == ()
-    assert region_words(source, 1, Box(0.1, 0.1, 0.5, 0.5)).words == ()
+    assert words_afresh(source, 1, Box(0.1, 0.1, 0.5, 0.5)).words == ()
 
 
 def test_a_damaged_cache_is_computed_again(opened, printed, tmp_path):
     printed().save(tmp_path / "a.png")
     source = opened(tmp_path / "a.png")
     found = page_words(source, 1)
-    assert has_ocr_cache(source, 1)
-    assert not has_ocr_cache(replace(source, pages=(source.pages[0]._replace(turn=90),)), 1)
+    assert cached_ocr_words(source, 1)
+    assert not cached_ocr_words(replace(source, pages=(source.pages[0]._replace(turn=90),)), 1)
     for file in source.cache.rglob("*.json"):
         file.write_bytes(file.read_bytes()[:40])
     assert cached_words(source, 1) is None

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from projects.pages.ocr_models import Recogniser
+from projects.ocr.recogniser import Recogniser
 
 LINE_HEIGHT = 48
 """What the recogniser was trained on."""
@@ -41,14 +41,19 @@ class Reading(NamedTuple):
         return _confidence(self.characters)
 
 
-def read_line(recogniser: Recogniser, pixels: np.ndarray, corners: np.ndarray) -> list[tuple[str, np.ndarray, float]]:
-    """Each word's text, four corners on the page, and confidence. `corners` run clockwise from the top left."""
+def read_line(recogniser: Recogniser, pixels: np.ndarray, corners: np.ndarray) -> Reading:
+    """The characters of a line, however doubtful. `corners` run clockwise from the top left."""
     reading = _recognised(recogniser, pixels, corners)
     if np.linalg.norm(corners[3] - corners[0]) >= 1.5 * np.linalg.norm(corners[1] - corners[0]):
         # A tall box is a lone digit, or text that runs down the page.
         downwards = _recognised(recogniser, pixels, np.roll(corners, -1, axis=0))
         if len(downwards.characters) > 1 and downwards.confidence > min(reading.confidence, 0.9):
-            reading = downwards
+            return downwards
+    return reading
+
+
+def words_of(reading: Reading) -> list[tuple[str, np.ndarray, float]]:
+    """Each word's text, four corners on the page, and confidence."""
     runs = groupby(reading.characters, key=lambda character: character.text.isspace())
     words = [list(run) for is_space, run in runs if not is_space]
     if not words or reading.confidence < LOWEST_CONFIDENCE:

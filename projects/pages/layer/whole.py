@@ -4,6 +4,7 @@ import math
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -28,6 +29,11 @@ class TextLayer(NamedTuple):
     usable: bool
     scanned: bool
     """What the page shows is a picture, whether or not someone's OCR lies hidden behind it."""
+
+
+def whole_text(page: Any) -> PageWords:
+    layer = read_text_layer(page)
+    return replace(layer.words, source="hidden") if layer.scanned else layer.words
 
 
 def read_text_layer(page: Any) -> TextLayer:

@@ -1,16 +1,12 @@
-"""The OCR engine: a picture in, words out. For workers only, as it loads OpenCV."""
+"""Finding the lines of text in a picture. For workers only, as it loads OpenCV."""
 
 from collections.abc import Iterator
-from functools import cache
 
 import cv2
 import numpy as np
-from PIL import Image, ImageOps
 
-from projects.pages.ocr_lines import read_line
-from projects.pages.ocr_models import Detector, Recogniser
+from projects.ocr.detector import detector
 from schema.geometry import Box
-from schema.words import Word
 
 FIRST_LONG_SIDE = 960
 FIRST_SHORT_SIDE = 320
@@ -19,8 +15,6 @@ SMALLEST_LINE = 13
 """Lines that are lower than this, in the detector's pixels, merge or go unseen."""
 COMFORTABLE_LINE = 19
 TILE_ASPECT = 4
-AMPLE_SHORT_SIDE = 2400
-"""A4 at about 300 dpi. A finer scan costs time and memory and reads no better."""
 SPARSE_SHARE = 1 / 8
 """A page whose patches of ink, with their margins, cover less than this is nearly empty."""
 MOST_PATCHES = 40
@@ -29,43 +23,14 @@ PATCH_CELL = 32
 cv2.setNumThreads(1)
 
 
-@cache
-def models() -> tuple[Detector, Recogniser]:
-    """The detector and the recogniser, apart: lines are found on a small copy and read at full size."""
-    return Detector(), Recogniser()
-
-
-def recognise(image: Image.Image) -> list[Word]:
-    """The words of an upright picture, in reading order, with boxes in 0..1 of it."""
-    shrink = min(image.size) // AMPLE_SHORT_SIDE
-    pixels = _bgr(image.reduce(shrink) if shrink > 1 and image.mode in ("L", "RGB") else image)
+def page_lines(pixels: np.ndarray) -> list[np.ndarray]:
+    """The corners of every line of an upright page, in reading order."""
     left, top, right, bottom = inked_part(pixels)
     lines = [corners + np.array([left, top], np.float32) for corners in find_lines(pixels[top:bottom, left:right])]
-    return read_lines(pixels, in_reading_order(lines + overlooked_lines(pixels, lines)))
+    return in_reading_order(lines + overlooked_lines(pixels, lines))
 
 
-def recognise_region(image: Image.Image) -> list[Word]:
-    """Like `recognise`, for a crop that may be tight around a single word or digit."""
-    margin = max(16, min(image.size) // 2)
-    paper = tuple(int(level) for level in np.median(np.asarray(image).reshape(-1, 3), axis=0))
-    pixels = _bgr(ImageOps.expand(image, margin, paper))
-    height, width = pixels.shape[:2]
-    outline = np.array([[0, 0], [image.width, 0], image.size, [0, image.height]], np.float32) + margin
-    words = read_lines(pixels, in_reading_order(_detect(pixels)))
-    if not words and not _is_blank(pixels):
-        words = read_lines(pixels, [outline])
-
-    def on_crop(x: float, y: float) -> tuple[float, float]:
-        return (x * width - margin) / image.width, (y * height - margin) / image.height
-
-    return [word._replace(box=Box(*on_crop(*word.box[:2]), *on_crop(*word.box[2:])).clamped()) for word in words]
-
-
-def _bgr(image: Image.Image) -> np.ndarray:
-    return cv2.cvtColor(np.asarray(image if image.mode == "RGB" else image.convert("RGB")), cv2.COLOR_RGB2BGR)
-
-
-def _is_blank(pixels: np.ndarray) -> bool:
+def is_blank(pixels: np.ndarray) -> bool:
     return int(pixels.max()) - int(pixels.min()) < 12
 
 
@@ -99,38 +64,27 @@ def overlooked_lines(pixels: np.ndarray, found: list[np.ndarray]) -> list[np.nda
     return lines
 
 
-def read_lines(pixels: np.ndarray, lines: list[np.ndarray]) -> list[Word]:
-    height, width = pixels.shape[:2]
-    words = []
-    for number, corners in enumerate(lines):
-        for text, outline, confidence in read_line(models()[1], pixels, corners):
-            box = Box.around(outline / (width, height)).clamped()
-            if box.area > 0:
-                words.append(Word(text, box, number, round(confidence, 4)))
-    return words
-
-
 def find_lines(pixels: np.ndarray) -> Iterator[np.ndarray]:
     """A very long page is searched in overlapping tiles, and a line belongs to the tile that holds its middle."""
     height, width = pixels.shape[:2]
     long, short = max(height, width), min(height, width)
     if long <= max(TILE_ASPECT * short, 3 * FIRST_LONG_SIDE):
-        yield from _detect(pixels)
+        yield from detect(pixels)
         return
     axis = int(height > width)
     step, overlap = max(2 * short, FIRST_LONG_SIDE), max(short // 4, 64)
     for start in range(0, long, step):
         first, last = max(0, start - overlap), start + step + overlap
-        for corners in _detect(pixels[first:last] if axis else pixels[:, first:last]):
+        for corners in detect(pixels[first:last] if axis else pixels[:, first:last]):
             corners[:, axis] += first
             # Two tiles see a line's middle a little differently, so both claim the seam and `in_reading_order` picks.
             if start - overlap / 4 <= corners[:, axis].mean() < start + step + overlap / 4:
                 yield corners
 
 
-def _detect(pixels: np.ndarray) -> list[np.ndarray]:
+def detect(pixels: np.ndarray) -> list[np.ndarray]:
     """Looks at a small copy first, and again at a larger one if the print turns out to be fine."""
-    if _is_blank(pixels):
+    if is_blank(pixels):
         return []
     height, width = pixels.shape[:2]
     scale = min(1.0, max(FIRST_LONG_SIDE / max(height, width), FIRST_SHORT_SIDE / min(height, width)))
@@ -148,7 +102,7 @@ def _detect_at(pixels: np.ndarray, scale: float) -> list[np.ndarray]:
     size = [max(32, round(side * scale / 32) * 32) for side in (width, height)]
     while pixels.shape[1] >= 2 * size[0] and pixels.shape[0] >= 2 * size[1]:  # exact halving is many times quicker
         pixels = cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    found = models()[0](cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC))
+    found = detector()(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC))
     return [(corners * (width / size[0], height / size[1])).astype(np.float32) for corners in found]
 
 

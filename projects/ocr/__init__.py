@@ -1,0 +1,1 @@
+"""Words from a picture. It knows nothing of documents, pages or caches."""

@@ -1,0 +1,67 @@
+"""The network that finds lines of text, in any script. For workers only."""
+
+from functools import cache
+
+import cv2
+import numpy as np
+
+from projects.ocr.network import new_session, run
+from projects.ocr.record import model_path
+
+# The thresholds that the detector is published with.
+TEXT_PIXEL = 0.3
+TEXT_LINE = 0.5
+GROWTH = 1.6
+
+BAND_AREA = 1_000_000
+"""The detector needs some 200 bytes a pixel, so it takes a large picture in bands."""
+BAND_OVERLAP = 64
+
+
+class Detector:
+    def __init__(self) -> None:
+        self.session = new_session(lambda provider: model_path("detector"))
+
+    def __call__(self, pixels: np.ndarray) -> list[np.ndarray]:
+        """The corners of each line, clockwise from the top left. Both sides must be multiples of 32."""
+        likelihood = self._likelihood(pixels)
+        cores = cv2.dilate((likelihood > TEXT_PIXEL).view(np.uint8), np.ones((2, 2), np.uint8))
+        lines = []
+        for contour in cv2.findContours(cores, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
+            centre, (width, height), angle = core = cv2.minAreaRect(contour)
+            if min(width, height) >= 3 and _mean_within(likelihood, cv2.boxPoints(core)) >= TEXT_LINE:
+                # The network marks only a line's core, shrunk by this rule.
+                margins = GROWTH * width * height / (width + height)
+                corners = cv2.boxPoints((centre, (width + margins, height + margins), angle))
+                lines.append(_clockwise(corners).clip(0, pixels.shape[1::-1]))
+        return lines
+
+    def _likelihood(self, pixels: np.ndarray) -> np.ndarray:
+        height, width = pixels.shape[:2]
+        bands = -(-height * width // BAND_AREA)
+        step = -(-height // (32 * bands)) * 32
+        parts = []
+        for top in range(0, height, step):
+            first = max(0, top - BAND_OVERLAP)
+            parts.append(run(self.session, pixels[first : top + step + BAND_OVERLAP])[0, top - first :][:step])
+        return np.concatenate(parts)
+
+
+@cache
+def detector() -> Detector:
+    return Detector()
+
+
+def _mean_within(values: np.ndarray, corners: np.ndarray) -> float:
+    left, top = np.maximum(corners.min(axis=0), 0).astype(int)
+    right, bottom = np.ceil(corners.max(axis=0)).astype(int) + 1
+    part = values[top:bottom, left:right]
+    inside = np.zeros(part.shape, np.uint8)
+    cv2.fillPoly(inside, [(corners - (left, top)).astype(np.int32)], (1,))
+    return cv2.mean(part, inside)[0]
+
+
+def _clockwise(corners: np.ndarray) -> np.ndarray:
+    by_x = corners[np.argsort(corners[:, 0])]
+    (top_left, bottom_left), (top_right, bottom_right) = (side[np.argsort(side[:, 1])] for side in (by_x[:2], by_x[2:]))
+    return np.array([top_left, top_right, bottom_right, bottom_left])

@@ -1,0 +1,38 @@
+"""Running a network on ONNX Runtime. For workers only."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+
+from projects.worker_process import is_worker
+
+CPU = "CPUExecutionProvider"
+GPUS = ("CUDAExecutionProvider", "DmlExecutionProvider", "ROCMExecutionProvider", "MIGraphXExecutionProvider")
+
+
+def run(session: onnxruntime.InferenceSession, pixels: np.ndarray) -> np.ndarray:
+    batch = np.ascontiguousarray(pixels.transpose(2, 0, 1)[None], np.float32)
+    batch /= 127.5
+    batch -= 1
+    return session.run(None, {"x": batch})[0][0]
+
+
+def new_session(model_for: Callable[[str], Path | bytes]) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1  # there is a worker for each core
+    options.log_severity_level = 3
+    options.enable_mem_pattern = False  # no two inputs have the same size
+    if is_worker():  # it changes the arithmetic of the whole thread, which elsewhere isn't ours
+        options.add_session_config_entry("session.set_denormal_as_zero", "1")
+    for gpu in GPUS:
+        if gpu in onnxruntime.get_available_providers():
+            # A build offers its provider even where the driver or the card is missing.
+            with suppress(Exception):
+                tuning = {"cudnn_conv_algo_search": "HEURISTIC"} if gpu == "CUDAExecutionProvider" else {}
+                session = onnxruntime.InferenceSession(model_for(gpu), options, providers=[(gpu, tuning), CPU])
+                if gpu in session.get_providers():
+                    return session
+    return onnxruntime.InferenceSession(model_for(CPU), options, providers=[CPU])

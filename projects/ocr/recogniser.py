@@ -1,0 +1,50 @@
+"""The network that reads one line of text. For workers only."""
+
+import zlib
+from contextlib import suppress
+from functools import cache
+from uuid import uuid4
+
+import numpy as np
+import onnxruntime
+
+from projects.home import home
+from projects.ocr.network import CPU, new_session, run
+from projects.ocr.record import OCR_VERSION, model_hash, model_path
+
+
+class Recogniser:
+    def __init__(self) -> None:
+        self.session = new_session(lambda provider: _quick_recogniser(integers=provider == CPU))
+        self.alphabet = ["", *self.session.get_modelmeta().custom_metadata_map["character"].splitlines(), " "]
+
+    def __call__(self, strip: np.ndarray) -> np.ndarray:
+        """For every 8 pixels along the strip, the probability of each letter of `alphabet`."""
+        return run(self.session, strip)
+
+
+@cache
+def recogniser() -> Recogniser:
+    return Recogniser()
+
+
+def _quick_recogniser(*, integers: bool) -> bytes:
+    """Made on first use, and kept behind its checksum if the person's folder can be written."""
+    kind = "int8" if integers else "float"
+    name = f"{OCR_VERSION}-{model_hash('recogniser')[:12]}-{onnxruntime.__version__}-{kind}"
+    path = home() / "models" / f"{name}.model"
+    with suppress(OSError):
+        kept = path.read_bytes()
+        if kept[:4] == zlib.crc32(kept[4:]).to_bytes(4):
+            return kept[4:]
+    from projects.ocr.graph import quick_recogniser
+
+    model = quick_recogniser(model_path("recogniser"), integers=integers)
+    draft = path.with_name(uuid4().hex)  # several workers may get here at once
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft.write_bytes(zlib.crc32(model).to_bytes(4) + model)
+        draft.replace(path)
+    with suppress(OSError):  # Windows replaces no file that another worker is reading
+        draft.unlink()
+    return model

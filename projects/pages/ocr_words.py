@@ -1,0 +1,95 @@
+"""Words read from a page's picture. The `cached_` functions are safe anywhere; the rest is for workers."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from projects.ocr.record import OCR_VERSION
+from projects.pages import word_cache
+from projects.pages.source import Source
+from schema.geometry import Box
+from schema.words import PageWords, Word
+
+DEFAULT_DPI = 150
+REGION_PIXELS = 1600
+"""The long side to which a dragged region is enlarged, at most."""
+
+
+def ocr_words(source: Source, page: int, dpi: int = DEFAULT_DPI, *, use_cache: bool = True) -> PageWords:
+    """OCR of the page as a person turned it. Without `use_cache` it is read afresh, and the cache is renewed."""
+    entry = _ocr_entry(source, page, dpi)
+    if use_cache and (found := word_cache.load(entry)):
+        return found
+    from projects.ocr.reading import recognise
+    from projects.pages.render import page_image
+
+    turn = source.page(page).turn
+    upright = recognise(page_image(source, page, dpi))
+    words = tuple(word._replace(box=word.box.turned(-turn).clamped()) for word in upright)
+    found = PageWords(page, words, source.page(page).aspect, turn, "ocr")
+    word_cache.store(entry, found)
+    return found
+
+
+def cached_ocr_words(source: Source, page: int, dpi: int = DEFAULT_DPI) -> PageWords | None:
+    return word_cache.load(_ocr_entry(source, page, dpi))
+
+
+def parts_words(source: Source, seen: PageWords) -> PageWords:
+    """OCR of those parts of a digital page that its text leaves unread."""
+    if found := cached_parts_words(source, seen):
+        return found
+    words: list[Word] = []
+    for box in seen.unread:
+        first_line = words[-1].line + 1 if words else 0
+        part = region_words(source, seen.page, box, seen.turn)
+        words += [word._replace(line=first_line + word.line) for word in part.words]
+    found = PageWords(seen.page, tuple(words), seen.aspect, seen.turn, "ocr")
+    word_cache.store(_parts_entry(source, seen.page), found)
+    return found
+
+
+def cached_parts_words(source: Source, seen: PageWords) -> PageWords | None:
+    return word_cache.load(_parts_entry(source, seen.page))
+
+
+def region_words(source: Source, page: int, box: Box, turn: int = 0) -> PageWords:
+    """OCR of an enlarged part of the page, with boxes on the whole page.
+
+    `turn` makes the page's text upright, unless a person has turned the page.
+    """
+    from projects.ocr.reading import recognise_region
+    from projects.pages.render import clip_image, turned
+
+    shape, box = source.page(page), box.clamped()
+    turn = shape.turn or turn
+    nothing = PageWords(page, (), source.page(page).aspect, turn, "ocr")
+    width, height = shape.width * box.width, shape.height * box.height
+    if min(width, height) < 2:
+        return nothing
+    scale = min(5 if source.is_pdf else 3, REGION_PIXELS / max(width, height))
+    crop = clip_image(source, page, (max(1, round(width * scale)), max(1, round(height * scale))), box)
+    words = recognise_region(turned(crop, turn))
+    return replace(nothing, words=tuple(word._replace(box=_within(box, word.box.turned(-turn))) for word in words))
+
+
+def warm_up() -> None:
+    """Loads the OCR engine, so that the first page is not charged for it."""
+    from projects.ocr.detector import detector
+    from projects.ocr.recogniser import recogniser
+
+    detector()
+    recogniser()
+
+
+def _ocr_entry(source: Source, page: int, dpi: int) -> Path:
+    resolution = f"-{dpi}dpi" if source.is_pdf else ""
+    return word_cache.entry(source, page, f"{OCR_VERSION}-turn{source.page(page).turn}{resolution}")
+
+
+def _parts_entry(source: Source, page: int) -> Path:
+    return word_cache.entry(source, page, f"{word_cache.TEXT_VERSION}-{OCR_VERSION}-turn{source.page(page).turn}-parts")
+
+
+def _within(region: Box, box: Box) -> Box:
+    corners = (box[:2], box[2:])
+    return Box.around((region.left + x * region.width, region.top + y * region.height) for x, y in corners).clamped()
