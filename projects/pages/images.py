@@ -1,12 +1,14 @@
 """Image files, decoded as a viewer shows them. Pillow only, and safe in threads."""
 
+import io
 import threading
 from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, TiffImagePlugin, UnidentifiedImageError
 
 from projects.limits import check_pixels
 from projects.worker_loan import clear_after_loan
@@ -14,6 +16,11 @@ from schema.errors import Refusal
 
 SUFFIXES = {"JPEG": ".jpg", "MPO": ".jpg", "PNG": ".png", "TIFF": ".tiff", "WEBP": ".webp", "HEIF": ".heic"}
 CACHE_BYTES = 48_000_000
+JPEG_START, JPEG_END = b"\xff\xd8", b"\xff\xd9"
+LONGEST_PIXEL = 4.5
+"""No fax or scanner has pixels that are longer than this beside their width, so such a resolution is a slip."""
+_SIDEWAYS = (5, 6, 7, 8)
+_WHITE_IS_ZERO = 0
 
 Image.MAX_IMAGE_PIXELS = None  # our own limit applies, with a message for people
 
@@ -34,12 +41,44 @@ def open_image(path: Path) -> Iterator[Image.Image]:
 
                 pillow_heif.register_heif_opener()
                 formats = ["HEIF"]
-            with Image.open(file, formats=formats) as image:
+            with Image.open(_with_end_marker(file), formats=formats) as image:
                 yield image
     except UnidentifiedImageError:
         raise Refusal("The file is damaged, or is not a PDF, JPEG, PNG, TIFF, WebP or HEIC.") from None
     except (OSError, ValueError, SyntaxError, EOFError, TypeError, RuntimeError) as error:
         raise Refusal(f"The image is damaged or cut short ({str(error).strip()}). Get a new copy of it.") from None
+
+
+def _with_end_marker(file: IO[bytes]) -> IO[bytes]:
+    """Some cameras and scanners leave out a JPEG's last marker. `require_whole` tells that from a cut file."""
+    return io.BytesIO(file.read() + JPEG_END) if _lacks_end_marker(file) else file
+
+
+def _lacks_end_marker(file: IO[bytes]) -> bool:
+    file.seek(0)
+    is_jpeg = file.read(2) == JPEG_START
+    if is_jpeg:
+        file.seek(-2, io.SEEK_END)
+    end = file.read(2)
+    file.seek(0)
+    return is_jpeg and end != JPEG_END
+
+
+def require_whole(path: Path) -> None:
+    """Raises `OSError` for a JPEG that ends before its picture does: only then do bytes added to it show.
+
+    A progressive one that is cut exactly between two of its passes is a whole picture, if a coarser one.
+    """
+    with path.open("rb") as file:
+        if not _lacks_end_marker(file):
+            return
+        content = file.read().removesuffix(b"\xff")
+    noise = bytes(range(64, 128))
+    restarts = (bytes([0xFF, marker]) + noise for marker in range(0xD0, 0xD8))  # for a cut between two intervals
+    endings = (JPEG_END, b"".join([noise, *restarts, JPEG_END]))
+    first, second = (Image.open(io.BytesIO(content + ending)).tobytes() for ending in endings)
+    if first != second:
+        raise OSError("the picture's end is missing")
 
 
 def page_frames(image: Image.Image) -> Iterator[int]:
@@ -59,7 +98,7 @@ def decode(image: Image.Image, shrink: int = 1) -> tuple[Image.Image, tuple[int,
     width, height = image.size
     image.draft(None, (max(1, width // shrink), max(1, height // shrink)))
     drafted = image.size != (width, height)
-    if drafted and image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8):
+    if drafted and image.getexif().get(ExifTags.Base.Orientation) in _SIDEWAYS:
         width, height = height, width
     ImageOps.exif_transpose(image, in_place=True)  # a copy of a large scan is 140 MB
     shown = _flattened(image)
@@ -71,6 +110,9 @@ def _flattened(image: Image.Image) -> Image.Image:
         deep = image.convert("F")
         brightest = deep.getextrema()[1]
         assert isinstance(brightest, float)
+        if _has_white_as_zero(image):
+            black = 2 ** max(8, int(brightest).bit_length()) - 1 if brightest > 1 else 1
+            return deep.point(lambda value: value * (-255 / black) + 255).convert("L")
         # Scanners store 10 or 12 bits in 16, so the brightest pixel is the only sure white.
         return deep.point(lambda value: value * (255 / (brightest or 1))).convert("L")
     if image.has_transparency_data:
@@ -83,11 +125,39 @@ def _flattened(image: Image.Image) -> Image.Image:
     return image.convert("L" if image.mode == "1" else "RGB")
 
 
+def _has_white_as_zero(image: Image.Image) -> bool:
+    """Pillow heeds this only up to 8 bits."""
+    is_tiff = isinstance(image, TiffImagePlugin.TiffImageFile)
+    return is_tiff and image.getexif().get(ExifTags.Base.PhotometricInterpretation) == _WHITE_IS_ZERO
+
+
+def pixel_shape(image: Image.Image) -> float:
+    """The height of the current frame's pixels over their width, as shown. Ask before `decode`.
+
+    A fax has twice as many dots across as down.
+    """
+    if image.format != "TIFF":
+        return 1.0
+    tags = image.getexif()
+    across, down = (float(tags.get(tag) or 0) for tag in (ExifTags.Base.XResolution, ExifTags.Base.YResolution))
+    if not (across > 0 and down > 0 and 1.01 < max(across / down, down / across) <= LONGEST_PIXEL):
+        return 1.0
+    return down / across if tags.get(ExifTags.Base.Orientation) in _SIDEWAYS else across / down
+
+
+def true_size(size: tuple[int, int], shape: float) -> tuple[int, int]:
+    """The size in square pixels that loses no detail."""
+    width, height = size
+    return (width, round(height * shape)) if shape >= 1 else (round(width / shape), height)
+
+
 def load_page(path: Path, page: int, shrink: int = 1) -> Image.Image:
     with open_image(path) as image:
         for number, _ in enumerate(page_frames(image), 1):
             if number == page:
-                return decode(image, shrink)[0]
+                shape = pixel_shape(image)
+                shown, size = decode(image, shrink)
+                return shown if shape == 1 else shown.resize(true_size(size, shape), Image.Resampling.BICUBIC)
     raise Refusal(f"The file has no page {page}.")
 
 

@@ -86,6 +86,7 @@ def _pdf_type(document: Any, groups: list[list[int]]) -> DocumentType:
 def _probe_image(path: Path) -> Probe:
     with images.open_image(path) as image:
         limits.check_pixels(*image.size)  # first, since a PNG is decoded to look for its EXIF
+        images.require_whole(path)
         if image.format == "TIFF":
             _check_frames(image)
         suffix = images.SUFFIXES[image.format or ""]
@@ -93,7 +94,10 @@ def _probe_image(path: Path) -> Probe:
         photo = suffix == ".heic" or any(tag in exposure for tag in CAMERA_TAGS)
         pages = []
         for _ in images.page_frames(image):
+            shape = images.pixel_shape(image)
             shown, size = images.decode(image, shrink=8)  # only decoding shows that a file is cut short
+            size = images.true_size(size, shape)
+            limits.check_pixels(*size)
             pages.append(Page(*size))
             if len(pages) == 1:
                 photo = photo or not _is_evenly_white(shown)
