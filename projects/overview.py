@@ -9,6 +9,7 @@ from projects.progress import Monitor
 from projects.project import Project
 from projects.workers import Workers
 from schema.wording import plural
+from schema.words import PageWords
 
 
 def status_json(project: Project) -> dict[str, Any]:
@@ -35,9 +36,10 @@ def words_json(source: Source, monitor: Monitor) -> dict[str, Any]:
             while not wait([task], timeout=0.1).done:
                 monitor.report(len(pages), len(source.pages), "Reading pages")
             pages[number] = task.result()
-    return {
-        "pages": [
-            {"page": number, "words": [{"text": word.text, "box": word.box} for word in page.words]}
-            for number, page in sorted(pages.items())
-        ]
-    }
+    return {"pages": [_page_json(page) for _, page in sorted(pages.items())]}
+
+
+def _page_json(page: PageWords) -> dict[str, Any]:
+    words = [{"text": word.text, "box": word.box} for word in page.words]
+    unread = {"unread": page.unread, "notice": page.notice} if page.unread else {}
+    return {"page": page.page, "source": page.source, "words": words, **unread}

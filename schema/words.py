@@ -1,5 +1,6 @@
 """The words of a page, from its text layer or from OCR."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -37,6 +38,15 @@ class PageWords:
     """For a person: what read the picture, if not the bundled model alone."""
     notice: str = ""
     """For a person: what is unread, and what to install to read it."""
+
+    @property
+    def is_scanned(self) -> bool:
+        """Whether all of its words come from OCR, ours or a scanner's."""
+        return self.source in ("ocr", "hidden")
+
+    def may_misread(self, indices: Iterable[int]) -> bool:
+        """Whether any of these words comes from OCR. On a mixed page those have a confidence under 1."""
+        return self.is_scanned or any(self.words[index].confidence < 1 for index in indices)
 
     @cached_property
     def upright(self) -> "PageWords":

@@ -191,7 +191,7 @@ def _checkbox(failure: Failure) -> Diagnosis:
 
 
 def _by_ocr(pages: Pages) -> bool:
-    return any(page.source == "ocr" for page in pages)
+    return any(page.source != "text" for page in pages)
 
 
 def _whose(pages: Pages) -> str:

@@ -1,5 +1,6 @@
 """Scoring against a frozen version."""
 
+import json
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -148,7 +149,7 @@ def _add_documents(view: VersionView, frozen: FrozenSet, members: Sequence[Membe
         view.database.execute(
             "INSERT INTO documents (id, name, hash, suffix, type, page_count, pages, password, locale, added)"
             " VALUES (:key, :name, :hash, :suffix, :type, json_array_length(:pages), :pages, :password, :locale, '')",
-            dict(document) | {"key": key, "pages": str([list(page) for page in document.pages])},
+            dict(document) | {"key": key, "pages": json.dumps(document.pages)},
         )
         if document.tags:
             view.documents.set_tags(key, document.tags)

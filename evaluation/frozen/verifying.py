@@ -192,14 +192,15 @@ def read_frozen(folder: Path, manifest: Manifest, monitor: Monitor) -> FrozenSet
         listed = manifest.files.get(path.relative_to(folder).as_posix())
         if not (name and type and digest and digest == listed and digest in manifest.pages) or digest in files:
             raise Refusal(f"{native.LABELS} and {MANIFEST} disagree about the document {name}.")
-        turns = dict(enumerate(item.turns))
+        turns, choices = dict(enumerate(item.turns)), dict(enumerate(item.words_from))
+        sizes = enumerate(manifest.pages[digest])
         document = Document(
             id=number,
             name=name,
             hash=digest,
             suffix=path.suffix,
             type=type,
-            pages=tuple(Page(*size, turns.get(at, 0)) for at, size in enumerate(manifest.pages[digest])),
+            pages=tuple(Page(*size, turns.get(at, 0), choices.get(at, "")) for at, size in sizes),
             tags=tuple(item.file.tags),
             password=next(iter(item.file.passwords), None),
             locale=item.file.locale,

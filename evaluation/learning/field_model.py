@@ -150,7 +150,7 @@ class FieldModel:
 
     def _may_be_misread(self, option: Option) -> bool:
         is_named = option.value.text in (*self.field.aliases, *self.field.choices)
-        return is_free_text(self.field) and not is_named and option.parts[0].line.page.source == "ocr"
+        return is_free_text(self.field) and not is_named and option.parts[0].line.by_ocr
 
     def _spellings(self, printed: Printed, option: Option, vocabulary: Vocabulary, near: Near) -> list[Spelling]:
         nearby = {text_key(lesson.value): likeness for lesson, likeness in near[NEIGHBOURS::-1] if lesson.value}

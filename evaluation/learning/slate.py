@@ -101,7 +101,7 @@ def _like_neighbours(schema: Schema, field: FieldDef, printed: Printed, near: Ne
         for value in dict.fromkeys(lesson.value for lesson in alike):
             yield from located(schema, field, printed, value or "")
     for lesson in alike:
-        if printed.pages and printed.pages[0].source == "text" and (parts := parts_at(printed, lesson.places)):
+        if printed.pages and not printed.pages[0].is_scanned and (parts := parts_at(printed, lesson.places)):
             yield worded(schema, field, parts)
         if any(lesson.flanks) and len(lesson.places) == 1:
             count = len((lesson.value or "").split())

@@ -260,7 +260,7 @@ def _why_not_an_image(project: Project, setup: Setup, document: Document) -> str
         return ""
     if setup.reader == "learned":  # it takes each page's best words, whatever its input
         words = (cached_words(project.source(document), page) for page in range(1, len(document.pages) + 1))
-        is_scan = document.type == "scan_pdf" and not any(each and each.source == "text" for each in words)
+        is_scan = document.type == "scan_pdf" and not any(each and each.source != "ocr" for each in words)
         return "" if is_scan else _TEXT_LAYER
     if setup.reader == IMPORTED and setup.input is None:
         return "" if document.type == "scan_pdf" else _UNKNOWN_INPUT

@@ -61,7 +61,7 @@ def is_ruled_out(field: FieldDef, part: Part, caption: Hit | None = None) -> boo
 
 
 def hits(line: Line, phrases: tuple[str, ...]) -> list[Hit]:
-    found = _matches(line.text, phrases, line.page.source == "ocr") if phrases else ()
+    found = _matches(line.text, phrases, line.by_ocr) if phrases else ()
     return [Hit(Part(line, start, end), phrases[at], at / len(phrases), exact) for start, end, at, exact in found]
 
 

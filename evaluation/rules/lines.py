@@ -33,6 +33,10 @@ class Line:
         return layout.text_of(self.page, self.indices)
 
     @cached_property
+    def by_ocr(self) -> bool:
+        return self.page.may_misread(self.row.indices)
+
+    @cached_property
     def segments(self) -> list["Part"]:
         """The line, split at wide gaps."""
         lengths = [len(self.page.words[index].text) for index in self.indices]

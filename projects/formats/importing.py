@@ -178,6 +178,9 @@ class _Writer:
         for number, (page, turn) in enumerate(zip(document.pages, item.turns, strict=False), 1):
             if turn and not page.turn:
                 self.project.documents.set_turn(document.id, number, turn)
+        for number, (page, choice) in enumerate(zip(document.pages, item.words_from, strict=False), 1):
+            if choice and not page.words_from:
+                self.project.documents.set_words_from([document.id], choice, number)
 
     def _store_labels(self, arrival: Arrival) -> None:
         document, labels = arrival.document, self.project.labels

@@ -18,7 +18,7 @@ from projects.portable import is_litter
 from projects.progress import Monitor
 from projects.store.labels import Event
 from projects.store.set_words import GivenWords
-from schema.documents import Document, DocumentType
+from schema.documents import Document, DocumentType, WordsFrom
 from schema.errors import Refusal, explain
 from schema.fields import Name, Schema
 from schema.labels import Entry, Label, TableLabel, Truth
@@ -51,6 +51,7 @@ class _Record(Truth):
     tags: tuple[str, ...] = ()
     locale: str | None = None
     turns: tuple[Literal[0, 90, 180, 270], ...] = ()
+    words_from: tuple[WordsFrom, ...] = ()
     password: str | None = None
     words: GivenWords | None = None
 
@@ -117,6 +118,7 @@ def file_name(document: Document, taken: set[str]) -> str:
 
 def _line(document: Document, file: str, truth: Truth, words: GivenWords | None) -> str:
     turns = [page.turn for page in document.pages]
+    choices = [page.words_from for page in document.pages]
     about = {
         "document": document.name,
         "file": file,
@@ -125,6 +127,7 @@ def _line(document: Document, file: str, truth: Truth, words: GivenWords | None)
         "tags": sorted(document.tags),
         "locale": document.locale,
         "turns": turns if any(turns) else None,
+        "words_from": choices if any(choices) else None,
         "password": document.password,
         "words": words and words.model_dump(mode="json", exclude_defaults=True),
     }
@@ -169,6 +172,7 @@ def read_set(path: Path, monitor: Monitor) -> LabelledSet:
         file = file._replace(locale=_known_locale(record, where))
         item = Item(file, truth, record.turns, history[record.document], given_words=record.words)
         item.opinions = opinions[record.document]
+        item.words_from = record.words_from
         labelled.items.append(item)
     if len(names) < expected:
         labelled.failed.append((folder / LABELS, f"It lists {len(names)} of the {expected} documents exported."))

@@ -13,7 +13,7 @@ from projects.progress import Monitor
 from projects.project import Project
 from projects.store.labels import Event
 from projects.store.set_words import GivenWords
-from schema.documents import Document
+from schema.documents import Document, WordsFrom
 from schema.fields import Schema
 from schema.labels import Truth
 from schema.opinions import Opinion
@@ -39,6 +39,7 @@ class Item:
     opinions: Sequence[Opinion] = ()
     inferred: set[str] = field(default_factory=set)
     """Names of labels whose text reads two ways, and was not read by the page, which may overrule that."""
+    words_from: Sequence[WordsFrom] = ()
 
 
 @dataclass

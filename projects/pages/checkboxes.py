@@ -7,7 +7,7 @@ import regex
 
 from projects.forms.fillable import fillables
 from projects.pages.source import Source
-from projects.pages.words import cached_words, page_words, text_words
+from projects.pages.words import cached_words, page_words, seen_text
 from schema.geometry import Box
 from schema.layout import rows, span_box
 from schema.words import PageWords
@@ -41,7 +41,7 @@ def checkbox_at(source: Source, page: int, region: Box) -> Checkbox | None:
     from projects.forms.ink import page_ink
 
     region = Box.around([region[:2], region[2:]]).clamped()
-    found = _checkboxes(source, page, cached_words(source, page) or text_words(source, page))  # never waits for OCR
+    found = _checkboxes(source, page, cached_words(source, page) or seen_text(source, page))  # never waits for OCR
     x, y = region.centre
     is_drag = min(region.width, region.height) >= SMALLEST_DRAG
 
@@ -88,7 +88,7 @@ def _glyphs(words: PageWords) -> Iterator[tuple[Checkbox, bool]]:
     for row in rows(words):
         for match in _GLYPH.finditer(row.text):
             box = span_box(words, row.indices, *match.span())
-            is_exact = words.source == "text" and len(match[0]) == 1 and any(word.box == box for word in words.words)
+            is_exact = not words.is_scanned and len(match[0]) == 1 and any(word.box == box for word in words.words)
             yield Checkbox(box.clamped(), bool(match["ticked"])), is_exact
 
 
@@ -99,7 +99,7 @@ def _is_writing(box: Box, words: PageWords) -> bool:
         if not letters or not (shared := word.box.overlap(box)):
             continue
         is_mark = set(letters) <= _LOOKS_LIKE_A_BOX and len(letters) == 1
-        if shared > 0.7 * word.box.area and not is_mark and (len(letters) > 1 or words.source == "text"):
+        if shared > 0.7 * word.box.area and not is_mark and (len(letters) > 1 or not words.is_scanned):
             return True
         if shared > 0.8 * box.area:
             # OCR often takes a box into the word beside it, where it stands at one end.
@@ -110,7 +110,7 @@ def _is_writing(box: Box, words: PageWords) -> bool:
             if (
                 inner
                 or (is_letter and len(letters) > 1)
-                or (words.source == "text" and not _GLYPH.search(word.text) and word.text not in "xX")
+                or (not words.is_scanned and not _GLYPH.search(word.text) and word.text not in "xX")
             ):
                 return True
     return False

@@ -9,6 +9,8 @@ from projects.pages.source import Source
 from schema.geometry import WHOLE_PAGE, Box
 from schema.words import PageWords
 
+_SUREST_OCR = 0.9999
+
 
 def page_words(source: Source, page: int) -> PageWords:
     """The text that is seen on the page, with OCR for whatever else it shows, unless a person chose otherwise."""
@@ -61,6 +63,8 @@ def cached_text_words(source: Source, page: int) -> PageWords | None:
 
 def seen_text(source: Source, page: int) -> PageWords:
     """The words of a PDF's text layer that a person sees. `unread` holds the parts that need OCR."""
+    if not source.is_pdf:
+        return replace(text_words(source, page), unread=(WHOLE_PAGE,))
     if found := word_cache.load(_entry(source, page, "seen")):
         return found
     from projects.pages import pdf
@@ -82,7 +86,7 @@ def _joined(seen: PageWords, parts: PageWords) -> PageWords:
     """The text's words, then those by OCR that the text doesn't have already."""
     first_line = max((word.line + 1 for word in seen.words), default=0)
     added = tuple(
-        word._replace(line=first_line + word.line)
+        word._replace(line=first_line + word.line, confidence=min(word.confidence, _SUREST_OCR))
         for word in parts.words
         if not any(word.box.contains(*own.box.centre) or own.box.contains(*word.box.centre) for own in seen.words)
     )

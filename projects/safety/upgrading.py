@@ -20,6 +20,7 @@ def upgrade(connection: sqlite3.Connection, original: Path | None = None) -> Non
     """`original` is the project's database, which is backed up first. A new one or a copy needs no backup."""
     import sqlite_utils
 
+    from projects.safety.faxes import reshape_faxes
     from projects.store.catching_up import catch_up
     from projects.store.migrations import migrations
 
@@ -37,6 +38,8 @@ def upgrade(connection: sqlite3.Connection, original: Path | None = None) -> Non
             migrations.apply(sqlite_utils.Database(connection, execute_plugins=False))
             if 0 < version < 3:
                 catch_up(connection)
+            if original and version < 4:
+                reshape_faxes(connection, original.parent)
     connection.execute(f"PRAGMA busy_timeout = {usual_wait}")
 
 

@@ -11,7 +11,7 @@ from projects.store import summaries
 from projects.store.database import Database
 from projects.store.finding import EVERY_DOCUMENT, Filter, Finder
 from projects.store.listing import Listing
-from schema.documents import Document, DocumentType, Page, Progress
+from schema.documents import Document, DocumentType, Page, Progress, WordsFrom
 from schema.errors import Refusal
 from schema.locales import locale_named
 from schema.model import now
@@ -179,7 +179,25 @@ class Documents:
         with self._database.transaction():
             pages = list(self.get(document_id).pages)
             pages[page - 1] = pages[page - 1]._replace(turn=degrees % 360)
-            self._database.execute("UPDATE documents SET pages = ? WHERE id = ?", [json.dumps(pages), document_id])
+            self._set_pages(document_id, pages)
+
+    def set_words_from(self, ids: Iterable[int], choice: WordsFrom, page: int | None = None) -> int:
+        """Sets where the words of one page, or of all, come from. Returns how many of the documents are PDFs.
+
+        Pictures have only OCR, and stay as they are.
+        """
+        with self._database.transaction():
+            pdfs = [document for document in self.many([*ids]) if document.suffix == ".pdf"]
+            for document in pdfs:
+                pages = [
+                    each._replace(words_from=choice) if page in (None, number) else each
+                    for number, each in enumerate(document.pages, 1)
+                ]
+                self._set_pages(document.id, pages)
+        return len(pdfs)
+
+    def _set_pages(self, document_id: int, pages: Sequence[Page]) -> None:
+        self._database.execute("UPDATE documents SET pages = ? WHERE id = ?", [json.dumps(pages), document_id])
 
     def remove(self, document_id: int) -> None:
         """Takes it out of every list, score and export. Its labels stay, and return if the file is added again."""

@@ -29,6 +29,12 @@ def version_3(db: Database) -> None:
     db.execute("PRAGMA user_version = 3")
 
 
+@migrations()
+def version_4(db: Database) -> None:
+    """Each of a document's `pages` may have a fourth member: where its words come from."""
+    db.execute("PRAGMA user_version = 4")
+
+
 _VERSION_1 = """
 CREATE TABLE settings (key TEXT PRIMARY KEY, value NOT NULL) WITHOUT ROWID;
 

@@ -30,7 +30,7 @@ def table_regions(source: Source, words: PageWords) -> list[Box]:
 
 
 def _boxed(source: Source, words: PageWords) -> list[Box]:
-    if not source.is_pdf or words.source == "ocr":
+    if not source.is_pdf or words.is_scanned:
         return []
     import pymupdf
 

@@ -75,7 +75,7 @@ def _trimmed(page: PageWords, area: Box) -> PageWords:
 
 def survey(source: Source, words: PageWords, area: Box) -> tuple[Sketch, Frame] | None:
     """`area` is on the upright page. None if it holds no text."""
-    upright = _trimmed(words.upright, area) if words.source == "ocr" else words.upright
+    upright = _trimmed(words.upright, area) if words.is_scanned else words.upright
     inside = [word for word in upright.words if word.text.strip() and area.contains(*word.box.centre)]
     if not inside:
         return None

@@ -14,7 +14,7 @@ from projects.teams.package import Details, Package, Work, packages_in, read_pac
 from projects.teams.reconciling import Translation, reconcile
 from projects.teams.report import Conflict, MergeReport, Tally
 from projects.teams.versions import Judge
-from schema.documents import Document
+from schema.documents import Document, WordsFrom
 from schema.errors import Refusal
 from schema.opinions import Opinion
 from schema.text import clean
@@ -126,7 +126,17 @@ def _merge_details(project: Project, document: Document, base: Details, theirs: 
                 documents.set_turn(document.id, page, there)
             else:
                 tally.notes.append(f"Page {page} of {document.name} was turned on both sides, and stays as it is here.")
+    _merge_words_from(project, document, base, theirs)
     return Details.of(documents.get(document.id)) != own
+
+
+def _merge_words_from(project: Project, document: Document, base: Details, theirs: Details) -> None:
+    """It is no part of the truth, so a page that both sides switched stays as it is without a note."""
+    unset: list[WordsFrom] = [""] * len(document.pages)
+    choices = zip(base.words_from or unset, document.pages, theirs.words_from or unset, strict=False)
+    for number, (was, page, there) in enumerate(choices, 1):
+        if page.words_from == was != there:
+            project.documents.set_words_from([document.id], there, number)
 
 
 def _conflicts(project: Project) -> list[Conflict]:

@@ -20,7 +20,7 @@ from projects.project import DATABASE_NAME, Project
 from projects.scratch import temporary_folder
 from projects.store.labels import Event
 from projects.store.set_words import GivenWords
-from schema.documents import Document, DocumentType
+from schema.documents import Document, DocumentType, WordsFrom
 from schema.errors import Refusal, explain
 from schema.fields import Schema
 from schema.labels import Entry, TableLabel, last_page
@@ -40,12 +40,20 @@ class Details(Model):
     tags: frozenset[str] = frozenset()
     turns: tuple[Literal[0, 90, 180, 270], ...] = ()
     locale: str | None = None
+    words_from: tuple[WordsFrom, ...] = ()
 
     @classmethod
     def of(cls, document: Document) -> Self:
         turns = [page.turn for page in document.pages]
+        choices = [page.words_from for page in document.pages]
         return cls.model_validate(
-            {"type": document.type, "tags": document.tags, "turns": turns, "locale": document.locale}
+            {
+                "type": document.type,
+                "tags": document.tags,
+                "turns": turns,
+                "locale": document.locale,
+                "words_from": choices if any(choices) else (),
+            }
         )
 
 

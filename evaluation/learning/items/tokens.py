@@ -188,7 +188,7 @@ def _is_currency(word: str) -> bool:
 
 def _token(schema: Schema, line: TokenLine, part: Part, segment: int) -> Token:
     text = plain(part.text)
-    if part.line.page.source == "ocr":
+    if part.line.by_ocr:
         text = _MISREAD_GROUPING.sub(".", text)
         is_alone = part.line.segment_at(part.start).text == part.text
         text = _MISREAD_CURRENCY.sub("", text) if is_alone and part.start else text
@@ -228,7 +228,7 @@ def _unglue(schema: Schema, line: TokenLine) -> None:
             counts = [Decimal(1), *(other.number for other in line.tokens[:at])]
             if (
                 cut == 1
-                and printed.page.source == "ocr"
+                and printed.by_ocr
                 and any(_multiplies(count, price.number, product.number) for count in counts)
             ):
                 line.tokens[at] = price

@@ -42,6 +42,7 @@ def labelled_folder(tmp_path_factory):
     with Project.create(root / "project", load_schema("receipt")) as project:
         a, b = add_files(project, [root], passwords=["pw"], tags=["june"]).added
         project.documents.set_turn(a.id, 1, 90)
+        project.documents.set_words_from([a.id], "ocr")
         project.documents.set_type(a.id, "mixed_pdf")
         project.labels.save(a.id, {"total": Label(value="1.00")}, "Bo")
         labels = {

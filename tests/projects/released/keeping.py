@@ -57,7 +57,8 @@ def content(folder):
         found = {
             "id": project.database.setting("id"),
             "schema": plain(project.schema),
-            "documents": [plain(document) for document in project.documents],
+            "documents": [plain(each) | {"pages": [page[:3] for page in each.pages]} for each in project.documents],
+            "words from": [[page.words_from for page in each.pages] for each in project.documents],
             "labels": {key: plain(project.labels.get(key)) for key in ids},
             "history": {
                 key: [[uid, *event[:4], *map(plain, event[4:])] for uid, event in project.labels.history_with_uids(key)]
@@ -204,6 +205,7 @@ def keep():
             project.schemas.change(_schema("vendor"), "one", Renames({"shop": "vendor"}), accept_losses=True)
             project.documents.set_tags(1, ["spring", "北"])
             project.documents.set_turn(1, 2, 90)
+            project.documents.set_words_from([1], "text", 2)
             project.documents.set_type(2, "photo")
             project.documents.set_locale([2], "fr-FR")
             project.documents.remove(3)

@@ -8,6 +8,7 @@ from projects.editing import Editor
 from projects.progress import Cancelled, Monitor
 from projects.teams.merging import merge
 from projects.teams.splitting import deal, split
+from schema.documents import Page
 from schema.errors import Refusal
 from schema.fields import FieldDef, SumDef
 from schema.labels import SpotTest
@@ -94,6 +95,18 @@ def test_a_change_on_one_side_wins_and_everything_comes_back(project):
     assert files(ann.folder) == untouched
     project.documents.set_tags(1, [])
     assert bring(project, ann).summary() == "Nothing new to merge." and not project.documents.get(1).tags
+
+
+def test_where_a_page_has_its_words_from_comes_back_unless_both_sides_chose(project):
+    project.file("0" * 64, ".pdf").write_bytes(b"")
+    key = project.documents.insert("pdf", "0" * 64, ".pdf", "scan_pdf", [Page(100, 200)] * 3).id
+    project.documents.set_words_from([key], "text", 3)
+    (ann,) = hand_out(project, "ann")
+    ann.documents.set_words_from([key], "ocr")
+    ann.documents.set_words_from([key], "", 3)
+    project.documents.set_words_from([key], "text", 2)
+    bring(project, ann)
+    assert [page.words_from for page in project.documents.get(key).pages] == ["ocr", "text", ""]
 
 
 def test_overlap_gives_second_checks_blind_labels_and_conflicts(project):

@@ -1,0 +1,28 @@
+"""Giving faxes their true shape, in a project of format 3 or older. Places are shares of the page, so they stay."""
+
+import json
+import sqlite3
+from contextlib import suppress
+from pathlib import Path
+
+from projects.pages import images
+from projects.pages.probe import probe
+from schema.documents import Page
+from schema.errors import Refusal
+
+
+def reshape_faxes(connection: sqlite3.Connection, folder: Path) -> None:
+    """Belongs in the upgrade's transaction. A file that is missing or damaged keeps its shape, for the doctor."""
+    tiffs = connection.execute("SELECT id, hash, pages FROM documents WHERE suffix = '.tiff'").fetchall()
+    for key, digest, stored in tiffs:
+        path = folder / "documents" / f"{digest}.tiff"
+        with suppress(Refusal):
+            if _is_fax(path):
+                turns = [Page(*page).turn for page in json.loads(stored)]
+                pages = [page._replace(turn=turn) for page, turn in zip(probe(path).pages, turns, strict=False)]
+                connection.execute("UPDATE documents SET pages = ? WHERE id = ?", [json.dumps(pages), key])
+
+
+def _is_fax(path: Path) -> bool:
+    with images.open_image(path) as image:
+        return any(images.pixel_shape(image) != 1 for _ in images.page_frames(image))
