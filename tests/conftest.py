@@ -1,4 +1,5 @@
 import os
+import shutil
 from contextlib import suppress
 from pathlib import Path
 
@@ -41,3 +42,28 @@ def own_settings(tmp_path_factory, monkeypatch, derived_models):
     with suppress(OSError):
         (home / "models").symlink_to(derived_models, target_is_directory=True)
     monkeypatch.setenv("TRUTHDESK_HOME", str(home))
+
+
+@pytest.fixture
+def model_server(monkeypatch):
+    from tests.projects.ocr.model_server import serving_models
+
+    with serving_models(monkeypatch) as server:
+        yield server
+
+
+@pytest.fixture
+def only_packs(tmp_path_factory, monkeypatch):
+    """Leaves Tesseract with just the language packs named, here and in workers. Skips if one isn't installed."""
+    from projects.ocr import tesseract
+
+    folder, real = tmp_path_factory.mktemp("packs"), tesseract.packs_folder()
+    monkeypatch.setenv("TESSDATA_PREFIX", str(folder))
+
+    def install(*packs):
+        for name in (f"{pack}.traineddata" for pack in packs):
+            if not real or not (real / name).is_file():
+                pytest.skip(f"Tesseract's {name} is not installed")
+            shutil.copy(real / name, folder)
+
+    return install

@@ -11,8 +11,8 @@ from evaluation.learning.items import ItemModel
 from evaluation.learning.learner import Learner
 from evaluation.learning.notebook import VERSION, Notebook
 from evaluation.learning.printed import Printed
-from projects.ocr.record import OCR_VERSION
 from projects.pages import words
+from projects.pages.ocr_words import reading_key
 from projects.pages.source import Source
 from projects.pages.word_cache import TEXT_VERSION
 from projects.project import Project
@@ -40,7 +40,7 @@ class Tutor:
         self.mark = project.labels.last_event
         self._notebook, self._only = Notebook(notebook), only
         self._items = {table.name: ItemModel(self.schema, table) for table in self.schema.tables}
-        rules = f"{VERSION} {TEXT_VERSION} {OCR_VERSION} {self.schema.date_order} {self.schema.decimal_mark}"
+        rules = f"{VERSION} {TEXT_VERSION} {self.schema.date_order} {self.schema.decimal_mark}"
         self._definitions = {field.name: rules + field.to_json() for field in self.schema.fields}
         self._taught: dict[int, dict[str, str]] = {}
         """The digests of each document's lessons, oldest document first."""
@@ -120,7 +120,7 @@ class Tutor:
 
     def printed(self, source: Source, labels: Iterable[Label] = ()) -> Printed:
         pages = cached_pages(source, self.page_numbers(source, labels))
-        identity = (source.path, source.pages, source.locale, tuple(page.page for page in pages))
+        identity = (source.path, source.pages, source.locale, reading_key(source), tuple(page.page for page in pages))
         self._open[identity] = printed = self._open.pop(identity, None) or Printed(
             pages, partial(_ticks, source), source.locale
         )
@@ -136,10 +136,9 @@ class Tutor:
             for name, label in truth.fields.items()
             if name in self._definitions and label.reason in (None, "not_printed")
         }
+        as_read = source.path.name, source.pages, source.locale, reading_key(source)
         digests = {
-            name: _digest(
-                self._definitions[name], source.path.name, source.pages, source.locale, label.value, label.places
-            )
+            name: _digest(self._definitions[name], *as_read, label.value, label.places)
             for name, label in labels.items()
         }
         known = self._taught.get(key, {})

@@ -20,6 +20,7 @@ _COMMANDS = {
     "status": "documents.status",
     "words": "documents.words",
     "readers": "setups.readers",
+    "scripts": "scripts.scripts",
     "setup": "setups.setup",
     "run": "runs.run",
     "runs": "runs.list_runs",

@@ -14,8 +14,11 @@ SMALLEST_MATRIX = 30_000
 """Smaller layers gain less from integers than converting their input costs."""
 
 
-def quick_recogniser(published: Path, *, integers: bool) -> bytes:
-    """It takes lines of any height and, with `integers`, does its large matrix products in 8 bits."""
+def quick_recogniser(published: Path, *, integers: bool, taps: tuple[str, ...]) -> bytes:
+    """It takes lines of any height and, with `integers`, does its large matrix products in 8 bits.
+
+    The inner tensors named in `taps` follow its scores as outputs.
+    """
     model = _folded(published)
     graph = model.graph
     weights = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
@@ -40,6 +43,7 @@ def quick_recogniser(published: Path, *, integers: bool) -> bytes:
     used = {name for node in nodes for name in node.input}
     tensors = [tensor for tensor in graph.initializer if tensor.name in used]
     lines = helper.make_tensor_value_info(graph.input[0].name, onnx.TensorProto.FLOAT, [1, 3, "height", "length"])
+    graph.output.extend(helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None) for name in taps)
     graph.CopyFrom(helper.make_graph(nodes, graph.name, [lines], graph.output, tensors))
     return model.SerializeToString()
 

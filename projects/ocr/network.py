@@ -14,10 +14,14 @@ GPUS = ("CUDAExecutionProvider", "DmlExecutionProvider", "ROCMExecutionProvider"
 
 
 def run(session: onnxruntime.InferenceSession, pixels: np.ndarray) -> np.ndarray:
+    return outputs(session, pixels)[0][0]
+
+
+def outputs(session: onnxruntime.InferenceSession, pixels: np.ndarray) -> list[np.ndarray]:
     batch = np.ascontiguousarray(pixels.transpose(2, 0, 1)[None], np.float32)
     batch /= 127.5
     batch -= 1
-    return session.run(None, {"x": batch})[0][0]
+    return session.run(None, {"x": batch})
 
 
 def new_session(model_for: Callable[[str], Path | bytes]) -> onnxruntime.InferenceSession:

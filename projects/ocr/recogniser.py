@@ -9,8 +9,9 @@ import numpy as np
 import onnxruntime
 
 from projects.home import home
-from projects.ocr.network import CPU, new_session, run
+from projects.ocr.network import CPU, new_session, outputs
 from projects.ocr.record import OCR_VERSION, model_hash, model_path
+from projects.ocr.spotter import TAPS, features_of
 
 
 class Recogniser:
@@ -20,7 +21,12 @@ class Recogniser:
 
     def __call__(self, strip: np.ndarray) -> np.ndarray:
         """For every 8 pixels along the strip, the probability of each letter of `alphabet`."""
-        return run(self.session, strip)
+        return self.look(strip)[0]
+
+    def look(self, strip: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Those probabilities, and for the same steps the features that tell scripts apart."""
+        scores, *taps = outputs(self.session, strip)
+        return scores[0], features_of(*taps)
 
 
 @cache
@@ -31,7 +37,7 @@ def recogniser() -> Recogniser:
 def _quick_recogniser(*, integers: bool) -> bytes:
     """Made on first use, and kept behind its checksum if the person's folder can be written."""
     kind = "int8" if integers else "float"
-    name = f"{OCR_VERSION}-{model_hash('recogniser')[:12]}-{onnxruntime.__version__}-{kind}"
+    name = f"{OCR_VERSION}-{model_hash('recogniser')[:12]}-{onnxruntime.__version__}-{kind}-tapped"
     path = home() / "models" / f"{name}.model"
     with suppress(OSError):
         kept = path.read_bytes()
@@ -39,7 +45,7 @@ def _quick_recogniser(*, integers: bool) -> bytes:
             return kept[4:]
     from projects.ocr.graph import quick_recogniser
 
-    model = quick_recogniser(model_path("recogniser"), integers=integers)
+    model = quick_recogniser(model_path("recogniser"), integers=integers, taps=TAPS)
     draft = path.with_name(uuid4().hex)  # several workers may get here at once
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -2,9 +2,12 @@
 
 import io
 import os
+import re
 import shutil
 import subprocess
+from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from projects.worker_loan import clear_after_loan
@@ -37,6 +40,36 @@ clear_after_loan(version.cache_clear)  # the next borrower may have another PATH
 
 def languages() -> list[str]:
     return _run(["--list-langs"]).splitlines()[1:]
+
+
+def packs() -> dict[str, int]:
+    """The installed languages, with their files' sizes. The program is asked only once, for their folder."""
+    folder, listed = _listing(program(), os.environ.get("TESSDATA_PREFIX"))
+    if folder is None:  # before version 5 it doesn't say
+        return dict.fromkeys(listed, 0)
+    found = {}
+    for file in folder.glob("*.traineddata"):
+        with suppress(OSError):
+            found[file.stem] = file.stat().st_size
+    return found
+
+
+def packs_folder() -> Path | None:
+    return _listing(program(), os.environ.get("TESSDATA_PREFIX"))[0]
+
+
+@cache
+def _listing(*surroundings: str | None) -> tuple[Path | None, list[str]]:
+    try:
+        heading, _, names = _run(["--list-langs"]).partition("\n")
+    except (Refusal, OSError):  # a broken program has no languages, and the rest of OCR goes on
+        return None, []
+    folder = re.search('"(.+)"', heading)
+    return Path(folder[1]) if folder else None, names.split()
+
+
+def debian_package(pack: str) -> str:
+    return f"tesseract-ocr-{pack.replace('_', '-').lower()}"
 
 
 def recognise(image: "Image.Image", language: str, psm: int, dpi: int | None, timeout: float) -> list[Word]:

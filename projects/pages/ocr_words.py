@@ -1,9 +1,12 @@
 """Words read from a page's picture. The `cached_` functions are safe anywhere; the rest is for workers."""
 
+import hashlib
 from dataclasses import replace
 from pathlib import Path
 
+from projects.ocr.installed import Installed
 from projects.ocr.record import OCR_VERSION
+from projects.ocr.scripts import writing_of
 from projects.pages import word_cache
 from projects.pages.source import Source
 from schema.geometry import Box
@@ -81,13 +84,21 @@ def warm_up() -> None:
     recogniser()
 
 
+def reading_key(source: Source) -> str:
+    """Changes whenever the same picture would be read otherwise: with our code, the locale, or what is installed."""
+    writing, installed = writing_of(source.locale), Installed.now()
+    facts = writing, installed.choices(writing), installed.packs is None
+    return f"{OCR_VERSION}-{hashlib.sha256(repr(facts).encode()).hexdigest()[:10]}"
+
+
 def _ocr_entry(source: Source, page: int, dpi: int) -> Path:
     resolution = f"-{dpi}dpi" if source.is_pdf else ""
-    return word_cache.entry(source, page, f"{OCR_VERSION}-turn{source.page(page).turn}{resolution}")
+    return word_cache.entry(source, page, f"{reading_key(source)}-turn{source.page(page).turn}{resolution}")
 
 
 def _parts_entry(source: Source, page: int) -> Path:
-    return word_cache.entry(source, page, f"{word_cache.TEXT_VERSION}-{OCR_VERSION}-turn{source.page(page).turn}-parts")
+    kind = f"{word_cache.TEXT_VERSION}-{reading_key(source)}-turn{source.page(page).turn}-parts"
+    return word_cache.entry(source, page, kind)
 
 
 def _within(region: Box, box: Box) -> Box:

@@ -5,9 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from projects.ocr.record import OCR_VERSION
 from projects.pages import word_cache
-from projects.pages.ocr_words import DEFAULT_DPI
+from projects.pages.ocr_words import DEFAULT_DPI, reading_key
 from projects.pages.source import Source
 from schema.geometry import Box
 from schema.labels import Place
@@ -66,7 +65,8 @@ def has_prepared_cache(source: Source, page: int, dpi: int = DEFAULT_DPI) -> boo
 
 def _entry(source: Source, page: int, dpi: int) -> Path:
     resolution = f"-{dpi}dpi" if source.is_pdf else ""
-    return word_cache.entry(source, page, f"{PREPARED_VERSION}-{OCR_VERSION}-turn{source.page(page).turn}{resolution}")
+    kind = f"{PREPARED_VERSION}-{reading_key(source)}-turn{source.page(page).turn}{resolution}"
+    return word_cache.entry(source, page, kind)
 
 
 def _way_back(entry: Path) -> Path:

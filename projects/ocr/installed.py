@@ -1,0 +1,86 @@
+"""What is installed to read each script, and what to tell a person to install. Light enough for the window's thread."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from projects.ocr import models, tesseract
+from projects.ocr.scripts import Script, Writing, scripts
+
+
+class Choice(NamedTuple):
+    """One recogniser."""
+
+    engine: Literal["RapidOCR", "Tesseract"]
+    name: str
+    version: str
+    """Whatever tells it from another of the same name."""
+
+    def __str__(self) -> str:
+        return f"{self.engine} {self.name}"
+
+
+@dataclass(frozen=True)
+class Installed:
+    """As things stand at one moment. Looking takes no time, so nobody keeps one, and what is new is noticed at once."""
+
+    folder: Path
+    model_states: dict[str, models.ModelState]
+    packs: dict[str, int] | None
+    """Tesseract's, with their sizes. None without the program."""
+
+    @classmethod
+    def now(cls) -> "Installed":
+        folder = models.models_folder()
+        names = [script.model for script in scripts().values() if script.model] if folder.is_dir() else []
+        states = {name: models.model_state(models.model_file(name, folder)) for name in names}
+        return cls(folder, states, tesseract.packs() if tesseract.program() else None)
+
+    def model_state(self, script: Script) -> models.ModelState:
+        return self.model_states.get(script.model, "absent")
+
+    def choice(self, script: Script, language: str = "") -> Choice | None:
+        """RapidOCR's model, else Tesseract's pack for the language, else a pack for another language of the script."""
+        if self.model_state(script) == "sound":
+            return Choice("RapidOCR", script.model, f"sha256:{models.published()[script.model].sha256}")
+        for pack in (script.pack_for(language), *script.packs.values()):
+            if self.packs and pack in self.packs:
+                return Choice("Tesseract", pack, f"{self.packs[pack]} bytes")
+        return None
+
+    def choices(self, writing: Writing) -> dict[str, Choice]:
+        """By script, for a document in that writing."""
+        found = {name: self.choice(script, writing.language) for name, script in scripts().items()}
+        return {name: choice for name, choice in found.items() if choice}
+
+    def advice(self, script: Script, language: str = "") -> str:
+        """What to do to have the script read, as a sentence without its capital and its full stop."""
+        pack = script.pack_for(language)
+        what = f"Tesseract's language pack {pack}" if self.packs is not None else f"Tesseract with its pack {pack}"
+        install = f"install {what} (Debian and Ubuntu: apt install {tesseract.debian_package(pack)})"
+        if not script.model:
+            return install
+        return f"download RapidOCR's model (truthdesk scripts download {script.name.lower()}), or {install}"
+
+
+class Described(NamedTuple):
+    """A script, as the command and the dialog list it."""
+
+    script: str
+    read_by: str | None
+    model: str | None
+    model_state: models.ModelState | None
+    packs: list[str]
+    """Those of Tesseract's that are installed."""
+    advice: str | None
+
+
+def described() -> list[Described]:
+    installed, rows = Installed.now(), []
+    for script in scripts().values():
+        choice = installed.choice(script)
+        state = installed.model_state(script) if script.model else None
+        packs = [pack for pack in script.packs.values() if pack in (installed.packs or ())]
+        advice = None if choice else installed.advice(script)
+        rows.append(Described(script.name, str(choice) if choice else None, script.model or None, state, packs, advice))
+    return rows

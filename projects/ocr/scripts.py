@@ -1,0 +1,58 @@
+"""The scripts that the bundled model can't read, and which of them a locale is written in. Light to import."""
+
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from schema.errors import Refusal
+from schema.locales import language_data
+
+BUNDLED = ("Latin", "Chinese", "Japanese")
+
+
+class Script(NamedTuple):
+    name: str
+    packs: dict[str, str]
+    """Tesseract's pack for each language, the commonest first."""
+    code: str = ""
+    model: str = ""
+    """RapidOCR's recogniser, if it has one."""
+    right_to_left: bool = False
+    twins: str = ""
+    """Latin letters that look like letters of its own."""
+
+    def pack_for(self, language: str) -> str:
+        return self.packs.get(language) or next(iter(self.packs.values()))
+
+
+class Writing(NamedTuple):
+    """What a locale says of a document's letters. It is empty where the bundled model reads them."""
+
+    script: str = ""
+    language: str = ""
+
+
+@cache
+def scripts() -> dict[str, Script]:
+    return {name: Script(name, **facts) for name, facts in language_data("scripts").items()}
+
+
+def script_named(name: str) -> Script:
+    """In any letter case."""
+    if script := scripts().get(name.title()):
+        return script
+    raise Refusal(f"There is no script {name!r} to install. Choose from {', '.join(scripts())}.")
+
+
+@lru_cache(maxsize=1024)
+def writing_of(tag: str | None) -> Writing:
+    if not tag:
+        return Writing()
+    from babel.core import get_global, parse_locale
+
+    language, country, code, *_ = parse_locale(tag.replace("-", "_"))
+    likely = get_global("likely_subtags")
+    code = code or parse_locale(likely.get(f"{language}_{country}") or likely.get(language) or "und")[2]
+    for script in scripts().values():
+        if script.code == code or (not script.code and language in script.packs):
+            return Writing(script.name, language)
+    return Writing()

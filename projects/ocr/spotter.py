@@ -1,0 +1,55 @@
+"""Telling which script each step along a line is in, from what the bundled recogniser saw there. For workers only.
+
+The recogniser is as sure of a Cyrillic г as of the r that it calls it, but its inner layers still tell them apart. Two
+small layers on top of those name the script. `tests/benchmarks/script_training.py` makes their weights.
+"""
+
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+
+TAPS = ("Add.123", "p2o.pd_op.pool2d.1.0", "p2o.pd_op.transpose.8.0")
+"""The recogniser's tensors that hold strokes, letters, and letters in their context."""
+REACH = 3
+"""How many steps to each side a verdict looks."""
+BLANK, DIGITS, LATIN, IDEOGRAPHS = OWN = ("blank", "digits", "Latin", "ideographs")
+"""What the bundled model reads, or is right to pass over."""
+UNKNOWN = "unknown"
+"""A script for which no recogniser is known."""
+
+
+class Spotter:
+    def __init__(self, weights: dict[str, np.ndarray]) -> None:
+        self.kinds: list[str] = weights["kinds"].tolist()
+        self.weights = {name: values.astype(np.float32) for name, values in weights.items() if name != "kinds"}
+
+    def __call__(self, features: np.ndarray) -> np.ndarray:
+        """For each step, the logarithm of each kind's probability, and then the log odds that it is upside down."""
+        scores = self.layers(features)[-1]
+        kinds = scores[:, :-1]
+        kinds -= np.logaddexp.reduce(kinds, axis=1, keepdims=True)
+        return scores
+
+    def layers(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        weights = self.weights
+        alone = np.maximum(features @ weights["first"] + weights["first_bias"], 0)
+        padded = np.zeros((len(alone) + 2 * REACH, alone.shape[1]), np.float32)
+        padded[REACH:-REACH] = alone
+        around = np.hstack([padded[shift : shift + len(alone)] for shift in range(2 * REACH + 1)])
+        joined = np.maximum(around @ weights["second"] + weights["second_bias"], 0)
+        return around, joined, joined @ weights["last"] + weights["last_bias"]
+
+
+@cache
+def spotter() -> Spotter:
+    with files("resources").joinpath("script_spotter.npz").open("rb") as file:
+        return Spotter(dict(np.load(file)))
+
+
+def features_of(strokes: np.ndarray, letters: np.ndarray, context: np.ndarray) -> np.ndarray:
+    """A row for each step, from the tensors of `TAPS`. The upper and the lower half of the line stay apart."""
+    channels, steps = strokes.shape[1], context.shape[1]
+    rows = strokes[0, :, :, 0 : 2 * steps : 2] + strokes[0, :, :, 1 : 2 * steps : 2]
+    halves = rows.reshape(2 * channels, -1, steps).mean(axis=1)
+    return np.hstack([halves.T, letters[0, :, 0].T, context[0]])
