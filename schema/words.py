@@ -46,7 +46,9 @@ class PageWords:
 
     def may_misread(self, indices: Iterable[int]) -> bool:
         """Whether any of these words comes from OCR. On a mixed page those have a confidence under 1."""
-        return self.is_scanned or any(self.words[index].confidence < 1 for index in indices)
+        if self.source == "mixed":
+            return any(self.words[index].confidence < 1 for index in indices)
+        return self.is_scanned
 
     @cached_property
     def upright(self) -> "PageWords":

@@ -11,10 +11,10 @@ from schema.labels import Label, Place
 from tests.projects.store.sample import SCHEMA
 
 
-def add(project, name):
+def add(project, name, suffix=".png", pages=1):
     digest = hashlib.sha256(name.encode()).hexdigest()
-    project.file(digest, ".png").write_bytes(name.encode())
-    return project.documents.insert(name, digest, ".png", "photo", [Page(100, 200)])
+    project.file(digest, suffix).write_bytes(name.encode())
+    return project.documents.insert(name, digest, suffix, "photo", [Page(100, 200)] * pages)
 
 
 def make(folder, documents=1):

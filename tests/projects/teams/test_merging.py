@@ -8,7 +8,6 @@ from projects.editing import Editor
 from projects.progress import Cancelled, Monitor
 from projects.teams.merging import merge
 from projects.teams.splitting import deal, split
-from schema.documents import Page
 from schema.errors import Refusal
 from schema.fields import FieldDef, SumDef
 from schema.labels import SpotTest
@@ -98,8 +97,7 @@ def test_a_change_on_one_side_wins_and_everything_comes_back(project):
 
 
 def test_where_a_page_has_its_words_from_comes_back_unless_both_sides_chose(project):
-    project.file("0" * 64, ".pdf").write_bytes(b"")
-    key = project.documents.insert("pdf", "0" * 64, ".pdf", "scan_pdf", [Page(100, 200)] * 3).id
+    key = add(project, "scan", ".pdf", pages=3).id
     project.documents.set_words_from([key], "text", 3)
     (ann,) = hand_out(project, "ann")
     ann.documents.set_words_from([key], "ocr")
