@@ -24,11 +24,13 @@ _WORD = re.compile(r"[^\s\d.,:;()*@=+/-]+")
 _LETTERS_BEFORE = re.compile(r"[^\W_]*$")
 _LETTERS_AFTER = re.compile(r"[^\W_]*")
 _MINUS_BEFORE = re.compile(r"(?<![\w-])-(?:(?P<sign>[^\s\d.,-]{1,4})\.? ?)?$|(?<!\w)(?P<first>[^\s\d.,-]{1,4})-$")
+_MINUS_APART = re.compile(r"(?:^|\t|: )(?:(?P<first>[^\w\s]) )?(?P<dash>-) (?:(?P<sign>[^\s\d.,-]{1,4}) ?)?$")
+"""Between words, a dash that stands apart is no minus. It is one where it opens a column, or follows a colon."""
 _BRACKET_BEFORE = re.compile(r"\( ?(?:(?P<sign>[^\s\d.,(]{1,4})\.? ?)?$")
 _BRACKET_AFTER = re.compile(r" ?(?P<sign>[^\s\d.,)]{1,4})? ?\)")
 _MINUS_AFTER = re.compile(r"-(?![\w-])")
-_WORD_BEFORE = re.compile(rf"({_WORD.pattern})\.? ?$")
-_WORD_AFTER = re.compile(rf" ?({_WORD.pattern})")
+_WORD_BEFORE = re.compile(rf"({_WORD.pattern})\.?[ \t]?$")
+_WORD_AFTER = re.compile(rf"[ \t]?({_WORD.pattern})")
 _USUAL = re.compile(r"(?:([A-Z]{1,3}|[$€£]) ?)?([0-9]{1,20})[.,]([0-9]{2})")
 _APART_FROM_SIGN = re.compile(r"(?<=\b[A-Z]{2}) (?=\$)")
 _EURO_AS_MARK = re.compile(r"(?<=\d)€(?=\d\d(?![\d.,]))")
@@ -189,8 +191,9 @@ def _with_minus(text: str, start: int, end: int, money: bool) -> tuple[int, int]
         return start, end + 1
     if not money:
         return None
-    if before == "- " or before.endswith(("\t- ", ": - ")):  # between words, a dash that stands apart is no minus
-        return start - 2, end
+    apart = _MINUS_APART.search(text, max(0, start - 16), start)
+    if apart and _currency_or_none(apart["first"]) and _currency_or_none(apart["sign"]):
+        return apart.start("dash"), end
     if (side := _side_of_account().match(text, end)) and side["credit"] and len(side["credit"]) == 2:
         return start, side.end()  # in a line, the whole word begins "credit card" as often
     opening, closing = _BRACKET_BEFORE.search(before), _BRACKET_AFTER.match(text, end)

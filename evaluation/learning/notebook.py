@@ -15,7 +15,7 @@ from evaluation.learning.lesson import Lesson
 from evaluation.learning.ranker import Example
 from schema.labels import Place
 
-VERSION = 4
+VERSION = 5
 """Raise it whenever the same label would give another lesson."""
 _TABLE = "CREATE TABLE IF NOT EXISTS lessons (document, field, digest, head, body, PRIMARY KEY (document, field))"
 

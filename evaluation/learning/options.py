@@ -9,7 +9,7 @@ from evaluation.learning.printed import Printed
 from evaluation.rules.lines import Line, Part
 from schema.fields import FieldDef, Schema
 from schema.labels import Place
-from schema.normalise import Value, find_spans, normalise
+from schema.normalise import Value, normalise
 from schema.picking import words_in
 
 USUAL_LINES = 6
@@ -91,8 +91,8 @@ def between(line: Line, before: str, after: str, count: int) -> Iterator[Part]:
 
 
 def _typed(schema: Schema, field: FieldDef, line: Line) -> Iterator[Option]:
-    for start, end, value in find_spans(schema, field, line.text):
-        yield Option(value, (Part(line, start, end),))
+    for part, value in Part(line, 0, len(line.text)).values(schema, field):
+        yield Option(value, (part,))
     if field.kind == "money" and not field.pattern:
         for match in _SMUDGED.finditer(line.text):
             whole, cents = regex.findall(r"\d+", match[0])

@@ -10,7 +10,7 @@ from evaluation.rules.captions import Hit, words_in
 from evaluation.rules.lines import Line, Part
 from schema import amounts, dates
 from schema.fields import FieldDef, Schema
-from schema.normalise import Value, find_spans, normalise
+from schema.normalise import Value, normalise
 
 Found = tuple[Part, Value]
 
@@ -37,14 +37,6 @@ def captioned(schema: Schema, field: FieldDef, line: Line) -> Iterator[Candidate
         yield from (candidate.plus(score) for candidate in found)
 
 
-def values_in(schema: Schema, field: FieldDef, part: Part) -> list[Found]:
-    """What has the shape of the field's values."""
-    return [
-        (Part(part.line, part.start + span.start, part.start + span.end), span.value)
-        for span in find_spans(schema, field, part.text)
-    ]
-
-
 def lead_in(part: Part) -> Part:
     """The words of the same segment that come before a part, back to the last value."""
     start = part.line.segment_at(part.start).start
@@ -60,7 +52,7 @@ def _shaped(schema: Schema, field: FieldDef, hit: Hit) -> Iterator[Candidate]:
     line, before = hit.part.line, lead_in(hit.part)
     segment = line.segment_at(hit.part.end)
     rest = Part(line, hit.part.end, len(line.text))
-    found = _code(schema, field, rest) if field.kind == "code" and not field.pattern else values_in(schema, field, rest)
+    found = _code(schema, field, rest) if field.kind == "code" and not field.pattern else rest.values(schema, field)
     if field.kind == "money":
         found = _likeliest_first(found, rest)
     if found and _belongs(schema, field, hit, found[0][0]):
@@ -154,7 +146,7 @@ def _apart(schema: Schema, field: FieldDef, hit: Hit, heading: Part) -> list[Fou
 
 def _alone(schema: Schema, field: FieldDef, part: Part) -> list[Found]:
     """The one value that is all there is to a segment."""
-    found = values_in(schema, field, part)
+    found = part.values(schema, field)
     if len(found) != 1:
         return []
     value, text = found[0][0], part.line.text
@@ -218,7 +210,7 @@ def _tick(schema: Schema, field: FieldDef, hit: Hit) -> Iterator[Candidate]:
     line = hit.part.line
     if captions.is_ruled_out(field, line.segment_at(hit.part.start), hit):
         return
-    marks = values_in(schema, field, Part(line, 0, len(line.text)))
+    marks = Part(line, 0, len(line.text)).values(schema, field)
     before = [mark for mark in marks if mark[0].end <= hit.part.start][-1:]
     after = [mark for mark in marks if mark[0].start >= hit.part.end]
     boxes = [mark for mark in after if _BOXES.fullmatch(mark[0].text)]

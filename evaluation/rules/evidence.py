@@ -7,7 +7,6 @@ from itertools import pairwise
 import regex
 
 from evaluation.rules.candidate import ENOUGH, Candidate
-from evaluation.rules.captioned import values_in
 from evaluation.rules.lines import Line, Part
 from schema import amounts
 from schema.fields import FieldDef, Schema
@@ -38,7 +37,7 @@ def _number(candidate: Candidate) -> Decimal | None:
 
 
 def _last_amounts(schema: Schema, field: FieldDef, lines: list[Line]) -> list[Decimal]:
-    found = (values_in(schema, field, Part(line, 0, len(line.text))) for line in lines)
+    found = (Part(line, 0, len(line.text)).values(schema, field) for line in lines)
     numbers = (amounts.parse_json_number(each[-1][1].key) for each in found if each)
     return [number for number in numbers if number is not None]
 

@@ -7,8 +7,10 @@ from itertools import accumulate, islice
 from typing import NamedTuple
 
 from schema import layout
+from schema.fields import FieldDef, Schema
 from schema.geometry import Box
 from schema.labels import Place
+from schema.normalise import Value, find_spans
 from schema.words import PageWords, Word
 
 _NEAR = 2.2
@@ -43,6 +45,11 @@ class Line:
         ends = dict(zip(self.indices, accumulate(length + 1 for length in lengths), strict=True))
         stops = sorted(max(ends[index] for index in segment) for segment in self.row.segments)
         return [Part(self, start, stop - 1) for start, stop in zip([0, *stops], stops, strict=False)]
+
+    @cached_property
+    def in_columns(self) -> str:
+        """Its text with a tab at each wide gap, which no amount reaches across."""
+        return "\t".join(segment.text for segment in self.segments)
 
     def segment_at(self, offset: int) -> "Part":
         return next((segment for segment in self.segments if offset <= segment.end), self.segments[-1])
@@ -88,6 +95,12 @@ class Part(NamedTuple):
             word for word, end in zip(words, ends, strict=True) if self.start < end - 1 < self.end + len(word.text)
         ]
         return inside or words
+
+    def values(self, schema: Schema, field: FieldDef) -> list[tuple["Part", Value]]:
+        """What has the shape of the field's values."""
+        text = self.line.in_columns if field.kind in ("money", "number") else self.line.text
+        spans = find_spans(schema, field, text[self.start : self.end])
+        return [(Part(self.line, self.start + start, self.start + end), value) for start, end, value in spans]
 
     def trimmed(self, characters: str = " :：") -> "Part":
         start = self.end - len(self.text.lstrip(characters))

@@ -6,7 +6,7 @@ import regex
 
 from evaluation.rules import captions
 from evaluation.rules.candidate import Candidate
-from evaluation.rules.captioned import lead_in, stray_words, tick_by, values_in
+from evaluation.rules.captioned import lead_in, stray_words, tick_by
 from evaluation.rules.lines import Line, Part
 from schema.fields import FieldDef, Schema
 from schema.normalise import find_spans, normalise
@@ -46,7 +46,7 @@ def _named(schema: Schema, field: FieldDef, line: Line) -> Iterator[Candidate]:
 
 
 def _by_shape(schema: Schema, field: FieldDef, line: Line) -> Iterator[Candidate]:
-    for part, value in values_in(schema, field, Part(line, 0, len(line.text))):
+    for part, value in Part(line, 0, len(line.text)).values(schema, field):
         lead = _caption_before(part)
         if captions.is_ruled_out(field, lead) or _is_claimed(schema, field, lead):
             continue

@@ -133,3 +133,18 @@ def test_every_answer_has_a_place_or_a_reason(words):
 )
 def test_a_column_of_captions_is_told_from_a_row_of_them(text, expected):
     assert values(text, Schema(fields=(FieldDef(name="clerk"),))) == {"clerk": expected}
+
+
+@pytest.mark.parametrize(
+    ("line", "total"),
+    [
+        ("Total due        - 76,20 €", "-76.20"),
+        ("Total due        - $76.20", "-76.20"),
+        ("Total due - 76.20", "76.20"),
+        ("Total due     -     76.20", "76.20"),
+        ("Total due     2     500,00", "500.00"),
+        ("Total due     KWD     12.500", "12.50"),
+    ],
+)
+def test_a_columns_gap_tells_what_belongs_to_an_amount(line, total):
+    assert values(f"Harbour Books Ltd\n{line}", INVOICE)["total"] == total

@@ -23,6 +23,7 @@ Shape = Literal["word", "integer", "amount", "percent", "date", "code", "sign"]
 _DATE = FieldDef(name="date", kind="date")
 _MONEY = FieldDef(name="amount", kind="money")
 _TIMES = "xX×@*"
+_AMOUNT_ALONE = regex.compile(r"\p{Sc}?\d[\d.,]*[.,]\d{2,3}(?: ?\p{Sc}| \p{Lu}{3})?")
 _TIMES_BETWEEN = regex.compile(rf"(?<=(?<!\d)\d{{1,3}})[{_TIMES}](?=\p{{Sc}}?\d)")
 _MARKED = regex.compile(rf"[{_TIMES}]?(?P<core>.*?\d.*?)(?:[{_TIMES}]|(?<=[.,]\d\d)\p{{Lu}})?")
 """A number with a times sign on either side, or a till's tax letter after it."""
@@ -161,7 +162,8 @@ def _pieces(text: str, start: int, end: int) -> list[tuple[int, int]]:
     for word in regex.compile(r"\S+").finditer(text, start, end):
         cuts = [word.start(), *(word.start() + sign.start() for sign in _TIMES_BETWEEN.finditer(word[0])), word.end()]
         for left, right in pairwise(cuts):
-            if pieces and _is_one_value(text[slice(*pieces[-1])], text[left:right], right == end):
+            is_signed = text[:left] == "- " and _AMOUNT_ALONE.fullmatch(text, left)
+            if pieces and (is_signed or _is_one_value(text[slice(*pieces[-1])], text[left:right], right == end)):
                 left = pieces.pop()[0]
             pieces.append((left, right))
     return pieces

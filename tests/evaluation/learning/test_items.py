@@ -230,3 +230,11 @@ def test_any_page_gives_cells_that_fit_and_are_printed_on_it(texts, source, name
         for column, cell in row.cells.items():
             assert normalise(schema, schema.tables[0].column(column), cell.value).fits
             assert all(word in texts[cell.places[0].page - 1] + texts[-1] for word in cell.printed.split())
+
+
+def test_a_minus_that_stands_apart_belongs_to_its_columns_amount():
+    text = INVOICE.replace(
+        "Tape                   1.25      4      5.00", "Tape - red           - 1.25      4    - 5.00"
+    )
+    text = text.replace("19.50", " 9.50").replace("21.45", "11.45")
+    assert values(model().propose([page(text)]))[-1] == ("Tape - red", "4", "-1.25", "-5.00")
