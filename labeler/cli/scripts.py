@@ -19,9 +19,8 @@ def scripts(context: click.Context, as_json: bool) -> None:
     from projects.ocr.scripts import BUNDLED
 
     if as_json:
-        show_json(
-            {"folder": str(models_folder()), "bundled": BUNDLED, "scripts": [row._asdict() for row in described()]}
-        )
+        rows = [row._asdict() for row in described()]
+        show_json({"folder": str(models_folder()), "bundled": BUNDLED, "scripts": rows})
         return
     for name in BUNDLED:
         click.echo(f"{name:<12}The bundled model")

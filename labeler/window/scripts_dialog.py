@@ -136,9 +136,8 @@ class ScriptsDialog(Dialog):
 
     def _explain(self) -> None:
         current, is_idle = self._current(), self._job is None
-        self.download_button.setEnabled(
-            is_idle and current is not None and current.model_state in ("absent", "damaged")
-        )
+        lacks_model = current is not None and current.model_state in ("absent", "damaged")
+        self.download_button.setEnabled(is_idle and lacks_model)
         self.folder_button.setEnabled(is_idle)
         self.again_button.setEnabled(is_idle)
         self.advice.say(self._advice(current) if current else "Choose a script to see how it can be read.")

@@ -25,6 +25,11 @@ UNKNOWN_SCRIPTS = ["Thaana", "Syriac", "Tifinagh", "Nko", "Javanese", "Ol_Chiki"
 COMMON = {"Cyrillic": 9, "Greek": 5, "Vietnamese": 5, "Arabic": 5, "Hebrew": 5, "Hangul": 5, "Thai": 4, "Devanagari": 3}
 SHARES = dict.fromkeys(scripts(), 0.8) | COMMON | {UNKNOWN: 2, LATIN: 34, IDEOGRAPHS: 10, DIGITS: 5, BLANK: 4}
 NOT_LETTERS = regex.compile("Symbol|D050000L|Math|Music|Emoji|_upper|_csur|_sample|KacstQurn|KacstArt|Rashi")
+NUMBERS = (
+    "#|##|#.##|##,##|###.##|#,###|##.###|# ###,##|##/##/####|##.##.##|##:##|##%|"
+    "#########|###-####|(###)|$#.##|€##|£#.##|¥#,###|-#.##|*##*|#x|@#|₪##|₩#"
+)
+RULES = ["-", "=", "*", ".", "_", "- ", "* ", "#", "~", "|", "x", "■", "□ "]
 VIETNAMESE = regex.compile("[\u1ea0-\u1ef9]")
 
 
@@ -80,24 +85,7 @@ def _from_code_page(chance, encoding, first, last):
 
 
 def _number(chance):
-    shape = chance.choice(
-        ["#", "##", "#.##", "##,##", "###.##", "#,###", "##.###", "# ###,##", "##/##/####", "##.##.##", "##:##", "##%"]
-        + [
-            "#########",
-            "###-####",
-            "(###)",
-            "$#.##",
-            "€##",
-            "£#.##",
-            "¥#,###",
-            "-#.##",
-            "*##*",
-            "#x",
-            "@#",
-            "₪##",
-            "₩#",
-        ]
-    )
+    shape = chance.choice(NUMBERS.split("|"))
     return "".join(chance.choice(string.digits) if mark == "#" else mark for mark in shape)
 
 
@@ -106,9 +94,7 @@ def _word(kind, language, chance):
     if kind == DIGITS:
         return _number(chance)
     if kind == BLANK:
-        return chance.choice(["-", "=", "*", ".", "_", "- ", "* ", "#", "~", "|", "x", "■", "□ "]) * chance.randint(
-            1, 9
-        )
+        return chance.choice(RULES) * chance.randint(1, 9)
     if kind == UNKNOWN:
         return "".join(chance.choices(_alphabet(language), k=chance.randint(2, 6)))
     if kind == IDEOGRAPHS:
