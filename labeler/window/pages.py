@@ -15,7 +15,7 @@ from projects.pages.render import Pixels, render
 from projects.pages.words import cached_words, page_words
 from projects.project import Project
 from projects.workers import Task, Workers
-from schema.documents import Document
+from schema.documents import Document, Page
 from schema.geometry import WHOLE_PAGE, Box
 from schema.locales import Locale
 from schema.localising import FIRST_PAGES, locale_of
@@ -30,7 +30,7 @@ PAGE_SECONDS = 300
 
 Size = tuple[int, int]
 OnPicture = Callable[[QImage | Exception], object]
-_WordsKey = tuple[int, int, int]
+_WordsKey = tuple[int, int, Page, str | None]
 
 
 class Pictures(QObject):
@@ -107,6 +107,7 @@ class Words(QObject):
 
     arrived = Signal(int, int)
     """With the document's id and the page. Also when reading failed."""
+    forgotten = Signal()
 
     def __init__(self, project: Project, parent: QObject) -> None:
         super().__init__(parent)
@@ -118,6 +119,7 @@ class Words(QObject):
         self._failures: dict[_WordsKey, str] = {}
         self._tasks: dict[_WordsKey, Task[PageWords]] = {}
         self._wanted: list[tuple[Document, int]] = []
+        self._shown: dict[int, _WordsKey] = {}
         self._closed = False
 
     def of_page(self, document: Document, page: int) -> PageWords | None:
@@ -160,16 +162,17 @@ class Words(QObject):
             self._keep(key, words)
         return key in self._kept
 
-    def want(self, document: Document, page: int, ahead: Sequence[Document] = ()) -> None:
-        """Replaces whatever was wanted before."""
+    def want(self, view: object, document: Document, page: int, ahead: Sequence[Document] = ()) -> None:
+        """Replaces whatever was wanted before, but for the pages that other views show."""
         if self._closed:
             return
+        self._shown[id(view)] = _key(document, page)
         self._load_cached(document, page)
         near = sorted(range(1, len(document.pages) + 1), key=lambda other: abs(other - page))
         later = [(other, number) for other in ahead for number in range(1, min(len(other.pages), FIRST_PAGES) + 1)]
         own = [(document, number) for number in near[:PAGES_OF_A_DOCUMENT]]
         self._wanted = own[:NEAR_PAGES] + later[:PAGES_AHEAD] + own[NEAR_PAGES:]
-        keys = {_key(*each) for each in self._wanted}
+        keys = {*self._shown.values(), *(_key(*each) for each in self._wanted)}
         for key in [key for key, task in self._tasks.items() if key not in keys and task.cancel()]:
             del self._tasks[key]
         for key in keys & self._kept.keys():
@@ -198,9 +201,9 @@ class Words(QObject):
             self._relay.when_done(self._tasks[key], lambda done: self._arrived(key, done))
 
     def _arrived(self, key: _WordsKey, future: Future[PageWords]) -> None:
-        if self._closed:
+        if self._closed or self._tasks.get(key) is not future:
             return
-        self._tasks.pop(key, None)
+        del self._tasks[key]
         try:
             self._keep(key, future.result())
         except Exception as error:
@@ -213,6 +216,14 @@ class Words(QObject):
         self._failures.pop(key, None)
         if len(self._kept) > PAGES_OF_WORDS:
             self._kept.popitem(last=False)
+
+    def forget(self) -> None:
+        """For when other scripts can be read. The project's cache still serves the pages that this doesn't touch."""
+        for task in self._tasks.values():
+            task.cancel()
+        for known in (self._tasks, self._kept, self._failures, self._locales):
+            known.clear()
+        self.forgotten.emit()
 
     def look_at(
         self, reader: Callable[..., Any], document: Document, page: int, box: Box, then: Callable[[Any], object]
@@ -232,4 +243,4 @@ class Words(QObject):
 
 
 def _key(document: Document, page: int) -> _WordsKey:
-    return document.id, page, document.pages[page - 1].turn
+    return document.id, page, document.pages[page - 1], document.locale

@@ -49,8 +49,6 @@ class Session(QObject):
     person_changed = Signal()
     open_requested = Signal(int, object)
     """Asks for a document, by id, and one of its fields, by name or as a `Slot`, in the Label tab."""
-    locale_requested = Signal()
-    """Asks for the chooser of locales, for the Label tab's open document and those selected with it."""
 
     def __init__(self, project: Project, ask_name: Callable[[], str | None], parent: QObject | None = None) -> None:
         super().__init__(parent)

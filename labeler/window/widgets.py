@@ -3,9 +3,18 @@
 from collections.abc import Callable
 from html import escape
 
-from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QAction, QPalette, QResizeEvent
-from PySide6.QtWidgets import QComboBox, QLabel, QMessageBox, QPushButton, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QAction, QMouseEvent, QPalette, QResizeEvent
+from PySide6.QtWidgets import (
+    QComboBox,
+    QLabel,
+    QMessageBox,
+    QPushButton,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from labeler.window.theme import Tone, colour
 
@@ -39,9 +48,9 @@ class Text(QLabel):
     def setText(self, text: str) -> None:
         super().setText(_in_own_keys(text) if self._tells_of_keys else text)
 
-    def explain_on_hover(self) -> None:
-        """For text that may not fit."""
-        self.setToolTip(f"<p>{escape(self.text())}</p>" if self.text() else "")
+    def explain_on_hover(self, *more: str) -> None:
+        """For text that may not fit, or that has `more` to it."""
+        self.setToolTip("".join(f"<p>{escape(line)}</p>" for line in (self.text(), *more) if line))
 
     def recolour(self) -> None:
         palette = QPalette()
@@ -49,6 +58,21 @@ class Text(QLabel):
             palette.setColor(QPalette.ColorRole.WindowText, colour(self._tone))
             palette.setColor(QPalette.ColorRole.Text, colour(self._tone))
         self.setPalette(palette)
+
+
+class ClickableLine(Text):
+    """Says how something is set, and leads to where that is changed. It takes the room that is left."""
+
+    clicked = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.clicked.emit()
 
 
 class DropDown(QComboBox):

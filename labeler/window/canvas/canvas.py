@@ -33,6 +33,7 @@ class Canvas(PageView):
     clicked = Signal(float, float, bool)
     """With whether Shift was held."""
     dragged = Signal(object, bool)
+    dragged_with_alt = Signal(object, bool)
     mark_clicked = Signal(object)
     mark_moved = Signal(object, object)
 
@@ -113,6 +114,9 @@ class Canvas(PageView):
             painter.setPen(QPen(colour("muted", 130, on_paper=True), 1))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRects([to_view(rect_of(word.box)) for word in self.words.words])
+        painter.setPen(QPen(colour("warning", on_paper=True), 1, Qt.PenStyle.DotLine))
+        painter.setBrush(colour("warning", 22, on_paper=True))
+        painter.drawRects([to_view(rect_of(box)) for box in self.words.unread])
         for index in self._lit:
             painter.fillRect(outline(to_view(rect_of(self.words.words[index].box))), colour("open", 50, on_paper=True))
 
@@ -192,7 +196,8 @@ class Canvas(PageView):
             else:
                 self.clicked.emit(drag.start.x(), drag.start.y(), adds)
         elif not drag.held:
-            self.dragged.emit(self._dragged_box(drag), adds)
+            with_alt = event.modifiers() & Qt.KeyboardModifier.AltModifier
+            (self.dragged_with_alt if with_alt else self.dragged).emit(self._dragged_box(drag), adds)
         elif (box := self._dragged_box(drag)).area:
             self.mark_moved.emit(drag.held[0], box)
 

@@ -19,8 +19,8 @@ from schema.table_sheet import TableSheet
 from schema.warnings import warnings
 from schema.words import PageWords
 
-Mode = Literal["pick", "box", "test", "cell"]
-"""What the next gesture on the page does: fill the field, set its box only, add a test, or set a test's cell."""
+Mode = Literal["pick", "afresh", "box", "test", "cell"]
+"""What the next gesture does: fill the field (from the words or afresh), set its box, add a test, or set its cell."""
 
 
 class Desk(QObject):
@@ -37,8 +37,8 @@ class Desk(QObject):
     """The current field has gone, with its row, its document or its place in the schema."""
     surprised = Signal()
     """What Enter would check has just changed, and not by the person's choice."""
-    locale_set = Signal()
-    """Someone has given the open document another locale."""
+    read_anew = Signal()
+    """The open document has another locale, or its words come from elsewhere, so what was made of them is stale."""
     finished = Signal()
     """The person is done with this document and wants the next."""
 
@@ -60,6 +60,7 @@ class Desk(QObject):
         session.labels_changed.connect(self._labels_changed)
         session.documents_changed.connect(self.reload)
         session.words.arrived.connect(self._words_arrived)
+        session.words.forgotten.connect(self._read_again)
 
     @property
     def field(self) -> FieldDef | None:
@@ -114,11 +115,16 @@ class Desk(QObject):
             self._load_truth()
             if self.document is None:
                 self.dropped.emit()
-            elif self.document.pages != before.pages:
-                self._want_words()
-            self.show_sheet(self.sheet)
-            if self.document and self.document.locale != before.locale:
-                self.locale_set.emit()
+            if self.document and (self.document.pages, self.document.locale) != (before.pages, before.locale):
+                self._read_again()
+            else:
+                self.show_sheet(self.sheet)
+
+    def _read_again(self) -> None:
+        self._want_words()
+        self._warnings = None
+        self.show_sheet(self.sheet)
+        self.read_anew.emit()
 
     def show_sheet(self, sheet: Sheet) -> None:
         """Takes a sheet with other suggestions. If the current row has gone, its table's next open one follows."""
@@ -172,7 +178,7 @@ class Desk(QObject):
     def _want_words(self) -> None:
         if self.document:
             unread = self.words is None
-            self.session.words.want(self.document, self.page, self._ahead)
+            self.session.words.want(self, self.document, self.page, self._ahead)
             self._follow_locale()  # words may come from the cache before they are said to have arrived
             if unread and self.words:
                 self._warnings = None

@@ -96,6 +96,7 @@ DOCUMENT_ACTIONS = (
     _label("not_printed", "Absent: not printed", lambda v: v.mark_absent("not_printed"), "N", group=2),
     _label("cut_off", "Absent: cut off", lambda v: v.mark_absent("cut_off"), "C", group=2),
     _label("unreadable", "Absent: unreadable", lambda v: v.mark_absent("unreadable"), "U", group=2),
+    _label("afresh", "Read the next drag afresh, by OCR", lambda v: v.desk.set_mode("afresh"), "Shift+O", group=3),
     _label("box_only", "Draw the box, keep the value", lambda v: v.desk.set_mode("box"), "B", group=3),
     _label(
         "remove_box",
@@ -123,6 +124,8 @@ DOCUMENT_ACTIONS = (
     _view("turn_right", "Turn the page right", lambda v: v.desk.turn_page(90), "R", group=2),
     _view("turn_left", "Turn the page left", lambda v: v.desk.turn_page(-90), "Shift+R", group=2),
     _view("show_words", "Show or hide the words' boxes", lambda v: v.canvas.toggle_words(), "W", group=2),
+    _view("words_from", "Where the words come from…", lambda v: v.choose_words(), "Shift+W", group=2),
+    _view("scripts", "Scripts that OCR can read…", lambda v: v.show_scripts(), group=2),
 )
 
 SUGGESTION_ACTIONS = (
@@ -135,9 +138,7 @@ SUGGESTION_ACTIONS = (
 
 # The evaluation panel shows one field of a document, so it has no use for these.
 LABEL_TAB_ACTIONS = (
-    Action(
-        "locale", "Set the locale…", "Edit", lambda v: v.desk.session.locale_requested.emit(), ("Ctrl+L",), 1, _is_open
-    ),
+    Action("locale", "Set the locale…", "Edit", lambda v: v.choose_locale(), ("Ctrl+L",), 1, _is_open),
     _label(
         "add_test", "Add a test to this document", lambda v: v.desk.set_mode("test"), "T", group=4, enabled=_is_open
     ),
@@ -165,11 +166,12 @@ LABEL_TAB_ACTIONS = (
 GESTURES = (
     ("Pick a value", "Click or drag"),
     ("Add words, or a second printing", "Shift+click or drag"),
+    ("Read a value afresh from the picture", "Alt+drag"),
     ("Pick a word inside another field's box", "Ctrl+click"),
     ("Move or resize the current box", "Drag it, or its edge"),
     ("Complete what you are typing", "→ at its end"),
     ("Go to a field", "Its number"),
-    ("Select documents, to set their locale", "Ctrl+click or Shift+click in the list"),
+    ("Select documents, to set their locale or words", "Ctrl+click or Shift+click in the list"),
     ("Pan", "Space+drag"),
     ("Zoom", "Ctrl+wheel"),
 )

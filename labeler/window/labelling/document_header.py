@@ -27,7 +27,6 @@ class DocumentHeader(QWidget):
         self.tags.setAccessibleName("Tags")
         self.tags.editingFinished.connect(self.save_tags)
         self.locale_line = LocaleLine()
-        self.locale_line.clicked.connect(session.locale_requested)
         row, column = QHBoxLayout(), QVBoxLayout(self)
         column.setContentsMargins(10, 6, 6, 3)
         column.setSpacing(2)

@@ -9,6 +9,7 @@ from PySide6.QtCore import QModelIndex, QRect, Qt, QTimer, Signal
 from PySide6.QtGui import QMouseEvent, QPainter
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QSizePolicy, QVBoxLayout, QWidget
 
+from labeler.window.labelling.scopes import Scope, only
 from labeler.window.rows import RowList
 from labeler.window.session import Session
 from labeler.window.theme import Tone, colour
@@ -176,7 +177,6 @@ class DocumentList(QWidget):
         self.rows.clicked.connect(self._clicked)
         self.rows.selection_changed.connect(self._say_count)
         session.documents_changed.connect(self.refill)
-        session.locale_requested.connect(self.choose_locale)
         # A document that has just been finished stays in a list of those to do, so that A leads back to it.
         session.labels_changed.connect(self.rows.forget_some)
 
@@ -195,21 +195,17 @@ class DocumentList(QWidget):
             self.rows.select(set())
             self.chosen.emit(document_id)
 
-    def choose_locale(self) -> None:
-        """Opens the chooser for the selected documents, or else the open one. It also offers all that are listed."""
-        from labeler.window.labelling.locale_dialog import LocaleDialog, Scope
-
-        if not (found := self._session.project.documents.many([self._open_id or 0])):
-            return
-        document, selected, listed = found[0], sorted(self.rows.selected), self.rows.ids
-        scopes = [Scope(f"{document.name} only", lambda: [document.id])]
+    def scopes(self, document: Document) -> list[Scope]:
+        """What a setting may be made for: the selected documents, the open one, and all that are listed."""
+        selected, listed = sorted(self.rows.selected), self.rows.ids
+        scopes = only(document)
         if selected:
             scopes.insert(0, Scope(f"the {plural(len(selected), 'selected document')}", lambda: selected))
         if not listed.is_counted:
             scopes.append(Scope("all listed documents", lambda: list(listed)))
         elif len(listed) > 1:
             scopes.append(Scope(f"all {plural(len(listed), 'listed document')}", lambda: list(listed)))
-        LocaleDialog(self._session, document.locale, scopes, self).open()
+        return scopes
 
     def _filtered(self) -> None:
         self.refill()

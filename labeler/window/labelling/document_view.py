@@ -1,7 +1,7 @@
 """One document's page beside its fields. The Label tab and the evaluation panel both hold one."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager
 from typing import Any
@@ -27,6 +27,7 @@ from labeler.window.labelling.hints import key_hints
 from labeler.window.labelling.page_bar import PageBar
 from labeler.window.labelling.page_marks import page_marks
 from labeler.window.labelling.picker import Picker
+from labeler.window.labelling.scopes import Scope, only
 from labeler.window.labelling.sight import Sight
 from labeler.window.labelling.suggesting import SourceBar, Suggesting
 from labeler.window.labelling.table_panel import TablePanel
@@ -49,7 +50,13 @@ class DocumentView(QWidget):
     hints_changed = Signal()
 
     def __init__(
-        self, session: Session, *, compact: bool = False, header: QWidget | None = None, desk: Desk | None = None
+        self,
+        session: Session,
+        *,
+        compact: bool = False,
+        header: QWidget | None = None,
+        desk: Desk | None = None,
+        scopes: Callable[[Document], list[Scope]] = only,
     ) -> None:
         """A compact view shows only the current field, under the page, and stays on it.
 
@@ -60,7 +67,7 @@ class DocumentView(QWidget):
         self.desk: Desk = desk or Desk(session, self, moves_on=not compact)
         desk = self.desk
         self.typing: Typing = Typing(desk)
-        self.picker = Picker(desk)
+        self.picker = Picker(desk, self.typing)
         self.suggesting = Suggesting(desk, self.typing) if suggests else None
         bind(DOCUMENT_ACTIONS if compact else DOCUMENT_ACTIONS + LABEL_TAB_ACTIONS, self)
         bind(SUGGESTION_ACTIONS if suggests else (), self)
@@ -72,13 +79,13 @@ class DocumentView(QWidget):
         self.fields = FieldList(desk)
         self.rows: TablePanel | None = None if compact else TablePanel(desk, self.action)
         self.sources = SourceBar(session) if suggests else None
-        self._page_bar = PageBar(desk, self.action)
+        self.page_bar = PageBar(desk, self.action)
         self._no_fields = Text(_NO_FIELDS, "muted", wrap=True)
         self._no_fields.setMargin(12)
         self._digits = ("", 0.0)
-        self._header = header
+        self._header, self._scopes = header, scopes
         self._page_only = False
-        page = column(*filter(None, (header, self.canvas, self._page_bar)), spacing=0)
+        page = column(*filter(None, (header, self.canvas, self.page_bar)), spacing=0)
         self._side = side = column(
             *filter(None, (self._no_fields, self.card, self.fields, self.rows, self.sources)), spacing=0
         )
@@ -110,10 +117,11 @@ class DocumentView(QWidget):
         self.card.readings.chosen.connect(self.choose_reading)
         self.card.value.focus_changed.connect(self.hints_changed)
         # A pick overrules whatever was being typed.
-        for gesture in (canvas.clicked, canvas.dragged):
+        for gesture in (canvas.clicked, canvas.dragged, canvas.dragged_with_alt):
             gesture.connect(self.typing.cancel)
         canvas.clicked.connect(self.picker.click)
         canvas.dragged.connect(self.picker.drag)
+        canvas.dragged_with_alt.connect(self.picker.drag_afresh)
         self.picker.test_wanted.connect(self._add_test)
         if self.rows:
             self.rows.grid.clicked.connect(lambda: canvas.setFocus())
@@ -164,7 +172,7 @@ class DocumentView(QWidget):
             return
         self._no_fields.setVisible(desk.document is not None and not desk.sheet.slots)
         self.canvas.selects = desk.mode == "pick"
-        for part in (self.card, self.fields, self.rows, self._page_bar):
+        for part in (self.card, self.fields, self.rows, self.page_bar):
             if part:
                 part.refresh()
         self._share_room()
@@ -289,6 +297,25 @@ class DocumentView(QWidget):
         from labeler.window.grids.dialog import GridDialog
 
         GridDialog(self.desk, (self.rows.table_name if self.rows else "") or None, self).open()
+
+    def choose_locale(self) -> None:
+        from labeler.window.labelling.locale_dialog import LocaleDialog
+
+        if document := self.desk.document:
+            LocaleDialog(self.desk.session, document.locale, self._scopes(document), self).open()
+
+    def choose_words(self) -> None:
+        from labeler.window.labelling.words_dialog import WordsDialog
+
+        if document := self.desk.document:
+            WordsDialog(self.desk, self._scopes(document), self).open()
+
+    def show_scripts(self) -> None:
+        from labeler.window.scripts_dialog import ScriptsDialog
+
+        dialog = ScriptsDialog(self)
+        dialog.changed.connect(self.desk.session.words.forget)
+        dialog.open()
 
     def ask_page(self) -> None:
         if document := self.desk.document:

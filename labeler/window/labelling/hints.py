@@ -5,6 +5,7 @@ from labeler.window.labelling.reading_buttons import choice_hints
 
 _MODES = {
     "box": ("Drag a box for this value", "Shift+drag: one more box", "Esc: never mind"),
+    "afresh": ("Drag round the value, which OCR then reads from the picture", "Esc: never mind"),
     "test": ("Click the new test's value or checkbox, or drag round it", "Esc: never mind"),
     "cell": ("Drag round the cell or form field that the value sits in", "Esc: never mind"),
 }

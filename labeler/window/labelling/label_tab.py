@@ -49,7 +49,8 @@ class LabelTab(QStackedWidget):
         self._session = session
         self.documents = DocumentList(session)
         self.header = DocumentHeader(session)
-        self.view = DocumentView(session, header=self.header)
+        self.view = DocumentView(session, header=self.header, scopes=self.documents.scopes)
+        self.header.locale_line.clicked.connect(self.view.choose_locale)
         self.view.splitter.setObjectName("page_splitter")
         self.splitter = QSplitter()
         self.splitter.setObjectName("list_splitter")

@@ -1,15 +1,14 @@
 """Setting the locale of the open document, the selected ones, or all that are listed."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QKeyEvent, QPainter
 from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QVBoxLayout, QWidget
 
-from labeler.window.choice import Choice
 from labeler.window.dialog import Dialog
 from labeler.window.labelling.locale_choices import LocaleChoice, locale_choices, locale_example, locale_title
+from labeler.window.labelling.scopes import Scope, ScopeChoice
 from labeler.window.preferences import Preferences
 from labeler.window.rows import RowList
 from labeler.window.session import Session
@@ -18,12 +17,6 @@ from schema.wording import plural
 
 _RECENT_KEY, _MOST_RECENT = "recent_locales", 6
 _STEPS: dict[int, int] = {Qt.Key.Key_Down: 1, Qt.Key.Key_Up: -1, Qt.Key.Key_PageDown: 10, Qt.Key.Key_PageUp: -10}
-
-
-class Scope(NamedTuple):
-    title: str
-    ids: Callable[[], Sequence[int]]
-    """Called only when it is chosen, since a long list takes time to fetch."""
 
 
 class LocaleRows(RowList):
@@ -60,12 +53,11 @@ class LocaleDialog(Dialog):
         self.search = QLineEdit(placeholderText="Search a language, a country or a tag such as de-DE")
         self.search.setAccessibleName("Search locales")
         self.rows, self._none = LocaleRows(), Text("No locale has that name. Try its language or country.", "muted")
-        self._scopes, self.scope = scopes, Choice("Documents to set it for", letters=20)
-        self.scope.addItems([f"For {scope.title}" for scope in scopes])
+        self.scope = ScopeChoice(scopes)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self._set = buttons.addButton("Set", QDialogButtonBox.ButtonRole.AcceptRole)
         layout = QVBoxLayout(self)
-        layout.addWidget(Text("How dates and amounts on the page are read. No label changes.", "muted", wrap=True))
+        layout.addWidget(Text("How its script, dates and amounts are read. No label changes.", "muted", wrap=True))
         for widget in (self.search, self.rows, self._none, self.scope, buttons):
             layout.addWidget(widget)
         self._set.setDefault(True)
@@ -97,7 +89,7 @@ class LocaleDialog(Dialog):
         if self.rows.current is None:
             return
         tag = self.rows.choices[self.rows.current].tag
-        ids = self._scopes[self.scope.currentIndex()].ids()
+        ids = self.scope.chosen.ids()
         if tag:
             recent = list(dict.fromkeys([tag, *self._recent]))
             self._preferences.set(_RECENT_KEY, " ".join(recent[:_MOST_RECENT]))

@@ -1,28 +1,15 @@
 """The line that says how the open document writes dates and amounts."""
 
-from html import escape
-
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QSizePolicy
-
 from labeler.window.actions import in_own_keys
 from labeler.window.labelling.locale_choices import locale_title
-from labeler.window.widgets import Text
+from labeler.window.widgets import ClickableLine
 from schema.fields import Schema
 
 _DATES = {"DMY": "31/12/2026", "MDY": "12/31/2026", "YMD": "2026/12/31"}
 _AMOUNTS = {".": "1,234.50", ",": "1.234,50"}
 
 
-class LocaleLine(Text):
-    clicked = Signal()
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.setCursor(Qt.CursorShape.PointingHandCursor)
-
+class LocaleLine(ClickableLine):
     def show_locale(self, schema: Schema, tag: str | None) -> None:
         """The schema is in the document's locale, and `tag` is what a person has set."""
         locale = schema.locale
@@ -34,12 +21,7 @@ class LocaleLine(Text):
         )
         source = "Locale set" if tag else "Locale from the page"
         self.say(f"{source}: {' · '.join(filter(None, parts))}", "muted")
-        lines = (self.text(), *locale.evidence, in_own_keys("Click, or press Ctrl+L, to set the locale."))
-        self.setToolTip("".join(f"<p>{escape(line)}</p>" for line in lines))
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton:
-            self.clicked.emit()
+        self.explain_on_hover(*locale.evidence, in_own_keys("Click, or press Ctrl+L, to set the locale."))
 
 
 def _example(examples: dict[str, str], own: str | None, of_schema: str | None) -> str:

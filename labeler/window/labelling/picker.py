@@ -6,6 +6,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from labeler.window.labelling.desk import Desk
+from labeler.window.labelling.typing import Typing
 from projects.pages.checkboxes import checkbox_at
 from projects.pages.words import words_afresh
 from schema import gestures
@@ -29,14 +30,21 @@ class Picker(QObject):
     test_wanted = Signal(tuple, str)
     """With the places of the new test's value, and the text there."""
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: Desk, typing: Typing) -> None:
         super().__init__(desk)
-        self._desk = desk
+        self._desk, self._typing = desk, typing
         self._last_picked: Slot | None = None
+        self._early_click: tuple[object, tuple[float, float, bool]] | None = None
+        """Where the person was, and their last click on a page whose words were still being read."""
         desk.leaving.connect(self._forget_last)
+        desk.session.words.arrived.connect(self._click_late)
 
     def _forget_last(self) -> None:
         self._last_picked = None
+        self._forget_click()
+
+    def _forget_click(self) -> None:
+        self._early_click = None
 
     def click(self, x: float, y: float, adds: bool) -> None:
         desk = self._desk
@@ -44,19 +52,50 @@ class Picker(QObject):
         spot = Box(x, y, x, y).padded(_CLICK_REACH, _CLICK_REACH).clamped()
         if desk.mode == "test":
             self._add_test(spot, [] if index is None else [index], (x, y))
+        elif desk.mode == "afresh" and desk.words and index is not None:
+            self.drag_afresh(desk.words.words[index].box, adds)
         elif desk.mode != "pick" or not (field := self._field()):
             return
         elif field.kind == "checkbox" and not adds:
             self._read_checkbox(spot, [] if index is None else [index])
         elif desk.words is None:
-            desk.session.said.emit("This page's words are still being read. Drag round the value, or type it.")
-        elif index is not None:
+            self._click_early(x, y, adds)
+        elif index is None:
+            self._tell_of_unread(spot)
+        else:
             self._pick(desk.words, [index], adds, (x, y))
             if field.kind == "text" and not adds and not desk.warnings and _runs_on(desk.words, index):
                 desk.session.said.emit(f"{field.name} has that one word. Shift+click adds more; a drag takes several.")
 
+    def _click_early(self, x: float, y: float, adds: bool) -> None:
+        desk = self._desk
+        if desk.document and desk.session.words.failure(desk.document, desk.page):
+            desk.session.said.emit("This page's words could not be read. Drag round the value, or type it.")
+        else:
+            self._early_click = (self._whereabouts(), (x, y, adds))
+            desk.session.said.emit("This page's words are still being read. The word is taken when they are.")
+
+    def _click_late(self) -> None:
+        desk = self._desk
+        if self._early_click and desk.words:
+            (asked, click), self._early_click = self._early_click, None
+            desk.session.said.emit("")
+            if asked == self._whereabouts() and desk.mode == "pick" and self._typing.text is None:
+                self.click(*click)
+                desk.surprised.emit()
+
+    def _whereabouts(self) -> object:
+        desk = self._desk
+        return desk.document and desk.document.id, desk.page, desk.slot, desk.label
+
+    def _tell_of_unread(self, box: Box) -> None:
+        words = self._desk.words
+        if words and any(line.overlap(box) for line in words.unread):
+            self._desk.session.said.emit(f"⚠ Writing there is unread, so type it. {words.notice}")
+
     def drag(self, box: Box, adds: bool) -> None:
         desk = self._desk
+        self._forget_click()
         place, indices = Place(page=desk.page, box=box), words_in(desk.words, box) if desk.words else []
         if desk.mode == "test":
             self._add_test(box, indices)
@@ -69,9 +108,19 @@ class Picker(QObject):
             self._draw(place, adds)
         elif field.kind == "checkbox" and not adds:
             self._read_checkbox(box, indices)
-        elif desk.words and indices:
+        elif desk.words and indices and desk.mode != "afresh":
             self._pick(desk.words, indices, adds)
-        elif box.area:
+            self._tell_of_unread(box)
+        else:
+            self.drag_afresh(box, adds)
+
+    def drag_afresh(self, box: Box, adds: bool) -> None:
+        """Takes what OCR reads in that part of the picture, whatever words the page has there."""
+        desk = self._desk
+        self._forget_click()
+        desk.set_mode("pick")
+        if box.area and self._field():
+            place = Place(page=desk.page, box=box)
             self._read(words_afresh, box, lambda words: self._region_read(words, place, adds))
 
     def move_box(self, slot: Slot, index: int, box: Box) -> None:
@@ -114,13 +163,13 @@ class Picker(QObject):
         """Has a worker look at part of the page, and goes on if the person is still there."""
         desk = self._desk
         assert desk.document
-        asked = (desk.document.id, desk.page, desk.slot, desk.label)
+        asked, slot = self._whereabouts(), desk.slot
 
         def arrived(result: object) -> None:
-            if asked == (desk.document and desk.document.id, desk.page, desk.slot, desk.label):
+            if asked == self._whereabouts():
                 desk.session.said.emit("")
                 then(result)
-                if desk.slot != asked[2]:
+                if desk.slot != slot:
                     desk.surprised.emit()
             else:
                 desk.session.said.emit("That region was not taken, since you had moved on.")
@@ -129,10 +178,14 @@ class Picker(QObject):
         desk.session.words.look_at(reader, desk.document, desk.page, box, arrived)
 
     def _region_read(self, words: PageWords | None, place: Place, adds: bool) -> None:
+        said = self._desk.session.said.emit
+        notice = words.notice if words and words.unread else ""
         if words and words.words:
             self._pick(words, list(range(len(words.words))), adds)
+            if notice:
+                said(f"⚠ Writing there is unread, so type it. {notice}")
         else:
-            self._desk.session.said.emit("No text could be read there. The box is kept for what you type.")
+            said(f"No text could be read there. The box is kept for what you type. {notice}".strip())
             self._draw(place, adds)
 
     def _read_checkbox(self, box: Box, indices: list[int]) -> None:

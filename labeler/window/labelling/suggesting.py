@@ -29,7 +29,7 @@ class Suggesting(QObject):
         session = desk.session
         for signal in (session.schema_changed, session.suggester.source_changed):
             signal.connect(self._forget_prepared)
-        for signal in (desk.opened, desk.locale_set, session.schema_changed, session.suggester.source_changed):
+        for signal in (desk.opened, desk.read_anew, session.schema_changed, session.suggester.source_changed):
             signal.connect(self._start_over)
         session.suggester.caught_up.connect(self._ask)
         session.words.arrived.connect(self._words_arrived)

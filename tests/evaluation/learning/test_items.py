@@ -233,8 +233,6 @@ def test_any_page_gives_cells_that_fit_and_are_printed_on_it(texts, source, name
 
 
 def test_a_minus_that_stands_apart_belongs_to_its_columns_amount():
-    text = INVOICE.replace(
-        "Tape                   1.25      4      5.00", "Tape - red           - 1.25      4    - 5.00"
-    )
+    text = re.sub("Tape.*", "Tape - red           - 1.25      4    - 5.00", INVOICE)
     text = text.replace("19.50", " 9.50").replace("21.45", "11.45")
     assert values(model().propose([page(text)]))[-1] == ("Tape - red", "4", "-1.25", "-5.00")

@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QHeaderView,
     QLineEdit,
+    QRadioButton,
     QScrollArea,
     QTabBar,
     QToolButton,
@@ -125,6 +126,7 @@ def tab_faults(window):
     # A tool button stands for an action, and a window's row of tabs has keys of its own.
     wanted = [each for each in controls(window) if each.isEnabled() and not is_labelling(each)]
     wanted = [each for each in wanted if takes_tab(each) or not isinstance(each, QToolButton | QTabBar)]
+    wanted = [each for each in wanted if not isinstance(each, QRadioButton) or each.isChecked()]  # arrows go on
     if not wanted or any(view.fields.isVisible() for view in window.findChildren(DocumentView)):
         return []
     had_focus, stops = QApplication.focusWidget(), []

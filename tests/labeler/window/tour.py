@@ -88,7 +88,7 @@ class Tour:
         self.person.wait_for_words()
         self.see("Label")
         dialogs = {"History": "history", "Locale": "locale", "Keys": "keys", "Your name": "name", "About": "about"}
-        for name, action in dialogs.items():
+        for name, action in (dialogs | {"Words": "words_from", "Scripts": "scripts"}).items():
             self.dialog(name, action)
         self.dialog("Remove the document", "remove_document")
         self.act("add_test")

@@ -61,6 +61,7 @@ def typed(ada, number, text, *keys):
 )
 def test_a_document_is_picked_in_its_own_locale_without_a_warning(opened, lines, header, date):
     ada = opened(lines)
+    ada.wait(lambda: "not settled" not in ada.tab.header.locale_line.text())
     assert ada.tab.header.locale_line.text() == f"Locale from the page: {header}"
     ada.click("2019")
     ada.press("3")
