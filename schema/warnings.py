@@ -157,6 +157,8 @@ def _other_words(schema: Schema, field: FieldDef, label: Label, value: Value, pa
     for places in printings.values():
         if any(place.page not in by_number or place.text is not None for place in places):
             continue
+        if any(by_number[place.page].has_unread(place.box) for place in places):
+            continue
         boxes = [(by_number[place.page], _boxed(by_number[place.page], place.box)) for place in places]
         if not all(boxed.text for _, boxed in boxes) or _agrees(schema, field, value, boxes):
             continue

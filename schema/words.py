@@ -9,6 +9,8 @@ from pydantic import FiniteFloat
 
 from schema.geometry import Box
 
+_TOUCH = 0.25
+
 
 class Word(NamedTuple):
     text: str
@@ -49,6 +51,10 @@ class PageWords:
         if self.source == "mixed":
             return any(self.words[index].confidence < 1 for index in indices)
         return self.is_scanned
+
+    def has_unread(self, box: Box) -> bool:
+        """Whether there is writing in the box that these words leave out. A mere touch doesn't count."""
+        return any(line.overlap(box) > _TOUCH * min(line.area, box.area) for line in self.unread)
 
     @cached_property
     def upright(self) -> "PageWords":

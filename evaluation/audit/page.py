@@ -74,6 +74,7 @@ def look_at_words(
     """Without the `whole` document, a value that isn't found may be on another page."""
     if not any(page.words for page in pages):
         return {}
+    whole = whole and not any(page.unread for page in pages)
     from_text = all(page.source == "text" for page in pages)
     return {subject.slot: _sight(schema, pages, subject, whole)._replace(from_text=from_text) for subject in labels}
 
@@ -83,6 +84,8 @@ def _sight(schema: Schema, pages: Sequence[PageWords], subject: Subject, whole: 
     ranked = [] if subject.slot.row or label.test else candidates(schema, field, pages)
     answer, contested = _answer(schema, subject, ranked)
     if label.state != "found" or field.kind == "checkbox" or any(place.text for place in label.places):
+        return Sight((), answer, contested)
+    if any(page.has_unread(place.box) for place in label.places for page in pages if page.page == place.page):
         return Sight((), answer, contested)
     # A choice or an alias is printed in other words than it is stored in.
     is_spelt_so = field.kind in _TYPED or matches(normalise(schema, field, label.printed or ""), subject.value)

@@ -37,7 +37,20 @@ def diagnose(failure: Failure, pages: Pages | None = None) -> Diagnosis:
     if pages and failure.field.kind in BY_CONVENTION:
         locale = locale_of(pages, failure.locale).completed_by(failure.schema.locale)
         failure = failure._replace(schema=failure.schema.in_locale(locale))
-    return _cause(failure, pages)._replace(given=failure.given)
+    return _allowing_for_unread(_cause(failure, pages), failure, pages or ())._replace(given=failure.given)
+
+
+def _allowing_for_unread(found: Diagnosis, failure: Failure, pages: Pages) -> Diagnosis:
+    """That the words lack a value says little where they leave writing out."""
+    places = failure.answer.places if found.cause == "nowhere" else failure.label.places
+    for page in pages:
+        is_there = any(page.has_unread(place.box) for place in places if place.page == page.page)
+        if is_there or (page.unread and not places):
+            if found.cause == "nowhere":
+                return found._replace(cause="unknown", why=f"It may stand in writing that is unread. {page.notice}")
+            if found.cause == "illegible":
+                return found._replace(why=f"{found.why} {page.notice}")
+    return found
 
 
 def _cause(failure: Failure, pages: Pages | None) -> Diagnosis:
@@ -195,4 +208,6 @@ def _by_ocr(pages: Pages) -> bool:
 
 
 def _whose(pages: Pages) -> str:
+    if any(page.source == "hidden" for page in pages):
+        return "The PDF's hidden text"
     return "Our OCR" if _by_ocr(pages) else "The PDF's text"

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from schema.geometry import Box
@@ -81,6 +83,12 @@ def test_a_word_in_two_boxes_of_a_value_counts_once():
     pages, (first, second) = printed("Old Corner", "Shop")
     overlapping = second.but(box=second.box._replace(top=first.box.top))
     assert not texts(pages, shop=Label(value="Old Corner Shop", places=(first, overlapping)))
+
+
+def test_a_box_with_unread_writing_is_not_compared():
+    (page,), places = printed("Larkfield 12")
+    label = Label(value="Магазин 12", places=places)
+    assert texts([page], shop=label) and not texts([replace(page, unread=(places[0].box,))], shop=label)
 
 
 def test_each_printing_is_compared_by_itself():

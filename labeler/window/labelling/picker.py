@@ -90,7 +90,7 @@ class Picker(QObject):
 
     def _tell_of_unread(self, box: Box) -> None:
         words = self._desk.words
-        if words and any(line.overlap(box) for line in words.unread):
+        if words and words.has_unread(box):
             self._desk.session.said.emit(f"⚠ Writing there is unread, so type it. {words.notice}")
 
     def drag(self, box: Box, adds: bool) -> None:

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 from click.testing import CliRunner
@@ -7,7 +8,7 @@ from evaluation.audit import mending, readers
 from evaluation.audit.clues import Rival, subjects
 from evaluation.audit.copies import near_duplicates
 from evaluation.audit.oddness import odd_clues
-from evaluation.audit.page import Sight
+from evaluation.audit.page import Sight, look_at_words
 from evaluation.audit.ranking import SUSPECT, Auditor
 from evaluation.audit.slips import difference
 from labeler import api
@@ -16,6 +17,7 @@ from projects.pages.words import page_words
 from projects.project import Project
 from projects.store.kept import Kept
 from schema.answers import Answer, Reading
+from schema.geometry import Box
 from schema.labels import Label, Row, SpotTest, TableLabel, Truth
 from schema.locate import locate
 from schema.normalise import normalise
@@ -184,3 +186,11 @@ def test_a_rare_absence_alone_is_suspect_unless_it_is_explained(reason, is_liste
     labels = [Label.absent(reason), *[Label(value="A1")] * 20]
     column = [subjects(schema, at, Truth(fields={"order": label}))[0] for at, label in enumerate(labels)]
     assert (sum(clue.weight for _, clue in odd_clues(schema, column, {})) >= SUSPECT) == is_listed
+
+
+def test_a_value_that_may_stand_in_unread_writing_is_no_suspect(project):
+    page = page_words(project.source(project.documents.get(1)), 1)
+    labels = subjects(SCHEMA, 1, Truth(fields={"order": Label(value="Ж-4410").checked_by("Ada")}))
+    with_unread = replace(page, unread=(Box(0.1, 0.8, 0.9, 0.85),))
+    clues = [look_at_words(SCHEMA, [each], labels)[Slot("order")].clues for each in (page, with_unread)]
+    assert [len(each) for each in clues] == [1, 0]

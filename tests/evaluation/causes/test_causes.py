@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 from click.testing import CliRunner
@@ -68,6 +69,16 @@ def test_causes(name, value, cause, without_words, said):
     found = diagnose(failure(name, value), [page()])
     assert (found.cause, diagnose(failure(name, value)).cause) == (cause, without_words)
     assert said in found.why
+
+
+def test_a_value_that_may_stand_in_unread_writing_is_not_called_made_up():
+    line, beside = Box(0.1, 0.8, 0.9, 0.85), Box(0.1, 0.9, 0.9, 0.95)
+    pages = [replace(page(), unread=(line,), notice="Install Thai.")]
+    boxes = ((), (Place(page=1, box=line),), (Place(page=1, box=beside),))
+    found = [diagnose(failure("order", "ZX-77", places), pages) for places in boxes]
+    assert [each.cause for each in found] == ["unknown", "unknown", "nowhere"]
+    missed = diagnose(failure("shop", None, label=Label(value="ร้าน", places=boxes[1])), pages)
+    assert missed.cause == "illegible" and all("Install Thai." in each.why for each in (missed, *found[:2]))
 
 
 def test_a_box_that_we_found_is_marked_as_ours():
