@@ -1,20 +1,22 @@
 """Reading one detected line, and finding where each of its words has its ink."""
 
+import re
 import unicodedata
 from itertools import groupby, pairwise
+from statistics import median
 from typing import NamedTuple
 
 import cv2
 import numpy as np
+from rapidfuzz.distance import LCSseq
 
 from projects.ocr.recogniser import Recogniser
 
 LINE_HEIGHT = 48
 """What the recogniser was trained on."""
-QUICK_HEIGHT = 32
-QUICK_WIDTH = 0.85
-QUICK_TRIM = 0.08
-"""A line is first read smaller, without this share of margin above and below, for 0.6 of the work."""
+STEP = 8
+"""The recogniser names one character for so many pixels, and needs an empty step between two that are alike."""
+SHORT_LINE = 5 * LINE_HEIGHT
 SURE = 0.9
 SURE_CHARACTER = 0.8
 """A line with less confidence than this, on average or in one character, is read again at full size."""
@@ -23,18 +25,43 @@ FAINT_SPACE = 0.03
 LOWEST_CONFIDENCE = 0.5
 NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 """The recogniser takes a widely set colon or bracket for the full-width one of East Asian text."""
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_AMOUNT = re.compile(r"\d[.,]\d\d|^\D{0,3}\d{2,8}\D{0,2}$")
+"""With a mark, or by itself: a currency may have no decimals, and the mark may be what was lost."""
+
+
+class View(NamedTuple):
+    """How a line is shown to the recogniser."""
+
+    height: int
+    width: float
+    """Against that of the line at `LINE_HEIGHT`."""
+    trim: float
+    """The share of margin that is left off above and below."""
+
+
+QUICK = View(32, 0.85, 0.08)
+"""For 0.6 of the work."""
+QUICK_SHORT = View(32, 1.1, 0.08)
+"""Most amounts stand alone, where room for narrow digits costs little."""
+CAREFUL = View(LINE_HEIGHT, 1, 0)
+WIDE = View(LINE_HEIGHT, 1.5, 0.08)
 
 
 class Character(NamedTuple):
     text: str
     x: float
     confidence: float
+    is_crowded: bool = False
+    """It follows a digit at once, or fills several steps. One of two like digits is then lost with full confidence."""
 
 
 class Reading(NamedTuple):
     characters: list[Character]
     strip: np.ndarray
     to_page: np.ndarray
+    witnesses: tuple[str, ...] = ()
+    """The text of every reading that was made of the line."""
 
     @property
     def confidence(self) -> float:
@@ -66,8 +93,27 @@ def words_of(reading: Reading) -> list[tuple[str, np.ndarray, float]]:
     for word, (start, end) in zip(words, pairwise(cuts), strict=True):
         start, end = max(start, int(word[0].x - 0.7 * LINE_HEIGHT)), min(end, int(word[-1].x + 0.7 * LINE_HEIGHT))
         outline = cv2.perspectiveTransform(_outline(ink, start, max(end, start + 1))[None], reading.to_page)[0]
-        found.append(("".join(character.text for character in word), outline, _confidence(word)))
+        found.append((_text(word), outline, _word_confidence(word, reading.witnesses)))
     return found
+
+
+def _text(characters: list[Character]) -> str:
+    return "".join(character.text for character in characters)
+
+
+def _numbers(text: str) -> list[str]:
+    """Blur makes a point and a comma alike, and the digits say which is meant."""
+    return [number.replace(",", ".") for number in _NUMBER.findall(text)]
+
+
+def _word_confidence(word: list[Character], witnesses: tuple[str, ...]) -> float:
+    """An amount is only as sure as its weakest digit, and less so for each reading that gave another."""
+    if not _AMOUNT.search(_text(word)):
+        return _confidence(word)
+    weakest = min(character.confidence for character in word if character.text.isdecimal())
+    own = set(_numbers(_text(word)))
+    dissent = sum(not own.issubset(_numbers(witness)) for witness in witnesses)
+    return min(weakest, _confidence(word)) * (1 - dissent / max(1, len(witnesses)))
 
 
 def _confidence(characters: list[Character]) -> float:
@@ -87,14 +133,46 @@ def _recognised(recogniser: Recogniser, pixels: np.ndarray, corners: np.ndarray)
     smoothing = cv2.INTER_AREA if height > LINE_HEIGHT else cv2.INTER_LINEAR
     strip = cv2.resize(crop, (length, LINE_HEIGHT), interpolation=smoothing)
 
-    trim = round(height * QUICK_TRIM)
-    characters = _characters(recogniser, crop[trim : height - trim], length, QUICK_WIDTH, QUICK_HEIGHT)
-    if _is_doubtful(characters):
-        characters = _characters(recogniser, crop, length, 1, LINE_HEIGHT)
+    readings = _readings(recogniser, crop, length)
+    characters = _best(readings)
     if not any(_is_wide(character.text) for character in characters):
         characters = [character._replace(text=character.text.translate(NARROW)) for character in characters]
     to_page = cv2.getPerspectiveTransform(_rectangle(0, 0, length, LINE_HEIGHT), corners)
-    return Reading(characters, strip, to_page)
+    return Reading(characters, strip, to_page, tuple(_text(each).translate(NARROW) for each in readings))
+
+
+def _readings(recogniser: Recogniser, crop: np.ndarray, length: int) -> list[list[Character]]:
+    """A quick one, and a second if that leaves a doubt. A third settles a dispute about an amount."""
+    quick = _characters(recogniser, crop, length, QUICK_SHORT if length <= SHORT_LINE else QUICK)
+    is_crowded = _has_amount(quick) and any(each.is_crowded for each in quick if each.text.isdecimal())
+    if not is_crowded and not _is_doubtful(quick):
+        return [quick]
+    views = (WIDE, CAREFUL) if is_crowded else (CAREFUL, WIDE)
+    second = _characters(recogniser, crop, length, views[0])
+    if _numbers(_text(quick)) == _numbers(_text(second)) or not (_has_amount(quick) or _has_amount(second)):
+        return [quick, second]
+    return [quick, second, _characters(recogniser, crop, length, views[1])]
+
+
+def _has_amount(characters: list[Character]) -> bool:
+    return bool(_AMOUNT.search(_text(characters)))
+
+
+def _best(readings: list[list[Character]]) -> list[Character]:
+    """Of those at full size, the one whose numbers were read most often, or else the surer."""
+
+    def merit(reading: list[Character]) -> tuple[int, float]:
+        return sum(_bears_out(other, reading) for other in readings), _confidence(reading)
+
+    return max(readings[1:] or readings, key=merit)
+
+
+def _bears_out(witness: list[Character], reading: list[Character]) -> bool:
+    """A crowded witness may have lost characters, but has invented none."""
+    seen, claimed = (" ".join(_numbers(_text(each))) for each in (witness, reading))
+    if any(each.is_crowded for each in witness if each.text.isdecimal()):
+        return LCSseq.similarity(seen, claimed) == len(seen)
+    return seen == claimed
 
 
 def _is_doubtful(characters: list[Character]) -> bool:
@@ -107,12 +185,16 @@ def _is_wide(text: str) -> bool:
     return unicodedata.east_asian_width(text[0]) == "W"
 
 
-def _characters(recogniser: Recogniser, crop: np.ndarray, length: int, squeeze: float, height: int) -> list[Character]:
+def shown(crop: np.ndarray, length: float, view: View) -> np.ndarray:
+    trim = round(len(crop) * view.trim)
+    crop = crop[trim : len(crop) - trim]
+    size = max(2, round(length * view.width / STEP)) * STEP, view.height
+    return cv2.resize(crop, size, interpolation=cv2.INTER_AREA if len(crop) > view.height else cv2.INTER_LINEAR)
+
+
+def _characters(recogniser: Recogniser, crop: np.ndarray, length: int, view: View) -> list[Character]:
     """Each with its place along a strip of that length."""
-    size = max(16, round(length * squeeze / 8) * 8), height
-    scores = recogniser(
-        cv2.resize(crop, size, interpolation=cv2.INTER_AREA if len(crop) > height else cv2.INTER_LINEAR)
-    )
+    scores = recogniser(shown(crop, length, view))
     best, stride = scores.argmax(axis=1).tolist(), length / len(scores)
     characters: list[Character] = []
     space = None
@@ -122,11 +204,24 @@ def _characters(recogniser: Recogniser, crop: np.ndarray, length: int, squeeze: 
         if not index:  # the blank between characters
             space = x if scores[steps, -1].max() >= FAINT_SPACE else None
             continue
-        characters.append(Character(recogniser.alphabet[index], x, float(scores[steps, index].max())))
+        is_crowded = len(steps) > 1 or (steps[0] > 0 and recogniser.alphabet[best[steps[0] - 1]].isdecimal())
+        characters.append(Character(recogniser.alphabet[index], x, float(scores[steps, index].max()), is_crowded))
         if space is not None and len(characters) > 1 and _may_part(characters[-2].text, characters[-1].text):
             characters.insert(-1, Character(" ", space, characters[-1].confidence))
         space = None
-    return characters
+    return _parted_at_gaps(characters)
+
+
+def _parted_at_gaps(characters: list[Character]) -> list[Character]:
+    """The recogniser may give no space at all between a count and the price beside it."""
+    distances = [after.x - before.x for before, after in pairwise(characters)]
+    parted = characters[:1]
+    for (before, after), distance in zip(pairwise(characters), distances, strict=True):
+        is_gap = distance > LINE_HEIGHT and distance > 2 * median(distances)
+        if is_gap and (before.text + after.text).isdecimal():
+            parted.append(Character(" ", before.x + distance / 2, after.confidence))
+        parted.append(after)
+    return parted
 
 
 def _may_part(before: str, after: str) -> bool:

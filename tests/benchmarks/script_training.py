@@ -45,12 +45,8 @@ def draw(work, folders, batches):
 
 def _example(crop, kinds, is_turned, is_quick):
     """The features of each step, its kind, and which way up it is, at one of the two sizes that lines are read at."""
-    length, height = crop.shape[1] * lines.LINE_HEIGHT / len(crop), lines.LINE_HEIGHT
-    if is_quick:
-        trim = round(len(crop) * lines.QUICK_TRIM)
-        crop, length, height = crop[trim : len(crop) - trim], length * lines.QUICK_WIDTH, lines.QUICK_HEIGHT
-    smoothing = cv2.INTER_AREA if len(crop) > height else cv2.INTER_LINEAR
-    _, features = recogniser().look(cv2.resize(crop, (max(16, round(length / 8) * 8), height), interpolation=smoothing))
+    length = crop.shape[1] * lines.LINE_HEIGHT / len(crop)
+    _, features = recogniser().look(lines.shown(crop, length, lines.QUICK if is_quick else lines.CAREFUL))
     middles = (np.arange(len(features)) + 0.5) * len(kinds) / len(features)
     return features.astype(np.float16), kinds[middles.astype(int)], is_turned
 

@@ -41,7 +41,7 @@ def test_a_faint_space_parts_words_but_not_numbers(pair, read):
         return np.array([[0, 1, 0, 0], [0.9, 0, 0, 0.1], [0, 0, 1, 0]])
 
     recogniser.alphabet = ["", *pair, " "]
-    characters = lines._characters(recogniser, np.zeros((48, 24, 3), np.uint8), 24, 1, 48)
+    characters = lines._characters(recogniser, np.zeros((48, 24, 3), np.uint8), 24, lines.CAREFUL)
     assert "".join(character.text for character in characters) == read
 
 
