@@ -20,7 +20,7 @@ _CHOICES: dict[WordsFrom, tuple[str, str]] = {
     "text": ("The &text layer", "All of it, even a scanner's hidden text and what is covered."),
 }
 _DONE: dict[WordsFrom, str] = {"": "what the page shows", "ocr": "OCR", "text": "the text layer"}
-_INDENT = 24
+_INDENT, _APART = 20, 10
 
 
 class WordsDialog(Dialog):
@@ -33,6 +33,7 @@ class WordsDialog(Dialog):
         assert document
         current = document.pages[desk.page - 1].words_from
         layout = QVBoxLayout(self)
+        layout.setSpacing(2)
         if desk.words:
             why = words_reason(desk.words) if document.suffix == ".pdf" else "It is a picture, so it has no text layer."
             layout.addWidget(Text(f"This page: {words_line(desk.words, current)}. {why}".strip(), wrap=True))
@@ -40,6 +41,7 @@ class WordsDialog(Dialog):
         for choice, (_, explanation) in _CHOICES.items():
             note = Text(explanation, "muted", wrap=True)
             note.setIndent(_INDENT)
+            layout.addSpacing(_APART)
             layout.addWidget(self.choices[choice])
             layout.addWidget(note)
         this_page = [Scope(f"page {desk.page} only", lambda: [document.id], desk.page)] * (len(document.pages) > 1)
@@ -48,8 +50,8 @@ class WordsDialog(Dialog):
         set_it = buttons.addButton("Set", QDialogButtonBox.ButtonRole.AcceptRole)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
-        layout.addSpacing(6)
         for widget in (self.scope, Text("No label changes.", "muted"), buttons):
+            layout.addSpacing(_APART)
             layout.addWidget(widget)
         set_it.setDefault(True)
         self.choices[current].setChecked(True)
