@@ -15,6 +15,7 @@ from projects.formats.pairing import nearest
 from projects.formats.printed import SetLocales, as_document_writes, page_of
 from projects.formats.set_files import link_left_out, set_files
 from projects.formats.sets import Item, LabelledSet
+from projects.formats.tools.finding import Picture
 from projects.limits import check_field_count
 from projects.pages.source import Source
 from projects.progress import Monitor
@@ -171,7 +172,7 @@ def _text_lines(path: Path) -> list[tuple[str, str]]:
 
 def _words(path: Path, source: Source) -> list[PageWords]:
     """A line's box is shared out among its words by their length."""
-    width, height = source.page(1)[:2]
+    width, height, _ = Picture.of(source.path)
     words = []
     for number, (corners, text) in enumerate(_text_lines(path)):
         edges, text = [float(edge) for edge in corners.split(",")[:8]], text.strip()
@@ -179,4 +180,4 @@ def _words(path: Path, source: Source) -> list[PageWords]:
         for word in re.finditer(r"\S+", text):
             left, right = (line.left + line.width * at / len(text) for at in word.span())
             words.append(Word(word[0], Box(left, line.top, right, line.bottom).clamped(), number))
-    return [PageWords(1, tuple(words), width / height)] if words else []
+    return [PageWords(1, tuple(words), source.page(1).aspect)] if words else []

@@ -17,8 +17,10 @@ from schema.errors import Refusal
 SUFFIXES = {"JPEG": ".jpg", "MPO": ".jpg", "PNG": ".png", "TIFF": ".tiff", "WEBP": ".webp", "HEIF": ".heic"}
 CACHE_BYTES = 48_000_000
 JPEG_START, JPEG_END = b"\xff\xd8", b"\xff\xd9"
-LONGEST_PIXEL = 4.5
+_LONGEST_PIXEL = 4.5
 """No fax or scanner has pixels that are longer than this beside their width, so such a resolution is a slip."""
+_FAX_PIXEL = 1.5
+"""Most viewers ignore the resolution of a PNG or JPEG, so slips in it abound, and only a fax's is believed."""
 _SIDEWAYS = (5, 6, 7, 8)
 _WHITE_IS_ZERO = 0
 
@@ -134,15 +136,18 @@ def _has_white_as_zero(image: Image.Image) -> bool:
 def pixel_shape(image: Image.Image) -> float:
     """The height of the current frame's pixels over their width, as shown. Ask before `decode`.
 
-    A fax has twice as many dots across as down.
+    A fax has twice as many dots across as down, and keeps them when it is saved as PNG or JPEG.
     """
-    if image.format != "TIFF":
+    if image.format == "TIFF":
+        tags = image.getexif()
+        resolution = [tags.get(tag) or 0 for tag in (ExifTags.Base.XResolution, ExifTags.Base.YResolution)]
+    else:
+        resolution = image.info.get("dpi", (0, 0))
+    across, down = map(float, resolution)
+    least = 1.01 if image.format == "TIFF" else _FAX_PIXEL
+    if not (across > 0 and down > 0 and least < max(across / down, down / across) <= _LONGEST_PIXEL):
         return 1.0
-    tags = image.getexif()
-    across, down = (float(tags.get(tag) or 0) for tag in (ExifTags.Base.XResolution, ExifTags.Base.YResolution))
-    if not (across > 0 and down > 0 and 1.01 < max(across / down, down / across) <= LONGEST_PIXEL):
-        return 1.0
-    return down / across if tags.get(ExifTags.Base.Orientation) in _SIDEWAYS else across / down
+    return down / across if image.getexif().get(ExifTags.Base.Orientation) in _SIDEWAYS else across / down
 
 
 def true_size(size: tuple[int, int], shape: float) -> tuple[int, int]:

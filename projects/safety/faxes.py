@@ -13,9 +13,9 @@ from schema.errors import Refusal
 
 def reshape_faxes(connection: sqlite3.Connection, folder: Path) -> None:
     """Belongs in the upgrade's transaction. A file that is missing or damaged keeps its shape, for the doctor."""
-    tiffs = connection.execute("SELECT id, hash, pages FROM documents WHERE suffix = '.tiff'").fetchall()
-    for key, digest, stored in tiffs:
-        path = folder / "documents" / f"{digest}.tiff"
+    query = "SELECT id, hash || suffix, pages FROM documents WHERE suffix IN ('.tiff', '.png', '.jpg')"
+    for key, name, stored in connection.execute(query).fetchall():
+        path = folder / "documents" / name
         with suppress(Refusal):
             if _is_fax(path):
                 turns = [Page(*page).turn for page in json.loads(stored)]

@@ -65,11 +65,11 @@ def in_workers(function: Callable[..., T], calls: Sequence[tuple[str, tuple[Any,
 
 
 def is_plain_picture(source: Source) -> bool:
-    """Whether it looks the same in a tool that ignores EXIF."""
+    """Whether it looks the same in a tool that ignores EXIF and the resolution."""
     if source.path.suffix not in (".jpg", ".png"):
         return False
     with images.open_image(source.path) as image:
-        return bool(image.getexif().get(ExifTags.Base.Orientation, 1) == 1)
+        return image.getexif().get(ExifTags.Base.Orientation, 1) == 1 and images.pixel_shape(image) == 1
 
 
 def write_page(source: Source, page: int, stem: Path, dpi: int = 150) -> Path:

@@ -23,9 +23,10 @@ def ink_box(image):
 
 
 @pytest.mark.parametrize(("stored", "dpi"), [((480, 120), (200, 100)), ((240, 240), (100, 200))])
-def test_a_fax_has_its_true_shape(stored, dpi, printed, opened, tmp_path):
-    printed().resize(stored).save(tmp_path / "fax.tif", dpi=dpi)
-    source = opened(tmp_path / "fax.tif")
+@pytest.mark.parametrize("name", ["fax.tif", "fax.png", "fax.jpg"])
+def test_a_fax_has_its_true_shape(name, stored, dpi, printed, opened, tmp_path):
+    printed().resize(stored).save(tmp_path / name, dpi=dpi)
+    source = opened(tmp_path / name)
     assert source.pages == (Page(480, 240),)
     for shown in (page_image(source, 1), clip_image(source, 1, (480, 240))):
         assert ink_box(shown) == pytest.approx(ink_box(printed()), abs=3)
@@ -44,10 +45,12 @@ def test_a_fax_that_lies_on_its_side_is_stretched_the_right_way(printed, tmp_pat
     assert probe(tmp_path / "fax.tif").pages == (Page(480, 240),)
 
 
-@pytest.mark.parametrize("dpi", [(300, 1), (300, 301), (0, 0)])
-def test_a_resolution_that_is_a_slip_changes_nothing(dpi, printed, tmp_path):
-    printed().save(tmp_path / "scan.tif", dpi=dpi)
-    assert probe(tmp_path / "scan.tif").pages == (Page(480, 240),)
+@pytest.mark.parametrize(
+    ("name", "dpi"), [("a.tif", (300, 1)), ("a.tif", (300, 301)), ("a.tif", (0, 0)), ("a.jpg", (96, 72))]
+)
+def test_a_resolution_that_is_a_slip_changes_nothing(name, dpi, printed, tmp_path):
+    printed().save(tmp_path / name, dpi=dpi)
+    assert probe(tmp_path / name).pages == (Page(480, 240),)
 
 
 def test_an_older_project_gets_its_faxes_shape_and_keeps_their_turn(printed, tmp_path):
