@@ -70,14 +70,17 @@ def _has_end_mark(path: Path) -> bool:
 
 def _pdf_type(document: Any, groups: list[list[int]]) -> DocumentType:
     """Reads a few of each group of pages with like resources, which finds one scan among hundreds of others."""
-    from projects.pages.layer.whole import read_text_layer
+    from projects.pages.layer.scans import is_scan
+    from projects.pages.layer.sheet import Sheet
 
     scanned = digital = False
     for numbers in groups:
         for number in numbers[:: -(-len(numbers) // SAMPLED_PAGES)]:
-            layer = read_text_layer(document[number])
-            scanned |= layer.scanned
-            digital |= bool(layer.words.words) and not layer.scanned
+            sheet = Sheet(document[number])
+            if is_scan(sheet):
+                scanned = True
+            elif sheet.contents.spans:
+                digital = True
     if scanned:
         return "mixed_pdf" if digital else "scan_pdf"
     return "digital_pdf"

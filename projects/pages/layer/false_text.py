@@ -1,0 +1,142 @@
+"""Glyphs that don't stand for what they show, told by their shapes and not by any language's words."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import regex
+
+from projects.pages.layer.glyphs import GlyphTable, is_unknown
+from projects.pages.layer.shapes import Outline, are_bars, likeness, most_like, shapes
+
+SAMPLED = 5
+"""A font's commonest glyphs that are looked at first, beside its digits."""
+LEAST_GLYPHS = 3
+"""A font with fewer kinds on the page may be one of bullets or ticks."""
+# Likenesses. A glyph of an ordinary font has over 0.85 to its own character, and about 0.5 to another.
+UNLIKE = 0.55
+LIKE = 0.8
+ALIKE = 0.91
+CLEAR_LEAD = 0.3
+LEAD = 0.13
+
+_MODELLED = regex.compile(r"[\p{Latin}\p{Greek}\p{Cyrillic}!-~¡-ÿ€]")
+_KEEPS_ITS_SHAPE = regex.compile(r"[\p{Hebrew}\p{Han}\p{Hangul}\p{Hiragana}\p{Katakana}\p{Thai}\p{Nd}]")
+_LOOKALIKES = ("0OoD", "1lIiJj", "9gq", "aoα", "vuυν")
+
+
+class _Look(NamedTuple):
+    outline: Outline
+    text: str
+    shape: np.ndarray
+    own: float | None
+    """Its likeness to what it stands for, if there are models enough for that to tell."""
+    other: str
+    best: float
+    """Its likeness to `other`, the common letter or digit that it is most like."""
+
+    @property
+    def is_doubtful(self) -> bool:
+        if self.own is None:
+            return self.best >= LIKE
+        return self.own < UNLIKE or self._is_another(LIKE, LEAD)
+
+    @property
+    def is_plainly_another(self) -> bool:
+        among_digits = self.text.isdigit() and self.other.isdigit()
+        return self.text.isalnum() and self._is_another(ALIKE, LEAD if among_digits else CLEAR_LEAD)
+
+    def _is_another(self, like: float, lead: float) -> bool:
+        if self.own is None or self.best < like or self.best - self.own < lead:
+            return False
+        return not any(self.text in group and self.other in group for group in _LOOKALIKES)
+
+
+def false_glyphs(table: GlyphTable, fonts: Sequence[Any], seen: np.ndarray) -> np.ndarray:
+    """True or false for each glyph."""
+    false = np.zeros(len(seen), bool)
+    numbers = np.flatnonzero(seen)
+    kinds, first, counts = np.unique(
+        table.font[numbers] << 32 | table.gid[numbers], return_index=True, return_counts=True
+    )
+    by_font: dict[int, list[tuple[Outline, str]]] = {}
+    for kind in np.argsort(-counts, kind="stable").tolist():
+        font, glyph = int(kinds[kind] >> 32), table.glyphs[numbers[first[kind]]]
+        _, top, _, bottom = ink = table.ink[glyph.number]
+        height = ink[2] - ink[0] if glyph.angle % 180 == 90 else bottom - top
+        # Points and dashes have too little shape to tell by.
+        if len(glyph.text) == 1 and (is_unknown(glyph.text) or (height > 0.35 * glyph.size and glyph.text != " ")):
+            outline = Outline(fonts[font], int(table.gid[glyph.number]), bool(table.mirrored[glyph.number]))
+            by_font.setdefault(font, []).append((outline, glyph.text))
+    for font in _doubtful(by_font):
+        looks, in_font = _looks(by_font[font]), seen & (table.font == font)
+        if _is_false(looks) and _spells_words(table, in_font):
+            false |= in_font
+        else:
+            false |= in_font & np.isin(table.gid, _false_among_true(looks))
+    # The file may give the text of a cluster in which such a glyph is one.
+    for number in np.flatnonzero(false).tolist():
+        false[number] = len(table.glyphs[number].text) > 0
+    return false
+
+
+def _doubtful(by_font: dict[int, list[tuple[Outline, str]]]) -> set[int]:
+    """The fonts that a sample doesn't clear."""
+    sample = [
+        (font, glyph)
+        for font, glyphs in by_font.items()
+        for rank, glyph in enumerate(glyphs)
+        if rank < SAMPLED or glyph[1].isdigit() or is_unknown(glyph[1])
+    ]
+    looks = _looks([glyph for _, glyph in sample])
+    return {font for (font, _), look in zip(sample, looks, strict=True) if look.own is None or look.is_doubtful}
+
+
+def _looks(glyphs: list[tuple[Outline, str]]) -> list[_Look]:
+    if not glyphs:
+        return []
+    found = shapes([outline for outline, _ in glyphs])
+    return [
+        _Look(outline, text, shape, likeness(shape, text) if _MODELLED.match(text) else None, *nearest)
+        for (outline, text), shape, nearest in zip(glyphs, found, most_like(found), strict=True)
+    ]
+
+
+def _is_false(looks: list[_Look]) -> bool:
+    if len(looks) < LEAST_GLYPHS or are_bars([look.outline for look in looks]):
+        return False
+    modelled = [look for look in looks if look.own is not None]
+    others = [look for look in looks if look.own is None and not is_unknown(look.text)]
+    return (
+        len(looks) - len(modelled) - len(others) > len(looks) / 2
+        or sum(look.is_doubtful for look in modelled) >= max(LEAST_GLYPHS, 0.4 * len(modelled))
+        or sum(look.best >= ALIKE for look in others) >= max(2 * LEAST_GLYPHS, 0.6 * len(others))
+        or _is_shuffled([look for look in others if look.text.isalnum() and _KEEPS_ITS_SHAPE.match(look.text)][:24])
+    )
+
+
+def _is_shuffled(looks: list[_Look]) -> bool:
+    """For scripts with one model only: whether glyphs are no more like their own characters than like the others'."""
+    if len(looks) < 10:
+        return False
+    scores = np.array([[likeness(look.shape, other.text) or 0 for other in looks] for look in looks])
+    outdone_by = (scores > scores.diagonal()[:, None]).mean(axis=1)
+    return bool(np.median(outdone_by) > 0.25)
+
+
+def _spells_words(table: GlyphTable, in_font: np.ndarray) -> bool:
+    """Unlike a font of symbols, it has different glyphs side by side."""
+    pairs = np.flatnonzero(in_font[:-1] & in_font[1:] & (table.gid[:-1] != table.gid[1:]))
+    beside = (abs(table.glyphs[at + 1].start - table.glyphs[at].end) < 0.5 * table.size[at] for at in pairs.tolist())
+    return sum(beside) >= LEAST_GLYPHS - 1
+
+
+def _false_among_true(looks: list[_Look]) -> list[int]:
+    """In a font of text, a glyph that stands for nothing is a ligature, a digit or a sign, and no ornament."""
+    is_text = sum(look.text.isalnum() and not look.is_doubtful for look in looks) >= LEAST_GLYPHS
+    return [
+        look.outline.gid
+        for look in looks
+        if (look.is_plainly_another and (is_text or look.other.isdigit()))
+        or (is_unknown(look.text) and (is_text or (look.best >= ALIKE and look.other in "23456789")))
+    ]

@@ -1,0 +1,173 @@
+"""Glyphs gathered into lines, and each line cut into the pieces between its spaces."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+from unicodedata import category
+
+from projects.pages.layer.glyphs import Glyph
+from schema.direction import has_right_to_left
+
+# All in ems.
+SPACE = 0.15
+LINE_BREAK = 0.8
+WIDEST_SPACING = 1.25
+"""Between the letters of one word."""
+SAME_BASELINE = 0.15
+SAME_SPOT = 0.1
+
+
+class Piece(NamedTuple):
+    glyphs: list[Glyph]
+    after_space: bool = False
+    """The file has a space before it, not just a gap."""
+
+    @property
+    def text(self) -> str:
+        return "".join([glyph.text for glyph in self.glyphs])
+
+
+def lines_of(glyphs: Iterable[Glyph]) -> list[list[Piece]]:
+    """In the order in which they are drawn. Pieces, and their glyphs, lie from left to right."""
+    return [pieces for line in _mended(_as_drawn(glyphs)) if (pieces := _pieces(line))]
+
+
+def is_mark(glyph: Glyph) -> bool:
+    """An accent or a vowel sign, which takes no room of its own."""
+    return glyph.end - glyph.start < 0.01 * glyph.size or (glyph.text > "\u02ff" and category(glyph.text[0]) == "Mn")
+
+
+def _as_drawn(glyphs: Iterable[Glyph]) -> list[list[Glyph]]:
+    lines: list[list[Glyph]] = []
+    line: list[Glyph] = []
+    last = None
+    for glyph in glyphs:
+        text, start, _, base, size, angle = glyph[:6]
+        reach = LINE_BREAK * size
+        if last is None or angle != last.angle or abs(base - last.base) >= reach:
+            lines.append(line := [])
+        elif text == last.text and abs(start - last.start) < SAME_SPOT * size and _is_twin(glyph, last):
+            continue
+        elif abs(start - last.end) >= reach or (start < last.start - SAME_SPOT * size and _steps_back(glyph, last)):
+            if line and is_mark(glyph) and abs(start - last.start) < reach:
+                line.append(glyph)
+                continue
+            lines.append(line := [])
+        line.append(glyph)
+        last = glyph
+    return lines
+
+
+def _steps_back(glyph: Glyph, last: Glyph) -> bool:
+    """Unlike an accent, which is set over the letter before it."""
+    return glyph.text.isalnum() and last.text.isalnum() and not (is_mark(glyph) or is_mark(last))
+
+
+def _is_twin(glyph: Glyph, other: Glyph) -> bool:
+    """Bold is sometimes made by printing twice."""
+    near = SAME_SPOT * glyph.size
+    return glyph.text == other.text and abs(glyph.start - other.start) < near and abs(glyph.base - other.base) < near
+
+
+def _mended(lines: list[list[Glyph]]) -> list[list[Glyph]]:
+    """Joins what lies side by side but was not drawn in one go from left to right.
+
+    That is so for right-to-left text, for letters set far apart, and for digits typed over a patch.
+    """
+    lines = [line for line in lines if any(glyph.text != " " for glyph in line)]
+    leftwards = [has_right_to_left("".join([glyph.text for glyph in line])) for line in lines]
+    groups = {number: [number] for number in range(len(lines))}
+    home = list(range(len(lines)))
+    for before, after in _neighbours(lines):
+        a, b = lines[before], lines[after]
+        size = max(a[-1].size, b[0].size)
+        gap = (b[0].start - a[-1].end) / size
+        if leftwards[before] or leftwards[after]:
+            joins = gap < LINE_BREAK
+        elif _is_lone(a) and _is_lone(b):
+            joins = gap < WIDEST_SPACING
+        else:
+            joins = abs(gap) < SAME_SPOT and (_is_cut(a, b) or _is_lone(a) or _is_lone(b))
+        first, second = sorted((home[before], home[after]))
+        if joins and first != second:
+            for number in groups[second]:
+                home[number] = first
+            groups[first] += groups.pop(second)
+    return [
+        _by_position([glyph for number in group for glyph in lines[number]])
+        if len(group) > 1 or leftwards[group[0]]
+        else lines[group[0]]
+        for group in groups.values()
+    ]
+
+
+def _is_lone(line: list[Glyph]) -> bool:
+    return len(line) <= 3 and sum(glyph.text != " " for glyph in line) == 1
+
+
+def _is_cut(before: list[Glyph], after: list[Glyph]) -> bool:
+    """Whether the two are parts of one number."""
+    last, first = before[-1].text, after[0].text
+    return all(
+        text.isdigit() or text in (".", ",") or (len(text) == 1 and category(text) == "Sc") for text in (last, first)
+    )
+
+
+def _neighbours(lines: list[list[Glyph]]) -> list[tuple[int, int]]:
+    """Each line with those that start near its end, on its baseline."""
+    rows = defaultdict(list)
+    for number, line in enumerate(lines):
+        rows[line[0].angle, round(line[0].base)].append((line[0].start, number))
+    for row in rows.values():
+        row.sort()
+    pairs = []
+    for number, line in enumerate(lines):
+        last = line[-1]
+        off = min(SAME_BASELINE * last.size, 10)
+        for base in range(round(last.base - off), round(last.base + off) + 1):
+            row = rows.get((last.angle, base), [])
+            first = bisect_left(row, (last.end - LINE_BREAK * last.size, 0))
+            beyond = bisect_right(row, (last.end + WIDEST_SPACING * last.size, 0))
+            pairs += [(number, other) for _, other in row[first : min(beyond, first + 4)] if other != number]
+    return pairs
+
+
+def _by_position(glyphs: list[Glyph]) -> list[Glyph]:
+    """From left to right, with each mark as part of the letter that it is nearest to."""
+    letters: list[Glyph] = []
+    for glyph in sorted((glyph for glyph in glyphs if not is_mark(glyph)), key=lambda glyph: glyph.start + glyph.end):
+        if not (letters and _is_twin(glyph, letters[-1])):
+            letters.append(glyph)
+    if not letters:
+        return glyphs
+    for mark in filter(is_mark, glyphs):
+        x, y = mark.left + mark.right, mark.top + mark.bottom
+        away = [(g.text == " ", abs(g.left + g.right - x) + abs(g.top + g.bottom - y) / 4) for g in letters]
+        nearest = away.index(min(away))
+        letters[nearest] = letters[nearest]._replace(text=letters[nearest].text + mark.text.strip())
+    return letters
+
+
+def _pieces(line: list[Glyph]) -> list[Piece]:
+    pieces: list[Piece] = []
+    current: list[Glyph] = []
+    spaced, pen = False, 0.0
+    for glyph in line:
+        if glyph.text == " ":
+            spaced = spaced or glyph.end - glyph.start > 0.01 * glyph.size
+            continue
+        gap = glyph.start - pen
+        if spaced or not current or (gap > SPACE * glyph.size and _is_parted(current[-1], glyph, gap)):
+            pieces.append(Piece(current := [], spaced))
+            spaced, pen = False, glyph.end
+        current.append(glyph)
+        if glyph.end > pen:
+            pen = glyph.end
+    return pieces
+
+
+def _is_parted(before: Glyph, after: Glyph, gap: float) -> bool:
+    """Scripts that write no spaces are often stretched to fill a line."""
+    unspaced = before.text >= "\u0e00" and not "\u1e00" <= before.text < "\u2e80"
+    return not is_mark(after) and (not unspaced or gap >= LINE_BREAK * after.size)

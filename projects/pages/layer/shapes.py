@@ -1,0 +1,101 @@
+"""How much a glyph looks like a character, judged against the fonts that come with MuPDF."""
+
+import string
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+from pymupdf import mupdf
+
+CELL = 20
+INSET = 2
+ZONES = 4
+COMMON = string.ascii_letters + string.digits
+_MODELS = ("Helvetica", "Helvetica-Bold", "Helvetica-Oblique", "Times-Roman", "Times-Bold", "Times-Italic", "Courier")
+
+
+class Outline(NamedTuple):
+    font: Any
+    gid: int
+    mirrored: bool = False
+
+
+def shapes(outlines: Sequence[Outline]) -> np.ndarray:
+    """A unit vector for each: how much of its edge faces each way, zone by zone. Weight and width change it little."""
+    cells = cv2.GaussianBlur(_drawn(outlines).astype(np.float32), (3, 3), 0.8)
+    across, down = cv2.Sobel(cells, -1, 1, 0), cv2.Sobel(cells, -1, 0, 1)
+    lesser = np.minimum(np.abs(across), np.abs(down))
+    straight = [np.maximum(side - lesser, 0) for side in (across, -across, down, -down)]
+    slanted = [np.maximum(np.minimum(x, y), 0) * 1.41 for x in (across, -across) for y in (down, -down)]
+    by_column = (np.stack(straight + slanted).reshape(-1, CELL) @ _zones()).reshape(8, len(outlines), CELL, ZONES)
+    zoned = np.sqrt((_zones().T @ by_column).transpose(1, 0, 2, 3).reshape(len(outlines), -1))
+    zoned -= zoned.mean(axis=1, keepdims=True)
+    return zoned / np.maximum(np.linalg.norm(zoned, axis=1, keepdims=True), 1e-6)
+
+
+def likeness(shape: np.ndarray, character: str) -> float | None:
+    """Up to 1, in either case, since small capitals stand for small letters. None if no model has the character."""
+    models = _models_of(character)
+    return float((models @ shape).max()) if len(models) else None
+
+
+def most_like(found: np.ndarray) -> list[tuple[str, float]]:
+    """For each shape, the common letter or digit that it is most like, and how much."""
+    scores = found @ _common().T
+    characters = [COMMON[model // len(_MODELS)] for model in scores.argmax(axis=1)]
+    return list(zip(characters, scores.max(axis=1).tolist(), strict=True))
+
+
+def are_bars(outlines: Sequence[Outline]) -> bool:
+    """Whether most are the same from top to bottom, as in a bar code's font."""
+    middles = _drawn(outlines).reshape(-1, CELL, CELL)[:, INSET + 1 : CELL // 2 + 2]
+    return bool((np.ptp(middles, axis=1).max(axis=1) < 32).mean() > 0.7)
+
+
+@cache
+def _common() -> np.ndarray:
+    return shapes([Outline(font, mupdf.fz_encode_character(font, ord(each))) for each in COMMON for font in _fonts()])
+
+
+@lru_cache(maxsize=4096)
+def _models_of(character: str) -> np.ndarray:
+    cases = {each for each in (character, character.upper(), character.lower()) if len(each) == 1}
+    if character in COMMON:
+        return np.vstack(_common().reshape(len(COMMON), len(_MODELS), -1)[[COMMON.index(each) for each in cases]])
+    outlines = [Outline(font, mupdf.fz_encode_character(font, ord(each))) for each in cases for font in _fonts()]
+    if not any(outline.gid for outline in outlines):
+        gid, other = mupdf.fz_encode_character_with_fallback(_fonts()[0], ord(character), 0, 0)
+        outlines = [Outline(other, gid)]
+    outlines = [outline for outline in outlines if outline.gid > 0]
+    return shapes(outlines) if outlines else np.empty(0)
+
+
+@cache
+def _fonts() -> list[Any]:
+    return [mupdf.fz_new_base14_font(name) for name in _MODELS]
+
+
+@cache
+def _zones() -> np.ndarray:
+    centres = np.linspace(INSET + 1, CELL - INSET - 2, ZONES)
+    return np.exp(-(((np.arange(CELL)[:, None] - centres) / 3) ** 2)).astype(np.float32)
+
+
+def _drawn(outlines: Sequence[Outline]) -> np.ndarray:
+    """One under the other, each stretched to fill its cell, but for narrow ones such as `l`."""
+    text, room = mupdf.FzText(), CELL - 2 * INSET
+    for number, (font, gid, mirrored) in enumerate(outlines):
+        box = mupdf.ll_fz_bound_glyph(font.m_internal, gid, mupdf.fz_identity)
+        width, height = max(box.x1 - box.x0, 0.01), max(box.y1 - box.y0, 0.01)
+        across, down = room / max(width, 0.5 * height), room / max(height, 0.5 * width) * (1 if mirrored else -1)
+        x, y = CELL / 2 - across * (box.x0 + box.x1) / 2, CELL * (number + 0.5) - down * (box.y0 + box.y1) / 2
+        mupdf.fz_show_glyph(text, font, mupdf.FzMatrix(across, 0, 0, down, x, y), gid, 0, 0, 0, 0, 0)
+    grey = mupdf.fz_device_gray()
+    pixmap = mupdf.fz_new_pixmap(grey, CELL, CELL * len(outlines), mupdf.FzSeparations(), 0)
+    mupdf.fz_clear_pixmap_with_value(pixmap, 255)
+    canvas = mupdf.fz_new_draw_device(mupdf.FzMatrix(), pixmap)
+    mupdf.fz_fill_text(canvas, text, mupdf.FzMatrix(), grey, (0.0,), 1.0, mupdf.FzColorParams())
+    mupdf.fz_close_device(canvas)
+    return np.array(mupdf.fz_pixmap_samples_memoryview(pixmap), np.uint8).reshape(-1, CELL)

@@ -1,0 +1,104 @@
+"""Which glyphs a person sees: those that change the page's picture, whatever could hide them."""
+
+import cv2
+import numpy as np
+
+from projects.pages.layer.glyphs import GlyphTable
+from projects.pages.layer.painting import View
+from schema.geometry import Box
+
+LEAST_CONTRAST = 16
+"""Of 255, between a glyph and its ground."""
+LEAST_SHOWN = 0.55
+"""The share of a glyph's ink that must show."""
+CLOSE_EM = 20
+"""Pixels to the em for a closer look."""
+MOST_PIXELS = 4_000_000
+MOST_LOOKS = 6
+
+
+def seen_glyphs(table: GlyphTable, view: View, ground: np.ndarray) -> np.ndarray:
+    """True or false for each glyph. `ground` is the view of the whole page without its text."""
+    left, top, right, bottom = table.ink.T
+    x, y = (left + right) / 2, (top + bottom) / 2
+    inked = ~table.blank & (x > view.part.left) & (x < view.part.right) & (y > view.part.top) & (y < view.part.bottom)
+    seen = inked.copy()
+    if inked.any():
+        boxes = view.in_pixels(table.ink[inked])
+        changed = cv2.absdiff(view.with_text(), ground) >= LEAST_CONTRAST
+        seen[inked] = _shows_whole(boxes, changed) & ~_is_overprinted(boxes, ground.shape)
+    for numbers in _apart(table, np.flatnonzero(inked & ~seen)):
+        seen[numbers] = _shows_closely(table, numbers, view)
+    # A rule may run just over a dash or a point.
+    is_flat = inked & (np.minimum(right - left, bottom - top) < 0.2 * table.size)
+    seen[1:-1] |= is_flat[1:-1] & seen[:-2] & seen[2:] & (table.stroke[:-2] == table.stroke[2:])
+    return seen
+
+
+def _shows_whole(boxes: np.ndarray, changed: np.ndarray) -> np.ndarray:
+    """At a glance: there is ink towards the top of its box and towards the bottom."""
+    sums = cv2.integral(changed.view(np.uint8))
+    upper, lower = boxes.copy(), boxes.copy()
+    height = boxes[:, 3] - boxes[:, 1]
+    cut = np.where(height >= 4, 0.6 * height, 0)
+    upper[:, 3] -= cut
+    lower[:, 1] += cut
+    return (_sums_in(sums, upper) > 0) & (_sums_in(sums, lower) > 0)
+
+
+def _is_overprinted(boxes: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """Where two glyphs share a spot, the ink that shows may be the other's."""
+    extent = np.tile(boxes[:, 2:] - boxes[:, :2], 2)
+    cores = boxes + extent * (0.2, 0.2, -0.2, -0.2)
+    left, top, right, bottom = _whole_pixels(cores, *shape)
+    corners = np.zeros((shape[0] + 1, shape[1] + 1), np.float32)
+    for rows, columns, sign in ((top, left, 1), (top, right, -1), (bottom, left, -1), (bottom, right, 1)):
+        np.add.at(corners, (rows, columns), np.float32(sign))
+    shared = cv2.integral(corners, sdepth=cv2.CV_32F)[1:-1, 1:-1] > 1.5
+    if not shared.any():
+        return np.zeros(len(boxes), bool)
+    return _sums_in(cv2.integral(shared.view(np.uint8)), cores) > 0
+
+
+def _apart(table: GlyphTable, numbers: np.ndarray) -> list[np.ndarray]:
+    """The glyphs in a few groups, within each of which no two strokes overlap."""
+    strokes, of_glyph = np.unique(table.stroke[numbers], return_inverse=True)
+    starts, ends = np.full((len(strokes), 2), np.inf), np.full((len(strokes), 2), -np.inf)
+    margin = 0.1 * table.size[numbers, None]
+    np.minimum.at(starts, of_glyph, table.ink[numbers, :2] + margin)
+    np.maximum.at(ends, of_glyph, table.ink[numbers, 2:] - margin)
+    group = np.full(len(strokes), -1)
+    for stroke in np.unique(of_glyph, return_index=True)[1].argsort():
+        taken = set(group[((starts < ends[stroke]) & (ends > starts[stroke])).all(axis=1)].tolist())
+        group[stroke] = min(set(range(MOST_LOOKS)) - taken, default=0)
+    return [numbers[group[of_glyph] == each] for each in np.unique(group)]
+
+
+def _shows_closely(table: GlyphTable, numbers: np.ndarray, page: View) -> np.ndarray:
+    """Enlarged, in colour and with no other text: whether enough of its own ink differs from the ground."""
+    ink, strokes = table.ink[numbers], set(table.stroke[numbers].tolist())
+    around = np.clip([*ink[:, :2].min(axis=0) - 1, *ink[:, 2:].max(axis=0) + 1], 0, page.part[2:] * 2)
+    view = View.of(page.drawing, Box(*around.tolist()), CLOSE_EM / np.quantile(table.size[numbers], 0.1), MOST_PIXELS)
+    own = 255 - view.alone(strokes)
+    red, green, blue = cv2.split(cv2.absdiff(view.with_only(strokes), view.with_only(())))
+    change = cv2.max(red, cv2.max(green, blue))
+    # A pixel that the glyph only grazes changes that much less.
+    shown = cv2.bitwise_and(own, cv2.compare(change, cv2.convertScaleAbs(own, alpha=LEAST_CONTRAST / 255), cv2.CMP_GE))
+    shown[change == 0] = 0
+    boxes = view.in_pixels(ink)
+    return _sums_in(cv2.integral(shown), boxes) > LEAST_SHOWN * _sums_in(cv2.integral(own), boxes)
+
+
+def _sums_in(sums: np.ndarray, boxes: np.ndarray) -> np.ndarray:
+    height, width = sums.shape[0] - 1, sums.shape[1] - 1
+    left, top, right, bottom = _whole_pixels(boxes, height, width)
+    # At least the pixel in which a thin box lies.
+    middle_x = ((boxes[:, 0] + boxes[:, 2]) / 2).clip(0, width - 1).astype(int)
+    middle_y = ((boxes[:, 1] + boxes[:, 3]) / 2).clip(0, height - 1).astype(int)
+    left, right = np.minimum(left, middle_x), np.maximum(right, middle_x + 1)
+    top, bottom = np.minimum(top, middle_y), np.maximum(bottom, middle_y + 1)
+    return sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left]
+
+
+def _whole_pixels(boxes: np.ndarray, height: int, width: int) -> np.ndarray:
+    return np.rint(boxes).clip(0, (width, height, width, height)).astype(int).T

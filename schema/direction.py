@@ -1,0 +1,95 @@
+"""The order in which a line is read, from the order in which it lies on the page: Arabic and Hebrew run leftwards."""
+
+from collections.abc import Sequence
+from unicodedata import bidirectional
+
+import regex
+
+_RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
+_LEFT_TO_RIGHT = regex.compile(r"\p{Bidi_Class=L}")
+_MIRRORED = str.maketrans("()[]{}<>«»", ")(][}{><»«")
+_BRACKET = regex.compile(r"[()\[\]{}]")
+_THOUSANDS = regex.compile(r"\D{0,2}\d{1,3}(?: \d{3})+(?:[.,٫]\d+)?\D{0,2}")
+
+# These match strings with one letter for each glyph or word: see `_kind`.
+_RIGHTWARD_GLYPHS = regex.compile(r"(?:^-)?%*[LN](?:[^R]*[LN])?%*")
+_RIGHTWARD_WORDS = regex.compile(r"L(?:[^R]*L)?N?")
+_LEFTWARD_WORDS = regex.compile(r"R(?:[^L]*R)?")
+
+
+def has_right_to_left(text: str) -> bool:
+    return not text.isascii() and bool(_RIGHT_TO_LEFT.search(text))
+
+
+def runs_leftwards(text: str) -> bool:
+    """Whether most of its letters do."""
+    return has_right_to_left(text) and len(_RIGHT_TO_LEFT.findall(text)) > len(_LEFT_TO_RIGHT.findall(text))
+
+
+def word_order(words: Sequence[str], leftwards: bool | None = None) -> list[int]:
+    """The positions of words that are given from left to right, as they are read.
+
+    `leftwards` is the direction of the line as a whole: that of most of its letters, unless given.
+    """
+    kinds = "".join(map(_kind, words))
+    if leftwards is None:
+        leftwards = runs_leftwards("".join(words))
+    if leftwards:
+        order = _reversed_but_for(_RIGHTWARD_WORDS, kinds)
+    else:
+        order = list(range(len(words)))
+        for run in _LEFTWARD_WORDS.finditer(kinds):
+            order[run.start() : run.end()] = reversed(order[run.start() : run.end()])
+    for run in regex.finditer("NN+", kinds):  # `1 234,50` is one number, whichever way its line runs
+        if _THOUSANDS.fullmatch(" ".join(words[run.start() : run.end()])):
+            positions = range(*run.span())
+            slots = sorted(map(order.index, positions))
+            for slot, position in zip(slots, positions, strict=True):
+                order[slot] = position
+    return order
+
+
+def spelled_as_read(words: Sequence[Sequence[str]]) -> list[str]:
+    """The text of each of a line's words, whose glyphs are given from left to right."""
+    kinds = "".join(_kind("".join(glyphs)) for glyphs in words)
+    # In a line that runs rightwards, only what lies between its leftward words is turned with them.
+    turned = range(len(words))
+    if not runs_leftwards("".join(glyph for glyphs in words for glyph in glyphs)):
+        turned = range(kinds.find("R"), kinds.rfind("R") + 1)
+    texts = [_word_as_read(glyphs) if at in turned else "".join(glyphs) for at, glyphs in enumerate(words)]
+    # Files differ in whether a mirrored bracket stands for what was typed or for what it looks like.
+    brackets = _BRACKET.findall("".join(texts[at] for at in reversed(turned) if not _is_enclosed(texts[at])))
+    if brackets and brackets[0] in ")]}" and brackets[-1] in "([{":
+        return [
+            text.translate(_MIRRORED) if at in turned and not _is_enclosed(text) else text
+            for at, text in enumerate(texts)
+        ]
+    return texts
+
+
+def _word_as_read(glyphs: Sequence[str]) -> str:
+    kinds, text = "".join(map(_kind, glyphs)), "".join(glyphs)
+    # A sign or a pair of brackets stays where it is seen beside a number.
+    if "R" not in kinds and (_is_enclosed(text) or not regex.search(r"^[.,:;!?،؛؟]|[()\[\]{}]|[.,:;]$", text)):
+        return text
+    return "".join(glyphs[at] for at in _reversed_but_for(_RIGHTWARD_GLYPHS, kinds))
+
+
+def _is_enclosed(text: str) -> bool:
+    return bool(regex.fullmatch(r"[^()\[\]]*(?:\([^()]*\)|\[[^\[\]]*\])[^()\[\]]*", text))
+
+
+def _reversed_but_for(rightward: regex.Pattern[str], kinds: str) -> list[int]:
+    order = list(range(len(kinds)))
+    for run in rightward.finditer(kinds):
+        order[run.start() : run.end()] = reversed(order[run.start() : run.end()])
+    return order[::-1]
+
+
+def _kind(text: str) -> str:
+    """R or L with letters of that direction, N for a number, % for a sign that clings to one, - for a minus."""
+    classes = set(map(bidirectional, text))
+    for kind, members in (("R", {"R", "AL"}), ("L", {"L"}), ("N", {"EN", "AN"}), ("%", {"ET"}), ("-", {"ES"})):
+        if classes & members:
+            return kind
+    return "."
