@@ -9,7 +9,7 @@ from typing import NamedTuple
 from schema.fields import FieldDef, Schema
 from schema.geometry import Box
 from schema.labels import Place
-from schema.layout import as_read, per_page, rows, span_box, text_of
+from schema.layout import as_read, per_page, reads_leftwards, rows, span_box, text_of
 from schema.normalise import Span, find_spans
 from schema.text import find_phrase, keyed
 from schema.words import PageWords
@@ -204,7 +204,7 @@ def _segments(page: PageWords) -> list[list[Segment]]:
     result = []
     for number, row in enumerate(rows(page)):
         segments = [Segment(number, as_read(page, s), Box.union(words[i].box for i in s)) for s in row.segments]
-        result.append(segments if as_read(page, row.indices) == row.indices else segments[::-1])
+        result.append(segments[::-1] if reads_leftwards(page, row.text) else segments)
     return result
 
 

@@ -8,8 +8,8 @@ from functools import wraps
 from itertools import pairwise
 from statistics import median
 from typing import NamedTuple, TypeVar
-from unicodedata import bidirectional
 
+from schema.direction import has_right_to_left, runs_leftwards, word_order
 from schema.geometry import Box
 from schema.words import PageWords
 
@@ -86,18 +86,20 @@ def reading_order(page: PageWords) -> list[int]:
 def as_read(page: PageWords, indices: Sequence[int]) -> tuple[int, ...]:
     """Words given left to right, in the order in which they are read: Arabic and Hebrew run the other way."""
     text = text_of(page, indices)
-    if text.isascii():
+    if not has_right_to_left(text):
         return tuple(indices)
-    directions = [bidirectional(character) for character in text]
-    if directions.count("R") + directions.count("AL") <= directions.count("L"):
-        return tuple(indices)
-    ordered: list[int] = []
-    latin = 0
-    for index in reversed(indices):
-        runs_right = any(bidirectional(character) == "L" for character in page.words[index].text)
-        ordered.insert(len(ordered) - (latin if runs_right else 0), index)
-        latin = latin + 1 if runs_right else 0
-    return tuple(ordered)
+    order = word_order([page.words[index].text for index in indices], reads_leftwards(page, text))
+    return tuple(indices[position] for position in order)
+
+
+def reads_leftwards(page: PageWords, text: str) -> bool:
+    """Whether a line of the page starts at the right. On an Arabic or Hebrew page, one such word is enough."""
+    return runs_leftwards(text) or (has_right_to_left(text) and _is_leftward(page))
+
+
+@per_page
+def _is_leftward(page: PageWords) -> bool:
+    return runs_leftwards("".join(word.text for word in page.words))
 
 
 def text_of(page: PageWords, indices: Sequence[int]) -> str:
@@ -112,7 +114,7 @@ def span_box(page: PageWords, indices: Sequence[int], start: int, end: int) -> B
         text, box = page.upright.words[index][:2]
         first, last = max(start - offset, 0), min(end - offset, len(text))
         if first < last:
-            if bidirectional(text[0]) in ("R", "AL"):
+            if has_right_to_left(text):
                 first, last = len(text) - last, len(text) - first
             step = box.width / len(text)
             boxes.append(Box(box.left + first * step, box.top, box.right - (len(text) - last) * step, box.bottom))

@@ -64,7 +64,8 @@ def glyph_table(contents: Contents) -> GlyphTable:
     font = spread([span.font for span in spans]).astype(int)
     vertical = spread([span.vertical for span in spans]).astype(bool)
     invisible = spread([span.invisible for span in spans]).astype(bool)
-    left, low, right, high, advance = _outlines(contents.fonts, font, items["gid"]).T
+    outlines = _outlines(contents.fonts, font, items["gid"])
+    left, low, right, high, advance = (outlines[:, column] for column in range(5))
     blank = invisible | (high <= low)
     is_mark = advance < 0.01
     left, right = np.where(is_mark, left, 0), np.where(is_mark, right, advance)

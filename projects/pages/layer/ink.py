@@ -53,7 +53,7 @@ def _busy_parts(ground: np.ndarray) -> list[np.ndarray]:
     wide[1:] |= busy[1:] & busy[:-1] & (counts[1:] + counts[:-1] >= 4 * BUSY)
     if not wide.any():
         return []
-    rows = cv2.dilate(wide.any(axis=1).view(np.uint8)[:, None], np.ones((5, 1), np.uint8))[:, 0]
+    rows = (np.convolve(wide.any(axis=1), np.ones(5))[2:-2] > 0).astype(int)
     edges = np.flatnonzero(np.diff(rows, prepend=0, append=0)).reshape(-1, 2)
     parts = []
     for top, bottom in edges:
@@ -91,8 +91,8 @@ def _marks(grey: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     deepest = cv2.dilate(depth, square)
     ink = ((depth >= LEAST_CONTRAST) & (depth > deepest // 5 * 2)).view(np.uint8)
     for rule in ((1, TALLEST + 1), (TALLEST + 1, 1)):
-        ink = ink - cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones(rule, np.uint8))
-    marks = cv2.connectedComponentsWithStats(ink, connectivity=8)[2][1:]
+        ink[cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones(rule, np.uint8)) > 0] = 0
+    marks = cv2.connectedComponentsWithStats(ink, connectivity=8)[2][1:].astype(int)
     marks[:, 2:4] += marks[:, :2]
     return marks, ink
 

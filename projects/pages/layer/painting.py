@@ -43,8 +43,8 @@ class View(NamedTuple):
         return self._painted(lambda canvas: canvas, coloured=False)
 
     def without_text(self) -> np.ndarray:
-        everywhere = mupdf.vector_fz_rect([mupdf.FzRect(-1e6, -1e6, 1e6, 1e6).internal()])
-        return self._painted(lambda canvas: canvas.fz_new_culling_device_with_rects2(everywhere), coloured=False)
+        """But for text that is a stencil for other paint."""
+        return self._painted(_deaf_to_text, coloured=False)
 
     def with_only(self, strokes: Collection[int]) -> np.ndarray:
         """In colour, with no text but these strokes."""
@@ -67,6 +67,11 @@ class View(NamedTuple):
         mupdf.fz_close_device(canvas)
         pixels = np.array(mupdf.fz_pixmap_samples_memoryview(pixmap), np.uint8)
         return pixels.reshape((height, width, 3) if coloured else (height, width))
+
+
+def _deaf_to_text(canvas: Any) -> Any:
+    canvas.m_internal.fill_text = canvas.m_internal.stroke_text = None
+    return canvas
 
 
 def _passed_on(kind: str) -> Callable[..., Any]:

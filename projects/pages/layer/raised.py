@@ -14,9 +14,8 @@ LEAST_RISE = 0.12
 WIDEST_GAP = 0.35
 
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
-_WHOLE_AMOUNT = regex.compile(
-    r"(?:\p{Lu}{0,3}|[-−(]?\p{L}{0,3}\p{Sc}-?|[-−])\d+(?:(?P<group>[.,'’])\d{3})*(?P<mark>[.,])?"
-)
+_CURRENCY = r"\p{Lu}{0,3}|[-−(]?\p{L}{0,3}\p{Sc}-?|[-−]"
+_WHOLE_AMOUNT = regex.compile(rf"(?:{_CURRENCY})\d+(?:(?P<group>[.,'’])\d{{3}})*(?P<mark>[.,])?")
 _YEAR = regex.compile(r"(?:19|20)\d\d[.,]?")
 _CENTS = regex.compile(r"\d\d(?:\p{Sc}|\*)?")
 

@@ -29,7 +29,7 @@ def shapes(outlines: Sequence[Outline]) -> np.ndarray:
     lesser = np.minimum(np.abs(across), np.abs(down))
     straight = [np.maximum(side - lesser, 0) for side in (across, -across, down, -down)]
     slanted = [np.maximum(np.minimum(x, y), 0) * 1.41 for x in (across, -across) for y in (down, -down)]
-    by_column = (np.stack(straight + slanted).reshape(-1, CELL) @ _zones()).reshape(8, len(outlines), CELL, ZONES)
+    by_column = np.stack(straight + slanted).reshape(8, len(outlines), CELL, CELL) @ _zones()
     zoned = np.sqrt((_zones().T @ by_column).transpose(1, 0, 2, 3).reshape(len(outlines), -1))
     zoned -= zoned.mean(axis=1, keepdims=True)
     return zoned / np.maximum(np.linalg.norm(zoned, axis=1, keepdims=True), 1e-6)
@@ -43,7 +43,7 @@ def likeness(shape: np.ndarray, character: str) -> float | None:
 
 def most_like(found: np.ndarray) -> list[tuple[str, float]]:
     """For each shape, the common letter or digit that it is most like, and how much."""
-    scores = found @ _common().T
+    scores = np.einsum("sf,mf->sm", found, _common())  # not `@`, whose threads cost more than they save
     characters = [COMMON[model // len(_MODELS)] for model in scores.argmax(axis=1)]
     return list(zip(characters, scores.max(axis=1).tolist(), strict=True))
 
@@ -63,7 +63,8 @@ def _common() -> np.ndarray:
 def _models_of(character: str) -> np.ndarray:
     cases = {each for each in (character, character.upper(), character.lower()) if len(each) == 1}
     if character in COMMON:
-        return np.vstack(_common().reshape(len(COMMON), len(_MODELS), -1)[[COMMON.index(each) for each in cases]])
+        by_character = _common().reshape(len(COMMON), len(_MODELS), -1)
+        return np.vstack([by_character[COMMON.index(each)] for each in cases])
     outlines = [Outline(font, mupdf.fz_encode_character(font, ord(each))) for each in cases for font in _fonts()]
     if not any(outline.gid for outline in outlines):
         gid, other = mupdf.fz_encode_character_with_fallback(_fonts()[0], ord(character), 0, 0)
