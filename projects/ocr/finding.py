@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from projects.ocr.detector import detector
+from projects.ocr.lone_digits import with_lone_digits
 from schema.geometry import Box
 
 FIRST_LONG_SIDE = 960
@@ -27,7 +28,7 @@ def page_lines(pixels: np.ndarray) -> list[np.ndarray]:
     """The corners of every line of an upright page, in reading order."""
     left, top, right, bottom = inked_part(pixels)
     lines = [corners + np.array([left, top], np.float32) for corners in find_lines(pixels[top:bottom, left:right])]
-    return in_reading_order(lines + overlooked_lines(pixels, lines))
+    return in_reading_order(with_lone_digits(pixels, lines + overlooked_lines(pixels, lines)))
 
 
 def is_blank(pixels: np.ndarray) -> bool:

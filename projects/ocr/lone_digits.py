@@ -1,0 +1,106 @@
+"""Finding digits that stand alone in a row, as in a column of counts. For workers only.
+
+The detector marks too little of so thin a word, or takes a column of them for one line that runs downwards.
+"""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from projects.ocr.lines import read_line
+from projects.ocr.recogniser import recogniser
+from schema.geometry import Box
+
+THICKNESS = 24
+"""The page is scaled so that its usual line, with its margins, is this thick."""
+LOWEST, TALLEST = 0.4, 1.0
+"""A digit's height, against the thickness of the line beside it."""
+OFF_THE_ROW = 0.3
+"""How far a digit's middle may lie from that line's axis, in the same measure."""
+CLEARANCE = 0.4
+"""The empty paper on each side of a digit, against its height. The bars of a code have less."""
+SURE = 0.9
+MOST_MARKS = 200
+"""A page with more such marks is grainy, or a picture."""
+
+
+def with_lone_digits(pixels: np.ndarray, lines: list[np.ndarray]) -> list[np.ndarray]:
+    """These lines and one for each lone digit, but without those that were only a column of digits."""
+    rows = [corners for corners in lines if _width(corners) >= _height(corners)]
+    if not rows:
+        return lines
+    thickness = float(np.median([_height(corners) for corners in rows]))
+    columns = [corners for corners in lines if _height(corners) > 1.4 * max(thickness, _width(corners))]
+    kept = [corners for corners in lines if not any(corners is column for column in columns)]
+    marks = [mark for mark in _marks(pixels, kept, thickness) if _is_in_a_row(mark, np.array(rows))]
+    digits = [mark for mark in marks if _is_digit(pixels, mark)] if len(marks) <= MOST_MARKS else []
+    for column in columns:
+        box = Box.around(column.tolist())
+        inside = [digit for digit in digits if box.contains(*digit.centre)]
+        if sum(digit.height for digit in inside) < box.height / 3:
+            kept.append(column)
+            digits = [digit for digit in digits if digit not in inside]
+    return kept + [_outline(digit) for digit in digits]
+
+
+def _width(corners: np.ndarray) -> float:
+    return float(np.linalg.norm(corners[1] - corners[0]))
+
+
+def _height(corners: np.ndarray) -> float:
+    return float(np.linalg.norm(corners[3] - corners[0]))
+
+
+def _marks(pixels: np.ndarray, lines: list[np.ndarray], thickness: float) -> Iterator[Box]:
+    """Upright marks outside the lines, about as dark as the print, with clear paper to the left and right."""
+    grey = cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)
+    scale = min(1.0, THICKNESS / thickness)
+    grey = cv2.resize(grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    outlines = [(corners * scale).round().astype(np.int32) for corners in lines]
+    covered = np.zeros_like(grey)
+    for outline in outlines:
+        cv2.fillConvexPoly(covered, outline, (1,))
+    ink = _ink(grey, outlines)
+    for left, top, width, height, _ in cv2.connectedComponentsWithStats(ink)[2][1:].tolist():
+        if height < LOWEST * thickness * scale / 2 or width > height or covered[top + height // 2, left + width // 2]:
+            continue
+        reach = round(CLEARANCE * height)
+        beside = ink[top + height // 4 : top + height - height // 4, max(0, left - reach) : left + width + reach]
+        if np.count_nonzero(beside.any(axis=0)) <= width + 1:
+            yield Box(left / scale, top / scale, (left + width) / scale, (top + height) / scale)
+
+
+def _ink(grey: np.ndarray, lines: list[np.ndarray]) -> np.ndarray:
+    """Against the paper nearby, so that a shadow is none. The lines that were found show how dark print is."""
+    grey = cv2.GaussianBlur(grey, (3, 3), 0)  # joins a needle printer's dots
+    paper = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, np.ones((THICKNESS // 2 + 1,) * 2, np.uint8))
+    darkness = 255 - cv2.divide(grey, paper, scale=255)
+    boxes = [cv2.boundingRect(outline) for outline in lines]
+    parts = [darkness[max(0, top) : top + height, max(0, left) : left + width] for left, top, width, height in boxes]
+    levels = [cv2.threshold(part, 0, 1, cv2.THRESH_OTSU)[0] for part in parts if part.size]
+    return (darkness > np.median(levels)).view(np.uint8)
+
+
+def _is_in_a_row(mark: Box, rows: np.ndarray) -> bool:
+    """Whether some line, drawn on along its slope, passes through it and has print of its size."""
+    along = rows[:, 1] - rows[:, 0]
+    along /= np.linalg.norm(along, axis=1, keepdims=True)
+    away = np.array(mark.centre) - rows.mean(axis=1)
+    off = np.abs(along[:, 0] * away[:, 1] - along[:, 1] * away[:, 0])
+    thickness = np.linalg.norm(rows[:, 3] - rows[:, 0], axis=1)
+    size = mark.height / thickness
+    return bool(((off < OFF_THE_ROW * thickness) & (size >= LOWEST) & (size <= TALLEST)).any())
+
+
+def _outline(mark: Box) -> np.ndarray:
+    """With the margins that the detector would give it."""
+    left, right = mark.left - CLEARANCE * mark.height, mark.right + CLEARANCE * mark.height
+    top, bottom = mark.top - mark.height / 5, mark.bottom + mark.height / 5
+    return np.array([[left, top], [right, top], [right, bottom], [left, bottom]], np.float32)
+
+
+def _is_digit(pixels: np.ndarray, mark: Box) -> bool:
+    reading = read_line(recogniser(), pixels, _outline(mark))
+    text = "".join(character.text for character in reading.characters).strip()
+    return len(text) == 1 and text.isdecimal() and reading.confidence >= SURE
