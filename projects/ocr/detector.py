@@ -1,9 +1,11 @@
 """The network that finds lines of text, in any script. For workers only."""
 
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 import cv2
 import numpy as np
+from cv2.typing import RotatedRect
 
 from projects.ocr.network import new_session, run
 from projects.ocr.record import model_path
@@ -12,6 +14,11 @@ from projects.ocr.record import model_path
 TEXT_PIXEL = 0.3
 TEXT_LINE = 0.5
 GROWTH = 1.6
+THINNEST_CORE = 3
+
+SURE_CORE = 0.7
+SURE_PIXEL = 0.8
+BENT_LINE = 0.3
 
 BAND_AREA = 1_000_000
 """The detector needs some 200 bytes a pixel, so it takes a large picture in bands."""
@@ -25,15 +32,12 @@ class Detector:
     def __call__(self, pixels: np.ndarray) -> list[np.ndarray]:
         """The corners of each line, clockwise from the top left. Both sides must be multiples of 32."""
         likelihood = self._likelihood(pixels)
-        cores = cv2.dilate((likelihood > TEXT_PIXEL).view(np.uint8), np.ones((2, 2), np.uint8))
         lines = []
-        for contour in cv2.findContours(cores, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
-            centre, (width, height), angle = core = cv2.minAreaRect(contour)
-            if min(width, height) >= 3 and _mean_within(likelihood, cv2.boxPoints(core)) >= TEXT_LINE:
-                # The network marks only a line's core, shrunk by this rule.
-                margins = GROWTH * width * height / (width + height)
-                corners = cv2.boxPoints((centre, (width + margins, height + margins), angle))
-                lines.append(_clockwise(corners).clip(0, pixels.shape[1::-1]))
+        for centre, (width, height), angle in _cores(likelihood):
+            # The network marks only a line's core, shrunk by this rule.
+            margins = GROWTH * width * height / (width + height)
+            corners = cv2.boxPoints((centre, (width + margins, height + margins), angle))
+            lines.append(_clockwise(corners).clip(0, pixels.shape[1::-1]))
         return lines
 
     def _likelihood(self, pixels: np.ndarray) -> np.ndarray:
@@ -50,6 +54,35 @@ class Detector:
 @cache
 def detector() -> Detector:
     return Detector()
+
+
+def _cores(likelihood: np.ndarray) -> Iterator[RotatedRect]:
+    for contour in _contours(likelihood > TEXT_PIXEL):
+        core = cv2.minAreaRect(contour)
+        if min(core[1]) < THINNEST_CORE:
+            continue
+        if _mean_within(likelihood, cv2.boxPoints(core)) >= TEXT_LINE:
+            yield core
+        elif _mean_within(likelihood, contour[:, 0]) >= SURE_CORE:
+            yield from _untangled(likelihood, contour)
+
+
+def _untangled(likelihood: np.ndarray, contour: np.ndarray) -> Iterator[RotatedRect]:
+    """A line that bends, or touches the next, fills too little of its rectangle. Its surest pixels stand apart."""
+    left, top, width, height = cv2.boundingRect(contour)
+    inside = np.zeros((height, width), np.uint8)
+    cv2.fillPoly(inside, [contour], (1,), offset=(-left, -top))
+    surest = inside * likelihood[top : top + height, left : left + width] > SURE_PIXEL
+    for piece in _contours(surest):
+        core = cv2.minAreaRect(piece + np.array([left, top], np.int32))
+        is_long = max(core[1]) >= 4 * min(core[1]) >= 4 * THINNEST_CORE
+        if is_long and _mean_within(likelihood, cv2.boxPoints(core)) >= BENT_LINE:
+            yield core
+
+
+def _contours(marked: np.ndarray) -> Sequence[np.ndarray]:
+    joined = cv2.dilate(marked.view(np.uint8), np.ones((2, 2), np.uint8))
+    return cv2.findContours(joined, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
 
 
 def _mean_within(values: np.ndarray, corners: np.ndarray) -> float:

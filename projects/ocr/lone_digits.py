@@ -16,8 +16,12 @@ THICKNESS = 24
 """The page is scaled so that its usual line, with its margins, is this thick."""
 LOWEST, TALLEST = 0.4, 1.0
 """A digit's height, against the thickness of the line beside it."""
+SPECK = 1 / 3
+"""Against the usual line: specks side by side may have been taken for a line themselves."""
+THINNEST = 0.2
+"""A digit's width against its height. A thinner mark is a piece of a rule."""
 OFF_THE_ROW = 0.3
-"""How far a digit's middle may lie from that line's axis, in the same measure."""
+"""How far a digit's middle may lie from that line's axis, against its thickness."""
 CLEARANCE = 0.4
 """The empty paper on each side of a digit, against its height. The bars of a code have less."""
 SURE = 0.9
@@ -61,25 +65,31 @@ def _marks(pixels: np.ndarray, lines: list[np.ndarray], thickness: float) -> Ite
     covered = np.zeros_like(grey)
     for outline in outlines:
         cv2.fillConvexPoly(covered, outline, (1,))
-    ink = _ink(grey, outlines)
+    darkness = _darkness(grey)
+    ink = (darkness > _print_level(darkness, outlines)).view(np.uint8)
     for left, top, width, height, _ in cv2.connectedComponentsWithStats(ink)[2][1:].tolist():
-        if height < LOWEST * thickness * scale / 2 or width > height or covered[top + height // 2, left + width // 2]:
+        is_shaped = height >= SPECK * thickness * scale and THINNEST * height <= width <= height
+        if not is_shaped or covered[top + height // 2, left + width // 2]:
             continue
         reach = round(CLEARANCE * height)
-        beside = ink[top + height // 4 : top + height - height // 4, max(0, left - reach) : left + width + reach]
-        if np.count_nonzero(beside.any(axis=0)) <= width + 1:
+        band = ink[top + height // 4 : top + height - height // 4, max(0, left - reach) : left + width + reach]
+        if np.count_nonzero(band.any(axis=0)) <= width + 1:
             yield Box(left / scale, top / scale, (left + width) / scale, (top + height) / scale)
 
 
-def _ink(grey: np.ndarray, lines: list[np.ndarray]) -> np.ndarray:
-    """Against the paper nearby, so that a shadow is none. The lines that were found show how dark print is."""
+def _darkness(grey: np.ndarray) -> np.ndarray:
+    """Against the paper nearby, so that a shadow has none."""
     grey = cv2.GaussianBlur(grey, (3, 3), 0)  # joins a needle printer's dots
     paper = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, np.ones((THICKNESS // 2 + 1,) * 2, np.uint8))
-    darkness = 255 - cv2.divide(grey, paper, scale=255)
+    return 255 - cv2.divide(grey, paper, scale=255)
+
+
+def _print_level(darkness: np.ndarray, lines: list[np.ndarray]) -> float:
+    """What parts ink from paper in the usual line."""
     boxes = [cv2.boundingRect(outline) for outline in lines]
     parts = [darkness[max(0, top) : top + height, max(0, left) : left + width] for left, top, width, height in boxes]
     levels = [cv2.threshold(part, 0, 1, cv2.THRESH_OTSU)[0] for part in parts if part.size]
-    return (darkness > np.median(levels)).view(np.uint8)
+    return float(np.median(levels))
 
 
 def _is_in_a_row(mark: Box, rows: np.ndarray) -> bool:
