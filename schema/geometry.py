@@ -67,3 +67,14 @@ class Box(NamedTuple):
 
 
 WHOLE_PAGE = Box(0.0, 0.0, 1.0, 1.0)
+
+
+def gathered(boxes: Iterable[Box]) -> list[Box]:
+    """With one box around any that overlap."""
+    apart: list[Box] = []
+    for box in boxes:
+        while touched := [other for other in apart if box.overlap(other)]:
+            apart = [other for other in apart if other not in touched]
+            box = Box.union([box, *touched])
+        apart.append(box)
+    return apart

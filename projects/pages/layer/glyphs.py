@@ -2,6 +2,7 @@
 
 import unicodedata
 from functools import lru_cache
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,10 +24,6 @@ class Glyph(NamedTuple):
     size: float
     angle: int
     """Of its line, clockwise."""
-    left: float
-    top: float
-    right: float
-    bottom: float
     number: int
     """Its row in the page's `GlyphTable`."""
 
@@ -35,6 +32,8 @@ class GlyphTable(NamedTuple):
     """The glyphs in the order in which they are drawn, and arrays with a row for each."""
 
     glyphs: list[Glyph]
+    box: np.ndarray
+    """What a word's box is made of."""
     ink: np.ndarray
     """Boxes as tall as the ink, and as wide as the advance."""
     size: np.ndarray
@@ -80,14 +79,16 @@ def glyph_table(contents: Contents) -> GlyphTable:
     angle = np.rint(np.degrees(np.arctan2(forward[:, 1], forward[:, 0]))).astype(int) % 360
     cos, sin = np.cos(np.radians(angle)), np.sin(np.radians(angle))
     start, base = origin[:, 0] * cos + origin[:, 1] * sin, origin[:, 1] * cos - origin[:, 0] * sin
+    start += np.hypot(*forward.T) * np.where(is_mark, (left + right) / 2, 0)  # a mark is where its ink is
     end = start + np.hypot(*forward.T) * np.where(vertical, 1, advance)
 
-    columns = (column.tolist() for column in (start, end, base, size, angle, *box.T))
-    glyphs = list(map(Glyph._make, zip(texts, *columns, range(len(texts)), strict=True)))
+    columns = (column.tolist() for column in (start, end, base, size, angle))
+    rows = zip(texts, *columns, range(len(texts)), strict=True)
+    glyphs: list[Glyph] = list(map(tuple.__new__, repeat(Glyph), rows))  # twice as fast as `Glyph._make`
     for first, last, text in contents.replacements:
         _replace(glyphs, range(*np.searchsorted(of_span, (first, last))), text)
     stroke = spread([span.stroke for span in spans])
-    return GlyphTable(glyphs, ink, size, angle, stroke, font, items["gid"], area > 0, blank)
+    return GlyphTable(glyphs, box, ink, size, angle, stroke, font, items["gid"], area > 0, blank)
 
 
 def is_unknown(text: str) -> bool:
@@ -124,7 +125,7 @@ def _replace(glyphs: list[Glyph], numbers: range, text: str) -> None:
     cluster = [glyphs[number] for number in numbers]
     own = "".join(glyph.text for glyph in cluster)
     text = "".join(_character(ord(character)) for character in text).strip()
-    if not text or " " in text or (own.isascii() and own.isprintable()):
+    if not text or " " in text or (own.isascii() and own.isprintable() and own.lower() != text.lower()):
         return
     widest = max(cluster, key=lambda glyph: glyph.end - glyph.start)
     if any(abs(glyph.base - widest.base) > widest.size for glyph in cluster):

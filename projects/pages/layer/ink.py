@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from projects.pages.layer.painting import View
-from schema.geometry import Box
+from schema.geometry import Box, gathered
 
 TILE = 12
 BUSY = 10
@@ -17,6 +17,10 @@ LEAST_CONTRAST = 24
 LOWEST, TALLEST = 6, 110
 """A letter's height, in pixels of the closer look."""
 LEAST_LETTERS = 3
+# Shares of the page.
+LOGO_WIDTH = 0.4
+LOGO_AREA = 0.05
+LOGO_HEAD, LOGO_FOOT = 0.2, 0.85
 
 
 class InkLine(NamedTuple):
@@ -40,33 +44,43 @@ def ink_lines(page: View, ground: np.ndarray, turn: int) -> list[InkLine]:
 
 
 def _busy_parts(ground: np.ndarray) -> list[np.ndarray]:
-    """Bands of the page that have more than level and upright edges."""
-    if min(ground.shape) < 2:
+    """The parts of the page, in pixels, that have more than level and upright edges and are no logo."""
+    if min(ground.shape) <= TILE:
         return []
     steps = cv2.subtract(ground[:, 1:], ground[:, :-1], dtype=cv2.CV_16S)
     bends = (cv2.absdiff(steps[1:], steps[:-1]) >= LEAST_CONTRAST // 2).view(np.uint8)
     sums = cv2.integral(bends)[::TILE, ::TILE]
     counts = sums[1:, 1:] - sums[:-1, 1:] - sums[1:, :-1] + sums[:-1, :-1]
     busy = counts >= BUSY
-    wide = np.zeros_like(busy)
-    wide[:, 1:] = busy[:, 1:] & busy[:, :-1] & (counts[:, 1:] + counts[:, :-1] >= 4 * BUSY)
-    wide[1:] |= busy[1:] & busy[:-1] & (counts[1:] + counts[:-1] >= 4 * BUSY)
-    if not wide.any():
+    if not busy.any():
         return []
-    rows = (np.convolve(wide.any(axis=1), np.ones(5))[2:-2] > 0).astype(int)
-    edges = np.flatnonzero(np.diff(rows, prepend=0, append=0)).reshape(-1, 2)
+    near = cv2.dilate(np.pad(busy, 1).view(np.uint8), np.ones((3, 3), np.uint8))
+    _, patches, extents, _ = cv2.connectedComponentsWithStats(near)
+    weights = np.bincount(patches[1:-1, 1:-1][busy], counts[busy], len(extents))
     parts = []
-    for top, bottom in edges:
-        columns = np.flatnonzero(wide[top:bottom].any(axis=0))
-        part = np.array([columns[0] - 3, top, columns[-1] + 3, bottom + 1]) * TILE
-        parts.append(part.clip(0, ground.shape[::-1] * 2))
-    return parts
+    for left, top, width, height, _ in extents[weights >= 5 * BUSY].tolist():
+        part = (np.array([left - 1, top - 1, left + width - 1, top + height - 1]) * TILE).clip(
+            0, ground.shape[::-1] * 2
+        )
+        if not _is_logo(ground, part):
+            parts.append(Box(*part.tolist()))
+    return [np.array(part) for part in gathered(parts)]
+
+
+def _is_logo(ground: np.ndarray, part: np.ndarray) -> bool:
+    """Small, at the head or the foot of the page, and in heavier strokes than print."""
+    place = Box(*part / (ground.shape[::-1] * 2))
+    if place.width > LOGO_WIDTH or place.area > LOGO_AREA or (place.centre[1] > LOGO_HEAD and place.top < LOGO_FOOT):
+        return False
+    dark = (ground[part[1] : part[3], part[0] : part[2]] < 200).view(np.uint8)
+    return bool(cv2.morphologyEx(dark, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8)).sum() > 0.55 * dark.sum())
 
 
 def _lines_any_way(grey: np.ndarray, turn: int) -> list[tuple[np.ndarray, int]]:
     """Dark on light or light on dark, level or sideways: where two readings overlap, the one with more letters."""
     found = []
-    for picture in (grey, 255 - grey):
+    has_dark_ground = cv2.dilate(grey, np.ones((5, 5), np.uint8)).min() < 200
+    for picture in (grey, 255 - grey) if has_dark_ground else (grey,):
         marks, ink = _marks(picture)
         for sideways in (False, True):
             swap = [1, 0, 3, 2] if sideways else [0, 1, 2, 3]
@@ -91,7 +105,12 @@ def _marks(grey: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     deepest = cv2.dilate(depth, square)
     ink = ((depth >= LEAST_CONTRAST) & (depth > deepest // 5 * 2)).view(np.uint8)
     for rule in ((1, TALLEST + 1), (TALLEST + 1, 1)):
-        ink[cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones(rule, np.uint8)) > 0] = 0
+        # Box filters cost the same however long they are.
+        middles = cv2.boxFilter(ink, -1, rule, normalize=False, borderType=cv2.BORDER_CONSTANT) > TALLEST
+        if middles.any():
+            ink[
+                cv2.boxFilter(middles.view(np.uint8), -1, rule, normalize=False, borderType=cv2.BORDER_CONSTANT) > 0
+            ] = 0
     marks = cv2.connectedComponentsWithStats(ink, connectivity=8)[2][1:].astype(int)
     marks[:, 2:4] += marks[:, :2]
     return marks, ink

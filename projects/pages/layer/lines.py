@@ -1,5 +1,6 @@
 """Glyphs gathered into lines, and each line cut into the pieces between its spaces."""
 
+import math
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
@@ -41,27 +42,36 @@ def is_mark(glyph: Glyph) -> bool:
 def _as_drawn(glyphs: Iterable[Glyph]) -> list[list[Glyph]]:
     lines: list[list[Glyph]] = []
     line: list[Glyph] = []
-    last = None
+    pen = level = math.nan
+    heading = following = -1
     for glyph in glyphs:
-        text, start, _, base, size, angle = glyph[:6]
-        reach = LINE_BREAK * size
-        if last is None or angle != last.angle or abs(base - last.base) >= reach:
-            lines.append(line := [])
-        elif text == last.text and abs(start - last.start) < SAME_SPOT * size and _is_twin(glyph, last):
-            continue
-        elif abs(start - last.end) >= reach or (start < last.start - SAME_SPOT * size and _steps_back(glyph, last)):
-            if line and is_mark(glyph) and abs(start - last.start) < reach:
-                line.append(glyph)
+        _, start, end, base, size, angle, number = glyph
+        plainly_next = base == level and -0.1 < (start - pen) / size < 0.5 and number == following and angle == heading
+        if not plainly_next:
+            if line and _is_twin(glyph, line[-1]) and not is_mark(glyph):
+                following = number + 1
                 continue
-            lines.append(line := [])
+            if not line or _starts_a_line(glyph, line[-1], number > following):
+                lines.append(line := [])
         line.append(glyph)
-        last = glyph
+        pen, level, heading, following = end, base, angle, number + 1
     return lines
+
+
+def _starts_a_line(glyph: Glyph, last: Glyph, after_unseen: bool) -> bool:
+    reach, gap = LINE_BREAK * glyph.size, glyph.start - last.end
+    if glyph.angle != last.angle or abs(glyph.base - last.base) >= reach:
+        return True
+    if is_mark(glyph):
+        return not last.start - reach < glyph.start < last.end + reach
+    if after_unseen and gap < SPACE * glyph.size and glyph.text.isalnum():  # as where a table's cell cuts its text off
+        return True
+    return abs(gap) >= reach or (glyph.start < last.start - SAME_SPOT * glyph.size and _steps_back(glyph, last))
 
 
 def _steps_back(glyph: Glyph, last: Glyph) -> bool:
     """Unlike an accent, which is set over the letter before it."""
-    return glyph.text.isalnum() and last.text.isalnum() and not (is_mark(glyph) or is_mark(last))
+    return glyph.text.isalnum() and last.text.isalnum() and not is_mark(last)
 
 
 def _is_twin(glyph: Glyph, other: Glyph) -> bool:
@@ -75,6 +85,7 @@ def _mended(lines: list[list[Glyph]]) -> list[list[Glyph]]:
 
     That is so for right-to-left text, for letters set far apart, and for digits typed over a patch.
     """
+    drawn = {line[at].number for line in lines for at in (0, -1)}
     lines = [line for line in lines if any(glyph.text != " " for glyph in line)]
     leftwards = [has_right_to_left("".join([glyph.text for glyph in line])) for line in lines]
     groups = {number: [number] for number in range(len(lines))}
@@ -88,7 +99,8 @@ def _mended(lines: list[list[Glyph]]) -> list[list[Glyph]]:
         elif _is_lone(a) and _is_lone(b):
             joins = gap < WIDEST_SPACING
         else:
-            joins = abs(gap) < SAME_SPOT and (_is_cut(a, b) or _is_lone(a) or _is_lone(b))
+            is_cut = a[-1].number + 1 not in drawn or b[0].number - 1 not in drawn
+            joins = abs(gap) < SAME_SPOT and is_cut and _is_numeric(a[-1].text + b[0].text)
         first, second = sorted((home[before], home[after]))
         if joins and first != second:
             for number in groups[second]:
@@ -106,12 +118,8 @@ def _is_lone(line: list[Glyph]) -> bool:
     return len(line) <= 3 and sum(glyph.text != " " for glyph in line) == 1
 
 
-def _is_cut(before: list[Glyph], after: list[Glyph]) -> bool:
-    """Whether the two are parts of one number."""
-    last, first = before[-1].text, after[0].text
-    return all(
-        text.isdigit() or text in (".", ",") or (len(text) == 1 and category(text) == "Sc") for text in (last, first)
-    )
+def _is_numeric(text: str) -> bool:
+    return all(character in ".," or category(character) in ("Nd", "Sc") for character in text)
 
 
 def _neighbours(lines: list[list[Glyph]]) -> list[tuple[int, int]]:
@@ -142,8 +150,7 @@ def _by_position(glyphs: list[Glyph]) -> list[Glyph]:
     if not letters:
         return glyphs
     for mark in filter(is_mark, glyphs):
-        x, y = mark.left + mark.right, mark.top + mark.bottom
-        away = [(g.text == " ", abs(g.left + g.right - x) + abs(g.top + g.bottom - y) / 4) for g in letters]
+        away = [(letter.text == " ", max(letter.start - mark.start, mark.start - letter.end)) for letter in letters]
         nearest = away.index(min(away))
         letters[nearest] = letters[nearest]._replace(text=letters[nearest].text + mark.text.strip())
     return letters
@@ -154,16 +161,16 @@ def _pieces(line: list[Glyph]) -> list[Piece]:
     current: list[Glyph] = []
     spaced, pen = False, 0.0
     for glyph in line:
-        if glyph.text == " ":
-            spaced = spaced or glyph.end - glyph.start > 0.01 * glyph.size
+        text, start, end, _, size, _, _ = glyph
+        if text == " ":
+            spaced = spaced or end - start > 0.01 * size
             continue
-        gap = glyph.start - pen
-        if spaced or not current or (gap > SPACE * glyph.size and _is_parted(current[-1], glyph, gap)):
+        if spaced or not current or (start - pen > SPACE * size and _is_parted(current[-1], glyph, start - pen)):
             pieces.append(Piece(current := [], spaced))
-            spaced, pen = False, glyph.end
+            spaced, pen = False, end
+        elif end > pen:
+            pen = end
         current.append(glyph)
-        if glyph.end > pen:
-            pen = glyph.end
     return pieces
 
 

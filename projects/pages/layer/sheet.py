@@ -1,10 +1,13 @@
 """One page, and what is known of it. Each fact is worked out when first asked for."""
 
+import gc
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
+import cv2
 import numpy as np
 
 from projects.pages.layer.contents import read_contents
@@ -20,6 +23,20 @@ GLANCE_PIXELS = 500_000
 GLANCE_EM = 7
 """The fewest pixels to the em of the page's usual text."""
 _GRID = 100
+
+cv2.setNumThreads(1)  # there is a worker for each core
+
+
+@contextmanager
+def without_collecting() -> Iterator[None]:
+    """A page makes thousands of small tuples and no cycles, so Python's collector would only cost time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 class Sheet:
@@ -54,7 +71,7 @@ class Sheet:
         return self._under_pictures[y, x]
 
     def words(self, glyphs: Iterable[Glyph]) -> PageWords:
-        return spelled(glyphs, self.number, self.box.width, self.box.height)
+        return spelled(glyphs, self.table.box, self.number, self.box.width, self.box.height)
 
     def placed(self, box: Box) -> Box:
         width, height = self.box[2:]

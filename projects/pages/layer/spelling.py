@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 
+import numpy as np
+
 from projects.pages.layer.glyphs import Glyph
 from projects.pages.layer.lines import Piece, lines_of
 from projects.pages.layer.raised import with_raised_digits
@@ -12,22 +14,30 @@ from schema.geometry import Box
 from schema.words import PageWords, Word
 
 
-def spelled(glyphs: Iterable[Glyph], page: int, width: float, height: float) -> PageWords:
+def spelled(glyphs: Iterable[Glyph], boxes: np.ndarray, page: int, width: float, height: float) -> PageWords:
+    """`boxes` has a row for each glyph of the page, in points."""
+    lines = with_raised_digits(joined(lines_of(glyphs)))
+    read = [(text, piece, number) for number, line in enumerate(lines) for text, piece in _as_read(line)]
+    around = _around([piece for _, piece, _ in read], boxes)
+    places = (around / (width, height, width, height)).clip(0, 1).round(6)
     words: list[Word] = []
-    turns: Counter[int] = Counter()
+    angles: Counter[int] = Counter()
     printed = set()
-    for number, line in enumerate(with_raised_digits(joined(lines_of(glyphs)))):
-        turn = -round(line[0].glyphs[0].angle / 90) * 90 % 360
-        for text, piece in _as_read(line):
-            *_, lefts, tops, rights, bottoms, _ = zip(*piece.glyphs, strict=True)
-            left, top, right, bottom = min(lefts), min(tops), max(rights), max(bottoms)
-            key = (text, round(left), round(top))  # bold is sometimes made by printing twice
-            box = Box(left / width, top / height, right / width, bottom / height).clamped()
-            if text and box.area > 0 and key not in printed:
-                printed.add(key)
-                words.append(Word(text, box, number))
-                turns[turn] += len(text)
-    return PageWords(page, tuple(words), width / height, max(turns, key=turns.__getitem__, default=0))
+    for (text, piece, number), place, corner in zip(read, places.tolist(), around[:, :2].round().tolist(), strict=True):
+        key = (text, *corner)  # bold is sometimes made by printing twice
+        if text and place[0] < place[2] and place[1] < place[3] and key not in printed:
+            printed.add(key)
+            words.append(Word(text, Box(*place), number))
+            angles[round(piece.glyphs[0].angle / 90) % 4] += len(text)
+    return PageWords(page, tuple(words), width / height, -90 * max(angles, key=angles.__getitem__, default=0) % 360)
+
+
+def _around(pieces: list[Piece], boxes: np.ndarray) -> np.ndarray:
+    if not pieces:
+        return np.empty((0, 4))
+    own = boxes[[glyph.number for piece in pieces for glyph in piece.glyphs]]
+    firsts = np.cumsum([0, *(len(piece.glyphs) for piece in pieces[:-1])])
+    return np.hstack([np.minimum.reduceat(own[:, :2], firsts), np.maximum.reduceat(own[:, 2:], firsts)])
 
 
 def _as_read(line: list[Piece]) -> list[tuple[str, Piece]]:

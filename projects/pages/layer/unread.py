@@ -4,13 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from projects.pages.layer.ink import InkLine
-from projects.pages.layer.scans import MARGIN
+from projects.pages.layer.ink import LEAST_LETTERS, LOGO_FOOT, LOGO_HEAD, LOGO_WIDTH, InkLine
 from projects.pages.layer.sheet import Sheet
-from schema.geometry import Box
+from schema.geometry import Box, gathered
 
-LOGO_LETTERS = 30
-LOGO_WIDTH = 0.4
+WORDMARK_LETTERS = 30
 MOST_PARTS = 4
 """Each costs a search for lines, so more are read as fewer and larger ones."""
 
@@ -19,9 +17,9 @@ def wordless_lines(sheet: Sheet) -> list[Box]:
     """In points: the writing over which no text is seen, unless all of it is logos."""
     text = sheet.table.ink[sheet.seen]
     lines = [line for line in sheet.ink if not _has_text(line.box, text)]
-    blocks = _gathered([_padded(line.box) for line in lines])
+    blocks = gathered([_padded(line.box) for line in lines])
     if len(text) and all(
-        _is_logo(sheet, [line for line in lines if block.overlap(line.box)], text) for block in blocks
+        _is_wordmark(sheet, [line for line in lines if block.overlap(line.box)], text) for block in blocks
     ):
         return []
     return [line.box for line in lines]
@@ -29,10 +27,10 @@ def wordless_lines(sheet: Sheet) -> list[Box]:
 
 def parts_around(sheet: Sheet, lines: Sequence[Box]) -> tuple[Box, ...]:
     """A few places that hold these lines, with room for what was missed beside them."""
-    parts = _gathered([_padded(line) for line in lines])
+    parts = gathered([_padded(line) for line in lines])
     reach = 0.02 * sheet.box.height
     while len(parts) > MOST_PARTS:
-        clusters = _gathered([part.padded(reach, reach) for part in parts])
+        clusters = gathered([part.padded(reach, reach) for part in parts])
         parts = [cluster.padded(-reach, -reach) for cluster in clusters]
         reach *= 1.5
     return tuple(sorted(map(sheet.placed, parts), key=lambda box: (box.top, box.left)))
@@ -43,31 +41,22 @@ def _padded(line: Box) -> Box:
     return line.padded(2 * height, height) if line.width >= line.height else line.padded(height, 2 * height)
 
 
-def _gathered(boxes: Sequence[Box]) -> list[Box]:
-    """With one box around any that overlap."""
-    gathered: list[Box] = []
-    for box in boxes:
-        while touched := [other for other in gathered if box.overlap(other)]:
-            gathered = [other for other in gathered if other not in touched]
-            box = Box.union([box, *touched])
-        gathered.append(box)
-    return gathered
-
-
 def _has_text(box: Box, text: np.ndarray) -> bool:
     """Then the ink is that text's shadow or outline."""
     shared = (np.minimum(text[:, 2:], box[2:]) - np.maximum(text[:, :2], box[:2])).clip(0)
     return bool(shared.prod(axis=1).sum() > 0.4 * box.area)
 
 
-def _is_logo(sheet: Sheet, lines: list[InkLine], text: np.ndarray) -> bool:
-    """A few letters at the head or the foot of the page, with no caption before them."""
+def _is_wordmark(sheet: Sheet, lines: list[InkLine], text: np.ndarray) -> bool:
+    """A few letters at the head or the foot of the page, with no caption before them: a name or a signature."""
     box = Box.union(line.box for line in lines)
-    place = sheet.placed(box)
-    if sum(line.letters for line in lines) > LOGO_LETTERS or place.width > LOGO_WIDTH:
-        return False
-    if MARGIN < place.centre[1] < 1 - MARGIN:
+    place, letters = sheet.placed(box), sum(line.letters for line in lines)
+    if letters > WORDMARK_LETTERS or place.width > LOGO_WIDTH or LOGO_HEAD < place.centre[1] < LOGO_FOOT:
         return False
     left, top, right, bottom = text.T
+    if letters > 2 * LEAST_LETTERS and max(line.height for line in lines) < 1.3 * np.median(
+        sheet.table.size[sheet.seen]
+    ):
+        return False
     off = np.abs(top - box.top) + np.abs(bottom - box.bottom)
-    return not ((off < 0.4 * box.height) & (right < box.left) & (left > box.left - 15 * box.height)).any()
+    return not ((off < 0.4 * box.height) & (right < box.left) & (left > box.left - 25 * box.height)).any()

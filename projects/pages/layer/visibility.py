@@ -9,7 +9,7 @@ from schema.geometry import Box
 
 LEAST_CONTRAST = 16
 """Of 255, between a glyph and its ground."""
-LEAST_SHOWN = 0.55
+LEAST_SHOWN = 0.5
 """The share of a glyph's ink that must show."""
 CLOSE_EM = 20
 """Pixels to the em for a closer look."""
@@ -27,8 +27,12 @@ def seen_glyphs(table: GlyphTable, view: View, ground: np.ndarray) -> np.ndarray
         boxes = view.in_pixels(table.ink[inked])
         changed = cv2.absdiff(view.with_text(), ground) >= LEAST_CONTRAST
         seen[inked] = _shows_whole(boxes, changed) & ~_is_overprinted(boxes, ground.shape)
-    for numbers in _apart(table, np.flatnonzero(inked & ~seen)):
-        seen[numbers] = _shows_closely(table, numbers, view)
+    doubtful = inked & _with_neighbours(inked & ~seen, table.stroke)
+    shown = np.ones(len(seen))
+    for numbers in _apart(table, np.flatnonzero(doubtful)):
+        for band in _bands(table, numbers):
+            shown[band] = _share_shown(table, band, view)
+    seen = inked & (_evened_out(shown) > LEAST_SHOWN)
     # A rule may run just over a dash or a point.
     is_flat = inked & (np.minimum(right - left, bottom - top) < 0.2 * table.size)
     seen[1:-1] |= is_flat[1:-1] & seen[:-2] & seen[2:] & (table.stroke[:-2] == table.stroke[2:])
@@ -49,7 +53,7 @@ def _shows_whole(boxes: np.ndarray, changed: np.ndarray) -> np.ndarray:
 def _is_overprinted(boxes: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """Where two glyphs share a spot, the ink that shows may be the other's."""
     extent = np.tile(boxes[:, 2:] - boxes[:, :2], 2)
-    cores = boxes + extent * (0.2, 0.2, -0.2, -0.2)
+    cores = boxes + extent * (0.15, 0.2, -0.15, -0.2)
     left, top, right, bottom = _whole_pixels(cores, *shape)
     corners = np.zeros((shape[0] + 1, shape[1] + 1), np.float32)
     for rows, columns, sign in ((top, left, 1), (top, right, -1), (bottom, left, -1), (bottom, right, 1)):
@@ -58,6 +62,32 @@ def _is_overprinted(boxes: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     if not shared.any():
         return np.zeros(len(boxes), bool)
     return _sums_in(cv2.integral(shared.view(np.uint8)), cores) > 0
+
+
+def _with_neighbours(doubtful: np.ndarray, stroke: np.ndarray) -> np.ndarray:
+    """A narrow glyph may slip between those that lie over its word."""
+    spread = doubtful.copy()
+    for step in (1, 2):
+        together = stroke[step:] == stroke[:-step]
+        spread[step:] |= doubtful[:-step] & together
+        spread[:-step] |= doubtful[step:] & together
+    return spread
+
+
+def _evened_out(shown: np.ndarray) -> np.ndarray:
+    """Letters in a row that each show in part are cut lengthwise, and stand or fall together."""
+    partly = (shown > 0.1) & (shown < 0.95)
+    run = np.cumsum(~partly)[partly]
+    evened = shown.copy()
+    evened[partly] = np.bincount(run, shown[partly])[run] / np.bincount(run)[run]
+    return evened
+
+
+def _bands(table: GlyphTable, numbers: np.ndarray) -> list[np.ndarray]:
+    """Parted where much of the page's height lies between them, which need not be drawn."""
+    numbers = numbers[table.ink[numbers, 1].argsort()]
+    gaps = np.diff(table.ink[numbers, 1]) > 4 * table.size[numbers[1:]]
+    return np.split(numbers, np.flatnonzero(gaps) + 1)
 
 
 def _apart(table: GlyphTable, numbers: np.ndarray) -> list[np.ndarray]:
@@ -74,8 +104,8 @@ def _apart(table: GlyphTable, numbers: np.ndarray) -> list[np.ndarray]:
     return [numbers[group[of_glyph] == each] for each in np.unique(group)]
 
 
-def _shows_closely(table: GlyphTable, numbers: np.ndarray, page: View) -> np.ndarray:
-    """Enlarged, in colour and with no other text: whether enough of its own ink differs from the ground."""
+def _share_shown(table: GlyphTable, numbers: np.ndarray, page: View) -> np.ndarray:
+    """Enlarged, in colour and with no other text: how much of each one's own ink differs from the ground."""
     ink, strokes = table.ink[numbers], set(table.stroke[numbers].tolist())
     around = np.clip([*ink[:, :2].min(axis=0) - 1, *ink[:, 2:].max(axis=0) + 1], 0, page.part[2:] * 2)
     view = View.of(page.drawing, Box(*around.tolist()), CLOSE_EM / np.quantile(table.size[numbers], 0.1), MOST_PIXELS)
@@ -86,7 +116,7 @@ def _shows_closely(table: GlyphTable, numbers: np.ndarray, page: View) -> np.nda
     shown = cv2.bitwise_and(own, cv2.compare(change, cv2.convertScaleAbs(own, alpha=LEAST_CONTRAST / 255), cv2.CMP_GE))
     shown[change == 0] = 0
     boxes = view.in_pixels(ink)
-    return _sums_in(cv2.integral(shown), boxes) > LEAST_SHOWN * _sums_in(cv2.integral(own), boxes)
+    return _sums_in(cv2.integral(shown), boxes) / np.maximum(_sums_in(cv2.integral(own), boxes), 1)
 
 
 def _sums_in(sums: np.ndarray, boxes: np.ndarray) -> np.ndarray:

@@ -4,10 +4,11 @@ from dataclasses import replace
 from typing import Any
 
 from projects.pages.layer.scans import is_scan
-from projects.pages.layer.sheet import Sheet
+from projects.pages.layer.sheet import Sheet, without_collecting
 from schema.words import PageWords
 
 
+@without_collecting()
 def whole_text(page: Any) -> PageWords:
     sheet = Sheet(page)
     found = sheet.words(sheet.table.glyphs)
