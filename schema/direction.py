@@ -6,7 +6,7 @@ from unicodedata import bidirectional
 import regex
 
 _RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
-_LEFT_TO_RIGHT = regex.compile(r"\p{Bidi_Class=L}")
+_DIRECTED = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}\p{Bidi_Class=L}]")
 _MIRRORED = str.maketrans("()[]{}<>«»", ")(][}{><»«")
 _BRACKET = regex.compile(r"[()\[\]{}]")
 _THOUSANDS = regex.compile(r"\D{0,2}\d{1,3}(?: \d{3})+(?:[.,٫]\d+)?\D{0,2}")
@@ -22,14 +22,17 @@ def has_right_to_left(text: str) -> bool:
 
 
 def runs_leftwards(text: str) -> bool:
-    """Whether most of its letters do."""
-    return has_right_to_left(text) and len(_RIGHT_TO_LEFT.findall(text)) > len(_LEFT_TO_RIGHT.findall(text))
+    """Whether most of its letters do, or those at both of its ends."""
+    if not has_right_to_left(text):
+        return False
+    letters = [bool(_RIGHT_TO_LEFT.match(letter)) for letter in _DIRECTED.findall(text)]
+    return 2 * sum(letters) > len(letters) or (letters[0] and letters[-1])
 
 
 def word_order(words: Sequence[str], leftwards: bool | None = None) -> list[int]:
     """The positions of words that are given from left to right, as they are read.
 
-    `leftwards` is the direction of the line as a whole: that of most of its letters, unless given.
+    `leftwards` is the direction of the line as a whole: judged by its letters, unless given.
     """
     kinds = "".join(map(_kind, words))
     if leftwards is None:

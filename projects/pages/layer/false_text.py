@@ -7,7 +7,7 @@ import numpy as np
 import regex
 
 from projects.pages.layer.glyphs import GlyphTable, is_unknown
-from projects.pages.layer.shapes import Outline, are_bars, likeness, most_like, shapes
+from projects.pages.layer.shapes import COMMON, Outline, are_bars, likeness, most_like, shapes
 
 SAMPLED = 5
 """A font's commonest glyphs that are looked at first, beside its digits."""
@@ -21,7 +21,8 @@ CLEAR_LEAD = 0.3
 LEAD = 0.13
 
 _MODELLED = regex.compile(r"[\p{Latin}\p{Greek}\p{Cyrillic}!-~¡-ÿ€]")
-_KEEPS_ITS_SHAPE = regex.compile(r"[\p{Hebrew}\p{Han}\p{Hangul}\p{Hiragana}\p{Katakana}\p{Thai}\p{Nd}]")
+_HAS_ONE_MODEL = regex.compile(r"[\p{Arabic}\p{Hebrew}\p{Han}\p{Hangul}\p{Hiragana}\p{Katakana}\p{Thai}\p{Nd}]")
+_IN_MANY_SCRIPTS = "lIi1oO0DnuUTL"
 _LOOKALIKES = ("0OoD", "1lIiJj", "9gq", "aoα", "vuυν")
 
 
@@ -42,9 +43,13 @@ class _Look(NamedTuple):
         return self.own < UNLIKE or self._is_another(LIKE, LEAD)
 
     @property
+    def is_latin(self) -> bool:
+        return self.best >= ALIKE and self.other not in _IN_MANY_SCRIPTS
+
+    @property
     def is_plainly_another(self) -> bool:
         among_digits = self.text.isdigit() and self.other.isdigit()
-        return self.text.isalnum() and self._is_another(ALIKE, LEAD if among_digits else CLEAR_LEAD)
+        return self.text in COMMON and self._is_another(ALIKE, LEAD if among_digits else CLEAR_LEAD)
 
     def _is_another(self, like: float, lead: float) -> bool:
         if self.own is None or self.best < like or self.best - self.own < lead:
@@ -110,8 +115,8 @@ def _is_false(looks: list[_Look]) -> bool:
     return (
         len(looks) - len(modelled) - len(others) > len(looks) / 2
         or sum(look.is_doubtful for look in modelled) >= max(LEAST_GLYPHS, 0.4 * len(modelled))
-        or sum(look.best >= ALIKE for look in others) >= max(2 * LEAST_GLYPHS, 0.6 * len(others))
-        or _is_shuffled([look for look in others if look.text.isalnum() and _KEEPS_ITS_SHAPE.match(look.text)][:24])
+        or sum(look.is_latin for look in others) >= max(LEAST_GLYPHS, 0.5 * len(others))
+        or _is_shuffled([look for look in others if look.text.isalnum() and _HAS_ONE_MODEL.match(look.text)][:24])
     )
 
 
@@ -121,7 +126,7 @@ def _is_shuffled(looks: list[_Look]) -> bool:
         return False
     scores = np.array([[likeness(look.shape, other.text) or 0 for other in looks] for look in looks])
     outdone_by = (scores > scores.diagonal()[:, None]).mean(axis=1)
-    return bool(np.median(outdone_by) > 0.25)
+    return bool(np.median(outdone_by) > 0.12)
 
 
 def _spells_words(table: GlyphTable, in_font: np.ndarray) -> bool:

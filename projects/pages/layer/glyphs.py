@@ -96,6 +96,18 @@ def is_unknown(text: str) -> bool:
     return UNKNOWN in text or any(unicodedata.category(character) in ("Cc", "Co", "Cn") for character in text)
 
 
+def ink_bounds(font: Any, gid: int) -> tuple[float, float, float, float]:
+    """Left, lowest, right and highest, in ems."""
+    face = font.m_internal
+    if face.use_glyph_bbox or not face.ft_face:
+        box = mupdf.ll_fz_bound_glyph(face, gid, mupdf.fz_identity)
+    else:  # MuPDF would give the bounds of the whole font
+        path = mupdf.fz_outline_glyph(font, gid, mupdf.FzMatrix())
+        box = mupdf.ll_fz_bound_path(path.m_internal, None, mupdf.fz_identity) if path.m_internal else mupdf.FzRect()
+    low, high = box.y0, box.y1
+    return (box.x0, low, box.x1, high) if high - low > 1e-4 else (0, 0, 0, 0)
+
+
 def _texts(items: np.ndarray) -> list[str]:
     """One for each item that is drawn. One that isn't carries a further character of the glyph before it."""
     texts = list(map(_character, items["ucs"].tolist()))
@@ -138,14 +150,10 @@ def _replace(glyphs: list[Glyph], numbers: range, text: str) -> None:
 def _outlines(fonts: list[Any], font: np.ndarray, gid: np.ndarray) -> np.ndarray:
     """Each glyph's left, lowest, right and highest point, and its advance, in ems."""
     distinct, which = np.unique(font << 32 | gid, return_inverse=True)
-    unscaled = mupdf.fz_identity
     measures = []
     for key in distinct.tolist():
-        face, number = fonts[key >> 32].m_internal, key & 0xFFFFFFFF
-        box = mupdf.ll_fz_bound_glyph(face, number, unscaled)
-        has_ink = box.y1 - box.y0 > 1e-4
-        outline = (box.x0, box.y0, box.x1, box.y1) if has_ink else (0, 0, 0, 0)
-        measures.append((*outline, mupdf.ll_fz_advance_glyph(face, number, 0)))
+        face, number = fonts[key >> 32], key & 0xFFFFFFFF
+        measures.append((*ink_bounds(face, number), mupdf.ll_fz_advance_glyph(face.m_internal, number, 0)))
     return np.array(measures).reshape(-1, 5)[which]
 
 

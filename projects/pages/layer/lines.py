@@ -87,7 +87,9 @@ def _mended(lines: list[list[Glyph]]) -> list[list[Glyph]]:
     """
     drawn = {line[at].number for line in lines for at in (0, -1)}
     lines = [line for line in lines if any(glyph.text != " " for glyph in line)]
-    leftwards = [has_right_to_left("".join([glyph.text for glyph in line])) for line in lines]
+    rows = {round(line[0].base) for line in lines if has_right_to_left("".join([glyph.text for glyph in line]))}
+    leftwards = [not rows.isdisjoint(round(line[0].base) + off for off in (-1, 0, 1)) for line in lines]
+    lines = [sorted(line, key=_middle) if mixed else line for line, mixed in zip(lines, leftwards, strict=True)]
     groups = {number: [number] for number in range(len(lines))}
     home = list(range(len(lines)))
     for before, after in _neighbours(lines):
@@ -112,6 +114,10 @@ def _mended(lines: list[list[Glyph]]) -> list[list[Glyph]]:
         else lines[group[0]]
         for group in groups.values()
     ]
+
+
+def _middle(glyph: Glyph) -> float:
+    return (glyph.start + glyph.end) / 2
 
 
 def _is_lone(line: list[Glyph]) -> bool:
@@ -144,12 +150,12 @@ def _neighbours(lines: list[list[Glyph]]) -> list[tuple[int, int]]:
 def _by_position(glyphs: list[Glyph]) -> list[Glyph]:
     """From left to right, with each mark as part of the letter that it is nearest to."""
     letters: list[Glyph] = []
-    for glyph in sorted((glyph for glyph in glyphs if not is_mark(glyph)), key=lambda glyph: glyph.start + glyph.end):
+    for glyph in sorted((glyph for glyph in glyphs if not is_mark(glyph)), key=_middle):
         if not (letters and _is_twin(glyph, letters[-1])):
             letters.append(glyph)
     if not letters:
         return glyphs
-    for mark in filter(is_mark, glyphs):
+    for mark in sorted(filter(is_mark, glyphs), key=lambda glyph: glyph.number):
         away = [(letter.text == " ", max(letter.start - mark.start, mark.start - letter.end)) for letter in letters]
         nearest = away.index(min(away))
         letters[nearest] = letters[nearest]._replace(text=letters[nearest].text + mark.text.strip())

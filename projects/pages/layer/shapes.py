@@ -4,15 +4,20 @@ import string
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 import cv2
 import numpy as np
 from pymupdf import mupdf
 
+from projects.pages.layer.glyphs import ink_bounds
+
 CELL = 20
 INSET = 2
 ZONES = 4
 COMMON = string.ascii_letters + string.digits
+_JOINED_FORMS = (*range(0xFB50, 0xFC00), *range(0xFE80, 0xFEF5))
+"""Of Arabic letters."""
 _MODELS = ("Helvetica", "Helvetica-Bold", "Helvetica-Oblique", "Times-Roman", "Times-Bold", "Times-Italic", "Courier")
 
 
@@ -24,13 +29,29 @@ class Outline(NamedTuple):
 
 def shapes(outlines: Sequence[Outline]) -> np.ndarray:
     """A unit vector for each: how much of its edge faces each way, zone by zone. Weight and width change it little."""
-    cells = cv2.GaussianBlur(_drawn(outlines).astype(np.float32), (3, 3), 0.8)
+    return _described(_drawn(outlines))
+
+
+def shapes_of_marks(marks: Sequence[np.ndarray]) -> np.ndarray:
+    """The same for pictures of single letters, which are 1 where there is ink."""
+    cells, room = np.full((len(marks), CELL, CELL), 255, np.uint8), CELL - 2 * INSET
+    for cell, mark in zip(cells, marks, strict=True):
+        width = max(1, min(room, round(2 * room * mark.shape[1] / mark.shape[0])))
+        left = (CELL - width) // 2
+        cell[INSET:-INSET, left : left + width] = cv2.resize(
+            255 - 255 * mark, (width, room), interpolation=cv2.INTER_AREA
+        )
+    return _described(cells.reshape(-1, CELL))
+
+
+def _described(stacked: np.ndarray) -> np.ndarray:
+    cells, count = cv2.GaussianBlur(stacked.astype(np.float32), (3, 3), 0.8), len(stacked) // CELL
     across, down = cv2.Sobel(cells, -1, 1, 0), cv2.Sobel(cells, -1, 0, 1)
     lesser = np.minimum(np.abs(across), np.abs(down))
     straight = [np.maximum(side - lesser, 0) for side in (across, -across, down, -down)]
     slanted = [np.maximum(np.minimum(x, y), 0) * 1.41 for x in (across, -across) for y in (down, -down)]
-    by_column = np.stack(straight + slanted).reshape(8, len(outlines), CELL, CELL) @ _zones()
-    zoned = np.sqrt((_zones().T @ by_column).transpose(1, 0, 2, 3).reshape(len(outlines), -1))
+    by_column = np.stack(straight + slanted).reshape(8, count, CELL, CELL) @ _zones()
+    zoned = np.sqrt((_zones().T @ by_column).transpose(1, 0, 2, 3).reshape(count, -1))
     zoned -= zoned.mean(axis=1, keepdims=True)
     return zoned / np.maximum(np.linalg.norm(zoned, axis=1, keepdims=True), 1e-6)
 
@@ -67,8 +88,9 @@ def _models_of(character: str) -> np.ndarray:
         return np.vstack([by_character[COMMON.index(each)] for each in cases])
     outlines = [Outline(font, mupdf.fz_encode_character(font, ord(each))) for each in cases for font in _fonts()]
     if not any(outline.gid for outline in outlines):
-        gid, other = mupdf.fz_encode_character_with_fallback(_fonts()[0], ord(character), 0, 0)
-        outlines = [Outline(other, gid)]
+        forms = [ord(character), *(code for code in _JOINED_FORMS if normalize("NFKC", chr(code)) == character)]
+        found = (mupdf.fz_encode_character_with_fallback(_fonts()[0], code, 0, 0) for code in forms)
+        outlines = [Outline(font, gid) for gid, font in found]
     outlines = [outline for outline in outlines if outline.gid > 0]
     return shapes(outlines) if outlines else np.empty(0)
 
@@ -88,10 +110,10 @@ def _drawn(outlines: Sequence[Outline]) -> np.ndarray:
     """One under the other, each stretched to fill its cell, but for narrow ones such as `l`."""
     text, room = mupdf.FzText(), CELL - 2 * INSET
     for number, (font, gid, mirrored) in enumerate(outlines):
-        box = mupdf.ll_fz_bound_glyph(font.m_internal, gid, mupdf.fz_identity)
-        width, height = max(box.x1 - box.x0, 0.01), max(box.y1 - box.y0, 0.01)
+        left, low, right, high = ink_bounds(font, gid)
+        width, height = max(right - left, 0.01), max(high - low, 0.01)
         across, down = room / max(width, 0.5 * height), room / max(height, 0.5 * width) * (1 if mirrored else -1)
-        x, y = CELL / 2 - across * (box.x0 + box.x1) / 2, CELL * (number + 0.5) - down * (box.y0 + box.y1) / 2
+        x, y = CELL / 2 - across * (left + right) / 2, CELL * (number + 0.5) - down * (low + high) / 2
         mupdf.fz_show_glyph(text, font, mupdf.FzMatrix(across, 0, 0, down, x, y), gid, 0, 0, 0, 0, 0)
     grey = mupdf.fz_device_gray()
     pixmap = mupdf.fz_new_pixmap(grey, CELL, CELL * len(outlines), mupdf.FzSeparations(), 0)

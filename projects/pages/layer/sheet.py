@@ -66,6 +66,13 @@ class Sheet:
         """The share of the page that pictures take, in one piece or in many."""
         return float(self._under_pictures.mean())
 
+    @cached_property
+    def has_detail(self) -> bool:
+        """Whether the middle of the page has more than plain colours and gradients, its text aside."""
+        height = len(self._ground)
+        middle = self._ground[height // 5 : height - height // 5]
+        return bool((cv2.absdiff(cv2.blur(middle, (2, 2)), cv2.blur(middle, (9, 9))) > 6).mean() > 0.002)
+
     def are_on_pictures(self, boxes: np.ndarray) -> np.ndarray:
         x, y = ((boxes[:, :2] + boxes[:, 2:]) / 2 / self.box[2:] * _GRID).clip(0, _GRID - 1).astype(int).T
         return self._under_pictures[y, x]

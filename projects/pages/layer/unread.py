@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from projects.pages.layer.ink import LEAST_LETTERS, LOGO_FOOT, LOGO_HEAD, LOGO_WIDTH, InkLine
+from projects.pages.layer.ink import LOGO_FOOT, LOGO_HEAD, LOGO_WIDTH, InkLine
+from projects.pages.layer.lettering import LEAST_LETTERS
 from projects.pages.layer.sheet import Sheet
 from schema.geometry import Box, gathered
 

@@ -33,9 +33,10 @@ def seen_glyphs(table: GlyphTable, view: View, ground: np.ndarray) -> np.ndarray
         for band in _bands(table, numbers):
             shown[band] = _share_shown(table, band, view)
     seen = inked & (_evened_out(shown) > LEAST_SHOWN)
-    # A rule may run just over a dash or a point.
+    # A dash or a point goes with its word: a rule may run just over it, and a patch may just miss it.
     is_flat = inked & (np.minimum(right - left, bottom - top) < 0.2 * table.size)
-    seen[1:-1] |= is_flat[1:-1] & seen[:-2] & seen[2:] & (table.stroke[:-2] == table.stroke[2:])
+    is_within = is_flat[1:-1] & inked[:-2] & inked[2:] & (table.stroke[:-2] == table.stroke[2:])
+    seen[1:-1] = np.where(is_within & (seen[:-2] == seen[2:]), seen[2:], seen[1:-1])
     return seen
 
 
