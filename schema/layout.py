@@ -20,7 +20,9 @@ WIDE_GAP = 1.2
 _SAME_ROW = 0.55
 """How far two centres on one row may differ, in text heights."""
 _STEEPEST = 0.2
+_NEARBY = 0.03
 _SLOPE_STEP = 0.005
+_AMPLE_LINES = 12
 
 
 class TextRow(NamedTuple):
@@ -132,26 +134,33 @@ def slope(page: PageWords) -> float:
     points = [(word.box.centre[0] * page.aspect, word.box.centre[1]) for word in page.words]
     height = median(word.box.height for word in page.words) or 1e-9
     ends = [(points[run[0]], points[run[-1]]) for run in _runs(page)]
-    along = [(y2 - y1) / (x2 - x1) for (x1, y1), (x2, y2) in ends if x2 - x1 > 3 * height]
-    tilted = [each for each in along if abs(each) > 1e-6]
-    if len(along) >= 3 and 2 * len(tilted) > len(along):
+    spans = [(x2 - x1, y2 - y1) for (x1, y1), (x2, y2) in ends if x2 - x1 > 1.5 * height]
+    along = [fall / length for length, fall in spans if length > 3 * height]
+    lines = [word.line for word in page.words]
+    if 2 * sum(abs(fall) > 1e-6 for _, fall in spans) <= len(spans):
+        # A source that gives all of a line's words one top and bottom hides the slope within lines.
+        return _slope_across(points, lines, height, 0.0, _NEARBY if along else _STEEPEST)
+    if len(along) >= _AMPLE_LINES:
         return median(along)
-    # A source that gives all of a line's words one top and bottom hides the slope within lines.
-    # Then take the one at which most words line up with words of other lines.
-    return _slope_across(points, [word.line for word in page.words], height, 0.03 if along else _STEEPEST)
+    # A few short lines tell the slope too roughly to lead from a caption to its amount.
+    rough = median(along or [fall / length for length, fall in spans])
+    return _slope_across(points, lines, height, rough, _NEARBY if along else 2 * _NEARBY)
 
 
-def _slope_across(points: list[tuple[float, float]], lines: list[int], height: float, steepest: float) -> float:
+def _slope_across(
+    points: list[tuple[float, float]], lines: list[int], height: float, guess: float, reach: float
+) -> float:
+    """The slope near the guess at which most words line up with words of other lines."""
     one_a_line = list(dict(zip(lines, points, strict=True)).values())
     sample = one_a_line if len(one_a_line) > 1 else points
 
-    def aligned(tilt: float) -> float:
-        levels = sorted(y - tilt * x for x, y in sample)
+    def aligned(change: float) -> float:
+        levels = sorted(y - (guess + change) * x for x, y in sample)
         pairs = sum(max(0.0, 1 - (below - above) / (0.4 * height)) for above, below in pairwise(levels))
-        return (pairs - (1 if tilt else 0)) * (1 - 2 * abs(tilt))  # level unless there is evidence
+        return (pairs - (1 if change else 0)) * (1 - 2 * abs(change))  # the guess, unless there is evidence
 
-    steps = round(steepest / _SLOPE_STEP)
-    return max((step * _SLOPE_STEP for step in sorted(range(-steps, steps + 1), key=abs)), key=aligned)
+    steps = round(reach / _SLOPE_STEP)
+    return guess + max((step * _SLOPE_STEP for step in sorted(range(-steps, steps + 1), key=abs)), key=aligned)
 
 
 @per_page

@@ -159,3 +159,16 @@ def test_locate_follows_misread_text_down_its_column():
 )
 def test_locate_finds_nothing_that_is_not_there(field, value):
     assert locate(SCHEMA, field, [page_of()], normalise(SCHEMA, field, value)) == []
+
+
+@pytest.mark.parametrize("tilt", [0.09, -0.07])
+def test_a_sloping_receipt_with_few_long_lines_keeps_amounts_beside_their_captions(tilt):
+    def word(text, left, row, line, off=0.0):
+        top = 0.3 + 0.04 * row + tilt * left + off
+        return Word(text, Box(left, top, left + 0.1, top + 0.025), line)
+
+    printed = [("Tea", "24.000"), ("Subtotal", "24.000"), ("TOTAL", "26.400"), ("CASH", "50.000"), ("CHANGE", "23.600")]
+    words = [word("Iced", 0.05, -1, 0), word("green", 0.17, -1, 0, off=0.002)]
+    for row, (caption, amount) in enumerate(printed):
+        words += [word(caption, 0.05, row, 2 * row + 1), word(amount, 0.7, row, 2 * row + 2)]
+    assert [row.text for row in rows(PageWords(1, tuple(words)))] == ["Iced green", *map(" ".join, printed)]
