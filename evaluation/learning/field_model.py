@@ -130,7 +130,8 @@ class FieldModel:
                 source=source,
             )
             if option.value.key not in spellings:
-                yield Suggestion(label=label, confidence=summed[option.value.key])
+                confidence = min(summed[option.value.key], self._legibility(option, options))
+                yield Suggestion(label=label, confidence=confidence)
             for text, chance in spellings.get(option.value.key, ()):
                 if text:
                     value = normalise(self.schema, self.field, text)
@@ -139,6 +140,12 @@ class FieldModel:
                         confidence=summed[option.value.key] * chance,
                         from_memory=value.key != option.value.key,
                     )
+
+    def _legibility(self, chosen: Option, options: Sequence[Option]) -> float:
+        """However sure its place is, an amount is no surer than OCR was of its clearest printing."""
+        if self.field.kind != "money":
+            return 1.0
+        return max(option.parts[0].legibility for option in options if option.value.key == chosen.value.key)
 
     def _key(self, value: str | None) -> str:
         return stored_value(own_rules(self.field), value or "").key

@@ -19,6 +19,7 @@ _WORD = regex.compile(r"\S+")
 _ASIDE = regex.compile(r"\s*[(\[（]|\s+[-–|/]\s|\s+(?=\S*\d{4})|\s+(?=\p{L}[\p{L}.]*\s?[:：])")
 _LEAD = regex.compile(r"[:：#]\s*(?=\S)")
 _SMUDGED = regex.compile(r"(?<![\d.,:/-])\d+(?:[-:;'·] ?| [.,] ?|[.,] )\d\d(?![\d.,:/-])")
+_SMUDGED_THOUSANDS = regex.compile(r"(?<![\d.,:/-])[1-9]\d{0,2}(?:[:;·] ?| [.,] ?|[.,] )\d{3}(?![\d.,:/-])")
 
 
 class Option(NamedTuple):
@@ -94,11 +95,11 @@ def _typed(schema: Schema, field: FieldDef, line: Line) -> Iterator[Option]:
     for part, value in Part(line, 0, len(line.text)).values(schema, field):
         yield Option(value, (part,))
     if field.kind == "money" and not field.pattern:
-        for match in _SMUDGED.finditer(line.text):
-            whole, cents = regex.findall(r"\d+", match[0])
-            value = normalise(schema, field, f"{whole}.{cents}", number=True)
-            if value.fits:
-                yield Option(value, (Part(line, *match.span()),), "smudged mark")
+        for smudged, mark in ((_SMUDGED, "."), (_SMUDGED_THOUSANDS, "")):
+            for match in smudged.finditer(line.text):
+                value = normalise(schema, field, mark.join(regex.findall(r"\d+", match[0])), number=True)
+                if value.fits:
+                    yield Option(value, (Part(line, *match.span()),), "smudged mark")
 
 
 def _runs(printed: Printed, longest: int) -> Iterator[tuple[Part, ...]]:

@@ -22,6 +22,8 @@ _CLOSE = 2
 _NUMBER_SIGN = regex.compile(r"(?i)[\W_]*(?:(?:no|nr|n°|nº|num|number|id|ref)\b[\W_]*)*")
 _NEXT_CAPTION = regex.compile(r"\s\p{L}[\p{L}.]*\s?[:：](?:\s|$)")
 _HAS_CENTS = regex.compile(r"\d[.,]\d\d(?!\d)")
+_HAS_MARK = regex.compile(r"\d[.,]\d{2,3}(?!\d)")
+"""Cents or thousands: a currency without decimals has only the second to tell an amount from a count."""
 _BOXES = regex.compile(r"[☐☑☒✓✔✗✘□■]|\[[ xX]?\]|\([ xX]\)")
 
 
@@ -104,10 +106,10 @@ def _code(schema: Schema, field: FieldDef, rest: Part) -> list[Found]:
 
 def _likeliest_first(found: list[Found], rest: Part) -> list[Found]:
     """Of the amounts that follow a caption: one that is a printed rate of another, or else the last."""
-    found = [each for each in found if _HAS_CENTS.search(each[0].text)] or found
+    found = [each for each in found if _HAS_MARK.search(each[0].text)] or found
     for at in range(1, len(found)):
         between = rest.line.text[found[at - 1][0].end : found[at][0].start]
-        if stray_words(between) and _HAS_CENTS.search(found[at - 1][0].text) and "%" not in rest.text:
+        if stray_words(between) and _HAS_MARK.search(found[at - 1][0].text) and "%" not in rest.text:
             found = found[:at]
             break
     for rate in regex.findall(r"(\d+(?:[.,]\d+)?) ?%", rest.line.text):

@@ -13,23 +13,28 @@ from schema.fields import FieldDef, Schema
 from schema.normalise import normalise
 
 _CENTS = regex.compile(r"\d[.,] ?\d\d(?!\d)")
+_THOUSANDS = regex.compile(r"\d[.,]\d{3}(?!\d)")
+_COUNT = regex.compile(r"[1-9]\d?")
+_SETTLED, _REPEATED = 0.2, 0.08
 _REACH = 4
 """How many lines apart the steps of one sum may be."""
 
 
 def weigh_amounts(schema: Schema, field: FieldDef, found: list[Candidate], lines: list[Line]) -> list[Candidate]:
     has_cents = sum(bool(_CENTS.search(line.text)) for line in lines) >= 2
+    has_thousands = field.kind == "money" and sum(bool(_THOUSANDS.search(line.text)) for line in lines) >= 2
     weighed = []
     for candidate in found:
-        if has_cents and candidate.printed.lstrip("-").isdecimal():
-            candidate = candidate.plus(-0.45)  # a count, among amounts that have decimals
+        is_whole = candidate.printed.lstrip("-").isdecimal()
+        if (has_cents and is_whole) or (has_thousands and _COUNT.fullmatch(candidate.printed)):
+            candidate = candidate.plus(-0.45)  # a count, among amounts that have decimals or thousands
         if field.required and not field.add_up and (_number(candidate) or 0) <= 0:
             candidate = candidate.plus(-0.2)
         weighed.append(candidate)
     strong = [candidate for candidate in weighed if candidate.score >= ENOUGH]
     if field.add_up:
         return weighed + list(_added_up(schema, field, strong))
-    return [each.plus(_arithmetic(schema, field, each, strong)) if each.score >= ENOUGH else each for each in weighed]
+    return [each.plus(_arithmetic(schema, field, each, strong)) for each in weighed]
 
 
 def _number(candidate: Candidate) -> Decimal | None:
@@ -47,15 +52,23 @@ def _arithmetic(schema: Schema, field: FieldDef, candidate: Candidate, rivals: l
     own, line = _number(candidate), candidate.parts[0].line
     if not own:
         return 0.0
+    if candidate.score < ENOUGH:
+        # Its caption may be misread or foreign. A sum puts it first among the guesses, but makes no answer of it.
+        is_guess = field.required and candidate.score + _SETTLED < ENOUGH
+        return _settled(schema, field, own, line) if is_guess else 0.0
     for rival in rivals:
         later, other = rival.parts[0].line, _number(rival)
         if other and other != own and later.page is line.page and 1 < later.number - line.number <= _REACH:
             steps = _last_amounts(schema, field, line.neighbours[line.number + 1 : later.number])
             if abs(other - own) in (*map(abs, steps), abs(sum(steps))):
                 return -0.25
+    return _settled(schema, field, own, line)
+
+
+def _settled(schema: Schema, field: FieldDef, own: Decimal, line: Line) -> float:
     below = _last_amounts(schema, field, line.following(_REACH + 1))
     is_difference = any(abs(a) - abs(b) == own for a, b in pairwise(below))
-    return 0.2 if is_difference else 0.08 if own in map(abs, below) else 0.0
+    return _SETTLED if is_difference else _REPEATED if own in map(abs, below) else 0.0
 
 
 def _added_up(schema: Schema, field: FieldDef, strong: list[Candidate]) -> Iterator[Candidate]:

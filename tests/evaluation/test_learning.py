@@ -194,3 +194,24 @@ def test_memory_mends_a_slip_of_ocr_but_not_a_text_layer_or_another_number(print
         learner.teach(number, page(shop, source), {"who": Label(value=shop)})
     first = learner.suggest(9, page(printed, source))["who"][0]
     assert (first.label.value, first.label.printed, first.from_memory) == (expected, printed, expected != printed)
+
+
+def totals_on(*rows):
+    """The suggestions for rows of a caption, an amount, and how sure OCR was of it."""
+    words = []
+    for row, (caption, amount, confidence) in enumerate(rows):
+        top = 0.1 + row / 20
+        words.append(Word(caption, Box(0.1, top, 0.3, top + 0.03), 2 * row))
+        words.append(Word(amount, Box(0.6, top, 0.8, top + 0.03), 2 * row + 1, confidence))
+    schema = Schema(decimal_mark=".", fields=[FieldDef(name="total", kind="money", required=True)])
+    return Learner(schema).suggest(1, Printed([PageWords(1, tuple(words), source="ocr")]))["total"]
+
+
+def test_an_amount_that_ocr_doubted_is_doubtful_unless_it_is_clear_elsewhere():
+    assert not totals_on(("Tea", "3.10", 1), ("Total", "28.40", 1))[0].doubtful
+    assert totals_on(("Tea", "3.10", 1), ("Total", "28.40", 0.6))[0].doubtful
+    assert not totals_on(("Tea", "28.40", 1), ("Total", "28.40", 0.6))[0].doubtful
+
+
+def test_an_amount_with_a_smudged_mark_of_thousands_is_on_offer():
+    assert "25000.00" in [each.label.value for each in totals_on(("Total", "25:000", 1))]

@@ -148,3 +148,14 @@ def test_a_column_of_captions_is_told_from_a_row_of_them(text, expected):
 )
 def test_a_columns_gap_tells_what_belongs_to_an_amount(line, total):
     assert values(f"Harbour Books Ltd\n{line}", INVOICE)["total"] == total
+
+
+def test_among_thousands_a_count_is_no_total():
+    assert values("Tea          60.000\nTOTAL 2.00   60.000\nTotal pcs         2")["total"].startswith("60")
+    assert values("Tea          24.000\nRice         36.000\nTotal pcs         2")["total"] is None
+
+
+def test_a_total_with_an_unknown_caption_is_the_first_guess_if_the_change_settles_it():
+    text = "Tee          3.10\nKakku        4.40\nYhteensä     7.50\nKäteinen    10.00\nTakaisin     2.50"
+    assert candidates(RECEIPT, RECEIPT.field("total"), [page(text)])[0].printed == "7.50"
+    assert values(text)["total"] is None
