@@ -11,7 +11,7 @@ from evaluation.runs.repeats import Change, changes, score_repeat
 from evaluation.scores import Counts, DocumentCounts
 from projects.project import Project
 from schema.answers import Reply
-from schema.runs import Round, Run
+from schema.runs import FIRST, Request, Round, Run
 from schema.wording import plural, some
 
 __all__ = ["Change", "Repeat", "RunSummary", "Sweep", "Timing", "export_requests", "figure", "summarise", "timing"]
@@ -36,7 +36,7 @@ class RunSummary:
     """Documents' names by cause, the commonest first. A sweep's errors are counted in the sweep."""
     packages: dict[str, str]
     models: dict[str, str]
-    """As recorded at the start, and under `replied` what the endpoint called itself."""
+    """As recorded at the start. `replied` is what the endpoint called itself, and `recognisers` what else read."""
     repeats: list[Repeat]
     """Empty for a run that reads once."""
     changes: list[Change]
@@ -128,6 +128,8 @@ def summarise(project: Project, name: str) -> RunSummary:
     waiting = {each: project.runs.unfinished(run.id, each) for each in run.rounds}
     unfinished = project.documents.many(sorted({each for ids in waiting.values() for each in ids}))
     replied = ", ".join(sorted({each.reply.model for each in requests if each.reply and each.reply.model}))
+    recognisers = ", ".join(sorted({name for each in requests for name in each.recognisers}))
+    used = {key: names for key, names in (("replied", replied), ("recognisers", recognisers)) if names}
     scores = [score_repeat(project, run, number + 1) for number in range(run.repeats if run.repeats > 1 else 0)]
     return RunSummary(
         run=run,
@@ -135,11 +137,11 @@ def summarise(project: Project, name: str) -> RunSummary:
         unfinished=[document.name for document in unfinished],
         errors=_errors(project, run),
         packages=run.record.get("packages", {}),
-        models=run.record.get("models", {}) | ({"replied": replied} if replied else {}),
+        models=run.record.get("models", {}) | used,
         repeats=[Repeat(number, each.counts(), each.document_counts()) for number, each in enumerate(scores, 1)],
         changes=list(changes(project, run)),
         sweeps=[Sweep.of(level, requests, len(waiting[Round(sweep=level)])) for level in run.measure],
-        notes=list(_notes(run)),
+        notes=[*_notes(run), *_unread(project, requests)],
     )
 
 
@@ -179,6 +181,17 @@ def _notes(run: Run) -> Iterator[str]:
         differing = [key for key, value in later.items() if key != "at" and value != run.record.get(key)]
         if differing:
             yield f"When it was resumed at {later['at']}, these differed from its start: {', '.join(differing)}."
+
+
+def _unread(project: Project, requests: list[Request]) -> Iterator[str]:
+    """Each notice once, with the documents whose last reading gave it."""
+    latest = {each.document_id: each.notices for each in requests if each.round == FIRST}
+    names: dict[str, list[str]] = {}
+    for document in project.documents.many(sorted(key for key, notices in latest.items() if notices)):
+        for notice in latest[document.id]:
+            names.setdefault(notice, []).append(document.name)
+    for notice, documents in names.items():
+        yield f"In {some(documents)}: {notice}"
 
 
 def _pairs(named: dict[str, Any]) -> str:

@@ -75,4 +75,8 @@ class Reading(Model):
     error: str | None = None
     pages: tuple[PageText, ...] = ()
     reply: Reply | None = None
-    """The runner moves it to the run's record of requests."""
+    """The runner moves it to the run's record of requests, and so the next two."""
+    recognisers: tuple[str, ...] = ()
+    """What read the pictures, besides the bundled model."""
+    notices: tuple[str, ...] = ()
+    """What writing was left unread, and what to install."""

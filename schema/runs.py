@@ -82,6 +82,9 @@ class Request(Model):
     error: str | None = None
     reply: Reply | None = None
     cost: Decimal | None = None
+    recognisers: tuple[str, ...] = ()
+    notices: tuple[str, ...] = ()
+    """Like `recognisers`, as in a `Reading`."""
 
     @property
     def round(self) -> Round:

@@ -1,6 +1,6 @@
 """The words of a page, from its text layer or from OCR."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -56,12 +56,23 @@ class PageWords:
         """Whether there is writing in the box that these words leave out. A mere touch doesn't count."""
         return any(line.overlap(box) > _TOUCH * min(line.area, box.area) for line in self.unread)
 
+    def moved(self, move: Callable[[Box], Box]) -> "PageWords":
+        """With every box, read or unread, where `move` puts it."""
+        words = tuple(word._replace(box=move(word.box)) for word in self.words)
+        return replace(self, words=words, unread=tuple(map(move, self.unread)))
+
     @cached_property
     def upright(self) -> "PageWords":
         """The same words, in the same order, on the upright page. `box.turned(-turn)` leads back."""
         if not self.turn:
             return self
-        words = tuple(word._replace(box=word.box.turned(self.turn)) for word in self.words)
-        unread = tuple(box.turned(self.turn) for box in self.unread)
         aspect = 1 / self.aspect if self.turn % 180 else self.aspect
-        return replace(self, words=words, aspect=aspect, turn=0, unread=unread)
+        return replace(self.moved(lambda box: box.turned(self.turn)), aspect=aspect, turn=0)
+
+
+def recognisers_of(pages: Iterable[PageWords]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name for page in pages for name in page.recogniser.split(", ") if name))
+
+
+def notices_of(pages: Iterable[PageWords]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(page.notice for page in pages if page.notice))

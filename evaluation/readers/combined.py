@@ -11,6 +11,7 @@ from evaluation.readers.reader import Reader
 from evaluation.readers.vision import prompts
 from evaluation.readers.vision.options import vision_options
 from evaluation.readers.vision.reader import VisionReader
+from evaluation.readers.words_reader import with_remarks
 from projects.pages.prepared import Prepared, prepared_page
 from projects.pages.source import Source
 from projects.pages.words import page_words, seen_text
@@ -65,7 +66,8 @@ class CombinedReader(Reader):
         from evaluation.readers.weighing import Weighing
 
         pages = [_best_words(source, page, setup) for page in source.page_numbers]
-        weighing, vision = Weighing(schema, [page.words for page in pages], source.locale), _vision(setup)
+        words = [page.words for page in pages]
+        weighing, vision = Weighing(schema, words, source.locale), _vision(setup)
         reply = _NOT_ASKED if vision else None
         if vision and weighing.is_open():
             asked = _VISION.read(source, schema, vision.but(timeout=min(vision.timeout, setup.timeout)))
@@ -73,7 +75,7 @@ class CombinedReader(Reader):
                 return asked
             weighing.hear(asked)
             reply = asked.reply
-        return on_original(weighing.reading, pages).but(reply=reply)
+        return with_remarks(on_original(weighing.reading, pages), words).but(reply=reply)
 
 
 def _vision(setup: Setup) -> Setup | None:

@@ -11,15 +11,18 @@ from pydantic import Field
 from evaluation.readers.reader import versions
 from evaluation.readers.words_reader import WordsReader
 from projects.ocr import rapid_v4, tesseract
+from projects.ocr.scripts import language_and_script, scripts, writing_of
 from projects.pages.engine_words import Engine
 from projects.pages.source import Source
 from schema.errors import Refusal
 from schema.fields import Schema
+from schema.locales import language_data
 from schema.model import Model
 from schema.runs import Setup
 from schema.words import PageWords
 
 V4_PACKAGE = "rapidocr-onnxruntime"
+ENGLISH = "eng"
 
 
 class EngineReader(WordsReader):
@@ -60,11 +63,11 @@ class OcrV4Reader(EngineReader):
 
 class TesseractOptions(Model):
     language: str = Field(
-        default="eng",
-        pattern=r"^\w[\w/-]*(\+\w[\w/-]*)*$",
+        default="",
+        pattern=r"^(\w[\w/-]*(\+\w[\w/-]*)*)?$",
         max_length=80,
         title="Language",
-        description="One of Tesseract's installed languages, or several joined by +, such as eng+deu.",
+        description="Installed languages joined by +, such as eng+deu. Left empty, each document's locale chooses.",
     )
     psm: int = Field(
         default=4,
@@ -85,22 +88,41 @@ class TesseractReader(EngineReader):
 
     def check(self, setup: Setup) -> None:
         installed = tesseract.languages()
-        for language in _options(setup).language.split("+"):
+        for language in filter(None, _options(setup).language.split("+")):
             if language not in installed:
                 raise Refusal(
                     f"Tesseract has no language {language}. Choose from {', '.join(installed)}, "
-                    f"or install it (Debian and Ubuntu: apt install tesseract-ocr-{language})."
+                    f"or install it (Debian and Ubuntu: apt install {tesseract.debian_package(language)})."
                 )
 
     def record(self, schema: Schema, setup: Setup) -> dict[str, Any]:
         packages = {"tesseract": tesseract.version(), **versions("pymupdf")}
-        return {"packages": packages, "models": {"language": _options(setup).language}}
+        return {"packages": packages, "models": {"language": _options(setup).language or "by locale"}}
 
     def engine(self, source: Source, setup: Setup) -> Engine:
-        language, psm = (options := _options(setup)).language, options.psm
+        options = _options(setup)
+        language, psm = options.language or _language_for(source.locale), options.psm
         dpi = setup.dpi if source.is_pdf else None
         recognise = partial(tesseract.recognise, language=language, psm=psm, dpi=dpi, timeout=setup.timeout)
-        return Engine(f"tesseract{tesseract.version()}-{language.replace('/', '.')}-psm{psm}", recognise)
+        key = f"tesseract{tesseract.version()}-{language.replace('/', '.')}-psm{psm}"
+        return Engine(key, recognise, f"Tesseract {language}")
+
+
+def _language_for(tag: str | None) -> str:
+    """The locale's pack, with English for codes and amounts. English alone would make rubbish of another script."""
+    if not tag:
+        return ENGLISH
+    installed, packs = tesseract.packs(), language_data("tesseract")
+    language, code = language_and_script(tag)
+    script = scripts().get(writing_of(tag).script)
+    needed = script.pack_for(language) if script else packs["ideographs"].get(code)
+    if needed and needed not in installed:
+        raise Refusal(
+            f"Tesseract has no language {needed}. The locale {tag} needs it "
+            f"(Debian and Ubuntu: apt install {tesseract.debian_package(needed)})."
+        )
+    wanted = (needed or packs["latin"].get(language), ENGLISH)
+    return "+".join(pack for pack in wanted if pack in installed) or ENGLISH
 
 
 def _options(setup: Setup) -> TesseractOptions:

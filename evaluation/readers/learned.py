@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from evaluation.readers.reader import Reader
+from evaluation.readers.words_reader import with_remarks
 from projects.pages import words
 from projects.pages.source import Source
 from projects.progress import Monitor
@@ -50,7 +51,9 @@ class LearnedReader(Reader):
     def read(self, source: Source, schema: Schema, setup: Setup) -> Reading:
         from evaluation.learning import folds
 
-        return folds.read(source, _plan_path(source.cache))
+        reading = folds.read(source, _plan_path(source.cache))
+        pages = (words.cached_words(source, page) for page in source.page_numbers)
+        return with_remarks(reading, [page for page in pages if page])
 
 
 def _plan_path(cache: Path) -> Path:

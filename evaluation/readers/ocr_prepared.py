@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-from evaluation.readers.words_reader import WordsReader, rapidocr_record
+from evaluation.readers.words_reader import WordsReader, rapidocr_record, with_remarks
 from projects.pages import prepared
 from projects.pages.ocr_words import warm_up
 from projects.pages.source import Source
@@ -35,4 +35,5 @@ class PreparedReader(WordsReader):
         from evaluation.readers.from_words import on_original, read_words
 
         pages = [prepared.prepared_page(source, page, setup.dpi) for page in source.page_numbers]
-        return on_original(read_words(schema, [page.words for page in pages], source.locale), pages)
+        words = [page.words for page in pages]
+        return with_remarks(on_original(read_words(schema, words, source.locale), pages), words)

@@ -9,7 +9,7 @@ from projects.pages.source import Source
 from schema.answers import Reading
 from schema.fields import Schema
 from schema.runs import Setup
-from schema.words import PageWords
+from schema.words import PageWords, notices_of, recognisers_of
 
 
 class WordsReader(Reader):
@@ -32,12 +32,23 @@ class WordsReader(Reader):
     def read(self, source: Source, schema: Schema, setup: Setup) -> Reading:
         from evaluation.readers.from_words import read_words
 
-        return read_words(schema, [self.words(source, page, setup) for page in source.page_numbers], source.locale)
+        pages = [self.words(source, page, setup) for page in source.page_numbers]
+        return with_remarks(read_words(schema, pages, source.locale), pages)
+
+
+def with_remarks(reading: Reading, pages: list[PageWords]) -> Reading:
+    """Says what read these pages, and what is left unread on them."""
+    return reading.but(recognisers=recognisers_of(pages), notices=notices_of(pages))
 
 
 def rapidocr_record() -> dict[str, Any]:
+    from projects.ocr import tesseract
+    from projects.ocr.installed import Installed
     from projects.ocr.record import MODELS, ocr_record
+    from projects.ocr.scripts import ANY_WRITING
 
     packages = ocr_record()
     models = {name: packages.pop(name) for name in ("ocr", *MODELS.values())}
+    if any(choice.engine == "Tesseract" for choice in Installed.now().choices(ANY_WRITING).values()):
+        packages["tesseract"] = tesseract.version()
     return {"packages": packages | versions("pymupdf"), "models": models}

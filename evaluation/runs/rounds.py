@@ -152,8 +152,8 @@ class Runner:
             attempt = lane.attempt(project.source(document), document.name, asked, when_loaded)
             request = self._request(attempt, document, round, earlier + retry + 1)
             pause = _pause(attempt.reading, retry) if retry < run.setup.retries else None
-            settled = attempt.reading.but(reply=None, error=request.error) if pause is None else None
-            project.runs.store_request(run.id, request, settled)
+            answers = attempt.reading.but(reply=None, recognisers=(), notices=(), error=request.error)
+            project.runs.store_request(run.id, request, answers if pause is None else None)
             if pause is None:
                 return
             if self._stopped.wait(pause):
@@ -174,6 +174,8 @@ class Runner:
             error=error and _storable(error),
             reply=reply and reply.but(raw=_storable(reply.raw), stderr=reply.stderr and _storable(reply.stderr)),
             cost=prices.of(len(document.pages), reply, failed=error is not None) if prices else None,
+            recognisers=attempt.reading.recognisers,
+            notices=attempt.reading.notices,
         )
 
     def _report(self, round: Round) -> None:

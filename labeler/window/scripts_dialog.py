@@ -17,6 +17,7 @@ from projects.ocr.installed import Described, described
 from projects.ocr.scripts import BUNDLED, script_named
 from projects.progress import Monitor
 from schema.errors import Refusal
+from schema.wording import listed
 
 _MODEL_STATES = {"sound": "Installed", "absent": "Can be downloaded", "damaged": "Not the published file", None: "None"}
 
@@ -54,7 +55,7 @@ class ScriptsDialog(Dialog):
         self.again_button = button("Look again", self._look, "After you have installed a language pack")
         buttons = row(self.download_button, self.folder_button, self.again_button, None, button("Close", self.reject))
 
-        opening = f"The bundled model reads {', '.join(BUNDLED[:-1])} and {BUNDLED[-1]}. Other scripts need more."
+        opening = f"The bundled model reads {listed(BUNDLED)}. Other scripts need more."
         layout = QVBoxLayout(self)
         for widget in (Text(opening, wrap=True), self.table, self.advice, self.folder, self.outcome):
             layout.addWidget(widget)

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from projects.ocr import models, tesseract
 from projects.ocr.scripts import Script, Writing, scripts
+from schema.wording import listed
 
 
 class Choice(NamedTuple):
@@ -53,14 +54,17 @@ class Installed:
         found = {name: self.choice(script, writing.language) for name, script in scripts().items()}
         return {name: choice for name, choice in found.items() if choice}
 
-    def advice(self, script: Script, language: str = "") -> str:
-        """What to do to have the script read, as a sentence without its capital and its full stop."""
-        pack = script.pack_for(language)
-        what = f"Tesseract's language pack {pack}" if self.packs is not None else f"Tesseract with its pack {pack}"
-        install = f"install {what} (Debian and Ubuntu: apt install {tesseract.debian_package(pack)})"
-        if not script.model:
+    def advice(self, wanted: list[Script], language: str = "") -> str:
+        """What to do to have these scripts read, as a sentence without its capital and its full stop."""
+        packs = [script.pack_for(language) for script in wanted]
+        owner = "Tesseract with its" if self.packs is None else "Tesseract's"
+        command = f"apt install {' '.join(map(tesseract.debian_package, packs))}"
+        noun = "language packs" if len(packs) > 1 else "language pack"
+        install = f"install {owner} {noun} {listed(packs)} (Debian and Ubuntu: {command})"
+        if not (modelled := [script.name.lower() for script in wanted if script.model]):
             return install
-        return f"download RapidOCR's model (truthdesk scripts download {script.name.lower()}), or {install}"
+        command = f"truthdesk scripts download {' '.join(modelled)}"
+        return f"{install}, or download RapidOCR's model{'s' * (len(modelled) > 1)} ({command})"
 
 
 class Described(NamedTuple):
@@ -81,6 +85,6 @@ def described() -> list[Described]:
         choice = installed.choice(script)
         state = installed.model_state(script) if script.model else None
         packs = [pack for pack in script.packs.values() if pack in (installed.packs or ())]
-        advice = None if choice else installed.advice(script)
+        advice = None if choice else installed.advice([script])
         rows.append(Described(script.name, str(choice) if choice else None, script.model or None, state, packs, advice))
     return rows

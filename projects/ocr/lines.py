@@ -86,9 +86,9 @@ def words_of(reading: Reading) -> list[tuple[str, np.ndarray, float]]:
     if not words or reading.confidence < LOWEST_CONFIDENCE:
         return []
 
-    ink = _ink(reading.strip)
+    ink = ink_of(reading.strip)
     columns = ink.sum(axis=0)
-    cuts = [0, *(_gap(columns, before[-1].x, after[0].x) for before, after in pairwise(words)), len(columns)]
+    cuts = [0, *(gap_between(columns, before[-1].x, after[0].x) for before, after in pairwise(words)), len(columns)]
     found = []
     for word, (start, end) in zip(words, pairwise(cuts), strict=True):
         start, end = max(start, int(word[0].x - 0.7 * LINE_HEIGHT)), min(end, int(word[-1].x + 0.7 * LINE_HEIGHT))
@@ -125,19 +125,23 @@ def _rectangle(left: float, top: float, right: float, bottom: float) -> np.ndarr
     return np.array([[left, top], [right, top], [right, bottom], [left, bottom]], np.float32)
 
 
-def _recognised(recogniser: Recogniser, pixels: np.ndarray, corners: np.ndarray) -> Reading:
+def cut_out(pixels: np.ndarray, corners: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A line at its own size, the same as a strip of `LINE_HEIGHT`, and the matrix from that strip to the page."""
     width, height = (max(1, round(float(np.linalg.norm(corners[end] - corners[0])))) for end in (1, 3))
     to_crop = cv2.getPerspectiveTransform(corners, _rectangle(0, 0, width, height))
     crop = cv2.warpPerspective(pixels, to_crop, (width, height), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
     length = max(4, round(width * LINE_HEIGHT / height))
     smoothing = cv2.INTER_AREA if height > LINE_HEIGHT else cv2.INTER_LINEAR
     strip = cv2.resize(crop, (length, LINE_HEIGHT), interpolation=smoothing)
+    return crop, strip, cv2.getPerspectiveTransform(_rectangle(0, 0, length, LINE_HEIGHT), corners)
 
-    readings = _readings(recogniser, crop, length)
+
+def _recognised(recogniser: Recogniser, pixels: np.ndarray, corners: np.ndarray) -> Reading:
+    crop, strip, to_page = cut_out(pixels, corners)
+    readings = _readings(recogniser, crop, strip.shape[1])
     characters = _best(readings)
     if not any(_is_wide(character.text) for character in characters):
         characters = [character._replace(text=character.text.translate(NARROW)) for character in characters]
-    to_page = cv2.getPerspectiveTransform(_rectangle(0, 0, length, LINE_HEIGHT), corners)
     return Reading(characters, strip, to_page, tuple(_text(each).translate(NARROW) for each in readings))
 
 
@@ -230,7 +234,7 @@ def _may_part(before: str, after: str) -> bool:
     return not (in_number or _is_wide(before) or _is_wide(after))
 
 
-def _ink(strip: np.ndarray) -> np.ndarray:
+def ink_of(strip: np.ndarray) -> np.ndarray:
     """Where the line's own ink is, dark or light, without ruled lines and the edges of its neighbours."""
     _, dark = cv2.threshold(cv2.cvtColor(strip, cv2.COLOR_BGR2GRAY), 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)
     ink = 1 - dark if dark.mean() > 0.5 and dark[[0, -1]].mean() > 0.5 else dark
@@ -243,7 +247,7 @@ def _ink(strip: np.ndarray) -> np.ndarray:
     return ~stray[parts]
 
 
-def _gap(columns: np.ndarray, start: float, end: float) -> int:
+def gap_between(columns: np.ndarray, start: float, end: float) -> int:
     """The middle of the widest emptiest stretch between two characters."""
     between = columns[int(start) : int(end) + 1]
     emptiest = np.flatnonzero(between == between.min())

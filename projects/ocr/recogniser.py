@@ -3,21 +3,25 @@
 import zlib
 from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from uuid import uuid4
 
+import cv2
 import numpy as np
 import onnxruntime
 
 from projects.home import home
-from projects.ocr.network import CPU, new_session, outputs
+from projects.ocr.network import CPU, new_session, outputs, run
 from projects.ocr.record import OCR_VERSION, model_hash, model_path
 from projects.ocr.spotter import TAPS, features_of
+
+PUBLISHED_HEIGHT = 48
 
 
 class Recogniser:
     def __init__(self) -> None:
         self.session = new_session(lambda provider: _quick_recogniser(integers=provider == CPU))
-        self.alphabet = ["", *self.session.get_modelmeta().custom_metadata_map["character"].splitlines(), " "]
+        self.alphabet = _alphabet(self.session)
 
     def __call__(self, strip: np.ndarray) -> np.ndarray:
         """For every 8 pixels along the strip, the probability of each letter of `alphabet`."""
@@ -29,9 +33,38 @@ class Recogniser:
         return scores[0], features_of(*taps)
 
 
+class Watched(Recogniser):
+    """The same network for one line, which keeps the features of its first look."""
+
+    def __init__(self, shared: Recogniser) -> None:
+        self.session, self.alphabet = shared.session, shared.alphabet
+        self.first_features = np.empty(0)
+
+    def __call__(self, strip: np.ndarray) -> np.ndarray:
+        scores, features = self.look(strip)
+        if not self.first_features.size:
+            self.first_features = features
+        return scores
+
+
+class PublishedRecogniser(Recogniser):
+    """One of RapidOCR's for another script, run as it is."""
+
+    def __init__(self, path: Path) -> None:
+        self.session = new_session(lambda provider: path)
+        self.alphabet = _alphabet(self.session)
+
+    def __call__(self, strip: np.ndarray) -> np.ndarray:
+        return run(self.session, cv2.resize(strip, (strip.shape[1], PUBLISHED_HEIGHT)))
+
+
 @cache
 def recogniser() -> Recogniser:
     return Recogniser()
+
+
+def _alphabet(session: onnxruntime.InferenceSession) -> list[str]:
+    return ["", *session.get_modelmeta().custom_metadata_map["character"].splitlines(), " "]
 
 
 def _quick_recogniser(*, integers: bool) -> bytes:

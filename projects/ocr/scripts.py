@@ -7,6 +7,8 @@ from schema.errors import Refusal
 from schema.locales import language_data
 
 BUNDLED = ("Latin", "Chinese", "Japanese")
+UNKNOWN = "unknown"
+"""Any script for which no recogniser is known."""
 
 
 class Script(NamedTuple):
@@ -19,6 +21,13 @@ class Script(NamedTuple):
     right_to_left: bool = False
     twins: str = ""
     """Latin letters that look like letters of its own."""
+    letters: str = ""
+    """Those of its letters that the bundled model lacks, as in a regular expression, if not all."""
+
+    def letters_in(self, text: str) -> int:
+        import regex
+
+        return len(regex.findall(self.letters or rf"\p{{{self.name}}}", text))
 
     def pack_for(self, language: str) -> str:
         return self.packs.get(language) or next(iter(self.packs.values()))
@@ -29,6 +38,9 @@ class Writing(NamedTuple):
 
     script: str = ""
     language: str = ""
+
+
+ANY_WRITING = Writing()
 
 
 @cache
@@ -46,13 +58,19 @@ def script_named(name: str) -> Script:
 @lru_cache(maxsize=1024)
 def writing_of(tag: str | None) -> Writing:
     if not tag:
-        return Writing()
+        return ANY_WRITING
+    language, code = language_and_script(tag)
+    for script in scripts().values():
+        if script.code == code or (not script.code and language in script.packs):
+            return Writing(script.name, language)
+    return ANY_WRITING
+
+
+def language_and_script(tag: str) -> tuple[str, str]:
+    """The script, by its ISO 15924 code, is the likeliest one unless the tag names it."""
     from babel.core import get_global, parse_locale
 
     language, country, code, *_ = parse_locale(tag.replace("-", "_"))
     likely = get_global("likely_subtags")
-    code = code or parse_locale(likely.get(f"{language}_{country}") or likely.get(language) or "und")[2]
-    for script in scripts().values():
-        if script.code == code or (not script.code and language in script.packs):
-            return Writing(script.name, language)
-    return Writing()
+    fullest = likely.get(f"{language}_{country}") or likely.get(language) or "und"
+    return language, code or parse_locale(fullest)[2] or "Latn"

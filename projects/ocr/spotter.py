@@ -15,8 +15,6 @@ REACH = 3
 """How many steps to each side a verdict looks."""
 BLANK, DIGITS, LATIN, IDEOGRAPHS = OWN = ("blank", "digits", "Latin", "ideographs")
 """What the bundled model reads, or is right to pass over."""
-UNKNOWN = "unknown"
-"""A script for which no recogniser is known."""
 
 
 class Spotter:

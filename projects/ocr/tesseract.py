@@ -5,11 +5,14 @@ import os
 import re
 import shutil
 import subprocess
+import unicodedata
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from projects.scratch import temporary_folder
 from projects.worker_loan import clear_after_loan
 from schema.errors import Refusal
 from schema.geometry import Box
@@ -23,6 +26,9 @@ HOW_TO_GET = (
     "macOS: brew install tesseract; Windows: winget install UB-Mannheim.TesseractOCR) and put it on the PATH."
 )
 _WORD_LEVEL = "5"
+_ONE_LINE = "7"
+_AS_TYPED = {"\u200e": "", "\u200f": "", "\u0e4d\u0e32": "\u0e33", "\u0ecd\u0eb2": "\u0eb3", "\u00b5": "\u03bc"}
+"""It adds marks of direction, gives a Thai and a Lao vowel in two pieces, and the micro sign for a Greek mu."""
 _ASKING_SECONDS = 20
 
 
@@ -78,6 +84,45 @@ def recognise(image: "Image.Image", language: str, psm: int, dpi: int | None, ti
     image.save(picture, "PPM")
     settings = ["-l", language, "--psm", str(psm), *(["--dpi", str(dpi)] if dpi else []), "-c", "tessedit_create_tsv=1"]
     return words_of(_run(["stdin", "stdout", *settings], picture.getvalue(), timeout), image.size)
+
+
+def recognise_lines(lines: list["Image.Image"], language: str, *, right_to_left: bool) -> list[list[Word]]:
+    """The words of each picture of one line, with boxes in 0..1 of it. Starting the program takes longest."""
+    pictures = io.BytesIO()
+    lines[0].save(pictures, "TIFF", save_all=True, append_images=lines[1:])
+    switches = ("preserve_interword_spaces=1", "tessedit_create_tsv=1", "tessedit_create_txt=1", "tessedit_do_invert=0")
+    settings = ["-l", language, "--psm", _ONE_LINE, *(part for switch in switches for part in ("-c", switch))]
+    with temporary_folder() as folder:
+        _run(["stdin", str(folder / "read"), *settings], pictures.getvalue(), _ASKING_SECONDS + len(lines))
+        table, text = ((folder / name).read_text("utf-8", "replace") for name in ("read.tsv", "read.txt"))
+    rows: list[list[str]] = [[] for _ in lines]
+    for row in table.split("\n"):
+        if row.startswith(_WORD_LEVEL):
+            rows[int(row.split("\t")[1]) - 1].append(row)
+    spelt = iter([] if right_to_left else text.split())  # from right to left, it is the plain text that loses spaces
+    return [_as_spelt(words_of("\n".join(own), line.size), spelt) for own, line in zip(rows, lines, strict=True)]
+
+
+def _as_spelt(pieces: list[Word], spelt: Iterator[str]) -> list[Word]:
+    """Its table cuts Thai and Korean words into letters. Only its plain text says where the spaces are."""
+    words: list[Word] = []
+    wanted = 0
+    for piece in pieces:
+        if words and len(words[-1].text) < wanted:
+            last = words[-1]
+            text = last.text + piece.text
+            confidence = (last.confidence * len(last.text) + piece.confidence * len(piece.text)) / len(text)
+            words[-1] = Word(text, Box.union([last.box, piece.box]), last.line, confidence)
+        else:
+            words.append(piece)
+            wanted = len(next(spelt, ""))
+    return [word._replace(text=text) for word in words if (text := _as_typed(word.text))]
+
+
+def _as_typed(text: str) -> str:
+    for given, typed in _AS_TYPED.items():
+        text = text.replace(given, typed)
+    return unicodedata.normalize("NFC", text)
 
 
 def words_of(tsv: str, size: tuple[int, int]) -> list[Word]:

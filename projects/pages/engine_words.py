@@ -16,6 +16,8 @@ class Engine(NamedTuple):
     key: str
     """For file names: its name, version and whatever settings change its words."""
     recognise: Callable[["Image.Image"], list[Word]]
+    title: str = ""
+    """For a run's record, where the setup doesn't say it all."""
 
     def words(self, source: Source, page: int, dpi: int, *, use_cache: bool = True) -> PageWords:
         """Of the page as a person turned it. Without `use_cache` it is read afresh, and the cache is renewed."""
@@ -27,7 +29,7 @@ class Engine(NamedTuple):
         shape = source.page(page)
         upright = self.recognise(page_image(source, page, dpi))
         words = tuple(word._replace(box=word.box.turned(-shape.turn).clamped()) for word in upright if word.box.area)
-        found = PageWords(page, words, shape.width / shape.height, shape.turn, "ocr")
+        found = PageWords(page, words, shape.width / shape.height, shape.turn, "ocr", recogniser=self.title)
         word_cache.store(entry, found)
         return found
 

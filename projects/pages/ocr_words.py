@@ -10,7 +10,7 @@ from projects.ocr.scripts import writing_of
 from projects.pages import word_cache
 from projects.pages.source import Source
 from schema.geometry import Box
-from schema.words import PageWords, Word
+from schema.words import PageWords, Word, notices_of, recognisers_of
 
 DEFAULT_DPI = 150
 REGION_PIXELS = 1600
@@ -22,13 +22,13 @@ def ocr_words(source: Source, page: int, dpi: int = DEFAULT_DPI, *, use_cache: b
     entry = _ocr_entry(source, page, dpi)
     if use_cache and (found := word_cache.load(entry)):
         return found
-    from projects.ocr.reading import recognise
+    from projects.ocr.reading import read_picture
     from projects.pages.render import page_image
 
     turn = source.page(page).turn
-    upright = recognise(page_image(source, page, dpi))
-    words = tuple(word._replace(box=word.box.turned(-turn).clamped()) for word in upright)
-    found = PageWords(page, words, source.page(page).aspect, turn, "ocr")
+    upright = read_picture(page_image(source, page, dpi), writing_of(source.locale))
+    found = upright.moved(lambda box: box.turned(-turn).clamped())
+    found = replace(found, page=page, aspect=source.page(page).aspect, turn=turn)
     word_cache.store(entry, found)
     return found
 
@@ -42,11 +42,16 @@ def parts_words(source: Source, seen: PageWords) -> PageWords:
     if found := cached_parts_words(source, seen):
         return found
     words: list[Word] = []
-    for box in seen.unread:
+    parts = [region_words(source, seen.page, box, seen.turn) for box in seen.unread]
+    for part in parts:
         first_line = words[-1].line + 1 if words else 0
-        part = region_words(source, seen.page, box, seen.turn)
         words += [word._replace(line=first_line + word.line) for word in part.words]
-    found = PageWords(seen.page, tuple(words), seen.aspect, seen.turn, "ocr")
+    found = replace(
+        PageWords(seen.page, tuple(words), seen.aspect, seen.turn, "ocr"),
+        unread=tuple(box for part in parts for box in part.unread),
+        recogniser=", ".join(recognisers_of(parts)),
+        notice=" ".join(notices_of(parts)),
+    )
     word_cache.store(_parts_entry(source, seen.page), found)
     return found
 
@@ -60,28 +65,29 @@ def region_words(source: Source, page: int, box: Box, turn: int = 0) -> PageWord
 
     `turn` makes the page's text upright, unless a person has turned the page.
     """
-    from projects.ocr.reading import recognise_region
+    from projects.ocr.reading import read_region
     from projects.pages.render import clip_image, turned
 
     shape, box = source.page(page), box.clamped()
     turn = shape.turn or turn
-    nothing = PageWords(page, (), source.page(page).aspect, turn, "ocr")
     width, height = shape.width * box.width, shape.height * box.height
     if min(width, height) < 2:
-        return nothing
+        return PageWords(page, (), shape.aspect, turn, "ocr")
     scale = min(5 if source.is_pdf else 3, REGION_PIXELS / max(width, height))
     crop = clip_image(source, page, (max(1, round(width * scale)), max(1, round(height * scale))), box)
-    words = recognise_region(turned(crop, turn))
-    return replace(nothing, words=tuple(word._replace(box=_within(box, word.box.turned(-turn))) for word in words))
+    found = read_region(turned(crop, turn), writing_of(source.locale))
+    return replace(found.moved(lambda own: _within(box, own.turned(-turn))), page=page, aspect=shape.aspect, turn=turn)
 
 
 def warm_up() -> None:
     """Loads the OCR engine, so that the first page is not charged for it."""
     from projects.ocr.detector import detector
     from projects.ocr.recogniser import recogniser
+    from projects.ocr.spotter import spotter
 
     detector()
     recogniser()
+    spotter()
 
 
 def reading_key(source: Source) -> str:

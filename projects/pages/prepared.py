@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from projects.ocr.scripts import writing_of
 from projects.pages import word_cache
 from projects.pages.ocr_words import DEFAULT_DPI, reading_key
 from projects.pages.source import Source
@@ -12,7 +13,7 @@ from schema.geometry import Box
 from schema.labels import Place
 from schema.words import PageWords
 
-PREPARED_VERSION = "prepared.2"
+PREPARED_VERSION = "prepared.3"
 """Part of the cache's keys: raise it whenever the same page would be prepared otherwise."""
 
 
@@ -44,7 +45,7 @@ def prepared_page(source: Source, page: int, dpi: int = DEFAULT_DPI, *, use_cach
     from projects.pages.straighten import straighten
 
     straight = straighten(page_image(source, page, dpi, upright=False), source.page(page).turn)
-    words = PageWords(page, tuple(straight.words()), straight.image.width / straight.image.height, 0, "ocr")
+    words = replace(straight.words(writing_of(source.locale)), page=page)
     found = Prepared(words, straight.to_page, straight.turn)
     word_cache.store(entry, found.words)
     with suppress(OSError):  # a full disk or a read-only project costs time, not words
@@ -55,8 +56,7 @@ def prepared_page(source: Source, page: int, dpi: int = DEFAULT_DPI, *, use_cach
 def prepared_words(source: Source, page: int, dpi: int = DEFAULT_DPI, *, use_cache: bool = True) -> PageWords:
     """The words of `prepared_page`, in the same order, with boxes on the original page."""
     found, shape = prepared_page(source, page, dpi, use_cache=use_cache), source.page(page)
-    words = tuple(word._replace(box=found.box_back(word.box)) for word in found.words.words)
-    return replace(found.words, words=words, aspect=shape.width / shape.height, turn=found.turn)
+    return replace(found.words.moved(found.box_back), aspect=shape.width / shape.height, turn=found.turn)
 
 
 def has_prepared_cache(source: Source, page: int, dpi: int = DEFAULT_DPI) -> bool:

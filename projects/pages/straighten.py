@@ -11,11 +11,12 @@ import numpy as np
 from PIL import Image
 
 from projects.ocr import finding, reading
-from projects.ocr.lines import read_line, words_of
-from projects.ocr.recogniser import recogniser
+from projects.ocr.lines import Reading, words_of
+from projects.ocr.scripts import Writing
+from projects.ocr.spotting import look_at
 from projects.pages.paper import evenly_lit, paper_corners
 from projects.pages.render import turned
-from schema.words import Word
+from schema.words import PageWords
 
 LEAST_SKEW = math.radians(1.5)
 """Rows are found well enough below this, and resampling would only blur the print."""
@@ -39,10 +40,10 @@ class Straightened(NamedTuple):
     lines: list[np.ndarray] | None
     """Kept if the picture needed nothing, to save finding them again."""
 
-    def words(self) -> list[Word]:
+    def words(self, writing: Writing) -> PageWords:
         if self.lines is None:
-            return reading.recognise(self.image)
-        return reading.read_lines(_bgr(self.image), finding.in_reading_order(self.lines))
+            return reading.read_picture(self.image, writing)
+        return reading.read_lines(_bgr(self.image), finding.in_reading_order(self.lines), writing)
 
 
 def straighten(image: Image.Image, likely_turn: int = 0) -> Straightened:
@@ -126,8 +127,7 @@ def _quarter_turn(pixels: np.ndarray, lines: np.ndarray) -> int:
     lines[backwards] = np.roll(lines[backwards], 2, axis=1)
     lead = 0.0
     for line in lines[np.argsort(-_lengths(lines))[:MOST_SAMPLES]]:
-        sample = _middle(line)
-        lead += _legibility(pixels, sample) - _legibility(pixels, np.roll(sample, 2, axis=0))
+        lead += _lead(pixels, _middle(line))
         if abs(lead) >= DECISIVE:
             break
     turn = -90 * round(direction / (math.pi / 2))
@@ -141,8 +141,16 @@ def _middle(line: np.ndarray) -> np.ndarray:
     return (line + spare * (line[[1, 0, 3, 2]] - line)).astype(np.float32)
 
 
-def _legibility(pixels: np.ndarray, corners: np.ndarray) -> float:
-    words = words_of(read_line(recogniser(), pixels, corners))
+def _lead(pixels: np.ndarray, corners: np.ndarray) -> float:
+    """How much better a line reads as it lies than upside down. Of other scripts, the spotter is the judge."""
+    one, other = look_at(pixels, corners), look_at(pixels, np.roll(corners, 2, axis=0))
+    if max(one.foreign_share, other.foreign_share) > 0.5:
+        return one.upright - other.upright
+    return _legibility(one.reading) - _legibility(other.reading)
+
+
+def _legibility(line: Reading) -> float:
+    words = words_of(line)
     return sum(len(text) * confidence for text, _, confidence in words) / max(1, sum(len(word[0]) for word in words))
 
 

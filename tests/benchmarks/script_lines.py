@@ -15,20 +15,21 @@ import regex
 from babel import localedata
 from PIL import Image, ImageDraw, ImageFont
 
-from projects.ocr.scripts import scripts
-from projects.ocr.spotter import BLANK, DIGITS, IDEOGRAPHS, LATIN, OWN, UNKNOWN
+from projects.ocr.scripts import UNKNOWN, scripts
+from projects.ocr.spotter import BLANK, DIGITS, IDEOGRAPHS, LATIN, OWN
 
 KINDS = [*OWN, *scripts(), UNKNOWN]
 SIZE = 40
 LATIN_LANGUAGES = ["en", "de", "fr", "es", "it", "pt", "pl", "cs", "tr", "hu", "ro", "sv", "id", "ms", "nl", "lt", "hr"]
 UNKNOWN_SCRIPTS = ["Thaana", "Syriac", "Tifinagh", "Nko", "Javanese", "Ol_Chiki", "Meetei_Mayek", "Canadian_Aboriginal"]
-COMMON = {"Cyrillic": 9, "Greek": 5, "Vietnamese": 5, "Arabic": 5, "Hebrew": 5, "Hangul": 5, "Thai": 4, "Devanagari": 3}
+COMMON = {"Cyrillic": 9, "Greek": 5, "Vietnamese": 9, "Arabic": 5, "Hebrew": 5, "Hangul": 5, "Thai": 4, "Devanagari": 3}
 SHARES = dict.fromkeys(scripts(), 0.8) | COMMON | {UNKNOWN: 2, LATIN: 34, IDEOGRAPHS: 10, DIGITS: 5, BLANK: 4}
 NOT_LETTERS = regex.compile("Symbol|D050000L|Math|Music|Emoji|_upper|_csur|_sample|KacstQurn|KacstArt|Rashi")
 NUMBERS = (
     "#|##|#.##|##,##|###.##|#,###|##.###|# ###,##|##/##/####|##.##.##|##:##|##%|"
     "#########|###-####|(###)|$#.##|€##|£#.##|¥#,###|-#.##|*##*|#x|@#|₪##|₩#"
 )
+ADDRESSES = ["{}@{}.com", "www.{}.net", "{}.{:.2}", "{0:.3}-{2}", "{0:.2}{2}", "{:.4}/{:.3}", "{2}{0:.2}"]
 RULES = ["-", "=", "*", ".", "_", "- ", "* ", "#", "~", "|", "x", "■", "□ "]
 VIETNAMESE = regex.compile("[\u1ea0-\u1ef9]")
 
@@ -108,7 +109,10 @@ def _word(kind, language, chance):
         return _from_code_page(chance, "euc_kr", 0xB0, 0xC8)
     if kind == "Arabic" and luck < 0.12:
         return _number(chance).strip("$€£¥₪₩@x*").translate(str.maketrans(string.digits, "٠١٢٣٤٥٦٧٨٩"))
-    if kind == LATIN and luck < 0.25:
+    if kind == LATIN and luck < 0.1:
+        names = chance.choices(_words("en", "A-Za-z"), k=2)
+        return chance.choice(ADDRESSES).format(*names, chance.randint(1, 99999))
+    if kind == LATIN and luck < 0.3:
         letters = chance.choice([string.ascii_uppercase + string.digits, string.ascii_lowercase, string.ascii_letters])
         return "".join(chance.choices(letters, k=chance.randint(1, 8)))
     letters = r"\p{Latin}" if kind in (LATIN, "Vietnamese") else rf"\p{{{kind}}}"
@@ -125,9 +129,9 @@ def _language(kind, chance):
 
 def _pieces(main, chance):
     language, case = _language(main, chance), chance.choice([str.upper, str.upper, str.title, str.lower, str])
-    others = [DIGITS, DIGITS, LATIN] if main not in (DIGITS, BLANK) else [main]
+    others = [DIGITS, LATIN] if main not in (DIGITS, BLANK) else [main]
     for _ in range(chance.choice([1, 1, 2, 2, 3, 3, 4])):
-        kind = main if chance.random() < 0.7 else chance.choice(others)
+        kind = main if chance.random() < 0.65 else chance.choice(others)
         text = _word(kind, language if kind == main else "en", chance)
         text = text if kind == "Georgian" else case(text)
         if kind == "Greek" and text.isupper():  # capitals are printed without accents
@@ -254,6 +258,9 @@ def line(fonts, chance):
     shade, kinds = _cut(ink, kinds, chance, generator)
     if is_turned := chance.random() < 0.1:
         shade, kinds = shade[::-1, ::-1], kinds[::-1]
+    elif main in (LATIN, DIGITS) and chance.random() < 0.04:  # a letter or two of a line that runs down the page
+        shade = shade[:, : round(len(shade) * chance.uniform(0.6, 1.5))].T[:: chance.choice([1, -1]), ::-1]
+        kinds = np.full(1, KINDS.index(main), np.uint8)
     elif main == LATIN and chance.random() < 0.03:  # showing through from the back
         shade, kinds = 0.5 * shade[:, ::-1], kinds[::-1]
     # What can't be made out is no evidence of another script.

@@ -107,8 +107,8 @@ def test_the_window_opens_on_a_real_display_after_ocr_has_run(tmp_path):
     script = f"""
 from PIL import Image
 from labeler.cli import main
-from projects.ocr.reading import recognise
-assert recognise(Image.open({str(tmp_path / "scan.png")!r}))
+from projects.ocr.reading import read_picture
+assert read_picture(Image.open({str(tmp_path / "scan.png")!r})).words
 main()
 """
     with running(folder, program=(sys.executable, "-c", script)) as screen:

@@ -10,7 +10,7 @@ OUTLINE = np.array([[0, 0], [200, 0], [200, 48], [0, 48]], np.float32)
 
 
 def texts(image):
-    return [word.text for word in reading.recognise(image)]
+    return [word.text for word in reading.read_picture(image).words]
 
 
 def words_from(*readings):

@@ -90,7 +90,7 @@ def test_the_language_chooses_among_the_packs_of_a_script(tmp_path):
     both, one = (Installed(tmp_path, {}, dict.fromkeys(packs, 1)) for packs in (["ukr", "rus"], ["ukr"]))
     assert [both.choice(CYRILLIC, language).name for language in ("uk", "ru", "bg", "")] == ["ukr", "rus", "rus", "rus"]
     assert one.choice(CYRILLIC, "ru").name == "ukr"
-    assert "apt install tesseract-ocr-uzb-cyrl" in one.advice(CYRILLIC, "uz")
+    assert "apt install tesseract-ocr-uzb-cyrl" in one.advice([CYRILLIC], "uz")
 
 
 def test_the_key_follows_the_locale_and_what_is_installed(model_server, only_packs, tmp_path, monkeypatch):
@@ -107,4 +107,4 @@ def test_the_key_follows_the_locale_and_what_is_installed(model_server, only_pac
 
 def test_without_the_program_the_advice_is_to_install_it(monkeypatch):
     monkeypatch.setattr(tesseract, "program", lambda: None)
-    assert Installed.now().advice(scripts()["Hebrew"]).startswith("install Tesseract with its pack heb")
+    assert Installed.now().advice([scripts()["Hebrew"]]).startswith("install Tesseract with its language pack heb")

@@ -13,7 +13,7 @@ from projects.ocr.record import MODELS, model_path, ocr_record
 
 
 def text_of(image):
-    return " ".join(word.text for word in reading.recognise(image))
+    return " ".join(word.text for word in reading.read_picture(image).words)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,142 @@
+"""Giving each stretch of a page's lines to the recogniser that reads it, or to none. For workers only."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+import regex
+
+from projects.ocr import notices
+from projects.ocr.installed import Choice, Installed
+from projects.ocr.lines import Reading, read_line, words_of
+from projects.ocr.other_scripts import corners_of, read_stretches
+from projects.ocr.recogniser import recogniser
+from projects.ocr.scripts import Script, Writing, scripts
+from projects.ocr.spotter import IDEOGRAPHS, OWN
+from projects.ocr.spotting import Line, look_at, word_by_word
+from projects.ocr.stretches import Stretch, page_scripts, stretches
+from schema.errors import Refusal
+
+LEGIBLE = 0.5
+BELIEVABLE = 0.75
+"""What it takes for the bundled model's letters, where they may be its guess at those of another script."""
+SURE = 0.85
+"""What it takes for a number that was cut from such letters, or is among them."""
+_IDEOGRAPH = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]")
+
+Found = tuple[str, np.ndarray, float]
+"""A word's text, four corners on the page, and confidence."""
+
+
+@dataclass
+class Part:
+    """A line, or a stretch of it in one script."""
+
+    line: int
+    script: str
+    reading: Reading
+    words: list[Found] = field(default_factory=list)
+    unread: list[np.ndarray] = field(default_factory=list)
+
+
+class Mixed(NamedTuple):
+    parts: list[Part]
+    """Line by line, from left to right."""
+    recognisers: list[Choice]
+    notice: str
+
+
+def read_mixed(pixels: np.ndarray, outlines: list[np.ndarray], writing: Writing) -> Mixed:
+    lines = [look_at(pixels, corners) for corners in outlines]
+    present = page_scripts(lines, writing.script)
+    if set(present) <= set(OWN):
+        return Mixed([Part(row, "", line.reading, words_of(line.reading)) for row, line in enumerate(lines)], [], "")
+
+    parts = [part for number, line in enumerate(lines) for part in _parts(pixels, number, line, present)]
+    installed, used, failures = Installed.now(), {}, []
+    for name in filter(scripts().__contains__, present):
+        script, own = scripts()[name], [part for part in parts if part.script == name]
+        doubted = [part for part in parts if name == writing.script and _is_doubted(part)]
+        if (own or doubted) and (choice := installed.choice(script, writing.language)):
+            try:
+                readings = read_stretches(choice, script, pixels, [corners_of(part.reading) for part in own + doubted])
+            except Refusal as failure:
+                failures.append(str(failure))
+                continue
+            for part, reading in zip(own + doubted, readings, strict=True):
+                _take(part, reading, script)
+            if any(part.script == name for part in parts):
+                used[name] = choice
+    unread = {part.script for part in parts if part.unread}
+    return Mixed(parts, list(used.values()), " ".join([*failures, *notices.about(unread, used, installed, writing)]))
+
+
+def _parts(pixels: np.ndarray, number: int, line: Line, present: dict[str, float]) -> list[Part]:
+    """What is in another script stays unread until a recogniser has read it."""
+    commonest = max(present, key=present.__getitem__)
+    line = word_by_word(line, commonest)
+    found = stretches(line.likelihoods, present, line.reading.strip)
+    if not any(stretch.script for stretch in found):
+        if commonest in OWN:  # a foreign name on an ordinary page casts no doubt on its other lines
+            return [Part(number, "", line.reading, words_of(line.reading))]
+        return [_own_part(number, line.reading, present, LEGIBLE)]
+    parts = []
+    for stretch in found:
+        reading = _cut(line.reading, stretch)
+        if stretch.script:
+            parts.append(Part(number, stretch.script, reading, unread=[corners_of(reading)]))
+        else:
+            # Read alone: beside letters that it doesn't know, the bundled model drops and invents digits.
+            parts.append(_own_part(number, read_line(recogniser(), pixels, corners_of(reading)), present, SURE))
+    return parts
+
+
+def _own_part(number: int, reading: Reading, present: dict[str, float], least_confidence: float) -> Part:
+    """What the bundled model read on a page that has another script, whose signs it may take for ideographs."""
+    if IDEOGRAPHS not in present:
+        reading = reading._replace(characters=[each for each in reading.characters if not _IDEOGRAPH.match(each.text)])
+    part = Part(number, "", reading)
+    for text, outline, confidence in words_of(reading):
+        is_number = regex.search(r"\d", text) and not regex.search(r"\p{L}", text)
+        if reading.confidence >= (least_confidence if is_number else BELIEVABLE):
+            part.words.append((text, outline, confidence))
+        elif regex.search(r"\w", text):
+            part.unread.append(outline)
+    return part
+
+
+def _cut(reading: Reading, stretch: Stretch) -> Reading:
+    start, end = stretch.start, stretch.end
+    characters = [each._replace(x=each.x - start) for each in reading.characters if start <= each.x < end]
+    shift = np.array([[1, 0, start], [0, 1, 0], [0, 0, 1]])
+    return Reading(characters, reading.strip[:, start:end], reading.to_page @ shift)
+
+
+def _is_doubted(part: Part) -> bool:
+    """The spotter can miss an odd typeface, so the locale's recogniser also gets what the bundled model stumbles on."""
+    return not part.script and part.reading.confidence < SURE and not any(regex.search(r"\d", w[0]) for w in part.words)
+
+
+def _take(part: Part, reading: Reading, script: Script) -> None:
+    """Keeps the words of the other recogniser's reading that can be believed."""
+    words = words_of(reading)
+    if not part.script:
+        if reading.confidence < SURE or not any(script.letters_in(text) > 2 for text, _, _ in words):
+            return
+        part.script = script.name
+    if not words:
+        return
+    bundled = {text for text, _, _ in words_of(part.reading)}
+    part.words, part.unread = [], []
+    for text, outline, confidence in words:
+        if _is_believed(text, confidence, script, bundled):
+            part.words.append((text, outline, confidence))
+        elif regex.search(r"\w", text):
+            part.unread.append(outline)
+
+
+def _is_believed(text: str, confidence: float, script: Script, bundled: set[str]) -> bool:
+    """Tesseract turns Arabic digits into other Western ones, so a bare number needs the bundled model's word too."""
+    if not script.letters_in(text) and regex.search(r"\d", text):
+        return text in bundled
+    return confidence >= (SURE if regex.search(r"\d", text) else LEGIBLE)

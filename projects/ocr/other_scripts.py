@@ -1,0 +1,81 @@
+"""Reading stretches of a script that the bundled model lacks, by RapidOCR's model or Tesseract. For workers only."""
+
+from functools import lru_cache
+from itertools import groupby
+from pathlib import Path
+
+import cv2
+import numpy as np
+import regex
+from PIL import Image, ImageOps
+
+from projects.ocr import models, tesseract
+from projects.ocr.installed import Choice
+from projects.ocr.lines import Character, Reading, cut_out, read_line
+from projects.ocr.recogniser import PublishedRecogniser
+from projects.ocr.scripts import Script
+from schema.words import Word
+
+HEADROOM = 0.08
+"""The detector's box cuts off marks above and below the letters, so it grows by this share at both."""
+MARGIN = 12
+_LEFT_TO_RIGHT = regex.compile(r"[\d\p{Latin}]+(?:[.,:/\u066b\u066c-][\d\p{Latin}]+)*|.")
+
+
+def read_stretches(choice: Choice, script: Script, pixels: np.ndarray, outlines: list[np.ndarray]) -> list[Reading]:
+    """In each reading, words run from left to right, and a word's letters in logical order."""
+    outlines = [(corners + HEADROOM * (corners - corners[::-1])).astype(np.float32) for corners in outlines]
+    if choice.engine == "Tesseract":
+        blanks = [Reading([], *cut_out(pixels, corners)[1:]) for corners in outlines]
+        pictures = [_dark_on_light(each.strip) for each in blanks]
+        found = tesseract.recognise_lines(pictures, choice.name, right_to_left=script.right_to_left)
+        return [_with_words(blank, words) for blank, words in zip(blanks, found, strict=True)]
+    model = _model(models.model_file(choice.name), choice.version)
+    readings = [read_line(model, pixels, corners) for corners in outlines]
+    return [in_logical_order(each) for each in readings] if script.right_to_left else readings
+
+
+def corners_of(reading: Reading) -> np.ndarray:
+    """On the page, clockwise from the top left."""
+    height, length = reading.strip.shape[:2]
+    corners = np.array([[[0, 0], [length, 0], [length, height], [0, height]]], np.float32)
+    return cv2.perspectiveTransform(corners, reading.to_page)[0]
+
+
+def in_logical_order(reading: Reading) -> Reading:
+    """A network names letters from left to right. In a word that runs the other way, only numbers and Latin do."""
+    characters: list[Character] = []
+    for _, run in groupby(reading.characters, key=lambda character: character.text.isspace()):
+        word = list(run)
+        runs = _LEFT_TO_RIGHT.finditer("".join(character.text[0] for character in word))
+        logical = [character for found in reversed(list(runs)) for character in word[found.start() : found.end()]]
+        characters += [character._replace(x=place.x) for character, place in zip(logical, word, strict=True)]
+    return reading._replace(characters=characters)
+
+
+@lru_cache(maxsize=3)
+def _model(path: Path, version: str) -> PublishedRecogniser:
+    return PublishedRecogniser(path)
+
+
+def _dark_on_light(strip: np.ndarray) -> Image.Image:
+    grey = cv2.cvtColor(strip, cv2.COLOR_BGR2GRAY)
+    if np.median(grey) < grey.mean():  # paper is the commoner, and ink draws the mean its way
+        grey = 255 - grey
+    return ImageOps.expand(Image.fromarray(grey), MARGIN, int(np.percentile(grey, 70)))
+
+
+def _with_words(stretch: Reading, words: list[Word]) -> Reading:
+    """Tesseract's boxes are rough. With its letters spread over them, the ink gives better ones."""
+    length = stretch.strip.shape[1]
+    words = sorted(words, key=lambda word: word.box.centre[0])
+    places: list[float] = []
+    for word in words:
+        left, right = (side * (length + 2 * MARGIN) - MARGIN for side in (word.box.left, word.box.right))
+        places += np.linspace(left, right, 2 * len(word.text) + 1)[1::2].tolist()
+    rising = iter(np.sort(places).clip(0, length - 1).tolist())
+    characters: list[Character] = []
+    for word in words:
+        characters += [Character(letter, next(rising), word.confidence) for letter in word.text]
+        characters.append(characters[-1]._replace(text=" "))
+    return stretch._replace(characters=characters)

@@ -1,0 +1,96 @@
+"""Reading a line with the bundled model, and judging meanwhile what script it is in. For workers only."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from projects.ocr.lines import STEP, SURE_CHARACTER, Reading, read_line
+from projects.ocr.recogniser import Watched, recogniser
+from projects.ocr.scripts import scripts
+from projects.ocr.spotter import BLANK, LATIN, OWN, spotter
+
+SUSPECT_STEPS = 3
+"""A line that seems to have so many steps of another script gets a second look."""
+UNEXPLAINED_ODDS = 3
+"""How much likelier another script is where the bundled model made nothing of the ink."""
+DISPUTED = 0.05, 0.95
+"""Between these shares of another script, a word is looked at by itself."""
+ALONE = 0.75
+"""What that look counts for, beside the look at the whole line."""
+
+
+class Line(NamedTuple):
+    reading: Reading
+    """By the bundled model."""
+    likelihoods: np.ndarray
+    """Of each of the spotter's kinds, at each of some even steps along the reading's strip."""
+    upright: float
+    """How likely it is not to be upside down."""
+
+    @property
+    def foreign_share(self) -> float:
+        return _foreign_share(self.likelihoods)
+
+    def words(self) -> list[slice]:
+        """The runs of steps between spaces."""
+        is_written = self.likelihoods[:, OWN.index(BLANK)] < 0.5
+        edges = np.flatnonzero(np.diff(is_written, prepend=False, append=False)).tolist()
+        return list(map(slice, edges[::2], edges[1::2]))
+
+
+def look_at(pixels: np.ndarray, corners: np.ndarray) -> Line:
+    """The spotter judges by what the recogniser saw anyway, so an ordinary line costs next to nothing more."""
+    watched = Watched(recogniser())
+    reading = read_line(watched, pixels, corners)
+    scores = spotter()(watched.first_features)
+    if (np.exp(scores[:, len(OWN) : -1]).sum(axis=1) > 0.5).sum() >= SUSPECT_STEPS:
+        second = _scores(reading.strip)
+        scores = (cv2.resize(scores, second.shape[::-1]) + second) / 2
+    likelihoods = np.exp(scores[:, :-1])
+    likelihoods[_unexplained(reading, len(scores)), len(OWN) :] *= UNEXPLAINED_ODDS
+    likelihoods /= likelihoods.sum(axis=1, keepdims=True)
+    upside_down = np.average(scores[:, -1], weights=likelihoods[:, 1:].sum(axis=1) + 1e-6)
+    return Line(reading, likelihoods, float(1 - np.tanh(upside_down / 2)) / 2)
+
+
+def word_by_word(line: Line, commonest: str) -> Line:
+    """For a page that has another script. `commonest` is the script of most of its letters.
+
+    Such letters colour what the recogniser sees in the Latin beside them, so a disputed word is looked at alone.
+    A word such as KACCA looks the same in two scripts, and goes to the commonest.
+    """
+    likelihoods, strip = line.likelihoods.copy(), line.reading.strip
+    stride, kinds = strip.shape[1] / len(likelihoods), spotter().kinds
+    twins = scripts()[commonest].twins if commonest in scripts() else ""
+    for steps in line.words():
+        first, last = max(0, steps.start - 1), min(len(likelihoods), steps.stop + 1)
+        word, start, end = likelihoods[first:last], round(first * stride), round(last * stride)
+        if DISPUTED[0] < _foreign_share(word) < DISPUTED[1] and len(word) < len(likelihoods):
+            alone = np.exp(cv2.resize(_scores(strip[:, start:end])[:, :-1], word.shape[::-1]))
+            word[:] = alone**ALONE * word ** (1 - ALONE) + 1e-9
+            word /= word.sum(axis=1, keepdims=True)
+        text = "".join(each.text for each in line.reading.characters if start <= each.x < end and each.text.isalnum())
+        if text and set(text) <= set(twins):
+            word[:, kinds.index(commonest)] += word[:, kinds.index(LATIN)]
+            word[:, kinds.index(LATIN)] = 0
+    return line._replace(likelihoods=likelihoods)
+
+
+def _scores(strip: np.ndarray) -> np.ndarray:
+    height, length = strip.shape[:2]
+    _, features = recogniser().look(cv2.resize(strip, (max(2, round(length / STEP)) * STEP, height)))
+    return spotter()(features)
+
+
+def _foreign_share(likelihoods: np.ndarray) -> float:
+    """Of the steps that hold writing."""
+    return float(likelihoods[:, len(OWN) :].sum() / max(1, likelihoods[:, 1:].sum()))
+
+
+def _unexplained(reading: Reading, steps: int) -> np.ndarray:
+    """The steps near which the bundled model is sure of no character."""
+    height, length = reading.strip.shape[:2]
+    sure = [each.x for each in reading.characters if each.confidence >= SURE_CHARACTER and not each.text.isspace()]
+    middles = (np.arange(steps) + 0.5) * length / steps
+    return np.abs(middles[:, None] - np.array(sure)).min(axis=1, initial=length) > height / 3

@@ -1,0 +1,113 @@
+"""Which scripts a page has, and which stretch of each line is in which. For workers only."""
+
+from collections import defaultdict
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from projects.ocr.lines import gap_between, ink_of
+from projects.ocr.spotter import BLANK, DIGITS, IDEOGRAPHS, LATIN, OWN, spotter
+from projects.ocr.spotting import Line
+
+# Lengths are in steps, of which a line's height holds six and a letter takes two or three.
+SURE = 0.95
+SURE_STEPS = 8
+"""A script is on the page if one line is that sure of it for this long. Shorter and upside-down ones count by half."""
+FEWEST_STEPS = 3
+LOCALE_STEPS = 60
+"""What a locale's word counts for, beside the steps that are seen to be in each script."""
+RAREST = 0.3
+"""In doubt, the page's commoner script wins, but the odds of a rare one are never cut by more than this."""
+CHANGE_AT_SPACE, CHANGE_AT_DIGIT, CHANGE_IN_WORD = 1.5, 5.0, 14.0
+"""The evidence, as log odds, that it takes to change script."""
+
+
+class Stretch(NamedTuple):
+    script: str
+    """Empty for what the bundled model reads."""
+    start: int
+    end: int
+    """In pixels along the line's strip."""
+
+
+def page_scripts(lines: list[Line], expected: str) -> dict[str, float]:
+    """How many steps are in each script that the page has, with Latin always among them.
+
+    The script that the locale expects needs no evidence, unless the page is seen to be in another.
+    """
+    kinds = spotter().kinds
+    steps = sum((line.likelihoods.sum(axis=0) for line in lines), np.ones(len(kinds)))
+    written = float(steps[1:].sum()) - len(kinds)
+    if expected:
+        steps[kinds.index(expected)] += LOCALE_STEPS
+    evidence: dict[str, float] = defaultdict(float)
+    for line in lines:
+        if len(sure := _surely_foreign(line)) >= FEWEST_STEPS:
+            # A few Greek-looking capitals on a Russian page are no second script.
+            kind = kinds[len(OWN) + int((sure.sum(axis=0) * steps)[len(OWN) :].argmax())]
+            is_telling = len(sure) >= SURE_STEPS and line.upright > 0.5
+            evidence[kind] += len(sure) if is_telling else len(sure) / 2
+    found = [kind for kind, count in evidence.items() if count >= min(SURE_STEPS, written / 4)]
+    if expected and expected not in found and (not found or expected in evidence):
+        found.append(expected)
+    if found and any((line.likelihoods[:, kinds.index(IDEOGRAPHS)] > SURE).sum() >= SURE_STEPS for line in lines):
+        found.append(IDEOGRAPHS)
+    return {kind: float(steps[kinds.index(kind)]) for kind in (LATIN, *found)}
+
+
+def _surely_foreign(line: Line) -> np.ndarray:
+    """Those steps' likelihoods. A smudge within a Latin word doesn't count."""
+    is_sure = line.likelihoods[:, len(OWN) :].sum(axis=1) > SURE
+    if is_sure.any():
+        for word in line.words():
+            letters = line.likelihoods[word].sum(axis=0)
+            is_sure[word] &= letters[len(OWN) :].sum() > letters[OWN.index(LATIN)]
+    return line.likelihoods[is_sure]
+
+
+def stretches(likelihoods: np.ndarray, scripts: dict[str, float], strip: np.ndarray) -> list[Stretch]:
+    """From left to right. `scripts` is as `page_scripts` gives it."""
+    kinds, states = spotter().kinds, [DIGITS, *scripts]
+    commonest = max(scripts.values())
+    weights = np.array([1, *(max(RAREST, steps / commonest) for steps in scripts.values())])
+    blank = likelihoods[:, kinds.index(BLANK)]
+    fits = likelihoods[:, [kinds.index(state) for state in states]]
+    # What looks like a script that the page doesn't have is more likely one that it has than Latin.
+    fits[:, 1:] += (1 - blank - fits.sum(axis=1)).clip(0)[:, None] * _shares_of_the_rest(list(scripts))
+    fits = fits * weights + blank[:, None] + 1e-5
+    names = ["" if states[state] in OWN else states[state] for state in _likeliest_path(np.log(fits), blank)]
+
+    ink = ink_of(strip).sum(axis=0)
+    runs = [(name, list(steps)) for name, steps in groupby(range(len(names)), key=names.__getitem__)]
+    stride, inked = len(ink) / len(names), blank < 0.5
+    written = [(name, steps) for name, all_steps in runs if (steps := [step for step in all_steps if inked[step]])]
+    found: list[Stretch] = []
+    for (name, before), (following, after) in pairwise(written):
+        if name != following:
+            cut = gap_between(ink, max(0, before[-1] - 0.5) * stride, (after[0] + 1.5) * stride)
+            found.append(Stretch(name, found[-1].end if found else 0, cut))
+    found.append(Stretch(written[-1][0] if written else "", found[-1].end if found else 0, len(ink)))
+    return [stretch for stretch in found if stretch.end > stretch.start]
+
+
+def _shares_of_the_rest(scripts: list[str]) -> np.ndarray:
+    shares = np.array([RAREST if script in OWN else 1 for script in scripts])
+    return shares / shares.sum()
+
+
+def _likeliest_path(fits: np.ndarray, blank: np.ndarray) -> list[int]:
+    """Viterbi's, through states of which the first is the digits'."""
+    states = fits.shape[1]
+    in_word = np.full((states, states), CHANGE_IN_WORD)
+    in_word[0] = in_word[:, 0] = CHANGE_AT_DIGIT
+    best, choices = fits[0], []
+    for fit, is_space in zip(fits[1:], np.maximum(blank[1:], blank[:-1]), strict=True):
+        costs = (is_space * CHANGE_AT_SPACE + (1 - is_space) * in_word) * (1 - np.eye(states))
+        ways = best[:, None] - costs
+        choices.append(ways.argmax(axis=0))
+        best = ways.max(axis=0) + fit
+    path = [int(best.argmax())]
+    for choice in reversed(choices):
+        path.append(int(choice[path[-1]]))
+    return path[::-1]
