@@ -56,7 +56,7 @@ def restore(folder: Path, backup: Backup, monitor: Monitor | None = None) -> Res
     monitor, path = monitor or Monitor(), folder / DATABASE_NAME
     with backups.alone(folder):
         staged = backups.draft_in(folder, "restore")
-        _stage(backup, staged, monitor)
+        _stage(backup, folder, staged, monitor)
         kept, seen = _keep_present(folder, monitor)
         monitor.report(0, 0, "Restoring")
         _mark(staged, seen)
@@ -69,14 +69,14 @@ def restore(folder: Path, backup: Backup, monitor: Monitor | None = None) -> Res
     return Restored(backup, kept)
 
 
-def _stage(backup: Backup, staged: Path, monitor: Monitor) -> None:
+def _stage(backup: Backup, folder: Path, staged: Path, monitor: Monitor) -> None:
     shutil.copyfile(backup.path, staged)
     with closing(files.connect(staged, "mode=rw")) as copy:
         if found := backups.flaws(copy, monitor):
             raise Refusal(f"The backup of {backup.when} is damaged ({found[0]}). Choose another; nothing has changed.")
         if copy.execute("PRAGMA user_version").fetchone()[0] > FORMAT_VERSION:
             raise faults.newer(backup.path)
-        upgrade(copy)
+        upgrade(copy, folder)
 
 
 def _keep_present(folder: Path, monitor: Monitor) -> tuple[Path | None, int | None]:

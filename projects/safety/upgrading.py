@@ -16,8 +16,8 @@ _WAIT_MS = 120_000
 """For another process that is upgrading the same project."""
 
 
-def upgrade(connection: sqlite3.Connection, original: Path | None = None) -> None:
-    """`original` is the project's database, which is backed up first. A new one or a copy needs no backup."""
+def upgrade(connection: sqlite3.Connection, folder: Path, *, is_original: bool = False) -> None:
+    """`folder` is the project's. Its own database is backed up first; a new one or a copy needs no backup."""
     import sqlite_utils
 
     from projects.safety.faxes import reshape_faxes
@@ -30,16 +30,16 @@ def upgrade(connection: sqlite3.Connection, original: Path | None = None) -> Non
     connection.execute("BEGIN IMMEDIATE")
     with connection:
         version = connection.execute("PRAGMA user_version").fetchone()[0]
-        if original and version > FORMAT_VERSION:
-            raise faults.newer(original.parent)
+        if is_original and version > FORMAT_VERSION:
+            raise faults.newer(folder)
         if version < FORMAT_VERSION:
-            if original:
-                _back_up(connection, original.parent)
+            if is_original:
+                _back_up(connection, folder)
             migrations.apply(sqlite_utils.Database(connection, execute_plugins=False))
             if 0 < version < 3:
                 catch_up(connection)
-            if original and version < 4:
-                reshape_faxes(connection, original.parent)
+            if 0 < version < 4:
+                reshape_faxes(connection, folder)
     connection.execute(f"PRAGMA busy_timeout = {usual_wait}")
 
 
@@ -76,7 +76,7 @@ def _copied(path: Path, state: object) -> "TemporaryDirectory[str]":
         raise Fault(f"{path.parent} changed while it was being opened. Try again.")
     with closing(files.connect(Path(aside.name) / path.name, "mode=rw")) as connection:
         if connection.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID:
-            upgrade(connection)
+            upgrade(connection, path.parent)
     return aside
 
 

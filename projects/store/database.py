@@ -53,7 +53,7 @@ class Database:
             if self._read_only:
                 self._use_copy()
             else:
-                upgrading.upgrade(self.connection, None if create else self.path)
+                upgrading.upgrade(self.connection, self.path.parent, is_original=not create)
         row = self.connection.execute("SELECT value FROM settings WHERE key = ?", [RESTORED]).fetchone()
         self.lineage: str = row[0] if row else ""
         """Tells a restored database from the one that was opened."""

@@ -13,6 +13,7 @@ from projects.hashing import file_hash
 from projects.pages.probe import probe
 from projects.pages.render import clip_image, page_image
 from projects.project import Project
+from projects.safety.restoring import find, restore
 from schema.documents import Page
 from schema.errors import Refusal
 from tests.projects.released.keeping import unpacked
@@ -61,6 +62,9 @@ def test_an_older_project_gets_its_faxes_shape_and_keeps_their_turn(printed, tmp
     with closing(sqlite3.connect(folder / "project.db")) as database, database:
         change = "UPDATE documents SET hash = ?, suffix = '.tiff', pages = ? WHERE id = 2"
         database.execute(change, [digest, json.dumps([[480, 120, 90]])])
+    with Project.open(folder) as project:
+        assert project.documents.get(2).pages == (Page(480, 240, 90),)
+    restore(folder, find(folder, "latest"))  # the one from before the upgrade
     with Project.open(folder) as project:
         assert project.documents.get(2).pages == (Page(480, 240, 90),)
 
