@@ -66,6 +66,28 @@ def test_right_to_left_text_is_read_from_the_right():
     assert reading_order(page_of("עולם שלום")) == [1, 0]
 
 
+@pytest.mark.parametrize(
+    ("shown", "read"),
+    [
+        ("ישראל 12 הרצל רחוב", "רחוב הרצל 12 ישראל"),
+        ("ريال 1 234,50 الإجمالي", "الإجمالي 1 234,50 ريال"),
+        ("חדש Apple iPhone 15 מכשיר", "מכשיר Apple iPhone 15 חדש"),
+        ("Sold to אור חברת in March", "Sold to חברת אור in March"),
+        ("90.00     2     ירוק תה", "תה ירוק 2 90.00"),
+        ("Espresso     Lavazza Oro קפה\nלתשלום הכולל הסכום זהו", "קפה Lavazza Oro Espresso זהו הסכום הכולל לתשלום"),
+    ],
+)
+def test_a_drag_gives_words_of_either_direction_as_they_are_read(shown, read):
+    page = page_of(shown)
+    assert pick(SCHEMA, TEXT, page, words_in(page, Box(0, 0, 1, 1))).value == read
+
+
+def test_a_footnotes_mark_is_no_part_of_an_amount():
+    page = page_of("Total $19 ¹")
+    assert pick(SCHEMA, TOTAL, page, words_in(page, Box(0, 0, 1, 1))).value == "19.00"
+    assert pick(SCHEMA, TOTAL, page, [1, 2]).value == pick(SCHEMA, TOTAL, page, [1]).value == "19.00"
+
+
 def test_a_page_without_words():
     page = PageWords(1, ())
     assert word_at(page, 0.5, 0.5) is None

@@ -110,7 +110,7 @@ def _has_strokes_of_writing(row: np.ndarray, ink: np.ndarray) -> bool:
     framed = np.pad(ink, ((1, 0), (1, 0)))
     along = (framed[1:, 1:] > framed[1:, :-1]).sum(axis=1).max() / len(row)
     down = (framed[1:, 1:] > framed[:-1, 1:]).sum(axis=0)
-    are_boxes = along <= 2 and np.ptp([*width, *height]) <= 0.15 * height.max()
+    are_boxes = along <= 2.2 and np.ptp([*width, *height]) <= 0.15 * height.max()
     return bool((down > 1).sum() > 0.25 * (down > 0).sum() and not are_boxes and not _repeats(ink))
 
 

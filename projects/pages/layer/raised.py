@@ -1,7 +1,8 @@
 """Small raised digits beside a number: its cents, or a footnote's mark."""
 
-from bisect import bisect_left, bisect_right
-from itertools import takewhile
+from collections import defaultdict
+from itertools import product
+from statistics import median
 
 import regex
 
@@ -9,9 +10,12 @@ from projects.pages.layer.glyphs import Glyph
 from projects.pages.layer.lines import Piece
 
 SMALLER = 0.85
-LEAST_RISE = 0.12
-"""In ems of the number."""
+# In ems of the number.
+LEAST_RISE, HIGHEST_RISE = 0.12, 0.75
 WIDEST_GAP = 0.35
+
+MOST_NEAR = 50
+"""More numbers than this on one spot are printed over one another."""
 
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _CURRENCY = r"\p{Lu}{0,3}|[-−(]?\p{L}{0,3}\p{Sc}-?|[-−]"
@@ -24,19 +28,31 @@ def with_raised_digits(lines: list[list[Piece]]) -> list[list[Piece]]:
     """Cents join their amount after a decimal mark. A footnote's mark becomes a word of its own, such as `¹`."""
     lines = [[part for piece in line for part in _parted(piece)] for line in lines]
     places = [(line, at) for line in lines for at, piece in enumerate(line) if _ends_a_number(piece.glyphs)]
-    places.sort(key=lambda place: place[0][place[1]].glyphs[-1].end)
-    ends = [line[at].glyphs[-1].end for line, at in places]
+    ends = [line[at].glyphs[-1] for line, at in places]
+    largest = max((end.size for end in ends), default=0)
+    cell = 3 * median([end.size for end in ends] or [1])
+    by_cell = defaultdict(list)
+    for place, end in zip(places, ends, strict=True):
+        # Where a digit raised after it would start.
+        columns = _cells(end.end - WIDEST_GAP * end.size, end.end + WIDEST_GAP * end.size, cell)
+        for spot in product(columns, _cells(end.base - HIGHEST_RISE * end.size, end.base, cell)):
+            if len(by_cell[spot]) < MOST_NEAR:
+                by_cell[spot].append(place)
     for line in lines:
         for at, piece in enumerate(line):
-            if not (0 < len(piece.glyphs) <= 5 and (first := piece.glyphs[0]).text.isdigit()):
+            first = piece.glyphs[0]
+            if len(piece.glyphs) > 5 or first.size >= SMALLER * largest or not first.text.isdigit():
                 continue
-            near = places[bisect_left(ends, first.start - first.size) : bisect_right(ends, first.start + first.size)]
-            for other_line, other_at in near:
+            for other_line, other_at in by_cell.get((int(first.start // cell), int(first.base // cell)), ()):
                 number = other_line[other_at]
                 if number.glyphs and _is_raised(first, number.glyphs[-1]) and _touches(first, number.glyphs[-1]):
                     other_line[other_at], line[at] = _read_together(number, piece)
                     break
     return [kept for line in lines if (kept := [piece for piece in line if piece.glyphs])]
+
+
+def _cells(low: float, high: float, cell: float) -> range:
+    return range(int(low // cell), int(high // cell) + 1)[-20:]
 
 
 def _ends_a_number(glyphs: list[Glyph]) -> bool:
@@ -45,7 +61,7 @@ def _ends_a_number(glyphs: list[Glyph]) -> bool:
 
 def _is_raised(glyph: Glyph, beside: Glyph) -> bool:
     rise = (beside.base - glyph.base) / beside.size
-    return glyph.size < SMALLER * beside.size and LEAST_RISE < rise < 0.75 and glyph.angle == beside.angle
+    return glyph.size < SMALLER * beside.size and LEAST_RISE < rise < HIGHEST_RISE and glyph.angle == beside.angle
 
 
 def _touches(glyph: Glyph, before: Glyph) -> bool:
@@ -61,7 +77,8 @@ def _parted(piece: Piece) -> list[Piece]:
     for at in range(1, len(glyphs)):
         before, glyph = glyphs[at - 1], glyphs[at]
         if glyph.text.isdigit() and _is_raised(glyph, before) and _ends_a_number(glyphs[:at]):
-            small = len(list(takewhile(lambda each: each.size < SMALLER * before.size, glyphs[at:])))  # noqa: B023
+            limit = SMALLER * before.size
+            small = next((count for count, each in enumerate(glyphs[at:]) if each.size >= limit), len(glyphs) - at)
             parts = [piece._replace(glyphs=glyphs[:at]), Piece(glyphs[at : at + small]), Piece(glyphs[at + small :])]
             return [part for part in parts if part.glyphs]
         is_fraction = "/" in piece.text or "⁄" in piece.text

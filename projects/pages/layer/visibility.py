@@ -15,6 +15,8 @@ CLOSE_EM = 20
 """Pixels to the em for a closer look."""
 MOST_PIXELS = 4_000_000
 MOST_LOOKS = 6
+NEIGHBOURS = 500
+"""The strokes that each is compared with, which bounds the work on a page of many thousands."""
 
 
 def seen_glyphs(table: GlyphTable, view: View, ground: np.ndarray) -> np.ndarray:
@@ -98,10 +100,12 @@ def _apart(table: GlyphTable, numbers: np.ndarray) -> list[np.ndarray]:
     margin = 0.1 * table.size[numbers, None]
     np.minimum.at(starts, of_glyph, table.ink[numbers, :2] + margin)
     np.maximum.at(ends, of_glyph, table.ink[numbers, 2:] - margin)
-    group = np.full(len(strokes), -1)
-    for stroke in np.unique(of_glyph, return_index=True)[1].argsort():
-        taken = set(group[((starts < ends[stroke]) & (ends > starts[stroke])).all(axis=1)].tolist())
-        group[stroke] = min(set(range(MOST_LOOKS)) - taken, default=0)
+    group = np.zeros(len(strokes), int)
+    by_top = starts[:, 1].argsort()
+    for at, stroke in enumerate(by_top):
+        above = by_top[max(0, at - NEIGHBOURS) : at]
+        touched = above[((starts[above] < ends[stroke]) & (ends[above] > starts[stroke])).all(axis=1)]
+        group[stroke] = min(set(range(MOST_LOOKS)) - set(group[touched].tolist()), default=0)
     return [numbers[group[of_glyph] == each] for each in np.unique(group)]
 
 
