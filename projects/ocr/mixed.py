@@ -6,20 +6,20 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
-from projects.ocr import notices
+from projects.ocr import notices, tesseract
 from projects.ocr.installed import Choice, Installed
 from projects.ocr.lines import Reading, read_line, words_of
 from projects.ocr.other_scripts import corners_of, read_stretches
 from projects.ocr.recogniser import recogniser
 from projects.ocr.scripts import Script, Writing, scripts
-from projects.ocr.spotter import IDEOGRAPHS, OWN
+from projects.ocr.spotter import IDEOGRAPHS, LATIN, OWN
 from projects.ocr.spotting import Line, look_at, word_by_word
 from projects.ocr.stretches import Stretch, page_scripts, stretches
 from schema.errors import Refusal
 
 LEGIBLE = 0.5
 BELIEVABLE = 0.75
-"""What it takes for the bundled model's letters, where they may be its guess at those of another script."""
+"""What it takes for the bundled model's words, where they may be its guess at another script."""
 SURE = 0.85
 """What it takes for a number that was cut from such letters, or is among them."""
 _IDEOGRAPH = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]")
@@ -61,6 +61,8 @@ def read_mixed(pixels: np.ndarray, outlines: list[np.ndarray], writing: Writing)
             try:
                 readings = read_stretches(choice, script, pixels, [corners_of(part.reading) for part in own + doubted])
             except Refusal as failure:
+                if str(failure) == tesseract.TIMEOUT:  # it may pass, so it must not be kept as the page's words
+                    raise
                 failures.append(str(failure))
                 continue
             for part, reading in zip(own + doubted, readings, strict=True):
@@ -73,13 +75,13 @@ def read_mixed(pixels: np.ndarray, outlines: list[np.ndarray], writing: Writing)
 
 def _parts(pixels: np.ndarray, number: int, line: Line, present: dict[str, float]) -> list[Part]:
     """What is in another script stays unread until a recogniser has read it."""
-    commonest = max(present, key=present.__getitem__)
-    line = word_by_word(line, commonest)
+    usual = next((name for name, steps in present.items() if steps > sum(present.values()) / 2), LATIN)
+    line = word_by_word(line, usual)
     found = stretches(line.likelihoods, present, line.reading.strip)
     if not any(stretch.script for stretch in found):
-        if commonest in OWN:  # a foreign name on an ordinary page casts no doubt on its other lines
+        if usual in OWN:  # a foreign name on an ordinary page casts no doubt on its other lines
             return [Part(number, "", line.reading, words_of(line.reading))]
-        return [_own_part(number, line.reading, present, LEGIBLE)]
+        return [_own_part(number, line.reading, present, BELIEVABLE)]
     parts = []
     for stretch in found:
         reading = _cut(line.reading, stretch)

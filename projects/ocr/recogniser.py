@@ -55,7 +55,9 @@ class PublishedRecogniser(Recogniser):
         self.alphabet = _alphabet(self.session)
 
     def __call__(self, strip: np.ndarray) -> np.ndarray:
-        return run(self.session, cv2.resize(strip, (strip.shape[1], PUBLISHED_HEIGHT)))
+        scores = run(self.session, cv2.resize(strip, (strip.shape[1], PUBLISHED_HEIGHT)))
+        scores[scores[:, -1] < scores.max(axis=1), -1] = 0  # only the bundled model is known to underrate spaces
+        return scores
 
 
 @cache

@@ -20,9 +20,9 @@ class Script(NamedTuple):
     """RapidOCR's recogniser, if it has one."""
     right_to_left: bool = False
     twins: str = ""
-    """Latin letters that look like letters of its own."""
     letters: str = ""
-    """Those of its letters that the bundled model lacks, as in a regular expression, if not all."""
+    share: float = 1.0
+    """These three are explained in `resources/locales/scripts.toml`."""
 
     def letters_in(self, text: str) -> int:
         import regex

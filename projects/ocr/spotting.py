@@ -1,5 +1,6 @@
 """Reading a line with the bundled model, and judging meanwhile what script it is in. For workers only."""
 
+import re
 from typing import NamedTuple
 
 import cv2
@@ -54,15 +55,15 @@ def look_at(pixels: np.ndarray, corners: np.ndarray) -> Line:
     return Line(reading, likelihoods, float(1 - np.tanh(upside_down / 2)) / 2)
 
 
-def word_by_word(line: Line, commonest: str) -> Line:
-    """For a page that has another script. `commonest` is the script of most of its letters.
+def word_by_word(line: Line, usual: str) -> Line:
+    """For a page that has another script. `usual` is the script of most of its letters.
 
     Such letters colour what the recogniser sees in the Latin beside them, so a disputed word is looked at alone.
-    A word such as KACCA looks the same in two scripts, and goes to the commonest.
+    A word such as KACCA looks the same in two scripts, and goes to the usual one.
     """
     likelihoods, strip = line.likelihoods.copy(), line.reading.strip
     stride, kinds = strip.shape[1] / len(likelihoods), spotter().kinds
-    twins = scripts()[commonest].twins if commonest in scripts() else ""
+    twins = scripts()[usual].twins if usual in scripts() else ""
     for steps in line.words():
         first, last = max(0, steps.start - 1), min(len(likelihoods), steps.stop + 1)
         word, start, end = likelihoods[first:last], round(first * stride), round(last * stride)
@@ -71,8 +72,8 @@ def word_by_word(line: Line, commonest: str) -> Line:
             word[:] = alone**ALONE * word ** (1 - ALONE) + 1e-9
             word /= word.sum(axis=1, keepdims=True)
         text = "".join(each.text for each in line.reading.characters if start <= each.x < end and each.text.isalnum())
-        if text and set(text) <= set(twins):
-            word[:, kinds.index(commonest)] += word[:, kinds.index(LATIN)]
+        if twins and re.fullmatch(twins, text):
+            word[:, kinds.index(usual)] += word[:, kinds.index(LATIN)]
             word[:, kinds.index(LATIN)] = 0
     return line._replace(likelihoods=likelihoods)
 

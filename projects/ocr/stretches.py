@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from projects.ocr.lines import gap_between, ink_of
+from projects.ocr.scripts import scripts
 from projects.ocr.spotter import BLANK, DIGITS, IDEOGRAPHS, LATIN, OWN, spotter
 from projects.ocr.spotting import Line
 
@@ -53,7 +54,8 @@ def page_scripts(lines: list[Line], expected: str) -> dict[str, float]:
         found.append(expected)
     if found and any((line.likelihoods[:, kinds.index(IDEOGRAPHS)] > SURE).sum() >= SURE_STEPS for line in lines):
         found.append(IDEOGRAPHS)
-    return {kind: float(steps[kinds.index(kind)]) for kind in (LATIN, *found)}
+    shares = {name: script.share for name, script in scripts().items()}
+    return {kind: float(steps[kinds.index(kind)]) / shares.get(kind, 1) for kind in (LATIN, *found)}
 
 
 def _surely_foreign(line: Line) -> np.ndarray:
@@ -66,15 +68,15 @@ def _surely_foreign(line: Line) -> np.ndarray:
     return line.likelihoods[is_sure]
 
 
-def stretches(likelihoods: np.ndarray, scripts: dict[str, float], strip: np.ndarray) -> list[Stretch]:
-    """From left to right. `scripts` is as `page_scripts` gives it."""
-    kinds, states = spotter().kinds, [DIGITS, *scripts]
-    commonest = max(scripts.values())
-    weights = np.array([1, *(max(RAREST, steps / commonest) for steps in scripts.values())])
+def stretches(likelihoods: np.ndarray, present: dict[str, float], strip: np.ndarray) -> list[Stretch]:
+    """From left to right. `present` is as `page_scripts` gives it."""
+    kinds, states = spotter().kinds, [DIGITS, *present]
+    commonest = max(present.values())
+    weights = np.array([1, *(max(RAREST, steps / commonest) for steps in present.values())])
     blank = likelihoods[:, kinds.index(BLANK)]
     fits = likelihoods[:, [kinds.index(state) for state in states]]
     # What looks like a script that the page doesn't have is more likely one that it has than Latin.
-    fits[:, 1:] += (1 - blank - fits.sum(axis=1)).clip(0)[:, None] * _shares_of_the_rest(list(scripts))
+    fits[:, 1:] += (1 - blank - fits.sum(axis=1)).clip(0)[:, None] * _shares_of_the_rest(list(present))
     fits = fits * weights + blank[:, None] + 1e-5
     names = ["" if states[state] in OWN else states[state] for state in _likeliest_path(np.log(fits), blank)]
 
@@ -91,8 +93,8 @@ def stretches(likelihoods: np.ndarray, scripts: dict[str, float], strip: np.ndar
     return [stretch for stretch in found if stretch.end > stretch.start]
 
 
-def _shares_of_the_rest(scripts: list[str]) -> np.ndarray:
-    shares = np.array([RAREST if script in OWN else 1 for script in scripts])
+def _shares_of_the_rest(present: list[str]) -> np.ndarray:
+    shares = np.array([RAREST if script in OWN else 1 for script in present])
     return shares / shares.sum()
 
 

@@ -5,10 +5,11 @@ import os
 import re
 import shutil
 import subprocess
+import time
 import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -25,11 +26,14 @@ HOW_TO_GET = (
     "The program tesseract isn't installed. Install it (Debian and Ubuntu: apt install tesseract-ocr; "
     "macOS: brew install tesseract; Windows: winget install UB-Mannheim.TesseractOCR) and put it on the PATH."
 )
+TIMEOUT = "timeout"
 _WORD_LEVEL = "5"
 _ONE_LINE = "7"
 _AS_TYPED = {"\u200e": "", "\u200f": "", "\u0e4d\u0e32": "\u0e33", "\u0ecd\u0eb2": "\u0eb3", "\u00b5": "\u03bc"}
 """It adds marks of direction, gives a Thai and a Lao vowel in two pieces, and the micro sign for a Greek mu."""
 _ASKING_SECONDS = 20
+_READING_SECONDS = 120
+_LISTING_LASTS_SECONDS = 10
 
 
 def program() -> str | None:
@@ -50,8 +54,8 @@ def languages() -> list[str]:
 
 def packs() -> dict[str, int]:
     """The installed languages, with their files' sizes. The program is asked only once, for their folder."""
-    folder, listed = _listing(program(), os.environ.get("TESSDATA_PREFIX"))
-    if folder is None:  # before version 5 it doesn't say
+    if (folder := packs_folder()) is None:  # before version 5 it doesn't say, and is asked again now and then
+        _, listed = _listing(program(), os.environ.get("TESSDATA_PREFIX"), time.monotonic() // _LISTING_LASTS_SECONDS)
         return dict.fromkeys(listed, 0)
     found = {}
     for file in folder.glob("*.traineddata"):
@@ -64,8 +68,8 @@ def packs_folder() -> Path | None:
     return _listing(program(), os.environ.get("TESSDATA_PREFIX"))[0]
 
 
-@cache
-def _listing(*surroundings: str | None) -> tuple[Path | None, list[str]]:
+@lru_cache(maxsize=8)
+def _listing(*surroundings: object) -> tuple[Path | None, list[str]]:
     try:
         heading, _, names = _run(["--list-langs"]).partition("\n")
     except (Refusal, OSError):  # a broken program has no languages, and the rest of OCR goes on
@@ -93,7 +97,7 @@ def recognise_lines(lines: list["Image.Image"], language: str, *, right_to_left:
     switches = ("preserve_interword_spaces=1", "tessedit_create_tsv=1", "tessedit_create_txt=1", "tessedit_do_invert=0")
     settings = ["-l", language, "--psm", _ONE_LINE, *(part for switch in switches for part in ("-c", switch))]
     with temporary_folder() as folder:
-        _run(["stdin", str(folder / "read"), *settings], pictures.getvalue(), _ASKING_SECONDS + len(lines))
+        _run(["stdin", str(folder / "read"), *settings], pictures.getvalue(), _READING_SECONDS + len(lines))
         table, text = ((folder / name).read_text("utf-8", "replace") for name in ("read.tsv", "read.txt"))
     rows: list[list[str]] = [[] for _ in lines]
     for row in table.split("\n"):
@@ -122,7 +126,7 @@ def _as_spelt(pieces: list[Word], spelt: Iterator[str]) -> list[Word]:
 def _as_typed(text: str) -> str:
     for given, typed in _AS_TYPED.items():
         text = text.replace(given, typed)
-    return unicodedata.normalize("NFC", text)
+    return unicodedata.normalize("NFC", text).strip("|")  # a table's rule
 
 
 def words_of(tsv: str, size: tuple[int, int]) -> list[Word]:
@@ -144,7 +148,7 @@ def _run(arguments: list[str], given: bytes = b"", timeout: float = _ASKING_SECO
     try:
         done = subprocess.run([path, *arguments], input=given, capture_output=True, timeout=timeout, env=one_thread)
     except subprocess.TimeoutExpired:
-        raise Refusal("timeout") from None
+        raise Refusal(TIMEOUT) from None
     if done.returncode:
         said = " ".join(done.stderr.decode(errors="replace").split())
         raise Refusal(f"Tesseract failed: {said or f'exit status {done.returncode}'}")

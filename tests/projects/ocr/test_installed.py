@@ -1,6 +1,7 @@
 import shutil
 import subprocess
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
@@ -108,3 +109,14 @@ def test_the_key_follows_the_locale_and_what_is_installed(model_server, only_pac
 def test_without_the_program_the_advice_is_to_install_it(monkeypatch):
     monkeypatch.setattr(tesseract, "program", lambda: None)
     assert Installed.now().advice([scripts()["Hebrew"]]).startswith("install Tesseract with its language pack heb")
+
+
+def test_an_older_tesseract_that_names_no_folder_is_asked_again_in_time(monkeypatch, tmp_path):
+    languages, clock = ["eng"], [0]
+    monkeypatch.setattr(tesseract, "program", lambda: str(tmp_path / "tesseract"))
+    monkeypatch.setattr(tesseract, "_run", lambda arguments: "\n".join(["List of languages (1):", *languages]))
+    monkeypatch.setattr(tesseract, "time", SimpleNamespace(monotonic=lambda: clock[0]))
+    assert read_by() == "None"
+    languages.append("rus")
+    clock[0] += 60
+    assert read_by() == "Tesseract rus"
