@@ -18,6 +18,7 @@ from projects.ocr.stretches import Stretch, page_scripts, stretches
 from schema.errors import Refusal
 
 LEGIBLE = 0.5
+"""The confidence that it takes for another recogniser's words."""
 BELIEVABLE = 0.75
 """What it takes for the bundled model's words, where they may be its guess at another script."""
 SURE = 0.85
@@ -95,10 +96,14 @@ def _parts(pixels: np.ndarray, number: int, line: Line, present: dict[str, float
 
 def _own_part(number: int, reading: Reading, present: dict[str, float], least_confidence: float) -> Part:
     """What the bundled model read on a page that has another script, whose signs it may take for ideographs."""
-    if IDEOGRAPHS not in present:
-        reading = reading._replace(characters=[each for each in reading.characters if not _IDEOGRAPH.match(each.text)])
-    part = Part(number, "", reading)
-    for text, outline, confidence in words_of(reading):
+    is_lone_sign = sum(bool(_IDEOGRAPH.match(each.text)) for each in reading.characters) == 1
+    if IDEOGRAPHS not in present and (is_lone_sign or reading.confidence < SURE):
+        spaced = [each._replace(text=_IDEOGRAPH.sub(" ", each.text)) for each in reading.characters]
+        reading = reading._replace(characters=spaced)
+    part, words = Part(number, "", reading), words_of(reading)
+    if not words and any(each.text.isalnum() for each in reading.characters):
+        part.unread.append(corners_of(reading))
+    for text, outline, confidence in words:
         is_number = regex.search(r"\d", text) and not regex.search(r"\p{L}", text)
         if reading.confidence >= (least_confidence if is_number else BELIEVABLE):
             part.words.append((text, outline, confidence))
@@ -116,7 +121,8 @@ def _cut(reading: Reading, stretch: Stretch) -> Reading:
 
 def _is_doubted(part: Part) -> bool:
     """The spotter can miss an odd typeface, so the locale's recogniser also gets what the bundled model stumbles on."""
-    return not part.script and part.reading.confidence < SURE and not any(regex.search(r"\d", w[0]) for w in part.words)
+    has_digits = any(regex.search(r"\d", text) for text, _, _ in part.words)
+    return not (part.script or has_digits) and part.reading.confidence < SURE
 
 
 def _take(part: Part, reading: Reading, script: Script) -> None:
