@@ -18,6 +18,8 @@ WIDEST_SPACING = 1.25
 SAME_BASELINE = 0.15
 SAME_SPOT = 0.1
 
+_SIGNS = ("(", ")", "-", "−")
+
 
 class Piece(NamedTuple):
     glyphs: list[Glyph]
@@ -83,7 +85,7 @@ def _is_twin(glyph: Glyph, other: Glyph) -> bool:
 def _mended(lines: list[list[Glyph]]) -> list[list[Glyph]]:
     """Joins what lies side by side but was not drawn in one go from left to right.
 
-    That is so for right-to-left text, for letters set far apart, and for digits typed over a patch.
+    That is so for right-to-left text, for letters set far apart, for a sign put on later and for digits over a patch.
     """
     drawn = {line[at].number for line in lines for at in (0, -1)}
     lines = [line for line in lines if any(glyph.text != " " for glyph in line)]
@@ -102,7 +104,8 @@ def _mended(lines: list[list[Glyph]]) -> list[list[Glyph]]:
             joins = gap < WIDEST_SPACING
         else:
             is_cut = a[-1].number + 1 not in drawn or b[0].number - 1 not in drawn
-            joins = abs(gap) < SAME_SPOT and is_cut and _is_numeric(a[-1].text + b[0].text)
+            has_sign = (_is_lone(a) and a[-1].text in _SIGNS) or (_is_lone(b) and b[0].text in _SIGNS)
+            joins = abs(gap) < SAME_SPOT and (has_sign or (is_cut and _is_numeric(a[-1].text + b[0].text)))
         first, second = sorted((home[before], home[after]))
         if joins and first != second:
             for number in groups[second]:
@@ -151,6 +154,8 @@ def _by_position(glyphs: list[Glyph]) -> list[Glyph]:
     """From left to right, with each mark as part of the letter that it is nearest to."""
     letters: list[Glyph] = []
     for glyph in sorted((glyph for glyph in glyphs if not is_mark(glyph)), key=_middle):
+        if len(letters) > 1 and letters[-1].text == " " and glyph.start - letters[-2].end < SAME_SPOT / 2 * glyph.size:
+            letters.pop()  # some programs put a line's last space over its last letter
         if not (letters and _is_twin(glyph, letters[-1])):
             letters.append(glyph)
     if not letters:

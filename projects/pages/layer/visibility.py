@@ -9,7 +9,7 @@ from schema.geometry import Box
 
 LEAST_CONTRAST = 16
 """Of 255, between a glyph and its ground."""
-LEAST_SHOWN = 0.5
+LEAST_SHOWN = 0.4
 """The share of a glyph's ink that must show."""
 CLOSE_EM = 20
 """Pixels to the em for a closer look."""
@@ -78,11 +78,12 @@ def _with_neighbours(doubtful: np.ndarray, stroke: np.ndarray) -> np.ndarray:
 
 
 def _evened_out(shown: np.ndarray) -> np.ndarray:
-    """Letters in a row that each show in part are cut lengthwise, and stand or fall together."""
+    """Three or more letters in a row that each show in part are cut lengthwise, and stand or fall together."""
     partly = (shown > 0.1) & (shown < 0.95)
     run = np.cumsum(~partly)[partly]
+    length, total = np.bincount(run)[run], np.bincount(run, shown[partly])[run]
     evened = shown.copy()
-    evened[partly] = np.bincount(run, shown[partly])[run] / np.bincount(run)[run]
+    evened[partly] = np.where(length >= 3, total / length, shown[partly])
     return evened
 
 

@@ -27,13 +27,14 @@ def test_letters_set_apart_are_joined(spacing):
         ("(T O T A L   D U E   2 6 4 . 5 0) Tj", "TOTAL DUE 264.50"),
         ("(Total: ) Tj 3 Tc (264.50) Tj", "Total: 264.50"),
         ("(No. ) Tj 3 Tc (20417) Tj", "No. 20417"),
+        ("(27.00) Tj 25.02 0 Td (\\)) Tj -28.35 0 Td (\\() Tj", "(27.00)"),
         ("(2 x 5 = 10, a b c, 1 2 3 4) Tj", "2 x 5 = 10, a b c, 1 2 3 4"),
         ("(1) Tj 12 0 Td (0) Tj 12 0 Td (2) Tj 12 0 Td (4) Tj", "1 0 2 4"),
         ("(S) Tj 30 0 Td (M) Tj 30 0 Td (L) Tj 30 0 Td (X) Tj", "S M L X"),
         ("(Y) Tj 15 0 Td (N) Tj 15 0 Td (Y) Tj 15 0 Td (Y) Tj", "Y N Y Y"),
     ],
 )
-def test_cells_and_short_words_stay_apart(operators, expected):
+def test_what_touches_is_joined_but_cells_and_short_words_stay_apart(operators, expected):
     assert words_of(operators) == expected.split()
 
 
@@ -94,6 +95,12 @@ def test_right_to_left_text_is_as_read_however_it_is_stored(line, backwards):
     found = seen(set_by_hand(" ".join(LINES[line]), backwards))
     assert (texts(found), found.unread) == (line.split(), ())
     assert page_flow(found).text == line
+
+
+def test_a_space_over_a_letter_parts_nothing():
+    page = set_by_hand("שלום"[::-1], backwards=False)
+    page.insert_text((25, 200), " ")
+    assert texts(seen(page)) == ["שלום"]
 
 
 @pytest.mark.parametrize("rotation", [0, 90, 180, 270])
