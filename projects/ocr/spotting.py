@@ -9,7 +9,7 @@ import numpy as np
 from projects.ocr.lines import STEP, SURE_CHARACTER, Reading, read_line
 from projects.ocr.recogniser import Watched, recogniser
 from projects.ocr.scripts import scripts
-from projects.ocr.spotter import BLANK, LATIN, OWN, spotter
+from projects.ocr.spotter import BLANK, DIGITS, LATIN, OWN, spotter
 
 SUSPECT_STEPS = 3
 """A line that seems to have so many steps of another script gets a second look."""
@@ -73,8 +73,9 @@ def word_by_word(line: Line, usual: str) -> Line:
             word /= word.sum(axis=1, keepdims=True)
         text = "".join(each.text for each in line.reading.characters if start <= each.x < end and each.text.isalnum())
         if twins and re.fullmatch(twins, text):
-            word[:, kinds.index(usual)] += word[:, kinds.index(LATIN)]
-            word[:, kinds.index(LATIN)] = 0
+            mistaken = [kinds.index(LATIN), kinds.index(DIGITS)]
+            word[:, kinds.index(usual)] += word[:, mistaken].sum(axis=1)
+            word[:, mistaken] = 0
     return line._replace(likelihoods=likelihoods)
 
 

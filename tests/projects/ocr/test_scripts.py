@@ -115,6 +115,12 @@ def test_a_word_that_looks_latin_goes_with_its_page(only_packs):
     assert {"TAX", "Магазин"} <= set(texts(read_picture(english)))
 
 
+def test_units_beside_an_amount_leave_it_whole(only_packs):
+    only_packs("rus")
+    rows = [["Скидка покупателю -12,50"], ["Молоко 2 x 150,00 руб"], ["Сдача:0.00"]]
+    assert {"-12,50", "2", "150,00", "руб", "0.00"} <= set(texts(read_picture(drawn_or_skip(rows, "ru"))))
+
+
 def test_arabic_digits_never_become_other_digits(only_packs):
     only_packs("ara")
     page = read_picture(drawn_or_skip([["المجموع الكلي", "١٢٣٤٫٥٠"], ["٢٠٢٤/٠٣/١٥"]], "ar"))
