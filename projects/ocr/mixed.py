@@ -89,9 +89,16 @@ def _parts(pixels: np.ndarray, number: int, line: Line, present: dict[str, float
         if stretch.script:
             parts.append(Part(number, stretch.script, reading, unread=[corners_of(reading)]))
         else:
-            # Read alone: beside letters that it doesn't know, the bundled model drops and invents digits.
-            parts.append(_own_part(number, read_line(recogniser(), pixels, corners_of(reading)), present, SURE))
+            parts.append(_own_part(number, _read_alone(pixels, reading), present, SURE))
     return parts
+
+
+def _read_alone(pixels: np.ndarray, stretch: Reading) -> Reading:
+    """Beside letters that it doesn't know, the bundled model drops and invents digits."""
+    reading = read_line(recogniser(), pixels, corners_of(stretch))
+    if reading.characters and reading.characters[0].text == ":":  # the end of the caption that was cut away
+        return reading._replace(characters=reading.characters[1:])
+    return reading
 
 
 def _own_part(number: int, reading: Reading, present: dict[str, float], least_confidence: float) -> Part:
