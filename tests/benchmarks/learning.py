@@ -39,6 +39,7 @@ BANDS = (0, 0.5, 0.8, 0.95, 1.01)
 
 
 class Trial(NamedTuple):
+    document: str
     taught: int
     field: str
     right: bool
@@ -85,7 +86,7 @@ def judge(project, document, truth, taught, each):
             print(f"  {document.name} {name}: {label.value} | {best and (best.label.value, best.confidence)}")
         doubt = (best.doubtful, best.confidence) if best else (True, 0)
         on_page = is_read or bool(picks) or not label.value
-        yield Trial(taught, name, right, *doubt, *cost(schema, field, label, ranked, picks), on_page)
+        yield Trial(document.name, taught, name, right, *doubt, *cost(schema, field, label, ranked, picks), on_page)
 
 
 def check(project, document, truth):
@@ -148,6 +149,7 @@ def replay(folder, name, options, *, scored_from, split=None):
             print(f"  confidence from {low}: {share:.1%} of all, {right:.1%} right")
     if wrong := [trial for trial in scored if not trial.right]:
         print(f"  of the wrong ones, {mean(trial.doubtful for trial in wrong):.1%} look doubtful", flush=True)
+    return scored
 
 
 def summary(trials):
