@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageOps
 
-from projects.ocr.finding import detect, in_reading_order, is_blank, page_lines
+from projects.ocr.finding import is_blank, page_lines
 from projects.ocr.mixed import read_mixed
 from projects.ocr.scripts import ANY_WRITING, Writing
 from schema.geometry import Box
@@ -30,7 +30,7 @@ def read_region(image: Image.Image, writing: Writing = ANY_WRITING) -> PageWords
     pixels = _bgr(ImageOps.expand(image, margin, paper))
     height, width = pixels.shape[:2]
     outline = np.array([[0, 0], [image.width, 0], image.size, [0, image.height]], np.float32) + margin
-    found = read_lines(pixels, in_reading_order(detect(pixels)), writing)
+    found = read_lines(pixels, page_lines(pixels), writing)
     if not (found.words or found.unread or is_blank(pixels)):
         found = read_lines(pixels, [outline], writing)
 

@@ -76,6 +76,7 @@ def test_a_column_of_counts_is_not_one_number(font):
     rows = [f"{name:<17}{count}{'4.50':>14}" for name, count in zip(GOODS, "2317", strict=True)]
     image, _ = photo(rows, Look(font, 26, blur=0.03, spacing=1))
     assert list(filter(str.isdecimal, texts(image))) == list("2317")
+    assert [word.text for word in reading.read_region(image).words if word.text.isdecimal()] == list("2317")
 
 
 def test_rules_specks_and_bar_codes_are_no_digits():
