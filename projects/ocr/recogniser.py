@@ -25,7 +25,7 @@ class Recogniser:
 
     def __call__(self, strip: np.ndarray) -> np.ndarray:
         """For every 8 pixels along the strip, the probability of each letter of `alphabet`."""
-        return self.look(strip)[0]
+        return run(self.session, strip)
 
     def look(self, strip: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Those probabilities, and for the same steps the features that tell scripts apart."""
@@ -41,9 +41,9 @@ class Watched(Recogniser):
         self.first_features = np.empty(0)
 
     def __call__(self, strip: np.ndarray) -> np.ndarray:
-        scores, features = self.look(strip)
-        if not self.first_features.size:
-            self.first_features = features
+        if self.first_features.size:
+            return super().__call__(strip)
+        scores, self.first_features = self.look(strip)
         return scores
 
 

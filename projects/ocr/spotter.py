@@ -26,7 +26,8 @@ class Spotter:
         """For each step, the logarithm of each kind's probability, and then the log odds that it is upside down."""
         scores = self.layers(features)[-1]
         kinds = scores[:, :-1]
-        kinds -= np.logaddexp.reduce(kinds, axis=1, keepdims=True)
+        kinds -= kinds.max(axis=1, keepdims=True)
+        kinds -= np.log(np.exp(kinds).sum(axis=1, keepdims=True))
         return scores
 
     def layers(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -48,6 +49,7 @@ def spotter() -> Spotter:
 def features_of(strokes: np.ndarray, letters: np.ndarray, context: np.ndarray) -> np.ndarray:
     """A row for each step, from the tensors of `TAPS`. The upper and the lower half of the line stay apart."""
     channels, steps = strokes.shape[1], context.shape[1]
-    rows = strokes[0, :, :, 0 : 2 * steps : 2] + strokes[0, :, :, 1 : 2 * steps : 2]
-    halves = rows.reshape(2 * channels, -1, steps).mean(axis=1)
-    return np.hstack([halves.T, letters[0, :, 0].T, context[0]])
+    halves = strokes.reshape(2 * channels, -1, strokes.shape[3])
+    columns = sum(halves[:, row] for row in range(halves.shape[1])) / halves.shape[1]
+    paired = columns[:, 0 : 2 * steps : 2] + columns[:, 1 : 2 * steps : 2]
+    return np.vstack([paired, letters[0, :, 0], context[0].T]).T

@@ -39,6 +39,12 @@ class Line(NamedTuple):
         edges = np.flatnonzero(np.diff(is_written, prepend=False, append=False)).tolist()
         return list(map(slice, edges[::2], edges[1::2]))
 
+    def text_at(self, steps: slice) -> str:
+        """What the bundled model read there, give or take a step."""
+        stride = self.reading.strip.shape[1] / len(self.likelihoods)
+        start, end = (steps.start - 1) * stride, (steps.stop + 1) * stride
+        return "".join(each.text for each in self.reading.characters if start <= each.x < end).replace(" ", "")
+
 
 def look_at(pixels: np.ndarray, corners: np.ndarray) -> Line:
     """The spotter judges by what the recogniser saw anyway, so an ordinary line costs next to nothing more."""
@@ -71,8 +77,7 @@ def word_by_word(line: Line, usual: str) -> Line:
             alone = np.exp(cv2.resize(_scores(strip[:, start:end])[:, :-1], word.shape[::-1]))
             word[:] = alone**ALONE * word ** (1 - ALONE) + 1e-9
             word /= word.sum(axis=1, keepdims=True)
-        text = "".join(each.text for each in line.reading.characters if start <= each.x < end and each.text.isalnum())
-        if twins and re.fullmatch(twins, text):
+        if twins and re.fullmatch(twins, "".join(filter(str.isalnum, line.text_at(steps)))):
             mistaken = [kinds.index(LATIN), kinds.index(DIGITS)]
             word[:, kinds.index(usual)] += word[:, mistaken].sum(axis=1)
             word[:, mistaken] = 0

@@ -29,6 +29,7 @@ from tests.projects.ocr.script_pages import receipt
 
 DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
 LANGUAGES = ("ru", "el", "vi", "ar", "he", "th", "hi", "ko", "ta", "de", "pl", "tr", "zh", "ja")
+ORDINARY = ("sroie/img/*", "cord/image/*", "scans/*.pdf", "funsd/*/images/*", "deepform/**/*.pdf")
 HEBREW = ("nESapyAA.pdf", "qoSTXgNE.pdf")
 WAYS = ("bundled model alone", "no packs", "no packs, locale", "packs", "packs, locale")
 
@@ -124,7 +125,7 @@ def hebrew(ways, show):
 @click.option("--every", default=1, help="Take only every so-manieth file.")
 def ordinary(every):
     """Real receipts and forms, read with and without looking for other scripts. Names each page that differs."""
-    for pattern in ("sroie/img/*", "cord/image/*", "scans/*.pdf", "funsd/*/images/*"):
+    for pattern in ORDINARY:
         paths, seconds = sorted(DATA.glob(pattern))[::every], Counter()
         for path in paths:
             if path.suffix == ".pdf":

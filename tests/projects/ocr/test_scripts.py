@@ -261,3 +261,9 @@ def test_ten_scripts_on_one_page_give_their_words_or_a_notice(shared_data, only_
     read = [word.text for word in page.words if 0 < word.line < page.words[-1].line and ",00" not in word.text]
     assert sorted(read) == (sorted(others.split()) if has_packs else [])
     assert all((script in page.notice) != has_packs for script, *_ in SAMPLES.values())
+
+
+def test_a_row_of_signs_is_no_script(only_packs):
+    page = read_picture(drawn_or_skip([[">>>>>>>>> TAX INVOICE <<<<<<<<<"], ["Total", "12.00"]], "de"))
+    assert not page.notice
+    assert {"TAX", "12.00"} <= set(texts(page))
