@@ -26,7 +26,7 @@ COLUMNS = {
     "false_text": "False text",
     "ink_without_words": "Ink without words",
     "in_part": "Read only in part",
-    "words": "Words on the other pages",
+    "words": "Words, scans aside",
     "dropped": "Unseen, or cut short",
 }
 ROUNDS = 3

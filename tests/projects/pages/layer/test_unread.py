@@ -3,6 +3,7 @@ import pymupdf
 import pytest
 from PIL import Image, ImageFilter, ImageOps
 
+from projects.pages.layer.seen import seen_words
 from projects.pages.layer.whole import whole_text
 from schema.geometry import WHOLE_PAGE
 from tests.projects.pages.layer.pdfs import (
@@ -168,3 +169,9 @@ def test_a_page_of_any_size_is_read(side):
     page = pymupdf.open().new_page(width=side, height=side)
     page.insert_text((side / 4, side / 2), "45", fontsize=min(side / 3, 12))
     assert texts(seen(page)) == ["45"]
+
+
+@pytest.mark.parametrize(("name", "why"), [("scans", "scan"), ("nda", "")])
+def test_public_scans_go_to_ocr_and_public_prose_does_not(name, why, shared_data):
+    paths = sorted((shared_data / name).rglob("*.pdf"))[:30]
+    assert {seen_words(pymupdf.open(path)[0]).why for path in paths} == {why}
