@@ -10,7 +10,7 @@ from projects.pages.source import Source
 from schema.geometry import Box
 from schema.words import PageWords, Word
 
-TEXT_VERSION = "text.4"
+TEXT_VERSION = "text.5"
 """Part of the keys: raise it whenever the same text layer would give other words."""
 
 

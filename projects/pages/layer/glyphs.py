@@ -65,6 +65,7 @@ def glyph_table(contents: Contents) -> GlyphTable:
     invisible = spread([span.invisible for span in spans]).astype(bool)
     outlines = _outlines(contents.fonts, font, items["gid"])
     left, low, right, high, advance = (outlines[:, column] for column in range(5))
+    advance = np.where(vertical | ~(items["adv"] > 0), advance, items["adv"])  # the file's widths overrule the font's
     blank = invisible | (high <= low)
     is_mark = advance < 0.01
     left, right = np.where(is_mark, left, 0), np.where(is_mark, right, advance)

@@ -31,7 +31,7 @@ def with_raised_digits(lines: list[list[Piece]]) -> list[list[Piece]]:
     ends = [line[at].glyphs[-1] for line, at in places]
     largest = max((end.size for end in ends), default=0)
     cell = 3 * median([end.size for end in ends] or [1])
-    by_cell = defaultdict(list)
+    by_cell: dict[tuple[int, ...], list[tuple[list[Piece], int]]] = defaultdict(list)
     for place, end in zip(places, ends, strict=True):
         # Where a digit raised after it would start.
         columns = _cells(end.end - WIDEST_GAP * end.size, end.end + WIDEST_GAP * end.size, cell)

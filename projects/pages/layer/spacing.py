@@ -11,7 +11,7 @@ from projects.pages.layer.lines import WIDEST_SPACING, Piece
 KERNING = 0.17
 """By how much the gaps within one word may differ."""
 LOOSE = 0.04
-CELL_GAP = 0.45
+CELL_GAP = 0.33
 """Bare digits that are further apart may be the cells of a table."""
 
 _AMOUNT = regex.compile(r"[-−(]?\p{Sc}?\d+(?:[.,']\d{3})*[.,]\d\d\)?\p{Sc}?")

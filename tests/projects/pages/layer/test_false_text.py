@@ -94,3 +94,33 @@ def test_a_replacement_text_mends_a_glyph_that_stands_for_nothing():
     draw(page, "BT /helv 11 Tf 200 200 Td (264) Tj /Span <</ActualText (.)>> BDC (.) Tj EMC (50) Tj ET")
     map_characters(page, "helv", lambda code: 0xE000 if chr(code) == "." else code)
     assert (texts(seen(page)), seen(page).unread) == ([*HEADING, "264.50"], ())
+
+
+@pytest.mark.parametrize("upside_down", [False, True])
+def test_a_font_of_drawn_glyphs_is_judged_like_any_other(upside_down):
+    page, flip = invoice(), -1 if upside_down else 1
+    document = page.parent
+    strokes = {
+        "T": "0 7 m 6 7 l 3 7 m 3 0 l",
+        "E": "6 7 m 1 7 l 1 0 l 6 0 l 1 4 m 5 4 l",
+        "N": "1 0 m 1 7 l 6 0 l 6 7 l",
+    }
+    procedures = ""
+    for letter, path in strokes.items():
+        glyph = document.get_new_xref()
+        document.update_object(glyph, "<<>>")
+        document.update_stream(glyph, f"7 0 -1 -8 8 8 d1 1 0 0 {flip} 0 0 cm 1 w 0 J 1 j 4 M [] 0 d {path} S".encode())
+        procedures += f"/{letter} {glyph} 0 R"
+    font = document.get_new_xref()
+    document.update_object(
+        font,
+        f"<</Type/Font/Subtype/Type3/FontBBox[-1 -8 8 8]/FontMatrix[.1 0 0 {flip / 10} 0 0]/CharProcs<<{procedures}>>"
+        "/Encoding<</Differences[65/T/E/N]>>/FirstChar 65/LastChar 67/Widths[7 7 7]>>",
+    )
+    resources = int(document.xref_get_key(page.xref, "Resources")[1].split()[0])
+    document.xref_set_key(resources, "Font/own", f"{font} 0 R")
+    draw(page, "BT /own 12 Tf 200 200 Td (ABCA) Tj ET")
+    map_characters(page, "own", lambda code: ord("TEN"[code - 65]), range(65, 68))
+    assert (texts(seen(page)), seen(page).unread) == ([*HEADING, "TENT"], ())
+    map_characters(page, "own", lambda code: ord("SOX"[code - 65]), range(65, 68))
+    assert (texts(seen(page)), seen(page).why) == (HEADING, "false_text")

@@ -29,7 +29,7 @@ def test_letters_set_apart_are_joined(spacing):
         ("(No. ) Tj 3 Tc (20417) Tj", "No. 20417"),
         ("(27.00) Tj 25.02 0 Td (\\)) Tj -28.35 0 Td (\\() Tj", "(27.00)"),
         ("(2 x 5 = 10, a b c, 1 2 3 4) Tj", "2 x 5 = 10, a b c, 1 2 3 4"),
-        ("(1) Tj 12 0 Td (0) Tj 12 0 Td (2) Tj 12 0 Td (4) Tj", "1 0 2 4"),
+        ("(1) Tj 9.5 0 Td (0) Tj 9.5 0 Td (2) Tj 9.5 0 Td (4) Tj", "1 0 2 4"),
         ("(S) Tj 30 0 Td (M) Tj 30 0 Td (L) Tj 30 0 Td (X) Tj", "S M L X"),
         ("(Y) Tj 15 0 Td (N) Tj 15 0 Td (Y) Tj 15 0 Td (Y) Tj", "Y N Y Y"),
     ],
@@ -54,6 +54,12 @@ def test_what_touches_is_joined_but_cells_and_short_words_stay_apart(operators, 
 )
 def test_raised_digits_are_cents_or_a_footnotes_mark(number, raised, expected):
     assert words_of(f"({number}) Tj /helv 6 Tf 3.5 Ts ({raised}) Tj") == expected.split()
+
+
+def test_digits_as_wide_as_chinese_characters_are_one_number():
+    page = blank_page()
+    page.insert_text((40, 200), "合計 1,200円", fontname="japan")
+    assert texts(seen(page)) == ["合計", "1,200円"]
 
 
 def test_cents_join_their_amount_whenever_they_are_drawn():
