@@ -15,6 +15,9 @@ SUSPECT_STEPS = 3
 """A line that seems to have so many steps of another script gets a second look."""
 UNEXPLAINED_ODDS = 3
 """How much likelier another script is where the bundled model made nothing of the ink."""
+ROW_ODDS = 1e-6
+"""And where it read one sign over and over: some scripts have a letter like >."""
+_ROW = re.compile(r"([^\w\s])\1{2,}|(\w)\2{3,}")
 DISPUTED = 0.05, 0.95
 """Between these shares of another script, a word is looked at by itself."""
 ALONE = 0.75
@@ -55,7 +58,7 @@ def look_at(pixels: np.ndarray, corners: np.ndarray) -> Line:
         second = _scores(reading.strip)
         scores = (cv2.resize(scores, second.shape[::-1]) + second) / 2
     likelihoods = np.exp(scores[:, :-1])
-    likelihoods[_unexplained(reading, len(scores)), len(OWN) :] *= UNEXPLAINED_ODDS
+    likelihoods[:, len(OWN) :] *= _odds_by_reading(reading, len(scores))[:, None]
     likelihoods /= likelihoods.sum(axis=1, keepdims=True)
     upside_down = np.average(scores[:, -1], weights=likelihoods[:, 1:].sum(axis=1) + 1e-6)
     return Line(reading, likelihoods, float(1 - np.tanh(upside_down / 2)) / 2)
@@ -95,9 +98,13 @@ def _foreign_share(likelihoods: np.ndarray) -> float:
     return float(likelihoods[:, len(OWN) :].sum() / max(1, likelihoods[:, 1:].sum()))
 
 
-def _unexplained(reading: Reading, steps: int) -> np.ndarray:
-    """The steps near which the bundled model is sure of no character."""
+def _odds_by_reading(reading: Reading, steps: int) -> np.ndarray:
+    """What the characters that the bundled model is sure of say, at each step, for another script."""
     height, length = reading.strip.shape[:2]
-    sure = [each.x for each in reading.characters if each.confidence >= SURE_CHARACTER and not each.text.isspace()]
+    sure = [each for each in reading.characters if each.confidence >= SURE_CHARACTER and not each.text.isspace()]
     middles = (np.arange(steps) + 0.5) * length / steps
-    return np.abs(middles[:, None] - np.array(sure)).min(axis=1, initial=length) > height / 3
+    is_near = np.abs(middles[:, None] - np.array([each.x for each in sure])) <= height / 3
+    odds = np.where(is_near.any(axis=1), 1.0, UNEXPLAINED_ODDS)
+    for row in _ROW.finditer("".join(each.text[0] for each in sure)):
+        odds[is_near[:, row.start() : row.end()].any(axis=1)] = ROW_ODDS
+    return odds

@@ -1,6 +1,5 @@
 """Which scripts a page has, and which stretch of each line is in which. For workers only."""
 
-import re
 from collections import defaultdict
 from itertools import groupby, pairwise
 from typing import NamedTuple
@@ -23,7 +22,6 @@ RAREST = 0.3
 """In doubt, the page's commoner script wins, but the odds of a rare one are never cut by more than this."""
 CHANGE_AT_SPACE, CHANGE_AT_DIGIT, CHANGE_IN_WORD = 1.5, 5.0, 14.0
 """The evidence, as log odds, that it takes to change script."""
-_RULE = re.compile(r"(\W)\1{2,}")
 
 
 class Stretch(NamedTuple):
@@ -61,12 +59,12 @@ def page_scripts(lines: list[Line], expected: str) -> dict[str, float]:
 
 
 def _surely_foreign(line: Line) -> np.ndarray:
-    """Those steps' likelihoods. A smudge within a Latin word doesn't count, and nor does a row of one sign."""
+    """Those steps' likelihoods. A smudge within a Latin word doesn't count."""
     is_sure = line.likelihoods[:, len(OWN) :].sum(axis=1) > SURE
     if is_sure.any():
         for word in line.words():
             letters = line.likelihoods[word].sum(axis=0)
-            if letters[len(OWN) :].sum() < letters[OWN.index(LATIN)] or _RULE.fullmatch(line.text_at(word)):
+            if letters[len(OWN) :].sum() < letters[OWN.index(LATIN)]:
                 is_sure[word] = False
     return line.likelihoods[is_sure]
 
