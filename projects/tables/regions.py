@@ -37,13 +37,15 @@ def _boxed(source: Source, words: PageWords) -> list[Box]:
     from projects.pages import pdf
 
     pymupdf.no_recommend_layout()
-    # Not the document that is kept open: the finder rewrites a rotated page.
+    # Not the document that is kept open, whose pages must stay turned.
     with pdf.open_pdf(source.path, source.password) as document, pdf.refusing_damage():
         page = document[words.page - 1]
+        rotation = page.rotation
+        page.set_rotation(0)  # the finder loses the crop box of a turned page
         to_place = pymupdf.Matrix(1 / page.rect.width, 1 / page.rect.height)
         finder = page.find_tables(use_layout=False)
         tables = [table for table in (finder.tables if finder else []) if min(table.row_count, table.col_count) > 1]
-        return [Box(*pymupdf.Rect(table.bbox) * to_place) for table in tables]
+        return [Box(*pymupdf.Rect(table.bbox) * to_place).turned(rotation) for table in tables]
 
 
 def _holds_cells(page: PageWords, box: Box) -> bool:

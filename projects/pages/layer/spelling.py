@@ -1,5 +1,6 @@
 """From glyphs to a page's words."""
 
+from bisect import bisect, insort
 from collections import Counter
 from collections.abc import Iterable
 
@@ -13,6 +14,10 @@ from schema.direction import has_right_to_left, spelled_as_read, word_order
 from schema.geometry import Box
 from schema.words import PageWords, Word
 
+SHADOW = 0.17
+"""How far a word's second printing may be off, in ems. Even the narrowest letter is wider."""
+MOST_IN_A_ROW = 100
+
 
 def spelled(glyphs: Iterable[Glyph], boxes: np.ndarray, page: int, width: float, height: float) -> PageWords:
     """`boxes` has a row for each glyph of the page, in points."""
@@ -22,14 +27,26 @@ def spelled(glyphs: Iterable[Glyph], boxes: np.ndarray, page: int, width: float,
     places = (around / (width, height, width, height)).clip(0, 1).round(6)
     words: list[Word] = []
     angles: Counter[int] = Counter()
-    printed = set()
-    for (text, piece, number), place, corner in zip(read, places.tolist(), around[:, :2].round().tolist(), strict=True):
-        key = (text, *corner)  # bold is sometimes made by printing twice
-        if text and place[0] < place[2] and place[1] < place[3] and key not in printed:
-            printed.add(key)
+    corners: dict[str, list[list[float]]] = {}
+    for (text, piece, number), place, corner in zip(read, places.tolist(), around[:, 1::-1].tolist(), strict=True):
+        has_area = place[0] < place[2] and place[1] < place[3]
+        if text and has_area and _is_first(corner, corners.setdefault(text, []), SHADOW * piece.glyphs[0].size):
             words.append(Word(text, Box(*place), number))
             angles[round(piece.glyphs[0].angle / 90) % 4] += len(text)
     return PageWords(page, tuple(words), width / height, -90 * max(angles, key=angles.__getitem__, default=0) % 360)
+
+
+def _is_first(corner: list[float], earlier: list[list[float]], near: float) -> bool:
+    """Bold and shadows are made by printing a word twice. `earlier` has its tops and lefts in order, and gains this."""
+    top, left = corner
+    first = bisect(earlier, [top - near])
+    for other_top, other_left in earlier[first : first + MOST_IN_A_ROW]:
+        if other_top > top + near:
+            break
+        if abs(other_left - left) < near:
+            return False
+    insort(earlier, corner)
+    return True
 
 
 def _around(pieces: list[Piece], boxes: np.ndarray) -> np.ndarray:

@@ -11,6 +11,8 @@ LEAST_CONTRAST = 16
 """Of 255, between a glyph and its ground."""
 LEAST_SHOWN = 0.4
 """The share of a glyph's ink that must show."""
+SPECK = 1.2
+"""In points. Nobody can read smaller type, unless the whole page is drawn that small."""
 CLOSE_EM = 20
 """Pixels to the em for a closer look."""
 MOST_PIXELS = 4_000_000
@@ -24,6 +26,8 @@ def seen_glyphs(table: GlyphTable, view: View, ground: np.ndarray) -> np.ndarray
     left, top, right, bottom = table.ink.T
     x, y = (left + right) / 2, (top + bottom) / 2
     inked = ~table.blank & (x > view.part.left) & (x < view.part.right) & (y > view.part.top) & (y < view.part.bottom)
+    if inked.any():
+        inked &= table.size >= min(SPECK, np.quantile(table.size[inked], 0.95) / 4)
     seen = inked.copy()
     if inked.any():
         boxes = view.in_pixels(table.ink[inked])

@@ -12,6 +12,7 @@ from projects.pages.render import page_image
 from projects.pages.source import Source
 from projects.pages.words import page_words
 from projects.tables.proposal import find_tables, propose_grid
+from projects.tables.regions import table_regions
 from schema.errors import Refusal
 from schema.geometry import Box
 from schema.grid import Merge
@@ -165,3 +166,14 @@ def test_any_drag_gives_a_sound_grid(boxed, left, top, width, height):
 def test_the_window_can_import_it():
     check = "import sys, projects.tables.proposal; sys.exit(bool({'cv2', 'pymupdf', 'numpy'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0
+
+
+@pytest.mark.parametrize("rotation", [90, 180, 270])
+def test_a_ruled_table_is_found_on_a_page_that_is_turned_and_cropped(rotation, tmp_path):
+    page, _ = draw(FLAT, "boxed")
+    page.set_cropbox(pymupdf.Rect(30, 60, 480, 300))
+    page.set_rotation(rotation)
+    page.parent.save(path := tmp_path / "turned.pdf")
+    source = Source(path, probe(path).pages, tmp_path)
+    (found,) = table_regions(source, page_words(source, 1))
+    assert found == pytest.approx(Box(10 / 450, 30 / 240, 430 / 450, 120 / 240), abs=0.01)

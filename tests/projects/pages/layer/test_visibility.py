@@ -20,6 +20,7 @@ HIDDEN = {
     "nearly white": f"0.98 g {OLD}",
     "the colour of its ground": f"0.2 0.3 0.8 rg 195 195 60 16 re f {OLD}",
     "invisible": f"3 Tr {OLD}",
+    "as small as a speck": OLD.replace("11 Tf", "0.7 Tf"),
     "only a clip": f"7 Tr {OLD}",
     "clipped away": f"0 0 50 50 re W n {OLD}",
     "outside a slanted clip": f"150 100 m 300 100 l 300 230 l W n {OLD}",
@@ -38,6 +39,7 @@ SHOWN = {
     "outlined": f"1 Tr 0.3 w {NEW}",
     "a stencil": f"7 Tr {NEW} 1 0 0 rg 195 195 60 16 re f",
     "printed twice": f"{NEW} 1 0 0 1 0.3 0 cm {NEW}",
+    "with a shadow": f"q 0.6 g 1 0 0 1 1.4 -1.4 cm {NEW} Q {NEW}",
     "tiny": NEW.replace("11 Tf", "2.5 Tf"),
 }
 
