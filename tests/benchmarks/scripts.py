@@ -29,7 +29,7 @@ from tests.projects.ocr.script_pages import receipt
 
 DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
 LANGUAGES = ("ru", "el", "vi", "ar", "he", "th", "hi", "ko", "ta", "de", "pl", "tr", "zh", "ja")
-ORDINARY = ("sroie/img/*", "cord/image/*", "scans/*.pdf", "funsd/*/images/*", "deepform/**/*.pdf")
+ORDINARY = ("sroie/img/*", "cord/image/*", "scans/*.pdf", "funsd/*/images/*", "deepform/*.pdf")
 HEBREW = ("nESapyAA.pdf", "qoSTXgNE.pdf")
 WAYS = ("bundled model alone", "no packs", "no packs, locale", "packs", "packs, locale")
 
