@@ -12,7 +12,7 @@ from evaluation.learning.learner import Learner
 from evaluation.learning.notebook import VERSION, Notebook
 from evaluation.learning.printed import Printed
 from projects.pages import words
-from projects.pages.ocr_words import reading_key
+from projects.pages.ocr_cache import reading_key
 from projects.pages.source import Source
 from projects.pages.word_cache import TEXT_VERSION
 from projects.project import Project

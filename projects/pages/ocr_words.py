@@ -1,13 +1,9 @@
 """Words read from a page's picture. The `cached_` functions are safe anywhere; the rest is for workers."""
 
-import hashlib
 from dataclasses import replace
-from pathlib import Path
 
-from projects.ocr.installed import Installed
-from projects.ocr.record import OCR_VERSION
 from projects.ocr.scripts import writing_of
-from projects.pages import word_cache
+from projects.pages import ocr_cache, word_cache
 from projects.pages.source import Source
 from schema.geometry import Box
 from schema.words import PageWords, Word, notices_of, recognisers_of
@@ -15,12 +11,12 @@ from schema.words import PageWords, Word, notices_of, recognisers_of
 DEFAULT_DPI = 150
 REGION_PIXELS = 1600
 """The long side to which a dragged region is enlarged, at most."""
+_PARTS = f"{word_cache.TEXT_VERSION}-parts"
 
 
 def ocr_words(source: Source, page: int, dpi: int = DEFAULT_DPI, *, use_cache: bool = True) -> PageWords:
     """OCR of the page as a person turned it. Without `use_cache` it is read afresh, and the cache is renewed."""
-    entry = _ocr_entry(source, page, dpi)
-    if use_cache and (found := word_cache.load(entry)):
+    if use_cache and (found := cached_ocr_words(source, page, dpi)):
         return found
     from projects.ocr.reading import read_picture
     from projects.pages.render import page_image
@@ -29,12 +25,12 @@ def ocr_words(source: Source, page: int, dpi: int = DEFAULT_DPI, *, use_cache: b
     upright = read_picture(page_image(source, page, dpi), writing_of(source.locale))
     found = upright.moved(lambda box: box.turned(-turn).clamped())
     found = replace(found, page=page, aspect=source.page(page).aspect, turn=turn)
-    word_cache.store(entry, found)
+    ocr_cache.store(source, ocr_cache.whole_page(source, dpi), found)
     return found
 
 
 def cached_ocr_words(source: Source, page: int, dpi: int = DEFAULT_DPI) -> PageWords | None:
-    return word_cache.load(_ocr_entry(source, page, dpi))
+    return ocr_cache.load(source, page, ocr_cache.whole_page(source, dpi))
 
 
 def parts_words(source: Source, seen: PageWords) -> PageWords:
@@ -52,12 +48,12 @@ def parts_words(source: Source, seen: PageWords) -> PageWords:
         recogniser=", ".join(recognisers_of(parts)),
         notice=" ".join(notices_of(parts)),
     )
-    word_cache.store(_parts_entry(source, seen.page), found)
+    ocr_cache.store(source, _PARTS, found)
     return found
 
 
 def cached_parts_words(source: Source, seen: PageWords) -> PageWords | None:
-    return word_cache.load(_parts_entry(source, seen.page))
+    return ocr_cache.load(source, seen.page, _PARTS)
 
 
 def region_words(source: Source, page: int, box: Box, turn: int = 0) -> PageWords:
@@ -88,23 +84,6 @@ def warm_up() -> None:
     detector()
     recogniser()
     spotter()
-
-
-def reading_key(source: Source) -> str:
-    """Changes whenever the same picture would be read otherwise: with our code, the locale, or what is installed."""
-    writing, installed = writing_of(source.locale), Installed.now()
-    facts = writing, installed.choices(writing), installed.packs is None
-    return f"{OCR_VERSION}-{hashlib.sha256(repr(facts).encode()).hexdigest()[:10]}"
-
-
-def _ocr_entry(source: Source, page: int, dpi: int) -> Path:
-    resolution = f"-{dpi}dpi" if source.is_pdf else ""
-    return word_cache.entry(source, page, f"{reading_key(source)}-turn{source.page(page).turn}{resolution}")
-
-
-def _parts_entry(source: Source, page: int) -> Path:
-    kind = f"{word_cache.TEXT_VERSION}-{reading_key(source)}-turn{source.page(page).turn}-parts"
-    return word_cache.entry(source, page, kind)
 
 
 def _within(region: Box, box: Box) -> Box:

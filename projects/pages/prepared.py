@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from projects.ocr.scripts import writing_of
-from projects.pages import word_cache
-from projects.pages.ocr_words import DEFAULT_DPI, reading_key
+from projects.pages import ocr_cache
+from projects.pages.ocr_words import DEFAULT_DPI
 from projects.pages.source import Source
 from schema.geometry import Box
 from schema.labels import Place
@@ -38,8 +38,7 @@ class Prepared:
 
 def prepared_page(source: Source, page: int, dpi: int = DEFAULT_DPI, *, use_cache: bool = True) -> Prepared:
     """Without `use_cache` the page is read afresh, and the cache is renewed."""
-    entry = _entry(source, page, dpi)
-    if use_cache and (found := _load(entry)):
+    if use_cache and (found := _load(source, page, dpi)):
         return found
     from projects.pages.render import page_image
     from projects.pages.straighten import straighten
@@ -47,9 +46,9 @@ def prepared_page(source: Source, page: int, dpi: int = DEFAULT_DPI, *, use_cach
     straight = straighten(page_image(source, page, dpi, upright=False), source.page(page).turn)
     words = replace(straight.words(writing_of(source.locale)), page=page)
     found = Prepared(words, straight.to_page, straight.turn)
-    word_cache.store(entry, found.words)
+    ocr_cache.store(source, _kind(source, dpi), found.words)
     with suppress(OSError):  # a full disk or a read-only project costs time, not words
-        _way_back(entry).write_text(json.dumps([found.to_page, found.turn]), encoding="utf-8")
+        _way_back(source, page, dpi).write_text(json.dumps([found.to_page, found.turn]), encoding="utf-8")
     return found
 
 
@@ -60,22 +59,21 @@ def prepared_words(source: Source, page: int, dpi: int = DEFAULT_DPI, *, use_cac
 
 
 def has_prepared_cache(source: Source, page: int, dpi: int = DEFAULT_DPI) -> bool:
-    return _load(_entry(source, page, dpi)) is not None
+    return _load(source, page, dpi) is not None
 
 
-def _entry(source: Source, page: int, dpi: int) -> Path:
-    resolution = f"-{dpi}dpi" if source.is_pdf else ""
-    kind = f"{PREPARED_VERSION}-{reading_key(source)}-turn{source.page(page).turn}{resolution}"
-    return word_cache.entry(source, page, kind)
+def _kind(source: Source, dpi: int) -> str:
+    return f"{PREPARED_VERSION}-{ocr_cache.whole_page(source, dpi)}"
 
 
-def _way_back(entry: Path) -> Path:
-    return entry.with_suffix(".back.json")
+def _way_back(source: Source, page: int, dpi: int) -> Path:
+    return ocr_cache.entry(source, page, _kind(source, dpi)).with_suffix(".back.json")
 
 
-def _load(entry: Path) -> Prepared | None:
+def _load(source: Source, page: int, dpi: int) -> Prepared | None:
     try:
-        to_page, turn = json.loads(_way_back(entry).read_bytes())
-        return Prepared(words, tuple(to_page), turn) if (words := word_cache.load(entry)) else None
+        to_page, turn = json.loads(_way_back(source, page, dpi).read_bytes())
+        words = ocr_cache.load(source, page, _kind(source, dpi))
+        return words and Prepared(words, tuple(to_page), turn)
     except (OSError, ValueError, TypeError):
         return None

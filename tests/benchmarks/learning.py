@@ -20,8 +20,8 @@ from evaluation.learning import service
 from evaluation.rules import read_fields
 from projects.adding import add_files
 from projects.formats.registry import import_set
-from projects.pages import word_cache
-from projects.pages.ocr_words import reading_key
+from projects.pages import ocr_cache
+from projects.pages.ocr_words import DEFAULT_DPI
 from projects.pages.words import cached_words, page_words
 from projects.project import Project
 from projects.workers import Workers
@@ -200,8 +200,8 @@ def speed(folder, options, count=1000, timed=20):
         for number in range(count):
             original, truth = taught[number % len(taught)]
             copy = project.documents.insert(f"copy {number}", f"{number:064x}", ".jpg", "photo", original.pages)
-            entry = word_cache.entry(project.source(copy), 1, f"{reading_key(project.source(copy))}-turn0")
-            word_cache.store(entry, cached_words(project.source(original), 1))
+            kind = ocr_cache.whole_page(project.source(copy), DEFAULT_DPI)
+            ocr_cache.store(project.source(copy), kind, cached_words(project.source(original), 1))
             check(project, copy, truth)
 
     def until_taught(worker):

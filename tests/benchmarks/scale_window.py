@@ -13,7 +13,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from labeler.window.main_window import MainWindow
-from projects.pages import ocr_words, word_cache
+from projects.pages import ocr_cache, ocr_words
 from projects.project import Project
 from schema.words import PageWords
 
@@ -76,8 +76,9 @@ class Driver:
             project.database.set_setting("suggestions", "off")
             near = [key for start in (1, self.last_checked - 99, self.left_off) for key in range(start, start + 300)]
             for document in project.documents.many(near):
-                entry = ocr_words._ocr_entry(project.source(document), 1, ocr_words.DEFAULT_DPI)
-                word_cache.store(entry, PageWords(1, (), 2 / 3, 0, "ocr"))
+                source = project.source(document)
+                kind = ocr_cache.whole_page(source, ocr_words.DEFAULT_DPI)
+                ocr_cache.store(source, kind, PageWords(1, (), 2 / 3, 0, "ocr"))
 
     @property
     def tab(self):

@@ -11,7 +11,7 @@ from projects.ocr.download import download
 from projects.ocr.installed import Installed
 from projects.ocr.record import model_path
 from projects.ocr.scripts import scripts, writing_of
-from projects.pages.ocr_words import reading_key
+from projects.pages.ocr_cache import reading_key
 from projects.pages.source import Source
 from projects.progress import Cancelled, Monitor
 from schema.errors import Refusal

@@ -198,6 +198,14 @@ def test_a_models_letters_are_put_in_logical_order():
     assert [each.x for each in ordered] == list(range(len(seen)))
 
 
+def test_a_latin_page_keeps_its_words_whatever_is_installed_later(saved, printed, only_packs):
+    source = saved(printed())
+    found = ocr_words(source, 1)
+    only_packs("rus")
+    assert cached_ocr_words(source, 1) == cached_ocr_words(replace(source, locale="de-DE"), 1) == found
+    assert cached_ocr_words(replace(source, locale="ru-RU"), 1) is None
+
+
 def test_a_worker_notices_a_new_pack_and_no_older_words_are_reused(saved, only_packs):
     source = saved(sample("ru"))
     with Workers(1) as workers:
