@@ -74,6 +74,6 @@ def _load(source: Source, page: int, dpi: int) -> Prepared | None:
     try:
         to_page, turn = json.loads(_way_back(source, page, dpi).read_bytes())
         words = ocr_cache.load(source, page, _kind(source, dpi))
-        return words and Prepared(words, tuple(to_page), turn)
+        return Prepared(words, tuple(to_page), turn) if words else None
     except (OSError, ValueError, TypeError):
         return None
