@@ -1,14 +1,13 @@
 """Scoring a project's run, or a file of answers against a truth table."""
 
-import gc
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 
 from evaluation.outcomes import DocumentScore, Findings, Marker
 from evaluation.scores import Scores
 from evaluation.subjects import Habit, PageLocales, Subject
 from evaluation.verdict_cache import VerdictCache
+from projects.collector import without_collector
 from projects.formats.answers import read_answers
 from projects.formats.truth_table import read_truth_table
 from projects.names.answered import under_rows_names
@@ -77,7 +76,7 @@ class RunScorer:
         self._revision, self._mark = project.database.revision, self._answered.mark()
         schema = project.schema
         self._marker, self._habit = Marker(schema), Habit.of_run(project, self.run.id, self.repeat)
-        with _without_collector():
+        with without_collector():
             self.scores = Scores(schema, self._every_document(schema, monitor))
 
     def _every_document(self, schema: Schema, monitor: Monitor) -> list[DocumentScore]:
@@ -147,15 +146,3 @@ class RunScorer:
 
     def _subject(self, document: AnsweredDocument) -> Subject:
         return Subject(document.id, document.name, document.type, document.locale, self.pages, self._habit)
-
-
-@contextmanager
-def _without_collector() -> Iterator[None]:
-    """Scoring makes many objects and no cycles. Each search for cycles among them would stop every thread."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()

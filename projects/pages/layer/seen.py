@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from projects.collector import without_collector
 from projects.pages.layer.false_text import false_glyphs
 from projects.pages.layer.glyphs import UNKNOWN
 from projects.pages.layer.scans import is_scan
-from projects.pages.layer.sheet import Sheet, without_collecting
+from projects.pages.layer.sheet import Sheet
 from projects.pages.layer.unread import parts_around, wordless_lines
 from schema.geometry import WHOLE_PAGE, Box
 from schema.words import PageWords
@@ -17,7 +18,7 @@ _FALSE = UNKNOWN + "\0"
 """Stands in for a false glyph, so that the whole word around it is known to be false."""
 
 
-@without_collecting()
+@without_collector()
 def seen_words(page: Any) -> PageWords:
     """`unread` holds the parts that need OCR, or `WHOLE_PAGE` alone, and `why` says why."""
     sheet = Sheet(page)

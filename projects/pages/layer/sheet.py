@@ -1,9 +1,7 @@
 """One page, and what is known of it. Each fact is worked out when first asked for."""
 
-import gc
 import math
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
@@ -25,18 +23,6 @@ GLANCE_EM = 7
 _GRID = 100
 
 cv2.setNumThreads(1)  # there is a worker for each core
-
-
-@contextmanager
-def without_collecting() -> Iterator[None]:
-    """A page makes thousands of small tuples and no cycles, so Python's collector would only cost time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 class Sheet:

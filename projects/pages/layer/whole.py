@@ -3,12 +3,13 @@
 from dataclasses import replace
 from typing import Any
 
+from projects.collector import without_collector
 from projects.pages.layer.scans import is_scan
-from projects.pages.layer.sheet import Sheet, without_collecting
+from projects.pages.layer.sheet import Sheet
 from schema.words import PageWords
 
 
-@without_collecting()
+@without_collector()
 def whole_text(page: Any) -> PageWords:
     sheet = Sheet(page)
     found = sheet.words(sheet.table.glyphs)
