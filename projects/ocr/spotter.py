@@ -50,6 +50,6 @@ def features_of(strokes: np.ndarray, letters: np.ndarray, context: np.ndarray) -
     """A row for each step, from the tensors of `TAPS`. The upper and the lower half of the line stay apart."""
     channels, steps = strokes.shape[1], context.shape[1]
     halves = strokes.reshape(2 * channels, -1, strokes.shape[3])
-    columns = sum(halves[:, row] for row in range(halves.shape[1])) / halves.shape[1]
+    columns = halves.mean(axis=1)
     paired = columns[:, 0 : 2 * steps : 2] + columns[:, 1 : 2 * steps : 2]
     return np.vstack([paired, letters[0, :, 0], context[0].T]).T
