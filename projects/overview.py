@@ -42,4 +42,4 @@ def words_json(source: Source, monitor: Monitor) -> dict[str, Any]:
 def _page_json(page: PageWords) -> dict[str, Any]:
     words = [{"text": word.text, "box": word.box} for word in page.words]
     unread = {"unread": page.unread, "notice": page.notice} if page.unread else {}
-    return {"page": page.page, "source": page.source, "words": words, **unread}
+    return {"page": page.page, "words": words, **unread}
