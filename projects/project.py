@@ -22,6 +22,9 @@ from schema.fields import Schema
 class Project:
     """Safe to use from several threads, and beside other processes that have the same folder open."""
 
+    covered = frozenset[int]()
+    """The documents whose labels it doesn't give: see `CoveredProject`."""
+
     def __init__(self, folder: Path, database: Database) -> None:
         self.folder = folder.resolve()
         self.cache = self.folder / "cache"
@@ -69,6 +72,11 @@ class Project:
             _refuse_if_lost(folder)
             raise Refusal(f"{folder} is not a Truthdesk project: it has no {DATABASE_NAME}.")
         return cls(folder, Database(folder / DATABASE_NAME))
+
+    @property
+    def whole(self) -> "Project":
+        """With nothing covered, for work that must not miss a label."""
+        return self
 
     @property
     def name(self) -> str:

@@ -15,6 +15,7 @@ from evaluation.outcomes import Marker, Subject
 from evaluation.scores import Scores
 from evaluation.scoring import NO_LINE
 from evaluation.subjects import Habit
+from projects.covered import left_out_line
 from projects.formats.answers import read_answers
 from projects.names.answered import answered_documents, refuse_answering_twice
 from projects.names.known import Catalogue, Known
@@ -48,7 +49,9 @@ class Citation:
 
     @classmethod
     def of(cls, frozen: FrozenSet, split: str | None) -> "Citation":
-        return cls(clean(frozen.manifest.name), frozen.manifest.hash, split, len(frozen.members(split)))
+        covered = [each for each in frozen.covered if split in (None, each.split)]
+        warnings = [left_out_line(covered)] if covered else []
+        return cls(clean(frozen.manifest.name), frozen.manifest.hash, split, len(frozen.members(split)), warnings)
 
     @property
     def title(self) -> str:
@@ -121,6 +124,10 @@ def version_view(
         VersionView.create(scratch / project.name, frozen.content.schema) as view,
     ):
         view.citation, view.origin = Citation.of(frozen, split), project
+        known = (
+            project.documents.with_hash(each.document.hash) for each in frozen.covered if split in (None, each.split)
+        )
+        view.covered = frozenset(each.id for each in known if each)
         view.database.execute("PRAGMA synchronous = OFF")
         with view.database.transaction():
             ids = _add_documents(view, frozen, frozen.members(split), monitor or Monitor())

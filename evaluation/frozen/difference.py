@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 from evaluation.frozen.content import Content, Member, checked_places, digest, said, schema_essence
 from evaluation.frozen.verifying import FrozenSet
+from projects.covered import left_out_line
 from schema.fields import Schema
 from schema.labels import Label, Row, TableLabel
 from schema.text import clean
@@ -47,9 +48,10 @@ class Difference:
 
     def summary(self) -> str:
         first, second = clean(self.before.manifest.title), clean(self.after.manifest.title)
-        if not self.changes:
-            return f"{first} and {second} have the same content."
-        return f"From {first} to {second}: {plural(len(self.changes), 'difference')}."
+        said = f"From {first} to {second}: {plural(len(self.changes), 'difference')}."
+        if covered := {each.document.hash for each in (*self.before.covered, *self.after.covered)}:
+            return f"{said} {left_out_line(covered)}"
+        return said if self.changes else f"{first} and {second} have the same content."
 
     def details(self, most: int | None = _SHOWN) -> str:
         lines = []

@@ -82,6 +82,7 @@ def freeze(
     force: bool = False,
     monitor: Monitor | None = None,
 ) -> Frozen:
+    project = project.whole
     out, name, monitor = Path(out), clean(name), monitor or Monitor()
     if not 0 < len(name) <= LONGEST_NAME:
         raise Refusal(f"Give the version a name of at most {LONGEST_NAME} characters, such as v1.")

@@ -32,6 +32,8 @@ class FrozenSet(NamedTuple):
     content: Content
     files: dict[str, Path]
     """Each document's, by its hash."""
+    covered: tuple[Member, ...] = ()
+    """Those that `content` lacks, because the person is to label them blind."""
 
     def split_named(self, typed: str | None) -> str | None:
         if typed is None:

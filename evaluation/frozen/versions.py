@@ -2,6 +2,7 @@
 
 import json
 import os
+from dataclasses import replace
 from pathlib import Path
 
 from evaluation.frozen.content import SHORT_HASH
@@ -79,8 +80,17 @@ def find_set(project: Project | None, which: str | Path, monitor: Monitor | None
             raise Refusal(
                 f"The test set {version.name} is no longer in {folder}. Give its folder in place of its name."
             )
-        return open_set(folder, version.hash, monitor)
+        return _as_shown(open_set(folder, version.hash, monitor), project)
     if project and not os.path.lexists(which):
         names = ", ".join(each.name for each in versions(project)) or "none"
         raise Refusal(f"{which} is neither a folder nor a version of this project. Its versions are: {names}.")
-    return open_set(which, None, monitor)
+    return _as_shown(open_set(which, None, monitor), project)
+
+
+def _as_shown(frozen: FrozenSet, project: Project | None) -> FrozenSet:
+    """A set has its own copy of the labels that the project covers."""
+    covered = set(project.documents.hashes(project.covered).values()) if project else set()
+    if not (left_out := tuple(each for each in frozen.content.members if each.document.hash in covered)):
+        return frozen
+    members = [each for each in frozen.content.members if each.document.hash not in covered]
+    return frozen._replace(content=replace(frozen.content, members=members), covered=left_out)

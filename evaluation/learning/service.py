@@ -1,9 +1,14 @@
-"""What the window asks of the learner. These functions run in one long-lived worker process."""
+"""What the window asks of the learner. These functions run in one long-lived worker process.
 
+Nothing is learnt from the documents in `covered`, and what they had taught is forgotten.
+"""
+
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from projects.covered import CoveredProject
 from projects.pages.source import Source
 from projects.project import Project
 from projects.worker_loan import clear_after_loan
@@ -26,12 +31,12 @@ class Taught(NamedTuple):
     waiting: int
 
 
-def suggest(folder: Path, document_id: int, source: str = "") -> Suggestions:
+def suggest(folder: Path, document_id: int, source: str = "", covered: Collection[int] = ()) -> Suggestions:
     """From what the other documents taught, or from the run that `source` names. Ask once its words are read."""
     from evaluation.learning.stored import from_reading
     from evaluation.learning.tutor import cached_pages
 
-    with Project.open(folder) as project:
+    with CoveredProject(Project.open(folder), covered) as project:
         document = project.source(project.documents.get(document_id))
         if not project.database.read_only:
             _read_again(document)
@@ -55,9 +60,9 @@ def _read_again(document: Source) -> None:
                 page_words(document, page)
 
 
-def catch_up(folder: Path) -> Taught:
+def catch_up(folder: Path, covered: Collection[int] = ()) -> Taught:
     """One short slice of teaching. Call it again while any document is waiting."""
-    with Project.open(folder) as project:
+    with CoveredProject(Project.open(folder), covered) as project:
         tutor = _tutor(project)
         tutor.work(project, _SLICE_SECONDS, may_read=True)
         if not tutor.waiting:
@@ -65,11 +70,11 @@ def catch_up(folder: Path) -> Taught:
         return Taught(tutor.taught, tutor.waiting)
 
 
-def teaching_order(folder: Path, ids: list[int]) -> list[int]:
+def teaching_order(folder: Path, ids: list[int], covered: Collection[int] = ()) -> list[int]:
     """The documents that would teach most come first."""
     from evaluation.learning.order import by_what_they_teach
 
-    with Project.open(folder) as project:
+    with CoveredProject(Project.open(folder), covered) as project:
         tutor = _tutor(project)
         tutor.work(project, _SLICE_SECONDS, may_read=False)
         return by_what_they_teach(project, tutor, ids)

@@ -67,7 +67,7 @@ class Tutor:
         mark, self.mark = self.mark, project.labels.last_event
         changed = project.labels.changed_since(mark)
         self._fresh = (self._fresh + changed)[-_KEPT_OPEN:]
-        ids = project.labels.documents_with_a_check()
+        ids = [key for key in project.labels.documents_with_a_check() if key not in project.covered]
         checked = set(ids) if self._only is None else set(ids) & set(self._only)
         for key in (self._taught.keys() | self._waiting.keys()) - checked:
             self._forget(key)

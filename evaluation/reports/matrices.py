@@ -27,7 +27,8 @@ def csv_report(project: Project, names: Sequence[str], monitor: Monitor) -> Draf
     """One table, with the run and the matrix in its first columns. Warnings have no place in it, so they are notes."""
     comparison, out = compare_runs(project, names, monitor), io.StringIO()
     writer = csv.writer(out, lineterminator="\n")
-    cited = {"test set": guarded(project.citation.title)} if isinstance(project, VersionView) else {}
+    is_cited = isinstance(project, VersionView) or project.covered
+    cited = {"test set": guarded(test_set_name(project))} if is_cited else {}
     for standing in comparison.standings:
         for title, counted in _matrices(project, standing, _scores(comparison, standing), monitor):
             header, *rows = csv.reader(io.StringIO(matrix_csv(counted)))

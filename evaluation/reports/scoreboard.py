@@ -110,7 +110,8 @@ class Scoreboard:
             for line in self.lines
         }
         try:
-            log.record(self.test_set, counts)
+            if not project.covered:  # the log follows the whole set
+                log.record(self.test_set, counts)
         except Refusal:
             self.unsaved = True
         last: dict[str, LogEntry] = {}

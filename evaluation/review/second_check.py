@@ -1,7 +1,7 @@
 """Labels that someone else has checked, for a second person to confirm or reject."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from projects.editing import Editor, Step
@@ -23,14 +23,12 @@ class Waiting(NamedTuple):
 
 
 class Queue:
-    """`hidden` are the documents that the person is to label blind. What they dispute doesn't come back.
+    """What the person disputes doesn't come back.
 
     It is counted by the document, and makes only the items that are asked for.
     """
 
-    def __init__(
-        self, project: Project, who: str, hidden: Collection[int] = (), document_id: int | None = None
-    ) -> None:
+    def __init__(self, project: Project, who: str, document_id: int | None = None) -> None:
         self._hands = hands = project.labels.people.by_document()
         self._me, self._names = person(who), project.labels.names()
         self._numbers = {name: number for number, name in enumerate(project.schema.names)}
@@ -39,9 +37,7 @@ class Queue:
             if each.is_open and person(each.who) == self._me:
                 self._disputed[each.document_id].add(each.name)
         self._alike: dict[int, list[Waiting]] = {}
-        self._ids = [
-            key for key in ([document_id] if document_id else sorted(hands)) if key in hands and key not in hidden
-        ]
+        self._ids = [key for key in ([document_id] if document_id else sorted(hands)) if key in hands]
 
     def __len__(self) -> int:
         return sum(map(len, map(self._of, self._ids)))
@@ -69,8 +65,8 @@ class Queue:
         return waiting
 
 
-def queue(project: Project, who: str, hidden: Collection[int] = (), document_id: int | None = None) -> list[Waiting]:
-    return [*Queue(project, who, hidden, document_id)]
+def queue(project: Project, who: str, document_id: int | None = None) -> list[Waiting]:
+    return [*Queue(project, who, document_id)]
 
 
 def confirm(project: Project, editor: Editor, document_id: int, name: str, seen: Entry, who: str) -> None:

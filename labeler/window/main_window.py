@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QInputDialog, QMainWindow
+from PySide6.QtWidgets import QDialog, QInputDialog, QMainWindow
 
 from labeler.window.actions import Action, bind
 from labeler.window.labelling.document_actions import GESTURES
@@ -121,6 +121,7 @@ class MainWindow(QMainWindow):
         self.workspace = workspace = Workspace(session, self.trigger)
         session.said.connect(self.status.say)
         session.refused.connect(lambda text: tell(self, text))
+        session.cover_changed.connect(self._close_reports)
         session.job_started.connect(self.status.follow)
         workspace.hints_changed.connect(self._show_hints)
         workspace.tab_changed.connect(self.menus.show_those_in_use)
@@ -133,6 +134,12 @@ class MainWindow(QMainWindow):
         self._memory = memory
         keep_backups(self)
 
+    def _close_reports(self, covers_more: bool) -> None:
+        """One that was left open may show what has just been covered."""
+        for dialog in self.findChildren(QDialog) if covers_more else ():
+            if dialog.isVisible() and not dialog.isModal():
+                dialog.close()
+
     def open_demo(self, folder: Path | None = None) -> None:
         from evaluation.demo import finish_demo, make_demo
 
@@ -143,7 +150,7 @@ class MainWindow(QMainWindow):
             tell(self, str(refusal))
             return
         if self.open_project(folder) and self.session:
-            self.session.start("Making the demo", partial(finish_demo, self.session.project))
+            self.session.start("Making the demo", partial(finish_demo, self.session.project.whole))
 
     def close_project(self) -> None:
         self._end_session()
@@ -198,7 +205,7 @@ class MainWindow(QMainWindow):
         if self.workspace:
             self.workspace.show_person(self.preferences.name)
         if self.session:
-            self.session.person_changed.emit()
+            self.session.change_person()
         return self.preferences.name
 
     def choose_theme(self, theme: str) -> None:

@@ -26,6 +26,7 @@ class Memory(QObject):
         self._timer = QTimer(self, interval=KEEP_MS)
         self._timer.timeout.connect(self.keep)
         workspace.tab_made.connect(self._recall_tab)
+        workspace.starting_over.connect(self.keep)
 
     def recall(self) -> None:
         label = self._workspace.label

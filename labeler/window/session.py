@@ -5,10 +5,13 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from evaluation.review.blind import Pending
 from labeler.window.jobs import Job
 from labeler.window.pages import Pictures, Words
+from labeler.window.preferences import Preferences
 from labeler.window.suggester import Suggester
 from projects.batch_editing import BatchEditor
+from projects.covered import CoveredProject
 from projects.editing import Editor, Step
 from projects.progress import Monitor
 from projects.project import Project
@@ -47,12 +50,17 @@ class Session(QObject):
     stepped = Signal(Step)
     """An edit was undone or redone."""
     person_changed = Signal()
+    cover_changed = Signal(bool)
+    """Other documents are covered now. With whether any of them is newly so."""
     open_requested = Signal(int, object)
     """Asks for a document, by id, and one of its fields, by name or as a `Slot`, in the Label tab."""
 
     def __init__(self, project: Project, ask_name: Callable[[], str | None], parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self.project = project
+        self.project = project = CoveredProject(project)
+        """Without the labels of the person's blind sample, so that no view can show one."""
+        self._pending, self._person = Pending(project), Preferences().name
+        project.cover(self._pending.of(self._person))
         self.schema = project.schema
         self.editor = BatchEditor(project)
         self.undoer: Editor = self.editor
@@ -66,7 +74,7 @@ class Session(QObject):
         self.who = ask_name
         """The name that edits and checks go under, asked for if need be. None if the person won't give one."""
         self._revision = project.database.revision
-        self._last_event = project.labels.last_event
+        self._last_event = project.whole.labels.last_event
         self._poll = QTimer(self, interval=_POLL_MS)
         self._poll.timeout.connect(self.refresh)
         self._poll.start()
@@ -111,15 +119,16 @@ class Session(QObject):
     def _edit(self, write: Callable[[str], object]) -> bool:
         if not (who := self.who()):
             return False
-        mark = self.project.labels.last_event
+        mark = self.project.whole.labels.last_event
         try:
             write(who)
         except Refusal as refusal:
             self.refresh()
             self.refused.emit(str(refusal))
             return False
-        if self.project.database.revision == self._revision + 1 and self.project.labels.last_event != mark:
+        if self.project.database.revision == self._revision + 1 and self.project.whole.labels.last_event != mark:
             self._revision += 1  # only this edit, so there is nothing else to look for
+        self._follow_sample()
         self._announce_labels()
         return True
 
@@ -128,6 +137,7 @@ class Session(QObject):
         if (revision := self.project.database.revision) == self._revision:
             return
         self._revision = revision
+        self._follow_sample()
         if (schema := self.project.schema) != self.schema:
             self.schema = schema
             self.editor.forget()
@@ -136,10 +146,24 @@ class Session(QObject):
         self._announce_labels()
         self.runs_changed.emit()
 
+    def change_person(self) -> None:
+        """Call it when the preferences have another name."""
+        self._person = Preferences().name
+        self._follow_sample()
+        self.person_changed.emit()
+
+    def _follow_sample(self) -> None:
+        before, now = self.project.covered, self._pending.of(self._person)
+        if now != before:
+            self.project.cover(now)
+            self.cover_changed.emit(not now <= before)
+            self.documents_changed.emit()
+            self.suggester.start_over()
+
     def _announce_labels(self) -> None:
-        mark, self._last_event = self._last_event, self.project.labels.last_event
+        mark, self._last_event = self._last_event, self.project.whole.labels.last_event
         if mark != self._last_event:
-            self.labels_changed.emit(self.project.labels.changed_since(mark))
+            self.labels_changed.emit(self.project.whole.labels.changed_since(mark))
 
     def start(self, title: str, work: Callable[[Monitor], object], then: Callable[..., object] | None = None) -> Job:
         """Runs long work in a thread, with progress and Cancel in the status bar. `then` gets its result."""

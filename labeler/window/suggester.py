@@ -68,6 +68,10 @@ class Suggester(QObject):
 
     def choose_source(self, source: str) -> None:
         self._project.database.set_setting(_SETTING, source)
+        self.start_over()
+
+    def start_over(self) -> None:
+        """Has the suggestions that are shown or on their way asked for again."""
         self.source_changed.emit()
         self.teach_soon()
 
@@ -91,12 +95,14 @@ class Suggester(QObject):
 
     def _submit(self, request: Request, run: str) -> None:
         priority = 0 if request.urgent else 3
-        request.task = self._worker.submit(
-            service.suggest, self._project.folder, request.document.id, run, priority=priority, timeout=_SECONDS
-        )
+        request.task = self._ask(service.suggest, request.document.id, run, priority=priority)
         self._relay.when_done(request.task, lambda done: self._deliver(request, self._result(done) or Suggestions()))
         if self._teaching is None:
             self.teach_soon()
+
+    def _ask(self, function: Callable[..., Any], *arguments: object, priority: int) -> Future[Any]:
+        folder, covered = self._project.folder, self._project.covered
+        return self._worker.submit(function, folder, *arguments, covered, priority=priority, timeout=_SECONDS)
 
     def _deliver(self, request: Request, suggestions: Suggestions) -> None:
         if not (request.cancelled or self._closed):
@@ -119,7 +125,7 @@ class Suggester(QObject):
         if self._teaching and not self._teaching.done():
             self.teach_soon()
             return
-        self._teaching = self._worker.submit(service.catch_up, self._project.folder, priority=2, timeout=_SECONDS)
+        self._teaching = self._ask(service.catch_up, priority=2)
         self._relay.when_done(self._teaching, self._taught)
 
     def _taught(self, future: Future[Any]) -> None:
@@ -135,7 +141,7 @@ class Suggester(QObject):
             self.caught_up.emit()
 
     def teaching_order(self, ids: list[int], then: Callable[[list[int]], object]) -> None:
-        task = self._worker.submit(service.teaching_order, self._project.folder, ids, priority=1, timeout=_SECONDS)
+        task = self._ask(service.teaching_order, ids, priority=1)
         self._relay.when_done(task, lambda done: None if self._closed else then(self._result(done) or ids))
 
     def close(self) -> None:

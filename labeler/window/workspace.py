@@ -7,9 +7,11 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QStackedWidget, QTabBar, QToolButton, QVBoxLayout, QWidget
 
 from labeler.window.labelling.label_tab import LabelTab
+from labeler.window.retiring import retire
 from labeler.window.session import Session
 from labeler.window.widgets import Text
 from schema.sheet import Slot
+from schema.wording import plural
 
 if TYPE_CHECKING:
     from labeler.window.evaluate.panel import EvaluatePanel
@@ -43,9 +45,13 @@ TABS = ("Label", *_LATER_TABS)
 
 
 class Workspace(QWidget):
-    """A tab has `key_hints`, and may have the signals `hints_changed` and `actions_changed`."""
+    """A tab has `key_hints`, and may have the signals `hints_changed` and `actions_changed`.
+
+    When other documents are covered, a later tab is made anew, unless it has `start_over`.
+    """
 
     tab_made = Signal(str)
+    starting_over = Signal()
     tab_changed = Signal()
     hints_changed = Signal()
 
@@ -74,6 +80,8 @@ class Workspace(QWidget):
         top.setSpacing(10)
         top.addWidget(self.tab_bar)
         top.addStretch()
+        self.blind_note = Text("", "warning")
+        top.addWidget(self.blind_note)
         if session.project.read_only:
             top.addWidget(Text("⚠ Read-only: edits can't be saved", "warning"))
         for widget in (self.progress, self._bar, self.person):
@@ -87,7 +95,26 @@ class Workspace(QWidget):
         session.labels_changed.connect(self._count)
         session.documents_changed.connect(self._count)
         session.open_requested.connect(self._open_in_label_tab)
+        session.cover_changed.connect(self._start_over)
         self._count()
+        self._say_what_is_covered()
+
+    def _start_over(self) -> None:
+        """Whatever the tabs have worked out or drawn goes with them."""
+        self.starting_over.emit()
+        for title in self.tabs.keys() & _LATER_TABS.keys():
+            if start_over := getattr(self.tabs[title], "start_over", None):
+                start_over()
+            else:
+                retire(self.tabs.pop(title), self._session)
+        if self._stack.currentWidget() is not self.tabs.get(self.current_tab):
+            self._switch(self.tab_bar.currentIndex())
+        self._say_what_is_covered()
+
+    def _say_what_is_covered(self) -> None:
+        covered = plural(len(self._session.project.covered), "document")
+        self.blind_note.setText(f"Blind sample: the labels of {covered} are hidden, and left out of scores.")
+        self.blind_note.setVisible(bool(self._session.project.covered))
 
     def tab(self, title: str) -> Any:
         if title not in self.tabs:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from projects.covered import HIDDEN
 from projects.formats.importing import Arrival, Merger, join_twin, own_document
 from projects.formats.schema_merge import SchemaMerge
 from projects.formats.sets import Item, LabelledSet
@@ -135,18 +136,19 @@ def _document(project: Project | None, item: Item) -> Document:
 def _count(result: Preview, project: Project | None, arrival: Arrival, merger: Merger) -> None:
     document = arrival.document
     result.documents["known" if project else "new"] += 1
-    stored = project.labels.get(document.id).entries if project else {}
+    stored = project.whole.labels.get(document.id).entries if project else {}
+    shown = (lambda _: HIDDEN) if project and document.id in project.covered else _shown
     for name, entry in arrival.entries.items():
         if not project or (own := stored.get(name)) is None:
             result.labels["new"] += 1
         elif merger.agree(own, entry):
             result.labels["unchanged"] += 1
-        elif merger.is_free(own, [event for event in project.labels.history(document.id) if event.name == name]):
+        elif merger.is_free(own, [event for event in project.whole.labels.history(document.id) if event.name == name]):
             result.labels["updated"] += 1
         else:
-            result.conflicts.append((document.name, name, _shown(own), _shown(entry)))
+            result.conflicts.append((document.name, name, shown(own), shown(entry)))
     if len(result.rows) < FIRST_ROWS and arrival.entries:
-        result.rows.append((document.name, {name: _shown(entry) for name, entry in arrival.entries.items()}))
+        result.rows.append((document.name, {name: shown(entry) for name, entry in arrival.entries.items()}))
 
 
 def _shown(entry: Entry) -> str:

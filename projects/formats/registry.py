@@ -146,7 +146,8 @@ def read_set(
         raise Refusal(f"{path} does not exist.")
     with ExitStack() as stack:
         wants_project = "project" in signature(read).parameters
-        target = {"project": _existing(folder_or_project, stack)} if wants_project else {}
+        project = _existing(folder_or_project, stack) if wants_project else None
+        target = {"project": project and project.whole} if wants_project else {}
         try:
             labelled: LabelledSet = read(Path(path), monitor or Monitor(), *([settings] if settings else []), **target)
         except ValidationError as error:  # the format allows it, but it makes no field, label or place
@@ -216,7 +217,7 @@ def import_set(
         if hasattr(module := (chosen := _named(IMPORTS, format)).load(), "before_import"):
             module.before_import(labelled, chosen.options(options))
         if isinstance(folder := folder_or_project, Project):
-            return store_set(folder, labelled, checked_by, overwrite, monitor)
+            return store_set(folder.whole, labelled, checked_by, overwrite, monitor)
         with Project.open(folder) if Project.exists(folder) else Project.create(folder, labelled.schema) as project:
             return store_set(project, labelled, checked_by, overwrite, monitor)
 
@@ -235,6 +236,7 @@ def export_set(
     from projects.formats.exporting import write_aside
 
     chosen = _named(EXPORTS, format)
+    project = project.whole
     return write_aside(project, Path(out), chosen, force, everything, monitor or Monitor(), chosen.options(options))
 
 

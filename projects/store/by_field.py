@@ -2,6 +2,7 @@
 
 from typing import Literal, NamedTuple
 
+from projects.store.covering import covered_in
 from projects.store.database import Database
 from schema.labels import Label
 
@@ -48,11 +49,13 @@ def spots(database: Database, target: Target, show: Show, after: int, until: int
     settled = _SETTLED.format(label)
     wanted = {"open": f"NOT ({settled})", "checked": settled, "all": "true"}[show]
     row, order = ("json_extract(line.value, '$.id')", ", line.key") if target.column else ("''", "")
-    return database.execute(
+    found = database.execute(
         f"SELECT documents.id, {row} {source} AND documents.id > :after AND documents.id <= :until AND {wanted}"
         f" ORDER BY documents.id{order}",
         {**target._asdict(), "after": after, "until": until},
-    ).fetchall()
+    )
+    covered = covered_in(database)  # their fields would pass for open
+    return [spot for spot in found if spot[0] not in covered]
 
 
 def first_labels(database: Database, target: Target, limit: int) -> list[Label]:

@@ -5,12 +5,17 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from projects.store.covering import covered_in
 from projects.store.database import Database
 from schema.documents import DocumentType, Status
 
 BLOCK = 1024
 """The ids that share a row of `tallies`. It is part of the format."""
 _TRIGRAM = 3
+_NAMES_AND_TAGS = """
+SELECT id, name FROM documents WHERE id IN (SELECT value FROM json_each(:ids))
+UNION ALL SELECT document_id, tag FROM tags WHERE document_id IN (SELECT value FROM json_each(:ids))
+"""
 
 
 @dataclass(frozen=True)
@@ -81,7 +86,16 @@ class Finder:
         """
         bounds = {"start": start, "stop": stop, "limit": limit}
         found, looked_at, last = self._database.execute(query, self._parameters | bounds).fetchone()
-        return sorted(json.loads(found)), last + 1 if looked_at == limit else stop
+        ids = set(json.loads(found))
+        return sorted(ids - self._found_by_hidden_values(ids)), last + 1 if looked_at == limit else stop
+
+    def _found_by_hidden_values(self, ids: set[int]) -> set[int]:
+        """The index has a document's name, tags and values as one text."""
+        if not (self._is_indexed and (covered := ids & covered_in(self._database))):
+            return set()
+        text = self.wanted.text.strip().casefold()
+        shown = self._database.execute(_NAMES_AND_TAGS, {"ids": json.dumps([*covered])})
+        return covered - {key for key, each in shown if text in each.casefold()}
 
     def among(self, ids: Sequence[int]) -> list[int]:
         """Those of `ids` that pass, in the order given."""

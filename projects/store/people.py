@@ -2,7 +2,7 @@
 
 import json
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
 
 from projects.store.database import Database
@@ -60,6 +60,14 @@ class People:
             self._mark = mark
             return self._hands
 
+    def among(self, ids: list[int]) -> Mapping[int, Hands]:
+        """Like `by_document`, without a look at the other documents."""
+        with self._lock:
+            return self._read(ids)
+
+    def without(self, left_out: Callable[[], Collection[int]]) -> "People":
+        return _Without(self, left_out)
+
     def _last(self, log: str) -> int:
         return self._database.value(f"SELECT max(id) FROM {log}") or 0
 
@@ -76,3 +84,21 @@ class People:
             checked = tuple((field_id, tuple(names)) for field_id, names in json.loads(checks) if names)
             self._alike[checks, editors] = Hands(checked, tuple(json.loads(editors)))
         return self._alike[checks, editors]
+
+
+class _Without(People):
+    """Shares what has been read, which takes seconds in a big project."""
+
+    def __init__(self, everyone: People, left_out: Callable[[], Collection[int]]) -> None:
+        self._everyone, self._left_out = everyone, left_out
+
+    def by_document(self) -> Mapping[int, Hands]:
+        hands = self._everyone.by_document()
+        if left_out := self._left_out():
+            hands = dict(hands)
+            for key in left_out:
+                hands.pop(key, None)
+        return hands
+
+    def among(self, ids: list[int]) -> Mapping[int, Hands]:
+        return self._everyone.among([key for key in ids if key not in self._left_out()])

@@ -17,10 +17,12 @@ _LIVE = "document_id NOT IN (SELECT id FROM documents WHERE status = 'removed')"
 _FIRST = "(repeat = 1 AND sweep = 0)"
 _ROUND = "run_id = ? AND repeat = ? AND sweep = ?"
 _REMOVED = "document_id IN (SELECT id FROM documents WHERE status = 'removed')"
-# Each count reads an index alone, since the window asks after every edit.
-_COUNT = "SELECT count(*) FROM readings WHERE run_id = runs.id"
-_UNFINISHED = "SELECT count(*) FROM readings INDEXED BY readings_unfinished WHERE run_id = runs.id AND body IS NULL"
-_FAILED = "SELECT count(*) FROM readings INDEXED BY readings_failed WHERE run_id = runs.id AND error NOT NULL"
+# Each count reads an index alone, since the window asks after every edit. With `main`, covered documents count too.
+_COUNT = "SELECT count(*) FROM main.readings WHERE run_id = runs.id"
+_UNFINISHED = (
+    "SELECT count(*) FROM main.readings INDEXED BY readings_unfinished WHERE run_id = runs.id AND body IS NULL"
+)
+_FAILED = "SELECT count(*) FROM main.readings INDEXED BY readings_failed WHERE run_id = runs.id AND error NOT NULL"
 _SELECT = f"""
 SELECT id, name, setup, started, repeats, measure, concurrency, record,
        coalesce((SELECT documents FROM run_sizes WHERE run_id = runs.id), 0)

@@ -73,6 +73,7 @@ def split(
     monitor: Monitor | None = None,
 ) -> SplitReport:
     """`packages` is a number, or the people's names. `overlap` is the share of the documents that two of them get."""
+    project = project.whole
     out, names, documents = Path(out).resolve(), _folder_names(packages), list(project.documents)
     wanted = [each for each in documents if everything or each.progress.status != "checked"]
     if not wanted:

@@ -9,7 +9,6 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from evaluation.review.disagreements import rejection_text, rejections
 from labeler.window.by_field.items import ADDED_TESTS, Item, targets
-from labeler.window.review.held_back import held_back
 from labeler.window.session import Session
 from labeler.window.suggester import Request
 from projects.pages.words import cached_words
@@ -39,7 +38,6 @@ class Listing(QObject):
         self.reached = 0
         """The id up to which documents have been looked through."""
         self.complete = True
-        self.held_back: set[int] = set()
         self._show: Show = "open"
         self._items: dict[Spot, Item | None] = {}
         self._requests: dict[int, Request] = {}
@@ -59,7 +57,6 @@ class Listing(QObject):
 
     def start(self, target: Target | None, show: Show = "open") -> None:
         self.target, self._show, self.spots, self.reached = target, show, [], 0
-        self.held_back = held_back(self._session.project)
         self.keep([])
         self._list_more()
 
@@ -76,7 +73,7 @@ class Listing(QObject):
             stretch = self._show, self.reached, until
             is_tests = self.target == ADDED_TESTS
             found = added_spots(database, *stretch) if is_tests else by_field.spots(database, self.target, *stretch)
-            self.spots += (spot for spot in found if spot[0] not in self.held_back)
+            self.spots += found
         self.reached, self.complete = until, until == last or not self.target
         if not self.complete:
             self._more.start()

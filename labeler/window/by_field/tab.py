@@ -16,7 +16,6 @@ from labeler.window.by_field.tab_actions import CHECKS, OTHERS
 from labeler.window.by_field.tile import item_look, item_text, item_title, notes
 from labeler.window.labelling.looks import provenance
 from labeler.window.labelling.reading_buttons import ReadingButtons, choice_hints, other_reading_hint
-from labeler.window.review.held_back import held_back_note
 from labeler.window.session import Session
 from labeler.window.speech import announce
 from labeler.window.tab_order import TabsInOrder
@@ -65,7 +64,6 @@ class ByFieldTab(TabsInOrder):
         self.grid.double_clicked.connect(self.open_page)
         self.checking.typing_changed.connect(self.hints_changed)
         session.schema_changed.connect(self._list_afresh)
-        session.person_changed.connect(self._list_afresh)
         session.stepped.connect(self._show_step)
         self._offer_targets()
 
@@ -200,7 +198,7 @@ class ByFieldTab(TabsInOrder):
         grid, item, listed = self.grid, self.grid.item, len(self.listing.spots)
         more = "" if self.listing.complete else " so far"
         place = f"{grid.index + 1:,} of {listed:,}{more}" if listed else ""
-        self.count.setText(f"{place}    {held_back_note(self.listing.held_back)}".strip())
+        self.count.setText(place)
         self.readings.offer(item.to_choose if item else ())
         self.hints_changed.emit()
         if item is None:

@@ -20,7 +20,6 @@ from labeler.window.evaluate.run_bar import RunBar
 from labeler.window.evaluate.scorer_loader import AT_ONCE, ScorerLoader
 from labeler.window.evaluate.view_tabs import MATRIX, ViewTabs
 from labeler.window.layouts import column, row
-from labeler.window.review.held_back import held_back
 from labeler.window.session import Session
 from labeler.window.tab_order import TabsInOrder
 from labeler.window.widgets import Hint, Text, button
@@ -43,7 +42,6 @@ class EvaluatePanel(TabsInOrder):
         self.headline, self.matrix, self.left_out = pane.headline, pane.matrix, pane.left_out
         self.card, self.document_view = self.page.card, self.page.document_view
         self.case_list, self.list_title, self.position = CaseList(), Text(bold=True), Text("", "muted")
-        self.blind_note = Text("", "warning", wrap=True)
         self.no_scores, self._body = Hint("", ""), QStackedWidget()
         self.divider = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=8)
         self.divider.setObjectName("cases_splitter")
@@ -57,7 +55,6 @@ class EvaluatePanel(TabsInOrder):
         self.run_bar.case_wanted.connect(self.go_to_case)
         self.case_list.moved.connect(self._moved)
         self.case_list.picked.connect(self._hand_over_focus)
-        session.person_changed.connect(self._warn_of_blind_sample)
         self._loader.busy.connect(pane.busy)
         self._loader.rescored.connect(self._show_run)
         for signal in (self._loader.ready, self.run_bar.changed, session.runs_changed, session.labels_changed):
@@ -79,7 +76,7 @@ class EvaluatePanel(TabsInOrder):
         self._body.addWidget(self.divider)
         splitter = QSplitter(childrenCollapsible=False, handleWidth=10)
         splitter.setObjectName("evaluate_splitter")
-        splitter.addWidget(column(self.run_bar, self.blind_note, self._body, stretch=self._body))
+        splitter.addWidget(column(self.run_bar, self._body, stretch=self._body))
         splitter.addWidget(self.page)
         splitter.setSizes([5600, 4400])
         outer = QVBoxLayout(self)
@@ -117,13 +114,7 @@ class EvaluatePanel(TabsInOrder):
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
-        self._warn_of_blind_sample()
         self.refresh()
-
-    def _warn_of_blind_sample(self) -> None:
-        waiting = len(held_back(self._session.project))
-        self.blind_note.setText(f"⚠ Cases here may show the labels of your blind sample ({waiting:,} still to do).")
-        self.blind_note.setVisible(bool(waiting))
 
     def refresh(self) -> None:
         """Catches up with the project. Nothing is scored while the tab is hidden."""

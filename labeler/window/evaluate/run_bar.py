@@ -161,13 +161,13 @@ class RunBar(QWidget):
     def start(self, options: RunOptions | None = None) -> None:
         if not self.readers.is_ready():
             return
-        project, options = self._session.project, options or RunOptions(self._free_name())
+        project, options = self._session.project.whole, options or RunOptions(self._free_name())
         setup, wanted = setup_named(project, self.readers.chosen), Filter(with_checked_labels=not options.all_documents)
         if self._may_run(setup, lambda: project.documents.ids(wanted), options.passes):
             self._work(options.name, lambda monitor: run_reader(project, setup, **asdict(options), monitor=monitor))
 
     def finish(self) -> None:
-        project, run = self._session.project, self.run
+        project, run = self._session.project.whole, self.run
         if run is None:
             return
 
@@ -180,7 +180,7 @@ class RunBar(QWidget):
             self._work(run.name, lambda monitor: resume_run(project, run.name, monitor))
 
     def retry(self) -> None:
-        project, run = self._session.project, self.run
+        project, run = self._session.project.whole, self.run
         if run is None:
             return
 

@@ -140,7 +140,10 @@ class VersionsView(View):
         self.listed.emit("", [])
 
     def _open_page(self) -> None:
-        dialogs.open_page(self._chosen.folder(self.session.project))
+        if self.session.project.covered:
+            self.session.refused.emit("The set's page shows every label. Hand in your blind sample first.")
+        else:
+            dialogs.open_page(self._chosen.folder(self.session.project))
 
     def _open_diff(self) -> None:
         dialogs.DiffDialog(self.window(), self.session.project).open()

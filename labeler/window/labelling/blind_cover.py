@@ -1,11 +1,9 @@
-"""Keeps the Label tab from showing the labels of a document that the person is to label blind."""
+"""Stands in for a document that the person is to label blind, which would look unlabelled and invite edits."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget
 
 from labeler.window.labelling.document_view import DocumentView
-from labeler.window.review.held_back import held_back
 from labeler.window.session import Session
 from labeler.window.widgets import Hint
 
@@ -14,7 +12,6 @@ class BlindCover(QStackedWidget):
     def __init__(self, session: Session, view: DocumentView) -> None:
         super().__init__()
         self._session, self._view = session, view
-        self._held_back: set[int] = set()
         self._document_id: int | None = None
         self._hint = Hint(
             "This document is in your blind sample",
@@ -24,23 +21,19 @@ class BlindCover(QStackedWidget):
         self.addWidget(view)
         self.addWidget(self._hint)
         self.setFocusProxy(view)
-        session.person_changed.connect(self._look_again)
+        session.cover_changed.connect(self._look_again)
 
     @property
     def covers(self) -> bool:
         return self.currentWidget() is self._hint
 
-    def showEvent(self, event: QShowEvent) -> None:
-        self._look_again()
-
     def _look_again(self) -> None:
-        self._held_back = held_back(self._session.project)
         self.guard(self._document_id)
 
     def guard(self, document_id: int | None) -> None:
         """Call it before the document is opened."""
         self._document_id = document_id
-        shown = self._hint if document_id in self._held_back else self._view
+        shown = self._hint if document_id in self._session.project.covered else self._view
         if shown is not self.currentWidget():
             has_focus = self.hasFocus()
             self.setCurrentWidget(shown)

@@ -47,7 +47,7 @@ def _add(window: "MainWindow", paths: list[Path]) -> None:
         return
     session.start(
         "Adding documents",
-        lambda monitor: adding.add_files(session.project, paths, monitor=monitor),
+        lambda monitor: adding.add_files(session.project.whole, paths, monitor=monitor),
         lambda outcome: _unlock(window, session.project, outcome, list(outcome.locked)),
     )
 

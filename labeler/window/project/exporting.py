@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 class ExportDialog(FormDialog):
     def __init__(self, window: "MainWindow", project: Project, title: str, verb: str = "Export") -> None:
         super().__init__(window, title, verb)
-        self._window, self._project = window, project
+        self._window, self._project = window, project.whole
         self.out = PathBox("Save as…")
 
     def suggest(self, ending: str, suffix: str = "") -> None:

@@ -161,7 +161,7 @@ class ImportRunDialog(FormDialog):
             self.gaps.say("Every field and column of the schema is mapped.", "good")
 
     def submit(self) -> None:
-        project, source = self._session.project, self.source.existing("the file or folder of answers")
+        project, source = self._session.project.whole, self.source.existing("the file or folder of answers")
         if not (name := self.name.text().strip() or _stem(source)):
             raise Refusal("A run needs a name.")
         replace = project.runs.named(name) is not None

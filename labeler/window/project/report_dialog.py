@@ -24,6 +24,7 @@ _TITLES = {"html": "Web page, with cases and crops", "csv": "Matrices as CSV", "
 class WriteReportDialog(ExportDialog):
     def __init__(self, window: "MainWindow", project: Project) -> None:
         super().__init__(window, project, "Export a report")
+        self._project = project  # a report is there to be looked at, so a blind sample stays out
         self.runs = QListWidget()
         self.runs.setMaximumHeight(140)
         for name in project.runs.names():

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 def project_status(window: "MainWindow") -> None:
     if window.session:
-        project = window.session.project
+        project = window.session.project.whole
         counts, *runs = status_lines(project)
         lines = [f"Folder: {project.folder}", f"Schema: {project.schema.name}", "", *(runs or ["No runs yet."])]
         ReportDialog(window, "Project status", counts, "\n".join(lines)).show()

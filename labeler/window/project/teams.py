@@ -111,7 +111,7 @@ class MergeDialog(FormDialog):
         window, session = self._window, self._session
         window.preferences.set(_folder_key(session.project), str(path))
         self.work(
-            lambda monitor: merge(session.project, [path], dry_run=dry_run, monitor=monitor),
+            lambda monitor: merge(session.project.whole, [path], dry_run=dry_run, monitor=monitor),
             partial(_show_merged, window, session, path),
         )
 
@@ -150,7 +150,7 @@ def _free_folder(project: Project) -> Path:
 
 def split_project(window: "MainWindow") -> None:
     if window.session:
-        SplitDialog(window, window.session.project).open()
+        SplitDialog(window, window.session.project.whole).open()
 
 
 def merge_packages(window: "MainWindow") -> None:

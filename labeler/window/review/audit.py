@@ -13,7 +13,6 @@ from labeler.window.jobs import Job
 from labeler.window.labelling.looks import provenance
 from labeler.window.review.audit_actions import OTHERS, VERDICTS
 from labeler.window.review.audit_list import Standing, SuspectList
-from labeler.window.review.held_back import held_back, held_back_note
 from labeler.window.session import Session
 from labeler.window.speech import announce
 from labeler.window.widgets import Hint, Text, tool_button
@@ -40,7 +39,6 @@ class AuditView(QWidget):
         """Of the database, when the last audit began."""
         self._just_kept: list[Suspect] = []
         """Since the last edit. Undo takes these back first."""
-        self._held_back: set[int] = set()
         self.result: Audit | None = None
         self.typing: Suspect | None = None
         self.list: SuspectList = SuspectList(session.pictures, self._standing)
@@ -68,7 +66,6 @@ class AuditView(QWidget):
         self.list.double_clicked.connect(self.open_page)
         session.labels_changed.connect(self._labels_changed)
         session.schema_changed.connect(self._schema_changed)
-        session.person_changed.connect(self._follow_sample)
         session.stepped.connect(self._show_step)
 
     def _bar(self) -> QHBoxLayout:
@@ -109,7 +106,6 @@ class AuditView(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         if event.spontaneous():
             return
-        self._follow_sample()
         if self._is_big:
             self._show_list()
         elif self._revision != self._session.project.database.revision:
@@ -118,11 +114,6 @@ class AuditView(QWidget):
     @property
     def _is_big(self) -> bool:
         return self._session.project.documents.counts().documents > _MOST_UNASKED
-
-    def _follow_sample(self) -> None:
-        if self.isVisible() and (documents := held_back(self._session.project)) != self._held_back:
-            self._held_back = documents
-            self._relist()
 
     def audit(self) -> None:
         if self._job:
@@ -148,7 +139,6 @@ class AuditView(QWidget):
 
     def _relist(self) -> None:
         before, found = self._current, self.result.suspects(kept=True) if self.result else []
-        found = [each for each in found if each.document.id not in self._held_back]
         if not self.show_kept.isChecked():
             found = [each for each in found if not self._kept.has(each.document.id, each.slot, each.label)]
         self.list.suspects = found
@@ -181,10 +171,10 @@ class AuditView(QWidget):
             return "Press F5 to audit the labels", "It reads every labelled page, and holds all labels in memory."
         if self.result is None:
             return "The audit was stopped", "Press F5 to go on with it."
+        if self._session.project.covered:
+            return "No label outside your blind sample looks wrong", "Hand in the sample under Blind to see the rest."
         if not self.result.ranked:
             return "There are no labels to audit yet", "Make some in the Label tab, or import a labelled set."
-        if self._held_back:
-            return "No label outside your blind sample looks wrong", "Hand in the sample under Blind to see the rest."
         return "No label looks wrong", "That is no proof. Run another reader in the Evaluate tab, and press F5."
 
     @property
@@ -201,7 +191,7 @@ class AuditView(QWidget):
             self.stop_typing()
         if self.result:
             at = f"Suspect {self.list.index + 1:,} of {len(self.list.suspects):,}" if suspect else "No suspects"
-            parts = [f"{at}, among {len(self.result.ranked):,} labels.{held_back_note(self._held_back)}"]
+            parts = [f"{at}, among {len(self.result.ranked):,} labels."]
             parts += [f"Documents that could not be read: {len(self.result.unread):,}."] * bool(self.result.unread)
         self.count.setText(" ".join(parts + ["Auditing…"] * bool(self._job)))
         if suspect is None:

@@ -11,7 +11,6 @@ from evaluation.review.likeness import differing_cells
 from labeler.window.actions import Action
 from labeler.window.layouts import column, row
 from labeler.window.review.entry_pane import EntryPane, places_of
-from labeler.window.review.held_back import held_back
 from labeler.window.review.queue_view import QueueView
 from labeler.window.session import Session
 from labeler.window.widgets import Text, tool_button
@@ -82,11 +81,8 @@ class DisagreementsView(QueueView):
 
     def reload(self) -> None:
         project, settled = self.session.project, self.settled.isChecked()
-        hidden = held_back(project)
-        every = disagreements.disagreements(project, settled=settled)
-        cases = [case for case in every if case.opinion.document_id not in hidden]
-        more = f" {len(every) - len(cases):,} more in your blind sample." if len(every) > len(cases) else ""
-        self.count.say(f"{plural(len(cases), 'disagreement')} {'settled' if settled else 'to settle'}.{more}")
+        cases = disagreements.disagreements(project, settled=settled)
+        self.count.say(f"{plural(len(cases), 'disagreement')} {'settled' if settled else 'to settle'}.")
         text = "Rejections, blind labels that differ, and conflicts from merging work packages come here."
         self.show_items(cases, "Nothing has been settled yet" if settled else "Nothing to settle", text)
 

@@ -15,7 +15,6 @@ from labeler.window.actions import Action
 from labeler.window.layouts import column, row
 from labeler.window.preferences import Preferences
 from labeler.window.review.entry_pane import EntryPane, places_of
-from labeler.window.review.held_back import held_back, held_back_note
 from labeler.window.review.queue_view import QueueView
 from labeler.window.session import Session
 from labeler.window.waiting import wait_for
@@ -45,7 +44,7 @@ class SecondCheckView(QueueView):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, ("Document", "Field", "Checked by"), ACTIONS)
-        self._who, self._hidden = "", set[int]()
+        self._who = ""
         self._seen: Entry | None = None
         self._has_more = False
         self.pane = EntryPane(session, "open")
@@ -66,10 +65,9 @@ class SecondCheckView(QueueView):
     def reload(self) -> None:
         project = self.session.project
         self._who = Preferences().name
-        self._hidden = held_back(project)
         self.required.setChecked(self.session.schema.checks_needed > 1)
         self._give_name.setVisible(not self._who)
-        items = [*islice(second_check.Queue(project, self._who, self._hidden), _MOST_LISTED)] if self._who else []
+        items = [*islice(second_check.Queue(project, self._who), _MOST_LISTED)] if self._who else []
         self._has_more = len(items) == _MOST_LISTED
         self._show(items)
 
@@ -77,7 +75,7 @@ class SecondCheckView(QueueView):
         runs_low = self._has_more and len(self.lines.items) < _MOST_LISTED // 2
         if self.isVisible() and self._who and len(document_ids) == 1 and not runs_low:
             items = [item for item in self.lines.items if item.document_id != document_ids[0]]
-            for item in second_check.queue(self.session.project, self._who, self._hidden, document_ids[0]):
+            for item in second_check.queue(self.session.project, self._who, document_ids[0]):
                 insort(items, item)
             self._show(items)
         else:
@@ -85,7 +83,7 @@ class SecondCheckView(QueueView):
 
     def _show(self, items: list[Waiting]) -> None:
         number = "At least " * self._has_more + plural(len(items), "label")
-        self.count.say(f"{number} for you to check.{held_back_note(self._hidden)}")
+        self.count.say(f"{number} for you to check.")
         text = "Labels that someone else has checked come here. Edit > Your name says who you are."
         self.show_items(items, "Nothing waits for your check" if self._who else "Who is checking?", text)
 

@@ -6,7 +6,6 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGridLayout, QVBoxLayout, QWidget
 
-from labeler.window.review.held_back import held_back
 from labeler.window.session import Session
 from labeler.window.widgets import Text, button
 from schema.wording import plural
@@ -18,7 +17,7 @@ _PURPOSES = {
     "Disagreements": "Settle rejections, blind labels that differ, and conflicts from a merge.",
     "Agreement": "See the label error rate, and agreement by field and by person.",
 }
-_BLIND_FIRST = "If you will label blind, draw your sample first. Review and Check by field then hide its labels."
+_BLIND_FIRST = "If you will label blind, draw your sample first. The whole window then hides its labels."
 
 
 class StartView(QWidget):
@@ -42,7 +41,7 @@ class StartView(QWidget):
         QVBoxLayout(self).addWidget(holder, alignment=Qt.AlignmentFlag.AlignCenter)
 
     def showEvent(self, event: QShowEvent) -> None:
-        if waiting := len(held_back(self._session.project)):
+        if waiting := len(self._session.project.covered):
             self.note.say(f"Your blind sample has {plural(waiting, 'document')} left. Go on under Blind.", "warning")
         else:
             self.note.say(_BLIND_FIRST, "muted")

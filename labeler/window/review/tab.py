@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar, QVBoxLayout
 from labeler.window.actions import Action, bind
 from labeler.window.jobs import Job
 from labeler.window.preferences import Preferences
+from labeler.window.retiring import retire
 from labeler.window.session import Session
 from labeler.window.tab_order import TabsInOrder
 
@@ -83,6 +84,13 @@ class ReviewTab(TabsInOrder):
     def go_to(self, place: dict[str, Any]) -> None:
         if place.get("view") in list(VIEWS):
             self.show_view(place["view"])
+
+    def start_over(self) -> None:
+        """Blind stays, since it shows only the person's own labels, and they are at work in it."""
+        for title in self._made.keys() - {"Blind"}:
+            retire(self._made.pop(title), self._session)
+        if self.isVisible():
+            self._switch()
 
     def step(self, by: int) -> None:
         self.bar.setCurrentIndex((self.bar.currentIndex() + by) % self.bar.count())

@@ -13,6 +13,7 @@ from evaluation.review.disagreements import disagreements, keep, rejections, tak
 from evaluation.review.likeness import differing_cells, likeness
 from labeler import api
 from labeler.cli import main
+from projects.covered import CoveredProject
 from projects.editing import Editor, restored
 from projects.project import Project
 from schema.errors import Refusal
@@ -100,7 +101,7 @@ def test_a_required_second_check_holds_for_progress_runs_scores_and_exports(proj
 def test_the_queue_holds_what_only_others_have_checked(project):
     assert second_check.queue(project, "ADA") == []
     second_check.confirm(project, Editor(project), 1, "shop", stored(project, "shop"), "Bo")
-    assert len(second_check.queue(project, "Bo", hidden={2})) == 9
+    assert len(second_check.queue(CoveredProject(project, {2}), "Bo")) == 9
     assert second_check.queue(project, "Cy")[-1].checked_by == ("Ada", "Bo")
 
 
