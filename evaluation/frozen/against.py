@@ -124,10 +124,7 @@ def version_view(
         VersionView.create(scratch / project.name, frozen.content.schema) as view,
     ):
         view.citation, view.origin = Citation.of(frozen, split), project
-        known = (
-            project.documents.with_hash(each.document.hash) for each in frozen.covered if split in (None, each.split)
-        )
-        view.covered = frozenset(each.id for each in known if each)
+        view.covered = _covered_of(project, frozen, split)
         view.database.execute("PRAGMA synchronous = OFF")
         with view.database.transaction():
             ids = _add_documents(view, frozen, frozen.members(split), monitor or Monitor())
@@ -141,6 +138,11 @@ def version_view(
             yield view
         finally:
             _keep_what_was_learnt(view)
+
+
+def _covered_of(project: Project, frozen: FrozenSet, split: str | None) -> frozenset[int]:
+    hashes = {each.document.hash for each in frozen.covered if split in (None, each.split)}
+    return frozenset(key for key, digest in project.documents.hashes(project.covered).items() if digest in hashes)
 
 
 _LOGS = "key LIKE 'scoreboard %'"

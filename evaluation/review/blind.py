@@ -86,9 +86,10 @@ class _Draw:
         return sha256(f"{self.plan.seed}/{digest}".encode()).digest()
 
     def eligible(self, people: Mapping[int, Hands]) -> set[int]:
-        is_stranger = cache(
-            lambda hands: self.me not in map(person, chain(hands.editors, *dict(hands.checks).values()))
-        )
+        @cache
+        def is_stranger(hands: Hands) -> bool:
+            return self.me not in map(person, chain(hands.editors, *dict(hands.checks).values()))
+
         return {key for key, hands in people.items() if is_stranger(hands)} - self._seen
 
     def still_stands(self) -> bool:

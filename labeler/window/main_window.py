@@ -118,10 +118,10 @@ class MainWindow(QMainWindow):
 
     def _begin_session(self, project: Project) -> None:
         self.session = session = Session(project, lambda: self.preferences.name or self.ask_name(), self)
+        session.cover_changed.connect(self._close_reports)  # before the tabs, which own some, are taken out
         self.workspace = workspace = Workspace(session, self.trigger)
         session.said.connect(self.status.say)
         session.refused.connect(lambda text: tell(self, text))
-        session.cover_changed.connect(self._close_reports)
         session.job_started.connect(self.status.follow)
         workspace.hints_changed.connect(self._show_hints)
         workspace.tab_changed.connect(self.menus.show_those_in_use)

@@ -59,8 +59,8 @@ class Session(QObject):
         super().__init__(parent)
         self.project = project = CoveredProject(project)
         """Without the labels of the person's blind sample, so that no view can show one."""
-        self._pending, self._person = Pending(project), Preferences().name
-        project.cover(self._pending.of(self._person))
+        self._pending = Pending(project)
+        project.cover(self._pending.of(Preferences().name))
         self.schema = project.schema
         self.editor = BatchEditor(project)
         self.undoer: Editor = self.editor
@@ -135,25 +135,25 @@ class Session(QObject):
     def refresh(self) -> None:
         """Tells the views of whatever has changed in the database. Call it after writing to the project directly."""
         if (revision := self.project.database.revision) == self._revision:
+            self._follow_sample()  # another window may have changed the name
             return
         self._revision = revision
-        self._follow_sample()
         if (schema := self.project.schema) != self.schema:
             self.schema = schema
             self.editor.forget()
             self.schema_changed.emit()
+        self._follow_sample()
         self.documents_changed.emit()
         self._announce_labels()
         self.runs_changed.emit()
 
     def change_person(self) -> None:
         """Call it when the preferences have another name."""
-        self._person = Preferences().name
         self._follow_sample()
         self.person_changed.emit()
 
     def _follow_sample(self) -> None:
-        before, now = self.project.covered, self._pending.of(self._person)
+        before, now = self.project.covered, self._pending.of(Preferences().name)
         if now != before:
             self.project.cover(now)
             self.cover_changed.emit(not now <= before)

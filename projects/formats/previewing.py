@@ -58,7 +58,7 @@ class Preview:
 
     def remarks(self) -> list[str]:
         lines = [
-            f"Conflict in {document}, {name}: the project has {own}, the set {new if new != own else 'another form'}."
+            f"Conflict in {document}, {name}: the project has {own}, the set {'another form' if own == new != HIDDEN else new}."
             for document, name, own, new in self.conflicts[:LISTED]
         ]
         if more := self.conflicts[LISTED:]:

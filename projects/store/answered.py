@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from pydantic_core import from_json
 
 from projects.store.asked import Asked
+from projects.store.covering import covered_in
 from projects.store.database import Database
 from projects.store.labels import checks_needed
 from schema.answers import Reading
@@ -125,7 +126,10 @@ class Answered:
         query = _DOCUMENTS.format(which=which, values=_VALUES if values else "NULL")
         needed = checks_needed(self._database)
         rows = self._database.execute(query, {**self._round, "ids": json.dumps(ids)})
+        covered = covered_in(self._database)
         for key, name, type, locale, given, error, answers, schema_id, *labelled in rows:
+            if key in covered:  # or its fields would be counted as unlabelled
+                continue
             true, fields, tables, has_checked_table, has_tests = labelled
             sides = StoredSides(fields, tables, answers, bool(has_checked_table), needed)
             if answers is not None and error is None:

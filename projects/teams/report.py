@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
+from projects.covered import HIDDEN
 from schema.labels import Entry, Label
 from schema.wording import plural
 
@@ -51,7 +52,7 @@ class Conflict(NamedTuple):
 
     def line(self) -> str:
         shown, other = _said(self.shown), _said(self.other)
-        if shown == other:
+        if shown == other != HIDDEN:
             other = "another place" if isinstance(self.other, Label) else "other cells"
         return f"  {self.document}, {self.field}: {shown} or, from {self.who}, {other}"
 

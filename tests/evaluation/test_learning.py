@@ -215,3 +215,18 @@ def test_an_amount_that_ocr_doubted_is_doubtful_unless_it_is_clear_elsewhere():
 
 def test_an_amount_with_a_smudged_mark_of_thousands_is_on_offer():
     assert "25000.00" in [each.label.value for each in totals_on(("Total", "25:000", 1))]
+
+
+def test_a_covered_document_teaches_nothing_until_it_is_handed_in(project):
+    def offered(covered):
+        while service.catch_up(project.folder, covered).waiting:
+            pass
+        return [
+            each.label.value for each in service.suggest(project.folder, key(project, 3), "", covered).fields["who"]
+        ]
+
+    for number in (0, 1):
+        check(project, number, who="Quokka Oy")
+    assert "Quokka Oy" in offered(())
+    assert "Quokka Oy" not in offered({key(project, 0), key(project, 1)})
+    assert "Quokka Oy" in offered(())

@@ -20,6 +20,7 @@ from schema.text import clean
 
 ALL_FAILURES = Figure("", "", Selection(outcomes=(*FAILURES, "error")), "all failures")
 _ACROSS = {"type": "type", "tag": "tag", "pages": "pages", "reason for absence": "reason", "outcome": "outcome"}
+_NONE_LEFT_OUT = "Every label is checked, so none is left out."
 _LONGEST_WARNING = 300
 
 
@@ -95,5 +96,6 @@ class MatrixPane(View):
         self.legend.setVisible(self.across.currentData() != "outcome")
         left_out = matrix.left_out(scores)
         self.left_out.show_figures(left_out, listed)
-        self.left_out_caption.setText("Left out:" if left_out else "Every label is checked, so none is left out.")
+        none = "Only your blind sample is left out." if self.session.project.covered else _NONE_LEFT_OUT
+        self.left_out_caption.setText("Left out:" if left_out else none)
         self._show_warnings(self._own_labels)

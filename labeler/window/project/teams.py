@@ -9,11 +9,13 @@ from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QLineEdit, QSpinBox
 from labeler.window.project.forms import FormDialog, PathBox, ReportDialog, report
 from labeler.window.session import Session
 from labeler.window.widgets import Text, button
+from projects.covered import HIDDEN
 from projects.project import Project
 from projects.teams.merging import merge
 from projects.teams.package import packages_in
 from projects.teams.report import MergeReport
 from projects.teams.splitting import MAX_PACKAGES, split
+from schema.labels import Label
 from schema.wording import plural, some
 
 if TYPE_CHECKING:
@@ -118,6 +120,11 @@ class MergeDialog(FormDialog):
 
 def _show_merged(window: "MainWindow", session: Session, path: Path, merged: MergeReport) -> None:
     session.refresh()
+    covered = {each.name for each in session.project.documents.many([*session.project.covered])}
+    hidden = Label(value=HIDDEN)
+    merged.conflicts = [
+        each._replace(shown=hidden, other=hidden) if each.document in covered else each for each in merged.conflicts
+    ]
     title = "Preview of the merge" if merged.dry_run else "Merged work packages"
     dialog = ReportDialog(window, title, merged.summary(), merged.details())
 

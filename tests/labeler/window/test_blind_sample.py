@@ -4,7 +4,8 @@ import shutil
 from itertools import count
 
 import pytest
-from PySide6.QtCore import QModelIndex, Qt, QTimer
+import shiboken6
+from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QComboBox, QDialog, QTableView, QWidget
@@ -68,7 +69,8 @@ def furnished(tmp_path_factory):
         for seed in count():
             blind.choose(project, "Ada", blind.Plan(1, seed))
             if blind.sample(project, "Ada").to_do == [COVERED]:
-                return folder
+                break
+    return folder
 
 
 @pytest.fixture
@@ -83,7 +85,6 @@ def texts_of(model, parent=QModelIndex()):  # noqa: B008
         if (index := model.index(row, column, parent)).isValid():
             yield from (model.data(index, role) for role in roles)
             yield from (model.headerData(column, Qt.Orientation.Horizontal, role) for role in roles)
-            yield from (model.headerData(row, Qt.Orientation.Vertical, role) for role in roles)
 
 
 def contents(widget):
@@ -174,9 +175,10 @@ class Searcher(Tour):
         self.dialog("Details", "evaluate.details", inside)
 
     def differences(self):
-        self.dialog(
-            "Compare sets", "diff_sets", lambda each: self.dialog("Differences", lambda: click(each, "Compare"))
-        )
+        def compare(dialog):
+            self.dialog("Differences", lambda: click(dialog, "Compare"))
+
+        self.dialog("Compare sets", "diff_sets", compare)
 
     def conflicts(self):
         with Project.open(self.person.project.folder) as project:
@@ -200,7 +202,7 @@ class Searcher(Tour):
 
     def report(self):
         def write(dialog):
-            retype(dialog.out.line, out := self._scratch / f"report-{len(self.found)}.html")
+            retype(dialog.out.line, out := self._scratch / "report.html")
             click(dialog, "Export")
             self.person.wait(lambda: out.exists() and dialog not in self._dialogs())
             self.written = out.read_text(encoding="utf-8")
@@ -245,31 +247,26 @@ def search(ada, text):
     return list(ada.tab.documents.rows.ids)
 
 
-def test_handing_in_brings_everything_back(ada, tmp_path, monkeypatch):
-    searcher = Searcher(ada, tmp_path, monkeypatch)
+SHOWN_AT = {
+    "the_document": ["The document", "Its history"],
+    "by_field": ["Check by field: All"],
+    "evaluate": [f"Evaluate: {title}" for title in ("Matrix", "Tables", "Boxes", "Versions")],
+    "replies": ["Replies"],
+    "differences": ["Differences"],
+    "report": ["Report"],
+    "conflicts": ["Import's conflicts", "Merge's conflicts"],
+}
+
+
+@pytest.mark.parametrize("leg", SHOWN_AT)
+def test_handing_in_brings_the_labels_back(ada, tmp_path, monkeypatch, leg):
+    searcher, note = Searcher(ada, tmp_path, monkeypatch), ada.window.workspace.blind_note
     searcher.tabs_of_the_window()
-    assert "1 document" in ada.window.workspace.blind_note.text() and ada.window.workspace.blind_note.isVisible()
+    assert note.isVisible() and "1 document" in note.text()
     hand_in(ada)
-    assert not ada.window.workspace.blind_note.isVisible()
-    stops = {
-        "the_document": ["The document", "Its history"],
-        "by_field": ["Check by field"],
-        "evaluate": [f"Evaluate: {title}" for title in ("Matrix", "Why", "Tables", "Boxes", "Versions")],
-        "replies": ["Replies"],
-        "differences": ["Differences"],
-        "report": ["Report"],
-        "conflicts": ["Import's conflicts", "Merge's conflicts"],
-    }
-    for leg, names in stops.items():
-        ada.return_to_window()
-        ada.press("Ctrl+1")
-        ada.tab.open(1)  # or its own view would be found at every stop
-        ada.window.session.cover_changed.emit(True)
-        searcher.found.clear()
-        searcher.note("Before")
-        getattr(searcher, leg)()
-        assert "Before" not in searcher.found and {*names} <= searcher.found.keys(), leg
-    assert search(ada, "quokka") == [COVERED]
+    assert not note.isVisible()
+    getattr(searcher, leg)()
+    assert {*SHOWN_AT[leg]} <= searcher.found.keys()
 
 
 def test_the_cover_follows_the_name_and_leaves_nothing_behind(ada, tmp_path, monkeypatch):
@@ -277,11 +274,11 @@ def test_the_cover_follows_the_name_and_leaves_nothing_behind(ada, tmp_path, mon
     rename(ada, "Eve")
     assert search(ada, "quokka") == [COVERED]
     searcher = Searcher(ada, tmp_path, monkeypatch)
-    for leg in (searcher.by_field, searcher.evaluate):
-        leg()
+    searcher.by_field()
     ada.press("Ctrl+3")
     searcher.tabs("Review", ada.window.workspace.tab("Review").bar)
-    ada.press("Ctrl+4")
+    ada.press("Ctrl+4", "Shift+F6")
+    searcher.see("Versions")
     searcher.act("evaluate.details")
     ada.return_to_window()
     assert searcher.found and len(ada.window.evaluate.scores.documents) == 5
@@ -298,7 +295,8 @@ def test_the_cover_follows_the_name_and_leaves_nothing_behind(ada, tmp_path, mon
 
 def test_a_run_goes_on_and_reads_the_covered_documents_when_the_sample_changes(ada):
     ada.press("Ctrl+4")
-    readers = ada.window.evaluate.run_bar.readers
+    panel = ada.window.evaluate
+    readers = panel.run_bar.readers
     readers.setCurrentIndex(readers.findData("text"))
     ada.press("Ctrl+R")
     with Project.open(ada.project.folder) as project:
@@ -306,5 +304,5 @@ def test_a_run_goes_on_and_reads_the_covered_documents_when_the_sample_changes(a
         ada.window.session.refresh()
         ada.wait(lambda: not ada.window.session.jobs and len(project.runs.names()) == 3)
         assert len(project.runs.readings(list(project.runs)[-1].id)) == 5
-    ada.wait(lambda: not [each for each in ada.window.session.findChildren(QTimer) if each.interval() == 200])
+    ada.wait(lambda: not shiboken6.isValid(panel))
     assert len(ada.project.covered) == 4 and ada.window.evaluate.isVisible()

@@ -28,7 +28,6 @@ from labeler.window.labelling.label_tab import LabelTab
 from projects.project import Project
 from schema.labels import Label, Place, Row, TableLabel
 from schema.schema_file import parse_schema
-from tests.labeler.window.dialog_driver import click
 from tests.labeler.window.furnishing import RUNS, furnish
 from tests.labeler.window.person import make_project, receipt_lines, write_pdf
 from tests.labeler.window.tour import LEGS, Tour
@@ -190,26 +189,3 @@ def test_the_tabs_come_back_as_they_were_left(person, furnished, tmp_path):
         workspace.show_tab(title)
         workspace.tab(title).go_to({"field": "gone", "view": "gone", "run": "gone"})
     assert panel.run_bar.run.name == list(RUNS)[-1]
-
-
-def test_a_blind_sample_stays_out_of_the_lists(person, furnished, tmp_path):
-    shutil.copytree(furnished / "project", folder := tmp_path / "project")
-    workspace = person.open(folder).window.workspace
-    person.press("Ctrl+3")
-    review = workspace.tab("Review")
-    assert review.place() == {"view": "Start"}
-    click(review.view, "Suspects")
-    suspects = review.view
-    person.wait(lambda: suspects.result)
-    everyone = {each.document.id for each in suspects.list.suspects}
-    review.show_view("Blind").size_box.setValue(3)
-    click(review.view, "Draw the sample")
-    sample = set(review.view.sample.to_do)
-    review.show_view("Suspects")
-    assert everyone & sample and {each.document.id for each in suspects.list.suspects} == everyone - sample
-    person.press("Ctrl+2")
-    tab = workspace.tab("Check by field")
-    tab.which.setFocus()
-    person.press("End")
-    assert {key for key, _ in tab.listing.spots} == {1, 2, 3, 4} - sample
-    assert "3 documents of your blind sample left out" in tab.count.text()

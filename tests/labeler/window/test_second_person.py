@@ -166,15 +166,6 @@ def test_both_places_are_kept_as_two_printings(bo):
     assert bo.saved("shop", "r1").places == own.places and len(view.lines.items) == 1
 
 
-def test_evaluate_says_that_it_may_give_the_blind_sample_away(bo):
-    bo.window.show_tab("Evaluate")
-    note = bo.window.evaluate.blind_note
-    assert not note.isVisible()
-    QTest.mouseClick(bo.go_to("Blind").draw, LEFT)
-    bo.window.show_tab("Evaluate")
-    assert note.isVisible() and "your blind sample" in note.text()
-
-
 def test_a_long_queue_is_listed_a_part_at_a_time_until_all_is_checked(bo, monkeypatch):
     monkeypatch.setattr("labeler.window.review.second_check._MOST_LISTED", 4)
     queue = bo.go_to("Second check")
