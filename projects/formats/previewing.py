@@ -57,10 +57,10 @@ class Preview:
         )
 
     def remarks(self) -> list[str]:
-        lines = [
-            f"Conflict in {document}, {name}: the project has {own}, the set {'another form' if own == new != HIDDEN else new}."
-            for document, name, own, new in self.conflicts[:LISTED]
-        ]
+        lines = []
+        for document, name, own, new in self.conflicts[:LISTED]:
+            theirs = "another form" if own == new != HIDDEN else new
+            lines.append(f"Conflict in {document}, {name}: the project has {own}, the set {theirs}.")
         if more := self.conflicts[LISTED:]:
             lines.append(f"And {plural(len(more), 'more conflict')}.")
         if self.unmatched:
