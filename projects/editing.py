@@ -9,6 +9,7 @@ from schema.carrying import canonical, carried
 from schema.errors import Refusal
 from schema.fields import Schema
 from schema.labels import Changes, Entry, TableLabel, Truth, unchecked
+from schema.per_row import per_row
 
 Alongside = Callable[[str, bool], None]
 """Another write that belongs to an edit. It gets the person's name, and False when the edit is undone."""
@@ -33,7 +34,8 @@ def restored(schema: Schema, name: str, earlier: Entry | None, then: Schema) -> 
 
 
 def _columns(entry: Entry | None) -> set[str]:
-    return {column for row in entry.rows for column in row.cells} if isinstance(entry, TableLabel) else set()
+    rows = entry.rows if isinstance(entry, TableLabel) else ()
+    return set().union(*set(per_row(rows, lambda row: tuple(row.cells))))
 
 
 def _unknown_columns(schema: Schema, name: str, entry: Entry | None) -> set[str]:
@@ -86,7 +88,8 @@ class Editor:
     def _save(self, step: Step, to: Changes, expected: Changes, who: str, action: str, *, forwards: bool) -> Truth:
         with self._project.database.transaction():
             for name, entry in to.items():
-                for column in _unknown_columns(self._project.schema, name, entry) - _columns(expected.get(name)):
+                unknown = _unknown_columns(self._project.schema, name, entry)
+                for column in unknown and unknown - _columns(expected.get(name)):
                     raise ChangedElsewhere(f"Not saved: the schema has changed, and {name} has no column {column}.")
             truth = self._labels.save(step.document_id, to, who, action, expected=expected)
             if step.alongside:

@@ -11,6 +11,7 @@ from schema.fields import FieldDef, Kind, Reason, Schema
 from schema.geometry import Box
 from schema.grid import Grid
 from schema.model import Model, now
+from schema.per_row import Remembering, per_row
 
 State = Literal["found", "inferred", "absent"]
 Origin = Literal["typed", "picked", "accepted", "imported", "generated"]
@@ -128,7 +129,7 @@ class Label(Model):
         return self if places == self.places else self.but(places=places, checks=())
 
 
-class Row(Model):
+class Row(Remembering):
     """A table's row. A column without a cell is empty in this row, unless it is `unlabelled`."""
 
     id: str = Field(default_factory=lambda: uuid4().hex[:12])
@@ -166,7 +167,7 @@ class TableLabel(Model):
     @property
     def checked(self) -> bool:
         """Whether all that it holds is checked. Its `unlabelled` columns are left out of that."""
-        return bool(self.checks) and all(row.checked for row in self.rows)
+        return bool(self.checks) and all(per_row(self.rows, lambda row: row.checked))
 
     @property
     def unlabelled(self) -> set[str]:
@@ -212,12 +213,23 @@ Changes = Mapping[str, Entry | None]
 """New labels by the name of their field or table; None removes one."""
 
 
+def pages_of(rows: Iterable[Row]) -> list[frozenset[int]]:
+    """Each row's."""
+    return per_row(rows, lambda row: frozenset(place.page for place in row.places))
+
+
 def counts(entry: Entry, checks_needed: int) -> bool:
     """Whether a label counts as truth: the one rule for progress, scores, runs and exports."""
     if checks_needed == 1:
         return entry.checked
-    cells = [] if isinstance(entry, Label) else [cell for row in entry.rows for cell in row.cells.values()]
-    return entry.checked and all(len(checkers(part.checks)) >= checks_needed for part in (entry, *cells))
+
+    def has_enough(part: Entry) -> bool:
+        return len(checkers(part.checks)) >= checks_needed
+
+    if not (entry.checked and has_enough(entry)):
+        return False
+    rows = entry.rows if isinstance(entry, TableLabel) else ()
+    return all(per_row(rows, lambda row: all(map(has_enough, row.cells.values())), checks_needed))
 
 
 def last_page(entry: Entry) -> int:
@@ -243,6 +255,10 @@ class Truth(Model):
     @property
     def entries(self) -> dict[str, Entry]:
         return {**self.fields, **self.tables}
+
+    def rows(self, table: str) -> tuple[Row, ...]:
+        """There are none if the table is unlabelled."""
+        return self.tables[table].rows if table in self.tables else ()
 
     def changed(self, changes: Changes) -> "Truth":
         entries = {**self.entries, **changes}

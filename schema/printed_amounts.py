@@ -31,6 +31,8 @@ class PrintedAmounts:
 
     def __init__(self, schema: Schema, pages: Iterable[PageWords] = ()) -> None:
         self._schema, self._unread = schema, pages
+        self._searched: dict[tuple[str, str | None], tuple[set[Decimal], Iterator[PageWords]]] = {}
+        """For each way of reading, the amounts found so far and the pages that are left."""
 
     @cached_property
     def _pages(self) -> list[PageWords]:
@@ -38,7 +40,12 @@ class PrintedAmounts:
 
     def has(self, field: FieldDef, amount: Decimal) -> bool:
         """Whether the amount is printed anywhere, with either sign, as this field would be."""
-        return any(abs(amount) in self._read(page, field).everywhere for page in self._pages)
+        if (way := (field.kind, field.decimal_mark)) not in self._searched:
+            self._searched[way] = (set(), iter(self._pages))
+        found, left = self._searched[way]
+        while abs(amount) not in found and (page := next(left, None)) is not None:
+            found.update(self._read(page, field).everywhere)
+        return abs(amount) in found
 
     def extras(self, field: FieldDef, listed: Iterable[str]) -> list[Extra]:
         """The amounts on the lines that have one of the listed captions, in printed order."""

@@ -1,20 +1,24 @@
 """Labels that can be read in two ways: which need a person's choice, and the order and words to offer them in."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from itertools import chain
 from typing import Literal
 
 from schema.amounts import unmistakable
 from schema.errors import Refusal
-from schema.fields import FieldDef, Schema
+from schema.fields import FieldDef, Schema, TableDef
 from schema.labels import Entry, Label, Truth
 from schema.locales import Locale
 from schema.normalise import BY_CONVENTION, Value, normalise, own_rules, read
+from schema.per_row import per_row
 from schema.stored import value_of
 
 Sort = Literal["date", "amount"]
+_Choice = tuple[str, Sort, Locale]
+"""When it was made, for what, and the convention."""
 
 _CONVENTIONS: dict[Sort, tuple[Locale, ...]] = {
     "date": (Locale(date_order="DMY"), Locale(date_order="MDY"), Locale(date_order="YMD")),
@@ -50,20 +54,29 @@ class Readings:
 
     def _expected(self, field: FieldDef, text: str) -> str | None:
         """The key of the reading that the last one chosen here points to, or else that the locale gives."""
-        if (chosen := self._chosen.get(_sort(field))) and (key := _key_by(chosen, field, text)):
+        if (chosen := self.chosen.get(_sort(field))) and (key := _key_by(chosen, field, text)):
             return key
         value = normalise(self.schema, field, text)
         return None if value.ambiguous else value.key
 
     @cached_property
-    def _chosen(self) -> dict[Sort, Locale]:
+    def chosen(self) -> dict[Sort, Locale]:
         """For dates and for amounts, the convention that a person last chose without the locale, or against it."""
-        chosen = {}
-        checked = [(field, label) for *_, field, label in each_label(self.schema, self.truth) if label.checked]
-        for field, label in sorted(checked, key=lambda pair: pair[1].checks[-1].at):
-            if convention := self._convention(field, label):
-                chosen[_sort(field)] = convention
-        return chosen
+        choices = self._choices(self.truth.field_defs(self.schema), self.truth.fields)
+        for table in self.schema.tables:
+            choices += self._choices_in(table)
+        return {sort: convention for _, sort, convention in sorted(choices, key=lambda choice: choice[0])}
+
+    def _choices_in(self, table: TableDef) -> Iterable[_Choice]:
+        rows = self.truth.rows(table.name)
+        return chain(*per_row(rows, lambda row: self._choices(table.columns, row.cells), self.schema, table))
+
+    def _choices(self, fields: Iterable[FieldDef], labels: Mapping[str, Label]) -> list[_Choice]:
+        return [
+            (label.checks[-1].at, _sort(field), convention)
+            for field in fields
+            if (label := labels.get(field.name)) and label.checked and (convention := self._convention(field, label))
+        ]
 
     def _convention(self, field: FieldDef, label: Label) -> Locale | None:
         if not both_readings(field, label) or (value := value_of(field, label)).ambiguous:
@@ -109,7 +122,7 @@ def each_label(schema: Schema, truth: Truth) -> Iterator[tuple[str, str, str, Fi
         if label := truth.fields.get(field.name):
             yield field.name, "", "", field, label
     for table in schema.tables:
-        for row in truth.tables[table.name].rows if table.name in truth.tables else ():
+        for row in truth.rows(table.name):
             for column in table.columns:
                 if cell := row.cells.get(column.name):
                     yield table.name, row.id, column.name, column, cell

@@ -1,14 +1,16 @@
 """One document's labels and suggestions, as a person walks through them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 from uuid import uuid4
 
-from schema.fields import FieldDef, Schema
-from schema.labels import Changes, Entry, Label, Truth
+from schema.fields import FieldDef, Schema, TableDef
+from schema.labels import Changes, Entry, Label, Row, Truth
 from schema.normalise import Value
+from schema.per_row import per_row
 from schema.readings import Readings
 from schema.suggestions import Suggestion, Suggestions
 from schema.table_sheet import TableSheet
@@ -59,7 +61,7 @@ class Sheet:
         """In the order of work. A table comes after its rows, as the word that they are all."""
         slots = [Slot(name) for name in self.fields]
         for name, table in self.tables.items():
-            slots += [Slot(name, row.id, column.name) for row in table.rows for column in table.definition.columns]
+            slots += _cells(table.definition, table.rows)
             slots.append(Slot(name))
         return slots
 
@@ -111,8 +113,7 @@ class Sheet:
 
     def unchosen(self, slot: Slot) -> Slot | None:
         """What keeps Enter from checking here: this field, or a cell of this row, that waits for a choice."""
-        columns = self.tables[slot.name].definition.columns if slot.row else ()
-        return next(filter(self.to_choose, [slot, *(slot._replace(column=column.name) for column in columns)]), None)
+        return next(filter(self.to_choose, [slot, *(self._in_row(slot) if slot.row else ())]), None)
 
     def put(self, slot: Slot, label: Label | None) -> Changes:
         if table := self.tables.get(slot.name):
@@ -138,22 +139,27 @@ class Sheet:
     def next_to_fill(self, slot: Slot) -> Slot | None:
         """The next field that has no label, or the next empty cell of the same row."""
         if slot.row:
-            cells = [other for other in self.slots if other[:2] == slot[:2]]
+            cells = self._in_row(slot)
             later = cells[cells.index(slot) + 1 :] if slot in cells else []
             return next((other for other in later if self.label(other) is None), None)
         return next((other for other in self.after(slot) if other.name in self.fields and not self.label(other)), None)
+
+    def _in_row(self, slot: Slot) -> list[Slot]:
+        return [slot._replace(column=column.name) for column in self.tables[slot.name].definition.columns]
 
     def unfinished(self) -> Slot | None:
         """The first thing that keeps the document from being checked. A table that nobody began doesn't."""
         begun = (slot for slot in self.slots if slot.name in self.fields or slot.name in self.truth.tables)
         first = next(filter(self.is_open, begun), None)
-        cells = (slot for slot in self.slots if first and first.row and slot[:2] == first[:2])
+        cells = self._in_row(first) if first and first.row else []
         return next((slot for slot in cells if self.label(slot) and self.is_open(slot)), first)
 
     def first_difference(self, name: str, before: Entry | None, after: Entry | None) -> Slot:
         """Where to look for a change: in a table, the first cell that differs, if its row is still there."""
         old, new = ({row.id: row.cells for row in getattr(entry, "rows", ())} for entry in (before, after))
-        cells = (slot for slot in self.slots if slot.name == name and slot.row)
+        rows = self.tables[name].rows if name in self.tables else ()
+        changed = (Slot(name, row.id) for row in rows if old.get(row.id) is not new.get(row.id))
+        cells = chain.from_iterable(map(self._in_row, changed))
         differ = (s for s in cells if old.get(s.row, {}).get(s.column) != new.get(s.row, {}).get(s.column))
         return next(differ, Slot(name))
 
@@ -171,3 +177,7 @@ class Sheet:
         }
         tables = {name: table.all_checked_by(who, is_ready) for name, table in self.tables.items() if table.label}
         return {**fields, **tables}
+
+
+def _cells(table: TableDef, rows: Iterable[Row]) -> Iterable[Slot]:
+    return chain(*per_row(rows, lambda row: [Slot(table.name, row.id, each.name) for each in table.columns], table))

@@ -1,14 +1,16 @@
 """Whether a document's amounts add up as its schema says. It works on plain values: labels, or a reader's answers."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
+from functools import cache
 from itertools import combinations
 from typing import NamedTuple
 
 from schema.balance import Balance, Figure
 from schema.fields import FieldDef, Schema, SumDef, Term
-from schema.labels import Label, Truth
-from schema.normalise import own_rules
+from schema.labels import Label, Row, Truth
+from schema.normalise import AMOUNTS, own_rules
+from schema.per_row import per_row
 from schema.printed_amounts import Extra, PrintedAmounts
 from schema.stored import stored_value
 from schema.words import PageWords
@@ -18,6 +20,8 @@ Values = Mapping[str, str | None]
 Tables = Mapping[str, Sequence[Values]]
 
 UNKNOWN = "?"
+_Cell = Decimal | str | None
+"""An amount, `UNKNOWN`, or None where none is printed."""
 _MOST_EXTRAS, _MOST_TO_CHOOSE_FROM = 3, 12
 """With a wider choice of the page's amounts, some would add up to anything."""
 _CENT = Decimal("0.01")
@@ -45,22 +49,42 @@ class JudgedSum(NamedTuple):
 
 def judge_sums(schema: Schema, fields: Values, tables: Tables, pages: Iterable[PageWords] = ()) -> list[JudgedSum]:
     """The sums that can be judged. A field or table that isn't given is unknown; a cell that isn't is empty."""
-    document = _Document(schema, fields, tables, PrintedAmounts(schema, pages))
-    return [judged for rule in schema.sums if (judged := document.judge(rule))]
+
+    def column(term: Term) -> list[_Cell]:
+        return [_read(term.field, row.get(term.field.name)) for row in tables.get(term.table, ())]
+
+    return _Document(schema, fields, column, PrintedAmounts(schema, pages)).judged()
 
 
 def judge_truth(schema: Schema, truth: Truth, pages: Iterable[PageWords] = ()) -> list[JudgedSum]:
-    tables = {
-        name: [{**_values(row.cells), **dict.fromkeys(row.unlabelled, UNKNOWN)} for row in table.rows]
-        for name, table in truth.tables.items()
-    }
-    return judge_sums(schema, _values(truth.fields), tables, pages)
+    @cache
+    def read_rows(name: str) -> list[dict[str, _Cell]]:
+        table = schema.table(name)
+        columns = [column for column in table.columns if column.kind in AMOUNTS] if table else []
+
+        def cells(row: Row) -> dict[str, _Cell]:
+            values = {**_values(row.cells), **dict.fromkeys(row.unlabelled, UNKNOWN)}
+            return {column.name: _read(column, values.get(column.name)) for column in columns}
+
+        return per_row(truth.rows(name), cells, columns)
+
+    def column(term: Term) -> list[_Cell]:
+        return [cells[term.field.name] for cells in read_rows(term.table)]
+
+    return _Document(schema, _values(truth.fields), column, PrintedAmounts(schema, pages)).judged()
 
 
 def amount_of(field: FieldDef, stored: str) -> Decimal | None:
     """A stored value as sums and their audit read it. None if it is no amount, or reads two ways."""
     value = stored_value(own_rules(field), stored)
     return None if value.ambiguous else value.number
+
+
+def _read(field: FieldDef, stored: str | None) -> _Cell:
+    if stored is None:
+        return None
+    amount = amount_of(field, stored)
+    return UNKNOWN if amount is None else amount
 
 
 def _values(labels: Mapping[str, Label]) -> Values:
@@ -71,8 +95,11 @@ def _values(labels: Mapping[str, Label]) -> Values:
 class _Document(NamedTuple):
     schema: Schema
     fields: Values
-    tables: Tables
+    column: Callable[[Term], Sequence[_Cell]]
     printed: PrintedAmounts
+
+    def judged(self) -> list[JudgedSum]:
+        return [judged for rule in self.schema.sums if (judged := self.judge(rule))]
 
     def judge(self, rule: SumDef) -> JudgedSum | None:
         """None if no way applies, or if none holds and one still might."""
@@ -109,14 +136,9 @@ class _Document(NamedTuple):
 
     def _figure(self, term: Term) -> Figure | None:
         """None if it is unknown."""
-        name = term.field.name
-        if term.table:
-            raws = [row.get(name) for row in self.tables.get(term.table, ())]
-        else:
-            raws = [self.fields.get(name, UNKNOWN)]
-        read = [amount_of(term.field, raw) for raw in raws if raw is not None]
-        printed = tuple(amount for amount in read if amount is not None)
-        return Figure(term, printed) if len(printed) == len(read) else None
+        cells = self.column(term) if term.table else [_read(term.field, self.fields.get(term.field.name, UNKNOWN))]
+        printed = tuple([cell for cell in cells if isinstance(cell, Decimal)])
+        return None if any(isinstance(cell, str) for cell in cells) else Figure(term, printed)
 
     def _readings(self, rule: SumDef, ways: Sequence[Balance]) -> Iterator[Balance]:
         """Each way as it stands, and then with each choice of the page's extras."""

@@ -5,12 +5,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha1
-from itertools import accumulate, count
+from itertools import accumulate, compress, count
 
 from schema.fields import TableDef
 from schema.geometry import Box
-from schema.labels import Check, Label, Place, Row, TableLabel
+from schema.labels import Check, Label, Place, Row, TableLabel, pages_of
 from schema.model import now
+from schema.per_row import per_row
 
 _BANDS = 100
 _NOWHERE = (0, 0.0)
@@ -95,7 +96,7 @@ class TableSheet:
 
     def _reached(self, rows: Sequence[Row]) -> list[tuple[int, float]]:
         """How far down the document the rows have got, after each. A new row goes before the first that is below it."""
-        return list(accumulate((self._position(row) or _NOWHERE for row in rows), max))
+        return list(accumulate(per_row(rows, lambda row: self._position(row) or _NOWHERE, self.turns), max))
 
     def _position(self, row: Row) -> tuple[int, float] | None:
         return min(((place.page, self._upright(place).top) for place in row.places), default=None)
@@ -117,7 +118,15 @@ class TableSheet:
         return self._needs_check(row_id) or column in self.row(row_id).unlabelled
 
     def _needs_check(self, row_id: str) -> bool:
-        return row_id in self.proposed or not all(cell.settled for cell in self.row(row_id).cells.values())
+        return row_id in self.proposed or row_id in self._unsettled
+
+    @cached_property
+    def _unsettled(self) -> set[str]:
+        is_open = per_row(self.stored.values(), lambda row: not all(cell.settled for cell in row.cells.values()))
+        return set(compress(self.stored, is_open))
+
+    def on_page(self, page: int) -> list[Row]:
+        return [row for row, pages in zip(self.rows, pages_of(self.rows), strict=True) if page in pages]
 
     def with_cell(self, row_id: str, column: str, label: Label | None) -> TableLabel | None:
         """With no label, the cell is empty."""
@@ -138,7 +147,7 @@ class TableSheet:
         if row.cells:
             rows.insert(self._place_for(row, rows), row)
         elif row.id in self.stored:
-            rows.remove(self.stored[row.id])
+            rows = [other for other in rows if other.id != row.id]
         else:
             return self.label
         return label.but(rows=tuple(rows), checks=()) if rows else None

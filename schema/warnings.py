@@ -1,19 +1,21 @@
 """What looks wrong in a document's labels. A warning never blocks: real documents can be wrong."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
-from itertools import accumulate
+from itertools import accumulate, chain, groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 from schema.compare import may_match
-from schema.fields import FieldDef, Schema
+from schema.fields import FieldDef, Schema, TableDef
 from schema.flows import flow_of
 from schema.geometry import Box
-from schema.labels import Label, Place, Truth
+from schema.labels import Label, Place, Row, Truth, pages_of
 from schema.layout import per_page, rows, span_box
 from schema.normalise import Value, find_spans, normalise, own_rules, read
+from schema.per_row import per_row
 from schema.picking import pick, words_in
-from schema.readings import Readings, each_label, in_words
+from schema.readings import Readings, in_words
 from schema.stored import value_of
 from schema.sums import JudgedSum, judge_truth
 from schema.text import clean, code_key, letters
@@ -39,11 +41,31 @@ def warnings(schema: Schema, truth: Truth, pages: Sequence[PageWords]) -> list[W
     """`pages` are those whose words are at hand; labels on other pages aren't compared with their boxes."""
     readings = Readings(schema, truth)
     found = [
-        Warning(name, row, column, text)
-        for name, row, column, field, label in each_label(schema, truth)
+        Warning(field.name, "", "", text)
+        for field in truth.field_defs(schema)
+        if (label := truth.fields.get(field.name))
         for text in label_warnings(schema, field, label, pages, readings)
     ]
+    for table in schema.tables:
+        stored = truth.rows(table.name)
+        for numbers, group in groupby(zip(pages_of(stored), stored, strict=True), key=itemgetter(0)):
+            own_pages = [page for page in pages if page.page in numbers]
+            found += _cell_warnings(table, map(itemgetter(1), group), own_pages, readings)
     return found + sum_warnings(schema, truth, pages)
+
+
+def _cell_warnings(
+    table: TableDef, stored: Iterable[Row], pages: Sequence[PageWords], readings: Readings
+) -> Iterable[Warning]:
+    def of_row(row: Row) -> list[Warning]:
+        return [
+            Warning(table.name, row.id, column.name, text)
+            for column in table.columns
+            if (cell := row.cells.get(column.name))
+            for text in label_warnings(readings.schema, column, cell, pages, readings)
+        ]
+
+    return chain(*per_row(stored, of_row, readings.schema, table, readings.chosen, pages))
 
 
 def sum_warnings(schema: Schema, truth: Truth, pages: Sequence[PageWords]) -> list[Warning]:

@@ -15,9 +15,10 @@ _TALLIES = {
     "run_sizes": "SELECT run_id, count(*) FROM readings WHERE repeat = 1 AND sweep = 0 GROUP BY run_id",
 }
 # One trigram shows that the document is in the index, at a fraction of the time that its whole name would take.
-_INDEXED = """
+_INDEXED = f"""
 SELECT length(:name) < 3 OR EXISTS (
-    SELECT 1 FROM main.search WHERE rowid = :id AND text MATCH '"' || replace(substr(:name, -3), '"', '""') || '"')
+    SELECT 1 FROM main.search WHERE rowid = :id << {summaries.ROW_BITS}
+    AND text MATCH '"' || replace(substr(:name, -3), '"', '""') || '"')
 """
 
 
@@ -41,11 +42,12 @@ def wrong_summaries(database: Database, skipped: Collection[int], monitor: Monit
             monitor.report(done, len(documents), "Checking progress and search")
             if key not in skipped:
                 summaries.refresh(database, key)
+                summaries.index_all_rows(database, key)
             if not database.execute(_INDEXED, {"id": key, "name": name}).fetchone()[0]:
                 unindexed.append(key)
         progress = database.column("SELECT id FROM (SELECT * FROM temp.documents EXCEPT SELECT * FROM main.documents)")
         search = database.column(
-            "SELECT rowid FROM temp.search AS due"
+            f"SELECT rowid >> {summaries.ROW_BITS} FROM temp.search AS due"
             " WHERE text IS NOT (SELECT text FROM main.search WHERE rowid = due.rowid)"
         )
         return progress, sorted({*search, *unindexed})

@@ -16,7 +16,7 @@ from projects.store.faults import Damaged
 from projects.store.set_words import GivenWords
 from schema.answers import Reading
 from schema.fields import Schema
-from schema.labels import Entry, Label, TableLabel, counts
+from schema.labels import Entry, Label, Row, TableLabel, counts
 from schema.model import Model
 from schema.runs import Request, Setup
 
@@ -25,7 +25,9 @@ _LABELS = """
 WITH last AS (SELECT document_id, field_id, max(id) AS event FROM history GROUP BY 1, 2),
      pairs AS (SELECT document_id, field_id FROM labels UNION SELECT document_id, field_id FROM last)
 SELECT document_id, field_id, documents.name || ' · ' || fields.name, role, labels.checked,
-       CAST(body AS BLOB), (SELECT CAST(after AS BLOB) FROM history WHERE id = event)
+       (SELECT CAST(body AS BLOB) FROM whole_labels
+        WHERE document_id = pairs.document_id AND field_id = pairs.field_id),
+       (SELECT CAST(after AS BLOB) FROM whole_history WHERE id = event)
 FROM pairs LEFT JOIN labels USING (document_id, field_id) LEFT JOIN last USING (document_id, field_id)
 JOIN documents ON documents.id = document_id JOIN fields ON fields.id = field_id WHERE role != 'removed'
 """
@@ -37,6 +39,7 @@ _RECORDS: tuple[tuple[str, str, type[Model]], ...] = (
     ("readings", "transcript", Reading),
     ("requests", "body", Request),
     ("set_words", "body", GivenWords),
+    ("history_rows", "body", Row),
 )
 _ENTRIES = (("history", "before"), ("history", "after"), ("opinions", "entry"), ("opinions", "against"))
 _EVERY = 500
@@ -74,7 +77,7 @@ class _Doctor:
         self._unreadable: set[int] = set()
         """This and `_stale` are documents."""
         self._stale: set[int] = set()
-        self._from_history: list[tuple[int, int]] = []
+        self._from_history: dict[tuple[int, int], Entry] = {}
 
     def examine(self) -> Examination:
         if self._pages_are_sound():
@@ -153,7 +156,7 @@ class _Doctor:
             if body is not None and entry is None:
                 self._unreadable.add(document)
                 if recorded:
-                    self._from_history.append((document, field))
+                    self._from_history[document, field] = recorded
                 (mendable if recorded else lost).append(name)
             elif entry != recorded and (recorded or last is None):
                 differing.append(name)
@@ -217,12 +220,8 @@ class _Doctor:
                 database.execute("REINDEX")
             if checks & {"indexes", "search"}:
                 derived.rebuild_search_index(database)
-            for key in self._from_history:
-                database.execute(
-                    "UPDATE labels SET body = (SELECT after FROM history WHERE document_id = labels.document_id"
-                    " AND field_id = labels.field_id ORDER BY id DESC LIMIT 1) WHERE document_id = ? AND field_id = ?",
-                    key,
-                )
+            for key, entry in self._from_history.items():
+                project.labels.put_back(key, entry)
             stale = self._stale | self._unreadable
             for done, document in enumerate(stale):
                 self._monitor.report(done, len(stale), "Repairing")
@@ -239,6 +238,7 @@ class _Doctor:
                 [counts(entry, labels.checks_needed), document, name],
             )
         summaries.refresh(self._database, document)
+        summaries.index_all_rows(self._database, document)
         self._database.execute("INSERT INTO changes (document_id) VALUES (?)", [document])  # for open scores
 
 

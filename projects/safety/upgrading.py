@@ -23,6 +23,7 @@ def upgrade(connection: sqlite3.Connection, folder: Path, *, is_original: bool =
     from projects.safety.faxes import reshape_faxes
     from projects.store.catching_up import catch_up
     from projects.store.migrations import migrations
+    from projects.store.parting_tables import part_tables
 
     usual_wait = connection.execute("PRAGMA busy_timeout").fetchone()[0]
     connection.execute(f"PRAGMA busy_timeout = {_WAIT_MS}")
@@ -40,6 +41,8 @@ def upgrade(connection: sqlite3.Connection, folder: Path, *, is_original: bool =
                 catch_up(connection)
             if 0 < version < 4:
                 reshape_faxes(connection, folder)
+            if 0 < version < 5:
+                part_tables(connection)
     connection.execute(f"PRAGMA busy_timeout = {usual_wait}")
 
 

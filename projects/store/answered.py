@@ -25,7 +25,9 @@ _DOCUMENTS = """
 SELECT documents.id, documents.name, documents.type, documents.locale,
        readings.given, readings.error, readings.body, readings.schema_id, {values},
        group_concat(json_quote(fields.name) || ':' || labels.body) FILTER (WHERE role != 'table'),
-       group_concat(json_quote(fields.name) || ':' || labels.body) FILTER (WHERE role = 'table'),
+       group_concat(json_quote(fields.name) || ':' || (
+           SELECT body FROM whole_labels WHERE document_id = documents.id AND field_id = fields.id
+       )) FILTER (WHERE role = 'table'),
        max(role = 'table' AND labels.checked), max(role = 'test')
 FROM documents NOT INDEXED
 LEFT JOIN readings ON run_id = :run AND repeat = :repeat AND sweep = 0 AND readings.document_id = documents.id

@@ -16,8 +16,8 @@ FROM documents LEFT JOIN labels ON document_id = documents.id AND field_id = {_F
 WHERE status != 'removed'
 """
 _CELLS = f"""
-FROM documents CROSS JOIN labels ON document_id = documents.id AND field_id = {_FIELD_ID},
-     json_each(body, '$.rows') AS line, json_each(line.value, '$.cells') AS cell
+FROM documents CROSS JOIN table_rows ON document_id = documents.id AND field_id = {_FIELD_ID},
+     json_each(body, '$.cells') AS cell
 WHERE status != 'removed' AND cell.key = :column
 """
 # `Label.settled`. Stored JSON leaves out members at their defaults.
@@ -48,7 +48,7 @@ def spots(database: Database, target: Target, show: Show, after: int, until: int
     source, label = _source(target)
     settled = _SETTLED.format(label)
     wanted = {"open": f"NOT ({settled})", "checked": settled, "all": "true"}[show]
-    row, order = ("json_extract(line.value, '$.id')", ", line.key") if target.column else ("''", "")
+    row, order = ("json_extract(body, '$.id')", ", position") if target.column else ("''", "")
     found = database.execute(
         f"SELECT documents.id, {row} {source} AND documents.id > :after AND documents.id <= :until AND {wanted}"
         f" ORDER BY documents.id{order}",

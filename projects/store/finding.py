@@ -7,6 +7,7 @@ from typing import Any
 
 from projects.store.covering import covered_in
 from projects.store.database import Database
+from projects.store.summaries import ROW_BITS
 from schema.documents import DocumentType, Status
 
 BLOCK = 1024
@@ -66,12 +67,14 @@ class Finder:
         return dict(self._database.execute(query, self._parameters))
 
     def everything(self) -> list[int]:
-        return self.scan(0, 2**62)[0]
+        return self.scan(0, 2**30)[0]
 
     def scan(self, start: int, stop: int, limit: int = -1) -> tuple[list[int], int]:
         """Those with `start <= id < stop`, and where it stopped: sooner, if it has looked at `limit` candidates."""
+        shift = 0
         if self._is_indexed:
-            key, source = "search.rowid", "search CROSS JOIN documents ON id = search.rowid WHERE search MATCH :text"
+            key, shift = "search.rowid", ROW_BITS
+            source = f"search CROSS JOIN documents ON id = search.rowid >> {ROW_BITS} WHERE search MATCH :text"
         elif self.wanted.tag:
             key, source = "document_id", "tags CROSS JOIN documents ON id = document_id WHERE tag = :tag"
         elif self.is_tallied and (self.wanted.type or self.wanted.statuses):
@@ -84,13 +87,13 @@ class Finder:
             FROM (SELECT id, {self._test} AS passes FROM {source} AND {key} >= :start AND {key} < :stop
                   ORDER BY {key} LIMIT :limit)
         """
-        bounds = {"start": start, "stop": stop, "limit": limit}
+        bounds = {"start": start << shift, "stop": stop << shift, "limit": limit}
         found, looked_at, last = self._database.execute(query, self._parameters | bounds).fetchone()
         ids = set(json.loads(found))
         return sorted(ids - self._found_by_hidden_values(ids)), last + 1 if looked_at == limit else stop
 
     def _found_by_hidden_values(self, ids: set[int]) -> set[int]:
-        """The index has a document's name, tags and values as one text."""
+        """The index doesn't tell a document's name and tags from its values."""
         if not (self._is_indexed and (covered := ids & covered_in(self._database))):
             return set()
         text = self.wanted.text.strip().casefold()

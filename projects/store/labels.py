@@ -1,12 +1,15 @@
 """Labels and their history. Every change to a label goes through `Labels.save`."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from functools import cache, partial
 from itertools import groupby
 from typing import Any, NamedTuple
 
 from projects.store import summaries
 from projects.store.database import Database
 from projects.store.people import People
+from projects.store.table_rows import Key, TableRows, head, rows_of, steps
 from schema.errors import Refusal
 from schema.labels import Changes, Entry, Label, TableLabel, Truth, counts
 from schema.model import now
@@ -14,7 +17,7 @@ from schema.model import now
 CHANGE_COLUMNS, FOLLOW_SCHEMA, UPGRADE = "change columns", "follow schema", "upgrade"
 """The history's words for what is done to a label so that it goes on meaning the same."""
 
-_SELECT = "SELECT document_id, fields.name, role, body FROM labels JOIN fields ON fields.id = field_id"
+_SELECT = "SELECT document_id, fields.name, role, body FROM whole_labels AS labels JOIN fields ON fields.id = field_id"
 
 
 class ChangedElsewhere(Refusal):
@@ -31,14 +34,25 @@ class Event(NamedTuple):
     before: Entry | None
     after: Entry | None
 
+    @property
+    def is_of_table(self) -> bool:
+        return isinstance(self.after or self.before, TableLabel)
+
 
 class Labels:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._rows = TableRows(database)
         self.people = People(database)
 
     def get(self, document_id: int) -> Truth:
-        return _truth(self._database.execute(f"{_SELECT} WHERE document_id = ?", [document_id]))
+        query = "SELECT field_id, name, role, body FROM labels JOIN fields ON id = field_id WHERE document_id = ?"
+        entries = {}
+        with self._database.snapshot():
+            for field_id, name, role, body in self._database.execute(query, [document_id]).fetchall():
+                entry = entry_of(role, body)
+                entries[name] = entry.but(rows=self._rows.get((document_id, field_id))) if role == "table" else entry
+        return Truth().changed(entries)
 
     def all(self, *, checked_only: bool = False) -> Iterator[tuple[int, Truth]]:
         """Each labelled document's id and truth, in the order in which the documents were added."""
@@ -64,10 +78,10 @@ class Labels:
     def recount(self) -> None:
         """After a change in the number of checks needed."""
         needed = self.checks_needed
-        query = "SELECT labels.rowid, role, body FROM labels JOIN fields ON fields.id = field_id"
-        for key, role, body in self._database.execute(query).fetchall():
-            update = "UPDATE labels SET checked = ? WHERE rowid = ?"
-            self._database.execute(update, [counts(entry_of(role, body), needed), key])
+        query = "SELECT document_id, field_id, role, body FROM whole_labels JOIN fields ON fields.id = field_id"
+        for *key, role, body in self._database.execute(query).fetchall():
+            update = "UPDATE labels SET checked = ? WHERE document_id = ? AND field_id = ?"
+            self._database.execute(update, [counts(entry_of(role, body), needed), *key])
 
     def names(self) -> dict[int, str]:
         """Of the fields, tables and tests, by id."""
@@ -105,30 +119,47 @@ class Labels:
         return truth.changed(changes)
 
     def _write(self, document_id: int, event: Event) -> None:
-        key = [document_id, self._field_id(event)]
-        if event.after is None:
+        key = (document_id, self._field_id(event))
+        self._put_head(key, event.after)
+        with self._rows.putting(key, rows_of(event.after)) if event.is_of_table else nullcontext():
+            self._append(key, event, None)
+
+    def _put_head(self, key: Key, entry: Entry | None) -> None:
+        if entry is None:
             self._database.execute("DELETE FROM labels WHERE document_id = ? AND field_id = ?", key)
-        else:
-            body = event.after.to_json()
-            type(event.after).model_validate_json(body)  # what is stored must open again
-            self._database.execute(
-                "INSERT OR REPLACE INTO labels VALUES (?, ?, ?, ?)",
-                [*key, counts(event.after, self.checks_needed), body],
-            )
-        self.append_history(document_id, event)
+            return
+        body = head(entry)
+        type(entry).model_validate_json(body)  # what is stored must open again
+        self._database.execute(
+            "INSERT INTO labels VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET checked = excluded.checked,"
+            " body = excluded.body WHERE (checked, body) != (excluded.checked, excluded.body)",
+            [*key, counts(entry, self.checks_needed), body],
+        )
+
+    def put_back(self, key: Key, entry: Entry) -> None:
+        """Mends a damaged label with what its history says, and so adds nothing to that."""
+        with self._database.transaction():
+            self._put_head(key, entry)
+            self._rows.put_back(key, rows_of(entry))
 
     def append_history(self, document_id: int, event: Event, uid: str | None = None) -> None:
         """A row that comes from another project keeps its `uid`."""
-        before, after = (entry and entry.to_json() for entry in (event.before, event.after))
         with self._database.transaction():
-            self._database.execute(
-                "INSERT INTO history (uid, document_id, field_id, who, at, action, before, after)"
-                " VALUES (coalesce(?, lower(hex(randomblob(12)))), ?, ?, ?, ?, ?, ?, ?)",
-                [uid, document_id, self._field_id(event), event.who, event.at, event.action, before, after],
-            )
+            self._append((document_id, self._field_id(event)), event, uid)
+
+    def _append(self, key: Key, event: Event, uid: str | None) -> None:
+        before, after = (entry and head(entry) for entry in (event.before, event.after))
+        last = self._rows.last_recorded(key) if event.is_of_table else None
+        (event_id,) = self._database.column(
+            "INSERT INTO history (uid, document_id, field_id, who, at, action, before, after)"
+            " VALUES (coalesce(?, lower(hex(randomblob(12)))), ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+            [uid, *key, event.who, event.at, event.action, before, after],
+        )
+        if last is not None:
+            self._rows.record(key, last, event_id, event.before, event.after)
 
     def _field_id(self, event: Event) -> int:
-        is_table = isinstance(event.after or event.before, TableLabel)
+        is_table = event.is_of_table
         field_id = self._database.value(
             "SELECT id FROM fields WHERE name = ? AND role != 'removed' AND (role = 'table') = ?",
             [event.name, is_table],
@@ -146,15 +177,24 @@ class Labels:
 
     def history_with_uids(self, document_id: int) -> list[tuple[str, Event]]:
         """A row has the same uid in every work package that shares it."""
-        rows = self._database.execute(
-            "SELECT uid, name, role, who, at, action, before, after FROM history JOIN fields ON fields.id = field_id"
-            " WHERE document_id = ? AND role != 'removed' ORDER BY history.id",
-            [document_id],
+        query = (
+            "SELECT history.id, uid, field_id, name, role, who, at, action, before, after FROM history"
+            " JOIN fields ON fields.id = field_id WHERE document_id = ? AND role != 'removed' ORDER BY history.id"
         )
-        return [
-            (uid, Event(name, who, at, action, before and entry_of(role, before), after and entry_of(role, after)))
-            for uid, name, role, who, at, action, before, after in rows
-        ]
+        replay = cache(lambda field_id: self._rows.replay((document_id, field_id)))
+
+        def whole(field_id: int, role: str, body: str | None, step: int) -> Entry | None:
+            entry = entry_of(role, body) if body else None
+            return entry.but(rows=replay(field_id).rows_at(step)) if isinstance(entry, TableLabel) else entry
+
+        events = []
+        with self._database.snapshot():
+            for event_id, uid, field_id, name, role, who, at, action, *bodies in self._database.execute(
+                query, [document_id]
+            ):
+                before, after = map(partial(whole, field_id, role), bodies, steps(event_id))
+                events.append((uid, Event(name, who, at, action, before, after)))
+        return events
 
     @property
     def last_event(self) -> int:

@@ -35,6 +35,14 @@ def version_4(db: Database) -> None:
     db.execute("PRAGMA user_version = 4")
 
 
+@migrations()
+def version_5(db: Database) -> None:
+    """A table's rows are stored one by one. `parting_tables.py` moves them, and fills the search index again."""
+    for statement in _VERSION_5.split(";\n\n"):
+        db.execute(statement)
+    db.execute("PRAGMA user_version = 5")
+
+
 _VERSION_1 = """
 CREATE TABLE settings (key TEXT PRIMARY KEY, value NOT NULL) WITHOUT ROWID;
 
@@ -315,4 +323,81 @@ CREATE TABLE additions (
 
 -- The schema by which the document is read.
 ALTER TABLE readings ADD COLUMN schema_id INTEGER
+"""
+
+_VERSION_5 = """
+CREATE TABLE table_rows (
+    id INTEGER PRIMARY KEY,  -- also its rowid in `search`: above document_id << 32, which is the document's own
+    document_id INTEGER NOT NULL REFERENCES documents,
+    field_id INTEGER NOT NULL REFERENCES fields,
+    position TEXT NOT NULL,
+    body TEXT NOT NULL,
+    UNIQUE (document_id, field_id, position)
+);
+
+-- A quote inside a JSON string is escaped, and no cell is a list, so only a row's own member reads like this.
+CREATE INDEX table_rows_partial ON table_rows (document_id, field_id) WHERE instr(body, '"unlabelled":[');
+
+-- The step 2 * id is the `before` of that row of the history, and the next one its `after`.
+CREATE TABLE history_rows (
+    document_id INTEGER NOT NULL REFERENCES documents,
+    field_id INTEGER NOT NULL REFERENCES fields,
+    position TEXT NOT NULL,
+    since INTEGER NOT NULL,  -- the first step that has the row
+    until INTEGER,  -- the first that doesn't
+    body TEXT NOT NULL
+);
+
+CREATE INDEX history_rows_in_order ON history_rows (document_id, field_id, position, until, since);
+
+CREATE TRIGGER history_rows_keep_rows BEFORE DELETE ON history_rows
+BEGIN SELECT RAISE(ABORT, 'history is append-only'); END;
+
+CREATE TRIGGER history_rows_keep_values BEFORE UPDATE OF document_id, field_id, position, since, body ON history_rows
+BEGIN SELECT RAISE(ABORT, 'history is append-only'); END;
+
+CREATE TRIGGER history_rows_end_once BEFORE UPDATE OF until ON history_rows WHEN old.until NOT NULL
+BEGIN SELECT RAISE(ABORT, 'history is append-only'); END;
+
+-- `labels` and `history` with each table's rows put back into its JSON.
+CREATE VIEW whole_labels AS
+SELECT document_id, field_id, checked, coalesce((
+    SELECT '{"rows":[' || group_concat(line) || iif(labels.body = '{}', ']}', '],' || substr(labels.body, 2))
+    FROM (SELECT body AS line FROM table_rows
+          WHERE document_id = labels.document_id AND field_id = labels.field_id ORDER BY position)), body) AS body
+FROM labels;
+
+CREATE VIEW whole_history AS
+SELECT id, document_id, field_id, at, action, coalesce((
+    SELECT '{"rows":[' || group_concat(body) || iif(before = '{}', ']}', '],' || substr(before, 2))
+    FROM (SELECT body FROM history_rows WHERE document_id = history.document_id AND field_id = history.field_id
+          AND since <= 2 * history.id AND (until IS NULL OR until > 2 * history.id) ORDER BY position)
+), before) AS before, coalesce((
+    SELECT '{"rows":[' || group_concat(body) || iif(after = '{}', ']}', '],' || substr(after, 2))
+    FROM (SELECT body FROM history_rows WHERE document_id = history.document_id AND field_id = history.field_id
+          AND since <= 2 * history.id + 1 AND (until IS NULL OR until > 2 * history.id + 1) ORDER BY position)
+), after) AS after
+FROM history;
+
+DROP VIEW IF EXISTS table_cells;
+
+CREATE VIEW table_cells AS
+SELECT documents.name AS document, fields.name AS table_name, line.key + 1 AS row, cell.key AS column_name,
+       json_extract(cell.value, '$.value') AS value, json_extract(cell.value, '$.printed') AS printed,
+       json_extract(cell.value, '$.places') AS places, labels.checked
+FROM whole_labels AS labels JOIN documents ON documents.id = document_id JOIN fields ON fields.id = field_id,
+     json_each(body, '$.rows') AS line, json_each(line.value, '$.cells') AS cell
+WHERE role = 'table' AND status != 'removed';
+
+DROP VIEW IF EXISTS label_history;
+
+CREATE VIEW label_history AS
+SELECT history.id, documents.name AS document, fields.name AS field, who, history.at, history.action,
+       json_extract(history.before, '$.value') AS value_before, json_extract(history.after, '$.value') AS value_after,
+       CASE WHEN history.after NOT NULL THEN coalesce(json_extract(history.after, '$.origin'), 'typed') END AS origin,
+       json_extract(history.after, '$.source') AS source, whole.before, whole.after
+FROM history JOIN whole_history AS whole ON whole.id = history.id
+JOIN documents ON documents.id = history.document_id JOIN fields ON fields.id = history.field_id;
+
+DELETE FROM search
 """

@@ -127,7 +127,7 @@ class Schemas:
 
     def _rows(self, name: str, columns: str) -> list[tuple]:
         return self._database.execute(
-            f"SELECT {columns} FROM labels JOIN fields ON fields.id = field_id WHERE name = ?", [name]
+            f"SELECT {columns} FROM whole_labels JOIN fields ON fields.id = field_id WHERE name = ?", [name]
         ).fetchall()
 
     def _count(self, name: str) -> tuple[int, int]:

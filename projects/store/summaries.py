@@ -1,11 +1,17 @@
 """What the document list needs at once, kept beside the labels that it follows from."""
 
+import json
 import sqlite3
+from collections.abc import Sequence
 
 from projects.store.database import Database
 
-# A quote inside a JSON string is escaped, and no cell is a list, so only a row's own member reads like this.
-_IS_PARTIAL = """(role = 'table' AND instr(body, '"unlabelled":['))"""
+ROW_BITS = 32
+"""Part of the format: a document's text has the rowid `id << ROW_BITS` in `search`, and its rows' texts follow."""
+
+_IS_PARTIAL = """(role = 'table' AND EXISTS (
+    SELECT 1 FROM table_rows INDEXED BY table_rows_partial
+    WHERE document_id = labels.document_id AND field_id = labels.field_id AND instr(body, '"unlabelled":[')))"""
 _PROGRESS = f"""
 UPDATE documents SET (checked, checked_once, total, status) = (
     SELECT checked, checked_once, total,
@@ -19,19 +25,37 @@ UPDATE documents SET (checked, checked_once, total, status) = (
 WHERE status != 'removed'
 """
 
-_SEARCH_TEXT = """
-INSERT OR REPLACE INTO search (rowid, text)
-SELECT id, name
+_DOCUMENT_TEXTS = f"""
+SELECT id << {ROW_BITS} AS key, name
     || coalesce((SELECT char(10) || group_concat(tag, char(10)) FROM tags WHERE document_id = documents.id), '')
     || coalesce((SELECT char(10) || group_concat(part.atom, char(10)) FROM labels, json_tree(body) AS part
-                 WHERE document_id = documents.id AND part.key IN ('value', 'printed')), '')
+                 WHERE document_id = documents.id AND part.key IN ('value', 'printed')), '') AS due
 FROM documents WHERE true
+"""
+_ROW_TEXTS = """
+SELECT id AS key, coalesce((SELECT group_concat(part.atom, char(10)) FROM json_tree(body) AS part
+                            WHERE part.key IN ('value', 'printed') AND part.type = 'text'), '') AS due
+FROM table_rows WHERE id IN (SELECT value FROM json_each(:ids))
+"""
+_INDEX = """
+INSERT OR REPLACE INTO search (rowid, text)
+SELECT key, due FROM ({}) WHERE due IS NOT (SELECT text FROM search WHERE rowid = key)
 """
 
 
 def refresh(database: Database | sqlite3.Connection, document_id: int | None = None) -> None:
-    """Brings one document's progress and search text up to date, or every document's."""
+    """Brings one document's progress and search text up to date, or every document's. Rows have their own texts."""
     (fields,) = database.execute("SELECT count(*) FROM fields WHERE role = 'field'").fetchone()
     parameters = {"id": document_id, "fields": fields}
-    for statement in (_PROGRESS, _SEARCH_TEXT):
-        database.execute(statement if document_id is None else f"{statement} AND documents.id = :id", parameters)
+    which = "" if document_id is None else " AND documents.id = :id"
+    database.execute(_PROGRESS + which, parameters)
+    database.execute(_INDEX.format(_DOCUMENT_TEXTS + which), parameters)
+
+
+def index_rows(database: Database | sqlite3.Connection, ids: Sequence[int]) -> None:
+    """Brings the search texts of these of `table_rows` up to date."""
+    database.execute(_INDEX.format(_ROW_TEXTS), {"ids": json.dumps(ids)})
+
+
+def index_all_rows(database: Database, document_id: int) -> None:
+    index_rows(database, database.column("SELECT id FROM table_rows WHERE document_id = ?", [document_id]))

@@ -18,7 +18,7 @@ def renamed_in_package(package: Package, table: str) -> dict[str, str]:
 
 def renamed_in_project(project: Project, table_id: int, since: str) -> dict[str, str]:
     """With those that earlier merges brought."""
-    query = "SELECT at, before, after FROM history WHERE field_id = ? AND action = ? AND at >= ?"
+    query = "SELECT at, before, after FROM whole_history WHERE field_id = ? AND action = ? AND at >= ?"
     rows = project.database.execute(query, [table_id, CHANGE_COLUMNS, since])
     read = TableLabel.model_validate_json
     return chained(remembered(project, table_id), _renames((at, read(old), read(new)) for at, old, new in rows))

@@ -175,13 +175,15 @@ def _fill(package: Project, project: Project, documents: list[Document], blind: 
         copy("fields", "true")
         copy("schemas", "id = (SELECT max(id) FROM schemas)")
         copy("documents", f"id {theirs}", ids)
-        for table in ("tags", "set_words") if blind else ("tags", "set_words", "labels"):
+        for table in ("tags", "set_words") if blind else ("tags", "set_words", "labels", "table_rows"):
             copy(table, f"document_id {theirs}", ids)
         if not blind:
             copy("history", f"document_id {theirs}", ids)
+            copy("history_rows", f"document_id {theirs}", ids)
             copy("opinions", f"document_id {theirs} AND NOT (kind = 'blind' AND against IS NULL)", ids)
         package.labels.recount()  # one check is all that a person can give there
         summaries.refresh(target)
+        summaries.index_rows(target, target.column("SELECT id FROM table_rows"))
         if suggestions := "off" if blind else source.setting(_SUGGESTIONS):
             target.set_setting(_SUGGESTIONS, suggestions)
         names = field_names(project)

@@ -21,7 +21,7 @@ def _on_page(sheet: Sheet, page: int) -> Iterator[tuple[Slot, Label]]:
     """Every field's label, and of a table, which may run over many pages, only the cells on this one."""
     yield from ((Slot(name), label) for name in sheet.fields if (label := sheet.shown(Slot(name))))
     for name, table in sheet.tables.items():
-        for row in table.rows:
+        for row in table.on_page(page):
             for column in table.definition.columns:
                 if (cell := row.cells.get(column.name)) and any(place.page == page for place in cell.places):
                     yield Slot(name, row.id, column.name), cell

@@ -1,0 +1,72 @@
+"""How one version of a table's rows becomes another."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from itertools import compress, count
+from operator import is_not, ne
+from typing import Any, NamedTuple
+
+from schema.labels import Row
+from schema.per_row import per_row
+
+
+class Splice(NamedTuple):
+    """A stretch of the old version, and the stretch of the new one that takes its place. One may be empty."""
+
+    old: range
+    new: range
+
+
+class Written(NamedTuple):
+    """Rows with their JSON."""
+
+    rows: Sequence[Row] = ()
+    texts: Sequence[bytes] = ()
+
+    def followed_by(self, rows: Sequence[Row]) -> "Written":
+        """Looks only at the rows between the ends that both versions share."""
+        start, end = _shared_ends(self.rows, rows, is_not)
+        middle = per_row(rows[start : len(rows) - end], lambda row: row.to_json().encode())
+        return Written(rows, [*self.texts[:start], *middle, *self.texts[len(self.texts) - end :]])
+
+
+def splices(old: Sequence[bytes], new: Sequence[bytes]) -> list[Splice]:
+    """In order. They leave as many rows in place as can be, unless a row occurs twice."""
+    start, end = _shared_ends(old, new, ne)
+    old_end, new_end = len(old) - end, len(new) - end
+    places: dict[bytes, list[int]] = defaultdict(list)
+    for at in reversed(range(start, old_end)):
+        places[old[at]].append(at)
+    shared = [(places[new[at]].pop(), at) for at in range(start, new_end) if places.get(new[at])]
+    found, old_next, new_next = [], start, start
+    for old_at, new_at in [*_longest_rising(shared), (old_end, new_end)]:
+        if (old_at, new_at) != (old_next, new_next):
+            found.append(Splice(range(old_next, old_at), range(new_next, new_at)))
+        old_next, new_next = old_at + 1, new_at + 1
+    return found
+
+
+def _shared_ends(old: Sequence[Any], new: Sequence[Any], differ: Callable[[Any, Any], bool]) -> tuple[int, int]:
+    """How many items both begin with, and how many of the rest both end with."""
+    most = min(len(old), len(new))
+    if old is new:
+        return most, 0
+    start = next(compress(count(), map(differ, old, new)), most)
+    end = next(compress(range(most - start), map(differ, reversed(old), reversed(new))), most - start)
+    return start, end
+
+
+def _longest_rising(pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """The most pairs that can be picked so that their first members rise."""
+    ends: list[int] = []
+    lengths = []
+    for first, _ in pairs:
+        length = bisect_left(ends, first)
+        ends[length : length + 1] = [first]
+        lengths.append(length)
+    picked: list[tuple[int, int]] = []
+    for pair, length in zip(reversed(pairs), reversed(lengths), strict=True):
+        if length == len(ends) - len(picked) - 1:
+            picked.append(pair)
+    return picked[::-1]

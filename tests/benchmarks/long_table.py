@@ -1,0 +1,208 @@
+"""What an edit costs in a bank statement of 2,000 rows, against one of 20. See docs/benchmarks.md.
+
+python -m tests.benchmarks.long_table [--rows 20 2000] [--parts store window history scoring]
+
+Times are the CPU time of the thread that does the work, so they leave out the wait for the disk.
+"""
+
+import argparse
+import os
+import time
+from datetime import date, timedelta
+from decimal import Decimal
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+import psutil
+
+from projects.adding import add_files
+from projects.editing import Editor
+from projects.pages.words import page_words
+from projects.project import Project
+from schema.fields import FieldDef, Schema, SumDef, TableDef
+from schema.geometry import Box
+from schema.labels import Label, Place, Row, TableLabel
+from schema.sheet import Slot
+
+REPEATS, TO_DO, ROWS_A_PAGE = 15, 20, 50
+COLUMNS = {"day": "date", "payee": "text", "reference": "code", "amount": "money"}
+LINES = TableDef(name="lines", columns=tuple(FieldDef(name=name, kind=kind) for name, kind in COLUMNS.items()))
+SCHEMA = Schema(
+    fields=(FieldDef(name="holder"), FieldDef(name="total", kind="money")),
+    tables=(LINES,),
+    sums=(SumDef(total="total", parts=("lines.amount",)),),
+)
+
+
+class Cost(NamedTuple):
+    ms: float
+    written: float
+    """Bytes, by this process."""
+    grown: float
+
+
+def statement(folder, size):
+    """A project with one PDF, whose rows are labelled with their places. The last few are not yet checked."""
+    import pymupdf
+
+    rows, total = [], Decimal(0)
+    folder.mkdir()
+    with pymupdf.open() as pdf:
+        for number in range(size):
+            if number % ROWS_A_PAGE == 0:
+                page = pdf.new_page(width=600, height=800)
+            amount = Decimal(number * 7919 % 90_000 + 100) / 100
+            day = date(2024, 1, 1) + timedelta(number // 6)
+            texts = (day.isoformat(), f"Larkfield store {number % 97}", f"R{number:06}", f"{amount:.2f}")
+            cells, y = {}, 60 + number % ROWS_A_PAGE * 14
+            for name, text, x in zip(COLUMNS, texts, (40, 140, 340, 480), strict=True):
+                page.insert_text((x, y), text, fontsize=9)
+                box = Box(x / 600, (y - 9) / 800, (x + pymupdf.get_text_length(text, fontsize=9)) / 600, (y + 2) / 800)
+                place = Place(page=number // ROWS_A_PAGE + 1, box=box)
+                cells[name] = Label(value=text, printed=text, places=(place,), origin="picked")
+            rows.append(Row(cells=cells).checked_by("Bo") if number < size - TO_DO else Row(cells=cells))
+            total += amount
+        pdf.save(folder / "statement.pdf")
+    with Project.create(folder / "project", SCHEMA) as project:
+        add_files(project, [folder / "statement.pdf"])
+        (document,) = project.documents
+        for number in range(len(document.pages)):
+            page_words(project.source(document), number + 1)
+        labels = {"holder": Label(value="Ada"), "total": Label(value=f"{total:.2f}"), "lines": TableLabel(rows=rows)}
+        project.labels.save(1, labels, "Ada")
+    return folder / "project"
+
+
+def cost(project, act, before=lambda: None):
+    """The median time and bytes written, and the mean growth."""
+
+    def size():
+        return project.database.value("PRAGMA page_count") * project.database.value("PRAGMA page_size")
+
+    times, written, grown, process = [], [], 0, psutil.Process()
+    for _ in range(REPEATS):
+        before()
+        mark, was, wrote = project.labels.last_event, size(), process.io_counters().write_chars
+        start = time.thread_time()
+        act()
+        times.append(time.thread_time() - start)
+        written.append(process.io_counters().write_chars - wrote)
+        grown += size() - was
+        assert project.labels.last_event > mark, "nothing was saved"
+    return Cost(median(times) * 1000, median(written), grown / REPEATS)
+
+
+def in_store(folder):
+    with Project.open(folder) as project:
+        editor, numbers = Editor(project), iter(range(10**6))
+
+        def edit(change):
+            truth = project.labels.get(1)
+            rows = list(truth.tables["lines"].rows)
+            change(rows, next(numbers) % REPEATS - TO_DO)
+            editor.apply(1, truth, {"lines": truth.tables["lines"].but(rows=tuple(rows))}, "Ada", "edit")
+
+        def check(rows, at):
+            rows[at] = rows[at].checked_by("Ada")
+
+        def mend(rows, at):
+            rows[at] = rows[at].but(cells=rows[at].cells | {"payee": rows[at].cells["payee"].but(value="Mended")})
+
+        def other_field():
+            editor.apply(1, project.labels.get(1), {"holder": Label(value=f"Ada {next(numbers)}")}, "Ada", "edit")
+
+        return {
+            "check a row": cost(project, lambda: edit(check)),
+            "edit a cell": cost(project, lambda: edit(mend)),
+            "insert a row": cost(project, lambda: edit(lambda rows, at: rows.insert(at, Row(cells=rows[at].cells)))),
+            "move a row": cost(project, lambda: edit(lambda rows, at: rows.append(rows.pop(at)))),
+            "delete a row": cost(project, lambda: edit(lambda rows, at: rows.pop(at))),
+            "undo": cost(project, lambda: editor.undo("Ada")),
+            "edit another field": cost(project, other_field),
+        }
+
+
+def in_window(folder):
+    """From the key until the window is painted, with suggestions on and every page's words at hand."""
+    from PySide6.QtCore import Qt
+    from PySide6.QtTest import QTest
+    from PySide6.QtWidgets import QApplication
+
+    from labeler.window.main_window import MainWindow
+    from tests.benchmarks.scale_window import KEY, press, rest, until
+
+    app = QApplication.instance() or QApplication([])
+    window = MainWindow()
+    window.preferences.name = "Ada"
+    window.resize(1366, 768)
+    window.show()
+    window.open_project(folder)
+    window.activateWindow()
+    until(window.isActiveWindow)
+    view, project, numbers = window.workspace.label.view, window.session.project, iter(range(10**6))
+    desk = view.desk
+    for page in range(len(desk.document.pages)):
+        desk.show_page(page + 1)
+        until(lambda: desk.words)
+
+    def wait():
+        until(lambda: not desk.awaits_suggestions and view.canvas.painted and view.sight.settled)
+        rest()
+
+    def go_to(column, typed=""):
+        rows = desk.sheet.truth.tables["lines"].rows
+        row = rows[next(numbers) % min(len(rows), TO_DO) - min(len(rows), TO_DO)]
+        desk.select(Slot("lines", row.id, column) if column in COLUMNS else Slot(column))
+        view.setFocus()
+        wait()
+        if typed:
+            press(KEY.Key_E)
+            QTest.keyClicks(app.focusWidget(), f"{typed}{next(numbers)}.25")
+            wait()
+
+    def key(*key):
+        def act():
+            press(*key)
+            app.processEvents()
+
+        return act
+
+    enter = key(KEY.Key_Return)
+    costs = {
+        "check a row": cost(project, enter, lambda: go_to("day")),
+        "edit a cell": cost(project, enter, lambda: go_to("amount", "7")),
+        "delete a row": cost(project, key(KEY.Key_X), lambda: go_to("day")),
+        "undo": cost(project, key(KEY.Key_Z, Qt.KeyboardModifier.ControlModifier), wait),
+        "edit another field": cost(project, enter, lambda: go_to("total", "9")),
+    }
+    window.close()
+    return costs
+
+
+def print_edits(title, small, large):
+    for name, few in small.items():
+        many = large[name]
+        times = f"{few.ms:.1f} ms | {many.ms:.1f} ms | {many.ms / few.ms:.1f}"
+        written = f"{few.written / 1000:,.0f} KB | {many.written / 1000:,.0f} KB | {many.written / few.written:.1f}"
+        print(f"| {title}: {name} | {times} | {written} | {many.grown / 1000:,.1f} KB |", flush=True)
+
+
+PARTS = {"store": in_store, "window": in_window}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, nargs=2, default=[20, 2000])
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
+    arguments = parser.parse_args()
+    with TemporaryDirectory() as scratch:
+        os.environ["TRUTHDESK_HOME"] = str(Path(scratch) / "home")
+        for part in arguments.parts:
+            folders = (statement(Path(scratch) / f"{part}-{size}", size) for size in arguments.rows)
+            print_edits(part, *map(PARTS[part], folders))
+
+
+if __name__ == "__main__":
+    main()
