@@ -98,6 +98,7 @@ class TableScores:
         self._cells: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
         self._rows: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._unknown: set[str] = set()
+        self._unpaired: list[str] = []
         self._answered: set[str] = set()
         self.unasked: set[str] = set()
         """The checked tables, and columns as table.column, that the run was not asked for."""
@@ -127,6 +128,7 @@ class TableScores:
                     pairs = pair_document_rows(self.schema, subject, table, asked, reading)
                 except Refusal as refusal:
                     error = picks.finding(subject, slot, "error", True, str(refusal))
+                    self._unpaired.append(f"{subject.name} counts as an error. {refusal}")
                 else:
                     self._count(Compared(subject, table, pairs))
         if error:
@@ -270,7 +272,7 @@ class TableScores:
             warnings.append(f"Not scored, as the schema has no such table or column: {some(sorted(self._unknown))}.")
         if undecided := self.left_out.get("undecided"):
             warnings.append(undecided_warning("cell", [f"{each.document} ({each.read})" for each in undecided]))
-        return warnings
+        return warnings + self._unpaired
 
     def to_json(self) -> dict[str, Any]:
         scored = Counter(each.table.name for each in self.compared)

@@ -22,7 +22,9 @@ NEAR = 0.7
 """How alike two texts must be, by edit distance, for their rows to have something in common."""
 SAME_PLACE = 0.3
 """The intersection over union at which two rows' boxes have something in common."""
-MOST_PAIRS = 4_000_000
+MOST_PAIRS = 25_000_000
+"""Of rows that are weighed against each other, at eight bytes a pair."""
+_PAIRS_AT_ONCE = 500_000
 
 _VERDICTS: dict[Outcome, CellVerdict] = {
     "correct": "match",
@@ -66,6 +68,13 @@ class _Side(NamedTuple):
     place: tuple[float, ...]
     """The row's first page, and its box there."""
     number: int
+
+
+class _Column(NamedTuple):
+    near: float
+    """How alike two cells must be for their rows to have something in common."""
+    same: dict[int, list[tuple[Any, bool]]]
+    """By a true side's index: those of the reader's sides whose cell may be the same, and whether it is a match."""
 
 
 def rows_given(schema: Schema, reading: Reading) -> tuple[dict[str, list[ReadRow]], set[str]]:
@@ -120,8 +129,6 @@ def pair_rows(
     habit: Callable[[], Locale] = no_locale,
 ) -> list[Pair]:
     """Pairs the rows, in the true order, with each extra row after the row that the reader gave before it."""
-    if len(true) * len(read) > MOST_PAIRS:
-        raise Refusal(f"{len(read):,} rows against {len(true):,} are too many to pair: {MOST_PAIRS:,} pairs at most.")
     judges = {column.name: Judge(schema, column, habit) for column in table.columns}
     partners = _assign(table, judges, true, read, shown)
     # A row that the truth lacks is not blamed for a column that no true row has been labelled in.
@@ -190,31 +197,85 @@ def _assign(
 ) -> dict[int, int]:
     """The reader's row number by the true one, so that as many cells match as can."""
     true, read = _true_sides(table, true_rows), _read_sides(judges, read_rows)
+    partners: dict[int, int] = {}
+    if len(true) * len(read) > MOST_PAIRS:
+        for own, theirs in _written_alike(true, read):
+            cells = _cells(judges, true_rows[own - 1], read_rows[theirs - 1], shown)
+            if all(cell.verdict == "match" for cell in cells.values()):
+                partners[own] = theirs
+        taken = set(partners.values())
+        true = [side for side in true if side.number not in partners]
+        read = [side for side in read if side.number not in taken]
+    if len(true) * len(read) > MOST_PAIRS:
+        raise Refusal(
+            f"{table.name} has too many rows to pair: {len(read):,} of the reader's and {len(true):,} true ones "
+            f"differ, and the limit is {MOST_PAIRS:,} pairs. Split the document."
+        )
     if not true or not read:
-        return {}
+        return partners
+    columns = []
+    for at, column in enumerate(table.columns):
+        keys = [side.keys[at] for side in true]
+        labels = [true_rows[side.number - 1].cells.get(column.name) for side in true]
+        answers = [read_rows[side.number - 1].get(column.name, NO_ANSWER) for side in read]
+        near = NEAR if column.kind in ("text", "code") else 1  # 10.00 is nothing like 20.00
+        columns.append(_Column(near, _same(_candidates(judges[column.name], keys, labels, answers, shown))))
+    return partners | _best_partners(columns, true, read)
+
+
+def _written_alike(true: list[_Side], read: list[_Side]) -> Iterator[tuple[int, int]]:
+    """The numbers of rows with the same keys. Rows that repeat are taken in the order of their places."""
+    waiting: dict[tuple[str, ...], list[int]] = {}
+    for side in reversed(read):
+        waiting.setdefault(side.keys, []).append(side.number)
+    return ((side.number, waiting[side.keys].pop()) for side in true if waiting.get(side.keys))
+
+
+def _same(candidates: Iterable[tuple[list[int], list[int], Outcome]]) -> dict[int, list[tuple[Any, bool]]]:
+    import numpy as np
+
+    same: dict[int, list[tuple[Any, bool]]] = {}
+    for rows, others, outcome in candidates:
+        if outcome in ("correct", "undecided"):
+            shared = (np.array(others), outcome == "correct")
+            for row in rows:
+                same.setdefault(row, []).append(shared)
+    return same
+
+
+def _best_partners(columns: list[_Column], true: list[_Side], read: list[_Side]) -> dict[int, int]:
+    import numpy as np
+    from scipy.optimize import linear_sum_assignment
+
+    # A stretch of true rows at a time, so that only one array has every pair.
+    costs, step = np.empty((len(true), len(read))), max(1, _PAIRS_AT_ONCE // len(read))
+    for start in range(0, len(true), step):
+        costs[start : start + step] = -_weights(columns, true, read, range(len(true))[start : start + step])
+    chosen = zip(*linear_sum_assignment(costs), strict=True)
+    return {true[own].number: read[theirs].number for own, theirs in chosen if costs[own, theirs]}
+
+
+def _weights(columns: list[_Column], true: list[_Side], read: list[_Side], stretch: range) -> Any:
+    """What pairing each true row of the stretch with each of the reader's is worth: 0 if they share nothing."""
     import numpy as np
     from rapidfuzz.distance import Levenshtein
     from rapidfuzz.process import cdist
-    from scipy.optimize import linear_sum_assignment
 
-    likeness = _overlaps(true, read)
+    sides = [true[row] for row in stretch]
+    likeness = _overlaps(sides, read)
     common, matches = likeness >= SAME_PLACE, np.zeros_like(likeness)
-    for at, column in enumerate(table.columns):
-        own, theirs = [side.keys[at] for side in true], [side.keys[at] for side in read]
+    for at, column in enumerate(columns):
+        own, theirs = [side.keys[at] for side in sides], [side.keys[at] for side in read]
         alike = cdist(own, theirs, scorer=Levenshtein.normalized_similarity, dtype=np.float64)
         alike *= np.array([bool(key) for key in own])[:, None]
-        labels = [true_rows[side.number - 1].cells.get(column.name) for side in true]
-        answers = [read_rows[side.number - 1].get(column.name, NO_ANSWER) for side in read]
-        for rows, others, outcome in _candidates(judges[column.name], own, labels, answers, shown):
-            if outcome in ("correct", "undecided"):
-                alike[np.ix_(rows, others)] = 1
-                matches[np.ix_(rows, others)] += outcome == "correct"
+        for line, row in enumerate(stretch):
+            for others, is_match in column.same.get(row, ()):
+                alike[line, others] = 1
+                matches[line, others] += is_match
         likeness += alike
-        common |= alike >= (NEAR if column.kind in ("text", "code") else 1)  # 10.00 is nothing like 20.00
+        common |= alike >= column.near
     # All the likeness in the table is worth less than one match.
-    weights = common * (matches + likeness / ((len(table.columns) + 1) * min(len(true), len(read)) + 1))
-    chosen = zip(*linear_sum_assignment(weights, maximize=True), strict=True)
-    return {true[own].number: read[theirs].number for own, theirs in chosen if common[own, theirs]}
+    return common * (matches + likeness / ((len(columns) + 1) * min(len(true), len(read)) + 1))
 
 
 def _candidates(

@@ -97,9 +97,25 @@ def test_a_reader_without_tables_misses_every_row_and_is_told_so():
     assert "may not read tables" in scores.text()
 
 
-def test_too_many_rows_are_that_documents_error(monkeypatch):
+def test_a_statement_with_one_row_too_many_is_scored():
+    rows = [(f"Payee {number}", "", f"{number}.25") for number in range(2000)]
+    scores = scored(rows, [("Brought forward", "", "0.10"), *rows])
+    assert not scores.errors
+    assert (scores.rows()["whole"], scores.rows()["extra"]) == (2000, 1)
+
+
+def test_the_limit_is_on_rows_that_differ(monkeypatch):
+    read = [FOUR[3], ("Milk", "2", "2.90"), FOUR[0], FOUR[0], ("Aples", "6", "3.00")]
+    expected = scored(FOUR, read).to_json()
+    monkeypatch.setattr(tables_pairing, "MOST_PAIRS", 6)
+    assert [scored(FOUR, read).to_json()[part] for part in ("cells", "rows")] == [expected["cells"], expected["rows"]]
+
+
+def test_too_many_rows_are_that_documents_error_and_the_score_says_why(monkeypatch):
     monkeypatch.setattr(tables_pairing, "MOST_PAIRS", 15)
-    assert "too many to pair" in scored(FOUR, FOUR).errors[0].why
+    scores = scored(FOUR, [(name, count, "0.01") for name, count, _ in FOUR])
+    assert "the limit is 15 pairs" in scores.errors[0].why
+    assert "r1 counts as an error. items has too many rows to pair" in scores.text()
 
 
 ROW = st.tuples(
