@@ -146,6 +146,8 @@ def _label(project):
         "items": TableLabel(rows=rows, grids=(grid,)),
         "till": label("7", at(0.8), test=SpotTest(number=1, kind="number")),
     }
+    for draft in (rows[::-1], (rows[1], Row(cells={"what": label("Deleted")}), rows[0])):
+        project.labels.save(1, {"items": TableLabel(rows=draft)}, "one")
     project.labels.save(1, {name: entry.checked_by("one") for name, entry in first.items()}, "one")
     project.labels.save(2, {"total": label("4.50").checked_by("one").checked_by("two"), "shop": label("Kiosk")}, "two")
     project.labels.save(3, {"total": label("3.00").checked_by("one")}, "one")
