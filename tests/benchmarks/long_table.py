@@ -1,6 +1,6 @@
 """What an edit costs in a bank statement of 2,000 rows, against one of 20. See docs/benchmarks.md.
 
-python -m tests.benchmarks.long_table [--rows 20 2000] [--parts store window history scoring]
+python -m tests.benchmarks.long_table [--rows 20 2000] [--parts store window]
 
 Times are the CPU time of the thread that does the work, so they leave out the wait for the disk.
 """
@@ -47,23 +47,26 @@ def statement(folder, size):
     """A project with one PDF, whose rows are labelled with their places. The last few are not yet checked."""
     import pymupdf
 
-    rows, total = [], Decimal(0)
+    rows, total, font = [], Decimal(0), pymupdf.Font("helv")
     folder.mkdir()
     with pymupdf.open() as pdf:
         for number in range(size):
             if number % ROWS_A_PAGE == 0:
                 page = pdf.new_page(width=600, height=800)
+                writer = pymupdf.TextWriter(page.rect)
             amount = Decimal(number * 7919 % 90_000 + 100) / 100
             day = date(2024, 1, 1) + timedelta(number // 6)
             texts = (day.isoformat(), f"Larkfield store {number % 97}", f"R{number:06}", f"{amount:.2f}")
             cells, y = {}, 60 + number % ROWS_A_PAGE * 14
             for name, text, x in zip(COLUMNS, texts, (40, 140, 340, 480), strict=True):
-                page.insert_text((x, y), text, fontsize=9)
-                box = Box(x / 600, (y - 9) / 800, (x + pymupdf.get_text_length(text, fontsize=9)) / 600, (y + 2) / 800)
+                writer.append((x, y), text, font, fontsize=9)
+                box = Box(x / 600, (y - 9) / 800, (x + font.text_length(text, fontsize=9)) / 600, (y + 2) / 800)
                 place = Place(page=number // ROWS_A_PAGE + 1, box=box)
                 cells[name] = Label(value=text, printed=text, places=(place,), origin="picked")
             rows.append(Row(cells=cells).checked_by("Bo") if number < size - TO_DO else Row(cells=cells))
             total += amount
+            if (number + 1) % ROWS_A_PAGE == 0 or number + 1 == size:
+                writer.write_text(page)
         pdf.save(folder / "statement.pdf")
     with Project.create(folder / "project", SCHEMA) as project:
         add_files(project, [folder / "statement.pdf"])
@@ -146,9 +149,10 @@ def in_window(folder):
     for page in range(len(desk.document.pages)):
         desk.show_page(page + 1)
         until(lambda: desk.words)
+    until(lambda: not desk.awaits_suggestions)
 
     def wait():
-        until(lambda: not desk.awaits_suggestions and view.canvas.painted and view.sight.settled)
+        until(lambda: view.canvas.painted and view.sight.settled)
         rest()
 
     def go_to(column, typed=""):
