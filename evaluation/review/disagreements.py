@@ -7,6 +7,7 @@ from evaluation.review.likeness import Likeness, likeness
 from projects.editing import Editor, Step
 from projects.pages.words import cached_words
 from projects.project import Project
+from projects.teams.tables.disputes import Dispute
 from schema.correcting import is_correction
 from schema.fields import FieldDef, Schema
 from schema.labels import Check, Entry, Label, Place, Truth
@@ -23,6 +24,8 @@ class Disagreement(NamedTuple):
     label: Entry | None
     """The project's, as it stands now."""
     likeness: Likeness
+    dispute: Dispute | None = None
+    """For a merge's conflict over some cells or rows of a table."""
 
     @property
     def about(self) -> str:
@@ -41,8 +44,10 @@ def disagreements(project: Project, *, settled: bool = False) -> list[Disagreeme
             continue
         label = truth(opinion.document_id).entries.get(opinion.name)
         if waits(schema, opinion, label) != settled:
-            other = opinion.against if settled else label
-            found.append(Disagreement(opinion, label, likeness(schema, opinion.name, other, opinion.entry)))
+            own, other = opinion.against if settled else label, opinion.entry
+            if dispute := Dispute.of(opinion, own):
+                own, other = dispute.part_of(dispute.label), dispute.part_of(dispute.offered)
+            found.append(Disagreement(opinion, label, likeness(schema, opinion.name, own, other), dispute))
     return found
 
 
@@ -52,6 +57,8 @@ def waits(schema: Schema, opinion: Opinion, label: Entry | None) -> bool:
         return False
     if opinion.kind == "rejection":
         return _content(label) == _content(opinion.against)
+    if dispute := Dispute.of(opinion, label):
+        return bool(dispute.slots)
     if opinion.kind == "conflict" and _content(label) == _content(opinion.against):
         return True  # however slight the difference, a merge left somebody's work aside
     return not likeness(schema, opinion.name, label, opinion.entry).agrees
@@ -76,6 +83,9 @@ def rejection_text(rejection: Opinion) -> str:
 def keep(project: Project, editor: Editor, case: Disagreement, who: str) -> None:
     """Upholds the project's label, with this person's check. A rejected or conflicted one gets its checks back."""
     label, opinion = case.label, case.opinion
+    if case.dispute:
+        _settle_cells(project, editor, case, case.dispute, who, theirs=False)
+        return
     if label and opinion.kind != "blind" and opinion.against and _content(label) == _content(opinion.against):
         known = {check.by for check in label.checks}
         label = label.but(checks=(*(check for check in opinion.against.checks if check.by not in known), *label.checks))
@@ -84,6 +94,9 @@ def keep(project: Project, editor: Editor, case: Disagreement, who: str) -> None
 
 def take(project: Project, editor: Editor, case: Disagreement, who: str) -> None:
     """Puts the other person's label in place of the project's, with this person's check. A box that fits stays."""
+    if case.dispute:
+        _settle_cells(project, editor, case, case.dispute, who, theirs=True)
+        return
     new, old, was_shown = case.opinion.entry, case.label, True
     if isinstance(new, Label) and isinstance(old, Label):
         if case.likeness.value:
@@ -132,8 +145,20 @@ def _fitting_places(project: Project, case: Disagreement, old: Label, new: Label
 def _settle(
     project: Project, editor: Editor, case: Disagreement, label: Entry | None, who: str, action: str, place: bool = True
 ) -> None:
+    refuse_unchosen(project.schema, case.opinion.name, label)
+    _save(project, editor, case, label and label.checked_by(who, place=place), who, action)
+
+
+def _settle_cells(
+    project: Project, editor: Editor, case: Disagreement, dispute: Dispute, who: str, *, theirs: bool
+) -> None:
+    label = dispute.settled(who, theirs=theirs)
+    refuse_unchosen(project.schema, case.opinion.name, dispute.part_of(label))
+    _save(project, editor, case, label, who, f"take {case.opinion.who}'s" if theirs else "uphold")
+
+
+def _save(project: Project, editor: Editor, case: Disagreement, label: Entry | None, who: str, action: str) -> None:
     opinion = case.opinion
-    refuse_unchosen(project.schema, opinion.name, label)
 
     def record(who: str, forwards: bool) -> None:
         if forwards:
@@ -141,8 +166,7 @@ def _settle(
         else:
             project.opinions.reopen(opinion.uid)
 
-    after = {opinion.name: label and label.checked_by(who, place=place)}
-    editor.apply_with(Step(opinion.document_id, action, {opinion.name: case.label}, after, record), who)
+    editor.apply_with(Step(opinion.document_id, action, {opinion.name: case.label}, {opinion.name: label}, record), who)
 
 
 def _content(entry: Entry | None) -> object:

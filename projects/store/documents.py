@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from projects.store import summaries
+from projects.store import detail_log, summaries
 from projects.store.database import Database
 from projects.store.finding import EVERY_DOCUMENT, Filter, Finder
 from projects.store.listing import Listing
@@ -151,15 +151,18 @@ class Documents:
 
     def set_type(self, document_id: int, type: DocumentType) -> None:
         with self._database.transaction():
+            self._note_edit([document_id])
             self._database.execute("UPDATE documents SET type = ? WHERE id = ?", [type, document_id])
 
     def set_locale(self, ids: Iterable[int], tag: str | None) -> None:
         """Sets how these documents write things. With None, that follows from their pages again."""
         canonical = None if tag is None else locale_named(tag).tag
+        ids = list(ids)
         with self._database.transaction():
+            self._note_edit(ids)
             self._database.execute(
                 "UPDATE documents SET locale = ? WHERE id IN (SELECT value FROM json_each(?))",
-                [canonical, json.dumps([*ids])],
+                [canonical, json.dumps(ids)],
             )
 
     def add_origin(self, document_id: int, path: Path) -> None:
@@ -170,6 +173,7 @@ class Documents:
 
     def set_tags(self, document_id: int, tags: Iterable[str]) -> None:
         with self._database.transaction():
+            self._note_edit([document_id])
             self._database.execute("DELETE FROM tags WHERE document_id = ?", [document_id])
             for tag in {tag.strip() for tag in tags} - {""}:
                 self._database.execute("INSERT INTO tags VALUES (?, ?)", [document_id, tag])
@@ -197,7 +201,12 @@ class Documents:
         return len(pdfs)
 
     def _set_pages(self, document_id: int, pages: Sequence[Page]) -> None:
+        self._note_edit([document_id])
         self._database.execute("UPDATE documents SET pages = ? WHERE id = ?", [json.dumps(pages), document_id])
+
+    def _note_edit(self, ids: Sequence[int]) -> None:
+        for document in self.many(ids) if detail_log.is_kept(self._database) else ():
+            detail_log.note_edit(self._database, document)
 
     def remove(self, document_id: int) -> None:
         """Takes it out of every list, score and export. Its labels stay, and return if the file is added again."""

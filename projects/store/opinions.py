@@ -23,7 +23,7 @@ class Opinions:
         self._database = database
 
     def add(self, opinion: Opinion) -> bool:
-        """Whether anything changed. One that is already here only takes over the earlier settlement of the two."""
+        """Returns whether anything changed. A known one only takes over a settlement: of two, the first by name."""
         entry, against = (each and each.to_json() for each in (opinion.entry, opinion.against))
         own = [getattr(opinion, column) for column in _COLUMNS.split(", ")]
         with self._database.transaction():
@@ -31,7 +31,7 @@ class Opinions:
                 f"INSERT INTO opinions ({_COLUMNS}, field_id, entry, against) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
                 " ON CONFLICT (uid) DO UPDATE SET settled_by = excluded.settled_by, settled_at = excluded.settled_at"
                 " WHERE excluded.settled_at NOT NULL"
-                " AND (settled_at IS NULL OR (excluded.settled_at, excluded.settled_by) < (settled_at, settled_by))",
+                " AND (settled_at IS NULL OR (excluded.settled_by, excluded.settled_at) < (settled_by, settled_at))",
                 [*own, self._field_id(opinion), entry, against],
             )
             return cursor.rowcount > 0

@@ -9,12 +9,18 @@ from projects import document_files
 from projects.progress import Monitor
 from projects.project import DATABASE_NAME, Project
 from projects.scratch import temporary_folder
+from projects.store.detail_log import Details
+from projects.teams import copies
+from projects.teams.copies import Age
+from projects.teams.details import merge_details
 from projects.teams.labels import LabelMerge, Ledger
-from projects.teams.package import Details, Package, Work, packages_in, read_package
-from projects.teams.reconciling import Translation, reconcile
+from projects.teams.package import Package, Work, packages_in, read_package
+from projects.teams.reconciling import reconcile
 from projects.teams.report import Conflict, MergeReport, Tally
+from projects.teams.tables.disputes import Dispute
+from projects.teams.translation import Translation
 from projects.teams.versions import Judge
-from schema.documents import Document, WordsFrom
+from schema.documents import Document
 from schema.errors import Refusal
 from schema.opinions import Opinion
 from schema.text import clean
@@ -30,6 +36,7 @@ def merge(
     if not folders:
         raise Refusal("Name at least one package.")
     packages = [read_package(folder, project, monitor) for folder in folders]
+    packages = copies.oldest_first(packages)
     with ExitStack() as stack:
         folder = project.folder
         if dry_run:
@@ -48,6 +55,7 @@ def merge(
 def _merge_package(project: Project, package: Package, tally: Tally, aside: Path | None, monitor: Monitor) -> None:
     """Files are copied by way of `aside`. A dry run has none."""
     names, gone = Translation(project, package), []
+    age = copies.Met.of(project, package).age_of(package)
     removed = set(project.database.column("SELECT hash FROM documents WHERE status = 'removed'"))
     for done, work in enumerate(package.works):
         monitor.report(done, len(package.works), f"Merging {package.name}")
@@ -59,7 +67,8 @@ def _merge_package(project: Project, package: Package, tally: Tally, aside: Path
         with project.database.transaction():
             if project.schema != names.schema:
                 raise Refusal("The schema was changed during the merge. Merge again to finish it.")
-            _merge_document(project, package, work, names, tally)
+            _merge_document(project, package, work, names, age, tally)
+    copies.record(project, package)
     if gone:
         tally.notes.append(f"Not merged, as removed from the project: {some(gone)}. Add them again, then merge again.")
     if kept := [document.name for digest in package.removed if (document := project.documents.with_hash(digest))]:
@@ -79,7 +88,7 @@ def _copy_file(source: Path, project: Project, document: Document, aside: Path) 
         raise Refusal(f"{cause} Merge again to finish the merge.") from None
 
 
-def _merge_document(project: Project, package: Package, work: Work, names: Translation, tally: Tally) -> None:
+def _merge_document(project: Project, package: Package, work: Work, names: Translation, age: Age, tally: Tally) -> None:
     theirs, before = work.document, (tally.added, tally.history, tally.opinions)
     if (document := project.documents.with_hash(theirs.hash)) is None:
         name = clean(theirs.name) or "document"
@@ -91,57 +100,20 @@ def _merge_document(project: Project, package: Package, work: Work, names: Trans
             tally.notes.append(f"{theirs.name} is named {document.name} in this project.")
     if work.words and not project.set_words.get(document.id):
         project.set_words.save(document.id, work.words)
-    ledger, details = Ledger.of(project, document.id), Details.of(theirs)
-    base = ledger.details.get(package.id) or package.origin.details.get(theirs.hash) or Details(type=theirs.type)
-    changed = _merge_details(project, document, base, details, tally)
-    merged = Ledger(
-        outcomes=LabelMerge(project, document.id, package, work, names, tally).run(ledger.outcomes),
-        details=ledger.details if details == base else ledger.details | {package.id: details},
-    )
+    ledger = Ledger.of(project, document.id)
+    merged = merge_details(project, document, package, work, age, ledger, tally)
+    merged = LabelMerge(project, document.id, package, work, names, tally).run(merged, age)
     if merged != ledger:
         merged.save(project, document.id)
+    changed = Details.of(project.documents.get(document.id)) != Details.of(document)
     tally.documents += changed or before != (tally.added, tally.history, tally.opinions)
-
-
-def _merge_details(project: Project, document: Document, base: Details, theirs: Details, tally: Tally) -> bool:
-    """Whether anything changed. A type, locale or turn that both sides changed stays as the project has it."""
-    own, documents = Details.of(document), project.documents
-    if (tags := (own.tags | (theirs.tags - base.tags)) - (base.tags - theirs.tags)) != own.tags:
-        documents.set_tags(document.id, tags)
-    if theirs.type not in (base.type, own.type):
-        if own.type == base.type:
-            documents.set_type(document.id, theirs.type)
-        else:
-            tally.notes.append(f"{document.name} is {theirs.type} in the package and stays {own.type} here.")
-    if theirs.locale not in (base.locale, own.locale):
-        if own.locale == base.locale:
-            documents.set_locale([document.id], theirs.locale)
-        else:
-            their_tag, own_tag = (each.locale or "from the page" for each in (theirs, own))
-            tally.notes.append(f"The locale of {document.name} is {their_tag} in the package and stays {own_tag} here.")
-    turns = zip(base.turns or [0] * len(own.turns), own.turns, theirs.turns, strict=False)
-    for page, (was, here, there) in enumerate(turns, 1):
-        if there not in (was, here):
-            if here == was:
-                documents.set_turn(document.id, page, there)
-            else:
-                tally.notes.append(f"Page {page} of {document.name} was turned on both sides, and stays as it is here.")
-    _merge_words_from(project, document, base, theirs)
-    return Details.of(documents.get(document.id)) != own
-
-
-def _merge_words_from(project: Project, document: Document, base: Details, theirs: Details) -> None:
-    """It is no part of the truth, so a page that both sides switched stays as it is without a note."""
-    unset: list[WordsFrom] = [""] * len(document.pages)
-    choices = zip(base.words_from or unset, document.pages, theirs.words_from or unset, strict=False)
-    for number, (was, page, there) in enumerate(choices, 1):
-        if page.words_from == was != there:
-            project.documents.set_words_from([document.id], there, number)
 
 
 def _conflicts(project: Project) -> list[Conflict]:
     def is_mended(opinion: Opinion) -> bool:
         label = project.labels.get(opinion.document_id).entries.get(opinion.name)
+        if dispute := Dispute.of(opinion, label):
+            return not dispute.slots
         judge = Judge(project.schema, opinion.name)
         return judge.agree(label, opinion.entry) and not judge.agree(label, opinion.against)
 

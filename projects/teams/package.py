@@ -8,7 +8,7 @@ import sqlite3
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, NamedTuple, Self
+from typing import NamedTuple
 
 from pydantic import ValidationError
 
@@ -18,43 +18,21 @@ from projects.paths import inside
 from projects.progress import Monitor
 from projects.project import DATABASE_NAME, Project
 from projects.scratch import temporary_folder
+from projects.store.detail_log import PACKAGE, DetailEdit, DetailLog, Details
 from projects.store.labels import Event
 from projects.store.set_words import GivenWords
-from schema.documents import Document, DocumentType, WordsFrom
+from schema.documents import Document
 from schema.errors import Refusal, explain
 from schema.fields import Schema
 from schema.labels import Entry, TableLabel, last_page
+from schema.limits import STORED
 from schema.locales import locale_named
 from schema.model import Model
 from schema.opinions import Opinion
 from schema.wording import some
 
-SETTING = "package"
+SETTING = PACKAGE
 _FILE_NAME = re.compile(r"[0-9a-f]{64}\.[a-z]{3,4}")
-
-
-class Details(Model):
-    """What a person can change about a document, beside its labels."""
-
-    type: DocumentType
-    tags: frozenset[str] = frozenset()
-    turns: tuple[Literal[0, 90, 180, 270], ...] = ()
-    locale: str | None = None
-    words_from: tuple[WordsFrom, ...] = ()
-
-    @classmethod
-    def of(cls, document: Document) -> Self:
-        turns = [page.turn for page in document.pages]
-        choices = [page.words_from for page in document.pages]
-        return cls.model_validate(
-            {
-                "type": document.type,
-                "tags": document.tags,
-                "turns": turns,
-                "locale": document.locale,
-                "words_from": choices if any(choices) else (),
-            }
-        )
 
 
 class SharedSchema(Model):
@@ -90,6 +68,7 @@ class Work(NamedTuple):
     history: list[tuple[str, Event]]
     opinions: list[Opinion]
     words: GivenWords | None
+    edits: tuple[DetailEdit, ...]
 
 
 @dataclass(frozen=True)
@@ -98,11 +77,14 @@ class Package:
     id: str
     origin: Origin
     schema: Schema
-    schema_keys: list[str]
-    """One for each schema that it has had, newest first."""
+    schemas: dict[str, Schema]
+    """Each that it has had, newest first, by a key that its copies share."""
+    first_schema: int
+    """The project's id of the schema that it was given."""
+    revision: int
     names: dict[int, str]
-    own_events: frozenset[str]
-    """The uids of the history rows made since the split."""
+    own_events: dict[str, int]
+    """The number of each history row made since the split, by its uid."""
     works: list[Work]
     removed: list[str]
     """The hashes of the documents that were removed from it."""
@@ -198,12 +180,18 @@ def _read(folder: Path, copy: Project, into: Project, monitor: Monitor) -> Packa
         package_id,
         origin,
         copy.schema,
-        [hashlib.sha256(f"{package_id} {at} {body}".encode()).hexdigest()[:24] for at, body in schemas],
+        {_key(package_id, at, body): Schema.model_validate_json(body, context=STORED) for at, body in schemas},
+        database.value("SELECT min(id) FROM schemas"),
+        int(database.revision),
         names,
-        frozenset(database.column("SELECT uid FROM history WHERE id > ?", [origin.last_event])),
+        dict(database.execute("SELECT uid, id FROM history WHERE id > ?", [origin.last_event])),
         works,
         database.column("SELECT hash FROM documents WHERE status = 'removed'"),
     )
+
+
+def _key(*parts: str) -> str:
+    return hashlib.sha256(" ".join(parts).encode()).hexdigest()[:24]
 
 
 def _work(copy: Project, document: Document) -> Work:
@@ -227,7 +215,8 @@ def _work(copy: Project, document: Document) -> Work:
         if last_page(entry) > len(document.pages):
             raise ValueError(f"the label {name} lies on a page that {document.name} doesn't have")
     opinions = [opinion for opinion in copy.opinions.of(document.id) if not opinion.is_draft]
-    return Work(document, entries, history, opinions, copy.set_words.get(document.id))
+    edits = DetailLog.of(copy.database, document.id).edits
+    return Work(document, entries, history, opinions, copy.set_words.get(document.id), edits)
 
 
 def _verify_files(package: Package, monitor: Monitor) -> None:

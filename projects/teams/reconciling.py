@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from projects.project import Project
-from projects.teams import columns
+from projects.teams import columns, copies
 from projects.teams.package import Package, SharedSchema, field_names
+from projects.teams.translation import definition_of
 from schema.built_in_sums import with_todays_sums
-from schema.carrying import carried
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema, SumDef, TableDef
 from schema.labels import Entry, TableLabel
@@ -19,43 +19,6 @@ MERGE = "merge"
 M = TypeVar("M", bound=Model)
 
 
-class Translation:
-    """The project's names for a package's fields, tables, tests and columns."""
-
-    def __init__(self, project: Project, package: Package) -> None:
-        self.schema, self._theirs = project.schema, package.schema
-        own, links = field_names(project), _shared(project, package).links
-        spelling = {name.casefold(): name for name in self.schema.names}
-        self.names: dict[str, str] = {}
-        """Without what the project has removed."""
-        for their_id, name in package.names.items():
-            known = own.get(links.get(their_id, 0)) or spelling.get(name.casefold())
-            fits = bool(self.schema.table(known or "")) == bool(package.schema.table(name))
-            if fits and (known or name not in package.schema.names):
-                self.names[name] = known or name
-        self._columns = {
-            table.name: columns.remembered(project, table_id) | {column.name: column.name for column in table.columns}
-            for table_id, name in own.items()
-            if (table := self.schema.table(name))
-        }
-
-    def entry(self, name: str, entry: Entry | None) -> Entry | None:
-        """`name` is the project's. The entry may be from either side and any time."""
-        return entry.with_columns_named(self._columns[name]) if isinstance(entry, TableLabel) else entry
-
-    def brought(self, their_name: str, entry: Entry | None) -> Entry | None:
-        """A package's entry as it stands in the project: it means the same, in the project's columns and kinds."""
-        name = self.names[their_name]
-        if (entry := self.entry(name, entry)) is None:
-            return None
-        theirs = _definition(self._theirs, their_name)
-        if isinstance(theirs, TableDef):
-            names = self._columns[name]
-            kept = (column.but(name=names[column.name]) for column in theirs.columns if column.name in names)
-            theirs = theirs.but(columns=tuple(kept))
-        return carried(entry, theirs, _definition(self.schema, name))
-
-
 def reconcile(project: Project, package: Package) -> list[str]:
     """Says what was changed. Belongs in a transaction, which a refusal must undo."""
     try:
@@ -64,19 +27,11 @@ def reconcile(project: Project, package: Package) -> list[str]:
         raise Refusal(f"The schema of {package.name} doesn't fit. {refusal} Nothing was merged.") from None
 
 
-def _shared(project: Project, package: Package) -> SharedSchema:
-    stored = next(filter(None, (project.database.setting(f"merged schema {key}") for key in package.schema_keys)), None)
-    return SharedSchema.model_validate_json(stored) if stored else package.origin.shared
-
-
-def _definition(schema: Schema, name: str | None) -> FieldDef | TableDef | None:
-    return schema.field(name) or schema.table(name) if name else None
-
-
 class _Reconciler:
     def __init__(self, project: Project, package: Package) -> None:
         self._project, self._package = project, package
-        self._shared, self._own = _shared(project, package), project.schema
+        self._shared, self._own = copies.shared_schema(project, package), project.schema
+        self._met = copies.Met.of(project, package)
         self._own_names = field_names(project)
         self._notes: list[str] = []
         self._merged: dict[str, FieldDef | TableDef] = {each.name: each for each in self._own.fields}
@@ -112,7 +67,7 @@ class _Reconciler:
         return self._notes
 
     def _merge(self, their_id: int, theirs: FieldDef | TableDef) -> None:
-        base = _definition(self._shared.body, self._shared.names.get(their_id))
+        base = definition_of(self._shared.body, self._shared.names.get(their_id))
         linked = self._own_names.get(self._shared.links.get(their_id, 0))
         if linked not in self._own.names:
             linked = next((name for name in self._own.names if name.casefold() == theirs.name.casefold()), None)
@@ -145,12 +100,13 @@ class _Reconciler:
 
     def _table(self, base: TableDef | None, own: TableDef, theirs: TableDef) -> TableDef:
         table_id = next(each for each, name in self._own_names.items() if name == own.name)
-        here = columns.renamed_in_project(self._project, table_id, self._package.origin.at)
-        there = columns.renamed_in_package(self._package, theirs.name)
-        if any(own.column(old) and not columns.remembered(self._project, table_id).get(old) for old in here) or any(
-            map(theirs.column, there)
-        ):
-            raise Refusal(f"A column of {own.name} took another's name. Give it a name that no column has had.")
+        here = columns.renamed_since_split(self._project, table_id, self._package)
+        there = columns.renamed_in_package(self._package, theirs.name, self._met.events)
+        taken = Refusal(f"A column of {own.name} took another's name. Give it a name that no column has had.")
+        if any(own.column(old) and not columns.remembered(self._project, table_id).get(old) for old in here):
+            raise taken
+        if any(map(theirs.column, columns.renamed_in_package(self._package, theirs.name))):
+            raise taken
         here = {old: new for old, new in here.items() if not own.column(old)}
         for old in here.keys() & there.keys():
             if here.get(there[old], there[old]) != there.get(here[old], here[old]):
@@ -162,6 +118,8 @@ class _Reconciler:
             return {column.name: column for column in renamed}
 
         before, merged, other = by_name(base), by_name(own), by_name(theirs)
+        if len(other) < len(theirs.columns):
+            raise taken
         for name in sorted((before.keys() & merged.keys()) - other.keys()):
             raise Refusal(f"The column {name} of {own.name} was removed or renamed there. Do the same in the project.")
         for name, column in other.items():
@@ -198,6 +156,8 @@ class _Reconciler:
                 return entry
             return [cell for row in entry.rows for key, cell in row.cells.items() if key in cells_of] or None
 
+        if self._met.age_of(self._package) == "older":
+            return False
         query = "SELECT uid FROM history JOIN documents ON documents.id = document_id WHERE hash = ?"
         for work in self._package.works:
             if now := content(work.entries.get(name)):
@@ -248,12 +208,11 @@ class _Reconciler:
         )
 
     def _remember(self, their_ids: Mapping[str, int]) -> None:
-        """So that the next merge of this package starts from here."""
         project, package = self._project, self._package
         ids = {name: own_id for own_id, name in field_names(project).items()}
         links = {their_ids[name]: ids[self._merged[key].name] for name, key in self._counterparts.items()}
         shared = SharedSchema(body=package.schema, names=package.names, links=self._shared.links | links)
-        project.database.set_setting(f"merged schema {package.schema_keys[0]}", shared.to_json())
+        copies.remember_schema(project, package, shared)
         for key, former in self._former_columns.items():
             columns.remember(project, ids[self._merged[key].name], former)
 

@@ -4,7 +4,8 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
 from projects.covered import HIDDEN
-from schema.labels import Entry, Label
+from projects.teams.tables.disputes import Slot, differences, named
+from schema.labels import Entry, Label, TableLabel
 from schema.wording import plural
 
 LISTED_CONFLICTS = 50
@@ -51,10 +52,23 @@ class Conflict(NamedTuple):
         return {"document": self.document, "field": self.field, "values": [_said(self.shown), _said(self.other)]}
 
     def line(self) -> str:
-        shown, other = _said(self.shown), _said(self.other)
+        where, shown, other, more = self.field, _said(self.shown), _said(self.other), ""
+        if isinstance(self.shown, TableLabel) and isinstance(self.other, TableLabel):
+            slots = differences(self.shown, self.other)
+            if slots:
+                where += f", {named(slots[:1], self.shown, self.other)[0]}"
+                shown, other = (_said_at(slots[0], table) for table in (self.shown, self.other))
+                more = f", and {len(slots) - 1:,} more" if slots[1:] else ""
         if shown == other != HIDDEN:
-            other = "another place" if isinstance(self.other, Label) else "other cells"
-        return f"  {self.document}, {self.field}: {shown} or, from {self.who}, {other}"
+            other = "another place" if isinstance(self.other, Label) or where != self.field else "another order"
+        return f"  {self.document}, {where}: {shown} or, from {self.who}, {other}{more}"
+
+
+def _said_at(slot: Slot, table: TableLabel) -> str:
+    row = next((each for each in table.rows if each.id == slot.row), None)
+    if row is None:
+        return "no such row"
+    return " ".join(_said(cell) for column, cell in row.cells.items() if slot.covers(column)) or "empty"
 
 
 def _said(entry: Entry | None) -> str:

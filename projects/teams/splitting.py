@@ -16,7 +16,8 @@ from projects.progress import Monitor
 from projects.project import Project
 from projects.scratch import scratch_folder
 from projects.store import summaries
-from projects.teams.package import SETTING, Details, Origin, SharedSchema, field_names
+from projects.store.detail_log import Details
+from projects.teams.package import SETTING, Origin, SharedSchema, field_names
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.model import now

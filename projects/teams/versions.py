@@ -1,20 +1,19 @@
-"""What a label becomes when several people have each made a version of it.
+"""What a field's label becomes when several people have each made a version of it.
 
 The outcome depends on the set of versions alone, never on the order in which they arrived.
 """
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from schema.compare import labels_match
 from schema.fields import FieldDef, Schema
 from schema.geometry import Box
-from schema.labels import Check, Entry, Label, Place, TableLabel
+from schema.labels import Check, Entry, Label, Place, person
 from schema.model import Model
 from schema.text import clean
 
 SAME_PLACE_IOU = 0.5
-E = TypeVar("E", Label, TableLabel)
 
 
 class Version(Model):
@@ -42,10 +41,10 @@ class Side(NamedTuple):
 
 
 class Judge:
-    """Compares the versions of one field or table."""
+    """Compares the versions of one field."""
 
     def __init__(self, schema: Schema, name: str) -> None:
-        self._schema, self._field, self._table = schema, schema.field(name), schema.table(name)
+        self._field = schema.field(name)
 
     def sides(self, versions: Iterable[Version]) -> list[Side]:
         """More than one is a conflict. The first is the one to show in the meantime."""
@@ -62,32 +61,26 @@ class Judge:
 
     def agree(self, a: Entry | None, b: Entry | None) -> bool:
         if isinstance(a, Label) and isinstance(b, Label):
-            return self._labels_agree(self._field, a, b)
-        if isinstance(a, TableLabel) and isinstance(b, TableLabel) and (table := self._table):
-            return len(a.rows) == len(b.rows) and all(
-                row.cells.keys() == other.cells.keys()
-                and all(
-                    self._labels_agree(table.column(key), cell, other.cells[key]) for key, cell in row.cells.items()
-                )
-                for row, other in zip(a.rows, b.rows, strict=True)
-            )
-        return a is None and b is None
+            return labels_agree(self._field, a, b)
+        return a == b
 
-    def _labels_agree(self, field: FieldDef | None, a: Label, b: Label) -> bool:
-        if (a.state, a.reason) != (b.state, b.reason) or not _places_agree(a.places, b.places):
-            return False
-        if field is None and a.test and b.test and a.test.kind != b.test.kind:
-            return False
-        field = field or FieldDef(name="test", kind=a.test.kind if a.test else "text")
-        # Scoring forgives a text its case and punctuation, but a person who mended them meant it.
-        return labels_match(field, a, b) and (field.kind != "text" or clean(a.value or "") == clean(b.value or ""))
+
+def labels_agree(field: FieldDef | None, a: Label, b: Label) -> bool:
+    """With no field, they are tests."""
+    if (a.state, a.reason) != (b.state, b.reason) or not _places_agree(a.places, b.places):
+        return False
+    if field is None and a.test and b.test and a.test.kind != b.test.kind:
+        return False
+    field = field or FieldDef(name="test", kind=a.test.kind if a.test else "text")
+    # Scoring forgives a text its case and punctuation, but a person who mended them meant it.
+    return labels_match(field, a, b) and (field.kind != "text" or clean(a.value or "") == clean(b.value or ""))
 
 
 def _rank(version: Version) -> tuple[bool, bool, bool, bool, str, str]:
     """A version without a place agrees with any place, so it must not be the one that others are compared with."""
     entry = version.entry
     has_no_place = isinstance(entry, Label) and not entry.places
-    return version.only_seconds, entry is None, has_no_place, not version.is_own, version.at, version.uid
+    return version.only_seconds, entry is None, has_no_place, not version.is_own, person(version.who), version.uid
 
 
 def _places_agree(a: Sequence[Place], b: Sequence[Place]) -> bool:
@@ -113,28 +106,17 @@ def _joined(group: Sequence[Version]) -> Entry | None:
     if len(group) == 1:
         return group[0].entry
     withdrawn = {check for version in group for check in version.withdrawn}
-    if labels := [version.entry for version in group if isinstance(version.entry, Label)]:
-        return _joined_labels(labels, withdrawn)
-    if not (tables := [version.entry for version in group if isinstance(version.entry, TableLabel)]):
+    if not (labels := [version.entry for version in group if isinstance(version.entry, Label)]):
         return None
-    rows = tuple(
-        twins[0]
-        .but(cells={key: _joined_labels([row.cells[key] for row in twins], set()) for key in twins[0].cells})
-        .with_unlabelled(set.intersection(*(set(row.unlabelled) for row in twins)))
-        for twins in zip(*(table.rows for table in tables), strict=True)
-    )
-    grids = next((table.grids for table in tables if table.grids), ())
-    return _with_checks(tables[0].but(rows=rows, grids=grids), tables, withdrawn)
+    checks = joined_checks(check for label in labels for check in label.checks if check not in withdrawn)
+    return next((label for label in labels if label.places), labels[0]).but(checks=checks)
 
 
-def _joined_labels(labels: list[Label], withdrawn: set[Check]) -> Label:
-    return _with_checks(next((label for label in labels if label.places), labels[0]), labels, withdrawn)
-
-
-def _with_checks(entry: E, twins: Sequence[E], withdrawn: set[Check]) -> E:
-    checks: dict[str, Check] = {}
-    for check in sorted((each for twin in twins for each in twin.checks), key=lambda each: (each.at, each.by)):
-        if check not in withdrawn:
-            own = checks.get(check.by, check)
-            checks[check.by] = own.but(value=own.value or check.value, place=own.place or check.place)
-    return entry.but(checks=tuple(checks.values()))
+def joined_checks(checks: Iterable[Check]) -> tuple[Check, ...]:
+    """One for each person, by name."""
+    joined: dict[str, Check] = {}
+    for check in sorted(checks, key=lambda each: (each.by, each.at)):
+        own = joined.setdefault(check.by, check)
+        if own != check:
+            joined[check.by] = own.but(value=own.value or check.value, place=own.place or check.place)
+    return tuple(joined.values())

@@ -2,12 +2,16 @@
 
 import hashlib
 import shutil
+from datetime import datetime
 
 from projects.project import Project
+from projects.teams.merging import merge
 from projects.teams.splitting import split
 from schema.documents import Page
+from schema.fields import FieldDef
 from schema.geometry import Box
 from schema.labels import Label, Place
+from schema.renames import Renames
 from tests.projects.store.sample import SCHEMA
 
 
@@ -58,3 +62,41 @@ def twin(project, folder):
 def dump(project):
     tables = ("labels", "history", "opinions", "documents", "tags", "fields", "schemas")
     return [project.database.execute(f"SELECT * FROM {table}").fetchall() for table in tables]
+
+
+def bring(project, *packages, **options):
+    return merge(project, [each.folder for each in packages], **options)
+
+
+def rename(project, old, new):
+    fields = tuple(each.but(name=new) if each.name == old else each for each in project.schema.fields)
+    project.schemas.change(project.schema.but(fields=fields), "x", Renames({old: new}))
+
+
+def add_field(project, name, kind="text"):
+    project.schemas.change(project.schema.but(fields=(*project.schema.fields, FieldDef(name=name, kind=kind))), "x")
+
+
+def set_columns(project, columns, **renames):
+    schema = project.schema.but(tables=(project.schema.tables[0].but(columns=tuple(columns)),))
+    project.schemas.change(schema, "x", Renames(columns={"items": renames}), accept_losses=True)
+
+
+def rename_column(project, old, new):
+    columns = (each.but(name=new) if each.name == old else each for each in project.schema.tables[0].columns)
+    set_columns(project, columns, **{old: new})
+
+
+def remove_and_add_column(project, name):
+    columns = project.schema.tables[0].columns
+    set_columns(project, (each for each in columns if each.name != name))
+    set_columns(project, columns)
+
+
+def set_clock(monkeypatch, year):
+    class Clock(datetime):
+        @classmethod
+        def now(cls, zone):
+            return datetime.now(zone).replace(year=year, day=1)
+
+    monkeypatch.setattr("schema.model.datetime", Clock)

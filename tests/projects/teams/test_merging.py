@@ -6,7 +6,6 @@ from evaluation.review.agreement import agreement
 from evaluation.review.disagreements import disagreements, keep
 from projects.editing import Editor
 from projects.progress import Cancelled, Monitor
-from projects.teams.merging import merge
 from projects.teams.splitting import deal, split
 from schema.errors import Refusal
 from schema.fields import FieldDef, SumDef
@@ -14,26 +13,7 @@ from schema.labels import SpotTest
 from schema.opinions import Opinion
 from schema.renames import Renames
 from tests.projects.store.sample import SCHEMA, cells, table
-from tests.projects.teams.team import add, at, conflicts, dump, hand_out, label, make, put
-
-
-@pytest.fixture
-def project(tmp_path):
-    with make(tmp_path, 2) as made:
-        yield made
-
-
-def bring(project, *packages, **options):
-    return merge(project, [each.folder for each in packages], **options)
-
-
-def rename(project, old, new):
-    fields = tuple(each.but(name=new) if each.name == old else each for each in project.schema.fields)
-    project.schemas.change(project.schema.but(fields=fields), "x", Renames({old: new}))
-
-
-def add_field(project, name, kind="text"):
-    project.schemas.change(project.schema.but(fields=(*project.schema.fields, FieldDef(name=name, kind=kind))), "x")
+from tests.projects.teams.team import add, add_field, at, bring, conflicts, dump, hand_out, label, make, put, rename
 
 
 def remove_tax(project):

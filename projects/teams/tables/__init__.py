@@ -1,0 +1,1 @@
+"""Merging a table by its cells."""
