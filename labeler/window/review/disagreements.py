@@ -16,6 +16,7 @@ from labeler.window.session import Session
 from labeler.window.widgets import Text, tool_button
 from projects.editing import Editor, Step
 from projects.project import Project
+from projects.teams.tables.disputes import named
 from schema.labels import Entry, TableLabel
 from schema.wording import plural
 
@@ -38,6 +39,14 @@ def _has_other(view: "DisagreementsView") -> bool:
 
 def _is_printed_twice(view: "DisagreementsView") -> bool:
     return _waits(view) and disagreements.may_keep_both(view.current)
+
+
+def _where(case: Disagreement) -> str:
+    if not (case.dispute and case.dispute.slots):
+        return ""
+    first, *more = named(case.dispute.slots, case.dispute.label, case.dispute.offered)
+    where = f" in {first}" + (f", and {len(more):,} more" if more else "")
+    return f"{where}. The rest of the table is the same on both sides"
 
 
 ACTIONS = (
@@ -95,27 +104,33 @@ class DisagreementsView(QueueView):
     def show_item(self, item: Disagreement) -> None:
         opinion, settled = item.opinion, self.settled.isChecked()
         name, own, other = opinion.name, opinion.against if settled else item.label, opinion.entry
+        boxed = own, other
+        if dispute := item.dispute:
+            other = dispute.offered
+            boxed = dispute.part_of(dispute.label), dispute.part_of(other)
         ending = f"Settled by {opinion.settled_by}." if opinion.settled_by else "Mended since." if settled else ""
         comment = "" if opinion.kind == "rejection" else opinion.comment
-        self.heading.say(f"{name}: {_ABOUT[item.about]}. {comment} {ending}")
+        self.heading.say(f"{name}: {_ABOUT[item.about]}{_where(item)}. {comment} {ending}")
         self._keep.setEnabled(_waits(self))
         self._take.setEnabled(_has_other(self))
         self._both.setVisible(_is_printed_twice(self))
         self._both.setEnabled(_is_printed_twice(self))
         for document in self.session.project.documents.many([opinion.document_id]):
-            self.show_page(document, (places_of(own), "open", "1"), (places_of(other), "warning", "2"))
+            self.show_page(document, (places_of(boxed[0]), "open", "1"), (places_of(boxed[1]), "warning", "2"))
             title = "The project's label then" if settled else "The project's label"
-            self.own.show_entry(title, document, name, own, self._differing(name, own, other))
+            self.own.show_entry(title, document, name, own, self._differing(item, own, other))
             if opinion.kind == "rejection":
                 self.other.show_comment(f"{opinion.who} rejected it", opinion.comment)
             else:
                 title = f"{opinion.who}'s, {_SOURCES[opinion.kind]}"
-                self.other.show_entry(title, document, name, other, self._differing(name, other, own))
+                self.other.show_entry(title, document, name, other, self._differing(item, other, own))
 
-    def _differing(self, name: str, table: Entry | None, other: Entry | None) -> set[tuple[str, str]]:
-        if isinstance(table, TableLabel) and isinstance(other, TableLabel):
-            return differing_cells(self.session.schema, name, table, other)
-        return set()
+    def _differing(self, case: Disagreement, table: Entry | None, other: Entry | None) -> set[tuple[str, str]]:
+        if not (isinstance(table, TableLabel) and isinstance(other, TableLabel)):
+            return set()
+        if case.dispute:
+            return case.dispute.cells_in(table)
+        return differing_cells(self.session.schema, case.opinion.name, table, other)
 
     def settle(self, how: Callable[[Project, Editor, Disagreement, str], None]) -> None:
         case, session = self.current, self.session

@@ -29,7 +29,7 @@ ALL_ROWS = Slot("")
 
 def content(cell: Label | None) -> tuple[object, ...] | None:
     """Without who made or checked it."""
-    return cell and (cell.state, cell.value, cell.two_ways, cell.printed, cell.reason, cell.places)
+    return (cell.state, cell.value, cell.two_ways, cell.printed, cell.reason, cell.places) if cell else None
 
 
 def differences(one: TableLabel, other: TableLabel) -> list[Slot]:
@@ -126,6 +126,12 @@ class Dispute:
             if cells := _cells(rows.get(slot.row), slot):
                 part[slot.row] = Row(id=slot.row, cells=(part[slot.row].cells if slot.row in part else {}) | cells)
         return TableLabel(rows=tuple(part.values()))
+
+    def cells_in(self, table: TableLabel) -> set[tuple[str, str]]:
+        """Returns the row's id and the column of each cell of `table` that is in dispute, even an empty one."""
+        rows = _by_id(table)
+        slots = (slot for slot in self.slots if slot.row in rows)
+        return {(key, name) for key, column in slots for name in ([column] if column else rows[key].cells)}
 
     def settled(self, who: str, *, theirs: bool) -> TableLabel:
         """What was in dispute gets its checks back, and this person's. They were asked about nothing else."""

@@ -10,7 +10,7 @@ from projects.teams.splitting import split
 from schema.documents import Page
 from schema.fields import FieldDef
 from schema.geometry import Box
-from schema.labels import Label, Place
+from schema.labels import Label, Place, Row, TableLabel
 from schema.renames import Renames
 from tests.projects.store.sample import SCHEMA
 
@@ -47,6 +47,38 @@ def put(project, who, document=1, **labels):
 def label(project, name="total", document=1):
     found = project.labels.get(document).fields.get(name)
     return found and (found.value, sorted(check.by for check in found.checks))
+
+
+def written(text, lines=None):
+    """With new ids, as an import gives them. `lines` are where the rows are printed."""
+    rows = []
+    for number, words in enumerate(map(str.split, text.split(", "))):
+        rows.append(Row(cells={}))
+        for left, name, word in zip((0.1, 0.5), ("what", "price"), words, strict=False):
+            top = lines[number] / 20 if lines else 0
+            places = (Place(page=1, box=Box(left, top, left + 0.2, top + 0.04)),) if lines else ()
+            rows[-1].cells[name] = Label(value=word, places=places)
+    return TableLabel(rows=tuple(rows))
+
+
+def items(project):
+    return project.labels.get(1).tables["items"]
+
+
+def said(project):
+    return ", ".join(" ".join(cell.value for cell in row.cells.values()) for row in items(project).rows)
+
+
+def checkers(project, row, column="price"):
+    return sorted(check.by for check in items(project).rows[row].cells[column].checks)
+
+
+def mend(project, who, number, **values):
+    rows = list(items(project).rows)
+    cells = rows[number].cells | {name: value and Label(value=value).checked_by(who) for name, value in values.items()}
+    row = rows[number].but(cells={name: cell for name, cell in cells.items() if cell})
+    rows[number] = row.with_unlabelled(set(row.unlabelled) - values.keys())
+    project.labels.save(1, {"items": items(project).but(rows=tuple(rows))}, who)
 
 
 def conflicts(project):

@@ -6,54 +6,26 @@ from evaluation.review.disagreements import disagreements, keep, take
 from projects.editing import Editor
 from schema.errors import Refusal
 from schema.fields import FieldDef
-from schema.geometry import Box
-from schema.labels import Label, Place, Row, TableLabel
+from schema.labels import Label, Row, TableLabel
 from tests.projects.store.sample import SCHEMA
 from tests.projects.teams.team import (
     bring,
+    checkers,
     conflicts,
     dump,
     hand_out,
+    items,
     label,
+    mend,
     put,
     remove_and_add_column,
     rename_column,
+    said,
     set_columns,
+    written,
 )
 
 BILL = "Tea 1, Tea 1, Cake 3, Soup 4"
-
-
-def written(text, lines=None):
-    """With new ids, as an import gives them. `lines` are where the rows are printed."""
-    rows = []
-    for number, words in enumerate(map(str.split, text.split(", "))):
-        rows.append(Row(cells={}))
-        for left, name, word in zip((0.1, 0.5), ("what", "price"), words, strict=False):
-            top = lines[number] / 20 if lines else 0
-            places = (Place(page=1, box=Box(left, top, left + 0.2, top + 0.04)),) if lines else ()
-            rows[-1].cells[name] = Label(value=word, places=places)
-    return TableLabel(rows=tuple(rows))
-
-
-def items(project):
-    return project.labels.get(1).tables["items"]
-
-
-def said(project):
-    return ", ".join(" ".join(cell.value for cell in row.cells.values()) for row in items(project).rows)
-
-
-def checkers(project, row, column="price"):
-    return sorted(check.by for check in items(project).rows[row].cells[column].checks)
-
-
-def mend(project, who, number, **values):
-    rows = list(items(project).rows)
-    cells = rows[number].cells | {name: value and Label(value=value).checked_by(who) for name, value in values.items()}
-    row = rows[number].but(cells={name: cell for name, cell in cells.items() if cell})
-    rows[number] = row.with_unlabelled(set(row.unlabelled) - values.keys())
-    project.labels.save(1, {"items": items(project).but(rows=tuple(rows))}, who)
 
 
 def delete(project, who, number):
