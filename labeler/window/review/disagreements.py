@@ -17,7 +17,7 @@ from labeler.window.widgets import Text, tool_button
 from projects.editing import Editor, Step
 from projects.project import Project
 from projects.teams.tables.disputes import named
-from schema.labels import Entry, TableLabel
+from schema.labels import Entry, Place, TableLabel
 from schema.wording import plural
 
 _SOURCES = {"blind": "blind", "conflict": "from a merge"}
@@ -47,6 +47,13 @@ def _where(case: Disagreement) -> str:
     first, *more = named(case.dispute.slots, case.dispute.label, case.dispute.offered)
     where = f" in {first}" + (f", and {len(more):,} more" if more else "")
     return f"{where}. The rest of the table is the same on both sides"
+
+
+def _places(case: Disagreement, entry: Entry | None) -> tuple[Place, ...]:
+    if case.dispute and isinstance(entry, TableLabel):
+        disputed = {slot.row for slot in case.dispute.slots}
+        entry = entry.but(rows=tuple(each for each in entry.rows if each.id in disputed))
+    return places_of(entry)
 
 
 ACTIONS = (
@@ -104,10 +111,8 @@ class DisagreementsView(QueueView):
     def show_item(self, item: Disagreement) -> None:
         opinion, settled = item.opinion, self.settled.isChecked()
         name, own, other = opinion.name, opinion.against if settled else item.label, opinion.entry
-        boxed = own, other
-        if dispute := item.dispute:
-            other = dispute.offered
-            boxed = dispute.part_of(dispute.label), dispute.part_of(other)
+        if item.dispute:
+            other = item.dispute.offered
         ending = f"Settled by {opinion.settled_by}." if opinion.settled_by else "Mended since." if settled else ""
         comment = "" if opinion.kind == "rejection" else opinion.comment
         self.heading.say(f"{name}: {_ABOUT[item.about]}{_where(item)}. {comment} {ending}")
@@ -116,7 +121,7 @@ class DisagreementsView(QueueView):
         self._both.setVisible(_is_printed_twice(self))
         self._both.setEnabled(_is_printed_twice(self))
         for document in self.session.project.documents.many([opinion.document_id]):
-            self.show_page(document, (places_of(boxed[0]), "open", "1"), (places_of(boxed[1]), "warning", "2"))
+            self.show_page(document, (_places(item, own), "open", "1"), (_places(item, other), "warning", "2"))
             title = "The project's label then" if settled else "The project's label"
             self.own.show_entry(title, document, name, own, self._differing(item, own, other))
             if opinion.kind == "rejection":

@@ -5,11 +5,14 @@ from PySide6.QtWidgets import QApplication, QInputDialog
 
 from evaluation.review import blind
 from labeler.window.labelling.history_dialog import HistoryDialog
+from projects.adding import add_files
 from projects.project import Project
 from schema.labels import Label
 from schema.locate import locate
 from schema.normalise import normalise
 from tests.labeler.window.person import LEFT, Person, make_project, receipt_lines, write_pdf
+from tests.projects.store.sample import SCHEMA
+from tests.projects.teams.team import bring, hand_out, items, mend, put, said, written
 
 
 class Reviewer(Person):
@@ -174,3 +177,27 @@ def test_a_long_queue_is_listed_a_part_at_a_time_until_all_is_checked(bo, monkey
         bo.judge("Return")
     assert not queue.lines.items
     assert all(len(label.checks) == 2 for key in (1, 2) for label in bo.project.labels.get(key).fields.values())
+
+
+@pytest.mark.parametrize(("key", "price"), [("1", "5.00"), ("2", "6.00")])
+def test_a_merges_conflict_over_a_cell_shows_and_settles_only_that_cell(qtbot, tmp_path, key, price):
+    with Project.create(tmp_path / "p", SCHEMA) as project:
+        add_files(project, [write_pdf(tmp_path / "a.pdf", receipt_lines(1))])
+        put(project, "lead", items=written("Tea 1.00, Cake 3.00, Soup 4.00", [2, 3, 4]))
+        ann, bob = hand_out(project, "ann", "bob")
+        mend(ann, "ann", 0, what="Tee")
+        mend(ann, "ann", 1, price="5.00")
+        mend(bob, "bob", 1, price="6.00")
+        bring(project, ann, bob)
+        mend(project, "lead", 2, what="Stew")
+    judge = Reviewer(qtbot)
+    judge.open(tmp_path / "p")
+    view = judge.go_to("Disagreements")
+    assert "the values differ in row 2, price" in view.heading.text()
+    for pane, cell in ((view.own, "≠ 5.00"), (view.other, "≠ 6.00")):
+        texts = [pane.rows.item(row, column).text() for row in range(3) for column in range(2)]
+        assert texts == ["Tee", "1.00", "Cake", cell, "Stew", "4.00"]
+    qtbot.wait(1500)
+    judge.judge(key)
+    assert said(judge.project) == f"Tee 1.00, Cake {price}, Stew 4.00"
+    assert items(judge.project).checked and not view.lines.items

@@ -1,4 +1,4 @@
-"""A team mends tables at random, under wrong clocks, and leaves older copies about. A plain model says what is right."""
+"""A team mends tables at random, under wrong clocks, and leaves older copies about. A model says what is right."""
 
 from collections import defaultdict
 from contextlib import ExitStack

@@ -1,18 +1,15 @@
 import json
 
-import pytest
 from click.testing import CliRunner
 
 from labeler import api
 from labeler.cli import main
 from labeler.window.main_window import MainWindow
 from labeler.window.project.forms import FormDialog, ReportDialog
-from projects.adding import add_files
 from projects.project import Project
 from tests.labeler.window.dialog_driver import click, retype, shown
 from tests.labeler.window.person import make_project, receipt_lines, write_pdf
-from tests.projects.store.sample import SCHEMA
-from tests.projects.teams.team import bring, conflicts, hand_out, items, label, make, mend, put, said, written
+from tests.projects.teams.team import conflicts, label, make, put
 
 
 def disagree(folder):
@@ -43,37 +40,6 @@ def test_split_preview_merge_and_go_on_to_review(qtbot, tmp_path):
     assert len(conflicts(project)) == 1
     view = window.workspace.tab("Review").view
     assert view.isVisible() and type(view).__name__ == "DisagreementsView"
-
-
-@pytest.mark.parametrize(("key", "price"), [("1", "5.00"), ("2", "6.00")])
-def test_a_conflict_over_a_cell_shows_and_settles_only_that_cell(qtbot, tmp_path, key, price):
-    with Project.create(tmp_path / "p", SCHEMA) as project:
-        add_files(project, [write_pdf(tmp_path / "a.pdf", receipt_lines(1))])
-        put(project, "lead", items=written("Tea 1.00, Cake 3.00, Soup 4.00", [2, 3, 4]))
-        ann, bob = hand_out(project, "ann", "bob", out="p-packages")
-        mend(ann, "ann", 0, what="Tee")
-        mend(ann, "ann", 1, price="5.00")
-        mend(bob, "bob", 1, price="6.00")
-        bring(project, ann, bob)
-        mend(project, "lead", 2, what="Stew")
-    window = MainWindow()
-    qtbot.addWidget(window)
-    window.show()
-    window.open_project(tmp_path / "p")
-    window.trigger("merge_packages")
-    dialog = shown(qtbot, window, FormDialog)
-    click(dialog, "Preview")
-    click(shown(qtbot, window, ReportDialog), "Settle in Review")
-    view = window.workspace.tab("Review").view
-
-    assert "the values differ in row 2, price" in view.heading.text()
-    for pane, cell in ((view.own, "≠ 5.00"), (view.other, "≠ 6.00")):
-        texts = [pane.rows.item(row, column).text() for row in range(3) for column in range(2)]
-        assert texts == ["Tee", "1.00", "Cake", cell, "Stew", "4.00"]
-    window.grab().save("/tmp/merge-shot.png")
-    qtbot.keyClick(window.focusWidget(), key)
-    project = window.session.project
-    assert said(project) == f"Tee 1.00, Cake {price}, Stew 4.00" and items(project).checked and not conflicts(project)
 
 
 def test_the_commands_and_the_api(tmp_path):
