@@ -29,7 +29,7 @@ from projects.formats import registry
 from projects.formats.answers import answers_line
 from projects.project import Project
 from projects.safety import backups as backing
-from projects.safety import restoring
+from projects.safety import replacement, restoring
 from projects.safety.doctor import examine
 from projects.teams import merging, splitting
 from schema.errors import Refusal
@@ -105,7 +105,7 @@ def import_set(
 ) -> dict[str, Any]:
     """Adds a labelled set. Gives the counts `documents`, `labels` and `kept`, `unmatched` rows and `failed` files."""
     report = registry.import_set(project, path, format, checked_by=checked_by, overwrite=force, options=options)
-    backing.back_up_or_warn(backing.folder_of(project), warnings.warn)
+    _back_up(backing.folder_of(project))
     counts = {"documents": report.added, "labels": report.labels, "kept": len(report.kept)}
     return {**counts, "unmatched": report.unmatched, "failed": _reasons(report.failed)}
 
@@ -453,7 +453,13 @@ def restore(project: StrPath, backup: str) -> dict[str, Any]:
 def _changing(project: StrPath) -> Iterator[Project]:
     with Project.open(project) as opened:
         yield opened
-    backing.back_up_or_warn(opened.folder, warnings.warn)
+    _back_up(opened.folder)
+
+
+def _back_up(folder: Path) -> None:
+    for line in replacement.news(folder):
+        warnings.warn(line, stacklevel=2)
+    backing.back_up_or_warn(folder, warnings.warn)
 
 
 def _listed(texts: Sequence[str]) -> list[str]:

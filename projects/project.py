@@ -1,9 +1,14 @@
 """A project on disk: `project.db`, its backups, `documents/` and `cache/`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
 
+from projects.outputs import refuse_frozen
 from projects.pages.source import Source
+from projects.progress import Monitor
+from projects.scratch import temporary_folder
 from projects.store import faults, files
 from projects.store.database import Database
 from projects.store.documents import Documents
@@ -14,6 +19,7 @@ from projects.store.runs import Runs
 from projects.store.schemas import Schemas
 from projects.store.set_words import SetWords
 from projects.store.setups import Prompts, Setups
+from projects.store.sqlite_needs import require_sqlite
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.fields import Schema
@@ -48,6 +54,8 @@ class Project:
         if cls.exists(folder):
             raise Refusal(f"{folder} already holds a project.")
         _refuse_if_lost(folder)
+        refuse_frozen(folder)
+        require_sqlite()
         draft = folder / f"{DATABASE_NAME}.new"
         try:
             (folder / "documents").mkdir(parents=True, exist_ok=True)
@@ -57,7 +65,6 @@ class Project:
         # Built aside, so that a folder never holds half a project.
         with cls(folder, Database(draft, create=True)) as project:
             project.schemas.change(schema, "")
-            project.database.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # closing would keep quiet about a full disk
         for log in files.parts(folder / DATABASE_NAME)[1:]:
             log.unlink(missing_ok=True)  # one left by a deleted database would be played into this one
         draft.replace(folder / DATABASE_NAME)
@@ -98,7 +105,19 @@ class Project:
         file = self.file(document.hash, document.suffix)
         return Source(file, document.pages, self.cache, document.password, document.name, document.locale)
 
+    @contextmanager
+    def passing_copy(self, monitor: Monitor) -> Iterator["Project"]:
+        """Gives the project on a copy of its database, for long reading of one state that keeps no edit waiting."""
+        with temporary_folder() as aside:
+            self.database.copy_to(aside / DATABASE_NAME, monitor)
+            with Project(self.folder, Database(aside / DATABASE_NAME)) as copy:
+                yield copy
+
     def close(self) -> None:
+        if self.database.is_moved:
+            from projects.safety.replacement import keep_moved
+
+            keep_moved(self.database)
         self.database.close()
 
     def __enter__(self) -> Self:
@@ -109,14 +128,6 @@ class Project:
         # Damage can also come to light in the middle of a query's rows.
         if error and (fault := faults.explained(error, self.database.path)):
             raise fault from error
-
-
-def refuse_to_write_into_a_project(out: Path) -> None:
-    """Whatever the letter case, which macOS and Windows ignore."""
-    for part in (out, *out.parents):
-        name = part.name.lower()
-        if (name in ("documents", "cache") or name.startswith(DATABASE_NAME)) and Project.exists(part.parent):
-            raise Refusal(f"{out} belongs to the project {part.parent.name}. Choose a place outside it.")
 
 
 def _refuse_if_lost(folder: Path) -> None:

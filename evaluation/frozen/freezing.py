@@ -13,6 +13,7 @@ from evaluation.audit.copies import near_duplicates
 from evaluation.frozen import splits, versions
 from evaluation.frozen.content import Content, Member, counted_content
 from evaluation.frozen.left_out import LeftOut, left_out_of
+from evaluation.frozen.making_way import making_way
 from evaluation.frozen.manifest import MANIFEST, SPLITS, Manifest, files_in
 from evaluation.frozen.page import write_page
 from evaluation.frozen.verifying import is_replaceable, read_frozen
@@ -23,6 +24,7 @@ from projects.formats.registry import Format
 from projects.formats.reports import ExportReport
 from projects.formats.sets import Export
 from projects.hashing import file_hash
+from projects.outputs import is_frozen_set, refuse_protected
 from projects.progress import Monitor
 from projects.project import Project
 from schema.documents import Document
@@ -88,8 +90,8 @@ def freeze(
         raise Refusal(f"Give the version a name of at most {LONGEST_NAME} characters, such as v1.")
     if split is None and (seed is not None or group_by is not None):
         raise Refusal("A seed and a field to group by belong to splits. Ask for those too (--split).")
-    if outer := next((each for each in out.resolve().parents if _is_a_set(each)), None):
-        raise Refusal(f"{out} is inside the test set {outer}, which would then fail to verify. Choose another place.")
+    if not is_frozen_set(out):
+        refuse_protected(out)
     shares, notes = {} if split is None else splits.parse_shares(split), list[str]()
     content, field_ids = counted_content(project, monitor), versions.field_ids(project)
     left_out = left_out_of(project, content)
@@ -122,7 +124,8 @@ def freeze(
     if boxless := sum(label.state == "found" and not label.places for label in _labels(content)):
         notes.append(f"With no box, so of no use for scoring boxes: {plural(boxless, 'printed value')}.")
     plan = _Plan(manifest=manifest, content=content, left_out=left_out)
-    report = write_aside(project, out, _ThisFormat("Test set", ""), force, False, monitor, plan)
+    with making_way(project, out, manifest, force, notes):
+        report = write_aside(project, out, _ThisFormat("Test set", ""), force, False, monitor, plan)
     sizes = Counter(each.split for each in content.members)
     version = versions.Version(
         name=name,
@@ -145,10 +148,6 @@ def _labels(content: Content) -> Iterator[Label]:
     for member in content.members:
         yield from member.truth.fields.values()
         yield from (cell for table in member.truth.tables.values() for row in table.rows for cell in row.cells.values())
-
-
-def _is_a_set(folder: Path) -> bool:
-    return (folder / MANIFEST).is_file() and (folder / native.MANIFEST).is_file()
 
 
 def _split(

@@ -123,10 +123,15 @@ def open_set(path: str | Path, expected: str | None = None, monitor: Monitor | N
 
 
 def is_replaceable(folder: Path) -> bool:
-    """Whether freezing wrote everything in the folder."""
+    return replaceable_manifest(folder) is not None
+
+
+def replaceable_manifest(folder: Path) -> Manifest | None:
+    """None unless freezing wrote everything in the folder."""
     present = files_in(folder)
     manifest = _read_manifest(present.pop(MANIFEST, None), Verification(folder))
-    return manifest is not None and all(name in manifest.files or is_litter(path) for name, path in present.items())
+    is_own = manifest and all(name in manifest.files or is_litter(path) for name, path in present.items())
+    return manifest if is_own else None
 
 
 def _read_manifest(path: Path | None, result: Verification) -> Manifest | None:

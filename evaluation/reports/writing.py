@@ -8,8 +8,9 @@ from typing import NamedTuple
 from evaluation.reports import SUFFIXES, format_of
 from evaluation.reports.html_report import html_report
 from evaluation.reports.matrices import csv_report, markdown_report
+from projects.outputs import refuse_protected
 from projects.progress import Monitor
-from projects.project import Project, refuse_to_write_into_a_project
+from projects.project import Project
 from projects.scratch import scratch_folder
 from schema.errors import Refusal
 from schema.wording import plural
@@ -74,7 +75,7 @@ def _chosen_format(out: Path, format: str | None) -> str:
 
 
 def _refuse_to_replace(out: Path, force: bool) -> None:
-    refuse_to_write_into_a_project(out)
+    refuse_protected(out)
     if out.exists() and not out.is_file():
         raise Refusal(f"{out} exists and is not a file. Choose another name.")
     if out.exists() and not force:

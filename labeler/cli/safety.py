@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from labeler.cli.terminal import PATH, json_option, progress, project_argument, show_json, tell
+from labeler.cli.terminal import PATH, json_option, progress, project_argument, show_json, tell, tell_of_lost_work
 
 _any_project = click.argument("folder", metavar="PROJECT", type=PATH)
 
@@ -36,6 +36,7 @@ def list_backups(folder: Path, now: bool, as_json: bool) -> None:
     from schema.wording import plural
 
     folder = backups.folder_of(folder)
+    tell_of_lost_work(folder)
     if now:
         with progress() as monitor:
             backups.back_up(folder, monitor)

@@ -21,11 +21,19 @@ PATH = click.Path(path_type=Path, readable=False)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
+def tell_of_lost_work(folder: Path) -> None:
+    from projects.safety.replacement import news
+
+    for line in news(folder):
+        tell(line)
+
+
 def _back_up_afterwards(context: click.Context, _: object, folder: Path) -> Path:
     """If the command turns out to have written to the project, even one that then failed in part."""
     from projects.store import files
 
     path = folder if folder.name == files.DATABASE_NAME else folder / files.DATABASE_NAME
+    tell_of_lost_work(path.resolve().parent)
     before = files.state(path)
 
     def back_up() -> None:

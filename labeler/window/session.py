@@ -52,6 +52,8 @@ class Session(QObject):
     person_changed = Signal()
     cover_changed = Signal(bool)
     """Other documents are covered now. With whether any of them is newly so."""
+    closing = Signal()
+    """The last edit is saved, and the project is still open."""
     open_requested = Signal(int, object)
     """Asks for a document, by id, and one of its fields, by name or as a `Slot`, in the Label tab."""
 
@@ -134,6 +136,8 @@ class Session(QObject):
 
     def refresh(self) -> None:
         """Tells the views of whatever has changed in the database. Call it after writing to the project directly."""
+        if self.project.database.is_replaced:  # its ids may mean other documents, and it is about to be opened again
+            return
         if (revision := self.project.database.revision) == self._revision:
             self._follow_sample()  # another window may have changed the name
             return
@@ -189,6 +193,7 @@ class Session(QObject):
 
     def close(self) -> None:
         self._poll.stop()
+        self.closing.emit()
         self.blockSignals(True)
         for job in self.jobs:
             job.blockSignals(True)

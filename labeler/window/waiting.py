@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future, wait
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from typing import TypeVar
 
 from PySide6.QtWidgets import QProgressBar, QVBoxLayout, QWidget
@@ -36,12 +36,18 @@ class Waiting(Dialog):
         self.job.cancel()
 
 
-def wait_for(parent: QWidget, title: str, work: Callable[[], Result], writes_to: Project | None = None) -> Result:
+def wait_for(
+    parent: QWidget,
+    title: str,
+    work: Callable[[], Result],
+    writes_to: Project | None = None,
+    around: AbstractContextManager[object] | None = None,
+) -> Result:
     """Gives the work's result, or raises what it raised. Cancel raises `Cancelled`, and takes back its writes."""
     outcome = Future[Result]()
 
     def unless_cancelled(monitor: Monitor) -> Result:
-        with writes_to.database.transaction() if writes_to else nullcontext():
+        with around or nullcontext(), writes_to.database.transaction() if writes_to else nullcontext():
             result = work()
             monitor.stop_if_cancelled()
         return result

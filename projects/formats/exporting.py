@@ -7,9 +7,10 @@ from pathlib import Path
 from projects.formats.registry import Format
 from projects.formats.reports import ExportReport
 from projects.formats.sets import Export
+from projects.outputs import refuse_protected
 from projects.portable import is_litter
 from projects.progress import Monitor
-from projects.project import Project, refuse_to_write_into_a_project
+from projects.project import Project
 from projects.scratch import scratch_folder
 from schema.errors import Refusal
 from schema.model import Model
@@ -59,7 +60,7 @@ def _sync(files: list[Path], monitor: Monitor) -> None:
 
 
 def _refuse_to_replace(out: Path, format: Format, force: bool) -> None:
-    refuse_to_write_into_a_project(out)
+    refuse_protected(out)
     if not out.exists() or (format.is_folder and out.is_dir() and all(map(is_litter, out.iterdir()))):
         return
     if not (out.is_dir() if format.is_folder else out.is_file()):

@@ -1,5 +1,6 @@
 """Storing a labelled set in a project, whatever its format."""
 
+from contextlib import nullcontext
 from typing import NamedTuple
 
 from projects.adding import NewFile, add_new_files
@@ -9,6 +10,7 @@ from projects.formats.schema_merge import SchemaMerge
 from projects.formats.sets import Item, LabelledSet
 from projects.progress import Monitor
 from projects.project import Project
+from projects.safety.steps import backed_up
 from projects.store.labels import Event
 from schema import units
 from schema.documents import Document
@@ -61,6 +63,20 @@ def store_set(
 ) -> ImportReport:
     """Each document's labels go in whole, so an import that was stopped is finished by running it again."""
     report = ImportReport(failed=list(labelled.failed), unmatched=labelled.unmatched, notes=list(labelled.notes))
+    may_overwrite = overwrite and project.whole.database.value("SELECT 1 FROM labels LIMIT 1")
+    with backed_up(project, "before-import", monitor, report.notes.append) if may_overwrite else nullcontext():
+        _store(project, labelled, checked_by, overwrite, report, monitor)
+    return report
+
+
+def _store(
+    project: Project,
+    labelled: LabelledSet,
+    checked_by: str | None,
+    overwrite: bool,
+    report: ImportReport,
+    monitor: Monitor,
+) -> None:
     if checked_by and labelled.has_checks:
         report.notes.append(f"This format keeps its own checks, so none was added for {checked_by}.")
         checked_by = None
@@ -71,7 +87,7 @@ def store_set(
     report.added = len(added.added)
     report.failed += added.failed
     if not added.documents:
-        return report
+        return
     merge = _extend_schema(project, labelled.schema, checked_by or IMPORT, report)
 
     arrivals: dict[int, Arrival] = {}
@@ -99,7 +115,6 @@ def store_set(
             monitor.report(done, len(arrivals), "Importing labels")
     finally:
         writer.store(batch)
-    return report
 
 
 def _extend_schema(project: Project, schema: Schema, who: str, report: ImportReport) -> SchemaMerge:

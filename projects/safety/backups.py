@@ -9,23 +9,30 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from projects.progress import Monitor
-from projects.safety.thinning import surplus
-from projects.store import faults, files
+from projects.safety.thinning import Step, surplus
+from projects.store import database, faults, files
+from projects.store.ancestry import Mark, holds, mark_of, mark_on_disk
+from projects.store.copying import copy_database
 from projects.store.faults import Damaged, Fault
 from projects.store.files import BACKUPS_NAME, DATABASE_NAME
 from projects.store.format_version import APPLICATION_ID
+from projects.store.turns import patiently
 from schema.errors import Refusal
 
-Reason = Literal["routine", "manual", "before-upgrade", "before-restore", "before-repair", "damaged"]
+Reason = Literal[Step, "routine", "manual", "before-upgrade", "before-restore", "before-repair", "replaced", "damaged"]
 REASONS = {
     "routine": "Routine",
     "manual": "Asked for",
     "before-upgrade": "Before an upgrade",
     "before-restore": "Before a restore",
     "before-repair": "Before a repair",
+    "before-import": "Before a forced import",
+    "before-merge": "Before a merge",
+    "before-schema-change": "Before a schema change",
+    "replaced": "Work that another copy lacks",
 }
 SECONDS_PER_MEGABYTE = 2
 """The least time between routine backups, so that a big project isn't copied after every command."""
@@ -33,6 +40,9 @@ SPARE_BYTES = 20 * 1024**2
 """A routine backup leaves this much of the disk for edits."""
 RECORD = "backup"
 """The setting in which a backup says what it holds."""
+UNTOLD, TOLD = ".untold", ".told"
+"""The suffixes of a small file beside a `replaced` backup, before and after a person has heard of it."""
+_COMPARED = 8
 _TIME = "%Y-%m-%dT%H%M%S.%fZ"
 _NAME = re.compile(rf"(\d{{4}}-\d\d-\d\dT\d{{6}}\.\d{{6}}Z)-({'|'.join(REASONS)})\.db")
 COUNTS = {
@@ -41,6 +51,7 @@ COUNTS = {
     "labels": "SELECT count(*) FROM labels JOIN documents ON id = document_id WHERE status != 'removed'",
     "runs": "SELECT count(*) FROM runs",
 }
+Answer = TypeVar("Answer")
 
 
 class Busy(Fault):
@@ -61,11 +72,24 @@ class Backup(NamedTuple):
     def when(self) -> str:
         return self.at.astimezone().strftime("%Y-%m-%d %H:%M:%S")
 
+    def setting(self, key: str) -> Any:
+        with suppress(sqlite3.Error, TypeError), closing(files.connect(self.path, "immutable=1")) as copy:
+            return copy.execute("SELECT value FROM settings WHERE key = ?", [key]).fetchone()[0]
+        return None
+
     def record(self) -> dict[str, Any]:
         """Its counts, and its `stamp`. Empty if it can't be read."""
-        with suppress(sqlite3.Error, TypeError, ValueError), closing(files.connect(self.path, "immutable=1")) as copy:
-            return json.loads(copy.execute("SELECT value FROM settings WHERE key = ?", [RECORD]).fetchone()[0])
+        with suppress(TypeError, ValueError):
+            return json.loads(self.setting(RECORD))
         return {}
+
+    def mark(self) -> Mark | None:
+        return mark_on_disk(self.path)
+
+    def holds(self, mark: Mark) -> bool:
+        with suppress(sqlite3.Error), closing(files.connect(self.path, "immutable=1")) as copy:
+            return holds(copy, mark)
+        return False
 
     def to_json(self) -> dict[str, Any]:
         record = self.record()
@@ -107,15 +131,22 @@ def back_up_if_due(folder: Path, monitor: Monitor | None = None) -> Backup | Non
         pause = path.stat().st_size // 1024**2 * SECONDS_PER_MEGABYTE
         if any(0 <= (datetime.now(UTC) - backup.at).total_seconds() < pause for backup in earlier):
             return None
-        with closing(files.connect(path, "mode=rw")) as live:
-            present = stamp(live)
-            if not live.execute("SELECT 1 FROM documents").fetchone():
-                return None
+        if not ask(folder, lambda live: live.execute("SELECT 1 FROM documents LIMIT 1").fetchall()):
+            return None
+        present = ask(folder, stamp)
     if any(backup.record().get("stamp") == present for backup in earlier):
         return None
     with suppress(Busy), alone(folder, wait=0):
         return take(folder, "routine", monitor)
     return None
+
+
+def back_up_on_leaving(folder: Path) -> None:
+    """Backs up however recent the last backup is. It thins nothing, as an older one may be about to be restored."""
+    with suppress(Refusal), alone(folder):  # a lasting cause is told when the next routine backup fails
+        present = ask(folder, stamp)
+        if all(backup.record().get("stamp") != present for backup in listed(folder)):
+            take(folder, "routine", thin=False)
 
 
 def back_up_or_warn(folder: Path, warn: Callable[[str], object]) -> None:
@@ -162,35 +193,80 @@ def draft_in(folder: Path, purpose: str) -> Path:
     return draft
 
 
-def new_path(folder: Path, reason: Reason) -> Path:
-    return folder / BACKUPS_NAME / f"{datetime.now(UTC).strftime(_TIME)}-{reason}.db"
+def new_path(folder: Path, reason: Reason, at: datetime | None = None) -> Path:
+    return folder / BACKUPS_NAME / f"{(at or datetime.now(UTC)).strftime(_TIME)}-{reason}.db"
 
 
-def take(folder: Path, reason: Reason, monitor: Monitor | None = None) -> Backup:
+def ask(folder: Path, question: Callable[[sqlite3.Connection], Answer]) -> Answer:
+    """Of the project's database as it is now, in whatever format."""
+    with closing(files.connect(folder / DATABASE_NAME, "mode=rw", 0)) as live:
+        return patiently(lambda: question(live), database.BUSY_SECONDS)
+
+
+def take(folder: Path, reason: Reason, monitor: Monitor | None = None, *, thin: bool = True) -> Backup:
     """Inside `alone`. Older backups are thinned only once this one is known to be sound. A `damaged` one is not."""
     monitor, path = monitor or Monitor(), folder / DATABASE_NAME
     with explaining(folder):
         draft, size = draft_in(folder, "backup"), path.stat().st_size
         if shutil.disk_usage(folder).free < size + (SPARE_BYTES if reason == "routine" else 0):
             raise Fault(f"The disk that holds {folder} is too full for a backup. Free some space.")
-        with closing(files.connect(path, "mode=rw")) as live, closing(files.connect(draft, "mode=rwc")) as copy:
-            copy.execute("PRAGMA journal_mode = OFF")
-            live.execute("BEGIN")
-            live.execute("PRAGMA schema_version").fetchone()  # holds one state, or each edit would restart the copy
-            live.backup(copy, pages=1024, progress=lambda _, left, all: monitor.report(all - left, all, "Copying"))
-            live.rollback()
-            if reason != "damaged":
-                copy.execute("PRAGMA journal_mode = DELETE")  # one file, which opens anywhere
-                _describe(copy, folder, monitor)
-        target = new_path(folder, reason)
-        files.put_in_place(draft, target)
-        made = Backup(target, datetime.now(UTC), reason, target.stat().st_size)
-    if reason in ("routine", "manual"):
+        with closing(files.connect(path, "mode=rw", 0)) as live:
+            copy_database(live, draft, monitor, database.BUSY_SECONDS)
+        if reason != "damaged" and (lacking := left_behind(folder)):
+            set_apart(lacking)  # once it isn't the newest, it would be thinned unnoticed
+        made = publish(folder, draft, reason, monitor)
+    if thin and reason in ("routine", "manual"):
         for backup in surplus(listed(folder)):
-            if backup.path != target:  # it is not the newest if the clock has been put back
+            if backup.path != made.path:  # it is not the newest if the clock has been put back
                 with suppress(OSError):
                     backup.path.unlink()
-    return next((backup for backup in listed(folder) if backup.path == target), made)
+    return made
+
+
+def publish(folder: Path, draft: Path, reason: Reason, monitor: Monitor, at: datetime | None = None) -> Backup:
+    """Inside `alone`. Checks a draft, and makes it a backup."""
+    if reason != "damaged":
+        with closing(files.connect(draft, "mode=rw")) as copy:
+            copy.execute("PRAGMA journal_mode = DELETE").fetchall()  # one file, which opens anywhere
+            _describe(copy, folder, monitor)
+    at = at or datetime.now(UTC)
+    target = new_path(folder, reason, at)
+    if reason == "replaced":
+        target.with_suffix(UNTOLD).touch()
+    files.put_in_place(draft, target)
+    return Backup(target, at, reason, target.stat().st_size)
+
+
+def is_kept(folder: Path, mark: Mark) -> bool:
+    """Whether that state is in the project, has been set apart, or was left on purpose by a restore."""
+    try:
+        if ask(folder, lambda live: holds(live, mark)):
+            return True
+    except sqlite3.DatabaseError as error:
+        if faults.code(error) == sqlite3.SQLITE_BUSY:
+            raise
+    return any(backup.holds(mark) for backup in listed(folder) if backup.reason in ("replaced", "before-restore"))
+
+
+def left_behind(folder: Path) -> Backup | None:
+    """Finds a recent backup with work that the project lacks: its database has been swapped for another copy."""
+    # Not only the newest, since a sync tool brings the other copy's backups too.
+    recent = [backup for backup in listed(folder) if backup.reason != "replaced"][:_COMPARED]
+    deleted = [told.stem for told in (folder / BACKUPS_NAME).glob(f"*{TOLD}") if not told.with_suffix(".db").exists()]
+    given_up = max(deleted, default="")  # names sort by time
+    with suppress(sqlite3.DatabaseError):
+        for backup in recent:
+            if backup.name > given_up and (mark := backup.mark()) and not is_kept(folder, mark):
+                ask(folder, mark_of)  # fails for a damaged database, which is another matter
+                return backup
+    return None
+
+
+def set_apart(backup: Backup) -> None:
+    """Inside `alone`. From now on it is never thinned."""
+    target = new_path(backup.path.parents[1], "replaced", backup.at)
+    target.with_suffix(UNTOLD).touch()
+    backup.path.replace(target)
 
 
 def _describe(copy: sqlite3.Connection, folder: Path, monitor: Monitor) -> None:

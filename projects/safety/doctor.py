@@ -50,12 +50,14 @@ def examine(folder: str | Path, *, repair: bool = False, monitor: Monitor | None
     monitor, folder = monitor or Monitor(), backups.folder_of(folder)
     try:
         with Project.open(folder) as project:
-            doctor = _Doctor(project, monitor)
-            before = doctor.examine()
+            with project.passing_copy(monitor) as copy:
+                doctor = _Doctor(copy, monitor)
+                before = doctor.examine()
             if not (repair and any(finding.repairable for finding in before.findings)):
                 return before
-            doctor.repair()
-            after = _Doctor(project, monitor).examine()
+            doctor.repair(project)
+            with project.passing_copy(monitor) as copy:
+                after = _Doctor(copy, monitor).examine()
     except Damaged as damage:
         return Examination([Finding("database", "The database can't be opened", _way_back(folder), [damage.cause])])
     left = {finding.check for finding in after.findings}
@@ -72,6 +74,8 @@ def _way_back(folder: Path) -> str:
 class _Doctor:
     def __init__(self, project: Project, monitor: Monitor) -> None:
         self._project, self._database, self._monitor = project, project.database, monitor
+        self._stream = project.database.connection.execute
+        """For tables too big to fetch at once. The database is a copy, so no one waits."""
         self._found = Examination()
         self._restore = _way_back(project.folder)
         self._unreadable: set[int] = set()
@@ -82,15 +86,13 @@ class _Doctor:
     def examine(self) -> Examination:
         if self._pages_are_sound():
             try:
-                with self._database.snapshot():
-                    query = "SELECT id, name, hash, suffix, status FROM documents"
-                    documents = self._database.execute(query).fetchall()
-                    self._found.counts["document"] = sum(row[4] != "removed" for row in documents)
-                    self._references()
-                    if self._records():
-                        self._labels()
-                        self._summaries({row[0]: row[1] for row in documents})
-                        self._runs()
+                documents = self._database.execute("SELECT id, name, hash, suffix, status FROM documents").fetchall()
+                self._found.counts["document"] = sum(row[4] != "removed" for row in documents)
+                self._references()
+                if self._records():
+                    self._labels()
+                    self._summaries({row[0]: row[1] for row in documents})
+                    self._runs()
             except sqlite3.DatabaseError as error:
                 if fault := faults.explained(error, self._database.path):
                     raise fault from error
@@ -122,7 +124,7 @@ class _Doctor:
         broken = []
         for table, column, model in _RECORDS:
             query = f"SELECT rowid, CAST({column} AS BLOB) FROM {table} WHERE {column} NOT NULL"
-            for row, body in self._database.execute(query):
+            for row, body in self._stream(query):
                 self._pace(row, f"Checking {table}")
                 try:
                     model.model_validate_json(body)
@@ -130,7 +132,7 @@ class _Doctor:
                     broken.append(f"{table} row {row}")
         for table, column in _ENTRIES:
             # A removed field no longer says whether it was a table, and nothing reads its rows.
-            for row, role, body in self._database.execute(
+            for row, role, body in self._stream(
                 f"SELECT {table}.id, role, CAST({column} AS BLOB) FROM {table} JOIN fields ON fields.id = field_id"
                 f" WHERE {column} NOT NULL AND role != 'removed'"
             ):
@@ -148,7 +150,7 @@ class _Doctor:
         needed, total = self._project.labels.checks_needed, self._database.value("SELECT count(*) FROM labels")
         mendable, lost, differing, miscounted = (list[str]() for _ in range(4))
         self._found.counts["label"] = self._database.value(backups.COUNTS["labels"])
-        for done, (document, field, name, role, checked, body, last) in enumerate(self._database.execute(_LABELS)):
+        for done, (document, field, name, role, checked, body, last) in enumerate(self._stream(_LABELS)):
             if done % _EVERY == 0:
                 self._monitor.report(min(done, total), total, "Checking labels")
             entry = _parsed(role, body)
@@ -209,9 +211,13 @@ class _Doctor:
         self._found.counts["backup"] = len(found)
         fix = f"Delete them from {files.BACKUPS_NAME}/, and make another with `truthdesk backups --now`."
         self._add("backups", "Backups can't be read", fix, (b.name for b in found if not b.record()), problem=False)
+        fix = f"Restore one to go back to that work, or delete it from {files.BACKUPS_NAME}/ if it isn't wanted."
+        apart = (backup.name for backup in found if backup.reason == "replaced")
+        self._add("replaced", "Backups hold work that another copy of the database lacked", fix, apart, problem=False)
 
-    def repair(self) -> None:
-        project, database = self._project, self._database
+    def repair(self, project: Project) -> None:
+        """In the project itself, by what was found in its copy."""
+        database = project.database
         checks = {finding.check for finding in self._found.findings}
         with backups.alone(project.folder):
             backups.take(project.folder, "damaged" if "indexes" in checks else "before-repair", self._monitor)
@@ -226,20 +232,21 @@ class _Doctor:
             for done, document in enumerate(stale):
                 self._monitor.report(done, len(stale), "Repairing")
                 with suppress(ValueError):  # a label that only a backup can mend
-                    self._recount(document)
+                    _recount(project, document)
             derived.rebuild_tallies(database)
 
-    def _recount(self, document: int) -> None:
-        labels = self._project.labels
-        for name, entry in labels.get(document).entries.items():
-            self._database.execute(
-                "UPDATE labels SET checked = ? WHERE document_id = ? AND field_id IN"
-                " (SELECT id FROM fields WHERE name = ? AND role != 'removed')",
-                [counts(entry, labels.checks_needed), document, name],
-            )
-        summaries.refresh(self._database, document)
-        summaries.index_all_rows(self._database, document)
-        self._database.execute("INSERT INTO changes (document_id) VALUES (?)", [document])  # for open scores
+
+def _recount(project: Project, document: int) -> None:
+    labels, database = project.labels, project.database
+    for name, entry in labels.get(document).entries.items():
+        database.execute(
+            "UPDATE labels SET checked = ? WHERE document_id = ? AND field_id IN"
+            " (SELECT id FROM fields WHERE name = ? AND role != 'removed')",
+            [counts(entry, labels.checks_needed), document, name],
+        )
+    summaries.refresh(database, document)
+    summaries.index_all_rows(database, document)
+    database.execute("INSERT INTO changes (document_id) VALUES (?)", [document])  # for open scores
 
 
 def _parsed(role: str, body: bytes | None) -> Entry | None:

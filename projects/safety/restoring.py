@@ -2,20 +2,20 @@
 
 import shutil
 import sqlite3
-import time
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 from uuid import uuid4
 
 from projects.progress import Monitor
-from projects.safety import backups
+from projects.safety import backups, steps
 from projects.safety.backups import Backup
 from projects.safety.upgrading import upgrade
-from projects.store import database, faults, files
+from projects.store import ancestry, database, faults, files
 from projects.store.faults import Damaged, Fault
 from projects.store.files import DATABASE_NAME
 from projects.store.format_version import FORMAT_VERSION
+from projects.store.turns import patiently
 from schema.errors import Refusal
 
 LATEST = "latest"
@@ -42,13 +42,19 @@ def find(folder: Path, name: str) -> Backup:
     if not known:
         raise Refusal(f"{folder} has no backups.")
     if name.lower() == LATEST:
-        return next((backup for backup in known if backup.record()), known[0])
+        return latest(folder) or known[0]
     start = Path(name).name.removesuffix(".db").lower()
     found = [backup for backup in known if start and backup.name.lower().startswith(start)]
     if len(found) != 1:
         count = "More than one backup is" if found else "No backup is"
         raise Refusal(f"{count} named {name}. `truthdesk backups` lists them.")
     return found[0]
+
+
+def latest(folder: Path) -> Backup | None:
+    """The newest that can be read. After a step such as a merge, it is the one from before it: see `steps`."""
+    readable = [backup for backup in backups.listed(folder) if backup.record()]
+    return steps.last_step(folder, readable) or next(iter(readable), None)
 
 
 def restore(folder: Path, backup: Backup, monitor: Monitor | None = None) -> Restored:
@@ -59,7 +65,7 @@ def restore(folder: Path, backup: Backup, monitor: Monitor | None = None) -> Res
         _stage(backup, folder, staged, monitor)
         kept, seen = _keep_present(folder, monitor)
         monitor.report(0, 0, "Restoring")
-        _mark(staged, seen)
+        _mark(folder, staged, seen)
         _clear_caches(folder)
         if kept:
             _overwrite(path, staged, seen, monitor)
@@ -94,51 +100,61 @@ def _keep_present(folder: Path, monitor: Monitor) -> tuple[Path | None, int | No
             kept = backups.take(folder, "damaged", monitor).path
         except Damaged:
             return None, None
-    return kept, _revision(kept, "immutable=1")
+    with closing(files.connect(kept, "immutable=1")) as copy:
+        return kept, _revision(copy)
 
 
-def _revision(path: Path, options: str) -> int | None:
-    with suppress(sqlite3.DatabaseError, TypeError), closing(files.connect(path, options)) as connection:
+def _revision(connection: sqlite3.Connection) -> int | None:
+    with suppress(sqlite3.DatabaseError, TypeError):
         return int(connection.execute("SELECT value FROM settings WHERE key = 'revision'").fetchone()[0])
     return None
 
 
-def _mark(staged: Path, seen: int | None) -> None:
-    """So that no state from before the restore can be taken for one after it."""
-    with closing(files.connect(staged, "mode=rw")) as copy:
-        with copy:
-            copy.execute("DELETE FROM settings WHERE key = ?", [backups.RECORD])
-            copy.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", [database.RESTORED, uuid4().hex])
-            copy.execute("UPDATE settings SET value = max(value, ?) + 1 WHERE key = 'revision'", [seen or 0])
-        copy.execute("PRAGMA journal_mode = WAL")
+def _mark(folder: Path, staged: Path, seen: int | None) -> None:
+    """So that no state from before the restore can be taken for one after it, or for work that a swap lost."""
+    with closing(files.connect(staged, "mode=rw")) as copy, copy:
+        copy.execute("DELETE FROM settings WHERE key = ?", [backups.RECORD])
+        copy.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", [database.RESTORED, uuid4().hex])
+        copy.execute("UPDATE settings SET value = max(value, ?) WHERE key = 'revision'", [seen or 0])
+        for mark in filter(None, map(Backup.mark, backups.listed(folder))):
+            ancestry.supersede(copy, mark)
+        ancestry.sign(copy, uuid4().hex)
 
 
 def _overwrite(path: Path, staged: Path, seen: int | None, monitor: Monitor) -> None:
     """As one of the database's own transactions, which is safe beside other connections as a rename is not."""
-    deadline, locked = time.monotonic() + database.BUSY_SECONDS, False
-
-    def stepped(status: int, left: int, total: int) -> None:
-        nonlocal locked
-        if status == sqlite3.SQLITE_DONE:
-            return
-        if status != sqlite3.SQLITE_OK and time.monotonic() < deadline:
-            monitor.stop_if_cancelled()
-            return
-        # The first step took the lock. An edit saved before that, and after the copy, would be in neither.
-        if not locked and (status != sqlite3.SQLITE_OK or _revision(path, "mode=ro") != seen):
+    with closing(files.connect(staged, "immutable=1")) as copy, closing(files.connect(path, "mode=rw", 0)) as live:
+        # An edit saved after the copy, and before the lock, would be in neither.
+        if not _lock(live) or _revision(live) != seen:
             raise Fault(
-                f"Nothing was restored: another window or command is writing to {path.parent}. "
+                f"Nothing was restored: another window or command is using {path.parent}. "
                 "Let that finish or close it, and try again."
             )
-        locked = True
-        monitor.report(total - left, total, "Restoring")
+        copy.backup(live, pages=16, progress=lambda _, left, total: monitor.report(total - left, total, "Restoring"))
 
-    with closing(files.connect(staged, "immutable=1")) as copy, closing(files.connect(path, "mode=rw", 0.2)) as live:
-        copy.backup(live, pages=16, progress=stepped)
+
+def _lock(live: sqlite3.Connection) -> bool:
+    """Until the connection closes, since SQLite copies only into one that is in no transaction."""
+
+    def begin() -> None:
+        live.execute("PRAGMA writable_schema = ON")  # or a damaged schema would refuse every statement
+        files.make_durable(live)
+        live.execute("PRAGMA journal_mode = DELETE").fetchall()
+        live.execute("BEGIN EXCLUSIVE")
+
+    try:
+        patiently(begin, database.BUSY_SECONDS)
+    except sqlite3.OperationalError as error:
+        if faults.code(error) != sqlite3.SQLITE_BUSY:
+            raise
+        return False
+    live.execute("PRAGMA locking_mode = EXCLUSIVE").fetchall()
+    live.commit()
+    return True
 
 
 def _replace(path: Path, staged: Path) -> Path | None:
-    """Moves aside what there is, with its log: left here, that would be played into the restored database."""
+    """Moves aside what there is, with its journal: left here, that would be played into the restored database."""
     kept = backups.new_path(path.parent, "damaged")
     for part, aside in zip(files.parts(path), files.parts(kept), strict=True):
         if part.exists():

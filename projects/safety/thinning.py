@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from itertools import chain, zip_longest
-from typing import Protocol, TypeVar
+from typing import Literal, Protocol, TypeVar, get_args
 
 MOST_BYTES = 2 * 1024**3
 FEWEST = 3
@@ -12,7 +12,10 @@ RESTORES_KEPT = timedelta(days=30)
 """Whatever their size: someone who tries one backup after another has their latest work in the first of these."""
 _PERIODS = {"%Y %j": 7, "%G %V": 8, "%Y %j %H": 8, "%Y %j %H %M %S %f": 5}
 """The last backup of each of so many days, weeks, hours and moments. Those without a backup don't count."""
+Step = Literal["before-import", "before-merge", "before-schema-change"]
+STEPS = get_args(Step)
 _OCCASIONS = {"before-upgrade": 2, "before-restore": 3, "before-repair": 1, "manual": 5}
+_OCCASIONS |= dict.fromkeys(STEPS, 3)
 
 
 class Dated(Protocol):
@@ -29,6 +32,7 @@ T = TypeVar("T", bound=Dated)
 
 def surplus(backups: Sequence[T], most_bytes: int = MOST_BYTES) -> list[T]:
     """`backups` has the newest first."""
+    backups = [each for each in backups if each.reason != "replaced"]  # it may be the only copy of someone's work
     lines = []
     for period, count in _PERIODS.items():
         last: dict[str, T] = {}
@@ -42,6 +46,7 @@ def surplus(backups: Sequence[T], most_bytes: int = MOST_BYTES) -> list[T]:
     )
     kept = {*wanted[:FEWEST], *(line[0] for line in occasions[:2] if line)}
     kept |= {each for each in backups if each.reason == "before-restore" and backups[0].at - each.at < RESTORES_KEPT}
+    kept |= set([each for each in backups if each.reason in STEPS][:1])
     room = most_bytes - sum(backup.size for backup in kept)
     for backup in wanted:
         if backup not in kept and backup.size <= room:

@@ -73,11 +73,12 @@ def private_copy(path: Path) -> Path:
 @lru_cache(maxsize=8)
 def _copied(path: Path, state: object) -> "TemporaryDirectory[str]":
     aside = TemporaryDirectory(prefix="truthdesk-", ignore_cleanup_errors=True)
-    for part in filter(Path.exists, files.parts(path)[:2]):
+    for part in filter(Path.exists, files.parts(path)[:-1]):
         shutil.copyfile(part, Path(aside.name) / part.name)
     if files.state(path) != state:
         raise Fault(f"{path.parent} changed while it was being opened. Try again.")
     with closing(files.connect(Path(aside.name) / path.name, "mode=rw")) as connection:
+        connection.execute("PRAGMA journal_mode = DELETE").fetchall()
         if connection.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID:
             upgrade(connection, path.parent)
     return aside

@@ -9,7 +9,7 @@ from pydantic_core import from_json
 
 from projects.store.asked import Asked
 from projects.store.covering import covered_in
-from projects.store.database import Database
+from projects.store.database import BLOCK, Database
 from projects.store.labels import checks_needed
 from schema.answers import Reading
 from schema.labels import Truth
@@ -21,6 +21,7 @@ group_concat(json_quote(fields.name) || ':'
                 ELSE '[]' END)
     FILTER (WHERE role != 'table')
 """
+_BLOCK = "documents.id BETWEEN :first AND :last"
 _DOCUMENTS = """
 SELECT documents.id, documents.name, documents.type, documents.locale,
        readings.given, readings.error, readings.body, readings.schema_id, {values},
@@ -122,12 +123,16 @@ class Answered:
         self._round = {"run": run_id, "repeat": repeat}
         self._asked = Asked(database, run_id, repeat)
 
+    def _rows_of(self, query: str, ids: Sequence[int]) -> Iterator[Any]:
+        for start in range(0, len(ids), BLOCK):
+            yield from self._database.execute(query, {**self._round, "ids": json.dumps(ids[start : start + BLOCK])})
+
     def documents(self, ids: Sequence[int] | None = None, *, values: bool = True) -> Iterator[AnsweredDocument]:
         """All, or those of `ids` that are still there, in the order of adding. Without `values`, `true` is empty."""
-        which = "true" if ids is None else "documents.id IN (SELECT value FROM json_each(:ids))"
+        which = _BLOCK if ids is None else "documents.id IN (SELECT value FROM json_each(:ids))"
         query = _DOCUMENTS.format(which=which, values=_VALUES if values else "NULL")
         needed = checks_needed(self._database)
-        rows = self._database.execute(query, {**self._round, "ids": json.dumps(ids)})
+        rows = self._database.in_blocks(query, self._round) if ids is None else self._rows_of(query, sorted(set(ids)))
         covered = covered_in(self._database)
         for key, name, type, locale, given, error, answers, schema_id, *labelled in rows:
             if key in covered:  # or its fields would be counted as unlabelled

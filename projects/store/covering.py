@@ -1,13 +1,13 @@
 """A database whose queries can't see some documents' labels, whatever they ask."""
 
 import re
-import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from projects.store.database import Database
+from projects.store.fetched import Fetched
 
 _BY_DOCUMENT = """
 SELECT each.name FROM sqlite_master AS each, pragma_table_info(each.name) AS part
@@ -48,7 +48,7 @@ class CoveredDatabase(Database):
             stand_ins[table] = f"{table} AS NOT MATERIALIZED ({rows})"
         self._stand_ins = stand_ins
 
-    def execute(self, sql: str, parameters: Sequence[Any] | Mapping[str, Any] = ()) -> sqlite3.Cursor:
+    def execute(self, sql: str, parameters: Sequence[Any] | Mapping[str, Any] = ()) -> Fetched:
         stand_ins = ", ".join(each for table, each in self._stand_ins.items() if table in sql)
         if stand_ins and not getattr(self._thread, "depth", 0) and (start := _QUERY.match(sql)):
             sql = f"{start[1]} {stand_ins}, {sql[start.end() :]}" if start[1] else f"WITH {stand_ins} {sql}"
@@ -62,6 +62,10 @@ class CoveredDatabase(Database):
                 yield
         finally:
             self._thread.depth -= 1
+
+    @property
+    def is_replaced(self) -> bool:
+        return self.whole.is_replaced
 
     def close(self) -> None:
         self.whole.close()

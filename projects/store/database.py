@@ -1,21 +1,29 @@
 """Connections to `project.db`, and its transactions."""
 
+import os
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, NoReturn
 
-from projects.store import faults, files
+from projects.progress import Monitor
+from projects.store import ancestry, faults, files
+from projects.store.copying import copy_database
 from projects.store.faults import Damaged, Fault
+from projects.store.fetched import Fetched
 from projects.store.format_version import APPLICATION_ID, FORMAT_VERSION
-from projects.store.turns import Turns
+from projects.store.turns import Turns, hold_for_reading, patiently
 from schema.errors import Refusal
 
 BUSY_SECONDS = 10
 RESTORED = "restored"
 """The setting that is given a new random value by every restore."""
+BLOCK = 200
+"""The documents that one statement of a long read covers."""
+_NO_ROOM = (sqlite3.SQLITE_IOERR_SHMSIZE, sqlite3.SQLITE_IOERR_SHMOPEN, sqlite3.SQLITE_IOERR_WRITE)
 
 
 class Database:
@@ -24,16 +32,10 @@ class Database:
     def __init__(self, path: Path, *, create: bool = False) -> None:
         self.path = self._file = path
         self._local, self._turns = threading.local(), Turns()
+        self._writer = os.urandom(8).hex()
         self._read_only = "" if create or files.may_write(path) else faults.READ_ONLY
         try:
-            try:
-                self._open(create)
-            except sqlite3.OperationalError as error:
-                if create or self._read_only or not (reason := _only_readable(error)):
-                    raise
-                self.close()
-                self._read_only = reason
-                self._open(create)
+            self._open(create)
         except BaseException as error:
             self.close()
             if isinstance(error, sqlite3.DatabaseError):
@@ -42,32 +44,55 @@ class Database:
 
     def _open(self, create: bool) -> None:
         if create:
-            with closing(files.connect(self.path, "mode=rwc")) as connection:
-                connection.execute("PRAGMA journal_mode = WAL")
-        elif files.has_log(self.path):
-            self._look_at_log()
-        self._identity = files.identity(self.path)
-        if create or self._format(self.connection) < FORMAT_VERSION:
+            files.connect(self.path, "mode=rwc").close()
+        elif not self._read_only:
+            try:
+                patiently(self._make_one_file, BUSY_SECONDS)
+            except sqlite3.OperationalError as error:
+                if not (reason := _only_readable(error)):
+                    raise
+                self._read_only = reason
+        self._identity, self._opened_state = files.identity(self.path), files.state(self.path)
+        if self._read_only and not self._is_readable_in_place():
+            self._use_copy()
+        if create or patiently(lambda: self._format(self.connection), BUSY_SECONDS) < FORMAT_VERSION:
             from projects.safety import upgrading
 
             if self._read_only:
                 self._use_copy()
             else:
                 upgrading.upgrade(self.connection, self.path.parent, is_original=not create)
-        row = self.connection.execute("SELECT value FROM settings WHERE key = ?", [RESTORED]).fetchone()
-        self.lineage: str = row[0] if row else ""
+        self.lineage: str = patiently(self._lineage, BUSY_SECONDS)
         """Tells a restored database from the one that was opened."""
+        self.mark = patiently(lambda: ancestry.mark_of(self.connection), BUSY_SECONDS)
+        """The latest state that was seen."""
 
-    def _look_at_log(self) -> None:
-        """Through a connection that can't write, since closing any other would fold the log into a refused file."""
-        try:
-            with closing(files.connect(self.path, "mode=ro", BUSY_SECONDS)) as connection:
+    def _make_one_file(self) -> None:
+        """Takes back a killed transaction, and folds in the log of an earlier version."""
+        files.set_aside_stray_log(self.path)
+        if files.has_log(self.path):  # closing a connection that can write would fold the log into a refused file
+            with closing(files.connect(self.path, "mode=ro", 0)) as connection:
                 self._format(connection)
+        with closing(files.connect(self.path, "mode=rw", 0)) as connection:
+            self._format(connection)
+            files.make_durable(connection)
+            connection.execute("PRAGMA journal_mode = DELETE").fetchall()
+
+    def _is_readable_in_place(self) -> bool:
+        """Not if SQLite would have to write first, to index a log or to take back a killed transaction."""
+        if files.has_log(self.path) or files.is_in_wal_mode(self.path):
+            return False
+        try:
+            patiently(lambda: self._format(self.connection), BUSY_SECONDS)
         except sqlite3.OperationalError as error:
             if not _only_readable(error):
                 raise
-            if self._read_only:  # the log has no index, and none can be made here
-                self._use_copy()
+            return False
+        return True
+
+    def _lineage(self) -> str:
+        rows = self.connection.execute("SELECT value FROM settings WHERE key = ?", [RESTORED]).fetchall()
+        return rows[0][0] if rows else ""
 
     def _use_copy(self) -> None:
         from projects.safety.upgrading import private_copy
@@ -94,38 +119,93 @@ class Database:
             raise Fault(f"{self.path.parent} {self._read_only}")
 
     @property
+    def is_moved(self) -> bool:
+        """Whether its name is gone, or is another file's. A connection that was open still reads the old file."""
+        return files.identity(self.path) != self._identity
+
+    @property
     def is_replaced(self) -> bool:
-        """Whether it has been restored, upgraded or moved since it was opened. If so it saves nothing more."""
-        return (
-            files.identity(self.path) != self._identity
-            or (self.setting(RESTORED) or "") != self.lineage
-            or self.value("PRAGMA user_version") > FORMAT_VERSION
-        )
+        """Whether the file is no longer the one that was opened, or what that grew into. If so it saves nothing."""
+        if self.is_moved:
+            return True
+        if self._file != self.path:
+            return files.state(self.path) != self._opened_state
+        try:
+            self._forget_pages()
+            return not patiently(self._follow, BUSY_SECONDS)
+        except sqlite3.DatabaseError as error:
+            if faults.code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR):
+                return True
+            self._explain(error)
+
+    def _forget_pages(self) -> None:
+        """SQLite trusts its cache while a counter in the file stands, and a diverged copy may have the same count."""
+        self.execute("PRAGMA shrink_memory")
+
+    def _follow(self) -> bool:
+        """Moves `mark` on to what others have saved. False if the file hasn't grown from it."""
+        connection, seen = self.connection, self.mark
+        present = ancestry.mark_of(connection)
+        if not ancestry.holds(connection, seen) or self._lineage() != self.lineage:
+            return False
+        if connection.execute("PRAGMA user_version").fetchone()[0] != FORMAT_VERSION:
+            return False
+        if connection.execute("PRAGMA journal_mode").fetchone()[0] == "wal":
+            return False
+        if not connection.in_transaction and present.revision > self.mark.revision:
+            self.mark = present
+        return True
 
     @property
     def connection(self) -> sqlite3.Connection:
-        """The calling thread's."""
-        local = self._local
-        if self._read_only and getattr(local, "state", None) not in (None, files.state(self._file)):
-            del local.connection, local.state  # someone who may write has done so
-        if not hasattr(local, "connection"):
-            options, state = "mode=rw", None
-            if self._read_only and files.has_log(self._file):
-                options = "mode=ro"
-            elif self._read_only:  # or SQLite would have to make a log, even to read
-                options, state = "immutable=1", files.state(self._file)
-            connection = files.connect(self._file, options, BUSY_SECONDS)
-            local.connection, local.state = connection, state
-            connection.execute("PRAGMA foreign_keys = ON")
-            connection.execute("PRAGMA synchronous = FULL")
-            connection.execute("PRAGMA fullfsync = ON")  # on macOS a plain fsync leaves the data in the drive's cache
-            connection.execute("PRAGMA journal_size_limit = 16777216")
-        return local.connection
+        """The calling thread's. It waits for no lock, so use `execute`."""
+        if not self.is_open:
+            connection = files.connect(self._file, "mode=ro" if self._read_only else "mode=rw", 0)
+            try:
+                patiently(lambda: _prepare(connection), BUSY_SECONDS)
+            except BaseException:
+                connection.close()
+                raise
+            self._local.connection = connection
+        return self._local.connection
 
-    def execute(self, sql: str, parameters: Sequence[Any] | Mapping[str, Any] = ()) -> sqlite3.Cursor:
-        """A statement that writes belongs inside `transaction()`."""
+    def execute(self, sql: str, parameters: Sequence[Any] | Mapping[str, Any] = ()) -> Fetched:
+        """A statement that writes belongs inside `transaction()`, and one that reads every document in `in_blocks`."""
         try:
-            return self.connection.execute(sql, parameters)
+            connection = self.connection
+            if connection.in_transaction:
+                return Fetched(connection.execute(sql, parameters))
+            self._keep_off_other_files()
+            return patiently(lambda: Fetched(connection.execute(sql, parameters)), BUSY_SECONDS)
+        except sqlite3.DatabaseError as error:
+            self._explain(error)
+
+    def _keep_off_other_files(self) -> None:
+        """SQLite goes by names, so it would play another copy's log or journal into the file that it has open."""
+        if self._read_only:
+            return
+        files.set_aside_stray_log(self.path)
+        deadline = time.monotonic() + BUSY_SECONDS
+        while self.is_moved and files.has_journal(self.path):
+            if time.monotonic() > deadline:
+                raise faults.replaced(self.path.parent)
+            time.sleep(0.001)
+
+    def in_blocks(self, sql: str, parameters: Mapping[str, Any] | None = None) -> Iterator[Any]:
+        """The rows of a query for the documents from the id `:first` to `:last`, for one block after another.
+
+        Edits are saved between the blocks, so each document's rows are of one moment, and the whole may not be.
+        """
+        last = 0
+        while first := self.value("SELECT min(id) FROM documents WHERE id > ?", [last]):
+            last = first + BLOCK - 1
+            yield from self.execute(sql, {**(parameters or {}), "first": first, "last": last})
+
+    def copy_to(self, target: Path, monitor: Monitor) -> None:
+        """One state of it, taken while others go on saving."""
+        try:
+            self._keep_off_other_files()
+            copy_database(self.connection, target, monitor, BUSY_SECONDS)
         except sqlite3.DatabaseError as error:
             self._explain(error)
 
@@ -143,7 +223,7 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """All or nothing, and on disk when the block ends. Transactions nest."""
+        """All or nothing, and in the database's own file when the block ends. Transactions nest."""
         # Not sqlite-utils' atomic(): importing that loads NumPy, which the first edit would wait for.
         if getattr(self._local, "writing", False):
             yield from self._nested()
@@ -162,19 +242,33 @@ class Database:
 
     def _outermost(self) -> Iterator[None]:
         self.require_writable()
+        self._turns.begin()
+        if self.is_moved:
+            raise faults.replaced(self.path.parent)
         connection = self.connection
+        self._forget_pages()
         # Taking the lock first means that what the block reads can't change under it.
-        self._turns.begin(connection, BUSY_SECONDS)
+        self.execute("BEGIN IMMEDIATE")
         try:
-            if self.is_replaced:
+            state, before = files.state(self.path), ancestry.mark_of(connection)
+            if not self._follow():
                 raise faults.replaced(self.path.parent)
-            connection.execute("UPDATE settings SET value = value + 1 WHERE key = 'revision'")
+            ancestry.sign(connection, self._writer)
             yield
             self._require_unbroken()
-            connection.commit()
+            after = ancestry.mark_of(connection)
+            patiently(lambda: self._commit(state, before), BUSY_SECONDS)
         except BaseException:
             connection.rollback()
             raise
+        if after.revision > self.mark.revision:
+            self.mark = after
+
+    def _commit(self, state: object, before: ancestry.Mark) -> None:
+        """A sync tool heeds no lock. Nothing has been written to the file yet, so it must still be as it was."""
+        if self.is_moved or (files.state(self.path) != state and ancestry.mark_on_disk(self.path) != before):
+            raise faults.replaced(self.path.parent)
+        self.connection.commit()
 
     def _nested(self) -> Iterator[None]:
         self._require_unbroken()
@@ -199,13 +293,17 @@ class Database:
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
-        """The block reads one state, whatever others save meanwhile. It must not write."""
-        connection = self.connection
-        if connection.in_transaction:
+        """The block reads one state, and must not write. Saves wait for it, so it is for one document at most."""
+        if self.is_open and self.connection.in_transaction:
             yield
             return
         self.execute("BEGIN")
+        connection = self.connection
         try:
+            try:
+                patiently(lambda: hold_for_reading(connection), BUSY_SECONDS)
+            except sqlite3.DatabaseError as error:
+                self._explain(error)
             yield
         finally:
             connection.rollback()
@@ -222,15 +320,26 @@ class Database:
         with self.transaction():
             self.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", [key, value])
 
+    @property
+    def is_open(self) -> bool:
+        """In the calling thread."""
+        return hasattr(self._local, "connection")
+
     def close(self) -> None:
         """Closes the calling thread's connection. Those of other threads end with their threads."""
-        if hasattr(self._local, "connection"):
+        if self.is_open:
             self._local.connection.close()
         self._local.__dict__.clear()
 
 
+def _prepare(connection: sqlite3.Connection) -> None:
+    files.make_durable(connection)
+    connection.execute("PRAGMA foreign_keys = ON")
+    connection.execute("PRAGMA cache_spill = OFF")  # a big transaction keeps readers out only while it commits
+
+
 def _only_readable(error: sqlite3.OperationalError) -> str:
     """Why a database that failed to open may yet be read."""
-    if error.sqlite_errorcode in (sqlite3.SQLITE_IOERR_SHMSIZE, sqlite3.SQLITE_IOERR_SHMOPEN):
+    if faults.code(error) == sqlite3.SQLITE_FULL or error.sqlite_errorcode in _NO_ROOM:
         return faults.NO_ROOM
     return faults.READ_ONLY if faults.code(error) in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN) else ""

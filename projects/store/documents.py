@@ -45,7 +45,7 @@ class Documents:
 
     def __iter__(self) -> Iterator[Document]:
         """In the order in which they were added."""
-        return map(_document, self._database.execute(f"{_SELECT} ORDER BY id").fetchall())
+        return map(_document, list(self._database.in_blocks(f"{_SELECT} AND id BETWEEN :first AND :last ORDER BY id")))
 
     def get(self, document_id: int) -> Document:
         document = self._one("id", document_id)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from schema.errors import Refusal
 
-_REPLACED = "has been restored from a backup, upgraded or moved since it was opened here. Open it again."
+_REPLACED = "has been replaced by another copy, restored, upgraded or moved since it was opened here. Open it again."
 READ_ONLY = "is read-only. To change it, get permission to write in its folder, or work on a copy."
 NO_ROOM = "was opened read-only because its disk is full. Free some space, and open it again."
 
@@ -58,7 +58,7 @@ def explained(error: BaseException, path: Path) -> Fault | None:
             return Fault(f"The disk that holds {folder} is full, failing or disconnected. Check it, and try again.")
         case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_PROTOCOL:
             return Fault(
-                f"{folder} is locked: another window, command or program is writing to it. "
+                f"{folder} is locked: another window, command or program is using it. "
                 "Let that finish or close it, and try again."
             )
         case sqlite3.SQLITE_READONLY:

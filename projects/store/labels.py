@@ -56,11 +56,11 @@ class Labels:
 
     def all(self, *, checked_only: bool = False) -> Iterator[tuple[int, Truth]]:
         """Each labelled document's id and truth, in the order in which the documents were added."""
-        rows = self._database.execute(
-            f"{_SELECT} JOIN documents ON documents.id = document_id"
-            " WHERE status != 'removed' AND labels.checked >= ? ORDER BY document_id",
-            [checked_only],
-        ).fetchall()
+        rows = self._database.in_blocks(
+            f"{_SELECT} JOIN documents ON documents.id = document_id WHERE document_id BETWEEN :first AND :last"
+            " AND status != 'removed' AND labels.checked >= :checked ORDER BY document_id",
+            {"checked": checked_only},
+        )
         return ((document_id, _truth(group)) for document_id, group in groupby(rows, key=lambda row: row[0]))
 
     @property

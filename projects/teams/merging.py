@@ -8,11 +8,13 @@ from pathlib import Path
 from projects import document_files
 from projects.progress import Monitor
 from projects.project import DATABASE_NAME, Project
+from projects.safety.steps import backed_up
 from projects.scratch import temporary_folder
 from projects.store.detail_log import Details
 from projects.teams import copies
 from projects.teams.copies import Age
 from projects.teams.details import merge_details
+from projects.teams.gaps import gaps
 from projects.teams.labels import LabelMerge, Ledger
 from projects.teams.package import Package, Work, packages_in, read_package
 from projects.teams.reconciling import reconcile
@@ -37,19 +39,24 @@ def merge(
         raise Refusal("Name at least one package.")
     packages = [read_package(folder, project, monitor) for folder in folders]
     packages = copies.oldest_first(packages)
+    notes: list[str] = []
     with ExitStack() as stack:
         folder = project.folder
         if dry_run:
             folder = stack.enter_context(temporary_folder())
-            project.database.execute("VACUUM INTO ?", [str(folder / DATABASE_NAME)])
+            project.database.copy_to(folder / DATABASE_NAME, monitor)
+        else:
+            stack.enter_context(backed_up(project, "before-merge", monitor, notes.append))
         # Opened anew, so that the caller's project never holds a schema that a refusal took back.
         target = stack.enter_context(Project.open(folder))
         with target.database.transaction():
             tallies = [Tally(package.name, schema=reconcile(target, package)) for package in packages]
+        for package, tally in zip(packages, tallies, strict=True):
+            tally.notes += gaps(package)
         aside = None if dry_run else stack.enter_context(document_files.drafts(folder))
         for package, tally in zip(packages, tallies, strict=True):
             _merge_package(target, package, tally, aside, monitor)
-        return MergeReport(tallies, _conflicts(target), dry_run)
+        return MergeReport(tallies, _conflicts(target), dry_run, notes)
 
 
 def _merge_package(project: Project, package: Package, tally: Tally, aside: Path | None, monitor: Monitor) -> None:

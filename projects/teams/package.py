@@ -18,6 +18,7 @@ from projects.paths import inside
 from projects.progress import Monitor
 from projects.project import DATABASE_NAME, Project
 from projects.scratch import temporary_folder
+from projects.store import files
 from projects.store.detail_log import PACKAGE, DetailEdit, DetailLog, Details
 from projects.store.labels import Event
 from projects.store.set_words import GivenWords
@@ -111,7 +112,7 @@ def read_package(path: str | Path, into: Project, monitor: Monitor) -> Package:
         raise Refusal(f"{folder} is the project itself. Choose one of its work packages.")
     # Even to read a database, SQLite writes beside it, and opening an older one would migrate it.
     with temporary_folder() as aside:
-        for name in (DATABASE_NAME, f"{DATABASE_NAME}-wal"):
+        for name in (DATABASE_NAME, f"{DATABASE_NAME}-journal", f"{DATABASE_NAME}-wal"):
             if (file := _inside(folder, name)).is_file():
                 limits.check_package_size(file.stat().st_size, folder.name)
                 shutil.copyfile(file, aside / name)
@@ -150,7 +151,7 @@ def _inside(folder: Path, name: str) -> Path:
 def _refuse_views(database: Path, into: Project) -> None:
     """A view in a table's place is someone else's query, which may never end."""
     tables = into.database.column("SELECT lower(name) FROM sqlite_master WHERE type = 'table'")
-    with closing(sqlite3.connect(database)) as connection:
+    with closing(files.connect(database, "mode=rw")) as connection:
         for (name,) in connection.execute("SELECT lower(name) FROM sqlite_master WHERE type = 'view'"):
             if name in tables:
                 raise ValueError(f"its table {name} has been replaced by a view")

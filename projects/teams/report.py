@@ -87,6 +87,7 @@ class MergeReport:
     conflicts: list[Conflict]
     """All that are open in the project afterwards."""
     dry_run: bool
+    notes: list[str] = field(default_factory=list)
 
     def to_json(self) -> dict[str, Any]:
         packages, conflicts = map(asdict, self.packages), map(Conflict.to_json, self.conflicts)
@@ -108,4 +109,4 @@ class MergeReport:
             lines += map(Conflict.line, self.conflicts[:LISTED_CONFLICTS])
         if (more := len(self.conflicts) - LISTED_CONFLICTS) > 0:
             lines.append(f"  and {more:,} more")
-        return "\n".join(lines)
+        return "\n".join(lines + self.notes)

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from projects.outputs import refuse_protected
 from projects.paths import portable
 from projects.portable import is_litter, is_within
 from projects.progress import Monitor
@@ -143,6 +144,7 @@ def _folder_names(packages: int | Sequence[str]) -> list[str]:
 def _refuse_to_replace(project: Project, out: Path) -> None:
     if is_within(out, project.folder):
         raise Refusal("Choose a place outside the project's folder.")
+    refuse_protected(out)
     if out.exists() and not (out.is_dir() and all(map(is_litter, out.iterdir()))):
         raise Refusal(f"{out} exists, and may hold someone's work, so it is never replaced. Choose a new folder.")
 

@@ -37,7 +37,7 @@ def without_committing(self):
     yield
 
 def commit_on_closing(self):
-    self.execute("SELECT 1").connection.commit()
+    self.connection.commit()
     close(self)
 
 Database.transaction, Database.close = without_committing, commit_on_closing

@@ -16,6 +16,7 @@ from labeler.window.widgets import tell
 from projects.formats import registry
 from projects.formats.answers import answers_line
 from projects.formats.runs.answers_csv import answers_csv
+from projects.outputs import refuse_protected
 from projects.overview import words_json
 from projects.paths import portable
 from projects.portable import is_within
@@ -53,6 +54,7 @@ class ExportDialog(FormDialog):
 
 
 def _write_whole(path: Path, text: str) -> None:
+    refuse_protected(path)
     file = QSaveFile(str(path))
     if not (file.open(QIODevice.OpenModeFlag.WriteOnly) and file.write(text.encode()) >= 0 and file.commit()):
         raise Refusal(f"{path} can't be written: {file.errorString()}.")

@@ -24,6 +24,7 @@ from PySide6.QtWidgets import (
 from labeler.window.dialog import Dialog
 from labeler.window.jobs import Job
 from labeler.window.widgets import Text, button, confirm
+from projects.outputs import refuse_protected
 from projects.progress import Monitor
 from schema.errors import Refusal
 
@@ -141,6 +142,7 @@ class FormDialog(Dialog):
             self.message.say(without_flags(str(refusal)), "bad")
 
     def may_write(self, path: Path) -> bool:
+        refuse_protected(path)
         return not os.path.lexists(path) or confirm(self, f"{path} exists. Replace it?", "Replace")
 
     def work(self, work: Callable[[Monitor], object], then: Callable[[Any], object]) -> None:

@@ -21,7 +21,8 @@ from evaluation.scoring import score_run
 from labeler.window.layouts import row
 from labeler.window.project.exporting import ExportDialog
 from labeler.window.project.forms import FormDialog, PathBox, ReportDialog, report
-from labeler.window.widgets import button
+from labeler.window.widgets import button, confirm
+from projects.outputs import is_frozen_set
 from projects.progress import Monitor
 from projects.project import Project
 from schema.errors import Refusal
@@ -64,7 +65,8 @@ class FreezeDialog(ExportDialog):
         out, name, split = self.out.required("where to write"), self.name.text(), self.split.text().strip() or None
         seed, group_by = (self.seed.value(), self.group_by.currentData()) if split else (None, None)
         description, licence, force = self.description.toPlainText(), self.licence.text(), os.path.lexists(out)
-        if self.may_write(out):
+        moving = f"{out} holds a test set. Freeze here, and move it aside if it is another version?"
+        if confirm(self, moving, "Freeze") if is_frozen_set(out) else self.may_write(out):
             self.work(
                 lambda monitor: freeze(
                     self._project,

@@ -1,5 +1,6 @@
 """The schema editor."""
 
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 
@@ -29,8 +30,10 @@ from labeler.window.session import Session
 from labeler.window.theme import colour
 from labeler.window.waiting import wait_for
 from labeler.window.widgets import Text, button, confirm
+from projects.outputs import refuse_protected
 from projects.paths import portable
-from projects.progress import Cancelled
+from projects.progress import Cancelled, Monitor
+from projects.safety.steps import backed_up
 from projects.store.schemas import NO_RENAMES, Loss
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema, TableDef
@@ -245,10 +248,13 @@ class SchemaEditor(Dialog):
         path, _ = QFileDialog.getSaveFileName(self, "Export the schema", f"{portable(schema.name)}.toml", SCHEMA_FILES)
         if path:
             try:
+                refuse_protected(Path(path))
                 Path(path).write_text(schema_toml(schema), encoding="utf-8")
                 self.message.say(f"Wrote {path}.", "good")
             except OSError as error:
                 self.message.say(f"{path} can't be written: {error.strerror}.", "bad")
+            except Refusal as refusal:
+                self.message.say(str(refusal), "bad")
 
     def _is_valid(self) -> bool:
         if problems := list(self._problems):
@@ -272,7 +278,9 @@ class SchemaEditor(Dialog):
                 return
             schema, renames, accepted = self.draft.schema(), self.draft.renames(), bool(self._given_up)
             change = partial(project.schemas.change, schema, who, renames, accept_losses=accepted)
-            wait_for(self, "Saving the schema", change, writes_to=project)
+            said = ["Schema saved."]
+            step = backed_up(project, "before-schema-change", Monitor(), said.append) if accepted else nullcontext()
+            wait_for(self, "Saving the schema", change, writes_to=project, around=step)
         except Cancelled:
             self.message.say("Stopped. The project's schema is as it was.", "muted")
             return
@@ -280,7 +288,7 @@ class SchemaEditor(Dialog):
             self.message.say(str(refusal), "bad")
             return
         self._session.refresh()
-        self._session.said.emit("Schema saved.")
+        self._session.said.emit(" ".join(said))
         self.accept()
 
     def _losses(self, schema: Schema, renames: Renames = NO_RENAMES) -> list[Loss]:

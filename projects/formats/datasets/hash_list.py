@@ -9,6 +9,7 @@ from pathlib import Path, PureWindowsPath
 
 from projects.formats.files import JsonDecoder, read_text
 from projects.formats.sroie import IMAGES
+from projects.outputs import refuse_protected
 from schema.errors import Refusal
 
 _HASH = r"(?P<hash>[0-9a-fA-F]{64})"
@@ -67,6 +68,7 @@ def _in_json(node: object, key: str = "") -> Iterator[tuple[str, str]]:
 
 def write_hash_list(path: Path, images: Iterable[Path]) -> None:
     """Never over another manifest, which may be the only record of what the images were."""
+    refuse_protected(path)
     hashes = {image.name: _digest(image) for image in images}
     lines = "".join(f"{digest}  {name}\n" for name, digest in hashes.items())
     text = json.dumps(hashes, indent=1) + "\n" if path.suffix.lower() == ".json" else lines

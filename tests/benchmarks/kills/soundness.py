@@ -5,6 +5,7 @@ import re
 
 _VOLATILE = re.compile(r"\d{4}-\d\d-\d\d[T ][\d:.]+\+00:00|\b[0-9a-f]{24}\b")
 """Times and uids."""
+_SETTINGS = "SELECT * FROM settings WHERE key NOT IN ('revision', 'writer') AND key NOT LIKE 'saved/%'"
 
 
 def unsound(project):
@@ -42,6 +43,6 @@ def every_table(project):
     names = [name for _, name, kind, *_ in project.database.execute("PRAGMA main.table_list") if kind == "table"]
     found = {name: rows(project, f"SELECT * FROM {name}") for name in names if not name.startswith("sqlite_")}
     return found | {
-        "settings": rows(project, "SELECT * FROM settings WHERE key != 'revision'"),
+        "settings": rows(project, _SETTINGS),
         "format": rows(project, "SELECT name, sql FROM sqlite_schema") + project.database.column("PRAGMA user_version"),
     }

@@ -71,3 +71,34 @@ def output(process, status=0):
     out, errors = process.communicate(timeout=120)
     assert status in (None, process.returncode), errors
     return out
+
+
+def by_rename(copy, path):
+    """As Dropbox and rsync do."""
+    shutil.copyfile(copy, path.with_name("arriving")).replace(path)
+
+
+SWAPS = {"written over": shutil.copyfile} | ({"renamed over": by_rename} if os.name == "posix" else {})
+
+
+def other_copy(folder, *values):
+    """The database as another machine has it, after these edits there."""
+    other = folder.with_name("elsewhere")
+    other.mkdir()
+    shutil.copyfile(folder / "project.db", other / "project.db")
+    with Project.open(other) as project:
+        for value in values:
+            edit(project, value)
+    return other / "project.db"
+
+
+def die_in_wal_mode(folder, script):
+    """Leaves the script's changes only in the log, as an earlier version did while it was open."""
+    code = """
+import os, sqlite3, sys
+database = sqlite3.connect(sys.argv[1])
+database.executescript("PRAGMA journal_mode = WAL; " + sys.argv[2])
+os._exit(0)
+"""
+    output(python(code, folder / "project.db", script))
+    assert (folder / "project.db-wal").stat().st_size

@@ -15,6 +15,7 @@ from projects.safety.backups import Backup, back_up, back_up_if_due, listed
 from projects.safety.restoring import find, restore
 from projects.safety.thinning import FEWEST, surplus
 from projects.store import database
+from projects.store.copying import RESTARTS
 from projects.store.faults import Damaged
 from projects.store.format_version import FORMAT_VERSION
 from schema.errors import Refusal
@@ -24,13 +25,13 @@ from tests.projects.safety.harm import DAMAGE, contents, edit, output, python, s
 GIGABYTE = 1024**3
 
 
-def test_a_backup_holds_what_is_only_in_the_log_and_is_skipped_when_nothing_changed(project, folder):
-    edit(project, "in the log")
+def test_a_backup_holds_an_open_projects_edits_and_is_skipped_when_nothing_changed(project, folder):
+    edit(project, "just saved")
     backup = back_up_if_due(folder)
     assert back_up_if_due(folder) is None
     assert backup.to_json().items() >= {"documents": 3, "labels": 9, "runs": 2, "reason": "routine"}.items()
     with closing(sqlite3.connect(backup.path)) as copy:
-        assert ("in the log",) in copy.execute("SELECT value FROM field_labels").fetchall()
+        assert ("just saved",) in copy.execute("SELECT value FROM field_labels").fetchall()
     edit(project, "later")
     assert [back_up_if_due(folder), backup] == listed(folder)
     assert [path.name for path in backup.path.parent.iterdir() if path.suffix != ".db"] in ([], [".lock"])
@@ -40,9 +41,9 @@ def test_edits_go_on_during_a_backup_which_holds_one_state(project, folder):
     project.database.set_setting("ballast", "x" * 10_000_000)
     steps = []
     backup = back_up(folder, Monitor(lambda *_: steps.append(edit(project, f"edit {len(steps)}"))))
-    assert 2 < len(steps) < 10
+    assert len(steps) == RESTARTS + 1  # the last one while the copy was being checked
     restore(folder, backup)
-    assert vendor(folder) == "Kiosque"
+    assert vendor(folder) == f"edit {RESTARTS - 1}"
 
 
 def test_a_big_project_is_not_copied_again_at_once(project, folder):
@@ -121,7 +122,7 @@ def test_restoring_brings_back_everything_and_can_be_taken_back(folder):
     assert content(folder) == before
     with Project.open(folder) as project:
         assert project.database.revision > revision and project.database.lineage != lineage
-        assert project.database.value("PRAGMA journal_mode") == "wal"
+        assert project.database.value("PRAGMA journal_mode") == "delete"
     restore(folder, find(folder, restored.kept.name))
     assert vendor(folder) == "later"
 
@@ -241,7 +242,7 @@ print(len(Project.open(sys.argv[1]).labels.history(2)))
 
 def test_an_upgrade_that_fails_or_has_no_backup_changes_nothing(tmp_path):
     folder = unpacked(1, tmp_path)
-    sql(folder, "CREATE TABLE run_sizes (in_the_way)")
+    sql(folder, "PRAGMA journal_mode = DELETE; CREATE TABLE run_sizes (in_the_way)")
     before = (folder / "project.db").read_bytes()
     (folder / "project.db.backups").write_text("not a folder")
     with pytest.raises(Refusal, match="needs a backup"):

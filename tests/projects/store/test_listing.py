@@ -122,7 +122,7 @@ def test_edits_leave_what_was_looked_at_and_correct_the_rest(tmp_path):
 
 def steps(project, work):
     taken = []
-    connection = project.database.execute("SELECT 1").connection
+    connection = project.database.connection
     connection.set_progress_handler(lambda: taken.append(1), 10)
     work(project)
     connection.set_progress_handler(None, 0)

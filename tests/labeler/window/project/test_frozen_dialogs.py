@@ -3,7 +3,8 @@ from labeler.window.main_window import MainWindow
 from labeler.window.project.forms import FormDialog, ReportDialog
 from schema.labels import Label
 from tests.evaluation.reports.sample import make_sample
-from tests.labeler.window.dialog_driver import choose, click, retype, shown
+from tests.labeler.window.dialog_driver import answering, choose, click, retype, shown
+from tests.projects.safety.harm import contents
 
 
 def opened(qtbot, window, title):
@@ -58,3 +59,25 @@ def test_freezing_verifying_comparing_and_scoring(qtbot, tmp_path):
     choose(view.version, view.version.itemText(0))
     qtbot.waitUntil(lambda: "changed: index.html" in view.hint.text.text(), timeout=60_000)
     assert not panel.listing.items
+
+
+def test_a_set_is_moved_aside_by_freezing_and_never_written_in(qtbot, window, tmp_path):
+    with make_sample(tmp_path) as project:
+        freeze(project, tmp_path / "set", "v1")
+        project.labels.save(1, {"total": Label(value="18.00").checked_by("Bo")}, "Bo")
+    before = contents(tmp_path / "set")
+    window.open_project(tmp_path / "project")
+
+    window.trigger("export_set")
+    dialog = shown(qtbot, window, FormDialog)
+    retype(dialog.out.line, tmp_path / "set" / "manifest.json")
+    click(dialog, "Export")
+    assert "inside the test set" in dialog.message.text()
+    click(dialog, "Cancel")
+
+    dialog = opened(qtbot, window, "Freeze a test set…")
+    retype(dialog.out.line, tmp_path / "set")
+    with qtbot.waitSignal(dialog.accepted, timeout=60_000), answering("Freeze") as asked:
+        click(dialog, "Freeze")
+    assert "move it aside" in asked[0] and "set-v1" in shown(qtbot, window, ReportDialog).details.toPlainText()
+    assert contents(tmp_path / "set-v1") == before

@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QApplication, QComboBox, QFileDialog
 
 from labeler.window.schema_editor.dialog import SchemaEditor
 from labeler.window.session import Session
+from projects.safety.restoring import latest
 from schema.fields import FieldDef
 from schema.schema_file import load_schema, schema_toml
 from tests.labeler.window.dialog_driver import answering, choose, click, retype
@@ -117,6 +118,7 @@ def test_removing_says_its_cost_first(editor, session, select):
     with answering():
         click(editor, "Save")
     assert "total" not in values(session.project)
+    assert latest(session.project.folder).reason == "before-schema-change"
 
 
 def test_cancel_asks_before_discarding(editor, session, select):

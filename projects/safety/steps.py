@@ -1,0 +1,65 @@
+"""Steps that overwrite or drop labels in bulk: each is preceded by a backup, which `restore latest` goes back to."""
+
+import sqlite3
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from projects.progress import Monitor
+from projects.project import Project
+from projects.safety import backups
+from projects.safety.backups import Backup
+from projects.safety.thinning import STEPS, Step
+from projects.store import files
+from projects.store.faults import Fault
+
+
+@contextmanager
+def backed_up(project: Project, step: Step, monitor: Monitor, tell: Callable[[str], object]) -> Iterator[None]:
+    """Afterwards `tell` gets the way back. A step that changes nothing leaves no backup to hide an earlier one."""
+    project.database.require_writable()
+    # Held throughout, so that no routine backup has half of the step.
+    with backups.alone(project.folder):
+        try:
+            backup = backups.take(project.folder, step, monitor)
+        except Fault as fault:
+            raise Fault(f"Nothing was changed, as no backup could be made first. {fault}") from None
+        before = _progress(project.whole)
+        try:
+            yield
+        finally:
+            if _progress(project.whole) == before:
+                backup.path.unlink()
+            else:
+                tell(
+                    f"To take this back, restore the backup {backup.name}, "
+                    "with File > Backups… in the window or with `truthdesk restore`."
+                )
+
+
+def _progress(project: Project) -> object:
+    """Not the revision, which also grows with a transaction that changes nothing."""
+    logs = ("history", "changes", "schemas", "opinions")
+    return [project.database.value(f"SELECT max(id) FROM {log}") for log in logs], project.documents.by_tag()
+
+
+def last_step(folder: Path, readable: Sequence[Backup]) -> Backup | None:
+    """The backup from before a step, if the routine ones since then would only bring back the labels as they are."""
+    with suppress(sqlite3.DatabaseError):
+        present = backups.ask(folder, _last_event)
+        for backup in readable:
+            if backup.reason in STEPS:
+                return backup if backup is readable[0] or _is_sound(folder) else None
+            with closing(files.connect(backup.path, "immutable=1")) as copy:
+                if backup.reason != "routine" or _last_event(copy) != present:
+                    return None
+    return None
+
+
+def _last_event(connection: sqlite3.Connection) -> object:
+    return connection.execute("SELECT uid FROM history ORDER BY id DESC LIMIT 1").fetchall()
+
+
+def _is_sound(folder: Path) -> bool:
+    """Whoever restores a damaged project wants all their work back."""
+    return not backups.ask(folder, lambda live: backups.flaws(live, Monitor()))
