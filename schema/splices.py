@@ -2,13 +2,12 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from itertools import compress, count
+from collections.abc import Sequence
 from operator import is_not, ne
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from schema.labels import Row
-from schema.per_row import per_row
+from schema.per_row import per_row, shared_ends
 
 
 class Splice(NamedTuple):
@@ -26,14 +25,18 @@ class Written(NamedTuple):
 
     def followed_by(self, rows: Sequence[Row]) -> "Written":
         """Looks only at the rows between the ends that both versions share."""
-        start, end = _shared_ends(self.rows, rows, is_not)
-        middle = per_row(rows[start : len(rows) - end], lambda row: row.to_json().encode())
+        start, end = shared_ends(self.rows, rows, is_not)
+        middle = row_texts(rows[start : len(rows) - end])
         return Written(rows, [*self.texts[:start], *middle, *self.texts[len(self.texts) - end :]])
+
+
+def row_texts(rows: Sequence[Row]) -> list[bytes]:
+    return per_row(rows, lambda row: row.to_json().encode())
 
 
 def splices(old: Sequence[bytes], new: Sequence[bytes]) -> list[Splice]:
     """In order. They leave as many rows in place as can be, unless a row occurs twice."""
-    start, end = _shared_ends(old, new, ne)
+    start, end = shared_ends(old, new, ne)
     old_end, new_end = len(old) - end, len(new) - end
     places: dict[bytes, list[int]] = defaultdict(list)
     for at in reversed(range(start, old_end)):
@@ -45,16 +48,6 @@ def splices(old: Sequence[bytes], new: Sequence[bytes]) -> list[Splice]:
             found.append(Splice(range(old_next, old_at), range(new_next, new_at)))
         old_next, new_next = old_at + 1, new_at + 1
     return found
-
-
-def _shared_ends(old: Sequence[Any], new: Sequence[Any], differ: Callable[[Any, Any], bool]) -> tuple[int, int]:
-    """How many items both begin with, and how many of the rest both end with."""
-    most = min(len(old), len(new))
-    if old is new:
-        return most, 0
-    start = next(compress(count(), map(differ, old, new)), most)
-    end = next(compress(range(most - start), map(differ, reversed(old), reversed(new))), most - start)
-    return start, end
 
 
 def _longest_rising(pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:

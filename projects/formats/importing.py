@@ -12,10 +12,12 @@ from projects.progress import Monitor
 from projects.project import Project
 from projects.safety.steps import backed_up
 from projects.store.labels import Event
+from projects.store.table_rows import head, rows_of
 from schema import units
 from schema.documents import Document
 from schema.fields import FieldDef, Schema
 from schema.labels import Entry, Label, last_page
+from schema.splices import row_texts
 from schema.stored import value_of
 from schema.text import storable
 from schema.wording import some
@@ -234,8 +236,9 @@ class _Writer:
         return new.checked_by(self._checked_by, place=self._has_places) if self._checked_by and not is_guess else new
 
 
-def _event_key(event: Event) -> tuple[str | None, ...]:
-    return event.name, event.who, event.at, event.action, event.after.to_json() if event.after else None
+def _event_key(event: Event) -> tuple[object, ...]:
+    after = event.after and (head(event.after), *row_texts(rows_of(event.after)))
+    return event.name, event.who, event.at, event.action, after
 
 
 def _with_checks(own: Entry, new: Entry) -> Entry:

@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from projects.adding import NewFile
 from projects.formats.files import read_text
+from projects.formats.native_rows import TableReader, TableWriter
 from projects.formats.sets import Export, Item, LabelledSet
 from projects.forms.spot_tests import TEST_KINDS, name_problem
 from projects.paths import free_stem, inside
@@ -29,7 +30,8 @@ from schema.schema_file import parse_schema, schema_toml
 
 M = TypeVar("M", bound=Model)
 
-VERSION = 1
+VERSION = 2
+"""Only a set whose history has stretches of rows says so, since any Truthdesk reads the others."""
 MANIFEST, SCHEMA, LABELS, HISTORY, DOCUMENTS = (
     "truthdesk-set.json",
     "schema.toml",
@@ -82,6 +84,7 @@ def write_set(export: Export) -> None:
     taken: set[str] = set()
     has_passwords = False
     opinions: list[str] = []
+    tables = TableWriter()
     with (
         (folder / LABELS).open("w", encoding="utf-8", newline="\n") as labels,
         (folder / HISTORY).open("w", encoding="utf-8", newline="\n") as history,
@@ -93,7 +96,7 @@ def write_set(export: Export) -> None:
             print(_line(document, file, truth, project.set_words.get(document.id)), file=labels)
             for event in project.labels.history(document.id):
                 if export.everything or event.name in truth.entries:
-                    print(_change(document, event).to_json(), file=history)
+                    print(_change(document, event, tables).to_json(), file=history)
             opinions += (
                 _Said.model_validate(dict(opinion) | {"document_id": 0, "document": document.name}).to_json() + "\n"
                 for opinion in project.opinions.of(document.id)
@@ -104,7 +107,7 @@ def write_set(export: Export) -> None:
             has_passwords |= document.password is not None
     if opinions:
         (folder / OPINIONS).write_text("".join(opinions), encoding="utf-8", newline="\n")
-    manifest = {"format": "truthdesk", "version": VERSION, "documents": report.documents}
+    manifest = {"format": "truthdesk", "version": VERSION if tables.has_stretches else 1, "documents": report.documents}
     (folder / MANIFEST).write_text(json.dumps(manifest) + "\n", encoding="utf-8", newline="\n")
     if report.unchecked:
         report.notes.append("To take the unchecked labels along, export all labels (--all).")
@@ -136,10 +139,13 @@ def _line(document: Document, file: str, truth: Truth, words: GivenWords | None)
     return json.dumps({key: value for key, value in about.items() if value} | in_order, ensure_ascii=False)
 
 
-def _change(document: Document, event: Event) -> _Change:
-    before, after = (
-        entry and entry.model_dump(mode="json", exclude_defaults=True) for entry in (event.before, event.after)
-    )
+def _change(document: Document, event: Event, tables: TableWriter) -> _Change:
+    def body(entry: Entry | None) -> dict | None:
+        if isinstance(entry, TableLabel):
+            return tables.body((document.name, event.name), entry)
+        return entry and entry.model_dump(mode="json", exclude_defaults=True)
+
+    before, after = body(event.before), body(event.after)
     return _Change.model_validate(event._asdict() | {"document": document.name, "before": before, "after": after})
 
 
@@ -216,15 +222,19 @@ def _read_history(folder: Path, schema: Schema) -> dict[str, list[Event]]:
     history: dict[str, list[Event]] = defaultdict(list)
     if not (path := inside(folder, HISTORY)).exists():
         return history
+    tables = TableReader()
+
+    def entry(change: _Change, body: dict | None, where: str) -> Entry | None:
+        if body is not None and schema.table(change.name):
+            return tables.table((change.document, change.name), body, where)
+        return None if body is None else Label.model_validate(body)
+
     for where, change in _records(path, _Change):
         is_test = any(body.get("test") for body in (change.before, change.after) if body)
         if not (is_test or change.name in schema.names) or (change.before is None and change.after is None):
             raise Refusal(f"{where}: it is no change to a field or table of {SCHEMA}.")
-        model: type[Entry] = TableLabel if schema.table(change.name) else Label
         try:
-            before, after = (
-                None if body is None else model.model_validate(body) for body in (change.before, change.after)
-            )
+            before, after = entry(change, change.before, where), entry(change, change.after, where)
         except ValidationError as error:
             raise Refusal(f"{where}: {explain(error)}.") from None
         history[change.document].append(Event(change.name, change.who, change.at, change.action, before, after))

@@ -1,6 +1,6 @@
 """What an edit costs in a bank statement of 2,000 rows, against one of 20. See docs/benchmarks.md.
 
-python -m tests.benchmarks.long_table [--rows 20 2000] [--parts store window]
+python -m tests.benchmarks.long_table [--rows 20 2000] [--parts store window history]
 
 Times are the CPU time of the thread that does the work, so they leave out the wait for the disk.
 """
@@ -17,10 +17,12 @@ from typing import NamedTuple
 
 import psutil
 
+from labeler import api
 from projects.adding import add_files
 from projects.editing import Editor
 from projects.pages.words import page_words
 from projects.project import Project
+from projects.safety.doctor import examine
 from schema.fields import FieldDef, Schema, SumDef, TableDef
 from schema.geometry import Box
 from schema.labels import Label, Place, Row, TableLabel
@@ -185,6 +187,35 @@ def in_window(folder):
     return costs
 
 
+def with_history(folder):
+    """Seconds for what goes through the history, once every row has been checked, one by one."""
+    scratch = folder.parent
+    with Project.open(folder) as project, project.database.transaction():
+        table = project.labels.get(1).tables["lines"]
+        for at, row in enumerate(table.rows):
+            table = table.but(rows=(*table.rows[:at], row.checked_by("Ada"), *table.rows[at + 1 :]))
+            project.labels.save(1, {"lines": table}, "Ada", "check row")
+
+    def read_history():
+        with Project.open(folder) as project:
+            return [event.after.checked for event in project.labels.history(1)]
+
+    works = {
+        "read the history": read_history,
+        "doctor": lambda: examine(folder),
+        "native export": lambda: api.export_set(folder, scratch / "set", "native", everything=True),
+        "native import": lambda: api.import_set(scratch / "copy", scratch / "set", "native"),
+        "split": lambda: api.split(folder, scratch / "packages", ["Cy"], everything=True),
+        "merge": lambda: api.merge(folder, scratch / "packages"),
+    }
+    for name, work in works.items():
+        start = time.thread_time()
+        work()
+        print(f"| {len(table.rows):,} rows: {name} | {time.thread_time() - start:.2f} s |", flush=True)
+    for file in (folder / "project.db", scratch / "set" / "history.jsonl"):
+        print(f"| {len(table.rows):,} rows: {file.name} | {file.stat().st_size / 1e6:.1f} MB |")
+
+
 def print_edits(title, small, large):
     for name, few in small.items():
         many = large[name]
@@ -199,13 +230,17 @@ PARTS = {"store": in_store, "window": in_window}
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, nargs=2, default=[20, 2000])
-    parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
+    parser.add_argument("--parts", nargs="+", choices=[*PARTS, "history"], default=[*PARTS, "history"])
     arguments = parser.parse_args()
     with TemporaryDirectory() as scratch:
         os.environ["TRUTHDESK_HOME"] = str(Path(scratch) / "home")
         for part in arguments.parts:
             folders = (statement(Path(scratch) / f"{part}-{size}", size) for size in arguments.rows)
-            print_edits(part, *map(PARTS[part], folders))
+            if part in PARTS:
+                print_edits(part, *map(PARTS[part], folders))
+            else:
+                for folder in folders:
+                    with_history(folder)
 
 
 if __name__ == "__main__":
