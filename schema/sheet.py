@@ -134,7 +134,11 @@ class Sheet:
         return self.slots[start + 1 :] + self.slots[: max(start, 0)]
 
     def next_open(self, slot: Slot | None) -> Slot | None:
-        return next(filter(self.is_open, self.after(slot)), None)
+        return self.first_open(self.after(slot))
+
+    def first_open(self, slots: Iterable[Slot]) -> Slot | None:
+        rows = {""}.union(*(table.open_rows for table in self.tables.values()))  # a quick way past the checked ones
+        return next((slot for slot in slots if slot.row in rows and self.is_open(slot)), None)
 
     def next_to_fill(self, slot: Slot) -> Slot | None:
         """The next field that has no label, or the next empty cell of the same row."""
@@ -150,7 +154,7 @@ class Sheet:
     def unfinished(self) -> Slot | None:
         """The first thing that keeps the document from being checked. A table that nobody began doesn't."""
         begun = (slot for slot in self.slots if slot.name in self.fields or slot.name in self.truth.tables)
-        first = next(filter(self.is_open, begun), None)
+        first = self.first_open(begun)
         cells = self._in_row(first) if first and first.row else []
         return next((slot for slot in cells if self.label(slot) and self.is_open(slot)), first)
 

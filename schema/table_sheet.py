@@ -111,7 +111,7 @@ class TableSheet:
         return not self.label.checks if self.label else bool(self.proposed) or self.suggests_no_rows
 
     def row_is_open(self, row_id: str) -> bool:
-        return self._needs_check(row_id) or bool(self.row(row_id).unlabelled)
+        return row_id in self.open_rows
 
     def cell_is_open(self, row_id: str, column: str) -> bool:
         """All of a row's cells are open until it is checked. After that, only those of a newer column are."""
@@ -124,6 +124,12 @@ class TableSheet:
     def _unsettled(self) -> set[str]:
         is_open = per_row(self.stored.values(), lambda row: not all(cell.settled for cell in row.cells.values()))
         return set(compress(self.stored, is_open))
+
+    @cached_property
+    def open_rows(self) -> set[str]:
+        """The ids of the rows that have an open cell."""
+        partial = compress(self.stored, per_row(self.stored.values(), lambda row: bool(row.unlabelled)))
+        return {*self.proposed, *self._unsettled, *partial}
 
     def on_page(self, page: int) -> list[Row]:
         return [row for row, pages in zip(self.rows, pages_of(self.rows), strict=True) if page in pages]

@@ -132,7 +132,7 @@ class Desk(QObject):
         if self.slot not in sheet.slots:
             self.mode, self.drawn = "pick", ()
             near = [slot for slot in sheet.slots if self.slot and slot.name == self.slot.name]
-            self.slot = next(filter(sheet.is_open, near), None) or next(iter(near[-1:] or sheet.lines), None)
+            self.slot = sheet.first_open(near) or next(iter(near[-1:] or sheet.lines), None)
             self.dropped.emit()
         self.changed.emit()
 
@@ -162,7 +162,7 @@ class Desk(QObject):
         return found
 
     def _labels_changed(self, document_ids: list[int]) -> None:
-        if self.document and self.document.id in document_ids:
+        if self.document and self.document.id in document_ids and self._stored(self.document) != self.sheet.truth:
             self.reload()
 
     def _words_arrived(self, document_id: int, _page: int) -> None:

@@ -30,8 +30,9 @@ def accept(desk: Desk) -> None:
 
 
 def _next_row(desk: Desk, slot: Slot) -> Slot:
-    later = (other for other in desk.sheet.after(slot) if other.name == slot.name)
     table = desk.sheet.tables[slot.name]
+    rows = {"", *table.open_rows}
+    later = (other for other in desk.sheet.after(slot) if other.row in rows and other.name == slot.name)
     return next((other for other in later if not other.row or table.cell_is_open(other.row, other.column)), slot)
 
 
@@ -62,6 +63,11 @@ def delete_row(desk: Desk) -> None:
     table, slot = desk.table, desk.slot
     assert table and slot
     row = table.row(slot.row)
-    if row.id in table.proposed or desk.edit(lambda _: {slot.name: table.with_row(row.but(cells={}))}, "delete row"):
-        desk.show_sheet(replace(desk.sheet, dismissed=desk.sheet.dismissed | {row.id}))
-        desk.select(desk.slot)
+    dismissing = replace(desk.sheet, dismissed=desk.sheet.dismissed | {row.id})
+    if row.id in table.proposed:
+        desk.show_sheet(dismissing)
+    else:
+        desk.sheet = dismissing  # shown with the edit, so that the row is not proposed again
+        if not desk.edit(lambda _: {slot.name: table.with_row(row.but(cells={}))}, "delete row"):
+            return
+    desk.select(desk.slot)
