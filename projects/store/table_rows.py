@@ -38,6 +38,8 @@ class Version(NamedTuple):
     positions: Sequence[str] = ()
     written: Written = Written()
     """It has no rows, only their texts, until somebody has asked for them."""
+    is_read: bool = False
+    """Whether those rows came from their texts, and not from whoever saved them."""
 
 
 def steps(event_id: int) -> tuple[int, int]:
@@ -66,9 +68,11 @@ class TableRows:
     def get(self, key: Key) -> tuple[Row, ...]:
         """Belongs in a snapshot or a transaction."""
         version = self._standing("table_rows", key)
-        rows = tuple(map(self._row, version.written.texts))
-        self._keep("table_rows", key, version._replace(written=version.written._replace(rows=rows)))
-        return rows
+        if not version.is_read:
+            texts = version.written.texts
+            version = Version(version.positions, Written(tuple(map(self._row, texts)), texts), is_read=True)
+            self._keep("table_rows", key, version)
+        return tuple(version.written.rows)
 
     @contextmanager
     def putting(self, key: Key, rows: Sequence[Row]) -> Iterator[None]:

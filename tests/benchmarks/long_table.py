@@ -1,6 +1,6 @@
-"""What an edit costs in a bank statement of 2,000 rows, against one of 20. See docs/benchmarks.md.
+"""What an edit costs in a bank statement of 2,000 rows, against one of 50, which fill a page. See docs/benchmarks.md.
 
-python -m tests.benchmarks.long_table [--rows 20 2000] [--parts store window history]
+python -m tests.benchmarks.long_table [--rows 50 2000] [--parts store window history]
 
 Times are the CPU time of the thread that does the work, so they leave out the wait for the disk.
 """
@@ -229,7 +229,7 @@ PARTS = {"store": in_store, "window": in_window}
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, nargs=2, default=[20, 2000])
+    parser.add_argument("--rows", type=int, nargs=2, default=[50, 2000])
     parser.add_argument("--parts", nargs="+", choices=[*PARTS, "history"], default=[*PARTS, "history"])
     arguments = parser.parse_args()
     with TemporaryDirectory() as scratch:

@@ -58,8 +58,11 @@ class Canvas(PageView):
 
     def show_marks(self, marks: Sequence[Mark], words: PageWords | None) -> None:
         if marks != self.marks or words is not self.words:
+            laid_out, wanted = ([(mark.box, mark.badge) for mark in each] for each in (self.marks, marks))
+            if laid_out != wanted or words is not self.words:
+                self._badges = None
             self.marks, self.words, self._lit = marks, words, []
-            self._forget_badges()
+            self.viewport().update()
 
     def toggle_words(self) -> None:
         self.shows_words = not self.shows_words

@@ -1,13 +1,15 @@
 """How a label's state is put into words, shapes and colours, the same in every view."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 
 from labeler.window.theme import Tone
-from schema.fields import FieldDef
-from schema.labels import Label
+from schema.fields import FieldDef, TableDef
+from schema.labels import Label, Row
 from schema.normalise import AMOUNTS
+from schema.per_row import per_row
 from schema.sheet import Sheet, Slot
 from schema.stored import value_of
 from schema.suggestions import Suggestion
@@ -64,6 +66,15 @@ def slot_look(sheet: Sheet, slot: Slot) -> Look:
     if sheet.to_choose(slot):
         return TO_CHOOSE._replace(line=Qt.PenStyle.DotLine) if suggestion else TO_CHOOSE
     return suggestion_look(suggestion) if suggestion else look(sheet.label(slot))
+
+
+def cell_looks(sheet: Sheet, table: TableDef, rows: Sequence[Row]) -> list[dict[str, Look]]:
+    """Returns `slot_look` of each row's cells, by column."""
+
+    def of_row(row: Row) -> dict[str, Look]:
+        return {column.name: slot_look(sheet, Slot(table.name, row.id, column.name)) for column in table.columns}
+
+    return per_row(rows, of_row, sheet.schema, table, sheet.readings.chosen)
 
 
 def slot_text(sheet: Sheet, slot: Slot) -> str:

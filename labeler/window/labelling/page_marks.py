@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 
 from labeler.window.canvas.marks import Mark
 from labeler.window.labelling.desk import Desk
-from labeler.window.labelling.looks import slot_look
+from labeler.window.labelling.looks import Look, cell_looks, slot_look
 from labeler.window.labelling.typing import Typing
 from labeler.window.theme import Tone
 from schema.labels import Label
@@ -17,20 +17,23 @@ def page_marks(desk: Desk, typing: Typing) -> list[Mark]:
     return [*_labels(desk), *_remarks(desk), *_matches(desk, typing)]
 
 
-def _on_page(sheet: Sheet, page: int) -> Iterator[tuple[Slot, Label]]:
+def _on_page(sheet: Sheet, page: int) -> Iterator[tuple[Slot, Label, Look]]:
     """Every field's label, and of a table, which may run over many pages, only the cells on this one."""
-    yield from ((Slot(name), label) for name in sheet.fields if (label := sheet.shown(Slot(name))))
+    for slot in map(Slot, sheet.fields):
+        if label := sheet.shown(slot):
+            yield slot, label, slot_look(sheet, slot)
     for name, table in sheet.tables.items():
-        for row in table.on_page(page):
+        rows = table.on_page(page)
+        for row, looks in zip(rows, cell_looks(sheet, table.definition, rows), strict=True):
             for column in table.definition.columns:
                 if (cell := row.cells.get(column.name)) and any(place.page == page for place in cell.places):
-                    yield Slot(name, row.id, column.name), cell
+                    yield Slot(name, row.id, column.name), cell, looks[column.name]
 
 
 def _labels(desk: Desk) -> Iterator[Mark]:
     sheet, badged = desk.sheet, set()
-    for slot, label in _on_page(sheet, desk.page):
-        style, current = slot_look(sheet, slot), slot == desk.slot
+    for slot, label, style in _on_page(sheet, desk.page):
+        current = slot == desk.slot
         movable = current and not sheet.suggestion(slot)  # a drag round a suggestion is a pick
         if current and label.test and (cell := label.test.cell) and cell.page == desk.page:
             yield Mark(cell.box, "muted", Qt.PenStyle.DashDotLine, outer=True)

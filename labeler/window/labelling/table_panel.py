@@ -13,6 +13,8 @@ from labeler.window.labelling.looks import slot_look, slot_text
 from labeler.window.rows import Index
 from labeler.window.theme import colour
 from labeler.window.widgets import Text, tool_button
+from schema.labels import Row
+from schema.per_row import per_row
 from schema.sheet import Sheet, Slot
 from schema.table_sheet import TableSheet
 
@@ -142,7 +144,11 @@ class TablePanel(QWidget):
             return
         advance, columns = self.fontMetrics().horizontalAdvance, table.definition.columns
         sheet, name = self._desk.sheet, table.definition.name
-        values = [[_cell_text(sheet, Slot(name, row.id, each.name)) for row in table.rows[:40]] for each in columns]
+
+        def texts_of(row: Row) -> list[str]:
+            return [_cell_text(sheet, Slot(name, row.id, each.name)) for each in columns]
+
+        values = zip(*per_row(table.rows[:40], texts_of, sheet.schema, name, sheet.readings.chosen), strict=True)
         widths = [
             min(_WIDEST_COLUMN, max(min(advance(column.name), 66), *map(advance, texts)) + 14)
             for column, texts in zip(columns, values, strict=True)
