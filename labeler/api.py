@@ -31,7 +31,7 @@ from projects.project import Project
 from projects.safety import backups as backing
 from projects.safety import replacement, restoring
 from projects.safety.doctor import examine
-from projects.teams import merging, splitting
+from projects.teams import merging, splitting, travelling
 from schema.errors import Refusal
 from schema.schema_file import load_schema
 
@@ -141,12 +141,21 @@ def split(
     seed: int = 0,
     everything: bool = False,
     blind: bool = False,
+    zipped: bool = False,
 ) -> dict[str, Any]:
     """What `truthdesk split --json` prints. `packages` is a number, or the people's names."""
     packages = packages if isinstance(packages, int) else _listed(packages)
     with Project.open(project) as opened:
-        made = splitting.split(opened, out, packages, overlap=overlap, seed=seed, everything=everything, blind=blind)
+        made = splitting.split(
+            opened, out, packages, overlap=overlap, seed=seed, everything=everything, blind=blind, zipped=zipped
+        )
     return made.to_json()
+
+
+def pack(project: StrPath, out: StrPath, *, force: bool = False) -> None:
+    """Writes a work package as one zip file, which `merge` takes."""
+    with Project.open(project) as opened:
+        travelling.pack(opened, out, force=force)
 
 
 def merge(project: StrPath, *packages: StrPath, dry_run: bool = False) -> dict[str, Any]:
@@ -386,6 +395,8 @@ def freeze(
     group_by: str | None = None,
     description: str = "",
     licence: str = "",
+    checkers: str = "names",
+    history: bool = False,
     force: bool = False,
 ) -> dict[str, Any]:
     """What `truthdesk freeze --json` writes and prints. `split` may be `{"train": 0.8, "test": 0.2}`."""
@@ -399,6 +410,8 @@ def freeze(
             group_by=group_by,
             description=description,
             licence=licence,
+            checkers=checkers,
+            history=history,
             force=force,
         ).to_json()
 

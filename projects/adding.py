@@ -1,6 +1,5 @@
 """Adding files and folders to a project."""
 
-import hashlib
 import os
 import re
 import shutil
@@ -16,6 +15,7 @@ from uuid import uuid4
 from projects import document_files, limits
 from projects.pages.source import NeedsPassword
 from projects.portable import is_litter
+from projects.privacy.mark import document_hash
 from projects.progress import Monitor
 from projects.project import Project
 from projects.workers import Task, WorkerError, Workers
@@ -194,6 +194,8 @@ def _record(project: Project, batch: list[tuple[NewFile, _Copy]], report: AddRep
                     project.documents.set_locale([document.id], file.locale)
                 document = project.documents.get(document.id)
                 report.added.append(document)
+            if was_needed and password not in (None, document.password):  # in the place of an unlocked copy
+                project.documents.set_password(document.id, password)
             if file.hash is None:  # one of our own sets holds a renamed copy, whose path says nothing
                 project.documents.add_origin(document.id, file.path)
             report.documents[file.path] = document
@@ -208,8 +210,7 @@ def _copy_in(file: NewFile, aside: Path) -> _Copy:
             raise Refusal("It is not a regular file." if file.path.exists() else "There is no such file or folder.")
         limits.check_file_size(file.path.stat().st_size)
         shutil.copyfile(file.path, draft)
-        with draft.open("rb") as copy:
-            digest = hashlib.file_digest(copy, "sha256").hexdigest()
+        digest = document_hash(draft)
         if file.hash not in (None, digest):
             raise Refusal("The file has changed since it was labelled: its hash differs.")
         probe, password = _probe(draft, file.passwords)

@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 from functools import lru_cache
 from pathlib import Path
 
-from projects.hashing import file_hash
+from projects.privacy.mark import document_hash
 from projects.scratch import scratch_folder
 from projects.store.files import sync_folder
 from projects.worker_loan import clear_after_loan
@@ -55,7 +55,7 @@ def is_intact(path: Path) -> bool:
 
 @lru_cache(maxsize=1024)
 def _digest(path: Path, _stamp: tuple[int, ...]) -> str:
-    return file_hash(path)
+    return document_hash(path)
 
 
 clear_after_loan(_digest.cache_clear)

@@ -1,4 +1,4 @@
-"""The hash by which a file is known."""
+"""The hash of a file's bytes. A document goes by `privacy.mark.document_hash`."""
 
 import hashlib
 from pathlib import Path

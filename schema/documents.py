@@ -38,7 +38,7 @@ class Document(Model):
     id: int
     name: str
     hash: str
-    """SHA-256 of the file's bytes."""
+    """SHA-256 of the original file's bytes. A clean copy of it goes by the same hash."""
     suffix: str
     """From the file's content, not its name: `.pdf`, `.jpg`, `.png`, `.tiff`, `.webp` or `.heic`."""
     type: DocumentType

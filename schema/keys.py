@@ -1,4 +1,4 @@
-"""Keeping API keys out of a project."""
+"""Keeping API keys and passwords out of a project."""
 
 import os
 import re
@@ -20,6 +20,20 @@ _WRITTEN = re.compile(
     | (?:--(?:key|[\w-]{{0,20}}{_NAME})[=\s]+ | {_NAME}(?:=|:\s*)) ["']? (?=[\w-]*\d)[\w-]{{12,}}(?![\w./-])
     """
 )
+_PASSWORD = r"(?:pass(?:word|wd|phrase|code)|secret|(?:api|access|secret|subscription)[-_]?key)"
+# In a command a password is known by its name, since it may be as short and plain as a birth date.
+_IN_COMMAND = re.compile(
+    rf"""(?ix)
+    (?: (?<![\w-]) (?: --?(?!no-|ask-|prompt-)[\w-]{{0,20}}{_PASSWORD}
+                     | --?(?:[\w-]{{0,20}}-)?(?:pwd?|[uo]pw|pass(?![=\s]+\d\b))
+                     | --(?:(?:auth|access|api|bearer|hf)[-_])?token
+                     | (?:input|owner|user)_pw ) [=\s]+
+      | (?:{_PASSWORD}|_token) \\?["']? (?:=|:\s*)
+      | \bcurl\b.*\s(?:-u|--user)\s*["']?[^\s:]+:
+    )
+    \\?["']? (?! (?-i:\$[{{(]?[A-Z_]) | \$\( | %\w+% | \{{\}} | --?[a-z] | (?:env|file): ) [^\s"'\\]
+    """
+)
 
 
 def refuse_keys(value: Any, name: str = "The setup") -> None:
@@ -30,11 +44,18 @@ def refuse_keys(value: Any, name: str = "The setup") -> None:
     elif isinstance(value, list | tuple):
         for each in value:
             refuse_keys(each, name)
-    elif isinstance(value, str) and value and (_SETTING.search(name) or _WRITTEN.search(value) or hide(value) != value):
+    elif isinstance(value, str) and value and _holds_key(name, value):
         raise Refusal(
             f"{name} seems to hold a key or a password, and none is ever stored in a project. "
             "Take it out, and keep it in an environment variable or the system's keyring."
+            + (" A locked PDF needs no password here: the command gets an unlocked copy." if name == "command" else "")
         )
+
+
+def _holds_key(name: str, text: str) -> bool:
+    if name == "command" and _IN_COMMAND.search(text):
+        return True
+    return bool(_SETTING.search(name) or _WRITTEN.search(text)) or hide(text) != text
 
 
 def hide(text: str) -> str:

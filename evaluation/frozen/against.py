@@ -150,6 +150,7 @@ _LOGS = "key LIKE 'scoreboard %'"
 
 def _add_documents(view: VersionView, frozen: FrozenSet, members: Sequence[Member], monitor: Monitor) -> set[int]:
     known = dict(view.origin.database.execute("SELECT hash, id FROM documents"))
+    passwords = dict(view.origin.database.execute("SELECT hash, password FROM documents WHERE password NOT NULL"))
     spare, ids = max(known.values(), default=0), set()
     for done, member in enumerate(members):
         monitor.report(done, len(members), f"Opening {frozen.manifest.name}")
@@ -167,6 +168,8 @@ def _add_documents(view: VersionView, frozen: FrozenSet, members: Sequence[Membe
         view.labels.save(key, member.truth.entries, "")
         if not view.origin.file(document.hash, document.suffix).is_file():
             shutil.copyfile(frozen.files[document.hash], view.file(document.hash, document.suffix))
+        elif document.hash in passwords:  # the project's own file is the locked original
+            view.documents.set_password(key, passwords[document.hash])
         ids.add(key)
     view.database.execute("DROP TRIGGER history_keeps_rows")
     view.database.execute("DELETE FROM history")

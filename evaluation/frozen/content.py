@@ -2,8 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -59,9 +59,17 @@ class Member(NamedTuple):
 class Content:
     schema: Schema
     members: Sequence[Member]
+    copies: Mapping[str, str] = field(default_factory=dict)
+    """In a written set, the SHA-256 of each file that is a clean copy, by its document's hash."""
 
     @cached_property
     def hash(self) -> str:
+        """It covers the copies' bytes too, since anyone can mark a file as the copy of any document."""
+        return digest({"truth": self.truth_hash, "copies": dict(self.copies)}) if self.copies else self.truth_hash
+
+    @cached_property
+    def truth_hash(self) -> str:
+        """The same for the originals and for any copies of them."""
         documents = sorted((each.document.hash, digest(each.essence())) for each in self.members)
         return digest({"schema": schema_essence(self.schema), "documents": documents})
 

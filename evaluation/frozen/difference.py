@@ -46,6 +46,13 @@ class Difference:
     renamed: dict[str, str]
     """Documents. Their names are no part of the content."""
 
+    @property
+    def recopied(self) -> list[str]:
+        """The documents that one set has as they came and the other cleaned, or that were cleaned in two ways."""
+        old, new = self.before.content.copies, self.after.content.copies
+        shared = (each.document for each in self.after.content.members if each.document.hash in self.before.files)
+        return [each.name for each in shared if old.get(each.hash) != new.get(each.hash)]
+
     def summary(self) -> str:
         first, second = clean(self.before.manifest.title), clean(self.after.manifest.title)
         said = f"From {first} to {second}: {plural(len(self.changes), 'difference')}."
@@ -62,6 +69,8 @@ class Difference:
                 lines += [f"  {each.text()}" for each in own[:most]]
                 if most and len(own) > most:
                     lines.append(f"  and {len(own) - most:,} more, which --json lists")
+        if recopied := self.recopied:
+            lines.append(f"The same in another copy, which changes the hash: {plural(len(recopied), 'document')}")
         if self.renamed:
             lines.append(f"Under another name, which changes no hash: {plural(len(self.renamed), 'document')}")
             lines += ["  " + clean(f"{old} → {new}") for old, new in list(self.renamed.items())[:most]]
@@ -73,7 +82,7 @@ class Difference:
         for each in self.changes:
             parts[each.part][each.kind].append({key: value for key, value in each._asdict().items() if key != "part"})
         cited = {side: {"name": each.name, "hash": each.hash} for side, each in sides.items()}
-        return {**cited, "same": not self.changes, **parts, "renamed": self.renamed}
+        return {**cited, "same": not self.changes, **parts, "renamed": self.renamed, "recopied": self.recopied}
 
 
 def difference(before: FrozenSet, after: FrozenSet) -> Difference:
@@ -84,7 +93,7 @@ def difference(before: FrozenSet, after: FrozenSet) -> Difference:
 
 
 def changes(before: Content, after: Content) -> Iterator[Change]:
-    """There are none just when the two have one hash. Documents match by hash or, failing that, by name."""
+    """There are none just when the two have one `truth_hash`. Documents match by hash or, failing that, by name."""
     yield from _differing("schema", None, _schema_parts(before.schema), _schema_parts(after.schema))
     old, new = ({each.document.hash: each for each in content.members} for content in (before, after))
     gone = {each.document.name: each for key, each in old.items() if key not in new}

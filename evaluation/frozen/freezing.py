@@ -11,6 +11,7 @@ from typing import Any
 
 from evaluation.audit.copies import near_duplicates
 from evaluation.frozen import splits, versions
+from evaluation.frozen.checkers import Aliases
 from evaluation.frozen.content import Content, Member, counted_content
 from evaluation.frozen.left_out import LeftOut, left_out_of
 from evaluation.frozen.making_way import making_way
@@ -25,12 +26,15 @@ from projects.formats.reports import ExportReport
 from projects.formats.sets import Export
 from projects.hashing import file_hash
 from projects.outputs import is_frozen_set, refuse_protected
+from projects.privacy.contents import Part, Parts
 from projects.progress import Monitor
 from projects.project import Project
+from projects.store.labels import Event
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.labels import Label, Truth
 from schema.model import Model, now
+from schema.opinions import Opinion
 from schema.text import clean
 from schema.wording import plural
 
@@ -56,7 +60,7 @@ class Frozen:
         return "\n".join(self.left_out.lines() + self.notes)
 
     def to_json(self) -> dict[str, Any]:
-        about = self.version.model_dump(exclude={"relative", "field_ids"})
+        about = self.version.model_dump(exclude=versions.FOR_THE_PROJECT)
         return about | {"left_out": self.left_out._asdict(), "notes": self.notes}
 
 
@@ -64,6 +68,8 @@ class _Plan(Model):
     manifest: Manifest
     content: Any
     left_out: Any
+    aliases: Any
+    history: bool
 
 
 class _ThisFormat(Format):
@@ -81,6 +87,8 @@ def freeze(
     group_by: str | None = None,
     description: str = "",
     licence: str = "",
+    checkers: str = "names",
+    history: bool = False,
     force: bool = False,
     monitor: Monitor | None = None,
 ) -> Frozen:
@@ -92,6 +100,7 @@ def freeze(
         raise Refusal("A seed and a field to group by belong to splits. Ask for those too (--split).")
     if not is_frozen_set(out):
         refuse_protected(out)
+    aliases = Aliases(checkers)
     shares, notes = {} if split is None else splits.parse_shares(split), list[str]()
     content, field_ids = counted_content(project, monitor), versions.field_ids(project)
     left_out = left_out_of(project, content)
@@ -104,10 +113,11 @@ def freeze(
         seed = seed or 0
         group_by = None if group_by is None else splits.group_field(content.schema, group_by).name
         content = _split(project, content, shares, seed, group_by, notes, monitor)
-    versions.refuse_second_content(project, name, content.hash)
+    versions.refuse_second_content(project, name, content.truth_hash)
+    content = Content(content.schema, [each._replace(truth=aliases.in_truth(each.truth)) for each in content.members])
     manifest = Manifest(
         name=name,
-        hash=content.hash,
+        hash="",  # known once the documents are copied
         frozen=now(),
         description=description.strip(),
         licence=licence.strip(),
@@ -119,17 +129,22 @@ def freeze(
     )
     if shares:
         notes.insert(0, f"Splits, with seed {seed}: {splits.sizes_reached(content, manifest.shares)}.")
-    if twins := [each.name for each in versions.versions(project) if each.hash == content.hash and each.name != name]:
+    alike = [each for each in versions.versions(project) if each.holds(content.truth_hash)]
+    if twins := [each.name for each in alike if each.name != name]:
         notes.append(f"It has the same content as {', '.join(twins)}.")
     if boxless := sum(label.state == "found" and not label.places for label in _labels(content)):
         notes.append(f"With no box, so of no use for scoring boxes: {plural(boxless, 'printed value')}.")
-    plan = _Plan(manifest=manifest, content=content, left_out=left_out)
-    with making_way(project, out, manifest, force, notes):
+    plan = _Plan(manifest=manifest, content=content, left_out=left_out, aliases=aliases, history=history)
+    with making_way(project, out, name, content.truth_hash, force, notes):
         report = write_aside(project, out, _ThisFormat("Test set", ""), force, False, monitor, plan)
+    written = json.loads((out / MANIFEST).read_bytes())["hash"]
+    if (earlier := versions.named(project, name)) and earlier.hash != written:
+        notes.append(f"It takes the place of {earlier.title}, which has the same content in other copies of its files.")
     sizes = Counter(each.split for each in content.members)
     version = versions.Version(
         name=name,
-        hash=content.hash,
+        hash=written,
+        truth_hash=content.truth_hash,
         path=str(out.resolve()),
         frozen=manifest.frozen,
         documents=len(content.members),
@@ -142,6 +157,11 @@ def freeze(
     except Refusal as refusal:
         notes.append(f"The set is whole, but the project doesn't remember it, so use it by its folder. {refusal}")
     return Frozen(version, left_out, notes + report.notes)
+
+
+def parts(checkers: str = "names", history: bool = False) -> Parts:
+    people = {"initials": Part.INITIALS, "numbers": Part.NUMBERS}.get(checkers, Part.CHECKERS)
+    return (Part.NAMES, Part.FILES, Part.CHECKED, Part.TAGS, people, *([Part.HISTORY] if history else []))
 
 
 def _labels(content: Content) -> Iterator[Label]:
@@ -191,6 +211,14 @@ class _OfMembers(Export):
             self.monitor.report(done, len(members), "Copying documents")
             yield member.document, member.truth
 
+    def history(self, document: Document) -> list[Event]:
+        events = super().history(document) if self.options.history else ()
+        return [self.options.aliases.in_event(each) for each in events]
+
+    def opinions(self, document: Document) -> list[Opinion]:
+        opinions = super().opinions(document) if self.options.history else ()
+        return [self.options.aliases.in_opinion(each) for each in opinions]
+
 
 is_export = is_replaceable
 
@@ -203,12 +231,10 @@ def write_set(export: Export) -> None:
         names = {key: [each.document.name for each in content.members if each.split == key] for key in manifest.shares}
         (folder / SPLITS).write_bytes(json.dumps(names, ensure_ascii=False, indent=1).encode() + b"\n")
     manifest = manifest.but(files=_hashes(folder, {}, monitor))
-    copied = set(manifest.files.values())
-    if damaged := next((each.document for each in content.members if each.document.hash not in copied), None):
-        raise Refusal(f"The file of {damaged.name} changed while the set was being written. Freeze it again.")
     written = read_frozen(folder, manifest, monitor)
-    if written.content.hash != content.hash:
+    if written.content.truth_hash != content.truth_hash:
         raise Refusal("The schema changed while the set was being written. Freeze it again.")
+    manifest = manifest.but(hash=written.content.hash)
     files = {key: path.relative_to(folder).as_posix() for key, path in written.files.items()}
     export.report.notes += inner.notes
     export.report.notes += write_page(export.project, folder, manifest, content, plan.left_out, files, monitor)

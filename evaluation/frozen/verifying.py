@@ -17,6 +17,7 @@ from projects.hashing import file_hash
 from projects.limits import check_text_size
 from projects.paths import inside
 from projects.portable import is_litter
+from projects.privacy.mark import document_hash
 from projects.progress import Monitor
 from schema.carrying import canonical
 from schema.documents import Document, Page
@@ -193,12 +194,17 @@ def _compare_content(manifest: Manifest, expected: str | None, result: Verificat
 def read_frozen(folder: Path, manifest: Manifest, monitor: Monitor) -> FrozenSet:
     """Takes the manifest's word for the files' hashes."""
     labelled, splits = native.read_set(folder, monitor), _read_splits(folder, manifest)
-    members, files = [], dict[str, Path]()
+    members, files, copies = [], dict[str, Path](), {}
     for number, item in enumerate(labelled.items, 1):
         path, name, type, digest = item.file.path, item.file.name, item.file.type, item.file.hash
         listed = manifest.files.get(path.relative_to(folder).as_posix())
-        if not (name and type and digest and digest == listed and digest in manifest.pages) or digest in files:
+        is_known = digest in manifest.pages and digest not in files
+        if not (
+            name and type and digest and listed and is_known and (digest == listed or digest == document_hash(path))
+        ):
             raise Refusal(f"{native.LABELS} and {MANIFEST} disagree about the document {name}.")
+        if listed != digest:
+            copies[digest] = listed
         turns, choices = dict(enumerate(item.turns)), dict(enumerate(item.words_from))
         sizes = enumerate(manifest.pages[digest])
         document = Document(
@@ -214,7 +220,7 @@ def read_frozen(folder: Path, manifest: Manifest, monitor: Monitor) -> FrozenSet
         )
         members.append(Member(document, item.truth, item.given_words, splits.get(name)))
         files[digest] = path
-    return FrozenSet(folder, manifest, Content(labelled.schema, members), files)
+    return FrozenSet(folder, manifest, Content(labelled.schema, members, copies), files)
 
 
 def _read_splits(folder: Path, manifest: Manifest) -> dict[str, str]:

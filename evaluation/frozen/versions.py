@@ -14,11 +14,14 @@ from schema.model import Model
 from schema.text import clean
 
 _KEY = "frozen versions"
+FOR_THE_PROJECT = {"truth_hash", "relative", "field_ids"}
 
 
 class Version(Model):
     name: str
     hash: str
+    truth_hash: str | None = None
+    """Its hash without the bytes of its clean copies. An older version has no such copies."""
     path: str
     relative: str | None = None
     """From the project's folder, for when the two have moved together."""
@@ -33,12 +36,15 @@ class Version(Model):
     def title(self) -> str:
         return f"{self.name} ({self.hash[:SHORT_HASH]})"
 
+    def holds(self, truth_hash: str) -> bool:
+        return truth_hash == (self.truth_hash or self.hash)
+
     def folder(self, project: Project) -> Path:
         beside = project.folder / self.relative if self.relative else None
         return beside.resolve() if beside and beside.is_dir() and not Path(self.path).is_dir() else Path(self.path)
 
     def listed(self, project: Project) -> dict[str, object]:
-        return self.model_dump(exclude={"relative", "field_ids"}) | {"path": str(self.folder(project))}
+        return self.model_dump(exclude=FOR_THE_PROJECT) | {"path": str(self.folder(project))}
 
 
 def versions(project: Project) -> list[Version]:
@@ -50,11 +56,11 @@ def named(project: Project, name: str) -> Version | None:
     return next((each for each in versions(project) if each.name.casefold() == clean(name).casefold()), None)
 
 
-def refuse_second_content(project: Project, name: str, digest: str) -> None:
-    if (known := named(project, name)) and known.hash != digest:
+def refuse_second_content(project: Project, name: str, truth_hash: str) -> None:
+    if (known := named(project, name)) and not known.holds(truth_hash):
         raise Refusal(
-            f"{known.name} already names other content ({known.hash[:SHORT_HASH]}; this is {digest[:SHORT_HASH]}), "
-            "and scores may cite it. Choose a new name."
+            f"{known.name} already names other content ({known.hash[:SHORT_HASH]}), and scores may cite it. "
+            "Choose a new name."
         )
 
 
@@ -64,7 +70,7 @@ def remember(project: Project, version: Version) -> None:
     except ValueError:  # it is on another drive
         version = version.but(relative=None)
     with project.database.transaction():
-        refuse_second_content(project, version.name, version.hash)
+        refuse_second_content(project, version.name, version.truth_hash or version.hash)
         known = {each.name.casefold(): each for each in (*versions(project), version)}
         project.database.set_setting(_KEY, json.dumps([each.model_dump() for each in known.values()]))
 

@@ -14,7 +14,7 @@ from typing import IO, Any
 from pydantic import Field
 
 from evaluation.limits import MAX_OUTPUT_MB
-from evaluation.readers.handover import asked_json, clear_pages, image_hashes, inputs, parsed, render_pages, scratch
+from evaluation.readers.handover import asked_json, clear_inputs, image_hashes, inputs, parsed, scratch, write_inputs
 from evaluation.readers.reader import Reader
 from projects.pages.source import Source
 from projects.worker_loan import THREAD_SETTINGS
@@ -64,7 +64,7 @@ class CommandReader(Reader):
 
     def prepare(self, source: Source, setup: Setup) -> bool:
         import_module("projects.formats.answers")
-        render_pages(source, setup)
+        write_inputs(source, setup)
         return True
 
     def read(self, source: Source, schema: Schema, setup: Setup) -> Reading:
@@ -83,7 +83,7 @@ class CommandReader(Reader):
                 output.seek(0)
                 printed = output.read(_KEPT_BYTES if status is None else -1)
         finally:
-            clear_pages(source)
+            clear_inputs(source)
         raw = printed.decode("utf-8-sig", errors="replace")
         reply = Reply(raw=raw, status=status, stderr=stderr or None, image_hashes=hashes)
         if status is None:

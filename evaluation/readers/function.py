@@ -8,7 +8,7 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
-from evaluation.readers.handover import asked_json, clear_pages, image_hashes, inputs, parsed, render_pages
+from evaluation.readers.handover import asked_json, clear_inputs, image_hashes, inputs, parsed, write_inputs
 from evaluation.readers.reader import Reader
 from projects.pages.source import Source
 from schema.answers import Reading, Reply
@@ -46,7 +46,7 @@ class FunctionReader(Reader):
     def prepare(self, source: Source, setup: Setup) -> bool:
         import_module("projects.formats.answers")
         with _RENDERING:
-            render_pages(source, setup)
+            write_inputs(source, setup)
         return True
 
     def read(self, source: Source, schema: Schema, setup: Setup) -> Reading:
@@ -54,12 +54,12 @@ class FunctionReader(Reader):
         reply = Reply(image_hashes=image_hashes(source, paths))
         more = {"asked": json.loads(asked_json(schema))} if self._takes_asked else {}
         try:
-            answer = self._function(paths if setup.input == "images" else source.path, **more)
+            answer = self._function(paths if setup.input == "images" else paths[0], **more)
         except Exception as error:
             failure = reply.but(stderr=traceback.format_exc(), retry_after=0.0)
             return Reading(error=f"{type(error).__name__}: {error}", reply=failure)
         finally:
-            clear_pages(source)
+            clear_inputs(source)
         # `str` writes a Decimal or a date as a person would.
         raw = answer if isinstance(answer, str) else json.dumps(answer, default=str, ensure_ascii=False)
         return parsed(reply.but(raw=raw))

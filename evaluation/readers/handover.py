@@ -21,28 +21,32 @@ def scratch(source: Source) -> Path:
     return folder
 
 
-def clear_pages(source: Source) -> None:
+def clear_inputs(source: Source) -> None:
     shutil.rmtree(scratch(source), ignore_errors=True)
 
 
 def inputs(source: Source, setup: Setup) -> list[Path]:
-    """The file itself, or the page images that `render_pages` makes."""
+    """The file itself, or what `write_inputs` makes: page images, or a locked PDF's unlocked copy."""
     if setup.input != "images":
-        return [source.path]
+        return [scratch(source) / source.path.name if source.password else source.path]
     return [scratch(source) / f"page-{page:04}.png" for page in source.page_numbers]
 
 
-def render_pages(source: Source, setup: Setup) -> None:
+def write_inputs(source: Source, setup: Setup) -> None:
     if setup.input == "images":
         from projects.pages.render import page_image
 
         for page, path in enumerate(inputs(source, setup), 1):
             # Not turned, so that a box on the image is a box on the page.
             page_image(source, page, setup.dpi, upright=False).save(path, compress_level=1)
+    elif source.password:
+        from projects.privacy.copies import write_clean_copy
+
+        write_clean_copy(source, inputs(source, setup)[0])
 
 
 def image_hashes(source: Source, paths: list[Path]) -> tuple[str, ...]:
-    return tuple(hashlib.sha256(path.read_bytes()).hexdigest() for path in paths if path != source.path)
+    return tuple(hashlib.sha256(path.read_bytes()).hexdigest() for path in paths if path.name != source.path.name)
 
 
 def asked_json(schema: Schema) -> str:

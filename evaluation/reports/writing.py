@@ -9,6 +9,7 @@ from evaluation.reports import SUFFIXES, format_of
 from evaluation.reports.html_report import html_report
 from evaluation.reports.matrices import csv_report, markdown_report
 from projects.outputs import refuse_protected
+from projects.privacy.contents import Part, Parts
 from projects.progress import Monitor
 from projects.project import Project
 from projects.scratch import scratch_folder
@@ -27,6 +28,12 @@ class Written(NamedTuple):
 
     def details(self) -> str:
         return "\n".join(self.notes)
+
+
+def report_parts(format: str | None) -> Parts:
+    """What a report takes out of the project."""
+    cases = (Part.NAMES, Part.TAGS, Part.CHECKED, Part.ANSWERS, Part.CROPS) if format == "html" else ()
+    return (Part.SCORES, *cases)
 
 
 def write_report(

@@ -16,6 +16,7 @@ _COMMANDS = {
     "import": "exchange.import_labels",
     "export": "exchange.export_labels",
     "split": "teams.split",
+    "pack": "teams.pack",
     "merge": "teams.merge",
     "status": "documents.status",
     "words": "documents.words",

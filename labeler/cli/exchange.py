@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from labeler.cli.setups import typed_settings
-from labeler.cli.terminal import PATH, ChoiceFrom, finish, opened, progress, project_argument
+from labeler.cli.terminal import PATH, ChoiceFrom, finish, opened, progress, project_argument, tell_what_leaves
 
 FORMATS = "projects.formats.registry"
 set_option = click.option("--set", "settings", metavar="KEY=VALUE", multiple=True, help="A setting of the format.")
@@ -80,16 +80,10 @@ def export_labels(
     pairs: tuple[str, ...],
 ) -> None:
     """Write the checked labels."""
-    from projects.formats.registry import export_set
+    from projects.formats.registry import EXPORTS, export_set
 
+    project, options = opened(folder), _options(settings, pairs)
+    tell_what_leaves(project, EXPORTS[format].parts(everything))
     with progress() as monitor:
-        report = export_set(
-            opened(folder),
-            out,
-            format,
-            force=force,
-            everything=everything,
-            options=_options(settings, pairs),
-            monitor=monitor,
-        )
+        report = export_set(project, out, format, force=force, everything=everything, options=options, monitor=monitor)
     finish(report)

@@ -6,7 +6,17 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from labeler.cli.terminal import PATH, finish, json_option, opened, progress, project_argument, show_json, tell
+from labeler.cli.terminal import (
+    PATH,
+    finish,
+    json_option,
+    opened,
+    progress,
+    project_argument,
+    show_json,
+    tell,
+    tell_what_leaves,
+)
 from projects.progress import Monitor
 
 if TYPE_CHECKING:
@@ -39,6 +49,13 @@ def measured_project(
 @click.option("--group-by", metavar="FIELD", help="Keep documents with one value of it, such as vendor, on one side.")
 @click.option("--description", metavar="TEXT", default="", help="For the data card.")
 @click.option("--licence", "--license", metavar="TEXT", default="", help="For the data card.")
+@click.option(
+    "--checkers",
+    type=click.Choice(["names", "initials", "numbers"], case_sensitive=False),
+    default="names",
+    help="How the people who checked are given. By their names unless set.",
+)
+@click.option("--history", is_flag=True, help="Also every earlier value, and review comments.")
 @click.option("--force", is_flag=True, help="Replace OUT if it is a frozen set.")
 @json_option
 def freeze(folder: Path, out: Path, name: str, as_json: bool, **settings: Any) -> None:
@@ -47,8 +64,10 @@ def freeze(folder: Path, out: Path, name: str, as_json: bool, **settings: Any) -
 
     if settings["split"] is None and (settings["seed"], settings["group_by"]) != (None, None):
         raise click.UsageError("--seed and --group-by go with --split.")
+    project = opened(folder)
+    tell_what_leaves(project, freezing.parts(settings["checkers"], settings["history"]))
     with progress() as monitor:
-        frozen = freezing.freeze(opened(folder), out, name, monitor=monitor, **settings)
+        frozen = freezing.freeze(project, out, name, monitor=monitor, **settings)
     if as_json:
         tell(frozen.details())
         show_json(frozen.to_json())

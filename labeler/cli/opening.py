@@ -11,7 +11,12 @@ from labeler.cli.terminal import PATH, progress
 @click.command("open")
 @click.argument("folder", metavar="[PROJECT]", type=PATH, required=False)
 def open_project(folder: Path | None) -> None:
-    """Open the window."""
+    """Open the window. A work package's zip file is first unpacked beside itself."""
+    if folder is not None and folder.suffix.lower() == ".zip" and folder.is_file():
+        from projects.teams.travelling import unpack_beside
+
+        with progress() as monitor:
+            folder = unpack_beside(folder.absolute(), monitor)
     gc.disable()  # until the window stands: importing makes no garbage worth looking for
     click.get_current_context().call_on_close(gc.enable)
     if folder is not None:

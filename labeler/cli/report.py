@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from labeler.cli.frozen import against_options, measured_project
-from labeler.cli.terminal import PATH, ChoiceFrom, finish, opened, progress, project_argument
+from labeler.cli.terminal import PATH, ChoiceFrom, finish, opened, progress, project_argument, tell_what_leaves
 
 
 @click.command()
@@ -28,13 +28,14 @@ def report(
 ) -> None:
     """Write a self-contained HTML page on some runs, or their matrices as CSV or Markdown. With no names, every run."""
     from evaluation.reports import format_of
-    from evaluation.reports.writing import write_report
+    from evaluation.reports.writing import report_parts, write_report
 
     project = opened(folder)
     if out is None and names and format_of(names[-1]) and not project.runs.named(names[-1]):
         names, out = names[:-1], Path(names[-1])
     if out is None:
         raise click.UsageError("Say where to write, as in --out report.html.")
+    tell_what_leaves(project, report_parts(format or format_of(out)))
     with progress() as monitor:
         project = measured_project(project, against, split, names, monitor)
         written = write_report(project, names, out, format, force=force, read_pages=read_pages, monitor=monitor)

@@ -4,7 +4,16 @@ from pathlib import Path
 
 import click
 
-from labeler.cli.terminal import PATH, finish, json_option, opened, progress, project_argument, show_json
+from labeler.cli.terminal import (
+    PATH,
+    finish,
+    json_option,
+    opened,
+    progress,
+    project_argument,
+    show_json,
+    tell_what_leaves,
+)
 
 
 def _share(context: click.Context, option: click.Parameter, typed: str) -> float:
@@ -27,6 +36,7 @@ def _share(context: click.Context, option: click.Parameter, typed: str) -> float
 @click.option("--seed", default=0, help="Another number deals the documents differently.")
 @click.option("--all", "everything", is_flag=True, help="Also the documents that are checked already.")
 @click.option("--blind", is_flag=True, help="Leave out the existing labels, and turn suggestions off.")
+@click.option("--zip", "zipped", is_flag=True, help="Write each package as one file.")
 @json_option
 def split(
     folder: Path,
@@ -38,6 +48,7 @@ def split(
     seed: int,
     everything: bool,
     blind: bool,
+    zipped: bool,
     as_json: bool,
 ) -> None:
     """Deal the documents into work packages, each an ordinary project."""
@@ -45,21 +56,39 @@ def split(
 
     if bool(count) == bool(names) or (count and more_names):
         raise click.UsageError("Give either --packages N or --for NAME...")
+    project = opened(folder)
+    tell_what_leaves(project, splitting.parts(blind))
     with progress() as monitor:
         report = splitting.split(
-            opened(folder),
+            project,
             out,
             count or (*names, *more_names),
             overlap=overlap,
             seed=seed,
             everything=everything,
             blind=blind,
+            zipped=zipped,
             monitor=monitor,
         )
     if as_json:
         show_json(report.to_json())
     else:
         finish(report)
+
+
+@click.command()
+@project_argument
+@click.argument("out", metavar="FILE", type=PATH)
+@click.option("--force", is_flag=True, help="Replace FILE if it exists.")
+def pack(folder: Path, out: Path, force: bool) -> None:
+    """Write a work package as one zip file, to send back."""
+    from projects.teams import splitting, travelling
+
+    project = opened(folder)
+    tell_what_leaves(project, splitting.parts())
+    with progress() as monitor:
+        report = travelling.pack(project, out, force=force, monitor=monitor)
+    finish(report)
 
 
 @click.command()

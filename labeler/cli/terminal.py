@@ -15,6 +15,7 @@ import click
 from projects.progress import Monitor
 
 if TYPE_CHECKING:
+    from projects.privacy.contents import Parts
     from projects.project import Project
 
 PATH = click.Path(path_type=Path, readable=False)
@@ -84,6 +85,12 @@ def opened(folder: Path) -> "Project":
 def tell(message: str) -> None:
     if message:
         click.echo(message, err=True)
+
+
+def tell_what_leaves(project: "Project", parts: "Parts") -> None:
+    from projects.privacy.contents import leaving
+
+    tell(leaving(project, parts))
 
 
 def show_json(result: Any) -> None:

@@ -36,7 +36,7 @@ def write_aside(
             if format.is_folder:
                 draft.mkdir()
             format.load().write_set(Export(project, draft, everything, report, monitor, options))
-            _sync([*filter(Path.is_file, (draft, *draft.rglob("*")))], monitor)
+            sync_files(draft, monitor)
             _refuse_to_replace(target, format, force)
             _swap(draft, target, aside / "old")
     except OSError as error:
@@ -46,8 +46,9 @@ def write_aside(
     return report
 
 
-def _sync(files: list[Path], monitor: Monitor) -> None:
+def sync_files(output: Path, monitor: Monitor) -> None:
     """Several at a time, since a disk then commits them together."""
+    files = [*filter(Path.is_file, (output, *output.rglob("*")))]
 
     def sync_share(first: int) -> None:
         for path in files[first::_SYNCS_AT_ONCE]:

@@ -1,7 +1,6 @@
 """Truthdesk's own set: a folder with the documents, the schema, and labels and history as JSON Lines."""
 
 import json
-import shutil
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,12 +9,14 @@ from typing import Literal, TypeVar
 from pydantic import ValidationError
 
 from projects.adding import NewFile
+from projects.document_tasks import in_workers
 from projects.formats.files import read_text
 from projects.formats.native_rows import TableReader, TableWriter
 from projects.formats.sets import Export, Item, LabelledSet
 from projects.forms.spot_tests import TEST_KINDS, name_problem
 from projects.paths import free_stem, inside
 from projects.portable import is_litter
+from projects.privacy.copies import write_clean_copy
 from projects.progress import Monitor
 from projects.store.labels import Event
 from projects.store.set_words import GivenWords
@@ -55,6 +56,7 @@ class _Record(Truth):
     turns: tuple[Literal[0, 90, 180, 270], ...] = ()
     words_from: tuple[WordsFrom, ...] = ()
     password: str | None = None
+    """Only older sets have it, and a locked file."""
     words: GivenWords | None = None
 
 
@@ -82,7 +84,7 @@ def write_set(export: Export) -> None:
     (folder / DOCUMENTS).mkdir()
     (folder / SCHEMA).write_text(schema_toml(project.schema), encoding="utf-8", newline="\n")
     taken: set[str] = set()
-    has_passwords = False
+    copies = []
     opinions: list[str] = []
     tables = TableWriter()
     with (
@@ -90,29 +92,26 @@ def write_set(export: Export) -> None:
         (folder / HISTORY).open("w", encoding="utf-8", newline="\n") as history,
     ):
         for document, truth in export.documents(partial_tables=True):
-            source, file = project.source(document), file_name(document, taken)
-            source.require_file()
-            shutil.copyfile(source.path, folder / file)
+            file = file_name(document, taken)
+            copies.append((document.name, (project.source(document), folder / file)))
             print(_line(document, file, truth, project.set_words.get(document.id)), file=labels)
-            for event in project.labels.history(document.id):
+            for event in export.history(document):
                 if export.everything or event.name in truth.entries:
                     print(_change(document, event, tables).to_json(), file=history)
             opinions += (
                 _Said.model_validate(dict(opinion) | {"document_id": 0, "document": document.name}).to_json() + "\n"
-                for opinion in project.opinions.of(document.id)
+                for opinion in export.opinions(document)
                 if export.everything or (opinion.name in truth.entries and not opinion.is_draft)
             )
             report.documents += 1
             report.labels += len(truth.entries)
-            has_passwords |= document.password is not None
+    in_workers(write_clean_copy, copies, export.monitor)
     if opinions:
         (folder / OPINIONS).write_text("".join(opinions), encoding="utf-8", newline="\n")
     manifest = {"format": "truthdesk", "version": VERSION if tables.has_stretches else 1, "documents": report.documents}
     (folder / MANIFEST).write_text(json.dumps(manifest) + "\n", encoding="utf-8", newline="\n")
     if report.unchecked:
         report.notes.append("To take the unchecked labels along, export all labels (--all).")
-    if has_passwords:
-        report.notes.append(f"{LABELS} holds the passwords of locked PDFs as plain text.")
 
 
 def file_name(document: Document, taken: set[str]) -> str:
@@ -131,7 +130,6 @@ def _line(document: Document, file: str, truth: Truth, words: GivenWords | None)
         "locale": document.locale,
         "turns": turns if any(turns) else None,
         "words_from": choices if any(choices) else None,
-        "password": document.password,
         "words": words and words.model_dump(mode="json", exclude_defaults=True),
     }
     labels = truth.model_dump(mode="json", exclude_defaults=True)

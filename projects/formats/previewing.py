@@ -9,8 +9,8 @@ from projects.covered import HIDDEN
 from projects.formats.importing import Arrival, Merger, join_twin, own_document
 from projects.formats.schema_merge import SchemaMerge
 from projects.formats.sets import Item, LabelledSet
-from projects.hashing import file_hash
 from projects.limits import check_file_size
+from projects.privacy.mark import document_hash
 from projects.progress import Monitor
 from projects.project import Project
 from schema.documents import Document
@@ -126,7 +126,7 @@ def _document(project: Project | None, item: Item) -> Document:
     if not path.is_file():
         raise Refusal("There is no such file.")
     check_file_size(path.stat().st_size)
-    digest = file_hash(path)
+    digest = document_hash(path)
     if item.file.hash not in (None, digest):
         raise Refusal("The file has changed since it was labelled: its hash differs.")
     known = project.documents.with_hash(digest) if project else None

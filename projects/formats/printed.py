@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from projects.adding import NewFile
 from projects.formats.sets import LabelledSet
 from projects.formats.tools.marks import labels_of
-from projects.hashing import file_hash
+from projects.privacy.mark import document_hash
 from projects.project import Project
 from schema.amounts import unmistakable
 from schema.conventions import shown_by
@@ -32,7 +32,7 @@ class SetLocales:
         if file.path.stem in self._tags:  # the project's own copy, which is named by its hash
             return self._tags[file.path.stem]
         try:
-            return self._tags.get(file_hash(file.path), file.locale)
+            return self._tags.get(document_hash(file.path), file.locale)
         except OSError:  # adding the file reports it
             return file.locale
 

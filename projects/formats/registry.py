@@ -22,6 +22,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from pydantic import ValidationError
 
 from projects.formats.reports import ExportReport, ImportReport, RunReport
+from projects.privacy.contents import Part, Parts, with_unchecked
 from projects.progress import Monitor
 from projects.project import Project
 from schema.errors import Refusal, explain
@@ -42,10 +43,16 @@ class Format(NamedTuple):
     cannot_carry: str = ""
     zips: bool = False
     """It can also be read from one file, such as a zip."""
+    holds: Parts = ()
+    """What an export takes out of the project."""
+    takes_unchecked: bool = False
 
     @property
     def is_folder(self) -> bool:
         return not self.suffix
+
+    def parts(self, everything: bool) -> Parts:
+        return with_unchecked(self.holds) if everything and self.takes_unchecked else self.holds
 
     def load(self) -> ModuleType:
         return import_module(f"projects.formats.{self.module}")
@@ -66,20 +73,26 @@ class Format(NamedTuple):
             raise Refusal(f"The settings of {self.title} can't be used: {explain(error)}.") from None
 
 
-_NATIVE = Format("Truthdesk set", "native", cannot_carry="runs")
+_VALUES = (Part.NAMES, Part.CHECKED)
+_PAGES = (Part.NAMES, Part.FILES, Part.CHECKED)
+_ALL_OF_IT = (*_PAGES, Part.TAGS, Part.CHECKERS, Part.HISTORY)
+_NATIVE = Format("Truthdesk set", "native", cannot_carry="runs", holds=_ALL_OF_IT, takes_unchecked=True)
 _AZURE_LACKS = "absent and inferred values, values with no place, further printings, tags, checks, history"
 _AZURE_IN = Format("Azure labels", "tools.azure_import", cannot_carry="absent values, Azure's own OCR")
-_AZURE_OUT = Format("Azure labels", "tools.azure_export", cannot_carry=_AZURE_LACKS)
+_AZURE_OUT = Format("Azure labels", "tools.azure_export", cannot_carry=_AZURE_LACKS, holds=(*_PAGES, Part.WORDS))
 
 _SHEET_LACKS = "tables, places (they are looked for on the page), reasons for absence, checks"
 _TRUTH_TABLE_LACKS = (
     "the documents, tables, added tests, places, text as printed and its units, reasons for absence, tags, checks, "
     "history"
 )
+_TAGGED_LACKS = "the documents, values, absent values, checks, history"
+_STUDIO_LACKS = "table grids, page turns, tags, checks, history"
 _DONUT = Format(
     "Donut",
     "datasets.donut",
     cannot_carry="unchecked labels and places, reasons for absence, table grids, other tags, checks, history",
+    holds=_PAGES,
 )
 
 IMPORTS = {
@@ -102,16 +115,30 @@ IMPORTS = {
 }
 EXPORTS = {
     "native": _NATIVE,
-    "csv": Format("Truth table (CSV)", "csv_table", ".csv", _TRUTH_TABLE_LACKS),
-    "xlsx": Format("Truth table (XLSX)", "sheets.xlsx_export", ".xlsx", _TRUTH_TABLE_LACKS),
-    "tagged": Format("Tagged words (BIO)", "tagged", ".jsonl", "the documents, values, absent values, checks, history"),
-    "label-studio": Format("Label Studio", "tools.studio_export", "", "table grids, page turns, tags, checks, history"),
+    "csv": Format("Truth table (CSV)", "csv_table", ".csv", _TRUTH_TABLE_LACKS, holds=_VALUES),
+    "xlsx": Format("Truth table (XLSX)", "sheets.xlsx_export", ".xlsx", _TRUTH_TABLE_LACKS, holds=_VALUES),
+    "tagged": Format(
+        "Tagged words (BIO)",
+        "tagged",
+        ".jsonl",
+        "the documents, values, absent values, checks, history",
+        holds=(*_VALUES, Part.WORDS),
+    ),
+    "label-studio": Format(
+        "Label Studio",
+        "tools.studio_export",
+        "",
+        "table grids, page turns, tags, checks, history",
+        holds=_PAGES,
+        takes_unchecked=True,
+    ),
     "azure": _AZURE_OUT,
     "fott": _AZURE_OUT._replace(title="FOTT labels"),
     "docile": Format(
         "DocILE, with OCR",
         "datasets.docile_export",
-        cannot_carry="unchecked labels and places, table grids, page turns, passwords, checks, history",
+        cannot_carry="unchecked labels and places, table grids, page turns, checks, history",
+        holds=(*_PAGES, Part.WORDS, Part.TAGS),
     ),
     "donut": _DONUT,
     "imagefolder": _DONUT._replace(title="Hugging Face imagefolder"),

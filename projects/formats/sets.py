@@ -85,3 +85,9 @@ class Export:
                 wanted = wanted.without_partial_tables()
             self.report.unchecked += len(truth.entries) - len(wanted.entries)
             yield document, wanted
+
+    def history(self, document: Document) -> Sequence[Event]:
+        return self.project.labels.history(document.id)
+
+    def opinions(self, document: Document) -> Sequence[Opinion]:
+        return self.project.opinions.of(document.id)

@@ -8,10 +8,10 @@ from functools import cached_property
 from pathlib import Path
 
 from projects.formats.set_files import link_left_out, set_files
-from projects.hashing import file_hash
 from projects.limits import MAX_FILE_BYTES
 from projects.names.spelling import Spelling, name_key, parts_of
 from projects.paths import holds, is_inside
+from projects.privacy.mark import document_hash
 from schema.errors import Refusal
 
 Index = dict[str, list[Path]]
@@ -60,7 +60,7 @@ class Beside:
             self._hashes[file] = str(file)
             with suppress(OSError):
                 if file.is_file() and file.stat().st_size <= MAX_FILE_BYTES:
-                    self._hashes[file] = file_hash(file)
+                    self._hashes[file] = document_hash(file)
         return self._hashes[file]
 
     def shown(self, file: Path) -> str:

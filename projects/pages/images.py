@@ -162,6 +162,7 @@ def load_page(path: Path, page: int, shrink: int = 1) -> Image.Image:
             if number == page:
                 shape = pixel_shape(image)
                 shown, size = decode(image, shrink)
+                shown.info = {}  # or Pillow would write the file's comment into every picture made from it
                 return shown if shape == 1 else shown.resize(true_size(size, shape), Image.Resampling.BICUBIC)
     raise Refusal(f"The file has no page {page}.")
 

@@ -87,6 +87,10 @@ class Documents:
             self._database.value("SELECT 1 FROM documents WHERE type IN ('digital_pdf', 'scan_pdf', 'mixed_pdf')")
         )
 
+    def locked(self) -> list[str]:
+        """The names of those that open only with a password."""
+        return self._database.column("SELECT name FROM documents WHERE password NOT NULL AND status != 'removed'")
+
     def page_count(self) -> int:
         return self._database.value("SELECT coalesce(sum(pages), 0) FROM totals WHERE status != 'removed'")
 
@@ -153,6 +157,10 @@ class Documents:
         with self._database.transaction():
             self._note_edit([document_id])
             self._database.execute("UPDATE documents SET type = ? WHERE id = ?", [type, document_id])
+
+    def set_password(self, document_id: int, password: str | None) -> None:
+        with self._database.transaction():
+            self._database.execute("UPDATE documents SET password = ? WHERE id = ?", [password, document_id])
 
     def set_locale(self, ids: Iterable[int], tag: str | None) -> None:
         """Sets how these documents write things. With None, that follows from their pages again."""

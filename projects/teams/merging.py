@@ -16,7 +16,7 @@ from projects.teams.copies import Age
 from projects.teams.details import merge_details
 from projects.teams.gaps import gaps
 from projects.teams.labels import LabelMerge, Ledger
-from projects.teams.package import Package, Work, packages_in, read_package
+from projects.teams.package import Package, Work, packages_in, read_packages
 from projects.teams.reconciling import reconcile
 from projects.teams.report import Conflict, MergeReport, Tally
 from projects.teams.tables.disputes import Dispute
@@ -37,10 +37,10 @@ def merge(
     folders = dict.fromkeys(folder.resolve() for path in paths for folder in packages_in(Path(path)))
     if not folders:
         raise Refusal("Name at least one package.")
-    packages = [read_package(folder, project, monitor) for folder in folders]
-    packages = copies.oldest_first(packages)
     notes: list[str] = []
     with ExitStack() as stack:
+        packages = [each for path in folders for each in read_packages(path, project, monitor, stack)]
+        packages = copies.oldest_first(packages)
         folder = project.folder
         if dry_run:
             folder = stack.enter_context(temporary_folder())

@@ -5,7 +5,7 @@ import math
 import re
 import shutil
 import sqlite3
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -13,8 +13,8 @@ from typing import NamedTuple
 from pydantic import ValidationError
 
 from projects import limits
-from projects.hashing import file_hash
 from projects.paths import inside
+from projects.privacy.mark import document_hash
 from projects.progress import Monitor
 from projects.project import DATABASE_NAME, Project
 from projects.scratch import temporary_folder
@@ -22,6 +22,7 @@ from projects.store import files
 from projects.store.detail_log import PACKAGE, DetailEdit, DetailLog, Details
 from projects.store.labels import Event
 from projects.store.set_words import GivenWords
+from projects.teams.archive import holds_packages, is_archive, unpack
 from schema.documents import Document
 from schema.errors import Refusal, explain
 from schema.fields import Schema
@@ -107,7 +108,7 @@ def read_package(path: str | Path, into: Project, monitor: Monitor) -> Package:
     if folder.name == DATABASE_NAME and folder.is_file():
         folder = folder.parent
     if not Project.exists(folder):
-        raise Refusal(f"{folder} is not a work package: it has no {DATABASE_NAME}. Choose a folder that split wrote.")
+        raise Refusal(f"{folder} is not a work package: it has no {DATABASE_NAME}. Choose one that split wrote.")
     if folder.samefile(into.folder):
         raise Refusal(f"{folder} is the project itself. Choose one of its work packages.")
     # Even to read a database, SQLite writes beside it, and opening an older one would migrate it.
@@ -131,10 +132,27 @@ def read_package(path: str | Path, into: Project, monitor: Monitor) -> Package:
 
 
 def packages_in(path: Path) -> list[Path]:
-    """A folder of packages, as split writes it, stands for all of them."""
+    """A folder of packages, as split writes it, stands for all of them. Each is a folder or a zip file."""
     if Project.exists(path) or not path.is_dir():
         return [path]
-    return sorted(filter(Project.exists, path.iterdir())) or [path]
+    return sorted(filter(is_package_path, path.iterdir())) or [path]
+
+
+def is_package_path(path: Path) -> bool:
+    return Project.exists(path) or (is_archive(path) and holds_packages(path))
+
+
+def read_packages(path: Path, into: Project, monitor: Monitor, stack: ExitStack) -> list[Package]:
+    """Those in a zip file stay unpacked until the stack closes."""
+    if not is_archive(path):
+        return [read_package(path, into, monitor)]
+    packages = []
+    for folder in unpack(path, stack.enter_context(temporary_folder()), monitor):
+        try:
+            packages.append(read_package(folder, into, monitor))
+        except Refusal as refusal:
+            raise Refusal(str(refusal).replace(str(folder.resolve()), str(path))) from None
+    return packages
 
 
 def _damaged(folder: Path, cause: str) -> Refusal:
@@ -228,7 +246,7 @@ def _verify_files(package: Package, monitor: Monitor) -> None:
             missing.append(work.document.name)
             continue
         limits.check_file_size(path.stat().st_size)
-        if file_hash(path) != work.document.hash:
+        if document_hash(path) != work.document.hash:
             changed.append(work.document.name)
     if missing:
         raise _damaged(package.folder, f"documents/ lacks the file of {some(missing)}")

@@ -2,22 +2,26 @@
 
 import hashlib
 import json
-import os
 import shutil
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from projects.document_tasks import in_workers
+from projects.formats.exporting import sync_files
 from projects.outputs import refuse_protected
 from projects.paths import portable
 from projects.portable import is_litter, is_within
+from projects.privacy.contents import Part, Parts
+from projects.privacy.copies import write_clean_copy
 from projects.progress import Monitor
 from projects.project import Project
 from projects.scratch import scratch_folder
 from projects.store import summaries
 from projects.store.detail_log import Details
+from projects.teams.archive import SUFFIX, write_archive
 from projects.teams.package import SETTING, Origin, SharedSchema, field_names
 from schema.documents import Document
 from schema.errors import Refusal
@@ -35,6 +39,7 @@ class SplitReport:
     packages: dict[str, list[Document]]
     left_out: int
     """Documents that are checked already."""
+    zipped: bool = False
 
     def to_json(self) -> dict[str, Any]:
         shares = Counter(document.id for documents in self.packages.values() for document in documents)
@@ -43,7 +48,7 @@ class SplitReport:
             "overlap": sum(count > 1 for count in shares.values()),
             "left_out": self.left_out,
             "packages": [
-                {"name": name, "path": str(self.out / name), "documents": [each.name for each in documents]}
+                {"name": name, "path": str(self.path(name)), "documents": [each.name for each in documents]}
                 for name, documents in self.packages.items()
             ],
         }
@@ -58,9 +63,17 @@ class SplitReport:
         lines = [f"{name}: {plural(len(documents), 'document')}" for name, documents in self.packages.items()]
         if self.left_out:
             lines.append(f"Left out, as checked already: {plural(self.left_out, 'document')}.")
-        if any(document.password for documents in self.packages.values() for document in documents):
-            lines.append("The packages hold the passwords of locked PDFs as plain text.")
-        return "\n".join([*lines, "Give each person a folder to open as a project, and merge it when it comes back."])
+        what = "file" if self.zipped else "folder"
+        return "\n".join([*lines, f"Give each person a {what} to open, and merge it when it comes back."])
+
+    def path(self, name: str) -> Path:
+        return self.out / (name + SUFFIX if self.zipped else name)
+
+
+def parts(blind: bool = False) -> Parts:
+    """What a package takes out of the project."""
+    documents = (Part.NAMES, Part.FILES, Part.TAGS)
+    return documents if blind else (*documents, Part.LABELS, Part.CHECKERS, Part.HISTORY)
 
 
 def split(
@@ -72,6 +85,7 @@ def split(
     seed: int = 0,
     everything: bool = False,
     blind: bool = False,
+    zipped: bool = False,
     monitor: Monitor | None = None,
 ) -> SplitReport:
     """`packages` is a number, or the people's names. `overlap` is the share of the documents that two of them get."""
@@ -86,14 +100,19 @@ def split(
         )
     dealt = dict(zip(names, deal(wanted, len(names), overlap, seed), strict=True))
     _refuse_to_replace(project, out)
+    monitor = monitor or Monitor()
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
         with scratch_folder(out.parent, ".splitting-") as aside:
             draft = aside / "new"
-            _copy_files(project, draft, dealt, monitor or Monitor())
+            copy_files(project, {draft / name: share for name, share in dealt.items()}, monitor)
             for name, share in dealt.items():
                 with Project.create(draft / name, project.schema) as package:
                     _fill(package, project, share, blind)
+                if zipped:
+                    write_archive(draft / name, draft / (name + SUFFIX), monitor)
+                    shutil.rmtree(draft / name)
+            sync_files(draft, monitor)
             if out.exists():
                 for litter in filter(is_litter, out.iterdir()):
                     litter.unlink()
@@ -101,7 +120,7 @@ def split(
             draft.rename(out)
     except OSError as error:
         raise Refusal(f"{out} can't be written: {error.strerror or error}.") from None
-    return SplitReport(out, dealt, len(documents) - len(wanted))
+    return SplitReport(out, dealt, len(documents) - len(wanted), zipped)
 
 
 def deal(documents: Sequence[Document], count: int, overlap: float, seed: int) -> list[list[Document]]:
@@ -149,17 +168,19 @@ def _refuse_to_replace(project: Project, out: Path) -> None:
         raise Refusal(f"{out} exists, and may hold someone's work, so it is never replaced. Choose a new folder.")
 
 
-def _copy_files(project: Project, draft: Path, dealt: dict[str, list[Document]], monitor: Monitor) -> None:
-    copies = [(draft / name, document) for name, share in dealt.items() for document in share]
-    for done, (folder, document) in enumerate(copies):
-        monitor.report(done, len(copies), f"Writing {folder.name}")
-        (source := project.source(document)).require_file()
-        words = (project.cache / "words" / document.hash[:2]).glob(f"{document.hash}-*.json")
-        for path in (source.path, *words):
-            (target := folder / path.relative_to(project.folder)).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(path, target)
-        with (folder / source.path.relative_to(project.folder)).open("r+b") as file:
-            os.fsync(file.fileno())
+def copy_files(project: Project, shares: Mapping[Path, Sequence[Document]], monitor: Monitor) -> None:
+    """Puts clean copies of the documents, and their cached words, into each package's folder."""
+    copies = []
+    for folder, documents in shares.items():
+        (folder / "documents").mkdir(parents=True, exist_ok=True)
+        for document in documents:
+            monitor.stop_if_cancelled()
+            source = project.source(document)
+            copies.append((document.name, (source, folder / "documents" / source.path.name)))
+            for words in (project.cache / "words" / document.hash[:2]).glob(f"{document.hash}-*.json"):
+                (target := folder / words.relative_to(project.folder)).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(words, target)
+    in_workers(write_clean_copy, copies, monitor)
 
 
 def _fill(package: Project, project: Project, documents: list[Document], blind: bool) -> None:
@@ -167,8 +188,10 @@ def _fill(package: Project, project: Project, documents: list[Document], blind: 
     source, target = project.database, package.database
     ids = json.dumps([document.id for document in documents])
 
-    def copy(table: str, condition: str, *parameters: str) -> None:
-        for row in source.execute(f"SELECT * FROM {table} WHERE {condition}", parameters):
+    def copy(table: str, condition: str, *parameters: str, without: str = "") -> None:
+        names = source.column("SELECT name FROM pragma_table_info(?)", [table])
+        columns = ", ".join("NULL" if name == without else name for name in names)
+        for row in source.execute(f"SELECT {columns} FROM {table} WHERE {condition}", parameters):
             target.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
 
     theirs = "IN (SELECT value FROM json_each(?))"
@@ -177,7 +200,7 @@ def _fill(package: Project, project: Project, documents: list[Document], blind: 
         target.execute("DELETE FROM schemas")
         copy("fields", "true")
         copy("schemas", "id = (SELECT max(id) FROM schemas)")
-        copy("documents", f"id {theirs}", ids)
+        copy("documents", f"id {theirs}", ids, without="password")
         for table in ("tags", "set_words") if blind else ("tags", "set_words", "labels", "table_rows"):
             copy(table, f"document_id {theirs}", ids)
         if not blind:

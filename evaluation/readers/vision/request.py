@@ -29,8 +29,10 @@ def document_parts(source: Source, setup: Setup, options: VisionOptions) -> tupl
     if setup.input == "pdf" and source.is_pdf:
         if source.password:
             raise Refusal("The PDF is locked, so the endpoint couldn't open it. Use a setup that sends images.")
+        from projects.privacy.copies import clean_copy
+
         _check_size(source.path.stat().st_size)
-        file = {"filename": "document.pdf", "file_data": _data_url("application/pdf", source.path.read_bytes())}
+        file = {"filename": "document.pdf", "file_data": _data_url("application/pdf", clean_copy(source))}
         return [{"type": "file", "file": file}], [Sent()] * len(source.pages)
     from PIL.Image import Resampling
 
@@ -42,7 +44,6 @@ def document_parts(source: Source, setup: Setup, options: VisionOptions) -> tupl
     for page in source.page_numbers:
         image = page_image(source, page, setup.dpi)
         image = image.resize(sent_size(image.size, options.longest_side, options.boxes), Resampling.LANCZOS)
-        image.info = {}  # a photo's comments and profile are not the endpoint's business
         image.save(encoded := BytesIO(), kind, quality=_JPEG_QUALITY)
         _check_size(weight := weight + encoded.tell())
         if len(source.pages) > 1:

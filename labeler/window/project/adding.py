@@ -12,6 +12,7 @@ from labeler.window.widgets import Text
 from projects import adding
 from projects.adding import AddReport
 from projects.project import DATABASE_NAME, Project
+from projects.teams.archive import holds_packages, is_archive
 from schema.documents import DOCUMENT_SUFFIXES
 from schema.errors import Refusal
 
@@ -31,12 +32,16 @@ def add_folder(window: "MainWindow") -> None:
 
 
 def add_paths(window: "MainWindow", paths: Iterable[str | Path]) -> None:
-    """For what was dropped on the window: one project opens, and anything else is added."""
+    """For what was dropped on the window: one project or work package opens, and anything else is added."""
     dropped = [Path(path) for path in paths]
     if len(dropped) == 1 and Project.exists(dropped[0]):
         window.open_project(dropped[0])
     elif len(dropped) == 1 and dropped[0].name == DATABASE_NAME:
         window.open_project(dropped[0].parent)
+    elif len(dropped) == 1 and is_archive(dropped[0]) and holds_packages(dropped[0]):
+        from labeler.window.project.teams import open_package
+
+        open_package(window, dropped[0])
     elif dropped:
         _add(window, dropped)
 

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox
 from labeler.window.project.format_choice import FormatChoice
 from labeler.window.project.format_options import FormatOptions
 from labeler.window.project.forms import FormDialog, PathBox, report
+from labeler.window.project.leaving import Leaving
 from labeler.window.widgets import tell
 from projects.formats import registry
 from projects.formats.answers import answers_line
@@ -20,6 +21,7 @@ from projects.outputs import refuse_protected
 from projects.overview import words_json
 from projects.paths import portable
 from projects.portable import is_within
+from projects.privacy.contents import Part
 from projects.progress import Monitor
 from projects.project import Project
 from schema.documents import Document
@@ -35,6 +37,7 @@ class ExportDialog(FormDialog):
         super().__init__(window, title, verb)
         self._window, self._project = window, project.whole
         self.out = PathBox("Save as…")
+        self.leaving = Leaving(self, project)
 
     def suggest(self, ending: str, suffix: str = "") -> None:
         """Offers a path beside the project, unless the person has chosen one."""
@@ -68,11 +71,13 @@ class ExportSetDialog(ExportDialog):
         self.add("Write to", self.out)
         self.add("Unchecked labels", self.everything)
         self.options = FormatOptions(self, self.format)
-        self.format.currentIndexChanged.connect(self._suggest)
-        self._suggest()
+        self.format.currentIndexChanged.connect(self._chosen)
+        self.everything.toggled.connect(self._chosen)
+        self._chosen()
 
-    def _suggest(self) -> None:
+    def _chosen(self) -> None:
         self.suggest("export", self.format.chosen.suffix)
+        self.leaving.list(self.format.chosen.parts(self.everything.isChecked()))
 
     def submit(self) -> None:
         out, format = self.out.required("where to write"), self.format.currentData()
@@ -101,6 +106,7 @@ class ExportAnswersDialog(ExportDialog):
         for choice in (self.run, self.format):
             choice.currentTextChanged.connect(lambda: self.suggest(self.run.currentText(), self.format.currentData()))
         self.run.addItems(project.runs.names()[::-1])
+        self.leaving.list((Part.NAMES, Part.ANSWERS))
 
     def submit(self) -> None:
         project = self._project
@@ -126,6 +132,7 @@ class ExportWordsDialog(ExportDialog):
         self._document = document
         self.add("Write to", self.out)
         self.suggest(f"{document.name}-words", ".json")
+        self.leaving.list((Part.WORDS,))
 
     def submit(self) -> None:
         source = self._project.source(self._document)

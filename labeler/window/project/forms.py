@@ -117,7 +117,7 @@ class FormDialog(Dialog):
         buttons.rejected.connect(self.reject)
         self.body = QHBoxLayout()
         self.body.addWidget(self._holder, 1)
-        column = QVBoxLayout(self)
+        self._column = column = QVBoxLayout(self)
         column.addLayout(self.body)
         for widget in (self.message, self._progress, buttons):
             column.addWidget(widget)
@@ -126,6 +126,10 @@ class FormDialog(Dialog):
     def add(self, caption: str, widget: QWidget) -> None:
         (widget.focusProxy() or widget).setAccessibleName(caption)
         self.rows.addRow(caption, widget)
+
+    def add_below(self, widget: QWidget) -> None:
+        """Under the form, whichever rows that gets later."""
+        self._column.insertWidget(self._column.indexOf(self.message), widget)
 
     def add_button(self, caption: str, run: Callable[[], object]) -> None:
         self._buttons.addButton(button(caption, run), QDialogButtonBox.ButtonRole.ActionRole)

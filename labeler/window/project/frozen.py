@@ -10,17 +10,20 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QLineEdit, QPla
 
 from evaluation.comparing import compare_runs
 from evaluation.frozen.against import cited_text, score_answers, truth_of
+from evaluation.frozen.checkers import STYLES
 from evaluation.frozen.difference import Difference, difference
-from evaluation.frozen.freezing import Frozen, freeze
+from evaluation.frozen.freezing import Frozen, freeze, parts
 from evaluation.frozen.manifest import PAGE
 from evaluation.frozen.verifying import Verification, verify
 from evaluation.frozen.versions import find_set, named, versions
 from evaluation.matrix import matrix_text
-from evaluation.reports.writing import write_report
+from evaluation.reports import format_of
+from evaluation.reports.writing import report_parts, write_report
 from evaluation.scoring import score_run
 from labeler.window.layouts import row
 from labeler.window.project.exporting import ExportDialog
 from labeler.window.project.forms import FormDialog, PathBox, ReportDialog, report
+from labeler.window.project.leaving import Leaving
 from labeler.window.widgets import button, confirm
 from projects.outputs import is_frozen_set
 from projects.progress import Monitor
@@ -43,6 +46,10 @@ class FreezeDialog(ExportDialog):
         self.group_by.addItem("Near-duplicates", None)
         for field in project.schema.fields:
             self.group_by.addItem(f"Near-duplicates, and each {field.name}", field.name)
+        self.checkers = QComboBox()
+        for style in STYLES:
+            self.checkers.addItem(f"By their {style}" if style != "numbers" else "As numbers", style)
+        self.history = QCheckBox("Include every earlier value, and review comments")
         self.show_page = QCheckBox("Open its page in the browser")
         self.add("Version's name", self.name)
         self.add("Write to", self.out)
@@ -51,11 +58,19 @@ class FreezeDialog(ExportDialog):
         self.add("Splits", self.split)
         self.add("Seed", self.seed)
         self.add("Keep on one side", self.group_by)
+        self.add("Checkers", self.checkers)
+        self.add("History", self.history)
         self.add("When done", self.show_page)
+        self.checkers.currentIndexChanged.connect(self._list_contents)
+        self.history.toggled.connect(self._list_contents)
+        self._list_contents()
         self.name.textChanged.connect(self.suggest)
         self.split.textChanged.connect(self._split_typed)
         self.name.setText(f"v{len(versions(project)) + 1}")
         self._split_typed()
+
+    def _list_contents(self) -> None:
+        self.leaving.list(parts(self.checkers.currentData(), self.history.isChecked()))
 
     def _split_typed(self) -> None:
         for each in (self.seed, self.group_by):
@@ -65,6 +80,7 @@ class FreezeDialog(ExportDialog):
         out, name, split = self.out.required("where to write"), self.name.text(), self.split.text().strip() or None
         seed, group_by = (self.seed.value(), self.group_by.currentData()) if split else (None, None)
         description, licence, force = self.description.toPlainText(), self.licence.text(), os.path.lexists(out)
+        checkers, history = self.checkers.currentData(), self.history.isChecked()
         moving = f"{out} holds a test set. Freeze here, and move it aside if it is another version?"
         if confirm(self, moving, "Freeze") if is_frozen_set(out) else self.may_write(out):
             self.work(
@@ -77,6 +93,8 @@ class FreezeDialog(ExportDialog):
                     group_by=group_by,
                     description=description,
                     licence=licence,
+                    checkers=checkers,
+                    history=history,
                     force=force,
                     monitor=monitor,
                 ),
@@ -180,12 +198,17 @@ class ScoreDialog(FormDialog):
         self.add("Score", self.what)
         self.add("Answers", self.answers)
         self.add("Write to", self.out)
+        self.leaving = Leaving(self, project) if project else None
         self.what.currentIndexChanged.connect(self._chosen)
+        self.out.changed.connect(self._chosen)
         self._chosen()
 
     def _chosen(self) -> None:
         self.rows.setRowVisible(self.answers, self.what.currentText() == _FILE)
-        self.rows.setRowVisible(self.out, self.what.currentText() == _REPORT)
+        self.rows.setRowVisible(self.out, is_report := self.what.currentText() == _REPORT)
+        if self.leaving:
+            self.leaving.list(report_parts((self.out.path and format_of(self.out.path)) or "html"))
+            self.leaving.setVisible(is_report)
 
     def submit(self) -> None:
         project, which, split = self._project, self.set.required(), self.split.text().strip() or None

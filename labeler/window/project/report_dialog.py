@@ -8,7 +8,7 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QCheckBox, QComboBox, QListWidget, QListWidgetItem
 
 from evaluation.reports import SUFFIXES, format_of
-from evaluation.reports.writing import Written, write_report
+from evaluation.reports.writing import Written, report_parts, write_report
 from labeler.window.project.exporting import ExportDialog
 from labeler.window.project.forms import report
 from labeler.window.widgets import tell
@@ -51,6 +51,7 @@ class WriteReportDialog(ExportDialog):
             self.out.line.setModified(True)
         for box in (self.read_pages, self.show_page):
             box.setEnabled(format == "html")
+        self.leaving.list(report_parts(format))
 
     def _path_changed(self) -> None:
         if self.out.path and (format := format_of(self.out.path)):

@@ -1,20 +1,26 @@
 """Splitting a project into work packages, and merging them back, from the window."""
 
+import os
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QLineEdit, QSpinBox
 
+from labeler.window.project.exporting import ExportDialog
 from labeler.window.project.forms import FormDialog, PathBox, ReportDialog, report
+from labeler.window.project.leaving import Leaving
 from labeler.window.session import Session
-from labeler.window.widgets import Text, button
+from labeler.window.widgets import Text, button, tell
 from projects.covered import HIDDEN
 from projects.project import Project
+from projects.teams.archive import SUFFIX
 from projects.teams.merging import merge
-from projects.teams.package import packages_in
+from projects.teams.package import is_package_path, packages_in
 from projects.teams.report import MergeReport
-from projects.teams.splitting import MAX_PACKAGES, split
+from projects.teams.splitting import MAX_PACKAGES, parts, split
+from projects.teams.travelling import is_package, pack, unpack_beside
+from schema.errors import Refusal
 from schema.labels import Label
 from schema.wording import plural, some
 
@@ -22,6 +28,7 @@ if TYPE_CHECKING:
     from labeler.window.main_window import MainWindow
 
 _LAST_FOLDER = "packages folder"
+_PACKAGES = f"Work packages (*{SUFFIX})"
 
 
 class SplitDialog(FormDialog):
@@ -34,6 +41,7 @@ class SplitDialog(FormDialog):
         self.seed = QSpinBox(minimum=0, maximum=999_999)
         self.everything = QCheckBox("Include them")
         self.blind = QCheckBox("Leave out the existing labels, and turn suggestions off")
+        self.zipped = QCheckBox("Write each package as one zip file, which is safe to send or sync", checked=True)
         self.out = PathBox("Save as…", text=str(_free_folder(project)))
         self.plan = Text(tone="muted", wrap=True)
         self.add("For", self.people)
@@ -42,12 +50,15 @@ class SplitDialog(FormDialog):
         self.add("Seed", self.seed)
         self.add("Checked documents", self.everything)
         self.add("Blind", self.blind)
+        self.add("Files", self.zipped)
         self.add("New folder", self.out)
         self.rows.addRow(self.plan)
         self._counts = project.documents.counts()
         for changed in (self.people.textChanged, self.count.valueChanged, self.overlap.valueChanged):
             changed.connect(self._show_plan)
+        self.leaving = Leaving(self, project)
         self.everything.toggled.connect(self._show_plan)
+        self.blind.toggled.connect(self._show_plan)
         self._show_plan()
 
     @property
@@ -65,6 +76,7 @@ class SplitDialog(FormDialog):
         documents = self._counts.documents - (0 if self.everything.isChecked() else self._counts.checked)
         each = round(documents * (1 + self._share) / self.count.value())
         self.plan.say(f"{plural(documents, 'document')} to split: about {each:,} in each package.", "muted")
+        self.leaving.list(parts(self.blind.isChecked()))
 
     def submit(self) -> None:
         work = partial(
@@ -76,6 +88,7 @@ class SplitDialog(FormDialog):
             seed=self.seed.value(),
             everything=self.everything.isChecked(),
             blind=self.blind.isChecked(),
+            zipped=self.zipped.isChecked(),
         )
         window, title = self._window, self.windowTitle()
         window.preferences.set(_folder_key(self._project), str(self.out.path))
@@ -84,11 +97,43 @@ class SplitDialog(FormDialog):
         )
 
 
+class PackDialog(ExportDialog):
+    def __init__(self, window: "MainWindow", project: Project) -> None:
+        super().__init__(window, project, "Pack this work to send back", "Pack")
+        self.add("Write to", self.out)
+        self.suggest("done", SUFFIX)
+        self.leaving.list(parts())
+
+    def submit(self) -> None:
+        out = self.out.required("where to write")
+        force = os.path.lexists(out)
+        if self.may_write(out):
+            self.work(
+                lambda monitor: pack(self._project, out, force=force, monitor=monitor),
+                lambda done: report(self._window, self.windowTitle(), done.summary(), done.details()),
+            )
+
+
+class UnpackDialog(FormDialog):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window, "Open a work package", "Open")
+        self._window = window
+        self.file = PathBox("File…", hint="The zip file that you were sent", files=_PACKAGES)
+        self.add("Package", self.file)
+        self.rows.addRow(Text("It is unpacked to a folder beside it, in which your work is saved.", "muted"))
+
+    def submit(self) -> None:
+        file = self.file.existing("the package's file")
+        if file.is_dir():
+            raise Refusal(f"{file.name} is a folder. Open it with File > Open project.")
+        self.work(lambda monitor: unpack_beside(file, monitor), self._window.open_project)
+
+
 class MergeDialog(FormDialog):
     def __init__(self, window: "MainWindow", session: Session, folder: str) -> None:
         super().__init__(window, "Merge work packages", "Merge")
         self._window, self._session = window, session
-        self.folder = PathBox("Folder…", hint="One package, or a folder of them")
+        self.folder = PathBox("File…", "Folder…", hint="One package, or a folder of them", files=_PACKAGES)
         self.found = Text(tone="muted", wrap=True)
         self.add("Packages", self.folder)
         self.rows.addRow(self.found)
@@ -99,7 +144,7 @@ class MergeDialog(FormDialog):
 
     def _show_found(self) -> None:
         path = self.folder.path
-        names = [each.name for each in packages_in(path) if Project.exists(each)] if path else []
+        names = [each.name for each in packages_in(path) if is_package_path(each)] if path else []
         found = f"{plural(len(names), 'package')}: {some(names, 8)}." if names else "Choose a package that came back."
         self.found.say(f"{found} Merging overwrites nobody's work, and leaves the packages as they are.", "muted")
 
@@ -158,6 +203,20 @@ def _free_folder(project: Project) -> Path:
 def split_project(window: "MainWindow") -> None:
     if window.session:
         SplitDialog(window, window.session.project.whole).open()
+
+
+def open_package(window: "MainWindow", file: Path | None = None) -> None:
+    (dialog := UnpackDialog(window)).open()
+    if file:
+        dialog.file.line.setText(str(file))
+        dialog.submit()
+
+
+def pack_work(window: "MainWindow") -> None:
+    if window.session and is_package(window.session.project):
+        PackDialog(window, window.session.project.whole).open()
+    else:
+        tell(window, "This project is no work package. To hand out work, split it into packages.", problem=False)
 
 
 def merge_packages(window: "MainWindow") -> None:

@@ -9,6 +9,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from projects.document_tasks import in_workers
 from projects.formats.datasets.docile_boxes import carried, extractions, line_items
 from projects.formats.datasets.splits import (
     Checked,
@@ -27,6 +28,7 @@ from projects.formats.tools import writing
 from projects.pages.render import POINTS_PER_INCH, page_image
 from projects.pages.source import Source
 from projects.paths import portable
+from projects.privacy.copies import clean_copy, write_clean_copy
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.fields import Schema
@@ -62,7 +64,7 @@ def write_set(export: Export) -> None:
     for part in ("pdfs", "annotations", "ocr"):
         (folder / part).mkdir()
     calls = [(each.document.name, (project.source(each.document), folder / f"pdfs/{each.id}.pdf")) for each in chosen]
-    writing.in_workers(_write_pdf, calls, export.monitor)
+    in_workers(_write_pdf, calls, export.monitor)
 
     splits: dict[str, list[str]] = defaultdict(list)
     own_words, wordless = 0, []
@@ -93,8 +95,6 @@ def write_set(export: Export) -> None:
         report.notes.append(f"The word boxes of {plural(own_words, 'document')} are not snapped to the ink.")
     if wordless:
         report.notes.append(f"Boxes but no words, which the official scorer can't take: {some(wordless, 10)}.")
-    if locked := [each.document.name for each in chosen if each.document.password is not None]:
-        report.notes.append(f"Written without their password: {some(locked, 10)}.")
 
 
 def _choose(export: Export) -> list[_Chosen]:
@@ -198,7 +198,7 @@ def _corners(box: Box) -> Any:
 def _write_pdf(source: Source, target: Path) -> None:
     """Runs in a worker."""
     if source.is_pdf:
-        writing.write_original(source, target)
+        write_clean_copy(source, target)
         return
     import pymupdf
 
@@ -214,9 +214,8 @@ def _write_pdf(source: Source, target: Path) -> None:
 
 def _picture(source: Source, number: int) -> bytes:
     if source.path.suffix == ".jpg" and writing.is_plain_picture(source):
-        return source.path.read_bytes()
+        return clean_copy(source)
     image, encoded = page_image(source, number, upright=False), io.BytesIO()
-    image.info.clear()
     is_photo = source.path.suffix in (".jpg", ".heic")
     image.save(encoded, "JPEG" if is_photo else "PNG", quality=writing.JPEG_QUALITY, compress_level=1)
     return encoded.getvalue()

@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 from PIL import Image
 from pydantic import Field
 
+from projects.document_tasks import in_workers
 from projects.formats import cord
 from projects.formats.datasets.donut_parse import Parser
 from projects.formats.datasets.splits import Checked, WithTables, file_stem, labels_in, split_notes, split_of
@@ -60,7 +61,7 @@ def write_set(export: Export) -> None:
     for document, _ in chosen:
         (folder := export.path / split_of(document)).mkdir(exist_ok=True)
         calls.append((document.name, (project.source(document), folder / file_stem(document, taken), options.dpi)))
-    pictures = writing.in_workers(_write_picture, calls, export.monitor)
+    pictures = in_workers(_write_picture, calls, export.monitor)
 
     as_cord = options.names == "cord" or (options.names == "auto" and project.schema.name == cord.SOURCE)
     parser = Parser(project.schema, printed=options.text == "printed", as_cord=as_cord)

@@ -6,6 +6,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from projects.document_tasks import in_workers
 from projects.formats.docile_words import words_of
 from projects.formats.printed import as_document_writes, definition, plain_text
 from projects.formats.sets import Export
@@ -14,6 +15,7 @@ from projects.formats.tools.marks import Tally, labels_of
 from projects.formats.tools.writing import is_export, write_json
 from projects.pages.source import Source
 from projects.paths import free_stem
+from projects.privacy.copies import write_clean_copy
 from schema.compare import says
 from schema.documents import Document
 from schema.errors import Refusal
@@ -49,13 +51,13 @@ def write_set(export: Export) -> None:
         (each.name, (project.source(each), export.path / (free_stem(each.name, taken, each.hash) + each.suffix)))
         for each, _ in chosen
     ]
-    files = writing.in_workers(_write_document, calls, export.monitor)
+    files = in_workers(_write_document, calls, export.monitor)
     words = words_of(project, ((each, range(1, len(each.pages) + 1)) for each, _ in chosen), export.monitor)
     fields = {field.name.casefold(): field for field in schema.fields}
     for (document, truth), (file, converted), found in zip(chosen, files, words, strict=True):
         export.monitor.report(report.documents, len(chosen), "Exporting words")
         if converted:
-            tally.add("document", "converted, turned upright or unlocked for Azure", document.name)
+            tally.add("document", "converted or turned upright for Azure", document.name)
         for field in truth.field_defs(schema):
             fields.setdefault(field.name.casefold(), field)
         labels = _Labels(schema, document.locale, fields, truth, found.pages)
@@ -119,10 +121,10 @@ def _count_losses(document: Document, truth: Truth, tally: Tally) -> bool:
 
 
 def _write_document(source: Source, target: Path) -> tuple[Path, bool]:
-    """Runs in a worker. Gives the file, and whether it differs from the original."""
+    """Runs in a worker. Gives the file, and whether it was converted."""
     source.require_file()
     if source.path.suffix in (".pdf", ".tiff") or writing.is_plain_picture(source):
-        return writing.write_original(source, target), source.password is not None
+        return write_clean_copy(source, target), False
     return writing.write_page(source, 1, target.with_suffix("")), True
 
 

@@ -1,6 +1,5 @@
 """Looking at the documents themselves: how many pages they have, and what stands in a box that has no text."""
 
-import hashlib
 import shutil
 from collections.abc import Sequence
 from concurrent.futures import wait
@@ -10,6 +9,7 @@ from tempfile import TemporaryDirectory
 from projects.adding import NewFile
 from projects.formats.tools.marks import Mark, Sheet, Tally
 from projects.pages.source import Source
+from projects.privacy.mark import document_hash
 from projects.progress import Monitor
 from projects.workers import WorkerError, Workers
 from schema.errors import Refusal
@@ -70,9 +70,9 @@ def _look(file: NewFile, boxes: list[tuple[Place, ...]], cache: Path | None) -> 
     found = probe(file.path, password)
     if not boxes:
         return len(found.pages), []
-    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch, file.path.open("rb") as stream:
+    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         # Named as the project will name it, so that the words are read only once.
-        copy = Path(scratch) / f"{hashlib.file_digest(stream, 'sha256').hexdigest()}{found.suffix}"
+        copy = Path(scratch) / f"{document_hash(file.path)}{found.suffix}"
         shutil.copyfile(file.path, copy)
         source = Source(copy, found.pages, cache or Path(scratch), password)
         return len(found.pages), [" ".join(_text(source, place) for place in places).strip() for places in boxes]

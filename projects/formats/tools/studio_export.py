@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 from PIL import Image
 from pydantic import Field
 
+from projects.document_tasks import in_workers
 from projects.formats.native import DOCUMENTS
 from projects.formats.sets import Export
 from projects.formats.tools import writing
@@ -17,6 +18,7 @@ from projects.formats.tools.studio_tasks import CONFIG, ROW, SCHEMA, TASKS, UNPL
 from projects.formats.tools.writing import is_export
 from projects.pages.source import Source
 from projects.paths import free_stem
+from projects.privacy.copies import write_clean_copy
 from schema.fields import REASONS, Schema
 from schema.labels import Truth
 from schema.model import Model
@@ -60,12 +62,11 @@ def write_set(export: Export) -> None:
         for each, truth in export.documents()
     ]
     calls = [(each.name, (project.source(each), folder, file, options.dpi)) for each, _, file in documents]
-    pictures = writing.in_workers(_write_files, calls, export.monitor)
+    pictures = in_workers(_write_files, calls, export.monitor)
     has_pages, tasks, tally = any(len(pages) > 1 for pages in pictures), [], Tally()
     for (document, truth, file), pages in zip(documents, pictures, strict=True):
         urls = [options.url + quote(path) for path, _ in pages]
-        unlocked = document.password is not None
-        ours = Ours(name=document.name, hash=document.hash, file=file, unlocked=unlocked, labels=_kept(truth))
+        ours = Ours(name=document.name, hash=document.hash, file=file, labels=_kept(truth))
         task: Json = {
             "data": {"document": document.name} | ({PAGES: urls} if has_pages else {"ocr": urls[0]}),
             "meta": {"truthdesk": ours.model_dump(mode="json", exclude_defaults=True)},
@@ -75,8 +76,6 @@ def write_set(export: Export) -> None:
         if len(checked.entries) < len(truth.entries):
             task["predictions"] = [{"model_version": "truthdesk", "result": list(_results(truth, pages, has_pages))}]
             tally.add("document", "with unchecked labels, which are written as predictions", document.name)
-        if unlocked:
-            tally.add("locked PDF", "written without the lock", document.name)
         if any(table.grids for table in truth.tables.values()):
             tally.add("document", "with a table's grid, of which only the cells are written", document.name)
         tasks.append(task)
@@ -92,8 +91,8 @@ def write_set(export: Export) -> None:
 
 
 def _write_files(source: Source, folder: Path, file: str, dpi: int) -> list[_Page]:
-    """Runs in a worker. The original goes along, so that the labels come back onto it and not onto its pictures."""
-    writing.write_original(source, folder / file)
+    """Runs in a worker. The document goes along, so that the labels come back onto it and not onto its pictures."""
+    write_clean_copy(source, folder / file)
     pages = []
     for number in source.page_numbers:
         path = writing.write_page(source, number, folder / PAGES / f"{PurePosixPath(file).stem}-p{number}", dpi)

@@ -47,6 +47,7 @@ class Ours(Model):
     hash: str
     file: str
     unlocked: bool = False
+    """In older exports: the file is an unlocked copy with no mark, so it doesn't have that hash."""
     """The file was written without its lock, so it has another hash."""
     labels: tuple[Kept, ...] = ()
 

@@ -1,11 +1,8 @@
 """What the exports for other labelling tools share: files that any tool shows as we do, and a list of them."""
 
 import json
-import shutil
-from collections.abc import Callable, Sequence
-from concurrent.futures import wait
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from PIL import ExifTags
 
@@ -13,14 +10,9 @@ from projects.hashing import file_hash
 from projects.pages import images
 from projects.pages.source import Source
 from projects.portable import is_litter
-from projects.progress import Monitor
-from projects.workers import WorkerError, Workers
-from schema.errors import Refusal
-
-T = TypeVar("T")
+from projects.privacy.copies import write_clean_copy
 
 MANIFEST = "truthdesk-export.json"
-DOCUMENT_SECONDS = 1800
 JPEG_QUALITY = 95
 
 
@@ -49,21 +41,6 @@ def _hashes(folder: Path) -> dict[str, str]:
     return hashes
 
 
-def in_workers(function: Callable[..., T], calls: Sequence[tuple[str, tuple[Any, ...]]], monitor: Monitor) -> list[T]:
-    """Each call is a document's name and the arguments."""
-    with Workers() as workers:
-        tasks = [workers.submit(function, *arguments, timeout=DOCUMENT_SECONDS) for _, arguments in calls]
-        for done, ((name, _), task) in enumerate(zip(calls, tasks, strict=True)):
-            monitor.report(done, len(calls), "Writing the documents")
-            while not wait([task], timeout=0.1).done:
-                monitor.stop_if_cancelled()
-            try:
-                task.result()
-            except (Refusal, WorkerError) as error:
-                raise Refusal(f"{name} can't be exported: {error}") from None
-        return [task.result() for task in tasks]
-
-
 def is_plain_picture(source: Source) -> bool:
     """Whether it looks the same in a tool that ignores EXIF and the resolution."""
     if source.path.suffix not in (".jpg", ".png"):
@@ -79,22 +56,7 @@ def write_page(source: Source, page: int, stem: Path, dpi: int = 150) -> Path:
     source.require_file()
     target = stem.with_name(stem.name + (".jpg" if source.path.suffix in (".jpg", ".heic") else ".png"))
     if is_plain_picture(source):
-        shutil.copyfile(source.path, target)
+        write_clean_copy(source, target)
     else:
-        image = page_image(source, page, dpi, upright=False)
-        image.info.clear()
-        image.save(target, quality=JPEG_QUALITY)
-    return target
-
-
-def write_original(source: Source, target: Path) -> Path:
-    """In a worker: a byte copy, but a locked PDF without its lock."""
-    source.require_file()
-    if source.password is None:
-        shutil.copyfile(source.path, target)
-    else:
-        from projects.pages import pdf
-
-        with pdf.open_pdf(source.path, source.password) as document, pdf.refusing_damage():
-            document.save(target, no_new_id=True)
+        page_image(source, page, dpi, upright=False).save(target, quality=JPEG_QUALITY)
     return target

@@ -70,7 +70,7 @@ def test_native_loses_nothing_and_importing_twice_changes_nothing(project, tmp_p
     assert not import_set(tmp_path / "new", tmp_path / "set", "native").failed
     with Project.open(tmp_path / "new") as new:
         assert new.schema == project.schema
-        assert list(new.documents) == list(project.documents)
+        assert list(new.documents) == [each.but(password=None) for each in project.documents]
         assert list(new.labels.all()) == list(project.labels.all())
         assert [event for event in new.labels.history(1) if event.action != "import"] == project.labels.history(1)
         mark = new.labels.last_event

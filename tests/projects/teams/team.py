@@ -4,6 +4,8 @@ import hashlib
 import shutil
 from datetime import datetime
 
+import pymupdf
+
 from projects.project import Project
 from projects.teams.merging import merge
 from projects.teams.splitting import split
@@ -15,9 +17,16 @@ from schema.renames import Renames
 from tests.projects.store.sample import SCHEMA
 
 
+def _pdf(pages):
+    with pymupdf.open() as document:
+        for _ in range(pages):
+            document.new_page(width=100, height=200)
+        return document.tobytes()
+
+
 def add(project, name, suffix=".png", pages=1):
     digest = hashlib.sha256(name.encode()).hexdigest()
-    project.file(digest, suffix).write_bytes(name.encode())
+    project.file(digest, suffix).write_bytes(_pdf(pages) if suffix == ".pdf" else name.encode())
     return project.documents.insert(name, digest, suffix, "photo", [Page(100, 200)] * pages)
 
 

@@ -27,6 +27,7 @@ def test_split_preview_merge_and_go_on_to_review(qtbot, tmp_path):
     window.trigger("split_project")
     dialog = shown(qtbot, window, FormDialog)
     retype(dialog.people, "ann, bob")
+    click(dialog, "Write each package as one zip file, which is safe to send or sync")
     click(dialog, "Split")
     click(shown(qtbot, window, ReportDialog), "Close")
     disagree(tmp_path / "p-packages")

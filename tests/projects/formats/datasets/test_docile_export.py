@@ -82,7 +82,7 @@ def test_every_pdf_opens_with_its_ink_under_the_box(exported):
     assert "invoice" in (out / "ocr/locked.json").read_text()
     splits = {name: load(out / f"{name}.json") for name in ("train", "val", "test", "march")}
     assert splits == {"train": ["test_1.v2 [é]"], "val": ["scan"], "test": ["locked"], "march": ["scan"]}
-    for note in ("without their password: locked", "several splits", "checked in no document: returns"):
+    for note in ("several splits", "checked in no document: returns"):
         assert note in report.details()
 
 

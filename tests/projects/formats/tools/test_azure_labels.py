@@ -97,7 +97,7 @@ def test_a_crop_with_the_exported_numbers_shows_the_value_of_a_turned_photo(tmp_
 
 def test_the_round_trip_keeps_every_boxed_value(tmp_path, monkeypatch, no_words):
     monkeypatch.setattr(assembling, "consult_pages", lambda *_: None)
-    monkeypatch.setattr(azure_export.writing, "in_workers", lambda call, calls, _: [call(*each) for _, each in calls])
+    monkeypatch.setattr(azure_export, "in_workers", lambda call, calls, _: [call(*each) for _, each in calls])
 
     def boxed(truth):
         rows = {}

@@ -151,7 +151,7 @@ def test_a_text_changed_in_label_studio_wins_and_the_folder_is_then_kept(tmp_pat
 
 def test_the_round_trip_keeps_every_label(tmp_path, monkeypatch):
     monkeypatch.setattr(assembling, "consult_pages", lambda *_: None)
-    monkeypatch.setattr(studio_export.writing, "in_workers", lambda call, calls, _: [call(*each) for _, each in calls])
+    monkeypatch.setattr(studio_export, "in_workers", lambda call, calls, _: [call(*each) for _, each in calls])
     with project_with(tmp_path / "p", two_pages(tmp_path / "a.pdf")) as project:
 
         @settings(max_examples=30, phases=[Phase.generate])

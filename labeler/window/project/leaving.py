@@ -1,0 +1,19 @@
+"""The list, at the foot of every dialog that exports, of what will leave the project."""
+
+from PySide6.QtCore import Qt
+
+from labeler.window.project.forms import FormDialog
+from labeler.window.widgets import Text
+from projects.privacy.contents import Parts, leaving
+from projects.project import Project
+
+
+class Leaving(Text):
+    def __init__(self, dialog: FormDialog, project: Project) -> None:
+        super().__init__(wrap=True)
+        self._project = project
+        self.setAlignment(Qt.AlignmentFlag.AlignTop)
+        dialog.add_below(self)
+
+    def list(self, parts: Parts) -> None:
+        self.say(leaving(self._project, parts))
