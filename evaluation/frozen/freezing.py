@@ -135,7 +135,7 @@ def freeze(
     if boxless := sum(label.state == "found" and not label.places for label in _labels(content)):
         notes.append(f"With no box, so of no use for scoring boxes: {plural(boxless, 'printed value')}.")
     plan = _Plan(manifest=manifest, content=content, left_out=left_out, aliases=aliases, history=history)
-    with making_way(project, out, name, content.truth_hash, force, notes):
+    with making_way(project, out, force, notes):
         report = write_aside(project, out, _ThisFormat("Test set", ""), force, False, monitor, plan)
     written = json.loads((out / MANIFEST).read_bytes())["hash"]
     if (earlier := versions.named(project, name)) and earlier.hash != written:

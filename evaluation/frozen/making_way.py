@@ -8,7 +8,6 @@ from itertools import count
 from pathlib import Path
 
 from evaluation.frozen import versions
-from evaluation.frozen.manifest import Manifest
 from evaluation.frozen.verifying import replaceable_manifest
 from projects.outputs import is_frozen_set, refuse_frozen
 from projects.paths import portable
@@ -17,7 +16,7 @@ from schema.errors import Refusal
 
 
 @contextmanager
-def making_way(project: Project, out: Path, new: Manifest, force: bool, notes: list[str]) -> Iterator[None]:
+def making_way(project: Project, out: Path, force: bool, notes: list[str]) -> Iterator[None]:
     """`out` is free for the block. If that fails, the set that was there comes back."""
     out = out.resolve()
     if not is_frozen_set(out):
@@ -38,7 +37,8 @@ def making_way(project: Project, out: Path, new: Manifest, force: bool, notes: l
     except BaseException:
         aside.rename(out)
         raise
-    if (old.name, old.hash) == (new.name, new.hash):
+    new = replaceable_manifest(out)
+    if new and (old.name, old.hash) == (new.name, new.hash):
         shutil.rmtree(aside, ignore_errors=True)
         return
     notes.append(f"The folder held {old.title}, which is now in {aside}.")

@@ -19,7 +19,7 @@ _PRIVATE = (
 def write_set(export: Export) -> None:
     project, folder = export.project, export.path.parent / "package" / export.project.name
     (folder / "documents").mkdir(parents=True)
-    project.database.execute("VACUUM INTO ?", [str(folder / DATABASE_NAME)])
+    project.database.copy_to(folder / DATABASE_NAME, export.monitor)
     with Project.open(folder) as copy:
         with copy.database.transaction():
             for statement in _PRIVATE:

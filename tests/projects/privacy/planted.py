@@ -12,13 +12,24 @@ import pillow_heif
 import pymupdf
 from PIL import ExifTags, Image, ImageDraw, PngImagePlugin
 
+from evaluation.review import second_check
+from projects.adding import add_files
+from projects.editing import Editor
+from projects.project import Project
+from schema.fields import FieldDef, Schema
+from schema.geometry import Box
+from schema.labels import Label, Place
+
 PASSWORD, AUTHOR, PLACE = "born19-03-1984", "Philippa Quarrendon", "Quarrendon-on-Sea"
+MISTYPED, COMMENT = "987654.32", "Careless again"
+CHECKER, REVIEWER = "Anneliese Brandt", "Aurelio Bassi"
 SECONDS = 1234567
 """The numerator of the latitude's seconds."""
 XMP = f'<x:xmpmeta xmlns:x="adobe:ns:meta/"><dc:creator>{AUTHOR}</dc:creator></x:xmpmeta>'.encode()
 ENCODINGS = ("utf-8", "utf-16-le", "utf-16-be")
 SECRETS = [text.encode(encoding) for text in (PASSWORD, "Quarrendon") for encoding in ENCODINGS]
 SECRETS += [struct.pack(f"{order}II", SECONDS, 100_000) for order in "<>"]
+SECOND_THOUGHTS = [text.encode(encoding) for text in (MISTYPED, COMMENT) for encoding in ENCODINGS]
 
 
 def picture(text="TOTAL 12.50", size=(300, 200), mode="RGB"):
@@ -143,3 +154,23 @@ def leaks(output, secrets=SECRETS):
     files = [each for each in (output, *output.rglob("*")) if each.is_file()]
     assert files
     return {file.name: found for file in files if (found := found_in(file.read_bytes(), secrets))}
+
+
+FIELDS = (FieldDef(name="vendor"), FieldDef(name="total", kind="money"))
+
+
+def project(root):
+    """Each document has a checked total that was first mistyped, and a reviewer's comment on it."""
+    with Project.create(root / "project", Schema(name="totals", fields=FIELDS)) as made:
+        added = add_files(made, [documents(root / "files")], passwords=[PASSWORD]).added
+        assert len(added) == 8
+        place = Place(page=1, box=Box(0.05, 0.1, 0.6, 0.35))
+        for document in added:
+            mistyped = Label(value=MISTYPED, places=(place,)).checked_by(CHECKER)
+            made.labels.save(document.id, {"total": mistyped, "vendor": mistyped}, CHECKER)
+            seen = made.labels.get(document.id).fields["total"]
+            second_check.reject(made, Editor(made), document.id, "total", seen, COMMENT, REVIEWER)
+            right = Label(value="12.50", places=(place,)).checked_by(CHECKER).checked_by(REVIEWER)
+            absent = {field.name: Label.absent().checked_by(CHECKER) for field in made.schema.fields}
+            made.labels.save(document.id, absent | {"total": right}, CHECKER)
+    return root / "project"
