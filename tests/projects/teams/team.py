@@ -25,8 +25,9 @@ def _pdf(pages):
 
 
 def add(project, name, suffix=".png", pages=1):
-    digest = hashlib.sha256(name.encode()).hexdigest()
-    project.file(digest, suffix).write_bytes(_pdf(pages) if suffix == ".pdf" else name.encode())
+    content = _pdf(pages) if suffix == ".pdf" else name.encode()
+    digest = hashlib.sha256(content).hexdigest()
+    project.file(digest, suffix).write_bytes(content)
     return project.documents.insert(name, digest, suffix, "photo", [Page(100, 200)] * pages)
 
 
