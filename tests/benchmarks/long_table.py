@@ -2,7 +2,7 @@
 
 python -m tests.benchmarks.long_table [--rows 50 2000] [--parts store window history]
 
-Times are the CPU time of the thread that does the work, so they leave out the wait for the disk.
+Times are the CPU time of the thread that does the work, and then the long table's by the clock, with the wait for the disk.
 """
 
 import argparse
@@ -40,6 +40,7 @@ SCHEMA = Schema(
 
 class Cost(NamedTuple):
     ms: float
+    clock_ms: float
     written: float
     """Bytes, by this process."""
     grown: float
@@ -86,17 +87,18 @@ def cost(project, act, before=lambda: None):
     def size():
         return project.database.value("PRAGMA page_count") * project.database.value("PRAGMA page_size")
 
-    times, written, grown, process = [], [], 0, psutil.Process()
+    times, waits, written, grown, process = [], [], [], 0, psutil.Process()
     for _ in range(REPEATS):
         before()
         mark, was, wrote = project.labels.last_event, size(), process.io_counters().write_chars
-        start = time.thread_time()
+        start, clock = time.thread_time(), time.perf_counter()
         act()
+        waits.append(time.perf_counter() - clock)
         times.append(time.thread_time() - start)
         written.append(process.io_counters().write_chars - wrote)
         grown += size() - was
         assert project.labels.last_event > mark, "nothing was saved"
-    return Cost(median(times) * 1000, median(written), grown / REPEATS)
+    return Cost(median(times) * 1000, median(waits) * 1000, median(written), grown / REPEATS)
 
 
 def in_store(folder):
@@ -188,25 +190,27 @@ def in_window(folder):
 
 
 def with_history(folder):
-    """Seconds for what goes through the history, once every row has been checked, one by one."""
+    """Prints the time of what goes through the history, once every row has been checked in a package, one by one."""
     scratch = folder.parent
-    with Project.open(folder) as project, project.database.transaction():
+    api.split(folder, scratch / "packages", ["Cy"], everything=True)
+    (package,) = (scratch / "packages").iterdir()
+    with Project.open(package) as project, project.database.transaction():
         table = project.labels.get(1).tables["lines"]
         for at, row in enumerate(table.rows):
-            table = table.but(rows=(*table.rows[:at], row.checked_by("Ada"), *table.rows[at + 1 :]))
-            project.labels.save(1, {"lines": table}, "Ada", "check row")
+            table = table.but(rows=(*table.rows[:at], row.checked_by("Cy"), *table.rows[at + 1 :]))
+            project.labels.save(1, {"lines": table}, "Cy", "check row")
 
     def read_history():
         with Project.open(folder) as project:
-            return [event.after.checked for event in project.labels.history(1)]
+            assert len(project.labels.history(1)) > len(table.rows)
 
     works = {
+        "merge": lambda: api.merge(folder, package),
         "read the history": read_history,
         "doctor": lambda: examine(folder),
         "native export": lambda: api.export_set(folder, scratch / "set", "native", everything=True),
         "native import": lambda: api.import_set(scratch / "copy", scratch / "set", "native"),
-        "split": lambda: api.split(folder, scratch / "packages", ["Cy"], everything=True),
-        "merge": lambda: api.merge(folder, scratch / "packages"),
+        "split": lambda: api.split(folder, scratch / "again", ["Di"], everything=True),
     }
     for name, work in works.items():
         start = time.thread_time()
@@ -219,7 +223,7 @@ def with_history(folder):
 def print_edits(title, small, large):
     for name, few in small.items():
         many = large[name]
-        times = f"{few.ms:.1f} ms | {many.ms:.1f} ms | {many.ms / few.ms:.1f}"
+        times = f"{few.ms:.1f} ms | {many.ms:.1f} ms | {many.ms / few.ms:.1f} | {many.clock_ms:.0f} ms"
         written = f"{few.written / 1000:,.0f} KB | {many.written / 1000:,.0f} KB | {many.written / few.written:.1f}"
         print(f"| {title}: {name} | {times} | {written} | {many.grown / 1000:,.1f} KB |", flush=True)
 
