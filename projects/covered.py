@@ -20,6 +20,7 @@ class CoveredProject(Project):
         self._whole = whole
         self.schemas = whole.schemas  # what a change would cost is counted over every label
         self.labels.people = whole.labels.people.without(lambda: self.covered)
+        self.labels.share_rows_of(whole.labels)
         self.cover(covered)
 
     @property

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
-from functools import cache, partial
+from functools import partial
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -45,13 +45,19 @@ class Labels:
         self._rows = TableRows(database)
         self.people = People(database)
 
+    def share_rows_of(self, other: "Labels") -> None:
+        """Spares reading a long table twice. A row is only asked for once its table has been found here."""
+        self._rows = other._rows
+
     def get(self, document_id: int) -> Truth:
         query = "SELECT field_id, name, role, body FROM labels JOIN fields ON id = field_id WHERE document_id = ?"
-        entries = {}
         with self._database.snapshot():
-            for field_id, name, role, body in self._database.execute(query, [document_id]).fetchall():
-                entry = entry_of(role, body)
-                entries[name] = entry.but(rows=self._rows.get((document_id, field_id))) if role == "table" else entry
+            found = self._database.execute(query, [document_id]).fetchall()
+            tables = {key: self._rows.fetch((document_id, key)) for key, _, role, _ in found if role == "table"}
+        entries = {}
+        for key, name, role, body in found:
+            entry = entry_of(role, body)
+            entries[name] = entry.but(rows=self._rows.read((document_id, key), tables[key])) if key in tables else entry
         return Truth().changed(entries)
 
     def all(self, *, checked_only: bool = False) -> Iterator[tuple[int, Truth]]:
@@ -181,19 +187,20 @@ class Labels:
             "SELECT history.id, uid, field_id, name, role, who, at, action, before, after FROM history"
             " JOIN fields ON fields.id = field_id WHERE document_id = ? AND role != 'removed' ORDER BY history.id"
         )
-        replay = cache(lambda field_id: self._rows.replay((document_id, field_id)))
+        with self._database.snapshot():
+            found = self._database.execute(query, [document_id]).fetchall()
+            tables = {field_id for _, _, field_id, _, role, *_ in found if role == "table"}
+            spans = {field_id: self._rows.fetch_history((document_id, field_id)) for field_id in tables}
+        replays = {field_id: self._rows.replay(each) for field_id, each in spans.items()}
 
         def whole(field_id: int, role: str, body: str | None, step: int) -> Entry | None:
             entry = entry_of(role, body) if body else None
-            return entry.but(rows=replay(field_id).rows_at(step)) if isinstance(entry, TableLabel) else entry
+            return entry.but(rows=replays[field_id].rows_at(step)) if isinstance(entry, TableLabel) else entry
 
         events = []
-        with self._database.snapshot():
-            for event_id, uid, field_id, name, role, who, at, action, *bodies in self._database.execute(
-                query, [document_id]
-            ):
-                before, after = map(partial(whole, field_id, role), bodies, steps(event_id))
-                events.append((uid, Event(name, who, at, action, before, after)))
+        for event_id, uid, field_id, name, role, who, at, action, *bodies in found:
+            before, after = map(partial(whole, field_id, role), bodies, steps(event_id))
+            events.append((uid, Event(name, who, at, action, before, after)))
         return events
 
     @property

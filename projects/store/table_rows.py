@@ -21,6 +21,8 @@ from schema.splices import Written
 Connection = Database | sqlite3.Connection
 Key = tuple[int, int]
 """A document's id and a table's."""
+Span = tuple[int, int | None, str, bytes]
+"""A row of `history_rows`: since, until, position and text."""
 
 _OF_KEY = "document_id = ? AND field_id = ?"
 _STANDING = {"table_rows": _OF_KEY, "history_rows": f"{_OF_KEY} AND until IS NULL"}
@@ -40,6 +42,8 @@ class Version(NamedTuple):
     """It has no rows, only their texts, until somebody has asked for them."""
     is_read: bool = False
     """Whether those rows came from their texts, and not from whoever saved them."""
+    event: object = None
+    """The table's last one when this version stood."""
 
 
 def steps(event_id: int) -> tuple[int, int]:
@@ -61,16 +65,18 @@ class TableRows:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._parsed: WeakValueDictionary[bytes, Row] = WeakValueDictionary()
-        self._kept: OrderedDict[tuple[str, Key], tuple[object, Version]] = OrderedDict()
-        """The versions last used, each with the event after which it stood."""
+        self._kept: OrderedDict[tuple[str, Key], Version] = OrderedDict()
+        """The versions last used."""
         self._lock = threading.Lock()
 
-    def get(self, key: Key) -> tuple[Row, ...]:
-        """Belongs in a snapshot or a transaction."""
-        version = self._standing("table_rows", key)
+    def fetch(self, key: Key) -> Version:
+        """Gets today's texts. It belongs in a snapshot, and `read` after that, since saves wait for a snapshot."""
+        return self._standing("table_rows", key)
+
+    def read(self, key: Key, version: Version) -> tuple[Row, ...]:
         if not version.is_read:
             texts = version.written.texts
-            version = Version(version.positions, Written(tuple(map(self._row, texts)), texts), is_read=True)
+            version = version._replace(written=Written(tuple(map(self._row, texts)), texts), is_read=True)
             self._keep("table_rows", key, version)
         return tuple(version.written.rows)
 
@@ -85,7 +91,7 @@ class TableRows:
                 self._parsed[written.texts[at]] = rows[at]
         put(self._database, key, change, written.texts)
         yield
-        self._keep("table_rows", key, Version(change.positions, written))
+        self._keep("table_rows", key, Version(change.positions, written, event=self._last_event(key)))
 
     def put_back(self, key: Key, rows: Sequence[Row]) -> None:
         """Replaces rows that are damaged."""
@@ -103,12 +109,15 @@ class TableRows:
         for step, entry in zip(steps(event_id), (before, after), strict=True):
             if rows_of(entry) is not last.written.rows or not last.written.rows:
                 last = record(self._database, key, step, last, last.written.followed_by(rows_of(entry)))
-        self._keep("history_rows", key, last)
+        self._keep("history_rows", key, last._replace(event=self._last_event(key)))
 
-    def replay(self, key: Key) -> "Replay":
+    def fetch_history(self, key: Key) -> list[Span]:
         query = f"SELECT since, until, position, CAST(body AS BLOB) FROM history_rows WHERE {_OF_KEY}"
+        return self._database.execute(query, key).fetchall()
+
+    def replay(self, spans: list[Span]) -> "Replay":
         changes: list[tuple[int, str, Row | None]] = []
-        for since, until, position, text in self._database.execute(query, key):
+        for since, until, position, text in spans:
             changes.append((since, position, self._row(text)))
             if until is not None:
                 changes.append((until, position, None))
@@ -121,12 +130,12 @@ class TableRows:
         return row
 
     def _standing(self, table: str, key: Key) -> Version:
-        event, version = self._kept.get((table, key), (None, Version()))
-        if event is not None and event == self._last_event(key):
+        event, version = self._last_event(key), self._kept.get((table, key), Version())
+        if event is not None and event == version.event:
             return version
         query = f"SELECT position, CAST(body AS BLOB) FROM {table} WHERE {_STANDING[table]} ORDER BY position"
         found = self._database.execute(query, key).fetchall()
-        return Version([position for position, _ in found], Written((), [text for _, text in found]))
+        return Version([position for position, _ in found], Written((), [text for _, text in found]), event=event)
 
     def _last_event(self, key: Key) -> object:
         """With its uid, which tells it from another under its id after a rollback."""
@@ -134,9 +143,8 @@ class TableRows:
         return self._database.execute(query, key).fetchone()
 
     def _keep(self, table: str, key: Key, version: Version) -> None:
-        event = self._last_event(key)
         with self._lock:
-            self._kept[table, key] = (event, version)
+            self._kept[table, key] = version
             self._kept.move_to_end((table, key))
             if len(self._kept) > _KEPT_VERSIONS:
                 self._kept.popitem(last=False)

@@ -2,7 +2,7 @@
 
 python -m tests.benchmarks.long_table [--rows 50 2000] [--parts store window history]
 
-Times are the CPU time of the thread that does the work, and then the long table's by the clock, with the wait for the disk.
+Times are the working thread's CPU time, and then the long table's by the clock, with the wait for the disk.
 """
 
 import argparse
