@@ -141,7 +141,7 @@ def _change(document: Document, event: Event, tables: TableWriter) -> _Change:
     def body(entry: Entry | None) -> dict | None:
         if isinstance(entry, TableLabel):
             return tables.body((document.name, event.name), entry)
-        return entry and entry.model_dump(mode="json", exclude_defaults=True)
+        return entry.model_dump(mode="json", exclude_defaults=True) if entry else None
 
     before, after = body(event.before), body(event.after)
     return _Change.model_validate(event._asdict() | {"document": document.name, "before": before, "after": after})

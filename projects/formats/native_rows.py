@@ -58,7 +58,8 @@ class TableReader:
 
 
 def _rows(parts: list[Any], last: tuple[Row, ...], where: str) -> list[Any]:
-    rows, reached = [], 0
+    rows: list[Any] = []
+    reached = 0
     for part in parts:
         match part:
             case [int(start), int(stop)] if reached <= start < stop <= len(last):

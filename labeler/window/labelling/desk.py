@@ -158,7 +158,7 @@ class Desk(QObject):
         found = self._rejected()
         for name, row, column, text in warnings(self.sheet.schema, self.sheet.truth, pages):
             slot = Slot(name, row, column if row else "")
-            found[slot] = f"{found.get(slot, '')} {text}".strip()
+            found[slot] = f"{found[slot]} {text}" if slot in found else text
         return found
 
     def _labels_changed(self, document_ids: list[int]) -> None:
