@@ -6,8 +6,9 @@ from typing import Literal, TypeVar, get_args
 
 from projects.store.labels import Event
 from schema.errors import Refusal
-from schema.labels import Entry, Label, TableLabel, Truth, person
+from schema.labels import Entry, Label, Row, TableLabel, Truth, person
 from schema.opinions import Opinion
+from schema.per_row import per_row
 
 Style = Literal["names", "initials", "numbers"]
 STYLES: tuple[Style, ...] = get_args(Style)
@@ -57,8 +58,10 @@ class Aliases:
             return entry
         if isinstance(entry, Label):
             return self._in_checks(entry)
-        rows = (row.but(cells={name: self._in_checks(cell) for name, cell in row.cells.items()}) for row in entry.rows)
-        return self._in_checks(entry.but(rows=tuple(rows)))
+        return self._in_checks(entry.but(rows=tuple(per_row(entry.rows, self._in_row, self))))
+
+    def _in_row(self, row: Row) -> Row:
+        return row.but(cells={name: self._in_checks(cell) for name, cell in row.cells.items()})
 
     def _in_checks(self, part: E) -> E:
         return part.but(checks=tuple(check.but(by=self.of(check.by)) for check in part.checks))
