@@ -124,7 +124,7 @@ class _Merge:
         return keyed
 
     def run(self) -> Merged:
-        rows = {key: self._row(key) for key in self._order()}
+        rows = {key: (row := self._row(key)) and self._with_forgotten_cells(row) for key in self._order()}
         shown = self._built(rows, {})
         others: dict[str, TableLabel | None] = {}
         made: list[dict[Slot, _Choice]] = [{}]
@@ -169,6 +169,18 @@ class _Merge:
             cells={name: cell for name, cell in cells.items() if isinstance(cell, Label)},
             unlabelled=tuple(sorted(name for name, cell in cells.items() if cell == "unlabelled")),
         )
+
+    def _with_forgotten_cells(self, row: Row) -> Row:
+        """Gives a row the cells that went with a package's column, where those who kept the column deleted the row."""
+        if not row.unlabelled:
+            return row
+        holders = [each for each in self._all if row.id in self._rows[each]]
+        bases = (self._base(one, other) for one in holders for other in self._all if other not in holders)
+        cells = dict(row.cells)
+        for base in sorted(bases, key=lambda each: each.depth):
+            if was := self._keyed[base.uid].get(row.id):
+                cells |= {name: was.cells[name] for name in row.unlabelled if name in base.forgotten & was.cells.keys()}
+        return row if cells == row.cells else row.but(cells=cells).with_unlabelled(row.unlabelled)
 
     def _row_gives_way(self, key: str, one: int, other: int) -> bool:
         own, base = self._rows[one].get(key), self._base(one, other)

@@ -213,6 +213,16 @@ def test_a_column_that_a_package_removed_and_added_again_keeps_its_cells(project
     assert items(project).checked == (typed != "7")
 
 
+def test_a_deleted_row_returns_with_its_cell_of_a_column_that_was_removed_and_added_again(project, team):
+    ann, _ = team
+    delete(project, "lead", 2)
+    remove_and_add_column(ann, "price")
+    mend(ann, "ann", 2, what="Pie")
+    bring(project, ann)
+    settle(project, take)
+    assert items(project).rows[2].cells["price"].value == "3" and not items(project).unlabelled
+
+
 def test_a_column_that_the_project_removed_and_added_again_gets_the_packages_new_cells(project, team):
     ann, _ = team
     remove_and_add_column(project, "price")

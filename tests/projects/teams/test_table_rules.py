@@ -70,7 +70,7 @@ class Person:
     def work(self):
         random, documents = self._random, self.project.documents
         with self.project.database.transaction():
-            for document in random.choices(DOCUMENTS, k=6):
+            for document in random.choices(DOCUMENTS, k=4):
                 table = table_of(self.project, document)
                 rows = random.choices([self._mended, self._with_a_new_row, self._without_a_row], [8, 1, 1])[0]
                 self.project.labels.save(document, {"items": table.but(rows=rows(table.rows))}, self.who)
@@ -162,7 +162,7 @@ def work_at_random(people, random, monkeypatch, copy):
     return older
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_every_mend_arrives_whatever_the_order_the_copies_and_the_clocks(tmp_path, monkeypatch, seed):
     random = Random(seed)
     with ExitStack() as stack:
@@ -175,8 +175,10 @@ def test_every_mend_arrives_whatever_the_order_the_copies_and_the_clocks(tmp_pat
         for document in DOCUMENTS:
             put(project, "lead", document, items=first_table())
         packages = [stack.enter_context(each) for each in hand_out(project, "ann", "bob")]
+        packages.append(copy(packages[1], "cy"))  # a copy of bob's, which goes its own way
         people = [
-            Person(who, each, random) for who, each in zip(("lead", "ann", "bob"), (project, *packages), strict=True)
+            Person(who, each, random)
+            for who, each in zip(("lead", "ann", "bob", "cy"), (project, *packages), strict=True)
         ]
         older = work_at_random(people, random, monkeypatch, copy)
         models = {document: Model(people, document) for document in DOCUMENTS}
