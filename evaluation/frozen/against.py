@@ -231,12 +231,13 @@ def _back_to(frozen: FrozenSet, project: Project) -> Renames:
     if version is None:
         return Renames()
     today = {key: name for name, key in versions.field_ids(project).items()}
+    since = version.frozen if version.last_event is None else version.last_event
     names, columns = {}, {}
     for name, key in version.field_ids.items():
         if today.get(key, name) != name:
             names[today[key]] = name
         if key in today and (table := frozen.content.schema.table(name)):
-            renamed = renamed_in_project(project, key, version.frozen)
+            renamed = renamed_in_project(project, key, since)
             columns[today[key]] = {new: old for old, new in renamed.items() if table.column(old)}
     return Renames(names, columns)
 

@@ -103,6 +103,7 @@ def freeze(
     aliases = Aliases(checkers)
     shares, notes = {} if split is None else splits.parse_shares(split), list[str]()
     content, field_ids = counted_content(project, monitor), versions.field_ids(project)
+    last_event = project.labels.last_event
     left_out = left_out_of(project, content)
     if not content.members:
         raise Refusal(" ".join(["There is nothing to freeze. Check some labels first.", *left_out.lines()]))
@@ -151,6 +152,7 @@ def freeze(
         labels=content.label_count,
         splits={key: sizes[key] for key in shares},
         field_ids=field_ids,
+        last_event=last_event,
     )
     try:
         versions.remember(project, version)

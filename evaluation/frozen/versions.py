@@ -14,7 +14,7 @@ from schema.model import Model
 from schema.text import clean
 
 _KEY = "frozen versions"
-FOR_THE_PROJECT = {"truth_hash", "relative", "field_ids"}
+FOR_THE_PROJECT = {"truth_hash", "relative", "field_ids", "last_event"}
 
 
 class Version(Model):
@@ -31,6 +31,8 @@ class Version(Model):
     splits: dict[str, int] = {}
     field_ids: dict[str, int] = {}
     """By their names in the version. A field that is renamed keeps its id."""
+    last_event: int | None = None
+    """The end of the project's history then. Without it, only the clock tells which renames came later."""
 
     @property
     def title(self) -> str:

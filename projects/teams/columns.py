@@ -37,9 +37,10 @@ def renamed_since_split(project: Project, table_id: int, package: Package) -> di
     return chained(remembered(project, table_id), reduce(chained, since, {}))
 
 
-def renamed_in_project(project: Project, table_id: int, since: str) -> dict[str, str]:
-    """Since a time, with those that merges brought."""
-    return chained(remembered(project, table_id), reduce(chained, _changes(project, table_id, "at >= ?", since), {}))
+def renamed_in_project(project: Project, table_id: int, since: int | str) -> dict[str, str]:
+    """Returns the renames after a row of the history, or else since a time, with those that merges brought."""
+    changes = _changes(project, table_id, "id > ?" if isinstance(since, int) else "at >= ?", since)
+    return chained(remembered(project, table_id), reduce(chained, changes, {}))
 
 
 def _changes(project: Project, table_id: int, condition: str, since: str | int) -> Iterator[dict[str, str]]:

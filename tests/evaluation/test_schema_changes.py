@@ -28,6 +28,7 @@ from schema.renames import Renames
 from schema.runs import Setup
 from schema.sheet import Sheet
 from schema.stored import label_of, value_of
+from tests.projects.teams.team import set_clock
 
 
 def schema(fields=("shop",), columns=("what",), required=False, **kinds):
@@ -325,3 +326,14 @@ def test_docile_leaves_out_what_was_not_asked(project):
     project.schemas.change(schema(("shop", "till")), "ann")
     label(project, till="7")
     assert "1 that the run was not asked for" in held_score(project, "old", Thresholds(), metric="docile").text()
+
+
+def test_a_version_keeps_the_answers_of_a_column_renamed_after_the_clock_went_back(tmp_path, monkeypatch):
+    with make(tmp_path, schema()) as project:
+        label(project, shop="Kiosk", items=[{"what": "Tea"}])
+        run(project, "first", items=[{"what": "Tea"}], shop="Kiosk")
+        api.freeze(project.folder, tmp_path / "v1", "v1")
+        before = api.score(project.folder, "first", against="v1")["tables"]
+        set_clock(monkeypatch, 2000)
+        project.schemas.change(schema(columns=("article",)), "ann", Renames(columns={"items": {"what": "article"}}))
+        assert before and api.score(project.folder, "first", against="v1")["tables"] == before
