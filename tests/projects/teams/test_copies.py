@@ -2,6 +2,8 @@
 
 import pytest
 
+from projects.teams.merging import merge
+from projects.teams.travelling import pack
 from schema.fields import FieldDef
 from schema.opinions import Opinion
 from tests.projects.store.sample import SCHEMA, cells, table
@@ -153,3 +155,16 @@ def test_clocks_do_not_choose_what_a_conflict_shows_or_who_settled_one(project, 
         package.opinions.settle(rejection.uid, package.name)
     bring(project, *team)
     assert (label(project), project.opinions.all("rejection")[0].settled_by) == (("1.00", []), "ann")
+
+
+@pytest.mark.parametrize("order", ["old new old", "new old"])
+def test_an_older_packed_file_reverts_nothing(project, tmp_path, order):
+    (ann,) = hand_out(project, "ann")
+    for name, total in (("old", "1.00"), ("new", "2.00")):
+        ann.documents.set_tags(1, [name])
+        put(ann, "ann", total=total, items=table({ann.schema.tables[0].columns[0].name: name}))
+        rename_column(ann, ann.schema.tables[0].columns[0].name, name)
+        pack(ann, tmp_path / f"{name}.zip")
+    for name in order.split():
+        assert not merge(project, [tmp_path / f"{name}.zip"]).conflicts
+    assert (details(project, 1)[0], label(project)[0], cells(project)) == (["new"], "2.00", [{"new": "new"}])
