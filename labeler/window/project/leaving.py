@@ -7,6 +7,8 @@ from labeler.window.widgets import Text
 from projects.privacy.contents import Parts, leaving
 from projects.project import Project
 
+_MARGINS = 30
+
 
 class Leaving(Text):
     def __init__(self, dialog: FormDialog, project: Project) -> None:
@@ -17,3 +19,5 @@ class Leaving(Text):
 
     def list(self, parts: Parts) -> None:
         self.say(leaving(self._project, parts))
+        # Qt lets a dialog be too short for wrapped text, and then squeezes the rows above it.
+        self.setMinimumHeight(self.heightForWidth(self.window().minimumWidth() - _MARGINS))
