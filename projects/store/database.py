@@ -9,6 +9,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, NoReturn
 
+from projects.collector import without_collector
 from projects.progress import Monitor
 from projects.store import ancestry, faults, files
 from projects.store.copying import copy_database
@@ -176,7 +177,8 @@ class Database:
             if connection.in_transaction:
                 return Fetched(connection.execute(sql, parameters))
             self._keep_off_other_files()
-            return patiently(lambda: Fetched(connection.execute(sql, parameters)), BUSY_SECONDS)
+            with without_collector():  # its pauses would keep other processes' saves waiting
+                return patiently(lambda: Fetched(connection.execute(sql, parameters)), BUSY_SECONDS)
         except sqlite3.DatabaseError as error:
             self._explain(error)
 
@@ -298,15 +300,18 @@ class Database:
             yield
             return
         self.execute("BEGIN")
-        connection = self.connection
-        try:
+        with without_collector():
             try:
-                patiently(lambda: hold_for_reading(connection), BUSY_SECONDS)
-            except sqlite3.DatabaseError as error:
-                self._explain(error)
-            yield
-        finally:
-            connection.rollback()
+                self._hold_for_reading()
+                yield
+            finally:
+                self.connection.rollback()
+
+    def _hold_for_reading(self) -> None:
+        try:
+            patiently(lambda: hold_for_reading(self.connection), BUSY_SECONDS)
+        except sqlite3.DatabaseError as error:
+            self._explain(error)
 
     @property
     def revision(self) -> int:

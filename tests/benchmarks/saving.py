@@ -17,7 +17,7 @@ from tests.benchmarks.big_project import RUN, make_project
 READERS = {
     "Nothing": "time.sleep(3)",
     "Scoring": f"api.score(project, {RUN!r})",
-    "A report": "api.report(project, out + '.html')",
+    "A report in Markdown": "api.report(project, out + '.md')",
     "A CSV export": "api.export_set(project, out + '.csv', 'csv')",
     "A backup": "api.back_up(project)",
     "The doctor": "api.doctor(project)",
