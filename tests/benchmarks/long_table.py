@@ -29,6 +29,7 @@ from schema.labels import Label, Place, Row, TableLabel
 from schema.sheet import Slot
 
 REPEATS, TO_DO, ROWS_A_PAGE = 15, 20, 50
+SIZE = ("page_count", "freelist_count", "page_size")
 COLUMNS = {"day": "date", "payee": "text", "reference": "code", "amount": "money"}
 LINES = TableDef(name="lines", columns=tuple(FieldDef(name=name, kind=kind) for name, kind in COLUMNS.items()))
 SCHEMA = Schema(
@@ -82,10 +83,11 @@ def statement(folder, size):
 
 
 def cost(project, act, before=lambda: None):
-    """The median time and bytes written, and the mean growth."""
+    """The median time and bytes written, and the mean growth of the database's used pages."""
 
     def size():
-        return project.database.value("PRAGMA page_count") * project.database.value("PRAGMA page_size")
+        pages, free, each = (project.database.value(f"PRAGMA {name}") for name in SIZE)
+        return (pages - free) * each
 
     times, waits, written, grown, process = [], [], [], 0, psutil.Process()
     for _ in range(REPEATS):
