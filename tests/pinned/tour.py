@@ -94,6 +94,7 @@ def metrics(t):
     for metric in ("causes", "tables", "boxes", "text", "values-read", "docile"):
         t.both(f"score p old --metric {metric}")
         t.run(f"score p text --metric {metric}")
+    t.both("score p old --metric boxes --set page_images=true")
     t.run("score p old --metric unknown", exits=1)
 
 
