@@ -11,6 +11,7 @@ from evaluation.readers.vision.options import Endpoint, vision_options
 from evaluation.readers.vision.reader import VisionReader
 from evaluation.running import run_reader
 from evaluation.scoring import score_run
+from projects.privacy.copies import clean_copy
 from schema.errors import Refusal
 from schema.labels import Label
 from schema.runs import Prices
@@ -167,7 +168,7 @@ def test_the_pdf_itself_can_be_sent(make_project):
     with Loopback(GOOD) as server:
         assert read(project, server.setup(prompt="plain").but(input="pdf")).fields["total"].value == "9.00"
     sent = b64decode(server.requests[0].parts[0]["file"]["file_data"].partition(",")[2])
-    assert sent == project.source(next(iter(project.documents))).path.read_bytes()
+    assert sent == clean_copy(project.source(next(iter(project.documents))))
     assert "response_format" not in server.requests[0].body
 
 

@@ -6,6 +6,7 @@ import pytest
 
 from labeler.window.labelling.history_dialog import HistoryDialog
 from labeler.window.project.forms import FormDialog, ReportDialog
+from projects.privacy.mark import document_hash
 from schema.fields import FieldDef, Schema
 from tests.labeler.known_faults.desk_work import exported, truthdesk
 from tests.labeler.window.dialog_driver import click, retype, shown
@@ -26,7 +27,7 @@ def type_value(ada, number, text):
 
 def test_nothing_changes_when_the_originals_go_and_the_project_moves(person, tmp_path, receipts):
     """labelme 876, PaddleOCR 1787"""
-    originals = [file.read_bytes() for file in receipts]
+    originals = [document_hash(file) for file in receipts]
     ada = person.open(make_project(tmp_path / "p", receipts))
     type_value(ada, 3, "19")
     before = exported(tmp_path / "p", tmp_path / "before")
@@ -41,7 +42,7 @@ def test_nothing_changes_when_the_originals_go_and_the_project_moves(person, tmp
     after = exported(moved, tmp_path / "after")
     assert after["r1"] == before["r1"]
     assert [after[name]["fields"]["total"]["value"] for name in ("r1", "r2")] == ["19.00", "29.00"]
-    assert [(tmp_path / "after" / line["file"]).read_bytes() for line in after.values()] == originals
+    assert [document_hash(tmp_path / "after" / line["file"]) for line in after.values()] == originals
     assert not (tmp_path / "p").exists()
 
 
