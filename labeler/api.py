@@ -11,27 +11,31 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
-from evaluation import approval, run_summary, running, scoring, setups
-from evaluation.audit.ranking import Auditor
 from evaluation.comparing import compare_runs
-from evaluation.comparing.gates import Thresholds
-from evaluation.comparing.held_score import held_file_score, held_score
-from evaluation.comparing.regression import regression_gate
-from evaluation.frozen import freezing, verifying
-from evaluation.frozen import versions as frozen_versions
-from evaluation.frozen.against import cited_json, score_answers, truth_of
-from evaluation.frozen.difference import difference
+from evaluation.comparing.agreement import agreement as measure_agreement
+from evaluation.comparing.gates.gated_score import gated_file_score, gated_score
+from evaluation.comparing.gates.regression import regression_gate
+from evaluation.comparing.gates.thresholds import Thresholds
 from evaluation.readers.function import FunctionReader
 from evaluation.reports.writing import write_report
-from evaluation.review.agreement import agreement as measure_agreement
+from evaluation.runs import approval, run_summary, running, setups
+from evaluation.scoring import loading
+from evaluation.testsets import freezing, verifying
+from evaluation.testsets import versions as frozen_versions
+from evaluation.testsets.against import cited_json, score_answers, truth_of
+from evaluation.testsets.difference import difference
 from projects import adding
-from projects.formats import registry
-from projects.formats.answers import answers_line
+from projects.formats import exporting
+from projects.formats.answers_json import answers_line
+from projects.formats.storing import importing
+from projects.formats.storing.previewing import preview_set
 from projects.project import Project
-from projects.safety import backups as backing
+from projects.review.audit.ranking import Auditor
 from projects.safety import replacement, restoring
 from projects.safety.doctor import examine
-from projects.teams import merging, splitting, travelling
+from projects.store.database import backups as backing
+from projects.teams import merging
+from projects.teams.packages import splitting, travelling
 from schema.errors import Refusal
 from schema.schema_file import load_schema
 
@@ -104,7 +108,7 @@ def import_set(
     options: Mapping[str, Any] | None = None,
 ) -> dict[str, Any]:
     """Adds a labelled set. Gives the counts `documents`, `labels` and `kept`, `unmatched` rows and `failed` files."""
-    report = registry.import_set(project, path, format, checked_by=checked_by, overwrite=force, options=options)
+    report = importing.import_set(project, path, format, checked_by=checked_by, overwrite=force, options=options)
     _back_up(backing.folder_of(project))
     counts = {"documents": report.added, "labels": report.labels, "kept": len(report.kept)}
     return {**counts, "unmatched": report.unmatched, "failed": _reasons(report.failed)}
@@ -114,7 +118,7 @@ def preview_import(
     project: StrPath, path: StrPath, format: str, *, options: Mapping[str, Any] | None = None
 ) -> dict[str, Any]:
     """What `import_set` would do: `documents`, `labels`, `unmatched`, `conflicts`, `added_fields` and first `rows`."""
-    return registry.preview_set(project, path, format, options=options).to_json()
+    return preview_set(project, path, format, options=options).to_json()
 
 
 def export_set(
@@ -128,7 +132,7 @@ def export_set(
 ) -> dict[str, Any]:
     """Writes the checked labels. Gives the counts `documents`, `labels` and `unchecked` (left out)."""
     with Project.open(project) as opened:
-        report = registry.export_set(opened, out, format, force=force, everything=everything, options=options)
+        report = exporting.export_set(opened, out, format, force=force, everything=everything, options=options)
     return {"documents": report.documents, "labels": report.labels, "unchecked": report.unchecked}
 
 
@@ -320,7 +324,7 @@ def score(
     """
     limits = Thresholds(thresholds)
     with Project.open(project) as opened, truth_of(opened, against, split, [run]) as truth:
-        held = held_score(truth, run, limits, repeat=repeat, metric=metric, options=options, by=by, approve=approve)
+        held = gated_score(truth, run, limits, repeat=repeat, metric=metric, options=options, by=by, approve=approve)
         return cited_json(truth, held.to_json())
 
 
@@ -333,8 +337,8 @@ def score_files(
     thresholds: Mapping[str, Any] | None = None,
 ) -> dict[str, Any]:
     """The same from a schema, a truth table and an answers file, with no project. `metric` may be `causes`."""
-    return held_file_score(
-        scoring.score_files(load_schema(schema), truth, answers), Thresholds(thresholds), metric
+    return gated_file_score(
+        loading.score_files(load_schema(schema), truth, answers), Thresholds(thresholds), metric
     ).to_json()
 
 
@@ -438,7 +442,7 @@ def score_against(
 ) -> dict[str, Any]:
     """Scores an answers file against a frozen set, with no project."""
     scores, citation = score_answers(verifying.open_set(test_set), answers, split)
-    return citation.on_json(held_file_score(scores, Thresholds(thresholds)).to_json())
+    return citation.on_json(gated_file_score(scores, Thresholds(thresholds)).to_json())
 
 
 def doctor(project: StrPath, *, repair: bool = False) -> dict[str, Any]:

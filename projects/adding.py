@@ -12,13 +12,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 from uuid import uuid4
 
-from projects import document_files, limits
+from projects import limits
+from projects.pages import document_files
+from projects.pages.copy_mark import document_hash
 from projects.pages.source import NeedsPassword
-from projects.portable import is_litter
-from projects.privacy.mark import document_hash
-from projects.progress import Monitor
 from projects.project import Project
-from projects.workers import Task, WorkerError, Workers
+from projects.system.portable import is_litter
+from projects.system.progress import Monitor
+from projects.system.workers import Task, WorkerError, Workers
 from schema.documents import Document, DocumentType
 from schema.errors import Refusal
 from schema.locales import locale_named

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from projects.project import Project
-from projects.store.covering import CoveredDatabase
+from projects.store.database.covering import CoveredDatabase
 from schema.wording import plural
 
 HIDDEN = "(hidden)"

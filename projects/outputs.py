@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from projects.store.files import DATABASE_NAME
+from projects.store.database.files import DATABASE_NAME
 from schema.errors import Refusal
 
 _SET_FILES = ("manifest.json", "truthdesk-set.json")

@@ -5,9 +5,9 @@ from typing import Any
 
 from projects.pages.source import Source
 from projects.pages.words import cached_words, page_words
-from projects.progress import Monitor
 from projects.project import Project
-from projects.workers import Workers
+from projects.system.progress import Monitor
+from projects.system.workers import Workers
 from schema.wording import plural
 from schema.words import PageWords
 

@@ -7,19 +7,20 @@ from typing import Self
 
 from projects.outputs import refuse_frozen
 from projects.pages.source import Source
-from projects.progress import Monitor
-from projects.scratch import temporary_folder
-from projects.store import faults, files
-from projects.store.database import Database
+from projects.store.database import faults, files
+from projects.store.database.connections import Database
+from projects.store.database.files import BACKUPS_NAME, DATABASE_NAME
+from projects.store.database.sqlite_needs import require_sqlite
 from projects.store.documents import Documents
-from projects.store.files import BACKUPS_NAME, DATABASE_NAME
 from projects.store.labels import Labels
 from projects.store.opinions import Opinions
 from projects.store.runs import Runs
 from projects.store.schemas import Schemas
 from projects.store.set_words import SetWords
 from projects.store.setups import Prompts, Setups
-from projects.store.sqlite_needs import require_sqlite
+from projects.store.upgrades import upgrading
+from projects.system.progress import Monitor
+from projects.system.scratch import temporary_folder
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.fields import Schema
@@ -63,7 +64,7 @@ class Project:
         except OSError as error:
             raise Refusal(f"{folder} can't be made: {error.strerror}.") from None
         # Built aside, so that a folder never holds half a project.
-        with cls(folder, Database(draft, create=True)) as project:
+        with cls(folder, Database(draft, upgrading, create=True)) as project:
             project.schemas.change(schema, "")
         for log in files.parts(folder / DATABASE_NAME)[1:]:
             log.unlink(missing_ok=True)  # one left by a deleted database would be played into this one
@@ -78,7 +79,7 @@ class Project:
         if not cls.exists(folder):
             _refuse_if_lost(folder)
             raise Refusal(f"{folder} is not a Truthdesk project: it has no {DATABASE_NAME}.")
-        return cls(folder, Database(folder / DATABASE_NAME))
+        return cls(folder, Database(folder / DATABASE_NAME, upgrading))
 
     @property
     def whole(self) -> "Project":
@@ -110,12 +111,12 @@ class Project:
         """Gives the project on a copy of its database, for long reading of one state that keeps no edit waiting."""
         with temporary_folder() as aside:
             self.database.copy_to(aside / DATABASE_NAME, monitor)
-            with Project(self.folder, Database(aside / DATABASE_NAME)) as copy:
+            with Project(self.folder, Database(aside / DATABASE_NAME, upgrading)) as copy:
                 yield copy
 
     def close(self) -> None:
         if self.database.is_moved:
-            from projects.safety.replacement import keep_moved
+            from projects.store.database.backups import keep_moved
 
             keep_moved(self.database)
         self.database.close()

@@ -1,17 +1,17 @@
 """Ground truth: labels, their places and their checks."""
 
 from collections.abc import Collection, Iterable, Mapping
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 from uuid import uuid4
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from schema.amounts import unmistakable
 from schema.fields import FieldDef, Kind, Reason, Schema
 from schema.geometry import Box
 from schema.grid import Grid
 from schema.model import Model, now
 from schema.per_row import Remembering, per_row
+from schema.text import unmistakable
 
 State = Literal["found", "inferred", "absent"]
 Origin = Literal["typed", "picked", "accepted", "imported", "generated"]
@@ -54,7 +54,7 @@ def checkers(checks: Iterable[Check]) -> set[str]:
     return {person(check.by) for check in checks if check.value}
 
 
-class SpotTest(Model):
+class ExtraField(Model):
     """Defines a field that a person added to one document, outside the schema."""
 
     number: int = Field(ge=1)
@@ -80,7 +80,7 @@ class Label(Model):
     source: str | None = None
     """The reader that it was accepted from, or the set that it was imported from."""
     checks: tuple[Check, ...] = ()
-    test: SpotTest | None = None
+    test: ExtraField | None = None
 
     @model_validator(mode="after")
     def _fits_its_state(self) -> Self:
@@ -290,3 +290,11 @@ class Truth(Model):
             return self
         short = (name for name, entry in self.entries.items() if not counts(entry, checks_needed))
         return self.changed({name: unchecked(self.entries[name]) for name in short})
+
+
+class Slot(NamedTuple):
+    """A field; a table as a whole; or, with a row's id and a column, one of its cells."""
+
+    name: str
+    row: str = ""
+    column: str = ""

@@ -1,5 +1,6 @@
 """Cleaning text, and the keys by which it is compared."""
 
+import re
 import unicodedata
 from functools import lru_cache
 
@@ -106,3 +107,8 @@ def _plain_character(character: str) -> str:
     if "！" <= character <= "～":
         return unicodedata.normalize("NFKC", character)
     return _PLAIN.get(character, character)
+
+
+def unmistakable(stored: str) -> str:
+    """A stored amount for a file that others read: with a further zero where 1.459 could be taken for 1459."""
+    return stored + "0" if re.fullmatch(r"-?[1-9][0-9]{0,2}\.[0-9]{3}", stored) else stored

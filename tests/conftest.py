@@ -55,7 +55,7 @@ def model_server(monkeypatch):
 @pytest.fixture
 def only_packs(tmp_path_factory, monkeypatch):
     """Leaves Tesseract with just the language packs named, here and in workers. Skips if one isn't installed."""
-    from projects.ocr import tesseract
+    from projects.ocr.models import tesseract
 
     folder, real = tmp_path_factory.mktemp("packs"), tesseract.packs_folder()
     monkeypatch.setenv("TESSDATA_PREFIX", str(folder))

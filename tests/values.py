@@ -1,5 +1,5 @@
-from schema.compare import matches
 from schema.normalise import normalise
+from schema.values.compare import matches
 
 
 def same(schema, field, a, b):

@@ -3,7 +3,7 @@
 from evaluation.comparing.cautions import self_scoring_warning
 from evaluation.comparing.comparer import Comparer, compare_runs
 from evaluation.comparing.comparison import Comparison
-from evaluation.comparing.pairs import Pair
+from evaluation.comparing.pairs import RunPair
 from evaluation.comparing.standings import Standing
 
-__all__ = ["Comparer", "Comparison", "Pair", "Standing", "compare_runs", "self_scoring_warning"]
+__all__ = ["Comparer", "Comparison", "RunPair", "Standing", "compare_runs", "self_scoring_warning"]

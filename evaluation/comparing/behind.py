@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from evaluation.cases import Case, CaseKey, case
-from evaluation.comparing.cells import CELLS, Item, ItemChange, Part, Tables
+from evaluation.comparing.cells import CELLS, ItemChange, TableItem, Tables, TableScope
 from evaluation.comparing.comparison import Comparison, shortened
 from evaluation.comparing.counted import is_judged, is_printed
 from evaluation.comparing.review import FAULTS, confidence
-from evaluation.findings import Finding, Pointer
-from evaluation.scores import Scores
-from evaluation.subjects import DocumentKey
-from schema.sheet import Slot
+from evaluation.scoring.cases import Case, CaseKey, case
+from evaluation.scoring.findings import Finding, Pointer
+from evaluation.scoring.scores import Scores
+from projects.answer_locales import DocumentKey
+from schema.labels import Slot
 
 Kind = Literal["complete", "invented", "printed", "errors", "field", "passed", "document", "fixed", "broke"]
 DOCUMENTS = ""
@@ -35,7 +35,7 @@ class Wanted(NamedTuple):
     """The run that `run` fixed or broke things against."""
     confidence: float = 0
     document: DocumentKey = 0
-    part: Part | None = None
+    part: TableScope | None = None
     """Cells or rows in place of fields: `printed` is then the true ones, and `invented` the extra ones."""
 
     @property
@@ -97,7 +97,7 @@ def tables_of(comparison: Comparison, run: str, key: DocumentKey) -> Tables:
     return Tables.of(comparison.standing(run).schema, comparison.scores[run][key])
 
 
-def _table_findings(comparison: Comparison, wanted: Wanted, part: Part) -> list[Finding]:
+def _table_findings(comparison: Comparison, wanted: Wanted, part: TableScope) -> list[Finding]:
     if wanted.kind in ("fixed", "broke"):
         pair = comparison.pair(wanted.before, wanted.run)
         changes = pair.fixed if wanted.kind == "fixed" else pair.broke
@@ -111,7 +111,7 @@ def _table_findings(comparison: Comparison, wanted: Wanted, part: Part) -> list[
     return [_item_finding(each, wanted.run)._replace(failed=not part.is_right(each.verdict)) for each in items]
 
 
-def _item_finding(item: Item, run: str) -> Finding:
+def _item_finding(item: TableItem, run: str) -> Finding:
     found = item.finding
     pointers = tuple(each._replace(text=f"{run}: {shortened(found.read)}") for each in found.pointers)
     return found._replace(pointers=pointers, run=run)

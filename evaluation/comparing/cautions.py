@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from evaluation.comparing.cells import CELLS
 from evaluation.comparing.standings import Standing
-from evaluation.intervals import SMALL, percent
-from evaluation.outcomes import SCORED, DocumentScore
-from evaluation.scores import Scores
-from evaluation.subjects import DocumentKey
-from projects.formats.imported_runs import IMPORTED
+from evaluation.scoring.intervals import SMALL, percent
+from evaluation.scoring.outcomes import SCORED, DocumentScore
+from evaluation.scoring.scores import Scores
+from projects.answer_locales import DocumentKey
+from projects.formats.answers.storing import IMPORTED
 from projects.project import Project
 from schema.runs import Run
 from schema.wording import plural, some

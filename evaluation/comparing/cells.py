@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from evaluation.comparing.counted import has_read_table
-from evaluation.findings import Finding
-from evaluation.metrics import tables_pairing
-from evaluation.metrics.picks import Read
-from evaluation.metrics.tables import Compared, TableScores
-from evaluation.outcomes import DocumentScore
-from evaluation.scores import Scores
+from evaluation.scoring import row_pairing
+from evaluation.scoring.findings import Finding
+from evaluation.scoring.outcomes import DocumentScore
+from evaluation.scoring.picks import Read
+from evaluation.scoring.scores import Scores
+from evaluation.scoring.tables import Compared, TableScores
 from schema.answers import Reading
 from schema.fields import Schema
 from schema.labels import TableLabel
@@ -19,7 +19,7 @@ from schema.labels import TableLabel
 Unit = Literal["cells", "rows", "whole rows"]
 
 
-class Part(NamedTuple):
+class TableScope(NamedTuple):
     """Some of the cells or rows. None stands for every table, or every column."""
 
     unit: Unit
@@ -42,14 +42,14 @@ class Part(NamedTuple):
         return verdict in ("match", "whole") or (verdict == "found" and self.unit == "rows")
 
 
-CELLS, ROWS, WHOLE_ROWS = Part("cells"), Part("rows"), Part("whole rows")
+CELLS, ROWS, WHOLE_ROWS = TableScope("cells"), TableScope("rows"), TableScope("whole rows")
 
 
-class Item(NamedTuple):
+class TableItem(NamedTuple):
     """A cell or, with no column, a row."""
 
     compared: Compared
-    pair: tables_pairing.Pair
+    pair: row_pairing.RowPair
     column: str | None
     error: str | None = None
 
@@ -58,8 +58,8 @@ class Item(NamedTuple):
         return self.compared.table.name
 
     @property
-    def part(self) -> Part:
-        return Part("cells" if self.column else "rows", self.table, self.column)
+    def part(self) -> TableScope:
+        return TableScope("cells" if self.column else "rows", self.table, self.column)
 
     @property
     def verdict(self) -> str:
@@ -83,7 +83,7 @@ class Item(NamedTuple):
 
 
 class Count(NamedTuple):
-    """Of one `Part`."""
+    """Of one `TableScope`."""
 
     true: int
     right: int
@@ -104,7 +104,7 @@ class _Kind(NamedTuple):
 class Tables:
     """The checked tables of one document or many, as one run read them."""
 
-    items: list[Item] = field(default_factory=list)
+    items: list[TableItem] = field(default_factory=list)
     kinds: Counter[_Kind] = field(default_factory=Counter)
     documents: int = 0
     errors: int = 0
@@ -136,7 +136,7 @@ class Tables:
         errors, undecided = sum(each.errors for each in counted), sum(each.undecided for each in counted)
         return cls(items, kinds, sum(each.documents for each in counted), errors, undecided)
 
-    def count(self, part: Part) -> Count:
+    def count(self, part: TableScope) -> Count:
         true, extra = Counter[str](), 0
         for kind, number in self.kinds.items():
             if part.holds(kind.table, kind.column):
@@ -147,12 +147,12 @@ class Tables:
         right = sum(number for verdict, number in true.items() if part.is_right(verdict))
         return Count(true.total(), right, true["wrong"], extra, true["error"])
 
-    def within(self, part: Part) -> list[Item]:
+    def within(self, part: TableScope) -> list[TableItem]:
         return [each for each in self.items if part.holds(each.table, each.column)]
 
     def to_json(self, table: str | None = None) -> dict[str, Any]:
-        cells, rows = self.count(Part("cells", table)), self.count(Part("rows", table))
-        whole = self.count(Part("whole rows", table)).right
+        cells, rows = self.count(TableScope("cells", table)), self.count(TableScope("rows", table))
+        whole = self.count(TableScope("whole rows", table)).right
         return {
             "cells": {"true": cells.true, "match": cells.right, "wrong": cells.wrong, "extra": cells.extra},
             "rows": {"true": rows.true, "found": rows.right, "whole": whole, "extra": rows.extra},
@@ -181,11 +181,11 @@ def _is_labelled(table: TableLabel, column: str) -> bool:
 class ItemChange(NamedTuple):
     """A side is None where that run rightly has nothing."""
 
-    before: Item | None
-    after: Item | None
+    before: TableItem | None
+    after: TableItem | None
 
     @property
-    def item(self) -> Item:
+    def item(self) -> TableItem:
         item = self.after or self.before
         assert item
         return item
@@ -200,7 +200,7 @@ class ItemChange(NamedTuple):
         return {**where, "column": item.column, "true": item.finding.true or None, **sides}
 
 
-def lost(earlier: Tables, later: Tables, part: Part) -> Iterator[ItemChange]:
+def lost(earlier: Tables, later: Tables, part: TableScope) -> Iterator[ItemChange]:
     """What only the earlier run has right in one document.
 
     Extra cells and rows have no counterpart in another run, so those of a column count by how many more there are.
@@ -215,11 +215,11 @@ def lost(earlier: Tables, later: Tables, part: Part) -> Iterator[ItemChange]:
             yield from (ItemChange(None, each) for each in extras[len(allowed[key]) :])
 
 
-def _place(item: Item) -> tuple[str, int | None, str | None]:
+def _place(item: TableItem) -> tuple[str, int | None, str | None]:
     return item.table, item.pair.true_number, item.column
 
 
-def _extras(tables: Tables, part: Part) -> defaultdict[Part, list[Item]]:
+def _extras(tables: Tables, part: TableScope) -> defaultdict[TableScope, list[TableItem]]:
     extras = defaultdict(list)
     for item in tables.within(part):
         if not item.is_true:
@@ -227,6 +227,6 @@ def _extras(tables: Tables, part: Part) -> defaultdict[Part, list[Item]]:
     return extras
 
 
-def _items(compared: Compared, error: str | None = None) -> Iterator[Item]:
+def _items(compared: Compared, error: str | None = None) -> Iterator[TableItem]:
     for pair in compared.pairs:
-        yield from (Item(compared, pair, column, error) for column in (None, *pair.cells))
+        yield from (TableItem(compared, pair, column, error) for column in (None, *pair.cells))

@@ -7,14 +7,14 @@ from evaluation.comparing import cautions
 from evaluation.comparing.cells import NO_TABLES, Tables
 from evaluation.comparing.comparison import Comparison
 from evaluation.comparing.counted import is_counted, on_common_fields
-from evaluation.comparing.standings import Standing, Tally, ranked
-from evaluation.outcomes import DocumentScore
+from evaluation.comparing.standings import Standing, StandingCounts, ranked
 from evaluation.runs.figures import Timing
-from evaluation.scoring import RunScorer
-from evaluation.subjects import DocumentKey
-from projects.progress import Monitor
+from evaluation.scoring.loading import RunScorer
+from evaluation.scoring.outcomes import DocumentScore
+from projects.answer_locales import DocumentKey
 from projects.project import Project
 from projects.store.documents import Filter
+from projects.system.progress import Monitor
 from schema.documents import DocumentType
 from schema.errors import Refusal
 from schema.runs import Run
@@ -51,7 +51,7 @@ class Comparer:
             standings = []
             for at, (scorer, own) in enumerate(zip(scorers, scored, strict=True)):
                 run, documents = scorer.run, [each[at] for each in by_document]
-                tallies = [Tally.of(scorer.scores.schema, each) for each in documents]
+                tallies = [StandingCounts.of(scorer.scores.schema, each) for each in documents]
                 tables = [self._tables_of(scorer, each, monitor) for each in documents]
                 standing = Standing(run, scorer.scores.schema, documents, tallies, tables, len(own), self._timing(run))
                 standings.append(standing)

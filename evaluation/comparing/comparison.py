@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from evaluation.comparing.cells import CELLS, ROWS, Part
-from evaluation.comparing.pairs import Changes, Pair
+from evaluation.comparing.cells import CELLS, ROWS, TableScope
+from evaluation.comparing.pairs import Changes, RunPair
 from evaluation.comparing.review import last_clean
 from evaluation.comparing.standings import Standing
-from evaluation.intervals import SMALL, Share, percent
-from evaluation.outcomes import COUNTED, DocumentScore
-from evaluation.subjects import DocumentKey
+from evaluation.scoring.intervals import SMALL, Share, percent
+from evaluation.scoring.outcomes import COUNTED, DocumentScore
+from projects.answer_locales import DocumentKey
 from schema.text import clean
 from schema.wording import plural, some
 
@@ -56,12 +56,12 @@ class Comparison:
         return bool(self.fields) or not self.has_tables
 
     @cached_property
-    def parts(self) -> list[Part]:
+    def parts(self) -> list[TableScope]:
         """Each table's rows and columns, where the truth or a run has any."""
         parts = []
         for table in self.standings[0].schema.tables:
-            parts += [Part("rows", table.name), Part("whole rows", table.name)]
-            parts += [Part("cells", table.name, column.name) for column in table.columns]
+            parts += [TableScope("rows", table.name), TableScope("whole rows", table.name)]
+            parts += [TableScope("cells", table.name, column.name) for column in table.columns]
         return [part for part in parts if any(any(each.tables.count(part)) for each in self.standings)]
 
     @property
@@ -77,13 +77,13 @@ class Comparison:
     def standing(self, name: str) -> Standing:
         return next(each for each in self.standings if each.name == name)
 
-    def pair(self, before: str, after: str) -> Pair:
+    def pair(self, before: str, after: str) -> RunPair:
         if (before, after) not in self._pairs:
-            self._pairs[before, after] = Pair(self.standing(before), self.standing(after))
+            self._pairs[before, after] = RunPair(self.standing(before), self.standing(after))
         return self._pairs[before, after]
 
     @cached_property
-    def _pairs(self) -> dict[tuple[str, str], Pair]:
+    def _pairs(self) -> dict[tuple[str, str], RunPair]:
         return {}
 
     def tally_up(self) -> None:
@@ -97,7 +97,7 @@ class Comparison:
         _ = self.summary, self.fields, [each.by_field for each in self.standings]
 
     @cached_property
-    def pairs(self) -> list[Pair]:
+    def pairs(self) -> list[RunPair]:
         """Each later run against the first."""
         return [self.pair(self.names[0], name) for name in self.names[1:]]
 
@@ -220,7 +220,7 @@ def review_sentence(standing: Standing) -> str:
     return f"{most} At {safe.confidence:g}, {percent(safe.share)} pass, with no error on this set."
 
 
-def _pair_lines(pair: Pair) -> Iterator[str]:
+def _pair_lines(pair: RunPair) -> Iterator[str]:
     yield clean(f"From {pair.before.name} to {pair.after.name}:")
     yield from (f"  {clean(each)}" for each in pair.sentences)
     yield f"  Fixed: {_counted(pair.fixed)}"

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import reduce
 from operator import or_
 
-from evaluation.outcomes import (
+from evaluation.scoring.outcomes import (
     COUNTED,
     PRINTED,
     DocumentScore,

@@ -3,20 +3,20 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from evaluation.cases import WORDS, CaseKey, Standing
 from evaluation.comparing.behind import DOCUMENTS, Wanted, case_of, tables_of
-from evaluation.comparing.cells import CELLS, ROWS, Count, Part
+from evaluation.comparing.cells import CELLS, ROWS, Count, TableScope
 from evaluation.comparing.comparison import Comparison
-from evaluation.comparing.pairs import Pair
-from evaluation.intervals import SMALL, Share, share
-from evaluation.outcomes import LEFT_OUT
-from evaluation.subjects import DocumentKey
+from evaluation.comparing.pairs import RunPair
+from evaluation.scoring.cases import WORDS, CaseKey, Standing
+from evaluation.scoring.intervals import SMALL, Share, share
+from evaluation.scoring.outcomes import LEFT_OUT
+from projects.answer_locales import DocumentKey
 
 TRADE_OFF = "⇅"
 """Marks a run that is better than another on fields and worse on tables, or the reverse."""
 
 
-class Cell(NamedTuple):
+class ComparisonCell(NamedTuple):
     text: str
     wanted: Wanted | None = None
     share: Share | None = None
@@ -26,19 +26,19 @@ class Cell(NamedTuple):
     strong: bool = False
 
 
-class Grid(NamedTuple):
+class ComparisonGrid(NamedTuple):
     columns: list[str]
-    rows: list[list[Cell]]
+    rows: list[list[ComparisonCell]]
 
 
-def ranking(comparison: Comparison) -> Grid:
+def ranking(comparison: Comparison) -> ComparisonGrid:
     titles = ["Complete", "Invented", "Printed values correct"] if comparison.has_fields else []
     titles += ["Cells match", "Rows found", "Extra cells"] if comparison.has_tables else []
     rows = []
     for each in comparison.standings:
         name, tally = each.name, each.tally
         mark = f"  {TRADE_OFF}" if each.trade_off else ""
-        row = [Cell(f"{each.rank}  {name}{mark}", tip=each.trade_off, strong=each.rank == 1)]
+        row = [ComparisonCell(f"{each.rank}  {name}{mark}", tip=each.trade_off, strong=each.rank == 1)]
         if comparison.has_fields:
             row.append(_share(tally.complete, tally.judged, each.complete, Wanted("complete", name)))
             row.append(_share(tally.invented, tally.absent, each.invented, Wanted("invented", name)))
@@ -48,47 +48,58 @@ def ranking(comparison: Comparison) -> Grid:
             row.append(_share(cells.right, cells.true, each.cells, Wanted("printed", name, part=CELLS)))
             row.append(_share(found.right, found.true, each.rows, Wanted("printed", name, part=ROWS)))
             row.append(_extra(cells, name, CELLS))
-        row.append(Cell(f"{tally.errors:,}", Wanted("errors", name), standing="error" if tally.errors else None))
-        rows.append(
-            [*row, Cell(each.time_text, tip=each.timing.time_text), Cell(each.cost_text, tip=each.timing.cost_text)]
+        row.append(
+            ComparisonCell(f"{tally.errors:,}", Wanted("errors", name), standing="error" if tally.errors else None)
         )
-    return Grid(["Run", *titles, "Errors", "Time/page", "Cost/page"], rows)
+        rows.append(
+            [
+                *row,
+                ComparisonCell(each.time_text, tip=each.timing.time_text),
+                ComparisonCell(each.cost_text, tip=each.timing.cost_text),
+            ]
+        )
+    return ComparisonGrid(["Run", *titles, "Errors", "Time/page", "Cost/page"], rows)
 
 
-def by_field(comparison: Comparison) -> Grid:
+def by_field(comparison: Comparison) -> ComparisonGrid:
     """The matrix's figures: correct of printed and, where a run invents, invented of absent. Then the tables'."""
     rows = []
     for field in comparison.fields:
         tallies = {each.name: each.by_field[field] for each in comparison.standings}
         correct = {Wanted("field", run, field): (each.correct, each.printed) for run, each in tallies.items()}
-        rows.append([Cell(field), *_row(correct, max)])
+        rows.append([ComparisonCell(field), *_row(correct, max)])
         if any(each.invented for each in tallies.values()):
             invented = {Wanted("invented", run, field): (each.invented, each.absent) for run, each in tallies.items()}
-            rows.append([Cell(f"{field}, invented"), *_row(invented, min)])
+            rows.append([ComparisonCell(f"{field}, invented"), *_row(invented, min)])
     for part in comparison.parts:
         rows += _part_rows(comparison, part)
-    return Grid(["Correct/printed", *(each.name for each in comparison.standings)], rows)
+    return ComparisonGrid(["Correct/printed", *(each.name for each in comparison.standings)], rows)
 
 
-def _part_rows(comparison: Comparison, part: Part) -> list[list[Cell]]:
+def _part_rows(comparison: Comparison, part: TableScope) -> list[list[ComparisonCell]]:
     counts = {each.name: each.tables.count(part) for each in comparison.standings}
     best = max(each.right for each in counts.values())
     differ = any(each.right != best for each in counts.values())
-    right = [Cell(part.title)]
+    right = [ComparisonCell(part.title)]
     for each in comparison.standings:
         count = counts[each.name]
         cell = _share(count.right, count.true, each.share_of(part), Wanted("printed", each.name, part=part))
         right.append(cell._replace(strong=differ and count.right == best))
     if part.unit == "whole rows" or not any(each.extra for each in counts.values()):
         return [right]
-    return [right, [Cell(f"{part.title}, extra"), *(_extra(count, run, part) for run, count in counts.items())]]
+    return [
+        right,
+        [ComparisonCell(f"{part.title}, extra"), *(_extra(count, run, part) for run, count in counts.items())],
+    ]
 
 
-def _extra(count: Count, run: str, part: Part) -> Cell:
-    return Cell(f"{count.extra:,}", Wanted("invented", run, part=part), standing="invented" if count.extra else None)
+def _extra(count: Count, run: str, part: TableScope) -> ComparisonCell:
+    return ComparisonCell(
+        f"{count.extra:,}", Wanted("invented", run, part=part), standing="invented" if count.extra else None
+    )
 
 
-def _row(figures: dict[Wanted, tuple[int, int]], choose_best: Callable[[set[int]], int]) -> list[Cell]:
+def _row(figures: dict[Wanted, tuple[int, int]], choose_best: Callable[[set[int]], int]) -> list[ComparisonCell]:
     counts = {hits for hits, _ in figures.values()}
     best = choose_best(counts) if len(counts) > 1 else None
     return [
@@ -97,15 +108,17 @@ def _row(figures: dict[Wanted, tuple[int, int]], choose_best: Callable[[set[int]
     ]
 
 
-def changes(pair: Pair) -> Grid:
+def changes(pair: RunPair) -> ComparisonGrid:
     fixed, broke = pair.fixed.by_field, pair.broke.by_field
 
-    def row(title: str, field: str | None, gained: int, lost: int, part: Part | None = None) -> list[Cell]:
+    def row(
+        title: str, field: str | None, gained: int, lost: int, part: TableScope | None = None
+    ) -> list[ComparisonCell]:
         wanted = Wanted("fixed", pair.after.name, field, pair.before.name, part=part)
         return [
-            Cell(title, strong=not (field or (part and part.table))),
-            Cell(f"{gained:,}", wanted, standing="correct" if gained else None),
-            Cell(f"{lost:,}", wanted._replace(kind="broke"), standing="wrong" if lost else None),
+            ComparisonCell(title, strong=not (field or (part and part.table))),
+            ComparisonCell(f"{gained:,}", wanted, standing="correct" if gained else None),
+            ComparisonCell(f"{lost:,}", wanted._replace(kind="broke"), standing="wrong" if lost else None),
         ]
 
     rows = [
@@ -120,17 +133,17 @@ def changes(pair: Pair) -> Grid:
         for part in (ROWS, CELLS, *columns):
             title = part.title if part.table else f"all {part.title}"
             rows.append(row(title, None, len(pair.fixed.within(part)), len(pair.broke.within(part)), part))
-    return Grid(["", "Fixed", "Broke"], rows)
+    return ComparisonGrid(["", "Fixed", "Broke"], rows)
 
 
-def document_grid(comparison: Comparison, key: DocumentKey) -> Grid:
+def document_grid(comparison: Comparison, key: DocumentKey) -> ComparisonGrid:
     """Fields down and runs across, after the truth. It has no rows for a document that is not in the project."""
     runs = [each.name for each in comparison.standings]
     document, rows = comparison.scores[runs[0]].get(key), []
     for field in [None, *document.verdicts] if document else []:
         cases = {run: case_of(comparison, run, CaseKey(key, field)) for run in runs}
         cells = [
-            Cell(
+            ComparisonCell(
                 each.answer_text if field and each.standing not in ("error", "unread") else each.verdict,
                 Wanted("document", run, field, document=key),
                 standing=each.standing,
@@ -141,33 +154,35 @@ def document_grid(comparison: Comparison, key: DocumentKey) -> Grid:
         first = cases[runs[0]]
         unchecked = " (unchecked)" if first.standing in LEFT_OUT and first.label and not first.label.checked else ""
         true = first.true_text + unchecked if field else ""
-        rows.append([Cell(field or "document", strong=not field), Cell(true), *cells])
+        rows.append([ComparisonCell(field or "document", strong=not field), ComparisonCell(true), *cells])
     if document and all(key in comparison.scores[run] for run in runs):
         rows += _document_tables(comparison, key, runs)
-    return Grid([document.subject.name if document else "", "True", *runs], rows)
+    return ComparisonGrid([document.subject.name if document else "", "True", *runs], rows)
 
 
-def _document_tables(comparison: Comparison, key: DocumentKey, runs: list[str]) -> Iterator[list[Cell]]:
+def _document_tables(comparison: Comparison, key: DocumentKey, runs: list[str]) -> Iterator[list[ComparisonCell]]:
     tables = {run: tables_of(comparison, run, key) for run in runs}
     for table in comparison.standings[0].schema.tables:
-        for part in (Part("rows", table.name), Part("cells", table.name)):
+        for part in (TableScope("rows", table.name), TableScope("cells", table.name)):
             counts = {run: each.count(part) for run, each in tables.items()}
             if any(any(each) for each in counts.values()):
-                row = [Cell(part.title), Cell(f"{max(each.true for each in counts.values()):,}")]
+                row = [ComparisonCell(part.title), ComparisonCell(f"{max(each.true for each in counts.values()):,}")]
                 for run, count in counts.items():
                     wanted = Wanted("document", run, document=key, part=part)
-                    row.append(_in_document(count, wanted) if tables[run].documents else Cell(WORDS["unread"]))
+                    row.append(
+                        _in_document(count, wanted) if tables[run].documents else ComparisonCell(WORDS["unread"])
+                    )
                 yield row
 
 
-def _in_document(count: Count, wanted: Wanted) -> Cell:
+def _in_document(count: Count, wanted: Wanted) -> ComparisonCell:
     text = f"{count.right:,}/{count.true:,}" + (f", {count.extra:,} extra" if count.extra else "")
     is_right = count.right == count.true and not count.extra
-    return Cell(text, wanted, standing="error" if count.errors else "correct" if is_right else "wrong")
+    return ComparisonCell(text, wanted, standing="error" if count.errors else "correct" if is_right else "wrong")
 
 
-def _share(hits: int, total: int, found: Share, wanted: Wanted) -> Cell:
+def _share(hits: int, total: int, found: Share, wanted: Wanted) -> ComparisonCell:
     if not total:
-        return Cell("–", tip="There are none to count.")
+        return ComparisonCell("–", tip="There are none to count.")
     small = f" A small set: fewer than {SMALL} documents." if found.small else ""
-    return Cell(f"{hits:,}/{total:,}", wanted, found, tip=f"95% interval: {found.interval_text}.{small}")
+    return ComparisonCell(f"{hits:,}/{total:,}", wanted, found, tip=f"95% interval: {found.interval_text}.{small}")

@@ -11,7 +11,7 @@ FEWEST_DIFFERING = 6
 _SEED = 0
 
 
-class Difference(NamedTuple):
+class PairedDifference(NamedTuple):
     """The second run's count less the first's, with its 95% interval on as many documents like these."""
 
     net: int
@@ -32,12 +32,12 @@ class Difference(NamedTuple):
         return {**self._asdict(), "clear": self.clear}
 
 
-def difference(by_document: Iterable[int]) -> Difference:
+def difference(by_document: Iterable[int]) -> PairedDifference:
     """From each document's own difference. The same documents give the same interval, in whatever order."""
     counts = Counter(by_document)
     net = sum(step * number for step, number in counts.items())
     if not counts:
-        return Difference(0, 0, 0, 0, 0, 0, 1.0)
+        return PairedDifference(0, 0, 0, 0, 0, 0, 1.0)
     # Resampled with the higher count on one side, so that swapping the runs mirrors the interval exactly.
     mirrored = Counter({-step: number for step, number in counts.items()})
     if (net, sorted(counts.items())) >= (-net, sorted(mirrored.items())):
@@ -48,7 +48,7 @@ def difference(by_document: Iterable[int]) -> Difference:
     # Resampling is too sure of a handful of documents, so the exact test has the last word.
     reached = (net, 0) if p >= LEVEL else (net,)
     up, down = (sum(number for step, number in each.items() if step > 0) for each in (counts, mirrored))
-    return Difference(net, min(low, *reached), max(high, *reached), counts.total(), up, down, p)
+    return PairedDifference(net, min(low, *reached), max(high, *reached), counts.total(), up, down, p)
 
 
 def _resampled(counts: Counter[int]) -> tuple[int, int]:

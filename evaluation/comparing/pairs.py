@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from evaluation.comparing.cells import CELLS, ROWS, ItemChange, Part, lost
+from evaluation.comparing.cells import CELLS, ROWS, ItemChange, TableScope, lost
 from evaluation.comparing.counted import RIGHT
-from evaluation.comparing.paired import FEWEST_DIFFERING, Difference, difference
+from evaluation.comparing.paired import FEWEST_DIFFERING, PairedDifference, difference
 from evaluation.comparing.standings import Lead, Standing
-from evaluation.intervals import SMALL
-from evaluation.outcomes import DocumentScore
-from evaluation.verdicts import NO_ANSWER
+from evaluation.scoring.intervals import SMALL
+from evaluation.scoring.outcomes import DocumentScore
+from schema.values.verdicts import NO_ANSWER
 from schema.wording import plural
 
 
-class Change(NamedTuple):
+class OutcomeChange(NamedTuple):
     before: DocumentScore
     after: DocumentScore
     field: str | None
@@ -39,14 +39,14 @@ class Change(NamedTuple):
 class Changes(NamedTuple):
     """All one way."""
 
-    documents: list[Change]
+    documents: list[OutcomeChange]
     """Those that became complete, or stopped being so."""
-    values: list[Change]
+    values: list[OutcomeChange]
     cells: list[ItemChange]
     rows: list[ItemChange]
     """Those that were found or lost, and extra ones that went or came."""
 
-    def within(self, part: Part) -> list[ItemChange]:
+    def within(self, part: TableScope) -> list[ItemChange]:
         return [each for each in (*self.cells, *self.rows) if part.holds(each.item.table, each.item.column)]
 
     @property
@@ -59,7 +59,7 @@ class Changes(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Pair:
+class RunPair:
     before: Standing
     after: Standing
 
@@ -72,24 +72,24 @@ class Pair:
         return self._changes(to_right=False)
 
     @cached_property
-    def complete(self) -> Difference:
+    def complete(self) -> PairedDifference:
         return self._difference("complete", among="judged")
 
     @cached_property
-    def invented(self) -> Difference:
+    def invented(self) -> PairedDifference:
         return self._difference("invented", among="absent")
 
     @cached_property
-    def correct(self) -> Difference:
+    def correct(self) -> PairedDifference:
         return self._difference("correct", among="printed")
 
     @cached_property
-    def cells(self) -> Difference:
+    def cells(self) -> PairedDifference:
         """In those that match."""
         return self._table_difference(CELLS)
 
     @cached_property
-    def rows(self) -> Difference:
+    def rows(self) -> PairedDifference:
         """In those that were found."""
         return self._table_difference(ROWS)
 
@@ -152,9 +152,9 @@ class Pair:
         changes = Changes([], [], [], [])
         for before, after in zip(self.before.documents, self.after.documents, strict=True):
             if bool(before.complete) != bool(after.complete) == to_right:
-                changes.documents.append(Change(before, after, None))
+                changes.documents.append(OutcomeChange(before, after, None))
             changes.values.extend(
-                Change(before, after, name)
+                OutcomeChange(before, after, name)
                 for name, verdict in after.verdicts.items()
                 if name in before.verdicts
                 and (verdict.outcome in RIGHT) == to_right != (before.verdicts[name].outcome in RIGHT)
@@ -167,15 +167,15 @@ class Pair:
                     found.extend(lost(old, new, part))
         return changes
 
-    def _table_difference(self, part: Part) -> Difference:
+    def _table_difference(self, part: TableScope) -> PairedDifference:
         both = zip(self.before.document_tables, self.after.document_tables, strict=True)
         return difference(new.count(part).right - old.count(part).right for old, new in both if new.documents)
 
-    def _difference(self, count: str, among: str) -> Difference:
+    def _difference(self, count: str, among: str) -> PairedDifference:
         both = zip(self.before.tallies, self.after.tallies, strict=True)
         return difference(getattr(new, count) - getattr(old, count) for old, new in both if getattr(new, among))
 
-    def _worded(self, found: Difference, verb: str, noun: str) -> str:
+    def _worded(self, found: PairedDifference, verb: str, noun: str) -> str:
         first, second, size = self.before.name, self.after.name, abs(found.net)
         if found.net:
             way = "more" if found.net > 0 else "fewer"
@@ -193,7 +193,7 @@ class Pair:
         return f"{fact}: too few documents to tell that from chance."
 
 
-def _interval(found: Difference) -> str:
+def _interval(found: PairedDifference) -> str:
     if found.low >= 0:
         return f"{found.low:,} to {found.high:,} more"
     if found.high <= 0:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from evaluation.comparing.cells import CELLS, Tables
 from evaluation.comparing.counted import is_judged
-from evaluation.outcomes import FAILURES, DocumentScore
-from evaluation.verdicts import NO_ANSWER
+from evaluation.scoring.outcomes import FAILURES, DocumentScore
 from schema.fields import Schema
+from schema.values.verdicts import NO_ANSWER
 
 FAULTS = (*FAILURES, "undecided")
 _STEPS = 200

@@ -7,17 +7,17 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from evaluation.comparing.cells import CELLS, ROWS, WHOLE_ROWS, Part, Tables
+from evaluation.comparing.cells import CELLS, ROWS, WHOLE_ROWS, Tables, TableScope
 from evaluation.comparing.counted import RIGHT, is_judged, is_printed
 from evaluation.comparing.review import ReviewPoint, review_curve
-from evaluation.intervals import Share, clustered_share, share
-from evaluation.outcomes import COUNTED, PRINTED, DocumentScore
 from evaluation.runs.figures import Timing, figure
+from evaluation.scoring.intervals import Share, clustered_share, share
+from evaluation.scoring.outcomes import COUNTED, PRINTED, DocumentScore
 from schema.fields import Schema
 from schema.runs import Run
 
 
-class Tally(NamedTuple):
+class StandingCounts(NamedTuple):
     """Of one document or many. Errors and undecided values stay in `printed`, `absent` and `judged`."""
 
     documents: int = 0
@@ -34,7 +34,7 @@ class Tally(NamedTuple):
     undecided: int = 0
 
     @classmethod
-    def of(cls, schema: Schema, document: DocumentScore) -> "Tally":
+    def of(cls, schema: Schema, document: DocumentScore) -> "StandingCounts":
         outcomes = [verdict.outcome for verdict in document.verdicts.values()]
         printed = sum(is_printed(document, name) for name in document.verdicts)
         absent = sum(outcome in COUNTED for outcome in outcomes) - printed
@@ -45,7 +45,7 @@ class Tally(NamedTuple):
         return cls(1, *whole, printed, correct, wrong, missing, absent, correct_absent, invented, undecided)
 
     @classmethod
-    def total(cls, tallies: Iterable["Tally"]) -> "Tally":
+    def total(cls, tallies: Iterable["StandingCounts"]) -> "StandingCounts":
         return cls(*map(sum, zip(*tallies, strict=True)))
 
 
@@ -55,7 +55,7 @@ class Standing:
     schema: Schema
     documents: Sequence[DocumentScore]
     """The shared ones, in the same order for every run."""
-    tallies: Sequence[Tally]
+    tallies: Sequence[StandingCounts]
     """One for each of them."""
     document_tables: Sequence[Tables]
     """Likewise."""
@@ -71,8 +71,8 @@ class Standing:
         return self.run.name
 
     @cached_property
-    def tally(self) -> Tally:
-        return Tally.total(self.tallies)
+    def tally(self) -> StandingCounts:
+        return StandingCounts.total(self.tallies)
 
     @cached_property
     def tables(self) -> Tables:
@@ -88,14 +88,14 @@ class Standing:
         """Those that were found, of the true ones."""
         return self.share_of(ROWS)
 
-    def share_of(self, part: Part) -> Share:
+    def share_of(self, part: TableScope) -> Share:
         if part not in self._shares:
             counts = (each.count(part) for each in self.document_tables if each.documents)
             self._shares[part] = clustered_share((each.right, each.true) for each in counts)
         return self._shares[part]
 
     @cached_property
-    def _shares(self) -> dict[Part, Share]:
+    def _shares(self) -> dict[TableScope, Share]:
         return {}
 
     @cached_property
@@ -138,7 +138,7 @@ class Standing:
         )
 
     @cached_property
-    def by_field(self) -> dict[str, Tally]:
+    def by_field(self) -> dict[str, StandingCounts]:
         """`printed`, `correct`, `absent` and `invented`, as the matrix counts them."""
         counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
         for document in self.documents:
@@ -148,7 +148,7 @@ class Standing:
                     own["printed" if is_printed(document, name) else "absent"] += 1
                     own["correct"] += verdict.outcome == "correct"
                     own["invented"] += verdict.outcome == "invented"
-        return defaultdict(Tally, {field: Tally(**own) for field, own in counts.items()})
+        return defaultdict(StandingCounts, {field: StandingCounts(**own) for field, own in counts.items()})
 
     @cached_property
     def review(self) -> list[ReviewPoint]:

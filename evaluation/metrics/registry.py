@@ -9,15 +9,15 @@ from typing import Any, Protocol
 
 from pydantic import ValidationError
 
-from projects.progress import Monitor
 from projects.project import Project
+from projects.system.progress import Monitor
 from schema.errors import Refusal, explain
 
 METRICS: dict[str, str] = {
-    "causes": "evaluation.causes.metric",
-    "slices": "evaluation.slices",
-    "tables": "evaluation.metrics.tables",
-    "boxes": "evaluation.metrics.boxes",
+    "causes": "evaluation.metrics.causes.metric",
+    "slices": "evaluation.metrics.slices",
+    "tables": "evaluation.scoring.tables",
+    "boxes": "evaluation.metrics.boxes.metric",
     "text": "evaluation.metrics.text.diagnostics",
     "values-read": "evaluation.metrics.text.values_read",
     "judge": "evaluation.metrics.text.judge",

@@ -10,7 +10,7 @@ from evaluation.readers.ocr_prepared import PreparedReader
 from evaluation.readers.reader import Reader
 from evaluation.readers.vision import prompts
 from evaluation.readers.vision.options import vision_options
-from evaluation.readers.vision.reader import VisionReader
+from evaluation.readers.vision_reader import VisionReader
 from evaluation.readers.words_reader import with_remarks
 from projects.pages.prepared import Prepared, prepared_page
 from projects.pages.source import Source

@@ -17,8 +17,8 @@ from evaluation.limits import MAX_OUTPUT_MB
 from evaluation.readers.handover import asked_json, clear_inputs, image_hashes, inputs, parsed, scratch, write_inputs
 from evaluation.readers.reader import Reader
 from projects.pages.source import Source
-from projects.worker_loan import THREAD_SETTINGS
-from projects.worker_process import kill_tree
+from projects.system.worker_loan import THREAD_SETTINGS
+from projects.system.worker_process import kill_tree
 from schema.answers import Reading, Reply
 from schema.errors import Refusal
 from schema.fields import Schema
@@ -63,7 +63,7 @@ class CommandReader(Reader):
             raise Refusal(f"The program {program} was not found, or is not executable. Give its full path.")
 
     def prepare(self, source: Source, setup: Setup) -> bool:
-        import_module("projects.formats.answers")
+        import_module("projects.formats.answers_json")
         write_inputs(source, setup)
         return True
 

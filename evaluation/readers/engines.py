@@ -10,8 +10,9 @@ from pydantic import Field
 
 from evaluation.readers.reader import versions
 from evaluation.readers.words_reader import WordsReader
-from projects.ocr import rapid_v4, tesseract
-from projects.ocr.scripts import language_and_script, scripts, writing_of
+from projects.ocr import rapid_v4
+from projects.ocr.models import tesseract
+from projects.ocr.models.scripts import language_and_script, scripts, writing_of
 from projects.pages.engine_words import Engine
 from projects.pages.source import Source
 from schema.errors import Refusal

@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
-from evaluation.learning.items import ItemModel
-from evaluation.rules import read_fields
 from projects.pages.prepared import Prepared
-from schema import layout
+from projects.suggest.items import ItemModel
+from projects.suggest.rules import read_fields
 from schema.answers import Answer, PageText, Reading, TextBox
 from schema.fields import Schema, TableDef
 from schema.labels import Label
-from schema.localising import for_document
+from schema.locale.localising import for_document
 from schema.normalise import normalise
-from schema.stored import label_of, row_answers
+from schema.page import layout
+from schema.values.stored import label_of, row_answers
 from schema.words import PageWords
 
 

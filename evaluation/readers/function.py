@@ -44,7 +44,7 @@ class FunctionReader(Reader):
         return 1  # it may not be thread-safe
 
     def prepare(self, source: Source, setup: Setup) -> bool:
-        import_module("projects.formats.answers")
+        import_module("projects.formats.answers_json")
         with _RENDERING:
             write_inputs(source, setup)
         return True

@@ -61,7 +61,7 @@ def _described(field: FieldDef) -> dict[str, Any]:
 
 def parsed(reply: Reply) -> Reading:
     """The answers object in a reply, which may give its `usage` in tokens."""
-    from projects.formats.answers import parse_reading, parse_usage
+    from projects.formats.answers_json import parse_reading, parse_usage
 
     try:
         return parse_reading(reply.raw).but(reply=reply.but(**parse_usage(reply.raw)))

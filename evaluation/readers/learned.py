@@ -10,10 +10,10 @@ from evaluation.readers.reader import Reader
 from evaluation.readers.words_reader import with_remarks
 from projects.pages import words
 from projects.pages.source import Source
-from projects.progress import Monitor
 from projects.project import Project
 from projects.store.documents import Filter
-from projects.workers import Task, Workers
+from projects.system.progress import Monitor
+from projects.system.workers import Task, Workers
 from schema.answers import Reading
 from schema.errors import Refusal
 from schema.fields import Schema
@@ -49,7 +49,7 @@ class LearnedReader(Reader):
         return False  # its words are cached from teaching, so its time would leave OCR out
 
     def read(self, source: Source, schema: Schema, setup: Setup) -> Reading:
-        from evaluation.learning import folds
+        from projects.suggest.learning import folds
 
         reading = folds.read(source, _plan_path(source.cache))
         pages = (words.cached_words(source, page) for page in source.page_numbers)
@@ -76,12 +76,12 @@ def _read_first_page(source: Source) -> None:
 
 
 def _plan(folder: Path, ids: list[int], path: Path) -> None:
-    from evaluation.learning import folds
+    from projects.suggest.learning import folds
 
     folds.plan(folder, ids, FOLDS, path)
 
 
 def _teach(folder: Path, path: Path, fold: int) -> None:
-    from evaluation.learning import folds
+    from projects.suggest.learning import folds
 
     folds.teach(folder, path, fold)

@@ -5,9 +5,9 @@ from contextlib import suppress
 from typing import Any
 
 from projects.pages.source import Source
-from projects.progress import Monitor
 from projects.project import Project
-from projects.workers import MAX_DEFAULT_WORKERS, Workers, usable_cores
+from projects.system.progress import Monitor
+from projects.system.workers import MAX_DEFAULT_WORKERS, Workers, usable_cores
 from schema.answers import Reading
 from schema.fields import Schema
 from schema.model import Model

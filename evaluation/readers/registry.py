@@ -7,7 +7,7 @@ from evaluation.readers.learned import LearnedReader
 from evaluation.readers.local import OcrReader, TextReader
 from evaluation.readers.ocr_prepared import PreparedReader
 from evaluation.readers.reader import Reader
-from evaluation.readers.vision.reader import VisionReader
+from evaluation.readers.vision_reader import VisionReader
 from schema.errors import Refusal
 
 _ALL = (

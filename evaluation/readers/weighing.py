@@ -3,24 +3,24 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations, product
 
-from evaluation.learning.items.cells import cell_label
-from evaluation.learning.items.matching import match_rows
-from evaluation.learning.items.tokens import token_lines
 from evaluation.readers.from_words import read_words
-from evaluation.rules import candidates
-from evaluation.rules.candidate import ENOUGH
-from evaluation.rules.captions import own_hits
-from evaluation.rules.lines import lines_of
-from schema.amounts import unmistakable
+from projects.suggest.items.cells import cell_label
+from projects.suggest.items.matching import match_rows
+from projects.suggest.items.tokens import token_lines
+from projects.suggest.rules import candidates
+from projects.suggest.rules.candidate import ENOUGH
+from projects.suggest.rules.captions import own_hits
+from projects.suggest.rules.lines import lines_of
 from schema.answers import Answer, Reading
-from schema.compare import matches, may_match
 from schema.fields import FieldDef, Schema, SumDef, TableDef
 from schema.labels import Label, Row
-from schema.localising import for_document
-from schema.locate import locate
+from schema.locale.localising import for_document
 from schema.normalise import Value, normalise
-from schema.stored import answer_of, label_of, row_answers
-from schema.sums import UNKNOWN, JudgedSum, judge_sums
+from schema.page.locate import locate
+from schema.sums.checking import UNKNOWN, JudgedSum, judge_sums
+from schema.text import unmistakable
+from schema.values.compare import matches, may_match
+from schema.values.stored import answer_of, label_of, row_answers
 from schema.words import PageWords
 
 Rows = tuple[dict[str, Answer], ...]

@@ -42,10 +42,10 @@ def with_remarks(reading: Reading, pages: list[PageWords]) -> Reading:
 
 
 def rapidocr_record() -> dict[str, Any]:
-    from projects.ocr import tesseract
-    from projects.ocr.installed import Installed
-    from projects.ocr.record import MODELS, ocr_record
-    from projects.ocr.scripts import ANY_WRITING
+    from projects.ocr.models import tesseract
+    from projects.ocr.models.installed import Installed
+    from projects.ocr.models.record import MODELS, ocr_record
+    from projects.ocr.models.scripts import ANY_WRITING
 
     packages = ocr_record()
     models = {name: packages.pop(name) for name in ("ocr", *MODELS.values())}

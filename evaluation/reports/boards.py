@@ -3,17 +3,17 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from evaluation.cases import Selection
 from evaluation.comparing import Standing
-from evaluation.findings import Finding
-from evaluation.matrix import Figure
-from evaluation.metrics import boxes
+from evaluation.metrics.boxes import metric
 from evaluation.metrics.text import diagnostics, judge, values_read
 from evaluation.metrics.text.models import model_setups
-from evaluation.reports.casebook import Casebook, Shown
-from evaluation.reports.scoreboard import Line, Scoreboard
-from projects.progress import Monitor
+from evaluation.reports.casebook import Casebook, ReportFigure
+from evaluation.reports.scoreboard import Scoreboard, ScoreboardLine
+from evaluation.scoring.cases import Selection
+from evaluation.scoring.findings import Finding
+from evaluation.scoring.matrix import Figure
 from projects.project import Project
+from projects.system.progress import Monitor
 from schema.errors import Refusal
 from schema.wording import plural
 
@@ -24,7 +24,7 @@ class Aside(NamedTuple):
     """A run's figures that are not accuracy."""
 
     run: str
-    figures: list[Shown]
+    figures: list[ReportFigure]
     note: str
 
 
@@ -69,11 +69,11 @@ def _stored_grades(project: Project, standing: Standing, monitor: Monitor) -> It
             yield result
 
 
-def _read_line(standing: Standing, result: values_read.ValuesRead, *, by_model: bool = False) -> Line:
+def _read_line(standing: Standing, result: values_read.ValuesRead, *, by_model: bool = False) -> ScoreboardLine:
     findings = _without_pointers(result.findings)
     columns = {"errors": "error"} | ({"not graded": "ungraded"} if by_model else {})
     beside = {title: [each for each in findings if each.verdict == verdict] for title, verdict in columns.items()}
-    return Line(standing, [each for each in findings if each.verdict not in ("error", "ungraded")], beside)
+    return ScoreboardLine(standing, [each for each in findings if each.verdict not in ("error", "ungraded")], beside)
 
 
 def _without_pointers(findings: Sequence[Finding]) -> list[Finding]:
@@ -82,20 +82,22 @@ def _without_pointers(findings: Sequence[Finding]) -> list[Finding]:
 
 
 def values_boxed_board(
-    standings: Sequence[Standing], results: Mapping[str, boxes.BoxScores], test_set: str
+    standings: Sequence[Standing], results: Mapping[str, metric.BoxScores], test_set: str
 ) -> Scoreboard:
-    passing, *failing = (words.name for words in boxes.GRADES.values())
-    board = Scoreboard("Values boxed", boxes.GRADER, test_set, passing, failing)
+    passing, *failing = (words.name for words in metric.GRADES.values())
+    board = Scoreboard("Values boxed", metric.GRADER, test_set, passing, failing)
     for standing in standings:
         if (result := results[standing.name]).why_empty:
             board.absent[standing.name] = result.why_empty
         else:
-            board.lines.append(Line(standing, result.findings, {"errors": result.errors}))
+            board.lines.append(ScoreboardLine(standing, result.findings, {"errors": result.errors}))
             board.notes += [f"{standing.name}: {warning}" for warning in result.warnings]
     return board
 
 
-def text_diagnostics(project: Project, lines: Sequence[Line], book: Casebook, monitor: Monitor) -> Iterator[Aside]:
+def text_diagnostics(
+    project: Project, lines: Sequence[ScoreboardLine], book: Casebook, monitor: Monitor
+) -> Iterator[Aside]:
     for line in lines:
         result = diagnostics.measure(project, line.standing.run, diagnostics.Options(), monitor)
         f1 = "-" if result.page_f1 is None else f"{result.page_f1:.3f}"
@@ -110,7 +112,7 @@ def text_diagnostics(project: Project, lines: Sequence[Line], book: Casebook, mo
         yield Aside(line.name, figures, plural(len(result.pages), "page") + failed)
 
 
-def opinions(project: Project, lines: Sequence[Line], book: Casebook, monitor: Monitor) -> Iterator[Aside]:
+def opinions(project: Project, lines: Sequence[ScoreboardLine], book: Casebook, monitor: Monitor) -> Iterator[Aside]:
     """Those that are stored for the project's rubric."""
     for line in lines:
         seen = set()
@@ -127,5 +129,5 @@ def opinions(project: Project, lines: Sequence[Line], book: Casebook, monitor: M
                 yield Aside(line.name, [mean], f"{judged}, by {result.judge}")
 
 
-def _aside(book: Casebook, run: str, text: str, what: str, findings: Sequence[Finding]) -> Shown:
+def _aside(book: Casebook, run: str, text: str, what: str, findings: Sequence[Finding]) -> ReportFigure:
     return book.show_findings(Figure(text, what, Selection(), what), run, what, findings)

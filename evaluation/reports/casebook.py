@@ -5,14 +5,13 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import chain, zip_longest
 from typing import Any, NamedTuple, TypeVar
 
-from evaluation.causes.difference import Difference, Stretch, difference
-from evaluation.findings import Finding, Pointer
-from evaluation.matrix import Figure
-from evaluation.reports.crops import Crop, Framer, make_pictures
-from projects.progress import Monitor
+from evaluation.html.crops import Framer, PageCrop, make_pictures
+from evaluation.metrics.causes.difference import DiffStretch, TextDifference, difference
+from evaluation.scoring.findings import Finding, Pointer
+from evaluation.scoring.matrix import Figure
 from projects.project import Project
-from schema.labels import Label, Place, Truth
-from schema.sheet import Slot
+from projects.system.progress import Monitor
+from schema.labels import Label, Place, Slot, Truth
 from schema.wording import plural, some
 
 T = TypeVar("T")
@@ -23,7 +22,7 @@ MOST_PICTURE_BYTES = 10_000_000
 LONGEST_TEXT = 500
 
 
-class Shown(NamedTuple):
+class ReportFigure(NamedTuple):
     """A figure, and the number of its list of cases if it has any."""
 
     figure: Figure
@@ -35,7 +34,7 @@ class Entry(NamedTuple):
     finding: Finding
     true_places: tuple[Place, ...] = ()
     cause: str = ""
-    marks: Difference | None = None
+    marks: TextDifference | None = None
 
 
 class Illustrated(NamedTuple):
@@ -54,10 +53,12 @@ class Casebook:
         self._lists: list[dict[str, Any]] = []
         self._failures: defaultdict[Hashable, list[int]] = defaultdict(list)
 
-    def show(self, figure: Figure, run: str, topic: str, keys: Sequence[T], entry: Callable[[T], Entry]) -> Shown:
+    def show(
+        self, figure: Figure, run: str, topic: str, keys: Sequence[T], entry: Callable[[T], Entry]
+    ) -> ReportFigure:
         """`entry` is called once for each key of a run's topic."""
         if not keys:
-            return Shown(figure, None)
+            return ReportFigure(figure, None)
         numbers = []
         for key in keys[:MOST_LISTED]:
             if (run, topic, key) not in self._numbers:
@@ -68,9 +69,9 @@ class Casebook:
                 self._entries.append(new)
             numbers.append(self._numbers[run, topic, key])
         self._lists.append({"run": run, "title": figure.title, "total": len(keys), "cases": numbers})
-        return Shown(figure, len(self._lists) - 1)
+        return ReportFigure(figure, len(self._lists) - 1)
 
-    def show_findings(self, figure: Figure, run: str, topic: str, findings: Sequence[Finding]) -> Shown:
+    def show_findings(self, figure: Figure, run: str, topic: str, findings: Sequence[Finding]) -> ReportFigure:
         return self.show(figure, run, topic, findings, self._entry)
 
     def _entry(self, finding: Finding) -> Entry:
@@ -90,7 +91,7 @@ class Casebook:
     def illustrate(self, monitor: Monitor) -> Illustrated:
         wanted, failures = self._choose_crops(monitor), {each for group in self._failures.values() for each in group}
         made, failed = make_pictures(self._project, chain.from_iterable(wanted.values()), monitor)
-        cases, used = [_case_json(each) for each in self._entries], dict[Crop, int]()
+        cases, used = [_case_json(each) for each in self._entries], dict[PageCrop, int]()
         size = cropped = 0
         for number, crops in wanted.items():
             more = sum(len(made.get(each, "")) for each in crops if each not in used)
@@ -104,13 +105,13 @@ class Casebook:
         left_out = list(self._left_out(len(failures), cropped, failed))
         return Illustrated({"lists": self._lists, "cases": cases}, pictures, left_out)
 
-    def _choose_crops(self, monitor: Monitor) -> dict[int, list[Crop]]:
+    def _choose_crops(self, monitor: Monitor) -> dict[int, list[PageCrop]]:
         """One failure of each kind in turn, so that a rare kind has its crops. Whole pages come last."""
         in_turn = [each for each in chain.from_iterable(zip_longest(*self._failures.values())) if each is not None]
         in_turn.sort(key=lambda number: not _groups(self._entries[number]))
         documents, framers = {each.id: each for each in self._project.documents}, dict[int, Framer]()
-        wanted: dict[int, list[Crop]] = {}
-        distinct: set[Crop] = set()
+        wanted: dict[int, list[PageCrop]] = {}
+        distinct: set[PageCrop] = set()
         for number in in_turn:
             monitor.stop_if_cancelled()
             entry = self._entries[number]
@@ -148,7 +149,7 @@ def _groups(entry: Entry) -> list[Sequence[Place]]:
     return [[each for each in entry.true_places if each.printing == nearest.printing], *given]
 
 
-def _crop_json(entry: Entry, crop: Crop, picture: int) -> dict[str, Any]:
+def _crop_json(entry: Entry, crop: PageCrop, picture: int) -> dict[str, Any]:
     places = [("true", each) for each in entry.true_places]
     places += [(_kind(pointer), each) for pointer in entry.finding.pointers for each in pointer.places]
     boxes = [[kind, *crop.pixels(place)] for kind, place in places if crop.shows(place)]
@@ -171,7 +172,7 @@ def _case_json(entry: Entry) -> dict[str, Any]:
     return {key: value for key, value in whole.items() if value}
 
 
-def _alternating(stretches: Sequence[Stretch]) -> list[str]:
+def _alternating(stretches: Sequence[DiffStretch]) -> list[str]:
     """Unchanged text at even positions, and changed text at odd ones."""
     return [""] * bool(stretches and stretches[0].changed) + [each.text for each in stretches]
 

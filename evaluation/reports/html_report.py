@@ -4,18 +4,19 @@ from collections.abc import Sequence
 from typing import Any
 
 from evaluation.comparing import compare_runs
-from evaluation.intervals import SMALL
-from evaluation.matrix import MARKS
-from evaluation.metrics import boxes, tables
+from evaluation.html.page import Drafted, render_page
+from evaluation.metrics.boxes import metric
 from evaluation.metrics.text import diagnostics, judge
 from evaluation.reports import boards, ranking
 from evaluation.reports.casebook import Casebook
-from evaluation.reports.page import Drafted, render_page
 from evaluation.reports.run_part import CountedPart, RunPart
 from evaluation.reports.set_name import test_set_name
-from evaluation.scores import Scores
-from projects.progress import Monitor
+from evaluation.scoring import tables
+from evaluation.scoring.intervals import SMALL
+from evaluation.scoring.matrix import MARKS
+from evaluation.scoring.scores import Scores
 from projects.project import Project
+from projects.system.progress import Monitor
 from schema.wording import plural
 
 
@@ -28,7 +29,7 @@ def html_report(project: Project, names: Sequence[str], monitor: Monitor, *, rea
         name, run = standing.name, standing.run
         scores = Scores(standing.schema, comparison.scores[name].values())
         parts[name] = RunPart(project, standing, scores, book, read_pages, monitor)
-        boxed[name] = boxes.measure(project, run, boxes.Options(), monitor)
+        boxed[name] = metric.measure(project, run, metric.Options(), monitor)
         if standing.schema.tables:
             cells[name] = CountedPart(name, "tables", tables.measure(project, run, tables.Options(), monitor), book)
     scoreboards = boards.values_read_boards(project, standings, test_set, monitor)

@@ -4,21 +4,21 @@ import csv
 import io
 from collections.abc import Iterator, Sequence
 
-from evaluation import matrix
-from evaluation.cases import Selection
 from evaluation.comparing import Comparison, Standing, compare_runs
 from evaluation.comparing.cells import CELLS, ROWS, WHOLE_ROWS, Tables
-from evaluation.frozen.against import VersionView
-from evaluation.intervals import SMALL
-from evaluation.matrix import Figure, Matrix, Row
-from evaluation.matrix_export import markdown_text, matrix_csv, matrix_markdown
-from evaluation.metrics import boxes, tables
-from evaluation.reports.page import Drafted
+from evaluation.html.page import Drafted
+from evaluation.metrics.boxes import metric
+from evaluation.reports.matrix_export import markdown_text, matrix_csv, matrix_markdown
 from evaluation.reports.set_name import test_set_name
-from evaluation.scores import Scores
-from projects.formats.csv_rows import guarded
-from projects.progress import Monitor
+from evaluation.scoring import matrix, tables
+from evaluation.scoring.cases import Selection
+from evaluation.scoring.intervals import SMALL
+from evaluation.scoring.matrix import Figure, Matrix, MatrixRow
+from evaluation.scoring.scores import Scores
+from evaluation.testsets.against import VersionView
+from projects.formats.tabular.csv_rows import guarded
 from projects.project import Project
+from projects.system.progress import Monitor
 from schema.text import clean
 from schema.wording import plural
 
@@ -80,7 +80,7 @@ def _matrices(project: Project, standing: Standing, scores: Scores, monitor: Mon
     ):
         yield "table cells", cells.matrix()
         yield "table totals", _table_totals(scores)
-    if not (boxed := boxes.measure(project, standing.run, boxes.Options(), monitor)).why_empty:
+    if not (boxed := metric.measure(project, standing.run, metric.Options(), monitor)).why_empty:
         yield "values boxed", boxed.matrix()
 
 
@@ -91,5 +91,5 @@ def _table_totals(scores: Scores) -> Matrix:
     for part, right in ((CELLS, "match"), (ROWS, "found"), (WHOLE_ROWS, "all right")):
         count = total.count(part)
         texts = {right: f"{count.right}/{count.true}", "extra": str(count.extra), "in errors": str(count.errors)}
-        rows.append(Row(part.title, [(Figure(text, what, Selection(), what),) for what, text in texts.items()]))
+        rows.append(MatrixRow(part.title, [(Figure(text, what, Selection(), what),) for what, text in texts.items()]))
     return Matrix(["right", "extra", "in errors"], rows)

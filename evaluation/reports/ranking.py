@@ -3,31 +3,31 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from evaluation.cases import CaseKey, Selection, select
-from evaluation.comparing import Comparison, Pair, Standing
+from evaluation.comparing import Comparison, Standing
 from evaluation.comparing.behind import Wanted, findings
-from evaluation.comparing.cells import CELLS, ROWS, Part
+from evaluation.comparing.cells import CELLS, ROWS, TableScope
 from evaluation.comparing.counted import counted_names, is_judged, is_printed
-from evaluation.comparing.pairs import Change
-from evaluation.intervals import Share
-from evaluation.matrix import Figure
-from evaluation.reports.casebook import Casebook, Shown
+from evaluation.comparing.pairs import OutcomeChange, RunPair
+from evaluation.reports.casebook import Casebook, ReportFigure
 from evaluation.reports.run_part import RunPart
+from evaluation.scoring.cases import CaseKey, Selection, select
+from evaluation.scoring.intervals import Share
+from evaluation.scoring.matrix import Figure
 from schema.wording import plural
 
 
 class Rank(NamedTuple):
     standing: Standing
-    shares: list[tuple[Shown, Share]]
+    shares: list[tuple[ReportFigure, Share]]
     """Complete documents, invented values and correct ones; then matching cells and found rows."""
-    counts: list[Shown]
+    counts: list[ReportFigure]
     """Extra cells, and errors."""
 
 
 class Paired(NamedTuple):
-    pair: Pair
-    fixed: list[Shown]
-    broke: list[Shown]
+    pair: RunPair
+    fixed: list[ReportFigure]
+    broke: list[ReportFigure]
 
 
 def ranks(comparison: Comparison, parts: Mapping[str, RunPart], book: Casebook) -> list[Rank]:
@@ -37,11 +37,11 @@ def ranks(comparison: Comparison, parts: Mapping[str, RunPart], book: Casebook) 
 def pairs(comparison: Comparison, parts: Mapping[str, RunPart], book: Casebook) -> list[Paired]:
     """A change lists the side that failed, as that is the one with a cause and a crop."""
 
-    def show(failing: Standing, changes: list[Change], noun: str, what: str) -> Shown:
+    def show(failing: Standing, changes: list[OutcomeChange], noun: str, what: str) -> ReportFigure:
         keys = [CaseKey(each.after.subject.key, each.field) for each in changes]
         return parts[failing.name].show(Figure(plural(len(keys), noun), what, Selection(), f"{noun}s {what}"), keys)
 
-    def show_items(failing: Standing, other: Standing, part: Part, what: str) -> Shown:
+    def show_items(failing: Standing, other: Standing, part: TableScope, what: str) -> ReportFigure:
         lost = findings(comparison, Wanted("broke", failing.name, before=other.name, part=part))
         figure = Figure(plural(len(lost), part.unit.removesuffix("s")), what, Selection(), f"{part.unit} {what}")
         return book.show_findings(figure, failing.name, "tables", lost)
@@ -67,7 +67,7 @@ def pairs(comparison: Comparison, parts: Mapping[str, RunPart], book: Casebook) 
 def _rank(comparison: Comparison, standing: Standing, part: RunPart, book: Casebook) -> Rank:
     name = standing.name
 
-    def show(text: str, what: str, wanted: Wanted) -> Shown:
+    def show(text: str, what: str, wanted: Wanted) -> ReportFigure:
         figure = Figure(text, what, Selection(), f"{what} · in the ranking")
         return book.show_findings(figure, name, "tables" if wanted.part else "errors", findings(comparison, wanted))
 
@@ -81,7 +81,7 @@ def _rank(comparison: Comparison, standing: Standing, part: RunPart, book: Caseb
     return Rank(standing, shares, [*counts, show(f"{standing.tally.errors:,}", "errors", Wanted("errors", name))])
 
 
-def _field_shares(standing: Standing, part: RunPart) -> list[tuple[Shown, Share]]:
+def _field_shares(standing: Standing, part: RunPart) -> list[tuple[ReportFigure, Share]]:
     judged, absent, printed = [], list[CaseKey](), list[CaseKey]()
     for document in standing.documents:
         key = document.subject.key
@@ -92,7 +92,7 @@ def _field_shares(standing: Standing, part: RunPart) -> list[tuple[Shown, Share]
     in_order = [*select(part.scores, Selection()), *select(part.scores, Selection(documents="judged"))]
     places = {key: place for place, key in enumerate(in_order)}
 
-    def ratio(hits: int, keys: list[CaseKey], what: str) -> Shown:
+    def ratio(hits: int, keys: list[CaseKey], what: str) -> ReportFigure:
         failures_first = sorted(keys, key=lambda key: places.get(key, -1))
         figure = Figure(f"{hits:,}/{len(keys):,}", what, Selection(), f"{what} · in the ranking")
         return part.show(figure, failures_first)

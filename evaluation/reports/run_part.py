@@ -3,21 +3,21 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from evaluation import matrix
-from evaluation.cases import CaseKey, Selection, case, select
-from evaluation.causes.groups import Group, explain, has_failure, marks
-from evaluation.causes.metric import words_of
-from evaluation.causes.words import read_words
 from evaluation.comparing import Standing
-from evaluation.findings import Finding
-from evaluation.matrix import Figure, Matrix
-from evaluation.metrics.picks import Counted, Pick
-from evaluation.outcomes import FAILURES
-from evaluation.reports.casebook import Casebook, Entry, Shown
-from evaluation.scores import Scores
-from projects.progress import Monitor
+from evaluation.metrics.causes.groups import Group, explain, has_failure, marks
+from evaluation.metrics.causes.metric import words_of
+from evaluation.reports.casebook import Casebook, Entry, ReportFigure
+from evaluation.scoring import matrix
+from evaluation.scoring.cases import CaseKey, Selection, case, select
+from evaluation.scoring.findings import Finding
+from evaluation.scoring.matrix import Figure, Matrix
+from evaluation.scoring.outcomes import FAILURES
+from evaluation.scoring.picks import Counted, Pick
+from evaluation.scoring.scores import Scores
+from projects.document_words import read_words
 from projects.project import Project
-from schema.sheet import Slot
+from projects.system.progress import Monitor
+from schema.labels import Slot
 
 MOST_PATTERNS = 10
 
@@ -42,17 +42,17 @@ class RunPart:
         self.by_pattern = [(self._group(each), each) for each in patterns[:MOST_PATTERNS]]
         self.more_patterns = len(patterns[MOST_PATTERNS:])
 
-    def show(self, figure: Figure, keys: Sequence[CaseKey] | None = None) -> Shown:
+    def show(self, figure: Figure, keys: Sequence[CaseKey] | None = None) -> ReportFigure:
         self._monitor.stop_if_cancelled()
         if keys is None:
             keys = [] if figure.text == "0" else select(self.scores, figure.selection)
         return self._book.show(figure, self.name, "fields", keys, self._entry)
 
-    def _grid(self, counted: Matrix) -> "Grid":
+    def _grid(self, counted: Matrix) -> "ReportGrid":
         rows = [(row, [[self.show(each) for each in cell] for cell in row.cells]) for row in counted.rows]
-        return Grid(counted.columns, rows)
+        return ReportGrid(counted.columns, rows)
 
-    def _group(self, group: Group) -> Shown:
+    def _group(self, group: Group) -> ReportFigure:
         return self.show(Figure(f"{len(group.cases):,}", group.title, Selection(), group.title), group.cases)
 
     def _entry(self, key: CaseKey) -> Entry:
@@ -74,16 +74,16 @@ class RunPart:
         return Entry(shown.field, finding, places, cause, marks(self.scores.schema, document, shown.field))
 
 
-class Grid(NamedTuple):
+class ReportGrid(NamedTuple):
     columns: list[str]
-    rows: list[tuple[matrix.Row, list[list[Shown]]]]
+    rows: list[tuple[matrix.MatrixRow, list[list[ReportFigure]]]]
 
 
 class CountedPart:
     """A run's table cells, or the grades of its boxes."""
 
     def __init__(self, run: str, topic: str, counted: Counted, book: Casebook) -> None:
-        def show(figure: Figure) -> Shown:
+        def show(figure: Figure) -> ReportFigure:
             assert isinstance(figure.selection, Pick)
             findings = [] if figure.text == "0" else counted.picked(figure.selection)
             return book.show_findings(figure._replace(title=f"{topic} · {figure.title}"), run, topic, findings)
@@ -94,4 +94,4 @@ class CountedPart:
             self.headline = [show(each) for each in counted.headline()]
             self.left_out = [show(each) for each in counted.left_out_figures()]
             rows = [(row, [[show(each) for each in cell] for cell in row.cells]) for row in table.rows]
-            self.grid = Grid(table.columns, rows)
+            self.grid = ReportGrid(table.columns, rows)

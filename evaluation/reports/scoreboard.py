@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from evaluation.cases import Selection
 from evaluation.comparing import Standing
 from evaluation.comparing.paired import difference
-from evaluation.findings import Finding
-from evaluation.intervals import Share, clustered_share
-from evaluation.matrix import Figure
-from evaluation.reports.casebook import Casebook, Shown
+from evaluation.reports.casebook import Casebook, ReportFigure
+from evaluation.scoring.cases import Selection
+from evaluation.scoring.findings import Finding
+from evaluation.scoring.intervals import Share, clustered_share
+from evaluation.scoring.matrix import Figure
 from projects.project import Project
 from projects.store.scoreboards import LogEntry, ScoreboardLog
 from schema.errors import Refusal
@@ -22,7 +22,7 @@ MOST_LOGGED = 50
 
 
 @dataclass(frozen=True)
-class Line:
+class ScoreboardLine:
     """One run on a scoreboard."""
 
     standing: Standing
@@ -53,8 +53,8 @@ class Line:
 
 class BoardRow(NamedTuple):
     rank: int
-    line: Line
-    figures: list[Shown]
+    line: ScoreboardLine
+    figures: list[ReportFigure]
 
 
 class Logged(NamedTuple):
@@ -72,7 +72,7 @@ class Scoreboard:
     """The verdict of a test that is passed."""
     failing: Sequence[str]
     timed: bool = False
-    lines: list[Line] = field(default_factory=list)
+    lines: list[ScoreboardLine] = field(default_factory=list)
     absent: dict[str, str] = field(default_factory=dict)
     """Why a run is not on it."""
     notes: list[str] = field(default_factory=list)
@@ -83,11 +83,11 @@ class Scoreboard:
     unsaved: bool = False
 
     @property
-    def ranked(self) -> list[Line]:
+    def ranked(self) -> list[ScoreboardLine]:
         """By count and not by share, so that failing on hard pages or leaving them out never pays."""
         return sorted(self.lines, key=lambda each: -each.passed)
 
-    def columns(self, line: Line) -> dict[str, Sequence[Finding]]:
+    def columns(self, line: ScoreboardLine) -> dict[str, Sequence[Finding]]:
         failed = {verdict: [each for each in line.findings if each.verdict == verdict] for verdict in self.failing}
         return {**failed, **line.beside}
 
@@ -138,20 +138,20 @@ class Scoreboard:
                 points += _least(priced, "cheapest", _cost, lambda each: each.cost_text)
         return points
 
-    def _lead(self, lines: Sequence[Line]) -> str:
+    def _lead(self, lines: Sequence[ScoreboardLine]) -> str:
         best = lines[0]
         if len(level := [each.name for each in lines if each.passed == best.passed]) > 1:
             return f"{some(level)} share first place, each with {plural(best.passed, 'value')} graded “{self.passing}”."
         verb = "leads, with" if len(lines) > 1 else "has"
         return f"{best.name} {verb} {best.passed:,} of {plural(len(best.findings), 'value')} graded “{self.passing}”."
 
-    def _weak_spot(self, line: Line) -> Iterator[str]:
+    def _weak_spot(self, line: ScoreboardLine) -> Iterator[str]:
         slots = [each.slot for each in line.findings if each.failed and each.slot]
         for name, number in Counter(".".join(filter(None, (s.name, s.column))) for s in slots).most_common(1):
             yield f"{line.name} fails most often on {name}: {number:,} of its {plural(len(slots), 'failure')}."
 
 
-def _gap(lines: Sequence[Line]) -> Iterator[str]:
+def _gap(lines: Sequence[ScoreboardLine]) -> Iterator[str]:
     if len(lines) < 2 or lines[0].passed == lines[1].passed:
         return
     first, second = lines[0].by_document, lines[1].by_document
@@ -168,7 +168,10 @@ def _cost(standing: Standing) -> float | None:
 
 
 def _least(
-    lines: Sequence[Line], word: str, amount: Callable[[Standing], float | None], text: Callable[[Standing], str]
+    lines: Sequence[ScoreboardLine],
+    word: str,
+    amount: Callable[[Standing], float | None],
+    text: Callable[[Standing], str],
 ) -> Iterator[str]:
     """Only among runs for which it is known, and only if one stands out."""
     known = [(number, each.standing) for each in lines if (number := amount(each.standing)) is not None]

@@ -1,10 +1,10 @@
 """What a report calls the truth that it was counted against."""
 
-from evaluation.frozen.against import VersionView
-from evaluation.frozen.content import SHORT_HASH, counted_content
-from evaluation.frozen.versions import versions
-from projects.progress import Monitor
+from evaluation.testsets.against import VersionView
+from evaluation.testsets.content import SHORT_HASH, counted_content
+from evaluation.testsets.versions import versions
 from projects.project import Project
+from projects.system.progress import Monitor
 from schema.wording import plural
 
 

@@ -9,15 +9,15 @@ from evaluation.reports import SUFFIXES, format_of
 from evaluation.reports.html_report import html_report
 from evaluation.reports.matrices import csv_report, markdown_report
 from projects.outputs import refuse_protected
-from projects.privacy.contents import Part, Parts
-from projects.progress import Monitor
+from projects.privacy.contents import Disclosure, Disclosures
 from projects.project import Project
-from projects.scratch import scratch_folder
+from projects.system.progress import Monitor
+from projects.system.scratch import scratch_folder
 from schema.errors import Refusal
 from schema.wording import plural
 
 
-class Written(NamedTuple):
+class WrittenReport(NamedTuple):
     path: Path
     format: str
     runs: list[str]
@@ -30,10 +30,14 @@ class Written(NamedTuple):
         return "\n".join(self.notes)
 
 
-def report_parts(format: str | None) -> Parts:
+def report_parts(format: str | None) -> Disclosures:
     """What a report takes out of the project."""
-    cases = (Part.NAMES, Part.TAGS, Part.CHECKED, Part.ANSWERS, Part.CROPS) if format == "html" else ()
-    return (Part.SCORES, *cases)
+    cases = (
+        (Disclosure.NAMES, Disclosure.TAGS, Disclosure.CHECKED, Disclosure.ANSWERS, Disclosure.CROPS)
+        if format == "html"
+        else ()
+    )
+    return (Disclosure.SCORES, *cases)
 
 
 def write_report(
@@ -45,7 +49,7 @@ def write_report(
     force: bool = False,
     read_pages: bool = False,
     monitor: Monitor | None = None,
-) -> Written:
+) -> WrittenReport:
     """With no runs, all of them. `read_pages` reads the failures' pages whose words are not in the cache."""
     out, monitor = Path(out), monitor or Monitor()
     format, target = _chosen_format(out, format), out.resolve()
@@ -69,7 +73,7 @@ def write_report(
             draft.replace(target)
     except OSError as error:
         raise Refusal(f"{out} can't be written: {error.strerror or error}.") from None
-    return Written(out, format, names, notes)
+    return WrittenReport(out, format, names, notes)
 
 
 def _chosen_format(out: Path, format: str | None) -> str:

@@ -3,22 +3,22 @@
 from collections.abc import Iterator, Mapping
 from itertools import combinations, zip_longest
 
-from evaluation.scores import Scores
-from evaluation.scoring import score_run
-from evaluation.subjects import PageLocales, Subject
-from evaluation.verdicts import NO_ANSWER
-from projects.forms.spot_tests import asked_of
+from evaluation.scoring.loading import score_run
+from evaluation.scoring.scores import Scores
+from projects.answer_locales import PageLocales, ScoredDocument
 from projects.project import Project
+from projects.structure.forms.spot_tests import asked_of
 from schema.answers import Answer, Reading
-from schema.compare import matches, means_absent
 from schema.fields import FieldDef, Schema
 from schema.model import Model
 from schema.normalise import BY_CONVENTION, Value, normalise
 from schema.runs import Run
-from schema.stored import NO_VALUE
+from schema.values.compare import matches, means_absent
+from schema.values.stored import NO_VALUE
+from schema.values.verdicts import NO_ANSWER
 
 
-class Change(Model):
+class RepeatChange(Model):
     """A field, or a table's cell, whose answers are not surely the same value."""
 
     document_id: int
@@ -34,13 +34,13 @@ def score_repeat(project: Project, run: Run, repeat: int) -> Scores:
     return score_run(project, run.name, repeat)
 
 
-def changes(project: Project, run: Run) -> Iterator[Change]:
+def changes(project: Project, run: Run) -> Iterator[RepeatChange]:
     if run.repeats == 1:
         return
     repeats = [project.runs.readings(run.id, repeat) for repeat in range(1, run.repeats + 1)]
     pages = PageLocales(project, may_read=False)
     for document in project.documents.many(list(repeats[0])):
-        subject = Subject(document.id, document.name, document.type, document.locale, pages)
+        subject = ScoredDocument(document.id, document.name, document.type, document.locale, pages)
         schema = asked_of(project.schema, project.labels.get(document.id))
         readings = [each.get(document.id) for each in repeats]
         answered = tuple(each is not None and each.error is None for each in readings)
@@ -51,7 +51,7 @@ def changes(project: Project, run: Run) -> Iterator[Change]:
             ]
             if _differ(schema, field, subject, said):
                 values = tuple(answer.value for answer in answers)
-                yield Change(
+                yield RepeatChange(
                     document_id=document.id, document=document.name, field=name, values=values, answered=answered
                 )
 
@@ -71,7 +71,7 @@ def _answer(answers: Mapping[str, Answer], field: FieldDef) -> Answer:
     return next((each for name, each in answers.items() if name.strip().casefold() == field.name.casefold()), NO_ANSWER)
 
 
-def _differ(schema: Schema, field: FieldDef, subject: Subject, said: list[tuple[Answer, Reading]]) -> bool:
+def _differ(schema: Schema, field: FieldDef, subject: ScoredDocument, said: list[tuple[Answer, Reading]]) -> bool:
     if len({(answer.value, answer.number) for answer, _ in said}) < 2:
         return False
     values = []

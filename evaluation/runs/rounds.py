@@ -10,15 +10,15 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 
 from evaluation.readers.reader import Reader
-from evaluation.runs.lane import TIMEOUT, Attempt, Lane
-from projects.forms.spot_tests import asked_of
-from projects.progress import Monitor
+from evaluation.runs.request_worker import TIMEOUT, Attempt, RequestWorker
 from projects.project import Project
-from projects.scratch import clear_abandoned
-from projects.workers import Workers
+from projects.structure.forms.spot_tests import asked_of
+from projects.system.api_keys import hide
+from projects.system.progress import Monitor
+from projects.system.scratch import clear_abandoned
+from projects.system.workers import Workers
 from schema.answers import Reading
 from schema.documents import Document
-from schema.keys import hide
 from schema.runs import FIRST, Request, Round, Run
 
 LONGEST_PAUSE = 600
@@ -30,7 +30,7 @@ class Runner:
     def __init__(self, project: Project, run: Run, reader: Reader, monitor: Monitor) -> None:
         self._project, self._run, self._reader, self._monitor = project, run, reader, monitor
         self._schema = project.schema
-        self._lanes: list[Lane] = []
+        self._request_workers: list[RequestWorker] = []
         self._stopped = threading.Event()
         self._done = self._total = 0
 
@@ -63,8 +63,8 @@ class Runner:
 
     def _stop(self) -> None:
         self._stopped.set()
-        for lane in self._lanes:
-            lane.close()
+        for request_worker in self._request_workers:
+            request_worker.close()
 
     @contextmanager
     def _with_cache(self) -> Iterator[Project]:
@@ -83,14 +83,16 @@ class Runner:
     def _round(self, project: Project, round: Round, waiting: deque[int]) -> None:
         run = self._run
         count = min(len(waiting), round.sweep or run.concurrency or self._reader.at_once(run.setup))
-        while len(self._lanes) < count:
-            self._lanes.append(Lane(self._reader, run.setup, background=not run.measure))
+        while len(self._request_workers) < count:
+            self._request_workers.append(RequestWorker(self._reader, run.setup, background=not run.measure))
         # A sweep starts once every lane has loaded its engine.
         start = threading.Barrier(count if round.sweep else 1)
         events: queue.SimpleQueue[int | BaseException | None] = queue.SimpleQueue()
         threads = [
-            threading.Thread(target=self._serve, args=(lane, project, round, waiting, start, events), daemon=True)
-            for lane in self._lanes[:count]
+            threading.Thread(
+                target=self._serve, args=(request_worker, project, round, waiting, start, events), daemon=True
+            )
+            for request_worker in self._request_workers[:count]
         ]
         for thread in threads:
             thread.start()
@@ -116,7 +118,7 @@ class Runner:
 
     def _serve(
         self,
-        lane: Lane,
+        request_worker: RequestWorker,
         project: Project,
         round: Round,
         waiting: deque[int],
@@ -131,7 +133,7 @@ class Runner:
         try:
             while (document_id := _next(waiting)) is not None:
                 for document in project.documents.many([document_id]):  # none, if it was removed meanwhile
-                    self._settle(lane, project, round, document, when_loaded)
+                    self._settle(request_worker, project, round, document, when_loaded)
                 events.put(document_id)
         except CancelledError:
             pass
@@ -143,13 +145,18 @@ class Runner:
             events.put(None)
 
     def _settle(
-        self, lane: Lane, project: Project, round: Round, document: Document, when_loaded: Callable[[], None]
+        self,
+        request_worker: RequestWorker,
+        project: Project,
+        round: Round,
+        document: Document,
+        when_loaded: Callable[[], None],
     ) -> None:
         run = self._run
         asked = asked_of(self._schema, project.labels.get(document.id))
         earlier = sum(each.round == round for each in project.runs.requests(run.id, document.id, raw=False))
         for retry in range(run.setup.retries + 1):
-            attempt = lane.attempt(project.source(document), document.name, asked, when_loaded)
+            attempt = request_worker.attempt(project.source(document), document.name, asked, when_loaded)
             request = self._request(attempt, document, round, earlier + retry + 1)
             pause = _pause(attempt.reading, retry) if retry < run.setup.retries else None
             answers = attempt.reading.but(reply=None, recognisers=(), notices=(), error=request.error)

@@ -60,7 +60,7 @@ class _Commands(click.Group):
         except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
             raise
         except (Exception, KeyboardInterrupt) as error:
-            from projects.progress import Cancelled
+            from projects.system.progress import Cancelled
             from schema.errors import Refusal
 
             if isinstance(error, Cancelled | KeyboardInterrupt):

@@ -12,7 +12,7 @@ from labeler.cli.terminal import json_option, opened, project_argument, show_jso
 @json_option
 def agreement(folder: Path, as_json: bool) -> None:
     """Show agreement with the blind sample, and the label error rate."""
-    from evaluation.review.agreement import agreement as measure
+    from evaluation.comparing.agreement import agreement as measure
 
     result = measure(opened(folder))
     if as_json:

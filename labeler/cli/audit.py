@@ -14,7 +14,7 @@ from labeler.cli.terminal import json_option, opened, progress, project_argument
 @click.option("--all", "everything", is_flag=True, help="Rank every label, even those kept or not suspect.")
 def audit(folder: Path, as_json: bool, limit: int | None, everything: bool) -> None:
     """List the labels that are most likely to be wrong, with the reasons. It changes no label."""
-    from evaluation.audit.ranking import Auditor
+    from projects.review.audit.ranking import Auditor
     from schema.text import clean
 
     with progress() as monitor:

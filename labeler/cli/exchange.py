@@ -47,7 +47,8 @@ def import_labels(
     pairs: tuple[str, ...],
 ) -> None:
     """Add a labelled set, making the project if there is none."""
-    from projects.formats.registry import import_set, preview_set
+    from projects.formats.storing.importing import import_set
+    from projects.formats.storing.previewing import preview_set
 
     options = _options(settings, pairs)
     if dry_run:
@@ -80,7 +81,8 @@ def export_labels(
     pairs: tuple[str, ...],
 ) -> None:
     """Write the checked labels."""
-    from projects.formats.registry import EXPORTS, export_set
+    from projects.formats.exporting import export_set
+    from projects.formats.registry import EXPORTS
 
     project, options = opened(folder), _options(settings, pairs)
     tell_what_leaves(project, EXPORTS[format].parts(everything))

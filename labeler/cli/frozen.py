@@ -17,7 +17,7 @@ from labeler.cli.terminal import (
     tell,
     tell_what_leaves,
 )
-from projects.progress import Monitor
+from projects.system.progress import Monitor
 
 if TYPE_CHECKING:
     from projects.project import Project
@@ -33,7 +33,7 @@ def measured_project(
     project: "Project", against: str | None, split: str | None, runs: tuple[str, ...], monitor: Monitor
 ) -> "Project":
     """The project or its view of a version, until the command ends."""
-    from evaluation.frozen.against import truth_of
+    from evaluation.testsets.against import truth_of
 
     if split is not None and against is None:
         raise click.UsageError("--split goes with --against.")
@@ -60,7 +60,7 @@ def measured_project(
 @json_option
 def freeze(folder: Path, out: Path, name: str, as_json: bool, **settings: Any) -> None:
     """Write the checked labels, their documents and the schema as a hashed test set, with a page to browse it."""
-    from evaluation.frozen import freezing
+    from evaluation.testsets import freezing
 
     if settings["split"] is None and (settings["seed"], settings["group_by"]) != (None, None):
         raise click.UsageError("--seed and --group-by go with --split.")
@@ -81,7 +81,7 @@ def freeze(folder: Path, out: Path, name: str, as_json: bool, **settings: Any) -
 @json_option
 def verify(out: Path, expected: str | None, as_json: bool) -> None:
     """Check a frozen test set against its manifest. Exits 1, naming each file that changed, is missing or was added."""
-    from evaluation.frozen import verifying
+    from evaluation.testsets import verifying
 
     with progress() as monitor:
         result = verifying.verify(out, expected, monitor)
@@ -99,8 +99,8 @@ def verify(out: Path, expected: str | None, as_json: bool) -> None:
 @json_option
 def diff(before: str, after: str, folder: Path | None, as_json: bool) -> None:
     """Show the documents, labels, places and schema that were added, removed or changed between two frozen sets."""
-    from evaluation.frozen.difference import difference
-    from evaluation.frozen.versions import find_set
+    from evaluation.testsets.difference import difference
+    from evaluation.testsets.versions import find_set
 
     project = opened(folder) if folder else None
     with progress() as monitor:
@@ -116,7 +116,7 @@ def diff(before: str, after: str, folder: Path | None, as_json: bool) -> None:
 @json_option
 def list_versions(folder: Path, as_json: bool) -> None:
     """List the test sets that were frozen from a project."""
-    from evaluation.frozen.versions import versions
+    from evaluation.testsets.versions import versions
 
     project = opened(folder)
     if as_json:

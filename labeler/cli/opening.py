@@ -13,7 +13,7 @@ from labeler.cli.terminal import PATH, progress
 def open_project(folder: Path | None) -> None:
     """Open the window. A work package's zip file is first unpacked beside itself."""
     if folder is not None and folder.suffix.lower() == ".zip" and folder.is_file():
-        from projects.teams.travelling import unpack_beside
+        from projects.teams.packages.travelling import unpack_beside
 
         with progress() as monitor:
             folder = unpack_beside(folder.absolute(), monitor)
@@ -22,7 +22,7 @@ def open_project(folder: Path | None) -> None:
     if folder is not None:
         from projects.pages import drawing_worker
         from projects.project import Project
-        from projects.store.faults import Damaged
+        from projects.store.database.faults import Damaged
 
         try:
             with Project.open(folder) as project:  # a wrong folder is refused here, where it was typed
@@ -30,7 +30,7 @@ def open_project(folder: Path | None) -> None:
                     drawing_worker.start_early()
         except Damaged as damage:
             click.echo(damage, err=True)  # and the window offers the backups
-    from labeler.window.app import launch
+    from labeler.window.shell.app import launch
 
     click.get_current_context().exit(launch(folder))
 
@@ -40,8 +40,8 @@ def open_project(folder: Path | None) -> None:
 @click.option("--no-window", is_flag=True, help="Only make the project and its runs.")
 def demo(folder: Path | None, no_window: bool) -> None:
     """Make the demo project and open it."""
-    from evaluation.demo import finish_demo, make_demo
-    from projects.home import home
+    from labeler.demo.making import finish_demo, make_demo
+    from projects.system.home import home
 
     with make_demo(folder or home() / "demo") as project:
         if no_window:
@@ -49,6 +49,6 @@ def demo(folder: Path | None, no_window: bool) -> None:
                 finish_demo(project, monitor)
             click.echo(f"The demo is in {project.folder}")
             return
-    from labeler.window.app import launch
+    from labeler.window.shell.app import launch
 
     click.get_current_context().exit(launch(project.folder, demo=True))

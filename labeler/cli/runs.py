@@ -18,7 +18,7 @@ from labeler.cli.terminal import (
     show_json,
     tell,
 )
-from projects.progress import Cancelled
+from projects.system.progress import Cancelled
 
 if TYPE_CHECKING:
     from projects.project import Project
@@ -74,7 +74,7 @@ def run(
     settings = [value for key, value in given.items() if key not in ("reader", "command")]
     if goes_on and any((force, all_documents, repeats, concurrency, measure, *settings)):
         raise click.UsageError("--resume and --failed keep the run's settings. Give only the run's --name or --reader.")
-    from evaluation.running import resume_run, run_reader
+    from evaluation.runs.running import resume_run, run_reader
 
     project = opened(folder)
     if name is None:
@@ -107,8 +107,8 @@ def run(
 
 def _confirm(project: "Project", run: "Run", reader: str | None, command: str | None, approve: bool) -> None:
     """Refuses a reader or a command that is not the run's own."""
-    from evaluation import approval
-    from evaluation.setups import setup_named
+    from evaluation.runs import approval
+    from evaluation.runs.setups import setup_named
 
     began = run.setup
     other_reader = reader is not None and setup_named(project, reader).reader != began.reader
@@ -121,8 +121,8 @@ def _confirm(project: "Project", run: "Run", reader: str | None, command: str | 
 
 
 def _report_run(project: "Project", run: "Run") -> None:
-    from evaluation.run_summary import summarise
-    from projects.formats.imported_runs import IMPORTED
+    from evaluation.runs.run_summary import summarise
+    from projects.formats.answers.storing import IMPORTED
     from schema.wording import plural
 
     summary, errors = summarise(project, run.name), project.runs.errors(run.id)
@@ -148,7 +148,7 @@ def _report_run(project: "Project", run: "Run") -> None:
 @json_option
 def list_runs(folder: Path, name: str | None, as_json: bool) -> None:
     """List the runs, or print one run's record: setup, versions, errors, time and cost."""
-    from evaluation.run_summary import listed, summarise, timing
+    from evaluation.runs.run_summary import listed, summarise, timing
     from schema.wording import plural
 
     project = opened(folder)
@@ -175,7 +175,7 @@ def list_runs(folder: Path, name: str | None, as_json: bool) -> None:
 @click.option("--json", is_flag=True, hidden=True, expose_value=False)
 def requests(folder: Path, name: str) -> None:
     """Print a run's requests with their raw replies, one line each."""
-    from evaluation.run_summary import export_requests
+    from evaluation.runs.run_summary import export_requests
 
     click.echo(export_requests(opened(folder), name), nl=False)
 
@@ -188,8 +188,8 @@ def requests(folder: Path, name: str) -> None:
 @repeat_option
 def answers(folder: Path, name: str, format: str, repeat: int) -> None:
     """Print a run's answers, one line a document."""
-    from projects.formats.answers import answers_line
-    from projects.formats.runs.answers_csv import answers_csv
+    from projects.formats.answers.answers_csv import answers_csv
+    from projects.formats.answers_json import answers_line
 
     project = opened(folder)
     run = project.runs.get(name)
@@ -229,7 +229,7 @@ def import_answers(
     force: bool,
 ) -> None:
     """Store answers that were made elsewhere."""
-    from evaluation.running import import_run
+    from evaluation.runs.running import import_run
 
     with progress() as monitor:
         report = import_run(
@@ -252,7 +252,7 @@ def import_answers(
 @click.option("--format", type=ChoiceFrom(FORMATS, "RUN_FORMATS"), help="Needed unless FILE is a CSV file.")
 def show_mapping(folder: Path, file: Path | None, format: str | None) -> None:
     """Print the field mapping that import-run would use, to edit. With FILE, it lists every name in it."""
+    from projects.formats.answers.importing import mapping_text
     from projects.formats.registry import run_format
-    from projects.formats.runs.importing import mapping_text
 
     click.echo(mapping_text(opened(folder), run_format(file, format), file), nl=False)

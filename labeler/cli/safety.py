@@ -32,7 +32,7 @@ def doctor(folder: Path, repair: bool, as_json: bool) -> None:
 @json_option
 def list_backups(folder: Path, now: bool, as_json: bool) -> None:
     """List a project's backups, the newest first."""
-    from projects.safety import backups
+    from projects.store.database import backups
     from schema.wording import plural
 
     folder = backups.folder_of(folder)
@@ -61,7 +61,8 @@ def restore(folder: Path, name: str, as_json: bool) -> None:
 
     BACKUP is a name that `truthdesk backups` lists, or `latest`. What the project holds now is kept as a backup.
     """
-    from projects.safety import backups, restoring
+    from projects.safety import restoring
+    from projects.store.database import backups
 
     folder = backups.folder_of(folder)
     with progress() as monitor:

@@ -12,7 +12,7 @@ from labeler.cli.setups import approve_option, typed_settings
 from labeler.cli.terminal import PATH, json_option, opened, progress, project_argument, show_json, tell
 
 if TYPE_CHECKING:
-    from evaluation.comparing.gates import Gate, Thresholds
+    from evaluation.comparing.gates.thresholds import Gate, Thresholds
 
 _THRESHOLDS = (
     click.option(
@@ -34,7 +34,7 @@ def _threshold_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _thresholds(given: dict[str, Any]) -> "Thresholds":
-    from evaluation.comparing.gates import Thresholds
+    from evaluation.comparing.gates.thresholds import Thresholds
     from schema.errors import Refusal
 
     if not all("=" in pair for pair in (*given["min"], *given["max"])):
@@ -85,10 +85,10 @@ def score(
     **limits: Any,
 ) -> None:
     """Print the matrix of a run, or of answers against a truth table. Exits 1 if a threshold is missed."""
-    from evaluation.comparing.held_score import held_file_score, held_score
-    from evaluation.frozen.against import citation_of, score_answers
-    from evaluation.frozen.versions import find_set
-    from evaluation.scoring import score_files
+    from evaluation.comparing.gates.gated_score import gated_file_score, gated_score
+    from evaluation.scoring.loading import score_files
+    from evaluation.testsets.against import citation_of, score_answers
+    from evaluation.testsets.versions import find_set
     from schema.schema_file import load_schema
 
     thresholds, options, has_metric = _thresholds(limits), typed_settings(settings), (metric, by) != (None, None)
@@ -98,7 +98,7 @@ def score(
         with progress() as monitor:
             project = measured_project(opened(folder), against, split, (name,), monitor)
             citation = citation_of(project)
-            result = held_score(
+            result = gated_score(
                 project,
                 name,
                 thresholds,
@@ -124,7 +124,7 @@ def score(
         else:
             with progress() as monitor:
                 scores, citation = score_answers(find_set(None, str(against), monitor), answers, split)
-        result = held_file_score(scores, thresholds, metric)
+        result = gated_file_score(scores, thresholds, metric)
     else:
         raise click.UsageError(
             "Give PROJECT and RUN, or all of --schema, --truth and --answers, or --against and --answers."
@@ -157,8 +157,8 @@ def compare(
 ) -> None:
     """Rank runs, and show what each fixed and broke against A. With no names, every run."""
     from evaluation.comparing import compare_runs
-    from evaluation.comparing.regression import regression_gate
-    from evaluation.frozen.against import cited_json, cited_text
+    from evaluation.comparing.gates.regression import regression_gate
+    from evaluation.testsets.against import cited_json, cited_text
 
     gated = no_regression or max_broken is not None
     if len(names) == 1 or (gated and not names):

@@ -14,9 +14,9 @@ def scripts(context: click.Context, as_json: bool) -> None:
     """List the scripts that OCR can read, and what to install for the others."""
     if context.invoked_subcommand:
         return
-    from projects.ocr.installed import described
-    from projects.ocr.models import models_folder
-    from projects.ocr.scripts import BUNDLED
+    from projects.ocr.models.installed import described
+    from projects.ocr.models.rapid import models_folder
+    from projects.ocr.models.scripts import BUNDLED
 
     if as_json:
         rows = [row._asdict() for row in described()]
@@ -36,7 +36,7 @@ def scripts(context: click.Context, as_json: bool) -> None:
 @click.option("--default", is_flag=True, help="Go back to the folder among your settings.")
 def folder(path: Path | None, default: bool) -> None:
     """Print or choose the folder that holds RapidOCR's models."""
-    from projects.ocr.models import choose_models_folder, models_folder
+    from projects.ocr.models.rapid import choose_models_folder, models_folder
 
     if path and default:
         raise click.UsageError("Give either a folder or --default.")
@@ -50,8 +50,8 @@ def folder(path: Path | None, default: bool) -> None:
 @click.option("--from", "mirror", metavar="ADDRESS", help="A web folder that holds the same files, such as a mirror.")
 def download(names: tuple[str, ...], mirror: str | None) -> None:
     """Download RapidOCR's model for each script, and check its hash."""
-    from projects.ocr import download as downloading
-    from projects.ocr.scripts import script_named
+    from projects.ocr.models import download as downloading
+    from projects.ocr.models.scripts import script_named
 
     for script in [script_named(name) for name in names]:
         with progress() as monitor:

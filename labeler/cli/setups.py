@@ -44,7 +44,7 @@ def require_reader(given: dict[str, Any]) -> None:
 
 def typed_setup(project: "Project", given: dict[str, Any], *, approve: bool = False) -> "Setup":
     """From the values of `setup_options`."""
-    from evaluation.setups import compose
+    from evaluation.runs.setups import compose
 
     names = {"input_tokens": "price_in", "output_tokens": "price_out", "page": "price_page", "currency": "currency"}
     prices = {member: given[option] for member, option in names.items() if given[option] is not None}
@@ -72,7 +72,7 @@ def typed_settings(pairs: tuple[str, ...]) -> dict[str, Any]:
 @json_option
 def readers(as_json: bool) -> None:
     """List the readers and their settings."""
-    from evaluation.setups import described_readers
+    from evaluation.runs.setups import described_readers
 
     described = described_readers()
     if as_json:
@@ -127,7 +127,7 @@ def save(folder: Path, name: str, force: bool, **given: Any) -> None:
 @click.option("--json", is_flag=True, hidden=True, expose_value=False)
 def show(folder: Path, name: str) -> None:
     """Print a setup as JSON."""
-    from evaluation.approval import pending
+    from evaluation.runs.approval import pending
 
     stored = _stored(opened(folder), name)
     click.echo(json.dumps(stored.model_dump(mode="json"), indent=2))

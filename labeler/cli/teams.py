@@ -52,7 +52,7 @@ def split(
     as_json: bool,
 ) -> None:
     """Deal the documents into work packages, each an ordinary project."""
-    from projects.teams import splitting
+    from projects.teams.packages import splitting
 
     if bool(count) == bool(names) or (count and more_names):
         raise click.UsageError("Give either --packages N or --for NAME...")
@@ -82,7 +82,7 @@ def split(
 @click.option("--force", is_flag=True, help="Replace FILE if it exists.")
 def pack(folder: Path, out: Path, force: bool) -> None:
     """Write a work package as one zip file, to send back."""
-    from projects.teams import splitting, travelling
+    from projects.teams.packages import splitting, travelling
 
     project = opened(folder)
     tell_what_leaves(project, splitting.parts())

@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 import click
 
-from projects.progress import Monitor
+from projects.system.progress import Monitor
 
 if TYPE_CHECKING:
-    from projects.privacy.contents import Parts
+    from projects.privacy.contents import Disclosures
     from projects.project import Project
 
 PATH = click.Path(path_type=Path, readable=False)
@@ -31,7 +31,7 @@ def tell_of_lost_work(folder: Path) -> None:
 
 def _back_up_afterwards(context: click.Context, _: object, folder: Path) -> Path:
     """If the command turns out to have written to the project, even one that then failed in part."""
-    from projects.store import files
+    from projects.store.database import files
 
     path = folder if folder.name == files.DATABASE_NAME else folder / files.DATABASE_NAME
     tell_of_lost_work(path.resolve().parent)
@@ -39,7 +39,7 @@ def _back_up_afterwards(context: click.Context, _: object, folder: Path) -> Path
 
     def back_up() -> None:
         if files.state(path) != before:
-            from projects.safety.backups import back_up_or_warn
+            from projects.store.database.backups import back_up_or_warn
 
             back_up_or_warn(path.resolve().parent, tell)
 
@@ -87,7 +87,7 @@ def tell(message: str) -> None:
         click.echo(message, err=True)
 
 
-def tell_what_leaves(project: "Project", parts: "Parts") -> None:
+def tell_what_leaves(project: "Project", parts: "Disclosures") -> None:
     from projects.privacy.contents import leaving
 
     tell(leaving(project, parts))

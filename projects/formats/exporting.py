@@ -1,17 +1,19 @@
 """Writing an export aside, so that the output is either whole or as it was."""
 
 import os
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
-from projects.formats.registry import Format
+from projects.formats.registry import EXPORTS, Format, format_named
 from projects.formats.reports import ExportReport
 from projects.formats.sets import Export
 from projects.outputs import refuse_protected
-from projects.portable import is_litter
-from projects.progress import Monitor
 from projects.project import Project
-from projects.scratch import scratch_folder
+from projects.system.portable import is_litter
+from projects.system.progress import Monitor
+from projects.system.scratch import scratch_folder
 from schema.errors import Refusal
 from schema.model import Model
 
@@ -84,3 +86,19 @@ def _swap(draft: Path, out: Path, old: Path) -> None:
     finally:
         if old.exists() and not out.exists():
             old.rename(out)
+
+
+def export_set(
+    project: Project,
+    out: str | Path,
+    format: str,
+    *,
+    force: bool = False,
+    everything: bool = False,
+    options: Mapping[str, Any] | None = None,
+    monitor: Monitor | None = None,
+) -> ExportReport:
+    """Writes the checked labels; with `everything`, also the unchecked ones, where the format can tell them apart."""
+    chosen = format_named(EXPORTS, format)
+    project = project.whole
+    return write_aside(project, Path(out), chosen, force, everything, monitor or Monitor(), chosen.options(options))

@@ -3,18 +3,17 @@
 from collections.abc import Iterable, Sequence
 
 from projects.adding import NewFile
-from projects.formats.sets import LabelledSet
-from projects.formats.tools.marks import labels_of
-from projects.privacy.mark import document_hash
+from projects.formats.sets import LabelledSet, labels_of
+from projects.pages.copy_mark import document_hash
 from projects.project import Project
-from schema.amounts import unmistakable
-from schema.conventions import shown_by
 from schema.fields import FieldDef, Schema
 from schema.geometry import Box
 from schema.labels import Label
-from schema.localising import locale_of
+from schema.locale.localising import locale_of
 from schema.normalise import BY_CONVENTION, own_rules, read
-from schema.stored import value_of
+from schema.text import unmistakable
+from schema.values.conventions import shown_by
+from schema.values.stored import value_of
 from schema.wording import plural, some
 from schema.words import PageWords, Word
 

@@ -9,7 +9,7 @@ from zipfile import ZipFile
 
 from projects import limits
 from projects.adding import files_under
-from projects.paths import LINK_OUT, is_inside
+from projects.system.paths import LINK_OUT, is_inside
 from schema.errors import Refusal
 
 _ZIP64_END = b"PK\x06\x06"

@@ -9,13 +9,13 @@ from typing import Any
 from projects.adding import NewFile
 from projects.formats.reports import ExportReport
 from projects.pages.source import Source
-from projects.progress import Monitor
 from projects.project import Project
 from projects.store.labels import Event
 from projects.store.set_words import GivenWords
+from projects.system.progress import Monitor
 from schema.documents import Document, WordsFrom
 from schema.fields import Schema
-from schema.labels import Truth
+from schema.labels import Label, Truth
 from schema.opinions import Opinion
 from schema.words import PageWords
 
@@ -91,3 +91,11 @@ class Export:
 
     def opinions(self, document: Document) -> Sequence[Opinion]:
         return self.project.opinions.of(document.id)
+
+
+def labels_of(truth: Truth) -> Iterator[tuple[str, int | None, str, Label]]:
+    """Each with its table, its row from 1, and its name."""
+    yield from (("", None, name, label) for name, label in truth.fields.items())
+    for table, entry in truth.tables.items():
+        for number, row in enumerate(entry.rows, 1):
+            yield from ((table, number, name, label) for name, label in row.cells.items())

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from projects.names.beside import Beside, PlaceOnly
 from projects.names.known import Catalogue, Known
-from projects.names.matching import Match, match_names, namesakes_note
-from projects.names.spelling import Spelling
+from projects.names.matching import NameMatch, match_names, namesakes_note
+from projects.names.spelling import WrittenName
 from projects.project import Project
 from schema.answers import Reading
 from schema.documents import Document
@@ -17,18 +17,18 @@ from schema.text import storable
 from schema.wording import plural, some
 
 
-class Named(NamedTuple):
+class AnsweredDocuments(NamedTuple):
     documents: dict[str, Known]
     """By the names as they are written. One that means no document is not among them."""
     notes: list[str]
 
 
-def answered_documents(names: Iterable[str], catalogue: Catalogue, path: Path) -> Named:
+def answered_documents(names: Iterable[str], catalogue: Catalogue, path: Path) -> AnsweredDocuments:
     """Matches the names in the answers at `path`. An unclear one is refused, since any score would be a guess."""
     return _clearly_named(match_names(names, catalogue, Beside(path if path.is_dir() else path.parent)), path)
 
 
-def _clearly_named(matches: dict[str, Match], path: Path) -> Named:
+def _clearly_named(matches: dict[str, NameMatch], path: Path) -> AnsweredDocuments:
     if unclear := [name for name, match in matches.items() if match.is_unclear]:
         more = f" So it is with {plural(len(unclear) - 1, 'more name')}." if unclear[1:] else ""
         raise Refusal(
@@ -38,7 +38,7 @@ def _clearly_named(matches: dict[str, Match], path: Path) -> Named:
     documents = {name: match.document for name, match in matches.items() if match.document}
     skipped = [f"{name} ({match.reason})" for name, match in matches.items() if match.reason]
     notes = [f"Skipped, though a document is called so: {some(skipped, 10)}."] if skipped else []
-    return Named(documents, notes + namesakes_note(matches))
+    return AnsweredDocuments(documents, notes + namesakes_note(matches))
 
 
 def refuse_answering_twice(documents: dict[str, Known], title: str) -> None:
@@ -50,7 +50,7 @@ def refuse_answering_twice(documents: dict[str, Known], title: str) -> None:
 
 def under_rows_names(readings: Mapping[str, Reading], rows: Iterable[str], path: Path) -> dict[str, Reading]:
     """Returns the answers at `path` by the names that a truth table has for them. The rest keep their own."""
-    catalogue = Catalogue(Known(row, paths=(row,) if Spelling.of(row).format else ()) for row in sorted(rows))
+    catalogue = Catalogue(Known(row, paths=(row,) if WrittenName.of(row).format else ()) for row in sorted(rows))
     documents = _clearly_named(match_names(readings, catalogue, PlaceOnly(path.parent)), path).documents
     refuse_answering_twice(documents, path.name)
     return {documents[name].name if name in documents else name: reading for name, reading in readings.items()}

@@ -7,12 +7,10 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from projects.formats.set_files import link_left_out, set_files
 from projects.limits import MAX_FILE_BYTES
-from projects.names.spelling import Spelling, name_key, parts_of
-from projects.paths import holds, is_inside
-from projects.privacy.mark import document_hash
-from schema.errors import Refusal
+from projects.names.spelling import WrittenName, name_key, parts_of
+from projects.pages.copy_mark import document_hash
+from projects.system.paths import holds, is_inside
 
 Index = dict[str, list[Path]]
 
@@ -32,11 +30,11 @@ class Beside:
 
     def called(self, written: str) -> list[Path]:
         """Returns the files in the folders and their subfolders that have the name's stem."""
-        return [file for file in self._near.get(Spelling.of(written).key, ()) if self.holds(file)]
+        return [file for file in self._near.get(WrittenName.of(written).key, ()) if self.holds(file)]
 
     def along(self, written: str) -> list[Path]:
         """Returns the deeper files to which the path, or an ending of it, leads."""
-        key, folders = Spelling.of(written).key, parts_of(written)[:-1]
+        key, folders = WrittenName.of(written).key, parts_of(written)[:-1]
         found: list[Path] = []
         for root in self.folders:
             for start in range(len(folders) - 1):
@@ -74,14 +72,14 @@ class Beside:
             entries = _entries(root)
             found += entries
             for entry in entries:
-                if not Spelling.of(entry.name).format and is_inside(root, entry):
+                if not WrittenName.of(entry.name).format and is_inside(root, entry):
                     found += _entries(entry)
         return self._index(found)
 
     def _index(self, files: Iterable[Path]) -> Index:
         index: Index = defaultdict(list)
         for file in files:
-            if (spelling := Spelling.of(file.name)).format:
+            if (spelling := WrittenName.of(file.name)).format:
                 index[name_key(spelling.stem)].append(file)
         return index
 
@@ -94,24 +92,6 @@ class PlaceOnly(Beside):
 
     def called(self, written: str) -> list[Path]:
         return []
-
-
-class BesideAndBelow(Beside):
-    """For a route that adds the documents which the project lacks."""
-
-    def further_down(self, written: str) -> list[Path]:
-        return self._everything.get(Spelling.of(written).key, [])
-
-    @cached_property
-    def _everything(self) -> Index:
-        failed: list[tuple[Path, str]] = []
-        try:
-            files = [file for root in self.folders for file in set_files(root, failed)]
-        except Refusal as refusal:  # the project's own documents can still be matched
-            self.hindrance = str(refusal)
-            return {}
-        self.hindrance = link_left_out(failed).strip()
-        return self._index(files)
 
 
 def _entries(folder: Path) -> list[Path]:

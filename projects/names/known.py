@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from projects.names.spelling import Spelling, name_key, parts_of
+from projects.names.spelling import WrittenName, name_key, parts_of
 from projects.project import Project
 
 _NUMBERED = re.compile(r"(.+)-([2-9]|[1-9][0-9]{1,8})")
@@ -30,7 +30,7 @@ class Called(NamedTuple):
     """One name that a document's file has had, or may have had."""
 
     document: Known
-    spelling: Spelling
+    spelling: WrittenName
     path: str = ""
 
 
@@ -56,14 +56,16 @@ class Catalogue:
         return cls(Known(name, digest, suffix, paths, (), removed) for name, digest, suffix, paths, removed in rows)
 
     def _add(self, document: Known) -> None:
-        called = [Called(document, Spelling.of(path), path) for path in document.paths]
+        called = [Called(document, WrittenName.of(path), path) for path in document.paths]
         stems = {each.spelling.key for each in called}
         own, plain = name_key(document.name), self._without_number(document.name)
         if plain and own not in stems:
             self.numbered.add(document.name)
         if document.name not in document.paths and stems.isdisjoint((own, plain)):
             # Nothing says what its file was called.
-            called += [Called(document, Spelling((), stem, document.suffix)) for stem in (document.name, plain) if stem]
+            called += [
+                Called(document, WrittenName((), stem, document.suffix)) for stem in (document.name, plain) if stem
+            ]
         for each in called:
             self._files[each.spelling.key].append(each)
             if (folders := each.spelling.folders) not in self.folders:
@@ -88,7 +90,7 @@ class Catalogue:
 
     def with_copy(self, written: str) -> Known | None:
         """Returns the document whose copy Truthdesk calls this, or whose hash it is."""
-        if document := self.by_hash.get(Spelling.of(written).stem.lower()):
+        if document := self.by_hash.get(WrittenName.of(written).stem.lower()):
             return document
         if written in self._exact:
             return None
@@ -99,5 +101,5 @@ class Catalogue:
 
     def has(self, written: str) -> bool:
         """Whether any document is called this, in whichever folder and format."""
-        stem = Spelling.of(written).stem
+        stem = WrittenName.of(written).stem
         return bool(self.named(written) or self.named(stem) or self.with_copy(written) or self.with_file_called(stem))

@@ -24,7 +24,7 @@ def parts_of(reference: str) -> list[str]:
     return [part for part in re.split(r"[/\\]", reference) if part][-2 * MAX_FOLDER_DEPTH :]
 
 
-class Spelling(NamedTuple):
+class WrittenName(NamedTuple):
     folders: tuple[str, ...]
     """Their keys, outermost first."""
     stem: str
@@ -33,7 +33,7 @@ class Spelling(NamedTuple):
     is_absolute: bool = False
 
     @classmethod
-    def of(cls, written: str | Path) -> "Spelling":
+    def of(cls, written: str | Path) -> "WrittenName":
         *outer, last = parts_of(str(written)) or [""]
         folders: list[str] = []
         for folder in outer:
@@ -51,7 +51,7 @@ class Spelling(NamedTuple):
     def key(self) -> str:
         return name_key(self.stem)
 
-    def may_be(self, other: "Spelling") -> bool:
+    def may_be(self, other: "WrittenName") -> bool:
         """Whether the two say nothing different about their folders and format."""
         if self.format and other.format and self.format != other.format:
             return False

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 from cv2.typing import RotatedRect
 
+from projects.ocr.models.record import model_path
 from projects.ocr.network import new_session, run
-from projects.ocr.record import model_path
 
 # The thresholds that the detector is published with.
 TEXT_PIXEL = 0.3

@@ -30,7 +30,7 @@ _AMOUNT = re.compile(r"\d[.,]\d\d|^\D{0,3}\d{2,8}\D{0,2}$")
 """With a mark, or by itself: a currency may have no decimals, and the mark may be what was lost."""
 
 
-class View(NamedTuple):
+class LineView(NamedTuple):
     """How a line is shown to the recogniser."""
 
     height: int
@@ -40,12 +40,12 @@ class View(NamedTuple):
     """The share of margin that is left off above and below."""
 
 
-QUICK = View(32, 0.85, 0.08)
+QUICK = LineView(32, 0.85, 0.08)
 """For 0.6 of the work."""
-QUICK_SHORT = View(32, 1.1, 0.08)
+QUICK_SHORT = LineView(32, 1.1, 0.08)
 """Most amounts stand alone, where room for narrow digits costs little."""
-CAREFUL = View(LINE_HEIGHT, 1, 0)
-WIDE = View(LINE_HEIGHT, 1.5, 0.08)
+CAREFUL = LineView(LINE_HEIGHT, 1, 0)
+WIDE = LineView(LINE_HEIGHT, 1.5, 0.08)
 
 
 class Character(NamedTuple):
@@ -56,7 +56,7 @@ class Character(NamedTuple):
     """It follows a digit at once, or fills several steps. One of two like digits is then lost with full confidence."""
 
 
-class Reading(NamedTuple):
+class LineReading(NamedTuple):
     characters: list[Character]
     strip: np.ndarray
     to_page: np.ndarray
@@ -68,7 +68,7 @@ class Reading(NamedTuple):
         return _confidence(self.characters)
 
 
-def read_line(recogniser: Recogniser, pixels: np.ndarray, corners: np.ndarray) -> Reading:
+def read_line(recogniser: Recogniser, pixels: np.ndarray, corners: np.ndarray) -> LineReading:
     """The characters of a line, however doubtful. `corners` run clockwise from the top left."""
     reading = _recognised(recogniser, pixels, corners)
     if np.linalg.norm(corners[3] - corners[0]) >= 1.5 * np.linalg.norm(corners[1] - corners[0]):
@@ -79,7 +79,7 @@ def read_line(recogniser: Recogniser, pixels: np.ndarray, corners: np.ndarray) -
     return reading
 
 
-def words_of(reading: Reading) -> list[tuple[str, np.ndarray, float]]:
+def words_of(reading: LineReading) -> list[tuple[str, np.ndarray, float]]:
     """Each word's text, four corners on the page, and confidence."""
     runs = groupby(reading.characters, key=lambda character: character.text.isspace())
     words = [list(run) for is_space, run in runs if not is_space]
@@ -136,13 +136,13 @@ def cut_out(pixels: np.ndarray, corners: np.ndarray) -> tuple[np.ndarray, np.nda
     return crop, strip, cv2.getPerspectiveTransform(_rectangle(0, 0, length, LINE_HEIGHT), corners)
 
 
-def _recognised(recogniser: Recogniser, pixels: np.ndarray, corners: np.ndarray) -> Reading:
+def _recognised(recogniser: Recogniser, pixels: np.ndarray, corners: np.ndarray) -> LineReading:
     crop, strip, to_page = cut_out(pixels, corners)
     readings = _readings(recogniser, crop, strip.shape[1])
     characters = _best(readings)
     if not any(_is_wide(character.text) for character in characters):
         characters = [character._replace(text=character.text.translate(NARROW)) for character in characters]
-    return Reading(characters, strip, to_page, tuple(_text(each).translate(NARROW) for each in readings))
+    return LineReading(characters, strip, to_page, tuple(_text(each).translate(NARROW) for each in readings))
 
 
 def _readings(recogniser: Recogniser, crop: np.ndarray, length: int) -> list[list[Character]]:
@@ -189,14 +189,14 @@ def _is_wide(text: str) -> bool:
     return unicodedata.east_asian_width(text[0]) == "W"
 
 
-def shown(crop: np.ndarray, length: float, view: View) -> np.ndarray:
+def shown(crop: np.ndarray, length: float, view: LineView) -> np.ndarray:
     trim = round(len(crop) * view.trim)
     crop = crop[trim : len(crop) - trim]
     size = max(2, round(length * view.width / STEP)) * STEP, view.height
     return cv2.resize(crop, size, interpolation=cv2.INTER_AREA if len(crop) > view.height else cv2.INTER_LINEAR)
 
 
-def _characters(recogniser: Recogniser, crop: np.ndarray, length: int, view: View) -> list[Character]:
+def _characters(recogniser: Recogniser, crop: np.ndarray, length: int, view: LineView) -> list[Character]:
     """Each with its place along a strip of that length."""
     scores = recogniser(shown(crop, length, view))
     best, stride = scores.argmax(axis=1).tolist(), length / len(scores)

@@ -6,15 +6,15 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
-from projects.ocr import notices, tesseract
-from projects.ocr.installed import Choice, Installed
-from projects.ocr.lines import Reading, read_line, words_of
+from projects.ocr.lines import LineReading, read_line, words_of
+from projects.ocr.models import notices, tesseract
+from projects.ocr.models.installed import Installed, InstalledRecogniser
+from projects.ocr.models.scripts import Script, Writing, scripts
 from projects.ocr.other_scripts import corners_of, read_stretches
 from projects.ocr.recogniser import recogniser
-from projects.ocr.scripts import Script, Writing, scripts
 from projects.ocr.spotter import IDEOGRAPHS, LATIN, OWN
-from projects.ocr.spotting import Line, look_at, word_by_word
-from projects.ocr.stretches import Stretch, page_scripts, stretches
+from projects.ocr.spotting import SpottedLine, look_at, word_by_word
+from projects.ocr.stretches import ScriptStretch, page_scripts, stretches
 from schema.errors import Refusal
 
 LEGIBLE = 0.5
@@ -30,20 +30,20 @@ Found = tuple[str, np.ndarray, float]
 
 
 @dataclass
-class Part:
+class LineStretch:
     """A line, or a stretch of it in one script."""
 
     line: int
     script: str
-    reading: Reading
+    reading: LineReading
     words: list[Found] = field(default_factory=list)
     unread: list[np.ndarray] = field(default_factory=list)
 
 
 class Mixed(NamedTuple):
-    parts: list[Part]
+    parts: list[LineStretch]
     """Line by line, from left to right."""
-    recognisers: list[Choice]
+    recognisers: list[InstalledRecogniser]
     notice: str
 
 
@@ -51,7 +51,9 @@ def read_mixed(pixels: np.ndarray, outlines: list[np.ndarray], writing: Writing)
     lines = [look_at(pixels, corners) for corners in outlines]
     present = page_scripts(lines, writing.script)
     if set(present) <= set(OWN):
-        return Mixed([Part(row, "", line.reading, words_of(line.reading)) for row, line in enumerate(lines)], [], "")
+        return Mixed(
+            [LineStretch(row, "", line.reading, words_of(line.reading)) for row, line in enumerate(lines)], [], ""
+        )
 
     parts = [part for number, line in enumerate(lines) for part in _parts(pixels, number, line, present)]
     installed, used, failures = Installed.now(), {}, []
@@ -74,26 +76,26 @@ def read_mixed(pixels: np.ndarray, outlines: list[np.ndarray], writing: Writing)
     return Mixed(parts, list(used.values()), " ".join([*failures, *notices.about(unread, used, installed, writing)]))
 
 
-def _parts(pixels: np.ndarray, number: int, line: Line, present: dict[str, float]) -> list[Part]:
+def _parts(pixels: np.ndarray, number: int, line: SpottedLine, present: dict[str, float]) -> list[LineStretch]:
     """What is in another script stays unread until a recogniser has read it."""
     usual = next((name for name, steps in present.items() if steps > sum(present.values()) / 2), LATIN)
     line = word_by_word(line, usual)
     found = stretches(line.likelihoods, present, line.reading.strip)
     if not any(stretch.script for stretch in found):
         if usual in OWN:  # a foreign name on an ordinary page casts no doubt on its other lines
-            return [Part(number, "", line.reading, words_of(line.reading))]
+            return [LineStretch(number, "", line.reading, words_of(line.reading))]
         return [_own_part(number, line.reading, present, BELIEVABLE)]
     parts = []
     for stretch in found:
         reading = _cut(line.reading, stretch)
         if stretch.script:
-            parts.append(Part(number, stretch.script, reading, unread=[corners_of(reading)]))
+            parts.append(LineStretch(number, stretch.script, reading, unread=[corners_of(reading)]))
         else:
             parts.append(_own_part(number, _read_alone(pixels, reading), present, SURE))
     return parts
 
 
-def _read_alone(pixels: np.ndarray, stretch: Reading) -> Reading:
+def _read_alone(pixels: np.ndarray, stretch: LineReading) -> LineReading:
     """Beside letters that it doesn't know, the bundled model drops and invents digits."""
     reading = read_line(recogniser(), pixels, corners_of(stretch))
     if reading.characters and reading.characters[0].text == ":":  # the end of the caption that was cut away
@@ -101,13 +103,13 @@ def _read_alone(pixels: np.ndarray, stretch: Reading) -> Reading:
     return reading
 
 
-def _own_part(number: int, reading: Reading, present: dict[str, float], least_confidence: float) -> Part:
+def _own_part(number: int, reading: LineReading, present: dict[str, float], least_confidence: float) -> LineStretch:
     """What the bundled model read on a page that has another script, whose signs it may take for ideographs."""
     is_lone_sign = sum(bool(_IDEOGRAPH.match(each.text)) for each in reading.characters) == 1
     if IDEOGRAPHS not in present and (is_lone_sign or reading.confidence < SURE):
         spaced = [each._replace(text=_IDEOGRAPH.sub(" ", each.text)) for each in reading.characters]
         reading = reading._replace(characters=spaced)
-    part, words = Part(number, "", reading), words_of(reading)
+    part, words = LineStretch(number, "", reading), words_of(reading)
     if not words and any(each.text.isalnum() for each in reading.characters):
         part.unread.append(corners_of(reading))
     for text, outline, confidence in words:
@@ -119,20 +121,20 @@ def _own_part(number: int, reading: Reading, present: dict[str, float], least_co
     return part
 
 
-def _cut(reading: Reading, stretch: Stretch) -> Reading:
+def _cut(reading: LineReading, stretch: ScriptStretch) -> LineReading:
     start, end = stretch.start, stretch.end
     characters = [each._replace(x=each.x - start) for each in reading.characters if start <= each.x < end]
     shift = np.array([[1, 0, start], [0, 1, 0], [0, 0, 1]])
-    return Reading(characters, reading.strip[:, start:end], reading.to_page @ shift)
+    return LineReading(characters, reading.strip[:, start:end], reading.to_page @ shift)
 
 
-def _is_doubted(part: Part) -> bool:
+def _is_doubted(part: LineStretch) -> bool:
     """The spotter can miss an odd typeface, so the locale's recogniser also gets what the bundled model stumbles on."""
     has_digits = any(regex.search(r"\d", text) for text, _, _ in part.words)
     return not (part.script or has_digits) and part.reading.confidence < SURE
 
 
-def _take(part: Part, reading: Reading, script: Script) -> None:
+def _take(part: LineStretch, reading: LineReading, script: Script) -> None:
     """Keeps the words of the other recogniser's reading that can be believed."""
     words = words_of(reading)
     if not part.script:

@@ -9,11 +9,11 @@ import numpy as np
 import regex
 from PIL import Image, ImageOps
 
-from projects.ocr import models, tesseract
-from projects.ocr.installed import Choice
-from projects.ocr.lines import Character, Reading, cut_out, read_line
+from projects.ocr.lines import Character, LineReading, cut_out, read_line
+from projects.ocr.models import rapid, tesseract
+from projects.ocr.models.installed import InstalledRecogniser
+from projects.ocr.models.scripts import Script
 from projects.ocr.recogniser import PublishedRecogniser
-from projects.ocr.scripts import Script
 from schema.words import Word
 
 HEADROOM = 0.08
@@ -22,27 +22,29 @@ MARGIN = 12
 _LEFT_TO_RIGHT = regex.compile(r"[\d\p{Latin}]+(?:[.,:/\u066b\u066c-][\d\p{Latin}]+)*|.")
 
 
-def read_stretches(choice: Choice, script: Script, pixels: np.ndarray, outlines: list[np.ndarray]) -> list[Reading]:
+def read_stretches(
+    choice: InstalledRecogniser, script: Script, pixels: np.ndarray, outlines: list[np.ndarray]
+) -> list[LineReading]:
     """In each reading, words run from left to right, and a word's letters in logical order."""
     outlines = [(corners + HEADROOM * (corners - corners[::-1])).astype(np.float32) for corners in outlines]
     if choice.engine == "Tesseract":
-        blanks = [Reading([], *cut_out(pixels, corners)[1:]) for corners in outlines]
+        blanks = [LineReading([], *cut_out(pixels, corners)[1:]) for corners in outlines]
         pictures = [_dark_on_light(each.strip) for each in blanks]
         found = tesseract.recognise_lines(pictures, choice.name, right_to_left=script.right_to_left)
         return [_with_words(blank, words) for blank, words in zip(blanks, found, strict=True)]
-    model = _model(models.model_file(choice.name), choice.version)
+    model = _model(rapid.model_file(choice.name), choice.version)
     readings = [read_line(model, pixels, corners) for corners in outlines]
     return [in_logical_order(each) for each in readings] if script.right_to_left else readings
 
 
-def corners_of(reading: Reading) -> np.ndarray:
+def corners_of(reading: LineReading) -> np.ndarray:
     """On the page, clockwise from the top left."""
     height, length = reading.strip.shape[:2]
     corners = np.array([[[0, 0], [length, 0], [length, height], [0, height]]], np.float32)
     return cv2.perspectiveTransform(corners, reading.to_page)[0]
 
 
-def in_logical_order(reading: Reading) -> Reading:
+def in_logical_order(reading: LineReading) -> LineReading:
     """A network names letters from left to right. In a word that runs the other way, only numbers and Latin do."""
     characters: list[Character] = []
     for _, run in groupby(reading.characters, key=lambda character: character.text.isspace()):
@@ -65,7 +67,7 @@ def _dark_on_light(strip: np.ndarray) -> Image.Image:
     return ImageOps.expand(Image.fromarray(grey), MARGIN, int(np.percentile(grey, 70)))
 
 
-def _with_words(stretch: Reading, words: list[Word]) -> Reading:
+def _with_words(stretch: LineReading, words: list[Word]) -> LineReading:
     """Tesseract's boxes are rough. With its letters spread over them, the ink gives better ones."""
     length = stretch.strip.shape[1]
     words = sorted(words, key=lambda word: word.box.centre[0])

@@ -8,7 +8,7 @@ from PIL import Image, ImageOps
 
 from projects.ocr.finding import is_blank, page_lines
 from projects.ocr.mixed import read_mixed
-from projects.ocr.scripts import ANY_WRITING, Writing
+from projects.ocr.models.scripts import ANY_WRITING, Writing
 from schema.geometry import Box
 from schema.words import PageWords, Word
 

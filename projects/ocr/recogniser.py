@@ -10,10 +10,10 @@ import cv2
 import numpy as np
 import onnxruntime
 
-from projects.home import home
+from projects.ocr.models.record import OCR_VERSION, model_hash, model_path
 from projects.ocr.network import CPU, new_session, outputs, run
-from projects.ocr.record import OCR_VERSION, model_hash, model_path
 from projects.ocr.spotter import TAPS, features_of
+from projects.system.home import home
 
 PUBLISHED_HEIGHT = 48
 

@@ -1,7 +1,7 @@
 """Telling which script each step along a line is in, from what the bundled recogniser saw there. For workers only.
 
 The recogniser is as sure of a Cyrillic г as of the r that it calls it, but its inner layers still tell them apart. Two
-small layers on top of those name the script. `tests/benchmarks/script_training.py` makes their weights.
+small layers on top of those name the script. `tests/benchmarks/support/script_training.py` makes their weights.
 """
 
 from functools import cache

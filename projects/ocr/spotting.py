@@ -6,9 +6,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from projects.ocr.lines import STEP, SURE_CHARACTER, Reading, read_line
+from projects.ocr.lines import STEP, SURE_CHARACTER, LineReading, read_line
+from projects.ocr.models.scripts import scripts
 from projects.ocr.recogniser import Watched, recogniser
-from projects.ocr.scripts import scripts
 from projects.ocr.spotter import BLANK, DIGITS, LATIN, OWN, spotter
 
 SUSPECT_STEPS = 3
@@ -24,8 +24,8 @@ ALONE = 0.75
 """What that look counts for, beside the look at the whole line."""
 
 
-class Line(NamedTuple):
-    reading: Reading
+class SpottedLine(NamedTuple):
+    reading: LineReading
     """By the bundled model."""
     likelihoods: np.ndarray
     """Of each of the spotter's kinds, at each of some even steps along the reading's strip."""
@@ -49,7 +49,7 @@ class Line(NamedTuple):
         return "".join(each.text for each in self.reading.characters if start <= each.x < end).replace(" ", "")
 
 
-def look_at(pixels: np.ndarray, corners: np.ndarray) -> Line:
+def look_at(pixels: np.ndarray, corners: np.ndarray) -> SpottedLine:
     """The spotter judges by what the recogniser saw anyway, so an ordinary line costs next to nothing more."""
     watched = Watched(recogniser())
     reading = read_line(watched, pixels, corners)
@@ -61,10 +61,10 @@ def look_at(pixels: np.ndarray, corners: np.ndarray) -> Line:
     likelihoods[:, len(OWN) :] *= _odds_by_reading(reading, len(scores))[:, None]
     likelihoods /= likelihoods.sum(axis=1, keepdims=True)
     upside_down = np.average(scores[:, -1], weights=likelihoods[:, 1:].sum(axis=1) + 1e-6)
-    return Line(reading, likelihoods, float(1 - np.tanh(upside_down / 2)) / 2)
+    return SpottedLine(reading, likelihoods, float(1 - np.tanh(upside_down / 2)) / 2)
 
 
-def word_by_word(line: Line, usual: str) -> Line:
+def word_by_word(line: SpottedLine, usual: str) -> SpottedLine:
     """For a page that has another script. `usual` is the script of most of its letters.
 
     Such letters colour what the recogniser sees in the Latin beside them, so a disputed word is looked at alone.
@@ -98,7 +98,7 @@ def _foreign_share(likelihoods: np.ndarray) -> float:
     return float(likelihoods[:, len(OWN) :].sum() / max(1, likelihoods[:, 1:].sum()))
 
 
-def _odds_by_reading(reading: Reading, steps: int) -> np.ndarray:
+def _odds_by_reading(reading: LineReading, steps: int) -> np.ndarray:
     """What the characters that the bundled model is sure of say, at each step, for another script."""
     height, length = reading.strip.shape[:2]
     sure = [each for each in reading.characters if each.confidence >= SURE_CHARACTER and not each.text.isspace()]

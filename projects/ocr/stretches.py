@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from projects.ocr.lines import gap_between, ink_of
-from projects.ocr.scripts import scripts
+from projects.ocr.models.scripts import scripts
 from projects.ocr.spotter import BLANK, DIGITS, IDEOGRAPHS, LATIN, OWN, spotter
-from projects.ocr.spotting import Line
+from projects.ocr.spotting import SpottedLine
 
 # Lengths are in steps, of which a line's height holds six and a letter takes two or three.
 SURE = 0.95
@@ -24,7 +24,7 @@ CHANGE_AT_SPACE, CHANGE_AT_DIGIT, CHANGE_IN_WORD = 1.5, 5.0, 14.0
 """The evidence, as log odds, that it takes to change script."""
 
 
-class Stretch(NamedTuple):
+class ScriptStretch(NamedTuple):
     script: str
     """Empty for what the bundled model reads."""
     start: int
@@ -32,7 +32,7 @@ class Stretch(NamedTuple):
     """In pixels along the line's strip."""
 
 
-def page_scripts(lines: list[Line], expected: str) -> dict[str, float]:
+def page_scripts(lines: list[SpottedLine], expected: str) -> dict[str, float]:
     """How many steps are in each script that the page has, with Latin always among them.
 
     The script that the locale expects needs no evidence, unless the page is seen to be in another.
@@ -58,7 +58,7 @@ def page_scripts(lines: list[Line], expected: str) -> dict[str, float]:
     return {kind: float(steps[kinds.index(kind)]) / shares.get(kind, 1) for kind in (LATIN, *found)}
 
 
-def _surely_foreign(line: Line) -> np.ndarray:
+def _surely_foreign(line: SpottedLine) -> np.ndarray:
     """Those steps' likelihoods. A smudge within a Latin word doesn't count."""
     is_sure = line.likelihoods[:, len(OWN) :].sum(axis=1) > SURE
     if is_sure.any():
@@ -69,7 +69,7 @@ def _surely_foreign(line: Line) -> np.ndarray:
     return line.likelihoods[is_sure]
 
 
-def stretches(likelihoods: np.ndarray, present: dict[str, float], strip: np.ndarray) -> list[Stretch]:
+def stretches(likelihoods: np.ndarray, present: dict[str, float], strip: np.ndarray) -> list[ScriptStretch]:
     """From left to right. `present` is as `page_scripts` gives it."""
     kinds, states = spotter().kinds, [DIGITS, *present]
     commonest = max(present.values())
@@ -85,12 +85,12 @@ def stretches(likelihoods: np.ndarray, present: dict[str, float], strip: np.ndar
     runs = [(name, list(steps)) for name, steps in groupby(range(len(names)), key=names.__getitem__)]
     stride, inked = len(ink) / len(names), blank < 0.5
     written = [(name, steps) for name, all_steps in runs if (steps := [step for step in all_steps if inked[step]])]
-    found: list[Stretch] = []
+    found: list[ScriptStretch] = []
     for (name, before), (following, after) in pairwise(written):
         if name != following:
             cut = gap_between(ink, max(0, before[-1] - 0.5) * stride, (after[0] + 1.5) * stride)
-            found.append(Stretch(name, found[-1].end if found else 0, cut))
-    found.append(Stretch(written[-1][0] if written else "", found[-1].end if found else 0, len(ink)))
+            found.append(ScriptStretch(name, found[-1].end if found else 0, cut))
+    found.append(ScriptStretch(written[-1][0] if written else "", found[-1].end if found else 0, len(ink)))
     return [stretch for stretch in found if stretch.end > stretch.start]
 
 

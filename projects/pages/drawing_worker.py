@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from projects.workers import Workers
+from projects.system.workers import Workers
 
 _started: list[Workers] = []
 

@@ -11,7 +11,7 @@ from typing import IO
 from PIL import ExifTags, Image, ImageOps, TiffImagePlugin, UnidentifiedImageError
 
 from projects.limits import check_pixels
-from projects.worker_loan import clear_after_loan
+from projects.system.worker_loan import clear_after_loan
 from schema.errors import Refusal
 
 SUFFIXES = {"JPEG": ".jpg", "MPO": ".jpg", "PNG": ".png", "TIFF": ".tiff", "WEBP": ".webp", "HEIF": ".heic"}

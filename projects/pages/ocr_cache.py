@@ -3,9 +3,9 @@
 import hashlib
 from pathlib import Path
 
-from projects.ocr.installed import Installed
-from projects.ocr.record import OCR_VERSION
-from projects.ocr.scripts import writing_of
+from projects.ocr.models.installed import Installed
+from projects.ocr.models.record import OCR_VERSION
+from projects.ocr.models.scripts import writing_of
 from projects.pages import word_cache
 from projects.pages.source import Source
 from schema.words import PageWords

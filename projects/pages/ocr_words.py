@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from projects.ocr.scripts import writing_of
+from projects.ocr.models.scripts import writing_of
 from projects.pages import ocr_cache, word_cache
 from projects.pages.source import Source
 from schema.geometry import Box

@@ -10,7 +10,7 @@ import pymupdf
 from PIL import Image
 
 from projects.pages.source import NeedsPassword, Source
-from projects.worker_loan import clear_after_loan
+from projects.system.worker_loan import clear_after_loan
 from schema.errors import Refusal
 from schema.geometry import Box
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from projects.ocr.scripts import writing_of
+from projects.ocr.models.scripts import writing_of
 from projects.pages import ocr_cache
 from projects.pages.ocr_words import DEFAULT_DPI
 from projects.pages.source import Source

@@ -71,12 +71,12 @@ def _has_end_mark(path: Path) -> bool:
 def _pdf_type(document: Any, groups: list[list[int]]) -> DocumentType:
     """Reads a few of each group of pages with like resources, which finds one scan among hundreds of others."""
     from projects.pages.layer.scans import is_scan
-    from projects.pages.layer.sheet import Sheet
+    from projects.pages.layer.sheet import PdfPage
 
     scanned = digital = False
     for numbers in groups:
         for number in numbers[:: -(-len(numbers) // SAMPLED_PAGES)]:
-            sheet = Sheet(document[number])
+            sheet = PdfPage(document[number])
             if is_scan(sheet):
                 scanned = True
             elif sheet.contents.spans:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from projects.document_files import require_intact
+from projects.pages.document_files import require_intact
 from schema.documents import Page
 from schema.errors import Refusal
 

@@ -11,8 +11,8 @@ import numpy as np
 from PIL import Image
 
 from projects.ocr import finding, reading
-from projects.ocr.lines import Reading, words_of
-from projects.ocr.scripts import Writing
+from projects.ocr.lines import LineReading, words_of
+from projects.ocr.models.scripts import Writing
 from projects.ocr.spotting import look_at
 from projects.pages.paper import evenly_lit, paper_corners
 from projects.pages.render import turned
@@ -149,7 +149,7 @@ def _lead(pixels: np.ndarray, corners: np.ndarray) -> float:
     return _legibility(one.reading) - _legibility(other.reading)
 
 
-def _legibility(line: Reading) -> float:
+def _legibility(line: LineReading) -> float:
     words = words_of(line)
     return sum(len(text) * confidence for text, _, confidence in words) / max(1, sum(len(word[0]) for word in words))
 

@@ -8,7 +8,7 @@ from schema.wording import plural, some
 HEADING = "What will leave the project:"
 
 
-class Part(Enum):
+class Disclosure(Enum):
     NAMES = "The documents' names"
     FILES = "The documents, with all that their pages hold, but without metadata such as a GPS position or an author"
     CROPS = "Pictures of the pages where a reader failed"
@@ -24,18 +24,18 @@ class Part(Enum):
     SCORES = "The runs' names and scores"
 
 
-Parts = tuple[Part, ...]
+Disclosures = tuple[Disclosure, ...]
 
 
-def with_unchecked(parts: Parts) -> Parts:
-    return tuple(Part.LABELS if part is Part.CHECKED else part for part in parts)
+def with_unchecked(parts: Disclosures) -> Disclosures:
+    return tuple(Disclosure.LABELS if part is Disclosure.CHECKED else part for part in parts)
 
 
-def leaving(project: Project, parts: Parts) -> str:
+def leaving(project: Project, parts: Disclosures) -> str:
     lines = [HEADING]
     for part in parts:
         lines.append(f"• {part.value}")
-        if part is Part.FILES and (locked := project.documents.locked()):
+        if part is Disclosure.FILES and (locked := project.documents.locked()):
             names = f"{plural(len(locked), 'locked PDF')} here: {some(locked, 3)}"
             lines.append(f"• Locked PDFs as unlocked copies, which anyone can open, and no password ({names})")
     return "\n".join(lines)

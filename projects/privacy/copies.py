@@ -6,9 +6,9 @@ from pathlib import Path
 from PIL import ExifTags, Image
 
 from projects.pages import images
+from projects.pages.copy_mark import marked
 from projects.pages.source import Source
 from projects.privacy.boxes import clean_heic
-from projects.privacy.mark import marked
 from projects.privacy.pictures import clean_jpeg, clean_png, clean_webp
 from projects.privacy.tiff import clean_tiff
 from schema.errors import Refusal

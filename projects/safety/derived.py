@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 
-from projects.progress import Monitor
 from projects.store import summaries
-from projects.store.database import Database
+from projects.store.database.connections import Database
+from projects.system.progress import Monitor
 
 _TALLIES = {
     "totals": "SELECT status, count(*), sum(page_count) FROM documents GROUP BY status",

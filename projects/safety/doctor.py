@@ -6,14 +6,15 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from projects.document_files import is_intact
-from projects.progress import Monitor
+from projects.pages.document_files import is_intact
 from projects.project import Project
-from projects.safety import backups, derived
-from projects.safety.findings import REPAIR, RESTORE, Examination, Finding
-from projects.store import faults, files, summaries
-from projects.store.faults import Damaged
+from projects.safety import derived
+from projects.safety.findings import REPAIR, RESTORE, Diagnosis, Examination
+from projects.store import summaries
+from projects.store.database import backups, faults, files
+from projects.store.database.faults import Damaged
 from projects.store.set_words import GivenWords
+from projects.system.progress import Monitor
 from schema.answers import Reading
 from schema.fields import Schema
 from schema.labels import Entry, Label, Row, TableLabel, counts
@@ -59,7 +60,7 @@ def examine(folder: str | Path, *, repair: bool = False, monitor: Monitor | None
             with project.passing_copy(monitor) as copy:
                 after = _Doctor(copy, monitor).examine()
     except Damaged as damage:
-        return Examination([Finding("database", "The database can't be opened", _way_back(folder), [damage.cause])])
+        return Examination([Diagnosis("database", "The database can't be opened", _way_back(folder), [damage.cause])])
     left = {finding.check for finding in after.findings}
     after.repaired = [finding for finding in before.findings if finding.repairable and finding.check not in left]
     return after
@@ -104,7 +105,7 @@ class _Doctor:
 
     def _add(self, check: str, what: str, fix: str, items: Iterable[str], *, problem: bool = True) -> None:
         if items := list(items):
-            self._found.findings.append(Finding(check, what, fix, items, problem))
+            self._found.findings.append(Diagnosis(check, what, fix, items, problem))
 
     def _pages_are_sound(self) -> bool:
         flaws = backups.flaws(self._database.connection, self._monitor)

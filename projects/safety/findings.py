@@ -10,7 +10,7 @@ RESTORE = "Restore a backup: `truthdesk backups` and `truthdesk restore`, or Fil
 
 
 @dataclass(frozen=True)
-class Finding:
+class Diagnosis:
     check: str
     what: str
     fix: str
@@ -33,8 +33,8 @@ class Finding:
 
 @dataclass
 class Examination:
-    findings: list[Finding] = field(default_factory=list)
-    repaired: list[Finding] = field(default_factory=list)
+    findings: list[Diagnosis] = field(default_factory=list)
+    repaired: list[Diagnosis] = field(default_factory=list)
     counts: dict[str, int] = field(default_factory=dict)
     """How many of each thing were looked at, by its noun."""
 

@@ -10,9 +10,9 @@ from importlib.metadata import PackageNotFoundError, version
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
-from projects.home import home
+from projects.system.api_keys import HIDDEN, hide, refuse_keys
+from projects.system.home import home
 from schema.errors import Refusal
-from schema.keys import HIDDEN, hide, refuse_keys
 
 MOST_BYTES = 1024**2
 _OLDER_LOGS = 3

@@ -6,29 +6,17 @@ from contextlib import closing, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-from projects.progress import Monitor
 from projects.project import Project
-from projects.safety import backups
 from projects.safety.recent_edits import Edits
-from projects.safety.upgrading import upgrade
-from projects.store import ancestry, files
-from projects.store.database import RESTORED, Database
-from projects.store.files import BACKUPS_NAME, DATABASE_NAME
+from projects.store.database import ancestry, backups, files
+from projects.store.database.connections import RESTORED, Database
+from projects.store.database.files import BACKUPS_NAME, DATABASE_NAME
+from projects.store.upgrades import upgrading
+from projects.store.upgrades.upgrading import upgrade
+from projects.system.progress import Monitor
 from schema.errors import Refusal
 
 RECOVER = "recover"
-
-
-def keep_moved(database: Database) -> None:
-    """Before closing a database that has lost its name, since only the open connection can still read it."""
-    folder = database.path.parent
-    if not folder.is_dir() or not database.is_open:
-        return
-    with suppress(Refusal, sqlite3.Error), backups.alone(folder, wait=10):
-        draft = backups.draft_in(folder, "moved")
-        database.copy_to(draft, Monitor())
-        if (mark := ancestry.mark_on_disk(draft)) and not backups.is_kept(folder, mark):
-            backups.publish(folder, draft, "replaced", Monitor())
 
 
 def keep_overwritten(database: Database, edits: Edits) -> int:
@@ -45,7 +33,7 @@ def keep_overwritten(database: Database, edits: Edits) -> int:
                 other.database.copy_to(draft, Monitor())
         with closing(files.connect(draft, "mode=rw")) as copy:
             upgrade(copy, folder)
-        with Project(folder, Database(draft)) as rebuilt, rebuilt.database.transaction():
+        with Project(folder, Database(draft, upgrading)) as rebuilt, rebuilt.database.transaction():
             lost = _edit_again(rebuilt, edits)
             ancestry.supersede(rebuilt.database.connection, seen)
         backups.publish(folder, draft, "replaced", Monitor())

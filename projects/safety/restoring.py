@@ -7,15 +7,15 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from uuid import uuid4
 
-from projects.progress import Monitor
-from projects.safety import backups, steps
-from projects.safety.backups import Backup
-from projects.safety.upgrading import upgrade
-from projects.store import ancestry, database, faults, files
-from projects.store.faults import Damaged, Fault
-from projects.store.files import DATABASE_NAME
-from projects.store.format_version import FORMAT_VERSION
-from projects.store.turns import patiently
+from projects.safety import steps
+from projects.store.database import ancestry, backups, connections, faults, files
+from projects.store.database.backups import Backup
+from projects.store.database.faults import Damaged, Fault
+from projects.store.database.files import DATABASE_NAME
+from projects.store.database.format_version import FORMAT_VERSION
+from projects.store.database.turns import patiently
+from projects.store.upgrades.upgrading import upgrade
+from projects.system.progress import Monitor
 from schema.errors import Refusal
 
 LATEST = "latest"
@@ -114,7 +114,7 @@ def _mark(folder: Path, staged: Path, seen: int | None) -> None:
     """So that no state from before the restore can be taken for one after it, or for work that a swap lost."""
     with closing(files.connect(staged, "mode=rw")) as copy, copy:
         copy.execute("DELETE FROM settings WHERE key = ?", [backups.RECORD])
-        copy.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", [database.RESTORED, uuid4().hex])
+        copy.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", [connections.RESTORED, uuid4().hex])
         copy.execute("UPDATE settings SET value = max(value, ?) WHERE key = 'revision'", [seen or 0])
         for mark in filter(None, map(Backup.mark, backups.listed(folder))):
             ancestry.supersede(copy, mark)
@@ -143,7 +143,7 @@ def _lock(live: sqlite3.Connection) -> bool:
         live.execute("BEGIN EXCLUSIVE")
 
     try:
-        patiently(begin, database.BUSY_SECONDS)
+        patiently(begin, connections.BUSY_SECONDS)
     except sqlite3.OperationalError as error:
         if faults.code(error) != sqlite3.SQLITE_BUSY:
             raise

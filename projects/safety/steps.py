@@ -5,13 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from projects.progress import Monitor
 from projects.project import Project
-from projects.safety import backups
-from projects.safety.backups import Backup
-from projects.safety.thinning import STEPS, Step
-from projects.store import files
-from projects.store.faults import Fault
+from projects.store.database import backups, files
+from projects.store.database.backups import Backup
+from projects.store.database.faults import Fault
+from projects.store.database.thinning import STEPS, Step
+from projects.system.progress import Monitor
 
 
 @contextmanager

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from projects.store.database import Database
+from projects.store.database.connections import Database
 from schema.answers import Reading
-from schema.unasked import ALL_ASKED, Unasked
+from schema.values.unasked import ALL_ASKED, Unasked
 
 _ADDITIONS = """
 SELECT name, column_name, schema_id FROM additions JOIN fields ON fields.id = field_id WHERE role != 'removed'

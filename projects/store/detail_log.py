@@ -5,7 +5,7 @@ from uuid import uuid4
 
 from pydantic import Field
 
-from projects.store.database import Database
+from projects.store.database.connections import Database
 from schema.documents import Document, DocumentType, WordsFrom
 from schema.model import Model
 

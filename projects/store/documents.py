@@ -8,16 +8,16 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from projects.store import detail_log, summaries
-from projects.store.database import Database
-from projects.store.finding import EVERY_DOCUMENT, Filter, Finder
-from projects.store.listing import Listing
+from projects.store.database.connections import Database
+from projects.store.finding import EVERY_DOCUMENT, DocumentFinder, Filter
+from projects.store.listing import DocumentListing
 from schema.documents import Document, DocumentType, Page, Progress, WordsFrom
 from schema.errors import Refusal
 from schema.locales import locale_named
 from schema.model import now
 from schema.text import storable
 
-__all__ = ["EVERY_DOCUMENT", "Counts", "Documents", "Filter"]
+__all__ = ["EVERY_DOCUMENT", "DocumentCounts", "Documents", "Filter"]
 
 _SELECT = """
 SELECT id, name, hash, suffix, type, pages, password, locale, checked, total, status,
@@ -34,7 +34,7 @@ SELECT tag FROM found WHERE tag NOT NULL LIMIT ?
 """
 
 
-class Counts(NamedTuple):
+class DocumentCounts(NamedTuple):
     documents: int
     checked: int
 
@@ -71,15 +71,15 @@ class Documents:
 
     def ids(self, wanted: Filter = EVERY_DOCUMENT) -> list[int]:
         """All the documents that pass the filter, in the order in which they were added. See also `listing`."""
-        return Finder(self._database, wanted).everything()
+        return DocumentFinder(self._database, wanted).everything()
 
-    def listing(self, wanted: Filter = EVERY_DOCUMENT, first: Sequence[int] = ()) -> Listing:
+    def listing(self, wanted: Filter = EVERY_DOCUMENT, first: Sequence[int] = ()) -> DocumentListing:
         """Like `ids`, but fetched as it is looked at. Those of `first` that pass the filter lead it."""
-        return Listing(Finder(self._database, wanted), first)
+        return DocumentListing(DocumentFinder(self._database, wanted), first)
 
-    def counts(self) -> Counts:
+    def counts(self) -> DocumentCounts:
         by_status = dict(self._database.execute("SELECT status, documents FROM totals WHERE status != 'removed'"))
-        return Counts(sum(by_status.values()), by_status.get("checked", 0))
+        return DocumentCounts(sum(by_status.values()), by_status.get("checked", 0))
 
     def has_pdfs(self) -> bool:
         """By the documents' types, which have an index."""

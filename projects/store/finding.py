@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from projects.store.covering import covered_in
-from projects.store.database import Database
+from projects.store.database.connections import Database
+from projects.store.database.covering import covered_in
 from projects.store.summaries import ROW_BITS
 from schema.documents import DocumentType, Status
 
@@ -34,7 +34,7 @@ class Filter:
 EVERY_DOCUMENT = Filter()
 
 
-class Finder:
+class DocumentFinder:
     def __init__(self, database: Database, wanted: Filter) -> None:
         self._database, self.wanted = database, wanted
         text = wanted.text.strip().replace("\0", " ")

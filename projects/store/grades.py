@@ -4,9 +4,9 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from projects.store.database import Database
+from projects.store.database.connections import Database
+from projects.system.api_keys import refuse_keys
 from schema.errors import Refusal
-from schema.keys import refuse_keys
 
 LONGEST_RUBRIC = 20_000
 

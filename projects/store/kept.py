@@ -2,13 +2,12 @@
 
 from hashlib import sha256
 
-from projects.store.database import Database
+from projects.store.database.connections import Database
 from schema.errors import Refusal
-from schema.labels import Label
-from schema.sheet import Slot
+from schema.labels import Label, Slot
 
 
-class Kept:
+class KeptLabels:
     """A label stays kept until its value, state or places change. A check, or renaming its field, is no change."""
 
     def __init__(self, database: Database) -> None:

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from projects.store import summaries
-from projects.store.database import Database
+from projects.store.database.connections import Database
 from projects.store.people import People
 from projects.store.table_rows import Key, TableRows, head, rows_of, steps
 from schema.errors import Refusal

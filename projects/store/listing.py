@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby
 
-from projects.store.finding import BLOCK, Finder
+from projects.store.finding import BLOCK, DocumentFinder
 
 _LEADING = -1
 """The block of those that are put first."""
@@ -12,14 +12,14 @@ _CANDIDATES = 2 * BLOCK
 _SCREENFUL = 64
 
 
-class Listing:
+class DocumentListing:
     """Ids by row. A block stays as it was when fetched, so a document doesn't leave the list by being edited.
 
     The rows of a filter by status, type or tag are counted from the start. Those of a search grow with each call of
     `count_more`. `first`, `before` and `after` are right in either case, as they fetch what they need.
     """
 
-    def __init__(self, finder: Finder, first: Sequence[int] = ()) -> None:
+    def __init__(self, finder: DocumentFinder, first: Sequence[int] = ()) -> None:
         self._finder, self.wanted = finder, finder.wanted
         tallies, leading = finder.tallies(), finder.among(first)
         self._leading = {key: row for row, key in enumerate(leading)}
@@ -61,7 +61,7 @@ class Listing:
         if self._uncounted:
             self._scan(self._uncounted[0], self._uncounted[-1])
 
-    def expect_sizes_of(self, earlier: "Listing") -> None:
+    def expect_sizes_of(self, earlier: "DocumentListing") -> None:
         """Until it is counted, so that a search that is made again keeps its length and its place."""
         self._sizes |= {block: earlier._sizes.get(block, 0) for block in self._uncounted}
         self._add_up()

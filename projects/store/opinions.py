@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from projects.store.database import Database
+from projects.store.database.connections import Database
 from projects.store.labels import entry_of
 from schema.errors import Refusal
 from schema.labels import Entry, Label, TableLabel

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
 
-from projects.store.database import Database
+from projects.store.database.connections import Database
 
 # The names are gathered in SQL, so that documents which fared alike give the same text.
 _PEOPLE = """

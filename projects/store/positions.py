@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from schema.splices import splices
+from schema.values.splices import splices
 
 _DIGITS = 8
 _STEP = 16**4
 
 
-class Change(NamedTuple):
+class PositionChange(NamedTuple):
     positions: list[str]
     """Of the new version's rows."""
     gone: list[str]
@@ -17,8 +17,8 @@ class Change(NamedTuple):
     """Each position with its row's index in the new version. A row that replaces another has its position."""
 
 
-def change(positions: Sequence[str], old: Sequence[bytes], new: Sequence[bytes]) -> Change:
-    result, done = Change([], [], []), 0
+def change(positions: Sequence[str], old: Sequence[bytes], new: Sequence[bytes]) -> PositionChange:
+    result, done = PositionChange([], [], []), 0
     for splice in splices(old, new):
         result.positions.extend(positions[done : splice.old.start])
         done = splice.old.stop

@@ -4,14 +4,14 @@ import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from projects.store.database import Database
+from projects.store.database.connections import Database
+from projects.system.api_keys import refuse_keys
 from schema.answers import Reading
 from schema.errors import Refusal
-from schema.keys import refuse_keys
 from schema.limits import STORED
 from schema.model import now
-from schema.renames import Renames
 from schema.runs import FIRST, Request, Round, Run, Setup
+from schema.values.renames import Renames
 
 _LIVE = "document_id NOT IN (SELECT id FROM documents WHERE status = 'removed')"
 _FIRST = "(repeat = 1 AND sweep = 0)"

@@ -8,17 +8,17 @@ from pydantic import ValidationError
 
 from projects.store import summaries
 from projects.store.asked import Addition, Additions
-from projects.store.database import Database
+from projects.store.database.connections import Database
 from projects.store.labels import CHANGE_COLUMNS, FOLLOW_SCHEMA, Labels, entry_of
 from projects.store.opinions import Opinions
 from projects.store.runs import Runs
-from schema.carrying import Definition, carried, is_read_alike
 from schema.errors import Refusal, explain
 from schema.fields import Schema, TableDef
 from schema.labels import Entry, Label, TableLabel
 from schema.limits import STORED
 from schema.model import now
-from schema.renames import Renames
+from schema.values.carrying import Definition, carried, is_read_alike
+from schema.values.renames import Renames
 
 NO_RENAMES = Renames()
 

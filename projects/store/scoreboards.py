@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from projects.store.database import Database
+from projects.store.database.connections import Database
 from schema.model import now
 
 

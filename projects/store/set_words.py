@@ -1,6 +1,6 @@
 """The words that came with an imported set. Its metric is defined on them, so they are truth and not cache."""
 
-from projects.store.database import Database
+from projects.store.database.connections import Database
 from schema.model import Model
 from schema.words import Word
 

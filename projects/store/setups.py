@@ -1,8 +1,8 @@
 """The setups and prompts that a project keeps, by name."""
 
-from projects.store.database import Database
+from projects.store.database.connections import Database
+from projects.system.api_keys import refuse_keys
 from schema.errors import Refusal
-from schema.keys import refuse_keys
 from schema.limits import STORED
 from schema.runs import Setup
 

@@ -4,7 +4,7 @@ import json
 import sqlite3
 from collections.abc import Sequence
 
-from projects.store.database import Database
+from projects.store.database.connections import Database
 
 ROW_BITS = 32
 """Part of the format: a document's text has the rowid `id << ROW_BITS` in `search`, and its rows' texts follow."""

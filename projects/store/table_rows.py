@@ -14,9 +14,9 @@ from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 from projects.store import positions, summaries
-from projects.store.database import Database
+from projects.store.database.connections import Database
 from schema.labels import Entry, Row, TableLabel
-from schema.splices import Written
+from schema.values.splices import SerialisedRows
 
 Connection = Database | sqlite3.Connection
 Key = tuple[int, int]
@@ -36,9 +36,9 @@ ON CONFLICT (document_id, field_id, position) DO UPDATE SET body = excluded.body
 """
 
 
-class Version(NamedTuple):
+class StoredTable(NamedTuple):
     positions: Sequence[str] = ()
-    written: Written = Written()
+    written: SerialisedRows = SerialisedRows()
     """It has no rows, only their texts, until somebody has asked for them."""
     is_read: bool = False
     """Whether those rows came from their texts, and not from whoever saved them."""
@@ -65,18 +65,18 @@ class TableRows:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._parsed: WeakValueDictionary[bytes, Row] = WeakValueDictionary()
-        self._kept: OrderedDict[tuple[str, Key], Version] = OrderedDict()
+        self._kept: OrderedDict[tuple[str, Key], StoredTable] = OrderedDict()
         """The versions last used."""
         self._lock = threading.Lock()
 
-    def fetch(self, key: Key) -> Version:
+    def fetch(self, key: Key) -> StoredTable:
         """Gets today's texts. It belongs in a snapshot, and `read` after that, since saves wait for a snapshot."""
         return self._standing("table_rows", key)
 
-    def read(self, key: Key, version: Version) -> tuple[Row, ...]:
+    def read(self, key: Key, version: StoredTable) -> tuple[Row, ...]:
         if not version.is_read:
             texts = version.written.texts
-            version = version._replace(written=Written(tuple(map(self._row, texts)), texts), is_read=True)
+            version = version._replace(written=SerialisedRows(tuple(map(self._row, texts)), texts), is_read=True)
             self._keep("table_rows", key, version)
         return tuple(version.written.rows)
 
@@ -91,20 +91,20 @@ class TableRows:
                 self._parsed[written.texts[at]] = rows[at]
         put(self._database, key, change, written.texts)
         yield
-        self._keep("table_rows", key, Version(change.positions, written, event=self._last_event(key)))
+        self._keep("table_rows", key, StoredTable(change.positions, written, event=self._last_event(key)))
 
     def put_back(self, key: Key, rows: Sequence[Row]) -> None:
         """Replaces rows that are damaged."""
         self._database.execute(f"DELETE FROM search WHERE rowid IN (SELECT id FROM table_rows WHERE {_OF_KEY})", key)
         self._database.execute(f"DELETE FROM table_rows WHERE {_OF_KEY}", key)
-        texts = Written().followed_by(rows).texts
+        texts = SerialisedRows().followed_by(rows).texts
         put(self._database, key, positions.change((), (), texts), texts)
         self._kept.pop(("table_rows", key), None)
 
-    def last_recorded(self, key: Key) -> Version:
+    def last_recorded(self, key: Key) -> StoredTable:
         return self._standing("history_rows", key)
 
-    def record(self, key: Key, last: Version, event_id: int, before: Entry | None, after: Entry | None) -> None:
+    def record(self, key: Key, last: StoredTable, event_id: int, before: Entry | None, after: Entry | None) -> None:
         """`last` is what `last_recorded` gave before the event was added."""
         for step, entry in zip(steps(event_id), (before, after), strict=True):
             if rows_of(entry) is not last.written.rows or not last.written.rows:
@@ -129,20 +129,22 @@ class TableRows:
             row = self._parsed[text] = Row.model_validate_json(text)
         return row
 
-    def _standing(self, table: str, key: Key) -> Version:
-        event, version = self._last_event(key), self._kept.get((table, key), Version())
+    def _standing(self, table: str, key: Key) -> StoredTable:
+        event, version = self._last_event(key), self._kept.get((table, key), StoredTable())
         if event is not None and event == version.event:
             return version
         query = f"SELECT position, CAST(body AS BLOB) FROM {table} WHERE {_STANDING[table]} ORDER BY position"
         found = self._database.execute(query, key).fetchall()
-        return Version([position for position, _ in found], Written((), [text for _, text in found]), event=event)
+        return StoredTable(
+            [position for position, _ in found], SerialisedRows((), [text for _, text in found]), event=event
+        )
 
     def _last_event(self, key: Key) -> object:
         """With its uid, which tells it from another under its id after a rollback."""
         query = f"SELECT id, uid FROM history WHERE {_OF_KEY} ORDER BY id DESC LIMIT 1"
         return self._database.execute(query, key).fetchone()
 
-    def _keep(self, table: str, key: Key, version: Version) -> None:
+    def _keep(self, table: str, key: Key, version: StoredTable) -> None:
         with self._lock:
             self._kept[table, key] = version
             self._kept.move_to_end((table, key))
@@ -177,7 +179,7 @@ class Replay:
         return self._version
 
 
-def put(connection: Connection, key: Key, change: positions.Change, texts: Sequence[bytes]) -> None:
+def put(connection: Connection, key: Key, change: positions.PositionChange, texts: Sequence[bytes]) -> None:
     for position in set(change.gone) - {position for position, _ in change.come}:
         delete = f"DELETE FROM table_rows WHERE {_OF_KEY} AND position = ? RETURNING id"
         connection.execute("DELETE FROM search WHERE rowid = ?", *connection.execute(delete, [*key, position]))
@@ -188,7 +190,7 @@ def put(connection: Connection, key: Key, change: positions.Change, texts: Seque
     summaries.index_rows(connection, ids)
 
 
-def record(connection: Connection, key: Key, step: int, last: Version, written: Written) -> Version:
+def record(connection: Connection, key: Key, step: int, last: StoredTable, written: SerialisedRows) -> StoredTable:
     change = positions.change(last.positions, last.written.texts, written.texts)
     for position in change.gone:
         end = f"UPDATE history_rows SET until = ? WHERE {_STANDING['history_rows']} AND position = ?"
@@ -196,4 +198,4 @@ def record(connection: Connection, key: Key, step: int, last: Version, written: 
     for position, at in change.come:
         begin = "INSERT INTO history_rows VALUES (?, ?, ?, ?, NULL, CAST(? AS TEXT))"
         connection.execute(begin, [*key, position, step, written.texts[at]])
-    return Version(change.positions, written)
+    return StoredTable(change.positions, written)

@@ -2,15 +2,15 @@
 
 from projects.project import Project
 from projects.store.detail_log import Details
-from projects.teams.copies import Age
 from projects.teams.labels import Ledger
-from projects.teams.package import Package, Work
-from projects.teams.report import Tally
+from projects.teams.packages.copies import Age
+from projects.teams.packages.package import Package, Work
+from projects.teams.report import PackageCounts
 from schema.documents import Document, WordsFrom
 
 
 def merge_details(
-    project: Project, document: Document, package: Package, work: Work, age: Age, ledger: Ledger, tally: Tally
+    project: Project, document: Document, package: Package, work: Work, age: Age, ledger: Ledger, tally: PackageCounts
 ) -> Ledger:
     """First what a version that kept no log changed, then the logged edits that no other copy has brought."""
     current = Details.of(work.document)
@@ -27,7 +27,7 @@ def merge_details(
     return ledger
 
 
-def _merge(project: Project, document: Document, base: Details, theirs: Details, tally: Tally) -> None:
+def _merge(project: Project, document: Document, base: Details, theirs: Details, tally: PackageCounts) -> None:
     """A type, locale or turn that both sides changed stays as the project has it."""
     own, documents = Details.of(document), project.documents
     if (tags := (own.tags | (theirs.tags - base.tags)) - (base.tags - theirs.tags)) != own.tags:

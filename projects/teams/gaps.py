@@ -1,8 +1,8 @@
 """Signs that a package's database lacks some of the work that was done in it."""
 
-from projects.store import files
-from projects.store.files import DATABASE_NAME
-from projects.teams.package import Package
+from projects.store.database import files
+from projects.store.database.files import DATABASE_NAME
+from projects.teams.packages.package import Package
 from schema.wording import plural, some
 
 

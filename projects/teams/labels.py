@@ -8,14 +8,14 @@ from functools import cached_property
 from projects.project import Project
 from projects.store.detail_log import Details
 from projects.store.labels import CHANGE_COLUMNS, FOLLOW_SCHEMA, UPGRADE, Event
-from projects.teams.copies import Age
-from projects.teams.package import Package, Work, field_names
+from projects.teams.packages.copies import Age
+from projects.teams.packages.package import Package, Work, field_names
 from projects.teams.reconciling import MERGE
-from projects.teams.report import Tally
-from projects.teams.tables.disputes import Dispute, Slot
-from projects.teams.tables.lineage import Lineage, TableOutcome, TableVersion
-from projects.teams.translation import Translation
-from projects.teams.versions import Judge, Side, Version
+from projects.teams.report import PackageCounts
+from projects.teams.versions.disputes import Dispute, DisputedCell
+from projects.teams.versions.labels import LabelVersion, Side, VersionComparer
+from projects.teams.versions.lineage import Lineage, TableOutcome, TableVersion
+from projects.teams.versions.translation import Translation
 from schema.fields import TableDef
 from schema.labels import Entry, TableLabel
 from schema.model import Model, now
@@ -26,11 +26,11 @@ _UPKEEP = (FOLLOW_SCHEMA, UPGRADE)
 Rows = list[tuple[str, Event]]
 
 
-class Outcome(Model):
+class MergedLabel(Model):
     """What the last merge made of a field's label, and from which versions."""
 
     entry: Entry | None = None
-    versions: tuple[Version, ...] = ()
+    versions: tuple[LabelVersion, ...] = ()
     conflicts: dict[str, tuple[str, ...]] = {}
     """The versions behind each conflict, all by uid."""
 
@@ -41,7 +41,7 @@ class Ledger(Model):
     The next package meets the earlier ones' own versions and not their blend, which is why order doesn't matter.
     """
 
-    outcomes: dict[int, Outcome] = {}
+    outcomes: dict[int, MergedLabel] = {}
     """By the field's id."""
     tables: dict[int, TableOutcome] = {}
     details: dict[str, Details] = {}
@@ -61,7 +61,7 @@ class LabelMerge:
     """Belongs in the document's transaction."""
 
     def __init__(
-        self, project: Project, document_id: int, package: Package, work: Work, names: Translation, tally: Tally
+        self, project: Project, document_id: int, package: Package, work: Work, names: Translation, tally: PackageCounts
     ) -> None:
         self._project, self._id, self._package, self._work = project, document_id, package, work
         self._names, self._tally = names, tally
@@ -158,8 +158,8 @@ class LabelMerge:
             self._tally.labels += not is_joined and result.label != label
         return TableOutcome(versions=tuple(versions.values()), conflicts=conflicts, rows=length), result.label
 
-    def _merge(self, name: str, their_name: str, rows: Rows, last: Outcome | None) -> Outcome:
-        judge = Judge(self._names.schema, name)
+    def _merge(self, name: str, their_name: str, rows: Rows, last: MergedLabel | None) -> MergedLabel:
+        judge = VersionComparer(self._names.schema, name)
         base = next((event.after for uid, event in rows[::-1] if uid in self._known), None)
         theirs = _version(rows, self._names.brought(their_name, self._work.entries.get(their_name)))
         still_open = {each.uid for each in self._project.opinions.of(self._id) if each.is_open}
@@ -167,7 +167,7 @@ class LabelMerge:
         if theirs.entry == base or not _has_work(rows, self._known):
             # Recorded all the same, since the rows just brought now hide the project's own last one.
             waiting = {uid: uids for uid, uids in (last.conflicts if last else {}).items() if uid in still_open}
-            return Outcome(entry=self._entries.get(name), versions=tuple(standing), conflicts=waiting)
+            return MergedLabel(entry=self._entries.get(name), versions=tuple(standing), conflicts=waiting)
         made = seen & self._package.own_events.keys()
         given = next((event.after for uid, event in rows[::-1] if uid not in made), None)
         was_replaced = base != given and not any(each.uid in made and not each.only_seconds for each in standing)
@@ -194,9 +194,9 @@ class LabelMerge:
             self._tally.joined += bool(others)
             self._tally.labels += not others
         entry = first.entry.but(checks=()) if rest and first.entry else first.entry
-        return Outcome(entry=entry, versions=(*others, theirs), conflicts=conflicts)
+        return MergedLabel(entry=entry, versions=(*others, theirs), conflicts=conflicts)
 
-    def _standing(self, name: str, last: Outcome | None, still_open: set[str]) -> list[Version]:
+    def _standing(self, name: str, last: MergedLabel | None, still_open: set[str]) -> list[LabelVersion]:
         """The versions that nobody in the project has replaced or decided against."""
         entry, rows = self._entries.get(name), self._history.get(name)
         own = [_version(rows, entry).but(is_own=True)] if rows else []
@@ -209,7 +209,7 @@ class LabelMerge:
         return own + [each for each in versions if each.uid in waiting]
 
     def _raise_conflict(
-        self, uid: str, name: str, speaker: Version | TableVersion, entry: Entry | None, shown: Entry | None
+        self, uid: str, name: str, speaker: LabelVersion | TableVersion, entry: Entry | None, shown: Entry | None
     ) -> str:
         opinion = Opinion(
             uid=uid,
@@ -225,7 +225,7 @@ class LabelMerge:
             self._project.opinions.reopen(uid)  # a third version had taken its place for a while
         return uid
 
-    def _keep_as_blind(self, their_name: str, theirs: Version, other: Entry | None, makers: list[str]) -> None:
+    def _keep_as_blind(self, their_name: str, theirs: LabelVersion, other: Entry | None, makers: list[str]) -> None:
         """Settled from the start: where the two differ, the conflict is what goes to review."""
         given, names = self._package.origin.shared.names, self._package.names
         if any(name == their_name and key not in names for key, name in given.items()):
@@ -268,7 +268,7 @@ def _has_work(rows: Sequence[tuple[str, Event]], shared: set[str]) -> bool:
     return any(uid not in shared and event.action not in _UPKEEP for uid, event in rows)
 
 
-def _version(rows: Sequence[tuple[str, Event]], entry: Entry | None) -> Version:
+def _version(rows: Sequence[tuple[str, Event]], entry: Entry | None) -> LabelVersion:
     events = [event for _, event in rows]
     since_merge = events[max((number + 1 for number, each in enumerate(events) if each.action == MERGE), default=0) :]
     earlier = dict.fromkeys(check for each in since_merge if each.before for check in each.before.checks)
@@ -277,7 +277,7 @@ def _version(rows: Sequence[tuple[str, Event]], entry: Entry | None) -> Version:
         (each for each in events[::-1] if each.action not in (MERGE, *_UPKEEP) and each.after == entry), worked
     )
     withdrawn = tuple(check for check in earlier if not entry or check not in entry.checks)
-    return Version(uid=rows[-1][0], who=author.who, at=author.at, entry=entry, withdrawn=withdrawn)
+    return LabelVersion(uid=rows[-1][0], who=author.who, at=author.at, entry=entry, withdrawn=withdrawn)
 
 
 def _table_version(table: TableDef, rows: Rows, given: int, entry: Entry | None, open: list[Opinion]) -> TableVersion:
@@ -288,7 +288,7 @@ def _table_version(table: TableDef, rows: Rows, given: int, entry: Entry | None,
     return TableVersion(history=history, given=given, who=last.who, at=last.at, definition=table, undecided=undecided)
 
 
-def _undecided(conflicts: Iterable[Opinion], entry: Entry | None) -> tuple[Slot, ...]:
+def _undecided(conflicts: Iterable[Opinion], entry: Entry | None) -> tuple[DisputedCell, ...]:
     disputes = filter(None, (Dispute.of(each, entry) for each in conflicts))
     return tuple(sorted({slot for dispute in disputes for slot in dispute.undecided()}))
 

@@ -5,23 +5,23 @@ from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
 
-from projects import document_files
-from projects.progress import Monitor
+from projects.pages import document_files
 from projects.project import DATABASE_NAME, Project
 from projects.safety.steps import backed_up
-from projects.scratch import temporary_folder
 from projects.store.detail_log import Details
-from projects.teams import copies
-from projects.teams.copies import Age
+from projects.system.progress import Monitor
+from projects.system.scratch import temporary_folder
 from projects.teams.details import merge_details
 from projects.teams.gaps import gaps
 from projects.teams.labels import LabelMerge, Ledger
-from projects.teams.package import Package, Work, packages_in, read_packages
+from projects.teams.packages import copies
+from projects.teams.packages.copies import Age
+from projects.teams.packages.package import Package, Work, packages_in, read_packages
 from projects.teams.reconciling import reconcile
-from projects.teams.report import Conflict, MergeReport, Tally
-from projects.teams.tables.disputes import Dispute
-from projects.teams.translation import Translation
-from projects.teams.versions import Judge
+from projects.teams.report import Conflict, MergeReport, PackageCounts
+from projects.teams.versions.disputes import Dispute
+from projects.teams.versions.labels import VersionComparer
+from projects.teams.versions.translation import Translation
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.opinions import Opinion
@@ -50,7 +50,7 @@ def merge(
         # Opened anew, so that the caller's project never holds a schema that a refusal took back.
         target = stack.enter_context(Project.open(folder))
         with target.database.transaction():
-            tallies = [Tally(package.name, schema=reconcile(target, package)) for package in packages]
+            tallies = [PackageCounts(package.name, schema=reconcile(target, package)) for package in packages]
         for package, tally in zip(packages, tallies, strict=True):
             tally.notes += gaps(package)
         aside = None if dry_run else stack.enter_context(document_files.drafts(folder))
@@ -59,7 +59,9 @@ def merge(
         return MergeReport(tallies, _conflicts(target), dry_run, notes)
 
 
-def _merge_package(project: Project, package: Package, tally: Tally, aside: Path | None, monitor: Monitor) -> None:
+def _merge_package(
+    project: Project, package: Package, tally: PackageCounts, aside: Path | None, monitor: Monitor
+) -> None:
     """Files are copied by way of `aside`. A dry run has none."""
     names, gone = Translation(project, package), []
     age = copies.Met.of(project, package).age_of(package)
@@ -95,7 +97,9 @@ def _copy_file(source: Path, project: Project, document: Document, aside: Path) 
         raise Refusal(f"{cause} Merge again to finish the merge.") from None
 
 
-def _merge_document(project: Project, package: Package, work: Work, names: Translation, age: Age, tally: Tally) -> None:
+def _merge_document(
+    project: Project, package: Package, work: Work, names: Translation, age: Age, tally: PackageCounts
+) -> None:
     theirs, before = work.document, (tally.added, tally.history, tally.opinions)
     if (document := project.documents.with_hash(theirs.hash)) is None:
         name = clean(theirs.name) or "document"
@@ -121,7 +125,7 @@ def _conflicts(project: Project) -> list[Conflict]:
         label = project.labels.get(opinion.document_id).entries.get(opinion.name)
         if dispute := Dispute.of(opinion, label):
             return not dispute.slots
-        judge = Judge(project.schema, opinion.name)
+        judge = VersionComparer(project.schema, opinion.name)
         return judge.agree(label, opinion.entry) and not judge.agree(label, opinion.against)
 
     opinions = [each for each in project.opinions.open() if each.kind == "conflict" and not is_mended(each)]

@@ -4,15 +4,16 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from projects.project import Project
-from projects.teams import columns, copies
-from projects.teams.package import Package, SharedSchema, field_names
-from projects.teams.translation import definition_of
-from schema.built_in_sums import with_todays_sums
+from projects.teams.packages import copies
+from projects.teams.packages.package import Package, SharedSchema, field_names
+from projects.teams.versions import columns
+from projects.teams.versions.translation import definition_of
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema, SumDef, TableDef
 from schema.labels import Entry, TableLabel
 from schema.model import Model
-from schema.renames import Renames
+from schema.sums.built_in import with_todays_sums
+from schema.values.renames import Renames
 
 MERGE = "merge"
 """The history's word for it, and its `who`."""

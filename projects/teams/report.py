@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
 from projects.covered import HIDDEN
-from projects.teams.tables.disputes import Slot, differences, named
+from projects.teams.versions.disputes import DisputedCell, differences, named
 from schema.labels import Entry, Label, TableLabel
 from schema.wording import plural
 
@@ -12,7 +12,7 @@ LISTED_CONFLICTS = 50
 
 
 @dataclass
-class Tally:
+class PackageCounts:
     """One package's."""
 
     name: str
@@ -64,7 +64,7 @@ class Conflict(NamedTuple):
         return f"  {self.document}, {where}: {shown} or, from {self.who}, {other}{more}"
 
 
-def _said_at(slot: Slot, table: TableLabel) -> str:
+def _said_at(slot: DisputedCell, table: TableLabel) -> str:
     row = next((each for each in table.rows if each.id == slot.row), None)
     if row is None:
         return "no such row"
@@ -83,7 +83,7 @@ def _said(entry: Entry | None) -> str:
 
 @dataclass
 class MergeReport:
-    packages: list[Tally]
+    packages: list[PackageCounts]
     conflicts: list[Conflict]
     """All that are open in the project afterwards."""
     dry_run: bool

@@ -15,14 +15,14 @@ from contextlib import closing
 from datetime import date
 from pathlib import Path
 
-from evaluation.audit.ranking import Auditor
-from projects.formats.sroie import read_set
-from projects.progress import Monitor
+from projects.formats.datasets.sroie import read_set
 from projects.project import Project
-from schema.flows import page_flow
+from projects.review.audit.ranking import Auditor
+from projects.system.progress import Monitor
 from schema.labels import Label
-from schema.locate import locate
 from schema.normalise import normalise
+from schema.page.flows import page_flow
+from schema.page.locate import locate
 
 SHARE = 0.05
 

@@ -15,12 +15,12 @@ from pathlib import Path
 from PIL import Image
 
 from projects.adding import add_files
+from projects.editing.suggestions import DOUBT_BELOW
 from projects.ocr.reading import read_picture
 from projects.pages.words import page_words
 from projects.project import Project
 from schema.geometry import Box
 from schema.schema_file import load_schema
-from schema.suggestions import DOUBT_BELOW
 from schema.words import Word
 from tests.benchmarks import learning
 from tests.benchmarks.learning import DATA

@@ -24,16 +24,16 @@ from tempfile import TemporaryDirectory
 from evaluation.metrics.text.markup import bare
 from evaluation.readers.vision.replies import parse_answers, parse_transcript
 from evaluation.readers.vision.request import Sent
-from projects.formats.answers import answers_line, parse_reading, parse_usage
-from projects.formats.runs.mapping import read_mapping
-from projects.formats.truth_table import read_truth_table
+from projects.formats.answers.mapping import read_mapping
+from projects.formats.answers_json import answers_line, parse_reading, parse_usage
+from projects.formats.tabular.truth_table import read_truth_table
 from projects.project import Project
 from schema.answers import Reading
 from schema.errors import Refusal
 from schema.fields import KINDS, FieldDef, Schema
 from schema.normalise import find_spans, normalise
 from schema.schema_file import built_in_names, built_in_schema, parse_schema, schema_toml
-from tests.benchmarks import fuzz_mutations as mutate
+from tests.benchmarks.support import fuzz_mutations as mutate
 from tests.limits.capped import cap_memory
 from tests.limits.samples import ANSWERS, SCHEMA, contents, make_samples, read_back, take, without_workers
 

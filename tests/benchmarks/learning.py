@@ -16,20 +16,20 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
-from evaluation.learning import service
-from evaluation.rules import read_fields
 from projects.adding import add_files
-from projects.formats.registry import import_set
+from projects.formats.storing.importing import import_set
 from projects.pages import ocr_cache
 from projects.pages.ocr_words import DEFAULT_DPI
 from projects.pages.words import cached_words, page_words
 from projects.project import Project
-from projects.workers import Workers
+from projects.suggest.learning import service
+from projects.suggest.rules import read_fields
+from projects.system.workers import Workers
 from schema.fields import FieldDef, Schema
 from schema.geometry import Box
 from schema.labels import Label, Place
-from schema.locate import locate
-from schema.stored import value_of
+from schema.page.locate import locate
+from schema.values.stored import value_of
 from tests.values import same
 
 DATA = Path(__file__).resolve().parents[3] / "shared" / "data"

@@ -15,17 +15,17 @@ from typing import NamedTuple
 
 from scipy.optimize import linear_sum_assignment
 
-from evaluation.learning.items import ItemModel
-from evaluation.learning.items.tokens import token_lines
 from projects.adding import NewFile, add_new_files
-from projects.formats.registry import import_set
+from projects.formats.storing.importing import import_set
 from projects.pages.words import page_words
-from projects.progress import Monitor
 from projects.project import Project
+from projects.suggest.items import ItemModel
+from projects.suggest.items.tokens import token_lines
+from projects.system.progress import Monitor
 from schema.fields import FieldDef, Schema
 from schema.labels import Label, Row
+from schema.locale.localising import locale_of
 from schema.locales import Locale
-from schema.localising import locale_of
 from schema.normalise import normalise
 from schema.schema_file import load_schema
 from tests.values import same

@@ -12,11 +12,11 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from evaluation import matrix
 from evaluation.readers.registry import reader_named
-from evaluation.running import resume_run, run_reader
-from evaluation.scoring import score_run
-from projects.formats.registry import import_set
+from evaluation.runs.running import resume_run, run_reader
+from evaluation.scoring import matrix
+from evaluation.scoring.loading import score_run
+from projects.formats.storing.importing import import_set
 from projects.project import Project
 from schema.runs import Setup
 

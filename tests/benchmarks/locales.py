@@ -13,11 +13,11 @@ from statistics import median
 
 from projects.adding import NewFile, add_new_files
 from projects.pages.words import page_words, text_words
-from projects.progress import Monitor
 from projects.project import Project
+from projects.system.progress import Monitor
 from schema.documents import DOCUMENT_SUFFIXES
 from schema.geometry import Box
-from schema.locale_evidence import document_locale
+from schema.locale.evidence import document_locale
 from schema.schema_file import load_schema
 from schema.words import PageWords, Word
 

@@ -19,14 +19,13 @@ import psutil
 
 from labeler import api
 from projects.adding import add_files
-from projects.editing import Editor
+from projects.editing.editor import Editor
 from projects.pages.words import page_words
 from projects.project import Project
 from projects.safety.doctor import examine
 from schema.fields import FieldDef, Schema, SumDef, TableDef
 from schema.geometry import Box
-from schema.labels import Label, Place, Row, TableLabel
-from schema.sheet import Slot
+from schema.labels import Label, Place, Row, Slot, TableLabel
 
 REPEATS, TO_DO, ROWS_A_PAGE = 15, 20, 50
 SIZE = ("page_count", "freelist_count", "page_size")
@@ -139,8 +138,8 @@ def in_window(folder):
     from PySide6.QtTest import QTest
     from PySide6.QtWidgets import QApplication
 
-    from labeler.window.main_window import MainWindow
-    from tests.benchmarks.scale_window import KEY, press, rest, until
+    from labeler.window.shell.main_window import MainWindow
+    from tests.benchmarks.support.scale_window import KEY, press, rest, until
 
     app = QApplication.instance() or QApplication([])
     window = MainWindow()
@@ -151,20 +150,20 @@ def in_window(folder):
     window.activateWindow()
     until(window.isActiveWindow)
     view, project, numbers = window.workspace.label.view, window.session.project, iter(range(10**6))
-    desk = view.desk
-    for page in range(len(desk.document.pages)):
-        desk.show_page(page + 1)
-        until(lambda: desk.words)
-    until(lambda: not desk.awaits_suggestions)
+    label_editor = view.label_editor
+    for page in range(len(label_editor.document.pages)):
+        label_editor.show_page(page + 1)
+        until(lambda: label_editor.words)
+    until(lambda: not label_editor.awaits_suggestions)
 
     def wait():
         until(lambda: view.canvas.painted and view.sight.settled)
         rest()
 
     def go_to(column, typed=""):
-        rows = desk.sheet.truth.tables["lines"].rows
+        rows = label_editor.sheet.truth.tables["lines"].rows
         row = rows[next(numbers) % min(len(rows), TO_DO) - min(len(rows), TO_DO)]
-        desk.select(Slot("lines", row.id, column) if column in COLUMNS else Slot(column))
+        label_editor.select(Slot("lines", row.id, column) if column in COLUMNS else Slot(column))
         view.setFocus()
         wait()
         if typed:

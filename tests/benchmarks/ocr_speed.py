@@ -105,7 +105,7 @@ def stock(images, scratch):
 
 def tesseract(images, scratch):
     """One single-threaded process a core, which is its quickest way."""
-    from projects.workers import usable_cores
+    from projects.system.workers import usable_cores
 
     def read(image):
         call("tesseract", image, scratch / image.stem, "--psm", "4", env=os.environ | {"OMP_THREAD_LIMIT": "1"})

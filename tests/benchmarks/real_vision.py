@@ -12,10 +12,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from evaluation.approval import approve
-from evaluation.running import run_reader
-from evaluation.scoring import score_run
-from projects.formats.registry import import_set
+from evaluation.runs.approval import approve
+from evaluation.runs.running import run_reader
+from evaluation.scoring.loading import score_run
+from projects.formats.storing.importing import import_set
 from projects.project import Project
 from schema.runs import Setup
 

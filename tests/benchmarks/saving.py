@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 from schema.labels import Label
-from tests.benchmarks.big_project import RUN, make_project
+from tests.benchmarks.support.big_project import RUN, make_project
 
 READERS = {
     "Nothing": "time.sleep(3)",

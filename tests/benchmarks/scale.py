@@ -17,9 +17,9 @@ import time
 from pathlib import Path
 
 from projects.project import Project
-from tests.benchmarks.big_project import RUN, make_project, pages
-from tests.benchmarks.scale_window import Timing, measure_window
 from tests.benchmarks.scoring_speed import fresh
+from tests.benchmarks.support.big_project import RUN, make_project, pages
+from tests.benchmarks.support.scale_window import Timing, measure_window
 
 FLAT, FLAT_SLACK_SECONDS, LINEAR = 2, 0.005, 1.3
 FEW_FILES = 300

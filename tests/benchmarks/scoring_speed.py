@@ -18,14 +18,14 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-from evaluation.outcomes import Marker
-from evaluation.scores import Scores
-from evaluation.scoring import score_run
-from evaluation.subjects import Subject
+from evaluation.scoring.loading import score_run
+from evaluation.scoring.outcomes import DocumentScorer
+from evaluation.scoring.scores import Scores
+from projects.answer_locales import ScoredDocument
 from projects.project import Project
 from schema.answers import Answer, Reading
 from schema.labels import Label, Truth
-from tests.benchmarks.big_project import RUN, SCHEMA, make_project, receipts
+from tests.benchmarks.support.big_project import RUN, SCHEMA, make_project, receipts
 from tests.environments import own_environment
 
 TARGET = 10
@@ -40,7 +40,7 @@ def score_pairs(pairs):
     """Like the peer, from its own objects to counts by field."""
     documents = [
         (
-            Subject(number, str(number), "photo"),
+            ScoredDocument(number, str(number), "photo"),
             Truth(
                 fields={k: (Label(value=v) if v else Label.absent()).checked_by("generator") for k, v in true.items()}
             ),
@@ -49,7 +49,7 @@ def score_pairs(pairs):
         for number, (true, answers) in enumerate(pairs)
     ]
     gc.freeze()  # as in the peer: the inputs are not searched for cycles
-    start, marker = time.process_time(), Marker(SCHEMA)
+    start, marker = time.process_time(), DocumentScorer(SCHEMA)
     scores = Scores(SCHEMA, (marker.score(*each) for each in documents))
     correct = sum(scores.counts(field).correct for field in scores.rows)
     return time.process_time() - start, correct
@@ -59,7 +59,11 @@ def peer(folder, documents):
     pairs = [(each.true, each.answers) for each in receipts(documents)]
     data = folder / "pairs.json"
     data.write_text(json.dumps([{field.name: field.kind for field in SCHEMA.fields}, pairs]), encoding="utf-8")
-    command = [own_environment("stickler", "stickler-eval==1.0.0"), Path(__file__).with_name("stickler_peer.py"), data]
+    command = [
+        own_environment("stickler", "stickler-eval==1.0.0"),
+        Path(__file__).parent / "support" / "stickler_peer.py",
+        data,
+    ]
     theirs = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
     seconds, correct = fresh(score_pairs, pairs)
     print(f"stickler-eval: {theirs['seconds']:.2f} s, {theirs['tp']:,} correct, {theirs['errors']} errors")
@@ -74,7 +78,7 @@ def time_panel(folder):
     from PySide6.QtWidgets import QApplication
 
     from labeler.window.evaluate.panel import EvaluatePanel
-    from labeler.window.session import Session
+    from labeler.window.session.session import Session
 
     application = QApplication([])
     session = Session(Project.open(folder), lambda: "generator")

@@ -21,9 +21,9 @@ from PIL import Image, ImageOps
 
 from projects.ocr.finding import page_lines
 from projects.ocr.lines import read_line, words_of
+from projects.ocr.models.scripts import writing_of
 from projects.ocr.reading import AMPLE_SHORT_SIDE, read_lines
 from projects.ocr.recogniser import recogniser
-from projects.ocr.scripts import writing_of
 from projects.pages.ocr_words import DEFAULT_DPI, warm_up
 from tests.projects.ocr.script_pages import receipt
 

@@ -20,11 +20,11 @@ from projects.pages.probe import probe
 from projects.pages.render import page_image
 from projects.pages.source import Source
 from projects.pages.words import page_words
-from projects.tables.proposal import find_tables, propose_grid
+from projects.structure.tables.proposal import find_tables, propose_grid
 from schema.geometry import Box
 from schema.grid import Merge
-from schema.grid_cells import cell_words, covered, extent
-from schema.layout import text_of
+from schema.page.grid_cells import cell_words, covered, extent
+from schema.page.layout import text_of
 
 DATA = Path(__file__).resolve().parents[3] / "shared" / "data" / "tables"
 SLACK = (2, 8)

@@ -14,7 +14,7 @@ from pathlib import Path
 from projects.pages.layer.seen import seen_words
 from projects.pages.layer.whole import whole_text
 from projects.pages.pdf import open_pdf
-from projects.worker_loan import THREAD_SETTINGS
+from projects.system.worker_loan import THREAD_SETTINGS
 from schema.geometry import WHOLE_PAGE
 
 CHECKOUT = Path(__file__).resolve().parents[2]

@@ -11,9 +11,9 @@ from tempfile import TemporaryDirectory
 
 from PIL import Image
 
-from evaluation.running import run_reader
-from evaluation.scoring import score_run
-from projects.formats.registry import import_set
+from evaluation.runs.running import run_reader
+from evaluation.scoring.loading import score_run
+from projects.formats.storing.importing import import_set
 from projects.project import Project
 from schema.runs import Setup
 

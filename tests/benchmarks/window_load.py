@@ -17,8 +17,8 @@ import psutil
 import pymupdf
 
 from labeler import api
-from tests.benchmarks.receipt_sets import SROIE, repeated
-from tests.benchmarks.screen import Screen, unlike
+from tests.benchmarks.support.receipt_sets import SROIE, repeated
+from tests.benchmarks.support.screen import Screen, unlike
 from tests.benchmarks.window_speed import PAUSE, labelme, launch, settle, truthdesk, warm_up
 
 VIEWED = 1000

@@ -15,8 +15,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tests.benchmarks.receipt_sets import repeated
-from tests.benchmarks.screen import Screen, unlike
+from tests.benchmarks.support.receipt_sets import repeated
+from tests.benchmarks.support.screen import Screen, unlike
 
 ROOT = Path(__file__).resolve().parents[2]
 PAUSE = 0.3

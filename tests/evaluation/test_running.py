@@ -4,12 +4,12 @@ import sys
 import pymupdf
 import pytest
 
-from evaluation.approval import approve
-from evaluation.run_summary import timing
-from evaluation.running import resume_run, run_reader
+from evaluation.runs.approval import approve
+from evaluation.runs.run_summary import timing
+from evaluation.runs.running import resume_run, run_reader
 from projects.adding import add_files
-from projects.progress import Cancelled, Monitor
 from projects.project import Project
+from projects.system.progress import Cancelled, Monitor
 from schema.errors import Refusal
 from schema.labels import Label
 from schema.runs import Setup

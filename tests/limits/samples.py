@@ -8,20 +8,22 @@ from typing import NamedTuple
 
 from PIL import Image
 
-from evaluation.frozen.freezing import freeze
-from evaluation.scoring import score_run
+from evaluation.scoring.loading import score_run
+from evaluation.testsets.freezing import freeze
 from projects.adding import add_files
-from projects.formats import registry
+from projects.formats.answers.importing import import_run
+from projects.formats.exporting import export_set
+from projects.formats.storing.importing import import_set
 from projects.project import Project
 from projects.store.set_words import GivenWords
-from projects.teams.splitting import split
+from projects.teams.packages.splitting import split
 from schema.geometry import Box
 from schema.grid import Grid
-from schema.labels import SpotTest
+from schema.labels import ExtraField
 from schema.schema_file import parse_schema, schema_toml
 from schema.words import PageWords, Word
+from tests.projects.formats.answers.sample import expense, textract
 from tests.projects.formats.datasets.sample import SCHEMA, label, labels, pdf, picture, save
-from tests.projects.formats.runs.sample import expense, textract
 
 SETS = ("native", "csv", "xlsx", "sroie", "cord", "funsd", "docile", "label-studio", "azure", "ppocrlabel", "labelme")
 RUNS = ("jsonl", "csv", "azure", "textract", "google", "docile", "tagged")
@@ -50,8 +52,8 @@ class Sample(NamedTuple):
 
 def without_workers(patch):
     """Tasks run in this process and pages have no words, so that an import takes milliseconds. `patch` is setattr."""
-    from projects import workers
     from projects.pages import words
+    from projects.system import workers
 
     def no_words(source, page, *_):
         return PageWords(page, ())
@@ -85,14 +87,14 @@ def make_samples(folder):
         words = tuple(Word("word", Box(0.1, top, 0.5, top + 0.1), at) for at, top in enumerate((0.1, 0.5, 0.7)))
         for name, pages in (("a", 1), ("b", 2)):
             project.set_words.save(project.documents.named(name).id, GivenWords(pages=(words,) * pages))
-            entries = labels(pages) | {"Fee": label("3.00").but(test=SpotTest(number=1, kind="money"))}
+            entries = labels(pages) | {"Fee": label("3.00").but(test=ExtraField(number=1, kind="money"))}
             grid = Grid(page=1, xs=(0.1, 0.5), ys=(0.5, 0.6), columns=("what",))
             save(project, name, entries | {"items": entries["items"].but(grids=(grid,))}, ["train"])
         for format in ("native", "docile", "label-studio", "azure"):
-            registry.export_set(project, folder / f"set-{format}", format)
+            export_set(project, folder / f"set-{format}", format)
         for format in ("csv", "xlsx"):
-            registry.export_set(project, folder / f"set-{format}" / f"truth.{format}", format)
-        registry.export_set(project, folder / "run-tagged" / "tags.jsonl", "tagged")
+            export_set(project, folder / f"set-{format}" / f"truth.{format}", format)
+        export_set(project, folder / "run-tagged" / "tags.jsonl", "tagged")
         freeze(project, folder / "frozen", "v1")
         split(project, folder / "packages", ["bo"], everything=True)
     with Project.open(shutil.move(folder / "packages" / "bo", folder / "package")) as package:
@@ -209,14 +211,14 @@ def _runs(folder):
 
 def take(sample, folder, project):
     """Gives the sample in that folder to the project, as its command would."""
-    from evaluation.frozen.verifying import verify
+    from evaluation.testsets.verifying import verify
     from projects.teams.merging import merge
 
     path = folder / sample.entry
     if sample.kind == "set":
-        return registry.import_set(project, path, sample.format, checked_by="Ada", overwrite=True)
+        return import_set(project, path, sample.format, checked_by="Ada", overwrite=True)
     if sample.kind == "run":
-        return registry.import_run(project, path, "theirs", format=sample.format)
+        return import_run(project, path, "theirs", format=sample.format)
     return merge(project, [path]) if sample.kind == "package" else verify(path)
 
 

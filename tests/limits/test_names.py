@@ -12,13 +12,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evaluation.frozen.freezing import freeze
-from evaluation.frozen.verifying import verify
+from evaluation.testsets.freezing import freeze
+from evaluation.testsets.verifying import verify
 from projects.adding import add_files
 from projects.formats import registry
-from projects.paths import free_stem, inside, portable
+from projects.formats.exporting import export_set
+from projects.formats.storing.importing import import_set
+from projects.formats.storing.previewing import preview_set
 from projects.project import Project
 from projects.store.set_words import GivenWords
+from projects.system.paths import free_stem, inside, portable
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema
 from tests.limits.samples import RUNS, SETS, take, without_workers, write
@@ -190,9 +193,9 @@ def test_labelmes_images_beside_its_folder_need_that_folder_or_the_one_above(sam
     write(folder / "json" / "c.json", content | {"imageData": None, "imagePath": "..\\images\\c.png"})
     (folder / "images").mkdir()
     (folder / "c.png").rename(folder / "images" / "c.png")
-    assert "--set images=FOLDER" in registry.import_set(blank, folder / "json", "labelme").details()
+    assert "--set images=FOLDER" in import_set(blank, folder / "json", "labelme").details()
     for path, options in ((folder / "json", {"images": folder / "images"}), (folder, {})):
-        assert registry.preview_set(blank, path, "labelme", options=options).documents["new"] == 1
+        assert preview_set(blank, path, "labelme", options=options).documents["new"] == 1
 
 
 @pytest.fixture(scope="module")
@@ -216,7 +219,7 @@ def test_no_name_steers_an_export_or_makes_a_file_that_windows_rejects(badly_nam
     if format == "frozen":
         freeze(badly_named, out, "../v1")
     else:
-        assert registry.export_set(badly_named, out, format).documents == len(NAMES)
+        assert export_set(badly_named, out, format).documents == len(NAMES)
     written = [path for path in tmp_path.rglob("*") if path.is_file()]
     assert written and all(path.is_relative_to(out) for path in written)
     assert [path.name for path in written if not suits_windows(path.name)] == []

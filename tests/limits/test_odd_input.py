@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from evaluation.metrics.text.markup import bare
-from projects.formats.answers import parse_reading
+from projects.formats.answers_json import parse_reading
 from projects.project import Project
 from schema.errors import Refusal
 from schema.fields import Schema

@@ -17,7 +17,7 @@ EXPECTED = Path(__file__).parent / "expected"
 ALL_BUT_GATE = r'(?s)^.*(?="gate")'
 NOT_PINNED = {
     "open": "opens the window",
-    "demo": "draws and reads scans, which is slow; tests/evaluation/test_demo.py holds its figures",
+    "demo": "draws and reads scans, which is slow; tests/labeler/test_demo.py holds its figures",
     "scripts": "lists the models and language packs that this machine has",
     "scripts download": "needs a server of models",
 }

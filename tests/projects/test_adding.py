@@ -3,8 +3,8 @@ import pytest
 from PIL import Image
 
 from projects.adding import add_files
-from projects.progress import Cancelled, Monitor
 from projects.project import Project
+from projects.system.progress import Cancelled, Monitor
 from schema.schema_file import load_schema
 
 

@@ -5,20 +5,22 @@ from random import Random
 
 import pytest
 
-from evaluation.frozen.freezing import freeze
-from evaluation.review import blind
-from evaluation.review.second_check import reject
-from evaluation.scoring import score_run
+from evaluation.scoring.loading import score_run
+from evaluation.testsets.freezing import freeze
 from labeler import api
 from projects.covered import CoveredProject
-from projects.editing import Editor
-from projects.formats.registry import EXPORTS, export_set, import_set
+from projects.editing.editor import Editor
+from projects.formats.exporting import export_set
+from projects.formats.registry import EXPORTS
+from projects.formats.storing.importing import import_set
 from projects.project import Project
-from projects.teams.splitting import split
+from projects.review import blind
+from projects.review.second_check import reject
+from projects.teams.packages.splitting import split
 from schema.answers import Answer, Reading
 from schema.labels import Label, Place
-from schema.renames import Renames
 from schema.runs import Setup
+from schema.values.renames import Renames
 from tests.labeler.window.person import SCHEMA, make_project, write_pdf
 
 KEYS = range(1, 13)
@@ -61,7 +63,7 @@ def test_no_query_finds_a_covered_value_even_in_a_new_table(project):
 
 
 def test_scores_leave_it_out_but_the_commands_do_not(project):
-    blind.choose(project, "Ada", blind.Plan(size=5))
+    blind.choose(project, "Ada", blind.SamplePlan(size=5))
     counts = score_run(project, "run").counts()
     assert (counts.correct, counts.printed, counts.unlabelled) == (11, 11, 0)
     assert project.runs.get("run").finished == 12
@@ -104,7 +106,7 @@ def test_following_the_sample_gives_what_drawing_it_again_would(project, seed):
         to_do, label = blind.sample(project, "Ada").to_do, whole.labels.get(key).fields.get("shop")
         match random.randrange(8):
             case 0:
-                blind.choose(project, "Ada", blind.Plan(random.randrange(8), random.randrange(2)))
+                blind.choose(project, "Ada", blind.SamplePlan(random.randrange(8), random.randrange(2)))
             case 1 | 2:
                 whole.labels.save(key, dict.fromkeys(SCHEMA.names), who)
             case 3 | 4:
@@ -113,7 +115,7 @@ def test_following_the_sample_gives_what_drawing_it_again_would(project, seed):
                 reject(whole, Editor(whole), key, "shop", label, "No", who)
             case 6 if to_do:
                 own = shop(0, "Ada") | {"date": Label.absent().checked_by("Ada")}
-                blind.Drafts(project, "Ada").save(to_do[0], own, "Ada")
+                blind.BlindDrafts(project, "Ada").save(to_do[0], own, "Ada")
                 blind.hand_in(project, to_do[0], "Ada")
             case 7 if random.random() < 0.3:
                 whole.documents.remove(key)

@@ -3,12 +3,12 @@
 import pytest
 from click.testing import CliRunner
 
-from evaluation.frozen.against import truth_of
+from evaluation.testsets.against import truth_of
 from labeler import api
 from labeler.api import Refusal
 from labeler.cli.documents import add
 from projects.project import Project
-from projects.store.answered import Answered
+from projects.store.queries.answered import Answered
 from projects.teams.merging import merge
 from schema.labels import Label
 from tests.labeler.window.person import write_pdf

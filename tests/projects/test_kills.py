@@ -28,7 +28,7 @@ def test_a_kill_loses_nothing(work, tmp_path, qapp):
 def test_a_save_that_comes_after_the_window_shows_it_is_noticed(tmp_path, qapp):
     late_save = """
 from contextlib import contextmanager
-from projects.store.database import Database
+from projects.store.database.connections import Database
 close = Database.close
 
 @contextmanager

@@ -9,13 +9,14 @@ from click.testing import CliRunner
 from labeler import api
 from labeler.api import Refusal
 from labeler.cli.documents import words
-from projects.names.beside import Beside, BesideAndBelow
+from projects.formats.tabular.matching import BesideAndBelow
+from projects.names.beside import Beside
 from projects.names.known import Catalogue, Known
 from projects.names.matching import match_names
 from projects.project import Project
 from schema.labels import Label
 from tests.labeler.window.person import write_pdf
-from tests.projects.formats.runs.sample import expense, imported, saved, textract
+from tests.projects.formats.answers.sample import expense, imported, saved, textract
 
 UNCLEAR, NONE = "unclear", None
 

@@ -1,6 +1,6 @@
 import pytest
 
-from projects.formats.truth_table import read_truth_table
+from projects.formats.tabular.truth_table import read_truth_table
 from schema.errors import Refusal
 from schema.schema_file import parse_schema
 

@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from projects.editing.warnings import sum_warnings
 from schema.labels import Label
 from schema.locales import locale_named
 from schema.schema_file import built_in_schema, parse_schema, schema_toml
-from schema.sums import judge_truth
-from schema.warnings import sum_warnings
+from schema.sums.checking import judge_truth
 from tests.schema.receipts import labelled, pages_of
 
 RECEIPT, INVOICE = built_in_schema("receipt"), built_in_schema("invoice")

@@ -8,10 +8,10 @@ from babel.dates import get_day_names, get_month_names
 
 from schema.errors import Refusal
 from schema.geometry import Box
-from schema.locale_amounts import printed_amounts
-from schema.locale_clues import countries
-from schema.locale_evidence import document_locale
-from schema.locale_languages import bare_words
+from schema.locale.amounts import printed_amounts
+from schema.locale.clues import countries
+from schema.locale.evidence import document_locale
+from schema.locale.languages import bare_words
 from schema.locales import UNKNOWN, language_data, locale_named
 from schema.words import PageWords, Word
 

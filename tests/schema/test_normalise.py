@@ -9,11 +9,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from schema.amounts import unmistakable
-from schema.compare import means_absent
 from schema.fields import KINDS, FieldDef, Schema
 from schema.normalise import find_spans, normalise
-from schema.stored import label_of, value_of
+from schema.text import unmistakable
+from schema.values.compare import means_absent
+from schema.values.stored import label_of, value_of
 from tests.values import same
 
 PLAIN = Schema()

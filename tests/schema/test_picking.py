@@ -6,11 +6,11 @@ import pytest
 
 from schema.fields import FieldDef, Schema
 from schema.geometry import Box
-from schema.layout import reading_order, rows, slope
-from schema.locate import locate
 from schema.normalise import normalise
-from schema.picking import pick, word_at, words_in
-from schema.searching import search
+from schema.page.layout import reading_order, rows, slope
+from schema.page.locate import locate
+from schema.page.picking import pick, word_at, words_in
+from schema.page.searching import search
 from schema.words import PageWords, Word
 
 SCHEMA = Schema()

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from schema.errors import Refusal
 from schema.schema_file import parse_schema, schema_toml
-from schema.sums import judge_sums
+from schema.sums.checking import judge_sums
 
 FIELDS = """
 field = [

@@ -5,12 +5,13 @@ from random import Random
 
 import pytest
 
-from schema import amounts, gestures
+from projects.editing import gestures
 from schema.fields import FieldDef, Schema
 from schema.labels import Label, Truth
 from schema.locales import UNKNOWN, locale_named
-from schema.readings import Readings, in_words
-from schema.stored import value_of
+from schema.normalise import amounts
+from schema.values.readings import Readings, in_words
+from schema.values.stored import value_of
 
 PRICE, DATE = FieldDef(name="price", kind="money"), FieldDef(name="date", kind="date")
 TAGS = ("", "en-US", "de-DE", "ja-JP", "id-ID", "ar-KW")

@@ -4,11 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 
-from projects.formats.datasets.docile_boxes import item_numbers, printings
+from projects.formats.docile.boxes import item_numbers, printings
 from schema.answers import Answer, Reading
 from schema.fields import Schema
-from schema.labels import Label, Place, Truth
-from schema.sheet import Slot
+from schema.labels import Label, Place, Slot, Truth
 
 Task = Literal["kile", "lir"]
 LeftOut = Literal["unchecked", "place_unchecked", "no_place", "not_asked", "unlabelled_cell"]

@@ -12,7 +12,7 @@ Centre = tuple[float, float]
 """Its y, then its x."""
 
 
-class Rule(Protocol):
+class FitRule(Protocol):
     def fits(self, predicted: Place, true: Place) -> bool: ...
 
     def difference(self, predicted: Place, true: Place) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from evaluation.metrics.docile.boxes import Boxed, Lists, Task
-from evaluation.metrics.docile.fitting import Rule, meet
+from evaluation.metrics.docile.fitting import FitRule, meet
 
 Pairs = dict[int, int]
 """A label's index by its prediction's."""
@@ -28,7 +28,7 @@ class Matched(NamedTuple):
     error: str | None = None
 
 
-def match(task: Task, lists: Lists, rule: Rule) -> tuple[Pairs, dict[int, Miss]]:
+def match(task: Task, lists: Lists, rule: FitRule) -> tuple[Pairs, dict[int, Miss]]:
     labels, predictions = lists
     alike: dict[str, list[int]] = defaultdict(list)
     for index, label in enumerate(labels):
@@ -91,7 +91,7 @@ def _official_order(lists: Lists) -> tuple[list[int], list[int]]:
 
 
 def _miss(
-    prediction: Boxed, labels: list[Boxed], alike: list[int], fitting: list[int], taken: set[int], rule: Rule
+    prediction: Boxed, labels: list[Boxed], alike: list[int], fitting: list[int], taken: set[int], rule: FitRule
 ) -> Miss:
     if (place := prediction.place) is None:
         return Miss("The reader gave no box.", alike[0] if len(alike) == 1 else None)

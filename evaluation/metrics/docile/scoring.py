@@ -10,11 +10,11 @@ from pydantic import field_validator
 from evaluation.metrics.docile.boxes import TASKS, LeftOut, Lists, Task, boxes_of
 from evaluation.metrics.docile.fitting import Centres, Overlap
 from evaluation.metrics.docile.matching import Matched, match
-from evaluation.metrics.docile.tally import FIGURES, Figure, Tally
-from projects.formats.docile_words import Whose, words_of
-from projects.progress import Monitor
+from evaluation.metrics.docile.tally import FIGURES, Figure, MatchCounts
+from projects.formats.words import Whose, words_of
 from projects.project import Project
 from projects.store.asked import Asked
+from projects.system.progress import Monitor
 from schema.documents import Document
 from schema.model import Model
 from schema.runs import Run
@@ -55,8 +55,8 @@ class DocileScores:
     unread: int = 0
 
     @cached_property
-    def tallies(self) -> dict[Task, Tally]:
-        return {task: Tally(documents, self.options.text) for task, documents in self.matched.items()}
+    def tallies(self) -> dict[Task, MatchCounts]:
+        return {task: MatchCounts(documents, self.options.text) for task, documents in self.matched.items()}
 
     @property
     def errors(self) -> int:

@@ -6,9 +6,9 @@ from hashlib import sha1
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
-from evaluation.findings import Finding, Pointer
 from evaluation.metrics.docile.boxes import Boxed
 from evaluation.metrics.docile.matching import Matched, Miss
+from evaluation.scoring.findings import Finding, Pointer
 
 Figure = Literal["AP", "f1", "precision", "recall", "TP", "FP", "FN"]
 FIGURES: dict[Figure, str] = {
@@ -37,7 +37,7 @@ def tie_key(document: str, position: int) -> str:
     return sha1(document.encode() + position.to_bytes(8, "little"), usedforsecurity=False).hexdigest()[:16]
 
 
-class Tally:
+class MatchCounts:
     """Its filters apply after matching, so nothing is matched again."""
 
     def __init__(self, documents: Sequence[Matched], same_text: bool = False, type: str | None = None) -> None:
@@ -54,12 +54,12 @@ class Tally:
         self.predictions = len(self._ranked)
 
     @cached_property
-    def by_type(self) -> dict[str, "Tally"]:
+    def by_type(self) -> dict[str, "MatchCounts"]:
         holding: dict[str, list[Matched]] = {}
         for document in self._documents:
             for type in {each.type for each in (*document.labels, *document.predictions)}:
                 holding.setdefault(type, []).append(document)
-        return {type: Tally(holding[type], self._same_text, type) for type in sorted(holding)}
+        return {type: MatchCounts(holding[type], self._same_text, type) for type in sorted(holding)}
 
     @cached_property
     def curve(self) -> list[tuple[float, float]]:

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import regex
 from rapidfuzz.distance import LCSseq
 
-from evaluation.findings import Finding
 from evaluation.metrics.text.markup import bare
-from evaluation.metrics.text.printed import WHOLE, Printed, ReadDocument, read_documents
-from projects.progress import Monitor
+from evaluation.metrics.text.printed import WHOLE, PrintedValue, ReadDocument, read_documents
+from evaluation.scoring.findings import Finding
 from projects.project import Project
+from projects.system.progress import Monitor
 from schema.geometry import Box
 from schema.model import Model
 from schema.runs import Run
@@ -137,10 +137,10 @@ def measure(project: Project, run: Run, options: Options, monitor: Monitor) -> D
     return Diagnostics(pages, sorted(findings, key=lambda finding: not finding.failed), unplaced)
 
 
-def _in_reading_order(read: ReadDocument, page: int) -> list[Printed]:
+def _in_reading_order(read: ReadDocument, page: int) -> list[PrintedValue]:
     """Once for each printing, top down and left to right. Values with no place come last."""
     here = [value for value in read.values if page in read.pages_of(value)]
-    starts: dict[tuple[int, Box, str], Printed] = {}  # two labels of one printing count once
+    starts: dict[tuple[int, Box, str], PrintedValue] = {}  # two labels of one printing count once
     for value in here:
         for place in {place.printing: place for place in reversed(value.places(page))}.values():
             turn = read.document.pages[min(place.page, len(read.document.pages)) - 1].turn
@@ -156,7 +156,7 @@ def _in_reading_order(read: ReadDocument, page: int) -> list[Printed]:
     return placed + [value for value in here if not value.label.places]
 
 
-def _match_numbers(read: ReadDocument, page: int, values: list[Printed]) -> tuple[int, int, list[Finding]]:
+def _match_numbers(read: ReadDocument, page: int, values: list[PrintedValue]) -> tuple[int, int, list[Finding]]:
     left, matched, labelled, findings = numbers(read.text(page)), 0, 0, []
     for value in values:
         if not (wanted := numbers(value.text)):
@@ -171,7 +171,7 @@ def _match_numbers(read: ReadDocument, page: int, values: list[Printed]) -> tupl
     return matched, labelled, findings
 
 
-def _page_score(read: ReadDocument, page: int, values: list[Printed], matched: int, labelled: int) -> PageScore:
+def _page_score(read: ReadDocument, page: int, values: list[PrintedValue], matched: int, labelled: int) -> PageScore:
     true, text, document = " ".join(value.text for value in values), read.text(page), read.document
     reference, given = [token for value in values for token in tokens(value.text)], tokens(text)
     f1 = rouge_l(reference, given)

@@ -6,12 +6,12 @@ from itertools import combinations, pairwise
 import regex
 
 from evaluation.metrics.text.grade import Grade
-from evaluation.metrics.text.printed import Printed
+from evaluation.metrics.text.printed import PrintedValue
 from evaluation.metrics.text.search import Search
-from evaluation.metrics.text.structure import Stretch
-from evaluation.rules.captions import captions_of
+from evaluation.metrics.text.structure import CellStretch
+from projects.suggest.rules.captions import captions_of
 from schema.fields import TableDef
-from schema.sheet import Slot
+from schema.labels import Slot
 from schema.text import letters
 
 _NAME_WEIGHT = 100
@@ -19,14 +19,14 @@ _NAME_WEIGHT = 100
 _RIGHT_TO_LEFT = regex.compile(r"[\p{Arabic}\p{Hebrew}]")
 
 
-def grade_rows(page: Search, table: TableDef, values: list[Printed]) -> dict[Slot, Grade]:
+def grade_rows(page: Search, table: TableDef, values: list[PrintedValue]) -> dict[Slot, Grade]:
     return _Rows(page, table, values).grades() if values else {}
 
 
 class _Rows:
-    def __init__(self, page: Search, table: TableDef, values: list[Printed]) -> None:
+    def __init__(self, page: Search, table: TableDef, values: list[PrintedValue]) -> None:
         self.page, self.values = page, values
-        rows: dict[str, list[Printed]] = {}
+        rows: dict[str, list[PrintedValue]] = {}
         for value in values:
             rows.setdefault(value.slot.row, []).append(value)
         self.rows = list(rows.values())
@@ -41,7 +41,7 @@ class _Rows:
             for column in table.columns
         }
         self.lines = self._paired()
-        self.chosen: dict[Slot, Stretch] = {}
+        self.chosen: dict[Slot, CellStretch] = {}
         for number, lines in self.lines.items():
             self._choose(self.rows[number], lines)
 
@@ -71,10 +71,10 @@ class _Rows:
         return lines
 
     @staticmethod
-    def _chance(row: list[Printed]) -> int:
+    def _chance(row: list[PrintedValue]) -> int:
         return max((len(letters(value.text)) for value in row if not _is_worded(value)), default=0)
 
-    def _grown(self, row: list[Printed], line: int, taken: set[int]) -> range:
+    def _grown(self, row: list[PrintedValue], line: int, taken: set[int]) -> range:
         """A row that is printed over several lines may be read so."""
         boxes = sorted((place.box for value in row for place in value.label.places), key=lambda box: box.top)
         printed = 1 + sum(b.top > a.top + a.height / 2 for a, b in pairwise(boxes))
@@ -87,10 +87,10 @@ class _Rows:
         ]
         return max(windows, key=lambda window: sum(bool(self._within(value, window)) for value in row))
 
-    def _within(self, value: Printed, lines: range) -> list[Stretch]:
+    def _within(self, value: PrintedValue, lines: range) -> list[CellStretch]:
         return [each for each in self.found[value.slot] if any(line in lines for line in self.page.lines(each))]
 
-    def _choose(self, row: list[Printed], lines: range) -> None:
+    def _choose(self, row: list[PrintedValue], lines: range) -> None:
         """One printing in the text stands for one cell, unless the labels share their place."""
         for value in sorted(row, key=lambda value: (not _is_worded(value), _left(value))):
             used = [
@@ -106,10 +106,10 @@ class _Rows:
             if free and not (self._misheaded(value, free[0]) and self._is_wanted(free[0], value, row)):
                 self.chosen[value.slot] = free[0]
 
-    def _is_wanted(self, found: Stretch, value: Printed, row: list[Printed]) -> bool:
+    def _is_wanted(self, found: CellStretch, value: PrintedValue, row: list[PrintedValue]) -> bool:
         return any(found in self.found[each.slot] and not self._misheaded(each, found) for each in row if each != value)
 
-    def _misheaded(self, value: Printed, found: Stretch) -> bool:
+    def _misheaded(self, value: PrintedValue, found: CellStretch) -> bool:
         """Whether the table has a column with its heading, and it stands under another."""
         own = [cell for cell in self.headings[value.slot.column] if cell.table is found.cell.table]
         own = [cell for cell in own if cell.table and cell.rows.start < min(cell.table.body, found.cell.rows.start)]
@@ -144,7 +144,7 @@ class _Rows:
             for value in row
         }
 
-    def _grade(self, value: Printed, lines: range, strays: set[Slot]) -> Grade:
+    def _grade(self, value: PrintedValue, lines: range, strays: set[Slot]) -> Grade:
         page = self.page
         if found := self.chosen.get(value.slot):
             if value.slot in strays or self._misheaded(value, found):
@@ -168,9 +168,9 @@ class _Rows:
         return Grade("missing", why="Its row in the text doesn't hold it." if lines else "The text lacks its row.")
 
 
-def _is_worded(value: Printed) -> bool:
+def _is_worded(value: PrintedValue) -> bool:
     return value.field.kind == "text" and sum(map(str.isalpha, value.text)) > 1
 
 
-def _left(value: Printed) -> float:
+def _left(value: PrintedValue) -> float:
     return value.label.places[0].box.left if value.label.places else 0.0

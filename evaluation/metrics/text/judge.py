@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 from pydantic import Field
 
-from evaluation.findings import Finding
 from evaluation.metrics.text.models import Asking, Examiner, json_in, prompt, question, said
 from evaluation.metrics.text.printed import WHOLE, read_documents
 from evaluation.readers.vision.client import Failed
-from projects.progress import Monitor
+from evaluation.scoring.findings import Finding
 from projects.project import Project
 from projects.store.grades import Grades
+from projects.system.progress import Monitor
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.runs import Run
@@ -28,7 +28,7 @@ class Options(Asking):
     rubric: str | None = Field(default=None, description="A new rubric, which is saved in the project.")
 
 
-class Opinion(NamedTuple):
+class JudgeOpinion(NamedTuple):
     document: Document
     score: int | None = None
     why: str = ""
@@ -45,7 +45,7 @@ class Opinion(NamedTuple):
 class Judged:
     judge: str
     rubric: str
-    opinions: list[Opinion]
+    opinions: list[JudgeOpinion]
 
     @property
     def scores(self) -> list[int]:
@@ -111,13 +111,13 @@ def measure(project: Project, run: Run, options: Options, monitor: Monitor) -> J
     for done, read in enumerate(documents):
         monitor.report(done, len(documents), "Judging readings")
         if read.error is not None:
-            opinions.append(Opinion(read.document, error=f"The reader failed: {read.error}"))
+            opinions.append(JudgeOpinion(read.document, error=f"The reader failed: {read.error}"))
             continue
         if examiner.needs(key := question(instructions, text := read.text(WHOLE))):
             examiner.ask([key], instructions, {"text": text}, _opinion, monitor)
         stored = examiner.stored.get(key, {"why": "It hasn't been judged by this rubric."})
         error = f"The judge failed: {stored['error']}" if "error" in stored else None
-        opinions.append(Opinion(read.document, stored.get("score"), stored.get("why", ""), error))
+        opinions.append(JudgeOpinion(read.document, stored.get("score"), stored.get("why", ""), error))
     return Judged(examiner.title, rubric, opinions)
 
 

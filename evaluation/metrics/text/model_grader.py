@@ -5,14 +5,14 @@ from typing import Any
 
 from evaluation.metrics.text.grade import VERDICTS, Grade
 from evaluation.metrics.text.models import Examiner, json_in, prompt, question, said
-from evaluation.metrics.text.printed import Printed
-from projects.progress import Monitor
+from evaluation.metrics.text.printed import PrintedValue
+from projects.system.progress import Monitor
 
 _AT_ONCE = 40
 """Tests in one request, so that the reply fits the usual token limit."""
 
 
-def grade_by_model(examiner: Examiner, text: str, values: list[Printed], monitor: Monitor) -> list[Grade]:
+def grade_by_model(examiner: Examiner, text: str, values: list[PrintedValue], monitor: Monitor) -> list[Grade]:
     instructions, tests = prompt("grader"), [_test(value, values) for value in values]
     page = question(instructions, text)
     keys = [[question(page, test, time) for test in tests] for time in (1, 2)]
@@ -30,7 +30,7 @@ def grade_by_model(examiner: Examiner, text: str, values: list[Printed], monitor
     ]
 
 
-def _test(value: Printed, values: list[Printed]) -> dict[str, Any]:
+def _test(value: PrintedValue, values: list[PrintedValue]) -> dict[str, Any]:
     test: dict[str, Any] = {"name": value.name, "kind": value.field.kind, "expected": value.text}
     if value.field.kind == "checkbox":
         test["expected"] = value.label.value

@@ -10,12 +10,12 @@ from typing import Any
 
 from pydantic import Field
 
-from evaluation import approval
 from evaluation.readers.vision import client
 from evaluation.readers.vision.options import vision_options
-from projects.progress import Monitor
+from evaluation.runs import approval
 from projects.project import Project
 from projects.store.grades import Grades
+from projects.system.progress import Monitor
 from schema.errors import Refusal
 from schema.model import Model
 from schema.runs import Run, Setup

@@ -3,23 +3,22 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from evaluation.findings import Finding, Pointer
 from evaluation.metrics.text.setting import Setting
-from projects.progress import Monitor
+from evaluation.scoring.findings import Finding, Pointer
 from projects.project import Project
+from projects.system.progress import Monitor
 from schema.answers import Reading
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema
-from schema.labels import Label, Place, Truth
+from schema.labels import Label, Place, Slot, Truth
 from schema.runs import Run
-from schema.sheet import Slot
 
 WHOLE = 0
 """In place of a page's number: all of a document's pages together."""
 
 
-class Printed(NamedTuple):
+class PrintedValue(NamedTuple):
     """A field, an added test or a table's cell."""
 
     slot: Slot
@@ -39,7 +38,7 @@ class Printed(NamedTuple):
 
 class ReadDocument(NamedTuple):
     document: Document
-    values: list[Printed]
+    values: list[PrintedValue]
     texts: dict[int, str]
     """By page, or under `WHOLE` alone where the reader gave several pages as one text."""
     error: str | None
@@ -49,19 +48,19 @@ class ReadDocument(NamedTuple):
     def text(self, page: int) -> str:
         return "\n\n".join(self.texts.values()) if page == WHOLE else self.texts.get(page, "")
 
-    def pages_of(self, value: Printed) -> list[int]:
+    def pages_of(self, value: PrintedValue) -> list[int]:
         if len(self.texts) == 1:
             return list(self.texts)
         return list(dict.fromkeys(place.page for place in value.label.places)) or [WHOLE]
 
-    def by_page(self) -> dict[int, list[Printed]]:
+    def by_page(self) -> dict[int, list[PrintedValue]]:
         """Each value once, on the page of its first place."""
-        pages: dict[int, list[Printed]] = {}
+        pages: dict[int, list[PrintedValue]] = {}
         for value in self.values:
             pages.setdefault(self.pages_of(value)[0], []).append(value)
         return pages
 
-    def finding(self, value: Printed, verdict: str, read: str, why: str) -> Finding:
+    def finding(self, value: PrintedValue, verdict: str, read: str, why: str) -> Finding:
         failed = verdict != "correct"
         pointers = (Pointer(value.name, value.label.places, failed),) if value.label.places else ()
         why = f"{value.name}: {why}" if value.slot.row else why
@@ -69,9 +68,9 @@ class ReadDocument(NamedTuple):
         return Finding(document.id, document.name, value.slot, verdict, failed, value.text, read, why, pointers)
 
 
-def printed_values(schema: Schema, truth: Truth) -> list[Printed]:
+def printed_values(schema: Schema, truth: Truth) -> list[PrintedValue]:
     values = [
-        Printed(Slot(field.name), field.name, field, truth.fields[field.name])
+        PrintedValue(Slot(field.name), field.name, field, truth.fields[field.name])
         for field in truth.field_defs(schema)
         if field.name in truth.fields
     ]
@@ -79,7 +78,7 @@ def printed_values(schema: Schema, truth: Truth) -> list[Printed]:
         for number, row in enumerate(truth.tables[table.name].rows, 1):
             for column in (column for column in table.columns if column.name in row.cells):
                 name = f"{table.name}, row {number}, {column.name}"
-                values.append(Printed(Slot(table.name, row.id, column.name), name, column, row.cells[column.name]))
+                values.append(PrintedValue(Slot(table.name, row.id, column.name), name, column, row.cells[column.name]))
     return [value for value in values if value.label.checked and value.label.state == "found"]
 
 

@@ -4,18 +4,18 @@ from collections.abc import Iterable
 
 import regex
 
-from evaluation.metrics.copied import Shown
 from evaluation.metrics.text.grade import Grade
 from evaluation.metrics.text.items import grade_rows
-from evaluation.metrics.text.printed import Printed
+from evaluation.metrics.text.printed import PrintedValue
 from evaluation.metrics.text.search import Search
 from evaluation.metrics.text.setting import all_among, words_of
-from evaluation.metrics.text.structure import Cell, Stretch, Table
-from evaluation.rules.captions import captions_of
-from projects.forms.spot_tests import JOINT
-from schema.compare import no_locale, says
+from evaluation.metrics.text.structure import CellStretch, TextCell, TextTable
+from projects.structure.forms.spot_tests import JOINT
+from projects.suggest.rules.captions import captions_of
 from schema.fields import Schema
+from schema.page.copied import Shown
 from schema.text import letters
+from schema.values.compare import no_locale, says
 
 _NUMBERED = regex.compile(r" \(\d+\)$")
 _COLUMN = regex.compile(r"\S+(?: \S+)*")
@@ -26,7 +26,7 @@ _NEXT_CAPTION = regex.compile(r"\W*(?:[\p{L}\p{M}]+\W{1,2}){0,2}[\p{L}\p{M}]+\W{
 _BETWEEN = " \t:?.-_*"
 
 
-def grade_page(schema: Schema, text: str, values: list[Printed], shown: Shown = no_locale) -> list[Grade]:
+def grade_page(schema: Schema, text: str, values: list[PrintedValue], shown: Shown = no_locale) -> list[Grade]:
     page = Search(schema, text, values, shown)
     singles = [value for value in values if not value.slot.row]
     names = {part for value in singles if value.label.test for part in _parts(value)}
@@ -40,12 +40,14 @@ def grade_page(schema: Schema, text: str, values: list[Printed], shown: Shown = 
     return [grades[value.slot] for value in values]
 
 
-def _parts(value: Printed) -> list[str]:
+def _parts(value: PrintedValue) -> list[str]:
     return [part for part in _NUMBERED.sub("", value.name).split(JOINT) if part.strip()] or [value.name]
 
 
 class _Test:
-    def __init__(self, page: Search, value: Printed, captions: list[Stretch], namesakes: list[Printed]) -> None:
+    def __init__(
+        self, page: Search, value: PrintedValue, captions: list[CellStretch], namesakes: list[PrintedValue]
+    ) -> None:
         self.namesakes = [found for each in namesakes for found in page.occurrences(each)]
         """The values of other tests that share its caption."""
         self.page, self.value, self.field, self.every_caption = page, value, value.field, captions
@@ -94,7 +96,7 @@ class _Test:
             return None
         return self._other(next(filter(None, there))[0])
 
-    def _is_whole(self, found: Stretch, zone: Stretch) -> bool:
+    def _is_whole(self, found: CellStretch, zone: CellStretch) -> bool:
         """Whether no other words belong to what stands at a caption: paid is not read in not paid."""
         if self.field.kind not in ("text", "choice"):
             return True
@@ -105,7 +107,7 @@ class _Test:
         before = regex.split(r"\s{2}|[:：]", page.text[zone.start : found.start])[-1]
         return all_among(words_of(before), page.neighbours(self.value)) and not self._runs_on(found)
 
-    def _runs_on(self, found: Stretch, printed: str = "") -> bool:
+    def _runs_on(self, found: CellStretch, printed: str = "") -> bool:
         """Whether words follow a text in its column that are neither a caption, another value nor `printed` there."""
         if self.field.kind not in ("text", "choice"):
             return False
@@ -118,21 +120,21 @@ class _Test:
             return False
         return not all_among(words_of(after)[:1], self.page.neighbours(self.value) + words_of(printed))
 
-    def _correct(self, found: Stretch, more: str = "") -> Grade:
+    def _correct(self, found: CellStretch, more: str = "") -> Grade:
         return Grade("correct", self.page.read(found), f"It stands {self.page.where(found.cell)}.{more}")
 
-    def _misplaced(self, found: Stretch) -> Grade:
+    def _misplaced(self, found: CellStretch) -> Grade:
         return Grade("wrong", self.page.read(found), f"It stands elsewhere: {self.page.where(found.cell)}.")
 
-    def _other(self, rival: Stretch) -> Grade:
+    def _other(self, rival: CellStretch) -> Grade:
         elsewhere = self.found and self.field.kind != "checkbox"
         more = f" The true value stands {self.page.where(self.found[0].cell)}." if elsewhere else ""
         why = f"Another value stands in its place, {self.page.where(rival.cell)}.{more}"
         return Grade("wrong", self.page.read(rival)[:300], why)
 
-    def _in_table(self, table: Table) -> Grade | None:
+    def _in_table(self, table: TextTable) -> Grade | None:
         """For a name that gives a row and columns. None if the table doesn't lay it out so."""
-        named: list[list[Cell]] = []
+        named: list[list[TextCell]] = []
         for hits in self.parts:
             here = [hit for hit in hits if hit.cell.table is table]
             if cells := [hit.cell for hit in [hit for hit in here if self.page.fills(hit)] or here]:
@@ -152,7 +154,7 @@ class _Test:
             return Grade("missing", why=f"Its cell is empty, {self.page.where(crossings[0])}.")
         return None
 
-    def _crosses(self, cell: Cell, named: list[list[Cell]], is_whole: bool) -> bool:
+    def _crosses(self, cell: TextCell, named: list[list[TextCell]], is_whole: bool) -> bool:
         """Whether every part of the name is beside or over the cell. A part that the text lacks contradicts nothing,
         unless the cell's row or column has some other name."""
         beside = [
@@ -166,7 +168,7 @@ class _Test:
         assert cell.table
         return (any(beside) or not self.page.row_name(cell)) and (any(over) or not cell.table.headings(cell))
 
-    def _heads(self, heading: Cell, cell: Cell) -> bool:
+    def _heads(self, heading: TextCell, cell: TextCell) -> bool:
         """Whether it is the last row of its own over the cell, as a section's title is."""
         if heading.rows.stop > cell.rows.start or heading.columns.start:
             return False
@@ -174,7 +176,7 @@ class _Test:
         alone = [sum(bool(each.text) for each in row) == 1 for row in rows]
         return alone[0] and not any(alone[1:])
 
-    def _anchors(self) -> list[Stretch]:
+    def _anchors(self) -> list[CellStretch]:
         """The part of the name that comes last in the text: a row under its columns, or a caption under its heading."""
         parts = [hits for hits in self.parts if hits]
         if len(parts) < 2:
@@ -189,13 +191,13 @@ class _Test:
                     anchors.append(hit)
         return anchors
 
-    def _beside(self, caption: Stretch) -> list[Stretch]:
+    def _beside(self, caption: CellStretch) -> list[CellStretch]:
         """What follows it in its line or row, up to the next caption."""
         page, cell = self.page, caption.cell
         after = [each for each in page.rows[cell.rows.start] if each.columns.start > cell.columns.start]
-        return self._until_caption([Stretch(cell, caption.end, page.whole(cell).end), *map(page.whole, after)])
+        return self._until_caption([CellStretch(cell, caption.end, page.whole(cell).end), *map(page.whole, after)])
 
-    def _until_caption(self, stretches: list[Stretch]) -> list[Stretch]:
+    def _until_caption(self, stretches: list[CellStretch]) -> list[CellStretch]:
         page, zones = self.page, []
         for zone in stretches:
             stops = [
@@ -210,7 +212,7 @@ class _Test:
                 break
         return [page.trimmed(zone) for zone in zones if letters(page.read(zone))]
 
-    def _values_in(self, zones: Iterable[Stretch]) -> list[Stretch]:
+    def _values_in(self, zones: Iterable[CellStretch]) -> list[CellStretch]:
         if self.field.kind in ("text", "choice"):
             return list(zones)
         return [each for zone in zones for each, _ in self.page.shaped(self.field) if zone.holds(each)]
@@ -243,7 +245,7 @@ class _Test:
             return None
         return self._other(rivals[-1 if self.field.position == "bottom" else 0])
 
-    def _outweighs(self, caption: Stretch, rival: Stretch) -> bool:
+    def _outweighs(self, caption: CellStretch, rival: CellStretch) -> bool:
         """A schema's captions are guesses: "total" inside "Total before rounding" says little against a value that the
         text has elsewhere, unless it stands there at the caption of something else."""
         if any(rival.overlaps(each) for each in self.namesakes):
@@ -253,7 +255,7 @@ class _Test:
         around = self.page.text[caption.cell.start : caption.start] + " " + self.page.text[caption.end : rival.start]
         return not _WORD.search(around)
 
-    def _in_column(self, found: Stretch) -> Grade:
+    def _in_column(self, found: CellStretch) -> Grade:
         """Plain lines show columns only if spaces align them."""
         left, right = found.start - found.cell.start, found.end - found.cell.start
         above = [hit for hit in self.parts[-1] if hit.cell.rows.stop <= found.cell.rows.start and not hit.cell.table]
@@ -277,7 +279,7 @@ class _Test:
                 grades.append(self._correct(mark) if is_true else self._other(mark))
         return min(grades, key=lambda grade: grade.verdict != "correct", default=None)
 
-    def _mark(self, caption: Stretch) -> Stretch | None:
+    def _mark(self, caption: CellStretch) -> CellStretch | None:
         """The box next to it. Between two, the row's last box shows on which side of its captions they stand."""
         page, row = self.page, self.page.rows[caption.cell.rows.start]
         start, end = min(cell.start for cell in row), max(page.whole(cell).end for cell in row)
@@ -309,7 +311,7 @@ class _Test:
             return Grade("wrong", page.read(near), f"It is misread, {page.where(near.cell)}.")
         return Grade("missing", why="The text doesn't hold it.")
 
-    def _has_other_caption(self, found: Stretch) -> bool:
+    def _has_other_caption(self, found: CellStretch) -> bool:
         """Whether it follows the caption of some other test, or stands in a row that isn't its own."""
         page, own = self.page, [hit for hits in self.parts for hit in hits]
         if any(hit.cell.level_with(found.cell) for hit in own):

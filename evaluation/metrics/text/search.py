@@ -6,16 +6,16 @@ from collections.abc import Iterable, Sequence
 import regex
 from rapidfuzz import fuzz
 
-from evaluation.metrics.copied import Shown, is_copy, is_spelt, other_unit
-from evaluation.metrics.text.printed import Printed
+from evaluation.metrics.text.printed import PrintedValue
 from evaluation.metrics.text.setting import all_among, words_of
-from evaluation.metrics.text.structure import Stretch, Structure
+from evaluation.metrics.text.structure import CellStretch, Structure
 from evaluation.metrics.text.wrapping import wrapped
-from schema.compare import Comparator, no_locale
 from schema.fields import FieldDef, Schema
 from schema.normalise import AMOUNTS, Value, find_spans
-from schema.stored import value_of
+from schema.page.copied import Shown, is_copy, is_spelt, other_unit
 from schema.text import code_key, find_phrase, is_word_edge, keyed, letters, plain
+from schema.values.compare import Comparator, no_locale
+from schema.values.stored import value_of
 
 _LEAST_ALIKE = 80
 _SHORTEST_ALIKE = 5
@@ -27,24 +27,26 @@ _OPENING, _CLOSING = regex.compile(r"(?r)[^\w\s]*\Z"), regex.compile(r"[^\w\s]*"
 
 
 class Search(Structure):
-    def __init__(self, schema: Schema, text: str, values: Sequence[Printed] = (), shown: Shown = no_locale) -> None:
+    def __init__(
+        self, schema: Schema, text: str, values: Sequence[PrintedValue] = (), shown: Shown = no_locale
+    ) -> None:
         super().__init__(text)
         self.schema, self._values, self._shown = schema, values, shown
-        self._shaped: dict[str, list[tuple[Stretch, Value]]] = {}
-        self._by_key: dict[str, dict[str, list[tuple[Stretch, Value]]]] = {}
+        self._shaped: dict[str, list[tuple[CellStretch, Value]]] = {}
+        self._by_key: dict[str, dict[str, list[tuple[CellStretch, Value]]]] = {}
 
-    def shaped(self, field: FieldDef) -> list[tuple[Stretch, Value]]:
+    def shaped(self, field: FieldDef) -> list[tuple[CellStretch, Value]]:
         """Everything that could be a value of the field."""
         rules = field.but(name="").to_json()
         if rules not in self._shaped:
             self._shaped[rules] = [
-                (Stretch(cell, cell.start + start, cell.start + end), value)
+                (CellStretch(cell, cell.start + start, cell.start + end), value)
                 for cell in self.cells
                 for start, end, value in find_spans(self.schema, field, cell.text)
             ]
         return self._shaped[rules]
 
-    def _with_key(self, field: FieldDef, key: str) -> list[tuple[Stretch, Value]]:
+    def _with_key(self, field: FieldDef, key: str) -> list[tuple[CellStretch, Value]]:
         """Those of `shaped` that have this key by some reading."""
         rules = field.but(name="").to_json()
         if rules not in self._by_key:
@@ -54,7 +56,7 @@ class Search(Structure):
                     self._by_key[rules][each].append((stretch, value))
         return self._by_key[rules][key]
 
-    def occurrences(self, value: Printed) -> list[Stretch]:
+    def occurrences(self, value: PrintedValue) -> list[CellStretch]:
         field, label, true = value.field, value.label, value_of(value.field, value.label)
         found = [
             stretch
@@ -76,7 +78,7 @@ class Search(Structure):
         found = [each for each in found if not other_unit(true, self.text, each.start, each.end)]
         return sorted(found, key=lambda stretch: stretch.start)
 
-    def _worded(self, text: str) -> list[Stretch]:
+    def _worded(self, text: str) -> list[CellStretch]:
         """A long text may have lost the spaces around it, but not so that it cuts a number."""
         wanted = letters(text)
         if len(wanted) < _SHORTEST_GLUED or find_phrase(self.text, text):
@@ -89,12 +91,12 @@ class Search(Structure):
         pair = self.text[at - 1 : at + 1]
         return is_word_edge(self.text, at) or pair[0].isdecimal() != pair[1].isdecimal()
 
-    def _wrapped(self, value: Printed, text: str) -> list[Stretch]:
+    def _wrapped(self, value: PrintedValue, text: str) -> list[CellStretch]:
         """Over several lines. Words that touch a break must be another column's, or they have changed the value."""
         is_known_to_wrap = len(value.label.places) > 1 or (value.field.lines > 1 and not value.slot.row)
         known = self.neighbours(value) + [word for each in value.settings for word in words_of(each.between)]
 
-        def may_break(upper: Stretch, lower: Stretch) -> bool:
+        def may_break(upper: CellStretch, lower: CellStretch) -> bool:
             after, before = self.beside(upper)[1].partition("\t")[0], self.beside(lower)[0].rpartition("\t")[2]
             touching = words_of(_FROM_FIGURE.sub("", after) + " " + _TO_FIGURE.sub("", before))
             skipped = self.rows[upper.cell.rows.stop : lower.cell.rows.start]
@@ -104,19 +106,19 @@ class Search(Structure):
         found = wrapped(self, text, may_break)
         return [each for each in found if is_spelt(text, whole := self._joined(each), 0, len(whole))]
 
-    def _joined(self, stretch: Stretch) -> str:
+    def _joined(self, stretch: CellStretch) -> str:
         """Its pieces, each with the punctuation that clings to it."""
         spans = (
             (_OPENING.search(self.text, 0, each.start), _CLOSING.match(self.text, each.end)) for each in stretch.pieces
         )
         return " ".join(self.text[opening.start() : closing.end()] for opening, closing in spans if opening and closing)
 
-    def neighbours(self, value: Printed) -> list[str]:
+    def neighbours(self, value: PrintedValue) -> list[str]:
         """The words of the other cells of its row or, for a field, of the other fields."""
         others = (each for each in self._values if each.slot.row == value.slot.row and each.slot != value.slot)
         return [word for each in others for word in words_of(each.text)]
 
-    def _literal(self, text: str, *, signed: bool) -> list[Stretch]:
+    def _literal(self, text: str, *, signed: bool) -> list[CellStretch]:
         characters = code_key(text)[:_LONGEST_LITERAL]
         if not characters:
             return []
@@ -128,7 +130,7 @@ class Search(Structure):
         spans = (match.span() for match in regex.finditer(pattern, plain(self.text), flags=regex.IGNORECASE))
         return [self.stretch(*span) for span in spans if signed or all(is_word_edge(self.text, at) for at in span)]
 
-    def alike(self, text: str) -> Stretch | None:
+    def alike(self, text: str) -> CellStretch | None:
         """The stretch that reads most like the text, if any reads much like it."""
         wanted, (key, starts, ends) = letters(text)[:_LONGEST_LITERAL], keyed(self.text)
         if len(wanted) < _SHORTEST_ALIKE or 100 * len(key) < _LEAST_ALIKE * len(wanted):
@@ -143,12 +145,14 @@ class Search(Structure):
             end += 1
         return self.stretch(start, end)
 
-    def phrases(self, phrases: Iterable[str]) -> list[Stretch]:
+    def phrases(self, phrases: Iterable[str]) -> list[CellStretch]:
         """Words in neighbouring cells make no phrase."""
         found = (self.stretch(*span) for phrase in phrases for span in find_phrase(self.text, phrase))
         return [each for each in found if each.end <= self.whole(each.cell).end]
 
-    def captions(self, phrases: Iterable[str], others: list[Stretch], *, misread: bool = False) -> list[Stretch]:
+    def captions(
+        self, phrases: Iterable[str], others: list[CellStretch], *, misread: bool = False
+    ) -> list[CellStretch]:
         """But for those inside one of the `others`: "due date" is not also "date"."""
         phrases = list(phrases)
         found = [each for each in self.phrases(phrases) if not any(_within(each, other) for other in others)]
@@ -163,11 +167,11 @@ class Search(Structure):
             and near.end <= self.whole(near.cell).end
         ]
 
-    def fills(self, stretch: Stretch) -> bool:
+    def fills(self, stretch: CellStretch) -> bool:
         return letters(self.read(stretch)) == letters(stretch.cell.text)
 
 
-def _within(inner: Stretch, outer: Stretch) -> bool:
+def _within(inner: CellStretch, outer: CellStretch) -> bool:
     return outer.start <= inner.start and inner.end <= outer.end and inner[1:3] != outer[1:3]
 
 

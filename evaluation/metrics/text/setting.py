@@ -6,15 +6,15 @@ from typing import NamedTuple
 import regex
 from rapidfuzz import fuzz
 
-from evaluation.causes.page import touch
+from evaluation.metrics.causes.page import touch
 from schema.fields import FieldDef, Schema
-from schema.flows import flow_of
 from schema.labels import Label
-from schema.locate import Match, printings
-from schema.picking import words_in
-from schema.stored import value_of
+from schema.normalise.units import is_currency
+from schema.page.flows import flow_of
+from schema.page.locate import ValueMatch, printings
+from schema.page.picking import words_in
 from schema.text import letters
-from schema.units import is_currency
+from schema.values.stored import value_of
 from schema.words import PageWords
 
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")
@@ -74,14 +74,14 @@ def _last_column(text: str) -> list[str]:
     return next(filter(None, map(words_of, reversed(text.split("\t")))), [])
 
 
-def _boxed(label: Label, pages: Sequence[PageWords]) -> list[Match]:
+def _boxed(label: Label, pages: Sequence[PageWords]) -> list[ValueMatch]:
     """Whatever words stand in its places, for a value that our OCR misreads."""
     boxes = ((page, [place.box for place in label.places if place.page == page.page]) for page in pages)
     flows = (flow_of(page, [index for box in own for index in words_in(page, box)]) for page, own in boxes)
-    return [Match(0.0, flow, 0, len(flow.text)) for flow in flows if flow.text]
+    return [ValueMatch(0.0, flow, 0, len(flow.text)) for flow in flows if flow.text]
 
 
-def _setting(match: Match, *, is_own: bool) -> Setting:
+def _setting(match: ValueMatch, *, is_own: bool) -> Setting:
     _, flow, start, end = match
     breaks = [at for at in range(start, end) if flow.text[at] == "\n"]
     between = [flow.after(at) + " " + flow.before(at + 1) for at in breaks]

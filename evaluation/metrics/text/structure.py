@@ -29,60 +29,60 @@ class Given(NamedTuple):
 
 
 @dataclass(eq=False)
-class Cell:
+class TextCell:
     text: str
     rows: range
     """Counted through the page, lines and tables alike."""
     columns: range = range(1)
-    table: "Table | None" = None
+    table: "TextTable | None" = None
     start: int = 0
     """In the page's `text`."""
 
-    def level_with(self, other: "Cell") -> bool:
+    def level_with(self, other: "TextCell") -> bool:
         return self.rows.start < other.rows.stop and other.rows.start < self.rows.stop
 
-    def over(self, other: "Cell") -> bool:
+    def over(self, other: "TextCell") -> bool:
         in_line = self.columns.start < other.columns.stop and other.columns.start < self.columns.stop
         return self.table is other.table and in_line and self.rows.stop <= other.rows.start
 
 
 @dataclass(eq=False)
-class Table:
-    cells: list[Cell] = field(default_factory=list)
+class TextTable:
+    cells: list[TextCell] = field(default_factory=list)
     body: int = 0
     """The first row under the headings."""
 
-    def headings(self, cell: Cell) -> list[Cell]:
+    def headings(self, cell: TextCell) -> list[TextCell]:
         return [each for each in self.cells if each.rows.start < self.body and each.text and each.over(cell)]
 
 
-class Stretch(NamedTuple):
+class CellStretch(NamedTuple):
     """Part of a cell, or of several if it wraps. The offsets are in the page's `text`."""
 
-    cell: Cell
+    cell: TextCell
     start: int
     end: int
-    rest: tuple["Stretch", ...] = ()
+    rest: tuple["CellStretch", ...] = ()
     """Its further lines, where other cells' text stands between them."""
 
     @property
-    def pieces(self) -> tuple["Stretch", ...]:
+    def pieces(self) -> tuple["CellStretch", ...]:
         return (self, *self.rest)
 
-    def overlaps(self, other: "Stretch") -> bool:
+    def overlaps(self, other: "CellStretch") -> bool:
         return any(a.start < b.end and b.start < a.end for a in self.pieces for b in other.pieces)
 
-    def holds(self, other: "Stretch") -> bool:
+    def holds(self, other: "CellStretch") -> bool:
         return self.start <= other.start < self.end
 
 
 class Structure:
     def __init__(self, text: str) -> None:
-        self.rows: list[list[Cell]] = []
+        self.rows: list[list[TextCell]] = []
         """A cell that spans rows is in each."""
         for block in _blocks(without_controls(text)):
             if isinstance(block, str):
-                self.rows.append([Cell(block, range(len(self.rows), len(self.rows) + 1))])
+                self.rows.append([TextCell(block, range(len(self.rows), len(self.rows) + 1))])
             else:
                 self._add_table(block)
         self.cells = list(dict.fromkeys(cell for row in self.rows for cell in row))
@@ -93,54 +93,54 @@ class Structure:
         self._starts = [cell.start for cell in self.cells]
 
     def _add_table(self, rows: list[list[Given]]) -> None:
-        table, first = Table(), len(self.rows)
-        grid: list[dict[int, Cell]] = [{} for _ in rows]
+        table, first = TextTable(), len(self.rows)
+        grid: list[dict[int, TextCell]] = [{} for _ in rows]
         for number, row in enumerate(rows):
             column = 0
             for text, across, down in row:
                 while column in grid[number]:
                     column += 1
                 spanned = range(first + number, first + min(len(rows), number + down))
-                table.cells.append(cell := Cell(text, spanned, range(column, column + across), table))
+                table.cells.append(cell := TextCell(text, spanned, range(column, column + across), table))
                 for at in spanned:
                     grid[at - first].update(dict.fromkeys(cell.columns, cell))
         self.rows += [list(dict.fromkeys(row[column] for column in sorted(row))) for row in grid]
         table.body = first + _heading_rows(rows)
 
-    def stretch(self, start: int, end: int) -> Stretch:
-        return Stretch(self.cells[bisect_right(self._starts, start) - 1], start, end)
+    def stretch(self, start: int, end: int) -> CellStretch:
+        return CellStretch(self.cells[bisect_right(self._starts, start) - 1], start, end)
 
-    def whole(self, cell: Cell) -> Stretch:
-        return Stretch(cell, cell.start, cell.start + len(cell.text))
+    def whole(self, cell: TextCell) -> CellStretch:
+        return CellStretch(cell, cell.start, cell.start + len(cell.text))
 
-    def read(self, stretch: Stretch) -> str:
+    def read(self, stretch: CellStretch) -> str:
         return " ".join(word for piece in stretch.pieces for word in self.text[piece.start : piece.end].split())
 
-    def lines(self, stretch: Stretch) -> range:
+    def lines(self, stretch: CellStretch) -> range:
         """The rows from its first character to its last."""
         last = self.stretch(stretch.pieces[-1].end - 1, 0).cell
         return range(stretch.cell.rows.start, max(stretch.cell.rows.stop, last.rows.stop))
 
-    def beside(self, stretch: Stretch) -> tuple[str, str]:
+    def beside(self, stretch: CellStretch) -> tuple[str, str]:
         """What its row has before it and after it, with a tab between columns."""
         first, last = self.rows[stretch.cell.rows.start], self.rows[self.lines(stretch)[-1]]
         start, end = min(cell.start for cell in first), max((self.whole(cell).end for cell in last), default=0)
         before, after = self.text[start : stretch.start], self.text[stretch.pieces[-1].end : end]
         return _COLUMN_GAP.sub("\t", before), _COLUMN_GAP.sub("\t", after)
 
-    def trimmed(self, stretch: Stretch) -> Stretch:
+    def trimmed(self, stretch: CellStretch) -> CellStretch:
         """Without the colon that its caption ends in."""
         return stretch._replace(start=stretch.end - len(self.text[stretch.start : stretch.end].lstrip(" :：")))
 
-    def under(self, cell: Cell) -> list[Cell]:
+    def under(self, cell: TextCell) -> list[TextCell]:
         row = self.rows[cell.rows.stop] if cell.rows.stop < len(self.rows) else []
         return [each for each in row if cell.over(each)]
 
-    def row_name(self, cell: Cell) -> Cell | None:
+    def row_name(self, cell: TextCell) -> TextCell | None:
         before = (each for each in self.rows[cell.rows.start] if each.columns.start < cell.columns.start)
         return next((each for each in before if any(map(str.isalpha, each.text))), None)
 
-    def where(self, cell: Cell) -> str:
+    def where(self, cell: TextCell) -> str:
         if cell.table is None:
             return f"in the line “{' '.join(cell.text.split())[:120]}”"
         name, headings = self.row_name(cell), " · ".join(each.text for each in cell.table.headings(cell))

@@ -7,22 +7,22 @@ from typing import Any, NamedTuple
 
 from pydantic import Field
 
-from evaluation.causes.words import known_words, read_words
-from evaluation.findings import Finding
 from evaluation.metrics.text.grade import VERDICTS, Grade, Verdict
 from evaluation.metrics.text.model_grader import grade_by_model
 from evaluation.metrics.text.models import Asking, Examiner
-from evaluation.metrics.text.printed import WHOLE, Printed, ReadDocument, read_documents
+from evaluation.metrics.text.printed import WHOLE, PrintedValue, ReadDocument, read_documents
 from evaluation.metrics.text.program import grade_page
 from evaluation.metrics.text.setting import settings_of, words_of
-from evaluation.subjects import PageLocales, Subject
-from projects.progress import Monitor
+from evaluation.scoring.findings import Finding
+from projects.answer_locales import PageLocales, ScoredDocument
+from projects.document_words import known_words, read_words
 from projects.project import Project
+from projects.system.progress import Monitor
 from schema.fields import Schema
-from schema.localising import for_document
+from schema.labels import Slot
+from schema.locale.localising import for_document
 from schema.normalise import BY_CONVENTION
 from schema.runs import Run
-from schema.sheet import Slot
 from schema.wording import plural
 
 PROGRAM = "program"
@@ -33,9 +33,9 @@ class Options(Asking):
     grader: str = Field(default=PROGRAM, description="program, or the name of a vision setup whose model grades.")
 
 
-class Graded(NamedTuple):
+class GradedValue(NamedTuple):
     read: ReadDocument
-    value: Printed
+    value: PrintedValue
     grade: Grade
 
     @property
@@ -49,7 +49,7 @@ class Graded(NamedTuple):
 @dataclass(frozen=True)
 class ValuesRead:
     grader: str
-    graded: list[Graded]
+    graded: list[GradedValue]
 
     @cached_property
     def counts(self) -> Counter[Verdict]:
@@ -123,25 +123,30 @@ def measure(project: Project, run: Run, options: Options, monitor: Monitor) -> V
                 continue
             else:
                 grades = _grade(schema, locales, read, page, values)
-            graded += [Graded(read, *pair) for pair in zip(values, grades, strict=True)]
+            graded += [GradedValue(read, *pair) for pair in zip(values, grades, strict=True)]
     for done, (read, text, values) in enumerate(pages):  # apart, so that progress counts what takes the time
         assert examiner
         monitor.report(done, len(pages), "Grading pages")
         graded += [
-            Graded(read, *pair) for pair in zip(values, grade_by_model(examiner, text, values, monitor), strict=True)
+            GradedValue(read, *pair)
+            for pair in zip(values, grade_by_model(examiner, text, values, monitor), strict=True)
         ]
     if examiner:
         return ValuesRead(examiner.title, graded)
     return ValuesRead(PROGRAM, _held_against_pages(project, locales, graded, monitor))
 
 
-def _grade(schema: Schema, locales: PageLocales, read: ReadDocument, page: int, values: list[Printed]) -> list[Grade]:
+def _grade(
+    schema: Schema, locales: PageLocales, read: ReadDocument, page: int, values: list[PrintedValue]
+) -> list[Grade]:
     document = read.document
-    subject = Subject(document.id, document.name, document.type, document.locale, locales)
+    subject = ScoredDocument(document.id, document.name, document.type, document.locale, locales)
     return grade_page(subject.schema_for(schema), read.text(page), values, partial(subject.shown_locale, schema, None))
 
 
-def _held_against_pages(project: Project, locales: PageLocales, graded: list[Graded], monitor: Monitor) -> list[Graded]:
+def _held_against_pages(
+    project: Project, locales: PageLocales, graded: list[GradedValue], monitor: Monitor
+) -> list[GradedValue]:
     """Grades the doubtful values again, knowing the words round each on its page. Only their pages need to be read."""
     doubtful = list(filter(_is_doubtful, graded))
     reads = {each.read.document.id: each.read for each in doubtful}
@@ -165,7 +170,7 @@ def _held_against_pages(project: Project, locales: PageLocales, graded: list[Gra
     return [each._replace(grade=again.get((each.read.document.id, each.value.slot), each.grade)) for each in graded]
 
 
-def _is_doubtful(graded: Graded) -> bool:
+def _is_doubtful(graded: GradedValue) -> bool:
     """Whether its page could overturn the grade. A name at no caption is no coincidence, but a figure may be."""
     grade, words = graded.grade, words_of(graded.value.text)
     if grade.verdict == "missing":  # it may wrap

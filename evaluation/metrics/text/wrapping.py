@@ -4,18 +4,18 @@ from collections.abc import Callable, Iterator
 
 from rapidfuzz.distance import Prefix
 
-from evaluation.metrics.text.structure import Cell, Stretch, Structure
+from evaluation.metrics.text.structure import CellStretch, Structure, TextCell
 from schema.text import is_word_edge, keyed, letters
 
 _REACH = 2
 """Rows to the next piece. Figures that are centred on a cell's lines make a row of their own."""
 _MOST_TRIES = 2000
 
-MayBreak = Callable[[Stretch, Stretch], bool]
+MayBreak = Callable[[CellStretch, CellStretch], bool]
 """Whether a value may run on from one piece to the next, given what stands between them."""
 
 
-def wrapped(page: Structure, text: str, may_break: MayBreak) -> Iterator[Stretch]:
+def wrapped(page: Structure, text: str, may_break: MayBreak) -> Iterator[CellStretch]:
     """Each way in which pieces of successive rows spell all of the text's letters, in order."""
     wanted = letters(text)
     for cell in page.cells:
@@ -25,8 +25,8 @@ def wrapped(page: Structure, text: str, may_break: MayBreak) -> Iterator[Stretch
                 break
 
 
-def _run_on(page: Structure, first: Stretch, wanted: str, may_break: MayBreak) -> tuple[Stretch, ...]:
-    ways: list[tuple[tuple[Stretch, ...], str]] = [((first,), wanted[len(letters(page.read(first))) :])]
+def _run_on(page: Structure, first: CellStretch, wanted: str, may_break: MayBreak) -> tuple[CellStretch, ...]:
+    ways: list[tuple[tuple[CellStretch, ...], str]] = [((first,), wanted[len(letters(page.read(first))) :])]
     for _ in range(_MOST_TRIES):
         if not ways:
             break
@@ -43,7 +43,7 @@ def _run_on(page: Structure, first: Stretch, wanted: str, may_break: MayBreak) -
     return ()
 
 
-def _beginnings(cell: Cell, wanted: str) -> Iterator[Stretch]:
+def _beginnings(cell: TextCell, wanted: str) -> Iterator[CellStretch]:
     """Wherever whole words of the cell begin what is wanted, as many of them as do."""
     key, starts, ends = keyed(cell.text)
     at = key.find(wanted[0])
@@ -53,11 +53,11 @@ def _beginnings(cell: Cell, wanted: str) -> Iterator[Stretch]:
             while size and not is_word_edge(cell.text, ends[at + size - 1]):
                 size -= 1
             if size:
-                yield Stretch(cell, cell.start + starts[at], cell.start + ends[at + size - 1])
+                yield CellStretch(cell, cell.start + starts[at], cell.start + ends[at + size - 1])
         at = key.find(wanted[0], at + 1)
 
 
-def _is_in_column(page: Structure, upper: Cell, lower: Cell) -> bool:
+def _is_in_column(page: Structure, upper: TextCell, lower: TextCell) -> bool:
     """Only a table's rows with as many cells show which is under which."""
     is_grid = upper.table is lower.table and len(page.rows[upper.rows.start]) == len(page.rows[lower.rows.start])
     return upper.over(lower) or not is_grid

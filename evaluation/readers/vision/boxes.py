@@ -15,17 +15,17 @@ _SLACK = 0.05
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 
 
-class Style(NamedTuple):
+class BoxNotation(NamedTuple):
     key: str
     wording: str
     is_text: bool = False
 
 
-STYLES: dict[Convention, Style] = {
-    "gemini": Style("box_2d", "[ymin, xmin, ymax, xmax], each scaled to 0-1000"),
-    "qwen3": Style("bbox_2d", "[x1, y1, x2, y2], each scaled to 0-1000"),
-    "qwen2.5": Style("bbox_2d", "[x1, y1, x2, y2], in pixels of the image"),
-    "qwen2": Style("box", 'the text "(x1,y1),(x2,y2)", each scaled to 0-1000', is_text=True),
+STYLES: dict[Convention, BoxNotation] = {
+    "gemini": BoxNotation("box_2d", "[ymin, xmin, ymax, xmax], each scaled to 0-1000"),
+    "qwen3": BoxNotation("bbox_2d", "[x1, y1, x2, y2], each scaled to 0-1000"),
+    "qwen2.5": BoxNotation("bbox_2d", "[x1, y1, x2, y2], in pixels of the image"),
+    "qwen2": BoxNotation("box", 'the text "(x1,y1),(x2,y2)", each scaled to 0-1000', is_text=True),
 }
 
 

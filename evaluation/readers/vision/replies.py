@@ -10,7 +10,7 @@ from evaluation.readers.vision.boxes import box_of
 from evaluation.readers.vision.options import Convention
 from evaluation.readers.vision.prompts import keys
 from evaluation.readers.vision.request import Sent
-from projects.formats.answers import DECODER, Number
+from projects.formats.answers_json import DECODER, JsonNumber
 from schema.answers import Answer, PageText, Reading
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema
@@ -152,7 +152,7 @@ def _answer(field: FieldDef, given: Any, convention: Convention, sent: Sequence[
         text = str(value) if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     return Answer(
         value=storable(text),
-        number=isinstance(value, Number),
+        number=isinstance(value, JsonNumber),
         places=_places(members, convention, sent),
     )
 

@@ -8,38 +8,38 @@ from PySide6.QtCore import QObject, Signal
 
 from labeler.window.by_field.excerpt import Excerpt
 from labeler.window.by_field.grid import TileGrid
-from labeler.window.by_field.items import Item, changes
-from labeler.window.by_field.listing import Listing
-from labeler.window.labelling.looks import written_text
-from labeler.window.labelling.reading_buttons import ONE_READING, choice_request
-from labeler.window.labelling.value_box import ValueBox
-from labeler.window.session import Session
-from schema import gestures
-from schema.correcting import match_within
+from labeler.window.by_field.items import TileItem, changes
+from labeler.window.by_field.listing import LabelListing
+from labeler.window.editor.looks import written_text
+from labeler.window.editor.reading_buttons import ONE_READING, choice_request
+from labeler.window.editor.value_box import ValueBox
+from labeler.window.session.session import Session
+from projects.editing import gestures
+from projects.editing.correcting import match_within
 from schema.fields import Reason
 from schema.labels import Changes, Label
-from schema.readings import in_words
-from schema.searching import search
+from schema.page.searching import search
+from schema.values.readings import in_words
 
-Make = Callable[[Item, str], Label]
+Make = Callable[[TileItem, str], Label]
 """An item's new label, given the person's name."""
 
 
 class Checking(QObject):
     typing_changed = Signal()
 
-    def __init__(self, session: Session, listing: Listing, grid: TileGrid, page: Excerpt) -> None:
+    def __init__(self, session: Session, listing: LabelListing, grid: TileGrid, page: Excerpt) -> None:
         """`page` shows the current tile's page, large enough to judge a label that has no box."""
         super().__init__(grid)
         self._session, self._listing, self._grid, self._page = session, listing, grid, page
         self._say = session.said.emit
-        self.typing: Item | None = None
+        self.typing: TileItem | None = None
         """The item whose value is being corrected, as it was when that began."""
         self.box = ValueBox(grid.viewport())
         self.box.hide()
         grid.changed.connect(self._follow_tile)
 
-    def _shown_item(self) -> Item | None:
+    def _shown_item(self) -> TileItem | None:
         grid = self._grid
         if grid.tile is None:
             grid.select(grid.index)
@@ -52,7 +52,7 @@ class Checking(QObject):
             return grid.tile.item
         return None
 
-    def _save(self, items: Sequence[Item], make: Make, action: str) -> bool:
+    def _save(self, items: Sequence[TileItem], make: Make, action: str) -> bool:
         """The items are of one document."""
         first = items[0]
 
@@ -78,7 +78,7 @@ class Checking(QObject):
             self._say("Its suggestion isn't there yet. E types the value.")
         elif item.label is None:
             self.start_typing()
-        elif self._save([item], partial(Item.checked_by, place=place), "check" if item.stored else "accept"):
+        elif self._save([item], partial(TileItem.checked_by, place=place), "check" if item.stored else "accept"):
             self._move_on()
 
     def choose(self, index: int) -> None:
@@ -103,7 +103,7 @@ class Checking(QObject):
         left = [tile.item.spot for tile in tiles if tile.item and tile.item.spot not in done and tile.item.is_open]
         with self._session.editor.batch():
             for _, group in groupby(ready, key=lambda item: item.document.id):
-                if not self._save(list(group), Item.checked_by, "check"):
+                if not self._save(list(group), TileItem.checked_by, "check"):
                     return
         if left:
             grid.select(min(map(self._listing.index_near, left)))
@@ -156,7 +156,7 @@ class Checking(QObject):
             self._say(f"{self.typing.document.name} is unchanged: Enter takes what you type.")
         self.stop_typing()
 
-    def _take_typed(self, item: Item, place: bool) -> None:
+    def _take_typed(self, item: TileItem, place: bool) -> None:
         schema, field, text = item.schema, item.field, self.box.text()
         pages = self._session.words.of_document(item.document)
         edited = self.box.is_mending and not item.to_choose

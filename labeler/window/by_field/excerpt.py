@@ -9,9 +9,9 @@ from labeler.window.canvas.crop import Crop
 from labeler.window.canvas.fitting import turned_size
 from labeler.window.canvas.marks import Mark, paint_marks
 from labeler.window.canvas.page_view import page_transform, rect_of
-from labeler.window.labelling.looks import Look
-from labeler.window.pages import Pictures
-from labeler.window.theme import colour
+from labeler.window.editor.looks import LabelLook
+from labeler.window.kit.theme import colour
+from labeler.window.session.pages import Pictures
 from schema.documents import Document
 from schema.geometry import WHOLE_PAGE, Box
 from schema.labels import Place
@@ -31,7 +31,9 @@ class Excerpt(Crop):
     def seen(self) -> bool:
         return self.picture is not None and self._drawn is self.picture
 
-    def show_page(self, document: Document, page: int, places: Sequence[Place], look: Look, *, whole: bool) -> None:
+    def show_page(
+        self, document: Document, page: int, places: Sequence[Place], look: LabelLook, *, whole: bool
+    ) -> None:
         marks = [Mark(place.box, look.tone, look.line, current=whole) for place in places if place.page == page]
         if [mark.box for mark in marks] != [mark.box for mark in self._marks]:
             self._drawn = None

@@ -6,11 +6,11 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
-from labeler.window.by_field.items import Item
-from labeler.window.by_field.listing import Listing
+from labeler.window.by_field.items import TileItem
+from labeler.window.by_field.listing import LabelListing
 from labeler.window.by_field.tile import Tile
-from labeler.window.pages import Pictures
-from projects.store.by_field import Spot
+from labeler.window.session.pages import Pictures
+from projects.store.queries.by_field import Spot
 
 _GAP = 5
 _WHEEL_STEP = 120
@@ -23,7 +23,7 @@ class TileGrid(QAbstractScrollArea):
     """Another tile is current, or the tiles show something else."""
     double_clicked = Signal()
 
-    def __init__(self, listing: Listing, pictures: Pictures) -> None:
+    def __init__(self, listing: LabelListing, pictures: Pictures) -> None:
         super().__init__()
         self.setAccessibleName("Values to check")
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -43,7 +43,7 @@ class TileGrid(QAbstractScrollArea):
         return self._listing.spots[self.index] if self.index < len(self._listing.spots) else None
 
     @property
-    def item(self) -> Item | None:
+    def item(self) -> TileItem | None:
         return self._listing.item(self.spot) if self.spot else None
 
     @property

@@ -4,32 +4,32 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from projects.store.by_field import Spot, Target
+from projects.editing.suggestions import Suggestion
+from projects.editing.warnings import label_warnings, sum_warnings
+from projects.store.queries.by_field import FieldOrColumn, Spot
 from schema.documents import Document
 from schema.fields import FieldDef, Schema
 from schema.labels import Changes, Label, Place, Truth
 from schema.normalise import Value
-from schema.readings import Readings
-from schema.suggestions import Suggestion
-from schema.warnings import label_warnings, sum_warnings
+from schema.values.readings import Readings
 from schema.words import PageWords
 
-ADDED_TESTS = Target("")
+ADDED_TESTS = FieldOrColumn("")
 """Stands for every test that was added to a single document. Its spots name a test in place of a row."""
 
 
-def targets(schema: Schema) -> dict[Target, FieldDef]:
-    columns = {Target(table.name, column.name): column for table in schema.tables for column in table.columns}
-    return {Target(field.name): field for field in schema.fields} | columns
+def targets(schema: Schema) -> dict[FieldOrColumn, FieldDef]:
+    columns = {FieldOrColumn(table.name, column.name): column for table in schema.tables for column in table.columns}
+    return {FieldOrColumn(field.name): field for field in schema.fields} | columns
 
 
 @dataclass(frozen=True)
-class Item:
+class TileItem:
     schema: Schema
     """In the document's locale."""
     document: Document
     truth: Truth
-    target: Target
+    target: FieldOrColumn
     field: FieldDef
     row: str = ""
     is_test: bool = False
@@ -102,7 +102,7 @@ class Item:
         return (*label_warnings(self.schema, self.field, label, pages, self.readings), *sums)
 
 
-def changes(labelled: Sequence[tuple[Item, Label]]) -> Changes:
+def changes(labelled: Sequence[tuple[TileItem, Label]]) -> Changes:
     """Gives items of one document their new labels."""
     truth, target = labelled[0][0].truth, labelled[0][0].target
     if not target.column:

@@ -7,23 +7,23 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from evaluation.review.disagreements import rejection_text, rejections
-from labeler.window.by_field.items import ADDED_TESTS, Item, targets
-from labeler.window.session import Session
-from labeler.window.suggester import Request
+from labeler.window.by_field.items import ADDED_TESTS, TileItem, targets
+from labeler.window.session.session import Session
+from labeler.window.session.suggester import SuggestionRequest
+from projects.editing.suggestions import Suggestions
 from projects.pages.words import cached_words
-from projects.store import by_field
-from projects.store.added_tests import added_spots
-from projects.store.by_field import Show, Spot, Target
+from projects.review.disagreements import rejection_text, rejections
+from projects.store.queries import by_field
+from projects.store.queries.added_tests import added_spots
+from projects.store.queries.by_field import FieldOrColumn, Show, Spot
 from schema.fields import FieldDef
-from schema.suggestions import Suggestions
 from schema.words import PageWords
 
 STRETCH = 500
 """Documents looked through between two turns of the event loop."""
 
 
-class Listing(QObject):
+class LabelListing(QObject):
     """A label stays listed once it is checked, so that no tile moves under the person's eyes."""
 
     grew = Signal()
@@ -33,14 +33,14 @@ class Listing(QObject):
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
         self._session = session
-        self.target: Target | None = None
+        self.target: FieldOrColumn | None = None
         self.spots: list[Spot] = []
         self.reached = 0
         """The id up to which documents have been looked through."""
         self.complete = True
         self._show: Show = "open"
-        self._items: dict[Spot, Item | None] = {}
-        self._requests: dict[int, Request] = {}
+        self._items: dict[Spot, TileItem | None] = {}
+        self._requests: dict[int, SuggestionRequest] = {}
         self._suggested: dict[int, Suggestions] = {}
         self._words: dict[tuple[int, int], PageWords | None] = {}
         self._compare = QTimer(self, singleShot=True, interval=0)
@@ -55,7 +55,7 @@ class Listing(QObject):
     def field(self) -> FieldDef | None:
         return targets(self._session.schema).get(self.target) if self.target else None
 
-    def start(self, target: Target | None, show: Show = "open") -> None:
+    def start(self, target: FieldOrColumn | None, show: Show = "open") -> None:
         self.target, self._show, self.spots, self.reached = target, show, [], 0
         self.keep([])
         self._list_more()
@@ -94,13 +94,13 @@ class Listing(QObject):
         for document_id in self._requests.keys() - documents:
             self._requests.pop(document_id).cancel()
 
-    def item(self, spot: Spot) -> Item | None:
+    def item(self, spot: Spot) -> TileItem | None:
         """None if its document or row has been removed."""
         if spot not in self._items:
             self._items[spot] = self._load(*spot)
         return self._items[spot]
 
-    def _load(self, document_id: int, row: str) -> Item | None:
+    def _load(self, document_id: int, row: str) -> TileItem | None:
         if (item := self._stored_item(document_id, row)) is None or item.is_gone:
             return None
         if not (item.stored or row):
@@ -115,17 +115,17 @@ class Listing(QObject):
         found = item.find_warnings(pages)
         return replace(item, warnings=(*rejected, *found), rejected=bool(rejected))
 
-    def _stored_item(self, document_id: int, row: str) -> Item | None:
+    def _stored_item(self, document_id: int, row: str) -> TileItem | None:
         project = self._session.project
         if not (self.target and (documents := project.documents.many([document_id]))):
             return None
         truth, schema = project.labels.get(document_id), self._session.schema_for(documents[0])
         if self.target == ADDED_TESTS:
             test = next((each for each in truth.field_defs(schema) if each.name == row), None)
-            return Item(schema, documents[0], truth, Target(row), test, is_test=True) if test else None
-        return Item(schema, documents[0], truth, self.target, field, row) if (field := self.field) else None
+            return TileItem(schema, documents[0], truth, FieldOrColumn(row), test, is_test=True) if test else None
+        return TileItem(schema, documents[0], truth, self.target, field, row) if (field := self.field) else None
 
-    def _with_suggestion(self, item: Item) -> Item:
+    def _with_suggestion(self, item: TileItem) -> TileItem:
         document = item.document
         if (asked := self._requests.get(document.id)) and asked.document.locale != document.locale:
             self._requests.pop(document.id).cancel()

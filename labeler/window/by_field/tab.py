@@ -6,24 +6,24 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSplitter, QStackedWidget, QVBoxLayout, QWidget
 
-from labeler.window.actions import bind
 from labeler.window.by_field.checking import Checking
 from labeler.window.by_field.excerpt import Excerpt
 from labeler.window.by_field.grid import TileGrid
 from labeler.window.by_field.items import ADDED_TESTS, targets
-from labeler.window.by_field.listing import Listing
+from labeler.window.by_field.listing import LabelListing
 from labeler.window.by_field.tab_actions import CHECKS, OTHERS
 from labeler.window.by_field.tile import item_look, item_text, item_title, notes
-from labeler.window.labelling.looks import provenance
-from labeler.window.labelling.reading_buttons import ReadingButtons, choice_hints, other_reading_hint
-from labeler.window.session import Session
-from labeler.window.speech import announce
-from labeler.window.tab_order import TabsInOrder
-from labeler.window.widgets import Hint, Text, tool_button
-from projects.editing import Step
-from projects.store.added_tests import has_tests
-from projects.store.by_field import Show, Spot, Target
-from schema.sheet import Slot
+from labeler.window.editor.looks import provenance
+from labeler.window.editor.reading_buttons import ReadingButtons, choice_hints, other_reading_hint
+from labeler.window.kit.actions import bind
+from labeler.window.kit.speech import announce
+from labeler.window.kit.tab_order import TabsInOrder
+from labeler.window.kit.widgets import Hint, Text, tool_button
+from labeler.window.session.session import Session
+from projects.editing.editor import Step
+from projects.store.queries.added_tests import has_tests
+from projects.store.queries.by_field import FieldOrColumn, Show, Spot
+from schema.labels import Slot
 
 _SHOWN: dict[Show, str] = {"open": "To check", "checked": "Checked", "all": "All"}
 
@@ -34,10 +34,10 @@ class ByFieldTab(TabsInOrder):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._targets: list[Target] = []
+        self._targets: list[FieldOrColumn] = []
         self._left_at: Spot | None = None
         """Where to go once the list has got that far."""
-        self.listing: Listing = Listing(session, self)
+        self.listing: LabelListing = LabelListing(session, self)
         self.grid: TileGrid = TileGrid(self.listing, session.pictures)
         self.page = Excerpt(session.pictures)
         self.checking: Checking = Checking(session, self.listing, self.grid, self.page)

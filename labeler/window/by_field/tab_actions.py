@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from labeler.window.actions import Action
-from labeler.window.labelling.reading_buttons import FIRST_READING, OTHER_READING, READING_KEYS
+from labeler.window.editor.reading_buttons import FIRST_READING, OTHER_READING, READING_KEYS
+from labeler.window.kit.actions import Action
 
 if TYPE_CHECKING:
     from labeler.window.by_field.tab import ByFieldTab

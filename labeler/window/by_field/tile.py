@@ -5,36 +5,36 @@ from PySide6.QtGui import QFont, QFontMetrics, QMouseEvent, QPainter, QPaintEven
 from PySide6.QtWidgets import QWidget
 
 from labeler.window.by_field.excerpt import Excerpt
-from labeler.window.by_field.items import Item
-from labeler.window.labelling.looks import TO_CHOOSE, Look, look, suggestion_look, value_text, written_text
-from labeler.window.labelling.reading_buttons import choice_hints
-from labeler.window.pages import Pictures
-from labeler.window.theme import Tone, colour
+from labeler.window.by_field.items import TileItem
+from labeler.window.editor.looks import TO_CHOOSE, LabelLook, look, suggestion_look, value_text, written_text
+from labeler.window.editor.reading_buttons import choice_hints
+from labeler.window.kit.theme import Tone, colour
+from labeler.window.session.pages import Pictures
 
 _INSET = 7
 _LEGIBLE_PAGE = 400
 _WRAPPED = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop | Qt.TextFlag.TextWordWrap
 
 
-def item_look(item: Item) -> Look:
+def item_look(item: TileItem) -> LabelLook:
     if item.to_choose:
         return TO_CHOOSE
     if item.suggestion is None:
-        return Look("suggesting…", "muted") if item.waiting else look(item.stored)
+        return LabelLook("suggesting…", "muted") if item.waiting else look(item.stored)
     return suggestion_look(item.suggestion)
 
 
-def item_text(item: Item) -> str:
+def item_text(item: TileItem) -> str:
     return written_text(item.label) if item.to_choose else value_text(item.label, item.field)
 
 
-def item_title(item: Item) -> str:
+def item_title(item: TileItem) -> str:
     if item.is_test:
         return f"{item.document.name} · {item.target.name}"
     return f"{item.document.name} · row {item.row_number}" if item.row else item.document.name
 
 
-def notes(item: Item, page: int) -> list[tuple[str, Tone]]:
+def notes(item: TileItem, page: int) -> list[tuple[str, Tone]]:
     found: list[tuple[str, Tone]] = [(f"⚠ {warning}", "warning") for warning in item.warnings]
     if item.to_choose:
         found.insert(0, ("   ".join(choice_hints(item.to_choose)), "warning"))
@@ -57,13 +57,13 @@ class Tile(QWidget):
 
     def __init__(self, pictures: Pictures, value_lines: int, parent: QWidget) -> None:
         super().__init__(parent)
-        self.item: Item | None = None
+        self.item: TileItem | None = None
         self.page = 1
         self.excerpt = Excerpt(pictures)
         self.excerpt.setParent(self)
         self._value_lines = value_lines
         self._current = False
-        self._drawn: Item | None = None
+        self._drawn: TileItem | None = None
 
     @property
     def shown(self) -> bool:
@@ -79,7 +79,7 @@ class Tile(QWidget):
             return False
         return bool(item.places) or (len(item.document.pages) == 1 and self.excerpt.height() >= _LEGIBLE_PAGE)
 
-    def show_item(self, item: Item | None, current: bool) -> None:
+    def show_item(self, item: TileItem | None, current: bool) -> None:
         if item is self.item and item and current == self._current:
             return
         self.item, self._current = item, current
@@ -137,7 +137,7 @@ class Tile(QWidget):
                 self._paint_words(painter, self.item)
         self._drawn = self.item
 
-    def _paint_words(self, painter: QPainter, item: Item) -> None:
+    def _paint_words(self, painter: QPainter, item: TileItem) -> None:
         metrics, state = self.fontMetrics(), item_look(item)
         head = self._line(_INSET - 2, metrics.height())
         painter.setPen(colour(state.tone))

@@ -9,10 +9,10 @@ from PySide6.QtGui import QFocusEvent, QFont, QFontMetricsF, QKeyEvent, QMouseEv
 from labeler.window.canvas.gestures import Grip, grip_at
 from labeler.window.canvas.marks import Mark, badge_size, outline, paint_badge, paint_marks, place_badges
 from labeler.window.canvas.page_view import MARGIN, PageView, box_of, page_transform, rect_of
-from labeler.window.pages import Pictures
-from labeler.window.theme import colour
+from labeler.window.kit.theme import colour
+from labeler.window.session.pages import Pictures
 from schema.geometry import Box
-from schema.picking import word_at, words_in
+from schema.page.picking import word_at, words_in
 from schema.words import PageWords
 
 DRAG_PIXELS = 4

@@ -6,7 +6,7 @@ from PySide6.QtCore import QSizeF
 
 from schema.documents import Page
 from schema.geometry import Box
-from schema.layout import per_page
+from schema.page.layout import per_page
 from schema.words import PageWords
 
 NARROWEST_FIT = 380
@@ -18,7 +18,7 @@ _WORTH_ZOOMING = 1.25
 _FEWEST_WORDS = 10
 
 
-class Fit(NamedTuple):
+class PageFit(NamedTuple):
     scale: float
     centre: Box | None = None
     """What is scrolled into the middle, if not the top of the page."""
@@ -28,25 +28,27 @@ def turned_size(page: Page) -> tuple[float, float]:
     return (page.height, page.width) if page.turn % 180 else (page.width, page.height)
 
 
-def fit_width(page: Page, room: QSizeF) -> Fit:
-    return Fit(room.width() / turned_size(page)[0])
+def fit_width(page: Page, room: QSizeF) -> PageFit:
+    return PageFit(room.width() / turned_size(page)[0])
 
 
-def fit_whole(page: Page, room: QSizeF) -> Fit:
-    return Fit(min(fit_width(page, room).scale, room.height() / turned_size(page)[1]))
+def fit_whole(page: Page, room: QSizeF) -> PageFit:
+    return PageFit(min(fit_width(page, room).scale, room.height() / turned_size(page)[1]))
 
 
-def fit_for_reading(page: Page, room: QSizeF, words: PageWords | None) -> Fit:
+def fit_for_reading(page: Page, room: QSizeF, words: PageWords | None) -> PageFit:
     """The whole page, unless it is a long roll, or its print is tiny amid empty paper, as a receipt's on a flatbed."""
     width, height = turned_size(page)
     scale = min(room.width() / width, max(room.height() / height, NARROWEST_FIT / width))
     if words is None or len(words.words) < _FEWEST_WORDS:
-        return Fit(scale)
+        return PageFit(scale)
     printed, line = _print(words)
     upright, line = printed.turned(page.turn), line * (page.width if words.turn % 180 else page.height)
     holding = min(room.width() / (upright.width * width), room.height() / (upright.height * height))
     larger = min(holding, COMFORTABLE_PIXELS / max(line, 1))
-    return Fit(larger, printed) if line * scale < TINY_PIXELS and larger > _WORTH_ZOOMING * scale else Fit(scale)
+    return (
+        PageFit(larger, printed) if line * scale < TINY_PIXELS and larger > _WORTH_ZOOMING * scale else PageFit(scale)
+    )
 
 
 @per_page

@@ -19,9 +19,9 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
-from labeler.window.canvas.fitting import Fit, fit_for_reading, fit_whole, fit_width, turned_size
-from labeler.window.pages import Pictures, Size
-from labeler.window.theme import is_dark
+from labeler.window.canvas.fitting import PageFit, fit_for_reading, fit_whole, fit_width, turned_size
+from labeler.window.kit.theme import is_dark
+from labeler.window.session.pages import Pictures, Size
 from schema.documents import Document, Page
 from schema.geometry import WHOLE_PAGE, Box
 from schema.words import PageWords
@@ -107,7 +107,7 @@ class PageView(QAbstractScrollArea):
     def _stage(self) -> QSizeF:
         return QSizeF(self.size()) - QSizeF(self.verticalScrollBar().sizeHint().width(), 0)
 
-    def _fit(self, page: Page, words: PageWords | None, *, whole: bool = False) -> Fit:
+    def _fit(self, page: Page, words: PageWords | None, *, whole: bool = False) -> PageFit:
         room = QSizeF(max(50, self.stage.width() - 2 * MARGIN), max(50, self.stage.height() - 2 * MARGIN))
         if whole:
             return fit_whole(page, room)

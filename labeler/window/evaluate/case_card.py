@@ -7,15 +7,15 @@ from PySide6.QtCore import QEvent, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QApplication, QGridLayout, QHBoxLayout, QSizePolicy, QWidget
 
-from evaluation.cases import Case, Standing
-from evaluation.causes.cause import Diagnosis
-from evaluation.causes.difference import Difference, Stretch, difference, shortened
-from evaluation.findings import Finding
+from evaluation.metrics.causes.cause import Diagnosis
+from evaluation.metrics.causes.difference import DiffStretch, TextDifference, difference, shortened
+from evaluation.scoring.cases import Case, Standing
+from evaluation.scoring.findings import Finding
 from labeler.window.evaluate import looks
 from labeler.window.evaluate.case_list import slot_name, standing
-from labeler.window.layouts import row
-from labeler.window.theme import Tone, colour
-from labeler.window.widgets import Text, button
+from labeler.window.kit.layouts import row
+from labeler.window.kit.theme import Tone, colour
+from labeler.window.kit.widgets import Text, button
 from schema.text import clean
 
 _LONGEST_SHOWN = 160
@@ -29,7 +29,7 @@ class MarkedText(Text):
     """A value whose differing characters are bold, underlined and shaded."""
 
     def __init__(self) -> None:
-        self.stretches: tuple[Stretch, ...] = ()
+        self.stretches: tuple[DiffStretch, ...] = ()
         super().__init__(wrap=True)
         self.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -37,7 +37,7 @@ class MarkedText(Text):
     def text(self) -> str:
         return "".join(each.text for each in self.stretches) or super().text()
 
-    def show_value(self, text: str, tone: Tone | None, stretches: tuple[Stretch, ...] = ()) -> None:
+    def show_value(self, text: str, tone: Tone | None, stretches: tuple[DiffStretch, ...] = ()) -> None:
         self.stretches, self._mark = stretches, tone or "good"
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setFont(looks.sized(QApplication.font(), 1.2 if len(text) <= _LONGEST_LARGE else 1, bold=not stretches))
@@ -101,7 +101,7 @@ class CaseCard(QWidget):
         for number, widget in enumerate((self.cause, self.why, self._mends), 3):
             grid.addWidget(widget, number, 0, 1, 2)
 
-    def show_case(self, case: Case, run: str, diagnosis: Diagnosis | None, marked: Difference | None) -> None:
+    def show_case(self, case: Case, run: str, diagnosis: Diagnosis | None, marked: TextDifference | None) -> None:
         self._show_top(case.standing, case.verdict, case.field, case.document, has_values=bool(case.field))
         printed = case.label.printed if case.label and case.label.printed != case.label.value else None
         relation = "inferred from" if case.label and case.label.state == "inferred" else "printed as"
@@ -126,10 +126,10 @@ class CaseCard(QWidget):
         _say(self.true_caption, "True", "muted")
         _say(self.read_caption, f"Read by {finding.run or run}", "muted")
         marked = (
-            difference(true, read) if finding.failed and _is_value(true) and _is_value(read) else Difference((), ())
+            difference(true, read) if finding.failed and _is_value(true) and _is_value(read) else TextDifference((), ())
         )
         if all(each.changed for each in marked.true):
-            marked = Difference((), ())
+            marked = TextDifference((), ())
         self.true.show_value(true, None, marked.true)
         self.read.show_value(read, self._tone, marked.read)
         self.cause.hide()

@@ -9,11 +9,11 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from evaluation.cases import CaseKey, Standing, case
-from evaluation.findings import Finding
-from evaluation.scores import Scores
+from evaluation.scoring.cases import CaseKey, Standing, case
+from evaluation.scoring.findings import Finding
+from evaluation.scoring.scores import Scores
 from labeler.window.evaluate import looks
-from labeler.window.theme import colour
+from labeler.window.kit.theme import colour
 from schema.fields import Schema
 from schema.text import clean
 
@@ -30,7 +30,7 @@ Item = CaseKey | Finding
 
 
 @dataclass
-class Listing:
+class CaseListing:
     """One view's list, and the person's place in it."""
 
     title: str = ""

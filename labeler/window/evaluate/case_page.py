@@ -6,25 +6,25 @@ from functools import partial
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStackedWidget
 
-from evaluation.cases import CaseKey, case
-from evaluation.causes import mending
-from evaluation.causes.cause import Diagnosis, Failure, shortened
-from evaluation.causes.diagnosis import diagnose, failure_of
-from evaluation.causes.groups import marks
-from evaluation.findings import Finding, Pointer
-from evaluation.scores import Scores
+from evaluation.metrics.causes import mending
+from evaluation.metrics.causes.cause import Diagnosis, Failure, shortened
+from evaluation.metrics.causes.diagnosis import diagnose, failure_of
+from evaluation.metrics.causes.groups import marks
+from evaluation.scoring.cases import CaseKey, case
+from evaluation.scoring.findings import Finding, Pointer
+from evaluation.scoring.scores import Scores
 from labeler.window.evaluate.case_card import CaseCard
 from labeler.window.evaluate.case_list import Item
+from labeler.window.kit.layouts import column
+from labeler.window.kit.waiting import wait_for
+from labeler.window.kit.widgets import Hint, confirm
 from labeler.window.labelling.document_view import DocumentView
-from labeler.window.layouts import column
-from labeler.window.session import Remark, Session
-from labeler.window.waiting import wait_for
-from labeler.window.widgets import Hint, confirm
-from projects.progress import Cancelled
+from labeler.window.session.session import Remark, Session
+from projects.system.progress import Cancelled
 from schema.documents import Document
 from schema.errors import Refusal
+from schema.labels import Slot
 from schema.runs import Run
-from schema.sheet import Slot
 
 _READ = "read"
 """On the page, where a run's name would leave no room for the value. The card above names the run."""
@@ -67,17 +67,17 @@ class CasePage(QStackedWidget):
             pointers = self._show_case(item, run, scores, documents[0])
         self.card.offer(value=self.may_take, alias=self.may_alias)
         remarks = tuple(Remark(each.text, each.places, each.bad, each.ours) for each in pointers)
-        desk = self.document_view.desk
+        label_editor = self.document_view.label_editor
         self.setCurrentIndex(1)
         if moved or document_id != self.document_id:
             self.document_id = document_id
             self.document_view.open(document_id, self._slot, remarks)
             self._zoom()
             QTimer.singleShot(0, self, self._zoom)  # again, once the card has taken its new height
-        elif remarks != tuple(desk.remarks):
-            desk.remarks = remarks
+        elif remarks != tuple(label_editor.remarks):
+            label_editor.remarks = remarks
             # Later, as the edit that mended the label may still be under way in the view.
-            QTimer.singleShot(0, self, desk.changed.emit)
+            QTimer.singleShot(0, self, label_editor.changed.emit)
 
     def _show_case(self, key: CaseKey, run: Run, scores: Scores, document: Document) -> tuple[Pointer, ...]:
         shown, scored, words = case(scores, key), scores.documents[key.document], self._session.words
@@ -96,11 +96,11 @@ class CasePage(QStackedWidget):
     def _zoom(self) -> None:
         """To the label and what points elsewhere. If the item has no label, another field's is not the subject."""
         view = self.document_view
-        places = [place for remark in view.desk.remarks for place in remark.places]
-        if view.desk.slot == self._slot and view.desk.field:
+        places = [place for remark in view.label_editor.remarks for place in remark.places]
+        if view.label_editor.slot == self._slot and view.label_editor.field:
             view.zoom_to_field()
         elif places:
-            view.desk.show_page(places[0].page)
+            view.label_editor.show_page(places[0].page)
             view.canvas.zoom_to([place.box for place in places if place.page == places[0].page])
         else:
             view.canvas.fit()
@@ -123,8 +123,10 @@ class CasePage(QStackedWidget):
         (failure, diagnosis), reader = self._failed, self._shown[1].setup.reader
         self.document_view.typing.cancel()
         self.document_view.setFocus()
-        desk = self.document_view.desk
-        if desk.save(self._slot, lambda who: mending.taken_label(failure, diagnosis, reader, who), "take value"):
+        label_editor = self.document_view.label_editor
+        if label_editor.save(
+            self._slot, lambda who: mending.taken_label(failure, diagnosis, reader, who), "take value"
+        ):
             taken = diagnosis.given or failure.given
             self._session.said.emit(f"{failure.field.name} is now {shortened(taken.text)}. Ctrl+Z undoes it.")
 

@@ -6,9 +6,9 @@ from PySide6.QtCore import QEvent, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QFont, QFontMetrics, QKeyEvent, QPainter
 from PySide6.QtWidgets import QAbstractButton, QHBoxLayout, QSizePolicy, QWidget
 
-from evaluation.matrix import Figure
+from evaluation.scoring.matrix import Figure
 from labeler.window.evaluate import looks
-from labeler.window.theme import colour
+from labeler.window.kit.theme import colour
 
 _PAD = 10
 
@@ -50,7 +50,7 @@ class FigureButton(QAbstractButton):
         painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, self.text())
 
 
-class Tile(FigureButton):
+class FigureTile(FigureButton):
     """A large number over its caption, with its share and the share's interval beside it."""
 
     def _share(self) -> str:

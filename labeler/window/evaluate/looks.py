@@ -3,8 +3,8 @@
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPen
 
-from evaluation.cases import Standing
-from labeler.window.theme import Tone, colour, is_dark
+from evaluation.scoring.cases import Standing
+from labeler.window.kit.theme import Tone, colour, is_dark
 
 _LOOKS: dict[Standing, tuple[str, Tone]] = {
     "correct": ("✓", "good"),

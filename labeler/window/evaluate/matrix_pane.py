@@ -2,19 +2,20 @@
 
 from PySide6.QtWidgets import QComboBox
 
-from evaluation import matrix, slices
-from evaluation.cases import Selection, select
 from evaluation.comparing.cautions import self_scoring_warning
-from evaluation.matrix import Figure, Matrix
-from evaluation.outcomes import FAILURES
-from evaluation.scores import Scores
+from evaluation.metrics import slices
+from evaluation.scoring import matrix
+from evaluation.scoring.cases import Selection, select
+from evaluation.scoring.matrix import Figure, Matrix
+from evaluation.scoring.outcomes import FAILURES
+from evaluation.scoring.scores import Scores
 from labeler.window.evaluate import looks
-from labeler.window.evaluate.figures import FigureButton, FigureRow, Tile
+from labeler.window.evaluate.figures import FigureButton, FigureRow, FigureTile
 from labeler.window.evaluate.matrix_view import MatrixView
 from labeler.window.evaluate.view import View
-from labeler.window.layouts import column, fill, row
-from labeler.window.session import Session
-from labeler.window.widgets import Hint, Text
+from labeler.window.kit.layouts import column, fill, row
+from labeler.window.kit.widgets import Hint, Text
+from labeler.window.session.session import Session
 from schema.runs import Run
 from schema.text import clean
 
@@ -30,7 +31,7 @@ class MatrixPane(View):
         self._scores: Scores | None = None
         self._listed = ALL_FAILURES
         self._own_labels: str | None = None
-        self.headline, self.left_out, self.matrix = FigureRow(Tile), FigureRow(FigureButton), MatrixView()
+        self.headline, self.left_out, self.matrix = FigureRow(FigureTile), FigureRow(FigureButton), MatrixView()
         self.across = QComboBox()
         self.across.setAccessibleName("What runs across the matrix")
         self.across.setToolTip("What runs across the matrix (V)")

@@ -18,10 +18,10 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QFont, QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QFrame, QHeaderView, QSizePolicy, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
-from evaluation.cases import Selection
-from evaluation.matrix import Figure, Matrix
+from evaluation.scoring.cases import Selection
+from evaluation.scoring.matrix import Figure, Matrix
 from labeler.window.evaluate import looks
-from labeler.window.theme import colour
+from labeler.window.kit.theme import colour
 
 Index = QModelIndex | QPersistentModelIndex
 Cell = tuple[Figure, ...]

@@ -8,21 +8,21 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget, QVBoxLayout
 
-from evaluation.cases import Case, CaseKey, Selection, case, select
-from evaluation.matrix import Figure
-from evaluation.scores import Scores
-from evaluation.scoring import RunScorer
-from labeler.window.actions import Action, bind
-from labeler.window.evaluate.case_list import CaseList, Item, Listing
+from evaluation.scoring.cases import Case, CaseKey, Selection, case, select
+from evaluation.scoring.loading import RunScorer
+from evaluation.scoring.matrix import Figure
+from evaluation.scoring.scores import Scores
+from labeler.window.evaluate.case_list import CaseList, CaseListing, Item
 from labeler.window.evaluate.case_page import CasePage
 from labeler.window.evaluate.matrix_pane import ALL_FAILURES
 from labeler.window.evaluate.run_bar import RunBar
 from labeler.window.evaluate.scorer_loader import AT_ONCE, ScorerLoader
 from labeler.window.evaluate.view_tabs import MATRIX, ViewTabs
-from labeler.window.layouts import column, row
-from labeler.window.session import Session
-from labeler.window.tab_order import TabsInOrder
-from labeler.window.widgets import Hint, Text, button
+from labeler.window.kit.actions import Action, bind
+from labeler.window.kit.layouts import column, row
+from labeler.window.kit.tab_order import TabsInOrder
+from labeler.window.kit.widgets import Hint, Text, button
+from labeler.window.session.session import Session
 
 _NO_RUN = "No run yet", "Check some labels in the Label tab, then choose a reader or setup above and press Run reader."
 _SCORING = "Scoring…", "The first look at a big run takes a moment. You can work in another tab meanwhile."
@@ -35,7 +35,9 @@ class EvaluatePanel(TabsInOrder):
         self._session = session
         self._scorer: RunScorer | None = None
         self._loader = ScorerLoader(session, self)
-        self._listings: defaultdict[str, Listing] = defaultdict(Listing, {MATRIX: Listing(ALL_FAILURES.title)})
+        self._listings: defaultdict[str, CaseListing] = defaultdict(
+            CaseListing, {MATRIX: CaseListing(ALL_FAILURES.title)}
+        )
         self._revision = -1
         self.run_bar, self.views, self.page = RunBar(session), ViewTabs(session), CasePage(session)
         pane = self.views.matrix_pane
@@ -92,7 +94,7 @@ class EvaluatePanel(TabsInOrder):
         return self._scorer.scores if self._scorer else None
 
     @property
-    def listing(self) -> Listing:
+    def listing(self) -> CaseListing:
         return self._listings[self.views.title]
 
     @property
@@ -156,7 +158,7 @@ class EvaluatePanel(TabsInOrder):
             self.no_scores.text.setText(text)
 
     def _listed(self, tab: str, title: str, items: list[Item]) -> None:
-        self._listings[tab] = Listing(title, items)
+        self._listings[tab] = CaseListing(title, items)
         if tab == self.views.title:
             self._show_listing()
             if not self.views.view.keeps_focus:

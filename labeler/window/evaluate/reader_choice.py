@@ -5,17 +5,17 @@ from html import escape
 from PySide6.QtCore import Qt
 
 from evaluation.readers.registry import READERS
-from labeler.window.choice import Choice
-from labeler.window.session import Session
+from labeler.window.kit.choice import NameDropDown
+from labeler.window.session.session import Session
 from labeler.window.setups.dialog import SetupsDialog
-from labeler.window.setups.draft import Draft
+from labeler.window.setups.draft import SetupDraft
 from labeler.window.setups.editor import reader_caption
 from schema.runs import Setup
 
 _USUAL = "ocr"  # it reads every type of document
 
 
-class ReaderChoice(Choice):
+class ReaderChoice(NameDropDown):
     def __init__(self, session: Session) -> None:
         super().__init__("Reader or setup to run", 8)
         self._session = session
@@ -54,7 +54,7 @@ class ReaderChoice(Choice):
         if setup.reader in READERS and (how := READERS[setup.reader].missing()):
             self._session.refused.emit(how)
             return False
-        if self.chosen not in self._setups and Draft(self.chosen, setup).problems():
+        if self.chosen not in self._setups and SetupDraft(self.chosen, setup).problems():
             self.edit_setups(new=True)
             return False
         return True

@@ -8,20 +8,20 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QProgressBar, QVBoxLayout, QWidget
 
 from evaluation.readers.registry import READERS
-from evaluation.run_summary import Change
-from evaluation.running import resume_run, run_reader
-from evaluation.setups import checked, setup_named
-from labeler.window.choice import Choice
+from evaluation.runs.repeats import RepeatChange
+from evaluation.runs.running import resume_run, run_reader
+from evaluation.runs.setups import checked, setup_named
 from labeler.window.evaluate.reader_choice import ReaderChoice
 from labeler.window.evaluate.run_facts import RunFacts
-from labeler.window.jobs import Job
+from labeler.window.kit.choice import NameDropDown
+from labeler.window.kit.jobs import Job
+from labeler.window.kit.widgets import Text, button, confirm
 from labeler.window.runs.notice import Ids, approved
 from labeler.window.runs.options_dialog import RunOptions, RunOptionsDialog
-from labeler.window.session import Session
+from labeler.window.session.session import Session
 from labeler.window.setups.draft import free_name
-from labeler.window.widgets import Text, button, confirm
-from projects.progress import Monitor
 from projects.store.documents import Filter
+from projects.system.progress import Monitor
 from schema.errors import Refusal
 from schema.runs import Run, Setup
 
@@ -40,7 +40,7 @@ class RunBar(QWidget):
         self.wanted: str | None = None
         """The run that the person chose or started. Until then, the newest is shown."""
         self._has_unread = False
-        self.runs, self.repeats = Choice("Stored run", 10), QComboBox()
+        self.runs, self.repeats = NameDropDown("Stored run", 10), QComboBox()
         self.readers, self.facts = ReaderChoice(session), RunFacts(session)
         self.runs.setPlaceholderText("none yet")
         self.runs.activated.connect(self._choose)
@@ -229,7 +229,7 @@ class RunBar(QWidget):
             details.change_picked.connect(partial(self._pick_change, self.run.name))
             details.show()
 
-    def _pick_change(self, name: str, change: Change) -> None:
+    def _pick_change(self, name: str, change: RepeatChange) -> None:
         self.wanted = name
         self.changed.emit()
         self.case_wanted.emit(change.document_id, change.field)

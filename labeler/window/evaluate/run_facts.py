@@ -7,10 +7,10 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy
 
 from evaluation.readers.learned import FOLDS, LearnedReader
-from evaluation.run_summary import Timing, figure, timing
-from labeler.window.jobs import Job
-from labeler.window.session import Session
-from labeler.window.widgets import Text
+from evaluation.runs.run_summary import Timing, figure, timing
+from labeler.window.kit.jobs import Job
+from labeler.window.kit.widgets import Text
+from labeler.window.session.session import Session
 from schema.runs import Run
 from schema.wording import plural
 

@@ -4,9 +4,9 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from evaluation.scoring import RunScorer
-from labeler.window.jobs import Job
-from labeler.window.session import Session
+from evaluation.scoring.loading import RunScorer
+from labeler.window.kit.jobs import Job
+from labeler.window.session.session import Session
 from schema.errors import Refusal
 from schema.runs import Run
 

@@ -6,20 +6,20 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from evaluation.scores import Scores
-from labeler.window.jobs import Job
-from labeler.window.session import Session
-from projects.progress import Monitor
+from evaluation.scoring.scores import Scores
+from labeler.window.kit.jobs import Job
+from labeler.window.session.session import Session
+from projects.system.progress import Monitor
 from schema.errors import Refusal
 from schema.runs import Run
 
 VIEWS: dict[str, str] = {
-    "Compare": "labeler.window.evaluate.compare_view:CompareView",
-    "Tables": "labeler.window.evaluate.tables_view:TablesView",
-    "Boxes": "labeler.window.evaluate.boxes_view:BoxesView",
-    "Text": "labeler.window.evaluate.text_view:TextView",
-    "DocILE": "labeler.window.evaluate.docile_view:DocileView",
-    "Versions": "labeler.window.evaluate.versions_view:VersionsView",
+    "Compare": "labeler.window.evaluate.views.compare_view:CompareView",
+    "Tables": "labeler.window.evaluate.views.tables_view:TablesView",
+    "Boxes": "labeler.window.evaluate.views.boxes_view:BoxesView",
+    "Text": "labeler.window.evaluate.views.text_view:TextView",
+    "DocILE": "labeler.window.evaluate.views.docile_view:DocileView",
+    "Versions": "labeler.window.evaluate.views.versions_view:VersionsView",
 }
 """`module:class` by the title of its tab. Each is made when first shown."""
 

@@ -5,16 +5,16 @@ from importlib import import_module
 from PySide6.QtCore import QSize, Signal
 from PySide6.QtWidgets import QProgressBar, QStackedWidget, QTabBar, QWidget
 
-from evaluation.scores import Scores
+from evaluation.scoring.scores import Scores
 from labeler.window.evaluate.case_list import Item
 from labeler.window.evaluate.matrix_pane import MatrixPane
 from labeler.window.evaluate.view import VIEWS, View
-from labeler.window.layouts import Scrolling, fill, row
-from labeler.window.session import Session
+from labeler.window.kit.layouts import Scrolling, fill, row
+from labeler.window.session.session import Session
 from schema.runs import Run
 
 MATRIX = "Matrix"
-_OWN = {"Why": "labeler.window.evaluate.why_view:WhyView"}
+_OWN = {"Why": "labeler.window.evaluate.views.why_view:WhyView"}
 
 
 class _Holder(Scrolling):

@@ -3,12 +3,12 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QSizePolicy, QWidget
 
-from labeler.window.grids.board import Board
-from labeler.window.layouts import Scrolling
-from labeler.window.widgets import Text
+from labeler.window.grids.grid_editor import GridEditor
+from labeler.window.kit.layouts import Scrolling
+from labeler.window.kit.widgets import Text
+from projects.editing.grid_columns import printed_columns
+from projects.editing.grid_edits import column_names
 from schema.fields import KINDS, TableDef
-from schema.grid_columns import printed_columns
-from schema.grid_edits import column_names
 
 _TALLEST = 220
 _LONGEST_NAME = 300
@@ -22,8 +22,8 @@ def letter(column: int) -> str:
 class ColumnLine:
     """A known table's column is chosen; a new table's is given a name and a kind."""
 
-    def __init__(self, board: Board, column: int, layout: QGridLayout) -> None:
-        self._board, self._column = board, column
+    def __init__(self, grid_editor: GridEditor, column: int, layout: QGridLayout) -> None:
+        self._grid_editor, self._column = grid_editor, column
         self.header, self.choice, self.name, self.kind = Text(), QComboBox(), QLineEdit(), QComboBox()
         self.header.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.choice.setAccessibleName(f"What column {letter(column)} holds")
@@ -46,15 +46,15 @@ class ColumnLine:
             self._named(self.name.text().strip() or None)
 
     def _named(self, name: str | None) -> None:
-        if (grid := self._board.grid) and self._column < len(column_names(grid)):
-            self._board.change(lambda draft: draft.name_column(grid.page, self._column, name))
+        if (grid := self._grid_editor.grid) and self._column < len(column_names(grid)):
+            self._grid_editor.change(lambda draft: draft.name_column(grid.page, self._column, name))
 
     def _kind_chosen(self) -> None:
         kind = next(kind for kind in KINDS if kind == self.kind.currentText())
-        self._board.change(lambda draft: draft.choose_kind(self.name.text(), kind))
+        self._grid_editor.change(lambda draft: draft.choose_kind(self.name.text(), kind))
 
     def show(self, printed: str, name: str | None, table: TableDef | None) -> None:
-        is_new = self._board.draft.known_table is None
+        is_new = self._grid_editor.draft.known_table is None
         self.header.say(f"{letter(self._column)}   {printed}", None if name else "muted")
         self.header.explain_on_hover()
         for widget, visible in zip(self.widgets, (True, not is_new, is_new, is_new), strict=True):
@@ -76,9 +76,9 @@ class ColumnLine:
 
 
 class Columns(Scrolling):
-    def __init__(self, board: Board) -> None:
+    def __init__(self, grid_editor: GridEditor) -> None:
         super().__init__()
-        self._board = board
+        self._grid_editor = grid_editor
         self.lines: list[ColumnLine] = []
         self._holder = QWidget()
         self._layout = QGridLayout(self._holder)
@@ -90,10 +90,10 @@ class Columns(Scrolling):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
     def refresh(self, table: TableDef | None) -> None:
-        grid, words = self._board.grid, self._board.words
+        grid, words = self._grid_editor.grid, self._grid_editor.words
         columns = list(zip(printed_columns(grid, words), column_names(grid), strict=True)) if grid and words else []
         while len(self.lines) < len(columns):
-            self.lines.append(ColumnLine(self._board, len(self.lines), self._layout))
+            self.lines.append(ColumnLine(self._grid_editor, len(self.lines), self._layout))
         for line, (printed, name) in zip(self.lines, columns, strict=False):
             line.show(printed.header or ", ".join(printed.cells[:3]), name, table)
         for line in self.lines[len(columns) :]:

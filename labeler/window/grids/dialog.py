@@ -15,20 +15,20 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from labeler.window.actions import bind
-from labeler.window.dialog import Dialog
-from labeler.window.grids.board import Board
+from labeler.window.editor.label_editor import LabelEditor
 from labeler.window.grids.columns import Columns
 from labeler.window.grids.grid_actions import GRID_ACTIONS
 from labeler.window.grids.grid_canvas import GridCanvas
-from labeler.window.grids.preview import Preview, kept_note, summary
-from labeler.window.labelling.desk import Desk
-from labeler.window.widgets import Hint, Text, button, confirm, tool_button
+from labeler.window.grids.grid_editor import GridEditor
+from labeler.window.grids.preview import RowsPreview, kept_note, summary
+from labeler.window.kit.actions import bind
+from labeler.window.kit.dialog import Dialog
+from labeler.window.kit.widgets import Hint, Text, button, confirm, tool_button
+from projects.editing.grid_rows import GridResult
 from schema.errors import Refusal
 from schema.fields import TableDef
 from schema.grid import Grid
-from schema.grid_cells import outline, shape
-from schema.grid_rows import Outcome
+from schema.page.grid_cells import outline, shape
 
 _TOOLS = (
     {"region": "New grid", "remove_grid": "Remove grid"},
@@ -45,16 +45,16 @@ _TOOL_HINTS = {
 
 
 class GridDialog(Dialog):
-    def __init__(self, desk: Desk, table: str | None, parent: QWidget | None) -> None:
+    def __init__(self, label_editor: LabelEditor, table: str | None, parent: QWidget | None) -> None:
         """For the desk's open document. With no table, it adds one to the schema."""
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowFlag(Qt.WindowType.WindowMaximizeButtonHint)
-        self._desk = desk
-        self.board = board = Board(desk, table, self)
-        self.setWindowTitle(f"Draw a table · {board.document.name}")
+        self._label_editor = label_editor
+        self.grid_editor = grid_editor = GridEditor(label_editor, table, self)
+        self.setWindowTitle(f"Draw a table · {grid_editor.document.name}")
         bind(GRID_ACTIONS, self)
-        self.canvas, self.columns, self.preview = GridCanvas(board), Columns(board), Preview()
+        self.canvas, self.columns, self.preview = GridCanvas(grid_editor), Columns(grid_editor), RowsPreview()
         self.tables, self.new_name = QComboBox(), QLineEdit()
         self.replace = QCheckBox("Replace them with what the grid reads")
         self.summary, self.kept, self.hints, self._page = Text(bold=True), Text(wrap=True), Text(keys=True), Text()
@@ -62,7 +62,7 @@ class GridDialog(Dialog):
         self._progress = QProgressBar(maximum=0, textVisible=False)
         self._apply = button("Apply", self.apply, "Store the rows (Ctrl+Enter)")
         self._buttons: dict[str, QToolButton] = {}
-        self._outcome: Outcome | None = None
+        self._outcome: GridResult | None = None
         self._shown: tuple[int, bool] | None = None
         self._lay_out()
         self._list_tables()
@@ -70,9 +70,9 @@ class GridDialog(Dialog):
         self.new_name.textEdited.connect(self._renamed)
         self.replace.clicked.connect(self._replace_toggled)
         self.preview.clicked.connect(self._row_clicked)
-        board.changed.connect(self._refresh)
-        board.pointed.connect(self._refresh_controls)
-        self.finished.connect(board.close)
+        grid_editor.changed.connect(self._refresh)
+        grid_editor.pointed.connect(self._refresh_controls)
+        self.finished.connect(grid_editor.close)
         self.finished.connect(lambda: self.canvas.show_page(None))  # a late picture must not reach a deleted canvas
         self._refresh()
         self.resize((parent.window().size() if parent else self.screen().availableSize()) * 0.96)
@@ -146,7 +146,7 @@ class GridDialog(Dialog):
         return holder
 
     def _list_tables(self) -> None:
-        draft = self.board.draft
+        draft = self.grid_editor.draft
         self.tables.clear()
         for table in draft.schema.tables:
             self.tables.addItem(table.name, table.name)
@@ -157,28 +157,28 @@ class GridDialog(Dialog):
         self.new_name.setText(draft.new_name)
 
     def _table_chosen(self) -> None:
-        name, draft = self.tables.currentData(), self.board.draft
+        name, draft = self.tables.currentData(), self.grid_editor.draft
         if name == (draft.known_table and draft.known_table.name):
             return
-        stored = self._desk.sheet.truth.tables.get(name)
+        stored = self._label_editor.sheet.truth.tables.get(name)
         loses = draft.changed and stored and stored.grids
         if not loses or confirm(self, f"{name} has a grid of its own. Discard the one that you drew?", "Discard"):
-            self.board.choose_table(name)
+            self.grid_editor.choose_table(name)
         self._list_tables()
 
     def _renamed(self, name: str) -> None:
-        self.board.draft.new_name = name
-        self.board.say("")
+        self.grid_editor.draft.new_name = name
+        self.grid_editor.say("")
 
     def _replace_toggled(self, replaces: bool) -> None:
-        self.board.draft.replaces = replaces
+        self.grid_editor.draft.replaces = replaces
         self._refresh()
 
     def _row_clicked(self, index: QModelIndex) -> None:
         if drawn := self.preview.rows.lines[index.row()].drawn:
-            self.board.show_page(drawn.page)
-            last = shape(self.board.draft.grids[drawn.page])[1] - 1
-            self.board.select(((drawn.number, 0), (drawn.number, last)))
+            self.grid_editor.show_page(drawn.page)
+            last = shape(self.grid_editor.draft.grids[drawn.page])[1] - 1
+            self.grid_editor.select(((drawn.number, 0), (drawn.number, last)))
             self.canvas.reveal(next(iter(drawn.cells.values())).places[0].box)
             self.canvas.setFocus()
 
@@ -187,12 +187,12 @@ class GridDialog(Dialog):
         self.canvas.fit()
 
     def _refresh(self) -> None:
-        board, draft = self.board, self.board.draft
+        grid_editor, draft = self.grid_editor, self.grid_editor.draft
         table, outcome = draft.table, draft.outcome()
         self._outcome = outcome
         lines = outcome.lines if outcome else []
-        self.canvas.show_page(board.document, board.page)
-        self._page.say(f"page {board.page} of {len(board.document.pages)}")
+        self.canvas.show_page(grid_editor.document, grid_editor.page)
+        self._page.say(f"page {grid_editor.page} of {len(grid_editor.document.pages)}")
         self.columns.refresh(table)
         self.preview.show_rows(draft.schema, table, lines)
         self.summary.say(summary(draft.schema, table, outcome) if table and outcome else "")
@@ -211,9 +211,9 @@ class GridDialog(Dialog):
         self._refresh_controls()
 
     def _why_no_rows(self) -> str:
-        draft = self.board.draft
+        draft = self.grid_editor.draft
         if draft.unread:
-            failure = self._desk.session.words.failure(self.board.document, draft.unread[0])
+            failure = self._label_editor.session.words.failure(self.grid_editor.document, draft.unread[0])
             return f"Page {draft.unread[0]} can't be read. {failure}" if failure else "Reading the words…"
         if draft.grids:
             return "Say above what the columns hold, and see that the grid has words outside its header rows."
@@ -222,10 +222,10 @@ class GridDialog(Dialog):
 
     def _bring_into_view(self) -> None:
         """Once for each page, when there is first something to see on it."""
-        board = self.board
-        box = outline(board.grid) if board.grid else next(iter(board.offers), None)
-        if self.isVisible() and self._shown != (board.page, bool(box)):
-            self._shown = (board.page, bool(box))
+        grid_editor = self.grid_editor
+        box = outline(grid_editor.grid) if grid_editor.grid else next(iter(grid_editor.offers), None)
+        if self.isVisible() and self._shown != (grid_editor.page, bool(box)):
+            self._shown = (grid_editor.page, bool(box))
             rect = self.canvas.rect_for(box) if box else None
             if rect and (rect.top() < 0 or rect.bottom() > self.canvas.viewport().height()):
                 bar = self.canvas.verticalScrollBar()
@@ -236,33 +236,37 @@ class GridDialog(Dialog):
         self._bring_into_view()
 
     def _refresh_controls(self) -> None:
-        board = self.board
+        grid_editor = self.grid_editor
         for action in GRID_ACTIONS:
             if own := self._buttons.get(action.id):
                 own.setEnabled(action.enabled is None or action.enabled(self))
-                own.setChecked(board.tool == action.id)
-        self._buttons["take_found"].setVisible(bool(board.offers))
+                own.setChecked(grid_editor.tool == action.id)
+        self._buttons["take_found"].setVisible(bool(grid_editor.offers))
         self._apply.setEnabled(self.can_apply)
-        self._apply.setText("Apply" if board.draft.known_table else "Add table and apply")
-        self._progress.setVisible(board.busy)
-        self.hints.say(*((f"⚠ {board.notice}", "warning") if board.notice else (self._hint(board.grid), "muted")))
+        self._apply.setText("Apply" if grid_editor.draft.known_table else "Add table and apply")
+        self._progress.setVisible(grid_editor.busy)
+        self.hints.say(
+            *((f"⚠ {grid_editor.notice}", "warning") if grid_editor.notice else (self._hint(grid_editor.grid), "muted"))
+        )
         self.hints.explain_on_hover()
-        self.preview.point_at(board.page, board.corners[1][0] if board.corners else None)
+        self.preview.point_at(grid_editor.page, grid_editor.corners[1][0] if grid_editor.corners else None)
         self.canvas.viewport().update()
 
     def _hint(self, grid: Grid | None) -> str:
-        board = self.board
-        if board.busy:
+        grid_editor = self.grid_editor
+        if grid_editor.busy:
             return "Proposing a grid…     Esc: stop"
-        if board.tool in _TOOL_HINTS:
-            return _TOOL_HINTS[board.tool]
-        if board.offers:
+        if grid_editor.tool in _TOOL_HINTS:
+            return _TOOL_HINTS[grid_editor.tool]
+        if grid_editor.offers:
             return "Click a table that was found, or drag round one     T: the first one found"
         if not grid:
-            return "Drag round the table" + ("" if board.page in board.found else "     Looking for tables…")
-        if board.divider:
+            return "Drag round the table" + (
+                "" if grid_editor.page in grid_editor.found else "     Looking for tables…"
+            )
+        if grid_editor.divider:
             return "Drag or arrows: move the divider     Del: remove it     Esc: done"
-        if board.cells:
+        if grid_editor.cells:
             return (
                 "H: header row     M: merge     S: split     Del: join the rows     Shift+click or arrows: more cells"
             )
@@ -272,64 +276,66 @@ class GridDialog(Dialog):
 
     @property
     def can_apply(self) -> bool:
-        draft, outcome = self.board.draft, self._outcome
-        return bool(outcome and not self.board.busy and (outcome.lines or (draft.stored and draft.changed)))
+        draft, outcome = self.grid_editor.draft, self._outcome
+        return bool(outcome and not self.grid_editor.busy and (outcome.lines or (draft.stored and draft.changed)))
 
     def apply(self) -> None:
         for line in self.columns.lines:
             line.take_typed_name()
-        draft = self.board.draft
+        draft = self.grid_editor.draft
         if not (table := draft.table) or not (draft.known_table or self._add_to_schema(table)):
             return
         # Another window may have changed the rows meanwhile.
-        draft.stored = self._desk.sheet.truth.tables.get(table.name)
+        draft.stored = self._label_editor.sheet.truth.tables.get(table.name)
         if not (outcome := draft.outcome()):
             return
         # A table without rows would say that the document has none, which nobody has said.
         label = outcome.label if outcome.lines or outcome.label.checks else None
-        if self._desk.edit(lambda _: {table.name: label}, "draw table"):
+        if self._label_editor.edit(lambda _: {table.name: label}, "draw table"):
             told = f"{table.name}: {summary(draft.schema, table, outcome)}. {kept_note(outcome)}"
-            self._desk.session.said.emit(told.strip())
+            self._label_editor.session.said.emit(told.strip())
             self._go_to_rows(table.name)
             self.accept()
 
     def _go_to_rows(self, name: str) -> None:
         """Checking them is what comes next."""
-        sheet = self._desk.sheet
+        sheet = self._label_editor.sheet
         if first := next((slot for slot in sheet.slots if slot.name == name and sheet.is_open(slot)), None):
-            self._desk.select(first)
+            self._label_editor.select(first)
 
     def _add_to_schema(self, table: TableDef) -> bool:
-        draft, session = self.board.draft, self._desk.session
+        draft, session = self.grid_editor.draft, self._label_editor.session
         schema = session.project.schema
         draft.schema = schema.in_locale(draft.schema.locale)
         try:
             if not draft.new_name.strip():
                 raise Refusal("Give the new table a name.")
-            if not draft.is_free(table.name) or table.name in self._desk.sheet.truth.entries:
+            if not draft.is_free(table.name) or table.name in self._label_editor.sheet.truth.entries:
                 raise Refusal(f"The name {table.name} is taken. Give the new table another.")
             if not (who := session.who()):
                 return False
             session.project.schemas.change(schema.but(tables=(*schema.tables, table)), who)
         except Refusal as refusal:
-            self.board.say(str(refusal))
+            self.grid_editor.say(str(refusal))
             self.new_name.setFocus()
             return False
         session.refresh()
-        draft.schema, draft.known_table = self._desk.sheet.schema, table
+        draft.schema, draft.known_table = self._label_editor.sheet.schema, table
         self._list_tables()
         self._refresh()
         return True
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        board = self.board
-        if event.key() == Qt.Key.Key_Escape and (board.busy or board.tool != "select" or board.cells or board.divider):
-            board.stop()
+        grid_editor = self.grid_editor
+        if event.key() == Qt.Key.Key_Escape and (
+            grid_editor.busy or grid_editor.tool != "select" or grid_editor.cells or grid_editor.divider
+        ):
+            grid_editor.stop()
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.canvas.setFocus()
         else:
             super().keyPressEvent(event)
 
     def reject(self) -> None:
-        if not self.board.draft.changed or confirm(self, "Discard your changes to the grid?", "Discard"):
+        if not self.grid_editor.draft.changed or confirm(self, "Discard your changes to the grid?", "Discard"):
             super().reject()

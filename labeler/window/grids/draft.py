@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from schema import grid_carry, grid_edits
+from projects.editing import grid_carry, grid_edits
+from projects.editing.grid_columns import guess_columns, guess_kind, new_names, printed_columns
+from projects.editing.grid_edits import column_names
+from projects.editing.grid_rows import GridResult, redrawn
 from schema.fields import FieldDef, Kind, Schema, TableDef
 from schema.grid import Grid
-from schema.grid_columns import guess_columns, guess_kind, new_names, printed_columns
-from schema.grid_edits import column_names
-from schema.grid_rows import Outcome, redrawn
 from schema.labels import TableLabel
 from schema.words import PageWords
 
@@ -22,7 +22,7 @@ class _State(NamedTuple):
     """What the person chose for a new table's columns."""
 
 
-class Draft:
+class GridDraft:
     def __init__(self, schema: Schema, table: TableDef | None, stored: TableLabel | None) -> None:
         """With no table, the grids define a new one."""
         self.schema, self.stored = schema, stored
@@ -72,7 +72,7 @@ class Draft:
         )
         return TableDef(name=self.new_name.strip() or "table", column=columns) if columns else None
 
-    def outcome(self) -> Outcome | None:
+    def outcome(self) -> GridResult | None:
         if self.unread or not (table := self.table):
             return None
         return redrawn(self.schema, table, self.stored, list(self.grids.values()), self.pages, self.replaces)
@@ -95,7 +95,7 @@ class Draft:
         state = self._state
         self._step(state._replace(grids={**self.grids, grid.page: grid}, settled=state.settled | {grid.page}))
 
-    def adopt(self, other: "Draft") -> None:
+    def adopt(self, other: "GridDraft") -> None:
         """Takes over what was drawn for another table, if this one has no grid yet."""
         self.pages = other.pages
         if other.changed and not self.grids:

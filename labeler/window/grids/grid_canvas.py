@@ -7,14 +7,14 @@ from PySide6.QtGui import QBrush, QColor, QKeyEvent, QMouseEvent, QPainter, QPen
 
 from labeler.window.canvas.canvas import DRAG_PIXELS
 from labeler.window.canvas.page_view import PageView, box_of, rect_of
-from labeler.window.grids.board import Board
 from labeler.window.grids.columns import letter
-from labeler.window.theme import Tone, colour
-from schema import grid_edits
+from labeler.window.grids.grid_editor import GridEditor
+from labeler.window.kit.theme import Tone, colour
+from projects.editing import grid_edits
+from projects.editing.grid_edits import Axis, Divider, column_names, dividers
 from schema.geometry import Box
 from schema.grid import Grid, Merge
-from schema.grid_cells import Cell, cell_at, cell_box, extent, extent_box, outline, shape, upright_point
-from schema.grid_edits import Axis, Divider, column_names, dividers
+from schema.page.grid_cells import Cell, cell_at, cell_box, extent, extent_box, outline, shape, upright_point
 
 GRIP_PIXELS = 4
 SMALLEST_REGION = 12
@@ -40,13 +40,13 @@ def _ink(tone: Tone, alpha: int = 255) -> QColor:
 
 
 class GridCanvas(PageView):
-    def __init__(self, board: Board) -> None:
-        super().__init__(board.desk.session.pictures)
+    def __init__(self, grid_editor: GridEditor) -> None:
+        super().__init__(grid_editor.label_editor.session.pictures)
         self.setAccessibleName("Page with the table's grid")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.viewport().setMouseTracking(True)
         self.fit_width = True
-        self._board = board
+        self._grid_editor = grid_editor
         self._drag: _Drag | None = None
         self._pointer: QPointF | None = None
 
@@ -63,11 +63,11 @@ class GridCanvas(PageView):
         return upright_point(grid, on_page.x(), on_page.y())[_AXES.index(axis)]
 
     def _cell_at(self, point: QPointF) -> Cell | None:
-        grid, on_page = self._board.grid, self.to_page(point)
+        grid, on_page = self._grid_editor.grid, self.to_page(point)
         return cell_at(grid, on_page.x(), on_page.y()) if grid else None
 
     def _divider_at(self, point: QPointF) -> Divider | None:
-        if not (grid := self._board.grid):
+        if not (grid := self._grid_editor.grid):
             return None
         cell = self._cell_at(point)
         own = extent(grid, *cell) if cell else Merge(0, 0, 0, 0)
@@ -84,18 +84,18 @@ class GridCanvas(PageView):
         return min(near)[1] if near else None
 
     def _offer_at(self, point: QPointF) -> Box | None:
-        return next((box for box in self._board.offers if self.rect_for(box).contains(point)), None)
+        return next((box for box in self._grid_editor.offers if self.rect_for(box).contains(point)), None)
 
     def _shown_grid(self) -> Grid | None:
         """With the divider that is being dragged where the pointer is."""
-        grid, drag = self._board.grid, self._drag
-        if grid and drag and drag.divider and drag.moved and drag.divider == self._board.divider:
+        grid, drag = self._grid_editor.grid, self._drag
+        if grid and drag and drag.divider and drag.moved and drag.divider == self._grid_editor.divider:
             return grid_edits.moved(grid, drag.divider, self._position(grid, drag.divider.axis, drag.last))
         return grid
 
     def _dragged_region(self) -> QRectF | None:
         drag = self._drag
-        if drag and drag.moved and not (drag.pans or drag.divider or drag.cell) and self._board.tool not in _AXES:
+        if drag and drag.moved and not (drag.pans or drag.divider or drag.cell) and self._grid_editor.tool not in _AXES:
             return QRectF(self.transform.map(drag.start), drag.last).normalized()
         return None
 
@@ -105,7 +105,7 @@ class GridCanvas(PageView):
         font.setBold(True)
         painter.setFont(font)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        for box in self._board.offers:
+        for box in self._grid_editor.offers:
             rect = self.rect_for(box).adjusted(-2, -2, 2, 2)
             self._paint_region(painter, rect, "suggested")
             tag = QRectF(rect.left(), rect.top() - TAG_HEIGHT, 170, TAG_HEIGHT)
@@ -161,33 +161,33 @@ class GridCanvas(PageView):
             self._paint_tag(painter, beside(Merge(row, 0, 1, columns), lying), "H", "warning")
 
     def _paint_selection(self, painter: QPainter, grid: Grid) -> None:
-        board = self._board
+        grid_editor = self._grid_editor
         painter.setPen(QPen(_ink("suggested"), 3))
-        if cells := board.cells:
+        if cells := grid_editor.cells:
             painter.setBrush(_ink("suggested", 40))
             painter.drawRect(self.rect_for(extent_box(grid, cells)))
-        if divider := board.divider:
+        if divider := grid_editor.divider:
             painter.drawLine(self._line(grid, divider.axis, dividers(grid, divider.axis)[divider.number]))
-        if (board.tool == "xs" or board.tool == "ys") and self._pointer is not None:
+        if (grid_editor.tool == "xs" or grid_editor.tool == "ys") and self._pointer is not None:
             painter.setPen(QPen(_ink("suggested"), 2, Qt.PenStyle.DashLine))
-            painter.drawLine(self._line(grid, board.tool, self._position(grid, board.tool, self._pointer)))
+            painter.drawLine(self._line(grid, grid_editor.tool, self._position(grid, grid_editor.tool, self._pointer)))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        board, point = self._board, event.position()
+        grid_editor, point = self._grid_editor, event.position()
         if self._drag:
             return
         self._drag = drag = _Drag(self.to_page(point), point, pans=event.button() != Qt.MouseButton.LeftButton)
-        if drag.pans or board.tool != "select":
+        if drag.pans or grid_editor.tool != "select":
             return
         extends = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
         if not extends and (divider := self._divider_at(point)):
             drag.divider = divider
-            board.select(divider=divider)
+            grid_editor.select(divider=divider)
         elif cell := self._cell_at(point):
-            drag.cell = board.corners[0] if extends and board.corners else cell
-            board.select((drag.cell, cell))
+            drag.cell = grid_editor.corners[0] if extends and grid_editor.corners else cell
+            grid_editor.select((drag.cell, cell))
         else:
-            board.select()
+            grid_editor.select()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._pointer = point = event.position()
@@ -195,7 +195,7 @@ class GridCanvas(PageView):
             if drag.pans:
                 self.scroll_by(drag.last - point)
             elif drag.cell and (cell := self._cell_at(point)):
-                self._board.select((drag.cell, cell))
+                self._grid_editor.select((drag.cell, cell))
             elif not self.viewport().rect().contains(point.toPoint()):
                 self.scroll_by(QPointF(0, max(0, point.y() - self.viewport().height()) + min(0, point.y())))
             drag.moved |= (point - self.transform.map(drag.start)).manhattanLength() >= DRAG_PIXELS
@@ -205,8 +205,8 @@ class GridCanvas(PageView):
         self.viewport().update()
 
     def _cursor_at(self, point: QPointF) -> Qt.CursorShape:
-        grid = self._board.grid
-        if self._board.tool != "select":
+        grid = self._grid_editor.grid
+        if self._grid_editor.tool != "select":
             return Qt.CursorShape.CrossCursor
         if grid and (divider := self._divider_at(point)):
             stands = (divider.axis == "xs") != bool((self.shape.turn - grid.turn) % 180)
@@ -216,7 +216,7 @@ class GridCanvas(PageView):
         return Qt.CursorShape.ArrowCursor if self._cell_at(point) else Qt.CursorShape.CrossCursor
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        board, drag = self._board, self._drag
+        grid_editor, drag = self._grid_editor, self._drag
         if not drag or event.buttons():
             return
         drag.last = event.position()
@@ -224,15 +224,15 @@ class GridCanvas(PageView):
         self._drag = None
         if drag.pans:
             return
-        if grid and (board.tool == "xs" or board.tool == "ys"):
-            board.add_divider(board.tool, self._position(grid, board.tool, drag.last))
+        if grid and (grid_editor.tool == "xs" or grid_editor.tool == "ys"):
+            grid_editor.add_divider(grid_editor.tool, self._position(grid, grid_editor.tool, drag.last))
         elif grid and drag.divider and drag.moved:
-            board.edit(grid)
+            grid_editor.edit(grid)
         elif region and min(region.width(), region.height()) >= SMALLEST_REGION:
             if (box := box_of(self.transform.inverted()[0].mapRect(region)).clamped()).area:
-                board.draw(box)
+                grid_editor.draw(box)
         elif offer := self._offer_at(drag.last):
-            board.draw(offer)
+            grid_editor.draw(offer)
         self.viewport().update()
 
     def leaveEvent(self, event: QEvent) -> None:
@@ -241,14 +241,14 @@ class GridCanvas(PageView):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Arrows nudge the selected divider by a pixel, or move among the cells."""
-        board, arrow = self._board, _ARROWS.get(Qt.Key(event.key()))
-        if not (arrow and (grid := board.grid)):
+        grid_editor, arrow = self._grid_editor, _ARROWS.get(Qt.Key(event.key()))
+        if not (arrow and (grid := grid_editor.grid)):
             super().keyPressEvent(event)
-        elif divider := board.divider:
+        elif divider := grid_editor.divider:
             at = self._line(grid, divider.axis, dividers(grid, divider.axis)[divider.number]).center()
             to = self._position(grid, divider.axis, at + QPointF(arrow[1], arrow[0]))
-            board.edit(grid_edits.moved(grid, divider, to))
+            grid_editor.edit(grid_edits.moved(grid, divider, to))
         else:
-            board.step(*arrow, extends=bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))
-            if board.corners:
-                self.reveal(cell_box(grid, *board.corners[1]))
+            grid_editor.step(*arrow, extends=bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))
+            if grid_editor.corners:
+                self.reveal(cell_box(grid, *grid_editor.corners[1]))

@@ -6,10 +6,10 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import QAbstractItemView, QTableView
 
-from labeler.window.theme import colour
+from labeler.window.kit.theme import colour
+from projects.editing.grid_rows import GridLine, GridResult
 from schema.fields import Schema, TableDef
-from schema.grid_rows import Line, Outcome
-from schema.stored import value_of
+from schema.values.stored import value_of
 
 _Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
@@ -22,7 +22,7 @@ def _rows(count: int) -> str:
     return "1 row" if count == 1 else f"{count} rows"
 
 
-def kept_note(outcome: Outcome) -> str:
+def kept_note(outcome: GridResult) -> str:
     """What becomes of a person's earlier work."""
     standings = [line.standing for line in outcome.lines if line.standing != "drawn"]
     parts = [f"Keeping {_rows(len(standings))} already labelled or checked."] if standings else []
@@ -35,7 +35,7 @@ def kept_note(outcome: Outcome) -> str:
     return " ".join(parts)
 
 
-def summary(schema: Schema, table: TableDef, outcome: Outcome) -> str:
+def summary(schema: Schema, table: TableDef, outcome: GridResult) -> str:
     cells = [(field, row.cells.get(field.name)) for row in outcome.label.rows for field in table.columns]
     misfits = sum(not value_of(field, cell).fits for field, cell in cells if cell and cell.value)
     pages = len(outcome.label.grids)
@@ -48,7 +48,7 @@ class _Rows(QAbstractTableModel):
         super().__init__(parent)
         self.schema = Schema()
         self.table: TableDef | None = None
-        self.lines: list[Line] = []
+        self.lines: list[GridLine] = []
 
     def rowCount(self, parent: _Index = _ROOT) -> int:
         return len(self.lines)
@@ -82,7 +82,7 @@ class _Rows(QAbstractTableModel):
         return None
 
 
-class Preview(QTableView):
+class RowsPreview(QTableView):
     def __init__(self) -> None:
         super().__init__()
         self.rows = _Rows(self)
@@ -98,7 +98,7 @@ class Preview(QTableView):
         self.horizontalHeader().setResizeContentsPrecision(40)
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
 
-    def show_rows(self, schema: Schema, table: TableDef | None, lines: list[Line]) -> None:
+    def show_rows(self, schema: Schema, table: TableDef | None, lines: list[GridLine]) -> None:
         scrolled = self.verticalScrollBar().value()
         self.rows.beginResetModel()
         self.rows.schema, self.rows.table, self.rows.lines = schema, table, lines

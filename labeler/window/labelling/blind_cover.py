@@ -3,9 +3,9 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget
 
+from labeler.window.kit.widgets import Hint
 from labeler.window.labelling.document_view import DocumentView
-from labeler.window.session import Session
-from labeler.window.widgets import Hint
+from labeler.window.session.session import Session
 
 
 class BlindCover(QStackedWidget):

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from labeler.window.actions import Action
-from labeler.window.labelling import row_edits
-from labeler.window.labelling.reading_buttons import FIRST_READING, OTHER_READING, READING_KEYS
+from labeler.window.editor import row_edits
+from labeler.window.editor.reading_buttons import FIRST_READING, OTHER_READING, READING_KEYS
+from labeler.window.kit.actions import Action
 
 if TYPE_CHECKING:
     from labeler.window.labelling.document_view import DocumentView
@@ -19,27 +19,27 @@ def may_repeat(action: Action) -> bool:
 
 
 def _is_open(view: "DocumentView") -> bool:
-    return view.desk.document is not None
+    return view.label_editor.document is not None
 
 
 def _has_field(view: "DocumentView") -> bool:
-    return view.desk.document is not None and view.desk.slot is not None
+    return view.label_editor.document is not None and view.label_editor.slot is not None
 
 
 def _has_label(view: "DocumentView") -> bool:
-    return view.desk.label is not None
+    return view.label_editor.label is not None
 
 
 def _is_checkbox(view: "DocumentView") -> bool:
-    return view.desk.field is not None and view.desk.field.kind == "checkbox"
+    return view.label_editor.field is not None and view.label_editor.field.kind == "checkbox"
 
 
 def _is_test(view: "DocumentView") -> bool:
-    return view.desk.label is not None and view.desk.label.test is not None
+    return view.label_editor.label is not None and view.label_editor.label.test is not None
 
 
 def _in_row(view: "DocumentView") -> bool:
-    return view.desk.slot is not None and bool(view.desk.slot.row)
+    return view.label_editor.slot is not None and bool(view.label_editor.slot.row)
 
 
 def _has_table(view: "DocumentView") -> bool:
@@ -74,7 +74,7 @@ DOCUMENT_ACTIONS = (
     _label(
         "uncheck",
         "Take the check back",
-        lambda v: v.desk.change(lambda label, _: label.but(checks=()), "uncheck"),
+        lambda v: v.label_editor.change(lambda label, _: label.but(checks=()), "uncheck"),
         "Ctrl+U",
         group=0,
         enabled=_has_label,
@@ -92,28 +92,46 @@ DOCUMENT_ACTIONS = (
     ),
     _label("stop", "Stop typing", lambda v: v.stop(), "Esc", group=1),
     _label("inferred", "Inferred, not printed as such", lambda v: v.mark_inferred(), "I", "Alt+Return", group=1),
-    _label("tick", "Tick or untick a checkbox", lambda v: v.desk.toggle_tick(), "Y", group=1, enabled=_is_checkbox),
+    _label(
+        "tick", "Tick or untick a checkbox", lambda v: v.label_editor.toggle_tick(), "Y", group=1, enabled=_is_checkbox
+    ),
     _label("not_printed", "Absent: not printed", lambda v: v.mark_absent("not_printed"), "N", group=2),
     _label("cut_off", "Absent: cut off", lambda v: v.mark_absent("cut_off"), "C", group=2),
     _label("unreadable", "Absent: unreadable", lambda v: v.mark_absent("unreadable"), "U", group=2),
-    _label("afresh", "Read the next drag afresh, by OCR", lambda v: v.desk.set_mode("afresh"), "Shift+O", group=3),
-    _label("box_only", "Draw the box, keep the value", lambda v: v.desk.set_mode("box"), "B", group=3),
+    _label(
+        "afresh", "Read the next drag afresh, by OCR", lambda v: v.label_editor.set_mode("afresh"), "Shift+O", group=3
+    ),
+    _label("box_only", "Draw the box, keep the value", lambda v: v.label_editor.set_mode("box"), "B", group=3),
     _label(
         "remove_box",
         "Remove the box",
-        lambda v: v.desk.change(lambda label, _: label.moved(()), "remove box"),
+        lambda v: v.label_editor.change(lambda label, _: label.moved(()), "remove box"),
         "Shift+Del",
         group=3,
         enabled=_has_label,
     ),
-    _label("clear", "Clear the label", lambda v: v.desk.clear(), "Del", "Backspace", group=3),
+    _label("clear", "Clear the label", lambda v: v.label_editor.clear(), "Del", "Backspace", group=3),
     Action("next_field", "Next field", "Go", lambda v: v.tab(1), ("Tab",), 1, _has_field),
     Action("previous_field", "Previous field", "Go", lambda v: v.tab(-1), ("Shift+Tab", "Backtab"), 1, _has_field),
     Action("down", "Next field, or next match while typing", "Go", lambda v: v.arrow(1), ("Down",), 1, _has_field),
     Action("up", "Previous field or match", "Go", lambda v: v.arrow(-1), ("Up",), 1, _has_field),
-    Action("next_page", "Next page", "Go", lambda v: v.desk.show_page(v.desk.page + 1), ("PgDown",), 2, _not_typing),
     Action(
-        "previous_page", "Previous page", "Go", lambda v: v.desk.show_page(v.desk.page - 1), ("PgUp",), 2, _not_typing
+        "next_page",
+        "Next page",
+        "Go",
+        lambda v: v.label_editor.show_page(v.label_editor.page + 1),
+        ("PgDown",),
+        2,
+        _not_typing,
+    ),
+    Action(
+        "previous_page",
+        "Previous page",
+        "Go",
+        lambda v: v.label_editor.show_page(v.label_editor.page - 1),
+        ("PgUp",),
+        2,
+        _not_typing,
     ),
     Action("go_to_page", "Go to page…", "Go", lambda v: v.ask_page(), ("Ctrl+G",), 2, _is_open),
     _view("zoom_in", "Zoom in", lambda v: v.canvas.zoom(ZOOM_STEP), "Ctrl++", "Ctrl+=", group=1),
@@ -121,8 +139,8 @@ DOCUMENT_ACTIONS = (
     _view("fit", "Show the whole page, or go back", lambda v: v.fit(width=False), "F", "Ctrl+0", group=1),
     _view("fit_width", "Fit the width", lambda v: v.fit(width=True), "Shift+F", group=1),
     _view("zoom_to_field", "Zoom to the field", lambda v: v.zoom_to_field(), "Z", group=1),
-    _view("turn_right", "Turn the page right", lambda v: v.desk.turn_page(90), "R", group=2),
-    _view("turn_left", "Turn the page left", lambda v: v.desk.turn_page(-90), "Shift+R", group=2),
+    _view("turn_right", "Turn the page right", lambda v: v.label_editor.turn_page(90), "R", group=2),
+    _view("turn_left", "Turn the page left", lambda v: v.label_editor.turn_page(-90), "Shift+R", group=2),
     _view("show_words", "Show or hide the words' boxes", lambda v: v.canvas.toggle_words(), "W", group=2),
     _view("words_from", "Where the words come from…", lambda v: v.choose_words(), "Shift+W", group=2),
     _view("scripts", "Scripts that OCR can read…", lambda v: v.show_scripts(), group=2),
@@ -140,27 +158,43 @@ SUGGESTION_ACTIONS = (
 LABEL_TAB_ACTIONS = (
     Action("locale", "Set the locale…", "Edit", lambda v: v.choose_locale(), ("Ctrl+L",), 1, _is_open),
     _label(
-        "add_test", "Add a test to this document", lambda v: v.desk.set_mode("test"), "T", group=4, enabled=_is_open
+        "add_test",
+        "Add a test to this document",
+        lambda v: v.label_editor.set_mode("test"),
+        "T",
+        group=4,
+        enabled=_is_open,
     ),
     _label("edit_test", "Rename or change the test…", lambda v: v.edit_test(), "Shift+T", group=4, enabled=_is_test),
     _label(
-        "draw_cell", "Draw the test's cell", lambda v: v.desk.set_mode("cell"), "Shift+B", group=4, enabled=_is_test
+        "draw_cell",
+        "Draw the test's cell",
+        lambda v: v.label_editor.set_mode("cell"),
+        "Shift+B",
+        group=4,
+        enabled=_is_test,
     ),
     Action("draw_grid", "Draw a grid over a table…", "Table", lambda v: v.draw_grid(), ("G",), 0, _is_open),
     Action(
-        "delete_row", "Delete the row", "Table", lambda v: row_edits.delete_row(v.desk), ("X", "Ctrl+Del"), 0, _in_row
+        "delete_row",
+        "Delete the row",
+        "Table",
+        lambda v: row_edits.delete_row(v.label_editor),
+        ("X", "Ctrl+Del"),
+        0,
+        _in_row,
     ),
     Action(
         "no_rows",
         "No rows, or no more",
         "Table",
-        lambda v: row_edits.say_no_more_rows(v.desk, v.rows.table_name),
+        lambda v: row_edits.say_no_more_rows(v.label_editor, v.rows.table_name),
         ("Shift+N",),
         0,
         _has_table,
     ),
-    Action("next_cell", "Next cell", "Table", lambda v: v.desk.step(1), ("Right",), 1, _in_row),
-    Action("previous_cell", "Previous cell", "Table", lambda v: v.desk.step(-1), ("Left",), 1, _in_row),
+    Action("next_cell", "Next cell", "Table", lambda v: v.label_editor.step(1), ("Right",), 1, _in_row),
+    Action("previous_cell", "Previous cell", "Table", lambda v: v.label_editor.step(-1), ("Left",), 1, _in_row),
 )
 
 GESTURES = (

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSizePolicy, QVBoxLayout, QWidget
 
+from labeler.window.kit.widgets import DropDown, Text
 from labeler.window.labelling.locale_line import LocaleLine
-from labeler.window.session import Session
-from labeler.window.widgets import DropDown, Text
+from labeler.window.session.session import Session
 from projects.project import Project
 from schema.documents import DOCUMENT_TYPES, Document
 

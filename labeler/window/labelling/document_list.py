@@ -9,11 +9,11 @@ from PySide6.QtCore import QModelIndex, QRect, Qt, QTimer, Signal
 from PySide6.QtGui import QMouseEvent, QPainter
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QSizePolicy, QVBoxLayout, QWidget
 
-from labeler.window.labelling.scopes import Scope, only
-from labeler.window.rows import RowList
-from labeler.window.session import Session
-from labeler.window.theme import Tone, colour
-from labeler.window.widgets import Text
+from labeler.window.kit.rows import RowList
+from labeler.window.kit.theme import Tone, colour
+from labeler.window.kit.widgets import Text
+from labeler.window.labelling.dialogs.scopes import Scope, only
+from labeler.window.session.session import Session
 from projects.store.documents import Filter
 from schema.documents import DOCUMENT_TYPES, Document, Status
 from schema.wording import plural

@@ -10,11 +10,18 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QKeyEvent
 from PySide6.QtWidgets import QInputDialog, QSizePolicy, QSplitter, QVBoxLayout, QWidget
 
-from labeler.window.actions import bind
 from labeler.window.canvas.canvas import Canvas
 from labeler.window.canvas.marks import Mark
-from labeler.window.labelling import choosing, row_edits
-from labeler.window.labelling.desk import Desk
+from labeler.window.editor import choosing, row_edits
+from labeler.window.editor.label_editor import LabelEditor
+from labeler.window.editor.picker import Picker
+from labeler.window.editor.seen import SeenTracker
+from labeler.window.editor.suggesting import SourceBar, Suggesting
+from labeler.window.editor.typing import Typing
+from labeler.window.kit.actions import bind
+from labeler.window.kit.layouts import column
+from labeler.window.kit.widgets import Text
+from labeler.window.labelling.dialogs.scopes import Scope, only
 from labeler.window.labelling.document_actions import (
     DOCUMENT_ACTIONS,
     LABEL_TAB_ACTIONS,
@@ -26,20 +33,12 @@ from labeler.window.labelling.field_list import FieldList
 from labeler.window.labelling.hints import key_hints
 from labeler.window.labelling.page_bar import PageBar
 from labeler.window.labelling.page_marks import page_marks
-from labeler.window.labelling.picker import Picker
-from labeler.window.labelling.scopes import Scope, only
-from labeler.window.labelling.sight import Sight
-from labeler.window.labelling.suggesting import SourceBar, Suggesting
 from labeler.window.labelling.table_panel import TablePanel
-from labeler.window.labelling.typing import Typing
-from labeler.window.layouts import column
-from labeler.window.session import Remark, Session
-from labeler.window.widgets import Text
+from labeler.window.session.session import Remark, Session
 from schema.documents import Document
 from schema.fields import Reason
 from schema.geometry import Box
-from schema.labels import Place
-from schema.sheet import Slot
+from schema.labels import Place, Slot
 
 SECOND_DIGIT_SECONDS = 0.8
 _UNLIMITED = 2**24 - 1
@@ -55,7 +54,7 @@ class DocumentView(QWidget):
         *,
         compact: bool = False,
         header: QWidget | None = None,
-        desk: Desk | None = None,
+        label_editor: LabelEditor | None = None,
         scopes: Callable[[Document], list[Scope]] = only,
     ) -> None:
         """A compact view shows only the current field, under the page, and stays on it.
@@ -63,23 +62,23 @@ class DocumentView(QWidget):
         A view that is given its desk makes no suggestions.
         """
         super().__init__()
-        suggests = not compact and desk is None
-        self.desk: Desk = desk or Desk(session, self, moves_on=not compact)
-        desk = self.desk
-        self.typing: Typing = Typing(desk)
-        self.picker = Picker(desk, self.typing)
-        self.suggesting = Suggesting(desk, self.typing) if suggests else None
+        suggests = not compact and label_editor is None
+        self.label_editor: LabelEditor = label_editor or LabelEditor(session, self, moves_on=not compact)
+        label_editor = self.label_editor
+        self.typing: Typing = Typing(label_editor)
+        self.picker = Picker(label_editor, self.typing)
+        self.suggesting = Suggesting(label_editor, self.typing) if suggests else None
         bind(DOCUMENT_ACTIONS if compact else DOCUMENT_ACTIONS + LABEL_TAB_ACTIONS, self)
         bind(SUGGESTION_ACTIONS if suggests else (), self)
         for action in self.actions():
             action.setAutoRepeat(may_repeat(action.data()))
         self.canvas: Canvas = Canvas(session.pictures)
-        self.card = FieldCard(desk, self.typing, self.action, compact=compact)
-        self.sight: Sight = Sight(desk, self.canvas, self.card.crop)
-        self.fields = FieldList(desk)
-        self.rows: TablePanel | None = None if compact else TablePanel(desk, self.action)
+        self.card = FieldCard(label_editor, self.typing, self.action, compact=compact)
+        self.sight: SeenTracker = SeenTracker(label_editor, self.canvas, self.card.crop)
+        self.fields = FieldList(label_editor)
+        self.rows: TablePanel | None = None if compact else TablePanel(label_editor, self.action)
         self.sources = SourceBar(session) if suggests else None
-        self.page_bar = PageBar(desk, self.action)
+        self.page_bar = PageBar(label_editor, self.action)
         self._no_fields = Text(_NO_FIELDS, "muted", wrap=True)
         self._no_fields.setMargin(12)
         self._digits = ("", 0.0)
@@ -106,10 +105,10 @@ class DocumentView(QWidget):
         self._refresh()
 
     def _connect(self) -> None:
-        desk, canvas = self.desk, self.canvas
-        desk.changed.connect(self._refresh)
-        desk.revealed.connect(canvas.reveal)
-        desk.typing_wanted.connect(self.start_typing)
+        label_editor, canvas = self.label_editor, self.canvas
+        label_editor.changed.connect(self._refresh)
+        label_editor.revealed.connect(canvas.reveal)
+        label_editor.typing_wanted.connect(self.start_typing)
         self.typing.changed.connect(self._refresh)
         self.typing.ended.connect(self._typing_ended)
         self.fields.doubleClicked.connect(self.start_typing)
@@ -126,7 +125,7 @@ class DocumentView(QWidget):
         if self.rows:
             self.rows.grid.clicked.connect(lambda: canvas.setFocus())
             self.rows.grid.doubleClicked.connect(self.start_typing)
-        canvas.mark_clicked.connect(lambda mark: desk.select(mark.key))
+        canvas.mark_clicked.connect(lambda mark: label_editor.select(mark.key))
         canvas.mark_moved.connect(self._mark_moved)
 
     def action(self, name: str) -> QAction:
@@ -135,19 +134,19 @@ class DocumentView(QWidget):
     def open(
         self, document_id: int, field: str | Slot = "", remarks: Sequence[Remark] = (), zoom: bool = False
     ) -> None:
-        document = self.desk.session.project.documents.get(document_id)
+        document = self.label_editor.session.project.documents.get(document_id)
         with self._page_first():
-            self.desk.open(document, field, remarks)
+            self.label_editor.open(document, field, remarks)
         if zoom:
             self.zoom_to_field()
 
     @contextmanager
     def _page_first(self) -> Iterator[None]:
         """The eye goes to the page, so it reaches the screen before the fields are laid out."""
-        self._page_only = self.desk.document is not None
+        self._page_only = self.label_editor.document is not None
         try:
             yield
-            if self._page_only and self.canvas.painted and not self.desk.remarks:
+            if self._page_only and self.canvas.painted and not self.label_editor.remarks:
                 self.canvas.viewport().repaint()
         finally:
             self._page_only = False
@@ -155,23 +154,23 @@ class DocumentView(QWidget):
 
     def rehearse(self, document: Document) -> Future[Any] | None:
         """Gets ready for a document that is likely to be opened next."""
-        return self.card.crop.prepare(document, self.desk.rehearse(document))
+        return self.card.crop.prepare(document, self.label_editor.rehearse(document))
 
     def prepare(self, document: Document) -> Future[Any] | None:
-        self.desk.session.words.locale(document)
-        return self.canvas.prepare(document, 1, self.desk.session.words.known(document, 1))
+        self.label_editor.session.words.locale(document)
+        return self.canvas.prepare(document, 1, self.label_editor.session.words.known(document, 1))
 
     def clear(self) -> None:
-        self.desk.open(None)
+        self.label_editor.open(None)
 
     def _refresh(self) -> None:
-        desk = self.desk
-        self.canvas.show_page(desk.document, desk.page, desk.words)
-        self.canvas.show_marks(page_marks(desk, self.typing), desk.words)
+        label_editor = self.label_editor
+        self.canvas.show_page(label_editor.document, label_editor.page, label_editor.words)
+        self.canvas.show_marks(page_marks(label_editor, self.typing), label_editor.words)
         if self._page_only:
             return
-        self._no_fields.setVisible(desk.document is not None and not desk.sheet.slots)
-        self.canvas.selects = desk.mode == "pick"
+        self._no_fields.setVisible(label_editor.document is not None and not label_editor.sheet.slots)
+        self.canvas.selects = label_editor.mode == "pick"
         for part in (self.card, self.fields, self.rows, self.page_bar):
             if part:
                 part.refresh()
@@ -181,21 +180,21 @@ class DocumentView(QWidget):
     def _share_room(self) -> None:
         """The fields get what they need, unless the person is in a table, whose rows then get most of it."""
         if self.rows and isinstance(side := self._side.layout(), QVBoxLayout):
-            has_table, in_table = bool(self.rows.table_name), self.desk.table is not None
+            has_table, in_table = bool(self.rows.table_name), self.label_editor.table is not None
             self.fields.setMaximumHeight(self.fields.full_height if has_table else _UNLIMITED)
             side.setStretchFactor(self.fields, 1 if in_table else 5)
             side.setStretchFactor(self.rows, 3 if in_table else 1)
 
     @property
     def key_hints(self) -> str:
-        return key_hints(self.desk, typing=self.card.value.hasFocus())
+        return key_hints(self.label_editor, typing=self.card.value.hasFocus())
 
     def _mark_moved(self, mark: Mark, box: Box) -> None:
         if isinstance(mark.key, Slot):
             self.picker.move_box(mark.key, mark.index, box)
 
     def start_typing(self) -> None:
-        if self.desk.field is None:
+        if self.label_editor.field is None:
             return
         self.card.value.setFocus()
         self.card.value.selectAll()
@@ -206,7 +205,7 @@ class DocumentView(QWidget):
 
     def stop(self) -> None:
         self.typing.cancel()
-        self.desk.select(self.desk.slot)
+        self.label_editor.select(self.label_editor.slot)
         self.canvas.setFocus()
 
     def accept(self) -> None:
@@ -216,41 +215,43 @@ class DocumentView(QWidget):
             return
         elif self.typing.text is None:
             self._typing_ended()
-            if self.desk.asks_for_choice():
+            if self.label_editor.asks_for_choice():
                 return
-            if self.desk.table:
-                row_edits.accept(self.desk)
+            if self.label_editor.table:
+                row_edits.accept(self.label_editor)
             else:
-                self.desk.accept()
+                self.label_editor.accept()
         else:
             self.typing.take()
 
     def choose_reading(self, index: int) -> None:
         if self.typing.text is None and self.sight.allows_check():
             self._typing_ended()
-            choosing.choose(self.desk, index)
+            choosing.choose(self.label_editor, index)
 
     def check_value(self) -> None:
-        desk = self.desk
-        if self.sight.allows_check() and not (desk.slot and desk.sheet.to_choose(desk.slot) and desk.asks_for_choice()):
-            self.desk.change(lambda label, who: label.checked_by(who, place=False), "check value")
+        label_editor = self.label_editor
+        if self.sight.allows_check() and not (
+            label_editor.slot and label_editor.sheet.to_choose(label_editor.slot) and label_editor.asks_for_choice()
+        ):
+            self.label_editor.change(lambda label, who: label.checked_by(who, place=False), "check value")
 
     def finish(self) -> None:
         if self.sight.allows_check() and (self.typing.text is None or self.typing.take()):
-            self.desk.finish(self.sight.has_seen)
+            self.label_editor.finish(self.sight.has_seen)
 
     def mark_absent(self, reason: Reason) -> None:
         self.typing.cancel()
-        if self.desk.table and reason == "not_printed":
-            row_edits.mark_none(self.desk)
+        if self.label_editor.table and reason == "not_printed":
+            row_edits.mark_none(self.label_editor)
         else:
-            self.desk.mark_absent(reason)
+            self.label_editor.mark_absent(reason)
 
     def mark_inferred(self) -> None:
         if self.typing.text is not None:
             self.typing.take(even_unfinished=True, inferred=True)
-        elif self.desk.shown and self.desk.shown.value:
-            self.desk.toggle_inferred()
+        elif self.label_editor.shown and self.label_editor.shown.value:
+            self.label_editor.toggle_inferred()
         else:
             self.start_typing()
             self.typing.infers = True
@@ -259,13 +260,13 @@ class DocumentView(QWidget):
         if by > 0 and self.typing.is_unfinished:
             self.typing.take()  # which says how to finish it
         elif by < 0 or not self.typing.take():
-            self.desk.step(by)
+            self.label_editor.step(by)
 
     def arrow(self, by: int) -> None:
         if self.card.value.hasFocus():
             self.typing.cycle(by)
         else:
-            self.desk.step(by, by_row=True)
+            self.label_editor.step(by, by_row=True)
 
     def fit(self, *, width: bool) -> None:
         """Fitting the whole page twice goes back to the size that it opened at."""
@@ -275,65 +276,72 @@ class DocumentView(QWidget):
         canvas.fit(whole=whole)
 
     def zoom_to_field(self) -> None:
-        desk = self.desk
-        places = [*(desk.shown.places if desk.shown else ()), *(p for each in desk.remarks for p in each.places)]
+        label_editor = self.label_editor
+        places = [
+            *(label_editor.shown.places if label_editor.shown else ()),
+            *(p for each in label_editor.remarks for p in each.places),
+        ]
         if places:
-            desk.show_page(places[0].page)
+            label_editor.show_page(places[0].page)
             self.canvas.zoom_to([place.box for place in places if place.page == places[0].page])
         else:
             self.canvas.fit()
 
     def _add_test(self, places: tuple[Place, ...], printed: str) -> None:
-        from labeler.window.forms.test_dialog import TestDialog
+        from labeler.window.extra_fields.dialog import ExtraFieldDialog
 
-        TestDialog(self.desk, self, places=tuple(places), printed=printed).open()
+        ExtraFieldDialog(self.label_editor, self, places=tuple(places), printed=printed).open()
 
     def edit_test(self) -> None:
-        from labeler.window.forms.test_dialog import TestDialog
+        from labeler.window.extra_fields.dialog import ExtraFieldDialog
 
-        TestDialog(self.desk, self, existing=self.desk.slot.name if self.desk.slot else None).open()
+        ExtraFieldDialog(
+            self.label_editor, self, existing=self.label_editor.slot.name if self.label_editor.slot else None
+        ).open()
 
     def draw_grid(self) -> None:
         from labeler.window.grids.dialog import GridDialog
 
-        GridDialog(self.desk, (self.rows.table_name if self.rows else "") or None, self).open()
+        GridDialog(self.label_editor, (self.rows.table_name if self.rows else "") or None, self).open()
 
     def choose_locale(self) -> None:
-        from labeler.window.labelling.locale_dialog import LocaleDialog
+        from labeler.window.labelling.dialogs.locale_dialog import LocaleDialog
 
-        if document := self.desk.document:
-            LocaleDialog(self.desk.session, document.locale, self._scopes(document), self).open()
+        if document := self.label_editor.document:
+            LocaleDialog(self.label_editor.session, document.locale, self._scopes(document), self).open()
 
     def choose_words(self) -> None:
-        from labeler.window.labelling.words_dialog import WordsDialog
+        from labeler.window.labelling.dialogs.words_dialog import WordsDialog
 
-        if document := self.desk.document:
-            WordsDialog(self.desk, self._scopes(document), self).open()
+        if document := self.label_editor.document:
+            WordsDialog(self.label_editor, self._scopes(document), self).open()
 
     def show_scripts(self) -> None:
-        from labeler.window.scripts_dialog import ScriptsDialog
+        from labeler.window.labelling.dialogs.scripts_dialog import ScriptsDialog
 
         dialog = ScriptsDialog(self)
-        dialog.changed.connect(self.desk.session.words.forget)
+        dialog.changed.connect(self.label_editor.session.words.forget)
         dialog.open()
 
     def ask_page(self) -> None:
-        if document := self.desk.document:
-            page, chosen = QInputDialog.getInt(self, "Go to page", "Page:", self.desk.page, 1, len(document.pages))
+        if document := self.label_editor.document:
+            page, chosen = QInputDialog.getInt(
+                self, "Go to page", "Page:", self.label_editor.page, 1, len(document.pages)
+            )
             if chosen:
-                self.desk.show_page(page)
+                self.label_editor.show_page(page)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Digits go to the field with that number. Two in quick succession make one number."""
         if not event.text().isdecimal():
             super().keyPressEvent(event)
             return
-        sheet, (earlier, when) = self.desk.sheet, self._digits
+        sheet, (earlier, when) = self.label_editor.sheet, self._digits
         by_number = {str(sheet.number(slot)): slot for slot in sheet.lines}
         digits = earlier + event.text()
-        goes_on = time.monotonic() - when <= SECOND_DIGIT_SECONDS and by_number.get(earlier) == self.desk.slot
+        goes_on = time.monotonic() - when <= SECOND_DIGIT_SECONDS and by_number.get(earlier) == self.label_editor.slot
         if not (goes_on and digits in by_number):
             digits = event.text()
         self._digits = (digits, time.monotonic())
         if digits in by_number:
-            self.desk.select(by_number[digits])
+            self.label_editor.select(by_number[digits])

@@ -7,8 +7,8 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
 from labeler.window.canvas.crop import Crop
-from labeler.window.labelling.desk import Desk
-from labeler.window.labelling.looks import (
+from labeler.window.editor.label_editor import LabelEditor
+from labeler.window.editor.looks import (
     provenance,
     slot_look,
     slot_text,
@@ -18,27 +18,30 @@ from labeler.window.labelling.looks import (
     value_text,
     written_text,
 )
-from labeler.window.labelling.reading_buttons import ReadingButtons, other_reading_hint
-from labeler.window.labelling.typing import Typing
-from labeler.window.labelling.value_box import ValueBox
-from labeler.window.layouts import row
-from labeler.window.theme import Tone
-from labeler.window.widgets import Text, tool_button
-from schema.correcting import keeps_its_place
+from labeler.window.editor.reading_buttons import ReadingButtons, other_reading_hint
+from labeler.window.editor.typing import Typing
+from labeler.window.editor.value_box import ValueBox
+from labeler.window.kit.layouts import row
+from labeler.window.kit.theme import Tone
+from labeler.window.kit.widgets import Text, tool_button
+from projects.editing.correcting import keeps_its_place
+from projects.editing.document_labels import DocumentLabels
+from projects.editing.suggestions import Suggestion
+from projects.editing.table_labels import TableLabels
 from schema.fields import FieldDef
-from schema.readings import in_words
-from schema.sheet import Sheet, Slot
-from schema.suggestions import Suggestion
-from schema.table_sheet import TableSheet
+from schema.labels import Slot
+from schema.values.readings import in_words
 
 
 class FieldCard(QWidget):
-    def __init__(self, desk: Desk, typing: Typing, action: Callable[[str], QAction], *, compact: bool) -> None:
+    def __init__(
+        self, label_editor: LabelEditor, typing: Typing, action: Callable[[str], QAction], *, compact: bool
+    ) -> None:
         super().__init__()
-        self._desk, self._typing = desk, typing
+        self._label_editor, self._typing = label_editor, typing
         self._between_notes = "     " if compact else "\n"
         self.title, self.state, self.note, self.help = Text(bold=True), Text(), Text(wrap=True), Text(wrap=True)
-        self.crop = Crop(desk.session.pictures)
+        self.crop = Crop(label_editor.session.pictures)
         self.value = ValueBox()
         font = self.value.font()
         font.setPointSizeF(font.pointSizeF() * 1.25)
@@ -90,64 +93,68 @@ class FieldCard(QWidget):
         return buttons
 
     def refresh(self) -> None:
-        desk = self._desk
-        self.setVisible(desk.document is not None and desk.slot is not None)
-        if desk.document is None or (slot := desk.slot) is None:
+        label_editor = self._label_editor
+        self.setVisible(label_editor.document is not None and label_editor.slot is not None)
+        if label_editor.document is None or (slot := label_editor.slot) is None:
             return
-        style, table = slot_look(desk.sheet, slot), desk.table
+        style, table = slot_look(label_editor.sheet, slot), label_editor.table
         cell = f" · row {table.numbers[table.row(slot.row).id]} · {slot.column}" if table and slot.row else ""
-        self.title.say(f"{desk.sheet.number(slot)}  {slot.name}{cell}")
+        self.title.say(f"{label_editor.sheet.number(slot)}  {slot.name}{cell}")
         self.state.say(style.state, style.tone)
-        self.value.setEnabled(desk.field is not None)
+        self.value.setEnabled(label_editor.field is not None)
         self.buttons["accept"].setText(
-            "Check row" if slot.row else "Accept" if desk.sheet.suggestion(slot) else "Check"
+            "Check row" if slot.row else "Accept" if label_editor.sheet.suggestion(slot) else "Check"
         )
-        readings = desk.sheet.to_choose(slot) if self._typing.text is None else ()
+        readings = label_editor.sheet.to_choose(slot) if self._typing.text is None else ()
         self.readings.offer(readings)
         self.note.setVisible(not readings)
-        self.unit.say(unit_text(self._typing.label() or desk.shown, desk.field), "muted")
+        self.unit.say(unit_text(self._typing.label() or label_editor.shown, label_editor.field), "muted")
         self.unit.setVisible(bool(self.unit.text()))
-        if desk.field:
-            self._show_field(desk.field, slot, style.tone)
+        if label_editor.field:
+            self._show_field(label_editor.field, slot, style.tone)
         elif table:
             self._show_table(table, slot, style.tone)
         for text in (self.title, self.note, self.help):
             text.explain_on_hover()
 
     def _show_field(self, field: FieldDef, slot: Slot, tone: Tone) -> None:
-        desk, typing, label = self._desk, self._typing, self._desk.shown
+        label_editor, typing, label = self._label_editor, self._typing, self._label_editor.shown
         kind = f"One of {', '.join(field.choices)}" if field.choices else field.kind.capitalize()
         about = slot.name if label and label.test else field.help  # a test's name may be too long for the title
         self.help.say(f"{kind}{', required' if field.required else ''}. {about}", "muted")
         if typing.text is None:
-            self.value.show_value(written_text(label) if desk.sheet.to_choose(slot) else (label and label.value) or "")
+            self.value.show_value(
+                written_text(label) if label_editor.sheet.to_choose(slot) else (label and label.value) or ""
+            )
         self.value.setPlaceholderText(value_text(label) or "Press E to type")
         if pending := typing.label():
-            self.crop.show_places(desk.document, pending.places, "warning", "Not found on the page.")
+            self.crop.show_places(label_editor.document, pending.places, "warning", "Not found on the page.")
         else:
             # Enter checks a whole row, so the whole row is what must be seen.
-            whole_row = desk.table.row(slot.row).places if desk.table else ()
+            whole_row = label_editor.table.row(slot.row).places if label_editor.table else ()
             empty = "No box. Press B, then drag." if label and label.value else "Click the value, or drag round it."
             empty = value_text(label).capitalize() if label and label.reason else empty
             self.crop.show_places(
-                desk.document, desk.drawn or whole_row or (label.places if label else ()), tone, empty
+                label_editor.document, label_editor.drawn or whole_row or (label.places if label else ()), tone, empty
             )
         if typing.text is None:
             note, note_tone = self._note(slot)
-            other = other_reading_hint(desk.sheet.readings.offered(field, label))
+            other = other_reading_hint(label_editor.sheet.readings.offered(field, label))
             unbroken = other.replace(" ", "\u00a0")
             self.note.say(f"{note} {unbroken}".strip(), note_tone)
         else:
             self.note.say(*self._typing_note(field))
 
-    def _show_table(self, table: TableSheet, slot: Slot, tone: Tone) -> None:
-        desk = self._desk
-        self.value.show_value(slot_text(desk.sheet, slot))
+    def _show_table(self, table: TableLabels, slot: Slot, tone: Tone) -> None:
+        label_editor = self._label_editor
+        self.value.show_value(slot_text(label_editor.sheet, slot))
         self.value.setPlaceholderText("")
         places = [place for row in table.rows for place in row.places]
-        self.crop.show_places(desk.document, places, tone, "Click the first row's values, or press G to draw a grid.")
+        self.crop.show_places(
+            label_editor.document, places, tone, "Click the first row's values, or press G to draw a grid."
+        )
         self.help.say(table.definition.help or "A table that nobody labels is not scored.", "muted")
-        if warning := desk.warnings.get(slot):
+        if warning := label_editor.warnings.get(slot):
             self.note.say(f"⚠ {warning}", "warning")
         elif table.proposed:
             self.note.say("Enter goes to the proposed rows. N says that there are no more.", "suggested")
@@ -174,24 +181,24 @@ class FieldCard(QWidget):
         return f"{stores}{self._between_notes}{completes}".strip(), "warning" if value.note else "open"
 
     def _note(self, slot: Slot) -> tuple[str, Tone]:
-        desk, sheet = self._desk, self._desk.sheet
+        label_editor, sheet = self._label_editor, self._label_editor.sheet
         if suggestion := sheet.suggestion(slot):
             return _suggestion_note(sheet, slot, suggestion), suggestion_look(suggestion).tone
-        if warning := desk.warnings.get(slot):
+        if warning := label_editor.warnings.get(slot):
             stays = (
-                desk.label
-                and desk.field
-                and desk.label.places
-                and keeps_its_place(sheet.schema, desk.field, desk.label)
+                label_editor.label
+                and label_editor.field
+                and label_editor.label.places
+                and keeps_its_place(sheet.schema, label_editor.field, label_editor.label)
             )
             return f"⚠ {warning}{' Press E to type the value; the box stays.' * bool(stays)}", "warning"
-        if label := desk.label:
+        if label := label_editor.label:
             printed = f"Printed as {label.printed}. " if label.printed and label.printed != label.value else ""
             return printed + provenance(label), "muted"
         return "", "muted"
 
 
-def _suggestion_note(sheet: Sheet, slot: Slot, suggestion: Suggestion) -> str:
+def _suggestion_note(sheet: DocumentLabels, slot: Slot, suggestion: Suggestion) -> str:
     options = sheet.suggestions.fields.get(slot.name, ())
     parts = ["From memory, not from this page's words." if suggestion.from_memory else ""]
     sure = (

@@ -3,34 +3,37 @@
 from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen, QResizeEvent
 
-from labeler.window.labelling.desk import Desk
-from labeler.window.labelling.looks import slot_look, slot_text
-from labeler.window.rows import Index, RowList
-from labeler.window.theme import colour
+from labeler.window.editor.label_editor import LabelEditor
+from labeler.window.editor.looks import slot_look, slot_text
+from labeler.window.kit.rows import Index, RowList
+from labeler.window.kit.theme import colour
 
 _NAME_SHARE = 0.38
 """Of the width. A longer name gets a line of its own, above the value."""
 
 
 class FieldList(RowList):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, label_editor: LabelEditor) -> None:
         super().__init__("Fields")
-        self._desk = desk
+        self._label_editor = label_editor
         self._name_width = 0
         self.clicked.connect(self._clicked)
 
     def _clicked(self, index: Index) -> None:
-        self._desk.select(self._desk.sheet.lines[index.row()])
+        self._label_editor.select(self._label_editor.sheet.lines[index.row()])
 
     def refresh(self) -> None:
-        desk = self._desk
-        names = [slot.name for slot in desk.sheet.lines] if desk.document else []
-        self.show_rows(len(names), names.index(desk.slot.name) if desk.slot and desk.slot.name in names else None)
+        label_editor = self._label_editor
+        names = [slot.name for slot in label_editor.sheet.lines] if label_editor.document else []
+        self.show_rows(
+            len(names),
+            names.index(label_editor.slot.name) if label_editor.slot and label_editor.slot.name in names else None,
+        )
         self._fit_names()
 
     def _fit_names(self) -> None:
         metrics, line = self.fontMetrics(), self.verticalHeader().defaultSectionSize()
-        widths = [metrics.horizontalAdvance(slot.name) + 10 for slot in self._desk.sheet.lines[: self.count]]
+        widths = [metrics.horizontalAdvance(slot.name) + 10 for slot in self._label_editor.sheet.lines[: self.count]]
         self._name_width = max((width for width in widths if width <= self.width() * _NAME_SHARE), default=0)
         for row, width in enumerate(widths):
             self.setRowHeight(row, line + metrics.height() * (width > self._name_width))
@@ -40,16 +43,16 @@ class FieldList(RowList):
         self._fit_names()
 
     def _warning(self, name: str) -> str:
-        return " ".join(text for slot, text in self._desk.warnings.items() if slot.name == name)
+        return " ".join(text for slot, text in self._label_editor.warnings.items() if slot.name == name)
 
     def describe(self, row: int) -> str:
-        sheet = self._desk.sheet
+        sheet = self._label_editor.sheet
         slot = sheet.lines[row]
         state = slot_look(sheet, slot).state
         return f"{sheet.number(slot)} {slot.name}: {slot_text(sheet, slot)} ({state}) {self._warning(slot.name)}"
 
     def paint_row(self, painter: QPainter, rect: QRect, row: int) -> None:
-        sheet = self._desk.sheet
+        sheet = self._label_editor.sheet
         slot = sheet.lines[row]
         style, label = slot_look(sheet, slot), sheet.shown(slot)
         line = self.verticalHeader().defaultSectionSize()

@@ -1,7 +1,7 @@
 """The keys that matter at this moment, for the status bar."""
 
-from labeler.window.labelling.desk import Desk
-from labeler.window.labelling.reading_buttons import choice_hints
+from labeler.window.editor.label_editor import LabelEditor
+from labeler.window.editor.reading_buttons import choice_hints
 
 _MODES = {
     "box": ("Drag a box for this value", "Shift+drag: one more box", "Esc: never mind"),
@@ -11,16 +11,16 @@ _MODES = {
 }
 
 
-def key_hints(desk: Desk, *, typing: bool) -> str:
-    return "     ".join(_hints(desk, typing))
+def key_hints(label_editor: LabelEditor, *, typing: bool) -> str:
+    return "     ".join(_hints(label_editor, typing))
 
 
-def _hints(desk: Desk, typing: bool) -> tuple[str, ...]:
-    slot, sheet = desk.slot, desk.sheet
+def _hints(label_editor: LabelEditor, typing: bool) -> tuple[str, ...]:
+    slot, sheet = label_editor.slot, label_editor.sheet
     if typing:
         return "Enter: store what you typed", "→: complete it", "↑ ↓: other matches", "Alt+Enter: inferred", "Esc: stop"
-    if desk.mode in _MODES:
-        return _MODES[desk.mode]
+    if label_editor.mode in _MODES:
+        return _MODES[label_editor.mode]
     if slot is None:
         return "T: add a test", "G: draw a table's grid", "A, D: previous, next document", "?: keys"
     if readings := sheet.to_choose(slot):
@@ -36,10 +36,10 @@ def _hints(desk: Desk, typing: bool) -> tuple[str, ...]:
         )
     if not any(map(sheet.is_open, sheet.slots)):
         return "All checked", "Enter: next document to do", "A, D: previous, next", "T: add a test", "?: keys"
-    if desk.table:
+    if label_editor.table:
         return "Enter: these are all the rows", "N: no more rows", "G: draw a grid", "Ctrl+Enter: finish", "?: keys"
     if sheet.suggestion(slot):
         return "Enter: accept", "S: next suggestion", "Click or drag: pick", "E: type", "N: not printed", "?: keys"
-    if desk.field and desk.field.kind == "checkbox":
+    if label_editor.field and label_editor.field.kind == "checkbox":
         return "Click the checkbox", "Y: tick or untick", "Enter: check", "Ctrl+Enter: finish", "?: keys"
     return "Click or drag: pick", "E: type", "Enter: check", "N: not printed", "Ctrl+Enter: finish", "?: keys"

@@ -7,21 +7,21 @@ from typing import Any
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QSplitter, QStackedWidget
 
-from labeler.window.actions import Action, bind
+from labeler.window.kit.actions import Action, bind
+from labeler.window.kit.widgets import Hint, confirm
 from labeler.window.labelling.blind_cover import BlindCover
 from labeler.window.labelling.document_header import DocumentHeader
 from labeler.window.labelling.document_list import DocumentList
 from labeler.window.labelling.document_view import DocumentView
-from labeler.window.session import Session
-from labeler.window.widgets import Hint, confirm
-from projects.editing import Step
-from schema.sheet import Slot
+from labeler.window.session.session import Session
+from projects.editing.editor import Step
+from schema.labels import Slot
 
 DOCUMENTS_AHEAD = 25
 
 
 def _is_open(tab: "LabelTab") -> bool:
-    return tab.view.desk.document is not None
+    return tab.view.label_editor.document is not None
 
 
 def _is_shown(tab: "LabelTab") -> bool:
@@ -77,10 +77,10 @@ class LabelTab(QStackedWidget):
         self.documents.refilled.connect(self._refilled)
         self.documents.done_searching.connect(lambda: self.setFocus())
         self.documents.rows.clicked.connect(lambda: self.setFocus())
-        self.view.desk.changed.connect(self._show_header)
-        self.view.desk.finished.connect(self.next_to_do)
-        self.view.desk.finished.connect(self.view.desk.surprised)
-        self.view.desk.finished.connect(self.documents.rank)
+        self.view.label_editor.changed.connect(self._show_header)
+        self.view.label_editor.finished.connect(self.next_to_do)
+        self.view.label_editor.finished.connect(self.view.label_editor.surprised)
+        self.view.label_editor.finished.connect(self.documents.rank)
         self.view.hints_changed.connect(self.hints_changed)
         session.stepped.connect(self._show_step)
 
@@ -100,15 +100,15 @@ class LabelTab(QStackedWidget):
             documents.refill()
 
     def place(self) -> dict[str, str]:
-        slot, documents = self.view.desk.slot, self.documents
+        slot, documents = self.view.label_editor.slot, self.documents
         filters = {"status": documents.status.currentText(), "group": documents.group.currentText()}
         return {"field": slot.name if slot else "", **filters}
 
     def _show_header(self) -> None:
-        desk = self.view.desk
-        self.header.show_document(desk.document)
-        if desk.document:
-            self.header.locale_line.show_locale(desk.sheet.schema, desk.document.locale)
+        label_editor = self.view.label_editor
+        self.header.show_document(label_editor.document)
+        if label_editor.document:
+            self.header.locale_line.show_locale(label_editor.sheet.schema, label_editor.document.locale)
 
     def _refilled(self) -> None:
         if not _is_open(self) and (first := self.documents.neighbour(1)) is not None:
@@ -131,7 +131,7 @@ class LabelTab(QStackedWidget):
             self._rested.start()
             return
         ahead = self.documents.ahead(DOCUMENTS_AHEAD)
-        self.view.desk.look_ahead(ahead)
+        self.view.label_editor.look_ahead(ahead)
         if self.view.suggesting:
             self.view.suggesting.prepare(next((each for each in ahead if each.progress.status != "checked"), None))
         behind = self._session.project.documents.many([self.documents.neighbour(-1) or 0])
@@ -159,21 +159,23 @@ class LabelTab(QStackedWidget):
     def _show_step(self, step: Step) -> None:
         if not (self.isVisible() and self._session.project.documents.many([step.document_id])):
             return
-        desk, name = self.view.desk, next(iter(step.after))
-        if desk.document and desk.document.id == step.document_id:
-            desk.reload()
+        label_editor, name = self.view.label_editor, next(iter(step.after))
+        if label_editor.document and label_editor.document.id == step.document_id:
+            label_editor.reload()
         else:
             self.open(step.document_id, name)
-        if (slot := desk.sheet.first_difference(name, step.before[name], step.after[name])) in desk.sheet.slots:
-            desk.select(slot)
+        if (
+            slot := label_editor.sheet.first_difference(name, step.before[name], step.after[name])
+        ) in label_editor.sheet.slots:
+            label_editor.select(slot)
 
     def show_history(self) -> None:
-        from labeler.window.labelling.history_dialog import HistoryDialog
+        from labeler.window.labelling.dialogs.history_dialog import HistoryDialog
 
-        HistoryDialog(self.view.desk, self).open()
+        HistoryDialog(self.view.label_editor, self).open()
 
     def remove_document(self) -> None:
-        document = self.view.desk.document
+        document = self.view.label_editor.document
         assert document
         question = f"Remove {document.name} from the project? Its labels come back if the file is added again."
         if confirm(self, question, "Remove"):

@@ -1,8 +1,8 @@
 """The line that says how the open document writes dates and amounts."""
 
-from labeler.window.actions import in_own_keys
-from labeler.window.labelling.locale_choices import locale_title
-from labeler.window.widgets import ClickableLine
+from labeler.window.kit.actions import in_own_keys
+from labeler.window.kit.widgets import ClickableLine
+from labeler.window.labelling.dialogs.locale_choices import locale_title
 from schema.fields import Schema
 
 _DATES = {"DMY": "31/12/2026", "MDY": "12/31/2026", "YMD": "2026/12/31"}

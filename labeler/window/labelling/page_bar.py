@@ -5,40 +5,16 @@ from collections.abc import Callable
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
-from labeler.window.actions import in_own_keys
-from labeler.window.labelling.desk import Desk
-from labeler.window.widgets import ClickableLine, Text, tool_button
-from schema.documents import WordsFrom
-from schema.wording import plural
-from schema.words import PageWords
-
-_REASONS = {
-    "scan": "The page is a scan, so any text that it hides is not used.",
-    "false_text": "The text layer doesn't say what the page shows.",
-    "ink_without_words": "Writing in a picture or in outlines is not in the text layer.",
-}
-
-
-def words_line(words: PageWords, choice: WordsFrom) -> str:
-    count = plural(len(words.words), "word") if words.words else "No words"
-    by_ocr = f"OCR ({words.recogniser})" if words.recogniser else "OCR"
-    origins = {
-        "text": "the text layer",
-        "hidden": "hidden text, which may differ from the page",
-        "ocr": by_ocr,
-        "mixed": f"the text layer and {by_ocr}",
-    }
-    return f"{count} from {origins[words.source]}{', as chosen' if choice and words.source != 'hidden' else ''}"
-
-
-def words_reason(words: PageWords | None) -> str:
-    return _REASONS.get(words.why, "") if words else ""
+from labeler.window.editor.label_editor import LabelEditor
+from labeler.window.kit.actions import in_own_keys
+from labeler.window.kit.widgets import ClickableLine, Text, tool_button
+from labeler.window.labelling.dialogs.words_dialog import words_line, words_reason
 
 
 class PageBar(QWidget):
-    def __init__(self, desk: Desk, action: Callable[[str], QAction]) -> None:
+    def __init__(self, label_editor: LabelEditor, action: Callable[[str], QAction]) -> None:
         super().__init__()
-        self._desk = desk
+        self._label_editor = label_editor
         self.words, self.number, self.notice = ClickableLine(), Text(), Text(wrap=True)
         self.words.clicked.connect(action("words_from").trigger)
         self.scripts = tool_button("Scripts…", action("scripts"))
@@ -59,17 +35,17 @@ class PageBar(QWidget):
         rows.addLayout(row)
 
     def refresh(self) -> None:
-        desk, words = self._desk, self._desk.words
-        self.setVisible(desk.document is not None)
-        if not desk.document:
+        label_editor, words = self._label_editor, self._label_editor.words
+        self.setVisible(label_editor.document is not None)
+        if not label_editor.document:
             return
-        self.number.say(f"page {desk.page} of {len(desk.document.pages)}")
-        self._back.setEnabled(desk.page > 1)
-        self._forward.setEnabled(desk.page < len(desk.document.pages))
+        self.number.say(f"page {label_editor.page} of {len(label_editor.document.pages)}")
+        self._back.setEnabled(label_editor.page > 1)
+        self._forward.setEnabled(label_editor.page < len(label_editor.document.pages))
         if words:
-            line = words_line(words, desk.document.pages[desk.page - 1].words_from)
+            line = words_line(words, label_editor.document.pages[label_editor.page - 1].words_from)
             self.words.say(*((f"⚠ {line}", "warning") if words.source == "hidden" else (line, "muted")))
-        elif failure := desk.session.words.failure(desk.document, desk.page):
+        elif failure := label_editor.session.words.failure(label_editor.document, label_editor.page):
             self.words.say(f"⚠ No words: {failure}", "warning")
         else:
             self.words.say("Reading the words…", "muted")

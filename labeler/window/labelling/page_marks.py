@@ -5,19 +5,19 @@ from collections.abc import Iterator
 from PySide6.QtCore import Qt
 
 from labeler.window.canvas.marks import Mark
-from labeler.window.labelling.desk import Desk
-from labeler.window.labelling.looks import Look, cell_looks, slot_look
-from labeler.window.labelling.typing import Typing
-from labeler.window.theme import Tone
-from schema.labels import Label
-from schema.sheet import Sheet, Slot
+from labeler.window.editor.label_editor import LabelEditor
+from labeler.window.editor.looks import LabelLook, cell_looks, slot_look
+from labeler.window.editor.typing import Typing
+from labeler.window.kit.theme import Tone
+from projects.editing.document_labels import DocumentLabels
+from schema.labels import Label, Slot
 
 
-def page_marks(desk: Desk, typing: Typing) -> list[Mark]:
-    return [*_labels(desk), *_remarks(desk), *_matches(desk, typing)]
+def page_marks(label_editor: LabelEditor, typing: Typing) -> list[Mark]:
+    return [*_labels(label_editor), *_remarks(label_editor), *_matches(label_editor, typing)]
 
 
-def _on_page(sheet: Sheet, page: int) -> Iterator[tuple[Slot, Label, Look]]:
+def _on_page(sheet: DocumentLabels, page: int) -> Iterator[tuple[Slot, Label, LabelLook]]:
     """Every field's label, and of a table, which may run over many pages, only the cells on this one."""
     for slot in map(Slot, sheet.fields):
         if label := sheet.shown(slot):
@@ -30,28 +30,28 @@ def _on_page(sheet: Sheet, page: int) -> Iterator[tuple[Slot, Label, Look]]:
                     yield Slot(name, row.id, column.name), cell, looks[column.name]
 
 
-def _labels(desk: Desk) -> Iterator[Mark]:
-    sheet, badged = desk.sheet, set()
-    for slot, label, style in _on_page(sheet, desk.page):
-        current = slot == desk.slot
+def _labels(label_editor: LabelEditor) -> Iterator[Mark]:
+    sheet, badged = label_editor.sheet, set()
+    for slot, label, style in _on_page(sheet, label_editor.page):
+        current = slot == label_editor.slot
         movable = current and not sheet.suggestion(slot)  # a drag round a suggestion is a pick
-        if current and label.test and (cell := label.test.cell) and cell.page == desk.page:
+        if current and label.test and (cell := label.test.cell) and cell.page == label_editor.page:
             yield Mark(cell.box, "muted", Qt.PenStyle.DashDotLine, outer=True)
         for index, place in enumerate(label.places):
-            if place.page == desk.page:
+            if place.page == label_editor.page:
                 number = f"{sheet.number(slot)}{f'.{sheet.tables[slot.name].numbers[slot.row]}' if slot.row else ''}"
                 badge = "" if (number, place.printing) in badged else number + "?" * (style.tone == "warning")
                 badged.add((number, place.printing))
-                in_current_row = bool(slot.row and desk.slot and slot[:2] == desk.slot[:2])
+                in_current_row = bool(slot.row and label_editor.slot and slot[:2] == label_editor.slot[:2])
                 yield Mark(place.box, style.tone, style.line, badge, slot, index, current or in_current_row, movable)
-    for place in desk.drawn:
-        if place.page == desk.page:
+    for place in label_editor.drawn:
+        if place.page == label_editor.page:
             yield Mark(place.box, "open", Qt.PenStyle.DashLine, current=True)
 
 
-def _remarks(desk: Desk) -> Iterator[Mark]:
-    for remark in desk.remarks:
-        here = [place for place in remark.places if place.page == desk.page]
+def _remarks(label_editor: LabelEditor) -> Iterator[Mark]:
+    for remark in label_editor.remarks:
+        here = [place for place in remark.places if place.page == label_editor.page]
         for place in here:
             badge = remark.text if place is here[0] else ""
             tone: Tone = "bad" if remark.bad else "open"
@@ -59,10 +59,10 @@ def _remarks(desk: Desk) -> Iterator[Mark]:
             yield Mark(place.box, tone, line, badge, current=remark.bad, outer=True)
 
 
-def _matches(desk: Desk, typing: Typing) -> Iterator[Mark]:
+def _matches(label_editor: LabelEditor, typing: Typing) -> Iterator[Mark]:
     for match in typing.matches:
         is_chosen = match is typing.match
-        here = [place for place in (typing.places if is_chosen else match.places) if place.page == desk.page]
+        here = [place for place in (typing.places if is_chosen else match.places) if place.page == label_editor.page]
         for place in here:
             if is_chosen:
                 yield Mark(place.box, "warning", badge="Enter" if place is here[0] else "", current=True)

@@ -8,15 +8,15 @@ from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QObject, Qt
 from PySide6.QtGui import QAction, QFont
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QHeaderView, QSizePolicy, QTableView, QVBoxLayout, QWidget
 
-from labeler.window.labelling.desk import Desk
-from labeler.window.labelling.looks import slot_look, slot_text
-from labeler.window.rows import Index
-from labeler.window.theme import colour
-from labeler.window.widgets import Text, tool_button
-from schema.labels import Row
+from labeler.window.editor.label_editor import LabelEditor
+from labeler.window.editor.looks import slot_look, slot_text
+from labeler.window.kit.rows import Index
+from labeler.window.kit.theme import colour
+from labeler.window.kit.widgets import Text, tool_button
+from projects.editing.document_labels import DocumentLabels
+from projects.editing.table_labels import TableLabels
+from schema.labels import Row, Slot
 from schema.per_row import per_row
-from schema.sheet import Sheet, Slot
-from schema.table_sheet import TableSheet
 
 _ROLE = Qt.ItemDataRole
 _WIDEST_COLUMN = 150
@@ -26,7 +26,7 @@ _UNLABELLED = {
 }
 
 
-def _cell_text(sheet: Sheet, slot: Slot) -> str:
+def _cell_text(sheet: DocumentLabels, slot: Slot) -> str:
     """What its column must have room for."""
     if slot.column in sheet.tables[slot.name].row(slot.row).unlabelled:
         return _UNLABELLED[_ROLE.DisplayRole]
@@ -34,10 +34,10 @@ def _cell_text(sheet: Sheet, slot: Slot) -> str:
 
 
 class _Cells(QAbstractTableModel):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self._desk = desk
-        self.table: TableSheet | None = None
+    def __init__(self, label_editor: LabelEditor) -> None:
+        super().__init__(label_editor)
+        self._label_editor = label_editor
+        self.table: TableLabels | None = None
 
     def slot(self, index: Index) -> Slot:
         assert self.table
@@ -51,26 +51,30 @@ class _Cells(QAbstractTableModel):
         return len(self.table.definition.columns) if self.table else 0
 
     def data(self, index: Index, role: int = _ROLE.DisplayRole) -> Any:
-        desk, slot = self._desk, self.slot(index)
+        label_editor, slot = self._label_editor, self.slot(index)
         assert self.table
         if role in _UNLABELLED and slot.column in self.table.rows[index.row()].unlabelled:
             return _UNLABELLED[_ROLE(role)]
         if role == _ROLE.ForegroundRole and slot.column in self.table.rows[index.row()].unlabelled:
             return colour("open")
         if role in (_ROLE.DisplayRole, _ROLE.ToolTipRole):
-            text, warning = slot_text(desk.sheet, slot), desk.warnings.get(slot, "")
+            text, warning = slot_text(label_editor.sheet, slot), label_editor.warnings.get(slot, "")
             if role == _ROLE.ToolTipRole:
                 return f"<p>{escape(text)}</p><p>{escape(warning)}</p>" if text else None
             return f"⚠ {text}" if warning else text
-        if role == _ROLE.ForegroundRole and (slot in desk.warnings or desk.sheet.is_open(slot)):
-            return colour("warning" if slot in desk.warnings else slot_look(desk.sheet, slot).tone)
-        if role == _ROLE.BackgroundRole and desk.slot and slot[:2] == desk.slot[:2]:
-            return colour("open", 75 if slot == desk.slot else 28)
-        if role == _ROLE.FontRole and desk.sheet.suggestion(slot):
+        if role == _ROLE.ForegroundRole and (slot in label_editor.warnings or label_editor.sheet.is_open(slot)):
+            return colour("warning" if slot in label_editor.warnings else slot_look(label_editor.sheet, slot).tone)
+        if role == _ROLE.BackgroundRole and label_editor.slot and slot[:2] == label_editor.slot[:2]:
+            return colour("open", 75 if slot == label_editor.slot else 28)
+        if role == _ROLE.FontRole and label_editor.sheet.suggestion(slot):
             font = QFont()
             font.setItalic(True)
             return font
-        if role == _ROLE.TextAlignmentRole and (field := desk.sheet.field(slot)) and field.kind in ("money", "number"):
+        if (
+            role == _ROLE.TextAlignmentRole
+            and (field := label_editor.sheet.field(slot))
+            and field.kind in ("money", "number")
+        ):
             return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
         return None
 
@@ -87,9 +91,9 @@ class _Cells(QAbstractTableModel):
 class TablePanel(QWidget):
     """Shows the table that the person is in, or was in last."""
 
-    def __init__(self, desk: Desk, action: Callable[[str], QAction]) -> None:
+    def __init__(self, label_editor: LabelEditor, action: Callable[[str], QAction]) -> None:
         super().__init__()
-        self._desk, self._cells = desk, _Cells(desk)
+        self._label_editor, self._cells = label_editor, _Cells(label_editor)
         self.table_name = ""
         self.title, self.grid = Text(bold=True), QTableView()
         self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -106,7 +110,7 @@ class TablePanel(QWidget):
         grid.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
         grid.horizontalHeader().setMaximumSectionSize(_WIDEST_COLUMN * 3)
         grid.viewport().installEventFilter(self)
-        grid.clicked.connect(lambda index: desk.select(self._cells.slot(index)))
+        grid.clicked.connect(lambda index: label_editor.select(self._cells.slot(index)))
         heading = QHBoxLayout()
         heading.setContentsMargins(10, 2, 6, 2)
         heading.setSpacing(0)
@@ -120,9 +124,9 @@ class TablePanel(QWidget):
         column.addWidget(grid)
 
     def refresh(self) -> None:
-        desk, cells = self._desk, self._cells
-        tables = desk.sheet.tables if desk.document else {}
-        table = desk.table or tables.get(self.table_name) or next(iter(tables.values()), None)
+        label_editor, cells = self._label_editor, self._cells
+        tables = label_editor.sheet.tables if label_editor.document else {}
+        table = label_editor.table or tables.get(self.table_name) or next(iter(tables.values()), None)
         self.table_name = table.definition.name if table else ""
         self.setVisible(table is not None)
         self.title.say(self.table_name)
@@ -133,17 +137,17 @@ class TablePanel(QWidget):
             cells.endResetModel()
             self._fit_columns()
             self.grid.verticalScrollBar().setValue(position)
-        if table and (slot := desk.slot) and slot.row:
+        if table and (slot := label_editor.slot) and slot.row:
             names = [column.name for column in table.definition.columns]
             self.grid.scrollTo(cells.index(table.numbers[table.row(slot.row).id] - 1, names.index(slot.column)))
         self.grid.viewport().update()
 
     def _fit_columns(self) -> None:
         """Text columns take the room that the others leave."""
-        if not (table := self._cells.table) or table.definition.name not in self._desk.sheet.tables:
+        if not (table := self._cells.table) or table.definition.name not in self._label_editor.sheet.tables:
             return
         advance, columns = self.fontMetrics().horizontalAdvance, table.definition.columns
-        sheet, name = self._desk.sheet, table.definition.name
+        sheet, name = self._label_editor.sheet, table.definition.name
 
         def texts_of(row: Row) -> list[str]:
             return [_cell_text(sheet, Slot(name, row.id, each.name)) for each in columns]

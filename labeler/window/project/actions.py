@@ -5,7 +5,7 @@ from dataclasses import replace
 from pkgutil import resolve_name
 from typing import Any
 
-from labeler.window.actions import Action
+from labeler.window.kit.actions import Action
 
 
 def has_project(window: Any) -> bool:
@@ -54,5 +54,10 @@ PROJECT_ACTIONS: tuple[Action, ...] = (
     _action("reports", "score_files", "Score files…", 6),
     _action("backups_dialog", "show_backups", "Backups…", 7),
     _action("checking", "check_project", "Check the project…", 7, has_project),
-    Action("open_log", "Open the log", "Help", lambda window: resolve_name("labeler.window.failures:open_log")(window)),
+    Action(
+        "open_log",
+        "Open the log",
+        "Help",
+        lambda window: resolve_name("labeler.window.shell.failures:open_log")(window),
+    ),
 )

@@ -2,36 +2,33 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 
-from labeler.window.project.forms import FormDialog, report
+from labeler.window.kit.forms import FormDialog, report
+from labeler.window.kit.widgets import Text
 from labeler.window.project.opening import NewProjectDialog
-from labeler.window.widgets import Text
+from labeler.window.session.host import Host
 from projects import adding
 from projects.adding import AddReport
 from projects.project import DATABASE_NAME, Project
-from projects.teams.archive import holds_packages, is_archive
+from projects.teams.packages.archive import holds_packages, is_archive
 from schema.documents import DOCUMENT_SUFFIXES
 from schema.errors import Refusal
-
-if TYPE_CHECKING:
-    from labeler.window.main_window import MainWindow
 
 _DOCUMENTS = f"Documents ({' '.join('*' + suffix for suffix in DOCUMENT_SUFFIXES)});;All files (*)"
 
 
-def add_files(window: "MainWindow") -> None:
+def add_files(window: Host) -> None:
     add_paths(window, QFileDialog.getOpenFileNames(window, "Add documents", "", _DOCUMENTS)[0])
 
 
-def add_folder(window: "MainWindow") -> None:
+def add_folder(window: Host) -> None:
     if folder := QFileDialog.getExistingDirectory(window, "Add a folder of documents"):
         _add(window, [Path(folder)])
 
 
-def add_paths(window: "MainWindow", paths: Iterable[str | Path]) -> None:
+def add_paths(window: Host, paths: Iterable[str | Path]) -> None:
     """For what was dropped on the window: one project or work package opens, and anything else is added."""
     dropped = [Path(path) for path in paths]
     if len(dropped) == 1 and Project.exists(dropped[0]):
@@ -46,7 +43,7 @@ def add_paths(window: "MainWindow", paths: Iterable[str | Path]) -> None:
         _add(window, dropped)
 
 
-def _add(window: "MainWindow", paths: list[Path]) -> None:
+def _add(window: Host, paths: list[Path]) -> None:
     if (session := window.session) is None:
         NewProjectDialog(window, paths).open()
         return
@@ -57,7 +54,7 @@ def _add(window: "MainWindow", paths: list[Path]) -> None:
     )
 
 
-def _unlock(window: "MainWindow", project: Project, outcome: AddReport, locked: list[Path], note: str = "") -> None:
+def _unlock(window: Host, project: Project, outcome: AddReport, locked: list[Path], note: str = "") -> None:
     if locked:
         PasswordDialog(window, project, outcome, locked, note).open()
     else:
@@ -67,9 +64,7 @@ def _unlock(window: "MainWindow", project: Project, outcome: AddReport, locked: 
 class PasswordDialog(FormDialog):
     """Asks for the first locked file's password, and tries it on all of them."""
 
-    def __init__(
-        self, window: "MainWindow", project: Project, outcome: AddReport, locked: list[Path], note: str
-    ) -> None:
+    def __init__(self, window: Host, project: Project, outcome: AddReport, locked: list[Path], note: str) -> None:
         super().__init__(window, "Locked PDF", "Unlock")
         self._window, self._project, self._outcome, self._locked = window, project, outcome, locked
         others = f" It will also be tried on the other locked files ({len(locked) - 1:,})." if len(locked) > 1 else ""

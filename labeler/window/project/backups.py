@@ -2,22 +2,19 @@
 
 import threading
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer
 
-from labeler.window.jobs import Job
-from labeler.window.session import Session
-from labeler.window.widgets import tell
-from projects.progress import Monitor
+from labeler.window.kit.jobs import Job
+from labeler.window.kit.widgets import tell
+from labeler.window.session.host import Host
+from labeler.window.session.session import Session
 from projects.safety.recent_edits import RecentEdits
-from projects.store import files
-from projects.store.faults import Damaged, Fault
+from projects.store.database import files
+from projects.store.database.faults import Damaged, Fault
+from projects.system.progress import Monitor
 from schema.errors import Refusal
 from schema.wording import plural
-
-if TYPE_CHECKING:
-    from labeler.window.main_window import MainWindow
 
 FIRST_MS = 20_000
 EVERY_MS = 300_000
@@ -27,13 +24,13 @@ _CLOSING_SECONDS = 1
 """How long closing waits for its backup, which then goes on in the background."""
 
 
-def keep_backups(window: "MainWindow") -> None:
+def keep_backups(window: Host) -> None:
     """For the session that has just begun. Also opens the project again if it is restored elsewhere."""
     assert window.session
     Keeper(window, window.session)
 
 
-def not_opened(window: "MainWindow", refusal: Refusal) -> None:
+def not_opened(window: Host, refusal: Refusal) -> None:
     """Says why a project won't open, and offers its backups if they would help."""
     if isinstance(refusal, Damaged):
         from labeler.window.project.backups_dialog import offer_backups
@@ -44,7 +41,7 @@ def not_opened(window: "MainWindow", refusal: Refusal) -> None:
 
 
 class Keeper(QObject):
-    def __init__(self, window: "MainWindow", session: Session) -> None:
+    def __init__(self, window: Host, session: Session) -> None:
         super().__init__(session)
         self._window, self._session, self._folder = window, session, session.project.folder
         self._job: Job | None = None
@@ -100,7 +97,7 @@ class Keeper(QObject):
         folder = self._folder
 
         def work(monitor: Monitor) -> None:
-            from projects.safety.backups import back_up_if_due
+            from projects.store.database.backups import back_up_if_due
 
             back_up_if_due(folder, monitor)
 
@@ -149,7 +146,7 @@ class Keeper(QObject):
 
 
 def _back_up_on_leaving(folder: Path) -> None:
-    from projects.safety.backups import back_up_on_leaving
+    from projects.store.database.backups import back_up_on_leaving
 
     thread = threading.Thread(target=back_up_on_leaving, args=[folder], name="Backing up")
     thread.start()

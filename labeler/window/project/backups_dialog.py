@@ -2,21 +2,18 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QLocale, Qt
 from PySide6.QtWidgets import QFileDialog, QHeaderView, QTreeWidget, QTreeWidgetItem
 
-from labeler.window.project.forms import FormDialog
+from labeler.window.kit.forms import FormDialog
+from labeler.window.kit.widgets import Text, confirm, tell
 from labeler.window.project.opening import usual_location
-from labeler.window.widgets import Text, confirm, tell
-from projects.safety import backups
+from labeler.window.session.host import Host
 from projects.safety.restoring import Restored, restore
-from projects.store.faults import Damaged
+from projects.store.database import backups
+from projects.store.database.faults import Damaged
 from schema.errors import Refusal
-
-if TYPE_CHECKING:
-    from labeler.window.main_window import MainWindow
 
 _COUNTS = {"Documents": "documents", "Fully checked": "checked_documents", "Labels": "labels", "Runs": "runs"}
 _ABOUT = "A backup holds labels, history and runs. Restoring one first keeps what the project holds now as a backup."
@@ -24,7 +21,7 @@ _NONE = "There are no backups yet. One is made every few minutes while the proje
 
 
 class BackupsDialog(FormDialog):
-    def __init__(self, window: "MainWindow", folder: Path, trouble: str = "") -> None:
+    def __init__(self, window: Host, folder: Path, trouble: str = "") -> None:
         super().__init__(window, f"Backups of {folder.name}", "Restore")
         self._window, self._folder, self._trouble = window, folder, trouble
         self._was_open = False
@@ -62,7 +59,7 @@ class BackupsDialog(FormDialog):
         window, folder = self._window, self._folder
         self.work(partial(backups.back_up, folder), lambda _: self._backed_up(window, folder))
 
-    def _backed_up(self, window: "MainWindow", folder: Path) -> None:
+    def _backed_up(self, window: Host, folder: Path) -> None:
         self._open_again()
         dialog = BackupsDialog(window, folder)
         dialog.message.say("Backed up.")
@@ -88,7 +85,7 @@ class BackupsDialog(FormDialog):
 
     def _restored(self, restored: Restored) -> None:
         if self._window.open_project(self._folder):
-            self._window.status.say(f"Restored the backup of {restored.backup.when}.")
+            self._window.say(f"Restored the backup of {restored.backup.when}.")
 
     def _open_again(self) -> None:
         """After a restore that failed or was stopped."""
@@ -96,7 +93,7 @@ class BackupsDialog(FormDialog):
             self._window.open_project(self._folder)
 
 
-def show_backups(window: "MainWindow") -> None:
+def show_backups(window: Host) -> None:
     if window.session:
         BackupsDialog(window, window.session.project.folder).open()
     elif chosen := QFileDialog.getExistingDirectory(window, "Whose backups?", str(usual_location(window))):
@@ -106,7 +103,7 @@ def show_backups(window: "MainWindow") -> None:
             tell(window, str(refusal))
 
 
-def offer_backups(window: "MainWindow", damage: Damaged) -> None:
+def offer_backups(window: Host, damage: Damaged) -> None:
     trouble = f"The database of {damage.folder} is {damage.cause}."
     if backups.listed(damage.folder):
         BackupsDialog(window, damage.folder, f"{trouble} Choose a backup to restore.").open()

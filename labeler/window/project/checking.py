@@ -1,27 +1,24 @@
 """File > Check the project…"""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QDialogButtonBox
 
-from labeler.window.project.forms import ReportDialog
-from labeler.window.widgets import button
+from labeler.window.kit.forms import ReportDialog
+from labeler.window.kit.widgets import button
+from labeler.window.session.host import Host
 from projects.safety.doctor import examine
 from projects.safety.findings import Examination
 
-if TYPE_CHECKING:
-    from labeler.window.main_window import MainWindow
 
-
-def check_project(window: "MainWindow", *, repair: bool = False) -> None:
+def check_project(window: Host, *, repair: bool = False) -> None:
     if session := window.session:
         title = "Repairing the project" if repair else "Checking the project"
         folder = session.project.folder
         session.start(title, lambda monitor: examine(folder, repair=repair, monitor=monitor), partial(_show, window))
 
 
-def _show(window: "MainWindow", examination: Examination) -> None:
+def _show(window: Host, examination: Examination) -> None:
     dialog = ReportDialog(window, "Check the project", examination.summary(), examination.details())
     buttons = dialog.findChild(QDialogButtonBox)
     assert buttons

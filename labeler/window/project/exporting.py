@@ -4,36 +4,33 @@ import json
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QIODevice, QSaveFile
 from PySide6.QtWidgets import QCheckBox, QComboBox
 
+from labeler.window.kit.forms import FormDialog, PathBox, report
+from labeler.window.kit.widgets import tell
 from labeler.window.project.format_choice import FormatChoice
 from labeler.window.project.format_options import FormatOptions
-from labeler.window.project.forms import FormDialog, PathBox, report
 from labeler.window.project.leaving import Leaving
-from labeler.window.widgets import tell
-from projects.formats import registry
-from projects.formats.answers import answers_line
-from projects.formats.runs.answers_csv import answers_csv
+from labeler.window.session.host import Host
+from projects.formats import exporting, registry
+from projects.formats.answers.answers_csv import answers_csv
+from projects.formats.answers_json import answers_line
 from projects.outputs import refuse_protected
 from projects.overview import words_json
-from projects.paths import portable
-from projects.portable import is_within
-from projects.privacy.contents import Part
-from projects.progress import Monitor
+from projects.privacy.contents import Disclosure
 from projects.project import Project
+from projects.system.paths import portable
+from projects.system.portable import is_within
+from projects.system.progress import Monitor
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.wording import plural
 
-if TYPE_CHECKING:
-    from labeler.window.main_window import MainWindow
-
 
 class ExportDialog(FormDialog):
-    def __init__(self, window: "MainWindow", project: Project, title: str, verb: str = "Export") -> None:
+    def __init__(self, window: Host, project: Project, title: str, verb: str = "Export") -> None:
         super().__init__(window, title, verb)
         self._window, self._project = window, project.whole
         self.out = PathBox("Save as…")
@@ -64,7 +61,7 @@ def _write_whole(path: Path, text: str) -> None:
 
 
 class ExportSetDialog(ExportDialog):
-    def __init__(self, window: "MainWindow", project: Project) -> None:
+    def __init__(self, window: Host, project: Project) -> None:
         super().__init__(window, project, "Export labels")
         self.format = FormatChoice(self, registry.EXPORTS)
         self.everything = QCheckBox("Include them, marked as unchecked, if the format can")
@@ -86,7 +83,7 @@ class ExportSetDialog(ExportDialog):
         self.format.chosen.options(options)  # refuses before the question about replacing
         if self.may_write(out):
             self.work(
-                lambda monitor: registry.export_set(
+                lambda monitor: exporting.export_set(
                     self._project, out, format, force=force, everything=everything, options=options, monitor=monitor
                 ),
                 lambda outcome: report(self._window, "Export labels", outcome.summary(), outcome.details()),
@@ -94,7 +91,7 @@ class ExportSetDialog(ExportDialog):
 
 
 class ExportAnswersDialog(ExportDialog):
-    def __init__(self, window: "MainWindow", project: Project) -> None:
+    def __init__(self, window: Host, project: Project) -> None:
         super().__init__(window, project, "Export a run's answers")
         self.run = QComboBox()
         self.format = QComboBox()
@@ -106,7 +103,7 @@ class ExportAnswersDialog(ExportDialog):
         for choice in (self.run, self.format):
             choice.currentTextChanged.connect(lambda: self.suggest(self.run.currentText(), self.format.currentData()))
         self.run.addItems(project.runs.names()[::-1])
-        self.leaving.list((Part.NAMES, Part.ANSWERS))
+        self.leaving.list((Disclosure.NAMES, Disclosure.ANSWERS))
 
     def submit(self) -> None:
         project = self._project
@@ -127,12 +124,12 @@ class ExportAnswersDialog(ExportDialog):
 
 
 class ExportWordsDialog(ExportDialog):
-    def __init__(self, window: "MainWindow", project: Project, document: Document) -> None:
+    def __init__(self, window: Host, project: Project, document: Document) -> None:
         super().__init__(window, project, f"Export the words of {document.name}")
         self._document = document
         self.add("Write to", self.out)
         self.suggest(f"{document.name}-words", ".json")
-        self.leaving.list((Part.WORDS,))
+        self.leaving.list((Disclosure.WORDS,))
 
     def submit(self) -> None:
         source = self._project.source(self._document)
@@ -142,19 +139,19 @@ class ExportWordsDialog(ExportDialog):
         )
 
 
-def export_set(window: "MainWindow") -> None:
+def export_set(window: Host) -> None:
     if window.session:
         ExportSetDialog(window, window.session.project).open()
 
 
-def export_answers(window: "MainWindow") -> None:
+def export_answers(window: Host) -> None:
     if window.session and list(window.session.project.runs):
         ExportAnswersDialog(window, window.session.project).open()
     else:
         tell(window, "There are no runs yet. Run a reader in the Evaluate tab, or import answers.", problem=False)
 
 
-def export_words(window: "MainWindow") -> None:
+def export_words(window: Host) -> None:
     if window.session and (document_id := window.current_document_id) is not None:
         project = window.session.project
         ExportWordsDialog(window, project, project.documents.get(document_id)).open()

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox
 
-from labeler.window.project.forms import FormDialog
-from labeler.window.widgets import Text
+from labeler.window.kit.forms import FormDialog
+from labeler.window.kit.widgets import Text
 from projects.formats.registry import Format
 
 

@@ -8,9 +8,9 @@ from pydantic.fields import FieldInfo
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from labeler.window.kit.forms import FormDialog, PathBox
+from labeler.window.kit.member_form import member_control
 from labeler.window.project.format_choice import FormatChoice
-from labeler.window.project.forms import FormDialog, PathBox
-from labeler.window.setups.member_form import member_control
 
 
 class FormatOptions(QObject):

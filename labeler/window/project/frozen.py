@@ -2,40 +2,37 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
 
 from evaluation.comparing import compare_runs
-from evaluation.frozen.against import cited_text, score_answers, truth_of
-from evaluation.frozen.checkers import STYLES
-from evaluation.frozen.difference import Difference, difference
-from evaluation.frozen.freezing import Frozen, freeze, parts
-from evaluation.frozen.manifest import PAGE
-from evaluation.frozen.verifying import Verification, verify
-from evaluation.frozen.versions import find_set, named, versions
-from evaluation.matrix import matrix_text
 from evaluation.reports import format_of
 from evaluation.reports.writing import report_parts, write_report
-from evaluation.scoring import score_run
-from labeler.window.layouts import row
+from evaluation.scoring.loading import score_run
+from evaluation.scoring.matrix import matrix_text
+from evaluation.testsets.against import cited_text, score_answers, truth_of
+from evaluation.testsets.checkers import STYLES
+from evaluation.testsets.difference import SetDifference, difference
+from evaluation.testsets.freezing import Frozen, freeze, parts
+from evaluation.testsets.manifest import PAGE
+from evaluation.testsets.verifying import Verification, verify
+from evaluation.testsets.versions import find_set, named, versions
+from labeler.window.kit.forms import FormDialog, PathBox, ReportDialog, report
+from labeler.window.kit.layouts import row
+from labeler.window.kit.widgets import button, confirm
 from labeler.window.project.exporting import ExportDialog
-from labeler.window.project.forms import FormDialog, PathBox, ReportDialog, report
 from labeler.window.project.leaving import Leaving
-from labeler.window.widgets import button, confirm
+from labeler.window.session.host import Host
 from projects.outputs import is_frozen_set
-from projects.progress import Monitor
 from projects.project import Project
+from projects.system.progress import Monitor
 from schema.errors import Refusal
-
-if TYPE_CHECKING:
-    from labeler.window.main_window import MainWindow
 
 
 class FreezeDialog(ExportDialog):
-    def __init__(self, window: "MainWindow", project: Project) -> None:
+    def __init__(self, window: Host, project: Project) -> None:
         super().__init__(window, project, "Freeze a test set", "Freeze")
         self.name, self.licence = QLineEdit(), QLineEdit(placeholderText="Such as CC BY 4.0")
         self.description = QPlainTextEdit(placeholderText="For the data card: what the documents are, and where from")
@@ -141,12 +138,12 @@ class SetChoice(QComboBox):
         return text if self._project and named(self._project, text) else os.path.expanduser(text)  # noqa: PTH111
 
 
-def _project_of(window: "MainWindow") -> Project | None:
+def _project_of(window: Host) -> Project | None:
     return window.session.project if window.session else None
 
 
 class VerifyDialog(FormDialog):
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: Host) -> None:
         super().__init__(window, "Verify a test set", "Verify")
         self._window, self._project = window, _project_of(window)
         self.set = SetChoice(self, "Test set", self._project)
@@ -175,7 +172,7 @@ class DiffDialog(FormDialog):
         names = self.before.required(), self.after.required()
         self.work(lambda monitor: difference(*(find_set(self._project, each, monitor) for each in names)), self._show)
 
-    def _show(self, result: Difference) -> None:
+    def _show(self, result: SetDifference) -> None:
         ReportDialog(self._parent, self.windowTitle(), result.summary(), result.details(None), table=True).show()
 
 
@@ -234,18 +231,18 @@ class ScoreDialog(FormDialog):
             self.work(score, lambda text: ReportDialog(self._parent, "Scores", summary, text, table=True).show())
 
 
-def freeze_set(window: "MainWindow") -> None:
+def freeze_set(window: Host) -> None:
     if window.session:
         FreezeDialog(window, window.session.project).open()
 
 
-def verify_set(window: "MainWindow") -> None:
+def verify_set(window: Host) -> None:
     VerifyDialog(window).open()
 
 
-def diff_sets(window: "MainWindow") -> None:
+def diff_sets(window: Host) -> None:
     DiffDialog(window, _project_of(window)).open()
 
 
-def score_against_set(window: "MainWindow") -> None:
+def score_against_set(window: Host) -> None:
     ScoreDialog(window, _project_of(window)).open()

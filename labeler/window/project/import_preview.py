@@ -17,25 +17,25 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from labeler.window.jobs import Job
-from labeler.window.project.forms import without_flags
+from labeler.window.kit.forms import without_flags
+from labeler.window.kit.jobs import Job
+from labeler.window.kit.theme import Tone
+from labeler.window.kit.widgets import Text
 from labeler.window.project.mapping_table import LEFT_OUT
-from labeler.window.theme import Tone
-from labeler.window.widgets import Text
-from projects.progress import Monitor
+from projects.system.progress import Monitor
 from schema.errors import Refusal
 
 if TYPE_CHECKING:
-    from projects.formats.previewing import Preview
-    from projects.formats.sheets.columns import Column
+    from projects.formats.storing.previewing import ImportForecast
+    from projects.formats.tabular.columns import Column
 
 PAUSE_MILLISECONDS = 350
 
 
-class Look(NamedTuple):
+class ImportOutlook(NamedTuple):
     columns: "Sequence[Column]"
     targets: Sequence[str]
-    preview: "Preview | Refusal"
+    preview: "ImportForecast | Refusal"
 
 
 class _Table(QTableWidget):
@@ -98,7 +98,7 @@ class ColumnTable(_Table):
 
 
 class ImportPreview(QWidget):
-    def __init__(self, plan: Callable[[], Callable[[Monitor], Look]]) -> None:
+    def __init__(self, plan: Callable[[], Callable[[Monitor], ImportOutlook]]) -> None:
         """`plan` gives the work for the dialog's present state, or refuses with what is missing."""
         super().__init__()
         self._plan = plan
@@ -171,7 +171,7 @@ class ImportPreview(QWidget):
         if not isinstance(error, Refusal | OSError):
             raise error
 
-    def _show(self, look: Look) -> None:
+    def _show(self, look: ImportOutlook) -> None:
         self.stop()
         self.columns.list_columns(look.columns, look.targets)
         if isinstance(preview := look.preview, Refusal):

@@ -3,29 +3,30 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit
 
+from labeler.window.kit.forms import FormDialog, PathBox, report
+from labeler.window.kit.widgets import Text, confirm
 from labeler.window.project.format_choice import FormatChoice
 from labeler.window.project.format_options import FormatOptions
-from labeler.window.project.forms import FormDialog, PathBox, report
-from labeler.window.project.import_preview import ImportPreview, Look
+from labeler.window.project.import_preview import ImportOutlook, ImportPreview
 from labeler.window.project.opening import free_path, usual_location
-from labeler.window.session import Session
-from labeler.window.widgets import Text, confirm
+from labeler.window.session.host import Host
+from labeler.window.session.session import Session
 from projects.formats import registry
 from projects.formats.reports import ImportReport
-from projects.progress import Monitor
+from projects.formats.storing import importing
+from projects.formats.storing.previewing import preview_set
+from projects.formats.tabular.columns import read_columns
 from projects.project import Project
+from projects.system.progress import Monitor
 from schema.errors import Refusal
-
-if TYPE_CHECKING:
-    from labeler.window.main_window import MainWindow
 
 
 class ImportSetDialog(FormDialog):
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: Host) -> None:
         super().__init__(window, "Import a labelled set", "Import")
         self._window = window
         self.format = FormatChoice(self, registry.IMPORTS)
@@ -90,20 +91,18 @@ class ImportSetDialog(FormDialog):
         options = self.options.values | ({"columns": dict(self._mapped)} if self._mapped else {})
         return target, source, self.format.currentData(), session is not None and self.overwrite.isChecked(), options
 
-    def _plan(self) -> Callable[[Monitor], Look]:
+    def _plan(self) -> Callable[[Monitor], ImportOutlook]:
         if self.source.path is None:
             raise Refusal("Choose a set to see what it would add. Nothing is written until you press Import.")
         target, source, format, overwrite, options = self._request()
 
-        def look(monitor: Monitor) -> Look:
-            columns, targets = registry.read_columns(target, source, format, options)
+        def look(monitor: Monitor) -> ImportOutlook:
+            columns, targets = read_columns(target, source, format, options)
             try:
-                preview = registry.preview_set(
-                    target, source, format, overwrite=overwrite, options=options, monitor=monitor
-                )
+                preview = preview_set(target, source, format, overwrite=overwrite, options=options, monitor=monitor)
             except Refusal as refusal:
-                return Look(columns, targets, refusal)
-            return Look(columns, targets, preview)
+                return ImportOutlook(columns, targets, refusal)
+            return ImportOutlook(columns, targets, preview)
 
         return look
 
@@ -116,7 +115,7 @@ class ImportSetDialog(FormDialog):
             raise Refusal("The set can't be imported as it is. The preview says why.")
 
         def run(monitor: Monitor) -> ImportReport:
-            return registry.import_set(
+            return importing.import_set(
                 target, source, format, checked_by=checked_by, overwrite=overwrite, options=options, monitor=monitor
             )
 
@@ -129,11 +128,11 @@ class ImportSetDialog(FormDialog):
                 self.work(run, partial(_imported, self._window, target))
 
 
-def _imported(window: "MainWindow", folder: Path | None, outcome: ImportReport) -> None:
+def _imported(window: Host, folder: Path | None, outcome: ImportReport) -> None:
     if folder:
         window.open_project(folder)
     report(window, "Import a labelled set", outcome.summary(), outcome.details())
 
 
-def import_set(window: "MainWindow") -> None:
+def import_set(window: Host) -> None:
     ImportSetDialog(window).open()

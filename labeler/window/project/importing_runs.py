@@ -1,36 +1,33 @@
 """Importing a run's answers from the window, with a preview of how their fields map to ours."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLineEdit, QSpinBox, QVBoxLayout, QWidget
 
-from evaluation import running
-from labeler.window.jobs import Job
+from evaluation.runs import running
+from labeler.window.kit.forms import FormDialog, PathBox, report
+from labeler.window.kit.jobs import Job
+from labeler.window.kit.widgets import Text, button, confirm
 from labeler.window.project.format_choice import FormatChoice
-from labeler.window.project.forms import FormDialog, PathBox, report
 from labeler.window.project.mapping_table import MappingTable
-from labeler.window.session import Session
-from labeler.window.widgets import Text, button, confirm
+from labeler.window.session.host import Host
+from labeler.window.session.session import Session
 from projects.formats import registry
+from projects.formats.answers.importing import format_at, is_mapped
+from projects.formats.answers.mapping import Pairs, remembered
+from projects.formats.answers.survey import Survey
+from projects.formats.datasets.tagged_answers import MARGIN, MOST_MARGIN
 from projects.formats.reports import RunReport
-from projects.formats.runs.importing import format_at, is_mapped
-from projects.formats.runs.mapping import Pairs, remembered
-from projects.formats.runs.survey import Survey
-from projects.formats.runs.tagged import MARGIN, MOST_MARGIN
-from projects.progress import Monitor
+from projects.system.progress import Monitor
 from schema.errors import Refusal
 from schema.wording import some
-
-if TYPE_CHECKING:
-    from labeler.window.main_window import MainWindow
 
 _TYPING_PAUSE_MS = 250
 
 
 class ImportRunDialog(FormDialog):
-    def __init__(self, window: "MainWindow", session: Session) -> None:
+    def __init__(self, window: Host, session: Session) -> None:
         super().__init__(window, "Import a run's answers", "Import")
         self._window, self._session = window, session
         self._survey: Survey | None = None
@@ -195,6 +192,6 @@ def _stem(path: Path) -> str:
     return (path.name if path.is_dir() else path.stem).strip()
 
 
-def import_run(window: "MainWindow") -> None:
+def import_run(window: Host) -> None:
     if window.session:
         ImportRunDialog(window, window.session).open()

@@ -2,9 +2,9 @@
 
 from PySide6.QtCore import Qt
 
-from labeler.window.project.forms import FormDialog
-from labeler.window.widgets import Text
-from projects.privacy.contents import Parts, leaving
+from labeler.window.kit.forms import FormDialog
+from labeler.window.kit.widgets import Text
+from projects.privacy.contents import Disclosures, leaving
 from projects.project import Project
 
 _MARGINS = 30
@@ -17,7 +17,7 @@ class Leaving(Text):
         self.setAlignment(Qt.AlignmentFlag.AlignTop)
         dialog.add_below(self)
 
-    def list(self, parts: Parts) -> None:
+    def list(self, parts: Disclosures) -> None:
         self.say(leaving(self._project, parts))
         # Qt lets a dialog be too short for wrapped text, and then squeezes the rows above it.
         self.setMinimumHeight(self.heightForWidth(self.window().minimumWidth() - _MARGINS))

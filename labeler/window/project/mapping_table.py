@@ -14,8 +14,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from projects.formats.runs.mapping import Pairs, targets
-from projects.formats.runs.survey import Survey, TheirField
+from projects.formats.answers.mapping import Pairs, targets
+from projects.formats.answers.survey import Survey, TheirField
 
 LEFT_OUT = "(left out)"
 OURS = 3

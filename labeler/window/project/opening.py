@@ -3,23 +3,20 @@
 from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QStandardPaths
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 
-from labeler.window.project.forms import FormDialog, PathBox
+from labeler.window.kit.forms import FormDialog, PathBox
+from labeler.window.kit.widgets import Text
 from labeler.window.project.schema_choice import SchemaChoice
-from labeler.window.widgets import Text
-from projects.paths import portable
+from labeler.window.session.host import Host
 from projects.project import Project
+from projects.system.paths import portable
 from schema.errors import Refusal
 
-if TYPE_CHECKING:
-    from labeler.window.main_window import MainWindow
 
-
-def usual_location(window: "MainWindow") -> Path:
+def usual_location(window: Host) -> Path:
     """Beside the latest project, or else among the person's documents."""
     documents = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation))
     return next(filter(Path.is_dir, [*(folder.parent for folder in window.preferences.recent), documents]), Path.home())
@@ -31,7 +28,7 @@ def free_path(location: Path, stem: str, suffix: str = "") -> Path:
 
 
 class NewProjectDialog(FormDialog):
-    def __init__(self, window: "MainWindow", paths: Sequence[Path] = ()) -> None:
+    def __init__(self, window: Host, paths: Sequence[Path] = ()) -> None:
         super().__init__(window, "New project", "Create")
         self._window, self._paths = window, list(paths)
         location = usual_location(window)
@@ -69,7 +66,7 @@ class NewProjectDialog(FormDialog):
             _furnish(self._window, paths)
 
 
-def _furnish(window: "MainWindow", paths: list[Path]) -> None:
+def _furnish(window: Host, paths: list[Path]) -> None:
     """The fields first and then the documents, so that the dialogs of the two never lie over each other."""
     from labeler.window.project.adding import add_paths
     from labeler.window.schema_editor.dialog import open_editor
@@ -82,16 +79,16 @@ def _furnish(window: "MainWindow", paths: list[Path]) -> None:
         add_paths(window, paths)
 
 
-def new_project(window: "MainWindow") -> None:
+def new_project(window: Host) -> None:
     NewProjectDialog(window).open()
 
 
-def open_project(window: "MainWindow") -> None:
+def open_project(window: Host) -> None:
     if folder := QFileDialog.getExistingDirectory(window, "Open a project's folder", str(usual_location(window))):
         window.open_project(Path(folder))
 
 
-def edit_schema(window: "MainWindow") -> None:
+def edit_schema(window: Host) -> None:
     from labeler.window.schema_editor.dialog import open_editor
 
     if window.session:

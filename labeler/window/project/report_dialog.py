@@ -1,28 +1,25 @@
 """Writing a report from the window."""
 
 import os
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QCheckBox, QComboBox, QListWidget, QListWidgetItem
 
 from evaluation.reports import SUFFIXES, format_of
-from evaluation.reports.writing import Written, report_parts, write_report
+from evaluation.reports.writing import WrittenReport, report_parts, write_report
+from labeler.window.kit.forms import report
+from labeler.window.kit.widgets import tell
 from labeler.window.project.exporting import ExportDialog
-from labeler.window.project.forms import report
-from labeler.window.widgets import tell
+from labeler.window.session.host import Host
 from projects.project import Project
 from schema.errors import Refusal
-
-if TYPE_CHECKING:
-    from labeler.window.main_window import MainWindow
 
 _TITLES = {"html": "Web page, with cases and crops", "csv": "Matrices as CSV", "markdown": "Matrices as Markdown"}
 
 
 class WriteReportDialog(ExportDialog):
-    def __init__(self, window: "MainWindow", project: Project) -> None:
+    def __init__(self, window: Host, project: Project) -> None:
         super().__init__(window, project, "Export a report")
         self._project = project  # a report is there to be looked at, so a blind sample stays out
         self.runs = QListWidget()
@@ -71,13 +68,13 @@ class WriteReportDialog(ExportDialog):
                 self._written,
             )
 
-    def _written(self, written: Written) -> None:
+    def _written(self, written: WrittenReport) -> None:
         report(self._window, self.windowTitle(), written.summary(), written.details())
         if written.format == "html" and self.show_page.isChecked():
             QDesktopServices.openUrl(QUrl.fromLocalFile(str(written.path)))
 
 
-def export_report(window: "MainWindow") -> None:
+def export_report(window: Host) -> None:
     if window.session and window.session.project.runs.names():
         WriteReportDialog(window, window.session.project).open()
     else:

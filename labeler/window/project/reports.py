@@ -1,17 +1,13 @@
 """A project's status, and scoring files that are in no project."""
 
-from typing import TYPE_CHECKING
-
-from labeler.window.project.forms import FormDialog, PathBox, ReportDialog
+from labeler.window.kit.forms import FormDialog, PathBox, ReportDialog
 from labeler.window.project.schema_choice import SchemaChoice
+from labeler.window.session.host import Host
 from projects.overview import status_lines
-from projects.progress import Monitor
-
-if TYPE_CHECKING:
-    from labeler.window.main_window import MainWindow
+from projects.system.progress import Monitor
 
 
-def project_status(window: "MainWindow") -> None:
+def project_status(window: Host) -> None:
     if window.session:
         project = window.session.project.whole
         counts, *runs = status_lines(project)
@@ -20,7 +16,7 @@ def project_status(window: "MainWindow") -> None:
 
 
 class ScoreFilesDialog(FormDialog):
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: Host) -> None:
         super().__init__(window, "Score files", "Score")
         self._window = window
         self.schema = SchemaChoice(self)
@@ -34,8 +30,8 @@ class ScoreFilesDialog(FormDialog):
         truth, answers = self.truth.existing("the truth table"), self.answers.existing("the file of answers")
 
         def score(_: Monitor) -> str:
-            from evaluation.matrix import matrix_text
-            from evaluation.scoring import score_files
+            from evaluation.scoring.loading import score_files
+            from evaluation.scoring.matrix import matrix_text
 
             return matrix_text(score_files(schema, truth, answers))
 
@@ -43,5 +39,5 @@ class ScoreFilesDialog(FormDialog):
         self.work(score, lambda text: ReportDialog(self._window, "Scores", summary, text, table=True).show())
 
 
-def score_files(window: "MainWindow") -> None:
+def score_files(window: Host) -> None:
     ScoreFilesDialog(window).open()

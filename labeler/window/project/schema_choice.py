@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QComboBox, QFrame, QPlainTextEdit
 
-from labeler.window.project.forms import FormDialog, PathBox
+from labeler.window.kit.forms import FormDialog, PathBox
 from schema.errors import Refusal
 from schema.fields import Schema
 from schema.schema_file import built_in_names, load_schema

@@ -3,36 +3,33 @@
 import os
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QLineEdit, QSpinBox
 
+from labeler.window.kit.forms import FormDialog, PathBox, ReportDialog, report
+from labeler.window.kit.widgets import Text, button, tell
 from labeler.window.project.exporting import ExportDialog
-from labeler.window.project.forms import FormDialog, PathBox, ReportDialog, report
 from labeler.window.project.leaving import Leaving
-from labeler.window.session import Session
-from labeler.window.widgets import Text, button, tell
+from labeler.window.session.host import Host
+from labeler.window.session.session import Session
 from projects.covered import HIDDEN
 from projects.project import Project
-from projects.teams.archive import SUFFIX
 from projects.teams.merging import merge
-from projects.teams.package import is_package_path, packages_in
+from projects.teams.packages.archive import SUFFIX
+from projects.teams.packages.package import is_package_path, packages_in
+from projects.teams.packages.splitting import MAX_PACKAGES, parts, split
+from projects.teams.packages.travelling import is_package, pack, unpack_beside
 from projects.teams.report import MergeReport
-from projects.teams.splitting import MAX_PACKAGES, parts, split
-from projects.teams.travelling import is_package, pack, unpack_beside
 from schema.errors import Refusal
 from schema.labels import Label
 from schema.wording import plural, some
-
-if TYPE_CHECKING:
-    from labeler.window.main_window import MainWindow
 
 _LAST_FOLDER = "packages folder"
 _PACKAGES = f"Work packages (*{SUFFIX})"
 
 
 class SplitDialog(FormDialog):
-    def __init__(self, window: "MainWindow", project: Project) -> None:
+    def __init__(self, window: Host, project: Project) -> None:
         super().__init__(window, "Split into work packages", "Split")
         self._window, self._project = window, project
         self.people = QLineEdit(placeholderText="Names with commas between them, or leave it empty")
@@ -99,7 +96,7 @@ class SplitDialog(FormDialog):
 
 
 class PackDialog(ExportDialog):
-    def __init__(self, window: "MainWindow", project: Project) -> None:
+    def __init__(self, window: Host, project: Project) -> None:
         super().__init__(window, project, "Pack this work to send back", "Pack")
         self.add("Write to", self.out)
         self.suggest("done", SUFFIX)
@@ -116,7 +113,7 @@ class PackDialog(ExportDialog):
 
 
 class UnpackDialog(FormDialog):
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: Host) -> None:
         super().__init__(window, "Open a work package", "Open")
         self._window = window
         self.file = PathBox("File…", hint="The zip file that you were sent", files=_PACKAGES)
@@ -131,7 +128,7 @@ class UnpackDialog(FormDialog):
 
 
 class MergeDialog(FormDialog):
-    def __init__(self, window: "MainWindow", session: Session, folder: str) -> None:
+    def __init__(self, window: Host, session: Session, folder: str) -> None:
         super().__init__(window, "Merge work packages", "Merge")
         self._window, self._session = window, session
         self.folder = PathBox("File…", "Folder…", hint="One package, or a folder of them", files=_PACKAGES)
@@ -164,7 +161,7 @@ class MergeDialog(FormDialog):
         )
 
 
-def _show_merged(window: "MainWindow", session: Session, path: Path, merged: MergeReport) -> None:
+def _show_merged(window: Host, session: Session, path: Path, merged: MergeReport) -> None:
     session.refresh()
     covered = {each.name for each in session.project.documents.many([*session.project.covered])}
     hidden = Label(value=HIDDEN)
@@ -176,14 +173,13 @@ def _show_merged(window: "MainWindow", session: Session, path: Path, merged: Mer
 
     def go_on() -> None:
         dialog.accept()
-        if window.session is not session or not window.workspace:
+        if window.session is not session:
             return
         if merged.dry_run:
             (again := MergeDialog(window, session, str(path))).open()
             again.submit()
         else:
-            window.show_tab("Review")
-            window.workspace.tab("Review").show_view("Disagreements")
+            window.show_disagreements()
 
     if (merged.dry_run or merged.conflicts) and (buttons := dialog.findChild(QDialogButtonBox)):
         caption = "Merge now" if merged.dry_run else "Settle in Review"
@@ -201,25 +197,25 @@ def _free_folder(project: Project) -> Path:
     return next((path for name in names if not (path := project.folder.parent / name).exists()), project.folder.parent)
 
 
-def split_project(window: "MainWindow") -> None:
+def split_project(window: Host) -> None:
     if window.session:
         SplitDialog(window, window.session.project.whole).open()
 
 
-def open_package(window: "MainWindow", file: Path | None = None) -> None:
+def open_package(window: Host, file: Path | None = None) -> None:
     (dialog := UnpackDialog(window)).open()
     if file:
         dialog.file.line.setText(str(file))
         dialog.submit()
 
 
-def pack_work(window: "MainWindow") -> None:
+def pack_work(window: Host) -> None:
     if window.session and is_package(window.session.project):
         PackDialog(window, window.session.project.whole).open()
     else:
         tell(window, "This project is no work package. To hand out work, split it into packages.", problem=False)
 
 
-def merge_packages(window: "MainWindow") -> None:
+def merge_packages(window: Host) -> None:
     if session := window.session:
         MergeDialog(window, session, window.preferences.text(_folder_key(session.project))).open()

@@ -6,11 +6,11 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHeaderView, QStackedWidget, QTreeWidget, QTreeWidgetItem, QWidget
 
-from evaluation.review.agreement import COLUMNS, METHOD, Line, agreement
+from evaluation.comparing.agreement import COLUMNS, METHOD, AgreementLine, agreement
 from labeler.window.evaluate.looks import sized
-from labeler.window.layouts import column, fill, row
-from labeler.window.session import Session
-from labeler.window.widgets import Hint, Text
+from labeler.window.kit.layouts import column, fill, row
+from labeler.window.kit.widgets import Hint, Text
+from labeler.window.session.session import Session
 
 
 def _table(title: str) -> QTreeWidget:
@@ -23,7 +23,7 @@ def _table(title: str) -> QTreeWidget:
     return table
 
 
-def _fill(table: QTreeWidget, lines: Sequence[Line], summary: Line | None = None) -> None:
+def _fill(table: QTreeWidget, lines: Sequence[AgreementLine], summary: AgreementLine | None = None) -> None:
     table.clear()
     for line in lines:
         item = QTreeWidgetItem(table, [line.name, line.value.text, line.place.text])

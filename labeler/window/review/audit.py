@@ -4,20 +4,20 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLineEdit, QSplitter, QStackedWidget, QVBoxLayout, QWidget
 
-from evaluation.audit import mending
-from evaluation.audit.clues import label_at
-from evaluation.audit.ranking import Audit, Auditor, Suspect
-from labeler.window.actions import bind
 from labeler.window.by_field.excerpt import Excerpt
-from labeler.window.jobs import Job
-from labeler.window.labelling.looks import provenance
+from labeler.window.editor.looks import provenance
+from labeler.window.kit.actions import bind
+from labeler.window.kit.jobs import Job
+from labeler.window.kit.speech import announce
+from labeler.window.kit.widgets import Hint, Text, tool_button
 from labeler.window.review.audit_actions import OTHERS, VERDICTS
-from labeler.window.review.audit_list import Standing, SuspectList
-from labeler.window.session import Session
-from labeler.window.speech import announce
-from labeler.window.widgets import Hint, Text, tool_button
-from projects.editing import Step
-from projects.store.kept import Kept
+from labeler.window.review.audit_list import SuspectList, SuspectState
+from labeler.window.session.session import Session
+from projects.editing.editor import Step
+from projects.review.audit import mending
+from projects.review.audit.clues import label_at
+from projects.review.audit.ranking import Audit, Auditor, Suspect
+from projects.store.kept import KeptLabels
 from schema.errors import Refusal
 from schema.labels import Changes, Truth
 from schema.normalise import normalise
@@ -32,7 +32,7 @@ class AuditView(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._auditor = session, Auditor(session.project)
-        self._kept = Kept(session.project.database)
+        self._kept = KeptLabels(session.project.database)
         self._say = session.said.emit
         self._job: Job | None = None
         self._revision = -1
@@ -181,9 +181,11 @@ class AuditView(QWidget):
     def _current(self) -> Suspect | None:
         return self.list.suspects[self.list.index] if self.list.suspects else None
 
-    def _standing(self, suspect: Suspect) -> Standing:
+    def _standing(self, suspect: Suspect) -> SuspectState:
         label = label_at(self._session.project.labels.get(suspect.document.id), suspect.slot)
-        return Standing(suspect, label, label is not None and self._kept.has(suspect.document.id, suspect.slot, label))
+        return SuspectState(
+            suspect, label, label is not None and self._kept.has(suspect.document.id, suspect.slot, label)
+        )
 
     def _show_current(self) -> None:
         suspect, parts = self._current, []
@@ -225,7 +227,7 @@ class AuditView(QWidget):
         self._say("That was the last. F5 lists what is left." if is_last else "")
         self.move_by(1)
 
-    def _shown(self) -> Standing | None:
+    def _shown(self) -> SuspectState | None:
         """The current suspect, if the person has had it before their eyes."""
         if (suspect := self._current) is None:
             return None
@@ -308,7 +310,7 @@ class AuditView(QWidget):
         else:
             self._say("Type the value, or press Esc and then N if it is not printed.")
 
-    def _save(self, standing: Standing, text: str | None) -> None:
+    def _save(self, standing: SuspectState, text: str | None) -> None:
         suspect, session = standing.suspect, self._session
         truth = session.project.labels.get(suspect.document.id)
         if standing.label is None or label_at(truth, suspect.slot) != standing.label:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from labeler.window.actions import Action
+from labeler.window.kit.actions import Action
 
 if TYPE_CHECKING:
     from labeler.window.review.audit import AuditView

@@ -8,20 +8,20 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
-from evaluation.audit.ranking import Suspect
 from labeler.window.by_field.excerpt import Excerpt
-from labeler.window.labelling.looks import Look, value_text
-from labeler.window.pages import Pictures
-from labeler.window.theme import colour
-from labeler.window.widgets import Text
+from labeler.window.editor.looks import LabelLook, value_text
+from labeler.window.kit.theme import colour
+from labeler.window.kit.widgets import Text
+from labeler.window.session.pages import Pictures
+from projects.review.audit.ranking import Suspect
 from schema.labels import Label, Place
 
-SUSPECT = Look("⚠ suspect", "warning")
-PROPOSED = Look("proposed", "suggested", Qt.PenStyle.DotLine)
+SUSPECT = LabelLook("⚠ suspect", "warning")
+PROPOSED = LabelLook("proposed", "suggested", Qt.PenStyle.DotLine)
 _LINES, _MOST_REASONS = 8, 3
 
 
-class Standing(NamedTuple):
+class SuspectState(NamedTuple):
     """A suspect as it is now."""
 
     suspect: Suspect
@@ -33,10 +33,10 @@ class Standing(NamedTuple):
         return self.label is None or self.label.but(checks=()) != self.suspect.label.but(checks=())
 
     @property
-    def look(self) -> Look:
+    def look(self) -> LabelLook:
         if self.changed:
-            return Look("✎ changed" if self.label else "✕ removed", "good", Qt.PenStyle.SolidLine)
-        return Look("✓ kept", "good", Qt.PenStyle.SolidLine) if self.kept else SUSPECT
+            return LabelLook("✎ changed" if self.label else "✕ removed", "good", Qt.PenStyle.SolidLine)
+        return LabelLook("✓ kept", "good", Qt.PenStyle.SolidLine) if self.kept else SUSPECT
 
     @property
     def places(self) -> tuple[Place, ...]:
@@ -56,7 +56,7 @@ class Standing(NamedTuple):
         return () if is_shown else theirs
 
 
-class Card(QWidget):
+class SuspectCard(QWidget):
     clicked = Signal()
     double_clicked = Signal()
 
@@ -88,7 +88,7 @@ class Card(QWidget):
     def seen(self) -> bool:
         return self.crop.seen and (self.proposed_crop.isHidden() or self.proposed_crop.seen)
 
-    def show_standing(self, number: int, standing: Standing, current: bool) -> None:
+    def show_standing(self, number: int, standing: SuspectState, current: bool) -> None:
         suspect, places, elsewhere = standing.suspect, standing.places, standing.proposed_elsewhere
         self._current = current
         self.title.setText(f"{number}. {suspect.document.name} · {suspect.title}")
@@ -124,21 +124,21 @@ class SuspectList(QAbstractScrollArea):
     changed = Signal()
     double_clicked = Signal()
 
-    def __init__(self, pictures: Pictures, standing: Callable[[Suspect], Standing]) -> None:
+    def __init__(self, pictures: Pictures, standing: Callable[[Suspect], SuspectState]) -> None:
         super().__init__()
         self.setAccessibleName("Suspect labels")
         self.setFrameShape(QAbstractScrollArea.Shape.NoFrame)
         self._pictures, self._standing = pictures, standing
         self.suspects: list[Suspect] = []
         self.index = 0
-        self.cards: list[Card] = []
+        self.cards: list[SuspectCard] = []
 
     @property
     def rows(self) -> int:
         return max(1, self.viewport().height() // (_LINES * self.fontMetrics().height() + 16))
 
     @property
-    def card(self) -> Card | None:
+    def card(self) -> SuspectCard | None:
         """The current one, if it is in view."""
         at = self.index - self.verticalScrollBar().value()
         return self.cards[at] if self.suspects and 0 <= at < min(self.rows, len(self.cards)) else None
@@ -155,7 +155,7 @@ class SuspectList(QAbstractScrollArea):
     def redraw(self) -> None:
         first, height = self.verticalScrollBar().value(), self.viewport().height() // self.rows
         while len(self.cards) < self.rows:
-            card = Card(self._pictures, self.viewport())
+            card = SuspectCard(self._pictures, self.viewport())
             card.clicked.connect(partial(self._click, len(self.cards)))
             card.double_clicked.connect(self.double_clicked)
             self.cards.append(card)

@@ -6,19 +6,18 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QSpinBox, QStackedWidget, QWidget
 
-from evaluation.review import blind
-from evaluation.review.blind import Drafts, Plan, Sample
-from labeler.window.actions import Action, bind
-from labeler.window.labelling.desk import Desk
+from labeler.window.editor.label_editor import LabelEditor
+from labeler.window.kit.actions import Action, bind
+from labeler.window.kit.layouts import fill, row
+from labeler.window.kit.preferences import Preferences
+from labeler.window.kit.widgets import Hint, Text, button
 from labeler.window.labelling.document_view import DocumentView
-from labeler.window.layouts import fill, row
-from labeler.window.preferences import Preferences
-from labeler.window.session import Session
-from labeler.window.widgets import Hint, Text, button
-from projects.editing import Editor, Step
+from labeler.window.session.session import Session
+from projects.editing.editor import Editor, Step
+from projects.review import blind
+from projects.review.blind import BlindDrafts, Sample, SamplePlan
 from schema.documents import Document
-from schema.labels import Changes, Truth
-from schema.sheet import Slot
+from schema.labels import Changes, Slot, Truth
 from schema.wording import plural
 
 USUAL_SIZE = 30
@@ -33,7 +32,7 @@ ACTIONS = (
 )
 
 
-class BlindDesk(Desk):
+class BlindDesk(LabelEditor):
     """Its edits go to the person's drafts, and it never reads the project's labels."""
 
     def __init__(self, session: Session, parent: QObject) -> None:
@@ -42,7 +41,7 @@ class BlindDesk(Desk):
         session.schema_changed.connect(lambda: self.editor.forget())
 
     def work_for(self, who: str) -> None:
-        self.who, self._drafts = who, Drafts(self.session.project, who)
+        self.who, self._drafts = who, BlindDrafts(self.session.project, who)
         self.editor = Editor(self.session.project, self._drafts)
 
     def _stored(self, document: Document) -> Truth:
@@ -68,8 +67,8 @@ class BlindView(QWidget):
         super().__init__()
         self._session = session
         self.sample = Sample([], [], 0)
-        self.desk = BlindDesk(session, self)
-        self.view = DocumentView(session, desk=self.desk)
+        self.label_editor = BlindDesk(session, self)
+        self.view = DocumentView(session, label_editor=self.label_editor)
         self.progress, self.hint, self._body = Text(), Hint("", ""), QStackedWidget()
         self.size_box, self.seed_box = QSpinBox(minimum=1, maximum=100_000), QSpinBox(maximum=999_999)
         for box, name in ((self.size_box, "Documents in the sample"), (self.seed_box, "Seed")):
@@ -83,15 +82,15 @@ class BlindView(QWidget):
         bind(ACTIONS, self)
         self.view.hints_changed.connect(self.hints_changed)
         self._body.currentChanged.connect(self.actions_changed)
-        self.desk.finished.connect(self._hand_in)
+        self.label_editor.finished.connect(self._hand_in)
         session.person_changed.connect(self._start_if_shown)
         session.stepped.connect(self._show_step)
 
     @property
     def key_hints(self) -> str:
-        if self.desk.document is None:
+        if self.label_editor.document is None:
             return ""
-        if self.desk.slot and not any(map(self.desk.sheet.is_open, self.desk.sheet.slots)):
+        if self.label_editor.slot and not any(map(self.label_editor.sheet.is_open, self.label_editor.sheet.slots)):
             return "Enter: hand in, which can't be undone     A, D: other documents of the sample     ?: keys"
         return self.view.key_hints.replace("Ctrl+Enter: finish", "Ctrl+Enter: hand in")
 
@@ -104,26 +103,26 @@ class BlindView(QWidget):
     def _start_if_shown(self) -> None:
         if not self.isVisible():
             return
-        if (who := Preferences().name) != self.desk.who:
+        if (who := Preferences().name) != self.label_editor.who:
             self.view.clear()
-            self.desk.work_for(who)
-        self._session.undoer = self.desk.editor
+            self.label_editor.work_for(who)
+        self._session.undoer = self.label_editor.editor
         plan = blind.plan_of(self._session.project, who)
         self.size_box.setValue(plan.size or USUAL_SIZE)
         self.seed_box.setValue(plan.seed)
         self._follow_sample()
 
     def _draw(self) -> None:
-        plan = Plan(self.size_box.value(), self.seed_box.value())
+        plan = SamplePlan(self.size_box.value(), self.seed_box.value())
         if self._session.act(lambda who: blind.choose(self._session.project, who, plan)):
             self._start_if_shown()
 
     def _follow_sample(self) -> None:
-        self.sample = done, to_do, eligible = blind.sample(self._session.project, self.desk.who)
+        self.sample = done, to_do, eligible = blind.sample(self._session.project, self.label_editor.who)
         if not to_do:
             self.view.clear()
             self._explain(bool(done), eligible > len(done))
-        elif not (self.desk.document and self.desk.document.id in to_do):
+        elif not (self.label_editor.document and self.label_editor.document.id in to_do):
             self._open(to_do[0])
         self._body.setCurrentWidget(self.view if to_do else self.hint)
         self.setFocusProxy(self.view if to_do else self.draw)
@@ -143,40 +142,40 @@ class BlindView(QWidget):
 
     def _count(self) -> None:
         done, to_do, eligible = self.sample
-        name = f" Now: {self.desk.document.name}" if self.desk.document else ""
+        name = f" Now: {self.label_editor.document.name}" if self.label_editor.document else ""
         drawn = f"{len(done):,} of {len(done) + len(to_do):,} handed in, from " if done or to_do else ""
         self.progress.say(f"{drawn}{plural(eligible, 'document')} that you may label blind.{name}")
 
     def _open(self, document_id: int) -> None:
         self.view.open(document_id)
         later = self.sample.to_do[self.sample.to_do.index(document_id) + 1 :]
-        self.desk.look_ahead(self._session.project.documents.many(later[:5]))
+        self.label_editor.look_ahead(self._session.project.documents.many(later[:5]))
         self._count()
 
     def step(self, by: int) -> None:
-        if (document := self.desk.document) and document.id in (to_do := self.sample.to_do):
+        if (document := self.label_editor.document) and document.id in (to_do := self.sample.to_do):
             self._open(to_do[(to_do.index(document.id) + by) % len(to_do)])
 
     def _hand_in(self) -> None:
-        if (document := self.desk.document) is None:
+        if (document := self.label_editor.document) is None:
             return
 
         def hand_in(_: str) -> None:
-            blind.hand_in(self._session.project, document.id, self.desk.who)
-            self.desk.editor.forget()
+            blind.hand_in(self._session.project, document.id, self.label_editor.who)
+            self.label_editor.editor.forget()
             # How it compared would colour the next document's labels.
             self._session.said.emit(f"Handed in {document.name}.")
 
         self._session.act(hand_in)
         self._follow_sample()
-        self.desk.surprised.emit()
+        self.label_editor.surprised.emit()
 
     def _show_step(self, step: Step) -> None:
         if self.isVisible() and step.document_id in self.sample.to_do:
-            if not (self.desk.document and self.desk.document.id == step.document_id):
+            if not (self.label_editor.document and self.label_editor.document.id == step.document_id):
                 self._open(step.document_id)
-            self.desk.reload()
+            self.label_editor.reload()
             name = next(iter(step.after))
-            slot = self.desk.sheet.first_difference(name, step.before[name], step.after[name])
-            if slot in self.desk.sheet.slots:
-                self.desk.select(slot)
+            slot = self.label_editor.sheet.first_difference(name, step.before[name], step.after[name])
+            if slot in self.label_editor.sheet.slots:
+                self.label_editor.select(slot)

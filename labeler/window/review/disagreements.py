@@ -5,18 +5,18 @@ from collections.abc import Callable, Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QSizePolicy
 
-from evaluation.review import disagreements
-from evaluation.review.disagreements import Disagreement
-from evaluation.review.likeness import differing_cells
-from labeler.window.actions import Action
-from labeler.window.layouts import column, row
+from labeler.window.kit.actions import Action
+from labeler.window.kit.layouts import column, row
+from labeler.window.kit.widgets import Text, tool_button
 from labeler.window.review.entry_pane import EntryPane, places_of
 from labeler.window.review.queue_view import QueueView
-from labeler.window.session import Session
-from labeler.window.widgets import Text, tool_button
-from projects.editing import Editor, Step
+from labeler.window.session.session import Session
+from projects.editing.editor import Editor, Step
 from projects.project import Project
-from projects.teams.tables.disputes import named
+from projects.review import disagreements
+from projects.review.disagreements import Disagreement
+from projects.review.likeness import differing_cells
+from projects.teams.versions.disputes import named
 from schema.labels import Entry, Place, TableLabel
 from schema.wording import plural
 

@@ -6,15 +6,15 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QAbstractItemView, QSizePolicy, QTableWidget, QTableWidgetItem, QVBoxLayout, QWidget
 
 from labeler.window.canvas.crop import Crop
-from labeler.window.labelling.looks import provenance, value_text
-from labeler.window.session import Session
-from labeler.window.theme import Tone, colour
-from labeler.window.widgets import Text
+from labeler.window.editor.looks import provenance, value_text
+from labeler.window.kit.theme import Tone, colour
+from labeler.window.kit.widgets import Text
+from labeler.window.session.session import Session
 from schema.documents import Document
 from schema.fields import FieldDef
 from schema.labels import Entry, Label, Place, TableLabel
-from schema.readings import in_words
-from schema.stored import value_of
+from schema.values.readings import in_words
+from schema.values.stored import value_of
 from schema.wording import plural
 
 

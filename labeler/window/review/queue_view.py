@@ -7,14 +7,14 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QSplitter, QStackedWidget, QTreeView, QWidget
 
-from labeler.window.actions import Action, bind
 from labeler.window.canvas.canvas import Canvas
 from labeler.window.canvas.marks import Mark
-from labeler.window.layouts import fill
+from labeler.window.kit.actions import Action, bind
+from labeler.window.kit.layouts import fill
+from labeler.window.kit.theme import Tone
+from labeler.window.kit.widgets import Hint, Text
 from labeler.window.review.entry_pane import EntryPane
-from labeler.window.session import Session
-from labeler.window.theme import Tone
-from labeler.window.widgets import Hint, Text
+from labeler.window.session.session import Session
 from schema.documents import Document
 from schema.labels import Place
 

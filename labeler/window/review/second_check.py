@@ -9,18 +9,18 @@ from itertools import islice
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QInputDialog
 
-from evaluation.review import second_check
-from evaluation.review.second_check import Waiting
-from labeler.window.actions import Action
-from labeler.window.layouts import column, row
-from labeler.window.preferences import Preferences
+from labeler.window.kit.actions import Action
+from labeler.window.kit.layouts import column, row
+from labeler.window.kit.preferences import Preferences
+from labeler.window.kit.waiting import wait_for
+from labeler.window.kit.widgets import button, tool_button
 from labeler.window.review.entry_pane import EntryPane, places_of
 from labeler.window.review.queue_view import QueueView
-from labeler.window.session import Session
-from labeler.window.waiting import wait_for
-from labeler.window.widgets import button, tool_button
-from projects.editing import Step
-from projects.progress import Cancelled
+from labeler.window.session.session import Session
+from projects.editing.editor import Step
+from projects.review import second_check
+from projects.review.second_check import PendingCheck
+from projects.system.progress import Cancelled
 from schema.labels import Entry
 from schema.wording import plural
 
@@ -81,19 +81,19 @@ class SecondCheckView(QueueView):
         else:
             self.reload_if_shown()
 
-    def _show(self, items: list[Waiting]) -> None:
+    def _show(self, items: list[PendingCheck]) -> None:
         number = "At least " * self._has_more + plural(len(items), "label")
         self.count.say(f"{number} for you to check.")
         text = "Labels that someone else has checked come here. Edit > Your name says who you are."
         self.show_items(items, "Nothing waits for your check" if self._who else "Who is checking?", text)
 
-    def texts(self, item: Waiting) -> Sequence[str]:
+    def texts(self, item: PendingCheck) -> Sequence[str]:
         return self.document_name(item.document_id), item.name, ", ".join(item.checked_by)
 
-    def key(self, item: Waiting) -> object:
+    def key(self, item: PendingCheck) -> object:
         return item.document_id, item.name
 
-    def show_item(self, item: Waiting) -> None:
+    def show_item(self, item: PendingCheck) -> None:
         project = self.session.project
         self._seen = project.labels.get(item.document_id).entries.get(item.name)
         for document in project.documents.many([item.document_id]):

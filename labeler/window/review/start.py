@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGridLayout, QVBoxLayout, QWidget
 
-from labeler.window.session import Session
-from labeler.window.widgets import Text, button
+from labeler.window.kit.widgets import Text, button
+from labeler.window.session.session import Session
 from schema.wording import plural
 
 _PURPOSES = {

@@ -7,12 +7,12 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar, QVBoxLayout
 
-from labeler.window.actions import Action, bind
-from labeler.window.jobs import Job
-from labeler.window.preferences import Preferences
-from labeler.window.retiring import retire
-from labeler.window.session import Session
-from labeler.window.tab_order import TabsInOrder
+from labeler.window.kit.actions import Action, bind
+from labeler.window.kit.jobs import Job
+from labeler.window.kit.preferences import Preferences
+from labeler.window.kit.tab_order import TabsInOrder
+from labeler.window.session.retiring import retire
+from labeler.window.session.session import Session
 
 # Each takes the session and has `key_hints`. It may signal `hints_changed`, `actions_changed` and `view_wanted`.
 VIEWS: dict[str, str] = {

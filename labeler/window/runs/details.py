@@ -1,34 +1,33 @@
 """A run's whole record. It doesn't keep the person from the window."""
 
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QDialogButtonBox, QTabWidget, QVBoxLayout, QWidget
 
-from evaluation.run_summary import Change, export_requests
-from labeler.window.dialog import Dialog
-from labeler.window.jobs import Job
+from evaluation.runs.repeats import RepeatChange
+from evaluation.runs.run_summary import export_requests
+from labeler.window.kit.dialog import Dialog
+from labeler.window.kit.jobs import Job
+from labeler.window.kit.widgets import Hint, Text, button
 from labeler.window.project.exporting import ExportDialog
 from labeler.window.runs import pages, record_text
 from labeler.window.runs.pages import Record, RequestsPage
-from labeler.window.session import Session
-from labeler.window.widgets import Hint, Text, button
+from labeler.window.session.host import Host
+from labeler.window.session.session import Session
 from projects.project import Project
 from schema.errors import Refusal
 
-if TYPE_CHECKING:
-    from labeler.window.main_window import MainWindow
-
 
 class RunDetails(Dialog):
-    change_picked = Signal(Change)
+    change_picked = Signal(RepeatChange)
 
     def __init__(self, parent: QWidget, session: Session, name: str) -> None:
         super().__init__(parent)
         self.setWindowTitle(f"Details of the run {name}")
         self.resize(900, 600)
         self._session, self._name = session, name
-        self._window = cast("MainWindow", parent.window())
+        self._window = cast(Host, parent.window())
         self.record: Record | None = None
         self.requests: RequestsPage | None = None
         self.tabs = QTabWidget(documentMode=True)
@@ -97,7 +96,7 @@ class RunDetails(Dialog):
 
 
 class ExportRequestsDialog(ExportDialog):
-    def __init__(self, window: "MainWindow", project: Project, name: str) -> None:
+    def __init__(self, window: Host, project: Project, name: str) -> None:
         super().__init__(window, project, "Export requests")
         self._name = name
         self.add("Write to", self.out)

@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from PySide6.QtGui import QFontDatabase, QTextOption
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QVBoxLayout, QWidget
 
-from evaluation import approval
-from labeler.window.dialog import Dialog
-from labeler.window.jobs import Job
-from labeler.window.widgets import Text
+from evaluation.runs import approval
+from labeler.window.kit.dialog import Dialog
+from labeler.window.kit.jobs import Job
+from labeler.window.kit.widgets import Text
 from projects.project import Project
 from schema.runs import Setup
 from schema.wording import plural

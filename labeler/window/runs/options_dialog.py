@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox, QWidget
 
-from labeler.window.project.forms import FormDialog
-from labeler.window.widgets import Text
+from labeler.window.kit.forms import FormDialog
+from labeler.window.kit.widgets import Text
 from projects.project import Project
 from projects.store.documents import Filter
 from schema.errors import Refusal

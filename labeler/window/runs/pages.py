@@ -9,12 +9,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QPlainTextEdit, QSplitter, QWidget
 
-from evaluation.run_summary import Change, RunSummary, figure, summarise
-from labeler.window.jobs import Job
-from labeler.window.layouts import column
+from evaluation.runs.repeats import RepeatChange
+from evaluation.runs.run_summary import RunSummary, figure, summarise
+from labeler.window.kit.jobs import Job
+from labeler.window.kit.layouts import column
+from labeler.window.kit.table import Columns, ReadOnlyTable
+from labeler.window.kit.widgets import Hint, Text
 from labeler.window.runs import record_text
-from labeler.window.runs.table import Columns, Table
-from labeler.window.widgets import Hint, Text
 from projects.project import Project
 from schema.answers import Reply
 from schema.runs import Request
@@ -62,7 +63,7 @@ class RequestsPage(QSplitter):
             "Finish reason": lambda each: (each.reply or _NO_REPLY).finish_reason,
             "Result": lambda each: "✓ read" if each.error is None else f"⚠ {each.error}",
         }
-        self.table, self.reply = Table("Requests", columns, record.requests), plain_text("The request's record")
+        self.table, self.reply = ReadOnlyTable("Requests", columns, record.requests), plain_text("The request's record")
         self.addWidget(self.table)
         self.addWidget(self.reply)
         self.setSizes([1000, 1000])
@@ -96,19 +97,23 @@ def errors_page(record: Record, show_request: Callable[[str], object]) -> QWidge
     errors = record.summary.errors
     if not errors:
         return Hint("No errors", "A timeout, a refused key or a cut-off reply would be listed here, by cause.")
-    causes = Table("Causes", {"Documents": lambda each: len(each[1]), "Cause": lambda each: each[0]}, [*errors.items()])
+    causes = ReadOnlyTable(
+        "Causes", {"Documents": lambda each: len(each[1]), "Cause": lambda each: each[0]}, [*errors.items()]
+    )
     failed = [(name, cause) for cause, names in errors.items() for name in names]
-    documents = Table("Failed documents", {"Document": lambda each: each[0], "Cause": lambda each: each[1]}, failed)
+    documents = ReadOnlyTable(
+        "Failed documents", {"Document": lambda each: each[0], "Cause": lambda each: each[1]}, failed
+    )
     documents.picked.connect(lambda each: show_request(each[0]))
     return column(causes.fit_rows(), Text("Click a document to see its request and reply.", "muted"), documents)
 
 
 def unfinished_page(record: Record) -> QWidget:
-    table = Table("Unfinished documents", {"Document": str}, record.summary.unfinished)
+    table = ReadOnlyTable("Unfinished documents", {"Document": str}, record.summary.unfinished)
     return column(Text("Finish reads only what is left, so nothing is paid for twice.", "muted"), table)
 
 
-def repeats_page(record: Record, show_change: Callable[[Change], object]) -> QWidget:
+def repeats_page(record: Record, show_change: Callable[[RepeatChange], object]) -> QWidget:
     summary = record.summary
     columns: Columns = {
         "Repeat": lambda each: each.number,
@@ -120,19 +125,19 @@ def repeats_page(record: Record, show_change: Callable[[Change], object]) -> QWi
         "Errors": lambda each: each.documents.errors,
         "Not read": lambda each: each.documents.unread,
     }
-    counts = Table("Counts of each repeat", columns, summary.repeats).fit_rows()
+    counts = ReadOnlyTable("Counts of each repeat", columns, summary.repeats).fit_rows()
     if not summary.changes:
         return column(counts, Hint("No answer changed between repeats", "Answers are compared after normalising."))
     values = {f"Repeat {each.number}": partial(_value, each.number - 1) for each in summary.repeats}
     names: Columns = {"Document": lambda each: each.document, "Field": lambda each: each.field}
-    changes = Table("Fields that changed", {**names, **values}, summary.changes)
+    changes = ReadOnlyTable("Fields that changed", {**names, **values}, summary.changes)
     changes.picked.connect(show_change)
     return column(
         counts, Text(f"Changed between repeats: {len(summary.changes):,}. Click one for its page.", "muted"), changes
     )
 
 
-def _value(at: int, change: Change) -> str:
+def _value(at: int, change: RepeatChange) -> str:
     return (change.values[at] or "(no value)") if change.answered[at] else "(no reading)"
 
 
@@ -148,4 +153,4 @@ def sweeps_page(record: Record) -> QWidget:
         "Unfinished": lambda each: each.unfinished,
     }
     note = Text("Seconds are for one request. The warm-up and failed requests are left out of them.", "muted")
-    return column(note, Table("Sweeps", columns, record.summary.sweeps))
+    return column(note, ReadOnlyTable("Sweeps", columns, record.summary.sweeps))

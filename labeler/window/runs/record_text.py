@@ -4,8 +4,8 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from evaluation.run_summary import RunSummary, figure
 from evaluation.runs.figures import phase
+from evaluation.runs.run_summary import RunSummary, figure
 from schema.answers import Reply
 from schema.runs import Request, Run
 

@@ -19,27 +19,27 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from labeler.window.dialog import Dialog
-from labeler.window.layouts import Scrolling
-from labeler.window.schema_editor.draft import Draft, Part
+from labeler.window.kit.dialog import Dialog
+from labeler.window.kit.layouts import Scrolling
+from labeler.window.kit.theme import colour
+from labeler.window.kit.waiting import wait_for
+from labeler.window.kit.widgets import Text, button, confirm
+from labeler.window.schema_editor.draft import SchemaDraft, SchemaPart
 from labeler.window.schema_editor.form import PartForm
 from labeler.window.schema_editor.losses import LossDialog, cost
 from labeler.window.schema_editor.misfits import misfit_note
 from labeler.window.schema_editor.sums import SumsForm
-from labeler.window.session import Session
-from labeler.window.theme import colour
-from labeler.window.waiting import wait_for
-from labeler.window.widgets import Text, button, confirm
+from labeler.window.session.session import Session
 from projects.outputs import refuse_protected
-from projects.paths import portable
-from projects.progress import Cancelled, Monitor
 from projects.safety.steps import backed_up
 from projects.store.schemas import NO_RENAMES, Loss
+from projects.system.paths import portable
+from projects.system.progress import Cancelled, Monitor
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema, TableDef
 from schema.normalise import normalise
-from schema.renames import Renames
 from schema.schema_file import load_schema, schema_toml
+from schema.values.renames import Renames
 
 SCHEMA_FILES = "Schemas (*.toml);;All files (*)"
 
@@ -52,9 +52,9 @@ class SchemaEditor(Dialog):
         self.setWindowTitle("Schema")
         self.resize(980, 660)
         self._session = session
-        self.draft = Draft(session.project.schema)
+        self.draft = SchemaDraft(session.project.schema)
         self.part = self.draft.root
-        self._items: dict[Part, QTreeWidgetItem] = {}
+        self._items: dict[SchemaPart, QTreeWidgetItem] = {}
         self._given_up: set[Loss] = set()
         self.message = Text(wrap=True)
 
@@ -124,7 +124,7 @@ class SchemaEditor(Dialog):
         for each in self._buttons.buttons():
             each.setProperty("default", False)
 
-    def _list(self, current: Part) -> None:
+    def _list(self, current: SchemaPart) -> None:
         with QSignalBlocker(self.tree):
             self.tree.clear()
             self._items = {}
@@ -182,14 +182,14 @@ class SchemaEditor(Dialog):
             self.outcome.say(f"✗ {value.note}", "bad")
 
     @property
-    def _table(self) -> Part | None:
+    def _table(self) -> SchemaPart | None:
         return next((part for part in (self.part, self.part.parent) if part and part.model is TableDef), None)
 
     def _new_column(self) -> None:
         if table := self._table:
             self._added(self.draft.add_column(table, self.part))
 
-    def _added(self, part: Part) -> None:
+    def _added(self, part: SchemaPart) -> None:
         self._list(part)
         if isinstance(name := self.form.controls["name"], QLineEdit):
             name.setFocus()

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
-from projects.store.by_field import Target
+from projects.store.queries.by_field import FieldOrColumn
 from schema.errors import Refusal, explain
 from schema.fields import FieldDef, Kind, Schema, SumDef, TableDef
 from schema.model import Model
-from schema.renames import Renames
+from schema.values.renames import Renames
 
 _PARTS = ("fields", "tables", "columns")
 _ONLY_FOR: dict[str, tuple[Kind, ...]] = {
@@ -28,15 +28,15 @@ _NOT_FOR_COLUMNS = ("required", "position", "add_up")
 
 
 @dataclass(eq=False)
-class Part:
+class SchemaPart:
     """The schema itself, a field, a table or a column."""
 
     model: type[Model]
     members: dict[str, Any]
-    parent: "Part | None" = None
+    parent: "SchemaPart | None" = None
     saved_as: str | None = None
     """The name that its labels are stored under."""
-    children: "list[Part]" = field(default_factory=list)
+    children: "list[SchemaPart]" = field(default_factory=list)
     sums: "list[Sum]" = field(default_factory=list)
     """The schema's own."""
     _set_aside: dict[str, Any] = field(default_factory=dict)
@@ -57,7 +57,7 @@ class Part:
         return f"{self.parent.name}.{self.name}" if self.parent and self.noun == "column" else self.name
 
     @property
-    def siblings(self) -> "list[Part]":
+    def siblings(self) -> "list[SchemaPart]":
         """Those of its own sort under the same parent, itself included."""
         return [part for part in self.parent.children if part.model is self.model] if self.parent else [self]
 
@@ -118,7 +118,7 @@ class Part:
         return ""
 
 
-Way = dict[Part, bool]
+Way = dict[SchemaPart, bool]
 """Parts that add up, and whether each is taken off."""
 
 
@@ -126,15 +126,15 @@ Way = dict[Part, bool]
 class Sum:
     """It holds the parts themselves, so it follows their renames."""
 
-    total: Part
+    total: SchemaPart
     ways: list[Way]
-    needs: list[Part] = field(default_factory=list)
+    needs: list[SchemaPart] = field(default_factory=list)
     extras: tuple[str, ...] = ()
     rounding: bool = False
     tolerance: str = ""
 
     @property
-    def parts(self) -> list[Part]:
+    def parts(self) -> list[SchemaPart]:
         """Those of every way."""
         return list(dict.fromkeys(part for way in self.ways for part in way))
 
@@ -150,7 +150,7 @@ class Sum:
             "tolerance": self.tolerance.replace(",", ".").strip() or 0,
         }
 
-    def lose(self, gone: set[Part]) -> None:
+    def lose(self, gone: set[SchemaPart]) -> None:
         """Takes parts out. A way goes with a column or a needed part, as these never count as zero."""
         vital = {part for part in gone if part.noun == "column" or part in self.needs}
         ways, self.ways = self.ways, []
@@ -176,11 +176,11 @@ class Gone(NamedTuple):
     title: str
     """As `Loss.name` writes it."""
     name: str
-    successors: list[Part]
+    successors: list[SchemaPart]
     """The new parts that it may have been renamed to."""
 
 
-class Draft:
+class SchemaDraft:
     def __init__(self, saved: Schema) -> None:
         self.saved = saved
         self.root = _part(saved)
@@ -188,28 +188,28 @@ class Draft:
         for part in self.parts():
             part.saved_as = part.name
 
-    def parts(self) -> Iterator[Part]:
+    def parts(self) -> Iterator[SchemaPart]:
         yield self.root
         for part in self.root.children:
             yield part
             yield from part.children
 
-    def add_field(self, beside: Part | None = None) -> Part:
+    def add_field(self, beside: SchemaPart | None = None) -> SchemaPart:
         return _insert(self.root, FieldDef, "field", beside)
 
-    def add_table(self) -> Part:
+    def add_table(self) -> SchemaPart:
         table = _insert(self.root, TableDef, "table")
         self.add_column(table)
         return table
 
-    def add_column(self, table: Part, beside: Part | None = None) -> Part:
+    def add_column(self, table: SchemaPart, beside: SchemaPart | None = None) -> SchemaPart:
         return _insert(table, FieldDef, "column", beside)
 
-    def amounts(self) -> list[Part]:
+    def amounts(self) -> list[SchemaPart]:
         """The fields and columns that a sum can use."""
         return [part for part in self.parts() if part.model is FieldDef and part.get("kind") in ("money", "number")]
 
-    def remove(self, part: Part) -> list[str]:
+    def remove(self, part: SchemaPart) -> list[str]:
         """Also takes it out of the sums, and says what became of them."""
         if not part.parent:
             return []
@@ -227,24 +227,24 @@ class Draft:
                 said.append(f"The sum {before} is now {each}.")
         return said
 
-    def retyped(self, part: Part) -> tuple[Target, Kind] | None:
+    def retyped(self, part: SchemaPart) -> tuple[FieldOrColumn, Kind] | None:
         """Where its labels are stored and as which kind, if what they must fit differs from what is saved."""
         saved = _named(self._saved(part.parent), part.saved_as, FieldDef) if part.parent and part.saved_as else None
         if not (saved and saved.parent) or all(saved.get(member) == part.get(member) for member in _DECIDE_FIT):
             return None
-        target = Target(saved.parent.name, saved.name) if saved.noun == "column" else Target(saved.name)
+        target = FieldOrColumn(saved.parent.name, saved.name) if saved.noun == "column" else FieldOrColumn(saved.name)
         return target, saved.get("kind")
 
-    def can_move(self, part: Part, step: int) -> bool:
+    def can_move(self, part: SchemaPart, step: int) -> bool:
         return 0 <= part.siblings.index(part) + step < len(part.siblings)
 
-    def move(self, part: Part, step: int) -> None:
+    def move(self, part: SchemaPart, step: int) -> None:
         if part.parent and self.can_move(part, step):
             children = part.parent.children
             at = children.index(part)
             children.insert(at + step, children.pop(at))
 
-    def problems(self) -> dict[Part, str]:
+    def problems(self) -> dict[SchemaPart, str]:
         return {part: problem for part in self.parts() if (problem := part.problem())}
 
     def schema(self) -> Schema:
@@ -269,11 +269,11 @@ class Draft:
         before, self.root = self.root, _part(schema)
         self._inherit(self.root, before)
 
-    def rename_to(self, gone: Gone, successor: Part) -> None:
+    def rename_to(self, gone: Gone, successor: SchemaPart) -> None:
         successor.saved_as = gone.name
         self._inherit(successor, None)
 
-    def _inherit(self, parent: Part, before: Part | None) -> None:
+    def _inherit(self, parent: SchemaPart, before: SchemaPart | None) -> None:
         earlier = {part: _named(before, part.name, part.model) for part in parent.children}
         for part, old in earlier.items():
             part.saved_as = old.saved_as if old else None
@@ -283,7 +283,7 @@ class Draft:
                 part.saved_as = part.name
             self._inherit(part, old)
 
-    def _saved(self, parent: Part) -> Part | None:
+    def _saved(self, parent: SchemaPart) -> SchemaPart | None:
         """The schema or a table as it was saved."""
         if parent is self.root:
             return self._as_saved
@@ -301,7 +301,7 @@ class Draft:
                         found.append(Gone(title, old.name, new))
         return found
 
-    def saved_without(self, part: Part) -> Schema:
+    def saved_without(self, part: SchemaPart) -> Schema:
         """The saved schema less this one part, to ask what removing it would cost."""
 
         def without(parts: Sequence[Any]) -> tuple[Any, ...]:
@@ -314,15 +314,15 @@ class Draft:
         return self.saved.but(tables=tuple(tables))
 
 
-def _part(model: Model, parent: Part | None = None) -> Part:
-    part = Part(type(model), {name: value for name, value in model if name not in (*_PARTS, "sums")}, parent)
+def _part(model: Model, parent: SchemaPart | None = None) -> SchemaPart:
+    part = SchemaPart(type(model), {name: value for name, value in model if name not in (*_PARTS, "sums")}, parent)
     part.children = [_part(child, part) for name in _PARTS for child in getattr(model, name, ())]
     if isinstance(model, Schema):
         part.sums = [_sum(model, rule, part) for rule in model.sums]
     return part
 
 
-def _sum(schema: Schema, rule: SumDef, root: Part) -> Sum:
+def _sum(schema: Schema, rule: SumDef, root: SchemaPart) -> Sum:
     parts = {part.title: part for child in root.children for part in (child, *child.children)}
     (total,) = schema.terms([rule.total])
     return Sum(
@@ -335,20 +335,20 @@ def _sum(schema: Schema, rule: SumDef, root: Part) -> Sum:
     )
 
 
-def _named(parent: Part | None, name: str, model: type[Model]) -> Part | None:
+def _named(parent: SchemaPart | None, name: str, model: type[Model]) -> SchemaPart | None:
     children = parent.children if parent else []
     return next((part for part in children if part.name == name and part.model is model), None)
 
 
-def _renamed(parent: Part) -> dict[str, str]:
+def _renamed(parent: SchemaPart) -> dict[str, str]:
     return {part.saved_as: part.name for part in parent.children if part.saved_as and part.saved_as != part.name}
 
 
-def _insert(parent: Part, model: type[Model], noun: str, beside: Part | None = None) -> Part:
+def _insert(parent: SchemaPart, model: type[Model], noun: str, beside: SchemaPart | None = None) -> SchemaPart:
     """After `beside`, or last of its sort. Fields stand before tables."""
     taken = {part.name.casefold() for part in parent.children}
     name = next(name for number in count(1) if (name := f"{noun}_{number}") not in taken)
-    part = Part(model, {"name": name}, parent)
+    part = SchemaPart(model, {"name": name}, parent)
     if beside in parent.children and beside.model is model:
         at = parent.children.index(beside) + 1
     else:

@@ -6,9 +6,9 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFormLayout, QWidget
 
-from labeler.window.schema_editor.controls import control
-from labeler.window.schema_editor.draft import Part
-from labeler.window.widgets import Text
+from labeler.window.kit.controls import control
+from labeler.window.kit.widgets import Text
+from labeler.window.schema_editor.draft import SchemaPart
 
 # Each member's caption and hint, in the form's order. Members that aren't here follow, under their own names.
 _MEMBERS = {
@@ -38,7 +38,7 @@ class PartForm(QWidget):
 
     edited = Signal()
 
-    def __init__(self, part: Part) -> None:
+    def __init__(self, part: SchemaPart) -> None:
         super().__init__()
         self._part = part
         self._rows = QFormLayout(self)

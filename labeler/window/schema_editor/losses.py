@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QComboBox, QDialogButtonBox, QFormLayout, QVBoxLayout, QWidget
 
-from labeler.window.dialog import Dialog
-from labeler.window.layouts import Scrolling
-from labeler.window.schema_editor.draft import Draft, Gone, Part
-from labeler.window.widgets import Text
+from labeler.window.kit.dialog import Dialog
+from labeler.window.kit.layouts import Scrolling
+from labeler.window.kit.widgets import Text
+from labeler.window.schema_editor.draft import Gone, SchemaDraft, SchemaPart
 from projects.store.schemas import Loss
 
 
@@ -16,7 +16,7 @@ def cost(loss: Loss) -> str:
 
 
 class LossDialog(Dialog):
-    def __init__(self, parent: QWidget, draft: Draft, losses: Sequence[Loss]) -> None:
+    def __init__(self, parent: QWidget, draft: SchemaDraft, losses: Sequence[Loss]) -> None:
         super().__init__(parent)
         self.setWindowTitle("Renamed or removed?")
         self.resize(520, min(120 + 34 * len(losses), 560))
@@ -52,7 +52,7 @@ class LossDialog(Dialog):
     def given_up(self) -> list[Loss]:
         return [loss for loss, _, box in self._rows if not box.currentIndex()]
 
-    def _renamed(self) -> list[tuple[Gone, Part]]:
+    def _renamed(self) -> list[tuple[Gone, SchemaPart]]:
         return [
             (gone, gone.successors[box.currentIndex() - 1])
             for _, gone, box in self._rows

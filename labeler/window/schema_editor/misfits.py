@@ -1,16 +1,16 @@
 """What a field's new kind would make of the labels that it has."""
 
-from labeler.window.schema_editor.draft import Draft, Part
+from labeler.window.schema_editor.draft import SchemaDraft, SchemaPart
 from projects.project import Project
-from projects.store.by_field import first_labels
-from schema.carrying import with_kind
-from schema.stored import value_of
+from projects.store.queries.by_field import first_labels
+from schema.values.carrying import with_kind
+from schema.values.stored import value_of
 
 LOOKED_AT = 2000
 """Few enough to follow each keystroke."""
 
 
-def misfit_note(project: Project, draft: Draft, part: Part) -> str:
+def misfit_note(project: Project, draft: SchemaDraft, part: SchemaPart) -> str:
     if (retyped := draft.retyped(part)) is None:
         return ""
     (target, old_kind), field = retyped, part.build()

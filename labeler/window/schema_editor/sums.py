@@ -6,9 +6,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QGroupBox, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
-from labeler.window.schema_editor.controls import control
-from labeler.window.schema_editor.draft import Draft, Part, Sum, Way
-from labeler.window.widgets import Text, button
+from labeler.window.kit.controls import control
+from labeler.window.kit.widgets import Text, button
+from labeler.window.schema_editor.draft import SchemaDraft, SchemaPart, Sum, Way
 from schema.locales import language_data
 
 _USES = {"not used": None, "+ added": False, "− taken off": True}
@@ -25,7 +25,7 @@ class SumBox(QGroupBox):
     edited = Signal()
     removed = Signal()
 
-    def __init__(self, rule: Sum, amounts: list[Part]) -> None:
+    def __init__(self, rule: Sum, amounts: list[SchemaPart]) -> None:
         super().__init__()
         self._rule = rule
         # What is no amount any more stays on offer, so that it can be taken out.
@@ -58,7 +58,7 @@ class SumBox(QGroupBox):
         add = button("Add way", self._add_way, "Another way in which documents add up")
         self._rows.addRow(Text("Parts of"), _side_by_side(self.way, add, self._remove))
 
-    def _add_part_row(self, part: Part) -> QHBoxLayout:
+    def _add_part_row(self, part: SchemaPart) -> QHBoxLayout:
         use, need = self.uses[part], self.needs[part]
         use.addItems(list(_USES))
         use.setAccessibleName(part.title)
@@ -116,14 +116,14 @@ class SumBox(QGroupBox):
             way.pop(self._rule.total, None)
         self._show_way()
 
-    def _set_use(self, part: Part, use: str) -> None:
+    def _set_use(self, part: SchemaPart, use: str) -> None:
         if (minus := _USES[use]) is None:
             self._way.pop(part, None)
         else:
             self._way[part] = minus
         self._changed()
 
-    def _set_need(self, part: Part, is_needed: bool) -> None:
+    def _set_need(self, part: SchemaPart, is_needed: bool) -> None:
         others = [each for each in self._rule.needs if each is not part]
         self._set("needs", [*others, part] if is_needed else others)
 
@@ -156,7 +156,7 @@ def _side_by_side(wide: QWidget, *others: QWidget) -> QHBoxLayout:
 class SumsForm(QWidget):
     edited = Signal()
 
-    def __init__(self, draft: Draft) -> None:
+    def __init__(self, draft: SchemaDraft) -> None:
         super().__init__()
         self._draft = draft
         self.boxes: list[SumBox] = []

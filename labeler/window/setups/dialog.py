@@ -8,12 +8,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from labeler.window.dialog import Dialog
-from labeler.window.layouts import Scrolling
-from labeler.window.session import Session
-from labeler.window.setups.draft import EMPTY, Draft, Drafts
+from labeler.window.kit.dialog import Dialog
+from labeler.window.kit.layouts import Scrolling
+from labeler.window.kit.widgets import Hint, Text, button, confirm
+from labeler.window.session.session import Session
+from labeler.window.setups.draft import EMPTY, SetupDraft, SetupDrafts
 from labeler.window.setups.editor import SetupEditor
-from labeler.window.widgets import Hint, Text, button, confirm
 from schema.errors import Refusal
 from schema.runs import Setup
 
@@ -28,7 +28,7 @@ class SetupsDialog(Dialog):
         super().__init__(parent)
         self.setWindowTitle("Setups")
         self.resize(900, 660)
-        self._session, self.drafts = session, Drafts(session.project)
+        self._session, self.drafts = session, SetupDrafts(session.project)
         self.editor: SetupEditor | None = None
         self._tried = False
         """Empty boxes are errors only once the person has tried to save."""
@@ -60,7 +60,7 @@ class SetupsDialog(Dialog):
             self.add(chosen)
 
     @property
-    def draft(self) -> Draft | None:
+    def draft(self) -> SetupDraft | None:
         return self.drafts.all[row] if (row := self.list.currentRow()) >= 0 else None
 
     def _show_list(self, row: int) -> None:
@@ -96,7 +96,7 @@ class SetupsDialog(Dialog):
             if key == "name":
                 control.selectAll()
 
-    def _problems(self, draft: Draft) -> dict[str, str]:
+    def _problems(self, draft: SetupDraft) -> dict[str, str]:
         return {key: text for key, text in self.drafts.problems(draft).items() if self._tried or text != EMPTY}
 
     def _show_problems(self) -> None:
@@ -109,13 +109,13 @@ class SetupsDialog(Dialog):
         self.message.setText(" ".join(rowless))
 
     def add(self, reader: str = "vision") -> None:
-        self._append(Draft(self.drafts.free_name(f"my-{reader}"), Setup(reader=reader)))
+        self._append(SetupDraft(self.drafts.free_name(f"my-{reader}"), Setup(reader=reader)))
 
     def copy(self) -> None:
         if self.draft:
             self._append(self.draft.copy(self.drafts.free_name(self.draft.name.strip())))
 
-    def _append(self, draft: Draft) -> None:
+    def _append(self, draft: SetupDraft) -> None:
         self.drafts.all.append(draft)
         self._tried = False
         self._show_list(len(self.drafts.all) - 1)

@@ -8,23 +8,23 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from evaluation import approval
 from evaluation.readers.registry import READERS
+from evaluation.runs import approval
 from projects.project import Project
+from projects.system.api_keys import refuse_keys
 from schema.errors import Refusal
-from schema.keys import refuse_keys
 from schema.runs import Prices, Setup
 
 EMPTY = "Fill this in."
 
 
 @dataclass(eq=False)
-class Draft:
+class SetupDraft:
     name: str
     origin: Setup
     """What it was loaded or copied from."""
     stored_as: str | None = None
-    vision: "Draft | None" = None
+    vision: "SetupDraft | None" = None
     """For `combined`: the vision setup that it follows, so that it takes over edits and a new name."""
     values: dict[str, Any] = field(init=False)
     prices: dict[str, Any] = field(init=False)
@@ -57,7 +57,7 @@ class Draft:
         except ValidationError:
             return True
 
-    def copy(self, name: str) -> "Draft":
+    def copy(self, name: str) -> "SetupDraft":
         other = deepcopy(self)
         other.name, other.stored_as, other.vision = name, None, self.vision
         return other
@@ -92,10 +92,10 @@ class Draft:
         return found
 
 
-class Drafts:
+class SetupDrafts:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self.all = [Draft(name, setup, name) for name, setup in project.setups.all().items()]
+        self.all = [SetupDraft(name, setup, name) for name, setup in project.setups.all().items()]
         self._stored = {draft.name for draft in self.all}
         self.prompts = self._stored_prompts = project.prompts.all()
         for draft in self.all:
@@ -117,7 +117,7 @@ class Drafts:
     def free_name(self, wanted: str) -> str:
         return free_name(wanted, (*READERS, *(draft.name for draft in self.all)))
 
-    def problems(self, draft: Draft) -> dict[str, str]:
+    def problems(self, draft: SetupDraft) -> dict[str, str]:
         found, name = draft.problems(), draft.name.strip()
         if not name:
             found["name"] = "A setup needs a name."
@@ -153,7 +153,7 @@ def free_name(wanted: str, taken: Iterable[str]) -> str:
     return next(name for number in count(1) if (name := f"{wanted}-{number}" if number > 1 else wanted) not in used)
 
 
-def _has_own_command(draft: Draft) -> bool:
+def _has_own_command(draft: SetupDraft) -> bool:
     """Typed by this person. Copying or touching up a command that they never approved doesn't make it theirs."""
     inherited = draft.origin.reader == "command" and draft.origin.options.get("command")
     return draft.reader == "command" and not (inherited and approval.pending(draft.origin))

@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QLineEdit
 
 from evaluation.readers.reader import Reader
 from evaluation.readers.registry import READERS
-from labeler.window.session import Session
-from labeler.window.setups.draft import Draft, Drafts
+from labeler.window.kit.member_form import MemberForm, one_of
+from labeler.window.kit.widgets import Text
+from labeler.window.session.session import Session
+from labeler.window.setups.draft import SetupDraft, SetupDrafts
 from labeler.window.setups.key_row import KeyRow
-from labeler.window.setups.member_form import MemberForm, one_of
 from labeler.window.setups.prompts import PromptChoice
-from labeler.window.widgets import Text
 from schema.runs import Prices, Setup
 
 INPUTS = {"pdf": "the file itself", "images": "page images"}
@@ -35,7 +35,7 @@ class SetupEditor(MemberForm):
     reader_changed = Signal()
     """The form no longer fits, and must be made again."""
 
-    def __init__(self, session: Session, drafts: Drafts, draft: Draft) -> None:
+    def __init__(self, session: Session, drafts: SetupDrafts, draft: SetupDraft) -> None:
         super().__init__()
         self._session, self._drafts, self._draft = session, drafts, draft
         name = QLineEdit(draft.name)
@@ -91,7 +91,7 @@ class SetupEditor(MemberForm):
         )
 
     def _choose_vision(self, chosen: Any) -> None:
-        self._draft.vision = chosen if isinstance(chosen, Draft) else None
+        self._draft.vision = chosen if isinstance(chosen, SetupDraft) else None
         self.set(self._draft.options, "vision", None if self._draft.vision else chosen)
 
     def _rename(self, name: str) -> None:

@@ -14,12 +14,12 @@ from PySide6.QtWidgets import (
 
 from evaluation.readers.vision.options import VisionOptions
 from evaluation.readers.vision.prompts import BUILT_IN, PLACEHOLDERS, render
-from labeler.window.dialog import Dialog
-from labeler.window.session import Session
-from labeler.window.setups.draft import Draft, Drafts, free_name
-from labeler.window.widgets import Text, button, confirm
+from labeler.window.kit.dialog import Dialog
+from labeler.window.kit.widgets import Text, button, confirm
+from labeler.window.session.session import Session
+from labeler.window.setups.draft import SetupDraft, SetupDrafts, free_name
+from projects.system.api_keys import refuse_keys
 from schema.errors import Refusal
-from schema.keys import refuse_keys
 
 _OWN = "a text of its own"
 _MARKS = "Filled in from the schema: " + ", ".join(f"{{{{{name}}}}}" for name in PLACEHOLDERS) + "."
@@ -30,7 +30,7 @@ class PromptChoice(QWidget):
 
     edited = Signal()
 
-    def __init__(self, session: Session, drafts: Drafts, draft: Draft, default: str) -> None:
+    def __init__(self, session: Session, drafts: SetupDrafts, draft: SetupDraft, default: str) -> None:
         super().__init__()
         self._session, self._drafts, self._draft, self._default = session, drafts, draft, default
         self.box = QComboBox()

@@ -13,7 +13,7 @@ from projects import limits
 from projects.formats.datasets.hash_list import HashList
 from projects.formats.sets import LabelledSet
 from projects.pages import images
-from projects.progress import Monitor
+from projects.system.progress import Monitor
 from schema.errors import Refusal
 from schema.model import Model
 

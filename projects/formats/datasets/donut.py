@@ -10,16 +10,16 @@ from typing import Any, Literal, NamedTuple
 from PIL import Image
 from pydantic import Field
 
-from projects.document_tasks import in_workers
-from projects.formats import cord
+from projects.formats.datasets import cord
 from projects.formats.datasets.donut_parse import Parser
-from projects.formats.datasets.splits import Checked, WithTables, file_stem, labels_in, split_notes, split_of
 from projects.formats.printed import definition, plain_text
 from projects.formats.sets import Export
+from projects.formats.splits import Checked, WithTables, file_stem, labels_in, split_notes, split_of
 from projects.formats.tools import writing
 from projects.limits import check_pixels
 from projects.pages.render import page_image
 from projects.pages.source import Source
+from projects.system.document_tasks import in_workers
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.fields import Schema

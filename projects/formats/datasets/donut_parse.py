@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from projects.formats import cord
+from projects.formats.datasets import cord
 from projects.formats.printed import plain_text, printed_text
 from schema.fields import FieldDef, Schema
 from schema.labels import Label, Row, Truth

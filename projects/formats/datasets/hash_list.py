@@ -7,8 +7,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PureWindowsPath
 
+from projects.formats.datasets.sroie import IMAGES
 from projects.formats.files import JsonDecoder, read_text
-from projects.formats.sroie import IMAGES
 from projects.outputs import refuse_protected
 from schema.errors import Refusal
 

@@ -5,19 +5,19 @@ from collections.abc import Iterable
 
 from projects.formats.printed import SetLocales, as_document_writes, page_of
 from projects.formats.sets import Item, LabelledSet
-from projects.formats.tools.finding import Finder
-from projects.formats.tools.marks import Mark, Sheet, Tally, are_near, in_lines, one_a_line
-from projects.formats.tools.naming import Key, Naming
+from projects.formats.tools.finding import FileFinder
+from projects.formats.tools.marks import Omissions, ToolDocument, ToolShape, are_near, in_lines, one_a_line
+from projects.formats.tools.naming import FieldNaming, Key
 from projects.formats.tools.reading import consult_pages
-from projects.progress import Monitor
 from projects.project import Project
-from schema.compare import matches, may_match
+from projects.system.progress import Monitor
 from schema.fields import FieldDef, Schema
 from schema.labels import Entry, Label, Place, Row, TableLabel, Truth
-from schema.layout import as_read
 from schema.normalise import AMOUNTS, Value, normalise
-from schema.stored import label_of, value_of
+from schema.page.layout import as_read
 from schema.text import clean
+from schema.values.compare import matches, may_match
+from schema.values.stored import label_of, value_of
 from schema.wording import some
 from schema.words import PageWords, Word
 
@@ -26,20 +26,20 @@ class Assembly:
     """An import adds its sheets and what it had to leave out, and then calls `finish`."""
 
     def __init__(self, source: str, project: Project | None, monitor: Monitor) -> None:
-        self.labelled, self.tally = LabelledSet(Schema(name=source)), Tally()
-        self.sheets: list[Sheet] = []
+        self.labelled, self.tally = LabelledSet(Schema(name=source)), Omissions()
+        self.sheets: list[ToolDocument] = []
         self.declared: list[str] = []
         """Names that the tool offered. They become fields in this order, even if nobody used them."""
         self._source, self._project, self._monitor = source, project, monitor
         self._locales = SetLocales(project)
 
-    def finish(self, finder: Finder) -> LabelledSet:
+    def finish(self, finder: FileFinder) -> LabelledSet:
         labelled, project = self.labelled, self._project
         consult_pages(self.sheets, project.cache if project else None, self.tally, self._monitor)
         marks = [mark for sheet in self.sheets for mark in sheet.marks]
         columns = {mark.title for mark in marks if mark.row is not None}
-        marks[:0] = [Mark(title) for title in self.declared if title not in columns]
-        naming = Naming(project.schema if project else None, labelled.schema, marks)
+        marks[:0] = [ToolShape(title) for title in self.declared if title not in columns]
+        naming = FieldNaming(project.schema if project else None, labelled.schema, marks)
         labelled.schema = naming.schema
         for sheet in self.sheets:
             self._monitor.stop_if_cancelled()
@@ -49,7 +49,7 @@ class Assembly:
             labelled.notes.append(f"Matched to the project's documents by name alone: {some(finder.by_name)}.")
         return labelled
 
-    def _item(self, sheet: Sheet, naming: Naming) -> Item:
+    def _item(self, sheet: ToolDocument, naming: FieldNaming) -> Item:
         texts = (
             (naming.field(key, mark), mark.text)
             for mark in sheet.marks
@@ -59,7 +59,7 @@ class Assembly:
         own = _Labels(sheet.name, sheet.marks, naming, schema, self._source, self.tally)
         for marks in sheet.rivals:
             spoken = (mark for mark in marks if mark.text is not None or mark.absent or mark.label)
-            rival = _Labels(sheet.name, spoken, naming, schema, self._source, Tally())
+            rival = _Labels(sheet.name, spoken, naming, schema, self._source, Omissions())
             for name in rival.entries:
                 if name not in own.entries:
                     self.tally.add("label", "only in an earlier annotation, left out", f"{sheet.name} {name}")
@@ -70,7 +70,13 @@ class Assembly:
 
 class _Labels:
     def __init__(
-        self, document: str, marks: Iterable[Mark], naming: Naming, schema: Schema, source: str, tally: Tally
+        self,
+        document: str,
+        marks: Iterable[ToolShape],
+        naming: FieldNaming,
+        schema: Schema,
+        source: str,
+        tally: Omissions,
     ) -> None:
         """The schema is in the document's conventions."""
         self._document, self._naming, self._source, self._tally = document, naming, source, tally
@@ -78,8 +84,8 @@ class _Labels:
         self.entries: dict[str, Entry] = {}
         self.guesses: set[str] = set()
         self._said: dict[str, list[tuple[Key, Value]]] = defaultdict(list)
-        fields: dict[Key, list[Mark]] = defaultdict(list)
-        tables: dict[str, list[tuple[Key, Mark]]] = defaultdict(list)
+        fields: dict[Key, list[ToolShape]] = defaultdict(list)
+        tables: dict[str, list[tuple[Key, ToolShape]]] = defaultdict(list)
         for mark in marks:
             if key := naming.key(mark):
                 if key[0] or self._schema.table(key[1]):
@@ -103,10 +109,10 @@ class _Labels:
         self.guesses.add(name)
         self._tally.add("label", f"{cause}, left unchecked", f"{self._document} {name}")
 
-    def _table(self, name: str, marks: list[tuple[Key, Mark]]) -> TableLabel:
+    def _table(self, name: str, marks: list[tuple[Key, ToolShape]]) -> TableLabel:
         keys = {id(mark): key for key, mark in marks if key[0]}
         cells = [mark for key, mark in marks if key[0]]
-        numbered: dict[int, list[Mark]] = defaultdict(list)
+        numbered: dict[int, list[ToolShape]] = defaultdict(list)
         for mark in cells:
             if mark.row is not None or not mark.places:
                 numbered[mark.row or 0].append(mark)
@@ -117,13 +123,13 @@ class _Labels:
             self.doubt(name, "both marked as absent and boxed")
         rows = []
         for row in [*(numbered[number] for number in sorted(numbered)), *loose]:
-            columns: dict[Key, list[Mark]] = defaultdict(list)
+            columns: dict[Key, list[ToolShape]] = defaultdict(list)
             for mark in row:
                 columns[keys[id(mark)]].append(mark)
             rows.append(Row(cells={key[1]: self._label(key, columns[key]) for key in sorted(columns)}))
         return TableLabel(rows=tuple(rows), origin="imported", source=self._source)
 
-    def _label(self, key: Key, marks: list[Mark]) -> Label:
+    def _label(self, key: Key, marks: list[ToolShape]) -> Label:
         name, field = key[0] or key[1], self._naming.field(key, marks[0])
         if any(mark.guess for mark in marks):
             self.guesses.add(name)
@@ -140,7 +146,7 @@ class _Labels:
         test = None if key[0] or self._schema.field(name) else marks[0].test
         return label.but(origin="imported", source=self._source, checks=(), test=test)
 
-    def _found(self, name: str, field: FieldDef, marks: list[Mark]) -> Label:
+    def _found(self, name: str, field: FieldDef, marks: list[ToolShape]) -> Label:
         printings = self._printings(field, marks)
         texts = [_joined(printing) for printing in printings]
         values = [self._value(field, printing) for printing in printings]
@@ -164,22 +170,22 @@ class _Labels:
             places += [place.but(printing=number, text=text) for place in lines]
         return label_of(chosen, printed=texts[first], places=tuple(places))
 
-    def _value(self, field: FieldDef, printing: list[Mark]) -> Value:
+    def _value(self, field: FieldDef, printing: list[ToolShape]) -> Value:
         text, mark = _joined(printing), next((mark for mark in printing if mark.text), printing[0])
         if mark.meant and text == mark.text:
             return value_of(field, mark.meant)
         return normalise(self._schema, field, text, number=mark.number and field.kind in AMOUNTS)
 
-    def _printings(self, field: FieldDef, marks: list[Mark]) -> list[list[Mark]]:
+    def _printings(self, field: FieldDef, marks: list[ToolShape]) -> list[list[ToolShape]]:
         """Neighbouring boxes are the words or lines of one value, unless each is a whole date or amount."""
-        groups: list[list[Mark]] = []
+        groups: list[list[ToolShape]] = []
         for mark in (mark for line in in_lines(mark for mark in marks if mark.places) for mark in line):
             near = (group for group in groups if any(are_near(each.places[-1], mark.places[0]) for each in group))
             if group := next(near, None) or (groups[-1] if groups and not mark.text else None):
                 group.append(mark)
             else:
                 groups.append([mark])
-        printings: list[list[Mark]] = []
+        printings: list[list[ToolShape]] = []
         for group in groups:
             are_whole = field.kind not in ("text", "code") and all(
                 normalise(self._schema, field, mark.text or "").fits for mark in group
@@ -188,7 +194,7 @@ class _Labels:
         return printings + [[mark] for mark in marks if not mark.places]
 
 
-def _joined(marks: list[Mark]) -> str:
+def _joined(marks: list[ToolShape]) -> str:
     if len(marks) == 1:
         return clean(marks[0].text or "")
     texts = []

@@ -6,26 +6,26 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from projects.document_tasks import in_workers
-from projects.formats.docile_words import words_of
 from projects.formats.printed import as_document_writes, definition, plain_text
-from projects.formats.sets import Export
+from projects.formats.sets import Export, labels_of
 from projects.formats.tools import writing
-from projects.formats.tools.marks import Tally, labels_of
+from projects.formats.tools.marks import Omissions
 from projects.formats.tools.writing import is_export, write_json
+from projects.formats.words import words_of
 from projects.pages.source import Source
-from projects.paths import free_stem
 from projects.privacy.copies import write_clean_copy
-from schema.compare import says
+from projects.system.document_tasks import in_workers
+from projects.system.paths import free_stem
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema
 from schema.geometry import Box
 from schema.labels import Label, Place, Truth
 from schema.normalise import rules_of
-from schema.picking import words_in
-from schema.stored import value_of
+from schema.page.picking import words_in
 from schema.text import code_key
+from schema.values.compare import says
+from schema.values.stored import value_of
 from schema.words import PageWords, Word
 
 __all__ = ["is_export", "write_set"]
@@ -36,7 +36,7 @@ Json = dict[str, Any]
 
 
 def write_set(export: Export) -> None:
-    project, report, schema, tally = export.project, export.report, export.project.schema, Tally()
+    project, report, schema, tally = export.project, export.report, export.project.schema, Omissions()
     chosen: list[tuple[Document, Truth]] = []
     for document, whole in export.documents():
         truth = whole.only_checked(schema.checks_needed)
@@ -99,7 +99,7 @@ def _is_boxed(label: Label) -> bool:
     return label.state == "found" and bool(label.places)
 
 
-def _count_losses(document: Document, truth: Truth, tally: Tally) -> bool:
+def _count_losses(document: Document, truth: Truth, tally: Omissions) -> bool:
     """Whether anything is left to write."""
     for table, _, name, label in labels_of(truth):
         where = f"{document.name} {table or name}"

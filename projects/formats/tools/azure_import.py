@@ -6,25 +6,25 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field, FiniteFloat, PositiveInt, ValidationError
 
-from projects.formats.answers import DECODER
+from projects.formats.answers import azure
+from projects.formats.answers.responses import Node
+from projects.formats.answers_json import DECODER
 from projects.formats.files import Names, read_annotation
-from projects.formats.runs import azure
-from projects.formats.runs.responses import Node
-from projects.formats.schema_merge import SchemaMerge
 from projects.formats.set_files import link_left_out, set_files
 from projects.formats.sets import LabelledSet
+from projects.formats.storing.schema_merge import SchemaMerge
 from projects.formats.tools.assembling import Assembly
-from projects.formats.tools.finding import IMAGES_HELP, Finder
-from projects.formats.tools.marks import Mark, Sheet, one_a_line
-from projects.forms.spot_tests import JOINT
+from projects.formats.tools.finding import IMAGES_HELP, FileFinder
+from projects.formats.tools.marks import ToolDocument, ToolShape, one_a_line
 from projects.limits import check_field_count
-from projects.progress import Monitor
 from projects.project import Project
+from projects.structure.forms.spot_tests import JOINT
+from projects.system.progress import Monitor
 from schema.errors import Refusal, explain
 from schema.fields import FieldDef, Kind, Schema, TableDef
 from schema.geometry import Box
 from schema.labels import Place
-from schema.localising import FIRST_PAGES
+from schema.locale.localising import FIRST_PAGES
 from schema.model import Model
 from schema.text import clean
 
@@ -95,7 +95,7 @@ class _Label(BaseModel):
     value: list[_Value] | None = None
     type: str | None = Field(default=None, alias="labelType")
 
-    def mark(self) -> Mark:
+    def mark(self) -> ToolShape:
         parts = [clean(part.replace("~1", "/").replace("~0", "~")) for part in self.label.split("/")]
         if not all(parts):
             raise Refusal(f"The label {self.label!r} has an empty name.")
@@ -103,9 +103,9 @@ class _Label(BaseModel):
         places = tuple(place for value in self.value or () for place in value.places())
         places = places if self.type == "region" else one_a_line(places)
         if len(parts) == 3 and parts[1].isdecimal() and len(parts[1]) < 10:
-            return Mark(parts[2], text, places, int(parts[1]), parts[0])
+            return ToolShape(parts[2], text, places, int(parts[1]), parts[0])
         # Older files leave a slash in a field's name as it is.
-        return Mark(JOINT.join(parts) if len(parts) == 3 else "/".join(parts), text, places)
+        return ToolShape(JOINT.join(parts) if len(parts) == 3 else "/".join(parts), text, places)
 
 
 class _Labels(BaseModel):
@@ -122,7 +122,7 @@ def read_set(path: Path, monitor: Monitor, options: Options, *, project: Project
             f"{folder} holds no {LABELS} files. Choose the folder with the documents and {FIELDS}."
             + link_left_out(labelled.failed)
         )
-    finder = Finder(folder, options.images, project, monitor)
+    finder = FileFinder(folder, options.images, project, monitor)
     found = finder.find(str(file)[: -len(LABELS)] for file in files)
     layouts = {str(file)[: -len(OCR)]: file for file in everything if file.name.lower().endswith(OCR)}
     for done, file in enumerate(files):
@@ -131,7 +131,9 @@ def read_set(path: Path, monitor: Monitor, options: Options, *, project: Project
             if isinstance(document := found[str(file)[: -len(LABELS)]], str):
                 raise Refusal(document)
             marks = [label.mark() for label in _Labels.model_validate_json(read_annotation(file)).labels]
-            assembly.sheets.append(Sheet(file, document, marks, lines=_lines(layouts.get(str(file)[: -len(LABELS)]))))
+            assembly.sheets.append(
+                ToolDocument(file, document, marks, lines=_lines(layouts.get(str(file)[: -len(LABELS)])))
+            )
         except ValidationError as error:
             labelled.failed.append((file, f"It is no Azure label file: {explain(error)}."))
         except Refusal as refusal:
@@ -158,7 +160,7 @@ def _lines(layout: Path | None) -> list[str]:
     return []
 
 
-def _apply(given: _Fields, marks: list[Mark]) -> Schema:
+def _apply(given: _Fields, marks: list[ToolShape]) -> Schema:
     """The schema, in the labels' spelling where fields.json has lost its spaces. Marks are told what it implies."""
     plain = given.plain()
     check_field_count(len(plain))

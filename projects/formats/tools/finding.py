@@ -15,11 +15,11 @@ from projects.limits import check_pixels
 from projects.names.answered import document_of
 from projects.names.beside import Beside
 from projects.names.known import Catalogue
-from projects.names.matching import Match, match_names
+from projects.names.matching import NameMatch, match_names
 from projects.names.spelling import parts_of
 from projects.pages import images
-from projects.progress import Monitor
 from projects.project import Project
+from projects.system.progress import Monitor
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.geometry import Box
@@ -38,7 +38,7 @@ def of_project(project: Project, document: Document) -> NewFile:
     return NewFile(project.source(document).path, document.name, (document.password,) if document.password else ())
 
 
-class Finder(Beside):
+class FileFinder(Beside):
     is_a_set = True
 
     def __init__(self, beside: Path, folder: Path | None, project: Project | None, monitor: Monitor) -> None:
@@ -69,7 +69,7 @@ class Finder(Beside):
         for reference, name in names.items():
             match = matches[name]
             if uses[name] > 1 and name != reference and (match.file or match.document):
-                match = Match(reason=f"{parts_of(name)[-1]} fits another entry too, so it may be another document")
+                match = NameMatch(reason=f"{parts_of(name)[-1]} fits another entry too, so it may be another document")
             found[reference] = self._file(reference, match, in_project=reference not in only_files)
         return found
 
@@ -81,7 +81,7 @@ class Finder(Beside):
             return reference
         return plain
 
-    def _file(self, reference: str, match: Match, *, in_project: bool) -> NewFile | str:
+    def _file(self, reference: str, match: NameMatch, *, in_project: bool) -> NewFile | str:
         parts = parts_of(reference) or [""]
         if file := match.file:
             stem = UPLOAD_PREFIX.sub("", file.stem) if "upload" in parts else file.stem

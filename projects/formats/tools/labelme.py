@@ -17,12 +17,12 @@ from projects.formats.files import read_annotation
 from projects.formats.set_files import link_left_out, set_files
 from projects.formats.sets import LabelledSet
 from projects.formats.tools.assembling import Assembly
-from projects.formats.tools.finding import IMAGES_HELP, Finder, Picture
-from projects.formats.tools.marks import Mark, Sheet, Tally
+from projects.formats.tools.finding import IMAGES_HELP, FileFinder, Picture
+from projects.formats.tools.marks import Omissions, ToolDocument, ToolShape
 from projects.limits import MAX_PAGE_PIXELS
 from projects.names.spelling import parts_of
-from projects.progress import Monitor
 from projects.project import Project
+from projects.system.progress import Monitor
 from schema.errors import Refusal, explain
 from schema.labels import Place
 from schema.model import Model
@@ -77,7 +77,7 @@ def read_set(path: Path, monitor: Monitor, options: Options, *, project: Project
         raise Refusal(
             f"{path} holds no JSON files. Choose the folder that labelme saved into." + link_left_out(labelled.failed)
         )
-    finder = Finder(path if path.is_dir() else path.parent, options.images, project, monitor)
+    finder = FileFinder(path if path.is_dir() else path.parent, options.images, project, monitor)
     scratch = Path(labelled.scratch.enter_context(TemporaryDirectory(ignore_cleanup_errors=True)))
     read: list[tuple[Path, _File, str, NewFile | None]] = []
     for done, file in enumerate(files):
@@ -100,13 +100,13 @@ def read_set(path: Path, monitor: Monitor, options: Options, *, project: Project
         except Refusal as refusal:
             labelled.failed.append((file, str(refusal)))
             continue
-        sheet = Sheet(file, image)
+        sheet = ToolDocument(file, image)
         sheet.marks = list(_marks(content, picture, options, sheet.name, assembly.tally))
         assembly.sheets.append(sheet)
     return assembly.finish(finder)
 
 
-def _reference(file: Path, content: _File, finder: Finder) -> str:
+def _reference(file: Path, content: _File, finder: FileFinder) -> str:
     parts = parts_of(content.path) or [f"{file.stem}.jpg"]
     stated = Path(os.path.normpath(file.parent.joinpath(*parts)))
     return str(stated if finder.holds(stated) or not finder.holds(file.parent / parts[-1]) else file.parent / parts[-1])
@@ -135,7 +135,7 @@ def _image(content: _File, found: NewFile | str, embedded: NewFile | None) -> tu
         return embedded, Picture.of(embedded.path, size)
 
 
-def _marks(content: _File, picture: Picture, options: Options, document: str, tally: Tally) -> Iterator[Mark]:
+def _marks(content: _File, picture: Picture, options: Options, document: str, tally: Omissions) -> Iterator[ToolShape]:
     if any((content.flags or {}).values()):
         tally.add("image", "with flags, which were left out", document)
     for shape in content.shapes:
@@ -145,4 +145,4 @@ def _marks(content: _File, picture: Picture, options: Options, document: str, ta
         elif len(shape.points) < 2 or not (box := picture.box(shape.outline()).clamped()).area:
             tally.add("shape", "with no area on the page, left out", f"{document} {title}")
         else:
-            yield Mark(title, text or None, (Place(page=1, box=box),), shape.group_id)
+            yield ToolShape(title, text or None, (Place(page=1, box=box),), shape.group_id)

@@ -1,14 +1,14 @@
 """What other labelling tools hold, in one shape: named boxes with a text."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from projects.adding import NewFile
 from schema.fields import Reason
 from schema.geometry import Box
-from schema.labels import Label, Place, Row, SpotTest, Truth
+from schema.labels import ExtraField, Label, Place, Row, Truth
 from schema.wording import plural, some
 
 LINE_GAP = 1.5
@@ -17,7 +17,7 @@ WORD_GAP = 3.0
 
 
 @dataclass
-class Mark:
+class ToolShape:
     title: str
     """A field's name, or `table.column`."""
     text: str | None = None
@@ -31,7 +31,7 @@ class Mark:
     """No person stands behind it."""
     label: Label | None = None
     """The whole label, where an export of ours came back with it unchanged."""
-    test: SpotTest | None = None
+    test: ExtraField | None = None
     meant: Label | None = None
     """What the text stood for in an export of ours, where only the boxes have changed since."""
     number: bool = False
@@ -39,15 +39,15 @@ class Mark:
 
 
 @dataclass
-class Sheet:
+class ToolDocument:
     """One document's marks."""
 
     origin: Path
     """The file that they stand in."""
     file: NewFile
-    marks: list[Mark] = field(default_factory=list)
+    marks: list[ToolShape] = field(default_factory=list)
     guess: bool = False
-    rivals: list[list[Mark]] = field(default_factory=list)
+    rivals: list[list[ToolShape]] = field(default_factory=list)
     """What other people made of the same document."""
     lines: list[str] = field(default_factory=list)
     """The document's whole text, where the set has it."""
@@ -57,7 +57,7 @@ class Sheet:
         return self.file.name or self.file.path.stem
 
 
-class Tally:
+class Omissions:
     """What was left out or left unchecked, by cause, with examples."""
 
     def __init__(self) -> None:
@@ -71,14 +71,6 @@ class Tally:
             f"{plural(len(cases), noun)} {cause}: {some(list(dict.fromkeys(cases)))}."
             for (noun, cause), cases in self._cases.items()
         ]
-
-
-def labels_of(truth: Truth) -> Iterator[tuple[str, int | None, str, Label]]:
-    """Each with its table, its row from 1, and its name."""
-    yield from (("", None, name, label) for name, label in truth.fields.items())
-    for table, entry in truth.tables.items():
-        for number, row in enumerate(entry.rows, 1):
-            yield from ((table, number, name, label) for name, label in row.cells.items())
 
 
 def with_labels_changed(truth: Truth, change: Callable[[str, str, Label], Label]) -> Truth:
@@ -108,9 +100,9 @@ def are_near(a: Place, b: Place) -> bool:
     return a.page == b.page and across <= WORD_GAP * height and down <= LINE_GAP * height
 
 
-def in_lines(marks: Iterable[Mark]) -> list[list[Mark]]:
+def in_lines(marks: Iterable[ToolShape]) -> list[list[ToolShape]]:
     """Marks that have a place, top down and left to right."""
-    lines: list[list[Mark]] = []
+    lines: list[list[ToolShape]] = []
     for mark in sorted(marks, key=lambda mark: (mark.places[0].page, mark.places[0].box.top)):
         if lines and on_one_line(lines[-1][0].places[0], mark.places[0]):
             lines[-1].append(mark)

@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from projects.formats.files import Names
-from projects.formats.schema_merge import SchemaMerge
-from projects.formats.tools.marks import Mark
-from projects.forms.spot_tests import free_name, likely_kind
+from projects.formats.storing.schema_merge import SchemaMerge
+from projects.formats.tools.marks import ToolShape
 from projects.limits import check_field_count
+from projects.structure.forms.spot_tests import free_name, likely_kind
 from schema.fields import FieldDef, Kind, Schema, TableDef
 from schema.normalise import AMOUNTS, rules_of
 from schema.text import clean
@@ -16,10 +16,10 @@ Key = tuple[str, str]
 """A table, or nothing, and a name."""
 
 
-class Naming:
+class FieldNaming:
     """The project's own definitions come first, then the set's, and what neither has is judged by its values."""
 
-    def __init__(self, own: Schema | None, given: Schema, marks: Iterable[Mark]) -> None:
+    def __init__(self, own: Schema | None, given: Schema, marks: Iterable[ToolShape]) -> None:
         merge = SchemaMerge(own or Schema(), given)
         self.schema = merge.schema if own or given.names else given
         self._renamed = merge.names
@@ -29,7 +29,7 @@ class Naming:
             for column in table.columns:
                 self._stated[merge.name(table.name), merge.column(table.name, column.name)] = rules_of(given, column)
         self._keys: dict[tuple[str, str, bool], Key] = {}
-        spelt: dict[tuple[str, str, bool], list[Mark]] = defaultdict(list)
+        spelt: dict[tuple[str, str, bool], list[ToolShape]] = defaultdict(list)
         for mark in marks:
             spelt[_spelling(mark)].append(mark)
         # Before any is looked up, since each is held against all the fields so far.
@@ -40,10 +40,10 @@ class Naming:
         for spelling, alike in spelt.items():
             self._keys[spelling] = self._known(alike[0]) or self._new(alike)
 
-    def key(self, mark: Mark) -> Key | None:
+    def key(self, mark: ToolShape) -> Key | None:
         return self._keys.get(_spelling(mark)) or self._known(mark)
 
-    def field(self, key: Key, mark: Mark) -> FieldDef:
+    def field(self, key: Key, mark: ToolShape) -> FieldDef:
         """The definition to read a mark by: the project's, with any conventions that the set states."""
         table = self.schema.table(key[0])
         known = table.column(key[1]) if table else self.schema.field(key[1])
@@ -74,7 +74,7 @@ class Naming:
     def _alike(self, table: str, title: str) -> Key | None:
         return next((keys[name] for keys in self._choices(table) if (name := Names(keys).find(title))), None)
 
-    def _known(self, mark: Mark) -> Key | None:
+    def _known(self, mark: ToolShape) -> Key | None:
         table, title, _ = _spelling(mark)
         choices = self._choices(mark.table)
         if mark.row is not None:  # a column may have a field's name
@@ -88,7 +88,7 @@ class Naming:
         is_a_tables = key is not None and not key[0] and self.schema.table(key[1])
         return None if is_a_tables and not mark.absent else key
 
-    def _new(self, marks: list[Mark]) -> Key:
+    def _new(self, marks: list[ToolShape]) -> Key:
         mark, schema = marks[0], self.schema
         table, name = mark.table, mark.title
         if not table and mark.row is not None and all(parts := name.strip().rpartition(".")[::2]):
@@ -108,7 +108,7 @@ class Naming:
         return new.name, column.name
 
 
-def _spelling(mark: Mark) -> tuple[str, str, bool]:
+def _spelling(mark: ToolShape) -> tuple[str, str, bool]:
     return clean(mark.table).casefold(), clean(mark.title).casefold(), mark.row is not None
 
 

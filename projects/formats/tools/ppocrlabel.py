@@ -10,12 +10,12 @@ from projects.formats.files import read_text
 from projects.formats.set_files import link_left_out, set_files
 from projects.formats.sets import LabelledSet
 from projects.formats.tools.assembling import Assembly
-from projects.formats.tools.finding import IMAGES_HELP, Finder, Picture
-from projects.formats.tools.marks import Mark, Sheet, Tally
+from projects.formats.tools.finding import IMAGES_HELP, FileFinder, Picture
+from projects.formats.tools.marks import Omissions, ToolDocument, ToolShape
 from projects.names.spelling import parts_of
-from projects.paths import inside
-from projects.progress import Monitor
 from projects.project import Project
+from projects.system.paths import inside
+from projects.system.progress import Monitor
 from schema.errors import Refusal, explain
 from schema.labels import Place
 from schema.model import Model
@@ -63,7 +63,7 @@ def read_set(path: Path, monitor: Monitor, options: Options, *, project: Project
             f"{path} holds no Label.txt. In PPOCRLabel choose File > Export Label, then choose that folder."
             + link_left_out(failed)
         )
-    finder = Finder(path if path.is_dir() else path.parent, options.images, project, monitor)
+    finder = FileFinder(path if path.is_dir() else path.parent, options.images, project, monitor)
     lines: dict[str, _Line] = {}
     disputed: set[str] = set()
     for file in sorted(files, key=lambda file: file.name.lower() == CACHE):
@@ -78,7 +78,7 @@ def read_set(path: Path, monitor: Monitor, options: Options, *, project: Project
         try:
             if isinstance(image := found[line.reference], str):
                 raise Refusal(image)
-            sheet = Sheet(line.origin, image, guess=not line.confirmed)
+            sheet = ToolDocument(line.origin, image, guess=not line.confirmed)
             sheet.lines = [box.transcription or "" for box in line.boxes]
             sheet.marks = list(_marks(line.boxes, Picture.of(image.path), sheet.name, assembly.tally))
         except Refusal as refusal:
@@ -93,7 +93,7 @@ def read_set(path: Path, monitor: Monitor, options: Options, *, project: Project
     return assembly.finish(finder)
 
 
-def _lines(file: Path, finder: Finder, failed: list[tuple[Path, str]]) -> Iterator[_Line]:
+def _lines(file: Path, finder: FileFinder, failed: list[tuple[Path, str]]) -> Iterator[_Line]:
     confirmed = _confirmed(file)
     for number, line in enumerate(read_text(file).split("\n"), 1):
         if not line.strip():
@@ -123,7 +123,7 @@ def _confirmed(file: Path) -> set[str] | None:
     return {name.casefold() for key, _, state in pairs if state.strip() == "1" for name in parts_of(key)[-1:]}
 
 
-def _marks(boxes: list[_Box], picture: Picture, document: str, tally: Tally) -> Iterator[Mark]:
+def _marks(boxes: list[_Box], picture: Picture, document: str, tally: Omissions) -> Iterator[ToolShape]:
     for box in boxes:
         if not box.title:
             tally.add("text", "with no class (given in KIE mode, --kie), left out", document)
@@ -131,4 +131,4 @@ def _marks(boxes: list[_Box], picture: Picture, document: str, tally: Tally) -> 
         text, place = clean(box.transcription or ""), Place(page=1, box=picture.box(box.points))
         if box.difficult:
             tally.add("value", "marked as difficult, left unchecked", f"{document} {box.title}")
-        yield Mark(box.title, None if text in NO_TEXT else text, (place,), guess=box.difficult)
+        yield ToolShape(box.title, None if text in NO_TEXT else text, (place,), guess=box.difficult)

@@ -7,18 +7,18 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from projects.adding import NewFile
-from projects.formats.tools.marks import Mark, Sheet, Tally
+from projects.formats.tools.marks import Omissions, ToolDocument, ToolShape
+from projects.pages.copy_mark import document_hash
 from projects.pages.source import Source
-from projects.privacy.mark import document_hash
-from projects.progress import Monitor
-from projects.workers import WorkerError, Workers
+from projects.system.progress import Monitor
+from projects.system.workers import WorkerError, Workers
 from schema.errors import Refusal
 from schema.labels import Place
 
 DOCUMENT_SECONDS = 600
 
 
-def consult_pages(sheets: Sequence[Sheet], cache: Path | None, tally: Tally, monitor: Monitor) -> None:
+def consult_pages(sheets: Sequence[ToolDocument], cache: Path | None, tally: Omissions, monitor: Monitor) -> None:
     """Afterwards every mark says something and lies on a page; the others are dropped and counted."""
     unsure = [sheet for sheet in sheets if _blank(sheet) or any(p.page > 1 for m in sheet.marks for p in m.places)]
     with Workers() as workers:
@@ -50,15 +50,15 @@ def consult_pages(sheets: Sequence[Sheet], cache: Path | None, tally: Tally, mon
         sheet.marks = [mark for mark in sheet.marks if not _is_blank(mark)]
 
 
-def _where(sheet: Sheet, mark: Mark) -> str:
+def _where(sheet: ToolDocument, mark: ToolShape) -> str:
     return f"{sheet.name} {mark.title}"
 
 
-def _is_blank(mark: Mark) -> bool:
+def _is_blank(mark: ToolShape) -> bool:
     return mark.text is None and not mark.absent and not mark.label
 
 
-def _blank(sheet: Sheet) -> list[Mark]:
+def _blank(sheet: ToolDocument) -> list[ToolShape]:
     return [mark for mark in sheet.marks if _is_blank(mark) and mark.places]
 
 
@@ -80,8 +80,8 @@ def _look(file: NewFile, boxes: list[tuple[Place, ...]], cache: Path | None) -> 
 
 def _text(source: Source, place: Place) -> str:
     from projects.pages.words import page_words, words_afresh
-    from schema.layout import reading_order, text_of
-    from schema.picking import words_in
+    from schema.page.layout import reading_order, text_of
+    from schema.page.picking import words_in
 
     if place.page not in source.page_numbers:
         return ""

@@ -9,16 +9,26 @@ from xml.etree import ElementTree
 from PIL import Image
 from pydantic import Field
 
-from projects.document_tasks import in_workers
-from projects.formats.native import DOCUMENTS
-from projects.formats.sets import Export
+from projects.formats.native.sets import DOCUMENTS
+from projects.formats.sets import Export, labels_of
 from projects.formats.tools import writing
-from projects.formats.tools.marks import Tally, labels_of
-from projects.formats.tools.studio_tasks import CONFIG, ROW, SCHEMA, TASKS, UNPLACED, Kept, Ours, shown, unplaced_prefix
+from projects.formats.tools.marks import Omissions
+from projects.formats.tools.studio_tasks import (
+    CONFIG,
+    ROW,
+    SCHEMA,
+    TASKS,
+    UNPLACED,
+    ExportedLabel,
+    Ours,
+    shown,
+    unplaced_prefix,
+)
 from projects.formats.tools.writing import is_export
 from projects.pages.source import Source
-from projects.paths import free_stem
 from projects.privacy.copies import write_clean_copy
+from projects.system.document_tasks import in_workers
+from projects.system.paths import free_stem
 from schema.fields import REASONS, Schema
 from schema.labels import Truth
 from schema.model import Model
@@ -63,7 +73,7 @@ def write_set(export: Export) -> None:
     ]
     calls = [(each.name, (project.source(each), folder, file, options.dpi)) for each, _, file in documents]
     pictures = in_workers(_write_files, calls, export.monitor)
-    has_pages, tasks, tally = any(len(pages) > 1 for pages in pictures), [], Tally()
+    has_pages, tasks, tally = any(len(pages) > 1 for pages in pictures), [], Omissions()
     for (document, truth, file), pages in zip(documents, pictures, strict=True):
         urls = [options.url + quote(path) for path, _ in pages]
         ours = Ours(name=document.name, hash=document.hash, file=file, labels=_kept(truth))
@@ -101,9 +111,9 @@ def _write_files(source: Source, folder: Path, file: str, dpi: int) -> list[_Pag
     return pages
 
 
-def _kept(truth: Truth) -> tuple[Kept, ...]:
+def _kept(truth: Truth) -> tuple[ExportedLabel, ...]:
     return tuple(
-        Kept(
+        ExportedLabel(
             title=f"{table}.{name}" if table else name, row=row, label=label.but(checks=(), origin="typed", source=None)
         )
         for table, row, name, label in labels_of(truth)

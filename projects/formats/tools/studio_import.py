@@ -16,15 +16,25 @@ from projects.adding import NewFile
 from projects.formats.files import SURROGATE, JsonDecoder, read_text
 from projects.formats.sets import LabelledSet
 from projects.formats.tools.assembling import Assembly
-from projects.formats.tools.finding import IMAGES_HELP, Finder, Picture, of_project
-from projects.formats.tools.marks import Mark, Sheet
+from projects.formats.tools.finding import IMAGES_HELP, FileFinder, Picture, of_project
+from projects.formats.tools.marks import ToolDocument, ToolShape
 from projects.formats.tools.studio_marks import marks_of, restored
-from projects.formats.tools.studio_tasks import CONFIG, ROW, SCHEMA, TASKS, UNPLACED, Annotation, Result, Task, shown
+from projects.formats.tools.studio_tasks import (
+    CONFIG,
+    ROW,
+    SCHEMA,
+    TASKS,
+    UNPLACED,
+    Result,
+    StudioAnnotation,
+    StudioTask,
+    shown,
+)
 from projects.limits import check_page_count
 from projects.pages import images
-from projects.paths import inside
-from projects.progress import Monitor
 from projects.project import Project
+from projects.system.paths import inside
+from projects.system.progress import Monitor
 from schema.errors import Refusal, explain
 from schema.fields import REASONS, FieldDef, Schema
 from schema.limits import MAX_SCHEMA_BYTES
@@ -56,7 +66,7 @@ class Options(Model):
 def read_set(path: Path, monitor: Monitor, options: Options, *, project: Project | None = None) -> LabelledSet:
     file, assembly = _export_file(path), Assembly("label-studio", project, monitor)
     labelled, tasks = assembly.labelled, _tasks(file, assembly.labelled.failed)
-    finder = Finder(file.parent, options.images, project, monitor)
+    finder = FileFinder(file.parent, options.images, project, monitor)
     schema, config = _beside(finder, SCHEMA), options.config or _beside(finder, CONFIG)
     setup = _Config(config) if config else None
     reader = _Reader(assembly, finder, list(tasks.values()), setup.keys if setup else [], options, project)
@@ -77,7 +87,7 @@ def read_set(path: Path, monitor: Monitor, options: Options, *, project: Project
     return assembly.finish(finder)
 
 
-def _beside(finder: Finder, name: str) -> Path | None:
+def _beside(finder: FileFinder, name: str) -> Path | None:
     return next((root / name for root in finder.folders if finder.holds(root / name)), None)
 
 
@@ -90,7 +100,7 @@ def _export_file(path: Path) -> Path:
     return inside(path.resolve(), files[0].name)
 
 
-def _tasks(file: Path, failed: list[tuple[Path, str]]) -> dict[str, Task]:
+def _tasks(file: Path, failed: list[tuple[Path, str]]) -> dict[str, StudioTask]:
     try:
         content = JsonDecoder().decode(text := read_text(file))
         if SURROGATE.search(text):  # a browser that cuts a text short can leave half an emoji
@@ -104,7 +114,7 @@ def _tasks(file: Path, failed: list[tuple[Path, str]]) -> dict[str, Task]:
     for number, entry in enumerate(entries, 1):
         where = f"Task {number}" + (f" (id {entry['id']})" if isinstance(entry, dict) and "id" in entry else "")
         try:
-            tasks[where] = Task.model_validate(entry)
+            tasks[where] = StudioTask.model_validate(entry)
         except ValidationError as error:
             failed.append((file, f"{where}: {explain(error)}."))
     return tasks
@@ -149,8 +159,8 @@ class _Reader:
     def __init__(
         self,
         assembly: Assembly,
-        finder: Finder,
-        tasks: list[Task],
+        finder: FileFinder,
+        tasks: list[StudioTask],
         keys: list[str],
         options: Options,
         project: Project | None,
@@ -162,14 +172,14 @@ class _Reader:
         labels = (kept for task in tasks if task.ours for kept in task.ours.labels)
         self._tests = {shown(kept.title): kept.label.test for kept in labels if kept.label.test}
 
-    def _references(self, task: Task) -> list[str]:
+    def _references(self, task: StudioTask) -> list[str]:
         for value in [*(task.data[key] for key in self._keys if key in task.data), *task.data.values()]:
             references = list(map(_reference, value if isinstance(value, list) else [value]))
             if references and all(map(_DOCUMENT.search, references)):
                 return references
         return []
 
-    def _original(self, task: Task) -> NewFile | None:
+    def _original(self, task: StudioTask) -> NewFile | None:
         """The document that our export made the task's pictures from."""
         if (ours := task.ours) is None:
             return None
@@ -178,7 +188,7 @@ class _Reader:
         path = _beside(self._finder, ours.file)
         return NewFile(path, ours.name, hash=None if ours.unlocked else ours.hash) if path else None
 
-    def _pages(self, task: Task) -> list[NewFile]:
+    def _pages(self, task: StudioTask) -> list[NewFile]:
         if not (references := self._references(task)):
             raise Refusal("Its data names no picture's file.")
         check_page_count(len(references))
@@ -202,11 +212,11 @@ class _Reader:
         self._tally.add("task", "with several pictures, joined into one document", pages[0].name or "")
         return NewFile(target, pages[0].name)
 
-    def sheet(self, origin: Path, task: Task) -> Sheet:
+    def sheet(self, origin: Path, task: StudioTask) -> ToolDocument:
         original = self._original(task)
         pages = [] if original else self._pages(task)
         file = original or self._joined(pages)
-        sheet = Sheet(origin, file._replace(name=task.ours.name) if task.ours else file)
+        sheet = ToolDocument(origin, file._replace(name=task.ours.name) if task.ours else file)
         measured = cache(Picture.of)
 
         def picture_of(result: Result) -> Picture:
@@ -218,13 +228,15 @@ class _Reader:
                 raise Refusal("A turned box lacks original_width and original_height, so its place is unknown.")
             return Picture(*(stated or (1, 1)))
 
-        def marks(annotation: Annotation) -> list[Mark]:
+        def marks(annotation: StudioAnnotation) -> list[ToolShape]:
             found = list(marks_of(annotation.result or (), picture_of, sheet.name, self._tally))
             return restored(found, task.ours, self._tests) if task.ours else found
 
         if annotations := self._annotations(task, sheet.name):
             sheet.marks, *sheet.rivals = map(marks, annotations)
-        elif predictions := [each for each in task.predictions or () if isinstance(each, Annotation) and each.result]:
+        elif predictions := [
+            each for each in task.predictions or () if isinstance(each, StudioAnnotation) and each.result
+        ]:
             if self._options.predictions:
                 sheet.marks, sheet.guess = marks(predictions[-1]), True
             fate = "left unchecked" if sheet.guess else "left unlabelled (--set predictions=yes takes them, unchecked)"
@@ -233,7 +245,7 @@ class _Reader:
             self._tally.add("task", "with no annotation, left unlabelled", sheet.name)
         return sheet
 
-    def _annotations(self, task: Task, document: str) -> list[Annotation]:
+    def _annotations(self, task: StudioTask, document: str) -> list[StudioAnnotation]:
         """The latest first. Those marked as ground truth put the others aside."""
         who, every = self._options.annotator, task.annotations or task.completions or []
         if task.drafts:

@@ -7,11 +7,11 @@ from dataclasses import replace
 from decimal import Decimal
 
 from projects.formats.tools.finding import Picture
-from projects.formats.tools.marks import Mark, Tally
-from projects.formats.tools.studio_tasks import ROW, UNPLACED, Kept, Ours, Result, shown
-from schema import amounts
+from projects.formats.tools.marks import Omissions, ToolShape
+from projects.formats.tools.studio_tasks import ROW, UNPLACED, ExportedLabel, Ours, Result, shown
 from schema.fields import REASONS
-from schema.labels import Label, Place, SpotTest
+from schema.labels import ExtraField, Label, Place
+from schema.normalise import amounts
 from schema.text import clean
 
 SAME_EDGE = 1e-5
@@ -20,7 +20,7 @@ _UNPLACED = re.compile(r"(?P<title>.+?)(?: ?#(?P<row>\d{1,9}))? ?= ?(?P<text>.+)
 PictureOf = Callable[[Result], Picture]
 
 
-def marks_of(results: Sequence[Result], picture_of: PictureOf, document: str, tally: Tally) -> Iterator[Mark]:
+def marks_of(results: Sequence[Result], picture_of: PictureOf, document: str, tally: Omissions) -> Iterator[ToolShape]:
     regions: dict[object, list[Result]] = defaultdict(list)
     for at, result in enumerate(results):
         regions[result.id or at].append(result)
@@ -32,7 +32,9 @@ def marks_of(results: Sequence[Result], picture_of: PictureOf, document: str, ta
                 yield from _of_document(part, document, tally)
 
 
-def _region(parts: list[Result], shape: Result, picture: Picture, document: str, tally: Tally) -> Iterator[Mark]:
+def _region(
+    parts: list[Result], shape: Result, picture: Picture, document: str, tally: Omissions
+) -> Iterator[ToolShape]:
     box = picture.box(shape.value.outline(picture.width, picture.height))
     places = (Place(page=(shape.item_index or 0) + 1, box=box),)
     names = (
@@ -48,42 +50,42 @@ def _region(parts: list[Result], shape: Result, picture: Picture, document: str,
     if is_unclear := len(set(texts)) > 1:
         tally.add("region", "with several texts, of which the first was taken, left unchecked", document)
     for title in titles:
-        yield Mark(title, texts[0] if texts else None, places, round(rows[0]) if rows else None, guess=is_unclear)
+        yield ToolShape(title, texts[0] if texts else None, places, round(rows[0]) if rows else None, guess=is_unclear)
 
 
-def _of_document(result: Result, document: str, tally: Tally) -> Iterator[Mark]:
+def _of_document(result: Result, document: str, tally: Omissions) -> Iterator[ToolShape]:
     """A result with no region answers the question that its tag is named for."""
     name, value = clean(result.from_name), result.value
     if reason := next((reason for reason in REASONS if reason == name and result.type == "choices"), None):
-        yield from (Mark(title, absent=reason) for title in map(clean, value.choices) if title)
+        yield from (ToolShape(title, absent=reason) for title in map(clean, value.choices) if title)
     elif name == UNPLACED:
         for line in value.lines:
             if found := _UNPLACED.fullmatch(line):
-                yield Mark(found["title"], found["text"], row=int(found["row"]) if found["row"] else None)
+                yield ToolShape(found["title"], found["text"], row=int(found["row"]) if found["row"] else None)
             else:
                 tally.add("line", "not written as name = value, left out", f"{document} {line[:40]}")
     elif name and result.type in ("textarea", "choices", "number", "datetime"):
         number = "" if value.number is None else amounts.key(Decimal(repr(value.number)))
         if text := clean(" ".join(value.lines) or ", ".join(value.choices) or number or value.datetime or ""):
-            yield Mark(name, text, number=text == number)
+            yield ToolShape(name, text, number=text == number)
     else:
         tally.add("result", f"of the type {result.type or 'unknown'}, left out", document)
 
 
-def restored(marks: list[Mark], ours: Ours, tests: dict[str, SpotTest]) -> list[Mark]:
+def restored(marks: list[ToolShape], ours: Ours, tests: dict[str, ExtraField]) -> list[ToolShape]:
     """With what the regions don't show, for each label whose text nobody changed in Label Studio."""
     kept = {(clean(shown(each.title)), each.row): each for each in ours.labels}
-    groups: dict[tuple[str, int | None], list[Mark]] = defaultdict(list)
+    groups: dict[tuple[str, int | None], list[ToolShape]] = defaultdict(list)
     for mark in marks:
         groups[_key_of(mark, kept)].append(mark)
     numbers = [each.label.test.number for each in ours.labels if each.label.test]
-    result: list[Mark] = []
+    result: list[ToolShape] = []
     for (title, row), own in groups.items():
         old = kept.get((title, row))
         test = old.label.test if old else tests.get(title)
         if test and not old:
             numbers.append(max(numbers, default=0) + 1)
-            test = SpotTest(number=numbers[-1], kind=test.kind)
+            test = ExtraField(number=numbers[-1], kind=test.kind)
         own = [replace(mark, title=old.title if old else title.replace("＄", "$"), row=row, test=test) for mark in own]
         if old and any(not text for _, text in old.regions()) and any(mark.text for mark in own):
             own = [replace(mark, text=mark.text or "") if mark.places else mark for mark in own]
@@ -98,11 +100,11 @@ def restored(marks: list[Mark], ours: Ours, tests: dict[str, SpotTest]) -> list[
                 key for key, each in kept.items() if key[1] == row and key[0].startswith(table) and each.label.value
             ]
             if any(key in groups for key in others) or not others:
-                result.append(Mark(old.title, row=row, absent=old.label.reason, label=old.label))
+                result.append(ToolShape(old.title, row=row, absent=old.label.reason, label=old.label))
     return result
 
 
-def _key_of(mark: Mark, kept: dict[tuple[str, int | None], Kept]) -> tuple[str, int | None]:
+def _key_of(mark: ToolShape, kept: dict[tuple[str, int | None], ExportedLabel]) -> tuple[str, int | None]:
     """A line of `unplaced` is split again where a name itself holds an equals sign or a row's sign."""
     if not mark.places and mark.text:
         line = "".join(f"{mark.title}{'' if mark.row is None else f'#{mark.row}'}={mark.text}".split())
@@ -113,7 +115,7 @@ def _key_of(mark: Mark, kept: dict[tuple[str, int | None], Kept]) -> tuple[str, 
     return mark.title, mark.row
 
 
-def _unchanged(old: Kept, marks: list[Mark]) -> Label | None:
+def _unchanged(old: ExportedLabel, marks: list[ToolShape]) -> Label | None:
     """The old label, at the marks' places, if they still hold its text."""
     if old.label.reason:
         return old.label if [mark.absent for mark in marks] == [old.label.reason] else None

@@ -17,7 +17,7 @@ ROW, UNPLACED = "row", "unplaced"
 Size = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 
-class Kept(Model):
+class ExportedLabel(Model):
     """A label as it was exported. It counts only while the task's regions still say the same."""
 
     title: Name
@@ -49,14 +49,14 @@ class Ours(Model):
     unlocked: bool = False
     """In older exports: the file is an unlocked copy with no mark, so it doesn't have that hash."""
     """The file was written without its lock, so it has another hash."""
-    labels: tuple[Kept, ...] = ()
+    labels: tuple[ExportedLabel, ...] = ()
 
 
 class Meta(BaseModel):
     truthdesk: Ours | None = None
 
 
-class Value(BaseModel, coerce_numbers_to_str=True):
+class StudioValue(BaseModel, coerce_numbers_to_str=True):
     x: FiniteFloat | None = None
     y: FiniteFloat | None = None
     width: FiniteFloat | None = None
@@ -92,10 +92,10 @@ class Result(BaseModel, coerce_numbers_to_str=True):
     item_index: int | None = Field(default=None, ge=0, lt=MAX_PAGES)
     original_width: Size | None = None
     original_height: Size | None = None
-    value: Value = Value()
+    value: StudioValue = StudioValue()
 
 
-class Annotation(BaseModel):
+class StudioAnnotation(BaseModel):
     result: list[Result] | None = None
     was_cancelled: bool | None = None
     ground_truth: bool | None = None
@@ -109,12 +109,12 @@ class Annotation(BaseModel):
         return who.strip().casefold() in (str(name).casefold() for name in names)
 
 
-class Task(BaseModel):
+class StudioTask(BaseModel):
     data: dict[str, Any]
-    annotations: list[Annotation] | None = None
-    completions: list[Annotation] | None = None
+    annotations: list[StudioAnnotation] | None = None
+    completions: list[StudioAnnotation] | None = None
     """What annotations were called before version 1."""
-    predictions: list[Annotation | int] | None = None
+    predictions: list[StudioAnnotation | int] | None = None
     """Some exports list only their ids."""
     drafts: list[Any] | None = None
     meta: Meta | None = None

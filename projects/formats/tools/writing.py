@@ -6,11 +6,11 @@ from typing import Any
 
 from PIL import ExifTags
 
-from projects.hashing import file_hash
 from projects.pages import images
 from projects.pages.source import Source
-from projects.portable import is_litter
 from projects.privacy.copies import write_clean_copy
+from projects.system.hashing import file_hash
+from projects.system.portable import is_litter
 
 MANIFEST = "truthdesk-export.json"
 JPEG_QUALITY = 95

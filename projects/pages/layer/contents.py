@@ -13,7 +13,7 @@ ITEM = np.dtype([("x", "f4"), ("y", "f4"), ("adv", "f4"), ("gid", "i4"), ("ucs",
 """MuPDF's `fz_text_item`: a glyph's position, advance and number, and the character that it stands for."""
 
 
-class Span(NamedTuple):
+class GlyphSpan(NamedTuple):
     """Glyphs of one font and size."""
 
     items: bytes
@@ -29,7 +29,7 @@ class Span(NamedTuple):
 
 
 class Contents(NamedTuple):
-    spans: list[Span]
+    spans: list[GlyphSpan]
     fonts: list[Any]
     pictures: list[tuple[float, float, float, float]]
     replacements: list[tuple[int, int, str]]
@@ -100,7 +100,9 @@ class _Recorder(mupdf.FzDevice2):
                 trm = span.trm
                 shape = (trm.a, trm.b, trm.c, trm.d)
                 font = self._font_number(span.font)
-                self.contents.spans.append(Span(read_items(span), font, shape, to_page, span.wmode, stroke, invisible))
+                self.contents.spans.append(
+                    GlyphSpan(read_items(span), font, shape, to_page, span.wmode, stroke, invisible)
+                )
             span = span.next
 
     def _font_number(self, font: Any) -> int:

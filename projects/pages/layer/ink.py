@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from projects.pages.layer.lettering import LEAST_CONTRAST, lettered_lines
-from projects.pages.layer.painting import View
+from projects.pages.layer.painting import PageRegion
 from schema.geometry import Box, gathered
 
 TILE = 12
@@ -30,11 +30,11 @@ class InkLine(NamedTuple):
         return min(self.box.width, self.box.height)
 
 
-def ink_lines(page: View, ground: np.ndarray, turn: int) -> list[InkLine]:
+def ink_lines(page: PageRegion, ground: np.ndarray, turn: int) -> list[InkLine]:
     """`ground` is the page without its text, which `turn` makes upright."""
     lines = []
     for part in _busy_parts(ground):
-        view = View.of(page.drawing, Box(*page.in_points(part).tolist()), CLOSER * page.scale, MOST_PIXELS)
+        view = PageRegion.of(page.drawing, Box(*page.in_points(part).tolist()), CLOSER * page.scale, MOST_PIXELS)
         for box, letters in lettered_lines(view.without_text(), turn):
             lines.append(InkLine(Box(*view.in_points(box).tolist()), letters))
     return lines

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from unicodedata import category
 
 from projects.pages.layer.glyphs import Glyph
-from schema.direction import has_right_to_left
+from schema.page.direction import has_right_to_left
 
 # All in ems.
 SPACE = 0.15

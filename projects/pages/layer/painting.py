@@ -21,7 +21,7 @@ _NO_LIGHT = mupdf.new_floats(1)
 mupdf.floats_setitem(_NO_LIGHT, 0, 0.0)
 
 
-class View(NamedTuple):
+class PageRegion(NamedTuple):
     """A part of a page, in points, at so many pixels a point."""
 
     drawing: Any
@@ -29,7 +29,7 @@ class View(NamedTuple):
     scale: float
 
     @classmethod
-    def of(cls, drawing: Any, part: Box, scale: float, most_pixels: float) -> "View":
+    def of(cls, drawing: Any, part: Box, scale: float, most_pixels: float) -> "PageRegion":
         longest = max(part.width, part.height, 1e-3)
         return cls(drawing, part, min(scale, math.sqrt(most_pixels / max(part.area, 1e-3)), 30_000 / longest))
 

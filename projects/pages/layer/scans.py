@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from projects.pages.layer.sheet import Sheet
+from projects.pages.layer.sheet import PdfPage
 
 LARGE_PICTURE = 0.15
 PAGE_PICTURE = 0.7
@@ -12,7 +12,7 @@ MARGIN = 0.12
 """The share of a page, at its head and at its foot, that a letterhead takes."""
 
 
-def is_scan(sheet: Sheet) -> bool:
+def is_scan(sheet: PdfPage) -> bool:
     if not sheet.contents.pictures:
         return False
     table = sheet.table
@@ -35,7 +35,7 @@ def is_scan(sheet: Sheet) -> bool:
     return (is_stamp or fills_page) and _pictured_letters(sheet) > (1 if is_stamp else 4) * shown
 
 
-def _pictured_letters(sheet: Sheet) -> int:
+def _pictured_letters(sheet: PdfPage) -> int:
     """But for those of a letterhead."""
     boxes = np.array([line.box for line in sheet.ink]).reshape(-1, 4)
     counted = sheet.are_on_pictures(boxes) & _is_in_body(boxes[:, 1::2].mean(axis=1) / sheet.box.height)

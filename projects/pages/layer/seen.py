@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from projects.collector import without_collector
 from projects.pages.layer.false_text import false_glyphs
 from projects.pages.layer.glyphs import UNKNOWN
 from projects.pages.layer.scans import is_scan
-from projects.pages.layer.sheet import Sheet
+from projects.pages.layer.sheet import PdfPage
 from projects.pages.layer.unread import parts_around, wordless_lines
+from projects.system.collector import without_collector
 from schema.geometry import WHOLE_PAGE, Box
 from schema.words import PageWords
 
@@ -21,7 +21,7 @@ _FALSE = UNKNOWN + "\0"
 @without_collector()
 def seen_words(page: Any) -> PageWords:
     """`unread` holds the parts that need OCR, or `WHOLE_PAGE` alone, and `why` says why."""
-    sheet = Sheet(page)
+    sheet = PdfPage(page)
     if is_scan(sheet):
         return replace(sheet.words(()), unread=(WHOLE_PAGE,), why="scan")
     glyphs = list(sheet.table.glyphs)

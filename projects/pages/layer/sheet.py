@@ -11,7 +11,7 @@ import numpy as np
 from projects.pages.layer.contents import read_contents
 from projects.pages.layer.glyphs import Glyph, GlyphTable, glyph_table
 from projects.pages.layer.ink import InkLine, ink_lines
-from projects.pages.layer.painting import View
+from projects.pages.layer.painting import PageRegion
 from projects.pages.layer.spelling import spelled
 from projects.pages.layer.visibility import MOST_PIXELS, seen_glyphs
 from schema.geometry import Box
@@ -25,7 +25,7 @@ _GRID = 100
 cv2.setNumThreads(1)  # there is a worker for each core
 
 
-class Sheet:
+class PdfPage:
     def __init__(self, page: Any) -> None:
         self.number: int = page.number + 1
         self._drawing = page.get_displaylist()
@@ -79,11 +79,11 @@ class Sheet:
         return grid
 
     @cached_property
-    def _view(self) -> View:
+    def _view(self) -> PageRegion:
         sizes = self.table.size[~self.table.blank]
         scale = math.sqrt(GLANCE_PIXELS / max(self.box.area, 1))
         scale = max(min(scale, 1.5), GLANCE_EM / np.median(sizes) if len(sizes) else min(1, 2 * scale))
-        return View.of(self._drawing.this, self.box, float(scale), MOST_PIXELS)
+        return PageRegion.of(self._drawing.this, self.box, float(scale), MOST_PIXELS)
 
     @cached_property
     def _ground(self) -> np.ndarray:

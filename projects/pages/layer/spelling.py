@@ -10,8 +10,8 @@ from projects.pages.layer.glyphs import Glyph
 from projects.pages.layer.lines import Piece, lines_of
 from projects.pages.layer.raised import with_raised_digits
 from projects.pages.layer.spacing import joined
-from schema.direction import has_right_to_left, spelled_as_read, word_order
 from schema.geometry import Box
+from schema.page.direction import has_right_to_left, spelled_as_read, word_order
 from schema.words import PageWords, Word
 
 SHADOW = 0.17

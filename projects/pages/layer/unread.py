@@ -6,7 +6,7 @@ import numpy as np
 
 from projects.pages.layer.ink import LOGO_FOOT, LOGO_HEAD, LOGO_WIDTH, InkLine
 from projects.pages.layer.lettering import LEAST_LETTERS
-from projects.pages.layer.sheet import Sheet
+from projects.pages.layer.sheet import PdfPage
 from schema.geometry import Box, gathered
 
 WORDMARK_LETTERS = 30
@@ -14,7 +14,7 @@ MOST_PARTS = 4
 """Each costs a search for lines, so more are read as fewer and larger ones."""
 
 
-def wordless_lines(sheet: Sheet) -> list[Box]:
+def wordless_lines(sheet: PdfPage) -> list[Box]:
     """In points: the writing over which no text is seen, unless all of it is logos."""
     text = sheet.table.ink[sheet.seen]
     lines = [line for line in sheet.ink if not _has_text(line.box, text)]
@@ -26,7 +26,7 @@ def wordless_lines(sheet: Sheet) -> list[Box]:
     return [line.box for line in lines]
 
 
-def parts_around(sheet: Sheet, lines: Sequence[Box]) -> tuple[Box, ...]:
+def parts_around(sheet: PdfPage, lines: Sequence[Box]) -> tuple[Box, ...]:
     """A few places that hold these lines, with room for what was missed beside them."""
     parts = gathered([_padded(line) for line in lines])
     reach = 0.02 * sheet.box.height
@@ -48,7 +48,7 @@ def _has_text(box: Box, text: np.ndarray) -> bool:
     return bool(shared.prod(axis=1).sum() > 0.4 * box.area)
 
 
-def _is_wordmark(sheet: Sheet, lines: list[InkLine], text: np.ndarray) -> bool:
+def _is_wordmark(sheet: PdfPage, lines: list[InkLine], text: np.ndarray) -> bool:
     """A few letters at the head or the foot of the page, with no caption before them: a name or a signature."""
     box = Box.union(line.box for line in lines)
     place, letters = sheet.placed(box), sum(line.letters for line in lines)

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from projects.pages.layer.glyphs import GlyphTable
-from projects.pages.layer.painting import View
+from projects.pages.layer.painting import PageRegion
 from schema.geometry import Box
 
 LEAST_CONTRAST = 16
@@ -21,7 +21,7 @@ NEIGHBOURS = 500
 """The strokes that each is compared with, which bounds the work on a page of many thousands."""
 
 
-def seen_glyphs(table: GlyphTable, view: View, ground: np.ndarray) -> np.ndarray:
+def seen_glyphs(table: GlyphTable, view: PageRegion, ground: np.ndarray) -> np.ndarray:
     """True or false for each glyph. `ground` is the view of the whole page without its text."""
     left, top, right, bottom = table.ink.T
     x, y = (left + right) / 2, (top + bottom) / 2
@@ -114,11 +114,13 @@ def _apart(table: GlyphTable, numbers: np.ndarray) -> list[np.ndarray]:
     return [numbers[group[of_glyph] == each] for each in np.unique(group)]
 
 
-def _share_shown(table: GlyphTable, numbers: np.ndarray, page: View) -> np.ndarray:
+def _share_shown(table: GlyphTable, numbers: np.ndarray, page: PageRegion) -> np.ndarray:
     """Enlarged, in colour and with no other text: how much of each one's own ink differs from the ground."""
     ink, strokes = table.ink[numbers], set(table.stroke[numbers].tolist())
     around = np.clip([*ink[:, :2].min(axis=0) - 1, *ink[:, 2:].max(axis=0) + 1], 0, page.part[2:] * 2)
-    view = View.of(page.drawing, Box(*around.tolist()), CLOSE_EM / np.quantile(table.size[numbers], 0.1), MOST_PIXELS)
+    view = PageRegion.of(
+        page.drawing, Box(*around.tolist()), CLOSE_EM / np.quantile(table.size[numbers], 0.1), MOST_PIXELS
+    )
     own = 255 - view.alone(strokes)
     red, green, blue = cv2.split(cv2.absdiff(view.with_only(strokes), view.with_only(())))
     change = cv2.max(red, cv2.max(green, blue))

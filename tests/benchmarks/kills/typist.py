@@ -5,7 +5,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from labeler.window.main_window import MainWindow
+from labeler.window.shell.main_window import MainWindow
 from tests.benchmarks.kills.works import labels_of
 
 SHOP, DATE, TOTAL, ORDER = "1234"
@@ -50,13 +50,13 @@ def label(folder, witness, numbers):
     _wait(window.isActiveWindow)
     assert window.open_project(folder)
     view = window.workspace.label.view
-    _wait(lambda: view.desk.document)
+    _wait(lambda: view.label_editor.document)
     witness.start()
     for number in numbers:
-        for _ in range(abs(away := number - view.desk.document.id)):
+        for _ in range(abs(away := number - view.label_editor.document.id)):
             _press("D" if away > 0 else "A")
-        assert view.desk.document.id == number
-        _wait(lambda: view.desk.words and view.canvas.painted)
+        assert view.label_editor.document.id == number
+        _wait(lambda: view.label_editor.words and view.canvas.painted)
         for field, text, key in _edits(number):
             _wait(lambda: view.sight.settled)
             _press(field)
@@ -65,7 +65,7 @@ def label(folder, witness, numbers):
                 QTest.keyClicks(QApplication.focusWidget(), text)
             _press(key)
             app.processEvents()
-            witness.show([view.desk.document.id, labels_of(view.desk.sheet.truth)])
+            witness.show([view.label_editor.document.id, labels_of(view.label_editor.sheet.truth)])
     window.close()
     window.deleteLater()
     app.sendPostedEvents(None, QEvent.Type.DeferredDelete)

@@ -2,9 +2,9 @@
 
 from unittest.mock import patch
 
-from projects.progress import Monitor
 from projects.project import Project
-from projects.workers import Workers
+from projects.system.progress import Monitor
+from projects.system.workers import Workers
 from tests.benchmarks.kills.soundness import every_table, rows, steady
 
 
@@ -129,7 +129,7 @@ class Merging(Work):
     def prepare(self, folder):
         """Two packages that agree, disagree and overlap. One brings a field and documents of its own."""
         from projects.adding import add_files
-        from projects.teams.splitting import split
+        from projects.teams.packages.splitting import split
         from schema.fields import FieldDef
         from tests.projects.teams.team import put
 
@@ -173,7 +173,7 @@ class Running(Work):
             _read_words(project)
 
     def do(self, folder, witness):
-        from evaluation.running import resume_run, run_reader
+        from evaluation.runs.running import resume_run, run_reader
         from schema.runs import Setup
 
         with Project.open(folder) as project:
@@ -203,14 +203,14 @@ class Migrating(Work):
         unpacked(1, folder)
 
     def do(self, folder, witness):
-        import projects.store.migrations  # noqa: F401 (loading it is not the work)
+        import projects.store.upgrades.migrations  # noqa: F401 (loading it is not the work)
 
         witness.start()
         Project.open(folder).close()
 
     def lost(self, project, shown, whole_shown, whole_result):
         """Opening has just finished the migration."""
-        from projects.safety import backups
+        from projects.store.database import backups
 
         if [(each.reason, bool(each.record())) for each in backups.listed(project.folder)] != [
             ("before-upgrade", True)

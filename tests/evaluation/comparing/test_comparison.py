@@ -5,11 +5,11 @@ import pytest
 
 from evaluation.comparing import Comparer, compare_runs, grids, self_scoring_warning
 from evaluation.comparing.behind import Wanted, findings
-from evaluation.comparing.regression import regression_gate
-from evaluation.scoring import score_run
+from evaluation.comparing.gates.regression import regression_gate
+from evaluation.scoring.loading import score_run
 from projects.project import Project
 from schema.answers import Answer, Reading
-from schema.labels import Label, SpotTest
+from schema.labels import ExtraField, Label
 from schema.runs import Setup
 from tests.evaluation.comparing.sets import add_run, make_set
 
@@ -160,7 +160,7 @@ def test_a_value_that_one_run_was_not_asked_hides_no_loss_in_its_document(projec
     add_run(project, "early", "..")
     with project.database.transaction():
         project.database.execute("UPDATE runs SET started = '2020-01-01T00:00:00.000+00:00'")
-    project.labels.save(1, {"heading": Label(value="Bill", test=SpotTest(number=3)).checked_by("Ada")}, "Ada")
+    project.labels.save(1, {"heading": Label(value="Bill", test=ExtraField(number=3)).checked_by("Ada")}, "Ada")
     add_run(project, "late", "x.")
     with project.database.transaction():
         project.database.execute("UPDATE runs SET started = '2999-01-01T00:00:00.000+00:00' WHERE name = 'late'")

@@ -3,8 +3,8 @@ import math
 
 import pytest
 
-from evaluation.comparing.gates import Thresholds
-from evaluation.scoring import score_run
+from evaluation.comparing.gates.thresholds import Thresholds
+from evaluation.scoring.loading import score_run
 from labeler import api
 from projects.project import Project
 from schema.answers import Reading

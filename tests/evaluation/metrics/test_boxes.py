@@ -1,14 +1,14 @@
 import pytest
 from PIL import Image
 
-from evaluation.metrics.boxes_geometry import Target, closeness
+from evaluation.metrics.boxes.geometry import CheckedPlace, closeness
 from evaluation.metrics.registry import measure
 from projects.project import Project
 from schema.answers import Answer, PageText, Reading, TextBox
 from schema.documents import Page
 from schema.geometry import Box
 from schema.grid import Grid
-from schema.labels import Label, Place, Row, SpotTest, TableLabel
+from schema.labels import ExtraField, Label, Place, Row, TableLabel
 from schema.runs import Setup
 from schema.schema_file import parse_schema
 from tests.labeler.window.person import make_project, receipt_lines, write_pdf
@@ -52,34 +52,34 @@ def grade(target, *boxes, page=1):
 )
 def test_grades_whichever_way_the_page_lies(box, expected, turn):
     page = Page(1400, 1000) if turn % 180 else Page(1000, 1400)
-    assert closeness(Target(label("9", VALUE.turned(-turn))), at(box.turned(-turn)), [page], [turn]) == expected
+    assert closeness(CheckedPlace(label("9", VALUE.turned(-turn))), at(box.turned(-turn)), [page], [turn]) == expected
 
 
 def test_any_printing_counts_but_only_on_its_page():
-    twice = Target(Label(value="9", places=at(VALUE) + at(ELSEWHERE, printing=1)))
+    twice = CheckedPlace(Label(value="9", places=at(VALUE) + at(ELSEWHERE, printing=1)))
     assert [grade(twice, VALUE), grade(twice, ELSEWHERE), grade(twice, VALUE, page=9)] == ["own", "own", "wrong_place"]
 
 
 def test_a_wrapped_value_may_have_one_box_or_one_a_line():
     lines = (Box(0.1, 0.1, 0.5, 0.12), Box(0.1, 0.125, 0.3, 0.145))
-    target = Target(label("a b", *lines), at(*lines))
+    target = CheckedPlace(label("a b", *lines), at(*lines))
     assert grade(target, *lines) == grade(target, Box.union(lines)) == "own"
 
 
 def test_a_box_that_takes_in_a_neighbouring_value_is_not_its_own():
     neighbour, wide = Box(0.67, 0.5, 0.69, 0.52), Box(0.665, 0.5, 0.8, 0.52)
-    assert grade(Target(label("9", VALUE)), wide) == "own"
-    assert grade(Target(label("9", VALUE), at(neighbour, VALUE)), wide) == "row"
+    assert grade(CheckedPlace(label("9", VALUE)), wide) == "own"
+    assert grade(CheckedPlace(label("9", VALUE), at(neighbour, VALUE)), wide) == "row"
 
 
 def test_a_cell_is_a_tests_own_or_a_grids_or_reaches_to_its_neighbours():
     cell, row, own = Box(0.5, 0.45, 0.9, 0.55), Box(0.1, 0.45, 0.9, 0.55), label("9", VALUE)
-    test = Target(own.but(test=SpotTest(number=1, cell=at(cell)[0])))
-    gridded = Target(own, grids=[Grid(page=1, xs=(0.1, 0.5, 0.9), ys=(0.35, 0.45, 0.55))])
+    test = CheckedPlace(own.but(test=ExtraField(number=1, cell=at(cell)[0])))
+    gridded = CheckedPlace(own, grids=[Grid(page=1, xs=(0.1, 0.5, 0.9), ys=(0.35, 0.45, 0.55))])
     for target in (test, gridded):
         assert [grade(target, box) for box in (cell, row, Box(0.1, 0.35, 0.9, 0.55))] == ["own", "row", "block"]
-    assert grade(Target(own), cell) == "block"
-    beside = Target(own, row=at(Box(0.1, 0.5, 0.4, 0.52)))
+    assert grade(CheckedPlace(own), cell) == "block"
+    beside = CheckedPlace(own, row=at(Box(0.1, 0.5, 0.4, 0.52)))
     assert [grade(beside, Box(0.45, 0.5, 0.8, 0.52)), grade(beside, LINE)] == ["own", "row"]
 
 
@@ -92,8 +92,8 @@ def project(tmp_path_factory):
     labels = {
         "shop": label("Corner Bakery", Box(0.3, 0.1, 0.6, 0.12)),
         "total": label("9.00", VALUE),
-        "till": label("7", Box(0.1, 0.9, 0.12, 0.92), test=SpotTest(number=1, kind="number")),
-        "clerk": Label(value="Bo", places=at(ELSEWHERE), test=SpotTest(number=2)).checked_by("Ada", place=False),
+        "till": label("7", Box(0.1, 0.9, 0.12, 0.92), test=ExtraField(number=1, kind="number")),
+        "clerk": Label(value="Bo", places=at(ELSEWHERE), test=ExtraField(number=2)).checked_by("Ada", place=False),
         "items": TableLabel(rows=(row,)).checked_by("Ada"),
     }
     with Project.open(make_project(folder / "project", files, SCHEMA)) as project:

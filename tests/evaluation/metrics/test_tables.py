@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evaluation.metrics import tables_pairing
-from evaluation.metrics.picks import Read
-from evaluation.metrics.tables import TableScores
-from evaluation.subjects import Subject
+from evaluation.scoring import row_pairing
+from evaluation.scoring.picks import Read
+from evaluation.scoring.tables import TableScores
+from projects.answer_locales import ScoredDocument
 from schema.answers import Answer, Reading
 from schema.labels import Label, Place, Row, TableLabel, Truth
 from schema.schema_file import parse_schema
@@ -19,7 +19,7 @@ column = [{ name = "name", kind = "text" }, { name = "count", kind = "number" },
 """)
 COLUMNS = ("name", "count", "price")
 FOUR = [("Bread", "1", "4.50"), ("Milk", "2", "2.20"), ("Apples", "6", "3.00"), ("Coffee beans", "1", "9.90")]
-SUBJECT = Subject(1, "r1", "photo")
+SUBJECT = ScoredDocument(1, "r1", "photo")
 
 
 def cells(kind, row):
@@ -107,12 +107,12 @@ def test_a_statement_with_one_row_too_many_is_scored():
 def test_the_limit_is_on_rows_that_differ(monkeypatch):
     read = [FOUR[3], ("Milk", "2", "2.90"), FOUR[0], FOUR[0], ("Aples", "6", "3.00")]
     expected = scored(FOUR, read).to_json()
-    monkeypatch.setattr(tables_pairing, "MOST_PAIRS", 6)
+    monkeypatch.setattr(row_pairing, "MOST_PAIRS", 6)
     assert [scored(FOUR, read).to_json()[part] for part in ("cells", "rows")] == [expected["cells"], expected["rows"]]
 
 
 def test_too_many_rows_are_that_documents_error_and_the_score_says_why(monkeypatch):
-    monkeypatch.setattr(tables_pairing, "MOST_PAIRS", 15)
+    monkeypatch.setattr(row_pairing, "MOST_PAIRS", 15)
     scores = scored(FOUR, [(name, count, "0.01") for name, count, _ in FOUR])
     assert "the limit is 15 pairs" in scores.errors[0].why
     assert "r1 counts as an error. items has too many rows to pair" in scores.text()

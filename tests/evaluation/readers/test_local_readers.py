@@ -6,7 +6,8 @@ import pytest
 
 from evaluation.readers import engines
 from evaluation.readers.registry import reader_named
-from projects.ocr import rapid_v4, tesseract
+from projects.ocr import rapid_v4
+from projects.ocr.models import tesseract
 from projects.pages.probe import probe
 from projects.pages.source import Source
 from schema.errors import Refusal

@@ -7,13 +7,13 @@ import pytest
 from click.testing import CliRunner
 from PIL import Image
 
+from evaluation.html.crops import Framer, make_pictures
 from evaluation.reports import casebook, set_name
-from evaluation.reports.crops import Framer, make_pictures
 from evaluation.reports.writing import write_report
 from labeler import api
 from labeler.cli import main
-from projects.progress import Cancelled, Monitor
 from projects.store.scoreboards import ScoreboardLog
+from projects.system.progress import Cancelled, Monitor
 from schema.answers import Reading
 from schema.errors import Refusal
 from schema.labels import Label

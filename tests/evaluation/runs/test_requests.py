@@ -12,12 +12,12 @@ import psutil
 import pytest
 
 from evaluation.readers.function import FunctionReader
-from evaluation.run_summary import summarise
-from evaluation.running import resume_run, run_reader
 from evaluation.runs.figures import Sweep, Timing
-from evaluation.setups import compose
+from evaluation.runs.run_summary import summarise
+from evaluation.runs.running import resume_run, run_reader
+from evaluation.runs.setups import compose
 from labeler import api
-from projects.progress import Cancelled, Monitor
+from projects.system.progress import Cancelled, Monitor
 from schema.answers import Reading, Reply
 from schema.errors import Refusal
 from schema.runs import Prices, Request, Run, Setup

@@ -3,8 +3,8 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from evaluation.approval import NeedsApproval, approve, pending
-from evaluation.running import resume_run
+from evaluation.runs.approval import NeedsApproval, approve, pending
+from evaluation.runs.running import resume_run
 from labeler.cli import main
 from schema.errors import Refusal
 from schema.runs import Setup

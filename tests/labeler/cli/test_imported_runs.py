@@ -1,7 +1,7 @@
 from click.testing import CliRunner
 
 from labeler.cli import main
-from tests.projects.formats.runs.sample import expense, project_of, saved, textract
+from tests.projects.formats.answers.sample import expense, project_of, saved, textract
 
 
 def test_a_mapping_is_printed_and_edited_and_the_answers_come_out_as_csv(tmp_path, monkeypatch):

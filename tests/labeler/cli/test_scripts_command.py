@@ -1,6 +1,6 @@
 import json
 
-from projects.ocr.scripts import scripts
+from projects.ocr.models.scripts import scripts
 from tests.labeler.cli.test_commands import truthdesk
 
 

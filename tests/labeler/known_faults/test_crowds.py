@@ -13,7 +13,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
 from labeler.window.canvas import marks
-from labeler.window.project.forms import FormDialog
+from labeler.window.kit.forms import FormDialog
 from projects.project import Project
 from schema.documents import Page
 from schema.fields import FieldDef, Schema
@@ -66,7 +66,7 @@ def test_the_first_of_13000_dropped_files_shows_long_before_adding_ends(person, 
     click(dialog, "Create")
     person.return_to_window()
     person.wait(lambda: person.view.canvas.painted)
-    assert person.desk.document.name == "scan1"
+    assert person.label_editor.document.name == "scan1"
     assert person.project.documents.counts().documents < FILES / 4
 
     person.press("E")
@@ -90,7 +90,7 @@ def test_the_first_of_13000_documents_shows_without_a_look_at_the_rest(person, t
     files = calls_of(monkeypatch, Project, "file")
     person.open(tmp_path / "p").press("D", "D")
     person.wait_for_words()
-    assert (person.desk.document.name, person.tab.documents.rows.count) == ("scan2", FILES)
+    assert (person.label_editor.document.name, person.tab.documents.rows.count) == ("scan2", FILES)
     assert 0 < len({cell for row in rows_read for cell in row} & set(hashes)) < 500
     assert 0 < len({digest for _, digest, _ in files}) < 100
 
@@ -110,7 +110,7 @@ def test_pan_zoom_and_pick_among_800_word_boxes_repeat_no_work(person, tmp_path,
     """label-studio 2215"""
     page = grid_of_words(tmp_path / "dense.pdf", 80, 10, 7, (55, 9.5), lambda number: f"w{number:03}x")
     ada = person.open(make_project(tmp_path / "p", [page]))
-    canvas, words, widgets = ada.view.canvas, ada.desk.words, len(ada.view.canvas.findChildren(QWidget))
+    canvas, words, widgets = ada.view.canvas, ada.label_editor.words, len(ada.view.canvas.findChildren(QWidget))
     ada.click("w000x")
     ada.press("W")
     work = SimpleNamespace(badges=calls_of(monkeypatch, marks, "_best_spot"), paints=[])
@@ -133,12 +133,12 @@ def test_pan_zoom_and_pick_among_800_word_boxes_repeat_no_work(person, tmp_path,
     QTest.keyRelease(canvas, Qt.Key.Key_Space)
     assert canvas.in_view.top > before.top
     assert len(work.paints) <= 2 * 20 and len(work.badges) == placed
-    assert sum(ada.desk.document.hash in row for row in rows_read) < 8  # by timers, never by a notch or a move
+    assert sum(ada.label_editor.document.hash in row for row in rows_read) < 8  # by timers, never by a notch or a move
 
     ada.press("4")
     ada.click("w405x")
     assert ada.saved("order").printed == "w405x"
-    assert ada.desk.words is words and len(canvas.findChildren(QWidget)) == widgets
+    assert ada.label_editor.words is words and len(canvas.findChildren(QWidget)) == widgets
 
 
 @pytest.mark.parametrize(("rows", "columns"), [(30, 1), (10, 3), (5, 6)])
@@ -149,7 +149,7 @@ def test_no_badge_hides_a_value_among_30_small_fields_on_adjacent_lines(person, 
     ada = person.open(make_project(tmp_path / "p", [page], schema))
     for number in range(30):
         ada.click(f"v{number:02}x")
-        assert ada.desk.sheet.truth.fields[f"f{number}"].value == f"v{number:02}x"
+        assert ada.label_editor.sheet.truth.fields[f"f{number}"].value == f"v{number:02}x"
     canvas = ada.view.canvas
     for keys in (["F"], ["Ctrl+-"], ["Shift+F"], ["Z"], ["R", "F"]):
         ada.press(*keys)

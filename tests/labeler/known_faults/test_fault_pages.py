@@ -8,9 +8,9 @@ from projects.pages.probe import probe
 from projects.pages.render import page_image
 from projects.pages.source import Source
 from schema.geometry import Box
+from schema.labels import Slot
 from schema.runs import Setup
 from schema.schema_file import load_schema
-from schema.sheet import Slot
 from tests.labeler.window.person import CTRL, make_project
 
 TOTAL, DATE = Box(0.49, 0.73, 0.72, 0.82), Box(0.49, 0.34, 0.72, 0.385)
@@ -52,7 +52,7 @@ def test_every_page_has_a_test(pages):
 def test_every_way_to_a_value_gives_what_is_printed(name, pages, person, tmp_path):
     schema, (field, right, region) = load_schema("invoice"), VALUES[name]
     ada = person.open(make_project(tmp_path / "project", [pages / name], schema, "learned"))
-    ada.wait(lambda: not ada.desk.awaits_suggestions)
+    ada.wait(lambda: not ada.label_editor.awaits_suggestions)
     slot, found = Slot(field), {}
 
     def note(way, label):
@@ -61,18 +61,20 @@ def test_every_way_to_a_value_gives_what_is_printed(name, pages, person, tmp_pat
 
     def go_to_field():
         ada.press("Esc")
-        ada.type(str(ada.desk.sheet.number(slot)))
+        ada.type(str(ada.label_editor.sheet.number(slot)))
         ada.press("Del")
 
-    note("suggestion", ada.desk.sheet.shown(slot))
+    note("suggestion", ada.label_editor.sheet.shown(slot))
     go_to_field()
-    digits = [word for word in ada.desk.words.words if region.contains(*word.box.centre) and word.text[-2:] != "cr"]
+    digits = [
+        word for word in ada.label_editor.words.words if region.contains(*word.box.centre) and word.text[-2:] != "cr"
+    ]
     ada.click_at(ada.point(*max(digits, key=lambda word: len(word.text)).box.centre), CTRL)
     note("click", ada.saved(field))
     go_to_field()
     ada.drag(ada.point(*region[:2]), ada.point(*region[2:]))
     note("drag", ada.saved(field))
-    source = ada.project.source(ada.desk.document)
+    source = ada.project.source(ada.label_editor.document)
     answer = reader_named("combined").read(source, schema, Setup(reader="combined")).fields[field]
     found["combined"] = answer.value
     assert found == dict.fromkeys(found, right)

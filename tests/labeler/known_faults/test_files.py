@@ -56,7 +56,7 @@ def test_a_white_page_in_a_batch_has_no_words_and_no_error(person, tmp_path, sca
     ada.press("D")
     ada.wait_for_words()
     ada.click_at(ada.point(0.5, 0.5))
-    assert (ada.desk.document.name, ada.desk.words.words, ada.saved("shop")) == ("b", (), None)
+    assert (ada.label_editor.document.name, ada.label_editor.words.words, ada.saved("shop")) == ("b", (), None)
     assert not ada.window.findChildren(QMessageBox)
 
 
@@ -72,7 +72,7 @@ def test_a_huge_scan_and_a_till_roll_open_are_read_and_zoom_sharply(person, tmp_
     page = printed(size, texts, height)
     page.save(scans / name)
     ada = person.open(added(tmp_path))
-    assert [word.text for word in ada.desk.words.words] == list(texts.values())
+    assert [word.text for word in ada.label_editor.words.words] == list(texts.values())
 
     canvas, box = ada.view.canvas, ada.word("458.78").box
     while ada.point(*box.centre).y() > canvas.viewport().height() - 20:

@@ -4,9 +4,9 @@ import shutil
 
 import pytest
 
-from labeler.window.labelling.history_dialog import HistoryDialog
-from labeler.window.project.forms import FormDialog, ReportDialog
-from projects.privacy.mark import document_hash
+from labeler.window.kit.forms import FormDialog, ReportDialog
+from labeler.window.labelling.dialogs.history_dialog import HistoryDialog
+from projects.pages.copy_mark import document_hash
 from schema.fields import FieldDef, Schema
 from tests.labeler.known_faults.desk_work import exported, truthdesk
 from tests.labeler.window.dialog_driver import click, retype, shown
@@ -60,9 +60,9 @@ def test_45_fields_filled_quickly_are_all_kept_and_all_reached_by_keyboard(perso
 
     for number in (45, 37, 10, 1):
         ada.type(str(number))
-        assert ada.desk.slot.name == f"f{number}"
+        assert ada.label_editor.slot.name == f"f{number}"
     for name in values:
-        assert ada.desk.slot.name == name
+        assert ada.label_editor.slot.name == name
         ada.press("Tab")
 
 
@@ -73,7 +73,7 @@ def test_a_document_left_empty_stays_empty(person, tmp_path, receipts):
     ada.wait_for_words()
     ada.click("Corner")
     ada.press("A")
-    assert (ada.desk.document.name, list(ada.view.canvas.marks), ada.view.card.value.text()) == ("r1", [], "")
+    assert (ada.label_editor.document.name, list(ada.view.canvas.marks), ada.view.card.value.text()) == ("r1", [], "")
     ada.press("D", "A", "Ctrl+W")
     ada.open(tmp_path / "p")
     assert ada.saved("shop", "r1") is None and ada.saved("shop", "r2")
@@ -82,11 +82,11 @@ def test_a_document_left_empty_stays_empty(person, tmp_path, receipts):
 def test_history_shows_a_changed_suggestion_as_the_persons_own(person, qtbot, tmp_path, receipts):
     """OCR-Form-Tools 733"""
     ada = person.open(make_project(tmp_path / "p", receipts, suggestions="learned"))
-    ada.wait(lambda: ada.desk.sheet.suggestion(ada.desk.slot) and ada.view.sight.settled)
+    ada.wait(lambda: ada.label_editor.sheet.suggestion(ada.label_editor.slot) and ada.view.sight.settled)
     ada.press("E", "End")
     ada.type(" Ltd")
     ada.press("Return")
-    ada.wait(lambda: ada.desk.sheet.suggestion(ada.desk.slot) and ada.view.sight.settled)
+    ada.wait(lambda: ada.label_editor.sheet.suggestion(ada.label_editor.slot) and ada.view.sight.settled)
     ada.press("Return")
     type_value(ada, 2, "2026-04-30")
     ada.press("H")

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QLabel
 
-from labeler.window.waiting import Waiting
+from labeler.window.kit.waiting import Waiting
 
 
 def _button(widget, caption):

@@ -3,10 +3,10 @@
 from itertools import count
 from random import Random
 
-from evaluation.frozen.freezing import freeze
-from evaluation.review import blind
-from evaluation.review.second_check import reject
-from projects.editing import Editor
+from evaluation.testsets.freezing import freeze
+from projects.editing.editor import Editor
+from projects.review import blind
+from projects.review.second_check import reject
 from schema.answers import Answer, PageText, Reading, Reply
 from schema.labels import Label
 from schema.model import now
@@ -56,13 +56,13 @@ def _add_run(project, name, document_ids, share):
 
 
 def _second_opinions(project, rejected):
-    blind.choose(project, "Bo", blind.Plan(size=1))
+    blind.choose(project, "Bo", blind.SamplePlan(size=1))
     (key,), numbers = blind.sample(project, "Bo").to_do, count()
     labels = {
         name: (label if next(numbers) else Label(value="Another value", places=label.places)).checked_by("Bo")
         for name, label in project.labels.get(key).fields.items()
     }
-    blind.Drafts(project, "Bo").save(key, labels, "Bo")
+    blind.BlindDrafts(project, "Bo").save(key, labels, "Bo")
     blind.hand_in(project, key, "Bo")
     name, label = next(iter(project.labels.get(rejected).fields.items()))
     reject(project, Editor(project), rejected, name, label, "That is the line above.", "Bo")

@@ -6,7 +6,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from labeler.window.main_window import MainWindow
+from labeler.window.shell.main_window import MainWindow
 from projects.adding import add_files
 from projects.project import Project
 from schema.schema_file import parse_schema
@@ -69,7 +69,7 @@ class Person:
         return self
 
     def wait_for_words(self):
-        self.wait(lambda: self.desk.words is not None and self.view.canvas.painted and self.view.sight.settled)
+        self.wait(lambda: self.label_editor.words is not None and self.view.canvas.painted and self.view.sight.settled)
 
     @property
     def project(self):
@@ -84,13 +84,13 @@ class Person:
         return self.tab.view if self.tab.isVisible() else self.window.evaluate.document_view
 
     @property
-    def desk(self):
-        return self.view.desk
+    def label_editor(self):
+        return self.view.label_editor
 
     def saved(self, name, document=None):
         """As another program would find it on disk."""
         with Project.open(self.project.folder) as other:
-            owner = other.documents.named(document) if document else self.desk.document
+            owner = other.documents.named(document) if document else self.label_editor.document
             return other.labels.get(owner.id).entries.get(name)
 
     def press(self, *keys):
@@ -109,7 +109,7 @@ class Person:
         self.return_to_window()
 
     def word(self, text):
-        return next(word for word in self.desk.words.words if text in word.text)
+        return next(word for word in self.label_editor.words.words if text in word.text)
 
     def point(self, x, y):
         return self.view.canvas.transform.map(QPointF(x, y)).toPoint()

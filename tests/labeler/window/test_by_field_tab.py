@@ -3,13 +3,13 @@ from unittest.mock import Mock
 import pytest
 from PySide6.QtTest import QTest
 
-from evaluation.review.second_check import reject
+from projects.editing.suggestions import Suggestion, Suggestions
 from projects.project import Project
-from projects.store.by_field import Target
+from projects.review.second_check import reject
+from projects.store.queries.by_field import FieldOrColumn
 from schema.geometry import Box
-from schema.labels import Label, Place, Row, SpotTest, TableLabel
+from schema.labels import ExtraField, Label, Place, Row, TableLabel
 from schema.schema_file import parse_schema
-from schema.suggestions import Suggestion, Suggestions
 from tests.labeler.window.person import LEFT, make_project, write_pdf
 
 SCHEMA = parse_schema("""
@@ -122,7 +122,7 @@ def test_correcting_marking_absent_and_opening(checker):
     assert ada.saved(1) == TOTAL
     ada.press("N", "O")
     assert (ada.saved(1).reason, ada.saved(1).checked) == ("not_printed", True)
-    assert (ada.person.tab.isVisible(), ada.person.desk.document.name) == (True, "d2")
+    assert (ada.person.tab.isVisible(), ada.person.label_editor.document.name) == (True, "d2")
     ada.person.wait_for_words()
     ada.press("Ctrl+2")
     assert ada.grid.item.document.name == "d2"
@@ -147,7 +147,7 @@ def test_a_column_is_checked_cell_by_cell(checker):
     items = TableLabel(rows=tuple(Row(cells={"amount": TOTAL}) for _ in range(3)))
     ada = checker({"total": TOTAL, "items": items})
     ada.press("A")
-    assert ada.tab.listing.target == Target("items", "amount")
+    assert ada.tab.listing.target == FieldOrColumn("items", "amount")
     assert "27.00, but total is 9.00" in ada.tab.notes.text()
     ada.look().press("Right", "Return")
     assert [row.checked for row in ada.saved(0, "items").rows] == [False, True, False]
@@ -185,7 +185,7 @@ def test_checking_the_screen_is_one_step_to_undo_and_redo(checker):
 
 
 def test_added_tests_are_checked_together_and_stay_tests(checker):
-    tip, note = TOTAL.but(test=SpotTest(number=1, kind="money")), TOTAL.but(test=SpotTest(number=2))
+    tip, note = TOTAL.but(test=ExtraField(number=1, kind="money")), TOTAL.but(test=ExtraField(number=2))
     ada = checker({"tip": tip, "note": note}, {"total": TOTAL}, {"fee": tip})
     ada.press("A")
     assert (ada.tab.field.currentText(), ada.tab.listing.spots) == (

@@ -36,11 +36,11 @@ def drag(dialog, start, end):
 
 
 def editor(ada, table):
-    GridDialog(ada.desk, table, ada.view).open()
+    GridDialog(ada.label_editor, table, ada.view).open()
     dialog = shown(ada.qtbot, ada.window, GridDialog)
-    if not dialog.board.grid:
+    if not dialog.grid_editor.grid:
         drag(dialog, (30, 42), (350, 116))
-        ada.wait(lambda: dialog.board.grid)
+        ada.wait(lambda: dialog.grid_editor.grid)
     return dialog
 
 
@@ -51,7 +51,7 @@ def values(label):
 def test_a_table_is_drawn_over_two_pages_reopened_and_undone(ada):
     dialog = editor(ada, "items")
     click(dialog, "Continue on next page")
-    ada.wait(lambda: dialog.board.page == 2)
+    ada.wait(lambda: dialog.grid_editor.page == 2)
     click(dialog, "Apply")
     ada.return_to_window()
     assert values(ada.saved("items")) == [row for page in PAGES for row in page[1:]]
@@ -67,17 +67,17 @@ def test_a_table_is_drawn_over_two_pages_reopened_and_undone(ada):
 
 def test_the_grid_is_mended_and_closing_asks_first(ada):
     dialog = editor(ada, "items")
-    board, first = dialog.board, dialog.board.grid
+    grid_editor, first = dialog.grid_editor, dialog.grid_editor.grid
     drag(dialog, (first.xs[1] * 400, 80), (120, 80))
-    assert board.grid.xs[1] == pytest.approx(0.3, abs=0.01)
+    assert grid_editor.grid.xs[1] == pytest.approx(0.3, abs=0.01)
     drag(dialog, (60, 80), (60, 104))
     ada.press("M")
-    assert [row[0] for row in values(board.draft.outcome().label)] == ["Tea Cake", "Tea Cake"]
+    assert [row[0] for row in values(grid_editor.draft.outcome().label)] == ["Tea Cake", "Tea Cake"]
     ada.press("S", "Del", "C")
     drag(dialog, (330, 80), (330, 80))
-    assert (len(board.grid.xs), len(board.grid.ys)) == (5, 3)
+    assert (len(grid_editor.grid.xs), len(grid_editor.grid.ys)) == (5, 3)
     ada.press("Esc", *["Ctrl+Z"] * 5)
-    assert board.grid == first
+    assert grid_editor.grid == first
     with answering("Cancel"):
         ada.press("Esc")
     assert dialog.isVisible()

@@ -4,11 +4,11 @@ import pytest
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLabel, QMenu, QWidget
 
-from labeler.window import actions
 from labeler.window.grids.dialog import GridDialog
-from labeler.window.menus import KeySheet, declared_actions
-from labeler.window.widgets import Hint
-from labeler.window.workspace import TABS
+from labeler.window.kit import actions
+from labeler.window.kit.widgets import Hint
+from labeler.window.shell.menus import KeySheet, declared_actions
+from labeler.window.shell.workspace import TABS
 from tests.labeler.window.dialog_driver import click, shown
 from tests.labeler.window.person import make_project, receipt_lines, write_pdf
 
@@ -18,7 +18,7 @@ TAKEN_BY_MACOS = {"Ctrl+H", "Ctrl+M", "Ctrl+Space", "Ctrl+Tab", "Ctrl+Shift+Tab"
 @pytest.fixture
 def mac(monkeypatch):
     monkeypatch.setattr(actions, "on_mac", lambda: True)
-    monkeypatch.setattr("labeler.window.menus.on_mac", lambda: True)
+    monkeypatch.setattr("labeler.window.shell.menus.on_mac", lambda: True)
 
 
 @pytest.fixture

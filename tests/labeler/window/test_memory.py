@@ -1,7 +1,7 @@
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
-from labeler.window import memory
+from labeler.window.shell import memory
 from tests.labeler.window.person import LEFT, Person, make_project, receipt_lines, write_pdf
 
 
@@ -25,10 +25,10 @@ def test_the_next_start_has_the_same_layout_tab_filter_document_and_field(person
     again.window.open_project(folder)
     assert again.window.workspace.current_tab == "Check by field"
     again.press("Ctrl+1")
-    assert (again.desk.document.name, again.desk.slot.name) == ("r2", "total")
+    assert (again.label_editor.document.name, again.label_editor.slot.name) == ("r2", "total")
     assert (again.tab.documents.status.currentText(), again.tab.splitter.sizes()[0]) == ("To do", sizes[0])
     again.open(project(tmp_path, "other"))
-    assert (again.desk.document.name, again.tab.documents.status.currentText()) == ("r1", "All")
+    assert (again.label_editor.document.name, again.tab.documents.status.currentText()) == ("r1", "All")
 
 
 def test_the_place_is_kept_while_the_window_is_open_so_that_a_crash_does_not_lose_it(
@@ -38,4 +38,4 @@ def test_the_place_is_kept_while_the_window_is_open_so_that_a_crash_does_not_los
     person.open(folder := project(tmp_path))
     person.press("D", "D")
     qtbot.wait(100)
-    assert Person(qtbot).open(folder).desk.document.name == "r3"
+    assert Person(qtbot).open(folder).label_editor.document.name == "r3"

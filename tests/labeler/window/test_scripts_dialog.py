@@ -4,10 +4,10 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from labeler.window.scripts_dialog import ScriptsDialog
-from projects.ocr import models
-from projects.ocr.record import model_path
-from projects.ocr.scripts import scripts
+from labeler.window.labelling.dialogs.scripts_dialog import ScriptsDialog
+from projects.ocr.models import rapid
+from projects.ocr.models.record import model_path
+from projects.ocr.models.scripts import scripts
 from tests.labeler.window.dialog_driver import click
 
 
@@ -56,7 +56,7 @@ def test_the_window_goes_on_during_a_download_which_can_be_cancelled(qtbot, dial
         model_server.may_finish.set()
         wait_until_idle(qtbot, dialog)
     assert item.text(1) == "Not read"
-    assert not list(models.models_folder().iterdir())
+    assert not list(rapid.models_folder().iterdir())
     assert dialog.download_button.isEnabled() and not dialog.bar.isVisible()
 
 

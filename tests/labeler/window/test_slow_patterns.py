@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
-from evaluation.scoring import score_run
+from evaluation.scoring.loading import score_run
 from labeler.window.schema_editor.dialog import SchemaEditor
 from schema import normalise, patterns
 from schema.answers import Answer, Reading
@@ -48,8 +48,8 @@ def paid_once(allowed):
 
 
 def test_suggesting_typing_picking_and_scoring(ada, allowed):
-    ada.wait(lambda: not ada.desk.awaits_suggestions and ada.view.sight.settled)
-    assert ada.desk.sheet.suggestion(ada.desk.slot).label.value == "111-A"
+    ada.wait(lambda: not ada.label_editor.awaits_suggestions and ada.view.sight.settled)
+    assert ada.label_editor.sheet.suggestion(ada.label_editor.slot).label.value == "111-A"
     ada.press("E", "Ctrl+A")
     ada.type(f"{ENDLESS}X")
     ada.press("Return")

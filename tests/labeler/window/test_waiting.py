@@ -4,9 +4,9 @@ import pytest
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QWidget
 
-from labeler.window.waiting import wait_for
-from projects.progress import Cancelled
+from labeler.window.kit.waiting import wait_for
 from projects.project import Project
+from projects.system.progress import Cancelled
 from schema.errors import Refusal
 from tests.labeler.window.dialog_driver import click
 from tests.labeler.window.person import SCHEMA

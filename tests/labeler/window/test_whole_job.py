@@ -5,7 +5,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from labeler.window.project.forms import FormDialog
+from labeler.window.kit.forms import FormDialog
 from schema.schema_file import schema_toml
 from tests.labeler.window.dialog_driver import choose, click, retype, shown
 from tests.labeler.window.person import LEFT, PLAIN, SCHEMA, receipt_lines, write_pdf
@@ -54,10 +54,10 @@ def test_from_a_folder_of_receipts_to_the_failing_field_and_an_export(person, qt
 
     red_cell = panel.matrix.model().index(2, 0)
     QTest.mouseClick(panel.matrix.viewport(), LEFT, pos=panel.matrix.visualRect(red_cell).center())
-    assert (ada.desk.document.name, ada.desk.slot.name, ada.desk.page) == ("r2", "total", 2)
+    assert (ada.label_editor.document.name, ada.label_editor.slot.name, ada.label_editor.page) == ("r2", "total", 2)
     canvas = ada.view.canvas
-    assert canvas.viewport().rect().contains(canvas.rect_for(ada.desk.label.places[0].box).toRect())
-    assert (ada.desk.label.value, panel.case.answer.value) == ("24.00", "29.00")
+    assert canvas.viewport().rect().contains(canvas.rect_for(ada.label_editor.label.places[0].box).toRect())
+    assert (ada.label_editor.label.value, panel.case.answer.value) == ("24.00", "29.00")
 
     ada.press("E")
     ada.type("29")

@@ -6,18 +6,18 @@ from PySide6.QtGui import QAction
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QTabBar, QTabWidget
 
-from labeler.window.jobs import Job
-from labeler.window.menus import declared_actions
+from labeler.window.kit.jobs import Job
+from labeler.window.kit.waiting import Waiting
 from labeler.window.project.actions import PROJECT_ACTIONS
 from labeler.window.project.adding import add_paths
-from labeler.window.waiting import Waiting
-from labeler.window.workspace import TABS
-from projects.formats.registry import export_set
+from labeler.window.shell.menus import declared_actions
+from labeler.window.shell.workspace import TABS
+from projects.formats.exporting import export_set
 from projects.project import Project
 from schema.schema_file import load_schema
 from tests.labeler.window.dialog_driver import click
 from tests.labeler.window.person import LEFT
-from tests.projects.formats.runs.sample import expense, saved, textract
+from tests.projects.formats.answers.sample import expense, saved, textract
 
 _SYSTEM_DIALOGS = {"open_project", "add_files", "add_folder"}
 
@@ -92,7 +92,7 @@ class Tour:
             self.dialog(name, action)
         self.dialog("Remove the document", "remove_document")
         self.act("add_test")
-        word = self.person.desk.words.words[-1]
+        word = self.person.label_editor.words.words[-1]
         self.dialog("Add a test", lambda: self.person.click_at(self.person.point(*word.box.centre)))
         self.dialog("Draw a table", "draw_grid")
 
@@ -180,7 +180,7 @@ class Tour:
 
     def _preview_a_run(self, dialog):
         response = textract(expense("TOTAL", "9.00"), expense("RECEIVER_NAME", "Corner Bakery"))
-        answers = saved(self._scratch / "answers", {f"{self.person.desk.document.name}.json": response})
+        answers = saved(self._scratch / "answers", {f"{self.person.label_editor.document.name}.json": response})
         dialog.source.line.setText(str(answers))
         self.person.wait(dialog.table.isVisible)
         self.see("Import a run's answers: preview", dialog)

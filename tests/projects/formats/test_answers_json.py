@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from projects.formats.answers import answers_line, parse_reading, read_answers
+from projects.formats.answers_json import answers_line, parse_reading, read_answers
 from schema.answers import Answer, Reading
 from schema.errors import Refusal
 from schema.labels import Place

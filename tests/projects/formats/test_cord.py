@@ -3,7 +3,7 @@ import json
 import pytest
 from PIL import Image
 
-from projects.formats.registry import import_set
+from projects.formats.storing.importing import import_set
 from projects.project import Project
 from schema.errors import Refusal
 

@@ -2,12 +2,12 @@ import shutil
 
 import pytest
 
-from projects.formats.registry import import_set
+from projects.formats.storing.importing import import_set
 from projects.project import Project
 from schema.errors import Refusal
 from schema.schema_file import built_in_schema
 from tests.evaluation.metrics.docile.sample import LABELS, docile_set, field
-from tests.projects.formats.runs.sample import saved
+from tests.projects.formats.answers.sample import saved
 
 
 def test_the_schema_has_all_field_types():

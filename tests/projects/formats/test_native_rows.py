@@ -6,7 +6,7 @@ import random
 import pytest
 
 from labeler import api
-from projects.formats.native_rows import TableReader, TableWriter
+from projects.formats.native.rows import TableReader, TableWriter
 from projects.project import Project
 from schema.errors import Refusal
 from schema.labels import TableLabel

@@ -2,7 +2,7 @@
 
 import pytest
 
-from projects.formats.registry import import_set
+from projects.formats.storing.importing import import_set
 from projects.project import Project
 from schema.schema_file import parse_schema
 from tests.labeler.window.person import write_pdf

@@ -4,14 +4,15 @@ import json
 
 import pytest
 
-from evaluation.frozen.content import Content, Member
-from evaluation.frozen.verifying import FrozenSet
-from projects.formats import native
-from projects.formats.pairing import paired
+from evaluation.testsets.content import Member, SetContent
+from evaluation.testsets.verifying import FrozenSet
+from projects.formats.datasets.pairing import paired
+from projects.formats.exporting import export_set
+from projects.formats.native import sets
 from projects.formats.printed import printed_text
-from projects.formats.registry import export_set, read_set
-from projects.progress import Monitor
+from projects.formats.registry import read_set
 from projects.project import Project
+from projects.system.progress import Monitor
 from schema.fields import FieldDef, Schema
 from schema.labels import Label, Place
 from tests.projects.formats import test_cord
@@ -113,8 +114,8 @@ def test_a_set_from_before_labels_were_marked_keeps_its_date_order(tmp_path):
     Project.create(tmp_path / "imported", other).close()
     truth = imported(tmp_path, out, "native")[1]["a"]
     assert meaning(truth) == {"date": ("2026-03-04", False), "weight": ("41.375", False)}
-    stored = native.read_set(out, Monitor())
-    content = Content(stored.schema, [Member(None, stored.items[0].truth)])
+    stored = sets.read_set(out, Monitor())
+    content = SetContent(stored.schema, [Member(None, stored.items[0].truth)])
     assert content.members[0].truth.fields["date"].value == "03/04/2026"
     assert FrozenSet(out, None, content, {}).members(None)[0].truth.fields["date"].value == "2026-03-04"
 

@@ -6,10 +6,12 @@ import pytest
 from PIL import Image
 
 from projects.adding import add_files
-from projects.formats.registry import export_set, import_run, import_set
-from projects.formats.truth_table import read_truth_table
-from projects.progress import Cancelled, Monitor
+from projects.formats.answers.importing import import_run
+from projects.formats.exporting import export_set
+from projects.formats.storing.importing import import_set
+from projects.formats.tabular.truth_table import read_truth_table
 from projects.project import Project
+from projects.system.progress import Cancelled, Monitor
 from schema.errors import Refusal
 from schema.labels import Label, Place, Row, TableLabel
 from schema.schema_file import load_schema

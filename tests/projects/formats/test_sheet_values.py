@@ -8,12 +8,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evaluation.scoring import RunScorer, score_files
-from projects.formats.importing import store_set
-from projects.formats.registry import export_set, import_run, preview_set, read_set
-from projects.formats.truth_table import read_truth_table
-from projects.progress import Monitor
+from evaluation.scoring.loading import RunScorer, score_files
+from projects.formats.answers.importing import import_run
+from projects.formats.exporting import export_set
+from projects.formats.registry import read_set
+from projects.formats.storing.importing import store_set
+from projects.formats.storing.previewing import preview_set
+from projects.formats.tabular.truth_table import read_truth_table
 from projects.project import Project
+from projects.system.progress import Monitor
 from schema.documents import Page
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema

@@ -8,8 +8,11 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from projects.formats.registry import export_set, import_set, preview_set, read_set
-from projects.formats.truth_table import read_truth_table
+from projects.formats.exporting import export_set
+from projects.formats.registry import read_set
+from projects.formats.storing.importing import import_set
+from projects.formats.storing.previewing import preview_set
+from projects.formats.tabular.truth_table import read_truth_table
 from projects.project import Project
 from schema.documents import Page
 from schema.errors import Refusal

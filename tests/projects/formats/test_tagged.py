@@ -5,11 +5,13 @@ from click.testing import CliRunner
 
 from evaluation.metrics.registry import measure
 from labeler.cli import main
-from projects.formats.registry import export_set, import_run, import_set
+from projects.formats.answers.importing import import_run
+from projects.formats.exporting import export_set
+from projects.formats.storing.importing import import_set
 from projects.project import Project
 from schema.errors import Refusal
 from tests.evaluation.metrics.docile.sample import LABELS, docile_project, field
-from tests.projects.formats.runs.sample import imported, project_of, saved
+from tests.projects.formats.answers.sample import imported, project_of, saved
 
 WORDS = {
     "document": "a",

@@ -4,8 +4,8 @@ import threading
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from projects.ocr import models
-from projects.ocr.record import model_hash, model_path
+from projects.ocr.models import rapid
+from projects.ocr.models.record import model_hash, model_path
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -40,10 +40,10 @@ def serving_models(monkeypatch):
         server.may_finish.set()
         server.address = f"http://127.0.0.1:{server.server_port}"
         listed = {
-            name: models.Published(f"{server.address}/{name}.onnx", model_hash("recogniser"))
-            for name in models.published()
+            name: rapid.Published(f"{server.address}/{name}.onnx", model_hash("recogniser"))
+            for name in rapid.published()
         }
-        monkeypatch.setattr(models, "published", lambda: listed)
+        monkeypatch.setattr(rapid, "published", lambda: listed)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         thread = threading.Thread(target=server.serve_forever, args=(0.01,))
         thread.start()

@@ -5,15 +5,15 @@ from types import SimpleNamespace
 
 import pytest
 
-from projects.ocr import download as downloading
-from projects.ocr import models, tesseract
-from projects.ocr.download import download
-from projects.ocr.installed import Installed
-from projects.ocr.record import model_path
-from projects.ocr.scripts import scripts, writing_of
+from projects.ocr.models import download as downloading
+from projects.ocr.models import rapid, tesseract
+from projects.ocr.models.download import download
+from projects.ocr.models.installed import Installed
+from projects.ocr.models.record import model_path
+from projects.ocr.models.scripts import scripts, writing_of
 from projects.pages.ocr_cache import reading_key
 from projects.pages.source import Source
-from projects.progress import Cancelled, Monitor
+from projects.system.progress import Cancelled, Monitor
 from schema.errors import Refusal
 
 CYRILLIC = scripts()["Cyrillic"]
@@ -37,8 +37,8 @@ def test_a_locale_names_its_script(tag, script):
 
 def test_rapidocr_lists_every_model_that_is_named():
     for name in (script.model for script in scripts().values() if script.model):
-        assert models.published()[name].address.endswith(f"/{name}.onnx")
-        assert len(models.published()[name].sha256) == 64
+        assert rapid.published()[name].address.endswith(f"/{name}.onnx")
+        assert len(rapid.published()[name].sha256) == 64
 
 
 @pytest.mark.parametrize("fault", [None, "moved"])
@@ -64,26 +64,26 @@ def test_a_bad_download_leaves_nothing(model_server, monkeypatch, fault, said):
         monkeypatch.setattr(downloading, "LARGEST_MB", 1)
     with pytest.raises(Refusal, match=said):
         download(CYRILLIC, Monitor())
-    assert not list(models.models_folder().iterdir())
+    assert not list(rapid.models_folder().iterdir())
 
 
 def test_a_cancelled_download_leaves_nothing(model_server):
     monitor = Monitor(lambda *report: monitor.cancel())
     with pytest.raises(Cancelled):
         download(CYRILLIC, monitor)
-    assert not list(models.models_folder().iterdir())
+    assert not list(rapid.models_folder().iterdir())
 
 
 def test_a_model_in_the_chosen_folder_is_used_only_while_it_has_its_hash(model_server, only_packs, tmp_path):
     path = tmp_path / f"{CYRILLIC.model}.onnx"
     shutil.copy(model_path("recogniser"), path)
-    models.choose_models_folder(tmp_path)
+    rapid.choose_models_folder(tmp_path)
     assert read_by() == f"RapidOCR {CYRILLIC.model}"
     path.write_bytes(path.read_bytes()[:-1])
     assert (read_by(), Installed.now().model_state(CYRILLIC)) == ("None", "damaged")
     assert download(CYRILLIC, Monitor()) == path
     assert read_by() == f"RapidOCR {CYRILLIC.model}"
-    models.choose_models_folder(None)
+    rapid.choose_models_folder(None)
     assert read_by() == "None"
 
 

@@ -7,9 +7,9 @@ import pymupdf
 import pytest
 from PIL import Image
 
-from projects.home import home
 from projects.ocr import detector, lines, network, reading, recogniser
-from projects.ocr.record import MODELS, model_path, ocr_record
+from projects.ocr.models.record import MODELS, model_path, ocr_record
+from projects.system.home import home
 
 
 def text_of(image):
@@ -91,6 +91,6 @@ def test_the_record_names_versions_and_loads_no_engine():
     record = ocr_record()
     assert record["onnxruntime"] == onnxruntime.__version__
     assert all(record[name].startswith("sha256:") for name in MODELS.values())
-    code = "import sys; from projects.ocr.record import ocr_record; ocr_record(); print(*sys.modules)"
+    code = "import sys; from projects.ocr.models.record import ocr_record; ocr_record(); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"cv2", "numpy", "onnxruntime", "rapidocr"} & set(loaded)

@@ -9,20 +9,21 @@ import pytest
 from PIL import Image, ImageOps
 
 from evaluation.readers.from_words import page_text
-from projects.ocr import models, other_scripts, tesseract
-from projects.ocr.download import download
-from projects.ocr.lines import Character, Reading
+from projects.ocr import other_scripts
+from projects.ocr.lines import Character, LineReading
+from projects.ocr.models import rapid, tesseract
+from projects.ocr.models.download import download
+from projects.ocr.models.scripts import UNKNOWN, scripts, writing_of
 from projects.ocr.reading import read_picture
 from projects.ocr.recogniser import PublishedRecogniser
-from projects.ocr.scripts import UNKNOWN, scripts, writing_of
 from projects.ocr.spotter import OWN, spotter
 from projects.pages.ocr_words import cached_ocr_words, ocr_words, region_words
 from projects.pages.prepared import prepared_words
 from projects.pages.probe import probe
 from projects.pages.source import Source
 from projects.pages.words import page_words
-from projects.progress import Monitor
-from projects.workers import Workers
+from projects.system.progress import Monitor
+from projects.system.workers import Workers
 from schema.geometry import Box
 from tests.projects.ocr.script_pages import drawn_or_skip, receipt
 
@@ -184,15 +185,15 @@ def test_an_older_generation_of_model_runs_too(printed):
 
 
 def test_a_model_with_another_hash_is_never_loaded(only_packs):
-    models.models_folder().mkdir()
-    shutil.copy(models.model_path("recogniser"), models.model_file(scripts()["Cyrillic"].model))
+    rapid.models_folder().mkdir()
+    shutil.copy(rapid.model_path("recogniser"), rapid.model_file(scripts()["Cyrillic"].model))
     page = read_picture(sample("ru"))
     assert (texts(page), page.recogniser) == (CODES, "")
 
 
 def test_a_models_letters_are_put_in_logical_order():
     seen = "12.50" + "ريال"[::-1] + " " + "المجموع"[::-1]
-    reading = Reading([Character(text, x, 1) for x, text in enumerate(seen)], np.empty(0), np.eye(3))
+    reading = LineReading([Character(text, x, 1) for x, text in enumerate(seen)], np.empty(0), np.eye(3))
     ordered = other_scripts.in_logical_order(reading).characters
     assert "".join(each.text for each in ordered).split() == ["ريال12.50", "المجموع"]
     assert [each.x for each in ordered] == list(range(len(seen)))

@@ -2,11 +2,11 @@ import json
 
 import pytest
 
-from projects.pages.checkboxes import checkbox_at, checkboxes
 from projects.pages.render import page_image
 from projects.pages.source import Source
+from projects.structure.forms.checkboxes import checkbox_at, checkboxes
 from schema.documents import Page
-from tests.projects.forms.closing import at, source_of, write_form
+from tests.projects.structure.closing import at, source_of, write_form
 
 CENTRES = {(115, 171): True, (175, 171): False, (305, 171): False, (405, 171): True}
 

@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 from PIL import ExifTags, Image
 
-from projects.hashing import file_hash
 from projects.pages.probe import probe
 from projects.pages.render import clip_image, page_image
 from projects.project import Project
 from projects.safety.restoring import find, restore
+from projects.system.hashing import file_hash
 from schema.documents import Page
 from schema.errors import Refusal
 from tests.projects.released.keeping import unpacked

@@ -11,8 +11,8 @@ from projects.pages import paper
 from projects.pages.ocr_words import cached_ocr_words, ocr_words
 from projects.pages.prepared import has_prepared_cache, prepared_page, prepared_words
 from projects.pages.straighten import straighten
-from schema import layout
 from schema.geometry import Box
+from schema.page import layout
 
 LINES = ("Harbour Bakery and Cafe", "Thank you for your visit", "Total amount 458.78")
 SIZE = (440, 230)

@@ -12,10 +12,10 @@ import pillow_heif
 import pymupdf
 from PIL import ExifTags, Image, ImageDraw, PngImagePlugin
 
-from evaluation.review import second_check
 from projects.adding import add_files
-from projects.editing import Editor
+from projects.editing.editor import Editor
 from projects.project import Project
+from projects.review import second_check
 from schema.fields import FieldDef, Schema
 from schema.geometry import Box
 from schema.labels import Label, Place

@@ -6,12 +6,12 @@ import pymupdf
 import pytest
 from PIL import Image
 
-from projects.hashing import file_hash
+from projects.pages.copy_mark import document_hash
 from projects.pages.probe import probe
 from projects.pages.render import page_image
 from projects.pages.source import Source
 from projects.privacy.copies import clean_copy, write_clean_copy
-from projects.privacy.mark import document_hash
+from projects.system.hashing import file_hash
 from schema.errors import Refusal
 from tests.projects.privacy import planted
 from tests.projects.privacy.planted import AUTHOR, PASSWORD, encoded, found_in, picture

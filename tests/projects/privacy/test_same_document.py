@@ -6,14 +6,14 @@ import zipfile
 
 import pytest
 
-from evaluation.frozen.freezing import freeze
+from evaluation.testsets.freezing import freeze
 from labeler import api
-from projects.formats.registry import export_set
-from projects.hashing import file_hash
+from projects.formats.exporting import export_set
+from projects.pages.copy_mark import marked
 from projects.pages.render import page_image
-from projects.privacy.mark import marked
 from projects.project import Project
-from projects.teams.splitting import split
+from projects.system.hashing import file_hash
+from projects.teams.packages.splitting import split
 from tests.projects.privacy import planted
 from tests.projects.released.keeping import HERE
 from tests.projects.teams.team import label, put

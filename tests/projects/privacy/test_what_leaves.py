@@ -7,18 +7,19 @@ from base64 import b64decode
 import pytest
 from click.testing import CliRunner
 
-from evaluation.approval import approve
-from evaluation.frozen.freezing import freeze
-from evaluation.running import run_reader
+from evaluation.runs.approval import approve
+from evaluation.runs.running import run_reader
+from evaluation.testsets.freezing import freeze
 from labeler import api
 from labeler.cli import main
-from projects.formats.registry import EXPORTS, export_set
-from projects.privacy.contents import HEADING, Part
+from projects.formats.exporting import export_set
+from projects.formats.registry import EXPORTS
+from projects.privacy.contents import HEADING, Disclosure
 from projects.project import Project
-from projects.teams.splitting import split
-from projects.teams.travelling import pack
+from projects.system.api_keys import refuse_keys
+from projects.teams.packages.splitting import split
+from projects.teams.packages.travelling import pack
 from schema.errors import Refusal
-from schema.keys import refuse_keys
 from tests.evaluation.loopback import Loopback, completion
 from tests.projects.privacy.planted import (
     CHECKER,
@@ -43,9 +44,9 @@ def test_an_export_holds_nothing_private_and_no_more_than_it_lists(format, proje
     out, holds = tmp_path / f"out{EXPORTS[format].suffix}", EXPORTS[format].holds
     assert export_set(project, out, format).documents == 8
     assert not leaks(out)
-    assert bool(leaks(out, SECOND_THOUGHTS)) == (format == "native") == (Part.HISTORY in holds)
-    assert bool(leaks(out, NAMES)) == (Part.CHECKERS in holds)
-    assert bool(leaks(out, [b"%PDF", b"\x89PNG"])) == (Part.FILES in holds)
+    assert bool(leaks(out, SECOND_THOUGHTS)) == (format == "native") == (Disclosure.HISTORY in holds)
+    assert bool(leaks(out, NAMES)) == (Disclosure.CHECKERS in holds)
+    assert bool(leaks(out, [b"%PDF", b"\x89PNG"])) == (Disclosure.FILES in holds)
 
 
 def test_a_frozen_set_holds_the_truth_and_who_checked_it(project, tmp_path):

@@ -13,20 +13,19 @@ from tempfile import TemporaryDirectory
 
 from labeler import api
 from projects.adding import add_files
-from projects.editing import Editor
+from projects.editing.editor import Editor
 from projects.project import Project
 from projects.store.grades import Grades
-from projects.store.kept import Kept
+from projects.store.kept import KeptLabels
 from projects.store.set_words import GivenWords
 from schema.answers import Answer, PageText, Reading, Reply
 from schema.fields import FieldDef, Schema, TableDef
 from schema.geometry import Box
 from schema.grid import Grid
-from schema.labels import Label, Place, Row, SpotTest, TableLabel
+from schema.labels import ExtraField, Label, Place, Row, Slot, TableLabel
 from schema.opinions import Opinion
-from schema.renames import Renames
 from schema.runs import Prices, Request, Round, Setup
-from schema.sheet import Slot
+from schema.values.renames import Renames
 from schema.words import Word
 
 HERE = Path(__file__).parent
@@ -65,7 +64,7 @@ def content(folder):
                 for key in ids
             },
             "opinions": [plain(opinion) for opinion in project.opinions.all()],
-            "kept": Kept(project.database).has(1, Slot("total"), project.labels.get(1).fields["total"]),
+            "kept": KeptLabels(project.database).has(1, Slot("total"), project.labels.get(1).fields["total"]),
             "set words": plain(project.set_words.get(2)),
             "setups": {name: plain(setup) for name, setup in project.setups.all().items()},
             "prompts": project.prompts.all(),
@@ -144,7 +143,7 @@ def _label(project):
         "tax": Label.absent("cut_off"),
         "note": label("leaves with its field"),
         "items": TableLabel(rows=rows, grids=(grid,)),
-        "till": label("7", at(0.8), test=SpotTest(number=1, kind="number")),
+        "till": label("7", at(0.8), test=ExtraField(number=1, kind="number")),
     }
     for draft in (rows[::-1], (rows[1], Row(cells={"what": label("Deleted")}), rows[0])):
         project.labels.save(1, {"items": TableLabel(rows=draft)}, "one")
@@ -162,7 +161,7 @@ def _label(project):
         opinion = Opinion(document_id=1, name=name, kind=kind, who="two", entry=entry, against=truth[name], comment="?")
         project.opinions.add(opinion)
     project.opinions.settle(opinion.uid, "one")
-    Kept(project.database).add(1, Slot("total"), truth["total"])
+    KeptLabels(project.database).add(1, Slot("total"), truth["total"])
     project.set_words.save(2, GivenWords(pages=((Word("Total", Box(0.1, 0.1, 0.3, 0.15), 0, 1.0),),)))
 
 

@@ -8,16 +8,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from projects.progress import Cancelled, Monitor
 from projects.project import Project
-from projects.safety import backups, restoring
-from projects.safety.backups import Backup, back_up, back_up_if_due, listed
+from projects.safety import restoring
 from projects.safety.restoring import find, restore
-from projects.safety.thinning import FEWEST, surplus
-from projects.store import database
-from projects.store.copying import RESTARTS
-from projects.store.faults import Damaged
-from projects.store.format_version import FORMAT_VERSION
+from projects.store.database import backups, connections
+from projects.store.database.backups import Backup, back_up, back_up_if_due, listed
+from projects.store.database.copying import RESTARTS
+from projects.store.database.faults import Damaged
+from projects.store.database.format_version import FORMAT_VERSION
+from projects.store.database.thinning import FEWEST, surplus
+from projects.system.progress import Cancelled, Monitor
 from schema.errors import Refusal
 from tests.projects.released.keeping import content, recorded, unpacked
 from tests.projects.safety.harm import DAMAGE, contents, edit, output, python, scribble, sql, vendor
@@ -146,7 +146,7 @@ def test_an_edit_made_while_restoring_stops_the_restore(project, folder):
 
 
 def test_a_restore_that_is_locked_out_or_stopped_changes_nothing(project, folder, monkeypatch):
-    monkeypatch.setattr(database, "BUSY_SECONDS", 0)
+    monkeypatch.setattr(connections, "BUSY_SECONDS", 0)
     backup = back_up(folder)
     with project.database.transaction(), pytest.raises(Refusal, match="Nothing was restored"):
         edit(project, "later")
@@ -163,7 +163,7 @@ def test_a_kill_in_the_middle_of_a_restore_changes_nothing(folder):
         edit(project, "later")
     code = """
 import os, pathlib, sys
-from projects.progress import Monitor
+from projects.system.progress import Monitor
 from projects.safety.restoring import find, restore
 folder = pathlib.Path(sys.argv[1])
 killing = Monitor(lambda done, _, doing: doing == "Restoring" and done > 20 and os._exit(9))
@@ -223,7 +223,7 @@ def version(path):
 def test_processes_that_open_an_old_project_at_once_upgrade_it_once_after_a_backup(tmp_path):
     folder = unpacked(1, tmp_path)
     code = """
-import sys, filelock, projects.store.migrations
+import sys, filelock, projects.store.upgrades.migrations
 from projects.project import Project
 print(flush=True), input()
 print(len(Project.open(sys.argv[1]).labels.history(2)))

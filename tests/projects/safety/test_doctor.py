@@ -1,9 +1,9 @@
 import pytest
 
 from labeler import api
-from projects.progress import Cancelled, Monitor
-from projects.safety.backups import back_up, listed
 from projects.safety.doctor import examine
+from projects.store.database.backups import back_up, listed
+from projects.system.progress import Cancelled, Monitor
 from tests.projects.released.keeping import content, unpacked
 from tests.projects.safety.harm import DAMAGE, contents, edit, sql
 

@@ -9,8 +9,8 @@ from contextlib import closing, suppress
 import pytest
 
 from projects.project import Project
-from projects.store import database
-from projects.store.format_version import FORMAT_VERSION
+from projects.store.database import connections
+from projects.store.database.format_version import FORMAT_VERSION
 from schema.errors import Refusal
 from tests.projects.released.keeping import recorded, unpacked
 from tests.projects.safety.harm import contents, edit, output, python, vendor
@@ -75,7 +75,7 @@ except Refusal as refusal:
 
 
 def test_a_locked_project_is_read_and_says_why_it_saves_nothing(folder, monkeypatch):
-    monkeypatch.setattr(database, "BUSY_SECONDS", 0.01)
+    monkeypatch.setattr(connections, "BUSY_SECONDS", 0.01)
     with closing(sqlite3.connect(folder / "project.db")) as other, Project.open(folder) as project:
         other.execute("BEGIN IMMEDIATE")
         with pytest.raises(Refusal, match=r"Not saved.*another window, command or program"):

@@ -8,13 +8,13 @@ import pytest
 
 from evaluation.reports.writing import write_report
 from labeler import api
-from projects.formats import registry
-from projects.progress import Monitor
+from projects.formats.exporting import export_set
 from projects.project import Project
-from projects.safety.backups import back_up
 from projects.safety.doctor import examine
-from projects.store import database, sqlite_needs
-from projects.store.format_version import FORMAT_VERSION
+from projects.store.database import connections, sqlite_needs
+from projects.store.database.backups import back_up
+from projects.store.database.format_version import FORMAT_VERSION
+from projects.system.progress import Monitor
 from projects.teams.merging import merge
 from schema.errors import Refusal
 from tests.projects.released.keeping import unpacked
@@ -57,8 +57,8 @@ def test_another_copys_log_is_set_aside_and_not_played(project, folder):
 
 READERS = {
     "report": lambda project, out, monitor: write_report(project, [], out / "report.html", monitor=monitor),
-    "csv": lambda project, out, monitor: registry.export_set(project, out / "set.csv", "csv", monitor=monitor),
-    "native": lambda project, out, monitor: registry.export_set(project, out / "set", "native", monitor=monitor),
+    "csv": lambda project, out, monitor: export_set(project, out / "set.csv", "csv", monitor=monitor),
+    "native": lambda project, out, monitor: export_set(project, out / "set", "native", monitor=monitor),
     "doctor": lambda project, out, monitor: examine(project.folder, monitor=monitor),
     "backup": lambda project, out, monitor: back_up(project.folder, monitor),
 }
@@ -66,7 +66,7 @@ READERS = {
 
 @pytest.mark.parametrize("reader", READERS)
 def test_an_edit_is_saved_without_waiting_at_every_step_of_long_work(project, folder, tmp_path, monkeypatch, reader):
-    monkeypatch.setattr(database, "BUSY_SECONDS", 0)
+    monkeypatch.setattr(connections, "BUSY_SECONDS", 0)
     saved = []
     with Project.open(folder) as annotator, ThreadPoolExecutor(1) as thread:
 
@@ -79,9 +79,9 @@ def test_an_edit_is_saved_without_waiting_at_every_step_of_long_work(project, fo
 
 
 def test_a_half_read_result_keeps_no_edit_waiting(project, folder, monkeypatch):
-    monkeypatch.setattr(database, "BUSY_SECONDS", 0)
+    monkeypatch.setattr(connections, "BUSY_SECONDS", 0)
     whole = [key for key, _ in project.labels.all()]
-    monkeypatch.setattr(database, "BLOCK", 1)
+    monkeypatch.setattr(connections, "BLOCK", 1)
     labelled, rows = project.labels.all(), iter(project.database.execute("SELECT * FROM history"))
     first, _ = next(labelled), next(rows)
     with Project.open(folder) as annotator:
@@ -112,7 +112,7 @@ def test_an_earlier_package_merges_with_its_log_and_is_named_without_it(handed_o
     code = """
 import os, sys
 from projects.project import Project
-from projects.store.database import Database
+from projects.store.database.connections import Database
 from tests.projects.teams.team import put
 Database._make_one_file, Database._follow = lambda _: None, lambda _: True  # as an earlier version
 put(Project.open(sys.argv[1]), "ann", total="9.00")

@@ -7,11 +7,12 @@ import pytest
 
 from labeler import api
 from projects.project import Project
-from projects.safety import backups, recent_edits
+from projects.safety import recent_edits
 from projects.safety.doctor import examine
 from projects.safety.recent_edits import RecentEdits
 from projects.safety.replacement import keep_overwritten, news
 from projects.safety.restoring import restore
+from projects.store.database import backups
 from schema.errors import Refusal
 from schema.labels import Label
 from tests.labeler.cli.test_commands import truthdesk

@@ -4,7 +4,7 @@ import pytest
 
 from labeler import api
 from projects.project import Project
-from projects.safety import backups
+from projects.store.database import backups
 from projects.teams.merging import merge
 from tests.labeler.cli.test_commands import truthdesk
 from tests.projects.safety.harm import edit, scribble, vendor

@@ -1,7 +1,7 @@
 from itertools import product
 
 from projects.project import Project
-from projects.store.by_field import Target, first_labels, spots
+from projects.store.queries.by_field import FieldOrColumn, first_labels, spots
 from schema.documents import Page
 from schema.geometry import Box
 from schema.labels import Label, Place, Row, TableLabel
@@ -23,7 +23,7 @@ def test_the_lists_agree_with_the_labels(tmp_path):
         unlabelled = project.documents.insert("new", "new", ".png", "photo", [Page(1, 1)]).id
         settled = [id for id, label in enumerate(labels, 1) if label.settled]
         still_open = [id for id, label in enumerate(labels, 1) if not label.settled]
-        database, total, price = project.database, Target("total"), Target("items", "price")
+        database, total, price = project.database, FieldOrColumn("total"), FieldOrColumn("items", "price")
         assert spots(database, total, "open", 0, 99) == [(id, "") for id in (*still_open, unlabelled)]
         assert spots(database, total, "checked", 0, 99) == [(id, "") for id in settled]
         assert spots(database, price, "open", 0, 99) == [(id, "r") for id in still_open]

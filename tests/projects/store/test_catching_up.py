@@ -6,15 +6,15 @@ from contextlib import closing
 
 import pytest
 
-from evaluation.frozen.content import said, schema_essence
-from evaluation.scoring import score_run
+from evaluation.scoring.loading import score_run
+from evaluation.testsets.content import said, schema_essence
 from labeler import api
 from projects.project import Project
-from schema.built_in_sums import with_todays_sums
-from schema.carrying import canonical
 from schema.fields import FieldDef, Schema, SumDef
 from schema.labels import Label
 from schema.schema_file import built_in_schema
+from schema.sums.built_in import with_todays_sums
+from schema.values.carrying import canonical
 from tests.projects.released.keeping import unpacked
 
 LATER = "2100-01-01T00:00:00.000+00:00"

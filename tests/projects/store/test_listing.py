@@ -11,7 +11,7 @@ from projects.project import Project
 from projects.store import summaries
 from projects.store.documents import Filter
 from projects.store.finding import BLOCK
-from projects.store.migrations import migrations
+from projects.store.upgrades.migrations import migrations
 from schema.documents import Page
 from schema.labels import Label
 from schema.runs import Setup

@@ -6,8 +6,8 @@ from projects.project import Project
 from schema.answers import Answer, Reading
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema, TableDef
-from schema.renames import Renames
 from schema.runs import Setup
+from schema.values.renames import Renames
 from tests.projects.store.sample import SCHEMA, cells, values
 
 NAMES = ("vendor", "total", "tax")

@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 
 import pytest
 
-from projects.editing import Editor
+from projects.editing.editor import Editor
 from projects.project import Project
 from projects.safety.doctor import examine
 from projects.store.documents import Filter

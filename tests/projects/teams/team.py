@@ -8,12 +8,12 @@ import pymupdf
 
 from projects.project import Project
 from projects.teams.merging import merge
-from projects.teams.splitting import split
+from projects.teams.packages.splitting import split
 from schema.documents import Page
 from schema.fields import FieldDef
 from schema.geometry import Box
 from schema.labels import Label, Place, Row, TableLabel
-from schema.renames import Renames
+from schema.values.renames import Renames
 from tests.projects.store.sample import SCHEMA
 
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from evaluation.review.disagreements import disagreements, keep, take
-from projects.editing import Editor
+from projects.editing.editor import Editor
+from projects.review.disagreements import disagreements, keep, take
 from schema.errors import Refusal
 from schema.fields import FieldDef
 from schema.labels import Label, Row, TableLabel

@@ -3,7 +3,7 @@
 import pytest
 
 from projects.teams.merging import merge
-from projects.teams.travelling import pack
+from projects.teams.packages.travelling import pack
 from schema.fields import FieldDef
 from schema.opinions import Opinion
 from tests.projects.store.sample import SCHEMA, cells, table

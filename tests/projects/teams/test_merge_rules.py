@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from projects.teams.merging import merge
-from projects.teams.versions import Judge, Version
+from projects.teams.versions.labels import LabelVersion, VersionComparer
 from tests.projects.store.sample import SCHEMA
 from tests.projects.teams.team import at, conflicts, dump, hand_out, make, twin
 
@@ -73,10 +73,10 @@ def test_merging_is_idempotent_and_commutative_and_loses_nothing(tmp_path, seed)
 @given(st.lists(st.one_of(st.none(), labels), min_size=1, max_size=5), st.randoms())
 def test_sides_depend_on_the_set_of_versions_alone(entries, random):
     versions = [
-        Version(uid=str(number), who=f"p{number}", at="", entry=each and each.checked_by(f"p{number}"))
+        LabelVersion(uid=str(number), who=f"p{number}", at="", entry=each and each.checked_by(f"p{number}"))
         for number, each in enumerate(entries)
     ]
-    judge = Judge(SCHEMA, "total")
+    judge = VersionComparer(SCHEMA, "total")
     sides = judge.sides(versions)
     assert sides == judge.sides(random.sample(versions, len(versions)))
     assert sum(len(side.entry.checks) for side in sides if side.entry) == sum(map(bool, entries))

@@ -2,16 +2,16 @@ import shutil
 
 import pytest
 
-from evaluation.review.agreement import agreement
-from evaluation.review.disagreements import disagreements, keep
-from projects.editing import Editor
-from projects.progress import Cancelled, Monitor
-from projects.teams.splitting import deal, split
+from evaluation.comparing.agreement import agreement
+from projects.editing.editor import Editor
+from projects.review.disagreements import disagreements, keep
+from projects.system.progress import Cancelled, Monitor
+from projects.teams.packages.splitting import deal, split
 from schema.errors import Refusal
 from schema.fields import FieldDef, SumDef
-from schema.labels import SpotTest
+from schema.labels import ExtraField
 from schema.opinions import Opinion
-from schema.renames import Renames
+from schema.values.renames import Renames
 from tests.projects.store.sample import SCHEMA, cells, table
 from tests.projects.teams.team import add, add_field, at, bring, conflicts, dump, hand_out, label, make, put, rename
 
@@ -52,7 +52,7 @@ def test_a_stopped_split_leaves_nothing(project, tmp_path):
 def test_a_change_on_one_side_wins_and_everything_comes_back(project):
     put(project, "lead", vendor="Old", total="1.00", tax="0.10")
     (ann,) = hand_out(project, "ann")
-    put(ann, "ann", total="2.00", tax=None, due=at("soon").but(test=SpotTest(number=1)), items=table({"what": "Tea"}))
+    put(ann, "ann", total="2.00", tax=None, due=at("soon").but(test=ExtraField(number=1)), items=table({"what": "Tea"}))
     put(project, "lead", vendor="New")
     put(ann, "ann", add(ann, "extra").id, total="7.00")
     ann.documents.set_tags(1, ["faint"])

@@ -6,8 +6,8 @@ from random import Random
 
 import pytest
 
-from evaluation.review.disagreements import disagreements, keep, take
-from projects.editing import Editor
+from projects.editing.editor import Editor
+from projects.review.disagreements import disagreements, keep, take
 from schema.fields import FieldDef
 from schema.labels import Label, Row, TableLabel
 from tests.projects.teams.team import (

@@ -8,7 +8,7 @@ from PIL import Image
 
 from labeler import api
 from projects.project import Project
-from projects.teams.travelling import unpack_beside
+from projects.teams.packages.travelling import unpack_beside
 from schema.errors import Refusal
 from tests.projects.teams.team import label, put
 

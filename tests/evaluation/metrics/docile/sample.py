@@ -2,9 +2,9 @@
 
 import pymupdf
 
-from projects.formats.registry import import_set
+from projects.formats.storing.importing import import_set
 from projects.project import Project
-from tests.projects.formats.runs.sample import saved
+from tests.projects.formats.answers.sample import saved
 
 
 def field(type, box, text=None, **more):

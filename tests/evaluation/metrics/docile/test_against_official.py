@@ -8,12 +8,13 @@ from pathlib import Path
 
 import pytest
 
-from evaluation.metrics.docile.tally import Tally
+from evaluation.metrics.docile.tally import MatchCounts
 from evaluation.metrics.registry import measure
-from projects.formats.registry import import_run, import_set
+from projects.formats.answers.importing import import_run
+from projects.formats.storing.importing import import_set
 from projects.project import Project
 from tests.environments import own_environment
-from tests.projects.formats.runs.sample import saved
+from tests.projects.formats.answers.sample import saved
 
 SEEDS = range(200)
 TASKS = {"kile": "field_extractions", "lir": "line_item_extractions"}
@@ -114,7 +115,7 @@ def test_200_disturbances_agree_with_the_official_scorer(shared_data, official_p
             import_run(project, tmp_path / "runs" / str(seed), "run", format="docile", replace=True)
             for task, matched in measure(project, "run", "docile").matched.items():
                 for text in (False, True):
-                    whole = Tally(matched, text)
+                    whole = MatchCounts(matched, text)
                     for type, tally in {"": whole, **whole.by_type}.items():
                         ours[f"{seed} {task} {type} {text}"] = tally.figures
     for key, figures in official.items():

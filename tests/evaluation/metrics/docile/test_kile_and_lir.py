@@ -4,12 +4,14 @@ import pytest
 
 from evaluation.metrics.docile.tally import tie_key
 from evaluation.metrics.registry import measure
-from projects.formats.answers import answers_line
-from projects.formats.registry import export_set, import_run, import_set
+from projects.formats.answers.importing import import_run
+from projects.formats.answers_json import answers_line
+from projects.formats.exporting import export_set
+from projects.formats.storing.importing import import_set
 from projects.project import Project
 from schema.errors import Refusal
 from tests.evaluation.metrics.docile.sample import LABELS, PREDICTIONS, docile_project, field
-from tests.projects.formats.runs.sample import saved
+from tests.projects.formats.answers.sample import saved
 
 
 def scored(project, answers, format="docile", **options):

@@ -1,6 +1,6 @@
-from evaluation.review import blind
-from labeler.window.labelling.history_dialog import HistoryDialog
+from labeler.window.labelling.dialogs.history_dialog import HistoryDialog
 from projects.project import Project
+from projects.review import blind
 from schema.labels import Label
 from tests.labeler.window.person import make_project, receipt_lines, write_pdf
 
@@ -11,7 +11,7 @@ def test_the_label_tab_hides_a_document_of_the_blind_sample_and_no_key_edits_it(
     )
     with Project.open(folder) as project:
         project.labels.save(2, {"shop": Label(value="Corner Bakery").checked_by("Cy")}, "Cy")
-        blind.choose(project, "Ada", blind.Plan(size=1))
+        blind.choose(project, "Ada", blind.SamplePlan(size=1))
     ada = person.open(folder)
     ada.press("D")
     assert not ada.tab.view.isVisible()

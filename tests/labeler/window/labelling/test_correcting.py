@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
+from projects.editing.suggestions import Suggestion, Suggestions
 from schema.fields import FieldDef, Schema
-from schema.suggestions import Suggestion, Suggestions
 from tests.labeler.window.person import make_project, write_pdf
 
 SCHEMA = Schema(
@@ -34,7 +34,7 @@ def is_on(ada, label, word):
 @pytest.mark.parametrize("text", ["Taste of the World Ltd", "SPEED MART", "sam kumar"])
 def test_enter_stores_the_text_as_typed_with_a_box(ada, text):
     typed(ada, "1", text)
-    assert (ada.saved("shop").value, len(ada.saved("shop").places), ada.desk.warnings) == (text, 1, {})
+    assert (ada.saved("shop").value, len(ada.saved("shop").places), ada.label_editor.warnings) == (text, 1, {})
 
 
 def test_text_kept_as_typed_gets_the_box_of_those_words(ada):
@@ -64,7 +64,9 @@ def test_retyping_a_misread_suggestion_keeps_its_box_and_another_value_does_not(
 
 
 def suggest(ada, name, label):
-    ada.desk.show_sheet(replace(ada.desk.sheet, suggestions=Suggestions(fields={name: (Suggestion(label=label),)})))
+    ada.label_editor.show_sheet(
+        replace(ada.label_editor.sheet, suggestions=Suggestions(fields={name: (Suggestion(label=label),)}))
+    )
 
 
 def test_a_letter_typed_without_e_never_turns_a_checked_value_into_a_checked_absence(ada):

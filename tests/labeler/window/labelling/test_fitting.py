@@ -20,7 +20,7 @@ def test_tiny_print_on_empty_paper_opens_large_enough_to_read_with_all_of_it_in_
     ada.wait(lambda: ada.window.session.words.of_page(ada.project.documents.named("b"), 1))
     ada.press("D")
     assert canvas.rect_for(ada.word("Bakery").box).height() > 10
-    assert all(canvas.in_view.contains(*word.box.centre) for word in ada.desk.words.words)
+    assert all(canvas.in_view.contains(*word.box.centre) for word in ada.label_editor.words.words)
     ada.press("F")
     assert canvas.in_view.area > 0.999 * WHOLE_PAGE.area
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
-from labeler.window.menus import KeySheet, declared_actions
+from labeler.window.shell.menus import KeySheet, declared_actions
 from projects.project import Project
 from schema.labels import Label, Place
 from tests.labeler.window.dialog_driver import answering, click, retype, shown
@@ -25,19 +25,19 @@ def test_a_click_fills_the_field_with_just_the_amount_and_moves_on(ada):
     label = ada.saved("total")
     assert (label.value, label.origin, label.checked) == ("19.00", "picked", False)
     assert label.places[0].box.left > ada.word("Total:").box.centre[0] - 0.02
-    assert ada.desk.slot.name == "order"
+    assert ada.label_editor.slot.name == "order"
 
 
 def test_shift_adds_words_to_the_field_just_picked(ada):
     ada.click("Corner")
     ada.click("Bakery", SHIFT)
     assert ada.saved("shop").value == "Corner Bakery"
-    assert ada.desk.slot.name == "date"
+    assert ada.label_editor.slot.name == "date"
 
 
 def test_a_whole_document_by_keyboard(ada):
     for part in ("corn", "13 m", "19", "ab-"):
-        ada.wait(lambda: len(ada.window.session.words.of_document(ada.desk.document)) == 2)
+        ada.wait(lambda: len(ada.window.session.words.of_document(ada.label_editor.document)) == 2)
         ada.press("E")
         ada.type(part)
         assert any(mark.badge == "Enter" for mark in ada.view.canvas.marks)
@@ -48,14 +48,14 @@ def test_a_whole_document_by_keyboard(ada):
     assert labels[3].places[0].page == 2
     assert ada.window.workspace.progress.text() == "1 of 3 checked"
     ada.press("Return")
-    assert ada.desk.document.name == "r2"
+    assert ada.label_editor.document.name == "r2"
 
 
 def test_bare_keys_do_not_fire_while_typing(ada):
     ada.press("E")
     ada.type("dan 3 ?")
     ada.press("Shift+Return")
-    assert (ada.desk.document.name, ada.saved("shop").value) == ("r1", "dan 3 ?")
+    assert (ada.label_editor.document.name, ada.saved("shop").value) == ("r1", "dan 3 ?")
 
 
 def test_correcting_a_value_keeps_its_box_and_clears_its_check(ada):
@@ -78,7 +78,7 @@ def test_what_was_typed_into_an_empty_field_survives_leaving_it(ada):
     ada.type("Elsewhere")
     rows = ada.tab.documents.rows
     QTest.mouseClick(rows.viewport(), LEFT, pos=rows.row_rect(2).center())
-    assert ada.desk.document.name == "r3"
+    assert ada.label_editor.document.name == "r3"
     assert (ada.saved("shop", "r1").value, ada.saved("shop", "r1").checked) == ("Elsewhere", False)
 
 
@@ -121,20 +121,20 @@ def test_moving_and_resizing_a_box_is_one_undo_step_each(ada):
 def test_undo_goes_back_to_the_document_that_it_changes(ada):
     ada.click("Corner")
     ada.press("D", "Ctrl+Z")
-    assert (ada.desk.document.name, ada.saved("shop")) == ("r1", None)
+    assert (ada.label_editor.document.name, ada.saved("shop")) == ("r1", None)
 
 
 def test_finishing_checks_labels_and_never_makes_absences(ada):
     ada.click("Corner")
     ada.press("Ctrl+Return")
     assert ada.saved("shop").checked and ada.saved("date") is None
-    assert (ada.desk.document.name, ada.desk.slot.name) == ("r1", "date")
+    assert (ada.label_editor.document.name, ada.label_editor.slot.name) == ("r1", "date")
 
 
 def test_clicking_a_box_selects_its_field(ada):
     ada.click("Corner")
     ada.click("Corner")
-    assert (ada.desk.slot.name, ada.saved("date")) == ("shop", None)
+    assert (ada.label_editor.slot.name, ada.saved("date")) == ("shop", None)
 
 
 def test_the_first_edit_asks_who_is_labelling(ada):
@@ -151,10 +151,10 @@ def test_the_first_edit_asks_who_is_labelling(ada):
 
 def test_a_label_changed_elsewhere_is_not_overwritten(ada, qtbot):
     with Project.open(ada.project.folder) as other:
-        other.labels.save(ada.desk.document.id, {"shop": Label(value="Theirs")}, "Grace")
+        other.labels.save(ada.label_editor.document.id, {"shop": Label(value="Theirs")}, "Grace")
     ada.press("N")
     assert "Not saved" in shown(qtbot, ada.window, QMessageBox).text()
-    assert ada.saved("shop").value == ada.desk.label.value == "Theirs"
+    assert ada.saved("shop").value == ada.label_editor.label.value == "Theirs"
 
 
 def test_search_and_tags_narrow_the_list(ada):
@@ -163,8 +163,8 @@ def test_search_and_tags_narrow_the_list(ada):
     ada.press("Return", "A", "Ctrl+F")
     retype(ada.tab.documents.search, "faded")
     ada.press("Return")
-    assert (ada.tab.documents.rows.count, ada.desk.document.name) == (1, "r2")
-    assert ada.desk.document.tags == ("faded", "march")
+    assert (ada.tab.documents.rows.count, ada.label_editor.document.name) == (1, "r2")
+    assert ada.label_editor.document.tags == ("faded", "march")
 
 
 def test_zoom_pan_and_turn_leave_places_alone(ada):
@@ -172,7 +172,7 @@ def test_zoom_pan_and_turn_leave_places_alone(ada):
     before, scale = ada.saved("shop").places, ada.view.canvas.scale
     ada.press("Ctrl+Z", "R", "Ctrl++", "Ctrl++")
     ada.wait_for_words()
-    assert ada.desk.document.pages[0].turn == 90 and ada.view.canvas.scale > scale
+    assert ada.label_editor.document.pages[0].turn == 90 and ada.view.canvas.scale > scale
     QTest.keyPress(ada.view.canvas, Qt.Key.Key_Space)
     ada.drag(QPoint(400, 300), QPoint(100, 300))
     QTest.keyRelease(ada.view.canvas, Qt.Key.Key_Space)
@@ -213,7 +213,7 @@ def test_a_sideways_photo_is_read_once_turned_and_a_region_can_be_read(person, t
 
 def test_a_place_on_a_page_that_is_gone_does_not_break_the_view(ada):
     place = Place(page=9, box=(0.1, 0.1, 0.2, 0.2))
-    ada.project.labels.save(ada.desk.document.id, {"date": Label(value="2026-01-01", places=[place])}, "Grace")
+    ada.project.labels.save(ada.label_editor.document.id, {"date": Label(value="2026-01-01", places=[place])}, "Grace")
     ada.window.session.refresh()
     ada.press("2", "Z")
-    assert ada.desk.page == 2 and not ada.view.card.crop.painted
+    assert ada.label_editor.page == 2 and not ada.view.card.crop.painted

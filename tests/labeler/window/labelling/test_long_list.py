@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from projects.project import Project
 from projects.store import summaries
 from projects.store.finding import BLOCK
-from tests.benchmarks.big_project import make_project
+from tests.benchmarks.support.big_project import make_project
 from tests.labeler.window.person import LEFT, Person
 from tests.projects.store.test_listing import INSERT
 
@@ -34,8 +34,8 @@ def ada(qtbot, folder):
 
 def opened(ada):
     rows = ada.tab.documents.rows
-    assert rows.describe(rows.current).startswith(ada.desk.document.name)
-    return ada.desk.document.id
+    assert rows.describe(rows.current).startswith(ada.label_editor.document.name)
+    return ada.label_editor.document.id
 
 
 def test_stepping_scrolling_and_clicking_cross_what_was_fetched(ada, folder):

@@ -4,11 +4,11 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from labeler.window.labelling import sight
+from labeler.window.editor import seen
+from projects.editing.suggestions import Suggestion, Suggestions
 from projects.project import Project
 from schema.labels import Label, Place, Row, TableLabel
 from schema.schema_file import parse_schema
-from schema.suggestions import Suggestion, Suggestions
 from tests.labeler.window.person import make_project, receipt_lines, write_pdf
 
 SCHEMA = parse_schema("""
@@ -28,7 +28,7 @@ def suggesting(value):
 @pytest.fixture
 def opened(person, tmp_path, monkeypatch):
     """Two documents of two pages with these labels. A glance lasts until the test ends it with `look`."""
-    monkeypatch.setattr(sight, "GLANCE_MS", 10**7)
+    monkeypatch.setattr(seen, "GLANCE_MS", 10**7)
 
     def open(**labels):
         files = [write_pdf(tmp_path / f"r{n}.pdf", receipt_lines(n), ["Order: AB-1234"]) for n in (1, 2)]
@@ -89,11 +89,11 @@ def test_the_next_document_opens_with_suggestions_that_fresher_ones_replace(open
     ada.wait(lambda: "r2" in asked)
     asked.pop("r2")(suggesting("Early"))
     ada.press("D")
-    assert ada.desk.shown.value == "Early"
+    assert ada.label_editor.shown.value == "Early"
     look(ada)
     asked["r2"](suggesting("Taught since"))
     ada.press("Return")
-    assert (ada.desk.shown.value, ada.saved("shop")) == ("Taught since", None)
+    assert (ada.label_editor.shown.value, ada.saved("shop")) == ("Taught since", None)
 
 
 def test_nothing_is_checked_before_its_page_is_there(opened):
@@ -109,10 +109,10 @@ def test_finishing_stops_at_what_was_never_in_view_and_not_twice_in_a_row(opened
     ada.press("Ctrl+Return")
     assert ada.saved("shop").checked and not ada.saved("order").checked
     assert [row.checked for row in ada.saved("items").rows] == [True, False] and not ada.saved("items").checks
-    assert (ada.desk.slot.name, ada.desk.page) == ("order", 2)
+    assert (ada.label_editor.slot.name, ada.label_editor.page) == ("order", 2)
     look(ada)
     ada.press("Ctrl+Return")
-    assert ada.saved("items", "r1").checked and ada.desk.document.name == "r2"
+    assert ada.saved("items", "r1").checked and ada.label_editor.document.name == "r2"
     ada.wait(lambda: ada.view.canvas.painted)
     ada.press("Ctrl+Return")
     assert not ada.saved("shop").checked
@@ -131,7 +131,7 @@ def test_undo_goes_to_the_row_that_it_changes(opened):
     rows = tuple(Row(cells={"what": on(page)}) for page in (1, 2))
     ada = opened(items=TableLabel(rows=rows))
     ada.press("3", "Up", "Up", "X", "1", "Ctrl+Z")
-    assert (ada.desk.slot.row, ada.desk.page) == (rows[1].id, 2)
+    assert (ada.label_editor.slot.row, ada.label_editor.page) == (rows[1].id, 2)
 
 
 def test_the_view_and_the_learner_are_ready_when_a_project_opens_again(opened):

@@ -3,8 +3,8 @@
 import pytest
 from PySide6.QtTest import QTest
 
-from labeler.window.labelling.locale_choices import locale_choices, locale_example
-from labeler.window.labelling.locale_dialog import LocaleDialog
+from labeler.window.labelling.dialogs.locale_choices import locale_choices, locale_example
+from labeler.window.labelling.dialogs.locale_dialog import LocaleDialog
 from schema.labels import Label
 from schema.locales import locale_named
 from tests.labeler.window import dialog_driver
@@ -43,7 +43,7 @@ def test_one_document_gets_a_locale_and_loses_it_and_keeps_its_labels(ada):
     before = ada.project.labels.get(1), ada.project.labels.history(1)
     chooser(ada)
     choose(ada, "german")
-    assert (locales(ada), ada.desk.document.locale) == (["de-DE", None, None, None, None], "de-DE")
+    assert (locales(ada), ada.label_editor.document.locale) == (["de-DE", None, None, None, None], "de-DE")
     rows = chooser(ada).rows
     assert rows.describe(rows.current) == "German (Germany), de-DE, 31.12.2026  ·  1.234,50"
     choose(ada, "", "Tab", "Up")
@@ -55,7 +55,7 @@ def test_a_selection_and_then_all_that_are_listed(ada):
     click_row(ada, 1)
     click_row(ada, 3, SHIFT)
     click_row(ada, 2, CTRL)
-    assert (ada.desk.document.name, ada.tab.documents.shown.text()) == ("r2", "2 selected of 5 documents")
+    assert (ada.label_editor.document.name, ada.tab.documents.shown.text()) == ("r2", "2 selected of 5 documents")
     chooser(ada)
     choose(ada, "en-gb")
     assert locales(ada) == [None, "en-GB", None, "en-GB", None]

@@ -2,9 +2,9 @@ import pymupdf
 import pytest
 
 from schema.answers import Answer, Reading
+from schema.labels import Slot
 from schema.runs import Setup
 from schema.schema_file import parse_schema
-from schema.sheet import Slot
 from tests.labeler.window.person import make_project, receipt_lines, write_pdf
 
 WITH_ITEMS = parse_schema("""
@@ -18,8 +18,8 @@ ITEMS = (("Bread", "4.50"), ("Butter", "3.20"), ("Honey", "7.00"))
 
 
 def suggested(ada):
-    ada.wait(lambda: not ada.desk.awaits_suggestions and ada.view.sight.settled)
-    return ada.desk.sheet.suggestion(ada.desk.slot)
+    ada.wait(lambda: not ada.label_editor.awaits_suggestions and ada.view.sight.settled)
+    return ada.label_editor.sheet.suggestion(ada.label_editor.slot)
 
 
 @pytest.fixture
@@ -69,7 +69,7 @@ def test_checked_documents_teach_the_next(ada):
         ada.drag_over("1.25", "1.25")
         ada.press("N", "Ctrl+Return")
     ada.press("3")
-    assert (ada.desk.document.name, suggested(ada).label.value) == ("r4", "41.25")
+    assert (ada.label_editor.document.name, suggested(ada).label.value) == ("r4", "41.25")
     ada.press("4")
     assert suggested(ada).label.state == "absent"
 
@@ -90,7 +90,7 @@ def test_the_list_can_go_by_what_teaches_most(ada):
     ada.choose(ada.tab.documents.order, "What teaches most first")
     ada.wait(lambda: ada.tab.documents.shown.text() == "5 documents")
     assert sorted(ada.tab.documents.rows.ids) == [1, 2, 3, 4, 5]
-    assert ada.desk.document.id == ada.tab.documents.rows.ids[0]
+    assert ada.label_editor.document.id == ada.tab.documents.rows.ids[0]
 
 
 def test_rows_are_picked_checked_and_closed_and_a_broken_sum_warns(person, tmp_path):
@@ -103,11 +103,11 @@ def test_rows_are_picked_checked_and_closed_and_a_broken_sum_warns(person, tmp_p
         ada.press("Return")
     assert rows(ada) == list(ITEMS[:2])
     assert all(row.checked for row in ada.saved("items").rows) and not ada.saved("items").checked
-    assert Slot("total") in ada.desk.warnings
+    assert Slot("total") in ada.label_editor.warnings
     ada.press("Return")
-    assert ada.saved("items").checked and ada.desk.document.progress.status == "checked"
+    assert ada.saved("items").checked and ada.label_editor.document.progress.status == "checked"
     ada.press("Up", "Up")
-    assert ada.desk.slot.column == "what"
+    assert ada.label_editor.slot.column == "what"
     ada.press("X")
     assert rows(ada) == [ITEMS[0]] and not ada.saved("items").checked
 
@@ -119,9 +119,9 @@ def test_the_first_row_brings_proposals_for_the_rest(person, tmp_path):
     ada.drag_over("Bread", "Bread")
     ada.drag_over("4.50", "4.50")
     suggested(ada)
-    assert len(ada.desk.table.proposed) == 2 and rows(ada) == [ITEMS[0]]
+    assert len(ada.label_editor.table.proposed) == 2 and rows(ada) == [ITEMS[0]]
     ada.press("Return", "Return", "Return", "Return")
-    assert rows(ada) == list(ITEMS) and ada.saved("items").checked and not ada.desk.warnings
+    assert rows(ada) == list(ITEMS) and ada.saved("items").checked and not ada.label_editor.warnings
 
 
 def test_no_rows_is_a_label(person, tmp_path):

@@ -2,11 +2,10 @@ import pytest
 from PySide6.QtTest import QTest
 
 from labeler.window.by_field.tab import ByFieldTab
-from labeler.window.forms.test_dialog import TestDialog
-from labeler.window.labelling.locale_dialog import LocaleDialog
-from schema.labels import Label, Row, TableLabel
+from labeler.window.extra_fields.dialog import ExtraFieldDialog
+from labeler.window.labelling.dialogs.locale_dialog import LocaleDialog
+from schema.labels import Label, Row, Slot, TableLabel
 from schema.schema_file import parse_schema
-from schema.sheet import Slot
 from tests.labeler.window.dialog_driver import shown
 from tests.labeler.window.person import LEFT, make_project, write_pdf
 
@@ -31,7 +30,7 @@ def opened(person, tmp_path):
     def open_on(lines, suggestions="off", **labels):
         person.open(make_project(tmp_path / "project", [write_pdf(tmp_path / "a.pdf", lines)], SCHEMA, suggestions))
         if labels:
-            person.project.labels.save(person.desk.document.id, labels, "Grace")
+            person.project.labels.save(person.label_editor.document.id, labels, "Grace")
             person.window.session.refresh()
         return person
 
@@ -66,7 +65,7 @@ def test_a_document_is_picked_in_its_own_locale_without_a_warning(opened, lines,
     ada.click("2019")
     ada.press("3")
     ada.click("459")
-    assert ada.desk.warnings == {}
+    assert ada.label_editor.warnings == {}
     ada.press("Ctrl+Return")
     assert (state(ada, "date"), state(ada, "price")) == ((date, True), ("1.459", True))
 
@@ -77,26 +76,26 @@ def test_no_key_checks_a_two_way_pick_until_a_reading_is_chosen(opened):
     ada.click("2019")
     assert offered(ada.view.card) == ["L: 5 December 2019", "P: 12 May 2019"]
     ada.press("Return", "Shift+V", "Ctrl+Return")
-    assert (state(ada, "date"), ada.desk.slot.name) == (("05/12/2019", False), "date")
+    assert (state(ada, "date"), ada.label_editor.slot.name) == (("05/12/2019", False), "date")
     ada.wait_for_words()
     ada.press("P")
     assert (state(ada, "date"), ada.saved("date").place_checked) == (("2019-05-12", True), True)
     ada.click("2020")
     assert offered(ada.view.card) == ["L: 1 June 2020", "P: 6 January 2020"]
     QTest.mouseClick(ada.view.card.readings.buttons[0], LEFT)
-    assert (state(ada, "due"), ada.desk.warnings) == (("2020-06-01", True), {})
+    assert (state(ada, "due"), ada.label_editor.warnings) == (("2020-06-01", True), {})
 
 
 def test_a_two_way_suggestion_shows_no_confidence_and_setting_the_locale_settles_it(opened, qtbot):
     ada = opened(UNSETTLED, "learned")
-    ada.wait(lambda: ada.desk.shown and ada.view.sight.settled)
+    ada.wait(lambda: ada.label_editor.shown and ada.view.sight.settled)
     ada.press("Return")
     assert (ada.saved("date"), len(offered(ada.view.card))) == (None, 2)
     assert "sure" not in ada.view.card.note.text()
     QTest.mouseClick(ada.tab.header.locale_line, LEFT)
     dialog = shown(qtbot, ada.window, LocaleDialog)
     QTest.keyClicks(dialog.focusWidget(), "en-US\r")
-    ada.wait(lambda: ada.desk.shown and ada.desk.shown.value == "2019-05-12")
+    ada.wait(lambda: ada.label_editor.shown and ada.label_editor.shown.value == "2019-05-12")
     assert ada.tab.header.locale_line.text().startswith("Locale set: English (United States)")
     assert offered(ada.view.card) == []
 
@@ -117,7 +116,7 @@ def test_the_other_reading_of_a_settled_date_is_one_key_away(opened):
     assert "P: 5 December 2019 instead" in " ".join(ada.view.card.note.text().split())
     ada.press("P")
     assert state(ada, "date") == ("2019-12-05", True)
-    assert "12 May 2019 in this document's locale" in ada.desk.warnings[Slot("date")]
+    assert "12 May 2019 in this document's locale" in ada.label_editor.warnings[Slot("date")]
 
 
 def test_a_typed_point_among_decimal_commas_is_settled_by_the_print_or_asked(opened):
@@ -142,7 +141,7 @@ def test_a_row_is_checked_once_each_of_its_cells_is_chosen(opened):
     ada = opened(UNSETTLED, items=TableLabel(rows=(Row(id="r", cells=cells),)))
     ada.press("Ctrl+Return")
     assert not ada.saved("items").checks
-    ada.desk.select(Slot("items", "r", "what"))
+    ada.label_editor.select(Slot("items", "r", "what"))
     for key in ("Return", "L"):
         ada.wait_for_words()
         ada.press(key)
@@ -180,7 +179,7 @@ def test_a_test_that_reads_two_ways_is_saved_only_with_a_reading(opened, qtbot):
     ada = opened(UNSETTLED)
     ada.press("T")
     ada.click("2020")
-    dialog = shown(qtbot, ada.window, TestDialog)
+    dialog = shown(qtbot, ada.window, ExtraFieldDialog)
     ada.wait(lambda: not dialog.busy)
     QTest.keyClicks(dialog.name, "Pay by\r")
     assert (ada.saved("Pay by"), offered(dialog)) == (None, ["L: 6 January 2020", "P: 1 June 2020"])

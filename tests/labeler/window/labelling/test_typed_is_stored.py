@@ -1,7 +1,7 @@
 import pytest
 
 from schema.fields import FieldDef, Schema
-from schema.stored import value_of
+from schema.values.stored import value_of
 from tests.labeler.window.person import make_project, write_pdf
 
 SCHEMA = Schema(
@@ -36,7 +36,7 @@ def typed(ada, number, text, *keys):
 
 def words_under(ada, name):
     (place,) = ada.saved(name).places
-    return [word.text for word in ada.desk.words.words if place.box.contains(*word.box.centre)]
+    return [word.text for word in ada.label_editor.words.words if place.box.contains(*word.box.centre)]
 
 
 def is_in_line_with(ada, name, word):
@@ -60,7 +60,7 @@ def test_down_moves_the_box_and_leaves_the_value(ada):
 def test_an_amount_whose_sign_was_read_as_a_digit_gets_the_rest_of_the_word(ada):
     typed(ada, "2", "476.00", "Return")
     label, word = ada.saved("total"), ada.word("6476.00").box
-    assert (label.value, label.printed, ada.desk.warnings) == ("476.00", "476.00", {})
+    assert (label.value, label.printed, ada.label_editor.warnings) == ("476.00", "476.00", {})
     assert label.places[0].box == pytest.approx((word.left + word.width / 7, *word[1:]), abs=1e-4)
 
 
@@ -76,12 +76,16 @@ def test_only_the_right_arrow_completes(ada):
 
 def test_cutting_a_value_down_cuts_its_box_down(ada):
     typed(ada, "1", "Fremont", "Right", "Return", "1", "E", "End", *["Backspace"] * 9, "Return")
-    assert (ada.saved("city").value, words_under(ada, "city"), ada.desk.warnings) == ("Fremont", ["Fremont"], {})
+    assert (ada.saved("city").value, words_under(ada, "city"), ada.label_editor.warnings) == (
+        "Fremont",
+        ["Fremont"],
+        {},
+    )
 
 
 def test_the_beginning_of_a_choice_stores_no_other_choice(ada):
     typed(ada, "3", "vi", "Return", "Tab")
-    assert (ada.saved("payment"), ada.desk.slot.name) == (None, "payment")
+    assert (ada.saved("payment"), ada.label_editor.slot.name) == (None, "payment")
     ada.type("sa")
     ada.press("Return")
     assert ada.saved("payment").value == "Visa"
@@ -92,7 +96,7 @@ def test_the_beginning_of_a_choice_stores_no_other_choice(ada):
 @pytest.mark.parametrize(("word", "unit"), [("5", "kg"), ("7", "")])
 def test_a_click_keeps_a_known_unit_and_the_card_shows_it(ada, word, unit):
     ada.press("4")
-    ada.click_at(ada.point(*next(each for each in ada.desk.words.words if each.text == word).box.centre))
+    ada.click_at(ada.point(*next(each for each in ada.label_editor.words.words if each.text == word).box.centre))
     ada.press("4")
     assert (ada.saved("weight").value, value_of(SCHEMA.field("weight"), ada.saved("weight")).unit) == (word, unit)
     assert ada.view.card.unit.text() == unit

@@ -8,8 +8,8 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from labeler.window import pages
-from labeler.window.labelling.words_dialog import WordsDialog
+from labeler.window.labelling.dialogs.words_dialog import WordsDialog
+from labeler.window.session import pages
 from schema.geometry import Box
 from tests.labeler.window.dialog_driver import choose, click, shown
 from tests.labeler.window.person import CTRL, LEFT, make_project, write_pdf
@@ -59,8 +59,8 @@ def choices(ada):
 
 
 def suggestion(ada):
-    ada.wait(lambda: not ada.desk.awaits_suggestions)
-    return ada.desk.shown.value
+    ada.wait(lambda: not ada.label_editor.awaits_suggestions)
+    return ada.label_editor.shown.value
 
 
 def test_a_scan_is_read_by_ocr_and_a_digital_page_is_not(ada):
@@ -110,7 +110,7 @@ def test_a_value_is_read_afresh_whatever_the_words_say(ada, way):
         ada.drag_over("15.00", "15.00") if way == "key and drag" else ada.click("15.00")
     ada.wait(lambda: ada.saved("total"))
     label = ada.saved("total")
-    assert (label.value, label.checks, ada.desk.mode) == ("19.62", (), "pick")
+    assert (label.value, label.checks, ada.label_editor.mode) == ("19.62", (), "pick")
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 import pytest
 
-from labeler.window.main_window import MainWindow
+from labeler.window.shell.main_window import MainWindow
 
 
 @pytest.fixture

@@ -5,8 +5,8 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
 
+from labeler.window.kit.forms import FormDialog, ReportDialog
 from labeler.window.project.adding import PasswordDialog, add_paths
-from labeler.window.project.forms import FormDialog, ReportDialog
 from labeler.window.schema_editor.dialog import SchemaEditor
 from projects.adding import add_files
 from projects.project import Project

@@ -1,6 +1,6 @@
-from evaluation.frozen.freezing import freeze
-from labeler.window.main_window import MainWindow
-from labeler.window.project.forms import FormDialog, ReportDialog
+from evaluation.testsets.freezing import freeze
+from labeler.window.kit.forms import FormDialog, ReportDialog
+from labeler.window.shell.main_window import MainWindow
 from schema.labels import Label
 from tests.evaluation.reports.sample import make_sample
 from tests.labeler.window.dialog_driver import answering, choose, click, retype, shown

@@ -2,12 +2,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QComboBox
 
-from labeler.window.main_window import MainWindow
-from labeler.window.project.forms import FormDialog
+from labeler.window.kit.forms import FormDialog
 from labeler.window.project.mapping_table import OURS
-from projects.formats.runs.mapping import remembered
+from labeler.window.shell.main_window import MainWindow
+from projects.formats.answers.mapping import remembered
 from tests.labeler.window.dialog_driver import click, retype, shown
-from tests.projects.formats.runs.sample import expense, project_of, saved, textract, values
+from tests.projects.formats.answers.sample import expense, project_of, saved, textract, values
 
 
 def test_a_mapping_is_previewed_edited_and_remembered(qtbot, tmp_path):

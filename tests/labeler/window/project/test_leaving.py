@@ -4,8 +4,8 @@ import pytest
 from PySide6.QtCore import Qt
 
 from labeler import api
-from labeler.window.project.forms import FormDialog, ReportDialog
-from projects.privacy.contents import HEADING, Part
+from labeler.window.kit.forms import FormDialog, ReportDialog
+from projects.privacy.contents import HEADING, Disclosure
 from projects.project import Project
 from tests.labeler.window.dialog_driver import choose, click, retype, shown
 from tests.labeler.window.project.test_frozen_dialogs import opened, result_of
@@ -25,14 +25,14 @@ def test_the_list_follows_the_format_and_the_choices(qtbot, window, folder, tmp_
     choose(dialog.format, "Donut")
     assert dialog.leaving.isVisible() and "1 locked PDF here: statement" in dialog.leaving.text()
     choose(dialog.format, "Truth table (CSV)")
-    assert dialog.leaving.text() == f"{HEADING}\n• {Part.NAMES.value}\n• {Part.CHECKED.value}"
+    assert dialog.leaving.text() == f"{HEADING}\n• {Disclosure.NAMES.value}\n• {Disclosure.CHECKED.value}"
     click(dialog, "Cancel")
 
     dialog = opened(qtbot, window, "Freeze a test set…")
-    assert Part.CHECKERS.value in dialog.leaving.text() and Part.HISTORY.value not in dialog.leaving.text()
+    assert Disclosure.CHECKERS.value in dialog.leaving.text() and Disclosure.HISTORY.value not in dialog.leaving.text()
     choose(dialog.checkers, "As numbers")
     click(dialog, "Include every earlier value, and review comments")
-    assert Part.NUMBERS.value in dialog.leaving.text() and Part.HISTORY.value in dialog.leaving.text()
+    assert Disclosure.NUMBERS.value in dialog.leaving.text() and Disclosure.HISTORY.value in dialog.leaving.text()
     retype(dialog.out.line, tmp_path / "v1")
     result_of(qtbot, window, dialog, "Freeze")
     assert planted.leaks(tmp_path / "v1", planted.SECOND_THOUGHTS) and not planted.leaks(tmp_path / "v1", [b"Brandt"])
@@ -56,7 +56,7 @@ def test_a_package_goes_out_and_comes_back_as_one_file(qtbot, window, folder, tm
     window.trigger("pack_work")
     dialog = shown(qtbot, window, FormDialog)
     retype(dialog.out.line, tmp_path / "done.zip")
-    assert Part.HISTORY.value in dialog.leaving.text()
+    assert Disclosure.HISTORY.value in dialog.leaving.text()
     with qtbot.waitSignal(dialog.accepted, timeout=60_000):
         click(dialog, "Pack")
 

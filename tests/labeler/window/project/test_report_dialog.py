@@ -1,8 +1,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from labeler.window.main_window import MainWindow
-from labeler.window.project.forms import FormDialog
+from labeler.window.kit.forms import FormDialog
+from labeler.window.shell.main_window import MainWindow
 from tests.evaluation.reports.sample import RUN, data_of, make_sample
 from tests.labeler.window.dialog_driver import choose, click, retype, shown
 

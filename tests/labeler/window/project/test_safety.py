@@ -5,15 +5,15 @@ import pytest
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from labeler.window import failures
+from labeler.window.kit.forms import ReportDialog
 from labeler.window.project import backups as keeping
 from labeler.window.project.backups_dialog import BackupsDialog
-from labeler.window.project.forms import ReportDialog
+from labeler.window.shell import failures
 from projects.project import Project
-from projects.safety import backups
 from projects.safety.log import log_path
 from projects.safety.restoring import restore
-from projects.store.format_version import FORMAT_VERSION
+from projects.store.database import backups
+from projects.store.database.format_version import FORMAT_VERSION
 from schema.errors import Refusal
 from tests.labeler.window.dialog_driver import answering, click, shown
 from tests.projects.released.keeping import unpacked

@@ -4,8 +4,8 @@ from click.testing import CliRunner
 
 from labeler import api
 from labeler.cli import main
-from labeler.window.main_window import MainWindow
-from labeler.window.project.forms import FormDialog, ReportDialog
+from labeler.window.kit.forms import FormDialog, ReportDialog
+from labeler.window.shell.main_window import MainWindow
 from projects.project import Project
 from tests.labeler.window.dialog_driver import click, retype, shown
 from tests.labeler.window.person import make_project, receipt_lines, write_pdf

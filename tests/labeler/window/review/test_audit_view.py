@@ -68,7 +68,7 @@ def test_keeping_mending_undoing_and_opening(person, suspects):
     assert audit_again(person, view) == ["d4"]
     person.press("O")
     assert person.tab.isVisible()
-    assert person.desk.document.name == "d4"
+    assert person.label_editor.document.name == "d4"
 
 
 def test_an_empty_list_says_so(person, suspects):

@@ -6,8 +6,8 @@ import pytest
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QPlainTextEdit
 
+from labeler.window.kit.table import ReadOnlyTable
 from labeler.window.runs.details import ExportRequestsDialog, RunDetails
-from labeler.window.runs.table import Table
 from schema.answers import Reading
 from schema.runs import Prices, Setup
 from tests.evaluation.loopback import Loopback, completion, failure
@@ -83,7 +83,7 @@ def test_nothing_is_sent_before_approval_and_failures_run_again_alone(person, ba
         details = open_details(person, bar)
         assert "openai" in tab(details, "Setup and versions").toPlainText()
         assert '"total"' in tab(details, "Prompt").toPlainText()
-        causes, documents = tab(details, "Errors (1)").findChildren(Table)
+        causes, documents = tab(details, "Errors (1)").findChildren(ReadOnlyTable)
         assert "500" in rows(causes)[0][1]
         click_row(documents, 0)
         person.wait(lambda: "<b>down</b>" in details.tabs.currentWidget().findChild(QPlainTextEdit).toPlainText())
@@ -133,11 +133,11 @@ def test_repeats_show_in_the_matrix_and_a_change_leads_to_its_page(person, bar):
     choose(bar.repeats, "Repeat 2")
     assert panel.scores.counts().correct == 1
     choose(bar.repeats, "Repeat 1")
-    counts, changes = tab(open_details(person, bar), "Repeats").findChildren(Table)
+    counts, changes = tab(open_details(person, bar), "Repeats").findChildren(ReadOnlyTable)
     assert [row[1] for row in rows(counts)] == ["2 of 2", "1 of 2"]
     assert rows(changes) == [["r2", "total", "29.00", "92.00"]]
     click_row(changes, 0)
-    assert (person.desk.document.name, panel.case.field) == ("r2", "total")
+    assert (person.label_editor.document.name, panel.case.field) == ("r2", "total")
 
 
 def test_measuring_sweeps_all_documents_at_the_chosen_levels(person, bar):
@@ -152,7 +152,7 @@ def test_measuring_sweeps_all_documents_at_the_chosen_levels(person, bar):
 
     choose(bar.readers, "text")
     run(person, bar, "Options…", options)
-    sweeps = rows(tab(open_details(person, bar), "Sweeps").findChild(Table))
+    sweeps = rows(tab(open_details(person, bar), "Sweeps").findChild(ReadOnlyTable))
     assert [(row[0], row[5]) for row in sweeps] == [("1", "3"), ("2", "3")]
     assert all(float(row[3].replace(",", "")) > 0 for row in sweeps)
 
@@ -174,7 +174,7 @@ def test_cancel_keeps_what_was_read_and_finish_pays_only_for_the_rest(person, ba
         run(person, bar, "Cancel")
         assert "Incomplete: 1 of 2 read" in bar.facts.text()
         details = open_details(person, bar)
-        assert len(rows(tab(details, "Unfinished (1)").findChild(Table))) == 1
+        assert len(rows(tab(details, "Unfinished (1)").findChild(ReadOnlyTable))) == 1
         click(details, "Close")
         run(person, bar, "Finish")
         assert (len(server.requests), bar.run.state) == (3, "complete")

@@ -7,9 +7,9 @@ from keyring.backends import fail
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
-from evaluation import approval
 from evaluation.readers.registry import READERS
 from evaluation.readers.vision.prompts import BUILT_IN
+from evaluation.runs import approval
 from labeler.window.setups.dialog import SetupsDialog
 from labeler.window.setups.prompts import PromptsDialog
 from schema.runs import Setup

@@ -3,7 +3,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QComboBox, QFileDialog
 
 from labeler.window.schema_editor.dialog import SchemaEditor
-from labeler.window.session import Session
+from labeler.window.session.session import Session
 from projects.safety.restoring import latest
 from schema.fields import FieldDef
 from schema.schema_file import load_schema, schema_toml

@@ -3,9 +3,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from labeler.window.schema_editor.dialog import SchemaEditor
-from labeler.window.schema_editor.draft import Draft
+from labeler.window.schema_editor.draft import SchemaDraft
 from labeler.window.schema_editor.sums import SumsForm
-from labeler.window.session import Session
+from labeler.window.session.session import Session
 from schema.fields import SumDef
 from schema.schema_file import load_schema
 from tests.labeler.window.dialog_driver import choose, click, retype
@@ -49,7 +49,7 @@ def test_a_sum_is_added_and_saved(editor, session):
 
 
 def test_sums_follow_renames_and_removals():
-    draft = Draft(load_schema("receipt"))
+    draft = SchemaDraft(load_schema("receipt"))
     for old, new in (("items", "lines"), ("line_total", "amount"), ("subtotal", "net")):
         part(draft, old).set("name", new)
     assert draft.remove(part(draft, "shipping")) == ["The sum net + shipping + tax = total is now net + tax = total."]
@@ -108,7 +108,7 @@ def test_all_that_a_sum_can_state_is_edited(qtbot, editor, session):
 
 @pytest.mark.parametrize("name", ["receipt", "invoice"])
 def test_showing_a_built_in_schemas_sums_changes_nothing(qtbot, name):
-    draft = Draft(load_schema(name))
+    draft = SchemaDraft(load_schema(name))
     qtbot.addWidget(form := SumsForm(draft))
     choose(form.boxes[0].way, "way 4")
     assert draft.schema() == load_schema(name)
@@ -123,7 +123,7 @@ def test_showing_a_built_in_schemas_sums_changes_nothing(qtbot, name):
     ],
 )
 def test_a_way_goes_with_what_it_cannot_do_without(removed, ways):
-    draft = Draft(load_schema("invoice"))
+    draft = SchemaDraft(load_schema("invoice"))
     part(draft, "subtotal").set("name", "net")
     draft.remove(part(draft, removed))
     rule = draft.schema().sums[0]

@@ -5,8 +5,8 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from labeler.window.project.adding import add_paths
-from projects.idle_workers import IDLE_WORKERS
 from projects.project import Project
+from projects.system.idle_workers import IDLE_WORKERS
 from schema.labels import Label
 from tests.labeler.window.dialog_driver import shown
 from tests.labeler.window.person import make_project, write_pdf

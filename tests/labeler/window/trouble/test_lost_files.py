@@ -34,7 +34,7 @@ def test_a_cache_that_is_cut_short_or_deleted_costs_only_time(person, originals,
         ada.type(text)
         ada.press("Right", "Return", "D")
         ada.wait_for_words()
-        ada.wait(lambda: complaints or ada.desk.sheet.suggestion(ada.desk.sheet.lines[number - 1]))
+        ada.wait(lambda: complaints or ada.label_editor.sheet.suggestion(ada.label_editor.sheet.lines[number - 1]))
         ada.press("A")
         ada.wait_for_words()
         ada.wait(lambda: complaints or (session.suggester.taught and (folder / "cache").exists()))
@@ -64,7 +64,7 @@ def test_a_lost_file_is_named_and_adding_the_original_mends_it(person, folder, o
     ada.press("D")
     ada.wait(lambda: page_problem(ada) or ada.view.canvas.painted)
     assert all(part in page_problem(ada) for part in ("r2", fault, "Add the original file again"))
-    assert ada.desk.words is None
+    assert ada.label_editor.words is None
     enter(ada, 4, "AB-1")
 
     add_paths(ada.window, [originals[1]])

@@ -1,6 +1,6 @@
 """A project that can't be written to, as the person at the window meets it."""
 
-from projects.store import files
+from projects.store.database import files
 from tests.labeler.window.trouble.looking import enter, listed, message
 
 

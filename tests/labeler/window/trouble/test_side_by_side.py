@@ -5,9 +5,9 @@ import threading
 import pytest
 
 from projects.project import Project
-from projects.store import database
+from projects.store.database import connections
 from schema.labels import Label
-from schema.renames import Renames
+from schema.values.renames import Renames
 from tests.labeler.window.person import Person
 from tests.labeler.window.trouble.looking import enter, listed, message
 
@@ -61,13 +61,13 @@ def test_a_field_renamed_under_the_window(ada):
 
 
 def test_enter_while_another_holds_the_write_lock_keeps_the_text_for_another_try(person, folder, monkeypatch):
-    monkeypatch.setattr(database, "BUSY_SECONDS", 0.2)
+    monkeypatch.setattr(connections, "BUSY_SECONDS", 0.2)
     ada = person.open(folder)
     with Project.open(folder) as other, other.database.transaction():
         enter(ada, 3, "7.00")
         said = message(ada)
         assert "Not saved" in said and "database is locked" not in said
-        assert "7.00" not in listed(ada, 3) and ada.desk.slot.name == "total"
+        assert "7.00" not in listed(ada, 3) and ada.label_editor.slot.name == "total"
         assert ada.view.card.value.text() == "7.00"
     ada.press("Shift+Return")
     assert ada.saved("total").value == "7.00"
@@ -103,9 +103,9 @@ def test_edits_get_their_turn_beside_a_long_import(ada, folder):
 
 
 def test_a_type_and_tags_that_were_refused_do_not_look_saved(person, folder, monkeypatch):
-    monkeypatch.setattr(database, "BUSY_SECONDS", 0.2)
+    monkeypatch.setattr(connections, "BUSY_SECONDS", 0.2)
     ada = person.open(folder)
-    header, before = ada.tab.header, ada.desk.document.type
+    header, before = ada.tab.header, ada.label_editor.document.type
     with Project.open(folder) as other, other.database.transaction():
         ada.press("Ctrl+T")
         ada.type("urgent")

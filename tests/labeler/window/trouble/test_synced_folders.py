@@ -10,11 +10,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
-from labeler.window import failures
 from labeler.window.project import backups as keeping
 from labeler.window.project.backups_dialog import BackupsDialog
+from labeler.window.shell import failures
 from projects.project import Project
-from projects.store import sqlite_needs
+from projects.store.database import sqlite_needs
 from schema.labels import Label
 from tests.labeler.window.dialog_driver import answering, click, shown
 from tests.labeler.window.trouble.looking import enter, listed, message

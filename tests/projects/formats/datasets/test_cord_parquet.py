@@ -9,7 +9,8 @@ import pyarrow.parquet
 import pytest
 from PIL import Image
 
-from projects.formats.registry import import_set, read_set
+from projects.formats.registry import read_set
+from projects.formats.storing.importing import import_set
 from projects.project import Project
 from schema.errors import Refusal
 from tests.projects.formats.test_cord import entry

@@ -8,13 +8,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from projects.formats.datasets.docile_boxes import carried
-from projects.formats.datasets.docile_export import annotation
-from projects.formats.registry import export_set, import_set, read_set
+from projects.formats.docile.boxes import carried
+from projects.formats.docile.exporting import annotation
+from projects.formats.exporting import export_set
+from projects.formats.registry import read_set
+from projects.formats.storing.importing import import_set
 from projects.project import Project
 from schema.errors import Refusal
 from schema.geometry import Box
-from schema.labels import Label, Place, Row, SpotTest, TableLabel, Truth
+from schema.labels import ExtraField, Label, Place, Row, TableLabel, Truth
 from tests.environments import own_environment
 from tests.projects.formats.datasets.sample import INK, SCHEMA, darkness, label, labels, save, shop
 
@@ -112,7 +114,7 @@ fields = values | st.sampled_from(["not_printed", "cut_off"]).map(Label.absent)
 rows = st.dictionaries(st.sampled_from(["what", "price"]), values, min_size=1).map(lambda cells: Row(cells=cells))
 tables = st.lists(rows, max_size=3).map(lambda own: TableLabel(rows=tuple(own)))
 parts = {"total": fields, "Café name": fields, "items": tables, "returns": tables}
-parts["added"] = values.map(lambda each: each.but(test=SpotTest(number=1)))
+parts["added"] = values.map(lambda each: each.but(test=ExtraField(number=1)))
 
 
 @given(st.fixed_dictionaries({}, optional=parts))

@@ -5,7 +5,8 @@ import subprocess
 import pytest
 from PIL import Image
 
-from projects.formats.registry import export_set, import_set
+from projects.formats.exporting import export_set
+from projects.formats.storing.importing import import_set
 from projects.project import Project
 from schema.errors import Refusal
 from schema.labels import TableLabel

@@ -6,9 +6,10 @@ from hypothesis import Phase, assume, example, given, settings
 from PIL import Image
 
 from projects.formats import registry
-from projects.formats.docile_words import DocumentWords
+from projects.formats.exporting import export_set
+from projects.formats.sets import labels_of
 from projects.formats.tools import assembling, azure_export
-from projects.formats.tools.marks import labels_of
+from projects.formats.words import DocumentWords
 from projects.pages.words import page_words
 from schema.labels import Label, Place, Truth
 from schema.words import PageWords
@@ -73,7 +74,7 @@ def test_a_label_on_page_2_of_a_locked_pdf_is_written_as_our_words(tmp_path):
         word = page_words(project.source(project.documents.get(1)), 2).words[5]
         total = Label(value="9.00", places=(Place(page=2, box=word.box.padded(0.002, 0.01)),))
         save(project, "a", date=Label.absent(), **{"total $x": total})
-        report = registry.export_set(project, tmp_path / "out", "azure")
+        report = export_set(project, tmp_path / "out", "azure")
     assert "1 absent value left out: a date" in report.details()
     assert "region" not in report.details()
     result = json.loads((tmp_path / "out" / "a.pdf.ocr.json").read_text())["analyzeResult"]
@@ -87,7 +88,7 @@ def test_a_label_on_page_2_of_a_locked_pdf_is_written_as_our_words(tmp_path):
 def test_a_crop_with_the_exported_numbers_shows_the_value_of_a_turned_photo(tmp_path, no_words, name, written):
     with project_with(tmp_path / "p", picture(tmp_path / name, orientation=6)) as project:
         save(project, "a", date=Label(value="2026-07-08", places=(Place(page=1, box=INK),)))
-        registry.export_set(project, tmp_path / "out", "azure")
+        export_set(project, tmp_path / "out", "azure")
     (entry,) = json.loads((tmp_path / "out" / f"{written}.labels.json").read_text())["labels"]
     box = entry["value"][0]["boundingBoxes"][0]
     with Image.open(tmp_path / "out" / written) as image:
@@ -118,7 +119,7 @@ def test_the_round_trip_keeps_every_boxed_value(tmp_path, monkeypatch, no_words)
             assume(boxed(truth))
             project.labels.save(1, dict.fromkeys(project.labels.get(1).entries), "Ada", "typed")
             save(project, "a", **truth.entries)
-            registry.export_set(project, tmp_path / "out", "azure", force=True)
+            export_set(project, tmp_path / "out", "azure", force=True)
             (item,) = registry.read_set(tmp_path / "new", tmp_path / "out", "azure").items
             assert (boxed(item.truth), item.guesses) == (boxed(truth), set())
 

@@ -6,6 +6,7 @@ from hypothesis import Phase, given, settings
 from PIL import Image
 
 from projects.formats import registry
+from projects.formats.exporting import export_set
 from projects.formats.tools import assembling, studio_export
 from projects.project import Project
 from schema.errors import Refusal
@@ -113,7 +114,7 @@ def test_the_wrong_kind_of_export_is_refused_with_the_fix(tmp_path):
 def test_a_crop_with_the_exported_numbers_shows_the_value_of_a_turned_photo(tmp_path):
     with project_with(tmp_path / "p", picture(tmp_path / "a.jpg", orientation=6)) as project:
         save(project, "a", date=Label(value="2026-07-08", places=(Place(page=1, box=INK),)))
-        registry.export_set(project, tmp_path / "out", FORMAT)
+        export_set(project, tmp_path / "out", FORMAT)
     (written,) = json.loads((tmp_path / "out" / "tasks.json").read_text())
     result = written["annotations"][0]["result"][0]
     with Image.open(tmp_path / "out" / written["data"]["ocr"].partition("?d=")[2]) as image:
@@ -129,7 +130,7 @@ def exported(tmp_path):
         rows = TableLabel(rows=(Row(cells={"what": ON_PAGE_2, "date": Label(value="2026-07-08")}),))
         save(project, "a", items=rows, date=Label.absent("cut_off"), **{"total $x": ON_PAGE_2})
         project.labels.save(project.documents.named("b").id, {"date": Label(value="2026-01-31")}, "Ada", "typed")
-        registry.export_set(project, tmp_path / "out", FORMAT, everything=True)
+        export_set(project, tmp_path / "out", FORMAT, everything=True)
         return project.labels.get(project.documents.named("a").id)
 
 
@@ -159,7 +160,7 @@ def test_the_round_trip_keeps_every_label(tmp_path, monkeypatch):
         def check(truth):
             project.labels.save(1, dict.fromkeys(project.labels.get(1).entries), "Ada", "typed")
             save(project, "a", **truth.entries)
-            registry.export_set(project, tmp_path / "out", FORMAT, force=True, options={"dpi": 36})
+            export_set(project, tmp_path / "out", FORMAT, force=True, options={"dpi": 36})
             labelled = registry.read_set(tmp_path / "new", tmp_path / "out", FORMAT)
             with labelled.scratch:
                 assert content(labelled.items[0].truth) == content(truth)
@@ -188,7 +189,7 @@ for folder in map(pathlib.Path, sys.argv[1:]):
 def test_label_studios_own_validation_accepts_the_export(tmp_path, exported):
     with project_with(tmp_path / "single", tmp_path / "b.png") as project:
         save(project, "b", date=Label(value="2026-07-08", places=(Place(page=1, box=INK),)))
-        registry.export_set(project, tmp_path / "one", FORMAT)
+        export_set(project, tmp_path / "one", FORMAT)
     python = own_environment("label-studio-sdk", "label-studio-sdk>=2,<3")
     done = subprocess.run([python, "-c", VALIDATE, tmp_path / "out", tmp_path / "one"], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 
 from projects.adding import add_files
-from projects.formats import registry
+from projects.formats.storing.importing import import_set
 from projects.project import Project
 from schema.fields import REASONS, FieldDef, Schema, TableDef
 from schema.geometry import Box
-from schema.labels import Label, Place, Row, SpotTest, TableLabel, Truth
+from schema.labels import ExtraField, Label, Place, Row, TableLabel, Truth
 
 SCHEMA = Schema(
     date_order="DMY",
@@ -71,7 +71,7 @@ def write(path, content):
 
 def imported(tmp_path, path, format, into="imported", **options):
     """The report, and the labels by document, of a set that is said to be checked."""
-    report = registry.import_set(tmp_path / into, path, format, checked_by="Ada", options=options)
+    report = import_set(tmp_path / into, path, format, checked_by="Ada", options=options)
     with Project.open(tmp_path / into) as project:
         return report, {each.name: project.labels.get(each.id) for each in project.documents}
 
@@ -107,7 +107,7 @@ def _some_of(fields, **more):
     return st.fixed_dictionaries({}, optional={field.name: labels(field.kind) for field in fields} | more)
 
 
-_TEST = labels("money").map(lambda label: label.but(test=SpotTest(number=1, kind="money")))
+_TEST = labels("money").map(lambda label: label.but(test=ExtraField(number=1, kind="money")))
 _ROWS = st.lists(_some_of(SCHEMA.tables[0].columns).filter(bool).map(lambda cells: Row(cells=cells)), max_size=3)
 truths = st.builds(
     Truth,

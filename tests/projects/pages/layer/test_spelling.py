@@ -3,7 +3,7 @@ import pymupdf
 import pytest
 
 from projects.pages.layer import contents
-from schema.flows import page_flow
+from schema.page.flows import page_flow
 from tests.projects.pages.layer.pdfs import HEADING, blank_page, draw, invoice, reopened, seen, texts
 
 

@@ -13,11 +13,11 @@ from tempfile import TemporaryDirectory
 
 from projects.project import Project
 from projects.teams.merging import merge
-from projects.teams.splitting import split
+from projects.teams.packages.splitting import split
 from schema.documents import Page
 from schema.fields import FieldDef, Schema, TableDef
 from schema.labels import Label, Row, TableLabel
-from schema.renames import Renames
+from schema.values.renames import Renames
 
 HERE = Path(__file__).parent
 

@@ -4,9 +4,9 @@ import zipfile
 
 import pytest
 
-from evaluation.review.disagreements import disagreements, keep, take
-from projects.editing import Editor
+from projects.editing.editor import Editor
 from projects.project import Project
+from projects.review.disagreements import disagreements, keep, take
 from projects.teams.merging import merge
 from tests.projects.teams.released.keeping import HERE
 from tests.projects.teams.team import dump, label

@@ -1,0 +1,91 @@
+"""A score as `score` gives it: the matrix or a metric, with its warnings, held to the thresholds."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from evaluation.comparing.cautions import self_scoring_warning
+from evaluation.comparing.gates.thresholds import Gate, Thresholds
+from evaluation.metrics.registry import Measured, measure, metric_named
+from evaluation.runs.repeats import score_repeat
+from evaluation.scoring.loading import score_run
+from evaluation.scoring.matrix import matrix_text
+from evaluation.scoring.scores import Scores
+from projects.project import Project
+from projects.system.progress import Monitor
+from schema.errors import Refusal
+from schema.runs import Run
+from schema.text import clean
+
+
+@dataclass(frozen=True)
+class HeldScore:
+    scores: Scores
+    thresholds: Thresholds
+    run: Run | None = None
+    measured: Measured | None = None
+    self_scoring: str | None = None
+    metric: str | None = None
+
+    @cached_property
+    def _result(self) -> dict[str, Any]:
+        result = (self.measured or self.scores).to_json()
+        if self.self_scoring:
+            return {**result, "warnings": [*result.get("warnings", ()), self.self_scoring]}
+        return result
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(self._result.get("warnings", ()))
+
+    @cached_property
+    def gate(self) -> Gate | None:
+        return self.thresholds.gate(self.scores, self._result, self.run, self.metric) if self.thresholds else None
+
+    def to_json(self) -> dict[str, Any]:
+        return {**self._result, "gate": self.gate.to_json()} if self.gate else self._result
+
+    def text(self) -> str:
+        text = self.measured.text() if self.measured else matrix_text(self.scores)
+        return f"{text}\nWarning: {clean(self.self_scoring)}" if self.self_scoring else text
+
+
+def gated_file_score(scores: Scores, thresholds: Thresholds, metric: str | None = None) -> HeldScore:
+    """Without a project there are no pages, so the only metric is the causes that the values show."""
+    if metric is None:
+        return HeldScore(scores, thresholds)
+    if metric.lower() != "causes":
+        raise Refusal(f"The metric {metric} needs a project and a run. Store the answers with import-run.")
+    from evaluation.metrics.causes.metric import measure_scores
+
+    return HeldScore(scores, thresholds, measured=measure_scores(scores), metric="causes")
+
+
+def gated_score(
+    project: Project,
+    name: str,
+    thresholds: Thresholds,
+    *,
+    repeat: int = 1,
+    metric: str | None = None,
+    options: Mapping[str, Any] | None = None,
+    by: str | None = None,
+    approve: bool = False,
+    monitor: Monitor | None = None,
+) -> HeldScore:
+    if by is not None:
+        metric, options = metric or "slices", {**(options or {}), "by": by}
+    if metric is None and options:
+        raise Refusal("Settings belong to a metric. Name one (--metric).")
+    if metric is not None and repeat != 1:
+        raise Refusal("--repeat is for the matrix. The metrics tables and boxes take --set repeat=N.")
+    metric = None if metric is None else metric_named(metric)
+    thresholds.require_fit(metric)  # before a grader is paid
+    run = project.runs.get(name)
+    measured = None if metric is None else measure(project, name, metric, options, monitor, approve=approve)
+    repeat = TypeAdapter(int).validate_python((options or {}).get("repeat", repeat))
+    scores = score_run(project, name) if repeat == 1 else score_repeat(project, run, repeat)
+    return HeldScore(scores, thresholds, run, measured, self_scoring_warning(run, scores, project), metric)

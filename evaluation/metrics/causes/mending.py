@@ -1,0 +1,74 @@
+"""What to do about a failure where the label or the schema is at fault, not the reader."""
+
+from typing import NamedTuple
+
+from evaluation.metrics.causes.cause import Diagnosis, Failure, quoted
+from evaluation.metrics.causes.page import touch
+from evaluation.scoring.scores import Scores
+from projects.answer_locales import DocumentKey
+from schema.errors import Refusal
+from schema.fields import Schema
+from schema.labels import Label
+from schema.locales import UNKNOWN
+from schema.text import clean
+from schema.values.compare import labels_match
+from schema.values.stored import label_of
+from schema.values.verdicts import NO_ANSWER, judge
+from schema.wording import plural
+
+_LONGEST_ALIAS = 300
+
+
+class Alias(NamedTuple):
+    schema: Schema
+    """With the alias."""
+    done: str
+    side_effects: str
+    """What else it would change, if anything."""
+
+
+def taken_label(failure: Failure, diagnosis: Diagnosis, reader: str, who: str) -> Label:
+    """The answer as the truth. The person vouches for its value; its place is left for them to check."""
+    old, given = failure.label, diagnosis.given or failure.given
+    if given.ambiguous:
+        raise Refusal(f"{given.note} Type the one that is meant, or set the document's locale.")
+    stays = touch(diagnosis.places, old.places) and diagnosis.cause in ("misread", "doubtful_label")
+    moves = not stays and (bool(diagnosis.places) or diagnosis.cause in ("nowhere", "unknown"))
+    places = diagnosis.places if moves else old.places
+    printed = clean(failure.answer.value or "") if given.unit else None  # a label has its unit nowhere else
+    label = label_of(given, printed=printed, places=places, origin="accepted", source=reader, test=old.test)
+    return label.checked_by(who, place=False)
+
+
+def may_alias(failure: Failure) -> bool:
+    """Names have other spellings. Dates and amounts don't, and an added test is not in the schema."""
+    texts = (failure.label.value or "", failure.given.text)
+    is_named = failure.field.kind in ("text", "choice") and failure.field in failure.schema.fields
+    return is_named and all(0 < len(text) <= _LONGEST_ALIAS for text in texts)
+
+
+def alias(failure: Failure, scores: Scores, key: DocumentKey) -> Alias:
+    """Makes the answer another spelling of the true value, in every document, unless it is a true value itself."""
+    old, name, spelling = failure.field, failure.true.text, clean(failure.answer.value or "")
+    field = old.but(aliases={**old.aliases, name: (*old.aliases.get(name, ()), spelling)})
+    schema = failure.schema.but(fields=tuple(field if each == old else each for each in failure.schema.fields))
+    is_taken = failure.given.text in (*old.aliases, *old.choices)
+    if is_taken or judge(schema, field, failure.label, failure.answer).outcome != "correct":
+        raise Refusal(f"{quoted(spelling)} already stands for another value of {old.name}. See File > Edit schema.")
+    mended = broken = 0
+    for document in scores.documents.values():
+        label, verdict = document.truth.fields.get(old.name), document.verdicts.get(old.name)
+        if document.subject.key == key or not (label and label.value and verdict):
+            continue
+        if labels_match(field, label, failure.label) and not labels_match(old, label, failure.label):
+            raise Refusal(
+                f"{quoted(label.value)} is the true {old.name} of {document.subject.name}, so it can't also stand for "
+                f"{quoted(name)}. If they are one, mend that label first."
+            )
+        if verdict.outcome in ("correct", "wrong"):
+            now = judge(schema, field, label, document.answers.get(old.name, NO_ANSWER)).outcome
+            mended += (verdict.outcome, now) == ("wrong", "correct")
+            broken += (verdict.outcome, now) == ("correct", "wrong")
+    done = f"{quoted(spelling)} now counts as {quoted(name)}: {plural(mended + 1, 'answer')} became correct."
+    side_effects = f"This alias would also turn {plural(broken, 'correct answer')} wrong." if broken else ""
+    return Alias(schema.in_locale(UNKNOWN), done, side_effects)

@@ -1,0 +1,36 @@
+"""The metric `causes`."""
+
+from evaluation.metrics.causes.diagnosis import Pages
+from evaluation.metrics.causes.groups import Causes, explain, has_failure
+from evaluation.scoring.loading import score_run
+from evaluation.scoring.scores import Scores
+from projects.answer_locales import DocumentKey
+from projects.document_words import known_words, read_words
+from projects.project import Project
+from projects.system.progress import Monitor
+from schema.model import Model
+from schema.runs import Run
+
+
+class Options(Model):
+    read_pages: bool = True
+    """Read the pages of failures whose words are not in the cache."""
+
+
+def measure(project: Project, run: Run, options: Options, monitor: Monitor) -> Causes:
+    scores = score_run(project, run.name)
+    documents = list(scores.documents.values())
+    if options.read_pages:
+        failed = [int(each.subject.key) for each in documents if has_failure(each)]
+        read_words(project, project.documents.many(failed), monitor)
+    return explain(scores.schema, documents, lambda key: words_of(project, key), run.name, monitor=monitor)
+
+
+def measure_scores(scores: Scores) -> Causes:
+    """From the values and boxes alone, as for scores from files."""
+    return explain(scores.schema, scores.documents.values())
+
+
+def words_of(project: Project, key: DocumentKey) -> Pages | None:
+    documents = project.documents.many([int(key)])
+    return known_words(project, documents[0]) if documents else None

@@ -1,0 +1,64 @@
+"""What a page's words say about a place."""
+
+from collections.abc import Iterable, Sequence
+
+import regex
+
+from schema.labels import Place
+from schema.page.flows import flow_of, row_flow
+from schema.page.picking import words_in
+from schema.text import clean
+from schema.words import PageWords
+
+_LEAST_SHARED = 0.45
+"""Of the smaller box. The boxes of tight lines overlap by less."""
+_CAPTION_WORDS = 5
+_WORD = regex.compile(r"\p{L}{3}|\p{Lo}{2}|\bN[Oo°º]\b")
+
+
+def touch(some: Iterable[Place], others: Sequence[Place]) -> bool:
+    """Whether any two of them are on the same words."""
+    return any(
+        one.page == other.page and one.box.overlap(other.box) > _LEAST_SHARED * min(one.box.area, other.box.area)
+        for one in some
+        for other in others
+    )
+
+
+def text_at(pages: Sequence[PageWords], places: Iterable[Place]) -> str:
+    on_pages = [(page, place) for place in places for page in pages if page.page == place.page]
+    return clean(" ".join(flow_of(page, words_in(page, place.box)).text for page, place in on_pages))
+
+
+def caption_above(pages: Sequence[PageWords], place: Place) -> str:
+    """The words just over the place, if they end as a caption does."""
+    turn = next((page.turn for page in pages if page.page == place.page), 0)
+    box = place.box.turned(turn)
+    over = box._replace(top=box.top - box.height, bottom=box.top).turned(-turn)
+    text = text_at(pages, [place.but(box=over.clamped())])
+    return " ".join(text.split()[-_CAPTION_WORDS:]).strip(" :：") if text.endswith((":", "：")) else ""
+
+
+def covers(some: Sequence[Place], others: Sequence[Place]) -> bool:
+    """Whether the two are on just the same stretch of print."""
+    return len(some) == len(others) and all(
+        one.page == other.page
+        and one.box.iou(other.box) > 0.6
+        and abs(one.box.width - other.box.width) < 0.1 * other.box.width
+        for one, other in zip(some, others, strict=True)
+    )
+
+
+def caption_at(pages: Sequence[PageWords], place: Place) -> str:
+    """The nearest words before the place on its row."""
+    page = next((each for each in pages if each.page == place.page), None)
+    if page is None or not (indices := words_in(page, place.box)):
+        return ""
+    row = row_flow(page, indices[:1])
+    start, end = row.word_range(row.indices.index(indices[0]))
+    word, box = page.upright.words[indices[0]].box, place.box.turned(page.turn)
+    if word.width and box.left > word.left:  # the caption may be part of the same word, as in Total:9.00
+        start += round((end - start) * min(1, (box.left - word.left) / word.width))
+    segments = row.text[:start].split("\t")
+    worded = next((segment for segment in reversed(segments) if _WORD.search(segment)), "")
+    return " ".join(worded.split()[-_CAPTION_WORDS:]).strip(" :：")

@@ -1,0 +1,47 @@
+"""How a correct answer is written differently from its label."""
+
+from typing import NamedTuple
+
+import regex
+
+from evaluation.metrics.causes.cause import shortened
+from schema.fields import FieldDef
+from schema.labels import Label
+from schema.normalise.text_keys import text_key
+from schema.text import clean, code_key, fold
+
+
+class SpellingPattern(NamedTuple):
+    field: str
+    how: str
+
+    @property
+    def title(self) -> str:
+        return f"{self.field}: {self.how}"
+
+
+def pattern_of(field: FieldDef, label: Label, answer: str, row: str) -> SpellingPattern:
+    """Dates and amounts go by their shape, and names by the two spellings, unless only the form differs."""
+    read, true = clean(answer), clean(label.value or "")
+    if field.kind in ("date", "money", "number"):
+        read_shape, true_shape = _shape(field, read), _shape(field, true)
+        if read_shape != true_shape:
+            return SpellingPattern(row, f"read {shortened(read_shape)}, true {shortened(true_shape)}")
+        return SpellingPattern(row, f"both like {shortened(read_shape)}, in another order or with other zeros")
+    if read == true:
+        return SpellingPattern(row, "only line breaks or spaces differ")
+    if fold(read) == fold(true):
+        return SpellingPattern(row, "only letter case differs")
+    if code_key(read) == code_key(true):
+        return SpellingPattern(row, "only spaces or letter case differ")
+    if text_key(read) == text_key(true):
+        return SpellingPattern(row, "punctuation differs")
+    return SpellingPattern(row, f"read {shortened(read)}, true {shortened(true)}")
+
+
+def _shape(field: FieldDef, text: str) -> str:
+    """Every digit as 9. An amount's size is left out, and so is which month it is."""
+    text = regex.sub(r"\d", "9", text)
+    if field.kind == "date":
+        return regex.sub(r"\p{L}{3,}", lambda month: "Mon" if len(month[0]) == 3 else "Month", text)
+    return regex.sub(r"9+", "9", regex.sub(r"([.,' ]999)\1+", r"\1", text), count=1)

@@ -1,6 +1,0 @@
-"""Rules that read fields from a page's words. All that they know of a field comes from its schema."""
-
-from evaluation.rules.candidate import Candidate
-from evaluation.rules.reading import candidates, read_fields
-
-__all__ = ["Candidate", "candidates", "read_fields"]

@@ -1,0 +1,318 @@
+"""Tables, counted cell by cell and row by row."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from evaluation.scoring import picks
+from evaluation.scoring.findings import Finding, Pointer
+from evaluation.scoring.matrix import Figure, Matrix, MatrixRow
+from evaluation.scoring.picks import Pick, Read
+from evaluation.scoring.row_pairing import CellVerdict, RowPair, pair_document_rows, rows_given
+from evaluation.scoring.scores import unasked_warning
+from projects.answer_locales import ScoredDocument
+from projects.project import Project
+from projects.system.progress import Monitor
+from schema.answers import Reading
+from schema.errors import Refusal
+from schema.fields import Schema, TableDef
+from schema.labels import Slot, TableLabel, Truth
+from schema.model import Model
+from schema.runs import Run
+from schema.values.unasked import Unasked
+from schema.values.verdicts import UNDECIDED, Outcome, undecided_warning
+from schema.wording import plural, some
+
+LOOKS: dict[CellVerdict, Outcome] = {"match": "correct", "wrong": "wrong", "missing": "missing", "extra": "invented"}
+"""The outcome of a field whose sign and colour each verdict takes."""
+ALL_CELLS = "all cells"
+_TRUE_CELLS, _TRUE_ROWS = ("match", "wrong", "missing"), ("whole", "found", "missing")
+_ROW_WORDS = {"whole": "row right", "found": "row found", "missing": "row missing", "extra": "row extra"}
+_LEFT_OUT = {
+    "undecided": ("undecided cell", ""),
+    "unchecked": ("unchecked table", ""),
+    "unlabelled": ("unlabelled table", ""),
+    "unread": ("checked table", "not read"),
+    "unlabelled_cells": ("unlabelled cell", ""),
+    "not_asked": ("checked table", "not asked"),
+    "cells_not_asked": ("cell", "not asked"),
+}
+_GAPS = {
+    "unlabelled_cells": ("unlabelled", "Left out until someone fills the cell, or says that it is empty."),
+    "not_asked": ("not asked", "Left out: the table came after the run, so the reader was not asked for it."),
+    "cells_not_asked": ("not asked", "Left out: the column came after the run, so the reader was not asked for it."),
+}
+_LEFT_OUT_WHY = {
+    "unchecked": "Left out until someone checks every row, and that these are all the rows.",
+    "unlabelled": "Left out until someone labels and checks it.",
+    "unread": "Left out: this run has not read the document.",
+}
+
+
+class Options(Model):
+    repeat: int = 1
+
+
+class Compared(NamedTuple):
+    """One table of one document."""
+
+    subject: ScoredDocument
+    table: TableDef
+    pairs: list[RowPair]
+
+    def cell_finding(self, pair: RowPair, column: str) -> Finding:
+        verdict, label, answer = pair.cells[column]
+        where = f"{pair.title.capitalize()}."
+        why = {"missing": " The reader has no such row.", "extra": " The truth has no such row."}.get(pair.verdict, "")
+        slot = Slot(self.table.name, pair.true.id, column) if pair.true else Slot(self.table.name)
+        failed = verdict not in ("match", "undecided")
+        why = f" {UNDECIDED}" if verdict == "undecided" else why
+        return picks.finding(self.subject, slot, verdict, failed, where + why)._replace(
+            true=(label and label.value) or "",
+            read=answer.value or "",
+            pointers=(Pointer("read here", answer.places, failed),) if answer.places else (),
+        )
+
+    def row_finding(self, pair: RowPair) -> Finding:
+        cells = [self.cell_finding(pair, column) for column in pair.cells]
+        failing = [column for column, cell in pair.cells.items() if cell.verdict != "match"]
+        first = picks.failures_first(cells)[0]
+        places = tuple(place for cell in pair.cells.values() for place in cell.answer.places)
+        why = f" Failing: {', '.join(failing)}." if pair.verdict == "found" else ""
+        return first._replace(
+            verdict=_ROW_WORDS[pair.verdict],
+            true=" | ".join(cell.true for cell in cells if cell.true),
+            read=" | ".join(cell.read for cell in cells if cell.read),
+            why=f"{pair.title.capitalize()}.{why}",
+            pointers=(Pointer("read here", places, first.failed),) if places else (),
+        )
+
+
+class TableScores:
+    def __init__(self, schema: Schema, documents: Iterable[Read]) -> None:
+        self.schema = schema
+        self.compared: list[Compared] = []
+        self.errors: list[Finding] = []
+        self.left_out: defaultdict[str, list[Finding]] = defaultdict(list)
+        self._cells: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+        self._rows: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self._unknown: set[str] = set()
+        self._unpaired: list[str] = []
+        self._answered: set[str] = set()
+        self.unasked: set[str] = set()
+        """The checked tables, and columns as table.column, that the run was not asked for."""
+        for document in documents:
+            self._add(*document)
+
+    def _add(self, subject: ScoredDocument, truth: Truth, reading: Reading | None, unasked: Unasked) -> None:
+        given, unknown = rows_given(self.schema, reading) if reading else ({}, set())
+        self._unknown |= unknown
+        self._answered.update(given)
+        error = None
+        for table in self.schema.tables:
+            label, slot = truth.tables.get(table.name), Slot(table.name)
+            if label is None or not label.checked or reading is None:
+                reason = "unlabelled" if label is None else "unread" if label.checked else "unchecked"
+                word = "not read" if reason == "unread" else reason
+                self.left_out[reason].append(picks.finding(subject, slot, word, False, _LEFT_OUT_WHY[reason]))
+            elif reading.error is not None:
+                error = picks.finding(subject, slot, "error", True, reading.error)
+            elif table.name in unasked.names:
+                self.unasked.add(table.name)
+                self._leave_out("not_asked", subject, slot)
+            else:
+                self._leave_out_cells(subject, table, label, unasked.columns_of(table.name))
+                asked = unasked.left_out_of(truth).tables[table.name]
+                try:
+                    pairs = pair_document_rows(self.schema, subject, table, asked, reading)
+                except Refusal as refusal:
+                    error = picks.finding(subject, slot, "error", True, str(refusal))
+                    self._unpaired.append(f"{subject.name} counts as an error. {refusal}")
+                else:
+                    self._count(Compared(subject, table, pairs))
+        if error:
+            self.errors.append(error)
+
+    def _leave_out(self, reason: str, subject: ScoredDocument, slot: Slot) -> None:
+        word, why = _GAPS[reason]
+        self.left_out[reason].append(picks.finding(subject, slot, word, False, why))
+
+    def _leave_out_cells(self, subject: ScoredDocument, table: TableDef, label: TableLabel, unasked: set[str]) -> None:
+        for row in label.rows:
+            for column in row.unlabelled:
+                self._leave_out("unlabelled_cells", subject, Slot(table.name, row.id, column))
+            for column in sorted(unasked.intersection(row.cells)):
+                self.unasked.add(f"{table.name}.{column}")
+                self._leave_out("cells_not_asked", subject, Slot(table.name, row.id, column))
+
+    @property
+    def gaps(self) -> dict[str, int]:
+        """How much of the checked tables is left out, by each reason that applies."""
+        return {reason: len(self.left_out[reason]) for reason in _GAPS if self.left_out.get(reason)}
+
+    def _count(self, compared: Compared) -> None:
+        self.compared.append(compared)
+        table = compared.table
+        for pair in compared.pairs:
+            self._rows[table.name][pair.verdict] += 1
+            for name, cell in pair.cells.items():
+                self._cells[table.name, name][cell.verdict] += 1
+                if cell.verdict == "undecided":
+                    self.left_out["undecided"].append(compared.cell_finding(pair, name))
+
+    @property
+    def undecided(self) -> int:
+        """The cells whose verdict would rest on a guess. They are in no count, and fail every gate."""
+        return len(self.left_out.get("undecided", ()))
+
+    def cells(self, table: str | None = None, column: str | None = None) -> dict[str, int]:
+        """By verdict. `true` is `match`, `wrong` and `missing` together."""
+        counters = (each for (t, c), each in self._cells.items() if table in (None, t) and column in (None, c))
+        total = sum(counters, Counter[str]())
+        return {"true": sum(total[each] for each in _TRUE_CELLS), **{each: total[each] for each in LOOKS}}
+
+    def rows(self, table: str | None = None) -> dict[str, int]:
+        """`found` rows have a partner, and `whole` ones are those of them in which every cell matches."""
+        total = sum((each for name, each in self._rows.items() if table in (None, name)), Counter[str]())
+        found = total["whole"] + total["found"]
+        return {"true": found + total["missing"], "found": found} | {
+            each: total[each] for each in ("whole", "missing", "extra")
+        }
+
+    def _line(self, table: str, column: str) -> str:
+        return column if len(self.schema.tables) == 1 else f"{table}.{column}"
+
+    def _pairs(self) -> Iterator[tuple[Compared, RowPair]]:
+        return ((compared, pair) for compared in self.compared for pair in compared.pairs)
+
+    @property
+    def findings(self) -> list[Finding]:
+        """Every cell, failures first."""
+        return self.picked(Pick())
+
+    def picked(self, pick: Pick) -> list[Finding]:
+        if pick.what == "values":
+            cells = picks.failures_first(
+                compared.cell_finding(pair, column)
+                for compared, pair in self._pairs()
+                if pick.document in (None, compared.subject.key)
+                for column, cell in pair.cells.items()
+                if pick.takes(self._line(compared.table.name, column), cell.verdict)
+            )
+            return sorted(cells, key=lambda each: each != pick.first)
+        if pick.what == "rows":
+            rows = [compared.row_finding(pair) for compared, pair in self._pairs() if pick.takes(None, pair.verdict)]
+            return sorted(rows, key=lambda each: (not each.failed, each.verdict == _ROW_WORDS["found"]))
+        return self.errors if pick.what == "errors" else self.left_out.get(pick.what, [])
+
+    def headline(self) -> list[Figure]:
+        cells, rows, true_rows = self.cells(), self.rows(), Pick(what="rows", verdicts=_TRUE_ROWS)
+        found = Pick(what="rows", verdicts=("whole", "found"))
+        return [
+            picks.ratio(cells["match"], cells["true"], "cells match", Pick(verdicts=_TRUE_CELLS), ALL_CELLS),
+            picks.ratio(rows["found"], rows["true"], "item lines found", true_rows, "item lines"),
+            picks.ratio(rows["whole"], rows["found"], "found lines all right", found, "item lines found"),
+            picks.count(rows["extra"], "extra lines", Pick(what="rows", verdicts=("extra",)), "invented"),
+            picks.error_count(self.errors),
+        ]
+
+    def left_out_figures(self) -> list[Figure]:
+        return picks.left_out_counts(self.left_out, _LEFT_OUT)
+
+    def gap_figures(self) -> list[Figure]:
+        """Of what is left out, that within the checked tables."""
+        return picks.left_out_counts(self.left_out, {reason: _LEFT_OUT[reason] for reason in _GAPS})
+
+    def matrix(self) -> Matrix:
+        """Columns down and verdicts across. A column that is empty on both sides throughout has no line."""
+        lines: list[tuple[str | None, dict[str, int]]] = [
+            (self._line(table.name, column.name), self.cells(table.name, column.name))
+            for table in self.schema.tables
+            for column in table.columns
+            if (table.name, column.name) in self._cells
+        ]
+        rows = []
+        for line, counts in [*lines, (None, self.cells())]:
+            true = Pick(line, verdicts=_TRUE_CELLS)
+            figures = [picks.ratio(counts["match"], counts["true"], "match", true, ALL_CELLS)]
+            figures += [
+                picks.count(counts[verdict], f"{verdict} cells", Pick(line, verdicts=(verdict,)), look)
+                for verdict, look in LOOKS.items()
+                if verdict != "match"
+            ]
+            rows.append(MatrixRow(line or ALL_CELLS, [(figure,) for figure in figures], summary=line is None))
+        return Matrix(list(LOOKS), rows)
+
+    @property
+    def why_empty(self) -> str:
+        """What to do if nothing was scored."""
+        if self.compared or self.errors:
+            return ""
+        if not self.schema.tables:
+            return "The schema has no table. Add one to score line items."
+        if "not_asked" in self.left_out:
+            return "This run was not asked for any table that is checked. Run the reader again."
+        if "unread" in self.left_out:
+            return "This run has read no document whose table is checked. Run the reader again."
+        return "No table is checked yet. Label a document's rows, or say that it has none, and check the table."
+
+    @property
+    def warnings(self) -> list[str]:
+        warnings = [
+            f"The run has nothing under the name {name}, which counts as no rows. The reader may not read tables."
+            for name in dict.fromkeys(each.table.name for each in self.compared)
+            if name not in self._answered
+        ]
+        if self.unasked:
+            warnings.append(unasked_warning(sorted(self.unasked)))
+        if cells := self.gaps.get("unlabelled_cells"):
+            warnings.append(f"Left out {plural(cells, 'cell')} that nobody has labelled since a column was added.")
+        if self._unknown:
+            warnings.append(f"Not scored, as the schema has no such table or column: {some(sorted(self._unknown))}.")
+        if undecided := self.left_out.get("undecided"):
+            warnings.append(undecided_warning("cell", [f"{each.document} ({each.read})" for each in undecided]))
+        return warnings + self._unpaired
+
+    def to_json(self) -> dict[str, Any]:
+        scored = Counter(each.table.name for each in self.compared)
+        return {
+            "cells": self.cells(),
+            "rows": self.rows(),
+            "tables": [
+                {
+                    "table": table.name,
+                    "documents": scored[table.name],
+                    "cells": self.cells(table.name),
+                    "rows": self.rows(table.name),
+                    "columns": [{"column": each.name, **self.cells(table.name, each.name)} for each in table.columns],
+                }
+                for table in self.schema.tables
+            ],
+            "failures": [
+                {
+                    "document": compared.subject.name,
+                    "table": compared.table.name,
+                    "row": pair.true_number,
+                    "read_row": pair.read_number,
+                    "column": column,
+                    "verdict": verdict,
+                    "true": label.value if label else None,
+                    "read": answer.value,
+                }
+                for compared, pair in self._pairs()
+                for column, (verdict, label, answer) in pair.cells.items()
+                if verdict not in ("match", "undecided")
+            ],
+            "errors": {each.document: each.why for each in self.errors},
+            "left_out": {reason: len(self.left_out.get(reason, ())) for reason in _LEFT_OUT_WHY}
+            | ({"undecided": self.undecided} if self.undecided else {})
+            | self.gaps,
+            "warnings": self.warnings,
+        }
+
+    def text(self) -> str:
+        return picks.as_text(self)
+
+
+def measure(project: Project, run: Run, options: Options, monitor: Monitor) -> TableScores:
+    return TableScores(project.schema, picks.with_whole_truth(project, run, options.repeat, monitor))

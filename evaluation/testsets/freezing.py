@@ -1,0 +1,253 @@
+"""Freezing a project's checked labels."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from evaluation.testsets import splits, versions
+from evaluation.testsets.checkers import Aliases
+from evaluation.testsets.content import Member, SetContent, counted_content
+from evaluation.testsets.left_out import LeftOut, left_out_of
+from evaluation.testsets.making_way import making_way
+from evaluation.testsets.manifest import MANIFEST, SPLITS, Manifest, files_in
+from evaluation.testsets.page import write_page
+from evaluation.testsets.verifying import is_replaceable, read_frozen
+from projects.formats.exporting import write_aside
+from projects.formats.native import sets
+from projects.formats.registry import Format
+from projects.formats.reports import ExportReport
+from projects.formats.sets import Export
+from projects.outputs import is_frozen_set, refuse_protected
+from projects.pages.document_files import require_intact
+from projects.privacy.contents import Disclosure, Disclosures
+from projects.project import Project
+from projects.review.audit.copies import near_duplicates
+from projects.store.labels import Event
+from projects.system.hashing import file_hash
+from projects.system.progress import Monitor
+from schema.documents import Document
+from schema.errors import Refusal
+from schema.labels import Label, Truth
+from schema.model import Model, now
+from schema.opinions import Opinion
+from schema.text import clean
+from schema.wording import plural
+
+LONGEST_NAME = 100
+SPLIT_TAG = "split:"
+
+
+@dataclass(frozen=True)
+class Frozen:
+    version: versions.Version
+    left_out: LeftOut
+    notes: list[str]
+
+    def headline(self) -> str:
+        version = self.version
+        what = f"{plural(version.documents, 'document')} with {plural(version.labels, 'label')}"
+        return f"Froze {what} as {version.name}."
+
+    def summary(self) -> str:
+        return f"{self.headline()}\nFolder: {self.version.path}\nHash: {self.version.hash}"
+
+    def details(self) -> str:
+        return "\n".join(self.left_out.lines() + self.notes)
+
+    def to_json(self) -> dict[str, Any]:
+        about = self.version.model_dump(exclude=versions.FOR_THE_PROJECT)
+        return about | {"left_out": self.left_out._asdict(), "notes": self.notes}
+
+
+class _Plan(Model):
+    manifest: Manifest
+    content: Any
+    left_out: Any
+    aliases: Any
+    history: bool
+
+
+def freeze(
+    project: Project,
+    out: str | Path,
+    name: str,
+    *,
+    split: str | Mapping[str, float] | None = None,
+    seed: int | None = None,
+    group_by: str | None = None,
+    description: str = "",
+    licence: str = "",
+    checkers: str = "names",
+    history: bool = False,
+    force: bool = False,
+    monitor: Monitor | None = None,
+) -> Frozen:
+    project = project.whole
+    out, name, monitor = Path(out), clean(name), monitor or Monitor()
+    if not 0 < len(name) <= LONGEST_NAME:
+        raise Refusal(f"Give the version a name of at most {LONGEST_NAME} characters, such as v1.")
+    if split is None and (seed is not None or group_by is not None):
+        raise Refusal("A seed and a field to group by belong to splits. Ask for those too (--split).")
+    if not is_frozen_set(out):
+        refuse_protected(out)
+    aliases = Aliases(checkers)
+    shares, notes = {} if split is None else splits.parse_shares(split), list[str]()
+    content, field_ids = counted_content(project, monitor), versions.field_ids(project)
+    last_event = project.labels.last_event
+    left_out = left_out_of(project, content)
+    if not content.members:
+        raise Refusal(" ".join(["There is nothing to freeze. Check some labels first.", *left_out.lines()]))
+    for done, member in enumerate(content.members):
+        monitor.report(done, len(content.members), "Checking the documents' files")
+        require_intact(project.source(member.document).path, member.document.name)
+    if shares:
+        seed = seed or 0
+        group_by = None if group_by is None else splits.group_field(content.schema, group_by).name
+        content = _split(project, content, shares, seed, group_by, notes, monitor)
+    versions.refuse_second_content(project, name, content.truth_hash)
+    content = SetContent(
+        content.schema, [each._replace(truth=aliases.in_truth(each.truth)) for each in content.members]
+    )
+    manifest = Manifest(
+        name=name,
+        hash="",  # known once the documents are copied
+        frozen=now(),
+        description=description.strip(),
+        licence=licence.strip(),
+        seed=seed,
+        group_by=group_by,
+        shares={key: float(share) for key, share in shares.items()},
+        pages={each.document.hash: [page[:2] for page in each.document.pages] for each in content.members},
+        files={},
+    )
+    if shares:
+        notes.insert(0, f"Splits, with seed {seed}: {splits.sizes_reached(content, manifest.shares)}.")
+    alike = [each for each in versions.versions(project) if each.holds(content.truth_hash)]
+    if twins := [each.name for each in alike if each.name != name]:
+        notes.append(f"It has the same content as {', '.join(twins)}.")
+    if boxless := sum(label.state == "found" and not label.places for label in _labels(content)):
+        notes.append(f"With no box, so of no use for scoring boxes: {plural(boxless, 'printed value')}.")
+    plan = _Plan(manifest=manifest, content=content, left_out=left_out, aliases=aliases, history=history)
+    with making_way(project, out, force, notes):
+        report = write_aside(project, out, Format("Test set", __name__), force, False, monitor, plan)
+    written = json.loads((out / MANIFEST).read_bytes())["hash"]
+    if (earlier := versions.named(project, name)) and earlier.hash != written:
+        notes.append(f"It takes the place of {earlier.title}, which has the same content in other copies of its files.")
+    sizes = Counter(each.split for each in content.members)
+    version = versions.Version(
+        name=name,
+        hash=written,
+        truth_hash=content.truth_hash,
+        path=str(out.resolve()),
+        frozen=manifest.frozen,
+        documents=len(content.members),
+        labels=content.label_count,
+        splits={key: sizes[key] for key in shares},
+        field_ids=field_ids,
+        last_event=last_event,
+    )
+    try:
+        versions.remember(project, version)
+    except Refusal as refusal:
+        notes.append(f"The set is whole, but the project doesn't remember it, so use it by its folder. {refusal}")
+    return Frozen(version, left_out, notes + report.notes)
+
+
+def parts(checkers: str = "names", history: bool = False) -> Disclosures:
+    people = {"initials": Disclosure.INITIALS, "numbers": Disclosure.NUMBERS}.get(checkers, Disclosure.CHECKERS)
+    return (
+        Disclosure.NAMES,
+        Disclosure.FILES,
+        Disclosure.CHECKED,
+        Disclosure.TAGS,
+        people,
+        *([Disclosure.HISTORY] if history else []),
+    )
+
+
+def _labels(content: SetContent) -> Iterator[Label]:
+    for member in content.members:
+        yield from member.truth.fields.values()
+        yield from (cell for table in member.truth.tables.values() for row in table.rows for cell in row.cells.values())
+
+
+def _split(
+    project: Project,
+    content: SetContent,
+    shares: splits.Shares,
+    seed: int,
+    group_by: str | None,
+    notes: list[str],
+    monitor: Monitor,
+) -> SetContent:
+    hashes = {document.id: document.hash for document in project.documents}
+    own = [each.document.hash for each in content.members]
+    ties = [{hashes[key] for key in group if key in hashes} for group in near_duplicates(project, monitor)]
+    copies = [group for group in splits.joined(own, ties) if len(group) > 1]
+    kept = f"Kept together: {plural(len(copies), 'group')} of near-duplicates"
+    if field := content.schema.field(group_by or ""):
+        alike = splits.sharing_a_value(content, field)
+        ties, kept = (
+            ties + alike,
+            f"{kept}, and the documents of each of {plural(len(alike), 'value')} of {field.name}",
+        )
+        if without := len(own) - sum(map(len, alike)):
+            notes.append(f"With no checked value of {field.name}, so not grouped by it: {plural(without, 'document')}.")
+    groups = splits.joined(own, ties)
+    notes.insert(0, f"{kept}. The largest group has {plural(max(map(len, groups)), 'document')}.")
+    chosen = splits.assign(groups, shares, seed)
+    return SetContent(content.schema, [_in_split(each, chosen[each.document.hash]) for each in content.members])
+
+
+def _in_split(member: Member, split: str) -> Member:
+    """The tag takes the split along into a project that imports the set."""
+    tags = (*(tag for tag in member.document.tags if not tag.startswith(SPLIT_TAG)), SPLIT_TAG + split)
+    return member._replace(document=member.document.but(tags=tags), split=split)
+
+
+class _OfMembers(Export):
+    def documents(self, *, partial_tables: bool = False) -> Iterator[tuple[Document, Truth]]:
+        members = self.options.content.members
+        for done, member in enumerate(members):
+            self.monitor.report(done, len(members), "Copying documents")
+            yield member.document, member.truth
+
+    def history(self, document: Document) -> list[Event]:
+        events = super().history(document) if self.options.history else ()
+        return [self.options.aliases.in_event(each) for each in events]
+
+    def opinions(self, document: Document) -> list[Opinion]:
+        opinions = super().opinions(document) if self.options.history else ()
+        return [self.options.aliases.in_opinion(each) for each in opinions]
+
+
+is_export = is_replaceable
+
+
+def write_set(export: Export) -> None:
+    folder, monitor, plan = export.path, export.monitor, export.options
+    manifest, content, inner = plan.manifest, plan.content, ExportReport(folder)
+    sets.write_set(_OfMembers(export.project, folder, False, inner, monitor, plan))
+    if manifest.shares:
+        names = {key: [each.document.name for each in content.members if each.split == key] for key in manifest.shares}
+        (folder / SPLITS).write_bytes(json.dumps(names, ensure_ascii=False, indent=1).encode() + b"\n")
+    manifest = manifest.but(files=_hashes(folder, {}, monitor))
+    written = read_frozen(folder, manifest, monitor)
+    if written.content.truth_hash != content.truth_hash:
+        raise Refusal("The schema changed while the set was being written. Freeze it again.")
+    manifest = manifest.but(hash=written.content.hash)
+    files = {key: path.relative_to(folder).as_posix() for key, path in written.files.items()}
+    export.report.notes += inner.notes
+    export.report.notes += write_page(export.project, folder, manifest, content, plan.left_out, files, monitor)
+    (folder / MANIFEST).write_bytes(manifest.but(files=_hashes(folder, manifest.files, monitor)).sealed())
+
+
+def _hashes(folder: Path, known: Mapping[str, str], monitor: Monitor) -> dict[str, str]:
+    files, hashes = files_in(folder), {}
+    for done, (name, path) in enumerate(files.items()):
+        monitor.report(done, len(files), "Hashing")
+        hashes[name] = known.get(name) or file_hash(path)
+    return hashes

@@ -1,0 +1,53 @@
+"""Freezing with `--force` into a folder that holds a set. Another version is moved aside, and never destroyed."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import count
+from pathlib import Path
+
+from evaluation.testsets import versions
+from evaluation.testsets.verifying import replaceable_manifest
+from projects.outputs import is_frozen_set, refuse_frozen
+from projects.project import Project
+from projects.system.paths import portable
+from schema.errors import Refusal
+
+
+@contextmanager
+def making_way(project: Project, out: Path, force: bool, notes: list[str]) -> Iterator[None]:
+    """`out` is free for the block. If that fails, the set that was there comes back."""
+    out = out.resolve()
+    if not is_frozen_set(out):
+        yield
+        return
+    refuse_frozen(out.parent)
+    if (old := replaceable_manifest(out)) is None:
+        raise Refusal(f"{out} holds files that freezing did not write, so it is never replaced. Choose a new folder.")
+    if not force:
+        raise Refusal(f"{out} exists, and holds {old.title}. Choose another name, or move that aside (--force).")
+    aside = _free_name(out, old.name)
+    try:
+        out.rename(aside)
+    except OSError as error:
+        raise Refusal(f"{out} holds {old.title}, which can't be moved aside: {error.strerror}.") from None
+    try:
+        yield
+    except BaseException:
+        aside.rename(out)
+        raise
+    new = replaceable_manifest(out)
+    if new and (old.name, old.hash) == (new.name, new.hash):
+        shutil.rmtree(aside, ignore_errors=True)
+        return
+    notes.append(f"The folder held {old.title}, which is now in {aside}.")
+    if (known := versions.named(project, old.name)) and known.hash == old.hash and known.folder(project) == out:
+        with suppress(Refusal):  # the project may be read-only
+            versions.remember(project, known.but(path=str(aside)))
+
+
+def _free_name(out: Path, version: str) -> Path:
+    stem = portable(f"{out.name}-{version}")
+    names = (out.with_name(f"{stem}-{number}" if number > 1 else stem) for number in count(1))
+    return next(path for path in names if not os.path.lexists(path))

@@ -1,0 +1,104 @@
+"""The versions that a project has frozen."""
+
+import json
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from evaluation.testsets.content import SHORT_HASH
+from evaluation.testsets.verifying import FrozenSet, open_set
+from projects.project import Project
+from projects.system.progress import Monitor
+from schema.errors import Refusal
+from schema.model import Model
+from schema.text import clean
+
+_KEY = "frozen versions"
+FOR_THE_PROJECT = {"truth_hash", "relative", "field_ids", "last_event"}
+
+
+class Version(Model):
+    name: str
+    hash: str
+    truth_hash: str | None = None
+    """Its hash without the bytes of its clean copies. An older version has no such copies."""
+    path: str
+    relative: str | None = None
+    """From the project's folder, for when the two have moved together."""
+    frozen: str
+    documents: int
+    labels: int
+    splits: dict[str, int] = {}
+    field_ids: dict[str, int] = {}
+    """By their names in the version. A field that is renamed keeps its id."""
+    last_event: int | None = None
+    """The end of the project's history then. Without it, only the clock tells which renames came later."""
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} ({self.hash[:SHORT_HASH]})"
+
+    def holds(self, truth_hash: str) -> bool:
+        return truth_hash == (self.truth_hash or self.hash)
+
+    def folder(self, project: Project) -> Path:
+        beside = project.folder / self.relative if self.relative else None
+        return beside.resolve() if beside and beside.is_dir() and not Path(self.path).is_dir() else Path(self.path)
+
+    def listed(self, project: Project) -> dict[str, object]:
+        return self.model_dump(exclude=FOR_THE_PROJECT) | {"path": str(self.folder(project))}
+
+
+def versions(project: Project) -> list[Version]:
+    """The oldest first."""
+    return [Version(**each) for each in json.loads(project.database.setting(_KEY) or "[]")]
+
+
+def named(project: Project, name: str) -> Version | None:
+    return next((each for each in versions(project) if each.name.casefold() == clean(name).casefold()), None)
+
+
+def refuse_second_content(project: Project, name: str, truth_hash: str) -> None:
+    if (known := named(project, name)) and not known.holds(truth_hash):
+        raise Refusal(
+            f"{known.name} already names other content ({known.hash[:SHORT_HASH]}), and scores may cite it. "
+            "Choose a new name."
+        )
+
+
+def remember(project: Project, version: Version) -> None:
+    try:
+        version = version.but(relative=Path(os.path.relpath(version.path, project.folder)).as_posix())
+    except ValueError:  # it is on another drive
+        version = version.but(relative=None)
+    with project.database.transaction():
+        refuse_second_content(project, version.name, version.truth_hash or version.hash)
+        known = {each.name.casefold(): each for each in (*versions(project), version)}
+        project.database.set_setting(_KEY, json.dumps([each.model_dump() for each in known.values()]))
+
+
+def field_ids(project: Project) -> dict[str, int]:
+    return dict(project.database.execute("SELECT name, id FROM fields WHERE role IN ('field', 'table')"))
+
+
+def find_set(project: Project | None, which: str | Path, monitor: Monitor | None = None) -> FrozenSet:
+    """A version of the project by its name, or else any frozen set by its folder. It is verified first."""
+    if project and (version := named(project, str(which))):
+        if not (folder := version.folder(project)).is_dir():
+            raise Refusal(
+                f"The test set {version.name} is no longer in {folder}. Give its folder in place of its name."
+            )
+        return _as_shown(open_set(folder, version.hash, monitor), project)
+    if project and not os.path.lexists(which):
+        names = ", ".join(each.name for each in versions(project)) or "none"
+        raise Refusal(f"{which} is neither a folder nor a version of this project. Its versions are: {names}.")
+    return _as_shown(open_set(which, None, monitor), project)
+
+
+def _as_shown(frozen: FrozenSet, project: Project | None) -> FrozenSet:
+    """A set has its own copy of the labels that the project covers."""
+    covered = set(project.documents.hashes(project.covered).values()) if project else set()
+    if not (left_out := tuple(each for each in frozen.content.members if each.document.hash in covered)):
+        return frozen
+    members = [each for each in frozen.content.members if each.document.hash not in covered]
+    return frozen._replace(content=replace(frozen.content, members=members), covered=left_out)

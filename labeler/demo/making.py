@@ -1,0 +1,106 @@
+"""The demo project: made empty at once, then filled with generated receipts, their truth and two real runs."""
+
+from collections import deque
+from concurrent.futures import wait
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from evaluation.runs.running import resume_run, run_reader
+from labeler.demo.catalogue import PLANS, DemoDocument
+from labeler.demo.generator import Receipt, make_receipt
+from projects.adding import NewFile, add_new_files
+from projects.project import Project
+from projects.system.progress import Monitor
+from projects.system.workers import Task, Workers
+from schema.documents import Document
+from schema.errors import Refusal
+from schema.labels import Truth
+from schema.runs import Setup
+from schema.schema_file import load_schema
+
+CHECKER = "generator"
+READERS = ("text", "ocr")
+_MARK = "demo"
+_MAKING = "Making the demo's receipts"
+
+
+def make_demo(folder: str | Path) -> Project:
+    """Creates the demo with no documents yet, or reopens an earlier one as it was left."""
+    if not Project.exists(folder):
+        project = Project.create(folder, load_schema("receipt").but(date_order="MDY"))
+        project.database.set_setting(_MARK, 1)
+        return project
+    project = Project.open(folder)
+    if not is_demo(project):
+        project.close()
+        raise Refusal(f"{project.folder} holds a project that is not the demo. Choose another folder.")
+    return project
+
+
+def is_demo(project: Project) -> bool:
+    return bool(project.database.setting(_MARK))
+
+
+def finish_demo(project: Project, monitor: Monitor | None = None) -> None:
+    """Does whatever is still missing. Safe to repeat, and to cancel."""
+    monitor = monitor or Monitor()
+    add_receipts(project, monitor)
+    for name in READERS:
+        run = project.runs.named(name)
+        if run is None and project.documents.counts().documents:
+            run_reader(project, Setup(reader=name), name, all_documents=True, monitor=monitor)
+        elif run and run.state == "incomplete":
+            resume_run(project, name, monitor)
+
+
+def add_receipts(project: Project, monitor: Monitor | None = None) -> None:
+    """Adds, in order, the receipts that were never added. One that a person has removed stays away."""
+    monitor = monitor or Monitor()
+    missing = [number for number, plan in enumerate(PLANS) if not project.database.setting(_added(plan))]
+    if not missing:
+        return
+    with TemporaryDirectory(prefix="truthdesk-demo-", ignore_cleanup_errors=True) as folder, Workers() as workers:
+        # The first goes in alone, so that there is soon something to look at.
+        for numbers in (missing[:1], missing[1:]):
+            waiting = deque((number, workers.submit(make_receipt, number, folder)) for number in numbers)
+            while waiting:
+                monitor.report(waiting[0][0], len(PLANS), _MAKING)
+                _add(project, _next_ready(waiting, monitor))
+    monitor.report(len(PLANS), len(PLANS), _MAKING)
+
+
+def _next_ready(waiting: deque[tuple[int, Task[Receipt]]], monitor: Monitor) -> list[tuple[DemoDocument, Receipt]]:
+    """Waits for the next receipt. Adding starts a process, so those that are ready behind it come too."""
+    while not wait([waiting[0][1]], timeout=0.1).done:
+        monitor.stop_if_cancelled()
+    ready = []
+    while waiting and waiting[0][1].done():
+        number, task = waiting.popleft()
+        ready.append((PLANS[number], task.result()))
+    return ready
+
+
+def _add(project: Project, ready: list[tuple[DemoDocument, Receipt]]) -> None:
+    files = [NewFile(receipt.file, tags=receipt.tags, type=receipt.type) for _, receipt in ready]
+    # A monitor of its own, so that cancelling leaves no document without its labels.
+    report = add_new_files(project, files, Monitor())
+    with project.database.transaction():
+        for plan, receipt in ready:
+            if document := report.documents.get(receipt.file):
+                if plan.labelled:
+                    _label(project, document, Truth.model_validate(receipt.truth))
+                project.database.set_setting(_added(plan), 1)
+    if report.failed:
+        path, reason = report.failed[0]
+        raise Refusal(f"The demo's {path.name} could not be added: {reason}")
+
+
+def _label(project: Project, document: Document, truth: Truth) -> None:
+    """Leaves out whatever a person got to first: a label that they touched, or a field that they removed."""
+    untouched = set(project.schema.names) - {event.name for event in project.labels.history(document.id)}
+    changes = {name: entry.checked_by(CHECKER) for name, entry in truth.entries.items() if name in untouched}
+    project.labels.save(document.id, changes, CHECKER, "generate")
+
+
+def _added(plan: DemoDocument) -> str:
+    return f"{_MARK}:{plan.name}"

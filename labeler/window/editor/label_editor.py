@@ -1,0 +1,353 @@
+"""The open document, the current field, and what a person does to them. Widgets draw it and call it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Literal
+
+from PySide6.QtCore import QObject, Signal
+
+from labeler.window.editor.reading_buttons import choice_request
+from labeler.window.session.session import Remark, Session
+from projects.editing import gestures
+from projects.editing.document_labels import DocumentLabels
+from projects.editing.table_labels import TableLabels
+from projects.editing.warnings import warnings
+from projects.review.disagreements import rejection_text, rejections
+from schema.documents import Document
+from schema.fields import FieldDef, Reason
+from schema.labels import Changes, Label, Place, Slot, Truth
+from schema.values.stored import value_of
+from schema.words import PageWords
+
+Mode = Literal["pick", "afresh", "box", "test", "cell"]
+"""What the next gesture does: fill the field (from the words or afresh), set its box, add a test, or set its cell."""
+
+
+class LabelEditor(QObject):
+    changed = Signal()
+    opened = Signal()
+    edited = Signal(list)
+    """With the names that the person has just changed here."""
+    revealed = Signal(object)
+    """With a box on the shown page that should come into view."""
+    typing_wanted = Signal()
+    leaving = Signal()
+    """The current field is about to change."""
+    dropped = Signal()
+    """The current field has gone, with its row, its document or its place in the schema."""
+    surprised = Signal()
+    """What Enter would check has just changed, and not by the person's choice."""
+    read_anew = Signal()
+    """The open document has another locale, or its words come from elsewhere, so what was made of them is stale."""
+    finished = Signal()
+    """The person is done with this document and wants the next."""
+
+    def __init__(self, session: Session, parent: QObject, *, moves_on: bool = True) -> None:
+        super().__init__(parent)
+        self.session = session
+        self.moves_on = moves_on
+        self.document: Document | None = None
+        self.sheet = DocumentLabels(session.schema, Truth())
+        self.slot: Slot | None = None
+        self.page = 1
+        self.remarks: Sequence[Remark] = ()
+        self.mode: Mode = "pick"
+        self.drawn: tuple[Place, ...] = ()
+        """A box that waits for a value to be typed."""
+        self._warnings: dict[Slot, str] | None = None
+        self.awaits_suggestions = False
+        self._ahead: Sequence[Document] = ()
+        session.labels_changed.connect(self._labels_changed)
+        session.documents_changed.connect(self.reload)
+        session.words.arrived.connect(self._words_arrived)
+        session.words.forgotten.connect(self._read_again)
+
+    @property
+    def field(self) -> FieldDef | None:
+        return self.sheet.field(self.slot) if self.slot and self.document else None
+
+    @property
+    def table(self) -> TableLabels | None:
+        return self.sheet.tables.get(self.slot.name) if self.slot and self.document else None
+
+    @property
+    def label(self) -> Label | None:
+        return self.sheet.label(self.slot) if self.slot else None
+
+    @property
+    def shown(self) -> Label | None:
+        """The current label, or the suggestion that stands in its place."""
+        return self.sheet.shown(self.slot) if self.slot else None
+
+    @property
+    def warnings(self) -> dict[Slot, str]:
+        """Worked out when first asked for, which is after the page is on the screen."""
+        if self._warnings is None:
+            self._warnings = self._find_warnings()
+        return self._warnings
+
+    @property
+    def words(self) -> PageWords | None:
+        return self.session.words.of_page(self.document, self.page) if self.document else None
+
+    def open(self, document: Document | None, at: str | Slot = "", remarks: Sequence[Remark] = ()) -> None:
+        self.leaving.emit()
+        self.document, self.remarks, self.page, self.slot = document, remarks, 1, None
+        self.sheet = DocumentLabels(self.session.schema, Truth())
+        self._load_truth()
+        wanted = Slot(at) if isinstance(at, str) else at
+        slot = wanted if wanted in self.sheet.slots else self.sheet.next_open(None)
+        self.select(slot or next(iter(self.sheet.lines), None))
+        self.opened.emit()
+
+    def rehearse(self, document: Document) -> Sequence[Place]:
+        """Does the slow part of opening a document beforehand. Gives the places of the field that it would open on."""
+        turns = tuple(page.turn for page in document.pages)
+        sheet = DocumentLabels(self.session.schema_for(document), self._stored(document), turns=turns)
+        warnings(sheet.schema, sheet.truth, self.session.words.of_document(document))  # the words keep what it finds
+        slot = sheet.next_open(None) or next(iter(sheet.lines), None)
+        return label.places if slot and (label := sheet.shown(slot)) else ()
+
+    def reload(self) -> None:
+        if self.document:
+            before = self.document
+            self.document = next(iter(self.session.project.documents.many([self.document.id])), None)
+            self._load_truth()
+            if self.document is None:
+                self.dropped.emit()
+            if self.document and (self.document.pages, self.document.locale) != (before.pages, before.locale):
+                self._read_again()
+            else:
+                self.show_sheet(self.sheet)
+
+    def _read_again(self) -> None:
+        self._want_words()
+        self._warnings = None
+        self.show_sheet(self.sheet)
+        self.read_anew.emit()
+
+    def show_sheet(self, sheet: DocumentLabels) -> None:
+        """Takes a sheet with other suggestions. If the current row has gone, its table's next open one follows."""
+        self.sheet = sheet
+        if self.slot not in sheet.slots:
+            self.mode, self.drawn = "pick", ()
+            near = [slot for slot in sheet.slots if self.slot and slot.name == self.slot.name]
+            self.slot = sheet.first_open(near) or next(iter(near[-1:] or sheet.lines), None)
+            self.dropped.emit()
+        self.changed.emit()
+
+    def _load_truth(self) -> None:
+        document = self.document
+        truth = self._stored(document) if document else Truth()
+        turns = tuple(page.turn for page in document.pages) if document else ()
+        self.sheet = replace(self.sheet, schema=self.session.schema_for(document), truth=truth, turns=turns)
+        self._warnings = None
+
+    def _stored(self, document: Document) -> Truth:
+        return self.session.project.labels.get(document.id)
+
+    def _store(self, document: Document, make: Callable[[str], Changes], action: str) -> bool:
+        return self.session.edit(document.id, self.sheet.truth, make, action)
+
+    def _rejected(self) -> dict[Slot, str]:
+        found = rejections(self.session.project, self.document.id, self.sheet.truth) if self.document else []
+        return {Slot(each.name): rejection_text(each) for each in found}
+
+    def _find_warnings(self) -> dict[Slot, str]:
+        pages = self.session.words.of_document(self.document) if self.document else []
+        found = self._rejected()
+        for name, row, column, text in warnings(self.sheet.schema, self.sheet.truth, pages):
+            slot = Slot(name, row, column if row else "")
+            found[slot] = f"{found[slot]} {text}" if slot in found else text
+        return found
+
+    def _labels_changed(self, document_ids: list[int]) -> None:
+        if self.document and self.document.id in document_ids and self._stored(self.document) != self.sheet.truth:
+            self.reload()
+
+    def _words_arrived(self, document_id: int, _page: int) -> None:
+        if self.document and self.document.id == document_id:
+            self._follow_locale()
+            self._warnings = None
+            self.changed.emit()
+
+    def _follow_locale(self) -> None:
+        if (schema := self.session.schema_for(self.document)).locale != self.sheet.schema.locale:
+            self.sheet, self._warnings = replace(self.sheet, schema=schema), None
+
+    def _want_words(self) -> None:
+        if self.document:
+            unread = self.words is None
+            self.session.words.want(self, self.document, self.page, self._ahead)
+            self._follow_locale()  # words may come from the cache before they are said to have arrived
+            if unread and self.words:
+                self._warnings = None
+
+    def look_ahead(self, documents: Sequence[Document]) -> None:
+        """Names the documents that are likely to be opened next, so that their words are ready by then."""
+        self._ahead = documents
+        self._want_words()
+
+    def select(self, slot: Slot | None) -> None:
+        self.leaving.emit()
+        opening = self.slot is None
+        if self.sheet.choices:
+            self.sheet = replace(self.sheet, choices={})
+        self.slot, self.mode, self.drawn = slot, "pick", ()
+        self.show_places(self.shown.places if self.shown else (), opening=opening)
+
+    def show_places(self, places: Sequence[Place], *, opening: bool = False) -> None:
+        here = [] if opening else [place for place in places if place.page == self.page]
+        place = next(iter(here or places), None)
+        if opening or (place and place.page != self.page):
+            self.show_page(place.page if place else 1)
+        else:
+            self.changed.emit()
+        if place:
+            self.revealed.emit(place.box)
+
+    def show_page(self, page: int) -> None:
+        self.page = min(max(page, 1), len(self.document.pages)) if self.document else 1
+        self._want_words()
+        self.changed.emit()
+
+    def step(self, by: int, *, by_row: bool = False) -> None:
+        others = self.sheet.after(self.slot)[::by]
+        if by_row:
+            columns = {table.name: table.columns[0].name for table in self.sheet.schema.tables if table.columns}
+            columns |= {slot.name: slot.column} if (slot := self.slot) and slot.row else {}
+            others = [other for other in others if not other.row or other.column == columns[other.name]]
+        if others:
+            self.select(others[0])
+
+    def set_mode(self, mode: Mode) -> None:
+        self.mode = "pick" if mode == self.mode else mode
+        self.changed.emit()
+
+    def save(self, slot: Slot, make: Callable[[str], Label | None], action: str) -> bool:
+        sheet = self.sheet
+        return self.edit(lambda who: sheet.put(slot, make(who)), action)
+
+    def edit(self, make: Callable[[str], Changes], action: str) -> bool:
+        before, warned = self.sheet.truth.entries, set(self.warnings.values())
+        if self.document is None or not self._store(self.document, make, action):
+            return False
+        after = self.sheet.truth.entries
+        if self.sheet.choices:
+            self.show_sheet(replace(self.sheet, choices={}))
+        # The person may already be looking at the next field.
+        if new := next(((slot, text) for slot, text in self.warnings.items() if text not in warned), None):
+            self.session.said.emit(f"⚠ {new[0].column or new[0].name}: {new[1]}")
+        self.edited.emit([name for name in before.keys() | after.keys() if before.get(name) != after.get(name)])
+        return True
+
+    def settle(self, label: Label, action: str) -> bool:
+        """Stores the current field's label as checked by the person, and moves on. One that reads two ways waits."""
+        slot = self.slot
+        if slot and self.field and value_of(self.field, label).ambiguous:
+            return self.save(slot, lambda _: label, action) and self.asks_for_choice()
+        if slot is None or not self.save(slot, label.checked_by, action):
+            return False
+        if slot.row and (empty := self.sheet.next_to_fill(slot)):
+            self.select(empty)
+        elif not (slot.row and self.sheet.is_open(slot)):
+            self.move_on()
+        return True
+
+    def asks_for_choice(self) -> bool:
+        """Whether the current field or row has a value that waits for a choice. If so, it takes the person there."""
+        if not (slot := self.slot and self.sheet.unchosen(self.slot)):
+            return False
+        if slot != self.slot:
+            self.select(slot)
+            self.surprised.emit()
+        self.session.said.emit(choice_request(slot.column or slot.name, self.sheet.to_choose(slot)))
+        return True
+
+    def move_on(self, slot: Slot | None = None) -> None:
+        if self.moves_on and (following := self.sheet.next_open(slot or self.slot)):
+            self.select(following)
+
+    def accept(self) -> None:
+        if not (self.slot and self.document):
+            return
+        if suggestion := self.sheet.suggestion(self.slot):
+            self.settle(suggestion.label, "accept")
+        elif self.label is None and self.awaits_suggestions:
+            self.session.said.emit(
+                "The suggestions are on their way. Click the value, or press E, if you'd rather not wait."
+            )
+        elif self.label is None:
+            self.typing_wanted.emit()
+        elif self.sheet.is_open(self.slot) or not self.moves_on:
+            self.settle(self.label, "check")
+        else:
+            self.go_on()
+
+    def go_on(self) -> None:
+        if self.sheet.next_open(self.slot):
+            self.move_on()
+        else:
+            self.finished.emit()
+
+    def change(self, make: Callable[[Label, str], Label], action: str) -> None:
+        """Changes the current label, if there is one. `make` also gets the person's name."""
+        if self.slot and (label := self.label):
+            self.save(self.slot, lambda who: make(label, who), action)
+
+    def finish(self, seen: Callable[[Label], bool]) -> None:
+        if rejected := next(iter(self._rejected()), None):
+            self.select(rejected)
+            self.surprised.emit()
+            self.session.said.emit(f"{rejected.name} was rejected. Mend it, or press Enter to uphold it.")
+            return
+        if not self.edit(lambda who: self.sheet.all_checked_by(who, seen), "check"):
+            return
+        if not (unfinished := self.sheet.unfinished()):
+            self.finished.emit()
+            return
+        self.select(unfinished)
+        if self.asks_for_choice():
+            self.surprised.emit()
+        elif self.label:
+            self.surprised.emit()
+            self.session.said.emit(f"{unfinished.name} had not been in view. Look at it, then press Ctrl+Enter again.")
+        else:
+            todo = "Enter accepts the suggestion" if self.sheet.suggestion(unfinished) else "Label it"
+            self.session.said.emit(f"{unfinished.name} is not done. {todo}, or D leaves it for later.")
+
+    def mark_absent(self, reason: Reason) -> None:
+        if not (field := self.field):
+            return
+        slot, old, said = self.slot, self.label, self.session.said.emit
+        if reason in field.absent and slot and self.moves_on and old and old.value and old.checks:
+            # The key may be the first letter of a word, typed without E.
+            if self.save(slot, lambda _: Label.absent(reason), "mark absent"):
+                said(f"⚠ {field.name} was checked as “{old.value}”. Enter checks it as absent; Ctrl+Z brings it back.")
+        elif reason in field.absent:
+            if self.settle(Label.absent(reason), "mark absent") and reason != "not_printed":
+                said(f"{field.name} is absent: {reason.replace('_', ' ')}. Ctrl+Z undoes that, and E types a value.")
+        else:
+            allowed = " or ".join(each.replace("_", " ") for each in field.absent)
+            rule = f"may only be absent as {allowed}" if allowed else "may not be absent"
+            ways = "Press I if it follows from what is printed, or use File > Edit schema."
+            said(f"By the schema, {field.name} {rule}. {ways}")
+
+    def toggle_inferred(self) -> None:
+        if self.slot and (label := self.shown) and label.value:
+            self.save(self.slot, lambda _: gestures.inferred(label, label.state != "inferred"), "mark inferred")
+
+    def toggle_tick(self) -> None:
+        if self.slot:
+            label = gestures.toggled(self.shown)
+            self.save(self.slot, lambda _: label, "tick")
+
+    def clear(self) -> None:
+        rows = len(self.table.stored) if self.table and self.slot and not self.slot.row else 0
+        if self.slot and (self.label or self.table) and self.save(self.slot, lambda _: None, "clear") and rows:
+            self.session.said.emit("The whole table was cleared. Ctrl+Z brings its rows back.")
+
+    def turn_page(self, degrees: int) -> None:
+        if document := self.document:
+            turn = document.pages[self.page - 1].turn + degrees
+            self.session.write(lambda project: project.documents.set_turn(document.id, self.page, turn))

@@ -1,0 +1,120 @@
+"""How a label's state is put into words, shapes and colours, the same in every view."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from PySide6.QtCore import Qt
+
+from labeler.window.kit.theme import Tone
+from projects.editing.document_labels import DocumentLabels
+from projects.editing.suggestions import Suggestion
+from projects.editing.table_labels import TableLabels
+from schema.fields import FieldDef, TableDef
+from schema.labels import Label, Row, Slot
+from schema.normalise import AMOUNTS
+from schema.per_row import per_row
+from schema.values.stored import value_of
+from schema.wording import plural
+
+
+class LabelLook(NamedTuple):
+    state: str
+    tone: Tone
+    line: Qt.PenStyle = Qt.PenStyle.DashLine
+
+
+_CHECKED = LabelLook("✓ checked", "good", Qt.PenStyle.SolidLine)
+_TO_CHECK = LabelLook("to check", "open")
+_SUGGESTED = LabelLook("suggested", "suggested", Qt.PenStyle.DotLine)
+TO_CHOOSE = LabelLook("? choose", "warning")
+_TO_DO = LabelLook("to do", "open")
+_EMPTY = LabelLook("empty", "muted")
+
+
+def look(label: Label | None) -> LabelLook:
+    if label is None:
+        return _EMPTY
+    if not label.checked:
+        return _TO_CHECK
+    if label.state == "found" and not label.places:
+        return LabelLook("✓ no box", "good")
+    return _CHECKED if label.settled else LabelLook("✓ value only", "good")
+
+
+def suggestion_look(suggestion: Suggestion) -> LabelLook:
+    if suggestion.doubtful:
+        return LabelLook("? doubtful", "warning", Qt.PenStyle.DotLine)
+    return _SUGGESTED._replace(state="from memory") if suggestion.from_memory else _SUGGESTED
+
+
+def suggested_by(suggestion: Suggestion) -> str:
+    source = suggestion.label.source
+    return "Suggested from what was checked" if source == "learned" else f"Suggested by {source}"
+
+
+def slot_look(sheet: DocumentLabels, slot: Slot) -> LabelLook:
+    if sheet.is_table(slot):
+        table = sheet.tables[slot.name]
+        if table.label and table.label.checked and table.label.unlabelled:
+            return _TO_DO
+        if table.label:
+            return _CHECKED if table.label.checked else _TO_CHECK
+        return _SUGGESTED if table.is_open else _EMPTY._replace(state="optional")
+    if slot.row and slot.column in sheet.tables[slot.name].row(slot.row).unlabelled:
+        return _TO_DO
+    suggestion = sheet.suggestion(slot)
+    if sheet.to_choose(slot):
+        return TO_CHOOSE._replace(line=Qt.PenStyle.DotLine) if suggestion else TO_CHOOSE
+    return suggestion_look(suggestion) if suggestion else look(sheet.label(slot))
+
+
+def cell_looks(sheet: DocumentLabels, table: TableDef, rows: Sequence[Row]) -> list[dict[str, LabelLook]]:
+    """Returns `slot_look` of each row's cells, by column."""
+
+    def of_row(row: Row) -> dict[str, LabelLook]:
+        return {column.name: slot_look(sheet, Slot(table.name, row.id, column.name)) for column in table.columns}
+
+    return per_row(rows, of_row, sheet.schema, table, sheet.readings.chosen)
+
+
+def slot_text(sheet: DocumentLabels, slot: Slot) -> str:
+    if sheet.is_table(slot):
+        return _table_text(sheet.tables[slot.name])
+    return (
+        written_text(sheet.shown(slot)) if sheet.to_choose(slot) else value_text(sheet.shown(slot), sheet.field(slot))
+    )
+
+
+def _table_text(table: TableLabels) -> str:
+    stored, proposed = len(table.stored), len(table.proposed)
+    if stored or proposed:
+        rows = plural(stored or proposed, "row")
+        return f"{rows}, {proposed} more proposed" if stored and proposed else rows
+    return "no rows" if table.label or table.suggests_no_rows else ""
+
+
+def written_text(label: Label | None) -> str:
+    """A value that waits for a choice, as it is written, so that neither reading looks like the label's."""
+    return (label and (label.value if label.two_ways else label.printed or label.value)) or ""
+
+
+def value_text(label: Label | None, field: FieldDef | None = None) -> str:
+    """With its field, an amount also shows the unit or currency that answers are held to."""
+    if label is None:
+        return ""
+    if label.reason:
+        return f"absent: {label.reason.replace('_', ' ')}"
+    value = " ".join(f"{label.value} {unit_text(label, field)}".split())
+    return f"{value} (inferred)" if label.state == "inferred" else value
+
+
+def unit_text(label: Label | None, field: FieldDef | None) -> str:
+    """The label's unit or currency, unless its value has that in it."""
+    unit = value_of(field, label).unit if field and field.kind in AMOUNTS else ""
+    return unit if label and unit not in (label.value or "") else ""
+
+
+def provenance(label: Label) -> str:
+    origin = f"{label.origin} from {label.source}" if label.source else label.origin
+    checks = ", ".join(check.by for check in label.checks)
+    return origin[0].upper() + origin[1:] + (f", checked by {checks}." if checks else ", not checked.")

@@ -1,0 +1,70 @@
+"""What of the open document has been before the person's eyes. A key checks nothing else."""
+
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtGui import QKeyEvent
+
+from labeler.window.canvas.canvas import Canvas
+from labeler.window.canvas.crop import Crop
+from labeler.window.editor.label_editor import LabelEditor
+from schema.geometry import Box
+from schema.labels import Label
+
+GLANCE_MS = 300
+"""About a person's reaction time: a key that comes sooner was meant for what stood there before."""
+_ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+
+
+class SeenTracker(QObject):
+    def __init__(self, label_editor: LabelEditor, canvas: Canvas, crop: Crop) -> None:
+        super().__init__(label_editor)
+        self._label_editor, self._canvas, self._crop = label_editor, canvas, crop
+        self._regions: dict[int, set[Box]] = {}
+        self._glance = QTimer(self, singleShot=True, interval=GLANCE_MS)
+        label_editor.opened.connect(self._regions.clear)
+        label_editor.surprised.connect(self._glance.start)
+        label_editor.edited.connect(self._glance.stop)
+        label_editor.edited.connect(self._note)
+        canvas.drawn.connect(self._note)
+        canvas.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """On a busy X11 machine, one of a held key's repeats can come unmarked."""
+        if isinstance(event, QKeyEvent) and event.isAutoRepeat() and event.key() in _ENTER:
+            self._glance.start()
+        return False
+
+    @property
+    def settled(self) -> bool:
+        return not self._glance.isActive()
+
+    def allows_check(self) -> bool:
+        """If not, it tells the person why."""
+        label_editor = self._label_editor
+        at_stake = (
+            label_editor.moves_on
+            and label_editor.slot
+            and label_editor.shown
+            and label_editor.sheet.is_open(label_editor.slot)
+        )
+        if not self.settled:
+            label_editor.session.said.emit(
+                "That had only just appeared, so nothing was checked. Look, and press again."
+            )
+        elif at_stake and not (self._canvas.painted or self._crop.painted):
+            label_editor.session.said.emit("The page isn't there yet, so nothing was checked.")
+        else:
+            self._note()
+            return True
+        return False
+
+    def has_seen(self, label: Label) -> bool:
+        """Whether the value's first printing has been in view or, if it has no box, any of the document."""
+        places = [place for place in label.places if place.printing == label.places[0].printing]
+        return bool(self._regions) and all(
+            any(region.contains(*place.box.centre) for region in self._regions.get(place.page, ())) for place in places
+        )
+
+    def _note(self) -> None:
+        canvas = self._canvas
+        if canvas.painted:
+            self._regions.setdefault(canvas.page, set()).add(canvas.in_view)

@@ -1,0 +1,190 @@
+"""Keeps the open document's suggestions fresh, and has the next document's ready."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QWidget
+
+from labeler.window.editor.label_editor import LabelEditor
+from labeler.window.editor.typing import Typing
+from labeler.window.kit.widgets import DropDown, Text
+from labeler.window.session.session import Session
+from labeler.window.session.suggester import LEARNED, OFF, RUN_PREFIX, SuggestionRequest
+from projects.editing.suggestions import Suggestions
+from schema.documents import Document
+from schema.wording import plural
+
+
+class Suggesting(QObject):
+    def __init__(self, label_editor: LabelEditor, typing: Typing) -> None:
+        super().__init__(label_editor)
+        self._label_editor, self._typing = label_editor, typing
+        self._request: SuggestionRequest | None = None
+        self._early = False
+        """The suggestions shown were made before the document was opened, and fresh ones are on their way."""
+        self._next: Document | None = None
+        self._next_request: SuggestionRequest | None = None
+        self._prepared: tuple[Document, Suggestions] | None = None
+        session = label_editor.session
+        for signal in (session.schema_changed, session.suggester.source_changed):
+            signal.connect(self._forget_prepared)
+        for signal in (
+            label_editor.opened,
+            label_editor.read_anew,
+            session.schema_changed,
+            session.suggester.source_changed,
+        ):
+            signal.connect(self._start_over)
+        session.suggester.caught_up.connect(self._ask)
+        session.words.arrived.connect(self._words_arrived)
+        label_editor.edited.connect(self._edited)
+        label_editor.changed.connect(self._ask_in_table)
+
+    def _start_over(self) -> None:
+        label_editor = self._label_editor
+        if label_editor.sheet.suggestions != Suggestions():
+            label_editor.show_sheet(replace(label_editor.sheet, suggestions=Suggestions()))
+        prepared = self._prepared
+        self._forget_prepared()
+        self._ask()
+        self._early = False
+        if prepared and prepared[0] == label_editor.document and label_editor.awaits_suggestions:
+            self._show(prepared[1])
+            self._early = True
+
+    def prepare(self, document: Document | None) -> None:
+        """Has suggestions ready for the document that is likely to be opened next, once this one has its own."""
+        if document != self._next:
+            self._forget_prepared()
+        self._next, suggester = document, self._label_editor.session.suggester
+        is_busy = self._next_request or self._label_editor.awaits_suggestions
+        if document and document != self._label_editor.document and not (is_busy or suggester.source == OFF):
+            self._next_request = suggester.request(document, partial(self._keep, document), urgent=False)
+
+    def _keep(self, document: Document, suggestions: Suggestions) -> None:
+        self._prepared = (document, suggestions)
+
+    def _forget_prepared(self) -> None:
+        if self._next_request:
+            self._next_request.cancel()
+        self._next_request = self._prepared = None
+
+    def _words_arrived(self, document_id: int, page: int) -> None:
+        label_editor = self._label_editor
+        if label_editor.document and label_editor.document.id == document_id and not label_editor.awaits_suggestions:
+            self._ask()
+
+    def _edited(self, names: list[str]) -> None:
+        if not self._label_editor.sheet.tables.keys().isdisjoint(names):
+            self._ask(even_if_checked=True)
+
+    def _ask_in_table(self) -> None:
+        """A checked document gets no suggestions, until someone comes back for its rows."""
+        label_editor = self._label_editor
+        if (
+            self._request is None
+            and label_editor.table
+            and not label_editor.table.label
+            and label_editor.session.suggester.source != OFF
+        ):
+            self._ask(even_if_checked=True)
+
+    def _ask(self, *, even_if_checked: bool = False) -> None:
+        label_editor = self._label_editor
+        if self._request:
+            self._request.cancel()
+        document, suggester = label_editor.document, label_editor.session.suggester
+        wanted = even_if_checked or (document is not None and document.progress.status != "checked")
+        label_editor.awaits_suggestions = wanted and suggester.source != OFF
+        self._request = (
+            suggester.request(document, self._arrived) if document and label_editor.awaits_suggestions else None
+        )
+
+    def _arrived(self, new: Suggestions) -> None:
+        self._label_editor.awaits_suggestions = False
+        self._show(new)
+        self._early = False
+        self.prepare(self._next)
+
+    def _show(self, new: Suggestions) -> None:
+        label_editor = self._label_editor
+        slot, old, before = label_editor.slot, label_editor.sheet.suggestions, self._at_stake()
+        # An early suggestion doesn't know the last document's checks yet, so it gives way unless the person is at it.
+        gives_way = self._early and not (
+            label_editor.sheet.choices or label_editor.table or self._typing.text is not None
+        )
+        seen = label_editor.sheet.suggestion(slot) if slot and not gives_way else None
+        if slot and seen and slot.name in old.fields:
+            new = new.but(fields={**new.fields, slot.name: old.fields[slot.name]})
+        sheet = replace(label_editor.sheet, suggestions=new)
+        if slot and seen and label_editor.table:
+            rows = sheet.tables[slot.name].keeping(label_editor.table.row(slot.row))
+            sheet = replace(sheet, suggestions=new.but(tables={**new.tables, slot.name: rows}))
+        label_editor.show_sheet(sheet)
+        if before != self._at_stake() and self._typing.text is None:
+            label_editor.surprised.emit()
+            label_editor.show_places(label_editor.shown.places if label_editor.shown else ())
+
+    def _at_stake(self) -> object:
+        """What Enter would check."""
+        label_editor = self._label_editor
+        shown = label_editor.shown and (label_editor.shown.value, label_editor.shown.reason, label_editor.shown.places)
+        on_table = (
+            label_editor.table
+            and label_editor.slot
+            and not label_editor.slot.row
+            and (label_editor.table.is_open, bool(label_editor.table.proposed))
+        )
+        return label_editor.slot, shown, on_table
+
+    def cycle(self, by: int) -> None:
+        label_editor = self._label_editor
+        sheet, slot = label_editor.sheet, label_editor.slot
+        if slot is None or not sheet.suggestions.fields.get(slot.name):
+            if not (sheet.suggestions.fields or label_editor.awaits_suggestions):
+                self._ask(even_if_checked=True)
+            waiting = (
+                "The suggestions are on their way." if label_editor.awaits_suggestions else "Nothing is suggested here."
+            )
+            label_editor.session.said.emit(waiting)
+            return
+        choice = sheet.choices.get(slot.name, 0) + by if sheet.suggestion(slot) else 0
+        label_editor.sheet = replace(sheet, choices={slot.name: choice})
+        label_editor.show_places(label_editor.shown.places if label_editor.shown else ())
+
+
+class SourceBar(QWidget):
+    """Chooses where suggestions come from."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.sources = DropDown("Source of suggestions")
+        self.sources.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.sources.activated.connect(self._choose)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(10, 3, 8, 3)
+        row.addWidget(Text("Suggestions", "muted"))
+        row.addWidget(self.sources, 1)
+        for signal in (session.runs_changed, session.suggester.taught_changed, session.suggester.source_changed):
+            signal.connect(self._fill)
+        self._fill()
+
+    def _choose(self, index: int) -> None:
+        source = self.sources.itemData(index)
+        self._session.write(lambda _: self._session.suggester.choose_source(source))
+
+    def _fill(self) -> None:
+        if self.sources.view().isVisible():
+            return
+        suggester = self._session.suggester
+        learned = f"Learned from {plural(suggester.taught, 'document')}"
+        learned = learned if suggester.taught else "Rules, until documents are checked"
+        learned = "Learning…" if suggester.starting else learned
+        self.sources.clear()
+        self.sources.addItem(f"Learning, {suggester.untaught:,} to go" if suggester.untaught else learned, LEARNED)
+        for name in self._session.project.runs.names():
+            self.sources.addItem(f"From the run {name}", RUN_PREFIX + name)
+        self.sources.addItem("None", OFF)
+        self.sources.setCurrentIndex(self.sources.findData(suggester.source))

@@ -1,0 +1,173 @@
+"""Typing a value. What is typed is what is stored; the page gives it a box, and offers a completion."""
+
+from PySide6.QtCore import QObject, Signal
+
+from labeler.window.editor.label_editor import LabelEditor
+from projects.editing import gestures
+from projects.editing.correcting import is_correction, keeps_its_place, match_within
+from schema.labels import Label, Place
+from schema.normalise import Value
+from schema.page.picking import Found
+from schema.page.searching import TypedMatch, search
+from schema.text import clean
+from schema.values.stored import NO_VALUE, value_of
+
+
+class Typing(QObject):
+    changed = Signal()
+    completed = Signal(str)
+    """With the text that the value's box is to show."""
+    ended = Signal()
+
+    def __init__(self, label_editor: LabelEditor) -> None:
+        super().__init__(label_editor)
+        self._label_editor = label_editor
+        self.text: str | None = None
+        """None until something is typed."""
+        self.matches: list[TypedMatch] = []
+        self.chosen: int | None = None
+        """The match whose box the value gets."""
+        self.value: Value = NO_VALUE
+        """What the text means."""
+        self._completed: Found | None = None
+        """The completion that the person has taken, until they type on."""
+        self.infers = False
+        """The person has said that the value to be typed is inferred."""
+        self._mending = False
+        label_editor.leaving.connect(self.leave)
+        label_editor.dropped.connect(self._drop)
+        label_editor.session.words.arrived.connect(self._words_arrived)
+
+    @property
+    def match(self) -> TypedMatch | None:
+        return None if self.chosen is None else self.matches[self.chosen]
+
+    @property
+    def completion(self) -> Found | None:
+        """What the chosen match could be completed to, if that is more than is typed."""
+        found = self.match and self.match.completion
+        if not found or self._completed or found.value == self.value.text or found.printed == clean(self.text or ""):
+            return None
+        is_the_value = self.match and self.match.places == found.places and self.match.in_full
+        return None if is_the_value and self._label_editor.field and self._label_editor.field.kind != "text" else found
+
+    @property
+    def is_unfinished(self) -> bool:
+        """Whether the text is no value of its kind, but only part of one that is printed, as `vi` is of Visa."""
+        return not self.value.fits and self.completion is not None and self.completion.fits
+
+    def type(self, text: str, *, mending: bool) -> None:
+        """`mending` says that the old value is being corrected, not replaced, so that it keeps its box."""
+        label_editor = self._label_editor
+        if not (label_editor.document and (field := label_editor.field)):
+            return
+        self.text, self._mending, self._completed = text, mending, None
+        schema, pages = label_editor.sheet.schema, label_editor.session.words.of_document(label_editor.document)
+        # While a value waits for a choice, the box shows it as it is printed, and not as it is stored.
+        stored = None if label_editor.slot and label_editor.sheet.to_choose(label_editor.slot) else label_editor.shown
+        self.value = gestures.typed_value(schema, field, stored, text, pages, edited=mending)
+        self.matches = search(schema, field, pages, text)
+        old = label_editor.shown if mending else label_editor.label
+        if self.infers or label_editor.drawn or (old and old.places and keeps_its_place(schema, field, old)):
+            self._choose(None)
+        elif old and old.places and mending:
+            part = match_within(old, self.matches) if self.value.text != old.value else None
+            self._choose(self.matches.index(part) if part else None)
+        else:
+            self._choose(0 if self.matches else None)
+
+    def complete(self) -> None:
+        """Puts the completion in place of the text. Enter then stores it."""
+        if (found := self.completion) and (field := self._label_editor.field):
+            self.text, self._completed = found.printed, found
+            self.value = value_of(field, found.label())
+            self.completed.emit(found.printed)
+            self.changed.emit()
+
+    @property
+    def places(self) -> tuple[Place, ...]:
+        """The chosen match's, or its completion's once that is taken."""
+        source = self._completed or self.match
+        return source.places if source else ()
+
+    def _words_arrived(self, document_id: int, _page: int) -> None:
+        if (
+            self.text
+            and not self.matches
+            and self._label_editor.document
+            and self._label_editor.document.id == document_id
+        ):
+            self.type(self.text, mending=self._mending)
+            if self.match:
+                self._label_editor.surprised.emit()
+
+    def _drop(self) -> None:
+        """The text must not end up in whichever field is current next."""
+        if self.text:
+            self._label_editor.session.said.emit(f"“{self.text}” was not stored: its field has gone.")
+            self.cancel()
+
+    def cycle(self, by: int) -> None:
+        if self._completed and self.text:
+            self.type(self.text, mending=False)
+        options = [*range(len(self.matches)), None]
+        self._choose(options[(options.index(self.chosen) + by) % len(options)])
+
+    def _choose(self, chosen: int | None) -> None:
+        self.chosen = chosen
+        self._label_editor.show_places(self.match.places if self.match else ())
+        self.changed.emit()
+
+    def label(self) -> Label | None:
+        """What taking would store."""
+        label_editor = self._label_editor
+        if not (self.text and self.value.text and (field := label_editor.field)):
+            return None
+        if self._completed:
+            return gestures.picked(label_editor.sheet.schema, field, None, self._completed)
+        places, printed = (self.match.places, self.match.printed) if self.match else (self._old_places(self.text), "")
+        old = (
+            label_editor.label
+            if label_editor.label and (label_editor.label.places == places or not self.match)
+            else None
+        )
+        return gestures.typed(label_editor.sheet.schema, field, old, self.text, places, self.value, printed)
+
+    def _old_places(self, text: str) -> tuple[Place, ...]:
+        label_editor = self._label_editor
+        misread = not self.matches and label_editor.shown and is_correction(text, label_editor.shown)
+        old = label_editor.shown if self._mending or misread else label_editor.label
+        in_full = next((match.places for match in self.matches if match.in_full), ())
+        return label_editor.drawn or (old.places if old else ()) or in_full
+
+    def take(self, *, even_unfinished: bool = False, inferred: bool = False) -> bool:
+        """False if there was nothing to take, or it could not be saved; then the text stays."""
+        if (label := self.label()) is None:
+            return False
+        if self.is_unfinished and self.completion and not even_unfinished:
+            ways = f"→ completes it to {self.completion.printed}, and Shift+Enter keeps it as it is."
+            self._label_editor.session.said.emit(f"“{self.text}” is not a whole value. {ways}")
+            return False
+        text, self.text = self.text, None
+        if not self._label_editor.settle(gestures.inferred(label, True) if inferred or self.infers else label, "type"):
+            self.text = text
+            return False
+        self.cancel()
+        return True
+
+    def leave(self) -> None:
+        """What was typed into an empty field is kept, unchecked. It never replaces a label without Enter."""
+        label_editor, label = self._label_editor, self.label()
+        self.cancel()
+        if label and label_editor.slot and label_editor.label is None:
+            label_editor.save(label_editor.slot, lambda _: label, "type")
+        elif label and label_editor.slot and label != label_editor.label:
+            label_editor.session.said.emit(f"{label_editor.slot.name} is unchanged: Enter takes what you type.")
+
+    def cancel(self) -> None:
+        was_typing = self.text is not None or bool(self.matches)
+        self.text, self.matches, self.chosen, self.infers = None, [], None, False
+        self.value, self._completed = NO_VALUE, None
+        self.ended.emit()
+        if was_typing:
+            self.changed.emit()

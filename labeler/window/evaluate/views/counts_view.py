@@ -1,0 +1,114 @@
+"""What the Tables and Boxes views share: a headline, a matrix and what was left out, all of it clickable."""
+
+from typing import Any
+
+from PySide6.QtWidgets import QHBoxLayout, QStackedLayout, QVBoxLayout, QWidget
+
+from evaluation.metrics.registry import measure
+from evaluation.scoring.findings import Finding
+from evaluation.scoring.matrix import Figure
+from evaluation.scoring.picks import Counted, Pick
+from evaluation.scoring.scores import Scores
+from labeler.window.evaluate.figures import FigureButton, FigureRow, FigureTile
+from labeler.window.evaluate.matrix_view import MatrixView
+from labeler.window.evaluate.view import View
+from labeler.window.kit.widgets import Hint, Text
+from labeler.window.session.session import Session
+from schema.runs import Run
+from schema.text import clean
+
+_LONGEST_WARNING = 300
+_FIRST_REPEAT = "These counts are of the first repeat, whichever is chosen above."
+
+
+class CountsView(View):
+    metric_name: str
+    nothing: str
+    """The title over the reason why nothing was counted."""
+    failures: Figure
+    """What is listed until the person clicks a figure."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.result: Counted | None = None
+        self._run: Run | None = None
+        self._listed = self.failures
+        self._is_listed = False
+        self.headline, self.left_out, self.matrix = FigureRow(FigureTile), FigureRow(FigureButton), MatrixView()
+        self.left_out_caption, self.warnings = Text("", "muted"), Text("", "warning", wrap=True)
+        self.hint = Hint("Counting…", "")
+        self.middle, self.foot, numbers = QHBoxLayout(), QHBoxLayout(), QWidget()
+        beside = QVBoxLayout()
+        beside.addWidget(self.matrix, 1)
+        beside.addStretch()
+        self.middle.addLayout(beside, 2)
+        self.foot.addWidget(self.left_out_caption)
+        self.foot.addWidget(self.left_out)
+        self.foot.addStretch()
+        column, outer = QVBoxLayout(numbers), QVBoxLayout(self)
+        column.addWidget(self.headline)
+        column.addLayout(self.middle, 1)
+        column.addWidget(self.warnings)
+        self._pages = QStackedLayout()
+        self._pages.addWidget(self.hint)
+        self._pages.addWidget(numbers)
+        outer.addLayout(self._pages, 1)
+        outer.addLayout(self.foot)
+        for layout in (column, outer):
+            layout.setContentsMargins(0, 0, 0, 0)
+            layout.setSpacing(5)
+        for source in (self.headline, self.left_out, self.matrix):
+            source.chosen.connect(self.choose)
+
+    def options(self, run: Run) -> dict[str, Any]:
+        return {}
+
+    def show_run(self, run: Run, scores: Scores) -> None:
+        if self._run is None or (self._run.id, self._run.name) != (run.id, run.name):
+            self.result, self._is_listed = None, False
+            self._say("Counting…", "")
+        self._run = run
+        self.count()
+
+    def count(self) -> None:
+        if run := self._run:
+            project, options = self.session.project, self.options(run)
+            self.work(lambda monitor: measure(project, run.name, self.metric_name, options, monitor), self._counted)
+
+    def _counted(self, result: Counted) -> None:
+        self.result = result
+        if self._is_listed:
+            self.show_result(result)
+            self.relisted.emit(self.findings(result))
+        else:
+            self.choose(self._listed)
+
+    def choose(self, figure: Figure) -> None:
+        self._listed = figure
+        if self.result:
+            self._is_listed = True
+            self.show_result(self.result)
+            self.listed.emit(figure.title, self.findings(self.result))
+
+    def findings(self, result: Counted) -> list[Finding]:
+        pick = self._listed.selection
+        return result.picked(pick) if isinstance(pick, Pick) else []
+
+    def show_result(self, result: Counted) -> None:
+        listed, left_out = self._listed.selection, result.left_out_figures()
+        self.left_out.show_figures(left_out, listed)
+        self.left_out_caption.setText("Left out:" if left_out else "" if result.why_empty else "Nothing is left out.")
+        if result.why_empty:
+            self._say(self.nothing, result.why_empty)
+            return
+        self._pages.setCurrentIndex(1)
+        self.headline.show_figures(result.headline(), listed)
+        self.matrix.show_matrix(result.matrix(), listed)
+        warnings = [*result.warnings, *([_FIRST_REPEAT] if self._run and self._run.repeats > 1 else [])]
+        self.warnings.setText("\n".join(f"⚠ {clean(each)[:_LONGEST_WARNING]}" for each in warnings))
+        self.warnings.setVisible(bool(warnings))
+
+    def _say(self, title: str, text: str) -> None:
+        self.hint.title.setText(title)
+        self.hint.text.setText(text)
+        self._pages.setCurrentIndex(0)

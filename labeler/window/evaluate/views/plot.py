@@ -1,0 +1,171 @@
+"""A small line plot whose points can be chosen with the mouse or the arrow keys."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from labeler.window.kit.speech import announce
+from labeler.window.kit.theme import Tone, colour
+
+Point = tuple[float, float]
+
+_TONES: tuple[Tone, ...] = ("open", "warning", "good", "suggested", "bad", "muted")
+_DASHES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine, Qt.PenStyle.DashDotLine)
+_REACH = 24
+"""How many pixels from a point a click still chooses it."""
+_MOST_DOTS = 80
+_ALIGN = Qt.AlignmentFlag
+
+
+class Plot(QWidget):
+    """Both axes start at 0. One whose values all lie within 1 shows percentages, unless it is said to hold counts."""
+
+    point_chosen = Signal(str, int)
+    """The curve's name, and the point's index in it."""
+
+    def __init__(self, x_title: str, y_title: str, *, x_counts: bool = False, y_counts: bool = False) -> None:
+        super().__init__()
+        self._titles, self._counts = (x_title, y_title), (x_counts, y_counts)
+        self._curves: dict[str, list[Point]] = {}
+        self._ends = (1.0, 1.0)
+        self._marked: tuple[str, int] | None = None
+        self.empty_text = "Nothing to plot."
+        self.setAccessibleName(f"Plot of {y_title} against {x_title}. Arrows move between points, and Enter chooses.")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMouseTracking(True)
+        self.setMinimumSize(220, 150)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+
+    def show_curves(self, curves: Mapping[str, Sequence[Point]]) -> None:
+        self._curves = {name: list(points) for name, points in curves.items() if points}
+        points = [point for curve in self._curves.values() for point in curve]
+        x, y = (_axis_end(max((point[axis] for point in points), default=1), self._counts[axis]) for axis in (0, 1))
+        self._ends, self._marked = (x, y), None
+        self.update()
+
+    def position(self, name: str, index: int) -> QPointF:
+        return self._at(self._curves[name][index], self._frame())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            frame = self._frame()
+            self._paint_axes(painter, frame)
+            if not self._curves:
+                painter.drawText(frame, _ALIGN.AlignCenter | Qt.TextFlag.TextWordWrap, self.empty_text)
+            left, line = frame.left(), self.fontMetrics().height()
+            for number, (name, points) in enumerate(self._curves.items()):
+                ink = colour(_TONES[number % len(_TONES)])
+                painter.setPen(QPen(ink, 2, _DASHES[number % len(_DASHES)]))
+                spots = [self._at(point, frame) for point in points]
+                painter.drawPolyline(spots)
+                painter.drawLine(QPointF(left, line / 2), QPointF(left + 22, line / 2))
+                painter.setPen(ink)
+                painter.setBrush(ink)
+                for spot in spots if len(spots) <= _MOST_DOTS else ():
+                    painter.drawEllipse(spot, 1.6, 1.6)
+                room = max(int(frame.width() / len(self._curves)) - 36, 20)
+                text = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, room)
+                painter.drawText(QRectF(left + 26, 0, room + 4, line), _ALIGN.AlignVCenter, text)
+                left += 40 + self.fontMetrics().horizontalAdvance(text)
+            if self._marked:
+                self._paint_mark(painter, frame, *self._marked)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._marked = self._nearest(event.position())
+        self.setCursor(Qt.CursorShape.PointingHandCursor if self._marked else Qt.CursorShape.ArrowCursor)
+        self.update()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.mouseMoveEvent(event)
+        if self._marked and event.button() == Qt.MouseButton.LeftButton:
+            self.point_chosen.emit(*self._marked)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        names, key = list(self._curves), event.key()
+        along = (key == Qt.Key.Key_Right) - (key == Qt.Key.Key_Left)
+        across = (key == Qt.Key.Key_Down) - (key == Qt.Key.Key_Up)
+        if names and (along or across):
+            name, index = self._marked or (names[0], -along)
+            name = names[(names.index(name) + across) % len(names)]
+            self._marked = name, max(0, min(index + along, len(self._curves[name]) - 1))
+            point = self._curves[name][self._marked[1]]
+            announce(self, ", ".join((name, *(self._axis_text(axis, point) for axis in (0, 1)))))
+            self.update()
+        elif self._marked and key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.point_chosen.emit(*self._marked)
+        else:
+            super().keyPressEvent(event)
+
+    def _frame(self) -> QRectF:
+        line = self.fontMetrics().height()
+        left = line + self.fontMetrics().horizontalAdvance(self._tick(1, self._ends[1])) + 10
+        return QRectF(self.rect()).adjusted(left, line + 8, -20, -2 * line - 6)
+
+    def _at(self, point: Point, frame: QRectF) -> QPointF:
+        x, y = point[0] / self._ends[0], point[1] / self._ends[1]
+        return QPointF(frame.left() + x * frame.width(), frame.bottom() - y * frame.height())
+
+    def _nearest(self, position: QPointF) -> tuple[str, int] | None:
+        frame = self._frame()
+        distances = (
+            (math.dist((spot.x(), spot.y()), (position.x(), position.y())), name, index)
+            for name, points in self._curves.items()
+            for index, spot in enumerate(self._at(point, frame) for point in points)
+        )
+        distance, name, index = min(distances, default=(math.inf, "", 0))
+        return (name, index) if distance <= _REACH else None
+
+    def _tick(self, axis: int, value: float) -> str:
+        if self._counts[axis] or self._ends[axis] > 1:
+            return f"{value:g}"
+        return f"{round(value * 100, 1):g}%"
+
+    def _axis_text(self, axis: int, point: Point | None) -> str:
+        """A point's figures stand in the axes' titles, where they cover no curve."""
+        return f"{self._titles[axis]}: {self._tick(axis, point[axis])}" if point else self._titles[axis]
+
+    def _paint_axes(self, painter: QPainter, frame: QRectF) -> None:
+        line, palette = self.fontMetrics().height(), self.palette()
+        painter.fillRect(frame, palette.base())
+        is_crowded = frame.width() < 6 * self.fontMetrics().horizontalAdvance(self._tick(0, self._ends[0]))
+        for share in (step / 5 for step in range(6)):
+            x, y = frame.left() + share * frame.width(), frame.bottom() - share * frame.height()
+            painter.setPen(QPen(palette.mid(), 0.6))
+            painter.drawLine(QPointF(x, frame.top()), QPointF(x, frame.bottom()))
+            painter.drawLine(QPointF(frame.left(), y), QPointF(frame.right(), y))
+            painter.setPen(colour("muted"))
+            below, beside = (
+                QRectF(x - 30, frame.bottom() + 3, 60, line),
+                QRectF(0, y - line, frame.left() - 5, 2 * line),
+            )
+            if share in (0, 1) or not is_crowded:
+                painter.drawText(below, _ALIGN.AlignCenter, self._tick(0, share * self._ends[0]))
+            painter.drawText(beside, _ALIGN.AlignRight | _ALIGN.AlignVCenter, self._tick(1, share * self._ends[1]))
+        painter.setPen(palette.text().color())
+        point = self._curves[self._marked[0]][self._marked[1]] if self._marked else None
+        across, up = (self._axis_text(axis, point) for axis in (0, 1))
+        painter.drawText(QRectF(0, self.height() - line, self.width(), line), _ALIGN.AlignCenter, across)
+        painter.rotate(-90)
+        painter.drawText(QRectF(-self.height(), 0, self.height(), line), _ALIGN.AlignCenter, up)
+        painter.resetTransform()
+
+    def _paint_mark(self, painter: QPainter, frame: QRectF, name: str, index: int) -> None:
+        spot = self._at(self._curves[name][index], frame)
+        painter.setPen(QPen(colour("muted"), 1, Qt.PenStyle.DotLine))
+        painter.drawPolyline([QPointF(frame.left(), spot.y()), spot, QPointF(spot.x(), frame.bottom())])
+        painter.setPen(QPen(self.palette().text(), 1.5))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawEllipse(spot, 5, 5)
+
+
+def _axis_end(largest: float, counts: bool) -> float:
+    """A round number that five even steps reach."""
+    if largest <= 0:
+        return 5.0 if counts else 1.0
+    size = 10.0 ** math.floor(math.log10(largest))
+    end = next(size * times for times in (1, 2, 5, 10) if size * times >= largest)
+    return max(end, 5.0) if counts else end

@@ -1,0 +1,75 @@
+"""Tables: counts by column, and the shown document's grid with its failing cells."""
+
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout
+
+from evaluation.scoring.matrix import Figure
+from evaluation.scoring.picks import Counted, Pick
+from evaluation.scoring.row_pairing import RowPair
+from evaluation.scoring.tables import Compared, TableScores
+from labeler.window.evaluate.views.counts_view import CountsView
+from labeler.window.evaluate.views.tables_grid import GridView
+from labeler.window.kit.choice import NameDropDown
+from labeler.window.kit.widgets import Text
+from labeler.window.session.session import Session
+
+
+class TablesView(CountsView):
+    metric_name = "tables"
+    nothing = "No table is scored"
+    failures = Figure("", "", Pick(verdicts=("wrong", "missing", "extra")), "failing cells")
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._document_id: int | None = None
+        self.matrix.setAccessibleName("Cells by column")
+        self.grid, self.caption, self.tables = GridView(), Text("", "muted"), NameDropDown("Table")
+        self.grid.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.matrix.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        over, column = QHBoxLayout(), QVBoxLayout()
+        over.addWidget(self.caption, 1)
+        over.addWidget(self.tables)
+        column.addLayout(over)
+        column.addWidget(self.grid, 1)
+        self.middle.addLayout(column, 2)
+        self.grid.chosen.connect(self._go_to_cell)
+        self.tables.activated.connect(lambda: self._show_grid(self.tables.currentText()))
+
+    def show_result(self, result: Counted) -> None:
+        super().show_result(result)
+        self._show_grid(self.tables.currentText())
+
+    def show_document(self, document_id: int | None) -> None:
+        if document_id != self._document_id:
+            self._document_id = document_id
+            self._show_grid("")
+
+    def _show_grid(self, wanted: str) -> None:
+        """Of several tables, the one that is wanted, or else the first with a failure."""
+        compared = self.result.compared if isinstance(self.result, TableScores) else []
+        own = [each for each in compared if each.subject.key == self._document_id]
+        shown = min(
+            own,
+            key=lambda each: (each.table.name != wanted, all(pair.verdict == "whole" for pair in each.pairs)),
+            default=None,
+        )
+        self.tables.clear()
+        self.tables.addItems([each.table.name for each in own])
+        self.tables.setCurrentText(shown.table.name if shown else "")
+        self.tables.setVisible(len(own) > 1)
+        self.grid.show_table(shown)
+        self.caption.setText(self._describe(shown))
+        self.caption.explain_on_hover()
+
+    def _describe(self, shown: Compared | None) -> str:
+        if shown is None:
+            return "This document has no scored table." if self._document_id else "Click a number to see its tables."
+        if not shown.pairs:
+            return f"{shown.subject.name} has no rows, and the reader gave none."
+        return f"{shown.subject.name}: a failing cell shows true over read"
+
+    def _go_to_cell(self, pair: RowPair, column: str) -> None:
+        if (shown := self.grid.cells.compared) is None:
+            return
+        clicked = shown.cell_finding(pair, column)
+        self.choose(Figure("", "", Pick(document=shown.subject.key, first=clicked), f"{shown.subject.name} · cells"))

@@ -1,0 +1,200 @@
+"""The Evaluate tab's view of a run's text: values read, the diagnostics and the judge."""
+
+from typing import NamedTuple
+
+from PySide6.QtGui import QFontDatabase
+from PySide6.QtWidgets import QDialog, QPlainTextEdit, QSizePolicy
+
+from evaluation.metrics.text import diagnostics, judge, values_read
+from evaluation.metrics.text.models import Examiner, model_setups
+from evaluation.metrics.text.printed import shown_text
+from evaluation.runs import approval
+from evaluation.scoring.matrix import Figure
+from evaluation.scoring.scores import Scores
+from labeler.window.evaluate.figures import FigureRow, FigureTile
+from labeler.window.evaluate.view import View
+from labeler.window.evaluate.views import text_figures
+from labeler.window.evaluate.views.text_figures import TextFigure
+from labeler.window.evaluate.views.text_rubric import RubricDialog
+from labeler.window.kit.choice import NameDropDown
+from labeler.window.kit.jobs import Job
+from labeler.window.kit.layouts import fill, row
+from labeler.window.kit.widgets import Text, button
+from labeler.window.runs.notice import Notice
+from labeler.window.session.session import Session
+from projects.project import Project
+from projects.system.progress import Monitor
+from schema.errors import Refusal
+from schema.runs import Run, Setup
+from schema.wording import plural
+
+_NO_MODEL = "To have a model grade or judge, add a vision setup under Setups."
+
+
+class _Shown(NamedTuple):
+    accuracy: list[TextFigure]
+    others: list[TextFigure]
+    problem: str = ""
+
+
+class TextView(View):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.asking: Job | None = None
+        self._run: Run | None = None
+        self._document_id: int | None = None
+        self._shown, self._listed = _Shown([], []), ""
+        self.graders, self.judges = NameDropDown("Grader", 10), NameDropDown("Judge", 10)
+        for choice in (self.graders, self.judges):
+            choice.activated.connect(self._refresh)
+        self.grade_button = button("Grade", lambda: self._ask(judging=False), "Sends what this model hasn't graded")
+        self.judge_button = button("Judge", lambda: self._ask(judging=True), "Sends what this model hasn't judged")
+        self.stop_button = button("Stop", self._stop, "What is done is kept")
+        self.accuracy, self.others = FigureRow(FigureTile), FigureRow(FigureTile)
+        self.note, self.caveat = Text(wrap=True), Text(diagnostics.CAVEAT, "muted", wrap=True)
+        self.reading = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.reading.setAccessibleName("The reading's text")
+        self.reading.setPlaceholderText("Click a figure. The text that was read of the shown document appears here.")
+        self.reading.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.reading.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        self.reading.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        grading = (Text("Grader"), self.graders, self.grade_button, self.stop_button)
+        judging = (Text("Judge"), self.judges, self.judge_button, button("Rubric…", self._edit_rubric))
+        for figures in (self.accuracy, self.others):
+            figures.chosen.connect(self._list)
+        tiles = row(self.accuracy, None), row(self.others, None)
+        fill(self, row(*grading, None, *judging), self.note, *tiles, self.caveat, self.reading, stretch=self.reading)
+        self._show_controls()
+
+    def show_run(self, run: Run, scores: Scores) -> None:
+        if not self._run or self._run.id != run.id:
+            self._listed = ""
+            self._show(_Shown([], []))
+        self._run = run
+        self.show_document(self._document_id)
+        if not (self.asking and self._shown.accuracy):  # each stored verdict is a change to the project
+            self._refresh()
+
+    def show_document(self, document_id: int | None) -> None:
+        self._document_id = document_id
+        text = shown_text(self.session.project, self._run, document_id) if self._run and document_id else ""
+        if text != self.reading.toPlainText():
+            self.reading.setPlainText(text)
+
+    def _refresh(self) -> None:
+        """From what is stored: looking never sends anything."""
+        setups = model_setups(self.session.project)
+        for choice, first in ((self.graders, values_read.PROGRAM), (self.judges, "none")):
+            if [choice.itemData(at) for at in range(choice.count())] != ["", *setups]:
+                chosen = choice.currentData()
+                choice.clear()
+                for title, name in ((first, ""), *zip(setups, setups, strict=True)):
+                    choice.addItem(title, name)
+                choice.setCurrentIndex(max(0, choice.findData(chosen)))
+        self._show_controls()
+        if run := self._run:
+            project, names = self.session.project, (self.graders.currentData(), self.judges.currentData())
+            self.work(lambda monitor: _measured(project, run, *names, monitor), self._show)
+
+    def _show(self, shown: _Shown) -> None:
+        self._shown = shown
+        self._show_figures()
+        self._show_controls()
+        if listed := self._counted():
+            self.relisted.emit(listed.findings())
+
+    def _counted(self) -> TextFigure | None:
+        every = (*self._shown.accuracy, *self._shown.others)
+        return next((each for each in every if each.figure.title == self._listed), None)
+
+    def _show_figures(self) -> None:
+        listed = self._counted()
+        for tiles, figures in ((self.accuracy, self._shown.accuracy), (self.others, self._shown.others)):
+            tiles.show_figures([each.figure for each in figures], listed and listed.figure.selection)
+        self.caveat.setVisible(bool(self._shown.others))
+
+    def _list(self, figure: Figure) -> None:
+        self._listed = figure.title
+        self._show_figures()
+        if listed := self._counted():
+            self.listed.emit(figure.title, listed.findings())
+
+    def _show_controls(self) -> None:
+        grader, judging = self.graders.currentData(), self.judges.currentData()
+        self.grade_button.setEnabled(bool(grader) and not self.asking)
+        self.judge_button.setEnabled(bool(judging) and not self.asking)
+        self.stop_button.setVisible(bool(self.asking))
+        setups = model_setups(self.session.project)
+        sent = ((grader, "Grade sends the text and the checked values"), (judging, "Judge sends the text"))
+        where = [f"{what} to {setups[name].options.get('base_url')}." for name, what in sent if name in setups]
+        if self._shown.problem:
+            self.note.say(self._shown.problem, "bad")
+        elif not self.asking:
+            self.note.say(" ".join(where) if setups else _NO_MODEL, "muted")
+        self.note.setVisible(bool(self.note.text()))
+
+    def _edit_rubric(self) -> None:
+        dialog = RubricDialog(self, self.session.project)
+        if dialog.exec() == QDialog.DialogCode.Accepted:
+            self._refresh()
+        dialog.deleteLater()
+
+    def _ask(self, *, judging: bool) -> None:
+        project, run, name = self.session.project, self._run, (self.judges if judging else self.graders).currentData()
+        if run is None:
+            return
+        try:
+            if not self._approved(Examiner(project, run, name, judge.Options()).setup, run, judging):
+                return
+        except Refusal as refusal:
+            self.session.refused.emit(str(refusal))
+            return
+
+        def work(monitor: Monitor) -> object:
+            if judging:
+                return judge.measure(project, run, judge.Options(judge=name), monitor)
+            return values_read.measure(project, run, values_read.Options(grader=name), monitor)
+
+        self.asking = self.session.start(f"{'Judging' if judging else 'Grading'} {run.name}", work)
+        self.asking.progressed.connect(self._progressed)
+        self.asking.ended.connect(self._ended)
+        self._show_controls()
+
+    def _approved(self, setup: Setup, run: Run, judging: bool) -> bool:
+        if not (reach := approval.pending(setup)):
+            return True
+        what = "once, with the rubric" if judging else "twice, with the checked values"
+        extent = f"Now the text of up to {plural(run.finished, 'document')} will be sent {what}. No image is sent."
+        notice = Notice(self, setup, reach, lambda: extent)
+        notice.setWindowTitle("Send the text here?")
+        agreed = notice.exec() == QDialog.DialogCode.Accepted
+        notice.deleteLater()
+        if agreed:
+            approval.approve(setup)
+        return agreed
+
+    def _stop(self) -> None:
+        if self.asking:
+            self.asking.cancel()
+
+    def _progressed(self, done: int, total: int, doing: str) -> None:
+        self.note.say(f"{doing}: {done:,} of {total:,}")
+
+    def _ended(self) -> None:
+        self.asking = None
+        self._refresh()
+
+
+def _measured(project: Project, run: Run, grader: str, judging: str, monitor: Monitor) -> _Shown:
+    accuracy, others = [], []
+    try:
+        others = text_figures.diagnostics(diagnostics.measure(project, run, diagnostics.Options(), monitor))
+        options = values_read.Options(grader=grader or values_read.PROGRAM, ask=False)
+        accuracy = text_figures.values_read(read := values_read.measure(project, run, options, monitor))
+        if judging:
+            others += text_figures.opinions(
+                judge.measure(project, run, judge.Options(judge=judging, ask=False), monitor)
+            )
+    except Refusal as refusal:
+        return _Shown(accuracy, others, str(refusal))
+    return _Shown(accuracy, others, "" if read.graded else read.text())

@@ -1,0 +1,195 @@
+"""Failures by cause, and correct answers that are not exact by pattern."""
+
+from collections.abc import Sequence
+from html import escape
+
+from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QSizePolicy,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTreeWidget,
+    QTreeWidgetItem,
+)
+
+from evaluation.metrics.causes.groups import Causes, Group, explain
+from evaluation.metrics.causes.metric import words_of
+from evaluation.metrics.causes.unguided import unguided_note
+from evaluation.scoring.scores import Scores
+from labeler.window.evaluate import looks
+from labeler.window.evaluate.view import View
+from labeler.window.kit.layouts import fill, row
+from labeler.window.kit.theme import Tone, colour
+from labeler.window.kit.widgets import Text, button
+from labeler.window.session.session import Session
+from projects.document_words import read_words
+from schema.runs import Run
+from schema.text import clean
+from schema.wording import plural
+
+_MOST_PATTERNS = 200
+_GROUP, _BAR = Qt.ItemDataRole.UserRole, Qt.ItemDataRole.UserRole + 1
+
+
+class _Bars(QStyledItemDelegate):
+    """Each group's share of its section, behind its count."""
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> None:
+        super().paint(painter, option, index)
+        if share := index.data(_BAR):
+            room = QRectF(option.rect).adjusted(3, 4, -3, -4)
+            room.setWidth(max(2, room.width() * share))
+            is_selected = option.state & QStyle.StateFlag.State_Selected
+            shade = QColor(255, 255, 255, 50) if is_selected else colour(index.parent().data(_BAR + 1), 70)
+            looks.fill(painter, room, shade, 2)
+
+
+class GroupTree(QTreeWidget):
+    chosen = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("Causes and patterns")
+        self.setColumnCount(3)
+        self.setHeaderHidden(True)
+        self.setRootIsDecorated(False)
+        self.setItemsExpandable(False)
+        self.setIndentation(8)
+        self.setUniformRowHeights(True)
+        self.setItemDelegateForColumn(0, _Bars(self))
+        self.setColumnWidth(0, 110)
+        self.header().setStretchLastSection(False)
+        for column in (1, 2):
+            self.header().setSectionResizeMode(column, QHeaderView.ResizeMode.Stretch)
+        self.currentItemChanged.connect(lambda: self.chosen.emit())
+
+    def add_section(self, title: str, groups: Sequence[Group], total: int, tone: Tone, *, fields: bool) -> None:
+        section = QTreeWidgetItem(self, [title])
+        section.setFlags(Qt.ItemFlag.ItemIsEnabled)
+        section.setFont(0, looks.sized(self.font(), bold=True))
+        section.setData(0, _BAR + 1, tone)
+        section.setFirstColumnSpanned(True)
+        section.setSizeHint(0, QSize(0, self.fontMetrics().height() + 8))  # and so every row's
+        for group in groups:
+            item = QTreeWidgetItem(
+                section, [f"{len(group.cases):,} ×", clean(group.title), clean(group.where) * fields]
+            )
+            item.setData(0, _GROUP, group.id)
+            item.setData(0, _BAR, len(group.cases) / total)
+            item.setTextAlignment(0, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+            item.setForeground(2, colour("muted"))
+            for column in (1, 2):
+                item.setToolTip(column, f"<p>{escape(item.text(column))}</p>" if item.text(column) else "")
+        section.setExpanded(True)
+
+    def item_of(self, group: str) -> QTreeWidgetItem | None:
+        items = self.findItems("", Qt.MatchFlag.MatchContains | Qt.MatchFlag.MatchRecursive)
+        return next((item for item in items if item.data(0, _GROUP) == group), None)
+
+
+class WhyView(View):
+    keeps_focus = True
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.causes: Causes | None = None
+        self._shown: tuple[Run, Scores] | None = None
+        self._groups: dict[str, Group] = {}
+        self._listed: str | None = None
+        self.tree, self.note = GroupTree(), Text("", "warning")
+        self.read_button = button("Read their pages", self._read_pages)
+        self._unread = row(self.note, self.read_button, None)
+        self._unread.hide()
+        self.unguided = Text("", "warning", wrap=True)
+        self.unguided.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self._unguided = row(self.unguided, button("Edit schema…", self._edit_schema))
+        self._unguided.hide()
+        fill(self, self._unguided, self.tree, self._unread, stretch=self.tree)
+        self.tree.chosen.connect(self._choose)
+
+    def show_run(self, run: Run, scores: Scores) -> None:
+        if self._shown is None or self._shown[0].id != run.id:
+            self.causes, self._listed = None, None
+            self._unguided.hide()
+            self.tree.clear()
+            QTreeWidgetItem(self.tree, ["Finding causes…"]).setFirstColumnSpanned(True)
+        self._shown = run, scores
+        self._explain()
+
+    def _explain(self) -> None:
+        if self._shown:
+            (run, scores), project, earlier = self._shown, self.session.project, self.causes
+            schema, documents = scores.schema, list(scores.documents.values())
+            self.work(
+                lambda monitor: explain(
+                    schema, documents, lambda key: words_of(project, key), run.name, earlier, monitor
+                ),
+                self._explained,
+            )
+
+    def _explained(self, causes: Causes) -> None:
+        self.causes = causes
+        by_cause, by_pattern = causes.by_cause, causes.by_pattern
+        self._groups = {group.id: group for group in (*by_cause, *by_pattern)}
+        self._fill(by_cause, by_pattern)
+        unread = len(causes.without_words)
+        self.note.setText(f"⚠ Without the page's words, causes are less sure for {plural(unread, 'document')}.")
+        self._unread.setVisible(bool(unread))
+        note = unguided_note(self._shown[0], causes) if self._shown else ""
+        self.unguided.setText(f"⚠ {clean(note)}")
+        self._unguided.setVisible(bool(note))
+        if self._listed is not None:
+            self.relisted.emit(self._groups[self._listed].cases if self._listed in self._groups else [])
+        elif self._groups:
+            self._list(next(iter(self._groups.values())))
+        if self._listed and (item := self.tree.item_of(self._listed)):
+            self.tree.setCurrentItem(item)
+
+    def _fill(self, by_cause: list[Group], by_pattern: list[Group]) -> None:
+        tree, scrolled = self.tree, self.tree.verticalScrollBar().value()
+        failures, inexact = (sum(len(group.cases) for group in groups) for groups in (by_cause, by_pattern))
+        tree.clear()
+        title = f"{plural(failures, 'failure')} by cause" if failures else "No value is wrong, missing or invented"
+        tree.add_section(title, by_cause, failures, "bad", fields=True)
+        if inexact:
+            most = f" (the {_MOST_PATTERNS} most common)" if len(by_pattern) > _MOST_PATTERNS else ""
+            title = f"{inexact:,} correct but not exact, by pattern{most}"
+            tree.add_section(title, by_pattern[:_MOST_PATTERNS], inexact, "good", fields=False)
+        tree.doItemsLayout()
+        tree.verticalScrollBar().setValue(scrolled)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange and self.causes:
+            self._explained(self.causes)
+        super().changeEvent(event)
+
+    def _choose(self) -> None:
+        item = self.tree.currentItem()
+        if item and (group := self._groups.get(item.data(0, _GROUP))) and group.id != self._listed:
+            self._list(group)
+
+    def _list(self, group: Group) -> None:
+        self._listed = group.id
+        self.listed.emit(group.title, group.cases)
+
+    def _edit_schema(self) -> None:
+        from labeler.window.schema_editor.dialog import open_editor
+
+        open_editor(self.session, self.window())
+
+    def _read_pages(self) -> None:
+        if self.causes:
+            project = self.session.project
+            documents = project.documents.many([int(key) for key in self.causes.without_words])
+            self.read_button.setEnabled(False)
+            job = self.session.start("Reading pages", lambda monitor: read_words(project, documents, monitor))
+            job.ended.connect(self._pages_read)
+
+    def _pages_read(self) -> None:
+        self.read_button.setEnabled(True)
+        self._explain()

@@ -1,0 +1,48 @@
+"""An enlarged view of a value and the cell that it sits in."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QTransform
+
+from labeler.window.canvas.crop import Crop
+from labeler.window.canvas.fitting import turned_size
+from labeler.window.canvas.page_view import page_transform, rect_of
+from labeler.window.session.pages import Pictures
+from schema.documents import Document
+from schema.geometry import Box
+from schema.labels import Place
+
+_SHOWN_WIDTH = 0.55
+"""Of the page, at least, so that a label or a row's heading is in view."""
+
+
+class CellCrop(Crop):
+    def __init__(self, pictures: Pictures) -> None:
+        super().__init__(pictures)
+        self.setMinimumHeight(130)
+        self.cell: Place | None = None
+
+    def show_spot(self, document: Document | None, places: Sequence[Place], cell: Place | None) -> None:
+        self.cell = cell if cell and places and cell.page == places[0].page else None
+        self.show_places(document, places, "open", "This test has no place on the page.")
+
+    def framing(self, document: Document) -> QTransform:
+        shape = document.pages[self.places[0].page - 1]
+        width, height = turned_size(shape)
+        whole = Box.union(place.box.turned(shape.turn) for place in (*self.places, self.cell) if place)
+        scale = min(
+            self.width() / (max(1.1 * whole.width, _SHOWN_WIDTH) * width),
+            self.height() / max(1.2 * whole.height * height, 1),
+        )
+        width, height = width * scale, height * scale
+        x = min(0.75 * (self.width() - whole.width * width) - whole.left * width, 0)
+        y = 0.6 * (self.height() - whole.height * height) - whole.top * height
+        return page_transform(width, height, shape.turn) * QTransform.fromTranslate(x, y)
+
+    def paint_places(self, painter: QPainter, transform: QTransform) -> None:
+        super().paint_places(painter, transform)
+        if self.cell:
+            painter.setPen(QPen(QColor("#7a3fb0"), 2, Qt.PenStyle.DotLine))  # on paper, so the same in either theme
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRect(transform.mapRect(rect_of(self.cell.box)))

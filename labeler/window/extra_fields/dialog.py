@@ -1,0 +1,300 @@
+"""Adding a test to the open document, or changing one."""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialogButtonBox,
+    QFormLayout,
+    QHBoxLayout,
+    QLineEdit,
+    QVBoxLayout,
+    QWidget,
+)
+
+from labeler.window.editor.label_editor import LabelEditor
+from labeler.window.editor.looks import written_text
+from labeler.window.editor.reading_buttons import ReadingButtons
+from labeler.window.editor.seen import GLANCE_MS
+from labeler.window.editor.value_box import ValueBox
+from labeler.window.extra_fields.cell_crop import CellCrop
+from labeler.window.kit.dialog import Dialog
+from labeler.window.kit.jobs import Relay
+from labeler.window.kit.widgets import Text
+from projects.structure.forms.naming import Spot, describe
+from projects.structure.forms.reading import SpotContent, read_spot
+from projects.structure.forms.spot_tests import (
+    LONGEST_NAME,
+    TEST_KINDS,
+    changes_for,
+    free_name,
+    likely_kind,
+    meant_by,
+    name_problem,
+)
+from schema.fields import FieldDef, Kind
+from schema.labels import Changes, Place, Slot
+from schema.normalise import Value
+from schema.values.readings import in_words
+from schema.values.stored import label_of
+
+_SECONDS = 300
+
+
+class ExtraFieldDialog(Dialog):
+    """What arrives from the page fills only the controls that the person has left alone."""
+
+    __test__ = False  # not one of pytest's
+
+    def __init__(
+        self,
+        label_editor: LabelEditor,
+        parent: QWidget,
+        *,
+        places: tuple[Place, ...] = (),
+        printed: str = "",
+        existing: str | None = None,
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Change test" if existing else "Add test")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._label_editor, self._document, self._truth = label_editor, label_editor.document, label_editor.sheet.truth
+        self._existing, self._old = existing, self._truth.fields.get(existing or "")
+        self._places, self._printed = (self._old.places, self._old.printed or "") if self._old else (places, printed)
+        self._is_unchosen = bool(existing and label_editor.sheet.to_choose(Slot(existing)))
+        self._cell = self._old.test.cell if self._old and self._old.test else None
+        self._relay = Relay(self)
+        self._task: Future[Any] | None = None
+        self._glance = QTimer(self, singleShot=True, interval=GLANCE_MS)
+        self._glance.timeout.connect(self._refresh)
+        self._build()
+        self._touched: set[QWidget] = {self.name, self.kind, self.value, self.empty} if self._old else set()
+        if self._old:
+            self.name.setEditText(existing or "")
+            text = written_text(self._old) if self._is_unchosen else self._old.value or ""
+            self._set_value(text, self._old.test.kind if self._old.test else "text")
+        elif printed:
+            self._set_value(printed, likely_kind(printed))
+        self._line.selectAll()
+        self._show_places()
+        if self._places and not (printed or self._old):
+            self._ask("Reading that place…", self._content_arrived, read_spot, self._places[0])
+        elif self._places:
+            self._ask_for_names()
+        self._refresh()
+
+    def _build(self) -> None:
+        self.crop = CellCrop(self._label_editor.session.pictures)
+        self.name, self._line = QComboBox(), QLineEdit(maxLength=LONGEST_NAME)
+        self.name.setLineEdit(self._line)
+        self.name.setCompleter(None)  # type: ignore[arg-type]
+        self.name.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        self.name.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self._line.setPlaceholderText("Its printed label, or its row and column")
+        self.kind, self.value, self.empty = QComboBox(), ValueBox(), QCheckBox("Left &empty")
+        self.kind.addItems(TEST_KINDS)
+        self.name_note, self.value_note = Text(wrap=True), Text(wrap=True)
+        self.readings = ReadingButtons()
+        self.readings.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.readings.chosen.connect(self._finish)
+        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel)
+        self.buttons.button(QDialogButtonBox.StandardButton.Save).setText("Save as checked")
+        for control, name in ((self.name, "Name"), (self.kind, "Kind"), (self.value, "Value")):
+            control.setAccessibleName(name)
+
+        kind_row = QHBoxLayout()
+        kind_row.addWidget(self.kind)
+        kind_row.addWidget(self.empty)
+        kind_row.addStretch()
+        form = QFormLayout()
+        form.addRow("&Name", self.name)
+        form.addRow("", self.name_note)
+        form.addRow("&Value", self.value)
+        form.addRow("", self.value_note)
+        form.addRow("", self.readings)
+        form.addRow("Kind", kind_row)
+        column = QVBoxLayout(self)
+        column.addWidget(self.crop, 1)
+        column.addLayout(form)
+        column.addWidget(self.buttons)
+        self.setMinimumWidth(560)
+        self.name.setFocus()
+
+        self._line.textEdited.connect(lambda: self._touched.add(self.name))
+        self.name.activated.connect(lambda: self._touched.add(self.name))
+        self.kind.activated.connect(lambda: self._touched.add(self.kind))
+        self.value.textEdited.connect(lambda: self._touched.add(self.value))
+        self.empty.clicked.connect(lambda: self._touched.add(self.empty))
+        for signal in (
+            self.name.editTextChanged,
+            self.kind.currentIndexChanged,
+            self.value.textChanged,
+            self.empty.toggled,
+        ):
+            signal.connect(self._refresh)
+        self.buttons.accepted.connect(self.accept)
+        self.buttons.rejected.connect(self.reject)
+        self._waiting = self._failure = ""
+        self._tried = False
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._waiting) or self._glance.isActive()
+
+    @property
+    def _kind(self) -> Kind:
+        return TEST_KINDS[self.kind.currentIndex()]
+
+    @property
+    def _value(self) -> Value:
+        """What the value's box says. If that reads two ways, its readings are in the order to offer them in."""
+        sheet, text = self._label_editor.sheet, self.value.text()
+        pages = self._label_editor.session.words.of_document(self._document) if self._document else []
+        old = None if self._is_unchosen else self._old
+        value = meant_by(sheet.schema, self._kind, text, self._printed, old, pages, edited=self.value.is_mending)
+        if not value.ambiguous:
+            return value
+        return value._replace(
+            readings=sheet.readings.to_choose(FieldDef(name="test", kind=self._kind), label_of(value))
+        )
+
+    def _set_value(self, text: str, kind: Kind) -> None:
+        self.kind.setCurrentText(kind)
+        self.value.show_value(text)
+        self.empty.setChecked(not text)
+
+    def _ask(self, doing: str, then: Callable[[Any], None], work: Callable[..., object], *arguments: object) -> None:
+        def arrived(future: Future[Any]) -> None:
+            if future is not self._task:
+                return
+            self._waiting = ""
+            if error := future.exception():
+                self._failure = f"The page could not be read: {error}"
+            else:
+                then(future.result())
+            self._refresh()
+
+        if self._document:
+            session, self._waiting = self._label_editor.session, doing
+            source = session.project.source(self._document)
+            self._task = session.words.workers.submit(work, source, *arguments, priority=-1, timeout=_SECONDS)
+            self._relay.when_done(self._task, arrived)
+
+    def _ask_for_names(self) -> None:
+        self._ask("Looking for its label…", self._spot_arrived, describe, self._places[0].page, self._places)
+
+    def _content_arrived(self, content: SpotContent) -> None:
+        self._places, self._printed = content.places, content.printed
+        if not self._touched & {self.value, self.empty}:
+            self._set_value(content.text, self._kind if self.kind in self._touched else content.kind)
+            self.empty.setChecked(not (content.text or content.unread))
+            self._glance.start()
+        self._touched.add(self.kind)
+        self._show_places()
+        self._ask_for_names()
+
+    def _spot_arrived(self, spot: Spot) -> None:
+        if spot.kind == "checkbox" != self._kind and not self._touched & {self.kind, self.value, self.empty}:
+            # OCR made a word of a checkbox, so its ink decides.
+            self._ask("Reading that place…", self._content_arrived, read_spot, self._places[0])
+            return
+        taken = [
+            *self._label_editor.sheet.schema.names,
+            *(name for name in self._truth.fields if name != self._existing),
+        ]
+        typed, cursor = self._line.text(), self._line.cursorPosition()
+        selected = self._line.selectionStart(), self._line.selectionLength()
+        self.name.addItems([free_name(name, taken) for name in spot.names])
+        if self.name in self._touched:
+            self.name.setCurrentIndex(-1)
+            self._line.setText(typed)
+            self._line.setSelection(*(selected if selected[1] else (cursor, 0)))
+        else:
+            self._line.selectAll()
+            self._glance.start()
+        if not self._old:
+            self._cell = spot.cell
+            self._show_places()
+
+    def _show_places(self) -> None:
+        self.crop.show_spot(self._document, self._places, self._cell)
+
+    def _name_problem(self) -> str:
+        return name_problem(self._label_editor.sheet.schema, self._truth, self._line.text(), self._existing)
+
+    def _refresh(self) -> None:
+        if (problem := self._name_problem()) and (self._line.text().strip() or (self._tried and not self.busy)):
+            self.name_note.say(problem, "bad")
+        elif self._waiting or self._failure:
+            self.name_note.say(self._waiting or self._failure, "muted")
+        elif others := self.name.count() - (self.name.findText(self._line.text()) >= 0):
+            self.name_note.say(f"Down shows {others} other name{'s' * (others > 1)} from the page.", "muted")
+        else:
+            self.name_note.say("" if self._line.text() else "Type a name. None was found on the page.", "muted")
+        self.value.setEnabled(not self.empty.isChecked())
+        value = self._value
+        self.readings.offer(() if self.empty.isChecked() else value.readings)
+        if self.empty.isChecked():
+            self.value_note.say("Saved as absent: a reader should give no value.", "muted")
+        elif not value.text:
+            self.value_note.say("Type the value, or tick Left empty.", "bad" if self._tried else "muted")
+        elif value.ambiguous:
+            self.value_note.say("It reads two ways. Click one, or press Enter and then its key.", "warning")
+        else:
+            text = in_words(value) if self._kind == "date" and value.fits else value.text
+            self.value_note.say(
+                f"Saved as {text[:120]}" + (f" ⚠ {value.note}" if value.note else ""),
+                "bad" if value.note else "muted",
+            )
+
+    def accept(self) -> None:
+        self._finish(None)
+
+    def _finish(self, reading: int | None) -> None:
+        if self._glance.isActive():  # the key was pressed before the name or the value could be read
+            return
+        self._tried = True
+        self._refresh()
+        value, text = self._value, None if self.empty.isChecked() else self.value.text()
+        if self._name_problem():
+            self.name.setFocus()
+        elif text is not None and not value.text:
+            self.value.setFocus()
+        elif text is not None and value.ambiguous and reading is None:
+            self.readings.setFocus()
+        elif self._document and self._label_editor.document and self._label_editor.document.id == self._document.id:
+            self._save(text, value if reading is None else value.readings[reading])
+
+    def _save(self, text: str | None, value: Value) -> None:
+        saved: list[str] = []
+
+        def make(who: str) -> Changes:
+            changes = changes_for(
+                self._label_editor.sheet.schema,
+                self._label_editor.sheet.truth,
+                who,
+                name=self._line.text(),
+                kind=self._kind,
+                text=text,
+                printed=self._printed,
+                places=self._places,
+                cell=self._cell,
+                existing=self._existing,
+                value=value,
+            )
+            saved.extend(name for name, label in changes.items() if label)
+            return changes
+
+        if self._label_editor.edit(make, "change test" if self._existing else "add test"):
+            super().accept()
+            self._label_editor.select(Slot(saved[0]))
+
+    def done(self, result: int) -> None:
+        if self._task:
+            self._task.cancel()
+        self._task = None
+        super().done(result)

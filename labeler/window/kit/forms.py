@@ -1,0 +1,226 @@
+"""The parts that the File menu's dialogs share."""
+
+import os
+import re
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QFontDatabase, QGuiApplication
+from PySide6.QtWidgets import (
+    QDialogButtonBox,
+    QFileDialog,
+    QFormLayout,
+    QHBoxLayout,
+    QLineEdit,
+    QPlainTextEdit,
+    QProgressBar,
+    QVBoxLayout,
+    QWidget,
+)
+
+from labeler.window.kit.dialog import Dialog
+from labeler.window.kit.jobs import Job
+from labeler.window.kit.widgets import Text, button, confirm
+from projects.outputs import refuse_protected
+from projects.system.progress import Monitor
+from schema.errors import Refusal
+
+Choice = Literal["File…", "Folder…", "Save as…"]
+_FLAG = re.compile(r" \((?:see )?--[a-z][^()]*\)")
+
+
+def without_flags(text: str) -> str:
+    """Messages name the command line's flags in brackets. In a dialog, its controls stand for them."""
+    return _FLAG.sub("", text)
+
+
+class PathBox(QWidget):
+    """A path to type, paste or browse for."""
+
+    changed = Signal()
+
+    def __init__(self, *choices: Choice, text: str = "", hint: str = "", files: str = "") -> None:
+        super().__init__()
+        self.line = QLineEdit(text, placeholderText=hint)
+        self.line.textChanged.connect(self.changed)
+        self.setFocusProxy(self.line)
+        self._files = f"{files};;All files (*)" if files else ""
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.addWidget(self.line)
+        self._buttons = {choice: button(choice, partial(self._browse, choice)) for choice in choices}
+        for each in self._buttons.values():
+            row.addWidget(each)
+
+    def offer(self, *only: Choice) -> None:
+        for choice, each in self._buttons.items():
+            each.setVisible(choice in only)
+
+    @property
+    def is_chosen(self) -> bool:
+        """By the person, as opposed to suggested."""
+        return self.line.isModified()
+
+    @property
+    def path(self) -> Path | None:
+        text = self.line.text().strip().strip('"')  # file managers copy paths in quotes
+        return Path(os.path.expanduser(text)).absolute() if text else None  # noqa: PTH111 (never raises)
+
+    def required(self, what: str) -> Path:
+        if self.path is None:
+            self.line.setFocus()
+            raise Refusal(f"Choose {what}.")
+        return self.path
+
+    def existing(self, what: str) -> Path:
+        if not os.path.lexists(path := self.required(what)):
+            raise Refusal(f"There is no {path}.")
+        return path
+
+    def _browse(self, choice: Choice) -> None:
+        start, title = self.line.text(), self.line.accessibleName()
+        if choice == "Folder…":
+            chosen = QFileDialog.getExistingDirectory(self, title, start)
+        elif choice == "File…":
+            chosen, _ = QFileDialog.getOpenFileName(self, title, start, self._files)
+        else:
+            asks_later = QFileDialog.Option.DontConfirmOverwrite
+            chosen, _ = QFileDialog.getSaveFileName(self, title, start, self._files, options=asks_later)
+        if chosen:
+            self.line.setText(chosen)
+            self.line.setModified(True)
+
+
+class FormDialog(Dialog):
+    """Stays open, with all that was typed, until its work has succeeded."""
+
+    def __init__(self, parent: QWidget, title: str, verb: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setMinimumWidth(620)
+        self._job: Job | None = None
+        self._failure = ""
+        self._holder = QWidget()
+        self.rows = QFormLayout(self._holder)
+        self.rows.setContentsMargins(0, 0, 0, 0)
+        self.rows.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        self.message = Text(wrap=True)
+        self._progress = QProgressBar()
+        self._progress.setAccessibleName("Progress")
+        self._progress.hide()
+        self._buttons = buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
+        buttons.accepted.connect(self._submitted)
+        buttons.rejected.connect(self.reject)
+        self.body = QHBoxLayout()
+        self.body.addWidget(self._holder, 1)
+        self._column = column = QVBoxLayout(self)
+        column.addLayout(self.body)
+        for widget in (self.message, self._progress, buttons):
+            column.addWidget(widget)
+        self.finished.connect(self.deleteLater)
+
+    def add(self, caption: str, widget: QWidget) -> None:
+        (widget.focusProxy() or widget).setAccessibleName(caption)
+        self.rows.addRow(caption, widget)
+
+    def add_below(self, widget: QWidget) -> None:
+        """Under the form, whichever rows that gets later."""
+        self._column.insertWidget(self._column.indexOf(self.message), widget)
+
+    def add_button(self, caption: str, run: Callable[[], object]) -> None:
+        self._buttons.addButton(button(caption, run), QDialogButtonBox.ButtonRole.ActionRole)
+
+    def submit(self) -> None:
+        """Does what the dialog is for. A `Refusal` is shown in it."""
+        raise NotImplementedError
+
+    def _submitted(self) -> None:
+        self.message.say("")
+        try:
+            self.submit()
+        except Refusal as refusal:
+            self.message.say(without_flags(str(refusal)), "bad")
+
+    def may_write(self, path: Path) -> bool:
+        refuse_protected(path)
+        return not os.path.lexists(path) or confirm(self, f"{path} exists. Replace it?", "Replace")
+
+    def work(self, work: Callable[[Monitor], object], then: Callable[[Any], object]) -> None:
+        """Runs in a thread, with progress and Cancel here. On success the dialog closes and `then` gets the result."""
+        results: list[object] = []
+        self._failure = ""
+        self._job = job = Job(self.windowTitle(), work, self)
+        job.progressed.connect(self._progressed)
+        job.succeeded.connect(lambda result: results.append(result))
+        job.failed.connect(self._failed)
+        job.ended.connect(lambda: self._ended(results, then))
+        self._progressed(0, 0, "")
+        self._set_busy(True)
+        job.start()
+
+    def _set_busy(self, busy: bool) -> None:
+        self._progress.setVisible(busy)
+        self._holder.setEnabled(not busy)
+        for each in self._buttons.buttons():
+            each.setEnabled(not busy or self._buttons.buttonRole(each) == QDialogButtonBox.ButtonRole.RejectRole)
+
+    def _progressed(self, done: int, total: int, doing: str) -> None:
+        self._progress.setRange(0, total)
+        self._progress.setValue(done)
+        self.message.say(doing, "muted")
+
+    def _failed(self, error: Exception) -> None:
+        self._failure = without_flags(str(error))
+        if not isinstance(error, Refusal | OSError):
+            raise error
+
+    def _ended(self, results: list[object], then: Callable[[Any], object]) -> None:
+        self._job = None
+        self._set_busy(False)
+        if results:
+            self.accept()
+            then(results[0])
+        else:
+            self.message.say(self._failure or "Stopped.", "bad" if self._failure else "muted")
+
+    def reject(self) -> None:
+        if self._job:
+            self._job.cancel()
+        else:
+            super().reject()
+
+
+class ReportDialog(Dialog):
+    """A result to read and copy. It doesn't keep the person from the window."""
+
+    def __init__(self, parent: QWidget, title: str, summary: str, details: str, *, table: bool = False) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.resize(*((960, 620) if table else (680, 360)))
+        self.summary = Text(summary, wrap=True, bold=True)
+        self.details = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.details.setAccessibleName("Details")
+        self.details.setPlainText(details)
+        if table:
+            self.details.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+            self.details.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        copy = button("Copy", lambda: QGuiApplication.clipboard().setText(details))
+        buttons.addButton(copy, QDialogButtonBox.ButtonRole.ActionRole)
+        buttons.rejected.connect(self.reject)
+        column = QVBoxLayout(self)
+        for widget in (self.summary, self.details, buttons):
+            column.addWidget(widget)
+        self.finished.connect(self.deleteLater)
+
+
+def report(window: Any, title: str, summary: str, details: str) -> None:
+    """The status bar is enough when all went well."""
+    if window.session:
+        window.session.said.emit(summary)
+    if details:
+        ReportDialog(window, title, summary, without_flags(details)).show()

@@ -1,0 +1,91 @@
+"""Work that leaves the window's thread, and its way back."""
+
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from functools import cache
+from typing import Any
+
+import shiboken6
+from PySide6.QtCore import QObject, Qt, Signal
+
+from projects.system.progress import Cancelled, Monitor
+
+_REPORT_SECONDS = 0.1
+
+
+class _Post(QObject):
+    called = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.called.connect(self._call, Qt.ConnectionType.QueuedConnection)
+
+    def _call(self, function: Callable[[], None]) -> None:
+        function()
+
+
+@cache
+def _post() -> _Post:
+    """One for all and never deleted: a thread that signalled through a widget's own could meet it half destroyed."""
+    return _Post()
+
+
+class Relay(QObject):
+    """Calls back in the window's thread, as long as its parent lives."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._post = _post()
+
+    def later(self, function: Callable[[], object]) -> None:
+        if shiboken6.isValid(self._post):  # which ends with the application
+            self._post.called.emit(lambda: shiboken6.isValid(self) and function())
+
+    def when_done(self, future: Future[Any], callback: Callable[[Future[Any]], object]) -> None:
+        """A cancelled future calls nothing."""
+        future.add_done_callback(lambda done: None if done.cancelled() else self.later(lambda: callback(done)))
+
+
+class Job(QObject):
+    """An ordinary function that takes a `Monitor`, run in a thread. `ended` follows every outcome."""
+
+    progressed = Signal(int, int, str)
+    succeeded = Signal(object)
+    failed = Signal(Exception)
+    ended = Signal()
+
+    def __init__(self, title: str, work: Callable[[Monitor], object], parent: QObject) -> None:
+        super().__init__(parent)
+        self.title = title
+        self._relay = Relay(self)
+        self._monitor = Monitor(self._report)
+        self._reported = 0.0
+        self._thread = threading.Thread(target=self._run, args=(work,), name=title, daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def cancel(self) -> None:
+        self._monitor.cancel()
+
+    def wait(self, seconds: float) -> None:
+        self._thread.join(seconds)
+
+    def _report(self, done: int, total: int, doing: str) -> None:
+        if done == total or time.monotonic() - self._reported > _REPORT_SECONDS:
+            self._reported = time.monotonic()
+            self._relay.later(lambda: self.progressed.emit(done, total, doing))
+
+    def _run(self, work: Callable[[Monitor], object]) -> None:
+        try:
+            result = work(self._monitor)
+        except Cancelled:
+            pass
+        except Exception as error:
+            failure = error
+            self._relay.later(lambda: self.failed.emit(failure))
+        else:
+            self._relay.later(lambda: self.succeeded.emit(result))
+        self._relay.later(lambda: self.ended.emit())

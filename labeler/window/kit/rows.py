@@ -1,0 +1,113 @@
+"""A list that paints only its visible rows, so that its length costs nothing."""
+
+from html import escape
+from typing import Any
+
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRect, Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QFrame, QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+
+from labeler.window.kit.theme import Tone, colour
+
+Index = QModelIndex | QPersistentModelIndex
+
+
+class RowList(QTableView):
+    """It leaves the focus with the page, where the keys are. Subclasses paint and describe a row."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.count = 0
+        self.current: int | None = None
+        self._rows = _Rows(self)
+        self.setModel(self._rows)
+        self.setItemDelegate(_Painter(self))
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setSelectionMode(QTableView.SelectionMode.NoSelection)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setShowGrid(False)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.horizontalHeader().hide()
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.verticalHeader().hide()
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 11)
+
+    def show_rows(self, count: int, current: int | None) -> None:
+        if count != self.count:
+            position = self.verticalScrollBar().value()
+            self._rows.beginResetModel()
+            self.count = count
+            self._rows.endResetModel()
+            self.verticalScrollBar().setValue(position)
+        self.move_to(current)
+        self.viewport().update()
+
+    def move_to(self, row: int | None) -> None:
+        """Paints only the rows that it leaves and reaches."""
+        if row == self.current:
+            return
+        left, self.current = self.current, row
+        if row is not None:
+            self.setCurrentIndex(self._rows.index(row))
+            self.scrollTo(self._rows.index(row))
+        for each in (left, row):
+            self.update_row(each)
+
+    def update_row(self, row: int | None) -> None:
+        if row is not None:
+            self.viewport().update(self.row_rect(row))
+
+    @property
+    def full_height(self) -> int:
+        return self.verticalHeader().length() + 2
+
+    def row_rect(self, row: int) -> QRect:
+        return self.visualRect(self._rows.index(row))
+
+    def describe(self, row: int) -> str:
+        raise NotImplementedError
+
+    def paint_row(self, painter: QPainter, rect: QRect, row: int) -> None:
+        raise NotImplementedError
+
+    def draw_text(
+        self, painter: QPainter, rect: QRect, text: str, tone: Tone | None, *, right: bool = False, ends: bool = False
+    ) -> None:
+        """Text that is too long loses its end, or with `ends` its middle."""
+        painter.setPen(colour(tone) if tone else self.palette().text().color())
+        side = Qt.AlignmentFlag.AlignRight if right else Qt.AlignmentFlag.AlignLeft
+        elide = Qt.TextElideMode.ElideMiddle if ends else Qt.TextElideMode.ElideRight
+        shown = self.fontMetrics().elidedText(text, elide, rect.width())
+        painter.drawText(rect, side | Qt.AlignmentFlag.AlignVCenter, shown)
+
+
+class _Rows(QAbstractListModel):
+    def __init__(self, view: RowList) -> None:
+        super().__init__(view)
+        self._view = view
+
+    def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
+        return 0 if parent.isValid() else self._view.count
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role == Qt.ItemDataRole.AccessibleTextRole:
+            return self._view.describe(index.row())
+        return f"<p>{escape(self._view.describe(index.row()))}</p>" if role == Qt.ItemDataRole.ToolTipRole else None
+
+
+class _Painter(QStyledItemDelegate):
+    def __init__(self, view: RowList) -> None:
+        super().__init__(view)
+        self._view = view
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        rect = option.rect
+        painter.save()
+        if index.row() == self._view.current:
+            painter.fillRect(rect, colour("open", 40))
+            painter.fillRect(QRect(rect.left(), rect.top(), 3, rect.height()), colour("open"))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self._view.paint_row(painter, rect, index.row())
+        painter.restore()

@@ -1,0 +1,163 @@
+"""Small widgets and dialogs that show users' text as text."""
+
+from collections.abc import Callable
+from html import escape
+
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QAction, QMouseEvent, QPalette, QResizeEvent
+from PySide6.QtWidgets import (
+    QComboBox,
+    QLabel,
+    QMessageBox,
+    QPushButton,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from labeler.window.kit.theme import Tone, colour
+
+_LONGEST_LINE = 640
+
+
+class Text(QLabel):
+    """A label that never reads its text as markup, in a tone that follows the theme."""
+
+    def __init__(
+        self, text: str = "", tone: Tone | None = None, *, wrap: bool = False, bold: bool = False, keys: bool = False
+    ) -> None:
+        """With `keys` it tells of keys, by the names of this keyboard. Without, a value is never reworded."""
+        super().__init__()
+        self._tells_of_keys = keys
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setWordWrap(wrap)
+        if bold:
+            font = self.font()
+            font.setBold(True)
+            self.setFont(font)
+        self._tone: Tone | None = None
+        self.say(text, tone)
+
+    def say(self, text: str, tone: Tone | None = None) -> None:
+        self.setText(text)
+        if tone != self._tone:
+            self._tone = tone
+            self.recolour()
+
+    def setText(self, text: str) -> None:
+        super().setText(_in_own_keys(text) if self._tells_of_keys else text)
+
+    def explain_on_hover(self, *more: str) -> None:
+        """For text that may not fit, or that has `more` to it."""
+        self.setToolTip("".join(f"<p>{escape(line)}</p>" for line in (self.text(), *more) if line))
+
+    def recolour(self) -> None:
+        palette = QPalette()
+        if self._tone:
+            palette.setColor(QPalette.ColorRole.WindowText, colour(self._tone))
+            palette.setColor(QPalette.ColorRole.Text, colour(self._tone))
+        self.setPalette(palette)
+
+
+class ClickableLine(Text):
+    """Says how something is set, and leads to where that is changed. It takes the room that is left."""
+
+    clicked = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.clicked.emit()
+
+
+class DropDown(QComboBox):
+    """Leaves the focus with the page, and while it is open keeps the arrows from the page's actions."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.view().installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride:
+            event.accept()
+        return False
+
+
+class Hint(QWidget):
+    """Fills an empty view with what to do next."""
+
+    def __init__(self, title: str, text: str, *buttons: tuple[str, Callable[[], object]]) -> None:
+        super().__init__()
+        self.title, self.text = Text(title, bold=True), Text(text, "muted", wrap=True, keys=True)
+        self.column = QVBoxLayout(self)
+        self.column.setSpacing(10)
+        self.column.addStretch()
+        for label in (self.title, self.text):
+            label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+            self.column.addWidget(label)
+        for caption, run in buttons:
+            self.column.addWidget(button(caption, run), alignment=Qt.AlignmentFlag.AlignHCenter)
+        self.column.addStretch()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        side = max(0, (self.width() - _LONGEST_LINE) // 2)
+        self.text.setContentsMargins(side, 0, side, 0)
+
+
+def button(caption: str, run: Callable[[], object], tip: str = "") -> QPushButton:
+    result = QPushButton(caption)
+    result.setToolTip(tip and _in_own_keys(tip))
+    result.setAutoDefault(False)
+    result.clicked.connect(lambda: run())
+    return result
+
+
+def tool_button(caption: str, action: QAction, *, flat: bool = False) -> QToolButton:
+    """Runs an action and leaves the focus where it is."""
+    from labeler.window.kit.actions import key_name
+
+    result = QToolButton()
+    result.setText(caption)
+    result.setAutoRaise(flat)
+    result.setAccessibleName(action.text())
+    keys = key_name(action)
+    result.setToolTip(f"{action.text()} ({keys})" if keys else action.text())
+    result.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    result.clicked.connect(action.trigger)
+    return result
+
+
+def tell(parent: QWidget, text: str, details: str = "", *, problem: bool = True) -> None:
+    """Shows a message without waiting for it to be read."""
+    box = _message(parent, QMessageBox.Icon.Warning if problem else QMessageBox.Icon.Information, text)
+    box.setDetailedText(details)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.open()
+
+
+def confirm(parent: QWidget, question: str, verb: str) -> bool:
+    box = _message(parent, QMessageBox.Icon.Question, question)
+    agree = box.addButton(verb, QMessageBox.ButtonRole.AcceptRole)
+    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
+    box.exec()
+    box.deleteLater()
+    return box.clickedButton() is agree
+
+
+def _in_own_keys(text: str) -> str:
+    from labeler.window.kit.actions import in_own_keys
+
+    return in_own_keys(text)
+
+
+def _message(parent: QWidget, icon: QMessageBox.Icon, text: str) -> QMessageBox:
+    box = QMessageBox(icon, "Truthdesk", text, parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    return box

@@ -1,0 +1,42 @@
+"""What the File menu's dialogs may ask of the window that they belong to."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QMainWindow
+
+from labeler.window.kit.preferences import Preferences
+from labeler.window.session.session import Session
+
+
+class Host(QMainWindow):
+    """`MainWindow` is the one host. Dialogs know it by this class, since it imports them."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.preferences = Preferences()
+        self.session: Session | None = None
+
+    @property
+    def current_document_id(self) -> int | None:
+        raise NotImplementedError
+
+    def open_project(self, folder: str | Path) -> bool:
+        """Opens it in place of the open one, and returns whether that worked."""
+        raise NotImplementedError
+
+    def close_project(self) -> None:
+        raise NotImplementedError
+
+    def show_tab(self, title: str) -> None:
+        raise NotImplementedError
+
+    def show_disagreements(self) -> None:
+        raise NotImplementedError
+
+    def say(self, text: str) -> None:
+        """Shows a passing message in the status bar."""
+        raise NotImplementedError
+
+    def trigger(self, action_id: str) -> None:
+        """Runs one of the window's actions, as its menu entry does."""
+        next(action for action in self.actions() if action.objectName() == action_id).trigger()

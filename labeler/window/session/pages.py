@@ -1,0 +1,246 @@
+"""Pictures and words of pages for the window, which never waits for either."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import islice
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QImage
+
+from labeler.window.kit.jobs import Relay
+from projects.pages import drawing_worker
+from projects.pages.render import Pixels, render
+from projects.pages.words import cached_words, page_words
+from projects.project import Project
+from projects.system.workers import Task, Workers
+from schema.documents import Document, Page
+from schema.geometry import WHOLE_PAGE, Box
+from schema.locale.localising import FIRST_PAGES, locale_of
+from schema.locales import Locale
+from schema.words import PageWords
+
+PICTURE_BYTES = 48 * 2**20
+PAGES_OF_WORDS = 400
+PAGES_OF_A_DOCUMENT = 300
+PAGES_AHEAD = 40
+NEAR_PAGES = 10
+PAGE_SECONDS = 300
+
+Size = tuple[int, int]
+OnPicture = Callable[[QImage | Exception], object]
+_WordsKey = tuple[int, int, Page, str | None]
+
+
+class Pictures(QObject):
+    """Images are decoded in threads; PDFs are drawn by a worker of their own, so OCR never delays them."""
+
+    def __init__(self, project: Project, parent: QObject) -> None:
+        super().__init__(parent)
+        self._project = project
+        self._relay = Relay(self)
+        self._threads = ThreadPoolExecutor(2, "picture")
+        self._pdf_worker = drawing_worker.take()
+        self._kept: OrderedDict[tuple[str, int, Size, Box], QImage] = OrderedDict()
+        self._bytes = 0
+        self._closed = False
+
+    def kept(self, document: Document, page: int, size: Size, clip: Box = WHOLE_PAGE) -> QImage | None:
+        key = (document.hash, page, size, clip)
+        if key in self._kept:
+            self._kept.move_to_end(key)
+        return self._kept.get(key)
+
+    def request(
+        self, document: Document, page: int, size: Size, clip: Box = WHOLE_PAGE, then: OnPicture | None = None
+    ) -> Future[Any] | None:
+        """Calls `then` at once if the picture is kept. Otherwise returns a future, to cancel if plans change."""
+        if (image := self.kept(document, page, size, clip)) is not None:
+            if then:
+                then(image)
+            return None
+        if self._closed:
+            return None
+        source = self._project.source(document)
+        future: Future[Any]
+        if source.is_pdf:
+            future = self._pdf_worker.submit(render, source, page, size, clip, priority=not then, timeout=PAGE_SECONDS)
+        else:
+            future = self._threads.submit(lambda: _image(render(source, page, size, clip)))
+        self._relay.when_done(future, lambda done: self._arrived((document.hash, page, size, clip), done, then))
+        return future
+
+    def _arrived(self, key: tuple[str, int, Size, Box], future: Future[Any], then: OnPicture | None) -> None:
+        if self._closed:
+            return
+        try:
+            result = future.result()
+        except Exception as error:
+            result = error
+        else:
+            result = _image(result) if isinstance(result, Pixels) else result
+            self._keep(key, result)
+        if then:
+            then(result)
+
+    def _keep(self, key: tuple[str, int, Size, Box], image: QImage) -> None:
+        if key not in self._kept:
+            self._kept[key] = image
+            self._bytes += image.sizeInBytes()
+        while self._bytes > PICTURE_BYTES:
+            self._bytes -= self._kept.popitem(last=False)[1].sizeInBytes()
+
+    def close(self) -> None:
+        self._closed = True
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        self._pdf_worker.close()
+
+
+def _image(pixels: Pixels) -> QImage:
+    borrowed = QImage(pixels.data, pixels.width, pixels.height, 3 * pixels.width, QImage.Format.Format_RGB888)
+    return borrowed.convertToFormat(QImage.Format.Format_RGB32)
+
+
+class Words(QObject):
+    """Reads pages in the background: those near the open one, the documents ahead, then the open document's others."""
+
+    arrived = Signal(int, int)
+    """With the document's id and the page. Also when reading failed."""
+    forgotten = Signal()
+
+    def __init__(self, project: Project, parent: QObject) -> None:
+        super().__init__(parent)
+        self._project = project
+        self._relay = Relay(self)
+        self.workers = Workers(background=True)
+        self._kept: OrderedDict[_WordsKey, PageWords] = OrderedDict()
+        self._locales: OrderedDict[tuple[str | None, tuple[_WordsKey, ...]], Locale] = OrderedDict()
+        self._failures: dict[_WordsKey, str] = {}
+        self._tasks: dict[_WordsKey, Task[PageWords]] = {}
+        self._wanted: list[tuple[Document, int]] = []
+        self._shown: dict[int, _WordsKey] = {}
+        self._closed = False
+
+    def of_page(self, document: Document, page: int) -> PageWords | None:
+        return self._kept.get(_key(document, page))
+
+    def known(self, document: Document, page: int) -> PageWords | None:
+        """Also looks in the project's cache."""
+        self._load_cached(document, page)
+        return self.of_page(document, page)
+
+    def of_document(self, document: Document) -> list[PageWords]:
+        """The pages that have been read so far."""
+        pages = (self.of_page(document, page) for page in range(1, len(document.pages) + 1))
+        return [page for page in pages if page]
+
+    def locale(self, document: Document) -> Locale:
+        """The document's, from those of its first pages that have been read. It is worked out anew as more are."""
+        numbers = range(1, min(len(document.pages), FIRST_PAGES) + 1)
+        pages = {_key(document, page): words for page in numbers if (words := self.known(document, page))}
+        if (key := (document.locale, tuple(pages))) not in self._locales:
+            self._locales[key] = locale_of(list(pages.values()), document.locale)
+            if len(self._locales) > PAGES_OF_WORDS:
+                self._locales.popitem(last=False)
+        return self._locales[key]
+
+    def failure(self, document: Document, page: int) -> str | None:
+        return self._failures.get(_key(document, page))
+
+    def need(self, document: Document) -> bool:
+        """Whether the document's first pages have been read. If not, they are asked for."""
+        pages = range(1, min(len(document.pages), FIRST_PAGES) + 1)
+        for page in pages:
+            if not self._load_cached(document, page) and not self.failure(document, page):
+                self._ask(document, page, page)
+        return all(self.of_page(document, page) or self.failure(document, page) for page in pages)
+
+    def _load_cached(self, document: Document, page: int) -> bool:
+        key = _key(document, page)
+        if key not in self._kept and (words := cached_words(self._project.source(document), page)):
+            self._keep(key, words)
+        return key in self._kept
+
+    def want(self, view: object, document: Document, page: int, ahead: Sequence[Document] = ()) -> None:
+        """Replaces whatever was wanted before, but for the pages that other views show."""
+        if self._closed:
+            return
+        self._shown[id(view)] = _key(document, page)
+        self._load_cached(document, page)
+        near = sorted(range(1, len(document.pages) + 1), key=lambda other: abs(other - page))
+        later = [(other, number) for other in ahead for number in range(1, min(len(other.pages), FIRST_PAGES) + 1)]
+        own = [(document, number) for number in near[:PAGES_OF_A_DOCUMENT]]
+        self._wanted = own[:NEAR_PAGES] + later[:PAGES_AHEAD] + own[NEAR_PAGES:]
+        keys = {*self._shown.values(), *(_key(*each) for each in self._wanted)}
+        for key in [key for key, task in self._tasks.items() if key not in keys and task.cancel()]:
+            del self._tasks[key]
+        for key in keys & self._kept.keys():
+            self._kept.move_to_end(key)
+        self._ask(document, page, 0)
+        self._ask_for_more()
+
+    def _ask_for_more(self) -> None:
+        """A few at a time: to queue a long document's every page would hold up the key that opened it."""
+        keys = ((priority, each, _key(*each)) for priority, each in enumerate(self._wanted, 1))
+        unread = (
+            (priority, each) for priority, each, key in keys if key not in self._kept and key not in self._failures
+        )
+        for priority, (document, page) in islice(unread, 2 * self.workers.count):
+            self._ask(document, page, priority)
+
+    def _ask(self, document: Document, page: int, priority: int) -> None:
+        key = _key(document, page)
+        if key in self._kept:
+            self._kept.move_to_end(key)
+        elif key in self._tasks:
+            self._tasks[key].prioritise(priority)
+        elif key not in self._failures or not priority:
+            source = self._project.source(document)
+            self._tasks[key] = self.workers.submit(page_words, source, page, priority=priority, timeout=PAGE_SECONDS)
+            self._relay.when_done(self._tasks[key], lambda done: self._arrived(key, done))
+
+    def _arrived(self, key: _WordsKey, future: Future[PageWords]) -> None:
+        if self._closed or self._tasks.get(key) is not future:
+            return
+        del self._tasks[key]
+        try:
+            self._keep(key, future.result())
+        except Exception as error:
+            self._failures[key] = str(error)
+        self._ask_for_more()
+        self.arrived.emit(key[0], key[1])
+
+    def _keep(self, key: _WordsKey, words: PageWords) -> None:
+        self._kept[key] = words
+        self._failures.pop(key, None)
+        if len(self._kept) > PAGES_OF_WORDS:
+            self._kept.popitem(last=False)
+
+    def forget(self) -> None:
+        """For when other scripts can be read. The project's cache still serves the pages that this doesn't touch."""
+        for task in self._tasks.values():
+            task.cancel()
+        for known in (self._tasks, self._kept, self._failures, self._locales):
+            known.clear()
+        self.forgotten.emit()
+
+    def look_at(
+        self, reader: Callable[..., Any], document: Document, page: int, box: Box, then: Callable[[Any], object]
+    ) -> None:
+        """Runs `reader(source, page, box)` before all else. `then` gets None if the region can't be read."""
+
+        def arrived(future: Future[Any]) -> None:
+            if not self._closed:
+                then(None if future.exception() else future.result())
+
+        source = self._project.source(document)
+        self._relay.when_done(self.workers.submit(reader, source, page, box, priority=-1, timeout=60), arrived)
+
+    def close(self) -> None:
+        self._closed = True
+        self.workers.close()
+
+
+def _key(document: Document, page: int) -> _WordsKey:
+    return document.id, page, document.pages[page - 1], document.locale

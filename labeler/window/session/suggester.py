@@ -1,0 +1,151 @@
+"""The window's side of learning. The model lives in a worker of its own, so nothing here waits for it."""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from labeler.window.kit.jobs import Relay
+from labeler.window.session.pages import Words
+from projects.editing.suggestions import Suggestions
+from projects.project import Project
+from projects.suggest.learning import service
+from projects.system.workers import Workers
+from schema.documents import Document
+
+LEARNED, OFF = "learned", "off"
+RUN_PREFIX = "run:"
+_SETTING = "suggestions"
+_SECONDS = 300
+
+
+@dataclass(eq=False)
+class SuggestionRequest:
+    document: Document
+    then: Callable[[Suggestions], object]
+    urgent: bool = True
+    task: Future[Any] | None = None
+    cancelled: bool = False
+
+    def cancel(self) -> None:
+        self.cancelled = True
+        if self.task:
+            self.task.cancel()
+
+
+class Suggester(QObject):
+    source_changed = Signal()
+    taught_changed = Signal()
+    caught_up = Signal()
+    """After a backlog of checked documents, so suggestions made before it are worth asking for again."""
+    failed = Signal(str)
+
+    def __init__(self, project: Project, words: Words, parent: QObject) -> None:
+        super().__init__(parent)
+        self._project, self._words = project, words
+        self._relay = Relay(self)
+        self._worker = Workers(1, background=True)
+        self._waiting: list[SuggestionRequest] = []
+        self._teaching: Future[Any] | None = None
+        self._closed = False
+        self.taught = self.untaught = 0
+        self._rested = QTimer(self, singleShot=True, interval=400)
+        self._rested.timeout.connect(self._teach)
+        words.arrived.connect(self._submit_ready)
+        self.starting = project.documents.counts().checked > 0
+        """There are checked documents, and the learner hasn't said yet how far it is with them."""
+        if self.starting:
+            self.teach_soon()
+
+    @property
+    def source(self) -> str:
+        """`LEARNED`, `OFF`, or `RUN_PREFIX` and a run's name."""
+        source = self._project.database.setting(_SETTING) or LEARNED
+        gone = source.startswith(RUN_PREFIX) and not self._project.runs.named(source.removeprefix(RUN_PREFIX))
+        return LEARNED if gone else source
+
+    def choose_source(self, source: str) -> None:
+        self._project.database.set_setting(_SETTING, source)
+        self.start_over()
+
+    def start_over(self) -> None:
+        """Has the suggestions that are shown or on their way asked for again."""
+        self.source_changed.emit()
+        self.teach_soon()
+
+    def request(
+        self, document: Document, then: Callable[[Suggestions], object], *, urgent: bool = True
+    ) -> SuggestionRequest:
+        """Calls `then` later, in the window's thread, unless the request is cancelled first."""
+        self._waiting.append(request := SuggestionRequest(document, then, urgent))
+        self._submit_ready()
+        return request
+
+    def _submit_ready(self) -> None:
+        source, waiting, self._waiting = self.source, self._waiting, []
+        for request in waiting:
+            if request.cancelled or self._closed:
+                continue
+            if source == OFF:
+                self._relay.later(lambda request=request: self._deliver(request, Suggestions()))  # type: ignore[misc]
+            elif self._words.need(request.document):
+                self._submit(request, "" if source == LEARNED else source.removeprefix(RUN_PREFIX))
+            else:
+                self._waiting.append(request)
+
+    def _submit(self, request: SuggestionRequest, run: str) -> None:
+        priority = 0 if request.urgent else 3
+        request.task = self._ask(service.suggest, request.document.id, run, priority=priority)
+        self._relay.when_done(request.task, lambda done: self._deliver(request, self._result(done) or Suggestions()))
+        if self._teaching is None:
+            self.teach_soon()
+
+    def _ask(self, function: Callable[..., Any], *arguments: object, priority: int) -> Future[Any]:
+        folder, covered = self._project.folder, self._project.covered
+        return self._worker.submit(function, folder, *arguments, covered, priority=priority, timeout=_SECONDS)
+
+    def _deliver(self, request: SuggestionRequest, suggestions: Suggestions) -> None:
+        if not (request.cancelled or self._closed):
+            request.then(suggestions)
+
+    def _result(self, future: Future[Any]) -> Any:
+        try:
+            return future.result()
+        except Exception as error:
+            if not self._closed:
+                self.failed.emit(f"No suggestions: {error}")
+            return None
+
+    def teach_soon(self) -> None:
+        self._rested.start()
+
+    def _teach(self) -> None:
+        if self._closed or self.source != LEARNED:
+            return
+        if self._teaching and not self._teaching.done():
+            self.teach_soon()
+            return
+        self._teaching = self._ask(service.catch_up, priority=2)
+        self._relay.when_done(self._teaching, self._taught)
+
+    def _taught(self, future: Future[Any]) -> None:
+        if self._closed:
+            return
+        state, self.starting = self._result(future) or service.Taught(self.taught, 0), False
+        had_backlog = self.untaught or state.taught > self.taught + 1
+        self.taught, self.untaught = state
+        self.taught_changed.emit()
+        if self.untaught:
+            self._teach()
+        elif had_backlog:
+            self.caught_up.emit()
+
+    def teaching_order(self, ids: list[int], then: Callable[[list[int]], object]) -> None:
+        task = self._ask(service.teaching_order, ids, priority=1)
+        self._relay.when_done(task, lambda done: None if self._closed else then(self._result(done) or ids))
+
+    def close(self) -> None:
+        self._closed = True
+        self._worker.close()

@@ -1,0 +1,253 @@
+"""The window: it opens and closes projects, and holds the menus and the status bar."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtWidgets import QDialog, QInputDialog
+
+from labeler.window.kit.actions import Action, bind
+from labeler.window.kit.theme import apply_theme
+from labeler.window.kit.widgets import Text, tell
+from labeler.window.labelling.document_actions import GESTURES
+from labeler.window.labelling.document_view import DocumentView
+from labeler.window.project.actions import PROJECT_ACTIONS, has_project
+from labeler.window.project.backups import keep_backups, not_opened
+from labeler.window.session.host import Host
+from labeler.window.session.session import Session
+from labeler.window.shell.memory import Memory
+from labeler.window.shell.menus import KeySheet, Menus
+from labeler.window.shell.status_bar import StatusBar
+from labeler.window.shell.welcome import welcome
+from labeler.window.shell.workspace import TABS, Workspace
+from projects.project import Project
+from projects.system.home import home
+from schema.errors import Refusal
+
+if TYPE_CHECKING:
+    from labeler.window.evaluate.panel import EvaluatePanel
+
+
+def _can_undo(window: "MainWindow") -> bool:
+    return window.session is not None and window.session.undoer.can_undo
+
+
+def _can_redo(window: "MainWindow") -> bool:
+    return window.session is not None and window.session.undoer.can_redo
+
+
+def _tab_action(number: int, title: str) -> Action:
+    return Action(
+        f"tab_{title}", f"{title} tab", "View", lambda w: w.show_tab(title), (f"Ctrl+{number}",), 0, has_project
+    )
+
+
+def _theme_action(theme: str, title: str) -> Action:
+    return Action(f"theme_{theme or 'system'}", title, "View/Theme", lambda w: w.choose_theme(theme), (), 9)
+
+
+WINDOW_ACTIONS = (
+    Action("demo", "Open the demo", "File", lambda w: w.open_demo()),
+    Action("close_project", "Close the project", "File", lambda w: w.close_project(), ("Ctrl+W",), 9, has_project),
+    Action("quit", "Quit", "File", lambda w: w.close(), ("Ctrl+Q",), 9),
+    Action("undo", "Undo", "Edit", lambda w: w.session.undo(), ("Ctrl+Z",), 0, _can_undo),
+    Action("redo", "Redo", "Edit", lambda w: w.session.redo(), ("Ctrl+Shift+Z", "Ctrl+Y"), 0, _can_redo),
+    Action("name", "Your name…", "Edit", lambda w: w.ask_name(), (), 9),
+    *(_tab_action(number, title) for number, title in enumerate(TABS, 1)),
+    _theme_action("", "As the system"),
+    _theme_action("light", "Light"),
+    _theme_action("dark", "Dark"),
+    Action("keys", "Keys", "Help", lambda w: w.show_keys(), ("?", "F1")),
+    Action("about", "About Truthdesk", "Help", lambda w: w.about()),
+)
+
+
+class MainWindow(Host):
+    def __init__(self) -> None:
+        super().__init__()
+        self.workspace: Workspace | None = None
+        self._memory: Memory | None = None
+        self.status = StatusBar()
+        self.setStatusBar(self.status)
+        self.setAcceptDrops(True)
+        self._apply_theme()
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
+        bind(PROJECT_ACTIONS + WINDOW_ACTIONS, self)
+        for action in self.actions():
+            action.setShortcutContext(Qt.ShortcutContext.WindowShortcut)
+        self.menus = Menus(self.menuBar(), self)
+        if not self.restoreGeometry(self.preferences.state("geometry")):
+            self.resize(self.screen().availableSize().boundedTo(QSize(1500, 950)))
+        self._show_welcome()
+
+    @property
+    def evaluate(self) -> "EvaluatePanel":
+        assert self.workspace
+        return self.workspace.tab("Evaluate")
+
+    @property
+    def current_document_id(self) -> int | None:
+        document = self.workspace.label.view.label_editor.document if self.workspace else None
+        return document.id if document else None
+
+    def say(self, text: str) -> None:
+        self.status.say(text)
+
+    def show_disagreements(self) -> None:
+        if self.workspace:
+            self.workspace.show_tab("Review")
+            self.workspace.tab("Review").show_view("Disagreements")
+
+    def show_tab(self, title: str) -> None:
+        if self.workspace:
+            self.workspace.show_tab(title)
+
+    def open_project(self, folder: str | Path) -> bool:
+        try:
+            project = Project.open(folder)
+            self._end_session()
+            self._begin_session(project)
+        except Refusal as refusal:
+            if self.session and self._memory is None:  # damage came to light as the first document was read
+                self.close_project()
+            not_opened(self, refusal)
+            return False
+        self.preferences.remember_project(project.folder)
+        self._offer_recent()
+        self._show_hints()
+        return True
+
+    def _begin_session(self, project: Project) -> None:
+        self.session = session = Session(project, lambda: self.preferences.name or self.ask_name(), self)
+        session.cover_changed.connect(self._close_reports)  # before the tabs, which own some, are taken out
+        self.workspace = workspace = Workspace(session, self.trigger)
+        session.said.connect(self.status.say)
+        session.refused.connect(lambda text: tell(self, text))
+        session.job_started.connect(self.status.follow)
+        workspace.hints_changed.connect(self._show_hints)
+        workspace.tab_changed.connect(self.menus.show_those_in_use)
+        workspace.label.currentChanged.connect(self.menus.show_those_in_use)
+        workspace.show_person(self.preferences.name)
+        self.setCentralWidget(workspace)
+        self.setWindowTitle(f"{project.name}{' (read-only)' * project.read_only} – Truthdesk")
+        memory = Memory(self.preferences, project, workspace)
+        memory.recall()
+        self._memory = memory
+        keep_backups(self)
+
+    def _close_reports(self, covers_more: bool) -> None:
+        """One that was left open may show what has just been covered."""
+        for dialog in self.findChildren(QDialog) if covers_more else ():
+            if dialog.isVisible() and not dialog.isModal():
+                dialog.close()
+
+    def open_demo(self, folder: Path | None = None) -> None:
+        from labeler.demo.making import finish_demo, make_demo
+
+        folder = folder or home() / "demo"
+        try:
+            make_demo(folder).close()
+        except Refusal as refusal:
+            tell(self, str(refusal))
+            return
+        if self.open_project(folder) and self.session:
+            self.session.start("Making the demo", partial(finish_demo, self.session.project.whole))
+
+    def close_project(self) -> None:
+        self._end_session()
+        self._show_welcome()
+
+    def _end_session(self) -> None:
+        """Running jobs stop without a question: what they finished is stored, and the rest can be resumed."""
+        session, workspace, memory = self.session, self.workspace, self._memory
+        if workspace and memory:
+            workspace.label.view.typing.leave()
+            workspace.label.header.save_tags()
+            memory.keep()
+        self.session = self.workspace = self._memory = None
+        self.status.say("")
+        if workspace:
+            workspace.hide()
+            for timer in workspace.findChildren(QTimer):
+                timer.stop()
+        if session:
+            session.close()
+            session.deleteLater()
+
+    def _show_welcome(self) -> None:
+        self.setWindowTitle("Truthdesk")
+        self.setCentralWidget(welcome(self.trigger, self._recent(), self.open_project))
+        self._offer_recent()
+        self._show_hints()
+
+    def _recent(self) -> list[Path]:
+        return [
+            folder for folder in self.preferences.recent if (folder / "documents").is_dir() or Project.exists(folder)
+        ]
+
+    def _offer_recent(self) -> None:
+        for action in self.actions():
+            if action.objectName() == "recent":
+                self.removeAction(action)
+                action.setData(None)
+                action.deleteLater()
+        bind(map(_recent_action, self._recent()), self)
+        self.menus.show_those_in_use()
+
+    def _show_hints(self) -> None:
+        self.status.show_hints(self.workspace.key_hints if self.workspace else "")
+
+    def ask_name(self) -> str | None:
+        question = "Your name, to go with your edits and checks:"
+        name, given = QInputDialog.getText(self, "Who is labelling?", question, text=self.preferences.name)
+        if not (given and name.strip()):
+            return None
+        self.preferences.name = name.strip()
+        if self.workspace:
+            self.workspace.show_person(self.preferences.name)
+        if self.session:
+            self.session.change_person()
+        return self.preferences.name
+
+    def choose_theme(self, theme: str) -> None:
+        self.preferences.set("theme", theme)
+        self._apply_theme()
+
+    def _apply_theme(self) -> None:
+        system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+        theme = self.preferences.text("theme")
+        apply_theme(theme == "dark" if theme else system_is_dark)
+        for text in self.findChildren(Text):
+            text.recolour()
+
+    def show_keys(self) -> None:
+        has_page = any(view.isVisible() for view in self.findChildren(DocumentView))
+        KeySheet(self, GESTURES if has_page else ()).open()
+
+    def about(self) -> None:
+        from importlib.metadata import version
+
+        text = f"Truthdesk {version('truthdesk')}\n\nBuilt on Qt (LGPL), PyMuPDF (AGPL) and RapidOCR (Apache 2.0)."
+        tell(self, text, problem=False)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        from labeler.window.project.adding import add_paths
+
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        event.acceptProposedAction()
+        # After the drop has ended, or a dialog would freeze the program that the files came from.
+        QTimer.singleShot(0, self, lambda: add_paths(self, paths))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self._end_session()
+        self.preferences.set("geometry", self.saveGeometry())
+
+
+def _recent_action(folder: Path) -> Action:
+    return Action("recent", str(folder).replace("&", "&&"), "File/Recent projects", lambda w: w.open_project(folder))

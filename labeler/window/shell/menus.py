@@ -1,0 +1,110 @@
+"""The menus and the key sheet, both made from the actions that widgets hold."""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+from itertools import groupby
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu, QMenuBar, QTextBrowser, QVBoxLayout, QWidget
+
+from labeler.window.kit.actions import Action, in_own_keys, key_name, on_mac
+from labeler.window.kit.dialog import Dialog
+
+MENUS = ("File", "Edit", "Label", "Table", "Review", "Evaluate", "Go", "View", "Help")
+
+
+def declared_actions(window: QWidget) -> list[QAction]:
+    """Those of the window and of the views that it shows now, in the order of the menus."""
+    found = [
+        action
+        for action in window.findChildren(QAction)
+        if isinstance(action.data(), Action)
+        and isinstance(owner := action.parent(), QWidget)
+        and (owner is window or owner.isVisibleTo(window))
+    ]
+    return sorted(found, key=lambda action: (MENUS.index(action.data().menu.split("/")[0]), action.data().group))
+
+
+class Menus:
+    """Each menu is filled as it opens, so that it offers what can be done at that moment."""
+
+    def __init__(self, bar: QMenuBar, window: QWidget) -> None:
+        self._window = window
+        self.menus = {title: bar.addMenu("Ev&aluate" if title == "Evaluate" else f"&{title}") for title in MENUS}
+        for title, menu in self.menus.items():
+            menu.aboutToShow.connect(lambda title=title: self._fill(title))
+
+    def show_those_in_use(self) -> None:
+        """A menu that holds only what the window itself can't do now is left out."""
+        window = self._window
+        used = {
+            action.data().menu.split("/")[0]
+            for action in declared_actions(window)
+            if action.parent() is not window or action.data().enabled is None or action.data().enabled(window)
+        }
+        for title, menu in self.menus.items():
+            menu.menuAction().setVisible(title in used)
+            if menu.isEmpty():  # macOS leaves out an empty menu
+                self._fill(title)
+
+    def _fill(self, title: str) -> None:
+        menu, submenus = self.menus[title], dict[str, QMenu]()
+        menu.clear()
+        actions = [action for action in declared_actions(self._window) if action.data().menu.split("/")[0] == title]
+        for _, group in groupby(actions, key=lambda action: action.data().group):
+            menu.addSeparator()
+            for action in group:
+                if (name := action.data().menu.partition("/")[2]) and name not in submenus:
+                    submenus[name] = menu.addMenu(name)
+                    _keep_in_place(submenus[name].menuAction())
+                _add_entry(submenus.get(name, menu), action)
+
+
+def _add_entry(menu: QMenu, action: QAction) -> None:
+    # A stand-in that only names the key: macOS would fire a menu's own bare keys while someone types.
+    entry = menu.addAction(f"{action.text()}\t{key_name(action)}" if action.shortcuts() else action.text())
+    entry.setObjectName(f"menu_{action.objectName()}")
+    _keep_in_place(entry, action.objectName())
+    entry.setEnabled(action.isEnabled() and (action.data().enabled is None or action.data().enabled(action.parent())))
+    entry.triggered.connect(action.trigger)
+
+
+def _keep_in_place(entry: QAction, action_id: str = "") -> None:
+    """macOS moves entries to the application's menu by their first word, and would take Setups for its Settings."""
+    if on_mac():
+        roles = {"quit": QAction.MenuRole.QuitRole, "about": QAction.MenuRole.AboutRole}
+        entry.setMenuRole(roles.get(action_id, QAction.MenuRole.NoRole))
+
+
+class KeySheet(Dialog):
+    def __init__(self, window: QWidget, gestures: Sequence[tuple[str, str]]) -> None:
+        from PySide6.QtWidgets import QDialogButtonBox
+
+        super().__init__(window)
+        self.setWindowTitle("Keys")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(1060, 660)
+        keyed = [action for action in declared_actions(window) if action.shortcuts()]
+        gestures = [(what, in_own_keys(how)) for what, how in gestures]
+        sections = [_section("Mouse and digits", gestures)] * bool(gestures) + [
+            _section(title, ((action.text().removesuffix("…"), key_name(action)) for action in group))
+            for title, group in groupby(keyed, key=lambda action: action.data().menu.split("/")[0])
+        ]
+        columns = ["", "", ""]
+        for section in sorted(sections, key=len, reverse=True):
+            columns[columns.index(min(columns, key=len))] += section
+        self.text = QTextBrowser()
+        self.text.setAccessibleName("Keys")
+        cells = "".join(f"<td width='33%'><table cellpadding=2>{column}</table></td>" for column in columns)
+        self.text.setHtml(f"<table width='100%' cellspacing=8><tr>{cells}</tr></table>")
+        close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)  # on macOS it has no title bar
+        close.rejected.connect(self.reject)
+        layout = QVBoxLayout(self)
+        layout.addWidget(self.text)
+        layout.addWidget(close)
+
+
+def _section(title: str, rows: Iterable[tuple[str, str]]) -> str:
+    lines = (f"<tr><td><b>{escape(keys)}</b></td><td>{escape(what)}</td></tr>" for what, keys in rows)
+    return f"<tr><td colspan=2><h3>{escape(title)}</h3></td></tr>{''.join(lines)}<tr><td></td></tr>"

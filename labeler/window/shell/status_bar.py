@@ -1,0 +1,62 @@
+"""The window's last line: the keys that matter now, passing messages, and running jobs."""
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QSizePolicy, QStatusBar, QWidget
+
+from labeler.window.kit.jobs import Job
+from labeler.window.kit.widgets import Text, button
+
+MESSAGE_MS = 6000
+
+
+class StatusBar(QStatusBar):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setSizeGripEnabled(False)
+        self.line = Text(keys=True)
+        self.line.setIndent(8)
+        self.line.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.line.setMinimumHeight(self.fontMetrics().height() + 10)
+        self.addWidget(self.line, 1)
+        self._hints = ""
+        self._expiry = QTimer(self, singleShot=True, interval=MESSAGE_MS)
+        self._expiry.timeout.connect(lambda: self.say(""))
+
+    def show_hints(self, hints: str) -> None:
+        self._hints = hints
+        if not self._expiry.isActive():
+            self.say("")
+
+    def say(self, message: str) -> None:
+        self.line.say(message or self._hints, "open" if message else "muted")
+        if message:
+            self._expiry.start()
+        else:
+            self._expiry.stop()
+
+    def follow(self, job: Job) -> None:
+        self.addPermanentWidget(_JobView(job))
+
+
+class _JobView(QWidget):
+    def __init__(self, job: Job) -> None:
+        super().__init__()
+        self._job, self._doing, self._bar = job, Text(job.title), QProgressBar(maximum=0, textVisible=False)
+        self._bar.setFixedSize(110, 10)
+        self._bar.setAccessibleName(job.title)
+        cancel = button("Cancel", job.cancel)
+        cancel.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        cancel.setFixedHeight(self.fontMetrics().height() + 8)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 6, 0)
+        for widget in (self._doing, self._bar, cancel):
+            row.addWidget(widget)
+        job.progressed.connect(self._progressed)
+        job.ended.connect(self.deleteLater)
+        job.destroyed.connect(self.deleteLater)
+
+    def _progressed(self, done: int, total: int, doing: str) -> None:
+        self._bar.setRange(0, total)
+        self._bar.setValue(done)
+        title = self.fontMetrics().elidedText(doing or self._job.title, Qt.TextElideMode.ElideRight, 220)
+        self._doing.say(f"{title}: {done:,} of {total:,}" if total else title)

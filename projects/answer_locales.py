@@ -1,0 +1,128 @@
+"""A document as scoring knows it, and the locale in which its answers are read."""
+
+from collections.abc import Callable, Iterable
+from itertools import islice
+from typing import NamedTuple
+
+from projects.document_words import read_words
+from projects.pages.words import cached_words
+from projects.project import Project
+from projects.system.progress import Monitor
+from schema.answers import Answer, Reading
+from schema.fields import FieldDef, Schema
+from schema.locale.localising import FIRST_PAGES, locale_of, shown_by_labels
+from schema.locales import UNKNOWN, Locale
+from schema.values.compare import no_locale
+from schema.values.conventions import is_dotted, shown_by
+
+DocumentKey = int | str
+"""A document's id in a project, or its name in a truth table."""
+
+_HABIT_DOCUMENTS = 300
+
+
+class PageLocales:
+    """The locales that a project's documents show on their pages. Few answers turn on one, so few are looked up."""
+
+    def __init__(self, project: Project, *, may_read: bool = True) -> None:
+        self._project, self.may_read = project, may_read
+        self._known: dict[int, Locale] = {}
+        self.unread: set[int] = set()
+        """The documents that were asked for while their words were not cached, and could not be waited for."""
+
+    def of(self, document_id: int) -> Locale:
+        if document_id not in self._known and not self._look(document_id):
+            if self.may_read:
+                self.read([document_id], Monitor())
+            else:
+                self.unread.add(document_id)
+        return self._known.get(document_id, UNKNOWN)
+
+    def forget(self, document_ids: Iterable[int]) -> None:
+        """A document that has changed may have been turned, or given a locale."""
+        for document_id in document_ids:
+            self._known.pop(document_id, None)
+            self.unread.discard(document_id)
+
+    def read(self, document_ids: list[int], monitor: Monitor) -> None:
+        """Reads these documents' first pages in workers. One that can't be read shows nothing."""
+        read_words(self._project, self._project.documents.many(document_ids), monitor, FIRST_PAGES)
+        for document_id in document_ids:
+            if not self._look(document_id):
+                self._known[document_id] = UNKNOWN
+            self.unread.discard(document_id)
+
+    def _look(self, document_id: int) -> bool:
+        if not (documents := self._project.documents.many([document_id])):
+            return False
+        source = self._project.source(documents[0])
+        pages = [cached_words(source, number) for number in source.page_numbers[:FIRST_PAGES]]
+        if None in pages:
+            return False
+        read = [page for page in pages if page]
+        locale = locale_of(read, source.locale)
+        if not (locale.date_order and locale.decimal_mark):
+            truth = self._project.labels.get(document_id).only_checked(partial_tables=True)
+            chosen = shown_by_labels(self._project.schema, truth, read)
+            locale = locale.completed_by(chosen)
+        self._known[document_id] = locale
+        return True
+
+
+class Habit:
+    """How a reader writes dates and amounts, as far as a run's first answers show it. Few outcomes turn on that."""
+
+    def __init__(self, schema: Schema, readings: Callable[[], Iterable[Reading]]) -> None:
+        self._schema, self._readings = schema, readings
+        self._shown: Locale | None = None
+
+    @classmethod
+    def of_run(cls, project: Project, run_id: int, repeat: int = 1) -> "Habit":
+        return cls(project.schema, lambda: project.runs.readings(run_id, repeat, _HABIT_DOCUMENTS).values())
+
+    def __call__(self) -> Locale:
+        if self._shown is None:
+            self._shown = _of_answers(self._schema, islice(self._readings(), _HABIT_DOCUMENTS))
+        return self._shown
+
+    def has_changed(self) -> bool:
+        """Looks again, if an outcome has turned on it."""
+        before, self._shown = self._shown, None
+        return before is not None and self() != before
+
+
+class ScoredDocument(NamedTuple):
+    """A document, as far as scoring knows it."""
+
+    key: DocumentKey
+    name: str
+    type: str
+    locale: str | None = None
+    """The tag that a person set."""
+    pages: PageLocales | None = None
+    """None where there are no pages, as with a truth table."""
+    habit: Callable[[], Locale] = no_locale
+
+    def schema_for(self, schema: Schema) -> Schema:
+        return schema.in_locale_named(self.locale)
+
+    def shown_locale(self, schema: Schema, reading: Reading | None) -> Locale:
+        """How the pages write dates and amounts, or else how the reader's other answers do."""
+        locale = self.pages.of(self.key) if self.pages and isinstance(self.key, int) else UNKNOWN
+        own = _of_answers(schema, [reading] if reading else [])
+        order = locale.date_order or (None if schema.date_order else own.date_order)
+        mark = locale.decimal_mark or (None if schema.decimal_mark else own.decimal_mark)
+        return locale.but(date_order=order, decimal_mark=mark)
+
+
+def _of_answers(schema: Schema, readings: Iterable[Reading]) -> Locale:
+    """What the dates and amounts that are answered as text give away."""
+    answers: list[tuple[FieldDef | None, Answer]] = []
+    for reading in readings:
+        answers += [(schema.field(name), answer) for name, answer in reading.fields.items()]
+        for table in schema.tables:
+            for row in reading.tables.get(table.name, ()):
+                answers += [(table.column(name), answer) for name, answer in row.items()]
+    written = [(field, answer.value) for field, answer in answers if field and answer.value and not answer.number]
+    # A copied 25.12.2019 says nothing of how the reader means 05/12/2019.
+    return shown_by(schema, [(field, text) for field, text in written if not is_dotted(text)])

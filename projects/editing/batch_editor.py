@@ -1,0 +1,47 @@
+"""Edits to several documents that are undone and redone as one."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from projects.editing.editor import Editor, Step
+from projects.project import Project
+from projects.store.labels import ChangedElsewhere
+
+
+class BatchEditor(Editor):
+    def __init__(self, project: Project) -> None:
+        super().__init__(project)
+        self._batches: dict[int, list[Step]] = {}
+        """By each step's identity, since equal steps can be made apart."""
+
+    @contextmanager
+    def batch(self) -> Iterator[None]:
+        start = len(self._done)
+        yield
+        steps = self._done[start:]
+        self._batches.update((id(step), steps) for step in steps)
+
+    def undo(self, who: str) -> Step:
+        return self._whole_batch(self._done, super().undo, who, "undone")
+
+    def redo(self, who: str) -> Step:
+        return self._whole_batch(self._undone, super().redo, who, "redone")
+
+    def _whole_batch(self, stack: list[Step], replay: Callable[[str], Step], who: str, verb: str) -> Step:
+        """A label that was changed elsewhere stays as it is, and doesn't hold up the rest."""
+        batch = self._batches.get(id(stack[-1]))
+        if batch is None:
+            return replay(who)
+        replayed, refusal = [], None
+        while stack and self._batches.get(id(stack[-1])) is batch:
+            try:
+                replayed.append(replay(who))
+            except ChangedElsewhere as error:
+                refusal = error
+        if refusal:
+            raise ChangedElsewhere(f"{refusal} The rest was {verb}.") if replayed else refusal
+        return replayed[-1]
+
+    def forget(self) -> None:
+        super().forget()
+        self._batches.clear()

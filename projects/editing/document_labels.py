@@ -1,0 +1,178 @@
+"""One document's labels and suggestions, as a person walks through them."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
+from uuid import uuid4
+
+from projects.editing.suggestions import Suggestion, Suggestions
+from projects.editing.table_labels import TableLabels
+from schema.fields import FieldDef, Schema, TableDef
+from schema.labels import Changes, Entry, Label, Row, Slot, Truth
+from schema.normalise import Value
+from schema.per_row import per_row
+from schema.values.readings import Readings
+
+
+@dataclass(frozen=True)
+class DocumentLabels:
+    schema: Schema
+    truth: Truth
+    suggestions: Suggestions = field(default_factory=Suggestions)
+    choices: Mapping[str, int] = field(default_factory=dict)
+    """Which of a field's suggestions the person has turned to."""
+    dismissed: frozenset[str] = frozenset()
+    """Proposed rows that the person doesn't want."""
+    turns: tuple[int, ...] = ()
+    """Each page's, since rows are ordered down the upright page."""
+    salt: str = field(default_factory=lambda: uuid4().hex[:8])
+
+    @cached_property
+    def fields(self) -> dict[str, FieldDef]:
+        return {each.name: each for each in self.truth.field_defs(self.schema)}
+
+    @cached_property
+    def tables(self) -> dict[str, TableLabels]:
+        stored, proposed = self.truth.tables, self.suggestions.tables
+        return {
+            table.name: TableLabels(
+                table, stored.get(table.name), proposed.get(table.name), self.dismissed, self.turns, self.salt
+            )
+            for table in self.schema.tables
+        }
+
+    @cached_property
+    def lines(self) -> list[Slot]:
+        """What has a number: the schema's fields and tables, then the document's own tests."""
+        return [Slot(name) for name in dict.fromkeys([*self.schema.names, *self.fields])]
+
+    @cached_property
+    def slots(self) -> list[Slot]:
+        """In the order of work. A table comes after its rows, as the word that they are all."""
+        slots = [Slot(name) for name in self.fields]
+        for name, table in self.tables.items():
+            slots += _cells(table.definition, table.rows)
+            slots.append(Slot(name))
+        return slots
+
+    def number(self, slot: Slot) -> int:
+        """A schema's field has the same in every document, and a test keeps its own when others go."""
+        label = self.truth.fields.get(slot.name)
+        if label and label.test and not self.schema.field(slot.name):
+            return len(self.schema.names) + label.test.number
+        return self._numbers[slot.name]
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {slot.name: number for number, slot in enumerate(self.lines, 1)}
+
+    def is_table(self, slot: Slot) -> bool:
+        return slot.name in self.tables and not slot.row
+
+    def field(self, slot: Slot) -> FieldDef | None:
+        table = self.tables.get(slot.name)
+        return table.definition.column(slot.column) if table else self.fields.get(slot.name)
+
+    def label(self, slot: Slot) -> Label | None:
+        if table := self.tables.get(slot.name):
+            return table.stored[slot.row].cells.get(slot.column) if slot.row in table.stored else None
+        return self.truth.fields.get(slot.name)
+
+    def suggestion(self, slot: Slot) -> Suggestion | None:
+        """What Enter would accept. A label hides it, unless the person asks to see the suggestions."""
+        if table := self.tables.get(slot.name):
+            cell = table.proposed[slot.row].cells.get(slot.column) if slot.row in table.proposed else None
+            return Suggestion.model_construct(label=cell, confidence=None, from_memory=False) if cell else None
+        options = self.suggestions.fields.get(slot.name)
+        if not options or (slot.name in self.truth.fields and slot.name not in self.choices):
+            return None
+        return options[self.choices.get(slot.name, 0) % len(options)]
+
+    def shown(self, slot: Slot) -> Label | None:
+        suggestion = self.suggestion(slot)
+        return suggestion.label if suggestion else self.label(slot)
+
+    @cached_property
+    def readings(self) -> Readings:
+        return Readings(self.schema, self.truth)
+
+    def to_choose(self, slot: Slot) -> tuple[Value, ...]:
+        """Both readings of what is shown, if nothing may check it until a person has chosen one."""
+        field = self.field(slot)
+        return self.readings.to_choose(field, self.shown(slot)) if field else ()
+
+    def unchosen(self, slot: Slot) -> Slot | None:
+        """What keeps Enter from checking here: this field, or a cell of this row, that waits for a choice."""
+        return next(filter(self.to_choose, [slot, *(self._in_row(slot) if slot.row else ())]), None)
+
+    def put(self, slot: Slot, label: Label | None) -> Changes:
+        if table := self.tables.get(slot.name):
+            return {slot.name: table.with_cell(slot.row, slot.column, label) if slot.row else None}
+        old = self.label(slot)
+        return {slot.name: label.but(test=old.test) if label and old and not label.test else label}
+
+    def is_open(self, slot: Slot) -> bool:
+        """Whether it still needs a person. A cell is open while its row is unchecked, or it is unlabelled."""
+        if table := self.tables.get(slot.name):
+            return table.cell_is_open(slot.row, slot.column) if slot.row else table.is_open
+        label = self.label(slot)
+        return label is None or not label.settled or bool(self.to_choose(slot))
+
+    def after(self, slot: Slot | None) -> list[Slot]:
+        """Every other slot, going round from this one."""
+        start = self.slots.index(slot) if slot in self.slots else -1
+        return self.slots[start + 1 :] + self.slots[: max(start, 0)]
+
+    def next_open(self, slot: Slot | None) -> Slot | None:
+        return self.first_open(self.after(slot))
+
+    def first_open(self, slots: Iterable[Slot]) -> Slot | None:
+        rows = {""}.union(*(table.open_rows for table in self.tables.values()))  # a quick way past the checked ones
+        return next((slot for slot in slots if slot.row in rows and self.is_open(slot)), None)
+
+    def next_to_fill(self, slot: Slot) -> Slot | None:
+        """The next field that has no label, or the next empty cell of the same row."""
+        if slot.row:
+            cells = self._in_row(slot)
+            later = cells[cells.index(slot) + 1 :] if slot in cells else []
+            return next((other for other in later if self.label(other) is None), None)
+        return next((other for other in self.after(slot) if other.name in self.fields and not self.label(other)), None)
+
+    def _in_row(self, slot: Slot) -> list[Slot]:
+        return [slot._replace(column=column.name) for column in self.tables[slot.name].definition.columns]
+
+    def unfinished(self) -> Slot | None:
+        """The first thing that keeps the document from being checked. A table that nobody began doesn't."""
+        begun = (slot for slot in self.slots if slot.name in self.fields or slot.name in self.truth.tables)
+        first = self.first_open(begun)
+        cells = self._in_row(first) if first and first.row else []
+        return next((slot for slot in cells if self.label(slot) and self.is_open(slot)), first)
+
+    def first_difference(self, name: str, before: Entry | None, after: Entry | None) -> Slot:
+        """Where to look for a change: in a table, the first cell that differs, if its row is still there."""
+        old, new = ({row.id: row.cells for row in getattr(entry, "rows", ())} for entry in (before, after))
+        rows = self.tables[name].rows if name in self.tables else ()
+        changed = (Slot(name, row.id) for row in rows if old.get(row.id) is not new.get(row.id))
+        cells = chain.from_iterable(map(self._in_row, changed))
+        differ = (s for s in cells if old.get(s.row, {}).get(s.column) != new.get(s.row, {}).get(s.column))
+        return next(differ, Slot(name))
+
+    def all_checked_by(self, who: str, seen: Callable[[Label], bool] = lambda _: True) -> Changes:
+        """Checks the labels that were seen and read one way. Suggestions stay so, and the rest stays unlabelled."""
+        unchosen = {id(self.label(slot)) for slot in self.slots if self.to_choose(slot)}
+
+        def is_ready(label: Label) -> bool:
+            return seen(label) and id(label) not in unchosen
+
+        fields = {
+            name: label.checked_by(who)
+            for name, label in self.truth.fields.items()
+            if not label.settled and is_ready(label) and not self.suggestion(Slot(name))
+        }
+        tables = {name: table.all_checked_by(who, is_ready) for name, table in self.tables.items() if table.label}
+        return {**fields, **tables}
+
+
+def _cells(table: TableDef, rows: Iterable[Row]) -> Iterable[Slot]:
+    return chain(*per_row(rows, lambda row: [Slot(table.name, row.id, each.name) for each in table.columns], table))

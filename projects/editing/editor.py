@@ -1,0 +1,122 @@
+"""One person's edits to a project, each saved at once, with undo and redo."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from projects.project import Project
+from projects.store.labels import ChangedElsewhere, Labels
+from schema.errors import Refusal
+from schema.fields import Schema
+from schema.labels import Changes, Entry, TableLabel, Truth, unchecked
+from schema.per_row import per_row
+from schema.values.carrying import canonical, carried
+
+Alongside = Callable[[str, bool], None]
+"""Another write that belongs to an edit. It gets the person's name, and False when the edit is undone."""
+
+
+class Step(NamedTuple):
+    document_id: int
+    action: str
+    before: Changes
+    after: Changes
+    alongside: Alongside | None = None
+
+
+def restored(schema: Schema, name: str, earlier: Entry | None, then: Schema) -> Entry | None:
+    """A label that was made under the schema `then`, to be saved again. As after any change, it needs checking."""
+    for column in sorted(_unknown_columns(schema, name, earlier)):
+        raise Refusal(f"Not restored: {name} no longer has the column {column}. Add it to the schema first.")
+    if earlier is None:
+        return None
+    before, now = (each.field(name) or each.table(name) for each in (then, schema))
+    return unchecked(carried(canonical(then, name, earlier), before, now))
+
+
+def _columns(entry: Entry | None) -> set[str]:
+    rows = entry.rows if isinstance(entry, TableLabel) else ()
+    return set().union(*set(per_row(rows, lambda row: tuple(row.cells))))
+
+
+def _unknown_columns(schema: Schema, name: str, entry: Entry | None) -> set[str]:
+    table = schema.table(name)
+    return {column for column in _columns(entry) if table and not table.column(column)}
+
+
+class Editor:
+    """Undoing is an edit like any other, so the history keeps what was undone."""
+
+    def __init__(self, project: Project, labels: Labels | None = None) -> None:
+        """With `labels`, the edits go there instead of to the project's own."""
+        self._project, self._labels = project, labels or project.labels
+        self._done: list[Step] = []
+        self._undone: list[Step] = []
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._done)
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._undone)
+
+    def apply(self, document_id: int, seen: Truth, changes: Changes, who: str, action: str) -> Truth:
+        """`seen` is what the person was looking at: a label that has changed since is not overwritten."""
+        entries = seen.entries
+        after = {name: entry for name, entry in changes.items() if entry != entries.get(name)}
+        expected = {name: entries.get(name) for name in changes}
+        # What changes nothing on the screen is done only if the screen is up to date.
+        if not after and self._stands(document_id, expected):
+            return seen
+        step = Step(document_id, action, {name: expected[name] for name in after}, after)
+        truth = self._save(step, after, expected, who, action, forwards=True)
+        if after:
+            self._done.append(step)
+            self._undone.clear()
+        return truth
+
+    def _stands(self, document_id: int, expected: Changes) -> bool:
+        stored = self._labels.get(document_id).entries
+        return all(stored.get(name) == entry for name, entry in expected.items())
+
+    def apply_with(self, step: Step, who: str) -> None:
+        """Saves a step that has a write alongside, even if its labels stay as they are."""
+        self._save(step, step.after, step.before, who, step.action, forwards=True)
+        self._done.append(step)
+        self._undone.clear()
+
+    def _save(self, step: Step, to: Changes, expected: Changes, who: str, action: str, *, forwards: bool) -> Truth:
+        with self._project.database.transaction():
+            for name, entry in to.items():
+                unknown = _unknown_columns(self._project.schema, name, entry)
+                for column in unknown and unknown - _columns(expected.get(name)):
+                    raise ChangedElsewhere(f"Not saved: the schema has changed, and {name} has no column {column}.")
+            truth = self._labels.save(step.document_id, to, who, action, expected=expected)
+            if step.alongside:
+                step.alongside(who, forwards)
+        return truth
+
+    def undo(self, who: str) -> Step:
+        step = self._done[-1]
+        return self._replay(self._done, self._undone, step.before, step.after, who, "undo")
+
+    def redo(self, who: str) -> Step:
+        step = self._undone[-1]
+        return self._replay(self._undone, self._done, step.after, step.before, who, "redo")
+
+    def _replay(
+        self, stack: list[Step], other: list[Step], to: Changes, expected: Changes, who: str, verb: str
+    ) -> Step:
+        step = stack[-1]
+        try:
+            self._save(step, to, expected, who, f"{verb} {step.action}", forwards=verb == "redo")
+        except ChangedElsewhere:
+            stack.pop()  # it can never apply again, and would block the steps behind it
+            raise
+        other.append(stack.pop())
+        return step
+
+    def forget(self) -> None:
+        """Steps name fields, so they end with the schema that they were made under."""
+        self._done.clear()
+        self._undone.clear()

@@ -1,0 +1,101 @@
+"""A table that runs on over another page."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from projects.editing.grid_edits import column_names, with_headers
+from schema.geometry import Box
+from schema.grid import Grid
+from schema.page.grid_cells import cell_words, shape
+from schema.page.layout import reading_order, rows, text_of
+from schema.text import letters
+from schema.words import PageWords
+
+_ALIKE = 88
+"""Of 100. OCR seldom reads a header quite the same twice."""
+_END_GAP = 3.0
+"""Blank space that ends a table, in text heights."""
+
+
+def repeated_headers(grid: Grid, page: PageWords, earlier: Grid, earlier_page: PageWords) -> Grid:
+    """With every row that says what the earlier grid's header says marked as a header."""
+    known = _header_texts(earlier, earlier_page)
+    return with_headers(grid, (row for row, words in _row_words(grid, page).items() if _is_among(page, words, known)))
+
+
+def region_after(grid: Grid, page: PageWords, following: PageWords, tables: Sequence[Box]) -> Box | None:
+    """Where the table goes on, given the tables found on the following page. None if nothing is printed there."""
+    shift = _shift(grid, page, following)
+    left, right = max(grid.xs[0] + shift, 0.0), min(grid.xs[-1] + shift, 1.0)
+    lines = _lines(following, left, right)
+    known = _header_texts(grid, page)
+    header = next((box for box, words in lines if _is_among(following, words, known)), None)
+    boxes = sorted((box.turned(following.turn) for box in tables), key=lambda box: box.top)
+    boxes = [box for box in boxes if min(box.right, right) - max(box.left, left) > (right - left) / 2]
+    if header:
+        boxes = [box for box in boxes if box.top - _END_GAP * header.height < header.bottom < box.bottom]
+    if boxes:
+        top, bottom = (header.top if header else boxes[0].top), boxes[0].bottom
+    elif below := [box for box, _ in lines if not header or box.top >= header.top]:
+        ends = (above for above, under in pairwise(below) if under.top - above.bottom > _END_GAP * above.height)
+        top, bottom = below[0].top, next(ends, below[-1]).bottom
+    else:
+        return None
+    return Box(left, top, right, bottom).turned(-following.turn)
+
+
+def carried(grid: Grid, page: PageWords, proposed: Grid, following: PageWords) -> Grid:
+    """This grid's columns over the proposed rows. Only a repeated header is one: a page may well begin with data."""
+    shift = _shift(grid, page, following)
+    shift = min(max(shift, -grid.xs[0]), 1 - grid.xs[-1])
+    xs = tuple(round(x + shift, 6) for x in grid.xs)
+    result = Grid(page=following.page, xs=xs, ys=proposed.ys, turn=following.turn, columns=column_names(grid))
+    return repeated_headers(result, following, grid, page)
+
+
+def _row_words(grid: Grid, page: PageWords) -> dict[int, list[int]]:
+    whole_rows = grid.but(xs=(grid.xs[0], grid.xs[-1]), merges=())
+    return {row: words for (row, _), words in cell_words(whole_rows, page).items()}
+
+
+def _lines(page: PageWords, left: float, right: float) -> list[tuple[Box, list[int]]]:
+    """The upright page's lines of text between two edges."""
+    words, order = page.upright.words, {index: at for at, index in enumerate(reading_order(page))}
+    lines = ([index for index in row.indices if left <= words[index].box.centre[0] < right] for row in rows(page))
+    return [(Box.union(words[i].box for i in line), sorted(line, key=order.__getitem__)) for line in lines if line]
+
+
+def _header_lines(grid: Grid, page: PageWords) -> list[tuple[Box, list[int]]]:
+    spans = [(grid.ys[row], grid.ys[row + 1]) for row in grid.header_rows if row < shape(grid)[0]]
+    lines = _lines(page, grid.xs[0], grid.xs[-1])
+    if not spans:  # the drag may have begun just under the header
+        return [(box, words) for box, words in lines if 0 < grid.ys[0] - box.centre[1] < _END_GAP * box.height]
+    return [(box, words) for box, words in lines if any(top <= box.centre[1] < bottom for top, bottom in spans)]
+
+
+def _header_texts(grid: Grid, page: PageWords) -> list[str]:
+    """Row by row and line by line, since another page's dividers may cut the header differently."""
+    by_row = [words for row, words in _row_words(grid, page).items() if row in grid.header_rows]
+    by_line = [words for _, words in _header_lines(grid, page)]
+    parts = [*by_row, *by_line, [index for words in by_line for index in words]]
+    return [text for words in parts if (text := letters(text_of(page, words)))]
+
+
+def _is_among(page: PageWords, words: Sequence[int], texts: Sequence[str]) -> bool:
+    from rapidfuzz.fuzz import ratio
+
+    own = letters(text_of(page, words))
+    # Rows of figures differ in few characters, so those must match exactly.
+    needed = 100 if 4 * sum(map(str.isdigit, own)) > len(own) else _ALIKE
+    return any(ratio(own, text) >= needed for text in texts)
+
+
+def _shift(grid: Grid, page: PageWords, following: PageWords) -> float:
+    """How far the repeated header stands to the right of the first, as on facing pages and scans."""
+    headers = _header_lines(grid, page)
+    if not headers:
+        return 0.0
+    box, words = max(headers, key=lambda line: len(line[1]))
+    text = [letters(text_of(page, words))]
+    repeats = (other for other, own in _lines(following, 0.0, 1.0) if _is_among(following, own, text))
+    return next((other.left - box.left for other in repeats), 0.0)

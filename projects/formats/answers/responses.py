@@ -1,0 +1,125 @@
+"""What another system said of a document, under its own names and before any mapping."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from projects.formats.answers_json import BOX_SLACK, JsonNumber
+from schema.answers import PageText, Reply, TextBox
+from schema.errors import Refusal
+from schema.geometry import Box
+from schema.labels import Place
+
+
+class ServiceValue(NamedTuple):
+    """One value. A name may have several in a document."""
+
+    name: str
+    printed: str
+    parsed: str = ""
+    """The service's own reading of a date, an amount, a tick or a currency. A number is a `JsonNumber`."""
+    places: tuple[Place, ...] = ()
+    confidence: float | None = None
+    table: str = ""
+    row: int = 0
+    line: int = 0
+    """In a CSV file."""
+
+
+@dataclass
+class Response:
+    document: str
+    candidates: list[ServiceValue] = field(default_factory=list)
+    pages: tuple[PageText, ...] = ()
+    error: str | None = None
+    reply: Reply | None = None
+
+
+class Node:
+    """A part of a JSON response. Keys match in any case, with or without underscores; a missing one is empty."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+    def __bool__(self) -> bool:
+        return self.value is not None
+
+    def __getitem__(self, key: str) -> "Node":
+        if not isinstance(self.value, dict):
+            return Node(None)
+        return Node(self.value[key] if key in self.value else self._loose.get(key.lower()))
+
+    @cached_property
+    def _loose(self) -> dict[str, Any]:
+        return {key.replace("_", "").lower(): value for key, value in self.value.items()}
+
+    def __iter__(self) -> Iterator["Node"]:
+        return map(Node, self.value if isinstance(self.value, list) else ())
+
+    def members(self) -> list[tuple[str, "Node"]]:
+        return [(key, Node(value)) for key, value in self.value.items()] if isinstance(self.value, dict) else []
+
+    @property
+    def text(self) -> str:
+        if isinstance(self.value, bool):
+            return str(self.value).lower()
+        return self.value if isinstance(self.value, str) else ""
+
+    @property
+    def number(self) -> float | None:
+        if not self:
+            return None
+        try:
+            if math.isfinite(number := float(self.text)):
+                return number
+        except ValueError:
+            pass
+        raise Refusal(f"{str(self.value)[:40]!r} stands where a number belongs")
+
+    @property
+    def integer(self) -> int:
+        return int(self.number or 0)
+
+    @property
+    def as_number(self) -> str:
+        return JsonNumber(self.text) if self.text else ""
+
+
+def confidence(node: Node, scale: float = 1) -> float | None:
+    return None if (number := node.number) is None else round(min(1.0, max(0.0, number / scale)), 6)
+
+
+def box_of(polygon: Node, width: float | None = 1, height: float | None = 1) -> Box | None:
+    """From flat numbers or points, whose zeros may be left out. None if it isn't on a page of that size."""
+    corners = list(polygon)
+    if corners and isinstance(corners[0].value, dict):
+        edges = [corner[axis].number or 0 for corner in corners for axis in "xy"]
+    else:
+        edges = [edge.number or 0 for corner in corners for edge in (list(corner) or [corner])]
+    if len(edges) < 4 or not width or not height:
+        return None
+    return on_page(Box.around((x / width, y / height) for x, y in zip(edges[::2], edges[1::2], strict=False)))
+
+
+def on_page(box: Box) -> Box | None:
+    fits = box.width >= 0 and box.height >= 0 and all(-BOX_SLACK <= edge <= 1 + BOX_SLACK for edge in box)
+    return box.clamped() if fits else None
+
+
+def places(boxes: Iterable[tuple[int, Box | None]]) -> tuple[Place, ...]:
+    return tuple(Place(page=page, box=box) for page, box in boxes if box)
+
+
+def page_text(page: int, text: str, boxes: Iterable[tuple[str, Box | None]]) -> PageText:
+    kept = tuple(TextBox(text=word.strip(), box=box) for word, box in boxes if box and word.strip())
+    return PageText(page=page, text=text.strip("\n"), boxes=kept)
+
+
+def failure(response: Node) -> str:
+    """The message of a saved error, in any of the services' shapes."""
+    error = response["error"] or next(iter(response["analyzeResult"]["errors"]), Node(None))
+    if not error and "__type" in dict(response.members()):
+        return f"{response['__type'].text}: {response['message'].text}"
+    return error.text or ": ".join(text for key in ("code", "message") if (text := error[key].text))

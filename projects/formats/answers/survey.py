@@ -1,0 +1,146 @@
+"""Another system's responses, held against a project: what they name, and the readings that a mapping makes."""
+
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from projects.formats.answers import answers_csv, saved
+from projects.formats.answers.mapping import Pairs, resolve, targets
+from projects.formats.answers.responses import Response, ServiceValue
+from projects.formats.answers_json import JsonNumber
+from projects.names.answered import answered_documents
+from projects.names.known import Catalogue
+from projects.project import Project
+from projects.system.progress import Monitor
+from schema.answers import Answer, Reading
+from schema.fields import FieldDef
+from schema.normalise import Value, normalise
+from schema.text import clean
+from schema.values.compare import may_match
+from schema.wording import plural, some
+
+
+class TheirField(NamedTuple):
+    name: str
+    table: str
+    example: str
+    documents: int
+    """How many have a value for it."""
+
+
+class Survey:
+    def __init__(self, project: Project, path: Path, format: str, monitor: Monitor | None = None) -> None:
+        self.format, self.schema, self._title = format, project.schema, path.name
+        if format == "csv":
+            self._responses = answers_csv.read_responses(project, path)
+            self.named = answered_documents((each.document for each in self._responses), Catalogue.of(project), path)
+        else:
+            self._responses, self.named = saved.read_responses(project, path, format, monitor or Monitor())
+        self.unknown = [each.document for each in self._responses if each.document not in self.named.documents]
+        self.fields = _their_fields(self._responses)
+        self._targets = targets(self.schema)
+        self._disputed: Counter[str] = Counter()
+
+    def pairs(self, chosen: Pairs) -> Pairs:
+        return resolve(self.schema, self.format, {field.name: field.table for field in self.fields}, chosen)
+
+    def options(self, field: TheirField) -> list[str]:
+        """What it can be mapped to: only a cell can fill a column."""
+        return [title for title, term in self._targets.items() if field.table or not term.table]
+
+    def unanswered(self, pairs: Pairs) -> list[str]:
+        """Our fields and columns that nothing in these files maps to."""
+        reached = {pairs.get(field.name) for field in self.fields}
+        return [title for title in self._targets if title not in reached]
+
+    def left_out(self, pairs: Pairs) -> list[str]:
+        return [field.name for field in self.fields if field.documents and not pairs.get(field.name)]
+
+    def matches(self) -> str:
+        total, errors = len(self._responses), [each.error for each in self._responses if each.error]
+        parts = [f"{total - len(self.unknown):,} of {plural(total, 'document')} found in the project."]
+        if self.unknown:
+            parts.append(f"Not found: {some(self.unknown, 3)}.")
+        if errors:
+            parts.append(f"{plural(len(errors), 'error')}, such as: {errors[0][:160]}")
+        return " ".join(parts)
+
+    def readings(self, pairs: Pairs) -> tuple[dict[str, Reading], list[str]]:
+        """By document, and notes on how they were made."""
+        self._disputed.clear()
+        responses = self._responses
+        if self.format == "csv":
+            fields = {name: self._targets[target].field for name, target in pairs.items() if target}
+            responses = answers_csv.understood(responses, fields, self._title)
+        ranks = {name: rank for rank, name in enumerate(pairs)}
+        readings = {response.document: self._reading(response, pairs, ranks) for response in responses}
+        disputed = [f"{name} ({count:,})" for name, count in self._disputed.most_common()]
+        notes = (
+            (self.unanswered(pairs), "Nothing in these files maps to {}: where printed, they score as missing."),
+            (self.left_out(pairs), "Not mapped, so left out: {}."),
+            (disputed, "Given more than once with different values, so the most confident was taken: {}."),
+        )
+        return readings, [note.format(some(names, 20)) for names, note in notes if names]
+
+    def _reading(self, response: Response, pairs: Pairs, ranks: dict[str, int]) -> Reading:
+        if response.error:
+            return Reading(error=response.error, reply=response.reply)
+        fields: dict[str, list[ServiceValue]] = {}
+        tables: dict[str, dict[tuple[str, int], dict[str, list[ServiceValue]]]] = {}
+        for each in response.candidates:
+            if not (target := pairs.get(each.name)):
+                continue
+            if table := self._targets[target].table:
+                row = tables.setdefault(table, {}).setdefault((each.table, each.row), {})
+                row.setdefault(target, []).append(each)
+            else:
+                fields.setdefault(target, []).append(each)
+
+        def answers(given: dict[str, list[ServiceValue]]) -> dict[str, Answer]:
+            found = ((self._targets[target].field, candidates) for target, candidates in given.items())
+            return {field.name: self._answer(field, candidates, ranks) for field, candidates in found}
+
+        rows = {
+            table: tuple(row for row in map(answers, given.values()) if any(cell.value for cell in row.values()))
+            for table, given in tables.items()
+        }
+        return Reading(fields=answers(fields), tables=rows, pages=response.pages, reply=response.reply)
+
+    def _answer(self, field: FieldDef, candidates: list[ServiceValue], ranks: dict[str, int]) -> Answer:
+        """Never looks at the truth: the first name in the mapping, then the most confident, then the earliest."""
+        if not (filled := [each for each in candidates if _value(field, each).strip()]):
+            return Answer()
+        best = min(filled, key=lambda each: (ranks[each.name], -(each.confidence or 0)))
+        first, *others = (self._read(field, each) for each in filled if each.name == best.name)
+        if not all(may_match(first, other) for other in others):
+            self._disputed[best.name] += 1
+        value = _value(field, best)
+        return Answer(
+            value=str(value), number=isinstance(value, JsonNumber), places=best.places, confidence=best.confidence
+        )
+
+    def _read(self, field: FieldDef, candidate: ServiceValue) -> Value:
+        text = _value(field, candidate)
+        return normalise(self.schema, field, text, number=isinstance(text, JsonNumber))
+
+
+def _value(field: FieldDef, candidate: ServiceValue) -> str:
+    """A code such as 007 keeps its print even where the service took it for a number."""
+    as_printed = field.kind == "text" or (field.kind == "code" and isinstance(candidate.parsed, JsonNumber))
+    return (candidate.printed or candidate.parsed) if as_printed else (candidate.parsed or candidate.printed)
+
+
+def _their_fields(responses: Iterable[Response]) -> list[TheirField]:
+    tables: dict[str, str] = {}
+    examples: dict[str, str] = {}
+    counts: Counter[str] = Counter()
+    for response in responses:
+        filled = set()
+        for each in response.candidates:
+            tables[each.name] = tables.get(each.name) or each.table
+            if text := clean(each.printed or each.parsed):
+                examples.setdefault(each.name, text)
+                filled.add(each.name)
+        counts.update(filled)
+    return [TheirField(name, table, examples.get(name, ""), counts[name]) for name, table in tables.items()]

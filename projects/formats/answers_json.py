@@ -1,0 +1,239 @@
+"""A reader's answers as JSON: one object a document, and JSON Lines for a run."""
+
+import json
+import math
+import re
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from projects.formats.files import SURROGATE, JsonDecoder, read_text
+from schema.answers import Answer, PageText, Reading, TextBox
+from schema.errors import Refusal, explain
+from schema.labels import Place
+
+BOX_SLACK = 0.5
+"""A box further off the page than this is in another unit, and clamping it would hide that."""
+
+_USAGE = {"input_tokens": "prompt_tokens", "output_tokens": "completion_tokens"}
+_BETWEEN_OBJECTS = re.compile(r"[\s,\[\]]*")
+_JSON_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][+-]?[0-9]+)?")
+
+
+class JsonNumber(str):
+    """A JSON number as it was written: 189.00 never passes through a float."""
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if found.setdefault(key, value) != value:
+            raise Refusal(f'"{key}" is given twice')
+    return found
+
+
+class _Decoder(JsonDecoder):
+    def raw_decode(self, s: str, idx: int = 0) -> tuple[Any, int]:
+        value, end = super().raw_decode(s, idx)
+        if SURROGATE.search(s, idx, end) and (half := re.search("[\ud800-\udfff]", _dumps(value))):
+            raise Refusal(f"it holds half of a \\u surrogate pair, {half[0]!a}")
+        return value, end
+
+
+# NaN is how data frames write an empty cell.
+DECODER = _Decoder(
+    parse_float=JsonNumber,
+    parse_int=JsonNumber,
+    parse_constant=lambda word: None if word == "NaN" else word,
+    object_pairs_hook=_object,
+)
+
+
+def parse_reading(text: str) -> Reading:
+    """One answers object. Its `document`, if it has one, is ignored."""
+    try:
+        return _reading(DECODER.decode(text.removeprefix("\ufeff")))
+    except json.JSONDecodeError as error:
+        raise Refusal(f"The answers are not one JSON object: {error}.") from None
+    except Refusal as error:
+        raise Refusal(f"The answers can't be used: {error}.") from None
+
+
+def parse_usage(text: str) -> dict[str, int]:
+    """The token counts under `usage` in an answers object that `parse_reading` has accepted."""
+    usage = _members(DECODER.decode(text.removeprefix("\ufeff"))).get("usage")
+    counts = _members(usage) if isinstance(usage, dict) else {}
+    found = {key: str(counts.get(key, counts.get(other))) for key, other in _USAGE.items()}
+    return {key: int(count) for key, count in found.items() if re.fullmatch("[0-9]{1,15}", count)}
+
+
+def read_answers(path: str | Path) -> dict[str, Reading]:
+    """Readings by document name. The objects may also be indented, or stand in one list."""
+    text, title = read_text(path), Path(path).name
+    readings: dict[str, Reading] = {}
+    lines: dict[str, int] = {}
+    line, start, end = 1, 0, 0
+    while (gap := _BETWEEN_OBJECTS.match(text, end)) and gap.end() < len(text):
+        line, start = line + text.count("\n", start, gap.end()), gap.end()
+        try:
+            record, end = DECODER.raw_decode(text, start)
+            reading = _reading(record)
+            name = _members(record).get("document")
+            if not isinstance(name, str) or not (name := name.strip()):
+                raise Refusal('"document" must name the document')
+            if name in readings:
+                raise Refusal(f"{name} was already answered on line {lines[name]}. Keep one of the two")
+        except json.JSONDecodeError as error:
+            raise Refusal(f"{title}, line {line}: not valid JSON ({error}).") from None
+        except Refusal as error:
+            raise Refusal(f"{title}, line {line}: {error}.") from None
+        readings[name], lines[name] = reading, line
+    if not readings:
+        raise Refusal(f"{title} holds no answers.")
+    return readings
+
+
+def answers_line(name: str, reading: Reading, *, numbers: bool = True) -> str:
+    """Without a line end. Reading it back gives the same reading, unless `numbers` are to be written as text."""
+    record: dict[str, Any] = {"document": name}
+    if reading.error is not None:
+        record["error"] = reading.error
+    if reading.fields or reading.error is None:
+        record["fields"] = _written(reading.fields, numbers)
+    if reading.tables:
+        record["tables"] = {table: [_written(row, numbers) for row in rows] for table, rows in reading.tables.items()}
+    if reading.pages:
+        record["pages"] = [
+            {"page": page.page, **page.model_dump(mode="json", exclude_defaults=True)} for page in reading.pages
+        ]
+    return _dumps(record)
+
+
+def _members(record: dict[str, Any]) -> dict[str, Any]:
+    return {key.strip().lower(): value for key, value in record.items()}
+
+
+def _reading(record: Any) -> Reading:
+    if not isinstance(record, dict):
+        raise Refusal('expected an object such as {"document": "D001", "fields": {"total": "9.00"}}')
+    members = _members(record)
+    fields, tables, error = (members.get(key) for key in ("fields", "tables", "error"))
+    pages = _pages(members)
+    if fields is None and tables is None and not error and not pages:
+        raise Refusal('the object has no "fields", "tables" or "error". Put the values inside "fields"')
+    if not isinstance(tables or {}, dict):
+        raise Refusal('"tables" must be an object with a list of rows for each table')
+    rows = {}
+    for table, listed in (tables or {}).items():
+        if not isinstance(listed or [], list):
+            raise Refusal(f"the table {table} must be a list of rows")
+        rows[table] = tuple(_answers(row, f"a row of {table}") for row in listed or [])
+    return Reading(
+        fields=_answers({} if fields is None else fields, '"fields"'),
+        tables=rows,
+        error=(str(error) if isinstance(error, str) else _dumps(error)) if error else None,
+        pages=pages,
+    )
+
+
+def _pages(members: dict[str, Any]) -> tuple[PageText, ...]:
+    """From `pages`, or from a `text` whose pages are parted by form feeds."""
+    given, text = members.get("pages"), members.get("text")
+    if not isinstance(given, list):  # some tools put a count there
+        if not isinstance(text, str):
+            return ()
+        first, *later = text.removesuffix("\f").split("\f")
+        given = [{"text": first, "boxes": members.get("boxes")}, *later]
+    try:
+        pages = tuple(_page(page, number) for number, page in enumerate(given, 1))
+    except ValidationError as error:
+        raise Refusal(f"pages: {explain(error)}") from None
+    if len({page.page for page in pages}) < len(pages):
+        raise Refusal('a page is given twice in "pages"')
+    return pages
+
+
+def _page(given: Any, number: int) -> PageText:
+    members = _members(given) if isinstance(given, dict) else {"text": given}
+    listed = members.get("boxes") or members.get("words") or []
+    if not isinstance(listed, list) or not all(isinstance(each, dict) for each in listed):
+        raise Refusal('"boxes" must be a list of objects with "text" and "box"')
+    boxes = tuple(TextBox(text=each.get("text", ""), box=_place(each).box) for each in map(_members, listed))
+    text = members.get("text")
+    if text is None:
+        text = " ".join(box.text for box in boxes)
+    return PageText(page=members.get("page") or number, text=text, boxes=boxes)
+
+
+def _answers(given: Any, what: str) -> dict[str, Answer]:
+    if not isinstance(given, dict):
+        raise Refusal(f"{what} must be an object of names and values")
+    answers = {}
+    for name, answer in given.items():
+        try:
+            answers[name] = _answer(answer)
+        except ValidationError as error:
+            raise Refusal(f"{name}: {explain(error)}") from None
+        except Refusal as error:
+            raise Refusal(f"{name}: {error}") from None
+    return answers
+
+
+def _answer(given: Any) -> Answer:
+    members = _members(given) if isinstance(given, dict) else {"value": given}
+    if "value" not in members and "reason" not in members:
+        raise Refusal('an answer that is an object needs a "value"')
+    value = members.get("value")
+    if isinstance(value, list | dict):
+        raise Refusal('a value is text, a number, true, false or null. Rows belong in "tables"')
+    places = members.get("places") or ([members] if members.get("box") is not None else [])
+    if not isinstance(places, list) or not all(isinstance(place, dict) for place in places):
+        raise Refusal('"places" must be a list of objects with "page" and "box"')
+    answer = Answer(
+        value=None if value is None else json.dumps(value) if isinstance(value, bool) else str(value),
+        number=isinstance(value, JsonNumber),
+        places=tuple(map(_place, places)),
+        confidence=members.get("confidence"),
+        reason=members.get("reason"),
+        located=members.get("located") or False,
+        mentions=members.get("mentions") or (),
+    )
+    if not math.isfinite(answer.confidence or 0):
+        raise Refusal("a confidence must be a finite number")
+    return answer
+
+
+def _place(given: dict[str, Any]) -> Place:
+    box, page = given.get("box"), given.get("page")
+    if not isinstance(box, list) or len(box) != 4 or not all(_JSON_NUMBER.fullmatch(str(edge)) for edge in box):
+        raise Refusal("a box is four numbers: [left, top, right, bottom]")
+    if not all(-BOX_SLACK <= float(edge) <= 1 + BOX_SLACK for edge in box):
+        raise Refusal("a box is in 0..1 of the page. Divide by the page's width and height")
+    more = {key: given[key] for key in ("printing", "exact") if key in given}
+    return Place.model_validate({"page": page or 1, "box": box, **more})
+
+
+def _written(answers: dict[str, Answer], numbers: bool) -> dict[str, Any]:
+    return {name: _written_answer(answer, numbers) for name, answer in answers.items()}
+
+
+def _written_answer(answer: Answer, numbers: bool) -> Any:
+    value = answer.value
+    if value is not None and numbers and answer.number and _JSON_NUMBER.fullmatch(value):
+        value = JsonNumber(value)
+    more = answer.model_dump(mode="json", exclude_defaults=True, exclude={"value", "number", "places"})
+    if places := [place.model_dump(mode="json", exclude_defaults=True) for place in answer.places]:
+        more = places[0] | more | ({"places": places} if len(places) > 1 else {})
+    return {"value": value, **more} if more else value
+
+
+def _dumps(value: Any) -> str:
+    if isinstance(value, JsonNumber):
+        return str(value)
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_dumps(key)}: {_dumps(member)}" for key, member in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(_dumps, value)) + "]"
+    # Some tools end a line at these.
+    return re.sub("[\x85\u2028\u2029]", lambda mark: f"\\u{ord(mark[0]):04x}", json.dumps(value, ensure_ascii=False))

@@ -1,0 +1,69 @@
+"""What the exports for training share: which split a document is in, and whether its labels are complete."""
+
+from collections.abc import Iterable, Iterator
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from projects.formats.sets import Export
+from projects.system.paths import free_stem
+from schema.documents import Document
+from schema.fields import Schema
+from schema.labels import Entry, Label, Truth
+from schema.wording import plural, some
+
+Split = Literal["train", "validation", "test"]
+WithTables = Annotated[
+    bool, Field(title="Tables", description="Without them, a document is complete once its fields are checked.")
+]
+_TAGS: dict[Split, set[str]] = {"test": {"test"}, "validation": {"validation", "val", "dev"}, "train": {"train"}}
+
+
+def tagged_splits(tags: Iterable[str]) -> list[Split]:
+    """The most guarded first, so that no test document is trained on."""
+    folded = {tag.casefold() for tag in tags}
+    return [split for split, names in _TAGS.items() if folded & names]
+
+
+def split_of(document: Document) -> Split:
+    return next(iter(tagged_splits(document.tags)), "train")
+
+
+def split_notes(documents: Iterable[Document]) -> list[str]:
+    torn = [document.name for document in documents if len(tagged_splits(document.tags)) > 1]
+    return [f"Tagged for several splits, so put in test, or else in validation: {some(torn, 10)}."] if torn else []
+
+
+def file_stem(document: Document, taken: set[str]) -> str:
+    return free_stem(document.name, taken, document.hash)
+
+
+def labels_in(entry: Entry) -> Iterator[Label]:
+    yield from [entry] if isinstance(entry, Label) else (cell for row in entry.rows for cell in row.cells.values())
+
+
+class Checked:
+    """Every document's checked labels. These formats can't mark a label as unchecked, so `everything` adds none."""
+
+    def __init__(self, export: Export, with_tables: bool) -> None:
+        project = export.project
+        self.schema: Schema = project.schema
+        self.documents: list[tuple[Document, Truth]] = []
+        for document in project.documents:
+            export.monitor.stop_if_cancelled()
+            stored = project.labels.get(document.id)
+            stored = stored if with_tables else Truth(fields=stored.fields)
+            truth = stored.only_checked(self.schema.checks_needed)
+            export.report.unchecked += len(stored.entries) - len(truth.entries)
+            self.documents.append((document, truth))
+        self._tables = {name for _, truth in self.documents for name in truth.tables}
+        """A table that is checked nowhere is no part of the export, and no document lacks it."""
+        if unused := [table.name for table in self.schema.tables if table.name not in self._tables]:
+            why = "checked in no document" if with_tables else "as asked"
+            export.report.notes.append(f"Left out {plural(len(unused), 'table')}, {why}: {some(unused)}.")
+        self._project = project
+
+    def lacking(self, document: Document, truth: Truth) -> list[str]:
+        """The fields, added tests and tables that would wrongly read as absent."""
+        begun = self._project.labels.get(document.id).field_defs(self.schema)
+        return [name for name in (*(field.name for field in begun), *sorted(self._tables)) if name not in truth.entries]

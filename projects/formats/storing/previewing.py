@@ -1,0 +1,174 @@
+"""What an import would do, worked out without writing anything."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from projects.covered import HIDDEN
+from projects.formats.registry import IMPORTS, existing_project, format_named, read_set
+from projects.formats.sets import Item, LabelledSet
+from projects.formats.storing.importing import ImportedDocument, Merger, join_twin, own_document
+from projects.formats.storing.schema_merge import SchemaMerge
+from projects.limits import check_file_size
+from projects.pages.copy_mark import document_hash
+from projects.project import Project
+from projects.system.progress import Monitor
+from schema.documents import Document
+from schema.errors import Refusal
+from schema.fields import Schema
+from schema.labels import Entry, Label
+from schema.wording import plural, some
+
+FIRST_ROWS = 5
+FIRST_COLUMNS = 12
+LISTED = 20
+
+
+@dataclass
+class ImportForecast:
+    overwrite: bool = False
+    cannot_carry: str = ""
+    documents: Counter[str] = field(default_factory=Counter)
+    """`new` and `known`."""
+    labels: Counter[str] = field(default_factory=Counter)
+    """`new`, `unchanged`, and `updated`: an earlier import's that nobody has touched."""
+    unmatched: list[str] = field(default_factory=list)
+    conflicts: list[tuple[str, str, str, str]] = field(default_factory=list)
+    """Where a person's work differs: document, field, the project's and the set's."""
+    added_fields: list[str] = field(default_factory=list)
+    rows: list[tuple[str, dict[str, str]]] = field(default_factory=list)
+    failed: list[tuple[Path, str]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def names(self) -> list[str]:
+        """The columns of `rows`."""
+        return list(dict.fromkeys(name for _, cells in self.rows for name in cells))[:FIRST_COLUMNS]
+
+    def summary(self) -> str:
+        documents, labels = self.documents, self.labels
+        updated = f", {labels['updated']:,} replacing an earlier import's" if labels["updated"] else ""
+        fate = f" ({'to be replaced' if self.overwrite else 'which stays'})" if self.conflicts else ""
+        return (
+            f"Documents: {documents['new']:,} new, {documents['known']:,} known, "
+            f"{len(self.unmatched) + len(self.failed):,} unmatched or unreadable.\n"
+            f"Labels: {labels['new']:,} new, {labels['unchanged']:,} unchanged{updated}, "
+            f"{len(self.conflicts):,} in conflict with a person's work{fate}."
+        )
+
+    def remarks(self) -> list[str]:
+        lines = []
+        for document, name, own, new in self.conflicts[:LISTED]:
+            theirs = "another form" if own == new != HIDDEN else new
+            lines.append(f"Conflict in {document}, {name}: the project has {own}, the set {theirs}.")
+        if more := self.conflicts[LISTED:]:
+            lines.append(f"And {plural(len(more), 'more conflict')}.")
+        if self.unmatched:
+            lines.append(f"Rows that match no document: {some(self.unmatched, LISTED)}.")
+        if self.added_fields:
+            lines.append(f"Would add to the schema: {some(self.added_fields, LISTED)}.")
+        return lines + [f"{path}: {reason}" for path, reason in self.failed] + self.notes
+
+    def details(self) -> str:
+        rows = [
+            f"{document}: " + "; ".join(f"{name} = {cells[name]}" for name in self.names if name in cells)
+            for document, cells in self.rows
+        ]
+        lacks = [f"This format does not carry: {self.cannot_carry}."] if self.cannot_carry else []
+        return "\n".join([*rows, *self.remarks(), *lacks, "Nothing was written."])
+
+    def to_json(self) -> dict[str, Any]:
+        keys = ("document", "field", "project", "set")
+        return {
+            "documents": {key: self.documents[key] for key in ("new", "known")},
+            "labels": {key: self.labels[key] for key in ("new", "unchanged", "updated")},
+            "unmatched": self.unmatched,
+            "conflicts": [dict(zip(keys, conflict, strict=True)) for conflict in self.conflicts],
+            "added_fields": self.added_fields,
+            "rows": dict(self.rows),
+            "failed": {str(path): reason for path, reason in self.failed},
+            "cannot_carry": self.cannot_carry,
+            "notes": self.notes,
+        }
+
+
+def preview(project: Project | None, labelled: LabelledSet, overwrite: bool, monitor: Monitor) -> ImportForecast:
+    """Files are hashed and not opened, so a damaged one shows only in the import itself."""
+    merge = SchemaMerge(project.schema if project else Schema(), labelled.schema)
+    result = ImportForecast(overwrite, unmatched=labelled.unmatched, failed=list(labelled.failed))
+    result.notes = labelled.notes + merge.notes
+    result.added_fields = [
+        f"{name} ({added.kind})" if (added := merge.schema.field(name)) else name for name in merge.added
+    ]
+    arrivals: dict[str, ImportedDocument] = {}
+    for done, item in enumerate(labelled.items):
+        monitor.report(done, len(labelled.items), "Comparing with the project")
+        try:
+            document = _document(project, item)
+        except (OSError, Refusal) as error:
+            result.failed.append((item.file.path, getattr(error, "strerror", None) or str(error)))
+            continue
+        arrival = ImportedDocument.of(document, item, merge)
+        if (first := arrivals.setdefault(document.hash, arrival)) is not arrival:
+            result.notes.append(join_twin(first, arrival))
+    merger = Merger(labelled.has_places)
+    for arrival in arrivals.values():
+        monitor.stop_if_cancelled()
+        _count(result, project if arrival.document.id else None, arrival, merger)
+    return result
+
+
+def _document(project: Project | None, item: Item) -> Document:
+    """The project's, or a stand-in with the id 0."""
+    if project and (document := own_document(project, item.file)):
+        return document
+    path = item.file.path
+    if not path.is_file():
+        raise Refusal("There is no such file.")
+    check_file_size(path.stat().st_size)
+    digest = document_hash(path)
+    if item.file.hash not in (None, digest):
+        raise Refusal("The file has changed since it was labelled: its hash differs.")
+    known = project.documents.with_hash(digest) if project else None
+    return known or Document(id=0, name=item.file.name or path.stem, hash=digest, suffix="", type="photo", pages=())
+
+
+def _count(result: ImportForecast, project: Project | None, arrival: ImportedDocument, merger: Merger) -> None:
+    document = arrival.document
+    result.documents["known" if project else "new"] += 1
+    stored = project.whole.labels.get(document.id).entries if project else {}
+    shown = (lambda _: HIDDEN) if project and document.id in project.covered else _shown
+    for name, entry in arrival.entries.items():
+        if not project or (own := stored.get(name)) is None:
+            result.labels["new"] += 1
+        elif merger.agree(own, entry):
+            result.labels["unchanged"] += 1
+        elif merger.is_free(own, [event for event in project.whole.labels.history(document.id) if event.name == name]):
+            result.labels["updated"] += 1
+        else:
+            result.conflicts.append((document.name, name, shown(own), shown(entry)))
+    if len(result.rows) < FIRST_ROWS and arrival.entries:
+        result.rows.append((document.name, {name: shown(entry) for name, entry in arrival.entries.items()}))
+
+
+def _shown(entry: Entry) -> str:
+    return (entry.value or "(absent)")[:200] if isinstance(entry, Label) else f"({plural(len(entry.rows), 'row')})"
+
+
+def preview_set(
+    folder_or_project: str | Path | Project,
+    path: str | Path,
+    format: str,
+    *,
+    overwrite: bool = False,
+    options: Mapping[str, Any] | None = None,
+    monitor: Monitor | None = None,
+) -> ImportForecast:
+    """What `import_set` would do. Nothing is written, and no project is made."""
+    labelled = read_set(folder_or_project, path, format, options=options, monitor=monitor)
+    with labelled.scratch as stack:
+        result = preview(existing_project(folder_or_project, stack), labelled, overwrite, monitor or Monitor())
+    result.cannot_carry = format_named(IMPORTS, format).cannot_carry
+    return result

@@ -1,0 +1,38 @@
+"""Which OCR models and packages are installed. Light enough for the window's process."""
+
+from functools import cache
+from importlib import metadata, util
+from pathlib import Path
+
+from projects.system.hashing import file_hash
+from schema.errors import Refusal
+
+OCR_VERSION = "rapidocr3.10.9"
+"""Part of the cache's keys: raise it whenever the same picture would give other words."""
+MODELS = {"detector": "PP-OCRv6_det_small.onnx", "recogniser": "PP-OCRv6_rec_small.onnx"}
+PACKAGES = ("rapidocr", "onnxruntime", "onnx", "opencv-python", "pillow", "numpy")
+"""Builds such as onnxruntime-gpu and opencv-python-headless count too."""
+
+
+def ocr_record() -> dict[str, str]:
+    """For a run's record: the version of our own OCR code, of each package, and each model's SHA-256."""
+    packages = {
+        found.name: found.version
+        for found in metadata.distributions()
+        if any(f"{found.name}-".lower().startswith(f"{name}-") for name in PACKAGES)
+    }
+    hashes = {name: f"sha256:{model_hash(role)}" for role, name in MODELS.items()}
+    return {"ocr": OCR_VERSION, **dict(sorted(packages.items())), **hashes}
+
+
+def model_path(role: str) -> Path:
+    """The models come inside the rapidocr package, which is slow to import."""
+    package = util.find_spec("rapidocr")
+    if package and package.origin and (path := Path(package.origin).parent / "models" / MODELS[role]).is_file():
+        return path
+    raise Refusal(f"The OCR model {MODELS[role]} is missing. Install Truthdesk again to restore it.")
+
+
+@cache
+def model_hash(role: str) -> str:
+    return file_hash(model_path(role))

@@ -1,0 +1,69 @@
+"""The copies in `documents/`: putting one in place, and knowing that it is still what its name says."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import lru_cache
+from pathlib import Path
+
+from projects.pages.copy_mark import document_hash
+from projects.system.scratch import scratch_folder, sync_folder
+from projects.system.worker_loan import clear_after_loan
+from schema.errors import Refusal
+
+_DIGEST_LENGTH = 64
+
+
+@contextmanager
+def drafts(project_folder: Path) -> Iterator[Path]:
+    """Where copies are written before they take their names."""
+    store = project_folder / "documents"
+    with ExitStack() as stack:
+        try:
+            store.mkdir(exist_ok=True)
+            folder = stack.enter_context(scratch_folder(store, ".adding-"))
+        except OSError as error:
+            raise Refusal(f"Nothing can be added to {project_folder}: {error.strerror}.") from None
+        yield folder
+
+
+def put_in_place(draft: Path, target: Path) -> bool:
+    """Whether the draft was needed: a copy that is missing or has changed is replaced, and a sound one stays."""
+    if is_intact(target):
+        return False
+    with draft.open("r+b") as file:
+        os.fsync(file.fileno())
+    draft.replace(target)
+    return True
+
+
+def sync_names(project_folder: Path) -> None:
+    """The renames must be on disk before the rows that rely on them."""
+    sync_folder(project_folder / "documents")
+
+
+def is_intact(path: Path) -> bool:
+    """A file is hashed again only when its size or times have changed. One not named by a hash need only exist."""
+    try:
+        stat = path.stat()
+        stamp = (stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
+        return len(path.stem) != _DIGEST_LENGTH or _digest(path, stamp) == path.stem
+    except OSError:
+        return False
+
+
+@lru_cache(maxsize=1024)
+def _digest(path: Path, _stamp: tuple[int, ...]) -> str:
+    return document_hash(path)
+
+
+clear_after_loan(_digest.cache_clear)
+
+
+def require_intact(path: Path, name: str = "") -> None:
+    if not is_intact(path):
+        fault = "is damaged or was changed" if path.exists() else "is missing"
+        raise Refusal(
+            f"The project's copy of {name or 'this document'} {fault}. Add the original file again, which keeps"
+            f" its labels, or restore {path} from a backup."
+        )

@@ -1,0 +1,92 @@
+"""What the audit looks at, and what it finds."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple, TypeVar
+
+from schema.fields import FieldDef, Schema
+from schema.labels import Label, Place, Slot, Truth
+from schema.normalise import Value, units
+from schema.values.compare import matches
+from schema.values.stored import value_of
+
+T = TypeVar("T")
+_LONGEST_QUOTE = 90
+
+
+class AuditedLabel(NamedTuple):
+    """One label: a field, an added test or a table's cell."""
+
+    document_id: int
+    slot: Slot
+    field: FieldDef
+    label: Label
+    value: Value
+
+    @property
+    def is_absent(self) -> bool:
+        return self.label.value is None
+
+    def rival(self, read: Value, places: tuple[Place, ...] = (), printed: str | None = None) -> "Rival":
+        """Another value for this label, shown with its unit if that is not the label's."""
+        shown = read.text if read.ambiguous or units.agree(read.unit, self.value.unit) else f"{read.text} {read.unit}"
+        return Rival(shown, read, places, printed if read.unit else None)
+
+
+class Rival(NamedTuple):
+    """Another value that the label might have."""
+
+    value: str
+    """As it is shown."""
+    read: Value
+    places: tuple[Place, ...] = ()
+    printed: str | None = None
+    """Kept where it holds a unit, which a label has nowhere else."""
+
+
+class Clue(NamedTuple):
+    weight: float
+    """Roughly the logarithm of how much likelier it makes an error. Below 0, it speaks for the label."""
+    reason: str = ""
+    rival: Rival | None = None
+    """What it speaks for, or with a weight below 0, rules out."""
+
+
+Spot = tuple[int, Slot]
+Clues = Iterator[tuple[Spot, Clue]]
+
+
+def spot_of(subject: AuditedLabel) -> Spot:
+    return subject.document_id, subject.slot
+
+
+def subjects(schema: Schema, document_id: int, truth: Truth) -> list[AuditedLabel]:
+    labels = [(Slot(field.name), field, truth.fields.get(field.name)) for field in truth.field_defs(schema)]
+    for table in schema.tables:
+        for row in truth.tables[table.name].rows if table.name in truth.tables else ():
+            labels += [(Slot(table.name, row.id, each.name), each, row.cells.get(each.name)) for each in table.columns]
+    return [
+        AuditedLabel(document_id, slot, field, label, value_of(field, label)) for slot, field, label in labels if label
+    ]
+
+
+def label_at(truth: Truth, slot: Slot) -> Label | None:
+    if not slot.row:
+        return truth.fields.get(slot.name)
+    rows = truth.tables[slot.name].rows if slot.name in truth.tables else ()
+    return next((row.cells.get(slot.column) for row in rows if row.id == slot.row), None)
+
+
+def by_value(items: Iterable[T], value: Callable[[T], Value]) -> list[list[T]]:
+    """Groups in which all are surely the same value, in the order of their first members."""
+    groups: list[list[T]] = []
+    for item in items:
+        group = next((each for each in groups if all(matches(value(item), value(member)) for member in each)), None)
+        if group is None:
+            groups.append([item])
+        else:
+            group.append(item)
+    return groups
+
+
+def quoted(text: str) -> str:
+    return f"“{text[:_LONGEST_QUOTE]}…”" if len(text) > _LONGEST_QUOTE else f"“{text}”"

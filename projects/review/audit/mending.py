@@ -1,0 +1,42 @@
+"""The changes that mend a suspect label."""
+
+from projects.editing import gestures
+from projects.review.audit.ranking import Suspect
+from schema.errors import Refusal
+from schema.fields import Schema
+from schema.labels import Changes, Label, Slot, Truth
+from schema.normalise import AMOUNTS, normalise
+from schema.text import unmistakable
+from schema.values.compare import matches
+from schema.values.stored import label_of, value_of
+
+
+def mended(schema: Schema, suspect: Suspect, text: str | None) -> Label:
+    """With the text that a person typed or took from the proposal. None marks it as not printed.
+
+    Text that reads two ways on this document is refused, since a mend is a check.
+    """
+    schema = schema.in_locale(suspect.locale)
+    field, old, proposed = suspect.field, suspect.label, suspect.proposed
+    if text is None:
+        new = Label.absent()
+    elif proposed and text == proposed.value:
+        places = proposed.places or old.places
+        new = label_of(proposed.read, printed=proposed.printed, places=places, origin="accepted", source="audit")
+    elif proposed and matches(normalise(schema, field, text), proposed.read):
+        new = gestures.typed(schema, field, None, text, proposed.places or old.places)
+    else:
+        new = gestures.typed(schema, field, old, text, old.places)
+    if new.two_ways:
+        ways = [each.text for each in value_of(field, new).readings]
+        ways = list(map(unmistakable, ways)) if field.kind in AMOUNTS else ways
+        raise Refusal(f"“{new.value}” reads two ways. Type {' or '.join(ways)}.")
+    return new.but(test=old.test)
+
+
+def changes(truth: Truth, slot: Slot, label: Label) -> Changes:
+    if not slot.row:
+        return {slot.name: label}
+    table = truth.tables[slot.name]
+    rows = (row.but(cells={**row.cells, slot.column: label}) if row.id == slot.row else row for row in table.rows)
+    return {slot.name: table.but(rows=tuple(rows))}

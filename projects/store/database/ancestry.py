@@ -1,0 +1,62 @@
+"""Telling whether a database has grown from a state that was seen, or is an older or a diverged copy.
+
+Each `Database` writes under a random name, and the settings keep the revision of each name's last transaction.
+"""
+
+import sqlite3
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from projects.store.database import files
+
+_SAVED = "saved/"
+_MARK = f"""
+SELECT (SELECT value FROM settings WHERE key = 'id'), (SELECT value FROM settings WHERE key = 'revision'),
+       coalesce(max(key), ''), coalesce(max(value), 0)
+FROM settings WHERE key = (SELECT '{_SAVED}' || value FROM settings WHERE key = 'writer')
+"""
+_HOLDS = """
+SELECT (SELECT value FROM settings WHERE key = 'id') = ? AND (SELECT value FROM settings WHERE key = 'revision') >= ?
+       AND coalesce((SELECT value FROM settings WHERE key = ?), 0) >= ?
+"""
+
+
+class Revision(NamedTuple):
+    """One state of one project."""
+
+    project: str
+    revision: int
+    writer: str
+    """The setting of whoever wrote last. Empty if only a Truthdesk that left none has written."""
+    saved: int
+
+
+def mark_of(connection: sqlite3.Connection) -> Revision:
+    return Revision(*connection.execute(_MARK).fetchall()[0])
+
+
+def mark_on_disk(path: Path) -> Revision | None:
+    """Heeds no lock or journal. None if the file can't be read."""
+    with suppress(sqlite3.DatabaseError), closing(files.connect(path, "immutable=1")) as connection:
+        return mark_of(connection)
+    return None
+
+
+def holds(connection: sqlite3.Connection, mark: Revision) -> bool:
+    return bool(connection.execute(_HOLDS, mark).fetchall()[0][0])
+
+
+def sign(connection: sqlite3.Connection, writer: str) -> None:
+    """Once in each transaction."""
+    connection.execute("UPDATE settings SET value = value + 1 WHERE key = 'revision'")
+    connection.execute("REPLACE INTO settings VALUES ('writer', ?)", [writer])
+    connection.execute("REPLACE INTO settings SELECT ?, value FROM settings WHERE key = 'revision'", [_SAVED + writer])
+
+
+def supersede(connection: sqlite3.Connection, mark: Revision) -> None:
+    """For a restore, which leaves later states behind on purpose: from now on the database counts as holding them."""
+    raising = "INSERT INTO settings VALUES (?, ?) ON CONFLICT DO UPDATE SET value = max(value, excluded.value)"
+    connection.execute(raising, ["revision", mark.revision])
+    if mark.writer:
+        connection.execute(raising, [mark.writer, mark.saved])

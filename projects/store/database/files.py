@@ -1,0 +1,100 @@
+"""A database as files. It is one, but for the journal of a transaction that is under way.
+
+Earlier versions used SQLite's WAL mode, which keeps the latest commits in a log beside it.
+"""
+
+import os
+import sqlite3
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import quote
+
+from projects.store.database.sqlite_needs import require_sqlite
+from projects.system.scratch import sync_folder
+
+DATABASE_NAME = "project.db"
+BACKUPS_NAME = f"{DATABASE_NAME}.backups"
+
+
+def connect(path: Path, options: str, timeout: float = 10) -> sqlite3.Connection:
+    """With the options of SQLite's URIs. Only `mode=rwc` makes a file that isn't there."""
+    require_sqlite()
+    if options == "mode=rw":
+        set_aside_stray_log(path)
+    name = quote(os.fsencode(path.absolute().as_posix()), safe="/:")
+    return sqlite3.connect(f"file://{'' if name[0] == '/' else '/'}{name}?{options}", timeout=timeout, uri=True)
+
+
+def make_durable(connection: sqlite3.Connection) -> None:
+    connection.execute("PRAGMA synchronous = EXTRA")  # deleting the journal is what commits, so that is synced too
+    connection.execute("PRAGMA fullfsync = ON")  # on macOS a plain fsync leaves the data in the drive's cache
+
+
+def parts(path: Path) -> list[Path]:
+    """The database, and all that SQLite may keep beside it."""
+    return [path.with_name(path.name + suffix) for suffix in ("", "-journal", "-wal", "-shm")]
+
+
+def rivals(folder: Path) -> list[Path]:
+    """Lists what may be a sync tool's "conflicted copies" of the database, by whatever name."""
+    return sorted(path for path in folder.glob("project?*.db") if path.is_file())
+
+
+def has_journal(path: Path) -> bool:
+    return _state(f"{path}-journal") is not None
+
+
+def has_log(path: Path) -> bool:
+    return _state(f"{path}-wal") is not None
+
+
+def is_in_wal_mode(path: Path) -> bool:
+    """Not for a file that this process is writing to: on POSIX, closing it here gives up SQLite's locks on it."""
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(20)[18:] == b"\2\2"
+    return False
+
+
+def set_aside_stray_log(path: Path) -> None:
+    """One of another copy, as a sync tool may bring. SQLite would play it into this one, whatever its mode."""
+    if has_log(path) and _state(path) and not is_in_wal_mode(path):
+        with suppress(FileNotFoundError):
+            Path(f"{path}-wal").replace(f"{path}-wal.stray-{os.urandom(4).hex()}")
+
+
+def state(path: Path) -> tuple[object, object]:
+    """Changes with every commit, and opens nothing."""
+    return _state(path), _state(f"{path}-wal")
+
+
+def identity(path: Path) -> int | None:
+    """Changes when another file takes its name."""
+    try:
+        return path.stat().st_ino
+    except OSError:
+        return None
+
+
+def may_write(path: Path) -> bool:
+    return all(os.access(each, os.W_OK) for each in (path.parent, *parts(path)) if each.exists())
+
+
+def remove(path: Path) -> None:
+    for part in parts(path):
+        part.unlink(missing_ok=True)
+
+
+def put_in_place(draft: Path, target: Path) -> None:
+    """Even after a power cut, the name holds the whole file or nothing new."""
+    with draft.open("r+b") as file:
+        os.fsync(file.fileno())
+    draft.replace(target)
+    sync_folder(target.parent)
+
+
+def _state(path: Path | str) -> tuple[int, int] | None:
+    try:
+        found = os.stat(path)  # noqa: PTH116 (before every statement, so no Path is made)
+    except OSError:
+        return None
+    return (found.st_mtime_ns, found.st_size) if found.st_size else None

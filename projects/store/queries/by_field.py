@@ -1,0 +1,71 @@
+"""One field's labels across all documents, a stretch of documents at a time."""
+
+from typing import Literal, NamedTuple
+
+from projects.store.database.connections import Database
+from projects.store.database.covering import covered_in
+from schema.labels import Label
+
+Show = Literal["open", "checked", "all"]
+Spot = tuple[int, str]
+"""A document's id, and the row's id if the label is a table's cell."""
+
+_FIELD_ID = "(SELECT id FROM fields WHERE name = :name AND role != 'removed')"
+_FIELDS = f"""
+FROM documents LEFT JOIN labels ON document_id = documents.id AND field_id = {_FIELD_ID}
+WHERE status != 'removed'
+"""
+_CELLS = f"""
+FROM documents CROSS JOIN table_rows ON document_id = documents.id AND field_id = {_FIELD_ID},
+     json_each(body, '$.cells') AS cell
+WHERE status != 'removed' AND cell.key = :column
+"""
+# `Label.settled`. Stored JSON leaves out members at their defaults.
+_SETTLED = """
+EXISTS (SELECT 1 FROM json_each({0}, '$.checks') AS given WHERE coalesce(json_extract(given.value, '$.value'), 1))
+AND (NOT coalesce(json_array_length({0}, '$.places'), 0)
+     OR EXISTS (SELECT 1 FROM json_each({0}, '$.checks') AS given WHERE json_extract(given.value, '$.place')))
+"""
+
+
+class FieldOrColumn(NamedTuple):
+    """A field, or a table's column."""
+
+    name: str
+    column: str = ""
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} · {self.column}" if self.column else self.name
+
+
+def last_document_id(database: Database) -> int:
+    return database.value("SELECT coalesce(max(id), 0) FROM documents")
+
+
+def spots(database: Database, target: FieldOrColumn, show: Show, after: int, until: int) -> list[Spot]:
+    """Among the documents with `after < id <= until`, in order. A field that has no label yet is open."""
+    source, label = _source(target)
+    settled = _SETTLED.format(label)
+    wanted = {"open": f"NOT ({settled})", "checked": settled, "all": "true"}[show]
+    row, order = ("json_extract(body, '$.id')", ", position") if target.column else ("''", "")
+    found = database.execute(
+        f"SELECT documents.id, {row} {source} AND documents.id > :after AND documents.id <= :until AND {wanted}"
+        f" ORDER BY documents.id{order}",
+        {**target._asdict(), "after": after, "until": until},
+    )
+    covered = covered_in(database)  # their fields would pass for open
+    return [spot for spot in found if spot[0] not in covered]
+
+
+def first_labels(database: Database, target: FieldOrColumn, limit: int) -> list[Label]:
+    """Of those that have a value."""
+    source, label = _source(target)
+    query = f"SELECT {label} {source} AND json_extract({label}, '$.value') IS NOT NULL LIMIT :limit"
+    return [
+        Label.model_validate_json(body) for (body,) in database.execute(query, {**target._asdict(), "limit": limit})
+    ]
+
+
+def _source(target: FieldOrColumn) -> tuple[str, str]:
+    return (_CELLS, "cell.value") if target.column else (_FIELDS, "body")

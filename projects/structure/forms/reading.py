@@ -1,0 +1,74 @@
+"""What a page holds where a person pointed at no word. Light to import; `read_spot` is for workers."""
+
+from typing import NamedTuple
+
+from projects.pages.source import Source
+from projects.pages.words import page_words, words_afresh
+from projects.structure.forms.checkboxes import SMALLEST_DRAG, checkbox_at, checkboxes
+from projects.structure.forms.fillable import fillables
+from projects.structure.forms.layout import FormLayout
+from projects.structure.forms.spot_tests import likely_kind
+from schema.fields import FieldDef, Kind, Schema
+from schema.geometry import Box
+from schema.labels import Place
+from schema.page.picking import pick, words_in
+from schema.words import PageWords
+
+_BOX_SIDE = 0.05
+"""The most that a drag round an unrecognised checkbox measures, in page heights."""
+
+
+class SpotContent(NamedTuple):
+    text: str
+    """Empty where the form was left empty."""
+    printed: str
+    places: tuple[Place, ...]
+    kind: Kind
+    unread: bool = False
+    """There is ink that could not be read, so it must not pass for empty."""
+
+
+def read_spot(source: Source, place: Place) -> SpotContent:
+    """A checkbox, else the text in the dragged region or in the clicked blank, else nothing."""
+    from projects.structure.forms.ink import page_ink
+
+    page, box = place.page, place.box
+    words, ink = page_words(source, page), page_ink(source, page)
+    mark = checkbox_at(source, page, box)
+    ticked = mark and SpotContent(mark.value, "", (place.but(box=mark.box),), "checkbox")
+    if ticked and mark in checkboxes(source, page):
+        return ticked
+    if min(box.width, box.height) < SMALLEST_DRAG:
+        box = _blank_at(source, words, box)
+    if indices := words_in(words, box):
+        return _text(words, indices)
+    if ink.inked(box):
+        read = words_afresh(source, page, box)
+        is_small = max(box.width * words.aspect, box.height) < _BOX_SIDE
+        if ticked and is_small and sum(map(str.isalnum, "".join(word.text for word in read.words).strip("xX"))) == 0:
+            return ticked
+        if read.words:
+            return _text(read, list(range(len(read.words))))
+        return SpotContent("", "", (place.but(box=box),), "text", unread=True)
+    return SpotContent("", "", (place.but(box=box),), "text")
+
+
+def _text(words: PageWords, indices: list[int]) -> SpotContent:
+    found = pick(Schema(), FieldDef(name="test"), words, indices)
+    return SpotContent(found.printed, found.printed, found.places, likely_kind(found.printed))
+
+
+def _blank_at(source: Source, words: PageWords, click: Box) -> Box:
+    """The form field, cell or underline that was clicked, or else room for a word."""
+    from projects.structure.forms.ink import page_ink
+
+    for field in fillables(source, words.page):
+        if field.box.contains(*click.centre):
+            return field.box
+    layout = FormLayout(words, page_ink(source, words.page).rules, [])
+    point = layout.upright(click).padded(layout.line / 2, layout.line / 2)
+    cell = layout.cell(point)
+    # A cell that holds its own label is more than the blank.
+    if cell and not any(cell.contains(*phrase.box.centre) and phrase.is_wordy for row in layout.rows for phrase in row):
+        return layout.place(cell.padded(-0.2 * layout.line, -0.2 * layout.line))
+    return layout.place(layout.underline(point) or point)

@@ -1,0 +1,123 @@
+"""Features as rows of a sparse matrix, and what a ranker believes of them before it is taught."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from itertools import chain
+from zlib import crc32
+
+import numpy as np
+import regex
+from numpy.typing import ArrayLike
+from scipy.sparse import csr_array
+
+from schema.text import fold
+
+SIZE = 2**18
+
+PRIOR_WEIGHTS = {
+    "rules": 5.0,
+    "rules' first": 1.0,
+    "crowd": -1.0,
+    "absent": 2.5,
+    "missed": 1.0,
+    "like the anchor": 6.0,
+    "likest the anchor": 3.0,
+    "at the anchor": 3.0,
+    "neighbours agree": 4.0,
+    "remembered": 1.5,
+    "neighbour's value": 2.0,
+    "off the page": 0.0,
+    "cut from its line": -1.0,
+    "cut between words": -2.0,
+    "misread": -2.0,
+    "known spelling": 3.0,
+    "look-alikes": 2.0,
+    "a slip": -0.5,
+    "other digits": -5.0,
+    "other words": -3.0,
+    "sound words changed": -4.0,
+    "guessed": -3.0,
+    "guess is short": -1.5,
+    "guess is common": 1.0,
+    "guess is in company": 2.0,
+    "guess was illegible": 1.0,
+    "guess was smudged": 3.0,
+}
+"""The weights that learning starts from and is drawn back to, so that the rules lead until checks say otherwise."""
+_SLOTS = {name: slot for slot, name in enumerate(PRIOR_WEIGHTS)}
+_TOKEN = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]|[\p{L}\p{M}]+|\d+|[^\w\s]")
+
+Bag = tuple[list[int], list[float]]
+"""Some features' columns and their values."""
+
+
+@lru_cache(maxsize=2**17)
+def column(name: str) -> int:
+    if name in _SLOTS:
+        return _SLOTS[name]
+    return len(_SLOTS) + crc32(name.encode(errors="replace")) % (SIZE - len(_SLOTS))
+
+
+def bag(role: str, names: Iterable[str], weight: float = 1.0) -> Bag:
+    """Together they weigh the same however many they are."""
+    columns = [column(f"{role} {name}") for name in dict.fromkeys(names)]
+    return columns, [weight / max(1, len(columns)) ** 0.5] * len(columns)
+
+
+def measures(values: Mapping[str, float]) -> Bag:
+    return [column(name) for name, value in values.items() if value], [float(v) for v in values.values() if v]
+
+
+@lru_cache(maxsize=2**12)
+def flags(*names: str, weight: float = 0.5) -> Bag:
+    return [column(name) for name in names], [weight] * len(names)
+
+
+def matrix(rows: Sequence[Sequence[Bag]]) -> csr_array:
+    """Rows share most of their bags, so each bag is converted once and the rows are sums of them."""
+    bags = list({id(each): each for row in rows for each in row}.values())
+    starts = np.cumsum([0, *(len(columns) for columns, _ in bags)], dtype=np.int32)
+    columns = np.fromiter(chain.from_iterable(each[0] for each in bags), np.int32, starts[-1])
+    values = np.fromiter(chain.from_iterable(each[1] for each in bags), np.float32, starts[-1])
+    numbers = {id(each): number for number, each in enumerate(bags)}
+    held = np.array([numbers[id(each)] for row in rows for each in row], np.int32)
+    firsts = np.cumsum([0, *map(len, rows)], dtype=np.int32)
+    holding = csr_array((np.ones(len(held), np.float32), held, firsts), shape=(len(rows), len(bags)))
+    return holding @ csr_array((values, columns, starts), shape=(len(bags), SIZE))
+
+
+def table(measured: Mapping[str, ArrayLike]) -> csr_array:
+    """From each feature's values for all the rows."""
+    values = np.column_stack([np.asarray(each, np.float32) for each in measured.values()])
+    count, width = values.shape
+    columns = np.tile(np.array([column(name) for name in measured], np.int32), count)
+    return csr_array((values.ravel(), columns, np.arange(count + 1, dtype=np.int32) * width), shape=(count, SIZE))
+
+
+@lru_cache(maxsize=2**14)
+def tokens(text: str) -> tuple[str, ...]:
+    """Words and marks, with each number reduced to its length."""
+    return tuple(f"{min(len(each), 9)}#" if each.isdecimal() else each for each in _TOKEN.findall(fold(text)))
+
+
+def words_of(text: str) -> list[str]:
+    return [token for token in tokens(text) if token[0].isalpha()]
+
+
+def trigrams(text: str) -> list[str]:
+    """They survive an OCR slip, a lost space and an abbreviation."""
+    joined = f"^{''.join(words_of(text))}$"
+    return [joined[at : at + 3] for at in range(len(joined) - 2)]
+
+
+@lru_cache(maxsize=2**14)
+def shape(text: str) -> str:
+    """`RM12.50` is `A0.00`: a run of letters is one, and digits count only after a mark."""
+    marked = "".join("0" if c.isdecimal() else "A" if c.isupper() else "a" if c.isalpha() else c for c in text)
+    return regex.sub(r"([Aa])\1+|(?<![0.,])(0)0+", r"\1\2", marked)[:12]
+
+
+def step(value: float, *edges: float) -> int:
+    """How many of the edges the value reaches."""
+    return bisect_right(edges, value)

@@ -1,0 +1,277 @@
+"""The one place where text is read as a field's value. Labelling, readers and scoring all call it."""
+
+from decimal import Decimal
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+import regex
+
+from schema import patterns
+from schema.fields import FieldDef, Kind, Schema
+from schema.limits import LONGEST_TYPED
+from schema.locales import DateOrder, DecimalMark, language_data
+from schema.normalise import amounts, dates
+from schema.normalise.choices import Aliases, ChoiceSpellings, names_of
+from schema.normalise.text_keys import text_key
+from schema.text import clean, code_key, is_word_edge, plain
+
+AMOUNTS: tuple[Kind, ...] = ("money", "number")
+BY_CONVENTION: tuple[Kind, ...] = (*AMOUNTS, "date")
+"""The kinds whose reading can turn on a locale."""
+
+_ROUND_A_CODE = " .,;:*\"'“”‘’()[]"
+
+
+class Value(NamedTuple):
+    text: str
+    """To store and show: 9.00, 2026-07-08, a choice's name, yes or no, or cleaned text in its own case.
+
+    Text that reads two ways stays as it was written.
+    """
+    key: str
+    """For grouping and finding. Whether two values are the same is for `schema.values.compare` to say."""
+    fits: bool = True
+    """It parsed as its field's kind, or matched its pattern or a choice."""
+    note: str = ""
+    """Why it doesn't fit, or how it can be read."""
+    readings: tuple["Value", ...] = ()
+    """Both, if nothing settles it. Its key is then the likelier one's."""
+    unit: str = ""
+    """An amount's currency or unit, as written."""
+
+    @property
+    def ambiguous(self) -> bool:
+        return bool(self.readings)
+
+    @property
+    def number(self) -> Decimal | None:
+        """What an amount comes to, by its likelier reading."""
+        return amounts.parse_json_number(self.key) if self.fits else None
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+    value: Value
+
+
+class Rules(NamedTuple):
+    """All that a value depends on, hashable so that results can be cached."""
+
+    kind: Kind
+    pattern: str | None
+    choices: tuple[str, ...]
+    aliases: Aliases
+    contains: bool
+    order: DateOrder | None = None
+    mark: DecimalMark | None = None
+    decimals: int | None = None
+    buddhist: bool = False
+
+    @property
+    def names(self) -> ChoiceSpellings:
+        return names_of(self.choices, self.aliases)
+
+    @property
+    def conventions(self) -> list["Rules"]:
+        """These rules under each way of writing their kind. Empty if it has only one."""
+        if self.kind == "date":
+            orders = [self._replace(order=order) for order in ("DMY", "MDY", "YMD")]
+            return [*orders, self._replace(order="DMY", buddhist=True)]
+        return [self._replace(mark=mark) for mark in (".", ",")] if self.kind in AMOUNTS else []
+
+    @property
+    def amount_style(self) -> amounts.AmountStyle:
+        return amounts.AmountStyle(self.kind == "money", self.mark, self.decimals)
+
+
+def normalise(schema: Schema, field: FieldDef, raw: str, *, number: bool = False) -> Value:
+    """Reads what is printed, typed or answered. For a label's value, call `schema.values.stored.value_of`.
+
+    `number` says that it came as a JSON number, whose point is a decimal mark whatever the locale.
+    """
+    return read(rules_of(schema, field), raw, number)
+
+
+def find_spans(schema: Schema, field: FieldDef, text: str) -> list[Span]:
+    """The parts of a line that are a value of this field, left to right.
+
+    Plain text has no shape to find, so it has none; a plain code is any word with a digit in it.
+    """
+    return list(_find_spans(rules_of(schema, field), text))
+
+
+def own_rules(field: FieldDef) -> Rules:
+    """The field's rules with no date order or decimal mark."""
+    aliases = tuple((name, tuple(spellings)) for name, spellings in field.aliases.items()) if field.aliases else ()
+    return Rules(field.kind, field.pattern, tuple(field.choices), aliases, field.match == "contains")
+
+
+def rules_of(schema: Schema, field: FieldDef) -> Rules:
+    """With the document's conventions, or else the field's, or else the schema's."""
+    rules = own_rules(field)
+    if field.kind not in BY_CONVENTION:
+        return rules
+    locale = schema.locale
+    if field.kind == "date":
+        order = locale.date_order or field.date_order or schema.date_order
+        return rules._replace(order=order, buddhist=locale.country == "TH")
+    mark = locale.decimal_mark or field.decimal_mark or schema.decimal_mark
+    return rules._replace(mark=mark, decimals=locale.decimals)
+
+
+@lru_cache(maxsize=65536)
+def read(rules: Rules, raw: str, number: bool = False) -> Value:
+    """`normalise`, for a caller that keeps or varies the rules."""
+    text = clean(raw)
+    if not text:
+        return Value("", "", False, "It is empty.")
+    if rules.choices or rules.aliases:
+        whole = rules.names.whole(text)
+        names = [whole] if whole else rules.names.inside(text) if rules.contains else []
+        if len(names) == 1:
+            return _named(rules, names[0])
+        if rules.kind == "choice":
+            listed = ", ".join(names or rules.choices)
+            return _misfit(rules, text, f"It holds several choices: {listed}." if names else f"Not one of {listed}.")
+    if not rules.pattern:
+        return _of_kind(rules, text, number)
+    try:
+        values = _pattern_values(rules, text, number)
+    except TimeoutError:
+        return _misfit(rules, text, f"The pattern {rules.pattern} takes too long on it. Simplify the pattern.")
+    if len({value.key for value in values}) == 1:
+        return values[0]
+    if values:
+        return _misfit(rules, text, f"It holds several values that match {rules.pattern}.")
+    if rules.kind in BY_CONVENTION:  # a pattern describes the print, which the stored form need not
+        return _of_kind(rules, text, number)
+    return _misfit(rules, text, f"It doesn't match the pattern {rules.pattern}.")
+
+
+def _of_kind(rules: Rules, text: str, number: bool = False) -> Value:
+    short = plain(text) if len(text) <= LONGEST_TYPED else ""
+    if rules.kind in AMOUNTS:
+        exact = amounts.parse_json_number(short) if number else None
+        if exact is not None:
+            return _amount(rules, text, amounts.Amount((amounts.without_float_noise(exact),)))
+        if amount := amounts.parse(short, rules.amount_style):
+            return _amount(rules, text, amount)
+        return _misfit(rules, text, "Not an amount of money." if rules.kind == "money" else "Not a number.")
+    if rules.kind == "date":
+        if printed := dates.parse(short, rules.order, buddhist=rules.buddhist):
+            return _date(text, printed)
+        return _misfit(rules, text, "Not one real date with a day, month and year.")
+    if rules.kind == "checkbox":
+        state = _checkbox_states().get(code_key(text).replace("\ufe0f", ""))
+        return Value(state, state) if state else _misfit(rules, text, "Neither yes nor no.")
+    return Value(text, code_key(text) if rules.kind == "code" else text_key(text))
+
+
+def _amount(rules: Rules, text: str, amount: amounts.Amount) -> Value:
+    money = rules.kind == "money"
+    readings = [
+        Value(amounts.write(each, money=money), amounts.key(each), unit=amount.unit) for each in amount.readings
+    ]
+    if len(readings) == 1:
+        return readings[0]
+    return _two_ways(text, amounts.key(amount.likeliest(money=money)), readings)
+
+
+def _date(text: str, printed: dates.PrintedDate) -> Value:
+    readings = [Value(day.isoformat(), day.isoformat()) for day in (printed.day, printed.other) if day]
+    return readings[0] if len(readings) == 1 else _two_ways(text, readings[0].key, readings)
+
+
+def _two_ways(text: str, key: str, readings: list[Value]) -> Value:
+    text = clean(text)
+    note = f"“{text}” can be {readings[0].text} or {readings[1].text}."
+    return Value(text, key, True, note, tuple(readings), readings[0].unit)
+
+
+@cache
+def _checkbox_states() -> dict[str, str]:
+    words = language_data("values")
+    return dict.fromkeys(words["ticked"], "yes") | dict.fromkeys(words["unticked"], "no")
+
+
+def _misfit(rules: Rules, text: str, note: str) -> Value:
+    """Keyed so that it equals only the same text, and never a value that parsed: `1.2.3` is not 123."""
+    if rules.kind in ("text", "code", "choice"):
+        return Value(text, code_key(text) if rules.kind == "code" else text_key(text), False, note)
+    has_digits = any(map(str.isdecimal, text))
+    return Value(text, "?" + (code_key(text) if has_digits else text_key(text)), False, note)
+
+
+def _named(rules: Rules, name: str) -> Value:
+    """A name is written in the schema, so no document's locale reads it."""
+    value = _of_kind(rules._replace(order=None), clean(name), number=True)
+    is_worded = rules.kind in ("text", "choice")
+    return value._replace(key=code_key(name)) if is_worded and name in rules.names.lookalikes else value
+
+
+def _pattern_values(rules: Rules, text: str, number: bool) -> list[Value]:
+    if rules.contains:
+        return [span.value for span in _pattern_spans(rules, text, number)]
+    pattern = patterns.compiled(rules.pattern or "")
+    spellings = [text, plain(text), _undecorated(text), _undecorated(plain(text))]
+    if rules.kind == "code":
+        spellings += ["".join(spelling.split()) for spelling in spellings]
+    whole = next((each for each in dict.fromkeys(spellings) if each and pattern.spans(each, whole=True)), None)
+    return [_of_kind(rules, whole, number)] if whole and rules.kind not in BY_CONVENTION else []
+
+
+def _undecorated(text: str) -> str:
+    """Without a number sign before it, or a sentence's punctuation round it."""
+    bare = text.lstrip(_ROUND_A_CODE)
+    for sign in language_data("values")["number_signs"]:
+        if bare.casefold().startswith(sign):
+            return bare[len(sign) :].strip(_ROUND_A_CODE)
+    return bare.rstrip(_ROUND_A_CODE)
+
+
+def _pattern_spans(rules: Rules, text: str, number: bool = False) -> list[Span]:
+    pattern = patterns.compiled(rules.pattern or "")
+    for spelt in dict.fromkeys((text, plain(text))):
+        spans = [
+            Span(start, end, _of_kind(rules, clean(spelt[start:end]), number))
+            for start, end in pattern.spans(spelt)
+            if spelt[start:end].strip() and is_word_edge(text, start) and is_word_edge(text, end)
+        ]
+        if spans:
+            return spans
+    if rules.kind == "code" and pattern.spans(tight := "".join(plain(text).split()), whole=True):
+        return [Span(0, len(text), _of_kind(rules, tight))]
+    return []
+
+
+@lru_cache(maxsize=32768)
+def _find_spans(rules: Rules, text: str) -> tuple[Span, ...]:
+    named = [Span(start, end, _named(rules, name)) for start, end, name in rules.names.spans(text)]
+    try:
+        shaped = _pattern_spans(_unanchored(rules), text) if rules.pattern else _kind_spans(rules, text)
+    except TimeoutError:
+        shaped = []
+    apart = [s for s in shaped if s.value.fits and not any(s.start < n.end and n.start < s.end for n in named)]
+    return tuple(sorted(named + apart))
+
+
+def _unanchored(rules: Rules) -> Rules:
+    return rules._replace(pattern=patterns.unanchored(rules.pattern or ""))
+
+
+def _kind_spans(rules: Rules, text: str) -> list[Span]:
+    if rules.kind == "date":
+        days = dates.find(plain(text), rules.order, buddhist=rules.buddhist)
+        return [Span(each.start, each.end, _date(text[each.start : each.end], each)) for each in days]
+    if rules.kind in AMOUNTS:
+        found = amounts.find(dates.blank_out(plain(text)), rules.amount_style)
+        return [Span(start, end, _amount(rules, text[start:end], amount)) for start, end, amount in found]
+    if rules.kind == "code":
+        words = regex.finditer(r"\w+(?:[-/]\w+|(?<=\d)\.\w+)*", plain(text))
+        coded = [word.span() for word in words if any(map(str.isdecimal, word[0]))]
+        return [Span(start, end, _of_kind(rules, clean(text[start:end]))) for start, end in coded]
+    if rules.kind == "checkbox":
+        marks = regex.finditer(r"[☐☑☒✓✔✗✘□■]|\[[ xX]?\]|\([ xX]\)|\b(?i:yes|no)\b(?![.:])|(?<!\S)[xX](?!\S)", text)
+        return [Span(*mark.span(), _of_kind(rules, mark[0])) for mark in marks]
+    return []

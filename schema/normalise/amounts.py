@@ -1,0 +1,285 @@
+"""Money and numbers as the world writes them."""
+
+import re
+import struct
+from collections.abc import Iterator
+from decimal import Decimal
+from functools import cache
+from typing import NamedTuple
+
+from schema.limits import MAX_DIGITS
+from schema.locales import DecimalMark, language_data
+from schema.normalise import units
+from schema.normalise.units import is_currency, is_qualified
+
+_GAP = " \u00a0\u202f\u2009"
+_BARE = r"\d+(?:[.,']\d+)*|(?<![\w.,])[.,]\d+"
+_SPACED = rf"\d{{1,3}}(?:[{_GAP}]\d{{3}})+(?:[.,]\d+)?(?![.,]?\d)"
+_DIGITS = re.compile(rf"{_SPACED}|{_BARE}")
+_UNSPACED_DIGITS = re.compile(_BARE)
+_STRAY_SPACE = re.compile(r"(?<=\d) ?([.,]) ?(?=\d\d)")
+_GROUPED = re.compile(r"[1-9]\d{0,2}(?:_\d{3})+|[1-9]\d?(?:_\d\d)+_\d{3}")
+_NO_CENTS = re.compile(r"[.,] ?(?:-{1,2}|=)|/[-=]")
+_WORD = re.compile(r"[^\s\d.,:;()*@=+/-]+")
+_LETTERS_BEFORE = re.compile(r"[^\W_]*$")
+_LETTERS_AFTER = re.compile(r"[^\W_]*")
+_MINUS_BEFORE = re.compile(r"(?<![\w-])-(?:(?P<sign>[^\s\d.,-]{1,4})\.? ?)?$|(?<!\w)(?P<first>[^\s\d.,-]{1,4})-$")
+_MINUS_APART = re.compile(r"(?:^|\t|: )(?:(?P<first>[^\w\s]) )?(?P<dash>-) (?:(?P<sign>[^\s\d.,-]{1,4}) ?)?$")
+"""Between words, a dash that stands apart is no minus. It is one where it opens a column, or follows a colon."""
+_BRACKET_BEFORE = re.compile(r"\( ?(?:(?P<sign>[^\s\d.,(]{1,4})\.? ?)?$")
+_BRACKET_AFTER = re.compile(r" ?(?P<sign>[^\s\d.,)]{1,4})? ?\)")
+_MINUS_AFTER = re.compile(r"-(?![\w-])")
+_WORD_BEFORE = re.compile(rf"({_WORD.pattern})\.?[ \t]?$")
+_WORD_AFTER = re.compile(rf"[ \t]?({_WORD.pattern})")
+_USUAL = re.compile(r"(?:([A-Z]{1,3}|[$€£]) ?)?([0-9]{1,20})[.,]([0-9]{2})")
+_APART_FROM_SIGN = re.compile(r"(?<=\b[A-Z]{2}) (?=\$)")
+_EURO_AS_MARK = re.compile(r"(?<=\d)€(?=\d\d(?![\d.,]))")
+_TRIANGLES = str.maketrans("△▲", "--")
+"""How Japanese accounts write a minus."""
+_SINGLE_DIGITS = 7
+"""The significant digits that a 32-bit float holds."""
+_DOUBLE_DIGITS = 12
+"""Those that a 64-bit float still holds after some arithmetic."""
+
+
+class AmountStyle(NamedTuple):
+    """What is known of how the amounts at hand are written."""
+
+    money: bool
+    mark: DecimalMark | None = None
+    decimals: int | None = None
+    """How many the document's money has."""
+
+
+class Amount(NamedTuple):
+    readings: tuple[Decimal, ...]
+    """One; or for the likes of 1.459, what it is with a decimal point and with a decimal comma."""
+    unit: str = ""
+    """Its currency or unit, as written."""
+
+    def negated(self) -> "Amount":
+        return self._replace(readings=tuple(reading.copy_negate() for reading in self.readings))
+
+    def likeliest(self, *, money: bool) -> Decimal:
+        """For ranking and finding, never for storing: money seldom has three decimals."""
+        return max(self.readings, key=abs) if money else self.readings[0]
+
+
+class PrintedAmount(NamedTuple):
+    start: int
+    end: int
+    amount: Amount
+
+
+def parse(text: str, style: AmountStyle) -> Amount | None:
+    """The amount that the whole text is. Money may carry a currency, and a number its unit."""
+    if (usual := _USUAL.fullmatch(text)) and _currency_or_none(usual[1]):
+        return Amount((Decimal(f"{usual[2]}.{usual[3]}"),), usual[1] or "")
+    if _EURO_AS_MARK.search(text):
+        text = _EURO_AS_MARK.sub(",", text) + " €"
+    text = _STRAY_SPACE.sub(r"\1", text).translate(_TRIANGLES)
+    runs = list(_DIGITS.finditer(text))
+    if len(runs) != 1:
+        return None
+    caption, _, before = text[: runs[0].start()].rpartition(":")
+    if is_qualified(caption):
+        return None
+    after = text[runs[0].end() :]
+    if dash := _NO_CENTS.match(after):
+        after = after[dash.end() :]
+    minus = "-" in before or after.strip().startswith("-") or after.endswith("-") or ("(" in before and ")" in after)
+    if style.money and (side := _side_of_account().search(after)):
+        after, minus = after[: side.start()] + after[side.end() :], minus or bool(side["credit"])
+    unit = _unit(before, after, style.money)
+    if unit is None or not (readings := _readings(runs[0][0], style, unit)):
+        return None
+    amount = Amount(tuple(map(without_float_noise, readings)), unit)
+    return amount.negated() if minus else amount
+
+
+def _unit(before: str, after: str, money: bool) -> str | None:
+    """The currency or unit in what stands round a number. None if that says anything more."""
+    lists = language_data("values")
+    leading, trailing = _WORD.findall(_APART_FROM_SIGN.sub("", before)), _WORD.findall(after)
+    if after.strip().startswith(("+", "?")) or after.strip()[:1].isnumeric() or len(leading + trailing) > 3:
+        return None
+    if all(map(is_currency, leading + trailing)):
+        return " ".join(leading + trailing)
+    leading = [word for word in leading if word.casefold() not in lists["count_signs"]]
+    trailing = [word for word in trailing if word.casefold() not in lists["count_signs"]]
+    if money or not all(word == "%" or is_currency(word) for word in leading):
+        return None
+    if is_qualified(after) or any(word.casefold() in lists["magnitudes"] for word in trailing):
+        return None
+    if len(trailing) > 1 and not (units.is_measure(trailing[-1]) or units.is_measure(" ".join(trailing))):
+        return None
+    return " ".join(leading + trailing)
+
+
+@cache
+def _side_of_account() -> re.Pattern[str]:
+    """CR or DR after an amount."""
+    credit, debit = ("|".join(language_data("values")[side]) for side in ("credit", "debit"))
+    return re.compile(rf" ?(?<![^\W\d])(?:(?P<credit>{credit})|{debit})\b\.?", re.IGNORECASE)
+
+
+def parse_json_number(text: str) -> Decimal | None:
+    if re.fullmatch(rf"-?\d{{1,{MAX_DIGITS}}}(\.\d{{1,{MAX_DIGITS}}})?([eE][-+]?\d\d?)?", text):
+        return Decimal(text)
+    return None
+
+
+def without_float_noise(value: Decimal) -> Decimal:
+    """The number that a binary float stood for: 0.3 for 0.30000000000000004, and 529.87 for 529.8699951171875."""
+    digits = len(key(value).strip("-0.").replace(".", ""))
+    if digits > _DOUBLE_DIGITS + 2 and abs(value) < Decimal(f"1e-{_DOUBLE_DIGITS}"):  # what is left of 0.3 - 0.1 - 0.2
+        return Decimal(0)
+    if not _SINGLE_DIGITS + 2 < digits <= 60 or value == value.to_integral_value() or abs(value.adjusted()) > 30:
+        return value
+    double = float(value)
+    single = f"{double:.{_SINGLE_DIGITS}g}"
+    if struct.unpack("f", struct.pack("f", float(single)))[0] == double:
+        return Decimal(single)
+    rounded = Decimal(f"{double:.{_DOUBLE_DIGITS}g}")
+    is_a_float = digits > 15 and (Decimal(repr(double)) == value or Decimal(double) == value or digits == 17)
+    is_near = abs(rounded - value) <= abs(value) * Decimal("1e-14")
+    is_below_a_cent = abs(rounded - value) < Decimal("1e-5")
+    return rounded if is_a_float and is_near and is_below_a_cent else value
+
+
+def key(value: Decimal) -> str:
+    """Plain digits without trailing zeros. `Decimal.normalize` would round long ones."""
+    digits = f"{value:f}"
+    return "0" if not value else digits.rstrip("0").rstrip(".") if "." in digits else digits
+
+
+def write(value: Decimal, *, money: bool) -> str:
+    """The one form in which amounts are stored: a decimal point, no grouping, and money with two decimals or more."""
+    whole, _, fraction = key(value).partition(".")
+    fraction = fraction.ljust(2 if money else 0, "0")
+    return f"{whole}.{fraction}" if fraction else whole
+
+
+def find(text: str, style: AmountStyle) -> Iterator[PrintedAmount]:
+    """The amounts in a line, with their signs and without their currencies."""
+    text = _EURO_AS_MARK.sub(",", text).translate(_TRIANGLES)
+    for run in _runs(text):
+        start, end = run.span()
+        readings = _readings(run[0], style, _currency_beside(text, start, end))
+        if readings and not _in_code(text, start, end, style.money):
+            if dash := _NO_CENTS.match(text, end):
+                end = dash.end()
+            signed = _with_minus(text, start, end, style.money)
+            amount = Amount(readings)
+            yield PrintedAmount(*signed, amount.negated()) if signed else PrintedAmount(start, end, amount)
+
+
+def _with_minus(text: str, start: int, end: int, money: bool) -> tuple[int, int] | None:
+    """The stretch of these digits with whatever makes them negative, if anything does."""
+    before = text[max(0, start - 10) : start]
+    minus = _MINUS_BEFORE.search(before)
+    if minus and minus["first"] and is_currency(minus["first"].rpartition(":")[2]):
+        return start - 1, end
+    if minus and not minus["first"] and _currency_or_none(minus["sign"]):
+        return start - len(minus[0]), end
+    if _MINUS_AFTER.match(text, end):
+        return start, end + 1
+    if not money:
+        return None
+    apart = _MINUS_APART.search(text, max(0, start - 16), start)
+    if apart and _currency_or_none(apart["first"]) and _currency_or_none(apart["sign"]):
+        return apart.start("dash"), end
+    if (side := _side_of_account().match(text, end)) and side["credit"] and len(side["credit"]) == 2:
+        return start, side.end()  # in a line, the whole word begins "credit card" as often
+    opening, closing = _BRACKET_BEFORE.search(before), _BRACKET_AFTER.match(text, end)
+    if opening and closing and all(map(_currency_or_none, (opening["sign"], closing["sign"]))):
+        return start - len(opening[0]), closing.end()
+    return None
+
+
+def _currency_beside(text: str, start: int, end: int) -> str:
+    """Only a sign or a code in capitals: in a line, `all` and `try` are words."""
+    before = _WORD_BEFORE.search(text, max(0, start - 8), start)
+    after = _WORD_AFTER.match(text, end)
+    words = (found[1] for found in (before, after) if found)
+    return next((word for word in words if is_currency(word) and (len(word) != 3 or not word.islower())), "")
+
+
+def _currency_or_none(word: str | None) -> bool:
+    return not word or is_currency(word)
+
+
+def _runs(text: str) -> Iterator[re.Match[str]]:
+    """Amid other text, `2 100.00` is a count and a price; spaces group thousands where commas mark decimals."""
+    for run in _DIGITS.finditer(text):
+        others = _WORD.findall(text[: run.start()] + " " + text[run.end() :]) if " " in run[0] else []
+        two_groupings = " " in run[0] and re.search(r"[.,]\d{3}$", run[0])  # `1 250,000` is a count and a price too
+        if two_groupings or ("." in run[0] and not all(map(is_currency, others))):
+            yield from _UNSPACED_DIGITS.finditer(text, run.start(), run.end())
+        else:
+            yield run
+
+
+def _in_code(text: str, start: int, end: int, money: bool) -> bool:
+    """Whether these digits are part of something else: an order number, a phone number, a rate."""
+    digits, before, after = text[start:end], text[max(0, start - 20) : start], text[end : end + 20]
+    if re.match(r"0\d", digits) or (money and after.lstrip().startswith("%")):
+        return True
+    has_cents = re.search(r"[.,]\d\d$", digits)
+    if re.search(r"\d[-/]$", before) or re.match(r"[-/]\d", after):
+        return not has_cents
+    if has_cents:
+        return False
+    if (joined := re.search(r"([^\W_]+)-$", before)) and not is_currency(joined[1]):
+        return True
+    if before.endswith("#") or re.match(r"-\w", after):
+        return True
+    prefix = "".join(_LETTERS_BEFORE.findall(before))
+    suffix = "".join(_LETTERS_AFTER.findall(after)[:1])
+    prefix_fits = not prefix or is_currency(prefix) or prefix[-1] >= "\u2e80" or (not money and prefix in "xX")
+    suffix_fits = not suffix or is_currency(suffix) or (not money and suffix.isalpha())
+    return not (prefix_fits and suffix_fits)
+
+
+def _readings(run: str, style: AmountStyle, unit: str) -> tuple[Decimal, ...]:
+    """Digits and separators as a number. Only one separator before exactly three digits can be read in two ways."""
+    if len(run) > 4 * MAX_DIGITS:
+        return ()
+    separators = re.findall(r"\D", run)
+    if not separators:
+        return (Decimal(run),)
+    last = separators[-1]
+    whole, _, fraction = run.rpartition(last)
+    if len(set(separators)) == 1 and _GROUPED.fullmatch(run.replace(last, "_")):
+        grouped = Decimal(run.replace(last, ""))
+        if len(separators) > 1 or last not in ".,":
+            return (grouped,)
+        decimal = Decimal(f"{whole}.{fraction}")
+        groups = _groups_thousands(last, style, unit)
+        if groups is None:
+            return (decimal, grouped) if last == "." else (grouped, decimal)
+        return (grouped if groups else decimal,)
+    if last not in ".," or last in whole or len(set(separators)) > 2:
+        return ()
+    if len(separators) > 1 and not _GROUPED.fullmatch(re.sub(r"\D", "_", whole)):
+        return ()
+    return (Decimal(re.sub(r"\D", "", whole) + "." + fraction),)
+
+
+def _groups_thousands(separator: str, style: AmountStyle, unit: str) -> bool | None:
+    """What the one separator in the likes of 1.459 does. None if nothing tells."""
+    if not style.money:
+        return separator != style.mark if style.mark else None
+    decimals = units.decimals(unit) if unit else None
+    if decimals is None:
+        decimals = style.decimals
+    if decimals == 0:
+        return True
+    if decimals == 3 and separator == ".":
+        return False
+    if style.mark:
+        return separator != style.mark
+    home = units.home_mark(unit) if unit else None
+    if home and separator != home:
+        return True
+    return False if home and decimals == 3 else None  # $1.459 may be a price of fuel, or pesos

@@ -1,0 +1,235 @@
+"""A page's words as running text, with the way back from any character to its place."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from functools import cached_property, lru_cache
+from itertools import groupby
+from typing import NamedTuple
+
+from schema.fields import FieldDef, Schema
+from schema.geometry import Box
+from schema.labels import Place
+from schema.normalise import Span, find_spans
+from schema.page.layout import as_read, per_page, reads_leftwards, rows, span_box, text_of
+from schema.text import find_phrase, keyed
+from schema.words import PageWords
+
+_LINE_GAP = 1.5
+"""The most space between two lines of one block, in text heights."""
+_CAPTION_REACH = 60
+"""Characters before a value in which its caption is looked for."""
+
+
+class Segment(NamedTuple):
+    row: int
+    indices: tuple[int, ...]
+    """In reading order."""
+    box: Box
+
+
+class Flow:
+    """Words joined by a space within a segment, a tab between segments and a line break between rows."""
+
+    def __init__(self, page: PageWords, indices: Iterable[int]) -> None:
+        self.page = page
+        self.indices = tuple(indices)
+        self.offsets: list[int] = []
+        segments = _segments_by_word(page)
+        parts: list[str] = []
+        length = 0
+        last = None
+        for index in self.indices:
+            segment = segments[index]
+            gap = "" if last is None else " " if segment is last else "\t" if segment.row == last.row else "\n"
+            self.offsets.append(length + len(gap))
+            parts.append(gap + page.words[index].text)
+            length += len(parts[-1])
+            last = segment
+        self.text = "".join(parts)
+
+    @cached_property
+    def _keyed(self) -> tuple[str, list[int], list[int]]:
+        keys: list[str] = []
+        starts: list[int] = []
+        ends: list[int] = []
+        for index, offset in zip(self.indices, self.offsets, strict=True):
+            key, word_starts, word_ends = keyed(self.page.words[index].text)
+            keys.append(key)
+            starts += [offset + at for at in word_starts]
+            ends += [offset + at for at in word_ends]
+        return "".join(keys), starts, ends
+
+    @property
+    def key(self) -> str:
+        """The text without case, spaces or punctuation."""
+        return self._keyed[0]
+
+    def from_key(self, start: int, end: int) -> tuple[int, int]:
+        """The stretch of the text that a stretch of the key came from."""
+        return self._keyed[1][start], self._keyed[2][end - 1]
+
+    def occurrences(self, key: str) -> Iterator[tuple[int, int]]:
+        at = self.key.find(key) if key else -1
+        while at >= 0:
+            yield self.from_key(at, at + len(key))
+            at = self.key.find(key, at + 1)
+
+    def position(self, at: int) -> int:
+        """Which of this flow's words holds a character."""
+        return bisect_right(self.offsets, at) - 1
+
+    def word_range(self, position: int) -> tuple[int, int]:
+        return self.offsets[position], self.offsets[position] + len(self.page.words[self.indices[position]].text)
+
+    def whole_words(self, start: int, end: int) -> tuple[int, int]:
+        return self.word_range(self.position(start))[0], self.word_range(self.position(end - 1))[1]
+
+    def whole_segments(self, start: int, end: int) -> tuple[int, int]:
+        first = max(self.text.rfind("\t", 0, start), self.text.rfind("\n", 0, start)) + 1
+        breaks = (self.text.find("\t", end), self.text.find("\n", end))
+        return first, min((at for at in breaks if at >= 0), default=len(self.text))
+
+    def identity(self, start: int, end: int) -> tuple[int, ...]:
+        """Equal for the same stretch of the same page, whichever flow it was found in."""
+        first, last = self.position(start), self.position(end - 1)
+        return (self.page.page, start - self.offsets[first], end - self.offsets[last], *self.indices[first : last + 1])
+
+    def spans(self, schema: Schema, field: FieldDef) -> list[Span]:
+        """The field's typed values, line by line."""
+        spans = []
+        offset = 0
+        for line in self.text.split("\n"):
+            spans += [
+                Span(offset + start, offset + end, value) for start, end, value in find_spans(schema, field, line)
+            ]
+            offset += len(line) + 1
+        return spans
+
+    def places(self, start: int, end: int) -> tuple[Place, ...]:
+        """One box a line."""
+        segments = _segments_by_word(self.page)
+        positions = range(self.position(start), self.position(end - 1) + 1)
+        places = []
+        for _, on_row in groupby(positions, key=lambda position: segments[self.indices[position]].row):
+            line = list(on_row)
+            offset = self.offsets[line[0]]
+            box = span_box(self.page, [self.indices[position] for position in line], start - offset, end - offset)
+            places.append(Place(page=self.page.page, box=box))
+        return tuple(places)
+
+    def before(self, start: int) -> str:
+        """What the page's row has before this character."""
+        text, at = page_flow(self.page).text, self._on_page(start)
+        return text[text.rfind("\n", 0, at) + 1 : at]
+
+    def after(self, end: int) -> str:
+        """What the page's row has from here on."""
+        return page_flow(self.page).text[self._on_page(end - 1) + 1 :].partition("\n")[0]
+
+    def above(self, start: int) -> str:
+        """The segment just over this character's."""
+        index = self.indices[self.position(start)]
+        above = _above(self.page).get(_segments_by_word(self.page)[index].indices[0])
+        return text_of(self.page, above.indices) if above else ""
+
+    def _on_page(self, at: int) -> int:
+        position = self.position(at)
+        return page_flow(self.page).offsets[_positions(self.page)[self.indices[position]]] + at - self.offsets[position]
+
+    def captioned(self, field: FieldDef, start: int) -> float:
+        """From 1, where the field's best caption stands before or above this character, to -1 for a look-alike."""
+        before = self.before(start)[-_CAPTION_REACH:]
+        captions = tuple(field.captions) or (field.name,)
+        if beside := _caption_strength(before, captions, tuple(field.not_captions)):
+            return beside
+        strength = _caption_strength(self.above(start), captions, tuple(field.not_captions))
+        return strength * (0.3 if any(map(str.isalpha, before)) else 0.7)
+
+
+@per_page
+def page_flow(page: PageWords) -> Flow:
+    """Every word, row by row."""
+    return Flow(page, (index for row in _segments(page) for segment in row for index in segment.indices))
+
+
+@per_page
+def flows(page: PageWords) -> list[Flow]:
+    """The page row by row, then each block that has another beside it, where a value wraps within its column."""
+    blocks: list[list[Segment]] = []
+    open_blocks: dict[int, list[Segment]] = {}
+    for row in _segments(page):
+        for segment in row:
+            above = _above(page).get(segment.indices[0])
+            block = open_blocks.pop(above.indices[0], None) if above else None
+            if block is None:
+                blocks.append(block := [above] if above else [])
+            block.append(segment)
+            open_blocks[segment.indices[0]] = block
+    columns = [b for b in blocks if len(b) > 1 and any(len(_segments(page)[segment.row]) > 1 for segment in b)]
+    return [page_flow(page), *(Flow(page, (i for segment in block for i in segment.indices)) for block in columns)]
+
+
+def flow_of(page: PageWords, indices: Iterable[int]) -> Flow:
+    """These words alone, in reading order."""
+    positions = _positions(page)
+    return Flow(page, sorted(positions.keys() & set(indices), key=positions.__getitem__))
+
+
+def row_flow(page: PageWords, indices: Iterable[int]) -> Flow:
+    """The whole rows that these words lie on."""
+    numbers = sorted({_segments_by_word(page)[index].row for index in indices})
+    return Flow(page, (index for number in numbers for segment in _segments(page)[number] for index in segment.indices))
+
+
+@lru_cache(maxsize=8192)
+def _caption_strength(text: str, captions: tuple[str, ...], not_captions: tuple[str, ...]) -> float:
+    """The caption nearest the end of the text decides, and of two that overlap, the longer."""
+    found = [(*span, 1 / (1 + 0.15 * n)) for n, caption in enumerate(captions) for span in find_phrase(text, caption)]
+    found += [(*span, -1.0) for caption in not_captions for span in find_phrase(text, caption)]
+    if not found:
+        return 0.0
+    start, end, strength = max(found, key=lambda each: (each[1], -each[0]))
+    rivals = [each for each in found if each[2] < 0 and not (start <= each[0] and each[1] <= end)]
+    if strength < 0 or any("\t" not in text[rival_end:start] for _, rival_end, _ in rivals):
+        return -1.0
+    own_segment = text[text.rfind("\t", 0, start) + 1 :]
+    share = sum(map(str.isalpha, text[start:end])) / max(1, sum(map(str.isalpha, own_segment)))
+    return strength * (0.5 + 0.5 * share)  # "Total" says more than "Total savings"
+
+
+@per_page
+def _segments(page: PageWords) -> list[list[Segment]]:
+    """Row by row, in reading order."""
+    words = page.upright.words
+    result = []
+    for number, row in enumerate(rows(page)):
+        segments = [Segment(number, as_read(page, s), Box.union(words[i].box for i in s)) for s in row.segments]
+        result.append(segments[::-1] if reads_leftwards(page, row.text) else segments)
+    return result
+
+
+@per_page
+def _segments_by_word(page: PageWords) -> dict[int, Segment]:
+    return {index: segment for row in _segments(page) for segment in row for index in segment.indices}
+
+
+@per_page
+def _positions(page: PageWords) -> dict[int, int]:
+    return {index: position for position, index in enumerate(page_flow(page).indices)}
+
+
+@per_page
+def _above(page: PageWords) -> dict[int, Segment]:
+    """The segment just above each segment, by the first word of the lower one."""
+    table = _segments(page)
+    above = {}
+    for number, row in enumerate(table):
+        for segment in row:
+            box = segment.box
+            reach = _LINE_GAP * page.upright.words[segment.indices[0]].box.height
+            for earlier in reversed(table[max(0, number - 3) : number]):
+                over = (s for s in earlier if s.box.left < box.right and box.left < s.box.right)
+                if nearest := next((s for s in over if box.top - s.box.bottom < reach), None):
+                    above[segment.indices[0]] = nearest
+                    break
+    return above

@@ -1,0 +1,198 @@
+"""How a page's words lie: in rows, in segments of a row, and in reading order.
+
+Boxes here are on the upright page; `box.turned(-page.turn)` leads back to the coordinates of places.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import wraps
+from itertools import pairwise
+from statistics import median
+from typing import NamedTuple, TypeVar
+
+from schema.geometry import Box
+from schema.page.direction import has_right_to_left, runs_leftwards, word_order
+from schema.words import PageWords
+
+T = TypeVar("T")
+
+WIDE_GAP = 1.2
+"""In text heights. A word space is about a third of one, or up to one in a till's monospaced type."""
+_SAME_ROW = 0.55
+"""How far two centres on one row may differ, in text heights."""
+_STEEPEST = 0.2
+_NEARBY = 0.03
+_SLOPE_STEP = 0.005
+_AMPLE_LINES = 12
+
+
+class TextRow(NamedTuple):
+    indices: tuple[int, ...]
+    """Into `page.words`, left to right."""
+    text: str
+    """Its words joined by single spaces."""
+    box: Box
+    segments: tuple[tuple[int, ...], ...]
+    """The indices, split at wide gaps."""
+
+
+def per_page(compute: Callable[[PageWords], T]) -> Callable[[PageWords], T]:
+    """Keeps a result on the page itself, as `cached_property` does: hashing every word would cost too much."""
+    name = f"{compute.__module__}.{compute.__qualname__}"
+
+    @wraps(compute)
+    def cached(page: PageWords) -> T:
+        if name not in page.__dict__:
+            page.__dict__[name] = compute(page)
+        result: T = page.__dict__[name]
+        return result
+
+    return cached
+
+
+@per_page
+def rows(page: PageWords) -> list[TextRow]:
+    """Top down. The list is shared, so don't change it."""
+    if page.turn:
+        return rows(page.upright)
+    tilt = slope(page)
+    centres = [word.box.centre for word in page.words]
+    xs = [x * page.aspect for x, _ in centres]
+    levels = [y - tilt * x for x, (_, y) in zip(xs, centres, strict=True)]
+    heights = [word.box.height for word in page.words]
+
+    def distance(run: list[int], row: list[int]) -> float:
+        # Measured between the nearest words, since a photographed row bends.
+        near = min(row, key=lambda i: min(abs(xs[i] - xs[run[0]]), abs(xs[i] - xs[run[-1]])))
+        own = min(run, key=lambda i: abs(xs[i] - xs[near]))
+        low, high = sorted((heights[near], heights[own]))
+        apart = abs(levels[near] - levels[own]) / (min((low + high) / 2, 1.5 * low) or 1e-9)
+        return _SAME_ROW if apart >= _SAME_ROW or _stacked(page, run, row) else apart
+
+    def level(indices: list[int]) -> float:
+        return median(levels[i] for i in indices)
+
+    grouped: list[list[int]] = []
+    for run in sorted(_runs(page), key=level):
+        apart, row = min(((distance(run, row), row) for row in grouped[-4:]), default=(_SAME_ROW, run))
+        if apart < _SAME_ROW:
+            row.extend(run)
+        else:
+            grouped.append(list(run))
+    return [_row(page, sorted(row, key=xs.__getitem__)) for row in sorted(grouped, key=level)]
+
+
+def reading_order(page: PageWords) -> list[int]:
+    return [index for row in rows(page) for index in as_read(page, row.indices)]
+
+
+def as_read(page: PageWords, indices: Sequence[int]) -> tuple[int, ...]:
+    """Words given left to right, in the order in which they are read: Arabic and Hebrew run the other way."""
+    text = text_of(page, indices)
+    if not has_right_to_left(text):
+        return tuple(indices)
+    order = word_order([page.words[index].text for index in indices], reads_leftwards(page, text))
+    return tuple(indices[position] for position in order)
+
+
+def reads_leftwards(page: PageWords, text: str) -> bool:
+    """Whether a line of the page starts at the right. On an Arabic or Hebrew page, one such word is enough."""
+    return runs_leftwards(text) or (has_right_to_left(text) and _is_leftward(page))
+
+
+@per_page
+def _is_leftward(page: PageWords) -> bool:
+    return runs_leftwards("".join(word.text for word in page.words))
+
+
+def text_of(page: PageWords, indices: Sequence[int]) -> str:
+    return " ".join(page.words[index].text for index in indices)
+
+
+def span_box(page: PageWords, indices: Sequence[int], start: int, end: int) -> Box:
+    """The box of `text_of(page, indices)[start:end]`, in the coordinates of the page given."""
+    boxes = []
+    offset = 0
+    for index in indices:
+        text, box = page.upright.words[index][:2]
+        first, last = max(start - offset, 0), min(end - offset, len(text))
+        if first < last:
+            if has_right_to_left(text):
+                first, last = len(text) - last, len(text) - first
+            step = box.width / len(text)
+            boxes.append(Box(box.left + first * step, box.top, box.right - (len(text) - last) * step, box.bottom))
+        offset += len(text) + 1
+    return Box.union(boxes or [page.upright.words[index].box for index in indices]).turned(-page.turn)
+
+
+@per_page
+def slope(page: PageWords) -> float:
+    """How far rows fall for each unit that they run to the right, both measured in page heights."""
+    if page.turn:
+        return slope(page.upright)
+    if len(page.words) < 2:
+        return 0.0
+    points = [(word.box.centre[0] * page.aspect, word.box.centre[1]) for word in page.words]
+    height = median(word.box.height for word in page.words) or 1e-9
+    ends = [(points[run[0]], points[run[-1]]) for run in _runs(page)]
+    spans = [(x2 - x1, y2 - y1) for (x1, y1), (x2, y2) in ends if x2 - x1 > 1.5 * height]
+    along = [fall / length for length, fall in spans if length > 3 * height]
+    lines = [word.line for word in page.words]
+    if 2 * sum(abs(fall) > 1e-6 for _, fall in spans) <= len(spans):
+        # A source that gives all of a line's words one top and bottom hides the slope within lines.
+        return _slope_across(points, lines, height, 0.0, _NEARBY if along else _STEEPEST)
+    if len(along) >= _AMPLE_LINES:
+        return median(along)
+    # A few short lines tell the slope too roughly to lead from a caption to its amount.
+    rough = median(along or [fall / length for length, fall in spans])
+    return _slope_across(points, lines, height, rough, _NEARBY if along else 2 * _NEARBY)
+
+
+def _slope_across(
+    points: list[tuple[float, float]], lines: list[int], height: float, guess: float, reach: float
+) -> float:
+    """The slope near the guess at which most words line up with words of other lines."""
+    one_a_line = list(dict(zip(lines, points, strict=True)).values())
+    sample = one_a_line if len(one_a_line) > 1 else points
+
+    def aligned(change: float) -> float:
+        levels = sorted(y - (guess + change) * x for x, y in sample)
+        pairs = sum(max(0.0, 1 - (below - above) / (0.4 * height)) for above, below in pairwise(levels))
+        return (pairs - (1 if change else 0)) * (1 - 2 * abs(change))  # the guess, unless there is evidence
+
+    steps = round(reach / _SLOPE_STEP)
+    return guess + max((step * _SLOPE_STEP for step in sorted(range(-steps, steps + 1), key=abs)), key=aligned)
+
+
+@per_page
+def _runs(page: PageWords) -> list[list[int]]:
+    """Neighbours that their source saw as one line and that do lie side by side, each run left to right."""
+    runs: list[list[int]] = []
+    for index, word in enumerate(page.words):
+        if not word.text.strip():
+            continue
+        if runs and (last := page.words[runs[-1][-1]]).line == word.line:
+            height = min(last.box.height, word.box.height)
+            gap = max(word.box.left - last.box.right, last.box.left - word.box.right) * page.aspect
+            if abs(last.box.centre[1] - word.box.centre[1]) < 0.6 * height and -height < gap < 2 * height:
+                runs[-1].append(index)
+                continue
+        runs.append([index])
+    return [sorted(run, key=lambda index: page.words[index].box.left) for run in runs]
+
+
+def _stacked(page: PageWords, run: list[int], row: list[int]) -> bool:
+    """Whether one lies over the other, which words of one row never do."""
+    left, right = page.words[run[0]].box.left, page.words[run[-1]].box.right
+    boxes = (page.words[index].box for index in row)
+    return any(min(right, box.right) - max(left, box.left) > 0.6 * min(right - left, box.width) for box in boxes)
+
+
+def _row(page: PageWords, indices: list[int]) -> TextRow:
+    segments = [[indices[0]]]
+    for before, after in pairwise(indices):
+        a, b = page.words[before].box, page.words[after].box
+        if (b.left - a.right) * page.aspect > WIDE_GAP * max(a.height, b.height):
+            segments.append([])
+        segments[-1].append(after)
+    box = Box.union(page.words[index].box for index in indices)
+    return TextRow(tuple(indices), text_of(page, indices), box, tuple(map(tuple, segments)))

@@ -1,0 +1,172 @@
+"""From a click or a drag to a field's value and its place."""
+
+from collections.abc import Iterable, Sequence
+from math import hypot
+from typing import Any, NamedTuple
+
+import regex
+
+from schema.fields import FieldDef, Schema
+from schema.geometry import Box
+from schema.labels import Label, Place
+from schema.normalise import Span, Value, find_spans, normalise
+from schema.normalise.units import is_currency, is_measure
+from schema.page.flows import Flow, flow_of, row_flow
+from schema.page.layout import reading_order
+from schema.text import clean
+from schema.words import PageWords
+
+Point = tuple[float, float]
+
+_CLICK_TOLERANCE = 0.4
+"""In heights of the word."""
+
+_CAPTION = regex.compile(r"[^:：]*\p{L}[^:：\d]*[:：](?!//)[\s:：]*(?=\S)|[:：]\s*(?=\S)")
+_UNIT = regex.compile(r" ?([\p{L}%][\p{L}²³]*)(?![\w/])")
+_CODE_CAPTION = regex.compile(r"(?i)(?:[^\d]*#|(?:[^\d]*\s)?(?:no|nr|n°|nº)\.)\s*(?=\w)")
+
+
+class Found(NamedTuple):
+    value: str
+    printed: str
+    places: tuple[Place, ...]
+    """One box a line."""
+    fits: bool
+    score: float = 1.0
+    two_ways: bool = False
+    """The value is as printed, since it has two readings."""
+
+    def label(self, **members: Any) -> Label:
+        return Label(
+            value=self.value, two_ways=self.two_ways, printed=self.printed or None, places=self.places, **members
+        )
+
+
+def word_at(page: PageWords, x: float, y: float) -> int | None:
+    """The word under a point, or just beside it."""
+    near = []
+    for index, word in enumerate(page.words):
+        box = word.box
+        height = box.width * page.aspect if page.turn % 180 else box.height
+        away = _distance(page, box, (x, y))
+        if away <= _CLICK_TOLERANCE * height and word.text.strip():
+            # Where the boxes of tight lines overlap, the word whose middle is nearer was meant.
+            off_line = abs(x - box.centre[0]) * page.aspect if page.turn % 180 else abs(y - box.centre[1])
+            near.append((away, off_line, index))
+    return min(near)[2] if near else None
+
+
+def words_in(page: PageWords, box: Box) -> list[int]:
+    """The words that a drag covers, in reading order. A stroke through words counts, and grazing one doesn't."""
+    drag = Box.around([box[:2], box[2:]]).turned(page.turn)
+    covered, touched = [], []
+    for index in reading_order(page):
+        word = page.upright.words[index].box
+        across = min(word.right, drag.right) - max(word.left, drag.left)
+        down = min(word.bottom, drag.bottom) - max(word.top, drag.top)
+        if across <= 0 or down < 0:
+            continue
+        middle = word.padded(0, -0.1 * word.height)
+        if down >= 0.45 * word.height or middle.top <= drag.centre[1] <= middle.bottom:
+            if across >= 0.35 * word.width:
+                covered.append(index)
+            elif across >= 0.5 * drag.width:
+                touched.append(index)
+    return covered or touched
+
+
+def pick(schema: Schema, field: FieldDef, page: PageWords, indices: Iterable[int], point: Point | None = None) -> Found:
+    """What these words say for the field: the typed part of them, and the one nearest the point if several."""
+    flow = flow_of(page, indices)
+    if not flow.indices:
+        return Found("", "", (), False)
+    clicked = len(flow.indices) == 1
+    if not clicked and has_shape(field) and (spans := _dragged_spans(schema, field, flow)):
+        return found_in(flow, *_nearest(flow, spans, point))
+    if has_shape(field) or (clicked and (field.aliases or field.choices)):
+        row = row_flow(page, flow.indices)
+        if spans := _touched_spans(schema, field, row, flow.indices):
+            return found_in(row, *with_unit(schema, field, row, _nearest(row, spans, point)))
+    start, end = 0, len(flow.text)
+    if field.kind == "code":
+        start, end = bare_code(flow.text, start, end)
+    elif clicked and point and (caption := _CAPTION.match(flow.text)):
+        before, after = Span(0, caption.end(), Value("", "")), Span(caption.end(), end, Value("", ""))
+        start = _nearest(flow, [before, after], point).start
+    return found_in(flow, start, end, normalise(schema, field, flow.text[start:end]))
+
+
+def has_shape(field: FieldDef) -> bool:
+    """Whether its values have a shape by which they can be told from the words around them."""
+    return field.kind not in ("text", "code") or bool(field.pattern)
+
+
+def found_in(flow: Flow, start: int, end: int, value: Value, score: float = 1.0) -> Found:
+    return Found(value.text, clean(flow.text[start:end]), flow.places(start, end), value.fits, score, value.ambiguous)
+
+
+def with_unit(schema: Schema, field: FieldDef, flow: Flow, span: Span) -> Span:
+    """A number together with the known unit that follows it, as in `5 kg`."""
+    unit = _UNIT.match(flow.text, span.end) if field.kind == "number" else None
+    if not (unit and is_measure(unit[1])):
+        return span
+    value = normalise(schema, field, flow.text[span.start : unit.end()])
+    return Span(span.start, unit.end(), value) if value.fits and value.key == span.value.key else span
+
+
+def _distance(page: PageWords, box: Box, point: Point) -> float:
+    x, y = point
+    return hypot(max(box.left - x, x - box.right, 0) * page.aspect, max(box.top - y, y - box.bottom, 0))
+
+
+def after_captions(text: str, start: int, end: int) -> int:
+    """Where the text from `start` goes on after the captions, such as `Total:`, that lie before `end`."""
+    while caption := _CAPTION.match(text, start, end):
+        start = caption.end()
+    return start
+
+
+def _nearest(flow: Flow, spans: list[Span], point: Point | None) -> Span:
+    """With no point, the last that has decimals, since a line ends in its amount; or else the first."""
+    if point is None:
+        priced = [
+            span for span in spans if regex.search(r"^\D*[\d\s.,']+[.,]\d\d\D*$", flow.text[span.start : span.end])
+        ]
+        return priced[-1] if priced else spans[0]
+    return min(spans, key=lambda s: min(_distance(flow.page, p.box, point) for p in flow.places(s.start, s.end)))
+
+
+def _dragged_spans(schema: Schema, field: FieldDef, flow: Flow) -> list[Span]:
+    """A person who drags over `12. 50`, or over a date that wraps, means it as one value."""
+    is_amount = field.kind in ("money", "number")
+    spans = flow.spans(schema, field) if is_amount else find_spans(schema, field, flow.text.replace("\n", " "))
+    if is_amount and not field.pattern and "\n" not in flow.text:
+        whole = normalise(schema, field, flow.text)
+        apart = len(spans) > 1 and "\t" in flow.text
+        # A unit or currency that was dragged over stays with the print, and answers are held to it.
+        if whole.fits and not apart and (whole.unit or [span.value.key for span in spans] != [whole.key]):
+            return [Span(0, len(flow.text), whole)]
+    return spans
+
+
+def _touched_spans(schema: Schema, field: FieldDef, row: Flow, indices: Sequence[int]) -> list[Span]:
+    """The row's values that these words are part of. An amount's currency counts as part of it."""
+    chosen = set(indices)
+    ranges = [row.word_range(position) for position, index in enumerate(row.indices) if index in chosen]
+    spans = row.spans(schema, field)
+    if touched := [span for span in spans if any(start < span.end and span.start < end for start, end in ranges)]:
+        return touched
+    start, end = ranges[0]
+    if field.kind == "money" and is_currency(row.text[start:end].strip(".:()")):
+        return [s for s in spans if s.start == end + 1] or [s for s in spans if s.end == start - 1]
+    return []
+
+
+def bare_code(text: str, start: int, end: int) -> tuple[int, int]:
+    """Without a caption before it or a sentence's punctuation around it."""
+    for pattern in (_CAPTION, _CODE_CAPTION):
+        if caption := pattern.match(text, start, end):
+            start = caption.end()
+    if end - start > 2 and text[start] + text[end - 1] in ("()", "[]"):
+        start, end = start + 1, end - 1
+    return start, start + len(text[start:end].rstrip(".,;:")) if text[start:end].strip(".,;:") else end

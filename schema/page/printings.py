@@ -1,0 +1,102 @@
+"""The printings of a known value, each with what tells it from the others: its caption and where it stands."""
+
+from collections.abc import Iterable, Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+import regex
+
+from schema.fields import FieldDef, Schema
+from schema.labels import Label, Place
+from schema.locales import language_data
+from schema.normalise.units import is_currency
+from schema.page.locate import ValueMatch, printings, stands_alone
+from schema.text import find_phrase, letters
+from schema.values.stored import value_of
+from schema.words import PageWords
+
+_WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")
+_FIGURE = regex.compile(r"\d[\d.,:/-]*+(?! ?%)")
+"""It ends an earlier caption's value. A rate, as in VAT 19%, is part of a caption."""
+_CAPTION_WORDS = 4
+
+
+class CaptionMeaning(IntEnum):
+    """What a caption says of one field."""
+
+    RULES_OUT = -3
+    ANOTHER_FIELD = -1
+    NOTHING = 0
+    IN_PART = 1
+    WHOLLY = 2
+
+
+class Printing(NamedTuple):
+    places: tuple[Place, ...]
+    caption: str
+    """The key of the words before it or, with none, over it. A + says that a figure comes first, as in a range."""
+    naming: CaptionMeaning
+    clarity: tuple[float, bool]
+    """How surely the words are the value, and whether they stand apart from others."""
+    spot: tuple[int, float, float]
+    """Its page, and its middle on the upright page."""
+
+
+def printings_of(schema: Schema, field: FieldDef, pages: Sequence[PageWords], label: Label) -> list[Printing]:
+    """In `locate`'s order. Words that are only like the value count where none are the value."""
+    found = printings(schema, field, pages, value_of(field, label), label.printed)
+    best = max((match.similarity for _, match in found), default=0.0)
+    slack = 0.1 if field.kind == "money" else 0.0  # a bare 20 is less clear than 20.00, but as much the value
+    close = [_printing(schema, field, each.places, match) for each, match in found if match.similarity + slack >= best]
+    # Any page has a no or an x, so only its own caption makes one a checkbox's.
+    return [each for each in close if field.kind != "checkbox" or each.naming > CaptionMeaning.NOTHING]
+
+
+def _printing(schema: Schema, field: FieldDef, places: tuple[Place, ...], match: ValueMatch) -> Printing:
+    before = match.flow.before(match.start)
+    beside, over = _caption_in(before), _caption_in(match.flow.above(match.start), whole=True)
+    naming = _naming(schema, field, beside or over)
+    if beside and not naming and before.endswith("\t"):  # those words may be another column's
+        naming = min(_naming(schema, field, over), CaptionMeaning.IN_PART)
+    page = match.flow.page
+    spot = (page.page, *places[0].box.turned(page.turn).centre)
+    clarity = (match.similarity, field.kind != "text" or stands_alone(match))
+    is_second = bool(beside) and _FIGURE.search(before.rpartition(beside.split()[-1])[2]) is not None
+    return Printing(places, letters(beside or over) + "+" * is_second, naming, clarity, spot)
+
+
+def _caption_in(text: str, *, whole: bool = False) -> str:
+    """The last few words of a row's text, without figures and currencies. If `whole`, none unless they end it."""
+    pieces = [piece for segment in text.split("\t") for piece in _FIGURE.split(segment)]
+    for piece in reversed(pieces[-1:] if whole else pieces):
+        if words := [word for word in _WORD.findall(piece) if not is_currency(word)]:
+            return " ".join(words[-_CAPTION_WORDS:])
+    return ""
+
+
+def _naming(schema: Schema, field: FieldDef, caption: str) -> CaptionMeaning:
+    """The field whose caption covers most of the words has them: Due date is not also Date."""
+    if not caption:
+        return CaptionMeaning.NOTHING
+    own = _cover(caption, _names(field))
+    if own == len(letters(caption)):
+        return CaptionMeaning.WHOLLY
+    stamps = [word for word in language_data("stamps")["printing"] if not find_phrase(" ".join(_names(field)), word)]
+    if _cover(caption, (*field.not_captions, *stamps)):
+        return CaptionMeaning.RULES_OUT
+    other = max((_cover(caption, _names(each)) for each in schema.fields if each.name != field.name), default=0)
+    if other > own and (own or other == len(letters(caption))):
+        return CaptionMeaning.ANOTHER_FIELD
+    # Gross amount for amount_total_gross, and Flight dates for flight_from.
+    shared = sum(len(word) for word in _WORD.findall(field.name) if find_phrase(caption, word))
+    is_mostly_shared = 2 * shared >= max(len(letters(field.name)), len(letters(caption)))
+    return CaptionMeaning.IN_PART if own or is_mostly_shared else CaptionMeaning.NOTHING
+
+
+def _names(field: FieldDef) -> tuple[str, ...]:
+    return (*field.captions, field.name)
+
+
+def _cover(caption: str, phrases: Iterable[str]) -> int:
+    """How many letters the longest of the phrases in the caption has."""
+    return max((len(letters(phrase)) for phrase in phrases if find_phrase(caption, phrase)), default=0)

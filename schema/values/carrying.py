@@ -1,0 +1,92 @@
+"""Carrying labels from one schema to another, so that each means there just what it meant before."""
+
+from collections.abc import Callable, Container
+
+from schema.fields import FieldDef, Kind, Schema, TableDef
+from schema.labels import Entry, Label, Row, TableLabel
+from schema.normalise import AMOUNTS, BY_CONVENTION, Rules, normalise, own_rules, read
+from schema.text import unmistakable
+from schema.values.stored import is_in_stored_form, value_of, with_reading
+
+Definition = FieldDef | TableDef
+
+
+def carried(entry: Entry, old: Definition | None, new: Definition | None) -> Entry:
+    """An entry that was made under `old`, as it stands under `new`. All three use the same names for columns.
+
+    None stands for a test, which has its kind in its label.
+    """
+    if isinstance(entry, Label):
+        was = old.kind if isinstance(old, FieldDef) else entry.test and entry.test.kind
+        return with_kind(entry, was, new) if was and isinstance(new, FieldDef) else entry
+    if not (isinstance(old, TableDef) and isinstance(new, TableDef)):
+        return entry
+
+    def cell(column: FieldDef, label: Label) -> Label:
+        return with_kind(label, before.kind, column) if (before := old.column(column.name)) else label
+
+    added = [column.name for column in new.columns if not old.column(column.name)]
+    return _with_cells(entry, new, cell).with_new_columns(added)
+
+
+def is_read_alike(old: Definition, new: Definition) -> bool:
+    """Whether `carried` would leave every entry as it is."""
+    if isinstance(old, TableDef) and isinstance(new, TableDef):
+        pairs = ((old.column(column.name), column) for column in new.columns)
+        return all(before and is_read_alike(before, column) for before, column in pairs)
+    return isinstance(old, FieldDef) and isinstance(new, FieldDef) and _family(old.kind) == _family(new.kind)
+
+
+def with_kind(label: Label, old: Kind, field: FieldDef) -> Label:
+    """A label whose field was of the kind `old`. What was only ever text, such as 1.459, may now read two ways."""
+    if label.value is None or label.two_ways or _family(old) == _family(field.kind):
+        return label
+    if old in AMOUNTS and unmistakable(label.value) != label.value:
+        return label.but(was_amount=True)
+    if field.kind in AMOUNTS and label.was_amount:
+        return label.but(was_amount=False)
+    if field.kind in BY_CONVENTION and read(own_rules(field), label.value).ambiguous:
+        return label.but(two_ways=True)
+    return label
+
+
+def canonical(schema: Schema, name: str, entry: Entry, was_text: Container[str] = ()) -> Entry:
+    """An entry of format 1 or 2, in which no value needs the schema's date order or decimal mark any more.
+
+    Those formats could hold a value as printed, such as 03/04/2026, and read it by the schema each time. What that
+    settled stays so, and the rest is marked as reading two ways. `was_text` has the fields and columns that were text
+    once, where even 12.345 may be as printed.
+    """
+
+    def label(field: FieldDef, old: Label) -> Label:
+        if old.value is None or old.two_ways or field.kind not in BY_CONVENTION:
+            return old
+        is_ours = is_in_stored_form(Rules(field.kind, None, (), (), False), old.value) and field.name not in was_text
+        if is_ours or (field.kind in AMOUNTS and not read(own_rules(field), old.value).ambiguous):
+            return old
+        meant = normalise(schema, field, old.value)
+        if meant.ambiguous:
+            return old.but(two_ways=True)
+        today = value_of(field, old)
+        return with_reading(old, meant) if meant.fits and (today.ambiguous or today.key != meant.key) else old
+
+    if isinstance(entry, TableLabel):
+        return _with_cells(entry, table, label) if (table := schema.table(name)) else entry
+    field = schema.field(name) or (entry.test and FieldDef(name=name, kind=entry.test.kind))
+    return label(field, entry) if field else entry
+
+
+def _family(kind: Kind) -> str:
+    """Kinds of one family store a value in the same form."""
+    return "amount" if kind in AMOUNTS else "date" if kind == "date" else "text"
+
+
+def _with_cells(entry: TableLabel, table: TableDef, change: Callable[[FieldDef, Label], Label]) -> TableLabel:
+    def changed(row: Row) -> Row:
+        cells = dict(row.cells)
+        for column in table.columns:
+            if column.name in cells:
+                cells[column.name] = change(column, cells[column.name])
+        return row.but(cells=cells)
+
+    return entry.but(rows=tuple(map(changed, entry.rows)))

@@ -1,0 +1,208 @@
+"""Whether two values are the same. Scoring, row pairing, review, merging and the audit all ask here."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+from typing import Literal
+
+from schema.fields import FieldDef, Schema
+from schema.labels import Label
+from schema.limits import LONGEST_TYPED
+from schema.locales import UNKNOWN, Locale, language_data
+from schema.normalise import AMOUNTS, Rules, Value, normalise, own_rules, read, rules_of, units
+from schema.normalise.text_keys import text_key
+from schema.text import clean, plain
+from schema.values.conventions import is_dotted
+from schema.values.stored import is_in_stored_form, stored_value, value_of
+
+Match = Literal["same", "different", "undecided"]
+"""`undecided` where one of them reads two ways, and only one of those is the other."""
+
+_LONGEST_NO_ANSWER = 40
+_USUAL_MONEY = re.compile(r"[$€£]?((?:0|[1-9][0-9]{0,6})\.[0-9]{2})")
+_THREE_DIGITS = re.compile(r"[0-9] ?[.,] ?[0-9]{3}")
+
+
+def no_locale() -> Locale:
+    return UNKNOWN
+
+
+def compare(a: Value, b: Value) -> Match:
+    if a.unit != b.unit and not units.agree(a.unit, b.unit):
+        return "different"
+    if not (a.readings or b.readings):
+        return "same" if a.key == b.key else "different"
+    ours, theirs = _keys(a), _keys(b)
+    if ours == theirs:
+        return "same"
+    return "different" if set(ours).isdisjoint(theirs) else "undecided"
+
+
+def matches(a: Value, b: Value) -> bool:
+    """Whether they are surely the same."""
+    return compare(a, b) == "same"
+
+
+def may_match(a: Value, b: Value) -> bool:
+    """Whether some reading makes them the same, which is enough for finding a value and never for scoring it."""
+    return compare(a, b) != "different"
+
+
+def labels_match(field: FieldDef, a: Label, b: Label) -> bool:
+    """Whether two labels surely have the same value, or are both absent."""
+    return matches(value_of(field, a), value_of(field, b))
+
+
+def says(schema: Schema, field: FieldDef, text: str, label: Label | None) -> bool:
+    """Whether text that is typed or printed surely is the label's value."""
+    true = value_of(field, label)
+    return bool(true.text) and matches(normalise(schema, field, text), true)
+
+
+def _keys(value: Value) -> list[str]:
+    return [each.key for each in value.readings] or [value.key]
+
+
+class Comparator:
+    """Holds answers against one field's labels.
+
+    The schema is in the locale that a person set for the document. `habit` gives how this reader writes dates and
+    amounts, as far as its other answers show that.
+    """
+
+    def __init__(self, schema: Schema, field: FieldDef, habit: Callable[[], Locale] = no_locale) -> None:
+        self._schema, self._field, self._habit = schema, field, habit
+        self._own, self._rules = own_rules(field), rules_of(schema, field)
+        self._conventions = self._own.conventions
+
+    def true(self, value: str, printed: str | None = None, two_ways: bool = False) -> Value:
+        """A label's value, from its bare members."""
+        return stored_value(self._own, value, printed, two_ways)
+
+    def at_a_glance(self, value: str, printed: str | None, answer: str) -> Match | None:
+        """What `compare` would say of a settled label that plainly fits, in the commonest cases. None for the others.
+
+        It spares scoring most of its reading.
+        """
+        if not is_in_stored_form(self._own, value):
+            return None
+        if answer == value or (self._field.kind in ("text", "code") and answer.lower() == value.lower()):
+            return "same"
+        if self._field.kind == "money" and printed in (None, answer) and (usual := _USUAL_MONEY.fullmatch(answer)):
+            return "same" if usual[1] == value else "different"
+        return None
+
+    def given(self, answer: str | None, number: bool = False) -> Value:
+        return read(self._rules, answer or "", number)
+
+    def possible_keys(self, answer: str, number: bool) -> set[str]:
+        """The keys of all the labels that an answer could be the same as."""
+        values = [self.given(answer, number), self.true(answer)]
+        values += [read(rules, answer, number) for rules in self._conventions]
+        return {key for value in values for key in _keys(value)}
+
+    def is_no_answer(self, answer: str | None) -> bool:
+        """Whether it is blank, or a word such as N/A that is none of the field's choices and aliases."""
+        text = clean(answer or "")
+        if not text:
+            return True
+        if len(text) > _LONGEST_NO_ANSWER or text[-1].isdecimal() or text_key(text.strip("<>")) not in _no_answers():
+            return False
+        return self._own.names.whole(text) is None
+
+    def means_absent(self, answer: str | None, number: bool = False) -> bool:
+        """Whether it is right where the field is absent: no answer, or the field's `absent_means`."""
+        if self.is_no_answer(answer):
+            return True
+        stand_in = self._field.absent_means
+        return stand_in is not None and matches(self.true(stand_in), self.given(answer, number))
+
+    def compare(
+        self, true: Value, printed: str | None, answer: str, number: bool, shown: Callable[[], Locale] = no_locale
+    ) -> tuple[Match, bool]:
+        """Holds an answer against a label's value and its text as printed.
+
+        `shown` gives the locale of the document's pages. The flag says whether that or the habit played a part.
+        """
+        if answer == true.text and not (number and true.ambiguous):
+            return "same", False
+        given = self.given(answer, number)
+        match = compare(true, given)
+        if self._own.contains and match != "same" and matches(true, self.true(answer)):
+            return "same", False  # an alias inside both must not set the same text apart
+        if number or (match == "same" and answer == printed) or not self._may_turn_on_convention(answer):
+            return match, False
+        if true.ambiguous:  # no locale settles a label
+            return compare(true, read(self._own, answer)), False
+        if not units.agree(true.unit, given.unit):
+            return "different", False
+        is_in_labels_unit = given.ambiguous and true.unit and not given.unit  # 12.500 is dinars if the label is
+        return self._by_convention(true, printed, f"{answer} {true.unit}" if is_in_labels_unit else answer, shown)
+
+    def _may_turn_on_convention(self, answer: str) -> bool:
+        if self._field.kind in AMOUNTS:
+            return _THREE_DIGITS.search(plain(answer[:LONGEST_TYPED])) is not None
+        return self._field.kind == "date"
+
+    def _by_convention(
+        self, true: Value, printed: str | None, answer: str, shown: Callable[[], Locale]
+    ) -> tuple[Match, bool]:
+        """For an answer such as 05/12/2019.
+
+        It is read as the label's print is, or by the locale that was set; and is right if the schema makes it so. Only
+        then are the pages asked. Where they don't tell, the reader's habit can make it right but not wrong, since the
+        answer may as well be a copy of the print.
+        """
+        right_by, by_schema = self._giving(true, answer), compare(true, self.given(answer))
+        if not right_by or len(right_by) == len(self._conventions):
+            return by_schema, False
+        printed_by = self._giving(true, printed or "")
+        if printed_by and printed_by <= right_by:
+            return "same", False
+        # Where 60.000 is printed, 60,000 may group the same thousands in the reader's own way.
+        is_whole_amount = self._field.kind in AMOUNTS and "." not in true.key
+        is_against_print = bool(printed_by) and printed_by.isdisjoint(right_by) and not is_whole_amount
+
+        by_habit, by_document = self._in(self._habit(), true, answer), self._in(self._schema.locale, true, answer)
+        is_stated = bool(self._rules.order or self._rules.mark)
+        if by_document is None and not is_against_print and by_schema == "same" and by_habit in (None, "same"):
+            return "same", True
+        by_document = by_document or self._in(shown(), true, answer) or ("different" if is_against_print else None)
+        if by_document:
+            return "undecided" if by_document == "different" and by_habit == "same" else by_document, True
+        if by_habit is None and not is_stated:
+            by_habit = self._by_usual_habit(true, answer)
+        if by_habit == "same":
+            return "same", True
+        return "different" if is_stated and by_schema == "different" else "undecided", True
+
+    def _by_usual_habit(self, true: Value, answer: str) -> Match | None:
+        """Programs write a decimal point, and nobody writes 05.12.2019 with the month first."""
+        if self._field.kind in AMOUNTS or is_dotted(answer):
+            return self._in(Locale(date_order="DMY", decimal_mark="."), true, answer)
+        return None
+
+    def _in(self, locale: Locale, true: Value, answer: str) -> Match | None:
+        """What the answer comes to in a locale. None if that has no convention for this kind."""
+        if self._field.kind == "date":
+            is_known = locale.date_order is not None
+        else:
+            is_known = locale.decimal_mark is not None or (self._field.kind == "money" and locale.decimals == 0)
+        return compare(true, normalise(self._schema.in_locale(locale), self._field, answer)) if is_known else None
+
+    def _giving(self, true: Value, text: str) -> set[Rules]:
+        """The conventions by which the text is surely the true value."""
+        return {rules for rules in self._conventions if _keys(read(rules, text)) == [true.key]}
+
+
+def is_no_answer(schema: Schema, field: FieldDef, answer: str | None) -> bool:
+    return Comparator(schema, field).is_no_answer(answer)
+
+
+def means_absent(schema: Schema, field: FieldDef, answer: str | None, *, number: bool = False) -> bool:
+    return Comparator(schema, field).means_absent(answer, number)
+
+
+@cache
+def _no_answers() -> frozenset[str]:
+    return frozenset(map(text_key, language_data("values")["no_answer"]))

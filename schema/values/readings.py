@@ -1,0 +1,145 @@
+"""Labels that can be read in two ways: which need a person's choice, and the order and words to offer them in."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from itertools import chain
+from typing import Literal
+
+from schema.errors import Refusal
+from schema.fields import FieldDef, Schema, TableDef
+from schema.labels import Entry, Label, Truth
+from schema.locales import Locale
+from schema.normalise import BY_CONVENTION, Value, normalise, own_rules, read
+from schema.per_row import per_row
+from schema.text import unmistakable
+from schema.values.stored import value_of
+
+Sort = Literal["date", "amount"]
+_Choice = tuple[str, Sort, Locale]
+"""When it was made, for what, and the convention."""
+
+_CONVENTIONS: dict[Sort, tuple[Locale, ...]] = {
+    "date": (Locale(date_order="DMY"), Locale(date_order="MDY"), Locale(date_order="YMD")),
+    "amount": (Locale(decimal_mark="."), Locale(decimal_mark=",")),
+}
+
+
+@dataclass(frozen=True)
+class Readings:
+    """Those of one document. The schema is in its locale."""
+
+    schema: Schema
+    truth: Truth
+
+    def to_choose(self, field: FieldDef, label: Label | None) -> tuple[Value, ...]:
+        """Both readings, the likelier first, if the label may not be checked until a person has chosen one."""
+        if label is None or field.kind not in BY_CONVENTION:
+            return ()
+        value = value_of(field, label)
+        if (label.checked and not value.ambiguous) or not (both := both_readings(field, label)):
+            return ()
+        expected = self._expected(field, _written(field, label))
+        is_vouched_for = expected == value.key if expected else label.origin == "imported"
+        if is_vouched_for and not value.ambiguous:
+            return ()
+        return _first(both, expected or (both[0].key if value.ambiguous else value.key))
+
+    def offered(self, field: FieldDef, label: Label | None) -> tuple[Value, ...]:
+        """Those to choose from, or else a settled label's own reading and its other one."""
+        if label is None:
+            return ()
+        return self.to_choose(field, label) or _first(both_readings(field, label), value_of(field, label).key)
+
+    def _expected(self, field: FieldDef, text: str) -> str | None:
+        """The key of the reading that the last one chosen here points to, or else that the locale gives."""
+        if (chosen := self.chosen.get(_sort(field))) and (key := _key_by(chosen, field, text)):
+            return key
+        value = normalise(self.schema, field, text)
+        return None if value.ambiguous else value.key
+
+    @cached_property
+    def chosen(self) -> dict[Sort, Locale]:
+        """For dates and for amounts, the convention that a person last chose without the locale, or against it."""
+        choices = self._choices(self.truth.field_defs(self.schema), self.truth.fields)
+        for table in self.schema.tables:
+            choices += self._choices_in(table)
+        return {sort: convention for _, sort, convention in sorted(choices, key=lambda choice: choice[0])}
+
+    def _choices_in(self, table: TableDef) -> Iterable[_Choice]:
+        rows = self.truth.rows(table.name)
+        return chain(*per_row(rows, lambda row: self._choices(table.columns, row.cells), self.schema, table))
+
+    def _choices(self, fields: Iterable[FieldDef], labels: Mapping[str, Label]) -> list[_Choice]:
+        return [
+            (label.checks[-1].at, _sort(field), convention)
+            for field in fields
+            if (label := labels.get(field.name)) and label.checked and (convention := self._convention(field, label))
+        ]
+
+    def _convention(self, field: FieldDef, label: Label) -> Locale | None:
+        if not both_readings(field, label) or (value := value_of(field, label)).ambiguous:
+            return None
+        printed = label.printed or ""
+        by_locale = normalise(self.schema, field, printed)
+        if not by_locale.ambiguous and (by_locale.key == value.key or label.origin == "typed"):
+            return None  # nothing was chosen, and how a person types says nothing against the page
+        return next((each for each in _CONVENTIONS[_sort(field)] if _key_by(each, field, printed) == value.key), None)
+
+
+def both_readings(field: FieldDef, label: Label) -> tuple[Value, ...]:
+    """The two things that its text can be without a locale, unless its value is neither."""
+    if field.kind not in BY_CONVENTION or label.value is None:
+        return ()
+    if (value := value_of(field, label)).ambiguous:
+        return value.readings
+    readings = read(own_rules(field), label.printed or "").readings
+    return readings if value.key in (each.key for each in readings) else ()
+
+
+def refuse_unchosen(schema: Schema, name: str, entry: Entry | None) -> None:
+    """For a check that is given outside the Label tab, where no reading can be chosen."""
+    for *_, field, label in each_label(schema, Truth().changed({name: entry})):
+        if (value := value_of(field, label)).ambiguous:
+            raise Refusal(f"{value.note} Open the document and choose a reading first.")
+
+
+def in_words(value: Value) -> str:
+    """A reading, written so that nobody takes it for the other: 5 December 2019, or 1.459 (about 1)."""
+    if value.readings:
+        return " or ".join(map(in_words, value.readings))
+    if (number := value.number) is not None:
+        return f"{value.text} (about {round(number)})" if unmistakable(value.text) != value.text else value.text
+    from babel.dates import format_date
+
+    return format_date(date.fromisoformat(value.text), "d MMMM y", "en")
+
+
+def each_label(schema: Schema, truth: Truth) -> Iterator[tuple[str, str, str, FieldDef, Label]]:
+    """Every field's label and every cell, after its name, its row's id, its column and its field."""
+    for field in truth.field_defs(schema):
+        if label := truth.fields.get(field.name):
+            yield field.name, "", "", field, label
+    for table in schema.tables:
+        for row in truth.rows(table.name):
+            for column in table.columns:
+                if cell := row.cells.get(column.name):
+                    yield table.name, row.id, column.name, column, cell
+
+
+def _written(field: FieldDef, label: Label) -> str:
+    return (label.value if value_of(field, label).ambiguous else label.printed) or ""
+
+
+def _sort(field: FieldDef) -> Sort:
+    return "date" if field.kind == "date" else "amount"
+
+
+def _key_by(convention: Locale, field: FieldDef, text: str) -> str | None:
+    value = read(own_rules(field)._replace(order=convention.date_order, mark=convention.decimal_mark), text)
+    return None if value.ambiguous else value.key
+
+
+def _first(readings: tuple[Value, ...], key: str) -> tuple[Value, ...]:
+    return tuple(sorted(readings, key=lambda each: each.key != key))

@@ -1,0 +1,78 @@
+"""From a value to the label that stores it, and back. What a label means follows from no locale and no setting."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from schema.answers import Answer
+from schema.fields import FieldDef, TableDef
+from schema.labels import Label
+from schema.normalise import AMOUNTS, BY_CONVENTION, Rules, Value, own_rules, read
+from schema.text import unmistakable
+
+NO_VALUE = Value("", "", False)
+
+_WHOLE = r"(?:0|-?[1-9][0-9]{0,39})"
+_PLAIN_TEXT = re.compile(r"[!-~]+(?: [!-~]+)*")
+_STORED_FORMS = {
+    "text": _PLAIN_TEXT,
+    "code": _PLAIN_TEXT,
+    "money": re.compile(rf"{_WHOLE}\.[0-9]{{2}}(?:[0-9]{{0,37}}[1-9])?"),
+    "number": re.compile(rf"{_WHOLE}(?:\.[0-9]{{0,39}}[1-9])?"),
+    "date": re.compile(r"(?:19|20)[0-9]{2}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1[0-9]|2[0-8])"),
+}
+
+
+def label_of(value: Value, **members: Any) -> Label:
+    """The label that stores a value. One that reads two ways stays so until a person chooses."""
+    return Label(value=value.text, two_ways=value.ambiguous, **members)
+
+
+def answer_of(field: FieldDef, label: Label, **members: Any) -> Answer:
+    """A label's value as a reader's answer. An amount such as 1.459 goes as a number, which no locale reads anew."""
+    text = label.value or ""
+    is_mistakable = field.kind in AMOUNTS and not label.two_ways and unmistakable(text) != text
+    return Answer(value=label.value, number=is_mistakable, places=label.places, **members)
+
+
+def row_answers(table: TableDef, cells: Mapping[str, Label | None], **members: Any) -> dict[str, Answer]:
+    """`answer_of` for each cell of a row."""
+    labels = ((column, cells.get(column.name)) for column in table.columns)
+    return {column.name: answer_of(column, label, **members) for column, label in labels if label}
+
+
+def value_of(field: FieldDef, label: Label | None) -> Value:
+    """What a label says. Its text is empty if it is absent, or if there is no label."""
+    if label is None or label.value is None:
+        return NO_VALUE
+    return stored_value(own_rules(field), label.value, label.printed, label.two_ways)
+
+
+def stored_value(rules: Rules, text: str, printed: str | None = None, two_ways: bool = False) -> Value:
+    """`value_of` from a label's bare members, with `own_rules`."""
+    if rules.contains and rules.aliases and rules.kind != "choice" and not rules.names.whole(text):
+        rules = rules._replace(aliases=())  # Sea Shell Restaurant is not Shell
+    if two_ways or rules.kind not in AMOUNTS:
+        value = read(rules, text)
+    elif is_in_stored_form(rules, text):
+        value = Value(text, text.rstrip("0").rstrip(".") if "." in text else text)
+    else:
+        value = read(rules, text, True)
+    if rules.kind in AMOUNTS and printed and not value.unit:
+        as_printed = read(rules, printed)
+        if value.key in (each.key for each in as_printed.readings or (as_printed,)):
+            return value._replace(unit=as_printed.unit)
+    return value
+
+
+def is_in_stored_form(rules: Rules, text: str) -> bool:
+    """Whether the text plainly fits its field, and is its own value. That spares scoring most of its reading."""
+    if rules.choices or rules.aliases or (rules.pattern and (rules.contains or rules.kind not in BY_CONVENTION)):
+        return False
+    form = _STORED_FORMS.get(rules.kind)
+    return form is not None and form.fullmatch(text) is not None
+
+
+def with_reading(label: Label, reading: Value) -> Label:
+    """A label that read two ways, now that one of them is chosen."""
+    return label.but(value=reading.text, printed=label.printed or label.value, two_ways=False)

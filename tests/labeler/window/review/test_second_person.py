@@ -1,0 +1,203 @@
+import pytest
+from PySide6.QtCore import QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QInputDialog
+
+from labeler.window.labelling.dialogs.history_dialog import HistoryDialog
+from projects.adding import add_files
+from projects.project import Project
+from projects.review import blind
+from schema.labels import Label
+from schema.normalise import normalise
+from schema.page.locate import locate
+from tests.labeler.window.person import LEFT, Person, make_project, receipt_lines, write_pdf
+from tests.projects.store.sample import SCHEMA
+from tests.projects.teams.team import bring, hand_out, items, mend, put, said, written
+
+
+class Reviewer(Person):
+    @property
+    def review(self):
+        return self.window.workspace.tab("Review").view
+
+    @property
+    def view(self):
+        return self.tab.view if self.tab.isVisible() else self.review.view
+
+    def go_to(self, title):
+        self.press("Ctrl+3")
+        tab = self.window.workspace.tab("Review")
+        index = [tab.bar.tabText(at) for at in range(tab.bar.count())].index(title)
+        QTest.mouseClick(tab.bar, LEFT, pos=tab.bar.tabRect(index).center())
+        return self.review
+
+    def answer(self, text, ask):
+        def reply():
+            dialog = QApplication.activeModalWidget()
+            assert isinstance(dialog, QInputDialog)
+            dialog.setTextValue(text)
+            dialog.accept()
+
+        QTimer.singleShot(0, reply)
+        ask()
+        self.return_to_window()
+
+    def judge(self, key):
+        self.wait(lambda: self.review.canvas.painted)
+        self.press(key)
+
+
+@pytest.fixture
+def bo(qtbot, tmp_path):
+    """Bo, in a project of two receipts that Ada has checked, with both totals wrong."""
+    files = [write_pdf(tmp_path / f"r{number}.pdf", receipt_lines(number)) for number in (1, 2)]
+    with Project.open(make_project(tmp_path / "project", files, suggestions="learned")) as project:
+        for key in (1, 2):
+            labels = {"shop": Label(value="Corner Bakery"), "date": Label.absent(), "total": Label(value="4.50")}
+            labels["order"] = Label.absent()
+            project.labels.save(key, {name: each.checked_by("Ada") for name, each in labels.items()}, "Ada")
+    bo = Reviewer(qtbot)
+    bo.window.preferences.name = "Bo"
+    yield bo.open(tmp_path / "project")
+    bo.window.close()
+
+
+def test_confirming_rejecting_upholding_and_restoring(bo):
+    queue = bo.go_to("Second check")
+    QTest.mouseClick(queue.required, LEFT)
+    assert bo.window.workspace.progress.text() == "0 of 2 checked"
+    bo.judge("Return")
+    assert [check.by for check in bo.saved("shop", "r1").checks] == ["Ada", "Bo"]
+    bo.press("Ctrl+Z")
+    assert queue.current.name == "shop" and len(queue.lines.items) == 8
+    bo.press("Return", "Down")
+    bo.answer("That is the <b>bread", lambda: bo.press("X"))
+    assert not bo.saved("total", "r1").checked and len(queue.lines.items) == 6
+
+    bo.answer("Ada", bo.window.ask_name)
+    assert not queue.lines.items
+    settling = bo.go_to("Disagreements")
+    bo.press("O")
+    assert bo.view.card.note.text().startswith("⚠ Rejected by Bo: “That is the <b>bread”")
+    bo.wait_for_words()
+    bo.press("1", "Ctrl+Return")
+    assert bo.label_editor.slot.name == "total" and not bo.saved("total", "r1").checked
+    bo.press("Ctrl+3")
+    bo.judge("1")
+    assert bo.saved("total", "r1").checked and not settling.lines.items
+
+    bo.press("Ctrl+1", "Del", "H")
+    history = bo.window.findChild(HistoryDialog)
+    assert bo.saved("total", "r1") is None
+    rect = history.events.visualItemRect(history.events.topLevelItem(1))
+    QTest.mouseClick(history.events.viewport(), LEFT, pos=rect.center())
+    QTest.mouseClick(history.restore, LEFT)
+    assert bo.saved("total", "r1") == Label(value="4.50")
+    assert bo.project.labels.history(1)[-1].action == "restore"
+
+
+def test_labelling_blind_then_settling(bo):
+    view = bo.go_to("Blind")
+    view.size_box.setValue(1)
+    QTest.mouseClick(view.draw, LEFT)
+    bo.wait_for_words()
+    name, mark = bo.label_editor.document.name, bo.project.labels.last_event
+    assert not (bo.label_editor.sheet.truth.entries or bo.label_editor.sheet.suggestions.fields)
+    assert bo.window.menus.menus["Label"].menuAction().isVisible()
+    bo.drag_over("Corner", "Bakery")
+    bo.press("N", "S", "H")
+    bo.click("Total")
+    bo.press("Ctrl+Z")
+    assert list(bo.label_editor.sheet.truth.entries) == ["shop", "date"] and bo.label_editor.slot.name == "total"
+    bo.press("Ctrl+Y")
+    assert {item.document_id for item in bo.go_to("Second check").lines.items} == {3 - view.label_editor.document.id}
+    assert not bo.window.session.undoer.can_undo
+    bo.go_to("Blind")
+    bo.press("4", "N")
+    assert bo.project.labels.last_event == mark
+    bo.press("Ctrl+Return")
+    assert view.hint.title.text() == "The sample is done"
+    assert [check.by for check in bo.saved("shop", name).checks] == ["Ada", "Bo"]
+
+    assert "0 wrong and 1 unsettled of 4" in bo.go_to("Agreement").errors.text()
+    settling = bo.go_to("Disagreements")
+    assert (settling.own.value.text(), settling.other.value.text()) == ("4.50", f"{name[1]}9.00")
+    bo.judge("2")
+    assert bo.saved("total", name).value == f"{name[1]}9.00"
+    assert "1 wrong and 0 unsettled of 4" in bo.go_to("Agreement").errors.text()
+
+
+def disagree(bo, own, other):
+    """Ada's label of r1's shop against Cy's blind one."""
+    project = bo.project
+    project.labels.save(1, {"shop": own.checked_by("Ada")}, "Ada")
+    blind.choose(project, "Cy", blind.SamplePlan(size=2))
+    labels = project.labels.get(1).fields | {"shop": other}
+    blind.BlindDrafts(project, "Cy").save(
+        1, {name: each.but(checks=()).checked_by("Cy") for name, each in labels.items()}, "Cy"
+    )
+    blind.hand_in(project, 1, "Cy")
+    return bo.go_to("Disagreements")
+
+
+def places(bo, text):
+    bo.wait_for_words()
+    schema, field = bo.project.schema, bo.project.schema.field("shop")
+    return locate(schema, field, [bo.label_editor.words], normalise(schema, field, text))[0].places
+
+
+@pytest.mark.parametrize(("taken", "boxed"), [("Bakery", "Bakery"), ("Corner Bakary", "Corner Bakery"), ("Mill", None)])
+def test_taking_a_label_without_a_box_keeps_a_box_that_fits(bo, taken, boxed):
+    expected = places(bo, boxed) if boxed else ()
+    disagree(bo, Label(value="Corner Bakery", places=places(bo, "Corner Bakery")), Label(value=taken))
+    bo.judge("3")
+    assert bo.saved("shop", "r1").value == "Corner Bakery"
+    bo.judge("2")
+    label = bo.saved("shop", "r1")
+    assert (label.value, label.places, label.checked, label.place_checked) == (taken, expected, True, False)
+
+
+def test_both_places_are_kept_as_two_printings(bo):
+    own = Label(value="Corner Bakery", places=places(bo, "Corner Bakery"))
+    other = own.but(places=places(bo, "Total"))
+    view = disagree(bo, own, other)
+    bo.judge("3")
+    label = bo.saved("shop", "r1")
+    assert [(each.printing, each.box) for each in label.places] == [(0, own.places[0].box), (1, other.places[0].box)]
+    assert {check.by for check in label.checks} == {"Ada", "Cy", "Bo"} and not view.lines.items
+    bo.press("Ctrl+Z")
+    assert bo.saved("shop", "r1").places == own.places and len(view.lines.items) == 1
+
+
+def test_a_long_queue_is_listed_a_part_at_a_time_until_all_is_checked(bo, monkeypatch):
+    monkeypatch.setattr("labeler.window.review.second_check._MOST_LISTED", 4)
+    queue = bo.go_to("Second check")
+    assert len(queue.lines.items) == 4
+    for _ in range(8):
+        bo.judge("Return")
+    assert not queue.lines.items
+    assert all(len(label.checks) == 2 for key in (1, 2) for label in bo.project.labels.get(key).fields.values())
+
+
+@pytest.mark.parametrize(("key", "price"), [("1", "5.00"), ("2", "6.00")])
+def test_a_merges_conflict_over_a_cell_shows_and_settles_only_that_cell(qtbot, tmp_path, key, price):
+    with Project.create(tmp_path / "p", SCHEMA) as project:
+        add_files(project, [write_pdf(tmp_path / "a.pdf", receipt_lines(1))])
+        put(project, "lead", items=written("Tea 1.00, Cake 3.00, Soup 4.00", [2, 3, 4]))
+        ann, bob = hand_out(project, "ann", "bob")
+        mend(ann, "ann", 0, what="Tee")
+        mend(ann, "ann", 1, price="5.00")
+        mend(bob, "bob", 1, price="6.00")
+        bring(project, ann, bob)
+        mend(project, "lead", 2, what="Stew")
+    judge = Reviewer(qtbot)
+    judge.open(tmp_path / "p")
+    view = judge.go_to("Disagreements")
+    assert "the values differ in row 2, price" in view.heading.text()
+    for pane, cell in ((view.own, "≠ 5.00"), (view.other, "≠ 6.00")):
+        texts = [pane.rows.item(row, column).text() for row in range(3) for column in range(2)]
+        assert texts == ["Tee", "1.00", "Cake", cell, "Stew", "4.00"]
+    qtbot.wait(1500)
+    judge.judge(key)
+    assert said(judge.project) == f"Tee 1.00, Cake {price}, Stew 4.00"
+    assert items(judge.project).checked and not view.lines.items
