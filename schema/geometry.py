@@ -41,10 +41,17 @@ class Box(NamedTuple):
     def contains(self, x: float, y: float) -> bool:
         return self.left <= x <= self.right and self.top <= y <= self.bottom
 
+    def shared_width(self, other: "Box") -> float:
+        """Returns how far the boxes overlap from left to right. A gap between them is negative."""
+        return min(self.right, other.right) - max(self.left, other.left)
+
+    def shared_height(self, other: "Box") -> float:
+        """Returns how far the boxes overlap from top to bottom. A gap between them is negative."""
+        return min(self.bottom, other.bottom) - max(self.top, other.top)
+
     def overlap(self, other: "Box") -> float:
-        """The area that both boxes cover."""
-        width = min(self.right, other.right) - max(self.left, other.left)
-        height = min(self.bottom, other.bottom) - max(self.top, other.top)
+        """Returns the area that both boxes cover."""
+        width, height = self.shared_width(other), self.shared_height(other)
         return width * height if width > 0 and height > 0 else 0.0
 
     def iou(self, other: "Box") -> float:

@@ -1,6 +1,6 @@
 """Ground truth: labels, their places and their checks."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple, Self
 from uuid import uuid4
 
@@ -33,6 +33,22 @@ class Place(Model):
         if not (box.left <= box.right and box.top <= box.bottom):
             raise ValueError("a box is [left, top, right, bottom]")
         return box if info.data.get("exact") and min(box) >= 0 and max(box) <= 1 else box.clamped()
+
+
+def printings(places: Iterable[Place]) -> list[list[Place]]:
+    """Groups a value's places by the printing that they belong to, in the order in which they come."""
+    grouped: dict[int, list[Place]] = {}
+    for place in places:
+        grouped.setdefault(place.printing, []).append(place)
+    return list(grouped.values())
+
+
+def first_printing(places: Sequence[Place], *, one_page: bool = False) -> list[Place]:
+    """Returns the places of the first printing, and with `one_page` only those on the page where it starts."""
+    own = [place for place in places if place.printing == places[0].printing]
+    if one_page:
+        return [place for place in own if place.page == own[0].page]
+    return own
 
 
 class Check(Model):
@@ -246,6 +262,14 @@ def unchecked(entry: Entry) -> Entry:
     return entry.but(rows=tuple(rows), checks=())
 
 
+class Slot(NamedTuple):
+    """A field; a table as a whole; or, with a row's id and a column, one of its cells."""
+
+    name: str
+    row: str = ""
+    column: str = ""
+
+
 class Truth(Model):
     """Everything labelled in one document. A name that isn't here is unlabelled, which is not absent."""
 
@@ -259,6 +283,15 @@ class Truth(Model):
     def rows(self, table: str) -> tuple[Row, ...]:
         """There are none if the table is unlabelled."""
         return self.tables[table].rows if table in self.tables else ()
+
+    def walk(self) -> Iterator[tuple[Slot, Label]]:
+        """Yields every field's label, then every table's cells, row by row."""
+        for name, label in self.fields.items():
+            yield Slot(name), label
+        for name, table in self.tables.items():
+            for row in table.rows:
+                for column, cell in row.cells.items():
+                    yield Slot(name, row.id, column), cell
 
     def changed(self, changes: Changes) -> "Truth":
         entries = {**self.entries, **changes}
@@ -290,11 +323,3 @@ class Truth(Model):
             return self
         short = (name for name, entry in self.entries.items() if not counts(entry, checks_needed))
         return self.changed({name: unchecked(self.entries[name]) for name in short})
-
-
-class Slot(NamedTuple):
-    """A field; a table as a whole; or, with a row's id and a column, one of its cells."""
-
-    name: str
-    row: str = ""
-    column: str = ""

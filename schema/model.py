@@ -19,6 +19,16 @@ class Model(BaseModel):
         return self.model_dump_json(exclude_defaults=True)
 
 
+class Shape(BaseModel):
+    """Declares JSON that a command prints or `labeler.api` returns. Its members' names are a promise to users."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", validate_by_name=True, defer_build=True)
+
+    def as_json(self) -> dict[str, Any]:
+        """Returns plain dicts and lists. A member with a default is left out unless it was given."""
+        return self.model_dump(mode="json", by_alias=True, exclude_unset=True)
+
+
 def now() -> str:
     """The time as every record writes it: UTC, ISO 8601, so that text order is time order."""
     return datetime.now(UTC).isoformat(timespec="milliseconds")

@@ -1,8 +1,6 @@
 """Writing an export aside, so that the output is either whole or as it was."""
 
-import os
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +11,9 @@ from projects.outputs import refuse_protected
 from projects.project import Project
 from projects.system.portable import is_litter
 from projects.system.progress import Monitor
-from projects.system.scratch import scratch_folder
+from projects.system.writing import written_aside
 from schema.errors import Refusal
 from schema.model import Model
-
-_SYNCS_AT_ONCE = 16
 
 
 def write_aside(
@@ -32,34 +28,16 @@ def write_aside(
     report, target = ExportReport(out), out.resolve()
     try:
         _refuse_to_replace(target, format, force)
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with scratch_folder(target.parent, ".exporting-") as aside:
-            draft = aside / "new"
+        with written_aside(target, monitor) as draft:
             if format.is_folder:
                 draft.mkdir()
             format.load().write_set(Export(project, draft, everything, report, monitor, options))
-            sync_files(draft, monitor)
             _refuse_to_replace(target, format, force)
-            _swap(draft, target, aside / "old")
     except OSError as error:
         raise Refusal(f"{out} can't be written: {error.strerror or error}.") from None
     if format.cannot_carry:
         report.notes.append(f"This format does not carry: {format.cannot_carry}.")
     return report
-
-
-def sync_files(output: Path, monitor: Monitor) -> None:
-    """Several at a time, since a disk then commits them together."""
-    files = [*filter(Path.is_file, (output, *output.rglob("*")))]
-
-    def sync_share(first: int) -> None:
-        for path in files[first::_SYNCS_AT_ONCE]:
-            monitor.stop_if_cancelled()
-            with path.open("r+b") as file:
-                os.fsync(file.fileno())
-
-    with ThreadPoolExecutor(_SYNCS_AT_ONCE) as threads:
-        list(threads.map(sync_share, range(min(len(files), _SYNCS_AT_ONCE))))
 
 
 def _refuse_to_replace(out: Path, format: Format, force: bool) -> None:
@@ -74,18 +52,6 @@ def _refuse_to_replace(out: Path, format: Format, force: bool) -> None:
         )
     if not force:
         raise Refusal(f"{out} exists. Choose another name, or replace it (--force).")
-
-
-def _swap(draft: Path, out: Path, old: Path) -> None:
-    if not out.is_dir():
-        draft.replace(out)
-        return
-    try:
-        out.rename(old)
-        draft.rename(out)
-    finally:
-        if old.exists() and not out.exists():
-            old.rename(out)
 
 
 def export_set(

@@ -1,7 +1,6 @@
 """Writing something for each of many documents, in workers."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import wait
 from typing import Any, TypeVar
 
 from projects.system.progress import Monitor
@@ -14,15 +13,14 @@ DOCUMENT_SECONDS = 1800
 
 
 def in_workers(function: Callable[..., T], calls: Sequence[tuple[str, tuple[Any, ...]]], monitor: Monitor) -> list[T]:
-    """Each call is a document's name and the arguments."""
+    """Returns the results, or refuses at the first failure. A call is a document's name and the arguments."""
+    results = []
     with Workers() as workers:
-        tasks = [workers.submit(function, *arguments, timeout=DOCUMENT_SECONDS) for _, arguments in calls]
-        for done, ((name, _), task) in enumerate(zip(calls, tasks, strict=True)):
-            monitor.report(done, len(calls), "Writing the documents")
-            while not wait([task], timeout=0.1).done:
-                monitor.stop_if_cancelled()
+        doing = "Writing the documents"
+        tasks = workers.map(function, calls, monitor, doing, arguments=lambda call: call[1], timeout=DOCUMENT_SECONDS)
+        for (name, _), task in tasks:
             try:
-                task.result()
+                results.append(task.result())
             except (Refusal, WorkerError) as error:
                 raise Refusal(f"{name} can't be exported: {error}") from None
-        return [task.result() for task in tasks]
+    return results

@@ -5,19 +5,26 @@ import itertools
 import os
 import pickle
 import threading
-from collections.abc import Callable
-from concurrent.futures import CancelledError, Future, InvalidStateError
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError, Future, InvalidStateError, wait
 from contextlib import suppress
+from operator import length_hint
 from typing import Any, Self, TypeVar
 
 from projects.system.idle_workers import IDLE_WORKERS, WorkerProcess
+from projects.system.progress import Monitor
 from projects.system.worker_loan import Loan, begin_loan
 from schema.errors import Refusal
 
 T = TypeVar("T")
+Item = TypeVar("Item")
 
 MAX_DEFAULT_WORKERS = 8
 """Each worker that reads pages holds its own OCR models."""
+_AHEAD = 8
+"""Tasks a worker that `map` keeps queued, so that one slow document leaves no other worker idle."""
+_WAKE_SECONDS = 0.1
 
 
 class WorkerTimeout(Refusal):
@@ -30,6 +37,10 @@ class WorkerDied(Refusal):
 
 class WorkerError(Exception):
     """Base of the stand-ins for libraries' exceptions. Each has the name and message of the original."""
+
+
+TASK_FAILURES = (Refusal, WorkerError, OSError)
+"""What a task raises when its document, and not the program, is at fault."""
 
 
 def usable_cores() -> int:
@@ -137,6 +148,37 @@ class Workers:
                 threading.Thread(target=self._serve, name="worker", daemon=True).start()
             self._changed.notify()
         return task
+
+    def map(
+        self,
+        function: Callable[..., T],
+        items: Iterable[Item],
+        monitor: Monitor,
+        doing: str,
+        *,
+        arguments: Callable[[Item], tuple[Any, ...]] = lambda item: (item,),
+        timeout: float | Callable[[Item], float] | None = None,
+        total: int | None = None,
+    ) -> Iterator[tuple[Item, Task[T]]]:
+        """Calls the function for each item, and yields each item with its finished task, in order.
+
+        It reports progress and stops when the monitor is cancelled. Only a few items are taken ahead, so they can be
+        a stream; `total` is then their number. A task's `result()` raises one of `TASK_FAILURES` for a bad document.
+        """
+        total = length_hint(items) if total is None else total
+        waiting = iter(items)
+        ahead: deque[tuple[Item, Task[T]]] = deque()
+        for done in itertools.count():
+            for item in itertools.islice(waiting, _AHEAD * self.count - len(ahead)):
+                seconds = timeout(item) if callable(timeout) else timeout
+                ahead.append((item, self.submit(function, *arguments(item), timeout=seconds)))
+            if not ahead:
+                return
+            item, task = ahead.popleft()
+            monitor.report(done, total, doing)
+            while not wait([task], _WAKE_SECONDS).done:
+                monitor.stop_if_cancelled()
+            yield item, task
 
     def close(self) -> None:
         """Stops every task, queued or running, and waits for none. Processes that had no task are given back."""

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from projects.formats.exporting import sync_files
 from projects.outputs import refuse_protected
 from projects.privacy.contents import Disclosure, Disclosures
 from projects.privacy.copies import write_clean_copy
@@ -20,7 +19,7 @@ from projects.system.document_tasks import in_workers
 from projects.system.paths import portable
 from projects.system.portable import is_litter, is_within
 from projects.system.progress import Monitor
-from projects.system.scratch import scratch_folder
+from projects.system.writing import written_aside
 from projects.teams.packages.archive import SUFFIX, write_archive
 from projects.teams.packages.package import SETTING, PackageOrigin, SharedSchema, field_names
 from schema.documents import Document
@@ -102,9 +101,7 @@ def split(
     _refuse_to_replace(project, out)
     monitor = monitor or Monitor()
     try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        with scratch_folder(out.parent, ".splitting-") as aside:
-            draft = aside / "new"
+        with written_aside(out, monitor) as draft:
             copy_files(project, {draft / name: share for name, share in dealt.items()}, monitor)
             for name, share in dealt.items():
                 with Project.create(draft / name, project.schema) as package:
@@ -112,12 +109,7 @@ def split(
                 if zipped:
                     write_archive(draft / name, draft / (name + SUFFIX), monitor)
                     shutil.rmtree(draft / name)
-            sync_files(draft, monitor)
-            if out.exists():
-                for litter in filter(is_litter, out.iterdir()):
-                    litter.unlink()
-                out.rmdir()
-            draft.rename(out)
+            _refuse_to_replace(project, out)
     except OSError as error:
         raise Refusal(f"{out} can't be written: {error.strerror or error}.") from None
     return SplitReport(out, dealt, len(documents) - len(wanted), zipped)

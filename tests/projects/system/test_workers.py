@@ -15,6 +15,7 @@ from projects.project import Project
 from projects.suggest.learning import service
 from projects.system import idle_workers
 from projects.system.idle_workers import IDLE_WORKERS
+from projects.system.progress import Cancelled, Monitor
 from projects.system.workers import WorkerDied, WorkerError, Workers, WorkerTimeout
 from schema.errors import Refusal
 from tests.labeler.window.person import make_project, write_pdf
@@ -251,3 +252,16 @@ if os.fork() == 0:
 print(os.wait()[1], worker() == first)
 """
     assert subprocess.check_output([sys.executable, "-c", BORROWER + script], text=True).split() == ["0", "True"]
+
+
+def test_map_keeps_the_order_reports_progress_and_takes_only_a_few_items_ahead():
+    reported, items = [], iter(["1", "x", *["3"] * 50])
+    monitor = Monitor(lambda done, total, doing: reported.append((done, total, doing)))
+    with Workers(1) as workers:
+        tasks = workers.map(int, items, monitor, "Counting")
+        (_, first), (item, second) = next(tasks), next(tasks)
+        assert first.result() == 1 and item == "x" and isinstance(second.exception(), ValueError | WorkerError)
+        monitor.cancel()
+        with pytest.raises(Cancelled):
+            next(tasks)
+    assert reported == [(done, 52, "Counting") for done in range(3)] and len(list(items)) > 30
