@@ -6,8 +6,8 @@ from itertools import combinations, zip_longest
 from evaluation.scoring.loading import score_run
 from evaluation.scoring.scores import Scores
 from projects.answer_locales import PageLocales, ScoredDocument
+from projects.editing.extra_fields import asked_of
 from projects.project import Project
-from projects.structure.forms.spot_tests import asked_of
 from schema.answers import Answer, Reading
 from schema.fields import FieldDef, Schema
 from schema.model import Model

@@ -11,8 +11,8 @@ from contextlib import contextmanager, suppress
 
 from evaluation.readers.reader import Reader
 from evaluation.runs.request_worker import TIMEOUT, Attempt, RequestWorker
+from projects.editing.extra_fields import asked_of
 from projects.project import Project
-from projects.structure.forms.spot_tests import asked_of
 from projects.system.api_keys import hide
 from projects.system.progress import Monitor
 from projects.system.scratch import clear_abandoned

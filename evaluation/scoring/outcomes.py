@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Protocol
 
 from evaluation.scoring.row_pairing import is_table_right
 from projects.answer_locales import ScoredDocument
-from projects.structure.forms.spot_tests import added_fields
+from projects.editing.extra_fields import added_fields
 from schema.answers import Answer, Reading
 from schema.fields import FieldDef, Schema, TableDef
 from schema.labels import Truth

@@ -10,9 +10,9 @@ import pymupdf
 from PIL import Image
 from rapidfuzz import fuzz
 
+from projects.editing.extra_fields import JOINT
 from projects.pages.source import Source
 from projects.structure.forms.naming import describe
-from projects.structure.forms.spot_tests import JOINT
 from schema.documents import Page
 from schema.geometry import Box
 from schema.labels import Place

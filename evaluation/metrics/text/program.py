@@ -10,7 +10,7 @@ from evaluation.metrics.text.printed import PrintedValue
 from evaluation.metrics.text.search import Search
 from evaluation.metrics.text.setting import all_among, words_of
 from evaluation.metrics.text.structure import CellStretch, TextCell, TextTable
-from projects.structure.forms.spot_tests import JOINT
+from projects.editing.extra_fields import JOINT
 from projects.suggest.rules.captions import captions_of
 from schema.fields import Schema
 from schema.page.copied import Shown

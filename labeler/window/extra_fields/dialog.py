@@ -25,17 +25,17 @@ from labeler.window.extra_fields.cell_crop import CellCrop
 from labeler.window.kit.dialog import Dialog
 from labeler.window.kit.jobs import Relay
 from labeler.window.kit.widgets import Text
-from projects.structure.forms.naming import Spot, describe
-from projects.structure.forms.reading import SpotContent, read_spot
-from projects.structure.forms.spot_tests import (
+from projects.editing.extra_fields import (
+    EXTRA_FIELD_KINDS,
     LONGEST_NAME,
-    TEST_KINDS,
     changes_for,
     free_name,
     likely_kind,
     meant_by,
     name_problem,
 )
+from projects.structure.forms.naming import Spot, describe
+from projects.structure.forms.reading import SpotContent, read_spot
 from schema.fields import FieldDef, Kind
 from schema.labels import Changes, Place, Slot
 from schema.normalise import Value
@@ -96,7 +96,7 @@ class ExtraFieldDialog(Dialog):
         self.name.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self._line.setPlaceholderText("Its printed label, or its row and column")
         self.kind, self.value, self.empty = QComboBox(), ValueBox(), QCheckBox("Left &empty")
-        self.kind.addItems(TEST_KINDS)
+        self.kind.addItems(EXTRA_FIELD_KINDS)
         self.name_note, self.value_note = Text(wrap=True), Text(wrap=True)
         self.readings = ReadingButtons()
         self.readings.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -147,7 +147,7 @@ class ExtraFieldDialog(Dialog):
 
     @property
     def _kind(self) -> Kind:
-        return TEST_KINDS[self.kind.currentIndex()]
+        return EXTRA_FIELD_KINDS[self.kind.currentIndex()]
 
     @property
     def _value(self) -> Value:

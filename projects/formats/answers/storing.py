@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import TypeVar
 
+from projects.editing.extra_fields import added_fields
 from projects.formats.files import Names
 from projects.formats.reports import RunReport
 from projects.names.answered import AnsweredDocuments, document_of, refuse_answering_twice
 from projects.project import Project
 from projects.store.documents import Filter
-from projects.structure.forms.spot_tests import added_fields
 from schema.answers import Reading
 from schema.errors import Refusal
 from schema.fields import Schema

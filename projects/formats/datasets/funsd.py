@@ -7,6 +7,7 @@ import regex
 from pydantic import BaseModel, FiniteFloat, ValidationError
 
 from projects.adding import NewFile, natural_order
+from projects.editing.extra_fields import JOINT, free_name, likely_kind, read_as
 from projects.formats.datasets.pairing import paired
 from projects.formats.files import read_annotation
 from projects.formats.printed import SetLocales, as_document_writes, page_of
@@ -14,7 +15,6 @@ from projects.formats.set_files import link_left_out, set_files
 from projects.formats.sets import Item, LabelledSet
 from projects.pages.images import open_image
 from projects.project import Project
-from projects.structure.forms.spot_tests import JOINT, free_name, likely_kind, read_as
 from projects.system.progress import Monitor
 from schema.errors import Refusal, explain
 from schema.fields import FieldDef, Kind, Schema

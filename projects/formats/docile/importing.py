@@ -8,6 +8,7 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from projects.adding import NewFile
+from projects.editing.extra_fields import EXTRA_FIELD_KINDS, name_problem
 from projects.formats.docile.boxes import Meant, are_boxes_of, arriving, column_type, meanings
 from projects.formats.docile.files import ROW_PREFIX, SCHEMA, TABLE, DocileAnnotation, Extraction, Ocr, SetFiles, parsed
 from projects.formats.printed import SetLocales, as_document_writes
@@ -16,7 +17,6 @@ from projects.formats.tools.writing import MANIFEST
 from projects.limits import check_field_count
 from projects.project import Project
 from projects.store.set_words import GivenWords
-from projects.structure.forms.spot_tests import TEST_KINDS, name_problem
 from projects.system.progress import Monitor
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema, TableDef
@@ -240,5 +240,9 @@ def _fits(schema: Schema, name: str, entry: Entry) -> bool:
     if isinstance(entry, TableLabel):
         table = schema.table(name)
         return table is not None and all(table.column(column) for row in entry.rows for column in row.cells)
-    is_test = entry.test is not None and entry.test.kind in TEST_KINDS and not name_problem(schema, Truth(), name, name)
+    is_test = (
+        entry.test is not None
+        and entry.test.kind in EXTRA_FIELD_KINDS
+        and not name_problem(schema, Truth(), name, name)
+    )
     return is_test or schema.field(name) is not None

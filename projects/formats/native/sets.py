@@ -9,13 +9,13 @@ from typing import Literal, TypeVar
 from pydantic import ValidationError
 
 from projects.adding import NewFile
+from projects.editing.extra_fields import EXTRA_FIELD_KINDS, name_problem
 from projects.formats.files import read_text
 from projects.formats.native.rows import TableReader, TableWriter
 from projects.formats.sets import Export, Item, LabelledSet
 from projects.privacy.copies import write_clean_copy
 from projects.store.labels import Event
 from projects.store.set_words import GivenWords
-from projects.structure.forms.spot_tests import TEST_KINDS, name_problem
 from projects.system.document_tasks import in_workers
 from projects.system.paths import free_stem, inside
 from projects.system.portable import is_litter
@@ -258,8 +258,8 @@ def _refuse_unknown_names(truth: Truth, schema: Schema, where: str) -> None:
             problem = name_problem(schema, truth, name, name)
             if name != name.strip():
                 problem = "Remove the spaces round its name."
-            elif test.kind not in TEST_KINDS:
-                problem = f"Its kind must be one of {', '.join(TEST_KINDS)}."
+            elif test.kind not in EXTRA_FIELD_KINDS:
+                problem = f"Its kind must be one of {', '.join(EXTRA_FIELD_KINDS)}."
             if problem:
                 raise Refusal(f"{where}: the test {name[:60]!r} can't be imported. {problem}")
     for name, label in truth.tables.items():

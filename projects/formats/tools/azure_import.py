@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field, FiniteFloat, PositiveInt, ValidationError
 
+from projects.editing.extra_fields import JOINT
 from projects.formats.answers import azure
 from projects.formats.answers.responses import Node
 from projects.formats.answers_json import DECODER
@@ -18,7 +19,6 @@ from projects.formats.tools.finding import IMAGES_HELP, FileFinder
 from projects.formats.tools.marks import ToolDocument, ToolShape, one_a_line
 from projects.limits import check_field_count
 from projects.project import Project
-from projects.structure.forms.spot_tests import JOINT
 from projects.system.progress import Monitor
 from schema.errors import Refusal, explain
 from schema.fields import FieldDef, Kind, Schema, TableDef

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import regex
 
+from projects.editing.extra_fields import JOINT, LONGEST_NAME, likely_kind
 from projects.pages.source import Source
 from projects.pages.words import page_words
 from projects.structure.forms.checkboxes import checkboxes
 from projects.structure.forms.fillable import Fillable, fillables
 from projects.structure.forms.headings import column_headings, row_heading
 from projects.structure.forms.layout import FormLayout, FormPhrase, shared_height, shared_width
-from projects.structure.forms.spot_tests import JOINT, LONGEST_NAME, likely_kind
 from schema.fields import Kind
 from schema.geometry import Box
 from schema.labels import Place

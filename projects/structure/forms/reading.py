@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
+from projects.editing.extra_fields import likely_kind
 from projects.pages.source import Source
 from projects.pages.words import page_words, words_afresh
 from projects.structure.forms.checkboxes import SMALLEST_DRAG, checkbox_at, checkboxes
 from projects.structure.forms.fillable import fillables
 from projects.structure.forms.layout import FormLayout
-from projects.structure.forms.spot_tests import likely_kind
 from schema.fields import FieldDef, Kind, Schema
 from schema.geometry import Box
 from schema.labels import Place

@@ -10,11 +10,11 @@ from evaluation.scoring.loading import score_run
 from evaluation.scoring.matrix import by_type
 from evaluation.scoring.outcomes import ADDED_TESTS
 from projects.adding import add_files
+from projects.editing.extra_fields import changes_for
 from projects.formats.answers.importing import import_run
 from projects.formats.exporting import export_set
 from projects.formats.storing.importing import import_set
 from projects.project import Project
-from projects.structure.forms.spot_tests import changes_for
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema, TableDef
 from schema.labels import Label

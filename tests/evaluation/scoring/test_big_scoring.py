@@ -16,7 +16,7 @@ from evaluation.scoring.loading import RunScorer, score_run
 from evaluation.scoring.outcomes import FAILURES, PRINTED, score_document
 from evaluation.scoring.scores import Scores
 from projects.answer_locales import ScoredDocument
-from projects.structure.forms.spot_tests import changes_for
+from projects.editing.extra_fields import changes_for
 from schema.answers import Answer, PageText, Reading, Reply
 from schema.fields import FieldDef, Schema
 from schema.labels import Label, Row, TableLabel, Truth

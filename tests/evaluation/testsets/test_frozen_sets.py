@@ -9,8 +9,8 @@ from evaluation.testsets.freezing import freeze
 from evaluation.testsets.manifest import sealed
 from evaluation.testsets.verifying import open_set, verify
 from labeler import api
+from projects.editing.extra_fields import changes_for
 from projects.project import Project
-from projects.structure.forms.spot_tests import changes_for
 from projects.system.hashing import file_hash
 from projects.system.progress import Cancelled, Monitor
 from schema.errors import Refusal

@@ -17,7 +17,7 @@ from schema.words import PageWords
 JOINT = " · "
 """Between a row and its columns, or a heading and a label."""
 LONGEST_NAME = 300
-TEST_KINDS: tuple[Kind, ...] = tuple(kind for kind in KINDS if kind != "choice")
+EXTRA_FIELD_KINDS: tuple[Kind, ...] = tuple(kind for kind in KINDS if kind != "choice")
 """A choice needs its list, which only a schema has."""
 
 
