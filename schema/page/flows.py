@@ -10,7 +10,17 @@ from schema.fields import FieldDef, Schema
 from schema.geometry import Box
 from schema.labels import Place
 from schema.normalise import Span, find_spans
-from schema.page.layout import as_read, per_page, reads_leftwards, rows, span_box, text_of
+from schema.page.layout import (
+    ABOVE,
+    as_read,
+    neighbour,
+    per_page,
+    reads_leftwards,
+    rows,
+    rows_towards,
+    span_box,
+    text_of,
+)
 from schema.text import find_phrase, keyed
 from schema.words import PageWords
 
@@ -220,16 +230,12 @@ def _positions(page: PageWords) -> dict[int, int]:
 
 @per_page
 def _above(page: PageWords) -> dict[int, Segment]:
-    """The segment just above each segment, by the first word of the lower one."""
-    table = _segments(page)
-    above = {}
-    for number, row in enumerate(table):
-        for segment in row:
-            box = segment.box
-            reach = _LINE_GAP * page.upright.words[segment.indices[0]].box.height
-            for earlier in reversed(table[max(0, number - 3) : number]):
-                over = (s for s in earlier if s.box.left < box.right and box.left < s.box.right)
-                if nearest := next((s for s in over if box.top - s.box.bottom < reach), None):
-                    above[segment.indices[0]] = nearest
-                    break
-    return above
+    """Returns the segment just above each segment, by the first word of the lower one."""
+    found = {segment.indices[0]: _segment_above(page, segment) for row in _segments(page) for segment in row}
+    return {index: above for index, above in found.items() if above}
+
+
+def _segment_above(page: PageWords, segment: Segment) -> Segment | None:
+    gap = _LINE_GAP * page.upright.words[segment.indices[0]].box.height
+    earlier = rows_towards(_segments(page), segment.row, ABOVE)
+    return neighbour(segment.box, ABOVE, earlier, lambda each: each.box, max_gap=lambda _: gap, choose="first")

@@ -3,17 +3,19 @@
 Boxes here are on the upright page; `box.turned(-page.turn)` leads back to the coordinates of places.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import wraps
 from itertools import pairwise
 from statistics import median
-from typing import NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
 from schema.geometry import Box
 from schema.page.direction import has_right_to_left, runs_leftwards, word_order
 from schema.words import PageWords
 
 T = TypeVar("T")
+
+ABOVE, BELOW = -1, 1
 
 WIDE_GAP = 1.2
 """In text heights. A word space is about a third of one, or up to one in a till's monospaced type."""
@@ -23,6 +25,7 @@ _STEEPEST = 0.2
 _NEARBY = 0.03
 _SLOPE_STEP = 0.005
 _AMPLE_LINES = 12
+_NEIGHBOURING_ROWS = 3
 
 
 class TextRow(NamedTuple):
@@ -79,6 +82,46 @@ def rows(page: PageWords) -> list[TextRow]:
         else:
             grouped.append(list(run))
     return [_row(page, sorted(row, key=xs.__getitem__)) for row in sorted(grouped, key=level)]
+
+
+def rows_towards(page_rows: Sequence[T], number: int, direction: int) -> Sequence[T]:
+    """Returns the rows `ABOVE` or `BELOW` a row in which its segments may have neighbours, nearest first."""
+    if direction == BELOW:
+        return page_rows[number + 1 : number + 1 + _NEIGHBOURING_ROWS]
+    return page_rows[max(0, number - _NEIGHBOURING_ROWS) : number][::-1]
+
+
+def neighbour(
+    box: Box,
+    direction: int,
+    nearby_rows: Iterable[Iterable[T]],
+    box_of: Callable[[T], Box],
+    *,
+    max_gap: Callable[[T], float] | None = None,
+    choose: Literal["widest", "first"] = "widest",
+) -> T | None:
+    """Returns the segment that is printed directly `ABOVE` or `BELOW` a box, if there is one.
+
+    `nearby_rows` has the segments of each of `rows_towards`. `max_gap` gives the space, in page heights, at which a
+    segment is too far away. "widest" considers only the segment that shares most width with the box, in the nearest row
+    where any does. "first" takes the first one that is in line with the box and near enough.
+    """
+
+    def is_near(segment: T, other: Box) -> bool:
+        gap = other.top - box.bottom if direction == BELOW else box.top - other.bottom
+        return max_gap is None or gap < max_gap(segment)
+
+    for segments in nearby_rows:
+        boxed = [(segment, box_of(segment)) for segment in segments]
+        if choose == "widest":
+            segment, other = max(boxed, key=lambda pair: box.shared_width(pair[1]))
+            if box.shared_width(other) > 0:
+                return segment if is_near(segment, other) else None
+        else:
+            for segment, other in boxed:
+                if other.left < box.right and box.left < other.right and is_near(segment, other):
+                    return segment
+    return None
 
 
 def reading_order(page: PageWords) -> list[int]:

@@ -9,6 +9,7 @@ from schema.fields import FieldDef, Schema
 from schema.normalise import Value
 from schema.normalise.text_keys import text_key
 from schema.page.flows import Flow, flows, page_flow
+from schema.page.lookalikes import fold_lookalikes
 from schema.page.picking import Found
 from schema.text import clean, code_key, is_word_edge, keyed
 from schema.values.compare import may_match
@@ -18,8 +19,6 @@ _LEAST_SIMILAR = 0.75
 _SHORTEST_FUZZY = 6
 """Anything shorter is like too much else."""
 _MOST_REPEATS = 4
-_LOOKALIKES = str.maketrans("oilszb", "011528")
-"""Letters that OCR takes for digits, and the reverse."""
 
 
 class ValueMatch(NamedTuple):
@@ -127,7 +126,7 @@ def _worded(field: FieldDef, flow: Flow, text: str) -> Iterator[ValueMatch]:
         for similarity, start, end in _similar(flow, key):
             yield ValueMatch(similarity, flow, *with_punctuation(flow.text, start, end, text))
     else:  # a code that differs in a digit is another code
-        for match in regex.finditer(regex.escape(key.translate(_LOOKALIKES)), flow.key.translate(_LOOKALIKES)):
+        for match in regex.finditer(regex.escape(fold_lookalikes(key, "codes")), fold_lookalikes(flow.key, "codes")):
             start, end = flow.from_key(*match.span())
             if is_word_edge(flow.text, start) and is_word_edge(flow.text, end):
                 yield ValueMatch(0.85, flow, start, end)

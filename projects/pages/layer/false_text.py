@@ -8,6 +8,7 @@ import regex
 
 from projects.pages.layer.glyphs import GlyphTable, is_unknown
 from projects.pages.layer.shapes import COMMON, Outline, are_bars, likeness, most_like, shapes
+from schema.page.lookalikes import are_drawn_alike
 
 SAMPLED = 5
 """A font's commonest glyphs that are looked at first, beside its digits."""
@@ -23,7 +24,6 @@ LEAD = 0.13
 _MODELLED = regex.compile(r"[\p{Latin}\p{Greek}\p{Cyrillic}!-~¡-ÿ€]")
 _HAS_ONE_MODEL = regex.compile(r"[\p{Arabic}\p{Hebrew}\p{Han}\p{Hangul}\p{Hiragana}\p{Katakana}\p{Thai}\p{Nd}]")
 _IN_MANY_SCRIPTS = "lIi1oO0DnuUTL"
-_LOOKALIKES = ("0OoD", "1lIiJj", "9gq", "aoα", "vuυν")
 
 
 class _Look(NamedTuple):
@@ -54,7 +54,7 @@ class _Look(NamedTuple):
     def _is_another(self, like: float, lead: float) -> bool:
         if self.own is None or self.best < like or self.best - self.own < lead:
             return False
-        return not any(self.text in group and self.other in group for group in _LOOKALIKES)
+        return not are_drawn_alike(self.text, self.other)
 
 
 def false_glyphs(table: GlyphTable, fonts: Sequence[Any], seen: np.ndarray) -> np.ndarray:
