@@ -62,6 +62,7 @@ class Job(QObject):
         self._relay = Relay(self)
         self._monitor = Monitor(self._report)
         self._reported = 0.0
+        self._is_discarded = False
         self._thread = threading.Thread(target=self._run, args=(work,), name=title, daemon=True)
 
     def start(self) -> None:
@@ -69,6 +70,12 @@ class Job(QObject):
 
     def cancel(self) -> None:
         self._monitor.cancel()
+
+    def discard(self) -> None:
+        """Cancels it, sends no more signals, and deletes it once its thread has ended."""
+        self._is_discarded = True
+        self.blockSignals(True)
+        self.cancel()
 
     def wait(self, seconds: float) -> None:
         self._thread.join(seconds)
@@ -88,4 +95,40 @@ class Job(QObject):
             self._relay.later(lambda: self.failed.emit(failure))
         else:
             self._relay.later(lambda: self.succeeded.emit(result))
-        self._relay.later(lambda: self.ended.emit())
+        self._relay.later(self._end)
+
+    def _end(self) -> None:
+        if self._is_discarded:
+            self.deleteLater()
+        else:
+            self.ended.emit()
+
+
+class LatestJob(QObject):
+    """Runs jobs of which only the latest counts: starting one discards the one before."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._job: Job | None = None
+
+    @property
+    def is_running(self) -> bool:
+        return self._job is not None
+
+    def start(self, title: str, work: Callable[[Monitor], object]) -> Job:
+        """Starts a job and returns it. Its signals come through the event loop, so there is time to connect them."""
+        self.discard()
+        self._job = job = Job(title, work, self)
+        job.ended.connect(self._ended)
+        job.ended.connect(job.deleteLater)
+        job.start()
+        return job
+
+    def discard(self) -> None:
+        """Discards the running job, if there is one. Not even its `ended` comes."""
+        if self._job:
+            self._job.discard()
+        self._job = None
+
+    def _ended(self) -> None:
+        self._job = None

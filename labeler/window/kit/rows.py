@@ -1,15 +1,14 @@
 """A list that paints only its visible rows, so that its length costs nothing."""
 
-from html import escape
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRect, Qt
+from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QFrame, QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
+from labeler.window.kit.list_model import Index, ListModel, Role
 from labeler.window.kit.theme import Tone, colour
-
-Index = QModelIndex | QPersistentModelIndex
+from labeler.window.kit.widgets import tooltip
 
 
 class RowList(QTableView):
@@ -20,7 +19,7 @@ class RowList(QTableView):
         self.setAccessibleName(name)
         self.count = 0
         self.current: int | None = None
-        self._rows = _Rows(self)
+        self._rows = _RowNumbers(self)
         self.setModel(self._rows)
         self.setItemDelegate(_Painter(self))
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -37,9 +36,8 @@ class RowList(QTableView):
     def show_rows(self, count: int, current: int | None) -> None:
         if count != self.count:
             position = self.verticalScrollBar().value()
-            self._rows.beginResetModel()
             self.count = count
-            self._rows.endResetModel()
+            self._rows.replace(range(count))
             self.verticalScrollBar().setValue(position)
         self.move_to(current)
         self.viewport().update()
@@ -50,8 +48,8 @@ class RowList(QTableView):
             return
         left, self.current = self.current, row
         if row is not None:
-            self.setCurrentIndex(self._rows.index(row))
-            self.scrollTo(self._rows.index(row))
+            self.setCurrentIndex(self._rows.index(row, 0))
+            self.scrollTo(self._rows.index(row, 0))
         for each in (left, row):
             self.update_row(each)
 
@@ -64,7 +62,7 @@ class RowList(QTableView):
         return self.verticalHeader().length() + 2
 
     def row_rect(self, row: int) -> QRect:
-        return self.visualRect(self._rows.index(row))
+        return self.visualRect(self._rows.index(row, 0))
 
     def describe(self, row: int) -> str:
         raise NotImplementedError
@@ -83,18 +81,17 @@ class RowList(QTableView):
         painter.drawText(rect, side | Qt.AlignmentFlag.AlignVCenter, shown)
 
 
-class _Rows(QAbstractListModel):
+class _RowNumbers(ListModel[int]):
     def __init__(self, view: RowList) -> None:
-        super().__init__(view)
+        super().__init__(view, [""])
         self._view = view
 
-    def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
-        return 0 if parent.isValid() else self._view.count
-
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if role == Qt.ItemDataRole.AccessibleTextRole:
-            return self._view.describe(index.row())
-        return f"<p>{escape(self._view.describe(index.row()))}</p>" if role == Qt.ItemDataRole.ToolTipRole else None
+    def cell(self, item: int, column: int, role: int) -> Any:
+        if role == Role.AccessibleTextRole:
+            return self._view.describe(item)
+        if role == Role.ToolTipRole:
+            return tooltip(self._view.describe(item))
+        return None
 
 
 class _Painter(QStyledItemDelegate):

@@ -21,6 +21,11 @@ from labeler.window.kit.theme import Tone, colour
 _LONGEST_LINE = 640
 
 
+def tooltip(*paragraphs: str) -> str:
+    """Returns a tooltip that wraps and is never read as markup. Empty paragraphs are left out."""
+    return "".join(f"<p>{escape(paragraph)}</p>" for paragraph in paragraphs if paragraph)
+
+
 class Text(QLabel):
     """A label that never reads its text as markup, in a tone that follows the theme."""
 
@@ -50,7 +55,7 @@ class Text(QLabel):
 
     def explain_on_hover(self, *more: str) -> None:
         """For text that may not fit, or that has `more` to it."""
-        self.setToolTip("".join(f"<p>{escape(line)}</p>" for line in (self.text(), *more) if line))
+        self.setToolTip(tooltip(self.text(), *more))
 
     def recolour(self) -> None:
         palette = QPalette()

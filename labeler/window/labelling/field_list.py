@@ -5,7 +5,8 @@ from PySide6.QtGui import QPainter, QPen, QResizeEvent
 
 from labeler.window.editor.label_editor import LabelEditor
 from labeler.window.editor.looks import slot_look, slot_text
-from labeler.window.kit.rows import Index, RowList
+from labeler.window.kit.list_model import Index
+from labeler.window.kit.rows import RowList
 from labeler.window.kit.theme import colour
 
 _NAME_SHARE = 0.38

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QHeaderView, QSizePolicy, QTa
 
 from labeler.window.editor.label_editor import LabelEditor
 from labeler.window.editor.looks import slot_look, slot_text
-from labeler.window.kit.rows import Index
+from labeler.window.kit.list_model import Index
 from labeler.window.kit.theme import colour
 from labeler.window.kit.widgets import Text, tool_button
 from projects.editing.document_labels import DocumentLabels

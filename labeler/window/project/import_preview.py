@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 from labeler.window.kit.forms import without_flags
-from labeler.window.kit.jobs import Job
+from labeler.window.kit.jobs import LatestJob
 from labeler.window.kit.theme import Tone
 from labeler.window.kit.widgets import Text
 from labeler.window.project.mapping_table import LEFT_OUT
@@ -104,7 +104,7 @@ class ImportPreview(QWidget):
         self._plan = plan
         self.refusal = False
         """The set as last read can't be imported."""
-        self._job: Job | None = None
+        self._reading = LatestJob(self)
         self._pause = QTimer(self, singleShot=True, interval=PAUSE_MILLISECONDS)
         self._pause.timeout.connect(self._start)
         self.summary = Text(wrap=True)
@@ -134,9 +134,7 @@ class ImportPreview(QWidget):
     def stop(self) -> None:
         self._pause.stop()
         self._progress.hide()
-        if self._job:
-            self._job.cancel()
-        self._job = None
+        self._reading.discard()
 
     def _start(self) -> None:
         self.stop()
@@ -145,13 +143,11 @@ class ImportPreview(QWidget):
         except Refusal as refusal:
             self._clear(str(refusal), "muted")
             return
-        self._job = job = Job("Preview", work, self)
-        job.progressed.connect(lambda done, total, _: self._progressed(done, total) if job is self._job else None)
-        job.succeeded.connect(lambda look: self._show(look) if job is self._job else None)
-        job.failed.connect(lambda error: self._failed(error) if job is self._job else None)
-        job.ended.connect(job.deleteLater)
+        job = self._reading.start("Preview", work)
+        job.progressed.connect(lambda done, total, _: self._progressed(done, total))
+        job.succeeded.connect(self._show)
+        job.failed.connect(self._failed)
         self._progressed(0, 0)
-        job.start()
 
     def _progressed(self, done: int, total: int) -> None:
         self._progress.setRange(0, total)

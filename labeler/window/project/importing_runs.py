@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLineEdit, QSpinBox, QVBox
 
 from evaluation.runs import running
 from labeler.window.kit.forms import FormDialog, PathBox, report
-from labeler.window.kit.jobs import Job
+from labeler.window.kit.jobs import LatestJob
 from labeler.window.kit.widgets import Text, button, confirm
 from labeler.window.project.format_choice import FormatChoice
 from labeler.window.project.mapping_table import MappingTable
@@ -31,7 +31,7 @@ class ImportRunDialog(FormDialog):
         super().__init__(window, "Import a run's answers", "Import")
         self._window, self._session = window, session
         self._survey: Survey | None = None
-        self._looking: Job | None = None
+        self._looking = LatestJob(self)
         self._choices: dict[str, Pairs] = {}
         self._format_is_chosen = self._has_looked = False
         self.source = PathBox("File…", "Folder…", hint="A file of answers, or a folder of saved responses")
@@ -100,10 +100,7 @@ class ImportRunDialog(FormDialog):
 
     def _stop_looking(self) -> None:
         self._pause.stop()
-        if job := self._looking:
-            self._looking = None
-            job.blockSignals(True)
-            job.cancel()
+        self._looking.discard()
 
     def _look(self) -> None:
         if (path := self.source.path) is None:
@@ -116,11 +113,10 @@ class ImportRunDialog(FormDialog):
             found = format or format_at(path) or registry.run_format(path, None)
             return found, Survey(project, path, found, monitor) if is_mapped(found) else None
 
-        self._looking = job = Job("Reading answers", look, self)
+        job = self._looking.start("Reading answers", look)
         job.progressed.connect(lambda done, total, _: self.matches.say(f"Reading: {done:,} of {total:,}", "muted"))
         job.succeeded.connect(lambda result: self._looked(*result))
         job.failed.connect(lambda error: self.matches.say(str(error), "bad"))
-        job.start()
 
     def _looked(self, format: str, survey: Survey | None) -> None:
         self._survey, self._has_looked = survey, True

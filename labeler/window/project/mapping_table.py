@@ -2,7 +2,7 @@
 
 from html import escape
 
-from PySide6.QtCore import QAbstractItemModel, QModelIndex, QPersistentModelIndex, Qt, QTimer, Signal
+from PySide6.QtCore import QAbstractItemModel, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QComboBox,
@@ -14,13 +14,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from labeler.window.kit.list_model import Index
 from projects.formats.answers.mapping import Pairs, targets
 from projects.formats.answers.survey import Survey, TheirField
 
 LEFT_OUT = "(left out)"
 OURS = 3
-
-Index = QModelIndex | QPersistentModelIndex
 
 
 class MappingTable(QTableWidget):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QSplitter, QStackedWidget, QTreeView, QWidget
 
@@ -11,14 +11,13 @@ from labeler.window.canvas.canvas import Canvas
 from labeler.window.canvas.marks import Mark
 from labeler.window.kit.actions import Action, bind
 from labeler.window.kit.layouts import fill
+from labeler.window.kit.list_model import ListModel, Role
 from labeler.window.kit.theme import Tone
 from labeler.window.kit.widgets import Hint, Text
 from labeler.window.review.entry_pane import EntryPane
 from labeler.window.session.session import Session
 from schema.documents import Document
 from schema.labels import Place
-
-Index = QModelIndex | QPersistentModelIndex
 
 _MOVES = (
     Action("next_label", "Next label", "Go", lambda view: view.step(1), ("Down", "D")),
@@ -33,38 +32,27 @@ _MOVES = (
 )
 
 
-class _Lines(QAbstractTableModel):
-    """Makes a line's texts only when it comes into view."""
+class _Lines(ListModel[Any]):
+    """Keeps each line's texts, since wording one asks the project."""
 
-    def __init__(self, headers: Sequence[str], texts: Callable[[Any], Sequence[str]], parent: QWidget) -> None:
-        super().__init__(parent)
-        self._headers, self._texts = headers, texts
+    def __init__(self, headings: Sequence[str], texts: Callable[[Any], Sequence[str]], parent: QWidget) -> None:
+        super().__init__(parent, headings)
+        self._texts = texts
         self._line_height = parent.fontMetrics().height() + 7
-        self.items: list[Any] = []
-        self._made: dict[int, Sequence[str]] = {}
+        self._texts_by_id: dict[int, Sequence[str]] = {}
 
-    def replace(self, items: list[Any]) -> None:
-        self.beginResetModel()
-        self.items, self._made = items, {}
-        self.endResetModel()
+    def replace(self, items: Sequence[Any], headings: Sequence[str] | None = None) -> None:
+        self._texts_by_id.clear()
+        super().replace(items, headings)
 
-    def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
-        return 0 if parent.isValid() else len(self.items)
-
-    def columnCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
-        return len(self._headers)
-
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if role == Qt.ItemDataRole.SizeHintRole:
+    def cell(self, item: Any, column: int, role: int) -> Any:
+        if role == Role.SizeHintRole:
             return QSize(0, self._line_height)
-        if role != Qt.ItemDataRole.DisplayRole:
+        if role != Role.DisplayRole:
             return None
-        if index.row() not in self._made:
-            self._made[index.row()] = self._texts(self.items[index.row()])
-        return self._made[index.row()][index.column()]
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        return self._headers[section] if role == Qt.ItemDataRole.DisplayRole else None
+        if id(item) not in self._texts_by_id:
+            self._texts_by_id[id(item)] = self._texts(item)
+        return self._texts_by_id[id(item)][column]
 
 
 class QueueView(QWidget):

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QSplitter, QWidget
 
 from evaluation.runs.repeats import RepeatChange
 from evaluation.runs.run_summary import RunSummary, figure, summarise
-from labeler.window.kit.jobs import Job
+from labeler.window.kit.jobs import LatestJob
 from labeler.window.kit.layouts import column
 from labeler.window.kit.table import Columns, ReadOnlyTable
 from labeler.window.kit.widgets import Hint, Text
@@ -51,7 +51,7 @@ class RequestsPage(QSplitter):
     def __init__(self, project: Project, record: Record) -> None:
         super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False)
         self._project, self._run = project, record.summary.run
-        self._current: Request | None = None
+        self._wording = LatestJob(self)
         currency = record.summary.timing.currency
         columns: Columns = {
             "Document": lambda each: record.names.get(each.document_id, "(removed)"),
@@ -77,7 +77,6 @@ class RequestsPage(QSplitter):
             self.table.selectRow(max(rows, key=lambda row: (self.table.items[row].error is not None, row)))
 
     def _fetch(self, request: Request) -> None:
-        self._current = request
         self.reply.clear()
         project, run = self._project, self._run
 
@@ -87,10 +86,7 @@ class RequestsPage(QSplitter):
                 run, next((each for each in found if each.started == request.started), request)
             )
 
-        job = Job("Reply", text, self)
-        job.succeeded.connect(lambda text: self.reply.setPlainText(text) if self._current is request else None)
-        job.ended.connect(job.deleteLater)
-        job.start()
+        self._wording.start("Reply", text).succeeded.connect(self.reply.setPlainText)
 
 
 def errors_page(record: Record, show_request: Callable[[str], object]) -> QWidget:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 
 from evaluation.readers.vision import keys
 from evaluation.readers.vision.options import Endpoint, tidy_url
-from labeler.window.kit.jobs import Job
+from labeler.window.kit.jobs import Job, LatestJob
 from labeler.window.kit.theme import Tone
 from labeler.window.kit.widgets import Text, button
 from schema.errors import Refusal
@@ -25,7 +25,7 @@ class KeyRow(QWidget):
         super().__init__()
         self._options = options
         self._asked: tuple[str, str] | None = None
-        self._job: Job | None = None
+        self._asking = LatestJob(self)
         self.key = QLineEdit(placeholderText="Kept in the system's keyring")
         self.key.setEchoMode(QLineEdit.EchoMode.Password)
         self.setFocusProxy(self.key)
@@ -66,13 +66,10 @@ class KeyRow(QWidget):
         self._ask(write).succeeded.connect(self.key.clear)
 
     def _ask(self, question: Callable[[str, str], Saying]) -> Job:
-        if self._job:
-            self._job.blockSignals(True)  # its answer is about an earlier address
         self._asked = endpoint = self._endpoint
-        self._job = job = Job("Keyring", lambda _: question(*endpoint), self)
+        job = self._asking.start("Keyring", lambda _: question(*endpoint))
         job.succeeded.connect(lambda saying: self.state.say(*saying))
         job.failed.connect(self._failed)
-        job.start()
         return job
 
     def _failed(self, error: Exception) -> None:

@@ -17,7 +17,7 @@ from evaluation.comparing.behind import Wanted
 from evaluation.comparing.grids import ComparisonCell, ComparisonGrid
 from evaluation.scoring.intervals import Share
 from labeler.window.evaluate import looks
-from labeler.window.kit.rows import Index
+from labeler.window.kit.list_model import Index
 from labeler.window.kit.theme import colour
 from schema.text import clean
 
