@@ -7,8 +7,8 @@ from evaluation.comparing.cells import CELLS, ItemChange, TableItem, Tables, Tab
 from evaluation.comparing.comparison import Comparison, shortened
 from evaluation.comparing.counted import is_judged, is_printed
 from evaluation.comparing.review import FAULTS, confidence
-from evaluation.scoring.cases import Case, CaseKey, case
-from evaluation.scoring.findings import Finding, Pointer
+from evaluation.scoring.cases import Case, CaseKey, Pointer
+from evaluation.scoring.field_cases import case
 from evaluation.scoring.scores import Scores
 from projects.answer_locales import DocumentKey
 from schema.labels import Slot
@@ -67,7 +67,7 @@ def _scores(comparison: Comparison, run: str, *only: DocumentKey) -> Scores:
     return scores
 
 
-def findings(comparison: Comparison, wanted: Wanted) -> list[Finding]:
+def findings(comparison: Comparison, wanted: Wanted) -> list[Case]:
     """Failures first."""
     if not {wanted.run, wanted.before or wanted.run} <= comparison.scores.keys():
         return []
@@ -97,7 +97,7 @@ def tables_of(comparison: Comparison, run: str, key: DocumentKey) -> Tables:
     return Tables.of(comparison.standing(run).schema, comparison.scores[run][key])
 
 
-def _table_findings(comparison: Comparison, wanted: Wanted, part: TableScope) -> list[Finding]:
+def _table_findings(comparison: Comparison, wanted: Wanted, part: TableScope) -> list[Case]:
     if wanted.kind in ("fixed", "broke"):
         pair = comparison.pair(wanted.before, wanted.run)
         changes = pair.fixed if wanted.kind == "fixed" else pair.broke
@@ -111,13 +111,13 @@ def _table_findings(comparison: Comparison, wanted: Wanted, part: TableScope) ->
     return [_item_finding(each, wanted.run)._replace(failed=not part.is_right(each.verdict)) for each in items]
 
 
-def _item_finding(item: TableItem, run: str) -> Finding:
+def _item_finding(item: TableItem, run: str) -> Case:
     found = item.finding
     pointers = tuple(each._replace(text=f"{run}: {shortened(found.read)}") for each in found.pointers)
     return found._replace(pointers=pointers, run=run)
 
 
-def _changed_item(change: ItemChange, wanted: Wanted) -> Finding:
+def _changed_item(change: ItemChange, wanted: Wanted) -> Case:
     """With both runs' boxes."""
     old = _item_finding(change.before, wanted.before) if change.before else None
     if change.after is None:
@@ -131,7 +131,7 @@ def _changed_item(change: ItemChange, wanted: Wanted) -> Finding:
     return new._replace(why=f"{new.why} {wanted.before}: {old.verdict}{read}.", pointers=old.pointers + new.pointers)
 
 
-def _passing_cells(comparison: Comparison, wanted: Wanted) -> Iterator[Finding]:
+def _passing_cells(comparison: Comparison, wanted: Wanted) -> Iterator[Case]:
     """The failing cells of the documents that pass without review."""
     standing = comparison.standing(wanted.run)
     for document, tables in zip(standing.documents, standing.document_tables, strict=True):
@@ -168,14 +168,14 @@ def _keys(comparison: Comparison, wanted: Wanted) -> Iterator[CaseKey]:
         yield from (CaseKey(key, name) for name in names)
 
 
-def _finding(key: CaseKey, found: Case, run: str) -> Finding:
+def _finding(key: CaseKey, found: Case, run: str) -> Case:
     slot, answer = Slot(found.field) if found.field else None, found.answer
     pointers = (Pointer(f"{run}: {shortened(answer.value)}", answer.places, found.failed),) if answer.value else ()
-    words = (found.true_text, found.answer_text, found.why)
-    return Finding(int(key.document), found.document, slot, found.verdict, found.failed, *words, pointers, run)
+    words = (found.true, found.read, found.why)
+    return Case(int(key.document), found.document, slot, found.verdict, found.failed, *words, pointers, run)
 
 
-def _changed(key: CaseKey, earlier: Scores, later: Scores, wanted: Wanted) -> Finding:
+def _changed(key: CaseKey, earlier: Scores, later: Scores, wanted: Wanted) -> Case:
     """With both runs' boxes. A whole document is shown at the field that kept one of them from completing it."""
     before, after = case(earlier, key), case(later, key)
     at = CaseKey(key.document, before.field or after.field or None)
@@ -184,5 +184,5 @@ def _changed(key: CaseKey, earlier: Scores, later: Scores, wanted: Wanted) -> Fi
         why = f"{wanted.before}: {before.why}" if before.failed else f"{wanted.run}: {after.why}"
     else:
         read = f" ({shortened(before.answer.value)})" if before.answer.value else ""
-        why = f"{wanted.before} was {before.standing.replace('_', ' ')}{read}. {after.why}"
+        why = f"{wanted.before} was {(before.outcome or '').replace('_', ' ')}{read}. {after.why}"
     return new._replace(verdict=after.verdict, failed=after.failed, why=why, pointers=old.pointers + new.pointers)

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from evaluation.comparing.counted import has_read_table
 from evaluation.scoring import row_pairing
-from evaluation.scoring.findings import Finding
+from evaluation.scoring.cases import Case
 from evaluation.scoring.outcomes import DocumentScore
 from evaluation.scoring.picks import Read
 from evaluation.scoring.scores import Scores
@@ -76,7 +76,7 @@ class TableItem(NamedTuple):
         return label is not None and label.value is not None
 
     @property
-    def finding(self) -> Finding:
+    def finding(self) -> Case:
         compared, pair = self.compared, self.pair
         found = compared.cell_finding(pair, self.column) if self.column else compared.row_finding(pair)
         return found if self.error is None else found._replace(verdict="error", why=self.error)

@@ -7,7 +7,8 @@ from evaluation.comparing.behind import DOCUMENTS, Wanted, case_of, tables_of
 from evaluation.comparing.cells import CELLS, ROWS, Count, TableScope
 from evaluation.comparing.comparison import Comparison
 from evaluation.comparing.pairs import RunPair
-from evaluation.scoring.cases import WORDS, CaseKey, Standing
+from evaluation.scoring.cases import CaseKey, CaseOutcome
+from evaluation.scoring.field_cases import WORDS
 from evaluation.scoring.intervals import SMALL, Share, share
 from evaluation.scoring.outcomes import LEFT_OUT
 from projects.answer_locales import DocumentKey
@@ -20,7 +21,7 @@ class ComparisonCell(NamedTuple):
     text: str
     wanted: Wanted | None = None
     share: Share | None = None
-    standing: Standing | None = None
+    standing: CaseOutcome | None = None
     """What its sign and colour show."""
     tip: str = ""
     strong: bool = False
@@ -144,16 +145,16 @@ def document_grid(comparison: Comparison, key: DocumentKey) -> ComparisonGrid:
         cases = {run: case_of(comparison, run, CaseKey(key, field)) for run in runs}
         cells = [
             ComparisonCell(
-                each.answer_text if field and each.standing not in ("error", "unread") else each.verdict,
+                each.read if field and each.outcome not in ("error", "unread") else each.verdict,
                 Wanted("document", run, field, document=key),
-                standing=each.standing,
+                standing=each.outcome,
                 tip=f"{each.verdict}. {each.why}",
             )
             for run, each in cases.items()
         ]
         first = cases[runs[0]]
-        unchecked = " (unchecked)" if first.standing in LEFT_OUT and first.label and not first.label.checked else ""
-        true = first.true_text + unchecked if field else ""
+        unchecked = " (unchecked)" if first.outcome in LEFT_OUT and first.label and not first.label.checked else ""
+        true = first.true + unchecked if field else ""
         rows.append([ComparisonCell(field or "document", strong=not field), ComparisonCell(true), *cells])
     if document and all(key in comparison.scores[run] for run in runs):
         rows += _document_tables(comparison, key, runs)

@@ -10,8 +10,9 @@ from pydantic import field_validator
 
 from evaluation.scoring import matrix
 from evaluation.scoring.cases import Selection
+from evaluation.scoring.figures import MARKS, Figure, Matrix, MatrixRow, table_text
 from evaluation.scoring.loading import score_run
-from evaluation.scoring.matrix import ALL_FIELDS, Figure, Matrix, MatrixRow
+from evaluation.scoring.matrix import ALL_FIELDS
 from evaluation.scoring.outcomes import DocumentScore
 from evaluation.scoring.scores import Scores
 from projects.answer_locales import DocumentKey
@@ -89,8 +90,8 @@ class Sliced:
         return {"by": self.by, "totals": self.whole.counts().to_json(), "slices": slices, "cells": cells}
 
     def text(self) -> str:
-        marks = ", ".join(f"{mark} {outcome}" for outcome, mark in matrix.MARKS.items())
-        return f"{matrix.table_text(self.matrix)}\n({ratio_caption(self.by)}, {marks})"
+        marks = ", ".join(f"{mark} {outcome}" for outcome, mark in MARKS.items())
+        return f"{table_text(self.matrix)}\n({ratio_caption(self.by)}, {marks})"
 
 
 def measure(project: Project, run: Run, options: Options, monitor: Monitor) -> Sliced:
@@ -183,7 +184,8 @@ def _column(name: str, part: Scores) -> dict[tuple[str, bool], tuple[Figure, ...
     among = frozenset(part.documents)
 
     def narrowed(figure: Figure) -> Figure:
-        selection = replace(figure.selection, part=name, among=among)
+        assert figure.selection
+        selection = replace(figure.selection, slice=name, among=among)
         return figure._replace(selection=selection, title=figure.title.replace(matrix.ALL_TYPES, name))
 
     return {(row.title, row.summary): tuple(map(narrowed, row.cells[-2])) for row in matrix.by_type(part).rows}
@@ -193,10 +195,10 @@ def _absent_cell(scores: Scores, field: str | None, reason: Reason | None) -> tu
     counts, title = scores.counts(field), f"{field or ALL_FIELDS} · {_worded(reason)}"
     if not (absent := counts.correct_absent + counts.invented):
         return ()
-    selection = Selection(field, outcomes=("correct_absent", "invented"), reason=reason)
+    selection = Selection(field=field, verdicts=("correct_absent", "invented"), reason=reason)
     caption = f"of {plural(absent, 'absent value')} left empty"
     main = Figure(f"{counts.correct_absent}/{absent}", caption, selection, title, share=counts.correct_absent / absent)
-    invented = replace(selection, outcomes=("invented",))
+    invented = replace(selection, verdicts=("invented",))
     mark = Figure(str(counts.invented), "invented", invented, f"{title} · invented", "invented")
     return (main, mark) if counts.invented else (main,)
 

@@ -9,9 +9,8 @@ from evaluation.metrics.text import diagnostics, judge, values_read
 from evaluation.metrics.text.models import model_setups
 from evaluation.reports.casebook import Casebook, ReportFigure
 from evaluation.reports.scoreboard import Scoreboard, ScoreboardLine
-from evaluation.scoring.cases import Selection
-from evaluation.scoring.findings import Finding
-from evaluation.scoring.matrix import Figure
+from evaluation.scoring.cases import Case, Selection
+from evaluation.scoring.figures import Figure
 from projects.project import Project
 from projects.system.progress import Monitor
 from schema.errors import Refusal
@@ -76,7 +75,7 @@ def _read_line(standing: Standing, result: values_read.ValuesRead, *, by_model: 
     return ScoreboardLine(standing, [each for each in findings if each.verdict not in ("error", "ungraded")], beside)
 
 
-def _without_pointers(findings: Sequence[Finding]) -> list[Finding]:
+def _without_pointers(findings: Sequence[Case]) -> list[Case]:
     """Those of a text's findings are the labels' places, and no boxes of the reader."""
     return [each._replace(pointers=()) for each in findings]
 
@@ -129,5 +128,5 @@ def opinions(project: Project, lines: Sequence[ScoreboardLine], book: Casebook, 
                 yield Aside(line.name, [mean], f"{judged}, by {result.judge}")
 
 
-def _aside(book: Casebook, run: str, text: str, what: str, findings: Sequence[Finding]) -> ReportFigure:
+def _aside(book: Casebook, run: str, text: str, what: str, findings: Sequence[Case]) -> ReportFigure:
     return book.show_findings(Figure(text, what, Selection(), what), run, what, findings)

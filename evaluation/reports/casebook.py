@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, TypeVar
 
 from evaluation.html.crops import Framer, PageCrop, make_pictures
 from evaluation.metrics.causes.difference import DiffStretch, TextDifference, difference
-from evaluation.scoring.findings import Finding, Pointer
-from evaluation.scoring.matrix import Figure
+from evaluation.scoring.cases import Case, Pointer
+from evaluation.scoring.figures import Figure
 from projects.project import Project
 from projects.system.progress import Monitor
 from schema.labels import Label, Place, Slot, Truth
@@ -31,7 +31,7 @@ class ReportFigure(NamedTuple):
 
 class Entry(NamedTuple):
     field: str
-    finding: Finding
+    finding: Case
     true_places: tuple[Place, ...] = ()
     cause: str = ""
     marks: TextDifference | None = None
@@ -71,10 +71,10 @@ class Casebook:
         self._lists.append({"run": run, "title": figure.title, "total": len(keys), "cases": numbers})
         return ReportFigure(figure, len(self._lists) - 1)
 
-    def show_findings(self, figure: Figure, run: str, topic: str, findings: Sequence[Finding]) -> ReportFigure:
+    def show_findings(self, figure: Figure, run: str, topic: str, findings: Sequence[Case]) -> ReportFigure:
         return self.show(figure, run, topic, findings, self._entry)
 
-    def _entry(self, finding: Finding) -> Entry:
+    def _entry(self, finding: Case) -> Entry:
         slot, label = finding.slot, self._label(finding.document_id, finding.slot)
         field = ".".join(filter(None, (slot.name, slot.column))) if slot else ""
         differs = finding.verdict == "wrong" and finding.true and finding.read

@@ -12,8 +12,8 @@ from evaluation.reports.casebook import Casebook
 from evaluation.reports.run_part import CountedPart, RunPart
 from evaluation.reports.set_name import test_set_name
 from evaluation.scoring import tables
+from evaluation.scoring.figures import MARKS
 from evaluation.scoring.intervals import SMALL
-from evaluation.scoring.matrix import MARKS
 from evaluation.scoring.scores import Scores
 from projects.project import Project
 from projects.system.progress import Monitor

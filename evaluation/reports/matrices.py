@@ -12,8 +12,8 @@ from evaluation.reports.matrix_export import markdown_text, matrix_csv, matrix_m
 from evaluation.reports.set_name import test_set_name
 from evaluation.scoring import matrix, tables
 from evaluation.scoring.cases import Selection
+from evaluation.scoring.figures import MARKS, Figure, Matrix, MatrixRow
 from evaluation.scoring.intervals import SMALL
-from evaluation.scoring.matrix import Figure, Matrix, MatrixRow
 from evaluation.scoring.scores import Scores
 from evaluation.testsets.against import VersionView
 from projects.formats.tabular.csv_rows import guarded
@@ -46,7 +46,7 @@ def markdown_report(project: Project, names: Sequence[str], monitor: Monitor) ->
         parts += _ranking(comparison)
     verdicts = [comparison.summary, *(each.verdict for each in comparison.pairs)]
     parts += map(markdown_text, [*filter(None, verdicts), *(f"Warning: {each}" for each in comparison.warnings)])
-    marks = ", ".join(f"{mark} {outcome}" for outcome, mark in matrix.MARKS.items())
+    marks = ", ".join(f"{mark} {outcome}" for outcome, mark in MARKS.items())
     parts.append(f"Cells by type hold correct/printed, {marks}.")
     for standing in comparison.standings:
         scores = _scores(comparison, standing)

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 
-from evaluation.scoring.matrix import Figure, Matrix, cell_text
+from evaluation.scoring.figures import Figure, Matrix, cell_text
 from projects.formats.tabular.csv_rows import guarded
 from schema.text import clean
 
@@ -37,7 +37,7 @@ def matrix_markdown(matrix: Matrix) -> str:
     lines = [["", *map(markdown_text, matrix.columns)], ["---"] * (len(matrix.columns) + 1)]
     for row in matrix.rows:
         title = f"**{markdown_text(row.title)}**" if row.summary else markdown_text(row.title)
-        lines.append([title, *(markdown_text(cell_text(cell, interval=True)) for cell in row.cells)])
+        lines.append([title, *(markdown_text(cell_text(cell)) for cell in row.cells)])
     return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 

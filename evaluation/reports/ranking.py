@@ -10,9 +10,10 @@ from evaluation.comparing.counted import counted_names, is_judged, is_printed
 from evaluation.comparing.pairs import OutcomeChange, RunPair
 from evaluation.reports.casebook import Casebook, ReportFigure
 from evaluation.reports.run_part import RunPart
-from evaluation.scoring.cases import CaseKey, Selection, select
+from evaluation.scoring.cases import CaseKey, Selection
+from evaluation.scoring.field_cases import select
+from evaluation.scoring.figures import Figure
 from evaluation.scoring.intervals import Share
-from evaluation.scoring.matrix import Figure
 from schema.wording import plural
 
 
@@ -89,7 +90,7 @@ def _field_shares(standing: Standing, part: RunPart) -> list[tuple[ReportFigure,
             judged.append(CaseKey(key, None))
         for name in counted_names(document):
             (printed if is_printed(document, name) else absent).append(CaseKey(key, name))
-    in_order = [*select(part.scores, Selection()), *select(part.scores, Selection(documents="judged"))]
+    in_order = [*select(part.scores, Selection()), *select(part.scores, Selection("documents"))]
     places = {key: place for place, key in enumerate(in_order)}
 
     def ratio(hits: int, keys: list[CaseKey], what: str) -> ReportFigure:

@@ -8,11 +8,10 @@ from evaluation.metrics.causes.groups import Group, explain, has_failure, marks
 from evaluation.metrics.causes.metric import words_of
 from evaluation.reports.casebook import Casebook, Entry, ReportFigure
 from evaluation.scoring import matrix
-from evaluation.scoring.cases import CaseKey, Selection, case, select
-from evaluation.scoring.findings import Finding
-from evaluation.scoring.matrix import Figure, Matrix
+from evaluation.scoring.cases import Case, CaseKey, Selection
+from evaluation.scoring.field_cases import case, select
+from evaluation.scoring.figures import Counted, Figure, Matrix, MatrixRow
 from evaluation.scoring.outcomes import FAILURES
-from evaluation.scoring.picks import Counted, Pick
 from evaluation.scoring.scores import Scores
 from projects.document_words import read_words
 from projects.project import Project
@@ -33,7 +32,7 @@ class RunPart:
             read_words(project, project.documents.many(failed), monitor)
         self._monitor = monitor
         self.causes = explain(scores.schema, documents, lambda key: words_of(project, key), self.name, monitor=monitor)
-        self.failures = self.show(Figure("", "failures", Selection(outcomes=FAILURES), "all failures"))
+        self.failures = self.show(Figure("", "failures", Selection(verdicts=FAILURES), "all failures"))
         self.headline = [self.show(each) for each in matrix.headline(scores)]
         self.left_out = [self.show(each) for each in matrix.left_out(scores)]
         self.by_type, self.by_outcome = self._grid(matrix.by_type(scores)), self._grid(matrix.by_outcome(scores))
@@ -45,7 +44,7 @@ class RunPart:
     def show(self, figure: Figure, keys: Sequence[CaseKey] | None = None) -> ReportFigure:
         self._monitor.stop_if_cancelled()
         if keys is None:
-            keys = [] if figure.text == "0" else select(self.scores, figure.selection)
+            keys = [] if figure.text == "0" or figure.selection is None else select(self.scores, figure.selection)
         return self._book.show(figure, self.name, "fields", keys, self._entry)
 
     def _grid(self, counted: Matrix) -> "ReportGrid":
@@ -59,14 +58,14 @@ class RunPart:
         shown, document = case(self.scores, key), self.scores.documents[key.document]
         diagnosis = self.causes.documents[key.document].diagnoses.get(shown.field)
         why = shown.why if key.field is None or not diagnosis else diagnosis.why
-        finding = Finding(
+        finding = Case(
             int(key.document),
             shown.document,
             Slot(shown.field) if shown.field else None,
             shown.verdict,
             shown.failed,
-            shown.true_text,
-            shown.answer_text,
+            shown.true,
+            shown.read,
             "" if shown.exact else why,
             diagnosis.pointers(self.name, shown.answer.value) if diagnosis else (),
         )
@@ -76,7 +75,7 @@ class RunPart:
 
 class ReportGrid(NamedTuple):
     columns: list[str]
-    rows: list[tuple[matrix.MatrixRow, list[list[ReportFigure]]]]
+    rows: list[tuple[MatrixRow, list[list[ReportFigure]]]]
 
 
 class CountedPart:
@@ -84,8 +83,8 @@ class CountedPart:
 
     def __init__(self, run: str, topic: str, counted: Counted, book: Casebook) -> None:
         def show(figure: Figure) -> ReportFigure:
-            assert isinstance(figure.selection, Pick)
-            findings = [] if figure.text == "0" else counted.picked(figure.selection)
+            assert isinstance(figure.selection, Selection)
+            findings = [] if figure.text == "0" else counted.select(figure.selection)
             return book.show_findings(figure._replace(title=f"{topic} · {figure.title}"), run, topic, findings)
 
         self.why_empty, self.warnings = counted.why_empty, counted.warnings

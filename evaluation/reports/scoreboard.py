@@ -9,10 +9,9 @@ from typing import NamedTuple
 from evaluation.comparing import Standing
 from evaluation.comparing.paired import difference
 from evaluation.reports.casebook import Casebook, ReportFigure
-from evaluation.scoring.cases import Selection
-from evaluation.scoring.findings import Finding
+from evaluation.scoring.cases import Case, Selection
+from evaluation.scoring.figures import Figure
 from evaluation.scoring.intervals import Share, clustered_share
-from evaluation.scoring.matrix import Figure
 from projects.project import Project
 from projects.store.scoreboards import LogEntry, ScoreboardLog
 from schema.errors import Refusal
@@ -26,9 +25,9 @@ class ScoreboardLine:
     """One run on a scoreboard."""
 
     standing: Standing
-    findings: Sequence[Finding]
+    findings: Sequence[Case]
     """One for each test, failures first."""
-    beside: Mapping[str, Sequence[Finding]]
+    beside: Mapping[str, Sequence[Case]]
     """What has no verdict, such as errors, by the title of its column."""
 
     @property
@@ -87,7 +86,7 @@ class Scoreboard:
         """By count and not by share, so that failing on hard pages or leaving them out never pays."""
         return sorted(self.lines, key=lambda each: -each.passed)
 
-    def columns(self, line: ScoreboardLine) -> dict[str, Sequence[Finding]]:
+    def columns(self, line: ScoreboardLine) -> dict[str, Sequence[Case]]:
         failed = {verdict: [each for each in line.findings if each.verdict == verdict] for verdict in self.failing}
         return {**failed, **line.beside}
 

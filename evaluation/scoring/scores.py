@@ -2,18 +2,17 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from evaluation.scoring.intervals import Share, clustered_share, share
 from evaluation.scoring.outcomes import ADDED_TESTS, PRINTED, DocumentScore
+from evaluation.scoring.picks import Read
+from evaluation.scoring.tables import TableScores, unasked_warning
 from projects.answer_locales import DocumentKey
 from schema.documents import DOCUMENT_TYPES
 from schema.fields import Schema
 from schema.values.verdicts import Verdict, undecided_warning
 from schema.wording import plural
-
-if TYPE_CHECKING:
-    from evaluation.scoring.tables import TableScores
 
 _NAMES_SHOWN = 5
 
@@ -152,12 +151,8 @@ class Scores:
         counts = self.document_counts(slice)
         return share(counts.complete, counts.judged)
 
-    def tables(self) -> "TableScores | None":
+    def tables(self) -> TableScores | None:
         """Over the documents that have a checked table, if any has. They are scored anew at each call."""
-        # Imported here because they draw their figures with the matrix, which needs this module.
-        from evaluation.scoring.picks import Read
-        from evaluation.scoring.tables import TableScores
-
         labelled = [each for each in self.documents.values() if each.sides.has_checked_table]
         reads = (Read(each.subject, each.truth, each.sides.reading, each.sides.unasked) for each in labelled)
         return TableScores(self.schema, reads) if labelled else None
@@ -245,10 +240,6 @@ class Scores:
         }
 
 
-def unasked_warning(names: list[str]) -> str:
-    return f"Left out as not asked, since they came after the run: {_listed(names)}. Run the reader again."
-
-
 def _tally(verdicts: Iterable[Verdict]) -> tuple[int, int, int]:
     correct = exact = printed = 0
     for verdict in verdicts:
@@ -263,7 +254,7 @@ def _listed(names: list[str]) -> str:
     return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
 
 
-def _tables_json(tables: "TableScores") -> dict[str, Any]:
+def _tables_json(tables: TableScores) -> dict[str, Any]:
     """The counts alone. The metric `tables` lists the failing cells."""
     counts = {key: value for key, value in tables.to_json().items() if key not in ("failures", "left_out")}
     return counts | ({"left_out": tables.gaps} if tables.gaps else {})

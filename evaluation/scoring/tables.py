@@ -5,11 +5,19 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from evaluation.scoring import picks
-from evaluation.scoring.findings import Finding, Pointer
-from evaluation.scoring.matrix import Figure, Matrix, MatrixRow
-from evaluation.scoring.picks import Pick, Read
+from evaluation.scoring.cases import Case, Pointer, Selection, failures_first
+from evaluation.scoring.figures import (
+    Figure,
+    Matrix,
+    MatrixRow,
+    count_figure,
+    counted_text,
+    error_figure,
+    left_out_counts,
+    ratio_figure,
+)
+from evaluation.scoring.picks import Read
 from evaluation.scoring.row_pairing import CellVerdict, RowPair, pair_document_rows, rows_given
-from evaluation.scoring.scores import unasked_warning
 from projects.answer_locales import ScoredDocument
 from projects.project import Project
 from projects.system.progress import Monitor
@@ -60,23 +68,23 @@ class Compared(NamedTuple):
     table: TableDef
     pairs: list[RowPair]
 
-    def cell_finding(self, pair: RowPair, column: str) -> Finding:
+    def cell_finding(self, pair: RowPair, column: str) -> Case:
         verdict, label, answer = pair.cells[column]
         where = f"{pair.title.capitalize()}."
         why = {"missing": " The reader has no such row.", "extra": " The truth has no such row."}.get(pair.verdict, "")
         slot = Slot(self.table.name, pair.true.id, column) if pair.true else Slot(self.table.name)
         failed = verdict not in ("match", "undecided")
         why = f" {UNDECIDED}" if verdict == "undecided" else why
-        return picks.finding(self.subject, slot, verdict, failed, where + why)._replace(
+        return Case.of(self.subject, slot, verdict, failed, where + why)._replace(
             true=(label and label.value) or "",
             read=answer.value or "",
             pointers=(Pointer("read here", answer.places, failed),) if answer.places else (),
         )
 
-    def row_finding(self, pair: RowPair) -> Finding:
+    def row_finding(self, pair: RowPair) -> Case:
         cells = [self.cell_finding(pair, column) for column in pair.cells]
         failing = [column for column, cell in pair.cells.items() if cell.verdict != "match"]
-        first = picks.failures_first(cells)[0]
+        first = failures_first(cells)[0]
         places = tuple(place for cell in pair.cells.values() for place in cell.answer.places)
         why = f" Failing: {', '.join(failing)}." if pair.verdict == "found" else ""
         return first._replace(
@@ -92,8 +100,8 @@ class TableScores:
     def __init__(self, schema: Schema, documents: Iterable[Read]) -> None:
         self.schema = schema
         self.compared: list[Compared] = []
-        self.errors: list[Finding] = []
-        self.left_out: defaultdict[str, list[Finding]] = defaultdict(list)
+        self.errors: list[Case] = []
+        self.left_out: defaultdict[str, list[Case]] = defaultdict(list)
         self._cells: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
         self._rows: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._unknown: set[str] = set()
@@ -114,9 +122,9 @@ class TableScores:
             if label is None or not label.checked or reading is None:
                 reason = "unlabelled" if label is None else "unread" if label.checked else "unchecked"
                 word = "not read" if reason == "unread" else reason
-                self.left_out[reason].append(picks.finding(subject, slot, word, False, _LEFT_OUT_WHY[reason]))
+                self.left_out[reason].append(Case.of(subject, slot, word, False, _LEFT_OUT_WHY[reason]))
             elif reading.error is not None:
-                error = picks.finding(subject, slot, "error", True, reading.error)
+                error = Case.of(subject, slot, "error", True, reading.error)
             elif table.name in unasked.names:
                 self.unasked.add(table.name)
                 self._leave_out("not_asked", subject, slot)
@@ -126,7 +134,7 @@ class TableScores:
                 try:
                     pairs = pair_document_rows(self.schema, subject, table, asked, reading)
                 except Refusal as refusal:
-                    error = picks.finding(subject, slot, "error", True, str(refusal))
+                    error = Case.of(subject, slot, "error", True, str(refusal))
                     self._unpaired.append(f"{subject.name} counts as an error. {refusal}")
                 else:
                     self._count(Compared(subject, table, pairs))
@@ -135,7 +143,7 @@ class TableScores:
 
     def _leave_out(self, reason: str, subject: ScoredDocument, slot: Slot) -> None:
         word, why = _GAPS[reason]
-        self.left_out[reason].append(picks.finding(subject, slot, word, False, why))
+        self.left_out[reason].append(Case.of(subject, slot, word, False, why))
 
     def _leave_out_cells(self, subject: ScoredDocument, table: TableDef, label: TableLabel, unasked: set[str]) -> None:
         for row in label.rows:
@@ -186,42 +194,43 @@ class TableScores:
         return ((compared, pair) for compared in self.compared for pair in compared.pairs)
 
     @property
-    def findings(self) -> list[Finding]:
+    def findings(self) -> list[Case]:
         """Every cell, failures first."""
-        return self.picked(Pick())
+        return self.select(Selection())
 
-    def picked(self, pick: Pick) -> list[Finding]:
-        if pick.what == "values":
-            cells = picks.failures_first(
+    def select(self, selection: Selection) -> list[Case]:
+        if selection.what == "values":
+            return failures_first(
                 compared.cell_finding(pair, column)
                 for compared, pair in self._pairs()
-                if pick.document in (None, compared.subject.key)
+                if selection.document in (None, compared.subject.key)
                 for column, cell in pair.cells.items()
-                if pick.takes(self._line(compared.table.name, column), cell.verdict)
+                if selection.takes(self._line(compared.table.name, column), cell.verdict)
             )
-            return sorted(cells, key=lambda each: each != pick.first)
-        if pick.what == "rows":
-            rows = [compared.row_finding(pair) for compared, pair in self._pairs() if pick.takes(None, pair.verdict)]
+        if selection.what == "rows":
+            rows = [
+                compared.row_finding(pair) for compared, pair in self._pairs() if selection.takes(None, pair.verdict)
+            ]
             return sorted(rows, key=lambda each: (not each.failed, each.verdict == _ROW_WORDS["found"]))
-        return self.errors if pick.what == "errors" else self.left_out.get(pick.what, [])
+        return self.errors if selection.what == "errors" else self.left_out.get(selection.what, [])
 
     def headline(self) -> list[Figure]:
-        cells, rows, true_rows = self.cells(), self.rows(), Pick(what="rows", verdicts=_TRUE_ROWS)
-        found = Pick(what="rows", verdicts=("whole", "found"))
+        cells, rows, true_rows = self.cells(), self.rows(), Selection("rows", verdicts=_TRUE_ROWS)
+        found = Selection("rows", verdicts=("whole", "found"))
         return [
-            picks.ratio(cells["match"], cells["true"], "cells match", Pick(verdicts=_TRUE_CELLS), ALL_CELLS),
-            picks.ratio(rows["found"], rows["true"], "item lines found", true_rows, "item lines"),
-            picks.ratio(rows["whole"], rows["found"], "found lines all right", found, "item lines found"),
-            picks.count(rows["extra"], "extra lines", Pick(what="rows", verdicts=("extra",)), "invented"),
-            picks.error_count(self.errors),
+            ratio_figure(cells["match"], cells["true"], "cells match", Selection(verdicts=_TRUE_CELLS), ALL_CELLS),
+            ratio_figure(rows["found"], rows["true"], "item lines found", true_rows, "item lines"),
+            ratio_figure(rows["whole"], rows["found"], "found lines all right", found, "item lines found"),
+            count_figure(rows["extra"], "extra lines", Selection("rows", verdicts=("extra",)), "invented"),
+            error_figure(self.errors),
         ]
 
     def left_out_figures(self) -> list[Figure]:
-        return picks.left_out_counts(self.left_out, _LEFT_OUT)
+        return left_out_counts(self.left_out, _LEFT_OUT)
 
     def gap_figures(self) -> list[Figure]:
         """Of what is left out, that within the checked tables."""
-        return picks.left_out_counts(self.left_out, {reason: _LEFT_OUT[reason] for reason in _GAPS})
+        return left_out_counts(self.left_out, {reason: _LEFT_OUT[reason] for reason in _GAPS})
 
     def matrix(self) -> Matrix:
         """Columns down and verdicts across. A column that is empty on both sides throughout has no line."""
@@ -233,10 +242,10 @@ class TableScores:
         ]
         rows = []
         for line, counts in [*lines, (None, self.cells())]:
-            true = Pick(line, verdicts=_TRUE_CELLS)
-            figures = [picks.ratio(counts["match"], counts["true"], "match", true, ALL_CELLS)]
+            true = Selection(field=line, verdicts=_TRUE_CELLS)
+            figures = [ratio_figure(counts["match"], counts["true"], "match", true, ALL_CELLS)]
             figures += [
-                picks.count(counts[verdict], f"{verdict} cells", Pick(line, verdicts=(verdict,)), look)
+                count_figure(counts[verdict], f"{verdict} cells", Selection(field=line, verdicts=(verdict,)), look)
                 for verdict, look in LOOKS.items()
                 if verdict != "match"
             ]
@@ -311,7 +320,11 @@ class TableScores:
         }
 
     def text(self) -> str:
-        return picks.as_text(self)
+        return counted_text(self)
+
+
+def unasked_warning(names: list[str]) -> str:
+    return f"Left out as not asked, since they came after the run: {some(names)}. Run the reader again."
 
 
 def measure(project: Project, run: Run, options: Options, monitor: Monitor) -> TableScores:

@@ -11,10 +11,19 @@ from evaluation.metrics.boxes import transcription
 from evaluation.metrics.boxes.geometry import CheckedPlace, Closeness, closeness, printings
 from evaluation.readers.registry import READERS
 from evaluation.scoring import picks
-from evaluation.scoring.findings import Finding, Pointer
-from evaluation.scoring.matrix import Figure, Matrix, MatrixRow
+from evaluation.scoring.cases import Case, Pointer, Selection
+from evaluation.scoring.figures import (
+    Figure,
+    Matrix,
+    MatrixRow,
+    count_figure,
+    counted_text,
+    error_figure,
+    left_out_counts,
+    ratio_figure,
+)
 from evaluation.scoring.outcomes import ADDED_TESTS, score_document
-from evaluation.scoring.picks import Pick, Read
+from evaluation.scoring.picks import Read
 from evaluation.scoring.row_pairing import pair_document_rows
 from projects.formats.answers.storing import IMPORTED
 from projects.pages.words import cached_words
@@ -81,15 +90,15 @@ class _Value(NamedTuple):
 class GradedBox(NamedTuple):
     line: str
     grade: Grade
-    finding: Finding
+    finding: Case
 
 
 class BoxScores:
     def __init__(self, project: Project, run: Run, options: Options, monitor: Monitor) -> None:
         self.schema = project.schema
         self.graded: list[GradedBox] = []
-        self.errors: list[Finding] = []
-        self.left_out: defaultdict[str, list[Finding]] = defaultdict(list)
+        self.errors: list[Case] = []
+        self.left_out: defaultdict[str, list[Case]] = defaultdict(list)
         self.input_unknown = False
         """Some documents count only if the person says that the reader saw page images."""
         documents = {document.id: document for document in project.documents}
@@ -113,12 +122,12 @@ class BoxScores:
             elif why_not and not (why_not == _UNKNOWN_INPUT and options.page_images):
                 self._leave_out("not_image", read, None, why_not)
             elif read.reading.error is not None:
-                self.errors.append(picks.finding(read.subject, None, "error", True, read.reading.error))
+                self.errors.append(Case.of(read.subject, None, "error", True, read.reading.error))
             elif self._gives_boxes:
                 try:
                     self.graded += self._grade_document(read, read.reading, document, _turns(project, document))
                 except Refusal as refusal:
-                    self.errors.append(picks.finding(read.subject, None, "error", True, str(refusal)))
+                    self.errors.append(Case.of(read.subject, None, "error", True, str(refusal)))
         self._gives_boxes |= next(readings(), None) is None
 
     def _has_boxes(self, reading: Reading) -> bool:
@@ -128,7 +137,7 @@ class BoxScores:
         return any(answer.places for row in rows for answer in row.values())
 
     def _leave_out(self, reason: str, read: Read, slot: Slot | None, why: str) -> None:
-        self.left_out[reason].append(picks.finding(read.subject, slot, "left out", False, why))
+        self.left_out[reason].append(Case.of(read.subject, slot, "left out", False, why))
 
     def _has_checked_places(self, read: Read) -> bool:
         """Also notes the document's values that can't be graded."""
@@ -158,7 +167,7 @@ class BoxScores:
             grade: Grade = closeness(value.target, given, document.pages, turns) if given else "no_box"
             grade = grade if right else "not_read"
             words, failed = GRADES[grade], grade != "own"
-            finding = picks.finding(read.subject, value.slot, words.name, failed, words.why)._replace(
+            finding = Case.of(read.subject, value.slot, words.name, failed, words.why)._replace(
                 true=label.value or "",
                 read=answer.value or "",
                 pointers=(Pointer("the reader's box", tuple(given), failed),) if given else (),
@@ -167,16 +176,16 @@ class BoxScores:
         return graded
 
     @property
-    def findings(self) -> list[Finding]:
+    def findings(self) -> list[Case]:
         """Every graded value, failures first."""
-        return self.picked(Pick())
+        return self.select(Selection())
 
-    def picked(self, pick: Pick) -> list[Finding]:
-        if pick.what == "values":
+    def select(self, selection: Selection) -> list[Case]:
+        if selection.what == "values":
             order = sorted(GRADES, key=lambda grade: grade == "own")
-            taken = (each for each in self.graded if pick.takes(each.line, each.grade))
+            taken = (each for each in self.graded if selection.takes(each.line, each.grade))
             return [each.finding for each in sorted(taken, key=lambda each: order.index(each.grade))]
-        return self.errors if pick.what == "errors" else self.left_out.get(pick.what, [])
+        return self.errors if selection.what == "errors" else self.left_out.get(selection.what, [])
 
     def counts(self) -> dict[str | None, dict[str, int]]:
         """By line of the matrix, in the schema's order, and last under None for all values."""
@@ -194,12 +203,12 @@ class BoxScores:
 
     def headline(self) -> list[Figure]:
         total = self.counts()[None]
-        own = picks.ratio(total["own"], total["graded"], "in own cell or field", Pick(), ALL_VALUES)
-        return [own, *self._short_of_own(None, total, total), picks.error_count(self.errors)]
+        own = ratio_figure(total["own"], total["graded"], "in own cell or field", Selection(), ALL_VALUES)
+        return [own, *self._short_of_own(None, total, total), error_figure(self.errors)]
 
     def _short_of_own(self, line: str | None, counts: dict[str, int], total: dict[str, int]) -> list[Figure]:
         return [
-            picks.count(counts[grade], words.name, Pick(line, verdicts=(grade,)), words.look)
+            count_figure(counts[grade], words.name, Selection(field=line, verdicts=(grade,)), words.look)
             for grade, words in GRADES.items()
             if grade != "own" and (grade != "no_box" or total[grade])
         ]
@@ -207,13 +216,13 @@ class BoxScores:
     def matrix(self) -> Matrix:
         rows, lines = [], self.counts()
         for line, counts in lines.items():
-            own = picks.ratio(counts["own"], counts["graded"], GRADES["own"].name, Pick(line), ALL_VALUES)
+            own = ratio_figure(counts["own"], counts["graded"], GRADES["own"].name, Selection(field=line), ALL_VALUES)
             figures = [own, *self._short_of_own(line, counts, lines[None])]
             rows.append(MatrixRow(line or ALL_VALUES, [(figure,) for figure in figures], summary=line is None))
         return Matrix([figure.caption for figure in figures], rows)
 
     def left_out_figures(self) -> list[Figure]:
-        return picks.left_out_counts(self.left_out, _LEFT_OUT)
+        return left_out_counts(self.left_out, _LEFT_OUT)
 
     @property
     def why_empty(self) -> str:
@@ -247,7 +256,7 @@ class BoxScores:
         }
 
     def text(self) -> str:
-        return picks.as_text(self)
+        return counted_text(self)
 
 
 def measure(project: Project, run: Run, options: Options, monitor: Monitor) -> BoxScores:

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from evaluation.scoring.findings import Pointer
+from evaluation.scoring.cases import Pointer
 from schema.answers import Answer
 from schema.fields import FieldDef, Schema
 from schema.labels import Label, Place, Truth

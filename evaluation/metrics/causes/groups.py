@@ -9,8 +9,8 @@ from evaluation.metrics.causes.cause import TITLES, Cause, Diagnosis
 from evaluation.metrics.causes.diagnosis import Pages, diagnose, failure_of
 from evaluation.metrics.causes.difference import TextDifference, difference
 from evaluation.metrics.causes.patterns import SpellingPattern, pattern_of
-from evaluation.scoring.cases import CaseKey, case
-from evaluation.scoring.findings import Finding
+from evaluation.scoring.cases import Case, CaseKey
+from evaluation.scoring.field_cases import case
 from evaluation.scoring.outcomes import FAILURES, DocumentScore
 from evaluation.scoring.scores import Scores
 from projects.answer_locales import DocumentKey
@@ -80,22 +80,22 @@ class Causes:
         return [key for key, each in self.documents.items() if each.lacks_words]
 
     @property
-    def findings(self) -> list[Finding]:
+    def findings(self) -> list[Case]:
         """Every failure, cause by cause. Its verdict is the cause."""
         return [self.finding(key) for group in self.by_cause for key in group.cases]
 
-    def finding(self, key: CaseKey) -> Finding:
+    def finding(self, key: CaseKey) -> Case:
         document, diagnoses, *_ = self.documents[key.document]
         shown = case(Scores(self.schema, [document]), key)
         diagnosis = diagnoses[shown.field]
-        return Finding(
+        return Case(
             key.document if isinstance(key.document, int) else 0,
             shown.document,
             Slot(shown.field),
             diagnosis.title,
             True,
-            shown.true_text,
-            shown.answer_text,
+            shown.true,
+            shown.read,
             diagnosis.why,
             diagnosis.pointers(self.run, shown.answer.value),
         )

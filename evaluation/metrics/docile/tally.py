@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from evaluation.metrics.docile.boxes import Boxed
 from evaluation.metrics.docile.matching import Matched, Miss
-from evaluation.scoring.findings import Finding, Pointer
+from evaluation.scoring.cases import Case, Pointer
 
 Figure = Literal["AP", "f1", "precision", "recall", "TP", "FP", "FN"]
 FIGURES: dict[Figure, str] = {
@@ -85,7 +85,7 @@ class MatchCounts:
             "FN": self.labels - matched,
         }
 
-    def findings(self, figure: Figure) -> list[Finding]:
+    def findings(self, figure: Figure) -> list[Case]:
         """Failures first, the most confident of them leading."""
         counted = [ranked for ranked in self._ranked if figure == "AP" or not ranked.ap_only]
         found = []
@@ -97,12 +97,12 @@ class MatchCounts:
             found += [_of_prediction(ranked) for ranked in counted if ranked.hit]
         return found
 
-    def findings_to(self, rank: int) -> list[Finding]:
+    def findings_to(self, rank: int) -> list[Case]:
         """Behind one point of the curve: the predictions down to it, the false ones nearest to it first."""
         found = [_of_prediction(ranked) for ranked in reversed(self._ranked[:rank])]
         return sorted(found, key=lambda finding: not finding.failed)
 
-    def _missed(self, counted: list[_Ranked]) -> Iterator[Finding]:
+    def _missed(self, counted: list[_Ranked]) -> Iterator[Case]:
         held = {(each.document.document_id, each.document.pairs[each.at]) for each in counted if each.hit}
         for document in self._documents:
             tried = {miss.near: at for at, miss in reversed(document.misses.items())}
@@ -128,7 +128,7 @@ def _why(document: Matched, at: int) -> Miss:
     return document.misses.get(at) or Miss("The box fits, but the text differs.", document.pairs[at])
 
 
-def _of_prediction(ranked: _Ranked) -> Finding:
+def _of_prediction(ranked: _Ranked) -> Case:
     document, prediction = ranked.document, ranked.document.predictions[ranked.at]
     why, index = ("", document.pairs[ranked.at]) if ranked.hit else _why(document, ranked.at)
     why += f" Score {prediction.score:.3g}." * bool(prediction.score) + " It counts for AP only." * prediction.ap_only
@@ -136,7 +136,7 @@ def _of_prediction(ranked: _Ranked) -> Finding:
     return _finding(document, "matched" if ranked.hit else "false", label, prediction, why.strip())
 
 
-def _finding(document: Matched, verdict: str, label: Boxed | None, prediction: Boxed | None, why: str) -> Finding:
+def _finding(document: Matched, verdict: str, label: Boxed | None, prediction: Boxed | None, why: str) -> Case:
     subject, failed = label or prediction, verdict != "matched"
     assert subject
     pointers = []
@@ -145,6 +145,6 @@ def _finding(document: Matched, verdict: str, label: Boxed | None, prediction: B
     if label and label.place and failed:
         pointers.append(Pointer("true", (label.place,), False))
     true, read = ((each and each.text) or "" for each in (label, prediction))
-    return Finding(
+    return Case(
         document.document_id, document.document, subject.slot, verdict, failed, true, read, why, tuple(pointers)
     )

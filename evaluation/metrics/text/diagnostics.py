@@ -11,7 +11,7 @@ from rapidfuzz.distance import LCSseq
 
 from evaluation.metrics.text.markup import bare
 from evaluation.metrics.text.printed import WHOLE, PrintedValue, ReadDocument, read_documents
-from evaluation.scoring.findings import Finding
+from evaluation.scoring.cases import Case
 from projects.project import Project
 from projects.system.progress import Monitor
 from schema.geometry import Box
@@ -58,13 +58,13 @@ class PageScore(NamedTuple):
     labelled: int
     error: str | None
     raw: str
-    finding: Finding
+    finding: Case
 
 
 @dataclass(frozen=True)
 class Diagnostics:
     pages: list[PageScore]
-    number_findings: list[Finding]
+    number_findings: list[Case]
     unplaced: int
     """Values left out, as nothing says which page prints them."""
 
@@ -89,7 +89,7 @@ class Diagnostics:
         return sum(page.error is not None for page in self.pages)
 
     @property
-    def findings(self) -> list[Finding]:
+    def findings(self) -> list[Case]:
         """A page each, the lowest F1 first."""
         return [page.finding for page in sorted(self.pages, key=lambda page: page.f1)]
 
@@ -156,7 +156,7 @@ def _in_reading_order(read: ReadDocument, page: int) -> list[PrintedValue]:
     return placed + [value for value in here if not value.label.places]
 
 
-def _match_numbers(read: ReadDocument, page: int, values: list[PrintedValue]) -> tuple[int, int, list[Finding]]:
+def _match_numbers(read: ReadDocument, page: int, values: list[PrintedValue]) -> tuple[int, int, list[Case]]:
     left, matched, labelled, findings = numbers(read.text(page)), 0, 0, []
     for value in values:
         if not (wanted := numbers(value.text)):
@@ -179,5 +179,5 @@ def _page_score(read: ReadDocument, page: int, values: list[PrintedValue], match
     why = f"{where}: {plural(len(reference), 'token')} labelled, {len(given):,} read. Page F1 is a diagnostic."
     why = why if read.error is None else f"{where}: scored as empty. {read.error}"
     shown = (bare(text) or read.raw)[:_QUOTED]
-    finding = Finding(document.id, document.name, values[0].slot, f"F1 {f1:.2f}", f1 < 1, true[:_QUOTED], shown, why)
+    finding = Case(document.id, document.name, values[0].slot, f"F1 {f1:.2f}", f1 < 1, true[:_QUOTED], shown, why)
     return PageScore(document.name, page, f1, matched, labelled, read.error, read.raw, finding)

@@ -10,7 +10,7 @@ from pydantic import Field
 from evaluation.metrics.text.models import Asking, Examiner, json_in, prompt, question, said
 from evaluation.metrics.text.printed import WHOLE, read_documents
 from evaluation.readers.vision.client import Failed
-from evaluation.scoring.findings import Finding
+from evaluation.scoring.cases import Case
 from projects.project import Project
 from projects.store.grades import Grades
 from projects.system.progress import Monitor
@@ -35,10 +35,10 @@ class JudgeOpinion(NamedTuple):
     error: str | None = None
 
     @property
-    def finding(self) -> Finding:
+    def finding(self) -> Case:
         verdict = f"advisory {self.score}/{HIGHEST}" if self.score else "error" if self.error else "unjudged"
         failed = self.score != HIGHEST
-        return Finding(self.document.id, self.document.name, None, verdict, failed, why=self.error or self.why)
+        return Case(self.document.id, self.document.name, None, verdict, failed, why=self.error or self.why)
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class Judged:
         return len(self.opinions) - len(self.scores) - self.errors
 
     @property
-    def findings(self) -> list[Finding]:
+    def findings(self) -> list[Case]:
         return [each.finding for each in sorted(self.opinions, key=lambda each: each.score or HIGHEST - 0.5)]
 
     def to_json(self) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from evaluation.metrics.text.setting import Setting
-from evaluation.scoring.findings import Finding, Pointer
+from evaluation.scoring.cases import Case, Pointer
 from projects.project import Project
 from projects.system.progress import Monitor
 from schema.answers import Reading
@@ -60,12 +60,12 @@ class ReadDocument(NamedTuple):
             pages.setdefault(self.pages_of(value)[0], []).append(value)
         return pages
 
-    def finding(self, value: PrintedValue, verdict: str, read: str, why: str) -> Finding:
+    def finding(self, value: PrintedValue, verdict: str, read: str, why: str) -> Case:
         failed = verdict != "correct"
         pointers = (Pointer(value.name, value.label.places, failed),) if value.label.places else ()
         why = f"{value.name}: {why}" if value.slot.row else why
         document = self.document
-        return Finding(document.id, document.name, value.slot, verdict, failed, value.text, read, why, pointers)
+        return Case(document.id, document.name, value.slot, verdict, failed, value.text, read, why, pointers)
 
 
 def printed_values(schema: Schema, truth: Truth) -> list[PrintedValue]:

@@ -13,7 +13,7 @@ from evaluation.metrics.text.models import Asking, Examiner
 from evaluation.metrics.text.printed import WHOLE, PrintedValue, ReadDocument, read_documents
 from evaluation.metrics.text.program import grade_page
 from evaluation.metrics.text.setting import settings_of, words_of
-from evaluation.scoring.findings import Finding
+from evaluation.scoring.cases import Case
 from projects.answer_locales import PageLocales, ScoredDocument
 from projects.document_words import known_words, read_words
 from projects.project import Project
@@ -39,7 +39,7 @@ class GradedValue(NamedTuple):
     grade: Grade
 
     @property
-    def finding(self) -> Finding:
+    def finding(self) -> Case:
         grade, why = self.grade, self.grade.why
         if grade.changed and grade.again:
             why = f"{why} Graded again, it was {grade.again.verdict}. {grade.again.why}".strip()
@@ -65,11 +65,11 @@ class ValuesRead:
         return sum(each.grade.regraded for each in self.graded)
 
     @cached_property
-    def findings(self) -> list[Finding]:
+    def findings(self) -> list[Case]:
         return [each.finding for each in sorted(self.graded, key=lambda each: _ORDER.index(each.grade.verdict))]
 
     @cached_property
-    def changed(self) -> list[Finding]:
+    def changed(self) -> list[Case]:
         return [each.finding for each in self.graded if each.grade.changed]
 
     def to_json(self) -> dict[str, Any]:

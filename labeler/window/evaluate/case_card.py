@@ -9,8 +9,7 @@ from PySide6.QtWidgets import QApplication, QGridLayout, QHBoxLayout, QSizePolic
 
 from evaluation.metrics.causes.cause import Diagnosis
 from evaluation.metrics.causes.difference import DiffStretch, TextDifference, difference, shortened
-from evaluation.scoring.cases import Case, Standing
-from evaluation.scoring.findings import Finding
+from evaluation.scoring.cases import Case, CaseOutcome
 from labeler.window.evaluate import looks
 from labeler.window.evaluate.case_list import slot_name, standing
 from labeler.window.kit.layouts import row
@@ -102,14 +101,14 @@ class CaseCard(QWidget):
             grid.addWidget(widget, number, 0, 1, 2)
 
     def show_case(self, case: Case, run: str, diagnosis: Diagnosis | None, marked: TextDifference | None) -> None:
-        self._show_top(case.standing, case.verdict, case.field, case.document, has_values=bool(case.field))
+        self._show_top(case.outcome or "removed", case.verdict, case.field, case.document, has_values=bool(case.field))
         printed = case.label.printed if case.label and case.label.printed != case.label.value else None
         relation = "inferred from" if case.label and case.label.state == "inferred" else "printed as"
         _say(self.true_caption, f"True, {relation} {printed}" if printed else "True", "muted")
         true, read = marked or ((), ())
-        self.true.show_value(case.true_text, None if case.label and case.label.value else "muted", true)
-        self.read.show_value(case.answer_text, self._tone, read)
-        written = f" as {case.answer_text}" if read and self.read.text() != clean(case.answer_text) else ""
+        self.true.show_value(case.true, None if case.label and case.label.value else "muted", true)
+        self.read.show_value(case.read, self._tone, read)
+        written = f" as {case.read}" if read and self.read.text() != clean(case.read) else ""
         confidence = "" if case.answer.confidence is None else f", confidence {case.answer.confidence:.2f}"
         _say(self.read_caption, f"Read by {run}{written}{confidence}", "muted")
         why = case.why
@@ -120,7 +119,7 @@ class CaseCard(QWidget):
         self.cause.setVisible(diagnosis is not None)
         _say(self.why, why, "muted", _LONGEST_WHY)
 
-    def show_finding(self, finding: Finding, run: str) -> None:
+    def show_finding(self, finding: Case, run: str) -> None:
         true, read = finding.true, finding.read
         self._show_top(standing(finding), finding.verdict, slot_name(finding), finding.document, bool(true or read))
         _say(self.true_caption, "True", "muted")
@@ -139,7 +138,7 @@ class CaseCard(QWidget):
         self._mends.setVisible(value)
         self.alias_button.setVisible(alias)
 
-    def _show_top(self, stands: Standing, verdict: str, field: str, document: str, has_values: bool) -> None:
+    def _show_top(self, stands: CaseOutcome, verdict: str, field: str, document: str, has_values: bool) -> None:
         self._tone = looks.tone(stands)
         self.verdict.say(f"{looks.sign(stands)} {_sentence(clean(verdict)[:_LONGEST_LARGE])}", self._tone)
         _say(self.where, " · ".join(filter(None, (field, document))))

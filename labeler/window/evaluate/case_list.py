@@ -9,8 +9,8 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from evaluation.scoring.cases import CaseKey, Standing, case
-from evaluation.scoring.findings import Finding
+from evaluation.scoring.cases import Case, CaseKey, CaseOutcome
+from evaluation.scoring.field_cases import case
 from evaluation.scoring.scores import Scores
 from labeler.window.evaluate import looks
 from labeler.window.kit.theme import colour
@@ -23,10 +23,10 @@ _COLUMNS = ("Outcome", "Run", "Document", "Field", "True", "Read")
 _RUN, _WIDEST, _ROWS_MEASURED = 1, 170, 50
 _LONGEST_SHOWN = 500
 _GONE = "Since the last change, it no longer belongs in this list."
-_LIKE: dict[str, Standing] = {"missing": "missing", "invented": "invented", "extra": "invented", "error": "error"}
+_LIKE: dict[str, CaseOutcome] = {"missing": "missing", "invented": "invented", "extra": "invented", "error": "error"}
 
 
-Item = CaseKey | Finding
+Item = CaseKey | Case
 
 
 @dataclass
@@ -57,13 +57,13 @@ class CaseListing:
             self.items = [*items[: self.row], gone, *items[self.row :]]
 
 
-def _is_same(item: Item, finding: Finding) -> bool:
-    return isinstance(item, Finding) and all(
+def _is_same(item: Item, finding: Case) -> bool:
+    return isinstance(item, Case) and all(
         getattr(item, name) == getattr(finding, name) for name in ("document_id", "slot", "run", "read")
     )
 
 
-def standing(finding: Finding) -> Standing:
+def standing(finding: Case) -> CaseOutcome:
     """Whose sign and colour it takes."""
     if finding.why == _GONE:
         return "removed"
@@ -72,7 +72,7 @@ def standing(finding: Finding) -> Standing:
     return _LIKE.get(finding.verdict, "wrong")
 
 
-def slot_name(finding: Finding) -> str:
+def slot_name(finding: Case) -> str:
     return ".".join(filter(None, (finding.slot.name, finding.slot.column))) if finding.slot else ""
 
 
@@ -89,14 +89,14 @@ class CaseModel(QAbstractTableModel):
         self.items = items
         self.endResetModel()
 
-    def _line(self, row: int) -> tuple[Standing, tuple[str, ...]]:
+    def _line(self, row: int) -> tuple[CaseOutcome, tuple[str, ...]]:
         """Its standing, the text of each column, and why."""
-        if isinstance(item := self.items[row], Finding):
+        if isinstance(item := self.items[row], Case):
             read = item.read or (item.why if item.verdict == "error" else "")
             return standing(item), (item.verdict, item.run, item.document, slot_name(item), item.true, read, item.why)
         shown = case(self.scores, item)
-        read = shown.why if shown.standing == "error" else shown.answer_text
-        return shown.standing, (shown.verdict, "", shown.document, shown.field, shown.true_text, read, shown.why)
+        read = shown.why if shown.outcome == "error" else shown.read
+        return shown.outcome or "removed", (shown.verdict, "", shown.document, shown.field, shown.true, read, shown.why)
 
     def rowCount(self, parent: Index | None = None) -> int:
         return len(self.items)
@@ -168,8 +168,8 @@ class CaseList(QTableView):
 
     def _fit_columns(self, items: list[Item]) -> None:
         """The list's title and the card name a single run, so only several runs get a column."""
-        findings = items if items and isinstance(items[0], Finding) else ()
-        self.setColumnHidden(_RUN, len({item.run for item in findings if isinstance(item, Finding)}) < 2)
+        findings = items if items and isinstance(items[0], Case) else ()
+        self.setColumnHidden(_RUN, len({item.run for item in findings if isinstance(item, Case)}) < 2)
         usual = self.fontMetrics().horizontalAdvance("✓ correct absent") + 12
         for column in (0, _RUN, 3):
             self.setColumnWidth(column, min(max(self.sizeHintForColumn(column) + 8, usual), _WIDEST))

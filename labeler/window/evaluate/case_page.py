@@ -10,8 +10,8 @@ from evaluation.metrics.causes import mending
 from evaluation.metrics.causes.cause import Diagnosis, Failure, shortened
 from evaluation.metrics.causes.diagnosis import diagnose, failure_of
 from evaluation.metrics.causes.groups import marks
-from evaluation.scoring.cases import CaseKey, case
-from evaluation.scoring.findings import Finding, Pointer
+from evaluation.scoring.cases import Case, CaseKey, Pointer
+from evaluation.scoring.field_cases import case
 from evaluation.scoring.scores import Scores
 from labeler.window.evaluate.case_card import CaseCard
 from labeler.window.evaluate.case_list import Item
@@ -53,13 +53,13 @@ class CasePage(QStackedWidget):
 
     def show_item(self, item: Item, run: Run, scores: Scores, *, moved: bool = True) -> None:
         """Unless the person has `moved`, the page stays as they left it."""
-        document_id = item.document_id if isinstance(item, Finding) else int(item.document)
+        document_id = item.document_id if isinstance(item, Case) else int(item.document)
         documents = self._session.project.documents.many([document_id])
-        if not documents or (isinstance(item, CaseKey) and case(scores, item).standing == "removed"):
+        if not documents or (isinstance(item, CaseKey) and case(scores, item).outcome == "removed"):
             self.show_nothing("No longer in the project")
             return
         self._shown, self._failed = (item, run, scores), None
-        if isinstance(item, Finding):
+        if isinstance(item, Case):
             self.card.show_finding(item, run.name)
             self._slot = item.slot or Slot("")
             pointers = tuple(_without_name(each, item.run or run.name) for each in item.pointers)

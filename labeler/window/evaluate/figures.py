@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QFont, QFontMetrics, QKeyEvent, QPainter
 from PySide6.QtWidgets import QAbstractButton, QHBoxLayout, QSizePolicy, QWidget
 
-from evaluation.scoring.matrix import Figure
+from evaluation.scoring.figures import Figure
 from labeler.window.evaluate import looks
 from labeler.window.kit.theme import colour
 

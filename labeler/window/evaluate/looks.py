@@ -3,10 +3,10 @@
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPen
 
-from evaluation.scoring.cases import Standing
+from evaluation.scoring.cases import CaseOutcome
 from labeler.window.kit.theme import Tone, colour, is_dark
 
-_LOOKS: dict[Standing, tuple[str, Tone]] = {
+_LOOKS: dict[CaseOutcome, tuple[str, Tone]] = {
     "correct": ("✓", "good"),
     "correct_absent": ("✓", "good"),
     "complete": ("✓", "good"),
@@ -20,11 +20,11 @@ _LEFT_OUT: tuple[str, Tone] = ("○", "muted")
 _AMBER_AT = 0.75
 
 
-def sign(standing: Standing) -> str:
+def sign(standing: CaseOutcome) -> str:
     return _LOOKS.get(standing, _LEFT_OUT)[0]
 
 
-def tone(standing: Standing) -> Tone:
+def tone(standing: CaseOutcome) -> Tone:
     return _LOOKS.get(standing, _LEFT_OUT)[1]
 
 
@@ -58,7 +58,7 @@ def ring(painter: QPainter, rect: QRectF, shade: QColor, width: float, radius: f
     painter.drawRoundedRect(rect, radius, radius)
 
 
-def pill(painter: QPainter, rect: QRectF, text: str, standing: Standing) -> None:
+def pill(painter: QPainter, rect: QRectF, text: str, standing: CaseOutcome) -> None:
     fill(painter, rect, colour(tone(standing)), rect.height() / 2)
     painter.setPen(QColor("#17181a" if is_dark() else "#ffffff"))
     painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, text)

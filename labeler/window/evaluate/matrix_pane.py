@@ -5,8 +5,9 @@ from PySide6.QtWidgets import QComboBox
 from evaluation.comparing.cautions import self_scoring_warning
 from evaluation.metrics import slices
 from evaluation.scoring import matrix
-from evaluation.scoring.cases import Selection, select
-from evaluation.scoring.matrix import Figure, Matrix
+from evaluation.scoring.cases import Selection
+from evaluation.scoring.field_cases import select
+from evaluation.scoring.figures import MARKS, SMALL_LEGEND, Figure, Matrix
 from evaluation.scoring.outcomes import FAILURES
 from evaluation.scoring.scores import Scores
 from labeler.window.evaluate import looks
@@ -19,7 +20,7 @@ from labeler.window.session.session import Session
 from schema.runs import Run
 from schema.text import clean
 
-ALL_FAILURES = Figure("", "", Selection(outcomes=(*FAILURES, "error")), "all failures")
+ALL_FAILURES = Figure("", "", Selection(verdicts=(*FAILURES, "error")), "all failures")
 _ACROSS = {"type": "type", "tag": "tag", "pages": "pages", "reason for absence": "reason", "outcome": "outcome"}
 _NONE_LEFT_OUT = "Every label is checked, so none is left out."
 _LONGEST_WARNING = 300
@@ -38,7 +39,7 @@ class MatrixPane(View):
         for title, by in _ACROSS.items():
             self.across.addItem(f"By {title}", by)
         self._ratio = Text("", "muted")
-        marks = (Text(f"{looks.sign(each)} {each}", looks.tone(each)) for each in matrix.MARKS)
+        marks = (Text(f"{looks.sign(each)} {each}", looks.tone(each)) for each in MARKS)
         self.legend = row(None, self._ratio, *marks)
         self.left_out_caption, self.warnings = Text("", "muted"), Text("", "warning", wrap=True)
         self.nothing = Hint(
@@ -55,7 +56,7 @@ class MatrixPane(View):
     def show_run(self, run: Run, scores: Scores) -> None:
         self._scores = scores
         self._show_numbers()
-        self.relisted.emit(select(scores, self._listed.selection))
+        self.relisted.emit(select(scores, self._listed.selection or Selection()))
         project, now = self.session.project, Scores(scores.schema)
         now.documents = dict(scores.documents)  # the thread must not see the next edit arrive
         self.work(lambda _: self_scoring_warning(run, now, project), self._show_warnings)
@@ -70,7 +71,7 @@ class MatrixPane(View):
         """Lists the cases that a figure counts."""
         self._listed = figure
         self._show_numbers()
-        self.listed.emit(figure.title, select(self._scores, figure.selection) if self._scores else [])
+        self.listed.emit(figure.title, select(self._scores, figure.selection or Selection()) if self._scores else [])
 
     def turn(self) -> None:
         self.across.setCurrentIndex((self.across.currentIndex() + 1) % self.across.count())
@@ -93,7 +94,7 @@ class MatrixPane(View):
             return
         self.headline.show_figures(matrix.headline(scores), listed)
         self.matrix.show_matrix(self._matrix(scores), listed)
-        self._ratio.setText(f"{slices.ratio_caption(self.across.currentData())}   {matrix.SMALL_LEGEND}")
+        self._ratio.setText(f"{slices.ratio_caption(self.across.currentData())}   {SMALL_LEGEND}")
         self.legend.setVisible(self.across.currentData() != "outcome")
         left_out = matrix.left_out(scores)
         self.left_out.show_figures(left_out, listed)

@@ -19,7 +19,7 @@ from PySide6.QtGui import QFont, QFontMetrics, QKeyEvent, QMouseEvent, QPainter,
 from PySide6.QtWidgets import QFrame, QHeaderView, QSizePolicy, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from evaluation.scoring.cases import Selection
-from evaluation.scoring.matrix import Figure, Matrix
+from evaluation.scoring.figures import Figure, Matrix
 from labeler.window.evaluate import looks
 from labeler.window.kit.theme import colour
 
@@ -132,7 +132,7 @@ class MatrixView(QTableView):
         self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.horizontalScrollBar().rangeChanged.connect(self._limit_height)
 
-    def show_matrix(self, matrix: Matrix, listed: Selection) -> None:
+    def show_matrix(self, matrix: Matrix, listed: Selection | None) -> None:
         self._listed = listed
         self.cells.show_matrix(matrix)
         self._fit()

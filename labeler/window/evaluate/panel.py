@@ -8,9 +8,10 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget, QVBoxLayout
 
-from evaluation.scoring.cases import Case, CaseKey, Selection, case, select
+from evaluation.scoring.cases import Case, CaseKey, Selection
+from evaluation.scoring.field_cases import case, select
+from evaluation.scoring.figures import Figure
 from evaluation.scoring.loading import RunScorer
-from evaluation.scoring.matrix import Figure
 from evaluation.scoring.scores import Scores
 from labeler.window.evaluate.case_list import CaseList, CaseListing, Item
 from labeler.window.evaluate.case_page import CasePage

@@ -144,7 +144,7 @@ def test_fields_tests_and_cells_are_graded_where_the_place_is_checked(project):
     }
     assert result.to_json()["left_out"] == {"unchecked": 2, "inferred": 0, "not_image": 0, "unread": 1}
     for figure in [*result.left_out_figures(), *(cell[0] for row in result.matrix().rows for cell in row.cells)]:
-        assert len(result.picked(figure.selection)) == int(figure.text.split("/")[-1])
+        assert len(result.select(figure.selection)) == int(figure.text.split("/")[-1])
 
 
 def test_a_transcription_is_graded_by_its_finest_box_that_holds_the_value(project):

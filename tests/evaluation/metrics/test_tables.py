@@ -161,4 +161,4 @@ def test_no_pairing_matches_more_cells_and_every_cell_is_counted_once(true, read
 def test_every_figure_lists_what_it_counts(read):
     scores = scored(FOUR, read)
     for figure in [*scores.headline(), *(cell[0] for row in scores.matrix().rows for cell in row.cells)]:
-        assert len(scores.picked(figure.selection)) == int(figure.text.split("/")[-1])
+        assert len(scores.select(figure.selection)) == int(figure.text.split("/")[-1])

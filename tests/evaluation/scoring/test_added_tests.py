@@ -5,7 +5,8 @@ import json
 import pytest
 
 from evaluation.runs.running import run_reader
-from evaluation.scoring.cases import Selection, case, select
+from evaluation.scoring.cases import Selection
+from evaluation.scoring.field_cases import case, select
 from evaluation.scoring.loading import score_run
 from evaluation.scoring.matrix import by_type
 from evaluation.scoring.outcomes import ADDED_TESTS
@@ -49,9 +50,9 @@ def test_they_share_one_row_and_each_case_is_named(project, tmp_path):
     assert not import_run(project, tmp_path / "answers.jsonl", "run").unknown_fields
     scores = score_run(project, "run")
     assert [row.title for row in by_type(scores).rows][:2] == ["lender", ADDED_TESTS]
-    cases = [case(scores, key) for key in select(scores, Selection(ADDED_TESTS))]
+    cases = [case(scores, key) for key in select(scores, Selection(field=ADDED_TESTS))]
     standings = [(FEE, "wrong"), ("Borrower", "correct"), ("Co-borrower", "correct_absent")]
-    assert [(each.field, each.standing) for each in cases] == standings
+    assert [(each.field, each.outcome) for each in cases] == standings
     result = scores.to_json()
     assert sum(cell["printed"] for cell in result["cells"]) == result["totals"]["printed"] == 2
     assert result["per_document"]["a"]["tests"] == ["Borrower", FEE, "Co-borrower"]

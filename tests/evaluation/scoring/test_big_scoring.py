@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from evaluation.metrics.slices import slice_scores
 from evaluation.reports.matrix_export import matrix_csv, matrix_markdown
 from evaluation.scoring import loading, matrix
-from evaluation.scoring.cases import Selection, select
+from evaluation.scoring.cases import Selection
+from evaluation.scoring.field_cases import select
 from evaluation.scoring.intervals import clustered_share, share
 from evaluation.scoring.loading import RunScorer, score_run
 from evaluation.scoring.outcomes import FAILURES, PRINTED, score_document
@@ -188,8 +189,8 @@ def test_the_short_cut_for_keys_agrees(raw):
     "selection",
     [
         Selection(),
-        Selection("total", "photo", FAILURES),
-        Selection(documents="judged"),
+        Selection(field="total", slice="photo", verdicts=FAILURES),
+        Selection("documents"),
         Selection(reason="not_printed", among=frozenset(range(1, 30))),
     ],
 )
@@ -215,11 +216,11 @@ def test_selecting_after_an_edit_looks_at_no_other_document(project):
         items = values = __iter__ = None
 
     scorer = RunScorer(project, RUN)
-    select(scorer.scores, Selection(outcomes=FAILURES))
+    select(scorer.scores, Selection(verdicts=FAILURES))
     scorer.scores.documents = Unwalked(scorer.scores.documents)
     label(project, 7, total=Label(value="0.01"))
     scorer.refresh()
-    assert (7, "total") in select(scorer.scores, Selection(outcomes=FAILURES))
+    assert (7, "total") in select(scorer.scores, Selection(verdicts=FAILURES))
 
 
 @pytest.mark.parametrize("by", ["type", "tag", "pages", "reason"])

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evaluation.scoring import matrix
-from evaluation.scoring.cases import case, select
+from evaluation.scoring.field_cases import case, select
 from evaluation.scoring.loading import RunScorer, score_files, score_run
 from evaluation.scoring.outcomes import score_document
 from projects.answer_locales import ScoredDocument

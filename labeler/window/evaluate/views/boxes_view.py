@@ -5,8 +5,8 @@ from typing import Any
 from PySide6.QtWidgets import QCheckBox
 
 from evaluation.metrics.boxes.metric import GRADES, BoxScores
-from evaluation.scoring.matrix import Figure
-from evaluation.scoring.picks import Counted, Pick
+from evaluation.scoring.cases import Selection
+from evaluation.scoring.figures import Counted, Figure
 from labeler.window.evaluate.views.counts_view import CountsView
 from labeler.window.session.session import Session
 from schema.runs import Run
@@ -15,7 +15,7 @@ from schema.runs import Run
 class BoxesView(CountsView):
     metric_name = "boxes"
     nothing = "No boxes are graded"
-    failures = Figure("", "", Pick(verdicts=tuple(each for each in GRADES if each != "own")), "values not boxed")
+    failures = Figure("", "", Selection(verdicts=tuple(each for each in GRADES if each != "own")), "values not boxed")
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)

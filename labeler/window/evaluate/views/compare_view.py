@@ -19,7 +19,7 @@ from evaluation.comparing.behind import Wanted, findings
 from evaluation.comparing.cells import CELLS
 from evaluation.comparing.comparison import review_sentence
 from evaluation.comparing.pairs import RunPair
-from evaluation.scoring.findings import Finding
+from evaluation.scoring.cases import Case
 from evaluation.scoring.intervals import SMALL
 from evaluation.scoring.scores import Scores
 from labeler.window.evaluate.view import View
@@ -125,7 +125,7 @@ class CompareView(View):
         if not names:
             return
 
-        def work(monitor: Monitor) -> tuple[Comparison, Wanted, list[Finding]]:
+        def work(monitor: Monitor) -> tuple[Comparison, Wanted, list[Case]]:
             comparison = kept or comparer.compare(names, monitor)
             if kept is None:
                 comparison.tally_up()
@@ -136,7 +136,7 @@ class CompareView(View):
 
         self.work(work, lambda result: self._caught_up(*result))
 
-    def _caught_up(self, comparison: Comparison, wanted: Wanted, found: list[Finding]) -> None:
+    def _caught_up(self, comparison: Comparison, wanted: Wanted, found: list[Case]) -> None:
         was_listed = self._is_listed and wanted == self._wanted
         self._wanted, self._is_listed, self._is_stale = wanted, True, False
         if comparison is not self.comparison:

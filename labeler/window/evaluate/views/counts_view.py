@@ -5,9 +5,8 @@ from typing import Any
 from PySide6.QtWidgets import QHBoxLayout, QStackedLayout, QVBoxLayout, QWidget
 
 from evaluation.metrics.registry import measure
-from evaluation.scoring.findings import Finding
-from evaluation.scoring.matrix import Figure
-from evaluation.scoring.picks import Counted, Pick
+from evaluation.scoring.cases import Case, Selection
+from evaluation.scoring.figures import Counted, Figure
 from evaluation.scoring.scores import Scores
 from labeler.window.evaluate.figures import FigureButton, FigureRow, FigureTile
 from labeler.window.evaluate.matrix_view import MatrixView
@@ -90,9 +89,9 @@ class CountsView(View):
             self.show_result(self.result)
             self.listed.emit(figure.title, self.findings(self.result))
 
-    def findings(self, result: Counted) -> list[Finding]:
-        pick = self._listed.selection
-        return result.picked(pick) if isinstance(pick, Pick) else []
+    def findings(self, result: Counted) -> list[Case]:
+        selection = self._listed.selection
+        return result.select(selection) if isinstance(selection, Selection) else []
 
     def show_result(self, result: Counted) -> None:
         listed, left_out = self._listed.selection, result.left_out_figures()

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QHeaderView, QTableWidget,
 from evaluation.metrics.docile.boxes import TASKS, Task
 from evaluation.metrics.docile.scoring import RULES, DocileScores, Options, measure, shown
 from evaluation.metrics.docile.tally import FIGURES, Figure, MatchCounts
-from evaluation.scoring.findings import Finding
+from evaluation.scoring.cases import Case
 from evaluation.scoring.scores import Scores
 from labeler.window.evaluate.view import View
 from labeler.window.evaluate.views.plot import Plot
@@ -31,7 +31,7 @@ class DocileView(View):
         self._run: Run | None = None
         self._tallies: dict[_Key, MatchCounts] = {}
         self._plotted: dict[str, tuple[_Key, list[int]]] = {}
-        self._listed: tuple[_Key, Callable[[MatchCounts], list[Finding]]] | None = None
+        self._listed: tuple[_Key, Callable[[MatchCounts], list[Case]]] | None = None
         self.rule, self.same_text = NameDropDown("Matching rule"), QCheckBox("The text must be the same too")
         for name, title in RULES.items():
             self.rule.addItem(title, name)
@@ -140,7 +140,7 @@ class DocileView(View):
         key, ranks = self._plotted[name]
         self._list(key, f"The first {ranks[index]:,} by score", lambda tally: tally.findings_to(ranks[index]))
 
-    def _list(self, key: _Key, what: str, find: Callable[[MatchCounts], list[Finding]]) -> None:
+    def _list(self, key: _Key, what: str, find: Callable[[MatchCounts], list[Case]]) -> None:
         self._listed = key, find
         self.listed.emit(f"{key[1] or key[0].upper()} · {what}", find(self._tallies[key]))
 

@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout
 
-from evaluation.scoring.matrix import Figure
-from evaluation.scoring.picks import Counted, Pick
+from evaluation.scoring.cases import Case, Selection
+from evaluation.scoring.figures import Counted, Figure
 from evaluation.scoring.row_pairing import RowPair
 from evaluation.scoring.tables import Compared, TableScores
 from labeler.window.evaluate.views.counts_view import CountsView
@@ -16,11 +16,12 @@ from labeler.window.session.session import Session
 class TablesView(CountsView):
     metric_name = "tables"
     nothing = "No table is scored"
-    failures = Figure("", "", Pick(verdicts=("wrong", "missing", "extra")), "failing cells")
+    failures = Figure("", "", Selection(verdicts=("wrong", "missing", "extra")), "failing cells")
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._document_id: int | None = None
+        self._clicked: Case | None = None
         self.matrix.setAccessibleName("Cells by column")
         self.grid, self.caption, self.tables = GridView(), Text("", "muted"), NameDropDown("Table")
         self.grid.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -38,6 +39,13 @@ class TablesView(CountsView):
     def show_result(self, result: Counted) -> None:
         super().show_result(result)
         self._show_grid(self.tables.currentText())
+
+    def findings(self, result: Counted) -> list[Case]:
+        """Returns the listed figure's cases. Among one document's, the cell that was clicked comes first."""
+        cases = super().findings(result)
+        if self._listed.selection and self._listed.selection.document is not None:
+            return sorted(cases, key=lambda case: case != self._clicked)
+        return cases
 
     def show_document(self, document_id: int | None) -> None:
         if document_id != self._document_id:
@@ -71,5 +79,5 @@ class TablesView(CountsView):
     def _go_to_cell(self, pair: RowPair, column: str) -> None:
         if (shown := self.grid.cells.compared) is None:
             return
-        clicked = shown.cell_finding(pair, column)
-        self.choose(Figure("", "", Pick(document=shown.subject.key, first=clicked), f"{shown.subject.name} · cells"))
+        self._clicked = shown.cell_finding(pair, column)
+        self.choose(Figure("", "", Selection(document=shown.subject.key), f"{shown.subject.name} · cells"))

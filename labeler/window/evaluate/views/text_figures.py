@@ -6,22 +6,21 @@ from typing import Literal, NamedTuple
 from evaluation.metrics.text.diagnostics import Diagnostics
 from evaluation.metrics.text.judge import HIGHEST, Judged
 from evaluation.metrics.text.values_read import PROGRAM, ValuesRead
-from evaluation.scoring.cases import Selection
-from evaluation.scoring.findings import Finding
-from evaluation.scoring.matrix import Figure
+from evaluation.scoring.cases import Case, Selection
+from evaluation.scoring.figures import Figure
 from schema.values.verdicts import Outcome
 
 
 class TextFigure(NamedTuple):
     figure: Figure
-    findings: Callable[[], list[Finding]]
+    findings: Callable[[], list[Case]]
 
 
 def _counted(
     title: str,
     text: str,
     caption: str,
-    findings: Callable[[], list[Finding]],
+    findings: Callable[[], list[Case]],
     outcome: Outcome | None = None,
     share: float | None = None,
 ) -> TextFigure:
@@ -32,7 +31,7 @@ def _counted(
 def values_read(read: ValuesRead) -> list[TextFigure]:
     counts = read.counts
 
-    def only(*verdicts: str) -> Callable[[], list[Finding]]:
+    def only(*verdicts: str) -> Callable[[], list[Case]]:
         return lambda: [each for each in read.findings if each.verdict in verdicts]
 
     share, graded = counts["correct"] / read.tests if read.tests else None, only("correct", "wrong", "missing")

@@ -9,7 +9,7 @@ from evaluation.metrics.text import diagnostics, judge, values_read
 from evaluation.metrics.text.models import Examiner, model_setups
 from evaluation.metrics.text.printed import shown_text
 from evaluation.runs import approval
-from evaluation.scoring.matrix import Figure
+from evaluation.scoring.figures import Figure
 from evaluation.scoring.scores import Scores
 from labeler.window.evaluate.figures import FigureRow, FigureTile
 from labeler.window.evaluate.view import View

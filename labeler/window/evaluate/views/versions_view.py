@@ -3,8 +3,8 @@
 from typing import Any
 
 from evaluation.scoring import matrix
+from evaluation.scoring.figures import Figure
 from evaluation.scoring.loading import score_run
-from evaluation.scoring.matrix import Figure
 from evaluation.scoring.scores import Scores
 from evaluation.testsets.against import Citation, version_view
 from evaluation.testsets.cases import findings
@@ -124,7 +124,7 @@ class VersionsView(View):
 
     def choose(self, figure: Figure) -> None:
         self._listed = figure
-        if self._scored and self._run:
+        if self._scored and self._run and figure.selection:
             scores, citation = self._scored
             self.headline.show_figures(matrix.headline(scores), figure.selection)
             self.matrix.show_matrix(matrix.by_type(scores), figure.selection)

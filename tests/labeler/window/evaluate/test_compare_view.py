@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from evaluation.scoring.findings import Finding
+from evaluation.scoring.cases import Case
 from projects.project import Project
 from schema.labels import Label
 from tests.evaluation.comparing.sets import add_run, add_table_run, make_set, make_table_set
@@ -88,7 +88,7 @@ def test_a_field_has_the_figure_that_the_matrix_gives_it(person, view):
 
 def test_no_letters_are_marked_where_there_is_no_value(person, view):
     card = person.window.evaluate.card
-    found = Finding(1, "d1", None, "not complete", True, "Blue Cafe", "no value", "")
+    found = Case(1, "d1", None, "not complete", True, "Blue Cafe", "no value", "")
     card.show_finding(found, "old")
     assert not card.true.stretches and not card.read.stretches
     card.show_finding(found._replace(read="Blue Cape"), "old")

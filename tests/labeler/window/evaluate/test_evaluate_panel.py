@@ -34,7 +34,7 @@ def test_a_cell_opens_its_failures_first_and_keys_step_through(person, panel):
     click_total(panel)
     seen = []
     for key in ("J", "F3", "J", "K", "K"):
-        seen.append((person.label_editor.document.name, panel.case.standing))
+        seen.append((person.label_editor.document.name, panel.case.outcome))
         person.press(key)
     assert seen == [("r3", "wrong"), ("r2", "missing"), ("r1", "correct"), ("r1", "correct"), ("r2", "missing")]
     assert (panel.card.true.text(), panel.card.read.text()) == ("39.00", "4.50")
@@ -42,9 +42,9 @@ def test_a_cell_opens_its_failures_first_and_keys_step_through(person, panel):
 
 def test_a_mark_is_reached_by_click_and_by_keys(person, panel):
     click_total(panel, part=1)
-    assert (panel.case.standing, panel.position.text()) == ("missing", "1 of 1")
+    assert (panel.case.outcome, panel.position.text()) == ("missing", "1 of 1")
     person.press("M", "Right", "Return")
-    assert (panel.case.standing, panel.position.text()) == ("wrong", "1 of 1")
+    assert (panel.case.outcome, panel.position.text()) == ("wrong", "1 of 1")
 
 
 def test_mending_a_label_updates_the_numbers_and_keeps_the_place(person, panel):
@@ -54,7 +54,7 @@ def test_mending_a_label_updates_the_numbers_and_keeps_the_place(person, panel):
     if not person.saved("total").checked:
         person.press("Return")
     assert panel.headline.buttons[0].text() == "2/3 printed values correct"
-    assert (panel.case.document, panel.case.standing, panel.position.text()) == ("r3", "correct", "1 of 1")
+    assert (panel.case.document, panel.case.outcome, panel.position.text()) == ("r3", "correct", "1 of 1")
 
 
 def test_finishing_and_running_again_overwrite_nothing(person, panel):

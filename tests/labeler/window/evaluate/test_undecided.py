@@ -20,5 +20,5 @@ def test_pages_are_read_to_settle_what_they_can_and_the_rest_is_one_click_away(p
     person.wait(lambda: panel.scores and panel.scores.counts().correct == 1 and not person.window.session.jobs)
     assert panel.left_out.buttons[0].text() == "1 undecided value"
     QTest.mouseClick(panel.left_out.buttons[0], LEFT)
-    assert (panel.case.document, panel.case.standing) == ("r2", "undecided")
+    assert (panel.case.document, panel.case.outcome) == ("r2", "undecided")
     assert "can be 2019-12-05 or 2019-05-12" in panel.case.why

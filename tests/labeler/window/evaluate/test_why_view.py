@@ -3,7 +3,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
 from evaluation.metrics.causes.unguided import unguided_note
-from evaluation.scoring.findings import Finding
+from evaluation.scoring.cases import Case
 from labeler.window.evaluate.case_list import CaseListing
 from labeler.window.schema_editor.dialog import SchemaEditor
 from projects.project import Project
@@ -52,7 +52,7 @@ def test_a_cause_leads_to_its_page_and_the_label_is_mended_there(person, panel):
     label = person.saved("total", "r2")
     assert (label.value, label.checked, label.place_checked) == ("4.50", True, False)
     person.wait(lambda: view.tree.item_of("elsewhere") is None)
-    assert (panel.case.document, panel.case.standing) == ("r2", "correct")
+    assert (panel.case.document, panel.case.outcome) == ("r2", "correct")
 
 
 def test_markup_stays_text_and_an_alias_scores_again(person, panel):
@@ -60,7 +60,7 @@ def test_markup_stays_text_and_an_alias_scores_again(person, panel):
     assert "<b>" not in panel.card.read.property("text")
     click(panel, "Add as alias")
     assert person.project.schema.field("shop").aliases == {"Corner Bakery": ("<b>Corner</b> Bakery",)}
-    assert (panel.case.field, panel.case.standing) == ("shop", "correct")
+    assert (panel.case.field, panel.case.outcome) == ("shop", "correct")
 
 
 def test_slices_list_only_their_own_cases(person, panel):
@@ -69,16 +69,16 @@ def test_slices_list_only_their_own_cases(person, panel):
         panel.views.matrix_pane.across.setCurrentText(title)
         rect = panel.matrix.figure_rects(panel.matrix.cells.index(row, column))[0]
         QTest.mouseClick(panel.matrix.viewport(), LEFT, PLAIN, rect.center().toPoint())
-        listed[panel.list_title.text()] = (panel.case.document, panel.case.standing, panel.position.text())
+        listed[panel.list_title.text()] = (panel.case.document, panel.case.outcome, panel.position.text())
     assert listed == {"total · 2 pages": ("r2", "wrong", "1 of 1"), "order · cut off": ("r1", "invented", "1 of 1")}
-    findings = [Finding(number, f"r{number}", Slot("date"), "wrong", True) for number in (1, 2)]
+    findings = [Case(number, f"r{number}", Slot("date"), "wrong", True) for number in (1, 2)]
     panel.views.view.listed.emit("findings", findings)
     person.press("J")
     assert (panel.item, person.label_editor.document.name, person.label_editor.slot.name) == (findings[1], "r2", "date")
 
 
 def test_a_finding_that_has_gone_keeps_its_row():
-    findings = [Finding(number, "", Slot("total"), "wrong", True) for number in range(3)]
+    findings = [Case(number, "", Slot("total"), "wrong", True) for number in range(3)]
     listing = CaseListing("", findings, 1)
     listing.catch_up([findings[0], findings[2]])
     assert (listing.row, [(each.document_id, each.failed) for each in listing.items]) == (

@@ -1,0 +1,244 @@
+"""The cases behind a figure of the fields' matrix, and each of them in words."""
+
+from bisect import bisect_left, bisect_right, insort
+from collections import defaultdict
+from itertools import chain
+from weakref import WeakKeyDictionary
+
+from evaluation.scoring.cases import Case, CaseKey, CaseOutcome, Selection
+from evaluation.scoring.outcomes import FAILURES, LEFT_OUT, SCORED, DocumentScore
+from evaluation.scoring.scores import Scores
+from projects.answer_locales import DocumentKey
+from schema.answers import Answer
+from schema.fields import FieldDef, Schema
+from schema.labels import Label, Slot
+from schema.normalise import normalise, units
+from schema.values.stored import value_of
+from schema.values.verdicts import NO_ANSWER, UNDECIDED
+
+WORDS: dict[CaseOutcome, str] = {
+    "correct": "correct",
+    "wrong": "wrong",
+    "missing": "missing",
+    "correct_absent": "correct absent",
+    "invented": "invented",
+    "error": "error",
+    "undecided": "undecided",
+    "unchecked": "unchecked",
+    "unlabelled": "unlabelled",
+    "unread": "not read",
+    "complete": "complete",
+    "incomplete": "not complete",
+    "removed": "removed",
+}
+_MEANINGS: dict[CaseOutcome, str] = {
+    "correct": "The same after normalising, but written differently.",
+    "wrong": "The reader gave another value.",
+    "missing": "The reader gave no value.",
+    "correct_absent": "There is no value, and the reader gave none.",
+    "invented": "There is no value, but the reader gave one.",
+    "undecided": UNDECIDED,
+    "unchecked": "Left out until someone checks the label.",
+    "unlabelled": "Left out until someone labels and checks it.",
+    "unread": "Left out: this run has not read the document.",
+    "complete": "Every required field and table is right, and none is invented.",
+    "removed": "It is no longer in the project.",
+}
+_NOT_ASKED = "Left out: it came after the run, so the reader was not asked for it."
+_ORDER: tuple[CaseOutcome, ...] = (*FAILURES, "incomplete", "error", "correct", "correct_absent", "complete", *LEFT_OUT)
+_Rank = tuple[int, bool]
+_FAILED: tuple[CaseOutcome, ...] = (*FAILURES, "error", "incomplete")
+_MOST_FOLLOWED = 1000
+
+
+def select(scores: Scores, selection: Selection) -> list[CaseKey]:
+    """Returns the cases that a figure counts: failures first, and the correct but not exact before the exact.
+
+    It counts `values`, by default the scored ones, or whole documents: the judged `documents`, `errors` or `unread`.
+    """
+    kept = _last_selected.get(scores)
+    if kept is None or not kept.can_follow(scores, selection):
+        kept = _last_selected[scores] = _Selected(scores, selection)
+    return kept.cases(scores)
+
+
+class _Selected:
+    """A selection's cases in order, which follow edits without a look at the other documents."""
+
+    def __init__(self, scores: Scores, selection: Selection) -> None:
+        self._selection, self._followed = selection, len(scores.changed)
+        self._places = {key: place for place, key in enumerate(scores.documents)}
+        self._ranked: defaultdict[_Rank, list[CaseKey]] = defaultdict(list)
+        alike: dict[int, list[tuple[_Rank, str | None]]] = {}
+        found: list[tuple[_Rank, str | None]] | None
+        goes_by_verdicts = selection.reason is None and selection.what == "values"
+        for key, document in scores.documents.items():
+            if self._includes(document):
+                if not goes_by_verdicts or document.tests:
+                    found = self._found(document)
+                elif (found := alike.get(id(document.verdicts))) is None:
+                    found = alike[id(document.verdicts)] = self._found(document)
+                for rank, field in found:
+                    self._ranked[rank].append(CaseKey(key, field))
+
+    def can_follow(self, scores: Scores, selection: Selection) -> bool:
+        """Returns whether it can catch up with the scores, which it can't if documents have come or gone."""
+        changed = scores.changed[self._followed :]
+        return (
+            (selection, selection.among) == (self._selection, self._selection.among)
+            and len(scores.documents) == len(self._places)
+            and len(changed) <= _MOST_FOLLOWED
+            and all(key in self._places and key in scores.documents for key in changed)
+        )
+
+    def cases(self, scores: Scores) -> list[CaseKey]:
+        for key in dict.fromkeys(scores.changed[self._followed :]):
+            self._replace(key, scores.documents[key])
+        self._followed = len(scores.changed)
+        return list(chain.from_iterable(self._ranked[rank] for rank in sorted(self._ranked)))
+
+    def _replace(self, key: DocumentKey, document: DocumentScore) -> None:
+        def place(case: CaseKey) -> int:
+            return self._places[case.document]
+
+        own = self._places[key]
+        for cases in self._ranked.values():
+            del cases[bisect_left(cases, own, key=place) : bisect_right(cases, own, key=place)]
+        if not self._includes(document):
+            return
+        for rank, field in self._found(document):
+            insort(self._ranked[rank], CaseKey(key, field), key=place)
+
+    def _includes(self, document: DocumentScore) -> bool:
+        if self._selection.among is not None:
+            return document.subject.key in self._selection.among
+        return self._selection.slice in (None, document.subject.type)
+
+    def _found(self, document: DocumentScore) -> list[tuple[_Rank, str | None]]:
+        """Returns the rank and the field of each of the document's selected cases."""
+        selection = self._selection
+        if selection.what != "values":
+            if not _is_among(document, selection.what):
+                return []
+            return [((_ORDER.index(_document_outcome(document)), False), None)]
+        outcomes = selection.verdicts or SCORED
+        return [
+            ((_ORDER.index(verdict.outcome), verdict.exact), field)
+            for field, verdict in document.verdicts.items()
+            if selection.field in (None, document.row(field))
+            and verdict.outcome in outcomes
+            and (selection.reason is None or document.sides.reasons.get(field) == selection.reason)
+        ]
+
+
+_last_selected: WeakKeyDictionary[Scores, _Selected] = WeakKeyDictionary()
+
+
+def case(scores: Scores, key: CaseKey) -> Case:
+    """Returns the case as it stands now."""
+    return case_in(scores.schema, scores.documents.get(key.document), key.field)
+
+
+def case_in(schema: Schema, document: DocumentScore | None, field: str | None) -> Case:
+    """Returns the case of one of the document's fields or, with no field, of the whole document."""
+    if document is None:
+        return Case(0, "", None, WORDS["removed"], False, why=_MEANINGS["removed"], outcome="removed")
+    if field is None:
+        return _document_case(document)
+    if field not in document.verdicts:
+        return _worded(document, "", "removed", _MEANINGS["removed"])
+    return _field_case(schema, document, field)
+
+
+def _document_case(document: DocumentScore) -> Case:
+    """Returns the whole document's case, shown at the first field that keeps it from being complete, if any."""
+    field = next((name for name in document.blockers if name in document.verdicts), "")
+    outcome = _document_outcome(document)
+    remark = document.error or ", ".join(_failure(document, name) for name in document.blockers)
+    return _worded(document, field, outcome, remark or _MEANINGS.get(outcome, ""))._replace(remark=remark)
+
+
+def _field_case(schema: Schema, document: DocumentScore, name: str) -> Case:
+    verdict = document.verdicts[name]
+    if verdict.outcome == "error":
+        return _worded(document, name, "error", document.error or "The reader gave no cause.")
+    if name in document.unasked:
+        return _worded(document, name, verdict.outcome, _NOT_ASKED)._replace(verdict="not asked")
+    meaning = "Written just as in the label." if verdict.exact else _MEANINGS[verdict.outcome]
+    remark = _remark(schema, document, name)
+    worded = _worded(document, name, verdict.outcome, f"{meaning} {remark}" if remark else meaning)
+    return worded._replace(verdict="exact" if verdict.exact else worded.verdict, exact=verdict.exact, remark=remark)
+
+
+def _worded(document: DocumentScore, field: str, outcome: CaseOutcome, why: str) -> Case:
+    """Returns the case with the field's label and answer, also in words. `field` is empty where there is none."""
+    bare = Case.of(document.subject, None, WORDS[outcome], outcome in _FAILED, why)._replace(outcome=outcome)
+    if not field:
+        return bare
+    label = document.truth.fields.get(field)
+    answer = document.answers.get(field, NO_ANSWER)
+    read = "" if outcome in ("error", "unread") else _answer_text(answer)
+    return bare._replace(slot=Slot(field), true=_label_text(label), read=read, label=label, answer=answer)
+
+
+def _label_text(label: Label | None) -> str:
+    if label is None:
+        return "no label"
+    return label.value or f"absent: {(label.reason or '').replace('_', ' ')}"
+
+
+def _answer_text(answer: Answer) -> str:
+    return (answer.value or "").strip() or "no value"
+
+
+def _failure(document: DocumentScore, name: str) -> str:
+    verdict = document.verdicts.get(name)
+    return f"{name} is {verdict.outcome}" if verdict else f"the table {name} has failing cells"
+
+
+def _is_among(document: DocumentScore, group: str) -> bool:
+    if group == "documents":
+        return document.complete is not None
+    return _document_outcome(document) == ("error" if group == "errors" else "unread")
+
+
+def _document_outcome(document: DocumentScore) -> CaseOutcome:
+    if not (document.scored or document.unasked):
+        return "unread" if any(each.outcome == "unread" for each in document.verdicts.values()) else "unchecked"
+    if document.error is not None:
+        return "error"
+    if document.complete is None:
+        return "unchecked"
+    return "complete" if document.complete else "incomplete"
+
+
+def _remark(schema: Schema, document: DocumentScore, name: str) -> str:
+    """Returns what there is to say of a field's answer beyond the meaning of its outcome."""
+    outcome = document.verdicts[name].outcome
+    answer = document.answers.get(name, NO_ANSWER)
+    if name in document.unanswered_tests:
+        return "The run has nothing under this name: if the test is newer than the run, run again."
+    if outcome in ("missing", "correct_absent") and answer.reason:
+        return f"Its reason: {answer.reason}"
+    field = schema.field(name) or document.tests.get(name)
+    if field and outcome in ("wrong", "undecided"):
+        return _how_it_was_taken(schema, document, field, answer)
+    return ""
+
+
+def _how_it_was_taken(schema: Schema, document: DocumentScore, field: FieldDef, answer: Answer) -> str:
+    """Returns what the answer was understood as, where that is not plain from how it is written."""
+    if not answer.value:
+        return ""
+    value = normalise(document.answers_schema(schema, field.name), field, answer.value, number=answer.number)
+    true = value_of(field, document.truth.fields.get(field.name))
+    if not units.agree(true.unit, value.unit):
+        return f"It is in {value.unit}, and the label in {true.unit}."
+    said = []
+    if value.fits and value.text != answer.value.strip():
+        said.append(f"It is taken as {value.text}.")
+    if value.note:
+        said.append(value.note)
+    elif true.ambiguous and true.note:
+        said.append(true.note)
+    return " ".join(said)
