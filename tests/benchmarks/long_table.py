@@ -157,11 +157,11 @@ def in_window(folder):
     until(lambda: not label_editor.awaits_suggestions)
 
     def wait():
-        until(lambda: view.canvas.painted and view.sight.settled)
+        until(lambda: view.canvas.painted and view.seen.glance_is_over)
         rest()
 
     def go_to(column, typed=""):
-        rows = label_editor.sheet.truth.tables["lines"].rows
+        rows = label_editor.labels.truth.tables["lines"].rows
         row = rows[next(numbers) % min(len(rows), TO_DO) - min(len(rows), TO_DO)]
         label_editor.select(Slot("lines", row.id, column) if column in COLUMNS else Slot(column))
         view.setFocus()

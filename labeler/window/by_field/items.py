@@ -14,7 +14,7 @@ from schema.normalise import Value
 from schema.values.readings import Readings
 from schema.words import PageWords
 
-ADDED_TESTS = FieldOrColumn("")
+EXTRA_FIELDS = FieldOrColumn("")
 """Stands for every test that was added to a single document. Its spots name a test in place of a row."""
 
 
@@ -32,7 +32,7 @@ class TileItem:
     target: FieldOrColumn
     field: FieldDef
     row: str = ""
-    is_test: bool = False
+    is_extra: bool = False
     suggestion: Suggestion | None = None
     """Only while there is no label."""
     waiting: bool = False
@@ -42,7 +42,7 @@ class TileItem:
 
     @property
     def spot(self) -> Spot:
-        return self.document.id, self.target.name if self.is_test else self.row
+        return self.document.id, self.target.name if self.is_extra else self.row
 
     @property
     def row_number(self) -> int | None:

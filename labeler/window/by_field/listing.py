@@ -7,7 +7,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from labeler.window.by_field.items import ADDED_TESTS, TileItem, targets
+from labeler.window.by_field.items import EXTRA_FIELDS, TileItem, targets
 from labeler.window.session.session import Session
 from labeler.window.session.suggester import SuggestionRequest
 from projects.editing.suggestions import Suggestions
@@ -71,7 +71,7 @@ class LabelListing(QObject):
         until = min(self.reached + STRETCH, last)
         if self.target:
             stretch = self._show, self.reached, until
-            is_tests = self.target == ADDED_TESTS
+            is_tests = self.target == EXTRA_FIELDS
             found = added_spots(database, *stretch) if is_tests else by_field.spots(database, self.target, *stretch)
             self.spots += found
         self.reached, self.complete = until, until == last or not self.target
@@ -120,9 +120,9 @@ class LabelListing(QObject):
         if not (self.target and (documents := project.documents.many([document_id]))):
             return None
         truth, schema = project.labels.get(document_id), self._session.schema_for(documents[0])
-        if self.target == ADDED_TESTS:
+        if self.target == EXTRA_FIELDS:
             test = next((each for each in truth.field_defs(schema) if each.name == row), None)
-            return TileItem(schema, documents[0], truth, FieldOrColumn(row), test, is_test=True) if test else None
+            return TileItem(schema, documents[0], truth, FieldOrColumn(row), test, is_extra=True) if test else None
         return TileItem(schema, documents[0], truth, self.target, field, row) if (field := self.field) else None
 
     def _with_suggestion(self, item: TileItem) -> TileItem:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSplitter, QStackedWidget,
 from labeler.window.by_field.checking import Checking
 from labeler.window.by_field.excerpt import Excerpt
 from labeler.window.by_field.grid import TileGrid
-from labeler.window.by_field.items import ADDED_TESTS, targets
+from labeler.window.by_field.items import EXTRA_FIELDS, targets
 from labeler.window.by_field.listing import LabelListing
 from labeler.window.by_field.tab_actions import CHECKS, OTHERS
 from labeler.window.by_field.tile import item_look, item_text, item_title, notes
@@ -121,7 +121,7 @@ class ByFieldTab(TabsInOrder):
     def _offer_targets(self) -> None:
         before, at = self.field.currentText(), max(self.field.currentIndex(), 0)
         self._targets = list(targets(self._session.schema))
-        self._targets += [ADDED_TESTS] * has_tests(self._session.project.database)
+        self._targets += [EXTRA_FIELDS] * has_tests(self._session.project.database)
         titles = [target.title or "Added tests" for target in self._targets]
         self.field.clear()
         self.field.addItems(titles)
@@ -228,7 +228,7 @@ class ByFieldTab(TabsInOrder):
 
     def _show_step(self, step: Step) -> None:
         target, spots = self.listing.target, self.listing.spots
-        is_listed = target is not None and (target == ADDED_TESTS or target.name in step.after)
+        is_listed = target is not None and (target == EXTRA_FIELDS or target.name in step.after)
         if is_listed and not (self.grid.spot and self.grid.spot[0] == step.document_id):
             index = self.listing.index_near((step.document_id, ""))
             if index < len(spots) and spots[index][0] == step.document_id:

@@ -16,7 +16,7 @@ def _has_tile(tab: "ByFieldTab") -> bool:
     return tab.grid.spot is not None
 
 
-def _at_rest(tab: "ByFieldTab") -> bool:
+def _is_not_typing(tab: "ByFieldTab") -> bool:
     return _has_tile(tab) and not tab.checking.typing
 
 
@@ -27,7 +27,7 @@ def _action(
     run: Callable[["ByFieldTab"], object],
     *keys: str,
     group: int = 0,
-    enabled: Callable[["ByFieldTab"], bool] | None = _at_rest,
+    enabled: Callable[["ByFieldTab"], bool] | None = _is_not_typing,
 ) -> Action:
     return Action(f"by_field_{id}", title, menu, run, keys, group, enabled)
 

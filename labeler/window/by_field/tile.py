@@ -29,7 +29,7 @@ def item_text(item: TileItem) -> str:
 
 
 def item_title(item: TileItem) -> str:
-    if item.is_test:
+    if item.is_extra:
         return f"{item.document.name} · {item.target.name}"
     return f"{item.document.name} · row {item.row_number}" if item.row else item.document.name
 

@@ -71,8 +71,8 @@ class PageView(QAbstractScrollArea):
         self._detail: tuple[Box, QImage] | None = None
         self._problem = ""
         self._requests: dict[str, Future[Any] | None] = {}
-        self._settled = QTimer(self, singleShot=True, interval=50)
-        self._settled.timeout.connect(self._sharpen)
+        self._pause = QTimer(self, singleShot=True, interval=50)
+        self._pause.timeout.connect(self._sharpen)
         for bar in (self.horizontalScrollBar(), self.verticalScrollBar()):
             bar.setSingleStep(40)
 
@@ -206,7 +206,7 @@ class PageView(QAbstractScrollArea):
 
     def _moved(self) -> None:
         self.viewport().update()
-        self._settled.start()
+        self._pause.start()
 
     def _sharpen(self) -> None:
         if not self.document or not self.isVisible():

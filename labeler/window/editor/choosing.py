@@ -9,21 +9,21 @@ from schema.values.readings import in_words
 _ACTION = "choose reading"
 
 
-def choose(label_editor: LabelEditor, index: int) -> None:
+def choose(editor: LabelEditor, index: int) -> None:
     """Gives the value that reading, and checks as Enter would: a field, a typed cell, or the row once all is chosen."""
-    slot, field, shown = label_editor.slot, label_editor.field, label_editor.shown
-    readings = label_editor.sheet.readings.offered(field, shown) if field else ()
+    slot, field, shown = editor.slot, editor.field, editor.shown
+    readings = editor.labels.readings.offered(field, shown) if field else ()
     if not (slot and field and shown and readings):
-        label_editor.session.said.emit(ONE_READING)
+        editor.session.said.emit(ONE_READING)
         return
     label = gestures.chosen(field, shown, readings[index])
-    label_editor.session.said.emit("")
-    is_filling_row = label.origin == "typed" and label_editor.sheet.next_to_fill(slot)
+    editor.session.said.emit("")
+    is_filling_row = label.origin == "typed" and editor.labels.next_to_fill(slot)
     if slot.row and not is_filling_row:
-        is_saved = label_editor.save(slot, label.checked_by, _ACTION)
-        if is_saved and not label_editor.asks_for_choice() and label_editor.moves_on:
-            row_edits.accept(label_editor)
+        is_saved = editor.save(slot, label.checked_by, _ACTION)
+        if is_saved and not editor.asks_for_choice() and editor.moves_on:
+            row_edits.accept(editor)
     else:
-        is_saved = label_editor.settle(label, _ACTION)
+        is_saved = editor.check_and_advance(label, _ACTION)
     if is_saved and shown.checked and label is not shown:
-        label_editor.session.said.emit(f"{field.name} is now {in_words(readings[index])}. Ctrl+Z undoes that.")
+        editor.session.said.emit(f"{field.name} is now {in_words(readings[index])}. Ctrl+Z undoes that.")

@@ -19,7 +19,7 @@ from schema.labels import Changes, Label, Place, Slot, Truth
 from schema.values.stored import value_of
 from schema.words import PageWords
 
-Mode = Literal["pick", "afresh", "box", "test", "cell"]
+Mode = Literal["pick", "afresh", "box", "extra_field", "cell"]
 """What the next gesture does: fill the field (from the words or afresh), set its box, add a test, or set its cell."""
 
 
@@ -35,7 +35,7 @@ class LabelEditor(QObject):
     """The current field is about to change."""
     dropped = Signal()
     """The current field has gone, with its row, its document or its place in the schema."""
-    surprised = Signal()
+    target_changed = Signal()
     """What Enter would check has just changed, and not by the person's choice."""
     read_anew = Signal()
     """The open document has another locale, or its words come from elsewhere, so what was made of them is stale."""
@@ -47,7 +47,7 @@ class LabelEditor(QObject):
         self.session = session
         self.moves_on = moves_on
         self.document: Document | None = None
-        self.sheet = DocumentLabels(session.schema, Truth())
+        self.labels = DocumentLabels(session.schema, Truth())
         self.slot: Slot | None = None
         self.page = 1
         self.remarks: Sequence[Remark] = ()
@@ -64,20 +64,20 @@ class LabelEditor(QObject):
 
     @property
     def field(self) -> FieldDef | None:
-        return self.sheet.field(self.slot) if self.slot and self.document else None
+        return self.labels.field(self.slot) if self.slot and self.document else None
 
     @property
     def table(self) -> TableLabels | None:
-        return self.sheet.tables.get(self.slot.name) if self.slot and self.document else None
+        return self.labels.tables.get(self.slot.name) if self.slot and self.document else None
 
     @property
     def label(self) -> Label | None:
-        return self.sheet.label(self.slot) if self.slot else None
+        return self.labels.label(self.slot) if self.slot else None
 
     @property
     def shown(self) -> Label | None:
         """The current label, or the suggestion that stands in its place."""
-        return self.sheet.shown(self.slot) if self.slot else None
+        return self.labels.shown(self.slot) if self.slot else None
 
     @property
     def warnings(self) -> dict[Slot, str]:
@@ -93,20 +93,20 @@ class LabelEditor(QObject):
     def open(self, document: Document | None, at: str | Slot = "", remarks: Sequence[Remark] = ()) -> None:
         self.leaving.emit()
         self.document, self.remarks, self.page, self.slot = document, remarks, 1, None
-        self.sheet = DocumentLabels(self.session.schema, Truth())
+        self.labels = DocumentLabels(self.session.schema, Truth())
         self._load_truth()
         wanted = Slot(at) if isinstance(at, str) else at
-        slot = wanted if wanted in self.sheet.slots else self.sheet.next_open(None)
-        self.select(slot or next(iter(self.sheet.lines), None))
+        slot = wanted if wanted in self.labels.slots else self.labels.next_open(None)
+        self.select(slot or next(iter(self.labels.lines), None))
         self.opened.emit()
 
-    def rehearse(self, document: Document) -> Sequence[Place]:
+    def prefetch(self, document: Document) -> Sequence[Place]:
         """Does the slow part of opening a document beforehand. Gives the places of the field that it would open on."""
         turns = tuple(page.turn for page in document.pages)
-        sheet = DocumentLabels(self.session.schema_for(document), self._stored(document), turns=turns)
-        warnings(sheet.schema, sheet.truth, self.session.words.of_document(document))  # the words keep what it finds
-        slot = sheet.next_open(None) or next(iter(sheet.lines), None)
-        return label.places if slot and (label := sheet.shown(slot)) else ()
+        labels = DocumentLabels(self.session.schema_for(document), self._stored(document), turns=turns)
+        warnings(labels.schema, labels.truth, self.session.words.of_document(document))  # the words keep what it finds
+        slot = labels.next_open(None) or next(iter(labels.lines), None)
+        return label.places if slot and (label := labels.shown(slot)) else ()
 
     def reload(self) -> None:
         if self.document:
@@ -118,21 +118,21 @@ class LabelEditor(QObject):
             if self.document and (self.document.pages, self.document.locale) != (before.pages, before.locale):
                 self._read_again()
             else:
-                self.show_sheet(self.sheet)
+                self.show_labels(self.labels)
 
     def _read_again(self) -> None:
         self._want_words()
         self._warnings = None
-        self.show_sheet(self.sheet)
+        self.show_labels(self.labels)
         self.read_anew.emit()
 
-    def show_sheet(self, sheet: DocumentLabels) -> None:
+    def show_labels(self, labels: DocumentLabels) -> None:
         """Takes a sheet with other suggestions. If the current row has gone, its table's next open one follows."""
-        self.sheet = sheet
-        if self.slot not in sheet.slots:
+        self.labels = labels
+        if self.slot not in labels.slots:
             self.mode, self.drawn = "pick", ()
-            near = [slot for slot in sheet.slots if self.slot and slot.name == self.slot.name]
-            self.slot = sheet.first_open(near) or next(iter(near[-1:] or sheet.lines), None)
+            near = [slot for slot in labels.slots if self.slot and slot.name == self.slot.name]
+            self.slot = labels.first_open(near) or next(iter(near[-1:] or labels.lines), None)
             self.dropped.emit()
         self.changed.emit()
 
@@ -140,29 +140,29 @@ class LabelEditor(QObject):
         document = self.document
         truth = self._stored(document) if document else Truth()
         turns = tuple(page.turn for page in document.pages) if document else ()
-        self.sheet = replace(self.sheet, schema=self.session.schema_for(document), truth=truth, turns=turns)
+        self.labels = replace(self.labels, schema=self.session.schema_for(document), truth=truth, turns=turns)
         self._warnings = None
 
     def _stored(self, document: Document) -> Truth:
         return self.session.project.labels.get(document.id)
 
     def _store(self, document: Document, make: Callable[[str], Changes], action: str) -> bool:
-        return self.session.edit(document.id, self.sheet.truth, make, action)
+        return self.session.edit(document.id, self.labels.truth, make, action)
 
     def _rejected(self) -> dict[Slot, str]:
-        found = rejections(self.session.project, self.document.id, self.sheet.truth) if self.document else []
+        found = rejections(self.session.project, self.document.id, self.labels.truth) if self.document else []
         return {Slot(each.name): rejection_text(each) for each in found}
 
     def _find_warnings(self) -> dict[Slot, str]:
         pages = self.session.words.of_document(self.document) if self.document else []
         found = self._rejected()
-        for name, row, column, text in warnings(self.sheet.schema, self.sheet.truth, pages):
+        for name, row, column, text in warnings(self.labels.schema, self.labels.truth, pages):
             slot = Slot(name, row, column if row else "")
             found[slot] = f"{found[slot]} {text}" if slot in found else text
         return found
 
     def _labels_changed(self, document_ids: list[int]) -> None:
-        if self.document and self.document.id in document_ids and self._stored(self.document) != self.sheet.truth:
+        if self.document and self.document.id in document_ids and self._stored(self.document) != self.labels.truth:
             self.reload()
 
     def _words_arrived(self, document_id: int, _page: int) -> None:
@@ -172,8 +172,8 @@ class LabelEditor(QObject):
             self.changed.emit()
 
     def _follow_locale(self) -> None:
-        if (schema := self.session.schema_for(self.document)).locale != self.sheet.schema.locale:
-            self.sheet, self._warnings = replace(self.sheet, schema=schema), None
+        if (schema := self.session.schema_for(self.document)).locale != self.labels.schema.locale:
+            self.labels, self._warnings = replace(self.labels, schema=schema), None
 
     def _want_words(self) -> None:
         if self.document:
@@ -191,8 +191,8 @@ class LabelEditor(QObject):
     def select(self, slot: Slot | None) -> None:
         self.leaving.emit()
         opening = self.slot is None
-        if self.sheet.choices:
-            self.sheet = replace(self.sheet, choices={})
+        if self.labels.choices:
+            self.labels = replace(self.labels, choices={})
         self.slot, self.mode, self.drawn = slot, "pick", ()
         self.show_places(self.shown.places if self.shown else (), opening=opening)
 
@@ -212,9 +212,9 @@ class LabelEditor(QObject):
         self.changed.emit()
 
     def step(self, by: int, *, by_row: bool = False) -> None:
-        others = self.sheet.after(self.slot)[::by]
+        others = self.labels.after(self.slot)[::by]
         if by_row:
-            columns = {table.name: table.columns[0].name for table in self.sheet.schema.tables if table.columns}
+            columns = {table.name: table.columns[0].name for table in self.labels.schema.tables if table.columns}
             columns |= {slot.name: slot.column} if (slot := self.slot) and slot.row else {}
             others = [other for other in others if not other.row or other.column == columns[other.name]]
         if others:
@@ -225,67 +225,67 @@ class LabelEditor(QObject):
         self.changed.emit()
 
     def save(self, slot: Slot, make: Callable[[str], Label | None], action: str) -> bool:
-        sheet = self.sheet
-        return self.edit(lambda who: sheet.put(slot, make(who)), action)
+        labels = self.labels
+        return self.edit(lambda who: labels.put(slot, make(who)), action)
 
     def edit(self, make: Callable[[str], Changes], action: str) -> bool:
-        before, warned = self.sheet.truth.entries, set(self.warnings.values())
+        before, warned = self.labels.truth.entries, set(self.warnings.values())
         if self.document is None or not self._store(self.document, make, action):
             return False
-        after = self.sheet.truth.entries
-        if self.sheet.choices:
-            self.show_sheet(replace(self.sheet, choices={}))
+        after = self.labels.truth.entries
+        if self.labels.choices:
+            self.show_labels(replace(self.labels, choices={}))
         # The person may already be looking at the next field.
         if new := next(((slot, text) for slot, text in self.warnings.items() if text not in warned), None):
             self.session.said.emit(f"⚠ {new[0].column or new[0].name}: {new[1]}")
         self.edited.emit([name for name in before.keys() | after.keys() if before.get(name) != after.get(name)])
         return True
 
-    def settle(self, label: Label, action: str) -> bool:
+    def check_and_advance(self, label: Label, action: str) -> bool:
         """Stores the current field's label as checked by the person, and moves on. One that reads two ways waits."""
         slot = self.slot
         if slot and self.field and value_of(self.field, label).ambiguous:
             return self.save(slot, lambda _: label, action) and self.asks_for_choice()
         if slot is None or not self.save(slot, label.checked_by, action):
             return False
-        if slot.row and (empty := self.sheet.next_to_fill(slot)):
+        if slot.row and (empty := self.labels.next_to_fill(slot)):
             self.select(empty)
-        elif not (slot.row and self.sheet.is_open(slot)):
+        elif not (slot.row and self.labels.is_open(slot)):
             self.move_on()
         return True
 
     def asks_for_choice(self) -> bool:
         """Whether the current field or row has a value that waits for a choice. If so, it takes the person there."""
-        if not (slot := self.slot and self.sheet.unchosen(self.slot)):
+        if not (slot := self.slot and self.labels.unchosen(self.slot)):
             return False
         if slot != self.slot:
             self.select(slot)
-            self.surprised.emit()
-        self.session.said.emit(choice_request(slot.column or slot.name, self.sheet.to_choose(slot)))
+            self.target_changed.emit()
+        self.session.said.emit(choice_request(slot.column or slot.name, self.labels.to_choose(slot)))
         return True
 
     def move_on(self, slot: Slot | None = None) -> None:
-        if self.moves_on and (following := self.sheet.next_open(slot or self.slot)):
+        if self.moves_on and (following := self.labels.next_open(slot or self.slot)):
             self.select(following)
 
     def accept(self) -> None:
         if not (self.slot and self.document):
             return
-        if suggestion := self.sheet.suggestion(self.slot):
-            self.settle(suggestion.label, "accept")
+        if suggestion := self.labels.suggestion(self.slot):
+            self.check_and_advance(suggestion.label, "accept")
         elif self.label is None and self.awaits_suggestions:
             self.session.said.emit(
                 "The suggestions are on their way. Click the value, or press E, if you'd rather not wait."
             )
         elif self.label is None:
             self.typing_wanted.emit()
-        elif self.sheet.is_open(self.slot) or not self.moves_on:
-            self.settle(self.label, "check")
+        elif self.labels.is_open(self.slot) or not self.moves_on:
+            self.check_and_advance(self.label, "check")
         else:
             self.go_on()
 
     def go_on(self) -> None:
-        if self.sheet.next_open(self.slot):
+        if self.labels.next_open(self.slot):
             self.move_on()
         else:
             self.finished.emit()
@@ -298,22 +298,22 @@ class LabelEditor(QObject):
     def finish(self, seen: Callable[[Label], bool]) -> None:
         if rejected := next(iter(self._rejected()), None):
             self.select(rejected)
-            self.surprised.emit()
+            self.target_changed.emit()
             self.session.said.emit(f"{rejected.name} was rejected. Mend it, or press Enter to uphold it.")
             return
-        if not self.edit(lambda who: self.sheet.all_checked_by(who, seen), "check"):
+        if not self.edit(lambda who: self.labels.all_checked_by(who, seen), "check"):
             return
-        if not (unfinished := self.sheet.unfinished()):
+        if not (unfinished := self.labels.unfinished()):
             self.finished.emit()
             return
         self.select(unfinished)
         if self.asks_for_choice():
-            self.surprised.emit()
+            self.target_changed.emit()
         elif self.label:
-            self.surprised.emit()
+            self.target_changed.emit()
             self.session.said.emit(f"{unfinished.name} had not been in view. Look at it, then press Ctrl+Enter again.")
         else:
-            todo = "Enter accepts the suggestion" if self.sheet.suggestion(unfinished) else "Label it"
+            todo = "Enter accepts the suggestion" if self.labels.suggestion(unfinished) else "Label it"
             self.session.said.emit(f"{unfinished.name} is not done. {todo}, or D leaves it for later.")
 
     def mark_absent(self, reason: Reason) -> None:
@@ -325,7 +325,7 @@ class LabelEditor(QObject):
             if self.save(slot, lambda _: Label.absent(reason), "mark absent"):
                 said(f"⚠ {field.name} was checked as “{old.value}”. Enter checks it as absent; Ctrl+Z brings it back.")
         elif reason in field.absent:
-            if self.settle(Label.absent(reason), "mark absent") and reason != "not_printed":
+            if self.check_and_advance(Label.absent(reason), "mark absent") and reason != "not_printed":
                 said(f"{field.name} is absent: {reason.replace('_', ' ')}. Ctrl+Z undoes that, and E types a value.")
         else:
             allowed = " or ".join(each.replace("_", " ") for each in field.absent)

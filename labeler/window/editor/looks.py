@@ -52,36 +52,38 @@ def suggested_by(suggestion: Suggestion) -> str:
     return "Suggested from what was checked" if source == "learned" else f"Suggested by {source}"
 
 
-def slot_look(sheet: DocumentLabels, slot: Slot) -> LabelLook:
-    if sheet.is_table(slot):
-        table = sheet.tables[slot.name]
+def slot_look(labels: DocumentLabels, slot: Slot) -> LabelLook:
+    if labels.is_table(slot):
+        table = labels.tables[slot.name]
         if table.label and table.label.checked and table.label.unlabelled:
             return _TO_DO
         if table.label:
             return _CHECKED if table.label.checked else _TO_CHECK
         return _SUGGESTED if table.is_open else _EMPTY._replace(state="optional")
-    if slot.row and slot.column in sheet.tables[slot.name].row(slot.row).unlabelled:
+    if slot.row and slot.column in labels.tables[slot.name].row(slot.row).unlabelled:
         return _TO_DO
-    suggestion = sheet.suggestion(slot)
-    if sheet.to_choose(slot):
+    suggestion = labels.suggestion(slot)
+    if labels.to_choose(slot):
         return TO_CHOOSE._replace(line=Qt.PenStyle.DotLine) if suggestion else TO_CHOOSE
-    return suggestion_look(suggestion) if suggestion else look(sheet.label(slot))
+    return suggestion_look(suggestion) if suggestion else look(labels.label(slot))
 
 
-def cell_looks(sheet: DocumentLabels, table: TableDef, rows: Sequence[Row]) -> list[dict[str, LabelLook]]:
+def cell_looks(labels: DocumentLabels, table: TableDef, rows: Sequence[Row]) -> list[dict[str, LabelLook]]:
     """Returns `slot_look` of each row's cells, by column."""
 
     def of_row(row: Row) -> dict[str, LabelLook]:
-        return {column.name: slot_look(sheet, Slot(table.name, row.id, column.name)) for column in table.columns}
+        return {column.name: slot_look(labels, Slot(table.name, row.id, column.name)) for column in table.columns}
 
-    return per_row(rows, of_row, sheet.schema, table, sheet.readings.chosen)
+    return per_row(rows, of_row, labels.schema, table, labels.readings.chosen)
 
 
-def slot_text(sheet: DocumentLabels, slot: Slot) -> str:
-    if sheet.is_table(slot):
-        return _table_text(sheet.tables[slot.name])
+def slot_text(labels: DocumentLabels, slot: Slot) -> str:
+    if labels.is_table(slot):
+        return _table_text(labels.tables[slot.name])
     return (
-        written_text(sheet.shown(slot)) if sheet.to_choose(slot) else value_text(sheet.shown(slot), sheet.field(slot))
+        written_text(labels.shown(slot))
+        if labels.to_choose(slot)
+        else value_text(labels.shown(slot), labels.field(slot))
     )
 
 

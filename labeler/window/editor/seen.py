@@ -15,15 +15,15 @@ _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
 class SeenTracker(QObject):
-    def __init__(self, label_editor: LabelEditor, canvas: Canvas, crop: Crop) -> None:
-        super().__init__(label_editor)
-        self._label_editor, self._canvas, self._crop = label_editor, canvas, crop
+    def __init__(self, editor: LabelEditor, canvas: Canvas, crop: Crop) -> None:
+        super().__init__(editor)
+        self._editor, self._canvas, self._crop = editor, canvas, crop
         self._regions: dict[int, set[Box]] = {}
         self._glance = QTimer(self, singleShot=True, interval=GLANCE_MS)
-        label_editor.opened.connect(self._regions.clear)
-        label_editor.surprised.connect(self._glance.start)
-        label_editor.edited.connect(self._glance.stop)
-        label_editor.edited.connect(self._note)
+        editor.opened.connect(self._regions.clear)
+        editor.target_changed.connect(self._glance.start)
+        editor.edited.connect(self._glance.stop)
+        editor.edited.connect(self._note)
         canvas.drawn.connect(self._note)
         canvas.installEventFilter(self)
 
@@ -34,24 +34,17 @@ class SeenTracker(QObject):
         return False
 
     @property
-    def settled(self) -> bool:
+    def glance_is_over(self) -> bool:
         return not self._glance.isActive()
 
     def allows_check(self) -> bool:
         """If not, it tells the person why."""
-        label_editor = self._label_editor
-        at_stake = (
-            label_editor.moves_on
-            and label_editor.slot
-            and label_editor.shown
-            and label_editor.sheet.is_open(label_editor.slot)
-        )
-        if not self.settled:
-            label_editor.session.said.emit(
-                "That had only just appeared, so nothing was checked. Look, and press again."
-            )
+        editor = self._editor
+        at_stake = editor.moves_on and editor.slot and editor.shown and editor.labels.is_open(editor.slot)
+        if not self.glance_is_over:
+            editor.session.said.emit("That had only just appeared, so nothing was checked. Look, and press again.")
         elif at_stake and not (self._canvas.painted or self._crop.painted):
-            label_editor.session.said.emit("The page isn't there yet, so nothing was checked.")
+            editor.session.said.emit("The page isn't there yet, so nothing was checked.")
         else:
             self._note()
             return True

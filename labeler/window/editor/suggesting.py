@@ -17,39 +17,34 @@ from schema.wording import plural
 
 
 class Suggesting(QObject):
-    def __init__(self, label_editor: LabelEditor, typing: Typing) -> None:
-        super().__init__(label_editor)
-        self._label_editor, self._typing = label_editor, typing
+    def __init__(self, editor: LabelEditor, typing: Typing) -> None:
+        super().__init__(editor)
+        self._editor, self._typing = editor, typing
         self._request: SuggestionRequest | None = None
         self._early = False
         """The suggestions shown were made before the document was opened, and fresh ones are on their way."""
         self._next: Document | None = None
         self._next_request: SuggestionRequest | None = None
         self._prepared: tuple[Document, Suggestions] | None = None
-        session = label_editor.session
+        session = editor.session
         for signal in (session.schema_changed, session.suggester.source_changed):
             signal.connect(self._forget_prepared)
-        for signal in (
-            label_editor.opened,
-            label_editor.read_anew,
-            session.schema_changed,
-            session.suggester.source_changed,
-        ):
+        for signal in (editor.opened, editor.read_anew, session.schema_changed, session.suggester.source_changed):
             signal.connect(self._start_over)
         session.suggester.caught_up.connect(self._ask)
         session.words.arrived.connect(self._words_arrived)
-        label_editor.edited.connect(self._edited)
-        label_editor.changed.connect(self._ask_in_table)
+        editor.edited.connect(self._edited)
+        editor.changed.connect(self._ask_in_table)
 
     def _start_over(self) -> None:
-        label_editor = self._label_editor
-        if label_editor.sheet.suggestions != Suggestions():
-            label_editor.show_sheet(replace(label_editor.sheet, suggestions=Suggestions()))
+        editor = self._editor
+        if editor.labels.suggestions != Suggestions():
+            editor.show_labels(replace(editor.labels, suggestions=Suggestions()))
         prepared = self._prepared
         self._forget_prepared()
         self._ask()
         self._early = False
-        if prepared and prepared[0] == label_editor.document and label_editor.awaits_suggestions:
+        if prepared and prepared[0] == editor.document and editor.awaits_suggestions:
             self._show(prepared[1])
             self._early = True
 
@@ -57,9 +52,9 @@ class Suggesting(QObject):
         """Has suggestions ready for the document that is likely to be opened next, once this one has its own."""
         if document != self._next:
             self._forget_prepared()
-        self._next, suggester = document, self._label_editor.session.suggester
-        is_busy = self._next_request or self._label_editor.awaits_suggestions
-        if document and document != self._label_editor.document and not (is_busy or suggester.source == OFF):
+        self._next, suggester = document, self._editor.session.suggester
+        is_busy = self._next_request or self._editor.awaits_suggestions
+        if document and document != self._editor.document and not (is_busy or suggester.source == OFF):
             self._next_request = suggester.request(document, partial(self._keep, document), urgent=False)
 
     def _keep(self, document: Document, suggestions: Suggestions) -> None:
@@ -71,87 +66,73 @@ class Suggesting(QObject):
         self._next_request = self._prepared = None
 
     def _words_arrived(self, document_id: int, page: int) -> None:
-        label_editor = self._label_editor
-        if label_editor.document and label_editor.document.id == document_id and not label_editor.awaits_suggestions:
+        editor = self._editor
+        if editor.document and editor.document.id == document_id and not editor.awaits_suggestions:
             self._ask()
 
     def _edited(self, names: list[str]) -> None:
-        if not self._label_editor.sheet.tables.keys().isdisjoint(names):
+        if not self._editor.labels.tables.keys().isdisjoint(names):
             self._ask(even_if_checked=True)
 
     def _ask_in_table(self) -> None:
         """A checked document gets no suggestions, until someone comes back for its rows."""
-        label_editor = self._label_editor
-        if (
-            self._request is None
-            and label_editor.table
-            and not label_editor.table.label
-            and label_editor.session.suggester.source != OFF
-        ):
+        editor = self._editor
+        if self._request is None and editor.table and not editor.table.label and editor.session.suggester.source != OFF:
             self._ask(even_if_checked=True)
 
     def _ask(self, *, even_if_checked: bool = False) -> None:
-        label_editor = self._label_editor
+        editor = self._editor
         if self._request:
             self._request.cancel()
-        document, suggester = label_editor.document, label_editor.session.suggester
+        document, suggester = editor.document, editor.session.suggester
         wanted = even_if_checked or (document is not None and document.progress.status != "checked")
-        label_editor.awaits_suggestions = wanted and suggester.source != OFF
-        self._request = (
-            suggester.request(document, self._arrived) if document and label_editor.awaits_suggestions else None
-        )
+        editor.awaits_suggestions = wanted and suggester.source != OFF
+        self._request = suggester.request(document, self._arrived) if document and editor.awaits_suggestions else None
 
     def _arrived(self, new: Suggestions) -> None:
-        self._label_editor.awaits_suggestions = False
+        self._editor.awaits_suggestions = False
         self._show(new)
         self._early = False
         self.prepare(self._next)
 
     def _show(self, new: Suggestions) -> None:
-        label_editor = self._label_editor
-        slot, old, before = label_editor.slot, label_editor.sheet.suggestions, self._at_stake()
+        editor = self._editor
+        slot, old, before = editor.slot, editor.labels.suggestions, self._target()
         # An early suggestion doesn't know the last document's checks yet, so it gives way unless the person is at it.
-        gives_way = self._early and not (
-            label_editor.sheet.choices or label_editor.table or self._typing.text is not None
-        )
-        seen = label_editor.sheet.suggestion(slot) if slot and not gives_way else None
+        gives_way = self._early and not (editor.labels.choices or editor.table or self._typing.text is not None)
+        seen = editor.labels.suggestion(slot) if slot and not gives_way else None
         if slot and seen and slot.name in old.fields:
             new = new.but(fields={**new.fields, slot.name: old.fields[slot.name]})
-        sheet = replace(label_editor.sheet, suggestions=new)
-        if slot and seen and label_editor.table:
-            rows = sheet.tables[slot.name].keeping(label_editor.table.row(slot.row))
-            sheet = replace(sheet, suggestions=new.but(tables={**new.tables, slot.name: rows}))
-        label_editor.show_sheet(sheet)
-        if before != self._at_stake() and self._typing.text is None:
-            label_editor.surprised.emit()
-            label_editor.show_places(label_editor.shown.places if label_editor.shown else ())
+        labels = replace(editor.labels, suggestions=new)
+        if slot and seen and editor.table:
+            rows = labels.tables[slot.name].keeping(editor.table.row(slot.row))
+            labels = replace(labels, suggestions=new.but(tables={**new.tables, slot.name: rows}))
+        editor.show_labels(labels)
+        if before != self._target() and self._typing.text is None:
+            editor.target_changed.emit()
+            editor.show_places(editor.shown.places if editor.shown else ())
 
-    def _at_stake(self) -> object:
+    def _target(self) -> object:
         """What Enter would check."""
-        label_editor = self._label_editor
-        shown = label_editor.shown and (label_editor.shown.value, label_editor.shown.reason, label_editor.shown.places)
+        editor = self._editor
+        shown = editor.shown and (editor.shown.value, editor.shown.reason, editor.shown.places)
         on_table = (
-            label_editor.table
-            and label_editor.slot
-            and not label_editor.slot.row
-            and (label_editor.table.is_open, bool(label_editor.table.proposed))
+            editor.table and editor.slot and not editor.slot.row and (editor.table.is_open, bool(editor.table.proposed))
         )
-        return label_editor.slot, shown, on_table
+        return editor.slot, shown, on_table
 
     def cycle(self, by: int) -> None:
-        label_editor = self._label_editor
-        sheet, slot = label_editor.sheet, label_editor.slot
-        if slot is None or not sheet.suggestions.fields.get(slot.name):
-            if not (sheet.suggestions.fields or label_editor.awaits_suggestions):
+        editor = self._editor
+        labels, slot = editor.labels, editor.slot
+        if slot is None or not labels.suggestions.fields.get(slot.name):
+            if not (labels.suggestions.fields or editor.awaits_suggestions):
                 self._ask(even_if_checked=True)
-            waiting = (
-                "The suggestions are on their way." if label_editor.awaits_suggestions else "Nothing is suggested here."
-            )
-            label_editor.session.said.emit(waiting)
+            waiting = "The suggestions are on their way." if editor.awaits_suggestions else "Nothing is suggested here."
+            editor.session.said.emit(waiting)
             return
-        choice = sheet.choices.get(slot.name, 0) + by if sheet.suggestion(slot) else 0
-        label_editor.sheet = replace(sheet, choices={slot.name: choice})
-        label_editor.show_places(label_editor.shown.places if label_editor.shown else ())
+        choice = labels.choices.get(slot.name, 0) + by if labels.suggestion(slot) else 0
+        editor.labels = replace(labels, choices={slot.name: choice})
+        editor.show_places(editor.shown.places if editor.shown else ())
 
 
 class SourceBar(QWidget):

@@ -19,9 +19,9 @@ class Typing(QObject):
     """With the text that the value's box is to show."""
     ended = Signal()
 
-    def __init__(self, label_editor: LabelEditor) -> None:
-        super().__init__(label_editor)
-        self._label_editor = label_editor
+    def __init__(self, editor: LabelEditor) -> None:
+        super().__init__(editor)
+        self._editor = editor
         self.text: str | None = None
         """None until something is typed."""
         self.matches: list[TypedMatch] = []
@@ -34,9 +34,9 @@ class Typing(QObject):
         self.infers = False
         """The person has said that the value to be typed is inferred."""
         self._mending = False
-        label_editor.leaving.connect(self.leave)
-        label_editor.dropped.connect(self._drop)
-        label_editor.session.words.arrived.connect(self._words_arrived)
+        editor.leaving.connect(self.leave)
+        editor.dropped.connect(self._drop)
+        editor.session.words.arrived.connect(self._words_arrived)
 
     @property
     def match(self) -> TypedMatch | None:
@@ -49,7 +49,7 @@ class Typing(QObject):
         if not found or self._completed or found.value == self.value.text or found.printed == clean(self.text or ""):
             return None
         is_the_value = self.match and self.match.places == found.places and self.match.in_full
-        return None if is_the_value and self._label_editor.field and self._label_editor.field.kind != "text" else found
+        return None if is_the_value and self._editor.field and self._editor.field.kind != "text" else found
 
     @property
     def is_unfinished(self) -> bool:
@@ -58,17 +58,17 @@ class Typing(QObject):
 
     def type(self, text: str, *, mending: bool) -> None:
         """`mending` says that the old value is being corrected, not replaced, so that it keeps its box."""
-        label_editor = self._label_editor
-        if not (label_editor.document and (field := label_editor.field)):
+        editor = self._editor
+        if not (editor.document and (field := editor.field)):
             return
         self.text, self._mending, self._completed = text, mending, None
-        schema, pages = label_editor.sheet.schema, label_editor.session.words.of_document(label_editor.document)
+        schema, pages = editor.labels.schema, editor.session.words.of_document(editor.document)
         # While a value waits for a choice, the box shows it as it is printed, and not as it is stored.
-        stored = None if label_editor.slot and label_editor.sheet.to_choose(label_editor.slot) else label_editor.shown
+        stored = None if editor.slot and editor.labels.to_choose(editor.slot) else editor.shown
         self.value = gestures.typed_value(schema, field, stored, text, pages, edited=mending)
         self.matches = search(schema, field, pages, text)
-        old = label_editor.shown if mending else label_editor.label
-        if self.infers or label_editor.drawn or (old and old.places and keeps_its_place(schema, field, old)):
+        old = editor.shown if mending else editor.label
+        if self.infers or editor.drawn or (old and old.places and keeps_its_place(schema, field, old)):
             self._choose(None)
         elif old and old.places and mending:
             part = match_within(old, self.matches) if self.value.text != old.value else None
@@ -78,7 +78,7 @@ class Typing(QObject):
 
     def complete(self) -> None:
         """Puts the completion in place of the text. Enter then stores it."""
-        if (found := self.completion) and (field := self._label_editor.field):
+        if (found := self.completion) and (field := self._editor.field):
             self.text, self._completed = found.printed, found
             self.value = value_of(field, found.label())
             self.completed.emit(found.printed)
@@ -91,20 +91,15 @@ class Typing(QObject):
         return source.places if source else ()
 
     def _words_arrived(self, document_id: int, _page: int) -> None:
-        if (
-            self.text
-            and not self.matches
-            and self._label_editor.document
-            and self._label_editor.document.id == document_id
-        ):
+        if self.text and not self.matches and self._editor.document and self._editor.document.id == document_id:
             self.type(self.text, mending=self._mending)
             if self.match:
-                self._label_editor.surprised.emit()
+                self._editor.target_changed.emit()
 
     def _drop(self) -> None:
         """The text must not end up in whichever field is current next."""
         if self.text:
-            self._label_editor.session.said.emit(f"“{self.text}” was not stored: its field has gone.")
+            self._editor.session.said.emit(f"“{self.text}” was not stored: its field has gone.")
             self.cancel()
 
     def cycle(self, by: int) -> None:
@@ -115,30 +110,26 @@ class Typing(QObject):
 
     def _choose(self, chosen: int | None) -> None:
         self.chosen = chosen
-        self._label_editor.show_places(self.match.places if self.match else ())
+        self._editor.show_places(self.match.places if self.match else ())
         self.changed.emit()
 
     def label(self) -> Label | None:
         """What taking would store."""
-        label_editor = self._label_editor
-        if not (self.text and self.value.text and (field := label_editor.field)):
+        editor = self._editor
+        if not (self.text and self.value.text and (field := editor.field)):
             return None
         if self._completed:
-            return gestures.picked(label_editor.sheet.schema, field, None, self._completed)
+            return gestures.picked(editor.labels.schema, field, None, self._completed)
         places, printed = (self.match.places, self.match.printed) if self.match else (self._old_places(self.text), "")
-        old = (
-            label_editor.label
-            if label_editor.label and (label_editor.label.places == places or not self.match)
-            else None
-        )
-        return gestures.typed(label_editor.sheet.schema, field, old, self.text, places, self.value, printed)
+        old = editor.label if editor.label and (editor.label.places == places or not self.match) else None
+        return gestures.typed(editor.labels.schema, field, old, self.text, places, self.value, printed)
 
     def _old_places(self, text: str) -> tuple[Place, ...]:
-        label_editor = self._label_editor
-        misread = not self.matches and label_editor.shown and is_correction(text, label_editor.shown)
-        old = label_editor.shown if self._mending or misread else label_editor.label
+        editor = self._editor
+        misread = not self.matches and editor.shown and is_correction(text, editor.shown)
+        old = editor.shown if self._mending or misread else editor.label
         in_full = next((match.places for match in self.matches if match.in_full), ())
-        return label_editor.drawn or (old.places if old else ()) or in_full
+        return editor.drawn or (old.places if old else ()) or in_full
 
     def take(self, *, even_unfinished: bool = False, inferred: bool = False) -> bool:
         """False if there was nothing to take, or it could not be saved; then the text stays."""
@@ -146,10 +137,12 @@ class Typing(QObject):
             return False
         if self.is_unfinished and self.completion and not even_unfinished:
             ways = f"→ completes it to {self.completion.printed}, and Shift+Enter keeps it as it is."
-            self._label_editor.session.said.emit(f"“{self.text}” is not a whole value. {ways}")
+            self._editor.session.said.emit(f"“{self.text}” is not a whole value. {ways}")
             return False
         text, self.text = self.text, None
-        if not self._label_editor.settle(gestures.inferred(label, True) if inferred or self.infers else label, "type"):
+        if not self._editor.check_and_advance(
+            gestures.inferred(label, True) if inferred or self.infers else label, "type"
+        ):
             self.text = text
             return False
         self.cancel()
@@ -157,12 +150,12 @@ class Typing(QObject):
 
     def leave(self) -> None:
         """What was typed into an empty field is kept, unchecked. It never replaces a label without Enter."""
-        label_editor, label = self._label_editor, self.label()
+        editor, label = self._editor, self.label()
         self.cancel()
-        if label and label_editor.slot and label_editor.label is None:
-            label_editor.save(label_editor.slot, lambda _: label, "type")
-        elif label and label_editor.slot and label != label_editor.label:
-            label_editor.session.said.emit(f"{label_editor.slot.name} is unchanged: Enter takes what you type.")
+        if label and editor.slot and editor.label is None:
+            editor.save(editor.slot, lambda _: label, "type")
+        elif label and editor.slot and label != editor.label:
+            editor.session.said.emit(f"{editor.slot.name} is unchanged: Enter takes what you type.")
 
     def cancel(self) -> None:
         was_typing = self.text is not None or bool(self.matches)

@@ -52,7 +52,7 @@ class ExtraFieldDialog(Dialog):
 
     def __init__(
         self,
-        label_editor: LabelEditor,
+        editor: LabelEditor,
         parent: QWidget,
         *,
         places: tuple[Place, ...] = (),
@@ -62,10 +62,10 @@ class ExtraFieldDialog(Dialog):
         super().__init__(parent)
         self.setWindowTitle("Change test" if existing else "Add test")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._label_editor, self._document, self._truth = label_editor, label_editor.document, label_editor.sheet.truth
+        self._editor, self._document, self._truth = editor, editor.document, editor.labels.truth
         self._existing, self._old = existing, self._truth.fields.get(existing or "")
         self._places, self._printed = (self._old.places, self._old.printed or "") if self._old else (places, printed)
-        self._is_unchosen = bool(existing and label_editor.sheet.to_choose(Slot(existing)))
+        self._is_unchosen = bool(existing and editor.labels.to_choose(Slot(existing)))
         self._cell = self._old.test.cell if self._old and self._old.test else None
         self._relay = Relay(self)
         self._task: Future[Any] | None = None
@@ -88,7 +88,7 @@ class ExtraFieldDialog(Dialog):
         self._refresh()
 
     def _build(self) -> None:
-        self.crop = CellCrop(self._label_editor.session.pictures)
+        self.crop = CellCrop(self._editor.session.pictures)
         self.name, self._line = QComboBox(), QLineEdit(maxLength=LONGEST_NAME)
         self.name.setLineEdit(self._line)
         self.name.setCompleter(None)  # type: ignore[arg-type]
@@ -152,14 +152,14 @@ class ExtraFieldDialog(Dialog):
     @property
     def _value(self) -> Value:
         """What the value's box says. If that reads two ways, its readings are in the order to offer them in."""
-        sheet, text = self._label_editor.sheet, self.value.text()
-        pages = self._label_editor.session.words.of_document(self._document) if self._document else []
+        labels, text = self._editor.labels, self.value.text()
+        pages = self._editor.session.words.of_document(self._document) if self._document else []
         old = None if self._is_unchosen else self._old
-        value = meant_by(sheet.schema, self._kind, text, self._printed, old, pages, edited=self.value.is_mending)
+        value = meant_by(labels.schema, self._kind, text, self._printed, old, pages, edited=self.value.is_mending)
         if not value.ambiguous:
             return value
         return value._replace(
-            readings=sheet.readings.to_choose(FieldDef(name="test", kind=self._kind), label_of(value))
+            readings=labels.readings.to_choose(FieldDef(name="extra", kind=self._kind), label_of(value))
         )
 
     def _set_value(self, text: str, kind: Kind) -> None:
@@ -179,7 +179,7 @@ class ExtraFieldDialog(Dialog):
             self._refresh()
 
         if self._document:
-            session, self._waiting = self._label_editor.session, doing
+            session, self._waiting = self._editor.session, doing
             source = session.project.source(self._document)
             self._task = session.words.workers.submit(work, source, *arguments, priority=-1, timeout=_SECONDS)
             self._relay.when_done(self._task, arrived)
@@ -202,10 +202,7 @@ class ExtraFieldDialog(Dialog):
             # OCR made a word of a checkbox, so its ink decides.
             self._ask("Reading that place…", self._content_arrived, read_spot, self._places[0])
             return
-        taken = [
-            *self._label_editor.sheet.schema.names,
-            *(name for name in self._truth.fields if name != self._existing),
-        ]
+        taken = [*self._editor.labels.schema.names, *(name for name in self._truth.fields if name != self._existing)]
         typed, cursor = self._line.text(), self._line.cursorPosition()
         selected = self._line.selectionStart(), self._line.selectionLength()
         self.name.addItems([free_name(name, taken) for name in spot.names])
@@ -224,7 +221,7 @@ class ExtraFieldDialog(Dialog):
         self.crop.show_spot(self._document, self._places, self._cell)
 
     def _name_problem(self) -> str:
-        return name_problem(self._label_editor.sheet.schema, self._truth, self._line.text(), self._existing)
+        return name_problem(self._editor.labels.schema, self._truth, self._line.text(), self._existing)
 
     def _refresh(self) -> None:
         if (problem := self._name_problem()) and (self._line.text().strip() or (self._tried and not self.busy)):
@@ -247,8 +244,7 @@ class ExtraFieldDialog(Dialog):
         else:
             text = in_words(value) if self._kind == "date" and value.fits else value.text
             self.value_note.say(
-                f"Saved as {text[:120]}" + (f" ⚠ {value.note}" if value.note else ""),
-                "bad" if value.note else "muted",
+                f"Saved as {text[:120]}" + (f" ⚠ {value.note}" if value.note else ""), "bad" if value.note else "muted"
             )
 
     def accept(self) -> None:
@@ -266,7 +262,7 @@ class ExtraFieldDialog(Dialog):
             self.value.setFocus()
         elif text is not None and value.ambiguous and reading is None:
             self.readings.setFocus()
-        elif self._document and self._label_editor.document and self._label_editor.document.id == self._document.id:
+        elif self._document and self._editor.document and self._editor.document.id == self._document.id:
             self._save(text, value if reading is None else value.readings[reading])
 
     def _save(self, text: str | None, value: Value) -> None:
@@ -274,8 +270,8 @@ class ExtraFieldDialog(Dialog):
 
         def make(who: str) -> Changes:
             changes = changes_for(
-                self._label_editor.sheet.schema,
-                self._label_editor.sheet.truth,
+                self._editor.labels.schema,
+                self._editor.labels.truth,
                 who,
                 name=self._line.text(),
                 kind=self._kind,
@@ -289,9 +285,9 @@ class ExtraFieldDialog(Dialog):
             saved.extend(name for name, label in changes.items() if label)
             return changes
 
-        if self._label_editor.edit(make, "change test" if self._existing else "add test"):
+        if self._editor.edit(make, "change test" if self._existing else "add test"):
             super().accept()
-            self._label_editor.select(Slot(saved[0]))
+            self._editor.select(Slot(saved[0]))
 
     def done(self, result: int) -> None:
         if self._task:

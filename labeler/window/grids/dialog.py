@@ -160,7 +160,7 @@ class GridDialog(Dialog):
         name, draft = self.tables.currentData(), self.grid_editor.draft
         if name == (draft.known_table and draft.known_table.name):
             return
-        stored = self._label_editor.sheet.truth.tables.get(name)
+        stored = self._label_editor.labels.truth.tables.get(name)
         loses = draft.changed and stored and stored.grids
         if not loses or confirm(self, f"{name} has a grid of its own. Discard the one that you drew?", "Discard"):
             self.grid_editor.choose_table(name)
@@ -286,7 +286,7 @@ class GridDialog(Dialog):
         if not (table := draft.table) or not (draft.known_table or self._add_to_schema(table)):
             return
         # Another window may have changed the rows meanwhile.
-        draft.stored = self._label_editor.sheet.truth.tables.get(table.name)
+        draft.stored = self._label_editor.labels.truth.tables.get(table.name)
         if not (outcome := draft.outcome()):
             return
         # A table without rows would say that the document has none, which nobody has said.
@@ -299,8 +299,8 @@ class GridDialog(Dialog):
 
     def _go_to_rows(self, name: str) -> None:
         """Checking them is what comes next."""
-        sheet = self._label_editor.sheet
-        if first := next((slot for slot in sheet.slots if slot.name == name and sheet.is_open(slot)), None):
+        labels = self._label_editor.labels
+        if first := next((slot for slot in labels.slots if slot.name == name and labels.is_open(slot)), None):
             self._label_editor.select(first)
 
     def _add_to_schema(self, table: TableDef) -> bool:
@@ -310,7 +310,7 @@ class GridDialog(Dialog):
         try:
             if not draft.new_name.strip():
                 raise Refusal("Give the new table a name.")
-            if not draft.is_free(table.name) or table.name in self._label_editor.sheet.truth.entries:
+            if not draft.is_free(table.name) or table.name in self._label_editor.labels.truth.entries:
                 raise Refusal(f"The name {table.name} is taken. Give the new table another.")
             if not (who := session.who()):
                 return False
@@ -320,7 +320,7 @@ class GridDialog(Dialog):
             self.new_name.setFocus()
             return False
         session.refresh()
-        draft.schema, draft.known_table = self._label_editor.sheet.schema, table
+        draft.schema, draft.known_table = self._label_editor.labels.schema, table
         self._list_tables()
         self._refresh()
         return True

@@ -16,7 +16,7 @@ from schema.words import PageWords
 class _State(NamedTuple):
     grids: Mapping[int, Grid]
     """By page."""
-    settled: frozenset[int]
+    named_pages: frozenset[int]
     """Pages whose columns are no longer guessed afresh after each edit."""
     kinds: Mapping[str, Kind]
     """What the person chose for a new table's columns."""
@@ -79,21 +79,21 @@ class GridDraft:
 
     def draw(self, grid: Grid) -> None:
         """A new grid for its page. It goes on from the nearest other one if it has as many columns."""
-        settled = self._state.settled - {grid.page}
+        named_pages = self._state.named_pages - {grid.page}
         others = [other for page, other in self.grids.items() if page != grid.page and page in self.pages]
         if other := min(others, key=lambda other: abs(other.page - grid.page), default=None):
             if len(other.xs) == len(grid.xs):
-                grid, settled = grid.but(columns=other.columns), settled | {grid.page}
+                grid, named_pages = grid.but(columns=other.columns), named_pages | {grid.page}
             if other.page < grid.page:
                 grid = grid.but(header_rows=())
             grid = grid_carry.repeated_headers(grid, self.pages[grid.page], other, self.pages[other.page])
-        grid = grid if grid.page in settled else self._guessed(grid)
-        self._step(self._state._replace(grids={**self.grids, grid.page: grid}, settled=settled))
+        grid = grid if grid.page in named_pages else self._guessed(grid)
+        self._step(self._state._replace(grids={**self.grids, grid.page: grid}, named_pages=named_pages))
 
     def carry(self, page: int, proposed: Grid) -> None:
         grid = grid_carry.carried(self.grids[page], self.pages[page], proposed, self.pages[proposed.page])
         state = self._state
-        self._step(state._replace(grids={**self.grids, grid.page: grid}, settled=state.settled | {grid.page}))
+        self._step(state._replace(grids={**self.grids, grid.page: grid}, named_pages=state.named_pages | {grid.page}))
 
     def adopt(self, other: "GridDraft") -> None:
         """Takes over what was drawn for another table, if this one has no grid yet."""
@@ -104,7 +104,7 @@ class GridDraft:
                     self.draw(grid)
 
     def edit(self, grid: Grid) -> None:
-        self._step(self._with(grid if grid.page in self._state.settled else self._guessed(grid)))
+        self._step(self._with(grid if grid.page in self._state.named_pages else self._guessed(grid)))
 
     def remove(self, page: int) -> None:
         self._step(self._state._replace(grids={other: grid for other, grid in self.grids.items() if other != page}))
@@ -118,7 +118,7 @@ class GridDraft:
         if name and before in kinds:
             kinds.setdefault(name, kinds[before])
         if state.grids != self.grids:
-            self._step(state._replace(settled=state.settled | {page}, kinds=kinds))
+            self._step(state._replace(named_pages=state.named_pages | {page}, kinds=kinds))
 
     def choose_kind(self, name: str, kind: Kind) -> None:
         self._step(self._state._replace(kinds={**self._state.kinds, name: kind}))

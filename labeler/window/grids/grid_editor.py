@@ -51,7 +51,7 @@ class GridEditor(QObject):
         )
 
     def _draft_for(self, table: str | None) -> GridDraft:
-        schema, truth = self.label_editor.sheet.schema, self.label_editor.sheet.truth
+        schema, truth = self.label_editor.labels.schema, self.label_editor.labels.truth
         return GridDraft(schema, schema.table(table or ""), truth.tables.get(table or ""))
 
     def choose_table(self, table: str | None) -> None:

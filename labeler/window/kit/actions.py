@@ -1,4 +1,4 @@
-"""Actions as data. Menus, shortcuts and the key sheet all come from these declarations."""
+"""Actions as data. Menus, shortcuts and the list of keys all come from these declarations."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass

@@ -34,7 +34,7 @@ def _is_checkbox(view: "DocumentView") -> bool:
     return view.label_editor.field is not None and view.label_editor.field.kind == "checkbox"
 
 
-def _is_test(view: "DocumentView") -> bool:
+def _is_extra_field(view: "DocumentView") -> bool:
     return view.label_editor.label is not None and view.label_editor.label.test is not None
 
 
@@ -158,21 +158,28 @@ SUGGESTION_ACTIONS = (
 LABEL_TAB_ACTIONS = (
     Action("locale", "Set the locale…", "Edit", lambda v: v.choose_locale(), ("Ctrl+L",), 1, _is_open),
     _label(
-        "add_test",
+        "add_extra_field",
         "Add a test to this document",
-        lambda v: v.label_editor.set_mode("test"),
+        lambda v: v.label_editor.set_mode("extra_field"),
         "T",
         group=4,
         enabled=_is_open,
     ),
-    _label("edit_test", "Rename or change the test…", lambda v: v.edit_test(), "Shift+T", group=4, enabled=_is_test),
+    _label(
+        "edit_extra_field",
+        "Rename or change the test…",
+        lambda v: v.edit_extra_field(),
+        "Shift+T",
+        group=4,
+        enabled=_is_extra_field,
+    ),
     _label(
         "draw_cell",
         "Draw the test's cell",
         lambda v: v.label_editor.set_mode("cell"),
         "Shift+B",
         group=4,
-        enabled=_is_test,
+        enabled=_is_extra_field,
     ),
     Action("draw_grid", "Draw a grid over a table…", "Table", lambda v: v.draw_grid(), ("G",), 0, _is_open),
     Action(

@@ -74,7 +74,7 @@ class DocumentView(QWidget):
             action.setAutoRepeat(may_repeat(action.data()))
         self.canvas: Canvas = Canvas(session.pictures)
         self.card = FieldCard(label_editor, self.typing, self.action, compact=compact)
-        self.sight: SeenTracker = SeenTracker(label_editor, self.canvas, self.card.crop)
+        self.seen: SeenTracker = SeenTracker(label_editor, self.canvas, self.card.crop)
         self.fields = FieldList(label_editor)
         self.rows: TablePanel | None = None if compact else TablePanel(label_editor, self.action)
         self.sources = SourceBar(session) if suggests else None
@@ -121,7 +121,7 @@ class DocumentView(QWidget):
         canvas.clicked.connect(self.picker.click)
         canvas.dragged.connect(self.picker.drag)
         canvas.dragged_with_alt.connect(self.picker.drag_afresh)
-        self.picker.test_wanted.connect(self._add_test)
+        self.picker.extra_field_wanted.connect(self._add_extra_field)
         if self.rows:
             self.rows.grid.clicked.connect(lambda: canvas.setFocus())
             self.rows.grid.doubleClicked.connect(self.start_typing)
@@ -152,9 +152,9 @@ class DocumentView(QWidget):
             self._page_only = False
             self._refresh()
 
-    def rehearse(self, document: Document) -> Future[Any] | None:
+    def prefetch(self, document: Document) -> Future[Any] | None:
         """Gets ready for a document that is likely to be opened next."""
-        return self.card.crop.prepare(document, self.label_editor.rehearse(document))
+        return self.card.crop.prepare(document, self.label_editor.prefetch(document))
 
     def prepare(self, document: Document) -> Future[Any] | None:
         self.label_editor.session.words.locale(document)
@@ -169,7 +169,7 @@ class DocumentView(QWidget):
         self.canvas.show_marks(page_marks(label_editor, self.typing), label_editor.words)
         if self._page_only:
             return
-        self._no_fields.setVisible(label_editor.document is not None and not label_editor.sheet.slots)
+        self._no_fields.setVisible(label_editor.document is not None and not label_editor.labels.slots)
         self.canvas.selects = label_editor.mode == "pick"
         for part in (self.card, self.fields, self.rows, self.page_bar):
             if part:
@@ -211,7 +211,7 @@ class DocumentView(QWidget):
     def accept(self) -> None:
         if self._header and self._header.isAncestorOf(self.focusWidget()):
             self.canvas.setFocus()  # Enter in the tags ends their edit, and checks nothing
-        elif not self.sight.allows_check():
+        elif not self.seen.allows_check():
             return
         elif self.typing.text is None:
             self._typing_ended()
@@ -225,20 +225,20 @@ class DocumentView(QWidget):
             self.typing.take()
 
     def choose_reading(self, index: int) -> None:
-        if self.typing.text is None and self.sight.allows_check():
+        if self.typing.text is None and self.seen.allows_check():
             self._typing_ended()
             choosing.choose(self.label_editor, index)
 
     def check_value(self) -> None:
         label_editor = self.label_editor
-        if self.sight.allows_check() and not (
-            label_editor.slot and label_editor.sheet.to_choose(label_editor.slot) and label_editor.asks_for_choice()
+        if self.seen.allows_check() and not (
+            label_editor.slot and label_editor.labels.to_choose(label_editor.slot) and label_editor.asks_for_choice()
         ):
             self.label_editor.change(lambda label, who: label.checked_by(who, place=False), "check value")
 
     def finish(self) -> None:
-        if self.sight.allows_check() and (self.typing.text is None or self.typing.take()):
-            self.label_editor.finish(self.sight.has_seen)
+        if self.seen.allows_check() and (self.typing.text is None or self.typing.take()):
+            self.label_editor.finish(self.seen.has_seen)
 
     def mark_absent(self, reason: Reason) -> None:
         self.typing.cancel()
@@ -287,12 +287,12 @@ class DocumentView(QWidget):
         else:
             self.canvas.fit()
 
-    def _add_test(self, places: tuple[Place, ...], printed: str) -> None:
+    def _add_extra_field(self, places: tuple[Place, ...], printed: str) -> None:
         from labeler.window.extra_fields.dialog import ExtraFieldDialog
 
         ExtraFieldDialog(self.label_editor, self, places=tuple(places), printed=printed).open()
 
-    def edit_test(self) -> None:
+    def edit_extra_field(self) -> None:
         from labeler.window.extra_fields.dialog import ExtraFieldDialog
 
         ExtraFieldDialog(
@@ -336,8 +336,8 @@ class DocumentView(QWidget):
         if not event.text().isdecimal():
             super().keyPressEvent(event)
             return
-        sheet, (earlier, when) = self.label_editor.sheet, self._digits
-        by_number = {str(sheet.number(slot)): slot for slot in sheet.lines}
+        labels, (earlier, when) = self.label_editor.labels, self._digits
+        by_number = {str(labels.number(slot)): slot for slot in labels.lines}
         digits = earlier + event.text()
         goes_on = time.monotonic() - when <= SECOND_DIGIT_SECONDS and by_number.get(earlier) == self.label_editor.slot
         if not (goes_on and digits in by_number):

@@ -34,14 +34,12 @@ from schema.values.readings import in_words
 
 
 class FieldCard(QWidget):
-    def __init__(
-        self, label_editor: LabelEditor, typing: Typing, action: Callable[[str], QAction], *, compact: bool
-    ) -> None:
+    def __init__(self, editor: LabelEditor, typing: Typing, action: Callable[[str], QAction], *, compact: bool) -> None:
         super().__init__()
-        self._label_editor, self._typing = label_editor, typing
+        self._editor, self._typing = editor, typing
         self._between_notes = "     " if compact else "\n"
         self.title, self.state, self.note, self.help = Text(bold=True), Text(), Text(wrap=True), Text(wrap=True)
-        self.crop = Crop(label_editor.session.pictures)
+        self.crop = Crop(editor.session.pictures)
         self.value = ValueBox()
         font = self.value.font()
         font.setPointSizeF(font.pointSizeF() * 1.25)
@@ -93,68 +91,66 @@ class FieldCard(QWidget):
         return buttons
 
     def refresh(self) -> None:
-        label_editor = self._label_editor
-        self.setVisible(label_editor.document is not None and label_editor.slot is not None)
-        if label_editor.document is None or (slot := label_editor.slot) is None:
+        editor = self._editor
+        self.setVisible(editor.document is not None and editor.slot is not None)
+        if editor.document is None or (slot := editor.slot) is None:
             return
-        style, table = slot_look(label_editor.sheet, slot), label_editor.table
+        style, table = slot_look(editor.labels, slot), editor.table
         cell = f" · row {table.numbers[table.row(slot.row).id]} · {slot.column}" if table and slot.row else ""
-        self.title.say(f"{label_editor.sheet.number(slot)}  {slot.name}{cell}")
+        self.title.say(f"{editor.labels.number(slot)}  {slot.name}{cell}")
         self.state.say(style.state, style.tone)
-        self.value.setEnabled(label_editor.field is not None)
+        self.value.setEnabled(editor.field is not None)
         self.buttons["accept"].setText(
-            "Check row" if slot.row else "Accept" if label_editor.sheet.suggestion(slot) else "Check"
+            "Check row" if slot.row else "Accept" if editor.labels.suggestion(slot) else "Check"
         )
-        readings = label_editor.sheet.to_choose(slot) if self._typing.text is None else ()
+        readings = editor.labels.to_choose(slot) if self._typing.text is None else ()
         self.readings.offer(readings)
         self.note.setVisible(not readings)
-        self.unit.say(unit_text(self._typing.label() or label_editor.shown, label_editor.field), "muted")
+        self.unit.say(unit_text(self._typing.label() or editor.shown, editor.field), "muted")
         self.unit.setVisible(bool(self.unit.text()))
-        if label_editor.field:
-            self._show_field(label_editor.field, slot, style.tone)
+        if editor.field:
+            self._show_field(editor.field, slot, style.tone)
         elif table:
             self._show_table(table, slot, style.tone)
         for text in (self.title, self.note, self.help):
             text.explain_on_hover()
 
     def _show_field(self, field: FieldDef, slot: Slot, tone: Tone) -> None:
-        label_editor, typing, label = self._label_editor, self._typing, self._label_editor.shown
+        editor, typing, label = self._editor, self._typing, self._editor.shown
         kind = f"One of {', '.join(field.choices)}" if field.choices else field.kind.capitalize()
         about = slot.name if label and label.test else field.help  # a test's name may be too long for the title
         self.help.say(f"{kind}{', required' if field.required else ''}. {about}", "muted")
         if typing.text is None:
             self.value.show_value(
-                written_text(label) if label_editor.sheet.to_choose(slot) else (label and label.value) or ""
+                written_text(label) if editor.labels.to_choose(slot) else (label and label.value) or ""
             )
         self.value.setPlaceholderText(value_text(label) or "Press E to type")
         if pending := typing.label():
-            self.crop.show_places(label_editor.document, pending.places, "warning", "Not found on the page.")
+            self.crop.show_places(editor.document, pending.places, "warning", "Not found on the page.")
         else:
             # Enter checks a whole row, so the whole row is what must be seen.
-            whole_row = label_editor.table.row(slot.row).places if label_editor.table else ()
+            whole_row = editor.table.row(slot.row).places if editor.table else ()
             empty = "No box. Press B, then drag." if label and label.value else "Click the value, or drag round it."
             empty = value_text(label).capitalize() if label and label.reason else empty
             self.crop.show_places(
-                label_editor.document, label_editor.drawn or whole_row or (label.places if label else ()), tone, empty
+                editor.document, editor.drawn or whole_row or (label.places if label else ()), tone, empty
             )
         if typing.text is None:
             note, note_tone = self._note(slot)
-            other = other_reading_hint(label_editor.sheet.readings.offered(field, label))
+            other = other_reading_hint(editor.labels.readings.offered(field, label))
             unbroken = other.replace(" ", "\u00a0")
             self.note.say(f"{note} {unbroken}".strip(), note_tone)
         else:
             self.note.say(*self._typing_note(field))
 
     def _show_table(self, table: TableLabels, slot: Slot, tone: Tone) -> None:
-        label_editor = self._label_editor
-        self.value.show_value(slot_text(label_editor.sheet, slot))
+        editor = self._editor
+        self.value.show_value(slot_text(editor.labels, slot))
         self.value.setPlaceholderText("")
         places = [place for row in table.rows for place in row.places]
-        self.crop.show_places(
-            label_editor.document, places, tone, "Click the first row's values, or press G to draw a grid."
-        )
+        self.crop.show_places(editor.document, places, tone, "Click the first row's values, or press G to draw a grid.")
         self.help.say(table.definition.help or "A table that nobody labels is not scored.", "muted")
-        if warning := label_editor.warnings.get(slot):
+        if warning := editor.warnings.get(slot):
             self.note.say(f"⚠ {warning}", "warning")
         elif table.proposed:
             self.note.say("Enter goes to the proposed rows. N says that there are no more.", "suggested")
@@ -181,29 +177,29 @@ class FieldCard(QWidget):
         return f"{stores}{self._between_notes}{completes}".strip(), "warning" if value.note else "open"
 
     def _note(self, slot: Slot) -> tuple[str, Tone]:
-        label_editor, sheet = self._label_editor, self._label_editor.sheet
-        if suggestion := sheet.suggestion(slot):
-            return _suggestion_note(sheet, slot, suggestion), suggestion_look(suggestion).tone
-        if warning := label_editor.warnings.get(slot):
+        editor, labels = self._editor, self._editor.labels
+        if suggestion := labels.suggestion(slot):
+            return _suggestion_note(labels, slot, suggestion), suggestion_look(suggestion).tone
+        if warning := editor.warnings.get(slot):
             stays = (
-                label_editor.label
-                and label_editor.field
-                and label_editor.label.places
-                and keeps_its_place(sheet.schema, label_editor.field, label_editor.label)
+                editor.label
+                and editor.field
+                and editor.label.places
+                and keeps_its_place(labels.schema, editor.field, editor.label)
             )
             return f"⚠ {warning}{' Press E to type the value; the box stays.' * bool(stays)}", "warning"
-        if label := label_editor.label:
+        if label := editor.label:
             printed = f"Printed as {label.printed}. " if label.printed and label.printed != label.value else ""
             return printed + provenance(label), "muted"
         return "", "muted"
 
 
-def _suggestion_note(sheet: DocumentLabels, slot: Slot, suggestion: Suggestion) -> str:
-    options = sheet.suggestions.fields.get(slot.name, ())
+def _suggestion_note(labels: DocumentLabels, slot: Slot, suggestion: Suggestion) -> str:
+    options = labels.suggestions.fields.get(slot.name, ())
     parts = ["From memory, not from this page's words." if suggestion.from_memory else ""]
     sure = (
         ""
-        if suggestion.confidence is None or sheet.to_choose(slot)
+        if suggestion.confidence is None or labels.to_choose(slot)
         else f", {min(suggestion.confidence, 0.99):.0%} sure"
     )
     parts.append(f"{suggested_by(suggestion)}{sure}.")

@@ -14,27 +14,24 @@ _NAME_SHARE = 0.38
 
 
 class FieldList(RowList):
-    def __init__(self, label_editor: LabelEditor) -> None:
+    def __init__(self, editor: LabelEditor) -> None:
         super().__init__("Fields")
-        self._label_editor = label_editor
+        self._editor = editor
         self._name_width = 0
         self.clicked.connect(self._clicked)
 
     def _clicked(self, index: Index) -> None:
-        self._label_editor.select(self._label_editor.sheet.lines[index.row()])
+        self._editor.select(self._editor.labels.lines[index.row()])
 
     def refresh(self) -> None:
-        label_editor = self._label_editor
-        names = [slot.name for slot in label_editor.sheet.lines] if label_editor.document else []
-        self.show_rows(
-            len(names),
-            names.index(label_editor.slot.name) if label_editor.slot and label_editor.slot.name in names else None,
-        )
+        editor = self._editor
+        names = [slot.name for slot in editor.labels.lines] if editor.document else []
+        self.show_rows(len(names), names.index(editor.slot.name) if editor.slot and editor.slot.name in names else None)
         self._fit_names()
 
     def _fit_names(self) -> None:
         metrics, line = self.fontMetrics(), self.verticalHeader().defaultSectionSize()
-        widths = [metrics.horizontalAdvance(slot.name) + 10 for slot in self._label_editor.sheet.lines[: self.count]]
+        widths = [metrics.horizontalAdvance(slot.name) + 10 for slot in self._editor.labels.lines[: self.count]]
         self._name_width = max((width for width in widths if width <= self.width() * _NAME_SHARE), default=0)
         for row, width in enumerate(widths):
             self.setRowHeight(row, line + metrics.height() * (width > self._name_width))
@@ -44,18 +41,18 @@ class FieldList(RowList):
         self._fit_names()
 
     def _warning(self, name: str) -> str:
-        return " ".join(text for slot, text in self._label_editor.warnings.items() if slot.name == name)
+        return " ".join(text for slot, text in self._editor.warnings.items() if slot.name == name)
 
     def describe(self, row: int) -> str:
-        sheet = self._label_editor.sheet
-        slot = sheet.lines[row]
-        state = slot_look(sheet, slot).state
-        return f"{sheet.number(slot)} {slot.name}: {slot_text(sheet, slot)} ({state}) {self._warning(slot.name)}"
+        labels = self._editor.labels
+        slot = labels.lines[row]
+        state = slot_look(labels, slot).state
+        return f"{labels.number(slot)} {slot.name}: {slot_text(labels, slot)} ({state}) {self._warning(slot.name)}"
 
     def paint_row(self, painter: QPainter, rect: QRect, row: int) -> None:
-        sheet = self._label_editor.sheet
-        slot = sheet.lines[row]
-        style, label = slot_look(sheet, slot), sheet.shown(slot)
+        labels = self._editor.labels
+        slot = labels.lines[row]
+        style, label = slot_look(labels, slot), labels.shown(slot)
         line = self.verticalHeader().defaultSectionSize()
         two_lines = rect.height() > line
         badge = QRectF(rect.left() + 8, rect.center().y() - 8.5, 23, 19)
@@ -64,7 +61,7 @@ class FieldList(RowList):
         painter.setBrush(colour(style.tone) if filled else Qt.BrushStyle.NoBrush)
         painter.drawRoundedRect(badge, 9.5, 9.5)
         painter.setPen(self.palette().base().color() if filled else colour(style.tone))
-        painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, str(sheet.number(slot)))
+        painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, str(labels.number(slot)))
         state_width = self.fontMetrics().horizontalAdvance(style.state) + 14
         name_rect = QRect(rect.left() + 36, rect.top(), rect.width() - 44 if two_lines else self._name_width, line)
         self.draw_text(painter, name_rect, slot.name, "muted", ends=True)
@@ -72,7 +69,7 @@ class FieldList(RowList):
         self.draw_text(painter, rect.adjusted(0, 0, -8, 0), style.state, style.tone, right=True)
         value_rect, text = (
             rect.adjusted(36 if two_lines else 40 + self._name_width, 0, -state_width, 0),
-            slot_text(sheet, slot),
+            slot_text(labels, slot),
         )
         if self._warning(slot.name):
             self.draw_text(painter, value_rect, f"⚠ {text}", "warning")

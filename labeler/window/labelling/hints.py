@@ -6,24 +6,24 @@ from labeler.window.editor.reading_buttons import choice_hints
 _MODES = {
     "box": ("Drag a box for this value", "Shift+drag: one more box", "Esc: never mind"),
     "afresh": ("Drag round the value, which OCR then reads from the picture", "Esc: never mind"),
-    "test": ("Click the new test's value or checkbox, or drag round it", "Esc: never mind"),
+    "extra_field": ("Click the new test's value or checkbox, or drag round it", "Esc: never mind"),
     "cell": ("Drag round the cell or form field that the value sits in", "Esc: never mind"),
 }
 
 
-def key_hints(label_editor: LabelEditor, *, typing: bool) -> str:
-    return "     ".join(_hints(label_editor, typing))
+def key_hints(editor: LabelEditor, *, typing: bool) -> str:
+    return "     ".join(_hints(editor, typing))
 
 
-def _hints(label_editor: LabelEditor, typing: bool) -> tuple[str, ...]:
-    slot, sheet = label_editor.slot, label_editor.sheet
+def _hints(editor: LabelEditor, typing: bool) -> tuple[str, ...]:
+    slot, labels = editor.slot, editor.labels
     if typing:
         return "Enter: store what you typed", "→: complete it", "↑ ↓: other matches", "Alt+Enter: inferred", "Esc: stop"
-    if label_editor.mode in _MODES:
-        return _MODES[label_editor.mode]
+    if editor.mode in _MODES:
+        return _MODES[editor.mode]
     if slot is None:
         return "T: add a test", "G: draw a table's grid", "A, D: previous, next document", "?: keys"
-    if readings := sheet.to_choose(slot):
+    if readings := labels.to_choose(slot):
         return *choice_hints(readings), "E: type", "Ctrl+L: set the locale", "?: keys"
     if slot.row:
         return (
@@ -34,12 +34,12 @@ def _hints(label_editor: LabelEditor, typing: bool) -> tuple[str, ...]:
             "X: delete the row",
             "G: grid",
         )
-    if not any(map(sheet.is_open, sheet.slots)):
+    if not any(map(labels.is_open, labels.slots)):
         return "All checked", "Enter: next document to do", "A, D: previous, next", "T: add a test", "?: keys"
-    if label_editor.table:
+    if editor.table:
         return "Enter: these are all the rows", "N: no more rows", "G: draw a grid", "Ctrl+Enter: finish", "?: keys"
-    if sheet.suggestion(slot):
+    if labels.suggestion(slot):
         return "Enter: accept", "S: next suggestion", "Click or drag: pick", "E: type", "N: not printed", "?: keys"
-    if label_editor.field and label_editor.field.kind == "checkbox":
+    if editor.field and editor.field.kind == "checkbox":
         return "Click the checkbox", "Y: tick or untick", "Enter: check", "Ctrl+Enter: finish", "?: keys"
     return "Click or drag: pick", "E: type", "Enter: check", "N: not printed", "Ctrl+Enter: finish", "?: keys"

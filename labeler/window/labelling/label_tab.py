@@ -71,15 +71,15 @@ class LabelTab(QStackedWidget):
         self.setFocusProxy(self._cover)
         bind(ACTIONS, self)
         self._prepared: list[Future[Any] | None] = []
-        self._rested = QTimer(self, singleShot=True, interval=30)
-        self._rested.timeout.connect(self._prepare_neighbours)
+        self._pause = QTimer(self, singleShot=True, interval=30)
+        self._pause.timeout.connect(self._prepare_neighbours)
         self.documents.chosen.connect(self.open)
         self.documents.refilled.connect(self._refilled)
         self.documents.done_searching.connect(lambda: self.setFocus())
         self.documents.rows.clicked.connect(lambda: self.setFocus())
         self.view.label_editor.changed.connect(self._show_header)
         self.view.label_editor.finished.connect(self.next_to_do)
-        self.view.label_editor.finished.connect(self.view.label_editor.surprised)
+        self.view.label_editor.finished.connect(self.view.label_editor.target_changed)
         self.view.label_editor.finished.connect(self.documents.rank)
         self.view.hints_changed.connect(self.hints_changed)
         session.stepped.connect(self._show_step)
@@ -105,10 +105,10 @@ class LabelTab(QStackedWidget):
         return {"field": slot.name if slot else "", **filters}
 
     def _show_header(self) -> None:
-        label_editor = self.view.label_editor
-        self.header.show_document(label_editor.document)
-        if label_editor.document:
-            self.header.locale_line.show_locale(label_editor.sheet.schema, label_editor.document.locale)
+        editor = self.view.label_editor
+        self.header.show_document(editor.document)
+        if editor.document:
+            self.header.locale_line.show_locale(editor.labels.schema, editor.document.locale)
 
     def _refilled(self) -> None:
         if not _is_open(self) and (first := self.documents.neighbour(1)) is not None:
@@ -117,18 +117,18 @@ class LabelTab(QStackedWidget):
                 self.setFocus()
         elif not _is_open(self) and not self._session.project.documents.counts().documents:
             self.setCurrentWidget(self._empty)
-        self._rested.start()
+        self._pause.start()
 
     def open(self, document_id: int, field: str | Slot = "") -> None:
         self.setCurrentWidget(self.splitter)
         self._cover.guard(document_id)
         self.view.open(document_id, field)
         self.documents.mark_open(document_id)
-        self._rested.start()
+        self._pause.start()
 
     def _prepare_neighbours(self) -> None:
         if self.view.isVisible() and self.view.canvas.is_waiting:  # on few cores, the page that is looked at goes first
-            self._rested.start()
+            self._pause.start()
             return
         ahead = self.documents.ahead(DOCUMENTS_AHEAD)
         self.view.label_editor.look_ahead(ahead)
@@ -137,7 +137,7 @@ class LabelTab(QStackedWidget):
         behind = self._session.project.documents.many([self.documents.neighbour(-1) or 0])
         for future in filter(None, self._prepared):
             future.cancel()
-        self._prepared = [self.view.rehearse(document) for document in ahead[:1]]
+        self._prepared = [self.view.prefetch(document) for document in ahead[:1]]
         self._prepared += [self.view.prepare(document) for document in ahead[:2] + behind]
 
     def step(self, by: int) -> None:
@@ -159,15 +159,13 @@ class LabelTab(QStackedWidget):
     def _show_step(self, step: Step) -> None:
         if not (self.isVisible() and self._session.project.documents.many([step.document_id])):
             return
-        label_editor, name = self.view.label_editor, next(iter(step.after))
-        if label_editor.document and label_editor.document.id == step.document_id:
-            label_editor.reload()
+        editor, name = self.view.label_editor, next(iter(step.after))
+        if editor.document and editor.document.id == step.document_id:
+            editor.reload()
         else:
             self.open(step.document_id, name)
-        if (
-            slot := label_editor.sheet.first_difference(name, step.before[name], step.after[name])
-        ) in label_editor.sheet.slots:
-            label_editor.select(slot)
+        if (slot := editor.labels.first_difference(name, step.before[name], step.after[name])) in editor.labels.slots:
+            editor.select(slot)
 
     def show_history(self) -> None:
         from labeler.window.labelling.dialogs.history_dialog import HistoryDialog

@@ -12,9 +12,9 @@ from labeler.window.labelling.dialogs.words_dialog import words_line, words_reas
 
 
 class PageBar(QWidget):
-    def __init__(self, label_editor: LabelEditor, action: Callable[[str], QAction]) -> None:
+    def __init__(self, editor: LabelEditor, action: Callable[[str], QAction]) -> None:
         super().__init__()
-        self._label_editor = label_editor
+        self._editor = editor
         self.words, self.number, self.notice = ClickableLine(), Text(), Text(wrap=True)
         self.words.clicked.connect(action("words_from").trigger)
         self.scripts = tool_button("Scripts…", action("scripts"))
@@ -35,17 +35,17 @@ class PageBar(QWidget):
         rows.addLayout(row)
 
     def refresh(self) -> None:
-        label_editor, words = self._label_editor, self._label_editor.words
-        self.setVisible(label_editor.document is not None)
-        if not label_editor.document:
+        editor, words = self._editor, self._editor.words
+        self.setVisible(editor.document is not None)
+        if not editor.document:
             return
-        self.number.say(f"page {label_editor.page} of {len(label_editor.document.pages)}")
-        self._back.setEnabled(label_editor.page > 1)
-        self._forward.setEnabled(label_editor.page < len(label_editor.document.pages))
+        self.number.say(f"page {editor.page} of {len(editor.document.pages)}")
+        self._back.setEnabled(editor.page > 1)
+        self._forward.setEnabled(editor.page < len(editor.document.pages))
         if words:
-            line = words_line(words, label_editor.document.pages[label_editor.page - 1].words_from)
+            line = words_line(words, editor.document.pages[editor.page - 1].words_from)
             self.words.say(*((f"⚠ {line}", "warning") if words.source == "hidden" else (line, "muted")))
-        elif failure := label_editor.session.words.failure(label_editor.document, label_editor.page):
+        elif failure := editor.session.words.failure(editor.document, editor.page):
             self.words.say(f"⚠ No words: {failure}", "warning")
         else:
             self.words.say("Reading the words…", "muted")

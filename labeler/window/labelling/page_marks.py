@@ -13,45 +13,45 @@ from projects.editing.document_labels import DocumentLabels
 from schema.labels import Label, Slot
 
 
-def page_marks(label_editor: LabelEditor, typing: Typing) -> list[Mark]:
-    return [*_labels(label_editor), *_remarks(label_editor), *_matches(label_editor, typing)]
+def page_marks(editor: LabelEditor, typing: Typing) -> list[Mark]:
+    return [*_labels(editor), *_remarks(editor), *_matches(editor, typing)]
 
 
-def _on_page(sheet: DocumentLabels, page: int) -> Iterator[tuple[Slot, Label, LabelLook]]:
+def _on_page(labels: DocumentLabels, page: int) -> Iterator[tuple[Slot, Label, LabelLook]]:
     """Every field's label, and of a table, which may run over many pages, only the cells on this one."""
-    for slot in map(Slot, sheet.fields):
-        if label := sheet.shown(slot):
-            yield slot, label, slot_look(sheet, slot)
-    for name, table in sheet.tables.items():
+    for slot in map(Slot, labels.fields):
+        if label := labels.shown(slot):
+            yield slot, label, slot_look(labels, slot)
+    for name, table in labels.tables.items():
         rows = table.on_page(page)
-        for row, looks in zip(rows, cell_looks(sheet, table.definition, rows), strict=True):
+        for row, looks in zip(rows, cell_looks(labels, table.definition, rows), strict=True):
             for column in table.definition.columns:
                 if (cell := row.cells.get(column.name)) and any(place.page == page for place in cell.places):
                     yield Slot(name, row.id, column.name), cell, looks[column.name]
 
 
-def _labels(label_editor: LabelEditor) -> Iterator[Mark]:
-    sheet, badged = label_editor.sheet, set()
-    for slot, label, style in _on_page(sheet, label_editor.page):
-        current = slot == label_editor.slot
-        movable = current and not sheet.suggestion(slot)  # a drag round a suggestion is a pick
-        if current and label.test and (cell := label.test.cell) and cell.page == label_editor.page:
+def _labels(editor: LabelEditor) -> Iterator[Mark]:
+    labels, badged = editor.labels, set()
+    for slot, label, style in _on_page(labels, editor.page):
+        current = slot == editor.slot
+        movable = current and not labels.suggestion(slot)  # a drag round a suggestion is a pick
+        if current and label.test and (cell := label.test.cell) and cell.page == editor.page:
             yield Mark(cell.box, "muted", Qt.PenStyle.DashDotLine, outer=True)
         for index, place in enumerate(label.places):
-            if place.page == label_editor.page:
-                number = f"{sheet.number(slot)}{f'.{sheet.tables[slot.name].numbers[slot.row]}' if slot.row else ''}"
+            if place.page == editor.page:
+                number = f"{labels.number(slot)}{f'.{labels.tables[slot.name].numbers[slot.row]}' if slot.row else ''}"
                 badge = "" if (number, place.printing) in badged else number + "?" * (style.tone == "warning")
                 badged.add((number, place.printing))
-                in_current_row = bool(slot.row and label_editor.slot and slot[:2] == label_editor.slot[:2])
+                in_current_row = bool(slot.row and editor.slot and slot[:2] == editor.slot[:2])
                 yield Mark(place.box, style.tone, style.line, badge, slot, index, current or in_current_row, movable)
-    for place in label_editor.drawn:
-        if place.page == label_editor.page:
+    for place in editor.drawn:
+        if place.page == editor.page:
             yield Mark(place.box, "open", Qt.PenStyle.DashLine, current=True)
 
 
-def _remarks(label_editor: LabelEditor) -> Iterator[Mark]:
-    for remark in label_editor.remarks:
-        here = [place for place in remark.places if place.page == label_editor.page]
+def _remarks(editor: LabelEditor) -> Iterator[Mark]:
+    for remark in editor.remarks:
+        here = [place for place in remark.places if place.page == editor.page]
         for place in here:
             badge = remark.text if place is here[0] else ""
             tone: Tone = "bad" if remark.bad else "open"
@@ -59,10 +59,10 @@ def _remarks(label_editor: LabelEditor) -> Iterator[Mark]:
             yield Mark(place.box, tone, line, badge, current=remark.bad, outer=True)
 
 
-def _matches(label_editor: LabelEditor, typing: Typing) -> Iterator[Mark]:
+def _matches(editor: LabelEditor, typing: Typing) -> Iterator[Mark]:
     for match in typing.matches:
         is_chosen = match is typing.match
-        here = [place for place in (typing.places if is_chosen else match.places) if place.page == label_editor.page]
+        here = [place for place in (typing.places if is_chosen else match.places) if place.page == editor.page]
         for place in here:
             if is_chosen:
                 yield Mark(place.box, "warning", badge="Enter" if place is here[0] else "", current=True)

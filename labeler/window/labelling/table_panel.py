@@ -26,17 +26,17 @@ _UNLABELLED = {
 }
 
 
-def _cell_text(sheet: DocumentLabels, slot: Slot) -> str:
+def _cell_text(labels: DocumentLabels, slot: Slot) -> str:
     """What its column must have room for."""
-    if slot.column in sheet.tables[slot.name].row(slot.row).unlabelled:
+    if slot.column in labels.tables[slot.name].row(slot.row).unlabelled:
         return _UNLABELLED[_ROLE.DisplayRole]
-    return "⚠ " * bool(sheet.to_choose(slot)) + slot_text(sheet, slot)
+    return "⚠ " * bool(labels.to_choose(slot)) + slot_text(labels, slot)
 
 
 class _Cells(QAbstractTableModel):
-    def __init__(self, label_editor: LabelEditor) -> None:
-        super().__init__(label_editor)
-        self._label_editor = label_editor
+    def __init__(self, editor: LabelEditor) -> None:
+        super().__init__(editor)
+        self._editor = editor
         self.table: TableLabels | None = None
 
     def slot(self, index: Index) -> Slot:
@@ -51,28 +51,28 @@ class _Cells(QAbstractTableModel):
         return len(self.table.definition.columns) if self.table else 0
 
     def data(self, index: Index, role: int = _ROLE.DisplayRole) -> Any:
-        label_editor, slot = self._label_editor, self.slot(index)
+        editor, slot = self._editor, self.slot(index)
         assert self.table
         if role in _UNLABELLED and slot.column in self.table.rows[index.row()].unlabelled:
             return _UNLABELLED[_ROLE(role)]
         if role == _ROLE.ForegroundRole and slot.column in self.table.rows[index.row()].unlabelled:
             return colour("open")
         if role in (_ROLE.DisplayRole, _ROLE.ToolTipRole):
-            text, warning = slot_text(label_editor.sheet, slot), label_editor.warnings.get(slot, "")
+            text, warning = slot_text(editor.labels, slot), editor.warnings.get(slot, "")
             if role == _ROLE.ToolTipRole:
                 return f"<p>{escape(text)}</p><p>{escape(warning)}</p>" if text else None
             return f"⚠ {text}" if warning else text
-        if role == _ROLE.ForegroundRole and (slot in label_editor.warnings or label_editor.sheet.is_open(slot)):
-            return colour("warning" if slot in label_editor.warnings else slot_look(label_editor.sheet, slot).tone)
-        if role == _ROLE.BackgroundRole and label_editor.slot and slot[:2] == label_editor.slot[:2]:
-            return colour("open", 75 if slot == label_editor.slot else 28)
-        if role == _ROLE.FontRole and label_editor.sheet.suggestion(slot):
+        if role == _ROLE.ForegroundRole and (slot in editor.warnings or editor.labels.is_open(slot)):
+            return colour("warning" if slot in editor.warnings else slot_look(editor.labels, slot).tone)
+        if role == _ROLE.BackgroundRole and editor.slot and slot[:2] == editor.slot[:2]:
+            return colour("open", 75 if slot == editor.slot else 28)
+        if role == _ROLE.FontRole and editor.labels.suggestion(slot):
             font = QFont()
             font.setItalic(True)
             return font
         if (
             role == _ROLE.TextAlignmentRole
-            and (field := label_editor.sheet.field(slot))
+            and (field := editor.labels.field(slot))
             and field.kind in ("money", "number")
         ):
             return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -91,9 +91,9 @@ class _Cells(QAbstractTableModel):
 class TablePanel(QWidget):
     """Shows the table that the person is in, or was in last."""
 
-    def __init__(self, label_editor: LabelEditor, action: Callable[[str], QAction]) -> None:
+    def __init__(self, editor: LabelEditor, action: Callable[[str], QAction]) -> None:
         super().__init__()
-        self._label_editor, self._cells = label_editor, _Cells(label_editor)
+        self._editor, self._cells = editor, _Cells(editor)
         self.table_name = ""
         self.title, self.grid = Text(bold=True), QTableView()
         self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -110,7 +110,7 @@ class TablePanel(QWidget):
         grid.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
         grid.horizontalHeader().setMaximumSectionSize(_WIDEST_COLUMN * 3)
         grid.viewport().installEventFilter(self)
-        grid.clicked.connect(lambda index: label_editor.select(self._cells.slot(index)))
+        grid.clicked.connect(lambda index: editor.select(self._cells.slot(index)))
         heading = QHBoxLayout()
         heading.setContentsMargins(10, 2, 6, 2)
         heading.setSpacing(0)
@@ -124,9 +124,9 @@ class TablePanel(QWidget):
         column.addWidget(grid)
 
     def refresh(self) -> None:
-        label_editor, cells = self._label_editor, self._cells
-        tables = label_editor.sheet.tables if label_editor.document else {}
-        table = label_editor.table or tables.get(self.table_name) or next(iter(tables.values()), None)
+        editor, cells = self._editor, self._cells
+        tables = editor.labels.tables if editor.document else {}
+        table = editor.table or tables.get(self.table_name) or next(iter(tables.values()), None)
         self.table_name = table.definition.name if table else ""
         self.setVisible(table is not None)
         self.title.say(self.table_name)
@@ -137,22 +137,22 @@ class TablePanel(QWidget):
             cells.endResetModel()
             self._fit_columns()
             self.grid.verticalScrollBar().setValue(position)
-        if table and (slot := label_editor.slot) and slot.row:
+        if table and (slot := editor.slot) and slot.row:
             names = [column.name for column in table.definition.columns]
             self.grid.scrollTo(cells.index(table.numbers[table.row(slot.row).id] - 1, names.index(slot.column)))
         self.grid.viewport().update()
 
     def _fit_columns(self) -> None:
         """Text columns take the room that the others leave."""
-        if not (table := self._cells.table) or table.definition.name not in self._label_editor.sheet.tables:
+        if not (table := self._cells.table) or table.definition.name not in self._editor.labels.tables:
             return
         advance, columns = self.fontMetrics().horizontalAdvance, table.definition.columns
-        sheet, name = self._label_editor.sheet, table.definition.name
+        labels, name = self._editor.labels, table.definition.name
 
         def texts_of(row: Row) -> list[str]:
-            return [_cell_text(sheet, Slot(name, row.id, each.name)) for each in columns]
+            return [_cell_text(labels, Slot(name, row.id, each.name)) for each in columns]
 
-        values = zip(*per_row(table.rows[:40], texts_of, sheet.schema, name, sheet.readings.chosen), strict=True)
+        values = zip(*per_row(table.rows[:40], texts_of, labels.schema, name, labels.readings.chosen), strict=True)
         widths = [
             min(_WIDEST_COLUMN, max(min(advance(column.name), 66), *map(advance, texts)) + 14)
             for column, texts in zip(columns, values, strict=True)

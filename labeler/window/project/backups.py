@@ -27,7 +27,7 @@ _CLOSING_SECONDS = 1
 def keep_backups(window: Host) -> None:
     """For the session that has just begun. Also opens the project again if it is restored elsewhere."""
     assert window.session
-    Keeper(window, window.session)
+    BackupKeeper(window, window.session)
 
 
 def not_opened(window: Host, refusal: Refusal) -> None:
@@ -40,7 +40,7 @@ def not_opened(window: Host, refusal: Refusal) -> None:
         tell(window, str(refusal))
 
 
-class Keeper(QObject):
+class BackupKeeper(QObject):
     def __init__(self, window: Host, session: Session) -> None:
         super().__init__(session)
         self._window, self._session, self._folder = window, session, session.project.folder

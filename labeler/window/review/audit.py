@@ -41,7 +41,7 @@ class AuditView(QWidget):
         """Since the last edit. Undo takes these back first."""
         self.result: Audit | None = None
         self.typing: Suspect | None = None
-        self.list: SuspectList = SuspectList(session.pictures, self._standing)
+        self.list: SuspectList = SuspectList(session.pictures, self._state_of)
         self.empty = Hint("", "")
         self.empty.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         splitter = QSplitter(childrenCollapsible=False)
@@ -181,7 +181,7 @@ class AuditView(QWidget):
     def _current(self) -> Suspect | None:
         return self.list.suspects[self.list.index] if self.list.suspects else None
 
-    def _standing(self, suspect: Suspect) -> SuspectState:
+    def _state_of(self, suspect: Suspect) -> SuspectState:
         label = label_at(self._session.project.labels.get(suspect.document.id), suspect.slot)
         return SuspectState(
             suspect, label, label is not None and self._kept.has(suspect.document.id, suspect.slot, label)
@@ -199,11 +199,11 @@ class AuditView(QWidget):
         if suspect is None:
             self.page.clear()
             return
-        standing = self._standing(suspect)
-        places = standing.places + standing.proposed_elsewhere
-        self.page.show_page(suspect.document, places[0].page if places else 1, places, standing.look, whole=True)
-        said = [*(() if standing.changed else suspect.reasons), standing.proposal]
-        self.details.setText("\n".join(filter(None, [*said, provenance(standing.label) if standing.label else ""])))
+        state = self._state_of(suspect)
+        places = state.places + state.proposed_elsewhere
+        self.page.show_page(suspect.document, places[0].page if places else 1, places, state.look, whole=True)
+        said = [*(() if state.changed else suspect.reasons), state.proposal]
+        self.details.setText("\n".join(filter(None, [*said, provenance(state.label) if state.label else ""])))
         announce(self.list, self.list.card)
 
     def _labels_changed(self) -> None:
@@ -236,17 +236,17 @@ class AuditView(QWidget):
             self._say("The current suspect was out of view, so nothing was changed. Here it is.")
         elif not self.list.card.seen:
             self._say("Its picture isn't there yet, so nothing was changed. O opens the page.")
-        elif (standing := self._standing(suspect)).label is None:
+        elif (state := self._state_of(suspect)).label is None:
             self._say("That label was removed. F5 lists what is left.")
         else:
-            return standing
+            return state
         return None
 
     def keep(self) -> None:
-        if not ((standing := self._shown()) and (label := standing.label)):
+        if not ((state := self._shown()) and (label := state.label)):
             return
-        suspect = standing.suspect
-        if standing.kept and not standing.changed:
+        suspect = state.suspect
+        if state.kept and not state.changed:
             self._take_back(suspect)
             return
         self._session.write(lambda _: self._kept.add(suspect.document.id, suspect.slot, label))
@@ -271,25 +271,25 @@ class AuditView(QWidget):
         return super().event(event)
 
     def mend(self) -> None:
-        if not (standing := self._shown()):
+        if not (state := self._shown()):
             return
-        if standing.proposal and standing.suspect.proposed:
-            self._save(standing, standing.suspect.proposed.value)
+        if state.proposal and state.suspect.proposed:
+            self._save(state, state.suspect.proposed.value)
         else:
             self.start_typing()
 
     def mark_absent(self) -> None:
-        if not (standing := self._shown()):
+        if not (state := self._shown()):
             return
-        if "not_printed" in (field := standing.suspect.field).absent:
-            self._save(standing, None)
+        if "not_printed" in (field := state.suspect.field).absent:
+            self._save(state, None)
         else:
             self._say(f"By the schema, {field.name} may not be absent as not printed. O opens the page.")
 
     def start_typing(self) -> None:
-        if (standing := self._shown()) and standing.label:
-            self.typing = standing.suspect
-            self.box.setText(standing.label.value or "")
+        if (state := self._shown()) and state.label:
+            self.typing = state.suspect
+            self.box.setText(state.label.value or "")
             self.box.show()
             self.box.setFocus()
             self.box.selectAll()
@@ -303,20 +303,20 @@ class AuditView(QWidget):
         self.hints_changed.emit()
 
     def _take_typed(self) -> None:
-        if not (standing := self._shown()):
+        if not (state := self._shown()):
             return
-        if normalise(self._session.schema, standing.suspect.field, self.box.text()).text:
-            self._save(standing, self.box.text())
+        if normalise(self._session.schema, state.suspect.field, self.box.text()).text:
+            self._save(state, self.box.text())
         else:
             self._say("Type the value, or press Esc and then N if it is not printed.")
 
-    def _save(self, standing: SuspectState, text: str | None) -> None:
-        suspect, session = standing.suspect, self._session
+    def _save(self, state: SuspectState, text: str | None) -> None:
+        suspect, session = state.suspect, self._session
         truth = session.project.labels.get(suspect.document.id)
-        if standing.label is None or label_at(truth, suspect.slot) != standing.label:
+        if state.label is None or label_at(truth, suspect.slot) != state.label:
             return
         try:
-            label = mending.mended(session.schema, suspect._replace(label=standing.label), text)
+            label = mending.mended(session.schema, suspect._replace(label=state.label), text)
         except Refusal as refusal:
             self._say(str(refusal))
             return

@@ -9,12 +9,12 @@ if TYPE_CHECKING:
     from labeler.window.review.audit import AuditView
 
 
-def _at_rest(view: "AuditView") -> bool:
+def _is_not_typing(view: "AuditView") -> bool:
     return bool(view.list.suspects) and not view.typing
 
 
 def _action(id: str, title: str, menu: str, run: Callable[["AuditView"], object], *keys: str) -> Action:
-    return Action(f"audit_{id}", title, menu, run, keys, 0, _at_rest)
+    return Action(f"audit_{id}", title, menu, run, keys, 0, _is_not_typing)
 
 
 VERDICTS = (

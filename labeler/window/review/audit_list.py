@@ -88,22 +88,22 @@ class SuspectCard(QWidget):
     def seen(self) -> bool:
         return self.crop.seen and (self.proposed_crop.isHidden() or self.proposed_crop.seen)
 
-    def show_standing(self, number: int, standing: SuspectState, current: bool) -> None:
-        suspect, places, elsewhere = standing.suspect, standing.places, standing.proposed_elsewhere
+    def show_state(self, number: int, state: SuspectState, current: bool) -> None:
+        suspect, places, elsewhere = state.suspect, state.places, state.proposed_elsewhere
         self._current = current
         self.title.setText(f"{number}. {suspect.document.name} · {suspect.title}")
-        self.state.say(standing.look.state, standing.look.tone)
-        self.value.setText(value_text(standing.label))
+        self.state.say(state.look.state, state.look.tone)
+        self.value.setText(value_text(state.label))
         was = [f"It was {value_text(suspect.label)}."]
-        self.reasons.setText("\n".join(was if standing.changed else suspect.reasons[:_MOST_REASONS]))
-        self.proposal.setText(standing.proposal)
+        self.reasons.setText("\n".join(was if state.changed else suspect.reasons[:_MOST_REASONS]))
+        self.proposal.setText(state.proposal)
         self.proposed_crop.setVisible(bool(elsewhere))
         if elsewhere:
             self.proposed_crop.show_page(suspect.document, elsewhere[0].page, elsewhere, PROPOSED, whole=False)
-        look = PROPOSED if places and not (standing.label and standing.label.places) else standing.look
+        look = PROPOSED if places and not (state.label and state.label.places) else state.look
         self.crop.show_page(suspect.document, places[0].page if places else 1, places, look, whole=not places)
         self.setAccessibleName(f"{self.title.text()}: {self.value.text()}, {self.state.text()}")
-        self.setAccessibleDescription(f"{self.reasons.text()} {standing.proposal}")
+        self.setAccessibleDescription(f"{self.reasons.text()} {state.proposal}")
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -124,11 +124,11 @@ class SuspectList(QAbstractScrollArea):
     changed = Signal()
     double_clicked = Signal()
 
-    def __init__(self, pictures: Pictures, standing: Callable[[Suspect], SuspectState]) -> None:
+    def __init__(self, pictures: Pictures, state_of: Callable[[Suspect], SuspectState]) -> None:
         super().__init__()
         self.setAccessibleName("Suspect labels")
         self.setFrameShape(QAbstractScrollArea.Shape.NoFrame)
-        self._pictures, self._standing = pictures, standing
+        self._pictures, self._state_of = pictures, state_of
         self.suspects: list[Suspect] = []
         self.index = 0
         self.cards: list[SuspectCard] = []
@@ -163,7 +163,7 @@ class SuspectList(QAbstractScrollArea):
             card.setGeometry(0, at * height, self.viewport().width(), height)
             card.setVisible(is_used := at < self.rows and first + at < len(self.suspects))
             if is_used:
-                card.show_standing(first + at + 1, self._standing(self.suspects[first + at]), first + at == self.index)
+                card.show_state(first + at + 1, self._state_of(self.suspects[first + at]), first + at == self.index)
 
     def _click(self, at: int) -> None:
         self.setFocus()

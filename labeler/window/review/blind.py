@@ -32,7 +32,7 @@ ACTIONS = (
 )
 
 
-class BlindDesk(LabelEditor):
+class BlindLabelEditor(LabelEditor):
     """Its edits go to the person's drafts, and it never reads the project's labels."""
 
     def __init__(self, session: Session, parent: QObject) -> None:
@@ -48,7 +48,7 @@ class BlindDesk(LabelEditor):
         return self._drafts.get(document.id)
 
     def _store(self, document: Document, make: Callable[[str], Changes], action: str) -> bool:
-        seen = self.sheet.truth
+        seen = self.labels.truth
         # The session then tells every desk to reload.
         return self.session.act(lambda _: self.editor.apply(document.id, seen, make(self.who), self.who, action))
 
@@ -67,7 +67,7 @@ class BlindView(QWidget):
         super().__init__()
         self._session = session
         self.sample = Sample([], [], 0)
-        self.label_editor = BlindDesk(session, self)
+        self.label_editor = BlindLabelEditor(session, self)
         self.view = DocumentView(session, label_editor=self.label_editor)
         self.progress, self.hint, self._body = Text(), Hint("", ""), QStackedWidget()
         self.size_box, self.seed_box = QSpinBox(minimum=1, maximum=100_000), QSpinBox(maximum=999_999)
@@ -90,7 +90,7 @@ class BlindView(QWidget):
     def key_hints(self) -> str:
         if self.label_editor.document is None:
             return ""
-        if self.label_editor.slot and not any(map(self.label_editor.sheet.is_open, self.label_editor.sheet.slots)):
+        if self.label_editor.slot and not any(map(self.label_editor.labels.is_open, self.label_editor.labels.slots)):
             return "Enter: hand in, which can't be undone     A, D: other documents of the sample     ?: keys"
         return self.view.key_hints.replace("Ctrl+Enter: finish", "Ctrl+Enter: hand in")
 
@@ -168,7 +168,7 @@ class BlindView(QWidget):
 
         self._session.act(hand_in)
         self._follow_sample()
-        self.label_editor.surprised.emit()
+        self.label_editor.target_changed.emit()
 
     def _show_step(self, step: Step) -> None:
         if self.isVisible() and step.document_id in self.sample.to_do:
@@ -176,6 +176,6 @@ class BlindView(QWidget):
                 self._open(step.document_id)
             self.label_editor.reload()
             name = next(iter(step.after))
-            slot = self.label_editor.sheet.first_difference(name, step.before[name], step.after[name])
-            if slot in self.label_editor.sheet.slots:
+            slot = self.label_editor.labels.first_difference(name, step.before[name], step.after[name])
+            if slot in self.label_editor.labels.slots:
                 self.label_editor.select(slot)

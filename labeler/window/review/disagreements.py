@@ -139,7 +139,7 @@ class DisagreementsView(QueueView):
 
     def settle(self, how: Callable[[Project, Editor, Disagreement, str], None]) -> None:
         case, session = self.current, self.session
-        if self.is_in_sight():
+        if self.allows_check():
             session.act(lambda who: how(session.project, session.editor, case, who))
 
     def open(self) -> None:

@@ -184,7 +184,7 @@ class QueueView(QWidget):
             ]
             self.canvas.show_marks(marks, None)
 
-    def is_in_sight(self) -> bool:
+    def allows_check(self) -> bool:
         """If not, it tells the person."""
         if not (seen := self.canvas.painted or any(pane.crop.painted for pane in self.panes)):
             self.session.said.emit("The page isn't there yet, so nothing was checked.")

@@ -102,7 +102,7 @@ class SecondCheckView(QueueView):
 
     def confirm(self) -> None:
         item, seen, session = self.current, self._seen, self.session
-        if seen and self.is_in_sight():
+        if seen and self.allows_check():
             session.act(
                 partial(second_check.confirm, session.project, session.editor, item.document_id, item.name, seen)
             )

@@ -51,8 +51,8 @@ class Suggester(QObject):
         self._teaching: Future[Any] | None = None
         self._closed = False
         self.taught = self.untaught = 0
-        self._rested = QTimer(self, singleShot=True, interval=400)
-        self._rested.timeout.connect(self._teach)
+        self._pause = QTimer(self, singleShot=True, interval=400)
+        self._pause.timeout.connect(self._teach)
         words.arrived.connect(self._submit_ready)
         self.starting = project.documents.counts().checked > 0
         """There are checked documents, and the learner hasn't said yet how far it is with them."""
@@ -119,7 +119,7 @@ class Suggester(QObject):
             return None
 
     def teach_soon(self) -> None:
-        self._rested.start()
+        self._pause.start()
 
     def _teach(self) -> None:
         if self._closed or self.source != LEARNED:

@@ -18,7 +18,7 @@ from labeler.window.project.backups import keep_backups, not_opened
 from labeler.window.session.host import Host
 from labeler.window.session.session import Session
 from labeler.window.shell.memory import Memory
-from labeler.window.shell.menus import KeySheet, Menus
+from labeler.window.shell.menus import KeysDialog, Menus
 from labeler.window.shell.status_bar import StatusBar
 from labeler.window.shell.welcome import welcome
 from labeler.window.shell.workspace import TABS, Workspace
@@ -224,7 +224,7 @@ class MainWindow(Host):
 
     def show_keys(self) -> None:
         has_page = any(view.isVisible() for view in self.findChildren(DocumentView))
-        KeySheet(self, GESTURES if has_page else ()).open()
+        KeysDialog(self, GESTURES if has_page else ()).open()
 
     def about(self) -> None:
         from importlib.metadata import version

@@ -1,4 +1,4 @@
-"""The menus and the key sheet, both made from the actions that widgets hold."""
+"""The menus and the list of keys, both made from the actions that widgets hold."""
 
 from collections.abc import Iterable, Sequence
 from html import escape
@@ -77,7 +77,7 @@ def _keep_in_place(entry: QAction, action_id: str = "") -> None:
         entry.setMenuRole(roles.get(action_id, QAction.MenuRole.NoRole))
 
 
-class KeySheet(Dialog):
+class KeysDialog(Dialog):
     def __init__(self, window: QWidget, gestures: Sequence[tuple[str, str]]) -> None:
         from PySide6.QtWidgets import QDialogButtonBox
 

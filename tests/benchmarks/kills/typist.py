@@ -58,14 +58,14 @@ def label(folder, witness, numbers):
         assert view.label_editor.document.id == number
         _wait(lambda: view.label_editor.words and view.canvas.painted)
         for field, text, key in _edits(number):
-            _wait(lambda: view.sight.settled)
+            _wait(lambda: view.seen.glance_is_over)
             _press(field)
             if text:
                 _press("E")
                 QTest.keyClicks(QApplication.focusWidget(), text)
             _press(key)
             app.processEvents()
-            witness.show([view.label_editor.document.id, labels_of(view.label_editor.sheet.truth)])
+            witness.show([view.label_editor.document.id, labels_of(view.label_editor.labels.truth)])
     window.close()
     window.deleteLater()
     app.sendPostedEvents(None, QEvent.Type.DeferredDelete)

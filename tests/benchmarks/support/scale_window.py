@@ -136,7 +136,7 @@ class Driver:
 
         def one(document_id):
             self.go_to(document_id)
-            until(lambda: self.tab.view.sight.settled)
+            until(lambda: self.tab.view.seen.glance_is_over)
             press(KEY.Key_E)
             QTest.keyClicks(QApplication.focusWidget(), "Corner Bakery")
             return self.saved(KEY.Key_Return)
@@ -189,7 +189,7 @@ class Driver:
     def edit_a_case(self):
         def one():
             panel.step(1)
-            until(lambda: panel.document_view.canvas.painted and panel.document_view.sight.settled)
+            until(lambda: panel.document_view.canvas.painted and panel.document_view.seen.glance_is_over)
             return self.saved(KEY.Key_Delete)
 
         panel = self.window.workspace.tab("Evaluate")

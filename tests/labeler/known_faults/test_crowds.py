@@ -149,7 +149,7 @@ def test_no_badge_hides_a_value_among_30_small_fields_on_adjacent_lines(person, 
     ada = person.open(make_project(tmp_path / "p", [page], schema))
     for number in range(30):
         ada.click(f"v{number:02}x")
-        assert ada.label_editor.sheet.truth.fields[f"f{number}"].value == f"v{number:02}x"
+        assert ada.label_editor.labels.truth.fields[f"f{number}"].value == f"v{number:02}x"
     canvas = ada.view.canvas
     for keys in (["F"], ["Ctrl+-"], ["Shift+F"], ["Z"], ["R", "F"]):
         ada.press(*keys)

@@ -61,10 +61,10 @@ def test_every_way_to_a_value_gives_what_is_printed(name, pages, person, tmp_pat
 
     def go_to_field():
         ada.press("Esc")
-        ada.type(str(ada.label_editor.sheet.number(slot)))
+        ada.type(str(ada.label_editor.labels.number(slot)))
         ada.press("Del")
 
-    note("suggestion", ada.label_editor.sheet.shown(slot))
+    note("suggestion", ada.label_editor.labels.shown(slot))
     go_to_field()
     digits = [
         word for word in ada.label_editor.words.words if region.contains(*word.box.centre) and word.text[-2:] != "cr"

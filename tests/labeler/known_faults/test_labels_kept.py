@@ -82,11 +82,11 @@ def test_a_document_left_empty_stays_empty(person, tmp_path, receipts):
 def test_history_shows_a_changed_suggestion_as_the_persons_own(person, qtbot, tmp_path, receipts):
     """OCR-Form-Tools 733"""
     ada = person.open(make_project(tmp_path / "p", receipts, suggestions="learned"))
-    ada.wait(lambda: ada.label_editor.sheet.suggestion(ada.label_editor.slot) and ada.view.sight.settled)
+    ada.wait(lambda: ada.label_editor.labels.suggestion(ada.label_editor.slot) and ada.view.seen.glance_is_over)
     ada.press("E", "End")
     ada.type(" Ltd")
     ada.press("Return")
-    ada.wait(lambda: ada.label_editor.sheet.suggestion(ada.label_editor.slot) and ada.view.sight.settled)
+    ada.wait(lambda: ada.label_editor.labels.suggestion(ada.label_editor.slot) and ada.view.seen.glance_is_over)
     ada.press("Return")
     type_value(ada, 2, "2026-04-30")
     ada.press("H")

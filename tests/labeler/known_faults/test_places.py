@@ -87,7 +87,7 @@ def test_a_label_on_page_2_is_still_there_after_export_and_import(person, tmp_pa
 
     (place,) = ada.open(tmp_path / "copy").saved("total").places
     assert (place.page, place.box) == (2, pytest.approx(box, abs=0.01))
-    ada.type(str(list(ada.label_editor.sheet.fields).index("total") + 1))
+    ada.type(str(list(ada.label_editor.labels.fields).index("total") + 1))
     assert ada.label_editor.page == 2
 
 

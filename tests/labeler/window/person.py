@@ -69,7 +69,9 @@ class Person:
         return self
 
     def wait_for_words(self):
-        self.wait(lambda: self.label_editor.words is not None and self.view.canvas.painted and self.view.sight.settled)
+        self.wait(
+            lambda: self.label_editor.words is not None and self.view.canvas.painted and self.view.seen.glance_is_over
+        )
 
     @property
     def project(self):

@@ -78,4 +78,4 @@ def test_t_and_a_click_add_a_test_with_the_next_number(person, dialog):
     person.wait(lambda: not adding.busy)
     enter(person, adding)
     assert person.saved(FEE).value == "405.00"
-    assert person.label_editor.sheet.number(Slot(FEE)) == len(person.project.schema.fields) + 1
+    assert person.label_editor.labels.number(Slot(FEE)) == len(person.project.schema.fields) + 1

@@ -48,8 +48,8 @@ def paid_once(allowed):
 
 
 def test_suggesting_typing_picking_and_scoring(ada, allowed):
-    ada.wait(lambda: not ada.label_editor.awaits_suggestions and ada.view.sight.settled)
-    assert ada.label_editor.sheet.suggestion(ada.label_editor.slot).label.value == "111-A"
+    ada.wait(lambda: not ada.label_editor.awaits_suggestions and ada.view.seen.glance_is_over)
+    assert ada.label_editor.labels.suggestion(ada.label_editor.slot).label.value == "111-A"
     ada.press("E", "Ctrl+A")
     ada.type(f"{ENDLESS}X")
     ada.press("Return")

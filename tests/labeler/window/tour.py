@@ -91,7 +91,7 @@ class Tour:
         for name, action in (dialogs | {"Words": "words_from", "Scripts": "scripts"}).items():
             self.dialog(name, action)
         self.dialog("Remove the document", "remove_document")
-        self.act("add_test")
+        self.act("add_extra_field")
         word = self.person.label_editor.words.words[-1]
         self.dialog("Add a test", lambda: self.person.click_at(self.person.point(*word.box.centre)))
         self.dialog("Draw a table", "draw_grid")

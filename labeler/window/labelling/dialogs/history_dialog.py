@@ -16,15 +16,15 @@ from schema.wording import plural
 
 
 class HistoryDialog(Dialog):
-    def __init__(self, label_editor: LabelEditor, parent: QWidget) -> None:
+    def __init__(self, editor: LabelEditor, parent: QWidget) -> None:
         super().__init__(parent)
-        assert label_editor.document
-        self.setWindowTitle(f"History of {label_editor.document.name}")
+        assert editor.document
+        self.setWindowTitle(f"History of {editor.document.name}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(900, 440)
-        self._label_editor = label_editor
-        self._events = events = label_editor.session.project.labels.history(label_editor.document.id)[::-1]
-        self._name = label_editor.slot.name if label_editor.slot else ""
+        self._editor = editor
+        self._events = events = editor.session.project.labels.history(editor.document.id)[::-1]
+        self._name = editor.slot.name if editor.slot else ""
         self.events = QTreeWidget()
         self.events.setRootIsDecorated(False)
         self.events.setAccessibleName("History")
@@ -62,21 +62,19 @@ class HistoryDialog(Dialog):
 
     def _offer_restore(self) -> None:
         event = self._chosen()
-        self.restore.setEnabled(
-            event is not None and event.after != self._label_editor.sheet.truth.entries.get(event.name)
-        )
+        self.restore.setEnabled(event is not None and event.after != self._editor.labels.truth.entries.get(event.name))
 
     def _restore(self) -> None:
         if (event := self._chosen()) is None:
             return
-        label_editor = self._label_editor
-        then = label_editor.session.project.schemas.as_of(event.at)
-        if label_editor.edit(
-            lambda _: {event.name: restored(label_editor.sheet.schema, event.name, event.after, then)}, "restore"
+        editor = self._editor
+        then = editor.session.project.schemas.as_of(event.at)
+        if editor.edit(
+            lambda _: {event.name: restored(editor.labels.schema, event.name, event.after, then)}, "restore"
         ):
-            if Slot(event.name) in label_editor.sheet.slots:
-                label_editor.select(Slot(event.name))
-            label_editor.session.said.emit(f"Restored {event.name}. Enter checks it, and Ctrl+Z takes it back.")
+            if Slot(event.name) in editor.labels.slots:
+                editor.select(Slot(event.name))
+            editor.session.said.emit(f"Restored {event.name}. Enter checks it, and Ctrl+Z takes it back.")
             self.accept()
 
 

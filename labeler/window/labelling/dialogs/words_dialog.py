@@ -24,23 +24,21 @@ _INDENT, _APART = 20, 10
 
 
 class WordsDialog(Dialog):
-    def __init__(self, label_editor: LabelEditor, scopes: Sequence[Scope], parent: QWidget) -> None:
+    def __init__(self, editor: LabelEditor, scopes: Sequence[Scope], parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Where the words come from")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(520)
-        document, self._session = label_editor.document, label_editor.session
+        document, self._session = editor.document, editor.session
         assert document
-        current = document.pages[label_editor.page - 1].words_from
+        current = document.pages[editor.page - 1].words_from
         layout = QVBoxLayout(self)
         layout.setSpacing(2)
-        if label_editor.words:
+        if editor.words:
             why = (
-                words_reason(label_editor.words)
-                if document.suffix == ".pdf"
-                else "It is a picture, so it has no text layer."
+                words_reason(editor.words) if document.suffix == ".pdf" else "It is a picture, so it has no text layer."
             )
-            layout.addWidget(Text(f"This page: {words_line(label_editor.words, current)}. {why}".strip(), wrap=True))
+            layout.addWidget(Text(f"This page: {words_line(editor.words, current)}. {why}".strip(), wrap=True))
         self.choices = {choice: QRadioButton(title) for choice, (title, _) in _CHOICES.items()}
         for choice, (_, explanation) in _CHOICES.items():
             note = Text(explanation, "muted", wrap=True)
@@ -48,9 +46,7 @@ class WordsDialog(Dialog):
             layout.addSpacing(_APART)
             layout.addWidget(self.choices[choice])
             layout.addWidget(note)
-        this_page = [Scope(f"page {label_editor.page} only", lambda: [document.id], label_editor.page)] * (
-            len(document.pages) > 1
-        )
+        this_page = [Scope(f"page {editor.page} only", lambda: [document.id], editor.page)] * (len(document.pages) > 1)
         self.scope = ScopeChoice([*scopes[:1], *this_page, *scopes[1:]])
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         set_it = buttons.addButton("Set", QDialogButtonBox.ButtonRole.AcceptRole)

@@ -64,8 +64,8 @@ def test_retyping_a_misread_suggestion_keeps_its_box_and_another_value_does_not(
 
 
 def suggest(ada, name, label):
-    ada.label_editor.show_sheet(
-        replace(ada.label_editor.sheet, suggestions=Suggestions(fields={name: (Suggestion(label=label),)}))
+    ada.label_editor.show_labels(
+        replace(ada.label_editor.labels, suggestions=Suggestions(fields={name: (Suggestion(label=label),)}))
     )
 
 

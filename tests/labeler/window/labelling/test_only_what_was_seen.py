@@ -41,7 +41,7 @@ def opened(person, tmp_path, monkeypatch):
 
 
 def look(ada):
-    ada.view.sight._glance.stop()
+    ada.view.seen._glance.stop()
     ada.wait_for_words()
 
 

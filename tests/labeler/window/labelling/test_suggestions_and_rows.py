@@ -18,8 +18,8 @@ ITEMS = (("Bread", "4.50"), ("Butter", "3.20"), ("Honey", "7.00"))
 
 
 def suggested(ada):
-    ada.wait(lambda: not ada.label_editor.awaits_suggestions and ada.view.sight.settled)
-    return ada.label_editor.sheet.suggestion(ada.label_editor.slot)
+    ada.wait(lambda: not ada.label_editor.awaits_suggestions and ada.view.seen.glance_is_over)
+    return ada.label_editor.labels.suggestion(ada.label_editor.slot)
 
 
 @pytest.fixture

@@ -88,7 +88,7 @@ def test_no_key_checks_a_two_way_pick_until_a_reading_is_chosen(opened):
 
 def test_a_two_way_suggestion_shows_no_confidence_and_setting_the_locale_settles_it(opened, qtbot):
     ada = opened(UNSETTLED, "learned")
-    ada.wait(lambda: ada.label_editor.shown and ada.view.sight.settled)
+    ada.wait(lambda: ada.label_editor.shown and ada.view.seen.glance_is_over)
     ada.press("Return")
     assert (ada.saved("date"), len(offered(ada.view.card))) == (None, 2)
     assert "sure" not in ada.view.card.note.text()

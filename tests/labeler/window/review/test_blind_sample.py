@@ -229,7 +229,7 @@ def test_no_view_shows_a_covered_label(ada, tmp_path, monkeypatch, leg):
 def hand_in(ada):
     ada.press("Ctrl+3")
     view = ada.window.workspace.tab("Review").show_view("Blind")
-    ada.wait(lambda: view.view.canvas.painted and view.view.sight.settled and view.label_editor.words)
+    ada.wait(lambda: view.view.canvas.painted and view.view.seen.glance_is_over and view.label_editor.words)
     ada.press("N", "N", "N", "Ctrl+Return")
     assert view.hint.title.text() == "The sample is done"
 

@@ -102,13 +102,13 @@ def test_labelling_blind_then_settling(bo):
     QTest.mouseClick(view.draw, LEFT)
     bo.wait_for_words()
     name, mark = bo.label_editor.document.name, bo.project.labels.last_event
-    assert not (bo.label_editor.sheet.truth.entries or bo.label_editor.sheet.suggestions.fields)
+    assert not (bo.label_editor.labels.truth.entries or bo.label_editor.labels.suggestions.fields)
     assert bo.window.menus.menus["Label"].menuAction().isVisible()
     bo.drag_over("Corner", "Bakery")
     bo.press("N", "S", "H")
     bo.click("Total")
     bo.press("Ctrl+Z")
-    assert list(bo.label_editor.sheet.truth.entries) == ["shop", "date"] and bo.label_editor.slot.name == "total"
+    assert list(bo.label_editor.labels.truth.entries) == ["shop", "date"] and bo.label_editor.slot.name == "total"
     bo.press("Ctrl+Y")
     assert {item.document_id for item in bo.go_to("Second check").lines.items} == {3 - view.label_editor.document.id}
     assert not bo.window.session.undoer.can_undo

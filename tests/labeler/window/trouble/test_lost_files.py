@@ -34,7 +34,7 @@ def test_a_cache_that_is_cut_short_or_deleted_costs_only_time(person, originals,
         ada.type(text)
         ada.press("Right", "Return", "D")
         ada.wait_for_words()
-        ada.wait(lambda: complaints or ada.label_editor.sheet.suggestion(ada.label_editor.sheet.lines[number - 1]))
+        ada.wait(lambda: complaints or ada.label_editor.labels.suggestion(ada.label_editor.labels.lines[number - 1]))
         ada.press("A")
         ada.wait_for_words()
         ada.wait(lambda: complaints or (session.suggester.taught and (folder / "cache").exists()))
