@@ -4,26 +4,25 @@ import os
 import re
 import shutil
 import time
-from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import wait
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 from uuid import uuid4
 
 from projects import limits
+from projects.outputs import is_kept_by_project
 from projects.pages import document_files
 from projects.pages.copy_mark import document_hash
 from projects.pages.source import NeedsPassword
 from projects.project import Project
-from projects.system.portable import is_litter
+from projects.system.paths import is_litter
 from projects.system.progress import Monitor
-from projects.system.workers import Task, WorkerError, Workers
+from projects.system.workers import TASK_FAILURES, Workers
 from schema.documents import Document, DocumentType
 from schema.errors import Refusal
 from schema.locales import locale_named
-from schema.text import clean
+from schema.text import clean, storable
 from schema.wording import plural
 
 if TYPE_CHECKING:
@@ -74,6 +73,8 @@ class NewFile(NamedTuple):
 
 
 class _Copy(NamedTuple):
+    """A file that now lies in `documents/`. It `was_needed` unless a sound copy lay there already."""
+
     digest: str
     probe: "Probe"
     password: str | None
@@ -90,7 +91,7 @@ def add_files(
     locale: str | None = None,
     monitor: Monitor | None = None,
 ) -> AddReport:
-    """A file that can't be added is reported, and the rest go in. Cancelling keeps what was added."""
+    """Adds files, and all that folders hold. One that can't be added is reported, and the rest go in."""
     monitor = monitor or Monitor()
     if locale is not None:
         locale = locale_named(locale).tag  # refuses before anything is added
@@ -109,19 +110,20 @@ def add_files(
 
 
 def natural_order(name: str) -> tuple[list[str | int], str]:
-    """So that scan2 comes before scan10."""
+    """Returns a sorting key by which scan2 comes before scan10."""
     return [int(part) if at % 2 else part for at, part in enumerate(re.split(r"(\d+)", name.casefold()))], name
 
 
 def files_under(
     path: Path, unreadable: list[tuple[Path, str]], seen: set[Path] | None = None, depth: int = 0
 ) -> Iterator[Path]:
-    """In natural order, without hidden files or anything that a project keeps."""
+    """Yields the files at any depth in natural order, without hidden ones or anything that a project keeps."""
     if not os.path.isdir(path):  # noqa: PTH112 (never raises)
         yield path
         return
     seen = set() if seen is None else seen
-    if (real := path.resolve()) in seen:
+    real = path.resolve()
+    if real in seen:
         return
     seen.add(real)
     limits.check_folder_depth(depth, str(path.parents[depth - 1] if depth else path))
@@ -132,79 +134,94 @@ def files_under(
         unreadable.append((path, f"The folder can't be read: {error.strerror}."))
         return
     for entry in entries:
-        own = is_project and (entry.name in ("documents", "cache") or entry.name.startswith("project.db"))
-        if not (own or entry.name.startswith(".") or entry.name.lower() == "__macosx" or is_litter(entry)):
+        if not _is_passed_over(entry, in_project=is_project):
             yield from files_under(entry, unreadable, seen, depth + 1)
 
 
+def _is_passed_over(entry: Path, *, in_project: bool) -> bool:
+    if in_project and is_kept_by_project(entry.name):
+        return True
+    return entry.name.startswith(".") or entry.name.lower() == "__macosx" or is_litter(entry)
+
+
 def add_new_files(project: Project, files: Sequence[NewFile], monitor: Monitor) -> AddReport:
-    report, met = AddReport(), set[str]()
+    """Copies the files in workers, and records them in batches. Cancelling keeps what has been copied."""
+    report = AddReport()
+    recorded: set[str] = set()
     batch: list[tuple[NewFile, _Copy]] = []
     with document_files.drafts(project.folder) as aside, Workers() as workers:
+        tasks = workers.map(
+            _copy_in,
+            files,
+            monitor,
+            lambda file: f"Adding {file.path.name}",
+            arguments=lambda file: (file, aside),
+            timeout=PROBE_SECONDS,
+        )
         due = time.monotonic()
         try:
-            for done, (file, task) in enumerate(_submitted(workers, files, aside)):
-                monitor.report(done, len(files), f"Adding {file.path.name}")
-                while not wait([task], timeout=0.1).done:
-                    monitor.stop_if_cancelled()
+            for file, task in tasks:
                 try:
                     batch.append((file, task.result()))
-                except (Refusal, WorkerError, OSError) as error:
+                except TASK_FAILURES as error:
                     report.failed.append((file.path, str(error)))
                     if isinstance(error, NeedsPassword):
                         report.locked.append(file.path)
                 if len(batch) >= BATCH_ROWS or time.monotonic() > due:
-                    full, batch = batch, []
-                    _record(project, full, report, met)
+                    full, batch = batch, []  # emptied first, so that `finally` can't record it again
+                    _record(project, full, report, recorded)
                     due = time.monotonic() + BATCH_SECONDS
         finally:
-            _record(project, batch, report, met)
+            _record(project, batch, report, recorded)
     return report
 
 
-def _submitted(workers: Workers, files: Sequence[NewFile], aside: Path) -> Iterator[tuple[NewFile, Task[_Copy]]]:
-    """In order, with only a few tasks ahead of the one awaited."""
-    ahead: deque[tuple[NewFile, Task[_Copy]]] = deque()
-    for file in files:
-        ahead.append((file, workers.submit(_copy_in, file, aside, timeout=PROBE_SECONDS)))
-        if len(ahead) > 8 * workers.count:
-            yield ahead.popleft()
-    yield from ahead
-
-
-def _record(project: Project, batch: list[tuple[NewFile, _Copy]], report: AddReport, met: set[str]) -> None:
+def _record(project: Project, batch: list[tuple[NewFile, _Copy]], report: AddReport, recorded: set[str]) -> None:
+    """Stores a batch in one transaction. `recorded` gathers the hashes of all batches."""
     if not batch:
         return
     document_files.sync_names(project.folder)
     with project.database.transaction():
-        for file, (digest, probe, password, was_needed) in batch:
-            if document := project.documents.with_hash(digest):
+        for file, copy in batch:
+            if document := project.documents.with_hash(copy.digest):
                 report.duplicates.append((file.path, document))
                 if file.locale and not document.locale:
                     project.documents.set_locale([document.id], file.locale)
                 # Two workers may both have put a new file in place, if it was given twice.
-                if was_needed and digest not in met:
+                if copy.was_needed and copy.digest not in recorded:
                     report.mended.append(document)
             else:
-                name = file.name or clean(file.path.stem.encode(errors="replace").decode()) or "document"
-                type = file.type or probe.type
-                document = project.documents.insert(name, digest, probe.suffix, type, probe.pages, password)
-                if file.tags:
-                    project.documents.set_tags(document.id, (*document.tags, *file.tags))
-                if file.locale:
-                    project.documents.set_locale([document.id], file.locale)
-                document = project.documents.get(document.id)
+                document = _insert(project, file, copy)
                 report.added.append(document)
-            if was_needed and password not in (None, document.password):  # in the place of an unlocked copy
-                project.documents.set_password(document.id, password)
-            if file.hash is None:  # one of our own sets holds a renamed copy, whose path says nothing
-                project.documents.add_origin(document.id, file.path)
+            _record_source(project, document, file, copy)
             report.documents[file.path] = document
-            met.add(digest)
+            recorded.add(copy.digest)
+
+
+def _insert(project: Project, file: NewFile, copy: _Copy) -> Document:
+    name = file.name or clean(storable(file.path.stem)) or "document"
+    type = file.type or copy.probe.type
+    document = project.documents.insert(name, copy.digest, copy.probe.suffix, type, copy.probe.pages, copy.password)
+    if file.tags:
+        project.documents.set_tags(document.id, (*document.tags, *file.tags))
+    if file.locale:
+        project.documents.set_locale([document.id], file.locale)
+    return project.documents.get(document.id)
+
+
+def _record_source(project: Project, document: Document, file: NewFile, copy: _Copy) -> None:
+    """Stores the password that opened the file, and the path that it came from."""
+    if copy.was_needed and copy.password not in (None, document.password):  # in the place of an unlocked copy
+        project.documents.set_password(document.id, copy.password)
+    if file.hash is None:  # one of our own sets holds a renamed copy, whose path says nothing
+        project.documents.add_origin(document.id, file.path)
 
 
 def _copy_in(file: NewFile, aside: Path) -> _Copy:
-    """Runs in a worker. It is the copy that is hashed and probed, so an original that changes can't mislead."""
+    """Copies a file into the project, in a worker.
+
+    It is the copy that is hashed and probed, so an original that changes can't mislead.
+    """
     draft = aside / uuid4().hex
     try:
         if not file.path.is_file():
@@ -224,6 +241,7 @@ def _copy_in(file: NewFile, aside: Path) -> _Copy:
 
 
 def _probe(path: Path, passwords: Sequence[str]) -> tuple["Probe", str | None]:
+    """Returns what the file holds, and the first password that opens it."""
     from projects.pages.probe import probe
 
     *earlier, last = (None, *passwords)

@@ -1,48 +1,59 @@
 """Documents' words: from the cache, or read in workers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 from projects.pages.source import Source
 from projects.pages.words import cached_words, page_words
 from projects.project import Project
 from projects.system.progress import Monitor
-from projects.system.workers import WorkerError, Workers
+from projects.system.workers import TASK_FAILURES, Workers
 from schema.documents import Document
-from schema.errors import Refusal
 from schema.words import PageWords
 
 _PAGE_SECONDS = 120
-_WAKE_SECONDS = 0.2
 
 
 def known_words(project: Project, document: Document) -> list[PageWords] | None:
-    """None unless every page has been read, as a value may be on the one that hasn't."""
-    source, pages = project.source(document), []
+    """Returns the cached words of all pages, or None if one is unread: a value may be on just that one."""
+    source = project.source(document)
+    pages = []
     for number in source.page_numbers:
-        if (page := cached_words(source, number)) is None:
+        page = cached_words(source, number)
+        if page is None:
             return None
         pages.append(page)
     return pages
 
 
+def cached_pages(source: Source, numbers: Iterable[int]) -> list[PageWords]:
+    """Returns the words of those of these pages that have been read."""
+    pages = (cached_words(source, number) for number in numbers)
+    return [page for page in pages if page is not None]
+
+
+def all_words(source: Source, monitor: Monitor) -> list[PageWords]:
+    """Returns the words of every page. Those that the cache lacks are read in workers."""
+    pages = {page.page: page for page in cached_pages(source, source.page_numbers)}
+    unread = [(source, number) for number in source.page_numbers if number not in pages]
+    with Workers() as workers:
+        for (_, number), task in workers.map(page_words, unread, monitor, "Reading pages", arguments=tuple):
+            pages[number] = task.result()
+    return [pages[number] for number in source.page_numbers]
+
+
 def read_words(project: Project, documents: Sequence[Document], monitor: Monitor, first: int | None = None) -> None:
     """Fills the cache, with all pages or the `first` few. A page that can't be read stays unknown."""
-    sources = map(project.source, documents)
-    pages = ((each, page) for each in sources for page in each.page_numbers[:first])
-    wanted = [(each, page) for each, page in pages if cached_words(each, page) is None]
+    unread = []
+    for source in map(project.source, documents):
+        unread += [(source, number) for number in source.page_numbers[:first] if cached_words(source, number) is None]
     with Workers(background=True) as workers:
-        tasks = [workers.submit(_read, source, page, timeout=_PAGE_SECONDS) for source, page in wanted]
-        for done, task in enumerate(tasks):
-            while True:
-                monitor.report(done, len(tasks), "Reading the pages' words")
-                try:
-                    task.result(_WAKE_SECONDS)
-                except TimeoutError:
-                    continue
-                except (Refusal, WorkerError):
-                    pass
-                break
+        doing = "Reading the pages' words"
+        for _, task in workers.map(_fill_cache, unread, monitor, doing, arguments=tuple, timeout=_PAGE_SECONDS):
+            with suppress(*TASK_FAILURES):
+                task.result()
 
 
-def _read(source: Source, page: int) -> None:
+def _fill_cache(source: Source, page: int) -> None:
+    """Reads a page in a worker, without sending its words back."""
     page_words(source, page)

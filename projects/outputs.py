@@ -14,20 +14,26 @@ def is_frozen_set(folder: Path) -> bool:
     return all(os.path.isfile(folder / name) for name in _SET_FILES)  # noqa: PTH113 (never raises)
 
 
+def is_kept_by_project(name: str) -> bool:
+    """Whether a file or folder of this name, in a project's folder, is the project's own."""
+    return name in ("documents", "cache") or name.startswith(DATABASE_NAME)
+
+
 def refuse_protected(out: Path) -> None:
-    """For every file or folder that a person names as an output."""
+    """Refuses a place in a project's own files or in a frozen set. Every output that a person names passes here."""
     refuse_frozen(out)
     out = Path(os.path.realpath(out))
     for part in (out, *out.parents):
-        name = part.name.lower()  # macOS and Windows ignore the letter case
-        if (name in ("documents", "cache") or name.startswith(DATABASE_NAME)) and (
-            part.parent / DATABASE_NAME
-        ).is_file():
+        # In lower case, since macOS and Windows ignore the difference.
+        if is_kept_by_project(part.name.lower()) and (part.parent / DATABASE_NAME).is_file():
             raise Refusal(f"{out} belongs to the project {part.parent.name}. Choose a place outside it.")
 
 
 def refuse_frozen(out: Path) -> None:
-    """A link in a set that leads out of it counts as inside, since writing may replace the link."""
+    """Refuses a place in or over a frozen set.
+
+    A link in a set that leads out of it counts as inside, since writing may replace the link.
+    """
     real = Path(os.path.realpath(out))
     if is_frozen_set(real):
         raise Refusal(f"{out} is a frozen test set, which is never replaced. Choose another place.")

@@ -1,25 +1,61 @@
 """A project's counts and a document's words, as the window and the command line give them."""
 
-from concurrent.futures import wait
 from typing import Any
 
+from projects.document_words import all_words
 from projects.pages.source import Source
-from projects.pages.words import cached_words, page_words
 from projects.project import Project
 from projects.system.progress import Monitor
-from projects.system.workers import Workers
+from schema.model import Shape
 from schema.wording import plural
 from schema.words import PageWords
 
+BoxJson = list[int | float]
+"""Left, top, right and bottom, as shares of the page."""
+
+
+class RunStateJson(Shape):
+    name: str
+    state: str
+
+
+class StatusJson(Shape):
+    documents: int
+    pages: int
+    checked_documents: int
+    runs: list[RunStateJson]
+
+
+class WordJson(Shape):
+    text: str
+    box: BoxJson
+
+
+class PageWordsJson(Shape):
+    """`unread` and `notice` are there only if some of the page could not be read."""
+
+    page: int
+    words: list[WordJson]
+    unread: list[BoxJson] = []
+    notice: str = ""
+
+
+class WordsJson(Shape):
+    pages: list[PageWordsJson]
+
 
 def status_json(project: Project) -> dict[str, Any]:
-    counts, pages = project.documents.counts(), project.documents.page_count()
-    runs = [{"name": run.name, "state": run.state} for run in project.runs]
-    return {"documents": counts.documents, "pages": pages, "checked_documents": counts.checked, "runs": runs}
+    counts = project.documents.counts()
+    return StatusJson(
+        documents=counts.documents,
+        pages=project.documents.page_count(),
+        checked_documents=counts.checked,
+        runs=[RunStateJson(name=run.name, state=run.state) for run in project.runs],
+    ).as_json()
 
 
 def status_lines(project: Project) -> list[str]:
-    """The counts, then a line for each run."""
+    """Returns a line of counts, and then one for each run."""
     counts, pages = project.documents.counts(), project.documents.page_count()
     lines = [f"{plural(counts.documents, 'document')}, {plural(pages, 'page')}, {counts.checked:,} fully checked"]
     for run in project.runs:
@@ -29,17 +65,12 @@ def status_lines(project: Project) -> list[str]:
 
 
 def words_json(source: Source, monitor: Monitor) -> dict[str, Any]:
-    pages = {number: found for number in source.page_numbers if (found := cached_words(source, number))}
-    with Workers() as workers:
-        unread = [number for number in source.page_numbers if number not in pages]
-        for number, task in [(number, workers.submit(page_words, source, number)) for number in unread]:
-            while not wait([task], timeout=0.1).done:
-                monitor.report(len(pages), len(source.pages), "Reading pages")
-            pages[number] = task.result()
-    return {"pages": [_page_json(page) for _, page in sorted(pages.items())]}
+    return WordsJson(pages=[_page_json(page) for page in all_words(source, monitor)]).as_json()
 
 
-def _page_json(page: PageWords) -> dict[str, Any]:
-    words = [{"text": word.text, "box": word.box} for word in page.words]
-    unread = {"unread": page.unread, "notice": page.notice} if page.unread else {}
-    return {"page": page.page, "words": words, **unread}
+def _page_json(page: PageWords) -> PageWordsJson:
+    words = [WordJson(text=word.text, box=list(word.box)) for word in page.words]
+    if page.unread:
+        unread = [list(box) for box in page.unread]
+        return PageWordsJson(page=page.page, words=words, unread=unread, notice=page.notice)
+    return PageWordsJson(page=page.page, words=words)

@@ -9,8 +9,7 @@ from projects.outputs import refuse_frozen
 from projects.pages.source import Source
 from projects.store.database import faults, files
 from projects.store.database.connections import Database
-from projects.store.database.files import BACKUPS_NAME, DATABASE_NAME
-from projects.store.database.sqlite_needs import require_sqlite
+from projects.store.database.files import BACKUPS_NAME, DATABASE_NAME, require_sqlite
 from projects.store.documents import Documents
 from projects.store.labels import Labels
 from projects.store.opinions import Opinions
@@ -20,7 +19,7 @@ from projects.store.set_words import SetWords
 from projects.store.setups import Prompts, Setups
 from projects.store.upgrades import upgrading
 from projects.system.progress import Monitor
-from projects.system.scratch import temporary_folder
+from projects.system.writing import temporary_folder
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.fields import Schema

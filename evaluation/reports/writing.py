@@ -12,7 +12,7 @@ from projects.outputs import refuse_protected
 from projects.privacy.contents import Disclosure, Disclosures
 from projects.project import Project
 from projects.system.progress import Monitor
-from projects.system.scratch import scratch_folder
+from projects.system.writing import scratch_folder
 from schema.errors import Refusal
 from schema.wording import plural
 

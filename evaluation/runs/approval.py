@@ -7,7 +7,7 @@ import hashlib
 from pathlib import Path
 
 from evaluation.readers.registry import READERS
-from projects.system.home import home
+from projects.system.paths import home
 from schema.errors import Refusal
 from schema.runs import Setup
 

@@ -15,8 +15,8 @@ from projects.editing.extra_fields import asked_of
 from projects.project import Project
 from projects.system.api_keys import hide
 from projects.system.progress import Monitor
-from projects.system.scratch import clear_abandoned
 from projects.system.workers import Workers
+from projects.system.writing import clear_abandoned
 from schema.answers import Reading
 from schema.documents import Document
 from schema.runs import FIRST, Request, Round, Run

@@ -23,7 +23,7 @@ from projects.pages.source import Source
 from projects.project import Project
 from projects.store.asked import Additions
 from projects.system.progress import Monitor
-from projects.system.scratch import temporary_folder
+from projects.system.writing import temporary_folder
 from projects.teams.versions.columns import renamed_in_project
 from schema.answers import Reading
 from schema.documents import Document

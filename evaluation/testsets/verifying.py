@@ -16,8 +16,7 @@ from projects.formats.native import sets
 from projects.limits import check_text_size
 from projects.pages.copy_mark import document_hash
 from projects.system.hashing import file_hash
-from projects.system.paths import inside
-from projects.system.portable import is_litter
+from projects.system.paths import inside, is_litter
 from projects.system.progress import Monitor
 from schema.documents import Document, Page
 from schema.errors import Refusal

@@ -8,12 +8,12 @@ from pathlib import Path
 from evaluation.testsets.content import SHORT_HASH
 from evaluation.testsets.verifying import FrozenSet, open_set
 from projects.project import Project
+from projects.store.database import setting_keys
 from projects.system.progress import Monitor
 from schema.errors import Refusal
 from schema.model import Model
 from schema.text import clean
 
-_KEY = "frozen versions"
 FOR_THE_PROJECT = {"truth_hash", "relative", "field_ids", "last_event"}
 
 
@@ -51,7 +51,7 @@ class Version(Model):
 
 def versions(project: Project) -> list[Version]:
     """The oldest first."""
-    return [Version(**each) for each in json.loads(project.database.setting(_KEY) or "[]")]
+    return [Version(**each) for each in json.loads(project.database.setting(setting_keys.FROZEN_VERSIONS) or "[]")]
 
 
 def named(project: Project, name: str) -> Version | None:
@@ -74,11 +74,13 @@ def remember(project: Project, version: Version) -> None:
     with project.database.transaction():
         refuse_second_content(project, version.name, version.truth_hash or version.hash)
         known = {each.name.casefold(): each for each in (*versions(project), version)}
-        project.database.set_setting(_KEY, json.dumps([each.model_dump() for each in known.values()]))
+        project.database.set_setting(
+            setting_keys.FROZEN_VERSIONS, json.dumps([each.model_dump() for each in known.values()])
+        )
 
 
 def field_ids(project: Project) -> dict[str, int]:
-    return dict(project.database.execute("SELECT name, id FROM fields WHERE role IN ('field', 'table')"))
+    return project.schemas.field_ids()
 
 
 def find_set(project: Project | None, which: str | Path, monitor: Monitor | None = None) -> FrozenSet:

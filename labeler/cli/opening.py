@@ -41,7 +41,7 @@ def open_project(folder: Path | None) -> None:
 def demo(folder: Path | None, no_window: bool) -> None:
     """Make the demo project and open it."""
     from labeler.demo.making import finish_demo, make_demo
-    from projects.system.home import home
+    from projects.system.paths import home
 
     with make_demo(folder or home() / "demo") as project:
         if no_window:

@@ -10,6 +10,7 @@ from labeler.demo.catalogue import PLANS, DemoDocument
 from labeler.demo.generator import Receipt, make_receipt
 from projects.adding import NewFile, add_new_files
 from projects.project import Project
+from projects.store.database import setting_keys
 from projects.system.progress import Monitor
 from projects.system.workers import Task, Workers
 from schema.documents import Document
@@ -20,7 +21,6 @@ from schema.schema_file import load_schema
 
 CHECKER = "generator"
 READERS = ("text", "ocr")
-_MARK = "demo"
 _MAKING = "Making the demo's receipts"
 
 
@@ -28,7 +28,7 @@ def make_demo(folder: str | Path) -> Project:
     """Creates the demo with no documents yet, or reopens an earlier one as it was left."""
     if not Project.exists(folder):
         project = Project.create(folder, load_schema("receipt").but(date_order="MDY"))
-        project.database.set_setting(_MARK, 1)
+        project.database.set_setting(setting_keys.DEMO, 1)
         return project
     project = Project.open(folder)
     if not is_demo(project):
@@ -38,7 +38,7 @@ def make_demo(folder: str | Path) -> Project:
 
 
 def is_demo(project: Project) -> bool:
-    return bool(project.database.setting(_MARK))
+    return bool(project.database.setting(setting_keys.DEMO))
 
 
 def finish_demo(project: Project, monitor: Monitor | None = None) -> None:
@@ -56,7 +56,11 @@ def finish_demo(project: Project, monitor: Monitor | None = None) -> None:
 def add_receipts(project: Project, monitor: Monitor | None = None) -> None:
     """Adds, in order, the receipts that were never added. One that a person has removed stays away."""
     monitor = monitor or Monitor()
-    missing = [number for number, plan in enumerate(PLANS) if not project.database.setting(_added(plan))]
+    missing = [
+        number
+        for number, plan in enumerate(PLANS)
+        if not project.database.setting(setting_keys.demo_document(plan.name))
+    ]
     if not missing:
         return
     with TemporaryDirectory(prefix="truthdesk-demo-", ignore_cleanup_errors=True) as folder, Workers() as workers:
@@ -89,7 +93,7 @@ def _add(project: Project, ready: list[tuple[DemoDocument, Receipt]]) -> None:
             if document := report.documents.get(receipt.file):
                 if plan.labelled:
                     _label(project, document, Truth.model_validate(receipt.truth))
-                project.database.set_setting(_added(plan), 1)
+                project.database.set_setting(setting_keys.demo_document(plan.name), 1)
     if report.failed:
         path, reason = report.failed[0]
         raise Refusal(f"The demo's {path.name} could not be added: {reason}")
@@ -100,7 +104,3 @@ def _label(project: Project, document: Document, truth: Truth) -> None:
     untouched = set(project.schema.names) - {event.name for event in project.labels.history(document.id)}
     changes = {name: entry.checked_by(CHECKER) for name, entry in truth.entries.items() if name in untouched}
     project.labels.save(document.id, changes, CHECKER, "generate")
-
-
-def _added(plan: DemoDocument) -> str:
-    return f"{_MARK}:{plan.name}"

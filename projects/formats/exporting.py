@@ -9,7 +9,7 @@ from projects.formats.reports import ExportReport
 from projects.formats.sets import Export
 from projects.outputs import refuse_protected
 from projects.project import Project
-from projects.system.portable import is_litter
+from projects.system.paths import is_litter
 from projects.system.progress import Monitor
 from projects.system.writing import written_aside
 from schema.errors import Refusal

@@ -13,7 +13,7 @@ import onnxruntime
 from projects.ocr.models.record import OCR_VERSION, model_hash, model_path
 from projects.ocr.network import CPU, new_session, outputs, run
 from projects.ocr.spotter import TAPS, features_of
-from projects.system.home import home
+from projects.system.paths import home
 
 PUBLISHED_HEIGHT = 48
 

@@ -1,14 +1,13 @@
 """The copies in `documents/`: putting one in place, and knowing that it is still what its name says."""
 
-import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import lru_cache
 from pathlib import Path
 
 from projects.pages.copy_mark import document_hash
-from projects.system.scratch import scratch_folder, sync_folder
 from projects.system.worker_loan import clear_after_loan
+from projects.system.writing import scratch_folder, sync_file, sync_folder
 from schema.errors import Refusal
 
 _DIGEST_LENGTH = 64
@@ -31,8 +30,7 @@ def put_in_place(draft: Path, target: Path) -> bool:
     """Whether the draft was needed: a copy that is missing or has changed is replaced, and a sound one stays."""
     if is_intact(target):
         return False
-    with draft.open("r+b") as file:
-        os.fsync(file.fileno())
+    sync_file(draft)
     draft.replace(target)
     return True
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from projects.project import Project
 from projects.review.likeness import likeness
+from projects.store.database import setting_keys
 from projects.store.labels import ChangedElsewhere, Labels
 from projects.store.people import Hands
 from schema.errors import Refusal
@@ -44,12 +45,12 @@ class Sample(NamedTuple):
 
 
 def plan_of(project: Project, who: str) -> SamplePlan:
-    stored = project.database.setting(f"blind/{person(who)}")
+    stored = project.database.setting(setting_keys.blind_sample(person(who)))
     return SamplePlan(*json.loads(stored)) if stored else SamplePlan()
 
 
 def choose(project: Project, who: str, plan: SamplePlan) -> None:
-    project.database.set_setting(f"blind/{person(who)}", json.dumps(plan))
+    project.database.set_setting(setting_keys.blind_sample(person(who)), json.dumps(plan))
 
 
 def sample(project: Project, who: str) -> Sample:

@@ -11,7 +11,7 @@ from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 from projects.system.api_keys import HIDDEN, hide, refuse_keys
-from projects.system.home import home
+from projects.system.paths import home
 from schema.errors import Refusal
 
 MOST_BYTES = 1024**2

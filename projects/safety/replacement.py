@@ -8,8 +8,8 @@ from pathlib import Path
 
 from projects.project import Project
 from projects.safety.recent_edits import Edits
-from projects.store.database import ancestry, backups, files
-from projects.store.database.connections import RESTORED, Database
+from projects.store.database import ancestry, backups, files, setting_keys
+from projects.store.database.connections import Database
 from projects.store.database.files import BACKUPS_NAME, DATABASE_NAME
 from projects.store.upgrades import upgrading
 from projects.store.upgrades.upgrading import upgrade
@@ -45,7 +45,7 @@ def _base(database: Database) -> backups.Backup | None:
     seen, fitting = database.mark, []
     for backup in backups.listed(database.path.parent):
         mark = backup.mark()
-        if mark and mark.project == seen.project and (backup.setting(RESTORED) or "") == database.lineage:
+        if mark and mark.project == seen.project and (backup.setting(setting_keys.RESTORED) or "") == database.lineage:
             if mark.writer == seen.writer:
                 return backup
             fitting.append(backup)

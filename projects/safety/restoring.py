@@ -8,11 +8,10 @@ from typing import Any, NamedTuple
 from uuid import uuid4
 
 from projects.safety import steps
-from projects.store.database import ancestry, backups, connections, faults, files
+from projects.store.database import ancestry, backups, connections, faults, files, setting_keys
 from projects.store.database.backups import Backup
 from projects.store.database.faults import Damaged, Fault
-from projects.store.database.files import DATABASE_NAME
-from projects.store.database.format_version import FORMAT_VERSION
+from projects.store.database.files import DATABASE_NAME, FORMAT_VERSION
 from projects.store.database.turns import patiently
 from projects.store.upgrades.upgrading import upgrade
 from projects.system.progress import Monitor
@@ -80,7 +79,7 @@ def _stage(backup: Backup, folder: Path, staged: Path, monitor: Monitor) -> None
     with closing(files.connect(staged, "mode=rw")) as copy:
         if found := backups.flaws(copy, monitor):
             raise Refusal(f"The backup of {backup.when} is damaged ({found[0]}). Choose another; nothing has changed.")
-        if copy.execute("PRAGMA user_version").fetchone()[0] > FORMAT_VERSION:
+        if files.format_of(copy) > FORMAT_VERSION:
             raise faults.newer(backup.path)
         upgrade(copy, folder)
 
@@ -91,7 +90,7 @@ def _keep_present(folder: Path, monitor: Monitor) -> tuple[Path | None, int | No
     if not path.exists() or not path.stat().st_size:
         return None, None
     with suppress(sqlite3.DatabaseError), closing(files.connect(path, "mode=ro")) as live:
-        if live.execute("PRAGMA user_version").fetchone()[0] > FORMAT_VERSION:
+        if files.format_of(live) > FORMAT_VERSION:
             raise faults.newer(folder)
     try:
         kept = backups.take(folder, "before-restore", monitor).path
@@ -113,8 +112,8 @@ def _revision(connection: sqlite3.Connection) -> int | None:
 def _mark(folder: Path, staged: Path, seen: int | None) -> None:
     """So that no state from before the restore can be taken for one after it, or for work that a swap lost."""
     with closing(files.connect(staged, "mode=rw")) as copy, copy:
-        copy.execute("DELETE FROM settings WHERE key = ?", [backups.RECORD])
-        copy.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", [connections.RESTORED, uuid4().hex])
+        copy.execute("DELETE FROM settings WHERE key = ?", [setting_keys.BACKUP_RECORD])
+        copy.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", [setting_keys.RESTORED, uuid4().hex])
         copy.execute("UPDATE settings SET value = max(value, ?) WHERE key = 'revision'", [seen or 0])
         for mark in filter(None, map(Backup.mark, backups.listed(folder))):
             ancestry.supersede(copy, mark)

@@ -5,12 +5,10 @@ from uuid import uuid4
 
 from pydantic import Field
 
+from projects.store.database import setting_keys
 from projects.store.database.connections import Database
 from schema.documents import Document, DocumentType, WordsFrom
 from schema.model import Model
-
-PACKAGE = "package"
-"""The setting that only a work package has."""
 
 
 class Details(Model):
@@ -47,14 +45,14 @@ class DetailLog(Model):
 
     @classmethod
     def of(cls, database: Database, document_id: int) -> Self:
-        return cls.model_validate_json(database.setting(f"details of {document_id}") or "{}")
+        return cls.model_validate_json(database.setting(setting_keys.detail_log(document_id)) or "{}")
 
 
 def is_kept(database: Database) -> bool:
-    return bool(database.value("SELECT 1 FROM settings WHERE key = ?", [PACKAGE]))
+    return bool(database.value("SELECT 1 FROM settings WHERE key = ?", [setting_keys.PACKAGE]))
 
 
 def note_edit(database: Database, document: Document) -> None:
     """Before it is made, in its transaction."""
     edits = (*DetailLog.of(database, document.id).edits, DetailEdit(before=Details.of(document)))
-    database.set_setting(f"details of {document.id}", DetailLog(edits=edits).to_json())
+    database.set_setting(setting_keys.detail_log(document.id), DetailLog(edits=edits).to_json())

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+from projects.store.database import setting_keys
 from projects.store.database.connections import Database
 from projects.system.api_keys import refuse_keys
 from schema.errors import Refusal
@@ -33,7 +34,7 @@ class Grades:
 
     @property
     def rubric(self) -> str | None:
-        return self._database.setting("rubric")
+        return self._database.setting(setting_keys.RUBRIC)
 
     def save_rubric(self, text: str) -> None:
         if not text.strip():
@@ -41,4 +42,4 @@ class Grades:
         if len(text) > LONGEST_RUBRIC:
             raise Refusal(f"A rubric has at most {LONGEST_RUBRIC:,} characters. Shorten it.")
         refuse_keys(text, "The rubric")
-        self._database.set_setting("rubric", text.strip())
+        self._database.set_setting(setting_keys.RUBRIC, text.strip())

@@ -2,6 +2,7 @@
 
 from hashlib import sha256
 
+from projects.store.database import setting_keys
 from projects.store.database.connections import Database
 from schema.errors import Refusal
 from schema.labels import Label, Slot
@@ -28,7 +29,7 @@ class KeptLabels:
 
     def _key(self, document_id: int, slot: Slot) -> str | None:
         field_id = self._database.value("SELECT id FROM fields WHERE name = ? AND role != 'removed'", [slot.name])
-        return None if field_id is None else f"kept/{document_id}/{field_id}/{slot.row}/{slot.column}"
+        return None if field_id is None else setting_keys.kept_label(document_id, field_id, slot.row, slot.column)
 
 
 def _fingerprint(label: Label) -> str:

@@ -89,6 +89,9 @@ class Labels:
             update = "UPDATE labels SET checked = ? WHERE document_id = ? AND field_id = ?"
             self._database.execute(update, [counts(entry_of(role, body), needed), *key])
 
+    def has_any(self) -> bool:
+        return bool(self._database.value("SELECT 1 FROM labels LIMIT 1"))
+
     def names(self) -> dict[int, str]:
         """Of the fields, tables and tests, by id."""
         return dict(self._database.execute("SELECT id, name FROM fields"))

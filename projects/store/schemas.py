@@ -53,6 +53,10 @@ class Schemas:
         body = self._database.value("SELECT body FROM schemas WHERE at <= ? ORDER BY id DESC LIMIT 1", [at])
         return Schema.model_validate_json(body, context=STORED) if body else self.current
 
+    def field_ids(self) -> dict[str, int]:
+        """Returns the id of each of the schema's fields and tables, by its name. A rename keeps the id."""
+        return dict(self._database.execute("SELECT name, id FROM fields WHERE role IN ('field', 'table')"))
+
     def losses(self, new: Schema, renames: Renames = NO_RENAMES) -> list[Loss]:
         """What changing to this schema would cost."""
         losses = [Loss(name, *self._count(name)) for name in self._removed(new, renames)]

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from projects.store.database import setting_keys
 from projects.store.database.connections import Database
 from schema.model import now
 
@@ -18,8 +19,9 @@ class LogEntry(NamedTuple):
 class ScoreboardLog:
     """Kept by run, so that a report on other runs changes nothing."""
 
-    def __init__(self, database: Database, board: str, grader: str) -> None:
-        self._database, self._key = database, f"scoreboard {board} by {grader}"
+    def __init__(self, database: Database, title: str, grader: str) -> None:
+        self._database = database
+        self._key = setting_keys.scoreboard(title, grader)
 
     def entries(self) -> list[LogEntry]:
         """The oldest first."""

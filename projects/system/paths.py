@@ -1,9 +1,14 @@
-"""The one guard on names: those in a set never lead out of it, and those that we write suit every file system."""
+"""Paths that behave alike on Windows, macOS and Linux.
+
+This is the one guard on names: those in a set never lead out of it, and those that we write suit every file system.
+"""
 
 import os
 import re
 import unicodedata
 from pathlib import Path, PureWindowsPath
+
+import platformdirs
 
 from schema.errors import Refusal
 
@@ -13,6 +18,7 @@ _UNPORTABLE = re.compile(
     r'[\x00-\x1f<>:"/\\|?*]|^\.|^(?=(?:con|conin\$|conout\$|prn|aux|nul|(?:com|lpt)[\d¹²³]) *(?:\.|$))',
     re.IGNORECASE,
 )
+_LITTER = {".ds_store", "thumbs.db", "desktop.ini"}
 
 
 def is_inside(folder: Path, path: Path) -> bool:
@@ -55,3 +61,18 @@ def free_stem(name: str, taken: set[str], mark: str) -> str:
 
 def _stem(name: str) -> str:
     return _UNPORTABLE.sub("_", name.encode(errors="replace")[:NAME_BYTES].decode(errors="ignore")) or "_"
+
+
+def is_litter(path: Path) -> bool:
+    """What Finder and Explorer leave in a folder that was looked at or copied."""
+    return path.name.lower() in _LITTER or path.name.startswith("._")
+
+
+def is_within(path: Path, folder: Path) -> bool:
+    """Asks the disk, as on macOS a resolved path keeps the letter case in which it was typed."""
+    path = path.resolve()
+    return folder.exists() and any(each.exists() and each.samefile(folder) for each in (path, *path.parents))
+
+
+def home() -> Path:
+    return Path(os.environ.get("TRUTHDESK_HOME") or platformdirs.user_data_dir("truthdesk", appauthor=False))

@@ -154,7 +154,7 @@ class Workers:
         function: Callable[..., T],
         items: Iterable[Item],
         monitor: Monitor,
-        doing: str,
+        doing: str | Callable[[Item], str],
         *,
         arguments: Callable[[Item], tuple[Any, ...]] = lambda item: (item,),
         timeout: float | Callable[[Item], float] | None = None,
@@ -175,7 +175,7 @@ class Workers:
             if not ahead:
                 return
             item, task = ahead.popleft()
-            monitor.report(done, total, doing)
+            monitor.report(done, total, doing(item) if callable(doing) else doing)
             while not wait([task], _WAKE_SECONDS).done:
                 monitor.stop_if_cancelled()
             yield item, task

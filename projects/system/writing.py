@@ -1,13 +1,18 @@
-"""Writing a file or a folder aside and renaming it into place, so that it is either whole or as it was."""
+"""Writing a file or a folder aside and renaming it into place, so that it is either whole or as it was.
+
+What is half-written lies in a scratch folder named after its process, so that what a killed one left can be cleared.
+"""
 
 import os
+import re
+import shutil
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
+from uuid import uuid4
 
 from projects.system.progress import Monitor
-from projects.system.scratch import scratch_folder, sync_folder
 
 _SYNCS_AT_ONCE = 16
 
@@ -36,8 +41,7 @@ def _sync_files(output: Path, monitor: Monitor) -> None:
     def sync_share(first: int) -> None:
         for path in files[first::_SYNCS_AT_ONCE]:
             monitor.stop_if_cancelled()
-            with path.open("r+b") as file:
-                os.fsync(file.fileno())
+            sync_file(path)
 
     with ThreadPoolExecutor(_SYNCS_AT_ONCE) as threads:
         list(threads.map(sync_share, range(min(len(files), _SYNCS_AT_ONCE))))
@@ -53,3 +57,48 @@ def _swap(draft: Path, target: Path, old: Path) -> None:
     finally:
         if old.exists() and not target.exists():
             old.rename(target)
+
+
+@contextmanager
+def scratch_folder(parent: Path, prefix: str, *, private: bool = False) -> Iterator[Path]:
+    """Not a `TemporaryDirectory`: on Windows, what is renamed out of one stays closed to everyone else."""
+    clear_abandoned(parent, prefix)
+    folder = parent / f"{prefix}{os.getpid()}-{uuid4().hex[:16]}"
+    folder.mkdir(0o700 if private else 0o777)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def temporary_folder() -> AbstractContextManager[Path]:
+    from tempfile import gettempdir
+
+    return scratch_folder(Path(gettempdir()), ".truthdesk-scratch-", private=True)
+
+
+def clear_abandoned(parent: Path, prefix: str = "") -> None:
+    """Removes each folder named by the prefix, the id of a process that has ended, and 16 hexadecimal digits."""
+    owned = re.compile(rf"{re.escape(prefix)}(\d{{1,9}})-[0-9a-f]{{16}}")
+    with suppress(OSError):
+        for found in filter(None, map(owned.fullmatch, os.listdir(parent))):  # noqa: PTH208 (may hold 100,000 files)
+            import psutil
+
+            if not psutil.pid_exists(int(found[1])):
+                shutil.rmtree(parent / found.string, ignore_errors=True)
+
+
+def sync_file(path: Path) -> None:
+    """Puts the file's bytes on disk."""
+    with path.open("r+b") as file:
+        os.fsync(file.fileno())
+
+
+def sync_folder(folder: Path) -> None:
+    """Puts its renames on disk. Windows has no such call."""
+    if os.name == "posix":
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from projects.project import Project
+from projects.store.database import setting_keys
 from projects.store.detail_log import Details
 from projects.store.labels import CHANGE_COLUMNS, FOLLOW_SCHEMA, UPGRADE, Event
 from projects.teams.packages.copies import Age
@@ -51,10 +52,10 @@ class Ledger(Model):
 
     @classmethod
     def of(cls, project: Project, document_id: int) -> "Ledger":
-        return cls.model_validate_json(project.database.setting(f"merged document {document_id}") or "{}")
+        return cls.model_validate_json(project.database.setting(setting_keys.merged_document(document_id)) or "{}")
 
     def save(self, project: Project, document_id: int) -> None:
-        project.database.set_setting(f"merged document {document_id}", self.to_json())
+        project.database.set_setting(setting_keys.merged_document(document_id), self.to_json())
 
 
 class LabelMerge:

@@ -10,7 +10,7 @@ from projects.project import DATABASE_NAME, Project
 from projects.safety.steps import backed_up
 from projects.store.detail_log import Details
 from projects.system.progress import Monitor
-from projects.system.scratch import temporary_folder
+from projects.system.writing import temporary_folder
 from projects.teams.details import merge_details
 from projects.teams.gaps import gaps
 from projects.teams.labels import LabelMerge, Ledger

@@ -14,8 +14,7 @@ from projects.editing.suggestions import Suggestions
 from projects.pages.words import cached_words
 from projects.review.disagreements import rejection_text, rejections
 from projects.store.queries import by_field
-from projects.store.queries.added_tests import added_spots
-from projects.store.queries.by_field import FieldOrColumn, Show, Spot
+from projects.store.queries.by_field import FieldOrColumn, Show, Spot, extra_field_spots
 from schema.fields import FieldDef
 from schema.words import PageWords
 
@@ -72,7 +71,9 @@ class LabelListing(QObject):
         if self.target:
             stretch = self._show, self.reached, until
             is_tests = self.target == EXTRA_FIELDS
-            found = added_spots(database, *stretch) if is_tests else by_field.spots(database, self.target, *stretch)
+            found = (
+                extra_field_spots(database, *stretch) if is_tests else by_field.spots(database, self.target, *stretch)
+            )
             self.spots += found
         self.reached, self.complete = until, until == last or not self.target
         if not self.complete:

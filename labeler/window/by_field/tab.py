@@ -21,8 +21,7 @@ from labeler.window.kit.tab_order import TabsInOrder
 from labeler.window.kit.widgets import Hint, Text, tool_button
 from labeler.window.session.session import Session
 from projects.editing.editor import Step
-from projects.store.queries.added_tests import has_tests
-from projects.store.queries.by_field import FieldOrColumn, Show, Spot
+from projects.store.queries.by_field import FieldOrColumn, Show, Spot, has_extra_fields
 from schema.labels import Slot
 
 _SHOWN: dict[Show, str] = {"open": "To check", "checked": "Checked", "all": "All"}
@@ -121,7 +120,7 @@ class ByFieldTab(TabsInOrder):
     def _offer_targets(self) -> None:
         before, at = self.field.currentText(), max(self.field.currentIndex(), 0)
         self._targets = list(targets(self._session.schema))
-        self._targets += [EXTRA_FIELDS] * has_tests(self._session.project.database)
+        self._targets += [EXTRA_FIELDS] * has_extra_fields(self._session.project.database)
         titles = [target.title or "Added tests" for target in self._targets]
         self.field.clear()
         self.field.addItems(titles)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSettings
 
-from projects.system.home import home
+from projects.system.paths import home
 
 RECENT_PROJECTS = 10
 

@@ -21,8 +21,7 @@ from projects.outputs import refuse_protected
 from projects.overview import words_json
 from projects.privacy.contents import Disclosure
 from projects.project import Project
-from projects.system.paths import portable
-from projects.system.portable import is_within
+from projects.system.paths import is_within, portable
 from projects.system.progress import Monitor
 from schema.documents import Document
 from schema.errors import Refusal

@@ -189,7 +189,7 @@ def _show_merged(window: Host, session: Session, path: Path, merged: MergeReport
 
 
 def _folder_key(project: Project) -> str:
-    return f"{_LAST_FOLDER} {project.database.setting('id')}"
+    return f"{_LAST_FOLDER} {project.database.project_id}"
 
 
 def _free_folder(project: Project) -> Path:

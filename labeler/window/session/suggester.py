@@ -11,13 +11,13 @@ from labeler.window.kit.jobs import Relay
 from labeler.window.session.pages import Words
 from projects.editing.suggestions import Suggestions
 from projects.project import Project
+from projects.store.database import setting_keys
 from projects.suggest.learning import service
 from projects.system.workers import Workers
 from schema.documents import Document
 
 LEARNED, OFF = "learned", "off"
 RUN_PREFIX = "run:"
-_SETTING = "suggestions"
 _SECONDS = 300
 
 
@@ -62,12 +62,12 @@ class Suggester(QObject):
     @property
     def source(self) -> str:
         """`LEARNED`, `OFF`, or `RUN_PREFIX` and a run's name."""
-        source = self._project.database.setting(_SETTING) or LEARNED
+        source = self._project.database.setting(setting_keys.SUGGESTIONS) or LEARNED
         gone = source.startswith(RUN_PREFIX) and not self._project.runs.named(source.removeprefix(RUN_PREFIX))
         return LEARNED if gone else source
 
     def choose_source(self, source: str) -> None:
-        self._project.database.set_setting(_SETTING, source)
+        self._project.database.set_setting(setting_keys.SUGGESTIONS, source)
         self.start_over()
 
     def start_over(self) -> None:

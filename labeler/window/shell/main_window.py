@@ -23,7 +23,7 @@ from labeler.window.shell.status_bar import StatusBar
 from labeler.window.shell.welcome import welcome
 from labeler.window.shell.workspace import TABS, Workspace
 from projects.project import Project
-from projects.system.home import home
+from projects.system.paths import home
 from schema.errors import Refusal
 
 if TYPE_CHECKING:

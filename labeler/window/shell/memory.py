@@ -20,7 +20,7 @@ class Memory(QObject):
     def __init__(self, preferences: Preferences, project: Project, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._preferences, self._workspace = preferences, workspace
-        project_id = project.database.setting("id")
+        project_id = project.database.project_id
         self._document_key, self._places_key = f"left_off/{project_id}", f"places/{project_id}"
         self._places: dict[str, Any] = json.loads(preferences.text(self._places_key) or "{}")
         self._timer = QTimer(self, interval=KEEP_MS)

@@ -11,6 +11,7 @@ import tomli_w
 
 from projects.formats.files import Names
 from projects.project import Project
+from projects.store.database import setting_keys
 from schema.errors import Refusal
 from schema.fields import Schema, Term
 from schema.limits import MAX_SCHEMA_BYTES
@@ -102,8 +103,8 @@ def mapping_toml(pairs: Pairs) -> str:
 
 
 def remembered(project: Project, format: str) -> Pairs:
-    return dict(json.loads(project.database.setting(f"mapping {format}") or "{}"))
+    return dict(json.loads(project.database.setting(setting_keys.answer_mapping(format)) or "{}"))
 
 
 def remember(project: Project, format: str, chosen: Pairs) -> None:
-    project.database.set_setting(f"mapping {format}", json.dumps(chosen))
+    project.database.set_setting(setting_keys.answer_mapping(format), json.dumps(chosen))

@@ -17,8 +17,7 @@ from projects.privacy.copies import write_clean_copy
 from projects.store.labels import Event
 from projects.store.set_words import GivenWords
 from projects.system.document_tasks import in_workers
-from projects.system.paths import free_stem, inside
-from projects.system.portable import is_litter
+from projects.system.paths import free_stem, inside, is_litter
 from projects.system.progress import Monitor
 from schema.documents import Document, DocumentType, WordsFrom
 from schema.errors import Refusal, explain

@@ -69,7 +69,7 @@ def store_set(
 ) -> ImportReport:
     """Each document's labels go in whole, so an import that was stopped is finished by running it again."""
     report = ImportReport(failed=list(labelled.failed), unmatched=labelled.unmatched, notes=list(labelled.notes))
-    may_overwrite = overwrite and project.whole.database.value("SELECT 1 FROM labels LIMIT 1")
+    may_overwrite = overwrite and project.whole.labels.has_any()
     with backed_up(project, "before-import", monitor, report.notes.append) if may_overwrite else nullcontext():
         _store(project, labelled, checked_by, overwrite, report, monitor)
     return report

@@ -10,7 +10,7 @@ from projects.pages import images
 from projects.pages.source import Source
 from projects.privacy.copies import write_clean_copy
 from projects.system.hashing import file_hash
-from projects.system.portable import is_litter
+from projects.system.paths import is_litter
 
 MANIFEST = "truthdesk-export.json"
 JPEG_QUALITY = 95

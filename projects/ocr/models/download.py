@@ -6,7 +6,7 @@ from projects.ocr.models import rapid
 from projects.ocr.models.scripts import Script
 from projects.system.hashing import file_hash
 from projects.system.progress import Monitor
-from projects.system.scratch import scratch_folder
+from projects.system.writing import scratch_folder
 from schema.errors import Refusal
 
 LARGEST_MB = 200

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from projects.ocr.models.record import model_path
 from projects.system.hashing import file_hash
-from projects.system.home import home
+from projects.system.paths import home
 from schema.errors import Refusal
 
 ModelState = Literal["absent", "damaged", "sound"]

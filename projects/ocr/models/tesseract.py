@@ -13,8 +13,8 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from projects.system.scratch import temporary_folder
 from projects.system.worker_loan import clear_after_loan
+from projects.system.writing import temporary_folder
 from schema.errors import Refusal
 from schema.geometry import Box
 from schema.words import Word

@@ -9,17 +9,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from projects.store.database import files
+from projects.store.database.setting_keys import PROJECT_ID, REVISION, SAVED_PREFIX, WRITER
 
-_SAVED = "saved/"
+_PROJECT = f"(SELECT value FROM settings WHERE key = '{PROJECT_ID}')"
+_REVISION = f"(SELECT value FROM settings WHERE key = '{REVISION}')"
 _MARK = f"""
-SELECT (SELECT value FROM settings WHERE key = 'id'), (SELECT value FROM settings WHERE key = 'revision'),
-       coalesce(max(key), ''), coalesce(max(value), 0)
-FROM settings WHERE key = (SELECT '{_SAVED}' || value FROM settings WHERE key = 'writer')
+SELECT {_PROJECT}, {_REVISION}, coalesce(max(key), ''), coalesce(max(value), 0)
+FROM settings WHERE key = (SELECT '{SAVED_PREFIX}' || value FROM settings WHERE key = '{WRITER}')
 """
-_HOLDS = """
-SELECT (SELECT value FROM settings WHERE key = 'id') = ? AND (SELECT value FROM settings WHERE key = 'revision') >= ?
-       AND coalesce((SELECT value FROM settings WHERE key = ?), 0) >= ?
-"""
+_HOLDS = f"SELECT {_PROJECT} = ? AND {_REVISION} >= ? AND coalesce((SELECT value FROM settings WHERE key = ?), 0) >= ?"
 
 
 class Revision(NamedTuple):
@@ -49,14 +47,16 @@ def holds(connection: sqlite3.Connection, mark: Revision) -> bool:
 
 def sign(connection: sqlite3.Connection, writer: str) -> None:
     """Once in each transaction."""
-    connection.execute("UPDATE settings SET value = value + 1 WHERE key = 'revision'")
-    connection.execute("REPLACE INTO settings VALUES ('writer', ?)", [writer])
-    connection.execute("REPLACE INTO settings SELECT ?, value FROM settings WHERE key = 'revision'", [_SAVED + writer])
+    connection.execute("UPDATE settings SET value = value + 1 WHERE key = ?", [REVISION])
+    connection.execute("REPLACE INTO settings VALUES (?, ?)", [WRITER, writer])
+    connection.execute(
+        "REPLACE INTO settings SELECT ?, value FROM settings WHERE key = ?", [SAVED_PREFIX + writer, REVISION]
+    )
 
 
 def supersede(connection: sqlite3.Connection, mark: Revision) -> None:
     """For a restore, which leaves later states behind on purpose: from now on the database counts as holding them."""
     raising = "INSERT INTO settings VALUES (?, ?) ON CONFLICT DO UPDATE SET value = max(value, excluded.value)"
-    connection.execute(raising, ["revision", mark.revision])
+    connection.execute(raising, [REVISION, mark.revision])
     if mark.writer:
         connection.execute(raising, [mark.writer, mark.saved])

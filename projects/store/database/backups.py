@@ -11,13 +11,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar
 
-from projects.store.database import ancestry, connections, faults, files
+from projects.store.database import ancestry, connections, faults, files, setting_keys
 from projects.store.database.ancestry import Revision, holds, mark_of, mark_on_disk
 from projects.store.database.connections import Database
 from projects.store.database.copying import copy_database
 from projects.store.database.faults import Damaged, Fault
 from projects.store.database.files import BACKUPS_NAME, DATABASE_NAME
-from projects.store.database.format_version import APPLICATION_ID
 from projects.store.database.thinning import Step, surplus
 from projects.store.database.turns import patiently
 from projects.system.progress import Monitor
@@ -39,8 +38,6 @@ SECONDS_PER_MEGABYTE = 2
 """The least time between routine backups, so that a big project isn't copied after every command."""
 SPARE_BYTES = 20 * 1024**2
 """A routine backup leaves this much of the disk for edits."""
-RECORD = "backup"
-"""The setting in which a backup says what it holds."""
 UNTOLD, TOLD = ".untold", ".told"
 """The suffixes of a small file beside a `replaced` backup, before and after a person has heard of it."""
 _COMPARED = 8
@@ -81,7 +78,7 @@ class Backup(NamedTuple):
     def record(self) -> dict[str, Any]:
         """Its counts, and its `stamp`. Empty if it can't be read."""
         with suppress(TypeError, ValueError):
-            return json.loads(self.setting(RECORD))
+            return json.loads(self.setting(setting_keys.BACKUP_RECORD))
         return {}
 
     def mark(self) -> Revision | None:
@@ -275,7 +272,7 @@ def _describe(copy: sqlite3.Connection, folder: Path, monitor: Monitor) -> None:
         raise Damaged(folder, f"damaged ({found[0]})")
     record = {key: copy.execute(query).fetchone()[0] for key, query in COUNTS.items()} | {"stamp": stamp(copy)}
     with copy:
-        copy.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", [RECORD, json.dumps(record)])
+        copy.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", [setting_keys.BACKUP_RECORD, json.dumps(record)])
 
 
 def flaws(connection: sqlite3.Connection, monitor: Monitor) -> list[str]:
@@ -290,7 +287,7 @@ def flaws(connection: sqlite3.Connection, monitor: Monitor) -> list[str]:
     monitor.report(0, 0, "Checking the database")
     connection.set_progress_handler(is_cancelled, 200_000)
     try:
-        if connection.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+        if not files.is_ours(connection):
             return ["it is empty, or another program's"]
         found = [row[0] for row in connection.execute("PRAGMA integrity_check(20)")]
     except sqlite3.DatabaseError as error:
@@ -305,8 +302,9 @@ def flaws(connection: sqlite3.Connection, monitor: Monitor) -> list[str]:
 
 def stamp(connection: sqlite3.Connection) -> str:
     """The same only for the same state of the same project."""
-    query = "SELECT value FROM settings WHERE key IN ('id', 'restored', 'revision') ORDER BY key"
-    return " ".join(str(row[0]) for each in (query, "PRAGMA user_version") for row in connection.execute(each))
+    keys = [setting_keys.PROJECT_ID, setting_keys.RESTORED, setting_keys.REVISION]
+    rows = connection.execute("SELECT value FROM settings WHERE key IN (?, ?, ?) ORDER BY key", keys).fetchall()
+    return " ".join([*(str(value) for (value,) in rows), str(files.format_of(connection))])
 
 
 @contextmanager

@@ -9,19 +9,16 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, NoReturn, Protocol
 
-from projects.store.database import ancestry, faults, files
+from projects.store.database import ancestry, faults, files, setting_keys
 from projects.store.database.copying import copy_database
 from projects.store.database.faults import Damaged, Fault
-from projects.store.database.fetched import Fetched
-from projects.store.database.format_version import APPLICATION_ID, FORMAT_VERSION
+from projects.store.database.files import FORMAT_VERSION
 from projects.store.database.turns import Turns, hold_for_reading, patiently
 from projects.system.collector import without_collector
 from projects.system.progress import Monitor
 from schema.errors import Refusal
 
 BUSY_SECONDS = 10
-RESTORED = "restored"
-"""The setting that is given a new random value by every restore."""
 BLOCK = 200
 """The documents that one statement of a long read covers."""
 _NO_ROOM = (sqlite3.SQLITE_IOERR_SHMSIZE, sqlite3.SQLITE_IOERR_SHMOPEN, sqlite3.SQLITE_IOERR_WRITE)
@@ -33,6 +30,23 @@ class Upgrader(Protocol):
     def upgrade(self, connection: sqlite3.Connection, folder: Path, *, is_original: bool) -> None: ...
 
     def private_copy(self, path: Path) -> Path: ...
+
+
+class Fetched:
+    """Like a cursor, but fetched at once: one that is read at leisure would keep every edit from being saved."""
+
+    def __init__(self, cursor: sqlite3.Cursor) -> None:
+        self._rows = iter(cursor.fetchall())
+        self.description, self.lastrowid, self.rowcount = cursor.description, cursor.lastrowid, cursor.rowcount
+
+    def __iter__(self) -> Iterator[Any]:
+        return self._rows
+
+    def fetchone(self) -> Any:
+        return next(self._rows, None)
+
+    def fetchall(self) -> list[Any]:
+        return list(self._rows)
 
 
 class Database:
@@ -99,7 +113,7 @@ class Database:
         return True
 
     def _lineage(self) -> str:
-        rows = self.connection.execute("SELECT value FROM settings WHERE key = ?", [RESTORED]).fetchall()
+        rows = self.connection.execute("SELECT value FROM settings WHERE key = ?", [setting_keys.RESTORED]).fetchall()
         return rows[0][0] if rows else ""
 
     def _use_copy(self) -> None:
@@ -107,11 +121,11 @@ class Database:
         self._file = self._upgrader.private_copy(self.path)
 
     def _format(self, connection: sqlite3.Connection) -> int:
-        if connection.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+        if not files.is_ours(connection):
             if (self.path.parent / files.BACKUPS_NAME).is_dir():
                 raise Damaged(self.path.parent, f"damaged ({self.path.name} is empty, or another program's)")
             raise Refusal(f"{self.path} is not a Truthdesk project's database.")
-        if (version := connection.execute("PRAGMA user_version").fetchone()[0]) > FORMAT_VERSION:
+        if (version := files.format_of(connection)) > FORMAT_VERSION:
             raise faults.newer(self.path.parent)
         return version
 
@@ -154,7 +168,7 @@ class Database:
         present = ancestry.mark_of(connection)
         if not ancestry.holds(connection, seen) or self._lineage() != self.lineage:
             return False
-        if connection.execute("PRAGMA user_version").fetchone()[0] != FORMAT_VERSION:
+        if files.format_of(connection) != FORMAT_VERSION:
             return False
         if connection.execute("PRAGMA journal_mode").fetchone()[0] == "wal":
             return False
@@ -321,7 +335,12 @@ class Database:
     @property
     def revision(self) -> int:
         """Grows with every transaction, whichever process makes it, and with a restore."""
-        return self.setting("revision")
+        return self.setting(setting_keys.REVISION)
+
+    @property
+    def project_id(self) -> str:
+        """The random id that every copy of this project shares."""
+        return self.setting(setting_keys.PROJECT_ID)
 
     def setting(self, key: str) -> Any:
         return self.value("SELECT value FROM settings WHERE key = ?", [key])

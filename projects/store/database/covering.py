@@ -6,8 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from projects.store.database.connections import Database
-from projects.store.database.fetched import Fetched
+from projects.store.database.connections import Database, Fetched
 
 _BY_DOCUMENT = """
 SELECT each.name FROM sqlite_master AS each, pragma_table_info(each.name) AS part

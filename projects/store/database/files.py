@@ -1,19 +1,28 @@
-"""A database as files. It is one, but for the journal of a transaction that is under way.
+"""A database as files, and connecting to one. It is one file, but for the journal of a transaction that is under way.
 
 Earlier versions used SQLite's WAL mode, which keeps the latest commits in a log beside it.
 """
 
 import os
 import sqlite3
-from contextlib import suppress
+from contextlib import closing, suppress
+from functools import cache
 from pathlib import Path
 from urllib.parse import quote
 
-from projects.store.database.sqlite_needs import require_sqlite
-from projects.system.scratch import sync_folder
+from projects.system.writing import sync_file, sync_folder
+from schema.errors import Refusal
 
 DATABASE_NAME = "project.db"
 BACKUPS_NAME = f"{DATABASE_NAME}.backups"
+APPLICATION_ID = 0x5452_444B  # "TRDK"
+FORMAT_VERSION = 5
+OLDEST_SQLITE = (3, 35)
+"""For RETURNING, and for ON CONFLICT without a column in the triggers of every project."""
+_SQLITE_FEATURES = {
+    "JSON": "SELECT * FROM json_each('[]')",
+    "FTS5": "CREATE VIRTUAL TABLE search USING fts5 (text, tokenize = 'trigram')",
+}
 
 
 def connect(path: Path, options: str, timeout: float = 10) -> sqlite3.Connection:
@@ -23,6 +32,16 @@ def connect(path: Path, options: str, timeout: float = 10) -> sqlite3.Connection
         set_aside_stray_log(path)
     name = quote(os.fsencode(path.absolute().as_posix()), safe="/:")
     return sqlite3.connect(f"file://{'' if name[0] == '/' else '/'}{name}?{options}", timeout=timeout, uri=True)
+
+
+def format_of(connection: sqlite3.Connection) -> int:
+    """Returns the version of the format that the database is in."""
+    return connection.execute("PRAGMA user_version").fetchone()[0]
+
+
+def is_ours(connection: sqlite3.Connection) -> bool:
+    """Whether the database is a project's, and neither empty nor another program's."""
+    return connection.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID
 
 
 def make_durable(connection: sqlite3.Connection) -> None:
@@ -86,8 +105,7 @@ def remove(path: Path) -> None:
 
 def put_in_place(draft: Path, target: Path) -> None:
     """Even after a power cut, the name holds the whole file or nothing new."""
-    with draft.open("r+b") as file:
-        os.fsync(file.fileno())
+    sync_file(draft)
     draft.replace(target)
     sync_folder(target.parent)
 
@@ -98,3 +116,24 @@ def _state(path: Path | str) -> tuple[int, int] | None:
     except OSError:
         return None
     return (found.st_mtime_ns, found.st_size) if found.st_size else None
+
+
+@cache
+def require_sqlite() -> None:
+    """Before a database is touched, since one that SQLite can't parse looks damaged."""
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise _unfit_sqlite(sqlite3.sqlite_version)
+    with closing(sqlite3.connect(":memory:")) as connection:
+        for part, statement in _SQLITE_FEATURES.items():
+            try:
+                connection.execute(statement)
+            except sqlite3.OperationalError:
+                raise _unfit_sqlite(f"{sqlite3.sqlite_version} without {part}") from None
+
+
+def _unfit_sqlite(found: str) -> Refusal:
+    major, minor = OLDEST_SQLITE
+    return Refusal(
+        f"Truthdesk needs SQLite {major}.{minor} or later, with JSON and FTS5, and this Python has {found}. "
+        "Install Truthdesk with a Python from python.org, uv or conda-forge. Your projects are unchanged."
+    )

@@ -69,3 +69,27 @@ def first_labels(database: Database, target: FieldOrColumn, limit: int) -> list[
 
 def _source(target: FieldOrColumn) -> tuple[str, str]:
     return (_CELLS, "cell.value") if target.column else (_FIELDS, "body")
+
+
+def has_extra_fields(database: Database) -> bool:
+    return bool(
+        database.value(
+            "SELECT 1 FROM fields WHERE role = 'test' AND EXISTS (SELECT 1 FROM labels WHERE field_id = fields.id)"
+        )
+    )
+
+
+def extra_field_spots(database: Database, show: Show, after: int, until: int) -> list[Spot]:
+    """Each a document's id and a test's name, among the documents with `after < id <= until`, in order."""
+    rows = database.execute(
+        "SELECT documents.id, fields.name, body FROM documents"
+        " CROSS JOIN labels ON document_id = documents.id CROSS JOIN fields ON fields.id = field_id"
+        " WHERE documents.id > ? AND documents.id <= ? AND status != 'removed' AND role = 'test'"
+        " ORDER BY documents.id, json_extract(body, '$.test.number')",
+        [after, until],
+    )
+    return [
+        (document_id, name)
+        for document_id, name, body in rows
+        if show == "all" or Label.model_validate_json(body).settled == (show == "checked")
+    ]

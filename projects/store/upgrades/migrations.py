@@ -2,7 +2,7 @@
 
 from sqlite_utils import Database, Migrations
 
-from projects.store.database.format_version import APPLICATION_ID
+from projects.store.database.files import APPLICATION_ID
 
 migrations = Migrations("truthdesk")
 

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from projects.store.database import faults, files
 from projects.store.database.faults import Damaged, Fault
-from projects.store.database.format_version import APPLICATION_ID, FORMAT_VERSION
+from projects.store.database.files import FORMAT_VERSION
 from projects.system.worker_loan import clear_after_loan
 
 _WAIT_MS = 120_000
@@ -30,7 +30,7 @@ def upgrade(connection: sqlite3.Connection, folder: Path, *, is_original: bool =
     # One lock from the backup to the last step: no edit falls between them, and a second process finds it done.
     connection.execute("BEGIN IMMEDIATE")
     with connection:
-        version = connection.execute("PRAGMA user_version").fetchone()[0]
+        version = files.format_of(connection)
         if is_original and version > FORMAT_VERSION:
             raise faults.newer(folder)
         if version < FORMAT_VERSION:
@@ -79,7 +79,7 @@ def _copied(path: Path, state: object) -> "TemporaryDirectory[str]":
         raise Fault(f"{path.parent} changed while it was being opened. Try again.")
     with closing(files.connect(Path(aside.name) / path.name, "mode=rw")) as connection:
         connection.execute("PRAGMA journal_mode = DELETE").fetchall()
-        if connection.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID:
+        if files.is_ours(connection):
             upgrade(connection, path.parent)
     return aside
 

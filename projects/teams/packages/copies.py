@@ -3,6 +3,7 @@
 from typing import Literal
 
 from projects.project import Project
+from projects.store.database import setting_keys
 from projects.teams.packages.package import Package, SharedSchema
 from schema.fields import Schema
 from schema.model import Model
@@ -19,7 +20,7 @@ class Met(Model):
 
     @classmethod
     def of(cls, project: Project, package: Package) -> "Met":
-        return cls.model_validate_json(project.database.setting(f"merged package {package.id}") or "{}")
+        return cls.model_validate_json(project.database.setting(setting_keys.merged_package(package.id)) or "{}")
 
     def age_of(self, package: Package) -> Age:
         if package.revision < self.revision:
@@ -32,7 +33,7 @@ def record(project: Project, package: Package) -> None:
     met = Met.of(project, package)
     both = Met(revision=max(met.revision, package.revision), events=met.events.union(package.own_events))
     if both != met:
-        project.database.set_setting(f"merged package {package.id}", both.to_json())
+        project.database.set_setting(setting_keys.merged_package(package.id), both.to_json())
 
 
 def oldest_first(packages: list[Package]) -> list[Package]:
@@ -46,11 +47,11 @@ def shared_schema(project: Project, package: Package) -> SharedSchema:
     passed: tuple[str, SharedSchema] | None = None
     shared, keys = package.origin.shared, list(package.schemas)
     for key in keys:
-        if stored := project.database.setting(f"merged schema {key}"):
+        if stored := project.database.setting(setting_keys.merged_schema(key)):
             shared = SharedSchema.model_validate_json(stored)
             break
-        if not passed and (later := project.database.setting(f"passed schema {key}")):
-            passed = key, SharedSchema.model_validate_json(project.database.setting(f"merged schema {later}"))
+        if not passed and (later := project.database.setting(setting_keys.passed_schema(key))):
+            passed = key, SharedSchema.model_validate_json(project.database.setting(setting_keys.merged_schema(later)))
     return _between(package, package.schemas[passed[0]], shared, passed[1]) if passed else shared
 
 
@@ -68,7 +69,7 @@ def _between(package: Package, body: Schema, earlier: SharedSchema, later: Share
 def remember_schema(project: Project, package: Package, shared: SharedSchema) -> None:
     """So that the next merge of any copy of this package starts from the right one."""
     newest, *earlier = package.schemas
-    project.database.set_setting(f"merged schema {newest}", shared.to_json())
+    project.database.set_setting(setting_keys.merged_schema(newest), shared.to_json())
     for key in earlier[:-1]:  # the origin has the first
-        if not project.database.setting(f"passed schema {key}"):
-            project.database.set_setting(f"passed schema {key}", newest)
+        if not project.database.setting(setting_keys.passed_schema(key)):
+            project.database.set_setting(setting_keys.passed_schema(key), newest)

@@ -15,13 +15,13 @@ from pydantic import ValidationError
 from projects import limits
 from projects.pages.copy_mark import document_hash
 from projects.project import DATABASE_NAME, Project
-from projects.store.database import files
-from projects.store.detail_log import PACKAGE, DetailEdit, DetailLog, Details
+from projects.store.database import files, setting_keys
+from projects.store.detail_log import DetailEdit, DetailLog, Details
 from projects.store.labels import Event
 from projects.store.set_words import GivenWords
 from projects.system.paths import inside
 from projects.system.progress import Monitor
-from projects.system.scratch import temporary_folder
+from projects.system.writing import temporary_folder
 from projects.teams.packages.archive import holds_packages, is_archive, unpack
 from schema.documents import Document
 from schema.errors import Refusal, explain
@@ -33,7 +33,6 @@ from schema.model import Model
 from schema.opinions import Opinion
 from schema.wording import some
 
-SETTING = PACKAGE
 _FILE_NAME = re.compile(r"[0-9a-f]{64}\.[a-z]{3,4}")
 
 
@@ -179,10 +178,10 @@ def _read(folder: Path, copy: Project, into: Project, monitor: Monitor) -> Packa
     database = copy.database
     if database.value("PRAGMA quick_check(1)") != "ok":
         raise _damaged(folder, f"{DATABASE_NAME} fails SQLite's check")
-    if (stored := database.setting(SETTING)) is None:
+    if (stored := database.setting(setting_keys.PACKAGE)) is None:
         raise Refusal(f"{folder} is a project, but no work package. To take its labels, export and import them.")
     origin = PackageOrigin.model_validate_json(stored)
-    if origin.project != into.database.setting("id"):
+    if origin.project != into.database.project_id:
         raise Refusal(f"{folder.name} was split from another project, named {origin.project_name}. Merge it there.")
     if not into.database.value("SELECT 1 FROM schemas WHERE at = ?", [origin.schema_saved]):
         raise Refusal(f"{folder.name} was split from a later copy of this project. Merge it into that copy.")
@@ -190,7 +189,7 @@ def _read(folder: Path, copy: Project, into: Project, monitor: Monitor) -> Packa
     for done, document in enumerate(documents):
         monitor.report(done, len(documents), f"Reading {folder.name}")
         works.append(_work(copy, Document.model_validate(dict(document))))
-    names, package_id = field_names(copy), str(database.setting("id"))
+    names, package_id = field_names(copy), str(database.project_id)
     if missing := set(copy.schema.names) - set(names.values()):
         raise ValueError(f"its database lacks the field {min(missing)}")
     schemas = database.execute("SELECT at, body FROM schemas ORDER BY id DESC")

@@ -14,14 +14,14 @@ from projects.privacy.contents import Disclosure, Disclosures
 from projects.privacy.copies import write_clean_copy
 from projects.project import Project
 from projects.store import summaries
+from projects.store.database import setting_keys
 from projects.store.detail_log import Details
 from projects.system.document_tasks import in_workers
-from projects.system.paths import portable
-from projects.system.portable import is_litter, is_within
+from projects.system.paths import is_litter, is_within, portable
 from projects.system.progress import Monitor
 from projects.system.writing import written_aside
 from projects.teams.packages.archive import SUFFIX, write_archive
-from projects.teams.packages.package import SETTING, PackageOrigin, SharedSchema, field_names
+from projects.teams.packages.package import PackageOrigin, SharedSchema, field_names
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.model import now
@@ -29,7 +29,6 @@ from schema.text import clean
 from schema.wording import plural
 
 MAX_PACKAGES = 500
-_SUGGESTIONS = "suggestions"
 
 
 @dataclass(frozen=True)
@@ -202,11 +201,11 @@ def _fill(package: Project, project: Project, documents: list[Document], blind: 
         package.labels.recount()  # one check is all that a person can give there
         summaries.refresh(target)
         summaries.index_rows(target, target.column("SELECT id FROM table_rows"))
-        if suggestions := "off" if blind else source.setting(_SUGGESTIONS):
-            target.set_setting(_SUGGESTIONS, suggestions)
+        if suggestions := "off" if blind else source.setting(setting_keys.SUGGESTIONS):
+            target.set_setting(setting_keys.SUGGESTIONS, suggestions)
         names = field_names(project)
         origin = PackageOrigin(
-            project=source.setting("id"),
+            project=source.project_id,
             project_name=project.name,
             at=now(),
             schema_saved=target.value("SELECT at FROM schemas"),
@@ -214,4 +213,4 @@ def _fill(package: Project, project: Project, documents: list[Document], blind: 
             details={document.hash: Details.of(document) for document in package.documents},
             last_event=package.labels.last_event,
         )
-        target.set_setting(SETTING, origin.to_json())
+        target.set_setting(setting_keys.PACKAGE, origin.to_json())

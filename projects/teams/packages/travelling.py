@@ -7,11 +7,11 @@ from projects.formats.exporting import write_aside
 from projects.formats.registry import Format
 from projects.formats.reports import ExportReport
 from projects.project import Project
+from projects.store.database import setting_keys
 from projects.system.hashing import file_hash
 from projects.system.progress import Monitor
-from projects.system.scratch import scratch_folder
+from projects.system.writing import scratch_folder
 from projects.teams.packages import archive
-from projects.teams.packages.package import SETTING
 from schema.errors import Refusal
 
 _NOTE = ".unpacked-from"
@@ -20,7 +20,7 @@ _ONE_FILE = Format("Work package", "projects.teams.packages.package_file", archi
 
 
 def is_package(project: Project) -> bool:
-    return project.database.setting(SETTING) is not None
+    return project.database.setting(setting_keys.PACKAGE) is not None
 
 
 def pack(project: Project, out: str | Path, *, force: bool = False, monitor: Monitor | None = None) -> ExportReport:

@@ -6,6 +6,7 @@ from functools import reduce
 from itertools import pairwise
 
 from projects.project import Project
+from projects.store.database import setting_keys
 from projects.store.labels import CHANGE_COLUMNS, Event
 from projects.teams.packages.package import Package
 from schema.fields import Schema, TableDef
@@ -63,12 +64,12 @@ def _fits(renames: Mapping[str, str], before: Schema, after: Schema) -> bool:
 
 
 def remembered(project: Project, table_id: int) -> dict[str, str]:
-    return json.loads(project.database.setting(f"former columns {table_id}") or "{}")
+    return json.loads(project.database.setting(setting_keys.former_columns(table_id)) or "{}")
 
 
 def remember(project: Project, table_id: int, former: Mapping[str, str]) -> None:
     if former != remembered(project, table_id):
-        project.database.set_setting(f"former columns {table_id}", json.dumps(former))
+        project.database.set_setting(setting_keys.former_columns(table_id), json.dumps(former))
 
 
 def chained(first: Mapping[str, str], then: Mapping[str, str]) -> dict[str, str]:

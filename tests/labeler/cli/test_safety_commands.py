@@ -5,7 +5,7 @@ import pytest
 from labeler import api
 from projects import overview
 from projects.safety.log import log_path
-from projects.store.database.format_version import FORMAT_VERSION
+from projects.store.database.files import FORMAT_VERSION
 from tests.labeler.cli.test_commands import truthdesk
 from tests.projects.released.keeping import unpacked
 from tests.projects.safety.harm import output, python, scribble, sql

@@ -9,7 +9,7 @@ from PIL import Image
 
 from projects.ocr import detector, lines, network, reading, recogniser
 from projects.ocr.models.record import MODELS, model_path, ocr_record
-from projects.system.home import home
+from projects.system.paths import home
 
 
 def text_of(image):

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from projects.project import Project
-from projects.store.database.format_version import FORMAT_VERSION
+from projects.store.database.files import FORMAT_VERSION
 from projects.store.documents import Filter
 from schema.labels import Label
 from tests.projects.released.keeping import HERE, content, recorded, unpacked

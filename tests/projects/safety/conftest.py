@@ -1,7 +1,7 @@
 import pytest
 
 from projects.project import Project
-from projects.store.database.format_version import FORMAT_VERSION
+from projects.store.database.files import FORMAT_VERSION
 from tests.projects.released.keeping import unpacked
 
 

@@ -15,7 +15,7 @@ from projects.store.database import backups, connections
 from projects.store.database.backups import Backup, back_up, back_up_if_due, listed
 from projects.store.database.copying import RESTARTS
 from projects.store.database.faults import Damaged
-from projects.store.database.format_version import FORMAT_VERSION
+from projects.store.database.files import FORMAT_VERSION
 from projects.store.database.thinning import FEWEST, surplus
 from projects.system.progress import Cancelled, Monitor
 from schema.errors import Refusal

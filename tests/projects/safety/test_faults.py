@@ -10,7 +10,7 @@ import pytest
 
 from projects.project import Project
 from projects.store.database import connections
-from projects.store.database.format_version import FORMAT_VERSION
+from projects.store.database.files import FORMAT_VERSION
 from schema.errors import Refusal
 from tests.projects.released.keeping import recorded, unpacked
 from tests.projects.safety.harm import contents, edit, output, python, vendor

@@ -11,9 +11,9 @@ from labeler import api
 from projects.formats.exporting import export_set
 from projects.project import Project
 from projects.safety.doctor import examine
-from projects.store.database import connections, sqlite_needs
+from projects.store.database import connections
 from projects.store.database.backups import back_up
-from projects.store.database.format_version import FORMAT_VERSION
+from projects.store.database.files import FORMAT_VERSION, require_sqlite
 from projects.system.progress import Monitor
 from projects.teams.merging import merge
 from schema.errors import Refusal
@@ -142,7 +142,7 @@ def test_an_old_sqlite_is_named_and_nothing_is_touched(folder, tmp_path, monkeyp
     before = contents(folder)
     monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 31, 1))
     monkeypatch.setattr(sqlite3, "sqlite_version", "3.31.1")
-    sqlite_needs.require_sqlite.cache_clear()
+    require_sqlite.cache_clear()
     for work in (
         lambda: Project.open(folder),
         lambda: api.init(tmp_path / "new", "receipt"),

@@ -1,7 +1,7 @@
 import pytest
 
-from projects.system.portable import is_within
-from projects.system.scratch import scratch_folder
+from projects.system.paths import is_within
+from projects.system.writing import scratch_folder
 from projects.teams.packages.splitting import split
 from schema.errors import Refusal
 from tests.projects.teams.team import make

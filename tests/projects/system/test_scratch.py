@@ -1,7 +1,7 @@
 import subprocess
 import sys
 
-from projects.system.scratch import scratch_folder
+from projects.system.writing import scratch_folder
 
 
 def test_only_what_an_ended_process_left_is_cleared(tmp_path):

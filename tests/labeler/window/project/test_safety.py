@@ -13,7 +13,7 @@ from projects.project import Project
 from projects.safety.log import log_path
 from projects.safety.restoring import restore
 from projects.store.database import backups
-from projects.store.database.format_version import FORMAT_VERSION
+from projects.store.database.files import FORMAT_VERSION
 from schema.errors import Refusal
 from tests.labeler.window.dialog_driver import answering, click, shown
 from tests.projects.released.keeping import unpacked

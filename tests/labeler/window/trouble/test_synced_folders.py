@@ -14,7 +14,7 @@ from labeler.window.project import backups as keeping
 from labeler.window.project.backups_dialog import BackupsDialog
 from labeler.window.shell import failures
 from projects.project import Project
-from projects.store.database import sqlite_needs
+from projects.store.database.files import require_sqlite
 from schema.labels import Label
 from tests.labeler.window.dialog_driver import answering, click, shown
 from tests.labeler.window.trouble.looking import enter, listed, message
@@ -98,6 +98,6 @@ def test_an_old_sqlite_is_named_and_no_backup_is_offered(person, folder, monkeyp
     enter(person, 3, "5.00")
     person.window.close_project()
     monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 31, 1))
-    sqlite_needs.require_sqlite.cache_clear()
+    require_sqlite.cache_clear()
     assert not person.window.open_project(folder)
     assert "needs SQLite 3.35" in message(person) and not person.window.findChildren(BackupsDialog)

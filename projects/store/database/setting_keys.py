@@ -1,0 +1,99 @@
+"""Every key of the table `settings`. They are part of the format, so none is ever respelt."""
+
+# The database's own state, which `ancestry.py` and backups go by
+
+PROJECT_ID = "id"
+"""Random, and the same in every copy of one project."""
+REVISION = "revision"
+"""Grows with every transaction."""
+WRITER = "writer"
+"""The random name of whoever made the last transaction."""
+SAVED_PREFIX = "saved/"
+"""Followed by a writer's name: the revision of that writer's last transaction."""
+RESTORED = "restored"
+"""Gets a new random value at every restore."""
+BACKUP_RECORD = "backup"
+"""Only in a backup: what it holds."""
+
+# Labelling and review
+
+SUGGESTIONS = "suggestions"
+"""Where the window's suggestions come from."""
+DEMO = "demo"
+"""Only in the demo's project."""
+
+
+def demo_document(name: str) -> str:
+    """Returns the key that is set once the demo has made this document."""
+    return f"demo:{name}"
+
+
+def blind_sample(person: str) -> str:
+    """Returns the key of the size and seed of a person's blind sample."""
+    return f"blind/{person}"
+
+
+def kept_label(document_id: int, field_id: int, row: str, column: str) -> str:
+    """Returns the key of the fingerprint of a label that a person let stand in the audit."""
+    return f"kept/{document_id}/{field_id}/{row}/{column}"
+
+
+# Evaluation, which stays behind when a work package is sent
+
+FROZEN_VERSIONS = "frozen versions"
+"""The test sets that were frozen from the project."""
+RUBRIC = "rubric"
+"""What the model that grades texts is told."""
+_SCOREBOARD_PREFIX = "scoreboard "
+_MAPPING_PREFIX = "mapping "
+PRIVATE_PATTERNS = (FROZEN_VERSIONS, RUBRIC, f"{_SCOREBOARD_PREFIX}%", f"{_MAPPING_PREFIX}%")
+"""All of this group's keys, for SQL's LIKE."""
+
+
+def scoreboard(title: str, grader: str) -> str:
+    """Returns the key of a scoreboard's log."""
+    return f"{_SCOREBOARD_PREFIX}{title} by {grader}"
+
+
+def answer_mapping(format: str) -> str:
+    """Returns the key of the fields that a person chose for the names in a format of answers."""
+    return f"{_MAPPING_PREFIX}{format}"
+
+
+# In a work package
+
+PACKAGE = "package"
+"""Where the package came from. No other project has it."""
+
+
+def detail_log(document_id: int) -> str:
+    """Returns the key of the log of edits to a document's type, tags and other details."""
+    return f"details of {document_id}"
+
+
+# In a project that has merged work packages
+
+
+def merged_document(document_id: int) -> str:
+    """Returns the key of what earlier merges made of a document."""
+    return f"merged document {document_id}"
+
+
+def merged_package(package_id: str) -> str:
+    """Returns the key of what has been merged from all copies of a package."""
+    return f"merged package {package_id}"
+
+
+def merged_schema(schema_key: str) -> str:
+    """Returns the key of a package's schema that was merged, with its links to the project's fields."""
+    return f"merged schema {schema_key}"
+
+
+def passed_schema(schema_key: str) -> str:
+    """Returns the key that names the later schema which was merged in place of this one."""
+    return f"passed schema {schema_key}"
+
+
+def former_columns(table_id: int) -> str:
+    """Returns the key of the renames of a table's columns that merges have brought."""
+    return f"former columns {table_id}"
