@@ -84,13 +84,20 @@ def label_warnings(
     if both := (readings or Readings(schema, Truth())).to_choose(field, label):
         written = label.value if value.ambiguous else label.printed
         found.append(f"“{written}” can be {' or '.join(map(in_words, both))}.")
-    if (
-        label.state == "found"
-        and field.kind != "checkbox"
-        and (said := _other_words(schema, field, label, value, pages))
-    ):
-        found.append(_other_reading(schema, field, value, said) or _difference(value.text, said))
+    if warning := box_warning(schema, field, label, pages):
+        found.append(warning)
     return found
+
+
+def box_warning(schema: Schema, field: FieldDef, label: Label, pages: Sequence[PageWords]) -> str:
+    """Returns the warning for a label whose box holds other words than its value, or nothing if they agree."""
+    if label.value is None or label.state != "found" or field.kind == "checkbox":
+        return ""
+    value = value_of(field, label)
+    said = _other_words(schema, field, label, value, pages)
+    if not said:
+        return ""
+    return _other_reading(schema, field, value, said) or _difference(value.text, said)
 
 
 def _other_reading(schema: Schema, field: FieldDef, value: Value, said: str) -> str:

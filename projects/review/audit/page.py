@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from projects.editing.warnings import label_warnings
+from projects.editing.warnings import box_warning
 from projects.pages.source import Source
 from projects.pages.words import cached_words, page_words
 from projects.review.audit.clues import AuditedLabel, Clue, Rival, quoted
@@ -91,10 +91,7 @@ def _sight(schema: Schema, pages: Sequence[PageWords], subject: AuditedLabel, wh
     found = locate(schema, field, pages, subject.value, label.printed if is_spelt_so else None)
     exact = [each for each in found if _is_exact(schema, subject, each)]
     boxed = _boxed(schema, pages, subject)
-    # Only the warning about its box needs the pages.
-    differs = boxed is not None and label_warnings(schema, field, label, pages) != label_warnings(
-        schema, field, label, ()
-    )
+    differs = boxed is not None and bool(box_warning(schema, field, label, pages))
     clues = [*_settled(schema, subject), *_other_unit(schema, pages, subject)]
     if boxed and differs:
         clues.append(_differing(schema, pages, subject, boxed, "Its box reads", elsewhere=bool(exact)))
