@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from evaluation.comparing.cells import CELLS, ItemChange, TableItem, Tables, TableScope
-from evaluation.comparing.comparison import Comparison, shortened
+from evaluation.comparing.comparison import Comparison
 from evaluation.comparing.counted import is_judged, is_printed
 from evaluation.comparing.review import FAULTS, confidence
-from evaluation.scoring.cases import Case, CaseKey, Pointer
+from evaluation.scoring.cases import Case, CaseKey, Pointer, shortened
 from evaluation.scoring.field_cases import case
 from evaluation.scoring.scores import Scores
 from projects.answer_locales import DocumentKey

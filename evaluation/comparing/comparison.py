@@ -10,13 +10,14 @@ from evaluation.comparing.cells import CELLS, ROWS, TableScope
 from evaluation.comparing.pairs import Changes, RunPair
 from evaluation.comparing.review import last_clean
 from evaluation.comparing.standings import Standing
+from evaluation.scoring.cases import shortened
 from evaluation.scoring.intervals import SMALL, Share, percent
 from evaluation.scoring.outcomes import COUNTED, DocumentScore
 from projects.answer_locales import DocumentKey
 from schema.text import clean
 from schema.wording import plural, some
 
-_VALUES_SHOWN, _LONGEST_VALUE = 10, 60
+_VALUES_SHOWN = 10
 
 
 @dataclass(frozen=True)
@@ -204,11 +205,6 @@ class Comparison:
 
 def share_text(hits: int, total: int, share: Share) -> str:
     return f"{hits:,}/{total:,}  {share.text}{'*' * share.small}" if total else "-"
-
-
-def shortened(value: str) -> str:
-    value = clean(value)
-    return value if len(value) <= _LONGEST_VALUE else value[:_LONGEST_VALUE] + "…"
 
 
 def review_sentence(standing: Standing) -> str:

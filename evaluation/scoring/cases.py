@@ -9,7 +9,10 @@ from projects.answer_locales import DocumentKey, ScoredDocument
 from schema.answers import Answer
 from schema.fields import Reason
 from schema.labels import Label, Place, Slot
+from schema.text import clean
 from schema.values.verdicts import NO_ANSWER, Outcome
+
+_LONGEST_QUOTED = 60
 
 CaseOutcome = Outcome | Literal["complete", "incomplete", "removed"]
 """A field's outcome, or a whole document's."""
@@ -95,6 +98,19 @@ class Case(NamedTuple):
             return ""
         return f"{self.slot.name}.{self.slot.column}" if self.slot.column else self.slot.name
 
+    @property
+    def has_both_values(self) -> bool:
+        """Whether `true` and `read` are both values, and neither is empty or words for having none."""
+        if self.outcome is None:
+            return bool(self.true and self.read)
+        return bool(self.label and self.label.value and self.read and (self.answer.value or "").strip())
+
+    def answer_pointers(self, run: str) -> tuple[Pointer, ...]:
+        """Returns the boxes of `answer` under this run's name, or none if it has no value."""
+        if not self.answer.value:
+            return ()
+        return (Pointer(shortened(self.answer.value), self.answer.places, self.failed, run=run),)
+
 
 class CaseKey(NamedTuple):
     """Names a case of the fields' matrix, whatever becomes of its outcome. Long lists hold these, being cheap."""
@@ -106,3 +122,9 @@ class CaseKey(NamedTuple):
 
 def failures_first(cases: Iterable[Case]) -> list[Case]:
     return sorted(cases, key=lambda case: not case.failed)
+
+
+def shortened(value: str) -> str:
+    """Returns a value on one line, cut short enough to quote."""
+    value = clean(value)
+    return value if len(value) <= _LONGEST_QUOTED else value[:_LONGEST_QUOTED] + "…"

@@ -1,7 +1,6 @@
 """The cases behind a score against a version. Each carries the frozen value, since the project's may have changed."""
 
-from evaluation.comparing.comparison import shortened
-from evaluation.scoring.cases import Case, Pointer, Selection
+from evaluation.scoring.cases import Case, Pointer, Selection, shortened
 from evaluation.scoring.field_cases import case, select
 from evaluation.scoring.scores import Scores
 from schema.labels import Slot

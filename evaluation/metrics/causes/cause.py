@@ -2,12 +2,11 @@
 
 from typing import Literal, NamedTuple
 
-from evaluation.scoring.cases import Pointer
+from evaluation.scoring.cases import Pointer, shortened
 from schema.answers import Answer
 from schema.fields import FieldDef, Schema
 from schema.labels import Label, Place, Truth
 from schema.normalise import Value, normalise
-from schema.text import clean
 from schema.values.compare import is_no_answer
 from schema.values.stored import NO_VALUE, value_of
 
@@ -40,7 +39,6 @@ TITLES: dict[Cause, str] = {
     "doubtful_label": "the PDF's text agrees with the reader",
     "unknown": "no evidence",
 }
-_LONGEST_QUOTED = 60
 
 
 class Diagnosis(NamedTuple):
@@ -85,11 +83,6 @@ class Failure(NamedTuple):
     @property
     def true(self) -> Value:
         return value_of(self.field, self.label)
-
-
-def shortened(text: str) -> str:
-    text = clean(text)
-    return text if len(text) <= _LONGEST_QUOTED else text[:_LONGEST_QUOTED] + "…"
 
 
 def quoted(text: str) -> str:

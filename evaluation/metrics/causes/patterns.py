@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import regex
 
-from evaluation.metrics.causes.cause import shortened
+from evaluation.scoring.cases import shortened
 from schema.fields import FieldDef
 from schema.labels import Label
 from schema.normalise.text_keys import text_key

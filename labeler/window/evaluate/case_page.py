@@ -7,10 +7,10 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStackedWidget
 
 from evaluation.metrics.causes import mending
-from evaluation.metrics.causes.cause import Diagnosis, Failure, shortened
+from evaluation.metrics.causes.cause import Diagnosis, Failure
 from evaluation.metrics.causes.diagnosis import diagnose, failure_of
 from evaluation.metrics.causes.groups import marks
-from evaluation.scoring.cases import Case, CaseKey, Pointer
+from evaluation.scoring.cases import Case, CaseKey, Pointer, shortened
 from evaluation.scoring.field_cases import case
 from evaluation.scoring.scores import Scores
 from labeler.window.evaluate.case_card import CaseCard
