@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from projects.document_words import read_words
 from projects.pages.words import cached_words
-from projects.project import Project
 from projects.system.progress import Monitor
+from projects.truth_and_answers import TruthAndAnswers
 from schema.answers import Answer, Reading
 from schema.fields import FieldDef, Schema
 from schema.locale.localising import FIRST_PAGES, locale_of, shown_by_labels
@@ -24,7 +24,7 @@ _HABIT_DOCUMENTS = 300
 class PageLocales:
     """The locales that a project's documents show on their pages. Few answers turn on one, so few are looked up."""
 
-    def __init__(self, project: Project, *, may_read: bool = True) -> None:
+    def __init__(self, project: TruthAndAnswers, *, may_read: bool = True) -> None:
         self._project, self.may_read = project, may_read
         self._known: dict[int, Locale] = {}
         self.unread: set[int] = set()
@@ -55,6 +55,9 @@ class PageLocales:
     def _look(self, document_id: int) -> bool:
         if not (documents := self._project.documents.many([document_id])):
             return False
+        if not documents[0].pages:  # it is a row of a truth table
+            self._known[document_id] = UNKNOWN
+            return True
         source = self._project.source(documents[0])
         pages = [cached_words(source, number) for number in source.page_numbers[:FIRST_PAGES]]
         if None in pages:
@@ -77,7 +80,7 @@ class Habit:
         self._shown: Locale | None = None
 
     @classmethod
-    def of_run(cls, project: Project, run_id: int, repeat: int = 1) -> "Habit":
+    def of_run(cls, project: TruthAndAnswers, run_id: int, repeat: int = 1) -> "Habit":
         return cls(project.schema, lambda: project.runs.readings(run_id, repeat, _HABIT_DOCUMENTS).values())
 
     def __call__(self) -> Locale:

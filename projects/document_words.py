@@ -5,16 +5,16 @@ from contextlib import suppress
 
 from projects.pages.source import Source
 from projects.pages.words import cached_words, page_words
-from projects.project import Project
 from projects.system.progress import Monitor
 from projects.system.workers import TASK_FAILURES, Workers
+from projects.truth_and_answers import TruthAndAnswers
 from schema.documents import Document
 from schema.words import PageWords
 
 _PAGE_SECONDS = 120
 
 
-def known_words(project: Project, document: Document) -> list[PageWords] | None:
+def known_words(project: TruthAndAnswers, document: Document) -> list[PageWords] | None:
     """Returns the cached words of all pages, or None if one is unread: a value may be on just that one."""
     source = project.source(document)
     pages = []
@@ -42,7 +42,9 @@ def all_words(source: Source, monitor: Monitor) -> list[PageWords]:
     return [pages[number] for number in source.page_numbers]
 
 
-def read_words(project: Project, documents: Sequence[Document], monitor: Monitor, first: int | None = None) -> None:
+def read_words(
+    project: TruthAndAnswers, documents: Sequence[Document], monitor: Monitor, first: int | None = None
+) -> None:
     """Fills the cache, with all pages or the `first` few. A page that can't be read stays unknown."""
     unread = []
     for source in map(project.source, documents):

@@ -86,6 +86,11 @@ class Project:
         return self
 
     @property
+    def owner(self) -> "Project":
+        """Itself: see `TruthAndAnswers`."""
+        return self
+
+    @property
     def name(self) -> str:
         return self.folder.name
 

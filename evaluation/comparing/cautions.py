@@ -10,7 +10,7 @@ from evaluation.scoring.outcomes import SCORED, DocumentScore
 from evaluation.scoring.scores import Scores
 from projects.answer_locales import DocumentKey
 from projects.formats.answers.storing import IMPORTED
-from projects.project import Project
+from projects.truth_and_answers import TruthAndAnswers
 from schema.runs import Run
 from schema.wording import plural, some
 
@@ -19,7 +19,7 @@ Accepted = Iterable[tuple[DocumentKey, str, str]]
 """Labels that were accepted from a suggestion: each one's document, name and source."""
 
 
-def self_scoring_warning(run: Run, scores: Scores, project: Project | None = None) -> str | None:
+def self_scoring_warning(run: Run, scores: Scores, project: TruthAndAnswers | None = None) -> str | None:
     """With the project it is far quicker, and what was accepted from another run of the same reader counts too."""
     if project is not None:
         return own_labels_warning(run, scores.documents, project.labels.accepted(), project.runs)

@@ -9,12 +9,11 @@ from evaluation.comparing.comparison import Comparison
 from evaluation.comparing.counted import is_counted, on_common_fields
 from evaluation.comparing.standings import Standing, StandingCounts, ranked
 from evaluation.runs.figures import Timing
-from evaluation.scoring.loading import RunScorer
+from evaluation.scoring.loading import RunScorer, scorer_for
 from evaluation.scoring.outcomes import DocumentScore
 from projects.answer_locales import DocumentKey
-from projects.project import Project
-from projects.store.documents import Filter
 from projects.system.progress import Monitor
+from projects.truth_and_answers import TruthAndAnswers
 from schema.documents import DocumentType
 from schema.errors import Refusal
 from schema.runs import Run
@@ -23,7 +22,7 @@ from schema.wording import plural
 _PDFS: tuple[DocumentType, ...] = ("digital_pdf", "scan_pdf", "mixed_pdf")
 
 
-def compare_runs(project: Project, names: Sequence[str] = (), monitor: Monitor | None = None) -> Comparison:
+def compare_runs(project: TruthAndAnswers, names: Sequence[str] = (), monitor: Monitor | None = None) -> Comparison:
     """With no names, every run. The first is the one that the others are held against."""
     return Comparer(project).compare(names, monitor)
 
@@ -31,7 +30,7 @@ def compare_runs(project: Project, names: Sequence[str] = (), monitor: Monitor |
 class Comparer:
     """Keeps the runs' scores, so that comparing again after a mended label scores only that document."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: TruthAndAnswers) -> None:
         self._project = project
         self._scorers: dict[str, RunScorer] = {}
         self._timings: dict[str, tuple[Run, Timing]] = {}
@@ -67,7 +66,7 @@ class Comparer:
             monitor.report(done, len(runs), f"Scoring {run.name}")
             monitor.stop_if_cancelled()
             if run.name not in self._scorers:
-                self._scorers[run.name] = RunScorer(self._project, run.name, monitor=monitor)
+                self._scorers[run.name] = scorer_for(self._project, run.name, monitor=monitor)
         for scorer in self._scorers.values():
             scorer.refresh()
         return [self._scorers[run.name] for run in runs]
@@ -100,6 +99,6 @@ class Comparer:
                 f"The runs were made against different truth: the labels of {plural(len(changed), 'document')} changed "
                 f"between {first.name} and {last.name}. All are scored on the labels as they are now."
             )
-        if any(shared.intersection(project.documents.ids(Filter(type=type))) for type in _PDFS):
+        if any(each.subject.type in _PDFS for each in standings[0].documents):
             yield cautions.input_warning(runs)
         yield cautions.saturation_warning(standings)

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from evaluation.html.page import data_uri
 from projects.pages.source import Source
 from projects.pages.words import cached_words
-from projects.project import Project
 from projects.system.progress import Monitor
 from projects.system.workers import WorkerError, Workers
+from projects.truth_and_answers import TruthAndAnswers
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.geometry import WHOLE_PAGE, Box
@@ -52,7 +52,7 @@ class PageCrop(NamedTuple):
 class Framer:
     """Chooses the crops of one document."""
 
-    def __init__(self, project: Project, document: Document) -> None:
+    def __init__(self, project: TruthAndAnswers, document: Document) -> None:
         self._document, self._source = document, project.source(document)
         self._turns: dict[int, int] = {}
 
@@ -114,7 +114,7 @@ class CropPictures(NamedTuple):
     """The reason, by the document's name."""
 
 
-def make_pictures(project: Project, crops: Iterable[PageCrop], monitor: Monitor) -> CropPictures:
+def make_pictures(project: TruthAndAnswers, crops: Iterable[PageCrop], monitor: Monitor) -> CropPictures:
     """A document that can't be drawn costs only its own crops."""
     wanted: defaultdict[int, list[PageCrop]] = defaultdict(list)
     for crop in sorted(set(crops)):
@@ -133,7 +133,9 @@ def make_pictures(project: Project, crops: Iterable[PageCrop], monitor: Monitor)
                 pictures.made.update(zip(wanted[document.id], task.result(), strict=True))
             except (Refusal, WorkerError, OSError) as error:
                 # The page is for passing on, so it names no path of this machine.
-                pictures.failed[document.name] = str(error).replace(str(project.folder), project.name)
+                pictures.failed[document.name] = str(error).replace(
+                    str(project.source(document).path.parents[1]), project.name
+                )
     return pictures
 
 

@@ -9,8 +9,8 @@ from typing import Any, Protocol
 
 from pydantic import ValidationError
 
-from projects.project import Project
 from projects.system.progress import Monitor
+from projects.truth_and_answers import TruthAndAnswers
 from schema.errors import Refusal, explain
 
 METRICS: dict[str, str] = {
@@ -40,7 +40,7 @@ def metric_named(name: str) -> str:
 
 
 def measure(
-    project: Project,
+    project: TruthAndAnswers,
     run: str,
     metric: str,
     options: Mapping[str, Any] | None = None,

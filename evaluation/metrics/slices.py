@@ -16,8 +16,8 @@ from evaluation.scoring.matrix import ALL_FIELDS
 from evaluation.scoring.outcomes import DocumentScore
 from evaluation.scoring.scores import Scores
 from projects.answer_locales import DocumentKey
-from projects.project import Project
 from projects.system.progress import Monitor
+from projects.truth_and_answers import TruthAndAnswers
 from schema.fields import REASONS, Reason
 from schema.model import Model
 from schema.runs import Run
@@ -94,11 +94,11 @@ class Sliced:
         return f"{table_text(self.matrix)}\n({ratio_caption(self.by)}, {marks})"
 
 
-def measure(project: Project, run: Run, options: Options, monitor: Monitor) -> Sliced:
+def measure(project: TruthAndAnswers, run: Run, options: Options, monitor: Monitor) -> Sliced:
     return slice_scores(score_run(project, run.name), options.by, project)
 
 
-def slice_scores(scores: Scores, by: By, project: Project | None = None) -> Sliced:
+def slice_scores(scores: Scores, by: By, project: TruthAndAnswers | None = None) -> Sliced:
     """Tags and page counts are the project's."""
     groups = _groups(project, by) if project else {}
     kept = _last_sliced.get(scores)
@@ -172,7 +172,7 @@ def _band(pages: int) -> str:
     return next((name for most, name in _PAGE_BANDS if pages <= most), _MANY_PAGES)
 
 
-def _groups(project: Project, by: By) -> dict[str, list[int]]:
+def _groups(project: TruthAndAnswers, by: By) -> dict[str, list[int]]:
     groups: defaultdict[str, list[int]] = defaultdict(list, project.documents.by_tag() if by == "tag" else {})
     for pages, ids in project.documents.by_page_count().items() if by == "pages" else ():
         groups[_band(pages)] += ids

@@ -11,8 +11,8 @@ from evaluation.reports.casebook import Casebook, ReportFigure
 from evaluation.reports.scoreboard import Scoreboard, ScoreboardLine
 from evaluation.scoring.cases import Case, Selection
 from evaluation.scoring.figures import Figure
-from projects.project import Project
 from projects.system.progress import Monitor
+from projects.truth_and_answers import TruthAndAnswers
 from schema.errors import Refusal
 from schema.wording import plural
 
@@ -28,7 +28,7 @@ class Aside(NamedTuple):
 
 
 def values_read_boards(
-    project: Project, standings: Sequence[Standing], test_set: str, monitor: Monitor
+    project: TruthAndAnswers, standings: Sequence[Standing], test_set: str, monitor: Monitor
 ) -> list[Scoreboard]:
     """The program's, then one for each model that has graded any of these runs."""
     boards = {PROGRAM: _read_board(PROGRAM, test_set)}
@@ -54,7 +54,7 @@ def _read_board(grader: str, test_set: str) -> Scoreboard:
     return Scoreboard("Values read", grader, test_set, "correct", ("wrong", "missing"), timed=True)
 
 
-def _stored_grades(project: Project, standing: Standing, monitor: Monitor) -> Iterator[values_read.ValuesRead]:
+def _stored_grades(project: TruthAndAnswers, standing: Standing, monitor: Monitor) -> Iterator[values_read.ValuesRead]:
     seen = set()
     for name in model_setups(project):
         try:
@@ -95,7 +95,7 @@ def values_boxed_board(
 
 
 def text_diagnostics(
-    project: Project, lines: Sequence[ScoreboardLine], book: Casebook, monitor: Monitor
+    project: TruthAndAnswers, lines: Sequence[ScoreboardLine], book: Casebook, monitor: Monitor
 ) -> Iterator[Aside]:
     for line in lines:
         result = diagnostics.measure(project, line.standing.run, diagnostics.Options(), monitor)
@@ -111,7 +111,9 @@ def text_diagnostics(
         yield Aside(line.name, figures, plural(len(result.pages), "page") + failed)
 
 
-def opinions(project: Project, lines: Sequence[ScoreboardLine], book: Casebook, monitor: Monitor) -> Iterator[Aside]:
+def opinions(
+    project: TruthAndAnswers, lines: Sequence[ScoreboardLine], book: Casebook, monitor: Monitor
+) -> Iterator[Aside]:
     """Those that are stored for the project's rubric."""
     for line in lines:
         seen = set()

@@ -9,8 +9,8 @@ from evaluation.html.crops import Framer, PageCrop, make_pictures
 from evaluation.metrics.causes.difference import DiffStretch, TextDifference, difference
 from evaluation.scoring.cases import Case, Pointer
 from evaluation.scoring.figures import Figure
-from projects.project import Project
 from projects.system.progress import Monitor
+from projects.truth_and_answers import TruthAndAnswers
 from schema.labels import Label, Place, Slot, Truth
 from schema.wording import plural, some
 
@@ -45,7 +45,7 @@ class Illustrated(NamedTuple):
 
 
 class Casebook:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: TruthAndAnswers) -> None:
         self._project = project
         self._truths = dict(project.labels.all_counted())
         self._numbers: dict[Hashable, int] = {}

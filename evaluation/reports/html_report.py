@@ -15,12 +15,14 @@ from evaluation.scoring import tables
 from evaluation.scoring.figures import MARKS
 from evaluation.scoring.intervals import SMALL
 from evaluation.scoring.scores import Scores
-from projects.project import Project
 from projects.system.progress import Monitor
+from projects.truth_and_answers import TruthAndAnswers
 from schema.wording import plural
 
 
-def html_report(project: Project, names: Sequence[str], monitor: Monitor, *, read_pages: bool = False) -> Drafted:
+def html_report(
+    project: TruthAndAnswers, names: Sequence[str], monitor: Monitor, *, read_pages: bool = False
+) -> Drafted:
     """Also brings the scoreboards' logs up to date."""
     comparison = compare_runs(project, names, monitor)
     standings, book, test_set = comparison.standings, Casebook(project), test_set_name(project)

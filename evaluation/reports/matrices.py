@@ -17,13 +17,13 @@ from evaluation.scoring.intervals import SMALL
 from evaluation.scoring.scores import Scores
 from evaluation.testsets.against import VersionView
 from projects.formats.tabular.csv_rows import guarded
-from projects.project import Project
 from projects.system.progress import Monitor
+from projects.truth_and_answers import TruthAndAnswers
 from schema.text import clean
 from schema.wording import plural
 
 
-def csv_report(project: Project, names: Sequence[str], monitor: Monitor) -> Drafted:
+def csv_report(project: TruthAndAnswers, names: Sequence[str], monitor: Monitor) -> Drafted:
     """One table, with the run and the matrix in its first columns. Warnings have no place in it, so they are notes."""
     comparison, out = compare_runs(project, names, monitor), io.StringIO()
     writer = csv.writer(out, lineterminator="\n")
@@ -39,7 +39,7 @@ def csv_report(project: Project, names: Sequence[str], monitor: Monitor) -> Draf
     return Drafted(out.getvalue(), [*notes, *(f"Warning: {clean(each)}" for each in comparison.warnings)])
 
 
-def markdown_report(project: Project, names: Sequence[str], monitor: Monitor) -> Drafted:
+def markdown_report(project: TruthAndAnswers, names: Sequence[str], monitor: Monitor) -> Drafted:
     comparison = compare_runs(project, names, monitor)
     parts = [f"# {markdown_text(project.name)}", markdown_text(f"Test set: {test_set_name(project)}."), "## Ranking"]
     if comparison.shared:
@@ -71,7 +71,9 @@ def _scores(comparison: Comparison, standing: Standing) -> Scores:
     return Scores(standing.schema, comparison.scores[standing.name].values())
 
 
-def _matrices(project: Project, standing: Standing, scores: Scores, monitor: Monitor) -> Iterator[tuple[str, Matrix]]:
+def _matrices(
+    project: TruthAndAnswers, standing: Standing, scores: Scores, monitor: Monitor
+) -> Iterator[tuple[str, Matrix]]:
     yield "by type", matrix.by_type(scores)
     yield "by outcome", matrix.by_outcome(scores)
     if (

@@ -14,8 +14,8 @@ from evaluation.scoring.figures import Counted, Figure, Matrix, MatrixRow
 from evaluation.scoring.outcomes import FAILURES
 from evaluation.scoring.scores import Scores
 from projects.document_words import read_words
-from projects.project import Project
 from projects.system.progress import Monitor
+from projects.truth_and_answers import TruthAndAnswers
 from schema.labels import Slot
 
 MOST_PATTERNS = 10
@@ -23,7 +23,13 @@ MOST_PATTERNS = 10
 
 class RunPart:
     def __init__(
-        self, project: Project, standing: Standing, scores: Scores, book: Casebook, read_pages: bool, monitor: Monitor
+        self,
+        project: TruthAndAnswers,
+        standing: Standing,
+        scores: Scores,
+        book: Casebook,
+        read_pages: bool,
+        monitor: Monitor,
     ) -> None:
         self.name, self.standing, self.scores, self._book = standing.name, standing, scores, book
         documents = list(scores.documents.values())

@@ -12,8 +12,8 @@ from evaluation.reports.casebook import Casebook, ReportFigure
 from evaluation.scoring.cases import Case, Selection
 from evaluation.scoring.figures import Figure
 from evaluation.scoring.intervals import Share, clustered_share
-from projects.project import Project
 from projects.store.scoreboards import LogEntry, ScoreboardLog
+from projects.truth_and_answers import TruthAndAnswers
 from schema.errors import Refusal
 from schema.wording import plural, some
 
@@ -102,8 +102,8 @@ class Scoreboard:
                 figures.append(book.show_findings(figure, line.name, self.title.lower(), findings))
             self.rows.append(BoardRow(passed.index(line.passed) + 1, line, figures))
 
-    def keep_log(self, project: Project) -> None:
-        log = ScoreboardLog(project.database, self.title.lower(), self.grader)
+    def keep_log(self, project: TruthAndAnswers) -> None:
+        log = ScoreboardLog(project.owner.database, self.title.lower(), self.grader)
         counts = {
             line.name: {self.passing: line.passed} | {what: len(each) for what, each in self.columns(line).items()}
             for line in self.lines

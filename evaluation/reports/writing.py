@@ -10,9 +10,9 @@ from evaluation.reports.html_report import html_report
 from evaluation.reports.matrices import csv_report, markdown_report
 from projects.outputs import refuse_protected
 from projects.privacy.contents import Disclosure, Disclosures
-from projects.project import Project
 from projects.system.progress import Monitor
 from projects.system.writing import scratch_folder
+from projects.truth_and_answers import TruthAndAnswers
 from schema.errors import Refusal
 from schema.wording import plural
 
@@ -41,7 +41,7 @@ def report_parts(format: str | None) -> Disclosures:
 
 
 def write_report(
-    project: Project,
+    project: TruthAndAnswers,
     runs: Sequence[str],
     out: str | Path,
     format: str | None = None,

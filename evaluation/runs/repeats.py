@@ -8,6 +8,7 @@ from evaluation.scoring.scores import Scores
 from projects.answer_locales import PageLocales, ScoredDocument
 from projects.editing.extra_fields import asked_of
 from projects.project import Project
+from projects.truth_and_answers import TruthAndAnswers
 from schema.answers import Answer, Reading
 from schema.fields import FieldDef, Schema
 from schema.model import Model
@@ -30,7 +31,7 @@ class RepeatChange(Model):
     """False where that repeat failed or is unfinished, which is no change."""
 
 
-def score_repeat(project: Project, run: Run, repeat: int) -> Scores:
+def score_repeat(project: TruthAndAnswers, run: Run, repeat: int) -> Scores:
     return score_run(project, run.name, repeat)
 
 

@@ -1,8 +1,9 @@
-"""Scoring a project's run, or a file of answers against a truth table."""
+"""Scoring a run: a project's, one against a frozen test set, or a file of answers against a truth table."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from evaluation.scoring.in_memory import DocumentsInMemory, InMemory, LabelsInMemory, RepeatInMemory, RunsInMemory
 from evaluation.scoring.outcomes import DocumentScore, DocumentScorer, Findings
 from evaluation.scoring.scores import Scores
 from evaluation.scoring.verdict_cache import VerdictCache
@@ -14,48 +15,87 @@ from projects.project import Project
 from projects.store.queries.answered import Answered, AnsweredDocument
 from projects.system.collector import without_collector
 from projects.system.progress import Monitor
+from projects.truth_and_answers import TruthAndAnswers
 from schema.answers import Reading
+from schema.documents import Document
 from schema.fields import Schema
-from schema.runs import Run
-
-__all__ = ["RunScorer", "Scores", "score_files", "score_run"]
+from schema.labels import Truth
+from schema.runs import Run, Setup
 
 _WORTH_CACHING = 500
 """Fewer documents than this are judged in a blink."""
 NO_LINE = "The answers file has no line for this document."
 
 
-def score_run(project: Project, run_name: str, repeat: int = 1) -> Scores:
-    return RunScorer(project, run_name, repeat).scores
+def score_run(project: TruthAndAnswers, run_name: str, repeat: int = 1) -> Scores:
+    return scorer_for(project, run_name, repeat).scores
+
+
+def scorer_for(project: TruthAndAnswers, run_name: str, repeat: int = 1, monitor: Monitor | None = None) -> "RunScorer":
+    if isinstance(project, Project):
+        return LiveScorer(project, run_name, repeat, monitor)
+    return RunScorer(project, run_name, repeat, monitor)
 
 
 def score_files(schema: Schema, truth_path: str | Path, answers_path: str | Path) -> Scores:
-    """A document of the truth that has no answers is an error, so that leaving hard ones out never pays."""
+    """Scores a file of answers against a truth table."""
     rows = read_truth_table(Path(truth_path), schema)
-    readings = under_rows_names(read_answers(answers_path), (row.name for row in rows), Path(answers_path))
-    marker, documents = DocumentScorer(schema), []
-    habit = Habit(schema, dict(readings).values)
+    given = under_rows_names(read_answers(answers_path), (row.name for row in rows), Path(answers_path))
+    known = {row.name for row in rows}
+    unknown = [name for name in given if name not in known]
+    ids = {name: number for number, name in enumerate([*(row.name for row in rows), *unknown], 1)}
+    labelled = []
     for row in rows:
-        reading = readings.pop(row.name, None) or Reading(error=NO_LINE)
-        subject = ScoredDocument(row.name, row.name, row.type, row.locale, habit=habit)
-        documents.append(marker.score(subject, row.truth, reading))
-    scores = Scores(schema, documents)
-    scores.unknown_documents = list(readings)
+        # A truth table may name any type.
+        document = Document.model_construct(
+            id=ids[row.name], name=row.name, hash="", suffix="", type=row.type, pages=(), locale=row.locale
+        )
+        labelled.append((document, row.truth))
+    scores = score_readings(schema, labelled, {ids[name]: reading for name, reading in given.items()})
+    scores.unknown_documents = unknown
     return scores
+
+
+def score_readings(
+    schema: Schema, labelled: Sequence[tuple[Document, Truth]], readings: Mapping[int, Reading]
+) -> Scores:
+    """Scores readings, by document id, with no project and so with no pages.
+
+    A document that has no reading is an error, so that leaving hard ones out never pays. A reading of another document
+    only shows the reader's habits.
+    """
+    lacking = {document.id: Reading(error=NO_LINE) for document, _ in labelled if document.id not in readings}
+    size = len(labelled)
+    run = Run(id=1, name="answers", setup=Setup(reader="imported"), started="", planned=size, finished=size, errors=0)
+    files = InMemory(
+        name="",
+        schema=schema,
+        documents=DocumentsInMemory(document.but(pages=()) for document, _ in labelled),
+        labels=LabelsInMemory({document.id: truth for document, truth in labelled}),
+        runs=RunsInMemory(),
+    )
+    files.runs.add(run, [RepeatInMemory({**readings, **lacking})])
+    return score_run(files, run.name)
 
 
 def score_ahead(project: Project, run: Run) -> Run:
     """Fills the cache of a big run that has just been stored, so that its matrix shows at once."""
     if run.finished >= _WORTH_CACHING:
-        RunScorer(project, run.name, may_read=False)
+        LiveScorer(project, run.name, may_read=False)
     return run
 
 
 class RunScorer:
-    """Keeps a run's scores in step with the project, scoring again only the documents that have changed."""
+    """Scores one repeat of one run."""
 
     def __init__(
-        self, project: Project, run_name: str, repeat: int = 1, monitor: Monitor | None = None, *, may_read: bool = True
+        self,
+        project: TruthAndAnswers,
+        run_name: str,
+        repeat: int = 1,
+        monitor: Monitor | None = None,
+        *,
+        may_read: bool = True,
     ) -> None:
         """Without `may_read`, an outcome that turns on unread pages waits: see `pages.unread`."""
         self._project, self.repeat = project, repeat
@@ -69,15 +109,56 @@ class RunScorer:
             self.rescore(unread)
         self.pages.may_read = may_read
 
+    def refresh(self) -> bool:
+        """Catches up with changes, and returns whether there were any. Only a project changes."""
+        return False
+
+    def rescore(self, document_ids: Sequence[int]) -> None:
+        documents = {each.subject.key: each for each in self._scored(document_ids)}
+        for document_id in document_ids:
+            if document_id in documents:
+                self.scores.put(documents[document_id])
+            else:
+                self.scores.remove(document_id)
+
+    def _score_all(self, monitor: Monitor) -> None:
+        schema = self._project.schema
+        self._scorer = DocumentScorer(schema)
+        self._habit = Habit.of_run(self._project, self.run.id, self.repeat)
+        self.scores = Scores(schema, self._every_document(schema, monitor))
+
+    def _every_document(self, schema: Schema, monitor: Monitor) -> list[DocumentScore]:
+        scored = []
+        for document in self._scored([each.id for each in self._project.documents]):
+            monitor.stop_if_cancelled()
+            scored.append(document)
+        return scored
+
+    def _scored(self, document_ids: Sequence[int]) -> Iterator[DocumentScore]:
+        """Scores those of the documents that are still there."""
+        project = self._project
+        readings = project.runs.readings(self.run.id, self.repeat)
+        unasked = project.runs.unasked(self.run.id, self.repeat)
+        for document in project.documents.many(document_ids):
+            truth, reading = project.labels.counted(document.id), readings.get(document.id)
+            yield self._scorer.score(self._subject(document), truth, reading, unasked(document.id, reading))
+
+    def _subject(self, document: Document | AnsweredDocument) -> ScoredDocument:
+        return ScoredDocument(document.id, document.name, document.type, document.locale, self.pages, self._habit)
+
+
+class LiveScorer(RunScorer):
+    """Keeps a run's scores in step with a project, scoring again only the documents that have changed."""
+
+    _project: Project
+
     def _score_all(self, monitor: Monitor) -> None:
         project = self._project
         self._answered = Answered(project.database, self.run.id, self.repeat)
         # The marks come first, so that what changes while this reads is scored again.
         self._revision, self._mark = project.database.revision, self._answered.mark()
-        schema = project.schema
-        self._marker, self._habit = DocumentScorer(schema), Habit.of_run(project, self.run.id, self.repeat)
         with without_collector():
-            self.scores = Scores(schema, self._every_document(schema, monitor))
+            super()._score_all(monitor)
 
     def _every_document(self, schema: Schema, monitor: Monitor) -> list[DocumentScore]:
         cache = VerdictCache(self._project.cache, self.run.id, self.repeat, schema)
@@ -89,7 +170,7 @@ class RunScorer:
             for each in self._answered.documents(values=False):
                 if not each.has_tests and (findings := known.get(each.fingerprint)):
                     kept[each.fingerprint] = findings
-                    scored[each.id] = self._marker.document(self._subject(each), each.sides, each.error, findings)
+                    scored[each.id] = self._scorer.document(self._subject(each), each.sides, each.error, findings)
                 else:
                     unknown.append(each.id)
         reused = len(kept)
@@ -130,19 +211,11 @@ class RunScorer:
         self.rescore(changed)
         return bool(changed)
 
-    def rescore(self, document_ids: Sequence[int]) -> None:
-        documents = {each.id: self._score(each)[0] for each in self._answered.documents(document_ids)}
-        for document_id in document_ids:
-            if document_id in documents:
-                self.scores.put(documents[document_id])
-            else:
-                self.scores.remove(document_id)
+    def _scored(self, document_ids: Sequence[int]) -> Iterator[DocumentScore]:
+        return (self._score(each)[0] for each in self._answered.documents(document_ids))
 
     def _score(self, each: AnsweredDocument) -> tuple[DocumentScore, Findings]:
-        marker = self._marker.with_tests_of(each.sides.truth) if each.has_tests else self._marker
+        marker = self._scorer.with_tests_of(each.sides.truth) if each.has_tests else self._scorer
         subject = self._subject(each)
         findings = marker.judge(subject, each.sides, each.true, each.given, each.error)
         return marker.document(subject, each.sides, each.error, findings), findings
-
-    def _subject(self, document: AnsweredDocument) -> ScoredDocument:
-        return ScoredDocument(document.id, document.name, document.type, document.locale, self.pages, self._habit)

@@ -162,7 +162,9 @@ class DocumentScorer:
         tests = added_fields(self._schema, truth)
         return DocumentScorer(self._schema, tests) if tests else self
 
-    def score(self, subject: ScoredDocument, truth: Truth, reading: Reading | None) -> DocumentScore:
+    def score(
+        self, subject: ScoredDocument, truth: Truth, reading: Reading | None, unasked: Unasked = ALL_ASKED
+    ) -> DocumentScore:
         """`reading` is None where the run has not read the document."""
         true: dict[str, tuple[Any, ...]] = {}
         has_tests = False
@@ -171,7 +173,7 @@ class DocumentScorer:
             is_checked = checks and (checks[0].value or label.checked)  # the first check nearly always settles it
             true[name] = (label.value, label.printed, label.two_ways) if is_checked else ()
         given = {name: (each.value, each.number) for name, each in reading.fields.items()} if reading else None
-        error, sides = reading.error if reading else None, Parsed(truth, reading)
+        error, sides = reading.error if reading else None, Parsed(truth, reading, unasked)
         marker = self.with_tests_of(truth) if has_tests else self
         return marker.document(subject, sides, error, marker.judge(subject, sides, true, given, error))
 

@@ -19,8 +19,8 @@ from evaluation.scoring.figures import (
 from evaluation.scoring.picks import Read
 from evaluation.scoring.row_pairing import CellVerdict, RowPair, pair_document_rows, rows_given
 from projects.answer_locales import ScoredDocument
-from projects.project import Project
 from projects.system.progress import Monitor
+from projects.truth_and_answers import TruthAndAnswers
 from schema.answers import Reading
 from schema.errors import Refusal
 from schema.fields import Schema, TableDef
@@ -327,5 +327,5 @@ def unasked_warning(names: list[str]) -> str:
     return f"Left out as not asked, since they came after the run: {some(names)}. Run the reader again."
 
 
-def measure(project: Project, run: Run, options: Options, monitor: Monitor) -> TableScores:
+def measure(project: TruthAndAnswers, run: Run, options: Options, monitor: Monitor) -> TableScores:
     return TableScores(project.schema, picks.with_whole_truth(project, run, options.repeat, monitor))

@@ -95,7 +95,7 @@ def freeze(
         refuse_protected(out)
     aliases = Aliases(checkers)
     shares, notes = {} if split is None else splits.parse_shares(split), list[str]()
-    content, field_ids = counted_content(project, monitor), versions.field_ids(project)
+    content, ids_of_fields = counted_content(project, monitor), project.schemas.field_ids()
     last_event = project.labels.last_event
     left_out = left_out_of(project, content)
     if not content.members:
@@ -146,7 +146,7 @@ def freeze(
         documents=len(content.members),
         labels=content.label_count,
         splits={key: sizes[key] for key in shares},
-        field_ids=field_ids,
+        field_ids=ids_of_fields,
         last_event=last_event,
     )
     try:

@@ -79,10 +79,6 @@ def remember(project: Project, version: Version) -> None:
         )
 
 
-def field_ids(project: Project) -> dict[str, int]:
-    return project.schemas.field_ids()
-
-
 def find_set(project: Project | None, which: str | Path, monitor: Monitor | None = None) -> FrozenSet:
     """A version of the project by its name, or else any frozen set by its folder. It is verified first."""
     if project and (version := named(project, str(which))):

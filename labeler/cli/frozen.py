@@ -21,6 +21,7 @@ from projects.system.progress import Monitor
 
 if TYPE_CHECKING:
     from projects.project import Project
+    from projects.truth_and_answers import TruthAndAnswers
 
 
 def against_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -31,7 +32,7 @@ def against_options(command: Callable[..., None]) -> Callable[..., None]:
 
 def measured_project(
     project: "Project", against: str | None, split: str | None, runs: tuple[str, ...], monitor: Monitor
-) -> "Project":
+) -> "TruthAndAnswers":
     """The project or its view of a version, until the command ends."""
     from evaluation.testsets.against import truth_of
 

@@ -37,6 +37,6 @@ def report(
         raise click.UsageError("Say where to write, as in --out report.html.")
     tell_what_leaves(project, report_parts(format or format_of(out)))
     with progress() as monitor:
-        project = measured_project(project, against, split, names, monitor)
-        written = write_report(project, names, out, format, force=force, read_pages=read_pages, monitor=monitor)
+        measured = measured_project(project, against, split, names, monitor)
+        written = write_report(measured, names, out, format, force=force, read_pages=read_pages, monitor=monitor)
     finish(written)

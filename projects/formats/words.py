@@ -6,9 +6,9 @@ from concurrent.futures import wait
 from typing import Literal, NamedTuple
 
 from projects.pages.words import cached_words, page_words
-from projects.project import Project
 from projects.system.progress import Monitor
 from projects.system.workers import Task, WorkerError, Workers
+from projects.truth_and_answers import TruthAndAnswers
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.words import PageWords
@@ -23,7 +23,7 @@ class DocumentWords(NamedTuple):
 
 
 def words_of(
-    project: Project, wanted: Iterable[tuple[Document, Iterable[int]]], monitor: Monitor
+    project: TruthAndAnswers, wanted: Iterable[tuple[Document, Iterable[int]]], monitor: Monitor
 ) -> Iterator[DocumentWords]:
     """For each document, the pages asked for. Those not yet read are read in workers, a few documents ahead."""
     ahead: deque[tuple[Document, DocumentWords, dict[int, Task[PageWords]]]] = deque()
@@ -41,7 +41,7 @@ def words_of(
             yield _awaited(*ahead.popleft(), monitor)
 
 
-def _known(project: Project, document: Document, numbers: list[int]) -> DocumentWords:
+def _known(project: TruthAndAnswers, document: Document, numbers: list[int]) -> DocumentWords:
     if (given := project.set_words.get(document.id)) is None:
         source = project.source(document)
         return DocumentWords({number: page for number in numbers if (page := cached_words(source, number))}, "own")

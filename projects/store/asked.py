@@ -59,9 +59,10 @@ class Additions:
 class Asked:
     """What one repeat of one run was not asked, under the schema as it is when this is made."""
 
-    def __init__(self, database: Database, run_id: int, repeat: int) -> None:
+    def __init__(self, database: Database, run_id: int, repeat: int, additions: list[Addition] | None = None) -> None:
+        """`additions` stand in for the project's, as for a frozen version with other names."""
         self._database, self._round = database, {"run": run_id, "repeat": repeat}
-        self._additions = Additions(database).all()
+        self._additions = Additions(database).all() if additions is None else additions
         self._later: dict[int, Unasked] = {}
 
     def after(self, schema_id: int | None) -> Unasked:

@@ -1,9 +1,10 @@
 """Runs and their answers, stored as given."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from projects.store.asked import Asked
 from projects.store.database.connections import Database
 from projects.system.api_keys import refuse_keys
 from schema.answers import Reading
@@ -12,6 +13,7 @@ from schema.limits import STORED
 from schema.model import now
 from schema.runs import FIRST, Request, Round, Run, Setup
 from schema.values.renames import Renames
+from schema.values.unasked import Unasked
 
 _LIVE = "document_id NOT IN (SELECT id FROM documents WHERE status = 'removed')"
 _FIRST = "(repeat = 1 AND sweep = 0)"
@@ -53,10 +55,7 @@ class Runs:
     def get(self, name: str) -> Run:
         run = self.named(name)
         if run is None:
-            names = ", ".join(self.names())
-            raise Refusal(
-                f"There is no run named {name}. " + (f"The runs are: {names}." if names else "There are none.")
-            )
+            raise no_such_run(name, self.names())
         return run
 
     def _select(self, rest: str, *parameters: str) -> list[Run]:
@@ -164,7 +163,7 @@ class Runs:
             f"SELECT body, transcript FROM readings WHERE {_ROUND} AND document_id = ? AND body NOT NULL",
             [run_id, *Round(repeat), document_id],
         ).fetchone()
-        return _reading(*row) if row else None
+        return reading_of(*row) if row else None
 
     def readings(self, run_id: int, repeat: int = 1, most: int = -1) -> Mapping[int, Reading]:
         """The finished readings, by document id: all, or at `most` the first so many."""
@@ -174,6 +173,10 @@ class Runs:
             [run_id, *Round(repeat), most],
         )
         return _Readings({document_id: (body, transcript) for document_id, body, transcript in rows})
+
+    def unasked(self, run_id: int, repeat: int = 1) -> Callable[[int, Reading | None], Unasked]:
+        """Returns a function that tells what a document's reading was not asked."""
+        return Asked(self._database, run_id, repeat).of
 
     def delete(self, name: str) -> None:
         with self._database.transaction():
@@ -192,6 +195,11 @@ class Runs:
                 )
 
 
+def no_such_run(name: str, names: Sequence[str]) -> Refusal:
+    offered = f"The runs are: {', '.join(names)}." if names else "There are none."
+    return Refusal(f"There is no run named {name}. {offered}")
+
+
 class _Readings(Mapping[int, Reading]):
     """Parsed at each look, since 100,000 parsed readings take gigabytes."""
 
@@ -199,7 +207,7 @@ class _Readings(Mapping[int, Reading]):
         self._stored = stored
 
     def __getitem__(self, document_id: int) -> Reading:
-        return _reading(*self._stored[document_id])
+        return reading_of(*self._stored[document_id])
 
     def __contains__(self, document_id: object) -> bool:
         return document_id in self._stored
@@ -222,7 +230,7 @@ def _transcript(reading: Reading) -> str | None:
     )
 
 
-def _reading(body: str, transcript: str | None) -> Reading:
+def reading_of(body: str, transcript: str | None) -> Reading:
     reading = Reading.model_validate_json(body)
     if transcript is None:
         return reading

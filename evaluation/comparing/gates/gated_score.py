@@ -14,8 +14,8 @@ from evaluation.runs.repeats import score_repeat
 from evaluation.scoring.loading import score_run
 from evaluation.scoring.matrix import matrix_text
 from evaluation.scoring.scores import Scores
-from projects.project import Project
 from projects.system.progress import Monitor
+from projects.truth_and_answers import TruthAndAnswers
 from schema.errors import Refusal
 from schema.runs import Run
 from schema.text import clean
@@ -65,7 +65,7 @@ def gated_file_score(scores: Scores, thresholds: Thresholds, metric: str | None 
 
 
 def gated_score(
-    project: Project,
+    project: TruthAndAnswers,
     name: str,
     thresholds: Thresholds,
     *,

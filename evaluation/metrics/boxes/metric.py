@@ -27,8 +27,8 @@ from evaluation.scoring.picks import Read
 from evaluation.scoring.row_pairing import pair_document_rows
 from projects.formats.answers.storing import IMPORTED
 from projects.pages.words import cached_words
-from projects.project import Project
 from projects.system.progress import Monitor
+from projects.truth_and_answers import TruthAndAnswers
 from schema.answers import Answer, Reading
 from schema.documents import Document
 from schema.errors import Refusal
@@ -94,7 +94,7 @@ class GradedBox(NamedTuple):
 
 
 class BoxScores:
-    def __init__(self, project: Project, run: Run, options: Options, monitor: Monitor) -> None:
+    def __init__(self, project: TruthAndAnswers, run: Run, options: Options, monitor: Monitor) -> None:
         self.schema = project.schema
         self.graded: list[GradedBox] = []
         self.errors: list[Case] = []
@@ -259,11 +259,11 @@ class BoxScores:
         return counted_text(self)
 
 
-def measure(project: Project, run: Run, options: Options, monitor: Monitor) -> BoxScores:
+def measure(project: TruthAndAnswers, run: Run, options: Options, monitor: Monitor) -> BoxScores:
     return BoxScores(project, run, options, monitor)
 
 
-def _why_not_an_image(project: Project, setup: Setup, document: Document) -> str:
+def _why_not_an_image(project: TruthAndAnswers, setup: Setup, document: Document) -> str:
     """Empty if the reader saw only the document's page images."""
     if setup.reader == "text":
         return _TEXT_LAYER
@@ -279,7 +279,7 @@ def _why_not_an_image(project: Project, setup: Setup, document: Document) -> str
     return "" if (setup.input or usual) == "images" else _PDF_INPUT
 
 
-def _turns(project: Project, document: Document) -> list[int]:
+def _turns(project: TruthAndAnswers, document: Document) -> list[int]:
     """What makes each page's text upright: as its words lie, or else as a person turned it."""
     source = project.source(document)
     words = [cached_words(source, page) for page in source.page_numbers]

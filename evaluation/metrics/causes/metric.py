@@ -6,8 +6,8 @@ from evaluation.scoring.loading import score_run
 from evaluation.scoring.scores import Scores
 from projects.answer_locales import DocumentKey
 from projects.document_words import known_words, read_words
-from projects.project import Project
 from projects.system.progress import Monitor
+from projects.truth_and_answers import TruthAndAnswers
 from schema.model import Model
 from schema.runs import Run
 
@@ -17,7 +17,7 @@ class Options(Model):
     """Read the pages of failures whose words are not in the cache."""
 
 
-def measure(project: Project, run: Run, options: Options, monitor: Monitor) -> Causes:
+def measure(project: TruthAndAnswers, run: Run, options: Options, monitor: Monitor) -> Causes:
     scores = score_run(project, run.name)
     documents = list(scores.documents.values())
     if options.read_pages:
@@ -31,6 +31,6 @@ def measure_scores(scores: Scores) -> Causes:
     return explain(scores.schema, scores.documents.values())
 
 
-def words_of(project: Project, key: DocumentKey) -> Pages | None:
+def words_of(project: TruthAndAnswers, key: DocumentKey) -> Pages | None:
     documents = project.documents.many([int(key)])
     return known_words(project, documents[0]) if documents else None

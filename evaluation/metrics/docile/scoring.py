@@ -12,9 +12,8 @@ from evaluation.metrics.docile.fitting import Centres, Overlap
 from evaluation.metrics.docile.matching import Matched, match
 from evaluation.metrics.docile.tally import FIGURES, Figure, MatchCounts
 from projects.formats.words import Whose, words_of
-from projects.project import Project
-from projects.store.asked import Asked
 from projects.system.progress import Monitor
+from projects.truth_and_answers import TruthAndAnswers
 from schema.documents import Document
 from schema.model import Model
 from schema.runs import Run
@@ -112,10 +111,10 @@ class DocileScores:
         return "\n".join([*table, "", rule, *self.notes()])
 
 
-def measure(project: Project, run: Run, options: Options, monitor: Monitor) -> DocileScores:
+def measure(project: TruthAndAnswers, run: Run, options: Options, monitor: Monitor) -> DocileScores:
     scores, schema, readings = DocileScores(options), project.schema, project.runs.readings(run.id)
     documents = {document.id: document for document in project.documents}
-    asked = Asked(project.database, run.id, 1)
+    unasked_of = project.runs.unasked(run.id)
     scored: list[tuple[Document, dict[Task, Lists]]] = []
     for document_id, truth in project.labels.all_counted():
         monitor.stop_if_cancelled()
@@ -123,7 +122,7 @@ def measure(project: Project, run: Run, options: Options, monitor: Monitor) -> D
             scores.unread += any(entry.checked for entry in truth.entries.values())
         elif document_id in documents:
             answered = reading if reading.error is None else reading.but(fields={}, tables={})
-            unasked = asked.of(document_id, reading)
+            unasked = unasked_of(document_id, reading)
             scores.left_out.update("not_asked" for name in truth.entries if name in unasked.names)
             wanted_truth = unasked.left_out_of(truth)
             scored.append((documents[document_id], boxes_of(schema, wanted_truth, answered, scores.left_out)))

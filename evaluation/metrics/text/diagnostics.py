@@ -12,8 +12,8 @@ from rapidfuzz.distance import LCSseq
 from evaluation.metrics.text.markup import bare
 from evaluation.metrics.text.printed import WHOLE, PrintedValue, ReadDocument, read_documents
 from evaluation.scoring.cases import Case
-from projects.project import Project
 from projects.system.progress import Monitor
+from projects.truth_and_answers import TruthAndAnswers
 from schema.geometry import Box
 from schema.model import Model
 from schema.runs import Run
@@ -125,7 +125,7 @@ class Diagnostics:
         return "\n".join([*lines, CAVEAT])
 
 
-def measure(project: Project, run: Run, options: Options, monitor: Monitor) -> Diagnostics:
+def measure(project: TruthAndAnswers, run: Run, options: Options, monitor: Monitor) -> Diagnostics:
     pages, findings, unplaced = [], [], 0
     for read in read_documents(project, run, monitor):
         unplaced += sum(read.pages_of(value)[0] not in read.texts for value in read.values)

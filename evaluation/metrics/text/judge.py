@@ -11,9 +11,9 @@ from evaluation.metrics.text.models import Asking, Examiner, json_in, prompt, qu
 from evaluation.metrics.text.printed import WHOLE, read_documents
 from evaluation.readers.vision.client import Failed
 from evaluation.scoring.cases import Case
-from projects.project import Project
 from projects.store.grades import Grades
 from projects.system.progress import Monitor
+from projects.truth_and_answers import TruthAndAnswers
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.runs import Run
@@ -96,16 +96,16 @@ class Judged:
         return "\n".join([*lines, CAVEAT])
 
 
-def rubric_of(project: Project) -> str:
-    return Grades(project.database).rubric or prompt("rubric").strip()
+def rubric_of(project: TruthAndAnswers) -> str:
+    return Grades(project.owner.database).rubric or prompt("rubric").strip()
 
 
-def measure(project: Project, run: Run, options: Options, monitor: Monitor) -> Judged:
+def measure(project: TruthAndAnswers, run: Run, options: Options, monitor: Monitor) -> Judged:
     if not options.judge:
         raise Refusal("Name the vision setup whose model is to judge (--set judge=NAME).")
     examiner, documents = Examiner(project, run, options.judge, options), list(read_documents(project, run, monitor))
     if options.rubric is not None:
-        Grades(project.database).save_rubric(options.rubric)
+        Grades(project.owner.database).save_rubric(options.rubric)
     rubric, opinions = rubric_of(project), []
     instructions = prompt("judge").replace("{{rubric}}", rubric)
     for done, read in enumerate(documents):

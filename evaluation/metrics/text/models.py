@@ -13,9 +13,9 @@ from pydantic import Field
 from evaluation.readers.vision import client
 from evaluation.readers.vision.options import vision_options
 from evaluation.runs import approval
-from projects.project import Project
 from projects.store.grades import Grades
 from projects.system.progress import Monitor
+from projects.truth_and_answers import TruthAndAnswers
 from schema.errors import Refusal
 from schema.model import Model
 from schema.runs import Run, Setup
@@ -44,8 +44,8 @@ def question(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
 
-def model_setups(project: Project) -> dict[str, Setup]:
-    return {name: setup for name, setup in project.setups.all().items() if setup.reader == "vision"}
+def model_setups(project: TruthAndAnswers) -> dict[str, Setup]:
+    return {name: setup for name, setup in project.owner.setups.all().items() if setup.reader == "vision"}
 
 
 def same_model(a: str, b: str) -> bool:
@@ -83,7 +83,7 @@ def json_in(reply: str, key: str) -> Any:
 class Examiner:
     """A vision setup's model, as the grader or the judge of one run."""
 
-    def __init__(self, project: Project, run: Run, name: str, asking: Asking) -> None:
+    def __init__(self, project: TruthAndAnswers, run: Run, name: str, asking: Asking) -> None:
         setups = model_setups(project)
         if name not in setups:
             offered = f"The vision setups are: {', '.join(setups)}." if setups else "Make one under Setups first."
@@ -99,7 +99,8 @@ class Examiner:
             *(each.model for each in replies if each and each.model),
         }
         self._refuse_own(self._endpoint.model)
-        self._grades = Grades(project.database)
+        self._grades = Grades(project.owner.database)
+        self._keeps_grades = project is project.owner or not project.owner.read_only
         self.stored = self._grades.of(run.id, self.title)
         self._faults, self._last_fault = 0, ""
 
@@ -134,7 +135,8 @@ class Examiner:
             self._faults += bool(fault.reply and fault.reply.status not in (200, 400, 413))
             self._last_fault = str(fault)
         new = dict(zip(keys, answers, strict=True))
-        self._grades.store(self._run.id, self.title, new)
+        if self._keeps_grades:
+            self._grades.store(self._run.id, self.title, new)
         self.stored |= new
 
     def _require_approval(self) -> None:

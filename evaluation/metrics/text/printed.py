@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from evaluation.metrics.text.setting import Setting
 from evaluation.scoring.cases import Case, Pointer
-from projects.project import Project
 from projects.system.progress import Monitor
+from projects.truth_and_answers import TruthAndAnswers
 from schema.answers import Reading
 from schema.documents import Document
 from schema.errors import Refusal
@@ -82,7 +82,7 @@ def printed_values(schema: Schema, truth: Truth) -> list[PrintedValue]:
     return [value for value in values if value.label.checked and value.label.state == "found"]
 
 
-def read_documents(project: Project, run: Run, monitor: Monitor) -> Iterator[ReadDocument]:
+def read_documents(project: TruthAndAnswers, run: Run, monitor: Monitor) -> Iterator[ReadDocument]:
     """Those that the run's first repeat has read, or failed on."""
     readings = project.runs.readings(run.id)
     if not readings:
@@ -101,7 +101,7 @@ def read_documents(project: Project, run: Run, monitor: Monitor) -> Iterator[Rea
         yield ReadDocument(document, values, _texts(document, reading), reading.error, raw)
 
 
-def shown_text(project: Project, run: Run, document_id: int) -> str:
+def shown_text(project: TruthAndAnswers, run: Run, document_id: int) -> str:
     """What the reader returned for one document, untouched."""
     reading = project.runs.reading(run.id, document_id)
     if reading is None:
@@ -121,7 +121,7 @@ def _texts(document: Document, reading: Reading) -> dict[int, str]:
     return {number: "\n".join(page.text for page in pages if page.page == number) for number in numbers}
 
 
-def _raw(project: Project, run: Run, document_id: int, reading: Reading) -> str:
+def _raw(project: TruthAndAnswers, run: Run, document_id: int, reading: Reading) -> str:
     requests = [each for each in project.runs.requests(run.id, document_id) if each.round == (1, 0)]
     reply = requests[-1].reply if requests else reading.reply
     return (reply.raw if reply else "") or "\n".join(page.text for page in reading.pages)

@@ -16,8 +16,8 @@ from evaluation.metrics.text.setting import settings_of, words_of
 from evaluation.scoring.cases import Case
 from projects.answer_locales import PageLocales, ScoredDocument
 from projects.document_words import known_words, read_words
-from projects.project import Project
 from projects.system.progress import Monitor
+from projects.truth_and_answers import TruthAndAnswers
 from schema.fields import Schema
 from schema.labels import Slot
 from schema.locale.localising import for_document
@@ -107,7 +107,7 @@ class ValuesRead:
         return "\n".join(lines)
 
 
-def measure(project: Project, run: Run, options: Options, monitor: Monitor) -> ValuesRead:
+def measure(project: TruthAndAnswers, run: Run, options: Options, monitor: Monitor) -> ValuesRead:
     by_program = options.grader.strip().lower() == PROGRAM
     examiner = None if by_program else Examiner(project, run, options.grader, options)
     schema, locales = project.schema, PageLocales(project)
@@ -145,7 +145,7 @@ def _grade(
 
 
 def _held_against_pages(
-    project: Project, locales: PageLocales, graded: list[GradedValue], monitor: Monitor
+    project: TruthAndAnswers, locales: PageLocales, graded: list[GradedValue], monitor: Monitor
 ) -> list[GradedValue]:
     """Grades the doubtful values again, knowing the words round each on its page. Only their pages need to be read."""
     doubtful = list(filter(_is_doubtful, graded))

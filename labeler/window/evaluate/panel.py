@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget, QVBoxLayou
 from evaluation.scoring.cases import Case, CaseKey, Selection
 from evaluation.scoring.field_cases import case, select
 from evaluation.scoring.figures import Figure
-from evaluation.scoring.loading import RunScorer
+from evaluation.scoring.loading import LiveScorer
 from evaluation.scoring.scores import Scores
 from labeler.window.evaluate.case_list import CaseList, CaseListing, Item
 from labeler.window.evaluate.case_page import CasePage
@@ -34,7 +34,7 @@ class EvaluatePanel(TabsInOrder):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._scorer: RunScorer | None = None
+        self._scorer: LiveScorer | None = None
         self._loader = ScorerLoader(session, self)
         self._listings: defaultdict[str, CaseListing] = defaultdict(
             CaseListing, {MATRIX: CaseListing(ALL_FAILURES.title)}

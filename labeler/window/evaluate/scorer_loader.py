@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from evaluation.scoring.loading import RunScorer
+from evaluation.scoring.loading import LiveScorer
 from labeler.window.kit.jobs import Job
 from labeler.window.session.session import Session
 from schema.errors import Refusal
@@ -26,10 +26,10 @@ class ScorerLoader(QObject):
         self._session = session
         self._wanted: tuple[int, int] | None = None
         self._job: Job | None = None
-        self._loaded: RunScorer | None = None
+        self._loaded: LiveScorer | None = None
         self._reading: Job | None = None
 
-    def take(self, run: Run | None, repeat: int) -> RunScorer | None:
+    def take(self, run: Run | None, repeat: int) -> LiveScorer | None:
         """None while it is being made, or if there is no run."""
         project, wanted = self._session.project, (run.id, repeat) if run else None
         if wanted != self._wanted:
@@ -43,16 +43,16 @@ class ScorerLoader(QObject):
                 return scorer
         if self._job is None:
             if project.documents.counts().documents <= AT_ONCE:
-                return RunScorer(project, run.name, repeat, may_read=False)
+                return LiveScorer(project, run.name, repeat, may_read=False)
             self._wanted = wanted
-            self._job = Job("Scoring", partial(RunScorer, project, run.name, repeat, may_read=False), self)
+            self._job = Job("Scoring", partial(LiveScorer, project, run.name, repeat, may_read=False), self)
             self._job.succeeded.connect(self._succeeded)
             self._job.failed.connect(self._failed)
             self._job.start()
             self.busy.emit(True)
         return scorer
 
-    def read_pages(self, scorer: RunScorer) -> None:
+    def read_pages(self, scorer: LiveScorer) -> None:
         """Reads, in the background, the documents whose locale some outcome turns on."""
         unread = sorted(scorer.pages.unread)[:AT_ONCE]
         if self._reading or not unread:
@@ -80,7 +80,7 @@ class ScorerLoader(QObject):
             self.busy.emit(False)
         self._wanted = self._job = self._loaded = None
 
-    def _succeeded(self, scorer: RunScorer) -> None:
+    def _succeeded(self, scorer: LiveScorer) -> None:
         self._loaded = scorer
         self.ready.emit()
 

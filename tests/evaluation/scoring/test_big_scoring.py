@@ -13,7 +13,7 @@ from evaluation.scoring import loading, matrix
 from evaluation.scoring.cases import Selection
 from evaluation.scoring.field_cases import select
 from evaluation.scoring.intervals import clustered_share, share
-from evaluation.scoring.loading import RunScorer, score_run
+from evaluation.scoring.loading import LiveScorer, score_run
 from evaluation.scoring.outcomes import FAILURES, PRINTED, score_document
 from evaluation.scoring.scores import Scores
 from projects.answer_locales import ScoredDocument
@@ -56,7 +56,7 @@ def label(project, document, **labels):
 
 
 def test_cache_and_refresh_follow_every_kind_of_change(project):
-    scorer = RunScorer(project, RUN)
+    scorer = LiveScorer(project, RUN)
     as_text = tuple(field.but(kind="text") if field.name == "total" else field for field in SCHEMA.fields)
     renamed = tuple(field.but(name="shop") if field.name == "vendor" else field for field in SCHEMA.fields)
     for change in (
@@ -84,8 +84,8 @@ def test_a_damaged_cache_changes_nothing(project, damage):
 
 
 def test_only_what_changed_is_judged_again(project, monkeypatch):
-    scorer, judged, judge = RunScorer(project, RUN), [], RunScorer._score
-    monkeypatch.setattr(RunScorer, "_score", lambda self, each: judged.append(each.id) or judge(self, each))
+    scorer, judged, judge = LiveScorer(project, RUN), [], LiveScorer._score
+    monkeypatch.setattr(LiveScorer, "_score", lambda self, each: judged.append(each.id) or judge(self, each))
     earlier = project.labels.get(7)
     label(project, 7, total=Label.absent())
     assert scorer.scores.documents[7].truth == earlier
@@ -96,7 +96,7 @@ def test_only_what_changed_is_judged_again(project, monkeypatch):
 
 def test_a_repeat_is_scored_and_page_text_is_kept_apart(project):
     run = project.runs.start("twice", Setup(reader="text"), [1], repeats=2)
-    scorer = RunScorer(project, "twice", 2)
+    scorer = LiveScorer(project, "twice", 2)
     total = Answer(value=project.labels.get(1).fields["total"].value)
     reading = Reading(fields={"total": total}, pages=(PageText(text="TOTAL"),), reply=Reply(raw="{}"))
     project.runs.store(run.id, 1, reading, Round(2))
@@ -195,7 +195,7 @@ def test_the_short_cut_for_keys_agrees(raw):
     ],
 )
 def test_selected_cases_follow_edits_as_if_selected_anew(project, selection):
-    scorer = RunScorer(project, RUN)
+    scorer = LiveScorer(project, RUN)
     before = select(scorer.scores, selection)
     for change in (
         lambda: label(project, 2, total=Label.absent(), tax=Label(value="0.01"), date=Label.absent()),
@@ -215,7 +215,7 @@ def test_selecting_after_an_edit_looks_at_no_other_document(project):
     class Unwalked(dict):
         items = values = __iter__ = None
 
-    scorer = RunScorer(project, RUN)
+    scorer = LiveScorer(project, RUN)
     select(scorer.scores, Selection(verdicts=FAILURES))
     scorer.scores.documents = Unwalked(scorer.scores.documents)
     label(project, 7, total=Label(value="0.01"))
@@ -225,7 +225,7 @@ def test_selecting_after_an_edit_looks_at_no_other_document(project):
 
 @pytest.mark.parametrize("by", ["type", "tag", "pages", "reason"])
 def test_slices_follow_edits_as_if_sliced_anew(project, by):
-    scorer = RunScorer(project, RUN)
+    scorer = LiveScorer(project, RUN)
     before = slice_scores(scorer.scores, by, project).to_json()
     for change in (
         lambda: label(project, 2, total=Label.absent("cut_off"), tax=Label(value="0.01")),

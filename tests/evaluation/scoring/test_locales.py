@@ -4,7 +4,7 @@ import pymupdf
 import pytest
 
 from evaluation.runs.running import run_reader
-from evaluation.scoring.loading import RunScorer, score_run
+from evaluation.scoring.loading import LiveScorer, score_run
 from evaluation.testsets.freezing import freeze
 from labeler import api
 from projects.adding import add_files
@@ -120,7 +120,7 @@ def test_a_copied_answer_is_read_by_the_page_or_left_out_and_named(project):
 
 def test_setting_a_locale_settles_the_score_and_changes_no_label(project):
     copying_run(project)
-    scorer, before = RunScorer(project, "copy"), project.labels.get(3)
+    scorer, before = LiveScorer(project, "copy"), project.labels.get(3)
     project.documents.set_locale([3], "en-US")
     scorer.refresh()
     assert outcomes(scorer.scores)["nowhere"] == ["correct", "wrong"]
@@ -136,7 +136,7 @@ def test_a_readers_other_answers_tell_how_it_writes_dates(project, order, other,
     check(project, "nowhere")
     run = project.runs.start("own", Setup(reader="text"), [1, 3])
     project.runs.store(run.id, 3, Reading(fields={"date": Answer(value="05/12/2019")}))
-    scorer = RunScorer(project, "own")
+    scorer = LiveScorer(project, "own")
     project.runs.store(run.id, 1, Reading(fields={"date": Answer(value=other)}))
     scorer.refresh()
     assert outcomes(scorer.scores)["nowhere"][0] == outcomes(score_run(project, "own"))["nowhere"][0] == outcome

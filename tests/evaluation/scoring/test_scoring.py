@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from evaluation.scoring import matrix
 from evaluation.scoring.field_cases import case, select
-from evaluation.scoring.loading import RunScorer, score_files, score_run
+from evaluation.scoring.loading import LiveScorer, score_files, score_run
 from evaluation.scoring.outcomes import score_document
 from projects.answer_locales import ScoredDocument
 from projects.project import Project
@@ -182,7 +182,7 @@ def test_only_checked_labels_of_read_documents_count(project):
 
 
 def test_catching_up_gives_what_scoring_afresh_gives(project):
-    scorer = RunScorer(project, "r")
+    scorer = LiveScorer(project, "r")
     for change in (
         lambda: project.labels.save(1, {"total": checked("2.00")}, "Ada"),
         lambda: project.runs.store(1, 4, reading(shipping="5")),

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evaluation.scoring.loading import RunScorer, score_files
+from evaluation.scoring.loading import LiveScorer, score_files
 from projects.formats.answers.importing import import_run
 from projects.formats.exporting import export_set
 from projects.formats.registry import read_set
@@ -193,7 +193,7 @@ def test_the_same_truth_and_answers_count_the_same_from_files_and_in_a_project(t
             labelled.has_places = True  # these documents have no pages to search
             store_set(project, labelled, "ann", False, Monitor())
             import_run(project, answers, "run")
-            in_project = RunScorer(project, "run", may_read=False).scores.to_json()
+            in_project = LiveScorer(project, "run", may_read=False).scores.to_json()
         assert (in_project["totals"], in_project["fields"]) == (from_files["totals"], from_files["fields"])
         scored.append(from_files["totals"])
 
