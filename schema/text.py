@@ -2,17 +2,19 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
 import regex
 
 _INVISIBLE = regex.compile(r"[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\x00-\x08\x0e-\x1b\x7f]")
 _DASHES = dict.fromkeys("‐‑‒–—―−﹣", "-")
 _PLAIN = {**_DASHES, "’": "'", "‘": "'", "ʼ": "'", "´": "'", "٫": ".", "٬": "'"}
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _RAISED = regex.compile(r"(?<=\d)(?=[⁰¹²³⁴-⁹⁺⁻])")
 _FRACTION = regex.compile(r"(?<=\d)(?=[¼-¾⅐-⅞])")
-_WORD_CHARACTER = regex.compile(rf"(?![{_UNSPACED}])[\p{{L}}\p{{M}}\p{{N}}]")
+_WORD_CHARACTER = regex.compile(rf"(?![{UNSPACED_SCRIPTS}])[\p{{L}}\p{{M}}\p{{N}}]")
 
 
 def clean(raw: str) -> str:
@@ -56,9 +58,28 @@ def plain(text: str) -> str:
     return text if text.isascii() else "".join(map(_plain_character, text))
 
 
+class KeyedText(NamedTuple):
+    """A text's `letters`, and where in the text each of them starts and ends."""
+
+    key: str
+    starts: tuple[int, ...]
+    ends: tuple[int, ...]
+
+    def stretch(self, start: int, end: int) -> tuple[int, int]:
+        """Returns the stretch of the text that a stretch of the key came from."""
+        return self.starts[start], self.ends[end - 1]
+
+    def find(self, key: str, *, overlapped: bool = True) -> Iterator[tuple[int, int]]:
+        """Yields each stretch of the text that has this key."""
+        step = 1 if overlapped else len(key)
+        at = self.key.find(key) if key else -1
+        while at >= 0:
+            yield self.stretch(at, at + len(key))
+            at = self.key.find(key, at + step)
+
+
 @lru_cache(maxsize=8192)
-def keyed(text: str) -> tuple[str, tuple[int, ...], tuple[int, ...]]:
-    """`letters(text)`, and where in the text each of its characters starts and ends."""
+def keyed(text: str) -> KeyedText:
     parts: list[str] = []
     starts: list[int] = []
     ends: list[int] = []
@@ -67,7 +88,7 @@ def keyed(text: str) -> tuple[str, tuple[int, ...], tuple[int, ...]]:
         parts.append(part)
         starts += [cluster.start()] * len(part)
         ends += [cluster.end()] * len(part)
-    return "".join(parts), tuple(starts), tuple(ends)
+    return KeyedText("".join(parts), tuple(starts), tuple(ends))
 
 
 def is_word_edge(text: str, at: int) -> bool:
@@ -75,20 +96,19 @@ def is_word_edge(text: str, at: int) -> bool:
     return at <= 0 or at >= len(text) or not (_WORD_CHARACTER.match(text[at - 1]) and _WORD_CHARACTER.match(text[at]))
 
 
+def is_whole_words(text: str, start: int, end: int) -> bool:
+    return is_word_edge(text, start) and is_word_edge(text, end)
+
+
 def find_phrase(text: str, phrase: str) -> list[tuple[int, int]]:
-    """Where a phrase stands in the text as whole words, whatever its case, spaces and punctuation."""
-    wanted = keyed(phrase)[0]
+    """Returns where a phrase stands in the text as whole words, whatever its case, spaces and punctuation."""
+    wanted = keyed(phrase).key
     if not wanted:
         return [match.span() for match in regex.finditer(rf"(?<!\S){regex.escape(phrase)}(?!\S)", text) if phrase]
-    key, starts, ends = keyed(text)
-    found = []
-    at = key.find(wanted)
-    while at >= 0:
-        start, end = starts[at], ends[at + len(wanted) - 1]
-        if is_word_edge(text, start) and is_word_edge(text, end):
-            found.append((start, end))
-        at = key.find(wanted, at + 1)
-    return found
+    keyed_text = keyed(text)
+    if wanted not in keyed_text.key:  # the usual case, and quicker so
+        return []
+    return [(start, end) for start, end in keyed_text.find(wanted) if is_whole_words(text, start, end)]
 
 
 @lru_cache(maxsize=4096)

@@ -1,15 +1,17 @@
 """A page's words as running text, with the way back from any character to its place."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
-from functools import cached_property, lru_cache
+from collections.abc import Iterable
+from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
-from schema.fields import FieldDef, Schema
+from schema.fields import FieldDef
 from schema.geometry import Box
 from schema.labels import Place
-from schema.normalise import Span, find_spans
+from schema.normalise import Span
+from schema.page.captions import caption_strength, captions_of
+from schema.page.finding import RunningText, WantedValue
 from schema.page.layout import (
     ABOVE,
     as_read,
@@ -21,7 +23,7 @@ from schema.page.layout import (
     span_box,
     text_of,
 )
-from schema.text import find_phrase, keyed
+from schema.text import KeyedText, keyed
 from schema.words import PageWords
 
 _LINE_GAP = 1.5
@@ -37,7 +39,7 @@ class Segment(NamedTuple):
     box: Box
 
 
-class Flow:
+class Flow(RunningText):
     """Words joined by a space within a segment, a tab between segments and a line break between rows."""
 
     def __init__(self, page: PageWords, indices: Iterable[int]) -> None:
@@ -50,39 +52,25 @@ class Flow:
         last = None
         for index in self.indices:
             segment = segments[index]
-            gap = "" if last is None else " " if segment is last else "\t" if segment.row == last.row else "\n"
+            gap = _gap_between(last, segment)
             self.offsets.append(length + len(gap))
             parts.append(gap + page.words[index].text)
             length += len(parts[-1])
             last = segment
-        self.text = "".join(parts)
+        super().__init__("".join(parts))
 
     @cached_property
-    def _keyed(self) -> tuple[str, list[int], list[int]]:
+    def keyed(self) -> KeyedText:
+        """Its key, put together from its words' own, which many flows share."""
         keys: list[str] = []
         starts: list[int] = []
         ends: list[int] = []
         for index, offset in zip(self.indices, self.offsets, strict=True):
-            key, word_starts, word_ends = keyed(self.page.words[index].text)
-            keys.append(key)
-            starts += [offset + at for at in word_starts]
-            ends += [offset + at for at in word_ends]
-        return "".join(keys), starts, ends
-
-    @property
-    def key(self) -> str:
-        """The text without case, spaces or punctuation."""
-        return self._keyed[0]
-
-    def from_key(self, start: int, end: int) -> tuple[int, int]:
-        """The stretch of the text that a stretch of the key came from."""
-        return self._keyed[1][start], self._keyed[2][end - 1]
-
-    def occurrences(self, key: str) -> Iterator[tuple[int, int]]:
-        at = self.key.find(key) if key else -1
-        while at >= 0:
-            yield self.from_key(at, at + len(key))
-            at = self.key.find(key, at + 1)
+            word = keyed(self.page.words[index].text)
+            keys.append(word.key)
+            starts += [offset + at for at in word.starts]
+            ends += [offset + at for at in word.ends]
+        return KeyedText("".join(keys), tuple(starts), tuple(ends))
 
     def position(self, at: int) -> int:
         """Which of this flow's words holds a character."""
@@ -99,21 +87,14 @@ class Flow:
         breaks = (self.text.find("\t", end), self.text.find("\n", end))
         return first, min((at for at in breaks if at >= 0), default=len(self.text))
 
-    def identity(self, start: int, end: int) -> tuple[int, ...]:
-        """Equal for the same stretch of the same page, whichever flow it was found in."""
-        first, last = self.position(start), self.position(end - 1)
-        return (self.page.page, start - self.offsets[first], end - self.offsets[last], *self.indices[first : last + 1])
+    def indices_in(self, start: int, end: int) -> tuple[int, ...]:
+        """Returns the page's indices of the words that a stretch touches."""
+        return self.indices[self.position(start) : self.position(end - 1) + 1]
 
-    def spans(self, schema: Schema, field: FieldDef) -> list[Span]:
-        """The field's typed values, line by line."""
-        spans = []
-        offset = 0
-        for line in self.text.split("\n"):
-            spans += [
-                Span(offset + start, offset + end, value) for start, end, value in find_spans(schema, field, line)
-            ]
-            offset += len(line) + 1
-        return spans
+    def identity(self, start: int, end: int) -> tuple[int, ...]:
+        """Returns what is equal for the same stretch of the same page, whichever flow it was found in."""
+        first, last = self.position(start), self.position(end - 1)
+        return self.page.page, start - self.offsets[first], end - self.offsets[last], *self.indices_in(start, end)
 
     def places(self, start: int, end: int) -> tuple[Place, ...]:
         """One box a line."""
@@ -149,11 +130,18 @@ class Flow:
     def captioned(self, field: FieldDef, start: int) -> float:
         """From 1, where the field's best caption stands before or above this character, to -1 for a look-alike."""
         before = self.before(start)[-_CAPTION_REACH:]
-        captions = tuple(field.captions) or (field.name,)
-        if beside := _caption_strength(before, captions, tuple(field.not_captions)):
+        captions = tuple(captions_of(field))
+        if beside := caption_strength(before, captions, tuple(field.not_captions)):
             return beside
-        strength = _caption_strength(self.above(start), captions, tuple(field.not_captions))
+        strength = caption_strength(self.above(start), captions, tuple(field.not_captions))
         return strength * (0.3 if any(map(str.isalpha, before)) else 0.7)
+
+
+class _ColumnFlow(Flow):
+    """A block of text beside another. It is searched only for spellings, as the page's flow has every shape."""
+
+    def candidates(self, wanted: WantedValue) -> list[Span]:
+        return []
 
 
 @per_page
@@ -164,19 +152,28 @@ def page_flow(page: PageWords) -> Flow:
 
 @per_page
 def flows(page: PageWords) -> list[Flow]:
-    """The page row by row, then each block that has another beside it, where a value wraps within its column."""
+    """Returns the page row by row, then each block that has another beside it, where a value wraps in its column."""
+    found = [page_flow(page)]
+    for block in _blocks(page):
+        if len(block) > 1 and any(len(_segments(page)[segment.row]) > 1 for segment in block):
+            found.append(_ColumnFlow(page, (index for segment in block for index in segment.indices)))
+    return found
+
+
+def _blocks(page: PageWords) -> list[list[Segment]]:
+    """Returns the runs of segments that stand one under another."""
     blocks: list[list[Segment]] = []
-    open_blocks: dict[int, list[Segment]] = {}
+    by_last_segment: dict[int, list[Segment]] = {}
     for row in _segments(page):
         for segment in row:
             above = _above(page).get(segment.indices[0])
-            block = open_blocks.pop(above.indices[0], None) if above else None
+            block = by_last_segment.pop(above.indices[0], None) if above else None
             if block is None:
-                blocks.append(block := [above] if above else [])
+                block = [above] if above else []
+                blocks.append(block)
             block.append(segment)
-            open_blocks[segment.indices[0]] = block
-    columns = [b for b in blocks if len(b) > 1 and any(len(_segments(page)[segment.row]) > 1 for segment in b)]
-    return [page_flow(page), *(Flow(page, (i for segment in block for i in segment.indices)) for block in columns)]
+            by_last_segment[segment.indices[0]] = block
+    return blocks
 
 
 def flow_of(page: PageWords, indices: Iterable[int]) -> Flow:
@@ -191,20 +188,12 @@ def row_flow(page: PageWords, indices: Iterable[int]) -> Flow:
     return Flow(page, (index for number in numbers for segment in _segments(page)[number] for index in segment.indices))
 
 
-@lru_cache(maxsize=8192)
-def _caption_strength(text: str, captions: tuple[str, ...], not_captions: tuple[str, ...]) -> float:
-    """The caption nearest the end of the text decides, and of two that overlap, the longer."""
-    found = [(*span, 1 / (1 + 0.15 * n)) for n, caption in enumerate(captions) for span in find_phrase(text, caption)]
-    found += [(*span, -1.0) for caption in not_captions for span in find_phrase(text, caption)]
-    if not found:
-        return 0.0
-    start, end, strength = max(found, key=lambda each: (each[1], -each[0]))
-    rivals = [each for each in found if each[2] < 0 and not (start <= each[0] and each[1] <= end)]
-    if strength < 0 or any("\t" not in text[rival_end:start] for _, rival_end, _ in rivals):
-        return -1.0
-    own_segment = text[text.rfind("\t", 0, start) + 1 :]
-    share = sum(map(str.isalpha, text[start:end])) / max(1, sum(map(str.isalpha, own_segment)))
-    return strength * (0.5 + 0.5 * share)  # "Total" says more than "Total savings"
+def _gap_between(last: Segment | None, segment: Segment) -> str:
+    if last is None:
+        return ""
+    if segment is last:
+        return " "
+    return "\t" if segment.row == last.row else "\n"
 
 
 @per_page

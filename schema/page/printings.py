@@ -1,6 +1,6 @@
 """The printings of a known value, each with what tells it from the others: its caption and where it stands."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -10,7 +10,10 @@ from schema.fields import FieldDef, Schema
 from schema.labels import Label, Place
 from schema.locales import language_data
 from schema.normalise.units import is_currency
-from schema.page.locate import ValueMatch, printings, stands_alone
+from schema.page.captions import find_captions
+from schema.page.finding import ValueMatch
+from schema.page.flows import Flow
+from schema.page.locate import printings, stands_alone
 from schema.text import find_phrase, letters
 from schema.values.stored import value_of
 from schema.words import PageWords
@@ -52,7 +55,7 @@ def printings_of(schema: Schema, field: FieldDef, pages: Sequence[PageWords], la
     return [each for each in close if field.kind != "checkbox" or each.naming > CaptionMeaning.NOTHING]
 
 
-def _printing(schema: Schema, field: FieldDef, places: tuple[Place, ...], match: ValueMatch) -> Printing:
+def _printing(schema: Schema, field: FieldDef, places: tuple[Place, ...], match: ValueMatch[Flow]) -> Printing:
     before = match.flow.before(match.start)
     beside, over = _caption_in(before), _caption_in(match.flow.above(match.start), whole=True)
     naming = _naming(schema, field, beside or over)
@@ -97,6 +100,6 @@ def _names(field: FieldDef) -> tuple[str, ...]:
     return (*field.captions, field.name)
 
 
-def _cover(caption: str, phrases: Iterable[str]) -> int:
-    """How many letters the longest of the phrases in the caption has."""
-    return max((len(letters(phrase)) for phrase in phrases if find_phrase(caption, phrase)), default=0)
+def _cover(caption: str, phrases: Sequence[str]) -> int:
+    """Returns how many letters the longest of the phrases in the caption has."""
+    return max((len(letters(phrases[match.rank])) for match in find_captions(caption, phrases)), default=0)

@@ -8,8 +8,8 @@ import regex
 from schema.fields import FieldDef, Schema
 from schema.labels import Place
 from schema.normalise import AMOUNTS, Span, Value, normalise, own_rules, read
+from schema.page.finding import with_punctuation
 from schema.page.flows import Flow, flows, page_flow
-from schema.page.locate import with_punctuation
 from schema.page.picking import Found, after_captions, bare_code, found_in, has_shape, with_unit
 from schema.text import clean, code_key, is_word_edge, keyed
 from schema.values.compare import may_match
@@ -138,7 +138,7 @@ def _loose_key(text: str) -> str:
 
 def _text_hits(field: FieldDef, flow: Flow, typed: str) -> Iterator[_Hit]:
     key = _loose_key(typed)
-    for start, end in flow.occurrences(key):
+    for start, end in flow.keyed.find(key):
         at_word = is_word_edge(flow.text, start)
         if not at_word and (len(key) < 3 or _SPACE.search(flow.text, start, end)):
             continue

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from schema.fields import FieldDef, Schema, without_minus
 from schema.locales import language_data
 from schema.normalise import amounts, find_spans
+from schema.page.captions import find_captions
 from schema.page.layout import per_page, rows
-from schema.text import find_phrase
 from schema.words import PageWords
 
 
@@ -89,8 +89,8 @@ def _captioned_rows(page: PageWords, name: str) -> Iterator[tuple[int, str]]:
     """Each row that has the caption, or one from the list of that name, and how the row prints it."""
     captions = language_data("extras").get(name.casefold(), [name])
     for number, row in enumerate(rows(page)):
-        found = [row.text[start:end] for caption in captions for start, end in find_phrase(row.text, caption)]
-        if found and not any(find_phrase(row.text, words) for words in language_data("values")["only_mentioned"]):
+        found = [row.text[match.start : match.end] for match in find_captions(row.text, captions)]
+        if found and not find_captions(row.text, language_data("values")["only_mentioned"]):
             yield number, max(found, key=len)
 
 

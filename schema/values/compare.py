@@ -17,6 +17,8 @@ from schema.values.stored import is_in_stored_form, stored_value, value_of
 
 Match = Literal["same", "different", "undecided"]
 """`undecided` where one of them reads two ways, and only one of those is the other."""
+LocaleSource = Callable[[], Locale]
+"""Gives a locale that takes time to work out. It is asked only where an outcome turns on it."""
 
 _LONGEST_NO_ANSWER = 40
 _USUAL_MONEY = re.compile(r"[$€£]?((?:0|[1-9][0-9]{0,6})\.[0-9]{2})")
@@ -70,7 +72,7 @@ class Comparator:
     amounts, as far as its other answers show that.
     """
 
-    def __init__(self, schema: Schema, field: FieldDef, habit: Callable[[], Locale] = no_locale) -> None:
+    def __init__(self, schema: Schema, field: FieldDef, habit: LocaleSource = no_locale) -> None:
         self._schema, self._field, self._habit = schema, field, habit
         self._own, self._rules = own_rules(field), rules_of(schema, field)
         self._conventions = self._own.conventions
@@ -118,7 +120,7 @@ class Comparator:
         return stand_in is not None and matches(self.true(stand_in), self.given(answer, number))
 
     def compare(
-        self, true: Value, printed: str | None, answer: str, number: bool, shown: Callable[[], Locale] = no_locale
+        self, true: Value, printed: str | None, answer: str, number: bool, shown: LocaleSource = no_locale
     ) -> tuple[Match, bool]:
         """Holds an answer against a label's value and its text as printed.
 
@@ -144,9 +146,7 @@ class Comparator:
             return _THREE_DIGITS.search(plain(answer[:LONGEST_TYPED])) is not None
         return self._field.kind == "date"
 
-    def _by_convention(
-        self, true: Value, printed: str | None, answer: str, shown: Callable[[], Locale]
-    ) -> tuple[Match, bool]:
+    def _by_convention(self, true: Value, printed: str | None, answer: str, shown: LocaleSource) -> tuple[Match, bool]:
         """For an answer such as 05/12/2019.
 
         It is read as the label's print is, or by the locale that was set; and is right if the schema makes it so. Only

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from evaluation.metrics.causes import values
 from evaluation.metrics.causes.cause import Diagnosis, Failure, quoted
 from evaluation.metrics.causes.difference import LONGEST_COMPARED
-from evaluation.metrics.causes.page import caption_above, caption_at, covers, text_at, touch
 from evaluation.scoring.outcomes import FAILURES, DocumentScore
 from schema.fields import Schema
 from schema.labels import Place
 from schema.locale.localising import locale_of
 from schema.normalise import BY_CONVENTION, Value, normalise
+from schema.page.at_place import caption_above, caption_at, covers, text_at, touch
+from schema.page.captions import is_caption_of
 from schema.page.locate import locate
 from schema.page.picking import Found
-from schema.text import find_phrase
 from schema.values.compare import may_match
 from schema.values.verdicts import NO_ANSWER
 from schema.words import PageWords
@@ -148,16 +148,9 @@ def _elsewhere(failure: Failure, pages: Pages | None, places: tuple[Place, ...])
         parts.append(f"It is the true value of {twin}.")
     elif owner := next((name for name, label in values.other_labels(failure) if touch(label.places, places)), None):
         parts.append(f"That is the place of {owner}.")
-    elif failure.label.value is None and _is_own_caption(failure, caption):
+    elif failure.label.value is None and is_caption_of(failure.field, caption):
         parts.append("That is a caption of this field, so check the label.")
     return Diagnosis("elsewhere", " ".join(parts))
-
-
-def _is_own_caption(failure: Failure, caption: str) -> bool:
-    field = failure.field
-    if any(find_phrase(caption, each) for each in field.not_captions):
-        return False
-    return any(find_phrase(caption, each) for each in field.captions or (field.name,))
 
 
 def _region(pages: Pages, place: Place) -> str:

@@ -3,13 +3,13 @@
 from typing import NamedTuple
 
 from evaluation.metrics.causes.cause import Diagnosis, Failure, quoted
-from evaluation.metrics.causes.page import touch
 from evaluation.scoring.scores import Scores
 from projects.answer_locales import DocumentKey
 from schema.errors import Refusal
 from schema.fields import Schema
 from schema.labels import Label
 from schema.locales import UNKNOWN
+from schema.page.at_place import touch
 from schema.text import clean
 from schema.values.compare import labels_match
 from schema.values.stored import label_of

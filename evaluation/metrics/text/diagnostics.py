@@ -17,13 +17,12 @@ from projects.truth_and_answers import TruthAndAnswers
 from schema.geometry import Box
 from schema.model import Model
 from schema.runs import Run
-from schema.text import fold
+from schema.text import UNSPACED_SCRIPTS, fold
 from schema.wording import plural
 
 CAVEAT = "Diagnostics, not accuracy: labels are not a full transcription, so text that nobody labelled lowers page F1."
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_TOKEN = regex.compile(rf"[{_UNSPACED}]|(?:(?![{_UNSPACED}])[\p{{L}}\p{{M}}\p{{N}}]|(?<=\d)[.,](?=\d))+")
+_TOKEN = regex.compile(rf"[{UNSPACED_SCRIPTS}]|(?:(?![{UNSPACED_SCRIPTS}])[\p{{L}}\p{{M}}\p{{N}}]|(?<=\d)[.,](?=\d))+")
 _NUMBER = regex.compile(
     r"(?:(?<![\w-])([-+−])(?:\p{Sc} ?)?)?((?:(?<![\w.])\.)?\d+(?:[-.,'’/:٫٬]\d+)*)((?<=[.,]\d+)-(?![\w-]))?"
 )

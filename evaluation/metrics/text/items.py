@@ -7,11 +7,11 @@ import regex
 
 from evaluation.metrics.text.grade import Grade
 from evaluation.metrics.text.printed import PrintedValue
-from evaluation.metrics.text.search import Search
+from evaluation.metrics.text.search import Transcript
 from evaluation.metrics.text.structure import CellStretch
-from projects.suggest.rules.captions import captions_of
 from schema.fields import TableDef
 from schema.labels import Slot
+from schema.page.captions import captions_of
 from schema.text import letters
 
 _NAME_WEIGHT = 100
@@ -19,12 +19,12 @@ _NAME_WEIGHT = 100
 _RIGHT_TO_LEFT = regex.compile(r"[\p{Arabic}\p{Hebrew}]")
 
 
-def grade_rows(page: Search, table: TableDef, values: list[PrintedValue]) -> dict[Slot, Grade]:
+def grade_rows(page: Transcript, table: TableDef, values: list[PrintedValue]) -> dict[Slot, Grade]:
     return _Rows(page, table, values).grades() if values else {}
 
 
 class _Rows:
-    def __init__(self, page: Search, table: TableDef, values: list[PrintedValue]) -> None:
+    def __init__(self, page: Transcript, table: TableDef, values: list[PrintedValue]) -> None:
         self.page, self.values = page, values
         rows: dict[str, list[PrintedValue]] = {}
         for value in values:
@@ -37,7 +37,7 @@ class _Rows:
             if not self.found[value.slot] and _is_worded(value) and (near := page.alike(value.text))
         }
         self.headings = {
-            column.name: [hit.cell for hit in page.phrases(captions_of(column)) if hit.cell.table and page.fills(hit)]
+            column.name: [hit.cell for hit in page.captions(captions_of(column)) if hit.cell.table and page.fills(hit)]
             for column in table.columns
         }
         self.lines = self._paired()
@@ -153,7 +153,7 @@ class _Rows:
         if near := self.near.get(value.slot):
             return Grade("wrong", page.read(near), f"It is misread, {page.where(near.cell)}.")
         own = [*(each for slot, each in self.chosen.items() if slot.row == value.slot.row), *self.near.values()]
-        for rival, _ in page.shaped(value.field):
+        for rival in page.shaped(value.field):
             if (
                 rival.cell.rows.start in lines
                 and not any(map(rival.overlaps, own))

@@ -7,15 +7,14 @@ import regex
 from evaluation.metrics.text.grade import Grade
 from evaluation.metrics.text.items import grade_rows
 from evaluation.metrics.text.printed import PrintedValue
-from evaluation.metrics.text.search import Search
+from evaluation.metrics.text.search import Transcript
 from evaluation.metrics.text.setting import all_among, words_of
 from evaluation.metrics.text.structure import CellStretch, TextCell, TextTable
 from projects.editing.extra_fields import JOINT
-from projects.suggest.rules.captions import captions_of
 from schema.fields import Schema
-from schema.page.copied import Shown
+from schema.page.captions import captions_of
 from schema.text import letters
-from schema.values.compare import no_locale, says
+from schema.values.compare import LocaleSource, no_locale, says
 
 _NUMBERED = regex.compile(r" \(\d+\)$")
 _COLUMN = regex.compile(r"\S+(?: \S+)*")
@@ -26,11 +25,11 @@ _NEXT_CAPTION = regex.compile(r"\W*(?:[\p{L}\p{M}]+\W{1,2}){0,2}[\p{L}\p{M}]+\W{
 _BETWEEN = " \t:?.-_*"
 
 
-def grade_page(schema: Schema, text: str, values: list[PrintedValue], shown: Shown = no_locale) -> list[Grade]:
-    page = Search(schema, text, values, shown)
+def grade_page(schema: Schema, text: str, values: list[PrintedValue], shown: LocaleSource = no_locale) -> list[Grade]:
+    page = Transcript(schema, text, values, shown)
     singles = [value for value in values if not value.slot.row]
     names = {part for value in singles if value.label.test for part in _parts(value)}
-    captions = page.phrases(names.union(*map(captions_of, schema.fields)))
+    captions = page.captions(names.union(*map(captions_of, schema.fields)))
     grades, parts = {}, {value.name: _parts(value) for value in singles}
     for value in singles:
         namesakes = [each for each in singles if each is not value and parts[each.name] == parts[value.name]]
@@ -46,7 +45,7 @@ def _parts(value: PrintedValue) -> list[str]:
 
 class _Test:
     def __init__(
-        self, page: Search, value: PrintedValue, captions: list[CellStretch], namesakes: list[PrintedValue]
+        self, page: Transcript, value: PrintedValue, captions: list[CellStretch], namesakes: list[PrintedValue]
     ) -> None:
         self.namesakes = [found for each in namesakes for found in page.occurrences(each)]
         """The values of other tests that share its caption."""
@@ -54,9 +53,11 @@ class _Test:
         self.found = page.occurrences(value)
         self.is_added = page.schema.field(value.name) is None
         if self.is_added:
-            self.parts = [page.captions([part], captions, misread=True) for part in _parts(value)]
+            self.parts = [
+                page.captions([part], captions) or page.misread_caption(part, captions) for part in _parts(value)
+            ]
         else:
-            ruled_out = page.phrases(self.field.not_captions)
+            ruled_out = page.captions(self.field.not_captions)
             own = page.captions(captions_of(self.field), captions + ruled_out)
             self.parts = [
                 [
@@ -90,7 +91,7 @@ class _Test:
 
     def _displaced(self) -> Grade | None:
         """The text has the page's caption for it, with another value there."""
-        captions = self.page.phrases(each.caption for each in self.value.settings if each.is_own and each.caption)
+        captions = self.page.captions(each.caption for each in self.value.settings if each.is_own and each.caption)
         there = [self._values_in(self._beside(caption)) for caption in captions]
         if not any(there) or any(each.overlaps(found) for values in there for each in values for found in self.found):
             return None
@@ -215,7 +216,7 @@ class _Test:
     def _values_in(self, zones: Iterable[CellStretch]) -> list[CellStretch]:
         if self.field.kind in ("text", "choice"):
             return list(zones)
-        return [each for zone in zones for each, _ in self.page.shaped(self.field) if zone.holds(each)]
+        return [each for zone in zones for each in self.page.shaped(self.field) if zone.holds(each)]
 
     def _at_captions(self) -> Grade | None:
         page, rivals = self.page, []
@@ -318,6 +319,6 @@ class _Test:
             return False
         if len(self.parts) > 1 and found.cell.table and page.row_name(found.cell):
             return True
-        others = self.every_caption + page.phrases(self.field.not_captions)
+        others = self.every_caption + page.captions(self.field.not_captions)
         level = (each for each in others if each.cell.level_with(found.cell) and each.end <= found.start)
         return any(regex.fullmatch(r"[\s:：\p{Sc}]+", page.text[each.end : found.start]) for each in level)

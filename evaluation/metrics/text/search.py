@@ -1,179 +1,156 @@
-"""Finding values and captions in a page's text."""
+"""Finding values and captions among the cells of a page's text."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 
 import regex
-from rapidfuzz import fuzz
 
 from evaluation.metrics.text.printed import PrintedValue
 from evaluation.metrics.text.setting import all_among, words_of
 from evaluation.metrics.text.structure import CellStretch, Structure
 from evaluation.metrics.text.wrapping import wrapped
 from schema.fields import FieldDef, Schema
-from schema.normalise import AMOUNTS, Value, find_spans
-from schema.page.copied import Shown, is_copy, is_spelt, other_unit
-from schema.text import code_key, find_phrase, is_word_edge, keyed, letters, plain
-from schema.values.compare import Comparator, no_locale
+from schema.normalise import Span
+from schema.page.captions import find_captions
+from schema.page.finding import RunningText, Strictness, ValueMatch, WantedValue, find_value, is_spelt
+from schema.page.misread import most_alike
+from schema.text import letters
+from schema.values.compare import Comparator, LocaleSource, no_locale
 from schema.values.stored import value_of
 
-_LEAST_ALIKE = 80
-_SHORTEST_ALIKE = 5
-"""Anything shorter is like too much else."""
-_SHORTEST_GLUED = 6
-_LONGEST_LITERAL = 300
 _FROM_FIGURE, _TO_FIGURE = regex.compile(r"\d.*"), regex.compile(r".*\d")
 _OPENING, _CLOSING = regex.compile(r"(?r)[^\w\s]*\Z"), regex.compile(r"[^\w\s]*")
 
 
-class Search(Structure):
+class _IndexedText(RunningText):
+    """A text that keeps its spans by their keys, since a long table asks for thousands of values."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self._spans: dict[str, list[Span]] = {}
+        self._by_key: dict[str, dict[str, list[Span]]] = {}
+
+    def spans(self, schema: Schema, field: FieldDef) -> list[Span]:
+        rules = _rules_key(field)
+        if rules not in self._spans:
+            self._spans[rules] = super().spans(schema, field)
+        return self._spans[rules]
+
+    def candidates(self, wanted: WantedValue) -> list[Span]:
+        """Returns the spans that have the value's key by some reading."""
+        rules = _rules_key(wanted.field)
+        if rules not in self._by_key:
+            comparator = Comparator(wanted.schema, wanted.field)
+            self._by_key[rules] = defaultdict(list)
+            for span in self.spans(wanted.schema, wanted.field):
+                text = " ".join(self.text[span.start : span.end].split())
+                for key in {span.value.key, *comparator.possible_keys(text, False)}:
+                    self._by_key[rules][key].append(span)
+        return self._by_key[rules][wanted.value.key]
+
+
+class Transcript(Structure):
+    """A reader's text of one page, with the values that the page prints."""
+
     def __init__(
-        self, schema: Schema, text: str, values: Sequence[PrintedValue] = (), shown: Shown = no_locale
+        self, schema: Schema, text: str, values: Sequence[PrintedValue] = (), shown_locale: LocaleSource = no_locale
     ) -> None:
         super().__init__(text)
-        self.schema, self._values, self._shown = schema, values, shown
-        self._shaped: dict[str, list[tuple[CellStretch, Value]]] = {}
-        self._by_key: dict[str, dict[str, list[tuple[CellStretch, Value]]]] = {}
+        self.schema = schema
+        self._values = values
+        self._shown_locale = shown_locale
+        self._indexed = _IndexedText(self.text)
+        self._shaped: dict[str, list[CellStretch]] = {}
 
-    def shaped(self, field: FieldDef) -> list[tuple[CellStretch, Value]]:
-        """Everything that could be a value of the field."""
-        rules = field.but(name="").to_json()
+    def shaped(self, field: FieldDef) -> list[CellStretch]:
+        """Returns everything that could be a value of the field."""
+        rules = _rules_key(field)
         if rules not in self._shaped:
-            self._shaped[rules] = [
-                (CellStretch(cell, cell.start + start, cell.start + end), value)
-                for cell in self.cells
-                for start, end, value in find_spans(self.schema, field, cell.text)
-            ]
+            spans = self._indexed.spans(self.schema, field)
+            self._shaped[rules] = [self.stretch(span.start, span.end) for span in spans]
         return self._shaped[rules]
 
-    def _with_key(self, field: FieldDef, key: str) -> list[tuple[CellStretch, Value]]:
-        """Those of `shaped` that have this key by some reading."""
-        rules = field.but(name="").to_json()
-        if rules not in self._by_key:
-            comparator, self._by_key[rules] = Comparator(self.schema, field), defaultdict(list)
-            for stretch, value in self.shaped(field):
-                for each in {value.key, *comparator.possible_keys(self.read(stretch), False)}:
-                    self._by_key[rules][each].append((stretch, value))
-        return self._by_key[rules][key]
-
     def occurrences(self, value: PrintedValue) -> list[CellStretch]:
-        field, label, true = value.field, value.label, value_of(value.field, value.label)
-        found = [
-            stretch
-            for stretch, read in self._with_key(field, true.key)
-            if is_copy(self.schema, field, label, self.read(stretch), read, self._shown)
-        ]
-        if field.kind == "checkbox":
-            return found
-        for spelling in dict.fromkeys((value.text, label.value or "")):
-            if field.kind in ("text", "choice") and any(map(str.isalpha, spelling)):
-                more = self._worded(spelling)
-                more += self._wrapped(value, spelling) if value.slot.row or not more else []
-            else:
-                more = self._literal(spelling, signed=field.kind in AMOUNTS)
-            if field.kind == "text":
-                more = [each for each in more if each.rest or is_spelt(spelling, self.text, each.start, each.end)]
-            for each in more:
-                found += [] if any(map(each.overlaps, found)) else [each]
-        found = [each for each in found if not other_unit(true, self.text, each.start, each.end)]
-        return sorted(found, key=lambda stretch: stretch.start)
+        """Returns where the text has the value, in order."""
+        field, label = value.field, value.label
+        spellings = (value.text, label.value or "")
+        wanted = WantedValue(self.schema, field, value_of(field, label), spellings, label.printed, self._shown_locale)
+        found = find_value([self._indexed], wanted, Strictness.TRANSCRIPT, partial(self._wrapped, value))
+        return [self._stretch_of(match) for match in sorted(found, key=lambda match: match.start)]
 
-    def _worded(self, text: str) -> list[CellStretch]:
-        """A long text may have lost the spaces around it, but not so that it cuts a number."""
-        wanted = letters(text)
-        if len(wanted) < _SHORTEST_GLUED or find_phrase(self.text, text):
-            return [self.stretch(*span) for span in find_phrase(self.text, text)]
-        key, starts, ends = keyed(self.text)
-        spans = ((starts[each.start()], ends[each.end() - 1]) for each in regex.finditer(regex.escape(wanted), key))
-        return [self.stretch(*span) for span in spans if all(map(self._may_be_glued, span))]
+    def _stretch_of(self, match: ValueMatch[_IndexedText]) -> CellStretch:
+        rest = tuple(self.stretch(start, end) for start, end in match.rest)
+        return self.stretch(match.start, match.end)._replace(rest=rest)
 
-    def _may_be_glued(self, at: int) -> bool:
-        pair = self.text[at - 1 : at + 1]
-        return is_word_edge(self.text, at) or pair[0].isdecimal() != pair[1].isdecimal()
-
-    def _wrapped(self, value: PrintedValue, text: str) -> list[CellStretch]:
-        """Over several lines. Words that touch a break must be another column's, or they have changed the value."""
+    def _wrapped(self, value: PrintedValue, spelling: str, is_found: bool) -> Iterator[ValueMatch[_IndexedText]]:
+        """Yields where a spelling runs over several lines. A cell may do so even if another row has it whole."""
+        if is_found and not value.slot.row:
+            return
         is_known_to_wrap = len(value.label.places) > 1 or (value.field.lines > 1 and not value.slot.row)
         known = self.neighbours(value) + [word for each in value.settings for word in words_of(each.between)]
 
         def may_break(upper: CellStretch, lower: CellStretch) -> bool:
-            after, before = self.beside(upper)[1].partition("\t")[0], self.beside(lower)[0].rpartition("\t")[2]
-            touching = words_of(_FROM_FIGURE.sub("", after) + " " + _TO_FIGURE.sub("", before))
-            skipped = self.rows[upper.cell.rows.stop : lower.cell.rows.start]
-            touching += words_of(" ".join(cell.text for row in skipped for cell in row))
-            return is_known_to_wrap or all_among(touching, known)
+            # Words that touch a break must be another column's, or they have changed the value.
+            return is_known_to_wrap or all_among(self._words_at_break(upper, lower), known)
 
-        found = wrapped(self, text, may_break)
-        return [each for each in found if is_spelt(text, whole := self._joined(each), 0, len(whole))]
+        for stretch in wrapped(self, spelling, may_break):
+            whole = self._joined(stretch)
+            if is_spelt(spelling, whole, 0, len(whole)):
+                rest = tuple((piece.start, piece.end) for piece in stretch.rest)
+                yield ValueMatch(1.0, self._indexed, stretch.start, stretch.end, rest)
+
+    def _words_at_break(self, upper: CellStretch, lower: CellStretch) -> list[str]:
+        """Returns the words that touch the end of one piece or the start of the next, and those of rows between."""
+        after = self.beside(upper)[1].partition("\t")[0]
+        before = self.beside(lower)[0].rpartition("\t")[2]
+        touching = words_of(_FROM_FIGURE.sub("", after) + " " + _TO_FIGURE.sub("", before))
+        skipped = self.rows[upper.cell.rows.stop : lower.cell.rows.start]
+        return touching + words_of(" ".join(cell.text for row in skipped for cell in row))
 
     def _joined(self, stretch: CellStretch) -> str:
-        """Its pieces, each with the punctuation that clings to it."""
-        spans = (
-            (_OPENING.search(self.text, 0, each.start), _CLOSING.match(self.text, each.end)) for each in stretch.pieces
-        )
-        return " ".join(self.text[opening.start() : closing.end()] for opening, closing in spans if opening and closing)
+        """Returns its pieces as one text, each with the punctuation that clings to it."""
+        texts = []
+        for piece in stretch.pieces:
+            opening, closing = _OPENING.search(self.text, 0, piece.start), _CLOSING.match(self.text, piece.end)
+            if opening and closing:
+                texts.append(self.text[opening.start() : closing.end()])
+        return " ".join(texts)
 
     def neighbours(self, value: PrintedValue) -> list[str]:
-        """The words of the other cells of its row or, for a field, of the other fields."""
+        """Returns the words of the other cells of its row or, for a field, of the other fields."""
         others = (each for each in self._values if each.slot.row == value.slot.row and each.slot != value.slot)
         return [word for each in others for word in words_of(each.text)]
 
-    def _literal(self, text: str, *, signed: bool) -> list[CellStretch]:
-        characters = code_key(text)[:_LONGEST_LITERAL]
-        if not characters:
-            return []
-        # A space between two digits of an amount would make two amounts of it.
-        gaps = [r" ?" if not signed or " " in text or not each.isdecimal() else "" for each in characters]
-        body = "".join(regex.escape(each) + gap for each, gap in zip(characters, [*gaps[:-1], ""], strict=True))
-        before, after = (r"(?<![-(]\p{Sc}?)", r"(?!-(?![\w-]))") if signed else ("", "")
-        pattern = rf"(?<!\d[.,:/-]?){before}{body}(?![.,:/-]?\d){after}"
-        spans = (match.span() for match in regex.finditer(pattern, plain(self.text), flags=regex.IGNORECASE))
-        return [self.stretch(*span) for span in spans if signed or all(is_word_edge(self.text, at) for at in span)]
-
     def alike(self, text: str) -> CellStretch | None:
-        """The stretch that reads most like the text, if any reads much like it."""
-        wanted, (key, starts, ends) = letters(text)[:_LONGEST_LITERAL], keyed(self.text)
-        if len(wanted) < _SHORTEST_ALIKE or 100 * len(key) < _LEAST_ALIKE * len(wanted):
-            return None
-        near = fuzz.partial_ratio_alignment(wanted, key, score_cutoff=_LEAST_ALIKE)
-        if near is None or near.dest_start == near.dest_end:
-            return None
-        start, end = starts[near.dest_start], ends[near.dest_end - 1]
-        while not is_word_edge(self.text, start):
-            start -= 1
-        while not is_word_edge(self.text, end):
-            end += 1
-        return self.stretch(start, end)
+        """Returns the stretch that reads most like the text, if any reads much like it."""
+        near = most_alike(self.text, text)
+        return self.stretch(*near) if near else None
 
-    def phrases(self, phrases: Iterable[str]) -> list[CellStretch]:
-        """Words in neighbouring cells make no phrase."""
-        found = (self.stretch(*span) for phrase in phrases for span in find_phrase(self.text, phrase))
-        return [each for each in found if each.end <= self.whole(each.cell).end]
+    def captions(self, captions: Iterable[str], longer: Sequence[CellStretch] = ()) -> list[CellStretch]:
+        """Returns where the captions stand within a cell, but not inside a `longer` one: "due date" is not "date"."""
+        found = (self.stretch(match.start, match.end) for match in find_captions(self.text, captions))
+        return [each for each in found if self._is_in_one_cell(each) and not any(map(each.is_inside, longer))]
 
-    def captions(
-        self, phrases: Iterable[str], others: list[CellStretch], *, misread: bool = False
-    ) -> list[CellStretch]:
-        """But for those inside one of the `others`: "due date" is not also "date"."""
-        phrases = list(phrases)
-        found = [each for each in self.phrases(phrases) if not any(_within(each, other) for other in others)]
-        if found or not misread:
-            return found
-        return [
-            near
-            for phrase in phrases
-            if (near := self.alike(phrase))
-            and _digits(self.read(near)) == _digits(phrase)
-            and not any(near.overlaps(other) for other in others)
-            and near.end <= self.whole(near.cell).end
-        ]
+    def misread_caption(self, caption: str, others: Sequence[CellStretch]) -> list[CellStretch]:
+        """Returns the stretch that reads most like a caption, if it has the same numbers and is none of the others."""
+        near = self.alike(caption)
+        if not near or _numbers(self.read(near)) != _numbers(caption) or any(map(near.overlaps, others)):
+            return []
+        return [near] if self._is_in_one_cell(near) else []
+
+    def _is_in_one_cell(self, stretch: CellStretch) -> bool:
+        return stretch.end <= self.whole(stretch.cell).end
 
     def fills(self, stretch: CellStretch) -> bool:
+        """Returns whether its cell has no other letters or digits."""
         return letters(self.read(stretch)) == letters(stretch.cell.text)
 
 
-def _within(inner: CellStretch, outer: CellStretch) -> bool:
-    return outer.start <= inner.start and inner.end <= outer.end and inner[1:3] != outer[1:3]
+def _rules_key(field: FieldDef) -> str:
+    """Returns a text that is equal for fields that are read alike."""
+    return field.but(name="").to_json()
 
 
-def _digits(text: str) -> list[str]:
+def _numbers(text: str) -> list[str]:
     return regex.findall(r"\b\d+\b", text)

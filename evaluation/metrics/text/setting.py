@@ -6,12 +6,13 @@ from typing import NamedTuple
 import regex
 from rapidfuzz import fuzz
 
-from evaluation.metrics.causes.page import touch
 from schema.fields import FieldDef, Schema
 from schema.labels import Label
 from schema.normalise.units import is_currency
-from schema.page.flows import flow_of
-from schema.page.locate import ValueMatch, printings
+from schema.page.at_place import touch
+from schema.page.finding import ValueMatch
+from schema.page.flows import Flow, flow_of
+from schema.page.locate import printings
 from schema.page.picking import words_in
 from schema.text import letters
 from schema.values.stored import value_of
@@ -74,15 +75,15 @@ def _last_column(text: str) -> list[str]:
     return next(filter(None, map(words_of, reversed(text.split("\t")))), [])
 
 
-def _boxed(label: Label, pages: Sequence[PageWords]) -> list[ValueMatch]:
+def _boxed(label: Label, pages: Sequence[PageWords]) -> list[ValueMatch[Flow]]:
     """Whatever words stand in its places, for a value that our OCR misreads."""
     boxes = ((page, [place.box for place in label.places if place.page == page.page]) for page in pages)
     flows = (flow_of(page, [index for box in own for index in words_in(page, box)]) for page, own in boxes)
     return [ValueMatch(0.0, flow, 0, len(flow.text)) for flow in flows if flow.text]
 
 
-def _setting(match: ValueMatch, *, is_own: bool) -> Setting:
-    _, flow, start, end = match
+def _setting(match: ValueMatch[Flow], *, is_own: bool) -> Setting:
+    flow, start, end = match.flow, match.start, match.end
     breaks = [at for at in range(start, end) if flow.text[at] == "\n"]
     between = [flow.after(at) + " " + flow.before(at + 1) for at in breaks]
     return Setting(flow.before(start), flow.after(end), flow.above(start), " ".join(between), is_own)

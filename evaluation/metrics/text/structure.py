@@ -73,7 +73,13 @@ class CellStretch(NamedTuple):
         return any(a.start < b.end and b.start < a.end for a in self.pieces for b in other.pieces)
 
     def holds(self, other: "CellStretch") -> bool:
+        """Returns whether the other starts within this."""
         return self.start <= other.start < self.end
+
+    def is_inside(self, other: "CellStretch") -> bool:
+        """Returns whether the other has all of this, and more."""
+        is_same = (self.start, self.end) == (other.start, other.end)
+        return other.start <= self.start and self.end <= other.end and not is_same
 
 
 class Structure:

@@ -16,7 +16,7 @@ from schema.labels import Place, Slot
 from schema.locale.localising import for_document
 from schema.locales import Locale
 from schema.normalise import Value, find_spans, normalise
-from schema.page.copied import other_unit
+from schema.page.finding import other_unit
 from schema.page.locate import locate, printings
 from schema.page.picking import Found, pick, words_in
 from schema.values.compare import is_no_answer, matches, may_match, means_absent

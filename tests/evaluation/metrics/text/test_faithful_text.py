@@ -3,6 +3,7 @@
 import pytest
 
 from evaluation.metrics.boxes import transcription
+from evaluation.metrics.boxes.geometry import CheckedPlace
 from evaluation.metrics.text import values_read
 from evaluation.metrics.text.printed import printed_values
 from evaluation.metrics.text.program import grade_page
@@ -14,7 +15,6 @@ from schema.labels import Label, Row, TableLabel, Truth
 from schema.page.locate import locate
 from schema.runs import Setup
 from schema.schema_file import parse_schema
-from schema.values.compare import no_locale
 from schema.values.stored import value_of
 from tests.labeler.window.person import make_project, write_pdf
 
@@ -53,7 +53,8 @@ def test_a_value_is_read_only_in_what_scoring_takes_for_it(name, value, printed,
     assert verdicts(right, Truth(fields={name: label})) == ["correct"]
     assert verdicts(wrong, Truth(fields={name: label})) != ["correct"]
     if name != "status":
-        held = [transcription.holds(SCHEMA, SCHEMA.field(name), label, text, no_locale) for text in (right, wrong)]
+        field, target = SCHEMA.field(name), CheckedPlace(label)
+        held = [transcription.answer(SCHEMA, field, target, [PageText(text=text)])[1] for text in (right, wrong)]
         assert held == [True, False]
 
 
