@@ -11,7 +11,7 @@ from labeler.window.canvas.marks import Mark, paint_marks
 from labeler.window.canvas.page_view import page_transform, rect_of
 from labeler.window.editor.looks import LabelLook
 from labeler.window.kit.theme import colour
-from labeler.window.session.pages import Pictures
+from labeler.window.session.pictures import Pictures
 from schema.documents import Document
 from schema.geometry import WHOLE_PAGE, Box
 from schema.labels import Place

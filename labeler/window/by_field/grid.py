@@ -1,39 +1,41 @@
-"""The grid of tiles. It scrolls by whole rows, and only the tiles in view exist."""
+"""The grid of tiles."""
 
 from functools import partial
+from typing import NamedTuple
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QAbstractScrollArea, QFrame
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QWheelEvent
 
 from labeler.window.by_field.items import TileItem
 from labeler.window.by_field.listing import LabelListing
 from labeler.window.by_field.tile import Tile
-from labeler.window.session.pages import Pictures
+from labeler.window.kit.cards import CardList
+from labeler.window.session.pictures import Pictures
 from projects.store.queries.by_field import Spot
 
 _GAP = 5
 _WHEEL_STEP = 120
-_SHORT, _TEXT, _WRAPPING = (310, 128, 1), (310, 150, 2), (310, 200, 3)
-"""A tile's least width and height, and the lines that its value gets."""
 
 
-class TileGrid(QAbstractScrollArea):
-    changed = Signal()
-    """Another tile is current, or the tiles show something else."""
-    double_clicked = Signal()
+class _TileSize(NamedTuple):
+    least_width: int
+    least_height: int
+    value_lines: int
 
+
+_SHORT = _TileSize(310, 128, 1)
+_TEXT = _TileSize(310, 150, 2)
+_WRAPPING = _TileSize(310, 200, 3)
+
+
+class TileGrid(CardList):
     def __init__(self, listing: LabelListing, pictures: Pictures) -> None:
-        super().__init__()
-        self.setAccessibleName("Values to check")
-        self.setFrameShape(QFrame.Shape.NoFrame)
+        super().__init__("Values to check")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.viewport().setAutoFillBackground(False)
         self._listing, self._pictures = listing, pictures
         self.tiles: dict[Spot, Tile] = {}
-        self.index = 0
-        self.columns = self.rows = 1
         self._zoom = 1.0
         self._wheel = 0
         listing.changed.connect(self.arrange)
@@ -51,24 +53,11 @@ class TileGrid(QAbstractScrollArea):
         """The current one, unless it is scrolled out of view."""
         return self.tiles.get(self.spot) if self.spot else None
 
-    @property
-    def first(self) -> int:
-        return self.verticalScrollBar().value() * self.columns
-
     def reset(self) -> None:
         self.index = 0
         self._drop(set(self.tiles))
         with QSignalBlocker(self.verticalScrollBar()):
             self.verticalScrollBar().setRange(0, 0)
-
-    def select(self, index: int, *, to_top: bool = False) -> None:
-        """`to_top` brings a whole new screen rather than one more row, if it has to scroll."""
-        self.index = min(max(index, 0), max(len(self._listing.spots) - 1, 0))
-        self._measure()
-        bar, row = self.verticalScrollBar(), self.index // self.columns
-        if not bar.value() <= row < bar.value() + self.rows:
-            bar.setValue(row if to_top or row < bar.value() else row - self.rows + 1)
-        self.arrange()
 
     def move_by(self, columns: int = 0, rows: int = 0, screens: int = 0) -> None:
         index = self.index + columns + (rows + screens * self.rows) * self.columns
@@ -82,35 +71,38 @@ class TileGrid(QAbstractScrollArea):
         self.select(self.index)
 
     @property
-    def _shape(self) -> tuple[int, int, int]:
-        if (field := self._listing.field) is None:
+    def _tile_size(self) -> _TileSize:
+        field = self._listing.field
+        if field is None:
             return _TEXT
-        return _SHORT if field.kind != "text" else _WRAPPING if field.lines > 1 else _TEXT
+        if field.kind != "text":
+            return _SHORT
+        return _WRAPPING if field.lines > 1 else _TEXT
 
-    def _measure(self) -> None:
-        width, height, _ = self._shape
-        self.columns = max(1, int(self.viewport().width() / (width * self._zoom)))
-        self.rows = max(1, int(self.viewport().height() / (height * self._zoom)))
-        bar = self.verticalScrollBar()
-        bar.setPageStep(self.rows)
-        bar.setRange(0, max(0, -(-len(self._listing.spots) // self.columns) - self.rows))
+    def count(self) -> int:
+        return len(self._listing.spots)
 
-    def arrange(self) -> None:
-        self._measure()
-        spots = self._listing.spots[self.first : self.first + self.rows * self.columns]
+    def room(self) -> tuple[int, int]:
+        size = self._tile_size
+        columns = self.viewport().width() / (size.least_width * self._zoom)
+        rows = self.viewport().height() / (size.least_height * self._zoom)
+        return int(columns), int(rows)
+
+    def show_cards(self, indices: range) -> None:
+        spots = self._listing.spots[indices.start : indices.stop]
         self._drop(self.tiles.keys() - spots)
         self._listing.keep([*spots, self.spot] if self.spot else spots)
-        width, height = (self.viewport().width() - _GAP) // self.columns, (self.viewport().height() - _GAP) // self.rows
+        width = (self.viewport().width() - _GAP) // self.columns
+        height = (self.viewport().height() - _GAP) // self.rows
         for at, spot in enumerate(spots):
             tile = self.tiles.get(spot) or self._add(spot)
             row, column = divmod(at, self.columns)
             tile.setGeometry(_GAP + column * width, _GAP + row * height, width - _GAP, height - _GAP)
             tile.show_item(self._listing.item(spot), spot == self.spot)
             tile.show()
-        self.changed.emit()
 
     def _add(self, spot: Spot) -> Tile:
-        tile = self.tiles[spot] = Tile(self._pictures, self._shape[2], self.viewport())
+        tile = self.tiles[spot] = Tile(self._pictures, self._tile_size.value_lines, self.viewport())
         tile.clicked.connect(partial(self._clicked, spot))
         tile.double_clicked.connect(self.double_clicked)
         return tile
@@ -123,12 +115,6 @@ class TileGrid(QAbstractScrollArea):
             tile.excerpt.clear()
             tile.hide()
             tile.deleteLater()
-
-    def scrollContentsBy(self, dx: int, dy: int) -> None:
-        self.arrange()
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self.select(self.index)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self._wheel += event.angleDelta().y()

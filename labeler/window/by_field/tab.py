@@ -1,5 +1,6 @@
 """The Check by field tab: one field across many documents."""
 
+from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
@@ -11,20 +12,83 @@ from labeler.window.by_field.excerpt import Excerpt
 from labeler.window.by_field.grid import TileGrid
 from labeler.window.by_field.items import EXTRA_FIELDS, targets
 from labeler.window.by_field.listing import LabelListing
-from labeler.window.by_field.tab_actions import CHECKS, OTHERS
 from labeler.window.by_field.tile import item_look, item_text, item_title, notes
 from labeler.window.editor.looks import provenance
-from labeler.window.editor.reading_buttons import ReadingButtons, choice_hints, other_reading_hint
-from labeler.window.kit.actions import bind
-from labeler.window.kit.speech import announce
+from labeler.window.editor.reading_buttons import (
+    FIRST_READING,
+    OTHER_READING,
+    READING_KEYS,
+    ReadingButtons,
+    choice_hints,
+    other_reading_hint,
+)
+from labeler.window.kit.actions import Action, bind, bound_action
 from labeler.window.kit.tab_order import TabsInOrder
-from labeler.window.kit.widgets import Hint, Text, tool_button
+from labeler.window.kit.widgets import Hint, Text, announce, tool_button
 from labeler.window.session.session import Session
 from projects.editing.editor import Step
 from projects.store.queries.by_field import FieldOrColumn, Show, Spot, has_extra_fields
 from schema.labels import Slot
 
 _SHOWN: dict[Show, str] = {"open": "To check", "checked": "Checked", "all": "All"}
+_ZOOM_STEP = 1.4
+
+
+def _has_tile(tab: "ByFieldTab") -> bool:
+    return tab.grid.spot is not None
+
+
+def _is_not_typing(tab: "ByFieldTab") -> bool:
+    return _has_tile(tab) and not tab.checking.typing
+
+
+def _action(
+    id: str,
+    title: str,
+    menu: str,
+    run: Callable[["ByFieldTab"], object],
+    *keys: str,
+    group: int = 0,
+    enabled: Callable[["ByFieldTab"], bool] | None = _is_not_typing,
+) -> Action:
+    return Action(f"by_field_{id}", title, menu, run, keys, group, enabled)
+
+
+_CHECKS = (
+    _action("check", "Check and move on", "Label", lambda t: t.checking.check(), "Return", "Enter", enabled=_has_tile),
+    _action(
+        "screen", "Check all on the screen", "Label", lambda t: t.checking.check_screen(), "Ctrl+Return", "Ctrl+Enter"
+    ),
+    _action("value", "Check the value only", "Label", lambda t: t.checking.check(place=False), "Shift+V"),
+    _action("first_reading", FIRST_READING, "Label", lambda t: t.checking.choose(0), READING_KEYS[0]),
+    _action("other_reading", OTHER_READING, "Label", lambda t: t.checking.choose(1), READING_KEYS[1]),
+    _action("uncheck", "Take the check back", "Label", lambda t: t.checking.uncheck(), "Ctrl+U"),
+    _action(
+        "not_printed", "Absent: not printed", "Label", lambda t: t.checking.mark_absent("not_printed"), "N", group=2
+    ),
+    _action("cut_off", "Absent: cut off", "Label", lambda t: t.checking.mark_absent("cut_off"), "C", group=2),
+    _action("unreadable", "Absent: unreadable", "Label", lambda t: t.checking.mark_absent("unreadable"), "U", group=2),
+)
+_OTHER_ACTIONS = (
+    _action("type", "Correct the value", "Label", lambda t: t.checking.start_typing(), "E", "F2", group=1),
+    _action("stop", "Stop typing", "Label", lambda t: t.checking.stop_typing(), "Esc", group=1, enabled=_has_tile),
+    _action("open", "Open the page", "Label", lambda t: t.open_page(), "O", group=3),
+    _action("right", "Next tile", "Go", lambda t: t.grid.move_by(columns=1), "Right"),
+    _action("left", "Previous tile", "Go", lambda t: t.grid.move_by(columns=-1), "Left"),
+    _action("down", "Tile below", "Go", lambda t: t.grid.move_by(rows=1), "Down"),
+    _action("up", "Tile above", "Go", lambda t: t.grid.move_by(rows=-1), "Up"),
+    _action("next_screen", "Next screen", "Go", lambda t: t.grid.move_by(screens=1), "PgDown"),
+    _action("previous_screen", "Previous screen", "Go", lambda t: t.grid.move_by(screens=-1), "PgUp"),
+    _action("first", "First tile", "Go", lambda t: t.grid.select(0), "Home"),
+    _action("last", "Last tile", "Go", lambda t: t.grid.select(len(t.listing.spots)), "End"),
+    _action("next_page", "Next page, where there is no box", "Go", lambda t: t.turn_page(1), "]", group=1),
+    _action("previous_page", "Previous page", "Go", lambda t: t.turn_page(-1), "[", group=1),
+    _action("next_field", "Next field", "Go", lambda t: t.step_field(1), "D", group=2, enabled=None),
+    _action("previous_field", "Previous field", "Go", lambda t: t.step_field(-1), "A", group=2, enabled=None),
+    _action("larger", "Larger tiles", "View", lambda t: t.grid.zoom(_ZOOM_STEP), "Ctrl++", "Ctrl+=", group=1),
+    _action("smaller", "Smaller tiles", "View", lambda t: t.grid.zoom(1 / _ZOOM_STEP), "Ctrl+-", group=1),
+    _action("relist", "List again", "View", lambda t: t.relist(), "F5", group=1, enabled=None),
+)
 
 
 class ByFieldTab(TabsInOrder):
@@ -67,10 +131,8 @@ class ByFieldTab(TabsInOrder):
         self._offer_targets()
 
     def _bind(self) -> None:
-        bind(CHECKS, self)
-        for action in self.actions():
-            action.setAutoRepeat(False)  # a key held down has looked at nothing
-        bind(OTHERS, self)
+        bind(_CHECKS, self, repeat=False)  # a key held down has looked at nothing
+        bind(_OTHER_ACTIONS, self)
         # Only while the tiles have the focus, so that the boxes above keep their arrows and Enter.
         for action in self.actions():
             self._stack.addAction(action)
@@ -90,9 +152,8 @@ class ByFieldTab(TabsInOrder):
             bar.addWidget(Text(caption))
             bar.addWidget(box)
         bar.addWidget(self.count, 1)
-        actions = {action.objectName(): action for action in self._stack.actions()}
         for caption, id in (("Check", "check"), ("Check the screen", "screen"), ("Correct", "type"), ("Open", "open")):
-            bar.addWidget(tool_button(caption, actions[f"by_field_{id}"]))
+            bar.addWidget(tool_button(caption, bound_action(self._stack, f"by_field_{id}")))
         return bar
 
     def _side(self) -> QWidget:

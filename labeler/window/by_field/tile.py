@@ -1,15 +1,16 @@
 """One label in the grid: its crop, its value, its document, its state and any warning."""
 
-from PySide6.QtCore import QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QFont, QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from labeler.window.by_field.excerpt import Excerpt
 from labeler.window.by_field.items import TileItem
 from labeler.window.editor.looks import TO_CHOOSE, LabelLook, look, suggestion_look, value_text, written_text
 from labeler.window.editor.reading_buttons import choice_hints
+from labeler.window.kit.cards import Card
 from labeler.window.kit.theme import Tone, colour
-from labeler.window.session.pages import Pictures
+from labeler.window.session.pictures import Pictures
 
 _INSET = 7
 _LEGIBLE_PAGE = 400
@@ -51,10 +52,7 @@ def notes(item: TileItem, page: int) -> list[tuple[str, Tone]]:
     return found
 
 
-class Tile(QWidget):
-    clicked = Signal()
-    double_clicked = Signal()
-
+class Tile(Card):
     def __init__(self, pictures: Pictures, value_lines: int, parent: QWidget) -> None:
         super().__init__(parent)
         self.item: TileItem | None = None
@@ -156,9 +154,3 @@ class Tile(QWidget):
         painter.setFont(self._value_font)
         painter.setPen(colour(state.tone) if item.suggestion else self.palette().text().color())
         painter.drawText(self.value_rect, _WRAPPED, value)
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        self.clicked.emit()
-
-    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        self.double_clicked.emit()

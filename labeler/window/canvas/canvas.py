@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QFont, QFontMetricsF, QKeyEvent, QMouseEvent, QPainter, QPen
 
-from labeler.window.canvas.gestures import Grip, grip_at
+from labeler.window.canvas.grips import Grip, grip_at
 from labeler.window.canvas.marks import Mark, badge_size, outline, paint_badge, paint_marks, place_badges
 from labeler.window.canvas.page_view import MARGIN, PageView, box_of, page_transform, rect_of
 from labeler.window.kit.theme import colour
-from labeler.window.session.pages import Pictures
+from labeler.window.session.pictures import Pictures
 from schema.geometry import Box
 from schema.page.picking import word_at, words_in
 from schema.words import PageWords

@@ -13,7 +13,7 @@ from labeler.window.canvas.fitting import turned_size
 from labeler.window.canvas.marks import Mark, paint_marks
 from labeler.window.canvas.page_view import box_of, page_transform, rect_of
 from labeler.window.kit.theme import Tone, colour
-from labeler.window.session.pages import Pictures, Size
+from labeler.window.session.pictures import Pictures, Size
 from schema.documents import Document
 from schema.geometry import WHOLE_PAGE, Box
 from schema.labels import Place

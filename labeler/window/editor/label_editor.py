@@ -90,6 +90,10 @@ class LabelEditor(QObject):
     def words(self) -> PageWords | None:
         return self.session.words.of_page(self.document, self.page) if self.document else None
 
+    def is_in_current_row(self, slot: Slot) -> bool:
+        current = self.slot
+        return bool(slot.row) and current is not None and (slot.name, slot.row) == (current.name, current.row)
+
     def open(self, document: Document | None, at: str | Slot = "", remarks: Sequence[Remark] = ()) -> None:
         self.leaving.emit()
         self.document, self.remarks, self.page, self.slot = document, remarks, 1, None

@@ -116,6 +116,20 @@ def unit_text(label: Label | None, field: FieldDef | None) -> str:
     return unit if label and unit not in (label.value or "") else ""
 
 
+def cell_alignment(field: FieldDef | None) -> Qt.AlignmentFlag | None:
+    """Returns how a table aligns the field's values: amounts to the right, and others as usual."""
+    if field and field.kind in AMOUNTS:
+        return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+    return None
+
+
+def absence_rule(field: FieldDef) -> str:
+    """Returns a sentence on how the schema lets the field be absent."""
+    allowed = " or ".join(reason.replace("_", " ") for reason in field.absent)
+    rule = f"may only be absent as {allowed}" if allowed else "may not be absent"
+    return f"By the schema, {field.name} {rule}."
+
+
 def provenance(label: Label) -> str:
     origin = f"{label.origin} from {label.source}" if label.source else label.origin
     checks = ", ".join(check.by for check in label.checks)

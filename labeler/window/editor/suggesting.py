@@ -4,16 +4,12 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QWidget
 
 from labeler.window.editor.label_editor import LabelEditor
 from labeler.window.editor.typing import Typing
-from labeler.window.kit.widgets import DropDown, Text
-from labeler.window.session.session import Session
-from labeler.window.session.suggester import LEARNED, OFF, RUN_PREFIX, SuggestionRequest
+from labeler.window.session.suggester import OFF, SuggestionRequest
 from projects.editing.suggestions import Suggestions
 from schema.documents import Document
-from schema.wording import plural
 
 
 class Suggesting(QObject):
@@ -133,39 +129,3 @@ class Suggesting(QObject):
         choice = labels.choices.get(slot.name, 0) + by if labels.suggestion(slot) else 0
         editor.labels = replace(labels, choices={slot.name: choice})
         editor.show_places(editor.shown.places if editor.shown else ())
-
-
-class SourceBar(QWidget):
-    """Chooses where suggestions come from."""
-
-    def __init__(self, session: Session) -> None:
-        super().__init__()
-        self._session = session
-        self.sources = DropDown("Source of suggestions")
-        self.sources.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.sources.activated.connect(self._choose)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(10, 3, 8, 3)
-        row.addWidget(Text("Suggestions", "muted"))
-        row.addWidget(self.sources, 1)
-        for signal in (session.runs_changed, session.suggester.taught_changed, session.suggester.source_changed):
-            signal.connect(self._fill)
-        self._fill()
-
-    def _choose(self, index: int) -> None:
-        source = self.sources.itemData(index)
-        self._session.write(lambda _: self._session.suggester.choose_source(source))
-
-    def _fill(self) -> None:
-        if self.sources.view().isVisible():
-            return
-        suggester = self._session.suggester
-        learned = f"Learned from {plural(suggester.taught, 'document')}"
-        learned = learned if suggester.taught else "Rules, until documents are checked"
-        learned = "Learning…" if suggester.starting else learned
-        self.sources.clear()
-        self.sources.addItem(f"Learning, {suggester.untaught:,} to go" if suggester.untaught else learned, LEARNED)
-        for name in self._session.project.runs.names():
-            self.sources.addItem(f"From the run {name}", RUN_PREFIX + name)
-        self.sources.addItem("None", OFF)
-        self.sources.setCurrentIndex(self.sources.findData(suggester.source))

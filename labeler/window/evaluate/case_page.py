@@ -18,6 +18,7 @@ from labeler.window.evaluate.case_list import Item
 from labeler.window.kit.layouts import column
 from labeler.window.kit.waiting import wait_for
 from labeler.window.kit.widgets import Hint, confirm
+from labeler.window.labelling.document_actions import ONE_FIELD_ACTIONS
 from labeler.window.labelling.document_view import DocumentView
 from labeler.window.session.session import Remark, Session
 from projects.system.progress import Cancelled
@@ -39,7 +40,7 @@ class CasePage(QStackedWidget):
         self._failed: tuple[Failure, Diagnosis] | None = None
         self.document_id: int | None = None
         self.card = CaseCard(self.open_in_label_tab, self.take_value, self.add_alias)
-        self.document_view = DocumentView(session, compact=True)
+        self.document_view = DocumentView(session, ONE_FIELD_ACTIONS, compact=True)
         self.no_case = Hint("", "Click any number on the left to see the pages behind it.")
         self.addWidget(self.no_case)
         self.addWidget(column(self.card, self.document_view, stretch=self.document_view))

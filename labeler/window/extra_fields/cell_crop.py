@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QPainter, QPen, QTransform
 from labeler.window.canvas.crop import Crop
 from labeler.window.canvas.fitting import turned_size
 from labeler.window.canvas.page_view import page_transform, rect_of
-from labeler.window.session.pages import Pictures
+from labeler.window.session.pictures import Pictures
 from schema.documents import Document
 from schema.geometry import Box
 from schema.labels import Place

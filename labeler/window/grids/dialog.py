@@ -21,7 +21,7 @@ from labeler.window.grids.grid_actions import GRID_ACTIONS
 from labeler.window.grids.grid_canvas import GridCanvas
 from labeler.window.grids.grid_editor import GridEditor
 from labeler.window.grids.preview import RowsPreview, kept_note, summary
-from labeler.window.kit.actions import bind
+from labeler.window.kit.actions import Action, bind, bound_action
 from labeler.window.kit.dialog import Dialog
 from labeler.window.kit.widgets import Hint, Text, button, confirm, tool_button
 from projects.editing.grid_rows import GridResult
@@ -42,6 +42,14 @@ _TOOL_HINTS = {
     "ys": "Click wherever a row should end. Outside the grid, that adds a row     Esc: done",
     "xs": "Click wherever a column should end. Outside the grid, that adds a column     Esc: done",
 }
+_DIALOG_ACTIONS = (
+    Action("zoom_out", "Zoom out", "Grid", lambda d: d.canvas.zoom(0.8), ("-", "Ctrl+-")),
+    Action("zoom_in", "Zoom in", "Grid", lambda d: d.canvas.zoom(1.25), ("+", "=", "Ctrl++")),
+    Action("fit", "Fit the page's width, or the whole page", "Grid", lambda d: d.toggle_fit(), ("F",)),
+    Action(
+        "apply", "Store the rows", "Grid", lambda d: d.apply(), ("Ctrl+Return", "Ctrl+Enter"), 0, lambda d: d.can_apply
+    ),
+)
 
 
 class GridDialog(Dialog):
@@ -53,7 +61,8 @@ class GridDialog(Dialog):
         self._label_editor = label_editor
         self.grid_editor = grid_editor = GridEditor(label_editor, table, self)
         self.setWindowTitle(f"Draw a table · {grid_editor.document.name}")
-        bind(GRID_ACTIONS, self)
+        bind(GRID_ACTIONS, self, target=grid_editor)
+        bind(_DIALOG_ACTIONS, self)
         self.canvas, self.columns, self.preview = GridCanvas(grid_editor), Columns(grid_editor), RowsPreview()
         self.tables, self.new_name = QComboBox(), QLineEdit()
         self.replace = QCheckBox("Replace them with what the grid reads")
@@ -79,7 +88,7 @@ class GridDialog(Dialog):
         self.canvas.setFocus()
 
     def action(self, name: str) -> QAction:
-        return next(action for action in self.actions() if action.objectName() == name)
+        return bound_action(self, name)
 
     def _button(self, name: str, caption: str, *, flat: bool = False) -> QToolButton:
         result = self._buttons[name] = tool_button(caption, self.action(name), flat=flat)
@@ -175,7 +184,7 @@ class GridDialog(Dialog):
         self._refresh()
 
     def _row_clicked(self, index: QModelIndex) -> None:
-        if drawn := self.preview.rows.lines[index.row()].drawn:
+        if drawn := self.preview.rows.items[index.row()].drawn:
             self.grid_editor.show_page(drawn.page)
             last = shape(self.grid_editor.draft.grids[drawn.page])[1] - 1
             self.grid_editor.select(((drawn.number, 0), (drawn.number, last)))
@@ -194,8 +203,8 @@ class GridDialog(Dialog):
         self.canvas.show_page(grid_editor.document, grid_editor.page)
         self._page.say(f"page {grid_editor.page} of {len(grid_editor.document.pages)}")
         self.columns.refresh(table)
-        self.preview.show_rows(draft.schema, table, lines)
-        self.summary.say(summary(draft.schema, table, outcome) if table and outcome else "")
+        self.preview.show_rows(table, lines)
+        self.summary.say(summary(table, outcome) if table and outcome else "")
         for widget in (self.summary, self.preview):
             widget.setVisible(bool(lines))
         self._empty.setVisible(not lines)
@@ -239,7 +248,7 @@ class GridDialog(Dialog):
         grid_editor = self.grid_editor
         for action in GRID_ACTIONS:
             if own := self._buttons.get(action.id):
-                own.setEnabled(action.enabled is None or action.enabled(self))
+                own.setEnabled(action.is_enabled(grid_editor))
                 own.setChecked(grid_editor.tool == action.id)
         self._buttons["take_found"].setVisible(bool(grid_editor.offers))
         self._apply.setEnabled(self.can_apply)
@@ -292,7 +301,7 @@ class GridDialog(Dialog):
         # A table without rows would say that the document has none, which nobody has said.
         label = outcome.label if outcome.lines or outcome.label.checks else None
         if self._label_editor.edit(lambda _: {table.name: label}, "draw table"):
-            told = f"{table.name}: {summary(draft.schema, table, outcome)}. {kept_note(outcome)}"
+            told = f"{table.name}: {summary(table, outcome)}. {kept_note(outcome)}"
             self._label_editor.session.said.emit(told.strip())
             self._go_to_rows(table.name)
             self.accept()

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from labeler.window.editor.label_editor import LabelEditor
 from labeler.window.grids.draft import GridDraft
 from labeler.window.kit.jobs import Relay
-from labeler.window.session.pages import PAGE_SECONDS
+from labeler.window.session.pictures import PAGE_SECONDS
 from projects.editing import grid_carry, grid_edits
 from projects.editing.grid_edits import Axis, Divider
 from projects.structure.tables.proposal import find_tables, propose_grid

@@ -1,19 +1,19 @@
 """The rows that the table will have once the grids are applied."""
 
-from html import escape
+from collections.abc import Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractItemView, QTableView
 
+from labeler.window.editor.looks import cell_alignment
+from labeler.window.kit.list_model import ListModel, Role
 from labeler.window.kit.theme import colour
+from labeler.window.kit.widgets import tooltip
 from projects.editing.grid_rows import GridLine, GridResult
-from schema.fields import Schema, TableDef
+from schema.fields import FieldDef, TableDef
 from schema.values.stored import value_of
 
-_Index = QModelIndex | QPersistentModelIndex
-_ROOT = QModelIndex()
-_ROLE = Qt.ItemDataRole
 _STANDINGS = {"drawn": "", "kept": " kept", "differs": " kept ≠", "outside": " kept, outside"}
 _WIDEST_COLUMN = 220
 
@@ -35,7 +35,7 @@ def kept_note(outcome: GridResult) -> str:
     return " ".join(parts)
 
 
-def summary(schema: Schema, table: TableDef, outcome: GridResult) -> str:
+def summary(table: TableDef, outcome: GridResult) -> str:
     cells = [(field, row.cells.get(field.name)) for row in outcome.label.rows for field in table.columns]
     misfits = sum(not value_of(field, cell).fits for field, cell in cells if cell and cell.value)
     pages = len(outcome.label.grids)
@@ -43,43 +43,32 @@ def summary(schema: Schema, table: TableDef, outcome: GridResult) -> str:
     return text + (f" · ⚠ {misfits} of the wrong kind" if misfits else "")
 
 
-class _Rows(QAbstractTableModel):
+class _Rows(ListModel[GridLine]):
     def __init__(self, parent: QTableView) -> None:
-        super().__init__(parent)
-        self.schema = Schema()
-        self.table: TableDef | None = None
-        self.lines: list[GridLine] = []
+        super().__init__(parent, ())
+        self.fields: Sequence[FieldDef] = ()
 
-    def rowCount(self, parent: _Index = _ROOT) -> int:
-        return len(self.lines)
+    def row_heading(self, row: int) -> str:
+        return f"{row + 1}{_STANDINGS[self.items[row].standing]}"
 
-    def columnCount(self, parent: _Index = _ROOT) -> int:
-        return len(self.table.columns) if self.table else 0
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _ROLE.DisplayRole) -> Any:
-        if role != _ROLE.DisplayRole or not self.table:
+    def cell(self, item: GridLine, column: int, role: int) -> Any:
+        field = self.fields[column]
+        label = item.row.cells.get(field.name)
+        if not (label and label.value):
             return None
-        if orientation == Qt.Orientation.Horizontal:
-            return self.table.columns[section].name
-        return f"{section + 1}{_STANDINGS[self.lines[section].standing]}"
-
-    def data(self, index: _Index, role: int = _ROLE.DisplayRole) -> Any:
-        assert self.table
-        field = self.table.columns[index.column()]
-        cell = self.lines[index.row()].row.cells.get(field.name)
-        if not (cell and cell.value):
-            return None
-        value = value_of(field, cell)
+        if role == Role.TextAlignmentRole:
+            return cell_alignment(field)
+        value = value_of(field, label)
+        if role == Role.ToolTipRole:
+            return tooltip(label.printed or label.value, value.note)
         is_clear = value.fits and not value.ambiguous
-        if role == _ROLE.DisplayRole:
-            return cell.value if is_clear else f"⚠ {cell.value}"
-        if role == _ROLE.ToolTipRole:
-            return f"<p>{escape(cell.printed or cell.value)}</p><p>{escape(value.note or '')}</p>"
-        if role == _ROLE.ForegroundRole and not is_clear:
-            return colour("warning")
-        if role == _ROLE.TextAlignmentRole and field.kind in ("money", "number"):
-            return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-        return None
+        return _cell_look(label.value, is_clear).get(role)
+
+
+def _cell_look(text: str, is_clear: bool) -> dict[int, Any]:
+    if is_clear:
+        return {Role.DisplayRole: text}
+    return {Role.DisplayRole: f"⚠ {text}", Role.ForegroundRole: colour("warning")}
 
 
 class RowsPreview(QTableView):
@@ -98,11 +87,10 @@ class RowsPreview(QTableView):
         self.horizontalHeader().setResizeContentsPrecision(40)
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
 
-    def show_rows(self, schema: Schema, table: TableDef | None, lines: list[GridLine]) -> None:
+    def show_rows(self, table: TableDef | None, lines: list[GridLine]) -> None:
         scrolled = self.verticalScrollBar().value()
-        self.rows.beginResetModel()
-        self.rows.schema, self.rows.table, self.rows.lines = schema, table, lines
-        self.rows.endResetModel()
+        self.rows.fields = table.columns if table else ()
+        self.rows.replace(lines, [field.name for field in self.rows.fields])
         self.resizeColumnsToContents()
         for column in range(self.rows.columnCount()):
             self.setColumnWidth(column, min(self.columnWidth(column), _WIDEST_COLUMN))
@@ -111,6 +99,6 @@ class RowsPreview(QTableView):
     def point_at(self, page: int, row: int | None) -> None:
         """Highlights what one of a grid's rows gives."""
         self.clearSelection()
-        for at, line in enumerate(self.rows.lines):
+        for at, line in enumerate(self.rows.items):
             if line.drawn and (line.drawn.page, line.drawn.number) == (page, row):
                 self.selectRow(at)

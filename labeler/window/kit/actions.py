@@ -1,5 +1,6 @@
 """Actions as data. Menus, shortcuts and the list of keys all come from these declarations."""
 
+import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -16,25 +17,46 @@ class Action:
     menu: str
     """A menu's title, or `Menu/Submenu`."""
     run: Callable[[Any], object]
-    """Gets the widget that the action was bound to."""
+    """Gets what the action was bound to."""
     keys: tuple[str, ...] = ()
     """A text box that has the focus keeps bare keys for itself."""
     group: int = 0
     """Orders a menu, with a line between groups."""
     enabled: Callable[[Any], bool] | None = None
 
+    @property
+    def top_menu(self) -> str:
+        return self.menu.partition("/")[0]
 
-def bind(actions: Iterable[Action], widget: QWidget) -> None:
-    """Gives a widget its actions. Their keys work while the focus is in the widget."""
+    @property
+    def submenu(self) -> str:
+        return self.menu.partition("/")[2]
+
+    def is_enabled(self, target: object) -> bool:
+        return self.enabled is None or self.enabled(target)
+
+
+def bind(actions: Iterable[Action], widget: QWidget, *, target: object = None, repeat: bool = True) -> None:
+    """Gives a widget its actions, whose keys work while the focus is in it.
+
+    They act on `target`, or else on the widget. Without `repeat`, a key that is held down acts only once.
+    """
     mac = _mac_keys()
+    target = widget if target is None else target
     for action in actions:
         bound = QAction(action.title, widget)
         bound.setObjectName(action.id)
         bound.setData(action)
-        bound.setShortcuts([QKeySequence(key) for key in (mac.bound(action.keys) if mac else action.keys)])
+        keys = mac.bound(action.keys) if mac else action.keys
+        bound.setShortcuts([QKeySequence(key) for key in keys])
         bound.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
-        bound.triggered.connect(lambda _=False, action=action: _run(action, widget))
+        bound.setAutoRepeat(repeat)
+        bound.triggered.connect(lambda _=False, action=action: _run(action, target))
         widget.addAction(bound)
+
+
+def bound_action(widget: QWidget, action_id: str) -> QAction:
+    return next(action for action in widget.actions() if action.objectName() == action_id)
 
 
 def key_name(action: QAction) -> str:
@@ -51,8 +73,6 @@ def in_own_keys(text: str) -> str:
 
 
 def on_mac() -> bool:
-    import sys
-
     return sys.platform == "darwin"
 
 
@@ -64,6 +84,6 @@ def _mac_keys() -> Any:
     return mac_keys
 
 
-def _run(action: Action, widget: QWidget) -> None:
-    if action.enabled is None or action.enabled(widget):
-        action.run(widget)
+def _run(action: Action, target: object) -> None:
+    if action.is_enabled(target):
+        action.run(target)

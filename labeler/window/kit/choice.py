@@ -1,18 +1,23 @@
-"""A drop-down list for names that people choose, which may be longer than it is wide."""
-
-from html import escape
+"""Drop-down lists: for long names, and for use in something that scrolls."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QPaintEvent
+from PySide6.QtGui import QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QStyle, QStyleOptionComboBox, QStylePainter
 
-from labeler.window.kit.widgets import DropDown
+from labeler.window.kit.widgets import DropDown, tooltip
 
 _WIDEST_LIST = 500
 
 
+class WheelProofComboBox(QComboBox):
+    """Lets the wheel through, so that scrolling past it doesn't change it."""
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
 class NameDropDown(DropDown):
-    """Tab reaches it, though a click leaves the focus with the page."""
+    """Shows names that may be longer than it is wide. Tab reaches it, though a click leaves the focus with the page."""
 
     def __init__(self, name: str, letters: int = 0) -> None:
         """It asks for the width of `letters`, or else of its longest name."""
@@ -23,7 +28,7 @@ class NameDropDown(DropDown):
             policies.AdjustToMinimumContentsLengthWithIcon if letters else policies.AdjustToContents
         )
         self.setMinimumContentsLength(letters)
-        self.currentTextChanged.connect(lambda text: self.setToolTip(f"<p>{escape(name)}: {escape(text)}</p>"))
+        self.currentTextChanged.connect(lambda text: self.setToolTip(tooltip(f"{name}: {text}")))
 
     def showPopup(self) -> None:
         self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 30, _WIDEST_LIST))
@@ -36,6 +41,7 @@ class NameDropDown(DropDown):
         room = self.style().subControlRect(control, option, QStyle.SubControl.SC_ComboBoxEditField, self).width()
         text = self.currentText() or self.placeholderText()
         option.currentText = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, room - 2)
-        with (painter := QStylePainter(self)):
+        painter = QStylePainter(self)
+        with painter:
             painter.drawComplexControl(control, option)
             painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)

@@ -1,6 +1,7 @@
-"""A control for each type that a schema's members have, so that a new member can be edited as soon as it exists."""
+"""A control for each type that a model's members have, so that a new member can be edited as soon as it exists."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
+from decimal import Decimal
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin
 
@@ -28,24 +29,37 @@ _WORDS = {
 
 
 def control(annotation: Any, value: Any, changed: Changed, hint: str) -> QWidget | None:
-    """None for a type that only the TOML file can express."""
-    optional = get_origin(annotation) in (Union, UnionType) and NoneType in get_args(annotation)
-    if optional:
-        annotation = get_args(annotation)[0]
-    origin, arguments = get_origin(annotation), get_args(annotation)
+    """Returns a control that shows the value and reports each edit, or None for a type that has no control."""
+    if annotation == bool | None:
+        return one_of({"automatic": None, "on": True, "off": False}, value, changed)
     if annotation is bool:
         return _switch(value, changed, hint)
-    if annotation in (str, int, float):
-        return _line(value, lambda text: changed(text or None) if optional else changed(text), hint)
-    if origin is Literal:
-        return _one_of((None, *arguments) if optional else arguments, value, changed, hint)
-    if origin is tuple and get_origin(arguments[0]) is Literal:
+    is_optional = get_origin(annotation) in (Union, UnionType) and NoneType in get_args(annotation)
+    if is_optional:
+        annotation = get_args(annotation)[0]
+    if annotation in (str, int, float, Decimal):
+        return _line(value, _none_if_empty(changed) if is_optional else changed, hint)
+    if get_origin(annotation) is Literal:
+        options = get_args(annotation)
+        return _literal((None, *options) if is_optional else options, value, changed, hint)
+    return _collection(annotation, value, changed, hint)
+
+
+def _collection(annotation: Any, value: Any, changed: Changed, hint: str) -> QWidget | None:
+    arguments = get_args(annotation)
+    if get_origin(annotation) is tuple and get_origin(arguments[0]) is Literal:
         return _some_of(get_args(arguments[0]), value or (), changed)
     if annotation == tuple[str, ...]:
-        return _lines(value or (), changed, hint)
+        return lines_box(value or (), changed, hint)
+    if annotation == dict[str, str]:
+        return _pairs(value if isinstance(value, dict) else {}, changed)
     if annotation == dict[str, tuple[str, ...]]:
         return Spellings(value or {}, changed)
     return None
+
+
+def _none_if_empty(changed: Changed) -> Changed:
+    return lambda text: changed(text or None)
 
 
 def _words(option: Any) -> str:
@@ -60,18 +74,30 @@ def _switch(value: bool, changed: Changed, hint: str) -> QWidget:
 
 
 def _line(value: Any, changed: Changed, hint: str) -> QWidget:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
     line = QLineEdit("" if value is None else str(value), placeholderText=hint)
     line.setCursorPosition(0)
     line.textChanged.connect(changed)
     return line
 
 
-def _one_of(options: tuple[Any, ...], value: Any, changed: Changed, unset: str) -> QWidget:
+def one_of(choices: Mapping[str, Any], value: Any, changed: Changed) -> QComboBox:
+    """Returns a drop-down list of `choices`, which holds each value under its caption."""
     box = QComboBox()
-    box.addItems([(unset or "not set") if option is None else _words(option) for option in options])
-    box.setCurrentIndex(options.index(value))
-    box.currentIndexChanged.connect(lambda index: changed(options[index]))
+    values = list(choices.values())
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    box.addItems(list(choices))
+    box.setCurrentIndex(values.index(value) if value in values else -1)
+    box.currentIndexChanged.connect(lambda index: changed(values[index]))
     return box
+
+
+def _literal(options: tuple[Any, ...], value: Any, changed: Changed, hint: str) -> QWidget:
+    if value not in options:  # a stored choice that this version doesn't offer
+        return _line(value, changed, hint)
+    unset = hint or "not set"
+    return one_of({unset if option is None else _words(option): option for option in options}, value, changed)
 
 
 def _some_of(options: tuple[Any, ...], value: tuple[Any, ...], changed: Changed) -> QWidget:
@@ -88,12 +114,25 @@ def _some_of(options: tuple[Any, ...], value: tuple[Any, ...], changed: Changed)
     return holder
 
 
-def _lines(value: tuple[str, ...], changed: Changed, hint: str) -> QWidget:
+def _text_box(lines: Iterable[str], height: int, changed: Callable[[list[str]], object], hint: str) -> QWidget:
+    """Returns a box `height` lines tall, which reports its lines that aren't empty."""
     box = QPlainTextEdit(tabChangesFocus=True, placeholderText=hint)
-    box.setPlainText("\n".join(value))
-    box.setFixedHeight(box.fontMetrics().lineSpacing() * 3 + 14)
-    box.textChanged.connect(lambda: changed(tuple(filter(None, map(str.strip, box.toPlainText().splitlines())))))
+    box.setPlainText("\n".join(lines))
+    box.setFixedHeight(box.fontMetrics().lineSpacing() * height + 14)
+    box.textChanged.connect(lambda: changed([line.strip() for line in box.toPlainText().splitlines() if line.strip()]))
     return box
+
+
+def lines_box(value: tuple[str, ...], changed: Changed, hint: str) -> QWidget:
+    return _text_box(value, 3, lambda lines: changed(tuple(lines)), hint)
+
+
+def _pairs(pairs: Mapping[str, str], changed: Changed) -> QWidget:
+    def read(lines: list[str]) -> None:
+        parts = (line.partition(":") for line in lines)
+        changed({name.strip(): value.strip() for name, _, value in parts})
+
+    return _text_box((f"{name}: {value}" for name, value in pairs.items()), 2, read, "name: value, one a line")
 
 
 class Spellings(QTableWidget):
@@ -122,6 +161,10 @@ class Spellings(QTableWidget):
         if any(self._pair(self.rowCount() - 1)):
             self.insertRow(self.rowCount())
         aliases: dict[str, tuple[str, ...]] = {}
-        for name, spelling in filter(any, map(self._pair, range(self.rowCount()))):
-            aliases[name] = aliases.get(name, ()) + ((spelling,) if spelling else ())
+        for row in range(self.rowCount()):
+            name, spelling = self._pair(row)
+            if spelling:
+                aliases[name] = (*aliases.get(name, ()), spelling)
+            elif name:
+                aliases.setdefault(name, ())
         self._changed(aliases)

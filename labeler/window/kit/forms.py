@@ -1,4 +1,4 @@
-"""The parts that the File menu's dialogs share."""
+"""The parts that dialogs with a form share: a box for a path, the dialog itself, and its report."""
 
 import os
 import re
@@ -12,7 +12,6 @@ from PySide6.QtGui import QFontDatabase, QGuiApplication
 from PySide6.QtWidgets import (
     QDialogButtonBox,
     QFileDialog,
-    QFormLayout,
     QHBoxLayout,
     QLineEdit,
     QPlainTextEdit,
@@ -23,12 +22,13 @@ from PySide6.QtWidgets import (
 
 from labeler.window.kit.dialog import Dialog
 from labeler.window.kit.jobs import Job
+from labeler.window.kit.layouts import form_layout
 from labeler.window.kit.widgets import Text, button, confirm
 from projects.outputs import refuse_protected
 from projects.system.progress import Monitor
 from schema.errors import Refusal
 
-Choice = Literal["File…", "Folder…", "Save as…"]
+Browse = Literal["File…", "Folder…", "Save as…"]
 _FLAG = re.compile(r" \((?:see )?--[a-z][^()]*\)")
 
 
@@ -42,7 +42,7 @@ class PathBox(QWidget):
 
     changed = Signal()
 
-    def __init__(self, *choices: Choice, text: str = "", hint: str = "", files: str = "") -> None:
+    def __init__(self, *choices: Browse, text: str = "", hint: str = "", files: str = "") -> None:
         super().__init__()
         self.line = QLineEdit(text, placeholderText=hint)
         self.line.textChanged.connect(self.changed)
@@ -55,7 +55,7 @@ class PathBox(QWidget):
         for each in self._buttons.values():
             row.addWidget(each)
 
-    def offer(self, *only: Choice) -> None:
+    def offer(self, *only: Browse) -> None:
         for choice, each in self._buttons.items():
             each.setVisible(choice in only)
 
@@ -80,7 +80,7 @@ class PathBox(QWidget):
             raise Refusal(f"There is no {path}.")
         return path
 
-    def _browse(self, choice: Choice) -> None:
+    def _browse(self, choice: Browse) -> None:
         start, title = self.line.text(), self.line.accessibleName()
         if choice == "Folder…":
             chosen = QFileDialog.getExistingDirectory(self, title, start)
@@ -104,9 +104,8 @@ class FormDialog(Dialog):
         self._job: Job | None = None
         self._failure = ""
         self._holder = QWidget()
-        self.rows = QFormLayout(self._holder)
+        self.rows = form_layout(self._holder)
         self.rows.setContentsMargins(0, 0, 0, 0)
-        self.rows.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         self.message = Text(wrap=True)
         self._progress = QProgressBar()
         self._progress.setAccessibleName("Progress")
@@ -208,14 +207,16 @@ class ReportDialog(Dialog):
         if table:
             self.details.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
             self.details.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        copy = button("Copy", lambda: QGuiApplication.clipboard().setText(details))
-        buttons.addButton(copy, QDialogButtonBox.ButtonRole.ActionRole)
+        self._buttons = buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        self.add_button("Copy", lambda: QGuiApplication.clipboard().setText(details))
         buttons.rejected.connect(self.reject)
         column = QVBoxLayout(self)
         for widget in (self.summary, self.details, buttons):
             column.addWidget(widget)
         self.finished.connect(self.deleteLater)
+
+    def add_button(self, caption: str, run: Callable[[], object]) -> None:
+        self._buttons.addButton(button(caption, run), QDialogButtonBox.ButtonRole.ActionRole)
 
 
 def report(window: Any, title: str, summary: str, details: str) -> None:

@@ -1,7 +1,7 @@
 """Rows and columns without margins. Among their widgets, None is empty room."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFormLayout, QFrame, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
 
 def column(*widgets: QWidget | None, stretch: QWidget | None = None, spacing: int = 5) -> QWidget:
@@ -15,7 +15,10 @@ def fill(holder: QWidget, *widgets: QWidget | None, stretch: QWidget | None = No
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setSpacing(5)
     for widget in widgets:
-        layout.addWidget(widget, int(widget is stretch)) if widget else layout.addStretch()
+        if widget:
+            layout.addWidget(widget, 1 if widget is stretch else 0)
+        else:
+            layout.addStretch()
     return layout
 
 
@@ -25,8 +28,18 @@ def row(*widgets: QWidget | None) -> QWidget:
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setSpacing(8)
     for widget in widgets:
-        layout.addWidget(widget) if widget else layout.addStretch()
+        if widget:
+            layout.addWidget(widget)
+        else:
+            layout.addStretch()
     return holder
+
+
+def form_layout(holder: QWidget) -> QFormLayout:
+    """Gives the holder a form whose controls take the whole width, on every system."""
+    form = QFormLayout(holder)
+    form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    return form
 
 
 class Scrolling(QScrollArea):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from html import escape
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
-from PySide6.QtGui import QAction, QMouseEvent, QPalette, QResizeEvent
+from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QAction, QMouseEvent, QPalette, QResizeEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QLabel,
@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from labeler.window.kit.actions import in_own_keys, key_name
 from labeler.window.kit.theme import Tone, colour
 
 _LONGEST_LINE = 640
@@ -51,7 +52,7 @@ class Text(QLabel):
             self.recolour()
 
     def setText(self, text: str) -> None:
-        super().setText(_in_own_keys(text) if self._tells_of_keys else text)
+        super().setText(in_own_keys(text) if self._tells_of_keys else text)
 
     def explain_on_hover(self, *more: str) -> None:
         """For text that may not fit, or that has `more` to it."""
@@ -111,6 +112,10 @@ class Hint(QWidget):
             self.column.addWidget(button(caption, run), alignment=Qt.AlignmentFlag.AlignHCenter)
         self.column.addStretch()
 
+    def say(self, title: str, text: str) -> None:
+        self.title.setText(title)
+        self.text.setText(text)
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         side = max(0, (self.width() - _LONGEST_LINE) // 2)
         self.text.setContentsMargins(side, 0, side, 0)
@@ -118,7 +123,7 @@ class Hint(QWidget):
 
 def button(caption: str, run: Callable[[], object], tip: str = "") -> QPushButton:
     result = QPushButton(caption)
-    result.setToolTip(tip and _in_own_keys(tip))
+    result.setToolTip(in_own_keys(tip))
     result.setAutoDefault(False)
     result.clicked.connect(lambda: run())
     return result
@@ -126,8 +131,6 @@ def button(caption: str, run: Callable[[], object], tip: str = "") -> QPushButto
 
 def tool_button(caption: str, action: QAction, *, flat: bool = False) -> QToolButton:
     """Runs an action and leaves the focus where it is."""
-    from labeler.window.kit.actions import key_name
-
     result = QToolButton()
     result.setText(caption)
     result.setAutoRaise(flat)
@@ -156,13 +159,17 @@ def confirm(parent: QWidget, question: str, verb: str) -> bool:
     return box.clickedButton() is agree
 
 
-def _in_own_keys(text: str) -> str:
-    from labeler.window.kit.actions import in_own_keys
-
-    return in_own_keys(text)
-
-
 def _message(parent: QWidget, icon: QMessageBox.Icon, text: str) -> QMessageBox:
     box = QMessageBox(icon, "Truthdesk", text, parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     return box
+
+
+def announce(view: QWidget, current: QWidget | str | None) -> None:
+    """The focus stays on the view as its current item changes, so nothing else would say that it has."""
+    if isinstance(current, QWidget):
+        current = f"{current.accessibleName()}. {current.accessibleDescription()}".strip()
+    if (text := current or "") != view.accessibleDescription():
+        view.setAccessibleDescription(text)
+        if text and view.hasFocus() and QAccessible.isActive():
+            QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(view, text))

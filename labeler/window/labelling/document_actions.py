@@ -1,71 +1,63 @@
-"""What can be done in a document's view."""
+"""What can be done in a `DocumentView`: to one field, as in the Evaluate tab, blind, or in the Label tab."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from labeler.window.editor import row_edits
 from labeler.window.editor.reading_buttons import FIRST_READING, OTHER_READING, READING_KEYS
 from labeler.window.kit.actions import Action
-
-if TYPE_CHECKING:
-    from labeler.window.labelling.document_view import DocumentView
+from labeler.window.labelling.document_view import DocumentView
 
 ZOOM_STEP = 1.3
 
 
-def may_repeat(action: Action) -> bool:
-    """A key held down has looked at nothing, so it may move about but never edit."""
-    return action.menu == "Go" or action.id in ("zoom_in", "zoom_out", "next_cell", "previous_cell")
-
-
-def _is_open(view: "DocumentView") -> bool:
+def _is_open(view: DocumentView) -> bool:
     return view.label_editor.document is not None
 
 
-def _has_field(view: "DocumentView") -> bool:
+def _has_field(view: DocumentView) -> bool:
     return view.label_editor.document is not None and view.label_editor.slot is not None
 
 
-def _has_label(view: "DocumentView") -> bool:
+def _has_label(view: DocumentView) -> bool:
     return view.label_editor.label is not None
 
 
-def _is_checkbox(view: "DocumentView") -> bool:
+def _is_checkbox(view: DocumentView) -> bool:
     return view.label_editor.field is not None and view.label_editor.field.kind == "checkbox"
 
 
-def _is_extra_field(view: "DocumentView") -> bool:
+def _is_extra_field(view: DocumentView) -> bool:
     return view.label_editor.label is not None and view.label_editor.label.test is not None
 
 
-def _in_row(view: "DocumentView") -> bool:
+def _in_row(view: DocumentView) -> bool:
     return view.label_editor.slot is not None and bool(view.label_editor.slot.row)
 
 
-def _has_table(view: "DocumentView") -> bool:
+def _has_table(view: DocumentView) -> bool:
     return view.rows is not None and bool(view.rows.table_name)
 
 
-def _not_typing(view: "DocumentView") -> bool:
+def _not_typing(view: DocumentView) -> bool:
     return _is_open(view) and not view.card.value.hasFocus()
 
 
 def _label(
     id: str,
     title: str,
-    run: Callable[["DocumentView"], object],
+    run: Callable[[DocumentView], object],
     *keys: str,
     group: int,
-    enabled: Callable[["DocumentView"], bool] = _has_field,
+    enabled: Callable[[DocumentView], bool] = _has_field,
 ) -> Action:
     return Action(id, title, "Label", run, keys, group, enabled)
 
 
-def _view(id: str, title: str, run: Callable[["DocumentView"], object], *keys: str, group: int) -> Action:
+def _view(id: str, title: str, run: Callable[[DocumentView], object], *keys: str, group: int) -> Action:
     return Action(id, title, "View", run, keys, group, _is_open)
 
 
-DOCUMENT_ACTIONS = (
+ONE_FIELD_ACTIONS = (
     _label("accept", "Accept and check", lambda v: v.accept(), "Return", "Enter", group=0),
     _label(
         "finish", "Check all and go to the next document", lambda v: v.finish(), "Ctrl+Return", "Ctrl+Enter", group=0
@@ -146,7 +138,7 @@ DOCUMENT_ACTIONS = (
     _view("scripts", "Scripts that OCR can read…", lambda v: v.show_scripts(), group=2),
 )
 
-SUGGESTION_ACTIONS = (
+_SUGGESTION_ACTIONS = (
     Action("runner_up", "Next suggestion", "Label", lambda v: v.suggesting.cycle(1), ("S",), 0, _has_field),
     Action(
         "runner_back", "Previous suggestion", "Label", lambda v: v.suggesting.cycle(-1), ("Shift+S",), 0, _has_field
@@ -154,8 +146,7 @@ SUGGESTION_ACTIONS = (
     Action("source", "Source of suggestions…", "Label", lambda v: v.sources.sources.showPopup(), (), 0, _is_open),
 )
 
-# The evaluation panel shows one field of a document, so it has no use for these.
-LABEL_TAB_ACTIONS = (
+_WHOLE_DOCUMENT_ACTIONS = (
     Action("locale", "Set the locale…", "Edit", lambda v: v.choose_locale(), ("Ctrl+L",), 1, _is_open),
     _label(
         "add_extra_field",
@@ -203,6 +194,9 @@ LABEL_TAB_ACTIONS = (
     Action("next_cell", "Next cell", "Table", lambda v: v.label_editor.step(1), ("Right",), 1, _in_row),
     Action("previous_cell", "Previous cell", "Table", lambda v: v.label_editor.step(-1), ("Left",), 1, _in_row),
 )
+
+BLIND_ACTIONS = ONE_FIELD_ACTIONS + _WHOLE_DOCUMENT_ACTIONS
+LABEL_TAB_ACTIONS = BLIND_ACTIONS + _SUGGESTION_ACTIONS
 
 GESTURES = (
     ("Pick a value", "Click or drag"),

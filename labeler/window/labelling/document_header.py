@@ -4,11 +4,13 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSizePolicy, QVBoxLayout, QWidget
 
-from labeler.window.kit.widgets import DropDown, Text
-from labeler.window.labelling.locale_line import LocaleLine
+from labeler.window.kit.actions import in_own_keys
+from labeler.window.kit.widgets import ClickableLine, DropDown, Text
+from labeler.window.labelling.dialogs.locale_choices import locale_title
 from labeler.window.session.session import Session
 from projects.project import Project
 from schema.documents import DOCUMENT_TYPES, Document
+from schema.fields import Schema
 
 
 class DocumentHeader(QWidget):
@@ -61,3 +63,30 @@ class DocumentHeader(QWidget):
     def _write(self, change: Callable[[Project], object]) -> None:
         self._session.write(change)
         self.show_document(self._document)  # what was refused must not look saved
+
+
+_DATES = {"DMY": "31/12/2026", "MDY": "12/31/2026", "YMD": "2026/12/31"}
+
+
+_AMOUNTS = {".": "1,234.50", ",": "1.234,50"}
+
+
+class LocaleLine(ClickableLine):
+    def show_locale(self, schema: Schema, tag: str | None) -> None:
+        """The schema is in the document's locale, and `tag` is what a person has set."""
+        locale = schema.locale
+        parts = (
+            locale_title(locale.tag) if locale.tag else "",
+            _example(_DATES, locale.date_order, schema.date_order) or "date order not settled",
+            _example(_AMOUNTS, locale.decimal_mark, schema.decimal_mark) or "decimal mark not settled",
+            locale.currency,
+        )
+        source = "Locale set" if tag else "Locale from the page"
+        self.say(f"{source}: {' · '.join(filter(None, parts))}", "muted")
+        self.explain_on_hover(*locale.evidence, in_own_keys("Click, or press Ctrl+L, to set the locale."))
+
+
+def _example(examples: dict[str, str], own: str | None, of_schema: str | None) -> str:
+    if own:
+        return examples[own]
+    return f"{examples[of_schema]} by the schema" if of_schema else ""

@@ -16,23 +16,18 @@ from labeler.window.editor import choosing, row_edits
 from labeler.window.editor.label_editor import LabelEditor
 from labeler.window.editor.picker import Picker
 from labeler.window.editor.seen import SeenTracker
-from labeler.window.editor.suggesting import SourceBar, Suggesting
+from labeler.window.editor.suggesting import Suggesting
 from labeler.window.editor.typing import Typing
-from labeler.window.kit.actions import bind
+from labeler.window.kit.actions import Action, bind, bound_action
 from labeler.window.kit.layouts import column
 from labeler.window.kit.widgets import Text
 from labeler.window.labelling.dialogs.scopes import Scope, only
-from labeler.window.labelling.document_actions import (
-    DOCUMENT_ACTIONS,
-    LABEL_TAB_ACTIONS,
-    SUGGESTION_ACTIONS,
-    may_repeat,
-)
 from labeler.window.labelling.field_card import FieldCard
 from labeler.window.labelling.field_list import FieldList
 from labeler.window.labelling.hints import key_hints
 from labeler.window.labelling.page_bar import PageBar
 from labeler.window.labelling.page_marks import page_marks
+from labeler.window.labelling.source_bar import SourceBar
 from labeler.window.labelling.table_panel import TablePanel
 from labeler.window.session.session import Remark, Session
 from schema.documents import Document
@@ -45,64 +40,73 @@ _UNLIMITED = 2**24 - 1
 _NO_FIELDS = "Nothing to label yet. Press T and click a value to add a test, or add fields with File > Edit schema."
 
 
+def _may_repeat(action: Action) -> bool:
+    """Returns whether its key may be held down. That looks at nothing, so it may move about but never edit."""
+    return action.menu == "Go" or action.id in ("zoom_in", "zoom_out", "next_cell", "previous_cell")
+
+
 class DocumentView(QWidget):
     hints_changed = Signal()
 
     def __init__(
         self,
         session: Session,
+        actions: Sequence[Action],
         *,
         compact: bool = False,
         header: QWidget | None = None,
         label_editor: LabelEditor | None = None,
         scopes: Callable[[Document], list[Scope]] = only,
     ) -> None:
-        """A compact view shows only the current field, under the page, and stays on it.
+        """`actions` is one of the sets in `document_actions`.
 
-        A view that is given its desk makes no suggestions.
+        A compact view shows only the current field, under the page, and stays on it. A view that is given its editor
+        makes no suggestions.
         """
         super().__init__()
         suggests = not compact and label_editor is None
         self.label_editor: LabelEditor = label_editor or LabelEditor(session, self, moves_on=not compact)
-        label_editor = self.label_editor
-        self.typing: Typing = Typing(label_editor)
-        self.picker = Picker(label_editor, self.typing)
-        self.suggesting = Suggesting(label_editor, self.typing) if suggests else None
-        bind(DOCUMENT_ACTIONS if compact else DOCUMENT_ACTIONS + LABEL_TAB_ACTIONS, self)
-        bind(SUGGESTION_ACTIONS if suggests else (), self)
+        editor = self.label_editor
+        self.typing: Typing = Typing(editor)
+        self.picker = Picker(editor, self.typing)
+        self.suggesting = Suggesting(editor, self.typing) if suggests else None
+        bind(actions, self)
         for action in self.actions():
-            action.setAutoRepeat(may_repeat(action.data()))
+            action.setAutoRepeat(_may_repeat(action.data()))
         self.canvas: Canvas = Canvas(session.pictures)
-        self.card = FieldCard(label_editor, self.typing, self.action, compact=compact)
-        self.seen: SeenTracker = SeenTracker(label_editor, self.canvas, self.card.crop)
-        self.fields = FieldList(label_editor)
-        self.rows: TablePanel | None = None if compact else TablePanel(label_editor, self.action)
+        self.card = FieldCard(editor, self.typing, self.action, compact=compact)
+        self.seen: SeenTracker = SeenTracker(editor, self.canvas, self.card.crop)
+        self.fields = FieldList(editor)
+        self.rows: TablePanel | None = None if compact else TablePanel(editor, self.action)
         self.sources = SourceBar(session) if suggests else None
-        self.page_bar = PageBar(label_editor, self.action)
+        self.page_bar = PageBar(editor, self.action)
         self._no_fields = Text(_NO_FIELDS, "muted", wrap=True)
         self._no_fields.setMargin(12)
         self._digits = ("", 0.0)
+        """The digits that were last typed, and when."""
         self._header, self._scopes = header, scopes
         self._page_only = False
-        page = column(*filter(None, (header, self.canvas, self.page_bar)), spacing=0)
-        self._side = side = column(
-            *filter(None, (self._no_fields, self.card, self.fields, self.rows, self.sources)), spacing=0
-        )
+        self._lay_out(compact)
+        self.setFocusProxy(self.canvas)
+        self._connect()
+        self._refresh()
+
+    def _lay_out(self, compact: bool) -> None:
+        page = column(*filter(None, (self._header, self.canvas, self.page_bar)), spacing=0)
+        parts = (self._no_fields, self.card, self.fields, self.rows, self.sources)
+        self._side = column(*filter(None, parts), spacing=0)
         self.fields.setVisible(not compact)
         if compact:
-            side.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+            self._side.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.splitter = QSplitter(Qt.Orientation.Vertical if compact else Qt.Orientation.Horizontal)
         self.splitter.setChildrenCollapsible(False)
         self.splitter.addWidget(page)
-        self.splitter.addWidget(side)
+        self.splitter.addWidget(self._side)
         self.splitter.setStretchFactor(0, 1)
         self.splitter.setSizes([700, 1 if compact else 390])
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.splitter)
-        self.setFocusProxy(self.canvas)
-        self._connect()
-        self._refresh()
 
     def _connect(self) -> None:
         label_editor, canvas = self.label_editor, self.canvas
@@ -129,7 +133,7 @@ class DocumentView(QWidget):
         canvas.mark_moved.connect(self._mark_moved)
 
     def action(self, name: str) -> QAction:
-        return next(action for action in self.actions() if action.objectName() == name)
+        return bound_action(self, name)
 
     def open(
         self, document_id: int, field: str | Slot = "", remarks: Sequence[Remark] = (), zoom: bool = False

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget
 from labeler.window.kit.actions import Action, bind
 from labeler.window.kit.widgets import Hint, confirm
 from labeler.window.labelling.blind_cover import BlindCover
+from labeler.window.labelling.document_actions import LABEL_TAB_ACTIONS
 from labeler.window.labelling.document_header import DocumentHeader
 from labeler.window.labelling.document_list import DocumentList
 from labeler.window.labelling.document_view import DocumentView
@@ -49,7 +50,7 @@ class LabelTab(QStackedWidget):
         self._session = session
         self.documents = DocumentList(session)
         self.header = DocumentHeader(session)
-        self.view = DocumentView(session, header=self.header, scopes=self.documents.scopes)
+        self.view = DocumentView(session, LABEL_TAB_ACTIONS, header=self.header, scopes=self.documents.scopes)
         self.header.locale_line.clicked.connect(self.view.choose_locale)
         self.view.splitter.setObjectName("page_splitter")
         self.splitter = QSplitter()

@@ -1,91 +1,107 @@
 """A table's rows, under the fields."""
 
 from collections.abc import Callable
-from html import escape
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QObject, Qt
-from PySide6.QtGui import QAction, QFont
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QAction, QColor, QFont
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QHeaderView, QSizePolicy, QTableView, QVBoxLayout, QWidget
 
 from labeler.window.editor.label_editor import LabelEditor
-from labeler.window.editor.looks import slot_look, slot_text
-from labeler.window.kit.list_model import Index
+from labeler.window.editor.looks import cell_alignment, slot_look, slot_text
+from labeler.window.kit.list_model import Index, ListModel, Role
 from labeler.window.kit.theme import colour
-from labeler.window.kit.widgets import Text, tool_button
+from labeler.window.kit.widgets import Text, tool_button, tooltip
 from projects.editing.document_labels import DocumentLabels
 from projects.editing.table_labels import TableLabels
 from schema.labels import Row, Slot
 from schema.per_row import per_row
 
-_ROLE = Qt.ItemDataRole
 _WIDEST_COLUMN = 150
-_UNLABELLED = {
-    _ROLE.DisplayRole: "to do",
-    _ROLE.ToolTipRole: "This column came after the row was labelled. Fill the cell, or press N if it is empty.",
-}
+_TO_DO = "to do"
+_WHY_TO_DO = "This column came after the row was labelled. Fill the cell, or press N if it is empty."
 
 
 def _cell_text(labels: DocumentLabels, slot: Slot) -> str:
-    """What its column must have room for."""
+    """Returns the text that the cell's column must have room for."""
     if slot.column in labels.tables[slot.name].row(slot.row).unlabelled:
-        return _UNLABELLED[_ROLE.DisplayRole]
-    return "⚠ " * bool(labels.to_choose(slot)) + slot_text(labels, slot)
+        return _TO_DO
+    text = slot_text(labels, slot)
+    return f"⚠ {text}" if labels.to_choose(slot) else text
 
 
-class _Cells(QAbstractTableModel):
+class _Cells(ListModel[Row]):
     def __init__(self, editor: LabelEditor) -> None:
-        super().__init__(editor)
+        super().__init__(editor, ())
         self._editor = editor
         self.table: TableLabels | None = None
 
+    def show_table(self, table: TableLabels | None) -> None:
+        self.table = table
+        if table:
+            self.replace(table.rows, [column.name for column in table.definition.columns])
+        else:
+            self.replace((), ())
+
     def slot(self, index: Index) -> Slot:
+        return self._slot(self.items[index.row()], index.column())
+
+    def _slot(self, row: Row, column: int) -> Slot:
         assert self.table
-        definition = self.table.definition
-        return Slot(definition.name, self.table.rows[index.row()].id, definition.columns[index.column()].name)
+        return Slot(self.table.definition.name, row.id, self.headings[column])
 
-    def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
-        return len(self.table.rows) if self.table else 0
-
-    def columnCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
-        return len(self.table.definition.columns) if self.table else 0
-
-    def data(self, index: Index, role: int = _ROLE.DisplayRole) -> Any:
-        editor, slot = self._editor, self.slot(index)
-        assert self.table
-        if role in _UNLABELLED and slot.column in self.table.rows[index.row()].unlabelled:
-            return _UNLABELLED[_ROLE(role)]
-        if role == _ROLE.ForegroundRole and slot.column in self.table.rows[index.row()].unlabelled:
-            return colour("open")
-        if role in (_ROLE.DisplayRole, _ROLE.ToolTipRole):
-            text, warning = slot_text(editor.labels, slot), editor.warnings.get(slot, "")
-            if role == _ROLE.ToolTipRole:
-                return f"<p>{escape(text)}</p><p>{escape(warning)}</p>" if text else None
-            return f"⚠ {text}" if warning else text
-        if role == _ROLE.ForegroundRole and (slot in editor.warnings or editor.labels.is_open(slot)):
-            return colour("warning" if slot in editor.warnings else slot_look(editor.labels, slot).tone)
-        if role == _ROLE.BackgroundRole and editor.slot and slot[:2] == editor.slot[:2]:
-            return colour("open", 75 if slot == editor.slot else 28)
-        if role == _ROLE.FontRole and editor.labels.suggestion(slot):
-            font = QFont()
-            font.setItalic(True)
-            return font
-        if (
-            role == _ROLE.TextAlignmentRole
-            and (field := editor.labels.field(slot))
-            and field.kind in ("money", "number")
-        ):
-            return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+    def cell(self, item: Row, column: int, role: int) -> Any:
+        slot = self._slot(item, column)
+        is_unlabelled = slot.column in item.unlabelled
+        match role:
+            case Role.DisplayRole:
+                return _TO_DO if is_unlabelled else self._text(slot)
+            case Role.ToolTipRole:
+                return _WHY_TO_DO if is_unlabelled else self._tooltip(slot)
+            case Role.ForegroundRole:
+                return colour("open") if is_unlabelled else self._ink(slot)
+            case Role.BackgroundRole:
+                return self._background(slot)
+            case Role.FontRole:
+                return self._font(slot)
+            case Role.TextAlignmentRole:
+                return cell_alignment(self._editor.labels.field(slot))
         return None
 
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _ROLE.DisplayRole) -> Any:
-        if role != _ROLE.DisplayRole or not (table := self.table):
+    def _text(self, slot: Slot) -> str:
+        text = slot_text(self._editor.labels, slot)
+        return f"⚠ {text}" if self._editor.warnings.get(slot) else text
+
+    def _tooltip(self, slot: Slot) -> str | None:
+        text = slot_text(self._editor.labels, slot)
+        return tooltip(text, self._editor.warnings.get(slot, "")) if text else None
+
+    def _ink(self, slot: Slot) -> QColor | None:
+        labels = self._editor.labels
+        if slot in self._editor.warnings:
+            return colour("warning")
+        return colour(slot_look(labels, slot).tone) if labels.is_open(slot) else None
+
+    def _background(self, slot: Slot) -> QColor | None:
+        if not self._editor.is_in_current_row(slot):
             return None
-        if orientation == Qt.Orientation.Horizontal:
-            return table.definition.columns[section].name
-        row = table.rows[section]
-        sign = "?" if row.id in table.proposed else "○" if table.row_is_open(row.id) else "✓"
-        return f"{section + 1} {sign}" if row.cells else "+"
+        return colour("open", 75 if slot == self._editor.slot else 28)
+
+    def _font(self, slot: Slot) -> QFont | None:
+        if not self._editor.labels.suggestion(slot):
+            return None
+        font = QFont()
+        font.setItalic(True)
+        return font
+
+    def row_heading(self, row: int) -> str:
+        assert self.table
+        shown = self.items[row]
+        if not shown.cells:
+            return "+"
+        if shown.id in self.table.proposed:
+            return f"{row + 1} ?"
+        return f"{row + 1} ○" if self.table.row_is_open(shown.id) else f"{row + 1} ✓"
 
 
 class TablePanel(QWidget):
@@ -132,9 +148,7 @@ class TablePanel(QWidget):
         self.title.say(self.table_name)
         if table is not cells.table:
             position = self.grid.verticalScrollBar().value()
-            cells.beginResetModel()
-            cells.table = table
-            cells.endResetModel()
+            cells.show_table(table)
             self._fit_columns()
             self.grid.verticalScrollBar().setValue(position)
         if table and (slot := editor.slot) and slot.row:

@@ -30,7 +30,7 @@ def _action(
 _EXPORT_REPORT = _action("report_dialog", "export_report", "Export a report…", 5, has_project)
 
 PROJECT_ACTIONS: tuple[Action, ...] = (
-    _action("opening", "new_project", "New project…", 0, key="Ctrl+N"),
+    _action("adding", "new_project", "New project…", 0, key="Ctrl+N"),
     _action("opening", "open_project", "Open project…", 0, key="Ctrl+O"),
     _action("teams", "open_package", "Open a work package…", 0),
     _action("adding", "add_files", "Add documents…", 2, key="Ctrl+I"),
@@ -50,8 +50,8 @@ PROJECT_ACTIONS: tuple[Action, ...] = (
     _action("frozen", "verify_set", "Verify a test set…", 6),
     _action("frozen", "diff_sets", "Compare two test sets…", 6),
     _action("frozen", "score_against_set", "Score against a test set…", 6),
-    _action("reports", "project_status", "Project status…", 6, has_project),
-    _action("reports", "score_files", "Score files…", 6),
+    _action("checking", "project_status", "Project status…", 6, has_project),
+    _action("scoring_files", "score_files", "Score files…", 6),
     _action("backups_dialog", "show_backups", "Backups…", 7),
     _action("checking", "check_project", "Check the project…", 7, has_project),
     Action(

@@ -1,4 +1,4 @@
-"""File > Check the project…"""
+"""Checking a project for damage, and showing its status."""
 
 from functools import partial
 
@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QDialogButtonBox
 from labeler.window.kit.forms import ReportDialog
 from labeler.window.kit.widgets import button
 from labeler.window.session.host import Host
+from projects.overview import status_lines
 from projects.safety.doctor import examine
 from projects.safety.findings import Examination
 
@@ -35,3 +36,11 @@ def _show(window: Host, examination: Examination) -> None:
     if any(finding.needs_backup for finding in examination.findings):
         offer("Backups…", partial(window.trigger, "show_backups"))
     dialog.show()
+
+
+def project_status(window: Host) -> None:
+    if window.session:
+        project = window.session.project.whole
+        counts, *runs = status_lines(project)
+        lines = [f"Folder: {project.folder}", f"Schema: {project.schema.name}", "", *(runs or ["No runs yet."])]
+        ReportDialog(window, "Project status", counts, "\n".join(lines)).show()

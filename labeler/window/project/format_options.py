@@ -1,6 +1,6 @@
 """The controls for a format's settings, made from its model."""
 
-from html import escape
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +8,9 @@ from pydantic.fields import FieldInfo
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from labeler.window.kit.forms import FormDialog, PathBox
-from labeler.window.kit.member_form import member_control
+from labeler.window.kit.controls import Changed, control
+from labeler.window.kit.forms import Browse, FormDialog, PathBox
+from labeler.window.kit.member_rows import MemberRows, caption_of, default_of
 from labeler.window.project.format_choice import FormatChoice
 
 
@@ -20,9 +21,10 @@ class FormatOptions(QObject):
 
     def __init__(self, dialog: FormDialog, choice: FormatChoice, without: tuple[str, ...] = ()) -> None:
         super().__init__(dialog)
-        self._dialog, self._choice, self._without = dialog, choice, without
+        self._choice, self._without = choice, without
         self._typed: dict[str, dict[str, Any]] = {}
-        self.controls: dict[str, Any] = {}
+        self._rows = MemberRows(dialog.rows)
+        self.controls = self._rows.controls
         choice.currentIndexChanged.connect(self._build)
         self._build()
 
@@ -37,29 +39,31 @@ class FormatOptions(QObject):
         self.edited.emit()
 
     def _build(self) -> None:
-        for widget in self.controls.values():
-            self._dialog.rows.removeRow(widget)
-        self.controls = {}
+        self._rows.clear()
         model = self._choice.chosen.options_model()
-        for name, member in model.model_fields.items() if model else ():
-            default = None if member.is_required() else member.get_default(call_default_factory=True)
-            value, hint = self.values.get(name, default), member.description or ""
-            if name not in self._without and (widget := self._control(name, member, value)):
-                widget.setToolTip(f"<p>{escape(hint)}</p>" if hint else "")
-                self._dialog.add(member.title or name.replace("_", " ").capitalize(), widget)
-                self.controls[name] = widget
+        if model is None:
+            return
+        for name, member in model.model_fields.items():
+            if name in self._without:
+                continue
+            value = self.values.get(name, default_of(member))
+            if widget := _control(name, member, value, partial(self._set, name)):
+                self._rows.add(name, caption_of(name, member), widget, member.description or "")
 
-    def _control(self, name: str, member: FieldInfo, value: Any) -> QWidget | None:
-        annotation, hint = member.annotation, member.description or ""
 
-        def changed(new: Any) -> None:
-            self._set(name, new)
+def _control(name: str, member: FieldInfo, value: Any, changed: Changed) -> QWidget | None:
+    """Returns the control for a setting. One whose type has none is typed, as on the command line."""
+    hint = member.description or ""
+    if member.annotation in (Path, Path | None):
+        box = PathBox(_browse_button(name, member), text=str(value or ""), hint=hint)
+        box.changed.connect(lambda: changed(box.path))
+        return box
+    if member.annotation is bool:
+        hint = ""  # a tick box can't wrap its text
+    return control(member.annotation, value, changed, hint) or control(str, value, changed, hint)
 
-        if annotation in (Path, Path | None):
-            is_folder = "folder" in f"{name} {member.title}".lower()
-            box = PathBox("Folder…" if is_folder else "Save as…" if name.startswith("write_") else "File…", hint=hint)
-            box.line.setText(str(value or ""))
-            box.changed.connect(lambda: changed(box.path))
-            return box
-        shown = "" if annotation is bool else hint  # a tick box can't wrap its text
-        return member_control(annotation, value, changed, shown) or member_control(str, value, changed, hint)
+
+def _browse_button(name: str, member: FieldInfo) -> Browse:
+    if "folder" in f"{name} {member.title}".lower():
+        return "Folder…"
+    return "Save as…" if name.startswith("write_") else "File…"

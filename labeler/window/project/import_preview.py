@@ -1,11 +1,9 @@
 """What an import would do, shown beside its settings and kept in step with them."""
 
 from collections.abc import Callable, Sequence
-from html import escape
 from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QHeaderView,
@@ -17,10 +15,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from labeler.window.kit.choice import WheelProofComboBox
 from labeler.window.kit.forms import without_flags
 from labeler.window.kit.jobs import LatestJob
 from labeler.window.kit.theme import Tone
-from labeler.window.kit.widgets import Text
+from labeler.window.kit.widgets import Text, tooltip
 from labeler.window.project.mapping_table import LEFT_OUT
 from projects.system.progress import Monitor
 from schema.errors import Refusal
@@ -55,15 +54,10 @@ class _Table(QTableWidget):
         self.setRowCount(len(rows))
         for row, texts in enumerate(rows):
             for column, text in enumerate(texts):
-                self.setItem(row, column, item := QTableWidgetItem(text))
-                item.setToolTip(f"<p>{escape(text)}</p>" if text else "")
+                item = QTableWidgetItem(text)
+                item.setToolTip(tooltip(text))
+                self.setItem(row, column, item)
         self.setVisible(bool(rows))
-
-
-class _Choice(QComboBox):
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        """Scrolling the table must not change a mapping."""
-        event.ignore()
 
 
 class ColumnTable(_Table):
@@ -87,7 +81,7 @@ class ColumnTable(_Table):
             self.boxes[column.heading].setCurrentIndex(self.boxes[column.heading].findData(column.target))
 
     def _add_box(self, row: int, heading: str, targets: Sequence[str]) -> QComboBox:
-        box = _Choice()
+        box = WheelProofComboBox()
         box.setAccessibleName(f"Our field for {heading}")
         box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         for target in ("", *targets):

@@ -1,7 +1,5 @@
 """The table in which a person says which of another system's fields answers which of ours."""
 
-from html import escape
-
 from PySide6.QtCore import QAbstractItemModel, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
@@ -15,6 +13,7 @@ from PySide6.QtWidgets import (
 )
 
 from labeler.window.kit.list_model import Index
+from labeler.window.kit.widgets import tooltip
 from projects.formats.answers.mapping import Pairs, targets
 from projects.formats.answers.survey import Survey, TheirField
 
@@ -54,8 +53,9 @@ class MappingTable(QTableWidget):
         self.setRowCount(len(self.fields))
         for row, field in enumerate(self.fields):
             for column, text in enumerate((field.name, field.example[:200], f"{field.documents:,}", "")):
-                self.setItem(row, column, item := QTableWidgetItem(text))
-                item.setToolTip(f"<p>{escape(text)}</p>" if text else "")
+                item = QTableWidgetItem(text)
+                item.setToolTip(tooltip(text))
+                self.setItem(row, column, item)
 
     def show_pairs(self, pairs: Pairs) -> None:
         self.pairs = pairs

@@ -1,16 +1,16 @@
 """The Suspects view: the labels that are most likely to be wrong, to keep or mend."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLineEdit, QSplitter, QStackedWidget, QVBoxLayout, QWidget
 
 from labeler.window.by_field.excerpt import Excerpt
 from labeler.window.editor.looks import provenance
-from labeler.window.kit.actions import bind
+from labeler.window.kit.actions import Action, bind, bound_action
 from labeler.window.kit.jobs import Job
-from labeler.window.kit.speech import announce
-from labeler.window.kit.widgets import Hint, Text, tool_button
-from labeler.window.review.audit_actions import OTHERS, VERDICTS
+from labeler.window.kit.widgets import Hint, Text, announce, tool_button
 from labeler.window.review.audit_list import SuspectList, SuspectState
 from labeler.window.session.session import Session
 from projects.editing.editor import Step
@@ -24,6 +24,34 @@ from schema.normalise import normalise
 
 _MOST_UNASKED = 5000
 """In a project of more documents, the audit waits to be asked for."""
+_BUTTONS = {"Keep": "keep", "Mend": "mend", "Type": "type", "Open": "open", "Audit again": "again"}
+
+
+def _is_not_typing(view: "AuditView") -> bool:
+    return bool(view.list.suspects) and not view.typing
+
+
+def _action(id: str, title: str, menu: str, run: Callable[["AuditView"], object], *keys: str) -> Action:
+    return Action(f"audit_{id}", title, menu, run, keys, 0, _is_not_typing)
+
+
+_VERDICTS = (
+    _action("keep", "Keep the label, or take that back", "Review", lambda v: v.keep(), "K"),
+    _action("mend", "Mend: take the proposal", "Review", lambda v: v.mend(), "M"),
+    _action("absent", "Mend: not printed", "Review", lambda v: v.mark_absent(), "N"),
+)
+_OTHER_ACTIONS = (
+    _action("type", "Mend: type the value", "Review", lambda v: v.start_typing(), "E", "F2"),
+    _action("open", "Open in the Label tab", "Review", lambda v: v.open_page(), "O"),
+    _action("next", "Next suspect", "Go", lambda v: v.move_by(1), "Down", "D"),
+    _action("previous", "Previous suspect", "Go", lambda v: v.move_by(-1), "Up", "A"),
+    _action("next_screen", "Next screen", "Go", lambda v: v.move_by(v.list.rows), "PgDown"),
+    _action("previous_screen", "Previous screen", "Go", lambda v: v.move_by(-v.list.rows), "PgUp"),
+    _action("first", "First suspect", "Go", lambda v: v.list.select(0), "Home"),
+    _action("last", "Last suspect", "Go", lambda v: v.list.select(len(v.list.suspects)), "End"),
+    Action("audit_stop", "Stop typing", "Review", lambda v: v.stop_typing(), ("Esc",), 1, lambda v: bool(v.typing)),
+    Action("audit_again", "Audit again", "Review", lambda v: v.audit(), ("F5",), 1),
+)
 
 
 class AuditView(QWidget):
@@ -53,10 +81,8 @@ class AuditView(QWidget):
         self._stack = QStackedWidget()
         self._stack.addWidget(self.empty)
         self._stack.addWidget(splitter)
-        bind(VERDICTS, self)
-        for action in self.actions():
-            action.setAutoRepeat(False)  # a key held down has looked at nothing
-        bind(OTHERS, self)
+        bind(_VERDICTS, self, repeat=False)  # a key held down has looked at nothing
+        bind(_OTHER_ACTIONS, self)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.addLayout(self._bar())
@@ -75,10 +101,8 @@ class AuditView(QWidget):
         bar = QHBoxLayout()
         bar.addWidget(self.count, 1)
         bar.addWidget(self.show_kept)
-        actions = {action.objectName(): action for action in self.actions()}
-        for caption in ("Keep", "Mend", "Type", "Open"):
-            bar.addWidget(tool_button(caption, actions[f"audit_{caption.lower()}"]))
-        bar.addWidget(tool_button("Audit again", actions["audit_again"]))
+        for caption, name in _BUTTONS.items():
+            bar.addWidget(tool_button(caption, bound_action(self, f"audit_{name}")))
         return bar
 
     def _side(self) -> QWidget:

@@ -1,24 +1,26 @@
-"""The list of suspect labels. Only the rows in view exist as widgets."""
+"""The list of suspect labels."""
 
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
-from PySide6.QtWidgets import QAbstractScrollArea, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from labeler.window.by_field.excerpt import Excerpt
 from labeler.window.editor.looks import LabelLook, value_text
+from labeler.window.kit.cards import Card, CardList
 from labeler.window.kit.theme import colour
 from labeler.window.kit.widgets import Text
-from labeler.window.session.pages import Pictures
+from labeler.window.session.pictures import Pictures
 from projects.review.audit.ranking import Suspect
 from schema.labels import Label, Place
 
 SUSPECT = LabelLook("⚠ suspect", "warning")
 PROPOSED = LabelLook("proposed", "suggested", Qt.PenStyle.DotLine)
-_LINES, _MOST_REASONS = 8, 3
+_LINES = 8
+_MOST_REASONS = 3
 
 
 class SuspectState(NamedTuple):
@@ -56,10 +58,7 @@ class SuspectState(NamedTuple):
         return () if is_shown else theirs
 
 
-class SuspectCard(QWidget):
-    clicked = Signal()
-    double_clicked = Signal()
-
+class SuspectCard(Card):
     def __init__(self, pictures: Pictures, parent: QWidget) -> None:
         super().__init__(parent)
         self.crop, self.proposed_crop = Excerpt(pictures), Excerpt(pictures)
@@ -75,7 +74,7 @@ class SuspectCard(QWidget):
         words.addLayout(heading)
         words.setSpacing(2)
         for text in (self.value, self.reasons, self.proposal):
-            words.addWidget(text, int(text is self.reasons))
+            words.addWidget(text, 1 if text is self.reasons else 0)
         for text in (self.title, self.value, self.reasons, self.proposal):
             text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
             text.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -113,64 +112,41 @@ class SuspectCard(QWidget):
             painter.setPen(QPen(colour("open"), 3) if self._current else QPen(self.palette().mid(), 1))
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(2, 2, -2, -2), 4, 4)
 
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        self.clicked.emit()
 
-    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        self.double_clicked.emit()
-
-
-class SuspectList(QAbstractScrollArea):
-    changed = Signal()
-    double_clicked = Signal()
-
+class SuspectList(CardList):
     def __init__(self, pictures: Pictures, state_of: Callable[[Suspect], SuspectState]) -> None:
-        super().__init__()
-        self.setAccessibleName("Suspect labels")
-        self.setFrameShape(QAbstractScrollArea.Shape.NoFrame)
+        super().__init__("Suspect labels")
         self._pictures, self._state_of = pictures, state_of
         self.suspects: list[Suspect] = []
-        self.index = 0
         self.cards: list[SuspectCard] = []
-
-    @property
-    def rows(self) -> int:
-        return max(1, self.viewport().height() // (_LINES * self.fontMetrics().height() + 16))
+        """From the top of the viewport down. Scrolling gives each another suspect."""
 
     @property
     def card(self) -> SuspectCard | None:
-        """The current one, if it is in view."""
-        at = self.index - self.verticalScrollBar().value()
-        return self.cards[at] if self.suspects and 0 <= at < min(self.rows, len(self.cards)) else None
+        """The current suspect's card, if it is in view."""
+        at = self.index - self.first
+        return self.cards[at] if self.index in self.in_view and at < len(self.cards) else None
 
-    def select(self, index: int) -> None:
-        self.index = max(0, min(index, len(self.suspects) - 1))
-        bar = self.verticalScrollBar()
-        bar.setRange(0, max(0, len(self.suspects) - self.rows))
-        bar.setPageStep(self.rows)
-        bar.setValue(min(max(bar.value(), self.index - self.rows + 1), self.index))
-        self.redraw()
-        self.changed.emit()
+    def count(self) -> int:
+        return len(self.suspects)
 
-    def redraw(self) -> None:
-        first, height = self.verticalScrollBar().value(), self.viewport().height() // self.rows
+    def room(self) -> tuple[int, int]:
+        return 1, self.viewport().height() // (_LINES * self.fontMetrics().height() + 16)
+
+    def show_cards(self, indices: range) -> None:
         while len(self.cards) < self.rows:
             card = SuspectCard(self._pictures, self.viewport())
             card.clicked.connect(partial(self._click, len(self.cards)))
             card.double_clicked.connect(self.double_clicked)
             self.cards.append(card)
+        height = self.viewport().height() // self.rows
         for at, card in enumerate(self.cards):
+            index = indices.start + at
             card.setGeometry(0, at * height, self.viewport().width(), height)
-            card.setVisible(is_used := at < self.rows and first + at < len(self.suspects))
-            if is_used:
-                card.show_state(first + at + 1, self._state_of(self.suspects[first + at]), first + at == self.index)
+            card.setVisible(index in indices)
+            if index in indices:
+                card.show_state(index + 1, self._state_of(self.suspects[index]), index == self.index)
 
     def _click(self, at: int) -> None:
         self.setFocus()
-        self.select(self.verticalScrollBar().value() + at)
-
-    def scrollContentsBy(self, dx: int, dy: int) -> None:
-        self.redraw()
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self.select(self.index)
+        self.select(self.first + at)

@@ -11,6 +11,7 @@ from labeler.window.kit.actions import Action, bind
 from labeler.window.kit.layouts import fill, row
 from labeler.window.kit.preferences import Preferences
 from labeler.window.kit.widgets import Hint, Text, button
+from labeler.window.labelling.document_actions import BLIND_ACTIONS
 from labeler.window.labelling.document_view import DocumentView
 from labeler.window.session.session import Session
 from projects.editing.editor import Editor, Step
@@ -68,7 +69,7 @@ class BlindView(QWidget):
         self._session = session
         self.sample = Sample([], [], 0)
         self.label_editor = BlindLabelEditor(session, self)
-        self.view = DocumentView(session, label_editor=self.label_editor)
+        self.view = DocumentView(session, BLIND_ACTIONS, label_editor=self.label_editor)
         self.progress, self.hint, self._body = Text(), Hint("", ""), QStackedWidget()
         self.size_box, self.seed_box = QSpinBox(minimum=1, maximum=100_000), QSpinBox(maximum=999_999)
         for box, name in ((self.size_box, "Documents in the sample"), (self.seed_box, "Seed")):

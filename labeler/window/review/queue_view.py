@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QHeaderView, QSplitter, QStackedWidget, QTreeView,
 
 from labeler.window.canvas.canvas import Canvas
 from labeler.window.canvas.marks import Mark
-from labeler.window.kit.actions import Action, bind
+from labeler.window.kit.actions import Action, bind, bound_action
 from labeler.window.kit.layouts import fill
 from labeler.window.kit.list_model import ListModel, Role
 from labeler.window.kit.theme import Tone
@@ -111,7 +111,7 @@ class QueueView(QWidget):
         raise NotImplementedError
 
     def action(self, name: str) -> QAction:
-        return next(action for action in self.actions() if action.objectName() == name)
+        return bound_action(self, name)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.reload()

@@ -4,11 +4,13 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFormLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
-from labeler.window.kit.controls import control
+from labeler.window.kit.layouts import form_layout
+from labeler.window.kit.member_rows import MemberRows, members
 from labeler.window.kit.widgets import Text
 from labeler.window.schema_editor.draft import SchemaPart
+from schema.fields import Schema
 
 # Each member's caption and hint, in the form's order. Members that aren't here follow, under their own names.
 _MEMBERS = {
@@ -41,25 +43,22 @@ class PartForm(QWidget):
     def __init__(self, part: SchemaPart) -> None:
         super().__init__()
         self._part = part
-        self._rows = QFormLayout(self)
-        self._rows.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        self.controls: dict[str, QWidget] = {}
-        members = part.model.model_fields
-        for member in (name for name in {**_MEMBERS, **members} if name in members):
-            caption, hint = _MEMBERS.get(member, (member.replace("_", " ").capitalize(), ""))
-            hint = "" if part.noun == "schema" else hint
-            if widget := control(members[member].annotation, part.get(member), partial(self._set, member), hint):
-                widget.setAccessibleName(caption)
-                widget.setToolTip(hint)
-                if member == "captions":
-                    self._rows.addRow(about := Text(_ABOUT_CAPTIONS, "muted", wrap=True))
-                    about.setAlignment(Qt.AlignmentFlag.AlignBottom)
-                self._rows.addRow(caption, widget)
-                self.controls[member] = widget
+        self._form = form_layout(self)
+        rows = MemberRows(self._form)
+        self.controls = rows.controls
+        for name, member in members(part.model, first=_MEMBERS).items():
+            caption, hint = _MEMBERS.get(name, ("", ""))
+            if part.model is Schema:  # the hints are worded for a field
+                hint = ""
+            if name == "captions":
+                about = Text(_ABOUT_CAPTIONS, "muted", wrap=True)
+                about.setAlignment(Qt.AlignmentFlag.AlignBottom)
+                self._form.addRow(about)
+            rows.add_member(name, member, part.get(name), partial(self._set, name), caption, hint)
         self._show_what_applies()
 
     def add_section(self, section: QWidget) -> None:
-        self._rows.addRow(section)
+        self._form.addRow(section)
 
     def _set(self, member: str, value: Any) -> None:
         self._part.set(member, value)
@@ -69,4 +68,4 @@ class PartForm(QWidget):
 
     def _show_what_applies(self) -> None:
         for member, widget in self.controls.items():
-            self._rows.setRowVisible(widget, self._part.shows(member))
+            self._form.setRowVisible(widget, self._part.shows(member))

@@ -3,20 +3,15 @@
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QGroupBox, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QGroupBox, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
-from labeler.window.kit.controls import control
+from labeler.window.kit.choice import WheelProofComboBox
+from labeler.window.kit.controls import lines_box
 from labeler.window.kit.widgets import Text, button
 from labeler.window.schema_editor.draft import SchemaDraft, SchemaPart, Sum, Way
 from schema.locales import language_data
 
 _USES = {"not used": None, "+ added": False, "− taken off": True}
-
-
-class _Choice(QComboBox):
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()  # scrolling through the sums must not change them
 
 
 class SumBox(QGroupBox):
@@ -33,13 +28,13 @@ class SumBox(QGroupBox):
         self.formula = Text(bold=True, wrap=True)
         self._rows = QFormLayout(self)
         self._rows.addRow(_side_by_side(self.formula, button("Remove sum", self.removed.emit)))
-        self.total = _Choice()
+        self.total = WheelProofComboBox()
         self.total.addItems([part.title for part in self._amounts])
         self.total.setCurrentIndex(self._amounts.index(rule.total))
         self.total.currentIndexChanged.connect(self._set_total)
         self._add_row("Total", self.total)
         self._add_way_row()
-        self.uses = {part: _Choice() for part in self._amounts}
+        self.uses = {part: WheelProofComboBox() for part in self._amounts}
         self.needs = {part: QCheckBox("Needed") for part in self._amounts}
         self._part_rows = {part: self._add_part_row(part) for part in self._amounts}
         self._add_allowances()
@@ -50,7 +45,7 @@ class SumBox(QGroupBox):
         self._rows.addRow(Text(caption), control)
 
     def _add_way_row(self) -> None:
-        self.way = _Choice()
+        self.way = WheelProofComboBox()
         self.way.setAccessibleName("Way")
         self.way.addItems([_way_title(number) for number in range(len(self._rule.ways))])
         self.way.currentIndexChanged.connect(self._show_way)
@@ -67,14 +62,13 @@ class SumBox(QGroupBox):
         need.setToolTip("Where it is not printed, it isn't zero: the ways that use it are passed over.")
         need.setChecked(part in self._rule.needs)
         need.toggled.connect(partial(self._set_need, part))
-        self._rows.addRow(Text(part.title), row := _side_by_side(use, need))
+        row = _side_by_side(use, need)
+        self._rows.addRow(Text(part.title), row)
         return row
 
     def _add_allowances(self) -> None:
-        extras = control(tuple[str, ...], self._rule.extras, partial(self._set, "extras"), "One caption a line")
-        assert extras
-        self.extras = extras
-        self._add_row("Extras", extras)
+        self.extras = lines_box(self._rule.extras, partial(self._set, "extras"), "One caption a line")
+        self._add_row("Extras", self.extras)
         about = (
             "Captions of printed amounts that are in no field. A minus in front takes one off. "
             f"These are known in many languages: {', '.join(language_data('extras'))}."
@@ -182,9 +176,11 @@ class SumsForm(QWidget):
 
     def _add(self) -> None:
         amounts = self._draft.amounts()
-        rule = Sum(([part for part in amounts if part.noun == "field"] or amounts)[-1], [{}])
+        fields = [part for part in amounts if part.noun == "field"]
+        rule = Sum(total=(fields or amounts)[-1], ways=[{}])
         self._draft.root.sums.append(rule)
-        self._column.insertWidget(1, box := self._box(rule))
+        box = self._box(rule)
+        self._column.insertWidget(1, box)
         box.total.setFocus()
         self.edited.emit()
 

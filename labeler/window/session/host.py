@@ -4,6 +4,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QMainWindow
 
+from labeler.window.kit.actions import bound_action
 from labeler.window.kit.preferences import Preferences
 from labeler.window.session.session import Session
 
@@ -39,4 +40,4 @@ class Host(QMainWindow):
 
     def trigger(self, action_id: str) -> None:
         """Runs one of the window's actions, as its menu entry does."""
-        next(action for action in self.actions() if action.objectName() == action_id).trigger()
+        bound_action(self, action_id).trigger()

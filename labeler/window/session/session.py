@@ -7,8 +7,9 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from labeler.window.kit.jobs import Job
 from labeler.window.kit.preferences import Preferences
-from labeler.window.session.pages import Pictures, Words
+from labeler.window.session.pictures import Pictures
 from labeler.window.session.suggester import Suggester
+from labeler.window.session.words import Words
 from projects.covered import CoveredProject
 from projects.editing.batch_editor import BatchEditor
 from projects.editing.editor import Editor, Step

@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from labeler.window.kit.jobs import Relay
-from labeler.window.session.pages import Words
+from labeler.window.session.words import Words
 from projects.editing.suggestions import Suggestions
 from projects.project import Project
 from projects.store.database import setting_keys

@@ -12,7 +12,7 @@ from labeler.window.kit.dialog import Dialog
 from labeler.window.kit.layouts import Scrolling
 from labeler.window.kit.widgets import Hint, Text, button, confirm
 from labeler.window.session.session import Session
-from labeler.window.setups.draft import EMPTY, SetupDraft, SetupDrafts
+from labeler.window.setups.draft import SetupDraft, SetupDrafts
 from labeler.window.setups.editor import SetupEditor
 from schema.errors import Refusal
 from schema.runs import Setup
@@ -90,22 +90,25 @@ class SetupsDialog(Dialog):
         self._focus("reader")
 
     def _focus(self, key: str) -> None:
-        if self.editor and (control := self.editor.controls.get(key)):
+        if self.editor and (control := self.editor.rows.controls.get(key)):
             control.setFocus()
             self._form.ensureWidgetVisible(control)
             if key == "name":
                 control.selectAll()
 
     def _problems(self, draft: SetupDraft) -> dict[str, str]:
-        return {key: text for key, text in self.drafts.problems(draft).items() if self._tried or text != EMPTY}
+        problems = self.drafts.problems(draft)
+        return {key: problem.text for key, problem in problems.items() if self._tried or not problem.is_empty}
 
     def _show_problems(self) -> None:
         for row, draft in enumerate(self.drafts.all):
-            self.list.item(row).setText(f"{'⚠ ' if self._problems(draft) else ''}{draft.name}  ({draft.reader})")
-        problems = self._problems(self.draft) if self.draft else {}
-        if self.editor:
-            self.editor.show_problems(problems)
-        rowless = [f"{key}: {text}" for key, text in problems.items() if self.editor and key not in self.editor.errors]
+            sign = "⚠ " if self._problems(draft) else ""
+            self.list.item(row).setText(f"{sign}{draft.name}  ({draft.reader})")
+        rowless = []
+        if self.draft and self.editor:
+            problems = self._problems(self.draft)
+            self.editor.rows.show_problems(problems)
+            rowless = [f"{key}: {text}" for key, text in problems.items() if key not in self.editor.rows.errors]
         self.message.setText(" ".join(rowless))
 
     def add(self, reader: str = "vision") -> None:

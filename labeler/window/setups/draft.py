@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from copy import deepcopy
 from dataclasses import dataclass, field
-from itertools import count
-from typing import Any
+from itertools import chain, count
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
@@ -15,7 +15,16 @@ from projects.system.api_keys import refuse_keys
 from schema.errors import Refusal
 from schema.runs import Prices, Setup
 
-EMPTY = "Fill this in."
+
+class SetupProblem(NamedTuple):
+    text: str
+    is_empty: bool = False
+    """Nothing is wrong but that a box is still to be filled in."""
+
+
+_EMPTY = SetupProblem("Fill this in.", is_empty=True)
+Problems = dict[str, SetupProblem]
+"""By the key of the control that each belongs to."""
 
 
 @dataclass(eq=False)
@@ -75,20 +84,19 @@ class SetupDraft:
     def _given_prices(self) -> dict[str, Any]:
         return {name: given for name, given in self.prices.items() if str(given).strip()}
 
-    def problems(self) -> dict[str, str]:
-        """By the key of the control that each belongs to."""
+    def problems(self) -> Problems:
         found = _problems(Setup, self.values, "") | _problems(Prices, self._given_prices(), "prices.")
         if reader := READERS.get(self.reader):
             found |= _problems(reader.Options, self.options, "options.")
         if self.reader == "command" and not str(self.options.get("command", "")).strip():
-            found["options.command"] = EMPTY
+            found["options.command"] = _EMPTY
         for name, given in self.options.items():
             try:
                 refuse_keys(given, name)
             except Refusal as refusal:
-                found.setdefault(f"options.{name}", str(refusal))
+                found.setdefault(f"options.{name}", SetupProblem(str(refusal)))
         if self.vision and self.reader == "combined" and self.vision.problems():
-            found["options.vision"] = f"Mend the setup {self.vision.name} first."
+            found["options.vision"] = SetupProblem(f"Mend the setup {self.vision.name} first.")
         return found
 
 
@@ -117,21 +125,25 @@ class SetupDrafts:
     def free_name(self, wanted: str) -> str:
         return free_name(wanted, (*READERS, *(draft.name for draft in self.all)))
 
-    def problems(self, draft: SetupDraft) -> dict[str, str]:
-        found, name = draft.problems(), draft.name.strip()
-        if not name:
-            found["name"] = "A setup needs a name."
-        elif name in READERS and name != draft.stored_as:
-            found["name"] = f"{name} is a reader's name. Choose another."
-        elif any(other is not draft and other.name.strip() == name for other in self.all):
-            found["name"] = f"Another setup is named {name}."
-        if (
-            draft.reader == "combined"
-            and draft.vision
-            and (draft.vision not in self.all or draft.vision.reader != "vision")
-        ):
-            found["options.vision"] = f"{draft.vision.name} is no longer a vision setup. Choose another, or none."
+    def problems(self, draft: SetupDraft) -> Problems:
+        found = draft.problems()
+        if text := self._name_problem(draft):
+            found["name"] = SetupProblem(text)
+        vision = draft.vision if draft.reader == "combined" else None
+        if vision and (vision not in self.all or vision.reader != "vision"):
+            text = f"{vision.name} is no longer a vision setup. Choose another, or none."
+            found["options.vision"] = SetupProblem(text)
         return found
+
+    def _name_problem(self, draft: SetupDraft) -> str:
+        name = draft.name.strip()
+        if not name:
+            return "A setup needs a name."
+        if name in READERS and name != draft.stored_as:
+            return f"{name} is a reader's name. Choose another."
+        if any(other is not draft and other.name.strip() == name for other in self.all):
+            return f"Another setup is named {name}."
+        return ""
 
     def save(self) -> None:
         changed, setups = [draft for draft in self.all if draft.changed], self._project.setups
@@ -150,7 +162,8 @@ class SetupDrafts:
 
 def free_name(wanted: str, taken: Iterable[str]) -> str:
     used = set(taken)
-    return next(name for number in count(1) if (name := f"{wanted}-{number}" if number > 1 else wanted) not in used)
+    numbered = (f"{wanted}-{number}" for number in count(2))
+    return next(name for name in chain([wanted], numbered) if name not in used)
 
 
 def _has_own_command(draft: SetupDraft) -> bool:
@@ -159,7 +172,7 @@ def _has_own_command(draft: SetupDraft) -> bool:
     return draft.reader == "command" and not (inherited and approval.pending(draft.origin))
 
 
-def _problems(model: type[BaseModel], values: dict[str, Any], prefix: str) -> dict[str, str]:
+def _problems(model: type[BaseModel], values: dict[str, Any], prefix: str) -> Problems:
     try:
         model.model_validate(values)
     except ValidationError as error:
@@ -167,10 +180,13 @@ def _problems(model: type[BaseModel], values: dict[str, Any], prefix: str) -> di
     return {}
 
 
-def _plain(problem: Any) -> str:
-    if problem["type"] == "missing" or problem["input"] == "":
-        return EMPTY
-    if problem["type"].endswith("_parsing"):
-        return "Give a whole number." if problem["type"] == "int_parsing" else "Give a number, such as 2.5."
-    message = problem["msg"].removeprefix("Value error, ").replace("Input should", "It must")
-    return f"{message[:1].upper()}{message[1:].rstrip('.')}."
+def _plain(error: Any) -> SetupProblem:
+    """Puts one of pydantic's errors into plain words."""
+    if error["type"] == "missing" or error["input"] == "":
+        return _EMPTY
+    if error["type"] == "int_parsing":
+        return SetupProblem("Give a whole number.")
+    if error["type"].endswith("_parsing"):
+        return SetupProblem("Give a number, such as 2.5.")
+    message = error["msg"].removeprefix("Value error, ").replace("Input should", "It must")
+    return SetupProblem(f"{message[:1].upper()}{message[1:].rstrip('.')}.")

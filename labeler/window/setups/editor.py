@@ -3,12 +3,15 @@
 from functools import partial
 from typing import Any
 
+from pydantic.fields import FieldInfo
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from evaluation.readers.reader import Reader
 from evaluation.readers.registry import READERS
-from labeler.window.kit.member_form import MemberForm, one_of
+from labeler.window.kit.controls import one_of
+from labeler.window.kit.layouts import form_layout
+from labeler.window.kit.member_rows import MemberRows, default_of, members
 from labeler.window.kit.widgets import Text
 from labeler.window.session.session import Session
 from labeler.window.setups.draft import SetupDraft, SetupDrafts
@@ -31,68 +34,98 @@ _PRICES = {
 _FIRST = ("base_url", "model", "prompt", "key_variable")
 
 
-class SetupEditor(MemberForm):
+class SetupEditor(QWidget):
+    edited = Signal()
     reader_changed = Signal()
     """The form no longer fits, and must be made again."""
 
     def __init__(self, session: Session, drafts: SetupDrafts, draft: SetupDraft) -> None:
         super().__init__()
         self._session, self._drafts, self._draft = session, drafts, draft
+        self._form = form_layout(self)
+        self._form.setContentsMargins(0, 0, 6, 0)
+        self._form.setVerticalSpacing(4)
+        self.rows = MemberRows(self._form, with_errors=True)
         name = QLineEdit(draft.name)
         name.textChanged.connect(self._rename)
-        self.add("name", "Name", name)
+        self.rows.add("name", "Name", name)
         readers = {reader_caption(each): each.name for each in READERS.values()}
-        self.add("reader", "Reader", one_of(readers, draft.reader, self._choose_reader))
+        self.rows.add("reader", "Reader", one_of(readers, draft.reader, self._choose_reader))
         reader = READERS.get(draft.reader)
         if reader is None:
-            self.add_note(Text(f"⚠ This version of Truthdesk has no reader named {draft.reader}.", "warning"))
+            self._add_note(Text(f"⚠ This version of Truthdesk has no reader named {draft.reader}.", "warning"))
             return
-        self.add_note(Text(reader.description, "muted", wrap=True))
+        self._add_note(Text(reader.description, "muted", wrap=True))
         if missing := reader.missing():
-            self.add_note(Text(f"⚠ {missing}", "warning", wrap=True))
+            self._add_note(Text(f"⚠ {missing}", "warning", wrap=True))
         self._add_options(reader)
-        self.add_heading("Input and requests")
-        inputs = {INPUTS[each]: each if at else None for at, each in enumerate(reader.inputs)}
-        given = draft.values["input"] if draft.values["input"] in inputs.values() else None
-        self.add("input", "Input", one_of(inputs, given, partial(self.set, draft.values, "input")))
-        for member, (caption, tip) in _REQUESTS.items():
-            self.add_member(member, Setup.model_fields[member], draft.values, caption, tip)
-        self.add_heading("Prices, for the cost of a run")
+        self._add_requests(reader)
+        self._add_heading("Prices, for the cost of a run")
         for member, caption in _PRICES.items():
-            self.add_member(f"prices.{member}", Prices.model_fields[member], draft.prices, caption)
+            self._add_member(f"prices.{member}", Prices.model_fields[member], draft.prices, caption)
+
+    def _add_heading(self, title: str) -> None:
+        heading = Text(title, bold=True)
+        heading.setContentsMargins(0, 8, 0, 0)
+        self._form.addRow(heading)
+
+    def _add_note(self, note: Text) -> None:
+        self._form.addRow("", note)
+
+    def _add_member(
+        self, key: str, member: FieldInfo, values: dict[str, Any], caption: str = "", tip: str = ""
+    ) -> None:
+        name = key.rpartition(".")[2]
+        value = values.get(name, default_of(member))
+        self.rows.add_member(key, member, value, partial(self._set, values, name), caption, tip)
+
+    def _set(self, values: dict[str, Any], name: str, value: Any) -> None:
+        values[name] = value
+        self.edited.emit()
 
     def _add_options(self, reader: Reader) -> None:
-        members, options = reader.Options.model_fields, self._draft.options
-        for name in (name for name in {**dict.fromkeys(_FIRST), **members} if name in members):
-            member, key = members[name], f"options.{name}"
+        options = self._draft.options
+        for name, member in members(reader.Options, first=_FIRST).items():
+            key = f"options.{name}"
             if name == "prompt":
                 choice = PromptChoice(self._session, self._drafts, self._draft, member.default)
                 choice.edited.connect(self.edited)
-                self.add(key, "Prompt", choice)
+                self.rows.add(key, "Prompt", choice)
             elif name == "vision":
                 self._add_vision_choice(member.description or "")
             else:
-                self.add_member(key, member, options)
+                self._add_member(key, member, options)
             if name == "key_variable":
                 row = KeyRow(options)
                 self.edited.connect(row.look_soon)
-                self.add("key", "Key", row)
+                self.rows.add("key", "Key", row)
+
+    def _add_requests(self, reader: Reader) -> None:
+        values = self._draft.values
+        self._add_heading("Input and requests")
+        usual, *others = reader.inputs
+        inputs = {INPUTS[usual]: None, **{INPUTS[each]: each for each in others}}
+        given = values["input"] if values["input"] in others else None
+        self.rows.add("input", "Input", one_of(inputs, given, partial(self._set, values, "input")))
+        for member, (caption, tip) in _REQUESTS.items():
+            self._add_member(member, Setup.model_fields[member], values, caption, tip)
 
     def _add_vision_choice(self, tip: str) -> None:
         draft = self._draft
         choices: dict[str, Any] = {"none": None}
-        held = draft.origin.options.get("vision") if draft.vision is None and draft.options.get("vision") else None
+        held = None
+        if draft.vision is None and draft.options.get("vision"):
+            held = draft.origin.options.get("vision")
         if held:
             choices["the one that it was saved with"] = held
         choices |= {each.name: each for each in self._drafts.all if each.reader == "vision"}
-        self.add("options.vision", "Vision setup", one_of(choices, draft.vision or held, self._choose_vision), tip)
-        self.add_note(
-            Text(tip if len(choices) > 1 else f"{tip} Make a vision setup to choose it here.", "muted", wrap=True)
-        )
+        self.rows.add("options.vision", "Vision setup", one_of(choices, draft.vision or held, self._choose_vision), tip)
+        note = tip if len(choices) > 1 else f"{tip} Make a vision setup to choose it here."
+        self._add_note(Text(note, "muted", wrap=True))
 
     def _choose_vision(self, chosen: Any) -> None:
         self._draft.vision = chosen if isinstance(chosen, SetupDraft) else None
-        self.set(self._draft.options, "vision", None if self._draft.vision else chosen)
+        self._set(self._draft.options, "vision", None if self._draft.vision else chosen)
 
     def _rename(self, name: str) -> None:
         self._draft.name = name

@@ -4,7 +4,7 @@ import sys
 import threading
 import time
 from types import TracebackType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
@@ -12,13 +12,11 @@ from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 from labeler.window.kit.jobs import Relay
 from labeler.window.kit.widgets import tell
 from labeler.window.project.backups import not_opened
+from labeler.window.session.host import Host
 from projects.store.database import faults
 from projects.store.database.files import DATABASE_NAME
 from projects.system.progress import Cancelled
 from schema.errors import Refusal
-
-if TYPE_CHECKING:
-    from labeler.window.shell.main_window import MainWindow
 
 QUIET_SECONDS = 60
 """A failure that comes again within this time is one that repeats by itself, as in painting or polling."""
@@ -26,14 +24,14 @@ _AGAIN_SECONDS = 1.5
 """The same for a refusal, which the person must see each time that they ask for the thing."""
 
 
-def install(window: "MainWindow") -> None:
+def install(window: Host) -> None:
     failures = _Failures(window)
     sys.excepthook = failures.in_window
     threading.excepthook = failures.in_thread
 
 
 class _Failures(QObject):
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: Host) -> None:
         super().__init__(window)
         self._window, self._relay = window, Relay(self)
         self._seen: dict[object, float] = {}
@@ -65,7 +63,7 @@ class _Failures(QObject):
     def _mention(self) -> None:
         if (now := time.monotonic()) - self._seen.get("mention", -QUIET_SECONDS) > _AGAIN_SECONDS:
             self._seen["mention"] = now  # or this line's own painting could fail for ever
-            self._window.status.say("The same error came again. Help > Open the log has the details.")
+            self._window.say("The same error came again. Help > Open the log has the details.")
 
     def _show(self, text: str, details: str, refusal: Refusal | None) -> None:
         if self._box:

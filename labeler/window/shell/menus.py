@@ -6,7 +6,7 @@ from itertools import groupby
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMenu, QMenuBar, QTextBrowser, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QMenu, QMenuBar, QTextBrowser, QVBoxLayout, QWidget
 
 from labeler.window.kit.actions import Action, in_own_keys, key_name, on_mac
 from labeler.window.kit.dialog import Dialog
@@ -15,15 +15,17 @@ MENUS = ("File", "Edit", "Label", "Table", "Review", "Evaluate", "Go", "View", "
 
 
 def declared_actions(window: QWidget) -> list[QAction]:
-    """Those of the window and of the views that it shows now, in the order of the menus."""
-    found = [
-        action
-        for action in window.findChildren(QAction)
-        if isinstance(action.data(), Action)
-        and isinstance(owner := action.parent(), QWidget)
-        and (owner is window or owner.isVisibleTo(window))
-    ]
-    return sorted(found, key=lambda action: (MENUS.index(action.data().menu.split("/")[0]), action.data().group))
+    """Returns the actions of the window and of the views that it shows now, in the order of the menus."""
+    found = [action for action in window.findChildren(QAction) if _is_offered(action, window)]
+    return sorted(found, key=lambda action: (MENUS.index(action.data().top_menu), action.data().group))
+
+
+def _is_offered(action: QAction, window: QWidget) -> bool:
+    owner = action.parent()
+    if not (isinstance(action.data(), Action) and isinstance(owner, QWidget)):
+        return False
+    is_in_a_dialog = owner.window() is not window
+    return owner is window or (owner.isVisibleTo(window) and not is_in_a_dialog)
 
 
 class Menus:
@@ -39,9 +41,9 @@ class Menus:
         """A menu that holds only what the window itself can't do now is left out."""
         window = self._window
         used = {
-            action.data().menu.split("/")[0]
+            action.data().top_menu
             for action in declared_actions(window)
-            if action.parent() is not window or action.data().enabled is None or action.data().enabled(window)
+            if action.parent() is not window or action.data().is_enabled(window)
         }
         for title, menu in self.menus.items():
             menu.menuAction().setVisible(title in used)
@@ -49,13 +51,15 @@ class Menus:
                 self._fill(title)
 
     def _fill(self, title: str) -> None:
-        menu, submenus = self.menus[title], dict[str, QMenu]()
+        menu = self.menus[title]
+        submenus: dict[str, QMenu] = {}
         menu.clear()
-        actions = [action for action in declared_actions(self._window) if action.data().menu.split("/")[0] == title]
+        actions = [action for action in declared_actions(self._window) if action.data().top_menu == title]
         for _, group in groupby(actions, key=lambda action: action.data().group):
             menu.addSeparator()
             for action in group:
-                if (name := action.data().menu.partition("/")[2]) and name not in submenus:
+                name = action.data().submenu
+                if name and name not in submenus:
                     submenus[name] = menu.addMenu(name)
                     _keep_in_place(submenus[name].menuAction())
                 _add_entry(submenus.get(name, menu), action)
@@ -66,7 +70,7 @@ def _add_entry(menu: QMenu, action: QAction) -> None:
     entry = menu.addAction(f"{action.text()}\t{key_name(action)}" if action.shortcuts() else action.text())
     entry.setObjectName(f"menu_{action.objectName()}")
     _keep_in_place(entry, action.objectName())
-    entry.setEnabled(action.isEnabled() and (action.data().enabled is None or action.data().enabled(action.parent())))
+    entry.setEnabled(action.isEnabled() and action.data().is_enabled(action.parent()))
     entry.triggered.connect(action.trigger)
 
 
@@ -79,18 +83,15 @@ def _keep_in_place(entry: QAction, action_id: str = "") -> None:
 
 class KeysDialog(Dialog):
     def __init__(self, window: QWidget, gestures: Sequence[tuple[str, str]]) -> None:
-        from PySide6.QtWidgets import QDialogButtonBox
-
         super().__init__(window)
         self.setWindowTitle("Keys")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(1060, 660)
         keyed = [action for action in declared_actions(window) if action.shortcuts()]
         gestures = [(what, in_own_keys(how)) for what, how in gestures]
-        sections = [_section("Mouse and digits", gestures)] * bool(gestures) + [
-            _section(title, ((action.text().removesuffix("…"), key_name(action)) for action in group))
-            for title, group in groupby(keyed, key=lambda action: action.data().menu.split("/")[0])
-        ]
+        sections = [_section("Mouse and digits", gestures)] if gestures else []
+        for title, group in groupby(keyed, key=lambda action: action.data().top_menu):
+            sections.append(_section(title, ((action.text().removesuffix("…"), key_name(action)) for action in group)))
         columns = ["", "", ""]
         for section in sorted(sections, key=len, reverse=True):
             columns[columns.index(min(columns, key=len))] += section

@@ -9,7 +9,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from labeler.window.labelling.dialogs.words_dialog import WordsDialog
-from labeler.window.session import pages
+from labeler.window.session import pictures
+from labeler.window.session.words import Words
 from schema.geometry import Box
 from tests.labeler.window.dialog_driver import choose, click, shown
 from tests.labeler.window.person import CTRL, LEFT, make_project, write_pdf
@@ -23,7 +24,7 @@ def write_scan(path, pages=1):
     with pymupdf.open(write_pdf(path, SEEN, fontsize=16)) as paper:
         picture = paper[0].get_pixmap(dpi=150).tobytes()
     with pymupdf.open() as pdf:
-        for _ in range(pages):
+        for _ in range(pictures):
             page = pdf.new_page(width=300, height=400)
             page.insert_image(page.rect, stream=picture)
             page.insert_text((30, 40), HIDDEN, fontsize=16, lineheight=1.7, render_mode=3)
@@ -116,7 +117,7 @@ def test_a_value_is_read_afresh_whatever_the_words_say(ada, way):
 @pytest.fixture
 def held_back(monkeypatch):
     """Keeps the words from the window until it is set."""
-    released, arrived = threading.Event(), pages.Words._arrived
+    released, arrived = threading.Event(), Words._arrived
 
     def late(words, key, future):
         if released.is_set():
@@ -124,8 +125,8 @@ def held_back(monkeypatch):
         else:
             words._relay.later(lambda: late(words, key, future))
 
-    monkeypatch.setattr(pages.Words, "_arrived", late)
-    monkeypatch.setattr(pages, "cached_words", lambda *_: None)
+    monkeypatch.setattr(Words, "_arrived", late)
+    monkeypatch.setattr(pictures, "cached_words", lambda *_: None)
     return released
 
 
@@ -145,9 +146,9 @@ def test_a_click_before_the_words_is_taken_when_they_come_unless_one_has_moved_o
 
 
 def test_unread_writing_is_named_in_the_bar_and_by_a_click(person, tmp_path, monkeypatch):
-    line, notice, keep = Box(0.1, 0.5, 0.9, 0.6), "1 line is in <b>Thai</b>. Install its pack.", pages.Words._keep
+    line, notice, keep = Box(0.1, 0.5, 0.9, 0.6), "1 line is in <b>Thai</b>. Install its pack.", Words._keep
     monkeypatch.setattr(
-        pages.Words, "_keep", lambda words, key, page: keep(words, key, replace(page, unread=(line,), notice=notice))
+        Words, "_keep", lambda words, key, page: keep(words, key, replace(page, unread=(line,), notice=notice))
     )
     ada = person.open(make_project(tmp_path / "project", [write_pdf(tmp_path / "a.pdf", SEEN)]))
     assert ada.view.page_bar.notice.text() == f"⚠ {notice}" and ada.view.page_bar.scripts.isVisible()

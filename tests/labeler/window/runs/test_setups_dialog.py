@@ -55,11 +55,11 @@ def open_setups(qtbot, person, bar):
 
 def fill(dialog, texts):
     for key, text in texts.items():
-        retype(dialog.editor.controls[key], text)
+        retype(dialog.editor.rows.controls[key], text)
 
 
 def problems(dialog):
-    return {key: label.text() for key, label in dialog.editor.errors.items() if label.isVisible()}
+    return {key: label.text() for key, label in dialog.editor.rows.errors.items() if label.isVisible()}
 
 
 def test_a_new_setup_is_saved_only_once_its_errors_are_mended(person, bar, open_setups):
@@ -104,15 +104,15 @@ def test_every_option_of_every_reader_has_a_control_and_a_missing_reader_says_wh
     monkeypatch.setattr(READERS["tesseract"], "missing", lambda: "Install it with your package manager.")
     dialog = open_setups(a=Setup(reader="text"))
     for at, reader in enumerate(READERS.values()):
-        dialog.editor.controls["reader"].setCurrentIndex(at)
-        assert {f"options.{name}" for name in reader.Options.model_fields} <= set(dialog.editor.controls)
+        dialog.editor.rows.controls["reader"].setCurrentIndex(at)
+        assert {f"options.{name}" for name in reader.Options.model_fields} <= set(dialog.editor.rows.controls)
         said = " ".join(label.text() for label in dialog.editor.findChildren(QLabel))
         assert ("package manager" in said) == (reader.name == "tesseract")
 
 
 def test_combined_follows_its_vision_setup(person, open_setups):
     dialog = open_setups(both=Setup(reader="combined"), model=VISION)
-    choose(dialog.editor.controls["options.vision"], "model")
+    choose(dialog.editor.rows.controls["options.vision"], "model")
     click(dialog, "Save")
     dialog = open_setups()
     assert not dialog.drafts.changed
@@ -154,7 +154,7 @@ def test_an_edited_prompt_reaches_every_setup_that_uses_it(qtbot, person, open_s
 
 def test_a_key_goes_to_the_keyring_and_never_to_the_project(person, open_setups, ring):
     dialog = open_setups(model=VISION)
-    row = dialog.editor.controls["key"]
+    row = dialog.editor.rows.controls["key"]
     retype(row.key, "open-sesame")
     click(row, "Store key")
     person.wait(lambda: "keyring has a key" in row.state.text())
@@ -167,7 +167,7 @@ def test_a_key_goes_to_the_keyring_and_never_to_the_project(person, open_setups,
 
 def test_a_system_with_no_keyring_says_so(person, open_setups, monkeypatch):
     monkeypatch.setattr(keyring.core, "_keyring_backend", fail.Keyring())
-    row = open_setups(model=VISION).editor.controls["key"]
+    row = open_setups(model=VISION).editor.rows.controls["key"]
     retype(row.key, "open-sesame")
     click(row, "Store key")
     person.wait(lambda: "keyring is missing" in row.state.text())
@@ -178,7 +178,7 @@ def test_only_a_command_that_the_person_typed_is_approved(person, open_setups):
     click(dialog, "Copy")
     fill(dialog, {"options.command": "their-reader --fast {}"})
     click(dialog, "New")
-    dialog.editor.controls["reader"].setCurrentText("command")
+    dialog.editor.rows.controls["reader"].setCurrentText("command")
     fill(dialog, {"name": "mine", "options.command": "my-reader {}"})
     click(dialog, "Save")
     pending = {name: bool(approval.pending(setup)) for name, setup in person.project.setups.all().items()}

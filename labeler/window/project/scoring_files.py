@@ -1,18 +1,9 @@
-"""A project's status, and scoring files that are in no project."""
+"""Scoring files that are in no project."""
 
 from labeler.window.kit.forms import FormDialog, PathBox, ReportDialog
 from labeler.window.project.schema_choice import SchemaChoice
 from labeler.window.session.host import Host
-from projects.overview import status_lines
 from projects.system.progress import Monitor
-
-
-def project_status(window: Host) -> None:
-    if window.session:
-        project = window.session.project.whole
-        counts, *runs = status_lines(project)
-        lines = [f"Folder: {project.folder}", f"Schema: {project.schema.name}", "", *(runs or ["No runs yet."])]
-        ReportDialog(window, "Project status", counts, "\n".join(lines)).show()
 
 
 class ScoreFilesDialog(FormDialog):
