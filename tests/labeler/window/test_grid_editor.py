@@ -96,3 +96,10 @@ def test_a_new_table_joins_the_schema_under_a_free_name(ada):
     columns = [(column.name, column.kind) for column in ada.project.schema.table("goods").columns]
     assert columns == [("description", "text"), ("qty", "number"), ("amount", "money")]
     assert values(ada.saved("goods")) == list(PAGES[0][1:])
+
+
+def test_the_project_can_close_under_the_open_editor(ada):
+    """As it does when its database is restored elsewhere. The editor's actions belong in none of the menus."""
+    GridDialog(ada.label_editor, None, ada.view).open()
+    ada.window.close_project()
+    assert ada.window.session is None
