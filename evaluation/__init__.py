@@ -1,0 +1,1 @@
+"""Measuring readers against the checked truth."""

@@ -24,6 +24,7 @@ from evaluation.testsets import freezing, verifying
 from evaluation.testsets import versions as frozen_versions
 from evaluation.testsets.against import cited_json, score_answers, truth_of
 from evaluation.testsets.difference import difference
+from labeler.shapes import AddedJson, ExportedJson, ImportedJson, ImportedRunJson
 from projects import adding
 from projects.formats import exporting
 from projects.formats.answers_json import answers_line
@@ -91,11 +92,11 @@ def add(
     """Adds files and folders. Gives `added` (names), `duplicates` (path to name) and `failed` (path to reason)."""
     with _changing(project) as opened:
         report = adding.add_files(opened, paths, passwords=_listed(passwords), tags=_listed(tags), locale=locale)
-    return {
-        "added": [document.name for document in report.added],
-        "duplicates": {str(path): document.name for path, document in report.duplicates},
-        "failed": _reasons(report.failed),
-    }
+    return AddedJson(
+        added=[document.name for document in report.added],
+        duplicates={str(path): document.name for path, document in report.duplicates},
+        failed=_reasons(report.failed),
+    ).as_json()
 
 
 def import_set(
@@ -110,14 +111,19 @@ def import_set(
     """Adds a labelled set. Gives the counts `documents`, `labels` and `kept`, `unmatched` rows and `failed` files."""
     report = importing.import_set(project, path, format, checked_by=checked_by, overwrite=force, options=options)
     _back_up(backing.folder_of(project))
-    counts = {"documents": report.added, "labels": report.labels, "kept": len(report.kept)}
-    return {**counts, "unmatched": report.unmatched, "failed": _reasons(report.failed)}
+    return ImportedJson(
+        documents=report.added,
+        labels=report.labels,
+        kept=len(report.kept),
+        unmatched=report.unmatched,
+        failed=_reasons(report.failed),
+    ).as_json()
 
 
 def preview_import(
     project: StrPath, path: StrPath, format: str, *, options: Mapping[str, Any] | None = None
 ) -> dict[str, Any]:
-    """What `import_set` would do: `documents`, `labels`, `unmatched`, `conflicts`, `added_fields` and first `rows`."""
+    """Returns what `import_set` would do, and changes nothing."""
     return preview_set(project, path, format, options=options).to_json()
 
 
@@ -133,7 +139,7 @@ def export_set(
     """Writes the checked labels. Gives the counts `documents`, `labels` and `unchecked` (left out)."""
     with Project.open(project) as opened:
         report = exporting.export_set(opened, out, format, force=force, everything=everything, options=options)
-    return {"documents": report.documents, "labels": report.labels, "unchecked": report.unchecked}
+    return ExportedJson(documents=report.documents, labels=report.labels, unchecked=report.unchecked).as_json()
 
 
 def split(
@@ -147,7 +153,7 @@ def split(
     blind: bool = False,
     zipped: bool = False,
 ) -> dict[str, Any]:
-    """What `truthdesk split --json` prints. `packages` is a number, or the people's names."""
+    """Returns what `truthdesk split --json` prints. `packages` is a number, or the people's names."""
     packages = packages if isinstance(packages, int) else _listed(packages)
     with Project.open(project) as opened:
         made = splitting.split(
@@ -163,13 +169,13 @@ def pack(project: StrPath, out: StrPath, *, force: bool = False) -> None:
 
 
 def merge(project: StrPath, *packages: StrPath, dry_run: bool = False) -> dict[str, Any]:
-    """What `truthdesk merge --json` prints."""
+    """Returns what `truthdesk merge --json` prints."""
     with Project.open(project) if dry_run else _changing(project) as opened:
         return merging.merge(opened, packages, dry_run=dry_run).to_json()
 
 
 def labels(project: StrPath) -> dict[str, dict[str, str | None]]:
-    """The checked values by document and field. None is absent; a field with no checked label is left out.
+    """Returns the checked values by document and field. None is absent; a field with no checked label is left out.
 
     So is an amount that still reads two ways, which would look like a number.
     """
@@ -252,19 +258,19 @@ def resume(
 
 
 def runs(project: StrPath) -> list[dict[str, Any]]:
-    """What `truthdesk runs PROJECT --json` prints."""
+    """Returns what `truthdesk runs PROJECT --json` prints."""
     with Project.open(project) as opened:
         return [run_summary.listed(each) for each in opened.runs]
 
 
 def summary(project: StrPath, run: str) -> dict[str, Any]:
-    """What `truthdesk runs PROJECT RUN --json` prints."""
+    """Returns what `truthdesk runs PROJECT RUN --json` prints."""
     with Project.open(project) as opened:
         return run_summary.summarise(opened, run).to_json()
 
 
 def requests(project: StrPath, run: str) -> list[dict[str, Any]]:
-    """A run's requests, with their raw replies."""
+    """Returns a run's requests, with their raw replies."""
     with Project.open(project) as opened:
         return [json.loads(line) for line in run_summary.export_requests(opened, run).splitlines()]
 
@@ -292,11 +298,16 @@ def import_run(
             partial=partial,
             margin=margin,
         )
-    return {key: getattr(report, key) for key in ("unknown_documents", "unknown_fields", "omitted")}
+    return ImportedRunJson(
+        unknown_documents=report.unknown_documents, unknown_fields=report.unknown_fields, omitted=report.omitted
+    ).as_json()
 
 
 def answers(project: StrPath, run: str, *, repeat: int = 1) -> list[dict[str, Any]]:
-    """A run's answers objects. A value that came as a JSON number is given as the text that it was written as."""
+    """Returns a run's answers objects.
+
+    A value that came as a JSON number is given as the text that it was written as.
+    """
     with Project.open(project) as opened:
         (found := opened.runs.get(run)).require_repeat(repeat)
         readings = opened.runs.readings(found.id, repeat)
@@ -317,7 +328,7 @@ def score(
     against: StrPath | None = None,
     split: str | None = None,
 ) -> dict[str, Any]:
-    """What `truthdesk score PROJECT RUN --json` prints. `options` are the metric's settings.
+    """Returns what `truthdesk score PROJECT RUN --json` prints. `options` are the metric's settings.
 
     With `thresholds`, such as `{"min_correct": "95%", "max_invented": 0, "min": {"kile.f1": 0.8}}`, the result's
     `gate` says whether they were met.
@@ -336,7 +347,7 @@ def score_files(
     metric: str | None = None,
     thresholds: Mapping[str, Any] | None = None,
 ) -> dict[str, Any]:
-    """The same from a schema, a truth table and an answers file, with no project. `metric` may be `causes`."""
+    """Scores an answers file against a truth table, with no project. `metric` may be `causes`."""
     return gated_file_score(
         loading.score_files(load_schema(schema), truth, answers), Thresholds(thresholds), metric
     ).to_json()
@@ -350,7 +361,7 @@ def compare(
     against: StrPath | None = None,
     split: str | None = None,
 ) -> dict[str, Any]:
-    """What `truthdesk compare PROJECT A B... --json` prints. With no names, every run."""
+    """Returns what `truthdesk compare PROJECT A B... --json` prints. With no names, every run."""
     names, gated = [name for each in runs for name in _listed(each)], no_regression or max_broken is not None
     if gated and len(names) < 2:
         raise Refusal("Name at least two runs, the earlier one first.")
@@ -378,13 +389,13 @@ def report(
 
 
 def agreement(project: StrPath) -> dict[str, Any]:
-    """What `truthdesk agreement PROJECT --json` prints."""
+    """Returns what `truthdesk agreement PROJECT --json` prints."""
     with Project.open(project) as opened:
         return measure_agreement(opened).to_json()
 
 
 def audit(project: StrPath, *, limit: int | None = None, everything: bool = False) -> dict[str, Any]:
-    """What `truthdesk audit PROJECT --json` prints. `everything` is its `--all`."""
+    """Returns what `truthdesk audit PROJECT --json` prints. `everything` is its `--all`."""
     with Project.open(project) as opened:
         return Auditor(opened).audit().to_json(limit, everything=everything)
 
@@ -403,7 +414,7 @@ def freeze(
     history: bool = False,
     force: bool = False,
 ) -> dict[str, Any]:
-    """What `truthdesk freeze --json` writes and prints. `split` may be `{"train": 0.8, "test": 0.2}`."""
+    """Returns what `truthdesk freeze --json` writes and prints. `split` may be `{"train": 0.8, "test": 0.2}`."""
     with Project.open(project) as opened:
         return freezing.freeze(
             opened,
@@ -421,18 +432,18 @@ def freeze(
 
 
 def verify(test_set: StrPath, *, hash: str | None = None) -> dict[str, Any]:
-    """What `truthdesk verify --json` prints. A changed set raises nothing: look at `intact`."""
+    """Returns what `truthdesk verify --json` prints. A changed set raises nothing: look at `intact`."""
     return verifying.verify(test_set, hash).to_json()
 
 
 def diff(before: StrPath, after: StrPath, *, project: StrPath | None = None) -> dict[str, Any]:
-    """What `truthdesk diff --json` prints. With `project`, the sets may be names of its versions."""
+    """Returns what `truthdesk diff --json` prints. With `project`, the sets may be names of its versions."""
     with Project.open(project) if project else nullcontext() as opened:
         return difference(*(frozen_versions.find_set(opened, each) for each in (before, after))).to_json()
 
 
 def versions(project: StrPath) -> list[dict[str, Any]]:
-    """What `truthdesk versions PROJECT --json` prints."""
+    """Returns what `truthdesk versions PROJECT --json` prints."""
     with Project.open(project) as opened:
         return [each.listed(opened) for each in frozen_versions.versions(opened)]
 
@@ -446,12 +457,12 @@ def score_against(
 
 
 def doctor(project: StrPath, *, repair: bool = False) -> dict[str, Any]:
-    """What `truthdesk doctor PROJECT --json` prints."""
+    """Returns what `truthdesk doctor PROJECT --json` prints."""
     return examine(project, repair=repair).to_json()
 
 
 def backups(project: StrPath) -> list[dict[str, Any]]:
-    """What `truthdesk backups PROJECT --json` prints."""
+    """Returns what `truthdesk backups PROJECT --json` prints."""
     return [backup.to_json() for backup in backing.listed(backing.folder_of(project))]
 
 
@@ -461,7 +472,10 @@ def back_up(project: StrPath) -> str:
 
 
 def restore(project: StrPath, backup: str) -> dict[str, Any]:
-    """Takes a backup's name or `latest`. Gives the names `restored`, and `kept` for what the project held until now."""
+    """Restores a backup, by its name or `latest`.
+
+    Gives the names `restored`, and `kept` for what the project held until now.
+    """
     folder = backing.folder_of(project)
     return restoring.restore(folder, restoring.find(folder, backup)).to_json()
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from evaluation.comparing.cells import CELLS, ROWS, WHOLE_ROWS, Tables, TableScope
 from evaluation.comparing.counted import RIGHT, is_judged, is_printed
 from evaluation.comparing.review import ReviewPoint, review_curve
-from evaluation.runs.figures import Timing, figure
+from evaluation.runs.figures import Timing, significant
 from evaluation.scoring.intervals import Share, clustered_share, share
 from evaluation.scoring.outcomes import COUNTED, PRINTED, DocumentScore
 from schema.fields import Schema
@@ -159,7 +159,7 @@ class Standing:
     def time_text(self) -> str:
         """For a page."""
         median = self.timing.median
-        return f"{figure(median)} s" if median is not None else "cached" if self.timing.cached else "not timed"
+        return f"{significant(median)} s" if median is not None else "cached" if self.timing.cached else "not timed"
 
     @property
     def cost_text(self) -> str:
@@ -167,7 +167,7 @@ class Standing:
         cost = self.timing.cost_per_page
         if cost is None:
             return "unknown"
-        return f"{figure(cost)} {self.timing.currency}" + (", partly unknown" if self.timing.unpriced else "")
+        return f"{significant(cost)} {self.timing.currency}" + (", partly unknown" if self.timing.unpriced else "")
 
     def to_json(self) -> dict[str, Any]:
         cost = self.timing.cost_per_page

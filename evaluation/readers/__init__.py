@@ -1,0 +1,1 @@
+"""What gives answers: the built-in readers, and people's own programs."""

@@ -36,7 +36,10 @@ class CombinedReader(Reader):
         return _VISION.reach(vision) if (vision := _vision(setup)) else None
 
     def prices(self, setup: Setup) -> Prices | None:
-        """Its vision setup's, unless it has its own. A price for each page would also be put on those never sent."""
+        """Returns its own prices, or else its vision setup's.
+
+        A price for each page would also be put on those never sent.
+        """
         inherited = vision.prices if (vision := _vision(setup)) else None
         return setup.prices or (inherited if inherited and not inherited.page else None)
 
@@ -86,7 +89,7 @@ def _vision(setup: Setup) -> Setup | None:
 
 
 def _is_picture(source: Source, page: int, setup: Setup) -> bool:
-    """Whether all of the page is to be read by OCR."""
+    """Tells whether all of the page is to be read by OCR."""
     choice = source.page(page).words_from
     if not source.is_pdf or setup.input == "images" or choice == "ocr":
         return True

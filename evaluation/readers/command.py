@@ -98,7 +98,7 @@ class CommandReader(Reader):
 
 
 def _call(arguments: list[str], environment: dict[str, str], output: IO[bytes], complaints: IO[bytes]) -> int | None:
-    """The exit status, or None if it printed too much."""
+    """Runs the program and returns its exit status, or None if it printed too much."""
     arguments = [shutil.which(arguments[0]) or arguments[0], *arguments[1:]]  # Windows wouldn't find a .cmd itself
     flags = 0
     if sys.platform == "win32":
@@ -126,7 +126,7 @@ def _size(file: IO[bytes]) -> int:
 
 
 def _filled(arguments: list[str], paths: list[Path]) -> list[str]:
-    """An argument that holds {} is given once for each path."""
+    """Puts the paths into the arguments. An argument that holds {} is given once for each path."""
     return [
         filled
         for argument in arguments

@@ -110,7 +110,10 @@ class TesseractReader(EngineReader):
 
 
 def _language_for(tag: str | None) -> str:
-    """The locale's pack, with English for codes and amounts. English alone would make rubbish of another script."""
+    """Chooses the locale's pack, with English for codes and amounts.
+
+    English alone would make rubbish of another script.
+    """
     if not tag:
         return ENGLISH
     installed, packs = tesseract.packs(), language_data("tesseract")

@@ -16,7 +16,7 @@ from schema.words import PageWords
 
 
 def read_words(schema: Schema, pages: Sequence[PageWords], tag: str | None = None) -> Reading:
-    """`tag` is the locale that a person set for the document."""
+    """Reads fields and rows from the pages' words. `tag` is the locale that a person set for the document."""
     schema = for_document(schema, pages, tag)
     reading = read_fields(schema, pages)
     # The sums that the rules found tell the rows of items from the totals under them.
@@ -29,14 +29,14 @@ def read_words(schema: Schema, pages: Sequence[PageWords], tag: str | None = Non
 
 
 def page_text(page: PageWords) -> PageText:
-    """A line of text for each row, and a box for each word, both in reading order."""
+    """Returns a line of text for each row, and a box for each word, both in reading order."""
     rows = [layout.as_read(page, row.indices) for row in layout.rows(page)]
     boxes = tuple(TextBox(text=page.words[index].text, box=page.words[index].box) for row in rows for index in row)
     return PageText(page=page.page, text="\n".join(layout.text_of(page, row) for row in rows), boxes=boxes)
 
 
 def on_original(reading: Reading, prepared: Sequence[Prepared]) -> Reading:
-    """A reading of straightened pages, with every box moved to where it lies on the original page."""
+    """Moves every box of a reading of straightened pages to where it lies on the original page."""
     by_page = {each.words.page: each for each in prepared}
 
     def moved(answers: dict[str, Answer]) -> dict[str, Answer]:

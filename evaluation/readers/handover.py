@@ -15,7 +15,7 @@ from schema.runs import Setup
 
 
 def scratch(source: Source) -> Path:
-    """A folder for this process's request about this document."""
+    """Returns a folder for this process's request about this document."""
     folder = source.cache / "handover" / f"{os.getpid()}-{source.path.stem[:16]}"
     folder.mkdir(parents=True, exist_ok=True)
     return folder
@@ -26,7 +26,7 @@ def clear_inputs(source: Source) -> None:
 
 
 def inputs(source: Source, setup: Setup) -> list[Path]:
-    """The file itself, or what `write_inputs` makes: page images, or a locked PDF's unlocked copy."""
+    """Returns the file itself, or what `write_inputs` makes: page images, or a locked PDF's unlocked copy."""
     if setup.input != "images":
         return [scratch(source) / source.path.name if source.password else source.path]
     return [scratch(source) / f"page-{page:04}.png" for page in source.page_numbers]
@@ -50,7 +50,7 @@ def image_hashes(source: Source, paths: list[Path]) -> tuple[str, ...]:
 
 
 def asked_json(schema: Schema) -> str:
-    """What is asked for, and nothing of any label."""
+    """Returns the fields and tables that are asked for, and nothing of any label."""
     tables = [{"name": table.name, "columns": list(map(_described, table.columns))} for table in schema.tables]
     return json.dumps({"fields": list(map(_described, schema.fields)), "tables": tables})
 
@@ -60,7 +60,7 @@ def _described(field: FieldDef) -> dict[str, Any]:
 
 
 def parsed(reply: Reply) -> Reading:
-    """The answers object in a reply, which may give its `usage` in tokens."""
+    """Reads the answers object in a reply, which may give its `usage` in tokens."""
     from projects.formats.answers_json import parse_reading, parse_usage
 
     try:

@@ -1,8 +1,9 @@
 """The reader that the project's checked documents teach."""
 
 import shutil
-from concurrent.futures import wait
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from projects.pages.source import Source
 from projects.project import Project
 from projects.store.documents import Filter
 from projects.system.progress import Monitor
-from projects.system.workers import Task, Workers
+from projects.system.workers import Workers
 from schema.answers import Reading
 from schema.errors import Refusal
 from schema.fields import Schema
@@ -21,7 +22,6 @@ from schema.runs import Setup
 
 FOLDS = 5
 MOST_TAUGHT = 400
-_CANCEL_POLL_SECONDS = 0.05
 
 
 class LearnedReader(Reader):
@@ -38,12 +38,15 @@ class LearnedReader(Reader):
             path.parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise Refusal(f"The reader learned needs to write in {project.cache}: {error.strerror}.") from None
-        sources = map(project.source, project.documents.many(ids))
-        _await([workers.submit(_read_first_page, each) for each in sources], "Reading the checked documents", monitor)
-        _await([workers.submit(_plan, project.folder, ids, path)], "Dealing the documents into folds", monitor)
-        _await(
-            [workers.submit(_teach, project.folder, path, fold) for fold in range(FOLDS)], "Teaching the folds", monitor
-        )
+        sources = [project.source(each) for each in project.documents.many(ids)]
+        steps: list[tuple[str, Callable[..., None], list[Any]]] = [
+            ("Reading the checked documents", _read_first_page, sources),
+            ("Dealing the documents into folds", partial(_plan, project.folder, path), [ids]),
+            ("Teaching the folds", partial(_teach, project.folder, path), list(range(FOLDS))),
+        ]
+        for doing, function, items in steps:
+            for _, task in workers.map(function, items, monitor, doing):
+                task.result()
 
     def prepare(self, source: Source, setup: Setup) -> bool:
         return False  # its words are cached from teaching, so its time would leave OCR out
@@ -60,22 +63,12 @@ def _plan_path(cache: Path) -> Path:
     return cache / "learning" / "folds" / "plan.json"
 
 
-def _await(tasks: list[Task[Any]], doing: str, monitor: Monitor) -> None:
-    reported = -1
-    while pending := wait(tasks, _CANCEL_POLL_SECONDS).not_done:
-        if reported != (done := len(tasks) - len(pending)):
-            monitor.report(reported := done, len(tasks), doing)
-        monitor.stop_if_cancelled()
-    for task in tasks:
-        task.result()
-
-
 def _read_first_page(source: Source) -> None:
     with suppress(Refusal):  # it is that document's error when its turn comes
         words.page_words(source, 1)
 
 
-def _plan(folder: Path, ids: list[int], path: Path) -> None:
+def _plan(folder: Path, path: Path, ids: list[int]) -> None:
     from projects.suggest.learning import folds
 
     folds.plan(folder, ids, FOLDS, path)

@@ -31,34 +31,34 @@ class Reader(ABC):
     """It can't be sent to a worker, so it reads in a thread of the caller's, which nothing can stop."""
 
     def missing(self) -> str | None:
-        """How to get it, if it isn't installed."""
+        """Says how to get it, if it isn't installed."""
         return None
 
     def reach(self, setup: Setup) -> str | None:
-        """In full, the program that it runs or the place that it sends pages to. A person must approve that."""
+        """Returns in full the program that it runs, or the place that it sends pages to. A person must approve that."""
         return None
 
     def prices(self, setup: Setup) -> Prices | None:
-        """What its requests cost, as far as the person has said."""
+        """Returns what its requests cost, as far as the person has said."""
         return setup.prices
 
     def waits(self, setup: Setup) -> bool:
-        """Whether its time goes on waiting for another machine, so that more can run at once than there are cores."""
+        """Tells whether it mostly waits for another machine, so that more can run at once than there are cores."""
         return False
 
     def at_once(self, setup: Setup) -> int:
-        """How many documents it reads at once, unless the run says otherwise."""
+        """Returns how many documents it reads at once, unless the run says otherwise."""
         return WAITING_AT_ONCE if self.waits(setup) else min(usable_cores(), MAX_DEFAULT_WORKERS)
 
     def record(self, schema: Schema, setup: Setup) -> dict[str, Any]:
-        """For the run's record: `packages` and `models`, each a version by name, and the `prompt` if there is one."""
+        """Returns the run's record: `packages` and `models`, each a version by name, and any `prompt`."""
         return {}
 
     def check(self, setup: Setup) -> None:  # noqa: B027
         """Refuses a setup that could read no document, before a run is recorded."""
 
     def begin(self, project: Project, workers: Workers, monitor: Monitor) -> None:  # noqa: B027
-        """Work for a whole run, before its first document. It runs in the caller's process."""
+        """Does the work for a whole run, before its first document. It runs in the caller's process."""
 
     def prepare(self, source: Source, setup: Setup) -> bool:
         """Loads what is not to be timed. False if reading will reuse cached work, whose time says nothing.
@@ -72,7 +72,7 @@ class Reader(ABC):
 
 
 def versions(*packages: str) -> dict[str, str]:
-    """Of those that are installed."""
+    """Returns the versions of those packages that are installed."""
     from importlib import metadata
 
     found = {}

@@ -60,7 +60,7 @@ class VisionReader(Reader):
         return reading.but(reply=reading.reply.but(image_hashes=hashes)) if reading.reply else reading
 
     def _ask(self, source: Source, schema: Schema, setup: Setup, parts: list[dict[str, Any]]) -> Reading:
-        """Leaves what was sent in `parts`."""
+        """Asks the model, and leaves what was sent in `parts`."""
         reply = None
         try:
             options = vision_options(setup.options)

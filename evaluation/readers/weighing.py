@@ -56,7 +56,7 @@ class Weighing:
         return self._first.but(fields=self._fields, tables=self._tables)
 
     def is_open(self) -> bool:
-        """Whether there is a gap or a disagreement that a model could settle."""
+        """Tells whether there is a gap or a disagreement that a model could settle."""
         if not any(page.words for page in self._pages):
             return False  # nothing that it said could be borne out
         for field in self._schema.fields:
@@ -65,7 +65,7 @@ class Weighing:
         return not all(self._tables.values()) or not all(each.holds for each in self._sums(self._fields))
 
     def hear(self, model: Reading) -> None:
-        """The model fills gaps and settles doubts. Only a sum lets it overturn what the rules are sure of."""
+        """Lets the model fill gaps and settle doubts. Only a sum lets it overturn what the rules are sure of."""
         unsettled = [
             field for field in self._schema.fields if not self._fields[field.name].value or self._is_doubtful(field)
         ]
@@ -77,14 +77,18 @@ class Weighing:
                 self._rivals[field.name].insert(0, found)
         for field in unsettled:
             if said := model.fields.get(field.name):
-                own = self._fields[field.name]
-                self._fields[field.name] = self._settled(field, said, evident.get(field.name))
-                if not self._confirmed() >= confirmed:
-                    broke = Answer(reason=f"The model's {said.value} would break a sum that holds.")
-                    self._fields[field.name] = own if own.value else broke
+                self._hear_field(field, said, evident.get(field.name), confirmed)
         for table in self._schema.tables:
             self._hear_rows(table, model.tables.get(table.name, ()))
         self._mend_sums()
+
+    def _hear_field(self, field: FieldDef, said: Answer, evident: Answer | None, confirmed: set[str]) -> None:
+        """Takes the model's word on a field, unless that would break a sum that confirms some."""
+        own = self._fields[field.name]
+        self._fields[field.name] = self._settled(field, said, evident)
+        if not self._confirmed() >= confirmed:
+            broke = Answer(reason=f"The model's {said.value} would break a sum that holds.")
+            self._fields[field.name] = own if own.value else broke
 
     def _settled(self, field: FieldDef, said: Answer, evident: Answer | None) -> Answer:
         own = self._fields[field.name]
@@ -97,7 +101,7 @@ class Weighing:
         return Answer(reason=f"{rules} model found no value{f' ({said.reason})' if said.reason else ''}.")
 
     def _evidence(self, field: FieldDef, said: Answer) -> Answer | None:
-        """The model's value at the place where the page's own words show it."""
+        """Returns the model's value at the place where the page's own words show it."""
         value = self._value(field, said)
         if not (value.text and value.fits):
             return None
@@ -112,11 +116,13 @@ class Weighing:
                 return answer_of(field, label_of(value, places=found.places), located=True, confidence=MODEL_CONFIDENCE)
         return None
 
+    def _as_row(self, table: TableDef, said: dict[str, Answer]) -> Row:
+        values = {each.name: self._value(each, said[each.name]) for each in table.columns if each.name in said}
+        return Row(cells={name: Label(value=value.text) for name, value in values.items() if value.text})
+
     def _hear_rows(self, table: TableDef, said: Rows) -> None:
-        rows = []
-        for row in said:
-            values = {each.name: self._value(each, row[each.name]) for each in table.columns if each.name in row}
-            rows.append(Row(cells={name: Label(value=value.text) for name, value in values.items() if value.text}))
+        """Takes the model's rows that the page shows, if the rules found none or more sums then hold."""
+        rows = [self._as_row(table, row) for row in said]
         evident = []
         for tokens in match_rows(self._schema, table, token_lines(self._schema, self._pages), rows):
             columns = (column for column in table.columns if tokens.get(column.name))
@@ -129,15 +135,21 @@ class Weighing:
             self._tables[table.name] = own
 
     def _is_expected(self, field: FieldDef) -> bool:
-        """Whether an empty field is a gap. An optional one is only if the page hints at it."""
+        """Tells whether an empty field is a gap. An optional one is only if the page hints at it."""
         if field.required or self._rivals[field.name] or not any(each.required for each in self._schema.fields):
             return True
         if any(own_hits(self._schema, field, line) for page in self._pages for line in lines_of(page)):
             return True
-        cells = [cell for rows in self._tables.values() for row in rows for cell in row.values()]
-        explained = {self._value(field, answer).key for answer in (*self._fields.values(), *cells)}
+        return field.kind == "money" and self._has_unexplained_amount(field)
+
+    def _has_unexplained_amount(self, field: FieldDef) -> bool:
+        """Tells whether the field has a candidate amount that is no other field's or cell's."""
+        answers = list(self._fields.values())
+        for rows in self._tables.values():
+            answers += [cell for row in rows for cell in row.values()]
+        explained = {self._value(field, answer).key for answer in answers}
         amounts = (each for each in self._ranked[field.name] if not each.printed.isdecimal())
-        return field.kind == "money" and any(each.value.key not in explained for each in amounts)
+        return any(each.value.key not in explained for each in amounts)
 
     def _is_doubtful(self, field: FieldDef) -> bool:
         if field.name in self._confirmed():
@@ -182,7 +194,7 @@ class Weighing:
         return sum((answer.confidence or 0) - (self._fields[name].confidence or 0) for name, answer in change.items())
 
     def _is_telling(self, held: JudgedSum) -> bool:
-        """That one amount equals another happens too often to prove anything."""
+        """Tells whether a sum that holds is evidence. That one amount equals another happens too often."""
         return held.nearest.amount_count > 2
 
     def _confirmed(self) -> set[str]:
@@ -205,7 +217,7 @@ def _field_names(held: JudgedSum) -> list[str]:
 
 
 def _values(answers: Mapping[str, Answer]) -> dict[str, str | None]:
-    """An amount that still reads two ways settles no sum."""
+    """Returns the answers' values for judging sums. An amount that still reads two ways settles no sum."""
     values = {}
     for name, answer in answers.items():
         is_settled = not answer.value or answer.number or unmistakable(answer.value) == answer.value

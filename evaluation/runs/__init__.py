@@ -1,0 +1,1 @@
+"""Running a reader over documents, and what each run took."""

@@ -17,7 +17,7 @@ class NeedsApproval(Refusal):
 
 
 def pending(setup: Setup) -> str | None:
-    """What the setup runs or where it sends pages, unless this user has approved exactly that."""
+    """Returns what the setup runs or where it sends pages, unless this user has approved exactly that."""
     reach = _reach(setup)
     return None if reach is None or _receipt(reach).is_file() else _visible(reach)
 
@@ -49,5 +49,5 @@ def _receipt(reach: str) -> Path:
 
 
 def _visible(text: str) -> str:
-    """Control characters could hide part of a command from the person who reads it."""
+    """Escapes control characters, which could hide part of a command from the person who reads it."""
     return "".join(each if each.isprintable() or each == "\n" else ascii(each)[1:-1] for each in text)

@@ -5,10 +5,14 @@ import statistics
 from collections.abc import Sequence
 from datetime import datetime
 from decimal import Decimal
-from typing import Self
+from typing import Annotated, Self
+
+from pydantic import PlainSerializer
 
 from schema.model import Model
 from schema.runs import FIRST, Request, Run
+
+Cost = Annotated[Decimal, PlainSerializer(float, when_used="json")]
 
 
 class Timing(Model):
@@ -23,9 +27,9 @@ class Timing(Model):
     requests: int = 0
     input_tokens: int | None = None
     output_tokens: int | None = None
-    cost: Decimal | None = None
+    cost: Cost | None = None
     """Of all requests whose cost is known."""
-    cost_per_page: Decimal | None = None
+    cost_per_page: Cost | None = None
     """For reading a page once, with its retries."""
     unpriced: int = 0
     """Requests whose cost is unknown."""
@@ -33,13 +37,12 @@ class Timing(Model):
 
     @classmethod
     def of(cls, run: Run, requests: Sequence[Request]) -> Self:
-        """A measuring run's time is that of its lowest sweep."""
-        timed = _timed([each for each in requests if not run.measure or each.sweep == run.measure[0]])
+        """Works out a run's time and cost. A measuring run's time is that of its lowest sweep."""
+        timed = _timed(_of_sweep(requests, run.measure[0]) if run.measure else requests)
         median, p95 = _spread([each.seconds / each.pages for each in timed])
         replies = [each.reply for each in requests if each.reply]
-        costs = [each.cost for each in requests if each.cost is not None]
-        pages = {(each.document_id, each.round): each.pages for each in requests if each.cost is not None}
-        cost = sum(costs, Decimal(0)) if costs else None
+        priced = [each for each in requests if each.cost is not None]
+        cost, cost_per_page = _costs(priced)
         return cls(
             median=median,
             p95=p95,
@@ -49,8 +52,8 @@ class Timing(Model):
             input_tokens=_total([each.input_tokens for each in replies]),
             output_tokens=_total([each.output_tokens for each in replies]),
             cost=cost,
-            cost_per_page=None if cost is None else cost / sum(pages.values()),
-            unpriced=len(requests) - len(costs),
+            cost_per_page=cost_per_page,
+            unpriced=len(requests) - len(priced),
             currency=run.setup.prices.currency if run.setup.prices else None,
         )
 
@@ -59,14 +62,15 @@ class Timing(Model):
         cached = f"{self.cached:,} from the cache, not timed"
         if self.median is None or self.p95 is None:
             return cached if self.cached else "not timed"
-        text = f"{figure(self.median)} s a page (median), {figure(self.p95)} s (95th percentile), {self.timed:,} timed"
+        median, p95 = significant(self.median), significant(self.p95)
+        text = f"{median} s a page (median), {p95} s (95th percentile), {self.timed:,} timed"
         return f"{text}; {cached}" if self.cached else text
 
     @property
     def cost_text(self) -> str:
         if self.cost is None or self.cost_per_page is None:
             return "unknown: " + ("no reply gave token counts" if self.currency else "no prices were given")
-        text = f"{figure(self.cost_per_page)} {self.currency} a page, {figure(self.cost)} in all"
+        text = f"{significant(self.cost_per_page)} {self.currency} a page, {significant(self.cost)} in all"
         return f"{text}; unknown for {self.unpriced:,} of {self.requests:,} requests" if self.unpriced else text
 
 
@@ -86,7 +90,7 @@ class Sweep(Model):
 
     @classmethod
     def of(cls, level: int, all_requests: Sequence[Request], unfinished: int) -> Self:
-        requests = [each for each in all_requests if each.sweep == level]
+        requests = _of_sweep(all_requests, level)
         timed, seconds = _timed(requests), _busy_seconds(requests)
         median, p95 = _spread([each.seconds for each in timed])
         is_known = seconds > 0 and not any(each.cached for each in requests)
@@ -104,14 +108,29 @@ class Sweep(Model):
 
 
 def phase(run: Run, request: Request) -> str:
-    return "sweep" if request.sweep else "warm-up" if run.measure and request.round == FIRST else "read"
+    if request.sweep:
+        return "sweep"
+    return "warm-up" if run.measure and request.round == FIRST else "read"
 
 
-def figure(number: float | Decimal | None) -> str:
-    """At least three significant digits, and no exponent."""
+def significant(number: float | Decimal | None) -> str:
+    """Writes a number with at least three significant digits, and no exponent."""
     if number is None:
         return "unknown"
     return f"{number:,.{max(0, 2 - math.floor(math.log10(number)))}f}" if number > 0 else "0"
+
+
+def _of_sweep(requests: Sequence[Request], level: int) -> list[Request]:
+    return [each for each in requests if each.sweep == level]
+
+
+def _costs(priced: Sequence[Request]) -> tuple[Decimal | None, Decimal | None]:
+    """Returns the cost in all, and that of reading a page once with its retries."""
+    if not priced:
+        return None, None
+    pages = {(each.document_id, each.round): each.pages for each in priced}
+    cost = sum((each.cost or Decimal(0) for each in priced), Decimal(0))
+    return cost, cost / sum(pages.values())
 
 
 def _timed(requests: Sequence[Request]) -> list[Request]:
@@ -119,7 +138,7 @@ def _timed(requests: Sequence[Request]) -> list[Request]:
 
 
 def _spread(values: list[float]) -> tuple[float | None, float | None]:
-    """The median, and the 95th percentile by nearest rank."""
+    """Returns the median, and the 95th percentile by nearest rank."""
     if not values:
         return None, None
     return statistics.median(values), sorted(values)[math.ceil(len(values) * 95 / 100) - 1]

@@ -1,15 +1,13 @@
 """How a run's repeats scored, and where they differ."""
 
 from collections.abc import Iterator, Mapping
-from itertools import combinations, zip_longest
+from itertools import combinations, compress, zip_longest
 
-from evaluation.scoring.loading import score_run
-from evaluation.scoring.scores import Scores
 from projects.answer_locales import PageLocales, ScoredDocument
 from projects.editing.extra_fields import asked_of
 from projects.project import Project
-from projects.truth_and_answers import TruthAndAnswers
 from schema.answers import Answer, Reading
+from schema.documents import Document
 from schema.fields import FieldDef, Schema
 from schema.model import Model
 from schema.normalise import BY_CONVENTION, Value, normalise
@@ -31,10 +29,6 @@ class RepeatChange(Model):
     """False where that repeat failed or is unfinished, which is no change."""
 
 
-def score_repeat(project: TruthAndAnswers, run: Run, repeat: int) -> Scores:
-    return score_run(project, run.name, repeat)
-
-
 def changes(project: Project, run: Run) -> Iterator[RepeatChange]:
     if run.repeats == 1:
         return
@@ -43,18 +37,21 @@ def changes(project: Project, run: Run) -> Iterator[RepeatChange]:
     for document in project.documents.many(list(repeats[0])):
         subject = ScoredDocument(document.id, document.name, document.type, document.locale, pages)
         schema = asked_of(project.schema, project.labels.get(document.id))
-        readings = [each.get(document.id) for each in repeats]
-        answered = tuple(each is not None and each.error is None for each in readings)
-        usable = [each if each and each.error is None else Reading() for each in readings]
-        for name, field, answers in _side_by_side(schema, usable):
-            said = [
-                (answer, reading) for answer, reading, counts in zip(answers, usable, answered, strict=True) if counts
-            ]
-            if _differ(schema, field, subject, said):
-                values = tuple(answer.value for answer in answers)
-                yield RepeatChange(
-                    document_id=document.id, document=document.name, field=name, values=values, answered=answered
-                )
+        yield from _changes_in(schema, subject, document, [each.get(document.id) for each in repeats])
+
+
+def _changes_in(
+    schema: Schema, subject: ScoredDocument, document: Document, readings: list[Reading | None]
+) -> Iterator[RepeatChange]:
+    answered = tuple(each is not None and each.error is None for each in readings)
+    usable = [each if each and each.error is None else Reading() for each in readings]
+    for name, field, answers in _side_by_side(schema, usable):
+        said = list(compress(zip(answers, usable, strict=True), answered))
+        if _differ(schema, field, subject, said):
+            values = tuple(answer.value for answer in answers)
+            yield RepeatChange(
+                document_id=document.id, document=document.name, field=name, values=values, answered=answered
+            )
 
 
 def _side_by_side(schema: Schema, readings: list[Reading]) -> Iterator[tuple[str, FieldDef, list[Answer]]]:

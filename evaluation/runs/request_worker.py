@@ -36,7 +36,10 @@ class RequestWorker:
         self._worker = _OwnThread() if reader.in_process else Workers(1, background=background)
 
     def attempt(self, source: Source, name: str, schema: Schema, when_loaded: Callable[[], object]) -> Attempt:
-        """Whatever goes wrong is the reading's error. Raises CancelledError if the lane was closed."""
+        """Reads a document once.
+
+        Whatever goes wrong is the reading's error; closing the worker raises CancelledError.
+        """
         is_fresh, failure = True, None
         try:
             is_fresh = self._call(_prepare, source, name, timeout=LOADING_SECONDS)
@@ -96,7 +99,7 @@ class _OwnThread:
         future: Future[T] = Future()
         self._current = future
         if self._closed:
-            raise RuntimeError("This lane is closed.")
+            raise RuntimeError("This worker is closed.")
 
         def call() -> None:
             try:

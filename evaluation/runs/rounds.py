@@ -24,6 +24,8 @@ from schema.runs import FIRST, Request, Round, Run
 LONGEST_PAUSE = 600
 """A reply that asks for a longer wait stays an error."""
 _CANCEL_POLL_SECONDS = 0.05
+Events = queue.SimpleQueue[int | BaseException | None]
+"""What a thread tells: the id of a document that it finished, what it raised, or None as it ends."""
 
 
 class Runner:
@@ -40,7 +42,7 @@ class Runner:
         self._read(work, runs.get(run.name).planned * len(work))
 
     def retry_failed(self) -> None:
-        """A sweep's errors are part of what it measured, so they stay."""
+        """Reads again the documents that had an error. A sweep's errors are part of what it measured, so they stay."""
         runs, run = self._project.runs, self._run
         work = {each: list(runs.errors(run.id, each)) for each in run.rounds if not each.sweep}
         self._read(work, sum(map(len, work.values())))
@@ -68,7 +70,7 @@ class Runner:
 
     @contextmanager
     def _with_cache(self) -> Iterator[Project]:
-        """Each repeat and sweep starts from an empty cache, or it would compare and time the cache."""
+        """Gives each repeat and sweep an empty cache, or it would compare and time the cache."""
         if len(self._run.rounds) == 1:
             yield self._project
             return
@@ -85,9 +87,9 @@ class Runner:
         count = min(len(waiting), round.sweep or run.concurrency or self._reader.at_once(run.setup))
         while len(self._request_workers) < count:
             self._request_workers.append(RequestWorker(self._reader, run.setup, background=not run.measure))
-        # A sweep starts once every lane has loaded its engine.
+        # A sweep starts once every worker has loaded its engine.
         start = threading.Barrier(count if round.sweep else 1)
-        events: queue.SimpleQueue[int | BaseException | None] = queue.SimpleQueue()
+        events: Events = queue.SimpleQueue()
         threads = [
             threading.Thread(
                 target=self._serve, args=(request_worker, project, round, waiting, start, events), daemon=True
@@ -97,17 +99,7 @@ class Runner:
         for thread in threads:
             thread.start()
         try:
-            while count:
-                with suppress(queue.Empty):
-                    event = events.get(timeout=_CANCEL_POLL_SECONDS)
-                    if isinstance(event, BaseException):
-                        raise event
-                    if event is None:
-                        count -= 1
-                    else:
-                        self._done += 1
-                        self._report(round)
-                self._monitor.stop_if_cancelled()
+            self._follow(round, events, count)
         except BaseException:
             self._stop()
             start.abort()
@@ -116,6 +108,20 @@ class Runner:
             for thread in threads:
                 thread.join()
 
+    def _follow(self, round: Round, events: Events, threads: int) -> None:
+        """Reports progress until every thread has ended, and raises what any of them raised."""
+        while threads:
+            with suppress(queue.Empty):
+                event = events.get(timeout=_CANCEL_POLL_SECONDS)
+                if isinstance(event, BaseException):
+                    raise event
+                if event is None:
+                    threads -= 1
+                else:
+                    self._done += 1
+                    self._report(round)
+            self._monitor.stop_if_cancelled()
+
     def _serve(
         self,
         request_worker: RequestWorker,
@@ -123,7 +129,7 @@ class Runner:
         round: Round,
         waiting: deque[int],
         start: threading.Barrier,
-        events: "queue.SimpleQueue[int | BaseException | None]",
+        events: Events,
     ) -> None:
         def when_loaded() -> None:
             with suppress(threading.BrokenBarrierError):
@@ -133,7 +139,7 @@ class Runner:
         try:
             while (document_id := _next(waiting)) is not None:
                 for document in project.documents.many([document_id]):  # none, if it was removed meanwhile
-                    self._settle(request_worker, project, round, document, when_loaded)
+                    self._read_document(request_worker, project, round, document, when_loaded)
                 events.put(document_id)
         except CancelledError:
             pass
@@ -144,7 +150,7 @@ class Runner:
             project.database.close()
             events.put(None)
 
-    def _settle(
+    def _read_document(
         self,
         request_worker: RequestWorker,
         project: Project,
@@ -205,7 +211,7 @@ def _next(waiting: deque[int]) -> int | None:
 
 
 def _pause(reading: Reading, retry: int) -> float | None:
-    """Seconds until the next try, or None if no other try could help."""
+    """Returns the seconds until the next try, or None if no other try could help."""
     if reading.error is None:
         return None
     asked = reading.reply.retry_after if reading.reply else None

@@ -6,27 +6,52 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from evaluation.runs.figures import Sweep, Timing, figure, phase
-from evaluation.runs.repeats import RepeatChange, changes, score_repeat
+from evaluation.runs.figures import Sweep, Timing, phase, significant
+from evaluation.runs.repeats import RepeatChange, changes
+from evaluation.scoring.loading import score_run
 from evaluation.scoring.scores import Counts, DocumentCounts
 from projects.project import Project
+from projects.system.text_table import text_table
 from schema.answers import Reply
+from schema.model import Shape
 from schema.runs import FIRST, Request, Round, Run
 from schema.wording import plural, some
 
-__all__ = [
-    "Repeat",
-    "RepeatChange",
-    "RunSummary",
-    "Sweep",
-    "Timing",
-    "export_requests",
-    "figure",
-    "summarise",
-    "timing",
-]
-
 _SHOWN_LINES = 20
+
+
+class ListedRunJson(Shape):
+    name: str
+    reader: str
+    state: str
+    started: str
+    planned: int
+    finished: int
+    errors: int
+
+
+class RepeatJson(Shape):
+    repeat: int
+    totals: dict[str, Any]
+    documents: dict[str, int]
+
+
+class RunJson(ListedRunJson):
+    setup: dict[str, Any]
+    settings: dict[str, Any]
+    concurrency: int | None
+    prompt: str | None
+    packages: dict[str, str]
+    models: dict[str, str]
+    machine: str | None
+    resumed: list[dict[str, Any]]
+    unfinished: list[str]
+    errors_by_cause: dict[str, list[str]]
+    timing: Timing
+    repeats: list[RepeatJson]
+    changes: list[RepeatChange]
+    sweeps: list[Sweep]
+    notes: list[str]
 
 
 @dataclass(frozen=True)
@@ -59,32 +84,32 @@ class RunSummary:
         return self.run.record.get("prompt")
 
     def to_json(self) -> dict[str, Any]:
-        run, costs = self.run, {"cost": self.timing.cost, "cost_per_page": self.timing.cost_per_page}
-        return {
+        run = self.run
+        repeats = [
+            RepeatJson(repeat=each.number, totals=each.counts.to_json(), documents=each.documents._asdict())
+            for each in self.repeats
+        ]
+        return RunJson(
             **listed(run),
-            "setup": run.setup.model_dump(mode="json"),
-            "settings": run.record.get("settings", {}),
-            "concurrency": run.concurrency,
-            "prompt": self.prompt,
-            "packages": self.packages,
-            "models": self.models,
-            "machine": run.record.get("machine"),
-            "resumed": run.record.get("resumed", []),
-            "unfinished": self.unfinished,
-            "errors_by_cause": self.errors,
-            "timing": self.timing.model_dump() | {key: float(cost) for key, cost in costs.items() if cost is not None},
-            "repeats": [
-                {"repeat": each.number, "totals": each.counts.to_json(), "documents": each.documents._asdict()}
-                for each in self.repeats
-            ],
-            "changes": [each.model_dump(mode="json") for each in self.changes],
-            "sweeps": [each.model_dump() for each in self.sweeps],
-            "notes": self.notes,
-        }
+            setup=run.setup.model_dump(mode="json"),
+            settings=run.record.get("settings", {}),
+            concurrency=run.concurrency,
+            prompt=self.prompt,
+            packages=self.packages,
+            models=self.models,
+            machine=run.record.get("machine"),
+            resumed=run.record.get("resumed", []),
+            unfinished=self.unfinished,
+            errors_by_cause=self.errors,
+            timing=self.timing,
+            repeats=repeats,
+            changes=self.changes,
+            sweeps=self.sweeps,
+            notes=self.notes,
+        ).as_json()
 
-    def text(self) -> str:
+    def _facts(self) -> dict[str, str]:
         run, timing = self.run, self.timing
-        tokens = [count is not None and f"{count:,}" for count in (timing.input_tokens, timing.output_tokens)]
         settings = run.record.get("settings", run.setup.options)
         facts = {
             "Run": f"{run.name}, {run.state}: {run.finished:,} of {plural(run.planned, 'document')} read",
@@ -97,12 +122,15 @@ class RunSummary:
             "Machine": run.record.get("machine"),
             "At once": run.concurrency,
             "Time": timing.time_text,
-            "Tokens": any(tokens) and f"{tokens[0] or 'unknown'} in, {tokens[1] or 'unknown'} out",
+            "Tokens": _tokens(timing),
             "Cost": timing.cost_text,
             "Unfinished": self.unfinished and some(self.unfinished),
         }
+        return {name: str(value) for name, value in facts.items() if value}
+
+    def text(self) -> str:
         parts = [
-            "\n".join(f"{name:<12}{value}" for name, value in facts.items() if value),
+            text_table(list(self._facts().items()), widths=[10]),
             _part("Errors", [f"{len(names):,}  {cause}  ({some(names)})" for cause, names in self.errors.items()]),
             self.rounds_text(),
             "\n".join(self.notes),
@@ -111,7 +139,7 @@ class RunSummary:
         return "\n\n".join(filter(None, parts))
 
     def rounds_text(self) -> str:
-        """The repeats and the sweeps, or nothing."""
+        """Describes the repeats and the sweeps, if there are any."""
         changed = _part("Changed between repeats", list(map(_change_line, self.changes)))
         parts = [
             _part("Repeats", list(map(_repeat_line, self.repeats))),
@@ -122,9 +150,16 @@ class RunSummary:
 
 
 def listed(run: Run) -> dict[str, Any]:
-    """A run's line in a list of runs."""
-    counts = run.model_dump(include={"started", "planned", "finished", "errors"})
-    return {"name": run.name, "reader": run.setup.reader, "state": run.state, **counts}
+    """Returns a run's line in a list of runs."""
+    return ListedRunJson(
+        name=run.name,
+        reader=run.setup.reader,
+        state=run.state,
+        started=run.started,
+        planned=run.planned,
+        finished=run.finished,
+        errors=run.errors,
+    ).as_json()
 
 
 def timing(project: Project, name: str) -> Timing:
@@ -137,26 +172,39 @@ def summarise(project: Project, name: str) -> RunSummary:
     requests = project.runs.requests(run.id, raw=False)
     waiting = {each: project.runs.unfinished(run.id, each) for each in run.rounds}
     unfinished = project.documents.many(sorted({each for ids in waiting.values() for each in ids}))
-    replied = ", ".join(sorted({each.reply.model for each in requests if each.reply and each.reply.model}))
-    recognisers = ", ".join(sorted({name for each in requests for name in each.recognisers}))
-    used = {key: names for key, names in (("replied", replied), ("recognisers", recognisers)) if names}
-    scores = [score_repeat(project, run, number + 1) for number in range(run.repeats if run.repeats > 1 else 0)]
     return RunSummary(
         run=run,
         timing=Timing.of(run, requests),
         unfinished=[document.name for document in unfinished],
         errors=_errors(project, run),
         packages=run.record.get("packages", {}),
-        models=run.record.get("models", {}) | used,
-        repeats=[Repeat(number, each.counts(), each.document_counts()) for number, each in enumerate(scores, 1)],
+        models=run.record.get("models", {}) | _models_used(requests),
+        repeats=_scored_repeats(project, run),
         changes=list(changes(project, run)),
         sweeps=[Sweep.of(level, requests, len(waiting[Round(sweep=level)])) for level in run.measure],
         notes=[*_notes(run), *_unread(project, requests)],
     )
 
 
+def _models_used(requests: list[Request]) -> dict[str, str]:
+    replied = {each.reply.model for each in requests if each.reply and each.reply.model}
+    recognisers = {name for each in requests for name in each.recognisers}
+    used = {"replied": replied, "recognisers": recognisers}
+    return {key: ", ".join(sorted(names)) for key, names in used.items() if names}
+
+
+def _scored_repeats(project: Project, run: Run) -> list[Repeat]:
+    if run.repeats == 1:
+        return []
+    repeats = []
+    for number in range(1, run.repeats + 1):
+        scores = score_run(project, run.name, number)
+        repeats.append(Repeat(number, scores.counts(), scores.document_counts()))
+    return repeats
+
+
 def export_requests(project: Project, name: str) -> str:
-    """JSON Lines: one object for each request, retries included, in the order in which they finished."""
+    """Returns JSON Lines: one object for each request, retries included, in the order in which they finished."""
     run = project.runs.get(name)
     requests = project.runs.requests(run.id)
     names = {each.id: each.name for each in project.documents.many(sorted({each.document_id for each in requests}))}
@@ -194,7 +242,7 @@ def _notes(run: Run) -> Iterator[str]:
 
 
 def _unread(project: Project, requests: list[Request]) -> Iterator[str]:
-    """Each notice once, with the documents whose last reading gave it."""
+    """Yields each notice once, with the documents whose last reading gave it."""
     latest = {each.document_id: each.notices for each in requests if each.round == FIRST}
     names: dict[str, list[str]] = {}
     for document in project.documents.many(sorted(key for key, notices in latest.items() if notices)):
@@ -202,6 +250,15 @@ def _unread(project: Project, requests: list[Request]) -> Iterator[str]:
             names.setdefault(notice, []).append(document.name)
     for notice, documents in names.items():
         yield f"In {some(documents)}: {notice}"
+
+
+def _tokens(timing: Timing) -> str:
+    if timing.input_tokens is None and timing.output_tokens is None:
+        return ""
+    sent, received = (
+        "unknown" if count is None else f"{count:,}" for count in (timing.input_tokens, timing.output_tokens)
+    )
+    return f"{sent} in, {received} out"
 
 
 def _pairs(named: dict[str, Any]) -> str:
@@ -234,8 +291,8 @@ def _sweep_line(sweep: Sweep) -> str:
     if not sweep.requests:
         return f"{sweep.concurrency} at once: not run"
     figures = (
-        f"{figure(sweep.median)} s a request (median), {figure(sweep.p95)} s (95th percentile), "
-        f"{figure(sweep.pages_per_second)} pages a second"
+        f"{significant(sweep.median)} s a request (median), {significant(sweep.p95)} s (95th percentile), "
+        f"{significant(sweep.pages_per_second)} pages a second"
     )
     return (
         f"{sweep.concurrency} at once: {'not timed' if sweep.median is None else figures}; "

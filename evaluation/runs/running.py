@@ -45,15 +45,8 @@ def run_reader(
     """
     reader = reader or reader_named(setup.reader)
     setup = _ready(reader, setup)
-    if not 1 <= repeats <= MAX_REPEATS:
-        raise Refusal(f"A run has 1 to {MAX_REPEATS} repeats.")
-    if not all(1 <= level <= MAX_CONCURRENCY for level in (*measure, 1 if concurrency is None else concurrency)):
-        raise Refusal(f"A concurrency level is 1 to {MAX_CONCURRENCY}.")
-    ids = project.documents.ids(Filter(with_checked_labels=not all_documents))
-    if not ids and project.documents.counts().documents:
-        raise Refusal("No document has a checked label yet. Label and check one, or run over all documents (--all).")
-    if not ids:
-        raise Refusal("The project has no documents. Add some first.")
+    _check_limits(repeats, concurrency, measure)
+    ids = _documents_to_read(project, all_documents)
     with _alone(project, name):
         if not replace and (stopped := project.runs.named(name)) and stopped.finished < stopped.planned:
             raise Refusal(
@@ -99,10 +92,26 @@ def resume_run(
 
 
 def import_run(project: Project, path: str | Path, name: str, **settings: Any) -> RunReport:
-    """Stores answers made elsewhere. The settings are those of `projects.formats.registry.import_run`."""
+    """Stores answers made elsewhere. The settings are those of `projects.formats.answers.importing.import_run`."""
     report = importing.import_run(project, path, name, **settings)
     score_ahead(project, report.run)
     return report
+
+
+def _check_limits(repeats: int, concurrency: int | None, measure: Sequence[int]) -> None:
+    if not 1 <= repeats <= MAX_REPEATS:
+        raise Refusal(f"A run has 1 to {MAX_REPEATS} repeats.")
+    levels = measure if concurrency is None else (*measure, concurrency)
+    if not all(1 <= level <= MAX_CONCURRENCY for level in levels):
+        raise Refusal(f"A concurrency level is 1 to {MAX_CONCURRENCY}.")
+
+
+def _documents_to_read(project: Project, all_documents: bool) -> Sequence[int]:
+    if ids := project.documents.ids(Filter(with_checked_labels=not all_documents)):
+        return ids
+    if project.documents.counts().documents:
+        raise Refusal("No document has a checked label yet. Label and check one, or run over all documents (--all).")
+    raise Refusal("The project has no documents. Add some first.")
 
 
 def _ready(reader: Reader, setup: Setup) -> Setup:
@@ -124,7 +133,7 @@ def _record(project: Project, reader: Reader, setup: Setup) -> dict[str, Any]:
 
 @contextmanager
 def _alone(project: Project, name: str) -> Iterator[None]:
-    """The system frees the lock when its process ends, however it ends. Deleting the cache must not free it."""
+    """Holds the run's lock, which the system frees however the process ends. Deleting the cache must not free it."""
     from filelock import FileLock, Timeout
 
     digest = hashlib.sha256(name.encode(errors="backslashreplace")).hexdigest()[:16]

@@ -13,11 +13,12 @@ from evaluation.runs import approval
 from projects.project import Project
 from projects.system.api_keys import refuse_keys
 from schema.errors import Refusal, explain
+from schema.model import Shape
 from schema.runs import Setup
 
 
 def setup_named(project: Project, name: str) -> Setup:
-    """A stored setup, or a reader with its defaults."""
+    """Returns a stored setup, or a reader with its defaults."""
     stored = project.setups.all()
     if name in stored:
         return stored[name]
@@ -32,19 +33,21 @@ def setup_named(project: Project, name: str) -> Setup:
 def compose(
     project: Project, name: str | None, command: str | None, changes: Mapping[str, Any], *, approve: bool = False
 ) -> Setup:
-    """The setup that this user asks for by a name or a command, and changes to it.
+    """Returns the setup that this user asks for by a name or a command, and changes to it.
 
     A setting may name one of the project's prompts or setups. The user approves a command or an endpoint by typing
     it; one that comes out of the project takes `approve`.
     """
     stored = project.setups.all()
     setup = Setup(reader="command", options={"command": command}) if name is None else setup_named(project, name)
-    options, is_typed = dict(changes.get("options") or {}), name not in stored
+    options = dict(changes.get("options") or {})
+    is_typed = name not in stored
     for key, field in reader_named(setup.reader).Options.model_fields.items():
         if not isinstance(value := options.get(key), str):
             continue
         if Setup in get_args(field.annotation):
-            options[key], is_typed = setup_named(project, value).model_dump(), is_typed and value not in stored
+            options[key] = setup_named(project, value).model_dump()
+            is_typed &= value not in stored
         elif get_origin(field.annotation) is dict:
             with suppress(ValueError):  # `checked` then names the setting
                 options[key] = json.loads(value)
@@ -56,24 +59,39 @@ def compose(
     return setup
 
 
+class SettingJson(Shape):
+    default: Any
+    description: str | None
+
+
+class ReaderJson(Shape):
+    name: str
+    description: str
+    missing: str | None
+    inputs: list[str]
+    settings: dict[str, SettingJson]
+
+
 def described_readers() -> list[dict[str, Any]]:
-    return [
-        {
-            "name": reader.name,
-            "description": reader.description,
-            "missing": reader.missing(),
-            "inputs": list(reader.inputs),
-            "settings": {
-                name: {"default": None if field.is_required() else field.default, "description": field.description}
-                for name, field in reader.Options.model_fields.items()
-            },
-        }
-        for reader in READERS.values()
-    ]
+    return [_described(reader).as_json() for reader in READERS.values()]
+
+
+def _described(reader: Reader) -> ReaderJson:
+    settings = {}
+    for name, field in reader.Options.model_fields.items():
+        default = None if field.is_required() else field.default
+        settings[name] = SettingJson(default=default, description=field.description)
+    return ReaderJson(
+        name=reader.name,
+        description=reader.description,
+        missing=reader.missing(),
+        inputs=list(reader.inputs),
+        settings=settings,
+    )
 
 
 def changed(setup: Setup, changes: Mapping[str, Any]) -> Setup:
-    """A validated copy. Options and prices are merged, and a member given as None stays as it is."""
+    """Returns a validated copy. Options and prices are merged, and a member given as None stays as it is."""
     given = {key: value for key, value in changes.items() if value is not None}
     try:
         return Setup.model_validate(_merged(setup.model_dump(exclude_defaults=True), given))
@@ -89,7 +107,7 @@ def _merged(old: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any
 
 
 def checked(setup: Setup, reader: Reader | None = None) -> Setup:
-    """With its options in their own types. Refuses what the reader doesn't take, and runs nothing."""
+    """Returns it with its options in their own types. Refuses what the reader doesn't take, and runs nothing."""
     reader = reader or reader_named(setup.reader)
     refuse_keys(setup.options)
     setup = changed(setup, {})

@@ -33,7 +33,7 @@ def against_options(command: Callable[..., None]) -> Callable[..., None]:
 def measured_project(
     project: "Project", against: str | None, split: str | None, runs: tuple[str, ...], monitor: Monitor
 ) -> "TruthAndAnswers":
-    """The project or its view of a version, until the command ends."""
+    """Returns the project, or a version's truth with the project's answers, until the command ends."""
     from evaluation.testsets.against import truth_of
 
     if split is not None and against is None:

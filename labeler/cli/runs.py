@@ -18,7 +18,8 @@ from labeler.cli.terminal import (
     show_json,
     tell,
 )
-from projects.system.progress import Cancelled
+from projects.system.progress import Cancelled, Monitor
+from projects.system.text_table import text_table
 
 if TYPE_CHECKING:
     from projects.project import Project
@@ -71,22 +72,18 @@ def run(
     goes_on = resume or failed
     if not (goes_on and name is not None and given["reader"] is None):
         require_reader(given)
-    settings = [value for key, value in given.items() if key not in ("reader", "command")]
-    if goes_on and any((force, all_documents, repeats, concurrency, measure, *settings)):
-        raise click.UsageError("--resume and --failed keep the run's settings. Give only the run's --name or --reader.")
-    from evaluation.runs.running import resume_run, run_reader
+    if goes_on:
+        _refuse_settings(given, force, all_documents, repeats, concurrency, measure)
+    from evaluation.runs.running import run_reader
 
     project = opened(folder)
     if name is None:
-        name = given["reader"] or "command"
-        name = name if name in project.setups.all() else name.lower()
+        name = _usual_name(project, given["reader"])
     try:
         with progress() as monitor:
             if goes_on:
                 _confirm(project, project.runs.get(name), given["reader"], given["command"], approve)
-                finished = resume_run(project, name, monitor, failed=failed)
-                if resume and failed:
-                    finished = resume_run(project, name, monitor)
+                finished = _go_on(project, name, monitor, resume=resume, failed=failed)
             else:
                 finished = run_reader(
                     project,
@@ -103,6 +100,26 @@ def run(
         tell(f"The run {name} was stopped. Go on with: --name {name} {'--failed' if failed else '--resume'}")
         raise
     _report_run(project, finished)
+
+
+def _refuse_settings(given: dict[str, Any], *options: object) -> None:
+    settings = [value for key, value in given.items() if key not in ("reader", "command")]
+    if any((*options, *settings)):
+        raise click.UsageError("--resume and --failed keep the run's settings. Give only the run's --name or --reader.")
+
+
+def _usual_name(project: "Project", reader: str | None) -> str:
+    name = reader or "command"
+    return name if name in project.setups.all() else name.lower()
+
+
+def _go_on(project: "Project", name: str, monitor: Monitor, *, resume: bool, failed: bool) -> "Run":
+    from evaluation.runs.running import resume_run
+
+    finished = resume_run(project, name, monitor, failed=failed)
+    if resume and failed:
+        finished = resume_run(project, name, monitor)
+    return finished
 
 
 def _confirm(project: "Project", run: "Run", reader: str | None, command: str | None, approve: bool) -> None:
@@ -161,10 +178,11 @@ def list_runs(folder: Path, name: str | None, as_json: bool) -> None:
     elif as_json:
         show_json([listed(each) for each in project.runs])
     elif runs := list(project.runs):
-        width = max(len(each.name) for each in runs)
+        rows = []
         for each in runs:
             read = f"{each.finished:,} of {each.planned:,} read, {plural(each.errors, 'error')}"
-            click.echo(f"{each.name:<{width}}  {each.state:<10}  {read}; {timing(project, each.name).time_text}")
+            rows.append((each.name, each.state, f"{read}; {timing(project, each.name).time_text}"))
+        click.echo(text_table(rows, widths=[0, 10]))
     else:
         tell("There are no runs. Make one with: truthdesk run PROJECT --reader R")
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from labeler.cli.terminal import PATH, json_option, progress, project_argument, show_json, tell, tell_of_lost_work
+from projects.system.text_table import text_table
 
 _any_project = click.argument("folder", metavar="PROJECT", type=PATH)
 
@@ -46,10 +47,13 @@ def list_backups(folder: Path, now: bool, as_json: bool) -> None:
         return
     if not found:
         tell("There are no backups yet. Make one with --now.")
+        return
     nouns = {"documents": "document", "labels": "label", "runs": "run"}
+    rows = []
     for each in found:
         counts = (plural(each[key], noun) for key, noun in nouns.items())
-        click.echo(f"{each['name']:<42} {', '.join(counts) if each['readable'] else 'unreadable'}")
+        rows.append((each["name"], ", ".join(counts) if each["readable"] else "unreadable"))
+    click.echo(text_table(rows, widths=[41]))
 
 
 @click.command()

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from labeler.cli.terminal import PATH, json_option, progress, show_json
+from projects.system.text_table import text_table
 
 
 @click.group(invoke_without_command=True)
@@ -22,12 +23,12 @@ def scripts(context: click.Context, as_json: bool) -> None:
         rows = [row._asdict() for row in described()]
         show_json({"folder": str(models_folder()), "bundled": BUNDLED, "scripts": rows})
         return
-    for name in BUNDLED:
-        click.echo(f"{name:<12}The bundled model")
+    lines = [(name, "The bundled model") for name in BUNDLED]
     for row in described():
-        click.echo(f"{row.script:<12}{row.read_by or f'Not read: {row.advice}.'}")
+        lines.append((row.script, row.read_by or f"Not read: {row.advice}."))
         if row.model_state == "damaged":
-            click.echo(f"{'':<12}{row.model}.onnx is not used: it is not the published file. Download it again.")
+            lines.append(("", f"{row.model}.onnx is not used: it is not the published file. Download it again."))
+    click.echo(text_table(lines, widths=[10]))
     click.echo(f"RapidOCR's models are looked for in {models_folder()}")
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from labeler.cli.terminal import json_option, opened, project_argument, show_json, tell
+from projects.system.text_table import text_table
 
 if TYPE_CHECKING:
     from projects.project import Project
@@ -43,7 +44,7 @@ def require_reader(given: dict[str, Any]) -> None:
 
 
 def typed_setup(project: "Project", given: dict[str, Any], *, approve: bool = False) -> "Setup":
-    """From the values of `setup_options`."""
+    """Makes a setup from the values of `setup_options`."""
     from evaluation.runs.setups import compose
 
     names = {"input_tokens": "price_in", "output_tokens": "price_out", "page": "price_page", "currency": "currency"}
@@ -78,13 +79,15 @@ def readers(as_json: bool) -> None:
     if as_json:
         show_json(described)
         return
+    rows = []
     for reader in described:
-        click.echo(f"{reader['name']:<14}{reader['description']}")
+        rows.append((reader["name"], reader["description"]))
         if reader["missing"]:
-            click.echo(f"{'':<14}Not installed. {reader['missing']}")
+            rows.append(("", f"Not installed. {reader['missing']}"))
         for name, setting in reader["settings"].items():
             default = "" if setting["default"] in (None, "") else setting["default"]
-            click.echo(f"{'':<16}--set {name}={default}  {setting['description'] or ''}".rstrip())
+            rows.append(("", f"  --set {name}={default}  {setting['description'] or ''}"))
+    click.echo(text_table(rows))
 
 
 @click.group()

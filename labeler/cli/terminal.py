@@ -30,7 +30,7 @@ def tell_of_lost_work(folder: Path) -> None:
 
 
 def _back_up_afterwards(context: click.Context, _: object, folder: Path) -> Path:
-    """If the command turns out to have written to the project, even one that then failed in part."""
+    """Backs the project up if the command has written to it, even one that then failed in part."""
     from projects.store.database import files
 
     path = folder if folder.name == files.DATABASE_NAME else folder / files.DATABASE_NAME
@@ -70,13 +70,13 @@ class ChoiceFrom(click.Choice):
 
 
 def use_utf8() -> None:
-    """Piped JSON is UTF-8 whatever the system's code page."""
+    """Makes piped output UTF-8, whatever the system's code page."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
 def opened(folder: Path) -> "Project":
-    """The project, closed again when the command ends."""
+    """Opens the project, and closes it when the command ends."""
     from projects.project import Project
 
     return click.get_current_context().with_resource(Project.open(folder))

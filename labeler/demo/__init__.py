@@ -1,1 +1,1 @@
-"""Made-up receipts with generated truth. `generator.make_receipt` makes one; `catalogue.PLANS` lists them."""
+"""The demo project, and the generator of its receipts."""

@@ -39,7 +39,7 @@ class Capture(NamedTuple):
 
 
 def scan(page: Image.Image, angle: float, random: Random) -> Capture:
-    """A grey flatbed scan of paper that lies `angle` degrees askew."""
+    """Makes a grey flatbed scan of paper that lies `angle` degrees askew."""
     corners = _turned(page.size, angle)
     reach = [max(abs(corner[axis]) for corner in corners) + 8 for axis in (0, 1)]
     size = (round(2 * reach[0]), round(2 * reach[1]))
@@ -53,7 +53,10 @@ def scan(page: Image.Image, angle: float, random: Random) -> Capture:
 
 
 def photo(page: Image.Image, angle: float, random: Random, shown: float = 1) -> Capture:
-    """The paper on a table, seen at a slant in uneven light. The frame ends `shown` of the way down the paper."""
+    """Makes a photo of the paper on a table, at a slant in uneven light.
+
+    The frame ends `shown` of the way down the paper.
+    """
     page = page.crop((0, 0, page.width, round(page.height * shown)))
     size = (round(page.width * 1.55), round(page.height * 1.2))
     lean = random.uniform(0.1, 0.17) / page.height
@@ -88,7 +91,7 @@ def smudge(page: Image.Image, corners: Sequence[Point], random: Random) -> None:
 
 
 def _turned(size: tuple[int, int], angle: float) -> list[Point]:
-    """The corners of a page turned clockwise about its centre, measured from there."""
+    """Returns the corners of a page turned clockwise about its centre, measured from there."""
     cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
     upright = (((x - 0.5) * size[0], (y - 0.5) * size[1]) for x, y in UNIT_SQUARE)
     return [(round(x * cos - y * sin, 2), round(x * sin + y * cos, 2)) for x, y in upright]
@@ -110,7 +113,7 @@ def _moving(corners: Sequence[Point], size: tuple[int, int], shown: float = 1) -
 
 
 def _clouds(cells: tuple[int, int], size: tuple[int, int], random: Random) -> Image.Image:
-    """Smooth random shades, with about this many patches across and down."""
+    """Makes smooth random shades, with about this many patches across and down."""
     return Image.frombytes("L", cells, random.randbytes(cells[0] * cells[1])).resize(size, Image.Resampling.BICUBIC)
 
 

@@ -56,7 +56,7 @@ def make_receipt(number: int, folder: str | Path) -> Receipt:
 def _capture_last_page(
     sheet: DemoPaper, marks: list[DrawnValue], plan: DemoDocument, random: Random
 ) -> tuple[Any, list[DrawnValue], dict[Key, str]]:
-    """The picture, the marks as they now lie, and why each value that can no longer be read is absent."""
+    """Returns the picture, the values as they now lie, and why each that can no longer be read is absent."""
     from labeler.demo import capture
 
     last = len(sheet.pdf)

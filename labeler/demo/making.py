@@ -1,7 +1,6 @@
 """The demo project: made empty at once, then filled with generated receipts, their truth and two real runs."""
 
-from collections import deque
-from concurrent.futures import wait
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,7 +11,7 @@ from projects.adding import NewFile, add_new_files
 from projects.project import Project
 from projects.store.database import setting_keys
 from projects.system.progress import Monitor
-from projects.system.workers import Task, Workers
+from projects.system.workers import Workers
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.labels import Truth
@@ -66,41 +65,27 @@ def add_receipts(project: Project, monitor: Monitor | None = None) -> None:
     with TemporaryDirectory(prefix="truthdesk-demo-", ignore_cleanup_errors=True) as folder, Workers() as workers:
         # The first goes in alone, so that there is soon something to look at.
         for numbers in (missing[:1], missing[1:]):
-            waiting = deque((number, workers.submit(make_receipt, number, folder)) for number in numbers)
-            while waiting:
-                monitor.report(waiting[0][0], len(PLANS), _MAKING)
-                _add(project, _next_ready(waiting, monitor))
+            for number, task in workers.map(partial(make_receipt, folder=folder), numbers, monitor, _MAKING):
+                _add(project, PLANS[number], task.result())
     monitor.report(len(PLANS), len(PLANS), _MAKING)
 
 
-def _next_ready(waiting: deque[tuple[int, Task[Receipt]]], monitor: Monitor) -> list[tuple[DemoDocument, Receipt]]:
-    """Waits for the next receipt. Adding starts a process, so those that are ready behind it come too."""
-    while not wait([waiting[0][1]], timeout=0.1).done:
-        monitor.stop_if_cancelled()
-    ready = []
-    while waiting and waiting[0][1].done():
-        number, task = waiting.popleft()
-        ready.append((PLANS[number], task.result()))
-    return ready
-
-
-def _add(project: Project, ready: list[tuple[DemoDocument, Receipt]]) -> None:
-    files = [NewFile(receipt.file, tags=receipt.tags, type=receipt.type) for _, receipt in ready]
+def _add(project: Project, plan: DemoDocument, receipt: Receipt) -> None:
+    file = NewFile(receipt.file, tags=receipt.tags, type=receipt.type)
     # A monitor of its own, so that cancelling leaves no document without its labels.
-    report = add_new_files(project, files, Monitor())
-    with project.database.transaction():
-        for plan, receipt in ready:
-            if document := report.documents.get(receipt.file):
-                if plan.labelled:
-                    _label(project, document, Truth.model_validate(receipt.truth))
-                project.database.set_setting(setting_keys.demo_document(plan.name), 1)
+    report = add_new_files(project, [file], Monitor())
+    if document := report.documents.get(receipt.file):
+        with project.database.transaction():
+            if plan.labelled:
+                _label(project, document, Truth.model_validate(receipt.truth))
+            project.database.set_setting(setting_keys.demo_document(plan.name), 1)
     if report.failed:
         path, reason = report.failed[0]
         raise Refusal(f"The demo's {path.name} could not be added: {reason}")
 
 
 def _label(project: Project, document: Document, truth: Truth) -> None:
-    """Leaves out whatever a person got to first: a label that they touched, or a field that they removed."""
+    """Labels a receipt, but for what a person got to first: a label that they touched, or a field that they removed."""
     untouched = set(project.schema.names) - {event.name for event in project.labels.history(document.id)}
     changes = {name: entry.checked_by(CHECKER) for name, entry in truth.entries.items() if name in untouched}
     project.labels.save(document.id, changes, CHECKER, "generate")

@@ -60,7 +60,7 @@ def web_order(sheet: DemoPaper, sale: Sale) -> None:
 
 
 def email(sheet: DemoPaper, sale: Sale) -> None:
-    """Values sit inside sentences, and the total is printed twice."""
+    """Draws an email, whose values sit inside sentences and whose total is printed twice."""
     shop, write = sale.shop, partial(sheet.write, font="tiro", size=12)
     left, right, middle = 120, 475, A4[0] / 2
     sheet.new_page(*A4)
@@ -93,7 +93,7 @@ def email(sheet: DemoPaper, sale: Sale) -> None:
 
 
 def statement(sheet: DemoPaper, sale: Sale) -> None:
-    """Many items run on to a second page, which repeats the heading and has the totals."""
+    """Draws a statement, whose items run on to a second page that repeats the heading and has the totals."""
     write, right = sheet.write, partial(sheet.write, align="right")
     page_count = -(-len(sale.items) // ROWS_A_PAGE)
     y = 0

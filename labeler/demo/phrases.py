@@ -46,7 +46,10 @@ def figure(sale: Sale, key: Key, amount: Decimal) -> DemoValue:
 
 
 def with_symbol(sale: Sale, amount: DemoValue, *, shows_currency: bool = False) -> Parts:
-    """With `shows_currency`, this sign is what the currency is inferred from, unless the shop prints its code."""
+    """Writes an amount with its currency's sign.
+
+    With `shows_currency`, the currency is inferred from this sign, unless the shop prints its code.
+    """
     shop = sale.shop
     sign: str | DemoValue = shop.symbol
     if shows_currency and not shop.prints_currency:
@@ -55,7 +58,7 @@ def with_symbol(sale: Sale, amount: DemoValue, *, shows_currency: bool = False) 
 
 
 def charges(sale: Sale) -> Iterator[tuple[str, DemoValue]]:
-    """The lines that add up to the total, with their captions."""
+    """Returns the lines that add up to the total, with their captions."""
     yield sale.say("Subtotal"), figure(sale, "subtotal", sale.subtotal)
     if sale.shipping is not None:
         yield sale.say("Shipping"), figure(sale, "shipping", sale.shipping)

@@ -13,7 +13,7 @@ LEFT, MIDDLE, RIGHT = 14, 113.5, 213
 
 
 def till(sheet: DemoPaper, sale: Sale) -> None:
-    """Fixed-width capitals. A single item has no quantity or unit price."""
+    """Draws a till roll in fixed-width capitals. A single item has no quantity or unit price."""
     write = partial(sheet.write, font="cobo", size=10)
     centre, right = partial(write, MIDDLE, align="centre"), partial(write, RIGHT, align="right")
     sheet.new_page(*ROLL)
@@ -57,7 +57,7 @@ def till(sheet: DemoPaper, sale: Sale) -> None:
 
 
 def slip(sheet: DemoPaper, sale: Sale) -> None:
-    """A card terminal's slip: no unit prices, and the date at the foot."""
+    """Draws a card terminal's slip: no unit prices, and the date at the foot."""
     write = partial(sheet.write, size=10.5)
     centre, right = partial(write, MIDDLE, align="centre"), partial(write, RIGHT, align="right")
     sheet.new_page(*ROLL)

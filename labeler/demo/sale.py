@@ -96,7 +96,7 @@ class Sale:
         )
 
     def figure(self, number: Decimal | str) -> str:
-        """With the shop's thousands separator and decimal mark."""
+        """Writes a number with the shop's thousands separator and decimal mark."""
         text = f"{Decimal(number):,}"
         return text.replace(",", " ").replace(".", ",") if self.shop.language == "fr" else text
 

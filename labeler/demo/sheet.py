@@ -97,7 +97,7 @@ class DemoPaper:
         return Image.frombytes("RGB", (pixels.width, pixels.height), pixels.samples)
 
     def marks(self) -> list[DrawnValue]:
-        """Every value written, with its box drawn in to the ink."""
+        """Returns every value written, with its box drawn in to the ink."""
         pictures = [self.picture(page + 1, _INK_ZOOM).convert("L") for page in range(len(self.pdf))]
         return [DrawnValue(value, page, _inked(pictures[page - 1], room)) for value, page, room in self._written]
 

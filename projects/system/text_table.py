@@ -6,15 +6,19 @@ from io import StringIO
 _NEVER_WRAP = 100_000
 
 
-def text_table(rows: Sequence[Sequence[str]], right: Collection[int] = ()) -> str:
-    """Returns the rows in aligned columns, two spaces apart. `right` has the columns, from 0, that align right."""
+def text_table(rows: Sequence[Sequence[str]], right: Collection[int] = (), widths: Sequence[int] = ()) -> str:
+    """Returns the rows in aligned columns, two spaces apart.
+
+    `right` has the columns, from 0, that align right, and `widths` the least widths of the first columns.
+    """
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
     table = Table.grid(padding=(0, 2))
     for number in range(max(map(len, rows), default=0)):
-        table.add_column(justify="right" if number in right else "left", no_wrap=True)
+        least = widths[number] if number < len(widths) else None
+        table.add_column(justify="right" if number in right else "left", no_wrap=True, min_width=least)
     for row in rows:
         table.add_row(*map(Text, row))  # as Text, so that brackets in a person's names are no markup
     out = StringIO()

@@ -10,7 +10,6 @@ from pydantic import TypeAdapter
 from evaluation.comparing.cautions import self_scoring_warning
 from evaluation.comparing.gates.thresholds import Gate, Thresholds
 from evaluation.metrics.registry import Measured, measure, metric_named
-from evaluation.runs.repeats import score_repeat
 from evaluation.scoring.loading import score_run
 from evaluation.scoring.matrix import matrix_text
 from evaluation.scoring.scores import Scores
@@ -87,5 +86,5 @@ def gated_score(
     run = project.runs.get(name)
     measured = None if metric is None else measure(project, name, metric, options, monitor, approve=approve)
     repeat = TypeAdapter(int).validate_python((options or {}).get("repeat", repeat))
-    scores = score_run(project, name) if repeat == 1 else score_repeat(project, run, repeat)
+    scores = score_run(project, name) if repeat == 1 else score_run(project, run.name, repeat)
     return HeldScore(scores, thresholds, run, measured, self_scoring_warning(run, scores, project), metric)

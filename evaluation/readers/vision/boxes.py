@@ -30,11 +30,14 @@ STYLES: dict[Convention, BoxNotation] = {
 
 
 def box_of(given: Any, convention: Convention, size: tuple[int, int]) -> Box | None:
-    """In 0..1 of the image that was sent. None if it is no box, or lies off the image."""
+    """Reads a model's box into 0..1 of the image that was sent. None if it is no box, or lies off the image."""
     numbers = [float(number) for number in _NUMBER.findall(str(given))]
     if len(numbers) != 4:
         return None
-    top, left, bottom, right = numbers if convention == "gemini" else (numbers[at] for at in (1, 0, 3, 2))
+    if convention == "gemini":
+        top, left, bottom, right = numbers
+    else:
+        left, top, right, bottom = numbers
     width, height = size if convention == "qwen2.5" else (SCALE, SCALE)
     box = Box(left / width, top / height, right / width, bottom / height)
     if not all(-_SLACK <= edge <= 1 + _SLACK for edge in box) or max(numbers) <= 1:
@@ -44,7 +47,10 @@ def box_of(given: Any, convention: Convention, size: tuple[int, int]) -> Box | N
 
 
 def sent_size(size: tuple[int, int], longest_side: int, convention: Convention) -> tuple[int, int]:
-    """Qwen2.5 answers in pixels of the image as its server resized it, so it gets one that needs no resizing."""
+    """Returns the size at which to send a page.
+
+    Qwen2.5 answers in pixels of the image as its server resized it, so it gets one that needs no resizing.
+    """
     scale = min(1.0, longest_side / max(size))
     if convention != "qwen2.5":
         return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))

@@ -51,7 +51,10 @@ def chat(
     timeout: float = DEFAULT_TIMEOUT,
     response_format: Mapping[str, Any] | None = None,
 ) -> Reply:
-    """Tries once. `raw` is the model's whole text; anything less raises `Failed`. Neither holds the key."""
+    """Makes one request, and returns a reply whose `raw` is the model's whole text.
+
+    Anything less raises `Failed`. Neither holds the key.
+    """
     try:
         key = key_for(options)
     except Refusal as error:
@@ -77,14 +80,9 @@ def _post(options: Endpoint, key: str | None, request: dict[str, Any], timeout: 
     import httpx2
     import openai
 
-    headers: dict[str, Any] = {}
-    if urlsplit(options.base_url).hostname != "api.openai.com":
-        # The client adds what the environment holds for OpenAI, whoever the endpoint belongs to.
-        ambient = re.findall(r"^\s*([\w-]+)\s*:", os.environ.get("OPENAI_CUSTOM_HEADERS", ""), re.MULTILINE)
-        headers = dict.fromkeys(("OpenAI-Organization", "OpenAI-Project", *ambient), openai.omit)
-    headers["Authorization"] = f"Bearer {key}" if key else openai.omit
     late = Failed("timeout", Reply(retry_after=USUAL_WAIT))
-    deadline, body = time.monotonic() + timeout, bytearray()
+    deadline = time.monotonic() + timeout
+    body = bytearray()
     # No redirect, and no proxy for this machine: pages go only where the setup says.
     http = openai.DefaultHttpxClient(follow_redirects=False, trust_env=not options.is_local)
     try:
@@ -93,7 +91,7 @@ def _post(options: Endpoint, key: str | None, request: dict[str, Any], timeout: 
                 base_url=options.base_url, api_key=key or "none", timeout=timeout, max_retries=0, http_client=http
             ) as client,
             client.chat.completions.with_streaming_response.create(
-                **request, extra_headers=headers | options.headers
+                **request, extra_headers=_headers(options, key)
             ) as response,
         ):
             for chunk in response.iter_bytes():
@@ -110,6 +108,18 @@ def _post(options: Endpoint, key: str | None, request: dict[str, Any], timeout: 
         cause = _hidden(str(error.__cause__ or error), key).rstrip(".")
         raise Failed(f"The connection to {options.base_url} failed: {cause}.", Reply(retry_after=USUAL_WAIT)) from None
     return body.decode(errors="replace")
+
+
+def _headers(options: Endpoint, key: str | None) -> dict[str, Any]:
+    import openai
+
+    headers: dict[str, Any] = {}
+    if urlsplit(options.base_url).hostname != "api.openai.com":
+        # The client adds what the environment holds for OpenAI, whoever the endpoint belongs to.
+        ambient = re.findall(r"^\s*([\w-]+)\s*:", os.environ.get("OPENAI_CUSTOM_HEADERS", ""), re.MULTILINE)
+        headers = dict.fromkeys(("OpenAI-Organization", "OpenAI-Project", *ambient), openai.omit)
+    headers["Authorization"] = f"Bearer {key}" if key else openai.omit
+    return headers | options.headers
 
 
 def _status_failure(error: "APIStatusError", key: str | None) -> Failed:
@@ -142,16 +152,27 @@ def _completion(body: str, options: Endpoint, key: str | None) -> Reply:
     if isinstance(content, list):
         content = "".join(_text(_at(part, "text")) for part in content)
     content = _hidden(_text(content), key, is_answer=True)
-    tokens = [_at(record, "usage", name) for name in ("prompt_tokens", "completion_tokens")]
-    tokens = [count if isinstance(count, int) and 0 <= count < 2**31 else None for count in tokens]
     reply = Reply(
         raw=content if content.strip() else _hidden(body, key),
         status=200,
         finish_reason=_hidden(_text(_at(choice, "finish_reason")), key, is_answer=True) or None,
         model=_hidden(_text(_at(record, "model")), key, is_answer=True) or None,
-        input_tokens=tokens[0],
-        output_tokens=tokens[1],
+        input_tokens=_tokens(record, "prompt_tokens"),
+        output_tokens=_tokens(record, "completion_tokens"),
     )
+    _require_whole(choice, reply, options, key)
+    if not content.strip():
+        raise Failed("The reply is empty.", reply)
+    return reply
+
+
+def _tokens(record: Any, name: str) -> int | None:
+    count = _at(record, "usage", name)
+    return count if isinstance(count, int) and 0 <= count < 2**31 else None
+
+
+def _require_whole(choice: Any, reply: Reply, options: Endpoint, key: str | None) -> None:
+    """Raises `Failed` if the model refused, or its reply was stopped before its end."""
     if not isinstance(_at(choice, "message"), dict):
         raise Failed(f"The reply is unparsable: it is no chat completion. {_complaint(reply.raw, key)}".strip(), reply)
     if refusal := _text(_at(choice, "message", "refusal")):
@@ -163,9 +184,6 @@ def _completion(body: str, options: Endpoint, key: str | None) -> Reply:
         raise Failed("The endpoint's content filter stopped the reply.", reply)
     if reply.finish_reason in ("error", "abort"):
         raise Failed("The reply was cut off by a fault in the server.", reply.but(retry_after=USUAL_WAIT))
-    if not content.strip():
-        raise Failed("The reply is empty.", reply)
-    return reply
 
 
 def _complaint(body: str, key: str | None) -> str:
@@ -188,7 +206,10 @@ def _short(text: str) -> str:
 
 
 def _text(value: Any) -> str:
-    """Half of a surrogate pair, which a cut-off reply may end in, could not be stored."""
+    """Returns a text as it can be stored, or "" for any other value.
+
+    A cut-off reply may end in half of a surrogate pair.
+    """
     return value.encode(errors="replace").decode() if isinstance(value, str) else ""
 
 

@@ -9,7 +9,7 @@ SERVICE = "Truthdesk"
 
 
 def key_for(endpoint: Endpoint) -> str | None:
-    """None only for an endpoint on this machine."""
+    """Returns the endpoint's key, which is None only for one on this machine."""
     key = _from_environment(endpoint.key_variable) or _from_keyring(endpoint.base_url)
     if key:
         return _sendable(key)
@@ -29,7 +29,7 @@ def has_key(base_url: str, key_variable: str = "") -> bool:
 
 
 def store_key(base_url: str, key: str) -> None:
-    """An empty key removes the stored one."""
+    """Puts the key in the system's keyring. An empty key removes the stored one."""
     import keyring
     from keyring.errors import KeyringError
 

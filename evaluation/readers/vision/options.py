@@ -125,7 +125,7 @@ def vision_options(given: dict[str, Any]) -> VisionOptions:
 
 
 def tidy_url(url: str) -> str:
-    """One spelling for each endpoint, since its key is kept under that."""
+    """Returns the one spelling of an endpoint's address, since its key is kept under that."""
     parts = urlsplit(url.strip())
     if (
         parts.scheme not in ("http", "https")

@@ -45,7 +45,7 @@ _ORDERS = {"DMY": "day", "MDY": "month", "YMD": "year"}
 
 
 def text_of(template: str) -> str:
-    """The built-in prompt of that name, or else the text itself."""
+    """Returns the built-in prompt of that name, or else the text itself."""
     if built_in := BUILT_IN.get(template.strip().lower()):
         return built_in
     if re.fullmatch(r"[\w./\\-]*", template.strip(), re.ASCII):
@@ -66,7 +66,7 @@ def transcribes(options: VisionOptions) -> bool:
 
 
 def render(template: str, schema: Schema, options: VisionOptions | None = None) -> str:
-    """`template` is a built-in prompt's name, or a text."""
+    """Fills in a prompt. `template` is a built-in prompt's name, or a text."""
     placeholders(template)
     boxes = _boxes(options)
     filled = {
@@ -82,7 +82,7 @@ def render(template: str, schema: Schema, options: VisionOptions | None = None) 
 
 
 def keys(names: Iterable[str]) -> dict[str, str]:
-    """The JSON key for each name: the name itself, wherever an endpoint would accept it."""
+    """Returns the JSON key for each name: the name itself, wherever an endpoint would accept it."""
     names = list(names)
     found: dict[str, str] = {}
     for name in names:

@@ -28,13 +28,7 @@ _WRAPPERS = 2
 
 
 def parse_answers(text: str, schema: Schema, convention: Convention, sent: Sequence[Sent]) -> Reading:
-    objects = _objects(text if text.lstrip().startswith("{") else _after_thinking(text))
-    answered = [members for record in objects if (members := _asked(record, schema))]
-    if not answered:
-        raise Refusal("The reply answers none of the fields that were asked for.")
-    members, *others = answered
-    if any(other != members for other in others):
-        raise Refusal("The reply is unparsable: it holds several JSON objects that answer differently.")
+    members = _answered_object(text, schema)
 
     def answers(fields: Sequence[FieldDef], given: dict[str, Any]) -> dict[str, Answer]:
         return {each.name: _answer(each, given[each.name], convention, sent) for each in fields if each.name in given}
@@ -45,6 +39,18 @@ def parse_answers(text: str, schema: Schema, convention: Convention, sent: Seque
         rows = (answers(table.columns, _cells(row, names)) for row in _rows(members[table.name], names))
         tables[table.name] = tuple(row for row in rows if any(cell.value for cell in row.values()))
     return Reading(fields=answers(schema.fields, members), tables=tables)
+
+
+def _answered_object(text: str, schema: Schema) -> dict[str, Any]:
+    """Returns the members of the one object in the reply that answers what was asked."""
+    objects = _objects(text if text.lstrip().startswith("{") else _after_thinking(text))
+    answered = list(filter(None, (_asked(record, schema) for record in objects)))
+    if not answered:
+        raise Refusal("The reply answers none of the fields that were asked for.")
+    members, *others = answered
+    if any(other != members for other in others):
+        raise Refusal("The reply is unparsable: it holds several JSON objects that answer differently.")
+    return members
 
 
 def parse_transcript(text: str, pages: int) -> Reading:
@@ -74,7 +80,7 @@ def _after_thinking(text: str) -> str:
 
 
 def _objects(text: str) -> list[Any]:
-    """Only outermost ones: a row inside a broken object must not pass for the document's answers."""
+    """Returns the outermost JSON objects. A row inside a broken object must not pass for the document's answers."""
     try:
         found = [DECODER.decode(piece) for piece in _braced(text)]
     except (json.JSONDecodeError, Refusal) as error:
@@ -97,7 +103,7 @@ def _braced(text: str) -> Iterator[str]:
 
 
 def _asked(record: dict[str, Any], schema: Schema, depth: int = _WRAPPERS) -> dict[str, Any]:
-    """Under the schema's names, also from inside wrappers such as "fields" or "receipt"."""
+    """Returns the members that have the schema's names, also from inside wrappers such as "fields" or "receipt"."""
     found = _named(record, schema.names)
     if depth and not found:
         inner = [_asked(each, schema, depth - 1) for each in record.values() if isinstance(each, dict)]
@@ -112,7 +118,10 @@ def _asked(record: dict[str, Any], schema: Schema, depth: int = _WRAPPERS) -> di
 
 
 def _named(record: dict[str, Any], names: Sequence[str]) -> dict[str, Any]:
-    """A key may differ in case, spaces and punctuation, so long as it can mean only one name."""
+    """Returns the members by the names that their keys mean.
+
+    A key may differ in case, spaces and punctuation, so long as it can mean only one name.
+    """
     found = {name: record[key] for name, key in keys(names).items() if key in record}
     found |= {name: record[name] for name in names if name in record and name not in found}
     by_fold: dict[str, list[str]] = {}
@@ -131,7 +140,9 @@ def _folded(name: str) -> str:
 def _rows(given: Any, names: Sequence[str]) -> list[Any]:
     if isinstance(given, dict) and not _named(given, names):
         given = given.get("rows", given.get("value", given))
-    return given if isinstance(given, list) else [] if given is None else [given]
+    if given is None:
+        return []
+    return given if isinstance(given, list) else [given]
 
 
 def _cells(row: Any, names: Sequence[str]) -> dict[str, Any]:
@@ -146,19 +157,21 @@ def _answer(field: FieldDef, given: Any, convention: Convention, sent: Sequence[
     if value is None or value in ("", [], {}):
         reason = members.get("reason")
         return Answer(reason=reason if isinstance(reason, str) and reason else None)
-    if isinstance(value, list) and field.kind == "text" and all(isinstance(line, str) for line in value):
-        text = " ".join(value)
-    else:
-        text = str(value) if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     return Answer(
-        value=storable(text),
+        value=storable(_as_text(field, value)),
         number=isinstance(value, JsonNumber),
         places=_places(members, convention, sent),
     )
 
 
+def _as_text(field: FieldDef, value: Any) -> str:
+    if isinstance(value, list) and field.kind == "text" and all(isinstance(line, str) for line in value):
+        return " ".join(value)
+    return str(value) if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
 def _places(members: dict[str, Any], convention: Convention, sent: Sequence[Sent]) -> tuple[Place, ...]:
-    """A box that makes no sense is left out, and the value stands."""
+    """Returns an answer's place, if it gives one. A box that makes no sense is left out, and the value stands."""
     page = 1 if len(sent) == 1 else 0
     with suppress(ValueError):
         page = page or int(str(members.get("page")))

@@ -7,7 +7,8 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy
 
 from evaluation.readers.learned import FOLDS, LearnedReader
-from evaluation.runs.run_summary import Timing, figure, timing
+from evaluation.runs.figures import Timing, significant
+from evaluation.runs.run_summary import timing
 from labeler.window.kit.jobs import Job
 from labeler.window.kit.widgets import Text
 from labeler.window.session.session import Session
@@ -89,11 +90,11 @@ def _figures(run: Run, found: Timing) -> list[str]:
         return [f"scored in {FOLDS} folds: no document is read by a model that saw it", "not timed"]
     parts = []
     if found.median is not None:
-        parts.append(f"{figure(found.median)} s a page (95th: {figure(found.p95)} s)")
+        parts.append(f"{significant(found.median)} s a page (95th: {significant(found.p95)} s)")
     if found.cached:
         parts.append(f"{found.cached:,} from the cache, not timed")
     parts = parts or ["not timed"]
     if found.cost_per_page is not None:
         unknown = f" ({found.unpriced:,} unknown)" if found.unpriced else ""
-        return [*parts, f"{figure(found.cost_per_page)} {found.currency} a page{unknown}"]
+        return [*parts, f"{significant(found.cost_per_page)} {found.currency} a page{unknown}"]
     return [*parts, "cost unknown" if found.currency else "no prices"]

@@ -9,8 +9,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QPlainTextEdit, QSplitter, QWidget
 
+from evaluation.runs.figures import significant
 from evaluation.runs.repeats import RepeatChange
-from evaluation.runs.run_summary import RunSummary, figure, summarise
+from evaluation.runs.run_summary import RunSummary, summarise
 from labeler.window.kit.jobs import LatestJob
 from labeler.window.kit.layouts import column
 from labeler.window.kit.table import Columns, ReadOnlyTable
@@ -59,7 +60,7 @@ class RequestsPage(QSplitter):
             "Pages": lambda each: each.pages,
             "Seconds": record_text.seconds,
             "Tokens": lambda each: each.reply and record_text.tokens(each.reply.input_tokens, each.reply.output_tokens),
-            f"Cost in {currency}" if currency else "Cost": lambda each: currency and figure(each.cost),
+            f"Cost in {currency}" if currency else "Cost": lambda each: currency and significant(each.cost),
             "Finish reason": lambda each: (each.reply or _NO_REPLY).finish_reason,
             "Result": lambda each: "✓ read" if each.error is None else f"⚠ {each.error}",
         }
@@ -140,10 +141,10 @@ def _value(at: int, change: RepeatChange) -> str:
 def sweeps_page(record: Record) -> QWidget:
     columns: Columns = {
         "At once": lambda each: each.concurrency,
-        "Median seconds": lambda each: figure(each.median),
-        "95th percentile": lambda each: figure(each.p95),
-        "Pages a second": lambda each: figure(each.pages_per_second),
-        "Documents a second": lambda each: figure(each.documents_per_second),
+        "Median seconds": lambda each: significant(each.median),
+        "95th percentile": lambda each: significant(each.p95),
+        "Pages a second": lambda each: significant(each.pages_per_second),
+        "Documents a second": lambda each: significant(each.documents_per_second),
         "Requests": lambda each: each.requests,
         "Errors": lambda each: each.errors,
         "Unfinished": lambda each: each.unfinished,

@@ -4,8 +4,8 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from evaluation.runs.figures import phase
-from evaluation.runs.run_summary import RunSummary, figure
+from evaluation.runs.figures import phase, significant
+from evaluation.runs.run_summary import RunSummary
 from schema.answers import Reply
 from schema.runs import Request, Run
 
@@ -76,7 +76,7 @@ def tokens(sent: int | None, received: int | None) -> str | None:
 
 
 def seconds(request: Request) -> str:
-    return "cached" if request.cached else figure(request.seconds)
+    return "cached" if request.cached else significant(request.seconds)
 
 
 def _without(values: Mapping[str, Any], key: str) -> dict[str, Any]:
