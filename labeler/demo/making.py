@@ -63,10 +63,8 @@ def add_receipts(project: Project, monitor: Monitor | None = None) -> None:
     if not missing:
         return
     with TemporaryDirectory(prefix="truthdesk-demo-", ignore_cleanup_errors=True) as folder, Workers() as workers:
-        # The first goes in alone, so that there is soon something to look at.
-        for numbers in (missing[:1], missing[1:]):
-            for number, task in workers.map(partial(make_receipt, folder=folder), numbers, monitor, _MAKING):
-                _add(project, PLANS[number], task.result())
+        for number, task in workers.map(partial(make_receipt, folder=folder), missing, monitor, _MAKING):
+            _add(project, PLANS[number], task.result())
     monitor.report(len(PLANS), len(PLANS), _MAKING)
 
 
