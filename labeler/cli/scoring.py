@@ -12,7 +12,10 @@ from labeler.cli.setups import approve_option, typed_settings
 from labeler.cli.terminal import PATH, json_option, opened, progress, project_argument, show_json, tell
 
 if TYPE_CHECKING:
+    from evaluation.comparing.gates.gated_score import HeldScore
     from evaluation.comparing.gates.thresholds import Gate, Thresholds
+    from evaluation.scoring.scores import Scores
+    from evaluation.testsets.against import Citation
 
 _THRESHOLDS = (
     click.option(
@@ -86,15 +89,13 @@ def score(
 ) -> None:
     """Print the matrix of a run, or of answers against a truth table. Exits 1 if a threshold is missed."""
     from evaluation.comparing.gates.gated_score import gated_file_score, gated_score
-    from evaluation.scoring.loading import score_files
-    from evaluation.testsets.against import citation_of, score_answers
-    from evaluation.testsets.versions import find_set
-    from schema.schema_file import load_schema
+    from evaluation.testsets.against import citation_of
 
-    thresholds, options, has_metric = _thresholds(limits), typed_settings(settings), (metric, by) != (None, None)
-    if (options or approve) and not has_metric:
+    thresholds = _thresholds(limits)
+    options = typed_settings(settings)
+    if (options or approve) and metric is None and by is None:
         raise click.UsageError("--set and --approve go with --metric.")
-    if folder and name is not None and not (schema or truth or answers):
+    if folder and name is not None and not any((schema, truth, answers)):
         with progress() as monitor:
             project = measured_project(opened(folder), against, split, (name,), monitor)
             citation = citation_of(project)
@@ -109,32 +110,53 @@ def score(
                 approve=approve,
                 monitor=monitor,
             )
-    elif (
-        answers
-        and not folder
-        and repeat == 1
-        and (not (schema or truth) if against else schema and truth and not split)
-    ):
-        if by or options or (metric or "causes").lower() != "causes":
-            raise click.UsageError(
-                "--by, --set and every --metric but causes need PROJECT and RUN. Store the answers with import-run."
-            )
-        if schema and truth:
-            scores, citation = score_files(load_schema(schema), truth, answers), None
-        else:
-            with progress() as monitor:
-                scores, citation = score_answers(find_set(None, str(against), monitor), answers, split)
+    elif answers and not folder and repeat == 1 and _names_one_truth(schema, truth, against, split):
+        _refuse_project_metrics(metric, by, options)
+        scores, citation = _score_file(answers, schema, truth, against, split)
         result = gated_file_score(scores, thresholds, metric)
     else:
         raise click.UsageError(
             "Give PROJECT and RUN, or all of --schema, --truth and --answers, or --against and --answers."
         )
+    _show_score(result, citation, as_json)
+    _end_at(result.gate)
+
+
+def _names_one_truth(schema: str | None, truth: Path | None, against: str | None, split: str | None) -> bool:
+    """Tells whether the options name just a test set, or just a truth table with its schema."""
+    if against:
+        return not (schema or truth)
+    return bool(schema and truth and not split)
+
+
+def _refuse_project_metrics(metric: str | None, by: str | None, options: dict[str, Any]) -> None:
+    if by or options or (metric or "causes").lower() != "causes":
+        raise click.UsageError(
+            "--by, --set and every --metric but causes need PROJECT and RUN. Store the answers with import-run."
+        )
+
+
+def _score_file(
+    answers: Path, schema: str | None, truth: Path | None, against: str | None, split: str | None
+) -> tuple["Scores", "Citation | None"]:
+    from evaluation.scoring.loading import score_files
+    from evaluation.testsets.against import score_answers
+    from evaluation.testsets.versions import find_set
+    from schema.schema_file import load_schema
+
+    if schema and truth:
+        return score_files(load_schema(schema), truth, answers), None
+    with progress() as monitor:
+        return score_answers(find_set(None, str(against), monitor), answers, split)
+
+
+def _show_score(result: "HeldScore", citation: "Citation | None", as_json: bool) -> None:
     if as_json:
-        show_json(shown := citation.on_json(result.to_json()) if citation else result.to_json())
+        shown = citation.on_json(result.to_json()) if citation else result.to_json()
+        show_json(shown)
         tell("\n".join(shown.get("warnings", ())))
     else:
         click.echo(citation.on_text(result.text()) if citation else result.text())
-    _end_at(result.gate)
 
 
 @click.command()
@@ -168,7 +190,9 @@ def compare(
         comparison = compare_runs(project, names, monitor)
     gate = regression_gate(comparison, no_regression=no_regression, max_broken=max_broken) if gated else None
     if as_json:
-        show_json(shown := cited_json(project, comparison.to_json() | ({"gate": gate.to_json()} if gate else {})))
+        gate_json = {"gate": gate.to_json()} if gate else {}
+        shown = cited_json(project, comparison.to_json() | gate_json)
+        show_json(shown)
         tell("\n".join(shown["warnings"]))
     else:
         click.echo(cited_text(project, comparison.text()))
