@@ -1,0 +1,1 @@
+"""The window: its tabs, dialogs and the widgets that they share."""

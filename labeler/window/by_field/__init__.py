@@ -1,0 +1,1 @@
+"""The Check by field tab: one field's labels across many documents, as tiles."""

@@ -1,6 +1,6 @@
 """What a person does to the tiles. Nothing is checked that wasn't on the screen."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import groupby
 
@@ -10,7 +10,8 @@ from labeler.window.by_field.excerpt import Excerpt
 from labeler.window.by_field.grid import TileGrid
 from labeler.window.by_field.items import TileItem, changes
 from labeler.window.by_field.listing import LabelListing
-from labeler.window.editor.looks import written_text
+from labeler.window.by_field.tile import Tile
+from labeler.window.editor.looks import absence_rule, editable_text
 from labeler.window.editor.reading_buttons import ONE_READING, choice_request
 from labeler.window.editor.value_box import ValueBox
 from labeler.window.session.session import Session
@@ -18,8 +19,10 @@ from projects.editing import gestures
 from projects.editing.correcting import match_within
 from schema.fields import Reason
 from schema.labels import Changes, Label
+from schema.normalise import Value
 from schema.page.searching import search
 from schema.values.readings import in_words
+from schema.words import PageWords
 
 Make = Callable[[TileItem, str], Label]
 """An item's new label, given the person's name."""
@@ -74,12 +77,16 @@ class Checking(QObject):
         elif item.to_choose:
             self.stop_typing()
             self._say(choice_request(item.field.name, item.to_choose))
-        elif item.label is None and item.waiting:
-            self._say("Its suggestion isn't there yet. E types the value.")
         elif item.label is None:
-            self.start_typing()
+            self._ask_for_value(item)
         elif self._save([item], partial(TileItem.checked_by, place=place), "check" if item.stored else "accept"):
             self._move_on()
+
+    def _ask_for_value(self, item: TileItem) -> None:
+        if item.waiting:
+            self._say("Its suggestion isn't there yet. E types the value.")
+        else:
+            self.start_typing()
 
     def choose(self, index: int) -> None:
         """Gives the current tile one of its two readings, and checks it."""
@@ -96,17 +103,13 @@ class Checking(QObject):
 
     def check_screen(self) -> None:
         grid = self._grid
-        tiles = [tile for _, tile in sorted(grid.tiles.items()) if tile.item]
-        ready = [tile.item for tile in tiles if tile.item and tile.item.label and tile.shown and tile.tells_all]
-        ready = [item for item in ready if not (item.rejected or item.to_choose)]
-        done = {item.spot for item in ready}
-        left = [tile.item.spot for tile in tiles if tile.item and tile.item.spot not in done and tile.item.is_open]
+        ready, left = _ready_and_left(tile for _, tile in sorted(grid.tiles.items()))
         with self._session.editor.batch():
             for _, group in groupby(ready, key=lambda item: item.document.id):
                 if not self._save(list(group), TileItem.checked_by, "check"):
                     return
         if left:
-            grid.select(min(map(self._listing.index_near, left)))
+            grid.select(min(self._listing.index_near(item.spot) for item in left))
             self._say(f"Checked {len(ready)}, and left {len(left)} that need a closer look.")
         else:
             grid.select(grid.first + grid.rows * grid.columns, to_top=True)
@@ -119,17 +122,15 @@ class Checking(QObject):
     def mark_absent(self, reason: Reason) -> None:
         if not (item := self._shown_item()):
             return
-        if reason not in (field := item.field).absent:
-            allowed = " or ".join(each.replace("_", " ") for each in field.absent)
-            rule = f"may only be absent as {allowed}" if allowed else "may not be absent"
-            self._say(f"By the schema, {field.name} {rule}. File > Edit schema changes that.")
+        if reason not in item.field.absent:
+            self._say(f"{absence_rule(item.field)} File > Edit schema changes that.")
         elif self._save([item], lambda _, who: Label.absent(reason).checked_by(who), "mark absent"):
             self._move_on()
 
     def start_typing(self) -> None:
         if not self.typing and (item := self._shown_item()):
             self.typing = item
-            self.box.show_value(written_text(item.label) if item.to_choose else (item.label and item.label.value) or "")
+            self.box.show_value(editable_text(item.label, waits_for_choice=bool(item.to_choose)))
             self.box.setModified(False)
             self._follow_tile()
             self.box.show()
@@ -157,28 +158,52 @@ class Checking(QObject):
         self.stop_typing()
 
     def _take_typed(self, item: TileItem, place: bool) -> None:
-        schema, field, text = item.schema, item.field, self.box.text()
         pages = self._session.words.of_document(item.document)
-        edited = self.box.is_mending and not item.to_choose
-        value = gestures.typed_value(schema, field, None if item.to_choose else item.label, text, pages, edited=edited)
+        value = self._typed_value(item, pages)
         if not value.text:
             self._say("Type the value, or press Esc and then N if it is not printed.")
             return
-        old = item.label
-        places, printed = old.places if old else (), ""
-        is_changed = old and old.state == "found" and old.value != value.text
-        if old and is_changed and (part := match_within(old, search(schema, field, pages, text))):
-            places, printed = part.places, part.printed
-        label = gestures.typed(schema, field, old, text, places, value, printed)
+        label = _typed_label(item, self.box.text(), value, pages)
         # A value may have been wrong because its box was, so a correction vouches for the value alone.
         place = place and label is item.label and item.shows_every_place
-        if not self._save(
-            [item], lambda _, who: label if value.ambiguous else label.checked_by(who, place=place), "type"
-        ):
+
+        def make(_: TileItem, who: str) -> Label:
+            return label if value.ambiguous else label.checked_by(who, place=place)
+
+        if not self._save([item], make, "type"):
             self.typing = self._grid.item or item
             return
         self.stop_typing()
         if value.ambiguous:
-            self._say(choice_request(field.name, item.readings.to_choose(field, label)))
+            self._say(choice_request(item.field.name, item.readings.to_choose(item.field, label)))
         elif value.fits:
             self._move_on()
+
+    def _typed_value(self, item: TileItem, pages: list[PageWords]) -> Value:
+        stored = None if item.to_choose else item.label
+        edited = self.box.is_mending and not item.to_choose
+        return gestures.typed_value(item.schema, item.field, stored, self.box.text(), pages, edited=edited)
+
+
+def _typed_label(item: TileItem, text: str, value: Value, pages: list[PageWords]) -> Label:
+    """Returns the corrected label. It keeps its box, or the part of that in which the new value is printed."""
+    old = item.label
+    places = old.places if old else ()
+    printed = ""
+    is_changed = old and old.state == "found" and old.value != value.text
+    if old and is_changed and (part := match_within(old, search(item.schema, item.field, pages, text))):
+        places, printed = part.places, part.printed
+    return gestures.typed(item.schema, item.field, old, text, places, value, printed)
+
+
+def _ready_and_left(tiles: Iterable[Tile]) -> tuple[list[TileItem], list[TileItem]]:
+    """Returns the items that a glance is enough to check, and the open ones that need a closer look."""
+    ready, left = [], []
+    for tile in tiles:
+        if (item := tile.item) is None:
+            continue
+        if item.label and tile.shown and tile.tells_all and not (item.rejected or item.to_choose):
+            ready.append(item)
+        elif item.is_open:
+            left.append(item)
+    return ready, left

@@ -9,13 +9,13 @@ from projects.editing.warnings import label_warnings, sum_warnings
 from projects.store.queries.by_field import FieldOrColumn, Spot
 from schema.documents import Document
 from schema.fields import FieldDef, Schema
-from schema.labels import Changes, Label, Place, Truth
+from schema.labels import Changes, Label, Place, Truth, first_printing
 from schema.normalise import Value
 from schema.values.readings import Readings
 from schema.words import PageWords
 
 EXTRA_FIELDS = FieldOrColumn("")
-"""Stands for every test that was added to a single document. Its spots name a test in place of a row."""
+"""Stands for every field that was added to a single document. Its spots name a field in place of a row."""
 
 
 def targets(schema: Schema) -> dict[FieldOrColumn, FieldDef]:
@@ -72,9 +72,9 @@ class TileItem:
     def places(self) -> tuple[Place, ...]:
         """Those that the tile enlarges: one printing, on one page."""
         label = self.label
-        if not (label and label.value and label.places) or (first := label.places[0]).page > len(self.document.pages):
+        if not (label and label.value and label.places) or label.places[0].page > len(self.document.pages):
             return ()
-        return tuple(place for place in label.places if (place.page, place.printing) == (first.page, first.printing))
+        return tuple(first_printing(label.places, one_page=True))
 
     @property
     def shows_every_place(self) -> bool:

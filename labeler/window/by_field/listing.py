@@ -55,12 +55,15 @@ class LabelListing(QObject):
         return targets(self._session.schema).get(self.target) if self.target else None
 
     def start(self, target: FieldOrColumn | None, show: Show = "open") -> None:
-        self.target, self._show, self.spots, self.reached = target, show, [], 0
+        self.target, self._show = target, show
+        self.spots = []
+        self.reached = 0
         self.keep([])
         self._list_more()
 
     def stop(self) -> None:
-        self.target, self.spots = None, []
+        self.target = None
+        self.spots = []
         self._more.stop()
         self.keep([])
 
@@ -70,12 +73,13 @@ class LabelListing(QObject):
         until = min(self.reached + STRETCH, last)
         if self.target:
             stretch = self._show, self.reached, until
-            is_tests = self.target == EXTRA_FIELDS
+            is_extra = self.target == EXTRA_FIELDS
             found = (
-                extra_field_spots(database, *stretch) if is_tests else by_field.spots(database, self.target, *stretch)
+                extra_field_spots(database, *stretch) if is_extra else by_field.spots(database, self.target, *stretch)
             )
             self.spots += found
-        self.reached, self.complete = until, until == last or not self.target
+        self.reached = until
+        self.complete = until == last or not self.target
         if not self.complete:
             self._more.start()
         self.grew.emit()
@@ -122,9 +126,10 @@ class LabelListing(QObject):
             return None
         truth, schema = project.labels.get(document_id), self._session.schema_for(documents[0])
         if self.target == EXTRA_FIELDS:
-            test = next((each for each in truth.field_defs(schema) if each.name == row), None)
-            return TileItem(schema, documents[0], truth, FieldOrColumn(row), test, is_extra=True) if test else None
-        return TileItem(schema, documents[0], truth, self.target, field, row) if (field := self.field) else None
+            extra = next((each for each in truth.field_defs(schema) if each.name == row), None)
+            return TileItem(schema, documents[0], truth, FieldOrColumn(row), extra, is_extra=True) if extra else None
+        field = self.field
+        return TileItem(schema, documents[0], truth, self.target, field, row) if field else None
 
     def _with_suggestion(self, item: TileItem) -> TileItem:
         document = item.document

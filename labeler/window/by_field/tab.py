@@ -10,9 +10,10 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSplitter, QStackedWidget,
 from labeler.window.by_field.checking import Checking
 from labeler.window.by_field.excerpt import Excerpt
 from labeler.window.by_field.grid import TileGrid
-from labeler.window.by_field.items import EXTRA_FIELDS, targets
+from labeler.window.by_field.items import EXTRA_FIELDS, TileItem, targets
 from labeler.window.by_field.listing import LabelListing
 from labeler.window.by_field.tile import item_look, item_text, item_title, notes
+from labeler.window.canvas.crop import first_page
 from labeler.window.editor.looks import provenance
 from labeler.window.editor.reading_buttons import (
     FIRST_READING,
@@ -89,6 +90,12 @@ _OTHER_ACTIONS = (
     _action("smaller", "Smaller tiles", "View", lambda t: t.grid.zoom(1 / _ZOOM_STEP), "Ctrl+-", group=1),
     _action("relist", "List again", "View", lambda t: t.relist(), "F5", group=1, enabled=None),
 )
+
+
+def _origin(item: TileItem) -> str:
+    if item.stored:
+        return provenance(item.stored)
+    return f"Suggested by {item.suggestion.label.source}." if item.suggestion else ""
 
 
 class ByFieldTab(TabsInOrder):
@@ -181,7 +188,8 @@ class ByFieldTab(TabsInOrder):
     def _offer_targets(self) -> None:
         before, at = self.field.currentText(), max(self.field.currentIndex(), 0)
         self._targets = list(targets(self._session.schema))
-        self._targets += [EXTRA_FIELDS] * has_extra_fields(self._session.project.database)
+        if has_extra_fields(self._session.project.database):
+            self._targets.append(EXTRA_FIELDS)
         titles = [target.title or "Added tests" for target in self._targets]
         self.field.clear()
         self.field.addItems(titles)
@@ -232,12 +240,12 @@ class ByFieldTab(TabsInOrder):
         if had_focus:
             self.setFocus()
         if not listing.spots:
-            for label, text in zip((self.empty.title, self.empty.text), self._why_empty(), strict=True):
-                label.setText(text)
+            self.empty.say(*self._why_empty())
             self.empty.setAccessibleName(self.empty.title.text())
         if self._left_at and listing.target and (listing.complete or listing.reached >= self._left_at[0]):
-            spot, self._left_at = self._left_at, None
-            self.grid.select(listing.index_near(spot), to_top=True)
+            index = listing.index_near(self._left_at)
+            self._left_at = None
+            self.grid.select(index, to_top=True)
         else:
             self.grid.arrange()
 
@@ -261,21 +269,26 @@ class ByFieldTab(TabsInOrder):
         self.count.setText(place)
         self.readings.offer(item.to_choose if item else ())
         self.hints_changed.emit()
-        if item is None:
+        if item:
+            self._show_item(item)
+            announce(grid, grid.tile)
+        else:
             self.page.clear()
             for text in (self.value, self.origin, self.notes):
                 text.say("")
-            return
-        page = grid.tile.page if grid.tile else item.places[0].page if item.places else 1
+
+    def _show_item(self, item: TileItem) -> None:
+        tile = self.grid.tile
+        page = tile.page if tile else first_page(item.places)
         self.page.show_page(item.document, page, item.places, item_look(item), whole=True)
         self.value.say(item_text(item))
-        source = f"Suggested by {item.suggestion.label.source}." if item.suggestion else ""
-        self.origin.say(f"{item_title(item)}. {provenance(item.stored) if item.stored else source}", "muted")
-        said = notes(item, page)[1 if item.to_choose else 0 :]  # the buttons name the readings
-        if not item.to_choose and (other := other_reading_hint(item.readings.offered(item.field, item.label))):
+        self.origin.say(f"{item_title(item)}. {_origin(item)}", "muted")
+        said = notes(item, page)
+        if item.to_choose:
+            del said[0]  # the buttons name the readings
+        elif other := other_reading_hint(item.readings.offered(item.field, item.label)):
             said.append((other, "muted"))
         self.notes.say("\n".join(text for text, _ in said), said[0][1] if said else None)
-        announce(grid, grid.tile)
 
     def turn_page(self, by: int) -> None:
         if tile := self.grid.tile:

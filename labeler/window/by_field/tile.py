@@ -43,13 +43,18 @@ def notes(item: TileItem, page: int) -> list[tuple[str, Tone]]:
         found.append(("From memory, not from this page's words.", "suggested"))
     if item.label is None and not item.waiting:
         found.append(("Nothing is suggested. E types the value.", "muted"))
-    if item.places and not item.shows_every_place:
-        found.append(("It has more boxes. O opens them.", "muted"))
-    if not item.places and (pages := len(item.document.pages)) > 1:
-        found.append((f"Page {page} of {pages}. [ and ] turn.", "muted"))
-    elif not item.places and item.label and item.label.value:
-        found.append(("No box.", "muted"))
+    if note := _box_note(item, page):
+        found.append((note, "muted"))
     return found
+
+
+def _box_note(item: TileItem, page: int) -> str:
+    if item.places:
+        return "" if item.shows_every_place else "It has more boxes. O opens them."
+    pages = len(item.document.pages)
+    if pages > 1:
+        return f"Page {page} of {pages}. [ and ] turn."
+    return "No box." if item.label and item.label.value else ""
 
 
 class Tile(Card):

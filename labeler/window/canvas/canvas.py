@@ -8,7 +8,7 @@ from PySide6.QtGui import QFocusEvent, QFont, QFontMetricsF, QKeyEvent, QMouseEv
 
 from labeler.window.canvas.grips import Grip, grip_at
 from labeler.window.canvas.marks import Mark, badge_size, outline, paint_badge, paint_marks, place_badges
-from labeler.window.canvas.page_view import MARGIN, PageView, box_of, page_transform, rect_of
+from labeler.window.canvas.page_view import MARGIN, PageView, page_transform, rect_of
 from labeler.window.kit.theme import colour
 from labeler.window.session.pictures import Pictures
 from schema.geometry import Box
@@ -61,7 +61,8 @@ class Canvas(PageView):
             laid_out, wanted = ([(mark.box, mark.badge) for mark in each] for each in (self.marks, marks))
             if laid_out != wanted or words is not self.words:
                 self._badges = None
-            self.marks, self.words, self._lit = marks, words, []
+            self.marks, self.words = marks, words
+            self._lit = []
             self.viewport().update()
 
     def toggle_words(self) -> None:
@@ -71,9 +72,6 @@ class Canvas(PageView):
     def _forget_badges(self) -> None:
         self._badges = None
         self.viewport().update()
-
-    def rect_for(self, box: Box) -> QRectF:
-        return self.transform.mapRect(rect_of(box))
 
     def badges(self) -> list[QRectF | None]:
         """One for each mark, in the viewport."""
@@ -95,19 +93,25 @@ class Canvas(PageView):
     def paint_over(self, painter: QPainter) -> None:
         self._paint_words(painter)
         drag = self._drag if self._drag and self._drag.moved and not self._drag.pans else None
-        painter.setFont(self._badge_font)
         held = {drag.held[0]: self._dragged_rect(drag)} if drag and drag.held else {}
-        to_view = self.transform.mapRect
-        drawn = [(mark, to_view(rect_of(mark.box))) for mark in self.marks]
-        current_on_top = sorted(drawn, key=lambda each: each[0].current)
-        paint_marks(painter, ((mark, held.get(mark, rect) if held else rect) for mark, rect in current_on_top))
-        for (mark, rect), badge in zip(drawn, self.badges(), strict=True):
-            if badge:
-                paint_badge(painter, mark, rect, badge)
+        self._paint_marks(painter, held)
         if drag and not drag.held:
             painter.setPen(QPen(colour("open", on_paper=True), 1, Qt.PenStyle.DashLine))
             painter.setBrush(colour("open", 20, on_paper=True))
             painter.drawRect(self._dragged_rect(drag))
+
+    def _paint_marks(self, painter: QPainter, held: dict[Mark, QRectF]) -> None:
+        """Paints the marks and their badges. `held` has the one that is being dragged, and where it is now."""
+        painter.setFont(self._badge_font)
+        to_view = self.transform.mapRect
+        drawn = [(mark, to_view(rect_of(mark.box))) for mark in self.marks]
+        current_on_top = sorted(drawn, key=lambda each: each[0].current)
+        if held:
+            current_on_top = [(mark, held.get(mark, rect)) for mark, rect in current_on_top]
+        paint_marks(painter, current_on_top)
+        for (mark, rect), badge in zip(drawn, self.badges(), strict=True):
+            if badge:
+                paint_badge(painter, mark, rect, badge)
 
     def _paint_words(self, painter: QPainter) -> None:
         if not self.words:
@@ -130,7 +134,7 @@ class Canvas(PageView):
         return QRectF(start, drag.last).normalized()
 
     def _dragged_box(self, drag: _Drag) -> Box:
-        return box_of(self.transform.inverted()[0].mapRect(self._dragged_rect(drag))).clamped()
+        return self.box_for(self._dragged_rect(drag))
 
     def _held_at(self, point: QPointF) -> tuple[Mark, Grip] | None:
         grips = (
@@ -182,12 +186,15 @@ class Canvas(PageView):
         self.viewport().setCursor(cursor)
         picks = self.words and cursor == Qt.CursorShape.CrossCursor
         index = word_at(self.words, on_page.x(), on_page.y()) if self.words and picks else None
-        if (lit := [] if index is None else [index]) != self._lit:
+        lit = [] if index is None else [index]
+        if lit != self._lit:
             self._lit = lit
             self.viewport().update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        drag, self._drag, self._lit = self._drag, None, []
+        drag = self._drag
+        self._drag = None
+        self._lit = []
         self.viewport().update()
         if drag is None or drag.pans:
             return
@@ -200,7 +207,8 @@ class Canvas(PageView):
                 self.clicked.emit(drag.start.x(), drag.start.y(), adds)
         elif not drag.held:
             with_alt = event.modifiers() & Qt.KeyboardModifier.AltModifier
-            (self.dragged_with_alt if with_alt else self.dragged).emit(self._dragged_box(drag), adds)
+            signal = self.dragged_with_alt if with_alt else self.dragged
+            signal.emit(self._dragged_box(drag), adds)
         elif (box := self._dragged_box(drag)).area:
             self.mark_moved.emit(drag.held[0], box)
 

@@ -16,14 +16,15 @@ from labeler.window.kit.theme import Tone, colour
 from labeler.window.session.pictures import Pictures, Size
 from schema.documents import Document
 from schema.geometry import WHOLE_PAGE, Box
-from schema.labels import Place
+from schema.labels import Place, first_printing
 
 LINE_PIXELS = 18
 _PADDING = 8
 
 
-def _first_printing(places: Sequence[Place]) -> list[Place]:
-    return [place for place in places if (place.page, place.printing) == (places[0].page, places[0].printing)]
+def first_page(places: Sequence[Place]) -> int:
+    """Returns the page to show for these places, which is 1 if there are none."""
+    return places[0].page if places else 1
 
 
 class Crop(QWidget):
@@ -46,14 +47,14 @@ class Crop(QWidget):
     def show_places(self, document: Document | None, places: Sequence[Place], tone: Tone, empty: str = "") -> None:
         """Shows the value's first printing, or the text `empty` if it has no place."""
         self._document, self._tone, self._empty = document, tone, empty
-        self.places = _first_printing(places)
+        self.places = first_printing(places, one_page=True)
         self._fetch()
 
     def prepare(self, document: Document, places: Sequence[Place]) -> Future[Any] | None:
         """Fetches the picture of places that are likely to be shown next."""
         if not places or (page := places[0].page) > len(document.pages):
             return None
-        framing = self._framed(document, _first_printing(places))
+        framing = self._framed(document, first_printing(places, one_page=True))
         return self._pictures.request(document, page, *self._cutting(document, page, framing))
 
     def clear(self, text: str = "") -> None:

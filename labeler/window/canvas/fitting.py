@@ -43,12 +43,13 @@ def fit_for_reading(page: Page, room: QSizeF, words: PageWords | None) -> PageFi
     if words is None or len(words.words) < _FEWEST_WORDS:
         return PageFit(scale)
     printed, line = _print(words)
-    upright, line = printed.turned(page.turn), line * (page.width if words.turn % 180 else page.height)
+    upright = printed.turned(page.turn)
+    line *= page.width if words.turn % 180 else page.height
     holding = min(room.width() / (upright.width * width), room.height() / (upright.height * height))
     larger = min(holding, COMFORTABLE_PIXELS / max(line, 1))
-    return (
-        PageFit(larger, printed) if line * scale < TINY_PIXELS and larger > _WORTH_ZOOMING * scale else PageFit(scale)
-    )
+    if line * scale < TINY_PIXELS and larger > _WORTH_ZOOMING * scale:
+        return PageFit(larger, printed)
+    return PageFit(scale)
 
 
 @per_page

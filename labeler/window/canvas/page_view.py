@@ -95,7 +95,9 @@ class PageView(QAbstractScrollArea):
         self.document, self.page = document, page
         if before == (document and document.id, page, self.shape):
             return
-        self._overview, self._detail, self._problem, self._fitted_words = None, None, "", words
+        self._overview = self._detail = None
+        self._problem = ""
+        self._fitted_words = words
         self.fit()
         if document:
             self._request("overview", self._overview_size(self.shape, words), WHOLE_PAGE)
@@ -120,7 +122,8 @@ class PageView(QAbstractScrollArea):
 
     def fit(self, *, whole: bool = False) -> None:
         """As a page opens, or with `whole` all of it, however small that makes it."""
-        self._fitted, self.shows_whole = True, whole
+        self._fitted = True
+        self.shows_whole = whole
         self.verticalScrollBar().setValue(0)
         self._refit()
 
@@ -131,7 +134,7 @@ class PageView(QAbstractScrollArea):
             self._centre_on(centre)
 
     def _centre_on(self, box: Box) -> None:
-        self.scroll_by(self.transform.mapRect(rect_of(box)).center() - QRectF(QPointF(), self.stage).center())
+        self.scroll_by(self.rect_for(box).center() - QRectF(QPointF(), self.stage).center())
 
     def zoom(self, factor: float, about: QPointF | None = None) -> None:
         about = about or QRectF(self.viewport().rect()).center()
@@ -143,10 +146,10 @@ class PageView(QAbstractScrollArea):
 
     def zoom_to(self, boxes: Sequence[Box]) -> None:
         """Shows the boxes at reading size. If that can't hold them all, the first one wins."""
-        first, view = self.transform.mapRect(rect_of(boxes[0])), self.viewport().rect()
+        first, view = self.rect_for(boxes[0]), self.viewport().rect()
         readable = READING_PIXELS / max(min(first.width(), first.height()), 1)
         for box in (Box.union(boxes), boxes[0]):
-            rect = self.transform.mapRect(rect_of(box))
+            rect = self.rect_for(box)
             holding = min(0.8 * view.width() / max(rect.width(), 1), 0.85 * view.height() / max(rect.height(), 1))
             if holding > 0.4 * readable:
                 break
@@ -154,7 +157,7 @@ class PageView(QAbstractScrollArea):
         self._centre_on(box)
 
     def reveal(self, box: Box) -> None:
-        rect, view = self.transform.mapRect(rect_of(box)), QRectF(self.viewport().rect())
+        rect, view = self.rect_for(box), QRectF(self.viewport().rect())
         if not view.adjusted(8, 8, -8, -8).contains(rect):
             self._centre_on(box)
 
@@ -184,7 +187,8 @@ class PageView(QAbstractScrollArea):
 
     @property
     def origin(self) -> QPointF:
-        (width, height), view, ratio = self.page_size, self.stage, self.devicePixelRatioF()
+        width, height = self.page_size
+        view, ratio = self.stage, self.devicePixelRatioF()
         x = max(MARGIN, (view.width() - width) / 2) - self.horizontalScrollBar().value()
         y = max(MARGIN, (view.height() - height) / 2) - self.verticalScrollBar().value()
         return QPointF(round(x * ratio) / ratio, round(y * ratio) / ratio)
@@ -198,8 +202,14 @@ class PageView(QAbstractScrollArea):
     @property
     def in_view(self) -> Box:
         """The part of the page that the viewport shows."""
-        visible = QRectF(self.viewport().rect()).intersected(self.transform.mapRect(rect_of(WHOLE_PAGE)))
-        return box_of(self.transform.inverted()[0].mapRect(visible)).clamped()
+        visible = QRectF(self.viewport().rect()).intersected(self.rect_for(WHOLE_PAGE))
+        return self.box_for(visible)
+
+    def rect_for(self, box: Box) -> QRectF:
+        return self.transform.mapRect(rect_of(box))
+
+    def box_for(self, rect: QRectF) -> Box:
+        return box_of(self.transform.inverted()[0].mapRect(rect)).clamped()
 
     def to_page(self, point: QPointF) -> QPointF:
         return self.transform.inverted()[0].map(point)
@@ -244,7 +254,7 @@ class PageView(QAbstractScrollArea):
             painter.fillRect(event.rect(), QColor("#141517" if is_dark() else "#d9dce1"))
             if not self.document:
                 return
-            paper = self.transform.mapRect(rect_of(WHOLE_PAGE))
+            paper = self.rect_for(WHOLE_PAGE)
             if self._overview is None:
                 painter.fillRect(paper, QColor("white"))
             else:
@@ -260,7 +270,7 @@ class PageView(QAbstractScrollArea):
         self.drawn.emit()
 
     def _paint_picture(self, painter: QPainter, clip: Box, picture: QImage) -> None:
-        target = self.transform.mapRect(rect_of(clip))
+        target = self.rect_for(clip)
         off = target.size() * self.devicePixelRatioF() - QSizeF(picture.size())
         # Smoothing costs several times a plain copy, which is all that a picture of the right size needs.
         painter.setRenderHint(

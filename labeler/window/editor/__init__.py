@@ -1,0 +1,1 @@
+"""What a person does to the open document's labels, apart from the widgets that show them."""

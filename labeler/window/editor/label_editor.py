@@ -6,21 +6,24 @@ from typing import Literal
 
 from PySide6.QtCore import QObject, Signal
 
+from labeler.window.editor.looks import absence_rule
 from labeler.window.editor.reading_buttons import choice_request
 from labeler.window.session.session import Remark, Session
 from projects.editing import gestures
 from projects.editing.document_labels import DocumentLabels
+from projects.editing.editor import Step
 from projects.editing.table_labels import TableLabels
 from projects.editing.warnings import warnings
 from projects.review.disagreements import rejection_text, rejections
 from schema.documents import Document
 from schema.fields import FieldDef, Reason
 from schema.labels import Changes, Label, Place, Slot, Truth
+from schema.normalise import Value
 from schema.values.stored import value_of
 from schema.words import PageWords
 
 Mode = Literal["pick", "afresh", "box", "extra_field", "cell"]
-"""What the next gesture does: fill the field (from the words or afresh), set its box, add a test, or set its cell."""
+"""What the next gesture does: fill the field (from words or afresh), set its box, add an extra field, or its cell."""
 
 
 class LabelEditor(QObject):
@@ -41,6 +44,8 @@ class LabelEditor(QObject):
     """The open document has another locale, or its words come from elsewhere, so what was made of them is stale."""
     finished = Signal()
     """The person is done with this document and wants the next."""
+    finish_verb = "finish"
+    """What the key hints call Ctrl+Enter."""
 
     def __init__(self, session: Session, parent: QObject, *, moves_on: bool = True) -> None:
         super().__init__(parent)
@@ -80,6 +85,16 @@ class LabelEditor(QObject):
         return self.labels.shown(self.slot) if self.slot else None
 
     @property
+    def shown_places(self) -> tuple[Place, ...]:
+        shown = self.shown
+        return shown.places if shown else ()
+
+    @property
+    def to_choose(self) -> tuple[Value, ...]:
+        """Both readings of the current value, if it waits for a choice."""
+        return self.labels.to_choose(self.slot) if self.slot else ()
+
+    @property
     def warnings(self) -> dict[Slot, str]:
         """Worked out when first asked for, which is after the page is on the screen."""
         if self._warnings is None:
@@ -96,7 +111,10 @@ class LabelEditor(QObject):
 
     def open(self, document: Document | None, at: str | Slot = "", remarks: Sequence[Remark] = ()) -> None:
         self.leaving.emit()
-        self.document, self.remarks, self.page, self.slot = document, remarks, 1, None
+        self.document = document
+        self.remarks = remarks
+        self.page = 1
+        self.slot = None
         self.labels = DocumentLabels(self.session.schema, Truth())
         self._load_truth()
         wanted = Slot(at) if isinstance(at, str) else at
@@ -110,7 +128,8 @@ class LabelEditor(QObject):
         labels = DocumentLabels(self.session.schema_for(document), self._stored(document), turns=turns)
         warnings(labels.schema, labels.truth, self.session.words.of_document(document))  # the words keep what it finds
         slot = labels.next_open(None) or next(iter(labels.lines), None)
-        return label.places if slot and (label := labels.shown(slot)) else ()
+        label = labels.shown(slot) if slot else None
+        return label.places if label else ()
 
     def reload(self) -> None:
         if self.document:
@@ -131,10 +150,11 @@ class LabelEditor(QObject):
         self.read_anew.emit()
 
     def show_labels(self, labels: DocumentLabels) -> None:
-        """Takes a sheet with other suggestions. If the current row has gone, its table's next open one follows."""
+        """Shows labels with other suggestions. If the current row has gone, its table's next open one follows."""
         self.labels = labels
         if self.slot not in labels.slots:
-            self.mode, self.drawn = "pick", ()
+            self.mode = "pick"
+            self.drawn = ()
             near = [slot for slot in labels.slots if self.slot and slot.name == self.slot.name]
             self.slot = labels.first_open(near) or next(iter(near[-1:] or labels.lines), None)
             self.dropped.emit()
@@ -177,7 +197,8 @@ class LabelEditor(QObject):
 
     def _follow_locale(self) -> None:
         if (schema := self.session.schema_for(self.document)).locale != self.labels.schema.locale:
-            self.labels, self._warnings = replace(self.labels, schema=schema), None
+            self.labels = replace(self.labels, schema=schema)
+            self._warnings = None
 
     def _want_words(self) -> None:
         if self.document:
@@ -197,8 +218,17 @@ class LabelEditor(QObject):
         opening = self.slot is None
         if self.labels.choices:
             self.labels = replace(self.labels, choices={})
-        self.slot, self.mode, self.drawn = slot, "pick", ()
-        self.show_places(self.shown.places if self.shown else (), opening=opening)
+        self.slot = slot
+        self.mode = "pick"
+        self.drawn = ()
+        self.show_places(self.shown_places, opening=opening)
+
+    def select_change(self, step: Step) -> None:
+        """Goes to the first field or cell that an undone or redone step has changed."""
+        name = next(iter(step.after))
+        slot = self.labels.first_difference(name, step.before[name], step.after[name])
+        if slot in self.labels.slots:
+            self.select(slot)
 
     def show_places(self, places: Sequence[Place], *, opening: bool = False) -> None:
         here = [] if opening else [place for place in places if place.page == self.page]
@@ -219,7 +249,8 @@ class LabelEditor(QObject):
         others = self.labels.after(self.slot)[::by]
         if by_row:
             columns = {table.name: table.columns[0].name for table in self.labels.schema.tables if table.columns}
-            columns |= {slot.name: slot.column} if (slot := self.slot) and slot.row else {}
+            if self.slot and self.slot.row:
+                columns[self.slot.name] = self.slot.column
             others = [other for other in others if not other.row or other.column == columns[other.name]]
         if others:
             self.select(others[0])
@@ -233,30 +264,43 @@ class LabelEditor(QObject):
         return self.edit(lambda who: labels.put(slot, make(who)), action)
 
     def edit(self, make: Callable[[str], Changes], action: str) -> bool:
-        before, warned = self.labels.truth.entries, set(self.warnings.values())
+        before = self.labels.truth.entries
+        warned = set(self.warnings.values())
         if self.document is None or not self._store(self.document, make, action):
             return False
         after = self.labels.truth.entries
         if self.labels.choices:
             self.show_labels(replace(self.labels, choices={}))
-        # The person may already be looking at the next field.
-        if new := next(((slot, text) for slot, text in self.warnings.items() if text not in warned), None):
-            self.session.said.emit(f"⚠ {new[0].column or new[0].name}: {new[1]}")
+        self._tell_of_new_warning(warned)
         self.edited.emit([name for name in before.keys() | after.keys() if before.get(name) != after.get(name)])
         return True
+
+    def _tell_of_new_warning(self, known: set[str]) -> None:
+        """Puts the first new warning in the status bar, since the person may already be looking at the next field."""
+        for slot, text in self.warnings.items():
+            if text not in known:
+                self.session.said.emit(f"⚠ {slot.column or slot.name}: {text}")
+                return
 
     def check_and_advance(self, label: Label, action: str) -> bool:
         """Stores the current field's label as checked by the person, and moves on. One that reads two ways waits."""
         slot = self.slot
-        if slot and self.field and value_of(self.field, label).ambiguous:
-            return self.save(slot, lambda _: label, action) and self.asks_for_choice()
-        if slot is None or not self.save(slot, label.checked_by, action):
+        if slot is None:
             return False
-        if slot.row and (empty := self.labels.next_to_fill(slot)):
-            self.select(empty)
-        elif not (slot.row and self.labels.is_open(slot)):
-            self.move_on()
+        if self.field and value_of(self.field, label).ambiguous:
+            return self.save(slot, lambda _: label, action) and self.asks_for_choice()
+        if not self.save(slot, label.checked_by, action):
+            return False
+        self._advance_from(slot)
         return True
+
+    def _advance_from(self, slot: Slot) -> None:
+        if not slot.row:
+            self.move_on()
+        elif empty := self.labels.next_to_fill(slot):
+            self.select(empty)
+        elif not self.labels.is_open(slot):
+            self.move_on()
 
     def asks_for_choice(self) -> bool:
         """Whether the current field or row has a value that waits for a choice. If so, it takes the person there."""
@@ -321,21 +365,21 @@ class LabelEditor(QObject):
             self.session.said.emit(f"{unfinished.name} is not done. {todo}, or D leaves it for later.")
 
     def mark_absent(self, reason: Reason) -> None:
-        if not (field := self.field):
+        field, slot, old = self.field, self.slot, self.label
+        if not (field and slot):
             return
-        slot, old, said = self.slot, self.label, self.session.said.emit
-        if reason in field.absent and slot and self.moves_on and old and old.value and old.checks:
-            # The key may be the first letter of a word, typed without E.
-            if self.save(slot, lambda _: Label.absent(reason), "mark absent"):
-                said(f"⚠ {field.name} was checked as “{old.value}”. Enter checks it as absent; Ctrl+Z brings it back.")
-        elif reason in field.absent:
-            if self.check_and_advance(Label.absent(reason), "mark absent") and reason != "not_printed":
-                said(f"{field.name} is absent: {reason.replace('_', ' ')}. Ctrl+Z undoes that, and E types a value.")
-        else:
-            allowed = " or ".join(each.replace("_", " ") for each in field.absent)
-            rule = f"may only be absent as {allowed}" if allowed else "may not be absent"
-            ways = "Press I if it follows from what is printed, or use File > Edit schema."
-            said(f"By the schema, {field.name} {rule}. {ways}")
+        say = self.session.said.emit
+        if reason not in field.absent:
+            say(f"{absence_rule(field)} Press I if it follows from what is printed, or use File > Edit schema.")
+        elif self.moves_on and old and old.value and old.checks:
+            self._replace_checked_with_absent(slot, f"{field.name} was checked as “{old.value}”", reason)
+        elif self.check_and_advance(Label.absent(reason), "mark absent") and reason != "not_printed":
+            say(f"{field.name} is absent: {reason.replace('_', ' ')}. Ctrl+Z undoes that, and E types a value.")
+
+    def _replace_checked_with_absent(self, slot: Slot, what_was: str, reason: Reason) -> None:
+        """Saves it unchecked and stays, since the key may be the first letter of a word that was typed without E."""
+        if self.save(slot, lambda _: Label.absent(reason), "mark absent"):
+            self.session.said.emit(f"⚠ {what_was}. Enter checks it as absent; Ctrl+Z brings it back.")
 
     def toggle_inferred(self) -> None:
         if self.slot and (label := self.shown) and label.value:
@@ -347,8 +391,11 @@ class LabelEditor(QObject):
             self.save(self.slot, lambda _: label, "tick")
 
     def clear(self) -> None:
-        rows = len(self.table.stored) if self.table and self.slot and not self.slot.row else 0
-        if self.slot and (self.label or self.table) and self.save(self.slot, lambda _: None, "clear") and rows:
+        slot, table = self.slot, self.table
+        if slot is None or not (self.label or table):
+            return
+        loses_rows = table is not None and not slot.row and bool(table.stored)
+        if self.save(slot, lambda _: None, "clear") and loses_rows:
             self.session.said.emit("The whole table was cleared. Ctrl+Z brings its rows back.")
 
     def turn_page(self, degrees: int) -> None:

@@ -9,10 +9,11 @@ from labeler.window.kit.theme import Tone
 from projects.editing.document_labels import DocumentLabels
 from projects.editing.suggestions import Suggestion
 from projects.editing.table_labels import TableLabels
-from schema.fields import FieldDef, TableDef
+from schema.fields import FieldDef, Kind, TableDef
 from schema.labels import Label, Row, Slot
-from schema.normalise import AMOUNTS
+from schema.normalise import AMOUNTS, Value
 from schema.per_row import per_row
+from schema.values.readings import in_words
 from schema.values.stored import value_of
 from schema.wording import plural
 
@@ -54,18 +55,21 @@ def suggested_by(suggestion: Suggestion) -> str:
 
 def slot_look(labels: DocumentLabels, slot: Slot) -> LabelLook:
     if labels.is_table(slot):
-        table = labels.tables[slot.name]
-        if table.label and table.label.checked and table.label.unlabelled:
-            return _TO_DO
-        if table.label:
-            return _CHECKED if table.label.checked else _TO_CHECK
-        return _SUGGESTED if table.is_open else _EMPTY._replace(state="optional")
+        return _table_look(labels.tables[slot.name])
     if slot.row and slot.column in labels.tables[slot.name].row(slot.row).unlabelled:
         return _TO_DO
     suggestion = labels.suggestion(slot)
     if labels.to_choose(slot):
         return TO_CHOOSE._replace(line=Qt.PenStyle.DotLine) if suggestion else TO_CHOOSE
     return suggestion_look(suggestion) if suggestion else look(labels.label(slot))
+
+
+def _table_look(table: TableLabels) -> LabelLook:
+    if not table.label:
+        return _SUGGESTED if table.is_open else _EMPTY._replace(state="optional")
+    if not table.label.checked:
+        return _TO_CHECK
+    return _TO_DO if table.label.unlabelled else _CHECKED
 
 
 def cell_looks(labels: DocumentLabels, table: TableDef, rows: Sequence[Row]) -> list[dict[str, LabelLook]]:
@@ -80,11 +84,8 @@ def cell_looks(labels: DocumentLabels, table: TableDef, rows: Sequence[Row]) -> 
 def slot_text(labels: DocumentLabels, slot: Slot) -> str:
     if labels.is_table(slot):
         return _table_text(labels.tables[slot.name])
-    return (
-        written_text(labels.shown(slot))
-        if labels.to_choose(slot)
-        else value_text(labels.shown(slot), labels.field(slot))
-    )
+    label = labels.shown(slot)
+    return written_text(label) if labels.to_choose(slot) else value_text(label, labels.field(slot))
 
 
 def _table_text(table: TableLabels) -> str:
@@ -97,7 +98,27 @@ def _table_text(table: TableLabels) -> str:
 
 def written_text(label: Label | None) -> str:
     """A value that waits for a choice, as it is written, so that neither reading looks like the label's."""
-    return (label and (label.value if label.two_ways else label.printed or label.value)) or ""
+    if label is None:
+        return ""
+    if label.printed and not label.two_ways:
+        return label.printed
+    return label.value or ""
+
+
+def editable_text(label: Label | None, *, waits_for_choice: bool) -> str:
+    """Returns the text that a value's box starts with."""
+    if label is None or waits_for_choice:
+        return written_text(label)
+    return label.value or ""
+
+
+def stored_words(kind: Kind, value: Value) -> str:
+    """Returns a value as the person is told that it will be stored: a date in words, so that it reads one way."""
+    return in_words(value) if kind == "date" and value.fits else value.text
+
+
+def printed_note(label: Label) -> str:
+    return f"Printed as {label.printed}. " if label.printed and label.printed != label.value else ""
 
 
 def value_text(label: Label | None, field: FieldDef | None = None) -> str:

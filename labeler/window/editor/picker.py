@@ -1,7 +1,7 @@
 """What clicks and drags on the page do."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
@@ -21,20 +21,33 @@ _ANY_TEXT = FieldDef(name="extra")
 _CLICK_REACH = 0.002
 
 
+class _EarlyClick(NamedTuple):
+    """A click on a page whose words were still being read."""
+
+    whereabouts: object
+    x: float
+    y: float
+    adds: bool
+
+
 def _runs_on(page: PageWords, index: int) -> bool:
+    """Returns whether the word has a neighbour close by on its line."""
     return any(index in segment and len(segment) > 1 for row in rows(page) for segment in row.segments)
+
+
+def _round_point(x: float, y: float) -> Box:
+    return Box(x, y, x, y).padded(_CLICK_REACH, _CLICK_REACH).clamped()
 
 
 class Picker(QObject):
     extra_field_wanted = Signal(tuple, str)
-    """With the places of the new test's value, and the text there."""
+    """With the places of the new extra field's value, and the text there."""
 
     def __init__(self, editor: LabelEditor, typing: Typing) -> None:
         super().__init__(editor)
         self._editor, self._typing = editor, typing
         self._last_picked: Slot | None = None
-        self._early_click: tuple[object, tuple[float, float, bool]] | None = None
-        """Where the person was, and their last click on a page whose words were still being read."""
+        self._early_click: _EarlyClick | None = None
         editor.leaving.connect(self._forget_last)
         editor.session.words.arrived.connect(self._click_late)
 
@@ -46,46 +59,54 @@ class Picker(QObject):
         self._early_click = None
 
     def click(self, x: float, y: float, adds: bool) -> None:
-        editor = self._editor
-        index = word_at(editor.words, x, y) if editor.words else None
-        spot = Box(x, y, x, y).padded(_CLICK_REACH, _CLICK_REACH).clamped()
+        editor, words = self._editor, self._editor.words
+        index = word_at(words, x, y) if words else None
+        indices = [] if index is None else [index]
         if editor.mode == "extra_field":
-            self._add_extra_field(spot, [] if index is None else [index], (x, y))
-        elif editor.mode == "afresh" and editor.words and index is not None:
-            self.drag_afresh(editor.words.words[index].box, adds)
-        elif editor.mode != "pick" or not (field := self._field()):
-            return
-        elif field.kind == "checkbox" and not adds:
-            self._read_checkbox(spot, [] if index is None else [index])
+            self._add_extra_field(_round_point(x, y), indices, (x, y))
+        elif editor.mode == "afresh" and words and indices:
+            self.drag_afresh(words.words[indices[0]].box, adds)
+        elif editor.mode == "pick" and (field := self._field()):
+            self._click_for(field, indices, x, y, adds)
+
+    def _click_for(self, field: FieldDef, indices: list[int], x: float, y: float, adds: bool) -> None:
+        editor = self._editor
+        if field.kind == "checkbox" and not adds:
+            self._read_checkbox(_round_point(x, y), indices)
         elif editor.words is None:
             self._click_early(x, y, adds)
-        elif index is None:
-            self._tell_of_unread(spot)
+        elif not indices:
+            self._tell_of_unread(_round_point(x, y))
         else:
-            self._pick(editor.words, [index], adds, (x, y))
-            if field.kind == "text" and not adds and not editor.warnings and _runs_on(editor.words, index):
-                editor.session.said.emit(
-                    f"{field.name} has that one word. Shift+click adds more; a drag takes several."
-                )
+            self._pick(editor.words, indices, adds, (x, y))
+            if field.kind == "text" and not adds:
+                self._tell_of_neighbours(field, indices[0])
+
+    def _tell_of_neighbours(self, field: FieldDef, index: int) -> None:
+        editor = self._editor
+        if not editor.warnings and editor.words and _runs_on(editor.words, index):
+            editor.session.said.emit(f"{field.name} has that one word. Shift+click adds more; a drag takes several.")
 
     def _click_early(self, x: float, y: float, adds: bool) -> None:
         editor = self._editor
         if editor.document and editor.session.words.failure(editor.document, editor.page):
             editor.session.said.emit("This page's words could not be read. Drag round the value, or type it.")
         else:
-            self._early_click = (self._whereabouts(), (x, y, adds))
+            self._early_click = _EarlyClick(self._whereabouts(), x, y, adds)
             editor.session.said.emit("This page's words are still being read. The word is taken when they are.")
 
     def _click_late(self) -> None:
         editor = self._editor
         if self._early_click and editor.words:
-            (asked, click), self._early_click = self._early_click, None
+            click = self._early_click
+            self._forget_click()
             editor.session.said.emit("")
-            if asked == self._whereabouts() and editor.mode == "pick" and self._typing.text is None:
-                self.click(*click)
+            if click.whereabouts == self._whereabouts() and editor.mode == "pick" and self._typing.text is None:
+                self.click(click.x, click.y, click.adds)
                 editor.target_changed.emit()
 
     def _whereabouts(self) -> object:
+        """Returns a value that changes once the person has moved on."""
         editor = self._editor
         return (editor.document and editor.document.id, editor.page, editor.slot, editor.label)
 
@@ -97,12 +118,16 @@ class Picker(QObject):
     def drag(self, box: Box, adds: bool) -> None:
         editor = self._editor
         self._forget_click()
-        place, indices = (Place(page=editor.page, box=box), words_in(editor.words, box) if editor.words else [])
+        indices = words_in(editor.words, box) if editor.words else []
         if editor.mode == "extra_field":
             self._add_extra_field(box, indices)
-        elif not (field := self._field()):
-            return
-        elif editor.mode == "cell":
+        elif field := self._field():
+            self._drag_for(field, indices, box, adds)
+
+    def _drag_for(self, field: FieldDef, indices: list[int], box: Box, adds: bool) -> None:
+        editor = self._editor
+        place = Place(page=editor.page, box=box)
+        if editor.mode == "cell":
             editor.mode = "pick"
             editor.change(lambda label, _: gestures.in_cell(label, place), "draw cell")
         elif editor.mode == "box":
@@ -139,7 +164,7 @@ class Picker(QObject):
     def _pick(self, words: PageWords, indices: list[int], adds: bool, point: tuple[float, float] | None = None) -> None:
         # A pick moves on, so Shift adds to the field that was picked last.
         editor, labels = self._editor, self._editor.labels
-        slot = (self._last_picked if adds else None) or editor.slot
+        slot = self._last_picked if adds and self._last_picked else editor.slot
         if slot is None or (field := labels.field(slot)) is None:
             return
         if adds and (old := labels.shown(slot)) and old.value:
@@ -194,7 +219,9 @@ class Picker(QObject):
 
         def arrived(checkbox: Any) -> None:
             assert editor.slot and editor.field
-            written = editor.words and indices and pick(editor.labels.schema, editor.field, editor.words, indices)
+            written = None
+            if editor.words and indices:
+                written = pick(editor.labels.schema, editor.field, editor.words, indices)
             if written and written.fits:
                 self._take(editor.slot, editor.field, written)
             elif checkbox:
@@ -208,8 +235,10 @@ class Picker(QObject):
     def _draw(self, place: Place, adds: bool) -> None:
         editor = self._editor
         editor.mode = "pick"
-        if editor.slot and (label := editor.shown) and label.value:
-            editor.save(editor.slot, lambda _: label.moved((*label.places, place) if adds else (place,)), "draw box")
+        label = editor.shown
+        if editor.slot and label and label.value:
+            moved = label.moved((*label.places, place) if adds else (place,))
+            editor.save(editor.slot, lambda _: moved, "draw box")
         else:
             editor.drawn = (place,)
             editor.typing_wanted.emit()

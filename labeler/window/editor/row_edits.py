@@ -3,21 +3,16 @@
 from dataclasses import replace
 
 from labeler.window.editor.label_editor import LabelEditor
-from schema.labels import Slot
+from projects.editing.table_labels import TableLabels
+from schema.labels import Changes, Slot
 
 
 def accept(editor: LabelEditor) -> None:
     """On a row, checks the whole row. On the table itself, says that these are all its rows."""
     table, slot = editor.table, editor.slot
     assert table and slot
-    row = table.row(slot.row)
-    if slot.row and not row.cells:
-        editor.select(Slot(slot.name))
-    elif slot.row:
-        if not table.row_is_open(row.id) or editor.edit(
-            lambda who: {slot.name: table.with_row_checked(row.id, who)}, "check row"
-        ):
-            editor.select(_next_row(editor, slot))
+    if slot.row:
+        _accept_row(editor, table, slot)
     elif (first := _next_row(editor, slot)).row:
         editor.select(first)
     elif table.is_open:
@@ -27,6 +22,19 @@ def accept(editor: LabelEditor) -> None:
         editor.go_on()
     else:
         editor.session.said.emit("Click the first row's values one by one, press G to draw a grid, or N for no rows.")
+
+
+def _accept_row(editor: LabelEditor, table: TableLabels, slot: Slot) -> None:
+    row = table.row(slot.row)
+    if not row.cells:
+        editor.select(Slot(slot.name))
+        return
+
+    def checked(who: str) -> Changes:
+        return {slot.name: table.with_row_checked(row.id, who)}
+
+    if not table.row_is_open(row.id) or editor.edit(checked, "check row"):
+        editor.select(_next_row(editor, slot))
 
 
 def _next_row(editor: LabelEditor, slot: Slot) -> Slot:

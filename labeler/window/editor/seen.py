@@ -7,7 +7,7 @@ from labeler.window.canvas.canvas import Canvas
 from labeler.window.canvas.crop import Crop
 from labeler.window.editor.label_editor import LabelEditor
 from schema.geometry import Box
-from schema.labels import Label
+from schema.labels import Label, Place, first_printing
 
 GLANCE_MS = 300
 """About a person's reaction time: a key that comes sooner was meant for what stood there before."""
@@ -39,23 +39,26 @@ class SeenTracker(QObject):
 
     def allows_check(self) -> bool:
         """If not, it tells the person why."""
-        editor = self._editor
-        at_stake = editor.moves_on and editor.slot and editor.shown and editor.labels.is_open(editor.slot)
+        say = self._editor.session.said.emit
         if not self.glance_is_over:
-            editor.session.said.emit("That had only just appeared, so nothing was checked. Look, and press again.")
-        elif at_stake and not (self._canvas.painted or self._crop.painted):
-            editor.session.said.emit("The page isn't there yet, so nothing was checked.")
-        else:
-            self._note()
-            return True
-        return False
+            say("That had only just appeared, so nothing was checked. Look, and press again.")
+            return False
+        if self._would_check() and not (self._canvas.painted or self._crop.painted):
+            say("The page isn't there yet, so nothing was checked.")
+            return False
+        self._note()
+        return True
+
+    def _would_check(self) -> bool:
+        editor = self._editor
+        return bool(editor.moves_on and editor.slot and editor.shown and editor.labels.is_open(editor.slot))
 
     def has_seen(self, label: Label) -> bool:
         """Whether the value's first printing has been in view or, if it has no box, any of the document."""
-        places = [place for place in label.places if place.printing == label.places[0].printing]
-        return bool(self._regions) and all(
-            any(region.contains(*place.box.centre) for region in self._regions.get(place.page, ())) for place in places
-        )
+        return bool(self._regions) and all(map(self._was_in_view, first_printing(label.places)))
+
+    def _was_in_view(self, place: Place) -> bool:
+        return any(region.contains(*place.box.centre) for region in self._regions.get(place.page, ()))
 
     def _note(self) -> None:
         canvas = self._canvas

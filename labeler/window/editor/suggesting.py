@@ -10,6 +10,7 @@ from labeler.window.editor.typing import Typing
 from labeler.window.session.suggester import OFF, SuggestionRequest
 from projects.editing.suggestions import Suggestions
 from schema.documents import Document
+from schema.labels import Slot
 
 
 class Suggesting(QObject):
@@ -83,7 +84,9 @@ class Suggesting(QObject):
         document, suggester = editor.document, editor.session.suggester
         wanted = even_if_checked or (document is not None and document.progress.status != "checked")
         editor.awaits_suggestions = wanted and suggester.source != OFF
-        self._request = suggester.request(document, self._arrived) if document and editor.awaits_suggestions else None
+        self._request = None
+        if document and editor.awaits_suggestions:
+            self._request = suggester.request(document, self._arrived)
 
     def _arrived(self, new: Suggestions) -> None:
         self._editor.awaits_suggestions = False
@@ -93,29 +96,41 @@ class Suggesting(QObject):
 
     def _show(self, new: Suggestions) -> None:
         editor = self._editor
-        slot, old, before = editor.slot, editor.labels.suggestions, self._target()
-        # An early suggestion doesn't know the last document's checks yet, so it gives way unless the person is at it.
-        gives_way = self._early and not (editor.labels.choices or editor.table or self._typing.text is not None)
-        seen = editor.labels.suggestion(slot) if slot and not gives_way else None
-        if slot and seen and slot.name in old.fields:
-            new = new.but(fields={**new.fields, slot.name: old.fields[slot.name]})
-        labels = replace(editor.labels, suggestions=new)
-        if slot and seen and editor.table:
-            rows = labels.tables[slot.name].keeping(editor.table.row(slot.row))
-            labels = replace(labels, suggestions=new.but(tables={**new.tables, slot.name: rows}))
-        editor.show_labels(labels)
+        before = self._target()
+        if editor.slot and editor.labels.suggestion(editor.slot) and not self._gives_way():
+            new = self._keeping_current(new, editor.slot)
+        editor.show_labels(replace(editor.labels, suggestions=new))
         if before != self._target() and self._typing.text is None:
             editor.target_changed.emit()
-            editor.show_places(editor.shown.places if editor.shown else ())
+            editor.show_places(editor.shown_places)
+
+    def _gives_way(self) -> bool:
+        """Returns whether the shown suggestion may be replaced.
+
+        An early one doesn't know the last document's checks yet, so it gives way unless the person is at it.
+        """
+        editor = self._editor
+        is_at_it = editor.labels.choices or editor.table or self._typing.text is not None
+        return self._early and not is_at_it
+
+    def _keeping_current(self, new: Suggestions, slot: Slot) -> Suggestions:
+        """Returns the new suggestions with the field or row that the person is looking at left as it was."""
+        labels, table = self._editor.labels, self._editor.table
+        if slot.name in labels.suggestions.fields:
+            new = new.but(fields={**new.fields, slot.name: labels.suggestions.fields[slot.name]})
+        if table:
+            rows = replace(labels, suggestions=new).tables[slot.name].keeping(table.row(slot.row))
+            new = new.but(tables={**new.tables, slot.name: rows})
+        return new
 
     def _target(self) -> object:
-        """What Enter would check."""
-        editor = self._editor
-        shown = editor.shown and (editor.shown.value, editor.shown.reason, editor.shown.places)
-        on_table = (
-            editor.table and editor.slot and not editor.slot.row and (editor.table.is_open, bool(editor.table.proposed))
-        )
-        return editor.slot, shown, on_table
+        """Returns a value that changes whenever what Enter would check does."""
+        slot, label, table = self._editor.slot, self._editor.shown, self._editor.table
+        shown = (label.value, label.reason, label.places) if label else None
+        whole_table = None
+        if table and slot and not slot.row:
+            whole_table = (table.is_open, bool(table.proposed))
+        return slot, shown, whole_table
 
     def cycle(self, by: int) -> None:
         editor = self._editor
@@ -128,4 +143,4 @@ class Suggesting(QObject):
             return
         choice = labels.choices.get(slot.name, 0) + by if labels.suggestion(slot) else 0
         editor.labels = replace(labels, choices={slot.name: choice})
-        editor.show_places(editor.shown.places if editor.shown else ())
+        editor.show_places(editor.shown_places)

@@ -5,6 +5,7 @@ from PySide6.QtCore import QObject, Signal
 from labeler.window.editor.label_editor import LabelEditor
 from projects.editing import gestures
 from projects.editing.correcting import is_correction, keeps_its_place, match_within
+from schema.fields import FieldDef
 from schema.labels import Label, Place
 from schema.normalise import Value
 from schema.page.picking import Found
@@ -45,11 +46,18 @@ class Typing(QObject):
     @property
     def completion(self) -> Found | None:
         """What the chosen match could be completed to, if that is more than is typed."""
-        found = self.match and self.match.completion
-        if not found or self._completed or found.value == self.value.text or found.printed == clean(self.text or ""):
+        match = self.match
+        found = match.completion if match else None
+        if not (match and found) or self._completed:
             return None
-        is_the_value = self.match and self.match.places == found.places and self.match.in_full
-        return None if is_the_value and self._editor.field and self._editor.field.kind != "text" else found
+        return found if self._adds_something(match, found) else None
+
+    def _adds_something(self, match: TypedMatch, completion: Found) -> bool:
+        if completion.value == self.value.text or completion.printed == clean(self.text or ""):
+            return False
+        field = self._editor.field
+        is_the_value = match.places == completion.places and match.in_full
+        return not (is_the_value and field and field.kind != "text")
 
     @property
     def is_unfinished(self) -> bool:
@@ -61,20 +69,33 @@ class Typing(QObject):
         editor = self._editor
         if not (editor.document and (field := editor.field)):
             return
-        self.text, self._mending, self._completed = text, mending, None
-        schema, pages = editor.labels.schema, editor.session.words.of_document(editor.document)
+        self.text = text
+        self._mending = mending
+        self._completed = None
+        schema = editor.labels.schema
+        pages = editor.session.words.of_document(editor.document)
         # While a value waits for a choice, the box shows it as it is printed, and not as it is stored.
-        stored = None if editor.slot and editor.labels.to_choose(editor.slot) else editor.shown
+        stored = None if editor.to_choose else editor.shown
         self.value = gestures.typed_value(schema, field, stored, text, pages, edited=mending)
         self.matches = search(schema, field, pages, text)
-        old = editor.shown if mending else editor.label
-        if self.infers or editor.drawn or (old and old.places and keeps_its_place(schema, field, old)):
-            self._choose(None)
-        elif old and old.places and mending:
-            part = match_within(old, self.matches) if self.value.text != old.value else None
-            self._choose(self.matches.index(part) if part else None)
-        else:
-            self._choose(0 if self.matches else None)
+        self._choose(self._likely_match(field))
+
+    def _likely_match(self, field: FieldDef) -> int | None:
+        """Returns the index of the match whose box the value should get, or None if it keeps the box that it has."""
+        editor = self._editor
+        if self.infers or editor.drawn:
+            return None
+        old = editor.shown if self._mending else editor.label
+        if old and old.places:
+            if keeps_its_place(editor.labels.schema, field, old):
+                return None
+            if self._mending:
+                return self._match_within(old)
+        return 0 if self.matches else None
+
+    def _match_within(self, old: Label) -> int | None:
+        part = match_within(old, self.matches) if self.value.text != old.value else None
+        return self.matches.index(part) if part else None
 
     def complete(self) -> None:
         """Puts the completion in place of the text. Enter then stores it."""
@@ -120,16 +141,22 @@ class Typing(QObject):
             return None
         if self._completed:
             return gestures.picked(editor.labels.schema, field, None, self._completed)
-        places, printed = (self.match.places, self.match.printed) if self.match else (self._old_places(self.text), "")
-        old = editor.label if editor.label and (editor.label.places == places or not self.match) else None
-        return gestures.typed(editor.labels.schema, field, old, self.text, places, self.value, printed)
+        old, match = editor.label, self.match
+        if match is None:
+            return gestures.typed(
+                editor.labels.schema, field, old, self.text, self._old_places(self.text), self.value, ""
+            )
+        if old and old.places != match.places:
+            old = None
+        return gestures.typed(editor.labels.schema, field, old, self.text, match.places, self.value, match.printed)
 
     def _old_places(self, text: str) -> tuple[Place, ...]:
         editor = self._editor
         misread = not self.matches and editor.shown and is_correction(text, editor.shown)
         old = editor.shown if self._mending or misread else editor.label
         in_full = next((match.places for match in self.matches if match.in_full), ())
-        return editor.drawn or (old.places if old else ()) or in_full
+        old_places = old.places if old else ()
+        return editor.drawn or old_places or in_full
 
     def take(self, *, even_unfinished: bool = False, inferred: bool = False) -> bool:
         """False if there was nothing to take, or it could not be saved; then the text stays."""
@@ -139,10 +166,11 @@ class Typing(QObject):
             ways = f"→ completes it to {self.completion.printed}, and Shift+Enter keeps it as it is."
             self._editor.session.said.emit(f"“{self.text}” is not a whole value. {ways}")
             return False
-        text, self.text = self.text, None
-        if not self._editor.check_and_advance(
-            gestures.inferred(label, True) if inferred or self.infers else label, "type"
-        ):
+        if inferred or self.infers:
+            label = gestures.inferred(label, True)
+        text = self.text
+        self.text = None  # or moving on would store it a second time
+        if not self._editor.check_and_advance(label, "type"):
             self.text = text
             return False
         self.cancel()
@@ -159,8 +187,10 @@ class Typing(QObject):
 
     def cancel(self) -> None:
         was_typing = self.text is not None or bool(self.matches)
-        self.text, self.matches, self.chosen, self.infers = None, [], None, False
-        self.value, self._completed = NO_VALUE, None
+        self.text = self.chosen = self._completed = None
+        self.matches = []
+        self.infers = False
+        self.value = NO_VALUE
         self.ended.emit()
         if was_typing:
             self.changed.emit()

@@ -1,4 +1,4 @@
-"""Adding a test to the open document, or changing one."""
+"""Adding an extra field to the open document, or changing one. The person knows it as a test."""
 
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -17,13 +17,14 @@ from PySide6.QtWidgets import (
 )
 
 from labeler.window.editor.label_editor import LabelEditor
-from labeler.window.editor.looks import written_text
+from labeler.window.editor.looks import editable_text, stored_words
 from labeler.window.editor.reading_buttons import ReadingButtons
 from labeler.window.editor.seen import GLANCE_MS
 from labeler.window.editor.value_box import ValueBox
 from labeler.window.extra_fields.cell_crop import CellCrop
 from labeler.window.kit.dialog import Dialog
 from labeler.window.kit.jobs import Relay
+from labeler.window.kit.theme import Tone
 from labeler.window.kit.widgets import Text
 from projects.editing.extra_fields import (
     EXTRA_FIELD_KINDS,
@@ -37,18 +38,16 @@ from projects.editing.extra_fields import (
 from projects.structure.forms.naming import Spot, describe
 from projects.structure.forms.reading import SpotContent, read_spot
 from schema.fields import FieldDef, Kind
-from schema.labels import Changes, Place, Slot
+from schema.labels import Changes, Label, Place, Slot
 from schema.normalise import Value
-from schema.values.readings import in_words
 from schema.values.stored import label_of
+from schema.wording import plural
 
 _SECONDS = 300
 
 
 class ExtraFieldDialog(Dialog):
     """What arrives from the page fills only the controls that the person has left alone."""
-
-    __test__ = False  # not one of pytest's
 
     def __init__(
         self,
@@ -62,30 +61,45 @@ class ExtraFieldDialog(Dialog):
         super().__init__(parent)
         self.setWindowTitle("Change test" if existing else "Add test")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._editor, self._document, self._truth = editor, editor.document, editor.labels.truth
-        self._existing, self._old = existing, self._truth.fields.get(existing or "")
-        self._places, self._printed = (self._old.places, self._old.printed or "") if self._old else (places, printed)
+        self._editor, self._document = editor, editor.document
+        self._truth = editor.labels.truth
+        self._existing = existing
+        self._old = self._truth.fields.get(existing or "")
+        self._places, self._printed = places, printed
+        self._cell: Place | None = None
         self._is_unchosen = bool(existing and editor.labels.to_choose(Slot(existing)))
-        self._cell = self._old.test.cell if self._old and self._old.test else None
+        self._touched: set[QWidget] = set()
+        self._waiting = self._failure = ""
+        self._tried = False
         self._relay = Relay(self)
         self._task: Future[Any] | None = None
         self._glance = QTimer(self, singleShot=True, interval=GLANCE_MS)
         self._glance.timeout.connect(self._refresh)
         self._build()
-        self._touched: set[QWidget] = {self.name, self.kind, self.value, self.empty} if self._old else set()
-        if self._old:
-            self.name.setEditText(existing or "")
-            text = written_text(self._old) if self._is_unchosen else self._old.value or ""
-            self._set_value(text, self._old.test.kind if self._old.test else "text")
+        self._connect()
+        if existing and self._old:
+            self._show_old(existing, self._old)
         elif printed:
             self._set_value(printed, likely_kind(printed))
         self._line.selectAll()
         self._show_places()
-        if self._places and not (printed or self._old):
-            self._ask("Reading that place…", self._content_arrived, read_spot, self._places[0])
-        elif self._places:
-            self._ask_for_names()
+        if self._places:
+            self._ask_the_page()
         self._refresh()
+
+    def _show_old(self, name: str, old: Label) -> None:
+        self._places, self._printed = old.places, old.printed or ""
+        self._cell = old.test.cell if old.test else None
+        self._touched = {self.name, self.kind, self.value, self.empty}
+        self.name.setEditText(name)
+        text = editable_text(old, waits_for_choice=self._is_unchosen)
+        self._set_value(text, old.test.kind if old.test else "text")
+
+    def _ask_the_page(self) -> None:
+        if self._printed or self._old:
+            self._ask_for_names()
+        else:
+            self._ask_for_content()
 
     def _build(self) -> None:
         self.crop = CellCrop(self._editor.session.pictures)
@@ -124,6 +138,7 @@ class ExtraFieldDialog(Dialog):
         self.setMinimumWidth(560)
         self.name.setFocus()
 
+    def _connect(self) -> None:
         self._line.textEdited.connect(lambda: self._touched.add(self.name))
         self.name.activated.connect(lambda: self._touched.add(self.name))
         self.kind.activated.connect(lambda: self._touched.add(self.kind))
@@ -138,8 +153,6 @@ class ExtraFieldDialog(Dialog):
             signal.connect(self._refresh)
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
-        self._waiting = self._failure = ""
-        self._tried = False
 
     @property
     def busy(self) -> bool:
@@ -179,10 +192,14 @@ class ExtraFieldDialog(Dialog):
             self._refresh()
 
         if self._document:
-            session, self._waiting = self._editor.session, doing
+            self._waiting = doing
+            session = self._editor.session
             source = session.project.source(self._document)
             self._task = session.words.workers.submit(work, source, *arguments, priority=-1, timeout=_SECONDS)
             self._relay.when_done(self._task, arrived)
+
+    def _ask_for_content(self) -> None:
+        self._ask("Reading that place…", self._content_arrived, read_spot, self._places[0])
 
     def _ask_for_names(self) -> None:
         self._ask("Looking for its label…", self._spot_arrived, describe, self._places[0].page, self._places)
@@ -198,18 +215,20 @@ class ExtraFieldDialog(Dialog):
         self._ask_for_names()
 
     def _spot_arrived(self, spot: Spot) -> None:
-        if spot.kind == "checkbox" != self._kind and not self._touched & {self.kind, self.value, self.empty}:
+        is_untouched = self._touched.isdisjoint({self.kind, self.value, self.empty})
+        if spot.kind == "checkbox" and self._kind != "checkbox" and is_untouched:
             # OCR made a word of a checkbox, so its ink decides.
-            self._ask("Reading that place…", self._content_arrived, read_spot, self._places[0])
+            self._ask_for_content()
             return
         taken = [*self._editor.labels.schema.names, *(name for name in self._truth.fields if name != self._existing)]
         typed, cursor = self._line.text(), self._line.cursorPosition()
-        selected = self._line.selectionStart(), self._line.selectionLength()
+        length = self._line.selectionLength()
+        start = self._line.selectionStart() if length else cursor
         self.name.addItems([free_name(name, taken) for name in spot.names])
         if self.name in self._touched:
             self.name.setCurrentIndex(-1)
             self._line.setText(typed)
-            self._line.setSelection(*(selected if selected[1] else (cursor, 0)))
+            self._line.setSelection(start, length)
         else:
             self._line.selectAll()
             self._glance.start()
@@ -224,28 +243,37 @@ class ExtraFieldDialog(Dialog):
         return name_problem(self._editor.labels.schema, self._truth, self._line.text(), self._existing)
 
     def _refresh(self) -> None:
-        if (problem := self._name_problem()) and (self._line.text().strip() or (self._tried and not self.busy)):
-            self.name_note.say(problem, "bad")
-        elif self._waiting or self._failure:
-            self.name_note.say(self._waiting or self._failure, "muted")
-        elif others := self.name.count() - (self.name.findText(self._line.text()) >= 0):
-            self.name_note.say(f"Down shows {others} other name{'s' * (others > 1)} from the page.", "muted")
-        else:
-            self.name_note.say("" if self._line.text() else "Type a name. None was found on the page.", "muted")
+        self.name_note.say(*self._name_note())
         self.value.setEnabled(not self.empty.isChecked())
         value = self._value
         self.readings.offer(() if self.empty.isChecked() else value.readings)
+        self.value_note.say(*self._value_note(value))
+
+    def _name_note(self) -> tuple[str, Tone]:
+        name, problem = self._line.text(), self._name_problem()
+        is_due = name.strip() or (self._tried and not self.busy)
+        if problem and is_due:
+            return problem, "bad"
+        if news := self._waiting or self._failure:
+            return news, "muted"
+        others = self.name.count()
+        if self.name.findText(name) >= 0:
+            others -= 1
+        if others:
+            return f"Down shows {plural(others, 'other name')} from the page.", "muted"
+        return "" if name else "Type a name. None was found on the page.", "muted"
+
+    def _value_note(self, value: Value) -> tuple[str, Tone]:
         if self.empty.isChecked():
-            self.value_note.say("Saved as absent: a reader should give no value.", "muted")
-        elif not value.text:
-            self.value_note.say("Type the value, or tick Left empty.", "bad" if self._tried else "muted")
-        elif value.ambiguous:
-            self.value_note.say("It reads two ways. Click one, or press Enter and then its key.", "warning")
-        else:
-            text = in_words(value) if self._kind == "date" and value.fits else value.text
-            self.value_note.say(
-                f"Saved as {text[:120]}" + (f" ⚠ {value.note}" if value.note else ""), "bad" if value.note else "muted"
-            )
+            return "Saved as absent: a reader should give no value.", "muted"
+        if not value.text:
+            return "Type the value, or tick Left empty.", "bad" if self._tried else "muted"
+        if value.ambiguous:
+            return "It reads two ways. Click one, or press Enter and then its key.", "warning"
+        saved = f"Saved as {stored_words(self._kind, value)[:120]}"
+        if value.note:
+            return f"{saved} ⚠ {value.note}", "bad"
+        return saved, "muted"
 
     def accept(self) -> None:
         self._finish(None)
@@ -255,15 +283,22 @@ class ExtraFieldDialog(Dialog):
             return
         self._tried = True
         self._refresh()
-        value, text = self._value, None if self.empty.isChecked() else self.value.text()
-        if self._name_problem():
-            self.name.setFocus()
-        elif text is not None and not value.text:
-            self.value.setFocus()
-        elif text is not None and value.ambiguous and reading is None:
-            self.readings.setFocus()
-        elif self._document and self._editor.document and self._editor.document.id == self._document.id:
+        value, document = self._value, self._editor.document
+        if wanting := self._control_to_mend(value, reading):
+            wanting.setFocus()
+        elif self._document and document and document.id == self._document.id:
+            text = None if self.empty.isChecked() else self.value.text()
             self._save(text, value if reading is None else value.readings[reading])
+
+    def _control_to_mend(self, value: Value, reading: int | None) -> QWidget | None:
+        """Returns the first control that keeps the field from being saved."""
+        if self._name_problem():
+            return self.name
+        if self.empty.isChecked():
+            return None
+        if not value.text:
+            return self.value
+        return self.readings if value.ambiguous and reading is None else None
 
     def _save(self, text: str | None, value: Value) -> None:
         saved: list[str] = []

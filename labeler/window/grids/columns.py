@@ -8,7 +8,7 @@ from labeler.window.kit.layouts import Scrolling
 from labeler.window.kit.widgets import Text
 from projects.editing.grid_columns import printed_columns
 from projects.editing.grid_edits import column_names
-from schema.fields import KINDS, TableDef
+from schema.fields import KINDS, FieldDef, TableDef
 
 _TALLEST = 220
 _LONGEST_NAME = 300
@@ -16,7 +16,9 @@ _LONGEST_NAME = 300
 
 def letter(column: int) -> str:
     """A to Z, then AA, as in a spreadsheet."""
-    return (letter(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
+    before, last = divmod(column, 26)
+    start = letter(before - 1) if before else ""
+    return start + chr(ord("A") + last)
 
 
 class ColumnLine:
@@ -59,20 +61,25 @@ class ColumnLine:
         self.header.explain_on_hover()
         for widget, visible in zip(self.widgets, (True, not is_new, is_new, is_new), strict=True):
             widget.setVisible(visible)
-        field = table.column(name) if table and name else None
         if is_new:
-            if not self.name.isModified() and self.name.text() != (name or ""):
-                self.name.setText(name or "")
-                self.name.setCursorPosition(0)
-            self.kind.setEnabled(field is not None)
-            self.kind.setCurrentText(field.kind if field else "text")
+            self._show_new(name or "", table.column(name) if table and name else None)
         elif table:
-            names = [None, *(column.name for column in table.columns)]
-            if names != [self.choice.itemData(at) for at in range(self.choice.count())]:
-                self.choice.clear()
-                for each in names:
-                    self.choice.addItem(each or "Leave out", each)
-            self.choice.setCurrentIndex(names.index(name))
+            self._show_choice(name, table)
+
+    def _show_new(self, name: str, field: FieldDef | None) -> None:
+        if not self.name.isModified() and self.name.text() != name:
+            self.name.setText(name)
+            self.name.setCursorPosition(0)
+        self.kind.setEnabled(field is not None)
+        self.kind.setCurrentText(field.kind if field else "text")
+
+    def _show_choice(self, name: str | None, table: TableDef) -> None:
+        names = [None, *(column.name for column in table.columns)]
+        if names != [self.choice.itemData(at) for at in range(self.choice.count())]:
+            self.choice.clear()
+            for each in names:
+                self.choice.addItem(each or "Leave out", each)
+        self.choice.setCurrentIndex(names.index(name))
 
 
 class Columns(Scrolling):

@@ -63,10 +63,14 @@ class GridDialog(Dialog):
         self.setWindowTitle(f"Draw a table · {grid_editor.document.name}")
         bind(GRID_ACTIONS, self, target=grid_editor)
         bind(_DIALOG_ACTIONS, self)
-        self.canvas, self.columns, self.preview = GridCanvas(grid_editor), Columns(grid_editor), RowsPreview()
+        self.canvas = GridCanvas(grid_editor)
+        self.columns = Columns(grid_editor)
+        self.preview = RowsPreview()
         self.tables, self.new_name = QComboBox(), QLineEdit()
         self.replace = QCheckBox("Replace them with what the grid reads")
-        self.summary, self.kept, self.hints, self._page = Text(bold=True), Text(wrap=True), Text(keys=True), Text()
+        self.summary, self.kept = Text(bold=True), Text(wrap=True)
+        self.hints = Text(keys=True)
+        self._page = Text()
         self._empty = Hint("No rows yet", "")
         self._progress = QProgressBar(maximum=0, textVisible=False)
         self._apply = button("Apply", self.apply, "Store the rows (Ctrl+Enter)")
@@ -112,7 +116,8 @@ class GridDialog(Dialog):
         paging.addWidget(self._page)
         for name, caption in (("next_page", "›"), ("zoom_out", "−"), ("zoom_in", "+"), ("fit", "Fit")):
             paging.addWidget(self._button(name, caption, flat=True))
-        page = QVBoxLayout(left := QWidget())
+        left = QWidget()
+        page = QVBoxLayout(left)
         page.setContentsMargins(0, 0, 4, 0)
         page.addWidget(self.canvas, 1)
         page.addLayout(paging)
@@ -147,11 +152,12 @@ class GridDialog(Dialog):
         choice.addWidget(Text("Table", bold=True))
         choice.addWidget(self.tables, 1)
         choice.addWidget(self.new_name, 1)
-        side = QVBoxLayout(holder := QWidget())
+        holder = QWidget()
+        side = QVBoxLayout(holder)
         side.setContentsMargins(4, 0, 0, 0)
         side.addLayout(choice)
         for widget in (self.columns, self.summary, self.preview, self._empty, self.kept, self.replace):
-            side.addWidget(widget, int(widget in (self.preview, self._empty)))
+            side.addWidget(widget, 1 if widget in (self.preview, self._empty) else 0)
         return holder
 
     def _list_tables(self) -> None:
@@ -254,9 +260,10 @@ class GridDialog(Dialog):
         self._apply.setEnabled(self.can_apply)
         self._apply.setText("Apply" if grid_editor.draft.known_table else "Add table and apply")
         self._progress.setVisible(grid_editor.busy)
-        self.hints.say(
-            *((f"⚠ {grid_editor.notice}", "warning") if grid_editor.notice else (self._hint(grid_editor.grid), "muted"))
-        )
+        if grid_editor.notice:
+            self.hints.say(f"⚠ {grid_editor.notice}", "warning")
+        else:
+            self.hints.say(self._hint(grid_editor.grid), "muted")
         self.hints.explain_on_hover()
         self.preview.point_at(grid_editor.page, grid_editor.corners[1][0] if grid_editor.corners else None)
         self.canvas.viewport().update()
@@ -270,9 +277,8 @@ class GridDialog(Dialog):
         if grid_editor.offers:
             return "Click a table that was found, or drag round one     T: the first one found"
         if not grid:
-            return "Drag round the table" + (
-                "" if grid_editor.page in grid_editor.found else "     Looking for tables…"
-            )
+            is_searched = grid_editor.page in grid_editor.found
+            return "Drag round the table" if is_searched else "Drag round the table     Looking for tables…"
         if grid_editor.divider:
             return "Drag or arrows: move the divider     Del: remove it     Esc: done"
         if grid_editor.cells:

@@ -1,6 +1,7 @@
 """A table's grids while a person draws them, with undo and redo. Nothing here is saved."""
 
 from collections.abc import Mapping
+from itertools import count
 from typing import NamedTuple
 
 from projects.editing import grid_carry, grid_edits
@@ -27,7 +28,7 @@ class GridDraft:
         """With no table, the grids define a new one."""
         self.schema, self.stored = schema, stored
         self.known_table = table
-        self.new_name = next(name for n in range(1, len(schema.names) + 2) if self.is_free(name := f"table_{n}"))
+        self.new_name = next(filter(self.is_free, (f"table_{number}" for number in count(1))))
         self.pages: dict[int, PageWords] = {}
         self.replaces = False
         grids = {grid.page: self._within_table(grid) for grid in stored.grids} if stored else {}
@@ -83,7 +84,8 @@ class GridDraft:
         others = [other for page, other in self.grids.items() if page != grid.page and page in self.pages]
         if other := min(others, key=lambda other: abs(other.page - grid.page), default=None):
             if len(other.xs) == len(grid.xs):
-                grid, named_pages = grid.but(columns=other.columns), named_pages | {grid.page}
+                grid = grid.but(columns=other.columns)
+                named_pages |= {grid.page}
             if other.page < grid.page:
                 grid = grid.but(header_rows=())
             grid = grid_carry.repeated_headers(grid, self.pages[grid.page], other, self.pages[other.page])
@@ -110,15 +112,22 @@ class GridDraft:
         self._step(self._state._replace(grids={other: grid for other, grid in self.grids.items() if other != page}))
 
     def name_column(self, page: int, column: int, name: str | None) -> None:
-        if name and not self.known_table:  # names that differ only in case are one
-            used = (other for grid in self.grids.values() for other in grid.columns if other)
-            name = next((other for other in used if other.casefold() == name.casefold()), name)
+        if name and not self.known_table:
+            name = self._as_already_spelt(name)
         state = self._with(grid_edits.with_column(self.grids[page], column, name))
         kinds, before = dict(state.kinds), column_names(self.grids[page])[column]
         if name and before in kinds:
             kinds.setdefault(name, kinds[before])
         if state.grids != self.grids:
             self._step(state._replace(named_pages=state.named_pages | {page}, kinds=kinds))
+
+    def _as_already_spelt(self, name: str) -> str:
+        """Returns the column in use whose name differs only in case, or else the name itself."""
+        for grid in self.grids.values():
+            for other in grid.columns:
+                if other and other.casefold() == name.casefold():
+                    return other
+        return name
 
     def choose_kind(self, name: str, kind: Kind) -> None:
         self._step(self._state._replace(kinds={**self._state.kinds, name: kind}))

@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QKeyEvent, QMouseEvent, QPainter, QPen
 
 from labeler.window.canvas.canvas import DRAG_PIXELS
-from labeler.window.canvas.page_view import PageView, box_of, rect_of
+from labeler.window.canvas.page_view import PageView
 from labeler.window.grids.columns import letter
 from labeler.window.grids.grid_editor import GridEditor
 from labeler.window.kit.theme import Tone, colour
@@ -49,9 +49,6 @@ class GridCanvas(PageView):
         self._grid_editor = grid_editor
         self._drag: _Drag | None = None
         self._pointer: QPointF | None = None
-
-    def rect_for(self, box: Box) -> QRectF:
-        return self.transform.mapRect(rect_of(box))
 
     def _line(self, grid: Grid, axis: Axis, at: float) -> QLineF:
         box = Box(at, grid.ys[0], at, grid.ys[-1]) if axis == "xs" else Box(grid.xs[0], at, grid.xs[-1], at)
@@ -168,9 +165,9 @@ class GridCanvas(PageView):
             painter.drawRect(self.rect_for(extent_box(grid, cells)))
         if divider := grid_editor.divider:
             painter.drawLine(self._line(grid, divider.axis, dividers(grid, divider.axis)[divider.number]))
-        if (grid_editor.tool == "xs" or grid_editor.tool == "ys") and self._pointer is not None:
+        if (axis := grid_editor.divider_tool) and self._pointer is not None:
             painter.setPen(QPen(_ink("suggested"), 2, Qt.PenStyle.DashLine))
-            painter.drawLine(self._line(grid, grid_editor.tool, self._position(grid, grid_editor.tool, self._pointer)))
+            painter.drawLine(self._line(grid, axis, self._position(grid, axis, self._pointer)))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         grid_editor, point = self._grid_editor, event.position()
@@ -216,24 +213,28 @@ class GridCanvas(PageView):
         return Qt.CursorShape.ArrowCursor if self._cell_at(point) else Qt.CursorShape.CrossCursor
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        grid_editor, drag = self._grid_editor, self._drag
+        drag = self._drag
         if not drag or event.buttons():
             return
         drag.last = event.position()
         grid, region = self._shown_grid(), self._dragged_region()
         self._drag = None
-        if drag.pans:
-            return
-        if grid and (grid_editor.tool == "xs" or grid_editor.tool == "ys"):
-            grid_editor.add_divider(grid_editor.tool, self._position(grid, grid_editor.tool, drag.last))
+        if not drag.pans:
+            self._finish(drag, grid, region)
+            self.viewport().update()
+
+    def _finish(self, drag: _Drag, grid: Grid | None, region: QRectF | None) -> None:
+        """Does what a click or a drag asks for. `grid` and `region` are as they were shown at its end."""
+        grid_editor, axis = self._grid_editor, self._grid_editor.divider_tool
+        if grid and axis:
+            grid_editor.add_divider(axis, self._position(grid, axis, drag.last))
         elif grid and drag.divider and drag.moved:
             grid_editor.edit(grid)
         elif region and min(region.width(), region.height()) >= SMALLEST_REGION:
-            if (box := box_of(self.transform.inverted()[0].mapRect(region)).clamped()).area:
+            if (box := self.box_for(region)).area:
                 grid_editor.draw(box)
         elif offer := self._offer_at(drag.last):
             grid_editor.draw(offer)
-        self.viewport().update()
 
     def leaveEvent(self, event: QEvent) -> None:
         self._pointer = None

@@ -44,18 +44,16 @@ class GridEditor(QObject):
         self._waiting: tuple[int, Callable[[], None]] | None = None
         """What to do once a page's words and tables are known."""
         label_editor.session.words.arrived.connect(self._words_arrived)
-        self.show_page(
-            label_editor.page
-            if label_editor.page in self.draft.grids
-            else min(self.draft.grids, default=label_editor.page)
-        )
+        grids = self.draft.grids
+        self.show_page(self.page if self.page in grids else min(grids, default=self.page))
 
     def _draft_for(self, table: str | None) -> GridDraft:
         schema, truth = self.label_editor.labels.schema, self.label_editor.labels.truth
         return GridDraft(schema, schema.table(table or ""), truth.tables.get(table or ""))
 
     def choose_table(self, table: str | None) -> None:
-        earlier, self.draft = self.draft, self._draft_for(table)
+        earlier = self.draft
+        self.draft = self._draft_for(table)
         self.draft.adopt(earlier)
         self.show_page(self.page)
 
@@ -70,6 +68,11 @@ class GridEditor(QObject):
     @property
     def cells(self) -> Merge | None:
         return grid_edits.block(self.grid, *self.corners) if self.grid and self.corners else None
+
+    @property
+    def divider_tool(self) -> Axis | None:
+        """The axis on which a click adds a divider, if one of those tools is chosen."""
+        return self.tool if self.tool == "xs" or self.tool == "ys" else None
 
     @property
     def busy(self) -> bool:
@@ -94,7 +97,8 @@ class GridEditor(QObject):
         if self._waiting:
             page, then = self._waiting
             if failure := self.label_editor.session.words.failure(self.document, page):
-                self._waiting, self.notice = None, f"Page {page} has no words to put in a grid. {failure}"
+                self._waiting = None
+                self.notice = f"Page {page} has no words to put in a grid. {failure}"
             elif page in self.draft.pages and page in self.found:
                 self._waiting = None
                 then()
@@ -186,7 +190,8 @@ class GridEditor(QObject):
         if not self.corners:
             self.select(((0, 0), (0, 0)))
             return
-        (anchor, (row, column)), (rows, columns) = self.corners, shape(grid)
+        anchor, (row, column) = self.corners
+        rows, columns = shape(grid)
         own = extent(grid, row, column)
         row = {-1: own.row - 1, 0: row, 1: own.row + own.rows}[down]
         column = {-1: own.column - 1, 0: column, 1: own.column + own.columns}[across]

@@ -1,0 +1,1 @@
+"""Widgets, models and helpers that know nothing of labels."""

@@ -13,7 +13,10 @@ class TabsInOrder(QWidget):
 
 def move_focus(holder: QWidget, forwards: bool) -> bool:
     """To the holder's next control, going round at the end."""
-    widgets, current = list(_in_order(holder))[:: 1 if forwards else -1], holder.window().focusWidget()
+    widgets = list(_in_order(holder))
+    if not forwards:
+        widgets.reverse()
+    current = holder.window().focusWidget()
     start = widgets.index(current) + 1 if current in widgets else 0
     for widget in widgets[start:] + widgets[:start]:
         if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and widget.isEnabled() and not widget.focusProxy():
@@ -27,7 +30,8 @@ def move_focus(holder: QWidget, forwards: bool) -> bool:
 def _scroll_to(widget: QWidget) -> None:
     holder = widget
     while not holder.isWindow() and (parent := holder.parentWidget()):
-        if isinstance(holder := parent, QScrollArea):
+        holder = parent
+        if isinstance(holder, QScrollArea):
             holder.ensureWidgetVisible(widget, 0, 0)
 
 

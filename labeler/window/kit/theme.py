@@ -41,7 +41,8 @@ def is_dark() -> bool:
 
 
 def colour(tone: Tone, alpha: int = 255, *, on_paper: bool = False) -> QColor:
-    result = QColor(_TONES[tone][not on_paper and is_dark()])
+    on_light, on_dark = _TONES[tone]
+    result = QColor(on_dark if not on_paper and is_dark() else on_light)
     result.setAlpha(alpha)
     return result
 

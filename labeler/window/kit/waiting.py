@@ -15,7 +15,8 @@ from projects.project import Project
 from projects.system.progress import Monitor
 
 Result = TypeVar("Result")
-_UNNOTICED_SECONDS, _ENDING_SECONDS = 0.05, 10
+_UNNOTICED_SECONDS = 0.05
+_ENDING_SECONDS = 10
 
 
 class Waiting(Dialog):
@@ -23,7 +24,8 @@ class Waiting(Dialog):
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setMinimumWidth(380)
-        self.job, self.doing = Job(title, work, self), Text(f"{title}…")
+        self.job = Job(title, work, self)
+        self.doing = Text(f"{title}…")
         bar = QProgressBar(maximum=0, textVisible=False)
         bar.setAccessibleName(title)
         layout = QVBoxLayout(self)
@@ -47,7 +49,8 @@ def wait_for(
     outcome = Future[Result]()
 
     def unless_cancelled(monitor: Monitor) -> Result:
-        with around or nullcontext(), writes_to.database.transaction() if writes_to else nullcontext():
+        transaction = writes_to.database.transaction() if writes_to else nullcontext()
+        with around or nullcontext(), transaction:
             result = work()
             monitor.stop_if_cancelled()
         return result

@@ -18,11 +18,9 @@ class DocumentHeader(QWidget):
         super().__init__()
         self._session = session
         self._document: Document | None = None
-        self.name, self.type, self.tags = (
-            Text(bold=True),
-            DropDown("Document type"),
-            QLineEdit(placeholderText="Tags, with commas"),
-        )
+        self.name = Text(bold=True)
+        self.type = DropDown("Document type")
+        self.tags = QLineEdit(placeholderText="Tags, with commas")
         self.name.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.type.addItems(DOCUMENT_TYPES)
         self.type.activated.connect(self._save_type)

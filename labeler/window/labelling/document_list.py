@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import chain, filterfalse, islice
+from itertools import chain, islice
 
 from PySide6.QtCore import QModelIndex, QRect, Qt, QTimer, Signal
 from PySide6.QtGui import QMouseEvent, QPainter
@@ -115,7 +115,9 @@ class DocumentRows(RowList):
             return ""
         checked, total, _ = document.progress
         parts = [document.name, document.type, f"{checked} of {total} checked", *document.tags, document.locale]
-        return ", ".join(filter(None, [*parts, "selected" * (document.id in self.selected)]))
+        if document.id in self.selected:
+            parts.append("selected")
+        return ", ".join(filter(None, parts))
 
     def paint_row(self, painter: QPainter, rect: QRect, row: int) -> None:
         if document := self.document(row):
@@ -220,7 +222,8 @@ class DocumentList(QWidget):
     def refill(self) -> None:
         self._typed.stop()
         self._offer_groups()
-        earlier, self.rows.ids = self.rows.ids, self._session.project.documents.listing(self.filter, self._ranked)
+        earlier = self.rows.ids
+        self.rows.ids = self._session.project.documents.listing(self.filter, self._ranked)
         if earlier.wanted == self.rows.ids.wanted:
             self.rows.ids.expect_sizes_of(earlier)
         else:
@@ -277,7 +280,8 @@ class DocumentList(QWidget):
     def _offer_groups(self) -> None:
         if (tags := self._session.project.documents.tags(_MOST_TAGS)) == self._tags:
             return
-        self._tags, chosen = tags, self.group.currentText()
+        self._tags = tags
+        chosen = self.group.currentText()
         self.group.clear()
         self.group.addItem("Type or tag")
         for name in DOCUMENT_TYPES:
@@ -307,12 +311,23 @@ class DocumentList(QWidget):
 
     def next_to_do(self) -> int | None:
         """The next listed document that isn't checked, going round."""
+        return self._near_to_do() or self._any_to_do()
+
+    def _near_to_do(self) -> int | None:
+        """Looks among the next few rows, which is quicker than a new search."""
+        if not self.rows.ids.is_counted:
+            return None
+        is_for_review = self._session.project.labels.lacks_only_second_checks
+        for document in self.ahead(_BATCH):
+            if document.progress.status != "checked" and not is_for_review(document.id):
+                return document.id
+        return None
+
+    def _any_to_do(self) -> int | None:
         project, wanted = self._session.project, self.rows.ids.wanted
-        is_for_review = project.labels.lacks_only_second_checks
-        unchecked = (each.id for each in self.ahead(_BATCH) if each.progress.status != "checked")
-        if self.rows.ids.is_counted and (near := next(filterfalse(is_for_review, unchecked), None)):
-            return near
-        if not (statuses := tuple(each for each in _TO_DO if each in (wanted.statuses or _TO_DO))):
+        allowed = wanted.statuses or _TO_DO
+        statuses = tuple(status for status in _TO_DO if status in allowed)
+        if not statuses:
             return None
         wanted = replace(wanted, statuses=statuses, lacking_first_checks=project.labels.checks_needed > 1)
         to_do = project.documents.listing(wanted, self._ranked)

@@ -109,10 +109,10 @@ class DocumentView(QWidget):
         layout.addWidget(self.splitter)
 
     def _connect(self) -> None:
-        label_editor, canvas = self.label_editor, self.canvas
-        label_editor.changed.connect(self._refresh)
-        label_editor.revealed.connect(canvas.reveal)
-        label_editor.typing_wanted.connect(self.start_typing)
+        editor, canvas = self.label_editor, self.canvas
+        editor.changed.connect(self._refresh)
+        editor.revealed.connect(canvas.reveal)
+        editor.typing_wanted.connect(self.start_typing)
         self.typing.changed.connect(self._refresh)
         self.typing.ended.connect(self._typing_ended)
         self.fields.doubleClicked.connect(self.start_typing)
@@ -129,7 +129,7 @@ class DocumentView(QWidget):
         if self.rows:
             self.rows.grid.clicked.connect(lambda: canvas.setFocus())
             self.rows.grid.doubleClicked.connect(self.start_typing)
-        canvas.mark_clicked.connect(lambda mark: label_editor.select(mark.key))
+        canvas.mark_clicked.connect(lambda mark: editor.select(mark.key))
         canvas.mark_moved.connect(self._mark_moved)
 
     def action(self, name: str) -> QAction:
@@ -168,13 +168,13 @@ class DocumentView(QWidget):
         self.label_editor.open(None)
 
     def _refresh(self) -> None:
-        label_editor = self.label_editor
-        self.canvas.show_page(label_editor.document, label_editor.page, label_editor.words)
-        self.canvas.show_marks(page_marks(label_editor, self.typing), label_editor.words)
+        editor = self.label_editor
+        self.canvas.show_page(editor.document, editor.page, editor.words)
+        self.canvas.show_marks(page_marks(editor, self.typing), editor.words)
         if self._page_only:
             return
-        self._no_fields.setVisible(label_editor.document is not None and not label_editor.labels.slots)
-        self.canvas.selects = label_editor.mode == "pick"
+        self._no_fields.setVisible(editor.document is not None and not editor.labels.slots)
+        self.canvas.selects = editor.mode == "pick"
         for part in (self.card, self.fields, self.rows, self.page_bar):
             if part:
                 part.refresh()
@@ -234,11 +234,13 @@ class DocumentView(QWidget):
             choosing.choose(self.label_editor, index)
 
     def check_value(self) -> None:
-        label_editor = self.label_editor
-        if self.seen.allows_check() and not (
-            label_editor.slot and label_editor.labels.to_choose(label_editor.slot) and label_editor.asks_for_choice()
-        ):
-            self.label_editor.change(lambda label, who: label.checked_by(who, place=False), "check value")
+        editor = self.label_editor
+        if not self.seen.allows_check():
+            return
+        if editor.to_choose:
+            editor.asks_for_choice()
+        else:
+            editor.change(lambda label, who: label.checked_by(who, place=False), "check value")
 
     def finish(self) -> None:
         if self.seen.allows_check() and (self.typing.text is None or self.typing.take()):
@@ -280,13 +282,12 @@ class DocumentView(QWidget):
         canvas.fit(whole=whole)
 
     def zoom_to_field(self) -> None:
-        label_editor = self.label_editor
-        places = [
-            *(label_editor.shown.places if label_editor.shown else ()),
-            *(p for each in label_editor.remarks for p in each.places),
-        ]
+        editor = self.label_editor
+        places = list(editor.shown_places)
+        for remark in editor.remarks:
+            places += remark.places
         if places:
-            label_editor.show_page(places[0].page)
+            editor.show_page(places[0].page)
             self.canvas.zoom_to([place.box for place in places if place.page == places[0].page])
         else:
             self.canvas.fit()
@@ -299,14 +300,14 @@ class DocumentView(QWidget):
     def edit_extra_field(self) -> None:
         from labeler.window.extra_fields.dialog import ExtraFieldDialog
 
-        ExtraFieldDialog(
-            self.label_editor, self, existing=self.label_editor.slot.name if self.label_editor.slot else None
-        ).open()
+        if slot := self.label_editor.slot:
+            ExtraFieldDialog(self.label_editor, self, existing=slot.name).open()
 
     def draw_grid(self) -> None:
         from labeler.window.grids.dialog import GridDialog
 
-        GridDialog(self.label_editor, (self.rows.table_name if self.rows else "") or None, self).open()
+        table = self.rows.table_name if self.rows else ""
+        GridDialog(self.label_editor, table or None, self).open()
 
     def choose_locale(self) -> None:
         from labeler.window.labelling.dialogs.locale_dialog import LocaleDialog
@@ -340,7 +341,8 @@ class DocumentView(QWidget):
         if not event.text().isdecimal():
             super().keyPressEvent(event)
             return
-        labels, (earlier, when) = self.label_editor.labels, self._digits
+        labels = self.label_editor.labels
+        earlier, when = self._digits
         by_number = {str(labels.number(slot)): slot for slot in labels.lines}
         digits = earlier + event.text()
         goes_on = time.monotonic() - when <= SECOND_DIGIT_SECONDS and by_number.get(earlier) == self.label_editor.slot

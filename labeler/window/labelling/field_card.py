@@ -9,14 +9,16 @@ from PySide6.QtWidgets import QHBoxLayout, QMenu, QSizePolicy, QToolButton, QVBo
 from labeler.window.canvas.crop import Crop
 from labeler.window.editor.label_editor import LabelEditor
 from labeler.window.editor.looks import (
+    editable_text,
+    printed_note,
     provenance,
     slot_look,
     slot_text,
+    stored_words,
     suggested_by,
     suggestion_look,
     unit_text,
     value_text,
-    written_text,
 )
 from labeler.window.editor.reading_buttons import ReadingButtons, other_reading_hint
 from labeler.window.editor.typing import Typing
@@ -29,7 +31,7 @@ from projects.editing.document_labels import DocumentLabels
 from projects.editing.suggestions import Suggestion
 from projects.editing.table_labels import TableLabels
 from schema.fields import FieldDef
-from schema.labels import Slot
+from schema.labels import Label, Slot
 from schema.values.readings import in_words
 
 
@@ -38,7 +40,8 @@ class FieldCard(QWidget):
         super().__init__()
         self._editor, self._typing = editor, typing
         self._between_notes = "     " if compact else "\n"
-        self.title, self.state, self.note, self.help = Text(bold=True), Text(), Text(wrap=True), Text(wrap=True)
+        self.title, self.state = Text(bold=True), Text()
+        self.note, self.help = Text(wrap=True), Text(wrap=True)
         self.crop = Crop(editor.session.pictures)
         self.value = ValueBox()
         font = self.value.font()
@@ -96,13 +99,10 @@ class FieldCard(QWidget):
         if editor.document is None or (slot := editor.slot) is None:
             return
         style, table = slot_look(editor.labels, slot), editor.table
-        cell = f" · row {table.numbers[table.row(slot.row).id]} · {slot.column}" if table and slot.row else ""
-        self.title.say(f"{editor.labels.number(slot)}  {slot.name}{cell}")
+        self.title.say(self._title(slot))
         self.state.say(style.state, style.tone)
         self.value.setEnabled(editor.field is not None)
-        self.buttons["accept"].setText(
-            "Check row" if slot.row else "Accept" if editor.labels.suggestion(slot) else "Check"
-        )
+        self.buttons["accept"].setText(self._accept_caption(slot))
         readings = editor.labels.to_choose(slot) if self._typing.text is None else ()
         self.readings.offer(readings)
         self.note.setVisible(not readings)
@@ -115,33 +115,40 @@ class FieldCard(QWidget):
         for text in (self.title, self.note, self.help):
             text.explain_on_hover()
 
+    def _title(self, slot: Slot) -> str:
+        title = f"{self._editor.labels.number(slot)}  {slot.name}"
+        if slot.row and (table := self._editor.table):
+            return f"{title} · row {table.numbers[table.row(slot.row).id]} · {slot.column}"
+        return title
+
+    def _accept_caption(self, slot: Slot) -> str:
+        if slot.row:
+            return "Check row"
+        return "Accept" if self._editor.labels.suggestion(slot) else "Check"
+
     def _show_field(self, field: FieldDef, slot: Slot, tone: Tone) -> None:
-        editor, typing, label = self._editor, self._typing, self._editor.shown
-        kind = f"One of {', '.join(field.choices)}" if field.choices else field.kind.capitalize()
-        about = slot.name if label and label.test else field.help  # a test's name may be too long for the title
-        self.help.say(f"{kind}{', required' if field.required else ''}. {about}", "muted")
-        if typing.text is None:
-            self.value.show_value(
-                written_text(label) if editor.labels.to_choose(slot) else (label and label.value) or ""
-            )
+        editor, label = self._editor, self._editor.shown
+        self.help.say(_help_text(field, slot, label), "muted")
         self.value.setPlaceholderText(value_text(label) or "Press E to type")
-        if pending := typing.label():
-            self.crop.show_places(editor.document, pending.places, "warning", "Not found on the page.")
-        else:
-            # Enter checks a whole row, so the whole row is what must be seen.
-            whole_row = editor.table.row(slot.row).places if editor.table else ()
-            empty = "No box. Press B, then drag." if label and label.value else "Click the value, or drag round it."
-            empty = value_text(label).capitalize() if label and label.reason else empty
-            self.crop.show_places(
-                editor.document, editor.drawn or whole_row or (label.places if label else ()), tone, empty
-            )
-        if typing.text is None:
-            note, note_tone = self._note(slot)
-            other = other_reading_hint(editor.labels.readings.offered(field, label))
-            unbroken = other.replace(" ", "\u00a0")
-            self.note.say(f"{note} {unbroken}".strip(), note_tone)
-        else:
+        self._show_crop(slot, tone)
+        if self._typing.text is not None:
             self.note.say(*self._typing_note(field))
+            return
+        self.value.show_value(editable_text(label, waits_for_choice=bool(editor.to_choose)))
+        note, note_tone = self._note(slot)
+        other = other_reading_hint(editor.labels.readings.offered(field, label))
+        unbroken = other.replace(" ", "\u00a0")
+        self.note.say(f"{note} {unbroken}".strip(), note_tone)
+
+    def _show_crop(self, slot: Slot, tone: Tone) -> None:
+        editor = self._editor
+        if pending := self._typing.label():
+            self.crop.show_places(editor.document, pending.places, "warning", "Not found on the page.")
+            return
+        # Enter checks a whole row, so the whole row is what must be seen.
+        whole_row = editor.table.row(slot.row).places if editor.table else ()
+        places = editor.drawn or whole_row or editor.shown_places
+        self.crop.show_places(editor.document, places, tone, _no_box_text(editor.shown))
 
     def _show_table(self, table: TableLabels, slot: Slot, tone: Tone) -> None:
         editor = self._editor
@@ -164,45 +171,55 @@ class FieldCard(QWidget):
         value, completion = typing.value, typing.completion
         if not value.text:
             return "", "muted"
-        which = f" (match {(typing.chosen or 0) + 1} of {len(typing.matches)})" * bool(
-            typing.match and typing.matches[1:]
-        )
+        which = ""
+        if typing.chosen is not None and len(typing.matches) > 1:
+            which = f" (match {typing.chosen + 1} of {len(typing.matches)})"
         completes = f"→ completes it to {completion.printed}" if completion else ""
         if typing.is_unfinished:
             return f"{completes}{which}", "open"
         if value.ambiguous:
             return f"Enter asks which: {in_words(value)}. {completes}", "warning"
-        text = in_words(value) if field.kind == "date" and value.fits else value.text
-        stores = f"Enter stores {text}{' as inferred' * typing.infers}{which}  {value.note}".strip()
+        inferred = " as inferred" if typing.infers else ""
+        stores = f"Enter stores {stored_words(field.kind, value)}{inferred}{which}  {value.note}".strip()
         return f"{stores}{self._between_notes}{completes}".strip(), "warning" if value.note else "open"
 
     def _note(self, slot: Slot) -> tuple[str, Tone]:
         editor, labels = self._editor, self._editor.labels
         if suggestion := labels.suggestion(slot):
             return _suggestion_note(labels, slot, suggestion), suggestion_look(suggestion).tone
+        label, field = editor.label, editor.field
         if warning := editor.warnings.get(slot):
-            stays = (
-                editor.label
-                and editor.field
-                and editor.label.places
-                and keeps_its_place(labels.schema, editor.field, editor.label)
-            )
-            return f"⚠ {warning}{' Press E to type the value; the box stays.' * bool(stays)}", "warning"
-        if label := editor.label:
-            printed = f"Printed as {label.printed}. " if label.printed and label.printed != label.value else ""
-            return printed + provenance(label), "muted"
+            if label and field and label.places and keeps_its_place(labels.schema, field, label):
+                warning += " Press E to type the value; the box stays."
+            return f"⚠ {warning}", "warning"
+        if label:
+            return printed_note(label) + provenance(label), "muted"
         return "", "muted"
 
 
+def _help_text(field: FieldDef, slot: Slot, label: Label | None) -> str:
+    kind = f"One of {', '.join(field.choices)}" if field.choices else field.kind.capitalize()
+    if field.required:
+        kind += ", required"
+    about = slot.name if label and label.test else field.help  # an extra field's name may be too long for the title
+    return f"{kind}. {about}"
+
+
+def _no_box_text(label: Label | None) -> str:
+    if label and label.reason:
+        return value_text(label).capitalize()
+    if label and label.value:
+        return "No box. Press B, then drag."
+    return "Click the value, or drag round it."
+
+
 def _suggestion_note(labels: DocumentLabels, slot: Slot, suggestion: Suggestion) -> str:
+    parts = ["From memory, not from this page's words."] if suggestion.from_memory else []
+    source = suggested_by(suggestion)
+    if suggestion.confidence is not None and not labels.to_choose(slot):
+        source += f", {min(suggestion.confidence, 0.99):.0%} sure"
+    parts.append(f"{source}.")
     options = labels.suggestions.fields.get(slot.name, ())
-    parts = ["From memory, not from this page's words." if suggestion.from_memory else ""]
-    sure = (
-        ""
-        if suggestion.confidence is None or labels.to_choose(slot)
-        else f", {min(suggestion.confidence, 0.99):.0%} sure"
-    )
-    parts.append(f"{suggested_by(suggestion)}{sure}.")
     if len(options) > 1:
         parts.append(f"S: next ({options.index(suggestion) + 1} of {len(options)}).")
-    return " ".join(filter(None, parts))
+    return " ".join(parts)

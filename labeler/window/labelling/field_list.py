@@ -26,7 +26,8 @@ class FieldList(RowList):
     def refresh(self) -> None:
         editor = self._editor
         names = [slot.name for slot in editor.labels.lines] if editor.document else []
-        self.show_rows(len(names), names.index(editor.slot.name) if editor.slot and editor.slot.name in names else None)
+        current = editor.slot.name if editor.slot else None
+        self.show_rows(len(names), names.index(current) if current and current in names else None)
         self._fit_names()
 
     def _fit_names(self) -> None:
@@ -34,7 +35,7 @@ class FieldList(RowList):
         widths = [metrics.horizontalAdvance(slot.name) + 10 for slot in self._editor.labels.lines[: self.count]]
         self._name_width = max((width for width in widths if width <= self.width() * _NAME_SHARE), default=0)
         for row, width in enumerate(widths):
-            self.setRowHeight(row, line + metrics.height() * (width > self._name_width))
+            self.setRowHeight(row, line + metrics.height() if width > self._name_width else line)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -67,10 +68,8 @@ class FieldList(RowList):
         self.draw_text(painter, name_rect, slot.name, "muted", ends=True)
         rect = rect.adjusted(0, rect.height() - line, 0, 0)
         self.draw_text(painter, rect.adjusted(0, 0, -8, 0), style.state, style.tone, right=True)
-        value_rect, text = (
-            rect.adjusted(36 if two_lines else 40 + self._name_width, 0, -state_width, 0),
-            slot_text(labels, slot),
-        )
+        value_rect = rect.adjusted(36 if two_lines else 40 + self._name_width, 0, -state_width, 0)
+        text = slot_text(labels, slot)
         if self._warning(slot.name):
             self.draw_text(painter, value_rect, f"⚠ {text}", "warning")
         elif style.line == Qt.PenStyle.DotLine:

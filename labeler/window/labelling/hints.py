@@ -2,6 +2,7 @@
 
 from labeler.window.editor.label_editor import LabelEditor
 from labeler.window.editor.reading_buttons import choice_hints
+from schema.labels import Slot
 
 _MODES = {
     "box": ("Drag a box for this value", "Shift+drag: one more box", "Esc: never mind"),
@@ -9,20 +10,23 @@ _MODES = {
     "extra_field": ("Click the new test's value or checkbox, or drag round it", "Esc: never mind"),
     "cell": ("Drag round the cell or form field that the value sits in", "Esc: never mind"),
 }
+_TYPING = ("Enter: store what you typed", "→: complete it", "↑ ↓: other matches", "Alt+Enter: inferred", "Esc: stop")
+_NO_FIELD = ("T: add a test", "G: draw a table's grid", "A, D: previous, next document", "?: keys")
 
 
 def key_hints(editor: LabelEditor, *, typing: bool) -> str:
-    return "     ".join(_hints(editor, typing))
-
-
-def _hints(editor: LabelEditor, typing: bool) -> tuple[str, ...]:
-    slot, labels = editor.slot, editor.labels
     if typing:
-        return "Enter: store what you typed", "→: complete it", "↑ ↓: other matches", "Alt+Enter: inferred", "Esc: stop"
-    if editor.mode in _MODES:
-        return _MODES[editor.mode]
-    if slot is None:
-        return "T: add a test", "G: draw a table's grid", "A, D: previous, next document", "?: keys"
+        hints: tuple[str, ...] = _TYPING
+    elif editor.mode in _MODES:
+        hints = _MODES[editor.mode]
+    else:
+        hints = _slot_hints(editor, editor.slot) if editor.slot else _NO_FIELD
+    return "     ".join(hints)
+
+
+def _slot_hints(editor: LabelEditor, slot: Slot) -> tuple[str, ...]:
+    labels = editor.labels
+    finish = f"Ctrl+Enter: {editor.finish_verb}"
     if readings := labels.to_choose(slot):
         return *choice_hints(readings), "E: type", "Ctrl+L: set the locale", "?: keys"
     if slot.row:
@@ -37,9 +41,9 @@ def _hints(editor: LabelEditor, typing: bool) -> tuple[str, ...]:
     if not any(map(labels.is_open, labels.slots)):
         return "All checked", "Enter: next document to do", "A, D: previous, next", "T: add a test", "?: keys"
     if editor.table:
-        return "Enter: these are all the rows", "N: no more rows", "G: draw a grid", "Ctrl+Enter: finish", "?: keys"
+        return "Enter: these are all the rows", "N: no more rows", "G: draw a grid", finish, "?: keys"
     if labels.suggestion(slot):
         return "Enter: accept", "S: next suggestion", "Click or drag: pick", "E: type", "N: not printed", "?: keys"
     if editor.field and editor.field.kind == "checkbox":
-        return "Click the checkbox", "Y: tick or untick", "Enter: check", "Ctrl+Enter: finish", "?: keys"
-    return "Click or drag: pick", "E: type", "Enter: check", "N: not printed", "Ctrl+Enter: finish", "?: keys"
+        return "Click the checkbox", "Y: tick or untick", "Enter: check", finish, "?: keys"
+    return "Click or drag: pick", "E: type", "Enter: check", "N: not printed", finish, "?: keys"

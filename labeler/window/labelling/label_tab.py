@@ -160,13 +160,12 @@ class LabelTab(QStackedWidget):
     def _show_step(self, step: Step) -> None:
         if not (self.isVisible() and self._session.project.documents.many([step.document_id])):
             return
-        editor, name = self.view.label_editor, next(iter(step.after))
+        editor = self.view.label_editor
         if editor.document and editor.document.id == step.document_id:
             editor.reload()
         else:
-            self.open(step.document_id, name)
-        if (slot := editor.labels.first_difference(name, step.before[name], step.after[name])) in editor.labels.slots:
-            editor.select(slot)
+            self.open(step.document_id, next(iter(step.after)))
+        editor.select_change(step)
 
     def show_history(self) -> None:
         from labeler.window.labelling.dialogs.history_dialog import HistoryDialog

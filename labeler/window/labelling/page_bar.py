@@ -44,7 +44,10 @@ class PageBar(QWidget):
         self._forward.setEnabled(editor.page < len(editor.document.pages))
         if words:
             line = words_line(words, editor.document.pages[editor.page - 1].words_from)
-            self.words.say(*((f"⚠ {line}", "warning") if words.source == "hidden" else (line, "muted")))
+            if words.source == "hidden":
+                self.words.say(f"⚠ {line}", "warning")
+            else:
+                self.words.say(line, "muted")
         elif failure := editor.session.words.failure(editor.document, editor.page):
             self.words.say(f"⚠ No words: {failure}", "warning")
         else:

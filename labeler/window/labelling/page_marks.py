@@ -14,7 +14,7 @@ from schema.labels import Label, Slot
 
 
 def page_marks(editor: LabelEditor, typing: Typing) -> list[Mark]:
-    return [*_labels(editor), *_remarks(editor), *_matches(editor, typing)]
+    return [*_labels(editor), *_drawn(editor), *_remarks(editor), *_matches(editor, typing)]
 
 
 def _on_page(labels: DocumentLabels, page: int) -> Iterator[tuple[Slot, Label, LabelLook]]:
@@ -31,19 +31,42 @@ def _on_page(labels: DocumentLabels, page: int) -> Iterator[tuple[Slot, Label, L
 
 
 def _labels(editor: LabelEditor) -> Iterator[Mark]:
-    labels, badged = editor.labels, set()
+    labels = editor.labels
+    badged: set[tuple[str, int]] = set()
     for slot, label, style in _on_page(labels, editor.page):
-        current = slot == editor.slot
-        movable = current and not labels.suggestion(slot)  # a drag round a suggestion is a pick
-        if current and label.test and (cell := label.test.cell) and cell.page == editor.page:
-            yield Mark(cell.box, "muted", Qt.PenStyle.DashDotLine, outer=True)
+        is_current = slot == editor.slot
+        if is_current:
+            yield from _cell_outline(label, editor.page)
+        movable = is_current and not labels.suggestion(slot)  # a drag round a suggestion is a pick
+        highlighted = is_current or editor.is_in_current_row(slot)
+        number = _number(labels, slot)
         for index, place in enumerate(label.places):
-            if place.page == editor.page:
-                number = f"{labels.number(slot)}{f'.{labels.tables[slot.name].numbers[slot.row]}' if slot.row else ''}"
-                badge = "" if (number, place.printing) in badged else number + "?" * (style.tone == "warning")
-                badged.add((number, place.printing))
-                in_current_row = bool(slot.row and editor.slot and slot[:2] == editor.slot[:2])
-                yield Mark(place.box, style.tone, style.line, badge, slot, index, current or in_current_row, movable)
+            if place.page != editor.page:
+                continue
+            badge = "" if (number, place.printing) in badged else _badge(number, style)
+            badged.add((number, place.printing))
+            yield Mark(place.box, style.tone, style.line, badge, slot, index, highlighted, movable)
+
+
+def _cell_outline(label: Label, page: int) -> Iterator[Mark]:
+    """Yields the cell that an extra field's value sits in, if it has one on this page."""
+    cell = label.test.cell if label.test else None
+    if cell and cell.page == page:
+        yield Mark(cell.box, "muted", Qt.PenStyle.DashDotLine, outer=True)
+
+
+def _number(labels: DocumentLabels, slot: Slot) -> str:
+    """Returns the field's number, such as 3, or the table's and the row's, such as 3.2."""
+    if slot.row:
+        return f"{labels.number(slot)}.{labels.tables[slot.name].numbers[slot.row]}"
+    return str(labels.number(slot))
+
+
+def _badge(number: str, style: LabelLook) -> str:
+    return f"{number}?" if style.tone == "warning" else number
+
+
+def _drawn(editor: LabelEditor) -> Iterator[Mark]:
     for place in editor.drawn:
         if place.page == editor.page:
             yield Mark(place.box, "open", Qt.PenStyle.DashLine, current=True)

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QWidget
 
 from labeler.window.kit.widgets import DropDown, Text
 from labeler.window.session.session import Session
-from labeler.window.session.suggester import LEARNED, OFF, RUN_PREFIX
+from labeler.window.session.suggester import LEARNED, OFF, RUN_PREFIX, Suggester
 from schema.wording import plural
 
 
@@ -33,12 +33,19 @@ class SourceBar(QWidget):
         if self.sources.view().isVisible():
             return
         suggester = self._session.suggester
-        learned = f"Learned from {plural(suggester.taught, 'document')}"
-        learned = learned if suggester.taught else "Rules, until documents are checked"
-        learned = "Learning…" if suggester.starting else learned
         self.sources.clear()
-        self.sources.addItem(f"Learning, {suggester.untaught:,} to go" if suggester.untaught else learned, LEARNED)
+        self.sources.addItem(_learned_caption(suggester), LEARNED)
         for name in self._session.project.runs.names():
             self.sources.addItem(f"From the run {name}", RUN_PREFIX + name)
         self.sources.addItem("None", OFF)
         self.sources.setCurrentIndex(self.sources.findData(suggester.source))
+
+
+def _learned_caption(suggester: Suggester) -> str:
+    if suggester.untaught:
+        return f"Learning, {suggester.untaught:,} to go"
+    if suggester.starting:
+        return "Learning…"
+    if suggester.taught:
+        return f"Learned from {plural(suggester.taught, 'document')}"
+    return "Rules, until documents are checked"

@@ -1,0 +1,1 @@
+"""The File menu's dialogs: making, importing, exporting, sharing and backing up a project."""

@@ -128,17 +128,28 @@ class NewProjectDialog(FormDialog):
         if portable(name) != name:
             raise Refusal(f"Not every system can give a folder that name. Try {portable(name)}.")
         folder = self.location.required("a location") / name
-        paths = self._paths or ([self.documents.path] if self.documents.path else [])
+        paths = self._chosen_paths()
         try:
-            if missing := next((path for path in paths if not path.exists()), None):
-                raise Refusal(f"There is no {missing}.")
-            schema = self.schema.load()
-            Project.create(folder, schema.but(name=name) if self.schema.is_own else schema).close()
+            self._create(folder, paths)
         except OSError as error:
             raise Refusal(f"{error.filename or folder} can't be used: {error.strerror}.") from None
         self.accept()
         if self._window.open_project(folder):
             _fill_project(self._window, paths)
+
+    def _chosen_paths(self) -> list[Path]:
+        if self._paths:
+            return self._paths
+        return [self.documents.path] if self.documents.path else []
+
+    def _create(self, folder: Path, paths: list[Path]) -> None:
+        for path in paths:
+            if not path.exists():
+                raise Refusal(f"There is no {path}.")
+        schema = self.schema.load()
+        if self.schema.is_own:
+            schema = schema.but(name=folder.name)
+        Project.create(folder, schema).close()
 
 
 def _fill_project(window: Host, paths: list[Path]) -> None:

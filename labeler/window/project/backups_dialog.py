@@ -27,7 +27,8 @@ class BackupsDialog(FormDialog):
         self._was_open = False
         self._backups = backups.listed(folder)
         self.resize(760, 440)
-        self.rows.addRow(Text(trouble or (_ABOUT if self._backups else _NONE), "bad" if trouble else None, wrap=True))
+        about = _ABOUT if self._backups else _NONE
+        self.rows.addRow(Text(trouble or about, "bad" if trouble else None, wrap=True))
         self.list = QTreeWidget()
         self.list.setAccessibleName("Backups")
         self.list.setRootIsDecorated(False)
@@ -48,7 +49,8 @@ class BackupsDialog(FormDialog):
             size = QLocale().formattedDataSize(backup.size, 1, QLocale.DataSizeFormat.DataSizeSIFormat)
             why = backups.REASONS[backup.reason] if record else "Can't be read"
             item = QTreeWidgetItem(self.list, [backup.when, why, *counts, size])
-            readable += [item] * bool(record)
+            if record:
+                readable.append(item)
             for column in range(2, item.columnCount()):
                 for each in (item, self.list.headerItem()):
                     each.setTextAlignment(column, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)

@@ -2,10 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QDialogButtonBox
-
 from labeler.window.kit.forms import ReportDialog
-from labeler.window.kit.widgets import button
 from labeler.window.session.host import Host
 from projects.overview import status_lines
 from projects.safety.doctor import examine
@@ -21,15 +18,13 @@ def check_project(window: Host, *, repair: bool = False) -> None:
 
 def _show(window: Host, examination: Examination) -> None:
     dialog = ReportDialog(window, "Check the project", examination.summary(), examination.details())
-    buttons = dialog.findChild(QDialogButtonBox)
-    assert buttons
 
     def offer(caption: str, run: "partial[None]") -> None:
         def chosen() -> None:
             dialog.reject()
             run()
 
-        buttons.addButton(button(caption, chosen), QDialogButtonBox.ButtonRole.ActionRole)
+        dialog.add_button(caption, chosen)
 
     if any(finding.repairable for finding in examination.findings):
         offer("Repair", partial(check_project, window, repair=True))

@@ -111,11 +111,9 @@ class ExportAnswersDialog(ExportDialog):
         def lines(_: Monitor) -> str:
             readings = project.runs.readings(run.id)
             named = [(document.name, readings[document.id]) for document in project.documents.many(list(readings))]
-            return (
-                answers_csv(project.schema, named)
-                if as_table
-                else "".join(answers_line(*each) + "\n" for each in named)
-            )
+            if as_table:
+                return answers_csv(project.schema, named)
+            return "".join(answers_line(*each) + "\n" for each in named)
 
         unfinished = f"The run is incomplete: {run.finished:,} of {run.planned:,} documents were read."
         what = f"the answers for {plural(run.finished, 'document')}"

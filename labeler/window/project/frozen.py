@@ -1,6 +1,7 @@
 """Freezing, verifying and comparing test sets, and scoring against one, from the window."""
 
 import os
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QUrl
@@ -74,29 +75,26 @@ class FreezeDialog(ExportDialog):
             each.setEnabled(bool(self.split.text().strip()))
 
     def submit(self) -> None:
-        out, name, split = self.out.required("where to write"), self.name.text(), self.split.text().strip() or None
-        seed, group_by = (self.seed.value(), self.group_by.currentData()) if split else (None, None)
-        description, licence, force = self.description.toPlainText(), self.licence.text(), os.path.lexists(out)
-        checkers, history = self.checkers.currentData(), self.history.isChecked()
+        out = self.out.required("where to write")
+        split = self.split.text().strip() or None
+        work = partial(
+            freeze,
+            self._project,
+            out,
+            self.name.text(),
+            split=split,
+            seed=self.seed.value() if split else None,
+            group_by=self.group_by.currentData() if split else None,
+            description=self.description.toPlainText(),
+            licence=self.licence.text(),
+            checkers=self.checkers.currentData(),
+            history=self.history.isChecked(),
+            force=os.path.lexists(out),
+        )
         moving = f"{out} holds a test set. Freeze here, and move it aside if it is another version?"
-        if confirm(self, moving, "Freeze") if is_frozen_set(out) else self.may_write(out):
-            self.work(
-                lambda monitor: freeze(
-                    self._project,
-                    out,
-                    name,
-                    split=split,
-                    seed=seed,
-                    group_by=group_by,
-                    description=description,
-                    licence=licence,
-                    checkers=checkers,
-                    history=history,
-                    force=force,
-                    monitor=monitor,
-                ),
-                self._frozen,
-            )
+        is_agreed = confirm(self, moving, "Freeze") if is_frozen_set(out) else self.may_write(out)
+        if is_agreed:
+            self.work(lambda monitor: work(monitor=monitor), self._frozen)
 
     def _frozen(self, frozen: Frozen) -> None:
         version = frozen.version
@@ -202,7 +200,8 @@ class ScoreDialog(FormDialog):
 
     def _chosen(self) -> None:
         self.rows.setRowVisible(self.answers, self.what.currentText() == _FILE)
-        self.rows.setRowVisible(self.out, is_report := self.what.currentText() == _REPORT)
+        is_report = self.what.currentText() == _REPORT
+        self.rows.setRowVisible(self.out, is_report)
         if self.leaving:
             self.leaving.list(report_parts((self.out.path and format_of(self.out.path)) or "html"))
             self.leaving.setVisible(is_report)

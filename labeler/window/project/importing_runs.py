@@ -105,7 +105,8 @@ class ImportRunDialog(FormDialog):
     def _look(self) -> None:
         if (path := self.source.path) is None:
             return
-        project, format = self._session.project, self.format.currentData() if self._format_is_chosen else None
+        project = self._session.project
+        format = self.format.currentData() if self._format_is_chosen else None
 
         def look(monitor: Monitor) -> tuple[str, Survey | None]:
             if not path.exists():
@@ -162,7 +163,8 @@ class ImportRunDialog(FormDialog):
             return
         # Before the preview has come, the file's ending and the remembered mapping decide.
         format = self.format.currentData() if self._format_is_chosen or self._has_looked else None
-        mapping, is_partial = dict(self._chosen) if format else None, self.partial.isChecked()
+        mapping = dict(self._chosen) if format else None
+        is_partial = self.partial.isChecked()
         margin = self.margin.value() / 100 if format == "tagged" else None
         self.work(
             lambda monitor: running.import_run(

@@ -1,6 +1,6 @@
 """Where projects are usually kept, and opening one or its schema editor."""
 
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 
 from PySide6.QtCore import QStandardPaths
@@ -16,7 +16,9 @@ def usual_location(window: Host) -> Path:
 
 
 def free_path(location: Path, stem: str, suffix: str = "") -> Path:
-    paths = (location / f"{stem}{f'-{number}' if number > 1 else ''}{suffix}" for number in count(1))
+    """Returns a path that doesn't exist yet, numbered from 2 if the plain one does."""
+    stems = chain([stem], (f"{stem}-{number}" for number in count(2)))
+    paths = (location / f"{each}{suffix}" for each in stems)
     return next(path for path in paths if not path.exists())
 
 

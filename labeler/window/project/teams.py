@@ -4,12 +4,13 @@ import os
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QLineEdit, QSpinBox
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox
 
 from labeler.window.kit.forms import FormDialog, PathBox, ReportDialog, report
-from labeler.window.kit.widgets import Text, button, tell
+from labeler.window.kit.widgets import Text, tell
 from labeler.window.project.exporting import ExportDialog
 from labeler.window.project.leaving import Leaving
+from labeler.window.project.opening import free_path
 from labeler.window.session.host import Host
 from labeler.window.session.session import Session
 from projects.covered import HIDDEN
@@ -40,7 +41,7 @@ class SplitDialog(FormDialog):
         self.blind = QCheckBox("Leave out the existing labels, and turn suggestions off")
         self.zipped = QCheckBox("Write each package as one zip file, which is safe to send or sync")
         self.zipped.setChecked(True)
-        self.out = PathBox("Save as…", text=str(_free_folder(project)))
+        self.out = PathBox("Save as…", text=str(free_path(project.folder.parent, f"{project.name}-packages")))
         self.plan = Text(tone="muted", wrap=True)
         self.add("For", self.people)
         self.add("Packages", self.count)
@@ -176,14 +177,16 @@ def _show_merged(window: Host, session: Session, path: Path, merged: MergeReport
         if window.session is not session:
             return
         if merged.dry_run:
-            (again := MergeDialog(window, session, str(path))).open()
+            again = MergeDialog(window, session, str(path))
+            again.open()
             again.submit()
         else:
             window.show_disagreements()
 
-    if (merged.dry_run or merged.conflicts) and (buttons := dialog.findChild(QDialogButtonBox)):
-        caption = "Merge now" if merged.dry_run else "Settle in Review"
-        buttons.addButton(button(caption, go_on), QDialogButtonBox.ButtonRole.ActionRole)
+    if merged.dry_run:
+        dialog.add_button("Merge now", go_on)
+    elif merged.conflicts:
+        dialog.add_button("Settle in Review", go_on)
     session.said.emit(merged.summary())
     dialog.show()
 
@@ -192,18 +195,14 @@ def _folder_key(project: Project) -> str:
     return f"{_LAST_FOLDER} {project.database.project_id}"
 
 
-def _free_folder(project: Project) -> Path:
-    names = (f"{project.name}-packages{f'-{number}' if number > 1 else ''}" for number in range(1, 1000))
-    return next((path for name in names if not (path := project.folder.parent / name).exists()), project.folder.parent)
-
-
 def split_project(window: Host) -> None:
     if window.session:
         SplitDialog(window, window.session.project.whole).open()
 
 
 def open_package(window: Host, file: Path | None = None) -> None:
-    (dialog := UnpackDialog(window)).open()
+    dialog = UnpackDialog(window)
+    dialog.open()
     if file:
         dialog.file.line.setText(str(file))
         dialog.submit()

@@ -7,6 +7,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLineEdit, QSplitter, QStackedWidget, QVBoxLayout, QWidget
 
 from labeler.window.by_field.excerpt import Excerpt
+from labeler.window.canvas.crop import first_page
 from labeler.window.editor.looks import provenance
 from labeler.window.kit.actions import Action, bind, bound_action
 from labeler.window.kit.jobs import Job
@@ -162,7 +163,8 @@ class AuditView(QWidget):
             self.audit()
 
     def _relist(self) -> None:
-        before, found = self._current, self.result.suspects(kept=True) if self.result else []
+        before = self._current
+        found = self.result.suspects(kept=True) if self.result else []
         if not self.show_kept.isChecked():
             found = [each for each in found if not self._kept.has(each.document.id, each.slot, each.label)]
         self.list.suspects = found
@@ -183,8 +185,7 @@ class AuditView(QWidget):
         self.setFocusProxy(self.list if listed else self.empty)
         if had_focus:
             self.setFocus()
-        for label, text in zip((self.empty.title, self.empty.text), self._why_empty(), strict=True):
-            label.setText(text)
+        self.empty.say(*self._why_empty())
         self.empty.setAccessibleName(self.empty.title.text())
         self._show_current()
 
@@ -212,23 +213,34 @@ class AuditView(QWidget):
         )
 
     def _show_current(self) -> None:
-        suspect, parts = self._current, []
+        suspect = self._current
         if self.typing and not (suspect and self._index_of(self.typing) == self.list.index):
             self.stop_typing()
-        if self.result:
-            at = f"Suspect {self.list.index + 1:,} of {len(self.list.suspects):,}" if suspect else "No suspects"
-            parts = [f"{at}, among {len(self.result.ranked):,} labels."]
-            parts += [f"Documents that could not be read: {len(self.result.unread):,}."] * bool(self.result.unread)
-        self.count.setText(" ".join(parts + ["Auditing…"] * bool(self._job)))
+        self.count.setText(self._count_text())
         if suspect is None:
             self.page.clear()
             return
         state = self._state_of(suspect)
         places = state.places + state.proposed_elsewhere
-        self.page.show_page(suspect.document, places[0].page if places else 1, places, state.look, whole=True)
-        said = [*(() if state.changed else suspect.reasons), state.proposal]
-        self.details.setText("\n".join(filter(None, [*said, provenance(state.label) if state.label else ""])))
+        self.page.show_page(suspect.document, first_page(places), places, state.look, whole=True)
+        said = [] if state.changed else list(suspect.reasons)
+        said.append(state.proposal)
+        if state.label:
+            said.append(provenance(state.label))
+        self.details.setText("\n".join(filter(None, said)))
         announce(self.list, self.list.card)
+
+    def _count_text(self) -> str:
+        parts = []
+        if self.result:
+            listed = len(self.list.suspects)
+            at = f"Suspect {self.list.index + 1:,} of {listed:,}" if listed else "No suspects"
+            parts.append(f"{at}, among {len(self.result.ranked):,} labels.")
+            if self.result.unread:
+                parts.append(f"Documents that could not be read: {len(self.result.unread):,}.")
+        if self._job:
+            parts.append("Auditing…")
+        return " ".join(parts)
 
     def _labels_changed(self) -> None:
         self._just_kept.clear()
@@ -240,8 +252,10 @@ class AuditView(QWidget):
             before, after = (label_at(Truth().changed(side), each.slot) for side in (step.before, step.after))
             return each.document.id == step.document_id and before != after
 
-        if (at := next((at for at, each in enumerate(self.list.suspects) if is_touched(each)), None)) is not None:
-            self.list.select(at)
+        for at, suspect in enumerate(self.list.suspects):
+            if is_touched(suspect):
+                self.list.select(at)
+                return
 
     def move_by(self, by: int) -> None:
         self.list.select(self.list.index + by)
@@ -267,9 +281,10 @@ class AuditView(QWidget):
         return None
 
     def keep(self) -> None:
-        if not ((state := self._shown()) and (label := state.label)):
+        state = self._shown()
+        if state is None or state.label is None:
             return
-        suspect = state.suspect
+        suspect, label = state.suspect, state.label
         if state.kept and not state.changed:
             self._take_back(suspect)
             return

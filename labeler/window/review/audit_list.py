@@ -9,6 +9,7 @@ from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from labeler.window.by_field.excerpt import Excerpt
+from labeler.window.canvas.crop import first_page
 from labeler.window.editor.looks import LabelLook, value_text
 from labeler.window.kit.cards import Card, CardList
 from labeler.window.kit.theme import colour
@@ -100,7 +101,7 @@ class SuspectCard(Card):
         if elsewhere:
             self.proposed_crop.show_page(suspect.document, elsewhere[0].page, elsewhere, PROPOSED, whole=False)
         look = PROPOSED if places and not (state.label and state.label.places) else state.look
-        self.crop.show_page(suspect.document, places[0].page if places else 1, places, look, whole=not places)
+        self.crop.show_page(suspect.document, first_page(places), places, look, whole=not places)
         self.setAccessibleName(f"{self.title.text()}: {self.value.text()}, {self.state.text()}")
         self.setAccessibleDescription(f"{self.reasons.text()} {state.proposal}")
         self.update()

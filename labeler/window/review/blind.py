@@ -36,13 +36,16 @@ ACTIONS = (
 class BlindLabelEditor(LabelEditor):
     """Its edits go to the person's drafts, and it never reads the project's labels."""
 
+    finish_verb = "hand in"
+
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(session, parent)
         self.work_for("")
         session.schema_changed.connect(lambda: self.editor.forget())
 
     def work_for(self, who: str) -> None:
-        self.who, self._drafts = who, BlindDrafts(self.session.project, who)
+        self.who = who
+        self._drafts = BlindDrafts(self.session.project, who)
         self.editor = Editor(self.session.project, self._drafts)
 
     def _stored(self, document: Document) -> Truth:
@@ -50,7 +53,7 @@ class BlindLabelEditor(LabelEditor):
 
     def _store(self, document: Document, make: Callable[[str], Changes], action: str) -> bool:
         seen = self.labels.truth
-        # The session then tells every desk to reload.
+        # The session then tells every editor to reload.
         return self.session.act(lambda _: self.editor.apply(document.id, seen, make(self.who), self.who, action))
 
     def _rejected(self) -> dict[Slot, str]:
@@ -93,7 +96,7 @@ class BlindView(QWidget):
             return ""
         if self.label_editor.slot and not any(map(self.label_editor.labels.is_open, self.label_editor.labels.slots)):
             return "Enter: hand in, which can't be undone     A, D: other documents of the sample     ?: keys"
-        return self.view.key_hints.replace("Ctrl+Enter: finish", "Ctrl+Enter: hand in")
+        return self.view.key_hints
 
     def showEvent(self, event: QShowEvent) -> None:
         self._start_if_shown()
@@ -138,8 +141,7 @@ class BlindView(QWidget):
         else:
             title = "Nothing for you to label blind"
             text = "It takes documents that someone else has checked, and that you have neither edited nor checked."
-        self.hint.title.say(title)
-        self.hint.text.say(text, "muted")
+        self.hint.say(title, text)
 
     def _count(self) -> None:
         done, to_do, eligible = self.sample
@@ -154,7 +156,8 @@ class BlindView(QWidget):
         self._count()
 
     def step(self, by: int) -> None:
-        if (document := self.label_editor.document) and document.id in (to_do := self.sample.to_do):
+        document, to_do = self.label_editor.document, self.sample.to_do
+        if document and document.id in to_do:
             self._open(to_do[(to_do.index(document.id) + by) % len(to_do)])
 
     def _hand_in(self) -> None:
@@ -176,7 +179,4 @@ class BlindView(QWidget):
             if not (self.label_editor.document and self.label_editor.document.id == step.document_id):
                 self._open(step.document_id)
             self.label_editor.reload()
-            name = next(iter(step.after))
-            slot = self.label_editor.labels.first_difference(name, step.before[name], step.after[name])
-            if slot in self.label_editor.labels.slots:
-                self.label_editor.select(slot)
+            self.label_editor.select_change(step)

@@ -110,10 +110,12 @@ class DisagreementsView(QueueView):
 
     def show_item(self, item: Disagreement) -> None:
         opinion, settled = item.opinion, self.settled.isChecked()
-        name, own, other = opinion.name, opinion.against if settled else item.label, opinion.entry
-        if item.dispute:
-            other = item.dispute.offered
-        ending = f"Settled by {opinion.settled_by}." if opinion.settled_by else "Mended since." if settled else ""
+        name = opinion.name
+        own = opinion.against if settled else item.label
+        other = item.dispute.offered if item.dispute else opinion.entry
+        ending = "Mended since." if settled else ""
+        if opinion.settled_by:
+            ending = f"Settled by {opinion.settled_by}."
         comment = "" if opinion.kind == "rejection" else opinion.comment
         self.heading.say(f"{name}: {_ABOUT[item.about]}{_where(item)}. {comment} {ending}")
         self._keep.setEnabled(_waits(self))

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QAbstractItemView, QSizePolicy, QTableWidget, QTableWidgetItem, QVBoxLayout, QWidget
 
 from labeler.window.canvas.crop import Crop
-from labeler.window.editor.looks import provenance, value_text
+from labeler.window.editor.looks import printed_note, provenance, value_text
 from labeler.window.kit.theme import Tone, colour
 from labeler.window.kit.widgets import Text
 from labeler.window.session.session import Session
@@ -71,12 +71,11 @@ class EntryPane(QWidget):
         self.crop.show_places(document, places_of(entry), self._tone, "No box. Look at the page." if entry else "")
         self.rows.setVisible(isinstance(entry, TableLabel))
         if isinstance(entry, Label):
-            printed = f"Printed as {entry.printed}. " if entry.printed and entry.printed != entry.value else ""
-            field = self._session.schema.field(name) or (
-                FieldDef(name=name, kind=entry.test.kind) if entry.test else None
-            )
+            field = self._session.schema.field(name)
+            if field is None and entry.test:
+                field = FieldDef(name=name, kind=entry.test.kind)
             self.value.say(_entry_text(field, entry)[:400])
-            self.note.say(printed[:200] + provenance(entry), "muted")
+            self.note.say(printed_note(entry)[:200] + provenance(entry), "muted")
         elif entry:
             names = ", ".join(check.by for check in entry.checks)
             self.value.say(plural(len(entry.rows), "row"))

@@ -8,6 +8,7 @@ from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QSplitter, QStackedWidget, QTreeView, QWidget
 
 from labeler.window.canvas.canvas import Canvas
+from labeler.window.canvas.crop import first_page
 from labeler.window.canvas.marks import Mark
 from labeler.window.kit.actions import Action, bind, bound_action
 from labeler.window.kit.layouts import fill
@@ -79,9 +80,8 @@ class QueueView(QWidget):
         self._body = QStackedWidget()
         self.empty.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setFocusProxy(self.empty)
-        bind((*actions, *_MOVES), self)
-        for action in self.actions():
-            action.setAutoRepeat(action.data().menu != "Review")  # a key held down has looked at nothing
+        bind(actions, self, repeat=False)  # a key held down has looked at nothing
+        bind(_MOVES, self)
         for signal in (session.documents_changed, session.person_changed):
             signal.connect(self.reload_if_shown)
 
@@ -128,8 +128,7 @@ class QueueView(QWidget):
     def show_items(self, items: list[Any], title: str, text: str) -> None:
         """`title` and `text` stand in for an empty list."""
         row, current = max(self.list.currentIndex().row(), 0), self.current
-        self.empty.title.say(title)
-        self.empty.text.say(text, "muted")
+        self.empty.say(title, text)
         self.empty.setAccessibleName(f"{title}. {text}")
         had_focus = self._body.isAncestorOf(self.window().focusWidget())
         self._body.setCurrentWidget(self._splitter if items else self.empty)
@@ -169,7 +168,7 @@ class QueueView(QWidget):
         self._reveal([place for places, _, _ in boxes for place in places])
 
     def _reveal(self, places: Sequence[Place]) -> None:
-        self.turn_to(places[0].page if places else 1)
+        self.turn_to(first_page(places))
         if places:
             self.canvas.reveal(places[0].box)
 
@@ -177,11 +176,10 @@ class QueueView(QWidget):
         if self.document:
             page = min(max(page, 1), len(self.document.pages))
             self.canvas.show_page(self.document, page)
-            marks = [
-                Mark(place.box, tone, badge="" if at else badge, outer=side > 0)
-                for side, (places, tone, badge) in enumerate(self._boxes)
-                for at, place in enumerate(each for each in places if each.page == page)
-            ]
+            marks = []
+            for side, (places, tone, badge) in enumerate(self._boxes):
+                boxes = [place.box for place in places if place.page == page]
+                marks += [Mark(box, tone, badge="" if at else badge, outer=side > 0) for at, box in enumerate(boxes)]
             self.canvas.show_marks(marks, None)
 
     def allows_check(self) -> bool:

@@ -82,7 +82,9 @@ class SecondCheckView(QueueView):
             self.reload_if_shown()
 
     def _show(self, items: list[PendingCheck]) -> None:
-        number = "At least " * self._has_more + plural(len(items), "label")
+        number = plural(len(items), "label")
+        if self._has_more:
+            number = f"At least {number}"
         self.count.say(f"{number} for you to check.")
         text = "Labels that someone else has checked come here. Edit > Your name says who you are."
         self.show_items(items, "Nothing waits for your check" if self._who else "Who is checking?", text)

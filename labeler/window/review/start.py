@@ -37,7 +37,8 @@ class StartView(QWidget):
             grid.addWidget(Text(purpose), line, 1)
             self.setFocusProxy(self.focusProxy() or choice)
         grid.addWidget(self.note, grid.rowCount(), 0, 1, 2)
-        (holder := QWidget()).setLayout(grid)
+        holder = QWidget()
+        holder.setLayout(grid)
         QVBoxLayout(self).addWidget(holder, alignment=Qt.AlignmentFlag.AlignCenter)
 
     def showEvent(self, event: QShowEvent) -> None:

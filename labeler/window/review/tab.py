@@ -99,7 +99,8 @@ class ReviewTab(TabsInOrder):
         self._switch()
 
     def _switch(self) -> None:
-        self._stack.setCurrentWidget(view := self.view)
+        view = self.view
+        self._stack.setCurrentWidget(view)
         self.setFocusProxy(view)
         view.setFocus()
         self.actions_changed.emit()

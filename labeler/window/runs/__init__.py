@@ -1,0 +1,1 @@
+"""The dialogs about one run: its options, its approval and its record."""

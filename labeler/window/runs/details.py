@@ -12,7 +12,7 @@ from labeler.window.kit.jobs import Job
 from labeler.window.kit.widgets import Hint, Text, button
 from labeler.window.project.exporting import ExportDialog
 from labeler.window.runs import pages, record_text
-from labeler.window.runs.pages import Record, RequestsPage
+from labeler.window.runs.pages import RequestsPage, RunRecord
 from labeler.window.session.host import Host
 from labeler.window.session.session import Session
 from projects.project import Project
@@ -28,7 +28,7 @@ class RunDetails(Dialog):
         self.resize(900, 600)
         self._session, self._name = session, name
         self._window = cast(Host, parent.window())
-        self.record: Record | None = None
+        self.record: RunRecord | None = None
         self.requests: RequestsPage | None = None
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.setAccessibleName("Details")
@@ -48,7 +48,7 @@ class RunDetails(Dialog):
     def load(self) -> None:
         project, name = self._session.project, self._name
         self._refresh.setEnabled(False)
-        job = Job("Details", lambda _: Record.load(project, name), self)
+        job = Job("Details", lambda _: RunRecord.load(project, name), self)
         job.succeeded.connect(self._show)
         job.failed.connect(self._failed)
         job.ended.connect(lambda: self._refresh.setEnabled(True))
@@ -60,14 +60,23 @@ class RunDetails(Dialog):
         if not isinstance(error, Refusal):
             raise error
 
-    def _show(self, record: Record) -> None:
-        self.record, summary, current = record, record.summary, self.tabs.currentIndex()
+    def _show(self, record: RunRecord) -> None:
+        self.record = record
+        summary = record.summary
+        current = self.tabs.currentIndex()
         self.notes.say("\n".join(f"⚠ {note}" for note in summary.notes), "warning")
         self.notes.setVisible(bool(summary.notes))
         self._export.setEnabled(bool(record.requests))
         while page := self.tabs.widget(0):
             self.tabs.removeTab(0)
             page.deleteLater()
+        self._add_tabs(record)
+        for page in filter(None, map(self.tabs.widget, range(self.tabs.count()))):
+            page.setContentsMargins(0, 6, 0, 0)
+        self.tabs.setCurrentIndex(current)
+
+    def _add_tabs(self, record: RunRecord) -> None:
+        summary = record.summary
         self.tabs.addTab(pages.plain_text("Setup and versions", record_text.run_text(summary)), "Setup and versions")
         if summary.prompt:
             self.tabs.addTab(pages.plain_text("Prompt", record_text.prompt_text(summary)), "Prompt")
@@ -82,9 +91,6 @@ class RunDetails(Dialog):
             self.tabs.addTab(pages.repeats_page(record, self.change_picked.emit), "Repeats")
         if summary.sweeps:
             self.tabs.addTab(pages.sweeps_page(record), "Sweeps")
-        for page in filter(None, map(self.tabs.widget, range(self.tabs.count()))):
-            page.setContentsMargins(0, 6, 0, 0)
-        self.tabs.setCurrentIndex(current)
 
     def _show_request(self, name: str) -> None:
         if self.requests and (document := self._session.project.documents.named(name)):

@@ -25,7 +25,7 @@ _NO_REPLY = Reply()
 
 
 @dataclass(frozen=True)
-class Record:
+class RunRecord:
     """All that the tabs show, but for the raw replies, which are fetched one document at a time."""
 
     summary: RunSummary
@@ -49,7 +49,7 @@ def plain_text(name: str, text: str = "") -> QPlainTextEdit:
 
 
 class RequestsPage(QSplitter):
-    def __init__(self, project: Project, record: Record) -> None:
+    def __init__(self, project: Project, record: RunRecord) -> None:
         super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False)
         self._project, self._run = project, record.summary.run
         self._wording = LatestJob(self)
@@ -90,7 +90,7 @@ class RequestsPage(QSplitter):
         self._wording.start("Reply", text).succeeded.connect(self.reply.setPlainText)
 
 
-def errors_page(record: Record, show_request: Callable[[str], object]) -> QWidget:
+def errors_page(record: RunRecord, show_request: Callable[[str], object]) -> QWidget:
     errors = record.summary.errors
     if not errors:
         return Hint("No errors", "A timeout, a refused key or a cut-off reply would be listed here, by cause.")
@@ -105,12 +105,12 @@ def errors_page(record: Record, show_request: Callable[[str], object]) -> QWidge
     return column(causes.fit_rows(), Text("Click a document to see its request and reply.", "muted"), documents)
 
 
-def unfinished_page(record: Record) -> QWidget:
+def unfinished_page(record: RunRecord) -> QWidget:
     table = ReadOnlyTable("Unfinished documents", {"Document": str}, record.summary.unfinished)
     return column(Text("Finish reads only what is left, so nothing is paid for twice.", "muted"), table)
 
 
-def repeats_page(record: Record, show_change: Callable[[RepeatChange], object]) -> QWidget:
+def repeats_page(record: RunRecord, show_change: Callable[[RepeatChange], object]) -> QWidget:
     summary = record.summary
     columns: Columns = {
         "Repeat": lambda each: each.number,
@@ -138,7 +138,7 @@ def _value(at: int, change: RepeatChange) -> str:
     return (change.values[at] or "(no value)") if change.answered[at] else "(no reading)"
 
 
-def sweeps_page(record: Record) -> QWidget:
+def sweeps_page(record: RunRecord) -> QWidget:
     columns: Columns = {
         "At once": lambda each: each.concurrency,
         "Median seconds": lambda each: significant(each.median),

@@ -149,12 +149,7 @@ class SchemaEditor(Dialog):
     def _refresh(self) -> None:
         self._problems = self.draft.problems()
         for part, item in self._items.items():
-            wrong = part in self._problems
-            was = f"  (was {part.saved_as})" if part.parent and part.saved_as not in (None, part.name) else ""
-            item.setText(0, f"{'⚠ ' if wrong else ''}{part.name}{was}")
-            item.setData(0, Qt.ItemDataRole.ForegroundRole, colour("bad") if wrong else None)
-            kind = part.get("kind") if part.model is FieldDef else part.noun
-            item.setText(1, f"{kind}, required" if part.parent and part.get("required") else kind)
+            _show_part(item, part, is_wrong=part in self._problems)
         self.problem.say(self._problems.get(self.part, ""), "bad")
         self.problem.setVisible(self.part in self._problems)
         sound = self.part.model is FieldDef and self.part not in self._problems
@@ -173,13 +168,13 @@ class SchemaEditor(Dialog):
             self.outcome.say("")
             return
         value = normalise(self.draft.settings(), self.part.build(), self.trial.text())
-        if value.fits:
-            stored = " or ".join(each.text for each in value.readings or (value,))
-            self.outcome.say(
-                f"→ {stored}  {'' if value.ambiguous else value.note}".strip(), "warning" if value.ambiguous else "good"
-            )
-        else:
+        stored = " or ".join(each.text for each in value.readings or (value,))
+        if not value.fits:
             self.outcome.say(f"✗ {value.note}", "bad")
+        elif value.ambiguous:
+            self.outcome.say(f"→ {stored}".strip(), "warning")
+        else:
+            self.outcome.say(f"→ {stored}  {value.note}".strip(), "good")
 
     @property
     def _table(self) -> SchemaPart | None:
@@ -296,7 +291,10 @@ class SchemaEditor(Dialog):
 
     def _losses_agreed(self) -> bool:
         """Asks again when an answer brings a new cost to light, as a renamed table's columns may."""
-        while not self._given_up.issuperset(losses := self._losses(self.draft.schema(), self.draft.renames())):
+        while True:
+            losses = self._losses(self.draft.schema(), self.draft.renames())
+            if self._given_up.issuperset(losses):
+                return True
             dialog = LossDialog(self, self.draft, losses)
             agreed = dialog.exec()
             dialog.deleteLater()
@@ -304,11 +302,20 @@ class SchemaEditor(Dialog):
                 return False
             self._given_up = set(dialog.given_up)
             self._refresh()
-        return True
 
     def reject(self) -> None:
         if not self.draft.changed or confirm(self, "Discard your changes to the schema?", "Discard"):
             super().reject()
+
+
+def _show_part(item: QTreeWidgetItem, part: SchemaPart, *, is_wrong: bool) -> None:
+    name = f"⚠ {part.name}" if is_wrong else part.name
+    if part.parent and part.saved_as not in (None, part.name):
+        name += f"  (was {part.saved_as})"
+    item.setText(0, name)
+    item.setData(0, Qt.ItemDataRole.ForegroundRole, colour("bad") if is_wrong else None)
+    kind = part.get("kind") if part.model is FieldDef else part.noun
+    item.setText(1, f"{kind}, required" if part.parent and part.get("required") else kind)
 
 
 def open_editor(session: Session, parent: QWidget) -> SchemaEditor:

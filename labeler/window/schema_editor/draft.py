@@ -37,7 +37,7 @@ class SchemaPart:
     saved_as: str | None = None
     """The name that its labels are stored under."""
     children: "list[SchemaPart]" = field(default_factory=list)
-    sums: "list[Sum]" = field(default_factory=list)
+    sums: "list[SumDraft]" = field(default_factory=list)
     """The schema's own."""
     _set_aside: dict[str, Any] = field(default_factory=dict)
 
@@ -49,7 +49,9 @@ class SchemaPart:
     def noun(self) -> str:
         if self.parent is None:
             return "schema"
-        return "table" if self.model is TableDef else "column" if self.parent.model is TableDef else "field"
+        if self.model is TableDef:
+            return "table"
+        return "column" if self.parent.model is TableDef else "field"
 
     @property
     def title(self) -> str:
@@ -98,17 +100,27 @@ class SchemaPart:
 
     def problem(self) -> str:
         """What is wrong with this part, leaving its children's problems to them."""
+        return self._name_problem() or self._missing_part() or self._model_problem()
+
+    def _name_problem(self) -> str:
         if not self.name:
             return f"This {self.noun} needs a name."
-        others = [part for part in self.parent.children if part is not self] if self.parent else []
-        if twin := next((part for part in others if part.name.casefold() == self.name.casefold()), None):
-            return f"Another {twin.noun} is named {twin.name}. Names must differ by more than capitals."
+        for other in self.parent.children if self.parent else ():
+            if other is not self and other.name.casefold() == self.name.casefold():
+                return f"Another {other.noun} is named {other.name}. Names must differ by more than capitals."
+        return ""
+
+    def _missing_part(self) -> str:
         if self.model is TableDef and not self.children:
             return "A table needs at least one column."
         if self.model is FieldDef and "" in self.get("aliases"):
             return "An alias needs the value that it stands for."
-        if empty := next((each for each in self.sums if not all(each.ways)), None):
-            return f"The sum for {empty.total.title} needs at least one part in each way."
+        for each in self.sums:
+            if not all(each.ways):
+                return f"The sum for {each.total.title} needs at least one part in each way."
+        return ""
+
+    def _model_problem(self) -> str:
         if any(child.problem() for child in self.children):
             return ""
         try:
@@ -123,7 +135,7 @@ Way = dict[SchemaPart, bool]
 
 
 @dataclass(eq=False)
-class Sum:
+class SumDraft:
     """It holds the parts themselves, so it follows their renames."""
 
     total: SchemaPart
@@ -170,7 +182,7 @@ def _written(way: Way) -> tuple[str, ...]:
     return tuple(f"-{part.title}" if minus else part.title for part, minus in way.items())
 
 
-class Gone(NamedTuple):
+class RemovedPart(NamedTuple):
     """Something saved that the draft no longer has."""
 
     title: str
@@ -214,7 +226,8 @@ class SchemaDraft:
         if not part.parent:
             return []
         part.parent.children.remove(part)
-        gone, said = {part, *part.children}, []
+        gone = {part, *part.children}
+        said = []
         for each in [each for each in self.root.sums if gone & {each.total, *each.parts}]:
             before = str(each)
             each.lose(gone)
@@ -269,7 +282,7 @@ class SchemaDraft:
         before, self.root = self.root, _part(schema)
         self._inherit(self.root, before)
 
-    def rename_to(self, gone: Gone, successor: SchemaPart) -> None:
+    def rename_to(self, gone: RemovedPart, successor: SchemaPart) -> None:
         successor.saved_as = gone.name
         self._inherit(successor, None)
 
@@ -289,7 +302,7 @@ class SchemaDraft:
             return self._as_saved
         return _named(self._as_saved, parent.saved_as or parent.name, TableDef) if parent.model is TableDef else None
 
-    def gone(self) -> list[Gone]:
+    def gone(self) -> list[RemovedPart]:
         found = []
         for parent in (self.root, *self.root.children):
             if saved := self._saved(parent):
@@ -298,7 +311,7 @@ class SchemaDraft:
                     if old.name not in kept:
                         new = [part for part in parent.children if not part.saved_as and part.model is old.model]
                         title = old.name if parent is self.root else f"{saved.name} · {old.name}"
-                        found.append(Gone(title, old.name, new))
+                        found.append(RemovedPart(title, old.name, new))
         return found
 
     def saved_without(self, part: SchemaPart) -> Schema:
@@ -322,10 +335,10 @@ def _part(model: Model, parent: SchemaPart | None = None) -> SchemaPart:
     return part
 
 
-def _sum(schema: Schema, rule: SumDef, root: SchemaPart) -> Sum:
+def _sum(schema: Schema, rule: SumDef, root: SchemaPart) -> SumDraft:
     parts = {part.title: part for child in root.children for part in (child, *child.children)}
     (total,) = schema.terms([rule.total])
-    return Sum(
+    return SumDraft(
         total=parts[total.title],
         ways=[{parts[term.title]: term.minus for term in schema.terms(way)} for way in rule.ways],
         needs=[parts[term.title] for term in schema.terms(rule.needs)],
@@ -347,7 +360,7 @@ def _renamed(parent: SchemaPart) -> dict[str, str]:
 def _insert(parent: SchemaPart, model: type[Model], noun: str, beside: SchemaPart | None = None) -> SchemaPart:
     """After `beside`, or last of its sort. Fields stand before tables."""
     taken = {part.name.casefold() for part in parent.children}
-    name = next(name for number in count(1) if (name := f"{noun}_{number}") not in taken)
+    name = next(f"{noun}_{number}" for number in count(1) if f"{noun}_{number}" not in taken)
     part = SchemaPart(model, {"name": name}, parent)
     if beside in parent.children and beside.model is model:
         at = parent.children.index(beside) + 1

@@ -7,12 +7,13 @@ from PySide6.QtWidgets import QComboBox, QDialogButtonBox, QFormLayout, QVBoxLay
 from labeler.window.kit.dialog import Dialog
 from labeler.window.kit.layouts import Scrolling
 from labeler.window.kit.widgets import Text
-from labeler.window.schema_editor.draft import Gone, SchemaDraft, SchemaPart
+from labeler.window.schema_editor.draft import RemovedPart, SchemaDraft, SchemaPart
 from projects.store.schemas import Loss
+from schema.wording import plural
 
 
 def cost(loss: Loss) -> str:
-    return f"{loss.labels:,} label{'' if loss.labels == 1 else 's'} ({loss.checked:,} checked)"
+    return f"{plural(loss.labels, 'label')} ({loss.checked:,} checked)"
 
 
 class LossDialog(Dialog):
@@ -22,7 +23,7 @@ class LossDialog(Dialog):
         self.resize(520, min(120 + 34 * len(losses), 560))
         self._draft = draft
         gone = {each.title: each for each in draft.gone()}
-        self._rows: list[tuple[Loss, Gone | None, QComboBox]] = []
+        self._rows: list[tuple[Loss, RemovedPart | None, QComboBox]] = []
         holder = QWidget()
         form = QFormLayout(holder)
         form.setContentsMargins(0, 4, 0, 4)
@@ -52,7 +53,7 @@ class LossDialog(Dialog):
     def given_up(self) -> list[Loss]:
         return [loss for loss, _, box in self._rows if not box.currentIndex()]
 
-    def _renamed(self) -> list[tuple[Gone, SchemaPart]]:
+    def _renamed(self) -> list[tuple[RemovedPart, SchemaPart]]:
         return [
             (gone, gone.successors[box.currentIndex() - 1])
             for _, gone, box in self._rows

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QGroupBox, QHBoxLayout, QL
 from labeler.window.kit.choice import WheelProofComboBox
 from labeler.window.kit.controls import lines_box
 from labeler.window.kit.widgets import Text, button
-from labeler.window.schema_editor.draft import SchemaDraft, SchemaPart, Sum, Way
+from labeler.window.schema_editor.draft import SchemaDraft, SchemaPart, SumDraft, Way
 from schema.locales import language_data
 
 _USES = {"not used": None, "+ added": False, "− taken off": True}
@@ -20,7 +20,7 @@ class SumBox(QGroupBox):
     edited = Signal()
     removed = Signal()
 
-    def __init__(self, rule: Sum, amounts: list[SchemaPart]) -> None:
+    def __init__(self, rule: SumDraft, amounts: list[SchemaPart]) -> None:
         super().__init__()
         self._rule = rule
         # What is no amount any more stays on offer, so that it can be taken out.
@@ -167,7 +167,7 @@ class SumsForm(QWidget):
         for rule in draft.root.sums:
             self._column.addWidget(self._box(rule))
 
-    def _box(self, rule: Sum) -> SumBox:
+    def _box(self, rule: SumDraft) -> SumBox:
         box = SumBox(rule, self._draft.amounts())
         box.edited.connect(self.edited)
         box.removed.connect(lambda: self._remove(rule, box))
@@ -177,14 +177,14 @@ class SumsForm(QWidget):
     def _add(self) -> None:
         amounts = self._draft.amounts()
         fields = [part for part in amounts if part.noun == "field"]
-        rule = Sum(total=(fields or amounts)[-1], ways=[{}])
+        rule = SumDraft(total=(fields or amounts)[-1], ways=[{}])
         self._draft.root.sums.append(rule)
         box = self._box(rule)
         self._column.insertWidget(1, box)
         box.total.setFocus()
         self.edited.emit()
 
-    def _remove(self, rule: Sum, box: SumBox) -> None:
+    def _remove(self, rule: SumDraft, box: SumBox) -> None:
         self._draft.root.sums.remove(rule)
         self.boxes.remove(box)
         box.hide()

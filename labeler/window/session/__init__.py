@@ -1,0 +1,1 @@
+"""An open project as the views share it, with its pictures, words and suggestions."""

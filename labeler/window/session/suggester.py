@@ -79,12 +79,14 @@ class Suggester(QObject):
         self, document: Document, then: Callable[[Suggestions], object], *, urgent: bool = True
     ) -> SuggestionRequest:
         """Calls `then` later, in the window's thread, unless the request is cancelled first."""
-        self._waiting.append(request := SuggestionRequest(document, then, urgent))
+        request = SuggestionRequest(document, then, urgent)
+        self._waiting.append(request)
         self._submit_ready()
         return request
 
     def _submit_ready(self) -> None:
-        source, waiting, self._waiting = self.source, self._waiting, []
+        source = self.source
+        waiting, self._waiting = self._waiting, []
         for request in waiting:
             if request.cancelled or self._closed:
                 continue
@@ -133,7 +135,8 @@ class Suggester(QObject):
     def _taught(self, future: Future[Any]) -> None:
         if self._closed:
             return
-        state, self.starting = self._result(future) or service.Taught(self.taught, 0), False
+        state = self._result(future) or service.Taught(self.taught, 0)
+        self.starting = False
         had_backlog = self.untaught or state.taught > self.taught + 1
         self.taught, self.untaught = state
         self.taught_changed.emit()

@@ -1,7 +1,7 @@
 """Words of pages for the window, which never waits for them."""
 
 from collections import OrderedDict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from itertools import islice
 from typing import Any
@@ -69,9 +69,12 @@ class Words(QObject):
 
     def locale(self, document: Document) -> Locale:
         """The document's, from those of its first pages that have been read. It is worked out anew as more are."""
-        numbers = range(1, min(len(document.pages), FIRST_PAGES) + 1)
-        pages = {_key(document, page): words for page in numbers if (words := self.known(document, page))}
-        if (key := (document.locale, tuple(pages))) not in self._locales:
+        pages = {}
+        for page in _first_pages(document):
+            if words := self.known(document, page):
+                pages[_key(document, page)] = words
+        key = (document.locale, tuple(pages))
+        if key not in self._locales:
             self._locales[key] = locale_of(list(pages.values()), document.locale)
             if len(self._locales) > PAGES_OF_WORDS:
                 self._locales.popitem(last=False)
@@ -82,7 +85,7 @@ class Words(QObject):
 
     def need(self, document: Document) -> bool:
         """Whether the document's first pages have been read. If not, they are asked for."""
-        pages = range(1, min(len(document.pages), FIRST_PAGES) + 1)
+        pages = _first_pages(document)
         for page in pages:
             if not self._load_cached(document, page) and not self.failure(document, page):
                 self._ask(document, page, page)
@@ -100,10 +103,7 @@ class Words(QObject):
             return
         self._shown[id(view)] = _key(document, page)
         self._load_cached(document, page)
-        near = sorted(range(1, len(document.pages) + 1), key=lambda other: abs(other - page))
-        later = [(other, number) for other in ahead for number in range(1, min(len(other.pages), FIRST_PAGES) + 1)]
-        own = [(document, number) for number in near[:PAGES_OF_A_DOCUMENT]]
-        self._wanted = own[:NEAR_PAGES] + later[:PAGES_AHEAD] + own[NEAR_PAGES:]
+        self._wanted = _reading_order(document, page, ahead)
         keys = {*self._shown.values(), *(_key(*each) for each in self._wanted)}
         for key in [key for key, task in self._tasks.items() if key not in keys and task.cancel()]:
             del self._tasks[key]
@@ -114,12 +114,15 @@ class Words(QObject):
 
     def _ask_for_more(self) -> None:
         """A few at a time: to queue a long document's every page would hold up the key that opened it."""
-        keys = ((priority, each, _key(*each)) for priority, each in enumerate(self._wanted, 1))
-        unread = (
-            (priority, each) for priority, each, key in keys if key not in self._kept and key not in self._failures
-        )
-        for priority, (document, page) in islice(unread, 2 * self.workers.count):
+        for priority, document, page in islice(self._unread(), 2 * self.workers.count):
             self._ask(document, page, priority)
+
+    def _unread(self) -> Iterator[tuple[int, Document, int]]:
+        """Yields the wanted pages that are still to be read, each after its priority."""
+        for priority, (document, page) in enumerate(self._wanted, 1):
+            key = _key(document, page)
+            if key not in self._kept and key not in self._failures:
+                yield priority, document, page
 
     def _ask(self, document: Document, page: int, priority: int) -> None:
         key = _key(document, page)
@@ -172,6 +175,17 @@ class Words(QObject):
     def close(self) -> None:
         self._closed = True
         self.workers.close()
+
+
+def _first_pages(document: Document) -> range:
+    return range(1, min(len(document.pages), FIRST_PAGES) + 1)
+
+
+def _reading_order(document: Document, page: int, ahead: Sequence[Document]) -> list[tuple[Document, int]]:
+    nearest_first = sorted(range(1, len(document.pages) + 1), key=lambda other: abs(other - page))
+    own = [(document, number) for number in nearest_first[:PAGES_OF_A_DOCUMENT]]
+    later = [(other, number) for other in ahead for number in _first_pages(other)]
+    return own[:NEAR_PAGES] + later[:PAGES_AHEAD] + own[NEAR_PAGES:]
 
 
 def _key(document: Document, page: int) -> _WordsKey:

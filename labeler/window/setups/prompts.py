@@ -60,7 +60,8 @@ class PromptChoice(QWidget):
     def edit(self) -> None:
         prompts, name = dict(self._drafts.prompts), self.box.currentText()
         if name not in (*BUILT_IN, *prompts):
-            prompts[name := free_name(self._draft.name, (*BUILT_IN, *prompts))] = self.box.currentData()
+            name = free_name(self._draft.name, (*BUILT_IN, *prompts))
+            prompts[name] = self.box.currentData()
         options = VisionOptions.model_construct(**self._draft.options)  # the preview needs only its boxes
         dialog = PromptsDialog(self, self._session, prompts, name, options)
         dialog.accepted.connect(lambda: self._take(dialog))
@@ -92,10 +93,8 @@ class PromptsDialog(Dialog):
         self.prompts = [Prompt(name, text, built_in=True) for name, text in BUILT_IN.items()]
         self.prompts += [Prompt(name, text) for name, text in own.items()]
         self.list, self.name = QListWidget(), QLineEdit()
-        self.text, self.preview = (
-            QPlainTextEdit(tabChangesFocus=True),
-            QPlainTextEdit(readOnly=True, tabChangesFocus=True),
-        )
+        self.text = QPlainTextEdit(tabChangesFocus=True)
+        self.preview = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.message, self._note = Text("", "bad", wrap=True), Text("", "muted", wrap=True)
         self._note.setToolTip("\n".join(f"{{{{{name}}}}}: {meaning}" for name, meaning in PLACEHOLDERS.items()))
         self._delete = button("Delete", self.delete)
@@ -139,7 +138,8 @@ class PromptsDialog(Dialog):
         self.name.setReadOnly(prompt.built_in)
         self.text.setReadOnly(prompt.built_in)
         self._delete.setEnabled(not prompt.built_in)
-        self._note.setText(f"{'Built in: press Copy to make one that you can change. ' * prompt.built_in}{_MARKS}")
+        about = "Built in: press Copy to make one that you can change. " if prompt.built_in else ""
+        self._note.setText(about + _MARKS)
 
     def _rename(self, name: str) -> None:
         self.prompt.name = name

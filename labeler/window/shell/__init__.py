@@ -1,0 +1,1 @@
+"""The main window: starting it, its menus, its tabs and its status bar."""

@@ -51,8 +51,10 @@ class _Failures(QObject):
         fault = faults.explained(error, session.project.folder / DATABASE_NAME) if session else None
         refusal = error if isinstance(error, Refusal) else fault
         key = str(refusal) if refusal else _origin(error)
-        last, self._seen[key] = self._seen.get(key), time.monotonic()
-        if last is not None and time.monotonic() - last < (_AGAIN_SECONDS if refusal else QUIET_SECONDS):
+        last = self._seen.get(key)
+        self._seen[key] = time.monotonic()
+        quiet_seconds = _AGAIN_SECONDS if refusal else QUIET_SECONDS
+        if last is not None and time.monotonic() - last < quiet_seconds:
             if not refusal:
                 self._relay.later(self._mention)
             return

@@ -131,7 +131,8 @@ class MainWindow(Host):
         workspace.label.currentChanged.connect(self.menus.show_those_in_use)
         workspace.show_person(self.preferences.name)
         self.setCentralWidget(workspace)
-        self.setWindowTitle(f"{project.name}{' (read-only)' * project.read_only} – Truthdesk")
+        name = f"{project.name} (read-only)" if project.read_only else project.name
+        self.setWindowTitle(f"{name} – Truthdesk")
         memory = Memory(self.preferences, project, workspace)
         memory.recall()
         self._memory = memory
@@ -139,7 +140,9 @@ class MainWindow(Host):
 
     def _close_reports(self, covers_more: bool) -> None:
         """One that was left open may show what has just been covered."""
-        for dialog in self.findChildren(QDialog) if covers_more else ():
+        if not covers_more:
+            return
+        for dialog in self.findChildren(QDialog):
             if dialog.isVisible() and not dialog.isModal():
                 dialog.close()
 

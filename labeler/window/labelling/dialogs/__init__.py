@@ -1,0 +1,1 @@
+"""The Label tab's dialogs: history, locale, words and scripts."""

@@ -15,7 +15,8 @@ from labeler.window.labelling.dialogs.scopes import Scope, ScopeChoice
 from labeler.window.session.session import Session
 from schema.wording import plural
 
-_RECENT_KEY, _MOST_RECENT = "recent_locales", 6
+_RECENT_KEY = "recent_locales"
+_MOST_RECENT = 6
 _STEPS: dict[int, int] = {Qt.Key.Key_Down: 1, Qt.Key.Key_Up: -1, Qt.Key.Key_PageDown: 10, Qt.Key.Key_PageUp: -10}
 
 
@@ -48,7 +49,8 @@ class LocaleDialog(Dialog):
         self.setWindowTitle("Set the locale")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(560, 500)
-        self._session, self._current, self._preferences = session, current, Preferences()
+        self._session, self._current = session, current
+        self._preferences = Preferences()
         self._recent = self._preferences.text(_RECENT_KEY).split()
         self.search = QLineEdit(placeholderText="Search a language, a country or a tag such as de-DE")
         self.search.setAccessibleName("Search locales")

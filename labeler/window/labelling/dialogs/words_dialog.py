@@ -46,8 +46,10 @@ class WordsDialog(Dialog):
             layout.addSpacing(_APART)
             layout.addWidget(self.choices[choice])
             layout.addWidget(note)
-        this_page = [Scope(f"page {editor.page} only", lambda: [document.id], editor.page)] * (len(document.pages) > 1)
-        self.scope = ScopeChoice([*scopes[:1], *this_page, *scopes[1:]])
+        offered = list(scopes)
+        if len(document.pages) > 1:
+            offered.insert(1, Scope(f"page {editor.page} only", lambda: [document.id], editor.page))
+        self.scope = ScopeChoice(offered)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         set_it = buttons.addButton("Set", QDialogButtonBox.ButtonRole.AcceptRole)
         buttons.accepted.connect(self.accept)
@@ -95,7 +97,8 @@ def words_line(words: PageWords, choice: WordsFrom) -> str:
         "ocr": by_ocr,
         "mixed": f"the text layer and {by_ocr}",
     }
-    return f"{count} from {origins[words.source]}{', as chosen' if choice and words.source != 'hidden' else ''}"
+    chosen = ", as chosen" if choice and words.source != "hidden" else ""
+    return f"{count} from {origins[words.source]}{chosen}"
 
 
 def words_reason(words: PageWords | None) -> str:
