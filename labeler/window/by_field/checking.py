@@ -56,7 +56,7 @@ class Checking(QObject):
         return None
 
     def _save(self, items: Sequence[TileItem], make: Make, action: str) -> bool:
-        """The items are of one document."""
+        """Saves new labels for items of one document, and returns whether that worked."""
         first = items[0]
 
         def made(who: str) -> Changes:
@@ -198,7 +198,8 @@ def _typed_label(item: TileItem, text: str, value: Value, pages: list[PageWords]
 
 def _ready_and_left(tiles: Iterable[Tile]) -> tuple[list[TileItem], list[TileItem]]:
     """Returns the items that a glance is enough to check, and the open ones that need a closer look."""
-    ready, left = [], []
+    ready = []
+    left = []
     for tile in tiles:
         if (item := tile.item) is None:
             continue

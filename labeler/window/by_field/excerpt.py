@@ -51,13 +51,14 @@ class Excerpt(Crop):
         return page_transform(width, height, shape.turn) * centred
 
     def _with_caption(self, transform: QTransform) -> QTransform:
-        """A till prints its captions far to the left, and they are worth a smaller picture."""
+        """Shrinks and shifts the framing to take in the caption, which a till prints far to the left."""
         box = transform.mapRect(rect_of(Box.union(place.box for place in self.places)))
         page, room = transform.mapRect(rect_of(WHOLE_PAGE)), self.width() - _RIGHT_MARGIN
         if page.left() >= 0 or box.width() > self.width() / 2:
             return transform
         scale = min(max(room / (box.right() - page.left()), _SMALLEST), 1)
-        x, y = min(room - box.right() * scale, -page.left() * scale), box.center().y() * (1 - scale)
+        x = min(room - box.right() * scale, -page.left() * scale)
+        y = box.center().y() * (1 - scale)
         return transform * QTransform.fromScale(scale, scale) * QTransform.fromTranslate(x, y)
 
     def paint_places(self, painter: QPainter, transform: QTransform) -> None:

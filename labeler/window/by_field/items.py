@@ -51,7 +51,7 @@ class TileItem:
 
     @property
     def is_gone(self) -> bool:
-        """Its row was removed after it was listed."""
+        """Whether its row was removed after it was listed."""
         return bool(self.row) and self.row_number is None
 
     @property
@@ -70,7 +70,7 @@ class TileItem:
 
     @property
     def places(self) -> tuple[Place, ...]:
-        """Those that the tile enlarges: one printing, on one page."""
+        """The places that the tile enlarges: one printing, on one page."""
         label = self.label
         if not (label and label.value and label.places) or label.places[0].page > len(self.document.pages):
             return ()

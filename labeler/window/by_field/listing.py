@@ -23,7 +23,7 @@ STRETCH = 500
 
 
 class LabelListing(QObject):
-    """A label stays listed once it is checked, so that no tile moves under the person's eyes."""
+    """Lists one field's labels. One stays listed once it is checked, so that no tile moves under the person's eyes."""
 
     grew = Signal()
     changed = Signal()
@@ -85,7 +85,7 @@ class LabelListing(QObject):
         self.grew.emit()
 
     def index_near(self, spot: Spot) -> int:
-        """Of that spot, or else of the first from its document on."""
+        """Returns the index of that spot, or else of the first from its document on."""
         first = bisect_left(self.spots, spot[0], key=lambda each: each[0])
         last = bisect_left(self.spots, spot[0] + 1, key=lambda each: each[0])
         return self.spots.index(spot, first) if spot in self.spots[first:last] else first
@@ -100,7 +100,7 @@ class LabelListing(QObject):
             self._requests.pop(document_id).cancel()
 
     def item(self, spot: Spot) -> TileItem | None:
-        """None if its document or row has been removed."""
+        """Returns the spot's item, or None if its document or row has been removed."""
         if spot not in self._items:
             self._items[spot] = self._load(*spot)
         return self._items[spot]
@@ -124,7 +124,8 @@ class LabelListing(QObject):
         project = self._session.project
         if not (self.target and (documents := project.documents.many([document_id]))):
             return None
-        truth, schema = project.labels.get(document_id), self._session.schema_for(documents[0])
+        truth = project.labels.get(document_id)
+        schema = self._session.schema_for(documents[0])
         if self.target == EXTRA_FIELDS:
             extra = next((each for each in truth.field_defs(schema) if each.name == row), None)
             return TileItem(schema, documents[0], truth, FieldOrColumn(row), extra, is_extra=True) if extra else None
@@ -148,7 +149,7 @@ class LabelListing(QObject):
         self._labels_changed([document_id])
 
     def _compare_next(self) -> None:
-        """One page a turn of the event loop, and only known words: OCR would take longer than checking."""
+        """Fetches one more page's words, for the warnings. Only known words do: OCR would take longer than checking."""
         session = self._session
         for item in filter(None, self._items.values()):
             if item.places and (key := (item.document.id, item.places[0].page)) not in self._words:

@@ -146,7 +146,9 @@ class ByFieldTab(TabsInOrder):
             self.removeAction(action)
 
     def _bar(self) -> QHBoxLayout:
-        self.field, self.which, self.count = QComboBox(), QComboBox(), Text(tone="muted")
+        self.field = QComboBox()
+        self.which = QComboBox()
+        self.count = Text(tone="muted")
         self.field.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.field.setMaximumWidth(360)
         self.which.addItems(list(_SHOWN.values()))
@@ -165,7 +167,9 @@ class ByFieldTab(TabsInOrder):
 
     def _side(self) -> QWidget:
         self.page.setAccessibleName("The current tile's page")
-        self.value, self.origin, self.notes = Text(wrap=True, bold=True), Text(wrap=True), Text(wrap=True)
+        self.value = Text(wrap=True, bold=True)
+        self.origin = Text(wrap=True)
+        self.notes = Text(wrap=True)
         side = QWidget()
         column = QVBoxLayout(side)
         column.setContentsMargins(4, 6, 6, 6)
@@ -263,7 +267,9 @@ class ByFieldTab(TabsInOrder):
         return f"Nothing is checked in {self.field.currentText()} yet", f"Choose To check under Show.{rows}"
 
     def _show_current(self) -> None:
-        grid, item, listed = self.grid, self.grid.item, len(self.listing.spots)
+        grid = self.grid
+        item = self.grid.item
+        listed = len(self.listing.spots)
         more = "" if self.listing.complete else " so far"
         place = f"{grid.index + 1:,} of {listed:,}{more}" if listed else ""
         self.count.setText(place)
@@ -313,7 +319,7 @@ class ByFieldTab(TabsInOrder):
             self.relist(self._left_at)
 
     def hideEvent(self, event: QHideEvent) -> None:
-        """A hidden tab follows no edits and asks for no suggestions."""
+        """Stops listing, so that a hidden tab follows no edits and asks for no suggestions."""
         if not event.spontaneous():
             self.checking.stop_typing()
             self._left_at = self._left_at or self.grid.spot

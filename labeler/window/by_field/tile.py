@@ -77,7 +77,7 @@ class Tile(Card):
 
     @property
     def tells_all(self) -> bool:
-        """Not if its value is cut short, or it has no box and the tile doesn't show every page large enough."""
+        """Whether the tile is enough to check by: the whole value, and its box or else a legible, only page."""
         if not (item := self.item) or not self._fits(item_text(item)):
             return False
         return bool(item.places) or (len(item.document.pages) == 1 and self.excerpt.height() >= _LEGIBLE_PAGE)
@@ -92,7 +92,7 @@ class Tile(Card):
             self.setAccessibleDescription(" ".join(text for text, _ in notes(item, self.page)))
 
     def turn_to(self, page: int) -> None:
-        """Only a label without a box has a choice of pages."""
+        """Shows that page of a label without a box. One with a box stays on its own page."""
         self.update()
         if (item := self.item) is None:
             self.excerpt.clear("Removed from the project")

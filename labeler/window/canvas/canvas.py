@@ -74,7 +74,7 @@ class Canvas(PageView):
         self.viewport().update()
 
     def badges(self) -> list[QRectF | None]:
-        """One for each mark, in the viewport."""
+        """Returns each mark's badge in the viewport, or None for a mark without one."""
         if self._badges is None:
             (width, height), metrics = self.page_size, QFontMetricsF(self._badge_font)
             on_page = page_transform(width, height, self.shape.turn).mapRect
@@ -213,7 +213,7 @@ class Canvas(PageView):
             self.mark_moved.emit(drag.held[0], box)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        """The first click has moved on to the next field, which the second must not fill with the same word."""
+        """Does nothing: the first click has moved on to the next field, which must not get the same word."""
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Space:

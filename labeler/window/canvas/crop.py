@@ -63,7 +63,7 @@ class Crop(QWidget):
         self.show_places(None, (), "muted", text)
 
     def framing(self, document: Document) -> QTransform:
-        """From the page to this widget. A subclass may frame the places otherwise."""
+        """Returns the transform from the page to this widget. A subclass may frame the places otherwise."""
         return self._framed(document, self.places)
 
     def _framed(self, document: Document, places: Sequence[Place]) -> QTransform:
@@ -106,7 +106,8 @@ class Crop(QWidget):
 
         if self._request:
             self._request.cancel()
-        self.picture, self._wanted = None, wanted
+        self.picture = None
+        self._wanted = wanted
         self._request = self._pictures.request(document, page, size, clip, arrived)
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -37,7 +37,7 @@ def fit_whole(page: Page, room: QSizeF) -> PageFit:
 
 
 def fit_for_reading(page: Page, room: QSizeF, words: PageWords | None) -> PageFit:
-    """The whole page, unless it is a long roll, or its print is tiny amid empty paper, as a receipt's on a flatbed."""
+    """Fits the whole page, unless it is a long roll, or has tiny print amid empty paper, as on a flatbed."""
     width, height = turned_size(page)
     scale = min(room.width() / width, max(room.height() / height, NARROWEST_FIT / width))
     if words is None or len(words.words) < _FEWEST_WORDS:
@@ -54,6 +54,6 @@ def fit_for_reading(page: Page, room: QSizeF, words: PageWords | None) -> PageFi
 
 @per_page
 def _print(page: PageWords) -> tuple[Box, float]:
-    """What the words cover, and the usual height of one as a share of the upright page."""
+    """Returns what the words cover, and the usual height of one as a share of the upright page."""
     covered = Box.union(word.box for word in page.words).padded(0.01, 0.01).clamped()
     return covered, sorted(word.box.height for word in page.upright.words)[len(page.words) // 2]

@@ -31,7 +31,7 @@ class Grip(NamedTuple):
 
 
 def grip_at(rect: QRectF, point: QPointF) -> Grip | None:
-    """Inside the box moves it, so even a tiny one can be moved; its outline resizes it."""
+    """Returns what a drag from this point holds: the whole box from inside it, or edges from its outline."""
     if rect.contains(point):
         return Grip(True, True, True, True)
     if not outline(rect).adjusted(-REACH, -REACH, REACH, REACH).contains(point):

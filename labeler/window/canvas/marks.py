@@ -138,7 +138,7 @@ def _spots(box: QRectF, width: float, height: float) -> Iterable[tuple[float, fl
 
 
 def paint_marks(painter: QPainter, marks: Iterable[tuple[Mark, QRectF]]) -> None:
-    """Boxes of one value share an outline, so that no line runs through its text."""
+    """Paints the marks. Boxes of one value share an outline, so that no line runs through its text."""
     for _, group in groupby(marks, key=lambda each: (each[0].key, each[0].tone, each[0].line, each[0].current)):
         together = list(group)
         mark, path = together[0][0], QPainterPath()
@@ -163,7 +163,7 @@ def _paint_handles(painter: QPainter, mark: Mark, around: QRectF) -> None:
 
 
 def paint_badge(painter: QPainter, mark: Mark, rect: QRectF, badge: QRectF) -> None:
-    """Filled where the line is solid, hollow where it is broken, so that state doesn't rest on colour."""
+    """Paints a badge: filled where the line is solid and hollow where it is broken, so that colour isn't needed."""
     ink, filled = colour(mark.tone, on_paper=True), mark.line == Qt.PenStyle.SolidLine
     rect = outline(rect)
     if not rect.adjusted(-4, -4, 4, 4).intersects(badge):
@@ -178,7 +178,7 @@ def paint_badge(painter: QPainter, mark: Mark, rect: QRectF, badge: QRectF) -> N
 
 
 def _leader(box: QRectF, badge: QRectF) -> list[QPointF]:
-    """Along the box's edge, which runs between lines of print, so that it strikes out no value on its way."""
+    """Returns the line from a box to its badge. It follows the box's edge, so that it strikes out no value."""
     end = badge.center()
     if box.left() <= badge.left() < box.right():
         x = box.left()

@@ -42,13 +42,13 @@ def box_of(rect: QRectF) -> Box:
 
 
 def page_transform(width: float, height: float, turn: int) -> QTransform:
-    """From 0..1 of a page to pixels of the turned page, which measures `width` by `height`."""
+    """Returns the transform from 0..1 of a page to pixels of the turned page, which is `width` by `height`."""
     turning = QTransform().translate(0.5, 0.5).rotate(turn).translate(-0.5, -0.5)
     return turning * QTransform.fromScale(width, height)
 
 
 class PageView(QAbstractScrollArea):
-    """An overview of the whole page shows at once; the visible part follows at the screen's own resolution."""
+    """Shows a page: an overview at once, then the visible part at the screen's own resolution."""
 
     zoomed = Signal()
     drawn = Signal()
@@ -86,7 +86,7 @@ class PageView(QAbstractScrollArea):
 
     @property
     def is_waiting(self) -> bool:
-        """For the page's picture."""
+        """Whether the page's picture is still on its way."""
         return bool(self.document) and self._overview is None and not self._problem
 
     def show_page(self, document: Document | None, page: int = 1, words: PageWords | None = None) -> None:
@@ -121,7 +121,7 @@ class PageView(QAbstractScrollArea):
         return max(1, round(page.width * scale)), max(1, round(page.height * scale))
 
     def fit(self, *, whole: bool = False) -> None:
-        """As a page opens, or with `whole` all of it, however small that makes it."""
+        """Sizes the page as when it opens, or with `whole` shows all of it, however small that makes it."""
         self._fitted = True
         self.shows_whole = whole
         self.verticalScrollBar().setValue(0)
@@ -180,7 +180,7 @@ class PageView(QAbstractScrollArea):
 
     @property
     def page_size(self) -> tuple[float, float]:
-        """On the screen, in whole device pixels, so that the overview is drawn without resampling."""
+        """The page's size on the screen, in whole device pixels, so that the overview is drawn without resampling."""
         ratio = self.devicePixelRatioF()
         width, height = (max(1, round(side * self.scale * ratio)) / ratio for side in turned_size(self.shape))
         return width, height
@@ -195,7 +195,7 @@ class PageView(QAbstractScrollArea):
 
     @property
     def transform(self) -> QTransform:
-        """From the coordinates of places to the viewport's."""
+        """The transform from the coordinates of places to the viewport's."""
         origin = self.origin
         return page_transform(*self.page_size, self.shape.turn) * QTransform.fromTranslate(origin.x(), origin.y())
 
@@ -284,7 +284,7 @@ class PageView(QAbstractScrollArea):
             painter.drawImage(target, picture)
 
     def paint_over(self, painter: QPainter) -> None:
-        """For what a subclass draws on the page, in the viewport's coordinates."""
+        """Lets a subclass draw on the page, in the viewport's coordinates."""
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:
         self._moved()

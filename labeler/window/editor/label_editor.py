@@ -96,7 +96,7 @@ class LabelEditor(QObject):
 
     @property
     def warnings(self) -> dict[Slot, str]:
-        """Worked out when first asked for, which is after the page is on the screen."""
+        """The warning of each slot that has one. They are worked out when first asked for, after the page is drawn."""
         if self._warnings is None:
             self._warnings = self._find_warnings()
         return self._warnings
@@ -303,7 +303,7 @@ class LabelEditor(QObject):
             self.move_on()
 
     def asks_for_choice(self) -> bool:
-        """Whether the current field or row has a value that waits for a choice. If so, it takes the person there."""
+        """Takes the person to the value in this field or row that waits for a choice. Returns whether there is one."""
         if not (slot := self.slot and self.labels.unchosen(self.slot)):
             return False
         if slot != self.slot:

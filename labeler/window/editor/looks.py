@@ -97,7 +97,7 @@ def _table_text(table: TableLabels) -> str:
 
 
 def written_text(label: Label | None) -> str:
-    """A value that waits for a choice, as it is written, so that neither reading looks like the label's."""
+    """Returns a value as it is written, so that neither of its two readings looks like the label's."""
     if label is None:
         return ""
     if label.printed and not label.two_ways:
@@ -122,7 +122,7 @@ def printed_note(label: Label) -> str:
 
 
 def value_text(label: Label | None, field: FieldDef | None = None) -> str:
-    """With its field, an amount also shows the unit or currency that answers are held to."""
+    """Returns a label in words. With its field, an amount also shows the unit or currency that answers are held to."""
     if label is None:
         return ""
     if label.reason:
@@ -132,7 +132,7 @@ def value_text(label: Label | None, field: FieldDef | None = None) -> str:
 
 
 def unit_text(label: Label | None, field: FieldDef | None) -> str:
-    """The label's unit or currency, unless its value has that in it."""
+    """Returns the label's unit or currency, unless its value has that in it."""
     unit = value_of(field, label).unit if field and field.kind in AMOUNTS else ""
     return unit if label and unit not in (label.value or "") else ""
 

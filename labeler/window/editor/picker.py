@@ -155,7 +155,7 @@ class Picker(QObject):
             self._editor.save(slot, lambda _: moved, "move box")
 
     def _field(self) -> FieldDef | None:
-        """Picking for a table as a whole begins a new row."""
+        """Returns the field that a pick fills. On a table as a whole, it first begins a new row."""
         editor = self._editor
         if editor.slot and (table := editor.table) and not editor.slot.row:
             editor.select(Slot(editor.slot.name, table.blank.id, table.definition.columns[0].name))

@@ -25,7 +25,7 @@ def choice_request(name: str, readings: Sequence[Value]) -> str:
 
 
 def other_reading_hint(readings: Sequence[Value]) -> str:
-    """For a value that is settled, and whose own reading comes first."""
+    """Returns the key that switches a value to its other reading. Its own reading comes first."""
     return f"{choice_hints(readings)[1]} instead." if readings else ""
 
 
@@ -46,7 +46,7 @@ class ReadingButtons(QWidget):
         self.hide()
 
     def offer(self, readings: Sequence[Value]) -> None:
-        """With none, it is hidden."""
+        """Shows a button for each reading, or hides if there are none."""
         hints = choice_hints(readings)
         for button, hint in zip(self.buttons, hints, strict=False):
             button.setText(hint)
@@ -54,7 +54,7 @@ class ReadingButtons(QWidget):
         self.setVisible(bool(readings))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """It has the focus only in a dialog, where the keys are no view's actions."""
+        """Chooses a reading by its key. It has the focus only in a dialog, where the keys are no view's actions."""
         if (key := event.text().upper()) in READING_KEYS:
             self.chosen.emit(READING_KEYS.index(key))
         else:

@@ -8,7 +8,7 @@ from schema.labels import Changes, Slot
 
 
 def accept(editor: LabelEditor) -> None:
-    """On a row, checks the whole row. On the table itself, says that these are all its rows."""
+    """Checks the whole current row or, on the table itself, says that these are all its rows."""
     table, slot = editor.table, editor.slot
     assert table and slot
     if slot.row:
@@ -45,7 +45,7 @@ def _next_row(editor: LabelEditor, slot: Slot) -> Slot:
 
 
 def mark_none(editor: LabelEditor) -> None:
-    """On a cell, leaves it empty. On the table, says that it has no more rows than are labelled."""
+    """Leaves the current cell empty or, on the table itself, says that it has no more rows than are labelled."""
     table, slot = editor.table, editor.slot
     assert table and slot
     if slot.row and table.row(slot.row).cells:

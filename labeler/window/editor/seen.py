@@ -28,7 +28,7 @@ class SeenTracker(QObject):
         canvas.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """On a busy X11 machine, one of a held key's repeats can come unmarked."""
+        """Restarts the glance while Enter is held, since on a busy X11 machine one of its repeats can come unmarked."""
         if isinstance(event, QKeyEvent) and event.isAutoRepeat() and event.key() in _ENTER:
             self._glance.start()
         return False
@@ -38,7 +38,7 @@ class SeenTracker(QObject):
         return not self._glance.isActive()
 
     def allows_check(self) -> bool:
-        """If not, it tells the person why."""
+        """Returns whether the person has had time to see what a key would check. If not, it tells them why."""
         say = self._editor.session.said.emit
         if not self.glance_is_over:
             say("That had only just appeared, so nothing was checked. Look, and press again.")
@@ -54,7 +54,7 @@ class SeenTracker(QObject):
         return bool(editor.moves_on and editor.slot and editor.shown and editor.labels.is_open(editor.slot))
 
     def has_seen(self, label: Label) -> bool:
-        """Whether the value's first printing has been in view or, if it has no box, any of the document."""
+        """Returns whether the value's first printing has been in view or, if it has no box, any of the document."""
         return bool(self._regions) and all(map(self._was_in_view, first_printing(label.places)))
 
     def _was_in_view(self, place: Place) -> bool:

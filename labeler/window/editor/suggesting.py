@@ -72,7 +72,7 @@ class Suggesting(QObject):
             self._ask(even_if_checked=True)
 
     def _ask_in_table(self) -> None:
-        """A checked document gets no suggestions, until someone comes back for its rows."""
+        """Asks for rows once someone enters an unlabelled table, since a checked document gets no suggestions."""
         editor = self._editor
         if self._request is None and editor.table and not editor.table.label and editor.session.suggester.source != OFF:
             self._ask(even_if_checked=True)

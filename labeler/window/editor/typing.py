@@ -65,7 +65,7 @@ class Typing(QObject):
         return not self.value.fits and self.completion is not None and self.completion.fits
 
     def type(self, text: str, *, mending: bool) -> None:
-        """`mending` says that the old value is being corrected, not replaced, so that it keeps its box."""
+        """Takes the text so far and looks for it on the page. With `mending`, the old value keeps its box."""
         editor = self._editor
         if not (editor.document and (field := editor.field)):
             return
@@ -107,7 +107,7 @@ class Typing(QObject):
 
     @property
     def places(self) -> tuple[Place, ...]:
-        """The chosen match's, or its completion's once that is taken."""
+        """The chosen match's places, or its completion's once that is taken."""
         source = self._completed or self.match
         return source.places if source else ()
 
@@ -118,7 +118,7 @@ class Typing(QObject):
                 self._editor.target_changed.emit()
 
     def _drop(self) -> None:
-        """The text must not end up in whichever field is current next."""
+        """Discards the text, which must not end up in whichever field is current next."""
         if self.text:
             self._editor.session.said.emit(f"“{self.text}” was not stored: its field has gone.")
             self.cancel()
@@ -135,7 +135,7 @@ class Typing(QObject):
         self.changed.emit()
 
     def label(self) -> Label | None:
-        """What taking would store."""
+        """Returns the label that `take` would store."""
         editor = self._editor
         if not (self.text and self.value.text and (field := editor.field)):
             return None
@@ -159,7 +159,7 @@ class Typing(QObject):
         return editor.drawn or old_places or in_full
 
     def take(self, *, even_unfinished: bool = False, inferred: bool = False) -> bool:
-        """False if there was nothing to take, or it could not be saved; then the text stays."""
+        """Stores and checks what is typed, and returns whether it did. If not, the text stays."""
         if (label := self.label()) is None:
             return False
         if self.is_unfinished and self.completion and not even_unfinished:
@@ -177,7 +177,7 @@ class Typing(QObject):
         return True
 
     def leave(self) -> None:
-        """What was typed into an empty field is kept, unchecked. It never replaces a label without Enter."""
+        """Ends typing. An empty field keeps what was typed, unchecked; a label is never replaced without Enter."""
         editor, label = self._editor, self.label()
         self.cancel()
         if label and editor.slot and editor.label is None:

@@ -47,7 +47,7 @@ _SECONDS = 300
 
 
 class ExtraFieldDialog(Dialog):
-    """What arrives from the page fills only the controls that the person has left alone."""
+    """Asks for a name, value and kind. What the page gives fills only the controls that the person has left alone."""
 
     def __init__(
         self,
@@ -109,7 +109,9 @@ class ExtraFieldDialog(Dialog):
         self.name.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         self.name.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self._line.setPlaceholderText("Its printed label, or its row and column")
-        self.kind, self.value, self.empty = QComboBox(), ValueBox(), QCheckBox("Left &empty")
+        self.kind = QComboBox()
+        self.value = ValueBox()
+        self.empty = QCheckBox("Left &empty")
         self.kind.addItems(EXTRA_FIELD_KINDS)
         self.name_note, self.value_note = Text(wrap=True), Text(wrap=True)
         self.readings = ReadingButtons()

@@ -15,18 +15,21 @@ _LONGEST_NAME = 300
 
 
 def letter(column: int) -> str:
-    """A to Z, then AA, as in a spreadsheet."""
+    """Returns a column's letter: A to Z, then AA, as in a spreadsheet."""
     before, last = divmod(column, 26)
     start = letter(before - 1) if before else ""
     return start + chr(ord("A") + last)
 
 
 class ColumnLine:
-    """A known table's column is chosen; a new table's is given a name and a kind."""
+    """The controls for one column. A known table's column is chosen; a new table's is given a name and a kind."""
 
     def __init__(self, grid_editor: GridEditor, column: int, layout: QGridLayout) -> None:
         self._grid_editor, self._column = grid_editor, column
-        self.header, self.choice, self.name, self.kind = Text(), QComboBox(), QLineEdit(), QComboBox()
+        self.header = Text()
+        self.choice = QComboBox()
+        self.name = QLineEdit()
+        self.kind = QComboBox()
         self.header.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.choice.setAccessibleName(f"What column {letter(column)} holds")
         self.choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)

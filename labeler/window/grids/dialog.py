@@ -54,7 +54,7 @@ _DIALOG_ACTIONS = (
 
 class GridDialog(Dialog):
     def __init__(self, label_editor: LabelEditor, table: str | None, parent: QWidget | None) -> None:
-        """For the desk's open document. With no table, it adds one to the schema."""
+        """Draws on the editor's open document. With no table, it adds one to the schema."""
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowFlag(Qt.WindowType.WindowMaximizeButtonHint)
@@ -236,7 +236,7 @@ class GridDialog(Dialog):
         return f"Drag round the table on the page, and a grid is proposed.{new}"
 
     def _bring_into_view(self) -> None:
-        """Once for each page, when there is first something to see on it."""
+        """Scrolls to the table, once for each page, when there is first something to see on it."""
         grid_editor = self.grid_editor
         box = outline(grid_editor.grid) if grid_editor.grid else next(iter(grid_editor.offers), None)
         if self.isVisible() and self._shown != (grid_editor.page, bool(box)):
@@ -313,7 +313,7 @@ class GridDialog(Dialog):
             self.accept()
 
     def _go_to_rows(self, name: str) -> None:
-        """Checking them is what comes next."""
+        """Selects the table's first open cell, since checking the rows comes next."""
         labels = self._label_editor.labels
         if first := next((slot for slot in labels.slots if slot.name == name and labels.is_open(slot)), None):
             self._label_editor.select(first)

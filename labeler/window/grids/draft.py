@@ -25,7 +25,7 @@ class _State(NamedTuple):
 
 class GridDraft:
     def __init__(self, schema: Schema, table: TableDef | None, stored: TableLabel | None) -> None:
-        """With no table, the grids define a new one."""
+        """Starts from the stored table's grids. With no table, the grids define a new one."""
         self.schema, self.stored = schema, stored
         self.known_table = table
         self.new_name = next(filter(self.is_free, (f"table_{number}" for number in count(1))))
@@ -37,7 +37,7 @@ class GridDraft:
         self._undone: list[_State] = []
 
     def _within_table(self, grid: Grid) -> Grid:
-        """The schema may have lost a column since the grid was drawn."""
+        """Returns the grid without any column that the schema has lost since it was drawn."""
         table = self.known_table
         return grid.but(columns=tuple(name if table and table.column(name or "") else None for name in grid.columns))
 
@@ -54,12 +54,12 @@ class GridDraft:
 
     @property
     def unread(self) -> list[int]:
-        """Pages whose words are needed before the rows can be told."""
+        """The pages whose words are needed before the rows can be told."""
         return sorted({*self.grids, *self._first.grids} - self.pages.keys())
 
     @property
     def table(self) -> TableDef | None:
-        """None while a new table has no column."""
+        """The table that the grids fill, or None while a new table has no column."""
         if self.known_table:
             return self.known_table
         cells: dict[str, list[str]] = {}
@@ -79,7 +79,7 @@ class GridDraft:
         return redrawn(self.schema, table, self.stored, list(self.grids.values()), self.pages, self.replaces)
 
     def draw(self, grid: Grid) -> None:
-        """A new grid for its page. It goes on from the nearest other one if it has as many columns."""
+        """Sets a new grid for its page. It goes on from the nearest other one if it has as many columns."""
         named_pages = self._state.named_pages - {grid.page}
         others = [other for page, other in self.grids.items() if page != grid.page and page in self.pages]
         if other := min(others, key=lambda other: abs(other.page - grid.page), default=None):
@@ -137,8 +137,9 @@ class GridDraft:
         return grid.but(columns=guess_columns(self.schema, table, columns) if table else new_names(columns))
 
     def _with(self, grid: Grid) -> _State:
-        """The table's other pages follow this one's choice of columns, and its header."""
-        before, grids = self.grids[grid.page], {**self.grids, grid.page: grid}
+        """Returns the state with this grid. The table's other pages follow its choice of columns, and its header."""
+        before = self.grids[grid.page]
+        grids = {**self.grids, grid.page: grid}
         for page, other in self.grids.items():
             if page == grid.page:
                 continue

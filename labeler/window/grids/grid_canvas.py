@@ -84,7 +84,7 @@ class GridCanvas(PageView):
         return next((box for box in self._grid_editor.offers if self.rect_for(box).contains(point)), None)
 
     def _shown_grid(self) -> Grid | None:
-        """With the divider that is being dragged where the pointer is."""
+        """Returns the grid to draw, with the divider that is being dragged where the pointer is."""
         grid, drag = self._grid_editor.grid, self._drag
         if grid and drag and drag.divider and drag.moved and drag.divider == self._grid_editor.divider:
             return grid_edits.moved(grid, drag.divider, self._position(grid, drag.divider.axis, drag.last))
@@ -141,9 +141,10 @@ class GridCanvas(PageView):
         painter.drawRect(self.rect_for(outline(grid)))
 
     def _paint_tags(self, painter: QPainter, grid: Grid) -> None:
-        """Names over the columns and H beside the header rows, on whichever side of the grid that is on the screen."""
+        """Paints names over the columns and H beside the header rows, on whichever side that is on the screen."""
         rows, columns = shape(grid)
-        whole, lying = self.rect_for(outline(grid)), bool((self.shape.turn - grid.turn) % 180)
+        whole = self.rect_for(outline(grid))
+        lying = bool((self.shape.turn - grid.turn) % 180)
 
         def beside(cells: Merge, above: bool) -> QRectF:
             rect = self.rect_for(extent_box(grid, cells))
@@ -241,7 +242,7 @@ class GridCanvas(PageView):
         self.viewport().update()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Arrows nudge the selected divider by a pixel, or move among the cells."""
+        """Nudges the selected divider by a pixel, or moves among the cells, for an arrow key."""
         grid_editor, arrow = self._grid_editor, _ARROWS.get(Qt.Key(event.key()))
         if not (arrow and (grid := grid_editor.grid)):
             super().keyPressEvent(event)

@@ -23,7 +23,7 @@ def _rows(count: int) -> str:
 
 
 def kept_note(outcome: GridResult) -> str:
-    """What becomes of a person's earlier work."""
+    """Says what becomes of a person's earlier work."""
     standings = [line.standing for line in outcome.lines if line.standing != "drawn"]
     parts = [f"Keeping {_rows(len(standings))} already labelled or checked."] if standings else []
     if differing := standings.count("differs"):

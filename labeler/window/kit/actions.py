@@ -60,14 +60,14 @@ def bound_action(widget: QWidget, action_id: str) -> QAction:
 
 
 def key_name(action: QAction) -> str:
-    """Its first key, as this keyboard names it."""
+    """Returns the action's first key, as this keyboard names it."""
     mac = _mac_keys()
     key = action.shortcut().toString().replace("Return", "Enter")
     return mac.name(key) if mac else key
 
 
 def in_own_keys(text: str) -> str:
-    """A hint or message, with the keys in it named as this keyboard has them."""
+    """Returns a hint or message, with the keys in it named as this keyboard has them."""
     mac = _mac_keys()
     return mac.reworded(text) if mac else text
 

@@ -20,7 +20,7 @@ class NameDropDown(DropDown):
     """Shows names that may be longer than it is wide. Tab reaches it, though a click leaves the focus with the page."""
 
     def __init__(self, name: str, letters: int = 0) -> None:
-        """It asks for the width of `letters`, or else of its longest name."""
+        """Asks for the width of `letters`, or else of its longest name."""
         super().__init__(name)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         policies = QComboBox.SizeAdjustPolicy
@@ -35,7 +35,7 @@ class NameDropDown(DropDown):
         super().showPopup()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        """A name loses its middle, since names often differ only at their ends."""
+        """Draws a long name without its middle, since names often differ only at their ends."""
         option, control = QStyleOptionComboBox(), QStyle.ComplexControl.CC_ComboBox
         self.initStyleOption(option)
         room = self.style().subControlRect(control, option, QStyle.SubControl.SC_ComboBoxEditField, self).width()

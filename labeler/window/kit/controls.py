@@ -136,7 +136,7 @@ def _pairs(pairs: Mapping[str, str], changed: Changed) -> QWidget:
 
 
 class Spellings(QTableWidget):
-    """One spelling a row, so that any character can be part of one. The last row is always free."""
+    """Edits aliases, one spelling a row, so that any character can be part of one. The last row is always free."""
 
     def __init__(self, aliases: dict[str, tuple[str, ...]], changed: Changed) -> None:
         pairs = [(name, spelling) for name, spellings in aliases.items() for spelling in spellings or ("",)]
@@ -155,7 +155,8 @@ class Spellings(QTableWidget):
         self.itemChanged.connect(self._edited)
 
     def _pair(self, row: int) -> list[str]:
-        return [item.text().strip() if (item := self.item(row, column)) else "" for column in (0, 1)]
+        items = self.item(row, 0), self.item(row, 1)
+        return [item.text().strip() if item else "" for item in items]
 
     def _edited(self) -> None:
         if any(self._pair(self.rowCount() - 1)):

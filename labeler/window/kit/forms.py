@@ -33,7 +33,7 @@ _FLAG = re.compile(r" \((?:see )?--[a-z][^()]*\)")
 
 
 def without_flags(text: str) -> str:
-    """Messages name the command line's flags in brackets. In a dialog, its controls stand for them."""
+    """Returns a message without the command line's flags in brackets, for which a dialog's controls stand."""
     return _FLAG.sub("", text)
 
 
@@ -61,7 +61,7 @@ class PathBox(QWidget):
 
     @property
     def is_chosen(self) -> bool:
-        """By the person, as opposed to suggested."""
+        """Whether the person chose the path, and it is not merely suggested."""
         return self.line.isModified()
 
     @property
@@ -127,7 +127,7 @@ class FormDialog(Dialog):
         self.rows.addRow(caption, widget)
 
     def add_below(self, widget: QWidget) -> None:
-        """Under the form, whichever rows that gets later."""
+        """Puts a widget under the form, whichever rows that gets later."""
         self._column.insertWidget(self._column.indexOf(self.message), widget)
 
     def add_button(self, caption: str, run: Callable[[], object]) -> None:
@@ -220,7 +220,7 @@ class ReportDialog(Dialog):
 
 
 def report(window: Any, title: str, summary: str, details: str) -> None:
-    """The status bar is enough when all went well."""
+    """Shows the summary in the status bar, and opens a dialog only if there are details."""
     if window.session:
         window.session.said.emit(summary)
     if details:

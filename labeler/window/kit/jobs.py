@@ -28,7 +28,7 @@ class _Post(QObject):
 
 @cache
 def _post() -> _Post:
-    """One for all and never deleted: a thread that signalled through a widget's own could meet it half destroyed."""
+    """Returns the one `_Post`, never deleted: a thread that signalled through a widget could meet it half destroyed."""
     return _Post()
 
 
@@ -44,7 +44,7 @@ class Relay(QObject):
             self._post.called.emit(lambda: shiboken6.isValid(self) and function())
 
     def when_done(self, future: Future[Any], callback: Callable[[Future[Any]], object]) -> None:
-        """A cancelled future calls nothing."""
+        """Calls back with the future once it is done, unless it was cancelled."""
         future.add_done_callback(lambda done: None if done.cancelled() else self.later(lambda: callback(done)))
 
 

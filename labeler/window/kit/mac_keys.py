@@ -31,7 +31,7 @@ _KEY_IN_TEXT = re.compile(
 
 
 def bound(keys: tuple[str, ...]) -> tuple[str, ...]:
-    """The one to tell the person of comes first."""
+    """Returns the keys to bind on a Mac. The one to tell the person of comes first."""
     return tuple(dict.fromkeys(each for key in keys for each in (_best(key), _INSTEAD.get(key, key))))
 
 

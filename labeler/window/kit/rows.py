@@ -12,7 +12,7 @@ from labeler.window.kit.widgets import tooltip
 
 
 class RowList(QTableView):
-    """It leaves the focus with the page, where the keys are. Subclasses paint and describe a row."""
+    """A list whose subclasses paint and describe a row. It leaves the focus with the page, where the keys are."""
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -73,7 +73,7 @@ class RowList(QTableView):
     def draw_text(
         self, painter: QPainter, rect: QRect, text: str, tone: Tone | None, *, right: bool = False, ends: bool = False
     ) -> None:
-        """Text that is too long loses its end, or with `ends` its middle."""
+        """Draws one line of text. If it is too long it loses its end, or with `ends` its middle."""
         painter.setPen(colour(tone) if tone else self.palette().text().color())
         side = Qt.AlignmentFlag.AlignRight if right else Qt.AlignmentFlag.AlignLeft
         elide = Qt.TextElideMode.ElideMiddle if ends else Qt.TextElideMode.ElideRight

@@ -12,7 +12,7 @@ class TabsInOrder(QWidget):
 
 
 def move_focus(holder: QWidget, forwards: bool) -> bool:
-    """To the holder's next control, going round at the end."""
+    """Moves the focus to the holder's next control, going round at the end. Returns whether there was one."""
     widgets = list(_in_order(holder))
     if not forwards:
         widgets.reverse()

@@ -55,7 +55,7 @@ class Text(QLabel):
         super().setText(in_own_keys(text) if self._tells_of_keys else text)
 
     def explain_on_hover(self, *more: str) -> None:
-        """For text that may not fit, or that has `more` to it."""
+        """Makes a tooltip of the text, which may not fit, and of `more`."""
         self.setToolTip(tooltip(self.text(), *more))
 
     def recolour(self) -> None:
@@ -101,7 +101,8 @@ class Hint(QWidget):
 
     def __init__(self, title: str, text: str, *buttons: tuple[str, Callable[[], object]]) -> None:
         super().__init__()
-        self.title, self.text = Text(title, bold=True), Text(text, "muted", wrap=True, keys=True)
+        self.title = Text(title, bold=True)
+        self.text = Text(text, "muted", wrap=True, keys=True)
         self.column = QVBoxLayout(self)
         self.column.setSpacing(10)
         self.column.addStretch()
@@ -166,7 +167,7 @@ def _message(parent: QWidget, icon: QMessageBox.Icon, text: str) -> QMessageBox:
 
 
 def announce(view: QWidget, current: QWidget | str | None) -> None:
-    """The focus stays on the view as its current item changes, so nothing else would say that it has."""
+    """Tells a screen reader of the view's current item, since the focus stays on the view as that changes."""
     if isinstance(current, QWidget):
         current = f"{current.accessibleName()}. {current.accessibleDescription()}".strip()
     if (text := current or "") != view.accessibleDescription():

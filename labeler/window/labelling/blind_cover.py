@@ -31,7 +31,7 @@ class BlindCover(QStackedWidget):
         self.guard(self._document_id)
 
     def guard(self, document_id: int | None) -> None:
-        """Call it before the document is opened."""
+        """Shows the cover if the document is in the blind sample. Call it before the document is opened."""
         self._document_id = document_id
         shown = self._hint if document_id in self._session.project.covered else self._view
         if shown is not self.currentWidget():

@@ -71,7 +71,7 @@ _AMOUNTS = {".": "1,234.50", ",": "1.234,50"}
 
 class LocaleLine(ClickableLine):
     def show_locale(self, schema: Schema, tag: str | None) -> None:
-        """The schema is in the document's locale, and `tag` is what a person has set."""
+        """Shows the locale that the schema is in. `tag` is what a person has set."""
         locale = schema.locale
         parts = (
             locale_title(locale.tag) if locale.tag else "",

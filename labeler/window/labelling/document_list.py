@@ -198,7 +198,7 @@ class DocumentList(QWidget):
             self.chosen.emit(document_id)
 
     def scopes(self, document: Document) -> list[Scope]:
-        """What a setting may be made for: the selected documents, the open one, and all that are listed."""
+        """Returns what a setting may be made for: the selected documents, the open one, and all that are listed."""
         selected, listed = sorted(self.rows.selected), self.rows.ids
         scopes = only(document)
         if selected:
@@ -303,14 +303,14 @@ class DocumentList(QWidget):
             self._counting.start()
 
     def neighbour(self, by: int) -> int | None:
-        """The first, if the open document isn't listed."""
+        """Returns the id of the document `by` rows from the open one, or of the first if that isn't listed."""
         if self._open_id is None or self.rows.current is None:
             return self.rows.ids.first
         others = self.rows.ids.after(self._open_id) if by > 0 else self.rows.ids.before(self._open_id)
         return next(islice(others, abs(by) - 1, None), None)
 
     def next_to_do(self) -> int | None:
-        """The next listed document that isn't checked, going round."""
+        """Returns the next listed document that isn't checked, going round."""
         return self._near_to_do() or self._any_to_do()
 
     def _near_to_do(self) -> int | None:
@@ -336,6 +336,6 @@ class DocumentList(QWidget):
         return next((other for other in chain(later, to_do) if other != self._open_id), None)
 
     def ahead(self, count: int) -> list[Document]:
-        """Of the rows that are known, so that a search isn't hurried for what may never be opened."""
+        """Returns the next documents among the known rows, so that a search isn't hurried for what may never open."""
         start = 0 if self.rows.current is None else self.rows.current + 1
         return [document for document in map(self.rows.document, range(start, start + count)) if document]

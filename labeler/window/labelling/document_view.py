@@ -146,7 +146,7 @@ class DocumentView(QWidget):
 
     @contextmanager
     def _page_first(self) -> Iterator[None]:
-        """The eye goes to the page, so it reaches the screen before the fields are laid out."""
+        """Paints the page before the fields are laid out, since the eye goes to the page."""
         self._page_only = self.label_editor.document is not None
         try:
             yield
@@ -182,9 +182,10 @@ class DocumentView(QWidget):
         self.hints_changed.emit()
 
     def _share_room(self) -> None:
-        """The fields get what they need, unless the person is in a table, whose rows then get most of it."""
+        """Gives the fields the room that they need, unless the person is in a table, whose rows then get most of it."""
         if self.rows and isinstance(side := self._side.layout(), QVBoxLayout):
-            has_table, in_table = bool(self.rows.table_name), self.label_editor.table is not None
+            has_table = bool(self.rows.table_name)
+            in_table = self.label_editor.table is not None
             self.fields.setMaximumHeight(self.fields.full_height if has_table else _UNLIMITED)
             side.setStretchFactor(self.fields, 1 if in_table else 5)
             side.setStretchFactor(self.rows, 3 if in_table else 1)
@@ -275,7 +276,7 @@ class DocumentView(QWidget):
             self.label_editor.step(by, by_row=True)
 
     def fit(self, *, width: bool) -> None:
-        """Fitting the whole page twice goes back to the size that it opened at."""
+        """Fits the width or the whole page. Fitting the whole page twice goes back to the size that it opened at."""
         canvas = self.canvas
         whole = not (width or canvas.shows_whole)
         canvas.fit_width = width
@@ -337,7 +338,7 @@ class DocumentView(QWidget):
                 self.label_editor.show_page(page)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Digits go to the field with that number. Two in quick succession make one number."""
+        """Goes to the field whose number is typed. Two digits in quick succession make one number."""
         if not event.text().isdecimal():
             super().keyPressEvent(event)
             return

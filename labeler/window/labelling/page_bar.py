@@ -15,12 +15,16 @@ class PageBar(QWidget):
     def __init__(self, editor: LabelEditor, action: Callable[[str], QAction]) -> None:
         super().__init__()
         self._editor = editor
-        self.words, self.number, self.notice = ClickableLine(), Text(), Text(wrap=True)
+        self.words = ClickableLine()
+        self.number = Text()
+        self.notice = Text(wrap=True)
         self.words.clicked.connect(action("words_from").trigger)
         self.scripts = tool_button("Scripts…", action("scripts"))
         self._back = tool_button("‹", action("previous_page"), flat=True)
         self._forward = tool_button("›", action("next_page"), flat=True)
-        notice_row, row, rows = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
+        notice_row = QHBoxLayout()
+        row = QHBoxLayout()
+        rows = QVBoxLayout(self)
         notice_row.addWidget(self.notice, 1)
         notice_row.addWidget(self.scripts)
         row.addWidget(self.words, 1)

@@ -18,7 +18,7 @@ def page_marks(editor: LabelEditor, typing: Typing) -> list[Mark]:
 
 
 def _on_page(labels: DocumentLabels, page: int) -> Iterator[tuple[Slot, Label, LabelLook]]:
-    """Every field's label, and of a table, which may run over many pages, only the cells on this one."""
+    """Yields every field's label, and of a table, which may run over many pages, only the cells on this one."""
     for slot in map(Slot, labels.fields):
         if label := labels.shown(slot):
             yield slot, label, slot_look(labels, slot)

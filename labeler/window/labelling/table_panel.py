@@ -157,7 +157,7 @@ class TablePanel(QWidget):
         self.grid.viewport().update()
 
     def _fit_columns(self) -> None:
-        """Text columns take the room that the others leave."""
+        """Sizes the columns to their texts. The first text column takes the room that the others leave."""
         if not (table := self._cells.table) or table.definition.name not in self._editor.labels.tables:
             return
         advance, columns = self.fontMetrics().horizontalAdvance, table.definition.columns

@@ -31,7 +31,7 @@ def add_folder(window: Host) -> None:
 
 
 def add_paths(window: Host, paths: Iterable[str | Path]) -> None:
-    """For what was dropped on the window: one project or work package opens, and anything else is added."""
+    """Takes what was dropped on the window: one project or work package opens, and anything else is added."""
     dropped = [Path(path) for path in paths]
     if len(dropped) == 1 and Project.exists(dropped[0]):
         window.open_project(dropped[0])
@@ -153,7 +153,7 @@ class NewProjectDialog(FormDialog):
 
 
 def _fill_project(window: Host, paths: list[Path]) -> None:
-    """The fields first and then the documents, so that the dialogs of the two never lie over each other."""
+    """Asks for fields if there are none, and only then adds the documents, so that their dialogs never overlap."""
     from labeler.window.schema_editor.dialog import open_editor
 
     session = window.session

@@ -25,7 +25,7 @@ _CLOSING_SECONDS = 1
 
 
 def keep_backups(window: Host) -> None:
-    """For the session that has just begun. Also opens the project again if it is restored elsewhere."""
+    """Keeps the new session's project backed up, and opens it again if it is restored elsewhere."""
     assert window.session
     BackupKeeper(window, window.session)
 

@@ -90,7 +90,7 @@ class BackupsDialog(FormDialog):
             self._window.say(f"Restored the backup of {restored.backup.when}.")
 
     def _open_again(self) -> None:
-        """After a restore that failed or was stopped."""
+        """Opens the project again after a restore that failed or was stopped."""
         if self._was_open:
             self._window.open_project(self._folder)
 

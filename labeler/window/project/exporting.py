@@ -106,7 +106,8 @@ class ExportAnswersDialog(ExportDialog):
 
     def submit(self) -> None:
         project = self._project
-        run, as_table = project.runs.get(self.run.currentText()), self.format.currentData() == ".csv"
+        run = project.runs.get(self.run.currentText())
+        as_table = self.format.currentData() == ".csv"
 
         def lines(_: Monitor) -> str:
             readings = project.runs.readings(run.id)

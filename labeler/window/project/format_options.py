@@ -30,7 +30,7 @@ class FormatOptions(QObject):
 
     @property
     def values(self) -> dict[str, Any]:
-        """An emptied control means the default."""
+        """The settings that were given. An emptied control means the default."""
         typed = self._typed.get(self._choice.currentData(), {})
         return {name: value for name, value in typed.items() if value not in (None, "")}
 

@@ -35,7 +35,8 @@ from schema.errors import Refusal
 class FreezeDialog(ExportDialog):
     def __init__(self, window: Host, project: Project) -> None:
         super().__init__(window, project, "Freeze a test set", "Freeze")
-        self.name, self.licence = QLineEdit(), QLineEdit(placeholderText="Such as CC BY 4.0")
+        self.name = QLineEdit()
+        self.licence = QLineEdit(placeholderText="Such as CC BY 4.0")
         self.description = QPlainTextEdit(placeholderText="For the data card: what the documents are, and where from")
         self.description.setTabChangesFocus(True)
         self.description.setFixedHeight(70)
@@ -164,7 +165,8 @@ class DiffDialog(FormDialog):
     def __init__(self, parent: QWidget, project: Project | None) -> None:
         super().__init__(parent, "Compare two test sets", "Compare")
         self._parent, self._project = parent, project
-        self.before, self.after = SetChoice(self, "From", project, 2), SetChoice(self, "To", project)
+        self.before = SetChoice(self, "From", project, 2)
+        self.after = SetChoice(self, "To", project)
 
     def submit(self) -> None:
         names = self.before.required(), self.after.required()
@@ -174,7 +176,9 @@ class DiffDialog(FormDialog):
         ReportDialog(self._parent, self.windowTitle(), result.summary(), result.details(None), table=True).show()
 
 
-_ALL_RUNS, _REPORT, _FILE = "Every run, compared", "Every run, as a report", "A file of answers"
+_ALL_RUNS = "Every run, compared"
+_REPORT = "Every run, as a report"
+_FILE = "A file of answers"
 
 
 class ScoreDialog(FormDialog):
@@ -182,7 +186,8 @@ class ScoreDialog(FormDialog):
         super().__init__(parent, "Score against a test set", "Score")
         self._parent, self._project = parent, project
         self.set = SetChoice(self, "Test set", project)
-        self.split, self.what = QLineEdit(placeholderText="All of it, or a split's name such as test"), QComboBox()
+        self.split = QLineEdit(placeholderText="All of it, or a split's name such as test")
+        self.what = QComboBox()
         names = project.runs.names()[::-1] if project else []
         for name in names:
             self.what.addItem(f"The run {name}", name)
@@ -207,7 +212,9 @@ class ScoreDialog(FormDialog):
             self.leaving.setVisible(is_report)
 
     def submit(self) -> None:
-        project, which, split = self._project, self.set.required(), self.split.text().strip() or None
+        project = self._project
+        which = self.set.required()
+        split = self.split.text().strip() or None
         what, run = self.what.currentText(), self.what.currentData()
         answers = self.answers.existing("the file of answers") if what == _FILE else None
         out = self.out.required("where to write") if what == _REPORT else None

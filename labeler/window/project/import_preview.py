@@ -71,7 +71,7 @@ class ColumnTable(_Table):
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
 
     def list_columns(self, columns: "Sequence[Column]", targets: Sequence[str]) -> None:
-        """The same columns keep their controls, and with them the focus."""
+        """Shows the columns and what each fills. The same columns keep their controls, and with them the focus."""
         rows = [(each.heading, next(filter(str.strip, each.cells), "")[:200]) for each in columns]
         if (rows, targets) != self._listed:
             self._listed = rows, targets

@@ -64,7 +64,7 @@ class ImportSetDialog(FormDialog):
 
     @property
     def _session(self) -> Session | None:
-        """None when the set goes into a new project."""
+        """The session to import into, or None when the set goes into a new project."""
         return self._window.session if self.into.currentIndex() == 0 else None
 
     def _show_what_applies(self) -> None:
@@ -85,7 +85,7 @@ class ImportSetDialog(FormDialog):
         self.preview.refresh()
 
     def _request(self) -> tuple[Project | Path, Path, str, bool, dict[str, Any]]:
-        """The project, the set, its format, whether to overwrite, and the format's settings."""
+        """Returns the project, the set, its format, whether to overwrite, and the format's settings."""
         source, session = self.source.existing("the set to import"), self._session
         target = session.project if session else self.folder.required("a folder for the new project")
         options = self.options.values | ({"columns": dict(self._mapped)} if self._mapped else {})

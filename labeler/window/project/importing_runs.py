@@ -46,7 +46,9 @@ class ImportRunDialog(FormDialog):
         self.add("Merge words within", self.margin)
         self.format.currentIndexChanged.connect(self._show_margin)
         self._show_margin()
-        self.matches, self.gaps, self.table = Text(wrap=True), Text(wrap=True), MappingTable()
+        self.matches = Text(wrap=True)
+        self.gaps = Text(wrap=True)
+        self.table = MappingTable()
         self.rows.addRow(self.matches)
         self.rows.addRow(self._mapping_panel())
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
@@ -86,7 +88,8 @@ class ImportRunDialog(FormDialog):
 
     def _changed(self) -> None:
         self._stop_looking()
-        self._survey, self._has_looked = None, False
+        self._survey = None
+        self._has_looked = False
         self._offer_mapping(False)
         self.table.setRowCount(0)
         self.gaps.say("")
@@ -120,7 +123,8 @@ class ImportRunDialog(FormDialog):
         job.failed.connect(lambda error: self.matches.say(str(error), "bad"))
 
     def _looked(self, format: str, survey: Survey | None) -> None:
-        self._survey, self._has_looked = survey, True
+        self._survey = survey
+        self._has_looked = True
         self.format.setCurrentIndex(self.format.findData(format))
         if survey is None:
             self.matches.say("These answers use the schema's own names, so they need no mapping.", "muted")
@@ -155,7 +159,8 @@ class ImportRunDialog(FormDialog):
             self.gaps.say("Every field and column of the schema is mapped.", "good")
 
     def submit(self) -> None:
-        project, source = self._session.project.whole, self.source.existing("the file or folder of answers")
+        project = self._session.project.whole
+        source = self.source.existing("the file or folder of answers")
         if not (name := self.name.text().strip() or _stem(source)):
             raise Refusal("A run needs a name.")
         replace = project.runs.named(name) is not None

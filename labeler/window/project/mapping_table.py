@@ -45,7 +45,7 @@ class MappingTable(QTableWidget):
         self.cellClicked.connect(lambda row, column: self._choose(row) if column == OURS else None)
 
     def list_fields(self, survey: Survey, pairs: Pairs) -> None:
-        """Mapped ones first, in the schema's order. Rows then stay where they are."""
+        """Lists their fields, the mapped ones first and in the schema's order. Rows then stay where they are."""
         self._survey = survey
         order = {title: at for at, title in enumerate(targets(survey.schema))}
         self.fields = sorted(survey.fields, key=lambda each: (order.get(pairs[each.name], len(order)), -each.documents))
@@ -102,7 +102,7 @@ class _Chooser(QStyledItemDelegate):
         return box
 
     def setEditorData(self, editor: QWidget, index: Index) -> None:
-        """The cell only shows the mapping, which the dialog holds."""
+        """Does nothing: the cell only shows the mapping, which the dialog holds."""
 
     def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
-        """A choice goes out through `chosen`."""
+        """Does nothing: a choice goes out through `chosen`."""

@@ -10,7 +10,7 @@ from labeler.window.session.host import Host
 
 
 def usual_location(window: Host) -> Path:
-    """Beside the latest project, or else among the person's documents."""
+    """Returns where a new project goes: beside the latest one, or else among the person's documents."""
     documents = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation))
     return next(filter(Path.is_dir, [*(folder.parent for folder in window.preferences.recent), documents]), Path.home())
 

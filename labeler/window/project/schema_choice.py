@@ -9,7 +9,8 @@ from schema.errors import Refusal
 from schema.fields import Schema
 from schema.schema_file import built_in_names, load_schema
 
-_USUAL, _BLANK = "receipt", "blank"
+_USUAL = "receipt"
+_BLANK = "blank"
 
 
 class SchemaChoice:

@@ -18,7 +18,8 @@ class ScoreFilesDialog(FormDialog):
 
     def submit(self) -> None:
         schema = self.schema.load()
-        truth, answers = self.truth.existing("the truth table"), self.answers.existing("the file of answers")
+        truth = self.truth.existing("the truth table")
+        answers = self.answers.existing("the file of answers")
 
         def score(_: Monitor) -> str:
             from evaluation.scoring.loading import score_files

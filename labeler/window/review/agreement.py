@@ -38,7 +38,9 @@ class AgreementView(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.errors, self.accepted, self.basis = Text(bold=True, wrap=True), Text(wrap=True), Text(wrap=True)
+        self.errors = Text(bold=True, wrap=True)
+        self.accepted = Text(wrap=True)
+        self.basis = Text(wrap=True)
         self.fields, self.people = _table("Field"), _table("Person")
         tables = row(self.fields, self.people)
         self._figures = column(self.errors, self.accepted, self.basis, tables, stretch=tables)

@@ -266,7 +266,7 @@ class AuditView(QWidget):
         self.move_by(1)
 
     def _shown(self) -> SuspectState | None:
-        """The current suspect, if the person has had it before their eyes."""
+        """Returns the current suspect, if the person has had it before their eyes."""
         if (suspect := self._current) is None:
             return None
         if self.list.card is None:
@@ -301,7 +301,7 @@ class AuditView(QWidget):
         self._say(f"No longer kept: {suspect.document.name}, {suspect.title}")
 
     def event(self, event: QEvent) -> bool:
-        """Keeping edits no label, so the session's undo would reach past it."""
+        """Lets Undo take back a keep. Keeping edits no label, so the session's undo would reach past it."""
         if isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Undo) and self._just_kept:
             if event.type() == QEvent.Type.KeyPress:
                 self._take_back(self._just_kept[-1])

@@ -34,7 +34,7 @@ ACTIONS = (
 
 
 class BlindLabelEditor(LabelEditor):
-    """Its edits go to the person's drafts, and it never reads the project's labels."""
+    """Edits the person's drafts, and never reads the project's labels."""
 
     finish_verb = "hand in"
 
@@ -73,8 +73,11 @@ class BlindView(QWidget):
         self.sample = Sample([], [], 0)
         self.label_editor = BlindLabelEditor(session, self)
         self.view = DocumentView(session, BLIND_ACTIONS, label_editor=self.label_editor)
-        self.progress, self.hint, self._body = Text(), Hint("", ""), QStackedWidget()
-        self.size_box, self.seed_box = QSpinBox(minimum=1, maximum=100_000), QSpinBox(maximum=999_999)
+        self.progress = Text()
+        self.hint = Hint("", "")
+        self._body = QStackedWidget()
+        self.size_box = QSpinBox(minimum=1, maximum=100_000)
+        self.seed_box = QSpinBox(maximum=999_999)
         for box, name in ((self.size_box, "Documents in the sample"), (self.seed_box, "Seed")):
             box.setAccessibleName(name)
         self.draw = button("Draw the sample", self._draw, "A larger size adds to the sample. Nothing is lost.")
@@ -135,9 +138,11 @@ class BlindView(QWidget):
 
     def _explain(self, some_done: bool, more: bool) -> None:
         if some_done:
-            title, text = "The sample is done", "Settle what differs under Disagreements, then see Agreement."
+            title = "The sample is done"
+            text = "Settle what differs under Disagreements, then see Agreement."
         elif more:
-            title, text = "Label a sample blind", _EXPLAINED
+            title = "Label a sample blind"
+            text = _EXPLAINED
         else:
             title = "Nothing for you to label blind"
             text = "It takes documents that someone else has checked, and that you have neither edited nor checked."

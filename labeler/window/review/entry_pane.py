@@ -25,7 +25,7 @@ def places_of(entry: Entry | None) -> tuple[Place, ...]:
 
 
 def _entry_text(field: FieldDef | None, label: Label | None) -> str:
-    """With its unit, or with both readings if nobody has chosen one."""
+    """Returns the value with its unit, or with both readings if nobody has chosen one."""
     if field and (value := value_of(field, label)).ambiguous:
         return f"⚠ {in_words(value)}"
     return value_text(label, field)
@@ -40,7 +40,9 @@ class EntryPane(QWidget):
         self._session, self._tone = session, tone
         self._document: Document | None = None
         self._entry: Entry | None = None
-        self.title, self.value, self.note = Text(bold=True), Text(wrap=True), Text(wrap=True)
+        self.title = Text(bold=True)
+        self.value = Text(wrap=True)
+        self.note = Text(wrap=True)
         font = self.value.font()
         font.setPointSizeF(font.pointSizeF() * 1.35)
         self.value.setFont(font)
@@ -65,7 +67,7 @@ class EntryPane(QWidget):
     def show_entry(
         self, title: str, document: Document, name: str, entry: Entry | None, marked: Collection[tuple[str, str]] = ()
     ) -> None:
-        """`marked` are cells, by their row's id and their column."""
+        """Shows a label or a table. `marked` are the cells to highlight, by their row's id and their column."""
         self._document, self._entry = document, entry
         self.title.say(title, self._tone)
         self.crop.show_places(document, places_of(entry), self._tone, "No box. Look at the page." if entry else "")

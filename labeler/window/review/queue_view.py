@@ -57,7 +57,7 @@ class _Lines(ListModel[Any]):
 
 
 class QueueView(QWidget):
-    """A subclass gives `reload`, `texts`, `key` and `show_item`."""
+    """A list of labels beside the current one's page. A subclass gives `reload`, `texts`, `key` and `show_item`."""
 
     def __init__(self, session: Session, headers: Sequence[str], actions: Sequence[Action]) -> None:
         super().__init__()
@@ -75,7 +75,9 @@ class QueueView(QWidget):
         self.list.header().setSectionResizeMode(len(headers) - 1, QHeaderView.ResizeMode.Interactive)
         self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.list.selectionModel().currentRowChanged.connect(self._show_current)
-        self.canvas, self.count, self.empty = Canvas(session.pictures), Text(), Hint("", "")
+        self.canvas = Canvas(session.pictures)
+        self.count = Text()
+        self.empty = Hint("", "")
         self.canvas.selects = False
         self._body = QStackedWidget()
         self.empty.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -104,7 +106,7 @@ class QueueView(QWidget):
         raise NotImplementedError
 
     def key(self, item: Any) -> object:
-        """What keeps an item current when the list is made again."""
+        """Returns what keeps an item current when the list is made again."""
         raise NotImplementedError
 
     def show_item(self, item: Any) -> None:
@@ -126,7 +128,7 @@ class QueueView(QWidget):
         return self.lines.items[row] if 0 <= row < len(self.lines.items) else None
 
     def show_items(self, items: list[Any], title: str, text: str) -> None:
-        """`title` and `text` stand in for an empty list."""
+        """Lists the items and keeps the person's place. `title` and `text` stand in for an empty list."""
         row, current = max(self.list.currentIndex().row(), 0), self.current
         self.empty.say(title, text)
         self.empty.setAccessibleName(f"{title}. {text}")
@@ -163,7 +165,7 @@ class QueueView(QWidget):
         return next((document.name for document in self.session.project.documents.many([document_id])), "")
 
     def show_page(self, document: Document, *boxes: tuple[Sequence[Place], Tone, str]) -> None:
-        """Each of `boxes` is one side's places, tone and badge."""
+        """Shows the document at the first box. Each of `boxes` is one side's places, tone and badge."""
         self.document, self._boxes = document, boxes
         self._reveal([place for places, _, _ in boxes for place in places])
 
@@ -183,7 +185,7 @@ class QueueView(QWidget):
             self.canvas.show_marks(marks, None)
 
     def allows_check(self) -> bool:
-        """If not, it tells the person."""
+        """Returns whether the label's picture is on the screen. If not, it tells the person."""
         if not (seen := self.canvas.painted or any(pane.crop.painted for pane in self.panes)):
             self.session.said.emit("The page isn't there yet, so nothing was checked.")
         return seen

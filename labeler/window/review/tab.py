@@ -86,7 +86,7 @@ class ReviewTab(TabsInOrder):
             self.show_view(place["view"])
 
     def start_over(self) -> None:
-        """Blind stays, since it shows only the person's own labels, and they are at work in it."""
+        """Makes the views anew. Blind stays: it shows only the person's own labels, and they are at work in it."""
         for title in self._made.keys() - {"Blind"}:
             retire(self._made.pop(title), self._session)
         if self.isVisible():

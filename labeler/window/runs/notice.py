@@ -17,7 +17,7 @@ Ids = Callable[[], Sequence[int]]
 
 
 def approved(parent: QWidget, project: Project, setup: Setup, ids: Ids, passes: int = 1) -> bool:
-    """True if the setup needs no approval, has it, or gets it now. `ids` gives the documents that would be read."""
+    """Returns whether the setup may run, and asks if need be. `ids` gives the documents that would be read."""
     if not (reach := approval.pending(setup)):
         return True
     notice = Notice(parent, setup, reach, lambda: _extent(project, setup, ids(), passes))

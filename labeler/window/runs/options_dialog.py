@@ -33,7 +33,8 @@ class RunOptionsDialog(FormDialog):
         self._project = project
         self.options: RunOptions | None = None
         self.name = QLineEdit(name)
-        checked, every = len(project.documents.ids(Filter(with_checked_labels=True))), project.documents.counts()[0]
+        checked = len(project.documents.ids(Filter(with_checked_labels=True)))
+        every = project.documents.counts()[0]
         self.every = QCheckBox(f"All {every:,}, not only the {checked:,} with a checked label")
         if checked == every:
             self.every.setText(f"All {every:,}, since each has a checked label")

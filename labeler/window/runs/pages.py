@@ -64,7 +64,8 @@ class RequestsPage(QSplitter):
             "Finish reason": lambda each: (each.reply or _NO_REPLY).finish_reason,
             "Result": lambda each: "✓ read" if each.error is None else f"⚠ {each.error}",
         }
-        self.table, self.reply = ReadOnlyTable("Requests", columns, record.requests), plain_text("The request's record")
+        self.table = ReadOnlyTable("Requests", columns, record.requests)
+        self.reply = plain_text("The request's record")
         self.addWidget(self.table)
         self.addWidget(self.reply)
         self.setSizes([1000, 1000])
@@ -72,7 +73,7 @@ class RequestsPage(QSplitter):
         self.table.selectRow(0)
 
     def go_to(self, document_id: int) -> None:
-        """To the document's last failed request, or else its last."""
+        """Selects the document's last failed request, or else its last."""
         rows = [row for row, each in enumerate(self.table.items) if each.document_id == document_id]
         if rows:
             self.table.selectRow(max(rows, key=lambda row: (self.table.items[row].error is not None, row)))

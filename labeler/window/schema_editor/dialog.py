@@ -45,7 +45,7 @@ SCHEMA_FILES = "Schemas (*.toml);;All files (*)"
 
 
 class SchemaEditor(Dialog):
-    """Nothing reaches the project before Save."""
+    """Edits a draft of the schema. Nothing reaches the project before Save."""
 
     def __init__(self, session: Session, parent: QWidget | None = None) -> None:
         super().__init__(parent)
@@ -84,7 +84,8 @@ class SchemaEditor(Dialog):
         self.tree.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
         self.tree.currentItemChanged.connect(self._selected)
         self._add_column = button("Add column", self._new_column)
-        self._up, self._down = button("Move up", lambda: self._move(-1)), button("Move down", lambda: self._move(1))
+        self._up = button("Move up", lambda: self._move(-1))
+        self._down = button("Move down", lambda: self._move(1))
         self._remove = button("Remove", self._remove_part)
         add_field = button("Add field", lambda: self._added(self.draft.add_field(self.part)))
         add_table = button("Add table", lambda: self._added(self.draft.add_table()))
@@ -271,7 +272,9 @@ class SchemaEditor(Dialog):
         try:
             if not (who := self._session.who()) or not self._losses_agreed():
                 return
-            schema, renames, accepted = self.draft.schema(), self.draft.renames(), bool(self._given_up)
+            schema = self.draft.schema()
+            renames = self.draft.renames()
+            accepted = bool(self._given_up)
             change = partial(project.schemas.change, schema, who, renames, accept_losses=accepted)
             said = ["Schema saved."]
             step = backed_up(project, "before-schema-change", Monitor(), said.append) if accepted else nullcontext()

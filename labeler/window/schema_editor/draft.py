@@ -55,19 +55,19 @@ class SchemaPart:
 
     @property
     def title(self) -> str:
-        """As a sum writes it."""
+        """Its name as a sum writes it."""
         return f"{self.parent.name}.{self.name}" if self.parent and self.noun == "column" else self.name
 
     @property
     def siblings(self) -> "list[SchemaPart]":
-        """Those of its own sort under the same parent, itself included."""
+        """The parts of its own sort under the same parent, itself included."""
         return [part for part in self.parent.children if part.model is self.model] if self.parent else [self]
 
     def get(self, member: str) -> Any:
         return self.members.get(member, self._default(member))
 
     def set(self, member: str, value: Any) -> None:
-        """What a new kind has no use for is set aside, and returns with a kind that has."""
+        """Sets a member. What a new kind has no use for is set aside, and returns with a kind that has."""
         self.members[member] = value
         if member == "kind":
             for name, kinds in _ONLY_FOR.items():
@@ -76,7 +76,7 @@ class SchemaPart:
                     target[name] = source.pop(name)
 
     def shows(self, member: str) -> bool:
-        """Whatever is set shows, even where it is unusual, since it has an effect."""
+        """Returns whether the form shows a member. Whatever is set does, even where unusual, since it has an effect."""
         if self.model is not FieldDef or self.get(member) != self._default(member):
             return True
         if self.noun == "column" and member in _NOT_FOR_COLUMNS:
@@ -99,7 +99,7 @@ class SchemaPart:
         return self.model.model_validate(members)
 
     def problem(self) -> str:
-        """What is wrong with this part, leaving its children's problems to them."""
+        """Returns what is wrong with this part, leaving its children's problems to them."""
         return self._name_problem() or self._missing_part() or self._model_problem()
 
     def _name_problem(self) -> str:
@@ -136,7 +136,7 @@ Way = dict[SchemaPart, bool]
 
 @dataclass(eq=False)
 class SumDraft:
-    """It holds the parts themselves, so it follows their renames."""
+    """A sum that is being edited. It holds the parts themselves, so it follows their renames."""
 
     total: SchemaPart
     ways: list[Way]
@@ -147,7 +147,7 @@ class SumDraft:
 
     @property
     def parts(self) -> list[SchemaPart]:
-        """Those of every way."""
+        """The parts of every way."""
         return list(dict.fromkeys(part for way in self.ways for part in way))
 
     def members(self) -> dict[str, Any]:
@@ -218,11 +218,11 @@ class SchemaDraft:
         return _insert(table, FieldDef, "column", beside)
 
     def amounts(self) -> list[SchemaPart]:
-        """The fields and columns that a sum can use."""
+        """Returns the fields and columns that a sum can use."""
         return [part for part in self.parts() if part.model is FieldDef and part.get("kind") in ("money", "number")]
 
     def remove(self, part: SchemaPart) -> list[str]:
-        """Also takes it out of the sums, and says what became of them."""
+        """Removes a part, also from the sums, and returns what became of those."""
         if not part.parent:
             return []
         part.parent.children.remove(part)
@@ -241,7 +241,7 @@ class SchemaDraft:
         return said
 
     def retyped(self, part: SchemaPart) -> tuple[FieldOrColumn, Kind] | None:
-        """Where its labels are stored and as which kind, if what they must fit differs from what is saved."""
+        """Returns where its labels are stored and as which kind, if what they must fit differs from what is saved."""
         saved = _named(self._saved(part.parent), part.saved_as, FieldDef) if part.parent and part.saved_as else None
         if not (saved and saved.parent) or all(saved.get(member) == part.get(member) for member in _DECIDE_FIT):
             return None
@@ -258,7 +258,8 @@ class SchemaDraft:
             children.insert(at + step, children.pop(at))
 
     def problems(self) -> dict[SchemaPart, str]:
-        return {part: problem for part in self.parts() if (problem := part.problem())}
+        found = {part: part.problem() for part in self.parts()}
+        return {part: problem for part, problem in found.items() if problem}
 
     def schema(self) -> Schema:
         for part, problem in self.problems().items():
@@ -266,7 +267,7 @@ class SchemaDraft:
         return self.root.build()
 
     def settings(self) -> Schema:
-        """What a field inherits, whatever is wrong elsewhere in the draft."""
+        """Returns what a field inherits, whatever is wrong elsewhere in the draft."""
         return Schema.model_construct(**self.root.members)
 
     @property
@@ -297,7 +298,7 @@ class SchemaDraft:
             self._inherit(part, old)
 
     def _saved(self, parent: SchemaPart) -> SchemaPart | None:
-        """The schema or a table as it was saved."""
+        """Returns the schema or a table as it was saved."""
         if parent is self.root:
             return self._as_saved
         return _named(self._as_saved, parent.saved_as or parent.name, TableDef) if parent.model is TableDef else None
@@ -315,7 +316,7 @@ class SchemaDraft:
         return found
 
     def saved_without(self, part: SchemaPart) -> Schema:
-        """The saved schema less this one part, to ask what removing it would cost."""
+        """Returns the saved schema less this one part, to ask what removing it would cost."""
 
         def without(parts: Sequence[Any]) -> tuple[Any, ...]:
             return tuple(each for each in parts if each.name != part.saved_as)
@@ -358,7 +359,7 @@ def _renamed(parent: SchemaPart) -> dict[str, str]:
 
 
 def _insert(parent: SchemaPart, model: type[Model], noun: str, beside: SchemaPart | None = None) -> SchemaPart:
-    """After `beside`, or last of its sort. Fields stand before tables."""
+    """Adds a new part after `beside`, or last of its sort, and returns it. Fields stand before tables."""
     taken = {part.name.casefold() for part in parent.children}
     name = next(f"{noun}_{number}" for number in count(1) if f"{noun}_{number}" not in taken)
     part = SchemaPart(model, {"name": name}, parent)

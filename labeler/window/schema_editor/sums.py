@@ -15,7 +15,7 @@ _USES = {"not used": None, "+ added": False, "− taken off": True}
 
 
 class SumBox(QGroupBox):
-    """A sum's ways are listed, and the parts shown are those of the chosen one."""
+    """Edits one sum. Its ways are listed, and the parts shown are those of the chosen one."""
 
     edited = Signal()
     removed = Signal()
@@ -92,7 +92,7 @@ class SumBox(QGroupBox):
         self._changed()
 
     def _add_way(self) -> None:
-        """It starts as a copy, since ways mostly differ by a part."""
+        """Adds a copy of the chosen way, since ways mostly differ by a part."""
         self._rule.ways.append(dict(self._way))
         self.way.addItem(_way_title(self.way.count()))
         self.way.setCurrentIndex(self.way.count() - 1)

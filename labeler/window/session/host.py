@@ -10,7 +10,7 @@ from labeler.window.session.session import Session
 
 
 class Host(QMainWindow):
-    """`MainWindow` is the one host. Dialogs know it by this class, since it imports them."""
+    """The main window as its dialogs know it. They can't import `MainWindow`, which imports them."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -23,7 +23,7 @@ OnPicture = Callable[[QImage | Exception], object]
 
 
 class Pictures(QObject):
-    """Images are decoded in threads; PDFs are drawn by a worker of their own, so OCR never delays them."""
+    """Fetches and keeps pictures: images in threads, and PDFs in a worker of their own, which OCR never delays."""
 
     def __init__(self, project: Project, parent: QObject) -> None:
         super().__init__(parent)

@@ -9,7 +9,7 @@ _LOOK_MS = 200
 
 
 def retire(view: QWidget, session: Session) -> None:
-    """It leaves at once, and is deleted when no job or dialog could still return to it."""
+    """Takes a view out at once, and deletes it when no job or dialog could still return to it."""
     view.hide()
     view.blockSignals(True)
     view.setParent(None)

@@ -36,7 +36,7 @@ class Remark:
 
 
 class Session(QObject):
-    """Views edit through it and follow its signals, so none needs to know another."""
+    """An open project. Views edit through it and follow its signals, so none needs to know another."""
 
     labels_changed = Signal(list)
     """With the ids of the documents. Also for changes made by jobs, commands and other windows."""
@@ -83,7 +83,7 @@ class Session(QObject):
         self._poll.start()
 
     def schema_for(self, document: Document | None) -> Schema:
-        """The schema in a document's locale, which is the one to read its page and typed text with."""
+        """Returns the schema in a document's locale, which is the one to read its page and typed text with."""
         return self.schema.in_locale(self.words.locale(document)) if document else self.schema
 
     def edit(self, document_id: int, seen: Truth, make: Callable[[str], Changes], action: str) -> bool:
@@ -153,7 +153,7 @@ class Session(QObject):
         self.runs_changed.emit()
 
     def change_person(self) -> None:
-        """Call it when the preferences have another name."""
+        """Tells the views that the preferences have another name."""
         self._follow_sample()
         self.person_changed.emit()
 

@@ -16,7 +16,8 @@ from projects.suggest.learning import service
 from projects.system.workers import Workers
 from schema.documents import Document
 
-LEARNED, OFF = "learned", "off"
+LEARNED = "learned"
+OFF = "off"
 RUN_PREFIX = "run:"
 _SECONDS = 300
 
@@ -61,7 +62,7 @@ class Suggester(QObject):
 
     @property
     def source(self) -> str:
-        """`LEARNED`, `OFF`, or `RUN_PREFIX` and a run's name."""
+        """Where suggestions come from: `LEARNED`, `OFF`, or `RUN_PREFIX` and a run's name."""
         source = self._project.database.setting(setting_keys.SUGGESTIONS) or LEARNED
         gone = source.startswith(RUN_PREFIX) and not self._project.runs.named(source.removeprefix(RUN_PREFIX))
         return LEARNED if gone else source

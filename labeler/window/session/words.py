@@ -58,17 +58,17 @@ class Words(QObject):
         return self._kept.get(_key(document, page))
 
     def known(self, document: Document, page: int) -> PageWords | None:
-        """Also looks in the project's cache."""
+        """Returns the page's words if they are here or in the project's cache."""
         self._load_cached(document, page)
         return self.of_page(document, page)
 
     def of_document(self, document: Document) -> list[PageWords]:
-        """The pages that have been read so far."""
+        """Returns the pages that have been read so far."""
         pages = (self.of_page(document, page) for page in range(1, len(document.pages) + 1))
         return [page for page in pages if page]
 
     def locale(self, document: Document) -> Locale:
-        """The document's, from those of its first pages that have been read. It is worked out anew as more are."""
+        """Returns the document's locale, from those of its first pages that have been read so far."""
         pages = {}
         for page in _first_pages(document):
             if words := self.known(document, page):
@@ -84,7 +84,7 @@ class Words(QObject):
         return self._failures.get(_key(document, page))
 
     def need(self, document: Document) -> bool:
-        """Whether the document's first pages have been read. If not, they are asked for."""
+        """Returns whether the document's first pages have been read. If not, they are asked for."""
         pages = _first_pages(document)
         for page in pages:
             if not self._load_cached(document, page) and not self.failure(document, page):
@@ -113,7 +113,7 @@ class Words(QObject):
         self._ask_for_more()
 
     def _ask_for_more(self) -> None:
-        """A few at a time: to queue a long document's every page would hold up the key that opened it."""
+        """Queues a few wanted pages. To queue a long document's every page would hold up the key that opened it."""
         for priority, document, page in islice(self._unread(), 2 * self.workers.count):
             self._ask(document, page, priority)
 
@@ -153,7 +153,7 @@ class Words(QObject):
             self._kept.popitem(last=False)
 
     def forget(self) -> None:
-        """For when other scripts can be read. The project's cache still serves the pages that this doesn't touch."""
+        """Drops all words, for when other scripts can be read. The project's cache still serves unaffected pages."""
         for task in self._tasks.values():
             task.cancel()
         for known in (self._tasks, self._kept, self._failures, self._locales):

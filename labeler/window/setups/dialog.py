@@ -21,7 +21,7 @@ _WHAT = "A setup is a reader with its settings: a model's endpoint, your own com
 
 
 class SetupsDialog(Dialog):
-    """Nothing changes in the project until Save."""
+    """Edits drafts of the project's setups. Nothing changes in the project until Save."""
 
     def __init__(self, parent: QWidget, session: Session, chosen: str = "", *, new: bool = False) -> None:
         """`chosen` is a setup to show or, with `new`, a reader to make one for."""
@@ -61,7 +61,8 @@ class SetupsDialog(Dialog):
 
     @property
     def draft(self) -> SetupDraft | None:
-        return self.drafts.all[row] if (row := self.list.currentRow()) >= 0 else None
+        row = self.list.currentRow()
+        return self.drafts.all[row] if row >= 0 else None
 
     def _show_list(self, row: int) -> None:
         self.list.blockSignals(True)

@@ -49,7 +49,7 @@ class SetupDraft:
 
     @property
     def options(self) -> dict[str, Any]:
-        """Each reader keeps its own, so that looking at another loses nothing."""
+        """The current reader's options. Each reader keeps its own, so that looking at another loses nothing."""
         return self._options.setdefault(self.reader, {})
 
     @property
@@ -68,7 +68,9 @@ class SetupDraft:
 
     def copy(self, name: str) -> "SetupDraft":
         other = deepcopy(self)
-        other.name, other.stored_as, other.vision = name, None, self.vision
+        other.name = name
+        other.stored_as = None
+        other.vision = self.vision
         return other
 
     def setup(self) -> Setup:
@@ -116,7 +118,7 @@ class SetupDrafts:
         return not same or any(draft.changed for draft in self.all)
 
     def set_prompts(self, prompts: dict[str, str], rewritten: dict[str, str]) -> None:
-        """`rewritten` holds new texts under their old ones, for the setups that use them."""
+        """Replaces the prompts. `rewritten` holds new texts under their old ones, for the setups that use them."""
         self.prompts = prompts
         for draft in self.all:
             if (text := draft.options.get("prompt")) in rewritten:
@@ -146,7 +148,8 @@ class SetupDrafts:
         return ""
 
     def save(self) -> None:
-        changed, setups = [draft for draft in self.all if draft.changed], self._project.setups
+        changed = [draft for draft in self.all if draft.changed]
+        setups = self._project.setups
         with self._project.database.transaction():
             for name in self._stored - {draft.name.strip() for draft in self.all}:
                 setups.delete(name)
@@ -167,7 +170,7 @@ def free_name(wanted: str, taken: Iterable[str]) -> str:
 
 
 def _has_own_command(draft: SetupDraft) -> bool:
-    """Typed by this person. Copying or touching up a command that they never approved doesn't make it theirs."""
+    """Returns whether this person typed the command. Copying or touching up an unapproved one doesn't count."""
     inherited = draft.origin.reader == "command" and draft.origin.options.get("command")
     return draft.reader == "command" and not (inherited and approval.pending(draft.origin))
 

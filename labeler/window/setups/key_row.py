@@ -19,7 +19,7 @@ Saying = tuple[str, Tone]
 
 
 class KeyRow(QWidget):
-    """A keyring may wait to be unlocked, so it is only ever asked from a thread."""
+    """Shows whether there is a key, and stores one. A keyring may wait to be unlocked, so a thread asks it."""
 
     def __init__(self, options: dict[str, Any]) -> None:
         super().__init__()
@@ -30,7 +30,8 @@ class KeyRow(QWidget):
         self.key.setEchoMode(QLineEdit.EchoMode.Password)
         self.setFocusProxy(self.key)
         self.state = Text(wrap=True)
-        self._store, self._forget = button("Store key", self.store), button("Forget", lambda: self._write(""))
+        self._store = button("Store key", self.store)
+        self._forget = button("Forget", lambda: self._write(""))
         self._store.setEnabled(False)
         self.key.textChanged.connect(lambda text: self._store.setEnabled(bool(text.strip())))
         grid = QGridLayout(self)

@@ -26,7 +26,7 @@ _MARKS = "Filled in from the schema: " + ", ".join(f"{{{{{name}}}}}" for name in
 
 
 class PromptChoice(QWidget):
-    """A setup holds a built-in prompt's name, or a prompt's whole text, so that it stands alone in a run's record."""
+    """Chooses a setup's prompt. The setup holds a built-in one's name or a whole text, so its record stands alone."""
 
     edited = Signal()
 

@@ -88,7 +88,8 @@ class _Failures(QObject):
 
 
 def _origin(error: BaseException) -> object:
-    trace, lines = error.__traceback__, []
+    trace = error.__traceback__
+    lines = []
     while trace:
         lines.append((trace.tb_frame.f_code.co_filename, trace.tb_lineno))
         trace = trace.tb_next

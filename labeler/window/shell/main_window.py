@@ -139,7 +139,7 @@ class MainWindow(Host):
         keep_backups(self)
 
     def _close_reports(self, covers_more: bool) -> None:
-        """One that was left open may show what has just been covered."""
+        """Closes the reports that were left open, since they may show what has just been covered."""
         if not covers_more:
             return
         for dialog in self.findChildren(QDialog):
@@ -163,7 +163,7 @@ class MainWindow(Host):
         self._show_welcome()
 
     def _end_session(self) -> None:
-        """Running jobs stop without a question: what they finished is stored, and the rest can be resumed."""
+        """Closes the project. Jobs stop without a question: what they finished is stored, and the rest can resume."""
         session, workspace, memory = self.session, self.workspace, self._memory
         if workspace and memory:
             workspace.label.view.typing.leave()

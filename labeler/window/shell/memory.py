@@ -15,13 +15,14 @@ _VIEW_SWITCHES = ("fit_width", "shows_words")
 
 
 class Memory(QObject):
-    """A tab takes part by naming its splitters, and by offering `place()` and `go_to(place)`."""
+    """Keeps and restores the tabs' state. A tab names its splitters, and offers `place()` and `go_to(place)`."""
 
     def __init__(self, preferences: Preferences, project: Project, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._preferences, self._workspace = preferences, workspace
         project_id = project.database.project_id
-        self._document_key, self._places_key = f"left_off/{project_id}", f"places/{project_id}"
+        self._document_key = f"left_off/{project_id}"
+        self._places_key = f"places/{project_id}"
         self._places: dict[str, Any] = json.loads(preferences.text(self._places_key) or "{}")
         self._timer = QTimer(self, interval=KEEP_MS)
         self._timer.timeout.connect(self.keep)

@@ -29,7 +29,7 @@ def _is_offered(action: QAction, window: QWidget) -> bool:
 
 
 class Menus:
-    """Each menu is filled as it opens, so that it offers what can be done at that moment."""
+    """The menu bar. Each menu is filled as it opens, so that it offers what can be done at that moment."""
 
     def __init__(self, bar: QMenuBar, window: QWidget) -> None:
         self._window = window
@@ -38,7 +38,7 @@ class Menus:
             menu.aboutToShow.connect(lambda title=title: self._fill(title))
 
     def show_those_in_use(self) -> None:
-        """A menu that holds only what the window itself can't do now is left out."""
+        """Shows the menus that have something to offer, and hides the rest."""
         window = self._window
         used = {
             action.data().top_menu
@@ -75,7 +75,7 @@ def _add_entry(menu: QMenu, action: QAction) -> None:
 
 
 def _keep_in_place(entry: QAction, action_id: str = "") -> None:
-    """macOS moves entries to the application's menu by their first word, and would take Setups for its Settings."""
+    """Stops macOS from moving an entry by its first word, which would take Setups for its Settings."""
     if on_mac():
         roles = {"quit": QAction.MenuRole.QuitRole, "about": QAction.MenuRole.AboutRole}
         entry.setMenuRole(roles.get(action_id, QAction.MenuRole.NoRole))

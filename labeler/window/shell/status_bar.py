@@ -41,7 +41,9 @@ class StatusBar(QStatusBar):
 class _JobView(QWidget):
     def __init__(self, job: Job) -> None:
         super().__init__()
-        self._job, self._doing, self._bar = job, Text(job.title), QProgressBar(maximum=0, textVisible=False)
+        self._job = job
+        self._doing = Text(job.title)
+        self._bar = QProgressBar(maximum=0, textVisible=False)
         self._bar.setFixedSize(110, 10)
         self._bar.setAccessibleName(job.title)
         cancel = button("Cancel", job.cancel)

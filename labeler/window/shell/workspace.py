@@ -45,7 +45,7 @@ TABS = ("Label", *_LATER_TABS)
 
 
 class Workspace(QWidget):
-    """A tab has `key_hints`, and may have the signals `hints_changed` and `actions_changed`.
+    """Holds the tabs. Each has `key_hints`, and may have the signals `hints_changed` and `actions_changed`.
 
     When other documents are covered, a later tab is made anew, unless it has `start_over`.
     """
@@ -100,7 +100,7 @@ class Workspace(QWidget):
         self._say_what_is_covered()
 
     def _start_over(self) -> None:
-        """Whatever the tabs have worked out or drawn goes with them."""
+        """Makes the later tabs anew, so that whatever they have worked out or drawn goes with them."""
         self.starting_over.emit()
         for title in self.tabs.keys() & _LATER_TABS.keys():
             if start_over := getattr(self.tabs[title], "start_over", None):

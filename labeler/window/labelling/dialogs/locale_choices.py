@@ -29,7 +29,8 @@ def locale_title(tag: str) -> str:
     language, country, script, *_ = parse_locale(tag, sep="-")
     english = babel.Locale("en")
     details = [english.scripts.get(script, script), english.territories.get(country, country)]
-    name, detail = english.languages.get(language, language), ", ".join(filter(None, details))
+    name = english.languages.get(language, language)
+    detail = ", ".join(filter(None, details))
     return f"{name} ({detail})" if detail else name
 
 
@@ -62,7 +63,7 @@ def _words(text: str) -> list[str]:
 
 @cache
 def _every_locale() -> list[LocaleChoice]:
-    """A country's main language comes before its others, and a language's own country before the rest."""
+    """Returns all locales: a country's main language before its others, a language's own country before the rest."""
     ranked = []
     for identifier in locale_identifiers():
         language, country, script, variant, *_ = parse_locale(identifier)

@@ -21,7 +21,7 @@ def only(document: Document) -> list[Scope]:
 
 class ScopeChoice(NameDropDown):
     def __init__(self, scopes: Sequence[Scope]) -> None:
-        """The first is chosen."""
+        """Offers the scopes, with the first chosen."""
         super().__init__("Documents to set it for", letters=20)
         self._scopes = scopes
         self.addItems([f"For {scope.title}" for scope in scopes])

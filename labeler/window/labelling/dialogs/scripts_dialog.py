@@ -41,7 +41,9 @@ class ScriptsDialog(Dialog):
         self.table.setColumnWidth(0, 130)
         self.table.setColumnWidth(1, 330)
         self.table.currentItemChanged.connect(self._explain)
-        self.advice, self.folder, self.outcome = Text(wrap=True), Text(tone="muted", wrap=True), Text(wrap=True)
+        self.advice = Text(wrap=True)
+        self.folder = Text(tone="muted", wrap=True)
+        self.outcome = Text(wrap=True)
         self.advice.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.advice.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
         self.advice.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -92,7 +94,7 @@ class ScriptsDialog(Dialog):
             self.outcome.say("The download was cancelled.")
 
     def _start(self, title: str, work: Callable[[Monitor], object]) -> Job:
-        """Each piece of work ends with a fresh look, which may hash files and so is no work for this thread."""
+        """Runs the work in a thread, and then looks at the models afresh there, since that may hash files."""
 
         def work_and_look(monitor: Monitor) -> tuple[list[Described], dict[str, str]]:
             work(monitor)

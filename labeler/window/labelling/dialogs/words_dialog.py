@@ -20,7 +20,8 @@ _CHOICES: dict[WordsFrom, tuple[str, str]] = {
     "text": ("The &text layer", "All of it, even a scanner's hidden text and what is covered."),
 }
 _DONE: dict[WordsFrom, str] = {"": "what the page shows", "ocr": "OCR", "text": "the text layer"}
-_INDENT, _APART = 20, 10
+_INDENT = 20
+_APART = 10
 
 
 class WordsDialog(Dialog):
