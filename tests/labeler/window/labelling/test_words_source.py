@@ -9,7 +9,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from labeler.window.labelling.dialogs.words_dialog import WordsDialog
-from labeler.window.session import pictures
 from labeler.window.session.words import Words
 from schema.geometry import Box
 from tests.labeler.window.dialog_driver import choose, click, shown
@@ -24,7 +23,7 @@ def write_scan(path, pages=1):
     with pymupdf.open(write_pdf(path, SEEN, fontsize=16)) as paper:
         picture = paper[0].get_pixmap(dpi=150).tobytes()
     with pymupdf.open() as pdf:
-        for _ in range(pictures):
+        for _ in range(pages):
             page = pdf.new_page(width=300, height=400)
             page.insert_image(page.rect, stream=picture)
             page.insert_text((30, 40), HIDDEN, fontsize=16, lineheight=1.7, render_mode=3)
@@ -126,7 +125,7 @@ def held_back(monkeypatch):
             words._relay.later(lambda: late(words, key, future))
 
     monkeypatch.setattr(Words, "_arrived", late)
-    monkeypatch.setattr(pictures, "cached_words", lambda *_: None)
+    monkeypatch.setattr("labeler.window.session.words.cached_words", lambda *_: None)
     return released
 
 
