@@ -20,10 +20,10 @@ from schema.model import Model
 
 Kind = Literal["text", "code", "date", "money", "number", "choice", "checkbox"]
 Reason = Literal["not_printed", "cut_off", "unreadable"]
-Match = Literal["whole", "contains"]
+MatchMode = Literal["whole", "contains"]
 Position = Literal["top", "bottom"]
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_NAME_CHARACTERS)]
-Amount = Annotated[Decimal, AfterValidator(within_digits)]
+BoundedDecimal = Annotated[Decimal, AfterValidator(within_digits)]
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
 REASONS: tuple[Reason, ...] = get_args(Reason)
@@ -52,7 +52,7 @@ class FieldDef(_Typed):
     aliases: dict[str, tuple[str, ...]] = {}
     choices: tuple[str, ...] = ()
     pattern: str | None = None
-    match: Match = "whole"
+    match: MatchMode = "whole"
     """Whether a choice, an alias or the pattern must be the whole value, or may stand anywhere in it."""
     date_order: DateOrder | None = None
     decimal_mark: DecimalMark | None = None
@@ -117,7 +117,7 @@ class SumDef(Model):
     """Captions of printed amounts that are in no field, and that any way may add, or take off after a minus."""
     rounding: bool = False
     """Each amount may have been rounded to the currency's smallest coin."""
-    tolerance: Amount = Field(default=Decimal(0), ge=0)
+    tolerance: BoundedDecimal = Field(default=Decimal(0), ge=0)
 
     @property
     def ways(self) -> tuple[Way, ...]:

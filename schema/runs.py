@@ -7,7 +7,7 @@ from pydantic import Field
 
 from schema.answers import Reply
 from schema.errors import Refusal
-from schema.fields import Amount
+from schema.fields import BoundedDecimal
 from schema.model import Model
 
 RunState = Literal["incomplete", "complete"]
@@ -23,10 +23,10 @@ Input = Literal["pdf", "images"]
 class Prices(Model):
     """As the user gives them, in one currency."""
 
-    input_tokens: Amount = Field(default=Decimal(0), ge=0)
+    input_tokens: BoundedDecimal = Field(default=Decimal(0), ge=0)
     """For a million, as is `output_tokens`."""
-    output_tokens: Amount = Field(default=Decimal(0), ge=0)
-    page: Amount = Field(default=Decimal(0), ge=0)
+    output_tokens: BoundedDecimal = Field(default=Decimal(0), ge=0)
+    page: BoundedDecimal = Field(default=Decimal(0), ge=0)
     currency: str = "USD"
 
     def of(self, pages: int, reply: Reply | None, *, failed: bool) -> Decimal | None:

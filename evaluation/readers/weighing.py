@@ -17,7 +17,7 @@ from schema.labels import Label, Row
 from schema.locale.localising import for_document
 from schema.normalise import Value, normalise
 from schema.page.locate import locate
-from schema.sums.checking import UNKNOWN, JudgedSum, judge_sums
+from schema.sums.checking import UNKNOWN, SumResult, add_up_values
 from schema.text import unmistakable
 from schema.values.compare import matches, may_match
 from schema.values.stored import answer_of, label_of, row_answers
@@ -193,7 +193,7 @@ class Weighing:
     def _gain(self, change: dict[str, Answer]) -> float:
         return sum((answer.confidence or 0) - (self._fields[name].confidence or 0) for name, answer in change.items())
 
-    def _is_telling(self, held: JudgedSum) -> bool:
+    def _is_telling(self, held: SumResult) -> bool:
         """Tells whether a sum that holds is evidence. That one amount equals another happens too often."""
         return held.nearest.amount_count > 2
 
@@ -204,15 +204,15 @@ class Weighing:
     def _holding(self, fields: Mapping[str, Answer]) -> set[SumDef]:
         return {each.rule for each in self._sums(fields) if each.holds}
 
-    def _sums(self, fields: Mapping[str, Answer]) -> list[JudgedSum]:
+    def _sums(self, fields: Mapping[str, Answer]) -> list[SumResult]:
         tables = {name: [_values(row) for row in rows] for name, rows in self._tables.items()}
-        return judge_sums(self._schema, _values(fields), tables, self._pages)
+        return add_up_values(self._schema, _values(fields), tables, self._pages)
 
     def _value(self, field: FieldDef, answer: Answer) -> Value:
         return normalise(self._schema, field, answer.value or "", number=answer.number)
 
 
-def _field_names(held: JudgedSum) -> list[str]:
+def _field_names(held: SumResult) -> list[str]:
     return [figure.term.field.name for figure in held.figures if not figure.term.table]
 
 

@@ -12,7 +12,7 @@ from schema.fields import FieldDef, Schema, TableDef
 from schema.labels import Changes, Entry, Label, Row, Slot, Truth
 from schema.normalise import Value
 from schema.per_row import per_row
-from schema.values.readings import Readings
+from schema.values.readings import ReadingChoices
 
 
 @dataclass(frozen=True)
@@ -94,8 +94,8 @@ class DocumentLabels:
         return suggestion.label if suggestion else self.label(slot)
 
     @cached_property
-    def readings(self) -> Readings:
-        return Readings(self.schema, self.truth)
+    def readings(self) -> ReadingChoices:
+        return ReadingChoices(self.schema, self.truth)
 
     def to_choose(self, slot: Slot) -> tuple[Value, ...]:
         """Both readings of what is shown, if nothing may check it until a person has chosen one."""

@@ -15,10 +15,10 @@ from schema.page.flows import flow_of
 from schema.page.layout import per_page, rows, span_box
 from schema.page.picking import pick, words_in
 from schema.per_row import per_row
-from schema.sums.checking import JudgedSum, judge_truth
+from schema.sums.checking import SumResult, add_up_truth
 from schema.text import clean, code_key, letters
 from schema.values.compare import may_match
-from schema.values.readings import Readings, in_words
+from schema.values.readings import ReadingChoices, in_words
 from schema.values.stored import value_of
 from schema.words import PageWords
 
@@ -39,7 +39,7 @@ class Warning(NamedTuple):
 
 def warnings(schema: Schema, truth: Truth, pages: Sequence[PageWords]) -> list[Warning]:
     """`pages` are those whose words are at hand; labels on other pages aren't compared with their boxes."""
-    readings = Readings(schema, truth)
+    readings = ReadingChoices(schema, truth)
     found = [
         Warning(field.name, "", "", text)
         for field in truth.field_defs(schema)
@@ -55,7 +55,7 @@ def warnings(schema: Schema, truth: Truth, pages: Sequence[PageWords]) -> list[W
 
 
 def _cell_warnings(
-    table: TableDef, stored: Iterable[Row], pages: Sequence[PageWords], readings: Readings
+    table: TableDef, stored: Iterable[Row], pages: Sequence[PageWords], readings: ReadingChoices
 ) -> Iterable[Warning]:
     def of_row(row: Row) -> list[Warning]:
         return [
@@ -69,19 +69,19 @@ def _cell_warnings(
 
 
 def sum_warnings(schema: Schema, truth: Truth, pages: Sequence[PageWords]) -> list[Warning]:
-    broken = [judged for judged in judge_truth(schema, truth, pages) if not judged.holds]
+    broken = [judged for judged in add_up_truth(schema, truth, pages) if not judged.holds]
     return [warning for judged in broken for warning in _blamed(judged, truth)]
 
 
 def label_warnings(
-    schema: Schema, field: FieldDef, label: Label, pages: Sequence[PageWords], readings: Readings | None = None
+    schema: Schema, field: FieldDef, label: Label, pages: Sequence[PageWords], readings: ReadingChoices | None = None
 ) -> list[str]:
     """Those that need no sum. `readings` knows what a person has chosen elsewhere in the document."""
     if label.value is None:
         return []
     value = value_of(field, label)
     found = [] if value.fits else [value.note]
-    if both := (readings or Readings(schema, Truth())).to_choose(field, label):
+    if both := (readings or ReadingChoices(schema, Truth())).to_choose(field, label):
         written = label.value if value.ambiguous else label.printed
         found.append(f"“{written}” can be {' or '.join(map(in_words, both))}.")
     if warning := box_warning(schema, field, label, pages):
@@ -133,7 +133,7 @@ def _quoted(words: list[str]) -> str:
     return f"“{text[:_LONGEST_QUOTE]}…”" if len(text) > _LONGEST_QUOTE else f"“{text}”"
 
 
-def _blamed(broken: JudgedSum, truth: Truth) -> Iterator[Warning]:
+def _blamed(broken: SumResult, truth: Truth) -> Iterator[Warning]:
     text = str(broken)
     for term, _ in broken.figures:
         if term.table:

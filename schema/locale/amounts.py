@@ -23,7 +23,7 @@ _COUNT = re.compile(r"\d\d?[.,]00")
 _SEVERAL = 3
 
 
-class Amounts(NamedTuple):
+class AmountEndings(NamedTuple):
     """The amounts as printed, by how they end."""
 
     cents: list[str]
@@ -58,9 +58,9 @@ def clear_mark(votes: list[tuple[DecimalMark, str]], fewest: int = 2, lead: int 
     return None
 
 
-def printed_amounts(text: str) -> Amounts:
+def printed_amounts(text: str) -> AmountEndings:
     """The numbers with a separator, apart from times, rates, measures, headings and codes."""
-    found, text = Amounts([], [], []), _BEFORE_CENTS.sub("", text)
+    found, text = AmountEndings([], [], []), _BEFORE_CENTS.sub("", text)
     for number in _NUMBER.finditer(text):
         before = text[max(0, number.start() - 16) : number.start()].rpartition("\n")[2]
         after = text[number.end() : number.end() + 12].partition("\n")[0]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from schema.locale.clues import FAIR, STRONG, WEAK, CountryClue, countries, country_clues
-from schema.locale.currencies import Sign, currencies_in
+from schema.locale.currencies import CurrencySign, currencies_in
 from schema.locale.languages import Language
 from schema.locales import DateOrder, DecimalMark, language_data
 
@@ -52,7 +52,9 @@ class CountryGuess(NamedTuple):
         return ", ".join(clue.phrase for clue in self.clues[:2])
 
 
-def origin_of(text: str, language: Language | None, signs: Sequence[Sign], mark: DecimalMark | None) -> CountryGuess:
+def origin_of(
+    text: str, language: Language | None, signs: Sequence[CurrencySign], mark: DecimalMark | None
+) -> CountryGuess:
     """The countries that no other clearly leads. `mark` is the one that the amounts show."""
     clues = country_clues(text) + [_clue_of_sign(sign, signs[0]) for sign in signs]
     if language and language.countries:
@@ -96,7 +98,7 @@ def _is_minor(code: str) -> bool:
     return bool(countries().get(code, {}).get("minor"))
 
 
-def _clue_of_sign(sign: Sign, commonest: Sign) -> CountryClue:
+def _clue_of_sign(sign: CurrencySign, commonest: CurrencySign) -> CountryClue:
     homes = frozenset(code for code in countries() if sign.currencies.intersection(currencies_in(code)))
     is_worldwide = not sign.currencies.isdisjoint(language_data("country_marks")["world_currencies"])
     weight = STRONG if sign.times > 1 else FAIR  # OCR makes up a sign now and then

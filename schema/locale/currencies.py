@@ -17,7 +17,7 @@ _CODE = re.compile(r"(?<![\w-])[A-Z]{3}(?![\w-])")
 _PRICE = re.compile(r"[.,](?:\d{2,3}|-)$")
 
 
-class Sign(NamedTuple):
+class CurrencySign(NamedTuple):
     printed: str
     currencies: frozenset[str]
     """What it may stand for."""
@@ -29,7 +29,7 @@ class Sign(NamedTuple):
         return self.printed not in _signs() or self.printed in language_data("country_marks")["signs_that_are_words"]
 
 
-def printed_signs(text: str) -> list[Sign]:
+def printed_signs(text: str) -> list[CurrencySign]:
     """The currency signs and codes in the text, commonest first."""
     signs = _signs()
     places = dict(_beside_amounts(text))
@@ -37,7 +37,7 @@ def printed_signs(text: str) -> list[Sign]:
         if code[0] in language_data("country_marks")["unmistakable_codes"]:
             places[code.start()] = code[0]
     counts = Counter(places.values()).most_common()
-    return [Sign(printed, signs.get(printed, frozenset([printed])), times) for printed, times in counts]
+    return [CurrencySign(printed, signs.get(printed, frozenset([printed])), times) for printed, times in counts]
 
 
 def currencies_in(country: str) -> list[str]:

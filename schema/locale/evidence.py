@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Generic, NamedTuple, TypeVar
 
-from schema.locale.amounts import Amounts, clear_mark, printed_amounts
+from schema.locale.amounts import AmountEndings, clear_mark, printed_amounts
 from schema.locale.clues import STRONG, WEAK, countries
 from schema.locale.countries import CLEAR_LEAD, CountryGuess, origin_of
-from schema.locale.currencies import Sign, printed_signs
+from schema.locale.currencies import CurrencySign, printed_signs
 from schema.locale.dates import DateEvidence, possible_orders
 from schema.locale.languages import Language, language_of
 from schema.locales import UNKNOWN, DateOrder, DecimalMark, Locale, decimals_of, locale_named
@@ -25,7 +25,7 @@ _LEAD_OVER_COUNTRY = 9
 _NAMES = {"DMY": "day first", "MDY": "month first", "YMD": "year first", ".": "decimal point", ",": "decimal comma"}
 
 
-class _Finding(NamedTuple, Generic[T]):
+class _Conclusion(NamedTuple, Generic[T]):
     value: T | None = None
     why: str = ""
 
@@ -73,34 +73,34 @@ def _lines(page: PageWords) -> list[str]:
     return [*top.splitlines(), *bottom.splitlines()]
 
 
-def _date_order(shown: DateEvidence, origin: CountryGuess, given: Locale) -> _Finding[DateOrder]:
+def _date_order(shown: DateEvidence, origin: CountryGuess, given: Locale) -> _Conclusion[DateOrder]:
     if given.date_order and (given.date_order in shown.orders or not shown.orders or not shown.is_plain):
-        return _Finding(given.date_order)
+        return _Conclusion(given.date_order)
     usual = origin.date_orders("YMD" in shown.orders, shown.has_slashes)
     is_unusual = shown.orders.isdisjoint(usual) and (None not in usual or "DMY" not in shown.orders)
     if is_unusual and not shown.is_plain:
-        return _Finding()
+        return _Conclusion()
     # Nearly any date with a short year can be read year first, so that takes a country, or nothing else fitting.
     orders = shown.orders if "YMD" in usual else shown.orders - {"YMD"} or shown.orders
     if len(orders) == 1:
-        return _Finding(next(iter(orders)), shown.why)
+        return _Conclusion(next(iter(orders)), shown.why)
     has_little_support = sum(clue.weight for clue in origin.clues) <= STRONG + WEAK
     if shown.dotted and usual - {None} == {"MDY"} and has_little_support:  # the address may be the buyer's
-        return _Finding()
+        return _Conclusion()
     fitting = usual & {*orders, None}
     if len(fitting) == 1 and None not in fitting and (len(usual) == 1 or "YMD" not in usual - fitting):
-        return _Finding(fitting.pop(), origin.why)
+        return _Conclusion(fitting.pop(), origin.why)
     if shown.dotted and orders == {"DMY", "MDY"}:
-        return _Finding("DMY", f"dots in “{shown.dotted}”")
-    return _Finding()
+        return _Conclusion("DMY", f"dots in “{shown.dotted}”")
+    return _Conclusion()
 
 
-def _currency(signs: list[Sign], origin: CountryGuess, given: Locale) -> _Finding[str]:
+def _currency(signs: list[CurrencySign], origin: CountryGuess, given: Locale) -> _Conclusion[str]:
     """The currency that the amounts are printed in. Where they have no sign, the country's."""
     home = given.currency or origin.shared("currency")
     signs = [sign for sign in signs if not sign.may_be_word or home in sign.currencies or sign.times >= _OFTEN]
     if not signs:
-        return _Finding(home, origin.why)
+        return _Conclusion(home, origin.why)
     commonest = signs[0]
     times = {code: sum(sign.times for sign in signs if code in sign.currencies) for code in commonest.currencies}
     leading = [code for code, count in times.items() if count == max(times.values())]
@@ -108,17 +108,19 @@ def _currency(signs: list[Sign], origin: CountryGuess, given: Locale) -> _Findin
         others = sum(sign.times for sign in signs) - times[home]
         others_why = next((clue.phrase for clue in origin.clues if clue.kind != "currency"), "")
         why = f"“{commonest.printed}”" + (f", {others_why}" if len(times) > 1 and others_why else "")
-        return _Finding(home, why) if times[home] > others else _Finding()
+        return _Conclusion(home, why) if times[home] > others else _Conclusion()
     if len(leading) > 1 or commonest.may_be_word or home in times:  # the last: `$` in Canada, and a mention of USD
-        return _Finding()
+        return _Conclusion()
     code = leading[0]
     if home and times[code] == 1:  # OCR reads a 6 as €, and an E as £
-        return _Finding(None if commonest.printed == code else given.currency)
+        return _Conclusion(None if commonest.printed == code else given.currency)
     others = sum(sign.times for sign in signs) - times[code]
-    return _Finding(code, f"“{commonest.printed}”") if times[code] >= CLEAR_LEAD * others else _Finding()
+    return _Conclusion(code, f"“{commonest.printed}”") if times[code] >= CLEAR_LEAD * others else _Conclusion()
 
 
-def _decimals(currency: str | None, amounts: Amounts, signs: list[Sign], origin: CountryGuess) -> int | None:
+def _decimals(
+    currency: str | None, amounts: AmountEndings, signs: list[CurrencySign], origin: CountryGuess
+) -> int | None:
     """The currency's, unless only the country suggests cents and the amounts show none."""
     if currency and (signs or decimals_of(currency) != 2 or not amounts.are_whole):
         return decimals_of(currency)
@@ -132,10 +134,12 @@ def _decimals(currency: str | None, amounts: Amounts, signs: list[Sign], origin:
     return 0 if amounts.are_whole or (has_whole_sign and amounts.thousands) else None
 
 
-def _decimal_mark(amounts: Amounts, decimals: int | None, origin: CountryGuess, given: Locale) -> _Finding[DecimalMark]:
+def _decimal_mark(
+    amounts: AmountEndings, decimals: int | None, origin: CountryGuess, given: Locale
+) -> _Conclusion[DecimalMark]:
     votes = amounts.votes(decimals)
     if decimals == 0 and len(dict(votes)) > 1 and not amounts.cents:  # both group thousands
-        return _Finding(given.decimal_mark)
+        return _Conclusion(given.decimal_mark)
     usual = given.decimal_mark or origin.shared("mark")
     one_will_do = decimals in (0, 3) or any(len(amount) >= len("1,234.56") for _, amount in votes)
     fewest = 1 if one_will_do and not given.decimal_mark else 2
@@ -143,11 +147,11 @@ def _decimal_mark(amounts: Amounts, decimals: int | None, origin: CountryGuess, 
     if usual and shown != usual:
         shown = clear_mark(votes, fewest, _LEAD_OVER_COUNTRY)
     if shown and shown != given.decimal_mark:
-        return _Finding(shown, f"amount “{next(amount for mark, amount in votes if mark == shown)}”")
+        return _Conclusion(shown, f"amount “{next(amount for mark, amount in votes if mark == shown)}”")
     if given.decimal_mark:
-        return _Finding(given.decimal_mark)
+        return _Conclusion(given.decimal_mark)
     agreeing = sum(mark == usual for mark, _ in votes)
-    return _Finding(usual, origin.why) if 2 * agreeing >= len(votes) else _Finding()
+    return _Conclusion(usual, origin.why) if 2 * agreeing >= len(votes) else _Conclusion()
 
 
 def _tag(language: Language | None, origin: CountryGuess) -> str:

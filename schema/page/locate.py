@@ -23,10 +23,10 @@ def locate(
 
     An exact match scores about 0.9; the field's caption adds up to 0.1, and a look-alike caption takes that away.
     """
-    return [found for found, _ in printings(schema, field, pages, known, printed)]
+    return [found for found, _ in locate_matches(schema, field, pages, known, printed)]
 
 
-def printings(
+def locate_matches(
     schema: Schema, field: FieldDef, pages: Sequence[PageWords], known: Value, printed: str | None = None
 ) -> list[tuple[Found, ValueMatch[Flow]]]:
     """Returns what `locate` finds, each with its stretch of the page's text."""

@@ -13,7 +13,7 @@ from schema.normalise.units import is_currency
 from schema.page.captions import find_captions
 from schema.page.finding import ValueMatch
 from schema.page.flows import Flow
-from schema.page.locate import printings, stands_alone
+from schema.page.locate import locate_matches, stands_alone
 from schema.text import find_phrase, letters
 from schema.values.stored import value_of
 from schema.words import PageWords
@@ -47,7 +47,7 @@ class Printing(NamedTuple):
 
 def printings_of(schema: Schema, field: FieldDef, pages: Sequence[PageWords], label: Label) -> list[Printing]:
     """In `locate`'s order. Words that are only like the value count where none are the value."""
-    found = printings(schema, field, pages, value_of(field, label), label.printed)
+    found = locate_matches(schema, field, pages, value_of(field, label), label.printed)
     best = max((match.similarity for _, match in found), default=0.0)
     slack = 0.1 if field.kind == "money" else 0.0  # a bare 20 is less clear than 20.00, but as much the value
     close = [_printing(schema, field, each.places, match) for each, match in found if match.similarity + slack >= best]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from schema.fields import Term
 from schema.normalise import amounts
-from schema.sums.printed_amounts import Extra
+from schema.sums.printed_amounts import ExtraAmount
 
 
 class TermAmount(NamedTuple):
@@ -26,7 +26,7 @@ class TermAmount(NamedTuple):
 class Balance(NamedTuple):
     total: TermAmount
     parts: tuple[TermAmount, ...]
-    extras: tuple[Extra, ...] = ()
+    extras: tuple[ExtraAmount, ...] = ()
 
     @property
     def figures(self) -> tuple[TermAmount, ...]:

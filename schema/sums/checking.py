@@ -11,7 +11,7 @@ from schema.labels import Label, Row, Truth
 from schema.normalise import AMOUNTS, own_rules
 from schema.per_row import per_row
 from schema.sums.balance import Balance, TermAmount
-from schema.sums.printed_amounts import Extra, PrintedAmounts
+from schema.sums.printed_amounts import ExtraAmount, PrintedAmounts
 from schema.values.stored import stored_value
 from schema.words import PageWords
 
@@ -29,7 +29,7 @@ _LARGE = 1000
 """In an unknown currency, whole amounts with a total this large are taken to have no cents."""
 
 
-class JudgedSum(NamedTuple):
+class SumResult(NamedTuple):
     rule: SumDef
     holds: bool
     nearest: Balance
@@ -47,7 +47,7 @@ class JudgedSum(NamedTuple):
         return str(self.nearest)
 
 
-def judge_sums(schema: Schema, fields: Values, tables: Tables, pages: Iterable[PageWords] = ()) -> list[JudgedSum]:
+def add_up_values(schema: Schema, fields: Values, tables: Tables, pages: Iterable[PageWords] = ()) -> list[SumResult]:
     """The sums that can be judged. A field or table that isn't given is unknown; a cell that isn't is empty."""
 
     def column(term: Term) -> list[_Cell]:
@@ -56,7 +56,7 @@ def judge_sums(schema: Schema, fields: Values, tables: Tables, pages: Iterable[P
     return _Document(schema, fields, column, PrintedAmounts(schema, pages)).judged()
 
 
-def judge_truth(schema: Schema, truth: Truth, pages: Iterable[PageWords] = ()) -> list[JudgedSum]:
+def add_up_truth(schema: Schema, truth: Truth, pages: Iterable[PageWords] = ()) -> list[SumResult]:
     @cache
     def read_rows(name: str) -> list[dict[str, _Cell]]:
         table = schema.table(name)
@@ -98,10 +98,10 @@ class _Document(NamedTuple):
     column: Callable[[Term], Sequence[_Cell]]
     printed: PrintedAmounts
 
-    def judged(self) -> list[JudgedSum]:
+    def judged(self) -> list[SumResult]:
         return [judged for rule in self.schema.sums if (judged := self.judge(rule))]
 
-    def judge(self, rule: SumDef) -> JudgedSum | None:
+    def judge(self, rule: SumDef) -> SumResult | None:
         """None if no way applies, or if none holds and one still might."""
         total = self._figure(*self.schema.terms([rule.total]))
         if not (total and total.printed):
@@ -114,10 +114,10 @@ class _Document(NamedTuple):
                 continue
             tried.append(balance)
             if is_close:
-                return JudgedSum(rule, True, balance, tuple(tried))
+                return SumResult(rule, True, balance, tuple(tried))
         if not (tried and is_known):
             return None
-        return JudgedSum(rule, False, min(tried, key=lambda each: abs(each.difference)), tuple(tried))
+        return SumResult(rule, False, min(tried, key=lambda each: abs(each.difference)), tuple(tried))
 
     def _ways(self, rule: SumDef, total: TermAmount) -> tuple[list[Balance], bool]:
         """The ways that apply to this document, and whether that is all of them."""
@@ -192,7 +192,7 @@ class _Document(NamedTuple):
         return False
 
 
-def _choices(extras: Sequence[Extra]) -> Iterator[tuple[Extra, ...]]:
+def _choices(extras: Sequence[ExtraAmount]) -> Iterator[tuple[ExtraAmount, ...]]:
     """A few of the last ones, at most one from a line, and then all of one sort, such as each item's discount."""
     for count in range(1, _MOST_EXTRAS + 1):
         for chosen in combinations(extras[-_MOST_TO_CHOOSE_FROM:], count):

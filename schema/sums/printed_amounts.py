@@ -13,7 +13,7 @@ from schema.page.layout import per_page, rows
 from schema.words import PageWords
 
 
-class Extra(NamedTuple):
+class ExtraAmount(NamedTuple):
     """An amount beside one of the captions that a sum names."""
 
     caption: str
@@ -46,19 +46,19 @@ class PrintedAmounts:
             found.update(self._read(page, field).everywhere)
         return abs(amount) in found
 
-    def extras(self, field: FieldDef, listed: Iterable[str]) -> list[Extra]:
+    def extras(self, field: FieldDef, listed: Iterable[str]) -> list[ExtraAmount]:
         """The amounts on the lines that have one of the listed captions, in printed order."""
         found = [extra for page in self._pages for entry in listed for extra in self._extras(page, field, entry)]
         return sorted(found, key=lambda extra: extra.line)
 
-    def _extras(self, page: PageWords, field: FieldDef, entry: str) -> Iterator[Extra]:
+    def _extras(self, page: PageWords, field: FieldDef, entry: str) -> Iterator[ExtraAmount]:
         name, minus = without_minus(entry)
         captions = _captions_by_name(page)
         if name not in captions:
             captions[name] = dict(_captioned_rows(page, name))
         for row, caption in captions[name].items():
             for amount in self._read(page, field).by_row[row]:
-                yield Extra(caption, -amount if minus else amount, (page.page, row), entry)
+                yield ExtraAmount(caption, -amount if minus else amount, (page.page, row), entry)
 
     def _read(self, page: PageWords, field: FieldDef) -> "_PageAmounts":
         mark = field.decimal_mark or self._schema.decimal_mark

@@ -16,18 +16,18 @@ from schema.per_row import per_row
 from schema.text import unmistakable
 from schema.values.stored import value_of
 
-Sort = Literal["date", "amount"]
-_Choice = tuple[str, Sort, Locale]
+TwoWayKind = Literal["date", "amount"]
+_Choice = tuple[str, TwoWayKind, Locale]
 """When it was made, for what, and the convention."""
 
-_CONVENTIONS: dict[Sort, tuple[Locale, ...]] = {
+_CONVENTIONS: dict[TwoWayKind, tuple[Locale, ...]] = {
     "date": (Locale(date_order="DMY"), Locale(date_order="MDY"), Locale(date_order="YMD")),
     "amount": (Locale(decimal_mark="."), Locale(decimal_mark=",")),
 }
 
 
 @dataclass(frozen=True)
-class Readings:
+class ReadingChoices:
     """Those of one document. The schema is in its locale."""
 
     schema: Schema
@@ -60,7 +60,7 @@ class Readings:
         return None if value.ambiguous else value.key
 
     @cached_property
-    def chosen(self) -> dict[Sort, Locale]:
+    def chosen(self) -> dict[TwoWayKind, Locale]:
         """For dates and for amounts, the convention that a person last chose without the locale, or against it."""
         choices = self._choices(self.truth.field_defs(self.schema), self.truth.fields)
         for table in self.schema.tables:
@@ -132,7 +132,7 @@ def _written(field: FieldDef, label: Label) -> str:
     return (label.value if value_of(field, label).ambiguous else label.printed) or ""
 
 
-def _sort(field: FieldDef) -> Sort:
+def _sort(field: FieldDef) -> TwoWayKind:
     return "date" if field.kind == "date" else "amount"
 
 

@@ -82,7 +82,7 @@ def _is_exact(value: str, printed: str | None, answer: str) -> bool:
     return answer.strip() in (value.strip(), (printed or "").strip())
 
 
-def judge(schema: Schema, field: FieldDef, label: Label, answer: Answer) -> Verdict:
+def score_answer(schema: Schema, field: FieldDef, label: Label, answer: Answer) -> Verdict:
     return FieldScorer(schema, field).of_label(label, answer)
 
 

@@ -6,7 +6,7 @@ from projects.editing.warnings import sum_warnings
 from schema.labels import Label
 from schema.locales import locale_named
 from schema.schema_file import built_in_schema, parse_schema, schema_toml
-from schema.sums.checking import judge_truth
+from schema.sums.checking import add_up_truth
 from tests.schema.receipts import labelled, pages_of
 
 RECEIPT, INVOICE = built_in_schema("receipt"), built_in_schema("invoice")
@@ -59,7 +59,7 @@ WRONG = {
 @pytest.mark.parametrize("case", RIGHT)
 def test_right_labels_hold(schema, case):
     amounts, items, page = RIGHT[case]
-    assert {judged.holds for judged in judge_truth(schema, labelled(amounts, items), pages_of(page))} == {True}
+    assert {judged.holds for judged in add_up_truth(schema, labelled(amounts, items), pages_of(page))} == {True}
 
 
 @both
@@ -76,7 +76,7 @@ def test_the_sums_survive_the_file(schema):
 
 @both
 def test_an_unprinted_subtotal_is_not_zero(schema):
-    assert not judge_truth(schema, labelled("- 1.90 11.90"))
+    assert not add_up_truth(schema, labelled("- 1.90 11.90"))
 
 
 def test_an_invoices_shipping_is_found_on_the_page():
@@ -97,7 +97,7 @@ def test_no_way_warns_while_another_might_hold(tax):
     ],
 )
 def test_rounding_is_to_the_coin_of_the_documents_currency(tag, amounts, holds):
-    (judged,) = judge_truth(RECEIPT.in_locale(locale_named(tag)), labelled(amounts))
+    (judged,) = add_up_truth(RECEIPT.in_locale(locale_named(tag)), labelled(amounts))
     assert judged.holds == holds
 
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from schema.errors import Refusal
 from schema.schema_file import parse_schema, schema_toml
-from schema.sums.checking import judge_sums
+from schema.sums.checking import add_up_values
 
 FIELDS = """
 field = [
@@ -32,13 +32,13 @@ cents = st.integers(0, 10**12).map(lambda number: Decimal(number).scaleb(-2))
 @given(cents, cents, cents, cents, st.sampled_from(["", "-"]))
 def test_the_difference_is_exact_however_a_discount_is_printed(net, off, tax, extra, sign):
     values = {"net": str(net), "off": f"{sign}{off}", "V.A.T.": str(tax), "total": str(net - off + tax + extra)}
-    (balance,) = judge_sums(TOTAL, values, {})
+    (balance,) = add_up_values(TOTAL, values, {})
     assert (balance.nearest.difference, balance.holds) == (extra, not extra)
 
 
 def test_a_broken_sum_gives_its_figures():
-    assert judge_sums(TOTAL, GOOD, {})[0].holds
-    (balance,) = judge_sums(TOTAL, {**GOOD, "off": "0.05"}, {})
+    assert add_up_values(TOTAL, GOOD, {})[0].holds
+    (balance,) = add_up_values(TOTAL, {**GOOD, "off": "0.05"}, {})
     assert str(balance) == "net 0.10 - off 0.05 + V.A.T. 0.20 = 0.25, but total is 0.30: 0.05 more."
 
 
@@ -46,7 +46,7 @@ def test_a_broken_sum_gives_its_figures():
 def test_tolerance(total, holds):
     schema = summing("Total", ["net", "- off", "v.a.t."], "tolerance = 0.05")
     assert parse_schema(schema_toml(schema)) == schema
-    assert judge_sums(schema, {**GOOD, "total": total}, {})[0].holds == holds
+    assert add_up_values(schema, {**GOOD, "total": total}, {})[0].holds == holds
 
 
 @pytest.mark.parametrize(
@@ -59,14 +59,14 @@ def test_tolerance(total, holds):
     ],
 )
 def test_what_is_unknown_leaves_a_sum_unjudged(values):
-    assert not judge_sums(TOTAL, values, {})
+    assert not add_up_values(TOTAL, values, {})
 
 
 def test_a_column_is_judged_only_when_it_has_values():
     for tables in ({}, {"items": []}, {"items": [{"what": "Tea"}]}):
-        assert not judge_sums(LINES, GOOD, tables)
+        assert not add_up_values(LINES, GOOD, tables)
     rows = [{"amount": "0.30"}, {"what": "no ice"}, {"amount": "-0.20"}]
-    assert judge_sums(LINES, GOOD, {"items": rows})[0].holds
+    assert add_up_values(LINES, GOOD, {"items": rows})[0].holds
 
 
 @pytest.mark.parametrize(
@@ -98,5 +98,5 @@ def test_a_sum_that_states_nothing_new_is_stored_as_it_always_was():
 
 def test_an_unprinted_part_is_zero_unless_the_sum_needs_it():
     values = {**GOOD, "net": None}
-    assert not judge_sums(TOTAL, values, {})[0].holds
-    assert not judge_sums(summing("total", ["net", "V.A.T."], "needs = ['net']"), values, {})
+    assert not add_up_values(TOTAL, values, {})[0].holds
+    assert not add_up_values(summing("total", ["net", "V.A.T."], "needs = ['net']"), values, {})

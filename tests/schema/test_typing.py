@@ -10,7 +10,7 @@ from schema.fields import FieldDef, Schema
 from schema.labels import Label, Truth
 from schema.locales import UNKNOWN, locale_named
 from schema.normalise import amounts
-from schema.values.readings import Readings, in_words
+from schema.values.readings import ReadingChoices, in_words
 from schema.values.stored import value_of
 
 PRICE, DATE = FieldDef(name="price", kind="money"), FieldDef(name="date", kind="date")
@@ -32,7 +32,10 @@ def test_an_amount_in_the_windows_form_never_silently_becomes_another(tag):
         for old, edited in ((Label(value=text), False), (Label(value="7.125"), True)):
             value = gestures.typed_value(schema, PRICE, old, text, edited=edited)
             label = gestures.typed(schema, PRICE, old, text, (), value)
-            assert (value_of(PRICE, label).number, Readings(schema, Truth()).to_choose(PRICE, label)) == (number, ())
+            assert (value_of(PRICE, label).number, ReadingChoices(schema, Truth()).to_choose(PRICE, label)) == (
+                number,
+                (),
+            )
 
 
 @pytest.mark.parametrize(
@@ -46,6 +49,9 @@ def test_an_amount_in_the_windows_form_never_silently_becomes_another(tag):
     ],
 )
 def test_an_unchecked_label_is_asked_about_unless_its_locale_or_its_set_gives_its_value(tag, origin, offered):
-    label, readings = Label(value="2019-05-12", printed="05/12/2019", origin=origin), Readings(schema_in(tag), Truth())
+    label, readings = (
+        Label(value="2019-05-12", printed="05/12/2019", origin=origin),
+        ReadingChoices(schema_in(tag), Truth()),
+    )
     assert [in_words(each) for each in readings.to_choose(DATE, label)] == offered
     assert readings.to_choose(DATE, label.checked_by("Ada")) == ()

@@ -13,7 +13,7 @@ from schema.page.at_place import touch
 from schema.text import clean
 from schema.values.compare import labels_match
 from schema.values.stored import label_of
-from schema.values.verdicts import NO_ANSWER, judge
+from schema.values.verdicts import NO_ANSWER, score_answer
 from schema.wording import plural
 
 _LONGEST_ALIAS = 300
@@ -53,7 +53,7 @@ def alias(failure: Failure, scores: Scores, key: DocumentKey) -> Alias:
     field = old.but(aliases={**old.aliases, name: (*old.aliases.get(name, ()), spelling)})
     schema = failure.schema.but(fields=tuple(field if each == old else each for each in failure.schema.fields))
     is_taken = failure.given.text in (*old.aliases, *old.choices)
-    if is_taken or judge(schema, field, failure.label, failure.answer).outcome != "correct":
+    if is_taken or score_answer(schema, field, failure.label, failure.answer).outcome != "correct":
         raise Refusal(f"{quoted(spelling)} already stands for another value of {old.name}. See File > Edit schema.")
     mended = broken = 0
     for document in scores.documents.values():
@@ -66,7 +66,7 @@ def alias(failure: Failure, scores: Scores, key: DocumentKey) -> Alias:
                 f"{quoted(name)}. If they are one, mend that label first."
             )
         if verdict.outcome in ("correct", "wrong"):
-            now = judge(schema, field, label, document.answers.get(old.name, NO_ANSWER)).outcome
+            now = score_answer(schema, field, label, document.answers.get(old.name, NO_ANSWER)).outcome
             mended += (verdict.outcome, now) == ("wrong", "correct")
             broken += (verdict.outcome, now) == ("correct", "wrong")
     done = f"{quoted(spelling)} now counts as {quoted(name)}: {plural(mended + 1, 'answer')} became correct."

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from pydantic import Field
 
-from evaluation.metrics.text.models import Asking, Examiner, json_in, prompt, question, said
+from evaluation.metrics.text.models import GradingModel, ModelOptions, json_in, prompt, request_key, short_text
 from evaluation.metrics.text.printed import WHOLE, read_documents
 from evaluation.readers.vision.client import Failed
 from evaluation.scoring.cases import Case
@@ -23,7 +23,7 @@ CAVEAT = "Advisory: a model's opinion of the text alone. It is not accuracy, and
 LOWEST, HIGHEST = 1, 5
 
 
-class Options(Asking):
+class Options(ModelOptions):
     judge: str = Field(default="", description="The name of the vision setup whose model judges.")
     rubric: str | None = Field(default=None, description="A new rubric, which is saved in the project.")
 
@@ -103,7 +103,7 @@ def rubric_of(project: TruthAndAnswers) -> str:
 def measure(project: TruthAndAnswers, run: Run, options: Options, monitor: Monitor) -> Judged:
     if not options.judge:
         raise Refusal("Name the vision setup whose model is to judge (--set judge=NAME).")
-    examiner, documents = Examiner(project, run, options.judge, options), list(read_documents(project, run, monitor))
+    model, documents = GradingModel(project, run, options.judge, options), list(read_documents(project, run, monitor))
     if options.rubric is not None:
         Grades(project.owner.database).save_rubric(options.rubric)
     rubric, opinions = rubric_of(project), []
@@ -113,20 +113,20 @@ def measure(project: TruthAndAnswers, run: Run, options: Options, monitor: Monit
         if read.error is not None:
             opinions.append(JudgeOpinion(read.document, error=f"The reader failed: {read.error}"))
             continue
-        if examiner.needs(key := question(instructions, text := read.text(WHOLE))):
-            examiner.ask([key], instructions, {"text": text}, _opinion, monitor)
-        stored = examiner.stored.get(key, {"why": "It hasn't been judged by this rubric."})
+        if model.needs(key := request_key(instructions, text := read.text(WHOLE))):
+            model.ask([key], instructions, {"text": text}, _opinion, monitor)
+        stored = model.stored.get(key, {"why": "It hasn't been judged by this rubric."})
         error = f"The judge failed: {stored['error']}" if "error" in stored else None
         opinions.append(JudgeOpinion(read.document, stored.get("score"), stored.get("why", ""), error))
-    return Judged(examiner.title, rubric, opinions)
+    return Judged(model.title, rubric, opinions)
 
 
 def _opinion(reply: str) -> list[dict[str, Any]]:
-    score = said(json_in(reply, "score")).removesuffix(".0")
+    score = short_text(json_in(reply, "score")).removesuffix(".0")
     if score not in map(str, range(LOWEST, HIGHEST + 1)):
         raise Failed(f"The score {score[:20]} is no whole number from {LOWEST} to {HIGHEST}.")
     try:
-        why = said(json_in(reply, "why"))
+        why = short_text(json_in(reply, "why"))
     except Failed:
         why = ""
     return [{"score": int(score), "why": why}]

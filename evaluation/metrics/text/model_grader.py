@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from evaluation.metrics.text.grade import VERDICTS, Grade
-from evaluation.metrics.text.models import Examiner, json_in, prompt, question, said
+from evaluation.metrics.text.models import GradingModel, json_in, prompt, request_key, short_text
 from evaluation.metrics.text.printed import PrintedValue
 from projects.system.progress import Monitor
 
@@ -12,20 +12,18 @@ _AT_ONCE = 40
 """Tests in one request, so that the reply fits the usual token limit."""
 
 
-def grade_by_model(examiner: Examiner, text: str, values: list[PrintedValue], monitor: Monitor) -> list[Grade]:
+def grade_by_model(model: GradingModel, text: str, values: list[PrintedValue], monitor: Monitor) -> list[Grade]:
     instructions, tests = prompt("grader"), [_test(value, values) for value in values]
-    page = question(instructions, text)
-    keys = [[question(page, test, time) for test in tests] for time in (1, 2)]
+    page = request_key(instructions, text)
+    keys = [[request_key(page, test, time) for test in tests] for time in (1, 2)]
     for time, these in enumerate(keys):
-        due = [at for at, key in enumerate(these) if examiner.needs(key) and not (time and examiner.needs(keys[0][at]))]
+        due = [at for at, key in enumerate(these) if model.needs(key) and not (time and model.needs(keys[0][at]))]
         for start in range(0, len(due), _AT_ONCE):
             batch = due[start : start + _AT_ONCE]
             material = {"text": text, "tests": [{"id": number, **tests[at]} for number, at in enumerate(batch, 1)]}
-            examiner.ask([these[at] for at in batch], instructions, material, partial(_verdicts, len(batch)), monitor)
+            model.ask([these[at] for at in batch], instructions, material, partial(_verdicts, len(batch)), monitor)
     return [
-        _grade(examiner.stored.get(first))._replace(
-            again=_grade(again) if (again := examiner.stored.get(second)) else None
-        )
+        _grade(model.stored.get(first))._replace(again=_grade(again) if (again := model.stored.get(second)) else None)
         for first, second in zip(*keys, strict=True)
     ]
 
@@ -48,10 +46,14 @@ def _verdicts(count: int, reply: str) -> list[dict[str, Any]]:
     answers = []
     for number in range(1, count + 1):
         own = [each for each in entries if str(each.get("id")) == str(number)]
-        verdicts = {said(each.get("verdict")).lower() for each in own}
+        verdicts = {short_text(each.get("verdict")).lower() for each in own}
         if len(verdicts) == 1 and verdicts <= set(VERDICTS):
             answers.append(
-                {"verdict": verdicts.pop(), "read": said(own[0].get("read")), "why": said(own[0].get("why"))}
+                {
+                    "verdict": verdicts.pop(),
+                    "read": short_text(own[0].get("read")),
+                    "why": short_text(own[0].get("why")),
+                }
             )
         else:
             answers.append({"error": "The reply doesn't give it one verdict of correct, wrong or missing."})

@@ -31,7 +31,7 @@ _PACKAGING = re.compile(
 _SIZE = re.compile(r"(?<![\d.])\d+(?:\.\d+)?b(?![a-z0-9])")
 
 
-class Asking(Model):
+class ModelOptions(Model):
     ask: bool = Field(default=True, description="If false, nothing is sent, and only stored verdicts count.")
     approve: bool = Field(default=False, description="Approves sending to the setup's endpoint.")
 
@@ -40,7 +40,7 @@ def prompt(name: str) -> str:
     return (files("resources") / "prompts" / f"{name}.txt").read_text(encoding="utf-8")
 
 
-def question(*parts: object) -> str:
+def request_key(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
 
@@ -80,10 +80,10 @@ def json_in(reply: str, key: str) -> Any:
     return found
 
 
-class Examiner:
+class GradingModel:
     """A vision setup's model, as the grader or the judge of one run."""
 
-    def __init__(self, project: TruthAndAnswers, run: Run, name: str, asking: Asking) -> None:
+    def __init__(self, project: TruthAndAnswers, run: Run, name: str, asking: ModelOptions) -> None:
         setups = model_setups(project)
         if name not in setups:
             offered = f"The vision setups are: {', '.join(setups)}." if setups else "Make one under Setups first."
@@ -169,6 +169,6 @@ class Examiner:
                 return reply.raw
 
 
-def said(value: Any) -> str:
+def short_text(value: Any) -> str:
     """A model's words, short and safe to store."""
     return " ".join(str("" if value is None else value).encode(errors="replace").decode().split())[:500]

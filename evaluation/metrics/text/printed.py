@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from evaluation.metrics.text.setting import Setting
+from evaluation.metrics.text.surroundings import Surroundings
 from evaluation.scoring.cases import Case, Pointer
 from projects.system.progress import Monitor
 from projects.truth_and_answers import TruthAndAnswers
@@ -25,7 +25,7 @@ class PrintedValue(NamedTuple):
     name: str
     field: FieldDef
     label: Label
-    settings: tuple[Setting, ...] = ()
+    surroundings: tuple[Surroundings, ...] = ()
     """The page's own words round it, once they have been looked up."""
 
     @property

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 import regex
 
 from evaluation.metrics.text.grade import Grade
-from evaluation.metrics.text.items import grade_rows
 from evaluation.metrics.text.printed import PrintedValue
+from evaluation.metrics.text.rows import grade_rows
 from evaluation.metrics.text.search import Transcript
-from evaluation.metrics.text.setting import all_among, words_of
 from evaluation.metrics.text.structure import CellStretch, TextCell, TextTable
+from evaluation.metrics.text.surroundings import all_among, words_of
 from projects.editing.extra_fields import JOINT
 from schema.fields import Schema
 from schema.page.captions import captions_of
@@ -84,14 +84,14 @@ class _Test:
         for found in self.found if len(self.parts) == 1 else ():
             line = found.cell.rows.start
             above = " ".join(cell.text for row in page.rows[max(0, line - 2) : line] for cell in row)
-            for setting in (each for each in self.value.settings if each.is_own):
+            for setting in (each for each in self.value.surroundings if each.is_own):
                 if setting.has_caption(page.beside(found)[0], above) and not self._runs_on(found, setting.after):
                     return self._correct(found, " The page prints it so.")
         return None
 
     def _displaced(self) -> Grade | None:
         """The text has the page's caption for it, with another value there."""
-        captions = self.page.captions(each.caption for each in self.value.settings if each.is_own and each.caption)
+        captions = self.page.captions(each.caption for each in self.value.surroundings if each.is_own and each.caption)
         there = [self._values_in(self._beside(caption)) for caption in captions]
         if not any(there) or any(each.overlaps(found) for values in there for each in values for found in self.found):
             return None

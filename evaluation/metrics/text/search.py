@@ -7,8 +7,8 @@ from functools import partial
 import regex
 
 from evaluation.metrics.text.printed import PrintedValue
-from evaluation.metrics.text.setting import all_among, words_of
 from evaluation.metrics.text.structure import CellStretch, Structure
+from evaluation.metrics.text.surroundings import all_among, words_of
 from evaluation.metrics.text.wrapping import wrapped
 from schema.fields import FieldDef, Schema
 from schema.normalise import Span
@@ -88,7 +88,7 @@ class Transcript(Structure):
         if is_found and not value.slot.row:
             return
         is_known_to_wrap = len(value.label.places) > 1 or (value.field.lines > 1 and not value.slot.row)
-        known = self.neighbours(value) + [word for each in value.settings for word in words_of(each.between)]
+        known = self.neighbours(value) + [word for each in value.surroundings for word in words_of(each.between)]
 
         def may_break(upper: CellStretch, lower: CellStretch) -> bool:
             # Words that touch a break must be another column's, or they have changed the value.

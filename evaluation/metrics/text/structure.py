@@ -20,7 +20,7 @@ _FIGURE = regex.compile(r"(?!\d{4}$)\P{L}*\d\P{L}*")
 """A year may be a heading."""
 
 
-class Given(NamedTuple):
+class MarkupCell(NamedTuple):
     """A cell as the markup has it."""
 
     text: str
@@ -98,7 +98,7 @@ class Structure:
         self.text = "\n".join(cell.text for cell in self.cells)
         self._starts = [cell.start for cell in self.cells]
 
-    def _add_table(self, rows: list[list[Given]]) -> None:
+    def _add_table(self, rows: list[list[MarkupCell]]) -> None:
         table, first = TextTable(), len(self.rows)
         grid: list[dict[int, TextCell]] = [{} for _ in rows]
         for number, row in enumerate(rows):
@@ -154,12 +154,12 @@ class Structure:
         return f"in {row}, " + (f"under “{headings[:120]}”" if headings else f"column {cell.columns.start + 1}")
 
 
-def _heading_rows(rows: list[list[Given]]) -> int:
+def _heading_rows(rows: list[list[MarkupCell]]) -> int:
     """Those over the first row with a figure; in a table of words, the first."""
     return next((at for at, row in enumerate(rows) if any(_FIGURE.fullmatch(cell.text) for cell in row)), 1)
 
 
-def _blocks(text: str) -> Iterator[str | list[list[Given]]]:
+def _blocks(text: str) -> Iterator[str | list[list[MarkupCell]]]:
     text = _TABULAR.sub(lambda table: f"<table>{_tabular_rows(table[1])}</table>", text)
     depth = done = 0
     for edge in _TABLE_EDGE.finditer(text):
@@ -181,7 +181,7 @@ def _tabular_rows(body: str) -> str:
     return "".join("<tr>" + "".join(map(cell, regex.split(r"(?<!\\)&", row))) for row in body.split("\\\\"))
 
 
-def _plain_blocks(text: str) -> Iterator[str | list[list[Given]]]:
+def _plain_blocks(text: str) -> Iterator[str | list[list[MarkupCell]]]:
     rows: list[list[str]] = []
     lines = text.splitlines()
     for line, following in zip(lines, [*lines[1:], ""], strict=False):
@@ -204,12 +204,12 @@ def _plain_blocks(text: str) -> Iterator[str | list[list[Given]]]:
         yield _with_spans(rows)
 
 
-def _with_spans(texts: list[list[str]]) -> list[list[Given]]:
+def _with_spans(texts: list[list[str]]) -> list[list[MarkupCell]]:
     """Markdown has no spans: a heading over several columns is followed by empty cells."""
-    rows = [[Given(bare(text)) for text in row] for row in texts]
+    rows = [[MarkupCell(bare(text)) for text in row] for row in texts]
     for number in range(_heading_rows(rows) - 1):
         below = [text.strip() for text in texts[number + 1]]
-        merged: list[Given] = []
+        merged: list[MarkupCell] = []
         for column, cell in enumerate(rows[number]):
             if column > 1 and not cell.text and merged[-1].text and any(below[column : column + 1]):
                 merged[-1] = merged[-1]._replace(across=merged[-1].across + 1)
@@ -224,15 +224,15 @@ class _HtmlTable(HTMLParser):
 
     def __init__(self, markup: str) -> None:
         super().__init__()
-        self._tables: list[list[list[Given]]] = []
-        self._open: list[list[list[Given]]] = []
+        self._tables: list[list[list[MarkupCell]]] = []
+        self._open: list[list[list[MarkupCell]]] = []
         self._in_cell, self._loose = False, ""
         self.feed(markup)
         self.close()
         tables = [
             [[cell._replace(text=bare(cell.text)) for cell in row] for row in rows if row] for rows in self._tables
         ]
-        blocks: list[str | list[list[Given]]] = [bare(self._loose), *tables]
+        blocks: list[str | list[list[MarkupCell]]] = [bare(self._loose), *tables]
         self.blocks = [each for each in blocks if each]
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
@@ -244,7 +244,9 @@ class _HtmlTable(HTMLParser):
             self._open[-1].append([])
             self._in_cell = False
         elif tag in ("td", "th") and self._open:
-            self._open[-1][-1].append(Given("", *(_span(dict(attrs).get(name)) for name in ("colspan", "rowspan"))))
+            self._open[-1][-1].append(
+                MarkupCell("", *(_span(dict(attrs).get(name)) for name in ("colspan", "rowspan")))
+            )
             self._in_cell = True
         else:
             self.handle_data(without_tags(f"<{tag}>"))

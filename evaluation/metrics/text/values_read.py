@@ -9,10 +9,10 @@ from pydantic import Field
 
 from evaluation.metrics.text.grade import VERDICTS, Grade, Verdict
 from evaluation.metrics.text.model_grader import grade_by_model
-from evaluation.metrics.text.models import Asking, Examiner
+from evaluation.metrics.text.models import GradingModel, ModelOptions
 from evaluation.metrics.text.printed import WHOLE, PrintedValue, ReadDocument, read_documents
 from evaluation.metrics.text.program import grade_page
-from evaluation.metrics.text.setting import settings_of, words_of
+from evaluation.metrics.text.surroundings import surroundings_of, words_of
 from evaluation.scoring.cases import Case
 from projects.answer_locales import PageLocales, ScoredDocument
 from projects.document_words import known_words, read_words
@@ -29,7 +29,7 @@ PROGRAM = "program"
 _ORDER: tuple[Verdict, ...] = ("wrong", "missing", "error", "ungraded", "correct")
 
 
-class Options(Asking):
+class Options(ModelOptions):
     grader: str = Field(default=PROGRAM, description="program, or the name of a vision setup whose model grades.")
 
 
@@ -109,7 +109,7 @@ class ValuesRead:
 
 def measure(project: TruthAndAnswers, run: Run, options: Options, monitor: Monitor) -> ValuesRead:
     by_program = options.grader.strip().lower() == PROGRAM
-    examiner = None if by_program else Examiner(project, run, options.grader, options)
+    model = None if by_program else GradingModel(project, run, options.grader, options)
     schema, locales = project.schema, PageLocales(project)
     graded, pages = [], []
     for read in read_documents(project, run, monitor):
@@ -118,21 +118,20 @@ def measure(project: TruthAndAnswers, run: Run, options: Options, monitor: Monit
                 grades = [Grade("error", why=f"The reader failed: {read.error}")] * len(values)
             elif not read.text(page).strip():
                 grades = [Grade("missing", why="The reading has no text for its page.")] * len(values)
-            elif examiner:
+            elif model:
                 pages.append((read, read.text(page), values))
                 continue
             else:
                 grades = _grade(schema, locales, read, page, values)
             graded += [GradedValue(read, *pair) for pair in zip(values, grades, strict=True)]
     for done, (read, text, values) in enumerate(pages):  # apart, so that progress counts what takes the time
-        assert examiner
+        assert model
         monitor.report(done, len(pages), "Grading pages")
         graded += [
-            GradedValue(read, *pair)
-            for pair in zip(values, grade_by_model(examiner, text, values, monitor), strict=True)
+            GradedValue(read, *pair) for pair in zip(values, grade_by_model(model, text, values, monitor), strict=True)
         ]
-    if examiner:
-        return ValuesRead(examiner.title, graded)
+    if model:
+        return ValuesRead(model.title, graded)
     return ValuesRead(PROGRAM, _held_against_pages(project, locales, graded, monitor))
 
 
@@ -159,12 +158,12 @@ def _held_against_pages(
         local = for_document(schema, words, read.document.locale)
         for page, values in read.by_page().items():
             values = [
-                each._replace(settings=settings_of(local, each.field, each.label, words))
+                each._replace(surroundings=surroundings_of(local, each.field, each.label, words))
                 if (key, each.slot) in slots
                 else each
                 for each in values
             ]
-            if any(each.settings for each in values):
+            if any(each.surroundings for each in values):
                 grades = zip(values, _grade(schema, locales, read, page, values), strict=True)
                 again |= {(key, value.slot): grade for value, grade in grades}
     return [each._replace(grade=again.get((each.read.document.id, each.value.slot), each.grade)) for each in graded]

@@ -11,7 +11,7 @@ from schema.documents import Document
 from schema.fields import FieldDef, Schema
 from schema.labels import Changes, Label, Place, Truth, first_printing
 from schema.normalise import Value
-from schema.values.readings import Readings
+from schema.values.readings import ReadingChoices
 from schema.words import PageWords
 
 EXTRA_FIELDS = FieldOrColumn("")
@@ -81,8 +81,8 @@ class TileItem:
         return self.label is not None and self.places == self.label.places
 
     @cached_property
-    def readings(self) -> Readings:
-        return Readings(self.schema, self.truth)
+    def readings(self) -> ReadingChoices:
+        return ReadingChoices(self.schema, self.truth)
 
     @cached_property
     def to_choose(self) -> tuple[Value, ...]:

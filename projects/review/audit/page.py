@@ -17,7 +17,7 @@ from schema.locale.localising import for_document
 from schema.locales import Locale
 from schema.normalise import Value, find_spans, normalise
 from schema.page.finding import other_unit
-from schema.page.locate import locate, printings
+from schema.page.locate import locate, locate_matches
 from schema.page.picking import Found, pick, words_in
 from schema.values.compare import is_no_answer, matches, may_match, means_absent
 from schema.values.stored import value_of
@@ -123,7 +123,7 @@ def _settled(schema: Schema, subject: AuditedLabel) -> Iterator[Clue]:
 def _other_unit(schema: Schema, pages: Sequence[PageWords], subject: AuditedLabel) -> Iterator[Clue]:
     """The page has the number, but only with another currency or unit."""
     true = subject.value
-    found = printings(schema, subject.field, pages, true) if true.unit and not true.ambiguous else []
+    found = locate_matches(schema, subject.field, pages, true) if true.unit and not true.ambiguous else []
     others = [other_unit(true, match.flow.text, match.start, match.end) for _, match in found]
     if others and all(others):
         first = found[0][0]

@@ -8,7 +8,7 @@ from schema.fields import Schema
 from schema.labels import Truth
 from schema.normalise import Value, amounts, normalise
 from schema.sums.balance import Balance, TermAmount
-from schema.sums.checking import JudgedSum, judge_truth
+from schema.sums.checking import SumResult, add_up_truth
 from schema.values.compare import may_match
 from schema.values.stored import label_of
 from schema.words import PageWords
@@ -24,7 +24,7 @@ def sum_clues(
     pages: Callable[[], Iterable[PageWords]],
 ) -> Clues:
     """A sum that holds speaks for its labels, and against rivals to its total. One that fails blames them."""
-    for judged in judge_truth(schema, truth, pages()):
+    for judged in add_up_truth(schema, truth, pages()):
         subjects = [subject for subject in labels if _figure_of(subject, judged.figures)]
         if not judged.holds:
             yield from _blame(schema, judged, subjects, labels, clues)
@@ -34,13 +34,13 @@ def sum_clues(
             for rival in _rivals(subject, clues) if _is_settled(subject, judged) else ():
                 changed = truth.changed({subject.field.name: label_of(rival.read)})
                 breaks = any(
-                    each.rule == judged.rule and not each.holds for each in judge_truth(schema, changed, pages())
+                    each.rule == judged.rule and not each.holds for each in add_up_truth(schema, changed, pages())
                 )
                 if breaks or abs(_amount(rival.read)) in _other_fields(subject, labels):
                     yield spot_of(subject), Clue(_HOLDS, rival=rival)
 
 
-def _is_settled(subject: AuditedLabel, held: JudgedSum) -> bool:
+def _is_settled(subject: AuditedLabel, held: SumResult) -> bool:
     """Whether it is a field that several amounts add up to exactly. Parts aren't, since they may be swapped."""
     way = held.nearest
     is_total = not subject.slot.row and _figure_of(subject, [way.total]) is not None
@@ -49,7 +49,7 @@ def _is_settled(subject: AuditedLabel, held: JudgedSum) -> bool:
 
 def _blame(
     schema: Schema,
-    broken: JudgedSum,
+    broken: SumResult,
     subjects: Sequence[AuditedLabel],
     labels: Sequence[AuditedLabel],
     clues: Mapping[Spot, list[Clue]],
@@ -78,7 +78,7 @@ def _figure_of(subject: AuditedLabel, figures: Iterable[TermAmount]) -> TermAmou
 
 
 def _mends(
-    schema: Schema, broken: JudgedSum, subject: AuditedLabel, labels: Sequence[AuditedLabel]
+    schema: Schema, broken: SumResult, subject: AuditedLabel, labels: Sequence[AuditedLabel]
 ) -> dict[Rival, Balance]:
     """The values with which this label alone would make the sum hold, each with the way that determines it."""
     own, taken = _amount(subject.value), _other_fields(subject, labels)

@@ -27,7 +27,7 @@ from schema.normalise import normalise
 from schema.runs import Setup
 from schema.values.renames import Renames
 from schema.values.stored import label_of, value_of
-from schema.values.verdicts import judge
+from schema.values.verdicts import score_answer
 from tests.projects.teams.team import set_clock
 
 
@@ -256,7 +256,7 @@ def meanings(project, names):
         field = own.field(names[role])
         value = value_of(field, each)
         verdicts = [
-            judge(
+            score_answer(
                 Schema(),
                 field.but(decimal_mark=None, date_order=None),
                 each,

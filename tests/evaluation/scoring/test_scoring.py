@@ -17,7 +17,7 @@ from schema.labels import Label, Truth
 from schema.runs import Setup
 from schema.schema_file import load_schema
 from schema.text import clean
-from schema.values.verdicts import judge
+from schema.values.verdicts import score_answer
 
 SCHEMA = Schema(
     fields=(
@@ -109,12 +109,12 @@ def test_every_count_lists_that_many_cases_failures_first(course):
     ],
 )
 def test_outcomes(field, truth, answer, outcome, exact):
-    assert judge(SCHEMA, SCHEMA.field(field), checked(truth), Answer(value=answer))[:2] == (outcome, exact)
+    assert score_answer(SCHEMA, SCHEMA.field(field), checked(truth), Answer(value=answer))[:2] == (outcome, exact)
 
 
 def test_the_printed_text_is_exact_too():
     label = Label(value="9.00", printed="RM 9.00")
-    assert judge(SCHEMA, SCHEMA.field("total"), label, Answer(value="RM 9.00")).exact
+    assert score_answer(SCHEMA, SCHEMA.field("total"), label, Answer(value="RM 9.00")).exact
 
 
 VALUES = st.none() | st.text(max_size=20).filter(clean) | st.from_regex(r"-?\d{1,4}([.,/]\d{1,4}){0,2}", fullmatch=True)

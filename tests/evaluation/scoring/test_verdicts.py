@@ -15,7 +15,7 @@ from schema.labels import Label
 from schema.locales import UNKNOWN, Locale, locale_named
 from schema.normalise import normalise
 from schema.values.stored import label_of
-from schema.values.verdicts import FieldScorer, judge
+from schema.values.verdicts import FieldScorer, score_answer
 
 CARD = {"choices": ("cash", "card"), "aliases": {"card": ("Visa",)}}
 SHELL = {"aliases": {"Shell": ("Shell Oil",)}}
@@ -30,7 +30,7 @@ def answered(answer):
 def outcome(kind, truth, answer, **settings):
     field = FieldDef(name="value", kind=kind, **settings)
     label = Label.absent() if truth is None else label_of(normalise(Schema(), field, truth), printed=truth)
-    return judge(Schema(), field, label, answered(answer)).outcome
+    return score_answer(Schema(), field, label, answered(answer)).outcome
 
 
 @pytest.mark.parametrize(
@@ -110,7 +110,9 @@ def test_a_name_or_pattern_is_the_whole_value_unless_the_field_says_contains(
 @pytest.mark.parametrize("match", ["whole", "contains"])
 def test_an_alias_never_turns_another_true_value_into_its_own(match):
     field, label = FieldDef(name="shop", match=match, **SHELL), Label(value="Sea Shell Restaurant")
-    outcomes = [judge(Schema(), field, label, Answer(value=each)).outcome for each in ("Shell", "sea shell restaurant")]
+    outcomes = [
+        score_answer(Schema(), field, label, Answer(value=each)).outcome for each in ("Shell", "sea shell restaurant")
+    ]
     assert outcomes == ["wrong", "correct"]
 
 
@@ -218,7 +220,7 @@ def test_an_answer_is_read_by_the_print_then_the_locale_then_the_schema(
 ):
     local = Schema(**schema).in_locale(locale_named(tag) if tag else UNKNOWN)
     label = Label(value=value, printed=printed)
-    assert judge(local, FieldDef(name="value", kind=kind), label, answered(answer)).outcome == expected
+    assert score_answer(local, FieldDef(name="value", kind=kind), label, answered(answer)).outcome == expected
 
 
 @pytest.mark.parametrize(
@@ -258,7 +260,7 @@ def test_a_label_that_reads_two_ways_is_settled_by_no_setting(kind, printed, one
     field = FieldDef(name="value", kind=kind)
     label = label_of(normalise(Schema(), field, printed))
     schema = Schema(date_order="MDY", decimal_mark=".").in_locale(locale_named("en-US"))
-    outcomes = [judge(schema, field, label, answered(each)).outcome for each in (printed, one, 7)]
+    outcomes = [score_answer(schema, field, label, answered(each)).outcome for each in (printed, one, 7)]
     assert outcomes == ["correct", "undecided", "wrong"]
 
 
@@ -266,7 +268,9 @@ def test_a_label_that_reads_two_ways_is_settled_by_no_setting(kind, printed, one
 def test_a_copy_of_the_print_is_correct_under_any_settings(day, shape):
     label = Label(value=day.isoformat(), printed=f"{day:{shape}}")
     for order in (None, "DMY", "MDY", "YMD"):
-        verdict = judge(Schema(date_order=order), FieldDef(name="a", kind="date"), label, Answer(value=label.printed))
+        verdict = score_answer(
+            Schema(date_order=order), FieldDef(name="a", kind="date"), label, Answer(value=label.printed)
+        )
         assert (verdict.outcome, verdict.exact) == ("correct", True)
 
 

@@ -6,7 +6,7 @@ from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QSizePolicy
 
 from evaluation.metrics.text import diagnostics, judge, values_read
-from evaluation.metrics.text.models import Examiner, model_setups
+from evaluation.metrics.text.models import GradingModel, model_setups
 from evaluation.metrics.text.printed import shown_text
 from evaluation.runs import approval
 from evaluation.scoring.figures import Figure
@@ -144,7 +144,7 @@ class TextView(View):
         if run is None:
             return
         try:
-            if not self._approved(Examiner(project, run, name, judge.Options()).setup, run, judging):
+            if not self._approved(GradingModel(project, run, name, judge.Options()).setup, run, judging):
                 return
         except Refusal as refusal:
             self.session.refused.emit(str(refusal))

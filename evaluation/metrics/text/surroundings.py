@@ -12,7 +12,7 @@ from schema.normalise.units import is_currency
 from schema.page.at_place import touch
 from schema.page.finding import ValueMatch
 from schema.page.flows import Flow, flow_of
-from schema.page.locate import printings
+from schema.page.locate import locate_matches
 from schema.page.picking import words_in
 from schema.text import letters
 from schema.values.stored import value_of
@@ -24,7 +24,7 @@ _LEAST_ALIKE = 75
 _CAPTION_WORDS = 3
 
 
-class Setting(NamedTuple):
+class Surroundings(NamedTuple):
     """Of one printing."""
 
     before: str
@@ -49,13 +49,15 @@ class Setting(NamedTuple):
         return len(printed) == len(read) and all(map(_are_alike, printed, read))
 
 
-def settings_of(schema: Schema, field: FieldDef, label: Label, pages: Sequence[PageWords]) -> tuple[Setting, ...]:
+def surroundings_of(
+    schema: Schema, field: FieldDef, label: Label, pages: Sequence[PageWords]
+) -> tuple[Surroundings, ...]:
     """At the label's places or, with none, wherever the value is printed."""
-    found = printings(schema, field, pages, value_of(field, label), label.printed)
+    found = locate_matches(schema, field, pages, value_of(field, label), label.printed)
     if not label.places:
-        return tuple(_setting(match, is_own=len(found) == 1) for _, match in found)
+        return tuple(_surroundings(match, is_own=len(found) == 1) for _, match in found)
     at_home = [match for each, match in found if touch(each.places, label.places)]
-    return tuple(_setting(match, is_own=True) for match in at_home or _boxed(label, pages))
+    return tuple(_surroundings(match, is_own=True) for match in at_home or _boxed(label, pages))
 
 
 def words_of(text: str) -> list[str]:
@@ -82,8 +84,8 @@ def _boxed(label: Label, pages: Sequence[PageWords]) -> list[ValueMatch[Flow]]:
     return [ValueMatch(0.0, flow, 0, len(flow.text)) for flow in flows if flow.text]
 
 
-def _setting(match: ValueMatch[Flow], *, is_own: bool) -> Setting:
+def _surroundings(match: ValueMatch[Flow], *, is_own: bool) -> Surroundings:
     flow, start, end = match.flow, match.start, match.end
     breaks = [at for at in range(start, end) if flow.text[at] == "\n"]
     between = [flow.after(at) + " " + flow.before(at + 1) for at in breaks]
-    return Setting(flow.before(start), flow.after(end), flow.above(start), " ".join(between), is_own)
+    return Surroundings(flow.before(start), flow.after(end), flow.above(start), " ".join(between), is_own)
