@@ -2,6 +2,8 @@
 
 from pydantic import ValidationError
 
+from schema.limits import TOO_DEEP
+
 
 class Refusal(Exception):
     """Input or state that Truthdesk won't work with. The message names the cause and, where there is one, the fix."""
@@ -25,6 +27,5 @@ def first_problem(error: ValidationError) -> str:
 
 
 def _plain(message: str) -> str:
-    from schema.limits import TOO_DEEP
-
+    # pydantic gives a JSON parser's faults no kind of their own.
     return TOO_DEEP if "recursion limit exceeded" in message else message.removeprefix("Value error, ")

@@ -74,7 +74,7 @@ class ExtraField(Model):
     """Defines a field that a person added to one document, outside the schema."""
 
     number: int = Field(ge=1)
-    """Among the document's tests, which are numbered on from the schema's fields."""
+    """Among the document's extra fields, which are numbered on from the schema's fields."""
     kind: Kind = "text"
     cell: Place | None = None
     """The table cell or form field that the value sits in."""
@@ -97,6 +97,7 @@ class Label(Model):
     """The reader that it was accepted from, or the set that it was imported from."""
     checks: tuple[Check, ...] = ()
     test: ExtraField | None = None
+    """Set if it is the label of an extra field. Projects store it under this name."""
 
     @model_validator(mode="after")
     def _fits_its_state(self) -> Self:
@@ -131,14 +132,20 @@ class Label(Model):
         return self.checked and (self.place_checked or not self.places)
 
     def checked_by(self, who: str, *, value: bool = True, place: bool = True) -> Self:
-        """With this person's check added to any earlier one of theirs. Only a place that exists can be checked."""
-        own = next((check for check in self.checks if check.by == who), None)
-        value = value or bool(own and own.value)
-        place = (place and bool(self.places)) or bool(own and own.place)
-        if own and (own.value, own.place) == (value, place):
-            return self
+        """Returns it with this person's check added to any earlier one of theirs.
+
+        Only a place that exists can be checked.
+        """
+        place = place and bool(self.places)
+        if own := self._check_by(who):
+            value, place = value or own.value, place or own.place
+            if (own.value, own.place) == (value, place):
+                return self
         others = tuple(check for check in self.checks if check.by != who)
         return self.but(checks=(*others, Check(by=who, at=now(), value=value, place=place)))
+
+    def _check_by(self, who: str) -> Check | None:
+        return next((check for check in self.checks if check.by == who), None)
 
     def moved(self, places: tuple[Place, ...]) -> Self:
         """At other places. Changing a label clears its checks."""
@@ -163,6 +170,11 @@ class Row(Remembering):
 
     def checked_by(self, who: str, *, place: bool = True) -> Self:
         return self.but(cells={name: cell.checked_by(who, place=place) for name, cell in self.cells.items()})
+
+    def with_columns_named(self, names: Mapping[str, str]) -> Self:
+        """Returns it with just the columns in `names`, each under its new name."""
+        cells = {names[name]: cell for name, cell in self.cells.items() if name in names}
+        return self.but(cells=cells).with_unlabelled(names[name] for name in self.unlabelled if name in names)
 
     def with_unlabelled(self, columns: Iterable[str]) -> Self:
         """With just these columns unlabelled, where it has no cell in them."""
@@ -196,32 +208,35 @@ class TableLabel(Model):
 
     def with_columns_named(self, names: Mapping[str, str]) -> Self:
         """`names` has the new name of each column that stays. A row goes with its last cell."""
-        rows = []
-        for row in self.rows:
-            cells = {names[name]: cell for name, cell in row.cells.items() if name in names}
-            if cells or not row.cells:
-                rows.append(row.but(cells=cells).with_unlabelled(names[n] for n in row.unlabelled if n in names))
+        kept = (row for row in self.rows if not row.cells or not names.keys().isdisjoint(row.cells))
+        rows = (row.with_columns_named(names) for row in kept)
         grids = (grid.but(columns=tuple(names.get(name or "") for name in grid.columns)) for grid in self.grids)
         return self.but(rows=tuple(rows), grids=tuple(grids))
 
     def renamed_columns(self, later: "TableLabel") -> dict[str, str]:
-        """The new names of the columns whose cells `later` has under another name."""
-        rows, names = {row.id: row.cells for row in later.rows}, {}
+        """Returns the new names of the columns whose cells `later` has under another name."""
+        later_cells = {row.id: row.cells for row in later.rows}
+        names: dict[str, str] = {}
         for row in self.rows:
-            new = rows.get(row.id, {})
-            gone = {name: cell for name, cell in row.cells.items() if new.get(name) != cell}
-            came = {name: cell for name, cell in new.items() if row.cells.get(name) != cell}
-            for name, cell in gone.items():
-                if found := next((key for key, each in came.items() if each == cell), None):
-                    names[name] = found
-                    del came[found]
+            names |= _renamed_cells(row.cells, later_cells.get(row.id, {}))
         return names
 
     def checked_by(self, who: str, *, place: bool = True) -> Self:
-        checks = (
-            self.checks if any(check.by == who for check in self.checks) else (*self.checks, Check(by=who, at=now()))
-        )
+        checks = self.checks
+        if not any(check.by == who for check in checks):
+            checks = (*checks, Check(by=who, at=now()))
         return self.but(rows=tuple(row.checked_by(who, place=place) for row in self.rows), checks=checks)
+
+
+def _renamed_cells(old: Mapping[str, Label], new: Mapping[str, Label]) -> dict[str, str]:
+    gone = {name: cell for name, cell in old.items() if new.get(name) != cell}
+    came = {name: cell for name, cell in new.items() if old.get(name) != cell}
+    names = {}
+    for name, cell in gone.items():
+        if found := next((key for key, each in came.items() if each == cell), None):
+            names[name] = found
+            del came[found]
+    return names
 
 
 Entry = Label | TableLabel
@@ -301,13 +316,13 @@ class Truth(Model):
         )
 
     def field_defs(self, schema: Schema) -> list[FieldDef]:
-        """The schema's fields, then this document's own tests."""
-        tests = sorted(
+        """The schema's fields, then this document's extra fields."""
+        extra = sorted(
             (label.test.number, name, label.test.kind)
             for name, label in self.fields.items()
             if label.test and not schema.field(name)
         )
-        return [*schema.fields, *(FieldDef(name=name, kind=kind) for _, name, kind in tests)]
+        return [*schema.fields, *(FieldDef(name=name, kind=kind) for _, name, kind in extra)]
 
     def only_checked(self, checks_needed: int = 1, *, partial_tables: bool = False) -> "Truth":
         """Only a caller that tells an unlabelled cell from an empty one may ask for the tables that have some."""

@@ -4,8 +4,6 @@ from decimal import Decimal
 
 from pydantic import ValidationInfo
 
-from schema.errors import Refusal
-
 MAX_SCHEMA_BYTES = 10_000_000
 MAX_NESTING = 200
 """Levels of JSON or TOML. It is also where pydantic's own JSON parser stops."""
@@ -29,16 +27,12 @@ def in_bytes(size: int) -> str:
     return f"{size / 1e9:,.4g} GB" if size >= 1e9 else f"{size / 1e6:,.0f} MB"
 
 
-def check_size(size: int, most: int, title: str, fix: str) -> None:
-    if size > most:
-        raise Refusal(f"{title} is larger than the limit of {in_bytes(most)}. {fix}")
-
-
 def is_too_deep(value: object) -> bool:
     level = [value]
     for _ in range(MAX_NESTING):
         members = (each.values() if isinstance(each, dict) else each for each in level if isinstance(each, dict | list))
-        if not (level := [member for each in members for member in each if isinstance(member, dict | list)]):
+        level = [member for each in members for member in each if isinstance(member, dict | list)]
+        if not level:
             return False
     return True
 

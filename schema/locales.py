@@ -61,10 +61,11 @@ def locale_named(tag: str) -> Locale:
     is_too_wide = not country and known.language in unsettled["languages_of_many_conventions"]
     has_order = not is_too_wide and country not in unsettled["countries_of_mixed_date_order"]
     currency = currency_of(country)
+    mark: DecimalMark = "," if known.number_symbols["latn"]["decimal"] == "," else "."
     return Locale(
         tag=str(known).replace("_", "-"),
         date_order=_date_order(known.date_formats["short"].pattern) if has_order else None,
-        decimal_mark=None if is_too_wide else "," if known.number_symbols["latn"]["decimal"] == "," else ".",
+        decimal_mark=None if is_too_wide else mark,
         currency=currency,
         decimals=decimals_of(currency) if currency else None,
     )
@@ -87,4 +88,5 @@ def decimals_of(currency: str) -> int:
 
 def _date_order(pattern: str) -> DateOrder:
     first = re.findall("[dMy]", re.sub("'.*?'", "", pattern))[0]
-    return "DMY" if first == "d" else "MDY" if first == "M" else "YMD"
+    orders: dict[str, DateOrder] = {"d": "DMY", "M": "MDY", "y": "YMD"}
+    return orders[first]

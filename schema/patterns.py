@@ -36,7 +36,8 @@ def check(pattern: str) -> None:
 
 def _unrolled(pattern: str, parts: str) -> int:
     """Compiling copies what is repeated once for each repeat that is required, and once more."""
-    groups, last = [0], 0
+    groups = [0]
+    last = 0
     for part in re.finditer(parts, pattern, re.DOTALL):
         if part.lastgroup == "idle" or part[0].startswith("(?#"):
             continue
@@ -48,14 +49,20 @@ def _unrolled(pattern: str, parts: str) -> int:
             groups = groups or [0]
             groups[-1] += last
         elif part["least"] or part[0] == "+":
-            more = last * int("".join((part["least"] or "1").split())[:12] or 0)
+            more = last * _required_repeats(part["least"])
             groups[-1] += more
             last += more
         else:
-            groups[-1] += (last := 1)
+            last = 1
+            groups[-1] += 1
         if groups[-1] > MAX_PATTERN_PARTS:
             break
     return sum(groups)
+
+
+def _required_repeats(least: str | None) -> int:
+    """Returns the lower count in a pair of braces, or 1 for a plus, which has none."""
+    return int("".join((least or "1").split())[:12] or 0)
 
 
 class Pattern:
@@ -92,7 +99,8 @@ class Pattern:
 
     def _spans(self, text: str, whole: bool, seconds: float) -> list[tuple[int, int]]:
         # Not concurrent: the time spent waiting to get the GIL back would count against the pattern.
-        found, end = [], time.thread_time() + seconds
+        found = []
+        end = time.thread_time() + seconds
         try:
             if whole:
                 return [(0, len(text))] if self._compiled.fullmatch(text, timeout=seconds, concurrent=False) else []

@@ -45,14 +45,17 @@ def per_row(rows: Iterable[R], compute: Callable[[R], T], *given: object) -> lis
 
 
 def _from_rows(rows: Iterable[R], compute: Callable[[R], T], given: tuple[object, ...]) -> list[T]:
-    name, results = compute.__code__, []
+    name = compute.__code__
+    results = []
     for row in rows:
         kept: dict[object, tuple[tuple[object, ...], Any]] | None = getattr(row, "results", None)
         if kept is None:
-            object.__setattr__(row, "results", kept := {})
+            kept = {}
+            object.__setattr__(row, "results", kept)
         last = kept.get(name)
         if last is None or (last[0] is not given and last[0] != given):
-            last = kept[name] = (given, compute(row))
+            last = (given, compute(row))
+            kept[name] = last
         given = last[0]  # an equal one that the next rows share, which spares comparing it with theirs
         results.append(last[1])
     return results

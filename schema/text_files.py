@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from schema.errors import Refusal
-from schema.limits import MAX_NESTING, MAX_SCHEMA_BYTES, TOO_DEEP, check_size, is_too_deep
+from schema.limits import MAX_NESTING, MAX_SCHEMA_BYTES, TOO_DEEP, in_bytes, is_too_deep
 
 _CHUNK = 1 << 20
 _FIX = "See that it is the right file, or split it."
@@ -16,12 +16,14 @@ _DEEP_KEY = rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+)
 
 def read_limited(path: Path, most: int, errors: str = "strict") -> str:
     """In chunks, since a pipe doesn't say how much it holds."""
-    chunks, length = [], 0
+    chunks = []
+    length = 0
     try:
         with path.open(encoding="utf-8-sig", errors=errors) as file:
             check_size(os.fstat(file.fileno()).st_size, most, path.name, _FIX)
             while chunk := file.read(_CHUNK):
-                check_size(length := length + len(chunk), most, path.name, _FIX)
+                length += len(chunk)
+                check_size(length, most, path.name, _FIX)
                 chunks.append(chunk)
     except UnicodeDecodeError:
         raise Refusal(f"{path.name} is not UTF-8 text. Save it as UTF-8.") from None
@@ -35,8 +37,15 @@ def parse_toml(text: str, title: str) -> dict[str, Any]:
     check_size(len(text), MAX_SCHEMA_BYTES, title, _FIX)
     try:
         # A key of many dotted parts costs the parser their square, so it is looked for first.
-        if not re.search(_DEEP_KEY, text) and not is_too_deep(parsed := tomllib.loads(text)):
-            return parsed
+        if not re.search(_DEEP_KEY, text):
+            parsed = tomllib.loads(text)
+            if not is_too_deep(parsed):
+                return parsed
     except RecursionError:
         pass
     raise ValueError(TOO_DEEP)
+
+
+def check_size(size: int, most: int, title: str, fix: str) -> None:
+    if size > most:
+        raise Refusal(f"{title} is larger than the limit of {in_bytes(most)}. {fix}")

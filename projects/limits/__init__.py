@@ -1,7 +1,8 @@
 """The largest documents, sets and archives that Truthdesk takes. Limits on schemas are in `schema.limits`."""
 
 from schema.errors import Refusal
-from schema.limits import check_size, in_bytes
+from schema.limits import in_bytes
+from schema.text_files import check_size
 
 MAX_FILE_BYTES = 1_000_000_000
 MAX_PAGE_PIXELS = 250_000_000

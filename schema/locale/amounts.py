@@ -60,7 +60,8 @@ def clear_mark(votes: list[tuple[DecimalMark, str]], fewest: int = 2, lead: int 
 
 def printed_amounts(text: str) -> AmountEndings:
     """The numbers with a separator, apart from times, rates, measures, headings and codes."""
-    found, text = AmountEndings([], [], []), _BEFORE_CENTS.sub("", text)
+    found = AmountEndings([], [], [])
+    text = _BEFORE_CENTS.sub("", text)
     for number in _NUMBER.finditer(text):
         before = text[max(0, number.start() - 16) : number.start()].rpartition("\n")[2]
         after = text[number.end() : number.end() + 12].partition("\n")[0]
@@ -80,8 +81,15 @@ def printed_amounts(text: str) -> AmountEndings:
 def _is_no_amount(number: str, before: str, after: str) -> bool:
     if _word_at_start("units").match(after) or is_after_caption_of_code(before):
         return True
-    if not before and "." in number and len(number) <= 5 and number[-2:] != "00" and _HEADING.match(after):
-        return True
+    return _is_heading(number, before, after) or _is_time(number, before, after)
+
+
+def _is_heading(number: str, before: str, after: str) -> bool:
+    """Returns whether it numbers a section, as in 2.14 Payment."""
+    return not before and "." in number and len(number) <= 5 and number[-2:] != "00" and bool(_HEADING.match(after))
+
+
+def _is_time(number: str, before: str, after: str) -> bool:
     if not _CLOCK.fullmatch(number):
         return False
     is_range = _RANGE.search(before) or re.match(r" [-–] ?\d\d?\.\d\d", after)

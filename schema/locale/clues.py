@@ -53,7 +53,17 @@ def countries() -> dict[str, dict[str, Any]]:
 
 def country_clues(text: str) -> list[CountryClue]:
     """Every clue in the text, whose lines end in line breaks."""
-    finders = (_american_addresses, _american_towns, _shapes, _phones, _domains, _registered_numbers, _names, _terms)
+    finders = (
+        _american_addresses,
+        _american_towns,
+        _shapes,
+        _international_phones,
+        _american_phones,
+        _domains,
+        _registered_numbers,
+        _names,
+        _terms,
+    )
     return [clue for find in finders for clue in find(text)]
 
 
@@ -76,7 +86,8 @@ def _american_towns(text: str) -> Iterator[CountryClue]:
     marks = language_data("country_marks")
     codes = marks["state_codes"]
     for town in _TOWN_AND_STATE.finditer(text):
-        state, known_in = town[2], _cities().get(" ".join(bare_words(town[1])))
+        state = town[2]
+        known_in = _cities().get(" ".join(bare_words(town[1])))
         if state not in marks["states"]:
             continue
         if known_in:  # Toronto, CA is in Canada, but Dublin, CA is not in Ireland
@@ -106,20 +117,24 @@ def _shapes(text: str) -> Iterator[CountryClue]:
             yield _clue(shape["kind"], found[0], shape["countries"], _WEIGHTS[shape["kind"]])
 
 
-def _phones(text: str) -> Iterator[CountryClue]:
+def _international_phones(text: str) -> Iterator[CountryClue]:
     for phone in _PHONE_ABROAD.finditer(text):
         is_whole = sum(map(str.isdecimal, phone[0])) >= 9 and not re.search(r"\d\.\d\d\b(?!\.)", phone[0][:8])
         codes = [code for code, country in countries().items() if phone[1].startswith(country["phone"])]
         if is_whole:  # a country that isn't listed still speaks against the others
             yield _clue("phone", phone[0], codes or [""], STRONG)
+
+
+def _american_phones(text: str) -> Iterator[CountryClue]:
     areas = language_data("country_marks")["area_codes"]
     for phone in (*_PHONE_AMERICAN.finditer(text), *_PHONE_PLUS_ONE.finditer(text)):
         area = phone[1] or phone[2]
-        if area not in areas["elsewhere"].split():
-            codes = (
-                ["US", "CA"] if area in areas["toll_free"].split() else ["CA" if area in areas["CA"].split() else "US"]
-            )
-            yield _clue("phone", phone[0], codes, FAIR)
+        if area in areas["elsewhere"].split():
+            continue
+        if area in areas["toll_free"].split():
+            yield _clue("phone", phone[0], ["US", "CA"], FAIR)
+        else:
+            yield _clue("phone", phone[0], ["CA" if area in areas["CA"].split() else "US"], FAIR)
 
 
 def _domains(text: str) -> Iterator[CountryClue]:
@@ -151,7 +166,8 @@ def _names(text: str) -> Iterator[CountryClue]:
     """Countries and cities that end a line of an address. Alone, Colombia may be a coffee."""
     names, cities = _phrases("names"), _cities()
     for end in _LINE_END.finditer(text):
-        name, follows_address = " ".join(bare_words(end[2])), bool(end[1])
+        name = " ".join(bare_words(end[2]))
+        follows_address = bool(end[1])
         if name in names:
             line_before = text[max(0, end.start() - 40) : end.start()].rstrip("\n").rpartition("\n")[2]
             is_sure = follows_address or _POSTCODE.search(line_before)

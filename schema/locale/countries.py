@@ -1,6 +1,6 @@
 """Weighs the clues to a document's country, and keeps every country that they leave possible."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from schema.locale.clues import FAIR, STRONG, WEAK, CountryClue, countries, country_clues
@@ -48,6 +48,10 @@ class CountryGuess(NamedTuple):
         return values.pop() if len(values) == 1 else None
 
     @property
+    def support(self) -> int:
+        return _weight(self.clues)
+
+    @property
     def why(self) -> str:
         return ", ".join(clue.phrase for clue in self.clues[:2])
 
@@ -55,24 +59,40 @@ class CountryGuess(NamedTuple):
 def origin_of(
     text: str, language: Language | None, signs: Sequence[CurrencySign], mark: DecimalMark | None
 ) -> CountryGuess:
-    """The countries that no other clearly leads. `mark` is the one that the amounts show."""
+    """Returns the countries that no other clearly leads. `mark` is the one that the amounts show."""
+    support = _by_country(_all_clues(text, language, signs, mark))
+    ranked = sorted(support, key=lambda code: (-_weight(support[code].values()), _is_minor(code)))
+    best = support[ranked[0]]
+    if _weight(best.values()) < STRONG:
+        hinted = [code for code in ranked if any(_is_hint(code, clue) for clue in support[code].values())]
+        return CountryGuess((_ELSEWHERE, *hinted))
+    rivals = [code for code in ranked[1:] if not _is_beaten(code, support[code], best)]
+    return CountryGuess((ranked[0], *rivals), tuple(best.values()))
+
+
+def _all_clues(
+    text: str, language: Language | None, signs: Sequence[CurrencySign], mark: DecimalMark | None
+) -> list[CountryClue]:
     clues = country_clues(text) + [_clue_of_sign(sign, signs[0]) for sign in signs]
     if language and language.countries:
         clues.append(CountryClue("language", language.code, language.countries, STRONG))
     if mark == ",":  # a point says nothing, since tills everywhere print it
         with_comma = frozenset(code for code, country in countries().items() if country.get("mark") != ".")
         clues.append(CountryClue("decimal mark", ",", with_comma, WEAK))
+    return clues
+
+
+def _by_country(clues: list[CountryClue]) -> dict[str, dict[str, CountryClue]]:
+    """Returns each country's strongest clue of each group."""
     support: dict[str, dict[str, CountryClue]] = {code: {} for code in (_ELSEWHERE, *countries())}
     for clue in sorted(clues, key=lambda clue: (-clue.weight, len(clue.countries))):
         for code in clue.countries:
             support[code].setdefault(clue.group, clue)
-    ranked = sorted(support, key=lambda code: (-sum(clue.weight for clue in support[code].values()), _is_minor(code)))
-    best = support[ranked[0]]
-    if sum(clue.weight for clue in best.values()) < STRONG:
-        hinted = [code for code in ranked if any(_is_hint(code, clue) for clue in support[code].values())]
-        return CountryGuess((_ELSEWHERE, *hinted))
-    rivals = [code for code in ranked[1:] if not _is_beaten(code, support[code], best)]
-    return CountryGuess((ranked[0], *rivals), tuple(best.values()))
+    return support
+
+
+def _weight(clues: Iterable[CountryClue]) -> int:
+    return sum(clue.weight for clue in clues)
 
 
 def _is_beaten(code: str, own: dict[str, CountryClue], best: dict[str, CountryClue]) -> bool:
@@ -81,9 +101,13 @@ def _is_beaten(code: str, own: dict[str, CountryClue], best: dict[str, CountryCl
     in_favour = sum(clue.weight for clue in own.values() if not _is_shared(clue, best))
     if not in_favour:
         return against >= FAIR or _is_minor(code)
+    return against >= _lead_needed(code, own, best) * in_favour
+
+
+def _lead_needed(code: str, own: dict[str, CountryClue], best: dict[str, CountryClue]) -> int:
     has_address = "address" in own and own["address"].weight >= FAIR and not _is_shared(own["address"], best)
-    has_language = "language" in best and code not in best["language"].countries
-    return against >= (_LEAD_OVER_ADDRESS if has_address and not has_language else CLEAR_LEAD) * in_favour
+    has_other_language = "language" in best and code not in best["language"].countries
+    return _LEAD_OVER_ADDRESS if has_address and not has_other_language else CLEAR_LEAD
 
 
 def _is_shared(clue: CountryClue, best: dict[str, CountryClue]) -> bool:

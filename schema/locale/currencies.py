@@ -57,11 +57,17 @@ def _beside_amounts(text: str) -> Iterator[tuple[int, str]]:
 
 
 def _sign_in(word: str, is_price: bool) -> str:
-    """The currency sign that a word beside a number is or ends in, or nothing."""
-    if word.isascii() and word.isalpha():  # `RM 12` is a room, and `10 FT` a length
-        is_sign = word in _signs() or (is_price and len(word) == 3 and word.isupper() and is_currency(word))
-        return word if is_sign and (is_price or word in language_data("country_marks")["signs_of_whole_prices"]) else ""
+    """Returns the currency sign that a word beside a number is or ends in, or nothing."""
+    if word.isascii() and word.isalpha():
+        return word if _is_lettered_sign(word, is_price) else ""
     return next((each for each in (word, word[-1]) if each in _signs()), "")
+
+
+def _is_lettered_sign(word: str, is_price: bool) -> bool:
+    if is_price:
+        return word in _signs() or (len(word) == 3 and word.isupper() and is_currency(word))
+    # `RM 12` is a room, and `10 FT` a length.
+    return word in _signs() and word in language_data("country_marks")["signs_of_whole_prices"]
 
 
 @cache

@@ -46,6 +46,10 @@ class DateEvidence(NamedTuple):
     """A date with dots, if all have them."""
     has_slashes: bool = False
 
+    def denies(self, order: DateOrder) -> bool:
+        """Returns whether the dates plainly fit other orders only."""
+        return self.is_plain and bool(self.orders) and order not in self.orders
+
 
 def possible_orders(text: str, language: str) -> DateEvidence:
     """The orders that the dates leave possible: by their numbers, then by a weekday, then by the same day in words."""
@@ -57,9 +61,7 @@ def possible_orders(text: str, language: str) -> DateEvidence:
     if len(shown.orders) > 1:
         shown = _narrowed(shown, [(each, _by_weekday(each, language)) for each in found], "weekday of")
     if len(shown.orders) > 1:
-        days = _days_written_plainly(text, {day for each in found for day in each.readings.values()})
-        fits = [(each, {order for order, day in each.readings.items() if day in days}) for each in found]
-        shown = _narrowed(shown, fits, "the same day as")
+        shown = _narrowed(shown, _by_same_day(text, found), "the same day as")
     return shown
 
 
@@ -82,12 +84,17 @@ def _numeric_dates(text: str) -> list[NumericDate]:
         is_version = mark == "." and len(last) == 2 and len(first + second) < 4 and int(second) > 12
         if is_version or is_after_caption_of_code(before):
             continue
-        readings: dict[DateOrder, date | None] = {"DMY": _day(last, second, first), "MDY": _day(last, first, second)}
-        if len(first) == len(last) == 2:
-            readings["YMD"] = _day(first, second, last)
-        if days := {order: day for order, day in readings.items() if day}:
+        if days := _readings(first, second, last):
             found.append(NumericDate(match[0], days, before.rpartition("\n")[2], after.partition("\n")[0]))
     return found
+
+
+def _readings(first: str, second: str, last: str) -> dict[DateOrder, date]:
+    """Returns the real day that each order makes of a date's three numbers."""
+    readings: dict[DateOrder, date | None] = {"DMY": _day(last, second, first), "MDY": _day(last, first, second)}
+    if len(first) == len(last) == 2:
+        readings["YMD"] = _day(first, second, last)
+    return {order: day for order, day in readings.items() if day}
 
 
 def _day(year: str, month: str, day: str) -> date | None:
@@ -99,16 +106,25 @@ def _day(year: str, month: str, day: str) -> date | None:
 
 
 def _by_numbers(found: list[NumericDate]) -> DateEvidence:
-    distinct = list({each.printed: each for each in found}.values())
-    telling = [each for each in distinct if not {"DMY", "MDY"} <= each.readings.keys()]
-    telling = [each for each in telling if not each.may_be_code] or telling
-    fitting = Counter(order for each in telling for order in each.readings)
-    orders = {order for order in ORDERS if fitting[order] >= _OUTVOTED * (len(telling) - fitting[order])}
-    if orders != {"YMD"} and any(each.printed[-4:].isdecimal() for each in distinct):
+    telling = _telling(found)
+    orders = _orders_of_most(telling)
+    if orders != {"YMD"} and any(each.printed[-4:].isdecimal() for each in found):
         orders.discard("YMD")
     example = next((each for each in telling if orders & each.readings.keys()), None)
     is_plain = len(telling) != 1 or not (telling[0].may_be_code or orders == {"YMD"})
     return DateEvidence(frozenset(orders), f"date “{example.printed}”" if example else "", is_plain)
+
+
+def _telling(found: list[NumericDate]) -> list[NumericDate]:
+    """Returns the distinct dates that rule out the day or the month first. Likely codes count only without others."""
+    distinct = {each.printed: each for each in found}.values()
+    telling = [each for each in distinct if not {"DMY", "MDY"} <= each.readings.keys()]
+    return [each for each in telling if not each.may_be_code] or telling
+
+
+def _orders_of_most(telling: list[NumericDate]) -> set[DateOrder]:
+    fitting = Counter(order for each in telling for order in each.readings)
+    return {order for order in ORDERS if fitting[order] >= _OUTVOTED * (len(telling) - fitting[order])}
 
 
 def _narrowed(shown: DateEvidence, fits: list[tuple[NumericDate, set[DateOrder]]], why: str) -> DateEvidence:
@@ -120,14 +136,26 @@ def _narrowed(shown: DateEvidence, fits: list[tuple[NumericDate, set[DateOrder]]
     return shown._replace(orders=orders, why=f"{why} “{telling[0][0].printed}”", is_plain=True)
 
 
+def _by_same_day(text: str, found: list[NumericDate]) -> list[tuple[NumericDate, set[DateOrder]]]:
+    """Returns each date with the orders that make it a day which the text also writes plainly."""
+    days = _days_written_plainly(text, {day for each in found for day in each.readings.values()})
+    return [(each, {order for order, day in each.readings.items() if day in days}) for each in found]
+
+
 def _by_weekday(found: NumericDate, language: str) -> set[DateOrder]:
-    """The orders that put the date on the weekday that is printed beside it."""
-    after = [word for word in bare_words(found.after) if not word.isdecimal() and word not in ("am", "pm")]
-    before = [word for word in bare_words(found.before) if word not in ("feira", "den", "le", "the")]
-    beside = before[-1:] + after[:1]
+    """Returns the orders that put the date on the weekday that is printed beside it."""
+    beside = _words_beside(found)
     names = _weekdays("en") | _weekdays(language) if beside else {}
     weekdays = {names[word] for word in beside if word in names}
     return {order for order, day in found.readings.items() if {day.weekday()} == weekdays}
+
+
+def _words_beside(found: NumericDate) -> list[str]:
+    """Returns the words on either side of a date that may be its weekday."""
+    lists = language_data("dates")
+    before = [word for word in bare_words(found.before) if word not in lists["after_a_weekday"]]
+    after = [word for word in bare_words(found.after) if not word.isdecimal() and word not in lists["before_a_weekday"]]
+    return before[-1:] + after[:1]
 
 
 @cache
@@ -137,7 +165,7 @@ def _weekdays(language: str) -> dict[str, int]:
     names = {}
     for width in ("wide", "abbreviated"):
         for number, name in get_day_names(width, locale=language).items():
-            words = [word for word in bare_words(name) if word != "feira"]
+            words = [word for word in bare_words(name) if word not in language_data("dates")["in_many_weekdays"]]
             names[words[-1]] = number
     return names
 

@@ -29,6 +29,11 @@ class _Conclusion(NamedTuple, Generic[T]):
     value: T | None = None
     why: str = ""
 
+    @property
+    def evidence(self) -> str:
+        """The value and its reason in words, if it has both."""
+        return f"{_NAMES.get(str(self.value), self.value)}: {self.why}" if self.value and self.why else ""
+
 
 def document_locale(pages: Sequence[PageWords], tag: str | None = None) -> Locale:
     """The locale that a person set as `tag`, and what the pages show where that says nothing or the print denies it.
@@ -47,14 +52,13 @@ def document_locale(pages: Sequence[PageWords], tag: str | None = None) -> Local
     is_as_given = given.currency and currency.value == given.currency
     decimals = given.decimals if is_as_given else _decimals(currency.value, amounts, signs, origin)
     mark = _decimal_mark(amounts, decimals, origin, given)
-    findings = [each for each in (order, mark, currency) if each.value and each.why]
     return Locale(
         tag=given.tag or _tag(language, origin),
         date_order=order.value,
         decimal_mark=mark.value,
         currency=currency.value,
         decimals=decimals,
-        evidence=tuple(f"{_NAMES.get(str(each.value), each.value)}: {each.why}" for each in findings),
+        evidence=tuple(filter(None, (order.evidence, mark.evidence, currency.evidence))),
     )
 
 
@@ -74,48 +78,85 @@ def _lines(page: PageWords) -> list[str]:
 
 
 def _date_order(shown: DateEvidence, origin: CountryGuess, given: Locale) -> _Conclusion[DateOrder]:
-    if given.date_order and (given.date_order in shown.orders or not shown.orders or not shown.is_plain):
+    """Returns the order that was given unless the dates plainly deny it, or else the one that they leave."""
+    if given.date_order and not shown.denies(given.date_order):
         return _Conclusion(given.date_order)
     usual = origin.date_orders("YMD" in shown.orders, shown.has_slashes)
     is_unusual = shown.orders.isdisjoint(usual) and (None not in usual or "DMY" not in shown.orders)
     if is_unusual and not shown.is_plain:
         return _Conclusion()
+    orders = shown.orders
     # Nearly any date with a short year can be read year first, so that takes a country, or nothing else fitting.
-    orders = shown.orders if "YMD" in usual else shown.orders - {"YMD"} or shown.orders
+    if "YMD" not in usual and orders != {"YMD"}:
+        orders -= {"YMD"}
     if len(orders) == 1:
         return _Conclusion(next(iter(orders)), shown.why)
-    has_little_support = sum(clue.weight for clue in origin.clues) <= STRONG + WEAK
-    if shown.dotted and usual - {None} == {"MDY"} and has_little_support:  # the address may be the buyer's
+    return _order_by_custom(orders, usual, shown.dotted, origin)
+
+
+def _order_by_custom(
+    orders: frozenset[DateOrder], usual: set[DateOrder | None], dotted: str, origin: CountryGuess
+) -> _Conclusion[DateOrder]:
+    """Returns the one of several possible orders that is usual in the country, or else with dots."""
+    has_little_support = origin.support <= STRONG + WEAK
+    if dotted and usual - {None} == {"MDY"} and has_little_support:  # the address may be the buyer's
         return _Conclusion()
     fitting = usual & {*orders, None}
-    if len(fitting) == 1 and None not in fitting and (len(usual) == 1 or "YMD" not in usual - fitting):
+    if len(fitting) == 1 and None not in fitting and "YMD" not in usual - fitting:
         return _Conclusion(fitting.pop(), origin.why)
-    if shown.dotted and orders == {"DMY", "MDY"}:
-        return _Conclusion("DMY", f"dots in “{shown.dotted}”")
+    if dotted and orders == {"DMY", "MDY"}:
+        return _Conclusion("DMY", f"dots in “{dotted}”")
     return _Conclusion()
 
 
 def _currency(signs: list[CurrencySign], origin: CountryGuess, given: Locale) -> _Conclusion[str]:
-    """The currency that the amounts are printed in. Where they have no sign, the country's."""
+    """Returns the currency that the amounts are printed in. Where they have no sign, it is the country's."""
     home = given.currency or origin.shared("currency")
-    signs = [sign for sign in signs if not sign.may_be_word or home in sign.currencies or sign.times >= _OFTEN]
+    signs = [sign for sign in signs if _is_believable(sign, home)]
     if not signs:
         return _Conclusion(home, origin.why)
-    commonest = signs[0]
-    times = {code: sum(sign.times for sign in signs if code in sign.currencies) for code in commonest.currencies}
-    leading = [code for code, count in times.items() if count == max(times.values())]
+    leading = _leading_currencies(signs)
     if home in leading:
-        others = sum(sign.times for sign in signs) - times[home]
-        others_why = next((clue.phrase for clue in origin.clues if clue.kind != "currency"), "")
-        why = f"“{commonest.printed}”" + (f", {others_why}" if len(times) > 1 and others_why else "")
-        return _Conclusion(home, why) if times[home] > others else _Conclusion()
-    if len(leading) > 1 or commonest.may_be_word or home in times:  # the last: `$` in Canada, and a mention of USD
+        return _home_currency(home, signs, origin)
+    commonest = signs[0]
+    # The last: `$` in Canada, and a mention of USD.
+    if len(leading) > 1 or commonest.may_be_word or home in commonest.currencies:
         return _Conclusion()
-    code = leading[0]
-    if home and times[code] == 1:  # OCR reads a 6 as €, and an E as £
-        return _Conclusion(None if commonest.printed == code else given.currency)
-    others = sum(sign.times for sign in signs) - times[code]
-    return _Conclusion(code, f"“{commonest.printed}”") if times[code] >= CLEAR_LEAD * others else _Conclusion()
+    return _foreign_currency(leading[0], signs, home, given)
+
+
+def _is_believable(sign: CurrencySign, home: str | None) -> bool:
+    return not sign.may_be_word or home in sign.currencies or sign.times >= _OFTEN
+
+
+def _votes(code: str, signs: list[CurrencySign]) -> tuple[int, int]:
+    """Returns how many printed signs may stand for a currency, and how many can't."""
+    in_favour = sum(sign.times for sign in signs if code in sign.currencies)
+    return in_favour, sum(sign.times for sign in signs) - in_favour
+
+
+def _leading_currencies(signs: list[CurrencySign]) -> list[str]:
+    """Returns those of the commonest sign's currencies that most signs may stand for."""
+    times = {code: _votes(code, signs)[0] for code in signs[0].currencies}
+    return [code for code, count in times.items() if count == max(times.values())]
+
+
+def _home_currency(home: str, signs: list[CurrencySign], origin: CountryGuess) -> _Conclusion[str]:
+    in_favour, against = _votes(home, signs)
+    if in_favour <= against:
+        return _Conclusion()
+    reasons = [f"“{signs[0].printed}”"]
+    if len(signs[0].currencies) > 1:
+        reasons += [clue.phrase for clue in origin.clues if clue.kind != "currency"][:1]
+    return _Conclusion(home, ", ".join(reasons))
+
+
+def _foreign_currency(code: str, signs: list[CurrencySign], home: str | None, given: Locale) -> _Conclusion[str]:
+    printed = signs[0].printed
+    in_favour, against = _votes(code, signs)
+    if home and in_favour == 1:  # OCR reads a 6 as €, and an E as £
+        return _Conclusion(None if printed == code else given.currency)
+    return _Conclusion(code, f"“{printed}”") if in_favour >= CLEAR_LEAD * against else _Conclusion()
 
 
 def _decimals(
@@ -126,6 +167,11 @@ def _decimals(
         return decimals_of(currency)
     of_signs = [decimals_of(code) for sign in signs for code in sign.currencies]
     of_countries = [decimals_of(code) for code in origin.conventions("currency") if code]
+    return _decimals_shown(amounts, of_signs, of_countries)
+
+
+def _decimals_shown(amounts: AmountEndings, of_signs: list[int], of_countries: list[int]) -> int | None:
+    """Returns how many decimals the amounts show, given those of the currencies that they may be in."""
     if 3 in of_signs + of_countries:
         return 2 if len(amounts.cents) > len(amounts.thousands + amounts.thousandths) else None
     if amounts.cents:
@@ -137,24 +183,34 @@ def _decimals(
 def _decimal_mark(
     amounts: AmountEndings, decimals: int | None, origin: CountryGuess, given: Locale
 ) -> _Conclusion[DecimalMark]:
+    """Returns the mark that the amounts clearly show, or else the given one, or else the country's if they agree."""
     votes = amounts.votes(decimals)
-    if decimals == 0 and len(dict(votes)) > 1 and not amounts.cents:  # both group thousands
+    marks = [mark for mark, _ in votes]
+    if decimals == 0 and len(set(marks)) > 1 and not amounts.cents:  # both group thousands
         return _Conclusion(given.decimal_mark)
     usual = given.decimal_mark or origin.shared("mark")
-    one_will_do = decimals in (0, 3) or any(len(amount) >= len("1,234.56") for _, amount in votes)
-    fewest = 1 if one_will_do and not given.decimal_mark else 2
-    shown = clear_mark(votes, fewest)
-    if usual and shown != usual:
-        shown = clear_mark(votes, fewest, _LEAD_OVER_COUNTRY)
+    shown = _mark_shown(votes, decimals, usual, is_given=bool(given.decimal_mark))
     if shown and shown != given.decimal_mark:
-        return _Conclusion(shown, f"amount “{next(amount for mark, amount in votes if mark == shown)}”")
+        _, example = votes[marks.index(shown)]
+        return _Conclusion(shown, f"amount “{example}”")
     if given.decimal_mark:
         return _Conclusion(given.decimal_mark)
-    agreeing = sum(mark == usual for mark, _ in votes)
-    return _Conclusion(usual, origin.why) if 2 * agreeing >= len(votes) else _Conclusion()
+    return _Conclusion(usual, origin.why) if 2 * marks.count(usual) >= len(marks) else _Conclusion()
+
+
+def _mark_shown(
+    votes: list[tuple[DecimalMark, str]], decimals: int | None, usual: DecimalMark | None, *, is_given: bool
+) -> DecimalMark | None:
+    """Returns the mark that clearly leads. One that isn't the usual mark must lead by more."""
+    one_will_do = decimals in (0, 3) or any(len(amount) >= len("1,234.56") for _, amount in votes)
+    fewest = 1 if one_will_do and not is_given else 2
+    shown = clear_mark(votes, fewest)
+    return clear_mark(votes, fewest, _LEAD_OVER_COUNTRY) if usual and shown != usual else shown
 
 
 def _tag(language: Language | None, origin: CountryGuess) -> str:
     country = origin.countries[0] if len(origin.countries) == 1 else ""
-    code = language.code if language else countries()[country]["language"] if country else ""
-    return f"{code}-{country}" if country else code
+    if not country:
+        return language.code if language else ""
+    code = language.code if language else countries()[country]["language"]
+    return f"{code}-{country}"

@@ -1,12 +1,14 @@
 """One document's locale, and what follows from it for the schema and for labels that came without a page."""
 
 from collections.abc import Sequence
+from functools import cache
+from typing import TypeVar
 
 from schema.fields import FieldDef, Kind, Schema
 from schema.labels import Label, Truth
 from schema.locale.evidence import document_locale
 from schema.locales import DateOrder, DecimalMark, Locale
-from schema.normalise import BY_CONVENTION, Value, own_rules, read
+from schema.normalise import AMOUNTS, Value, own_rules, read
 from schema.page.flows import page_flow
 from schema.values.compare import matches
 from schema.values.conventions import only
@@ -14,6 +16,11 @@ from schema.values.readings import each_label
 from schema.values.stored import value_of, with_reading
 from schema.words import PageWords
 
+T = TypeVar("T")
+
+_ORDERS_OF_READINGS: tuple[DateOrder, DateOrder] = ("DMY", "MDY")
+_MARKS_OF_READINGS: tuple[DecimalMark, DecimalMark] = (".", ",")
+"""With `_ORDERS_OF_READINGS`, the conventions that give a value's first and second reading."""
 FIRST_PAGES = 3
 """Only these tell a document's locale, so that it doesn't turn on which others happen to have been read."""
 
@@ -28,23 +35,36 @@ def locale_of(pages: Sequence[PageWords], tag: str | None = None) -> Locale:
 
 
 def shown_by_labels(schema: Schema, truth: Truth, pages: Sequence[PageWords]) -> Locale:
-    """What the labels tell of the print: if 05/12/2019 is labelled as 12 May, the month comes first."""
+    """Returns what the labels tell of the print: if 05/12/2019 is labelled as 12 May, the month comes first."""
+
+    @cache
+    def two_way(kind: Kind) -> list[Value]:
+        return [value for value in _printed(Schema(), kind, pages) if value.ambiguous]
+
     orders: set[DateOrder] = set()
     marks: set[DecimalMark] = set()
-    two_way: dict[Kind, list[Value]] = {}
     for *_, field, label in each_label(schema, truth):
         true = value_of(field, label)
-        if field.kind not in BY_CONVENTION or true.ambiguous:
+        if true.ambiguous:
             continue
-        if field.kind not in two_way:
-            two_way[field.kind] = [value for value in _printed(Schema(), field.kind, pages) if value.ambiguous]
-        for value in two_way[field.kind]:
-            by_first, by_second = (matches(reading, true) for reading in value.readings)
-            if field.kind == "date" and (by_first or by_second) and not any(map(str.isalpha, value.text)):
-                orders.add("DMY" if by_first else "MDY")
-            elif field.kind != "date" and (by_first or by_second):
-                marks.add("." if by_first else ",")
+        if field.kind == "date":
+            in_digits = [value for value in two_way("date") if not any(map(str.isalpha, value.text))]
+            orders |= _conventions_giving(true, in_digits, _ORDERS_OF_READINGS)
+        elif field.kind in AMOUNTS:
+            marks |= _conventions_giving(true, two_way(field.kind), _MARKS_OF_READINGS)
     return Locale(date_order=only(orders), decimal_mark=only(marks))
+
+
+def _conventions_giving(true: Value, printed: list[Value], conventions: tuple[T, T]) -> set[T]:
+    """Returns the conventions by which any of these two-way values is the true one."""
+    giving = set()
+    for value in printed:
+        first, second = value.readings
+        if matches(first, true):
+            giving.add(conventions[0])
+        elif matches(second, true):
+            giving.add(conventions[1])
+    return giving
 
 
 def as_the_page_has_it(schema: Schema, field: FieldDef, label: Label, pages: Sequence[PageWords]) -> Label:

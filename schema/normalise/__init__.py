@@ -1,7 +1,7 @@
 """The one place where text is read as a field's value. Labelling, readers and scoring all call it."""
 
 from decimal import Decimal
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import regex
@@ -10,10 +10,10 @@ from schema import patterns
 from schema.fields import FieldDef, Kind, Schema
 from schema.limits import LONGEST_TYPED
 from schema.locales import DateOrder, DecimalMark, language_data
-from schema.normalise import amounts, dates
+from schema.normalise import amounts, checkboxes, dates
 from schema.normalise.choices import Aliases, ChoiceSpellings, names_of
 from schema.normalise.text_keys import text_key
-from schema.text import clean, code_key, is_word_edge, plain
+from schema.text import clean, code_key, is_whole_words, plain
 
 AMOUNTS: tuple[Kind, ...] = ("money", "number")
 BY_CONVENTION: tuple[Kind, ...] = (*AMOUNTS, "date")
@@ -122,20 +122,29 @@ def rules_of(schema: Schema, field: FieldDef) -> Rules:
 
 @lru_cache(maxsize=65536)
 def read(rules: Rules, raw: str, number: bool = False) -> Value:
-    """`normalise`, for a caller that keeps or varies the rules."""
+    """Reads a text as `normalise` does, for a caller that keeps or varies the rules."""
     text = clean(raw)
     if not text:
         return Value("", "", False, "It is empty.")
-    if rules.choices or rules.aliases:
-        whole = rules.names.whole(text)
-        names = [whole] if whole else rules.names.inside(text) if rules.contains else []
-        if len(names) == 1:
-            return _named(rules, names[0])
-        if rules.kind == "choice":
-            listed = ", ".join(names or rules.choices)
-            return _misfit(rules, text, f"It holds several choices: {listed}." if names else f"Not one of {listed}.")
-    if not rules.pattern:
-        return _of_kind(rules, text, number)
+    if (rules.choices or rules.aliases) and (named := _by_name(rules, text)):
+        return named
+    return _by_pattern(rules, text, number) if rules.pattern else _of_kind(rules, text, number)
+
+
+def _by_name(rules: Rules, text: str) -> Value | None:
+    """Returns the one choice or alias that the text names. Without one, a choice's text doesn't fit."""
+    if whole := rules.names.whole(text):
+        return _named(rules, whole)
+    names = rules.names.inside(text) if rules.contains else []
+    if len(names) == 1:
+        return _named(rules, names[0])
+    if rules.kind != "choice":
+        return None
+    listed = ", ".join(names or rules.choices)
+    return _misfit(rules, text, f"It holds several choices: {listed}." if names else f"Not one of {listed}.")
+
+
+def _by_pattern(rules: Rules, text: str, number: bool) -> Value:
     try:
         values = _pattern_values(rules, text, number)
     except TimeoutError:
@@ -150,22 +159,32 @@ def read(rules: Rules, raw: str, number: bool = False) -> Value:
 
 
 def _of_kind(rules: Rules, text: str, number: bool = False) -> Value:
-    short = plain(text) if len(text) <= LONGEST_TYPED else ""
+    """Reads a text by its field's kind alone."""
     if rules.kind in AMOUNTS:
-        exact = amounts.parse_json_number(short) if number else None
-        if exact is not None:
-            return _amount(rules, text, amounts.Amount((amounts.without_float_noise(exact),)))
-        if amount := amounts.parse(short, rules.amount_style):
-            return _amount(rules, text, amount)
-        return _misfit(rules, text, "Not an amount of money." if rules.kind == "money" else "Not a number.")
+        return _as_amount(rules, text, number)
     if rules.kind == "date":
-        if printed := dates.parse(short, rules.order, buddhist=rules.buddhist):
+        if printed := dates.parse(_parsable(text), rules.order, buddhist=rules.buddhist):
             return _date(text, printed)
         return _misfit(rules, text, "Not one real date with a day, month and year.")
     if rules.kind == "checkbox":
-        state = _checkbox_states().get(code_key(text).replace("\ufe0f", ""))
+        state = checkboxes.parse(text)
         return Value(state, state) if state else _misfit(rules, text, "Neither yes nor no.")
     return Value(text, code_key(text) if rules.kind == "code" else text_key(text))
+
+
+def _parsable(text: str) -> str:
+    """Returns the text with ASCII digits, or nothing if it is too long to be a date or an amount."""
+    return plain(text) if len(text) <= LONGEST_TYPED else ""
+
+
+def _as_amount(rules: Rules, text: str, number: bool) -> Value:
+    short = _parsable(text)
+    exact = amounts.parse_json_number(short) if number else None
+    if exact is not None:
+        return _amount(rules, text, amounts.Amount((amounts.without_float_noise(exact),)))
+    if amount := amounts.parse(short, rules.amount_style):
+        return _amount(rules, text, amount)
+    return _misfit(rules, text, "Not an amount of money." if rules.kind == "money" else "Not a number.")
 
 
 def _amount(rules: Rules, text: str, amount: amounts.Amount) -> Value:
@@ -189,12 +208,6 @@ def _two_ways(text: str, key: str, readings: list[Value]) -> Value:
     return Value(text, key, True, note, tuple(readings), readings[0].unit)
 
 
-@cache
-def _checkbox_states() -> dict[str, str]:
-    words = language_data("values")
-    return dict.fromkeys(words["ticked"], "yes") | dict.fromkeys(words["unticked"], "no")
-
-
 def _misfit(rules: Rules, text: str, note: str) -> Value:
     """Keyed so that it equals only the same text, and never a value that parsed: `1.2.3` is not 123."""
     if rules.kind in ("text", "code", "choice"):
@@ -207,18 +220,25 @@ def _named(rules: Rules, name: str) -> Value:
     """A name is written in the schema, so no document's locale reads it."""
     value = _of_kind(rules._replace(order=None), clean(name), number=True)
     is_worded = rules.kind in ("text", "choice")
-    return value._replace(key=code_key(name)) if is_worded and name in rules.names.lookalikes else value
+    return value._replace(key=code_key(name)) if is_worded and name in rules.names.apart_by_punctuation else value
 
 
 def _pattern_values(rules: Rules, text: str, number: bool) -> list[Value]:
     if rules.contains:
         return [span.value for span in _pattern_spans(rules, text, number)]
     pattern = patterns.compiled(rules.pattern or "")
+    for spelling in _spellings(text, rules.kind):
+        if pattern.spans(spelling, whole=True):
+            return [] if rules.kind in BY_CONVENTION else [_of_kind(rules, spelling, number)]
+    return []
+
+
+def _spellings(text: str, kind: Kind) -> list[str]:
+    """Returns the forms of a text that a pattern may match, the least changed first."""
     spellings = [text, plain(text), _undecorated(text), _undecorated(plain(text))]
-    if rules.kind == "code":
+    if kind == "code":
         spellings += ["".join(spelling.split()) for spelling in spellings]
-    whole = next((each for each in dict.fromkeys(spellings) if each and pattern.spans(each, whole=True)), None)
-    return [_of_kind(rules, whole, number)] if whole and rules.kind not in BY_CONVENTION else []
+    return list(filter(None, dict.fromkeys(spellings)))
 
 
 def _undecorated(text: str) -> str:
@@ -236,11 +256,12 @@ def _pattern_spans(rules: Rules, text: str, number: bool = False) -> list[Span]:
         spans = [
             Span(start, end, _of_kind(rules, clean(spelt[start:end]), number))
             for start, end in pattern.spans(spelt)
-            if spelt[start:end].strip() and is_word_edge(text, start) and is_word_edge(text, end)
+            if spelt[start:end].strip() and is_whole_words(text, start, end)
         ]
         if spans:
             return spans
-    if rules.kind == "code" and pattern.spans(tight := "".join(plain(text).split()), whole=True):
+    tight = "".join(plain(text).split())
+    if rules.kind == "code" and pattern.spans(tight, whole=True):
         return [Span(0, len(text), _of_kind(rules, tight))]
     return []
 
@@ -268,10 +289,12 @@ def _kind_spans(rules: Rules, text: str) -> list[Span]:
         found = amounts.find(dates.blank_out(plain(text)), rules.amount_style)
         return [Span(start, end, _amount(rules, text[start:end], amount)) for start, end, amount in found]
     if rules.kind == "code":
-        words = regex.finditer(r"\w+(?:[-/]\w+|(?<=\d)\.\w+)*", plain(text))
-        coded = [word.span() for word in words if any(map(str.isdecimal, word[0]))]
-        return [Span(start, end, _of_kind(rules, clean(text[start:end]))) for start, end in coded]
+        return [Span(start, end, _of_kind(rules, clean(text[start:end]))) for start, end in _words_with_digits(text)]
     if rules.kind == "checkbox":
-        marks = regex.finditer(r"[☐☑☒✓✔✗✘□■]|\[[ xX]?\]|\([ xX]\)|\b(?i:yes|no)\b(?![.:])|(?<!\S)[xX](?!\S)", text)
-        return [Span(*mark.span(), _of_kind(rules, mark[0])) for mark in marks]
+        return [Span(start, end, _of_kind(rules, text[start:end])) for start, end in checkboxes.find(text)]
     return []
+
+
+def _words_with_digits(text: str) -> list[tuple[int, int]]:
+    words = regex.finditer(r"\w+(?:[-/]\w+|(?<=\d)\.\w+)*", plain(text))
+    return [word.span() for word in words if any(map(str.isdecimal, word[0]))]

@@ -72,9 +72,30 @@ class PrintedAmount(NamedTuple):
 
 
 def parse(text: str, style: AmountStyle) -> Amount | None:
-    """The amount that the whole text is. Money may carry a currency, and a number its unit."""
-    if (usual := _USUAL.fullmatch(text)) and _currency_or_none(usual[1]):
+    """Returns the amount that the whole text is. Money may carry a currency, and a number its unit."""
+    usual = _USUAL.fullmatch(text)
+    if usual and _currency_or_none(usual[1]):
         return Amount((Decimal(f"{usual[2]}.{usual[3]}"),), usual[1] or "")
+    parts = _split_at_digits(text)
+    if parts is None:
+        return None
+    before, digits, after = parts
+    is_negative = _has_minus(before, after)
+    if style.money:
+        after, is_credit = _without_side_of_account(after)
+        is_negative |= is_credit
+    unit = _unit(before, after, style.money)
+    if unit is None:
+        return None
+    readings = _readings(digits, style, unit)
+    if not readings:
+        return None
+    amount = Amount(tuple(map(without_float_noise, readings)), unit)
+    return amount.negated() if is_negative else amount
+
+
+def _split_at_digits(text: str) -> tuple[str, str, str] | None:
+    """Returns what is before the text's one number, its digits, and what is after. A caption and .- are left out."""
     if _EURO_AS_MARK.search(text):
         text = _EURO_AS_MARK.sub(",", text) + " €"
     text = _STRAY_SPACE.sub(r"\1", text).translate(_TRIANGLES)
@@ -87,29 +108,42 @@ def parse(text: str, style: AmountStyle) -> Amount | None:
     after = text[runs[0].end() :]
     if dash := _NO_CENTS.match(after):
         after = after[dash.end() :]
-    minus = "-" in before or after.strip().startswith("-") or after.endswith("-") or ("(" in before and ")" in after)
-    if style.money and (side := _side_of_account().search(after)):
-        after, minus = after[: side.start()] + after[side.end() :], minus or bool(side["credit"])
-    unit = _unit(before, after, style.money)
-    if unit is None or not (readings := _readings(runs[0][0], style, unit)):
-        return None
-    amount = Amount(tuple(map(without_float_noise, readings)), unit)
-    return amount.negated() if minus else amount
+    return before, runs[0][0], after
+
+
+def _has_minus(before: str, after: str) -> bool:
+    return "-" in before or after.strip().startswith("-") or after.endswith("-") or ("(" in before and ")" in after)
+
+
+def _without_side_of_account(after: str) -> tuple[str, bool]:
+    """Returns what follows an amount without its CR or DR, and whether that was a credit."""
+    side = _side_of_account().search(after)
+    if not side:
+        return after, False
+    return after[: side.start()] + after[side.end() :], bool(side["credit"])
 
 
 def _unit(before: str, after: str, money: bool) -> str | None:
-    """The currency or unit in what stands round a number. None if that says anything more."""
-    lists = language_data("values")
+    """Returns the currency or unit in what stands round a number, or None if that says anything more."""
     leading, trailing = _WORD.findall(_APART_FROM_SIGN.sub("", before)), _WORD.findall(after)
     if after.strip().startswith(("+", "?")) or after.strip()[:1].isnumeric() or len(leading + trailing) > 3:
         return None
     if all(map(is_currency, leading + trailing)):
         return " ".join(leading + trailing)
-    leading = [word for word in leading if word.casefold() not in lists["count_signs"]]
-    trailing = [word for word in trailing if word.casefold() not in lists["count_signs"]]
-    if money or not all(word == "%" or is_currency(word) for word in leading):
+    if money or is_qualified(after):
         return None
-    if is_qualified(after) or any(word.casefold() in lists["magnitudes"] for word in trailing):
+    return _unit_of_number(_without_count_signs(leading), _without_count_signs(trailing))
+
+
+def _without_count_signs(words: list[str]) -> list[str]:
+    return [word for word in words if word.casefold() not in language_data("values")["count_signs"]]
+
+
+def _unit_of_number(leading: list[str], trailing: list[str]) -> str | None:
+    """Returns the words before and after a number as its unit, or None if they are more than that."""
+    if not all(word == "%" or is_currency(word) for word in leading):
+        return None
+    if any(word.casefold() in language_data("values")["magnitudes"] for word in trailing):
         return None
     if len(trailing) > 1 and not (units.is_measure(trailing[-1]) or units.is_measure(" ".join(trailing))):
         return None
@@ -140,6 +174,12 @@ def without_float_noise(value: Decimal) -> Decimal:
     single = f"{double:.{_SINGLE_DIGITS}g}"
     if struct.unpack("f", struct.pack("f", float(single)))[0] == double:
         return Decimal(single)
+    return _without_double_noise(value, digits)
+
+
+def _without_double_noise(value: Decimal, digits: int) -> Decimal:
+    """Returns a value with this many significant digits rounded, if it looks like a 64-bit float near a round one."""
+    double = float(value)
     rounded = Decimal(f"{double:.{_DOUBLE_DIGITS}g}")
     is_a_float = digits > 15 and (Decimal(repr(double)) == value or Decimal(double) == value or digits == 17)
     is_near = abs(rounded - value) <= abs(value) * Decimal("1e-14")
@@ -149,8 +189,10 @@ def without_float_noise(value: Decimal) -> Decimal:
 
 def key(value: Decimal) -> str:
     """Plain digits without trailing zeros. `Decimal.normalize` would round long ones."""
+    if not value:
+        return "0"
     digits = f"{value:f}"
-    return "0" if not value else digits.rstrip("0").rstrip(".") if "." in digits else digits
+    return digits.rstrip("0").rstrip(".") if "." in digits else digits
 
 
 def write(value: Decimal, *, money: bool) -> str:
@@ -175,24 +217,35 @@ def find(text: str, style: AmountStyle) -> Iterator[PrintedAmount]:
 
 
 def _with_minus(text: str, start: int, end: int, money: bool) -> tuple[int, int] | None:
-    """The stretch of these digits with whatever makes them negative, if anything does."""
+    """Returns the stretch of these digits with whatever makes them negative, if anything does."""
     before = text[max(0, start - 10) : start]
-    minus = _MINUS_BEFORE.search(before)
-    if minus and minus["first"] and is_currency(minus["first"].rpartition(":")[2]):
-        return start - 1, end
-    if minus and not minus["first"] and _currency_or_none(minus["sign"]):
-        return start - len(minus[0]), end
+    if minus := _MINUS_BEFORE.search(before):
+        if minus["first"] and is_currency(minus["first"].rpartition(":")[2]):
+            return start - 1, end
+        if not minus["first"] and _currency_or_none(minus["sign"]):
+            return start - len(minus[0]), end
     if _MINUS_AFTER.match(text, end):
         return start, end + 1
     if not money:
         return None
+    return _with_minus_of_accounts(text, start, end) or _with_brackets(text, start, end)
+
+
+def _with_minus_of_accounts(text: str, start: int, end: int) -> tuple[int, int] | None:
+    """Returns the stretch of an amount with a dash that stands apart before it, or with CR after it."""
     apart = _MINUS_APART.search(text, max(0, start - 16), start)
     if apart and _currency_or_none(apart["first"]) and _currency_or_none(apart["sign"]):
         return apart.start("dash"), end
-    if (side := _side_of_account().match(text, end)) and side["credit"] and len(side["credit"]) == 2:
-        return start, side.end()  # in a line, the whole word begins "credit card" as often
-    opening, closing = _BRACKET_BEFORE.search(before), _BRACKET_AFTER.match(text, end)
-    if opening and closing and all(map(_currency_or_none, (opening["sign"], closing["sign"]))):
+    side = _side_of_account().match(text, end)
+    if side and side["credit"] and len(side["credit"]) == 2:  # in a line, the whole word begins "credit card" as often
+        return start, side.end()
+    return None
+
+
+def _with_brackets(text: str, start: int, end: int) -> tuple[int, int] | None:
+    opening = _BRACKET_BEFORE.search(text[max(0, start - 10) : start])
+    closing = _BRACKET_AFTER.match(text, end)
+    if opening and closing and _currency_or_none(opening["sign"]) and _currency_or_none(closing["sign"]):
         return start - len(opening[0]), closing.end()
     return None
 
@@ -228,12 +281,19 @@ def _in_code(text: str, start: int, end: int, money: bool) -> bool:
     has_cents = re.search(r"[.,]\d\d$", digits)
     if re.search(r"\d[-/]$", before) or re.match(r"[-/]\d", after):
         return not has_cents
-    if has_cents:
-        return False
-    if (joined := re.search(r"([^\W_]+)-$", before)) and not is_currency(joined[1]):
+    return not has_cents and (_is_joined_by_sign(before, after) or _is_glued_to_letters(before, after, money))
+
+
+def _is_joined_by_sign(before: str, after: str) -> bool:
+    """Returns whether a hyphen or a number sign ties the digits between these texts to a code."""
+    joined = re.search(r"([^\W_]+)-$", before)
+    if joined and not is_currency(joined[1]):
         return True
-    if before.endswith("#") or re.match(r"-\w", after):
-        return True
+    return before.endswith("#") or bool(re.match(r"-\w", after))
+
+
+def _is_glued_to_letters(before: str, after: str, money: bool) -> bool:
+    """Returns whether the digits between these texts touch letters that are no currency, unit or times sign."""
     prefix = "".join(_LETTERS_BEFORE.findall(before))
     suffix = "".join(_LETTERS_AFTER.findall(after)[:1])
     prefix_fits = not prefix or is_currency(prefix) or prefix[-1] >= "\u2e80" or (not money and prefix in "xX")
@@ -242,23 +302,16 @@ def _in_code(text: str, start: int, end: int, money: bool) -> bool:
 
 
 def _readings(run: str, style: AmountStyle, unit: str) -> tuple[Decimal, ...]:
-    """Digits and separators as a number. Only one separator before exactly three digits can be read in two ways."""
+    """Returns the numbers that digits and separators may be: two only for one separator before just three digits."""
     if len(run) > 4 * MAX_DIGITS:
         return ()
     separators = re.findall(r"\D", run)
     if not separators:
         return (Decimal(run),)
     last = separators[-1]
-    whole, _, fraction = run.rpartition(last)
     if len(set(separators)) == 1 and _GROUPED.fullmatch(run.replace(last, "_")):
-        grouped = Decimal(run.replace(last, ""))
-        if len(separators) > 1 or last not in ".,":
-            return (grouped,)
-        decimal = Decimal(f"{whole}.{fraction}")
-        groups = _groups_thousands(last, style, unit)
-        if groups is None:
-            return (decimal, grouped) if last == "." else (grouped, decimal)
-        return (grouped if groups else decimal,)
+        return _grouped_readings(run, last, style, unit)
+    whole, _, fraction = run.rpartition(last)
     if last not in ".," or last in whole or len(set(separators)) > 2:
         return ()
     if len(separators) > 1 and not _GROUPED.fullmatch(re.sub(r"\D", "_", whole)):
@@ -266,20 +319,38 @@ def _readings(run: str, style: AmountStyle, unit: str) -> tuple[Decimal, ...]:
     return (Decimal(re.sub(r"\D", "", whole) + "." + fraction),)
 
 
+def _grouped_readings(run: str, separator: str, style: AmountStyle, unit: str) -> tuple[Decimal, ...]:
+    """Returns the numbers that digits in groups may be. Of two, the first takes a point as the decimal mark."""
+    grouped = Decimal(run.replace(separator, ""))
+    if run.count(separator) > 1 or separator not in ".,":
+        return (grouped,)
+    decimal = Decimal(run.replace(separator, "."))
+    groups = _groups_thousands(separator, style, unit)
+    if groups is None:
+        return (decimal, grouped) if separator == "." else (grouped, decimal)
+    return (grouped if groups else decimal,)
+
+
 def _groups_thousands(separator: str, style: AmountStyle, unit: str) -> bool | None:
-    """What the one separator in the likes of 1.459 does. None if nothing tells."""
-    if not style.money:
-        return separator != style.mark if style.mark else None
-    decimals = units.decimals(unit) if unit else None
-    if decimals is None:
-        decimals = style.decimals
+    """Returns whether the one separator in the likes of 1.459 groups thousands, or None if nothing tells."""
+    decimals = _decimals(style, unit)
     if decimals == 0:
         return True
     if decimals == 3 and separator == ".":
         return False
     if style.mark:
         return separator != style.mark
-    home = units.home_mark(unit) if unit else None
-    if home and separator != home:
+    home = units.home_mark(unit) if unit and style.money else None
+    if home is None:
+        return None
+    if separator != home:
         return True
-    return False if home and decimals == 3 else None  # $1.459 may be a price of fuel, or pesos
+    return False if decimals == 3 else None  # $1.459 may be a price of fuel, or pesos
+
+
+def _decimals(style: AmountStyle, unit: str) -> int | None:
+    """Returns how many decimals money has, by its own currency or else by the document's."""
+    if not style.money:
+        return None
+    own = units.decimals(unit) if unit else None
+    return style.decimals if own is None else own

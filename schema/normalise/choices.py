@@ -51,7 +51,7 @@ class ChoiceSpellings:
         return kept
 
     @cached_property
-    def lookalikes(self) -> frozenset[str]:
+    def apart_by_punctuation(self) -> frozenset[str]:
         """Names that only punctuation tells apart, such as coop and co-op."""
         groups: dict[str, set[str]] = {}
         for _, name in self._spellings:

@@ -1,19 +1,20 @@
 """Dates as the world writes them. A date has a day, a month and a year: no part is ever filled in."""
 
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date
 from functools import cache
-from typing import NamedTuple
+from itertools import product
+from typing import Literal, NamedTuple
 
 import regex
 
 from schema.locales import DateOrder, language_data
 from schema.normalise.units import is_qualified
 
-_ENGLISH = "january february march april may june july august september october november december"
-_ENGLISH_DAYS = "monday tuesday wednesday thursday friday saturday sunday"
-_LANGUAGES = "de fr es pt it nl pl cs sv da nb fi ro hu tr id ms ru uk el ar he hi th ca hr"
+_CONTEXTS: tuple[Literal["format", "stand-alone"], ...] = ("format", "stand-alone")
+_WIDTHS: tuple[Literal["wide", "abbreviated"], ...] = ("wide", "abbreviated")
+"""With `_CONTEXTS`, the forms in which Babel gives a name."""
 _CENTURY_TURNS = 69
 """Two-digit years from here are 19xx, as in POSIX."""
 _BUDDHIST_ERA = 543
@@ -74,20 +75,40 @@ class PrintedDate(NamedTuple):
 
 
 def parse(text: str, order: DateOrder | None, *, buddhist: bool = False) -> PrintedDate | None:
-    """The date that the whole text is. It may also hold a weekday, a time, or a caption with a colon."""
+    """Returns the date that the whole text is. It may also hold a weekday, a time, or a caption with a colon."""
     if len(text) == 10 and text[4] == text[7] == "-" and text.replace("-", "", 2).isdecimal():
         day = _date(text[:4], text[5:7], text[8:])
         return PrintedDate(0, 10, day) if day else None
-    usual = _USUAL.fullmatch(text)
-    if usual and (days := list(dict.fromkeys(filter(None, _numeric(usual[1], usual[3], usual[4], DateStyle(order)))))):
-        return PrintedDate(0, len(text), days[0], None if len(days) == 1 or order in ("DMY", "MDY") else days[1])
+    if usual := _parse_usual(text, order):
+        return usual
     found = find(text, order, buddhist=buddhist)
     if len({each.day for each in found}) != 1:
         return None
-    rest = text
+    return found[0] if _says_nothing_more(_without(found, text, " ")) else None
+
+
+def _parse_usual(text: str, order: DateOrder | None) -> PrintedDate | None:
+    """Returns a date such as 05/12/2019, without trying every shape."""
+    usual = _USUAL.fullmatch(text)
+    if not usual:
+        return None
+    readings = _numeric(usual[1], usual[3], usual[4], DateStyle(order))
+    return _printed_date(0, len(text), readings, is_settled=order in ("DMY", "MDY"))
+
+
+def _printed_date(start: int, end: int, readings: Iterable[date | None], *, is_settled: bool) -> PrintedDate | None:
+    """Returns the first reading that is a real day, with the second unless the order `is_settled`."""
+    days = list(dict.fromkeys(filter(None, readings)))
+    if not days:
+        return None
+    return PrintedDate(start, end, days[0], None if is_settled or len(days) == 1 else days[1])
+
+
+def _without(found: list[PrintedDate], text: str, filler: str) -> str:
+    """Returns the text with a filler for each character of these dates."""
     for each in found:
-        rest = rest[: each.start] + " " * (each.end - each.start) + rest[each.end :]
-    return found[0] if _says_nothing_more(rest) else None
+        text = text[: each.start] + filler * (each.end - each.start) + text[each.end :]
+    return text
 
 
 def _says_nothing_more(rest: str) -> bool:
@@ -98,7 +119,7 @@ def _says_nothing_more(rest: str) -> bool:
 
 
 def find(text: str, order: DateOrder | None, *, certain: bool = False, buddhist: bool = False) -> list[PrintedDate]:
-    """The dates in a line, left to right. `certain` leaves out bare digits, which may as well be an amount."""
+    """Returns the dates in a line, left to right. `certain` leaves out bare digits, which may as well be an amount."""
     if sum(map(str.isdecimal, text)) < 3:
         return []
     found: list[PrintedDate] = []
@@ -106,19 +127,24 @@ def find(text: str, order: DateOrder | None, *, certain: bool = False, buddhist:
         if certain and shape in ("spaced", "compact"):
             continue
         for match in pattern.finditer(text, overlapped=True):
-            start, end = match.span()
-            if any(start < each.end and each.start < end for each in found):
-                continue
-            if days := list(dict.fromkeys(filter(None, _readings(match.groupdict(), DateStyle(order, buddhist))))):
-                settled = len(days) == 1 or (order in ("DMY", "MDY") and "name" not in pattern.groupindex)
-                found.append(PrintedDate(start, end, days[0], None if settled else days[1]))
+            if printed := _new_date(match, found, DateStyle(order, buddhist)):
+                found.append(printed)
     return sorted(found)
 
 
+def _new_date(match: regex.Match[str], found: list[PrintedDate], style: DateStyle) -> PrintedDate | None:
+    """Returns the date that a match is, unless it overlaps one that was found."""
+    start, end = match.span()
+    if any(start < each.end and each.start < end for each in found):
+        return None
+    parts = match.groupdict()
+    is_settled = style.order in ("DMY", "MDY") and "name" not in parts
+    return _printed_date(start, end, _readings(parts, style), is_settled=is_settled)
+
+
 def blank_out(text: str) -> str:
-    """The text, as long as it was, without its dates and times."""
-    for each in find(text, None, certain=True):
-        text = text[: each.start] + "\t" * (each.end - each.start) + text[each.end :]
+    """Returns the text, as long as it was, without its dates and times."""
+    text = _without(find(text, None, certain=True), text, "\t")
     return regex.sub(_TIME, lambda time: "\t" * len(time[0]), text) if ":" in text else text
 
 
@@ -140,14 +166,17 @@ def _readings(parts: dict[str, str], style: DateStyle) -> Iterator[date | None]:
         is_minguo = len(parts["year"]) == 3
         yield _date(str(_MINGUO_ERA + int(parts["year"])) if is_minguo else parts["year"], parts["month"], parts["day"])
     elif digits := parts.get("digits"):
-        if len(digits) == 6:
-            yield from _numeric(digits[:2], digits[2:4], digits[4:], style)
-        elif digits[:2] in ("19", "20") and (iso := _date(digits[:4], digits[4:6], digits[6:])):
-            yield iso
-        elif digits[4:6] in ("19", "20"):
-            yield from _numeric(digits[:2], digits[2:4], digits[4:], style)
+        yield from _compact(digits, style)
     else:
         yield from _numeric(parts["a"], parts["b"], parts["c"], style)
+
+
+def _compact(digits: str, style: DateStyle) -> Iterator[date | None]:
+    """Yields what six or eight digits without separators may mean."""
+    if len(digits) == 8 and digits[:2] in ("19", "20") and (iso := _date(digits[:4], digits[4:6], digits[6:])):
+        yield iso
+    elif len(digits) == 6 or digits[4:6] in ("19", "20"):
+        yield from _numeric(digits[:2], digits[2:4], digits[4:], style)
 
 
 def _numeric(a: str, b: str, c: str, style: DateStyle) -> Iterator[date | None]:
@@ -180,10 +209,12 @@ def _date(year: str, month: str | int, day: str) -> date | None:
 
 
 def _months(name: str) -> list[int]:
-    """More than one where languages disagree: listopad is November in Polish and October in Croatian."""
+    """Returns the months that a name may be. Listopad is November in Polish, and October in Croatian."""
     name = _bare(name)
-    english = [n for n, full in enumerate(_ENGLISH.split(), 1) if name in (full, full[:3], full[:4])]
-    return english or (month_names().get(name, []) if len(name) > 2 or not name.isascii() else [])
+    english = language_data("dates")["english_months"]
+    if months := [number for number, full in enumerate(english, 1) if name in (full, full[:3], full[:4])]:
+        return months
+    return month_names().get(name, []) if len(name) > 2 or not name.isascii() else []
 
 
 def _bare(name: str) -> str:
@@ -194,23 +225,23 @@ def _bare(name: str) -> str:
 
 @cache
 def month_names() -> dict[str, list[int]]:
+    """Returns the months that each name may be, in the languages whose dates are read."""
     from babel.dates import get_month_names
 
-    names: dict[str, list[int]] = {"mrz": [3], "maerz": [3], "janner": [1], "fev": [2], "agt": [8], "nop": [11]}
-    for language in _LANGUAGES.split():
-        for context in ("format", "stand-alone"):
-            for width in ("wide", "abbreviated"):
-                for month, name in get_month_names(width, context, language).items():
-                    months = names.setdefault(_bare(name.split()[-1]), [])
-                    if month not in months:
-                        months.append(month)
+    lists = language_data("dates")
+    names = {name: [month] for name, month in lists["more_months"].items()}
+    for language, context, width in product(lists["languages"], _CONTEXTS, _WIDTHS):
+        for month, name in get_month_names(width, context, language).items():
+            months = names.setdefault(_bare(name.split()[-1]), [])
+            if month not in months:
+                months.append(month)
     return names
 
 
 @cache
 def _fillers() -> frozenset[str]:
     """With the English weekdays, which spares loading every language for them."""
-    weekdays = _ENGLISH_DAYS.split()
+    weekdays = language_data("dates")["english_weekdays"]
     return frozenset([*map(_bare, language_data("values")["beside_a_date"]), *weekdays, *(day[:3] for day in weekdays)])
 
 
@@ -220,9 +251,9 @@ def weekday_names() -> frozenset[str]:
     from babel.dates import get_day_names
 
     names: set[str] = set()
-    for language in f"{_LANGUAGES} ja zh ko vi".split():
-        for context in ("format", "stand-alone"):
-            for width in ("wide", "abbreviated"):
-                for name in get_day_names(width, context, language).values():
-                    names.update(map(_bare, _WORDS.findall(name)))
+    lists = language_data("dates")
+    languages = lists["languages"] + lists["languages_of_weekdays_only"]
+    for language, context, width in product(languages, _CONTEXTS, _WIDTHS):
+        for name in get_day_names(width, context, language).values():
+            names.update(map(_bare, _WORDS.findall(name)))
     return frozenset(name for name in names if not name.isdecimal())

@@ -53,17 +53,29 @@ def _prefix(gap: str, before: str, after: str) -> str:
 
 
 def _suffix(text: str, start: int, gap: str, before: str, after: str) -> str:
-    """A mark that ends a word and changes it: C#, the grade A-, 5.00-, 5' and 5"."""
+    """Returns a mark that ends a word and changes it: C#, the grade A-, 5.00-, 5' and 5"."""
     mark = gap[0]
+    is_inside_word = gap == mark and bool(after)
     if mark == "#":
-        is_one_letter = before[-1:].isalpha() and not before[-2:-1].isalnum()
-        return mark if is_one_letter and not (gap == mark and after) else ""
-    if mark == "-":
-        return mark if gap == mark and not after and _GRADE.search(before) else ""
-    if mark in "'\"" and before[-1:].isdecimal():
-        closes_a_quote = text.count(mark, max(0, start - 200), start) % 2 and not _has_measure(text, start, mark)
-        return "" if closes_a_quote or (gap == "'" and after) else mark
-    return ""
+        counts = _ends_in_lone_letter(before) and not is_inside_word
+    elif mark == "-":
+        counts = gap == mark and not after and bool(_GRADE.search(before))
+    else:
+        counts = before[-1:].isdecimal() and _is_feet_or_inches(text, start, is_inside_word)
+    return mark if counts else ""
+
+
+def _ends_in_lone_letter(text: str) -> bool:
+    return text[-1:].isalpha() and not text[-2:-1].isalnum()
+
+
+def _is_feet_or_inches(text: str, at: int, is_inside_word: bool) -> bool:
+    """Returns whether the mark after a digit is a unit, rather than an apostrophe or the end of a quotation."""
+    mark = text[at]
+    if mark not in "'\"" or (mark == "'" and is_inside_word):
+        return False
+    is_quote_open = text.count(mark, max(0, at - 200), at) % 2 == 1
+    return not is_quote_open or _has_measure(text, at, mark)
 
 
 def _has_measure(text: str, end: int, mark: str) -> bool:

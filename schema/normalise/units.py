@@ -3,21 +3,15 @@
 import re
 import unicodedata
 from functools import cache, lru_cache
+from itertools import product
+from typing import Literal
 
 from schema.errors import Refusal
 from schema.locales import DecimalMark, decimals_of, language_data, locale_named
 
-_LANGUAGES = "en de fr es pt it nl pl cs sv tr id ru ja zh"
-_MEASURES = {
-    "mass": "milligram gram kilogram tonne ounce pound",
-    "volume": "milliliter centiliter liter cubic-meter gallon pint fluid-ounce",
-    "length": "millimeter centimeter meter kilometer inch foot yard mile",
-    "area": "square-meter square-foot hectare acre",
-    "duration": "second minute hour day week month year",
-    "energy": "kilowatt-hour kilocalorie",
-    "digital": "megabyte gigabyte terabyte",
-    "concentr": "percent",
-}
+_NAME_LENGTHS: tuple[Literal["long", "short"], ...] = ("long", "short")
+_PLURAL_COUNTS = (1, 2, 5)
+"""Between them, they give a unit's singular and its plurals."""
 
 
 @lru_cache(maxsize=4096)
@@ -112,17 +106,23 @@ def _measures(unit: str) -> set[str]:
 
 @cache
 def _measure_names() -> dict[str, set[str]]:
-    """A word keeps the meaning of the first language that has it: m is a metre, and not a French month."""
+    """Returns the measures that each word may name.
+
+    A word keeps the meaning of the first language that has it: m is a metre, and not a French month.
+    """
+    lists = language_data("values")
+    names = {_bare(word): {unit} for unit, words in lists["units"].items() for word in words}
+    for language in lists["languages_of_units"]:
+        names = _measure_names_in(language) | names
+    return names
+
+
+def _measure_names_in(language: str) -> dict[str, set[str]]:
     from babel.units import format_unit
 
-    names = {_bare(word): {unit} for unit, words in language_data("values")["units"].items() for word in words}
-    units = [f"{group}-{name}" for group, members in _MEASURES.items() for name in members.split()]
-    for language in _LANGUAGES.split():
-        own: dict[str, set[str]] = {}
-        for unit in units:
-            for length in ("long", "short"):
-                for count in (1, 2, 5):
-                    written = format_unit(count, unit, length, locale=language)
-                    own.setdefault(_bare(written.replace(str(count), "", 1)), set()).add(unit)
-        names = own | names
+    units = [f"{group}-{name}" for group, members in language_data("values")["measures"].items() for name in members]
+    names: dict[str, set[str]] = {}
+    for unit, length, count in product(units, _NAME_LENGTHS, _PLURAL_COUNTS):
+        written = format_unit(count, unit, length, locale=language)
+        names.setdefault(_bare(written.replace(str(count), "", 1)), set()).add(unit)
     return names

@@ -53,21 +53,33 @@ def word_order(words: Sequence[str], leftwards: bool | None = None) -> list[int]
 
 
 def spelled_as_read(words: Sequence[Sequence[str]]) -> list[str]:
-    """The text of each of a line's words, whose glyphs are given from left to right."""
-    kinds = "".join(_kind("".join(glyphs)) for glyphs in words)
-    # In a line that runs rightwards, only what lies between its leftward words is turned with them.
-    turned = range(len(words))
-    if not runs_leftwards("".join(glyph for glyphs in words for glyph in glyphs)):
-        turned = range(kinds.find("R"), kinds.rfind("R") + 1)
-    texts = [_word_as_read(glyphs) if at in turned else "".join(glyphs) for at, glyphs in enumerate(words)]
-    # Files differ in whether a mirrored bracket stands for what was typed or for what it looks like.
-    brackets = _BRACKET.findall("".join(texts[at] for at in reversed(turned) if not _is_enclosed(texts[at])))
-    if brackets and brackets[0] in ")]}" and brackets[-1] in "([{":
-        return [
-            text.translate(_MIRRORED) if at in turned and not _is_enclosed(text) else text
-            for at, text in enumerate(texts)
-        ]
+    """Returns the text of each of a line's words, whose glyphs are given from left to right."""
+    texts = ["".join(glyphs) for glyphs in words]
+    turned = _turned_words(texts)
+    for at in turned:
+        texts[at] = _word_as_read(words[at])
+    unenclosed = [at for at in turned if not _is_enclosed(texts[at])]
+    if _are_brackets_mirrored("".join(texts[at] for at in reversed(unenclosed))):
+        for at in unenclosed:
+            texts[at] = texts[at].translate(_MIRRORED)
     return texts
+
+
+def _turned_words(texts: list[str]) -> range:
+    """Returns the words that are read leftwards. In a rightward line, those are its leftward words and any between."""
+    if runs_leftwards("".join(texts)):
+        return range(len(texts))
+    kinds = "".join(map(_kind, texts))
+    return range(max(0, kinds.find("R")), kinds.rfind("R") + 1)
+
+
+def _are_brackets_mirrored(text: str) -> bool:
+    """Returns whether a text closes its brackets before it opens them.
+
+    Files differ in whether a mirrored bracket stands for what was typed or for what it looks like.
+    """
+    brackets = _BRACKET.findall(text)
+    return bool(brackets) and brackets[0] in ")]}" and brackets[-1] in "([{"
 
 
 def _word_as_read(glyphs: Sequence[str]) -> str:

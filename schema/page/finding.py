@@ -127,19 +127,27 @@ def find_value(
 
 
 def _by_shape(flow: T, wanted: WantedValue, strictness: Strictness) -> Iterator[ValueMatch[T]]:
-    for start, end, value in flow.candidates(wanted):
-        text = flow.text[start:end]
-        if strictness is Strictness.GENEROUS:
-            if may_match(value, wanted.value):
-                is_bare = wanted.field.kind == "money" and text.isdecimal()  # as likely a count
-                yield ValueMatch(_NEARLY if is_bare else _EXACT, flow, start, end)
-        elif wanted.is_copied_as(" ".join(text.split()), value):
-            # In a transcript, `find_value` drops these last, so that no spelling takes their place.
-            has_other_unit = strictness is Strictness.BOX and other_unit(wanted.value, flow.text, start, end)
-            if not has_other_unit:
-                yield ValueMatch(_EXACT, flow, start, end)
+    for span in flow.candidates(wanted):
+        if similarity := _similarity_of_shape(flow.text, span, wanted, strictness):
+            yield ValueMatch(similarity, flow, span.start, span.end)
     if strictness is Strictness.BOX and _is_only_the_value(flow.text, wanted):
         yield ValueMatch(_EXACT, flow, 0, len(flow.text))
+
+
+def _similarity_of_shape(text: str, span: Span, wanted: WantedValue, strictness: Strictness) -> float | None:
+    """Returns how surely a span of the text is the value, or None if it isn't."""
+    printed = text[span.start : span.end]
+    if strictness is Strictness.GENEROUS:
+        if not may_match(span.value, wanted.value):
+            return None
+        is_bare = wanted.field.kind == "money" and printed.isdecimal()  # as likely a count
+        return _NEARLY if is_bare else _EXACT
+    if not wanted.is_copied_as(" ".join(printed.split()), span.value):
+        return None
+    # In a transcript, `find_value` drops these last, so that no spelling takes their place.
+    if strictness is Strictness.BOX and other_unit(wanted.value, text, span.start, span.end):
+        return None
+    return _EXACT
 
 
 def _is_only_the_value(text: str, wanted: WantedValue) -> bool:

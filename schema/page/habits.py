@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import product
 
-from schema.fields import Schema
+from schema.fields import Position, Schema
 from schema.page.printings import CaptionMeaning, Printing
 
 Printings = Mapping[str, Sequence[Printing]]
@@ -34,42 +34,45 @@ class Habits:
                     self._captions[found[0].caption][name] += 1
 
     def choose(self, schema: Schema, document: Printings) -> dict[str, Printing]:
-        """The printing of each field for which something decides. The surest goes first, and no other takes its."""
+        """Returns the printing of each field for which something decides. The surest goes first, and keeps its own."""
         chosen = {name: found[0] for name, found in document.items() if len(found) == 1}
-        while True:
-            taken = [each.places for each in chosen.values()]
-            decided = {}
-            for name, found in document.items():
-                free = [each for each in found if each.places not in taken] or found
-                if name not in chosen and (best := self._best(schema, name, free)):
-                    decided[name] = best
-            if not decided:
-                return chosen
+        while decided := self._decided(schema, document, chosen):
             name = max(decided, key=lambda each: decided[each][0])
             chosen[name] = decided[name][1]
+        return chosen
+
+    def _decided(
+        self, schema: Schema, document: Printings, chosen: Mapping[str, Printing]
+    ) -> dict[str, tuple[int, Printing]]:
+        """Returns the best printing, with its weight, of each further field that has one among those left."""
+        taken = [each.places for each in chosen.values()]
+        decided = {}
+        for name, found in document.items():
+            free = [each for each in found if each.places not in taken] or found
+            if name not in chosen and (best := self._best(schema, name, free)):
+                decided[name] = best
+        return decided
 
     def _best(self, schema: Schema, name: str, found: Sequence[Printing]) -> tuple[int, Printing] | None:
-        """With the weight of what speaks for it."""
+        """Returns the weight of what speaks for the best printing, and that printing, if anything decides."""
         usual = max((self._times(name, each) for each in found), default=0)
         weights = [each.naming + self._learnt(name, each, usual) for each in found]
-        if (most := max(weights, default=-1)) < 0:
+        most = max(weights, default=-1)
+        if most < 0:
             return None
         tied = [each for each, weight in zip(found, weights, strict=True) if weight == most]
-        tied.sort(key=lambda each: -self._times(name, each))
+        best = self._break_tie(schema, name, tied, most)
+        return (most, best) if best else None
+
+    def _break_tie(self, schema: Schema, name: str, tied: list[Printing], weight: int) -> Printing | None:
+        tied = sorted(tied, key=lambda each: -self._times(name, each))
         if len(tied) > 1 and (at_home := self._at_usual_spot(name, tied)):
-            return most, at_home
+            return at_home
         # Each of these is the field: it is named twice, or repeated with its caption, as on every page.
-        if most >= CaptionMeaning.WHOLLY or (tied[0].caption and len({each.caption for each in tied}) == 1 and most):
-            return most, tied[0]
-        clearest = max(each.clarity for each in tied)
-        tied = [each for each in tied if each.clarity == clearest]
+        if weight >= CaptionMeaning.WHOLLY or (weight and tied[0].caption and _share_caption(tied)):
+            return tied[0]
         field = schema.field(name)
-        if len(tied) == 1 or _is_repeated_on_pages(tied):
-            return most, tied[0]
-        if field and field.position in ("top", "bottom"):
-            in_order = sorted(tied, key=lambda each: (each.spot[0], each.spot[2]))
-            return most, in_order[0 if field.position == "top" else -1]
-        return None
+        return _clearest(tied, field.position if field else None)
 
     def _times(self, name: str, printing: Printing) -> int:
         return self._captions[printing.caption][name] if printing.caption in self._captions else 0
@@ -100,6 +103,22 @@ def _cell(printing: Printing) -> tuple[int, int, int]:
     return page, int(x * _ACROSS), int(y * _DOWN)
 
 
+def _clearest(found: Sequence[Printing], position: Position | None) -> Printing | None:
+    """Returns the clearest printing. Among equals, only a field's position on the document decides."""
+    most = max(each.clarity for each in found)
+    clearest = [each for each in found if each.clarity == most]
+    if len(clearest) == 1 or _is_repeated_on_pages(clearest):
+        return clearest[0]
+    if position is None:
+        return None
+    in_order = sorted(clearest, key=lambda each: (each.spot[0], each.spot[2]))
+    return in_order[0 if position == "top" else -1]
+
+
+def _share_caption(found: Sequence[Printing]) -> bool:
+    return len({each.caption for each in found}) == 1
+
+
 def _is_repeated_on_pages(found: Sequence[Printing]) -> bool:
-    """Whether they are one heading, which each page has beside the same words."""
-    return len({each.spot[0] for each in found}) == len(found) and len({each.caption for each in found}) == 1
+    """Returns whether they are one heading, which each page has beside the same words."""
+    return len({each.spot[0] for each in found}) == len(found) and _share_caption(found)

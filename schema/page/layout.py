@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple, TypeVar
 
 from schema.geometry import Box
 from schema.page.direction import has_right_to_left, runs_leftwards, word_order
-from schema.words import PageWords
+from schema.words import PageWords, Word
 
 T = TypeVar("T")
 
@@ -169,25 +169,41 @@ def span_box(page: PageWords, indices: Sequence[int], start: int, end: int) -> B
 
 @per_page
 def slope(page: PageWords) -> float:
-    """How far rows fall for each unit that they run to the right, both measured in page heights."""
+    """Returns how far rows fall for each unit that they run to the right, both measured in page heights."""
     if page.turn:
         return slope(page.upright)
     if len(page.words) < 2:
         return 0.0
     points = [(word.box.centre[0] * page.aspect, word.box.centre[1]) for word in page.words]
     height = median(word.box.height for word in page.words) or 1e-9
+    guess, reach = _slope_within_lines(_run_extents(page, points), height)
+    if not reach:
+        return guess
+    return _slope_across(points, [word.line for word in page.words], height, guess, reach)
+
+
+def _run_extents(page: PageWords, points: list[tuple[float, float]]) -> list[tuple[float, float]]:
+    """Returns how far each run of words goes to the right, and how far it falls."""
     ends = [(points[run[0]], points[run[-1]]) for run in _runs(page)]
-    spans = [(x2 - x1, y2 - y1) for (x1, y1), (x2, y2) in ends if x2 - x1 > 1.5 * height]
-    along = [fall / length for length, fall in spans if length > 3 * height]
-    lines = [word.line for word in page.words]
-    if 2 * sum(abs(fall) > 1e-6 for _, fall in spans) <= len(spans):
-        # A source that gives all of a line's words one top and bottom hides the slope within lines.
-        return _slope_across(points, lines, height, 0.0, _NEARBY if along else _STEEPEST)
-    if len(along) >= _AMPLE_LINES:
-        return median(along)
+    return [(x2 - x1, y2 - y1) for (x1, y1), (x2, y2) in ends]
+
+
+def _slope_within_lines(extents: list[tuple[float, float]], height: float) -> tuple[float, float]:
+    """Returns the slope that the runs of words show, and how far it may be off."""
+    slopes = [fall / length for length, fall in extents if length > 1.5 * height]
+    of_long_runs = [fall / length for length, fall in extents if length > 3 * height]
+    if _are_level(extents, height):
+        return 0.0, _NEARBY if of_long_runs else _STEEPEST
+    if len(of_long_runs) >= _AMPLE_LINES:
+        return median(of_long_runs), 0.0
     # A few short lines tell the slope too roughly to lead from a caption to its amount.
-    rough = median(along or [fall / length for length, fall in spans])
-    return _slope_across(points, lines, height, rough, _NEARBY if along else 2 * _NEARBY)
+    return (median(of_long_runs), _NEARBY) if of_long_runs else (median(slopes), 2 * _NEARBY)
+
+
+def _are_level(extents: list[tuple[float, float]], height: float) -> bool:
+    """Returns whether most runs don't fall at all, as where a source gives a line's words one top and bottom."""
+    falls = [fall for length, fall in extents if length > 1.5 * height]
+    return 2 * sum(abs(fall) > 1e-6 for fall in falls) <= len(falls)
 
 
 def _slope_across(
@@ -213,14 +229,19 @@ def _runs(page: PageWords) -> list[list[int]]:
     for index, word in enumerate(page.words):
         if not word.text.strip():
             continue
-        if runs and (last := page.words[runs[-1][-1]]).line == word.line:
-            height = min(last.box.height, word.box.height)
-            gap = max(word.box.left - last.box.right, last.box.left - word.box.right) * page.aspect
-            if abs(last.box.centre[1] - word.box.centre[1]) < 0.6 * height and -height < gap < 2 * height:
-                runs[-1].append(index)
-                continue
-        runs.append([index])
+        if runs and _lie_side_by_side(page.words[runs[-1][-1]], word, page.aspect):
+            runs[-1].append(index)
+        else:
+            runs.append([index])
     return [sorted(run, key=lambda index: page.words[index].box.left) for run in runs]
+
+
+def _lie_side_by_side(one: Word, other: Word, aspect: float) -> bool:
+    if one.line != other.line:
+        return False
+    height = min(one.box.height, other.box.height)
+    gap = max(other.box.left - one.box.right, one.box.left - other.box.right) * aspect
+    return abs(one.box.centre[1] - other.box.centre[1]) < 0.6 * height and -height < gap < 2 * height
 
 
 def _stacked(page: PageWords, run: list[int], row: list[int]) -> bool:

@@ -1,6 +1,7 @@
 """From a click or a drag to a field's value and its place."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 from math import hypot
 from typing import Any, NamedTuple
 
@@ -9,7 +10,8 @@ import regex
 from schema.fields import FieldDef, Schema
 from schema.geometry import Box
 from schema.labels import Label, Place
-from schema.normalise import Span, Value, find_spans, normalise
+from schema.locales import language_data
+from schema.normalise import AMOUNTS, Span, Value, find_spans, normalise
 from schema.normalise.units import is_currency, is_measure
 from schema.page.flows import Flow, flow_of, row_flow
 from schema.page.layout import reading_order
@@ -23,7 +25,6 @@ _CLICK_TOLERANCE = 0.4
 
 _CAPTION = regex.compile(r"[^:：]*\p{L}[^:：\d]*[:：](?!//)[\s:：]*(?=\S)|[:：]\s*(?=\S)")
 _UNIT = regex.compile(r" ?([\p{L}%][\p{L}²³]*)(?![\w/])")
-_CODE_CAPTION = regex.compile(r"(?i)(?:[^\d]*#|(?:[^\d]*\s)?(?:no|nr|n°|nº)\.)\s*(?=\w)")
 
 
 class Found(NamedTuple):
@@ -62,8 +63,7 @@ def words_in(page: PageWords, box: Box) -> list[int]:
     covered, touched = [], []
     for index in reading_order(page):
         word = page.upright.words[index].box
-        across = min(word.right, drag.right) - max(word.left, drag.left)
-        down = min(word.bottom, drag.bottom) - max(word.top, drag.top)
+        across, down = word.shared_width(drag), word.shared_height(drag)
         if across <= 0 or down < 0:
             continue
         middle = word.padded(0, -0.1 * word.height)
@@ -76,24 +76,31 @@ def words_in(page: PageWords, box: Box) -> list[int]:
 
 
 def pick(schema: Schema, field: FieldDef, page: PageWords, indices: Iterable[int], point: Point | None = None) -> Found:
-    """What these words say for the field: the typed part of them, and the one nearest the point if several."""
+    """Returns what these words say for the field: the typed part of them, and the one nearest the point if several."""
     flow = flow_of(page, indices)
     if not flow.indices:
         return Found("", "", (), False)
-    clicked = len(flow.indices) == 1
-    if not clicked and has_shape(field) and (spans := _dragged_spans(schema, field, flow)):
-        return found_in(flow, *_nearest(flow, spans, point))
-    if has_shape(field) or (clicked and (field.aliases or field.choices)):
-        row = row_flow(page, flow.indices)
-        if spans := _touched_spans(schema, field, row, flow.indices):
-            return found_in(row, *with_unit(schema, field, row, _nearest(row, spans, point)))
+    if found := _pick_by_shape(schema, field, flow, point):
+        return found
     start, end = 0, len(flow.text)
     if field.kind == "code":
         start, end = bare_code(flow.text, start, end)
-    elif clicked and point and (caption := _CAPTION.match(flow.text)):
+    elif len(flow.indices) == 1 and point and (caption := _CAPTION.match(flow.text)):
         before, after = Span(0, caption.end(), Value("", "")), Span(caption.end(), end, Value("", ""))
         start = _nearest(flow, [before, after], point).start
     return found_in(flow, start, end, normalise(schema, field, flow.text[start:end]))
+
+
+def _pick_by_shape(schema: Schema, field: FieldDef, flow: Flow, point: Point | None) -> Found | None:
+    """Returns a value that lies within the words, or else one of their row that they are part of."""
+    is_click = len(flow.indices) == 1
+    if not is_click and has_shape(field) and (spans := _dragged_spans(schema, field, flow)):
+        return found_in(flow, *_nearest(flow, spans, point))
+    if has_shape(field) or (is_click and (field.aliases or field.choices)):
+        row = row_flow(flow.page, flow.indices)
+        if spans := _touched_spans(schema, field, row, flow.indices):
+            return found_in(row, *with_unit(schema, field, row, _nearest(row, spans, point)))
+    return None
 
 
 def has_shape(field: FieldDef) -> bool:
@@ -137,15 +144,17 @@ def _nearest(flow: Flow, spans: list[Span], point: Point | None) -> Span:
 
 
 def _dragged_spans(schema: Schema, field: FieldDef, flow: Flow) -> list[Span]:
-    """A person who drags over `12. 50`, or over a date that wraps, means it as one value."""
-    is_amount = field.kind in ("money", "number")
-    spans = flow.spans(schema, field) if is_amount else find_spans(schema, field, flow.text.replace("\n", " "))
-    if is_amount and not field.pattern and "\n" not in flow.text:
-        whole = normalise(schema, field, flow.text)
-        apart = len(spans) > 1 and "\t" in flow.text
-        # A unit or currency that was dragged over stays with the print, and answers are held to it.
-        if whole.fits and not apart and (whole.unit or [span.value.key for span in spans] != [whole.key]):
-            return [Span(0, len(flow.text), whole)]
+    """Returns the values in dragged words. Whoever drags over `12. 50`, or a date that wraps, means one value."""
+    if field.kind not in AMOUNTS:
+        return find_spans(schema, field, flow.text.replace("\n", " "))
+    spans = flow.spans(schema, field)
+    are_apart = len(spans) > 1 and "\t" in flow.text
+    if field.pattern or "\n" in flow.text or are_apart:
+        return spans
+    whole = normalise(schema, field, flow.text)
+    # A unit or currency that was dragged over stays with the print, and answers are held to it.
+    if whole.fits and (whole.unit or [span.value.key for span in spans] != [whole.key]):
+        return [Span(0, len(flow.text), whole)]
     return spans
 
 
@@ -156,17 +165,28 @@ def _touched_spans(schema: Schema, field: FieldDef, row: Flow, indices: Sequence
     spans = row.spans(schema, field)
     if touched := [span for span in spans if any(start < span.end and span.start < end for start, end in ranges)]:
         return touched
-    start, end = ranges[0]
-    if field.kind == "money" and is_currency(row.text[start:end].strip(".:()")):
-        return [s for s in spans if s.start == end + 1] or [s for s in spans if s.end == start - 1]
-    return []
+    return _beside_currency(row, spans, *ranges[0]) if field.kind == "money" else []
+
+
+def _beside_currency(row: Flow, spans: list[Span], start: int, end: int) -> list[Span]:
+    """Returns the amount after a word, or else the one before it, if the word is a currency."""
+    if not is_currency(row.text[start:end].strip(".:()")):
+        return []
+    return [span for span in spans if span.start == end + 1] or [span for span in spans if span.end == start - 1]
+
+
+@cache
+def _code_caption() -> regex.Pattern[str]:
+    abbreviations = "|".join(map(regex.escape, language_data("values")["number_abbreviations"]))
+    return regex.compile(rf"(?i)(?:[^\d]*#|(?:[^\d]*\s)?(?:{abbreviations})\.)\s*(?=\w)")
 
 
 def bare_code(text: str, start: int, end: int) -> tuple[int, int]:
     """Without a caption before it or a sentence's punctuation around it."""
-    for pattern in (_CAPTION, _CODE_CAPTION):
+    for pattern in (_CAPTION, _code_caption()):
         if caption := pattern.match(text, start, end):
             start = caption.end()
     if end - start > 2 and text[start] + text[end - 1] in ("()", "[]"):
         start, end = start + 1, end - 1
-    return start, start + len(text[start:end].rstrip(".,;:")) if text[start:end].strip(".,;:") else end
+    bare = text[start:end].rstrip(".,;:")
+    return (start, start + len(bare)) if bare else (start, end)

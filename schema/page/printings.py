@@ -65,7 +65,7 @@ def _printing(schema: Schema, field: FieldDef, places: tuple[Place, ...], match:
     spot = (page.page, *places[0].box.turned(page.turn).centre)
     clarity = (match.similarity, field.kind != "text" or stands_alone(match))
     is_second = bool(beside) and _FIGURE.search(before.rpartition(beside.split()[-1])[2]) is not None
-    return Printing(places, letters(beside or over) + "+" * is_second, naming, clarity, spot)
+    return Printing(places, letters(beside or over) + ("+" if is_second else ""), naming, clarity, spot)
 
 
 def _caption_in(text: str, *, whole: bool = False) -> str:
@@ -78,22 +78,38 @@ def _caption_in(text: str, *, whole: bool = False) -> str:
 
 
 def _naming(schema: Schema, field: FieldDef, caption: str) -> CaptionMeaning:
-    """The field whose caption covers most of the words has them: Due date is not also Date."""
+    """Returns what a caption says of a field.
+
+    The field whose own caption covers most of the words has them: Due date is not also Date.
+    """
     if not caption:
         return CaptionMeaning.NOTHING
     own = _cover(caption, _names(field))
     if own == len(letters(caption)):
         return CaptionMeaning.WHOLLY
-    stamps = [word for word in language_data("stamps")["printing"] if not find_phrase(" ".join(_names(field)), word)]
-    if _cover(caption, (*field.not_captions, *stamps)):
+    if _cover(caption, _ruling_out(field)):
         return CaptionMeaning.RULES_OUT
-    other = max((_cover(caption, _names(each)) for each in schema.fields if each.name != field.name), default=0)
-    if other > own and (own or other == len(letters(caption))):
+    if _is_another_fields(schema, field, caption, own):
         return CaptionMeaning.ANOTHER_FIELD
-    # Gross amount for amount_total_gross, and Flight dates for flight_from.
+    return CaptionMeaning.IN_PART if own or _shares_most_words(field, caption) else CaptionMeaning.NOTHING
+
+
+def _ruling_out(field: FieldDef) -> tuple[str, ...]:
+    """Returns the field's `not_captions`, and the words for when a copy was printed, unless the field has them."""
+    names = " ".join(_names(field))
+    stamps = [word for word in language_data("stamps")["printing"] if not find_phrase(names, word)]
+    return (*field.not_captions, *stamps)
+
+
+def _is_another_fields(schema: Schema, field: FieldDef, caption: str, own_cover: int) -> bool:
+    other = max((_cover(caption, _names(each)) for each in schema.fields if each.name != field.name), default=0)
+    return other > own_cover and (own_cover > 0 or other == len(letters(caption)))
+
+
+def _shares_most_words(field: FieldDef, caption: str) -> bool:
+    """Returns whether a caption is much like the field's name, as Gross amount is like amount_total_gross."""
     shared = sum(len(word) for word in _WORD.findall(field.name) if find_phrase(caption, word))
-    is_mostly_shared = 2 * shared >= max(len(letters(field.name)), len(letters(caption)))
-    return CaptionMeaning.IN_PART if own or is_mostly_shared else CaptionMeaning.NOTHING
+    return 2 * shared >= max(len(letters(field.name)), len(letters(caption)))
 
 
 def _names(field: FieldDef) -> tuple[str, ...]:

@@ -11,7 +11,7 @@ from schema.normalise import AMOUNTS, Span, Value, normalise, own_rules, read
 from schema.page.finding import with_punctuation
 from schema.page.flows import Flow, flows, page_flow
 from schema.page.picking import Found, after_captions, bare_code, found_in, has_shape, with_unit
-from schema.text import clean, code_key, is_word_edge, keyed
+from schema.text import clean, code_key, is_whole_words, is_word_edge, keyed
 from schema.values.compare import may_match
 from schema.words import PageWords
 
@@ -20,6 +20,8 @@ _BUT_FOR_A_SIGN = 0.87
 """An amount with one digit too many before it, since OCR takes currency signs for digits."""
 _IN_ANOTHER_LOCALE = 0.65
 """The person may know better than the document's locale."""
+_FURTHER_COMPLETION = 0.04
+"""Enough to rank a place's second completion just after its first."""
 _CAPTION_WEIGHT = 0.1
 """Small enough that a caption never lifts one kind of match over a better kind."""
 
@@ -56,9 +58,7 @@ def search(
     """Where what is typed so far is printed. Printings in full come first, led by the best-captioned."""
     if not clean(typed):
         return []
-    hits = [hit for page in pages for hit in _shaped_hits(schema, field, page, typed)]
-    if not has_shape(field) or (field.kind in ("text", "code") and not hits):
-        hits += [hit for page in pages for flow in flows(page) for hit in _text_hits(field, flow, typed)]
+    hits = _hits(schema, field, pages, typed)
     ranked = sorted(_distinct(hits, limit), key=lambda hit: _rank(field, hit), reverse=True)
     matches: list[TypedMatch] = []
     for hit in ranked[:limit]:
@@ -67,6 +67,14 @@ def search(
         if not (adds_nothing and any(other.places == match.places for other in matches)):
             matches.append(match)
     return matches
+
+
+def _hits(schema: Schema, field: FieldDef, pages: Sequence[PageWords], typed: str) -> list[_Hit]:
+    hits = [hit for page in pages for hit in _shaped_hits(schema, field, page, typed)]
+    if not has_shape(field) or (field.kind in ("text", "code") and not hits):
+        for page in pages:
+            hits += [hit for flow in flows(page) for hit in _text_hits(field, flow, typed)]
+    return hits
 
 
 def _distinct(hits: list[_Hit], limit: int) -> list[_Hit]:
@@ -93,26 +101,51 @@ def _match(schema: Schema, field: FieldDef, hit: _Hit) -> TypedMatch:
     return TypedMatch(clean(flow.text[start:end]), flow.places(start, end), hit.in_full, completion)
 
 
-def _shaped_hits(schema: Schema, field: FieldDef, page: PageWords, typed: str) -> Iterator[_Hit]:
-    here, meant = normalise(schema, field, typed), read(own_rules(field), typed)
-    if field.kind in AMOUNTS:  # its marks matter: 9.0 doesn't begin 90.00
-        wanted, simplify = regex.sub(r"^[^\d.-]+", "", _amount_key(typed)), _amount_key
-    else:
-        wanted, simplify = _loose_key(typed), _loose_key
-    flow = page_flow(page)
-    for span in flow.spans(schema, field):
+class _TypedValue:
+    """What has been typed for a field whose values have a shape."""
+
+    def __init__(self, schema: Schema, field: FieldDef, typed: str) -> None:
+        self._schema, self._field, self._typed = schema, field, typed
+        self._in_locale = normalise(schema, field, typed)
+        self._in_any_locale = read(own_rules(field), typed)
+        if field.kind in AMOUNTS:  # its marks matter: 9.0 doesn't begin 90.00
+            self._key_of = _amount_key
+            self._key = regex.sub(r"^[^\d.-]+", "", _amount_key(typed))
+        else:
+            self._key_of = _loose_key
+            self._key = _loose_key(typed)
+
+    def hit(self, flow: Flow, span: Span) -> _Hit | None:
+        """Returns how a printed value matches what was typed, if it does."""
         text = flow.text[span.start : span.end]
-        forms = (simplify(text), simplify(span.value.text))
-        start, end, value = with_unit(schema, field, flow, span)
-        if (here.fits and may_match(value, here)) or wanted in forms:
-            yield _Hit(_WHOLE, flow, start, end, (start, end), True, value)
-        elif meant.fits and may_match(read(own_rules(field), flow.text[start:end]), meant):
-            yield _Hit(_IN_ANOTHER_LOCALE, flow, start, end, (start, end), True, value)
-        elif field.kind == "money" and _is_but_for_a_sign(text, wanted):
-            yield _Hit(_BUT_FOR_A_SIGN, flow, start, end, (start + 1, end), True, value)
-        elif wanted and any(wanted in form for form in forms):
-            begins = any(form.lstrip("-(").startswith(wanted) or form.startswith(wanted) for form in forms)
-            yield _Hit(_PREFIX if begins else _INSIDE, flow, start, end, _part(flow, span, typed), False, value)
+        keys = (self._key_of(text), self._key_of(span.value.text))
+        start, end, value = with_unit(self._schema, self._field, flow, span)
+        if (self._in_locale.fits and may_match(value, self._in_locale)) or self._key in keys:
+            return _Hit(_WHOLE, flow, start, end, (start, end), True, value)
+        if self._matches_in_any_locale(flow.text[start:end]):
+            return _Hit(_IN_ANOTHER_LOCALE, flow, start, end, (start, end), True, value)
+        if self._field.kind == "money" and _is_but_for_a_sign(text, self._key):
+            return _Hit(_BUT_FOR_A_SIGN, flow, start, end, (start + 1, end), True, value)
+        if quality := self._quality_as_part(keys):
+            return _Hit(quality, flow, start, end, _part(flow, span, self._typed), False, value)
+        return None
+
+    def _matches_in_any_locale(self, text: str) -> bool:
+        return self._in_any_locale.fits and may_match(read(own_rules(self._field), text), self._in_any_locale)
+
+    def _quality_as_part(self, keys: tuple[str, str]) -> float | None:
+        if not self._key or not any(self._key in key for key in keys):
+            return None
+        begins = any(key.lstrip("-(").startswith(self._key) or key.startswith(self._key) for key in keys)
+        return _PREFIX if begins else _INSIDE
+
+
+def _shaped_hits(schema: Schema, field: FieldDef, page: PageWords, typed: str) -> Iterator[_Hit]:
+    flow = page_flow(page)
+    wanted = _TypedValue(schema, field, typed)
+    for span in flow.spans(schema, field):
+        if hit := wanted.hit(flow, span):
+            yield hit
 
 
 def _is_but_for_a_sign(text: str, wanted: str) -> bool:
@@ -121,11 +154,10 @@ def _is_but_for_a_sign(text: str, wanted: str) -> bool:
 
 
 def _part(flow: Flow, span: Span, typed: str) -> tuple[int, int]:
-    """The stretch of a value that was typed, or all of it if it is printed in another form."""
-    key, starts, ends = keyed(flow.text[span.start : span.end])
-    wanted = _loose_key(typed)
-    at = key.find(wanted) if wanted else -1
-    return (span.start + starts[at], span.start + ends[at + len(wanted) - 1]) if at >= 0 else (span.start, span.end)
+    """Returns the stretch of a value that was typed, or all of it if it is printed in another form."""
+    stretches = keyed(flow.text[span.start : span.end]).find(_loose_key(typed))
+    start, end = next(stretches, (0, span.end - span.start))
+    return span.start + start, span.start + end
 
 
 def _amount_key(text: str) -> str:
@@ -133,25 +165,40 @@ def _amount_key(text: str) -> str:
 
 
 def _loose_key(text: str) -> str:
-    return keyed(text)[0]
+    return keyed(text).key
 
 
 def _text_hits(field: FieldDef, flow: Flow, typed: str) -> Iterator[_Hit]:
-    key = _loose_key(typed)
-    for start, end in flow.keyed.find(key):
-        at_word = is_word_edge(flow.text, start)
-        if not at_word and (len(key) < 3 or _SPACE.search(flow.text, start, end)):
+    """Yields two hits for each place that has the typed letters: with its whole segment, and with its whole words."""
+    for start, end in flow.keyed.find(_loose_key(typed)):
+        if _is_coincidence(flow.text, start, end, typed):
             continue
-        crosses = _BREAK.search(flow.text, start, end)
-        if crosses and " " not in clean(typed):
-            continue
-        part, in_full = with_punctuation(flow.text, start, end, typed), at_word and is_word_edge(flow.text, end)
-        stretches = [flow.whole_segments(start, end), flow.whole_words(start, end)]
-        for rank, (first, last) in enumerate(stretches[::-1] if field.kind == "code" else stretches):
-            first = after_captions(flow.text, first, start + 1)
-            if field.kind == "code":
-                first, last = bare_code(flow.text, first, last)
-            if rank == 0:  # the further candidate follows the first
-                begins, ends = not _loose_key(flow.text[first:start]), not _loose_key(flow.text[end:last])
-                quality = _WHOLE if begins and ends else _PREFIX if begins else _WORD_START if at_word else _INSIDE
-            yield _Hit(quality - 0.04 * rank, flow, first, last, part, in_full)
+        part = with_punctuation(flow.text, start, end, typed)
+        in_full = is_whole_words(flow.text, start, end)
+        likelier, further = _completions(field, flow, start, end)
+        quality = _text_quality(flow.text, start, end, likelier)
+        yield _Hit(quality, flow, *likelier, part, in_full)
+        yield _Hit(quality - _FURTHER_COMPLETION, flow, *further, part, in_full)
+
+
+def _is_coincidence(text: str, start: int, end: int, typed: str) -> bool:
+    """Returns whether the typed letters only happen to stand here, inside a word or across a gap that wasn't typed."""
+    if not is_word_edge(text, start) and (len(_loose_key(typed)) < 3 or _SPACE.search(text, start, end)):
+        return True
+    return bool(_BREAK.search(text, start, end)) and " " not in clean(typed)
+
+
+def _completions(field: FieldDef, flow: Flow, start: int, end: int) -> list[tuple[int, int]]:
+    """Returns a stretch's whole segments and its whole words without their captions, the likelier value first."""
+    around = (flow.whole_segments(start, end), flow.whole_words(start, end))
+    segments, words = ((after_captions(flow.text, first, start + 1), last) for first, last in around)
+    if field.kind == "code":
+        return [bare_code(flow.text, *words), bare_code(flow.text, *segments)]
+    return [segments, words]
+
+
+def _text_quality(text: str, start: int, end: int, completion: tuple[int, int]) -> float:
+    first, last = completion
+    if _loose_key(text[first:start]):
+        return _WORD_START if is_word_edge(text, start) else _INSIDE
+    return _PREFIX if _loose_key(text[end:last]) else _WHOLE

@@ -58,13 +58,12 @@ class Balance(NamedTuple):
         def written(amount: Decimal) -> str:
             return amounts.write(amount, money=self.total.term.field.kind == "money")
 
-        steps = [
-            f"- {part.term.title} {written(-part.signed)}"
-            if part.term.minus
-            else f"+ {part.term.title} {written(part.signed)}"
-            for part in self.parts
-            if part.printed
-        ]
+        steps = []
+        for part in self.parts:
+            if part.printed and part.term.minus:
+                steps.append(f"- {part.term.title} {written(-part.signed)}")
+            elif part.printed:
+                steps.append(f"+ {part.term.title} {written(part.signed)}")
         for extra in self.extras:
             steps.append(f"{'-' if extra.signed < 0 else '+'} “{extra.caption}” {written(abs(extra.signed))}")
         left = " ".join(steps).removeprefix("+ ")

@@ -9,7 +9,9 @@ ONLY_FOR_WARNINGS = {"other_ways", "needs", "extras", "rounding"}
 
 def with_todays_sums(schema: Schema) -> Schema:
     """Sums that a person has changed, or that today's would not fit, stay as they are."""
-    for name in ("receipt", "invoice") if schema.sums else ():
+    if not schema.sums:
+        return schema
+    for name in ("receipt", "invoice"):
         sums = built_in_schema(name).sums
         if schema.sums == tuple(map(_plain, sums)) and not any(map(schema.sum_problem, sums)):
             return schema.but(sums=sums)

@@ -16,7 +16,7 @@ from schema.values.stored import stored_value
 from schema.words import PageWords
 
 Values = Mapping[str, str | None]
-"""In the form that labels are stored in. None is not printed. Text that is no amount leaves a sum unjudged."""
+"""In the form that labels are stored in. None is not printed. Text that is no amount leaves a sum without a result."""
 Tables = Mapping[str, Sequence[Values]]
 
 UNKNOWN = "?"
@@ -53,7 +53,7 @@ def add_up_values(schema: Schema, fields: Values, tables: Tables, pages: Iterabl
     def column(term: Term) -> list[_Cell]:
         return [_read(term.field, row.get(term.field.name)) for row in tables.get(term.table, ())]
 
-    return _Document(schema, fields, column, PrintedAmounts(schema, pages)).judged()
+    return _Document(schema, fields, column, PrintedAmounts(schema, pages)).results()
 
 
 def add_up_truth(schema: Schema, truth: Truth, pages: Iterable[PageWords] = ()) -> list[SumResult]:
@@ -71,7 +71,7 @@ def add_up_truth(schema: Schema, truth: Truth, pages: Iterable[PageWords] = ()) 
     def column(term: Term) -> list[_Cell]:
         return [cells[term.field.name] for cells in read_rows(term.table)]
 
-    return _Document(schema, _values(truth.fields), column, PrintedAmounts(schema, pages)).judged()
+    return _Document(schema, _values(truth.fields), column, PrintedAmounts(schema, pages)).results()
 
 
 def amount_of(field: FieldDef, stored: str) -> Decimal | None:
@@ -88,8 +88,13 @@ def _read(field: FieldDef, stored: str | None) -> _Cell:
 
 
 def _values(labels: Mapping[str, Label]) -> Values:
-    values = {name: UNKNOWN if label.two_ways else label.value or UNKNOWN for name, label in labels.items()}
-    return {name: None if labels[name].reason == "not_printed" else value for name, value in values.items()}
+    return {name: _value(label) for name, label in labels.items()}
+
+
+def _value(label: Label) -> str | None:
+    if label.reason == "not_printed":
+        return None
+    return label.value if label.value and not label.two_ways else UNKNOWN
 
 
 class _Document(NamedTuple):
@@ -98,18 +103,18 @@ class _Document(NamedTuple):
     column: Callable[[Term], Sequence[_Cell]]
     printed: PrintedAmounts
 
-    def judged(self) -> list[SumResult]:
-        return [judged for rule in self.schema.sums if (judged := self.judge(rule))]
+    def results(self) -> list[SumResult]:
+        return list(filter(None, map(self._result, self.schema.sums)))
 
-    def judge(self, rule: SumDef) -> SumResult | None:
-        """None if no way applies, or if none holds and one still might."""
+    def _result(self, rule: SumDef) -> SumResult | None:
+        """Returns whether a sum holds, or None if no way applies, or if none holds and one still might."""
         total = self._figure(*self.schema.terms([rule.total]))
         if not (total and total.printed):
             return None
         ways, is_known = self._ways(rule, total)
         tried = []
         for balance in self._readings(rule, ways):
-            is_close = abs(balance.difference) <= rule.tolerance or (rule.rounding and self._is_rounded(balance))
+            is_close = self._is_close(rule, balance)
             if is_close and self._wrongly_leaves_out(rule, balance, ways):
                 continue
             tried.append(balance)
@@ -119,6 +124,9 @@ class _Document(NamedTuple):
             return None
         return SumResult(rule, False, min(tried, key=lambda each: abs(each.difference)), tuple(tried))
 
+    def _is_close(self, rule: SumDef, balance: Balance) -> bool:
+        return abs(balance.difference) <= rule.tolerance or (rule.rounding and self._is_rounded(balance))
+
     def _ways(self, rule: SumDef, total: TermAmount) -> tuple[list[Balance], bool]:
         """The ways that apply to this document, and whether that is all of them."""
         needed = {term.title for term in self.schema.terms(rule.needs)}
@@ -126,7 +134,7 @@ class _Document(NamedTuple):
         for way in rule.ways:
             figures = [self._figure(term) for term in self.schema.terms(way)]
             parts = tuple(filter(None, figures))
-            if any(not part.printed and (part.term.table or part.term.title in needed) for part in parts):
+            if any(_is_lacking(part, needed) for part in parts):
                 continue
             if len(parts) < len(figures):
                 is_known = False
@@ -173,23 +181,37 @@ class _Document(NamedTuple):
         return Decimal(1).scaleb(-decimals) if decimals else _CENT
 
     def _wrongly_leaves_out(self, rule: SumDef, balance: Balance, ways: Sequence[Balance]) -> bool:
-        """Whether an earlier way has the same parts and more, and the document shows that these aren't included.
+        """Returns whether an earlier way has the same parts and more, and the document shows that they aren't included.
 
         Otherwise a subtotal that is labelled as the total would pass for prices that include their tax.
         """
-        own = {part.term.title for part in balance.parts}
         position = [way.parts for way in ways].index(balance.parts)
         for fuller in ways[:position]:
-            left_out = [part for part in fuller.parts if part.term.title not in own and part.amount]
-            if not (left_out and own < {part.term.title for part in fuller.parts}):
-                continue
+            left_out = _left_out(balance, fuller)
             if any(part.signed >= abs(balance._replace(extras=()).added) for part in left_out):
                 return True
-            totals = {each.added for each in self._readings(rule, [fuller])}
-            labelled = {amount for figure in fuller.figures for amount in figure.printed}
-            if any(self.printed.has(balance.total.term.field, total) for total in totals - labelled):
+            if left_out and self._has_printed_total(rule, fuller):
                 return True
         return False
+
+    def _has_printed_total(self, rule: SumDef, way: Balance) -> bool:
+        """Returns whether the pages print what a way adds up to, other than as one of its own figures."""
+        totals = {each.added for each in self._readings(rule, [way])}
+        labelled = {amount for figure in way.figures for amount in figure.printed}
+        return any(self.printed.has(way.total.term.field, total) for total in totals - labelled)
+
+
+def _is_lacking(part: TermAmount, needed: set[str]) -> bool:
+    """Returns whether a part isn't printed, and can't be taken as zero."""
+    return not part.printed and (bool(part.term.table) or part.term.title in needed)
+
+
+def _left_out(balance: Balance, fuller: Balance) -> list[TermAmount]:
+    """Returns the further parts, other than zeros, of a way that has all of this one's."""
+    own = {part.term.title for part in balance.parts}
+    if not own < {part.term.title for part in fuller.parts}:
+        return []
+    return [part for part in fuller.parts if part.term.title not in own and part.amount]
 
 
 def _choices(extras: Sequence[ExtraAmount]) -> Iterator[tuple[ExtraAmount, ...]]:

@@ -39,7 +39,8 @@ class PrintedAmounts:
 
     def has(self, field: FieldDef, amount: Decimal) -> bool:
         """Whether the amount is printed anywhere, with either sign, as this field would be."""
-        if (way := (field.kind, field.decimal_mark)) not in self._searched:
+        way = (field.kind, field.decimal_mark)
+        if way not in self._searched:
             self._searched[way] = (set(), iter(self._pages))
         found, left = self._searched[way]
         while abs(amount) not in found and (page := next(left, None)) is not None:
@@ -62,7 +63,8 @@ class PrintedAmounts:
 
     def _read(self, page: PageWords, field: FieldDef) -> "_PageAmounts":
         mark = field.decimal_mark or self._schema.decimal_mark
-        known, conventions = _amounts_by_conventions(page), (field.kind, mark, self._schema.locale)
+        known = _amounts_by_conventions(page)
+        conventions = (field.kind, mark, self._schema.locale)
         if conventions not in known:
             any_amount = FieldDef(name=field.name, kind=field.kind, decimal_mark=mark)
             by_row = [list(_amounts_in(self._schema, any_amount, row.text)) for row in rows(page)]

@@ -14,7 +14,7 @@ Definition = FieldDef | TableDef
 def carried(entry: Entry, old: Definition | None, new: Definition | None) -> Entry:
     """An entry that was made under `old`, as it stands under `new`. All three use the same names for columns.
 
-    None stands for a test, which has its kind in its label.
+    None stands for an extra field, which has its kind in its label.
     """
     if isinstance(entry, Label):
         was = old.kind if isinstance(old, FieldDef) else entry.test and entry.test.kind
@@ -78,7 +78,9 @@ def canonical(schema: Schema, name: str, entry: Entry, was_text: Container[str] 
 
 def _family(kind: Kind) -> str:
     """Kinds of one family store a value in the same form."""
-    return "amount" if kind in AMOUNTS else "date" if kind == "date" else "text"
+    if kind in AMOUNTS:
+        return "amount"
+    return "date" if kind == "date" else "text"
 
 
 def _with_cells(entry: TableLabel, table: TableDef, change: Callable[[FieldDef, Label], Label]) -> TableLabel:

@@ -81,7 +81,7 @@ class Comparator:
         """A label's value, from its bare members."""
         return stored_value(self._own, value, printed, two_ways)
 
-    def at_a_glance(self, value: str, printed: str | None, answer: str) -> Match | None:
+    def compare_plain(self, value: str, printed: str | None, answer: str) -> Match | None:
         """What `compare` would say of a settled label that plainly fits, in the commonest cases. None for the others.
 
         It spares scoring most of its reading.
@@ -130,51 +130,73 @@ class Comparator:
             return "same", False
         given = self.given(answer, number)
         match = compare(true, given)
-        if self._own.contains and match != "same" and matches(true, self.true(answer)):
+        if match == "same":
+            if answer == printed:
+                return "same", False
+        elif self._own.contains and matches(true, self.true(answer)):
             return "same", False  # an alias inside both must not set the same text apart
-        if number or (match == "same" and answer == printed) or not self._may_turn_on_convention(answer):
+        if number or not self._may_turn_on_convention(answer):
             return match, False
-        if true.ambiguous:  # no locale settles a label
-            return compare(true, read(self._own, answer)), False
-        if not units.agree(true.unit, given.unit):
-            return "different", False
-        is_in_labels_unit = given.ambiguous and true.unit and not given.unit  # 12.500 is dinars if the label is
-        return self._by_convention(true, printed, f"{answer} {true.unit}" if is_in_labels_unit else answer, shown)
+        return self._compare_readings(true, printed, answer, given, shown)
 
     def _may_turn_on_convention(self, answer: str) -> bool:
         if self._field.kind in AMOUNTS:
             return _THREE_DIGITS.search(plain(answer[:LONGEST_TYPED])) is not None
         return self._field.kind == "date"
 
-    def _by_convention(self, true: Value, printed: str | None, answer: str, shown: LocaleSource) -> tuple[Match, bool]:
-        """For an answer such as 05/12/2019.
-
-        It is read as the label's print is, or by the locale that was set; and is right if the schema makes it so. Only
-        then are the pages asked. Where they don't tell, the reader's habit can make it right but not wrong, since the
-        answer may as well be a copy of the print.
-        """
-        right_by, by_schema = self._giving(true, answer), compare(true, self.given(answer))
-        if not right_by or len(right_by) == len(self._conventions):
-            return by_schema, False
+    def _compare_readings(
+        self, true: Value, printed: str | None, answer: str, given: Value, shown: LocaleSource
+    ) -> tuple[Match, bool]:
+        """Compares an answer that may read two ways, such as 05/12/2019. It is first read as the label's print is."""
+        if true.ambiguous:  # no locale settles a label
+            return compare(true, read(self._own, answer)), False
+        if not units.agree(true.unit, given.unit):
+            return "different", False
+        if given.ambiguous and true.unit and not given.unit:  # 12.500 is dinars if the label is
+            answer = f"{answer} {true.unit}"
+        right_by = self._giving(true, answer)
+        if len(right_by) in (0, len(self._conventions)):
+            return compare(true, self.given(answer)), False
         printed_by = self._giving(true, printed or "")
         if printed_by and printed_by <= right_by:
             return "same", False
+        return self._by_locales(true, answer, self._contradicts_print(true, printed_by, right_by), shown), True
+
+    def _contradicts_print(self, true: Value, printed_by: set[Rules], right_by: set[Rules]) -> bool:
+        """Returns whether the answer is right only by conventions that the label's print doesn't follow."""
         # Where 60.000 is printed, 60,000 may group the same thousands in the reader's own way.
         is_whole_amount = self._field.kind in AMOUNTS and "." not in true.key
-        is_against_print = bool(printed_by) and printed_by.isdisjoint(right_by) and not is_whole_amount
+        return bool(printed_by) and printed_by.isdisjoint(right_by) and not is_whole_amount
 
-        by_habit, by_document = self._in(self._habit(), true, answer), self._in(self._schema.locale, true, answer)
+    def _by_locales(self, true: Value, answer: str, contradicts_print: bool, shown: LocaleSource) -> Match:
+        """Compares an answer that is right by some conventions only.
+
+        It is read by the locale that was set, and is right if the schema makes it so. Only then are the pages asked.
+        """
+        by_schema = compare(true, self.given(answer))
+        by_habit = self._in(self._habit(), true, answer)
+        by_document = self._in(self._schema.locale, true, answer)
+        if by_document is None:
+            if not contradicts_print and by_schema == "same" and by_habit in (None, "same"):
+                return "same"
+            by_document = self._in(shown(), true, answer)
+        if by_document is None and not contradicts_print:
+            return self._by_habit(true, answer, by_habit, by_schema)
+        if by_document is None or by_document == "different":
+            return "undecided" if by_habit == "same" else "different"
+        return by_document
+
+    def _by_habit(self, true: Value, answer: str, by_habit: Match | None, by_schema: Match) -> Match:
+        """Compares an answer where the document tells nothing.
+
+        The reader's habit can make it right but not wrong, since the answer may as well be a copy of the print.
+        """
         is_stated = bool(self._rules.order or self._rules.mark)
-        if by_document is None and not is_against_print and by_schema == "same" and by_habit in (None, "same"):
-            return "same", True
-        by_document = by_document or self._in(shown(), true, answer) or ("different" if is_against_print else None)
-        if by_document:
-            return "undecided" if by_document == "different" and by_habit == "same" else by_document, True
         if by_habit is None and not is_stated:
             by_habit = self._by_usual_habit(true, answer)
         if by_habit == "same":
-            return "same", True
-        return "different" if is_stated and by_schema == "different" else "undecided", True
+            return "same"
+        return "different" if is_stated and by_schema == "different" else "undecided"
 
     def _by_usual_habit(self, true: Value, answer: str) -> Match | None:
         """Programs write a decimal point, and nobody writes 05.12.2019 with the month first."""

@@ -38,13 +38,18 @@ class ReadingChoices:
         if label is None or field.kind not in BY_CONVENTION:
             return ()
         value = value_of(field, label)
-        if (label.checked and not value.ambiguous) or not (both := both_readings(field, label)):
+        if value.ambiguous:
+            return _first(value.readings, self._expected(field, label.value or "") or value.readings[0].key)
+        return () if label.checked else self._unless_vouched_for(field, label, value)
+
+    def _unless_vouched_for(self, field: FieldDef, label: Label, value: Value) -> tuple[Value, ...]:
+        """Returns both readings of a label that has taken one, unless that is the expected one or was imported."""
+        both = both_readings(field, label)
+        if not both:
             return ()
-        expected = self._expected(field, _written(field, label))
+        expected = self._expected(field, label.printed or "")
         is_vouched_for = expected == value.key if expected else label.origin == "imported"
-        if is_vouched_for and not value.ambiguous:
-            return ()
-        return _first(both, expected or (both[0].key if value.ambiguous else value.key))
+        return () if is_vouched_for else _first(both, expected or value.key)
 
     def offered(self, field: FieldDef, label: Label | None) -> tuple[Value, ...]:
         """Those to choose from, or else a settled label's own reading and its other one."""
@@ -54,7 +59,7 @@ class ReadingChoices:
 
     def _expected(self, field: FieldDef, text: str) -> str | None:
         """The key of the reading that the last one chosen here points to, or else that the locale gives."""
-        if (chosen := self.chosen.get(_sort(field))) and (key := _key_by(chosen, field, text)):
+        if (chosen := self.chosen.get(_two_way_kind(field))) and (key := _key_by(chosen, field, text)):
             return key
         value = normalise(self.schema, field, text)
         return None if value.ambiguous else value.key
@@ -65,18 +70,19 @@ class ReadingChoices:
         choices = self._choices(self.truth.field_defs(self.schema), self.truth.fields)
         for table in self.schema.tables:
             choices += self._choices_in(table)
-        return {sort: convention for _, sort, convention in sorted(choices, key=lambda choice: choice[0])}
+        return {kind: convention for _, kind, convention in sorted(choices, key=lambda choice: choice[0])}
 
     def _choices_in(self, table: TableDef) -> Iterable[_Choice]:
         rows = self.truth.rows(table.name)
         return chain(*per_row(rows, lambda row: self._choices(table.columns, row.cells), self.schema, table))
 
     def _choices(self, fields: Iterable[FieldDef], labels: Mapping[str, Label]) -> list[_Choice]:
-        return [
-            (label.checks[-1].at, _sort(field), convention)
-            for field in fields
-            if (label := labels.get(field.name)) and label.checked and (convention := self._convention(field, label))
-        ]
+        choices = []
+        for field in fields:
+            label = labels.get(field.name)
+            if label and label.checked and (convention := self._convention(field, label)):
+                choices.append((label.checks[-1].at, _two_way_kind(field), convention))
+        return choices
 
     def _convention(self, field: FieldDef, label: Label) -> Locale | None:
         if not both_readings(field, label) or (value := value_of(field, label)).ambiguous:
@@ -85,7 +91,9 @@ class ReadingChoices:
         by_locale = normalise(self.schema, field, printed)
         if not by_locale.ambiguous and (by_locale.key == value.key or label.origin == "typed"):
             return None  # nothing was chosen, and how a person types says nothing against the page
-        return next((each for each in _CONVENTIONS[_sort(field)] if _key_by(each, field, printed) == value.key), None)
+        return next(
+            (each for each in _CONVENTIONS[_two_way_kind(field)] if _key_by(each, field, printed) == value.key), None
+        )
 
 
 def both_readings(field: FieldDef, label: Label) -> tuple[Value, ...]:
@@ -128,11 +136,7 @@ def each_label(schema: Schema, truth: Truth) -> Iterator[tuple[str, str, str, Fi
                     yield table.name, row.id, column.name, column, cell
 
 
-def _written(field: FieldDef, label: Label) -> str:
-    return (label.value if value_of(field, label).ambiguous else label.printed) or ""
-
-
-def _sort(field: FieldDef) -> TwoWayKind:
+def _two_way_kind(field: FieldDef) -> TwoWayKind:
     return "date" if field.kind == "date" else "amount"
 
 

@@ -42,7 +42,8 @@ def splices(old: Sequence[bytes], new: Sequence[bytes]) -> list[Splice]:
     for at in reversed(range(start, old_end)):
         places[old[at]].append(at)
     shared = [(places[new[at]].pop(), at) for at in range(start, new_end) if places.get(new[at])]
-    found, old_next, new_next = [], start, start
+    found = []
+    old_next = new_next = start
     for old_at, new_at in [*_longest_rising(shared), (old_end, new_end)]:
         if (old_at, new_at) != (old_next, new_next):
             found.append(Splice(range(old_next, old_at), range(new_next, new_at)))

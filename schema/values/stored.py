@@ -49,19 +49,25 @@ def value_of(field: FieldDef, label: Label | None) -> Value:
 
 
 def stored_value(rules: Rules, text: str, printed: str | None = None, two_ways: bool = False) -> Value:
-    """`value_of` from a label's bare members, with `own_rules`."""
+    """Returns what `value_of` does, from a label's bare members and its field's `own_rules`."""
     if rules.contains and rules.aliases and rules.kind != "choice" and not rules.names.whole(text):
         rules = rules._replace(aliases=())  # Sea Shell Restaurant is not Shell
-    if two_ways or rules.kind not in AMOUNTS:
-        value = read(rules, text)
-    elif is_in_stored_form(rules, text):
-        value = Value(text, text.rstrip("0").rstrip(".") if "." in text else text)
-    else:
-        value = read(rules, text, True)
-    if rules.kind in AMOUNTS and printed and not value.unit:
-        as_printed = read(rules, printed)
-        if value.key in (each.key for each in as_printed.readings or (as_printed,)):
-            return value._replace(unit=as_printed.unit)
+    if rules.kind not in AMOUNTS:
+        return read(rules, text)
+    value = read(rules, text) if two_ways else _stored_amount(rules, text)
+    return _with_printed_unit(value, read(rules, printed)) if printed and not value.unit else value
+
+
+def _stored_amount(rules: Rules, text: str) -> Value:
+    if not is_in_stored_form(rules, text):
+        return read(rules, text, True)
+    return Value(text, text.rstrip("0").rstrip(".") if "." in text else text)
+
+
+def _with_printed_unit(value: Value, as_printed: Value) -> Value:
+    """Returns the value with the unit of its print, if that can be the same amount."""
+    if any(each.key == value.key for each in as_printed.readings or (as_printed,)):
+        return value._replace(unit=as_printed.unit)
     return value
 
 

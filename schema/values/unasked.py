@@ -12,7 +12,7 @@ Column = tuple[str, str]
 
 class Unasked(NamedTuple):
     names: frozenset[str] = frozenset()
-    """Of fields, tests and tables."""
+    """Of fields, extra fields and tables."""
     columns: frozenset[Column] = frozenset()
 
     def __bool__(self) -> bool:

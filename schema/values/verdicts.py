@@ -1,13 +1,11 @@
 """What becomes of one answer against its label."""
 
-from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from schema.answers import Answer
 from schema.fields import FieldDef, Schema
 from schema.labels import Label
-from schema.locales import Locale
-from schema.values.compare import Comparator, no_locale
+from schema.values.compare import Comparator, LocaleSource, no_locale
 from schema.wording import plural, some
 
 Outcome = Literal[
@@ -45,10 +43,10 @@ _OUTCOMES: dict[str, Outcome] = {"same": "correct", "different": "wrong", "undec
 class FieldScorer:
     """Gives the verdicts on one field's answers."""
 
-    def __init__(self, schema: Schema, field: FieldDef, habit: Callable[[], Locale] = no_locale) -> None:
+    def __init__(self, schema: Schema, field: FieldDef, habit: LocaleSource = no_locale) -> None:
         self.comparator = Comparator(schema, field, habit)
 
-    def of_label(self, label: Label | None, answer: Answer, shown: Callable[[], Locale] = no_locale) -> Verdict:
+    def of_label(self, label: Label | None, answer: Answer, shown: LocaleSource = no_locale) -> Verdict:
         """No label stands for a table's empty cell."""
         true = (label.value, label.printed, label.two_ways) if label else (None, None, False)
         return self.verdict(*true, answer.value, answer.number, shown)
@@ -60,14 +58,23 @@ class FieldScorer:
         two_ways: bool,
         answer: str | None,
         number: bool,
-        shown: Callable[[], Locale],
+        shown: LocaleSource,
     ) -> Verdict:
         """From the bare members of a label and an answer. `shown` is asked for the document's locale if need be."""
         comparator = self.comparator
         if value is None:
             return _CORRECT_ABSENT if comparator.means_absent(answer, number) else _INVENTED
-        if answer and not two_ways and (match := comparator.at_a_glance(value, printed, answer)):
-            return _WRONG if match != "same" else _EXACT if _is_exact(value, printed, answer) else _CORRECT
+        if answer and not two_ways and (match := comparator.compare_plain(value, printed, answer)):
+            if match != "same":
+                return _WRONG
+            return _EXACT if _is_exact(value, printed, answer) else _CORRECT
+        return self._in_full(value, printed, two_ways, answer, number, shown)
+
+    def _in_full(
+        self, value: str, printed: str | None, two_ways: bool, answer: str | None, number: bool, shown: LocaleSource
+    ) -> Verdict:
+        """Returns the verdict after reading both the label and the answer."""
+        comparator = self.comparator
         true = comparator.true(value, None if answer == printed else printed, two_ways)
         if answer is None or not answer.strip():
             return Verdict("missing", misfit=not true.fits)

@@ -177,7 +177,7 @@ def test_the_short_cut_for_stored_values_agrees(data, kind):
 def test_the_short_cut_for_verdicts_agrees(kind, value, printed, answer):
     comparator = Comparator(Schema(decimal_mark=","), FieldDef(name="a", kind=kind))
     in_full, _ = comparator.compare(comparator.true(value, printed), printed, answer, False)
-    assert comparator.at_a_glance(value, printed, answer) in (None, in_full)
+    assert comparator.compare_plain(value, printed, answer) in (None, in_full)
 
 
 @given(st.from_regex(text_keys._ONLY_WORDS.pattern, fullmatch=True))
