@@ -4,19 +4,19 @@ from collections.abc import Callable, Iterable
 from itertools import islice
 from typing import NamedTuple
 
-from projects.document_words import read_words
-from projects.pages.words import cached_words
+from projects.document_words import cached_pages, read_words
 from projects.system.progress import Monitor
 from projects.truth_and_answers import TruthAndAnswers
 from schema.answers import Answer, Reading
+from schema.documents import Document
 from schema.fields import FieldDef, Schema
 from schema.locale.localising import FIRST_PAGES, locale_of, shown_by_labels
 from schema.locales import UNKNOWN, Locale
 from schema.values.compare import no_locale
 from schema.values.conventions import is_dotted, shown_by
 
-DocumentKey = int | str
-"""A document's id in a project, or its name in a truth table."""
+DocumentKey = int
+"""A document's id."""
 
 _HABIT_DOCUMENTS = 300
 
@@ -25,7 +25,8 @@ class PageLocales:
     """The locales that a project's documents show on their pages. Few answers turn on one, so few are looked up."""
 
     def __init__(self, project: TruthAndAnswers, *, may_read: bool = True) -> None:
-        self._project, self.may_read = project, may_read
+        self._project = project
+        self.may_read = may_read
         self._known: dict[int, Locale] = {}
         self.unread: set[int] = set()
         """The documents that were asked for while their words were not cached, and could not be waited for."""
@@ -39,7 +40,7 @@ class PageLocales:
         return self._known.get(document_id, UNKNOWN)
 
     def forget(self, document_ids: Iterable[int]) -> None:
-        """A document that has changed may have been turned, or given a locale."""
+        """Drops what is known of these documents. One that has changed may have been turned, or given a locale."""
         for document_id in document_ids:
             self._known.pop(document_id, None)
             self.unread.discard(document_id)
@@ -53,30 +54,34 @@ class PageLocales:
             self.unread.discard(document_id)
 
     def _look(self, document_id: int) -> bool:
-        if not (documents := self._project.documents.many([document_id])):
-            return False
-        if not documents[0].pages:  # it is a row of a truth table
-            self._known[document_id] = UNKNOWN
-            return True
-        source = self._project.source(documents[0])
-        pages = [cached_words(source, number) for number in source.page_numbers[:FIRST_PAGES]]
-        if None in pages:
-            return False
-        read = [page for page in pages if page]
-        locale = locale_of(read, source.locale)
-        if not (locale.date_order and locale.decimal_mark):
-            truth = self._project.labels.get(document_id).only_checked(partial_tables=True)
-            chosen = shown_by_labels(self._project.schema, truth, read)
-            locale = locale.completed_by(chosen)
-        self._known[document_id] = locale
-        return True
+        """Notes the document's locale if its words are cached, and returns whether they are."""
+        documents = self._project.documents.many([document_id])
+        locale = self._from_cached_words(documents[0]) if documents else None
+        if locale is not None:
+            self._known[document_id] = locale
+        return locale is not None
+
+    def _from_cached_words(self, document: Document) -> Locale | None:
+        if not document.pages:  # it is a row of a truth table
+            return UNKNOWN
+        source = self._project.source(document)
+        numbers = source.page_numbers[:FIRST_PAGES]
+        pages = cached_pages(source, numbers)
+        if len(pages) < len(numbers):
+            return None
+        locale = locale_of(pages, source.locale)
+        if locale.date_order and locale.decimal_mark:
+            return locale
+        truth = self._project.labels.get(document.id).only_checked(partial_tables=True)
+        return locale.completed_by(shown_by_labels(self._project.schema, truth, pages))
 
 
 class Habit:
     """How a reader writes dates and amounts, as far as a run's first answers show it. Few outcomes turn on that."""
 
     def __init__(self, schema: Schema, readings: Callable[[], Iterable[Reading]]) -> None:
-        self._schema, self._readings = schema, readings
+        self._schema = schema
+        self._readings = readings
         self._shown: Locale | None = None
 
     @classmethod
@@ -89,8 +94,9 @@ class Habit:
         return self._shown
 
     def has_changed(self) -> bool:
-        """Looks again, if an outcome has turned on it."""
-        before, self._shown = self._shown, None
+        """Whether the answers now show another habit than one that an outcome has turned on."""
+        before = self._shown
+        self._shown = None
         return before is not None and self() != before
 
 
@@ -103,15 +109,14 @@ class ScoredDocument(NamedTuple):
     locale: str | None = None
     """The tag that a person set."""
     pages: PageLocales | None = None
-    """None where there are no pages, as with a truth table."""
     habit: Callable[[], Locale] = no_locale
 
     def schema_for(self, schema: Schema) -> Schema:
         return schema.in_locale_named(self.locale)
 
     def shown_locale(self, schema: Schema, reading: Reading | None) -> Locale:
-        """How the pages write dates and amounts, or else how the reader's other answers do."""
-        locale = self.pages.of(self.key) if self.pages and isinstance(self.key, int) else UNKNOWN
+        """Returns how the pages write dates and amounts, or else how the reader's other answers do."""
+        locale = self.pages.of(self.key) if self.pages else UNKNOWN
         own = _of_answers(schema, [reading] if reading else [])
         order = locale.date_order or (None if schema.date_order else own.date_order)
         mark = locale.decimal_mark or (None if schema.decimal_mark else own.decimal_mark)
@@ -119,7 +124,7 @@ class ScoredDocument(NamedTuple):
 
 
 def _of_answers(schema: Schema, readings: Iterable[Reading]) -> Locale:
-    """What the dates and amounts that are answered as text give away."""
+    """Returns what the dates and amounts that are answered as text give away."""
     answers: list[tuple[FieldDef | None, Answer]] = []
     for reading in readings:
         answers += [(schema.field(name), answer) for name, answer in reading.fields.items()]

@@ -78,7 +78,7 @@ class TableItem(NamedTuple):
     @property
     def finding(self) -> Case:
         compared, pair = self.compared, self.pair
-        found = compared.cell_finding(pair, self.column) if self.column else compared.row_finding(pair)
+        found = compared.cell_case(pair, self.column) if self.column else compared.row_case(pair)
         return found if self.error is None else found._replace(verdict="error", why=self.error)
 
 
@@ -120,7 +120,7 @@ class Tables:
         if scores.errors:
             scored = {each.table.name for each in scores.compared}
             unanswered = TableScores(
-                schema, [Read(document.subject, document.truth, Reading(), document.sides.unasked)]
+                schema, [Read(document.subject, document.truth, Reading(), document.inputs.unasked)]
             )
             lost = [each for each in unanswered.compared if each.table.name not in scored]
             items += [item for compared in lost for item in _items(compared, scores.errors[0].why)]
@@ -164,7 +164,7 @@ NO_TABLES = Tables()
 
 def unasked_titles(document: DocumentScore) -> set[str]:
     """The checked fields, tests, tables and columns (as table.column) that its reader was not asked for."""
-    titles, unasked = set(document.unasked), document.sides.unasked
+    titles, unasked = set(document.unasked), document.inputs.unasked
     for name, table in document.truth.tables.items() if unasked else ():
         if table.checked and name in unasked.names:
             titles.add(name)

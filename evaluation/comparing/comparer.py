@@ -72,7 +72,7 @@ class Comparer:
         return [self._scorers[run.name] for run in runs]
 
     def _tables_of(self, scorer: RunScorer, document: DocumentScore, monitor: Monitor) -> Tables:
-        if not document.sides.has_checked_table:
+        if not document.inputs.has_checked_table:
             return NO_TABLES
         key = scorer.run.name, document.subject.key
         if key not in self._tables or self._tables[key][0] is not document:

@@ -10,7 +10,7 @@ from evaluation.scoring.outcomes import (
     PRINTED,
     DocumentScore,
     Outcome,
-    Parsed,
+    ParsedInputs,
     Verdict,
     has_required_tables,
     required_tables,
@@ -26,7 +26,7 @@ def counted_names(document: DocumentScore) -> list[str]:
 
 def has_read_table(document: DocumentScore) -> bool:
     """Whether it has a checked table, and the reader has answered or failed."""
-    return document.sides.has_checked_table and document.sides.reading is not None
+    return document.inputs.has_checked_table and document.inputs.reading is not None
 
 
 def is_counted(document: DocumentScore) -> bool:
@@ -41,7 +41,7 @@ def is_judged(schema: Schema, document: DocumentScore) -> bool:
         return False
     if not required_tables(schema):
         return bool(document.verdicts)
-    return has_read_table(document) and has_required_tables(schema, document.sides)
+    return has_read_table(document) and has_required_tables(schema, document.inputs)
 
 
 def is_printed(document: DocumentScore, name: str) -> bool:
@@ -52,13 +52,13 @@ def is_printed(document: DocumentScore, name: str) -> bool:
 
 def on_common_fields(by_run: Sequence[DocumentScore]) -> Sequence[DocumentScore]:
     """Leaves out of one document, for every run, the fields, tests, tables and columns that some run was not asked."""
-    unasked = reduce(or_, (each.sides.unasked for each in by_run))
-    if any(each.sides.unasked != unasked for each in by_run) and by_run[0].sides.has_checked_table:
+    unasked = reduce(or_, (each.inputs.unasked for each in by_run))
+    if any(each.inputs.unasked != unasked for each in by_run) and by_run[0].inputs.has_checked_table:
         is_judged_by_all = all(each.complete is not None for each in by_run)
         by_run = [
             replace(
                 each,
-                sides=Parsed(each.truth, each.sides.reading, unasked),
+                inputs=ParsedInputs(each.truth, each.inputs.reading, unasked),
                 complete=each.complete if is_judged_by_all else None,
             )
             for each in by_run

@@ -32,13 +32,13 @@ def confidence(schema: Schema, document: DocumentScore) -> float | None:
     if document.error is not None:
         return None
     known, answers = [], document.answers
-    for field in (*schema.fields, *document.tests.values()):
+    for field in (*schema.fields, *document.extra_fields.values()):
         answer = answers.get(field.name, NO_ANSWER)
         if answer.confidence is not None and math.isfinite(answer.confidence):
             known.append(answer.confidence)
         elif field.required or (answer.value or "").strip():
             return None
-    rows = document.sides.reading.tables.values() if schema.tables and document.sides.reading else ()
+    rows = document.inputs.reading.tables.values() if schema.tables and document.inputs.reading else ()
     cells = (cell.confidence for table in rows for row in table for cell in row.values())
     known += [each for each in cells if each is not None and math.isfinite(each)]
     return min(known, default=None)

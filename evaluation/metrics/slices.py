@@ -1,8 +1,9 @@
 """The matrix by document type, tag, page count or reason for absence. Also the metric `slices`."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any, Literal
 from weakref import WeakKeyDictionary
 
@@ -15,17 +16,19 @@ from evaluation.scoring.loading import score_run
 from evaluation.scoring.matrix import ALL_FIELDS
 from evaluation.scoring.outcomes import DocumentScore
 from evaluation.scoring.scores import Scores
+from evaluation.scoring.shapes import CountsJson, SliceCellJson
 from projects.answer_locales import DocumentKey
 from projects.system.progress import Monitor
 from projects.truth_and_answers import TruthAndAnswers
 from schema.fields import REASONS, Reason
-from schema.model import Model
+from schema.model import Model, Shape
 from schema.runs import Run
 from schema.values.verdicts import Verdict
 from schema.wording import plural
 
 By = Literal["type", "tag", "pages", "reason"]
-NO_TAG, ALL_DOCUMENTS = "(no tag)", "all documents"
+NO_TAG = "(no tag)"
+ALL_DOCUMENTS = "all documents"
 _PAGE_BANDS = ((1, "1 page"), (2, "2 pages"), (5, "3 to 5 pages"), (10, "6 to 10 pages"))
 _MANY_PAGES = "over 10 pages"
 
@@ -37,6 +40,28 @@ class Options(Model):
     @classmethod
     def _any_case(cls, word: object) -> object:
         return word.strip().lower() if isinstance(word, str) else word
+
+
+class SliceDocumentsJson(Shape):
+    """A slice by reason has only some of each document's labels, and so only `scored`."""
+
+    scored: int
+    judged: int = 0
+    complete: int = 0
+    errors: int = 0
+
+
+class SliceTotalsJson(Shape):
+    slice: str
+    totals: CountsJson
+    documents: SliceDocumentsJson
+
+
+class SlicedJson(Shape):
+    by: By
+    totals: CountsJson
+    slices: list[SliceTotalsJson]
+    cells: list[SliceCellJson]
 
 
 @dataclass(frozen=True)
@@ -71,23 +96,25 @@ class Sliced:
         return Matrix([_worded(reason) for reason, _ in columns], rows)
 
     def to_json(self) -> dict[str, Any]:
-        slices = []
-        for name, part in self.parts.items():
-            documents = part.document_counts()
-            counted = ("scored",) if self.by == "reason" else ("scored", "judged", "complete", "errors")
-            slices.append(
-                {
-                    "slice": name,
-                    "totals": part.counts().to_json(),
-                    "documents": {each: getattr(documents, each) for each in counted},
-                }
+        return SlicedJson(
+            by=self.by,
+            totals=self.whole.counts().shape(),
+            slices=[self._slice_json(name, part) for name, part in self.parts.items()],
+            cells=[
+                SliceCellJson(field=field, slice=name, **part.counts(field).to_json())
+                for field, (name, part) in product(self.whole.rows, self.parts.items())
+            ],
+        ).as_json()
+
+    def _slice_json(self, name: str, part: Scores) -> SliceTotalsJson:
+        counts = part.document_counts()
+        if self.by == "reason":
+            documents = SliceDocumentsJson(scored=counts.scored)
+        else:
+            documents = SliceDocumentsJson(
+                scored=counts.scored, judged=counts.judged, complete=counts.complete, errors=counts.errors
             )
-        cells = [
-            {"field": field, "slice": name, **part.counts(field).to_json()}
-            for field in self.whole.rows
-            for name, part in self.parts.items()
-        ]
-        return {"by": self.by, "totals": self.whole.counts().to_json(), "slices": slices, "cells": cells}
+        return SliceTotalsJson(slice=name, totals=part.counts().shape(), documents=documents)
 
     def text(self) -> str:
         marks = ", ".join(f"{mark} {outcome}" for outcome, mark in MARKS.items())
@@ -99,7 +126,7 @@ def measure(project: TruthAndAnswers, run: Run, options: Options, monitor: Monit
 
 
 def slice_scores(scores: Scores, by: By, project: TruthAndAnswers | None = None) -> Sliced:
-    """Tags and page counts are the project's."""
+    """Slices the scores. Tags and page counts are the project's."""
     groups = _groups(project, by) if project else {}
     kept = _last_sliced.get(scores)
     if kept is None or (kept.by, kept.groups) != (by, groups):
@@ -107,23 +134,28 @@ def slice_scores(scores: Scores, by: By, project: TruthAndAnswers | None = None)
     parts = kept.parts(scores)
     if by == "reason":
         return Sliced(by, scores, {reason: parts.get(reason) or Scores(scores.schema) for reason in REASONS})
+    return Sliced(by, scores, {name: parts[name] for name in _order(scores, by, parts) if name in parts})
+
+
+def _order(scores: Scores, by: By, names: Iterable[str]) -> list[str]:
+    if by == "type":
+        return scores.slices
     if by == "tag":
-        names = sorted(parts, key=lambda name: (name == NO_TAG, name.casefold()))
-    else:
-        names = scores.slices if by == "type" else [*(name for _, name in _PAGE_BANDS), _MANY_PAGES]
-    return Sliced(by, scores, {name: parts[name] for name in names if name in parts})
+        return sorted(names, key=lambda name: (name == NO_TAG, name.casefold()))
+    return [*(name for _, name in _PAGE_BANDS), _MANY_PAGES]
 
 
 class _Parts:
     """Each slice's scores, which follow edits without counting the other documents again."""
 
     def __init__(self, scores: Scores, by: By, groups: dict[str, list[int]]) -> None:
-        self.by, self.groups, self._followed = by, groups, len(scores.changed)
+        self.by = by
+        self.groups = groups
+        self._followed = len(scores.changed)
         self._names: dict[DocumentKey, tuple[str, ...]] = {}
         for name, ids in groups.items():
             for key in ids:
                 self._names[key] = (*self._names.get(key, ()), name)
-        self._alike: dict[object, tuple[DocumentScore, dict[str, Verdict]]] = {}
         members: defaultdict[str, list[DocumentScore]] = defaultdict(list)
         for document in scores.documents.values():
             for name, member in self._memberships(document):
@@ -141,24 +173,27 @@ class _Parts:
         return {name: part for name, part in self._parts.items() if part.documents}
 
     def _memberships(self, document: DocumentScore) -> list[tuple[str, DocumentScore]]:
+        """Returns the slices that the document is in, each with what it counts of the document."""
         if not document.scored:
             return []
         if self.by == "reason":
-            reasons = set(document.sides.reasons.values())
-            return [(reason, part) for reason in reasons if (part := self._absent(document, reason))]
+            return _by_reason(document)
         otherwise = {"type": (document.subject.type,), "tag": (NO_TAG,), "pages": ()}[self.by]
         return [(name, document) for name in self._names.get(document.subject.key, otherwise)]
 
-    def _absent(self, document: DocumentScore, reason: str) -> DocumentScore | None:
-        """With only its checked labels that are absent for this reason."""
-        names = [name for name, why in document.sides.reasons.items() if why == reason]
-        if (pattern := (id(document.verdicts), *names)) not in self._alike:
-            checked = ((name, each) for name, each in document.verdicts.items() if each.outcome != "unchecked")
-            # The document is kept so that its verdicts' id stays theirs.
-            self._alike[pattern] = document, {name: each for name, each in checked if name in names}
-        verdicts = self._alike[pattern][1]
-        tests = {name: test for name, test in document.tests.items() if name in verdicts}
-        return replace(document, verdicts=verdicts, tests=tests) if verdicts else None
+
+def _by_reason(document: DocumentScore) -> list[tuple[str, DocumentScore]]:
+    """Returns the document once for each reason, with only its checked labels that are absent for that reason."""
+    reasons = document.inputs.reasons
+    verdicts: defaultdict[str, dict[str, Verdict]] = defaultdict(dict)
+    for name, verdict in document.verdicts.items():
+        if name in reasons and verdict.outcome != "unchecked":
+            verdicts[reasons[name]][name] = verdict
+    parts = []
+    for reason, own in verdicts.items():
+        extra_fields = {name: field for name, field in document.extra_fields.items() if name in own}
+        parts.append((reason, replace(document, verdicts=own, extra_fields=extra_fields)))
+    return parts
 
 
 _last_sliced: WeakKeyDictionary[Scores, _Parts] = WeakKeyDictionary()
@@ -173,14 +208,18 @@ def _band(pages: int) -> str:
 
 
 def _groups(project: TruthAndAnswers, by: By) -> dict[str, list[int]]:
-    groups: defaultdict[str, list[int]] = defaultdict(list, project.documents.by_tag() if by == "tag" else {})
-    for pages, ids in project.documents.by_page_count().items() if by == "pages" else ():
-        groups[_band(pages)] += ids
+    """Returns the documents' ids by tag or by band of pages. The other slices follow from the scores alone."""
+    if by == "tag":
+        return project.documents.by_tag()
+    groups: defaultdict[str, list[int]] = defaultdict(list)
+    if by == "pages":
+        for pages, ids in project.documents.by_page_count().items():
+            groups[_band(pages)] += ids
     return groups
 
 
 def _column(name: str, part: Scores) -> dict[tuple[str, bool], tuple[Figure, ...]]:
-    """The part's own column for all types, with figures that select only its documents."""
+    """Returns the part's own column for all types, with figures that select only its documents."""
     among = frozenset(part.documents)
 
     def narrowed(figure: Figure) -> Figure:
@@ -192,7 +231,8 @@ def _column(name: str, part: Scores) -> dict[tuple[str, bool], tuple[Figure, ...
 
 
 def _absent_cell(scores: Scores, field: str | None, reason: Reason | None) -> tuple[Figure, ...]:
-    counts, title = scores.counts(field), f"{field or ALL_FIELDS} · {_worded(reason)}"
+    counts = scores.counts(field)
+    title = f"{field or ALL_FIELDS} · {_worded(reason)}"
     if not (absent := counts.correct_absent + counts.invented):
         return ()
     selection = Selection(field=field, verdicts=("correct_absent", "invented"), reason=reason)

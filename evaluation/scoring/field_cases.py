@@ -74,7 +74,7 @@ class _Selected:
         goes_by_verdicts = selection.reason is None and selection.what == "values"
         for key, document in scores.documents.items():
             if self._includes(document):
-                if not goes_by_verdicts or document.tests:
+                if not goes_by_verdicts or document.extra_fields:
                     found = self._found(document)
                 elif (found := alike.get(id(document.verdicts))) is None:
                     found = alike[id(document.verdicts)] = self._found(document)
@@ -127,7 +127,7 @@ class _Selected:
             for field, verdict in document.verdicts.items()
             if selection.field in (None, document.row(field))
             and verdict.outcome in outcomes
-            and (selection.reason is None or document.sides.reasons.get(field) == selection.reason)
+            and (selection.reason is None or document.inputs.reasons.get(field) == selection.reason)
         ]
 
 
@@ -216,11 +216,11 @@ def _remark(schema: Schema, document: DocumentScore, name: str) -> str:
     """Returns what there is to say of a field's answer beyond the meaning of its outcome."""
     outcome = document.verdicts[name].outcome
     answer = document.answers.get(name, NO_ANSWER)
-    if name in document.unanswered_tests:
+    if name in document.unanswered_extra_fields:
         return "The run has nothing under this name: if the test is newer than the run, run again."
     if outcome in ("missing", "correct_absent") and answer.reason:
         return f"Its reason: {answer.reason}"
-    field = schema.field(name) or document.tests.get(name)
+    field = schema.field(name) or document.extra_fields.get(name)
     if field and outcome in ("wrong", "undecided"):
         return _how_it_was_taken(schema, document, field, answer)
     return ""

@@ -4,16 +4,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from evaluation.scoring.in_memory import DocumentsInMemory, InMemory, LabelsInMemory, RepeatInMemory, RunsInMemory
-from evaluation.scoring.outcomes import DocumentScore, DocumentScorer, Findings
+from evaluation.scoring.outcomes import DocumentScore, DocumentScorer
 from evaluation.scoring.scores import Scores
-from evaluation.scoring.verdict_cache import VerdictCache
+from evaluation.scoring.verdict_cache import WORTH_CACHING, VerdictCache
 from projects.answer_locales import Habit, PageLocales, ScoredDocument
 from projects.formats.answers_json import read_answers
 from projects.formats.tabular.truth_table import read_truth_table
 from projects.names.answered import under_rows_names
 from projects.project import Project
-from projects.store.queries.answered import Answered, AnsweredDocument
-from projects.system.collector import without_collector
+from projects.store.queries.answered import Answered, AnsweredDocument, ChangeCursor
 from projects.system.progress import Monitor
 from projects.truth_and_answers import TruthAndAnswers
 from schema.answers import Reading
@@ -22,8 +21,6 @@ from schema.fields import Schema
 from schema.labels import Truth
 from schema.runs import Run, Setup
 
-_WORTH_CACHING = 500
-"""Fewer documents than this are judged in a blink."""
 NO_LINE = "The answers file has no line for this document."
 
 
@@ -80,7 +77,7 @@ def score_readings(
 
 def score_ahead(project: Project, run: Run) -> Run:
     """Fills the cache of a big run that has just been stored, so that its matrix shows at once."""
-    if run.finished >= _WORTH_CACHING:
+    if run.finished >= WORTH_CACHING:
         LiveScorer(project, run.name, may_read=False)
     return run
 
@@ -98,7 +95,8 @@ class RunScorer:
         may_read: bool = True,
     ) -> None:
         """Without `may_read`, an outcome that turns on unread pages waits: see `pages.unread`."""
-        self._project, self.repeat = project, repeat
+        self._project = project
+        self.repeat = repeat
         self.pages = PageLocales(project, may_read=False)
         self.run = project.runs.get(run_name)
         self.run.require_repeat(repeat)
@@ -151,37 +149,8 @@ class LiveScorer(RunScorer):
     """Keeps a run's scores in step with a project, scoring again only the documents that have changed."""
 
     _project: Project
-
-    def _score_all(self, monitor: Monitor) -> None:
-        project = self._project
-        self._answered = Answered(project.database, self.run.id, self.repeat)
-        # The marks come first, so that what changes while this reads is scored again.
-        self._revision, self._mark = project.database.revision, self._answered.mark()
-        with without_collector():
-            super()._score_all(monitor)
-
-    def _every_document(self, schema: Schema, monitor: Monitor) -> list[DocumentScore]:
-        cache = VerdictCache(self._project.cache, self.run.id, self.repeat, schema)
-        known, kept = cache.load(), dict[str, Findings]()
-        scored: dict[int, DocumentScore] = {}
-        unknown: list[int] | None = None
-        if known:
-            unknown = []
-            for each in self._answered.documents(values=False):
-                if not each.has_tests and (findings := known.get(each.fingerprint)):
-                    kept[each.fingerprint] = findings
-                    scored[each.id] = self._scorer.document(self._subject(each), each.sides, each.error, findings)
-                else:
-                    unknown.append(each.id)
-        reused = len(kept)
-        for each in self._answered.documents(unknown):
-            monitor.stop_if_cancelled()
-            scored[each.id], findings = self._score(each)
-            if not each.has_tests and not any(verdict.by_context for verdict in findings.verdicts):
-                kept[each.fingerprint] = findings
-        if len(kept) - reused >= _WORTH_CACHING:
-            cache.save(kept)
-        return [scored[key] for key in sorted(scored)]
+    _revision: int
+    _cursor: ChangeCursor
 
     def is_far_behind(self, documents: int) -> bool:
         """Whether `refresh` would score more documents than this."""
@@ -190,32 +159,54 @@ class LiveScorer(RunScorer):
             return False
         if self._is_outdated(project.runs.named(self.run.name)):
             return project.documents.counts().documents > documents
-        return len(self._answered.changed_since(self._mark)) > documents
-
-    def _is_outdated(self, run: Run | None) -> bool:
-        return run is None or run.id != self._answered.run_id or self._project.schema != self.scores.schema
+        return len(self._answered.changed_since(self._cursor)) > documents
 
     def refresh(self) -> bool:
-        """Catches up with labels, answers, documents and the schema. False if the scores are as they were."""
+        """Catches up with labels, answers, documents and the schema. Returns False if the scores are as they were."""
         project = self._project
-        if (revision := project.database.revision) == self._revision:
+        revision = project.database.revision
+        if revision == self._revision:
             return False
-        earlier, self.run = self.run, project.runs.get(self.run.name)
+        earlier = self.run
+        self.run = project.runs.get(self.run.name)
         if self._is_outdated(self.run) or (self.run != earlier and self._habit.has_changed()):
             self._score_all(Monitor())
             return True
-        mark = self._answered.mark()
-        changed = self._answered.changed_since(self._mark)
-        self._revision, self._mark = revision, mark
+        cursor = self._answered.cursor()
+        changed = self._answered.changed_since(self._cursor)
+        self._revision, self._cursor = revision, cursor
         self.pages.forget(changed)
         self.rescore(changed)
         return bool(changed)
 
-    def _scored(self, document_ids: Sequence[int]) -> Iterator[DocumentScore]:
-        return (self._score(each)[0] for each in self._answered.documents(document_ids))
+    def _is_outdated(self, run: Run | None) -> bool:
+        return run is None or run.id != self._answered.run_id or self._project.schema != self.scores.schema
 
-    def _score(self, each: AnsweredDocument) -> tuple[DocumentScore, Findings]:
-        marker = self._scorer.with_tests_of(each.sides.truth) if each.has_tests else self._scorer
-        subject = self._subject(each)
-        findings = marker.judge(subject, each.sides, each.true, each.given, each.error)
-        return marker.document(subject, each.sides, each.error, findings), findings
+    def _score_all(self, monitor: Monitor) -> None:
+        self._answered = Answered(self._project.database, self.run.id, self.repeat)
+        # These come first, so that what changes while the documents are read is scored again.
+        self._revision = self._project.database.revision
+        self._cursor = self._answered.cursor()
+        super()._score_all(monitor)
+
+    def _every_document(self, schema: Schema, monitor: Monitor) -> list[DocumentScore]:
+        cache = VerdictCache(self._project.cache, self.run.id, self.repeat, schema)
+        scored = []
+        for document in self._answered.documents():
+            monitor.stop_if_cancelled()
+            fingerprint = document.fingerprint()
+            if not document.inputs.has_extra_fields and (verdicts := cache.get(fingerprint)):
+                score = self._scorer.from_verdicts(self._subject(document), document.inputs, verdicts)
+            else:
+                score = self._score(document)
+                cache.add(fingerprint, score)
+            scored.append(score)
+        cache.save()
+        return scored
+
+    def _scored(self, document_ids: Sequence[int]) -> Iterator[DocumentScore]:
+        return map(self._score, self._answered.documents(document_ids))
+
+    def _score(self, document: AnsweredDocument) -> DocumentScore:
+        subject = self._subject(document)
+        return self._scorer.score_bare(subject, document.inputs, document.bare_labels(), document.bare_answers())

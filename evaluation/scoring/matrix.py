@@ -15,7 +15,7 @@ from evaluation.scoring.figures import (
     table_text,
 )
 from evaluation.scoring.intervals import Share
-from evaluation.scoring.outcomes import ADDED_TESTS, PRINTED
+from evaluation.scoring.outcomes import EXTRA_FIELDS, PRINTED
 from evaluation.scoring.scores import Scores
 from schema.values.verdicts import Outcome
 
@@ -41,10 +41,10 @@ def left_out(scores: Scores) -> list[Figure]:
         (counts.unchecked, "unchecked label", "", Selection(verdicts=("unchecked",))),
         (counts.unlabelled, "unlabelled field", "", Selection(verdicts=("unlabelled",))),
         (scores.document_counts().unread, "checked document", " not read", Selection("unread")),
-        (scores.counts(ADDED_TESTS).unread, "added test", " not asked", _unread(ADDED_TESTS)),
+        (scores.counts(EXTRA_FIELDS).unread, "added test", " not asked", _unread(EXTRA_FIELDS)),
     ]
     for name, number in scores.unasked.items():
-        if name != ADDED_TESTS:
+        if name != EXTRA_FIELDS:
             kinds.append((number, "value", f" of {name} not asked", _unread(name)))
     return [
         Figure(f"{number:,}", noun_for(number, noun) + rest, selection, f"{noun}s{rest}")

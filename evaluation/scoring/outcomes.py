@@ -1,12 +1,14 @@
 """What becomes of one document's answers against its truth."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
+from evaluation.scoring.names import MatchedNames, match_names
 from evaluation.scoring.row_pairing import is_table_right
 from projects.answer_locales import ScoredDocument
 from projects.editing.extra_fields import added_fields
+from projects.store.queries.answered import BareAnswers, BareLabels
 from schema.answers import Answer, Reading
 from schema.fields import FieldDef, Schema, TableDef
 from schema.labels import Truth
@@ -20,12 +22,12 @@ SCORED: tuple[Outcome, ...] = (*FAILURES, "error", "correct", "correct_absent")
 COUNTED: tuple[Outcome, ...] = (*SCORED, "undecided")
 LEFT_OUT: tuple[Outcome, ...] = ("undecided", "unchecked", "unlabelled", "unread")
 
-ADDED_TESTS = "(added tests)"
-"""The one row in which the tests of all documents are counted."""
+EXTRA_FIELDS = "(added tests)"
+"""The one row in which the extra fields of all documents are counted."""
 
 
-class Findings(NamedTuple):
-    """What judging a document's values comes to."""
+class FieldVerdicts(NamedTuple):
+    """What comparing a document's answers with its labels comes to."""
 
     written: tuple[str, ...]
     """The names that the reader answered, as it wrote them."""
@@ -33,7 +35,7 @@ class Findings(NamedTuple):
     """In the order of the fields."""
 
 
-class Sides(Protocol):
+class ScoreInputs(Protocol):
     """A document's labels and answers in full. A store parses them only when someone looks."""
 
     @property
@@ -43,7 +45,14 @@ class Sides(Protocol):
     def reading(self) -> Reading | None: ...
 
     @property
+    def error(self) -> str | None:
+        """The reading's."""
+
+    @property
     def has_checked_table(self) -> bool: ...
+
+    @property
+    def has_extra_fields(self) -> bool: ...
 
     @property
     def reasons(self) -> Mapping[str, str]:
@@ -54,14 +63,22 @@ class Sides(Protocol):
         """What is newer than the reading, and not in it all the same."""
 
 
-class Parsed(NamedTuple):
+class ParsedInputs(NamedTuple):
     truth: Truth
     reading: Reading | None
     unasked: Unasked = ALL_ASKED
 
     @property
+    def error(self) -> str | None:
+        return self.reading.error if self.reading else None
+
+    @property
     def has_checked_table(self) -> bool:
         return any(table.checked for table in self.truth.tables.values())
+
+    @property
+    def has_extra_fields(self) -> bool:
+        return any(label.test for label in self.truth.fields.values())
 
     @property
     def reasons(self) -> Mapping[str, str]:
@@ -70,15 +87,15 @@ class Parsed(NamedTuple):
 
 @dataclass(slots=True)
 class DocumentScore:
-    """Never changed once made. Documents that fared alike share their `verdicts`."""
+    """One document's outcomes. It is never changed once made, so documents that fared alike share their `verdicts`."""
 
     subject: ScoredDocument
-    sides: Sides
+    inputs: ScoreInputs
     spellings: Mapping[str, str]
     """The reader's spelling of each name that it answered."""
     error: str | None
     verdicts: Mapping[str, Verdict]
-    """One for every field of the schema, and for every test added to this document."""
+    """One for every field of the schema, and for every extra field of this document."""
     scored: bool
     """It has a checked label, and the reader has answered or failed."""
     complete: bool | None
@@ -86,48 +103,51 @@ class DocumentScore:
     blockers: tuple[str, ...]
     """The fields and required tables whose failure keeps it from being complete."""
     unknown_fields: tuple[str, ...]
-    tests: Mapping[str, FieldDef]
+    extra_fields: Mapping[str, FieldDef]
 
     @property
     def truth(self) -> Truth:
-        return self.sides.truth
+        return self.inputs.truth
 
     @property
     def answers(self) -> Mapping[str, Answer]:
-        """Under the schema's spelling of each name."""
-        reading = self.sides.reading
+        """The answers, under the schema's spelling of each name."""
+        reading = self.inputs.reading
         return {name: reading.fields[written] for name, written in self.spellings.items()} if reading else {}
 
     def answers_schema(self, schema: Schema, name: str) -> Schema:
-        """The schema in the locale by which this field's answer was read."""
+        """Returns the schema in the locale by which this field's answer was read."""
         if self.verdicts[name].by_context:
-            return schema.in_locale(self.subject.shown_locale(schema, self.sides.reading))
+            return schema.in_locale(self.subject.shown_locale(schema, self.inputs.reading))
         return self.subject.schema_for(schema)
 
     def row(self, name: str) -> str:
-        """Where a field or a test is counted."""
-        return ADDED_TESTS if name in self.tests else name
+        """Returns the row of the matrix in which a field is counted."""
+        return EXTRA_FIELDS if name in self.extra_fields else name
 
     @property
     def unasked(self) -> list[str]:
-        """The checked fields and tests that are left out because the reader was not asked for them."""
-        names = self.sides.unasked.names
+        """The checked fields that are left out because the reader was not asked for them."""
+        names = self.inputs.unasked.names
+        if not names:
+            return []
         return [name for name, verdict in self.verdicts.items() if name in names and verdict.outcome == "unread"]
 
     @property
-    def unanswered_tests(self) -> list[str]:
-        """Scored although the run holds nothing under their names, not even that it found no value."""
-        answered = ("missing", "correct_absent")
-        return [name for name in self.tests if name not in self.spellings and self.verdicts[name].outcome in answered]
+    def unanswered_extra_fields(self) -> list[str]:
+        """Those that are scored although the run holds nothing under their names, not even that it found no value."""
+        unanswered = (name for name in self.extra_fields if name not in self.spellings)
+        return [name for name in unanswered if self.verdicts[name].outcome in ("missing", "correct_absent")]
 
 
-_UNLABELLED, _UNCHECKED, _UNREAD = Verdict("unlabelled"), Verdict("unchecked"), Verdict("unread")
+_UNLABELLED = Verdict("unlabelled")
+_UNCHECKED = Verdict("unchecked")
+_UNREAD = Verdict("unread")
 _ERROR = Verdict("error")
-_NO_TESTS: Mapping[str, FieldDef] = {}
 
 
-class _Sum(NamedTuple):
-    """What a document's verdicts come to, before its tables are looked at."""
+class _Summary(NamedTuple):
+    """What a document's verdicts come to."""
 
     verdicts: dict[str, Verdict]
     scored: bool
@@ -148,90 +168,103 @@ class _Sum(NamedTuple):
 class DocumentScorer:
     """Scores many documents against one schema, and works out only once what they have in common."""
 
-    def __init__(self, schema: Schema, tests: Sequence[FieldDef] = ()) -> None:
-        self._schema, self._fields = schema, (*schema.fields, *tests)
-        self._tests = {test.name: test for test in tests} or _NO_TESTS
-        self._required = {field.name for field in (*schema.required_fields, *tests)}
+    def __init__(self, schema: Schema, extra_fields: Sequence[FieldDef] = ()) -> None:
+        self._schema = schema
+        self._fields = (*schema.fields, *extra_fields)
+        self._extra_fields = {field.name: field for field in extra_fields}
+        self._required = {field.name for field in (*schema.required_fields, *extra_fields)}
         self._required_tables = required_tables(schema)
-        self._judges: dict[object, list[tuple[str, FieldScorer]]] = {}
+        self._field_scorers: dict[object, dict[str, FieldScorer]] = {}
         """By the documents' locale and the reader's habit."""
-        self._spellings: dict[tuple[str, ...], tuple[dict[str, str], tuple[str, ...]]] = {}
-        self._sums: dict[tuple[Verdict, ...], _Sum] = {}
-
-    def with_tests_of(self, truth: Truth) -> "DocumentScorer":
-        tests = added_fields(self._schema, truth)
-        return DocumentScorer(self._schema, tests) if tests else self
+        self._matched_names: dict[tuple[str, ...], MatchedNames] = {}
+        self._summaries: dict[tuple[Verdict, ...], _Summary] = {}
 
     def score(
         self, subject: ScoredDocument, truth: Truth, reading: Reading | None, unasked: Unasked = ALL_ASKED
     ) -> DocumentScore:
-        """`reading` is None where the run has not read the document."""
-        true: dict[str, tuple[Any, ...]] = {}
-        has_tests = False
-        for name, label in truth.fields.items():
-            checks, has_tests = label.checks, has_tests or label.test is not None
-            is_checked = checks and (checks[0].value or label.checked)  # the first check nearly always settles it
-            true[name] = (label.value, label.printed, label.two_ways) if is_checked else ()
-        given = {name: (each.value, each.number) for name, each in reading.fields.items()} if reading else None
-        error, sides = reading.error if reading else None, Parsed(truth, reading, unasked)
-        marker = self.with_tests_of(truth) if has_tests else self
-        return marker.document(subject, sides, error, marker.judge(subject, sides, true, given, error))
+        """Scores one document. `reading` is None where the run has not read it."""
+        labels: BareLabels = {
+            name: (label.value, label.printed, label.two_ways) if label.checked else None
+            for name, label in truth.fields.items()
+        }
+        answers = {name: (each.value, each.number) for name, each in reading.fields.items()} if reading else None
+        return self.score_bare(subject, ParsedInputs(truth, reading, unasked), labels, answers)
 
-    def judge(
-        self,
-        subject: ScoredDocument,
-        sides: Sides,
-        true: Mapping[str, Sequence[Any]],
-        given: Mapping[str, Sequence[Any]] | None,
-        error: str | None,
-    ) -> Findings:
-        """`true` holds (value, printed, two_ways), or nothing for an unchecked label; `given` holds (value, number)."""
+    def score_bare(
+        self, subject: ScoredDocument, inputs: ScoreInputs, labels: BareLabels, answers: BareAnswers | None
+    ) -> DocumentScore:
+        """Scores one document from the bare values of its fields, so that `inputs` need seldom be parsed."""
+        scorer = self
+        if inputs.has_extra_fields and (extra_fields := added_fields(self._schema, inputs.truth)):
+            scorer = DocumentScorer(self._schema, extra_fields)
+        return scorer.from_verdicts(subject, inputs, scorer._compare(subject, inputs, labels, answers))
 
-        def shown() -> Locale:
-            return subject.shown_locale(self._schema, sides.reading)
-
-        written = tuple(given or ())
-        spellings = self._spelt(written)[0]
-        found = []
-        for name, judge in self._judges_for(subject):
-            label, spelt = true.get(name), spellings.get(name)
-            if not label:
-                found.append(_UNLABELLED if label is None else _UNCHECKED)
-            elif given is None or error is not None:
-                found.append(_UNREAD if given is None else _ERROR)
-            elif name in sides.unasked.names:
-                found.append(_UNREAD)
-            else:
-                answer, number = (None, False) if spelt is None else given[spelt]
-                found.append(judge.verdict(label[0], label[1], bool(label[2]), answer, bool(number), shown))
-        return Findings(written, tuple(found))
-
-    def document(self, subject: ScoredDocument, sides: Sides, error: str | None, findings: Findings) -> DocumentScore:
-        written, found = findings
-        names, unknown = self._spelt(written)
-        summed = self._sums.get(found) or self._sums.setdefault(found, self._sum(found))
+    def from_verdicts(self, subject: ScoredDocument, inputs: ScoreInputs, found: FieldVerdicts) -> DocumentScore:
+        """Makes a document's score from the verdicts on its fields, and from its required tables."""
+        summary = self._summaries.get(found.verdicts)
+        if summary is None:
+            summary = self._summaries[found.verdicts] = self._summarise(found.verdicts)
         if self._required_tables:
-            summed = self._with_tables(summed, subject, sides)
-        standing = summed.scored, summed.complete(error), summed.blockers
-        return DocumentScore(subject, sides, names, error, summed.verdicts, *standing, unknown, self._tests)
+            summary = self._with_tables(summary, subject, inputs)
+        names = self._match(found.written)
+        return DocumentScore(
+            subject=subject,
+            inputs=inputs,
+            spellings=names.spellings,
+            error=inputs.error,
+            verdicts=summary.verdicts,
+            scored=summary.scored,
+            complete=summary.complete(inputs.error),
+            blockers=summary.blockers,
+            unknown_fields=names.unknown,
+            extra_fields=self._extra_fields,
+        )
 
-    def _judges_for(self, subject: ScoredDocument) -> list[tuple[str, FieldScorer]]:
+    def _compare(
+        self, subject: ScoredDocument, inputs: ScoreInputs, labels: BareLabels, answers: BareAnswers | None
+    ) -> FieldVerdicts:
+        def shown() -> Locale:
+            return subject.shown_locale(self._schema, inputs.reading)
+
+        written = tuple(answers or ())
+        spellings = self._match(written).spellings
+        error, unasked = inputs.error, inputs.unasked.names
+        verdicts = []
+        for name, scorer in self._scorers_for(subject).items():
+            label = labels.get(name)
+            if label is None:
+                verdicts.append(_UNCHECKED if name in labels else _UNLABELLED)
+            elif answers is None:
+                verdicts.append(_UNREAD)
+            elif error is not None:
+                verdicts.append(_ERROR)
+            elif name in unasked:
+                verdicts.append(_UNREAD)
+            else:
+                value, printed, two_ways = label
+                answer, is_number = answers[spellings[name]] if name in spellings else (None, False)
+                verdicts.append(scorer.verdict(value, printed, two_ways, answer, is_number, shown))
+        return FieldVerdicts(written, tuple(verdicts))
+
+    def _scorers_for(self, subject: ScoredDocument) -> dict[str, FieldScorer]:
         key = subject.locale, subject.habit
-        if key not in self._judges:
+        if key not in self._field_scorers:
             schema = subject.schema_for(self._schema)
-            self._judges[key] = [(field.name, FieldScorer(schema, field, subject.habit)) for field in self._fields]
-        return self._judges[key]
+            self._field_scorers[key] = {field.name: FieldScorer(schema, field, subject.habit) for field in self._fields}
+        return self._field_scorers[key]
 
-    def _spelt(self, written: tuple[str, ...]) -> tuple[dict[str, str], tuple[str, ...]]:
-        return self._spellings.get(written) or self._spellings.setdefault(written, _match_names(self._fields, written))
+    def _match(self, written: tuple[str, ...]) -> MatchedNames:
+        if written not in self._matched_names:
+            self._matched_names[written] = match_names((field.name for field in self._fields), written)
+        return self._matched_names[written]
 
-    def _sum(self, found: Sequence[Verdict]) -> _Sum:
+    def _summarise(self, found: Sequence[Verdict]) -> _Summary:
         verdicts = {field.name: verdict for field, verdict in zip(self._fields, found, strict=True)}
         outcomes = {name: verdict.outcome for name, verdict in verdicts.items()}
         counted = {name for name, outcome in outcomes.items() if outcome in COUNTED}
         # What was not asked can't have been invented, so only a required field has to have been.
         spared = {name for name, outcome in outcomes.items() if outcome == "unread"} - self._required
-        return _Sum(
+        return _Summary(
             verdicts,
             scored=bool(counted),
             is_checked=len(counted | spared) == len(found),
@@ -239,56 +272,43 @@ class DocumentScorer:
             blockers=tuple(name for name, outcome in outcomes.items() if _blocks(outcome, name in self._required)),
         )
 
-    def _with_tables(self, summed: _Sum, subject: ScoredDocument, sides: Sides) -> _Sum:
-        """A document is judged only if its required tables are whole truth too, and complete only if they are right."""
-        reading = sides.reading
-        if reading is None or not has_required_tables(self._schema, sides):
-            return summed._replace(is_checked=False)
+    def _with_tables(self, summary: _Summary, subject: ScoredDocument, inputs: ScoreInputs) -> _Summary:
+        """Adds the required tables. A document can be complete only if they are whole truth, and right."""
+        reading = inputs.reading
+        if reading is None or not has_required_tables(self._schema, inputs):
+            return summary._replace(is_checked=False)
         if reading.error is not None:
-            return summed._replace(scored=True)
+            return summary._replace(scored=True)
         rights = {
-            table.name: is_table_right(self._schema, subject, table, sides.truth.tables[table.name], reading)
+            table.name: is_table_right(self._schema, subject, table, inputs.truth.tables[table.name], reading)
             for table in self._required_tables
         }
-        return summed._replace(
+        return summary._replace(
             scored=True,
-            in_doubt=summed.in_doubt or None in rights.values(),
-            blockers=summed.blockers + tuple(name for name, right in rights.items() if right is False),
+            in_doubt=summary.in_doubt or None in rights.values(),
+            blockers=summary.blockers + tuple(name for name, right in rights.items() if right is False),
         )
 
 
-def has_required_tables(schema: Schema, sides: Sides) -> bool:
+def has_required_tables(schema: Schema, inputs: ScoreInputs) -> bool:
     """Whether each required table is checked, and labelled and asked in every column."""
     for table in required_tables(schema):
-        label = sides.truth.tables.get(table.name)
-        if label is None or not label.checked or label.unlabelled or sides.unasked.touches(table.name):
+        label = inputs.truth.tables.get(table.name)
+        if label is None or not label.checked or label.unlabelled or inputs.unasked.touches(table.name):
             return False
     return True
 
 
 def required_tables(schema: Schema) -> list[TableDef]:
-    """A schema with nothing but tables requires them all, unless it marks some."""
+    """Returns the tables that a complete document needs. A schema of tables alone needs all, unless it marks some."""
     marked = [table for table in schema.tables if table.required]
     return marked if marked or schema.fields else list(schema.tables)
 
 
 def score_document(schema: Schema, subject: ScoredDocument, truth: Truth, reading: Reading | None) -> DocumentScore:
-    """`reading` is None where the run has not read the document. For many documents, keep a `DocumentScorer`."""
+    """Scores one document. For many, keep a `DocumentScorer`."""
     return DocumentScorer(schema).score(subject, truth, reading)
 
 
 def _blocks(outcome: Outcome, required: bool) -> bool:
     return outcome == "invented" or (required and outcome in FAILURES)
-
-
-def _match_names(fields: Iterable[FieldDef], given: Sequence[str]) -> tuple[dict[str, str], tuple[str, ...]]:
-    """The given names under the schema's, whatever their case, and those that are left over."""
-    names = {field.name.casefold(): field.name for field in fields}
-    spellings, unknown = {}, []
-    for written in given:
-        name = names.get(written.strip().casefold())
-        if name is None or name in spellings or (name != written and name in given):
-            unknown.append(written)
-        else:
-            spellings[name] = written
-    return spellings, tuple(unknown)

@@ -1,20 +1,29 @@
 """The outcomes of many documents, counted so that one document can change without counting all again."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from evaluation.scoring.intervals import Share, clustered_share, share
-from evaluation.scoring.outcomes import ADDED_TESTS, PRINTED, DocumentScore
+from evaluation.scoring.outcomes import EXTRA_FIELDS, PRINTED, DocumentScore
 from evaluation.scoring.picks import Read
+from evaluation.scoring.shapes import (
+    CellJson,
+    CountsJson,
+    DocumentCountsJson,
+    DocumentJson,
+    FieldJson,
+    LeftOutJson,
+    ScoresJson,
+    SharesJson,
+    SliceJson,
+)
 from evaluation.scoring.tables import TableScores, unasked_warning
 from projects.answer_locales import DocumentKey
 from schema.documents import DOCUMENT_TYPES
 from schema.fields import Schema
-from schema.values.verdicts import Verdict, undecided_warning
-from schema.wording import plural
-
-_NAMES_SHOWN = 5
+from schema.values.verdicts import Outcome, Verdict, undecided_warning
+from schema.wording import plural, some
 
 
 class Counts(NamedTuple):
@@ -34,9 +43,11 @@ class Counts(NamedTuple):
     unlabelled: int = 0
     unread: int = 0
 
-    def to_json(self) -> dict[str, int]:
-        names = ("printed", "correct", "exact", "missing", "wrong", "correct_absent", "invented")
-        return {name: getattr(self, name) for name in names}
+    def to_json(self) -> dict[str, Any]:
+        return self.shape().as_json()
+
+    def shape(self) -> CountsJson:
+        return CountsJson(**{name: getattr(self, name) for name in CountsJson.model_fields})
 
 
 class DocumentCounts(NamedTuple):
@@ -48,28 +59,34 @@ class DocumentCounts(NamedTuple):
     unread: int = 0
     """With checked labels that the run has no answers for."""
 
+    def shape(self) -> DocumentCountsJson:
+        return DocumentCountsJson(scored=self.scored, complete=self.complete, errors=self.errors, judged=self.judged)
+
+
+class _ValueCounts(NamedTuple):
+    """Of one document."""
+
+    correct: int
+    exact: int
+    printed: int
+
 
 class Scores:
     def __init__(self, schema: Schema, documents: Iterable[DocumentScore] = ()) -> None:
         self.schema = schema
-        self.documents: dict[DocumentKey, DocumentScore] = {}
+        self.documents: dict[DocumentKey, DocumentScore] = {each.subject.key: each for each in documents}
         self.changed: list[DocumentKey] = []
         """Each document that was put or removed since the scores were made, for what has to follow them."""
         self.unknown_documents: list[str] = []
         self._verdicts: defaultdict[tuple[str, str], Counter[Verdict]] = defaultdict(Counter)
         self._documents: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._unknown_fields: Counter[str] = Counter()
-        self._unanswered_tests = 0
+        self._unanswered_extra_fields = 0
         self._unasked: Counter[str] = Counter()
-        self._tallies: defaultdict[tuple[str | None, str], Counter[tuple[int, int, int]]] = defaultdict(Counter)
-        """Documents by their correct, exact and printed values, in the rows in which one may have several."""
-        self.documents.update((each.subject.key, each) for each in documents)
-        alike: defaultdict[object, list[DocumentScore]] = defaultdict(list)
-        for each in self.documents.values():
-            standing = each.scored, each.complete, each.error is None, each.sides.unasked.names
-            alike[each.subject.type, id(each.verdicts), id(each.spellings), standing].append(each)
-        for group in alike.values():
-            self._count(group[0], len(group))
+        self._by_values: defaultdict[tuple[str | None, str], Counter[_ValueCounts]] = defaultdict(Counter)
+        """How many documents have so many values, by slice and by the rows in which a document may have several."""
+        for document in self.documents.values():
+            self._count(document, 1)
 
     def put(self, document: DocumentScore) -> None:
         """Adds a document, or takes the place of its earlier score."""
@@ -85,30 +102,27 @@ class Scores:
             self.changed.append(key)
 
     def _count(self, document: DocumentScore, step: int) -> None:
+        """Counts the document in with a step of 1, and out with -1."""
         slice = document.subject.type
         for field, verdict in document.verdicts.items():
             self._verdicts[document.row(field), slice][verdict] += step
-        self._unanswered_tests += step * len(document.unanswered_tests)
+        self._unanswered_extra_fields += step * len(document.unanswered_extra_fields)
         for name in document.unasked:
             self._unasked[document.row(name)] += step
         for name in document.unknown_fields:
             self._unknown_fields[name] += step
-        counter = self._documents[slice]
-        counter["scored"] += step * document.scored
-        counter["judged"] += step * (document.complete is not None)
-        counter["complete"] += step * bool(document.complete)
-        counter["errors"] += step * (document.scored and document.error is not None)
-        if not (document.scored or document.unasked):
-            counter["unread"] += step * any(verdict.outcome == "unread" for verdict in document.verdicts.values())
-        self._tallies[None, slice][_tally(document.verdicts.values())] += step
-        if document.tests:
-            self._tallies[ADDED_TESTS, slice][_tally(document.verdicts[name] for name in document.tests)] += step
+        for name in _counted_as(document):
+            self._documents[slice][name] += step
+        self._by_values[None, slice][_value_counts(document.verdicts.values())] += step
+        if document.extra_fields:
+            verdicts = (document.verdicts[name] for name in document.extra_fields)
+            self._by_values[EXTRA_FIELDS, slice][_value_counts(verdicts)] += step
 
     @property
     def rows(self) -> list[str]:
-        """The schema's fields, then one row for added tests if there are any."""
+        """The schema's fields, then one row for extra fields if there are any."""
         names = [field.name for field in self.schema.fields]
-        return [*names, ADDED_TESTS] if ADDED_TESTS not in names and any(self.counts(ADDED_TESTS)) else names
+        return [*names, EXTRA_FIELDS] if EXTRA_FIELDS not in names and any(self.counts(EXTRA_FIELDS)) else names
 
     @property
     def slices(self) -> list[str]:
@@ -117,7 +131,7 @@ class Scores:
         return [*(type for type in DOCUMENT_TYPES if type in used), *sorted(used.difference(DOCUMENT_TYPES))]
 
     def counts(self, field: str | None = None, slice: str | None = None) -> Counts:
-        """None stands for every field, or every slice."""
+        """Returns the counts of one field in one slice. None stands for all of them."""
         total: Counter[str] = Counter()
         for (its_field, its_slice), verdicts in self._verdicts.items():
             if field in (None, its_field) and slice in (None, its_slice):
@@ -136,15 +150,15 @@ class Scores:
         return DocumentCounts(**sum(counters, Counter[str]()))
 
     def correct_share(self, field: str | None = None, slice: str | None = None, *, exact: bool = False) -> Share:
-        """Of the printed values. Those of one document are not taken for independent."""
-        if field not in (None, ADDED_TESTS):
+        """Returns the share of printed values that are correct. Those of one document are not taken for independent."""
+        if field not in (None, EXTRA_FIELDS):
             counts = self.counts(field, slice)
             return share(counts.exact if exact else counts.correct, counts.printed)
         documents: Counter[tuple[int, int]] = Counter()
-        for (its_field, its_slice), tallies in self._tallies.items():
+        for (its_field, its_slice), by_values in self._by_values.items():
             if field == its_field and slice in (None, its_slice):
-                for tally, number in tallies.items():
-                    documents[tally[exact], tally[2]] += number
+                for values, number in by_values.items():
+                    documents[values.exact if exact else values.correct, values.printed] += number
         return clustered_share(documents)
 
     def complete_share(self, slice: str | None = None) -> Share:
@@ -152,9 +166,9 @@ class Scores:
         return share(counts.complete, counts.judged)
 
     def tables(self) -> TableScores | None:
-        """Over the documents that have a checked table, if any has. They are scored anew at each call."""
-        labelled = [each for each in self.documents.values() if each.sides.has_checked_table]
-        reads = (Read(each.subject, each.truth, each.sides.reading, each.sides.unasked) for each in labelled)
+        """Scores the tables of the documents that have a checked one, anew at each call. None if there are none."""
+        labelled = [each for each in self.documents.values() if each.inputs.has_checked_table]
+        reads = (Read(each.subject, each.truth, each.inputs.reading, each.inputs.unasked) for each in labelled)
         return TableScores(self.schema, reads) if labelled else None
 
     @property
@@ -165,18 +179,19 @@ class Scores:
             misfits[field] += sum(number for verdict, number in verdicts.items() if verdict.misfit)
         warnings = [undecided_warning("value", self._undecided())] if self.counts().undecided else []
         warnings += [self._misfit_warning(field, number) for field, number in (+misfits).items()]
-        if fields := sorted(self.unasked.keys() - {ADDED_TESTS}):
+        if fields := sorted(self.unasked.keys() - {EXTRA_FIELDS}):
             warnings.append(unasked_warning(fields))
         if unknown := sorted(+self._unknown_fields):
-            warnings.append(f"Not scored, as the schema has no such field: answers for {_listed(unknown)}.")
-        if self._unanswered_tests:
+            warnings.append(f"Not scored, as the schema has no such field: answers for {some(unknown)}.")
+        if self._unanswered_extra_fields:
+            unanswered = plural(self._unanswered_extra_fields, "added test")
             warnings.append(
-                f"The run has nothing under the name of {plural(self._unanswered_tests, 'added test')}, which counts "
-                "as no value. If the reader was never asked, ask it again."
+                f"The run has nothing under the name of {unanswered}, which counts as no value. "
+                "If the reader was never asked, ask it again."
             )
         if self.unknown_documents:
             warnings.append(
-                f"Not scored, as the truth has no such document: answers for {_listed(self.unknown_documents)}."
+                f"Not scored, as the truth has no such document: answers for {some(self.unknown_documents)}."
             )
         return warnings
 
@@ -196,77 +211,89 @@ class Scores:
             "Mend the labels or the schema."
         )
 
-    def _counts_json(self, field: str, slice: str | None = None) -> dict[str, Any]:
-        return {**self.counts(field, slice).to_json(), "share": self.correct_share(field, slice).to_json()}
-
-    def _shares_json(self, slice: str | None = None) -> dict[str, Any]:
-        return {
-            "correct": self.correct_share(None, slice).to_json(),
-            "exact": self.correct_share(None, slice, exact=True).to_json(),
-            "complete": self.complete_share(slice).to_json(),
-        }
-
     def to_json(self) -> dict[str, Any]:
-        """`cells` adds up to `totals`. The sums over all types stand apart, in `fields`."""
-        totals, documents, slices = self.counts(), self.document_counts(), self.slices
-        fields, tables = self.rows, self.tables()
-        return {
-            "totals": totals.to_json(),
-            "documents": _documents_json(documents),
-            "cells": [
-                {"field": field, "slice": slice, **self._counts_json(field, slice)}
-                for field in fields
-                for slice in slices
-            ],
-            "fields": [{"field": field, **self._counts_json(field)} for field in fields],
-            "slices": [
-                {"slice": slice, **_documents_json(self.document_counts(slice)), "shares": self._shares_json(slice)}
-                for slice in slices
-            ],
-            "shares": self._shares_json(),
-            **({"tables": _tables_json(tables)} if tables else {}),
-            "left_out": {
-                "unchecked": totals.unchecked,
-                "unlabelled": totals.unlabelled,
-                "unread_documents": documents.unread,
-                **({"undecided": totals.undecided} if totals.undecided else {}),
-                **({"unread_tests": unasked} if (unasked := self.counts(ADDED_TESTS).unread) else {}),
-                **({"not_asked": sum(self.unasked.values())} if self.unasked else {}),
-            },
-            "warnings": self.warnings,
-            "per_document": {
-                each.subject.name: _document_json(each) for each in self.documents.values() if each.scored
-            },
+        slices = self.slices
+        optional: dict[str, Any] = {}
+        if tables := self.tables():
+            optional["tables"] = tables.summary()
+        return ScoresJson(
+            totals=self.counts().shape(),
+            documents=self.document_counts().shape(),
+            cells=[self._cell_json(field, slice) for field in self.rows for slice in slices],
+            fields=[self._field_json(field) for field in self.rows],
+            slices=[self._slice_json(slice) for slice in slices],
+            shares=self._shares_json(),
+            left_out=self._left_out_json(),
+            warnings=self.warnings,
+            per_document={each.subject.name: _document_json(each) for each in self.documents.values() if each.scored},
+            **optional,
+        ).as_json()
+
+    def _cell_json(self, field: str, slice: str) -> CellJson:
+        share = self.correct_share(field, slice).shape()
+        return CellJson(field=field, slice=slice, **self.counts(field, slice).to_json(), share=share)
+
+    def _field_json(self, field: str) -> FieldJson:
+        return FieldJson(field=field, **self.counts(field).to_json(), share=self.correct_share(field).shape())
+
+    def _slice_json(self, slice: str) -> SliceJson:
+        documents = self.document_counts(slice).shape().as_json()
+        return SliceJson(slice=slice, **documents, shares=self._shares_json(slice))
+
+    def _shares_json(self, slice: str | None = None) -> SharesJson:
+        return SharesJson(
+            correct=self.correct_share(None, slice).shape(),
+            exact=self.correct_share(None, slice, exact=True).shape(),
+            complete=self.complete_share(slice).shape(),
+        )
+
+    def _left_out_json(self) -> LeftOutJson:
+        totals = self.counts()
+        rare = {
+            "undecided": totals.undecided,
+            "unread_tests": self.counts(EXTRA_FIELDS).unread,
+            "not_asked": sum(self.unasked.values()),
         }
+        return LeftOutJson(
+            unchecked=totals.unchecked,
+            unlabelled=totals.unlabelled,
+            unread_documents=self.document_counts().unread,
+            **{reason: number for reason, number in rare.items() if number},
+        )
 
 
-def _tally(verdicts: Iterable[Verdict]) -> tuple[int, int, int]:
+def _counted_as(document: DocumentScore) -> Iterator[str]:
+    """Yields the members of `DocumentCounts` in which the document counts."""
+    if document.scored:
+        yield "scored"
+        if document.error is not None:
+            yield "errors"
+    elif not document.unasked and any(verdict.outcome == "unread" for verdict in document.verdicts.values()):
+        yield "unread"
+    if document.complete is not None:
+        yield "judged"
+    if document.complete:
+        yield "complete"
+
+
+def _value_counts(verdicts: Iterable[Verdict]) -> _ValueCounts:
     correct = exact = printed = 0
     for verdict in verdicts:
         correct += verdict.outcome == "correct"
         exact += verdict.exact
         printed += verdict.outcome in PRINTED
-    return correct, exact, printed
+    return _ValueCounts(correct, exact, printed)
 
 
-def _listed(names: list[str]) -> str:
-    more = len(names) - _NAMES_SHOWN
-    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
-
-
-def _tables_json(tables: TableScores) -> dict[str, Any]:
-    """The counts alone. The metric `tables` lists the failing cells."""
-    counts = {key: value for key, value in tables.to_json().items() if key not in ("failures", "left_out")}
-    return counts | ({"left_out": tables.gaps} if tables.gaps else {})
-
-
-def _documents_json(counts: DocumentCounts) -> dict[str, int]:
-    return {"scored": counts.scored, "complete": counts.complete, "errors": counts.errors, "judged": counts.judged}
-
-
-def _document_json(document: DocumentScore) -> dict[str, Any]:
-    outcomes = {name: verdict.outcome for name, verdict in document.verdicts.items()}
-    fields = {name: outcome for name, outcome in outcomes.items() if outcome not in ("unchecked", "unlabelled")}
-    error = {} if document.error is None else {"error": document.error}
-    tests = {"tests": [name for name in document.tests if name in fields]} if document.tests else {}
-    return {"complete": document.complete, "fields": fields, **tests, **error}
+def _document_json(document: DocumentScore) -> DocumentJson:
+    fields: dict[str, Outcome] = {
+        name: verdict.outcome
+        for name, verdict in document.verdicts.items()
+        if verdict.outcome not in ("unchecked", "unlabelled")
+    }
+    optional: dict[str, Any] = {}
+    if document.extra_fields:
+        optional["tests"] = [name for name in document.extra_fields if name in fields]
+    if document.error is not None:
+        optional["error"] = document.error
+    return DocumentJson(complete=document.complete, fields=fields, **optional)

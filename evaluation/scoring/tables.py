@@ -18,13 +18,22 @@ from evaluation.scoring.figures import (
 )
 from evaluation.scoring.picks import Read
 from evaluation.scoring.row_pairing import CellVerdict, RowPair, pair_document_rows, rows_given
+from evaluation.scoring.shapes import (
+    CellCountsJson,
+    ColumnJson,
+    FailedCellJson,
+    RowCountsJson,
+    TableJson,
+    TableScoresJson,
+    TableSummaryJson,
+)
 from projects.answer_locales import ScoredDocument
 from projects.system.progress import Monitor
 from projects.truth_and_answers import TruthAndAnswers
 from schema.answers import Reading
 from schema.errors import Refusal
 from schema.fields import Schema, TableDef
-from schema.labels import Slot, TableLabel, Truth
+from schema.labels import Place, Slot, TableLabel, Truth
 from schema.model import Model
 from schema.runs import Run
 from schema.values.unasked import Unasked
@@ -34,7 +43,8 @@ from schema.wording import plural, some
 LOOKS: dict[CellVerdict, Outcome] = {"match": "correct", "wrong": "wrong", "missing": "missing", "extra": "invented"}
 """The outcome of a field whose sign and colour each verdict takes."""
 ALL_CELLS = "all cells"
-_TRUE_CELLS, _TRUE_ROWS = ("match", "wrong", "missing"), ("whole", "found", "missing")
+_TRUE_CELLS = ("match", "wrong", "missing")
+_TRUE_ROWS = ("whole", "found", "missing")
 _ROW_WORDS = {"whole": "row right", "found": "row found", "missing": "row missing", "extra": "row extra"}
 _LEFT_OUT = {
     "undecided": ("undecided cell", ""),
@@ -45,16 +55,18 @@ _LEFT_OUT = {
     "not_asked": ("checked table", "not asked"),
     "cells_not_asked": ("cell", "not asked"),
 }
-_GAPS = {
+_WHY_LEFT_OUT = {
+    "unchecked": ("unchecked", "Left out until someone checks every row, and that these are all the rows."),
+    "unlabelled": ("unlabelled", "Left out until someone labels and checks it."),
+    "unread": ("not read", "Left out: this run has not read the document."),
     "unlabelled_cells": ("unlabelled", "Left out until someone fills the cell, or says that it is empty."),
     "not_asked": ("not asked", "Left out: the table came after the run, so the reader was not asked for it."),
     "cells_not_asked": ("not asked", "Left out: the column came after the run, so the reader was not asked for it."),
 }
-_LEFT_OUT_WHY = {
-    "unchecked": "Left out until someone checks every row, and that these are all the rows.",
-    "unlabelled": "Left out until someone labels and checks it.",
-    "unread": "Left out: this run has not read the document.",
-}
+"""A case's verdict and its explanation, by the reason."""
+_GAPS = ("unlabelled_cells", "not_asked", "cells_not_asked")
+"""The reasons for which something within the checked tables is left out."""
+_LONE_ROW = {"missing": "The reader has no such row.", "extra": "The truth has no such row."}
 
 
 class Options(Model):
@@ -68,32 +80,35 @@ class Compared(NamedTuple):
     table: TableDef
     pairs: list[RowPair]
 
-    def cell_finding(self, pair: RowPair, column: str) -> Case:
+    def cell_case(self, pair: RowPair, column: str) -> Case:
         verdict, label, answer = pair.cells[column]
-        where = f"{pair.title.capitalize()}."
-        why = {"missing": " The reader has no such row.", "extra": " The truth has no such row."}.get(pair.verdict, "")
+        remark = UNDECIDED if verdict == "undecided" else _LONE_ROW.get(pair.verdict, "")
+        why = f"{pair.title.capitalize()}. {remark}".strip()
         slot = Slot(self.table.name, pair.true.id, column) if pair.true else Slot(self.table.name)
         failed = verdict not in ("match", "undecided")
-        why = f" {UNDECIDED}" if verdict == "undecided" else why
-        return Case.of(self.subject, slot, verdict, failed, where + why)._replace(
+        return Case.of(self.subject, slot, verdict, failed, why)._replace(
             true=(label and label.value) or "",
             read=answer.value or "",
-            pointers=(Pointer("read here", answer.places, failed),) if answer.places else (),
+            pointers=_read_here(answer.places, failed),
         )
 
-    def row_finding(self, pair: RowPair) -> Case:
-        cells = [self.cell_finding(pair, column) for column in pair.cells]
-        failing = [column for column, cell in pair.cells.items() if cell.verdict != "match"]
+    def row_case(self, pair: RowPair) -> Case:
+        cells = [self.cell_case(pair, column) for column in pair.cells]
         first = failures_first(cells)[0]
-        places = tuple(place for cell in pair.cells.values() for place in cell.answer.places)
-        why = f" Failing: {', '.join(failing)}." if pair.verdict == "found" else ""
+        why = f"{pair.title.capitalize()}."
+        if pair.verdict == "found":
+            why += f" Failing: {', '.join(pair.failing_columns)}."
         return first._replace(
             verdict=_ROW_WORDS[pair.verdict],
             true=" | ".join(cell.true for cell in cells if cell.true),
             read=" | ".join(cell.read for cell in cells if cell.read),
-            why=f"{pair.title.capitalize()}.{why}",
-            pointers=(Pointer("read here", places, first.failed),) if places else (),
+            why=why,
+            pointers=_read_here(pair.read_places, first.failed),
         )
+
+
+def _read_here(places: tuple[Place, ...], failed: bool) -> tuple[Pointer, ...]:
+    return (Pointer("read here", places, failed),) if places else ()
 
 
 class TableScores:
@@ -113,16 +128,19 @@ class TableScores:
             self._add(*document)
 
     def _add(self, subject: ScoredDocument, truth: Truth, reading: Reading | None, unasked: Unasked) -> None:
-        given, unknown = rows_given(self.schema, reading) if reading else ({}, set())
-        self._unknown |= unknown
-        self._answered.update(given)
+        if reading:
+            given, unknown = rows_given(self.schema, reading)
+            self._unknown |= unknown
+            self._answered.update(given)
         error = None
         for table in self.schema.tables:
             label, slot = truth.tables.get(table.name), Slot(table.name)
-            if label is None or not label.checked or reading is None:
-                reason = "unlabelled" if label is None else "unread" if label.checked else "unchecked"
-                word = "not read" if reason == "unread" else reason
-                self.left_out[reason].append(Case.of(subject, slot, word, False, _LEFT_OUT_WHY[reason]))
+            if label is None:
+                self._leave_out("unlabelled", subject, slot)
+            elif not label.checked:
+                self._leave_out("unchecked", subject, slot)
+            elif reading is None:
+                self._leave_out("unread", subject, slot)
             elif reading.error is not None:
                 error = Case.of(subject, slot, "error", True, reading.error)
             elif table.name in unasked.names:
@@ -131,19 +149,23 @@ class TableScores:
             else:
                 self._leave_out_cells(subject, table, label, unasked.columns_of(table.name))
                 asked = unasked.left_out_of(truth).tables[table.name]
-                try:
-                    pairs = pair_document_rows(self.schema, subject, table, asked, reading)
-                except Refusal as refusal:
-                    error = Case.of(subject, slot, "error", True, str(refusal))
-                    self._unpaired.append(f"{subject.name} counts as an error. {refusal}")
-                else:
-                    self._count(Compared(subject, table, pairs))
+                error = self._compare(subject, table, asked, reading) or error
         if error:
             self.errors.append(error)
 
+    def _compare(self, subject: ScoredDocument, table: TableDef, label: TableLabel, reading: Reading) -> Case | None:
+        """Pairs and counts one table's rows. Returns the error if they can't be paired."""
+        try:
+            pairs = pair_document_rows(self.schema, subject, table, label, reading)
+        except Refusal as refusal:
+            self._unpaired.append(f"{subject.name} counts as an error. {refusal}")
+            return Case.of(subject, Slot(table.name), "error", True, str(refusal))
+        self._count(Compared(subject, table, pairs))
+        return None
+
     def _leave_out(self, reason: str, subject: ScoredDocument, slot: Slot) -> None:
-        word, why = _GAPS[reason]
-        self.left_out[reason].append(Case.of(subject, slot, word, False, why))
+        verdict, why = _WHY_LEFT_OUT[reason]
+        self.left_out[reason].append(Case.of(subject, slot, verdict, False, why))
 
     def _leave_out_cells(self, subject: ScoredDocument, table: TableDef, label: TableLabel, unasked: set[str]) -> None:
         for row in label.rows:
@@ -166,7 +188,7 @@ class TableScores:
             for name, cell in pair.cells.items():
                 self._cells[table.name, name][cell.verdict] += 1
                 if cell.verdict == "undecided":
-                    self.left_out["undecided"].append(compared.cell_finding(pair, name))
+                    self.left_out["undecided"].append(compared.cell_case(pair, name))
 
     @property
     def undecided(self) -> int:
@@ -174,17 +196,23 @@ class TableScores:
         return len(self.left_out.get("undecided", ()))
 
     def cells(self, table: str | None = None, column: str | None = None) -> dict[str, int]:
-        """By verdict. `true` is `match`, `wrong` and `missing` together."""
-        counters = (each for (t, c), each in self._cells.items() if table in (None, t) and column in (None, c))
-        total = sum(counters, Counter[str]())
+        """Counts the cells by verdict. `true` is `match`, `wrong` and `missing` together."""
+        total = Counter[str]()
+        for (its_table, its_column), counter in self._cells.items():
+            if table in (None, its_table) and column in (None, its_column):
+                total += counter
         return {"true": sum(total[each] for each in _TRUE_CELLS), **{each: total[each] for each in LOOKS}}
 
     def rows(self, table: str | None = None) -> dict[str, int]:
-        """`found` rows have a partner, and `whole` ones are those of them in which every cell matches."""
+        """Counts the rows. `found` ones have a partner, and in the `whole` ones among them every cell matches."""
         total = sum((each for name, each in self._rows.items() if table in (None, name)), Counter[str]())
         found = total["whole"] + total["found"]
-        return {"true": found + total["missing"], "found": found} | {
-            each: total[each] for each in ("whole", "missing", "extra")
+        return {
+            "true": found + total["missing"],
+            "found": found,
+            "whole": total["whole"],
+            "missing": total["missing"],
+            "extra": total["extra"],
         }
 
     def _line(self, table: str, column: str) -> str:
@@ -201,21 +229,20 @@ class TableScores:
     def select(self, selection: Selection) -> list[Case]:
         if selection.what == "values":
             return failures_first(
-                compared.cell_finding(pair, column)
+                compared.cell_case(pair, column)
                 for compared, pair in self._pairs()
                 if selection.document in (None, compared.subject.key)
                 for column, cell in pair.cells.items()
                 if selection.takes(self._line(compared.table.name, column), cell.verdict)
             )
         if selection.what == "rows":
-            rows = [
-                compared.row_finding(pair) for compared, pair in self._pairs() if selection.takes(None, pair.verdict)
-            ]
+            rows = [compared.row_case(pair) for compared, pair in self._pairs() if selection.takes(None, pair.verdict)]
             return sorted(rows, key=lambda each: (not each.failed, each.verdict == _ROW_WORDS["found"]))
         return self.errors if selection.what == "errors" else self.left_out.get(selection.what, [])
 
     def headline(self) -> list[Figure]:
-        cells, rows, true_rows = self.cells(), self.rows(), Selection("rows", verdicts=_TRUE_ROWS)
+        cells, rows = self.cells(), self.rows()
+        true_rows = Selection("rows", verdicts=_TRUE_ROWS)
         found = Selection("rows", verdicts=("whole", "found"))
         return [
             ratio_figure(cells["match"], cells["true"], "cells match", Selection(verdicts=_TRUE_CELLS), ALL_CELLS),
@@ -229,11 +256,11 @@ class TableScores:
         return left_out_counts(self.left_out, _LEFT_OUT)
 
     def gap_figures(self) -> list[Figure]:
-        """Of what is left out, that within the checked tables."""
+        """Returns the figures for what is left out within the checked tables."""
         return left_out_counts(self.left_out, {reason: _LEFT_OUT[reason] for reason in _GAPS})
 
     def matrix(self) -> Matrix:
-        """Columns down and verdicts across. A column that is empty on both sides throughout has no line."""
+        """Returns columns down and verdicts across. A column that is empty on both sides throughout has no line."""
         lines: list[tuple[str | None, dict[str, int]]] = [
             (self._line(table.name, column.name), self.cells(table.name, column.name))
             for table in self.schema.tables
@@ -283,41 +310,50 @@ class TableScores:
         return warnings + self._unpaired
 
     def to_json(self) -> dict[str, Any]:
-        scored = Counter(each.table.name for each in self.compared)
+        left_out = {reason: len(self.left_out.get(reason, ())) for reason in ("unchecked", "unlabelled", "unread")}
+        if self.undecided:
+            left_out["undecided"] = self.undecided
+        return TableScoresJson(
+            **self._common_json(), failures=list(self._failures_json()), left_out=left_out | self.gaps
+        ).as_json()
+
+    def summary(self) -> TableSummaryJson:
+        if self.gaps:
+            return TableSummaryJson(**self._common_json(), left_out=self.gaps)
+        return TableSummaryJson(**self._common_json())
+
+    def _common_json(self) -> dict[str, Any]:
         return {
-            "cells": self.cells(),
-            "rows": self.rows(),
-            "tables": [
-                {
-                    "table": table.name,
-                    "documents": scored[table.name],
-                    "cells": self.cells(table.name),
-                    "rows": self.rows(table.name),
-                    "columns": [{"column": each.name, **self.cells(table.name, each.name)} for each in table.columns],
-                }
-                for table in self.schema.tables
-            ],
-            "failures": [
-                {
-                    "document": compared.subject.name,
-                    "table": compared.table.name,
-                    "row": pair.true_number,
-                    "read_row": pair.read_number,
-                    "column": column,
-                    "verdict": verdict,
-                    "true": label.value if label else None,
-                    "read": answer.value,
-                }
-                for compared, pair in self._pairs()
-                for column, (verdict, label, answer) in pair.cells.items()
-                if verdict not in ("match", "undecided")
-            ],
+            "cells": CellCountsJson(**self.cells()),
+            "rows": RowCountsJson(**self.rows()),
+            "tables": [self._table_json(table) for table in self.schema.tables],
             "errors": {each.document: each.why for each in self.errors},
-            "left_out": {reason: len(self.left_out.get(reason, ())) for reason in _LEFT_OUT_WHY}
-            | ({"undecided": self.undecided} if self.undecided else {})
-            | self.gaps,
             "warnings": self.warnings,
         }
+
+    def _table_json(self, table: TableDef) -> TableJson:
+        return TableJson(
+            table=table.name,
+            documents=sum(each.table.name == table.name for each in self.compared),
+            cells=CellCountsJson(**self.cells(table.name)),
+            rows=RowCountsJson(**self.rows(table.name)),
+            columns=[ColumnJson(column=each.name, **self.cells(table.name, each.name)) for each in table.columns],
+        )
+
+    def _failures_json(self) -> Iterator[FailedCellJson]:
+        for compared, pair in self._pairs():
+            for column, (verdict, label, answer) in pair.cells.items():
+                if verdict not in ("match", "undecided"):
+                    yield FailedCellJson(
+                        document=compared.subject.name,
+                        table=compared.table.name,
+                        row=pair.true_number,
+                        read_row=pair.read_number,
+                        column=column,
+                        verdict=verdict,
+                        true=label.value if label else None,
+                        read=answer.value,
+                    )
 
     def text(self) -> str:
         return counted_text(self)

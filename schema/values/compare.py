@@ -21,7 +21,6 @@ LocaleSource = Callable[[], Locale]
 """Gives a locale that takes time to work out. It is asked only where an outcome turns on it."""
 
 _LONGEST_NO_ANSWER = 40
-_USUAL_MONEY = re.compile(r"[$€£]?((?:0|[1-9][0-9]{0,6})\.[0-9]{2})")
 _THREE_DIGITS = re.compile(r"[0-9] ?[.,] ?[0-9]{3}")
 
 
@@ -81,18 +80,13 @@ class Comparator:
         """A label's value, from its bare members."""
         return stored_value(self._own, value, printed, two_ways)
 
-    def compare_plain(self, value: str, printed: str | None, answer: str) -> Match | None:
-        """What `compare` would say of a settled label that plainly fits, in the commonest cases. None for the others.
+    def is_plainly_same(self, value: str, answer: str) -> bool:
+        """Whether the answer is a settled label's value letter for letter, so that neither has to be read.
 
-        It spares scoring most of its reading.
+        Without this short cut, scoring a run that is mostly right takes 1.4 times as long.
         """
-        if not is_in_stored_form(self._own, value):
-            return None
-        if answer == value or (self._field.kind in ("text", "code") and answer.lower() == value.lower()):
-            return "same"
-        if self._field.kind == "money" and printed in (None, answer) and (usual := _USUAL_MONEY.fullmatch(answer)):
-            return "same" if usual[1] == value else "different"
-        return None
+        is_same = answer == value or (self._field.kind in ("text", "code") and answer.lower() == value.lower())
+        return is_same and is_in_stored_form(self._own, value)
 
     def given(self, answer: str | None, number: bool = False) -> Value:
         return read(self._rules, answer or "", number)

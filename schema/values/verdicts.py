@@ -36,7 +36,7 @@ class Verdict(NamedTuple):
 
 
 _INVENTED, _CORRECT_ABSENT = Verdict("invented"), Verdict("correct_absent")
-_EXACT, _CORRECT, _WRONG = Verdict("correct", exact=True), Verdict("correct"), Verdict("wrong")
+_EXACT, _CORRECT = Verdict("correct", exact=True), Verdict("correct")
 _OUTCOMES: dict[str, Outcome] = {"same": "correct", "different": "wrong", "undecided": "undecided"}
 
 
@@ -64,9 +64,7 @@ class FieldScorer:
         comparator = self.comparator
         if value is None:
             return _CORRECT_ABSENT if comparator.means_absent(answer, number) else _INVENTED
-        if answer and not two_ways and (match := comparator.compare_plain(value, printed, answer)):
-            if match != "same":
-                return _WRONG
+        if answer and not two_ways and comparator.is_plainly_same(value, answer):
             return _EXACT if _is_exact(value, printed, answer) else _CORRECT
         return self._in_full(value, printed, two_ways, answer, number, shown)
 

@@ -22,7 +22,7 @@ from evaluation.scoring.figures import (
     left_out_counts,
     ratio_figure,
 )
-from evaluation.scoring.outcomes import ADDED_TESTS, score_document
+from evaluation.scoring.outcomes import EXTRA_FIELDS, score_document
 from evaluation.scoring.picks import Read
 from evaluation.scoring.row_pairing import pair_document_rows
 from projects.formats.answers.storing import IMPORTED
@@ -189,7 +189,7 @@ class BoxScores:
 
     def counts(self) -> dict[str | None, dict[str, int]]:
         """By line of the matrix, in the schema's order, and last under None for all values."""
-        lines = [field.name for field in self.schema.fields] + [ADDED_TESTS]
+        lines = [field.name for field in self.schema.fields] + [EXTRA_FIELDS]
         lines += [f"{table.name}.{column.name}" for table in self.schema.tables for column in table.columns]
         counters: dict[str | None, Counter[str]] = {line: Counter() for line in [*lines, None]}
         for each in self.graded:

@@ -24,7 +24,7 @@ _NO_WORDS = "The values alone show no cause, and the page's words have not been 
 
 def failure_of(schema: Schema, document: DocumentScore, name: str) -> Failure | None:
     """None unless the field is wrong, missing or invented."""
-    field, verdict = schema.field(name) or document.tests.get(name), document.verdicts.get(name)
+    field, verdict = schema.field(name) or document.extra_fields.get(name), document.verdicts.get(name)
     if field is None or verdict is None or verdict.outcome not in FAILURES:
         return None
     schema = document.answers_schema(schema, name)

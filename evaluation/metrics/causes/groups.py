@@ -183,7 +183,7 @@ def has_failure(document: DocumentScore) -> bool:
 
 def marks(schema: Schema, document: DocumentScore, name: str) -> TextDifference | None:
     """The characters that make an answer wrong, or that keep a correct one from being exact."""
-    field, verdict = schema.field(name) or document.tests.get(name), document.verdicts.get(name)
+    field, verdict = schema.field(name) or document.extra_fields.get(name), document.verdicts.get(name)
     if field is None or verdict is None or verdict.exact or verdict.outcome not in ("wrong", "correct"):
         return None
     true, answer = document.truth.fields[name].value or "", document.answers[name]
@@ -203,5 +203,7 @@ def _patterns(schema: Schema, document: DocumentScore) -> dict[str, SpellingPatt
     return {
         name: pattern_of(field, document.truth.fields[name], document.answers[name].value or "", document.row(name))
         for name, verdict in document.verdicts.items()
-        if verdict.outcome == "correct" and not verdict.exact and (field := schema.field(name) or document.tests[name])
+        if verdict.outcome == "correct"
+        and not verdict.exact
+        and (field := schema.field(name) or document.extra_fields[name])
     }

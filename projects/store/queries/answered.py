@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from pydantic_core import from_json
@@ -15,20 +16,18 @@ from schema.answers import Reading
 from schema.labels import Truth
 from schema.values.unasked import ALL_ASKED, Unasked
 
-_VALUES = """
-group_concat(json_quote(fields.name) || ':'
-             || CASE WHEN labels.checked THEN json_extract(labels.body, '$.value', '$.printed', '$.two_ways')
-                ELSE '[]' END)
-    FILTER (WHERE role != 'table')
-"""
 _BLOCK = "documents.id BETWEEN :first AND :last"
+_LISTED = "documents.id IN (SELECT value FROM json_each(:ids))"
+# A document's labels come as the members of one JSON object, which stays text until someone looks. With every label
+# and answer parsed into its model, scoring takes 4.6 times as long, and 3.5 times the memory.
 _DOCUMENTS = """
 SELECT documents.id, documents.name, documents.type, documents.locale,
-       readings.given, readings.error, readings.body, readings.schema_id, {values},
+       readings.given, readings.error, readings.body, readings.schema_id,
        group_concat(json_quote(fields.name) || ':' || labels.body) FILTER (WHERE role != 'table'),
        group_concat(json_quote(fields.name) || ':' || (
            SELECT body FROM whole_labels WHERE document_id = documents.id AND field_id = fields.id
        )) FILTER (WHERE role = 'table'),
+       json_group_array(fields.name) FILTER (WHERE role != 'table' AND NOT labels.checked),
        max(role = 'table' AND labels.checked), max(role = 'test')
 FROM documents NOT INDEXED
 LEFT JOIN readings ON run_id = :run AND repeat = :repeat AND sweep = 0 AND readings.document_id = documents.id
@@ -37,57 +36,53 @@ LEFT JOIN fields ON fields.id = field_id
 WHERE status != 'removed' AND {which} GROUP BY documents.id ORDER BY documents.id
 """
 
+BareLabels = Mapping[str, tuple[str | None, str | None, bool] | None]
+"""Each label's `value`, `printed` and `two_ways` by its field's name, or None for one that is unchecked."""
+BareAnswers = Mapping[str, tuple[str | None, bool]]
+"""Each answer's `value` and `number`, by the name that the reader wrote."""
+
 
 class ChangeCursor(NamedTuple):
     event: int
     change: int
 
 
-class StoredSides:
-    """Keeps the text that it was read as, so it agrees with its scores whatever has been saved since."""
+@dataclass(slots=True, eq=False)
+class StoredInputs:
+    """A document's labels and answers as the text that was read, so that they agree with its score after any edit."""
 
-    __slots__ = (
-        "_answers",
-        "_fields",
-        "_needed",
-        "_reading",
-        "_reasons",
-        "_tables",
-        "_truth",
-        "has_checked_table",
-        "unasked",
-    )
-
-    def __init__(
-        self, fields: str | None, tables: str | None, answers: str | None, has_checked_table: bool, needed: int
-    ) -> None:
-        self._fields, self._tables, self._answers, self.has_checked_table = fields, tables, answers, has_checked_table
-        self._needed = needed
-        self.unasked = ALL_ASKED
-        self._truth: Truth | None = None
-        self._reading: Reading | None = None
-        self._reasons: dict[str, str] | None = None
+    fields_json: str
+    tables_json: str
+    reading_json: str | None
+    checks_needed: int
+    error: str | None
+    has_checked_table: bool
+    has_extra_fields: bool
+    unasked: Unasked = ALL_ASKED
+    _truth: Truth | None = None
+    _reading: Reading | None = None
+    _reasons: dict[str, str] | None = None
 
     @property
     def truth(self) -> Truth:
         if self._truth is None:
-            body = '{"fields":{' + (self._fields or "") + '},"tables":{' + (self._tables or "") + "}}"
-            self._truth = Truth.model_validate_json(body).as_counted(self._needed)
+            body = f'{{"fields":{self.fields_json},"tables":{self.tables_json}}}'
+            self._truth = Truth.model_validate_json(body).as_counted(self.checks_needed)
         return self._truth
 
     @property
     def reasons(self) -> dict[str, str]:
-        """Without the time and the memory that `truth` takes."""
+        """Why each absent field is absent, without the time and the memory that `truth` takes."""
         if self._reasons is None:
-            labels = from_json(f"{{{self._fields}}}") if '"reason"' in (self._fields or "") else {}
+            labels = from_json(self.fields_json) if '"reason"' in self.fields_json else {}
             self._reasons = {name: label["reason"] for name, label in labels.items() if label.get("reason")}
         return self._reasons
 
     @property
     def reading(self) -> Reading | None:
-        """Without its pages and reply."""
-        if self._reading is None and self._answers is not None:
-            self._reading = Reading.model_validate_json(self._answers)
+        """The reading, without its pages and reply."""
+        if self._reading is None and self.reading_json is not None:
+            self._reading = Reading.model_validate_json(self.reading_json)
         return self._reading
 
 
@@ -96,23 +91,27 @@ class AnsweredDocument(NamedTuple):
     name: str
     type: str
     locale: str | None
-    error: str | None
-    has_tests: bool
-    sides: StoredSides
-    fingerprint: str
-    """Changes with its locale, and its fields' labels and answers, and what it was not asked."""
-    true_json: str | None
-    given_json: str | None
+    inputs: StoredInputs
+    unchecked_json: str
+    answers_json: str | None
 
-    @property
-    def true(self) -> dict[str, list[Any]]:
-        """[value, printed, two_ways], or empty for an unchecked label."""
-        return from_json(f"{{{self.true_json}}}", cache_strings="keys") if self.true_json else {}
+    def bare_labels(self) -> BareLabels:
+        labels = {
+            name: (label.get("value"), label.get("printed"), label.get("two_ways", False))
+            for name, label in from_json(self.inputs.fields_json, cache_strings="keys").items()
+        }
+        return labels | dict.fromkeys(from_json(self.unchecked_json))
 
-    @property
-    def given(self) -> dict[str, list[Any]] | None:
-        """[value, number]. None where the run has not read the document."""
-        return from_json(self.given_json, cache_strings="keys") if self.given_json else None
+    def bare_answers(self) -> BareAnswers | None:
+        """Returns None where the run has not read the document."""
+        return from_json(self.answers_json, cache_strings="keys") if self.answers_json else None
+
+    def fingerprint(self) -> str:
+        """Returns a hash of its locale, its fields' labels and answers, and what it was not asked."""
+        inputs = self.inputs
+        facts = f"{inputs.fields_json}\n{self.answers_json}\n{inputs.error is None}{self.locale}"
+        unasked = str(sorted(inputs.unasked.names))
+        return hashlib.sha1((facts + unasked).encode(), usedforsecurity=False).hexdigest()
 
 
 class Answered:
@@ -123,48 +122,56 @@ class Answered:
         self._round = {"run": run_id, "repeat": repeat}
         self._asked = Asked(database, run_id, repeat)
 
-    def _rows_of(self, query: str, ids: Sequence[int]) -> Iterator[Any]:
-        for start in range(0, len(ids), BLOCK):
-            yield from self._database.execute(query, {**self._round, "ids": json.dumps(ids[start : start + BLOCK])})
-
-    def documents(self, ids: Sequence[int] | None = None, *, values: bool = True) -> Iterator[AnsweredDocument]:
-        """All, or those of `ids` that are still there, in the order of adding. Without `values`, `true` is empty."""
-        which = _BLOCK if ids is None else "documents.id IN (SELECT value FROM json_each(:ids))"
-        query = _DOCUMENTS.format(which=which, values=_VALUES if values else "NULL")
+    def documents(self, ids: Sequence[int] | None = None) -> Iterator[AnsweredDocument]:
+        """Yields all documents, or those of `ids` that are still there, in the order of adding."""
         needed = checks_needed(self._database)
-        rows = self._database.in_blocks(query, self._round) if ids is None else self._rows_of(query, sorted(set(ids)))
         covered = covered_in(self._database)
-        for key, name, type, locale, given, error, answers, schema_id, *labelled in rows:
+        for key, name, type, locale, answers, error, reading, schema_id, *labelled in self._rows(ids):
             if key in covered:  # or its fields would be counted as unlabelled
                 continue
-            true, fields, tables, has_checked_table, has_tests = labelled
-            sides = StoredSides(fields, tables, answers, bool(has_checked_table), needed)
-            if answers is not None and error is None:
-                sides.unasked = self._unasked(key, schema_id, '"test":' in (fields or ""), answers)
-            facts = f"{fields}\n{given}\n{error is None}{locale}{sorted(sides.unasked.names)}"
-            fingerprint = hashlib.sha1(facts.encode(), usedforsecurity=False).hexdigest()
-            yield AnsweredDocument(key, name, type, locale, error, bool(has_tests), sides, fingerprint, true, given)
-
-    def _unasked(self, document_id: int, schema_id: int | None, has_tests: bool, answers: str) -> Unasked:
-        later = self._asked.after(schema_id)
-        if has_tests:
-            later = self._asked.with_tests(document_id, later)
-        return later.unanswered_in(Reading.model_validate_json(answers)) if later else ALL_ASKED
-
-    def mark(self) -> ChangeCursor:
-        """To give to `changed_since` later."""
-        return ChangeCursor(
-            *(self._database.value(f"SELECT max(id) FROM {log}") or 0 for log in ("history", "changes"))
-        )
-
-    def changed_since(self, mark: ChangeCursor) -> list[int]:
-        """The documents whose labels, answers, name or type have changed, and those added or removed."""
-        return sorted(
-            set(
-                self._database.column(
-                    "SELECT document_id FROM history WHERE id > ?"
-                    " UNION ALL SELECT document_id FROM changes WHERE id > ? AND coalesce(run_id = ?, true)",
-                    [*mark, self.run_id],
-                )
+            fields, tables, unchecked, has_checked_table, has_extra_fields = labelled
+            inputs = StoredInputs(
+                fields_json=_object(fields),
+                tables_json=_object(tables),
+                reading_json=reading,
+                checks_needed=needed,
+                error=error,
+                has_checked_table=bool(has_checked_table),
+                has_extra_fields=bool(has_extra_fields),
             )
+            if reading is not None and error is None:
+                inputs.unasked = self._unasked(key, schema_id, inputs.fields_json, reading)
+            yield AnsweredDocument(key, name, type, locale, inputs, unchecked, answers)
+
+    def _rows(self, ids: Sequence[int] | None) -> Iterator[Any]:
+        if ids is None:
+            yield from self._database.in_blocks(_DOCUMENTS.format(which=_BLOCK), self._round)
+            return
+        ids = sorted(set(ids))
+        for start in range(0, len(ids), BLOCK):
+            listed = json.dumps(ids[start : start + BLOCK])
+            yield from self._database.execute(_DOCUMENTS.format(which=_LISTED), {**self._round, "ids": listed})
+
+    def _unasked(self, document_id: int, schema_id: int | None, fields_json: str, reading_json: str) -> Unasked:
+        later = self._asked.after(schema_id)
+        if '"test":' in fields_json:  # an extra field, or one that a field of the schema has adopted
+            later = self._asked.with_tests(document_id, later)
+        return later.unanswered_in(Reading.model_validate_json(reading_json)) if later else ALL_ASKED
+
+    def cursor(self) -> ChangeCursor:
+        """Returns the end of the logs of changes, to give to `changed_since` later."""
+        event = self._database.value("SELECT max(id) FROM history")
+        change = self._database.value("SELECT max(id) FROM changes")
+        return ChangeCursor(event or 0, change or 0)
+
+    def changed_since(self, cursor: ChangeCursor) -> list[int]:
+        """Returns the documents whose labels, answers, name or type have changed, and those added or removed."""
+        query = (
+            "SELECT document_id FROM history WHERE id > ?"
+            " UNION ALL SELECT document_id FROM changes WHERE id > ? AND coalesce(run_id = ?, true)"
         )
+        return sorted(set(self._database.column(query, [*cursor, self.run_id])))
+
+
+def _object(members: str | None) -> str:
+    return "{" + (members or "") + "}"

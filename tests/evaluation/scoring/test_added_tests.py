@@ -9,7 +9,7 @@ from evaluation.scoring.cases import Selection
 from evaluation.scoring.field_cases import case, select
 from evaluation.scoring.loading import score_run
 from evaluation.scoring.matrix import by_type
-from evaluation.scoring.outcomes import ADDED_TESTS
+from evaluation.scoring.outcomes import EXTRA_FIELDS
 from projects.adding import add_files
 from projects.editing.extra_fields import changes_for
 from projects.formats.answers.importing import import_run
@@ -49,8 +49,8 @@ def test_they_share_one_row_and_each_case_is_named(project, tmp_path):
     (tmp_path / "answers.jsonl").write_text(json.dumps(line))
     assert not import_run(project, tmp_path / "answers.jsonl", "run").unknown_fields
     scores = score_run(project, "run")
-    assert [row.title for row in by_type(scores).rows][:2] == ["lender", ADDED_TESTS]
-    cases = [case(scores, key) for key in select(scores, Selection(field=ADDED_TESTS))]
+    assert [row.title for row in by_type(scores).rows][:2] == ["lender", EXTRA_FIELDS]
+    cases = [case(scores, key) for key in select(scores, Selection(field=EXTRA_FIELDS))]
     standings = [(FEE, "wrong"), ("Borrower", "correct"), ("Co-borrower", "correct_absent")]
     assert [(each.field, each.outcome) for each in cases] == standings
     result = scores.to_json()

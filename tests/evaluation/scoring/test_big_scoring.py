@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from evaluation.metrics.slices import slice_scores
 from evaluation.reports.matrix_export import matrix_csv, matrix_markdown
-from evaluation.scoring import loading, matrix
+from evaluation.scoring import matrix, verdict_cache
 from evaluation.scoring.cases import Selection
 from evaluation.scoring.field_cases import select
 from evaluation.scoring.intervals import clustered_share, share
@@ -32,7 +32,7 @@ from tests.benchmarks.support.big_project import RUN, SCHEMA, make_project
 
 @pytest.fixture
 def project(tmp_path, monkeypatch):
-    monkeypatch.setattr(loading, "_WORTH_CACHING", 1)
+    monkeypatch.setattr(verdict_cache, "WORTH_CACHING", 1)
     with make_project(tmp_path / "project", 40) as made:
         yield made
 
@@ -103,7 +103,7 @@ def test_a_repeat_is_scored_and_page_text_is_kept_apart(project):
     assert scorer.refresh()
     assert (scorer.scores.counts().correct, score_run(project, "twice").counts().correct) == (1, 0)
     assert project.runs.reading(run.id, 1, 2) == project.runs.readings(run.id, 2)[1] == reading
-    assert scorer.scores.documents[1].sides.reading == Reading(fields={"total": total})
+    assert scorer.scores.documents[1].inputs.reading == Reading(fields={"total": total})
 
 
 def test_a_test_newer_than_the_run_is_left_out(project):
@@ -177,7 +177,7 @@ def test_the_short_cut_for_stored_values_agrees(data, kind):
 def test_the_short_cut_for_verdicts_agrees(kind, value, printed, answer):
     comparator = Comparator(Schema(decimal_mark=","), FieldDef(name="a", kind=kind))
     in_full, _ = comparator.compare(comparator.true(value, printed), printed, answer, False)
-    assert comparator.compare_plain(value, printed, answer) in (None, in_full)
+    assert in_full == "same" or not comparator.is_plainly_same(value, answer)
 
 
 @given(st.from_regex(text_keys._ONLY_WORDS.pattern, fullmatch=True))

@@ -79,5 +79,5 @@ class TablesView(CountsView):
     def _go_to_cell(self, pair: RowPair, column: str) -> None:
         if (shown := self.grid.cells.compared) is None:
             return
-        self._clicked = shown.cell_finding(pair, column)
+        self._clicked = shown.cell_case(pair, column)
         self.choose(Figure("", "", Selection(document=shown.subject.key), f"{shown.subject.name} · cells"))

@@ -1,0 +1,150 @@
+"""The JSON of `score`, and of the metric `tables`."""
+
+from evaluation.scoring.intervals import ShareJson
+from schema.model import Shape
+from schema.values.verdicts import Outcome
+
+
+class CountsJson(Shape):
+    printed: int
+    correct: int
+    exact: int
+    missing: int
+    wrong: int
+    correct_absent: int
+    invented: int
+
+
+# These two are bases only so that their members come first. Pydantic puts the last base's first.
+class _OfField(Shape):
+    field: str
+
+
+class _OfSlice(Shape):
+    slice: str
+
+
+class FieldJson(CountsJson, _OfField):
+    share: ShareJson
+
+
+class SliceCellJson(CountsJson, _OfSlice, _OfField):
+    """One field in one slice."""
+
+
+class CellJson(SliceCellJson):
+    share: ShareJson
+
+
+class DocumentCountsJson(Shape):
+    scored: int
+    complete: int
+    errors: int
+    judged: int
+
+
+class SharesJson(Shape):
+    correct: ShareJson
+    exact: ShareJson
+    complete: ShareJson
+
+
+class SliceJson(DocumentCountsJson, _OfSlice):
+    shares: SharesJson
+
+
+class LeftOutJson(Shape):
+    unchecked: int
+    unlabelled: int
+    unread_documents: int
+    undecided: int = 0
+    unread_tests: int = 0
+    not_asked: int = 0
+
+
+class DocumentJson(Shape):
+    complete: bool | None
+    fields: dict[str, Outcome]
+    tests: list[str] = []
+    error: str | None = None
+
+
+class CellCountsJson(Shape):
+    true: int
+    match: int
+    wrong: int
+    missing: int
+    extra: int
+
+
+class RowCountsJson(Shape):
+    true: int
+    found: int
+    whole: int
+    missing: int
+    extra: int
+
+
+class _OfColumn(Shape):
+    column: str
+
+
+class ColumnJson(CellCountsJson, _OfColumn):
+    pass
+
+
+class TableJson(Shape):
+    table: str
+    documents: int
+    cells: CellCountsJson
+    rows: RowCountsJson
+    columns: list[ColumnJson]
+
+
+class FailedCellJson(Shape):
+    document: str
+    table: str
+    row: int | None
+    read_row: int | None
+    column: str
+    verdict: str
+    true: str | None
+    read: str | None
+
+
+class _TableCounts(Shape):
+    cells: CellCountsJson
+    rows: RowCountsJson
+    tables: list[TableJson]
+
+
+class TableScoresJson(_TableCounts):
+    """What the metric `tables` gives."""
+
+    failures: list[FailedCellJson]
+    errors: dict[str, str]
+    left_out: dict[str, int]
+    warnings: list[str]
+
+
+class TableSummaryJson(_TableCounts):
+    """What the plain score says of tables: the counts, without the failing cells."""
+
+    errors: dict[str, str]
+    warnings: list[str]
+    left_out: dict[str, int] = {}
+
+
+class ScoresJson(Shape):
+    totals: CountsJson
+    documents: DocumentCountsJson
+    cells: list[CellJson]
+    """They add up to `totals`."""
+    fields: list[FieldJson]
+    """The sums over all document types."""
+    slices: list[SliceJson]
+    shares: SharesJson
+    tables: TableSummaryJson | None = None
+    left_out: LeftOutJson
+    warnings: list[str]
+    per_document: dict[str, DocumentJson]
