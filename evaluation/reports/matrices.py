@@ -16,7 +16,7 @@ from evaluation.scoring.figures import MARKS, Figure, Matrix, MatrixRow
 from evaluation.scoring.intervals import SMALL
 from evaluation.scoring.scores import Scores
 from evaluation.testsets.against import VersionView
-from projects.formats.tabular.csv_rows import guarded
+from projects.formats.tabular.spreadsheets import guarded
 from projects.system.progress import Monitor
 from projects.truth_and_answers import TruthAndAnswers
 from schema.text import clean

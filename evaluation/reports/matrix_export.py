@@ -5,7 +5,7 @@ import io
 import re
 
 from evaluation.scoring.figures import Figure, Matrix, cell_text
-from projects.formats.tabular.csv_rows import guarded
+from projects.formats.tabular.spreadsheets import guarded
 from schema.text import clean
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$:@#]|(?<=www)\.", re.IGNORECASE)

@@ -15,7 +15,7 @@ from evaluation.testsets.making_way import making_way
 from evaluation.testsets.manifest import MANIFEST, SPLITS, Manifest, files_in
 from evaluation.testsets.page import write_page
 from evaluation.testsets.verifying import is_replaceable, read_frozen
-from projects.formats.exporting import write_aside
+from projects.formats.exporting import write_export
 from projects.formats.native import sets
 from projects.formats.registry import Format
 from projects.formats.reports import ExportReport
@@ -132,7 +132,7 @@ def freeze(
         notes.append(f"With no box, so of no use for scoring boxes: {plural(boxless, 'printed value')}.")
     plan = _Plan(manifest=manifest, content=content, left_out=left_out, aliases=aliases, history=history)
     with making_way(project, out, force, notes):
-        report = write_aside(project, out, Format("Test set", __name__), force, False, monitor, plan)
+        report = write_export(project, out, Format("Test set", __name__), force, False, monitor, plan)
     written = json.loads((out / MANIFEST).read_bytes())["hash"]
     if (earlier := versions.named(project, name)) and earlier.hash != written:
         notes.append(f"It takes the place of {earlier.title}, which has the same content in other copies of its files.")

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 
 from evaluation.testsets.content import SetContent, digest
-from projects.formats.files import Names
+from projects.names.fields import Names
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema
 from schema.text import letters

@@ -11,9 +11,10 @@ from pydantic import TypeAdapter
 
 from evaluation.testsets.content import SHORT_HASH, Member, SetContent
 from evaluation.testsets.manifest import FORMAT, MANIFEST, PAGE, SPLITS, Manifest, files_in, sealed
-from projects.formats.files import Names, read_text
+from projects.formats.files import read_text
 from projects.formats.native import sets
 from projects.limits import check_text_size
+from projects.names.fields import Names
 from projects.pages.copy_mark import document_hash
 from projects.system.hashing import file_hash
 from projects.system.paths import inside, is_litter

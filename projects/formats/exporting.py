@@ -16,7 +16,7 @@ from schema.errors import Refusal
 from schema.model import Model
 
 
-def write_aside(
+def write_export(
     project: Project,
     out: Path,
     format: Format,
@@ -67,4 +67,4 @@ def export_set(
     """Writes the checked labels; with `everything`, also the unchecked ones, where the format can tell them apart."""
     chosen = format_named(EXPORTS, format)
     project = project.whole
-    return write_aside(project, Path(out), chosen, force, everything, monitor or Monitor(), chosen.options(options))
+    return write_export(project, Path(out), chosen, force, everything, monitor or Monitor(), chosen.options(options))

@@ -13,13 +13,13 @@ from schema.documents import Document
 from schema.errors import Refusal
 from schema.words import PageWords
 
-Whose = Literal["set", "unsnapped", "own"]
+WordsOrigin = Literal["set", "unsnapped", "own"]
 PAGE_SECONDS = 300
 
 
 class DocumentWords(NamedTuple):
     pages: dict[int, PageWords]
-    whose: Whose
+    whose: WordsOrigin
 
 
 def words_of(

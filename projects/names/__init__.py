@@ -1,1 +1,1 @@
-"""From a name that somebody wrote to the document that it means. `matching.match_names` is the way in."""
+"""From a name that somebody wrote to what it means: `matching.match_names` for documents, `fields.Names` for fields."""

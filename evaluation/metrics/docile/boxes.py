@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 
-from projects.formats.docile.boxes import item_numbers, printings
+from projects.formats.docile.boxes import item_numbers, printing_boxes
 from schema.answers import Answer, Reading
 from schema.fields import Schema
 from schema.labels import Label, Place, Slot, Truth
@@ -92,7 +92,7 @@ def _cells(schema: Schema, truth: Truth, reading: Reading, usable: set[str]) -> 
 
 
 def _labelled(type: str, label: Label, slot: Slot, item: int) -> Iterator[Boxed]:
-    for place in printings(label.places) if label.value is not None else ():
+    for place in printing_boxes(label.places) if label.value is not None else ():
         yield Boxed(type, place, (label.printed or label.value) if place.text is None else place.text, slot, item)
 
 
@@ -102,7 +102,7 @@ def _predicted(type: str, answer: Answer, slot: Slot, item: int) -> Iterator[tup
         own = item if each.item is None else each.item
         yield each.position, Boxed(type, each.place, each.text, slot, own, each.score or 0.0, each.ap_only)
     if not answer.mentions and answer.value and answer.value.strip():
-        places: list[Place | None] = [*printings(answer.places)]
+        places: list[Place | None] = [*printing_boxes(answer.places)]
         for place in places or [None]:
             yield 0, Boxed(type, place, answer.value, slot, item, answer.confidence or 0.0)
 

@@ -11,7 +11,7 @@ from evaluation.metrics.docile.boxes import TASKS, LeftOut, Lists, Task, boxes_o
 from evaluation.metrics.docile.fitting import Centres, Overlap
 from evaluation.metrics.docile.matching import Matched, match
 from evaluation.metrics.docile.tally import FIGURES, Figure, MatchCounts
-from projects.formats.words import Whose, words_of
+from projects.formats.words import WordsOrigin, words_of
 from projects.system.progress import Monitor
 from projects.truth_and_answers import TruthAndAnswers
 from schema.documents import Document
@@ -49,7 +49,7 @@ class DocileScores:
     options: Options
     matched: dict[Task, list[Matched]] = field(default_factory=lambda: {task: [] for task in TASKS})
     left_out: Counter[LeftOut] = field(default_factory=Counter)
-    words: Counter[Whose] = field(default_factory=Counter)
+    words: Counter[WordsOrigin] = field(default_factory=Counter)
     """How many documents were matched on whose words."""
     unread: int = 0
 

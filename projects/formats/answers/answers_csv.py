@@ -9,18 +9,16 @@ from pathlib import Path
 
 from projects.formats.answers.mapping import remembered
 from projects.formats.answers.responses import Response, ServiceValue
-from projects.formats.files import Names, read_text
-from projects.formats.tabular.csv_rows import (
-    NAME_HEADERS,
-    NOTHING,
-    find_header,
+from projects.formats.tabular.spreadsheets import (
     guarded,
-    named_rows,
-    own_column,
+    is_guarded,
+    is_no_value,
     refuse_spreadsheet_damage,
+    risk_in_answers,
     unguarded,
 )
-from projects.limits import check_sheet
+from projects.formats.tabular.tables import HEADINGS, SheetTable, cell_at, count_filled, find_csv_table, own_column
+from projects.names.fields import Names
 from projects.project import Project
 from schema.answers import Answer, Reading
 from schema.errors import Refusal
@@ -29,75 +27,65 @@ from schema.normalise import AMOUNTS
 from schema.normalise.amounts import parse_json_number
 from schema.text import unmistakable
 
-_NAME_HEADERS = (*NAME_HEADERS, "path", "filepath", "image", "id", "name")
-_EMPTY = {word.lower() for word in NOTHING}
+_NAME_HEADINGS = (*HEADINGS["name"], *HEADINGS["name_in_answers"])
 _NEGATIVE = re.compile(r"-[0-9]+([.,][0-9]+)?")
 
 
 def read_responses(project: Project, path: Path) -> list[Response]:
-    """Cells stay as written until `understood` knows their fields."""
-    text, title = read_text(path), path.name
-    fields, theirs = Names(field.name for field in project.schema.fields), Names(remembered(project, "csv"))
-
-    def name_column(cells: list[str]) -> int | None:
-        return own_column(cells, fields, _NAME_HEADERS) if sum(bool(cell.strip()) for cell in cells) > 1 else None
-
-    def is_sure(cells: list[str]) -> bool:
-        return name_column(cells) is not None and any(fields.find(cell) or theirs.find(cell) for cell in cells)
-
-    found = find_header(text, title, is_sure) or find_header(text, title, lambda cells: name_column(cells) is not None)
-    if not found:
-        raise Refusal(f'{title} has no header row with a "document" column and a column for each field.')
-    line, header, rows = found
-    check_sheet(1, len(header), title)
-    name_at, error_at = name_column(header) or 0, own_column(header, fields, ("error",))
-    columns: dict[str, int] = {}
-    spelt: set[str] = set()
-    for at, cell in enumerate(header):
-        if at not in (name_at, error_at) and (column := unguarded(cell.strip())):
-            if (key := fields.find(column) or column) in spelt:
-                raise Refusal(f"{title}, line {line}: two columns are named {key}. Keep one of them.")
-            spelt.add(key)
-            columns[column] = at
+    """Returns a response for each row. Cells stay as written until `mapped_cells` knows their fields."""
+    fields = Names(field.name for field in project.schema.fields)
+    table = _table(path, fields, Names(remembered(project, "csv")))
+    name_at = own_column(table.header, fields, _NAME_HEADINGS) or 0
+    error_at = own_column(table.header, fields, HEADINGS["error"])
+    columns = table.columns_by_name(lambda heading: heading and (fields.find(heading) or heading), (name_at, error_at))
+    headings = {at: table.heading(at) for at in columns.values()}
     responses = []
-    for line, name, cells in named_rows(rows, name_at, max([name_at, *columns.values()]) + 1, len(header), title):
-        error = "" if error_at is None else "".join(cells[error_at : error_at + 1]).strip()
-        candidates = [ServiceValue(column, cells[at], line=line) for column, at in columns.items()]
-        failed = error and error.lower() not in {*_EMPTY, "false", "0"}
-        responses.append(Response(name, candidates, error=unguarded(error) if failed else None))
+    for line, name, cells in table.named_rows(name_at, headings):
+        values = [ServiceValue(heading, cells[at], line=line) for at, heading in headings.items()]
+        responses.append(Response(name, values, error=_error_in(cell_at(cells, error_at))))
     if not responses:
-        raise Refusal(f"{title} has a header and no documents.")
+        raise Refusal(f"{table.title} has a header and no documents.")
     return responses
 
 
-def understood(responses: list[Response], fields: Mapping[str, FieldDef], title: str) -> list[Response]:
-    """Refuses what a spreadsheet has damaged, for which the reader would be blamed."""
+def _table(path: Path, fields: Names, mapped: Names) -> SheetTable:
+    def names_documents(cells: list[str]) -> bool:
+        return count_filled(cells) > 1 and own_column(cells, fields, _NAME_HEADINGS) is not None
+
+    def also_names_fields(cells: list[str]) -> bool:
+        return names_documents(cells) and any(fields.find(cell) or mapped.find(cell) for cell in cells)
+
+    if table := find_csv_table(path, also_names_fields, names_documents, limit_rows=False):
+        return table
+    raise Refusal(f'{path.name} has no header row with a "document" column and a column for each field.')
+
+
+def _error_in(cell: str) -> str | None:
+    if cell.lower() in ("", "false", "0") or is_no_value(cell, any_case=True):
+        return None
+    return unguarded(cell)
+
+
+def mapped_cells(responses: list[Response], fields: Mapping[str, FieldDef], title: str) -> list[Response]:
+    """Returns the responses with only the cells that fill a field. Refuses what a spreadsheet has damaged."""
 
     def read(cell: ServiceValue) -> ServiceValue:
-        field, text = fields[cell.name], cell.printed.strip()
-        if text.startswith("'") and _needs_apostrophe(field, text[1:]):
+        kind = fields[cell.name].kind
+        text = cell.printed.strip()
+        if is_guarded(text, risk_in_answers(kind)):
             return cell._replace(printed=cell.printed.replace("'", "", 1))
-        refuse_spreadsheet_damage(text, field.kind, f"{title}, line {cell.line}, {cell.name}", "nothing")
+        refuse_spreadsheet_damage(text, kind, f"{title}, line {cell.line}, {cell.name}", "nothing")
         return cell
 
-    return [
-        replace(each, candidates=[read(cell) for cell in each.candidates if cell.name in fields and not each.error])
-        for each in responses
-    ]
-
-
-def _needs_apostrophe(field: FieldDef, text: str) -> bool:
-    """Whether a spreadsheet would run it, a data frame would drop it, or we would take it for their damage."""
-    bare = text.lstrip("'").strip()
-    try:
-        refuse_spreadsheet_damage(bare, field.kind, "", "")
-    except Refusal:
-        return True
-    return guarded(text) != text or bare.lower() in _EMPTY
+    mapped = []
+    for response in responses:
+        cells = [] if response.error else response.candidates
+        mapped.append(replace(response, candidates=[read(cell) for cell in cells if cell.name in fields]))
+    return mapped
 
 
 def answers_csv(schema: Schema, readings: Iterable[tuple[str, Reading]]) -> str:
-    """The values of the schema's fields, without tables, places and confidences."""
+    """Returns the values of the schema's fields as CSV, without tables, places and confidences."""
     out = io.StringIO()
     table = csv.writer(out, lineterminator="\n")
     table.writerow(["document", "error", *(guarded(field.name) for field in schema.fields)])
@@ -108,9 +96,11 @@ def answers_csv(schema: Schema, readings: Iterable[tuple[str, Reading]]) -> str:
 
 
 def _cell(field: FieldDef, answer: Answer) -> str:
-    value, is_amount = answer.value or "", field.kind in AMOUNTS
-    if answer.number and is_amount and (number := parse_json_number(value)) is not None:
-        value = unmistakable(f"{number:f}")  # a cell can't say that its point is a decimal mark
-    if is_amount and _NEGATIVE.fullmatch(value):
-        return value
-    return f"'{value}" if _needs_apostrophe(field, value) else value
+    value = answer.value or ""
+    if field.kind in AMOUNTS:
+        number = parse_json_number(value) if answer.number else None
+        if number is not None:
+            value = unmistakable(f"{number:f}")  # a cell can't say that its point is a decimal mark
+        if _NEGATIVE.fullmatch(value):
+            return value
+    return guarded(value, risk_in_answers(field.kind))

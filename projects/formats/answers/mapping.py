@@ -9,7 +9,7 @@ from typing import Any
 
 import tomli_w
 
-from projects.formats.files import Names
+from projects.names.fields import Names
 from projects.project import Project
 from projects.store.database import setting_keys
 from schema.errors import Refusal

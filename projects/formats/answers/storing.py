@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import TypeVar
 
 from projects.editing.extra_fields import added_fields
-from projects.formats.files import Names
 from projects.formats.reports import RunReport
 from projects.names.answered import AnsweredDocuments, document_of, refuse_answering_twice
+from projects.names.fields import Names
 from projects.project import Project
 from projects.store.documents import Filter
 from schema.answers import Reading

@@ -72,7 +72,7 @@ class Survey:
         responses = self._responses
         if self.format == "csv":
             fields = {name: self._targets[target].field for name, target in pairs.items() if target}
-            responses = answers_csv.understood(responses, fields, self._title)
+            responses = answers_csv.mapped_cells(responses, fields, self._title)
         ranks = {name: rank for rank, name in enumerate(pairs)}
         readings = {response.document: self._reading(response, pairs, ranks) for response in responses}
         disputed = [f"{name} ({count:,})" for name, count in self._disputed.most_common()]

@@ -11,12 +11,13 @@ from pathlib import Path
 from projects.adding import NewFile, natural_order
 from projects.formats.answers_json import DECODER
 from projects.formats.datasets.pairing import nearest
-from projects.formats.files import Names, read_annotation
+from projects.formats.files import read_annotation
 from projects.formats.printed import SetLocales, as_document_writes, page_of
 from projects.formats.set_files import link_left_out, set_files
 from projects.formats.sets import Item, LabelledSet
 from projects.formats.tools.finding import Picture
 from projects.limits import check_field_count
+from projects.names.fields import Names
 from projects.pages.source import Source
 from projects.project import Project
 from projects.system.progress import Monitor

@@ -14,8 +14,9 @@ from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter, model_validator
 from projects.formats.answers.mentions import NamedMention, reading_of
 from projects.formats.datasets.tagged import OUTSIDE, tag_names
 from projects.formats.docile.files import parsed
-from projects.formats.files import Names, read_text
+from projects.formats.files import read_text
 from projects.names.answered import answered_documents, document_of
+from projects.names.fields import Names
 from projects.names.known import Catalogue
 from projects.project import Project
 from projects.system.progress import Monitor

@@ -25,7 +25,7 @@ def item_numbers(rows: Sequence[Row]) -> list[int]:
     return numbers if len(set(numbers)) == len(rows) else list(range(len(rows)))
 
 
-def printings(places: Iterable[Place]) -> Iterator[Place]:
+def printing_boxes(places: Iterable[Place]) -> Iterator[Place]:
     """One box for each, round all the lines that it wraps over on a page."""
     grouped: dict[tuple[int, int], list[Place]] = defaultdict(list)
     for place in places:
@@ -45,7 +45,7 @@ def meanings(schema: Schema, name: str, entry: Entry) -> Meant:
 
 
 def extractions(type: str, field: FieldDef, label: Label, item: int | None = None) -> Iterator[Extraction]:
-    for place in printings(label.places) if label.value is not None else ():
+    for place in printing_boxes(label.places) if label.value is not None else ():
         text = printed_text(field, label) if place.text is None else place.text
         yield Extraction.model_construct(
             fieldtype=type, page=place.page - 1, bbox=tuple(place.box), text=text, line_item_id=item
@@ -77,14 +77,14 @@ def _by_item(boxes: Iterable[Extraction]) -> list[list[object]]:
     return list(items.values())
 
 
-def carried(truth: Truth) -> Truth:
+def as_exported(truth: Truth) -> Truth:
     """As an import will have it: without checks, and so without the places that nobody has checked."""
-    return arriving(
+    return as_imported(
         with_labels_changed(truth, lambda _table, _name, label: label if label.place_checked else label.but(places=()))
     )
 
 
-def arriving(truth: Truth) -> Truth:
+def as_imported(truth: Truth) -> Truth:
     anew = {"origin": "imported", "source": "docile", "checks": ()}
     truth = with_labels_changed(truth, lambda _table, _name, label: label.but(**anew))
     return truth.changed({name: table.but(grids=(), **anew) for name, table in truth.tables.items()})

@@ -9,7 +9,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from projects.formats.docile.boxes import carried, extractions, line_items
+from projects.formats.docile.boxes import as_exported, extractions, line_items
 from projects.formats.docile.files import SCHEMA, Extraction
 from projects.formats.printed import definition
 from projects.formats.sets import Export
@@ -115,7 +115,7 @@ def _choose(export: Export) -> list[_Chosen]:
             )
         else:
             splits = _splits(document)
-        chosen.append(_Chosen(file_stem(document, taken), document, carried(truth), splits))
+        chosen.append(_Chosen(file_stem(document, taken), document, as_exported(truth), splits))
     if not chosen:
         raise Refusal("No document has a checked label. Check some, or export the PDFs and their words alone (--all).")
     export.report.notes += [note.format(some(names, 10)) for note, names in noted.items() if names]

@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 
 from projects.adding import NewFile
 from projects.editing.extra_fields import EXTRA_FIELD_KINDS, name_problem
-from projects.formats.docile.boxes import Meant, are_boxes_of, arriving, column_type, meanings
+from projects.formats.docile.boxes import Meant, are_boxes_of, as_imported, column_type, meanings
 from projects.formats.docile.files import ROW_PREFIX, SCHEMA, TABLE, DocileAnnotation, Extraction, Ocr, SetFiles, parsed
 from projects.formats.printed import SetLocales, as_document_writes
 from projects.formats.sets import Item, LabelledSet
@@ -154,7 +154,7 @@ class _Reader:
 
     def _exported(self, own: Truth, fields: list[Extraction], cells: list[Extraction], document: str) -> Truth:
         """The labels that rode along, except where the boxes were changed since: then those count."""
-        schema, kept = self._labelled.schema, arriving(own).entries
+        schema, kept = self._labelled.schema, as_imported(own).entries
         boxes: dict[str, list[Extraction]] = defaultdict(list, self._by_table(cells) if cells else {})
         for each in fields:
             known = self._fields.get(each.fieldtype.casefold())

@@ -1,7 +1,7 @@
 """Making room in a project's schema for a set's labels."""
 
 from projects.editing.extra_fields import free_name
-from projects.formats.files import Names
+from projects.names.fields import Names
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema, TableDef
 from schema.labels import Entry, Label

@@ -5,12 +5,17 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from projects.formats.files import Names
 from projects.formats.registry import IMPORTS, existing_project, format_named
 from projects.formats.tabular.cells import holds_locales
-from projects.formats.tabular.csv_rows import LOCALE_HEADERS, NAME_HEADERS, TYPE_HEADERS, own_column, unguarded
 from projects.formats.tabular.matching import RowFiles
-from projects.formats.tabular.tables import SheetTable
+from projects.formats.tabular.spreadsheets import unguarded
+from projects.formats.tabular.tables import (
+    HEADINGS,
+    SheetTable,
+    count_filled,
+    own_column,
+)
+from projects.names.fields import Names
 from projects.project import Project
 from schema.documents import DOCUMENT_TYPES
 from schema.errors import Refusal
@@ -22,11 +27,11 @@ DOCUMENT = "(document's name)"
 TYPE = "(document's type)"
 LOCALE = "(document's locale)"
 NEW = "(new field)"
-FILE_HEADERS = (*NAME_HEADERS, "path", "filepath", "image", "scan")
+FILE_HEADINGS = (*HEADINGS["name"], *HEADINGS["name_in_imports"])
 TYPES = Names(DOCUMENT_TYPES)
 
-_TYPED = {"": "", "+": NEW, "document": DOCUMENT, NEW: NEW, DOCUMENT: DOCUMENT, TYPE: TYPE}
-_TYPED |= {"locale": LOCALE, LOCALE: LOCALE}
+_SPECIAL_TARGETS = (NEW, DOCUMENT, TYPE, LOCALE)
+_SHORT_FORMS = {"": "", "+": NEW, "document": DOCUMENT, "locale": LOCALE}
 _SAMPLE_ROWS = 50
 
 
@@ -43,46 +48,74 @@ def heading(cell: str) -> str:
 
 
 def map_columns(table: SheetTable, schema: Schema, chosen: Mapping[str, str], documents: RowFiles) -> list[Column]:
-    """The person's choices, then like names. With no fields yet, every other column becomes one."""
-    fields, headings = Names(field.name for field in schema.fields), [heading(cell) for cell in table.header]
-    unnamed = {at for at, name in enumerate(headings) if not name}
-    headings = [name or f"(column {at + 1})" for at, name in enumerate(headings)]
-    cells = [[row[at] if at < len(row) else "" for _, row in table.rows] for at in range(len(headings))]
+    """Returns the columns with what each fills: by the person's choices, and then by like names.
+
+    If the schema has no fields yet, every other column with a heading becomes one.
+    """
+    fields = Names(field.name for field in schema.fields)
+    written = [heading(cell) for cell in table.header]
+    headings = [name or f"(column {at + 1})" for at, name in enumerate(written)]
+    cells = [_cells_of(table, at) for at in range(len(headings))]
+    targets = _chosen_targets(headings, schema, chosen)
+    _add_name_column(targets, table, fields, cells, documents)
+    _add_type_and_locale(targets, table, fields, cells)
+    taken = set(targets.values()) - {NEW}
+    columns = []
+    for at, name in enumerate(headings):
+        if written[at] or count_filled(cells[at]):
+            like = _like_named(name, fields, may_be_new=bool(written[at]) and not schema.fields)
+            columns.append(Column(at, name, cells[at], targets.get(at, "" if like in taken else like)))
+    return columns
+
+
+def _cells_of(table: SheetTable, at: int) -> list[str]:
+    return [row[at] if at < len(row) else "" for _, row in table.rows]
+
+
+def _like_named(name: str, fields: Names, *, may_be_new: bool) -> str:
+    return fields.find(name) or (NEW if may_be_new else "")
+
+
+def _chosen_targets(headings: list[str], schema: Schema, chosen: Mapping[str, str]) -> dict[int, str]:
     theirs = Names(headings)
-    targets = {
-        headings.index(found): _target(schema, their, ours.strip())
-        for their, ours in chosen.items()
-        if (found := theirs.find(their))
-    }
-    if DOCUMENT not in targets.values():
-        at = own_column(table.header, fields, FILE_HEADERS)
-        if at is None or at in targets:
-            at = _naming_column({at: each for at, each in enumerate(cells) if at not in targets}, documents)
-        if at is not None:
-            targets[at] = DOCUMENT
-    at = own_column(table.header, fields, TYPE_HEADERS)
+    targets = {}
+    for their, ours in chosen.items():
+        if found := theirs.find(their):
+            targets[headings.index(found)] = _target(schema, their, ours.strip())
+    return targets
+
+
+def _add_name_column(
+    targets: dict[int, str], table: SheetTable, fields: Names, cells: list[list[str]], documents: RowFiles
+) -> None:
+    """Finds the column of documents by its heading or else by its cells, unless the person chose one."""
+    if DOCUMENT in targets.values():
+        return
+    at = own_column(table.header, fields, FILE_HEADINGS)
+    if at is None or at in targets:
+        at = _naming_column({at: each for at, each in enumerate(cells) if at not in targets}, documents)
+    if at is not None:
+        targets[at] = DOCUMENT
+
+
+def _add_type_and_locale(targets: dict[int, str], table: SheetTable, fields: Names, cells: list[list[str]]) -> None:
+    """Takes the columns headed so, if their cells are types and locales."""
+    at = own_column(table.header, fields, HEADINGS["type"])
     if at is not None and all(TYPES.find(cell) for cell in cells[at] if cell.strip()):
         targets.setdefault(at, TYPE)
-    at = own_column(table.header, fields, LOCALE_HEADERS)
+    at = own_column(table.header, fields, HEADINGS["locale"])
     if at is not None and LOCALE not in targets.values() and holds_locales(cells[at]):
         targets.setdefault(at, LOCALE)
-    taken = set(targets.values())
-    for at, name in enumerate(headings):
-        like = fields.find(name) or ("" if schema.fields or at in unnamed else NEW)
-        targets.setdefault(at, "" if like in taken - {NEW} else like)
-    return [
-        Column(at, name, cells[at], targets[at])
-        for at, name in enumerate(headings)
-        if at not in unnamed or "".join(cells[at]).strip()
-    ]
 
 
 def _target(schema: Schema, their: str, ours: str) -> str:
     names = [field.name for field in schema.fields]
-    if ours not in (NEW, DOCUMENT, TYPE, LOCALE) and ours and (found := Names(names).find(ours)):
+    if ours and ours not in _SPECIAL_TARGETS and (found := Names(names).find(ours)):
         return found
-    if ours.lower() in _TYPED:
-        return _TYPED[ours.lower()]
+    if ours.lower() in _SPECIAL_TARGETS:
+        return ours.lower()
+    if ours.lower() in _SHORT_FORMS:
+        return _SHORT_FORMS[ours.lower()]
     if names:
         raise Refusal(
             f"{their} is mapped to {ours}, which the schema lacks. "
@@ -92,7 +125,7 @@ def _target(schema: Schema, their: str, ours: str) -> str:
 
 
 def _naming_column(columns: Mapping[int, list[str]], documents: RowFiles) -> int | None:
-    """The only one in which most cells name different documents."""
+    """Returns the only column in which most cells name different documents."""
     naming = [
         at
         for at, cells in columns.items()
@@ -104,9 +137,10 @@ def _naming_column(columns: Mapping[int, list[str]], documents: RowFiles) -> int
 def read_columns(
     folder_or_project: str | Path | Project, path: Path, format: str, options: Mapping[str, Any]
 ) -> tuple[list[Column], list[str]]:
-    """A sheet's columns, and what they can be mapped to. Other formats have none."""
+    """Returns a sheet's columns, and what they can be mapped to. Other formats have none."""
     chosen = format_named(IMPORTS, format)
-    if not hasattr(module := chosen.load(), "read_columns"):
+    module = chosen.load()
+    if not hasattr(module, "read_columns"):
         return [], []
     with ExitStack() as stack:
         project = existing_project(folder_or_project, stack)

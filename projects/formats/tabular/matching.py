@@ -15,7 +15,7 @@ from schema.errors import Refusal
 
 
 class BesideAndBelow(Beside):
-    """For a route that adds the documents which the project lacks."""
+    """Also looks at any depth, for a route that adds the documents which the project lacks."""
 
     def further_down(self, written: str) -> list[Path]:
         return self._everything.get(WrittenName.of(written).key, [])
@@ -36,7 +36,9 @@ class RowFiles:
     """The project's documents, and the files under a folder. A row never reaches outside that folder."""
 
     def __init__(self, project: Project | None, folder: Path) -> None:
-        self._project, self._catalogue, self._beside = project, Catalogue.of(project), BesideAndBelow(folder)
+        self._project = project
+        self._catalogue = Catalogue.of(project)
+        self._beside = BesideAndBelow(folder)
         self._matches: dict[str, NameMatch] = {}
         self._first_files: dict[str, Path] = {}
 

@@ -1,51 +1,156 @@
-"""Finding the table in a CSV file or in each sheet of a workbook."""
+"""The one reader of tables with a row for each document: truth tables, sheets to import, and answers as CSV."""
 
-from collections.abc import Callable, Set
+import csv
+import io
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence, Set
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from projects.formats.files import read_text
-from projects.formats.tabular.csv_rows import find_header
+from projects.formats.tabular.spreadsheets import unguarded
 from projects.limits import MAX_SHEET_ROWS, check_sheet
+from projects.names.fields import Names
 from schema.errors import Refusal
+from schema.locales import language_data
+from schema.text import letters
 
-WORKBOOKS = (".xlsx", ".xlsm")
+HEADINGS: dict[str, list[str]] = language_data("sheets")["headings"]
+"""Those of the columns that are about the document, by what the column says of it."""
+
+_SEPARATORS = ",;\t|"
+_WORKBOOKS = (".xlsx", ".xlsm")
 _OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".numbers")
+_APOSTROPHE_BEFORE_DIGITS = re.compile(r"^'(?=[0-9])")
+
+HeaderTest = Callable[[list[str]], bool]
+_Line = tuple[int, list[str]]
+"""A line's number and its cells."""
+
+
+class NamedRow(NamedTuple):
+    line: int
+    name: str
+    """Its document's, as it is written."""
+    cells: list[str]
 
 
 class SheetTable(NamedTuple):
     title: str
-    line: int
+    header_line: int
     header: list[str]
-    rows: list[tuple[int, list[str]]]
+    rows: list[_Line]
     hidden: Set[int] = frozenset()
 
+    def where(self, line: int) -> str:
+        """Returns how a message names the line."""
+        return f"{self.title}, line {line}"
 
-def find_tables(path: Path, *tests: Callable[[list[str]], bool], sheet: str | None = None) -> list[SheetTable]:
-    """Below the first row that passes a test for a header. A later test is tried if the earlier ones find none."""
+    def heading(self, at: int) -> str:
+        return unguarded(self.header[at].strip())
+
+    def columns_by_name(self, name_of: Callable[[str], str | None], skip: Collection[int | None]) -> dict[str, int]:
+        """Returns each column's index by the name that its heading stands for. Refuses two columns of one name."""
+        columns: dict[str, int] = {}
+        for at in range(len(self.header)):
+            name = name_of(self.heading(at))
+            if not name or at in skip:
+                continue
+            if name in columns:
+                raise Refusal(f"{self.where(self.header_line)}: two columns are named {name}. Keep one of them.")
+            columns[name] = at
+        return columns
+
+    def named_rows(self, name_at: int, needed: Iterable[int]) -> list[NamedRow]:
+        """Returns the rows with their documents' names. Each must name another one, and reach the `needed` columns."""
+        least, width = max([name_at, *needed]) + 1, len(self.header)
+        named: dict[str, NamedRow] = {}
+        for line, cells in self.rows:
+            if len(cells) < least or count_filled(cells[width:]):
+                raise Refusal(
+                    f"{self.where(line)}: the row has {len(cells)} cells and the header {width}. "
+                    "Give every row a cell for each column, and quote values that hold the separator."
+                )
+            name = _APOSTROPHE_BEFORE_DIGITS.sub("", unguarded(cells[name_at].strip()))
+            if not name:
+                raise Refusal(f"{self.where(line)}: the row names no document.")
+            if name in named:
+                raise Refusal(f"{self.where(line)}: {name} is already on line {named[name].line}. Keep one of the two.")
+            named[name] = NamedRow(line, name, cells)
+        return list(named.values())
+
+
+def find_tables(path: Path, *tests: HeaderTest, sheet: str | None = None) -> list[SheetTable]:
+    """Returns the table of a CSV file, or that of each sheet of a workbook.
+
+    Its header is the first row that passes a test. A later test is tried only if the earlier ones find none.
+    """
     if path.suffix.lower() in _OTHER_WORKBOOKS:
         raise Refusal(f"{path.name} is neither XLSX nor CSV. Save it as one of them.")
-    if path.suffix.lower() not in WORKBOOKS:
-        text = read_text(path)
-        found = next(filter(None, (find_header(text, path.name, is_header) for is_header in tests)), None)
-        if not found:
-            return []
-        table = SheetTable(path.name, found[0], found[1], list(islice(found[2], MAX_SHEET_ROWS + 1)))
-        check_sheet(len(table.rows), len(table.header), path.name)
-        return [table]
+    if path.suffix.lower() in _WORKBOOKS:
+        return _workbook_tables(path, tests, sheet)
+    table = find_csv_table(path, *tests)
+    return [table] if table else []
 
+
+def find_csv_table(path: Path, *tests: HeaderTest, limit_rows: bool = True) -> SheetTable | None:
+    """Like `find_tables`, for a file that is CSV whatever its ending. The header also shows the separator."""
+    text = read_text(path)
+    separators = sorted(_SEPARATORS, key=text[:4096].count, reverse=True)
+    for is_header in tests:
+        for separator in separators:
+            lines = _csv_lines(text, separator, path.name)
+            if table := _table_in(lines, is_header, path.name, MAX_SHEET_ROWS + 1 if limit_rows else None):
+                check_sheet(len(table.rows) if limit_rows else 1, len(table.header), path.name)
+                return table
+    return None
+
+
+def own_column(header: list[str], fields: Names, spellings: Sequence[str]) -> int | None:
+    """Returns the column with one of these headings that is no field's, or the first of two with a field's name."""
+    keys = [letters(cell) for cell in header]
+    named = [fields.find(unguarded(cell.strip())) for cell in header]
+    indexes = (keys.index(spelling) for spelling in spellings if spelling in keys)
+    return next((at for at in indexes if named[at] is None or named.count(named[at]) > 1), None)
+
+
+def cell_at(cells: list[str], at: int | None) -> str:
+    """Returns the cell without spaces round it, or nothing if there is no such column or the row ends before it."""
+    return cells[at].strip() if at is not None and at < len(cells) else ""
+
+
+def count_filled(cells: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
+
+
+def _workbook_tables(path: Path, tests: Sequence[HeaderTest], only: str | None) -> list[SheetTable]:
     from projects.formats.tabular.workbook import read_workbook
 
-    sheets, tables = read_workbook(path, sheet), []
+    sheets = read_workbook(path, only)
+    tables = []
     for is_header in tests:
-        for name, rows, hidden in sheets:
-            if first := next((row for row in rows if is_header(row[1])), None):
-                line, header = first
-                below = [row for row in rows if row[0] > line and row[1] != header]
-                tables.append(
-                    SheetTable(f"{path.name} ({name})" if sheets[1:] else path.name, line, header, below, hidden)
-                )
+        for sheet in sheets:
+            title = f"{path.name} ({sheet.name})" if len(sheets) > 1 else path.name
+            if table := _table_in(iter(sheet.rows), is_header, title):
+                tables.append(table._replace(hidden=sheet.hidden))
         if tables:
             break
     return tables
+
+
+def _table_in(lines: Iterator[_Line], is_header: HeaderTest, title: str, most: int | None = None) -> SheetTable | None:
+    """Returns the first header with the rows below it, leaving out those that repeat it."""
+    for number, cells in lines:
+        if is_header(cells):
+            below = (line for line in lines if line[1] != cells)
+            return SheetTable(title, number, cells, list(islice(below, most)))
+    return None
+
+
+def _csv_lines(text: str, separator: str, title: str) -> Iterator[_Line]:
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    try:
+        yield from ((reader.line_num, cells) for cells in reader if any(cell.strip() for cell in cells))
+    except csv.Error as error:
+        raise Refusal(f"{title}, line {reader.line_num}: {error}. Look for a quote that isn't closed.") from None

@@ -9,15 +9,16 @@ from datetime import date, datetime, time
 from decimal import Decimal
 from pathlib import Path
 from typing import IO, Any, NamedTuple
-from xml.etree.ElementTree import iterparse
+from xml.etree.ElementTree import Element, iterparse
 
 from openpyxl import load_workbook
 from openpyxl.utils.cell import coordinate_to_tuple, range_boundaries
 
-from projects.formats.files import Names
 from projects.formats.set_files import open_zip
-from projects.formats.tabular.cells import CellNumber, Day, Uncalculated, is_fragile
+from projects.formats.tabular.cells import CellDate, CellNumber, Uncalculated
+from projects.formats.tabular.spreadsheets import guarded, risk_in_truth
 from projects.limits import check_sheet
+from projects.names.fields import Names
 from schema.errors import Refusal
 from schema.wording import some
 
@@ -43,16 +44,12 @@ class _Layout:
 
 
 def read_workbook(path: Path, only: str | None = None) -> list[Worksheet]:
-    """The visible sheets, or the one that is named."""
+    """Returns the visible sheets, or `only` the one that is named."""
     try:
         with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
             open_zip(file, path.name, "Save the sheet as CSV.", workbook=True).close()
             with closing(load_workbook(file, read_only=True, data_only=True, keep_links=False)) as book:
-                sheets = {sheet.title: sheet for sheet in book.worksheets}
-                if only and not (only := Names(sheets).find(asked := only)):
-                    raise Refusal(f"{path.name} has no sheet named {asked}. It has: {some(list(sheets), 20)}.")
-                names = [only] if only else [name for name in sheets if sheets[name].sheet_state == "visible"]
-                return _sheets([sheets[name] for name in names], path.name)
+                return _sheets(_chosen(book.worksheets, only, path.name), path.name)
     except Refusal:
         raise
     except Exception as error:  # openpyxl lets out whatever a damaged file causes
@@ -64,14 +61,25 @@ def read_workbook(path: Path, only: str | None = None) -> list[Worksheet]:
         ) from None
 
 
+def _chosen(worksheets: list[Any], only: str | None, title: str) -> list[Any]:
+    sheets = {sheet.title: sheet for sheet in worksheets}
+    if not only:
+        return [sheet for sheet in sheets.values() if sheet.sheet_state == "visible"]
+    if name := Names(sheets).find(only):
+        return [sheets[name]]
+    raise Refusal(f"{title} has no sheet named {only}. It has: {some(list(sheets), 20)}.")
+
+
 def _sheets(chosen: list[Any], title: str) -> list[Worksheet]:
-    """Each is measured by its cells, whatever size it declares, before any is read."""
-    layouts, cells = [], 0
+    """Reads the sheets, once all are measured by their cells, whatever size they declare."""
+    layouts = []
+    cells = 0
     for sheet in chosen:
         with sheet._get_source() as source:
-            layouts.append(layout := _layout(source))
+            layout = _layout(source)
         check_sheet(layout.height, layout.width, f"{title}: {sheet.title}", cells)
         cells += layout.height * layout.width
+        layouts.append(layout)
     return list(map(_sheet, chosen, layouts))
 
 
@@ -79,7 +87,8 @@ def _sheet(sheet: Any, layout: _Layout) -> Worksheet:
     rows: dict[int, list[str]] = {}
     if layout.width:
         for line, cells in enumerate(sheet.iter_rows(1, layout.height, 1, layout.width), 1):
-            if any(texts := [_text(cell) for cell in cells]):
+            texts = [_text(cell) for cell in cells]
+            if any(texts):
                 rows[line] = texts
     for line, column in layout.uncalculated:
         rows.setdefault(line, [""] * layout.width)[column - 1] = Uncalculated("=")
@@ -88,40 +97,55 @@ def _sheet(sheet: Any, layout: _Layout) -> Worksheet:
 
 
 def _layout(source: IO[bytes]) -> _Layout:
-    layout, line = _Layout(), 0
+    layout = _Layout()
+    line = 0
     for _, element in iterparse(source):
         if element.tag.endswith("}mergeCell"):
             layout.merged.append(element.attrib["ref"])
         elif element.tag.endswith("}row"):
-            line, column = int(element.get("r", line + 1)), 0
-            if element.get("hidden") in ("1", "true"):
-                layout.hidden.add(line)
-            for cell in element:
-                column = coordinate_to_tuple(cell.attrib["r"])[1] if "r" in cell.attrib else column + 1
-                if len(cell):
-                    layout.height, layout.width = max(layout.height, line), max(layout.width, column)
-                    parts = {part.tag.rpartition("}")[2]: part.text for part in cell}
-                    if "f" in parts and not parts.get("v") and not ("v" in parts and cell.get("t") == "str"):
-                        layout.uncalculated.add((line, column))
+            line = int(element.get("r", line + 1))
+            _measure_row(layout, element, line)
             element.clear()
     return layout
 
 
+def _measure_row(layout: _Layout, row: Element, line: int) -> None:
+    if row.get("hidden") in ("1", "true"):
+        layout.hidden.add(line)
+    column = 0
+    for cell in row:
+        column = coordinate_to_tuple(cell.attrib["r"])[1] if "r" in cell.attrib else column + 1
+        if len(cell):
+            layout.height = max(layout.height, line)
+            layout.width = max(layout.width, column)
+            if _is_uncalculated(cell):
+                layout.uncalculated.add((line, column))
+
+
+def _is_uncalculated(cell: Element) -> bool:
+    parts = {part.tag.rpartition("}")[2]: part.text for part in cell}
+    is_empty_text = "v" in parts and cell.get("t") == "str"
+    return "f" in parts and not parts.get("v") and not is_empty_text
+
+
 def _fill_merged(rows: dict[int, list[str]], layout: _Layout) -> None:
-    """A cell that is merged downwards speaks for each of its rows."""
-    lines, filled = sorted(rows), 0
+    """Copies a cell that is merged downwards into each of its rows."""
+    lines = sorted(rows)
+    filled = 0
     for merged in layout.merged:
         left, top, _, bottom = range_boundaries(merged)
         if left and top and bottom and top in rows and left <= layout.width:
             below = lines[bisect_left(lines, top + 1) : bisect_right(lines, bottom)]
-            if (filled := filled + len(below)) > len(lines) * layout.width:
+            filled += len(below)
+            if filled > len(lines) * layout.width:
                 raise ValueError("merged cells overlap")
             for line in below:
                 rows[line][left - 1] = rows[top][left - 1]
 
 
 def _text(cell: Any) -> str:
-    match value := cell.value:
+    value = cell.value
+    match value:
         case None:
             return ""
         case bool():
@@ -129,11 +153,11 @@ def _text(cell: Any) -> str:
         case int() | float():
             return _number(value, cell.number_format or "")
         case datetime():
-            return Day(value.date() if value.time() == time() else value.isoformat(" ", "seconds"))
+            return CellDate(value.date() if value.time() == time() else value.isoformat(" ", "seconds"))
         case date():
-            return Day(value)
-        case str() if cell.data_type != "e" and cell.style_array.quotePrefix and is_fragile(value):
-            return f"'{value}"
+            return CellDate(value)
+        case str() if cell.data_type != "e" and cell.style_array.quotePrefix:
+            return guarded(value, risk_in_truth)
     return str(value)
 
 

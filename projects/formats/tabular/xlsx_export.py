@@ -11,9 +11,9 @@ from openpyxl.styles import Font
 from openpyxl.utils import get_column_letter
 
 from projects.formats.sets import Export
-from projects.formats.tabular.cells import cell_text, is_fragile
+from projects.formats.tabular.cells import cell_text
 from projects.formats.tabular.csv_export import Options, headings, truth_rows
-from projects.formats.tabular.csv_rows import UNCHECKED, guarded
+from projects.formats.tabular.spreadsheets import UNCHECKED, needs_apostrophe, risk_in_truth
 from projects.formats.tabular.workbook import SURE_DIGITS
 from schema.errors import Refusal
 from schema.fields import FieldDef
@@ -28,12 +28,15 @@ _FIRST_DAY = date(1900, 3, 1)
 
 
 def write_set(export: Export) -> None:
-    book, schema = Workbook(), export.project.schema
+    schema = export.project.schema
+    book = Workbook()
     sheet = book.worksheets[0]
-    sheet.title, sheet.freeze_panes = "Truth", "B2"
+    sheet.title = "Truth"
+    sheet.freeze_panes = "B2"
     cells = []
     for column, heading in enumerate(headings(export), 1):
-        _put_text(cell := Cell(sheet, 1, 1), heading, "A heading")
+        cell = Cell(sheet, 1, 1)
+        _put_text(cell, heading, "A heading")
         cell.font = Font(bold=True)
         sheet.column_dimensions[get_column_letter(column)].width = min(40, max(16, len(heading) + 4))
         cells.append(cell)
@@ -54,19 +57,21 @@ def _put_label(cell: Cell, field: FieldDef, label: Label | None, where: str) -> 
     if label is None:
         cell.value = UNCHECKED
     elif label.value and not _put_typed(cell, field, label):
-        _put_text(cell, text := cell_text(field, label), where)
-        cell.quotePrefix = is_fragile(text)
+        text = cell_text(field, label)
+        _put_text(cell, text, where)
+        cell.quotePrefix = needs_apostrophe(text, risk_in_truth)
 
 
 def _put_typed(cell: Cell, field: FieldDef, label: Label) -> bool:
-    """As a real date or number, if that reads back as the same value."""
+    """Writes a real date or number if that reads back as the same value, and returns whether it did."""
     true = value_of(field, label)
     if true.ambiguous or not true.fits:
         return False
     value = true.text
     if field.kind == "date":
         with suppress(ValueError):
-            if (day := date.fromisoformat(value)).isoformat() == value and day >= _FIRST_DAY:
+            day = date.fromisoformat(value)
+            if day.isoformat() == value and day >= _FIRST_DAY:
                 cell.value, cell.number_format = day, "yyyy-mm-dd"
                 return True
     elif field.kind in ("money", "number") and (parts := re.fullmatch(r"-?([0-9]+)(?:\.([0-9]+))?", value)):
@@ -81,4 +86,6 @@ def _put_text(cell: Cell, text: str, where: str) -> None:
     if len(text) > MAX_CELL_CHARACTERS or ILLEGAL_CHARACTERS_RE.search(text):
         raise Refusal(f"{where} is too long for a workbook's cell, or holds a control character. Export as CSV.")
     cell.value = text
-    cell.data_type, cell.number_format, cell.quotePrefix = "s", "@", guarded(text) != text
+    cell.data_type = "s"
+    cell.number_format = "@"
+    cell.quotePrefix = needs_apostrophe(text)

@@ -10,7 +10,7 @@ from projects.editing.extra_fields import JOINT
 from projects.formats.answers import azure
 from projects.formats.answers.responses import Node
 from projects.formats.answers_json import DECODER
-from projects.formats.files import Names, read_annotation
+from projects.formats.files import read_annotation
 from projects.formats.set_files import link_left_out, set_files
 from projects.formats.sets import LabelledSet
 from projects.formats.storing.schema_merge import SchemaMerge
@@ -18,6 +18,7 @@ from projects.formats.tools.assembling import Assembly
 from projects.formats.tools.finding import IMAGES_HELP, FileFinder
 from projects.formats.tools.marks import ToolDocument, ToolShape, one_a_line
 from projects.limits import check_field_count
+from projects.names.fields import Names
 from projects.project import Project
 from projects.system.progress import Monitor
 from schema.errors import Refusal, explain

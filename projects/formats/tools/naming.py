@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from projects.editing.extra_fields import free_name, likely_kind
-from projects.formats.files import Names
 from projects.formats.storing.schema_merge import SchemaMerge
 from projects.formats.tools.marks import ToolShape
 from projects.limits import check_field_count
+from projects.names.fields import Names
 from schema.fields import FieldDef, Kind, Schema, TableDef
 from schema.normalise import AMOUNTS, rules_of
 from schema.text import clean

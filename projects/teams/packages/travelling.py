@@ -3,7 +3,7 @@
 from itertools import count
 from pathlib import Path
 
-from projects.formats.exporting import write_aside
+from projects.formats.exporting import write_export
 from projects.formats.registry import Format
 from projects.formats.reports import ExportReport
 from projects.project import Project
@@ -28,7 +28,7 @@ def pack(project: Project, out: str | Path, *, force: bool = False, monitor: Mon
         raise Refusal(f"{project.name} is no work package. Split it, or export its labels.")
     if Path(out).suffix.lower() != archive.SUFFIX:
         raise Refusal(f"End the file's name in {archive.SUFFIX}.")
-    return write_aside(project, Path(out), _ONE_FILE, force, True, monitor or Monitor())
+    return write_export(project, Path(out), _ONE_FILE, force, True, monitor or Monitor())
 
 
 def unpack_beside(path: Path, monitor: Monitor | None = None) -> Path:

@@ -42,7 +42,7 @@ def test_a_freeze_that_is_stopped_puts_the_other_version_back(changed, folder, m
     def stopped(*_, **__):
         raise Cancelled
 
-    monkeypatch.setattr(freezing, "write_aside", stopped)
+    monkeypatch.setattr(freezing, "write_export", stopped)
     before = contents(folder / "v1")
     with pytest.raises(Cancelled):
         freezing.freeze(changed, folder / "v1", "v2", force=True)

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from projects.formats.docile.boxes import carried
+from projects.formats.docile.boxes import as_exported
 from projects.formats.docile.exporting import annotation
 from projects.formats.exporting import export_set
 from projects.formats.registry import read_set
@@ -123,7 +123,7 @@ def test_any_labels_come_back_the_same(exported, entries):
     truth = Truth().changed({name: entry.checked_by("ann") for name, entry in entries.items()})
     if not (copy := out.with_name("copy")).exists():
         shutil.copytree(out, copy)
-    written = annotation(SCHEMA, project.documents.named("locked"), carried(truth))
+    written = annotation(SCHEMA, project.documents.named("locked"), as_exported(truth))
     (copy / "annotations/locked.json").write_text(json.dumps(written))
     labelled = read_set(project, copy / "test.json", "docile")
     assert (content(labelled.items[0].truth), labelled.schema, labelled.notes) == (content(truth), SCHEMA, [])
