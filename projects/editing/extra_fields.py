@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Sequence
 from itertools import count
 
-import regex
-
 from projects.editing import gestures
 from schema.errors import Refusal
 from schema.fields import KINDS, FieldDef, Kind, Schema
@@ -79,27 +77,6 @@ def meant_by(
 
 def _field(kind: Kind) -> FieldDef:
     return FieldDef(name="test", kind=kind)
-
-
-def likely_kind(text: str) -> Kind:
-    """What a printed value looks like."""
-    text, schema = clean(text), Schema()
-    if regex.fullmatch(r"[xX☐☑☒✓✔✗✘□■]|\[ ?[xX]? ?\]", text):
-        return "checkbox"
-    if not any(map(str.isdecimal, text)):
-        return "text"
-    if len(regex.findall(r"\p{L}+", text)) <= 2 and read_as(schema, "date", text).fits:
-        return "date"
-    is_figure = regex.fullmatch(
-        r"[-−+(]?\s*\d+([.,' ]\d{3})*([.,]\d+)?\s*[%)]?", regex.sub(r"\p{Sc}", "", text).strip()
-    )
-    if is_figure and not regex.match(r"0\d|\d{9}", text):
-        kind: Kind = "money" if regex.search(r"\p{Sc}|\d[.,]\d\d\)?$", text) else "number"
-        if read_as(schema, kind, text).fits:
-            return kind
-    if regex.fullmatch(r"[A-Z]{2,3} ?[\d.,]+[.,]\d\d|[\d.,]+ [A-Z]{3}", text) and read_as(schema, "money", text).fits:
-        return "money"
-    return "code" if " " not in text or not regex.search(r"\p{L}", text) else "text"
 
 
 def changes_for(

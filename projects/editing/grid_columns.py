@@ -7,16 +7,13 @@ import regex
 
 from schema.fields import FieldDef, Kind, Schema, TableDef
 from schema.grid import Grid
-from schema.normalise import normalise
 from schema.page.grid_cells import cell_words, extent, shape
 from schema.page.layout import text_of
 from schema.text import clean, find_phrase, fold, letters
+from schema.values.kinds import MOST_PRINTED_CELLS, printed_column_kind, share_fitting
 from schema.words import PageWords
 
-_MOST = 0.7
-"""The share of a column's cells that decides its kind; the rest may be totals or misread."""
 _LONGEST_NAME = 60
-_CURRENCY_OR_CENTS = regex.compile(r"\p{Sc}|\b\p{Lu}{3}\b|\d[.,]\d\d\)?$")
 
 
 class GridColumn(NamedTuple):
@@ -41,23 +38,6 @@ def printed_columns(grid: Grid, page: PageWords) -> list[GridColumn]:
     return [GridColumn(" ".join(header), own) for header, own in zip(headers, cells, strict=True)]
 
 
-def guess_kind(schema: Schema, cells: Sequence[str]) -> Kind:
-    cells = [cell for cell in cells if letters(cell)]
-    if not cells:
-        return "text"
-    if _fitting(schema, FieldDef(name="cell", kind="date"), cells) >= _MOST:
-        return "date"
-    if any(regex.fullmatch(r"0\d+|\d{9,}", cell) for cell in cells) and all(map(str.isalnum, cells)):
-        return "code"  # as a number it would lose its zeros
-    priced = sum(bool(_CURRENCY_OR_CENTS.search(cell)) for cell in cells) / len(cells)
-    if priced >= _MOST and _fitting(schema, FieldDef(name="cell", kind="money"), cells) >= _MOST:
-        return "money"
-    if _fitting(schema, FieldDef(name="cell", kind="number"), cells) >= _MOST:
-        return "number"
-    coded = sum(bool(regex.fullmatch(r"\S*\d\S*", cell)) for cell in cells) / len(cells)
-    return "code" if coded >= _MOST and any(regex.search(r"\p{L}", cell) for cell in cells) else "text"
-
-
 def new_names(columns: Sequence[GridColumn]) -> tuple[str, ...]:
     """Distinct names from the headers."""
     names: list[str] = []
@@ -76,7 +56,7 @@ def guess_columns(schema: Schema, table: TableDef, columns: Sequence[GridColumn]
     """By the headers first. Then a column that is still missing takes the printed one whose cells suit it best."""
     names: list[str | None] = [None] * len(columns)
     pairs = [
-        (named * (0.5 + _fitting(schema, field, column.cells)) * _wordiness(field, column), at, field.name)
+        (named * (0.5 + share_fitting(schema, field, column.cells)) * _wordiness(field, column), at, field.name)
         for at, column in enumerate(columns)
         for field in table.columns
         if (named := _named(field, column.header))
@@ -85,7 +65,7 @@ def guess_columns(schema: Schema, table: TableDef, columns: Sequence[GridColumn]
     for _, at, name in sorted(pairs, reverse=True):
         if names[at] is None and name not in names:
             names[at] = name
-    kinds = [guess_kind(schema, column.cells) if column.cells else None for column in columns]
+    kinds = [printed_column_kind(schema, column.cells) if column.cells else None for column in columns]
     for field in reversed(table.columns):
         free = [at for at, name in enumerate(names) if name is None and _suits(schema, field, columns[at], kinds[at])]
         if free and field.name not in names:
@@ -121,11 +101,7 @@ def _wordiness(field: FieldDef, column: GridColumn) -> float:
     return 0.5 if field.kind == "text" and column.cells and not worded else 1.0
 
 
-def _fitting(schema: Schema, field: FieldDef, cells: Sequence[str]) -> float:
-    return sum(normalise(schema, field, cell).fits for cell in cells) / len(cells) if cells else 0.0
-
-
 def _suits(schema: Schema, field: FieldDef, column: GridColumn, kind: Kind | None) -> bool:
     if field.kind in ("choice", "checkbox") or field.pattern:
-        return _fitting(schema, field, column.cells) >= _MOST
+        return share_fitting(schema, field, column.cells) >= MOST_PRINTED_CELLS
     return field.kind == kind and not (kind == "number" and any("%" in cell for cell in column.cells))

@@ -1,0 +1,1 @@
+"""Importing and exporting labels and answers. `registry` lists the formats."""

@@ -16,6 +16,23 @@ from schema.errors import Refusal
 from schema.model import Model
 
 
+def export_set(
+    project: Project,
+    out: str | Path,
+    format: str,
+    *,
+    force: bool = False,
+    everything: bool = False,
+    options: Mapping[str, Any] | None = None,
+    monitor: Monitor | None = None,
+) -> ExportReport:
+    """Writes the checked labels; with `everything`, also the unchecked ones, where the format can tell them apart."""
+    chosen = format_named(EXPORTS, format)
+    return write_export(
+        project.whole, Path(out), chosen, force, everything, monitor or Monitor(), chosen.options(options)
+    )
+
+
 def write_export(
     project: Project,
     out: Path,
@@ -25,7 +42,9 @@ def write_export(
     monitor: Monitor,
     options: Model | None = None,
 ) -> ExportReport:
-    report, target = ExportReport(out), out.resolve()
+    """Has the format write its output aside, and puts that in place of `out`."""
+    report = ExportReport(out)
+    target = out.resolve()
     try:
         _refuse_to_replace(target, format, force)
         with written_aside(target, monitor) as draft:
@@ -42,29 +61,18 @@ def write_export(
 
 def _refuse_to_replace(out: Path, format: Format, force: bool) -> None:
     refuse_protected(out)
-    if not out.exists() or (format.is_folder and out.is_dir() and all(map(is_litter, out.iterdir()))):
+    if not out.exists():
         return
-    if not (out.is_dir() if format.is_folder else out.is_file()):
-        raise Refusal(f"{out} exists and is not a {'folder' if format.is_folder else 'file'}. Choose another name.")
-    if format.is_folder and not format.load().is_export(out):
-        raise Refusal(
-            f"{out} holds files that are not an earlier export, so it is never replaced. Choose a new folder."
-        )
+    if format.is_folder:
+        if not out.is_dir():
+            raise Refusal(f"{out} exists and is not a folder. Choose another name.")
+        if all(map(is_litter, out.iterdir())):
+            return
+        if not format.load().is_export(out):
+            raise Refusal(
+                f"{out} holds files that are not an earlier export, so it is never replaced. Choose a new folder."
+            )
+    elif not out.is_file():
+        raise Refusal(f"{out} exists and is not a file. Choose another name.")
     if not force:
         raise Refusal(f"{out} exists. Choose another name, or replace it (--force).")
-
-
-def export_set(
-    project: Project,
-    out: str | Path,
-    format: str,
-    *,
-    force: bool = False,
-    everything: bool = False,
-    options: Mapping[str, Any] | None = None,
-    monitor: Monitor | None = None,
-) -> ExportReport:
-    """Writes the checked labels; with `everything`, also the unchecked ones, where the format can tell them apart."""
-    chosen = format_named(EXPORTS, format)
-    project = project.whole
-    return write_export(project, Path(out), chosen, force, everything, monitor or Monitor(), chosen.options(options))

@@ -1,14 +1,14 @@
-"""The formats that Truthdesk reads and writes. A format is one module in this folder and one line here.
+"""The formats that Truthdesk reads and writes. A format is a module under this folder and a line here.
 
-An import module has `read_set(path, monitor) -> LabelledSet`. An export module has `write_set(export)`, and
-`is_export(folder)` if it writes a folder. A cloud service's module has `recognises`, `is_part` and `read`, and a line
-in `answers.saved.SERVICES`. Each is loaded when first used.
+- In `IMPORTS`, it has `read_set(path, monitor) -> LabelledSet`. With a keyword `project`, that also gets the project
+  to look at, or None if there is none yet. It serves previews too, so a module that writes a file does that in
+  `before_import(labelled, options)`. One with `read_columns` has its columns mapped by the option `columns`.
+- In `EXPORTS`, it has `write_set(export)`, and `is_export(folder)` if it writes a folder.
+- In `RUN_FORMATS`, a cloud service has `recognises`, `is_part` and `read`, and a line in `answers.saved.SERVICES`.
+  A format in `LISTS_OF_BOXES` has `recognises` and `read_readings`.
 
 A module with settings has `Options`, a Model whose members have titles and descriptions. `read_set` gets them as a
-third argument, and `write_set` as `export.options`. A `read_set` with a keyword `project` gets the project to look
-at, or None if there is none yet.
-A module with `read_columns` has its columns mapped by the option `columns`.
-`read_set` also serves previews, so a module that writes a file does that in `before_import(labelled, options)`.
+third argument, and `write_set` as `export.options`. Each module is loaded when it is first used.
 """
 
 from collections.abc import Mapping
@@ -17,19 +17,18 @@ from importlib import import_module
 from inspect import signature
 from pathlib import Path
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
+from projects.formats.sets import LabelledSet
 from projects.privacy.contents import Disclosure, Disclosures, with_unchecked
 from projects.project import Project
 from projects.system.progress import Monitor
 from schema.errors import Refusal, explain
 from schema.model import Model
 from schema.text import storable
-
-if TYPE_CHECKING:
-    from projects.formats.sets import LabelledSet
+from schema.wording import plural, some
 
 
 class Format(NamedTuple):
@@ -50,6 +49,7 @@ class Format(NamedTuple):
         return not self.suffix
 
     def parts(self, everything: bool) -> Disclosures:
+        """Returns what an export takes out of the project, with or without the unchecked labels."""
         return with_unchecked(self.holds) if everything and self.takes_unchecked else self.holds
 
     def load(self) -> ModuleType:
@@ -60,7 +60,7 @@ class Format(NamedTuple):
         return getattr(self.load(), "Options", None)
 
     def options(self, given: Mapping[str, Any] | None) -> Model | None:
-        """The settings in their own types; None if the format has none."""
+        """Returns the settings in their own types, or None if the format has none."""
         model = self.options_model()
         known = model.model_fields if model else {}
         if unknown := [key for key in given or {} if key not in known]:
@@ -85,8 +85,6 @@ _TRUTH_TABLE_LACKS = (
     "the documents, tables, added tests, places, text as printed and its units, reasons for absence, tags, checks, "
     "history"
 )
-_TAGGED_LACKS = "the documents, values, absent values, checks, history"
-_STUDIO_LACKS = "table grids, page turns, tags, checks, history"
 _DONUT = Format(
     "Donut",
     "datasets.donut",
@@ -159,7 +157,28 @@ RUN_FORMATS = {
     "tagged": Format("Tagged words (BIO)", "datasets.tagged_answers", ".jsonl"),
 }
 LISTS_OF_BOXES = ("docile", "tagged")
-"""Run formats whose module has `recognises` and `read_readings`. They use the schema's own names."""
+"""The run formats that list boxes under the schema's own names."""
+
+
+def format_named(formats: dict[str, Format], name: str) -> Format:
+    if name.lower() not in formats:
+        raise Refusal(f"There is no format named {name} for this. The formats are: {', '.join(formats)}.")
+    return formats[name.lower()]
+
+
+def run_format(path: Path | None, format: str | None) -> str:
+    """Returns the format that was named, or else the one that the file's ending shows."""
+    if format is None:
+        return "csv" if path and path.suffix.lower() in (".csv", ".tsv") else "jsonl"
+    format_named(RUN_FORMATS, format)
+    return format.lower()
+
+
+def existing_project(folder: str | Path | Project, stack: ExitStack) -> Project | None:
+    """Returns the project, which the stack closes if it is opened here, or None if there is none yet."""
+    if isinstance(folder, Project):
+        return folder
+    return stack.enter_context(Project.open(folder)) if Project.exists(folder) else None
 
 
 def read_set(
@@ -169,44 +188,42 @@ def read_set(
     *,
     options: Mapping[str, Any] | None = None,
     monitor: Monitor | None = None,
-) -> "LabelledSet":
-    """What an import would store. The project is not changed. The caller closes the result's `scratch`."""
-    from projects.formats.printed import two_ways_note
-
+) -> LabelledSet:
+    """Returns what an import would store, without changing the project. The caller closes the result's `scratch`."""
     chosen = format_named(IMPORTS, format)
-    read, settings = chosen.load().read_set, chosen.options(options)
+    settings = chosen.options(options)
     if not Path(path).exists():
         raise Refusal(f"{path} does not exist.")
-    with ExitStack() as stack:
-        wants_project = "project" in signature(read).parameters
-        project = existing_project(folder_or_project, stack) if wants_project else None
-        target = {"project": project and project.whole} if wants_project else {}
-        try:
-            labelled: LabelledSet = read(Path(path), monitor or Monitor(), *([settings] if settings else []), **target)
-        except ValidationError as error:  # the format allows it, but it makes no field, label or place
-            raise Refusal(f"{Path(path).name} holds something that can't be imported: {explain(error)}.") from None
+    try:
+        labelled = _call_read_set(chosen.load(), folder_or_project, Path(path), settings, monitor or Monitor())
+    except ValidationError as error:  # the format allows it, but it makes no field, label or place
+        raise Refusal(f"{Path(path).name} holds something that can't be imported: {explain(error)}.") from None
     for item in labelled.items:
         if item.file.name and not item.file.name.isascii():
             item.file = item.file._replace(name=storable(item.file.name))
-    labelled.notes += two_ways_note(labelled)
+    labelled.notes += _two_ways_notes(labelled)
     return labelled
 
 
-def existing_project(folder: str | Path | Project, stack: ExitStack) -> Project | None:
-    if isinstance(folder, Project):
-        return folder
-    return stack.enter_context(Project.open(folder)) if Project.exists(folder) else None
+def _call_read_set(
+    module: ModuleType, folder_or_project: str | Path | Project, path: Path, settings: Model | None, monitor: Monitor
+) -> LabelledSet:
+    """Calls the module's `read_set` with the arguments that it takes."""
+    arguments = (path, monitor, settings) if settings else (path, monitor)
+    with ExitStack() as stack:
+        keywords = {}
+        if "project" in signature(module.read_set).parameters:
+            project = existing_project(folder_or_project, stack)
+            keywords["project"] = project.whole if project else None
+        labelled: LabelledSet = module.read_set(*arguments, **keywords)
+    return labelled
 
 
-def run_format(path: Path | None, format: str | None) -> str:
-    """The format that was named, or else the one that the file's ending shows."""
-    if format is None:
-        return "csv" if path and path.suffix.lower() in (".csv", ".tsv") else "jsonl"
-    format_named(RUN_FORMATS, format)
-    return format.lower()
-
-
-def format_named(formats: dict[str, Format], name: str) -> Format:
-    if name.lower() not in formats:
-        raise Refusal(f"There is no format named {name} for this. The formats are: {', '.join(formats)}.")
-    return formats[name.lower()]
+def _two_ways_notes(labelled: LabelledSet) -> list[str]:
+    """Says how many of a set's values nothing has settled, if any."""
+    cases = []
+    for item in labelled.items:
+        document = item.file.name or item.file.path.stem
+        cases += [f"{document} {slot.name} ({label.value})" for slot, label in item.truth.walk() if label.two_ways]
+    note = f"{plural(len(cases), 'value')} can be read in two ways, and will stay so until a person chooses"
+    return [f"{note}: {some(cases, 10)}."] if cases else []

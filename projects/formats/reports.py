@@ -1,10 +1,16 @@
 """What an import or an export did, in words for the window and the command line alike."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from schema.runs import Run
 from schema.wording import plural, some
+
+
+def listing(what: str, names: Sequence[str], most: int = 10) -> list[str]:
+    """Returns a note that says what holds for these names, or no note if there are none."""
+    return [f"{what}: {some(names, most)}."] if names else []
 
 
 @dataclass
@@ -70,16 +76,16 @@ class RunReport:
     notes: list[str] = field(default_factory=list)
 
     def summary(self) -> str:
-        skipped = len(self.unknown_documents)
         stored = f"{plural(self.run.finished, 'document')}, {plural(self.run.errors, 'error')}"
-        return f"Stored the run {self.run.name}: {stored}." + (
-            f" Skipped {plural(skipped, 'unknown document')}." if skipped else ""
-        )
+        summary = f"Stored the run {self.run.name}: {stored}."
+        if self.unknown_documents:
+            summary += f" Skipped {plural(len(self.unknown_documents), 'unknown document')}."
+        return summary
 
     def details(self) -> str:
-        lines = (
-            (self.unknown_documents, "Not in the project, so skipped: {}."),
-            (self.unknown_fields, "Not in the schema, so stored but not scored: {}."),
-            (self.omitted, "Checked but not answered, so counted as errors unless the run is partial (--partial): {}."),
+        lines = listing("Not in the project, so skipped", self.unknown_documents)
+        lines += listing("Not in the schema, so stored but not scored", self.unknown_fields)
+        lines += listing(
+            "Checked but not answered, so counted as errors unless the run is partial (--partial)", self.omitted
         )
-        return "\n".join([line.format(some(names, 10)) for names, line in lines if names] + self.notes)
+        return "\n".join(lines + self.notes)

@@ -10,7 +10,11 @@ from zipfile import ZipFile
 from projects import limits
 from projects.adding import files_under
 from projects.system.paths import LINK_OUT, is_inside
+from schema.documents import DOCUMENT_SUFFIXES
 from schema.errors import Refusal
+
+IMAGE_SUFFIXES = tuple(suffix for suffix in DOCUMENT_SUFFIXES if suffix not in (".pdf", ".heic", ".heif"))
+"""Those of the pictures in published data sets."""
 
 _ZIP64_END = b"PK\x06\x06"
 _TAIL_BYTES = 66_000
@@ -18,7 +22,7 @@ _TAIL_BYTES = 66_000
 
 
 def set_files(path: Path, failed: list[tuple[Path, str]]) -> list[Path]:
-    """The regular files under a folder, or the file that was chosen. Links that lead out are added to `failed`."""
+    """Returns the regular files under a folder, or the file that was chosen. Links that lead out go to `failed`."""
     if not path.is_dir():
         return [path]
     folder = path.resolve()
@@ -37,19 +41,31 @@ def answer_files(folder: Path) -> list[Path]:
     failed: list[tuple[Path, str]] = []
     files = set_files(folder, failed)
     for path, reason in failed:
-        if not path.is_file() or path.suffix.lower() == ".json" or path.name.isdecimal():
+        if not path.is_file() or is_json(path) or path.name.isdecimal():
             raise Refusal(f"{path}: {reason}")
     return files
 
 
+def is_image(file: Path) -> bool:
+    return file.suffix.lower() in IMAGE_SUFFIXES
+
+
+def is_json(file: Path) -> bool:
+    return file.suffix.lower() == ".json"
+
+
 def link_left_out(failed: list[tuple[Path, str]]) -> str:
-    """A sentence for a refusal whose real cause may be a link that was not followed."""
+    """Returns a sentence for a refusal whose real cause may be a link that was not followed, or nothing."""
     return next((f" {path.name}: {reason}" for path, reason in failed if reason == LINK_OUT), "")
 
 
 def _links_out(folder: Path) -> Iterator[Path]:
-    """Of a resolved folder. Every folder in it is asked, since a Windows junction doesn't say that it is a link."""
-    waiting, seen = [(folder, 0)], {folder}
+    """Yields the links that lead out of a resolved folder.
+
+    Every folder in it is asked, since a Windows junction doesn't say that it is a link.
+    """
+    waiting = [(folder, 0)]
+    seen = {folder}
     while waiting:
         inner, depth = waiting.pop()
         limits.check_folder_depth(depth, folder.name)
@@ -57,7 +73,8 @@ def _links_out(folder: Path) -> Iterator[Path]:
             for entry in entries:
                 if entry.name.startswith(".") or not (entry.is_symlink() or entry.is_dir()):
                     continue
-                if not is_inside(folder, path := Path(entry)):
+                path = Path(entry)
+                if not is_inside(folder, path):
                     yield path
                 elif path.is_dir() and (real := path.resolve()) not in seen:
                     seen.add(real)
@@ -65,7 +82,7 @@ def _links_out(folder: Path) -> Iterator[Path]:
 
 
 def open_zip(file: IO[bytes], title: str, fix: str, *, workbook: bool = False) -> ZipFile:
-    """The sizes that a zip declares can be trusted, since no more than them is ever unpacked."""
+    """Opens a zip that keeps the limits. Its declared sizes can be trusted, since no more is ever unpacked."""
     packed = file.seek(0, os.SEEK_END)
     file.seek(max(0, packed - _TAIL_BYTES))
     _, is_large, end = file.read().rpartition(_ZIP64_END)

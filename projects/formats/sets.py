@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from projects.adding import NewFile
@@ -12,10 +13,11 @@ from projects.pages.source import Source
 from projects.project import Project
 from projects.store.labels import Event
 from projects.store.set_words import GivenWords
+from projects.system.paths import free_stem
 from projects.system.progress import Monitor
 from schema.documents import Document, WordsFrom
 from schema.fields import Schema
-from schema.labels import Label, Truth
+from schema.labels import Truth
 from schema.opinions import Opinion
 from schema.words import PageWords
 
@@ -44,7 +46,7 @@ class Item:
 
 @dataclass
 class LabelledSet:
-    """Read whole before the project is touched."""
+    """A set's documents and labels, read whole before the project is touched."""
 
     schema: Schema
     items: list[Item] = field(default_factory=list)
@@ -58,9 +60,15 @@ class LabelledSet:
     scratch: ExitStack = field(default_factory=ExitStack)
     """Holds files unpacked from an archive until the import ends."""
 
+    def scratch_folder(self) -> Path:
+        """Returns a new folder that lasts until the import ends."""
+        return Path(self.scratch.enter_context(TemporaryDirectory(ignore_cleanup_errors=True)))
+
 
 @dataclass
 class Export:
+    """What a format's `write_set` works from, and reports to."""
+
     project: Project
     path: Path
     """The file to write, or an empty folder to fill. It takes the output's place once it is whole."""
@@ -71,7 +79,7 @@ class Export:
     """The module's `Options`, if it has any."""
 
     def documents(self, *, partial_tables: bool = False) -> Iterator[tuple[Document, Truth]]:
-        """Every document with the labels that are to be written, reporting progress.
+        """Yields every document with the labels that are to be written, reporting progress.
 
         `partial_tables` is for a format that can say that a cell is unlabelled.
         """
@@ -93,9 +101,14 @@ class Export:
         return self.project.opinions.of(document.id)
 
 
-def labels_of(truth: Truth) -> Iterator[tuple[str, int | None, str, Label]]:
-    """Each with its table, its row from 1, and its name."""
-    yield from (("", None, name, label) for name, label in truth.fields.items())
-    for table, entry in truth.tables.items():
-        for number, row in enumerate(entry.rows, 1):
-            yield from ((table, number, name, label) for name, label in row.cells.items())
+def file_stem(document: Document, taken: set[str]) -> str:
+    """Returns a stem for the document's file in an export, and adds it to those that are taken."""
+    return free_stem(document.name, taken, document.hash)
+
+
+def row_numbers(truth: Truth) -> dict[tuple[str, str], int]:
+    """Returns each row's number in its table, from 1, by the table's name and the row's id."""
+    numbers: dict[tuple[str, str], int] = {}
+    for name, table in truth.tables.items():
+        numbers |= {(name, row.id): number for number, row in enumerate(table.rows, 1)}
+    return numbers

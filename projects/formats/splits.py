@@ -1,15 +1,15 @@
 """What the exports for training share: which split a document is in, and whether its labels are complete."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Annotated, Literal
 
 from pydantic import Field
 
+from projects.formats.reports import listing
 from projects.formats.sets import Export
-from projects.system.paths import free_stem
 from schema.documents import Document
 from schema.fields import Schema
-from schema.labels import Entry, Label, Truth
+from schema.labels import Slot, Truth
 from schema.wording import plural, some
 
 Split = Literal["train", "validation", "test"]
@@ -20,7 +20,7 @@ _TAGS: dict[Split, set[str]] = {"test": {"test"}, "validation": {"validation", "
 
 
 def tagged_splits(tags: Iterable[str]) -> list[Split]:
-    """The most guarded first, so that no test document is trained on."""
+    """Returns the splits that the tags name, the most guarded first, so that no test document is trained on."""
     folded = {tag.casefold() for tag in tags}
     return [split for split, names in _TAGS.items() if folded & names]
 
@@ -31,18 +31,15 @@ def split_of(document: Document) -> Split:
 
 def split_notes(documents: Iterable[Document]) -> list[str]:
     torn = [document.name for document in documents if len(tagged_splits(document.tags)) > 1]
-    return [f"Tagged for several splits, so put in test, or else in validation: {some(torn, 10)}."] if torn else []
+    return listing("Tagged for several splits, so put in test, or else in validation", torn)
 
 
-def file_stem(document: Document, taken: set[str]) -> str:
-    return free_stem(document.name, taken, document.hash)
+def unplaced_values(truth: Truth) -> list[Slot]:
+    """Returns where the truth has a printed value whose place nobody has checked."""
+    return [slot for slot, label in truth.walk() if label.state == "found" and not label.place_checked]
 
 
-def labels_in(entry: Entry) -> Iterator[Label]:
-    yield from [entry] if isinstance(entry, Label) else (cell for row in entry.rows for cell in row.cells.values())
-
-
-class Checked:
+class CheckedLabels:
     """Every document's checked labels. These formats can't mark a label as unchecked, so `everything` adds none."""
 
     def __init__(self, export: Export, with_tables: bool) -> None:
@@ -52,7 +49,8 @@ class Checked:
         for document in project.documents:
             export.monitor.stop_if_cancelled()
             stored = project.labels.get(document.id)
-            stored = stored if with_tables else Truth(fields=stored.fields)
+            if not with_tables:
+                stored = Truth(fields=stored.fields)
             truth = stored.only_checked(self.schema.checks_needed)
             export.report.unchecked += len(stored.entries) - len(truth.entries)
             self.documents.append((document, truth))
@@ -64,6 +62,6 @@ class Checked:
         self._project = project
 
     def lacking(self, document: Document, truth: Truth) -> list[str]:
-        """The fields, added tests and tables that would wrongly read as absent."""
+        """Returns the fields, extra fields and tables that would wrongly read as absent."""
         begun = self._project.labels.get(document.id).field_defs(self.schema)
         return [name for name in (*(field.name for field in begun), *sorted(self._tables)) if name not in truth.entries]

@@ -1,13 +1,14 @@
 """The words that DocILE's metric and a token classifier see: the set's own if it came with any, or else ours."""
 
-from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import wait
+from itertools import islice
 from typing import Literal, NamedTuple
 
+from projects.pages.source import Source
 from projects.pages.words import cached_words, page_words
+from projects.store.set_words import GivenWords
 from projects.system.progress import Monitor
-from projects.system.workers import Task, WorkerError, Workers
+from projects.system.workers import WorkerError, Workers
 from projects.truth_and_answers import TruthAndAnswers
 from schema.documents import Document
 from schema.errors import Refusal
@@ -15,6 +16,8 @@ from schema.words import PageWords
 
 WordsOrigin = Literal["set", "unsnapped", "own"]
 PAGE_SECONDS = 300
+_DOCUMENTS_AHEAD = 32
+"""For each worker. Their words are held in memory together."""
 
 
 class DocumentWords(NamedTuple):
@@ -22,44 +25,61 @@ class DocumentWords(NamedTuple):
     whose: WordsOrigin
 
 
+class _Silent(Monitor):
+    """Stops when another monitor is cancelled, and reports nothing to it."""
+
+    def __init__(self, monitor: Monitor) -> None:
+        super().__init__()
+        self._monitor = monitor
+
+    def stop_if_cancelled(self) -> None:
+        self._monitor.stop_if_cancelled()
+
+
+class _Request(NamedTuple):
+    name: str
+    words: DocumentWords
+    """Those that are known so far."""
+    unread: list[tuple[Source, int]]
+
+
 def words_of(
     project: TruthAndAnswers, wanted: Iterable[tuple[Document, Iterable[int]]], monitor: Monitor
 ) -> Iterator[DocumentWords]:
-    """For each document, the pages asked for. Those not yet read are read in workers, a few documents ahead."""
-    ahead: deque[tuple[Document, DocumentWords, dict[int, Task[PageWords]]]] = deque()
+    """Yields the pages asked for of each document, reading new ones in workers. The caller reports the progress."""
+    requests = (_request(project, document, numbers) for document, numbers in wanted)
     with Workers() as workers:
-        for document, numbers in wanted:
-            source = project.source(document)
-            pages = [number for number in numbers if number in source.page_numbers]
-            found = _known(project, document, pages)
-            unread = (number for number in pages if number not in found.pages)
-            tasks = {number: workers.submit(page_words, source, number, timeout=PAGE_SECONDS) for number in unread}
-            ahead.append((document, found, tasks))
-            if len(ahead) > 2 * workers.count:
-                yield _awaited(*ahead.popleft(), monitor)
-        while ahead:
-            yield _awaited(*ahead.popleft(), monitor)
+        while batch := list(islice(requests, _DOCUMENTS_AHEAD * workers.count)):
+            unread = [page for request in batch for page in request.unread]
+            tasks = workers.map(page_words, unread, _Silent(monitor), "", arguments=tuple, timeout=PAGE_SECONDS)
+            for request in batch:
+                for (_, number), task in islice(tasks, len(request.unread)):
+                    try:
+                        request.words.pages[number] = task.result()
+                    except (Refusal, WorkerError) as error:
+                        raise Refusal(f"The words of {request.name}, page {number}, can't be read: {error}") from None
+                yield request.words
 
 
-def _known(project: TruthAndAnswers, document: Document, numbers: list[int]) -> DocumentWords:
-    if (given := project.set_words.get(document.id)) is None:
-        source = project.source(document)
-        return DocumentWords({number: page for number in numbers if (page := cached_words(source, number))}, "own")
+def all_words_of(project: TruthAndAnswers, documents: Iterable[Document], monitor: Monitor) -> Iterator[DocumentWords]:
+    """Like `words_of`, for every page."""
+    return words_of(project, ((each, range(1, len(each.pages) + 1)) for each in documents), monitor)
+
+
+def _request(project: TruthAndAnswers, document: Document, wanted: Iterable[int]) -> _Request:
+    source = project.source(document)
+    numbers = [number for number in wanted if number in source.page_numbers]
+    if given := project.set_words.get(document.id):
+        return _Request(document.name, _given_pages(document, given, numbers), [])
+    pages = {number: page for number in numbers if (page := cached_words(source, number))}
+    unread = [(source, number) for number in numbers if number not in pages]
+    return _Request(document.name, DocumentWords(pages, "own"), unread)
+
+
+def _given_pages(document: Document, given: GivenWords, numbers: list[int]) -> DocumentWords:
     pages = {}
     for number in numbers:
-        words, shape = given.pages[number - 1] if number <= len(given.pages) else (), document.pages[number - 1]
-        pages[number] = PageWords(number, words, shape.width / shape.height, source="ocr")
+        words = given.pages[number - 1] if number <= len(given.pages) else ()
+        size = document.pages[number - 1]
+        pages[number] = PageWords(number, words, size.width / size.height, source="ocr")
     return DocumentWords(pages, "set" if given.snapped else "unsnapped")
-
-
-def _awaited(
-    document: Document, found: DocumentWords, tasks: dict[int, Task[PageWords]], monitor: Monitor
-) -> DocumentWords:
-    for number, task in tasks.items():
-        while not wait([task], timeout=0.1).done:
-            monitor.stop_if_cancelled()
-        try:
-            found.pages[number] = task.result()
-        except (Refusal, WorkerError) as error:
-            raise Refusal(f"The words of {document.name}, page {number}, can't be read: {error}") from None
-    return found

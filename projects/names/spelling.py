@@ -24,6 +24,12 @@ def parts_of(reference: str) -> list[str]:
     return [part for part in re.split(r"[/\\]", reference) if part][-2 * MAX_FOLDER_DEPTH :]
 
 
+def last_part(reference: str) -> str:
+    """Returns the file's name in a path that was written on any system."""
+    parts = parts_of(reference)
+    return parts[-1] if parts else ""
+
+
 class WrittenName(NamedTuple):
     folders: tuple[str, ...]
     """Their keys, outermost first."""

@@ -31,7 +31,6 @@ from projects.editing.extra_fields import (
     LONGEST_NAME,
     changes_for,
     free_name,
-    likely_kind,
     meant_by,
     name_problem,
 )
@@ -40,6 +39,7 @@ from projects.structure.forms.reading import SpotContent, read_spot
 from schema.fields import FieldDef, Kind
 from schema.labels import Changes, Label, Place, Slot
 from schema.normalise import Value
+from schema.values.kinds import likely_kind
 from schema.values.stored import label_of
 from schema.wording import plural
 

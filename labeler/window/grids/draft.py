@@ -5,12 +5,13 @@ from itertools import count
 from typing import NamedTuple
 
 from projects.editing import grid_carry, grid_edits
-from projects.editing.grid_columns import guess_columns, guess_kind, new_names, printed_columns
+from projects.editing.grid_columns import guess_columns, new_names, printed_columns
 from projects.editing.grid_edits import column_names
 from projects.editing.grid_rows import GridResult, redrawn
 from schema.fields import FieldDef, Kind, Schema, TableDef
 from schema.grid import Grid
 from schema.labels import TableLabel
+from schema.values.kinds import printed_column_kind
 from schema.words import PageWords
 
 
@@ -68,7 +69,7 @@ class GridDraft:
                 if name:
                     cells.setdefault(name, []).extend(column.cells)
         columns = tuple(
-            FieldDef(name=name, kind=self._state.kinds.get(name) or guess_kind(self.schema, own))
+            FieldDef(name=name, kind=self._state.kinds.get(name) or printed_column_kind(self.schema, own))
             for name, own in cells.items()
         )
         return TableDef(name=self.new_name.strip() or "table", column=columns) if columns else None

@@ -12,9 +12,9 @@ from projects.adding import NewFile
 from projects.formats.datasets.cord_parquet import Options, ParquetRows
 from projects.formats.datasets.hash_list import write_hash_list
 from projects.formats.datasets.pairing import paired
-from projects.formats.datasets.sroie import IMAGES
 from projects.formats.files import read_annotation
-from projects.formats.set_files import set_files
+from projects.formats.reports import listing
+from projects.formats.set_files import is_image, is_json, set_files
 from projects.formats.sets import Item, LabelledSet
 from projects.formats.splits import tagged_splits
 from projects.limits import check_field_count
@@ -114,13 +114,8 @@ class _Receipt(BaseModel):
 def read_set(path: Path, monitor: Monitor, options: Options) -> LabelledSet:
     labelled = LabelledSet(built_in_schema("cord"))
     files = set_files(path, labelled.failed)
-    tables = [each for each in files if each.suffix.lower() == ".parquet"]
-    if path.is_file() and path.suffix.lower() not in (".json", *IMAGES):
-        _read_parquet(path, options, labelled, monitor)
-    elif tables and not any(each.suffix.lower() in IMAGES for each in files):
-        if tables[1:]:
-            raise Refusal(f"{path} holds several Parquet files. Choose one: {some([each.name for each in tables])}.")
-        _read_parquet(tables[0], options, labelled, monitor)
+    if parquet := _parquet_file(path, files):
+        _read_parquet(parquet, options, labelled, monitor)
     elif given := options.model_dump(exclude_defaults=True):
         raise Refusal(f"The setting {next(iter(given))} is for a Parquet file. Choose one, or leave the setting out.")
     else:
@@ -134,13 +129,27 @@ def before_import(labelled: LabelledSet, options: Options) -> None:
         labelled.notes.append(f"The hashes of {plural(len(labelled.items), 'image')} are in {target}.")
 
 
+def _parquet_file(path: Path, files: list[Path]) -> Path | None:
+    """Returns the file that was chosen, or the one in a folder that has no images."""
+    if path.is_file() and not is_json(path) and not is_image(path):
+        return path
+    found = [file for file in files if file.suffix.lower() == ".parquet"]
+    if not found or any(map(is_image, files)):
+        return None
+    if len(found) > 1:
+        raise Refusal(f"{path} holds several Parquet files. Choose one: {some([file.name for file in found])}.")
+    return found[0]
+
+
 def _read_parquet(path: Path, options: Options, labelled: LabelledSet, monitor: Monitor) -> None:
-    reader, rows = _Reader(labelled), ParquetRows(path, options, labelled, monitor)
+    reader = _Reader(labelled)
+    rows = ParquetRows(path, options, labelled, monitor)
     with ExitStack() as on_failure:
         on_failure.callback(labelled.scratch.close)
         for image, text in rows:
             try:
-                item = reader.item(image, receipt := _parse(text))
+                receipt = _parse(text)
+                item = reader.item(image, receipt)
             except Refusal as refusal:
                 labelled.failed.append((Path(image.stem), str(refusal)))
             else:
@@ -156,8 +165,8 @@ def _read_parquet(path: Path, options: Options, labelled: LabelledSet, monitor: 
 
 
 def _read_folder(path: Path, files: list[Path], labelled: LabelledSet, monitor: Monitor) -> None:
-    images = [each for each in files if each.suffix.lower() in IMAGES]
-    pairs = paired([each for each in files if each.suffix.lower() == ".json"], images, labelled.failed)
+    images = list(filter(is_image, files))
+    pairs = paired(list(filter(is_json, files)), images, labelled.failed)
     reader = _Reader(labelled)
     for done, (image, file) in enumerate(pairs.items()):
         monitor.report(done, len(pairs), "Reading the set")
@@ -173,9 +182,12 @@ def _read_folder(path: Path, files: list[Path], labelled: LabelledSet, monitor: 
         )
     reader.finish()
     taken = {item.file.path for item in labelled.items}
-    if bare := [image for image in images if image not in taken]:
-        labelled.items += [Item(NewFile(image, locale=LOCALE), Truth()) for image in bare]
-        labelled.notes.append(f"Added without labels: {some([image.name for image in bare], 10)}.")
+    _add_unlabelled([image for image in images if image not in taken], labelled)
+
+
+def _add_unlabelled(images: list[Path], labelled: LabelledSet) -> None:
+    labelled.items += [Item(NewFile(image, locale=LOCALE), Truth()) for image in images]
+    labelled.notes += listing("Added without labels", [image.name for image in images])
 
 
 def _parse(text: str) -> _Receipt:
@@ -185,8 +197,12 @@ def _parse(text: str) -> _Receipt:
         raise Refusal(f"It is not a CORD label file. {first_problem(error)}.") from None
 
 
+_GroupParts = dict[int | None, list[dict[str, Label]]]
+"""The rows of one item: its own under None, and each add-on's under its number."""
+
+
 class _Reader:
-    """Grows the schema by the rarer categories as it meets them."""
+    """Reads receipts, and grows the schema by the rarer categories as it meets them."""
 
     def __init__(self, labelled: LabelledSet) -> None:
         self._labelled = labelled
@@ -200,47 +216,52 @@ class _Reader:
 
     def item(self, image: Path, receipt: _Receipt) -> Item:
         fields: dict[str, Label] = {}
-        groups: dict[tuple[str, int], dict[int | None, list[dict[str, Label]]]] = defaultdict(dict)
+        groups: dict[tuple[str, int], _GroupParts] = defaultdict(dict)
         unvalued = set()
         for entry in receipt.valid_line:
-            head, _, rest = entry.category.strip().lower().partition(".")
-            table = TABLES.get(head)
-            is_add_on = bool(table) and rest.startswith(("sub.", "sub_"))
-            if table:
-                rest = rest[4:] if is_add_on else rest
-                definition = self._column(table, *COLUMNS.get(rest, (rest or head, "text")))
-            else:
-                category = f"{'sub_total' if head == 'subtotal' else head}.{rest}".rstrip(".")
-                definition = self._field(*FIELDS.get(category, (category, "text")))
+            table, definition, is_add_on = self._target(entry.category)
             label = self._label(definition, entry, receipt.meta.image_size, image.stem)
-            if label is None:
-                unvalued |= set() if table else {definition.name}
-            elif table:
+            if label and table:
                 rows = groups[table, entry.group_id].setdefault(entry.sub_group_id if is_add_on else None, [{}])
                 _put_cell(rows, definition, label)
-            else:
+            elif label:
                 self._put_field(fields, definition, label)
-        tables: dict[str, list[Row]] = defaultdict(list)
-        for (table, _), parts in sorted(groups.items(), key=lambda group: min(map(_top, group[1].values()))):
-            self._add_ons += len(parts) - (None in parts)
-            tables[table] += _rows(parts)
+            elif not table:
+                unvalued.add(definition.name)
         self._unvalued.append(unvalued)
-        labels = {name: TableLabel(rows=tuple(rows), origin="imported", source=SOURCE) for name, rows in tables.items()}
-        return Item(NewFile(image, locale=LOCALE), Truth(fields=fields, tables=labels))
+        return Item(NewFile(image, locale=LOCALE), Truth(fields=fields, tables=self._tables(groups)))
 
     def finish(self) -> None:
-        """The set labels all that is printed, so what a receipt lacks is absent."""
+        """Labels as absent what a receipt lacks, since the set labels all that is printed, and adds the notes."""
         schema, notes = self._labelled.schema, self._labelled.notes
-        absent, no_rows = Label.absent(origin="imported", source=SOURCE), TableLabel(origin="imported", source=SOURCE)
+        absent = Label.absent(origin="imported", source=SOURCE)
+        no_rows = TableLabel(origin="imported", source=SOURCE)
         for item, unvalued in zip(self._labelled.items, self._unvalued, strict=True):
             lacking = [name for name in schema.names if name not in item.truth.entries and name not in unvalued]
             item.truth = item.truth.changed({name: no_rows if schema.table(name) else absent for name in lacking})
         if self._add_ons:
             notes.append(f"Each add-on is a row of its own, under its item: {plural(self._add_ons, 'row')}.")
-        if self._captions_only:
-            notes.append(f"Only a caption in the set, so left unlabelled: {some(self._captions_only, 10)}.")
-        if self._misfits:
-            notes.append(f"Not of their field's kind, so kept as text: {some(self._misfits, 10)}.")
+        notes += listing("Only a caption in the set, so left unlabelled", self._captions_only)
+        notes += listing("Not of their field's kind, so kept as text", self._misfits)
+
+    def _target(self, category: str) -> tuple[str | None, FieldDef, bool]:
+        """Returns a category's table if it has one, its field or column, and whether it is an add-on's."""
+        head, _, rest = category.strip().lower().partition(".")
+        if table := TABLES.get(head):
+            is_add_on = rest.startswith(("sub.", "sub_"))
+            key = rest[4:] if is_add_on else rest
+            return table, self._column(table, *COLUMNS.get(key, (key or head, "text"))), is_add_on
+        if head == "subtotal":
+            head = "sub_total"
+        key = f"{head}.{rest}".rstrip(".")
+        return None, self._field(*FIELDS.get(key, (key, "text"))), False
+
+    def _tables(self, groups: dict[tuple[str, int], _GroupParts]) -> dict[str, TableLabel]:
+        tables: dict[str, list[Row]] = defaultdict(list)
+        for (table, _), parts in sorted(groups.items(), key=lambda group: min(map(_top, group[1].values()))):
+            self._add_ons += len(parts.keys() - {None})
+            tables[table] += _rows(parts)
+        return {name: TableLabel(rows=tuple(rows), origin="imported", source=SOURCE) for name, rows in tables.items()}
 
     def _label(self, definition: FieldDef, entry: _Entry, size: _Size, document: str) -> Label | None:
         words = [word for word in entry.words if not word.is_key and clean(word.text)]
@@ -258,29 +279,36 @@ class _Reader:
         return label_of(value, printed=printed, places=places, origin="imported", source=SOURCE)
 
     def _put_field(self, fields: dict[str, Label], definition: FieldDef, label: Label) -> None:
-        """A second, different value of a category goes to a numbered field: `tax`, then `tax_2`."""
-        name, number = definition.name, 1
+        """Adds a label. A second, different value of a category goes to a numbered field: `tax`, then `tax_2`."""
+        name = definition.name
+        number = 1
         while name in fields and not labels_match(definition, fields[name], label):
             number += 1
             name = self._field(f"{definition.name}_{number}", definition.kind).name
         fields[name] = _printed_again(fields[name], label) if name in fields else label
 
     def _field(self, name: str, kind: Kind) -> FieldDef:
+        """Returns the field of this name, which is added if the schema lacks it."""
         schema = self._labelled.schema
-        name += "_text" if name in TABLES.values() else ""
+        if name in TABLES.values():
+            name += "_text"
         if known := schema.field(name):
             return known
         check_field_count(len(schema.fields) + 1)
-        self._grow(fields=(*schema.fields, added := FieldDef(name=name, kind=kind)))
+        added = FieldDef(name=name, kind=kind)
+        self._grow(fields=(*schema.fields, added))
         return added
 
     def _column(self, table: str, name: str, kind: Kind) -> FieldDef:
+        """Returns the column of this name. It is added, and its table too, if the schema lacks them."""
         tables = {each.name: each for each in self._labelled.schema.tables}
-        if table in tables and (known := tables[table].column(name)):
+        old = tables.get(table)
+        if old and (known := old.column(name)):
             return known
-        columns = (*(tables[table].columns if table in tables else ()), added := FieldDef(name=name, kind=kind))
+        added = FieldDef(name=name, kind=kind)
+        columns = (*old.columns, added) if old else (added,)
         check_field_count(len(columns))
-        tables[table] = tables[table].but(columns=columns) if table in tables else TableDef(name=table, column=columns)
+        tables[table] = old.but(columns=columns) if old else TableDef(name=table, column=columns)
         self._grow(tables=tuple(tables.values()))
         return added
 
@@ -288,16 +316,17 @@ class _Reader:
         self._labelled.schema = Schema.model_validate(dict(self._labelled.schema) | parts)
 
 
-def _rows(parts: dict[int | None, list[dict[str, Label]]]) -> Iterator[Row]:
-    """An item, then its add-ons."""
+def _rows(parts: _GroupParts) -> Iterator[Row]:
+    """Yields an item's rows, then its add-ons'."""
     for part in sorted(parts, key=lambda part: (part is not None, _top(parts[part]))):
-        for at, cells in enumerate(parts[part]):
-            role = CONTINUED if at else ADD_ON if part is not None and None in parts else ""
+        role = ADD_ON if part is not None and None in parts else ""
+        for cells in parts[part]:
             yield Row(id=role + uuid4().hex[:12], cells=cells)
+            role = CONTINUED
 
 
 def _put_cell(rows: list[dict[str, Label]], column: FieldDef, label: Label) -> None:
-    """A group's second text continues its first. A second, different amount starts a further row."""
+    """Adds a cell to a group. A second text continues the first, and a second, different amount starts a row."""
     own = rows[-1].get(column.name)
     if own is None:
         rows[-1][column.name] = label

@@ -4,7 +4,6 @@ import hashlib
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 from pydantic import Field
@@ -45,7 +44,10 @@ class ParquetRows:
     """The chosen rows, each as an image on disk and its label file's text."""
 
     def __init__(self, path: Path, options: Options, labelled: LabelledSet, monitor: Monitor) -> None:
-        self._path, self._options, self._labelled, self._monitor = path, options, labelled, monitor
+        self._path = path
+        self._options = options
+        self._labelled = labelled
+        self._monitor = monitor
         self._listed = HashList(options.manifest.expanduser()) if options.manifest else None
         self.tag = ""
         """Says in the project where each document came from."""
@@ -54,7 +56,7 @@ class ParquetRows:
         import pyarrow
         import pyarrow.parquet
 
-        folder = Path(self._labelled.scratch.enter_context(TemporaryDirectory(ignore_cleanup_errors=True)))
+        folder = self._labelled.scratch_folder()
         try:
             with self._path.open("rb") as file:
                 table = pyarrow.parquet.ParquetFile(file, buffer_size=CHUNK_BYTES, pre_buffer=False)
@@ -63,23 +65,26 @@ class ParquetRows:
                 wanted = self._wanted(table.metadata.num_rows)
                 limits.check_member_count(wanted.stop, self._path.name)
                 self._check_unpacked(_declared_bytes(table.metadata))
-                unpacked = 0
                 self._record(self._digest(file), wanted, table.metadata.num_rows)
-                for number, row in _rows(table, wanted):
-                    self._monitor.report(number - wanted.start, len(wanted), "Reading the set")
-                    # A value that many rows share is declared once.
-                    self._check_unpacked(unpacked := unpacked + _bytes_in(row))
-                    stem = folder / f"{self._options.prefix}{number:04d}"
-                    try:
-                        if not isinstance(row[TRUTH], str):
-                            raise Refusal(f"Its {TRUTH} is not text.")
-                        image = self._image(row[IMAGE], stem)
-                    except Refusal as refusal:
-                        self._labelled.failed.append((Path(stem.name), str(refusal)))
-                    else:
-                        yield image, row[TRUTH]
+                yield from self._unpack(table, wanted, folder)
         except (pyarrow.ArrowException, OSError, UnicodeDecodeError) as error:
             raise Refusal(f"{self._path.name} can't be read as a Parquet file: {error} Get a new copy.") from None
+
+    def _unpack(self, table: Any, wanted: range, folder: Path) -> Iterator[tuple[Path, str]]:
+        unpacked = 0
+        for number, row in _rows(table, wanted):
+            self._monitor.report(number - wanted.start, len(wanted), "Reading the set")
+            unpacked += _bytes_in(row)  # counted anew, since a value that many rows share is declared once
+            self._check_unpacked(unpacked)
+            stem = folder / f"{self._options.prefix}{number:04d}"
+            try:
+                if not isinstance(row[TRUTH], str):
+                    raise Refusal(f"Its {TRUTH} is not text.")
+                image = self._image(row[IMAGE], stem)
+            except Refusal as refusal:
+                self._labelled.failed.append((Path(stem.name), str(refusal)))
+            else:
+                yield image, row[TRUTH]
 
     def _check_unpacked(self, size: int) -> None:
         limits.check_unpacked(size, self._path.stat().st_size, self._path.name, "Save it without compression.")
@@ -88,10 +93,12 @@ class ParquetRows:
         if not count:
             raise Refusal(f"{self._path.name} has no rows.")
         typed = "".join(self._options.rows.split()) or "0-"
-        if not (found := re.fullmatch(r"(\d{1,12})(?:([-–])(\d{0,12}))?", typed)):
+        found = re.fullmatch(r"(?P<first>\d{1,12})(?:(?P<dash>[-–])(?P<last>\d{0,12}))?", typed)
+        if not found:
             raise Refusal(f"The rows {typed!r} are no range. Give the first and the last, such as 0-44.")
-        first = int(found[1])
-        last = int(found[3]) if found[3] else count - 1 if found[2] else first
+        first = last = int(found["first"])
+        if found["dash"]:
+            last = int(found["last"] or count - 1)
         if not first <= last < count:
             raise Refusal(
                 f"{self._path.name} has the rows 0-{count - 1}, so {typed} can't be taken. Choose among them."
@@ -99,7 +106,8 @@ class ParquetRows:
         return range(first, last + 1)
 
     def _digest(self, file: IO[bytes]) -> str:
-        digest, size = hashlib.sha256(), self._path.stat().st_size
+        digest = hashlib.sha256()
+        size = self._path.stat().st_size
         file.seek(0)
         while chunk := file.read(CHUNK_BYTES):
             digest.update(chunk)
@@ -107,27 +115,30 @@ class ParquetRows:
         return digest.hexdigest()
 
     def _record(self, digest: str, wanted: range, count: int) -> None:
-        rows, quality = f"{wanted[0]}-{wanted[-1]}", self._options.jpeg_quality
-        self.tag = f"rows {rows} of sha256:{digest}" + (f" as JPEG {quality}" if quality else "")
-        self._labelled.notes.append(
-            f"Rows {rows} of the {count:,} in {self._path.name}, whose SHA-256 is {digest}."
-            + (f" Images are saved as JPEG at quality {quality}." if quality else "")
-            + " Each document has a tag that says so."
-        )
+        """Sets the tag, and notes where the documents come from."""
+        rows = f"{wanted[0]}-{wanted[-1]}"
+        self.tag = f"rows {rows} of sha256:{digest}"
+        note = f"Rows {rows} of the {count:,} in {self._path.name}, whose SHA-256 is {digest}."
+        if quality := self._options.jpeg_quality:
+            self.tag += f" as JPEG {quality}"
+            note += f" Images are saved as JPEG at quality {quality}."
+        self._labelled.notes.append(f"{note} Each document has a tag that says so.")
 
     def _image(self, cell: object, stem: Path) -> Path:
-        if not isinstance(content := cell.get("bytes") if isinstance(cell, dict) else cell, bytes):
+        content = cell.get("bytes") if isinstance(cell, dict) else cell
+        if not isinstance(content, bytes):
             raise Refusal("The row holds no image.")
         limits.check_file_size(len(content))
         stem.write_bytes(content)
+        quality = self._options.jpeg_quality
         with images.open_image(stem) as image:
-            suffix = images.SUFFIXES[image.format or ""]
-            if quality := self._options.jpeg_quality:
-                images.decode(image)[0].convert("RGB").save(target := stem.with_suffix(".jpg"), quality=quality)
+            target = stem.with_suffix(".jpg" if quality else images.SUFFIXES[image.format or ""])
+            if quality:
+                images.decode(image)[0].convert("RGB").save(target, quality=quality)
         if quality:
             stem.unlink()
         else:
-            target = stem.replace(stem.with_suffix(suffix))
+            stem.replace(target)
         if self._listed:
             self._listed.verify(target)
         return target
@@ -145,15 +156,17 @@ def _bytes_in(cell: object) -> int:
 
 
 def _rows(table: Any, wanted: range) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Groups of rows outside the range are never read."""
+    """Yields the wanted rows with their numbers. Groups of rows outside the range are never read."""
     end = 0
     for group in range(table.num_row_groups):
-        number, end = end, end + table.metadata.row_group(group).num_rows
+        number = end
+        end += table.metadata.row_group(group).num_rows
         if end <= wanted.start:
             continue
         for batch in table.iter_batches(BATCH_ROWS, row_groups=[group], columns=[IMAGE, TRUTH], use_threads=False):
             for row in batch.to_pylist():
                 if number >= wanted.start:
                     yield number, row
-                if (number := number + 1) == wanted.stop:
+                number += 1
+                if number == wanted.stop:
                     return

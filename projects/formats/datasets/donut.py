@@ -11,10 +11,11 @@ from PIL import Image
 from pydantic import Field
 
 from projects.formats.datasets import cord
-from projects.formats.datasets.donut_parse import Parser
+from projects.formats.datasets.donut_parse import ParseBuilder
 from projects.formats.printed import definition, plain_text
-from projects.formats.sets import Export
-from projects.formats.splits import Checked, WithTables, file_stem, labels_in, split_notes, split_of
+from projects.formats.reports import listing
+from projects.formats.sets import Export, file_stem, row_numbers
+from projects.formats.splits import CheckedLabels, WithTables, split_notes, split_of, unplaced_values
 from projects.formats.tools import writing
 from projects.limits import check_pixels
 from projects.pages.render import page_image
@@ -55,46 +56,43 @@ class _Picture(NamedTuple):
 
 
 def write_set(export: Export) -> None:
-    project, report, options = export.project, export.report, export.options
-    chosen, taken = _choose(export), set[str]()
-    calls = []
-    for document, _ in chosen:
-        (folder := export.path / split_of(document)).mkdir(exist_ok=True)
-        calls.append((document.name, (project.source(document), folder / file_stem(document, taken), options.dpi)))
-    pictures = in_workers(_write_picture, calls, export.monitor)
-
-    as_cord = options.names == "cord" or (options.names == "auto" and project.schema.name == cord.SOURCE)
-    parser = Parser(project.schema, printed=options.text == "printed", as_cord=as_cord)
+    schema, report, options = export.project.schema, export.report, export.options
+    chosen = _choose(export)
+    pictures = _write_pictures(export, [document for document, _ in chosen])
+    as_cord = options.names == "cord" or (options.names == "auto" and schema.name == cord.SOURCE)
+    builder = ParseBuilder(schema, printed=options.text == "printed", as_cord=as_cord)
     lines: dict[str, list[str]] = defaultdict(list)
     for (document, truth), picture in zip(chosen, pictures, strict=True):
         meta = {"document": document.name, "sha256": document.hash, "turns": [page.turn for page in document.pages]}
-        content = {
-            "gt_parse": parser.parse(truth),
-            "meta": meta,
-            "boxes": list(_boxes(project.schema, truth, picture.edges)),
-        }
+        content = {"gt_parse": builder.parse(truth), "meta": meta, "boxes": list(_boxes(schema, truth, picture.edges))}
         line = {"file_name": picture.name, "ground_truth": json.dumps(content, ensure_ascii=False)}
         lines[split_of(document)].append(json.dumps(line) + "\n")
         report.documents += 1
         report.labels += len(truth.entries)
     for split, own in lines.items():
-        (export.path / split / METADATA).write_text("".join(own), encoding="utf-8", newline="\n")
+        writing.write_text(export.path / split / METADATA, "".join(own))
     writing.write_manifest(export.path)
-
     report.notes.append(f"Splits: {', '.join(f'{split} ({len(own):,})' for split, own in lines.items())}.")
-    report.notes += split_notes(document for document, _ in chosen)
-    if stacked := [document.name for document, _ in chosen if document.pages[1:]]:
-        report.notes.append(f"Pages stacked in one image: {some(stacked, 10)}.")
-    labels = (label for _, truth in chosen for entry in truth.entries.values() for label in labels_in(entry))
-    if unplaced := sum(label.state == "found" and not label.place_checked for label in labels):
-        report.notes.append(f"Without a checked place, so in gt_parse with no box: {plural(unplaced, 'value')}.")
+    report.notes += _notes(chosen)
+
+
+def _notes(chosen: list[tuple[Document, Truth]]) -> list[str]:
+    documents = [document for document, _ in chosen]
+    notes = split_notes(documents)
+    notes += listing("Pages stacked in one image", [each.name for each in documents if len(each.pages) > 1])
+    if unplaced := sum(len(unplaced_values(truth)) for _, truth in chosen):
+        notes.append(f"Without a checked place, so in gt_parse with no box: {plural(unplaced, 'value')}.")
+    return notes
 
 
 def _choose(export: Export) -> list[tuple[Document, Truth]]:
-    checked, most = Checked(export, export.options.tables), export.options.max_pages
+    """Returns the documents that are fully checked and not too long, and notes the others."""
+    checked = CheckedLabels(export, export.options.tables)
+    most = export.options.max_pages
     chosen, unfinished, long = [], [], []
     for document, truth in checked.documents:
-        if (lacking := checked.lacking(document, truth)) or not truth.entries:
+        lacking = checked.lacking(document, truth)
+        if lacking or not truth.entries:
             unfinished.append(f"{document.name} ({some(lacking, 2) or 'no label'})")
         elif len(document.pages) > most:
             long.append(document.name)
@@ -113,33 +111,52 @@ def _choose(export: Export) -> list[tuple[Document, Truth]]:
 
 
 def _boxes(schema: Schema, truth: Truth, edges: list[float]) -> Iterator[dict[str, Any]]:
-    labels = [({"field": name}, label) for name, label in truth.fields.items()]
-    for table, entry in truth.tables.items():
-        for number, row in enumerate(entry.rows):
-            where: dict[str, Any] = {"table": table, "row": number}
-            labels += [(where | {"field": name}, cell) for name, cell in row.cells.items()]
-    for where, label in labels:
-        for place in label.places if label.place_checked and label.value else ():
+    """Yields each checked place of a value, in 0..1 of the image in which the pages are stacked."""
+    numbers = row_numbers(truth)
+    for slot, label in truth.walk():
+        if not (label.place_checked and label.value):
+            continue
+        where: dict[str, Any] = {"field": slot.name}
+        if slot.column:
+            where = {"table": slot.name, "row": numbers[slot.name, slot.row] - 1, "field": slot.column}
+        value = plain_text(definition(schema, slot, label), label)
+        for place in label.places:
             if place.page < len(edges):
-                top, height, box = edges[place.page - 1], edges[place.page] - edges[place.page - 1], place.box
-                box = Box(box.left, top + box.top * height, box.right, top + box.bottom * height).clamped()
-                value = plain_text(definition(schema, where.get("table", ""), where["field"], label), label)
+                box = _between(place.box, edges[place.page - 1], edges[place.page])
                 yield where | {"value": value, "page": place.page, "box": box}
 
 
+def _between(box: Box, top: float, bottom: float) -> Box:
+    height = bottom - top
+    return Box(box.left, top + box.top * height, box.right, top + box.bottom * height).clamped()
+
+
+def _write_pictures(export: Export, documents: list[Document]) -> list[_Picture]:
+    taken: set[str] = set()
+    calls = []
+    for document in documents:
+        folder = export.path / split_of(document)
+        folder.mkdir(exist_ok=True)
+        stem = folder / file_stem(document, taken)
+        calls.append((document.name, (export.project.source(document), stem, export.options.dpi)))
+    return in_workers(_write_picture, calls, export.monitor)
+
+
 def _write_picture(source: Source, stem: Path, dpi: int) -> _Picture:
-    """Runs in a worker."""
+    """Writes a document's pages as one image. It runs in a worker."""
     if len(source.pages) == 1:
         return _Picture(writing.write_page(source, 1, stem, dpi).name, [0, 1])
     pages: list[Image.Image] = []
     for number in source.page_numbers:
         page = page_image(source, number, dpi, upright=False)
         width = pages[0].width if pages else min(page.width, MAX_STACK_WIDTH)
-        check_pixels(width, sum(each.height for each in pages) + (height := round(page.height * width / page.width)))
+        height = round(page.height * width / page.width)
+        check_pixels(width, sum(each.height for each in pages) + height)
         pages.append(page.resize((width, max(1, height))))
     tops = [0, *accumulate(page.height for page in pages)]
     stack = Image.new("RGB", (pages[0].width, tops[-1]))
     for page, top in zip(pages, tops, strict=False):
         stack.paste(page, (0, top))
-    stack.save(target := stem.with_name(f"{stem.name}.png"))
+    target = stem.with_name(f"{stem.name}.png")
+    stack.save(target)
     return _Picture(target.name, [top / stack.height for top in tops])

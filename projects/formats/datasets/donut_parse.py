@@ -6,7 +6,7 @@ from typing import Any
 from projects.formats.datasets import cord
 from projects.formats.printed import plain_text, printed_text
 from schema.fields import FieldDef, Schema
-from schema.labels import Label, Row, Truth
+from schema.labels import Label, Row, Truth, printings
 
 Tree = dict[str, Any]
 _CATEGORIES = {name: category for category, (name, _) in cord.FIELDS.items()}
@@ -14,37 +14,56 @@ _GROUPS = {name: group for group, name in cord.TABLES.items()}
 _KEYS = {name: key for key, (name, _) in cord.COLUMNS.items()}
 
 
-class Parser:
+class ParseBuilder:
     def __init__(self, schema: Schema, *, printed: bool, as_cord: bool) -> None:
-        self._schema, self._printed, self._as_cord = schema, printed, as_cord
-
-    def text(self, field: FieldDef, label: Label) -> str | None:
-        if label.value is None:
-            return None
-        is_printed = self._printed and field.kind not in ("checkbox", "choice")
-        return printed_text(field, label) if is_printed else plain_text(field, label)
+        self._schema = schema
+        self._printed = printed
+        self._as_cord = as_cord
 
     def parse(self, truth: Truth) -> Tree:
-        """An absent value has no key."""
+        """Returns the `gt_parse` of a document, in which an absent value has no key."""
+        fields, tables = self._fields(truth), self._tables(truth)
+        return tables | fields if self._as_cord else fields | tables
+
+    def _fields(self, truth: Truth) -> Tree:
         fields: Tree = {}
         for field in truth.field_defs(self._schema):
-            category = _CATEGORIES.get(re.sub(r"_\d+$", "", field.name)) if self._as_cord else None
-            group, _, key = (category or "").partition(".")
-            if group in truth.entries.keys() - _CATEGORIES.keys():  # a field of the project has the group's name
-                category = None
+            group, _, key = self._category(field, truth).partition(".")
             for text in self._texts(field, truth.fields.get(field.name)):
-                _add(fields.setdefault(group, {}) if category else fields, key if category else field.name, text)
-        tables = {}
+                if group:
+                    _add(fields.setdefault(group, {}), key, text)
+                else:
+                    _add(fields, field.name, text)
+        return fields
+
+    def _category(self, field: FieldDef, truth: Truth) -> str:
+        """Returns CORD's `group.key` for a field, or nothing if it keeps its own name."""
+        if not self._as_cord:
+            return ""
+        category = _CATEGORIES.get(re.sub(r"_\d+$", "", field.name), "")
+        group = category.partition(".")[0]
+        is_a_fields_name = group in truth.entries and group not in _CATEGORIES
+        return "" if is_a_fields_name else category
+
+    def _tables(self, truth: Truth) -> Tree:
+        tables: Tree = {}
         for table in self._schema.tables:
-            rows = truth.tables[table.name].rows if table.name in truth.tables else ()
-            is_menu = self._as_cord and table.name in _GROUPS and _GROUPS[table.name] not in truth.entries
-            items: list[Tree] = []
-            for row in rows:
-                if cells := self._cells(table.columns, row, _KEYS if is_menu else {}):
-                    _add_row(items, cells, row.id if is_menu else "")
-            if items:
-                tables[_GROUPS[table.name] if is_menu else table.name] = items if items[1:] or not is_menu else items[0]
-        return tables | fields if self._as_cord else fields | tables
+            rows = truth.rows(table.name)
+            group = _GROUPS.get(table.name) if self._as_cord else None
+            if group and group not in truth.entries:
+                for item in self._items(table.columns, rows, is_menu=True):
+                    _add(tables, group, item)
+            elif items := self._items(table.columns, rows, is_menu=False):
+                tables[table.name] = items
+        return tables
+
+    def _items(self, columns: tuple[FieldDef, ...], rows: tuple[Row, ...], *, is_menu: bool) -> list[Tree]:
+        """Returns a table's items. In a menu, they have CORD's keys, and its add-ons inside them."""
+        items: list[Tree] = []
+        for row in rows:
+            if cells := self._cells(columns, row, _KEYS if is_menu else {}):
+                _add_row(items, cells, row.id if is_menu else "")
+        return items
 
     def _cells(self, columns: tuple[FieldDef, ...], row: Row, keys: dict[str, str]) -> list[tuple[str, str]]:
         return [
@@ -54,19 +73,24 @@ class Parser:
         ]
 
     def _texts(self, field: FieldDef, label: Label | None) -> list[str]:
-        """CORD lists a value as often as it is printed."""
-        if label is None or (text := self.text(field, label)) is None:
+        """Returns a label's text once, or for CORD as often as it is printed."""
+        if label is None or label.value is None:
             return []
-        is_counted = self._as_cord and label.place_checked
-        return [text] * (len({place.printing for place in label.places}) if is_counted and label.places else 1)
+        is_printed = self._printed and field.kind not in ("checkbox", "choice")
+        text = printed_text(field, label) if is_printed else plain_text(field, label)
+        if self._as_cord and label.place_checked and label.places:
+            return [text for _ in printings(label.places)]
+        return [text]
 
 
 def _add(tree: Tree, key: str, value: Any) -> None:
-    """One stands alone, and several make a list."""
+    """Adds a value under a key. One stands alone, and several make a list."""
     if key not in tree:
         tree[key] = value
+    elif isinstance(tree[key], list):
+        tree[key].append(value)
     else:
-        tree[key] = [*(tree[key] if isinstance(tree[key], list) else [tree[key]]), value]
+        tree[key] = [tree[key], value]
 
 
 def _add_row(items: list[Tree], cells: list[tuple[str, str]], row_id: str) -> None:

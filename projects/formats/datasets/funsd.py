@@ -7,11 +7,12 @@ import regex
 from pydantic import BaseModel, FiniteFloat, ValidationError
 
 from projects.adding import NewFile, natural_order
-from projects.editing.extra_fields import JOINT, free_name, likely_kind, read_as
+from projects.editing.extra_fields import JOINT, free_name, read_as
 from projects.formats.datasets.pairing import paired
 from projects.formats.files import read_annotation
 from projects.formats.printed import SetLocales, as_document_writes, page_of
-from projects.formats.set_files import link_left_out, set_files
+from projects.formats.reports import listing
+from projects.formats.set_files import is_image, is_json, link_left_out, set_files
 from projects.formats.sets import Item, LabelledSet
 from projects.pages.images import open_image
 from projects.project import Project
@@ -22,10 +23,10 @@ from schema.geometry import Box
 from schema.labels import ExtraField, Label, Place, Truth
 from schema.schema_file import built_in_schema
 from schema.text import clean
+from schema.values.kinds import likely_kind
 from schema.values.stored import label_of
-from schema.wording import plural, some
+from schema.wording import plural
 
-IMAGES = (".png", ".jpg", ".jpeg", ".tif", ".tiff")
 UNLINKED = "Unlinked answer"
 
 _BOXED = regex.compile(r"[☐☑☒]")
@@ -68,31 +69,34 @@ class _File(BaseModel):
 
 def read_set(path: Path, monitor: Monitor, project: Project | None = None) -> LabelledSet:
     labelled = LabelledSet(built_in_schema("funsd"))
-    files = sorted(set_files(path, labelled.failed), key=lambda file: natural_order(file.stem))
-    annotations = [file for file in files if file.suffix.lower() == ".json"]
-    images = [file for file in files if file.suffix.lower() in IMAGES]
+    images, pairs = _images_and_annotations(path, labelled.failed)
+    locales = SetLocales(project)
+    counts: Counter[str] = Counter()
+    for done, image in enumerate(images):
+        monitor.report(done, len(images), "Reading the set")
+        item = Item(NewFile(image, clean(image.stem) or image.stem), Truth())
+        if annotation := pairs.get(image):
+            try:
+                form = _Form(_entities(annotation), _size(image), labelled.schema, counts)
+                item.truth = form.truth(locales.of(item.file))
+            except Refusal as refusal:
+                labelled.failed.append((annotation, str(refusal)))
+        labelled.items.append(item)
+    labelled.notes += [f"{plural(counts[key], noun)} {rest}." for key, (noun, rest) in _NOTES.items() if counts[key]]
+    labelled.notes += listing("No annotations, so left unlabelled", [each.stem for each in images if each not in pairs])
+    return labelled
+
+
+def _images_and_annotations(path: Path, failed: list[tuple[Path, str]]) -> tuple[list[Path], dict[Path, Path]]:
+    """Returns all the images, and the annotation of each that has one."""
+    files = sorted(set_files(path, failed), key=lambda file: natural_order(file.stem))
+    annotations, images = list(filter(is_json, files)), list(filter(is_image, files))
     if {image.stem.casefold() for image in images}.isdisjoint(file.stem.casefold() for file in annotations):
         raise Refusal(
             f"{path} is not a FUNSD set: it has no image with a JSON file of the same name. "
-            "Choose the folder that holds both images and annotations." + link_left_out(labelled.failed)
+            "Choose the folder that holds both images and annotations." + link_left_out(failed)
         )
-    pairs, locales = paired(annotations, images, labelled.failed), SetLocales(project)
-    tally, unlabelled = Counter[str](), []
-    for done, image in enumerate(images):
-        monitor.report(done, len(images), "Reading the set")
-        file, truth = NewFile(image, clean(image.stem) or image.stem), Truth()
-        if annotation := pairs.get(image):
-            try:
-                truth = _Form(_entities(annotation), _size(image), labelled.schema, tally).truth(locales.of(file))
-            except Refusal as refusal:
-                labelled.failed.append((annotation, str(refusal)))
-        else:
-            unlabelled.append(image.stem)
-        labelled.items.append(Item(file, truth))
-    labelled.notes += [f"{plural(tally[key], noun)} {rest}." for key, (noun, rest) in _NOTES.items() if tally[key]]
-    if unlabelled:
-        labelled.notes.append(f"No annotations, so left unlabelled: {some(unlabelled, 10)}.")
-    return labelled
+    return images, paired(annotations, images, failed)
 
 
 def _entities(path: Path) -> list[_Entity]:
@@ -114,8 +118,10 @@ def _size(path: Path) -> tuple[int, int]:
 
 
 class _Form:
-    def __init__(self, entities: list[_Entity], size: tuple[int, int], schema: Schema, tally: Counter[str]) -> None:
-        self._size, self._schema, self._tally = size, schema, tally
+    def __init__(self, entities: list[_Entity], size: tuple[int, int], schema: Schema, counts: Counter[str]) -> None:
+        self._size = size
+        self._schema = schema
+        self._counts = counts
         self._entities = {entity.id: entity for entity in _in_reading_order(entities)}
         self._links: dict[int, set[int]] = defaultdict(set)
         for pair in {(min(pair), max(pair)) for entity in entities for pair in entity.linking}:
@@ -123,20 +129,12 @@ class _Form:
                 self._links[pair[0]].add(pair[1])
                 self._links[pair[1]].add(pair[0])
             else:
-                tally["dangling"] += 1
+                counts["dangling"] += 1
 
     def truth(self, locale: str | None) -> Truth:
         values = {entity.id: found for entity in self._entities.values() if (found := self._value(entity))}
-        names = {id: self._name(self._entities[id]) for id in values}
-        self._tally["shared"] += len(_repeated(names))
-        for qualifier in (self._header, self._row_name):
-            parts = {id: qualifier(self._entities[id]) for id in _repeated(names)}
-            alike = Counter(names[id].casefold() for id in parts)
-            still_alike = Counter((part, names[id].casefold()) for id, part in parts.items())
-            for id, part in parts.items():
-                if part and still_alike[part, names[id].casefold()] < alike[names[id].casefold()]:
-                    names[id] = f"{part}{JOINT}{names[id]}"
-        texts = [(FieldDef(name="test", kind=kind), printed) for kind, printed, _ in values.values()]
+        names = self._names(list(values))
+        texts = [(FieldDef(name="answer", kind=kind), printed) for kind, printed, _ in values.values()]
         page = page_of(entity.text for entity in self._entities.values())
         schema = as_document_writes(self._schema, texts, locale, [page])
         labels: dict[str, Label] = {}
@@ -151,21 +149,35 @@ class _Form:
             )
         return Truth(fields=labels)
 
+    def _names(self, ids: list[int]) -> dict[int, str]:
+        """Returns each answer's name, with its header or its row before it where that tells namesakes apart."""
+        names = {id: self._name(self._entities[id]) for id in ids}
+        self._counts["shared"] += len(_repeated(names))
+        for qualifier in (self._header, self._row_name):
+            parts = {id: qualifier(self._entities[id]) for id in _repeated(names)}
+            alike = Counter(names[id].casefold() for id in parts)
+            still_alike = Counter((part, names[id].casefold()) for id, part in parts.items())
+            for id, part in parts.items():
+                if part and still_alike[part, names[id].casefold()] < alike[names[id].casefold()]:
+                    names[id] = f"{part}{JOINT}{names[id]}"
+        return names
+
     def _linked(self, entity: _Entity, role: str) -> list[_Entity]:
         links = self._links[entity.id]
         return [other for other in self._entities.values() if other.id in links and other.role == role]
 
     def _value(self, entity: _Entity) -> tuple[Kind, str, list[Box]] | None:
-        """An answer, or the checkbox that an unanswered question holds."""
-        text, marks = clean(entity.text), _BOXED.findall(entity.text)
+        """Returns the kind, text and boxes of an answer, or of the checkbox that an unanswered question holds."""
+        text = clean(entity.text)
+        marks = _BOXED.findall(entity.text)
         is_unanswered = entity.role == "question" and not self._linked(entity, "answer")
         if len(marks) == 1 and (is_unanswered or entity.role == "answer"):
             mark = next((word for word in entity.words if marks[0] in word.text), entity)
             return "checkbox", marks[0], [mark.pixels]
         if entity.role == "answer" and text:
             return likely_kind(text), text, _lines(entity)
-        self._tally["unanswered"] += is_unanswered
-        self._tally["empty"] += entity.role == "answer"
+        self._counts["unanswered"] += is_unanswered
+        self._counts["empty"] += entity.role == "answer"
         return None
 
     def _name(self, entity: _Entity) -> str:
@@ -174,7 +186,7 @@ class _Form:
             parts.append(entity.caption)
         if name := JOINT.join(dict.fromkeys(filter(None, parts))):
             return name
-        self._tally["unlinked"] += 1
+        self._counts["unlinked"] += 1
         return self._header(entity) or UNLINKED
 
     def _header(self, entity: _Entity) -> str:
@@ -182,7 +194,7 @@ class _Form:
         return next((header.caption for owner in owners for header in self._linked(owner, "header")), "")
 
     def _row_name(self, entity: _Entity) -> str:
-        """For an answer under its question, as in a table: the text that starts its row."""
+        """Returns the text that starts an answer's row, if it stands under its question as in a table."""
         box = entity.pixels
         if not any(question.pixels.bottom <= box.centre[1] for question in self._linked(entity, "question")):
             return ""
@@ -217,7 +229,7 @@ def _in_reading_order(entities: list[_Entity]) -> list[_Entity]:
 
 
 def _lines(entity: _Entity) -> list[Box]:
-    """One box a line."""
+    """Returns a box for each line of the text."""
     lines: list[list[Box]] = []
     for box in (word.pixels for word in entity.words if word.text.strip()):
         if lines and _level(lines[-1][-1], box):

@@ -1,15 +1,15 @@
 """A manifest of images' SHA-256 hashes, as lines of sha256sum or as JSON."""
 
-import hashlib
 import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PureWindowsPath
 
-from projects.formats.datasets.sroie import IMAGES
 from projects.formats.files import JsonDecoder, read_text
+from projects.formats.set_files import IMAGE_SUFFIXES
 from projects.outputs import refuse_protected
+from projects.system.hashing import file_hash
 from schema.errors import Refusal
 
 _HASH = r"(?P<hash>[0-9a-fA-F]{64})"
@@ -18,7 +18,7 @@ _NAME_KEYS = ("file_name", "filename", "file", "path", "image", "name")
 
 
 class HashList:
-    """Images are matched by name, whatever their folder and ending."""
+    """The hashes of a manifest. Images are matched by name, whatever their folder and ending."""
 
     def __init__(self, path: Path) -> None:
         self._title = path.name
@@ -30,20 +30,19 @@ class HashList:
         except ValueError as error:
             raise Refusal(f"{path.name} is not valid JSON: {error}.") from None
         for name, digest in pairs:
-            if (file := PureWindowsPath(name)).suffix.lower() in ("", *IMAGES):
+            file = PureWindowsPath(name)
+            if file.suffix.lower() in ("", *IMAGE_SUFFIXES):
                 self._hashes[file.stem.casefold()].add(digest.lower())
         if not self._hashes:
             raise Refusal(f"{path.name} lists no image with a SHA-256 hash. Give the output of sha256sum, or JSON.")
 
     def verify(self, image: Path) -> None:
-        if not (listed := self._hashes.get(image.stem.casefold())):
+        listed = self._hashes.get(image.stem.casefold())
+        if not listed:
             raise Refusal(f"{self._title} has no hash for {image.name}.")
-        if (digest := _digest(image)) not in listed:
+        digest = file_hash(image)
+        if digest not in listed:
             raise Refusal(f"{image.name} has the hash {digest}, but {self._title} has {min(listed)}.")
-
-
-def _digest(image: Path) -> str:
-    return hashlib.sha256(image.read_bytes()).hexdigest()
 
 
 def _in_lines(text: str, path: Path) -> Iterator[tuple[str, str]]:
@@ -67,9 +66,9 @@ def _in_json(node: object, key: str = "") -> Iterator[tuple[str, str]]:
 
 
 def write_hash_list(path: Path, images: Iterable[Path]) -> None:
-    """Never over another manifest, which may be the only record of what the images were."""
+    """Writes a manifest, but never over another, which may be the only record of what the images were."""
     refuse_protected(path)
-    hashes = {image.name: _digest(image) for image in images}
+    hashes = {image.name: file_hash(image) for image in images}
     lines = "".join(f"{digest}  {name}\n" for name, digest in hashes.items())
     text = json.dumps(hashes, indent=1) + "\n" if path.suffix.lower() == ".json" else lines
     try:

@@ -13,12 +13,12 @@ T = TypeVar("T")
 
 
 def nearest(file: Path, namesakes: Sequence[T], paths_of: Callable[[T], Sequence[Path]]) -> T:
-    """The one that shares most folders with the file. Refuses if there is none, or if two are as near."""
+    """Returns the namesake that shares most folders with the file. Refuses if there is none, or two are as near."""
     if not namesakes:
         raise Refusal("There is no image of the same name.")
     ranks = [max(_nearness(file, path) for path in paths_of(each)) for each in namesakes]
     best = [each for each, rank in zip(namesakes, ranks, strict=True) if rank == max(ranks)]
-    if best[1:]:
+    if len(best) > 1:
         paths = [paths_of(each)[0] for each in best]
         top = os.path.commonpath([file.parent, *(path.parent for path in paths)])
         names = some([path.relative_to(top).as_posix() for path in paths])
@@ -27,14 +27,14 @@ def nearest(file: Path, namesakes: Sequence[T], paths_of: Callable[[T], Sequence
 
 
 def _nearness(file: Path, image: Path) -> tuple[int, bool, int, bool]:
-    """A common parent, then the same folder, then folders of like names, as in img/feb and key/feb."""
+    """Ranks by a common parent, then the same folder, then folders of like names, as in img/feb and key/feb."""
     ours, theirs = file.parent.parts, image.parent.parts
     shared = len(Path(os.path.commonpath([file.parent, image.parent])).parts)
     return shared, ours == theirs, len(set(ours[shared:]) & set(theirs[shared:])), file.stem == image.stem
 
 
 def paired(files: Sequence[Path], images: Sequence[Path], failed: list[tuple[Path, str]]) -> dict[Path, Path]:
-    """The label file of each image that surely has one. The other label files are added to `failed`."""
+    """Returns the label file of each image that surely has one. The other label files are added to `failed`."""
     namesakes: dict[str, list[Path]] = {}
     for image in images:
         namesakes.setdefault(image.stem.casefold(), []).append(image)

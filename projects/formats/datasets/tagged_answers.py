@@ -34,6 +34,7 @@ WRAP = 3
 """An I- tag says that a field goes on, so it reaches this many margins up, across the space between two lines."""
 _TAG = re.compile(r"(?:([BIESLU])-)?(.*)", re.IGNORECASE | re.DOTALL)
 _BEGINS = ("B", "S", "U")
+_ENDS = ("E", "L", "S", "U")
 
 
 class _Record(BaseModel):
@@ -49,7 +50,8 @@ class _Record(BaseModel):
     @model_validator(mode="after")
     def _fits(self) -> Self:
         for name in ("boxes", "tags", "pages", "item_tags", "scores"):
-            if (listed := getattr(self, name)) is not None and len(listed) != len(self.words):
+            listed = getattr(self, name)
+            if listed is not None and len(listed) != len(self.words):
                 raise ValueError(f"it has {len(self.words)} words and {len(listed)} {name}; give one for each word")
         for left, top, right, bottom in self.boxes:
             if not (-0.5 <= left <= right <= 1.5 and -0.5 <= top <= bottom <= 1.5):
@@ -63,7 +65,7 @@ _RECORD = TypeAdapter(_Record)
 class _Token(NamedTuple):
     at: int
     page: int
-    shape: Box
+    box: Box
     """On the upright page, with both axes in one unit."""
 
 
@@ -81,35 +83,40 @@ def recognises(start: str) -> bool:
 def read_readings(
     project: Project, path: Path, monitor: Monitor, margin: float = MARGIN
 ) -> tuple[dict[str, Reading], list[str]]:
+    """Returns the readings by document name, and notes for the report."""
     if not (math.isfinite(margin) and 0 <= margin <= MOST_MARGIN):
         raise Refusal(f"The margin is a share of the text's height, from 0 to {MOST_MARGIN:g}, such as {MARGIN}.")
-    tagged = []
-    seen: set[str] = set()
-    lines, targets = read_text(path).split("\n"), _Targets(project.schema)
-    for number, line in enumerate(lines, 1):
-        monitor.report(number - 1, len(lines), "Reading words")
-        if not line.strip():
-            continue
-        record = parsed(_RECORD, line, f"{path.name}, line {number},", "a document's tagged words")
-        if record.document in seen:
-            raise Refusal(f"{path.name}, line {number}: {record.document} is given twice. Keep one of the two.")
-        seen.add(record.document)
-        if record.tags is not None:
-            tagged.append(record)
+    records = _records(path, monitor)
+    tagged = [record for record in records if record.tags is not None]
+    if not tagged:
+        raise Refusal(f'{path.name} holds no tags. Add "tags", with an entry for each word, to each line.')
     documents = answered_documents((record.document for record in tagged), Catalogue.of(project), path).documents
+    targets = _Targets(project.schema)
     readings: dict[str, Reading] = {}
     for done, record in enumerate(tagged):
         monitor.report(done, len(tagged), "Merging words")
         document = document_of(project, documents[record.document]) if record.document in documents else None
         readings[record.document] = reading_of(_fields(record, document, targets, margin))
-    if not readings:
-        raise Refusal(f'{path.name} holds no tags. Add "tags", with an entry for each word, to each line.')
-    untagged = len(seen) - len(readings)
+    untagged = len(records) - len(tagged)
     return readings, [f'Lines without "tags", so skipped: {untagged:,}.'] if untagged else []
 
 
+def _records(path: Path, monitor: Monitor) -> list[_Record]:
+    records: dict[str, _Record] = {}
+    lines = read_text(path).split("\n")
+    for number, line in enumerate(lines, 1):
+        monitor.report(number - 1, len(lines), "Reading words")
+        if not line.strip():
+            continue
+        record = parsed(_RECORD, line, f"{path.name}, line {number},", "a document's tagged words")
+        if record.document in records:
+            raise Refusal(f"{path.name}, line {number}: {record.document} is given twice. Keep one of the two.")
+        records[record.document] = record
+    return list(records.values())
+
+
 class _Targets:
-    """The table and name that a tag stands for."""
+    """Finds the table and name that a tag stands for."""
 
     def __init__(self, schema: Schema) -> None:
         names = tag_names(schema)
@@ -118,39 +125,63 @@ class _Targets:
         self._names = Names(self._keys)
 
     def find(self, tag: str) -> tuple[str, str]:
-        return self._keys[found] if (found := self._names.find(tag)) else ("", tag)
+        found = self._names.find(tag)
+        return self._keys[found] if found else ("", tag)
 
 
 def _parts(tag: str) -> tuple[str, str]:
-    """Its prefix in capitals, and its name, which is empty for a word outside every field."""
+    """Returns a tag's prefix in capitals, and its name, which is empty for a word outside every field."""
     found = _TAG.match(tag.strip())
     assert found
     return (found[1] or "").upper(), "" if found[0].upper() == OUTSIDE else found[2]
 
 
+class _Items:
+    """Numbers the line items as the words go by. Where no item tags say otherwise, each line of print is one."""
+
+    def __init__(self) -> None:
+        self.number = 0
+        self._has_ended = True
+        self._previous: _Token | None = None
+
+    def advance(self, token: _Token, item_tag: str, *, is_cell: bool) -> None:
+        prefix, inside = _parts(item_tag)
+        if inside:
+            begins = self._has_ended
+            self._has_ended = prefix in _ENDS
+        else:
+            begins = is_cell and not (self._previous and _on_one_line(self._previous, token))
+        if begins or prefix in _BEGINS:
+            self.number += 1
+        if inside or is_cell:
+            self._previous = token
+
+
 def _fields(record: _Record, document: Document | None, targets: _Targets, margin: float) -> list[NamedMention]:
+    """Returns a mention for each group of words that are one value, in the order of their first words."""
+    groups = _grouped(record, document, targets, margin)
+    found = [(key, group) for key, own in groups.items() for group in own]
+    found.sort(key=lambda each: each[1].tokens[0])
+    return [
+        NamedMention(table, name, _mention(record, sorted(group.tokens), position, item))
+        for position, ((table, name, item), group) in enumerate(found)
+    ]
+
+
+def _grouped(
+    record: _Record, document: Document | None, targets: _Targets, margin: float
+) -> dict[tuple[str, str, int | None], list[_Group]]:
+    """Returns the groups of words by table, name and item."""
     groups: dict[tuple[str, str, int | None], list[_Group]] = defaultdict(list)
-    item, ended = 0, True
-    previous: _Token | None = None
+    items = _Items()
     for at, given in enumerate(record.tags or ()):
         token = _token(record, document, at)
         tags = [(prefix, *targets.find(name)) for prefix, name in map(_parts, _listed(given)) if name]
-        mark, inside = _parts(record.item_tags[at]) if record.item_tags else ("", "")
-        # Where no item tags say otherwise, each line of print is an item.
-        is_new_line = not (inside or (previous and _on_one_line(previous, token)))
-        if mark in _BEGINS or (inside and ended) or (is_new_line and any(table for _, table, _ in tags)):
-            item += 1
-        if inside:
-            ended = mark in ("E", "L", "S", "U")
-        if inside or any(table for _, table, _ in tags):
-            previous = token
+        item_tag = record.item_tags[at] if record.item_tags else OUTSIDE
+        items.advance(token, item_tag, is_cell=any(table for _, table, _ in tags))
         for prefix, table, name in tags:
-            _add(groups[table, name, item if table else None], token, prefix, margin)
-    found = sorted(((key, group) for key, own in groups.items() for group in own), key=lambda each: each[1].tokens[0])
-    return [
-        NamedMention(table, name, _mention(record, sorted(group.tokens), position, row))
-        for position, ((table, name, row), group) in enumerate(found)
-    ]
+            _add(groups[table, name, items.number if table else None], token, prefix, margin)
+    return groups
 
 
 def _listed(tags: list[str] | str) -> list[str]:
@@ -163,25 +194,23 @@ def _token(record: _Record, document: Document | None, at: int) -> _Token:
         raise Refusal(f"{document.name} has no page {page}. Pages are numbered from 1.")
     width, height = document.pages[page - 1][:2] if document else (1.0, 1.0)
     turn = record.turns[page - 1] if page <= len(record.turns) else 0
-    width, height = (height, width) if turn % 180 else (width, height)
+    if turn % 180:
+        width, height = height, width
     box = Box(*record.boxes[at]).turned(turn)
     return _Token(at, page, Box(box.left * width, box.top * height, box.right * width, box.bottom * height))
 
 
 def _on_one_line(a: _Token, b: _Token) -> bool:
-    return (
-        a.page == b.page and a.shape.top <= b.shape.bottom and b.shape.centre[1] <= a.shape.bottom + b.shape.height / 4
-    )
+    return a.page == b.page and a.box.top <= b.box.bottom and b.box.centre[1] <= a.box.bottom + b.box.height / 4
 
 
 def _are_neighbours(a: _Token, b: _Token, margin: float, upwards: float) -> bool:
-    across = max(a.shape.left - b.shape.right, b.shape.left - a.shape.right)
-    down = max(a.shape.top - b.shape.bottom, b.shape.top - a.shape.bottom)
-    return a.page == b.page and max(across, down / upwards) <= margin * (a.shape.height + b.shape.height)
+    across, down = -a.box.shared_width(b.box), -a.box.shared_height(b.box)
+    return a.page == b.page and max(across, down / upwards) <= margin * (a.box.height + b.box.height)
 
 
 def _add(groups: list[_Group], token: _Token, prefix: str, margin: float) -> None:
-    """B- starts a field. I- goes on with the word just before it on its line. Otherwise the margin decides."""
+    """Puts a word in a group. B- starts one, I- follows the word before it on its line, or the margin decides."""
 
     def joins(other: _Token) -> bool:
         follows = bool(prefix) and other.at == token.at - 1 and _on_one_line(other, token)
@@ -202,7 +231,8 @@ def _add(groups: list[_Group], token: _Token, prefix: str, margin: float) -> Non
 def _mention(record: _Record, tokens: list[_Token], position: int, item: int | None) -> Mention:
     text = record.words[tokens[0].at]
     for before, token in pairwise(tokens):
-        text += (" " if _on_one_line(before, token) else "\n") + record.words[token.at]
+        text += " " if _on_one_line(before, token) else "\n"
+        text += record.words[token.at]
     place = Place(page=tokens[0].page, box=Box.union(Box(*record.boxes[token.at]) for token in tokens))
     score = fmean(record.scores[token.at] for token in tokens) if record.scores else None
     return Mention(place=place, position=position, text=text, score=score, item=item)

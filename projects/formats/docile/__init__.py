@@ -1,0 +1,1 @@
+"""DocILE: its sets, in and out, and its predictions."""

@@ -1,72 +1,76 @@
 """Labels as DocILE's typed boxes, and what rides along so that Truthdesk can read them back whole."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from projects.formats.docile.files import ROW_PREFIX, Extraction
 from projects.formats.printed import definition, printed_text
-from projects.formats.tools.marks import with_labels_changed
 from schema.fields import FieldDef, Schema
 from schema.geometry import Box
-from schema.labels import Entry, Label, Place, Row, TableLabel, Truth
+from schema.labels import Entry, Label, Place, Row, Slot, TableLabel, Truth
 
 Meant = dict[tuple[str, str], Label]
 """Labels by their field or column, and the text that they were exported with."""
 
 
 def column_type(schema: Schema, table: str, column: str) -> str:
+    """Returns a column's field type, which has its table's name only where there are several."""
     return f"{table}.{column}" if len(schema.tables) > 1 else column
 
 
 def item_numbers(rows: Sequence[Row]) -> list[int]:
-    """The set's own numbers, while the rows are the set's."""
+    """Returns the set's own numbers while the rows are the set's, or else numbers them from 0."""
     own = [row.id.removeprefix(ROW_PREFIX) for row in rows if row.id.startswith(ROW_PREFIX)]
     numbers = [int(text) for text in own if text.removeprefix("-").isdecimal()]
     return numbers if len(set(numbers)) == len(rows) else list(range(len(rows)))
 
 
 def printing_boxes(places: Iterable[Place]) -> Iterator[Place]:
-    """One box for each, round all the lines that it wraps over on a page."""
+    """Yields a box for each printing on each page, round all the lines that it wraps over there."""
     grouped: dict[tuple[int, int], list[Place]] = defaultdict(list)
     for place in places:
         grouped[place.printing, place.page].append(place)
-    return (own[0].but(box=Box.union(place.box for place in own)) if own[1:] else own[0] for own in grouped.values())
+    for first, *others in grouped.values():
+        yield first.but(box=Box.union(place.box for place in (first, *others))) if others else first
 
 
 def meanings(schema: Schema, name: str, entry: Entry) -> Meant:
-    """What each exported text of an entry stood for, so that moving its box doesn't read it anew."""
+    """Returns what each exported text of an entry stood for, so that moving its box doesn't read it anew."""
     if isinstance(entry, Label):
-        table, labels = "", [(name, entry.but(test=None))]
-    else:
-        table, labels = name, [cell for row in entry.rows for cell in row.cells.items()]
+        entry = entry.but(test=None)
     return {
-        (key, printed_text(definition(schema, table, key, label), label)): label for key, label in labels if label.value
+        (slot.column or slot.name, printed_text(definition(schema, slot, label), label)): label
+        for slot, label in Truth().changed({name: entry}).walk()
+        if label.value
     }
 
 
-def extractions(type: str, field: FieldDef, label: Label, item: int | None = None) -> Iterator[Extraction]:
-    for place in printing_boxes(label.places) if label.value is not None else ():
+def field_extractions(schema: Schema, name: str, label: Label) -> Iterator[Extraction]:
+    return _extractions(name, definition(schema, Slot(name), label), label)
+
+
+def line_items(schema: Schema, tables: dict[str, TableLabel]) -> Iterator[Extraction]:
+    names = [table.name for table in schema.tables if table.name in tables]
+    rows = [(name, row) for name in names for row in tables[name].rows]
+    for item, (table, row) in zip(item_numbers([row for _, row in rows]), rows, strict=True):
+        for column, cell in row.cells.items():
+            field = definition(schema, Slot(table, row.id, column), cell)
+            yield from _extractions(column_type(schema, table, column), field, cell, item)
+
+
+def _extractions(type: str, field: FieldDef, label: Label, item: int | None = None) -> Iterator[Extraction]:
+    if label.value is None:
+        return
+    for place in printing_boxes(label.places):
         text = printed_text(field, label) if place.text is None else place.text
         yield Extraction.model_construct(
             fieldtype=type, page=place.page - 1, bbox=tuple(place.box), text=text, line_item_id=item
         )
 
 
-def line_items(schema: Schema, tables: dict[str, TableLabel]) -> Iterator[Extraction]:
-    rows = [(table.name, row) for table in schema.tables if table.name in tables for row in tables[table.name].rows]
-    for item, (table, row) in zip(item_numbers([row for _, row in rows]), rows, strict=True):
-        for column, cell in row.cells.items():
-            yield from extractions(
-                column_type(schema, table, column), definition(schema, table, column, cell), cell, item
-            )
-
-
 def are_boxes_of(schema: Schema, name: str, entry: Entry, given: Iterable[Extraction]) -> bool:
     """Whether a file still has the boxes that the label was exported as."""
-    if isinstance(entry, Label):
-        own = extractions(name, definition(schema, "", name, entry), entry)
-    else:
-        own = line_items(schema, {name: entry})
+    own = field_extractions(schema, name, entry) if isinstance(entry, Label) else line_items(schema, {name: entry})
     return _by_item(own) == _by_item(given)
 
 
@@ -78,13 +82,22 @@ def _by_item(boxes: Iterable[Extraction]) -> list[list[object]]:
 
 
 def as_exported(truth: Truth) -> Truth:
-    """As an import will have it: without checks, and so without the places that nobody has checked."""
-    return as_imported(
-        with_labels_changed(truth, lambda _table, _name, label: label if label.place_checked else label.but(places=()))
-    )
+    """Returns the labels as an import will have them: without checks, and so without the places that had none."""
+    return as_imported(_with_each_label(truth, lambda label: label if label.place_checked else label.but(places=())))
 
 
 def as_imported(truth: Truth) -> Truth:
+    """Returns the labels with this format as their source, and without checks and grids."""
     anew = {"origin": "imported", "source": "docile", "checks": ()}
-    truth = with_labels_changed(truth, lambda _table, _name, label: label.but(**anew))
+    truth = _with_each_label(truth, lambda label: label.but(**anew))
     return truth.changed({name: table.but(grids=(), **anew) for name, table in truth.tables.items()})
+
+
+def _with_each_label(truth: Truth, change: Callable[[Label], Label]) -> Truth:
+    def changed(row: Row) -> Row:
+        return row.but(cells={name: change(cell) for name, cell in row.cells.items()})
+
+    return Truth(
+        fields={name: change(label) for name, label in truth.fields.items()},
+        tables={name: table.but(rows=tuple(map(changed, table.rows))) for name, table in truth.tables.items()},
+    )

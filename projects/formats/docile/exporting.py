@@ -9,13 +9,13 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from projects.formats.docile.boxes import as_exported, extractions, line_items
+from projects.formats.docile.boxes import as_exported, field_extractions, line_items
 from projects.formats.docile.files import SCHEMA, Extraction
-from projects.formats.printed import definition
-from projects.formats.sets import Export
-from projects.formats.splits import Checked, WithTables, file_stem, labels_in, split_notes, split_of, tagged_splits
+from projects.formats.reports import listing
+from projects.formats.sets import Export, file_stem
+from projects.formats.splits import CheckedLabels, WithTables, split_notes, split_of, tagged_splits, unplaced_values
 from projects.formats.tools import writing
-from projects.formats.words import words_of
+from projects.formats.words import all_words_of
 from projects.pages.render import POINTS_PER_INCH, page_image
 from projects.pages.source import Source
 from projects.privacy.copies import clean_copy, write_clean_copy
@@ -29,7 +29,7 @@ from schema.labels import Truth
 from schema.model import Model
 from schema.schema_file import schema_toml
 from schema.wording import plural, some
-from schema.words import Word
+from schema.words import PageWords, Word
 
 DPI = 200
 PARTIAL, UNLABELLED = "partial", "unlabeled"
@@ -52,74 +52,84 @@ class _Chosen(NamedTuple):
 
 def write_set(export: Export) -> None:
     project, folder, report = export.project, export.path, export.report
-    chosen, schema = _choose(export), project.schema
+    chosen = _choose(export)
+    documents = [each.document for each in chosen]
     for part in ("pdfs", "annotations", "ocr"):
         (folder / part).mkdir()
     calls = [(each.document.name, (project.source(each.document), folder / f"pdfs/{each.id}.pdf")) for each in chosen]
     in_workers(_write_pdf, calls, export.monitor)
 
-    splits: dict[str, list[str]] = defaultdict(list)
-    own_words, wordless = 0, []
-    wanted = ((each.document, range(1, len(each.document.pages) + 1)) for each in chosen)
-    for each, found in zip(chosen, words_of(project, wanted, export.monitor), strict=True):
+    unsnapped = 0
+    wordless: list[str] = []
+    for each, found in zip(chosen, all_words_of(project, documents, export.monitor), strict=True):
         export.monitor.report(report.documents, len(chosen), "Exporting words")
-        sizes = _sizes(each.document)
-        pages = [_ocr_page(at, size, found.pages[at + 1].words) for at, size in enumerate(sizes)]
-        writing.write_json(folder / f"ocr/{each.id}.json", {"pages": pages})
-        writing.write_json(folder / f"annotations/{each.id}.json", annotation(schema, each.document, each.truth))
-        for split in each.splits:
-            splits[split].append(each.id)
-        own_words += found.whose != "set"
-        boxed = {
-            place.page for entry in each.truth.entries.values() for cell in labels_in(entry) for place in cell.places
-        }
-        wordless += [f"{each.id} page {at}" for at, page in found.pages.items() if at in boxed and not page.words]
+        writing.write_json(folder / f"ocr/{each.id}.json", _ocr(each.document, found.pages))
+        writing.write_json(
+            folder / f"annotations/{each.id}.json", annotation(project.schema, each.document, each.truth)
+        )
+        unsnapped += found.whose != "set"
+        wordless += [f"{each.id} page {number}" for number in _boxed_without_words(each.truth, found.pages)]
         report.documents += 1
         report.labels += len(each.truth.entries)
 
-    for split, ids in splits.items():
-        writing.write_json(folder / f"{split}.json", ids)
-    (folder / SCHEMA).write_text(schema_toml(schema), encoding="utf-8", newline="\n")
+    _write_splits(export, chosen)
+    writing.write_text(folder / SCHEMA, schema_toml(project.schema))
     writing.write_manifest(folder)
-    report.notes.append(f"Splits: {some([f'{split} ({len(ids):,})' for split, ids in splits.items()], 20)}.")
-    report.notes += split_notes(each.document for each in chosen)
-    if own_words:
-        report.notes.append(f"The word boxes of {plural(own_words, 'document')} are not snapped to the ink.")
-    if wordless:
-        report.notes.append(f"Boxes but no words, which the official scorer can't take: {some(wordless, 10)}.")
+    report.notes += split_notes(documents)
+    if unsnapped:
+        report.notes.append(f"The word boxes of {plural(unsnapped, 'document')} are not snapped to the ink.")
+    report.notes += listing("Boxes but no words, which the official scorer can't take", wordless)
+
+
+def _boxed_without_words(truth: Truth, pages: dict[int, PageWords]) -> list[int]:
+    boxed = {place.page for _, label in truth.walk() for place in label.places}
+    return [number for number, page in pages.items() if number in boxed and not page.words]
+
+
+def _write_splits(export: Export, chosen: list[_Chosen]) -> None:
+    splits: dict[str, list[str]] = defaultdict(list)
+    for each in chosen:
+        for split in each.splits:
+            splits[split].append(each.id)
+    for split, ids in splits.items():
+        writing.write_json(export.path / f"{split}.json", ids)
+    export.report.notes.append(f"Splits: {some([f'{split} ({len(ids):,})' for split, ids in splits.items()], 20)}.")
 
 
 def _choose(export: Export) -> list[_Chosen]:
-    checked = Checked(export, export.options.tables)
+    """Returns the documents to write, each with its splits, and notes those that are left out or partial."""
+    checked = CheckedLabels(export, export.options.tables)
     chosen: list[_Chosen] = []
     taken: set[str] = set()
     noted: dict[str, list[str]] = defaultdict(list)
     for document, truth in checked.documents:
-        lacking = checked.lacking(document, truth)
-        unplaced = [
-            name
-            for name, entry in truth.entries.items()
-            if any(label.state == "found" and not label.place_checked for label in labels_in(entry))
-        ]
-        if not truth.entries and not export.everything:
-            noted["Left out, with no checked label (--all puts them in the split unlabeled): {}."].append(document.name)
-            continue
-        if not truth.entries:
+        if truth.entries:
+            splits = _labelled_splits(document, truth, checked, noted)
+        elif export.everything:
             splits = [UNLABELLED]
-        elif lacking or unplaced:
-            splits = [PARTIAL]
-            note = "Only in the split partial, since a scorer would take what isn't checked for absent: {}."
-            noted[note].append(f"{document.name} ({some(lacking + unplaced, 2)})")
-            noted["Checked values without a checked place have no box: {}."] += (
-                f"{document.name} {name}" for name in unplaced
-            )
         else:
-            splits = _splits(document)
+            noted["Left out, with no checked label (--all puts them in the split unlabeled)"].append(document.name)
+            continue
         chosen.append(_Chosen(file_stem(document, taken), document, as_exported(truth), splits))
     if not chosen:
         raise Refusal("No document has a checked label. Check some, or export the PDFs and their words alone (--all).")
-    export.report.notes += [note.format(some(names, 10)) for note, names in noted.items() if names]
+    for what, names in noted.items():
+        export.report.notes += listing(what, names)
     return chosen
+
+
+def _labelled_splits(
+    document: Document, truth: Truth, checked: CheckedLabels, noted: dict[str, list[str]]
+) -> list[str]:
+    """Returns the splits that a document's tags name, or only `partial` if a value or a place is not checked."""
+    unplaced = list(dict.fromkeys(slot.name for slot in unplaced_values(truth)))
+    unfinished = checked.lacking(document, truth) + unplaced
+    if not unfinished:
+        return _splits(document)
+    note = "Only in the split partial, since a scorer would take what isn't checked for absent"
+    noted[note].append(f"{document.name} ({some(unfinished, 2)})")
+    noted["Checked values without a checked place have no box"] += [f"{document.name} {name}" for name in unplaced]
+    return [PARTIAL]
 
 
 def _splits(document: Document) -> list[str]:
@@ -131,11 +141,10 @@ def _splits(document: Document) -> list[str]:
 
 
 def annotation(schema: Schema, document: Document, truth: Truth) -> dict[str, Any]:
-    fields = (
-        each
-        for name, label in truth.fields.items()
-        for each in extractions(name, definition(schema, "", name, label), label)
-    )
+    """Returns a document's annotation file, with its whole labels riding along in the metadata."""
+    fields: list[Extraction] = []
+    for name, label in truth.fields.items():
+        fields += field_extractions(schema, name, label)
     return {
         "field_extractions": _listed(fields),
         "line_item_extractions": _listed(line_items(schema, truth.tables)),
@@ -160,12 +169,16 @@ def _listed(boxes: Iterable[Extraction]) -> list[dict[str, Any]]:
 
 
 def _sizes(document: Document) -> list[tuple[int, int]]:
-    """In pixels, rounded up as Poppler does. An image keeps its own."""
+    """Returns the pages' sizes in pixels, rounded up as Poppler does. An image keeps its own."""
     dpi = DPI if document.suffix == ".pdf" else POINTS_PER_INCH
     return [
         (math.ceil(page.width * dpi / POINTS_PER_INCH), math.ceil(page.height * dpi / POINTS_PER_INCH))
         for page in document.pages
     ]
+
+
+def _ocr(document: Document, pages: dict[int, PageWords]) -> dict[str, Any]:
+    return {"pages": [_ocr_page(at, size, pages[at + 1].words) for at, size in enumerate(_sizes(document))]}
 
 
 def _ocr_page(index: int, size: tuple[int, int], words: Iterable[Word]) -> dict[str, Any]:
@@ -188,7 +201,7 @@ def _corners(box: Box) -> Any:
 
 
 def _write_pdf(source: Source, target: Path) -> None:
-    """Runs in a worker."""
+    """Writes the document as a PDF. It runs in a worker."""
     if source.is_pdf:
         write_clean_copy(source, target)
         return
@@ -207,7 +220,8 @@ def _write_pdf(source: Source, target: Path) -> None:
 def _picture(source: Source, number: int) -> bytes:
     if source.path.suffix == ".jpg" and writing.is_plain_picture(source):
         return clean_copy(source)
-    image, encoded = page_image(source, number, upright=False), io.BytesIO()
+    image = page_image(source, number, upright=False)
+    encoded = io.BytesIO()
     is_photo = source.path.suffix in (".jpg", ".heic")
     image.save(encoded, "JPEG" if is_photo else "PNG", quality=writing.JPEG_QUALITY, compress_level=1)
     return encoded.getvalue()

@@ -64,8 +64,16 @@ class DocileAnnotation(BaseModel):
     field_extractions: list[Extraction] | None = None
     line_item_extractions: list[Extraction] | None = None
 
+    @property
+    def fields(self) -> list[Extraction]:
+        return self.field_extractions or []
 
-class OcrWord(BaseModel):
+    @property
+    def cells(self) -> list[Extraction]:
+        return self.line_item_extractions or []
+
+
+class DocileWord(BaseModel):
     value: str
     confidence: FiniteFloat | None = None
     geometry: _Corners
@@ -73,7 +81,7 @@ class OcrWord(BaseModel):
 
 
 class _Line(BaseModel):
-    words: list[OcrWord]
+    words: list[DocileWord]
 
 
 class _Block(BaseModel):
@@ -83,44 +91,50 @@ class _Block(BaseModel):
 class _Page(BaseModel):
     blocks: list[_Block]
 
+    def numbered_words(self) -> list[tuple[int, DocileWord]]:
+        """Returns each word after the number of its line."""
+        lines = [line for block in self.blocks for line in block.lines]
+        return [(number, word) for number, line in enumerate(lines) for word in line.words]
 
-class Ocr(BaseModel):
+
+class DocileOcr(BaseModel):
     pages: list[_Page]
 
 
 def parsed(shape: TypeAdapter[T], text: str, title: str, what: str) -> T:
+    """Returns the JSON in this shape, or refuses: the file `title` is not `what`."""
     try:
         return shape.validate_json(text)
     except ValidationError as error:
         raise Refusal(f"{title} is not {what}. {first_problem(error)}.") from None
 
 
-class SetFiles:
-    """Only files that were listed can be opened, so no name in the set reaches outside it."""
+class DocileFiles:
+    """A set's files by name. Only listed ones can be opened, so no name in the set reaches outside it."""
 
     def __init__(self, path: Path, held: ExitStack) -> None:
-        self.path, self._held = path, held
+        self.path = path
+        self._held = held
+        self._folder = path.resolve()
         self._zip: ZipFile | None = None
         self._unpacked: Path | None = None
         self._taken: set[str] = set()
-        if path.is_dir():
-            self._folder = path.resolve()
-            found = (file for pattern in ("*", "*/*", "*/*/*") for file in self._folder.glob(pattern))
-            names = [file.relative_to(self._folder).as_posix() for file in found if file.is_file()]
-        elif is_zipfile(path):
-            with self._reading(path.name):
-                self._zip = held.enter_context(open_zip(held.enter_context(path.open("rb")), path.name, _UNPACK))
-            names = self._zip.namelist()
-        else:
-            raise Refusal(f"{path.name} is not a DocILE set. Choose its folder, its zip, or a split such as val.json.")
-        members = [PurePosixPath(name) for name in names if not name.endswith("/")]
-        members = [each for each in members if not any(part.startswith((".", "__MACOSX")) for part in each.parts)]
-        roots = {each.parent.parent for each in members if each.parent.name in _PARTS}
-        roots = roots & {PurePosixPath()} or roots
-        if len(roots) != 1:
-            raise Refusal(f"{path} is not one DocILE set. Choose the folder or zip that holds pdfs and annotations.")
-        root = roots.pop()
+        members = [PurePosixPath(name) for name in self._list() if _is_content(name)]
+        root = _root(members, path)
         self.names = {str(each.relative_to(root)): str(each) for each in members if each.is_relative_to(root)}
+
+    def _list(self) -> list[str]:
+        """Returns the names in the folder, or opens the zip and returns those in it."""
+        title = self.path.name
+        if self.path.is_dir():
+            found = (file for pattern in ("*", "*/*", "*/*/*") for file in self._folder.glob(pattern))
+            return [file.relative_to(self._folder).as_posix() for file in found if file.is_file()]
+        if not is_zipfile(self.path):
+            raise Refusal(f"{title} is not a DocILE set. Choose its folder, its zip, or a split such as val.json.")
+        with self._reading(title):
+            file = self._held.enter_context(self.path.open("rb"))
+            self._zip = self._held.enter_context(open_zip(file, title, _UNPACK))
+        return self._zip.namelist()
 
     def text(self, name: str) -> str:
         with self._reading(name), self._open(name) as file:
@@ -158,3 +172,18 @@ class SetFiles:
             raise Refusal(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
         except (OSError, BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, ValueError, LZMAError) as error:
             raise Refusal(f"{name} can't be read: {error}.") from None
+
+
+def _is_content(name: str) -> bool:
+    """Whether it names a file, and none that an operating system left there."""
+    return not name.endswith("/") and not any(part.startswith((".", "__MACOSX")) for part in PurePosixPath(name).parts)
+
+
+def _root(members: list[PurePosixPath], path: Path) -> PurePosixPath:
+    """Returns the folder that holds pdfs and annotations: the top one, or else the only one."""
+    roots = {member.parent.parent for member in members if member.parent.name in _PARTS}
+    if PurePosixPath() in roots:
+        return PurePosixPath()
+    if len(roots) != 1:
+        raise Refusal(f"{path} is not one DocILE set. Choose the folder or zip that holds pdfs and annotations.")
+    return roots.pop()

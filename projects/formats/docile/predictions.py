@@ -11,6 +11,7 @@ from pydantic import TypeAdapter
 from projects.formats.answers.mentions import NamedMention, reading_of
 from projects.formats.docile.files import TABLE, Extraction, parsed
 from projects.formats.files import read_text
+from projects.formats.set_files import is_json
 from projects.names.answered import answered_documents, document_of
 from projects.names.known import Catalogue, Known
 from projects.project import Project
@@ -32,12 +33,14 @@ def recognises(start: str) -> bool:
 
 
 def read_readings(project: Project, path: Path, monitor: Monitor) -> tuple[dict[str, Reading], list[str]]:
+    """Returns the readings by document name, and notes for the report."""
     names, tasks = _read_tasks(path)
     if not tasks:
         raise Refusal(f"{path.name} holds no predictions.")
     for task, by_document in tasks.items():
         _refuse_invalid(task, by_document)
-    schema, readings = project.schema, {}
+    schema = project.schema
+    readings = {}
     documents = answered_documents(names, Catalogue.of(project), path).documents
     for done, name in enumerate(names):
         monitor.report(done, len(names), "Reading predictions")
@@ -53,22 +56,27 @@ def read_readings(project: Project, path: Path, monitor: Monitor) -> tuple[dict[
 
 
 def _read_tasks(path: Path) -> tuple[list[str], _Tasks]:
-    files = [path]
-    if path.is_dir():
-        listed_names = (file.name for file in path.iterdir() if file.suffix.lower() == ".json" and file.name[0] != ".")
-        files = [inside(path.resolve(), name) for name in sorted(listed_names)]
+    """Returns the documents' names, and their predictions by task."""
     names: dict[str, None] = {}
     tasks: _Tasks = defaultdict(dict)
     sources: dict[tuple[str, str], Path] = {}
-    for file in files:
+    for file in _files(path):
         for name, listed in parsed(_PREDICTIONS, read_text(file), file.name, "a DocILE predictions file").items():
             names[name] = None
             for each in listed:
                 task = "KILE" if each.line_item_id is None else "LIR"
-                if (first := sources.setdefault((task, name), file)) != file:
+                first = sources.setdefault((task, name), file)
+                if first != file:
                     raise Refusal(f"{first.name} and {file.name} both hold {task} predictions for {name}. Keep one.")
                 tasks[task].setdefault(name, []).append(each)
     return list(names), tasks
+
+
+def _files(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    names = (file.name for file in path.iterdir() if is_json(file) and not file.name.startswith("."))
+    return [inside(path.resolve(), name) for name in sorted(names)]
 
 
 def _refuse_invalid(task: str, by_document: dict[str, list[Extraction]]) -> None:
@@ -101,11 +109,13 @@ def _named(schema: Schema, position: int, given: Extraction) -> NamedMention:
 
 
 def _text_finder(project: Project, document: Known | None) -> Callable[[Place], str]:
-    """The set's words under a box."""
+    """Returns a function that gives the set's words under a box."""
     words = cache(lambda: document and project.set_words.get(document_of(project, document).id))
 
     def text_at(place: Place) -> str:
-        pages = given.pages[place.page - 1 : place.page] if (given := words()) else ()
-        return " ".join(word.text for page in pages for word in page if place.box.contains(*word.box.centre))
+        given = words()
+        if not given or place.page > len(given.pages):
+            return ""
+        return " ".join(word.text for word in given.pages[place.page - 1] if place.box.contains(*word.box.centre))
 
     return text_at

@@ -1,0 +1,1 @@
+"""Truthdesk's own set, which carries everything but runs."""

@@ -44,7 +44,7 @@ class ImportedDocument(NamedTuple):
         return cls(document, item, entries, set(map(merge.name, item.guesses)))
 
 
-class Merger(NamedTuple):
+class MergeRules(NamedTuple):
     """The rules by which a set's label meets the project's, for an import and its preview alike."""
 
     has_places: bool
@@ -96,29 +96,29 @@ def _store(
         return
     merge = _extend_schema(project, labelled.schema, checked_by or IMPORT, report)
 
-    arrivals: dict[int, ImportedDocument] = {}
+    documents: dict[int, ImportedDocument] = {}
     for item in labelled.items:
         if document := added.documents.get(item.file.path):
-            arrival = ImportedDocument.of(document, item, merge)
-            for name in [name for name, entry in arrival.entries.items() if last_page(entry) > len(document.pages)]:
-                del arrival.entries[name]
+            imported = ImportedDocument.of(document, item, merge)
+            for name in [name for name, entry in imported.entries.items() if last_page(entry) > len(document.pages)]:
+                del imported.entries[name]
                 report.failed.append((item.file.path, f"{name} lies on a page that the file lacks, and was left out."))
-            if (first := arrivals.setdefault(document.id, arrival)) is not arrival:
-                report.notes.append(join_twin(first, arrival))
+            if (first := documents.setdefault(document.id, imported)) is not imported:
+                report.notes.append(join_twin(first, imported))
             elif item.file.name and document.name != item.file.name:
                 report.notes.append(f"{item.file.name} is named {document.name} in this project.")
 
     writer = _Writer(project, merge, labelled.has_places, checked_by, overwrite, report)
-    waiting = list(arrivals.values())
+    waiting = list(documents.values())
     ready = iter(waiting) if labelled.has_places else placed(project, waiting, report.notes, monitor)
     batch: list[ImportedDocument] = []
     try:
-        for done, arrival in enumerate(ready, 1):
-            batch.append(arrival)
+        for done, imported in enumerate(ready, 1):
+            batch.append(imported)
             if len(batch) == BATCH_DOCUMENTS:
                 full, batch = batch, []
                 writer.store(full)
-            monitor.report(done, len(arrivals), "Importing labels")
+            monitor.report(done, len(documents), "Importing labels")
     finally:
         writer.store(batch)
 
@@ -174,17 +174,17 @@ class _Writer:
         self.project, self.report = project, report
         self._name, self._entry, self._has_places = merge.name, merge.entry, has_places
         self._checked_by, self._overwrite = checked_by, overwrite
-        self._merger = Merger(has_places)
+        self._merger = MergeRules(has_places)
 
     def store(self, batch: list[ImportedDocument]) -> None:
         if batch:
             with self.project.database.transaction():
-                for arrival in batch:
-                    self._store_settings(arrival)
-                    self._store_labels(arrival)
+                for imported in batch:
+                    self._store_settings(imported)
+                    self._store_labels(imported)
 
-    def _store_settings(self, arrival: ImportedDocument) -> None:
-        document, item = self.project.documents.get(arrival.document.id), arrival.item
+    def _store_settings(self, imported: ImportedDocument) -> None:
+        document, item = self.project.documents.get(imported.document.id), imported.item
         if not set(item.file.tags) <= set(document.tags):
             self.project.documents.set_tags(document.id, (*document.tags, *item.file.tags))
         if item.file.locale not in (None, document.locale):
@@ -203,13 +203,13 @@ class _Writer:
             if choice and not page.words_from:
                 self.project.documents.set_words_from([document.id], choice, number)
 
-    def _store_labels(self, arrival: ImportedDocument) -> None:
-        document, labels = arrival.document, self.project.labels
+    def _store_labels(self, imported: ImportedDocument) -> None:
+        document, labels = imported.document, self.project.labels
         stored, history = labels.get(document.id).entries, labels.history(document.id)
         changes = {}
-        for name, entry in arrival.entries.items():
+        for name, entry in imported.entries.items():
             events = [event for event in history if event.name == name]
-            merged = self._merged(stored.get(name), entry, events, name in arrival.guesses)
+            merged = self._merged(stored.get(name), entry, events, name in imported.guesses)
             if merged is None:
                 self.report.kept.append((document.name, name))
             elif merged == stored.get(name):
@@ -217,13 +217,13 @@ class _Writer:
             else:
                 changes[name] = merged
         known = set(map(_event_key, history))
-        for event in arrival.item.history:
+        for event in imported.item.history:
             event = event._replace(name=self._name(event.name))
             if (event.name in changes or event.name not in stored) and _event_key(event) not in known:
                 labels.append_history(document.id, event)
         if changes:
             labels.save(document.id, changes, self._checked_by or IMPORT, IMPORT)
-        for opinion in arrival.item.opinions:
+        for opinion in imported.item.opinions:
             said, against = (each and self._entry(opinion.name, each) for each in (opinion.entry, opinion.against))
             here = {"document_id": document.id, "name": self._name(opinion.name), "entry": said, "against": against}
             self.project.opinions.add(opinion.but(**here))

@@ -49,7 +49,7 @@ A = TypeVar("A", bound=UnplacedDocument)
 T = TypeVar("T")
 
 
-def placed(project: Project, arrivals: Sequence[A], notes: list[str], monitor: Monitor) -> Iterator[A]:
+def placed(project: Project, documents: Sequence[A], notes: list[str], monitor: Monitor) -> Iterator[A]:
     """The arrivals in order, their new values given the places where they are printed.
 
     From the first with a value that is printed several times, they wait until all have shown where each field stands.
@@ -61,26 +61,26 @@ def placed(project: Project, arrivals: Sequence[A], notes: list[str], monitor: M
     unsure: list[str] = []
     reread: list[str] = []
 
-    def finished(arrival: A, new: dict[str, Label], found: Printings) -> A:
+    def finished(imported: A, new: dict[str, Label], found: Printings) -> A:
         chosen = habits.choose(schema, found)
         for name, label in new.items():
-            if label != arrival.entries[name]:
-                reread.append(f"{arrival.document.name} {name} ({label.printed} is {label.value})")
-                arrival.entries[name] = label
+            if label != imported.entries[name]:
+                reread.append(f"{imported.document.name} {name} ({label.printed} is {label.value})")
+                imported.entries[name] = label
             if name in chosen:
-                arrival.entries[name] = label.but(places=chosen[name].places)
+                imported.entries[name] = label.but(places=chosen[name].places)
             else:
-                (unsure if found.get(name) else lost).append(f"{arrival.document.name} {name}")
-        return arrival
+                (unsure if found.get(name) else lost).append(f"{imported.document.name} {name}")
+        return imported
 
     with Workers() as workers:
-        for done, (arrival, new, found) in enumerate(_searched(project, arrivals, workers, notes, monitor), 1):
+        for done, (imported, new, found) in enumerate(_searched(project, documents, workers, notes, monitor), 1):
             habits.learn(found)
             if waiting or any(len(each) > 1 for each in found.values()):
-                waiting.append((arrival, new, found))
-                monitor.report(done, len(arrivals), "Looking for the values on their pages")
+                waiting.append((imported, new, found))
+                monitor.report(done, len(documents), "Looking for the values on their pages")
             else:
-                yield finished(arrival, new, found)
+                yield finished(imported, new, found)
         tasks = [workers.submit(_known, schema, *each, timeout=PLACING_SECONDS) for each in examples if waiting]
         for task in tasks:
             with suppress(Refusal, WorkerError):  # it is only an example
@@ -100,25 +100,25 @@ def placed(project: Project, arrivals: Sequence[A], notes: list[str], monitor: M
 
 
 def _searched(
-    project: Project, arrivals: Sequence[A], workers: Workers, notes: list[str], monitor: Monitor
+    project: Project, documents: Sequence[A], workers: Workers, notes: list[str], monitor: Monitor
 ) -> Iterator[tuple[A, dict[str, Label], Printings]]:
     """Each arrival in order, with its new values and their printings."""
-    schema, waiting = project.schema, deque(arrivals)
+    schema, waiting = project.schema, deque(documents)
     ahead: deque[tuple[A, dict[str, Label], Task[_Found] | None]] = deque()
     while waiting or ahead:
         while waiting and len(ahead) < 4 * workers.count:
-            arrival = waiting.popleft()
-            new, source = _new_values(project, schema, arrival), project.source(arrival.document)
-            source = replace(source, locale=source.locale or arrival.item.file.locale)
-            call = (schema, source, new, arrival.item.inferred, arrival.item.words)
-            ahead.append((arrival, new, workers.submit(_find, *call, timeout=PLACING_SECONDS) if new else None))
-        arrival, new, task = ahead.popleft()
+            imported = waiting.popleft()
+            new, source = _new_values(project, schema, imported), project.source(imported.document)
+            source = replace(source, locale=source.locale or imported.item.file.locale)
+            call = (schema, source, new, imported.item.inferred, imported.item.words)
+            ahead.append((imported, new, workers.submit(_find, *call, timeout=PLACING_SECONDS) if new else None))
+        imported, new, task = ahead.popleft()
         try:
             new, found = _result(task, monitor) if task else _Found(new, {})
         except (Refusal, WorkerError) as error:
             found = {}
-            notes.append(f"{arrival.document.name} was not searched for places: {error}")
-        yield arrival, new, found
+            notes.append(f"{imported.document.name} was not searched for places: {error}")
+        yield imported, new, found
 
 
 def _result(task: Task[T], monitor: Monitor) -> T:
@@ -127,8 +127,8 @@ def _result(task: Task[T], monitor: Monitor) -> T:
     return task.result()
 
 
-def _new_values(project: Project, schema: Schema, arrival: UnplacedDocument) -> dict[str, Label]:
-    stored = project.labels.get(arrival.document.id).fields
+def _new_values(project: Project, schema: Schema, imported: UnplacedDocument) -> dict[str, Label]:
+    stored = project.labels.get(imported.document.id).fields
 
     def is_stored(name: str, label: Label) -> bool:
         own, field = stored.get(name), schema.field(name)
@@ -136,7 +136,7 @@ def _new_values(project: Project, schema: Schema, arrival: UnplacedDocument) -> 
 
     return {
         name: label
-        for name, label in arrival.entries.items()
+        for name, label in imported.entries.items()
         if isinstance(label, Label) and label.value and not is_stored(name, label)
     }
 

@@ -9,7 +9,7 @@ from typing import Any
 from projects.covered import HIDDEN
 from projects.formats.registry import IMPORTS, existing_project, format_named, read_set
 from projects.formats.sets import Item, LabelledSet
-from projects.formats.storing.importing import ImportedDocument, Merger, join_twin, own_document
+from projects.formats.storing.importing import ImportedDocument, MergeRules, join_twin, own_document
 from projects.formats.storing.schema_merge import SchemaMerge
 from projects.limits import check_file_size
 from projects.pages.copy_mark import document_hash
@@ -102,7 +102,7 @@ def preview(project: Project | None, labelled: LabelledSet, overwrite: bool, mon
     result.added_fields = [
         f"{name} ({added.kind})" if (added := merge.schema.field(name)) else name for name in merge.added
     ]
-    arrivals: dict[str, ImportedDocument] = {}
+    documents: dict[str, ImportedDocument] = {}
     for done, item in enumerate(labelled.items):
         monitor.report(done, len(labelled.items), "Comparing with the project")
         try:
@@ -110,13 +110,13 @@ def preview(project: Project | None, labelled: LabelledSet, overwrite: bool, mon
         except (OSError, Refusal) as error:
             result.failed.append((item.file.path, getattr(error, "strerror", None) or str(error)))
             continue
-        arrival = ImportedDocument.of(document, item, merge)
-        if (first := arrivals.setdefault(document.hash, arrival)) is not arrival:
-            result.notes.append(join_twin(first, arrival))
-    merger = Merger(labelled.has_places)
-    for arrival in arrivals.values():
+        imported = ImportedDocument.of(document, item, merge)
+        if (first := documents.setdefault(document.hash, imported)) is not imported:
+            result.notes.append(join_twin(first, imported))
+    merger = MergeRules(labelled.has_places)
+    for imported in documents.values():
         monitor.stop_if_cancelled()
-        _count(result, project if arrival.document.id else None, arrival, merger)
+        _count(result, project if imported.document.id else None, imported, merger)
     return result
 
 
@@ -135,12 +135,12 @@ def _document(project: Project | None, item: Item) -> Document:
     return known or Document(id=0, name=item.file.name or path.stem, hash=digest, suffix="", type="photo", pages=())
 
 
-def _count(result: ImportForecast, project: Project | None, arrival: ImportedDocument, merger: Merger) -> None:
-    document = arrival.document
+def _count(result: ImportForecast, project: Project | None, imported: ImportedDocument, merger: MergeRules) -> None:
+    document = imported.document
     result.documents["known" if project else "new"] += 1
     stored = project.whole.labels.get(document.id).entries if project else {}
     shown = (lambda _: HIDDEN) if project and document.id in project.covered else _shown
-    for name, entry in arrival.entries.items():
+    for name, entry in imported.entries.items():
         if not project or (own := stored.get(name)) is None:
             result.labels["new"] += 1
         elif merger.agree(own, entry):
@@ -149,8 +149,8 @@ def _count(result: ImportForecast, project: Project | None, arrival: ImportedDoc
             result.labels["updated"] += 1
         else:
             result.conflicts.append((document.name, name, shown(own), shown(entry)))
-    if len(result.rows) < FIRST_ROWS and arrival.entries:
-        result.rows.append((document.name, {name: shown(entry) for name, entry in arrival.entries.items()}))
+    if len(result.rows) < FIRST_ROWS and imported.entries:
+        result.rows.append((document.name, {name: shown(entry) for name, entry in imported.entries.items()}))
 
 
 def _shown(entry: Entry) -> str:

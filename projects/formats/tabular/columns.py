@@ -1,12 +1,12 @@
 """Which column of a sheet fills which field."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from projects.formats.registry import IMPORTS, existing_project, format_named
-from projects.formats.tabular.cells import holds_locales
+from projects.formats.tabular.cells import TWO_WAYS, CellNumber, holds_locales, is_guarded_value, is_unlabelled
 from projects.formats.tabular.matching import RowFiles
 from projects.formats.tabular.spreadsheets import unguarded
 from projects.formats.tabular.tables import (
@@ -19,8 +19,9 @@ from projects.names.fields import Names
 from projects.project import Project
 from schema.documents import DOCUMENT_TYPES
 from schema.errors import Refusal
-from schema.fields import Schema
+from schema.fields import FieldDef, Schema
 from schema.text import clean
+from schema.values.kinds import sheet_column_kind
 from schema.wording import some
 
 DOCUMENT = "(document's name)"
@@ -33,6 +34,7 @@ TYPES = Names(DOCUMENT_TYPES)
 _SPECIAL_TARGETS = (NEW, DOCUMENT, TYPE, LOCALE)
 _SHORT_FORMS = {"": "", "+": NEW, "document": DOCUMENT, "locale": LOCALE}
 _SAMPLE_ROWS = 50
+_KIND_SAMPLE_CELLS = 500
 
 
 class Column(NamedTuple):
@@ -66,6 +68,16 @@ def map_columns(table: SheetTable, schema: Schema, chosen: Mapping[str, str], do
             like = _like_named(name, fields, may_be_new=bool(written[at]) and not schema.fields)
             columns.append(Column(at, name, cells[at], targets.get(at, "" if like in taken else like)))
     return columns
+
+
+def guess_field(name: str, cells: Sequence[str]) -> FieldDef:
+    """Returns a new field of the kind that a column's first cells show."""
+    filled = [cell for cell in cells if cell.strip() and not is_unlabelled(cell)][:_KIND_SAMPLE_CELLS]
+    # Only where it is needed, since `removesuffix` turns a workbook's number into plain text.
+    values = [cell.removesuffix(TWO_WAYS) if cell.endswith(TWO_WAYS) else cell for cell in filled]
+    has_text_cells = any(map(is_guarded_value, values))
+    kind = sheet_column_kind(name, values, lambda cell: isinstance(cell, CellNumber), has_text_cells=has_text_cells)
+    return FieldDef(name=name, kind=kind)
 
 
 def _cells_of(table: SheetTable, at: int) -> list[str]:

@@ -18,10 +18,10 @@ from projects.formats.tabular.columns import (
     TYPE,
     TYPES,
     Column,
+    guess_field,
     heading,
     map_columns,
 )
-from projects.formats.tabular.guessing import guess_field
 from projects.formats.tabular.matching import RowFiles
 from projects.formats.tabular.tables import (
     HeaderTest,

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field, FiniteFloat, PositiveInt, ValidationError
 
+from projects.adding import NewFile
 from projects.editing.extra_fields import JOINT
 from projects.formats.answers import azure
 from projects.formats.answers.responses import Node
@@ -15,8 +16,8 @@ from projects.formats.set_files import link_left_out, set_files
 from projects.formats.sets import LabelledSet
 from projects.formats.storing.schema_merge import SchemaMerge
 from projects.formats.tools.assembling import Assembly
-from projects.formats.tools.finding import IMAGES_HELP, FileFinder
-from projects.formats.tools.marks import ToolDocument, ToolShape, one_a_line
+from projects.formats.tools.drawn import ToolDocument, ToolShape, one_a_line
+from projects.formats.tools.finding import IMAGES_HELP, FileFinder, folder_of, found_file
 from projects.limits import check_field_count
 from projects.names.fields import Names
 from projects.project import Project
@@ -51,7 +52,8 @@ class _Field(BaseModel):
     fields: "list[_Field] | None" = None
 
     def definition(self, name: str) -> FieldDef:
-        kind, format = _KINDS.get(self.type, "text"), self.format or ""
+        kind = _KINDS.get(self.type, "text")
+        format = self.format or ""
         if (kind, format) == ("number", "currency"):
             kind = "money"
         elif kind == "text" and format in ("alphanumeric", "no-whitespaces", "no-white-spaces"):
@@ -70,13 +72,19 @@ class _Fields(BaseModel):
         return field.fields or (defined and defined.fields) or []
 
     def plain(self) -> dict[str, _Field]:
-        """A fixed table asks a question of its own in each cell, so its cells are fields."""
-        fields = {field.key: field for field in self.fields if field.type != "array" and not self.members(field)}
-        for table in self.fields:
-            for row in self.members(table) if table.type != "array" else ():
+        """Returns the fields by name. A fixed table asks a question of its own in each cell, so those are fields."""
+        singles = [field for field in self.fields if field.type != "array"]
+        fields = {field.key: field for field in singles if not self.members(field)}
+        for table in singles:
+            for row in self.members(table):
                 fields |= {JOINT.join((table.key, row.key, cell.key)): cell for cell in self.members(row)}
                 check_field_count(len(fields))
         return fields
+
+    def tables(self) -> Iterator[TableDef]:
+        for field in self.fields:
+            if field.type == "array" and (columns := self.members(field)):
+                yield TableDef(name=field.key, column=tuple(column.definition(column.key) for column in columns))
 
 
 class _Value(BaseModel):
@@ -96,17 +104,24 @@ class _Label(BaseModel):
     value: list[_Value] | None = None
     type: str | None = Field(default=None, alias="labelType")
 
-    def mark(self) -> ToolShape:
+    def shape(self) -> ToolShape:
         parts = [clean(part.replace("~1", "/").replace("~0", "~")) for part in self.label.split("/")]
         if not all(parts):
             raise Refusal(f"The label {self.label!r} has an empty name.")
-        text = clean(" ".join(value.text or "" for value in self.value or ())) or None
+        text, places = self._text(), self._places()
+        if len(parts) != 3:
+            return ToolShape("/".join(parts), text, places)  # older files leave a slash in a field's name as it is
+        table, row, column = parts
+        if row.isdecimal() and len(row) < 10:
+            return ToolShape(column, text, places, int(row), table)
+        return ToolShape(JOINT.join(parts), text, places)
+
+    def _text(self) -> str | None:
+        return clean(" ".join(value.text or "" for value in self.value or ())) or None
+
+    def _places(self) -> tuple[Place, ...]:
         places = tuple(place for value in self.value or () for place in value.places())
-        places = places if self.type == "region" else one_a_line(places)
-        if len(parts) == 3 and parts[1].isdecimal() and len(parts[1]) < 10:
-            return ToolShape(parts[2], text, places, int(parts[1]), parts[0])
-        # Older files leave a slash in a field's name as it is.
-        return ToolShape(JOINT.join(parts) if len(parts) == 3 else "/".join(parts), text, places)
+        return places if self.type == "region" else one_a_line(places)
 
 
 class _Labels(BaseModel):
@@ -114,46 +129,56 @@ class _Labels(BaseModel):
 
 
 def read_set(path: Path, monitor: Monitor, options: Options, *, project: Project | None = None) -> LabelledSet:
-    assembly, folder = Assembly("azure", project, monitor), (path if path.is_dir() else path.parent).resolve()
+    assembly = Assembly("azure", project, monitor)
     labelled = assembly.labelled
+    folder = folder_of(path).resolve()
     everything = set_files(folder, labelled.failed)
-    files = [file for file in everything if file.name.lower().endswith(LABELS)]
+    files = _by_document(everything, LABELS)
     if not files:
         raise Refusal(
             f"{folder} holds no {LABELS} files. Choose the folder with the documents and {FIELDS}."
             + link_left_out(labelled.failed)
         )
     finder = FileFinder(folder, options.images, project, monitor)
-    found = finder.find(str(file)[: -len(LABELS)] for file in files)
-    layouts = {str(file)[: -len(OCR)]: file for file in everything if file.name.lower().endswith(OCR)}
-    for done, file in enumerate(files):
+    found = finder.find(reference for reference, _ in files)
+    layouts = dict(_by_document(everything, OCR))
+    for done, (reference, file) in enumerate(files):
         monitor.report(done, len(files), "Reading the set")
         try:
-            if isinstance(document := found[str(file)[: -len(LABELS)]], str):
-                raise Refusal(document)
-            marks = [label.mark() for label in _Labels.model_validate_json(read_annotation(file)).labels]
-            assembly.sheets.append(
-                ToolDocument(file, document, marks, lines=_lines(layouts.get(str(file)[: -len(LABELS)])))
-            )
-        except ValidationError as error:
-            labelled.failed.append((file, f"It is no Azure label file: {explain(error)}."))
+            assembly.documents.append(_document(file, found_file(found[reference]), layouts.get(reference)))
         except Refusal as refusal:
             labelled.failed.append((file, str(refusal)))
-    marks = [mark for sheet in assembly.sheets for mark in sheet.marks]
-    definitions = [file for file in everything if file.name.lower() == FIELDS]
-    for file in definitions:
-        try:
-            schema = _apply(_Fields.model_validate_json(read_annotation(file)), marks)
-        except ValidationError as error:
-            raise Refusal(f"{file} can't be used: {explain(error)}.") from None
-        labelled.schema = SchemaMerge(labelled.schema, schema).schema
-    if not definitions:
-        labelled.notes.append(f"There is no {FIELDS}, so new fields have the kind that their values show.")
+    _read_definitions([file for file in everything if file.name.lower() == FIELDS], assembly)
     return assembly.finish(finder)
 
 
+def _by_document(files: list[Path], ending: str) -> list[tuple[str, Path]]:
+    """Returns the files with this ending, each after the path of its document."""
+    return [(str(file)[: -len(ending)], file) for file in files if file.name.lower().endswith(ending)]
+
+
+def _document(file: Path, document: NewFile, layout: Path | None) -> ToolDocument:
+    try:
+        shapes = [label.shape() for label in _Labels.model_validate_json(read_annotation(file)).labels]
+    except ValidationError as error:
+        raise Refusal(f"It is no Azure label file: {explain(error)}.") from None
+    return ToolDocument(file, document, shapes, lines=_lines(layout))
+
+
+def _read_definitions(files: list[Path], assembly: Assembly) -> None:
+    labelled = assembly.labelled
+    for file in files:
+        try:
+            schema = _apply(_Fields.model_validate_json(read_annotation(file)), assembly.shapes)
+        except ValidationError as error:
+            raise Refusal(f"{file} can't be used: {explain(error)}.") from None
+        labelled.schema = SchemaMerge(labelled.schema, schema).schema
+    if not files:
+        labelled.notes.append(f"There is no {FIELDS}, so new fields have the kind that their values show.")
+
+
 def _lines(layout: Path | None) -> list[str]:
-    """The text of a document's layout result. Without one that can be read, its labels must tell its locale."""
+    """Returns the text of a document's layout result. Without one that can be read, its labels tell its locale."""
     if layout:
         with suppress(Refusal, ValueError):
             pages = azure.read(layout.name, [Node(DECODER.decode(read_annotation(layout)))]).pages
@@ -161,24 +186,28 @@ def _lines(layout: Path | None) -> list[str]:
     return []
 
 
-def _apply(given: _Fields, marks: list[ToolShape]) -> Schema:
-    """The schema, in the labels' spelling where fields.json has lost its spaces. Marks are told what it implies."""
+def _apply(given: _Fields, shapes: list[ToolShape]) -> Schema:
+    """Adjusts the shapes to fields.json and returns its schema, spelt as the labels are where it has lost spaces."""
     plain = given.plain()
     check_field_count(len(plain))
-    names, titles = Names(plain), {mark.title for mark in marks if not mark.table}
+    names = Names(plain)
+    titles = {shape.title for shape in shapes if not shape.table}
     spelt = {names.find(title): title for title in sorted(titles, key=lambda title: (title in plain, title))}
-    for mark in marks:
-        if mark.table and (cell := JOINT.join((mark.table, str(mark.row), mark.title))) in plain:
-            mark.title, mark.table, mark.row = cell, "", None
-        field = None if mark.table else plain.get(names.find(mark.title) or "")
-        if field and field.type == "signature" and mark.places:
-            mark.text = "no" if mark.text == "unsigned" else "yes"
-    return Schema(
-        name="azure",
-        field=tuple(field.definition(spelt.get(name, name)) for name, field in plain.items()),
-        table=tuple(
-            TableDef(name=table.key, column=tuple(column.definition(column.key) for column in given.members(table)))
-            for table in given.fields
-            if table.type == "array" and given.members(table)
-        ),
-    )
+    for shape in shapes:
+        _adjust(shape, plain, names)
+    fields = tuple(field.definition(spelt.get(name, name)) for name, field in plain.items())
+    return Schema(name="azure", field=fields, table=tuple(given.tables()))
+
+
+def _adjust(shape: ToolShape, plain: dict[str, _Field], names: Names) -> None:
+    """Makes a field of a fixed table's cell, and a tick of a signature."""
+    if shape.table:
+        cell = JOINT.join((shape.table, str(shape.row), shape.title))
+        if cell not in plain:
+            return
+        shape.title = cell
+        shape.table = ""
+        shape.row = None
+    field = plain.get(names.find(shape.title) or "")
+    if field and field.type == "signature" and shape.places:
+        shape.text = "no" if shape.text == "unsigned" else "yes"

@@ -16,7 +16,7 @@ from projects.names.answered import document_of
 from projects.names.beside import Beside
 from projects.names.known import Catalogue
 from projects.names.matching import NameMatch, match_names
-from projects.names.spelling import parts_of
+from projects.names.spelling import last_part, parts_of
 from projects.pages import images
 from projects.project import Project
 from projects.system.progress import Monitor
@@ -30,19 +30,34 @@ IMAGES_HELP = "Where else to look for the documents, if they don't lie beside th
 
 
 def _key(name: str) -> str:
-    """As an upload spells it: a server makes underscores of spaces, and drops brackets and the like."""
+    """Returns the name as an upload spells it, with underscores for spaces and without brackets and the like."""
     return re.sub(r"[^-\w.]", "", unicodedata.normalize("NFC", name).casefold().replace(" ", "_"))
 
 
 def of_project(project: Project, document: Document) -> NewFile:
+    """Returns the project's own copy of a document, as a file to import."""
     return NewFile(project.source(document).path, document.name, (document.password,) if document.password else ())
 
 
+def folder_of(path: Path) -> Path:
+    return path if path.is_dir() else path.parent
+
+
+def found_file(found: NewFile | str) -> NewFile:
+    """Returns a file that `FileFinder.find` gave, or refuses with the reason that it gave instead."""
+    if isinstance(found, str):
+        raise Refusal(found)
+    return found
+
+
 class FileFinder(Beside):
+    """Finds documents at any depth in the labels' folder and the one that was given, and else in the project."""
+
     is_a_set = True
 
     def __init__(self, beside: Path, folder: Path | None, project: Project | None, monitor: Monitor) -> None:
-        if folder is not None and not (folder := folder.expanduser()).is_dir():
+        folder = folder and folder.expanduser()
+        if folder and not folder.is_dir():
             raise Refusal(f"{folder} is not a folder. Give the folder that holds the documents.")
         super().__init__(*filter(None, (folder, beside)))
         self.by_name: list[str] = []
@@ -57,10 +72,10 @@ class FileFinder(Beside):
         self.hindrance = link_left_out(left_out)
 
     def called(self, written: str) -> list[Path]:
-        return list(self._files.get(_key((parts_of(written) or [""])[-1]), ()))
+        return list(self._files.get(_key(last_part(written)), ()))
 
     def find(self, references: Iterable[str], only_files: Container[str] = ()) -> dict[str, NewFile | str]:
-        """Each reference's file, or the reason why it has none. A file goes to the reference that fits it best."""
+        """Returns each reference's file, or the reason why it has none. A file goes to the one that fits it best."""
         catalogue = Catalogue.of(self._project)
         names = {reference: self._before_upload(reference, catalogue) for reference in references}
         matches = match_names(names.values(), catalogue, self)
@@ -75,7 +90,7 @@ class FileFinder(Beside):
 
     def _before_upload(self, reference: str, catalogue: Catalogue) -> str:
         """Returns the reference without the prefix that a server gave it, unless something is called so."""
-        last = (parts_of(reference) or [""])[-1]
+        last = last_part(reference)
         plain = reference.removesuffix(last) + UPLOAD_PREFIX.sub("", last)
         if self.called(reference) or (catalogue.has(reference) and not self.called(plain)):
             return reference
@@ -97,7 +112,7 @@ class FileFinder(Beside):
         )
 
 
-class Picture(NamedTuple):
+class ShownImage(NamedTuple):
     """An image as a viewer shows it."""
 
     width: float
@@ -106,8 +121,8 @@ class Picture(NamedTuple):
     """The EXIF orientation that a tool ignored, if it did."""
 
     @classmethod
-    def of(cls, path: Path, stated: tuple[float, float] | None = None) -> "Picture":
-        """With the size that the labels state, so that they also fit a scaled copy."""
+    def of(cls, path: Path, stated: tuple[float, float] | None = None) -> "ShownImage":
+        """Measures an image, in the size that the labels state if they do, so that they also fit a scaled copy."""
         with images.open_image(path) as image:
             check_pixels(*image.size)  # first, since a PNG is decoded to look for its EXIF
             orientation = image.getexif().get(ExifTags.Base.Orientation, 1)

@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter, ValidationError
 
+from projects.adding import NewFile
 from projects.formats.files import read_text
 from projects.formats.set_files import link_left_out, set_files
 from projects.formats.sets import LabelledSet
 from projects.formats.tools.assembling import Assembly
-from projects.formats.tools.finding import IMAGES_HELP, FileFinder, Picture
-from projects.formats.tools.marks import Omissions, ToolDocument, ToolShape
-from projects.names.spelling import parts_of
+from projects.formats.tools.drawn import Omissions, ToolDocument, ToolShape
+from projects.formats.tools.finding import IMAGES_HELP, FileFinder, ShownImage, folder_of, found_file
+from projects.names.spelling import last_part, parts_of
 from projects.project import Project
 from projects.system.paths import inside
 from projects.system.progress import Monitor
@@ -41,7 +42,8 @@ class _Box(BaseModel):
     @property
     def title(self) -> str:
         title = clean(self.key_cls or self.label or "")
-        return "" if title.casefold() in (("none",) if self.key_cls else ("none", "other", "ignore")) else title
+        no_class = ("none",) if self.key_cls else ("none", "other", "ignore")
+        return "" if title.casefold() in no_class else title
 
 
 class _Line(NamedTuple):
@@ -55,42 +57,51 @@ _BOXES = TypeAdapter(list[_Box])
 
 
 def read_set(path: Path, monitor: Monitor, options: Options, *, project: Project | None = None) -> LabelledSet:
-    assembly, path = Assembly("ppocrlabel", project, monitor), path.resolve()
+    assembly = Assembly("ppocrlabel", project, monitor)
     failed = assembly.labelled.failed
+    path = path.resolve()
     files = [file for file in set_files(path, failed) if file == path or file.name.lower() in (LABELS, CACHE)]
     if not files:
         raise Refusal(
             f"{path} holds no Label.txt. In PPOCRLabel choose File > Export Label, then choose that folder."
             + link_left_out(failed)
         )
-    finder = FileFinder(path if path.is_dir() else path.parent, options.images, project, monitor)
-    lines: dict[str, _Line] = {}
-    disputed: set[str] = set()
-    for file in sorted(files, key=lambda file: file.name.lower() == CACHE):
-        for line in _lines(file, finder, failed):
-            if lines.setdefault(line.reference, line) is not line and lines[line.reference].origin == file:
-                assembly.tally.add("line", "for an image that an earlier line has, left out", line.reference)
-                if line.boxes != lines[line.reference].boxes:
-                    disputed.add(line.reference)
+    finder = FileFinder(folder_of(path), options.images, project, monitor)
+    lines, disputed = _first_lines(files, finder, assembly)
     found = finder.find(lines)
     for done, line in enumerate(lines.values()):
         monitor.report(done, len(lines), "Reading the set")
         try:
-            if isinstance(image := found[line.reference], str):
-                raise Refusal(image)
-            sheet = ToolDocument(line.origin, image, guess=not line.confirmed)
-            sheet.lines = [box.transcription or "" for box in line.boxes]
-            sheet.marks = list(_marks(line.boxes, Picture.of(image.path), sheet.name, assembly.tally))
+            image = found_file(found[line.reference])
+            assembly.documents.append(_document(line, image, line.reference in disputed, assembly.omissions))
         except Refusal as refusal:
-            failed.append((line.origin, f"{parts_of(line.reference)[-1]}: {refusal}"))
-            continue
-        if sheet.guess and sheet.marks:
-            assembly.tally.add("image", "that nobody confirmed in PPOCRLabel, left unchecked", sheet.name)
-        elif line.reference in disputed:
-            sheet.guess = True
-            assembly.tally.add("image", "with several lines that differ, left unchecked", sheet.name)
-        assembly.sheets.append(sheet)
+            failed.append((line.origin, f"{last_part(line.reference)}: {refusal}"))
     return assembly.finish(finder)
+
+
+def _first_lines(files: list[Path], finder: FileFinder, assembly: Assembly) -> tuple[dict[str, _Line], set[str]]:
+    """Returns each image's first line, and the images for which the same file has a line that differs."""
+    lines: dict[str, _Line] = {}
+    disputed: set[str] = set()
+    for file in sorted(files, key=lambda file: file.name.lower() == CACHE):
+        for line in _lines(file, finder, assembly.labelled.failed):
+            first = lines.setdefault(line.reference, line)
+            if first is not line and first.origin == file:
+                assembly.omissions.add("line", "for an image that an earlier line has, left out", line.reference)
+                if line.boxes != first.boxes:
+                    disputed.add(line.reference)
+    return lines, disputed
+
+
+def _document(line: _Line, image: NewFile, is_disputed: bool, omissions: Omissions) -> ToolDocument:
+    document = ToolDocument(line.origin, image, guess=is_disputed or not line.confirmed)
+    document.lines = [box.transcription or "" for box in line.boxes]
+    document.shapes = list(_shapes(line.boxes, ShownImage.of(image.path), document.name, omissions))
+    if not line.confirmed and document.shapes:
+        omissions.add("image", "that nobody confirmed in PPOCRLabel, left unchecked", document.name)
+    elif is_disputed:
+        omissions.add("image", "with several lines that differ, left unchecked", document.name)
+    return document
 
 
 def _lines(file: Path, finder: FileFinder, failed: list[tuple[Path, str]]) -> Iterator[_Line]:
@@ -99,12 +110,14 @@ def _lines(file: Path, finder: FileFinder, failed: list[tuple[Path, str]]) -> It
         if not line.strip():
             continue
         key, tab, body = line.partition("\t")
+        parts = parts_of(key.strip())
+        if not (tab and parts):
+            failed.append((file, f"Line {number}: a line is an image's name, a tab, and a JSON list of boxes."))
+            continue
         try:
-            if not (tab and (parts := parts_of(key.strip()))):
-                raise Refusal("a line is an image's name, a tab, and a JSON list of boxes")
             boxes = _BOXES.validate_json(body)
-        except (ValidationError, Refusal) as error:
-            failed.append((file, f"Line {number}: {explain(error) if isinstance(error, ValidationError) else error}."))
+        except ValidationError as error:
+            failed.append((file, f"Line {number}: {explain(error)}."))
             continue
         # The key begins with the name that the folder had then.
         tries = (file.parent.joinpath(*parts[skip:]) for skip in range(len(parts)))
@@ -113,22 +126,23 @@ def _lines(file: Path, finder: FileFinder, failed: list[tuple[Path, str]]) -> It
 
 
 def _confirmed(file: Path) -> set[str] | None:
-    """None stands for all: the tool saves only confirmed images to Label.txt."""
+    """Returns the names of the confirmed images, or None for all: the tool saves only those to Label.txt."""
     if file.name.lower() == CACHE:
         return set()
     states = next((each for each in file.parent.iterdir() if each.name.lower() == STATES), None)
     if states is None:
         return None
     pairs = (line.rpartition("\t") for line in read_text(inside(file.parent.resolve(), states.name)).split("\n"))
-    return {name.casefold() for key, _, state in pairs if state.strip() == "1" for name in parts_of(key)[-1:]}
+    return {last_part(key).casefold() for key, _, state in pairs if state.strip() == "1"}
 
 
-def _marks(boxes: list[_Box], picture: Picture, document: str, tally: Omissions) -> Iterator[ToolShape]:
+def _shapes(boxes: list[_Box], picture: ShownImage, document_name: str, omissions: Omissions) -> Iterator[ToolShape]:
     for box in boxes:
         if not box.title:
-            tally.add("text", "with no class (given in KIE mode, --kie), left out", document)
+            omissions.add("text", "with no class (given in KIE mode, --kie), left out", document_name)
             continue
-        text, place = clean(box.transcription or ""), Place(page=1, box=picture.box(box.points))
+        text = clean(box.transcription or "")
+        place = Place(page=1, box=picture.box(box.points))
         if box.difficult:
-            tally.add("value", "marked as difficult, left unchecked", f"{document} {box.title}")
+            omissions.add("value", "marked as difficult, left unchecked", f"{document_name} {box.title}")
         yield ToolShape(box.title, None if text in NO_TEXT else text, (place,), guess=box.difficult)

@@ -1,69 +1,77 @@
 """Looking at the documents themselves: how many pages they have, and what stands in a box that has no text."""
 
 import shutil
-from collections.abc import Sequence
-from concurrent.futures import wait
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from projects.adding import NewFile
-from projects.formats.tools.marks import Omissions, ToolDocument, ToolShape
+from projects.formats.tools.drawn import Omissions, ToolDocument, ToolShape
 from projects.pages.copy_mark import document_hash
 from projects.pages.source import Source
 from projects.system.progress import Monitor
-from projects.system.workers import WorkerError, Workers
-from schema.errors import Refusal
+from projects.system.workers import TASK_FAILURES, Workers
 from schema.labels import Place
 
 DOCUMENT_SECONDS = 600
 
 
-def consult_pages(sheets: Sequence[ToolDocument], cache: Path | None, tally: Omissions, monitor: Monitor) -> None:
-    """Afterwards every mark says something and lies on a page; the others are dropped and counted."""
-    unsure = [sheet for sheet in sheets if _blank(sheet) or any(p.page > 1 for m in sheet.marks for p in m.places)]
+def consult_pages(
+    documents: Sequence[ToolDocument], cache: Path | None, omissions: Omissions, monitor: Monitor
+) -> None:
+    """Fills in the shapes that have no text. Those that still say nothing, or lie on no page, are dropped."""
+
+    def arguments(document: ToolDocument) -> tuple[object, ...]:
+        return document.file, [shape.places for shape in _to_read(document)], cache
+
+    unsure = [document for document in documents if _needs_a_look(document)]
     with Workers() as workers:
-        tasks = [
-            workers.submit(_look, sheet.file, [mark.places for mark in _blank(sheet)], cache, timeout=DOCUMENT_SECONDS)
-            for sheet in unsure
-        ]
-        for done, (sheet, task) in enumerate(zip(unsure, tasks, strict=True)):
-            monitor.report(done, len(unsure), "Reading the pages")
-            while not wait([task], timeout=0.1).done:
-                monitor.stop_if_cancelled()
+        tasks = workers.map(_look, unsure, monitor, "Reading the pages", arguments=arguments, timeout=DOCUMENT_SECONDS)
+        for document, task in tasks:
             try:
-                pages, texts = task.result()
-            except (Refusal, WorkerError, OSError) as error:
-                tally.add("document", f"not read ({str(error).rstrip('.')})", sheet.name)
+                page_count, texts = task.result()
+            except TASK_FAILURES as error:
+                omissions.add("document", f"not read ({str(error).rstrip('.')})", document.name)
                 continue
-            for mark, text in zip(_blank(sheet), texts, strict=True):
-                mark.text, mark.guess = text or None, True
-                if text:
-                    tally.add("value", "with no text, read from the page and left unchecked", _where(sheet, mark))
-            for mark in sheet.marks:
-                if any(place.page > pages for place in mark.places):
-                    tally.add("value", "on a page that the document lacks, left out", _where(sheet, mark))
-            sheet.marks = [mark for mark in sheet.marks if all(place.page <= pages for place in mark.places)]
-    for sheet in sheets:
-        for mark in sheet.marks:
-            if _is_blank(mark):
-                tally.add("value", "with no text and no word in its box, left out", _where(sheet, mark))
-        sheet.marks = [mark for mark in sheet.marks if not _is_blank(mark)]
+            _fill_in(document, texts, omissions)
+            _drop(document, partial(_is_beyond, page_count), "on a page that the document lacks", omissions)
+    for document in documents:
+        _drop(document, lambda shape: shape.is_blank, "with no text and no word in its box", omissions)
 
 
-def _where(sheet: ToolDocument, mark: ToolShape) -> str:
-    return f"{sheet.name} {mark.title}"
+def _needs_a_look(document: ToolDocument) -> bool:
+    return bool(_to_read(document)) or any(_is_beyond(1, shape) for shape in document.shapes)
 
 
-def _is_blank(mark: ToolShape) -> bool:
-    return mark.text is None and not mark.absent and not mark.label
+def _fill_in(document: ToolDocument, texts: list[str], omissions: Omissions) -> None:
+    for shape, text in zip(_to_read(document), texts, strict=True):
+        shape.text = text or None
+        shape.guess = True
+        if text:
+            omissions.add("value", "with no text, read from the page and left unchecked", _where(document, shape))
 
 
-def _blank(sheet: ToolDocument) -> list[ToolShape]:
-    return [mark for mark in sheet.marks if _is_blank(mark) and mark.places]
+def _drop(document: ToolDocument, is_useless: Callable[[ToolShape], bool], cause: str, omissions: Omissions) -> None:
+    for shape in filter(is_useless, document.shapes):
+        omissions.add("value", f"{cause}, left out", _where(document, shape))
+    document.shapes = [shape for shape in document.shapes if not is_useless(shape)]
+
+
+def _is_beyond(page_count: int, shape: ToolShape) -> bool:
+    return any(place.page > page_count for place in shape.places)
+
+
+def _where(document: ToolDocument, shape: ToolShape) -> str:
+    return f"{document.name} {shape.title}"
+
+
+def _to_read(document: ToolDocument) -> list[ToolShape]:
+    return [shape for shape in document.shapes if shape.is_blank and shape.places]
 
 
 def _look(file: NewFile, boxes: list[tuple[Place, ...]], cache: Path | None) -> tuple[int, list[str]]:
-    """Runs in a worker."""
+    """Returns the number of pages, and the text in each group of boxes. It runs in a worker."""
     from projects.pages.probe import probe
 
     password = next(iter(file.passwords), None)

@@ -9,28 +9,28 @@ from xml.etree import ElementTree
 from PIL import Image
 from pydantic import Field
 
-from projects.formats.native.sets import DOCUMENTS
-from projects.formats.sets import Export, labels_of
+from projects.formats.native.sets import DOCUMENTS, file_name
+from projects.formats.sets import Export, row_numbers
 from projects.formats.tools import writing
-from projects.formats.tools.marks import Omissions
+from projects.formats.tools.drawn import Omissions
 from projects.formats.tools.studio_tasks import (
     CONFIG,
     ROW,
     SCHEMA,
     TASKS,
     UNPLACED,
+    ExportedDocument,
     ExportedLabel,
-    Ours,
-    shown,
+    escaped_title,
     unplaced_prefix,
 )
 from projects.formats.tools.writing import is_export
 from projects.pages.source import Source
 from projects.privacy.copies import write_clean_copy
 from projects.system.document_tasks import in_workers
-from projects.system.paths import free_stem
+from schema.documents import Document
 from schema.fields import REASONS, Schema
-from schema.labels import Truth
+from schema.labels import Place, Truth
 from schema.model import Model
 from schema.schema_file import schema_toml
 
@@ -63,45 +63,58 @@ class Options(Model):
 
 
 def write_set(export: Export) -> None:
-    folder, project, report, options = export.path, export.project, export.report, export.options
+    folder, project, report = export.path, export.project, export.report
     (folder / PAGES).mkdir()
     (folder / DOCUMENTS).mkdir()
     taken: set[str] = set()
-    documents = [
-        (each, truth, f"{DOCUMENTS}/{free_stem(each.name, taken, each.hash)}{each.suffix}")
-        for each, truth in export.documents()
-    ]
-    calls = [(each.name, (project.source(each), folder, file, options.dpi)) for each, _, file in documents]
+    documents = [(document, truth, file_name(document, taken)) for document, truth in export.documents()]
+    calls = [(each.name, (project.source(each), folder, file, export.options.dpi)) for each, _, file in documents]
     pictures = in_workers(_write_files, calls, export.monitor)
-    has_pages, tasks, tally = any(len(pages) > 1 for pages in pictures), [], Omissions()
+    writer = _TaskWriter(export, has_pages=any(len(pages) > 1 for pages in pictures))
     for (document, truth, file), pages in zip(documents, pictures, strict=True):
-        urls = [options.url + quote(path) for path, _ in pages]
-        ours = Ours(name=document.name, hash=document.hash, file=file, labels=_kept(truth))
-        task: Json = {
-            "data": {"document": document.name} | ({PAGES: urls} if has_pages else {"ocr": urls[0]}),
-            "meta": {"truthdesk": ours.model_dump(mode="json", exclude_defaults=True)},
-        }
-        if (checked := truth.only_checked(project.schema.checks_needed)).entries:
-            task["annotations"] = [{"result": list(_results(checked, pages, has_pages))}]
-        if len(checked.entries) < len(truth.entries):
-            task["predictions"] = [{"model_version": "truthdesk", "result": list(_results(truth, pages, has_pages))}]
-            tally.add("document", "with unchecked labels, which are written as predictions", document.name)
-        if any(table.grids for table in truth.tables.values()):
-            tally.add("document", "with a table's grid, of which only the cells are written", document.name)
-        tasks.append(task)
+        writer.add(document, truth, file, pages)
         report.documents += 1
         report.labels += len(truth.entries)
-    tests = [name for _, truth, _ in documents for name, label in truth.fields.items() if label.test]
-    writing.write_json(folder / TASKS, tasks)
-    texts = {CONFIG: _config(project.schema, tests, has_pages), SCHEMA: schema_toml(project.schema)}
-    for name, text in (texts | {"README.txt": HOW_TO}).items():
-        (folder / name).write_text(text, encoding="utf-8", newline="\n")
+    writing.write_json(folder / TASKS, writer.tasks)
+    writing.write_text(folder / CONFIG, _config(project.schema, writer.extra_fields, writer.has_pages))
+    writing.write_text(folder / SCHEMA, schema_toml(project.schema))
+    writing.write_text(folder / "README.txt", HOW_TO)
     writing.write_manifest(folder)
-    report.notes += [*tally.notes(), "README.txt says how to load the folder into Label Studio."]
+    report.notes += [*writer.omissions.notes(), "README.txt says how to load the folder into Label Studio."]
+
+
+class _TaskWriter:
+    def __init__(self, export: Export, *, has_pages: bool) -> None:
+        self.has_pages = has_pages
+        """Whether any document has several pages. All tasks then list theirs, to fit one configuration."""
+        self.tasks: list[Json] = []
+        self.extra_fields: list[str] = []
+        self.omissions = Omissions()
+        self._url = export.options.url
+        self._checks_needed = export.project.schema.checks_needed
+
+    def add(self, document: Document, truth: Truth, file: str, pages: list[_Page]) -> None:
+        urls = [self._url + quote(path) for path, _ in pages]
+        pictures = {PAGES: urls} if self.has_pages else {"ocr": urls[0]}
+        ours = ExportedDocument(name=document.name, hash=document.hash, file=file, labels=_exported_labels(truth))
+        task: Json = {
+            "data": {"document": document.name, **pictures},
+            "meta": {"truthdesk": ours.model_dump(mode="json", exclude_defaults=True)},
+        }
+        checked = truth.only_checked(self._checks_needed)
+        if checked.entries:
+            task["annotations"] = [{"result": _results(checked, pages, self.has_pages)}]
+        if len(checked.entries) < len(truth.entries):
+            task["predictions"] = [{"model_version": "truthdesk", "result": _results(truth, pages, self.has_pages)}]
+            self.omissions.add("document", "with unchecked labels, which are written as predictions", document.name)
+        if any(table.grids for table in truth.tables.values()):
+            self.omissions.add("document", "with a table's grid, of which only the cells are written", document.name)
+        self.tasks.append(task)
+        self.extra_fields += [name for name, label in truth.fields.items() if label.test]
 
 
 def _write_files(source: Source, folder: Path, file: str, dpi: int) -> list[_Page]:
-    """Runs in a worker. The document goes along, so that the labels come back onto it and not onto its pictures."""
+    """Writes the pages' pictures, and the document itself for the labels to come back onto. It runs in a worker."""
     write_clean_copy(source, folder / file)
     pages = []
     for number in source.page_numbers:
@@ -111,12 +124,15 @@ def _write_files(source: Source, folder: Path, file: str, dpi: int) -> list[_Pag
     return pages
 
 
-def _kept(truth: Truth) -> tuple[ExportedLabel, ...]:
+def _exported_labels(truth: Truth) -> tuple[ExportedLabel, ...]:
+    numbers = row_numbers(truth)
     return tuple(
         ExportedLabel(
-            title=f"{table}.{name}" if table else name, row=row, label=label.but(checks=(), origin="typed", source=None)
+            title=f"{slot.name}.{slot.column}" if slot.column else slot.name,
+            row=numbers.get((slot.name, slot.row)),
+            label=label.but(checks=(), origin="typed", source=None),
         )
-        for table, row, name, label in labels_of(truth)
+        for slot, label in truth.walk()
     )
 
 
@@ -124,51 +140,72 @@ def _result(id: str, tag: str, type: str, value: Json) -> Json:
     return {"id": id, "type": type, "from_name": tag, "to_name": "image", "value": value}
 
 
-def _results(truth: Truth, pages: list[_Page], has_pages: bool) -> Iterator[Json]:
-    labels = _kept(truth)
-    for number, kept in enumerate(labels):
-        for at, (place, text) in enumerate(kept.regions()):
-            width, height = pages[place.page - 1][1]
-            about: Json = {"original_width": width, "original_height": height, "image_rotation": 0}
-            if has_pages:
-                about["item_index"] = place.page - 1
-            if text and kept.label.value != text:
-                about["meta"] = {"text": [f"Value: {kept.label.value}"]}
-            sides = {"x": place.box.left, "y": place.box.top, "width": place.box.width, "height": place.box.height}
-            shape = {key: round(100 * side, 6) for key, side in sides.items()} | {"rotation": 0}
-            parts: list[tuple[str, str, Json]] = [
-                ("bbox", "rectangle", {}),
-                ("label", "labels", {"labels": [shown(kept.title)]}),
+def _results(truth: Truth, pages: list[_Page], has_pages: bool) -> list[Json]:
+    labels = _exported_labels(truth)
+    results: list[Json] = []
+    for number, exported in enumerate(labels):
+        for at, (place, text) in enumerate(exported.regions()):
+            about = _about_page(place, pages, has_pages)
+            results += [
+                part | about | _meta(exported, text) for part in _region(f"r{number}-{at}", exported, place, text)
             ]
-            if text:
-                parts.append(("transcription", "textarea", {"text": [text]}))
-            if kept.row is not None:
-                parts.append((ROW, "number", {"number": kept.row}))
-            yield from (_result(f"r{number}-{at}", tag, type, shape | value) | about for tag, type, value in parts)
-    unplaced = (kept for kept in labels if kept.label.value and not kept.label.places)
-    if lines := [f"{unplaced_prefix(kept.title, kept.row)} {kept.text}" for kept in unplaced]:
+    return [*results, *_unplaced(labels), *_absences(truth)]
+
+
+def _about_page(place: Place, pages: list[_Page], has_pages: bool) -> Json:
+    _, (width, height) = pages[place.page - 1]
+    about: Json = {"original_width": width, "original_height": height, "image_rotation": 0}
+    if has_pages:
+        about["item_index"] = place.page - 1
+    return about
+
+
+def _meta(exported: ExportedLabel, text: str) -> Json:
+    """Returns a region's remark with the value, if its text is another."""
+    value = exported.label.value
+    return {"meta": {"text": [f"Value: {value}"]}} if text and value != text else {}
+
+
+def _region(id: str, exported: ExportedLabel, place: Place, text: str) -> Iterator[Json]:
+    """Yields the results that make one region: its box, its name, its text and its row."""
+    sides = {"x": place.box.left, "y": place.box.top, "width": place.box.width, "height": place.box.height}
+    box = {key: round(100 * side, 6) for key, side in sides.items()} | {"rotation": 0}
+    yield _result(id, "bbox", "rectangle", box)
+    yield _result(id, "label", "labels", {**box, "labels": [escaped_title(exported.title)]})
+    if text:
+        yield _result(id, "transcription", "textarea", {**box, "text": [text]})
+    if exported.row is not None:
+        yield _result(id, ROW, "number", {**box, "number": exported.row})
+
+
+def _unplaced(labels: tuple[ExportedLabel, ...]) -> Iterator[Json]:
+    unplaced = (each for each in labels if each.label.value and not each.label.places)
+    if lines := [f"{unplaced_prefix(each.title, each.row)} {each.text}" for each in unplaced]:
         yield _result(UNPLACED, UNPLACED, "textarea", {"text": lines})
+
+
+def _absences(truth: Truth) -> Iterator[Json]:
     for reason in REASONS:
         names = [name for name, label in truth.fields.items() if label.reason == reason]
-        names += [name for name, table in truth.tables.items() if reason == "not_printed" and not table.rows]
+        if reason == "not_printed":
+            names += [name for name, table in truth.tables.items() if not table.rows]
         if names:
-            yield _result(reason, reason, "choices", {"choices": list(map(shown, names))})
+            yield _result(reason, reason, "choices", {"choices": list(map(escaped_title, names))})
 
 
-def _config(schema: Schema, tests: list[str], has_pages: bool) -> str:
+def _config(schema: Schema, extra_fields: list[str], has_pages: bool) -> str:
     view = ElementTree.Element("View")
 
     def tag(kind: str, name: str, values: list[str] | None = None, **settings: str) -> None:
         element = ElementTree.SubElement(view, kind, {"name": name, "toName": "image", **settings})
         for value in dict.fromkeys(values or ()):
-            ElementTree.SubElement(element, kind.removesuffix("s"), value=shown(value))
+            ElementTree.SubElement(element, kind.removesuffix("s"), value=escaped_title(value))
 
-    fields = [*(field.name for field in schema.fields), *tests]
+    fields = [*(field.name for field in schema.fields), *extra_fields]
     columns = [f"{table.name}.{column.name}" for table in schema.tables for column in table.columns]
     tag("Labels", "label", fields + columns)
-    ElementTree.SubElement(
-        view, "Image", {"name": "image"} | ({"valueList": "$pages"} if has_pages else {"value": "$ocr"})
-    )
+    pictures = {"valueList": "$pages"} if has_pages else {"value": "$ocr"}
+    ElementTree.SubElement(view, "Image", {"name": "image", **pictures})
     tag("Rectangle", "bbox")
     tag("TextArea", "transcription", perRegion="true", editable="true", maxSubmissions="1", placeholder="As printed")
     if columns:

@@ -2,9 +2,10 @@
 
 import json
 import re
-from functools import cache
+from collections.abc import Iterable
+from functools import cache, partial
+from operator import attrgetter
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import unquote
 from xml.etree import ElementTree
@@ -14,36 +15,41 @@ from pydantic import Field, ValidationError
 
 from projects.adding import NewFile
 from projects.formats.files import SURROGATE, JsonDecoder, read_text
+from projects.formats.set_files import is_json
 from projects.formats.sets import LabelledSet
 from projects.formats.tools.assembling import Assembly
-from projects.formats.tools.finding import IMAGES_HELP, FileFinder, Picture, of_project
-from projects.formats.tools.marks import ToolDocument, ToolShape
-from projects.formats.tools.studio_marks import marks_of, restored
+from projects.formats.tools.drawn import ToolDocument, ToolShape
+from projects.formats.tools.finding import IMAGES_HELP, FileFinder, ShownImage, found_file, of_project
+from projects.formats.tools.studio_results import restored, shapes_of
 from projects.formats.tools.studio_tasks import (
     CONFIG,
     ROW,
     SCHEMA,
     TASKS,
     UNPLACED,
-    Result,
+    ExportedDocument,
     StudioAnnotation,
+    StudioResult,
     StudioTask,
-    shown,
+    escaped_title,
 )
 from projects.limits import check_page_count
 from projects.pages import images
 from projects.project import Project
 from projects.system.paths import inside
 from projects.system.progress import Monitor
+from schema.documents import DOCUMENT_SUFFIXES
 from schema.errors import Refusal, explain
 from schema.fields import REASONS, FieldDef, Schema
+from schema.labels import ExtraField
 from schema.limits import MAX_SCHEMA_BYTES
 from schema.model import Model
 from schema.schema_file import parse_schema
 from schema.text import clean, storable
 from schema.text_files import read_limited
 
-_DOCUMENT = re.compile(r"\.(jpe?g|png|tiff?|webp|hei[cf]|pdf|bmp|gif)$", re.IGNORECASE)
+_SHOWN_SUFFIXES = (*DOCUMENT_SUFFIXES, ".bmp", ".gif")
+"""Of the files that a task may show."""
 
 
 class Options(Model):
@@ -64,27 +70,34 @@ class Options(Model):
 
 
 def read_set(path: Path, monitor: Monitor, options: Options, *, project: Project | None = None) -> LabelledSet:
-    file, assembly = _export_file(path), Assembly("label-studio", project, monitor)
-    labelled, tasks = assembly.labelled, _tasks(file, assembly.labelled.failed)
+    file = _export_file(path)
+    assembly = Assembly("label-studio", project, monitor)
+    labelled = assembly.labelled
+    tasks = _tasks(file, labelled.failed)
     finder = FileFinder(file.parent, options.images, project, monitor)
-    schema, config = _beside(finder, SCHEMA), options.config or _beside(finder, CONFIG)
-    setup = _Config(config) if config else None
-    reader = _Reader(assembly, finder, list(tasks.values()), setup.keys if setup else [], options, project)
+    config_file = options.config or _beside(finder, CONFIG)
+    config = _Config(config_file) if config_file else None
+    reader = _Reader(assembly, finder, list(tasks.values()), config.keys if config else [], options, project)
     for done, (where, task) in enumerate(tasks.items()):
         monitor.report(done, len(tasks), "Reading the set")
         try:
-            assembly.sheets.append(reader.sheet(file, task))
+            assembly.documents.append(reader.document(file, task))
         except ValidationError as error:
             labelled.failed.append((file, f"{where}: {explain(error)}."))
         except Refusal as refusal:
             labelled.failed.append((file, f"{where}: {refusal}"))
-    is_ours = any(task.ours for task in tasks.values())
-    if schema and is_ours:
-        labelled.schema = parse_schema(read_limited(schema, MAX_SCHEMA_BYTES), SCHEMA)
-    elif setup and not is_ours:
-        assembly.declared = setup.titles
-        labelled.schema = Schema(name="label-studio", field=tuple(setup.fields.values()))
+    _set_schema(assembly, finder, config, is_ours=any(task.ours for task in tasks.values()))
     return assembly.finish(finder)
+
+
+def _set_schema(assembly: Assembly, finder: FileFinder, config: "_Config | None", *, is_ours: bool) -> None:
+    """Takes the schema that came with an export of ours, or else the fields of the configuration."""
+    if is_ours:
+        if file := _beside(finder, SCHEMA):
+            assembly.labelled.schema = parse_schema(read_limited(file, MAX_SCHEMA_BYTES), SCHEMA)
+    elif config:
+        assembly.declared = config.titles
+        assembly.labelled.schema = Schema(name="label-studio", field=tuple(config.fields.values()))
 
 
 def _beside(finder: FileFinder, name: str) -> Path | None:
@@ -94,25 +107,19 @@ def _beside(finder: FileFinder, name: str) -> Path | None:
 def _export_file(path: Path) -> Path:
     if not path.is_dir():
         return path
-    files = [path / TASKS] if (path / TASKS).is_file() else [f for f in path.iterdir() if f.suffix.lower() == ".json"]
+    files = [path / TASKS] if (path / TASKS).is_file() else list(filter(is_json, path.iterdir()))
     if len(files) != 1:
         raise Refusal(f"{path} holds {len(files) or 'no'} JSON files. Choose the one that Label Studio exported.")
     return inside(path.resolve(), files[0].name)
 
 
 def _tasks(file: Path, failed: list[tuple[Path, str]]) -> dict[str, StudioTask]:
-    try:
-        content = JsonDecoder().decode(text := read_text(file))
-        if SURROGATE.search(text):  # a browser that cuts a text short can leave half an emoji
-            content = json.loads(storable(json.dumps(content, ensure_ascii=False)))
-    except ValueError as error:
-        raise Refusal(f"{file.name} is not JSON ({error}). In Label Studio, choose Export and then JSON.") from None
-    entries = content if isinstance(content, list) else [content]
-    if not any(isinstance(entry, dict) and "data" in entry for entry in entries):
-        raise Refusal(f"{file.name} holds no tasks with data. In Label Studio, export as JSON, not JSON-MIN or COCO.")
+    """Returns the tasks by what a message calls them."""
     tasks = {}
-    for number, entry in enumerate(entries, 1):
-        where = f"Task {number}" + (f" (id {entry['id']})" if isinstance(entry, dict) and "id" in entry else "")
+    for number, entry in enumerate(_entries(file), 1):
+        where = f"Task {number}"
+        if isinstance(entry, dict) and "id" in entry:
+            where += f" (id {entry['id']})"
         try:
             tasks[where] = StudioTask.model_validate(entry)
         except ValidationError as error:
@@ -120,34 +127,52 @@ def _tasks(file: Path, failed: list[tuple[Path, str]]) -> dict[str, StudioTask]:
     return tasks
 
 
+def _entries(file: Path) -> list[Any]:
+    try:
+        text = read_text(file)
+        content = JsonDecoder().decode(text)
+        if SURROGATE.search(text):  # a browser that cuts a text short can leave half an emoji
+            content = json.loads(storable(json.dumps(content, ensure_ascii=False)))
+    except ValueError as error:
+        raise Refusal(f"{file.name} is not JSON ({error}). In Label Studio, choose Export and then JSON.") from None
+    entries = content if isinstance(content, list) else [content]
+    if not any(isinstance(entry, dict) and "data" in entry for entry in entries):
+        raise Refusal(f"{file.name} holds no tasks with data. In Label Studio, export as JSON, not JSON-MIN or COCO.")
+    return entries
+
+
 class _Config:
+    """What a labelling configuration says: the keys of a task's pictures, its labels, and its questions as fields."""
+
     def __init__(self, path: Path) -> None:
         try:
-            tags = list(ElementTree.fromstring(read_limited(path, MAX_SCHEMA_BYTES)).iter())
+            root = ElementTree.fromstring(read_limited(path, MAX_SCHEMA_BYTES))
         except ElementTree.ParseError as error:
             raise Refusal(f"{path.name} is no labelling configuration: {error}.") from None
-        shown_data = (tag.get("valueList") or tag.get("value", "") for tag in tags if tag.tag == "Image")
-        self.keys = [value.removeprefix("$") for value in shown_data]
-        self.titles = [title for tag in tags if tag.tag == "Label" and (title := _value(tag))]
-        self.fields: dict[str, FieldDef] = {}
-        for tag in tags:
-            name = clean(tag.get("name", ""))[:300]
-            if not name or name in (*REASONS, ROW, UNPLACED) or tag.get("perRegion", "").lower() == "true":
-                continue
-            choices = tuple(filter(None, map(_value, tag.iter("Choice"))))
-            if tag.tag == "Choices" and choices and tag.get("choice") != "multiple":
-                self.fields[name.casefold()] = FieldDef(name=name, kind="choice", choices=choices)
-            elif tag.tag == "Number":
-                self.fields[name.casefold()] = FieldDef(name=name, kind="number", decimal_mark=".")
+        variables = (tag.get("valueList") or tag.get("value", "") for tag in root.iter("Image"))
+        self.keys = [variable.removeprefix("$") for variable in variables]
+        self.titles = list(filter(None, map(_value, root.iter("Label"))))
+        self.fields = {field.name.casefold(): field for field in map(_question, root.iter()) if field}
+
+
+def _question(tag: ElementTree.Element) -> FieldDef | None:
+    """Returns the field of a tag that asks for one choice or a number about the whole document."""
+    name = clean(tag.get("name", ""))[:300]
+    if not name or name in (*REASONS, ROW, UNPLACED) or tag.get("perRegion", "").lower() == "true":
+        return None
+    choices = tuple(filter(None, map(_value, tag.iter("Choice"))))
+    if tag.tag == "Choices" and choices and tag.get("choice") != "multiple":
+        return FieldDef(name=name, kind="choice", choices=choices)
+    return FieldDef(name=name, kind="number", decimal_mark=".") if tag.tag == "Number" else None
 
 
 def _value(tag: ElementTree.Element) -> str:
-    """Results hold the alias, if there is one."""
+    """Returns what results call a label or a choice: its alias, if it has one."""
     return clean(tag.get("alias") or tag.get("value", ""))
 
 
 def _reference(url: Any) -> str:
-    """The path in an address, which is only ever compared with the names of files."""
+    """Returns the path in an address, which is only ever compared with the names of files."""
     if not isinstance(url, str) or url.startswith("data:"):
         return ""
     if local := re.search(r"[?&]d=([^&]*)", url):
@@ -165,23 +190,71 @@ class _Reader:
         options: Options,
         project: Project | None,
     ) -> None:
-        self._tally, self._keys, self._options, self._project = assembly.tally, keys, options, project
+        self._omissions = assembly.omissions
+        self._keys = keys
+        self._options = options
+        self._project = project
         self._finder = finder
-        self._found = finder.find(each for task in tasks if not self._original(task) for each in self._references(task))
-        self._scratch = Path(assembly.labelled.scratch.enter_context(TemporaryDirectory(ignore_cleanup_errors=True)))
-        labels = (kept for task in tasks if task.ours for kept in task.ours.labels)
-        self._tests = {shown(kept.title): kept.label.test for kept in labels if kept.label.test}
+        without_original = [task for task in tasks if not self._original(task)]
+        self._found = finder.find(reference for task in without_original for reference in self._references(task))
+        self._scratch = assembly.labelled.scratch_folder()
+        self._extra_fields = _extra_fields(task.ours for task in tasks if task.ours)
+        self._measured = cache(ShownImage.of)
+
+    def document(self, origin: Path, task: StudioTask) -> ToolDocument:
+        original = self._original(task)
+        pages = [] if original else self._pages(task)
+        file = original or self._joined(pages)
+        document = ToolDocument(origin, file._replace(name=task.ours.name) if task.ours else file)
+
+        def shapes(annotation: StudioAnnotation) -> list[ToolShape]:
+            picture_of = partial(self._picture, pages)
+            found = list(shapes_of(annotation.result or (), picture_of, document.name, self._omissions))
+            return restored(found, task.ours, self._extra_fields) if task.ours else found
+
+        self._note_left_out(task, document.name)
+        if annotations := _annotations(task, self._options.annotator):
+            document.shapes, *document.rivals = map(shapes, annotations)
+        elif prediction := _last_prediction(task):
+            fate = "left unlabelled (--set predictions=yes takes them, unchecked)"
+            if self._options.predictions:
+                document.shapes = shapes(prediction)
+                document.guess = True
+                fate = "left unchecked"
+            self._omissions.add("task", f"with predictions only, {fate}", document.name)
+        else:
+            self._omissions.add("task", "with no annotation, left unlabelled", document.name)
+        return document
+
+    def _picture(self, pages: list[NewFile], result: StudioResult) -> ShownImage:
+        """Returns the image that a result was drawn on."""
+        width, height = result.original_width, result.original_height
+        stated = (width, height) if width and height else None
+        index = result.item_index or 0
+        if index < len(pages) and pages[index].path.suffix.lower() != ".pdf":
+            return self._measured(pages[index].path, stated)
+        if result.value.rotation and not stated:
+            raise Refusal("A turned box lacks original_width and original_height, so its place is unknown.")
+        return ShownImage(*(stated or (1, 1)))
+
+    def _note_left_out(self, task: StudioTask, document_name: str) -> None:
+        if task.drafts:
+            self._omissions.add("task", "with a draft, which was left out", document_name)
+        for annotation in task.all_annotations:
+            if annotation.was_cancelled:
+                self._omissions.add("annotation", "skipped in Label Studio, left out", document_name)
 
     def _references(self, task: StudioTask) -> list[str]:
         for value in [*(task.data[key] for key in self._keys if key in task.data), *task.data.values()]:
             references = list(map(_reference, value if isinstance(value, list) else [value]))
-            if references and all(map(_DOCUMENT.search, references)):
+            if references and all(each.lower().endswith(_SHOWN_SUFFIXES) for each in references):
                 return references
         return []
 
     def _original(self, task: StudioTask) -> NewFile | None:
-        """The document that our export made the task's pictures from."""
-        if (ours := task.ours) is None:
+        """Returns the document that our export made the task's pictures from, if it is at hand."""
+        ours = task.ours
+        if ours is None:
             return None
         if self._project and (document := self._project.documents.with_hash(ours.hash)):
             return of_project(self._project, document)
@@ -189,17 +262,14 @@ class _Reader:
         return NewFile(path, ours.name, hash=None if ours.unlocked else ours.hash) if path else None
 
     def _pages(self, task: StudioTask) -> list[NewFile]:
-        if not (references := self._references(task)):
+        references = self._references(task)
+        if not references:
             raise Refusal("Its data names no picture's file.")
         check_page_count(len(references))
-        pages = []
-        for reference in references:
-            if isinstance(page := self._found[reference], str):
-                raise Refusal(page)
-            pages.append(page)
-        return pages
+        return [found_file(self._found[reference]) for reference in references]
 
     def _joined(self, pages: list[NewFile]) -> NewFile:
+        """Returns the only picture, or a TIFF file of all of them."""
         if len(pages) == 1:
             return pages[0]
         target = self._scratch / f"{len(list(self._scratch.iterdir()))}.tiff"
@@ -209,51 +279,26 @@ class _Reader:
                 image.info.clear()
                 image.save(writer, "TIFF", compression="tiff_adobe_deflate")
                 writer.newFrame()
-        self._tally.add("task", "with several pictures, joined into one document", pages[0].name or "")
+        self._omissions.add("task", "with several pictures, joined into one document", pages[0].name or "")
         return NewFile(target, pages[0].name)
 
-    def sheet(self, origin: Path, task: StudioTask) -> ToolDocument:
-        original = self._original(task)
-        pages = [] if original else self._pages(task)
-        file = original or self._joined(pages)
-        sheet = ToolDocument(origin, file._replace(name=task.ours.name) if task.ours else file)
-        measured = cache(Picture.of)
 
-        def picture_of(result: Result) -> Picture:
-            width, height, index = result.original_width, result.original_height, result.item_index or 0
-            stated = (width, height) if width and height else None
-            if index < len(pages) and pages[index].path.suffix.lower() != ".pdf":
-                return measured(pages[index].path, stated)
-            if result.value.rotation and not stated:
-                raise Refusal("A turned box lacks original_width and original_height, so its place is unknown.")
-            return Picture(*(stated or (1, 1)))
+def _extra_fields(documents: Iterable[ExportedDocument]) -> dict[str, ExtraField]:
+    """Returns the extra fields of all exported documents, which the configuration offers in each, by title."""
+    labels = (each for document in documents for each in document.labels)
+    return {escaped_title(each.title): each.label.test for each in labels if each.label.test}
 
-        def marks(annotation: StudioAnnotation) -> list[ToolShape]:
-            found = list(marks_of(annotation.result or (), picture_of, sheet.name, self._tally))
-            return restored(found, task.ours, self._tests) if task.ours else found
 
-        if annotations := self._annotations(task, sheet.name):
-            sheet.marks, *sheet.rivals = map(marks, annotations)
-        elif predictions := [
-            each for each in task.predictions or () if isinstance(each, StudioAnnotation) and each.result
-        ]:
-            if self._options.predictions:
-                sheet.marks, sheet.guess = marks(predictions[-1]), True
-            fate = "left unchecked" if sheet.guess else "left unlabelled (--set predictions=yes takes them, unchecked)"
-            self._tally.add("task", f"with predictions only, {fate}", sheet.name)
-        else:
-            self._tally.add("task", "with no annotation, left unlabelled", sheet.name)
-        return sheet
+def _annotations(task: StudioTask, who: str) -> list[StudioAnnotation]:
+    """Returns the annotations that count, the latest first. Those marked as ground truth put the others aside."""
+    chosen = [each for each in task.all_annotations if not each.was_cancelled]
+    if who:
+        chosen = [each for each in chosen if each.is_by(who)]
+    chosen = list(filter(attrgetter("ground_truth"), chosen)) or chosen
+    chosen = list(filter(attrgetter("result"), chosen)) or chosen
+    return sorted(chosen, key=lambda each: each.updated_at or each.created_at or "")[::-1]
 
-    def _annotations(self, task: StudioTask, document: str) -> list[StudioAnnotation]:
-        """The latest first. Those marked as ground truth put the others aside."""
-        who, every = self._options.annotator, task.annotations or task.completions or []
-        if task.drafts:
-            self._tally.add("task", "with a draft, which was left out", document)
-        for each in every:
-            if each.was_cancelled:
-                self._tally.add("annotation", "skipped in Label Studio, left out", document)
-        made = [each for each in every if not each.was_cancelled and (not who or each.is_by(who))]
-        chosen = [each for each in made if each.ground_truth] or made
-        chosen = [each for each in chosen if each.result] or chosen
-        return sorted(chosen, key=lambda each: each.updated_at or each.created_at or "")[::-1]
+
+def _last_prediction(task: StudioTask) -> StudioAnnotation | None:
+    predictions = [each for each in task.predictions or () if isinstance(each, StudioAnnotation) and each.result]
+    return predictions[-1] if predictions else None

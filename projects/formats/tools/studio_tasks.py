@@ -25,22 +25,23 @@ class ExportedLabel(Model):
     label: Label
 
     def regions(self) -> list[tuple[Place, str]]:
-        """A wrapped value has its text in its first box."""
+        """Returns each box with its text. A wrapped value has its text in its first box."""
         if self.label.state == "absent":
             return []
-        firsts = {place.printing: at for at, place in reversed(list(enumerate(self.label.places)))}.values()
-        return [
-            (place, clean(place.text or self.text) if at in firsts else "")
-            for at, place in enumerate(self.label.places)
-        ]
+        regions = []
+        begun = set()
+        for place in self.label.places:
+            regions.append((place, "" if place.printing in begun else clean(place.text or self.text)))
+            begun.add(place.printing)
+        return regions
 
     @property
     def text(self) -> str:
-        label = self.label
-        return clean((label.places and label.printed) or "") or clean(label.value or "")
+        printed = self.label.printed if self.label.places else None
+        return clean(printed or "") or clean(self.label.value or "")
 
 
-class Ours(Model):
+class ExportedDocument(Model):
     """A task's `meta.truthdesk`."""
 
     name: Name
@@ -48,12 +49,11 @@ class Ours(Model):
     file: str
     unlocked: bool = False
     """In older exports: the file is an unlocked copy with no mark, so it doesn't have that hash."""
-    """The file was written without its lock, so it has another hash."""
     labels: tuple[ExportedLabel, ...] = ()
 
 
-class Meta(BaseModel):
-    truthdesk: Ours | None = None
+class _Meta(BaseModel):
+    truthdesk: ExportedDocument | None = None
 
 
 class StudioValue(BaseModel, coerce_numbers_to_str=True):
@@ -73,19 +73,26 @@ class StudioValue(BaseModel, coerce_numbers_to_str=True):
 
     @property
     def lines(self) -> list[str]:
-        return [line for line in map(clean, [self.text] if isinstance(self.text, str) else self.text or ()) if line]
+        given = [self.text] if isinstance(self.text, str) else self.text
+        return [line for line in map(clean, given or ()) if line]
+
+    @property
+    def titles(self) -> list[str]:
+        names = (*self.labels, *self.rectanglelabels, *self.polygonlabels)
+        return [title for title in map(clean, names) if title]
 
     def outline(self, width: float, height: float) -> list[tuple[float, float]]:
-        """In pixels, since a rectangle turns there, clockwise about its first corner."""
+        """Returns the corners in pixels, since a rectangle turns there, clockwise about its first corner."""
         if self.x is None or self.y is None or self.width is None or self.height is None:
             return [(x * width / 100, y * height / 100) for x, y in self.points]
         x, y, across, down = self.x * width, self.y * height, self.width * width, self.height * height
-        cos, sin = math.cos(angle := math.radians(self.rotation or 0)), math.sin(angle)
+        angle = math.radians(self.rotation or 0)
+        cos, sin = math.cos(angle), math.sin(angle)
         corners = ((0.0, 0.0), (across, 0.0), (across, down), (0.0, down))
         return [((x + u * cos - v * sin) / 100, (y + u * sin + v * cos) / 100) for u, v in corners]
 
 
-class Result(BaseModel, coerce_numbers_to_str=True):
+class StudioResult(BaseModel, coerce_numbers_to_str=True):
     id: str | None = None
     type: str = ""
     from_name: str = ""
@@ -96,7 +103,7 @@ class Result(BaseModel, coerce_numbers_to_str=True):
 
 
 class StudioAnnotation(BaseModel):
-    result: list[Result] | None = None
+    result: list[StudioResult] | None = None
     was_cancelled: bool | None = None
     ground_truth: bool | None = None
     completed_by: Any = None
@@ -117,17 +124,23 @@ class StudioTask(BaseModel):
     predictions: list[StudioAnnotation | int] | None = None
     """Some exports list only their ids."""
     drafts: list[Any] | None = None
-    meta: Meta | None = None
+    meta: _Meta | None = None
 
     @property
-    def ours(self) -> Ours | None:
+    def ours(self) -> ExportedDocument | None:
         return self.meta.truthdesk if self.meta else None
 
+    @property
+    def all_annotations(self) -> list[StudioAnnotation]:
+        return self.annotations or self.completions or []
 
-def shown(title: str) -> str:
-    """A configuration takes a dollar sign for a variable, and has no escape for it."""
+
+def escaped_title(title: str) -> str:
+    """Returns the title with another dollar sign: a configuration takes that for a variable, and has no escape."""
     return title.replace("$", "＄")
 
 
 def unplaced_prefix(title: str, row: int | None) -> str:
-    return f"{shown(title)}{'' if row is None else f' #{row}'} ="
+    """Returns what stands before the text of a value that has no box."""
+    name = escaped_title(title)
+    return f"{name} =" if row is None else f"{name} #{row} ="

@@ -16,8 +16,12 @@ MANIFEST = "truthdesk-export.json"
 JPEG_QUALITY = 95
 
 
+def write_text(path: Path, text: str) -> None:
+    path.write_text(text, encoding="utf-8", newline="\n")
+
+
 def write_json(path: Path, content: Any) -> None:
-    path.write_text(json.dumps(content, ensure_ascii=False, indent=1) + "\n", encoding="utf-8", newline="\n")
+    write_text(path, json.dumps(content, ensure_ascii=False, indent=1) + "\n")
 
 
 def write_manifest(folder: Path) -> None:
@@ -50,7 +54,7 @@ def is_plain_picture(source: Source) -> bool:
 
 
 def write_page(source: Source, page: int, stem: Path, dpi: int = 150) -> Path:
-    """In a worker: the page as a viewer shows it, which is what places refer to."""
+    """Writes the page as a viewer shows it, which is what places refer to. It runs in a worker."""
     from projects.pages.render import page_image
 
     source.require_file()

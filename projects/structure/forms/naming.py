@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import regex
 
-from projects.editing.extra_fields import JOINT, LONGEST_NAME, likely_kind
+from projects.editing.extra_fields import JOINT, LONGEST_NAME
 from projects.pages.source import Source
 from projects.pages.words import page_words
 from projects.structure.forms.checkboxes import checkboxes
@@ -17,6 +17,7 @@ from schema.geometry import Box
 from schema.labels import Place
 from schema.page.layout import text_of
 from schema.page.picking import words_in
+from schema.values.kinds import likely_kind
 from schema.words import PageWords
 
 _NUMBERING = regex.compile(r"^(?:0\d|\d{1,2}[a-z]?[.)]|\p{L}[.)]|\(\w{1,2}\)|[•·*-])\s+(?=\p{L}{2})")

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from projects.editing.extra_fields import likely_kind
 from projects.pages.source import Source
 from projects.pages.words import page_words, words_afresh
 from projects.structure.forms.checkboxes import SMALLEST_DRAG, checkbox_at, checkboxes
@@ -12,6 +11,7 @@ from schema.fields import FieldDef, Kind, Schema
 from schema.geometry import Box
 from schema.labels import Place
 from schema.page.picking import pick, words_in
+from schema.values.kinds import likely_kind
 from schema.words import PageWords
 
 _BOX_SIDE = 0.05

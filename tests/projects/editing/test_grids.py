@@ -5,13 +5,14 @@ from hypothesis import strategies as st
 
 from projects.editing import grid_edits as edits
 from projects.editing.grid_carry import carried
-from projects.editing.grid_columns import guess_columns, guess_kind, printed_columns
+from projects.editing.grid_columns import guess_columns, printed_columns
 from projects.editing.grid_rows import drawn_rows, redrawn
 from schema.geometry import Box
 from schema.grid import Grid, Merge
 from schema.labels import Label, Row, TableLabel
 from schema.page.grid_cells import cell_box, cell_words, covered, shape
 from schema.schema_file import built_in_schema
+from schema.values.kinds import printed_column_kind
 from schema.words import PageWords, Word
 
 SCHEMA = built_in_schema("invoice")
@@ -91,7 +92,7 @@ def test_columns_and_kinds_are_guessed():
     assert guess_columns(SCHEMA, TABLE, printed_columns(GRID, PAGE)) == NAMES
     assert guess_columns(SCHEMA, TABLE, printed_columns(GRID, page_of(("", "", ""), *ROWS[1:]))) == NAMES
     kinds = {"money": "4.50", "number": "12", "date": "2026-03-14", "code": "007", "text": "Tea"}
-    assert [guess_kind(SCHEMA, [cell]) for cell in kinds.values()] == list(kinds)
+    assert [printed_column_kind(SCHEMA, [cell]) for cell in kinds.values()] == list(kinds)
 
 
 def test_only_a_repeated_header_is_a_header_on_the_next_page():

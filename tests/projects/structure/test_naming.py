@@ -1,10 +1,10 @@
 import pytest
 
-from projects.editing.extra_fields import likely_kind
 from projects.pages.words import page_words
 from projects.structure.forms.naming import describe
 from projects.structure.forms.reading import read_spot
 from schema.labels import Place
+from schema.values.kinds import likely_kind
 from tests.projects.structure.closing import at, source_of, write_form
 
 

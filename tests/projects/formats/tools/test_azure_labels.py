@@ -7,7 +7,6 @@ from PIL import Image
 
 from projects.formats import registry
 from projects.formats.exporting import export_set
-from projects.formats.sets import labels_of
 from projects.formats.tools import assembling, azure_export
 from projects.formats.words import DocumentWords
 from projects.pages.words import page_words
@@ -26,10 +25,11 @@ def label(name, *words, **more):
 
 @pytest.fixture
 def no_words(monkeypatch):
-    def words_of(project, wanted, monitor):
+    def all_words_of(project, documents, monitor):
+        wanted = ((each, range(1, len(each.pages) + 1)) for each in documents)
         return (DocumentWords({page: PageWords(page, ()) for page in pages}, "own") for _, pages in wanted)
 
-    monkeypatch.setattr(azure_export, "words_of", words_of)
+    monkeypatch.setattr(azure_export, "all_words_of", all_words_of)
 
 
 def test_microsofts_sample_imports_whole(tmp_path, shared_data):
@@ -102,10 +102,13 @@ def test_the_round_trip_keeps_every_boxed_value(tmp_path, monkeypatch, no_words)
 
     def boxed(truth):
         rows = {}
-        for table, row, name, each in labels_of(truth):
+        for slot, each in truth.walk():
             if each.state == "found" and each.places:
                 first = [(place.page, place.box) for place in each.places if place.printing == each.places[0].printing]
-                rows.setdefault((table, row), {})[name] = (each.value, first)
+                rows.setdefault((slot.name, slot.row) if slot.column else None, {})[slot.column or slot.name] = (
+                    each.value,
+                    first,
+                )
         return list(rows.values())
 
     with project_with(tmp_path / "p", two_pages(tmp_path / "a.pdf")) as project:

@@ -1,14 +1,14 @@
-"""What other labelling tools hold, in one shape: named boxes with a text."""
+"""What other labelling tools hold, in one form: shapes drawn on a document, each with a name and a text."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from projects.adding import NewFile
 from schema.fields import Reason
 from schema.geometry import Box
-from schema.labels import ExtraField, Label, Place, Row, Truth
+from schema.labels import ExtraField, Label, Place
 from schema.wording import plural, some
 
 LINE_GAP = 1.5
@@ -18,6 +18,8 @@ WORD_GAP = 3.0
 
 @dataclass
 class ToolShape:
+    """What a tool says of one value or one part of it, usually with a box."""
+
     title: str
     """A field's name, or `table.column`."""
     text: str | None = None
@@ -31,21 +33,26 @@ class ToolShape:
     """No person stands behind it."""
     label: Label | None = None
     """The whole label, where an export of ours came back with it unchanged."""
-    test: ExtraField | None = None
+    extra_field: ExtraField | None = None
     meant: Label | None = None
     """What the text stood for in an export of ours, where only the boxes have changed since."""
     number: bool = False
     """The tool holds it as a number, whose point is a decimal mark whatever the locale."""
 
+    @property
+    def is_blank(self) -> bool:
+        """Whether it says nothing of the value, not even that it is absent."""
+        return self.text is None and not self.absent and not self.label
+
 
 @dataclass
 class ToolDocument:
-    """One document's marks."""
+    """One document's shapes."""
 
     origin: Path
     """The file that they stand in."""
     file: NewFile
-    marks: list[ToolShape] = field(default_factory=list)
+    shapes: list[ToolShape] = field(default_factory=list)
     guess: bool = False
     rivals: list[list[ToolShape]] = field(default_factory=list)
     """What other people made of the same document."""
@@ -73,46 +80,30 @@ class Omissions:
         ]
 
 
-def with_labels_changed(truth: Truth, change: Callable[[str, str, Label], Label]) -> Truth:
-    """With every field and cell changed by a function of its table, its name and its label."""
-
-    def changed(table: str, row: Row) -> Row:
-        return row.but(cells={name: change(table, name, cell) for name, cell in row.cells.items()})
-
-    return Truth(
-        fields={name: change("", name, label) for name, label in truth.fields.items()},
-        tables={
-            name: table.but(rows=tuple(changed(name, row) for row in table.rows))
-            for name, table in truth.tables.items()
-        },
-    )
-
-
 def on_one_line(a: Place, b: Place) -> bool:
-    shared = min(a.box.bottom, b.box.bottom) - max(a.box.top, b.box.top)
-    return a.page == b.page and shared > 0.5 * min(a.box.height, b.box.height)
+    return a.page == b.page and a.box.shared_height(b.box) > 0.5 * min(a.box.height, b.box.height)
 
 
 def are_near(a: Place, b: Place) -> bool:
+    """Whether two boxes may be words or lines of one value."""
     height = min(a.box.height, b.box.height)
-    across = max(a.box.left - b.box.right, b.box.left - a.box.right)
-    down = max(a.box.top - b.box.bottom, b.box.top - a.box.bottom)
+    across, down = -a.box.shared_width(b.box), -a.box.shared_height(b.box)
     return a.page == b.page and across <= WORD_GAP * height and down <= LINE_GAP * height
 
 
-def in_lines(marks: Iterable[ToolShape]) -> list[list[ToolShape]]:
-    """Marks that have a place, top down and left to right."""
+def in_lines(shapes: Iterable[ToolShape]) -> list[list[ToolShape]]:
+    """Groups shapes that have a place into lines, top down and left to right."""
     lines: list[list[ToolShape]] = []
-    for mark in sorted(marks, key=lambda mark: (mark.places[0].page, mark.places[0].box.top)):
-        if lines and on_one_line(lines[-1][0].places[0], mark.places[0]):
-            lines[-1].append(mark)
+    for shape in sorted(shapes, key=lambda shape: (shape.places[0].page, shape.places[0].box.top)):
+        if lines and on_one_line(lines[-1][0].places[0], shape.places[0]):
+            lines[-1].append(shape)
         else:
-            lines.append([mark])
-    return [sorted(line, key=lambda mark: mark.places[0].box.left) for line in lines]
+            lines.append([shape])
+    return [sorted(line, key=lambda shape: shape.places[0].box.left) for line in lines]
 
 
 def one_a_line(places: Sequence[Place]) -> tuple[Place, ...]:
-    """The boxes of neighbouring words, united."""
+    """Returns the places with the boxes of neighbouring words united."""
     lines: list[Place] = []
     for place in places:
         if lines and on_one_line(lines[-1], place) and are_near(lines[-1], place):
