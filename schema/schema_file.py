@@ -1,6 +1,7 @@
 """Schemas as TOML, and the built-in ones."""
 
 import os
+import tomllib
 from importlib.resources import files
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from pydantic import ValidationError
 from schema.errors import Refusal, explain
 from schema.fields import Schema
 from schema.limits import MAX_SCHEMA_BYTES
+from schema.locales import language_data
 from schema.text_files import parse_toml, read_limited
 
 _BUILT_IN = files("resources") / "schemas"
@@ -20,7 +22,21 @@ def built_in_names() -> list[str]:
 
 
 def built_in_schema(name: str) -> Schema:
-    return parse_schema((_BUILT_IN / f"{name}.toml").read_text(encoding="utf-8"), name)
+    """Returns a built-in schema, with the shared lists of captions that it names written out."""
+    members = tomllib.loads((_BUILT_IN / f"{name}.toml").read_text(encoding="utf-8"))
+    columns = [column for table in members.get("table", ()) for column in table["column"]]
+    for field in [*members.get("field", ()), *columns]:
+        for key in field.keys() & {"captions", "not_captions"}:
+            field[key] = _written_out(field[key])
+    return Schema.model_validate(members)
+
+
+def _written_out(entries: list[str | dict[str, str]]) -> list[str]:
+    """Returns the captions, with each `{ shared = NAME }` replaced by that list of `locales/captions.toml`."""
+    captions: list[str] = []
+    for entry in entries:
+        captions += [entry] if isinstance(entry, str) else language_data("captions")[entry["shared"]]
+    return captions
 
 
 def load_schema(name_or_path: str | Path) -> Schema:

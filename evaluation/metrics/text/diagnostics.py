@@ -1,7 +1,7 @@
 """Page F1 by ROUGE-L, and numeric recall."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -15,7 +15,8 @@ from evaluation.scoring.cases import Case
 from projects.system.progress import Monitor
 from projects.truth_and_answers import TruthAndAnswers
 from schema.geometry import Box
-from schema.model import Model
+from schema.labels import printings
+from schema.model import Model, Shape
 from schema.runs import Run
 from schema.text import UNSPACED_SCRIPTS, fold
 from schema.wording import plural
@@ -49,6 +50,35 @@ def rouge_l(reference: Sequence[str], reading: Sequence[str]) -> float:
     return 2 * common / (len(reference) + len(reading))
 
 
+class NumbersMatchedJson(Shape):
+    matched: int
+    labelled: int
+
+
+class PageScoreJson(Shape):
+    document: str
+    page: int | None
+    """None for all of a document's pages together."""
+    f1: float
+    matched: int
+    labelled: int
+    error: str = ""
+    raw: str = ""
+    """Like `error`, it is given only where the request failed."""
+
+
+class DiagnosticsJson(Shape):
+    diagnostic: bool
+    note: str
+    page_f1: float | None
+    numeric_recall: float | None
+    numbers: NumbersMatchedJson
+    pages: int
+    failed_pages: int
+    unplaced: int
+    per_page: list[PageScoreJson]
+
+
 class PageScore(NamedTuple):
     document: str
     page: int
@@ -58,6 +88,13 @@ class PageScore(NamedTuple):
     error: str | None
     raw: str
     finding: Case
+
+    def shape(self) -> PageScoreJson:
+        failure = {} if self.error is None else {"error": self.error, "raw": self.raw}
+        page = None if self.page == WHOLE else self.page
+        return PageScoreJson(
+            document=self.document, page=page, f1=self.f1, matched=self.matched, labelled=self.labelled, **failure
+        )
 
 
 @dataclass(frozen=True)
@@ -93,22 +130,17 @@ class Diagnostics:
         return [page.finding for page in sorted(self.pages, key=lambda page: page.f1)]
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            "diagnostic": True,
-            "note": CAVEAT,
-            "page_f1": self.page_f1,
-            "numeric_recall": self.numeric_recall,
-            "numbers": {"matched": self.matched, "labelled": self.labelled},
-            "pages": len(self.pages),
-            "failed_pages": self.failed_pages,
-            "unplaced": self.unplaced,
-            "per_page": [
-                {"document": page.document, "page": page.page or None, "f1": page.f1}
-                | {"matched": page.matched, "labelled": page.labelled}
-                | ({} if page.error is None else {"error": page.error, "raw": page.raw})
-                for page in self.pages
-            ],
-        }
+        return DiagnosticsJson(
+            diagnostic=True,
+            note=CAVEAT,
+            page_f1=self.page_f1,
+            numeric_recall=self.numeric_recall,
+            numbers=NumbersMatchedJson(matched=self.matched, labelled=self.labelled),
+            pages=len(self.pages),
+            failed_pages=self.failed_pages,
+            unplaced=self.unplaced,
+            per_page=[page.shape() for page in self.pages],
+        ).as_json()
 
     def text(self) -> str:
         f1 = "none" if self.page_f1 is None else f"{self.page_f1:.3f}"
@@ -125,7 +157,8 @@ class Diagnostics:
 
 
 def measure(project: TruthAndAnswers, run: Run, options: Options, monitor: Monitor) -> Diagnostics:
-    pages, findings, unplaced = [], [], 0
+    pages, findings = [], []
+    unplaced = 0
     for read in read_documents(project, run, monitor):
         unplaced += sum(read.pages_of(value)[0] not in read.texts for value in read.values)
         for page in read.texts:
@@ -136,33 +169,58 @@ def measure(project: TruthAndAnswers, run: Run, options: Options, monitor: Monit
     return Diagnostics(pages, sorted(findings, key=lambda finding: not finding.failed), unplaced)
 
 
+class _Start(NamedTuple):
+    """Where a printing of a text begins, on the upright page."""
+
+    page: int
+    box: Box
+    text: str
+
+    def is_level_with(self, upper: "_Start") -> bool:
+        return self.page == upper.page and self.box.top - upper.box.top < min(self.box.height, upper.box.height) / 2
+
+
 def _in_reading_order(read: ReadDocument, page: int) -> list[PrintedValue]:
-    """Once for each printing, top down and left to right. Values with no place come last."""
+    """Returns a page's values once for each printing, top down and left to right. Those with no place come last."""
     here = [value for value in read.values if page in read.pages_of(value)]
-    starts: dict[tuple[int, Box, str], PrintedValue] = {}  # two labels of one printing count once
+    by_start: dict[_Start, PrintedValue] = {}  # two labels of one printing count once
     for value in here:
-        for place in {place.printing: place for place in reversed(value.places(page))}.values():
-            turn = read.document.pages[min(place.page, len(read.document.pages)) - 1].turn
-            starts.setdefault((place.page, place.box.turned(turn), value.text), value)
-    lines: list[list[tuple[int, Box, str]]] = []
-    for start in sorted(starts, key=lambda start: (start[0], start[1].top)):
-        number, box, _ = lines[-1][0] if lines else (None, start[1], "")
-        if number == start[0] and start[1].top - box.top < min(box.height, start[1].height) / 2:
-            lines[-1].append(start)
-        else:
-            lines.append([start])
-    placed = [starts[start] for line in lines for start in sorted(line, key=lambda start: start[1].left)]
+        for start in _starts(read, value, page):
+            by_start.setdefault(start, value)
+    placed = [by_start[start] for start in _line_by_line(by_start)]
     return placed + [value for value in here if not value.label.places]
 
 
+def _starts(read: ReadDocument, value: PrintedValue, page: int) -> Iterator[_Start]:
+    pages = read.document.pages
+    for *_, first in printings(reversed(value.places(page))):
+        turn = pages[min(first.page, len(pages)) - 1].turn
+        yield _Start(first.page, first.box.turned(turn), value.text)
+
+
+def _line_by_line(starts: Iterable[_Start]) -> list[_Start]:
+    lines: list[list[_Start]] = []
+    for start in sorted(starts, key=lambda start: (start.page, start.box.top)):
+        if lines and start.is_level_with(lines[-1][0]):
+            lines[-1].append(start)
+        else:
+            lines.append([start])
+    return [start for line in lines for start in sorted(line, key=lambda start: start.box.left)]
+
+
 def _match_numbers(read: ReadDocument, page: int, values: list[PrintedValue]) -> tuple[int, int, list[Case]]:
-    left, matched, labelled, findings = numbers(read.text(page)), 0, 0, []
+    """Returns how many of the values' numbers the text has, how many there are, and a case for each value."""
+    left = numbers(read.text(page))
+    matched = labelled = 0
+    findings = []
     for value in values:
-        if not (wanted := numbers(value.text)):
+        wanted = numbers(value.text)
+        if not wanted:
             continue
         found, lost = wanted & left, wanted - left
         left.subtract(found)
-        matched, labelled = matched + found.total(), labelled + wanted.total()
+        matched += found.total()
+        labelled += wanted.total()
         why = f"Not in the text as printed: {', '.join(lost)}." if lost else "Its numbers are in the text."
         why = why if read.error is None else f"Scored as empty: {read.error}"
         verdict = "missing" if lost else "correct"
@@ -171,8 +229,11 @@ def _match_numbers(read: ReadDocument, page: int, values: list[PrintedValue]) ->
 
 
 def _page_score(read: ReadDocument, page: int, values: list[PrintedValue], matched: int, labelled: int) -> PageScore:
-    true, text, document = " ".join(value.text for value in values), read.text(page), read.document
-    reference, given = [token for value in values for token in tokens(value.text)], tokens(text)
+    document = read.document
+    true = " ".join(value.text for value in values)
+    text = read.text(page)
+    reference = [token for value in values for token in tokens(value.text)]
+    given = tokens(text)
     f1 = rouge_l(reference, given)
     where = "All pages" if page == WHOLE else f"Page {page}"
     why = f"{where}: {plural(len(reference), 'token')} labelled, {len(given):,} read. Page F1 is a diagnostic."

@@ -16,6 +16,7 @@ from projects.system.progress import Monitor
 from projects.truth_and_answers import TruthAndAnswers
 from schema.documents import Document
 from schema.errors import Refusal
+from schema.model import Shape
 from schema.runs import Run
 from schema.wording import plural
 
@@ -28,6 +29,26 @@ class Options(ModelOptions):
     rubric: str | None = Field(default=None, description="A new rubric, which is saved in the project.")
 
 
+class JudgeOpinionJson(Shape):
+    """Either an error, or a score and its reason."""
+
+    error: str | None = None
+    score: int | None = None
+    why: str = ""
+
+
+class JudgedJson(Shape):
+    advisory: bool
+    note: str
+    judge: str
+    rubric: str
+    mean: float | None
+    judged: int
+    errors: int
+    unjudged: int
+    per_document: dict[str, JudgeOpinionJson]
+
+
 class JudgeOpinion(NamedTuple):
     document: Document
     score: int | None = None
@@ -36,9 +57,13 @@ class JudgeOpinion(NamedTuple):
 
     @property
     def finding(self) -> Case:
-        verdict = f"advisory {self.score}/{HIGHEST}" if self.score else "error" if self.error else "unjudged"
+        without_score = "error" if self.error else "unjudged"
+        verdict = f"advisory {self.score}/{HIGHEST}" if self.score else without_score
         failed = self.score != HIGHEST
         return Case(self.document.id, self.document.name, None, verdict, failed, why=self.error or self.why)
+
+    def shape(self) -> JudgeOpinionJson:
+        return JudgeOpinionJson(error=self.error) if self.error else JudgeOpinionJson(score=self.score, why=self.why)
 
 
 @dataclass(frozen=True)
@@ -68,20 +93,17 @@ class Judged:
         return [each.finding for each in sorted(self.opinions, key=lambda each: each.score or HIGHEST - 0.5)]
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            "advisory": True,
-            "note": CAVEAT,
-            "judge": self.judge,
-            "rubric": self.rubric,
-            "mean": self.mean,
-            "judged": len(self.scores),
-            "errors": self.errors,
-            "unjudged": self.unjudged,
-            "per_document": {
-                each.document.name: {"error": each.error} if each.error else {"score": each.score, "why": each.why}
-                for each in self.opinions
-            },
-        }
+        return JudgedJson(
+            advisory=True,
+            note=CAVEAT,
+            judge=self.judge,
+            rubric=self.rubric,
+            mean=self.mean,
+            judged=len(self.scores),
+            errors=self.errors,
+            unjudged=self.unjudged,
+            per_document={each.document.name: each.shape() for each in self.opinions},
+        ).as_json()
 
     def text(self) -> str:
         mean = "none" if self.mean is None else f"{self.mean:.2f} of {HIGHEST}"
@@ -103,17 +125,21 @@ def rubric_of(project: TruthAndAnswers) -> str:
 def measure(project: TruthAndAnswers, run: Run, options: Options, monitor: Monitor) -> Judged:
     if not options.judge:
         raise Refusal("Name the vision setup whose model is to judge (--set judge=NAME).")
-    model, documents = GradingModel(project, run, options.judge, options), list(read_documents(project, run, monitor))
+    model = GradingModel(project, run, options.judge, options)
+    documents = list(read_documents(project, run, monitor))
     if options.rubric is not None:
         Grades(project.owner.database).save_rubric(options.rubric)
-    rubric, opinions = rubric_of(project), []
+    rubric = rubric_of(project)
+    opinions = []
     instructions = prompt("judge").replace("{{rubric}}", rubric)
     for done, read in enumerate(documents):
         monitor.report(done, len(documents), "Judging readings")
         if read.error is not None:
             opinions.append(JudgeOpinion(read.document, error=f"The reader failed: {read.error}"))
             continue
-        if model.needs(key := request_key(instructions, text := read.text(WHOLE))):
+        text = read.text(WHOLE)
+        key = request_key(instructions, text)
+        if model.needs(key):
             model.ask([key], instructions, {"text": text}, _opinion, monitor)
         stored = model.stored.get(key, {"why": "It hasn't been judged by this rubric."})
         error = f"The judge failed: {stored['error']}" if "error" in stored else None

@@ -19,6 +19,7 @@ from projects.truth_and_answers import TruthAndAnswers
 from schema.errors import Refusal
 from schema.model import Model
 from schema.runs import Run, Setup
+from schema.text import storable
 
 LONGEST_TEXT = 200_000
 _LONGEST_WAIT = 60.0
@@ -61,7 +62,9 @@ def _identity(model: str) -> tuple[str, list[str]]:
 
 def _models_in(settings: Any) -> Iterator[str]:
     """Also those of the setups that a combined one is made of."""
-    for key, value in settings.items() if isinstance(settings, Mapping) else ():
+    if not isinstance(settings, Mapping):
+        return
+    for key, value in settings.items():
         if key == "model" and isinstance(value, str):
             yield value
         yield from _models_in(value)
@@ -69,7 +72,8 @@ def _models_in(settings: Any) -> Iterator[str]:
 
 def json_in(reply: str, key: str) -> Any:
     """The member of the reply's last object that has it. Thinking and fences may stand around that."""
-    text, found = re.split(r"</think(?:ing)?>", reply)[-1], None
+    text = re.split(r"</think(?:ing)?>", reply)[-1]
+    found = None
     for start in re.finditer(r'\{\s*"', text):
         try:
             found = json.JSONDecoder().raw_decode(text, start.start())[0].get(key, found)
@@ -83,12 +87,14 @@ def json_in(reply: str, key: str) -> Any:
 class GradingModel:
     """A vision setup's model, as the grader or the judge of one run."""
 
-    def __init__(self, project: TruthAndAnswers, run: Run, name: str, asking: ModelOptions) -> None:
+    def __init__(self, project: TruthAndAnswers, run: Run, name: str, options: ModelOptions) -> None:
         setups = model_setups(project)
         if name not in setups:
             offered = f"The vision setups are: {', '.join(setups)}." if setups else "Make one under Setups first."
             raise Refusal(f"There is no vision setup named {name}. {offered}")
-        self.setup, self.may_ask, self._run, self._asking = setups[name], asking.ask, run, asking
+        self.setup = setups[name]
+        self._run = run
+        self._options = options
         self._endpoint = vision_options(self.setup.options)
         self.title = f"{self._endpoint.model} at {self._endpoint.base_url}"
         replies = (request.reply for request in project.runs.requests(run.id, raw=False))
@@ -102,7 +108,8 @@ class GradingModel:
         self._grades = Grades(project.owner.database)
         self._keeps_grades = project is project.owner or not project.owner.read_only
         self.stored = self._grades.of(run.id, self.title)
-        self._faults, self._last_fault = 0, ""
+        self._faults = 0
+        self._last_fault = ""
 
     def _refuse_own(self, model: str) -> None:
         if any(same_model(model, reader) for reader in self._readers):
@@ -112,7 +119,8 @@ class GradingModel:
             )
 
     def needs(self, key: str) -> bool:
-        return self.may_ask and "error" in self.stored.get(key, {"error": ""})
+        """Returns whether to ask: the model may be asked, and has given no verdict under this key."""
+        return self._options.ask and (key not in self.stored or "error" in self.stored[key])
 
     def ask(
         self,
@@ -132,7 +140,8 @@ class GradingModel:
         except client.Failed as fault:
             answers = [{"error": str(fault)}] * len(keys)
             # A fault that one page causes must not keep the pages after it from ever being graded.
-            self._faults += bool(fault.reply and fault.reply.status not in (200, 400, 413))
+            if fault.reply and fault.reply.status not in (200, 400, 413):
+                self._faults += 1
             self._last_fault = str(fault)
         new = dict(zip(keys, answers, strict=True))
         if self._keeps_grades:
@@ -140,7 +149,7 @@ class GradingModel:
         self.stored |= new
 
     def _require_approval(self) -> None:
-        if self._asking.approve:
+        if self._options.approve:
             approval.approve(self.setup)
         elif reach := approval.pending(self.setup):
             raise approval.NeedsApproval(
@@ -160,7 +169,8 @@ class GradingModel:
             except client.Failed as fault:
                 if not retries or not fault.reply or fault.reply.retry_after is None:
                     raise
-                retries, until = retries - 1, time.monotonic() + min(fault.reply.retry_after, _LONGEST_WAIT)
+                retries -= 1
+                until = time.monotonic() + min(fault.reply.retry_after, _LONGEST_WAIT)
                 while time.monotonic() < until:
                     monitor.stop_if_cancelled()
                     time.sleep(0.05)
@@ -171,4 +181,4 @@ class GradingModel:
 
 def short_text(value: Any) -> str:
     """A model's words, short and safe to store."""
-    return " ".join(str("" if value is None else value).encode(errors="replace").decode().split())[:500]
+    return " ".join(storable("" if value is None else str(value)).split())[:500]

@@ -10,7 +10,7 @@ from projects.truth_and_answers import TruthAndAnswers
 from schema.answers import Reading
 from schema.documents import Document
 from schema.errors import Refusal
-from schema.fields import FieldDef, Schema
+from schema.fields import FieldDef, Schema, TableDef
 from schema.labels import Label, Place, Slot, Truth
 from schema.runs import Run
 
@@ -19,7 +19,7 @@ WHOLE = 0
 
 
 class PrintedValue(NamedTuple):
-    """A field, an added test or a table's cell."""
+    """A field, an extra field or a table's cell."""
 
     slot: Slot
     name: str
@@ -69,17 +69,23 @@ class ReadDocument(NamedTuple):
 
 
 def printed_values(schema: Schema, truth: Truth) -> list[PrintedValue]:
+    """Returns the checked values that the document prints, in the schema's order."""
     values = [
         PrintedValue(Slot(field.name), field.name, field, truth.fields[field.name])
         for field in truth.field_defs(schema)
         if field.name in truth.fields
     ]
-    for table in (table for table in schema.tables if table.name in truth.tables):
-        for number, row in enumerate(truth.tables[table.name].rows, 1):
-            for column in (column for column in table.columns if column.name in row.cells):
-                name = f"{table.name}, row {number}, {column.name}"
-                values.append(PrintedValue(Slot(table.name, row.id, column.name), name, column, row.cells[column.name]))
+    for table in schema.tables:
+        values += _cells(table, truth)
     return [value for value in values if value.label.checked and value.label.state == "found"]
+
+
+def _cells(table: TableDef, truth: Truth) -> Iterator[PrintedValue]:
+    for number, row in enumerate(truth.rows(table.name), 1):
+        for column in table.columns:
+            if cell := row.cells.get(column.name):
+                name = f"{table.name}, row {number}, {column.name}"
+                yield PrintedValue(Slot(table.name, row.id, column.name), name, column, cell)
 
 
 def read_documents(project: TruthAndAnswers, run: Run, monitor: Monitor) -> Iterator[ReadDocument]:
@@ -96,7 +102,8 @@ def read_documents(project: TruthAndAnswers, run: Run, monitor: Monitor) -> Iter
     documents = [document for document in project.documents if document.id in readings]
     for done, document in enumerate(documents):
         monitor.report(done, len(documents), "Reading the text")
-        reading, values = readings[document.id], printed_values(schema, project.labels.counted(document.id))
+        reading = readings[document.id]
+        values = printed_values(schema, project.labels.counted(document.id))
         raw = "" if reading.error is None else _raw(project, run, document.id, reading)
         yield ReadDocument(document, values, _texts(document, reading), reading.error, raw)
 

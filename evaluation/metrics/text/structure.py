@@ -94,12 +94,14 @@ class Structure:
         self.cells = list(dict.fromkeys(cell for row in self.rows for cell in row))
         start = 0
         for cell in self.cells:
-            cell.start, start = start, start + len(cell.text) + 1
+            cell.start = start
+            start += len(cell.text) + 1
         self.text = "\n".join(cell.text for cell in self.cells)
         self._starts = [cell.start for cell in self.cells]
 
     def _add_table(self, rows: list[list[MarkupCell]]) -> None:
-        table, first = TextTable(), len(self.rows)
+        table = TextTable()
+        first = len(self.rows)
         grid: list[dict[int, TextCell]] = [{} for _ in rows]
         for number, row in enumerate(rows):
             column = 0
@@ -107,7 +109,8 @@ class Structure:
                 while column in grid[number]:
                     column += 1
                 spanned = range(first + number, first + min(len(rows), number + down))
-                table.cells.append(cell := TextCell(text, spanned, range(column, column + across), table))
+                cell = TextCell(text, spanned, range(column, column + across), table)
+                table.cells.append(cell)
                 for at in spanned:
                     grid[at - first].update(dict.fromkeys(cell.columns, cell))
         self.rows += [list(dict.fromkeys(row[column] for column in sorted(row))) for row in grid]
@@ -142,6 +145,11 @@ class Structure:
         row = self.rows[cell.rows.stop] if cell.rows.stop < len(self.rows) else []
         return [each for each in row if cell.over(each)]
 
+    def above(self, cell: TextCell) -> str:
+        """Returns the text of the two rows over a cell."""
+        rows = self.rows[max(0, cell.rows.start - 2) : cell.rows.start]
+        return " ".join(each.text for row in rows for each in row)
+
     def row_name(self, cell: TextCell) -> TextCell | None:
         before = (each for each in self.rows[cell.rows.start] if each.columns.start < cell.columns.start)
         return next((each for each in before if any(map(str.isalpha, each.text))), None)
@@ -149,7 +157,8 @@ class Structure:
     def where(self, cell: TextCell) -> str:
         if cell.table is None:
             return f"in the line “{' '.join(cell.text.split())[:120]}”"
-        name, headings = self.row_name(cell), " · ".join(each.text for each in cell.table.headings(cell))
+        name = self.row_name(cell)
+        headings = " · ".join(each.text for each in cell.table.headings(cell))
         row = f"the row “{name.text[:80]}”" if name else f"row {cell.rows.start - cell.table.cells[0].rows.start + 1}"
         return f"in {row}, " + (f"under “{headings[:120]}”" if headings else f"column {cell.columns.start + 1}")
 
@@ -182,26 +191,39 @@ def _tabular_rows(body: str) -> str:
 
 
 def _plain_blocks(text: str) -> Iterator[str | list[list[MarkupCell]]]:
+    """Yields the lines of a text without HTML tables, and its tables of pipes or tabs."""
     rows: list[list[str]] = []
     lines = text.splitlines()
     for line, following in zip(lines, [*lines[1:], ""], strict=False):
-        if (_RULE.fullmatch(line) and "--" in line.replace(":", "-")) or (
-            regex.fullmatch(r"\|( ?- ?\|)+", line) and len(rows) == 1
-        ):
+        if _is_rule(line, is_second_row=len(rows) == 1):
             continue
-        fenced = line.lstrip().startswith("|") and line.rstrip().endswith("|")
-        if _PIPE.search(line) and (rows or fenced or _RULE.fullmatch(following)):
-            rows.append(_PIPE.split(line.strip().removeprefix("|").removesuffix("|")))
-        elif "\t" in line.strip() and (rows or "\t" in following):
-            rows.append(line.split("\t"))
-        else:
-            if rows:
-                yield _with_spans(rows)
-                rows = []
-            parts = without_formatting(without_tags(line, "\n")).split("\n")
-            yield from (part.rstrip() for part in parts if part.strip())
+        if cells := _cells_of_row(line, following, is_in_table=bool(rows)):
+            rows.append(cells)
+            continue
+        if rows:
+            yield _with_spans(rows)
+            rows = []
+        parts = without_formatting(without_tags(line, "\n")).split("\n")
+        yield from (part.rstrip() for part in parts if part.strip())
     if rows:
         yield _with_spans(rows)
+
+
+def _is_rule(line: str, *, is_second_row: bool) -> bool:
+    """Returns whether a line only rules a table. Single dashes do so only under its first row."""
+    if _RULE.fullmatch(line) and "--" in line.replace(":", "-"):
+        return True
+    return is_second_row and bool(regex.fullmatch(r"\|( ?- ?\|)+", line))
+
+
+def _cells_of_row(line: str, following: str, *, is_in_table: bool) -> list[str] | None:
+    """Returns a line's cells, if it is a table's row."""
+    is_fenced = line.lstrip().startswith("|") and line.rstrip().endswith("|")
+    if _PIPE.search(line) and (is_in_table or is_fenced or _RULE.fullmatch(following)):
+        return _PIPE.split(line.strip().removeprefix("|").removesuffix("|"))
+    if "\t" in line.strip() and (is_in_table or "\t" in following):
+        return line.split("\t")
+    return None
 
 
 def _with_spans(texts: list[list[str]]) -> list[list[MarkupCell]]:
@@ -226,7 +248,8 @@ class _HtmlTable(HTMLParser):
         super().__init__()
         self._tables: list[list[list[MarkupCell]]] = []
         self._open: list[list[list[MarkupCell]]] = []
-        self._in_cell, self._loose = False, ""
+        self._in_cell = False
+        self._loose = ""
         self.feed(markup)
         self.close()
         tables = [

@@ -1,6 +1,7 @@
 """Values read: whether a reading's text gives each checked, printed value where it belongs."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, NamedTuple
@@ -21,6 +22,7 @@ from projects.truth_and_answers import TruthAndAnswers
 from schema.fields import Schema
 from schema.labels import Slot
 from schema.locale.localising import for_document
+from schema.model import Shape
 from schema.normalise import BY_CONVENTION
 from schema.runs import Run
 from schema.wording import plural
@@ -31,6 +33,28 @@ _ORDER: tuple[Verdict, ...] = ("wrong", "missing", "error", "ungraded", "correct
 
 class Options(ModelOptions):
     grader: str = Field(default=PROGRAM, description="program, or the name of a vision setup whose model grades.")
+
+
+class GradeJson(Shape):
+    verdict: Verdict
+    read: str
+    why: str
+    again: Verdict | None = None
+    """Given only where a model graded it twice."""
+
+
+class ValuesReadJson(Shape):
+    grader: str
+    tests: int
+    """The values that have a verdict."""
+    correct: int
+    wrong: int
+    missing: int
+    errors: int
+    ungraded: int
+    graded_twice: int
+    changed: int | None
+    per_document: dict[str, dict[str, GradeJson]]
 
 
 class GradedValue(NamedTuple):
@@ -73,21 +97,23 @@ class ValuesRead:
         return [each.finding for each in self.graded if each.grade.changed]
 
     def to_json(self) -> dict[str, Any]:
-        per_document: dict[str, dict[str, Any]] = {}
+        per_document: dict[str, dict[str, GradeJson]] = {}
         for read, value, grade in self.graded:
             again = {"again": grade.again.verdict} if grade.again else {}
-            entry = {"verdict": grade.verdict, "read": grade.read, "why": grade.why, **again}
+            entry = GradeJson(verdict=grade.verdict, read=grade.read, why=grade.why, **again)
             per_document.setdefault(read.document.name, {})[value.name] = entry
-        return {
-            "grader": self.grader,
-            "tests": self.tests,
-            **{verdict: self.counts[verdict] for verdict in VERDICTS},
-            "errors": self.counts["error"],
-            "ungraded": self.counts["ungraded"],
-            "graded_twice": self.regraded,
-            "changed": None if self.grader == PROGRAM else len(self.changed),
-            "per_document": per_document,
-        }
+        return ValuesReadJson(
+            grader=self.grader,
+            tests=self.tests,
+            correct=self.counts["correct"],
+            wrong=self.counts["wrong"],
+            missing=self.counts["missing"],
+            errors=self.counts["error"],
+            ungraded=self.counts["ungraded"],
+            graded_twice=self.regraded,
+            changed=None if self.grader == PROGRAM else len(self.changed),
+            per_document=per_document,
+        ).as_json()
 
     def text(self) -> str:
         if not self.graded:
@@ -108,31 +134,48 @@ class ValuesRead:
 
 
 def measure(project: TruthAndAnswers, run: Run, options: Options, monitor: Monitor) -> ValuesRead:
-    by_program = options.grader.strip().lower() == PROGRAM
-    model = None if by_program else GradingModel(project, run, options.grader, options)
-    schema, locales = project.schema, PageLocales(project)
-    graded, pages = [], []
+    if options.grader.strip().lower() == PROGRAM:
+        return ValuesRead(PROGRAM, _by_program(project, run, monitor))
+    model = GradingModel(project, run, options.grader, options)
+    return ValuesRead(model.title, _by_model(project, run, model, monitor))
+
+
+def _by_program(project: TruthAndAnswers, run: Run, monitor: Monitor) -> list[GradedValue]:
+    schema = project.schema
+    locales = PageLocales(project)
+    graded = []
     for read in read_documents(project, run, monitor):
         for page, values in read.by_page().items():
-            if read.error is not None:
-                grades = [Grade("error", why=f"The reader failed: {read.error}")] * len(values)
-            elif not read.text(page).strip():
-                grades = [Grade("missing", why="The reading has no text for its page.")] * len(values)
-            elif model:
-                pages.append((read, read.text(page), values))
-                continue
+            grades = _without_text(read, page, values) or _grade(schema, locales, read, page, values)
+            graded += _paired(read, values, grades)
+    return _held_against_pages(project, locales, graded, monitor)
+
+
+def _by_model(project: TruthAndAnswers, run: Run, model: GradingModel, monitor: Monitor) -> list[GradedValue]:
+    graded, to_ask = [], []
+    for read in read_documents(project, run, monitor):
+        for page, values in read.by_page().items():
+            if grades := _without_text(read, page, values):
+                graded += _paired(read, values, grades)
             else:
-                grades = _grade(schema, locales, read, page, values)
-            graded += [GradedValue(read, *pair) for pair in zip(values, grades, strict=True)]
-    for done, (read, text, values) in enumerate(pages):  # apart, so that progress counts what takes the time
-        assert model
-        monitor.report(done, len(pages), "Grading pages")
-        graded += [
-            GradedValue(read, *pair) for pair in zip(values, grade_by_model(model, text, values, monitor), strict=True)
-        ]
-    if model:
-        return ValuesRead(model.title, graded)
-    return ValuesRead(PROGRAM, _held_against_pages(project, locales, graded, monitor))
+                to_ask.append((read, page, values))
+    for done, (read, page, values) in enumerate(to_ask):  # apart, so that progress counts what takes the time
+        monitor.report(done, len(to_ask), "Grading pages")
+        graded += _paired(read, values, grade_by_model(model, read.text(page), values, monitor))
+    return graded
+
+
+def _without_text(read: ReadDocument, page: int, values: list[PrintedValue]) -> list[Grade] | None:
+    """Returns the grades of a page's values if the reader gave no text to grade."""
+    if read.error is not None:
+        return [Grade("error", why=f"The reader failed: {read.error}")] * len(values)
+    if not read.text(page).strip():
+        return [Grade("missing", why="The reading has no text for its page.")] * len(values)
+    return None
+
+
+def _paired(read: ReadDocument, values: list[PrintedValue], grades: list[Grade]) -> list[GradedValue]:
+    return [GradedValue(read, value, grade) for value, grade in zip(values, grades, strict=True)]
 
 
 def _grade(
@@ -147,31 +190,43 @@ def _held_against_pages(
     project: TruthAndAnswers, locales: PageLocales, graded: list[GradedValue], monitor: Monitor
 ) -> list[GradedValue]:
     """Grades the doubtful values again, knowing the words round each on its page. Only their pages need to be read."""
-    doubtful = list(filter(_is_doubtful, graded))
-    reads = {each.read.document.id: each.read for each in doubtful}
-    slots = {(each.read.document.id, each.value.slot) for each in doubtful}
+    reads: dict[int, ReadDocument] = {}
+    doubtful: dict[int, set[Slot]] = {}
+    for read, value, _ in filter(_is_doubtful, graded):
+        reads[read.document.id] = read
+        doubtful.setdefault(read.document.id, set()).add(value.slot)
     read_words(project, [read.document for read in reads.values()], monitor)
-    schema, again = project.schema, dict[tuple[int, Slot], Grade]()
+    again: dict[tuple[int, Slot], Grade] = {}
     for done, (key, read) in enumerate(reads.items()):
         monitor.report(done, len(reads), "Comparing the text with its pages")
-        words = known_words(project, read.document) or []
-        local = for_document(schema, words, read.document.locale)
-        for page, values in read.by_page().items():
-            values = [
-                each._replace(surroundings=surroundings_of(local, each.field, each.label, words))
-                if (key, each.slot) in slots
-                else each
-                for each in values
-            ]
-            if any(each.surroundings for each in values):
-                grades = zip(values, _grade(schema, locales, read, page, values), strict=True)
-                again |= {(key, value.slot): grade for value, grade in grades}
+        for _, value, grade in _grade_with_surroundings(project, locales, read, doubtful[key]):
+            again[key, value.slot] = grade
     return [each._replace(grade=again.get((each.read.document.id, each.value.slot), each.grade)) for each in graded]
+
+
+def _grade_with_surroundings(
+    project: TruthAndAnswers, locales: PageLocales, read: ReadDocument, slots: set[Slot]
+) -> Iterator[GradedValue]:
+    """Grades again each page on which any of these slots' values is found among the page's own words."""
+    schema = project.schema
+    words = known_words(project, read.document) or []
+    in_locale = for_document(schema, words, read.document.locale)
+
+    def looked_up(value: PrintedValue) -> PrintedValue:
+        if value.slot not in slots:
+            return value
+        return value._replace(surroundings=surroundings_of(in_locale, value.field, value.label, words))
+
+    for page, on_page in read.by_page().items():
+        values = list(map(looked_up, on_page))
+        if any(value.surroundings for value in values):
+            yield from _paired(read, values, _grade(schema, locales, read, page, values))
 
 
 def _is_doubtful(graded: GradedValue) -> bool:
     """Whether its page could overturn the grade. A name at no caption is no coincidence, but a figure may be."""
-    grade, words = graded.grade, words_of(graded.value.text)
+    grade = graded.grade
+    words = words_of(graded.value.text)
     if grade.verdict == "missing":  # it may wrap
         return len(words) > 1 and set(words) <= set(words_of(graded.read.text(WHOLE)))
     return grade.verdict == "wrong" or (grade.anywhere and graded.value.field.kind in BY_CONVENTION)
