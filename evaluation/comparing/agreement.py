@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, Literal, NamedTuple
 
-from evaluation.scoring.intervals import Share, clustered_share
+from evaluation.scoring.intervals import Share, ShareJson, clustered_share
 from projects.project import Project
 from projects.review.disagreements import waits
 from projects.review.likeness import Likeness, likeness
+from projects.system.text_table import text_table
 from schema.fields import Schema
 from schema.labels import Entry, Label, person
+from schema.model import Shape
 from schema.opinions import Opinion
 from schema.values.compare import may_match
 from schema.values.stored import value_of
@@ -23,6 +25,38 @@ METHOD = (
     "A first label is wrong if its value has been changed since it was labelled blind. An unsettled disagreement counts"
     " as wrong until it is settled. An error that both people make is not seen. Intervals are 95%, by document."
 )
+
+
+class AgreementCountJson(Shape):
+    agree: int
+    compared: int
+    value: float | None
+    low: float
+    high: float
+    small: bool
+
+
+class AgreementLineJson(Shape):
+    name: str
+    value: AgreementCountJson
+    place: AgreementCountJson
+
+
+class ErrorRateJson(Shape):
+    labels: int
+    wrong: int
+    unsettled: int
+    rate: ShareJson
+    least: ShareJson
+
+
+class AgreementJson(Shape):
+    documents: int
+    overall: AgreementLineJson
+    fields: list[AgreementLineJson]
+    people: list[AgreementLineJson]
+    errors: ErrorRateJson
+    accepted_errors: ErrorRateJson
 
 
 class LabelPair(NamedTuple):
@@ -42,8 +76,8 @@ class AgreementCount(NamedTuple):
     def text(self) -> str:
         return f"{self.hits:,} of {self.total:,}: {self.share.text}" if self.total else "-"
 
-    def to_json(self) -> dict[str, Any]:
-        return {"agree": self.hits, "compared": self.total, **self.share.to_json()}
+    def shape(self) -> AgreementCountJson:
+        return AgreementCountJson(agree=self.hits, compared=self.total, **self.share._asdict())
 
 
 class AgreementLine(NamedTuple):
@@ -51,8 +85,8 @@ class AgreementLine(NamedTuple):
     value: AgreementCount
     place: AgreementCount
 
-    def to_json(self) -> dict[str, Any]:
-        return {"name": self.name, "value": self.value.to_json(), "place": self.place.to_json()}
+    def shape(self) -> AgreementLineJson:
+        return AgreementLineJson(name=self.name, value=self.value.shape(), place=self.place.shape())
 
 
 class ErrorRate(NamedTuple):
@@ -68,11 +102,17 @@ class ErrorRate(NamedTuple):
     def text(self) -> str:
         if not self.labels:
             return "none in the sample"
-        text = f"{_fine(self.rate)}: {self.wrong:,} wrong and {self.unsettled:,} unsettled of {self.labels:,}"
-        return text + (f"; {_fine(self.least)} if the unsettled are all upheld" if self.unsettled else "")
+        text = f"{_with_decimal(self.rate)}: {self.wrong:,} wrong and {self.unsettled:,} unsettled of {self.labels:,}"
+        return text + (f"; {_with_decimal(self.least)} if the unsettled are all upheld" if self.unsettled else "")
 
-    def to_json(self) -> dict[str, Any]:
-        return self._asdict() | {"rate": self.rate.to_json(), "least": self.least.to_json()}
+    def shape(self) -> ErrorRateJson:
+        return ErrorRateJson(
+            labels=self.labels,
+            wrong=self.wrong,
+            unsettled=self.unsettled,
+            rate=self.rate.shape(),
+            least=self.least.shape(),
+        )
 
 
 @dataclass(frozen=True)
@@ -91,14 +131,14 @@ class Agreement:
         return f"From {plural(self.documents, 'document')} labelled blind.{few}"
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            "documents": self.documents,
-            "overall": self.overall.to_json(),
-            "fields": [line.to_json() for line in self.fields],
-            "people": [line.to_json() for line in self.people],
-            "errors": self.errors.to_json(),
-            "accepted_errors": self.accepted.to_json(),
-        }
+        return AgreementJson(
+            documents=self.documents,
+            overall=self.overall.shape(),
+            fields=[line.shape() for line in self.fields],
+            people=[line.shape() for line in self.people],
+            errors=self.errors.shape(),
+            accepted_errors=self.accepted.shape(),
+        ).as_json()
 
     def text(self) -> str:
         if not self.documents:
@@ -107,62 +147,79 @@ class Agreement:
         lines += [f"Accepted suggestions that were wrong: {self.accepted.text}", METHOD]
         for title, group in (("Field", [*self.fields, self.overall]), ("Person", self.people)):
             rows = [(title, *COLUMNS), *((line.name, line.value.text, line.place.text) for line in group)]
-            first, second = (max(len(row[column]) for row in rows) for column in (0, 1))
-            lines += ["", *(f"{name:<{first}}  {value:<{second}}  {place}" for name, value, place in rows)]
+            lines += ["", text_table(rows)]
         return "\n".join(lines)
 
 
 def agreement(project: Project) -> Agreement:
-    pairs, order = _pairs(project), {name: number for number, name in enumerate(project.schema.names)}
-    by_field: dict[str, list[LabelPair]] = defaultdict(list)
-    by_person: dict[str, list[LabelPair]] = defaultdict(list)
-    spelling: dict[str, str] = {}
+    pairs = _pairs(project)
     earliest: dict[tuple[int, str], LabelPair] = {}
-    for pair in pairs:
-        opinion = pair.opinion
-        assert opinion.against
-        by_field[opinion.name].append(pair)
-        earliest.setdefault((opinion.document_id, opinion.name), pair)
-        names = [opinion.who, *(check.by for check in opinion.against.checks if check.value)]
-        for name in {spelling.setdefault(person(name), name) for name in names}:
-            by_person[name].append(pair)
-    once = list(earliest.values())  # a label that several people labelled blind is still one label
+    for pair in pairs:  # a label that several people labelled blind is still one label
+        earliest.setdefault((pair.opinion.document_id, pair.opinion.name), pair)
+    once = list(earliest.values())
+    accepted = [pair for pair in once if pair.opinion.against and pair.opinion.against.origin == "accepted"]
     return Agreement(
-        len({pair.opinion.document_id for pair in pairs}),
-        _line("All", pairs),
-        [_line(name, by_field[name]) for name in sorted(by_field, key=lambda name: order.get(name, len(order)))],
-        [_line(name, by_person[name]) for name in sorted(by_person, key=person)],
-        _error_rate(once),
-        _error_rate([pair for pair in once if pair.opinion.against and pair.opinion.against.origin == "accepted"]),
+        documents=len({pair.opinion.document_id for pair in pairs}),
+        overall=_line("All", pairs),
+        fields=_lines_by_field(project.schema, pairs),
+        people=_lines_by_person(pairs),
+        errors=_error_rate(once),
+        accepted=_error_rate(accepted),
     )
 
 
+def _lines_by_field(schema: Schema, pairs: Sequence[LabelPair]) -> list[AgreementLine]:
+    by_field: dict[str, list[LabelPair]] = defaultdict(list)
+    for pair in pairs:
+        by_field[pair.opinion.name].append(pair)
+    order = {name: number for number, name in enumerate(schema.names)}
+    return [_line(name, by_field[name]) for name in sorted(by_field, key=lambda name: order.get(name, len(order)))]
+
+
+def _lines_by_person(pairs: Sequence[LabelPair]) -> list[AgreementLine]:
+    """Returns a line for each person who labelled blind or checked a first label, under their first spelling."""
+    by_person: dict[str, list[LabelPair]] = defaultdict(list)
+    spelling: dict[str, str] = {}
+    for pair in pairs:
+        opinion = pair.opinion
+        assert opinion.against
+        names = [opinion.who, *(check.by for check in opinion.against.checks if check.value)]
+        for name in {spelling.setdefault(person(name), name) for name in names}:
+            by_person[name].append(pair)
+    return [_line(name, by_person[name]) for name in sorted(by_person, key=person)]
+
+
 def _pairs(project: Project) -> list[LabelPair]:
-    schema, truth, pairs = project.schema, cache(project.labels.get), []
+    schema = project.schema
+    truth = cache(project.labels.get)
     # A merge settles its blind opinions at once, and leaves the question to a conflict.
     conflicted = {(each.document_id, each.name) for each in project.opinions.open() if each.kind == "conflict"}
+    pairs = []
     for opinion in project.opinions.all("blind"):
         if opinion.against and opinion.against.checked:
-            alike = likeness(schema, opinion.name, opinion.against, opinion.entry)
             label = truth(opinion.document_id).entries.get(opinion.name)
-            if not likeness(schema, opinion.name, _as_settled(schema, opinion, label), label).value:
-                pairs.append(LabelPair(opinion, alike, "wrong"))
-            else:
-                is_open = (opinion.document_id, opinion.name) in conflicted or waits(schema, opinion, label)
-                unsettled = not alike.value and is_open
-                pairs.append(LabelPair(opinion, alike, "unsettled" if unsettled else "right"))
+            pairs.append(_pair(schema, opinion, label, in_conflict=(opinion.document_id, opinion.name) in conflicted))
     return pairs
 
 
+def _pair(schema: Schema, opinion: Opinion, label: Entry | None, *, in_conflict: bool) -> LabelPair:
+    """Returns the blind label with the first one, which is wrong if today's `label` has another value."""
+    alike = likeness(schema, opinion.name, opinion.against, opinion.entry)
+    if not likeness(schema, opinion.name, _as_settled(schema, opinion, label), label).value:
+        return LabelPair(opinion, alike, "wrong")
+    is_open = in_conflict or waits(schema, opinion, label)
+    return LabelPair(opinion, alike, "unsettled" if is_open and not alike.value else "right")
+
+
 def _as_settled(schema: Schema, opinion: Opinion, label: Entry | None) -> Entry | None:
-    """The first label or, if one of its two readings has since been chosen, that. Choosing mends no error."""
+    """Returns the first label or, if one of its two readings has since been chosen, that. Choosing mends no error."""
     first, field = opinion.against, schema.field(opinion.name)
     if field and isinstance(first, Label) and isinstance(label, Label) and first.two_ways:
         return label if may_match(value_of(field, first), value_of(field, label)) else first
     return first
 
 
-def _tally(outcomes: Iterable[tuple[LabelPair, bool | None]]) -> AgreementCount:
+def _count(outcomes: Iterable[tuple[LabelPair, bool | None]]) -> AgreementCount:
     by_document: dict[int, list[bool]] = defaultdict(list)
     for pair, hit in outcomes:
         if hit is not None:
@@ -174,18 +231,18 @@ def _tally(outcomes: Iterable[tuple[LabelPair, bool | None]]) -> AgreementCount:
 def _line(name: str, pairs: Sequence[LabelPair]) -> AgreementLine:
     return AgreementLine(
         name,
-        _tally((pair, pair.likeness.value) for pair in pairs),
-        _tally((pair, pair.likeness.place) for pair in pairs),
+        _count((pair, pair.likeness.value) for pair in pairs),
+        _count((pair, pair.likeness.place) for pair in pairs),
     )
 
 
 def _error_rate(pairs: Sequence[LabelPair]) -> ErrorRate:
-    most = _tally((pair, pair.first != "right") for pair in pairs)
-    least = _tally((pair, pair.first == "wrong") for pair in pairs)
+    most = _count((pair, pair.first != "right") for pair in pairs)
+    least = _count((pair, pair.first == "wrong") for pair in pairs)
     return ErrorRate(len(pairs), least.hits, most.hits - least.hits, most.share, least.share)
 
 
-def _fine(share: Share) -> str:
-    """Error rates are small, so they get a decimal. The interval is rounded outwards."""
+def _with_decimal(share: Share) -> str:
+    """Returns the share and its interval to one decimal, as error rates are small. The interval is rounded outwards."""
     low, high = math.floor(share.low * 1000 + 1e-9) / 10, math.ceil(share.high * 1000 - 1e-9) / 10
     return f"{share.value:.1%} ({low:.1f}–{high:.1f}%)"

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from evaluation.comparing.cells import CELLS
-from evaluation.comparing.standings import Standing
+from evaluation.comparing.standings import Standing, StandingCounts
 from evaluation.scoring.intervals import SMALL, percent
 from evaluation.scoring.outcomes import SCORED, DocumentScore
 from evaluation.scoring.scores import Scores
@@ -20,7 +20,10 @@ Accepted = Iterable[tuple[DocumentKey, str, str]]
 
 
 def self_scoring_warning(run: Run, scores: Scores, project: TruthAndAnswers | None = None) -> str | None:
-    """With the project it is far quicker, and what was accepted from another run of the same reader counts too."""
+    """Returns a warning if the run is scored on labels that were accepted from its own suggestions.
+
+    With the project it is far quicker, and what was accepted from another run of the same reader counts too.
+    """
     if project is not None:
         return own_labels_warning(run, scores.documents, project.labels.accepted(), project.runs)
     accepted = [
@@ -35,11 +38,11 @@ def self_scoring_warning(run: Run, scores: Scores, project: TruthAndAnswers | No
 def own_labels_warning(
     run: Run, documents: Mapping[DocumentKey, DocumentScore], accepted: Accepted, runs: Iterable[Run]
 ) -> str | None:
-    scored = Counter(
-        source
-        for key, name, source in accepted
-        if key in documents and (verdict := documents[key].verdicts.get(name)) and verdict.outcome in SCORED
-    )
+    scored: Counter[str] = Counter()
+    for key, name, source in accepted:
+        verdict = documents[key].verdicts.get(name) if key in documents else None
+        if verdict and verdict.outcome in SCORED:
+            scored[source] += 1
     own = sorted(_own_sources(run, runs).intersection(scored)) if scored else []
     if not own:
         return None
@@ -71,6 +74,7 @@ def _own_sources(run: Run, runs: Iterable[Run]) -> set[str]:
 
 
 def coverage_warnings(standings: Sequence[Standing]) -> Iterator[str]:
+    """Yields warnings on runs that differ in their documents or are incomplete, and on a set that is too small."""
     shared = len(standings[0].documents)
     if any(each.covered != shared for each in standings):
         covered = ", ".join(f"{each.name} {each.covered:,}" for each in standings)
@@ -78,36 +82,47 @@ def coverage_warnings(standings: Sequence[Standing]) -> Iterator[str]:
         yield f"The runs cover different documents ({covered}). {rest}"
     elif not shared:
         yield "Nothing to compare: no document has both a checked label and an answer."
-    for run in (each.run for each in standings if each.run.state != "complete"):
-        yield f"{run.name} is incomplete: it has read {run.finished:,} of {plural(run.planned, 'document')}."
-    judged = standings[0].tally.judged
-    if shared and not judged:
-        if standings[0].tally.printed or standings[0].tally.absent:
-            yield "No document is fully checked and asked of every run, so fields are ranked by the values right."
+    for run in (each.run for each in standings):
+        if run.state != "complete":
+            yield f"{run.name} is incomplete: it has read {run.finished:,} of {plural(run.planned, 'document')}."
+    yield from _size_warnings(standings[0].counts)
+
+
+def _size_warnings(counts: StandingCounts) -> Iterator[str]:
+    judged = counts.judged
+    if not judged and (counts.printed or counts.absent):
+        yield "No document is fully checked and asked of every run, so fields are ranked by the values right."
     elif 0 < judged < SMALL:
         yield f"A small set: the order rests on {plural(judged, 'fully checked document')}, and may change with more."
 
 
 def asked_warnings(standings: Sequence[Standing]) -> Iterator[str]:
-    """For a run that holds nothing under a name that the schema had: an imported one may never have been asked."""
-    answered = [{name for document in each.documents for name in document.spellings} for each in standings]
-    scored = {
-        name: None
-        for document in standings[0].documents
-        for name, verdict in document.verdicts.items()
-        if verdict.outcome in SCORED
-    }
+    """Yields a warning for each run with nothing under a name that others answer, as it may never have been asked."""
+    answered = [_answered_names(standing) for standing in standings]
     by_any = set().union(*answered)
+    expected = [name for name in _scored_names(standings[0]) if name in by_any]
     for standing, names in zip(standings, answered, strict=True):
-        if names and (unasked := [name for name in scored if name in by_any and name not in names]):
+        unasked = [name for name in expected if name not in names]
+        if names and unasked:
             yield (
                 f"The runs may have been asked for different truth: {standing.name} has nothing under {some(unasked)}, "
                 "which counts as no value. If its reader was not asked for that, run it again."
             )
 
 
+def _answered_names(standing: Standing) -> set[str]:
+    return set().union(*(document.spellings for document in standing.documents))
+
+
+def _scored_names(standing: Standing) -> list[str]:
+    names = []
+    for document in standing.documents:
+        names += [name for name, verdict in document.verdicts.items() if verdict.outcome in SCORED]
+    return list(dict.fromkeys(names))
+
+
 def scoring_warnings(scores: Mapping[str, Scores]) -> list[str]:
-    """Each said once, after the runs that it is about unless that is all of them."""
+    """Returns each warning of the runs' scores once, after the runs that it is about unless that is all of them."""
     runs = defaultdict(list)
     for name, own in scores.items():
         for warning in own.warnings:
@@ -116,23 +131,28 @@ def scoring_warnings(scores: Mapping[str, Scores]) -> list[str]:
 
 
 def input_warning(runs: Iterable[Run]) -> str | None:
-    """For a set with PDFs in it."""
-    from evaluation.readers.learned import LearnedReader
-    from evaluation.readers.registry import READERS
-
+    """Returns a warning if the runs were given the PDFs of a set in different forms."""
     given = defaultdict(list)
     for run in runs:
-        reader = READERS.get(run.setup.reader)
-        usual = "pdf" if isinstance(reader, LearnedReader) else reader.inputs[0] if reader else None
-        if kind := run.setup.input or usual:
+        if kind := run.setup.input or _usual_input(run):
             given["the PDF itself" if kind == "pdf" else f"page images at {run.setup.dpi} DPI"].append(run.name)
     if len(given) < 2:
         return None
     return "The inputs differ: " + "; ".join(f"{some(names)} got {what}" for what, names in given.items()) + "."
 
 
+def _usual_input(run: Run) -> str | None:
+    from evaluation.readers.learned import LearnedReader
+    from evaluation.readers.registry import READERS
+
+    reader = READERS.get(run.setup.reader)
+    if isinstance(reader, LearnedReader):
+        return "pdf"
+    return reader.inputs[0] if reader else None
+
+
 def saturation_warning(standings: Sequence[Standing]) -> str | None:
-    """Values that are absent and left so are not counted, or a sparse schema would look solved."""
+    """Returns a warning if a run is right on nearly all. Correct absences don't count, or a sparse set looks solved."""
     rights = [(_right_share(each), each.name) for each in standings]
     right, name = max(rights, key=lambda each: each[0])
     if right < SATURATED:
@@ -142,7 +162,8 @@ def saturation_warning(standings: Sequence[Standing]) -> str | None:
 
 
 def _right_share(standing: Standing) -> float:
-    """Of the fields or of the cells, whichever is lower."""
-    tally, cells = standing.tally, standing.tables.count(CELLS)
-    ratios = (tally.correct, tally.printed + tally.invented), (cells.right, cells.true + cells.extra)
+    """Returns the share that is right of the fields or of the cells, whichever is lower."""
+    counts = standing.counts
+    cells = standing.tables.count(CELLS)
+    ratios = (counts.correct, counts.printed + counts.invented), (cells.right, cells.true + cells.extra)
     return min((right / tried for right, tried in ratios if tried), default=0)

@@ -3,20 +3,23 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from evaluation.comparing.counted import has_read_table
+from evaluation.comparing.shapes import CellCountsJson, ItemAnswerJson, ItemChangeJson, RowCountsJson, TableTotalsJson
 from evaluation.scoring import row_pairing
-from evaluation.scoring.cases import Case
+from evaluation.scoring.cases import Case, Selection
 from evaluation.scoring.outcomes import DocumentScore
 from evaluation.scoring.picks import Read
 from evaluation.scoring.scores import Scores
 from evaluation.scoring.tables import Compared, TableScores
+from projects.answer_locales import DocumentKey
 from schema.answers import Reading
 from schema.fields import Schema
 from schema.labels import TableLabel
 
 Unit = Literal["cells", "rows", "whole rows"]
+_UNITS: dict[str, Unit] = {"cells": "cells", "rows": "rows", "whole rows": "whole rows"}
 
 
 class TableScope(NamedTuple):
@@ -26,6 +29,20 @@ class TableScope(NamedTuple):
     table: str | None = None
     column: str | None = None
 
+    @classmethod
+    def of(cls, selection: Selection) -> "TableScope | None":
+        """Returns the cells or rows that a selection is about, or None if it is about something else."""
+        unit = _UNITS.get(selection.what)
+        return cls(unit, selection.table, selection.field) if unit else None
+
+    def selection(self, run: str, *verdicts: str, before: str = "", document: DocumentKey | None = None) -> Selection:
+        return Selection(self.unit, self.column, verdicts, table=self.table, document=document, run=run, before=before)
+
+    @property
+    def has_extras(self) -> bool:
+        """Whether extra ones are counted here. Those of whole rows would repeat those of rows."""
+        return self.unit != "whole rows"
+
     @property
     def title(self) -> str:
         if self.column:
@@ -33,12 +50,12 @@ class TableScope(NamedTuple):
         return f"{self.table} {self.unit}" if self.table else self.unit
 
     def holds(self, table: str, column: str | None) -> bool:
-        """`column` is None for a row."""
+        """Returns whether a cell, or with no column a row, is in the scope."""
         is_same_unit = (column is not None) == (self.unit == "cells")
         return is_same_unit and self.table in (None, table) and self.column in (None, column)
 
     def is_right(self, verdict: str) -> bool:
-        """A cell has to match, a row to be found, and a whole row to match in every cell."""
+        """Returns whether a cell matches, a row is found, or a whole row matches in every cell."""
         return verdict in ("match", "whole") or (verdict == "found" and self.unit == "rows")
 
 
@@ -58,7 +75,7 @@ class TableItem(NamedTuple):
         return self.compared.table.name
 
     @property
-    def part(self) -> TableScope:
+    def scope(self) -> TableScope:
         return TableScope("cells" if self.column else "rows", self.table, self.column)
 
     @property
@@ -76,14 +93,14 @@ class TableItem(NamedTuple):
         return label is not None and label.value is not None
 
     @property
-    def finding(self) -> Case:
+    def case(self) -> Case:
         compared, pair = self.compared, self.pair
         found = compared.cell_case(pair, self.column) if self.column else compared.row_case(pair)
         return found if self.error is None else found._replace(verdict="error", why=self.error)
 
 
-class Count(NamedTuple):
-    """Of one `TableScope`."""
+class ScopeCounts(NamedTuple):
+    """How many cells or rows of one `TableScope` fared each way."""
 
     true: int
     right: int
@@ -116,56 +133,61 @@ class Tables:
         scores = Scores(schema, [document]).tables() if has_read_table(document) else None
         if scores is None or not (scores.compared or scores.errors):
             return NO_TABLES
-        items = [item for compared in scores.compared for item in _items(compared)]
+        items = list(_items(scores.compared))
         if scores.errors:
-            scored = {each.table.name for each in scores.compared}
-            unanswered = TableScores(
-                schema, [Read(document.subject, document.truth, Reading(), document.inputs.unasked)]
-            )
-            lost = [each for each in unanswered.compared if each.table.name not in scored]
-            items += [item for compared in lost for item in _items(compared, scores.errors[0].why)]
+            items += _failed_items(schema, document, scores)
         kinds = Counter(_Kind(each.table, each.column, each.verdict, each.is_true) for each in items)
         return cls(items, kinds, 1, len(scores.errors), scores.undecided)
 
     @classmethod
     def total(cls, parts: Iterable["Tables"]) -> "Tables":
-        counted, kinds = [each for each in parts if each.documents], Counter[_Kind]()
+        counted = [each for each in parts if each.documents]
+        items: list[TableItem] = []
+        kinds = Counter[_Kind]()
         for each in counted:
+            items += each.items
             kinds.update(each.kinds)
-        items = [item for each in counted for item in each.items]
-        errors, undecided = sum(each.errors for each in counted), sum(each.undecided for each in counted)
-        return cls(items, kinds, sum(each.documents for each in counted), errors, undecided)
+        return cls(
+            items,
+            kinds,
+            documents=sum(each.documents for each in counted),
+            errors=sum(each.errors for each in counted),
+            undecided=sum(each.undecided for each in counted),
+        )
 
-    def count(self, part: TableScope) -> Count:
-        true, extra = Counter[str](), 0
+    def count(self, scope: TableScope) -> ScopeCounts:
+        true = Counter[str]()
+        extra = 0
         for kind, number in self.kinds.items():
-            if part.holds(kind.table, kind.column):
+            if scope.holds(kind.table, kind.column):
                 if kind.is_true:
                     true[kind.verdict] += number
                 else:
                     extra += number
-        right = sum(number for verdict, number in true.items() if part.is_right(verdict))
-        return Count(true.total(), right, true["wrong"], extra, true["error"])
+        right = sum(number for verdict, number in true.items() if scope.is_right(verdict))
+        return ScopeCounts(true.total(), right, true["wrong"], extra, true["error"])
 
-    def within(self, part: TableScope) -> list[TableItem]:
-        return [each for each in self.items if part.holds(each.table, each.column)]
+    def within(self, scope: TableScope) -> list[TableItem]:
+        return [each for each in self.items if scope.holds(each.table, each.column)]
 
-    def to_json(self, table: str | None = None) -> dict[str, Any]:
-        cells, rows = self.count(TableScope("cells", table)), self.count(TableScope("rows", table))
-        whole = self.count(TableScope("whole rows", table)).right
-        return {
-            "cells": {"true": cells.true, "match": cells.right, "wrong": cells.wrong, "extra": cells.extra},
-            "rows": {"true": rows.true, "found": rows.right, "whole": whole, "extra": rows.extra},
-        }
+    def shape(self) -> TableTotalsJson:
+        cells, rows, whole = map(self.count, (CELLS, ROWS, WHOLE_ROWS))
+        return TableTotalsJson(
+            cells=CellCountsJson(true=cells.true, match=cells.right, wrong=cells.wrong, extra=cells.extra),
+            rows=RowCountsJson(true=rows.true, found=rows.right, whole=whole.right, extra=rows.extra),
+        )
 
 
 NO_TABLES = Tables()
 
 
 def unasked_titles(document: DocumentScore) -> set[str]:
-    """The checked fields, tests, tables and columns (as table.column) that its reader was not asked for."""
-    titles, unasked = set(document.unasked), document.inputs.unasked
-    for name, table in document.truth.tables.items() if unasked else ():
+    """Returns the checked fields, tables and columns (as table.column) that its reader was not asked for."""
+    titles = set(document.unasked)
+    unasked = document.inputs.unasked
+    if not unasked:
+        return titles
+    for name, table in document.truth.tables.items():
         if table.checked and name in unasked.names:
             titles.add(name)
         elif table.checked:
@@ -179,7 +201,7 @@ def _is_labelled(table: TableLabel, column: str) -> bool:
 
 
 class ItemChange(NamedTuple):
-    """A side is None where that run rightly has nothing."""
+    """A cell or row that one run has right and the other not. A side is None where that run rightly has nothing."""
 
     before: TableItem | None
     after: TableItem | None
@@ -190,43 +212,63 @@ class ItemChange(NamedTuple):
         assert item
         return item
 
-    def to_json(self) -> dict[str, Any]:
+    def shape(self) -> ItemChangeJson:
         item = self.item
-        sides = {
-            side: {"verdict": each.verdict, "value": each.finding.read or None} if each else None
-            for side, each in (("before", self.before), ("after", self.after))
-        }
-        where = {"document": item.compared.subject.name, "table": item.table, "row": item.pair.true_number}
-        return {**where, "column": item.column, "true": item.finding.true or None, **sides}
+        return ItemChangeJson(
+            document=item.compared.subject.name,
+            table=item.table,
+            row=item.pair.true_number,
+            column=item.column,
+            true=item.case.true or None,
+            before=_answer_shape(self.before),
+            after=_answer_shape(self.after),
+        )
 
 
-def lost(earlier: Tables, later: Tables, part: TableScope) -> Iterator[ItemChange]:
-    """What only the earlier run has right in one document.
+def _answer_shape(item: TableItem | None) -> ItemAnswerJson | None:
+    return ItemAnswerJson(verdict=item.verdict, value=item.case.read or None) if item else None
+
+
+def lost(earlier: Tables, later: Tables, scope: TableScope) -> Iterator[ItemChange]:
+    """Yields what only the earlier run has right in one document.
 
     Extra cells and rows have no counterpart in another run, so those of a column count by how many more there are.
     """
-    right = {_place(each): each for each in earlier.within(part) if each.is_true and part.is_right(each.verdict)}
-    for item in later.within(part):
-        if item.is_true and not part.is_right(item.verdict) and _place(item) in right:
+    right = {_place(each): each for each in earlier.within(scope) if each.is_true and scope.is_right(each.verdict)}
+    for item in later.within(scope):
+        if item.is_true and not scope.is_right(item.verdict) and _place(item) in right:
             yield ItemChange(right[_place(item)], item)
     if not earlier.errors:
-        allowed = _extras(earlier, part)
-        for key, extras in _extras(later, part).items():
-            yield from (ItemChange(None, each) for each in extras[len(allowed[key]) :])
+        yield from _more_extras(earlier, later, scope)
+
+
+def _more_extras(earlier: Tables, later: Tables, scope: TableScope) -> Iterator[ItemChange]:
+    allowed = _extras(earlier, scope)
+    for key, extras in _extras(later, scope).items():
+        yield from (ItemChange(None, each) for each in extras[len(allowed[key]) :])
 
 
 def _place(item: TableItem) -> tuple[str, int | None, str | None]:
     return item.table, item.pair.true_number, item.column
 
 
-def _extras(tables: Tables, part: TableScope) -> defaultdict[TableScope, list[TableItem]]:
+def _extras(tables: Tables, scope: TableScope) -> defaultdict[TableScope, list[TableItem]]:
     extras = defaultdict(list)
-    for item in tables.within(part):
+    for item in tables.within(scope):
         if not item.is_true:
-            extras[item.part].append(item)
+            extras[item.scope].append(item)
     return extras
 
 
-def _items(compared: Compared, error: str | None = None) -> Iterator[TableItem]:
-    for pair in compared.pairs:
-        yield from (TableItem(compared, pair, column, error) for column in (None, *pair.cells))
+def _items(tables: Iterable[Compared], error: str | None = None) -> Iterator[TableItem]:
+    """Yields each row of the tables, followed by its cells."""
+    for compared in tables:
+        for pair in compared.pairs:
+            yield from (TableItem(compared, pair, column, error) for column in (None, *pair.cells))
+
+
+def _failed_items(schema: Schema, document: DocumentScore, scores: TableScores) -> Iterator[TableItem]:
+    """Yields the true rows and cells of the tables that could not be scored, each as an error."""
+    scored = {each.table.name for each in scores.compared}
+    unanswered = TableScores(schema, [Read(document.subject, document.truth, Reading(), document.inputs.unasked)])
+    return _items([each for each in unanswered.compared if each.table.name not in scored], scores.errors[0].why)

@@ -23,7 +23,7 @@ _PDFS: tuple[DocumentType, ...] = ("digital_pdf", "scan_pdf", "mixed_pdf")
 
 
 def compare_runs(project: TruthAndAnswers, names: Sequence[str] = (), monitor: Monitor | None = None) -> Comparison:
-    """With no names, every run. The first is the one that the others are held against."""
+    """Compares these runs, or all. The first is the one that the others are held against."""
     return Comparer(project).compare(names, monitor)
 
 
@@ -38,28 +38,35 @@ class Comparer:
         self._lock = threading.Lock()
 
     def compare(self, names: Sequence[str] = (), monitor: Monitor | None = None) -> Comparison:
-        names, monitor = list(names) or self._project.runs.names(), monitor or Monitor()
+        names = list(names) or self._project.runs.names()
         if not names:
             raise Refusal("There are no runs to compare. Run a reader first.")
+        monitor = monitor or Monitor()
         runs = [self._project.runs.get(name) for name in dict.fromkeys(names)]
         with self._lock:
             scorers = self._current(runs, monitor)
-            scored = [{key: each for key, each in one.scores.documents.items() if is_counted(each)} for one in scorers]
-            shared = [key for key in scored[0] if all(key in each for each in scored[1:])]
-            by_document = [on_common_fields([each[key] for each in scored]) for key in shared]
-            standings = []
-            for at, (scorer, own) in enumerate(zip(scorers, scored, strict=True)):
-                run, documents = scorer.run, [each[at] for each in by_document]
-                tallies = [StandingCounts.of(scorer.scores.schema, each) for each in documents]
-                tables = [self._tables_of(scorer, each, monitor) for each in documents]
-                standing = Standing(run, scorer.scores.schema, documents, tallies, tables, len(own), self._timing(run))
-                standings.append(standing)
-            warnings = [each for each in self._warnings(standings, set(shared)) if each]
+            standings = self._standings(scorers, monitor)
+            warnings = list(filter(None, self._warnings(standings)))
             warnings += cautions.scoring_warnings({each.run.name: each.scores for each in scorers})
             everything = {each.run.name: dict(each.scores.documents) for each in scorers}
         return Comparison(names, ranked(standings), warnings, everything)
 
+    def _standings(self, scorers: Sequence[RunScorer], monitor: Monitor) -> list[Standing]:
+        """Returns each run's standing on the documents and fields that all of them share, as yet unranked."""
+        counted = [_counted_documents(scorer) for scorer in scorers]
+        shared = _shared_documents(counted)
+        standings = []
+        for at, scorer in enumerate(scorers):
+            schema = scorer.scores.schema
+            documents = [by_run[at] for by_run in shared]
+            counts = [StandingCounts.of(schema, document) for document in documents]
+            tables = [self._tables_of(scorer, document, monitor) for document in documents]
+            timing = self._timing(scorer.run)
+            standings.append(Standing(scorer.run, schema, documents, counts, tables, len(counted[at]), timing))
+        return standings
+
     def _current(self, runs: Sequence[Run], monitor: Monitor) -> list[RunScorer]:
+        """Returns a scorer for each run that is up to date, and forgets the other runs."""
         self._scorers = {run.name: self._scorers[run.name] for run in runs if run.name in self._scorers}
         self._tables = {key: kept for key, kept in self._tables.items() if key[0] in self._scorers}
         for done, run in enumerate(runs):
@@ -85,9 +92,12 @@ class Comparer:
             self._timings[run.name] = run, Timing.of(run, self._project.runs.requests(run.id, raw=False))
         return self._timings[run.name][1]
 
-    def _warnings(self, standings: Sequence[Standing], shared: set[DocumentKey]) -> Iterator[str | None]:
-        project, runs = self._project, [each.run for each in standings]
-        all_runs, accepted = list(project.runs), project.labels.accepted()
+    def _warnings(self, standings: Sequence[Standing]) -> Iterator[str | None]:
+        project = self._project
+        runs = [each.run for each in standings]
+        shared = {document.subject.key for document in standings[0].documents}
+        all_runs = list(project.runs)
+        accepted = project.labels.accepted()
         for standing in ranked(standings):
             documents = {each.subject.key: each for each in standing.documents}
             yield cautions.own_labels_warning(standing.run, documents, accepted, all_runs)
@@ -102,3 +112,13 @@ class Comparer:
         if any(each.subject.type in _PDFS for each in standings[0].documents):
             yield cautions.input_warning(runs)
         yield cautions.saturation_warning(standings)
+
+
+def _counted_documents(scorer: RunScorer) -> dict[DocumentKey, DocumentScore]:
+    return {key: document for key, document in scorer.scores.documents.items() if is_counted(document)}
+
+
+def _shared_documents(by_run: Sequence[dict[DocumentKey, DocumentScore]]) -> list[Sequence[DocumentScore]]:
+    """Returns each run's score of each document that all of them have, on what all of them were asked."""
+    shared = [key for key in by_run[0] if all(key in documents for documents in by_run[1:])]
+    return [on_common_fields([documents[key] for documents in by_run]) for key in shared]

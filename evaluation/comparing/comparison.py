@@ -1,19 +1,22 @@
 """Runs side by side."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from evaluation.comparing.cells import CELLS, ROWS, TableScope
-from evaluation.comparing.pairs import Changes, RunPair
+from evaluation.comparing.cells import CELLS, ROWS, ItemChange, TableScope
+from evaluation.comparing.pairs import Changes, RunPair, ValueChange
 from evaluation.comparing.review import last_clean
+from evaluation.comparing.shapes import ComparedFieldJson, ComparedTableJson, ComparisonJson
 from evaluation.comparing.standings import Standing
 from evaluation.scoring.cases import shortened
 from evaluation.scoring.intervals import SMALL, Share, percent
 from evaluation.scoring.outcomes import COUNTED, DocumentScore
+from evaluation.scoring.scores import Scores
 from projects.answer_locales import DocumentKey
+from projects.system.text_table import text_table
 from schema.text import clean
 from schema.wording import plural, some
 
@@ -53,23 +56,26 @@ class Comparison:
 
     @property
     def has_fields(self) -> bool:
-        """False where only tables are checked."""
+        """Whether fields are compared, which they are unless only tables are checked."""
         return bool(self.fields) or not self.has_tables
 
     @cached_property
-    def parts(self) -> list[TableScope]:
+    def scopes(self) -> list[TableScope]:
         """Each table's rows and columns, where the truth or a run has any."""
-        parts = []
+        scopes = []
         for table in self.standings[0].schema.tables:
-            parts += [TableScope("rows", table.name), TableScope("whole rows", table.name)]
-            parts += [TableScope("cells", table.name, column.name) for column in table.columns]
-        return [part for part in parts if any(any(each.tables.count(part)) for each in self.standings)]
+            scopes += [TableScope("rows", table.name), TableScope("whole rows", table.name)]
+            scopes += [TableScope("cells", table.name, column.name) for column in table.columns]
+        return [scope for scope in scopes if self._has_any(scope)]
+
+    def _has_any(self, scope: TableScope) -> bool:
+        return any(any(standing.tables.count(scope)) for standing in self.standings)
 
     @property
     def order(self) -> str:
         """What the runs are ranked by."""
         fields = "complete documents and then invented values"
-        if not any(each.tally.complete for each in self.standings):
+        if not any(each.counts.complete for each in self.standings):
             fields = "values right"
         if not self.has_tables:
             return f"by {fields}"
@@ -77,6 +83,10 @@ class Comparison:
 
     def standing(self, name: str) -> Standing:
         return next(each for each in self.standings if each.name == name)
+
+    def scores_of(self, name: str) -> Scores:
+        """Returns a run's scores on all its documents, shared or not."""
+        return Scores(self.standing(name).schema, self.scores[name].values())
 
     def pair(self, before: str, after: str) -> RunPair:
         if (before, after) not in self._pairs:
@@ -87,14 +97,14 @@ class Comparison:
     def _pairs(self) -> dict[tuple[str, str], RunPair]:
         return {}
 
-    def tally_up(self) -> None:
+    def precompute(self) -> None:
         """Works out and keeps the figures, for a caller that shows them later and can't wait then."""
         best = [each.name for each in self.standings[:2]]
-        self.pair(best[-1], best[0]).to_json()
+        self.pair(best[-1], best[0]).shape()
         for standing in self.standings:
-            standing.to_json()
-            for part in self.parts:
-                standing.share_of(part)
+            standing.shape()
+            for scope in self.scopes:
+                standing.share_of(scope)
         _ = self.summary, self.fields, [each.by_field for each in self.standings]
 
     @cached_property
@@ -114,131 +124,167 @@ class Comparison:
             said = f"{best.name} ranks first, ahead of {second.name} by more than chance."
         else:
             said = f"{best.name} ranks first, but there are too few documents to tell it from {second.name}."
-        if best.tally.invented > second.tally.invented:
-            said += f" It invents more values: {best.tally.invented:,} against {second.tally.invented:,}."
+        if best.counts.invented > second.counts.invented:
+            said += f" It invents more values: {best.counts.invented:,} against {second.counts.invented:,}."
         for each in self.standings:
             if each.rank == 1 and each.trade_off:
                 said += f" {each.name} is {each.trade_off}."
         return said
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            "documents": self.shared,
-            "summary": self.summary,
-            "runs": [each.to_json() for each in self.standings],
-            "fields": [
-                {
-                    "field": name,
-                    "scored": number,
-                    "right": {each.name: each.right_by_field[name] for each in self.standings},
-                }
-                for name, number in self.fields.items()
-            ],
-            "tables": [
-                {
-                    **part._asdict(),
-                    "true": self.standings[0].tables.count(part).true,
-                    "right": {each.name: each.tables.count(part).right for each in self.standings},
-                    "extra": {each.name: each.tables.count(part).extra for each in self.standings},
-                }
-                for part in self.parts
-            ],
-            "pairs": [each.to_json() for each in self.pairs],
-            "warnings": list(self.warnings),
-        }
+        return ComparisonJson(
+            documents=self.shared,
+            summary=self.summary,
+            runs=[standing.shape() for standing in self.standings],
+            fields=[self._field_shape(name) for name in self.fields],
+            tables=[self._scope_shape(scope) for scope in self.scopes],
+            pairs=[pair.shape() for pair in self.pairs],
+            warnings=list(self.warnings),
+        ).as_json()
+
+    def _field_shape(self, name: str) -> ComparedFieldJson:
+        right = {standing.name: standing.right_by_field[name] for standing in self.standings}
+        return ComparedFieldJson(field=name, scored=self.fields[name], right=right)
+
+    def _scope_shape(self, scope: TableScope) -> ComparedTableJson:
+        counts = {standing.name: standing.tables.count(scope) for standing in self.standings}
+        return ComparedTableJson(
+            **scope._asdict(),
+            true=self.standings[0].tables.count(scope).true,
+            right={run: each.right for run, each in counts.items()},
+            extra={run: each.extra for run, each in counts.items()},
+        )
 
     def text(self) -> str:
-        parts: list[Iterator[str]] = (
-            [self._ranking(), self._fields(), *map(_pair_lines, self.pairs), self._review()] if self.shared else []
-        )
-        parts.append(f"Warning: {clean(warning)}" for warning in self.warnings)
-        return "\n\n".join(filter(None, ("\n".join(lines) for lines in parts)))
+        paragraphs: list[Iterable[str]] = []
+        if self.shared:
+            paragraphs += [self._ranking_lines(), [self._fields_text()], *map(_pair_lines, self.pairs)]
+            paragraphs.append(clean(review_sentence(each)) for each in self.standings if each.review)
+        paragraphs.append(f"Warning: {clean(warning)}" for warning in self.warnings)
+        return "\n\n".join(filter(None, map("\n".join, paragraphs)))
 
     def ranking_rows(self) -> list[list[str]]:
-        """The ranking in words, under a row of titles."""
-        titles = ["complete", "invented", "printed values correct"] if self.has_fields else []
-        titles += ["cells match", "rows found", "extra cells"] if self.has_tables else []
-        rows = [["", "run", *titles, "errors", "time a page", "cost a page"]]
-        for each in self.standings:
-            tally, row = each.tally, [str(each.rank), each.name]
-            if self.has_fields:
-                row.append(share_text(tally.complete, tally.judged, each.complete))
-                row.append(share_text(tally.invented, tally.absent, each.invented))
-                row.append(share_text(tally.correct, tally.printed, each.correct))
-            if self.has_tables:
-                cells, found = each.tables.count(CELLS), each.tables.count(ROWS)
-                row.append(share_text(cells.right, cells.true, each.cells))
-                row.append(share_text(found.right, found.true, each.rows))
-                row.append(f"{cells.extra:,}")
-            rows.append([*row, f"{tally.errors:,}", each.time_text, each.cost_text])
-        if any(each.trade_off for each in self.standings):
-            notes = ["", *(each.trade_off for each in self.standings)]
+        """Returns the ranking in words, under a row of titles."""
+        titles = []
+        if self.has_fields:
+            titles += ["complete", "invented", "printed values correct"]
+        if self.has_tables:
+            titles += ["cells match", "rows found", "extra cells"]
+        rows = [["", "run", *titles, "errors", "time a page", "cost a page"], *map(self._ranking_row, self.standings)]
+        notes = ["", *(standing.trade_off for standing in self.standings)]
+        if any(notes):
             return [[*row, note] for row, note in zip(rows, notes, strict=True)]
         return rows
 
-    def _ranking(self) -> Iterator[str]:
+    def _ranking_row(self, standing: Standing) -> list[str]:
+        counts = standing.counts
+        row = [str(standing.rank), standing.name]
+        if self.has_fields:
+            row.append(_share_text(counts.complete, counts.judged, standing.complete))
+            row.append(_share_text(counts.invented, counts.absent, standing.invented))
+            row.append(_share_text(counts.correct, counts.printed, standing.correct))
+        if self.has_tables:
+            cells, rows = standing.tables.count(CELLS), standing.tables.count(ROWS)
+            row.append(_share_text(cells.right, cells.true, standing.cells))
+            row.append(_share_text(rows.right, rows.true, standing.rows))
+            row.append(f"{cells.extra:,}")
+        return [*row, f"{counts.errors:,}", standing.time_text, standing.cost_text]
+
+    @property
+    def has_small_share(self) -> bool:
+        """Whether a share in the ranking rests on too few documents."""
+        shares = []
+        for standing in self.standings:
+            shares += [standing.cells, standing.rows]
+            if self.has_fields:
+                shares += [standing.complete, standing.invented, standing.correct]
+        return any(share.small and share.value is not None for share in shares)
+
+    def _ranking_lines(self) -> Iterator[str]:
         yield f"On {plural(self.shared, 'document')}, {self.order}:"
-        rows = self.ranking_rows()
-        yield from _aligned(rows)
-        small = any(cell.endswith("*") for row in rows for cell in row[2:])
-        yield "(95% intervals in brackets" + (f"; * fewer than {SMALL} documents)" if small else ")")
+        yield _table(self.ranking_rows())
+        small = f"; * fewer than {SMALL} documents" if self.has_small_share else ""
+        yield f"(95% intervals in brackets{small})"
         if self.summary:
             yield clean(self.summary)
 
-    def _fields(self) -> Iterator[str]:
-        rows = [["correct/printed", *(each.name for each in self.standings)]]
+    def _fields_text(self) -> str:
+        rows = [["correct/printed", *(standing.name for standing in self.standings)]]
         for name in self.fields:
-            tallies = [each.by_field[name] for each in self.standings]
-            rows.append([name, *(f"{each.correct:,}/{each.printed:,}" if each.printed else "-" for each in tallies)])
-            if any(each.invented for each in tallies):
-                rows.append([f"{name}, invented", *(f"{each.invented:,}/{each.absent:,}" for each in tallies)])
-        for part in self.parts:
-            counts = [each.tables.count(part) for each in self.standings]
-            rows.append([part.title, *(f"{each.right:,}/{each.true:,}" if each.true else "-" for each in counts)])
-            if part.unit != "whole rows" and any(each.extra for each in counts):
-                rows.append([f"{part.title}, extra", *(f"{each.extra:,}" for each in counts)])
-        yield from _aligned(rows)
+            rows += self._field_rows(name)
+        for scope in self.scopes:
+            rows += self._scope_rows(scope)
+        return _table(rows)
 
-    def _review(self) -> Iterator[str]:
-        return (clean(review_sentence(each)) for each in self.standings if each.review)
+    def _field_rows(self, name: str) -> Iterator[list[str]]:
+        counts = [standing.by_field[name] for standing in self.standings]
+        yield [name, *(_ratio_text(each.correct, each.printed) for each in counts)]
+        if any(each.invented for each in counts):
+            yield [f"{name}, invented", *(f"{each.invented:,}/{each.absent:,}" for each in counts)]
 
-
-def share_text(hits: int, total: int, share: Share) -> str:
-    return f"{hits:,}/{total:,}  {share.text}{'*' * share.small}" if total else "-"
+    def _scope_rows(self, scope: TableScope) -> Iterator[list[str]]:
+        counts = [standing.tables.count(scope) for standing in self.standings]
+        yield [scope.title, *(_ratio_text(each.right, each.true) for each in counts)]
+        if scope.has_extras and any(each.extra for each in counts):
+            yield [f"{scope.title}, extra", *(f"{each.extra:,}" for each in counts)]
 
 
 def review_sentence(standing: Standing) -> str:
-    safe, last = last_clean(standing.review), standing.review[-1]
+    """Returns how many of a run's documents pass without review at its lowest confidence, and how many cleanly."""
+    last = standing.review[-1]
     most = f"{standing.name}: at confidence {last.confidence:g}, {percent(last.share)} of documents pass without review"
     most += f", and {plural(last.errors, 'error')} with them."
+    safe = last_clean(standing.review)
     if safe is None or safe == last:
         return most
     return f"{most} At {safe.confidence:g}, {percent(safe.share)} pass, with no error on this set."
 
 
+def _ratio_text(hits: int, total: int) -> str:
+    return f"{hits:,}/{total:,}" if total else "-"
+
+
+def _share_text(hits: int, total: int, share: Share) -> str:
+    if not total:
+        return "-"
+    mark = "*" if share.small else ""
+    return f"{hits:,}/{total:,}  {share.text}{mark}"
+
+
+def _table(rows: list[list[str]]) -> str:
+    return text_table([list(map(clean, row)) for row in rows])
+
+
 def _pair_lines(pair: RunPair) -> Iterator[str]:
     yield clean(f"From {pair.before.name} to {pair.after.name}:")
     yield from (f"  {clean(each)}" for each in pair.sentences)
-    yield f"  Fixed: {_counted(pair.fixed)}"
-    yield f"  Broke: {_counted(pair.broke)}"
-    for change in pair.broke.values[:_VALUES_SHOWN]:
-        told = change.to_json()
-        read = "" if told["after"]["value"] is None else f', read "{shortened(told["after"]["value"])}"'
-        true = "absent" if told["true"] is None else f'"{shortened(told["true"])}"'
-        yield "    " + clean(f"{change.document}, {change.field}: {told['after']['outcome']}{read}, true {true}")
-    if (more := len(pair.broke.values) - _VALUES_SHOWN) > 0:
-        yield f"    and {more:,} more, which --json lists"
-    for cell in pair.broke.cells[:_VALUES_SHOWN]:
-        found = cell.item.finding
-        read = f', read "{shortened(found.read)}"' if found.read else ""
-        true = f'"{shortened(found.true)}"' if found.true else "empty"
-        where = f"{found.document}, {cell.item.part.title}, {cell.item.pair.title}"
-        yield "    " + clean(f"{where}: {found.verdict}{read}, true {true}")
-    if (more := len(pair.broke.cells) - _VALUES_SHOWN) > 0:
-        yield f"    and {plural(more, 'more cell')}, which --json lists"
+    yield f"  Fixed: {_changes_text(pair.fixed)}"
+    yield f"  Broke: {_changes_text(pair.broke)}"
+    values, cells = pair.broke.values, pair.broke.cells
+    yield from (f"    {_broken_value_text(change)}" for change in values[:_VALUES_SHOWN])
+    if len(values) > _VALUES_SHOWN:
+        yield f"    and {len(values) - _VALUES_SHOWN:,} more, which --json lists"
+    yield from (f"    {_broken_cell_text(change)}" for change in cells[:_VALUES_SHOWN])
+    if len(cells) > _VALUES_SHOWN:
+        yield f"    and {plural(len(cells) - _VALUES_SHOWN, 'more cell')}, which --json lists"
 
 
-def _counted(changes: Changes) -> str:
+def _broken_value_text(change: ValueChange) -> str:
+    told = change.shape()
+    read = "" if told.after.value is None else f', read "{shortened(told.after.value)}"'
+    true = "absent" if told.true is None else f'"{shortened(told.true)}"'
+    return clean(f"{told.document}, {told.field}: {told.after.outcome}{read}, true {true}")
+
+
+def _broken_cell_text(change: ItemChange) -> str:
+    item = change.item
+    case = item.case
+    read = f', read "{shortened(case.read)}"' if case.read else ""
+    true = f'"{shortened(case.true)}"' if case.true else "empty"
+    return clean(f"{case.document}, {item.scope.title}, {item.pair.title}: {case.verdict}{read}, true {true}")
+
+
+def _changes_text(changes: Changes) -> str:
     said = []
     if changes.values:
         fields = some([f"{name} {number:,}" for name, number in changes.by_field.most_common()], 8)
@@ -246,14 +292,6 @@ def _counted(changes: Changes) -> str:
     if changes.cells or changes.rows:
         said += [plural(len(changes.cells), "cell"), plural(len(changes.rows), "row")]
     if changes.values or changes.documents:
-        names = f" ({some([each.document for each in changes.documents])})" if changes.documents else ""
+        names = f" ({some([each.subject.name for each in changes.documents])})" if changes.documents else ""
         said.append(plural(len(changes.documents), "document") + names)
     return clean(", ".join(said)) or "nothing"
-
-
-def _aligned(rows: list[list[str]]) -> Iterator[str]:
-    from rich.cells import cell_len, set_cell_size
-
-    rows = [[clean(cell) for cell in row] for row in rows]
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    return ("  ".join(map(set_cell_size, row, widths)).rstrip() for row in rows)

@@ -25,7 +25,7 @@ def counted_names(document: DocumentScore) -> list[str]:
 
 
 def has_read_table(document: DocumentScore) -> bool:
-    """Whether it has a checked table, and the reader has answered or failed."""
+    """Returns whether it has a checked table, and the reader has answered or failed."""
     return document.inputs.has_checked_table and document.inputs.reading is not None
 
 
@@ -34,7 +34,7 @@ def is_counted(document: DocumentScore) -> bool:
 
 
 def is_judged(schema: Schema, document: DocumentScore) -> bool:
-    """Whether it could be complete, even if that now rests on an undecided value or cell."""
+    """Returns whether it could be complete, even if that now rests on an undecided value or cell."""
     if document.complete is not None:
         return True
     if len(counted_names(document)) < len(document.verdicts):
@@ -45,29 +45,29 @@ def is_judged(schema: Schema, document: DocumentScore) -> bool:
 
 
 def is_printed(document: DocumentScore, name: str) -> bool:
-    """Whether the field is counted and has a true value."""
+    """Returns whether the field is counted and has a true value."""
     outcome = document.verdicts[name].outcome
     return outcome in PRINTED or (outcome in ("error", "undecided") and document.truth.fields[name].value is not None)
 
 
 def on_common_fields(by_run: Sequence[DocumentScore]) -> Sequence[DocumentScore]:
-    """Leaves out of one document, for every run, the fields, tests, tables and columns that some run was not asked."""
-    unasked = reduce(or_, (each.inputs.unasked for each in by_run))
-    if any(each.inputs.unasked != unasked for each in by_run) and by_run[0].inputs.has_checked_table:
-        is_judged_by_all = all(each.complete is not None for each in by_run)
-        by_run = [
-            replace(
-                each,
-                inputs=ParsedInputs(each.truth, each.inputs.reading, unasked),
-                complete=each.complete if is_judged_by_all else None,
-            )
-            for each in by_run
-        ]
+    """Leaves out of one document, for every run, the fields, tables and columns that some run was not asked."""
+    by_run = _on_common_tables(by_run)
     names = [set(counted_names(each)) for each in by_run]
     common = set.intersection(*names)
     if all(each == common for each in names):
         return by_run
     return [replace(each, verdicts=_only(each, common), complete=None) for each in by_run]
+
+
+def _on_common_tables(by_run: Sequence[DocumentScore]) -> Sequence[DocumentScore]:
+    unasked = reduce(or_, (each.inputs.unasked for each in by_run))
+    if all(each.inputs.unasked == unasked for each in by_run) or not by_run[0].inputs.has_checked_table:
+        return by_run
+    narrowed = [replace(each, inputs=ParsedInputs(each.truth, each.inputs.reading, unasked)) for each in by_run]
+    if any(each.complete is None for each in by_run):
+        return [replace(each, complete=None) for each in narrowed]
+    return narrowed
 
 
 def _only(document: DocumentScore, names: set[str]) -> dict[str, Verdict]:

@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from evaluation.comparing.shapes import PairedDifferenceJson
 
 RESAMPLES = 20_000
 LEVEL = 0.05
@@ -28,12 +30,12 @@ class PairedDifference(NamedTuple):
     def clear(self) -> bool:
         return self.low > 0 or self.high < 0
 
-    def to_json(self) -> dict[str, Any]:
-        return {**self._asdict(), "clear": self.clear}
+    def shape(self) -> PairedDifferenceJson:
+        return PairedDifferenceJson(**self._asdict(), clear=self.clear)
 
 
 def difference(by_document: Iterable[int]) -> PairedDifference:
-    """From each document's own difference. The same documents give the same interval, in whatever order."""
+    """Returns the difference that the documents' own add up to. Their order doesn't change its interval."""
     counts = Counter(by_document)
     net = sum(step * number for step, number in counts.items())
     if not counts:
@@ -47,12 +49,16 @@ def difference(by_document: Iterable[int]) -> PairedDifference:
     p = _chance(counts, net)
     # Resampling is too sure of a handful of documents, so the exact test has the last word.
     reached = (net, 0) if p >= LEVEL else (net,)
-    up, down = (sum(number for step, number in each.items() if step > 0) for each in (counts, mirrored))
+    up = sum(number for step, number in counts.items() if step > 0)
+    down = counts.total() - counts[0] - up
     return PairedDifference(net, min(low, *reached), max(high, *reached), counts.total(), up, down, p)
 
 
 def _resampled(counts: Counter[int]) -> tuple[int, int]:
-    """Drawing documents with replacement is drawing how many there are of each difference, which is far cheaper."""
+    """Returns the ends of the net difference's bootstrap interval.
+
+    Drawing documents with replacement is drawing how many there are of each difference, which is far cheaper.
+    """
     import numpy as np
 
     differing = counts.total() - counts[0]
@@ -65,7 +71,10 @@ def _resampled(counts: Counter[int]) -> tuple[int, int]:
 
 
 def _chance(counts: Counter[int], net: int) -> float:
-    """Over every way of swapping the two runs within documents. For differences of one, it is McNemar's exact test."""
+    """Returns the chance of so large a net difference, over every way of swapping the two runs within documents.
+
+    For differences of one, it is McNemar's exact test.
+    """
     import numpy as np
 
     if not net:

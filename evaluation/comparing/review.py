@@ -1,13 +1,14 @@
 """What it costs to let documents pass without review when the reader is sure of them."""
 
 import math
-from collections.abc import Sequence
-from itertools import groupby
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, TypeGuard
 
 from evaluation.comparing.cells import CELLS, Tables
 from evaluation.comparing.counted import is_judged
 from evaluation.scoring.outcomes import FAILURES, DocumentScore
+from schema.answers import Reading
 from schema.fields import Schema
 from schema.values.verdicts import NO_ANSWER
 
@@ -28,39 +29,66 @@ class ReviewPoint(NamedTuple):
 
 
 def confidence(schema: Schema, document: DocumentScore) -> float | None:
-    """That of its least sure answer, with no look at the truth. None where it needs a review at any threshold."""
+    """Returns the confidence of the document's least sure answer, with no look at the truth.
+
+    It is None where the document needs a review at any threshold.
+    """
     if document.error is not None:
         return None
-    known, answers = [], document.answers
+    answers = document.answers
+    known = []
     for field in (*schema.fields, *document.extra_fields.values()):
         answer = answers.get(field.name, NO_ANSWER)
-        if answer.confidence is not None and math.isfinite(answer.confidence):
+        if _is_known(answer.confidence):
             known.append(answer.confidence)
         elif field.required or (answer.value or "").strip():
             return None
-    rows = document.inputs.reading.tables.values() if schema.tables and document.inputs.reading else ()
-    cells = (cell.confidence for table in rows for row in table for cell in row.values())
-    known += [each for each in cells if each is not None and math.isfinite(each)]
+    if schema.tables and document.inputs.reading:
+        known += filter(_is_known, _cell_confidences(document.inputs.reading))
     return min(known, default=None)
 
 
+def _is_known(confidence: float | None) -> TypeGuard[float]:
+    return confidence is not None and math.isfinite(confidence)
+
+
+def _cell_confidences(reading: Reading) -> Iterator[float | None]:
+    for rows in reading.tables.values():
+        for row in rows:
+            yield from (cell.confidence for cell in row.values())
+
+
 def review_curve(schema: Schema, documents: Sequence[DocumentScore], tables: Sequence[Tables]) -> list[ReviewPoint]:
-    """From the strictest threshold down. Documents of equal confidence pass together."""
-    judged = [(each, own) for each, own in zip(documents, tables, strict=True) if is_judged(schema, each)]
-    rated = [(sure, _failures(each, own)) for each, own in judged if (sure := confidence(schema, each)) is not None]
-    points, passed, errors, faulty = [], 0, 0, 0
-    for sure, group in groupby(sorted(rated, reverse=True), key=lambda each: each[0]):
-        for _, failures in group:
-            passed, errors, faulty = passed + 1, errors + failures, faulty + (failures > 0)
-        points.append(ReviewPoint(sure, passed, passed / len(judged), errors, faulty))
-    if len(points) <= _STEPS:
-        return points
-    kept = {math.ceil(point.share * _STEPS): point for point in points}
-    return sorted({*kept.values(), *filter(None, [last_clean(points)])}, key=lambda point: point.passed)
+    """Returns a point for each threshold, from the strictest down. Documents of equal confidence pass together."""
+    judged = 0
+    failures_at: defaultdict[float, list[int]] = defaultdict(list)
+    for document, its_tables in zip(documents, tables, strict=True):
+        if is_judged(schema, document):
+            judged += 1
+            sure = confidence(schema, document)
+            if sure is not None:
+                failures_at[sure].append(_failures(document, its_tables))
+    points = []
+    passed = errors = faulty = 0
+    for sure, failures in sorted(failures_at.items(), reverse=True):
+        passed += len(failures)
+        errors += sum(failures)
+        faulty += len(failures) - failures.count(0)
+        points.append(ReviewPoint(sure, passed, passed / judged, errors, faulty))
+    return points if len(points) <= _STEPS else _thinned(points)
+
+
+def _thinned(points: Sequence[ReviewPoint]) -> list[ReviewPoint]:
+    """Returns the last point of each step of the share that passes, and the last with no error."""
+    by_step = {math.ceil(point.share * _STEPS): point for point in points}
+    kept = set(by_step.values())
+    if clean := last_clean(points):
+        kept.add(clean)
+    return sorted(kept, key=lambda point: point.passed)
 
 
 def last_clean(points: Sequence[ReviewPoint]) -> ReviewPoint | None:
-    """The most that pass with no error among them."""
+    """Returns the point at which the most pass with no error among them."""
     return next((point for point in reversed(points) if not point.errors), None)
 
 

@@ -10,15 +10,16 @@ from typing import Any, NamedTuple
 from evaluation.comparing.cells import CELLS, ROWS, WHOLE_ROWS, Tables, TableScope
 from evaluation.comparing.counted import RIGHT, is_judged, is_printed
 from evaluation.comparing.review import ReviewPoint, review_curve
+from evaluation.comparing.shapes import ReviewPointJson, StandingJson, StandingSharesJson
 from evaluation.runs.figures import Timing, significant
 from evaluation.scoring.intervals import Share, clustered_share, share
-from evaluation.scoring.outcomes import COUNTED, PRINTED, DocumentScore
+from evaluation.scoring.outcomes import COUNTED, DocumentScore
 from schema.fields import Schema
 from schema.runs import Run
 
 
 class StandingCounts(NamedTuple):
-    """Of one document or many. Errors and undecided values stay in `printed`, `absent` and `judged`."""
+    """The counts of one document or many. Errors and undecided values stay in `printed`, `absent` and `judged`."""
 
     documents: int = 0
     judged: int = 0
@@ -38,27 +39,38 @@ class StandingCounts(NamedTuple):
         outcomes = [verdict.outcome for verdict in document.verdicts.values()]
         printed = sum(is_printed(document, name) for name in document.verdicts)
         absent = sum(outcome in COUNTED for outcome in outcomes) - printed
-        correct, wrong, missing = map(outcomes.count, PRINTED)
-        correct_absent, invented = outcomes.count("correct_absent"), outcomes.count("invented")
-        undecided = outcomes.count("undecided")
-        whole = is_judged(schema, document), bool(document.complete), document.error is not None
-        return cls(1, *whole, printed, correct, wrong, missing, absent, correct_absent, invented, undecided)
+        return cls(
+            documents=1,
+            judged=is_judged(schema, document),
+            complete=bool(document.complete),
+            errors=document.error is not None,
+            printed=printed,
+            correct=outcomes.count("correct"),
+            wrong=outcomes.count("wrong"),
+            missing=outcomes.count("missing"),
+            absent=absent,
+            correct_absent=outcomes.count("correct_absent"),
+            invented=outcomes.count("invented"),
+            undecided=outcomes.count("undecided"),
+        )
 
     @classmethod
-    def total(cls, tallies: Iterable["StandingCounts"]) -> "StandingCounts":
-        return cls(*map(sum, zip(*tallies, strict=True)))
+    def total(cls, document_counts: Iterable["StandingCounts"]) -> "StandingCounts":
+        return cls(*map(sum, zip(*document_counts, strict=True)))
 
 
 @dataclass(frozen=True)
 class Standing:
+    """One run in a comparison."""
+
     run: Run
     schema: Schema
     documents: Sequence[DocumentScore]
     """The shared ones, in the same order for every run."""
-    tallies: Sequence[StandingCounts]
-    """One for each of them."""
+    document_counts: Sequence[StandingCounts]
+    """The counts of each of those documents."""
     document_tables: Sequence[Tables]
-    """Likewise."""
+    """The tables of each of those documents."""
     covered: int
     """How many documents the run is scored on when it stands alone."""
     timing: Timing
@@ -71,8 +83,8 @@ class Standing:
         return self.run.name
 
     @cached_property
-    def tally(self) -> StandingCounts:
-        return StandingCounts.total(self.tallies)
+    def counts(self) -> StandingCounts:
+        return StandingCounts.total(self.document_counts)
 
     @cached_property
     def tables(self) -> Tables:
@@ -80,19 +92,19 @@ class Standing:
 
     @property
     def cells(self) -> Share:
-        """Those that match, of the true ones."""
+        """The share of the true cells that match."""
         return self.share_of(CELLS)
 
     @property
     def rows(self) -> Share:
-        """Those that were found, of the true ones."""
+        """The share of the true rows that were found."""
         return self.share_of(ROWS)
 
-    def share_of(self, part: TableScope) -> Share:
-        if part not in self._shares:
-            counts = (each.count(part) for each in self.document_tables if each.documents)
-            self._shares[part] = clustered_share((each.right, each.true) for each in counts)
-        return self._shares[part]
+    def share_of(self, scope: TableScope) -> Share:
+        if scope not in self._shares:
+            counts = (each.count(scope) for each in self.document_tables if each.documents)
+            self._shares[scope] = clustered_share((each.right, each.true) for each in counts)
+        return self._shares[scope]
 
     @cached_property
     def _shares(self) -> dict[TableScope, Share]:
@@ -100,36 +112,36 @@ class Standing:
 
     @cached_property
     def field_merit(self) -> tuple[int, ...]:
-        """The higher the better. Only an absence that was answered rightly counts as not invented."""
-        tally = self.tally
-        if not tally.complete:  # or a reader that answers nothing would lead, as it invents nothing
-            return 0, tally.correct + tally.correct_absent, tally.correct_absent
-        return tally.complete, tally.correct_absent, tally.correct
+        """What ranks it on fields, the higher the better. Only an absence answered rightly counts as not invented."""
+        counts = self.counts
+        if not counts.complete:  # or a reader that answers nothing would lead, as it invents nothing
+            return 0, counts.correct + counts.correct_absent, counts.correct_absent
+        return counts.complete, counts.correct_absent, counts.correct
 
     @cached_property
     def table_merit(self) -> tuple[Fraction | int, ...]:
-        """The higher the better."""
+        """What ranks it on tables, the higher the better."""
         cells, rows, whole = map(self.tables.count, (CELLS, ROWS, WHOLE_ROWS))
         right = Fraction(cells.right, cells.true + cells.extra or 1)
         return right, whole.right, rows.right, -self.tables.errors, -cells.extra
 
     @cached_property
     def complete(self) -> Share:
-        return share(self.tally.complete, self.tally.judged)
+        return share(self.counts.complete, self.counts.judged)
 
     @cached_property
     def correct(self) -> Share:
-        """Of the printed values."""
-        return clustered_share((each.correct, each.printed) for each in self.tallies)
+        """The share of the printed values that are correct."""
+        return clustered_share((each.correct, each.printed) for each in self.document_counts)
 
     @cached_property
     def invented(self) -> Share:
-        """Of the absent values."""
-        return clustered_share((each.invented, each.absent) for each in self.tallies)
+        """The share of the absent values that were invented."""
+        return clustered_share((each.invented, each.absent) for each in self.document_counts)
 
     @cached_property
     def right_by_field(self) -> Counter[str]:
-        """Correct or correctly absent."""
+        """How many values of each field are correct or correctly absent."""
         return Counter(
             document.row(name)
             for document in self.documents
@@ -139,7 +151,7 @@ class Standing:
 
     @cached_property
     def by_field(self) -> dict[str, StandingCounts]:
-        """`printed`, `correct`, `absent` and `invented`, as the matrix counts them."""
+        """Each field's `printed`, `correct`, `absent` and `invented`, as the matrix counts them."""
         counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
         for document in self.documents:
             for name, verdict in document.verdicts.items():
@@ -152,41 +164,45 @@ class Standing:
 
     @cached_property
     def review(self) -> list[ReviewPoint]:
-        """Empty for a reader that gives no confidences."""
+        """The review curve, which is empty for a reader that gives no confidences."""
         return review_curve(self.schema, self.documents, self.document_tables)
 
     @property
     def time_text(self) -> str:
-        """For a page."""
-        median = self.timing.median
-        return f"{significant(median)} s" if median is not None else "cached" if self.timing.cached else "not timed"
+        """The time for a page, in words."""
+        if self.timing.median is not None:
+            return f"{significant(self.timing.median)} s"
+        return "cached" if self.timing.cached else "not timed"
 
     @property
     def cost_text(self) -> str:
-        """For a page."""
+        """The cost of a page, in words."""
         cost = self.timing.cost_per_page
         if cost is None:
             return "unknown"
         return f"{significant(cost)} {self.timing.currency}" + (", partly unknown" if self.timing.unpriced else "")
 
-    def to_json(self) -> dict[str, Any]:
+    def shape(self) -> StandingJson:
         cost = self.timing.cost_per_page
-        shares = ("complete", "correct", "invented", *(("cells", "rows") if self.tables.documents else ()))
-        return {
-            "name": self.name,
-            "rank": self.rank,
-            "trade_off": self.trade_off or None,
-            "reader": self.run.setup.reader,
-            "state": self.run.state,
-            "covered": self.covered,
-            **self.tally._asdict(),
-            **({"tables": self.tables.to_json()} if self.tables.documents else {}),
-            "shares": {name: getattr(self, name).to_json() for name in shares},
-            "seconds_per_page": self.timing.median,
-            "cost_per_page": None if cost is None else float(cost),
-            "currency": self.timing.currency,
-            "review": [point._asdict() for point in self.review],
-        }
+        counts: dict[str, Any] = self.counts._asdict()
+        shares = {"complete": self.complete, "correct": self.correct, "invented": self.invented}
+        if self.tables.documents:
+            counts["tables"] = self.tables.shape()
+            shares |= {"cells": self.cells, "rows": self.rows}
+        return StandingJson(
+            name=self.name,
+            rank=self.rank,
+            trade_off=self.trade_off or None,
+            reader=self.run.setup.reader,
+            state=self.run.state,
+            covered=self.covered,
+            shares=StandingSharesJson(**{name: each.shape() for name, each in shares.items()}),
+            seconds_per_page=self.timing.median,
+            cost_per_page=None if cost is None else float(cost),
+            currency=self.timing.currency,
+            review=[ReviewPointJson(**point._asdict()) for point in self.review],
+            **counts,
+        )
 
 
 class Lead(NamedTuple):
@@ -207,7 +223,7 @@ class Lead(NamedTuple):
 
     @property
     def is_behind(self) -> bool:
-        """Worse on one, and no better on the other."""
+        """Whether it is worse on one, and no better on the other."""
         return self.fields + self.tables < 0
 
     @property
@@ -217,17 +233,17 @@ class Lead(NamedTuple):
 
 
 def ranked(standings: Sequence[Standing]) -> list[Standing]:
-    """The best first. A run's rank is one more than the number of runs that it is behind."""
+    """Returns the standings with their ranks, the best first. A rank is one more than the number of runs ahead."""
     ranks = {each.name: 1 + sum(Lead.of(each, other).is_behind for other in standings) for each in standings}
-    ordered = sorted(standings, key=lambda each: (ranks[each.name], -_right(each), each.tally.errors))
+    ordered = sorted(standings, key=lambda each: (ranks[each.name], -_right(each), each.counts.errors))
     return [replace(each, rank=ranks[each.name], trade_off=_trade_off(each, ordered)) for each in ordered]
 
 
 def _right(standing: Standing) -> int:
-    return standing.tally.correct + standing.tables.count(CELLS).right
+    return standing.counts.correct + standing.tables.count(CELLS).right
 
 
 def _trade_off(standing: Standing, others: Sequence[Standing]) -> str:
-    """Against the best-placed run with which there is one."""
+    """Returns in words its trade-off against the best-placed run with which it has one, or nothing."""
     leads = ((Lead.of(standing, other), other.name) for other in others)
     return next((f"{lead.text} than {name}" for lead, name in leads if lead.is_mixed), "")

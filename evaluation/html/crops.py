@@ -4,17 +4,15 @@ import io
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from concurrent.futures import wait
 from typing import NamedTuple
 
 from evaluation.html.page import data_uri
 from projects.pages.source import Source
 from projects.pages.words import cached_words
 from projects.system.progress import Monitor
-from projects.system.workers import WorkerError, Workers
+from projects.system.workers import TASK_FAILURES, Workers
 from projects.truth_and_answers import TruthAndAnswers
 from schema.documents import Document
-from schema.errors import Refusal
 from schema.geometry import WHOLE_PAGE, Box
 from schema.labels import Place
 
@@ -28,7 +26,6 @@ _STEPS = 50
 """Edges snap to this many steps, so that nearly equal crops are one."""
 _QUALITY = 60
 _DOCUMENT_SECONDS = 120
-_WAKE_SECONDS = 0.2
 
 
 class PageCrop(NamedTuple):
@@ -40,8 +37,9 @@ class PageCrop(NamedTuple):
     size: tuple[int, int]
 
     def pixels(self, place: Place) -> list[int]:
-        """A place's left, top, width and height in the picture."""
-        box, across, down = place.box.turned(self.turn), self.size[0] / self.clip.width, self.size[1] / self.clip.height
+        """Returns a place's left, top, width and height in the picture."""
+        box = place.box.turned(self.turn)
+        across, down = self.size[0] / self.clip.width, self.size[1] / self.clip.height
         left, top = (box.left - self.clip.left) * across, (box.top - self.clip.top) * down
         return [round(left), round(top), max(1, round(box.width * across)), max(1, round(box.height * down))]
 
@@ -60,28 +58,32 @@ class Framer:
         return self._crop(page, WHOLE_PAGE)
 
     def around(self, groups: Iterable[Sequence[Place]]) -> list[PageCrop]:
-        """A crop for each group's first page, or one for groups that lie close together."""
+        """Returns a crop for each group's first page, or one for groups that lie close together."""
         spans: list[tuple[int, Box]] = []
         for group in groups:
-            if (page := next((each.page for each in group if each.page in self._source.page_numbers), None)) is None:
-                continue
-            box = Box.union(each.box for each in group if each.page == page).turned(self._turn(page))
-            width, height = self._shape(page)
-            for at, (its_page, other) in enumerate(spans):
-                both = Box.union([box, other])
-                if its_page == page and (box.overlap(other) or both.height * height <= _TALLEST_SHARED * width):
-                    spans[at] = page, both
-                    break
-            else:
-                spans.append((page, box))
+            page = next((each.page for each in group if each.page in self._source.page_numbers), None)
+            if page is not None:
+                box = Box.union(each.box for each in group if each.page == page)
+                self._add_span(spans, page, box.turned(self._turn(page)))
         return [self._crop(page, self._with_surroundings(page, box)) for page, box in spans]
+
+    def _add_span(self, spans: list[tuple[int, Box]], page: int, box: Box) -> None:
+        """Joins the box to the first span that is close to it, or else adds it as a span of its own."""
+        width, height = self._shape(page)
+        for at, (its_page, other) in enumerate(spans):
+            both = Box.union([box, other])
+            if its_page == page and (box.overlap(other) or both.height * height <= _TALLEST_SHARED * width):
+                spans[at] = page, both
+                return
+        spans.append((page, box))
 
     def _with_surroundings(self, page: int, box: Box) -> Box:
         width, height = self._shape(page)
         box = box.padded(_MARGINS[0], _MARGINS[1] * width / height)
         # A value's caption is mostly to its left.
         left = max(0.0, min(box.left, min(box.right, 1) - _LEAST_WIDTH))
-        right, down = max(box.right, left + _LEAST_WIDTH), _STEPS * math.ceil(height / width)
+        right = max(box.right, left + _LEAST_WIDTH)
+        down = _STEPS * math.ceil(height / width)
         return Box(
             math.floor(left * _STEPS) / _STEPS,
             math.floor(box.top * down) / down,
@@ -115,27 +117,26 @@ class CropPictures(NamedTuple):
 
 
 def make_pictures(project: TruthAndAnswers, crops: Iterable[PageCrop], monitor: Monitor) -> CropPictures:
-    """A document that can't be drawn costs only its own crops."""
+    """Draws the crops. A document that can't be drawn costs only its own."""
     wanted: defaultdict[int, list[PageCrop]] = defaultdict(list)
     for crop in sorted(set(crops)):
         wanted[crop.document_id].append(crop)
-    pictures, documents = CropPictures({}, {}), project.documents.many(list(wanted))
+    pictures = CropPictures({}, {})
     with Workers(background=True) as workers:
-        tasks = [
-            workers.submit(_draw, project.source(each), wanted[each.id], timeout=_DOCUMENT_SECONDS)
-            for each in documents
-        ]
-        for done, (document, task) in enumerate(zip(documents, tasks, strict=True)):
-            monitor.report(done, len(tasks), "Cropping pages")
-            while wait([task], _WAKE_SECONDS).not_done:
-                monitor.stop_if_cancelled()
+        for document, task in workers.map(
+            _draw,
+            project.documents.many(list(wanted)),
+            monitor,
+            "Cropping pages",
+            arguments=lambda document: (project.source(document), wanted[document.id]),
+            timeout=_DOCUMENT_SECONDS,
+        ):
             try:
                 pictures.made.update(zip(wanted[document.id], task.result(), strict=True))
-            except (Refusal, WorkerError, OSError) as error:
+            except TASK_FAILURES as error:
                 # The page is for passing on, so it names no path of this machine.
-                pictures.failed[document.name] = str(error).replace(
-                    str(project.source(document).path.parents[1]), project.name
-                )
+                folder = project.source(document).path.parents[1]
+                pictures.failed[document.name] = str(error).replace(str(folder), project.name)
     return pictures
 
 

@@ -20,7 +20,7 @@ class Drafted(NamedTuple):
 def render_page(
     template: str, *, styles: Sequence[str] = (), scripts: Sequence[str] = (), images: str = "data:", **context: Any
 ) -> str:
-    """All names are of files in `resources/reports`. Data for a script goes through the `tojson` filter."""
+    """Returns the page. All names are of files in `resources/reports`; a script's data goes through `tojson`."""
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
     environment = Environment(

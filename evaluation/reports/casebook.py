@@ -22,19 +22,17 @@ MOST_PICTURE_BYTES = 10_000_000
 LONGEST_TEXT = 500
 
 
-class ReportFigure(NamedTuple):
-    """A figure, and the number of its list of cases if it has any."""
-
-    figure: Figure
-    cases: int | None
-
-
 class Entry(NamedTuple):
-    field: str
-    finding: Case
+    """A case, with what a report shows of it besides."""
+
+    case: Case
     true_places: tuple[Place, ...] = ()
     cause: str = ""
     marks: TextDifference | None = None
+
+    @property
+    def deserves_crop(self) -> bool:
+        return self.case.failed and bool(self.case.field) and self.case.verdict not in ("error", "ungraded")
 
 
 class Illustrated(NamedTuple):
@@ -53,71 +51,76 @@ class Casebook:
         self._lists: list[dict[str, Any]] = []
         self._failures: defaultdict[Hashable, list[int]] = defaultdict(list)
 
-    def show(
-        self, figure: Figure, run: str, topic: str, keys: Sequence[T], entry: Callable[[T], Entry]
-    ) -> ReportFigure:
-        """`entry` is called once for each key of a run's topic."""
+    def link_keys(self, figure: Figure, run: str, topic: str, keys: Sequence[T], entry: Callable[[T], Entry]) -> Figure:
+        """Stores the list of a figure's cases, and returns the figure with its link to that list.
+
+        `entry` is called once for each key of a run's topic.
+        """
         if not keys:
-            return ReportFigure(figure, None)
+            return figure
         numbers = []
         for key in keys[:MOST_LISTED]:
-            if (run, topic, key) not in self._numbers:
-                self._numbers[run, topic, key] = len(self._entries)
-                new = entry(key)
-                if new.finding.failed and new.field and new.finding.verdict not in ("error", "ungraded"):
-                    self._failures[run, topic, new.field, new.finding.verdict].append(len(self._entries))
-                self._entries.append(new)
-            numbers.append(self._numbers[run, topic, key])
+            identity = run, topic, _identity(key)
+            if identity not in self._numbers:
+                self._numbers[identity] = self._add(run, topic, entry(key))
+            numbers.append(self._numbers[identity])
         self._lists.append({"run": run, "title": figure.title, "total": len(keys), "cases": numbers})
-        return ReportFigure(figure, len(self._lists) - 1)
+        return figure._replace(link=len(self._lists) - 1)
 
-    def show_findings(self, figure: Figure, run: str, topic: str, findings: Sequence[Case]) -> ReportFigure:
-        return self.show(figure, run, topic, findings, self._entry)
+    def link(self, figure: Figure, run: str, topic: str, cases: Sequence[Case]) -> Figure:
+        """Stores the list of a figure's cases, and returns the figure with its link to that list."""
+        return self.link_keys(figure, run, topic, cases, self._entry)
 
-    def _entry(self, finding: Case) -> Entry:
-        slot, label = finding.slot, self._label(finding.document_id, finding.slot)
-        field = ".".join(filter(None, (slot.name, slot.column))) if slot else ""
-        differs = finding.verdict == "wrong" and finding.true and finding.read
-        places = label.places if label else ()
-        marks = difference(finding.true, finding.read) if differs else None
-        return Entry(field, finding, places, marks=marks)
+    def _add(self, run: str, topic: str, entry: Entry) -> int:
+        """Stores an entry, and returns its number."""
+        number = len(self._entries)
+        self._entries.append(entry)
+        if entry.deserves_crop:
+            self._failures[run, topic, entry.case.field, entry.case.verdict].append(number)
+        return number
 
-    def _label(self, document_id: int, slot: Slot | None) -> Label | None:
+    def _entry(self, case: Case) -> Entry:
+        label = self._label(case.document_id, case.slot) if case.slot else None
+        differs = case.verdict == "wrong" and case.true and case.read
+        return Entry(case, label.places if label else (), marks=difference(case.true, case.read) if differs else None)
+
+    def _label(self, document_id: int, slot: Slot) -> Label | None:
         truth = self._truths.get(document_id) or Truth()
-        if slot and (table := truth.tables.get(slot.name)):
+        if table := truth.tables.get(slot.name):
             return next((row.cells.get(slot.column) for row in table.rows if row.id == slot.row), None)
-        return truth.fields.get(slot.name) if slot else None
+        return truth.fields.get(slot.name)
 
     def illustrate(self, monitor: Monitor) -> Illustrated:
-        wanted, failures = self._choose_crops(monitor), {each for group in self._failures.values() for each in group}
+        """Returns all the lists and cases, with crops of as many failures as a report can hold."""
+        wanted = self._choose_crops(monitor)
         made, failed = make_pictures(self._project, chain.from_iterable(wanted.values()), monitor)
-        cases, used = [_case_json(each) for each in self._entries], dict[PageCrop, int]()
-        size = cropped = 0
-        for number, crops in wanted.items():
-            more = sum(len(made.get(each, "")) for each in crops if each not in used)
-            if all(each in made for each in crops) and size + more <= MOST_PICTURE_BYTES:
-                size, cropped = size + more, cropped + 1
-                entry = self._entries[number]
-                cases[number]["crops"] = [_crop_json(entry, each, used.setdefault(each, len(used))) for each in crops]
+        kept = _within_size(wanted, made)
+        cases = [_case_json(entry) for entry in self._entries]
+        failures = list(chain.from_iterable(self._failures.values()))
+        used: dict[PageCrop, int] = {}
         for number in failures:
-            cases[number].setdefault("crops", [])
+            cases[number]["crops"] = []
+        for number, crops in kept.items():
+            for crop in crops:
+                picture = used.setdefault(crop, len(used))
+                cases[number]["crops"].append(_crop_json(self._entries[number], crop, picture))
         pictures = [(made[crop], crop.size) for crop in used]
-        left_out = list(self._left_out(len(failures), cropped, failed))
+        left_out = list(self._left_out(len(failures), len(kept), failed))
         return Illustrated({"lists": self._lists, "cases": cases}, pictures, left_out)
 
     def _choose_crops(self, monitor: Monitor) -> dict[int, list[PageCrop]]:
-        """One failure of each kind in turn, so that a rare kind has its crops. Whole pages come last."""
+        """Returns the crops by entry: of one failure of each kind in turn, so that a rare kind has its crops."""
         in_turn = [each for each in chain.from_iterable(zip_longest(*self._failures.values())) if each is not None]
-        in_turn.sort(key=lambda number: not _groups(self._entries[number]))
-        documents, framers = {each.id: each for each in self._project.documents}, dict[int, Framer]()
+        in_turn.sort(key=lambda number: not _groups(self._entries[number]))  # whole pages come last
+        documents = {each.id: each for each in self._project.documents}
+        framers: dict[int, Framer] = {}
         wanted: dict[int, list[PageCrop]] = {}
         distinct: set[PageCrop] = set()
         for number in in_turn:
             monitor.stop_if_cancelled()
             entry = self._entries[number]
-            if (document := documents.get(entry.finding.document_id)) is None:
-                continue
-            if len(distinct) >= MOST_CROPPED and document.id not in framers:
+            document = documents.get(entry.case.document_id)
+            if document is None or (len(distinct) >= MOST_CROPPED and document.id not in framers):
                 continue
             framer = framers.setdefault(document.id, Framer(self._project, document))
             crops = framer.around(_groups(entry)) or [framer.whole_page()]
@@ -139,9 +142,28 @@ class Casebook:
             yield f"Only the first {MOST_LISTED:,} cases, failures first, are listed for {plural(cut, 'figure')}."
 
 
+def _identity(key: Hashable) -> Hashable:
+    """Returns what tells the key from others. A case's label can't be hashed, and adds nothing to its words."""
+    return key._replace(label=None) if isinstance(key, Case) else key
+
+
+def _within_size(wanted: dict[int, list[PageCrop]], made: dict[PageCrop, str]) -> dict[int, list[PageCrop]]:
+    """Returns the entries whose crops were all made, as far as their bytes fit into a report."""
+    kept = {}
+    counted: set[PageCrop] = set()
+    size = 0
+    for number, crops in wanted.items():
+        more = sum(len(made.get(crop, "")) for crop in crops if crop not in counted)
+        if all(crop in made for crop in crops) and size + more <= MOST_PICTURE_BYTES:
+            kept[number] = crops
+            counted.update(crops)
+            size += more
+    return kept
+
+
 def _groups(entry: Entry) -> list[Sequence[Place]]:
-    """The reader's boxes, and the printing of the true value that is nearest to them."""
-    given = [each.places for each in entry.finding.pointers if each.places]
+    """Returns the reader's boxes, and the printing of the true value that is nearest to them."""
+    given = [each.places for each in entry.case.pointers if each.places]
     if not entry.true_places:
         return list(given)
     start = given[0][0] if given else entry.true_places[0]
@@ -151,30 +173,34 @@ def _groups(entry: Entry) -> list[Sequence[Place]]:
 
 def _crop_json(entry: Entry, crop: PageCrop, picture: int) -> dict[str, Any]:
     places = [("true", each) for each in entry.true_places]
-    places += [(_kind(pointer), each) for pointer in entry.finding.pointers for each in pointer.places]
+    for pointer in entry.case.pointers:
+        places += [(_kind(pointer), each) for each in pointer.places]
     boxes = [[kind, *crop.pixels(place)] for kind, place in places if crop.shows(place)]
     return {"picture": picture, "page": crop.page, "boxes": boxes}
 
 
 def _kind(pointer: Pointer) -> str:
-    return "read" if not pointer.ours else "ours" if pointer.bad else "found"
+    if not pointer.ours:
+        return "read"
+    return "ours" if pointer.bad else "found"
 
 
 def _case_json(entry: Entry) -> dict[str, Any]:
-    finding, marks = entry.finding, entry.marks
-    sides: dict[str, Any] = {"true": _cut(finding.true), "read": _cut(finding.read)}
-    if marks and max(len(finding.true), len(finding.read)) <= LONGEST_TEXT:
+    case, marks = entry.case, entry.marks
+    sides: dict[str, Any] = {"true": _cut(case.true), "read": _cut(case.read)}
+    if marks and max(len(case.true), len(case.read)) <= LONGEST_TEXT:
         marked = {"true": _alternating(marks.true), "read": _alternating(marks.read)}
         as_written = all("".join(marked[side]).split() == sides[side].split() for side in sides)
         sides |= marked if as_written else {"taken": marked}
-    told = {"field": entry.field, "verdict": finding.verdict, "failed": finding.failed, "cause": entry.cause}
-    whole = {"document": finding.document, **told, "why": _cut(finding.why), **sides}
+    told = {"field": case.field, "verdict": case.verdict, "failed": case.failed, "cause": entry.cause}
+    whole = {"document": case.document, **told, "why": _cut(case.why), **sides}
     return {key: value for key, value in whole.items() if value}
 
 
 def _alternating(stretches: Sequence[DiffStretch]) -> list[str]:
-    """Unchanged text at even positions, and changed text at odd ones."""
-    return [""] * bool(stretches and stretches[0].changed) + [each.text for each in stretches]
+    """Returns the unchanged text at even positions, and the changed text at odd ones."""
+    texts = [each.text for each in stretches]
+    return ["", *texts] if stretches and stretches[0].changed else texts
 
 
 def _cut(text: str) -> str:

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from evaluation.comparing import Comparison, Standing
-from evaluation.comparing.behind import Wanted, findings
-from evaluation.comparing.cells import CELLS, ROWS, TableScope
+from evaluation.comparing import cases as compared
+from evaluation.comparing.cells import CELLS, ROWS
 from evaluation.comparing.counted import counted_names, is_judged, is_printed
-from evaluation.comparing.pairs import OutcomeChange, RunPair
-from evaluation.reports.casebook import Casebook, ReportFigure
+from evaluation.comparing.pairs import Changes, RunPair
+from evaluation.reports.casebook import Casebook
 from evaluation.reports.run_part import RunPart
 from evaluation.scoring.cases import CaseKey, Selection
 from evaluation.scoring.field_cases import select
@@ -19,16 +19,14 @@ from schema.wording import plural
 
 class Rank(NamedTuple):
     standing: Standing
-    shares: list[tuple[ReportFigure, Share]]
-    """Complete documents, invented values and correct ones; then matching cells and found rows."""
-    counts: list[ReportFigure]
-    """Extra cells, and errors."""
+    figures: list[Figure]
+    """Complete documents, invented and correct values; matching cells, found rows and extra cells; errors."""
 
 
 class Paired(NamedTuple):
     pair: RunPair
-    fixed: list[ReportFigure]
-    broke: list[ReportFigure]
+    fixed: list[Figure]
+    broke: list[Figure]
 
 
 def ranks(comparison: Comparison, parts: Mapping[str, RunPart], book: Casebook) -> list[Rank]:
@@ -36,70 +34,81 @@ def ranks(comparison: Comparison, parts: Mapping[str, RunPart], book: Casebook) 
 
 
 def pairs(comparison: Comparison, parts: Mapping[str, RunPart], book: Casebook) -> list[Paired]:
-    """A change lists the side that failed, as that is the one with a cause and a crop."""
+    """Returns what each later run fixed and broke. Each lists the side that failed, for its cause and crop."""
 
-    def show(failing: Standing, changes: list[OutcomeChange], noun: str, what: str) -> ReportFigure:
-        keys = [CaseKey(each.after.subject.key, each.field) for each in changes]
-        return parts[failing.name].show(Figure(plural(len(keys), noun), what, Selection(), f"{noun}s {what}"), keys)
-
-    def show_items(failing: Standing, other: Standing, part: TableScope, what: str) -> ReportFigure:
-        lost = findings(comparison, Wanted("broke", failing.name, before=other.name, part=part))
-        figure = Figure(plural(len(lost), part.unit.removesuffix("s")), what, Selection(), f"{part.unit} {what}")
-        return book.show_findings(figure, failing.name, "tables", lost)
+    def figures(failing: str, other: str, changes: Changes, caption: str) -> list[Figure]:
+        linked = _field_changes(parts[failing], changes, caption) if comparison.has_fields else []
+        if comparison.has_tables:
+            for scope, noun in ((CELLS, "cell"), (ROWS, "row")):
+                lost = compared.select(comparison, scope.selection(failing, "broke", before=other))
+                linked.append(book.link(_change_figure(len(lost), noun, caption), failing, "tables", lost))
+        return linked
 
     found = []
     for pair in comparison.pairs:
-        sides = (
-            (pair.before, pair.after, pair.fixed, f"that {pair.after.name} fixed"),
-            (pair.after, pair.before, pair.broke, f"that {pair.before.name} had right"),
-        )
-        both = []
-        for side, other, changes, what in sides:
-            shown = []
-            if comparison.has_fields:
-                shown += [show(side, changes.values, "value", what), show(side, changes.documents, "document", what)]
-            if comparison.has_tables:
-                shown += [show_items(side, other, part, what) for part in (CELLS, ROWS)]
-            both.append(shown)
-        found.append(Paired(pair, *both))
+        before, after = pair.before.name, pair.after.name
+        fixed = figures(before, after, pair.fixed, f"that {after} fixed")
+        broke = figures(after, before, pair.broke, f"that {before} had right")
+        found.append(Paired(pair, fixed, broke))
     return found
 
 
+def _field_changes(failing: RunPart, changes: Changes, caption: str) -> list[Figure]:
+    values = [CaseKey(change.after.subject.key, change.field) for change in changes.values]
+    documents = [CaseKey(document.subject.key, None) for document in changes.documents]
+    return [
+        failing.link_keys(_change_figure(len(values), "value", caption), values),
+        failing.link_keys(_change_figure(len(documents), "document", caption), documents),
+    ]
+
+
+def _change_figure(number: int, noun: str, caption: str) -> Figure:
+    return Figure(plural(number, noun), caption, title=f"{noun}s {caption}")
+
+
 def _rank(comparison: Comparison, standing: Standing, part: RunPart, book: Casebook) -> Rank:
-    name = standing.name
+    run = standing.name
 
-    def show(text: str, what: str, wanted: Wanted) -> ReportFigure:
-        figure = Figure(text, what, Selection(), f"{what} · in the ranking")
-        return book.show_findings(figure, name, "tables" if wanted.part else "errors", findings(comparison, wanted))
+    def link(figure: Figure, topic: str, selection: Selection) -> Figure:
+        return book.link(figure, run, topic, compared.select(comparison, selection))
 
-    shares, counts = _field_shares(standing, part) if comparison.has_fields else [], []
+    figures = _field_figures(standing, part) if comparison.has_fields else []
     if comparison.has_tables:
-        for unit, share in ((CELLS, standing.cells), (ROWS, standing.rows)):
-            count, true = standing.tables.count(unit), Wanted("printed", name, part=unit)
-            shares.append((show(f"{count.right:,}/{count.true:,}", unit.title, true), share))
-        extra = standing.tables.count(CELLS).extra
-        counts.append(show(f"{extra:,}", "extra cells", Wanted("invented", name, part=CELLS)))
-    return Rank(standing, shares, [*counts, show(f"{standing.tally.errors:,}", "errors", Wanted("errors", name))])
+        for scope in (CELLS, ROWS):
+            counts = standing.tables.count(scope)
+            right = _figure(f"{counts.right:,}/{counts.true:,}", scope.title, standing.share_of(scope))
+            figures.append(link(right, "tables", scope.selection(run)))
+        extra = _figure(f"{standing.tables.count(CELLS).extra:,}", "extra cells")
+        figures.append(link(extra, "tables", CELLS.selection(run, "extra")))
+    figures.append(link(_figure(f"{standing.counts.errors:,}", "errors"), "errors", Selection("errors", run=run)))
+    return Rank(standing, figures)
 
 
-def _field_shares(standing: Standing, part: RunPart) -> list[tuple[ReportFigure, Share]]:
-    judged, absent, printed = [], list[CaseKey](), list[CaseKey]()
+def _field_figures(standing: Standing, part: RunPart) -> list[Figure]:
+    """Returns the complete documents, invented values and correct values, each linked to all that it is a share of."""
+    judged, absent, printed = [], [], []
     for document in standing.documents:
         key = document.subject.key
         if is_judged(standing.schema, document):
             judged.append(CaseKey(key, None))
         for name in counted_names(document):
-            (printed if is_printed(document, name) else absent).append(CaseKey(key, name))
+            if is_printed(document, name):
+                printed.append(CaseKey(key, name))
+            else:
+                absent.append(CaseKey(key, name))
     in_order = [*select(part.scores, Selection()), *select(part.scores, Selection("documents"))]
     places = {key: place for place, key in enumerate(in_order)}
 
-    def ratio(hits: int, keys: list[CaseKey], what: str) -> ReportFigure:
+    def ratio(hits: int, keys: list[CaseKey], caption: str, interval: Share) -> Figure:
         failures_first = sorted(keys, key=lambda key: places.get(key, -1))
-        figure = Figure(f"{hits:,}/{len(keys):,}", what, Selection(), f"{what} · in the ranking")
-        return part.show(figure, failures_first)
+        return part.link_keys(_figure(f"{hits:,}/{len(keys):,}", caption, interval), failures_first)
 
     return [
-        (ratio(standing.tally.complete, judged, "documents"), standing.complete),
-        (ratio(standing.tally.invented, absent, "absent values"), standing.invented),
-        (ratio(standing.tally.correct, printed, "printed values"), standing.correct),
+        ratio(standing.counts.complete, judged, "documents", standing.complete),
+        ratio(standing.counts.invented, absent, "absent values", standing.invented),
+        ratio(standing.counts.correct, printed, "printed values", standing.correct),
     ]
+
+
+def _figure(text: str, caption: str, interval: Share | None = None) -> Figure:
+    return Figure(text, caption, title=f"{caption} · in the ranking", interval=interval)

@@ -1,15 +1,15 @@
-"""A scoreboard: runs in order of the tests that they pass, with key points written by rule and a log."""
+"""A scoreboard: runs in order of the values that pass, with key points written by rule and a log."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 from evaluation.comparing import Standing
 from evaluation.comparing.paired import difference
-from evaluation.reports.casebook import Casebook, ReportFigure
-from evaluation.scoring.cases import Case, Selection
+from evaluation.reports.casebook import Casebook
+from evaluation.scoring.cases import Case
 from evaluation.scoring.figures import Figure
 from evaluation.scoring.intervals import Share, clustered_share
 from projects.store.scoreboards import LogEntry, ScoreboardLog
@@ -25,8 +25,8 @@ class ScoreboardLine:
     """One run on a scoreboard."""
 
     standing: Standing
-    findings: Sequence[Case]
-    """One for each test, failures first."""
+    cases: Sequence[Case]
+    """One for each graded value, failures first."""
     beside: Mapping[str, Sequence[Case]]
     """What has no verdict, such as errors, by the title of its column."""
 
@@ -36,24 +36,24 @@ class ScoreboardLine:
 
     @cached_property
     def passed(self) -> int:
-        return sum(not each.failed for each in self.findings)
+        return sum(not each.failed for each in self.cases)
 
     @cached_property
     def by_document(self) -> dict[int, tuple[int, int]]:
-        """Passed, and tests."""
-        tests = Counter(each.document_id for each in self.findings)
-        passed = Counter(each.document_id for each in self.findings if not each.failed)
-        return {key: (passed[key], number) for key, number in tests.items()}
+        """How many values of each document passed, and how many were graded."""
+        graded = Counter(each.document_id for each in self.cases)
+        passed = Counter(each.document_id for each in self.cases if not each.failed)
+        return {key: (passed[key], number) for key, number in graded.items()}
 
     @property
     def share(self) -> Share:
         return clustered_share(self.by_document.values())
 
 
-class BoardRow(NamedTuple):
+class ScoreboardRow(NamedTuple):
     rank: int
     line: ScoreboardLine
-    figures: list[ReportFigure]
+    figures: list[Figure]
 
 
 class Logged(NamedTuple):
@@ -68,14 +68,14 @@ class Scoreboard:
     grader: str
     test_set: str
     passing: str
-    """The verdict of a test that is passed."""
+    """The verdict of a value that passes."""
     failing: Sequence[str]
     timed: bool = False
     lines: list[ScoreboardLine] = field(default_factory=list)
     absent: dict[str, str] = field(default_factory=dict)
     """Why a run is not on it."""
     notes: list[str] = field(default_factory=list)
-    rows: list[BoardRow] = field(default_factory=list)
+    rows: list[ScoreboardRow] = field(default_factory=list)
     log: list[Logged] = field(default_factory=list)
     """The newest first."""
     earlier_entries: int = 0
@@ -83,24 +83,24 @@ class Scoreboard:
 
     @property
     def ranked(self) -> list[ScoreboardLine]:
-        """By count and not by share, so that failing on hard pages or leaving them out never pays."""
+        """The lines, the best first: by count, not share, so that failing on hard pages or skipping them never pays."""
         return sorted(self.lines, key=lambda each: -each.passed)
 
     def columns(self, line: ScoreboardLine) -> dict[str, Sequence[Case]]:
-        failed = {verdict: [each for each in line.findings if each.verdict == verdict] for verdict in self.failing}
+        failed = {verdict: [each for each in line.cases if each.verdict == verdict] for verdict in self.failing}
         return {**failed, **line.beside}
 
     def list_cases(self, book: Casebook) -> None:
         passed = [each.passed for each in self.ranked]
         for line in self.ranked:
-            columns = {self.passing: line.findings, **self.columns(line)}
+            columns = {self.passing: line.cases, **self.columns(line)}
             figures = []
-            for what, findings in columns.items():
-                text = f"{line.passed:,}/{len(findings):,}" if what == self.passing else f"{len(findings):,}"
+            for what, cases in columns.items():
+                text = f"{line.passed:,}/{len(cases):,}" if what == self.passing else f"{len(cases):,}"
                 title = f"{self.title.lower()} · {'all tests' if what == self.passing else what}"
-                figure = Figure(text, what, Selection(), title)
-                figures.append(book.show_findings(figure, line.name, self.title.lower(), findings))
-            self.rows.append(BoardRow(passed.index(line.passed) + 1, line, figures))
+                figure = Figure(text, what, title=title)
+                figures.append(book.link(figure, line.name, self.title.lower(), cases))
+            self.rows.append(ScoreboardRow(passed.index(line.passed) + 1, line, figures))
 
     def keep_log(self, project: TruthAndAnswers) -> None:
         log = ScoreboardLog(project.owner.database, self.title.lower(), self.grader)
@@ -113,51 +113,73 @@ class Scoreboard:
                 log.record(self.test_set, counts)
         except Refusal:
             self.unsaved = True
-        last: dict[str, LogEntry] = {}
-        logged = []
-        for entry in [*log.entries(), *log.news(self.test_set, counts)]:
-            if entry.run in counts:
-                before, last[entry.run] = last.get(entry.run), entry
-                logged.append(Logged(entry, _change(before, entry), bool(before and before.test_set != entry.test_set)))
-        self.log, self.earlier_entries = logged[::-1][:MOST_LOGGED], len(logged[MOST_LOGGED:])
+        logged = _with_changes(
+            entry for entry in (*log.entries(), *log.news(self.test_set, counts)) if entry.run in counts
+        )
+        self.log = logged[::-1][:MOST_LOGGED]
+        self.earlier_entries = len(logged[MOST_LOGGED:])
 
     @property
     def key_points(self) -> list[str]:
-        lines = [each for each in self.ranked if each.findings]
+        lines = [each for each in self.ranked if each.cases]
         if not lines:
             return []
-        points = [self._lead(lines), *_gap(lines), *self._weak_spot(lines[0])]
-        if len({frozenset((key, n) for key, (_, n) in each.by_document.items()) for each in lines}) > 1:
-            tests = ", ".join(f"{each.name} {len(each.findings):,}" for each in lines)
-            points.append(f"The runs were not graded on the same tests ({tests}). The order is by the number passed.")
+        points = [self._lead(lines), *_gap(lines), *self._weak_spot(lines[0]), *_uneven_grading(lines)]
         if self.timed:
-            points += _least(lines, "fastest", lambda each: each.timing.median, lambda each: each.time_text)
-            priced = [each for each in lines if not each.standing.timing.unpriced]
-            if len({each.standing.timing.currency for each in priced} - {None}) == 1:
-                points += _least(priced, "cheapest", _cost, lambda each: each.cost_text)
+            points += _fastest_and_cheapest(lines)
         return points
 
     def _lead(self, lines: Sequence[ScoreboardLine]) -> str:
         best = lines[0]
-        if len(level := [each.name for each in lines if each.passed == best.passed]) > 1:
+        level = [each.name for each in lines if each.passed == best.passed]
+        if len(level) > 1:
             return f"{some(level)} share first place, each with {plural(best.passed, 'value')} graded “{self.passing}”."
         verb = "leads, with" if len(lines) > 1 else "has"
-        return f"{best.name} {verb} {best.passed:,} of {plural(len(best.findings), 'value')} graded “{self.passing}”."
+        return f"{best.name} {verb} {best.passed:,} of {plural(len(best.cases), 'value')} graded “{self.passing}”."
 
     def _weak_spot(self, line: ScoreboardLine) -> Iterator[str]:
-        slots = [each.slot for each in line.findings if each.failed and each.slot]
-        for name, number in Counter(".".join(filter(None, (s.name, s.column))) for s in slots).most_common(1):
-            yield f"{line.name} fails most often on {name}: {number:,} of its {plural(len(slots), 'failure')}."
+        failures = Counter(each.field for each in line.cases if each.failed and each.slot)
+        for name, number in failures.most_common(1):
+            yield f"{line.name} fails most often on {name}: {number:,} of its {plural(failures.total(), 'failure')}."
+
+
+def _with_changes(entries: Iterable[LogEntry]) -> list[Logged]:
+    """Returns each entry with what has changed since the last of its run."""
+    last: dict[str, LogEntry] = {}
+    logged = []
+    for entry in entries:
+        before = last.get(entry.run)
+        is_new_set = before is not None and before.test_set != entry.test_set
+        logged.append(Logged(entry, _change(before, entry), is_new_set))
+        last[entry.run] = entry
+    return logged
+
+
+def _uneven_grading(lines: Sequence[ScoreboardLine]) -> Iterator[str]:
+    graded = [Counter(case.document_id for case in line.cases) for line in lines]
+    if any(each != graded[0] for each in graded):
+        counts = ", ".join(f"{line.name} {len(line.cases):,}" for line in lines)
+        yield f"The runs were not graded on the same tests ({counts}). The order is by the number passed."
+
+
+def _fastest_and_cheapest(lines: Sequence[ScoreboardLine]) -> Iterator[str]:
+    yield from _least(lines, "fastest", lambda each: each.timing.median, lambda each: each.time_text)
+    priced = [each for each in lines if not each.standing.timing.unpriced]
+    currencies = {each.standing.timing.currency for each in priced} - {None}
+    if len(currencies) == 1:
+        yield from _least(priced, "cheapest", _cost, lambda each: each.cost_text)
 
 
 def _gap(lines: Sequence[ScoreboardLine]) -> Iterator[str]:
     if len(lines) < 2 or lines[0].passed == lines[1].passed:
         return
     first, second = lines[0].by_document, lines[1].by_document
-    if not (shared := sorted(first.keys() & second.keys())):
+    shared = sorted(first.keys() & second.keys())
+    if not shared:
         return
     found = difference(first[key][0] - second[key][0] for key in shared)
-    by = f"{abs(found.net):,} {'more' if found.net > 0 else 'fewer'} than" if found.net else "as many as"
+    way = "more" if found.net > 0 else "fewer"
+    by = f"{abs(found.net):,} {way} than" if found.net else "as many as"
     sure = "more than chance" if found.clear else "too few documents to tell them apart"
     yield f"On the {plural(len(shared), 'document')} that both read, it passes {by} {lines[1].name}: {sure}."
 
@@ -172,11 +194,11 @@ def _least(
     amount: Callable[[Standing], float | None],
     text: Callable[[Standing], str],
 ) -> Iterator[str]:
-    """Only among runs for which it is known, and only if one stands out."""
-    known = [(number, each.standing) for each in lines if (number := amount(each.standing)) is not None]
-    known.sort(key=lambda each: each[0])
-    if len(known) > 1 and text(best := known[0][1]) != text(known[1][1]):
-        yield f"{best.name} is the {word} of the {len(known)} runs with a figure, at {text(best)} a page."
+    """Yields a sentence on the run with the least amount, among those for which it is known, if one stands out."""
+    known = [line.standing for line in lines if amount(line.standing) is not None]
+    known.sort(key=lambda standing: amount(standing) or 0)
+    if len(known) > 1 and text(known[0]) != text(known[1]):
+        yield f"{known[0].name} is the {word} of the {len(known)} runs with a figure, at {text(known[0])} a page."
 
 
 def _change(before: LogEntry | None, after: LogEntry) -> str:

@@ -9,13 +9,14 @@ from schema.wording import plural
 
 
 def test_set_name(project: TruthAndAnswers) -> str:
-    """A project's own labels go by the version that holds them, or else by a hash of their own."""
+    """Returns the test set's name. A project's own labels go by the version that holds them, or else by their hash."""
     without = f", without {plural(len(project.covered), 'document')} of a blind sample" if project.covered else ""
     if isinstance(project, VersionView):
         return project.citation.title + without
     content = counted_content(project.owner, Monitor())
     labels = sum(1 for member in content.members for _ in member.labels())
     counts = f"{plural(len(content.members), 'document')}, {plural(labels, 'checked label')}"
-    if version := next((each for each in versions(project.owner) if each.holds(content.truth_hash)), None):
+    version = next((each for each in versions(project.owner) if each.holds(content.truth_hash)), None)
+    if version:
         return f"{project.name} ({counts}, {version.hash[:SHORT_HASH]}, as frozen in {version.name}){without}"
     return f"{project.name} ({counts}, {content.truth_hash[:SHORT_HASH]}){without}"

@@ -1,17 +1,16 @@
 """Writing a report aside, so that its file is either whole or as it was."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from evaluation.reports import SUFFIXES, format_of
+from evaluation.reports.csv_and_markdown import csv_report, markdown_report
 from evaluation.reports.html_report import html_report
-from evaluation.reports.matrices import csv_report, markdown_report
 from projects.outputs import refuse_protected
 from projects.privacy.contents import Disclosure, Disclosures
 from projects.system.progress import Monitor
-from projects.system.writing import scratch_folder
+from projects.system.writing import written_aside
 from projects.truth_and_answers import TruthAndAnswers
 from schema.errors import Refusal
 from schema.wording import plural
@@ -31,13 +30,17 @@ class WrittenReport(NamedTuple):
 
 
 def report_parts(format: str | None) -> Disclosures:
-    """What a report takes out of the project."""
-    cases = (
-        (Disclosure.NAMES, Disclosure.TAGS, Disclosure.CHECKED, Disclosure.ANSWERS, Disclosure.CROPS)
-        if format == "html"
-        else ()
+    """Returns what a report takes out of the project."""
+    if format != "html":
+        return (Disclosure.SCORES,)
+    return (
+        Disclosure.SCORES,
+        Disclosure.NAMES,
+        Disclosure.TAGS,
+        Disclosure.CHECKED,
+        Disclosure.ANSWERS,
+        Disclosure.CROPS,
     )
-    return (Disclosure.SCORES, *cases)
 
 
 def write_report(
@@ -50,27 +53,25 @@ def write_report(
     read_pages: bool = False,
     monitor: Monitor | None = None,
 ) -> WrittenReport:
-    """With no runs, all of them. `read_pages` reads the failures' pages whose words are not in the cache."""
-    out, monitor = Path(out), monitor or Monitor()
-    format, target = _chosen_format(out, format), out.resolve()
+    """Writes a report on these runs, or on all. `read_pages` reads the failures' pages that aren't in the cache."""
+    out = Path(out)
+    monitor = monitor or Monitor()
+    format = _chosen_format(out, format)
+    target = out.resolve()
     names = list(dict.fromkeys(project.runs.get(name).name for name in runs)) or project.runs.names()
     if not names:
         raise Refusal("There are no runs to report on. Run a reader, or import answers, first.")
     try:
         _refuse_to_replace(target, force)
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with scratch_folder(target.parent, ".reporting-") as aside:
+        with written_aside(target, monitor) as draft:
             if format == "html":
                 text, notes = html_report(project, names, monitor, read_pages=read_pages)
+            elif format == "csv":
+                text, notes = csv_report(project, names, monitor)
             else:
-                text, notes = (csv_report if format == "csv" else markdown_report)(project, names, monitor)
-            with (draft := aside / "new").open("wb") as file:
-                file.write(text.encode(errors="replace"))
-                file.flush()
-                os.fsync(file.fileno())
-            monitor.stop_if_cancelled()
-            _refuse_to_replace(target, force)
-            draft.replace(target)
+                text, notes = markdown_report(project, names, monitor)
+            draft.write_bytes(text.encode(errors="replace"))
+            _refuse_to_replace(target, force)  # again, as a file may have appeared meanwhile
     except OSError as error:
         raise Refusal(f"{out} can't be written: {error.strerror or error}.") from None
     return WrittenReport(out, format, names, notes)
@@ -78,7 +79,8 @@ def write_report(
 
 def _chosen_format(out: Path, format: str | None) -> str:
     if format is None:
-        if (format := format_of(out)) is None:
+        format = format_of(out)
+        if format is None:
             raise Refusal(f"The name {out.name} shows no format. End it in .html, .csv or .md, or give --format.")
     elif format.lower() not in SUFFIXES:
         raise Refusal(f"There is no report format named {format}. The formats are: {', '.join(SUFFIXES)}.")

@@ -12,7 +12,7 @@ from labeler.cli.setups import approve_option, typed_settings
 from labeler.cli.terminal import PATH, json_option, opened, progress, project_argument, show_json, tell
 
 if TYPE_CHECKING:
-    from evaluation.comparing.gates.gated_score import HeldScore
+    from evaluation.comparing.gates.gated_score import GatedScore
     from evaluation.comparing.gates.thresholds import Gate, Thresholds
     from evaluation.scoring.scores import Scores
     from evaluation.testsets.against import Citation
@@ -150,7 +150,7 @@ def _score_file(
         return score_answers(find_set(None, str(against), monitor), answers, split)
 
 
-def _show_score(result: "HeldScore", citation: "Citation | None", as_json: bool) -> None:
+def _show_score(result: "GatedScore", citation: "Citation | None", as_json: bool) -> None:
     if as_json:
         shown = citation.on_json(result.to_json()) if citation else result.to_json()
         show_json(shown)

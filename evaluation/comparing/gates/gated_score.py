@@ -21,7 +21,7 @@ from schema.text import clean
 
 
 @dataclass(frozen=True)
-class HeldScore:
+class GatedScore:
     scores: Scores
     thresholds: Thresholds
     run: Run | None = None
@@ -52,15 +52,15 @@ class HeldScore:
         return f"{text}\nWarning: {clean(self.self_scoring)}" if self.self_scoring else text
 
 
-def gated_file_score(scores: Scores, thresholds: Thresholds, metric: str | None = None) -> HeldScore:
-    """Without a project there are no pages, so the only metric is the causes that the values show."""
+def gated_file_score(scores: Scores, thresholds: Thresholds, metric: str | None = None) -> GatedScore:
+    """Returns the scores of files, held to the thresholds. With no pages, the only metric is `causes`."""
     if metric is None:
-        return HeldScore(scores, thresholds)
+        return GatedScore(scores, thresholds)
     if metric.lower() != "causes":
         raise Refusal(f"The metric {metric} needs a project and a run. Store the answers with import-run.")
     from evaluation.metrics.causes.metric import measure_scores
 
-    return HeldScore(scores, thresholds, measured=measure_scores(scores), metric="causes")
+    return GatedScore(scores, thresholds, measured=measure_scores(scores), metric="causes")
 
 
 def gated_score(
@@ -74,17 +74,27 @@ def gated_score(
     by: str | None = None,
     approve: bool = False,
     monitor: Monitor | None = None,
-) -> HeldScore:
+) -> GatedScore:
+    """Scores a run, or measures it by a metric, and holds it to the thresholds. `by` asks for slices."""
+    options = dict(options or {})
     if by is not None:
-        metric, options = metric or "slices", {**(options or {}), "by": by}
-    if metric is None and options:
-        raise Refusal("Settings belong to a metric. Name one (--metric).")
-    if metric is not None and repeat != 1:
-        raise Refusal("--repeat is for the matrix. The metrics tables and boxes take --set repeat=N.")
-    metric = None if metric is None else metric_named(metric)
+        metric = metric or "slices"
+        options["by"] = by
+    metric = _checked_metric(metric, options, repeat)
     thresholds.require_fit(metric)  # before a grader is paid
     run = project.runs.get(name)
     measured = None if metric is None else measure(project, name, metric, options, monitor, approve=approve)
-    repeat = TypeAdapter(int).validate_python((options or {}).get("repeat", repeat))
-    scores = score_run(project, name) if repeat == 1 else score_run(project, run.name, repeat)
-    return HeldScore(scores, thresholds, run, measured, self_scoring_warning(run, scores, project), metric)
+    repeat = TypeAdapter(int).validate_python(options.get("repeat", repeat))
+    scores = score_run(project, run.name, repeat)
+    return GatedScore(scores, thresholds, run, measured, self_scoring_warning(run, scores, project), metric)
+
+
+def _checked_metric(metric: str | None, options: Mapping[str, Any], repeat: int) -> str | None:
+    """Returns the metric's own name, and refuses settings or a repeat that don't go with the choice."""
+    if metric is None:
+        if options:
+            raise Refusal("Settings belong to a metric. Name one (--metric).")
+        return None
+    if repeat != 1:
+        raise Refusal("--repeat is for the matrix. The metrics tables and boxes take --set repeat=N.")
+    return metric_named(metric)

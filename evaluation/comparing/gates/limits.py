@@ -30,7 +30,8 @@ class Limit(NamedTuple):
 
     @classmethod
     def parse(cls, name: str, given: object) -> "Limit":
-        match = _NUMBER.fullmatch((f"{given:.12f}" if isinstance(given, float) else str(given)).strip())
+        text = f"{given:.12f}" if isinstance(given, float) else str(given).strip()
+        match = _NUMBER.fullmatch(text)
         if match is None:
             raise Refusal(f"{name} can't be {given}. Give a count such as 40, or a share such as 95% or 0.95.")
         number = Fraction(match[1].replace(",", ".")) / (100 if match[2] else 1)
@@ -43,7 +44,7 @@ class Limit(NamedTuple):
 
     @property
     def can_be_count(self) -> bool:
-        """1.0 can't, as it also means all."""
+        """Whether it can be meant as a count. 1.0 can't, as it also means all."""
         is_plain = self.number > 1 and self.number.denominator == 1 and not self.written.endswith("%")
         return self.is_whole or is_plain or not self.number
 
@@ -75,26 +76,44 @@ class JsonFigure(NamedTuple):
 
 
 def figure_at(result: Any, path: str) -> JsonFigure:
-    """`kile.f1`, or `fields.total.wrong`: in a list, a step names the item whose first member has that value."""
-    rest, steps, is_empty = path.strip().casefold(), [], False
+    """Returns the number at a path such as `kile.f1` or `fields.total.wrong`, and refuses a path that leads to none.
+
+    In a list, a step names the item whose first member has that value.
+    """
+    rest = path.strip().casefold()
+    steps = []
+    is_empty = False
     while rest and result is not None:
         members = _members(result)
-        fitting = [name for name in members if f"{rest}.".startswith(f"{name.casefold()}.")]
-        if not fitting:
-            there = f" At that point there are: {some(list(members), 20)}." if members else ""
-            raise Refusal(f"The result has no figure {path}.{there}")
-        steps.append(name := max(fitting, key=len))
+        name = _next_step(members, rest, path)
+        steps.append(name)
         is_empty = is_empty or _counts_nothing(members)
-        result, rest = members[name], rest[len(name.casefold()) + 1 :]
-    if isinstance(result, bool):
+        result = members[name]
+        rest = rest[len(name.casefold()) + 1 :]
+    _require_number(result, path)
+    if is_empty or result is None or not math.isfinite(result):
+        return JsonFigure(steps, None)
+    return JsonFigure(steps, result)
+
+
+def _next_step(members: Mapping[str, Any], rest: str, path: str) -> str:
+    """Returns the longest member's name with which the rest of the path begins. A name can have dots in it."""
+    fitting = [name for name in members if f"{rest}.".startswith(f"{name.casefold()}.")]
+    if not fitting:
+        there = f" At that point there are: {some(list(members), 20)}." if members else ""
+        raise Refusal(f"The result has no figure {path}.{there}")
+    return max(fitting, key=len)
+
+
+def _require_number(found: Any, path: str) -> None:
+    if isinstance(found, bool):
         raise Refusal(f"{path} is true or false, and no number. Name a count or a share.")
-    if not (result is None or isinstance(result, int | float)):
-        raise Refusal(f"{path} is not a number. Name one of its figures: {some(list(_members(result)), 20) or 'none'}.")
-    return JsonFigure(steps, None if is_empty or result is None or not math.isfinite(result) else result)
+    if not (found is None or isinstance(found, int | float)):
+        raise Refusal(f"{path} is not a number. Name one of its figures: {some(list(_members(found)), 20) or 'none'}.")
 
 
 def figure_check(limit: Limit, figure: JsonFigure, scale: tuple[int, int] | None = None) -> GateCheck:
-    """Refuses a limit of another kind than the figure. `scale` is the range of a figure that is a mark."""
+    """Holds the figure to the limit, and refuses a limit of another kind. `scale` is the range of a judge's score."""
     if not figure.is_count and figure.steps[-1] in _SHARES:
         limit.require_share()
     if figure.number is None:

@@ -12,7 +12,10 @@ from evaluation.scoring.scores import Scores
 
 
 class Ratio(NamedTuple):
-    """A minimum is of all that was asked, and a maximum of what was answered, so that an error flatters neither."""
+    """What a named threshold is held against.
+
+    A minimum is of all that was asked, and a maximum of what was answered, so that an error flatters neither.
+    """
 
     hits: int
     total: int
@@ -27,7 +30,7 @@ class Scored:
     result: Mapping[str, Any]
 
     @cached_property
-    def tally(self) -> StandingCounts:
+    def counts(self) -> StandingCounts:
         counted = filter(is_counted, self.scores.documents.values())
         return StandingCounts.total(StandingCounts.of(self.scores.schema, each) for each in counted)
 
@@ -45,7 +48,7 @@ def _errors(errors: int, documents: int) -> Ratios:
 
 
 def _reader_errors(scored: Scored) -> Ratios:
-    return _errors(scored.tally.errors, scored.tally.documents)
+    return _errors(scored.counts.errors, scored.counts.documents)
 
 
 def _cells(scored: Scored) -> Ratios:
@@ -59,17 +62,17 @@ def _cells(scored: Scored) -> Ratios:
 
 
 def _fields_and_cells(scored: Scored) -> Ratios:
-    tally = scored.tally
+    counts = scored.counts
     ratios = {
-        "min_correct": [Ratio(tally.correct, tally.printed, "printed values correct")],
-        "max_wrong": [Ratio(tally.wrong, tally.correct + tally.wrong + tally.missing, "printed values wrong")],
-        "max_invented": [Ratio(tally.invented, tally.correct_absent + tally.invented, "absent values invented")],
+        "min_correct": [Ratio(counts.correct, counts.printed, "printed values correct")],
+        "max_wrong": [Ratio(counts.wrong, counts.correct + counts.wrong + counts.missing, "printed values wrong")],
+        "max_invented": [Ratio(counts.invented, counts.correct_absent + counts.invented, "absent values invented")],
     }
     if scored.tables.documents:
         cells = _cells(scored)
         for key, fields in ratios.items():
             ratios[key] = [each for each in (*fields, *cells[key]) if each.total] or fields
-    complete = Ratio(tally.complete, tally.judged, "fully checked documents complete")
+    complete = Ratio(counts.complete, counts.judged, "fully checked documents complete")
     return {**ratios, "min_complete": [complete], **_reader_errors(scored)}
 
 
@@ -97,11 +100,14 @@ class Gating(NamedTuple):
     """The named ones that it has a figure for."""
     by_verdicts: bool = False
     """It rests on the outcomes of values or cells, so that one which is undecided leaves it in doubt."""
+    needs_asking: bool = False
+    """Though it rests on no outcomes, it can't be held to a threshold on what the run was not asked."""
+    only_tables: bool = False
     counts_errors: bool = False
     """Its shares take a failed reading for an empty one."""
     pending: str = ""
     """The figure that counts what a model has yet to grade."""
-    mark: str = ""
+    on_scale: str = ""
     """The figure that is on the judge's scale."""
 
 
@@ -111,12 +117,12 @@ _GATINGS = {
     None: _MATRIX,
     "causes": _MATRIX,
     "slices": _MATRIX,
-    "tables": Gating(_cells, _OF_VALUES, by_verdicts=True),
+    "tables": Gating(_cells, _OF_VALUES, by_verdicts=True, only_tables=True),
     "boxes": Gating(by_verdicts=True),
     "values-read": Gating(_values_read, ("min_correct", "max_wrong", "max_errors"), pending="ungraded"),
-    "judge": Gating(_judge_errors, pending="unjudged", mark="mean"),
+    "judge": Gating(_judge_errors, pending="unjudged", on_scale="mean"),
     "text": Gating(counts_errors=True),
-    "docile": Gating(counts_errors=True),
+    "docile": Gating(needs_asking=True, counts_errors=True),
 }
 
 

@@ -17,30 +17,53 @@ def regression_gate(comparison: Comparison, *, no_regression: bool = True, max_b
         raise Refusal(f"max-broken can't be {max_broken!r}. Give a count, such as 0.")
     checks: list[GateCheck] = []
     for each in comparison.standings:
-        checks += [*unfinished(each.run), *undecided(each.tally.undecided, each.tables.undecided, each.name)]
+        checks += [*unfinished(each.run), *undecided(each.counts.undecided, each.tables.undecided, each.name)]
     for pair in comparison.pairs:
-        before, after = pair.before.name, pair.after.name
-        checks += _uncovered(comparison, before, after)
-        if empty := [each.name for each in (pair.after, pair.before) if each.tally.documents == each.tally.errors]:
-            text = f"nothing of {empty[0]} was scored on the documents that the runs share."
-            checks.append(GateCheck("scored", False, text))
+        checks += _uncovered(comparison, pair.before.name, pair.after.name)
+        if unscored := _unscored(pair):
+            checks.append(unscored)
             continue
         if no_regression:
-            found = (*_field_losses(pair), *(loss for part in comparison.parts for loss in _table_losses(pair, part)))
-            losses = [GateCheck("no-regression", False, f"{after} {loss}.") for loss in found]
-            checks += losses or [
-                GateCheck("no-regression", True, f"no count of {after} is worse than that of {before}.")
-            ]
+            checks += _regressions(comparison, pair)
         if max_broken is not None:
-            values, cells = len(pair.broke.values), len(pair.broke.cells)
-            broken = plural(values, "value") + (f" and {plural(cells, 'cell')}" if comparison.has_tables else "")
-            text = f"{after} broke {broken} against {before}; it takes at most {max_broken:,}."
-            checks.append(GateCheck("max-broken", values + cells <= max_broken, text))
+            checks.append(_broken(comparison, pair, max_broken))
     return Gate(checks)
 
 
+def _unscored(pair: RunPair) -> GateCheck | None:
+    """Returns a failed check if either run has nothing but errors."""
+    for standing in (pair.after, pair.before):
+        if standing.counts.documents == standing.counts.errors:
+            text = f"nothing of {standing.name} was scored on the documents that the runs share."
+            return GateCheck("scored", False, text)
+    return None
+
+
+def _regressions(comparison: Comparison, pair: RunPair) -> list[GateCheck]:
+    """Returns a failed check for each count that is worse, or else one that is passed."""
+    before, after = pair.before.name, pair.after.name
+    losses = list(_field_losses(pair))
+    for scope in comparison.scopes:
+        losses += _table_losses(pair, scope)
+    if not losses:
+        return [GateCheck("no-regression", True, f"no count of {after} is worse than that of {before}.")]
+    return [GateCheck("no-regression", False, f"{after} {loss}.") for loss in losses]
+
+
+def _broken(comparison: Comparison, pair: RunPair, most: int) -> GateCheck:
+    values, cells = len(pair.broke.values), len(pair.broke.cells)
+    broken = plural(values, "value")
+    if comparison.has_tables:
+        broken += f" and {plural(cells, 'cell')}"
+    text = f"{pair.after.name} broke {broken} against {pair.before.name}; it takes at most {most:,}."
+    return GateCheck("max-broken", values + cells <= most, text)
+
+
 def _uncovered(comparison: Comparison, before: str, after: str) -> Iterator[GateCheck]:
-    own, unread, unasked = comparison.scores[after], 0, set[str]()
+    """Yields failed checks for the documents and names that count for the earlier run, and not for the later."""
+    own = comparison.scores[after]
+    unread = 0
+    unasked: set[str] = set()
     for key, earlier in comparison.scores[before].items():
         if key in own and is_counted(earlier):
             newer = unasked_titles(own[key]) - unasked_titles(earlier)
@@ -56,7 +79,8 @@ def _uncovered(comparison: Comparison, before: str, after: str) -> Iterator[Gate
 
 
 def _field_losses(pair: RunPair) -> Iterator[str]:
-    old, new, other = pair.before.tally, pair.after.tally, pair.before.name
+    old, new = pair.before.counts, pair.after.counts
+    other = pair.before.name
     if new.complete < old.complete:
         yield f"completes {plural(new.complete, 'document')}, and {other} {old.complete:,}"
     if new.invented > old.invented:
@@ -64,15 +88,17 @@ def _field_losses(pair: RunPair) -> Iterator[str]:
     if new.errors > old.errors:
         yield f"has {plural(new.errors, 'error')}, and {other} {old.errors:,}"
     for field, before in pair.before.right_by_field.items():
-        if (after := pair.after.right_by_field[field]) < before:
+        after = pair.after.right_by_field[field]
+        if after < before:
             yield f"has {field} right {plural(after, 'time')}, and {other} {before:,}"
 
 
-def _table_losses(pair: RunPair, part: TableScope) -> Iterator[str]:
-    old, new, other = pair.before.tables.count(part), pair.after.tables.count(part), pair.before.name
-    what = f"cells of {part.title}" if part.column else f"rows of {part.table}"
+def _table_losses(pair: RunPair, scope: TableScope) -> Iterator[str]:
+    old, new = pair.before.tables.count(scope), pair.after.tables.count(scope)
+    other = pair.before.name
+    what = f"cells of {scope.title}" if scope.column else f"rows of {scope.table}"
     if new.right < old.right:
-        how = {"cells": "matching", "rows": "found", "whole rows": "all right"}[part.unit]
+        how = {"cells": "matching", "rows": "found", "whole rows": "all right"}[scope.unit]
         yield f"has {new.right:,} of {new.true:,} {what} {how}, and {other} {old.right:,}"
-    if new.extra > old.extra and part.unit != "whole rows":
+    if new.extra > old.extra and scope.has_extras:
         yield f"has extra {what}: {new.extra:,}, and {other} {old.extra:,}"

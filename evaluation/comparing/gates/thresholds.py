@@ -19,7 +19,7 @@ _Held = list[tuple[Limit, JsonFigure]]
 
 
 class Thresholds:
-    """From the names in `NAMED`, and `min` and `max`, which each map figures of the JSON result to numbers."""
+    """The limits for a run: those in `NAMED`, and `min` and `max`, which map figures of the JSON result to numbers."""
 
     def __init__(self, given: Mapping[str, Any] | None = None) -> None:
         self.named: dict[str, Limit] = {}
@@ -50,31 +50,31 @@ class Thresholds:
         self, scores: Scores, result: Mapping[str, Any], run: Run | None = None, metric: str | None = None
     ) -> Gate:
         self.require_fit(metric)
-        rules, scored = gating(metric), Scored(scores, result)
-        ratios, figures = rules.ratios(scored), [(limit, figure_at(result, path)) for path, limit in self.figures]
-        checks = [*(unfinished(run) if run else ()), *_in_doubt(rules, scored)]
-        checks += self._not_asked(rules, scores, metric)
-        (errors,) = ratios["max_errors"]
-        if errors.hits == errors.total:
-            checks.append(
-                GateCheck("scored", False, "nothing was scored: no document has a checked label and an answer.")
-            )
-        elif errors.hits and self._overlooks_errors(rules, figures):
-            cause = f"{errors.hits:,} of {plural(errors.total, 'document')} failed, which these thresholds don't see."
-            checks.append(GateCheck("errors", False, f"{cause} Say how many may fail with --max-errors."))
+        rules = gating(metric)
+        scored = Scored(scores, result)
+        ratios = rules.ratios(scored)
+        figures = [(limit, figure_at(result, path)) for path, limit in self.figures]
+        checks = list(unfinished(run)) if run else []
+        checks += _in_doubt(rules, scored)
+        checks += self._not_asked(rules, scores)
+        checks += self._failed_documents(rules, ratios["max_errors"][0], figures)
         for key, limit in self.named.items():
             checks += [_ratio_check(limit, each) for each in _held_ratios(limit, ratios[key], figures)]
         for limit, figure in figures:
-            checks.append(figure_check(limit, figure, _marks() if figure.steps == [rules.mark] else None))
+            checks.append(figure_check(limit, figure, _judges_scale() if figure.steps == [rules.on_scale] else None))
         return Gate(checks)
 
-    def _not_asked(self, rules: Gating, scores: Scores, metric: str | None) -> Iterator[GateCheck]:
-        """A threshold can't be met on what the run was not asked, unless it is about another field alone."""
-        if not (rules.by_verdicts or metric == "docile"):
-            return
-        titles = set[str]().union(*map(unasked_titles, scores.documents.values()))
-        if metric == "tables":
-            titles -= {name for each in scores.documents.values() for name in each.unasked}
+    def _failed_documents(self, rules: Gating, errors: Ratio, figures: _Held) -> Iterator[GateCheck]:
+        """Yields a failed check if every document failed, or if some did and no threshold sees that."""
+        if errors.hits == errors.total:
+            yield GateCheck("scored", False, "nothing was scored: no document has a checked label and an answer.")
+        elif errors.hits and self._overlooks_errors(rules, figures):
+            cause = f"{errors.hits:,} of {plural(errors.total, 'document')} failed, which these thresholds don't see."
+            yield GateCheck("errors", False, f"{cause} Say how many may fail with --max-errors.")
+
+    def _not_asked(self, rules: Gating, scores: Scores) -> Iterator[GateCheck]:
+        """Yields a failed check if the run was not asked for something, unless all thresholds are on other fields."""
+        titles = _unasked(rules, scores)
         asked = {field.name for field in scores.schema.fields} - titles
         is_apart = self.named.keys() <= {"max_errors"} and all(_field_of(path) in asked for path, _ in self.figures)
         if titles and not is_apart:
@@ -83,15 +83,25 @@ class Thresholds:
             )
 
     def _overlooks_errors(self, rules: Gating, figures: _Held) -> bool:
-        """Whether failing on a document could help a run to meet a threshold, and none limits the failures."""
+        """Returns whether failing on a document could help a run to meet a threshold, and none limits the failures."""
         limits_errors = any(not limit.is_least and each.steps[-1] == "errors" for limit, each in figures)
         if limits_errors or any(key in self.named for key in _SEE_ERRORS):
             return False
         return bool(self.named) or not all(_falls_with_errors(rules, *each) for each in figures)
 
 
+def _unasked(rules: Gating, scores: Scores) -> set[str]:
+    """Returns the checked fields, tables and columns that the metric rests on, and the run was not asked for."""
+    titles: set[str] = set()
+    if rules.by_verdicts or rules.needs_asking:
+        titles.update(*map(unasked_titles, scores.documents.values()))
+    if rules.only_tables:
+        titles.difference_update(*(document.unasked for document in scores.documents.values()))
+    return titles
+
+
 def _field_of(path: str) -> str:
-    """The field that a path such as fields.total.correct is about, if it is about one."""
+    """Returns the field that a path such as fields.total.correct is about, if it is about one."""
     return path.split(".")[1] if path.startswith("fields.") else ""
 
 
@@ -102,12 +112,12 @@ def _falls_with_errors(rules: Gating, limit: Limit, figure: JsonFigure) -> bool:
 
 def _in_doubt(rules: Gating, scored: Scored) -> Iterator[GateCheck]:
     if rules.by_verdicts:
-        yield from undecided(scored.tally.undecided, scored.tables.undecided, "the run")
+        yield from undecided(scored.counts.undecided, scored.tables.undecided, "the run")
     if rules.pending and (number := scored.result[rules.pending]):
         yield GateCheck("graded", False, f"the model has yet to grade {number:,}. Score again without --set ask=false.")
 
 
-def _marks() -> tuple[int, int]:
+def _judges_scale() -> tuple[int, int]:
     from evaluation.metrics.text.judge import HIGHEST, LOWEST
 
     return LOWEST, HIGHEST
@@ -123,7 +133,10 @@ def _named_limit(name: str, given: object) -> Limit:
 
 
 def _held_ratios(limit: Limit, ratios: list[Ratio], figures: _Held) -> list[Ratio]:
-    """A least count can't stand for both the values and the cells, so the cells then need a minimum of their own."""
+    """Returns the ratios that the limit applies to.
+
+    A least count can't stand for both the values and the cells, so the cells then need a minimum of their own.
+    """
     if len(ratios) == 1 or not (limit.is_least and limit.is_whole):
         return ratios
     if not any(other.is_least and figure.steps[0] == "tables" for other, figure in figures):
@@ -139,11 +152,10 @@ def _ratio_check(limit: Limit, ratio: Ratio) -> GateCheck:
     if not total and (limit.is_least or (limit.number and not limit.is_whole)):
         return GateCheck(limit.name, False, f"0 of 0 {words}: there are none to judge.")
     part = Fraction(hits, total or 1)
-    wanted = (
-        f"a count of {limit.bound} {limit.number}"
-        if limit.is_whole
-        else f"{limit.bound} {float(limit.number * 100):g}%"
-    )
+    if limit.is_whole:
+        wanted = f"a count of {limit.bound} {limit.number}"
+    else:
+        wanted = f"{limit.bound} {float(limit.number * 100):g}%"
     passed = limit.allows(hits if limit.is_whole else part)
     return GateCheck(
         limit.name, passed, f"{hits:,} of {total:,} {words} ({float(part * 100):.6g}%); it takes {wanted}."

@@ -9,18 +9,19 @@ from PySide6.QtWidgets import QApplication, QGridLayout, QHBoxLayout, QSizePolic
 
 from evaluation.metrics.causes.cause import Diagnosis
 from evaluation.metrics.causes.difference import DiffStretch, TextDifference, difference, shortened
-from evaluation.scoring.cases import Case, CaseOutcome
+from evaluation.scoring.cases import Case
 from labeler.window.evaluate import looks
-from labeler.window.evaluate.case_list import slot_name, standing
 from labeler.window.kit.layouts import row
 from labeler.window.kit.theme import Tone, colour
-from labeler.window.kit.widgets import Text, button
+from labeler.window.kit.widgets import Text, button, tooltip
+from schema.labels import Label
 from schema.text import clean
 
 _LONGEST_SHOWN = 160
 _LONGEST_WHY = 320
 _LONGEST_LARGE = 40
 _LONGEST_TIP = 2000
+_NOT_MARKED = TextDifference((), ())
 Command = Callable[[], object]
 
 
@@ -37,7 +38,8 @@ class MarkedText(Text):
         return "".join(each.text for each in self.stretches) or super().text()
 
     def show_value(self, text: str, tone: Tone | None, stretches: tuple[DiffStretch, ...] = ()) -> None:
-        self.stretches, self._mark = stretches, tone or "good"
+        self.stretches = stretches
+        self._mark = tone or "good"
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setFont(looks.sized(QApplication.font(), 1.2 if len(text) <= _LONGEST_LARGE else 1, bold=not stretches))
         _say(self, text, None if stretches else tone)
@@ -100,17 +102,32 @@ class CaseCard(QWidget):
         for number, widget in enumerate((self.cause, self.why, self._mends), 3):
             grid.addWidget(widget, number, 0, 1, 2)
 
-    def show_case(self, case: Case, run: str, diagnosis: Diagnosis | None, marked: TextDifference | None) -> None:
-        self._show_top(case.outcome or "removed", case.verdict, case.field, case.document, has_values=bool(case.field))
-        printed = case.label.printed if case.label and case.label.printed != case.label.value else None
-        relation = "inferred from" if case.label and case.label.state == "inferred" else "printed as"
-        _say(self.true_caption, f"True, {relation} {printed}" if printed else "True", "muted")
-        true, read = marked or ((), ())
-        self.true.show_value(case.true, None if case.label and case.label.value else "muted", true)
-        self.read.show_value(case.read, self._tone, read)
-        written = f" as {case.read}" if read and self.read.text() != clean(case.read) else ""
-        confidence = "" if case.answer.confidence is None else f", confidence {case.answer.confidence:.2f}"
-        _say(self.read_caption, f"Read by {run}{written}{confidence}", "muted")
+    def show_case(self, case: Case, run: str) -> None:
+        self._show_top(case, has_values=bool(case.true or case.read))
+        _say(self.true_caption, "True", "muted")
+        _say(self.read_caption, f"Read by {case.run or run}", "muted")
+        marked = _difference(case)
+        self.true.show_value(case.true, None, marked.true)
+        self.read.show_value(case.read, self._tone, marked.read)
+        self.cause.hide()
+        _say(self.why, case.why, "muted", _LONGEST_WHY)
+
+    def show_diagnosed(self, case: Case, run: str, diagnosis: Diagnosis | None, marked: TextDifference | None) -> None:
+        """Shows a case of the fields' matrix with more: how it is printed, the confidence, and a failure's cause."""
+        self._show_top(case, has_values=bool(case.field))
+        _say(self.true_caption, _true_caption(case.label), "muted")
+        marked = marked or _NOT_MARKED
+        self.true.show_value(case.true, None if case.label and case.label.value else "muted", marked.true)
+        self.read.show_value(case.read, self._tone, marked.read)
+        caption = f"Read by {run}"
+        if marked.read and self.read.text() != clean(case.read):
+            caption += f" as {case.read}"
+        if case.answer.confidence is not None:
+            caption += f", confidence {case.answer.confidence:.2f}"
+        _say(self.read_caption, caption, "muted")
+        self._show_cause(case, diagnosis)
+
+    def _show_cause(self, case: Case, diagnosis: Diagnosis | None) -> None:
         why = case.why
         if diagnosis:
             ours = "The dashed box is ours, not the reader's." if diagnosis.ours and diagnosis.places else ""
@@ -119,29 +136,15 @@ class CaseCard(QWidget):
         self.cause.setVisible(diagnosis is not None)
         _say(self.why, why, "muted", _LONGEST_WHY)
 
-    def show_finding(self, finding: Case, run: str) -> None:
-        true, read = finding.true, finding.read
-        self._show_top(standing(finding), finding.verdict, slot_name(finding), finding.document, bool(true or read))
-        _say(self.true_caption, "True", "muted")
-        _say(self.read_caption, f"Read by {finding.run or run}", "muted")
-        marked = (
-            difference(true, read) if finding.failed and _is_value(true) and _is_value(read) else TextDifference((), ())
-        )
-        if all(each.changed for each in marked.true):
-            marked = TextDifference((), ())
-        self.true.show_value(true, None, marked.true)
-        self.read.show_value(read, self._tone, marked.read)
-        self.cause.hide()
-        _say(self.why, finding.why, "muted", _LONGEST_WHY)
-
     def offer(self, *, value: bool, alias: bool) -> None:
         self._mends.setVisible(value)
         self.alias_button.setVisible(alias)
 
-    def _show_top(self, stands: CaseOutcome, verdict: str, field: str, document: str, has_values: bool) -> None:
-        self._tone = looks.tone(stands)
-        self.verdict.say(f"{looks.sign(stands)} {_sentence(clean(verdict)[:_LONGEST_LARGE])}", self._tone)
-        _say(self.where, " · ".join(filter(None, (field, document))))
+    def _show_top(self, case: Case, *, has_values: bool) -> None:
+        outcome = looks.outcome_of(case)
+        self._tone = looks.tone(outcome)
+        self.verdict.say(f"{looks.sign(outcome)} {_sentence(clean(case.verdict)[:_LONGEST_LARGE])}", self._tone)
+        _say(self.where, " · ".join(filter(None, (case.field, case.document))))
         for label in (self.true_caption, self.read_caption, self.true, self.read):
             label.setVisible(has_values)
         self.update()
@@ -155,9 +158,19 @@ class CaseCard(QWidget):
         looks.fill(painter, QRectF(4, 7, 3, card.height() - 13), colour(self._tone), 1.5)
 
 
-def _is_value(text: str) -> bool:
-    """As opposed to what a case says where there is none."""
-    return text not in ("", "no value", "no label") and not text.startswith("absent: ")
+def _difference(case: Case) -> TextDifference:
+    """Returns the letters to mark: none unless it failed with two values that have something in common."""
+    if not (case.failed and case.has_both_values):
+        return _NOT_MARKED
+    marked = difference(case.true, case.read)
+    return _NOT_MARKED if all(stretch.changed for stretch in marked.true) else marked
+
+
+def _true_caption(label: Label | None) -> str:
+    if label is None or not label.printed or label.printed == label.value:
+        return "True"
+    relation = "inferred from" if label.state == "inferred" else "printed as"
+    return f"True, {relation} {label.printed}"
 
 
 def _sentence(text: str) -> str:
@@ -167,4 +180,4 @@ def _sentence(text: str) -> str:
 def _say(label: Text, text: str, tone: Tone | None = None, longest: int = _LONGEST_SHOWN) -> None:
     text = clean(text[:_LONGEST_TIP])
     label.say(text if len(text) <= longest else text[:longest] + "…", tone)
-    label.setToolTip(f"<p>{escape(text)}</p>" if text else "")
+    label.setToolTip(tooltip(text))

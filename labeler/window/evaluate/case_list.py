@@ -1,32 +1,32 @@
-"""The cases or findings behind the chosen number."""
+"""The list of the cases behind the chosen figure."""
 
 from dataclasses import dataclass, field
-from html import escape
 from itertools import filterfalse
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from evaluation.scoring.cases import Case, CaseKey, CaseOutcome
+from evaluation.scoring.cases import Case, CaseKey
 from evaluation.scoring.field_cases import case
 from evaluation.scoring.scores import Scores
 from labeler.window.evaluate import looks
+from labeler.window.kit.list_model import ListModel, Role
+from labeler.window.kit.table import ListTable
 from labeler.window.kit.theme import colour
+from labeler.window.kit.widgets import tooltip
 from schema.fields import Schema
 from schema.text import clean
 
-Index = QModelIndex | QPersistentModelIndex
-_ROLE = Qt.ItemDataRole
 _COLUMNS = ("Outcome", "Run", "Document", "Field", "True", "Read")
-_RUN, _WIDEST, _ROWS_MEASURED = 1, 170, 50
+_OUTCOME, _RUN, _DOCUMENT, _FIELD, _TRUE, _READ = range(len(_COLUMNS))
+_WIDEST = 170
 _LONGEST_SHOWN = 500
 _GONE = "Since the last change, it no longer belongs in this list."
-_LIKE: dict[str, CaseOutcome] = {"missing": "missing", "invented": "invented", "extra": "invented", "error": "error"}
-
 
 Item = CaseKey | Case
+"""A key is looked up in the run's scores each time that it is shown, so it follows a mended label."""
 
 
 @dataclass
@@ -39,115 +39,88 @@ class CaseListing:
     _known: set[Item] | None = None
 
     def catch_up(self, items: list[Item]) -> None:
-        """A case keeps its row and shows its new outcome. So does the current finding, if it has gone."""
+        """Takes the list as it is after a change, and keeps the person's place in it."""
         current = self.items[self.row] if 0 <= self.row < len(self.items) else None
         if current is None:
-            self.items, self.row, self._known = items, 0, None
+            self.items = items
+            self.row = 0
+            self._known = None
         elif isinstance(current, CaseKey):
-            if self._known is None or len(self._known) != len(self.items):
-                self._known = set(self.items)
-            if new := [*filterfalse(self._known.__contains__, items)]:
-                self.items = self.items + new
-                self._known.update(new)
-        elif rows := [row for row, item in enumerate(items) if _is_same(item, current)]:
-            self.items, self.row = items, min(rows, key=lambda row: (items[row] != current, abs(row - self.row)))
+            self._add_new(items)
         else:
-            gone = current._replace(verdict="was listed", failed=False, true="", why=_GONE, pointers=())
+            self._replace_around(current, items)
+
+    def _add_new(self, items: list[Item]) -> None:
+        """Appends the keys that are new. The others keep their rows, and show their new outcomes."""
+        if self._known is None or len(self._known) != len(self.items):
+            self._known = set(self.items)
+        if new := list(filterfalse(self._known.__contains__, items)):
+            self.items = self.items + new
+            self._known.update(new)
+
+    def _replace_around(self, current: Case, items: list[Item]) -> None:
+        """Takes the new cases and finds the current one among them. If it has gone, it keeps its row and says so."""
+        rows = [row for row, item in enumerate(items) if _is_same(item, current)]
+        if rows:
+            self.row = min(rows, key=lambda row: (items[row] != current, abs(row - self.row)))
+            self.items = items
+        else:
+            gone = current._replace(
+                verdict="was listed", failed=False, true="", why=_GONE, pointers=(), outcome="removed"
+            )
             self.row = min(self.row, len(items))
             self.items = [*items[: self.row], gone, *items[self.row :]]
 
 
-def _is_same(item: Item, finding: Case) -> bool:
-    return isinstance(item, Case) and all(
-        getattr(item, name) == getattr(finding, name) for name in ("document_id", "slot", "run", "read")
-    )
+def _is_same(item: Item, other: Case) -> bool:
+    if not isinstance(item, Case):
+        return False
+    return (item.document_id, item.slot, item.run, item.read) == (other.document_id, other.slot, other.run, other.read)
 
 
-def standing(finding: Case) -> CaseOutcome:
-    """Whose sign and colour it takes."""
-    if finding.why == _GONE:
-        return "removed"
-    if not finding.failed:
-        return "correct"
-    return _LIKE.get(finding.verdict, "wrong")
-
-
-def slot_name(finding: Case) -> str:
-    return ".".join(filter(None, (finding.slot.name, finding.slot.column))) if finding.slot else ""
-
-
-class CaseModel(QAbstractTableModel):
-    """Of a case it holds only the key, and looks up how it stands."""
-
+class CaseModel(ListModel[Item]):
     def __init__(self, parent: QTableView) -> None:
-        super().__init__(parent)
+        super().__init__(parent, _COLUMNS)
         self.scores = Scores(Schema())
-        self.items: list[Item] = []
 
-    def show_items(self, items: list[Item]) -> None:
-        self.beginResetModel()
-        self.items = items
-        self.endResetModel()
-
-    def _line(self, row: int) -> tuple[CaseOutcome, tuple[str, ...]]:
-        """Its standing, the text of each column, and why."""
-        if isinstance(item := self.items[row], Case):
-            read = item.read or (item.why if item.verdict == "error" else "")
-            return standing(item), (item.verdict, item.run, item.document, slot_name(item), item.true, read, item.why)
-        shown = case(self.scores, item)
-        read = shown.why if shown.outcome == "error" else shown.read
-        return shown.outcome or "removed", (shown.verdict, "", shown.document, shown.field, shown.true, read, shown.why)
-
-    def rowCount(self, parent: Index | None = None) -> int:
-        return len(self.items)
-
-    def columnCount(self, parent: Index | None = None) -> int:
-        return len(_COLUMNS)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _ROLE.DisplayRole) -> Any:
-        return _COLUMNS[section] if role == _ROLE.DisplayRole and orientation == Qt.Orientation.Horizontal else None
-
-    def data(self, index: Index, role: int = _ROLE.DisplayRole) -> Any:
-        if role == _ROLE.ForegroundRole and index.column() == 0:
-            return colour(looks.tone(self._line(index.row())[0]))
-        if role not in (_ROLE.DisplayRole, _ROLE.ToolTipRole):
+    def cell(self, item: Item, column: int, role: int) -> Any:
+        is_colour = role == Role.ForegroundRole and column == _OUTCOME
+        if not is_colour and role not in (Role.DisplayRole, Role.ToolTipRole):
             return None
-        stands, texts = self._line(index.row())
-        text = clean(texts[index.column()][:_LONGEST_SHOWN])
-        if role == _ROLE.ToolTipRole:
-            return f"<p>{escape(text or texts[-1])}</p>"
-        return text if index.column() else f"{looks.sign(stands)} {text}"
+        shown = item if isinstance(item, Case) else case(self.scores, item)
+        if is_colour:
+            return colour(looks.tone(looks.outcome_of(shown)))
+        text = clean(_texts(shown)[column][:_LONGEST_SHOWN])
+        if role == Role.ToolTipRole:
+            return tooltip(text or shown.why)
+        return f"{looks.sign(looks.outcome_of(shown))} {text}" if column == _OUTCOME else text
 
 
-class CaseList(QTableView):
+def _texts(shown: Case) -> tuple[str, ...]:
+    """Returns the text of each column. An error's cause stands where nothing was read."""
+    read = shown.why if shown.verdict == "error" and not shown.read else shown.read
+    return shown.verdict, shown.run, shown.document, shown.field, shown.true, read
+
+
+class CaseList(ListTable):
     moved = Signal()
     """Another case has become the current one."""
     picked = Signal()
     """The person wants to work on the current case."""
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__("Cases")
         self.cases = CaseModel(self)
         self.setModel(self.cases)
-        self.setAccessibleName("Cases")
-        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-        self.setShowGrid(False)
-        self.setWordWrap(False)
-        self.setAlternatingRowColors(True)
-        self.setTabKeyNavigation(False)
         line = self.fontMetrics().height() + 7
-        self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(line)
         self.verticalHeader().setDefaultSectionSize(line)
         self.setMinimumHeight(4 * line + 6)
         header = self.horizontalHeader()
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
-        header.setHighlightSections(False)
-        header.setResizeContentsPrecision(_ROWS_MEASURED)
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setColumnHidden(_RUN, True)
-        for column in (2, 4, 5):
+        for column in (_DOCUMENT, _TRUE, _READ):
             header.setSectionResizeMode(column, QHeaderView.ResizeMode.Stretch)
         self.selectionModel().currentRowChanged.connect(lambda: self.moved.emit())
         self.clicked.connect(lambda: self.picked.emit())
@@ -157,9 +130,9 @@ class CaseList(QTableView):
         return self.currentIndex().row()
 
     def show_items(self, items: list[Item], row: int) -> None:
-        """Without moving the list more than need be, and without `moved`."""
+        """Shows the items with this row current. It scrolls no more than need be, and doesn't send `moved`."""
         scrolled = self.verticalScrollBar().value()
-        self.cases.show_items(items)
+        self.cases.replace(items)
         self._fit_columns(items)
         with QSignalBlocker(self):
             self.updateGeometries()
@@ -167,11 +140,11 @@ class CaseList(QTableView):
             self.go_to(row)
 
     def _fit_columns(self, items: list[Item]) -> None:
-        """The list's title and the card name a single run, so only several runs get a column."""
-        findings = items if items and isinstance(items[0], Case) else ()
-        self.setColumnHidden(_RUN, len({item.run for item in findings if isinstance(item, Case)}) < 2)
+        """Fits the narrow columns. The list's title and the card name a single run, so only several get a column."""
+        cases = items if items and isinstance(items[0], Case) else ()
+        self.setColumnHidden(_RUN, len({item.run for item in cases if isinstance(item, Case)}) < 2)
         usual = self.fontMetrics().horizontalAdvance("✓ correct absent") + 12
-        for column in (0, _RUN, 3):
+        for column in (_OUTCOME, _RUN, _FIELD):
             self.setColumnWidth(column, min(max(self.sizeHintForColumn(column) + 8, usual), _WIDEST))
 
     def go_to(self, row: int) -> None:

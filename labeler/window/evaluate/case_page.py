@@ -1,4 +1,4 @@
-"""The right side: a case or a finding on its card, over its page, where the label can be mended."""
+"""The right side: a case on its card, over its page, where the label can be mended."""
 
 from contextlib import suppress
 from functools import partial
@@ -53,21 +53,25 @@ class CasePage(QStackedWidget):
         self.document_view.clear()
 
     def show_item(self, item: Item, run: Run, scores: Scores, *, moved: bool = True) -> None:
-        """Unless the person has `moved`, the page stays as they left it."""
-        document_id = item.document_id if isinstance(item, Case) else int(item.document)
-        documents = self._session.project.documents.many([document_id])
-        if not documents or (isinstance(item, CaseKey) and case(scores, item).outcome == "removed"):
+        """Shows the case on its card and its page. Unless the person has `moved`, the page stays as they left it."""
+        shown = item if isinstance(item, Case) else case(scores, item)
+        documents = self._session.project.documents.many([shown.document_id])
+        if not documents or (isinstance(item, CaseKey) and shown.outcome == "removed"):
             self.show_nothing("No longer in the project")
             return
-        self._shown, self._failed = (item, run, scores), None
+        self._shown = item, run, scores
+        self._failed = None
+        self._slot = shown.slot or Slot("")
         if isinstance(item, Case):
-            self.card.show_finding(item, run.name)
-            self._slot = item.slot or Slot("")
-            pointers = tuple(_without_name(each, item.run or run.name) for each in item.pointers)
+            self.card.show_case(shown, run.name)
+            pointers = shown.pointers
         else:
-            pointers = self._show_case(item, run, scores, documents[0])
+            pointers = self._diagnose(shown, run, scores, documents[0])
         self.card.offer(value=self.may_take, alias=self.may_alias)
-        remarks = tuple(Remark(each.text, each.places, each.bad, each.ours) for each in pointers)
+        remarks = tuple(_remark(pointer, shown.run or run.name) for pointer in pointers)
+        self._show_page(shown.document_id, remarks, moved=moved)
+
+    def _show_page(self, document_id: int, remarks: tuple[Remark, ...], *, moved: bool) -> None:
         label_editor = self.document_view.label_editor
         self.setCurrentIndex(1)
         if moved or document_id != self.document_id:
@@ -80,22 +84,22 @@ class CasePage(QStackedWidget):
             # Later, as the edit that mended the label may still be under way in the view.
             QTimer.singleShot(0, self, label_editor.changed.emit)
 
-    def _show_case(self, key: CaseKey, run: Run, scores: Scores, document: Document) -> tuple[Pointer, ...]:
-        shown, scored, words = case(scores, key), scores.documents[key.document], self._session.words
-        self._slot, diagnosis = Slot(shown.field), None
+    def _diagnose(self, shown: Case, run: Run, scores: Scores, document: Document) -> tuple[Pointer, ...]:
+        """Shows the case on the card with the cause of its failure, if any, and returns what to point at."""
+        scored = scores.documents[document.id]
+        diagnosis = None
         if failure := failure_of(scores.schema, scored, shown.field):
-            words.need(document)
-            pages = words.of_document(document)
+            self._session.words.need(document)
+            pages = self._session.words.of_document(document)
             diagnosis = diagnose(failure, pages if len(pages) == len(document.pages) else None)
             self._failed = failure, diagnosis
-        self.card.show_case(shown, run.name, diagnosis, marks(scores.schema, scored, shown.field))
+        self.card.show_diagnosed(shown, run.name, diagnosis, marks(scores.schema, scored, shown.field))
         if diagnosis and diagnosis.places:
             return diagnosis.pointers(_READ, shown.answer.value)
-        answer = shown.answer
-        return (Pointer(f"{_READ}: {shortened(answer.value)}", answer.places, shown.failed),) if answer.value else ()
+        return shown.answer_pointers(run.name)
 
     def _zoom(self) -> None:
-        """To the label and what points elsewhere. If the item has no label, another field's is not the subject."""
+        """Zooms to the case's label or, if it has none, to what it points at, and never to another field's label."""
         view = self.document_view
         places = [place for remark in view.label_editor.remarks for place in remark.places]
         if view.label_editor.slot == self._slot and view.label_editor.field:
@@ -121,13 +125,12 @@ class CasePage(QStackedWidget):
     def take_value(self) -> None:
         if not (self._failed and self._shown):
             return
-        (failure, diagnosis), reader = self._failed, self._shown[1].setup.reader
+        failure, diagnosis = self._failed
+        reader = self._shown[1].setup.reader
         self.document_view.typing.cancel()
         self.document_view.setFocus()
-        label_editor = self.document_view.label_editor
-        if label_editor.save(
-            self._slot, lambda who: mending.taken_label(failure, diagnosis, reader, who), "take value"
-        ):
+        take = partial(mending.taken_label, failure, diagnosis, reader)
+        if self.document_view.label_editor.save(self._slot, take, "take value"):
             taken = diagnosis.given or failure.given
             self._session.said.emit(f"{failure.field.name} is now {shortened(taken.text)}. Ctrl+Z undoes it.")
 
@@ -155,6 +158,9 @@ class CasePage(QStackedWidget):
             self._session.open_requested.emit(self.document_id, self._slot)
 
 
-def _without_name(pointer: Pointer, run: str) -> Pointer:
-    is_named = pointer.text.startswith(f"{run}: ")
-    return pointer._replace(text=_READ + pointer.text.removeprefix(run)) if is_named else pointer
+def _remark(pointer: Pointer, shown_run: str) -> Remark:
+    """Returns the pointer as the page draws it. Only another run than the card's is named."""
+    text = pointer.text
+    if pointer.run:
+        text = f"{_READ if pointer.run == shown_run else pointer.run}: {text}"
+    return Remark(text, pointer.places, pointer.bad, pointer.ours)

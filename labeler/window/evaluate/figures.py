@@ -1,20 +1,24 @@
-"""Numbers that are buttons: the headline's tiles, and the counts of what was left out."""
+"""What stands around a matrix: figures as buttons, for the headline and for what was left out, and the warnings."""
 
-from html import escape
+from collections.abc import Iterable
 
 from PySide6.QtCore import QEvent, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QFont, QFontMetrics, QKeyEvent, QPainter
 from PySide6.QtWidgets import QAbstractButton, QHBoxLayout, QSizePolicy, QWidget
 
+from evaluation.scoring.cases import Selection
 from evaluation.scoring.figures import Figure
 from labeler.window.evaluate import looks
 from labeler.window.kit.theme import colour
+from labeler.window.kit.widgets import Text, tooltip
+from schema.text import clean
 
 _PAD = 10
+_LONGEST_WARNING = 300
 
 
 class FigureButton(QAbstractButton):
-    """Reads as a link."""
+    """A figure with its caption, as a link."""
 
     def __init__(self, figure: Figure) -> None:
         super().__init__()
@@ -28,7 +32,7 @@ class FigureButton(QAbstractButton):
         self.figure, self.listed = figure, listed
         self.setText(f"{figure.text} {figure.caption}")
         self.setAccessibleName(figure.in_full)
-        self.setToolTip(f"<p>{escape(figure.in_full)}</p>" if figure.interval else "")
+        self.setToolTip(tooltip(figure.in_full) if figure.interval else "")
         self.updateGeometry()
         self.update()
 
@@ -64,9 +68,9 @@ class FigureTile(FigureButton):
         return looks.sized(self.font(), 0.85) if self.figure.interval else self.font()
 
     def _caption(self) -> str:
-        return (
-            f"{looks.sign(self.figure.outcome)} {self.figure.caption}" if self.figure.outcome else self.figure.caption
-        )
+        if self.figure.outcome:
+            return f"{looks.sign(self.figure.outcome)} {self.figure.caption}"
+        return self.figure.caption
 
     def sizeHint(self) -> QSize:
         large, small = QFontMetrics(looks.sized(self.font(), 1.6, bold=True)), self.fontMetrics()
@@ -76,7 +80,9 @@ class FigureTile(FigureButton):
         return QSize(width + 2 * _PAD + 2, large.height() + small.height() + 12)
 
     def paintEvent(self, event: QEvent) -> None:
-        painter, palette, figure = QPainter(self), self.palette(), self.figure
+        painter = QPainter(self)
+        palette = self.palette()
+        figure = self.figure
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         card = QRectF(self.rect()).adjusted(1, 1, -1, -1)
         looks.fill(painter, card, palette.base().color(), 6)
@@ -88,8 +94,8 @@ class FigureTile(FigureButton):
         painter.setFont(looks.sized(self.font(), 1.6, bold=True))
         plain = colour("muted") if figure.share is None else palette.text().color()
         painter.setPen(colour(looks.tone(figure.outcome)) if figure.outcome else plain)
-        baseline, width = inside.top() + painter.fontMetrics().ascent(), painter.fontMetrics().horizontalAdvance
-        after = inside.left() + width(figure.text)
+        baseline = inside.top() + painter.fontMetrics().ascent()
+        after = inside.left() + painter.fontMetrics().horizontalAdvance(figure.text)
         painter.drawText(int(inside.left()), int(baseline), figure.text)
         painter.setFont(self._share_font())
         painter.setPen(colour("muted"))
@@ -103,7 +109,7 @@ class FigureTile(FigureButton):
 
 
 class FigureRow(QWidget):
-    """Keeps its buttons as their numbers change, so that the focus stays where it is."""
+    """Figures side by side. It keeps its buttons as their numbers change, so that the focus stays where it is."""
 
     chosen = Signal(object)
 
@@ -115,7 +121,7 @@ class FigureRow(QWidget):
         self._row.setContentsMargins(0, 0, 0, 0)
         self._row.setSpacing(5)
 
-    def show_figures(self, figures: list[Figure], listed: object) -> None:
+    def show_figures(self, figures: list[Figure], listed: Selection | None) -> None:
         for figure in figures[len(self.buttons) :]:
             added = self._kind(figure)
             added.clicked.connect(lambda _=False, added=added: self.chosen.emit(added.figure))
@@ -125,3 +131,14 @@ class FigureRow(QWidget):
             button.setVisible(index < len(figures))
             if index < len(figures):
                 button.show_figure(figures[index], figures[index].selection == listed)
+
+
+class WarningLines(Text):
+    """A line for each warning. It is hidden while there is none."""
+
+    def __init__(self) -> None:
+        super().__init__("", "warning", wrap=True)
+
+    def show_warnings(self, warnings: Iterable[str]) -> None:
+        self.setText("\n".join(f"⚠ {clean(warning)[:_LONGEST_WARNING]}" for warning in warnings))
+        self.setVisible(bool(self.text()))

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPen
 
-from evaluation.scoring.cases import CaseOutcome
+from evaluation.scoring.cases import Case, CaseOutcome
 from labeler.window.kit.theme import Tone, colour, is_dark
 
 _LOOKS: dict[CaseOutcome, tuple[str, Tone]] = {
@@ -17,19 +17,28 @@ _LOOKS: dict[CaseOutcome, tuple[str, Tone]] = {
     "error": ("!", "bad"),
 }
 _LEFT_OUT: tuple[str, Tone] = ("○", "muted")
+_LIKE: dict[str, CaseOutcome] = {"missing": "missing", "invented": "invented", "extra": "invented", "error": "error"}
+"""The outcome that a metric's failing verdict looks like. Any other looks wrong."""
 _AMBER_AT = 0.75
 
 
-def sign(standing: CaseOutcome) -> str:
-    return _LOOKS.get(standing, _LEFT_OUT)[0]
+def sign(outcome: CaseOutcome) -> str:
+    return _LOOKS.get(outcome, _LEFT_OUT)[0]
 
 
-def tone(standing: CaseOutcome) -> Tone:
-    return _LOOKS.get(standing, _LEFT_OUT)[1]
+def tone(outcome: CaseOutcome) -> Tone:
+    return _LOOKS.get(outcome, _LEFT_OUT)[1]
+
+
+def outcome_of(case: Case) -> CaseOutcome:
+    """Returns the outcome whose sign and colour the case takes."""
+    if case.outcome:
+        return case.outcome
+    return _LIKE.get(case.verdict, "wrong") if case.failed else "correct"
 
 
 def heat(share: float) -> QColor:
-    """Green only when nothing failed, so that one failure in a thousand still shows; then amber, down to red."""
+    """Returns a share's colour: amber down to red, and green only for all, so that one failure in many still shows."""
     if share >= 1:
         hue, strength = 142.0, 0.22
     elif share >= _AMBER_AT:
@@ -58,7 +67,7 @@ def ring(painter: QPainter, rect: QRectF, shade: QColor, width: float, radius: f
     painter.drawRoundedRect(rect, radius, radius)
 
 
-def pill(painter: QPainter, rect: QRectF, text: str, standing: CaseOutcome) -> None:
-    fill(painter, rect, colour(tone(standing)), rect.height() / 2)
+def pill(painter: QPainter, rect: QRectF, text: str, outcome: CaseOutcome) -> None:
+    fill(painter, rect, colour(tone(outcome)), rect.height() / 2)
     painter.setPen(QColor("#17181a" if is_dark() else "#ffffff"))
     painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, text)

@@ -5,25 +5,23 @@ from PySide6.QtWidgets import QComboBox
 from evaluation.comparing.cautions import self_scoring_warning
 from evaluation.metrics import slices
 from evaluation.scoring import matrix
-from evaluation.scoring.cases import Selection
+from evaluation.scoring.cases import CaseKey, Selection
 from evaluation.scoring.field_cases import select
 from evaluation.scoring.figures import MARKS, SMALL_LEGEND, Figure, Matrix
 from evaluation.scoring.outcomes import FAILURES
 from evaluation.scoring.scores import Scores
 from labeler.window.evaluate import looks
-from labeler.window.evaluate.figures import FigureButton, FigureRow, FigureTile
+from labeler.window.evaluate.figures import FigureButton, FigureRow, FigureTile, WarningLines
 from labeler.window.evaluate.matrix_view import MatrixView
 from labeler.window.evaluate.view import View
 from labeler.window.kit.layouts import column, fill, row
 from labeler.window.kit.widgets import Hint, Text
 from labeler.window.session.session import Session
 from schema.runs import Run
-from schema.text import clean
 
-ALL_FAILURES = Figure("", "", Selection(verdicts=(*FAILURES, "error")), "all failures")
+ALL_FAILURES = Figure("", selection=Selection(verdicts=(*FAILURES, "error")), title="all failures")
 _ACROSS = {"type": "type", "tag": "tag", "pages": "pages", "reason for absence": "reason", "outcome": "outcome"}
 _NONE_LEFT_OUT = "Every label is checked, so none is left out."
-_LONGEST_WARNING = 300
 
 
 class MatrixPane(View):
@@ -41,7 +39,7 @@ class MatrixPane(View):
         self._ratio = Text("", "muted")
         marks = (Text(f"{looks.sign(each)} {each}", looks.tone(each)) for each in MARKS)
         self.legend = row(None, self._ratio, *marks)
-        self.left_out_caption, self.warnings = Text("", "muted"), Text("", "warning", wrap=True)
+        self.left_out_caption, self.warnings = Text("", "muted"), WarningLines()
         self.nothing = Hint(
             "Nothing to score yet", "Only checked labels count. Check some in the Label tab, on documents of this run."
         )
@@ -56,24 +54,32 @@ class MatrixPane(View):
     def show_run(self, run: Run, scores: Scores) -> None:
         self._scores = scores
         self._show_numbers()
-        self.relisted.emit(select(scores, self._listed.selection or Selection()))
-        project, now = self.session.project, Scores(scores.schema)
+        self.relisted.emit(self._listed_cases())
+        project = self.session.project
+        now = Scores(scores.schema)
         now.documents = dict(scores.documents)  # the thread must not see the next edit arrive
         self.work(lambda _: self_scoring_warning(run, now, project), self._show_warnings)
 
     def _show_warnings(self, own_labels: str | None) -> None:
         self._own_labels = own_labels
-        warnings = filter(None, (own_labels, *(self._scores.warnings if self._scores else ())))
-        self.warnings.setText("\n".join(f"⚠ {clean(each)[:_LONGEST_WARNING]}" for each in warnings))
-        self.warnings.setVisible(bool(self.warnings.text()))
+        warnings = [own_labels] if own_labels else []
+        if self._scores:
+            warnings += self._scores.warnings
+        self.warnings.show_warnings(warnings)
 
     def choose(self, figure: Figure) -> None:
         """Lists the cases that a figure counts."""
         self._listed = figure
         self._show_numbers()
-        self.listed.emit(figure.title, select(self._scores, figure.selection or Selection()) if self._scores else [])
+        self.listed.emit(figure.title, self._listed_cases())
+
+    def _listed_cases(self) -> list[CaseKey]:
+        if self._scores is None or self._listed.selection is None:
+            return []
+        return select(self._scores, self._listed.selection)
 
     def turn(self) -> None:
+        """Puts the next choice across the matrix."""
         self.across.setCurrentIndex((self.across.currentIndex() + 1) % self.across.count())
 
     def _documents_changed(self) -> None:
@@ -81,8 +87,11 @@ class MatrixPane(View):
             self._show_numbers()
 
     def _matrix(self, scores: Scores) -> Matrix:
-        if (by := self.across.currentData()) in ("type", "outcome"):
-            return matrix.by_type(scores) if by == "type" else matrix.by_outcome(scores)
+        by = self.across.currentData()
+        if by == "type":
+            return matrix.by_type(scores)
+        if by == "outcome":
+            return matrix.by_outcome(scores)
         return slices.slice_scores(scores, by, self.session.project).matrix
 
     def _show_numbers(self) -> None:

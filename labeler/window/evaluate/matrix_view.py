@@ -1,13 +1,11 @@
 """The matrix as a heat map, in which every figure can be clicked or reached with the arrow keys."""
 
-from html import escape
 from typing import Any
 
 from PySide6.QtCore import (
-    QAbstractTableModel,
     QEvent,
     QModelIndex,
-    QPersistentModelIndex,
+    QObject,
     QPointF,
     QRect,
     QRectF,
@@ -19,58 +17,64 @@ from PySide6.QtGui import QFont, QFontMetrics, QKeyEvent, QMouseEvent, QPainter,
 from PySide6.QtWidgets import QFrame, QHeaderView, QSizePolicy, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from evaluation.scoring.cases import Selection
-from evaluation.scoring.figures import Figure, Matrix
+from evaluation.scoring.figures import Figure, Matrix, MatrixCell, MatrixRow
 from labeler.window.evaluate import looks
+from labeler.window.kit.list_model import Index, ListModel, Role
 from labeler.window.kit.theme import colour
+from labeler.window.kit.widgets import tooltip
 
-Index = QModelIndex | QPersistentModelIndex
-Cell = tuple[Figure, ...]
-_ROLE = Qt.ItemDataRole
 _GAP = 3
 _WIDEST_TITLE = 150
 _LEAST_LINES = 8
 
 
-class MatrixModel(QAbstractTableModel):
-    matrix = Matrix([], [])
+class MatrixModel(ListModel[MatrixRow]):
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent, [])
+        self.matrix = Matrix([], [])
 
     def show_matrix(self, matrix: Matrix) -> None:
-        old = self.matrix
-        if (old.columns, [row.title for row in old.rows]) == (matrix.columns, [row.title for row in matrix.rows]):
-            self.matrix = matrix
+        """Shows the matrix. If it has the same rows and columns as the last, the current cell stays."""
+        has_same_titles = _titles(matrix) == _titles(self.matrix)
+        self.matrix = matrix
+        if has_same_titles:
+            self.items = matrix.rows
             self.dataChanged.emit(self.index(0, 0), self.index(len(matrix.rows) - 1, len(matrix.columns) - 1))
         else:
-            self.beginResetModel()
-            self.matrix = matrix
-            self.endResetModel()
+            self.replace(matrix.rows, matrix.columns)
 
-    def cell(self, index: Index) -> Cell:
-        return self.matrix.rows[index.row()].cells[index.column()] if index.isValid() else ()
+    def figures(self, index: Index) -> MatrixCell:
+        return self.items[index.row()].cells[index.column()] if index.isValid() else ()
 
-    def rowCount(self, parent: Index | None = None) -> int:
-        return len(self.matrix.rows)
-
-    def columnCount(self, parent: Index | None = None) -> int:
-        return len(self.matrix.columns)
-
-    def data(self, index: Index, role: int = _ROLE.DisplayRole) -> Any:
-        if role not in (_ROLE.AccessibleTextRole, _ROLE.ToolTipRole) or not (cell := self.cell(index)):
+    def cell(self, item: MatrixRow, column: int, role: int) -> Any:
+        if role not in (Role.AccessibleTextRole, Role.ToolTipRole) or not item.cells[column]:
             return None
-        words = f"{cell[0].title}: " + ", ".join(each.in_full for each in cell if each.text != "-")
-        words += "" if cell[0].text != "-" or cell[1:] else "no printed values"
-        return f"<p>{escape(words)}</p>" if role == _ROLE.ToolTipRole else words
+        words = _in_words(item.cells[column])
+        return tooltip(words) if role == Role.ToolTipRole else words
 
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _ROLE.DisplayRole) -> Any:
-        titles = (
-            self.matrix.columns if orientation == Qt.Orientation.Horizontal else [r.title for r in self.matrix.rows]
-        )
-        if role == _ROLE.ToolTipRole:
-            return f"<p>{escape(titles[section])}</p>"
-        return titles[section] if role == _ROLE.DisplayRole and section < len(titles) else None
+    def row_heading(self, row: int) -> str:
+        return self.items[row].title
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        count = self.columnCount() if orientation == Qt.Orientation.Horizontal else self.rowCount()
+        if section >= count:  # a header can ask while the matrix is being replaced
+            return None
+        if role == Role.ToolTipRole:
+            return tooltip(super().headerData(section, orientation))
+        return super().headerData(section, orientation, role)
+
+
+def _titles(matrix: Matrix) -> tuple[list[str], list[str]]:
+    return matrix.columns, [row.title for row in matrix.rows]
+
+
+def _in_words(cell: MatrixCell) -> str:
+    figures = ", ".join(figure.in_full for figure in cell if figure.text != "-")
+    return f"{cell[0].title}: {figures or 'no printed values'}"
 
 
 class _Header(QHeaderView):
-    """Flat, so that the colour is in the cells."""
+    """A flat header, so that the colour is in the cells."""
 
     def __init__(self, orientation: Qt.Orientation, cells: MatrixModel) -> None:
         super().__init__(orientation)
@@ -139,7 +143,7 @@ class MatrixView(QTableView):
         self.viewport().update()
 
     def sizeHint(self) -> QSize:
-        """Short of room, its rows scroll, so that its headings and the warnings under it stay in sight."""
+        """Asks for a few lines only. Its rows scroll, so that its headings and the warnings under it stay in view."""
         return QSize(600, min(self.maximumHeight(), _LEAST_LINES * self.fontMetrics().height()))
 
     def _limit_height(self) -> None:
@@ -152,19 +156,15 @@ class MatrixView(QTableView):
         self._fit()
 
     def _fit(self) -> None:
-        matrix, bold = self.cells.matrix, QFontMetrics(self._main_font(True))
+        matrix = self.cells.matrix
+        bold = QFontMetrics(self._main_font(True))
         if not matrix.rows:
             return
         titles = min(_WIDEST_TITLE, max(bold.horizontalAdvance(row.title) for row in matrix.rows) + 4)
         self.verticalHeader().setFixedWidth(titles)
         self.horizontalHeader().setFixedHeight(bold.height() + 6)
-        scrolls = self.verticalScrollBar().isVisible()
-        room = self.width() - titles - (self.verticalScrollBar().width() if scrolls else 0)
-        needs = [self._needs(column) for column in range(len(matrix.columns))]
-        self._stacked = sum(flat for flat, _ in needs) > room
-        widths = [need[self._stacked] for need in needs]
-        for _ in range(room - sum(widths)):  # the narrowest first, so that columns come out as even as they can
-            widths[widths.index(min(widths))] += 1
+        scroll_bar = self.verticalScrollBar()
+        widths = self._column_widths(self.width() - titles - (scroll_bar.width() if scroll_bar.isVisible() else 0))
         for column, width in enumerate(widths):
             self.setColumnWidth(column, width)
         for number, row in enumerate(matrix.rows):
@@ -172,8 +172,17 @@ class MatrixView(QTableView):
             self.setRowHeight(number, bold.height() + (self._mark_height() + 6 if two_lines else 9))
         self._limit_height()
 
+    def _column_widths(self, room: int) -> list[int]:
+        """Returns widths that fill the room, and notes whether marks have to go under their ratios for that."""
+        needs = [self._needs(column) for column in range(len(self.cells.matrix.columns))]
+        self._stacked = sum(flat for flat, _ in needs) > room
+        widths = [stacked if self._stacked else flat for flat, stacked in needs]
+        for _ in range(room - sum(widths)):  # the narrowest first, so that columns come out as even as they can
+            widths[widths.index(min(widths))] += 1
+        return widths
+
     def _needs(self, column: int) -> tuple[int, int]:
-        """A column's width with its marks beside their ratio, and with them under it."""
+        """Returns a column's width with its marks beside their ratio, and with them under it."""
         matrix = self.cells.matrix
         sizes = [self._widths(row.cells[column], row.summary) for row in matrix.rows if row.cells[column]]
         title = self.fontMetrics().horizontalAdvance(matrix.columns[column])
@@ -181,7 +190,7 @@ class MatrixView(QTableView):
         stacked = max([title, *(max(widths[0], sum(widths[1:])) for widths in sizes)])
         return flat + 2 * _GAP, stacked + 2 * _GAP
 
-    def _is_stacked(self, cell: Cell, width: float, summary: bool) -> bool:
+    def _is_stacked(self, cell: MatrixCell, width: float, summary: bool) -> bool:
         return self._stacked and len(cell) > 1 and sum(self._widths(cell, summary)) + 2 * _GAP > width
 
     def _main_font(self, summary: bool) -> QFont:
@@ -193,24 +202,28 @@ class MatrixView(QTableView):
     def _mark_height(self) -> int:
         return QFontMetrics(self._mark_font()).height() + 2
 
-    def _widths(self, cell: Cell, summary: bool) -> list[int]:
-        """Each with the gap after it."""
+    def _widths(self, cell: MatrixCell, summary: bool) -> list[int]:
+        """Returns the width of each of a cell's figures, with the gap after it."""
         main, marks = QFontMetrics(self._main_font(summary)), QFontMetrics(self._mark_font())
         widths = [marks.horizontalAdvance(_mark_text(mark)) + 7 + _GAP for mark in cell[1:]]
         return [main.horizontalAdvance(_main_text(cell[0])) + 2 * _GAP, *widths]
 
     def figure_rects(self, index: Index) -> list[QRectF]:
-        """Where each of a cell's figures is drawn."""
-        cell, box = self.cells.cell(index), QRectF(self.visualRect(index))
+        """Returns where each of a cell's figures is drawn."""
+        cell = self.cells.figures(index)
         if not cell:
             return []
-        summary, height = self.cells.matrix.rows[index.row()].summary, self._mark_height()
+        box = QRectF(self.visualRect(index))
+        summary = self.cells.matrix.rows[index.row()].summary
+        height = self._mark_height()
         main, *marks = self._widths(cell, summary)
         if self._is_stacked(cell, box.width(), summary):
-            left, top = box.center().x() - (sum(marks) - _GAP) / 2, box.bottom() - height - 3
+            left = box.center().x() - (sum(marks) - _GAP) / 2
+            top = box.bottom() - height - 3
             rects = [QRectF(box.left(), box.top() + 2, box.width(), top - box.top() - 2)]
         else:
-            left, top = box.center().x() - (main + sum(marks)) / 2 + main, box.center().y() - height / 2
+            left = box.center().x() - (main + sum(marks)) / 2 + main
+            top = box.center().y() - height / 2
             rects = [QRectF(left - main, box.top(), main, box.height())]
         for width in marks:
             rects.append(QRectF(left, top, width - _GAP, height))
@@ -218,37 +231,51 @@ class MatrixView(QTableView):
         return rects
 
     def paint_cell(self, painter: QPainter, index: Index) -> None:
-        cell, rects = self.cells.cell(index), self.figure_rects(index)
-        box, text = QRectF(self.visualRect(index)).adjusted(1, 1, -1, -1), self.palette().text().color()
-        keyed = self.hasFocus() and index == self.currentIndex()
-        if not cell:
-            if keyed:
-                looks.ring(painter, box, text, 1, dotted=True)
-            return
-        main = cell[0]
+        cell = self.cells.figures(index)
+        box = QRectF(self.visualRect(index)).adjusted(1, 1, -1, -1)
+        has_focus = self.hasFocus() and index == self.currentIndex()
+        if cell:
+            rects = self.figure_rects(index)
+            self._paint_background(painter, box, cell[0])
+            self._paint_figures(painter, cell, rects, self.cells.matrix.rows[index.row()].summary)
+            focused = min(self._part, len(cell) - 1) if has_focus else None
+            self._paint_rings(painter, cell, [box, *rects[1:]], focused)
+        elif has_focus:
+            looks.ring(painter, box, self.palette().text().color(), 1, dotted=True)
+
+    def _paint_background(self, painter: QPainter, box: QRectF, main: Figure) -> None:
         looks.fill(painter, box, self.palette().base().color())
         if main.share is not None:
             looks.fill(painter, box, looks.heat(main.share))
         elif main.outcome:
             looks.fill(painter, box, colour(looks.tone(main.outcome), 45))
         if main.interval:  # on a scale from 0 at the cell's left to 1 at its right
-            scale, (_, low, high, _) = box.adjusted(3, box.height() - 2.5, -3, -0.5), main.interval
+            scale = box.adjusted(3, box.height() - 2.5, -3, -0.5)
+            low, high = main.interval.low, main.interval.high
             line = scale.adjusted(low * scale.width() - 1, 0, (high - 1) * scale.width() + 1, 0)
             looks.fill(painter, scale, colour("muted", 35), 1)
             looks.fill(painter, line, colour("muted", 190), 1)
-        painter.setFont(self._main_font(self.cells.matrix.rows[index.row()].summary))
-        painter.setPen(colour("muted") if main.text in ("0", "-") else text)
+
+    def _paint_figures(self, painter: QPainter, cell: MatrixCell, rects: list[QRectF], summary: bool) -> None:
+        main, *marks = cell
+        painter.setFont(self._main_font(summary))
+        painter.setPen(colour("muted") if main.text in ("0", "-") else self.palette().text().color())
         painter.drawText(rects[0], Qt.AlignmentFlag.AlignCenter, _main_text(main))
         painter.setFont(self._mark_font())
-        for mark, rect in zip(cell[1:], rects[1:], strict=True):
+        for mark, rect in zip(marks, rects[1:], strict=True):
             looks.pill(painter, rect, _mark_text(mark), mark.outcome or "error")
-        for part, figure in enumerate(cell):
-            around = rects[part].adjusted(-1.5, -1.5, 1.5, 1.5) if part else box.adjusted(0.5, 0.5, -0.5, -0.5)
+
+    def _paint_rings(self, painter: QPainter, cell: MatrixCell, rects: list[QRectF], focused: int | None) -> None:
+        """Rings the figures that have the focus, are listed, or are under the mouse."""
+        for part, (figure, rect) in enumerate(zip(cell, rects, strict=True)):
+            around = rect.adjusted(-1.5, -1.5, 1.5, 1.5) if part else rect.adjusted(0.5, 0.5, -0.5, -0.5)
             radius = around.height() / 2 if part else 4
-            if keyed and part == min(self._part, len(cell) - 1):
-                looks.ring(painter, around, text, 2, radius, dotted=True)
-            elif figure.selection == self._listed or figure == self._hovered:
-                looks.ring(painter, around, colour("open"), 2 if figure.selection == self._listed else 1, radius)
+            if part == focused:
+                looks.ring(painter, around, self.palette().text().color(), 2, radius, dotted=True)
+            elif figure.selection == self._listed:
+                looks.ring(painter, around, colour("open"), 2, radius)
+            elif figure == self._hovered:
+                looks.ring(painter, around, colour("open"), 1, radius)
 
     def _part_at(self, point: QPointF) -> tuple[QModelIndex, int]:
         index = self.indexAt(point.toPoint())
@@ -257,7 +284,7 @@ class MatrixView(QTableView):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         index, part = self._part_at(event.position())
-        cell = self.cells.cell(index)
+        cell = self.cells.figures(index)
         self._hovered = cell[part] if cell else None
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor if cell else Qt.CursorShape.ArrowCursor)
         self.viewport().update()
@@ -274,13 +301,13 @@ class MatrixView(QTableView):
             self._choose()
 
     def _choose(self) -> None:
-        if cell := self.cells.cell(self.currentIndex()):
+        if cell := self.cells.figures(self.currentIndex()):
             self.chosen.emit(cell[min(self._part, len(cell) - 1)])
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Left and Right stop at each mark within a cell."""
+        """Moves or chooses. Left and Right stop at each mark within a cell."""
         before, key = self.currentIndex(), event.key()
-        last = max(0, len(self.cells.cell(before)) - 1)
+        last = max(0, len(self.cells.figures(before)) - 1)
         self._part = min(self._part, last)
         if key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
             self._choose()
@@ -290,8 +317,9 @@ class MatrixView(QTableView):
             self._part -= 1
         else:
             super().keyPressEvent(event)
-            if (now := self.currentIndex()) != before:
-                self._part = max(0, len(self.cells.cell(now)) - 1) if key == Qt.Key.Key_Left else 0
+            now = self.currentIndex()
+            if now != before:
+                self._part = max(0, len(self.cells.figures(now)) - 1) if key == Qt.Key.Key_Left else 0
         self.viewport().update()
 
 

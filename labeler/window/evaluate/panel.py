@@ -24,6 +24,7 @@ from labeler.window.kit.layouts import column, row
 from labeler.window.kit.tab_order import TabsInOrder
 from labeler.window.kit.widgets import Hint, Text, button
 from labeler.window.session.session import Session
+from schema.runs import Run
 
 _NO_RUN = "No run yet", "Check some labels in the Label tab, then choose a reader or setup above and press Run reader."
 _SCORING = "Scoring…", "The first look at a big run takes a moment. You can work in another tab meanwhile."
@@ -125,14 +126,16 @@ class EvaluatePanel(TabsInOrder):
             return
         self.run_bar.reload()
         run, repeat, scorer = self.run_bar.run, self.run_bar.repeat, self._scorer
-        revision, self._revision = self._revision, self._session.project.database.revision
+        revision = self._revision
+        self._revision = self._session.project.database.revision
         if run is None or scorer is None or (scorer.run.name, scorer.repeat) != (run.name, repeat):
             self._scorer = self._loader.take(run, repeat)
             for listing in self._listings.values():
                 listing.items = []
             self._show_listing()
         elif scorer.is_far_behind(AT_ONCE):
-            if (newer := self._loader.take(run, repeat)) is None:
+            newer = self._loader.take(run, repeat)
+            if newer is None:
                 return
             self._scorer = newer
         elif not scorer.refresh() and revision == self._revision:  # views also rest on other runs, and on grades
@@ -140,23 +143,32 @@ class EvaluatePanel(TabsInOrder):
         self._show_run()
 
     def _show_run(self) -> None:
-        run, scores = self.run_bar.run, self.scores
-        self.run_bar.set_unread(bool(scores and scores.document_counts().unread))
-        has_answers = bool(run and run.finished and scores)
-        if has_answers and not self._body.currentIndex():
-            QTimer.singleShot(0, self, self._show_item)  # again, once the page has a size to zoom to
-        self._body.setCurrentIndex(has_answers)
-        self.page.setVisible(has_answers)
-        if run and scores and has_answers:
-            self.case_list.cases.scores = scores
-            self.views.show_run(run, scores)
-            self._show_item(moved=False)
-            if self._scorer:
-                self._loader.read_pages(self._scorer)
+        run, scorer = self.run_bar.run, self._scorer
+        self.run_bar.set_unread(bool(scorer and scorer.scores.document_counts().unread))
+        if run is None:
+            self._show_hint(*_NO_RUN)
+        elif scorer is None:
+            self._show_hint(*_SCORING)
+        elif not run.finished:
+            self._show_hint(*_NO_ANSWERS)
         else:
-            title, text = _NO_RUN if run is None else _NO_ANSWERS if scores else _SCORING
-            self.no_scores.title.setText(title)
-            self.no_scores.text.setText(text)
+            self._show_scores(run, scorer)
+
+    def _show_hint(self, title: str, text: str) -> None:
+        self._body.setCurrentWidget(self.no_scores)
+        self.page.hide()
+        self.no_scores.title.setText(title)
+        self.no_scores.text.setText(text)
+
+    def _show_scores(self, run: Run, scorer: LiveScorer) -> None:
+        if self._body.currentWidget() is self.no_scores:
+            QTimer.singleShot(0, self, self._show_item)  # again, once the page has a size to zoom to
+        self._body.setCurrentWidget(self.divider)
+        self.page.show()
+        self.case_list.cases.scores = scorer.scores
+        self.views.show_run(run, scorer.scores)
+        self._show_item(moved=False)
+        self._loader.read_pages(scorer)
 
     def _listed(self, tab: str, title: str, items: list[Item]) -> None:
         self._listings[tab] = CaseListing(title, items)
@@ -198,11 +210,12 @@ class EvaluatePanel(TabsInOrder):
         self.views.matrix_pane.choose(figure)
 
     def go_to_case(self, document_id: int, field: str) -> None:
-        """A field that has no case, being unchecked or a table's cell, opens in the Label tab."""
+        """Shows a field's case. One that has none, being unchecked or a table's cell, opens in the Label tab."""
         self.window().activateWindow()
-        selection, key = Selection(field=field), CaseKey(document_id, field)
+        selection = Selection(field=field)
+        key = CaseKey(document_id, field)
         if self.isVisible() and self.scores and key in select(self.scores, selection):
-            self.list_cases(Figure("", "", selection, field))
+            self.list_cases(Figure("", selection=selection, title=field))
             self.case_list.go_to(self.listing.items.index(key))
         else:
             self._session.open_requested.emit(document_id, field)
@@ -222,8 +235,9 @@ class EvaluatePanel(TabsInOrder):
             self.setFocus()
 
     def step(self, by: int) -> None:
-        if 0 <= (row := self.listing.row + by) < len(self.listing.items):
-            self.case_list.go_to(row)
+        target = self.listing.row + by
+        if 0 <= target < len(self.listing.items):
+            self.case_list.go_to(target)
             self._hand_over_focus()
         else:
             self._session.said.emit(f"That was the {'last' if by > 0 else 'first'} case of {self.listing.title}.")

@@ -1,11 +1,10 @@
 """The choice of what to run: a reader with its defaults, or a stored setup."""
 
-from html import escape
-
 from PySide6.QtCore import Qt
 
 from evaluation.readers.registry import READERS
 from labeler.window.kit.choice import NameDropDown
+from labeler.window.kit.widgets import tooltip
 from labeler.window.session.session import Session
 from labeler.window.setups.dialog import SetupsDialog
 from labeler.window.setups.draft import SetupDraft
@@ -28,7 +27,8 @@ class ReaderChoice(NameDropDown):
         return self.currentData()
 
     def reload(self) -> None:
-        if (setups := self._session.project.setups.all()) != self._setups:
+        setups = self._session.project.setups.all()
+        if setups != self._setups:
             self._setups = setups
             self._fill(self.chosen)
 
@@ -45,14 +45,15 @@ class ReaderChoice(NameDropDown):
 
     def _add(self, caption: str, name: str, tip: str) -> None:
         self.addItem(caption, name)
-        self.setItemData(self.count() - 1, f"<p>{escape(tip)}</p>", Qt.ItemDataRole.ToolTipRole)
+        self.setItemData(self.count() - 1, tooltip(tip), Qt.ItemDataRole.ToolTipRole)
 
     def is_ready(self) -> bool:
-        """If not, says how to install the reader, or opens a new setup for one that can't run on its defaults."""
+        """Returns whether it can be run. If not, says how to install the reader, or opens a new setup for it."""
         self.reload()
         setup = self._setups.get(self.chosen) or Setup(reader=self.chosen)
-        if setup.reader in READERS and (how := READERS[setup.reader].missing()):
-            self._session.refused.emit(how)
+        missing = READERS[setup.reader].missing() if setup.reader in READERS else None
+        if missing:
+            self._session.refused.emit(missing)
             return False
         if self.chosen not in self._setups and SetupDraft(self.chosen, setup).problems():
             self.edit_setups(new=True)

@@ -88,23 +88,32 @@ class RunBar(QWidget):
 
     @property
     def repeat(self) -> int:
-        """The one that the matrix shows."""
+        """The repeat that the matrix shows."""
         return max(self.repeats.currentIndex(), 0) + 1
 
     def reload(self) -> None:
-        runs, earlier = list(self._session.project.runs), self.run
-        self.run = run = next((run for run in runs if run.name == self.wanted), runs[-1] if runs else None)
-        if [each.name for each in runs] != [self.runs.itemText(at) for at in range(self.runs.count())]:
-            self.runs.clear()
-            self.runs.addItems([each.name for each in runs])
-        if not self.runs.view().isVisible():
-            self.runs.setCurrentIndex(runs.index(run) if run else -1)
-        if (run and run.started) != (earlier and earlier.started):
-            self.repeats.clear()
-            self.repeats.addItems([f"Repeat {at + 1}" for at in range(run.repeats)] if run else [])
+        runs = list(self._session.project.runs)
+        earlier = self.run
+        newest = runs[-1] if runs else None
+        self.run = next((run for run in runs if run.name == self.wanted), newest)
+        self._fill_runs([run.name for run in runs])
+        if _started(self.run) != _started(earlier):
+            self._fill_repeats()
         self.readers.reload()
-        self.facts.show_run(run)
+        self.facts.show_run(self.run)
         self._show_controls()
+
+    def _fill_runs(self, names: list[str]) -> None:
+        if names != [self.runs.itemText(at) for at in range(self.runs.count())]:
+            self.runs.clear()
+            self.runs.addItems(names)
+        if not self.runs.view().isVisible():
+            self.runs.setCurrentIndex(names.index(self.run.name) if self.run else -1)
+
+    def _fill_repeats(self) -> None:
+        self.repeats.clear()
+        if self.run:
+            self.repeats.addItems([f"Repeat {at + 1}" for at in range(self.run.repeats)])
 
     def set_unread(self, has_unread: bool) -> None:
         self._has_unread = has_unread
@@ -112,7 +121,7 @@ class RunBar(QWidget):
 
     @property
     def _can_resume(self) -> bool:
-        """Other work may be reading for this run, and an imported run has no reader."""
+        """Whether more can be read: no other work may be reading for this run, and an imported run has no reader."""
         return self.run is not None and not self._session.jobs and self.run.setup.reader in READERS
 
     @property
@@ -121,7 +130,7 @@ class RunBar(QWidget):
 
     @property
     def can_retry(self) -> bool:
-        """A sweep's errors are part of what it measured."""
+        """Whether it has errors to read again. Those of a sweep are part of what it measured, and stay."""
         run = self.run
         return bool(self._can_resume and run and (run.errors or (run.later_errors and run.repeats > 1)))
 
@@ -161,8 +170,10 @@ class RunBar(QWidget):
     def start(self, options: RunOptions | None = None) -> None:
         if not self.readers.is_ready():
             return
-        project, options = self._session.project.whole, options or RunOptions(self._free_name())
-        setup, wanted = setup_named(project, self.readers.chosen), Filter(with_checked_labels=not options.all_documents)
+        project = self._session.project.whole
+        options = options or RunOptions(self._free_name())
+        setup = setup_named(project, self.readers.chosen)
+        wanted = Filter(with_checked_labels=not options.all_documents)
         if self._may_run(setup, lambda: project.documents.ids(wanted), options.passes):
             self._work(options.name, lambda monitor: run_reader(project, setup, **asdict(options), monitor=monitor))
 
@@ -238,3 +249,7 @@ class RunBar(QWidget):
         run = self.run
         if run and confirm(self, f"Delete the run {run.name} and its answers? Labels are not touched.", "Delete"):
             self._session.write(lambda project: project.runs.delete(run.name))
+
+
+def _started(run: Run | None) -> str | None:
+    return run.started if run else None

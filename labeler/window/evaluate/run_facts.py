@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QSizePolicy
 from evaluation.readers.learned import FOLDS, LearnedReader
 from evaluation.runs.figures import Timing, significant
 from evaluation.runs.run_summary import timing
-from labeler.window.kit.jobs import Job
+from labeler.window.kit.jobs import LatestJob
 from labeler.window.kit.widgets import Text
 from labeler.window.session.session import Session
 from schema.runs import Run
@@ -27,35 +27,37 @@ class RunFacts(Text):
         self._project = session.project
         self._run: Run | None = None
         self._timing: Timing | None = None
-        self._is_stale = self._is_busy = False
+        self._is_stale = False
+        self._job = LatestJob(self)
         self._rest = QTimer(self, singleShot=True)
         self._rest.timeout.connect(self._add_up)
 
     def show_run(self, run: Run | None, *, has_read: bool = False) -> None:
-        """`has_read` tells of requests that may have changed no count, such as one that failed again."""
+        """Shows the run. `has_read` tells of requests that may have changed no count, such as one that failed again."""
         if run == self._run and not has_read:
             return
         if run is None or self._run is None or run.started != self._run.started:
             self._timing = None
-        self._run, self._is_stale = run, run is not None
+        self._run = run
+        self._is_stale = run is not None
         if has_read or self._timing is None or (run and run.state == "complete"):
             self._rest.stop()
         self._say()
         self._add_up()
 
     def _add_up(self) -> None:
-        if self._is_busy or self._rest.isActive() or not self._is_stale or (run := self._run) is None:
+        """Works out the run's time and cost in a thread, unless that is done, under way or resting."""
+        run = self._run
+        if run is None or not self._is_stale or self._job.is_running or self._rest.isActive():
             return
-        self._is_busy, self._is_stale, started = True, False, time.monotonic()
+        self._is_stale = False
+        started = time.monotonic()
         project = self._project
-        job = Job("Timing", lambda _: timing(project, run.name), self)
+        job = self._job.start("Timing", lambda _: timing(project, run.name))
         job.succeeded.connect(lambda found: self._take(run, found))
         job.ended.connect(lambda: self._added_up(time.monotonic() - started))
-        job.ended.connect(job.deleteLater)
-        job.start()
 
     def _added_up(self, seconds: float) -> None:
-        self._is_busy = False
         is_growing = self._timing is not None and self._run is not None and self._run.state != "complete"
         self._rest.start(int(seconds * 1000 * _REST_FACTOR) if is_growing else 0)
 
@@ -66,7 +68,9 @@ class RunFacts(Text):
 
     def _say(self) -> None:
         run = self._run
-        parts = [_state(run), *(_figures(run, self._timing) if self._timing else ())] if run else []
+        parts = [_state(run)] if run else []
+        if run and self._timing:
+            parts += _figures(run, self._timing)
         troubled = run is not None and (run.state != "complete" or run.errors + run.later_errors > 0)
         self.say("  ·  ".join(parts), "warning" if troubled else None)
         self.explain_on_hover()
@@ -81,7 +85,8 @@ def _state(run: Run) -> str:
     if run.state == "complete":
         return f"⚠ Complete, {plural(errors, 'error')}" if errors else "✓ Complete"
     rounds = len(run.rounds)
-    read = f"{run.finished + run.planned * (rounds - 1) - run.later_unfinished:,} of {run.planned * rounds:,} read"
+    finished = run.finished + run.planned * (rounds - 1) - run.later_unfinished
+    read = f"{finished:,} of {run.planned * rounds:,} read"
     return f"◐ Incomplete: {read}" + (f", {plural(errors, 'error')}" if errors else "")
 
 

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from evaluation.scoring.loading import LiveScorer
-from labeler.window.kit.jobs import Job
+from labeler.window.kit.jobs import Job, LatestJob
 from labeler.window.session.session import Session
 from schema.errors import Refusal
 from schema.runs import Run
@@ -25,30 +25,35 @@ class ScorerLoader(QObject):
         super().__init__(parent)
         self._session = session
         self._wanted: tuple[int, int] | None = None
-        self._job: Job | None = None
+        """The run and the repeat that are being scored, or are scored and not yet taken."""
+        self._scoring = LatestJob(self)
         self._loaded: LiveScorer | None = None
         self._reading: Job | None = None
 
     def take(self, run: Run | None, repeat: int) -> LiveScorer | None:
-        """None while it is being made, or if there is no run."""
-        project, wanted = self._session.project, (run.id, repeat) if run else None
+        """Returns a scorer for the run, or None if there is no run or the scorer is still being made.
+
+        While it makes a newer one, it returns the one that has fallen behind.
+        """
+        wanted = (run.id, repeat) if run else None
         if wanted != self._wanted:
             self._drop()
         if run is None:
             return None
-        if scorer := self._loaded:
+        scorer = self._loaded
+        if scorer:
             self._drop()
             if not scorer.is_far_behind(AT_ONCE):
                 scorer.refresh()
                 return scorer
-        if self._job is None:
+        if self._wanted is None:
+            project = self._session.project
             if project.documents.counts().documents <= AT_ONCE:
                 return LiveScorer(project, run.name, repeat, may_read=False)
             self._wanted = wanted
-            self._job = Job("Scoring", partial(LiveScorer, project, run.name, repeat, may_read=False), self)
-            self._job.succeeded.connect(self._succeeded)
-            self._job.failed.connect(self._failed)
-            self._job.start()
+            job = self._scoring.start("Scoring", partial(LiveScorer, project, run.name, repeat, may_read=False))
+            job.succeeded.connect(self._succeeded)
+            job.failed.connect(self._failed)
             self.busy.emit(True)
         return scorer
 
@@ -74,11 +79,10 @@ class ScorerLoader(QObject):
         job.ended.connect(ended)
 
     def _drop(self) -> None:
-        if self._job:
-            self._job.blockSignals(True)
-            self._job.cancel()
+        self._scoring.discard()
+        if self._wanted:
             self.busy.emit(False)
-        self._wanted = self._job = self._loaded = None
+        self._wanted = self._loaded = None
 
     def _succeeded(self, scorer: LiveScorer) -> None:
         self._loaded = scorer

@@ -7,13 +7,14 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from evaluation.scoring.scores import Scores
-from labeler.window.kit.jobs import Job
+from labeler.window.kit.jobs import LatestJob
 from labeler.window.session.session import Session
 from projects.system.progress import Monitor
 from schema.errors import Refusal
 from schema.runs import Run
 
 VIEWS: dict[str, str] = {
+    "Why": "labeler.window.evaluate.views.why_view:WhyView",
     "Compare": "labeler.window.evaluate.views.compare_view:CompareView",
     "Tables": "labeler.window.evaluate.views.tables_view:TablesView",
     "Boxes": "labeler.window.evaluate.views.boxes_view:BoxesView",
@@ -25,39 +26,39 @@ VIEWS: dict[str, str] = {
 
 
 class View(QWidget):
-    """It stands in the matrix's place, about 740 by 330 pixels, with the list of cases under it."""
+    """A view of a run. It stands in the matrix's place, about 740 by 330 pixels, with the list of cases under it."""
 
     listed = Signal(str, object)  # not `list`, whose every item Qt would convert
-    """A title and findings, failures first. The panel lists them and jumps to the first."""
+    """A title and cases, failures first. The panel lists them and jumps to the first."""
     relisted = Signal(object)
-    """The same findings after a change. The panel keeps the person's place."""
+    """The same cases after a change. The panel keeps the person's place."""
     busy = Signal(bool)
     keeps_focus = False
-    """After listing, rather than handing it to the page: for a view that is stepped through with the arrows."""
+    """Whether it keeps the focus after listing, and the page doesn't get it, so that the arrows step through it."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
-        self._job: Job | None = None
+        self._job = LatestJob(self)
 
     def show_run(self, run: Run, scores: Scores) -> None:
-        """Called while it is visible, whenever the run, its answers or the labels have changed."""
+        """Shows the run. It is called while the view is visible, whenever the run, its answers or the labels change."""
         raise NotImplementedError
 
     def show_document(self, document_id: int | None) -> None:
-        """Called when another document's page is shown."""
+        """Follows the document whose page is shown."""
 
     def work(self, work: Callable[[Monitor], object], then: Callable[[Any], object]) -> None:
-        """Computes in a thread. Earlier work that is still going is dropped."""
-        if self._job:
-            self._job.blockSignals(True)
-            self._job.cancel()
-        self._job = job = Job(type(self).__name__, work, self)
+        """Calls `work` in a thread, and `then` with its result. Earlier work that is still going is dropped."""
+        job = self._job.start(type(self).__name__, work)
         job.succeeded.connect(then)
         job.failed.connect(self._failed)
-        job.ended.connect(lambda: self.busy.emit(False))
+        job.ended.connect(self._work_ended)
         self.busy.emit(True)
-        job.start()
+
+    def _work_ended(self) -> None:
+        # No lambda: it could be the last to hold a view without a parent, which deleting the job would then delete.
+        self.busy.emit(False)
 
     def _failed(self, error: Exception) -> None:
         if not isinstance(error, Refusal):

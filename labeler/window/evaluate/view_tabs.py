@@ -1,6 +1,6 @@
 """The row of tabs, and the views under it. Each is made when first shown, and fed only while it is."""
 
-from importlib import import_module
+from pkgutil import resolve_name
 
 from PySide6.QtCore import QSize, Signal
 from PySide6.QtWidgets import QProgressBar, QStackedWidget, QTabBar, QWidget
@@ -14,11 +14,10 @@ from labeler.window.session.session import Session
 from schema.runs import Run
 
 MATRIX = "Matrix"
-_OWN = {"Why": "labeler.window.evaluate.views.why_view:WhyView"}
 
 
 class _Holder(Scrolling):
-    """A view that needs more room than it has scrolls, rather than widening the window."""
+    """Scrolls a view that needs more room than it has, rather than widening the window."""
 
     def minimumSizeHint(self) -> QSize:
         return QSize(300, 90)
@@ -43,8 +42,7 @@ class ViewTabs(QWidget):
         self.bar.setAccessibleName("View of the run")
         self.bar.setDrawBase(False)
         self.bar.setExpanding(False)
-        self._classes = _OWN | VIEWS
-        for title in (MATRIX, *self._classes):
+        for title in (MATRIX, *VIEWS):
             self.bar.addTab(title)
         self.progress.setAccessibleName("Working")
         self.progress.setToolTip("Working. The figures shown may be out of date.")
@@ -66,7 +64,7 @@ class ViewTabs(QWidget):
 
     @property
     def titles(self) -> list[str]:
-        return [MATRIX, *self._classes]
+        return [MATRIX, *VIEWS]
 
     def show_tab(self, title: str) -> View:
         self.bar.setCurrentIndex(self.titles.index(title))
@@ -96,9 +94,9 @@ class ViewTabs(QWidget):
         view.busy.connect(lambda busy: self._show_busy(title, busy))
 
     def _switch(self) -> None:
-        if (title := self.title) not in self.made:
-            module, _, name = self._classes[title].partition(":")
-            self._add(title, getattr(import_module(module), name)(self._session))
+        title = self.title
+        if title not in self.made:
+            self._add(title, resolve_name(VIEWS[title])(self._session))
         self._stack.setCurrentWidget(self._holders[title])
         self.matrix_pane.across.setVisible(title == MATRIX)
         self._show_busy(title, title in self._busy)
@@ -112,5 +110,8 @@ class ViewTabs(QWidget):
             self.view.show_run(*self._shown)
 
     def _show_busy(self, title: str, busy: bool) -> None:
-        (self._busy.add if busy else self._busy.discard)(title)
+        if busy:
+            self._busy.add(title)
+        else:
+            self._busy.discard(title)
         self.progress.setVisible(self.title in self._busy)

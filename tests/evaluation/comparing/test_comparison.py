@@ -3,9 +3,10 @@ import shutil
 
 import pytest
 
-from evaluation.comparing import Comparer, compare_runs, grids, self_scoring_warning
-from evaluation.comparing.behind import Wanted, findings
+from evaluation.comparing import Comparer, compare_runs, matrices, self_scoring_warning
+from evaluation.comparing.cases import select
 from evaluation.comparing.gates.regression import regression_gate
+from evaluation.scoring.cases import Selection
 from evaluation.scoring.loading import score_run
 from projects.project import Project
 from schema.answers import Answer, Reading
@@ -48,7 +49,7 @@ def test_the_order_is_by_complete_then_invented_and_not_by_values_right(project)
 
 def test_an_error_stays_in_the_denominator(project):
     standing = compared(project, a="..!!").standings[0]
-    assert (standing.correct.value, standing.complete.value, standing.tally.errors) == (0.5, 0.5, 2)
+    assert (standing.correct.value, standing.complete.value, standing.counts.errors) == (0.5, 0.5, 2)
 
 
 def test_what_was_fixed_and_what_broke(project):
@@ -68,7 +69,7 @@ def test_a_clear_gain_is_said_plainly(project):
 
 def test_runs_are_compared_on_what_they_share(project):
     comparison = compared(project, a="xx..........", b="x.")
-    assert [(each.name, each.tally.complete, each.covered) for each in comparison.standings] == [
+    assert [(each.name, each.counts.complete, each.covered) for each in comparison.standings] == [
         ("b", 1, 2),
         ("a", 0, 12),
     ]
@@ -116,7 +117,7 @@ def test_the_review_curve_lets_equal_confidences_pass_together(project):
         (0.8, 3, 3 / 8, 1),
         (0.5, 4, 0.5, 1),
     ]
-    passing = findings(comparison, Wanted("passed", "a", confidence=0.8))
+    passing = select(comparison, Selection("passed", run="a", cutoff=0.8))
     assert [(each.document, each.verdict) for each in passing] == [
         ("d3", "wrong"),
         ("d1", "complete"),
@@ -126,10 +127,10 @@ def test_the_review_curve_lets_equal_confidences_pass_together(project):
 
 def test_every_figure_lists_what_it_counts(project):
     comparison = compared(project, a="x-+..x!...", b="...x+-.+")
-    for grid in (grids.ranking(comparison), grids.by_field(comparison), grids.changes(comparison.pairs[0])):
-        for cell in (cell for row in grid.rows for cell in row if cell.wanted):
-            found, numbers = findings(comparison, cell.wanted), list(map(int, cell.text.split("/")))
-            if len(numbers) == 2 and cell.wanted.kind != "invented":
+    for grid in (matrices.ranking(comparison), matrices.by_field(comparison), matrices.changes(comparison.pairs[0])):
+        for cell in (cell for row in grid.rows for (cell,) in row.cells if cell.selection):
+            found, numbers = select(comparison, cell.selection), list(map(int, cell.text.split("/")))
+            if len(numbers) == 2 and "invented" not in cell.selection.verdicts:
                 assert [sum(not each.failed for each in found), len(found)] == numbers
             else:
                 assert len(found) == numbers[0]

@@ -2,8 +2,9 @@ import csv
 
 import pytest
 
-from evaluation.comparing import compare_runs, grids
-from evaluation.comparing.behind import findings
+from evaluation.comparing import compare_runs, matrices
+from evaluation.comparing.cases import select
+from evaluation.comparing.cells import TableScope
 from labeler import api
 from projects.project import Project
 from tests.evaluation.comparing.sets import add_table_run, make_table_set
@@ -115,11 +116,12 @@ def test_every_figure_of_the_tables_lists_what_it_counts(either):
     with Project.open(either) as project:
         comparison = compare_runs(project)
     pairs = [comparison.pair("padded", name) for name in RUNS]
-    shown = [grids.ranking(comparison), grids.by_field(comparison), *map(grids.changes, pairs)]
-    cells = [cell for grid in shown for row in grid.rows for cell in row if cell.wanted and cell.wanted.part]
+    shown = [matrices.ranking(comparison), matrices.by_field(comparison), *map(matrices.changes, pairs)]
+    cells = [cell for grid in shown for row in grid.rows for (cell,) in row.cells if cell.selection]
+    cells = [cell for cell in cells if TableScope.of(cell.selection)]
     assert cells
     for cell in cells:
-        found, numbers = findings(comparison, cell.wanted), list(map(int, cell.text.split("/")))
+        found, numbers = select(comparison, cell.selection), list(map(int, cell.text.split("/")))
         assert [sum(not each.failed for each in found), len(found)][-len(numbers) :] == numbers
 
 

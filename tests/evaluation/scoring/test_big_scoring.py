@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evaluation.metrics.slices import slice_scores
-from evaluation.reports.matrix_export import matrix_csv, matrix_markdown
+from evaluation.reports.csv_and_markdown import matrix_csv, matrix_markdown
 from evaluation.scoring import matrix, verdict_cache
 from evaluation.scoring.cases import Selection
 from evaluation.scoring.field_cases import select

@@ -15,7 +15,9 @@ from schema.runs import Run
 class BoxesView(CountsView):
     metric_name = "boxes"
     nothing = "No boxes are graded"
-    failures = Figure("", "", Selection(verdicts=tuple(each for each in GRADES if each != "own")), "values not boxed")
+    failures = Figure(
+        "", selection=Selection(verdicts=tuple(each for each in GRADES if each != "own")), title="values not boxed"
+    )
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)

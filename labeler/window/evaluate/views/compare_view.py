@@ -14,16 +14,16 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from evaluation.comparing import Comparer, Comparison, grids
-from evaluation.comparing.behind import Wanted, findings
-from evaluation.comparing.cells import CELLS
+from evaluation.comparing import Comparer, Comparison, matrices
+from evaluation.comparing.cases import has_runs_of, select, title_of
 from evaluation.comparing.comparison import review_sentence
 from evaluation.comparing.pairs import RunPair
-from evaluation.scoring.cases import Case
+from evaluation.scoring.cases import Case, Selection
+from evaluation.scoring.figures import Matrix
 from evaluation.scoring.intervals import SMALL
 from evaluation.scoring.scores import Scores
+from labeler.window.evaluate.figure_table import FigureTable
 from labeler.window.evaluate.view import View
-from labeler.window.evaluate.views.compare_grid import CompareGrid
 from labeler.window.evaluate.views.plot import Plot
 from labeler.window.kit.choice import NameDropDown
 from labeler.window.kit.layouts import Scrolling
@@ -34,7 +34,9 @@ from schema.runs import Run
 from schema.text import clean
 from schema.wording import plural
 
-_RANKS_SHOWN, _WARNING_LINES, _GAPS = 5, 3, 20
+_RANKS_SHOWN = 5
+_WARNING_LINES = 3
+_GAPS = 20
 
 
 class CompareView(View):
@@ -44,12 +46,12 @@ class CompareView(View):
         self._comparer = Comparer(session.project)
         self._left_out: set[str] = set()
         self._document: int | None = None
-        self._wanted: Wanted | None = None
+        self._selection: Selection | None = None
         self._is_stale, self._is_listed = True, False
         self._chosen_pair: tuple[str, str] | None = None
-        self.ranking, self.fields = CompareGrid("Ranking of the runs", even=False), CompareGrid("Fields by run")
-        self.changes = CompareGrid("What was fixed and broke", even=False)
-        self.document = CompareGrid("This document by run")
+        self.ranking, self.fields = FigureTable("Ranking of the runs", "fitted"), FigureTable("Fields by run")
+        self.changes = FigureTable("What was fixed and broke", "fitted")
+        self.document = FigureTable("This document by run")
         self.before, self.after = NameDropDown("The earlier run", 4), NameDropDown("The later run", 4)
         self.summary, self.verdict, self.further = Text(wrap=True), Text(wrap=True, bold=True), Text(wrap=True)
         self.no_document = Text("Click a figure in another tab to open a page. Every run's answers show here.", "muted")
@@ -59,15 +61,15 @@ class CompareView(View):
         self.hint, self.tabs, self.runs = Hint("Comparing…", ""), QTabWidget(), QToolButton()
         self._menu, self._body, self._warned = QMenu(self), QStackedWidget(), Scrolling(self.warnings)
         self._lay_out()
-        for grid in self._grids:
-            grid.chosen.connect(self.choose)
+        for table in self._tables:
+            table.chosen.connect(lambda figure: self.choose(figure.selection))
         for box in (self.before, self.after):
             box.activated.connect(lambda: self._choose_pair(self.before.currentText(), self.after.currentText()))
         self._menu.aboutToShow.connect(self._fill_menu)
         self.plot.point_chosen.connect(self._choose_point)
 
     @property
-    def _grids(self) -> tuple[CompareGrid, ...]:
+    def _tables(self) -> tuple[FigureTable, ...]:
         return self.ranking, self.fields, self.changes, self.document
 
     def _lay_out(self) -> None:
@@ -103,14 +105,14 @@ class CompareView(View):
 
     def show_document(self, document_id: int | None) -> None:
         self._document = document_id
-        grid = grids.ComparisonGrid([], [])
+        matrix = Matrix([], [])
         if self.comparison and document_id is not None:
-            grid = grids.document_grid(self.comparison, document_id)
-        self.document.show_grid(grid)
-        self.no_document.setVisible(not grid.rows)
+            matrix = matrices.of_document(self.comparison, document_id)
+        self.document.show_matrix(matrix)
+        self.no_document.setVisible(not matrix.rows)
 
-    def choose(self, wanted: Wanted) -> None:
-        self._wanted, self._is_listed = wanted, False
+    def choose(self, selection: Selection) -> None:
+        self._selection, self._is_listed = selection, False
         self._catch_up()
 
     def _compare(self) -> None:
@@ -120,41 +122,45 @@ class CompareView(View):
     def _catch_up(self) -> None:
         """Compares again if need be, and finds the cases. One piece of work, as a new one drops the last."""
         every = self.session.project.runs.names()
-        names, comparer = [name for name in every if name not in self._left_out] or every, self._comparer
-        kept, wanted = None if self._is_stale else self.comparison, self._wanted
+        names = [name for name in every if name not in self._left_out] or every
+        comparer = self._comparer
+        kept = None if self._is_stale else self.comparison
+        selection = self._selection
         if not names:
             return
 
-        def work(monitor: Monitor) -> tuple[Comparison, Wanted, list[Case]]:
+        def work(monitor: Monitor) -> tuple[Comparison, Selection, list[Case]]:
             comparison = kept or comparer.compare(names, monitor)
             if kept is None:
-                comparison.tally_up()
+                comparison.precompute()
             monitor.stop_if_cancelled()
-            still_there = wanted and {wanted.run, wanted.before or wanted.run} <= set(comparison.names)
-            listed = wanted if wanted and still_there else _first_figure(comparison)
-            return comparison, listed, findings(comparison, listed)
+            listed = selection if selection and has_runs_of(comparison, selection) else _first_selection(comparison)
+            return comparison, listed, select(comparison, listed)
 
         self.work(work, lambda result: self._caught_up(*result))
 
-    def _caught_up(self, comparison: Comparison, wanted: Wanted, found: list[Case]) -> None:
-        was_listed = self._is_listed and wanted == self._wanted
-        self._wanted, self._is_listed, self._is_stale = wanted, True, False
+    def _caught_up(self, comparison: Comparison, selection: Selection, cases: list[Case]) -> None:
+        was_listed = self._is_listed and selection == self._selection
+        self._selection = selection
+        self._is_listed = True
+        self._is_stale = False
         if comparison is not self.comparison:
             self._show(comparison)
-        for grid in self._grids:
-            grid.mark(wanted)
+        for table in self._tables:
+            table.mark(selection)
         if was_listed:
-            self.relisted.emit(found)
+            self.relisted.emit(cases)
         else:
-            self.listed.emit(clean(wanted.title), found)
+            self.listed.emit(clean(title_of(selection)), cases)
 
     def _show(self, comparison: Comparison) -> None:
-        self.comparison, names = comparison, comparison.names
+        self.comparison = comparison
+        names = comparison.names
         self._body.setCurrentWidget(self.tabs)
         self.runs.setText(f"{plural(len(names), 'run')} on {plural(comparison.shared, 'document')}  ")
-        self.ranking.show_grid(grids.ranking(comparison))
+        self.ranking.show_matrix(matrices.ranking(comparison))
         self.ranking.keep_to_rows(min(len(names), _RANKS_SHOWN))
-        self.fields.show_grid(grids.by_field(comparison))
+        self.fields.show_matrix(matrices.by_field(comparison))
         self.summary.setText(_summary(comparison))
         self._show_pair()
         self.show_document(self._document)
@@ -164,7 +170,8 @@ class CompareView(View):
     def _show_pair(self) -> None:
         if self.comparison is None:
             return
-        names, best = list(self.comparison.names), [each.name for each in self.comparison.standings[:2]]
+        names = list(self.comparison.names)
+        best = [each.name for each in self.comparison.standings[:2]]
         chosen = self._chosen_pair if self._chosen_pair and set(self._chosen_pair) <= set(names) else None
         first, second = chosen or (best[-1], best[0])
         for box, name in ((self.before, first), (self.after, second)):
@@ -179,14 +186,14 @@ class CompareView(View):
         sentences = pair.sentences if is_two else ["Choose two different runs. If there is one, run another reader."]
         self.verdict.setText(clean(sentences[0]))
         self.further.setText("\n\n".join(map(clean, sentences[1:])))
-        self.changes.show_grid(grids.changes(pair))
+        self.changes.show_matrix(matrices.changes(pair))
 
     def _choose_pair(self, before: str, after: str) -> None:
         self._chosen_pair = before, after
         self._show_pair()
         pair = self.comparison.pair(before, after) if self.comparison else None
         only_cells = pair is not None and pair.broke.cells and not pair.broke.values
-        self.choose(Wanted("broke", after, None, before, part=CELLS if only_cells else None))
+        self.choose(Selection("cells" if only_cells else "values", verdicts=("broke",), run=after, before=before))
 
     def _show_review(self, comparison: Comparison) -> None:
         rated = [each for each in comparison.standings if each.review]
@@ -197,7 +204,8 @@ class CompareView(View):
 
     def _choose_point(self, name: str, index: int) -> None:
         if self.comparison:
-            self.choose(Wanted("passed", name, confidence=self.comparison.standing(name).review[index].confidence))
+            point = self.comparison.standing(name).review[index]
+            self.choose(Selection("passed", run=name, cutoff=point.confidence))
 
     def _warn(self, warnings: Sequence[str]) -> None:
         self.warnings.setText("\n".join(f"⚠ {clean(each)}" for each in warnings))
@@ -205,7 +213,7 @@ class CompareView(View):
         self._fit_warnings()
 
     def _fit_warnings(self) -> None:
-        """They get the room that the ranking and its fields leave, and a few lines in any case."""
+        """Gives the warnings the room that the ranking and its fields leave, and a few lines in any case."""
         whole = max(0, self.warnings.heightForWidth(self.width())) + 2
         least = min(whole, _WARNING_LINES * self.fontMetrics().lineSpacing() + 2)
         above = self.tabs.tabBar().sizeHint().height() + self.ranking.maximumHeight() + _GAPS
@@ -228,13 +236,15 @@ class CompareView(View):
             action.toggled.connect(lambda checked, name=name: self._include(name, checked))
 
     def _include(self, name: str, included: bool) -> None:
-        (self._left_out.discard if included else self._left_out.add)(name)
+        if included:
+            self._left_out.discard(name)
+        else:
+            self._left_out.add(name)
         self._compare()
 
 
-def _first_figure(comparison: Comparison) -> Wanted:
-    best = comparison.standings[0].name
-    return Wanted("complete", best) if comparison.has_fields else Wanted("printed", best, part=CELLS)
+def _first_selection(comparison: Comparison) -> Selection:
+    return Selection("documents" if comparison.has_fields else "cells", run=comparison.standings[0].name)
 
 
 def _summary(comparison: Comparison) -> str:
@@ -247,7 +257,7 @@ def _summary(comparison: Comparison) -> str:
     if any(each.small and each.value is not None for each in shares):
         legend.append(f"* is under {SMALL} documents")
     if any(each.trade_off for each in comparison.standings):
-        legend.append(f"{grids.TRADE_OFF} marks a trade between fields and tables")
+        legend.append(f"{matrices.TRADE_OFF} marks a trade between fields and tables")
     return f"{clean(comparison.summary)} {'; '.join(legend)}."
 
 

@@ -5,18 +5,16 @@ from typing import Any
 from PySide6.QtWidgets import QHBoxLayout, QStackedLayout, QVBoxLayout, QWidget
 
 from evaluation.metrics.registry import measure
-from evaluation.scoring.cases import Case, Selection
+from evaluation.scoring.cases import Case
 from evaluation.scoring.figures import Counted, Figure
 from evaluation.scoring.scores import Scores
-from labeler.window.evaluate.figures import FigureButton, FigureRow, FigureTile
+from labeler.window.evaluate.figures import FigureButton, FigureRow, FigureTile, WarningLines
 from labeler.window.evaluate.matrix_view import MatrixView
 from labeler.window.evaluate.view import View
 from labeler.window.kit.widgets import Hint, Text
 from labeler.window.session.session import Session
 from schema.runs import Run
-from schema.text import clean
 
-_LONGEST_WARNING = 300
 _FIRST_REPEAT = "These counts are of the first repeat, whichever is chosen above."
 
 
@@ -34,7 +32,7 @@ class CountsView(View):
         self._listed = self.failures
         self._is_listed = False
         self.headline, self.left_out, self.matrix = FigureRow(FigureTile), FigureRow(FigureButton), MatrixView()
-        self.left_out_caption, self.warnings = Text("", "muted"), Text("", "warning", wrap=True)
+        self.left_out_caption, self.warnings = Text("", "muted"), WarningLines()
         self.hint = Hint("Counting…", "")
         self.middle, self.foot, numbers = QHBoxLayout(), QHBoxLayout(), QWidget()
         beside = QVBoxLayout()
@@ -78,7 +76,7 @@ class CountsView(View):
         self.result = result
         if self._is_listed:
             self.show_result(result)
-            self.relisted.emit(self.findings(result))
+            self.relisted.emit(self.listed_cases(result))
         else:
             self.choose(self._listed)
 
@@ -87,25 +85,28 @@ class CountsView(View):
         if self.result:
             self._is_listed = True
             self.show_result(self.result)
-            self.listed.emit(figure.title, self.findings(self.result))
+            self.listed.emit(figure.title, self.listed_cases(self.result))
 
-    def findings(self, result: Counted) -> list[Case]:
+    def listed_cases(self, result: Counted) -> list[Case]:
         selection = self._listed.selection
-        return result.select(selection) if isinstance(selection, Selection) else []
+        return result.select(selection) if selection else []
 
     def show_result(self, result: Counted) -> None:
-        listed, left_out = self._listed.selection, result.left_out_figures()
+        listed = self._listed.selection
+        left_out = result.left_out_figures()
         self.left_out.show_figures(left_out, listed)
-        self.left_out_caption.setText("Left out:" if left_out else "" if result.why_empty else "Nothing is left out.")
+        none_left_out = "" if result.why_empty else "Nothing is left out."
+        self.left_out_caption.setText("Left out:" if left_out else none_left_out)
         if result.why_empty:
             self._say(self.nothing, result.why_empty)
             return
         self._pages.setCurrentIndex(1)
         self.headline.show_figures(result.headline(), listed)
         self.matrix.show_matrix(result.matrix(), listed)
-        warnings = [*result.warnings, *([_FIRST_REPEAT] if self._run and self._run.repeats > 1 else [])]
-        self.warnings.setText("\n".join(f"⚠ {clean(each)[:_LONGEST_WARNING]}" for each in warnings))
-        self.warnings.setVisible(bool(warnings))
+        warnings = list(result.warnings)
+        if self._run and self._run.repeats > 1:
+            warnings.append(_FIRST_REPEAT)
+        self.warnings.show_warnings(warnings)
 
     def _say(self, title: str, text: str) -> None:
         self.hint.title.setText(title)

@@ -18,10 +18,17 @@ _REACH = 24
 """How many pixels from a point a click still chooses it."""
 _MOST_DOTS = 80
 _ALIGN = Qt.AlignmentFlag
+_MOVES: dict[int, tuple[int, int]] = {
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Down: (0, 1),
+    Qt.Key.Key_Up: (0, -1),
+}
+"""How far each arrow key moves along a curve, and across the curves."""
 
 
 class Plot(QWidget):
-    """Both axes start at 0. One whose values all lie within 1 shows percentages, unless it is said to hold counts."""
+    """Curves on axes that start at 0. An axis whose values all lie within 1 shows per cent, unless it holds counts."""
 
     point_chosen = Signal(str, int)
     """The curve's name, and the point's index in it."""
@@ -42,8 +49,10 @@ class Plot(QWidget):
     def show_curves(self, curves: Mapping[str, Sequence[Point]]) -> None:
         self._curves = {name: list(points) for name, points in curves.items() if points}
         points = [point for curve in self._curves.values() for point in curve]
-        x, y = (_axis_end(max((point[axis] for point in points), default=1), self._counts[axis]) for axis in (0, 1))
-        self._ends, self._marked = (x, y), None
+        largest_x = max((x for x, _ in points), default=1)
+        largest_y = max((y for _, y in points), default=1)
+        self._ends = _axis_end(largest_x, self._counts[0]), _axis_end(largest_y, self._counts[1])
+        self._marked = None
         self.update()
 
     def position(self, name: str, index: int) -> QPointF:
@@ -56,21 +65,11 @@ class Plot(QWidget):
             self._paint_axes(painter, frame)
             if not self._curves:
                 painter.drawText(frame, _ALIGN.AlignCenter | Qt.TextFlag.TextWordWrap, self.empty_text)
-            left, line = frame.left(), self.fontMetrics().height()
+            left = frame.left()
             for number, (name, points) in enumerate(self._curves.items()):
-                ink = colour(_TONES[number % len(_TONES)])
-                painter.setPen(QPen(ink, 2, _DASHES[number % len(_DASHES)]))
-                spots = [self._at(point, frame) for point in points]
-                painter.drawPolyline(spots)
-                painter.drawLine(QPointF(left, line / 2), QPointF(left + 22, line / 2))
-                painter.setPen(ink)
-                painter.setBrush(ink)
-                for spot in spots if len(spots) <= _MOST_DOTS else ():
-                    painter.drawEllipse(spot, 1.6, 1.6)
-                room = max(int(frame.width() / len(self._curves)) - 36, 20)
-                text = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, room)
-                painter.drawText(QRectF(left + 26, 0, room + 4, line), _ALIGN.AlignVCenter, text)
-                left += 40 + self.fontMetrics().horizontalAdvance(text)
+                pen = QPen(colour(_TONES[number % len(_TONES)]), 2, _DASHES[number % len(_DASHES)])
+                self._paint_curve(painter, pen, [self._at(point, frame) for point in points])
+                left += self._paint_legend(painter, pen, name, left, frame.width() / len(self._curves))
             if self._marked:
                 self._paint_mark(painter, frame, *self._marked)
 
@@ -86,9 +85,8 @@ class Plot(QWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         names, key = list(self._curves), event.key()
-        along = (key == Qt.Key.Key_Right) - (key == Qt.Key.Key_Left)
-        across = (key == Qt.Key.Key_Down) - (key == Qt.Key.Key_Up)
-        if names and (along or across):
+        if names and key in _MOVES:
+            along, across = _MOVES[key]
             name, index = self._marked or (names[0], -along)
             name = names[(names.index(name) + across) % len(names)]
             self._marked = name, max(0, min(index + along, len(self._curves[name]) - 1))
@@ -125,7 +123,7 @@ class Plot(QWidget):
         return f"{round(value * 100, 1):g}%"
 
     def _axis_text(self, axis: int, point: Point | None) -> str:
-        """A point's figures stand in the axes' titles, where they cover no curve."""
+        """Returns the axis's title with the marked point's value, which covers no curve there."""
         return f"{self._titles[axis]}: {self._tick(axis, point[axis])}" if point else self._titles[axis]
 
     def _paint_axes(self, painter: QPainter, frame: QRectF) -> None:
@@ -138,10 +136,8 @@ class Plot(QWidget):
             painter.drawLine(QPointF(x, frame.top()), QPointF(x, frame.bottom()))
             painter.drawLine(QPointF(frame.left(), y), QPointF(frame.right(), y))
             painter.setPen(colour("muted"))
-            below, beside = (
-                QRectF(x - 30, frame.bottom() + 3, 60, line),
-                QRectF(0, y - line, frame.left() - 5, 2 * line),
-            )
+            below = QRectF(x - 30, frame.bottom() + 3, 60, line)
+            beside = QRectF(0, y - line, frame.left() - 5, 2 * line)
             if share in (0, 1) or not is_crowded:
                 painter.drawText(below, _ALIGN.AlignCenter, self._tick(0, share * self._ends[0]))
             painter.drawText(beside, _ALIGN.AlignRight | _ALIGN.AlignVCenter, self._tick(1, share * self._ends[1]))
@@ -153,6 +149,26 @@ class Plot(QWidget):
         painter.drawText(QRectF(-self.height(), 0, self.height(), line), _ALIGN.AlignCenter, up)
         painter.resetTransform()
 
+    def _paint_curve(self, painter: QPainter, pen: QPen, spots: list[QPointF]) -> None:
+        painter.setPen(pen)
+        painter.drawPolyline(spots)
+        if len(spots) <= _MOST_DOTS:
+            painter.setPen(pen.color())
+            painter.setBrush(pen.color())
+            for spot in spots:
+                painter.drawEllipse(spot, 1.6, 1.6)
+
+    def _paint_legend(self, painter: QPainter, pen: QPen, name: str, left: float, most_width: float) -> int:
+        """Paints a piece of the curve's line and its name above the frame, and returns the width that they take."""
+        line = self.fontMetrics().height()
+        painter.setPen(pen)
+        painter.drawLine(QPointF(left, line / 2), QPointF(left + 22, line / 2))
+        room = max(int(most_width) - 36, 20)
+        text = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, room)
+        painter.setPen(pen.color())
+        painter.drawText(QRectF(left + 26, 0, room + 4, line), _ALIGN.AlignVCenter, text)
+        return 40 + self.fontMetrics().horizontalAdvance(text)
+
     def _paint_mark(self, painter: QPainter, frame: QRectF, name: str, index: int) -> None:
         spot = self._at(self._curves[name][index], frame)
         painter.setPen(QPen(colour("muted"), 1, Qt.PenStyle.DotLine))
@@ -163,7 +179,7 @@ class Plot(QWidget):
 
 
 def _axis_end(largest: float, counts: bool) -> float:
-    """A round number that five even steps reach."""
+    """Returns a round number that five even steps reach."""
     if largest <= 0:
         return 5.0 if counts else 1.0
     size = 10.0 ** math.floor(math.log10(largest))

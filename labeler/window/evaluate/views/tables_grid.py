@@ -1,68 +1,77 @@
 """One document's table with its failing cells marked, the true value over what was read."""
 
-from html import escape
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
+from PySide6.QtCore import QModelIndex, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
+from evaluation.scoring.cases import CaseOutcome
 from evaluation.scoring.row_pairing import RowPair, ScoredCell
 from evaluation.scoring.tables import LOOKS, Compared
 from labeler.window.evaluate import looks
-from labeler.window.evaluate.matrix_view import Index
+from labeler.window.kit.list_model import ListModel, Role
 from labeler.window.kit.theme import colour
+from labeler.window.kit.widgets import tooltip
 from schema.text import clean
 
-_ROLE = Qt.ItemDataRole
 _NARROWEST = 44
 _LONGEST = 200
 
 
 def _texts(cell: ScoredCell) -> tuple[str, str]:
-    true, read = (cell.label and cell.label.value) or "", cell.answer.value or ""
-    return clean(true[:_LONGEST]), clean(read[:_LONGEST])
+    """Returns the true value and the one that was read, each on one line."""
+    true = cell.label.value if cell.label else None
+    return clean((true or "")[:_LONGEST]), clean((cell.answer.value or "")[:_LONGEST])
 
 
-class GridModel(QAbstractTableModel):
-    compared: Compared | None = None
-    columns: tuple[str, ...] = ()
-    """Those that hold something in this document."""
+def _shown(cell: ScoredCell) -> str:
+    true, read = _texts(cell)
+    if cell.verdict == "match":
+        return true
+    return f"{true or '(none)'}\n{looks.sign(_outcome(cell))} {read or 'missing'}"
+
+
+def _outcome(cell: ScoredCell) -> CaseOutcome:
+    return LOOKS.get(cell.verdict, "undecided")
+
+
+class GridModel(ListModel[RowPair]):
+    """Its headings are the columns that hold something in this document."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent, [])
+        self.compared: Compared | None = None
 
     def show_table(self, compared: Compared | None) -> None:
-        self.beginResetModel()
         self.compared = compared
-        used = {name for pair in self.pairs for name in pair.cells}
-        self.columns = tuple(each.name for each in compared.table.columns if each.name in used) if compared else ()
-        self.endResetModel()
+        if compared is None:
+            self.replace([], [])
+            return
+        used = {name for pair in compared.pairs for name in pair.cells}
+        self.replace(compared.pairs, [column.name for column in compared.table.columns if column.name in used])
 
-    @property
-    def pairs(self) -> list[RowPair]:
-        return self.compared.pairs if self.compared else []
-
-    def rowCount(self, parent: Index | None = None) -> int:
-        return len(self.pairs)
-
-    def columnCount(self, parent: Index | None = None) -> int:
-        return len(self.columns)
-
-    def data(self, index: Index, role: int = _ROLE.DisplayRole) -> Any:
-        pair, column = self.pairs[index.row()], self.columns[index.column()]
-        if (cell := pair.cells.get(column)) is None:
+    def cell(self, item: RowPair, column: int, role: int) -> Any:
+        name = self.headings[column]
+        cell = item.cells.get(name)
+        if cell is None:
             return None
-        (true, read), look = _texts(cell), LOOKS[cell.verdict]
-        if role == _ROLE.DisplayRole:
-            return true if cell.verdict == "match" else f"{true or '(none)'}\n{looks.sign(look)} {read or 'missing'}"
-        if role == _ROLE.BackgroundRole and cell.verdict != "match":
-            return colour(looks.tone(look), 55)
-        words = f"{column}, {pair.title}: {cell.verdict}. True: {true or 'none'}. Read: {read or 'none'}."
-        return {_ROLE.AccessibleTextRole: words, _ROLE.ToolTipRole: f"<p>{escape(words)}</p>"}.get(_ROLE(role))
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _ROLE.DisplayRole) -> Any:
-        across = orientation == Qt.Orientation.Horizontal
-        if role != _ROLE.DisplayRole or section >= len(self.columns if across else self.pairs):
+        if role == Role.DisplayRole:
+            return _shown(cell)
+        if role == Role.BackgroundRole and cell.verdict != "match":
+            return colour(looks.tone(_outcome(cell)), 55)
+        if role not in (Role.AccessibleTextRole, Role.ToolTipRole):
             return None
-        return self.columns[section] if across else str(self.pairs[section].true_number or "+")
+        true, read = _texts(cell)
+        words = f"{name}, {item.title}: {cell.verdict}. True: {true or 'none'}. Read: {read or 'none'}."
+        return tooltip(words) if role == Role.ToolTipRole else words
+
+    def row_heading(self, row: int) -> str:
+        return str(self.items[row].true_number or "+")
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        count = self.columnCount() if orientation == Qt.Orientation.Horizontal else self.rowCount()
+        return super().headerData(section, orientation, role) if section < count else None
 
 
 class GridView(QTableView):
@@ -88,10 +97,10 @@ class GridView(QTableView):
             return
         self.cells.show_table(compared)
         line = self.fontMetrics().lineSpacing()
-        for row, pair in enumerate(self.cells.pairs):
+        for row, pair in enumerate(self.cells.items):
             self.setRowHeight(row, line * (1 if pair.verdict == "whole" else 2) + 6)
         self._fit()
-        failing = (row for row, pair in enumerate(self.cells.pairs) if pair.verdict != "whole")
+        failing = (row for row, pair in enumerate(self.cells.items) if pair.verdict != "whole")
         self.scrollTo(self.cells.index(next(failing, 0), 0))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -99,8 +108,8 @@ class GridView(QTableView):
         self._fit()
 
     def _fit(self) -> None:
-        """The widest column gives way first, and takes what is left over."""
-        header, columns = self.horizontalHeader(), range(len(self.cells.columns))
+        """Fits the columns to the width. The widest gives way first, and takes what is left over."""
+        header, columns = self.horizontalHeader(), range(len(self.cells.headings))
         widths = [max(self.sizeHintForColumn(each), header.sectionSizeHint(each)) for each in columns]
         if not widths:
             return
@@ -119,6 +128,6 @@ class GridView(QTableView):
 
     def _choose(self, index: QModelIndex) -> None:
         if index.isValid():
-            pair, column = self.cells.pairs[index.row()], self.cells.columns[index.column()]
+            pair, column = self.cells.items[index.row()], self.cells.headings[index.column()]
             if column in pair.cells:
                 self.chosen.emit(pair, column)

@@ -16,7 +16,7 @@ from labeler.window.session.session import Session
 class TablesView(CountsView):
     metric_name = "tables"
     nothing = "No table is scored"
-    failures = Figure("", "", Selection(verdicts=("wrong", "missing", "extra")), "failing cells")
+    failures = Figure("", selection=Selection(verdicts=("wrong", "missing", "extra")), title="failing cells")
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -40,9 +40,9 @@ class TablesView(CountsView):
         super().show_result(result)
         self._show_grid(self.tables.currentText())
 
-    def findings(self, result: Counted) -> list[Case]:
+    def listed_cases(self, result: Counted) -> list[Case]:
         """Returns the listed figure's cases. Among one document's, the cell that was clicked comes first."""
-        cases = super().findings(result)
+        cases = super().listed_cases(result)
         if self._listed.selection and self._listed.selection.document is not None:
             return sorted(cases, key=lambda case: case != self._clicked)
         return cases
@@ -53,7 +53,7 @@ class TablesView(CountsView):
             self._show_grid("")
 
     def _show_grid(self, wanted: str) -> None:
-        """Of several tables, the one that is wanted, or else the first with a failure."""
+        """Shows one of the document's tables: the one that is wanted, or else the first with a failure."""
         compared = self.result.compared if isinstance(self.result, TableScores) else []
         own = [each for each in compared if each.subject.key == self._document_id]
         shown = min(
@@ -80,4 +80,4 @@ class TablesView(CountsView):
         if (shown := self.grid.cells.compared) is None:
             return
         self._clicked = shown.cell_case(pair, column)
-        self.choose(Figure("", "", Selection(document=shown.subject.key), f"{shown.subject.name} · cells"))
+        self.choose(Figure("", selection=Selection(document=shown.subject.key), title=f"{shown.subject.name} · cells"))

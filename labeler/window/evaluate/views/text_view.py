@@ -1,6 +1,6 @@
 """The Evaluate tab's view of a run's text: values read, the diagnostics and the judge."""
 
-from typing import NamedTuple
+from functools import partial
 
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QSizePolicy
@@ -9,12 +9,12 @@ from evaluation.metrics.text import diagnostics, judge, values_read
 from evaluation.metrics.text.models import GradingModel, model_setups
 from evaluation.metrics.text.printed import shown_text
 from evaluation.runs import approval
+from evaluation.scoring.cases import Selection
 from evaluation.scoring.figures import Figure
 from evaluation.scoring.scores import Scores
 from labeler.window.evaluate.figures import FigureRow, FigureTile
 from labeler.window.evaluate.view import View
-from labeler.window.evaluate.views import text_figures
-from labeler.window.evaluate.views.text_figures import TextFigure
+from labeler.window.evaluate.views.text_results import TextResults
 from labeler.window.evaluate.views.text_rubric import RubricDialog
 from labeler.window.kit.choice import NameDropDown
 from labeler.window.kit.jobs import Job
@@ -31,19 +31,14 @@ from schema.wording import plural
 _NO_MODEL = "To have a model grade or judge, add a vision setup under Setups."
 
 
-class _Shown(NamedTuple):
-    accuracy: list[TextFigure]
-    others: list[TextFigure]
-    problem: str = ""
-
-
 class TextView(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.asking: Job | None = None
         self._run: Run | None = None
         self._document_id: int | None = None
-        self._shown, self._listed = _Shown([], []), ""
+        self._results = TextResults()
+        self._listed: Selection | None = None
         self.graders, self.judges = NameDropDown("Grader", 10), NameDropDown("Judge", 10)
         for choice in (self.graders, self.judges):
             choice.activated.connect(self._refresh)
@@ -68,11 +63,11 @@ class TextView(View):
 
     def show_run(self, run: Run, scores: Scores) -> None:
         if not self._run or self._run.id != run.id:
-            self._listed = ""
-            self._show(_Shown([], []))
+            self._listed = None
+            self._show(TextResults())
         self._run = run
         self.show_document(self._document_id)
-        if not (self.asking and self._shown.accuracy):  # each stored verdict is a change to the project
+        if not (self.asking and self._results.read):  # each stored verdict is a change to the project
             self._refresh()
 
     def show_document(self, document_id: int | None) -> None:
@@ -82,42 +77,35 @@ class TextView(View):
             self.reading.setPlainText(text)
 
     def _refresh(self) -> None:
-        """From what is stored: looking never sends anything."""
-        setups = model_setups(self.session.project)
-        for choice, first in ((self.graders, values_read.PROGRAM), (self.judges, "none")):
-            if [choice.itemData(at) for at in range(choice.count())] != ["", *setups]:
-                chosen = choice.currentData()
-                choice.clear()
-                for title, name in ((first, ""), *zip(setups, setups, strict=True)):
-                    choice.addItem(title, name)
-                choice.setCurrentIndex(max(0, choice.findData(chosen)))
+        """Measures again from what is stored: looking never sends anything."""
+        project = self.session.project
+        setups = list(model_setups(project))
+        _offer(self.graders, values_read.PROGRAM, setups)
+        _offer(self.judges, "none", setups)
         self._show_controls()
         if run := self._run:
-            project, names = self.session.project, (self.graders.currentData(), self.judges.currentData())
-            self.work(lambda monitor: _measured(project, run, *names, monitor), self._show)
+            self.work(
+                partial(_measured, project, run, self.graders.currentData(), self.judges.currentData()), self._show
+            )
 
-    def _show(self, shown: _Shown) -> None:
-        self._shown = shown
+    def _show(self, results: TextResults) -> None:
+        self._results = results
         self._show_figures()
         self._show_controls()
-        if listed := self._counted():
-            self.relisted.emit(listed.findings())
-
-    def _counted(self) -> TextFigure | None:
-        every = (*self._shown.accuracy, *self._shown.others)
-        return next((each for each in every if each.figure.title == self._listed), None)
+        if self._listed and results.has_figure(self._listed):
+            self.relisted.emit(results.select(self._listed))
 
     def _show_figures(self) -> None:
-        listed = self._counted()
-        for tiles, figures in ((self.accuracy, self._shown.accuracy), (self.others, self._shown.others)):
-            tiles.show_figures([each.figure for each in figures], listed and listed.figure.selection)
-        self.caveat.setVisible(bool(self._shown.others))
+        others = self._results.others
+        self.accuracy.show_figures(self._results.accuracy, self._listed)
+        self.others.show_figures(others, self._listed)
+        self.caveat.setVisible(bool(others))
 
     def _list(self, figure: Figure) -> None:
-        self._listed = figure.title
+        self._listed = figure.selection
         self._show_figures()
-        if listed := self._counted():
-            self.listed.emit(figure.title, listed.findings())
+        if figure.selection:
+            self.listed.emit(figure.title, self._results.select(figure.selection))
 
     def _show_controls(self) -> None:
         grader, judging = self.graders.currentData(), self.judges.currentData()
@@ -127,8 +115,8 @@ class TextView(View):
         setups = model_setups(self.session.project)
         sent = ((grader, "Grade sends the text and the checked values"), (judging, "Judge sends the text"))
         where = [f"{what} to {setups[name].options.get('base_url')}." for name, what in sent if name in setups]
-        if self._shown.problem:
-            self.note.say(self._shown.problem, "bad")
+        if self._results.problem:
+            self.note.say(self._results.problem, "bad")
         elif not self.asking:
             self.note.say(" ".join(where) if setups else _NO_MODEL, "muted")
         self.note.setVisible(bool(self.note.text()))
@@ -140,7 +128,8 @@ class TextView(View):
         dialog.deleteLater()
 
     def _ask(self, *, judging: bool) -> None:
-        project, run, name = self.session.project, self._run, (self.judges if judging else self.graders).currentData()
+        project, run = self.session.project, self._run
+        name = self.judges.currentData() if judging else self.graders.currentData()
         if run is None:
             return
         try:
@@ -185,16 +174,27 @@ class TextView(View):
         self._refresh()
 
 
-def _measured(project: Project, run: Run, grader: str, judging: str, monitor: Monitor) -> _Shown:
-    accuracy, others = [], []
+def _offer(choice: NameDropDown, no_model: str, setups: list[str]) -> None:
+    """Fills the list with the entry for no model and then the setups, and keeps what was chosen."""
+    if [choice.itemData(at) for at in range(choice.count())] == ["", *setups]:
+        return
+    chosen = choice.currentData()
+    choice.clear()
+    choice.addItem(no_model, "")
+    for name in setups:
+        choice.addItem(name, name)
+    choice.setCurrentIndex(max(0, choice.findData(chosen)))
+
+
+def _measured(project: Project, run: Run, grader: str, judging: str, monitor: Monitor) -> TextResults:
+    """Returns the results up to the first that is refused."""
+    results = TextResults()
     try:
-        others = text_figures.diagnostics(diagnostics.measure(project, run, diagnostics.Options(), monitor))
+        results.add_diagnostics(diagnostics.measure(project, run, diagnostics.Options(), monitor))
         options = values_read.Options(grader=grader or values_read.PROGRAM, ask=False)
-        accuracy = text_figures.values_read(read := values_read.measure(project, run, options, monitor))
+        results.add_values_read(values_read.measure(project, run, options, monitor))
         if judging:
-            others += text_figures.opinions(
-                judge.measure(project, run, judge.Options(judge=judging, ask=False), monitor)
-            )
+            results.add_opinions(judge.measure(project, run, judge.Options(judge=judging, ask=False), monitor))
     except Refusal as refusal:
-        return _Shown(accuracy, others, str(refusal))
-    return _Shown(accuracy, others, "" if read.graded else read.text())
+        results.problem = str(refusal)
+    return results

@@ -7,10 +7,10 @@ from evaluation.scoring.figures import Figure
 from evaluation.scoring.loading import score_run
 from evaluation.scoring.scores import Scores
 from evaluation.testsets.against import Citation, version_view
-from evaluation.testsets.cases import findings
+from evaluation.testsets.cases import version_cases
 from evaluation.testsets.content import SHORT_HASH
 from evaluation.testsets.versions import Version, find_set, versions
-from labeler.window.evaluate.figures import FigureRow, FigureTile
+from labeler.window.evaluate.figures import FigureRow, FigureTile, WarningLines
 from labeler.window.evaluate.matrix_pane import ALL_FAILURES
 from labeler.window.evaluate.matrix_view import MatrixView
 from labeler.window.evaluate.view import View
@@ -22,11 +22,9 @@ from labeler.window.session.session import Session
 from projects.system.progress import Monitor
 from schema.errors import Refusal
 from schema.runs import Run
-from schema.text import clean
 from schema.wording import plural
 
 _NO_VERSION = "No frozen version yet", "Press Freeze to fix today's checked labels as a test set that scores can cite."
-_LONGEST_WARNING = 300
 
 
 class VersionsView(View):
@@ -41,7 +39,7 @@ class VersionsView(View):
         for each in (self.version, self.split):
             each.setMaximumWidth(200)
         self.headline, self.matrix, self.hint = FigureRow(FigureTile), MatrixView(), Hint("", "")
-        self.cited, self.warnings = Text("", "muted", wrap=True), Text("", "warning", wrap=True)
+        self.cited, self.warnings = Text("", "muted", wrap=True), WarningLines()
         self._actions = row(
             button("Its page", self._open_page, "Open the set's own page in the browser"),
             button("Differences…", self._open_diff, "Compare two versions"),
@@ -64,7 +62,8 @@ class VersionsView(View):
         return self._versions[self.version.currentIndex()]
 
     def show_run(self, run: Run, scores: Scores) -> None:
-        self._run, known = run, versions(self.session.project)[::-1]
+        self._run = run
+        known = versions(self.session.project)[::-1]
         for each in (self.version, self._actions):
             each.setVisible(bool(known))
         if not known:
@@ -88,8 +87,9 @@ class VersionsView(View):
         self._score()
 
     def _score(self) -> None:
-        """A mended label changes nothing here, so only another run, version or split is scored."""
-        project, run, version, split = self.session.project, self._run, self._chosen, self.split.currentData()
+        """Scores the run if it, the version or the split is another one. A mended label changes nothing here."""
+        project = self.session.project
+        run, version, split = self._run, self._chosen, self.split.currentData()
         if run is None or self._asked == (run, version, split):
             return
         self._asked = run, version, split
@@ -110,14 +110,13 @@ class VersionsView(View):
             self._say("This version can't be used", str(result))
             return
         self._scored = scores, citation = result
-        size, first = plural(citation.documents, "document"), self._run and self._run.repeats > 1
-        self.cited.setText(
-            f"Against {citation.name}, verified: {size}, hash {citation.hash[:SHORT_HASH]}."
-            + (" These counts are of the first repeat." if first else "")
-        )
+        size = plural(citation.documents, "document")
+        cited = f"Against {citation.name}, verified: {size}, hash {citation.hash[:SHORT_HASH]}."
+        if self._run and self._run.repeats > 1:
+            cited += " These counts are of the first repeat."
+        self.cited.setText(cited)
         warnings = [*citation.warnings, *scores.warnings]
-        self.warnings.setText("\n".join(f"⚠ {clean(each)[:_LONGEST_WARNING]}" for each in warnings))
-        self.warnings.setVisible(bool(warnings))
+        self.warnings.show_warnings(warnings)
         self.hint.hide()
         self._numbers.show()
         self.choose(self._listed)
@@ -128,7 +127,7 @@ class VersionsView(View):
             scores, citation = self._scored
             self.headline.show_figures(matrix.headline(scores), figure.selection)
             self.matrix.show_matrix(matrix.by_type(scores), figure.selection)
-            cases = findings(scores, figure.selection, self._run.name, citation.name)
+            cases = version_cases(scores, figure.selection, self._run.name, citation.name)
             self.listed.emit(f"{citation.name} · {figure.title}", cases)
 
     def _say(self, title: str, text: str) -> None:

@@ -1,7 +1,7 @@
 """Failures by cause, and correct answers that are not exact by pattern."""
 
 from collections.abc import Sequence
-from html import escape
+from functools import partial
 
 from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
@@ -23,7 +23,7 @@ from labeler.window.evaluate import looks
 from labeler.window.evaluate.view import View
 from labeler.window.kit.layouts import fill, row
 from labeler.window.kit.theme import Tone, colour
-from labeler.window.kit.widgets import Text, button
+from labeler.window.kit.widgets import Text, button, tooltip
 from labeler.window.session.session import Session
 from projects.document_words import read_words
 from schema.runs import Run
@@ -31,7 +31,9 @@ from schema.text import clean
 from schema.wording import plural
 
 _MOST_PATTERNS = 200
-_GROUP, _BAR = Qt.ItemDataRole.UserRole, Qt.ItemDataRole.UserRole + 1
+_GROUP = Qt.ItemDataRole.UserRole
+_BAR = Qt.ItemDataRole.UserRole + 1
+_TONE = Qt.ItemDataRole.UserRole + 2
 
 
 class _Bars(QStyledItemDelegate):
@@ -45,7 +47,7 @@ class _Bars(QStyledItemDelegate):
             room = QRectF(option.rect).adjusted(3, 4, -3, -4)
             room.setWidth(max(2, room.width() * share))
             is_selected = option.state & QStyle.StateFlag.State_Selected
-            shade = QColor(255, 255, 255, 50) if is_selected else colour(index.parent().data(_BAR + 1), 70)
+            shade = QColor(255, 255, 255, 50) if is_selected else colour(index.parent().data(_TONE), 70)
             looks.fill(painter, room, shade, 2)
 
 
@@ -72,19 +74,18 @@ class GroupTree(QTreeWidget):
         section = QTreeWidgetItem(self, [title])
         section.setFlags(Qt.ItemFlag.ItemIsEnabled)
         section.setFont(0, looks.sized(self.font(), bold=True))
-        section.setData(0, _BAR + 1, tone)
+        section.setData(0, _TONE, tone)
         section.setFirstColumnSpanned(True)
         section.setSizeHint(0, QSize(0, self.fontMetrics().height() + 8))  # and so every row's
         for group in groups:
-            item = QTreeWidgetItem(
-                section, [f"{len(group.cases):,} ×", clean(group.title), clean(group.where) * fields]
-            )
+            where = clean(group.where) if fields else ""
+            item = QTreeWidgetItem(section, [f"{len(group.cases):,} ×", clean(group.title), where])
             item.setData(0, _GROUP, group.id)
             item.setData(0, _BAR, len(group.cases) / total)
             item.setTextAlignment(0, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
             item.setForeground(2, colour("muted"))
             for column in (1, 2):
-                item.setToolTip(column, f"<p>{escape(item.text(column))}</p>" if item.text(column) else "")
+                item.setToolTip(column, tooltip(item.text(column)))
         section.setExpanded(True)
 
     def item_of(self, group: str) -> QTreeWidgetItem | None:
@@ -122,15 +123,13 @@ class WhyView(View):
         self._explain()
 
     def _explain(self) -> None:
-        if self._shown:
-            (run, scores), project, earlier = self._shown, self.session.project, self.causes
-            schema, documents = scores.schema, list(scores.documents.values())
-            self.work(
-                lambda monitor: explain(
-                    schema, documents, lambda key: words_of(project, key), run.name, earlier, monitor
-                ),
-                self._explained,
-            )
+        if self._shown is None:
+            return
+        run, scores = self._shown
+        documents = list(scores.documents.values())
+        words = partial(words_of, self.session.project)
+        earlier = self.causes
+        self.work(lambda monitor: explain(scores.schema, documents, words, run.name, earlier, monitor), self._explained)
 
     def _explained(self, causes: Causes) -> None:
         self.causes = causes
@@ -147,12 +146,15 @@ class WhyView(View):
             self.relisted.emit(self._groups[self._listed].cases if self._listed in self._groups else [])
         elif self._groups:
             self._list(next(iter(self._groups.values())))
-        if self._listed and (item := self.tree.item_of(self._listed)):
+        item = self.tree.item_of(self._listed) if self._listed else None
+        if item:
             self.tree.setCurrentItem(item)
 
     def _fill(self, by_cause: list[Group], by_pattern: list[Group]) -> None:
-        tree, scrolled = self.tree, self.tree.verticalScrollBar().value()
-        failures, inexact = (sum(len(group.cases) for group in groups) for groups in (by_cause, by_pattern))
+        tree = self.tree
+        scrolled = tree.verticalScrollBar().value()
+        failures = sum(len(group.cases) for group in by_cause)
+        inexact = sum(len(group.cases) for group in by_pattern)
         tree.clear()
         title = f"{plural(failures, 'failure')} by cause" if failures else "No value is wrong, missing or invented"
         tree.add_section(title, by_cause, failures, "bad", fields=True)
@@ -170,7 +172,8 @@ class WhyView(View):
 
     def _choose(self) -> None:
         item = self.tree.currentItem()
-        if item and (group := self._groups.get(item.data(0, _GROUP))) and group.id != self._listed:
+        group = self._groups.get(item.data(0, _GROUP)) if item else None
+        if group and group.id != self._listed:
             self._list(group)
 
     def _list(self, group: Group) -> None:

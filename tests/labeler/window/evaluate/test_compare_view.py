@@ -2,8 +2,9 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from evaluation.scoring.cases import Case
+from evaluation.scoring.cases import Case, Selection
 from projects.project import Project
+from schema.answers import Answer
 from schema.labels import Label
 from tests.evaluation.comparing.sets import add_run, add_table_run, make_set, make_table_set
 from tests.labeler.window.person import LEFT, PLAIN
@@ -30,7 +31,7 @@ def turn_to(view, index):
 
 
 def texts(grid):
-    return [[cell.text for cell in row] for row in grid.grid.rows]
+    return [[cell.text for cell in row] for row in grid.figures]
 
 
 def listed(person, title):
@@ -70,6 +71,14 @@ def test_a_point_of_the_review_curve_lists_what_passes(person, view):
     assert listed(person, "confidence 0.6") == [("d4", "wrong"), ("d1", "complete"), ("d2", "complete")]
 
 
+def test_a_field_that_is_left_out_is_not_ticked_as_correct(person, view):
+    person.window.session.write(lambda project: project.labels.save(1, {"order": Label(value="A1")}, "Ada"))
+    person.wait(lambda: view.comparison.standings[0].counts.judged == 3)
+    view.choose(Selection(field="order", document=1, run="new"))
+    assert listed(person, "order · by every run") == [("d1", "unchecked")] * 2
+    assert person.window.evaluate.card.verdict.text() == "○ Unchecked"
+
+
 def test_a_run_can_be_left_out(person, view):
     menu = view.runs.menu()
     menu.popup(view.runs.mapToGlobal(view.runs.rect().bottomLeft()))
@@ -88,10 +97,20 @@ def test_a_field_has_the_figure_that_the_matrix_gives_it(person, view):
 
 def test_no_letters_are_marked_where_there_is_no_value(person, view):
     card = person.window.evaluate.card
-    found = Case(1, "d1", None, "not complete", True, "Blue Cafe", "no value", "")
-    card.show_finding(found, "old")
+    found = Case(
+        1,
+        "d1",
+        None,
+        "not complete",
+        True,
+        "Blue Cafe",
+        "no value",
+        outcome="incomplete",
+        label=Label(value="Blue Cafe"),
+    )
+    card.show_case(found, "old")
     assert not card.true.stretches and not card.read.stretches
-    card.show_finding(found._replace(read="Blue Cape"), "old")
+    card.show_case(found._replace(read="Blue Cape", answer=Answer(value="Blue Cape")), "old")
     assert card.true.stretches
 
 

@@ -1,4 +1,4 @@
-"""Filling the scoreboards, the diagnostics and the judge's opinions. Nothing is ever sent to a model from here."""
+"""The metrics' parts of a report: scoreboards, diagnostics and the judge's opinions. Nothing is sent to a model."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -7,9 +7,9 @@ from evaluation.comparing import Standing
 from evaluation.metrics.boxes import metric
 from evaluation.metrics.text import diagnostics, judge, values_read
 from evaluation.metrics.text.models import model_setups
-from evaluation.reports.casebook import Casebook, ReportFigure
+from evaluation.reports.casebook import Casebook
 from evaluation.reports.scoreboard import Scoreboard, ScoreboardLine
-from evaluation.scoring.cases import Case, Selection
+from evaluation.scoring.cases import Case
 from evaluation.scoring.figures import Figure
 from projects.system.progress import Monitor
 from projects.truth_and_answers import TruthAndAnswers
@@ -23,34 +23,34 @@ class Aside(NamedTuple):
     """A run's figures that are not accuracy."""
 
     run: str
-    figures: list[ReportFigure]
+    figures: list[Figure]
     note: str
 
 
-def values_read_boards(
+def values_read_scoreboards(
     project: TruthAndAnswers, standings: Sequence[Standing], test_set: str, monitor: Monitor
 ) -> list[Scoreboard]:
-    """The program's, then one for each model that has graded any of these runs."""
-    boards = {PROGRAM: _read_board(PROGRAM, test_set)}
+    """Returns the program's scoreboard, and then one for each model that has graded any of these runs."""
+    scoreboards = {PROGRAM: _read_scoreboard(PROGRAM, test_set)}
     for standing in standings:
         try:
             result = values_read.measure(project, standing.run, values_read.Options(), monitor)
         except Refusal as refusal:
-            boards[PROGRAM].absent[standing.name] = str(refusal)
+            scoreboards[PROGRAM].absent[standing.name] = str(refusal)
             continue
         if not result.graded:
-            boards[PROGRAM].absent[standing.name] = result.text()
+            scoreboards[PROGRAM].absent[standing.name] = result.text()
             continue
-        boards[PROGRAM].lines.append(_read_line(standing, result))
+        scoreboards[PROGRAM].lines.append(_read_line(standing, result))
         for result in _stored_grades(project, standing, monitor):
-            board = boards.setdefault(result.grader, _read_board(f"the model {result.grader}", test_set))
-            board.lines.append(_read_line(standing, result, by_model=True))
+            scoreboard = scoreboards.setdefault(result.grader, _read_scoreboard(f"the model {result.grader}", test_set))
+            scoreboard.lines.append(_read_line(standing, result, by_model=True))
             changed = f"{len(result.changed):,} of {plural(result.regraded, 'verdict')}"
-            board.notes.append(f"{standing.name}: {changed} changed when graded twice.")
-    return list(boards.values())
+            scoreboard.notes.append(f"{standing.name}: {changed} changed when graded twice.")
+    return list(scoreboards.values())
 
 
-def _read_board(grader: str, test_set: str) -> Scoreboard:
+def _read_scoreboard(grader: str, test_set: str) -> Scoreboard:
     return Scoreboard("Values read", grader, test_set, "correct", ("wrong", "missing"), timed=True)
 
 
@@ -69,29 +69,30 @@ def _stored_grades(project: TruthAndAnswers, standing: Standing, monitor: Monito
 
 
 def _read_line(standing: Standing, result: values_read.ValuesRead, *, by_model: bool = False) -> ScoreboardLine:
-    findings = _without_pointers(result.findings)
+    cases = _without_pointers(result.findings)
     columns = {"errors": "error"} | ({"not graded": "ungraded"} if by_model else {})
-    beside = {title: [each for each in findings if each.verdict == verdict] for title, verdict in columns.items()}
-    return ScoreboardLine(standing, [each for each in findings if each.verdict not in ("error", "ungraded")], beside)
+    beside = {title: [each for each in cases if each.verdict == verdict] for title, verdict in columns.items()}
+    return ScoreboardLine(standing, [each for each in cases if each.verdict not in ("error", "ungraded")], beside)
 
 
-def _without_pointers(findings: Sequence[Case]) -> list[Case]:
-    """Those of a text's findings are the labels' places, and no boxes of the reader."""
-    return [each._replace(pointers=()) for each in findings]
+def _without_pointers(cases: Sequence[Case]) -> list[Case]:
+    """Returns the cases without their pointers, which for a text are the labels' places and no boxes of the reader."""
+    return [each._replace(pointers=()) for each in cases]
 
 
-def values_boxed_board(
+def values_boxed_scoreboard(
     standings: Sequence[Standing], results: Mapping[str, metric.BoxScores], test_set: str
 ) -> Scoreboard:
     passing, *failing = (words.name for words in metric.GRADES.values())
-    board = Scoreboard("Values boxed", metric.GRADER, test_set, passing, failing)
+    scoreboard = Scoreboard("Values boxed", metric.GRADER, test_set, passing, failing)
     for standing in standings:
-        if (result := results[standing.name]).why_empty:
-            board.absent[standing.name] = result.why_empty
+        result = results[standing.name]
+        if result.why_empty:
+            scoreboard.absent[standing.name] = result.why_empty
         else:
-            board.lines.append(ScoreboardLine(standing, result.findings, {"errors": result.errors}))
-            board.notes += [f"{standing.name}: {warning}" for warning in result.warnings]
-    return board
+            scoreboard.lines.append(ScoreboardLine(standing, result.findings, {"errors": result.errors}))
+            scoreboard.notes += [f"{standing.name}: {warning}" for warning in result.warnings]
+    return scoreboard
 
 
 def text_diagnostics(
@@ -114,7 +115,7 @@ def text_diagnostics(
 def opinions(
     project: TruthAndAnswers, lines: Sequence[ScoreboardLine], book: Casebook, monitor: Monitor
 ) -> Iterator[Aside]:
-    """Those that are stored for the project's rubric."""
+    """Yields each judge's mean for each run, from the opinions that are stored for the project's rubric."""
     for line in lines:
         seen = set()
         for name in model_setups(project):
@@ -124,11 +125,11 @@ def opinions(
                 continue
             if result.mean is not None and result.judge not in seen:
                 seen.add(result.judge)
-                findings = [each._replace(failed=False) for each in result.findings]
-                mean = _aside(book, line.name, f"{result.mean:.2f} of {judge.HIGHEST}", "judge (advisory)", findings)
+                cases = [each._replace(failed=False) for each in result.findings]
+                mean = _aside(book, line.name, f"{result.mean:.2f} of {judge.HIGHEST}", "judge (advisory)", cases)
                 judged = f"{len(result.scores):,} of {plural(len(result.opinions), 'reading')}"
                 yield Aside(line.name, [mean], f"{judged}, by {result.judge}")
 
 
-def _aside(book: Casebook, run: str, text: str, what: str, findings: Sequence[Case]) -> ReportFigure:
-    return book.show_findings(Figure(text, what, Selection(), what), run, what, findings)
+def _aside(book: Casebook, run: str, text: str, what: str, cases: Sequence[Case]) -> Figure:
+    return book.link(Figure(text, what, title=what), run, what, cases)

@@ -1,18 +1,17 @@
-"""The report as CSV or Markdown: each run's matrices, with no cases."""
+"""The report as CSV or Markdown: each run's matrices, with no cases. Whatever people named things stays text."""
 
 import csv
 import io
+import re
 from collections.abc import Iterator, Sequence
 
 from evaluation.comparing import Comparison, Standing, compare_runs
 from evaluation.comparing.cells import CELLS, ROWS, WHOLE_ROWS, Tables
 from evaluation.html.page import Drafted
 from evaluation.metrics.boxes import metric
-from evaluation.reports.matrix_export import markdown_text, matrix_csv, matrix_markdown
 from evaluation.reports.set_name import test_set_name
 from evaluation.scoring import matrix, tables
-from evaluation.scoring.cases import Selection
-from evaluation.scoring.figures import MARKS, Figure, Matrix, MatrixRow
+from evaluation.scoring.figures import MARKS, Figure, Matrix, MatrixRow, cell_text
 from evaluation.scoring.intervals import SMALL
 from evaluation.scoring.scores import Scores
 from evaluation.testsets.against import VersionView
@@ -22,15 +21,18 @@ from projects.truth_and_answers import TruthAndAnswers
 from schema.text import clean
 from schema.wording import plural
 
+_MARKUP = re.compile(r"[\\`*_\[\]<>|&~$:@#]|(?<=www)\.", re.IGNORECASE)
+
 
 def csv_report(project: TruthAndAnswers, names: Sequence[str], monitor: Monitor) -> Drafted:
-    """One table, with the run and the matrix in its first columns. Warnings have no place in it, so they are notes."""
-    comparison, out = compare_runs(project, names, monitor), io.StringIO()
+    """Returns one table, with the run and the matrix in its first columns. Warnings don't fit, so they are notes."""
+    comparison = compare_runs(project, names, monitor)
+    out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")
     is_cited = isinstance(project, VersionView) or project.covered
     cited = {"test set": guarded(test_set_name(project))} if is_cited else {}
     for standing in comparison.standings:
-        for title, counted in _matrices(project, standing, _scores(comparison, standing), monitor):
+        for title, counted in _matrices(project, standing, comparison.scores_of(standing.name), monitor):
             header, *rows = csv.reader(io.StringIO(matrix_csv(counted)))
             if not out.tell():
                 writer.writerow(["run", "matrix", *header, *cited])
@@ -49,7 +51,7 @@ def markdown_report(project: TruthAndAnswers, names: Sequence[str], monitor: Mon
     marks = ", ".join(f"{mark} {outcome}" for outcome, mark in MARKS.items())
     parts.append(f"Cells by type hold correct/printed, {marks}.")
     for standing in comparison.standings:
-        scores = _scores(comparison, standing)
+        scores = comparison.scores_of(standing.name)
         left_out = ", ".join(f"{each.text} {each.caption}" for each in matrix.left_out(scores))
         parts += [f"## Run {markdown_text(standing.name)}", f"Left out: {left_out or 'nothing'}."]
         for title, counted in _matrices(project, standing, scores, monitor):
@@ -67,31 +69,62 @@ def _ranking(comparison: Comparison) -> list[str]:
     ]
 
 
-def _scores(comparison: Comparison, standing: Standing) -> Scores:
-    return Scores(standing.schema, comparison.scores[standing.name].values())
-
-
 def _matrices(
     project: TruthAndAnswers, standing: Standing, scores: Scores, monitor: Monitor
 ) -> Iterator[tuple[str, Matrix]]:
     yield "by type", matrix.by_type(scores)
     yield "by outcome", matrix.by_outcome(scores)
-    if (
-        scores.schema.tables
-        and not (cells := tables.measure(project, standing.run, tables.Options(), monitor)).why_empty
-    ):
-        yield "table cells", cells.matrix()
-        yield "table totals", _table_totals(scores)
-    if not (boxed := metric.measure(project, standing.run, metric.Options(), monitor)).why_empty:
+    if scores.schema.tables:
+        cells = tables.measure(project, standing.run, tables.Options(), monitor)
+        if not cells.why_empty:
+            yield "table cells", cells.matrix()
+            yield "table totals", _table_totals(scores)
+    boxed = metric.measure(project, standing.run, metric.Options(), monitor)
+    if not boxed.why_empty:
         yield "values boxed", boxed.matrix()
 
 
 def _table_totals(scores: Scores) -> Matrix:
-    """Cells and rows, with those of the documents that failed among the true ones."""
+    """Returns the counts of cells and rows. Those of the documents that failed are among the true ones."""
     total = Tables.total(Tables.of(scores.schema, each) for each in scores.documents.values())
     rows = []
-    for part, right in ((CELLS, "match"), (ROWS, "found"), (WHOLE_ROWS, "all right")):
-        count = total.count(part)
+    for scope, right in ((CELLS, "match"), (ROWS, "found"), (WHOLE_ROWS, "all right")):
+        count = total.count(scope)
         texts = {right: f"{count.right}/{count.true}", "extra": str(count.extra), "in errors": str(count.errors)}
-        rows.append(MatrixRow(part.title, [(Figure(text, what, Selection(), what),) for what, text in texts.items()]))
+        rows.append(MatrixRow.of(scope.title, [Figure(text, what) for what, text in texts.items()]))
     return Matrix(["right", "extra", "in errors"], rows)
+
+
+def matrix_csv(matrix: Matrix) -> str:
+    """Returns a line for each figure. A ratio is two numbers, since a spreadsheet would take 3/4 for a date."""
+    out = io.StringIO()
+    writer = csv.writer(out, lineterminator="\n")
+    writer.writerow(("row", "column", "figure", "count", "of", "low", "high", "small"))
+    for row in matrix.rows:
+        for column, cell in zip(matrix.columns, row.cells, strict=True):
+            for figure in cell:
+                names = (guarded(clean(name)) for name in (row.title, column, figure.caption))
+                writer.writerow((*names, *_numbers(figure)))
+    return out.getvalue()
+
+
+def _numbers(figure: Figure) -> tuple[str, ...]:
+    ratio = re.fullmatch(r"(\d+)(?:/(\d+))?", "0/0" if figure.text == "-" else figure.text.replace(",", ""))
+    counts = ratio.groups("") if ratio else (guarded(figure.text), "")
+    share = figure.interval
+    if share is None:
+        return (*counts, "", "", "")
+    return (*counts, f"{share.low:.4f}", f"{share.high:.4f}", "yes" if share.small else "no")
+
+
+def matrix_markdown(matrix: Matrix) -> str:
+    """Returns a table with the cells as the terminal shows them."""
+    lines = [["", *map(markdown_text, matrix.columns)], ["---"] * (len(matrix.columns) + 1)]
+    for row in matrix.rows:
+        title = f"**{markdown_text(row.title)}**" if row.summary else markdown_text(row.title)
+        lines.append([title, *(markdown_text(cell_text(cell)) for cell in row.cells)])
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+
+
+def markdown_text(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", clean(text))
