@@ -4,7 +4,6 @@ import zlib
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from uuid import uuid4
 
 import cv2
 import numpy as np
@@ -14,6 +13,7 @@ from projects.ocr.models.record import OCR_VERSION, model_hash, model_path
 from projects.ocr.network import CPU, new_session, outputs, run
 from projects.ocr.spotter import TAPS, features_of
 from projects.system.paths import home
+from projects.system.writing import written_aside
 
 PUBLISHED_HEIGHT = 48
 
@@ -81,11 +81,7 @@ def _quick_recogniser(*, integers: bool) -> bytes:
     from projects.ocr.graph import quick_recogniser
 
     model = quick_recogniser(model_path("recogniser"), integers=integers, taps=TAPS)
-    draft = path.with_name(uuid4().hex)  # several workers may get here at once
-    with suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
+    # Several workers may get here at once, and Windows replaces no file that another is reading.
+    with suppress(OSError), written_aside(path, durable=False) as draft:
         draft.write_bytes(zlib.crc32(model).to_bytes(4) + model)
-        draft.replace(path)
-    with suppress(OSError):  # Windows replaces no file that another worker is reading
-        draft.unlink()
     return model

@@ -1,12 +1,11 @@
-"""OCR of a page that was first turned upright, straightened and evenly lit. Light to import; reading is for workers."""
+"""OCR of a page that was first turned upright, straightened and evenly lit."""
 
 import json
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from projects.ocr.models.scripts import writing_of
-from projects.pages import ocr_cache
+from projects.pages import ocr_cache, word_cache
 from projects.pages.ocr_words import DEFAULT_DPI
 from projects.pages.source import Source
 from schema.geometry import Box
@@ -27,7 +26,7 @@ class Prepared:
     """Turning the original page clockwise by this many degrees makes its text upright, skew aside."""
 
     def back(self, place: Place) -> Place:
-        """A place on the straightened page, as it lies on the original."""
+        """Returns a place on the straightened page as it lies on the original."""
         return place.but(box=self.box_back(place.box))
 
     def box_back(self, box: Box) -> Box:
@@ -37,7 +36,7 @@ class Prepared:
 
 
 def prepared_page(source: Source, page: int, dpi: int = DEFAULT_DPI, *, use_cache: bool = True) -> Prepared:
-    """Without `use_cache` the page is read afresh, and the cache is renewed."""
+    """Straightens a page and reads it. Without `use_cache` it is read afresh, and the cache is renewed."""
     if use_cache and (found := _load(source, page, dpi)):
         return found
     from projects.pages.render import page_image
@@ -47,15 +46,14 @@ def prepared_page(source: Source, page: int, dpi: int = DEFAULT_DPI, *, use_cach
     words = replace(straight.words(writing_of(source.locale)), page=page)
     found = Prepared(words, straight.to_page, straight.turn)
     ocr_cache.store(source, _kind(source, dpi), found.words)
-    with suppress(OSError):  # a full disk or a read-only project costs time, not words
-        _way_back(source, page, dpi).write_text(json.dumps([found.to_page, found.turn]), encoding="utf-8")
+    word_cache.store_json(_way_back(source, page, dpi), [found.to_page, found.turn])
     return found
 
 
 def prepared_words(source: Source, page: int, dpi: int = DEFAULT_DPI, *, use_cache: bool = True) -> PageWords:
-    """The words of `prepared_page`, in the same order, with boxes on the original page."""
-    found, shape = prepared_page(source, page, dpi, use_cache=use_cache), source.page(page)
-    return replace(found.words.moved(found.box_back), aspect=shape.width / shape.height, turn=found.turn)
+    """Returns the words of `prepared_page`, in the same order, with boxes on the original page."""
+    found = prepared_page(source, page, dpi, use_cache=use_cache)
+    return replace(found.words.moved(found.box_back), aspect=source.page(page).aspect, turn=found.turn)
 
 
 def has_prepared_cache(source: Source, page: int, dpi: int = DEFAULT_DPI) -> bool:
@@ -67,6 +65,7 @@ def _kind(source: Source, dpi: int) -> str:
 
 
 def _way_back(source: Source, page: int, dpi: int) -> Path:
+    """Returns the file that keeps the matrix and the turn beside the words."""
     return ocr_cache.entry(source, page, _kind(source, dpi)).with_suffix(".back.json")
 
 

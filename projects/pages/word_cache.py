@@ -1,12 +1,12 @@
 """Pages' words as JSON files. One that is missing or damaged is just computed again."""
 
 import json
-import uuid
 from contextlib import suppress
 from dataclasses import fields
 from pathlib import Path
 
 from projects.pages.source import Source
+from projects.system.writing import written_aside
 from schema.geometry import Box
 from schema.words import PageWords, Word
 
@@ -15,6 +15,7 @@ TEXT_VERSION = "text.5"
 
 
 def entry(source: Source, page: int, kind: str) -> Path:
+    """Returns the file for a page's words of one kind."""
     name = source.path.stem
     return source.cache / "words" / name[:2] / f"{name}-{page}-{kind}.json"
 
@@ -30,12 +31,10 @@ def load(path: Path) -> PageWords | None:
 
 
 def store(path: Path, found: PageWords) -> None:
-    stored = {field.name: getattr(found, field.name) for field in fields(found)}
-    aside = path.with_suffix(f".{uuid.uuid4().hex[:8]}")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        aside.write_text(json.dumps(stored, separators=(",", ":")), encoding="utf-8")
-        aside.replace(path)
-    except OSError:  # a full disk or a read-only project costs time, not words
-        with suppress(OSError):
-            aside.unlink()
+    store_json(path, {field.name: getattr(found, field.name) for field in fields(found)})
+
+
+def store_json(path: Path, content: object) -> None:
+    """Writes a file of the cache if it can. A full disk or a read-only project costs time, not words."""
+    with suppress(OSError), written_aside(path, durable=False) as draft:
+        draft.write_text(json.dumps(content, separators=(",", ":")), encoding="utf-8")

@@ -1,0 +1,1 @@
+"""The tables and forms on a page, found from its phrases and its ruled lines."""

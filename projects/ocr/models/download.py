@@ -6,7 +6,7 @@ from projects.ocr.models import rapid
 from projects.ocr.models.scripts import Script
 from projects.system.hashing import file_hash
 from projects.system.progress import Monitor
-from projects.system.writing import scratch_folder
+from projects.system.writing import written_aside
 from schema.errors import Refusal
 
 LARGEST_MB = 200
@@ -14,28 +14,29 @@ SILENCE_SECONDS = 30
 
 
 def download(script: Script, monitor: Monitor, mirror: str | None = None) -> Path:
-    """Into the models' folder, whole and with the published hash, or not at all. `mirror` is a folder's address."""
+    """Downloads a script's model into the models' folder, whole and with the published hash, or not at all.
+
+    `mirror` is the address of a folder to take it from instead.
+    """
     if not script.model:
         raise Refusal(f"RapidOCR has no model for {script.name}. Tesseract reads it: see truthdesk scripts.")
-    target, listed = rapid.model_file(script.model), rapid.published()[script.model]
+    target = rapid.model_file(script.model)
+    listed = rapid.published()[script.model]
     if rapid.model_state(target) == "sound":
         return target
     address = f"{mirror.rstrip('/')}/{target.name}" if mirror else listed.address
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with scratch_folder(target.parent, ".download-") as scratch:
-            draft = scratch / "draft"
+        with written_aside(target, monitor) as draft:
             _fetch(address, draft, monitor, f"Downloading the model for {script.name}")
             if file_hash(draft) != listed.sha256:
                 raise Refusal(f"{address} is not the published model: its SHA-256 differs. Nothing was kept.")
-            draft.replace(target)
     except OSError as error:
         raise Refusal(f"The model can't be kept in {target.parent}: {error.strerror}.") from None
     return target
 
 
 def _fetch(address: str, draft: Path, monitor: Monitor, doing: str) -> None:
-    """Progress is in kilobytes."""
+    """Saves what is at an address, reporting progress in kilobytes."""
     import httpx2
 
     try:

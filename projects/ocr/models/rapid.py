@@ -1,4 +1,4 @@
-"""RapidOCR's recognisers for other scripts: its list of them, and the person's folder of them. Light to import."""
+"""RapidOCR's recognisers for other scripts: its list of them, and the person's folder of them."""
 
 from contextlib import suppress
 from functools import cache, lru_cache
@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from projects.ocr.models.record import model_path
 from projects.system.hashing import file_hash
 from projects.system.paths import home
+from projects.system.writing import written_aside
 from schema.errors import Refusal
 
 ModelState = Literal["absent", "damaged", "sound"]
@@ -20,7 +21,7 @@ class Published(NamedTuple):
 
 @cache
 def published() -> dict[str, Published]:
-    """By name, as the installed rapidocr package lists them."""
+    """Returns the recognisers by name, as the installed rapidocr package lists them."""
     import yaml
 
     text = (model_path("recogniser").parents[1] / "default_models.yaml").read_text(encoding="utf-8")
@@ -40,12 +41,12 @@ def models_folder() -> Path:
 
 
 def choose_models_folder(folder: Path | None) -> None:
-    """None goes back to the folder among the person's settings."""
+    """Keeps the person's choice of a folder. None goes back to the one among their settings."""
     if folder and not folder.is_dir():
         raise Refusal(f"{folder} is not a folder.")
     try:
-        home().mkdir(parents=True, exist_ok=True)
-        _setting().write_text(str(folder.resolve()) if folder else "", encoding="utf-8")
+        with written_aside(_setting()) as draft:
+            draft.write_text(str(folder.resolve()) if folder else "", encoding="utf-8")
     except OSError as error:
         raise Refusal(f"The choice can't be kept in {home()}: {error.strerror}.") from None
 
@@ -55,7 +56,7 @@ def model_file(name: str, folder: Path | None = None) -> Path:
 
 
 def model_state(path: Path) -> ModelState:
-    """Only a file with the published hash is ever loaded."""
+    """Says whether a model's file is there and has the published hash. Only then is it ever loaded."""
     try:
         if not path.is_file():
             return "absent"

@@ -1,0 +1,1 @@
+"""Reading a form: its checkboxes, its blanks, and what its values are called."""

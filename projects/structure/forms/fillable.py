@@ -1,4 +1,4 @@
-"""The form fields that a fillable PDF declares. For workers only."""
+"""The form fields that a fillable PDF declares."""
 
 from typing import NamedTuple
 
@@ -17,23 +17,21 @@ class Fillable(NamedTuple):
 
 
 def fillables(source: Source, page: int) -> list[Fillable]:
-    """Those that a viewer shows, without push buttons. An image has none."""
+    """Returns the fields that a viewer shows, without push buttons. An image has none."""
     if not source.is_pdf:
         return []
     import pymupdf
 
     from projects.pages import pdf
 
-    source.page(page)
-    source.require_file()
     found = []
-    with pdf.refusing_damage():
-        sheet = pdf.pdf_page(source, page)
-        to_place = sheet.rotation_matrix * pymupdf.Matrix(1 / sheet.rect.width, 1 / sheet.rect.height)
-        for widget in sheet.widgets():
+    with pdf.reading(source, page) as opened:
+        to_place = opened.rotation_matrix * pymupdf.Matrix(1 / opened.rect.width, 1 / opened.rect.height)
+        for widget in opened.widgets():
             box = Box(*(widget.rect * to_place)).clamped()
-            kind, flags = sheet.parent.xref_get_key(widget.xref, "F")
-            if box.area and widget.field_type_string != "Button" and not (kind == "int" and int(flags) & _HIDDEN):
+            kind, flags = opened.parent.xref_get_key(widget.xref, "F")
+            is_hidden = kind == "int" and int(flags) & _HIDDEN
+            if box.area and widget.field_type_string != "Button" and not is_hidden:
                 name = widget.field_label or widget.field_name or ""
                 found.append(Fillable(box, name, widget.field_type_string in ("CheckBox", "RadioButton")))
     return found

@@ -1,8 +1,12 @@
 """The row and the column headings of a value in a table."""
 
+from dataclasses import dataclass
+from typing import NamedTuple
+
 import regex
 
-from projects.structure.forms.layout import FormLayout, FormPhrase, shared_height, shared_width
+from projects.structure.forms.layout import FormLayout
+from projects.structure.phrases import Phrase, box_of, text_of_all
 from schema.geometry import Box
 
 _YEAR = regex.compile(r"(19|20)\d\d([-–/](19|20)?\d\d)?\W?")
@@ -11,166 +15,255 @@ _CAPTION = regex.compile(r"\p{Lu}\p{L}{2,}\.? [\p{Lu}\d.-]*\d[.:—–]? .{20}")
 _MOST_LINES = 7
 """Of all a column's headings together."""
 
+PhraseRow = list[Phrase]
 
-def row_heading(layout: FormLayout, value: Box) -> FormPhrase | None:
-    """The first cell of the value's row."""
-    x, cell = value.centre[0], layout.cell(value)
-    level = [
-        each
-        for row in layout.rows
-        for each in row
-        if shared_height(each.box, value) > 0.3 * min(each.box.height, value.height)
-    ]
+
+def row_heading(layout: FormLayout, value: Box) -> Phrase | None:
+    """Returns the first cell of the value's row."""
+    level = layout.level_with(value)
     before = sorted((each for each in level if each.box.centre[0] < value.left), key=lambda each: each.box.left)
-    if cell and (floors := layout.floors(x, cell.bottom - layout.line / 2, cell.bottom + layout.line / 2)):
-        left = floors[0].left
-        if (wall := min((w for w in layout.walls(value) if w > left + 3 * layout.line), default=None)) and wall < x:
-            first = Box(left, cell.top, wall, cell.bottom)
-            inside = [each for row in layout.rows for each in row if first.contains(*each.box.centre)]
-            others = any(cell.contains(*each.box.centre) and each not in level for row in layout.rows for each in row)
-            if inside and not others:  # else the lines enclose several rows
-                return FormPhrase(" ".join(each.text for each in inside), first)
-            before = [each for each in before if each.box.right > left] or before
-    return next((each for each in reversed(before) if each.is_wordy), before[0] if before else None)
+    cell = layout.cell(value)
+    first = _first_ruled_cell(layout, value, cell) if cell else None
+    if cell and first:
+        encloses_one_row = all(each in level for each in layout.within(cell))
+        inside = layout.within(first)
+        if inside and encloses_one_row:
+            return Phrase(text_of_all(inside), first)
+        before = _reaching_past(before, first.left)
+    return _last_wordy_or_first(before)
 
 
-def column_headings(layout: FormLayout, value: Box, stub: FormPhrase | None, is_figure: bool) -> list[str]:
-    """The widest first. None where the value is in no table."""
-    above = _rows_above(layout, value)
+def _first_ruled_cell(layout: FormLayout, value: Box, cell: Box) -> Box | None:
+    """Returns the cell at the left end of the floor under `cell`, unless that is the value's own."""
+    x = value.centre[0]
+    floors = layout.floors(x, cell.bottom - layout.line / 2, cell.bottom + layout.line / 2)
+    if not floors:
+        return None
+    left = floors[0].left
+    walls = [wall for wall in layout.walls(value) if left + 3 * layout.line < wall < x]
+    return Box(left, cell.top, min(walls), cell.bottom) if walls else None
+
+
+def _reaching_past(phrases: list[Phrase], x: float) -> list[Phrase]:
+    """Returns those that end to the right of `x`, or all if none does."""
+    return [each for each in phrases if each.box.right > x] or phrases
+
+
+def _last_wordy_or_first(phrases: list[Phrase]) -> Phrase | None:
+    for phrase in reversed(phrases):
+        if phrase.is_wordy:
+            return phrase
+    return phrases[0] if phrases else None
+
+
+def column_headings(layout: FormLayout, value: Box, row_name: Phrase | None, is_figure: bool) -> list[str]:
+    """Returns the headings over a value, the widest first. There are none where the value is in no table."""
     left, right = layout.between_walls(value, value.centre[0])
-    ruled = left is not None and right is not None and right - left < 0.5
-    column = value._replace(left=left, right=right) if ruled and left and right else value
-    start = _lowest_heading(layout, above, column, is_figure, ruled)
+    is_ruled = left is not None and right is not None and right - left < 0.5
+    box = value._replace(left=left, right=right) if is_ruled and left and right else value
+    column = _Column(layout, value, box, is_ruled, _rows_above(layout, value))
+    start = column.lowest_heading(is_figure)
     if start is None:
         return []
-    start = _last_line(layout, above, start, column)
-    levels: list[list[FormPhrase]] = []
-    for row in above[start : start + _MOST_LINES]:
-        lowest = levels[-1][-1] if levels else None
-        heading = _over(layout, row, column, above[start], ruled) if lowest else _in_column(row, column)
-        if heading is None:
-            continue
-        if lowest and (lowest.box.top - heading.box.bottom > 2.2 * layout.line or _is_title(heading, stub, value)):
-            break
-        if lowest and stub and len(row) == 1 and _is_over_table(layout, heading, lowest, stub):
-            break
-        if lowest and _is_same_cell(layout, heading, lowest, above[start]):
-            levels[-1].append(heading)
-        else:
-            levels.append([heading])
-    return [" ".join(each.text for each in reversed(level)) for level in reversed(levels)]
+    cells = column.heading_cells(column.last_line(start), row_name)
+    return [text_of_all(reversed(cell)) for cell in reversed(cells)]
 
 
-def _rows_above(layout: FormLayout, value: Box) -> list[list[FormPhrase]]:
-    """Nearest first, up to a gap that no line down bridges, or to running text."""
-    found: list[list[FormPhrase]] = []
+def _rows_above(layout: FormLayout, value: Box) -> list[PhraseRow]:
+    """Returns the rows above a value, nearest first, up to where its table must have ended."""
+    found: list[PhraseRow] = []
     top = value.top
     for row in reversed(layout.rows):
-        box = Box.union(each.box for each in row)
+        box = box_of(row)
         if box.centre[1] > value.top:
             continue
-        walls = [line for line in layout.down if line.top < box.bottom + layout.line and line.bottom > top]
-        is_bridged = any(box.left < line.centre[0] < max(box.right, value.right) for line in walls)
-        if not is_bridged and top - box.bottom > 4 * layout.line:
+        if not _is_bridged(layout, box, top, value) and _is_a_break(layout, row, top, value):
             break
-        if not is_bridged and any(len(each.text) > 60 and shared_width(each.box, value) > 0 for each in row):
-            break
-        is_outside = found and len(layout.walls(found[-1][0].box)) > 2 and not layout.walls(box)
-        if len(row) == 1 and (is_outside or _CAPTION.match(row[0].text)):
+        if _is_caption(layout, row, found[-1] if found else None):
             break
         found.append(row)
         top = min(top, box.top)
     return found
 
 
-def _in_column(row: list[FormPhrase], column: Box) -> FormPhrase | None:
-    best = max(row, key=lambda each: shared_width(each.box, column))
-    return best if shared_width(best.box, column) > 0 else None
+def _is_bridged(layout: FormLayout, row: Box, top: float, value: Box) -> bool:
+    """Whether a wall runs from a row down to `top`."""
+    walls = [line for line in layout.down if line.top < row.bottom + layout.line and line.bottom > top]
+    return any(row.left < line.centre[0] < max(row.right, value.right) for line in walls)
 
 
-def _lowest_heading(
-    layout: FormLayout, above: list[list[FormPhrase]], column: Box, is_figure: bool, ruled: bool
-) -> int | None:
-    reach = column if ruled else column.padded(layout.line, 0)
-    met = [(number, row, own) for number, row in enumerate(above) if (own := _in_column(row, reach))]
-    met = [each for each in met if ruled or not any(phrase.asks for phrase in each[1])]
-    if is_figure:
-        for number, row, own in met:
-            figures = sum(not (each.is_wordy or _YEAR.fullmatch(each.text)) for each in row)
-            is_section = (
-                len(row) == 1 and number + 1 < len(above) and own.box.width > 3 * max(column.width, 3 * layout.line)
-            )
-            is_years = _YEAR.fullmatch(own.text) and not figures
-            if (own.is_wordy or is_years) and figures <= len(row) / 3 and not is_section:
-                return number if _in_column(row, column) else None
-    # Among words, only its place marks a heading: the first row that has several cells.
-    wide = [each for each in met if len(each[1]) >= (2 if ruled else 3) and _in_column(each[1], column)]
-    if not wide or not (wide[-1][2].is_wordy or ruled or is_figure):
+def _is_a_break(layout: FormLayout, row: PhraseRow, top: float, value: Box) -> bool:
+    """Whether a row lies far above `top`, or has running text over the value."""
+    if top - box_of(row).bottom > 4 * layout.line:
+        return True
+    return any(len(each.text) > 60 and each.box.shared_width(value) > 0 for each in row)
+
+
+def _is_caption(layout: FormLayout, row: PhraseRow, below: PhraseRow | None) -> bool:
+    """Whether a row is one phrase that is worded as a table's caption, or lies just outside a ruled table."""
+    if len(row) != 1:
+        return False
+    is_outside = below is not None and len(layout.walls(below[0].box)) > 2 and not layout.walls(row[0].box)
+    return is_outside or bool(_CAPTION.match(row[0].text))
+
+
+def _in_column(row: PhraseRow, column: Box) -> Phrase | None:
+    best = max(row, key=lambda each: each.box.shared_width(column))
+    return best if best.box.shared_width(column) > 0 else None
+
+
+def _under(row: PhraseRow, box: Box) -> list[Phrase]:
+    """Returns the row's phrases that share some width with a box."""
+    return [each for each in row if each.box.shared_width(box) > 0]
+
+
+class _Crossing(NamedTuple):
+    """A row above the value, and its phrase in or just beside the value's column."""
+
+    number: int
+    row: PhraseRow
+    phrase: Phrase
+
+
+@dataclass(frozen=True)
+class _Column:
+    """A value's column. Rows are numbered upwards from the value."""
+
+    layout: FormLayout
+    value: Box
+    box: Box
+    """The value's, widened to its walls where the column is ruled."""
+    is_ruled: bool
+    above: list[PhraseRow]
+
+    def lowest_heading(self, is_figure: bool) -> int | None:
+        """Returns the number of the row that has the column's lowest heading."""
+        crossings = self._crossings()
+        if is_figure and (heading := next(filter(self._heads_figures, crossings), None)):
+            return heading.number if _in_column(heading.row, self.box) else None
+        # Among words, only its place marks a heading: the first row that has several cells.
+        wide = list(filter(self._has_several_cells, crossings))
+        if wide and (wide[-1].phrase.is_wordy or self.is_ruled or is_figure):
+            return self._down_through_header(wide[-1], crossings).number
         return None
-    number, _, own = wide[-1]
-    for lower, row, other in reversed([each for each in met if each[0] < number]):
-        floors = layout.floors(other.box.centre[0], own.box.centre[1], other.box.centre[1])
-        has_floor_below = ruled and layout.floors(other.box.centre[0], other.box.centre[1], column.top)
-        spans = sum(shared_width(each.box, own.box) > 0 for each in row) > 1 or (
-            ruled and len(layout.walls(own.box)) < len(layout.walls(other.box))
-        )
-        if not (spans or (has_floor_below and not floors)) or not _in_column(row, column):
-            break
-        number, own = lower, other
-    return number
 
+    def _crossings(self) -> list[_Crossing]:
+        reach = self.box if self.is_ruled else self.box.padded(self.layout.line, 0)
+        found = []
+        for number, row in enumerate(self.above):
+            phrase = _in_column(row, reach)
+            if phrase and (self.is_ruled or not any(each.asks for each in row)):
+                found.append(_Crossing(number, row, phrase))
+        return found
 
-def _over(
-    layout: FormLayout, row: list[FormPhrase], column: Box, lowest_row: list[FormPhrase], ruled: bool
-) -> FormPhrase | None:
-    """The phrase of a higher row that stands over the column, perhaps centred over several."""
-    x = column.centre[0]
-    if ruled:
-        left, right = layout.between_walls(row[0].box, x)
-        if left is not None and right is not None:
-            inside = [each for each in row if left < each.box.centre[0] < right]
-            return (
-                FormPhrase(" ".join(each.text for each in inside), Box.union(e.box for e in inside)) if inside else None
-            )
-    if own := _in_column(row, column):
-        return own
-    for each in row:
-        # A line under a heading shows how far it reaches; without one, a heading between columns spans them.
-        for line in layout.floors(each.box.centre[0], each.box.centre[1], each.box.bottom + 1.5 * layout.line)[:1]:
-            if line.left <= x <= line.right and sum(shared_width(line, other.box) > 0 for other in row) == 1:
+    def _heads_figures(self, crossing: _Crossing) -> bool:
+        """Whether a row is words or years, and not the title of a section within the table."""
+        number, row, phrase = crossing
+        is_wide = phrase.box.width > 3 * max(self.box.width, 3 * self.layout.line)
+        if is_wide and len(row) == 1 and number + 1 < len(self.above):
+            return False
+        figures = sum(not (each.is_wordy or _YEAR.fullmatch(each.text)) for each in row)
+        is_years = bool(_YEAR.fullmatch(phrase.text)) and not figures
+        return (phrase.is_wordy or is_years) and figures <= len(row) / 3
+
+    def _has_several_cells(self, crossing: _Crossing) -> bool:
+        fewest = 2 if self.is_ruled else 3
+        return len(crossing.row) >= fewest and _in_column(crossing.row, self.box) is not None
+
+    def _down_through_header(self, heading: _Crossing, crossings: list[_Crossing]) -> _Crossing:
+        """Returns the lowest row of the header that begins with `heading`."""
+        for lower in reversed(crossings[: crossings.index(heading)]):
+            if not (self._goes_on_in(heading.phrase.box, lower) and _in_column(lower.row, self.box)):
+                break
+            heading = lower
+        return heading
+
+    def _goes_on_in(self, heading: Box, lower: _Crossing) -> bool:
+        """Whether a lower row divides the heading, or lies in one ruled cell with it."""
+        if len(_under(lower.row, heading)) > 1:
+            return True
+        if not self.is_ruled:
+            return False
+        layout = self.layout
+        if len(layout.walls(heading)) < len(layout.walls(lower.phrase.box)):
+            return True
+        x, y = lower.phrase.box.centre
+        return bool(layout.floors(x, y, self.box.top)) and not layout.floors(x, heading.centre[1], y)
+
+    def last_line(self, start: int) -> int:
+        """Returns the row in which a heading ends: it runs on to a floor that comes soon, even through figures."""
+        own = _in_column(self.above[start], self.box)
+        if own is None:
+            return start
+        floors = self.layout.floors(self.box.centre[0], own.box.centre[1], self.box.top + self.layout.line / 2)
+        if not floors:
+            return start
+        within = [number for number in range(start) if self.above[number][0].box.centre[1] < floors[0].centre[1]]
+        lines = [number for number in within if _in_column(self.above[number], self.box)]
+        return min(lines) if 0 < len(lines) <= 2 else start
+
+    def heading_cells(self, start: int, row_name: Phrase | None) -> list[list[Phrase]]:
+        """Returns the headings from row `start` upwards, each as its lines from the bottom up."""
+        lowest_row = self.above[start]
+        cells: list[list[Phrase]] = []
+        for row in self.above[start : start + _MOST_LINES]:
+            heading = self._over(row, lowest_row) if cells else _in_column(row, self.box)
+            if heading is None:
+                continue
+            if cells and self._is_above_header(heading, row, cells[-1][-1], row_name):
+                break
+            if cells and _is_same_cell(self.layout, heading, cells[-1][-1], lowest_row):
+                cells[-1].append(heading)
+            else:
+                cells.append([heading])
+        return cells
+
+    def _is_above_header(self, heading: Phrase, row: PhraseRow, lower: Phrase, row_name: Phrase | None) -> bool:
+        if lower.box.top - heading.box.bottom > 2.2 * self.layout.line or _is_title(heading, row_name, self.value):
+            return True
+        return row_name is not None and len(row) == 1 and _is_over_table(self.layout, heading, lower, row_name)
+
+    def _over(self, row: PhraseRow, lowest_row: PhraseRow) -> Phrase | None:
+        """Returns the phrase of a higher row that stands over the column, perhaps centred over several."""
+        if self.is_ruled:
+            left, right = self.layout.between_walls(row[0].box, self.box.centre[0])
+            if left is not None and right is not None:
+                inside = [each for each in row if left < each.box.centre[0] < right]
+                return Phrase(text_of_all(inside), box_of(inside)) if inside else None
+        return _in_column(row, self.box) or self._underlined_over(row) or self._between_columns(row, lowest_row)
+
+    def _underlined_over(self, row: PhraseRow) -> Phrase | None:
+        """Returns the phrase whose own underline reaches over the column."""
+        for each in row:
+            floors = self.layout.floors(*each.box.centre, each.box.bottom + 1.5 * self.layout.line)
+            if floors and floors[0].left <= self.box.centre[0] <= floors[0].right and len(_under(row, floors[0])) == 1:
                 return each
-    nearest = min(row, key=lambda each: abs(each.box.centre[0] - x))
-    below = [each for each in lowest_row if shared_width(each.box, nearest.box) > 0]
-    is_between = len(below) != 1 and nearest.box.left > lowest_row[0].box.left
-    return nearest if is_between and abs(nearest.box.centre[0] - x) < nearest.box.width + 4 * layout.line else None
+        return None
+
+    def _between_columns(self, row: PhraseRow, lowest_row: PhraseRow) -> Phrase | None:
+        """Returns the nearest phrase if it stands between columns, and so spans them."""
+        x = self.box.centre[0]
+        nearest = min(row, key=lambda each: abs(each.box.centre[0] - x))
+        is_between = len(_under(lowest_row, nearest.box)) != 1 and nearest.box.left > lowest_row[0].box.left
+        is_near = abs(nearest.box.centre[0] - x) < nearest.box.width + 4 * self.layout.line
+        return nearest if is_between and is_near else None
 
 
-def _is_title(heading: FormPhrase, stub: FormPhrase | None, column: Box) -> bool:
-    """A title reaches back over the rows' own headings."""
-    reaches_back = stub is not None and heading.box.left < stub.box.right and heading.box.right > column.left
+def _is_title(heading: Phrase, row_name: Phrase | None, value: Box) -> bool:
+    """Whether it reaches back over the rows' own headings, or is neither words nor a year."""
+    reaches_back = row_name is not None and heading.box.left < row_name.box.right and heading.box.right > value.left
     return reaches_back or not (heading.is_wordy or _YEAR.match(heading.text))
 
 
-def _is_over_table(layout: FormLayout, heading: FormPhrase, lower: FormPhrase, stub: FormPhrase) -> bool:
+def _is_over_table(layout: FormLayout, heading: Phrase, lower: Phrase, row_name: Phrase) -> bool:
     """Whether the line under it is the table's top: it runs the whole way, and none like it lies over the heading."""
-    x, top, bottom = stub.box.centre[0], heading.box.top, heading.box.centre[1]
-    whole = [line for line in layout.floors(x, top - 2 * layout.line, lower.box.top) if line.right > lower.box.left]
-    return bool(whole) and whole[0].centre[1] > bottom and not layout.walls(heading.box)
+    floors = layout.floors(row_name.box.centre[0], heading.box.top - 2 * layout.line, lower.box.top)
+    whole = [line for line in floors if line.right > lower.box.left]
+    return bool(whole) and whole[0].centre[1] > heading.box.centre[1] and not layout.walls(heading.box)
 
 
-def _last_line(layout: FormLayout, above: list[list[FormPhrase]], start: int, column: Box) -> int:
-    """A heading runs on down to the line under it, if that comes soon, even where it ends in figures."""
-    x, own = column.centre[0], _in_column(above[start], column)
-    floors = layout.floors(x, own.box.centre[1], column.top + layout.line / 2) if own else []
-    if not floors:
-        return start
-    within = [n for n in range(start) if above[n][0].box.centre[1] < floors[0].centre[1]]
-    lines = [n for n in within if _in_column(above[n], column)]
-    return min(lines) if 0 < len(lines) <= 2 else start
-
-
-def _is_same_cell(layout: FormLayout, upper: FormPhrase, lower: FormPhrase, lowest_row: list[FormPhrase]) -> bool:
+def _is_same_cell(layout: FormLayout, upper: Phrase, lower: Phrase, lowest_row: PhraseRow) -> bool:
     if layout.floors(lower.box.centre[0], upper.box.centre[1], lower.box.centre[1]):
         return False
-    spans = sum(shared_width(each.box, upper.box) > 0 for each in lowest_row) > 1
-    return not spans and shared_width(upper.box, lower.box) > 0
+    spans_several = len(_under(lowest_row, upper.box)) > 1
+    return not spans_several and upper.box.shared_width(lower.box) > 0

@@ -1,4 +1,4 @@
-"""A page as ink and paper: its ruling lines, and its small squares and circles. For workers only."""
+"""A page as ink and paper: its ruled lines, and its small squares and circles."""
 
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
@@ -9,6 +9,7 @@ import numpy as np
 
 from projects.pages.render import clip_image
 from projects.pages.source import Source
+from projects.structure.ruled_lines import Blot, blots, dark_lines, strokes
 from projects.system.worker_loan import clear_after_loan
 from schema.geometry import Box
 
@@ -28,9 +29,9 @@ class Ink:
     def __init__(self, grey: Any) -> None:
         self.height, self.width = grey.shape
         # Against the paper nearby, so that shadows and shaded cells are not ink.
-        small = (
-            cv2.resize(grey, None, fx=1 / 8, fy=1 / 8, interpolation=cv2.INTER_AREA) if min(grey.shape) > 8 else grey
-        )
+        small = grey
+        if min(grey.shape) > 8:
+            small = cv2.resize(grey, None, fx=1 / 8, fy=1 / 8, interpolation=cv2.INTER_AREA)
         paper = cv2.resize(cv2.dilate(small, np.ones((9, 9), np.uint8)), (self.width, self.height))
         self.mask: Any = (grey < 0.72 * paper.astype(np.float32)).astype(np.uint8)
 
@@ -55,34 +56,24 @@ class Ink:
         return bool(middle.size and middle.sum() >= TICK_SHARE * min(middle.size, 1.5 * min(middle.shape) ** 2))
 
     def inked(self, box: Box) -> Box | None:
-        """Round the ink in a box, ruling lines and specks aside."""
+        """Returns the box round the ink in a region, ruled lines and specks aside."""
         left, top, right, bottom = self.pixels(box)
         part = (self.mask & (1 - self._near_rules))[top:bottom, left:right]
         if not part.size:
             return None
-        blots = [each for each in cv2.connectedComponentsWithStats(part)[2][1:].tolist() if each[4] >= 20]
-        boxes = [self.box((left + x, top + y, left + x + w, top + y + h)) for x, y, w, h, _ in blots]
+        edges = [blot.edges for blot in blots(part) if blot.area >= 20]
+        boxes = [self.box((left + x1, top + y1, left + x2, top + y2)) for x1, y1, x2, y2 in edges]
         return Box.union(boxes) if boxes else None
 
     @cached_property
-    def _rules(self) -> tuple[Any, Any]:
-        return _strokes(self.mask, SHORTEST_RULE, 1), _strokes(self.mask, 1, SHORTEST_RULE)
-
-    @cached_property
     def _near_rules(self) -> Any:
-        return cv2.dilate(self._rules[0] | self._rules[1], np.ones((5, 5), np.uint8))
+        rules = strokes(self.mask, SHORTEST_RULE, 1) | strokes(self.mask, 1, SHORTEST_RULE)
+        return cv2.dilate(rules, np.ones((5, 5), np.uint8))
 
     @cached_property
     def rules(self) -> list[Box]:
-        """Lines across and down. Of a dark band, its two edges."""
-        found = []
-        for axis, lines in enumerate(self._rules):
-            solid = _strokes(lines, *((1, THICKEST_RULE), (THICKEST_RULE, 1))[axis])
-            core = cv2.erode(solid, np.ones(((5, 1), (1, 5))[axis], np.uint8))
-            for x, y, w, h, _ in cv2.connectedComponentsWithStats(cv2.subtract(lines, core))[2][1:].tolist():
-                if (w, h)[axis] >= max(SHORTEST_RULE, 4 * (h, w)[axis]):
-                    found.append(self.box((x, y, x + w, y + h)))
-        return found
+        """The ruled lines, across and down. A dark band gives its two edges."""
+        return [self.box(line.edges) for line in dark_lines(self.mask, SHORTEST_RULE, THICKEST_RULE)]
 
     @cached_property
     def outlines(self) -> list[Box]:
@@ -90,23 +81,20 @@ class Ink:
         hollow = [*self._rectangles(), *self._circles()]
         return [self.box(pixels) for pixels in (*hollow, *self._filled_in(hollow))]
 
-    def _filled_in(self, hollow: list[Pixels]) -> Iterator[Pixels]:
-        """A solid shape is a bullet, unless hollow ones of its size stand in its row or column."""
-        for x, y, w, h, area in cv2.connectedComponentsWithStats(self.mask)[2][1:].tolist() if hollow else ():
-            if area > 0.75 * w * h and min(w, h) >= SMALLEST_MARK:
-                for left, top, right, bottom in hollow:
-                    is_alike = abs(right - left - w) < 0.15 * w and abs(bottom - top - h) < 0.15 * h
-                    if is_alike and min(abs(left - x), abs(top - y)) < h / 3:
-                        yield x, y, x + w, y + h
-                        break
+    def _filled_in(self, hollow: list[Pixels]) -> list[Pixels]:
+        """Returns the solid shapes that have a hollow one of their size in their row or column. Others are bullets."""
+        if not hollow:
+            return []
+        solid = filter(_is_solid, blots(self.mask))
+        return [blot.edges for blot in solid if any(_is_like(blot, other) for other in hollow)]
 
     def _rectangles(self) -> Iterator[Pixels]:
         # Straight strokes only, so that a tick neither splits the inside nor widens the outside.
         mended = cv2.morphologyEx(self.mask, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
         for length in (SMALLEST_MARK, 2 * SMALLEST_MARK):  # the longer parts a large box from letters that touch it
-            straight = _strokes(mended, length, 1) | _strokes(mended, 1, length)
+            straight = strokes(mended, length, 1) | strokes(mended, 1, length)
             joined = cv2.morphologyEx(straight, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
-            for x, y, w, h, _ in cv2.connectedComponentsWithStats(joined)[2][1:].tolist():
+            for x, y, w, h, _ in blots(joined):
                 fits = length <= min(w, h) <= LARGEST_MARK and max(w, h) <= 5 * min(w, h)
                 if fits and (frame := _frame(mended[y : y + h, x : x + w])):
                     yield x + frame[0], y + frame[1], x + frame[2], y + frame[3]
@@ -122,42 +110,62 @@ class Ink:
                 yield x, y, x + w, y + h
 
     def _is_ring(self, pixels: Pixels) -> bool:
-        """Neither a bullet nor the O of a word."""
+        """Whether a round shape is neither a bullet nor the O of a word."""
         left, top, right, bottom = pixels
         gap = max(3, (right - left) // 6)
-        beside = (
-            self.mask[top:bottom, max(0, left - gap) : left].any() or self.mask[top:bottom, right : right + gap].any()
-        )
-        return not beside and self.mask[top:bottom, left:right].mean() < 0.65
+        before = self.mask[top:bottom, max(0, left - gap) : left]
+        after = self.mask[top:bottom, right : right + gap]
+        return not (before.any() or after.any()) and self.mask[top:bottom, left:right].mean() < 0.65
 
 
-def _strokes(mask: Any, width: int, height: int) -> Any:
-    return cv2.morphologyEx(mask, cv2.MORPH_OPEN, np.ones((height | 1, width | 1), np.uint8))
+def _is_solid(blot: Blot) -> bool:
+    return blot.area > 0.75 * blot.width * blot.height and min(blot.width, blot.height) >= SMALLEST_MARK
+
+
+def _is_like(blot: Blot, other: Pixels) -> bool:
+    """Whether both have one size, and stand in one row or column."""
+    left, top, right, bottom = other
+    is_as_wide = abs(right - left - blot.width) < 0.15 * blot.width
+    is_as_tall = abs(bottom - top - blot.height) < 0.15 * blot.height
+    return is_as_wide and is_as_tall and min(abs(left - blot.left), abs(top - blot.top)) < blot.height / 3
 
 
 def _frame(patch: Any) -> Pixels | None:
-    """The four thin sides that run along a patch's edges, if it has them."""
+    """Finds the four thin sides that run along a patch's edges, if it has them."""
     thick = cv2.dilate(patch, np.ones((3, 3), np.uint8))
-    rows, columns = np.flatnonzero(thick.mean(axis=1) > 0.7), np.flatnonzero(thick.mean(axis=0) > 0.7)
+    rows = np.flatnonzero(thick.mean(axis=1) > 0.7)
+    columns = np.flatnonzero(thick.mean(axis=0) > 0.7)
     if not (rows.size and columns.size):
         return None
     left, top, right, bottom = int(columns[0]), int(rows[0]), int(columns[-1]) + 1, int(rows[-1]) + 1
-    if min(right - left, bottom - top) < SMALLEST_MARK or (right - left) * (bottom - top) < 0.55 * patch.size:
+    width, height = right - left, bottom - top
+    if min(width, height) < SMALLEST_MARK or width * height < 0.55 * patch.size:
         return None
-    inside, depth = patch[top:bottom, left:right], max(3, min(right - left, bottom - top) // 7)
-    sides = (inside[:depth].any(0), inside[-depth:].any(0), inside[:, :depth].any(1), inside[:, -depth:].any(1))
-    corners = all(inside[ys, xs].any() for ys in (slice(3), slice(-3, None)) for xs in (slice(3), slice(-3, None)))
-    # A letter such as B has a bar through its middle, and a narrow one such as D is no box.
-    middle = inside[depth + 1 : -depth - 1, depth + 1 : -depth - 1]
-    hollow = middle.size and middle.mean() < 0.6 and max(middle.mean(0).max(), middle.mean(1).max()) < 0.95
-    is_letter_shaped = bottom - top < 2.5 * SMALLEST_MARK and right - left < 0.82 * (bottom - top)
-    closed = min(side.mean() for side in sides) >= (0.9 if corners or right - left > 2.5 * SMALLEST_MARK else 0.97)
-    return (left, top, right, bottom) if closed and hollow and not is_letter_shaped else None
+    if height < 2.5 * SMALLEST_MARK and width < 0.82 * height:  # a narrow letter, such as D
+        return None
+    inside = patch[top:bottom, left:right]
+    depth = max(3, min(width, height) // 7)
+    return (left, top, right, bottom) if _is_closed(inside, depth) and _is_hollow(inside, depth) else None
+
+
+def _is_closed(frame: Any, depth: int) -> bool:
+    """Whether ink runs along all four sides, within `depth` of each."""
+    sides = (frame[:depth].any(0), frame[-depth:].any(0), frame[:, :depth].any(1), frame[:, -depth:].any(1))
+    ends = (slice(3), slice(-3, None))
+    has_corners = all(frame[ys, xs].any() for ys in ends for xs in ends)
+    needed = 0.9 if has_corners or frame.shape[1] > 2.5 * SMALLEST_MARK else 0.97
+    return bool(min(side.mean() for side in sides) >= needed)
+
+
+def _is_hollow(frame: Any, depth: int) -> bool:
+    """Whether its middle is mostly paper, with no bar through it as a B has."""
+    middle = frame[depth + 1 : -depth - 1, depth + 1 : -depth - 1]
+    return bool(middle.size and middle.mean() < 0.6 and max(middle.mean(0).max(), middle.mean(1).max()) < 0.95)
 
 
 @lru_cache(maxsize=2)
 def page_ink(source: Source, page: int) -> Ink:
-    """In the coordinates of places."""
+    """Returns a page's ink, whose boxes are in the coordinates of places."""
     shape = source.page(page)
     scale = LONG_SIDE / max(shape.width, shape.height)
     size = max(1, round(shape.width * scale)), max(1, round(shape.height * scale))

@@ -1,10 +1,10 @@
-"""What a page holds where a person pointed at no word. Light to import; `read_spot` is for workers."""
+"""What a page holds where a person pointed at no word."""
 
 from typing import NamedTuple
 
 from projects.pages.source import Source
 from projects.pages.words import page_words, words_afresh
-from projects.structure.forms.checkboxes import SMALLEST_DRAG, checkbox_at, checkboxes
+from projects.structure.forms.checkboxes import SMALLEST_DRAG, Checkbox, checkbox_at, checkboxes
 from projects.structure.forms.fillable import fillables
 from projects.structure.forms.layout import FormLayout
 from schema.fields import FieldDef, Kind, Schema
@@ -29,37 +29,46 @@ class SpotContent(NamedTuple):
 
 
 def read_spot(source: Source, place: Place) -> SpotContent:
-    """A checkbox, else the text in the dragged region or in the clicked blank, else nothing."""
+    """Reads a checkbox, or else the text in the dragged region or the clicked blank. Run it in a worker."""
     from projects.structure.forms.ink import page_ink
 
     page, box = place.page, place.box
-    words, ink = page_words(source, page), page_ink(source, page)
+    words = page_words(source, page)
     mark = checkbox_at(source, page, box)
-    ticked = mark and SpotContent(mark.value, "", (place.but(box=mark.box),), "checkbox")
-    if ticked and mark in checkboxes(source, page):
-        return ticked
+    if mark and mark in checkboxes(source, page):
+        return _checkbox(place, mark)
     if min(box.width, box.height) < SMALLEST_DRAG:
         box = _blank_at(source, words, box)
     if indices := words_in(words, box):
         return _text(words, indices)
-    if ink.inked(box):
-        read = words_afresh(source, page, box)
-        is_small = max(box.width * words.aspect, box.height) < _BOX_SIDE
-        if ticked and is_small and sum(map(str.isalnum, "".join(word.text for word in read.words).strip("xX"))) == 0:
-            return ticked
-        if read.words:
-            return _text(read, list(range(len(read.words))))
-        return SpotContent("", "", (place.but(box=box),), "text", unread=True)
-    return SpotContent("", "", (place.but(box=box),), "text")
+    empty = SpotContent("", "", (place.but(box=box),), "text")
+    if not page_ink(source, page).inked(box):
+        return empty
+    read = words_afresh(source, page, box)
+    if mark and _is_only_a_tick(read, box, words.aspect):
+        return _checkbox(place, mark)
+    if read.words:
+        return _text(read, list(range(len(read.words))))
+    return empty._replace(unread=True)
+
+
+def _is_only_a_tick(read: PageWords, box: Box, aspect: float) -> bool:
+    """Whether a region is as small as a checkbox, and OCR found no more than a cross in it."""
+    text = "".join(word.text for word in read.words).strip("xX")
+    return max(box.width * aspect, box.height) < _BOX_SIDE and not any(map(str.isalnum, text))
+
+
+def _checkbox(place: Place, mark: Checkbox) -> SpotContent:
+    return SpotContent(mark.value, "", (place.but(box=mark.box),), "checkbox")
 
 
 def _text(words: PageWords, indices: list[int]) -> SpotContent:
-    found = pick(Schema(), FieldDef(name="test"), words, indices)
+    found = pick(Schema(), FieldDef(name="spot"), words, indices)
     return SpotContent(found.printed, found.printed, found.places, likely_kind(found.printed))
 
 
 def _blank_at(source: Source, words: PageWords, click: Box) -> Box:
-    """The form field, cell or underline that was clicked, or else room for a word."""
+    """Returns the form field, cell or underline that was clicked, or else room for a word."""
     from projects.structure.forms.ink import page_ink
 
     for field in fillables(source, words.page):
@@ -68,7 +77,7 @@ def _blank_at(source: Source, words: PageWords, click: Box) -> Box:
     layout = FormLayout(words, page_ink(source, words.page).rules, [])
     point = layout.upright(click).padded(layout.line / 2, layout.line / 2)
     cell = layout.cell(point)
-    # A cell that holds its own label is more than the blank.
-    if cell and not any(cell.contains(*phrase.box.centre) and phrase.is_wordy for row in layout.rows for phrase in row):
+    # A cell that holds its own caption is more than the blank.
+    if cell and not any(phrase.is_wordy for phrase in layout.within(cell)):
         return layout.place(cell.padded(-0.2 * layout.line, -0.2 * layout.line))
     return layout.place(layout.underline(point) or point)

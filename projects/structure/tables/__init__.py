@@ -1,0 +1,1 @@
+"""Finding a page's tables, and proposing a grid for one."""

@@ -8,20 +8,20 @@ from schema.grid import Grid
 
 
 def propose_grid(source: Source, page: int, region: Box) -> Grid:
-    """`region` is in the coordinates of places. One without text becomes a single cell."""
+    """Proposes a grid for a region, given in the coordinates of places. Without text it is a single cell."""
     from projects.structure.tables.columns import column_dividers, parted_at
+    from projects.structure.tables.frame import sketch_region
     from projects.structure.tables.merges import find_merges
     from projects.structure.tables.rows import find_rows
-    from projects.structure.tables.survey import survey
 
     if min(region.clamped().width, region.clamped().height) <= 0:
         raise Refusal("That part of the page is empty. Drag round the whole table.")
     words = page_words(source, page)
     area = region.turned(words.turn).clamped()
-    surveyed = survey(source, words, area)
-    if surveyed is None:
+    sketched = sketch_region(source, words, area)
+    if sketched is None:
         return Grid(page=page, xs=(area.left, area.right), ys=(area.top, area.bottom), turn=words.turn)
-    sketch, frame = surveyed
+    sketch, frame = sketched
     xs = column_dividers(sketch)
     sketch = parted_at(sketch, xs)
     rows = find_rows(sketch, xs)
@@ -37,7 +37,7 @@ def propose_grid(source: Source, page: int, region: Box) -> Grid:
 
 
 def find_tables(source: Source, page: int) -> list[Box]:
-    """The regions of likely tables, in the coordinates of places."""
+    """Returns the regions of likely tables, in the coordinates of places."""
     from projects.structure.tables.regions import table_regions
 
     words = page_words(source, page)

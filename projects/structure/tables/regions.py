@@ -1,9 +1,10 @@
-"""The regions of a page that look like tables. For workers only."""
+"""The regions of a page that look like tables."""
 
+from itertools import pairwise
 from statistics import median
 
 from projects.pages.source import Source
-from projects.structure.tables.sketch import is_value
+from projects.structure.phrases import is_value
 from schema.geometry import Box
 from schema.page.layout import TextRow, rows, text_of
 from schema.words import PageWords
@@ -14,22 +15,29 @@ WIDEST_BREAK = 3.5
 """Between two lines of one table, in text heights."""
 MOST_LINES_BETWEEN = 3
 """Wrapped lines and headings between two rows of one table."""
+FEWEST_CELLS = 7
 
 
 def table_regions(source: Source, words: PageWords) -> list[Box]:
-    """Top down on the upright page."""
+    """Returns the likely tables, top down on the upright page."""
     page = words.upright
     boxed = [box.turned(words.turn) for box in _boxed(source, words)]
     found = [box for box in boxed if _holds_cells(page, box)]
     for box in _aligned(page):
-        touched = [other for other in found if box.overlap(other)]
-        # Rules may box in only a table's header, or some of its columns.
-        if sum(box.overlap(other) for other in touched) < 0.5 * box.area:
-            found = [other for other in found if other not in touched] + [Box.union([box, *touched])]
+        found = _with_region(found, box)
     return sorted(found, key=lambda box: (box.top, box.left))
 
 
+def _with_region(found: list[Box], box: Box) -> list[Box]:
+    """Adds a region that is mostly new, joined with those that it touches: rules may box in only part of a table."""
+    touched = [other for other in found if box.overlap(other)]
+    if sum(box.overlap(other) for other in touched) >= 0.5 * box.area:
+        return found
+    return [other for other in found if other not in touched] + [Box.union([box, *touched])]
+
+
 def _boxed(source: Source, words: PageWords) -> list[Box]:
+    """Returns the ruled tables that PyMuPDF finds on a digital page, in the coordinates of places."""
     if not source.is_pdf or words.is_scanned:
         return []
     import pymupdf
@@ -49,36 +57,43 @@ def _boxed(source: Source, words: PageWords) -> list[Box]:
 
 
 def _holds_cells(page: PageWords, box: Box) -> bool:
-    """Unlike a chart's grid, or a frame round a paragraph."""
+    """Whether a box holds rows of cells, unlike a chart's grid or a frame round a paragraph."""
     inside = tuple(word for word in page.words if box.contains(*word.box.centre))
     divided = [row for row in rows(PageWords(page.page, inside, page.aspect)) if len(row.segments) > 1]
     return len(divided) > 1 and sum(word.box.area for word in inside) > 0.03 * box.area
 
 
 def _aligned(page: PageWords) -> list[Box]:
+    """Returns a box round each run of lines whose parts line up."""
     if not page.words:
         return []
     height = median(word.box.height for word in page.words)
+    boxes = []
+    for run in _tabular_runs(page, height):
+        if len(run) > 1 and sum(len(line.segments) for line in run) >= FEWEST_CELLS:
+            boxes.append(Box.union(line.box for line in run).padded(height / 2 / page.aspect, height / 3))
+    return boxes
+
+
+def _tabular_runs(page: PageWords, height: float) -> list[list[TextRow]]:
     lines = rows(page)
-    runs: list[list[int]] = []
+    runs: list[list[TextRow]] = []
+    last = 0
     for number, line in enumerate(lines):
         if not _is_tabular(page, line):
             continue
-        last = runs[-1][-1] if runs else None
-        if (
-            last is not None
-            and number - last <= MOST_LINES_BETWEEN + 1
-            and all(lines[n + 1].box.top - lines[n].box.bottom < WIDEST_BREAK * height for n in range(last, number))
-            and _line_up(page, lines[last], line)
-        ):
-            runs[-1].append(number)
+        if runs and _are_close(lines[last : number + 1], height) and _line_up(page, lines[last], line):
+            runs[-1].append(line)
         else:
-            runs.append([number])
-    return [
-        Box.union(lines[number].box for number in run).padded(height / 2 / page.aspect, height / 3)
-        for run in runs
-        if len(run) > 1 and sum(len(lines[number].segments) for number in run) >= 7
-    ]
+            runs.append([line])
+        last = number
+    return runs
+
+
+def _are_close(lines: list[TextRow], height: float) -> bool:
+    """Whether few enough lines, and no wide break, lie between the first and the last."""
+    breaks = (below.box.top - above.box.bottom for above, below in pairwise(lines))
+    return len(lines) - 2 <= MOST_LINES_BETWEEN and all(gap < WIDEST_BREAK * height for gap in breaks)
 
 
 def _is_tabular(page: PageWords, line: TextRow) -> bool:
@@ -89,11 +104,9 @@ def _is_tabular(page: PageWords, line: TextRow) -> bool:
 
 def _line_up(page: PageWords, above: TextRow, below: TextRow) -> bool:
     """Whether most of the sparser line's segments stand over or under one of the other's."""
-    few, many = sorted(
-        (
-            [(page.words[part[0]].box.left, page.words[part[-1]].box.right) for part in line.segments]
-            for line in (above, below)
-        ),
-        key=len,
-    )
+
+    def extents(line: TextRow) -> list[tuple[float, float]]:
+        return [(page.words[part[0]].box.left, page.words[part[-1]].box.right) for part in line.segments]
+
+    few, many = sorted((extents(above), extents(below)), key=len)
     return sum(any(left < end and start < right for start, end in many) for left, right in few) >= 0.6 * len(few)
