@@ -21,7 +21,7 @@ class TextReader(WordsReader):
         return {"packages": versions("pymupdf")}
 
     def warm_up(self) -> None:
-        import_module("projects.pages.layer.whole")
+        import_module("projects.pages.layer.words")
 
     def is_cached(self, source: Source, page: int, setup: Setup) -> bool:
         return words.cached_text_words(source, page) is not None

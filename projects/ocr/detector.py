@@ -1,5 +1,6 @@
-"""The network that finds lines of text, in any script. For workers only."""
+"""The network that finds lines of text, in any script."""
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import cache
 
@@ -30,7 +31,7 @@ class Detector:
         self.session = new_session(lambda provider: model_path("detector"))
 
     def __call__(self, pixels: np.ndarray) -> list[np.ndarray]:
-        """The corners of each line, clockwise from the top left. Both sides must be multiples of 32."""
+        """Returns the corners of each line, clockwise from the top left. Both sides must be multiples of 32."""
         likelihood = self._likelihood(pixels)
         lines = []
         for centre, (width, height), angle in _cores(likelihood):
@@ -42,8 +43,8 @@ class Detector:
 
     def _likelihood(self, pixels: np.ndarray) -> np.ndarray:
         height, width = pixels.shape[:2]
-        bands = -(-height * width // BAND_AREA)
-        step = -(-height // (32 * bands)) * 32
+        bands = math.ceil(height * width / BAND_AREA)
+        step = math.ceil(height / (32 * bands)) * 32
         parts = []
         for top in range(0, height, step):
             first = max(0, top - BAND_OVERLAP)
@@ -68,7 +69,7 @@ def _cores(likelihood: np.ndarray) -> Iterator[RotatedRect]:
 
 
 def _untangled(likelihood: np.ndarray, contour: np.ndarray) -> Iterator[RotatedRect]:
-    """A line that bends, or touches the next, fills too little of its rectangle. Its surest pixels stand apart."""
+    """Yields the cores of a line that bends or touches the next, by its surest pixels, which stand apart."""
     left, top, width, height = cv2.boundingRect(contour)
     inside = np.zeros((height, width), np.uint8)
     cv2.fillPoly(inside, [contour], (1,), offset=(-left, -top))
@@ -96,5 +97,7 @@ def _mean_within(values: np.ndarray, corners: np.ndarray) -> float:
 
 def _clockwise(corners: np.ndarray) -> np.ndarray:
     by_x = corners[np.argsort(corners[:, 0])]
-    (top_left, bottom_left), (top_right, bottom_right) = (side[np.argsort(side[:, 1])] for side in (by_x[:2], by_x[2:]))
+    left, right = by_x[:2], by_x[2:]
+    top_left, bottom_left = left[np.argsort(left[:, 1])]
+    top_right, bottom_right = right[np.argsort(right[:, 1])]
     return np.array([top_left, top_right, bottom_right, bottom_left])

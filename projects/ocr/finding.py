@@ -1,4 +1,4 @@
-"""Finding the lines of text in a picture. For workers only, as it loads OpenCV."""
+"""Finding the lines of text in a picture."""
 
 from collections.abc import Iterator
 
@@ -25,10 +25,19 @@ cv2.setNumThreads(1)
 
 
 def page_lines(pixels: np.ndarray) -> list[np.ndarray]:
-    """The corners of every line of an upright page, in reading order."""
-    left, top, right, bottom = inked_part(pixels)
-    lines = [corners + np.array([left, top], np.float32) for corners in find_lines(pixels[top:bottom, left:right])]
+    """Returns the corners of every line of an upright page, in reading order."""
+    lines = inked_lines(pixels)
     return in_reading_order(with_lone_digits(pixels, lines + overlooked_lines(pixels, lines)))
+
+
+def inked_lines(pixels: np.ndarray) -> list[np.ndarray]:
+    """Finds the lines in the part of a page that has ink."""
+    return _lines_within(pixels, *inked_part(pixels))
+
+
+def _lines_within(pixels: np.ndarray, left: int, top: int, right: int, bottom: int) -> list[np.ndarray]:
+    corner = np.array([left, top], np.float32)
+    return [line + corner for line in find_lines(pixels[top:bottom, left:right])]
 
 
 def is_blank(pixels: np.ndarray) -> bool:
@@ -36,7 +45,7 @@ def is_blank(pixels: np.ndarray) -> bool:
 
 
 def inked_part(pixels: np.ndarray) -> tuple[int, int, int, int]:
-    """The page without wide empty margins, among which the detector overlooks a few words or a small receipt."""
+    """Returns the page without wide empty margins, among which the detector overlooks a few words or a receipt."""
     grey = cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)
     left, top, width, height = cv2.boundingRect((grey < int(grey.max()) - 20).view(np.uint8))
     if not width or width * height > grey.size / 2:
@@ -46,7 +55,7 @@ def inked_part(pixels: np.ndarray) -> tuple[int, int, int, int]:
 
 
 def overlooked_lines(pixels: np.ndarray, found: list[np.ndarray]) -> list[np.ndarray]:
-    """On a large and nearly empty page, each patch of ink in which no line was found is looked at by itself."""
+    """Searches each patch of ink in which no line was found by itself, if the page is large and nearly empty."""
     height, width = pixels.shape[:2]
     if height * width <= LARGEST_AREA or len(found) > MOST_PATCHES:
         return []
@@ -60,13 +69,15 @@ def overlooked_lines(pixels: np.ndarray, found: list[np.ndarray]) -> list[np.nda
     lines = []
     for left, top, across, down in patches:
         if not any(Box(left, top, left + across, top + down).contains(*line.mean(axis=0)) for line in found):
-            corner = np.array([left, top], np.float32)
-            lines += [each + corner for each in find_lines(pixels[top : top + down, left : left + across])]
+            lines += _lines_within(pixels, left, top, left + across, top + down)
     return lines
 
 
 def find_lines(pixels: np.ndarray) -> Iterator[np.ndarray]:
-    """A very long page is searched in overlapping tiles, and a line belongs to the tile that holds its middle."""
+    """Yields the corners of each line.
+
+    A very long page is searched in overlapping tiles, and a line belongs to the tile that holds its middle.
+    """
     height, width = pixels.shape[:2]
     long, short = max(height, width), min(height, width)
     if long <= max(TILE_ASPECT * short, 3 * FIRST_LONG_SIDE):
@@ -84,7 +95,7 @@ def find_lines(pixels: np.ndarray) -> Iterator[np.ndarray]:
 
 
 def detect(pixels: np.ndarray) -> list[np.ndarray]:
-    """Looks at a small copy first, and again at a larger one if the print turns out to be fine."""
+    """Finds lines in a small copy first, and again in a larger one if the print turns out to be fine."""
     if is_blank(pixels):
         return []
     height, width = pixels.shape[:2]
@@ -112,7 +123,7 @@ def _thickness(corners: np.ndarray) -> float:
 
 
 def in_reading_order(lines: list[np.ndarray]) -> list[np.ndarray]:
-    """Row by row, left to right, with a line that was found twice kept once."""
+    """Sorts lines row by row and left to right, and keeps one that was found twice once."""
     rows: list[list[tuple[Box, np.ndarray]]] = []
     for corners in sorted(lines, key=lambda line: line[:, 1].mean()):
         box = Box.around(corners.tolist())

@@ -69,7 +69,7 @@ class LineReading(NamedTuple):
 
 
 def read_line(recogniser: Recogniser, pixels: np.ndarray, corners: np.ndarray) -> LineReading:
-    """The characters of a line, however doubtful. `corners` run clockwise from the top left."""
+    """Reads the characters of a line, however doubtful. `corners` run clockwise from the top left."""
     reading = _recognised(recogniser, pixels, corners)
     if np.linalg.norm(corners[3] - corners[0]) >= 1.5 * np.linalg.norm(corners[1] - corners[0]):
         # A tall box is a lone digit, or text that runs down the page.
@@ -80,7 +80,7 @@ def read_line(recogniser: Recogniser, pixels: np.ndarray, corners: np.ndarray) -
 
 
 def words_of(reading: LineReading) -> list[tuple[str, np.ndarray, float]]:
-    """Each word's text, four corners on the page, and confidence."""
+    """Returns each word's text, four corners on the page, and confidence."""
     runs = groupby(reading.characters, key=lambda character: character.text.isspace())
     words = [list(run) for is_space, run in runs if not is_space]
     if not words or reading.confidence < LOWEST_CONFIDENCE:
@@ -102,12 +102,12 @@ def _text(characters: list[Character]) -> str:
 
 
 def _numbers(text: str) -> list[str]:
-    """Blur makes a point and a comma alike, and the digits say which is meant."""
+    """Returns the numbers in a text, with points for commas: blur makes them alike."""
     return [number.replace(",", ".") for number in _NUMBER.findall(text)]
 
 
 def _word_confidence(word: list[Character], witnesses: tuple[str, ...]) -> float:
-    """An amount is only as sure as its weakest digit, and less so for each reading that gave another."""
+    """Returns a word's confidence. An amount's is its weakest digit's, less for each reading that gave another."""
     if not _AMOUNT.search(_text(word)):
         return _confidence(word)
     weakest = min(character.confidence for character in word if character.text.isdecimal())
@@ -126,7 +126,7 @@ def _rectangle(left: float, top: float, right: float, bottom: float) -> np.ndarr
 
 
 def cut_out(pixels: np.ndarray, corners: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """A line at its own size, the same as a strip of `LINE_HEIGHT`, and the matrix from that strip to the page."""
+    """Returns a line at its own size, the same as a strip of `LINE_HEIGHT`, and the matrix from that to the page."""
     width, height = (max(1, round(float(np.linalg.norm(corners[end] - corners[0])))) for end in (1, 3))
     to_crop = cv2.getPerspectiveTransform(corners, _rectangle(0, 0, width, height))
     crop = cv2.warpPerspective(pixels, to_crop, (width, height), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
@@ -146,9 +146,9 @@ def _recognised(recogniser: Recogniser, pixels: np.ndarray, corners: np.ndarray)
 
 
 def _readings(recogniser: Recogniser, crop: np.ndarray, length: int) -> list[list[Character]]:
-    """A quick one, and a second if that leaves a doubt. A third settles a dispute about an amount."""
+    """Reads a line quickly, and again if that leaves a doubt. A third reading settles a dispute about an amount."""
     quick = _characters(recogniser, crop, length, QUICK_SHORT if length <= SHORT_LINE else QUICK)
-    is_crowded = _has_amount(quick) and any(each.is_crowded for each in quick if each.text.isdecimal())
+    is_crowded = _has_amount(quick) and _has_crowded_digit(quick)
     if not is_crowded and not _is_doubtful(quick):
         return [quick]
     views = (WIDE, CAREFUL) if is_crowded else (CAREFUL, WIDE)
@@ -162,8 +162,12 @@ def _has_amount(characters: list[Character]) -> bool:
     return bool(_AMOUNT.search(_text(characters)))
 
 
+def _has_crowded_digit(characters: list[Character]) -> bool:
+    return any(each.is_crowded for each in characters if each.text.isdecimal())
+
+
 def _best(readings: list[list[Character]]) -> list[Character]:
-    """Of those at full size, the one whose numbers were read most often, or else the surer."""
+    """Returns, of the readings at full size, the one whose numbers were read most often, or else the surer."""
 
     def merit(reading: list[Character]) -> tuple[int, float]:
         return sum(_bears_out(other, reading) for other in readings), _confidence(reading)
@@ -172,15 +176,15 @@ def _best(readings: list[list[Character]]) -> list[Character]:
 
 
 def _bears_out(witness: list[Character], reading: list[Character]) -> bool:
-    """A crowded witness may have lost characters, but has invented none."""
+    """Whether another reading has the same numbers. A crowded one may have lost characters, but invented none."""
     seen, claimed = (" ".join(_numbers(_text(each))) for each in (witness, reading))
-    if any(each.is_crowded for each in witness if each.text.isdecimal()):
+    if _has_crowded_digit(witness):
         return LCSseq.similarity(seen, claimed) == len(seen)
     return seen == claimed
 
 
 def _is_doubtful(characters: list[Character]) -> bool:
-    """Ideographs have too many strokes for the quick reading."""
+    """Whether a quick reading is unsure, or has ideographs, whose strokes are too many for it."""
     printed = [character for character in characters if not character.text.isspace()]
     return _confidence(printed) < SURE or any(one.confidence < SURE_CHARACTER or _is_wide(one.text) for one in printed)
 
@@ -190,6 +194,7 @@ def _is_wide(text: str) -> bool:
 
 
 def shown(crop: np.ndarray, length: float, view: LineView) -> np.ndarray:
+    """Trims and scales a line for the recogniser."""
     trim = round(len(crop) * view.trim)
     crop = crop[trim : len(crop) - trim]
     size = max(2, round(length * view.width / STEP)) * STEP, view.height
@@ -197,9 +202,10 @@ def shown(crop: np.ndarray, length: float, view: LineView) -> np.ndarray:
 
 
 def _characters(recogniser: Recogniser, crop: np.ndarray, length: int, view: LineView) -> list[Character]:
-    """Each with its place along a strip of that length."""
+    """Reads the characters, each with its place along a strip of that length."""
     scores = recogniser(shown(crop, length, view))
-    best, stride = scores.argmax(axis=1).tolist(), length / len(scores)
+    best = scores.argmax(axis=1).tolist()
+    stride = length / len(scores)
     characters: list[Character] = []
     space = None
     for index, run in groupby(range(len(best)), key=best.__getitem__):
@@ -217,7 +223,7 @@ def _characters(recogniser: Recogniser, crop: np.ndarray, length: int, view: Lin
 
 
 def _parted_at_gaps(characters: list[Character]) -> list[Character]:
-    """The recogniser may give no space at all between a count and the price beside it."""
+    """Puts a space into each wide gap between digits: the recogniser may give none between a count and a price."""
     distances = [after.x - before.x for before, after in pairwise(characters)]
     parted = characters[:1]
     for (before, after), distance in zip(pairwise(characters), distances, strict=True):
@@ -229,13 +235,13 @@ def _parted_at_gaps(characters: list[Character]) -> list[Character]:
 
 
 def _may_part(before: str, after: str) -> bool:
-    """A faint space never splits a number, a date or a run of ideographs."""
+    """Whether a faint space may stand here. It never splits a number, a date or a run of ideographs."""
     in_number = (before + after).strip(".,/-'").isdigit()
     return not (in_number or _is_wide(before) or _is_wide(after))
 
 
 def ink_of(strip: np.ndarray) -> np.ndarray:
-    """Where the line's own ink is, dark or light, without ruled lines and the edges of its neighbours."""
+    """Marks the line's own ink, dark or light, without ruled lines and the edges of its neighbours."""
     _, dark = cv2.threshold(cv2.cvtColor(strip, cv2.COLOR_BGR2GRAY), 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)
     ink = 1 - dark if dark.mean() > 0.5 and dark[[0, -1]].mean() > 0.5 else dark
     ink = ink - cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones((1, 2 * LINE_HEIGHT + 1), np.uint8), borderValue=0)
@@ -248,7 +254,7 @@ def ink_of(strip: np.ndarray) -> np.ndarray:
 
 
 def gap_between(columns: np.ndarray, start: float, end: float) -> int:
-    """The middle of the widest emptiest stretch between two characters."""
+    """Returns the middle of the widest emptiest stretch between two characters."""
     between = columns[int(start) : int(end) + 1]
     emptiest = np.flatnonzero(between == between.min())
     widest = max(np.split(emptiest, np.flatnonzero(np.diff(emptiest) > 1) + 1), key=len)

@@ -1,4 +1,4 @@
-"""Finding digits that stand alone in a row, as in a column of counts. For workers only.
+"""Finding digits that stand alone in a row, as in a column of counts.
 
 The detector marks too little of so thin a word, or takes a column of them for one line that runs downwards.
 """
@@ -30,22 +30,46 @@ MOST_MARKS = 200
 
 
 def with_lone_digits(pixels: np.ndarray, lines: list[np.ndarray]) -> list[np.ndarray]:
-    """These lines and one for each lone digit, but without those that were only a column of digits."""
+    """Adds a line for each lone digit, and drops the lines that were only a column of digits."""
     rows = [corners for corners in lines if _width(corners) >= _height(corners)]
     if not rows:
         return lines
-    thickness = float(np.median([_height(corners) for corners in rows]))
-    columns = [corners for corners in lines if _height(corners) > 1.4 * max(thickness, _width(corners))]
-    kept = [corners for corners in lines if not any(corners is column for column in columns)]
-    marks = [mark for mark in _marks(pixels, kept, thickness) if _is_in_a_row(mark, np.array(rows))]
-    digits = [mark for mark in marks if _is_digit(pixels, mark)] if len(marks) <= MOST_MARKS else []
+    thickness = float(np.median(list(map(_height, rows))))
+    kept, columns = _apart_from_columns(lines, thickness)
+    digits = _digits(pixels, kept, np.array(rows), thickness)
     for column in columns:
-        box = Box.around(column.tolist())
-        inside = [digit for digit in digits if box.contains(*digit.centre)]
-        if sum(digit.height for digit in inside) < box.height / 3:
+        if not _is_of_digits(column, digits):
             kept.append(column)
-            digits = [digit for digit in digits if digit not in inside]
-    return kept + [_outline(digit) for digit in digits]
+            digits = [digit for digit in digits if not _holds(column, digit)]
+    return kept + list(map(_outline, digits))
+
+
+def _apart_from_columns(lines: list[np.ndarray], thickness: float) -> tuple[list[np.ndarray], list[np.ndarray]]:
+    """Returns the ordinary lines, and those that run down the page."""
+    ordinary, columns = [], []
+    for corners in lines:
+        if _height(corners) > 1.4 * max(thickness, _width(corners)):
+            columns.append(corners)
+        else:
+            ordinary.append(corners)
+    return ordinary, columns
+
+
+def _digits(pixels: np.ndarray, lines: list[np.ndarray], rows: np.ndarray, thickness: float) -> list[Box]:
+    """Finds the digits that lie outside the lines, level with one of the rows."""
+    marks = [mark for mark in _marks(pixels, lines, thickness) if _is_in_a_row(mark, rows)]
+    if len(marks) > MOST_MARKS:
+        return []
+    return [mark for mark in marks if _is_digit(pixels, mark)]
+
+
+def _is_of_digits(column: np.ndarray, digits: list[Box]) -> bool:
+    filled = sum(digit.height for digit in digits if _holds(column, digit))
+    return filled >= Box.around(column.tolist()).height / 3
+
+
+def _holds(column: np.ndarray, digit: Box) -> bool:
+    return Box.around(column.tolist()).contains(*digit.centre)
 
 
 def _width(corners: np.ndarray) -> float:
@@ -57,7 +81,7 @@ def _height(corners: np.ndarray) -> float:
 
 
 def _marks(pixels: np.ndarray, lines: list[np.ndarray], thickness: float) -> Iterator[Box]:
-    """Upright marks outside the lines, about as dark as the print, with clear paper to the left and right."""
+    """Yields upright marks outside the lines, about as dark as the print, with clear paper to the left and right."""
     grey = cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)
     scale = min(1.0, THICKNESS / thickness)
     grey = cv2.resize(grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
@@ -78,14 +102,14 @@ def _marks(pixels: np.ndarray, lines: list[np.ndarray], thickness: float) -> Ite
 
 
 def _darkness(grey: np.ndarray) -> np.ndarray:
-    """Against the paper nearby, so that a shadow has none."""
+    """Measures each pixel's darkness against the paper nearby, so that a shadow has none."""
     grey = cv2.GaussianBlur(grey, (3, 3), 0)  # joins a needle printer's dots
     paper = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, np.ones((THICKNESS // 2 + 1,) * 2, np.uint8))
     return 255 - cv2.divide(grey, paper, scale=255)
 
 
 def _print_level(darkness: np.ndarray, lines: list[np.ndarray]) -> float:
-    """What parts ink from paper in the usual line."""
+    """Returns the darkness that parts ink from paper in the usual line."""
     boxes = [cv2.boundingRect(outline) for outline in lines]
     parts = [darkness[max(0, top) : top + height, max(0, left) : left + width] for left, top, width, height in boxes]
     levels = [cv2.threshold(part, 0, 1, cv2.THRESH_OTSU)[0] for part in parts if part.size]
@@ -104,7 +128,7 @@ def _is_in_a_row(mark: Box, rows: np.ndarray) -> bool:
 
 
 def _outline(mark: Box) -> np.ndarray:
-    """With the margins that the detector would give it."""
+    """Returns a mark's corners, with the margins that the detector would give it."""
     left, right = mark.left - CLEARANCE * mark.height, mark.right + CLEARANCE * mark.height
     top, bottom = mark.top - mark.height / 5, mark.bottom + mark.height / 5
     return np.array([[left, top], [right, top], [right, bottom], [left, bottom]], np.float32)

@@ -1,4 +1,4 @@
-"""Running a network on ONNX Runtime. For workers only."""
+"""Running a network on ONNX Runtime."""
 
 from collections.abc import Callable
 from contextlib import suppress

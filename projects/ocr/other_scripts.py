@@ -1,4 +1,4 @@
-"""Reading stretches of a script that the bundled model lacks, by RapidOCR's model or Tesseract. For workers only."""
+"""Reading stretches of a script that the bundled model lacks, by RapidOCR's model or Tesseract."""
 
 from functools import lru_cache
 from itertools import groupby
@@ -25,7 +25,7 @@ _LEFT_TO_RIGHT = regex.compile(r"[\d\p{Latin}]+(?:[.,:/\u066b\u066c-][\d\p{Latin
 def read_stretches(
     choice: InstalledRecogniser, script: Script, pixels: np.ndarray, outlines: list[np.ndarray]
 ) -> list[LineReading]:
-    """In each reading, words run from left to right, and a word's letters in logical order."""
+    """Reads each outline. Words run from left to right, and a word's letters are in logical order."""
     outlines = [(corners + HEADROOM * (corners - corners[::-1])).astype(np.float32) for corners in outlines]
     if choice.engine == "Tesseract":
         blanks = [LineReading([], *cut_out(pixels, corners)[1:]) for corners in outlines]
@@ -38,14 +38,14 @@ def read_stretches(
 
 
 def corners_of(reading: LineReading) -> np.ndarray:
-    """On the page, clockwise from the top left."""
+    """Returns a reading's corners on the page, clockwise from the top left."""
     height, length = reading.strip.shape[:2]
     corners = np.array([[[0, 0], [length, 0], [length, height], [0, height]]], np.float32)
     return cv2.perspectiveTransform(corners, reading.to_page)[0]
 
 
 def in_logical_order(reading: LineReading) -> LineReading:
-    """A network names letters from left to right. In a word that runs the other way, only numbers and Latin do."""
+    """Reverses the letters of right-to-left words, which a network names from the left. Numbers and Latin stay."""
     characters: list[Character] = []
     for _, run in groupby(reading.characters, key=lambda character: character.text.isspace()):
         word = list(run)
@@ -68,7 +68,7 @@ def _dark_on_light(strip: np.ndarray) -> Image.Image:
 
 
 def _with_words(stretch: LineReading, words: list[Word]) -> LineReading:
-    """Tesseract's boxes are rough. With its letters spread over them, the ink gives better ones."""
+    """Spreads the letters of Tesseract's words over its rough boxes, so that the ink can give better ones."""
     length = stretch.strip.shape[1]
     words = sorted(words, key=lambda word: word.box.centre[0])
     places: list[float] = []

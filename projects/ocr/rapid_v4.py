@@ -1,4 +1,4 @@
-"""The older RapidOCR package, with the PP-OCRv4 models and its own settings. Light to import."""
+"""The older RapidOCR package, with the PP-OCRv4 models and its own settings."""
 
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -25,7 +25,7 @@ def engine() -> Any:
 
 
 def recognise(image: "Image.Image") -> list[Word]:
-    """The words of an upright RGB picture, with boxes in 0..1 of it."""
+    """Returns the words of an upright RGB picture, with boxes in 0..1 of it."""
     import numpy as np
 
     lines, _ = engine()(np.ascontiguousarray(np.asarray(image)[:, :, ::-1]), return_word_box=True)
@@ -33,7 +33,7 @@ def recognise(image: "Image.Image") -> list[Word]:
 
 
 def words_of(lines: Iterable[Sequence[Any]], size: tuple[int, int]) -> list[Word]:
-    """The engine boxes each character. Words whose space it lost stay joined, as the rules allow for."""
+    """Joins the engine's boxed characters into words. Words whose space it lost stay joined, as the rules allow for."""
 
     def around(outlines: Iterable[Corners]) -> Box:
         return Box.around((x / size[0], y / size[1]) for outline in outlines for x, y in outline).clamped()

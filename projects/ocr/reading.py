@@ -1,4 +1,4 @@
-"""The OCR engine: a picture in, words out. For workers only, as it loads OpenCV."""
+"""The OCR engine: a picture in, words out."""
 
 from dataclasses import replace
 
@@ -17,17 +17,17 @@ AMPLE_SHORT_SIDE = 2400
 
 
 def read_picture(image: Image.Image, writing: Writing = ANY_WRITING) -> PageWords:
-    """The words of an upright picture, in reading order, with boxes in 0..1 of it."""
+    """Returns the words of an upright picture, in reading order, with boxes in 0..1 of it."""
     shrink = min(image.size) // AMPLE_SHORT_SIDE
-    pixels = _bgr(image.reduce(shrink) if shrink > 1 and image.mode in ("L", "RGB") else image)
+    pixels = as_bgr(image.reduce(shrink) if shrink > 1 and image.mode in ("L", "RGB") else image)
     return read_lines(pixels, page_lines(pixels), writing)
 
 
 def read_region(image: Image.Image, writing: Writing = ANY_WRITING) -> PageWords:
-    """Like `read_picture`, for a crop that may be tight around a single word or digit."""
+    """Reads like `read_picture`, but a crop that may be tight around a single word or digit."""
     margin = max(16, min(image.size) // 2)
     paper = tuple(int(level) for level in np.median(np.asarray(image).reshape(-1, 3), axis=0))
-    pixels = _bgr(ImageOps.expand(image, margin, paper))
+    pixels = as_bgr(ImageOps.expand(image, margin, paper))
     height, width = pixels.shape[:2]
     outline = np.array([[0, 0], [image.width, 0], image.size, [0, image.height]], np.float32) + margin
     found = read_lines(pixels, page_lines(pixels), writing)
@@ -40,14 +40,16 @@ def read_region(image: Image.Image, writing: Writing = ANY_WRITING) -> PageWords
     return found.moved(lambda box: Box(*on_crop(*box[:2]), *on_crop(*box[2:])).clamped())
 
 
-def _bgr(image: Image.Image) -> np.ndarray:
+def as_bgr(image: Image.Image) -> np.ndarray:
     return cv2.cvtColor(np.asarray(image if image.mode == "RGB" else image.convert("RGB")), cv2.COLOR_RGB2BGR)
 
 
 def read_lines(pixels: np.ndarray, lines: list[np.ndarray], writing: Writing = ANY_WRITING) -> PageWords:
+    """Reads lines that have been found already, each given by its corners."""
     height, width = pixels.shape[:2]
     mixed = read_mixed(pixels, lines, writing)
-    words, unread = [], []
+    words = []
+    unread = []
     for part in mixed.parts:
         unread += [Box.around((outline / (width, height)).tolist()).clamped() for outline in part.unread]
         for text, outline, confidence in part.words:

@@ -1,4 +1,4 @@
-"""The network that reads one line of text. For workers only."""
+"""The network that reads one line of text."""
 
 import zlib
 from contextlib import suppress
@@ -24,16 +24,16 @@ class Recogniser:
         self.alphabet = _alphabet(self.session)
 
     def __call__(self, strip: np.ndarray) -> np.ndarray:
-        """For every 8 pixels along the strip, the probability of each letter of `alphabet`."""
+        """Returns, for every 8 pixels along the strip, the probability of each letter of `alphabet`."""
         return run(self.session, strip)
 
     def look(self, strip: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Those probabilities, and for the same steps the features that tell scripts apart."""
+        """Returns those probabilities, and for the same steps the features that tell scripts apart."""
         scores, *taps = outputs(self.session, strip)
         return scores[0], features_of(*taps)
 
 
-class Watched(Recogniser):
+class WatchedRecogniser(Recogniser):
     """The same network for one line, which keeps the features of its first look."""
 
     def __init__(self, shared: Recogniser) -> None:
@@ -48,7 +48,7 @@ class Watched(Recogniser):
 
 
 class PublishedRecogniser(Recogniser):
-    """One of RapidOCR's for another script, run as it is."""
+    """One of RapidOCR's recognisers for another script, run as it is."""
 
     def __init__(self, path: Path) -> None:
         self.session = new_session(lambda provider: path)
@@ -70,7 +70,7 @@ def _alphabet(session: onnxruntime.InferenceSession) -> list[str]:
 
 
 def _quick_recogniser(*, integers: bool) -> bytes:
-    """Made on first use, and kept behind its checksum if the person's folder can be written."""
+    """Returns the rewritten model. It is made on first use, and kept behind its checksum where that can be."""
     kind = "int8" if integers else "float"
     name = f"{OCR_VERSION}-{model_hash('recogniser')[:12]}-{onnxruntime.__version__}-{kind}-tapped"
     path = home() / "models" / f"{name}.model"

@@ -1,4 +1,4 @@
-"""Telling which script each step along a line is in, from what the bundled recogniser saw there. For workers only.
+"""Telling which script each step along a line is in, from what the bundled recogniser saw there.
 
 The recogniser is as sure of a Cyrillic г as of the r that it calls it, but its inner layers still tell them apart. Two
 small layers on top of those name the script. `tests/benchmarks/support/script_training.py` makes their weights.
@@ -23,7 +23,7 @@ class Spotter:
         self.weights = {name: values.astype(np.float32) for name, values in weights.items() if name != "kinds"}
 
     def __call__(self, features: np.ndarray) -> np.ndarray:
-        """For each step, the logarithm of each kind's probability, and then the log odds that it is upside down."""
+        """Returns for each step the logarithm of each kind's probability, then the log odds of being upside down."""
         scores = self.layers(features)[-1]
         kinds = scores[:, :-1]
         kinds -= kinds.max(axis=1, keepdims=True)
@@ -47,7 +47,7 @@ def spotter() -> Spotter:
 
 
 def features_of(strokes: np.ndarray, letters: np.ndarray, context: np.ndarray) -> np.ndarray:
-    """A row for each step, from the tensors of `TAPS`. The upper and the lower half of the line stay apart."""
+    """Returns a row for each step, from the tensors of `TAPS`. The line's upper and lower half stay apart."""
     channels, steps = strokes.shape[1], context.shape[1]
     halves = strokes.reshape(2 * channels, -1, strokes.shape[3])
     columns = halves.mean(axis=1)

@@ -1,4 +1,4 @@
-"""Reading a line with the bundled model, and judging meanwhile what script it is in. For workers only."""
+"""Reading a line with the bundled model, and judging meanwhile what script it is in."""
 
 import re
 from typing import NamedTuple
@@ -8,7 +8,7 @@ import numpy as np
 
 from projects.ocr.lines import STEP, SURE_CHARACTER, LineReading, read_line
 from projects.ocr.models.scripts import scripts
-from projects.ocr.recogniser import Watched, recogniser
+from projects.ocr.recogniser import WatchedRecogniser, recogniser
 from projects.ocr.spotter import BLANK, DIGITS, LATIN, OWN, spotter
 
 SUSPECT_STEPS = 3
@@ -37,21 +37,24 @@ class SpottedLine(NamedTuple):
         return _foreign_share(self.likelihoods)
 
     def words(self) -> list[slice]:
-        """The runs of steps between spaces."""
+        """Returns the runs of steps between spaces."""
         is_written = self.likelihoods[:, OWN.index(BLANK)] < 0.5
         edges = np.flatnonzero(np.diff(is_written, prepend=False, append=False)).tolist()
         return list(map(slice, edges[::2], edges[1::2]))
 
     def text_at(self, steps: slice) -> str:
-        """What the bundled model read there, give or take a step."""
+        """Returns what the bundled model read there, give or take a step."""
         stride = self.reading.strip.shape[1] / len(self.likelihoods)
         start, end = (steps.start - 1) * stride, (steps.stop + 1) * stride
         return "".join(each.text for each in self.reading.characters if start <= each.x < end).replace(" ", "")
 
 
 def look_at(pixels: np.ndarray, corners: np.ndarray) -> SpottedLine:
-    """The spotter judges by what the recogniser saw anyway, so an ordinary line costs next to nothing more."""
-    watched = Watched(recogniser())
+    """Reads a line and spots its scripts.
+
+    The spotter goes by what the recogniser saw anyway, so an ordinary line costs next to nothing more.
+    """
+    watched = WatchedRecogniser(recogniser())
     reading = read_line(watched, pixels, corners)
     scores = spotter()(watched.first_features)
     if (np.exp(scores[:, len(OWN) : -1]).sum(axis=1) > 0.5).sum() >= SUSPECT_STEPS:
@@ -65,17 +68,20 @@ def look_at(pixels: np.ndarray, corners: np.ndarray) -> SpottedLine:
 
 
 def word_by_word(line: SpottedLine, usual: str) -> SpottedLine:
-    """For a page that has another script. `usual` is the script of most of its letters.
+    """Corrects a line's likelihoods word by word, on a page that has another script.
 
-    Such letters colour what the recogniser sees in the Latin beside them, so a disputed word is looked at alone.
-    A word such as KACCA looks the same in two scripts, and goes to the usual one.
+    Such letters colour what the recogniser sees in the Latin beside them, so a disputed word is looked at alone. A word
+    such as KACCA looks the same in two scripts, and goes to `usual`, the script of most of the page's letters.
     """
-    likelihoods, strip = line.likelihoods.copy(), line.reading.strip
-    stride, kinds = strip.shape[1] / len(likelihoods), spotter().kinds
+    likelihoods = line.likelihoods.copy()
+    strip = line.reading.strip
+    stride = strip.shape[1] / len(likelihoods)
+    kinds = spotter().kinds
     twins = scripts()[usual].twins if usual in scripts() else ""
     for steps in line.words():
         first, last = max(0, steps.start - 1), min(len(likelihoods), steps.stop + 1)
-        word, start, end = likelihoods[first:last], round(first * stride), round(last * stride)
+        word = likelihoods[first:last]
+        start, end = round(first * stride), round(last * stride)
         if DISPUTED[0] < _foreign_share(word) < DISPUTED[1] and len(word) < len(likelihoods):
             alone = np.exp(cv2.resize(_scores(strip[:, start:end])[:, :-1], word.shape[::-1]))
             word[:] = alone**ALONE * word ** (1 - ALONE) + 1e-9
@@ -94,12 +100,12 @@ def _scores(strip: np.ndarray) -> np.ndarray:
 
 
 def _foreign_share(likelihoods: np.ndarray) -> float:
-    """Of the steps that hold writing."""
+    """Returns the share of the steps with writing that are in another script."""
     return float(likelihoods[:, len(OWN) :].sum() / max(1, likelihoods[:, 1:].sum()))
 
 
 def _odds_by_reading(reading: LineReading, steps: int) -> np.ndarray:
-    """What the characters that the bundled model is sure of say, at each step, for another script."""
+    """Returns, for each step, the odds for another script by the characters that the bundled model is sure of."""
     height, length = reading.strip.shape[:2]
     sure = [each for each in reading.characters if each.confidence >= SURE_CHARACTER and not each.text.isspace()]
     middles = (np.arange(steps) + 0.5) * length / steps

@@ -14,7 +14,8 @@ _JPEG_END = b"\xff\xd9"
 
 def marked(content: bytes, suffix: str, original: str) -> bytes:
     """Puts the mark near the end, where readers of that format pass over it."""
-    head, tail = content, b""
+    head = content
+    tail = b""
     if suffix == ".pdf":
         end = content.rindex(b"startxref")
         head, tail = content[:end], content[end:]
@@ -27,7 +28,7 @@ def marked(content: bytes, suffix: str, original: str) -> bytes:
 
 
 def document_hash(path: Path) -> str:
-    """The file's SHA-256 or, for a clean copy that has not changed since it was made, its original's."""
+    """Returns the file's SHA-256 or, for a clean copy that has not changed since it was made, its original's."""
     with path.open("rb") as file:
         start = file.seek(max(0, file.seek(0, os.SEEK_END) - _TAIL_BYTES))
         end = file.read()

@@ -15,7 +15,7 @@ _DIGEST_LENGTH = 64
 
 @contextmanager
 def drafts(project_folder: Path) -> Iterator[Path]:
-    """Where copies are written before they take their names."""
+    """Yields a folder in which copies are written before they take their names."""
     store = project_folder / "documents"
     with ExitStack() as stack:
         try:
@@ -27,7 +27,7 @@ def drafts(project_folder: Path) -> Iterator[Path]:
 
 
 def put_in_place(draft: Path, target: Path) -> bool:
-    """Whether the draft was needed: a copy that is missing or has changed is replaced, and a sound one stays."""
+    """Replaces a copy that is missing or has changed by the draft, and returns whether it did. A sound one stays."""
     if is_intact(target):
         return False
     sync_file(draft)
@@ -36,12 +36,15 @@ def put_in_place(draft: Path, target: Path) -> bool:
 
 
 def sync_names(project_folder: Path) -> None:
-    """The renames must be on disk before the rows that rely on them."""
+    """Puts the renames on disk, which must happen before the rows that rely on them are saved."""
     sync_folder(project_folder / "documents")
 
 
 def is_intact(path: Path) -> bool:
-    """A file is hashed again only when its size or times have changed. One not named by a hash need only exist."""
+    """Whether a file has the hash that it is named by. One that is named otherwise need only exist.
+
+    It is hashed again only when its size or times have changed.
+    """
     try:
         stat = path.stat()
         stamp = (stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)

@@ -8,12 +8,13 @@ _started: list[Workers] = []
 
 
 def start_early() -> None:
-    _started.append(workers := Workers(1))
+    workers = Workers(1)
+    _started.append(workers)
     workers.submit(_import_what_draws)
 
 
 def take() -> Workers:
-    """The caller closes it."""
+    """Returns the worker that was started early, or else a new one. The caller closes it."""
     return _started.pop() if _started else Workers(1)
 
 

@@ -20,7 +20,7 @@ class Engine(NamedTuple):
     """For a run's record, where the setup doesn't say it all."""
 
     def words(self, source: Source, page: int, dpi: int, *, use_cache: bool = True) -> PageWords:
-        """Of the page as a person turned it. Without `use_cache` it is read afresh, and the cache is renewed."""
+        """Reads a page as a person turned it. Without `use_cache` it is read afresh, and the cache is renewed."""
         entry = self._entry(source, page, dpi)
         if use_cache and (found := word_cache.load(entry)):
             return found
@@ -29,7 +29,7 @@ class Engine(NamedTuple):
         shape = source.page(page)
         upright = self.recognise(page_image(source, page, dpi))
         words = tuple(word._replace(box=word.box.turned(-shape.turn).clamped()) for word in upright if word.box.area)
-        found = PageWords(page, words, shape.width / shape.height, shape.turn, "ocr", recogniser=self.title)
+        found = PageWords(page, words, shape.aspect, shape.turn, "ocr", recogniser=self.title)
         word_cache.store(entry, found)
         return found
 

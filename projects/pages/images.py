@@ -34,7 +34,7 @@ _page_locks = [threading.Lock() for _ in range(32)]  # tiles of one page wait fo
 
 @contextmanager
 def open_image(path: Path) -> Iterator[Image.Image]:
-    """Whatever goes wrong while the image is in use becomes a refusal."""
+    """Opens an image. Whatever goes wrong while it is in use becomes a refusal."""
     try:
         with path.open("rb") as file:
             formats = ["JPEG", "PNG", "TIFF", "WEBP"]
@@ -52,7 +52,7 @@ def open_image(path: Path) -> Iterator[Image.Image]:
 
 
 def _with_end_marker(file: IO[bytes]) -> IO[bytes]:
-    """Some cameras and scanners leave out a JPEG's last marker. `require_whole` tells that from a cut file."""
+    """Adds a JPEG's last marker, which some cameras leave out. `require_whole` tells that from a cut file."""
     return io.BytesIO(file.read() + JPEG_END) if _lacks_end_marker(file) else file
 
 
@@ -95,7 +95,7 @@ def page_frames(image: Image.Image) -> Iterator[int]:
 
 
 def decode(image: Image.Image, shrink: int = 1) -> tuple[Image.Image, tuple[int, int]]:
-    """The current frame in mode L or RGB, and its full size. A JPEG comes up to `shrink` times smaller."""
+    """Returns the current frame in mode L or RGB, and its full size. A JPEG comes up to `shrink` times smaller."""
     check_pixels(*image.size)
     width, height = image.size
     image.draft(None, (max(1, width // shrink), max(1, height // shrink)))
@@ -108,6 +108,7 @@ def decode(image: Image.Image, shrink: int = 1) -> tuple[Image.Image, tuple[int,
 
 
 def _flattened(image: Image.Image) -> Image.Image:
+    """Converts an image to mode L or RGB, on white paper."""
     if image.mode.startswith(("I", "F")):
         deep = image.convert("F")
         brightest = deep.getextrema()[1]
@@ -128,30 +129,31 @@ def _flattened(image: Image.Image) -> Image.Image:
 
 
 def _has_white_as_zero(image: Image.Image) -> bool:
-    """Pillow heeds this only up to 8 bits."""
+    """Whether a TIFF stores white as 0, which Pillow heeds only up to 8 bits."""
     is_tiff = isinstance(image, TiffImagePlugin.TiffImageFile)
     return is_tiff and image.getexif().get(ExifTags.Base.PhotometricInterpretation) == _WHITE_IS_ZERO
 
 
 def pixel_shape(image: Image.Image) -> float:
-    """The height of the current frame's pixels over their width, as shown. Ask before `decode`.
+    """Returns the height of the current frame's pixels over their width, as shown. Ask before `decode`.
 
     A fax has twice as many dots across as down, and keeps them when it is saved as PNG or JPEG.
     """
     if image.format == "TIFF":
         tags = image.getexif()
         resolution = [tags.get(tag) or 0 for tag in (ExifTags.Base.XResolution, ExifTags.Base.YResolution)]
+        least = 1.01
     else:
         resolution = image.info.get("dpi", (0, 0))
+        least = _FAX_PIXEL
     across, down = map(float, resolution)
-    least = 1.01 if image.format == "TIFF" else _FAX_PIXEL
     if not (across > 0 and down > 0 and least < max(across / down, down / across) <= _LONGEST_PIXEL):
         return 1.0
     return down / across if image.getexif().get(ExifTags.Base.Orientation) in _SIDEWAYS else across / down
 
 
 def true_size(size: tuple[int, int], shape: float) -> tuple[int, int]:
-    """The size in square pixels that loses no detail."""
+    """Returns the size in square pixels that loses no detail."""
     width, height = size
     return (width, round(height * shape)) if shape >= 1 else (round(width / shape), height)
 
@@ -168,7 +170,10 @@ def load_page(path: Path, page: int, shrink: int = 1) -> Image.Image:
 
 
 def shared_page(path: Path, page: int, width: int, shrink: int) -> Image.Image:
-    """A page of full width `width`, about `shrink` (a power of two) times smaller. Callers must not change it."""
+    """Returns a page of full width `width`, about `shrink` (a power of two) times smaller.
+
+    It comes from a cache, so callers must not change it.
+    """
     with _page_locks[hash((path, page)) % len(_page_locks)]:
         with _cache_lock:
             levels = [key for key in _decoded if key[:2] == (path, page) and key[2] <= shrink]
@@ -177,7 +182,8 @@ def shared_page(path: Path, page: int, width: int, shrink: int) -> Image.Image:
             image = load_page(path, page, shrink)
             if image.width == width:
                 _remember((path, page, 1), image)
-        if (factor := round(shrink * image.width / width)) > 1:
+        factor = round(shrink * image.width / width)
+        if factor > 1:
             # Not `reduce`, which pads a last partial block and so shifts the page against its boxes.
             image = image.resize((max(1, image.width // factor), max(1, image.height // factor)), Image.Resampling.BOX)
         _remember((path, page, shrink), image)

@@ -12,8 +12,9 @@ from schema.words import PageWords
 
 
 def reading_key(source: Source) -> str:
-    """Changes whenever the same picture could be read otherwise: with our code, the locale, or what is installed."""
-    writing, installed = writing_of(source.locale), Installed.now()
+    """Returns a key that changes with whatever could change the words: our code, the locale, or what is installed."""
+    writing = writing_of(source.locale)
+    installed = Installed.now()
     facts = writing, installed.choices(writing), installed.packs is None
     return f"{OCR_VERSION}-{hashlib.sha256(repr(facts).encode()).hexdigest()[:10]}"
 
@@ -35,5 +36,5 @@ def entry(source: Source, page: int, kind: str, key: str = OCR_VERSION) -> Path:
 
 
 def whole_page(source: Source, dpi: int) -> str:
-    """A picture is read at its own size."""
+    """Returns the kind of entry for a whole page: a PDF's has a resolution, and a picture is read at its own size."""
     return f"{dpi}dpi" if source.is_pdf else "page"

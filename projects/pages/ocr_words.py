@@ -15,7 +15,7 @@ _PARTS = f"{word_cache.TEXT_VERSION}-parts"
 
 
 def ocr_words(source: Source, page: int, dpi: int = DEFAULT_DPI, *, use_cache: bool = True) -> PageWords:
-    """OCR of the page as a person turned it. Without `use_cache` it is read afresh, and the cache is renewed."""
+    """Reads a page by OCR, as a person turned it. Without `use_cache` it is read afresh, and the cache is renewed."""
     if use_cache and (found := cached_ocr_words(source, page, dpi)):
         return found
     from projects.ocr.reading import read_picture
@@ -34,7 +34,7 @@ def cached_ocr_words(source: Source, page: int, dpi: int = DEFAULT_DPI) -> PageW
 
 
 def parts_words(source: Source, seen: PageWords) -> PageWords:
-    """OCR of those parts of a digital page that its text leaves unread."""
+    """Reads by OCR those parts of a digital page that its text leaves unread."""
     if found := cached_parts_words(source, seen):
         return found
     words: list[Word] = []
@@ -57,14 +57,15 @@ def cached_parts_words(source: Source, seen: PageWords) -> PageWords | None:
 
 
 def region_words(source: Source, page: int, box: Box, turn: int = 0) -> PageWords:
-    """OCR of an enlarged part of the page, with boxes on the whole page.
+    """Reads an enlarged part of the page by OCR, and gives boxes on the whole page.
 
     `turn` makes the page's text upright, unless a person has turned the page.
     """
     from projects.ocr.reading import read_region
     from projects.pages.render import clip_image, turned
 
-    shape, box = source.page(page), box.clamped()
+    shape = source.page(page)
+    box = box.clamped()
     turn = shape.turn or turn
     width, height = shape.width * box.width, shape.height * box.height
     if min(width, height) < 2:

@@ -1,4 +1,4 @@
-"""The paper in a photo: where it lies, and how the light falls on it. For workers only."""
+"""The paper in a photo: where it lies, and how the light falls on it."""
 
 import cv2
 import numpy as np
@@ -14,28 +14,29 @@ MOST_GAIN = 3.0
 
 
 def paper_corners(pixels: np.ndarray, lines: np.ndarray) -> np.ndarray | None:
-    """Clockwise from the top left, if a light four-sided sheet on a darker ground holds all the lines of text."""
+    """Finds the corners, clockwise from the top left, of light paper on a darker ground that holds all the text."""
     # By the dimmest colour, as paper is light in all three and a wooden or painted table is not.
     light, scale = _without_print(pixels, lines, by_dimmest=True)
     between = cv2.threshold(light, 0, 1, cv2.THRESH_BINARY | cv2.THRESH_OTSU)[0]
     under_shadow = 0.75 * _under_text(light, lines * scale).min()
-    found = (_sheet(light, level, lines * scale) for level in (between, under_shadow))
+    found = (_corners_above(light, level, lines * scale) for level in (between, under_shadow))
     return next(((corners / scale).astype(np.float32) for corners in found if corners is not None), None)
 
 
-def _sheet(light: np.ndarray, level: float, lines: np.ndarray) -> np.ndarray | None:
+def _corners_above(light: np.ndarray, level: float, lines: np.ndarray) -> np.ndarray | None:
+    """Finds the paper's corners, taking what is brighter than `level` for paper."""
     bright = cv2.morphologyEx((light > level).view(np.uint8), cv2.MORPH_OPEN, np.ones((5, 5), np.uint8))
     if not 0.05 < bright.mean() < 0.92 or light[bright == 1].mean() - light[bright == 0].mean() < LEAST_CONTRAST:
         return None
-    sheet = max(cv2.findContours(bright, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], key=cv2.contourArea)
-    hull = cv2.convexHull(sheet)
+    paper = max(cv2.findContours(bright, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], key=cv2.contourArea)
+    hull = cv2.convexHull(paper)
     outline = cv2.approxPolyDP(hull, 0.02 * cv2.arcLength(hull, True), True)
-    if len(outline) != 4 or not 0.93 < cv2.contourArea(sheet) / cv2.contourArea(outline) < 1.07:
+    if len(outline) != 4 or not 0.93 < cv2.contourArea(paper) / cv2.contourArea(outline) < 1.07:
         return None
     corners = (outline[:, 0] + 0.5).astype(np.float32)
     if any(cv2.pointPolygonTest(corners, middle, False) < 0 for middle in lines.mean(axis=1).tolist()):
         return None
-    # Where the picture's frame cuts the sheet, the outline's corners are not the paper's.
+    # Where the picture's frame cuts the paper, the outline's corners are not its own.
     if (outline[:, 0] <= 0).any() or (outline[:, 0] >= np.array(light.shape[::-1]) - 1).any():
         return None
     if cv2.contourArea(corners, oriented=True) < 0:
@@ -45,7 +46,7 @@ def _sheet(light: np.ndarray, level: float, lines: np.ndarray) -> np.ndarray | N
 
 
 def evenly_lit(pixels: np.ndarray, lines: np.ndarray) -> np.ndarray:
-    """Brightened, if it is dim or shadows fall on the text."""
+    """Brightens a picture if it is dim or shadows fall on the text."""
     light, scale = _without_print(pixels, lines)
     dim, bright = np.percentile(_under_text(light, lines * scale), [10, 90])
     if dim >= EVEN_LIGHT * bright and bright >= DIM_PAPER:
@@ -56,7 +57,7 @@ def evenly_lit(pixels: np.ndarray, lines: np.ndarray) -> np.ndarray:
 
 
 def _under_text(light: np.ndarray, lines: np.ndarray) -> np.ndarray:
-    """The paper's brightness near each end of each line."""
+    """Returns the paper's brightness near each end of each line."""
     starts, ends = lines[:, [0, 3]].mean(axis=1), lines[:, [1, 2]].mean(axis=1)
     spots = np.vstack([starts + share * (ends - starts) for share in (0.15, 0.85)])
     x, y = np.clip(spots, 0, np.array(light.shape[::-1]) - 1).astype(int).T
@@ -64,7 +65,7 @@ def _under_text(light: np.ndarray, lines: np.ndarray) -> np.ndarray:
 
 
 def _without_print(pixels: np.ndarray, lines: np.ndarray, *, by_dimmest: bool = False) -> tuple[np.ndarray, np.ndarray]:
-    """A small grey copy with the print closed over, and its scale across and down."""
+    """Returns a small grey copy with the print closed over, and its scale across and down."""
     size = np.array(pixels.shape[1::-1])
     small = np.maximum(1, np.round(size * min(1.0, SMALL_SIDE / size.max()))).astype(int)
     colours = cv2.resize(pixels, small.tolist(), interpolation=cv2.INTER_AREA)

@@ -1,4 +1,4 @@
-"""Opening and drawing PDFs. For workers only: PyMuPDF is not thread-safe."""
+"""Opening and drawing PDFs. PyMuPDF is not thread-safe, so this runs in workers."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -44,7 +44,7 @@ def pdf_page(source: Source, page: int) -> Any:
 
 @contextmanager
 def reading(source: Source, page: int) -> Iterator[Any]:
-    """The open page. Whatever goes wrong while it is read becomes a refusal."""
+    """Yields the open page. Whatever goes wrong while it is read becomes a refusal."""
     source.page(page)
     source.require_file()
     with refusing_damage():

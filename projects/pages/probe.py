@@ -1,5 +1,6 @@
 """What a file is, judged by its content. Run it in a worker."""
 
+import math
 from collections import defaultdict
 from contextlib import suppress
 from itertools import count
@@ -27,7 +28,10 @@ class Probe(NamedTuple):
 
 
 def probe(path: Path, password: str | None = None) -> Probe:
-    """Refuses an empty, broken, unsupported or oversized file. The reason doesn't repeat the file's name."""
+    """Returns a file's format, type and pages, or refuses an empty, broken, unsupported or oversized one.
+
+    The reason doesn't repeat the file's name.
+    """
     try:
         limits.check_file_size(path.stat().st_size)
         with path.open("rb") as file:
@@ -69,17 +73,20 @@ def _has_end_mark(path: Path) -> bool:
 
 
 def _pdf_type(document: Any, groups: list[list[int]]) -> DocumentType:
-    """Reads a few of each group of pages with like resources, which finds one scan among hundreds of others."""
+    """Tells a scan from a digital PDF by a few of each group of pages with like resources.
+
+    That finds one scan among hundreds of other pages.
+    """
+    from projects.pages.layer.page import PdfPage
     from projects.pages.layer.scans import is_scan
-    from projects.pages.layer.sheet import PdfPage
 
     scanned = digital = False
     for numbers in groups:
-        for number in numbers[:: -(-len(numbers) // SAMPLED_PAGES)]:
-            sheet = PdfPage(document[number])
-            if is_scan(sheet):
+        for number in numbers[:: math.ceil(len(numbers) / SAMPLED_PAGES)]:
+            page = PdfPage(document[number])
+            if is_scan(page):
                 scanned = True
-            elif sheet.contents.spans:
+            elif page.contents.spans:
                 digital = True
     if scanned:
         return "mixed_pdf" if digital else "scan_pdf"
@@ -108,19 +115,23 @@ def _probe_image(path: Path) -> Probe:
 
 
 def _check_frames(image: Image.Image) -> None:
-    """By their headers, before any is decoded. Not by `n_frames`, which walks them all, however many."""
+    """Holds a TIFF's frames to the limits by their headers, before any is decoded.
+
+    It avoids `n_frames`, which walks them all, however many.
+    """
     pixels = 0
     with suppress(EOFError):
         for frame in count():
             image.seek(frame)
             limits.check_page_count(frame + 1)
             limits.check_pixels(*image.size)
-            limits.check_file_pixels(pixels := pixels + image.width * image.height)
+            pixels += image.width * image.height
+            limits.check_file_pixels(pixels)
     image.seek(0)
 
 
 def _is_evenly_white(image: Image.Image) -> bool:
-    """A scanner lights paper brightly and evenly; a photo has shade, and a table around the paper."""
+    """Whether the paper is lit as a scanner lights it. A photo has shade, and a table around the paper."""
     paper = image.resize((96, 96), Image.Resampling.BOX).convert("L").filter(ImageFilter.MaxFilter(5))
     levels = sorted(paper.tobytes())
     dim, bright = levels[len(levels) // 6], levels[len(levels) * 9 // 10]

@@ -22,12 +22,12 @@ class Pixels(NamedTuple):
 
 
 def render(source: Source, page: int, size: tuple[int, int], clip: Box = WHOLE_PAGE) -> Pixels:
-    """That part of the page as a viewer shows it, at exactly that size. `Page.turn` is not applied."""
+    """Draws that part of the page as a viewer shows it, at exactly that size. `Page.turn` is not applied."""
     return Pixels(*size, clip_image(source, page, size, clip).tobytes())
 
 
 def clip_image(source: Source, page: int, size: tuple[int, int], clip: Box = WHOLE_PAGE) -> Image.Image:
-    """`render` as an RGB image. What lies outside the page is white."""
+    """Draws what `render` does, as an RGB image. What lies outside the page is white."""
     shape = source.page(page)
     source.require_file()
     if min(size) < 1 or clip.width <= 0 or clip.height <= 0:
@@ -56,7 +56,7 @@ def _overhanging(source: Source, page: int, size: tuple[int, int], clip: Box) ->
 
 
 def page_image(source: Source, page: int, dpi: int = 150, *, upright: bool = True) -> Image.Image:
-    """A whole page in RGB: a PDF's at `dpi`, an image's at its own size. `upright` applies `Page.turn`."""
+    """Draws a whole page in RGB: a PDF's at `dpi`, an image's at its own size. `upright` applies `Page.turn`."""
     shape = source.page(page)
     source.require_file()
     if source.is_pdf:
@@ -68,5 +68,5 @@ def page_image(source: Source, page: int, dpi: int = 150, *, upright: bool = Tru
 
 
 def turned(image: Image.Image, degrees: int) -> Image.Image:
-    """Turned clockwise by a multiple of 90 degrees."""
+    """Turns an image clockwise by a multiple of 90 degrees."""
     return image.rotate(-degrees, expand=True) if degrees % 360 else image

@@ -1,4 +1,4 @@
-"""Turning a page upright and straightening it, by the lie of its lines of text. For workers only.
+"""Turning a page upright and straightening it, by the lie of its lines of text.
 
 A step is taken only on evidence that the page needs it, so an upright clean scan comes out untouched.
 """
@@ -43,20 +43,22 @@ class Straightened(NamedTuple):
     def words(self, writing: Writing) -> PageWords:
         if self.lines is None:
             return reading.read_picture(self.image, writing)
-        return reading.read_lines(_bgr(self.image), finding.in_reading_order(self.lines), writing)
+        return reading.read_lines(reading.as_bgr(self.image), finding.in_reading_order(self.lines), writing)
 
 
 def straighten(image: Image.Image, likely_turn: int = 0) -> Straightened:
-    """Of an RGB picture. `likely_turn`, a person's, stands unless the text says otherwise."""
+    """Turns an RGB picture upright, levels it and evens its light.
+
+    `likely_turn`, a person's, stands unless the text says otherwise.
+    """
     image = image.reduce(max(1, min(image.size) // reading.AMPLE_SHORT_SIDE))
-    pixels = first = _bgr(turned(image, likely_turn))
-    left, top, right, bottom = finding.inked_part(pixels)
-    found = [line + np.array([left, top], np.float32) for line in finding.find_lines(pixels[top:bottom, left:right])]
+    pixels = first = reading.as_bgr(turned(image, likely_turn))
+    found = finding.inked_lines(pixels)
     lines = _lengthwise(found)
     turn = (likely_turn + _quarter_turn(pixels, lines)) % 360
     if turn != likely_turn:
         matrix = _turning(turn - likely_turn, pixels.shape[1], pixels.shape[0])
-        pixels, lines = _bgr(turned(image, turn)), _moved(lines, matrix)
+        pixels, lines = reading.as_bgr(turned(image, turn)), _moved(lines, matrix)
     to_straight = _turning(turn, *image.size)
     if len(lines):
         flattening = _flattening(pixels, lines)
@@ -69,12 +71,8 @@ def straighten(image: Image.Image, likely_turn: int = 0) -> Straightened:
     return Straightened(result, tuple(to_page.ravel().tolist()), turn, found if pixels is first else None)
 
 
-def _bgr(image: Image.Image) -> np.ndarray:
-    return cv2.cvtColor(np.asarray(image), cv2.COLOR_RGB2BGR)
-
-
 def _lengthwise(found: list[np.ndarray]) -> np.ndarray:
-    """Each line's corners, clockwise, starting along a long side."""
+    """Returns each line's corners, clockwise, starting along a long side."""
     lines = np.array(found, np.float32).reshape(-1, 4, 2)
     is_tall = _lengths(lines) < _heights(lines)
     lines[is_tall] = np.roll(lines[is_tall], -1, axis=1)
@@ -99,12 +97,12 @@ def _angles(lines: np.ndarray) -> np.ndarray:
 
 
 def _off(angles: np.ndarray, direction: float) -> np.ndarray:
-    """How far each is from that direction or its opposite."""
+    """Returns how far each angle is from that direction or its opposite."""
     return (angles - direction + math.pi / 2) % math.pi - math.pi / 2
 
 
 def _direction(lines: np.ndarray) -> float:
-    """The way that most of the text runs, give or take half a turn: from -90 to 90 degrees, clockwise, in radians."""
+    """Returns the way that most of the text runs, give or take half a turn, in radians clockwise from level."""
     angles, weights = _angles(lines), _lengths(lines) / _heights(lines)
     rough = float(np.angle(np.sum(weights * np.exp(2j * angles)))) / 2
     # The ends of a long line fix its angle far better than those of a short one.
@@ -113,13 +111,17 @@ def _direction(lines: np.ndarray) -> float:
 
 
 def _scatter(lines: np.ndarray) -> float:
-    """How far the lines are from parallel."""
+    """Measures how far the lines are from parallel."""
     return float(np.average(np.abs(_off(_angles(lines), _direction(lines))), weights=_lengths(lines)))
 
 
 def _quarter_turn(pixels: np.ndarray, lines: np.ndarray) -> int:
-    """Lines' shapes leave two ways up. A few of them are read both ways, until one way is clearly better."""
-    if not len(lines := _long(lines)):
+    """Returns the turn that makes the text upright.
+
+    Lines' shapes leave two ways up, so a few lines are read both ways until one way is clearly better.
+    """
+    lines = _long(lines)
+    if not len(lines):
         return 0
     direction = _direction(lines)
     lines = lines[np.abs(_off(_angles(lines), direction)) < math.pi / 6]
@@ -142,7 +144,7 @@ def _middle(line: np.ndarray) -> np.ndarray:
 
 
 def _lead(pixels: np.ndarray, corners: np.ndarray) -> float:
-    """How much better a line reads as it lies than upside down. Of other scripts, the spotter is the judge."""
+    """Measures how much better a line reads as it lies than upside down. In other scripts, the spotter decides."""
     one, other = look_at(pixels, corners), look_at(pixels, np.roll(corners, 2, axis=0))
     if max(one.foreign_share, other.foreign_share) > 0.5:
         return one.upright - other.upright
@@ -155,7 +157,7 @@ def _legibility(line: LineReading) -> float:
 
 
 def _turning(degrees: int, width: int, height: int) -> np.ndarray:
-    """The matrix of `turned`."""
+    """Returns the matrix of `turned`."""
     matrix = np.eye(3)
     for _ in range(degrees // 90 % 4):
         matrix = np.array([[0, -1, height], [1, 0, 0], [0, 0, 1]]) @ matrix
@@ -172,10 +174,12 @@ def _levelling(lines: np.ndarray) -> np.ndarray:
 
 
 def _flattening(pixels: np.ndarray, lines: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
-    """A matrix that makes the rows level, and points around what is to be kept. None if the page is best left."""
-    if not len(long := _long(lines)):
+    """Returns a matrix that makes the rows level and points around what to keep, or None if the page is best left."""
+    long = _long(lines)
+    if not len(long):
         return None
-    if (paper := paper_corners(pixels, lines)) is not None:
+    paper = paper_corners(pixels, lines)
+    if paper is not None:
         width, height = (float(np.linalg.norm(paper[a] - paper[b], axis=1).max()) for a, b in _OPPOSITE_SIDES)
         flat = np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32)
         matrix = cv2.getPerspectiveTransform(paper, flat)
@@ -195,7 +199,10 @@ def _flattening(pixels: np.ndarray, lines: np.ndarray) -> tuple[np.ndarray, np.n
 
 
 def _warped(pixels: np.ndarray, matrix: np.ndarray, kept: np.ndarray, line: float) -> tuple[np.ndarray, np.ndarray]:
-    """Fine print is enlarged on the way, as resampling at its own size would blur it."""
+    """Applies the matrix, and returns the picture with the matrix used.
+
+    Fine print is enlarged on the way, as resampling at its own size would blur it.
+    """
     scale = max(1.0, min(SHARP_LINE / line, 2.0, math.sqrt(MOST_ENLARGED / (pixels.size / 3))))
     matrix = np.diag([scale, scale, 1]) @ matrix
     left, top, width, height = cv2.boundingRect(_moved(kept, matrix))

@@ -13,7 +13,7 @@ _SUREST_OCR = 0.9999
 
 
 def page_words(source: Source, page: int) -> PageWords:
-    """The text that is seen on the page, with OCR for whatever else it shows, unless a person chose otherwise."""
+    """Returns the text that is seen on the page, with OCR for what else it shows, unless a person chose otherwise."""
     choice = source.page(page).words_from
     if choice == "ocr" or not source.is_pdf:
         return ocr_words(source, page)
@@ -26,7 +26,7 @@ def page_words(source: Source, page: int) -> PageWords:
 
 
 def cached_words(source: Source, page: int) -> PageWords | None:
-    """What `page_words` would give, if that is known already."""
+    """Returns what `page_words` would give, if that is known already."""
     choice = source.page(page).words_from
     if choice == "ocr" or not source.is_pdf:
         return cached_ocr_words(source, page)
@@ -43,13 +43,13 @@ def cached_words(source: Source, page: int) -> PageWords | None:
 
 
 def text_words(source: Source, page: int) -> PageWords:
-    """Whatever the text layer holds, seen or not. An image has none."""
+    """Returns whatever the text layer holds, seen or not. An image has none."""
     if not source.is_pdf:
         return PageWords(page, (), source.page(page).aspect, source.page(page).turn)
     if found := cached_text_words(source, page):
         return found
     from projects.pages import pdf
-    from projects.pages.layer.whole import whole_text
+    from projects.pages.layer.words import whole_text
 
     with pdf.reading(source, page) as opened:
         found = whole_text(opened)
@@ -62,13 +62,13 @@ def cached_text_words(source: Source, page: int) -> PageWords | None:
 
 
 def seen_text(source: Source, page: int) -> PageWords:
-    """The words of a PDF's text layer that a person sees. `unread` holds the parts that need OCR."""
+    """Returns the words of a PDF's text layer that a person sees. `unread` holds the parts that need OCR."""
     if not source.is_pdf:
         return replace(text_words(source, page), unread=(WHOLE_PAGE,))
     if found := word_cache.load(_entry(source, page, "seen")):
         return found
     from projects.pages import pdf
-    from projects.pages.layer.seen import seen_words
+    from projects.pages.layer.words import seen_words
 
     with pdf.reading(source, page) as opened:
         found = seen_words(opened)
@@ -77,13 +77,13 @@ def seen_text(source: Source, page: int) -> PageWords:
 
 
 def words_afresh(source: Source, page: int, box: Box) -> PageWords:
-    """OCR of a part of the page, whatever words the page has there."""
+    """Reads a part of the page by OCR, whatever words the page has there."""
     known = cached_words(source, page)
     return region_words(source, page, box, known.turn if known else 0)
 
 
 def _joined(seen: PageWords, parts: PageWords) -> PageWords:
-    """The text's words, then those by OCR that the text doesn't have already."""
+    """Returns the text's words, then those by OCR that the text doesn't have already."""
     first_line = max((word.line + 1 for word in seen.words), default=0)
     added = tuple(
         word._replace(line=first_line + word.line, confidence=min(word.confidence, _SUREST_OCR))

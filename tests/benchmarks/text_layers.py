@@ -11,8 +11,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from projects.pages.layer.seen import seen_words
-from projects.pages.layer.whole import whole_text
+from projects.pages.layer.words import seen_words, whole_text
 from projects.pages.pdf import open_pdf
 from projects.system.worker_loan import THREAD_SETTINGS
 from schema.geometry import WHOLE_PAGE

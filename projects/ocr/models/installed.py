@@ -1,4 +1,4 @@
-"""What is installed to read each script, and what to tell a person to install. Light enough for the window's thread."""
+"""What is installed to read each script, and what to tell a person to install."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +10,7 @@ from schema.wording import listed
 
 
 class InstalledRecogniser(NamedTuple):
-    """One recogniser."""
+    """A RapidOCR model or a Tesseract pack that can read a script."""
 
     engine: Literal["RapidOCR", "Tesseract"]
     name: str
@@ -23,7 +23,7 @@ class InstalledRecogniser(NamedTuple):
 
 @dataclass(frozen=True)
 class Installed:
-    """As things stand at one moment. Looking takes no time, so nobody keeps one, and what is new is noticed at once."""
+    """What is installed at one moment. Looking takes no time, so nobody keeps one, and what is new is noticed."""
 
     folder: Path
     model_states: dict[str, rapid.ModelState]
@@ -41,7 +41,7 @@ class Installed:
         return self.model_states.get(script.model, "absent")
 
     def choice(self, script: Script, language: str = "") -> InstalledRecogniser | None:
-        """RapidOCR's model, else Tesseract's pack for the language, else a pack for another language of the script."""
+        """Picks RapidOCR's model, else Tesseract's pack for the language, else another pack of the script."""
         if self.model_state(script) == "sound":
             return InstalledRecogniser("RapidOCR", script.model, f"sha256:{rapid.published()[script.model].sha256}")
         for pack in (script.pack_for(language), *script.packs.values()):
@@ -50,21 +50,23 @@ class Installed:
         return None
 
     def choices(self, writing: Writing) -> dict[str, InstalledRecogniser]:
-        """By script, for a document in that writing."""
+        """Picks a recogniser for each script that has one, for a document in that writing."""
         found = {name: self.choice(script, writing.language) for name, script in scripts().items()}
         return {name: choice for name, choice in found.items() if choice}
 
     def advice(self, wanted: list[Script], language: str = "") -> str:
-        """What to do to have these scripts read, as a sentence without its capital and its full stop."""
+        """Says what to do to have these scripts read, as a sentence without its capital and its full stop."""
         packs = [script.pack_for(language) for script in wanted]
         owner = "Tesseract with its" if self.packs is None else "Tesseract's"
         command = f"apt install {' '.join(map(tesseract.debian_package, packs))}"
         noun = "language packs" if len(packs) > 1 else "language pack"
         install = f"install {owner} {noun} {listed(packs)} (Debian and Ubuntu: {command})"
-        if not (modelled := [script.name.lower() for script in wanted if script.model]):
+        modelled = [script.name.lower() for script in wanted if script.model]
+        if not modelled:
             return install
         command = f"truthdesk scripts download {' '.join(modelled)}"
-        return f"{install}, or download RapidOCR's model{'s' * (len(modelled) > 1)} ({command})"
+        models = "models" if len(modelled) > 1 else "model"
+        return f"{install}, or download RapidOCR's {models} ({command})"
 
 
 class Described(NamedTuple):
@@ -80,7 +82,8 @@ class Described(NamedTuple):
 
 
 def described() -> list[Described]:
-    installed, rows = Installed.now(), []
+    installed = Installed.now()
+    rows = []
     for script in scripts().values():
         choice = installed.choice(script)
         state = installed.model_state(script) if script.model else None

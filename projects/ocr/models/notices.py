@@ -1,4 +1,4 @@
-"""What a person is told of writing that OCR left out. Light to import."""
+"""What a person is told of writing that OCR left out."""
 
 from collections.abc import Iterator
 
@@ -10,17 +10,22 @@ from schema.wording import listed
 def about(
     unread: set[str], used: dict[str, InstalledRecogniser], installed: Installed, writing: Writing
 ) -> Iterator[str]:
-    """Sentences. `unread` names the scripts of what was left out, and `used` what read each script."""
+    """Yields the sentences. `unread` names the scripts of what was left out, and `used` what read each script."""
     unreadable = [script for name, script in scripts().items() if name in unread and not installed.choice(script)]
+    names = [script.name for script in unreadable]
     if unreadable:
-        names, advice = listed([script.name for script in unreadable]), installed.advice(unreadable, writing.language)
-        yield f"Writing in {names} is left unread. To read it, {advice}."
+        advice = installed.advice(unreadable, writing.language)
+        yield f"Writing in {listed(names)} is left unread. To read it, {advice}."
     if UNKNOWN in unread:
         yield "Writing in a script that Truthdesk has no recogniser for is left unread."
-    if (choice := used.get(writing.script)) and choice.engine == "Tesseract":
-        script = scripts()[writing.script]
-        if choice.name != script.packs.get(writing.language, choice.name):
-            advice = installed.advice([script], writing.language)
-            yield f"{choice} is for another language, and may miss letters. To read them all, {advice}."
-    if unread - {UNKNOWN} - {script.name for script in unreadable}:
+    choice = used.get(writing.script)
+    if choice and _is_for_another_language(choice, writing):
+        advice = installed.advice([scripts()[writing.script]], writing.language)
+        yield f"{choice} is for another language, and may miss letters. To read them all, {advice}."
+    if unread - {UNKNOWN, *names}:
         yield "Some words could not be made out, and are left unread."
+
+
+def _is_for_another_language(choice: InstalledRecogniser, writing: Writing) -> bool:
+    own_pack = scripts()[writing.script].packs.get(writing.language)
+    return choice.engine == "Tesseract" and own_pack not in (None, choice.name)

@@ -1,4 +1,4 @@
-"""Which OCR models and packages are installed. Light enough for the window's process."""
+"""Which OCR models and packages are installed."""
 
 from functools import cache
 from importlib import metadata, util
@@ -15,7 +15,7 @@ PACKAGES = ("rapidocr", "onnxruntime", "onnx", "opencv-python", "pillow", "numpy
 
 
 def ocr_record() -> dict[str, str]:
-    """For a run's record: the version of our own OCR code, of each package, and each model's SHA-256."""
+    """Returns, for a run's record, the version of our OCR code and of each package, and each model's SHA-256."""
     packages = {
         found.name: found.version
         for found in metadata.distributions()
@@ -26,10 +26,12 @@ def ocr_record() -> dict[str, str]:
 
 
 def model_path(role: str) -> Path:
-    """The models come inside the rapidocr package, which is slow to import."""
+    """Finds a model inside the rapidocr package without importing that, which is slow."""
     package = util.find_spec("rapidocr")
-    if package and package.origin and (path := Path(package.origin).parent / "models" / MODELS[role]).is_file():
-        return path
+    if package and package.origin:
+        path = Path(package.origin).parent / "models" / MODELS[role]
+        if path.is_file():
+            return path
     raise Refusal(f"The OCR model {MODELS[role]} is missing. Install Truthdesk again to restore it.")
 
 

@@ -1,4 +1,4 @@
-"""The scripts that the bundled model can't read, and which of them a locale is written in. Light to import."""
+"""The scripts that the bundled model can't read, and which of them a locale is written in."""
 
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -49,7 +49,7 @@ def scripts() -> dict[str, Script]:
 
 
 def script_named(name: str) -> Script:
-    """In any letter case."""
+    """Returns the script of that name, in any letter case."""
     if script := scripts().get(name.title()):
         return script
     raise Refusal(f"There is no script {name!r} to install. Choose from {', '.join(scripts())}.")
@@ -67,7 +67,7 @@ def writing_of(tag: str | None) -> Writing:
 
 
 def language_and_script(tag: str) -> tuple[str, str]:
-    """The script, by its ISO 15924 code, is the likeliest one unless the tag names it."""
+    """Returns a tag's language and its script's ISO 15924 code, the likeliest unless the tag names one."""
     from babel.core import get_global, parse_locale
 
     language, country, code, *_ = parse_locale(tag.replace("-", "_"))

@@ -1,4 +1,4 @@
-"""The Tesseract program, where it is installed. Light to import."""
+"""The Tesseract program, where it is installed."""
 
 import io
 import os
@@ -26,7 +26,6 @@ HOW_TO_GET = (
     "The program tesseract isn't installed. Install it (Debian and Ubuntu: apt install tesseract-ocr; "
     "macOS: brew install tesseract; Windows: winget install UB-Mannheim.TesseractOCR) and put it on the PATH."
 )
-TIMEOUT = "timeout"
 _WORD_LEVEL = "5"
 _ONE_LINE = "7"
 _AS_TYPED = {"\u200e": "", "\u200f": "", "\u0e4d\u0e32": "\u0e33", "\u0ecd\u0eb2": "\u0eb3", "\u00b5": "\u03bc"}
@@ -34,6 +33,10 @@ _AS_TYPED = {"\u200e": "", "\u200f": "", "\u0e4d\u0e32": "\u0e33", "\u0ecd\u0eb2
 _ASKING_SECONDS = 20
 _READING_SECONDS = 120
 _LISTING_LASTS_SECONDS = 10
+
+
+class TesseractTimeout(Refusal):
+    """The program ran past its time limit."""
 
 
 def program() -> str | None:
@@ -53,8 +56,9 @@ def languages() -> list[str]:
 
 
 def packs() -> dict[str, int]:
-    """The installed languages, with their files' sizes. The program is asked only once, for their folder."""
-    if (folder := packs_folder()) is None:  # before version 5 it doesn't say, and is asked again now and then
+    """Returns the installed languages, with their files' sizes. The program is asked only once, for their folder."""
+    folder = packs_folder()
+    if folder is None:  # before version 5 it doesn't say, and is asked again now and then
         _, listed = _listing(program(), os.environ.get("TESSDATA_PREFIX"), time.monotonic() // _LISTING_LASTS_SECONDS)
         return dict.fromkeys(listed, 0)
     found = {}
@@ -70,6 +74,7 @@ def packs_folder() -> Path | None:
 
 @lru_cache(maxsize=8)
 def _listing(*surroundings: object) -> tuple[Path | None, list[str]]:
+    """Asks the program for its languages' folder and names. The arguments only say when to ask again."""
     try:
         heading, _, names = _run(["--list-langs"]).partition("\n")
     except (Refusal, OSError):  # a broken program has no languages, and the rest of OCR goes on
@@ -83,15 +88,19 @@ def debian_package(pack: str) -> str:
 
 
 def recognise(image: "Image.Image", language: str, psm: int, dpi: int | None, timeout: float) -> list[Word]:
-    """The words of an upright picture, with boxes in 0..1 of it. With no `dpi`, the program estimates one."""
+    """Returns the words of an upright picture, with boxes in 0..1 of it. With no `dpi`, the program estimates one."""
     picture = io.BytesIO()
     image.save(picture, "PPM")
-    settings = ["-l", language, "--psm", str(psm), *(["--dpi", str(dpi)] if dpi else []), "-c", "tessedit_create_tsv=1"]
+    resolution = ["--dpi", str(dpi)] if dpi else []
+    settings = ["-l", language, "--psm", str(psm), *resolution, "-c", "tessedit_create_tsv=1"]
     return words_of(_run(["stdin", "stdout", *settings], picture.getvalue(), timeout), image.size)
 
 
 def recognise_lines(lines: list["Image.Image"], language: str, *, right_to_left: bool) -> list[list[Word]]:
-    """The words of each picture of one line, with boxes in 0..1 of it. Starting the program takes longest."""
+    """Returns the words of each picture of one line, with boxes in 0..1 of it.
+
+    All are read in one go, since starting the program takes longest.
+    """
     pictures = io.BytesIO()
     lines[0].save(pictures, "TIFF", save_all=True, append_images=lines[1:])
     switches = ("preserve_interword_spaces=1", "tessedit_create_tsv=1", "tessedit_create_txt=1", "tessedit_do_invert=0")
@@ -108,7 +117,7 @@ def recognise_lines(lines: list["Image.Image"], language: str, *, right_to_left:
 
 
 def _as_spelt(pieces: list[Word], spelt: Iterator[str]) -> list[Word]:
-    """Its table cuts Thai and Korean words into letters. Only its plain text says where the spaces are."""
+    """Joins the letters into which the program's table cuts Thai and Korean. Only its plain text has the spaces."""
     words: list[Word] = []
     wanted = 0
     for piece in pieces:
@@ -120,7 +129,8 @@ def _as_spelt(pieces: list[Word], spelt: Iterator[str]) -> list[Word]:
         else:
             words.append(piece)
             wanted = len(next(spelt, ""))
-    return [word._replace(text=text) for word in words if (text := _as_typed(word.text))]
+    typed = [word._replace(text=_as_typed(word.text)) for word in words]
+    return [word for word in typed if word.text]
 
 
 def _as_typed(text: str) -> str:
@@ -130,25 +140,27 @@ def _as_typed(text: str) -> str:
 
 
 def words_of(tsv: str, size: tuple[int, int]) -> list[Word]:
+    """Returns the words in the program's table, with boxes in 0..1 of a picture of that size."""
     words = []
     lines: dict[tuple[str, ...], int] = {}
     for cells in (row.split("\t", 11) for row in tsv.split("\n")):  # quotes in the text are not escaped
-        if cells[0] == _WORD_LEVEL and (text := cells[11].strip()):
+        if cells[0] == _WORD_LEVEL and cells[11].strip():
             left, top, width, height = map(int, cells[6:10])
             box = Box(left / size[0], top / size[1], (left + width) / size[0], (top + height) / size[1])
             line = lines.setdefault(tuple(cells[1:5]), len(lines))
-            words.append(Word(text, box.clamped(), line, round(max(0.0, float(cells[10])) / 100, 4)))
+            words.append(Word(cells[11].strip(), box.clamped(), line, round(max(0.0, float(cells[10])) / 100, 4)))
     return words
 
 
 def _run(arguments: list[str], given: bytes = b"", timeout: float = _ASKING_SECONDS) -> str:
-    if (path := program()) is None:
+    path = program()
+    if path is None:
         raise Refusal(HOW_TO_GET)
     one_thread = {**os.environ, "OMP_THREAD_LIMIT": "1"}  # there is a worker for each core
     try:
         done = subprocess.run([path, *arguments], input=given, capture_output=True, timeout=timeout, env=one_thread)
     except subprocess.TimeoutExpired:
-        raise Refusal(TIMEOUT) from None
+        raise TesseractTimeout("timeout") from None
     if done.returncode:
         said = " ".join(done.stderr.decode(errors="replace").split())
         raise Refusal(f"Tesseract failed: {said or f'exit status {done.returncode}'}")

@@ -1,1 +1,1 @@
-"""A PDF page's text layer, and how much of it a person sees. For workers only."""
+"""A PDF page's text layer, and how much of it a person sees."""

@@ -124,7 +124,7 @@ def _listed_items(span: Any) -> bytes:
 
 @cache
 def _items_can_be_copied() -> bool:
-    """Copying is many times faster than listing, but holds only while MuPDF lays its items out as `ITEM` says."""
+    """Whether MuPDF lays its items out as `ITEM` says. Copying them is many times faster than listing them."""
     text, font = mupdf.FzText(), mupdf.fz_new_base14_font("Helvetica")
     for number in (1, 2):
         mupdf.fz_show_glyph(text, font, mupdf.FzMatrix(1, 0, 0, 1, number, 7), 40 + number, 70 + number, 0, 0, 0, 0)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import regex
 
-from projects.pages.layer.glyphs import GlyphTable, is_unknown
+from projects.pages.layer.glyphs import Glyph, GlyphTable, is_unknown
 from projects.pages.layer.shapes import COMMON, Outline, are_bars, likeness, most_like, shapes
 from schema.page.lookalikes import are_drawn_alike
 
@@ -51,6 +51,17 @@ class _Look(NamedTuple):
         among_digits = self.text.isdigit() and self.other.isdigit()
         return self.text in COMMON and self._is_another(ALIKE, LEAD if among_digits else CLEAR_LEAD)
 
+    def is_false(self, *, in_font_of_text: bool) -> bool:
+        """Whether it is plainly another character, or stands for nothing and is no ornament.
+
+        In a font of text, a glyph that stands for nothing is a ligature, a digit or a sign.
+        """
+        if in_font_of_text:
+            return self.is_plainly_another or is_unknown(self.text)
+        if is_unknown(self.text):
+            return self.best >= ALIKE and self.other in "23456789"
+        return self.is_plainly_another and self.other.isdigit()
+
     def _is_another(self, like: float, lead: float) -> bool:
         if self.own is None or self.best < like or self.best - self.own < lead:
             return False
@@ -58,23 +69,12 @@ class _Look(NamedTuple):
 
 
 def false_glyphs(table: GlyphTable, fonts: Sequence[Any], seen: np.ndarray) -> np.ndarray:
-    """True or false for each glyph."""
+    """Says for each glyph whether it stands for something other than what it shows."""
     false = np.zeros(len(seen), bool)
-    numbers = np.flatnonzero(seen)
-    kinds, first, counts = np.unique(
-        table.font[numbers] << 32 | table.gid[numbers], return_index=True, return_counts=True
-    )
-    by_font: dict[int, list[tuple[Outline, str]]] = {}
-    for kind in np.argsort(-counts, kind="stable").tolist():
-        font, glyph = int(kinds[kind] >> 32), table.glyphs[numbers[first[kind]]]
-        _, top, _, bottom = ink = table.ink[glyph.number]
-        height = ink[2] - ink[0] if glyph.angle % 180 == 90 else bottom - top
-        # Points and dashes have too little shape to tell by.
-        if len(glyph.text) == 1 and (is_unknown(glyph.text) or (height > 0.35 * glyph.size and glyph.text != " ")):
-            outline = Outline(fonts[font], int(table.gid[glyph.number]), bool(table.mirrored[glyph.number]))
-            by_font.setdefault(font, []).append((outline, glyph.text))
+    by_font = _kinds_by_font(table, fonts, seen)
     for font in _doubtful(by_font):
-        looks, in_font = _looks(by_font[font]), seen & (table.font == font)
+        looks = _looks(by_font[font])
+        in_font = seen & (table.font == font)
         if _is_false(looks) and _spells_words(table, in_font):
             false |= in_font
         else:
@@ -85,8 +85,30 @@ def false_glyphs(table: GlyphTable, fonts: Sequence[Any], seen: np.ndarray) -> n
     return false
 
 
+def _kinds_by_font(table: GlyphTable, fonts: Sequence[Any], seen: np.ndarray) -> dict[int, list[tuple[Outline, str]]]:
+    """Returns each font's kinds of glyph with what they stand for, commonest first."""
+    numbers = np.flatnonzero(seen)
+    keys = table.font[numbers] << 32 | table.gid[numbers]
+    kinds, first, counts = np.unique(keys, return_index=True, return_counts=True)
+    by_font: dict[int, list[tuple[Outline, str]]] = {}
+    for kind in np.argsort(-counts, kind="stable").tolist():
+        font = int(kinds[kind] >> 32)
+        glyph = table.glyphs[numbers[first[kind]]]
+        if _has_telling_shape(glyph, table.ink[glyph.number]):
+            outline = Outline(fonts[font], int(table.gid[glyph.number]), bool(table.mirrored[glyph.number]))
+            by_font.setdefault(font, []).append((outline, glyph.text))
+    return by_font
+
+
+def _has_telling_shape(glyph: Glyph, ink: np.ndarray) -> bool:
+    """Whether it is one character with enough shape to judge by, which points and dashes lack."""
+    left, top, right, bottom = ink
+    height = right - left if glyph.angle % 180 == 90 else bottom - top
+    return len(glyph.text) == 1 and (is_unknown(glyph.text) or (height > 0.35 * glyph.size and glyph.text != " "))
+
+
 def _doubtful(by_font: dict[int, list[tuple[Outline, str]]]) -> set[int]:
-    """The fonts that a sample doesn't clear."""
+    """Returns the fonts that a sample doesn't clear."""
     sample = [
         (font, glyph)
         for font, glyphs in by_font.items()
@@ -108,20 +130,26 @@ def _looks(glyphs: list[tuple[Outline, str]]) -> list[_Look]:
 
 
 def _is_false(looks: list[_Look]) -> bool:
+    """Whether a whole font's glyphs stand for the wrong characters, or for none."""
     if len(looks) < LEAST_GLYPHS or are_bars([look.outline for look in looks]):
         return False
     modelled = [look for look in looks if look.own is not None]
     others = [look for look in looks if look.own is None and not is_unknown(look.text)]
-    return (
-        len(looks) - len(modelled) - len(others) > len(looks) / 2
-        or sum(look.is_doubtful for look in modelled) >= max(LEAST_GLYPHS, 0.4 * len(modelled))
-        or sum(look.is_latin for look in others) >= max(LEAST_GLYPHS, 0.5 * len(others))
-        or _is_shuffled([look for look in others if look.text.isalnum() and _HAS_ONE_MODEL.match(look.text)][:24])
-    )
+    unknown = len(looks) - len(modelled) - len(others)
+    return unknown > len(looks) / 2 or _are_doubtful(modelled) or _are_latin(others) or _is_shuffled(others)
+
+
+def _are_doubtful(looks: list[_Look]) -> bool:
+    return sum(look.is_doubtful for look in looks) >= max(LEAST_GLYPHS, 0.4 * len(looks))
+
+
+def _are_latin(looks: list[_Look]) -> bool:
+    return sum(look.is_latin for look in looks) >= max(LEAST_GLYPHS, 0.5 * len(looks))
 
 
 def _is_shuffled(looks: list[_Look]) -> bool:
-    """For scripts with one model only: whether glyphs are no more like their own characters than like the others'."""
+    """Whether glyphs of scripts with one model only are no more like their own characters than like the others'."""
+    looks = [look for look in looks if look.text.isalnum() and _HAS_ONE_MODEL.match(look.text)][:24]
     if len(looks) < 10:
         return False
     scores = np.array([[likeness(look.shape, other.text) or 0 for other in looks] for look in looks])
@@ -130,18 +158,13 @@ def _is_shuffled(looks: list[_Look]) -> bool:
 
 
 def _spells_words(table: GlyphTable, in_font: np.ndarray) -> bool:
-    """Unlike a font of symbols, it has different glyphs side by side."""
+    """Whether a font has different glyphs side by side, unlike one of symbols."""
     pairs = np.flatnonzero(in_font[:-1] & in_font[1:] & (table.gid[:-1] != table.gid[1:]))
     beside = (abs(table.glyphs[at + 1].start - table.glyphs[at].end) < 0.5 * table.size[at] for at in pairs.tolist())
     return sum(beside) >= LEAST_GLYPHS - 1
 
 
 def _false_among_true(looks: list[_Look]) -> list[int]:
-    """In a font of text, a glyph that stands for nothing is a ligature, a digit or a sign, and no ornament."""
+    """Returns the false glyphs of a font that is otherwise true."""
     is_text = sum(look.text.isalnum() and not look.is_doubtful for look in looks) >= LEAST_GLYPHS
-    return [
-        look.outline.gid
-        for look in looks
-        if (look.is_plainly_another and (is_text or look.other.isdigit()))
-        or (is_unknown(look.text) and (is_text or (look.best >= ALIKE and look.other in "23456789")))
-    ]
+    return [look.outline.gid for look in looks if look.is_false(in_font_of_text=is_text)]

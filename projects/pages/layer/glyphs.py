@@ -3,6 +3,7 @@
 import unicodedata
 from functools import lru_cache
 from itertools import repeat
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -54,19 +55,18 @@ def glyph_table(contents: Contents) -> GlyphTable:
     drawn = items["gid"] >= 0
     items, of_span = items[drawn], of_span[drawn]
 
-    def spread(values: list[Any], *shape: int) -> np.ndarray:
-        return np.array(values).reshape(-1, *shape)[of_span]
+    def spread(member: str, *shape: int) -> np.ndarray:
+        """Returns that member of each glyph's span."""
+        return np.array(list(map(attrgetter(member), spans))).reshape(-1, *shape)[of_span]
 
-    to_page = np.nan_to_num(spread([span.to_page for span in spans], 3, 2))
-    shape = np.nan_to_num(spread([span.shape for span in spans], 2, 2)) @ to_page[:, :2]
+    to_page = np.nan_to_num(spread("to_page", 3, 2))
+    shape = np.nan_to_num(spread("shape", 2, 2)) @ to_page[:, :2]
     origin = np.nan_to_num(items["x"][:, None] * to_page[:, 0] + items["y"][:, None] * to_page[:, 1] + to_page[:, 2])
-    font = spread([span.font for span in spans]).astype(int)
-    vertical = spread([span.vertical for span in spans]).astype(bool)
-    invisible = spread([span.invisible for span in spans]).astype(bool)
-    outlines = _outlines(contents.fonts, font, items["gid"])
-    left, low, right, high, advance = (outlines[:, column] for column in range(5))
+    font = spread("font").astype(int)
+    vertical = spread("vertical").astype(bool)
+    left, low, right, high, advance = _outlines(contents.fonts, font, items["gid"]).T
     advance = np.where(vertical | ~(items["adv"] > 0), advance, items["adv"])  # the file's widths overrule the font's
-    blank = invisible | (high <= low)
+    blank = spread("invisible").astype(bool) | (high <= low)
     is_mark = advance < 0.01
     left, right = np.where(is_mark, left, 0), np.where(is_mark, right, advance)
     ink = _placed(left, low, right, high, shape, origin)
@@ -77,19 +77,27 @@ def glyph_table(contents: Contents) -> GlyphTable:
     area = shape[:, 0, 0] * shape[:, 1, 1] - shape[:, 0, 1] * shape[:, 1, 0]
     size = np.maximum(np.sqrt(np.abs(area)), 1e-3)
     forward = np.where(vertical[:, None], -shape[:, 1], shape[:, 0])
-    angle = np.rint(np.degrees(np.arctan2(forward[:, 1], forward[:, 0]))).astype(int) % 360
-    cos, sin = np.cos(np.radians(angle)), np.sin(np.radians(angle))
-    start, base = origin[:, 0] * cos + origin[:, 1] * sin, origin[:, 1] * cos - origin[:, 0] * sin
+    angle, start, base = _along_lines(origin, forward)
     start += np.hypot(*forward.T) * np.where(is_mark, (left + right) / 2, 0)  # a mark is where its ink is
     end = start + np.hypot(*forward.T) * np.where(vertical, 1, advance)
 
-    columns = (column.tolist() for column in (start, end, base, size, angle))
-    rows = zip(texts, *columns, range(len(texts)), strict=True)
-    glyphs: list[Glyph] = list(map(tuple.__new__, repeat(Glyph), rows))  # twice as fast as `Glyph._make`
+    glyphs = _glyphs(texts, start, end, base, size, angle)
     for first, last, text in contents.replacements:
         _replace(glyphs, range(*np.searchsorted(of_span, (first, last))), text)
-    stroke = spread([span.stroke for span in spans])
-    return GlyphTable(glyphs, box, ink, size, angle, stroke, font, items["gid"], area > 0, blank)
+    return GlyphTable(glyphs, box, ink, size, angle, spread("stroke"), font, items["gid"], area > 0, blank)
+
+
+def _along_lines(origin: np.ndarray, forward: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Returns the angle of each glyph's line, and the glyph's position along that line and across it."""
+    angle = np.rint(np.degrees(np.arctan2(forward[:, 1], forward[:, 0]))).astype(int) % 360
+    cos, sin = np.cos(np.radians(angle)), np.sin(np.radians(angle))
+    x, y = origin.T
+    return angle, x * cos + y * sin, y * cos - x * sin
+
+
+def _glyphs(texts: list[str], *columns: np.ndarray) -> list[Glyph]:
+    rows = zip(texts, *(column.tolist() for column in columns), range(len(texts)), strict=True)
+    return list(map(tuple.__new__, repeat(Glyph), rows))  # twice as fast as `Glyph._make`
 
 
 def is_unknown(text: str) -> bool:
@@ -98,7 +106,7 @@ def is_unknown(text: str) -> bool:
 
 
 def ink_bounds(font: Any, gid: int) -> tuple[float, float, float, float]:
-    """Left, lowest, right and highest, in ems."""
+    """Returns a glyph's left, lowest, right and highest point, in ems."""
     face = font.m_internal
     if face.use_glyph_bbox or not face.ft_face:
         box = mupdf.ll_fz_bound_glyph(face, gid, mupdf.fz_identity)
@@ -110,7 +118,10 @@ def ink_bounds(font: Any, gid: int) -> tuple[float, float, float, float]:
 
 
 def _texts(items: np.ndarray) -> list[str]:
-    """One for each item that is drawn. One that isn't carries a further character of the glyph before it."""
+    """Returns the text of each item that is drawn.
+
+    One that isn't carries a further character of the glyph before it.
+    """
     texts = list(map(_character, items["ucs"].tolist()))
     for number in np.flatnonzero(items["gid"] < 0)[::-1].tolist():
         further = texts.pop(number)
@@ -136,9 +147,8 @@ def _character(code: int) -> str:
 def _replace(glyphs: list[Glyph], numbers: range, text: str) -> None:
     """Takes the file's word for what a cluster of glyphs says, unless they say something plain themselves."""
     cluster = [glyphs[number] for number in numbers]
-    own = "".join(glyph.text for glyph in cluster)
     text = "".join(_character(ord(character)) for character in text).strip()
-    if not text or " " in text or (own.isascii() and own.isprintable() and own.lower() != text.lower()):
+    if not text or " " in text or _plainly_says_otherwise(cluster, text):
         return
     widest = max(cluster, key=lambda glyph: glyph.end - glyph.start)
     if any(abs(glyph.base - widest.base) > widest.size for glyph in cluster):
@@ -148,8 +158,13 @@ def _replace(glyphs: list[Glyph], numbers: range, text: str) -> None:
     glyphs[widest.number] = widest._replace(text=text)
 
 
+def _plainly_says_otherwise(cluster: list[Glyph], text: str) -> bool:
+    own = "".join(glyph.text for glyph in cluster)
+    return own.isascii() and own.isprintable() and own.lower() != text.lower()
+
+
 def _outlines(fonts: list[Any], font: np.ndarray, gid: np.ndarray) -> np.ndarray:
-    """Each glyph's left, lowest, right and highest point, and its advance, in ems."""
+    """Returns each glyph's left, lowest, right and highest point, and its advance, in ems."""
     distinct, which = np.unique(font << 32 | gid, return_inverse=True)
     measures = []
     for key in distinct.tolist():
@@ -161,6 +176,7 @@ def _outlines(fonts: list[Any], font: np.ndarray, gid: np.ndarray) -> np.ndarray
 def _placed(
     left: np.ndarray, low: np.ndarray, right: np.ndarray, high: np.ndarray, shape: np.ndarray, origin: np.ndarray
 ) -> np.ndarray:
+    """Returns the boxes on the page of glyphs whose sides are given in ems."""
     across = left[:, None] * shape[:, 0], right[:, None] * shape[:, 0]
     up = low[:, None] * shape[:, 1], high[:, None] * shape[:, 1]
     return np.hstack([origin + np.minimum(*across) + np.minimum(*up), origin + np.maximum(*across) + np.maximum(*up)])

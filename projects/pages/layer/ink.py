@@ -31,7 +31,7 @@ class InkLine(NamedTuple):
 
 
 def ink_lines(page: PageRegion, ground: np.ndarray, turn: int) -> list[InkLine]:
-    """`ground` is the page without its text, which `turn` makes upright."""
+    """Finds the lines of writing in `ground`, the page without its text, which `turn` makes upright."""
     lines = []
     for part in _busy_parts(ground):
         view = PageRegion.of(page.drawing, Box(*page.in_points(part).tolist()), CLOSER * page.scale, MOST_PIXELS)
@@ -41,7 +41,7 @@ def ink_lines(page: PageRegion, ground: np.ndarray, turn: int) -> list[InkLine]:
 
 
 def _busy_parts(ground: np.ndarray) -> list[np.ndarray]:
-    """The parts of the page, in pixels, that have more than level and upright edges and are no logo."""
+    """Returns the parts of the page, in pixels, that have more than level and upright edges and are no logo."""
     if min(ground.shape) <= TILE:
         return []
     steps = cv2.subtract(ground[:, 1:], ground[:, :-1], dtype=cv2.CV_16S)
@@ -56,16 +56,15 @@ def _busy_parts(ground: np.ndarray) -> list[np.ndarray]:
     weights = np.bincount(patches[1:-1, 1:-1][busy], counts[busy], len(extents))
     parts = []
     for left, top, width, height, _ in extents[weights >= 5 * BUSY].tolist():
-        part = (np.array([left - 1, top - 1, left + width - 1, top + height - 1]) * TILE).clip(
-            0, ground.shape[::-1] * 2
-        )
+        tiles = np.array([left - 1, top - 1, left + width - 1, top + height - 1])
+        part = (tiles * TILE).clip(0, ground.shape[::-1] * 2)
         if not _is_logo(ground, part):
             parts.append(Box(*part.tolist()))
     return [np.array(part) for part in gathered(parts)]
 
 
 def _is_logo(ground: np.ndarray, part: np.ndarray) -> bool:
-    """Small, at the head or the foot of the page, and in heavier strokes than print."""
+    """Whether a part is small, at the head or the foot of the page, and in heavier strokes than print."""
     place = Box(*part / (ground.shape[::-1] * 2))
     if place.width > LOGO_WIDTH or place.area > LOGO_AREA or (place.centre[1] > LOGO_HEAD and place.top < LOGO_FOOT):
         return False

@@ -12,18 +12,19 @@ LEAST_LETTERS = 3
 _PLAIN_SHAPES = "lIioO0D"
 """Bars, rings and boxes look like these."""
 
+_Row = list[list[int]]
+"""Marks, each as its left, top, right, bottom and area."""
+
 
 def lettered_lines(grey: np.ndarray, turn: int) -> list[tuple[np.ndarray, int]]:
-    """Dark on light or light on dark, level or sideways: where two readings overlap, the one with more letters."""
-    found = []
+    """Finds lines that are dark on light or light on dark, level or sideways, each with its number of letters.
+
+    Of two that overlap, the one with more letters is kept.
+    """
+    found = _dark_lines(grey, turn)
     has_dark_ground = cv2.dilate(grey, np.ones((5, 5), np.uint8)).min() < 200
-    for picture in (grey, 255 - grey) if has_dark_ground else (grey,):
-        marks, ink = _marks(picture)
-        for sideways in (False, True):
-            swap = [1, 0, 3, 2] if sideways else [0, 1, 2, 3]
-            least = LEAST_LETTERS * (1 if sideways == bool(turn % 180) else 2)
-            lines = _lines(marks[:, [*swap, 4]], picture.T if sideways else picture, ink.T if sideways else ink, least)
-            found += [(box[swap], letters) for box, letters in lines]
+    if has_dark_ground:
+        found += _dark_lines(255 - grey, turn)
     taken = np.zeros(grey.shape, bool)
     kept = []
     for box, letters in sorted(found, key=lambda line: -line[1]):
@@ -34,8 +35,20 @@ def lettered_lines(grey: np.ndarray, turn: int) -> list[tuple[np.ndarray, int]]:
     return kept
 
 
+def _dark_lines(grey: np.ndarray, turn: int) -> list[tuple[np.ndarray, int]]:
+    """Finds level lines, then sideways ones. Those that cross the page's text need twice the letters."""
+    marks, ink = _marks(grey)
+    least_level, least_sideways = LEAST_LETTERS, 2 * LEAST_LETTERS
+    if turn % 180:
+        least_level, least_sideways = least_sideways, least_level
+    transposed = [1, 0, 3, 2]
+    level = _lines(marks, grey, ink, least_level)
+    sideways = _lines(marks[:, [*transposed, 4]], grey.T, ink.T, least_sideways)
+    return level + [(box[transposed], letters) for box, letters in sideways]
+
+
 def _marks(grey: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The box and area of each dark blot that is no rule, and their pixels."""
+    """Returns the box and area of each dark blot that is no rule, and their pixels."""
     square = np.ones((17, 17), np.uint8)
     paper = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, square)
     depth = cv2.subtract(paper, grey)
@@ -45,9 +58,8 @@ def _marks(grey: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         # Box filters cost the same however long they are.
         middles = cv2.boxFilter(ink, -1, rule, normalize=False, borderType=cv2.BORDER_CONSTANT) > TALLEST
         if middles.any():
-            ink[
-                cv2.boxFilter(middles.view(np.uint8), -1, rule, normalize=False, borderType=cv2.BORDER_CONSTANT) > 0
-            ] = 0
+            near = cv2.boxFilter(middles.view(np.uint8), -1, rule, normalize=False, borderType=cv2.BORDER_CONSTANT)
+            ink[near > 0] = 0
     marks = cv2.connectedComponentsWithStats(ink, connectivity=8)[2][1:].astype(int)
     marks[:, 2:4] += marks[:, :2]
     return marks, ink
@@ -72,28 +84,42 @@ def _lines(marks: np.ndarray, grey: np.ndarray, ink: np.ndarray, least: int) -> 
 
 
 def _rows(marks: np.ndarray) -> list[np.ndarray]:
-    """Marks of like height that follow one another."""
-    rows: list[list[list[int]]] = []
-    open_rows: dict[int, list[list[list[int]]]] = {}
+    """Gathers marks of like height that follow one another."""
+    rows: list[_Row] = []
+    by_band: dict[int, list[_Row]] = {}  # by the band of each row's last mark
     for mark in marks[marks[:, 0].argsort()].tolist():
-        left, top, _, bottom, _ = mark
-        band = (top + bottom) // 64
-        for row in (row for near in (band, band - 1, band + 1) for row in open_rows.get(near, [])[:-12:-1]):
+        row = _row_before(mark, by_band)
+        if row is None:
+            row = [mark]
+            rows.append(row)
+        else:
+            last_band = _band(row[-1])
+            row.append(mark)
+            by_band[last_band].remove(row)
+        by_band.setdefault(_band(mark), []).append(row)
+    return [np.array(row) for row in rows if len(row) > 1]
+
+
+def _band(mark: list[int]) -> int:
+    return (mark[1] + mark[3]) // 64
+
+
+def _row_before(mark: list[int], by_band: dict[int, list[_Row]]) -> _Row | None:
+    """Finds the row that a mark continues, among the latest in its band and in those next to it."""
+    left, top, _, bottom, _ = mark
+    band = _band(mark)
+    for near in (band, band - 1, band + 1):
+        for row in by_band.get(near, [])[:-12:-1]:
             _, last_top, last_right, last_bottom, _ = row[-1]
             low, high = sorted((bottom - top, last_bottom - last_top))
             shared = min(bottom, last_bottom) - max(top, last_top)
             if left - last_right < 1.1 * high and high < 2 * low and shared > 0.65 * low:
-                row.append(mark)
-                open_rows[(last_top + last_bottom) // 64].remove(row)
-                break
-        else:
-            rows.append(row := [mark])
-        open_rows.setdefault(band, []).append(row)
-    return [np.array(row) for row in rows if len(row) > 1]
+                return row
+    return None
 
 
 def _stands_free(box: np.ndarray, ink: np.ndarray) -> bool:
-    """Unlike the cells of a square code, a line has paper just above it or just below."""
+    """Whether a line has paper just above it or just below, unlike the cells of a square code."""
     left, top, right, bottom = box
     reach = max(2, (bottom - top) // 3)
     beside = ink[max(0, top - reach) : top, left:right], ink[bottom : bottom + reach, left:right]
@@ -101,7 +127,10 @@ def _stands_free(box: np.ndarray, ink: np.ndarray) -> bool:
 
 
 def _has_strokes_of_writing(row: np.ndarray, ink: np.ndarray) -> bool:
-    """In any script. Bars are solid, a curve is crossed only once, and tick boxes are all of one size."""
+    """Whether the marks are made like letters of any script.
+
+    Bars are solid, a curve is crossed only once, and tick boxes are all of one size.
+    """
     width, height, area = row[:, 2] - row[:, 0], row[:, 3] - row[:, 1], row[:, 4]
     if (area > 0.8 * width * height).mean() > 0.6 or np.median(width / height) < 0.3:
         return False
@@ -115,7 +144,7 @@ def _has_strokes_of_writing(row: np.ndarray, ink: np.ndarray) -> bool:
 
 
 def _has_known_letters(row: np.ndarray, ink: np.ndarray) -> bool:
-    """For what is too plain to tell by its strokes, such as `111.11`."""
+    """Whether most marks look like common characters, for what is too plain to tell by strokes, as `111.11` is."""
     marks = [np.ascontiguousarray(ink[top:bottom, left:right]) for left, top, right, bottom, _ in row[:8]]
     known = sum(best > 0.82 and character not in _PLAIN_SHAPES for character, best in most_like(shapes_of_marks(marks)))
     return known >= max(2, 0.6 * len(marks))
@@ -130,7 +159,7 @@ def _repeats(ink: np.ndarray) -> bool:
 
 
 def _is_on_plain_ground(grey: np.ndarray, ink: np.ndarray) -> bool:
-    """Unlike the blots of a photo."""
+    """Whether the paper round the ink is even, as it isn't round the blots of a photo."""
     paper = grey[cv2.dilate(np.ascontiguousarray(ink), np.ones((3, 3), np.uint8)) == 0]
     if not paper.size:
         return False

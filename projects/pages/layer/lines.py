@@ -32,16 +32,20 @@ class Piece(NamedTuple):
 
 
 def lines_of(glyphs: Iterable[Glyph]) -> list[list[Piece]]:
-    """In the order in which they are drawn. Pieces, and their glyphs, lie from left to right."""
-    return [pieces for line in _mended(_as_drawn(glyphs)) if (pieces := _pieces(line))]
+    """Returns the lines in the order in which they are drawn. Pieces, and their glyphs, lie from left to right."""
+    return list(filter(None, map(_pieces, _mended(_as_drawn(glyphs)))))
 
 
 def is_mark(glyph: Glyph) -> bool:
-    """An accent or a vowel sign, which takes no room of its own."""
+    """Whether it is an accent or a vowel sign, which takes no room of its own."""
     return glyph.end - glyph.start < 0.01 * glyph.size or (glyph.text > "\u02ff" and category(glyph.text[0]) == "Mn")
 
 
 def _as_drawn(glyphs: Iterable[Glyph]) -> list[list[Glyph]]:
+    """Gathers glyphs that are drawn one after another into lines.
+
+    It runs for every glyph of a page, so the usual case calls no function.
+    """
     lines: list[list[Glyph]] = []
     line: list[Glyph] = []
     pen = level = math.nan
@@ -54,7 +58,8 @@ def _as_drawn(glyphs: Iterable[Glyph]) -> list[list[Glyph]]:
                 following = number + 1
                 continue
             if not line or _starts_a_line(glyph, line[-1], number > following):
-                lines.append(line := [])
+                line = []
+                lines.append(line)
         line.append(glyph)
         pen, level, heading, following = end, base, angle, number + 1
     return lines
@@ -72,12 +77,12 @@ def _starts_a_line(glyph: Glyph, last: Glyph, after_unseen: bool) -> bool:
 
 
 def _steps_back(glyph: Glyph, last: Glyph) -> bool:
-    """Unlike an accent, which is set over the letter before it."""
+    """Whether a step to the left starts new text, and doesn't set an accent over the letter before."""
     return glyph.text.isalnum() and last.text.isalnum() and not is_mark(last)
 
 
 def _is_twin(glyph: Glyph, other: Glyph) -> bool:
-    """Bold is sometimes made by printing twice."""
+    """Whether both are one glyph printed twice, as bold is sometimes made."""
     near = SAME_SPOT * glyph.size
     return glyph.text == other.text and abs(glyph.start - other.start) < near and abs(glyph.base - other.base) < near
 
@@ -87,36 +92,65 @@ def _mended(lines: list[list[Glyph]]) -> list[list[Glyph]]:
 
     That is so for right-to-left text, for letters set far apart, for a sign put on later and for digits over a patch.
     """
-    drawn = {line[at].number for line in lines for at in (0, -1)}
-    lines = [line for line in lines if any(glyph.text != " " for glyph in line)]
-    rows = {round(line[0].base) for line in lines if has_right_to_left("".join([glyph.text for glyph in line]))}
-    leftwards = [not rows.isdisjoint(round(line[0].base) + off for off in (-1, 0, 1)) for line in lines]
+    line_ends = {line[at].number for line in lines for at in (0, -1)}
+    lines = [line for line in lines if _has_ink(line)]
+    leftwards = _are_level_with_right_to_left(lines)
     lines = [sorted(line, key=_middle) if mixed else line for line, mixed in zip(lines, leftwards, strict=True)]
-    groups = {number: [number] for number in range(len(lines))}
-    home = list(range(len(lines)))
+    joins = []
     for before, after in _neighbours(lines):
-        a, b = lines[before], lines[after]
-        size = max(a[-1].size, b[0].size)
-        gap = (b[0].start - a[-1].end) / size
-        if leftwards[before] or leftwards[after]:
-            joins = gap < LINE_BREAK
-        elif _is_lone(a) and _is_lone(b):
-            joins = gap < WIDEST_SPACING
-        else:
-            is_cut = a[-1].number + 1 not in drawn or b[0].number - 1 not in drawn
-            has_sign = (_is_lone(a) and a[-1].text in _SIGNS) or (_is_lone(b) and b[0].text in _SIGNS)
-            joins = abs(gap) < SAME_SPOT and (has_sign or (is_cut and _is_numeric(a[-1].text + b[0].text)))
-        first, second = sorted((home[before], home[after]))
-        if joins and first != second:
+        if _belong_together(lines[before], lines[after], leftwards[before] or leftwards[after], line_ends):
+            joins.append((before, after))
+    return [_as_one_line(lines, group, leftwards[group[0]]) for group in _groups(len(lines), joins)]
+
+
+def _has_ink(line: list[Glyph]) -> bool:
+    return any(glyph.text != " " for glyph in line)
+
+
+def _are_level_with_right_to_left(lines: list[list[Glyph]]) -> list[bool]:
+    """Says for each line whether it, or another on its baseline, has right-to-left text."""
+    bases = {round(line[0].base) for line in lines if has_right_to_left("".join([glyph.text for glyph in line]))}
+    near = {base + off for base in bases for off in (-1, 0, 1)}
+    return [round(line[0].base) in near for line in lines]
+
+
+def _belong_together(before: list[Glyph], after: list[Glyph], is_leftward: bool, line_ends: set[int]) -> bool:
+    """Whether two neighbours are one line. `line_ends` numbers each glyph that began or ended a line as drawn."""
+    last, first = before[-1], after[0]
+    gap = (first.start - last.end) / max(last.size, first.size)
+    if is_leftward:
+        return gap < LINE_BREAK
+    if _is_lone(before) and _is_lone(after):
+        return gap < WIDEST_SPACING
+    if abs(gap) >= SAME_SPOT:
+        return False
+    is_cut = last.number + 1 not in line_ends or first.number - 1 not in line_ends
+    return (
+        _is_lone_sign(before, last) or _is_lone_sign(after, first) or (is_cut and _is_numeric(last.text + first.text))
+    )
+
+
+def _is_lone_sign(line: list[Glyph], end: Glyph) -> bool:
+    return _is_lone(line) and end.text in _SIGNS
+
+
+def _groups(count: int, joins: list[tuple[int, int]]) -> list[list[int]]:
+    """Gathers the numbers below `count` that are joined, directly or through others."""
+    groups = {number: [number] for number in range(count)}
+    group_of = list(range(count))
+    for before, after in joins:
+        first, second = sorted((group_of[before], group_of[after]))
+        if first != second:
             for number in groups[second]:
-                home[number] = first
+                group_of[number] = first
             groups[first] += groups.pop(second)
-    return [
-        _by_position([glyph for number in group for glyph in lines[number]])
-        if len(group) > 1 or leftwards[group[0]]
-        else lines[group[0]]
-        for group in groups.values()
-    ]
+    return list(groups.values())
+
+
+def _as_one_line(lines: list[list[Glyph]], group: list[int], is_leftward: bool) -> list[Glyph]:
+    if len(group) == 1 and not is_leftward:
+        return lines[group[0]]
+    return _by_position([glyph for number in group for glyph in lines[number]])
 
 
 def _middle(glyph: Glyph) -> float:
@@ -132,7 +166,7 @@ def _is_numeric(text: str) -> bool:
 
 
 def _neighbours(lines: list[list[Glyph]]) -> list[tuple[int, int]]:
-    """Each line with those that start near its end, on its baseline."""
+    """Pairs each line with those that start near its end, on its baseline."""
     rows = defaultdict(list)
     for number, line in enumerate(lines):
         rows[line[0].angle, round(line[0].base)].append((line[0].start, number))
@@ -151,19 +185,25 @@ def _neighbours(lines: list[list[Glyph]]) -> list[tuple[int, int]]:
 
 
 def _by_position(glyphs: list[Glyph]) -> list[Glyph]:
-    """From left to right, with each mark as part of the letter that it is nearest to."""
-    letters: list[Glyph] = []
-    for glyph in sorted((glyph for glyph in glyphs if not is_mark(glyph)), key=_middle):
-        if len(letters) > 1 and letters[-1].text == " " and glyph.start - letters[-2].end < SAME_SPOT / 2 * glyph.size:
-            letters.pop()  # some programs put a line's last space over its last letter
-        if not (letters and _is_twin(glyph, letters[-1])):
-            letters.append(glyph)
+    """Orders glyphs from left to right, with each mark as part of the letter that it is nearest to."""
+    letters = _letters_in_order(glyphs)
     if not letters:
         return glyphs
     for mark in sorted(filter(is_mark, glyphs), key=lambda glyph: glyph.number):
         away = [(letter.text == " ", max(letter.start - mark.start, mark.start - letter.end)) for letter in letters]
         nearest = away.index(min(away))
         letters[nearest] = letters[nearest]._replace(text=letters[nearest].text + mark.text.strip())
+    return letters
+
+
+def _letters_in_order(glyphs: list[Glyph]) -> list[Glyph]:
+    """Returns all but the marks from left to right, with what is printed twice kept once."""
+    letters: list[Glyph] = []
+    for glyph in sorted((glyph for glyph in glyphs if not is_mark(glyph)), key=_middle):
+        if len(letters) > 1 and letters[-1].text == " " and glyph.start - letters[-2].end < SAME_SPOT / 2 * glyph.size:
+            letters.pop()  # some programs put a line's last space over its last letter
+        if not (letters and _is_twin(glyph, letters[-1])):
+            letters.append(glyph)
     return letters
 
 
@@ -177,7 +217,8 @@ def _pieces(line: list[Glyph]) -> list[Piece]:
             spaced = spaced or end - start > 0.01 * size
             continue
         if spaced or not current or (start - pen > SPACE * size and _is_parted(current[-1], glyph, start - pen)):
-            pieces.append(Piece(current := [], spaced))
+            current = []
+            pieces.append(Piece(current, spaced))
             spaced, pen = False, end
         elif end > pen:
             pen = end
@@ -186,6 +227,6 @@ def _pieces(line: list[Glyph]) -> list[Piece]:
 
 
 def _is_parted(before: Glyph, after: Glyph, gap: float) -> bool:
-    """Scripts that write no spaces are often stretched to fill a line."""
+    """Whether a gap parts two words. Scripts that write no spaces are often stretched to fill a line."""
     unspaced = before.text >= "\u0e00" and not "\u1e00" <= before.text < "\u2e80"
     return not is_mark(after) and (not unspaced or gap >= LINE_BREAK * after.size)

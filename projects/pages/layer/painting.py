@@ -43,15 +43,15 @@ class PageRegion(NamedTuple):
         return self._painted(lambda canvas: canvas, coloured=False)
 
     def without_text(self) -> np.ndarray:
-        """But for text that is a stencil for other paint."""
-        return self._painted(_deaf_to_text, coloured=False)
+        """Draws all but the text. Text that is a stencil for other paint stays."""
+        return self._painted(_skipping_text, coloured=False)
 
     def with_only(self, strokes: Collection[int]) -> np.ndarray:
-        """In colour, with no text but these strokes."""
+        """Draws in colour, with no text but these strokes."""
         return self._painted(lambda canvas: _SomeText(canvas, strokes), coloured=True)
 
     def alone(self, strokes: Collection[int]) -> np.ndarray:
-        """These strokes in black, with nothing to cover or clip them."""
+        """Draws these strokes in black, with nothing to cover or clip them."""
         return self._painted(lambda canvas: _TextAlone(canvas, strokes), coloured=False)
 
     def _painted(self, through: Callable[[Any], Any], *, coloured: bool) -> np.ndarray:
@@ -69,12 +69,13 @@ class PageRegion(NamedTuple):
         return pixels.reshape((height, width, 3) if coloured else (height, width))
 
 
-def _deaf_to_text(canvas: Any) -> Any:
+def _skipping_text(canvas: Any) -> Any:
     canvas.m_internal.fill_text = canvas.m_internal.stroke_text = None
     return canvas
 
 
 def _passed_on(kind: str) -> Callable[..., Any]:
+    """Returns a device's method that hands one kind of drawing on to the canvas, but for unwanted text."""
     # Not the wrapper of the same name, which wants colours as Python numbers.
     paint = getattr(mupdf._mupdf, f"ll_fz_{_FUNCTIONS.get(kind, kind)}")
 

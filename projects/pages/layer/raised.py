@@ -1,7 +1,7 @@
 """Small raised digits beside a number: its cents, or a footnote's mark."""
 
 from collections import defaultdict
-from itertools import product
+from itertools import chain, product
 from statistics import median
 
 import regex
@@ -23,36 +23,56 @@ _WHOLE_AMOUNT = regex.compile(rf"(?:{_CURRENCY})\d+(?:(?P<group>[.,'’])\d{{3}}
 _YEAR = regex.compile(r"(?:19|20)\d\d[.,]?")
 _CENTS = regex.compile(r"\d\d(?:\p{Sc}|\*)?")
 
+_Position = tuple[list[Piece], int]
+"""A line, and a piece's index in it."""
+
 
 def with_raised_digits(lines: list[list[Piece]]) -> list[list[Piece]]:
-    """Cents join their amount after a decimal mark. A footnote's mark becomes a word of its own, such as `¹`."""
-    lines = [[part for piece in line for part in _parted(piece)] for line in lines]
-    places = [(line, at) for line in lines for at, piece in enumerate(line) if _ends_a_number(piece.glyphs)]
-    ends = [line[at].glyphs[-1] for line, at in places]
-    largest = max((end.size for end in ends), default=0)
-    cell = 3 * median([end.size for end in ends] or [1])
-    by_cell: dict[tuple[int, ...], list[tuple[list[Piece], int]]] = defaultdict(list)
-    for place, end in zip(places, ends, strict=True):
-        # Where a digit raised after it would start.
-        columns = _cells(end.end - WIDEST_GAP * end.size, end.end + WIDEST_GAP * end.size, cell)
-        for spot in product(columns, _cells(end.base - HIGHEST_RISE * end.size, end.base, cell)):
-            if len(by_cell[spot]) < MOST_NEAR:
-                by_cell[spot].append(place)
+    """Joins raised cents to their amount after a decimal mark, and makes a footnote's mark a word such as `¹`."""
+    lines = [list(chain.from_iterable(map(_parted, line))) for line in lines]
+    numbers = _Numbers(lines)
     for line in lines:
         for at, piece in enumerate(line):
-            first = piece.glyphs[0]
-            if len(piece.glyphs) > 5 or first.size >= SMALLER * largest or not first.text.isdigit():
-                continue
-            for other_line, other_at in by_cell.get((int(first.start // cell), int(first.base // cell)), ()):
-                number = other_line[other_at]
-                if number.glyphs and _is_raised(first, number.glyphs[-1]) and _touches(first, number.glyphs[-1]):
-                    other_line[other_at], line[at] = _read_together(number, piece)
-                    break
-    return [kept for line in lines if (kept := [piece for piece in line if piece.glyphs])]
+            if found := numbers.before(piece):
+                other_line, other_at = found
+                other_line[other_at], line[at] = _read_together(other_line[other_at], piece)
+    kept = ([piece for piece in line if piece.glyphs] for line in lines)
+    return list(filter(None, kept))
 
 
-def _cells(low: float, high: float, cell: float) -> range:
-    return range(int(low // cell), int(high // cell) + 1)[-20:]
+class _Numbers:
+    """A page's numbers, filed in a grid by where a digit raised after each would start."""
+
+    def __init__(self, lines: list[list[Piece]]) -> None:
+        positions = [(line, at) for line in lines for at, piece in enumerate(line) if _ends_a_number(piece.glyphs)]
+        ends = [line[at].glyphs[-1] for line, at in positions]
+        sizes = [end.size for end in ends]
+        self._largest = max(sizes, default=0)
+        self._cell = 3 * median(sizes or [1])
+        self._by_cell: dict[tuple[int, int], list[_Position]] = defaultdict(list)
+        for position, end in zip(positions, ends, strict=True):
+            self._file(position, end)
+
+    def _file(self, position: _Position, end: Glyph) -> None:
+        columns = self._cells(end.end - WIDEST_GAP * end.size, end.end + WIDEST_GAP * end.size)
+        rows = self._cells(end.base - HIGHEST_RISE * end.size, end.base)
+        for cell in product(columns, rows):
+            if len(self._by_cell[cell]) < MOST_NEAR:
+                self._by_cell[cell].append(position)
+
+    def _cells(self, low: float, high: float) -> range:
+        return range(int(low // self._cell), int(high // self._cell) + 1)[-20:]
+
+    def before(self, piece: Piece) -> _Position | None:
+        """Finds the number after which this piece stands as raised digits."""
+        first = piece.glyphs[0]
+        if len(piece.glyphs) > 5 or first.size >= SMALLER * self._largest or not first.text.isdigit():
+            return None
+        for line, at in self._by_cell.get((int(first.start // self._cell), int(first.base // self._cell)), ()):
+            glyphs = line[at].glyphs
+            if glyphs and _is_raised(first, glyphs[-1]) and _touches(first, glyphs[-1]):
+                return line, at
+        return None
 
 
 def _ends_a_number(glyphs: list[Glyph]) -> bool:
@@ -65,34 +85,47 @@ def _is_raised(glyph: Glyph, beside: Glyph) -> bool:
 
 
 def _touches(glyph: Glyph, before: Glyph) -> bool:
-    """Cents may stand over the decimal mark."""
+    """Whether a glyph starts where another ends. Cents may stand over the decimal mark."""
     return abs(glyph.start - before.end) < WIDEST_GAP * before.size
 
 
 def _parted(piece: Piece) -> list[Piece]:
-    """Cut where raised digits follow a number, or lead one."""
+    """Cuts a piece where raised digits follow a number, or lead one."""
     glyphs = piece.glyphs
-    if len(glyphs) < 2 or len({glyph.base for glyph in glyphs}) == 1:
+    if len({glyph.base for glyph in glyphs}) < 2:
         return [piece]
     for at in range(1, len(glyphs)):
         before, glyph = glyphs[at - 1], glyphs[at]
-        if glyph.text.isdigit() and _is_raised(glyph, before) and _ends_a_number(glyphs[:at]):
-            limit = SMALLER * before.size
-            small = next((count for count, each in enumerate(glyphs[at:]) if each.size >= limit), len(glyphs) - at)
-            parts = [piece._replace(glyphs=glyphs[:at]), Piece(glyphs[at : at + small]), Piece(glyphs[at + small :])]
-            return [part for part in parts if part.glyphs]
-        is_fraction = "/" in piece.text or "⁄" in piece.text
-        if before.text.isdigit() and glyph.text.isdigit() and _is_raised(before, glyph) and not is_fraction:
+        if not glyph.text.isdigit():
+            continue
+        if _is_raised(glyph, before) and _ends_a_number(glyphs[:at]):
+            return _cut_round_small(piece, at)
+        if before.text.isdigit() and _is_raised(before, glyph) and not _is_fraction(piece):
             return [_as_mark(piece._replace(glyphs=glyphs[:at])), Piece(glyphs[at:])]
     return [piece]
 
 
+def _cut_round_small(piece: Piece, start: int) -> list[Piece]:
+    """Cuts a piece before and after the small glyphs that begin at `start`."""
+    glyphs = piece.glyphs
+    limit = SMALLER * glyphs[start - 1].size
+    end = next((at for at in range(start, len(glyphs)) if glyphs[at].size >= limit), len(glyphs))
+    parts = [piece._replace(glyphs=glyphs[:start]), Piece(glyphs[start:end]), Piece(glyphs[end:])]
+    return [part for part in parts if part.glyphs]
+
+
+def _is_fraction(piece: Piece) -> bool:
+    return "/" in piece.text or "⁄" in piece.text
+
+
 def _read_together(number: Piece, raised: Piece) -> tuple[Piece, Piece]:
+    """Returns what becomes of a number and of the raised digits after it."""
     amount = _WHOLE_AMOUNT.fullmatch(number.text)
     if not (amount and _CENTS.fullmatch(raised.text)) or _YEAR.fullmatch(number.text):
-        is_fraction = "/" in raised.text or "⁄" in raised.text
-        return number, raised if is_fraction else _as_mark(raised)
-    mark = "" if amount["mark"] else "," if amount["group"] == "." else "."
+        return number, raised if _is_fraction(raised) else _as_mark(raised)
+    mark = "," if amount["group"] == "." else "."
+    if amount["mark"]:
+        mark = ""
     first, *others = raised.glyphs
     return number._replace(glyphs=[*number.glyphs, first._replace(text=mark + first.text), *others]), Piece([])
 

@@ -1,7 +1,7 @@
 """How much a glyph looks like a character, judged against the fonts that come with MuPDF."""
 
 import string
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 from unicodedata import normalize
@@ -14,6 +14,7 @@ from projects.pages.layer.glyphs import ink_bounds
 
 CELL = 20
 INSET = 2
+ROOM = CELL - 2 * INSET
 ZONES = 4
 COMMON = string.ascii_letters + string.digits
 _JOINED_FORMS = (*range(0xFB50, 0xFC00), *range(0xFE80, 0xFEF5))
@@ -28,24 +29,28 @@ class Outline(NamedTuple):
 
 
 def shapes(outlines: Sequence[Outline]) -> np.ndarray:
-    """A unit vector for each: how much of its edge faces each way, zone by zone. Weight and width change it little."""
+    """Describes each outline by a unit vector: how much of its edge faces each way, zone by zone.
+
+    Weight and width change it little.
+    """
     return _described(_drawn(outlines))
 
 
 def shapes_of_marks(marks: Sequence[np.ndarray]) -> np.ndarray:
-    """The same for pictures of single letters, which are 1 where there is ink."""
-    cells, room = np.full((len(marks), CELL, CELL), 255, np.uint8), CELL - 2 * INSET
+    """Describes pictures of single letters, which are 1 where there is ink, as `shapes` does."""
+    cells = np.full((len(marks), CELL, CELL), 255, np.uint8)
     for cell, mark in zip(cells, marks, strict=True):
-        width = max(1, min(room, round(2 * room * mark.shape[1] / mark.shape[0])))
+        width = max(1, min(ROOM, round(2 * ROOM * mark.shape[1] / mark.shape[0])))
         left = (CELL - width) // 2
         cell[INSET:-INSET, left : left + width] = cv2.resize(
-            255 - 255 * mark, (width, room), interpolation=cv2.INTER_AREA
+            255 - 255 * mark, (width, ROOM), interpolation=cv2.INTER_AREA
         )
     return _described(cells.reshape(-1, CELL))
 
 
 def _described(stacked: np.ndarray) -> np.ndarray:
-    cells, count = cv2.GaussianBlur(stacked.astype(np.float32), (3, 3), 0.8), len(stacked) // CELL
+    count = len(stacked) // CELL
+    cells = cv2.GaussianBlur(stacked.astype(np.float32), (3, 3), 0.8)
     across, down = cv2.Sobel(cells, -1, 1, 0), cv2.Sobel(cells, -1, 0, 1)
     lesser = np.minimum(np.abs(across), np.abs(down))
     straight = [np.maximum(side - lesser, 0) for side in (across, -across, down, -down)]
@@ -57,13 +62,16 @@ def _described(stacked: np.ndarray) -> np.ndarray:
 
 
 def likeness(shape: np.ndarray, character: str) -> float | None:
-    """Up to 1, in either case, since small capitals stand for small letters. None if no model has the character."""
+    """Returns how like a character a shape is, up to 1, or None if no model has the character.
+
+    Either case counts, since small capitals stand for small letters.
+    """
     models = _models_of(character)
     return float((models @ shape).max()) if len(models) else None
 
 
 def most_like(found: np.ndarray) -> list[tuple[str, float]]:
-    """For each shape, the common letter or digit that it is most like, and how much."""
+    """Returns for each shape the common letter or digit that it is most like, and how much."""
     scores = np.einsum("sf,mf->sm", found, _common())  # not `@`, whose threads cost more than they save
     characters = [COMMON[model // len(_MODELS)] for model in scores.argmax(axis=1)]
     return list(zip(characters, scores.max(axis=1).tolist(), strict=True))
@@ -77,22 +85,29 @@ def are_bars(outlines: Sequence[Outline]) -> bool:
 
 @cache
 def _common() -> np.ndarray:
-    return shapes([Outline(font, mupdf.fz_encode_character(font, ord(each))) for each in COMMON for font in _fonts()])
+    return shapes(_in_model_fonts(COMMON))
 
 
 @lru_cache(maxsize=4096)
 def _models_of(character: str) -> np.ndarray:
+    """Returns the shapes that the model fonts have for a character, in either case."""
     cases = {each for each in (character, character.upper(), character.lower()) if len(each) == 1}
     if character in COMMON:
         by_character = _common().reshape(len(COMMON), len(_MODELS), -1)
         return np.vstack([by_character[COMMON.index(each)] for each in cases])
-    outlines = [Outline(font, mupdf.fz_encode_character(font, ord(each))) for each in cases for font in _fonts()]
-    if not any(outline.gid for outline in outlines):
-        forms = [ord(character), *(code for code in _JOINED_FORMS if normalize("NFKC", chr(code)) == character)]
-        found = (mupdf.fz_encode_character_with_fallback(_fonts()[0], code, 0, 0) for code in forms)
-        outlines = [Outline(font, gid) for gid, font in found]
-    outlines = [outline for outline in outlines if outline.gid > 0]
+    outlines = [outline for outline in _in_model_fonts(cases) if outline.gid > 0] or _in_fallback_fonts(character)
     return shapes(outlines) if outlines else np.empty(0)
+
+
+def _in_model_fonts(characters: Iterable[str]) -> list[Outline]:
+    return [Outline(font, mupdf.fz_encode_character(font, ord(each))) for each in characters for font in _fonts()]
+
+
+def _in_fallback_fonts(character: str) -> list[Outline]:
+    """Returns the outlines of a character and of its joined forms, from whichever of MuPDF's fonts has them."""
+    forms = [ord(character), *(code for code in _JOINED_FORMS if normalize("NFKC", chr(code)) == character)]
+    found = (mupdf.fz_encode_character_with_fallback(_fonts()[0], code, 0, 0) for code in forms)
+    return [Outline(font, gid) for gid, font in found if gid > 0]
 
 
 @cache
@@ -107,12 +122,13 @@ def _zones() -> np.ndarray:
 
 
 def _drawn(outlines: Sequence[Outline]) -> np.ndarray:
-    """One under the other, each stretched to fill its cell, but for narrow ones such as `l`."""
-    text, room = mupdf.FzText(), CELL - 2 * INSET
+    """Draws outlines one under the other, each stretched to fill its cell, but for narrow ones such as `l`."""
+    text = mupdf.FzText()
     for number, (font, gid, mirrored) in enumerate(outlines):
         left, low, right, high = ink_bounds(font, gid)
         width, height = max(right - left, 0.01), max(high - low, 0.01)
-        across, down = room / max(width, 0.5 * height), room / max(height, 0.5 * width) * (1 if mirrored else -1)
+        across = ROOM / max(width, 0.5 * height)
+        down = ROOM / max(height, 0.5 * width) * (1 if mirrored else -1)
         x, y = CELL / 2 - across * (left + right) / 2, CELL * (number + 0.5) - down * (low + high) / 2
         mupdf.fz_show_glyph(text, font, mupdf.FzMatrix(across, 0, 0, down, x, y), gid, 0, 0, 0, 0, 0)
     grey = mupdf.fz_device_gray()

@@ -20,24 +20,28 @@ MOST_IN_A_ROW = 100
 
 
 def spelled(glyphs: Iterable[Glyph], boxes: np.ndarray, page: int, width: float, height: float) -> PageWords:
-    """`boxes` has a row for each glyph of the page, in points."""
+    """Makes a page's words of these glyphs. `boxes` has a row for each glyph of the page, in points."""
     lines = with_raised_digits(joined(lines_of(glyphs)))
     read = [(text, piece, number) for number, line in enumerate(lines) for text, piece in _as_read(line)]
     around = _around([piece for _, piece, _ in read], boxes)
     places = (around / (width, height, width, height)).clip(0, 1).round(6)
     words: list[Word] = []
-    angles: Counter[int] = Counter()
+    quarter_turns: Counter[int] = Counter()
     corners: dict[str, list[list[float]]] = {}
     for (text, piece, number), place, corner in zip(read, places.tolist(), around[:, 1::-1].tolist(), strict=True):
         has_area = place[0] < place[2] and place[1] < place[3]
         if text and has_area and _is_first(corner, corners.setdefault(text, []), SHADOW * piece.glyphs[0].size):
             words.append(Word(text, Box(*place), number))
-            angles[round(piece.glyphs[0].angle / 90) % 4] += len(text)
-    return PageWords(page, tuple(words), width / height, -90 * max(angles, key=angles.__getitem__, default=0) % 360)
+            quarter_turns[round(piece.glyphs[0].angle / 90) % 4] += len(text)
+    commonest = max(quarter_turns, key=quarter_turns.__getitem__, default=0)
+    return PageWords(page, tuple(words), width / height, -90 * commonest % 360)
 
 
 def _is_first(corner: list[float], earlier: list[list[float]], near: float) -> bool:
-    """Bold and shadows are made by printing a word twice. `earlier` has its tops and lefts in order, and gains this."""
+    """Whether no earlier printing of a word lies this near, and if so adds its corner to them.
+
+    Bold and shadows are made by printing a word twice. `earlier` has the tops and lefts, in order.
+    """
     top, left = corner
     first = bisect(earlier, [top - near])
     for other_top, other_left in earlier[first : first + MOST_IN_A_ROW]:

@@ -22,7 +22,7 @@ NEIGHBOURS = 500
 
 
 def seen_glyphs(table: GlyphTable, view: PageRegion, ground: np.ndarray) -> np.ndarray:
-    """True or false for each glyph. `ground` is the view of the whole page without its text."""
+    """Says for each glyph whether it shows. `ground` is the view of the whole page without its text."""
     left, top, right, bottom = table.ink.T
     x, y = (left + right) / 2, (top + bottom) / 2
     inked = ~table.blank & (x > view.part.left) & (x < view.part.right) & (y > view.part.top) & (y < view.part.bottom)
@@ -47,7 +47,7 @@ def seen_glyphs(table: GlyphTable, view: PageRegion, ground: np.ndarray) -> np.n
 
 
 def _shows_whole(boxes: np.ndarray, changed: np.ndarray) -> np.ndarray:
-    """At a glance: there is ink towards the top of its box and towards the bottom."""
+    """Says for each box, at a glance, whether there is ink towards its top and towards its bottom."""
     sums = cv2.integral(changed.view(np.uint8))
     upper, lower = boxes.copy(), boxes.copy()
     height = boxes[:, 3] - boxes[:, 1]
@@ -58,7 +58,7 @@ def _shows_whole(boxes: np.ndarray, changed: np.ndarray) -> np.ndarray:
 
 
 def _is_overprinted(boxes: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-    """Where two glyphs share a spot, the ink that shows may be the other's."""
+    """Says for each glyph whether another shares its spot, so that the ink which shows may be the other's."""
     extent = np.tile(boxes[:, 2:] - boxes[:, :2], 2)
     cores = boxes + extent * (0.15, 0.2, -0.15, -0.2)
     left, top, right, bottom = _whole_pixels(cores, *shape)
@@ -72,7 +72,7 @@ def _is_overprinted(boxes: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
 
 
 def _with_neighbours(doubtful: np.ndarray, stroke: np.ndarray) -> np.ndarray:
-    """A narrow glyph may slip between those that lie over its word."""
+    """Spreads doubt to each glyph's neighbours: a narrow one may slip between those that lie over its word."""
     spread = doubtful.copy()
     for step in (1, 2):
         together = stroke[step:] == stroke[:-step]
@@ -82,7 +82,7 @@ def _with_neighbours(doubtful: np.ndarray, stroke: np.ndarray) -> np.ndarray:
 
 
 def _evened_out(shown: np.ndarray) -> np.ndarray:
-    """Three or more letters in a row that each show in part are cut lengthwise, and stand or fall together."""
+    """Gives one share to three or more letters in a row that each show in part, as they are cut lengthwise."""
     partly = (shown > 0.1) & (shown < 0.95)
     run = np.cumsum(~partly)[partly]
     length, total = np.bincount(run)[run], np.bincount(run, shown[partly])[run]
@@ -92,14 +92,14 @@ def _evened_out(shown: np.ndarray) -> np.ndarray:
 
 
 def _bands(table: GlyphTable, numbers: np.ndarray) -> list[np.ndarray]:
-    """Parted where much of the page's height lies between them, which need not be drawn."""
+    """Parts glyphs where much of the page's height lies between them, which then need not be drawn."""
     numbers = numbers[table.ink[numbers, 1].argsort()]
     gaps = np.diff(table.ink[numbers, 1]) > 4 * table.size[numbers[1:]]
     return np.split(numbers, np.flatnonzero(gaps) + 1)
 
 
 def _apart(table: GlyphTable, numbers: np.ndarray) -> list[np.ndarray]:
-    """The glyphs in a few groups, within each of which no two strokes overlap."""
+    """Sorts glyphs into a few groups, within each of which no two strokes overlap."""
     strokes, of_glyph = np.unique(table.stroke[numbers], return_inverse=True)
     starts, ends = np.full((len(strokes), 2), np.inf), np.full((len(strokes), 2), -np.inf)
     margin = 0.1 * table.size[numbers, None]
@@ -115,8 +115,9 @@ def _apart(table: GlyphTable, numbers: np.ndarray) -> list[np.ndarray]:
 
 
 def _share_shown(table: GlyphTable, numbers: np.ndarray, page: PageRegion) -> np.ndarray:
-    """Enlarged, in colour and with no other text: how much of each one's own ink differs from the ground."""
-    ink, strokes = table.ink[numbers], set(table.stroke[numbers].tolist())
+    """Measures how much of each glyph's ink differs from the ground: enlarged, in colour and with no other text."""
+    ink = table.ink[numbers]
+    strokes = set(table.stroke[numbers].tolist())
     around = np.clip([*ink[:, :2].min(axis=0) - 1, *ink[:, 2:].max(axis=0) + 1], 0, page.part[2:] * 2)
     view = PageRegion.of(
         page.drawing, Box(*around.tolist()), CLOSE_EM / np.quantile(table.size[numbers], 0.1), MOST_PIXELS

@@ -11,12 +11,11 @@ from statistics import median, quantiles
 from projects.structure.phrases import Phrase, box_of, gap_between, is_value, split_into_phrases
 from projects.structure.ruled_lines import RuledLine
 from schema.geometry import Box
-from schema.words import Word
+from schema.page.layout import rows
+from schema.words import PageWords, Word
 
 WORD_GAP = 0.9
 NUMBER_GAP = 0.55
-SAME_LINE = 0.5
-"""How far the centres of one line's words may differ."""
 _LEADER = re.compile(r"[.·…_]{4,}$|…{2,}$")
 _BULLET = re.compile(r"[•▪■●○◦‣\ue000-\uf8ff]")
 _TYPED_RULE = re.compile(r"[-=_*]{12,}")
@@ -77,13 +76,8 @@ def _usual_space(lines: list[list[Word]]) -> float:
 
 
 def _lines(words: Sequence[Word]) -> list[list[Word]]:
-    lines: list[list[Word]] = []
-    for word in sorted(words, key=lambda word: word.box.centre[1]):
-        if lines and word.box.centre[1] - median(other.box.centre[1] for other in lines[-1]) < SAME_LINE:
-            lines[-1].append(word)
-        else:
-            lines.append([word])
-    return [sorted(line, key=lambda word: word.box.left) for line in lines]
+    """Groups words into lines, as a page's are. Both axes have one unit here, so the aspect is 1."""
+    return [[words[index] for index in row.indices] for row in rows(PageWords(1, tuple(words), aspect=1.0))]
 
 
 def _without_leaders(line: list[Word]) -> list[Word]:

@@ -6,7 +6,7 @@ import numpy as np
 import pymupdf
 from PIL import Image
 
-from projects.pages.layer.seen import seen_words
+from projects.pages.layer.words import seen_words
 
 WIDTH, HEIGHT = 400, 500
 HEADING = ["Larkfield", "Supplies", "Invoice", "LK-20417"]

@@ -3,8 +3,7 @@ import pymupdf
 import pytest
 from PIL import Image, ImageFilter, ImageOps
 
-from projects.pages.layer.seen import seen_words
-from projects.pages.layer.whole import whole_text
+from projects.pages.layer.words import seen_words, whole_text
 from schema.geometry import WHOLE_PAGE
 from tests.projects.pages.layer.pdfs import (
     HEADING,

@@ -2,7 +2,7 @@ import pymupdf
 import pytest
 from PIL import Image
 
-from projects.pages.layer.whole import whole_text
+from projects.pages.layer.words import whole_text
 from tests.projects.pages.layer.pdfs import HEADING, draw, invoice, png, reopened, seen, texts
 
 OLD = "BT /helv 11 Tf 200 200 Td (310.00) Tj ET"

@@ -38,14 +38,15 @@ class PdfPage:
 
     @cached_property
     def seen(self) -> np.ndarray:
-        """True or false for each glyph."""
+        """For each glyph, whether a person sees it."""
         return seen_glyphs(self.table, self._view, self._ground)
 
     @cached_property
     def ink(self) -> list[InkLine]:
         """The writing that is not text, whether or not text lies over it."""
         angles = self.table.angle[self.seen]
-        return ink_lines(self._view, self._ground, 90 if (angles % 180 == 90).sum() > len(angles) / 2 else 0)
+        is_sideways = (angles % 180 == 90).sum() > len(angles) / 2
+        return ink_lines(self._view, self._ground, 90 if is_sideways else 0)
 
     @cached_property
     def pictured(self) -> float:
@@ -67,8 +68,13 @@ class PdfPage:
         return spelled(glyphs, self.table.box, self.number, self.box.width, self.box.height)
 
     def placed(self, box: Box) -> Box:
+        """Returns a box in points as a share of the page."""
         width, height = self.box[2:]
         return Box(box.left / width, box.top / height, box.right / width, box.bottom / height).clamped()
+
+    def in_points(self, place: Box) -> Box:
+        width, height = self.box[2:]
+        return Box(place.left * width, place.top * height, place.right * width, place.bottom * height)
 
     @cached_property
     def _under_pictures(self) -> np.ndarray:
@@ -82,9 +88,11 @@ class PdfPage:
     def _view(self) -> PageRegion:
         sizes = self.table.size[~self.table.blank]
         scale = math.sqrt(GLANCE_PIXELS / max(self.box.area, 1))
-        scale = max(min(scale, 1.5), GLANCE_EM / np.median(sizes) if len(sizes) else min(1, 2 * scale))
+        least = GLANCE_EM / np.median(sizes) if len(sizes) else min(1, 2 * scale)
+        scale = max(min(scale, 1.5), least)
         return PageRegion.of(self._drawing.this, self.box, float(scale), MOST_PIXELS)
 
     @cached_property
     def _ground(self) -> np.ndarray:
+        """The page's picture without its text."""
         return self._view.without_text()
