@@ -16,6 +16,7 @@ class BatchEditor(Editor):
 
     @contextmanager
     def batch(self) -> Iterator[None]:
+        """Makes the edits within the block one step for undo and redo."""
         start = len(self._done)
         yield
         steps = self._done[start:]
@@ -28,18 +29,21 @@ class BatchEditor(Editor):
         return self._whole_batch(self._undone, super().redo, who, "redone")
 
     def _whole_batch(self, stack: list[Step], replay: Callable[[str], Step], who: str, verb: str) -> Step:
-        """A label that was changed elsewhere stays as it is, and doesn't hold up the rest."""
+        """Replays the last step with its batch. A label that was changed elsewhere stays, and holds up no other."""
         batch = self._batches.get(id(stack[-1]))
         if batch is None:
             return replay(who)
-        replayed, refusal = [], None
+        replayed = []
+        refusal = None
         while stack and self._batches.get(id(stack[-1])) is batch:
             try:
                 replayed.append(replay(who))
             except ChangedElsewhere as error:
                 refusal = error
+        if refusal and replayed:
+            raise ChangedElsewhere(f"{refusal} The rest was {verb}.")
         if refusal:
-            raise ChangedElsewhere(f"{refusal} The rest was {verb}.") if replayed else refusal
+            raise refusal
         return replayed[-1]
 
     def forget(self) -> None:

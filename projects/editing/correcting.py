@@ -19,7 +19,7 @@ def keeps_its_place(schema: Schema, field: FieldDef, label: Label) -> bool:
 
 
 def match_within(label: Label, matches: Sequence[TypedMatch]) -> TypedMatch | None:
-    """The printing in full that lies in a label's own box, as when its value is cut down to a part."""
+    """Returns the printing in full that lies in a label's own box, as when its value is cut down to a part."""
 
     def is_within(match: TypedMatch) -> bool:
         return all(

@@ -9,7 +9,7 @@ from uuid import uuid4
 from projects.editing.suggestions import Suggestion, Suggestions
 from projects.editing.table_labels import TableLabels
 from schema.fields import FieldDef, Schema, TableDef
-from schema.labels import Changes, Entry, Label, Row, Slot, Truth
+from schema.labels import Changes, Entry, Label, Row, Slot, TableLabel, Truth
 from schema.normalise import Value
 from schema.per_row import per_row
 from schema.values.readings import ReadingChoices
@@ -27,6 +27,7 @@ class DocumentLabels:
     turns: tuple[int, ...] = ()
     """Each page's, since rows are ordered down the upright page."""
     salt: str = field(default_factory=lambda: uuid4().hex[:8])
+    """Begins the ids of the rows that are added here."""
 
     @cached_property
     def fields(self) -> dict[str, FieldDef]:
@@ -34,7 +35,8 @@ class DocumentLabels:
 
     @cached_property
     def tables(self) -> dict[str, TableLabels]:
-        stored, proposed = self.truth.tables, self.suggestions.tables
+        stored = self.truth.tables
+        proposed = self.suggestions.tables
         return {
             table.name: TableLabels(
                 table, stored.get(table.name), proposed.get(table.name), self.dismissed, self.turns, self.salt
@@ -44,12 +46,12 @@ class DocumentLabels:
 
     @cached_property
     def lines(self) -> list[Slot]:
-        """What has a number: the schema's fields and tables, then the document's own tests."""
+        """What has a number: the schema's fields and tables, then the document's extra fields."""
         return [Slot(name) for name in dict.fromkeys([*self.schema.names, *self.fields])]
 
     @cached_property
     def slots(self) -> list[Slot]:
-        """In the order of work. A table comes after its rows, as the word that they are all."""
+        """Every field, cell and table in the order of work. A table follows its rows: it says that they are all."""
         slots = [Slot(name) for name in self.fields]
         for name, table in self.tables.items():
             slots += _cells(table.definition, table.rows)
@@ -57,7 +59,7 @@ class DocumentLabels:
         return slots
 
     def number(self, slot: Slot) -> int:
-        """A schema's field has the same in every document, and a test keeps its own when others go."""
+        """Returns a slot's number. A schema's field has one in all documents, and an extra field keeps its own."""
         label = self.truth.fields.get(slot.name)
         if label and label.test and not self.schema.field(slot.name):
             return len(self.schema.names) + label.test.number
@@ -80,7 +82,7 @@ class DocumentLabels:
         return self.truth.fields.get(slot.name)
 
     def suggestion(self, slot: Slot) -> Suggestion | None:
-        """What Enter would accept. A label hides it, unless the person asks to see the suggestions."""
+        """Returns what Enter would accept. A label hides it, unless the person asks to see the suggestions."""
         if table := self.tables.get(slot.name):
             cell = table.proposed[slot.row].cells.get(slot.column) if slot.row in table.proposed else None
             return Suggestion.model_construct(label=cell, confidence=None, from_memory=False) if cell else None
@@ -98,19 +100,23 @@ class DocumentLabels:
         return ReadingChoices(self.schema, self.truth)
 
     def to_choose(self, slot: Slot) -> tuple[Value, ...]:
-        """Both readings of what is shown, if nothing may check it until a person has chosen one."""
+        """Returns both readings of what is shown, if nothing may check it until a person has chosen one."""
         field = self.field(slot)
         return self.readings.to_choose(field, self.shown(slot)) if field else ()
 
     def unchosen(self, slot: Slot) -> Slot | None:
-        """What keeps Enter from checking here: this field, or a cell of this row, that waits for a choice."""
-        return next(filter(self.to_choose, [slot, *(self._in_row(slot) if slot.row else ())]), None)
+        """Returns this field, or the cell of this row, that waits for a choice and so keeps Enter from checking."""
+        cells = self._in_row(slot) if slot.row else []
+        return next(filter(self.to_choose, [slot, *cells]), None)
 
     def put(self, slot: Slot, label: Label | None) -> Changes:
+        """Returns the changes that put a label in a slot, or that clear the slot."""
         if table := self.tables.get(slot.name):
             return {slot.name: table.with_cell(slot.row, slot.column, label) if slot.row else None}
         old = self.label(slot)
-        return {slot.name: label.but(test=old.test) if label and old and not label.test else label}
+        if label and old and not label.test:
+            label = label.but(test=old.test)
+        return {slot.name: label}
 
     def is_open(self, slot: Slot) -> bool:
         """Whether it still needs a person. A cell is open while its row is unchecked, or it is unlabelled."""
@@ -120,7 +126,7 @@ class DocumentLabels:
         return label is None or not label.settled or bool(self.to_choose(slot))
 
     def after(self, slot: Slot | None) -> list[Slot]:
-        """Every other slot, going round from this one."""
+        """Returns every other slot, going round from this one."""
         start = self.slots.index(slot) if slot in self.slots else -1
         return self.slots[start + 1 :] + self.slots[: max(start, 0)]
 
@@ -132,7 +138,7 @@ class DocumentLabels:
         return next((slot for slot in slots if slot.row in rows and self.is_open(slot)), None)
 
     def next_to_fill(self, slot: Slot) -> Slot | None:
-        """The next field that has no label, or the next empty cell of the same row."""
+        """Returns the next field that has no label, or the next empty cell of the same row."""
         if slot.row:
             cells = self._in_row(slot)
             later = cells[cells.index(slot) + 1 :] if slot in cells else []
@@ -143,20 +149,22 @@ class DocumentLabels:
         return [slot._replace(column=column.name) for column in self.tables[slot.name].definition.columns]
 
     def unfinished(self) -> Slot | None:
-        """The first thing that keeps the document from being checked. A table that nobody began doesn't."""
+        """Returns the first slot that keeps the document from being checked. A table that nobody began doesn't."""
         begun = (slot for slot in self.slots if slot.name in self.fields or slot.name in self.truth.tables)
         first = self.first_open(begun)
         cells = self._in_row(first) if first and first.row else []
         return next((slot for slot in cells if self.label(slot) and self.is_open(slot)), first)
 
     def first_difference(self, name: str, before: Entry | None, after: Entry | None) -> Slot:
-        """Where to look for a change: in a table, the first cell that differs, if its row is still there."""
-        old, new = ({row.id: row.cells for row in getattr(entry, "rows", ())} for entry in (before, after))
-        rows = self.tables[name].rows if name in self.tables else ()
-        changed = (Slot(name, row.id) for row in rows if old.get(row.id) is not new.get(row.id))
-        cells = chain.from_iterable(map(self._in_row, changed))
-        differ = (s for s in cells if old.get(s.row, {}).get(s.column) != new.get(s.row, {}).get(s.column))
-        return next(differ, Slot(name))
+        """Returns where to look for a change: in a table, the first cell that differs, if its row is still there."""
+        old, new = _cells_by_row(before), _cells_by_row(after)
+        for row in self.tables[name].rows if name in self.tables else ():
+            if old.get(row.id) is new.get(row.id):
+                continue
+            for slot in self._in_row(Slot(name, row.id)):
+                if old.get(row.id, {}).get(slot.column) != new.get(row.id, {}).get(slot.column):
+                    return slot
+        return Slot(name)
 
     def all_checked_by(self, who: str, seen: Callable[[Label], bool] = lambda _: True) -> Changes:
         """Checks the labels that were seen and read one way. Suggestions stay so, and the rest stays unlabelled."""
@@ -172,6 +180,10 @@ class DocumentLabels:
         }
         tables = {name: table.all_checked_by(who, is_ready) for name, table in self.tables.items() if table.label}
         return {**fields, **tables}
+
+
+def _cells_by_row(entry: Entry | None) -> dict[str, Mapping[str, Label]]:
+    return {row.id: row.cells for row in entry.rows} if isinstance(entry, TableLabel) else {}
 
 
 def _cells(table: TableDef, rows: Iterable[Row]) -> Iterable[Slot]:

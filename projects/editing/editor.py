@@ -24,9 +24,9 @@ class Step(NamedTuple):
 
 
 def restored(schema: Schema, name: str, earlier: Entry | None, then: Schema) -> Entry | None:
-    """A label that was made under the schema `then`, to be saved again. As after any change, it needs checking."""
-    for column in sorted(_unknown_columns(schema, name, earlier)):
-        raise Refusal(f"Not restored: {name} no longer has the column {column}. Add it to the schema first.")
+    """Returns a label that was made under the schema `then`, fit to be saved again and in need of checking."""
+    if unknown := _unknown_columns(schema, name, earlier):
+        raise Refusal(f"Not restored: {name} no longer has the column {min(unknown)}. Add it to the schema first.")
     if earlier is None:
         return None
     before, now = (each.field(name) or each.table(name) for each in (then, schema))
@@ -43,12 +43,20 @@ def _unknown_columns(schema: Schema, name: str, entry: Entry | None) -> set[str]
     return {column for column in _columns(entry) if table and not table.column(column)}
 
 
+def _refuse_lost_columns(schema: Schema, name: str, entry: Entry | None, before: Entry | None) -> None:
+    """Refuses an edit that adds cells to a column which the schema has lost meanwhile."""
+    unknown = _unknown_columns(schema, name, entry)
+    if unknown and (added := unknown - _columns(before)):
+        raise ChangedElsewhere(f"Not saved: the schema has changed, and {name} has no column {min(added)}.")
+
+
 class Editor:
-    """Undoing is an edit like any other, so the history keeps what was undone."""
+    """Saves edits, and undoes and redoes them. Undoing is an edit too, so the history keeps what was undone."""
 
     def __init__(self, project: Project, labels: Labels | None = None) -> None:
-        """With `labels`, the edits go there instead of to the project's own."""
-        self._project, self._labels = project, labels or project.labels
+        """Edits the project's own labels, or else `labels`."""
+        self._project = project
+        self._labels = labels or project.labels
         self._done: list[Step] = []
         self._undone: list[Step] = []
 
@@ -61,12 +69,15 @@ class Editor:
         return bool(self._undone)
 
     def apply(self, document_id: int, seen: Truth, changes: Changes, who: str, action: str) -> Truth:
-        """`seen` is what the person was looking at: a label that has changed since is not overwritten."""
+        """Saves the changes as one step, and returns the document's labels.
+
+        `seen` is what the person was looking at: a label that has changed since is not overwritten.
+        """
         entries = seen.entries
         after = {name: entry for name, entry in changes.items() if entry != entries.get(name)}
         expected = {name: entries.get(name) for name in changes}
         # What changes nothing on the screen is done only if the screen is up to date.
-        if not after and self._stands(document_id, expected):
+        if not after and self._is_stored(document_id, expected):
             return seen
         step = Step(document_id, action, {name: expected[name] for name in after}, after)
         truth = self._save(step, after, expected, who, action, forwards=True)
@@ -75,7 +86,7 @@ class Editor:
             self._undone.clear()
         return truth
 
-    def _stands(self, document_id: int, expected: Changes) -> bool:
+    def _is_stored(self, document_id: int, expected: Changes) -> bool:
         stored = self._labels.get(document_id).entries
         return all(stored.get(name) == entry for name, entry in expected.items())
 
@@ -88,28 +99,26 @@ class Editor:
     def _save(self, step: Step, to: Changes, expected: Changes, who: str, action: str, *, forwards: bool) -> Truth:
         with self._project.database.transaction():
             for name, entry in to.items():
-                unknown = _unknown_columns(self._project.schema, name, entry)
-                for column in unknown and unknown - _columns(expected.get(name)):
-                    raise ChangedElsewhere(f"Not saved: the schema has changed, and {name} has no column {column}.")
+                _refuse_lost_columns(self._project.schema, name, entry, expected.get(name))
             truth = self._labels.save(step.document_id, to, who, action, expected=expected)
             if step.alongside:
                 step.alongside(who, forwards)
         return truth
 
     def undo(self, who: str) -> Step:
-        step = self._done[-1]
-        return self._replay(self._done, self._undone, step.before, step.after, who, "undo")
+        return self._replay(self._done, self._undone, who, forwards=False)
 
     def redo(self, who: str) -> Step:
-        step = self._undone[-1]
-        return self._replay(self._undone, self._done, step.after, step.before, who, "redo")
+        return self._replay(self._undone, self._done, who, forwards=True)
 
-    def _replay(
-        self, stack: list[Step], other: list[Step], to: Changes, expected: Changes, who: str, verb: str
-    ) -> Step:
+    def _replay(self, stack: list[Step], other: list[Step], who: str, *, forwards: bool) -> Step:
+        """Redoes or undoes the last step of one stack, and moves it to the other."""
         step = stack[-1]
         try:
-            self._save(step, to, expected, who, f"{verb} {step.action}", forwards=verb == "redo")
+            if forwards:
+                self._save(step, step.after, step.before, who, f"redo {step.action}", forwards=True)
+            else:
+                self._save(step, step.before, step.after, who, f"undo {step.action}", forwards=False)
         except ChangedElsewhere:
             stack.pop()  # it can never apply again, and would block the steps behind it
             raise
@@ -117,6 +126,6 @@ class Editor:
         return step
 
     def forget(self) -> None:
-        """Steps name fields, so they end with the schema that they were made under."""
+        """Drops all steps. They name fields, so they end with the schema that they were made under."""
         self._done.clear()
         self._undone.clear()

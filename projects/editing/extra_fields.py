@@ -1,4 +1,7 @@
-"""Tests that were added to one document: their names, their numbers, and how readers are asked for them."""
+"""Extra fields, each added to one document: their names, their numbers, and how readers are asked for them.
+
+People know them as tests, and a label stores its own as `test`.
+"""
 
 from collections.abc import Iterable, Sequence
 from itertools import count
@@ -20,20 +23,20 @@ EXTRA_FIELD_KINDS: tuple[Kind, ...] = tuple(kind for kind in KINDS if kind != "c
 
 
 def added_fields(schema: Schema, truth: Truth) -> list[FieldDef]:
-    """A document's tests, in order. Each was added on purpose, so it is required."""
+    """Returns a document's extra fields, in order. Each was added on purpose, so it is required."""
     if not any(label.test for label in truth.fields.values()):
         return []
     return [field.but(required=True) for field in truth.field_defs(schema)[len(schema.fields) :]]
 
 
 def asked_of(schema: Schema, truth: Truth) -> Schema:
-    """What a reader is asked for in this document: of each test its name and kind, never its value or place."""
+    """Returns what a reader is asked for in this document. Of an extra field it gets only the name and the kind."""
     added = added_fields(schema, truth)
     return schema.model_copy(update={"fields": (*schema.fields, *added)}) if added else schema
 
 
 def name_problem(schema: Schema, truth: Truth, name: str, existing: str | None = None) -> str:
-    """Why a test can't have this name, or nothing."""
+    """Says why an extra field can't have this name, or nothing if it can."""
     key = clean(name).casefold()
     if not key:
         return "Give the test a name."
@@ -47,8 +50,9 @@ def name_problem(schema: Schema, truth: Truth, name: str, existing: str | None =
 
 
 def free_name(name: str, taken: Iterable[str]) -> str:
-    """The name, numbered if it is taken."""
-    keys, name = {each.casefold() for each in taken}, clean(name)[: LONGEST_NAME - 10].strip()
+    """Returns the name, numbered if it is taken."""
+    keys = {each.casefold() for each in taken}
+    name = clean(name)[: LONGEST_NAME - 10].strip()
     options = (name if number == 1 else f"{name} ({number})" for number in count(1))
     return next(option for option in options if option.casefold() not in keys)
 
@@ -67,7 +71,7 @@ def meant_by(
     *,
     edited: bool = False,
 ) -> Value:
-    """What the text in a test's box says. It may be the stored value, what is printed, or what a person typed."""
+    """Reads the text in an extra field's box, which may be the stored value, what is printed, or what was typed."""
     if old and old.test and old.test.kind != kind and not {old.test.kind, kind} <= set(AMOUNTS):
         old = None  # it was never read as this kind
     if text.strip() == printed and not (old and old.value == printed):
@@ -93,28 +97,49 @@ def changes_for(
     existing: str | None = None,
     value: Value | None = None,
 ) -> Changes:
-    """Adds a checked test, or changes the `existing` one. With no `text`, it was left empty on the page.
+    """Returns the changes that add a checked extra field, or change the `existing` one. No `text` means left empty.
 
     `value` is what the text means, where the caller knows more than `meant_by` does, such as a chosen reading.
     """
     if problem := name_problem(schema, truth, name, existing):
         raise Refusal(problem)
     old = truth.fields.get(existing or "")
-    numbers = [label.test.number for label in truth.fields.values() if label.test]
-    number = old.test.number if old and old.test else max(numbers, default=0) + 1
-    test = ExtraField(number=number, kind=kind, cell=cell)
-    value = NO_VALUE if text is None else value or meant_by(schema, kind, text, printed, old)
-    if text is not None and not value.text:
+    extra = ExtraField(number=_number_for(truth, old), kind=kind, cell=cell)
+    value = NO_VALUE if text is None else _settled(value or meant_by(schema, kind, text, printed, old))
+    if old and _has_value(old, value):
+        # Another name or kind asks another question, so other people's checks no longer answer it.
+        is_same_question = old.test == extra and existing == clean(name)
+        label = old if is_same_question else old.but(test=extra, checks=())
+    else:
+        label = _new_label(schema, kind, text, value, printed, places).but(test=extra)
+    removed: Changes = {existing: None} if existing else {}
+    return {**removed, clean(name): label.checked_by(who)}
+
+
+def _number_for(truth: Truth, old: Label | None) -> int:
+    """Returns an extra field's own number, or the next free one."""
+    if old and old.test:
+        return old.test.number
+    return max((label.test.number for label in truth.fields.values() if label.test), default=0) + 1
+
+
+def _settled(value: Value) -> Value:
+    """Returns the value, or refuses one that is empty or reads two ways."""
+    if not value.text:
         raise Refusal("Type the value, or tick Left empty.")
     if value.ambiguous:
         raise Refusal(f"{value.note} Choose one.")
-    if old and (old.value or "") == value.text and not old.two_ways:
-        # Another name or kind asks another question, so other people's checks no longer answer it.
-        label = old if (old.test, existing) == (test, clean(name)) else old.but(test=test, checks=())
-    elif text is None:
-        label = Label.absent().but(places=places, test=test)
-    else:
-        label = gestures.typed(schema, _field(kind), None, text, places, value, printed)
-        label = label.but(origin="picked" if label.printed == printed else "typed", test=test)
-    removed: Changes = {existing: None} if existing else {}
-    return {**removed, clean(name): label.checked_by(who)}
+    return value
+
+
+def _has_value(label: Label, value: Value) -> bool:
+    return (label.value or "") == value.text and not label.two_ways
+
+
+def _new_label(
+    schema: Schema, kind: Kind, text: str | None, value: Value, printed: str, places: tuple[Place, ...]
+) -> Label:
+    if text is None:
+        return Label.absent().but(places=places)
+    label = gestures.typed(schema, _field(kind), None, text, places, value, printed)
+    return label.but(origin="picked" if label.printed == printed else "typed")

@@ -13,7 +13,7 @@ from schema.words import PageWords
 
 
 def picked(schema: Schema, field: FieldDef, old: Label | None, found: Found) -> Label:
-    """Picking for an inferred value points at what it follows from, and leaves the value alone."""
+    """Returns the label of picked words. For an inferred value they are what it follows from, and the value stays."""
     if old and old.state == "inferred":
         return old.moved(found.places).but(printed=found.printed, checks=())
     new = found.label(origin="picked")
@@ -23,13 +23,13 @@ def picked(schema: Schema, field: FieldDef, old: Label | None, found: Found) -> 
 
 
 def _is_said_again(field: FieldDef, old: Label, new: Label) -> bool:
-    """Words that read two ways keep the reading that was chosen for them."""
+    """Whether a new label says what the old one does. Words that read two ways keep their chosen reading."""
     return labels_match(field, old, new) or (new.two_ways and may_match(value_of(field, old), value_of(field, new)))
 
 
 def extended(schema: Schema, field: FieldDef, old: Label, page: PageWords, indices: Sequence[int]) -> Label:
-    """With more words: the value runs on over them, unless they are the same value printed again."""
-    own = {index for place in old.places if place.page == page.page for index in words_in(page, place.box)}
+    """Returns a label with more words: its value runs on over them, unless they are that value printed again."""
+    own = _words_of(old, page)
     added = [index for index in indices if index not in own]
     if not added or old.value is None:
         return old
@@ -37,14 +37,30 @@ def extended(schema: Schema, field: FieldDef, old: Label, page: PageWords, indic
     if old.state == "inferred":
         return old.moved(old.places + more.places)
     if more.value and _is_said_again(field, old, more.label()):
-        printing = max((place.printing for place in old.places), default=-1) + 1
-        return old.moved(old.places + tuple(place.but(printing=printing) for place in more.places))
-    if own and all(place.page == page.page and not place.printing for place in old.places):
+        return _with_printing(old, more.places)
+    if own and _is_printed_only_on(old, page):
         return picked(schema, field, None, pick(schema, field, page, [*own, *added]))
+    return _run_on(schema, field, old, more)
+
+
+def _words_of(label: Label, page: PageWords) -> set[int]:
+    return {index for place in label.places if place.page == page.page for index in words_in(page, place.box)}
+
+
+def _with_printing(label: Label, places: tuple[Place, ...]) -> Label:
+    printing = max((place.printing for place in label.places), default=-1) + 1
+    return label.moved(label.places + tuple(place.but(printing=printing) for place in places))
+
+
+def _is_printed_only_on(label: Label, page: PageWords) -> bool:
+    """Whether it has just its first printing, and all of that on this page."""
+    return all(place.page == page.page and not place.printing for place in label.places)
+
+
+def _run_on(schema: Schema, field: FieldDef, old: Label, more: Found) -> Label:
     printed = f"{old.printed or old.value} {more.printed}"
-    return label_of(
-        normalise(schema, field, printed), printed=printed, places=old.places + more.places, origin="picked"
-    )
+    value = normalise(schema, field, printed)
+    return label_of(value, printed=printed, places=old.places + more.places, origin="picked")
 
 
 def typed_value(
@@ -56,7 +72,7 @@ def typed_value(
     *,
     edited: bool = False,
 ) -> Value:
-    """What a person means by this text. `edited` says that they changed the old value, and didn't replace it.
+    """Returns what a person means by this text. `edited` says that they changed the old value, and didn't replace it.
 
     They may write as the document does or as the window does, so where commas mark decimals, 1.459 reads two ways.
     Text that reads two ways is settled if only one of its readings is printed.
@@ -64,14 +80,24 @@ def typed_value(
     text = text.strip()
     if old and text == old.value:  # what the window shows is never read anew
         return value_of(field, old)
-    is_point = field.kind in AMOUNTS and "." in text
-    if is_point and edited and old and value_of(field, old).fits and not old.two_ways:
+    if field.kind in AMOUNTS and "." in text:
+        value = _amount_with_point(schema, field, text, old if edited else None)
+    else:
+        value = normalise(schema, field, text)
+    return _as_on_pages(schema, field, value, pages) if value.ambiguous else value
+
+
+def _amount_with_point(schema: Schema, field: FieldDef, text: str, edited: Label | None) -> Value:
+    """Reads an amount whose point may be the window's decimal mark. In a settled value that was edited, it is."""
+    if edited and value_of(field, edited).fits and not edited.two_ways:
         return read(own_rules(field)._replace(mark="."), text, True)
-    value, free = normalise(schema, field, text), read(own_rules(field), text)
-    if is_point and free.ambiguous and value.key != free.readings[0].key:
-        value = free
-    if not value.ambiguous:
-        return value
+    in_locale = normalise(schema, field, text)
+    free = read(own_rules(field), text)
+    return free if free.ambiguous and in_locale.key != free.readings[0].key else in_locale
+
+
+def _as_on_pages(schema: Schema, field: FieldDef, value: Value, pages: Sequence[PageWords]) -> Value:
+    """Settles a value that reads two ways, if only one of its readings is printed."""
     spans = [span for page in pages for span in page_flow(page).spans(schema, field)]
     printed = [reading for reading in value.readings if any(may_match(span.value, reading) for span in spans)]
     return printed[0] if len(printed) == 1 else value
@@ -86,21 +112,30 @@ def typed(
     value: Value | None = None,
     printed: str = "",
 ) -> Label:
-    """`value` is the text's `typed_value`, and `printed` what stands at the places, where the caller knows them."""
+    """Returns the label of typed text.
+
+    `value` is the text's `typed_value`, and `printed` what stands at the places, where the caller knows them.
+    """
     value = value or typed_value(schema, field, old, text)
-    before = value_of(field, old)
-    is_same = (before.text, before.ambiguous) == (value.text, value.ambiguous) and value.unit in ("", before.unit)
-    if old and old.places == places and is_same:
+    if old and old.places == places and _is_unchanged(value_of(field, old), value):
         return old
     if old and old.state == "inferred":
         return label_of(value, state="inferred", printed=text.strip() if value.unit else old.printed, places=places)
-    if old and places and old.places == places and field.kind == "choice":  # Visa is printed, and it means card
+    if old and _has_choice_at(field, old, places):  # Visa is printed, and it means card
         return label_of(value, printed=old.printed, places=places)
     return label_of(value, printed=_as_printed(schema, field, value, text.strip(), printed), places=places)
 
 
+def _is_unchanged(before: Value, value: Value) -> bool:
+    return (before.text, before.ambiguous) == (value.text, value.ambiguous) and value.unit in ("", before.unit)
+
+
+def _has_choice_at(field: FieldDef, label: Label, places: tuple[Place, ...]) -> bool:
+    return field.kind == "choice" and bool(places) and label.places == places
+
+
 def _as_printed(schema: Schema, field: FieldDef, value: Value, text: str, printed: str) -> str | None:
-    """The page's spelling of a typed value, or else the person's, unless the document may read theirs otherwise."""
+    """Returns the page's spelling of a typed value, or else the person's, unless the document reads that otherwise."""
     on_page = read(own_rules(field), printed)
     if printed and may_match(on_page, value) and (on_page.unit or not value.unit):
         return printed
@@ -108,7 +143,7 @@ def _as_printed(schema: Schema, field: FieldDef, value: Value, text: str, printe
 
 
 def chosen(field: FieldDef, label: Label, reading: Value) -> Label:
-    """With one of its two readings. Other people's checks stay only if that is the one which they checked."""
+    """Settles a label on one of its two readings. Other people's checks stay only if they checked that one."""
     return label if matches(value_of(field, label), reading) else with_reading(label, reading).but(checks=())
 
 
@@ -117,11 +152,12 @@ def inferred(label: Label, is_inferred: bool) -> Label:
 
 
 def toggled(old: Label | None) -> Label:
-    """A checkbox's other state, at the same place."""
+    """Returns a checkbox's other state, at the same place."""
     return Label(value="no" if old and old.value == "yes" else "yes", places=old.places if old else ())
 
 
 def in_cell(label: Label, cell: Place) -> Label:
+    """Returns an extra field's label with another cell."""
     return label.but(test=label.test.but(cell=cell), checks=()) if label.test else label
 
 

@@ -18,34 +18,48 @@ _END_GAP = 3.0
 
 
 def repeated_headers(grid: Grid, page: PageWords, earlier: Grid, earlier_page: PageWords) -> Grid:
-    """With every row that says what the earlier grid's header says marked as a header."""
+    """Marks as a header every row that says what the earlier grid's header says."""
     known = _header_texts(earlier, earlier_page)
     return with_headers(grid, (row for row, words in _row_words(grid, page).items() if _is_among(page, words, known)))
 
 
 def region_after(grid: Grid, page: PageWords, following: PageWords, tables: Sequence[Box]) -> Box | None:
-    """Where the table goes on, given the tables found on the following page. None if nothing is printed there."""
+    """Returns where the table goes on, given the tables found on the following page. None if nothing is there."""
     shift = _shift(grid, page, following)
-    left, right = max(grid.xs[0] + shift, 0.0), min(grid.xs[-1] + shift, 1.0)
-    lines = _lines(following, left, right)
+    strip = Box(max(grid.xs[0] + shift, 0.0), 0.0, min(grid.xs[-1] + shift, 1.0), 1.0)
+    lines = _lines(following, strip.left, strip.right)
     known = _header_texts(grid, page)
     header = next((box for box, words in lines if _is_among(following, words, known)), None)
-    boxes = sorted((box.turned(following.turn) for box in tables), key=lambda box: box.top)
-    boxes = [box for box in boxes if min(box.right, right) - max(box.left, left) > (right - left) / 2]
-    if header:
-        boxes = [box for box in boxes if box.top - _END_GAP * header.height < header.bottom < box.bottom]
-    if boxes:
-        top, bottom = (header.top if header else boxes[0].top), boxes[0].bottom
-    elif below := [box for box, _ in lines if not header or box.top >= header.top]:
-        ends = (above for above, under in pairwise(below) if under.top - above.bottom > _END_GAP * above.height)
-        top, bottom = below[0].top, next(ends, below[-1]).bottom
-    else:
+    upright = [box.turned(following.turn) for box in tables]
+    found = _first_table(upright, strip, header) or _first_block([box for box, _ in lines], header)
+    if found is None:
         return None
-    return Box(left, top, right, bottom).turned(-following.turn)
+    return strip._replace(top=found.top, bottom=found.bottom).turned(-following.turn)
+
+
+def _first_table(tables: list[Box], strip: Box, header: Box | None) -> Box | None:
+    """Returns the highest table that fills most of the strip's width. With a header, it must start there."""
+    for table in sorted(tables, key=lambda box: box.top):
+        if table.shared_width(strip) <= strip.width / 2:
+            continue
+        if header is None:
+            return table
+        if table.top - _END_GAP * header.height < header.bottom < table.bottom:
+            return table._replace(top=header.top)
+    return None
+
+
+def _first_block(lines: list[Box], header: Box | None) -> Box | None:
+    """Returns the extent of the lines from the header, or from the top, down to the first wide gap."""
+    below = [box for box in lines if not header or box.top >= header.top]
+    if not below:
+        return None
+    ends = (above for above, under in pairwise(below) if under.top - above.bottom > _END_GAP * above.height)
+    return below[0]._replace(bottom=next(ends, below[-1]).bottom)
 
 
 def carried(grid: Grid, page: PageWords, proposed: Grid, following: PageWords) -> Grid:
-    """This grid's columns over the proposed rows. Only a repeated header is one: a page may well begin with data."""
+    """Lays this grid's columns over the proposed rows. Only a repeated header is one: a page may begin with data."""
     shift = _shift(grid, page, following)
     shift = min(max(shift, -grid.xs[0]), 1 - grid.xs[-1])
     xs = tuple(round(x + shift, 6) for x in grid.xs)
@@ -59,8 +73,9 @@ def _row_words(grid: Grid, page: PageWords) -> dict[int, list[int]]:
 
 
 def _lines(page: PageWords, left: float, right: float) -> list[tuple[Box, list[int]]]:
-    """The upright page's lines of text between two edges."""
-    words, order = page.upright.words, {index: at for at, index in enumerate(reading_order(page))}
+    """Returns the upright page's lines of text between two edges."""
+    words = page.upright.words
+    order = {index: at for at, index in enumerate(reading_order(page))}
     lines = ([index for index in row.indices if left <= words[index].box.centre[0] < right] for row in rows(page))
     return [(Box.union(words[i].box for i in line), sorted(line, key=order.__getitem__)) for line in lines if line]
 
@@ -74,11 +89,11 @@ def _header_lines(grid: Grid, page: PageWords) -> list[tuple[Box, list[int]]]:
 
 
 def _header_texts(grid: Grid, page: PageWords) -> list[str]:
-    """Row by row and line by line, since another page's dividers may cut the header differently."""
+    """Returns the header's text row by row and line by line, since another page's dividers may cut it otherwise."""
     by_row = [words for row, words in _row_words(grid, page).items() if row in grid.header_rows]
     by_line = [words for _, words in _header_lines(grid, page)]
     parts = [*by_row, *by_line, [index for words in by_line for index in words]]
-    return [text for words in parts if (text := letters(text_of(page, words)))]
+    return list(filter(None, (letters(text_of(page, words)) for words in parts)))
 
 
 def _is_among(page: PageWords, words: Sequence[int], texts: Sequence[str]) -> bool:
@@ -91,7 +106,7 @@ def _is_among(page: PageWords, words: Sequence[int], texts: Sequence[str]) -> bo
 
 
 def _shift(grid: Grid, page: PageWords, following: PageWords) -> float:
-    """How far the repeated header stands to the right of the first, as on facing pages and scans."""
+    """Measures how far the repeated header stands to the right of the first, as on facing pages and scans."""
     headers = _header_lines(grid, page)
     if not headers:
         return 0.0

@@ -7,6 +7,7 @@ import regex
 
 from schema.fields import FieldDef, Kind, Schema, TableDef
 from schema.grid import Grid
+from schema.normalise import AMOUNTS
 from schema.page.grid_cells import cell_words, extent, shape
 from schema.page.layout import text_of
 from schema.text import clean, find_phrase, fold, letters
@@ -24,14 +25,16 @@ class GridColumn(NamedTuple):
 
 
 def printed_columns(grid: Grid, page: PageWords) -> list[GridColumn]:
-    """A header that is merged across columns heads each of them, unless it is a title over them all."""
+    """Returns each column's header and cells. A merged header heads each of its columns, unless it spans all."""
     width = shape(grid)[1]
     headers: list[list[str]] = [[] for _ in range(width)]
     cells: list[list[str]] = [[] for _ in range(width)]
     for (row, column), indices in sorted(cell_words(grid, page).items()):
-        text, across = clean(text_of(page, indices)), extent(grid, row, column).columns
+        text = clean(text_of(page, indices))
+        across = extent(grid, row, column).columns
         if row not in grid.header_rows:
-            cells[column] += [text] if across == 1 else []
+            if across == 1:
+                cells[column].append(text)
         elif across < width or width == 1:
             for headed in headers[column : column + across]:
                 headed.append(text)
@@ -39,7 +42,7 @@ def printed_columns(grid: Grid, page: PageWords) -> list[GridColumn]:
 
 
 def new_names(columns: Sequence[GridColumn]) -> tuple[str, ...]:
-    """Distinct names from the headers."""
+    """Makes a distinct name of each header."""
     names: list[str] = []
     for number, column in enumerate(columns, 1):
         words = regex.findall(r"[\p{L}\p{M}\p{N}%]+", fold(column.header))
@@ -53,34 +56,55 @@ def new_names(columns: Sequence[GridColumn]) -> tuple[str, ...]:
 
 
 def guess_columns(schema: Schema, table: TableDef, columns: Sequence[GridColumn]) -> tuple[str | None, ...]:
-    """By the headers first. Then a column that is still missing takes the printed one whose cells suit it best."""
+    """Says which of the table's columns each printed one is: by the headers first, and then by the cells."""
+    names = _by_headers(schema, table, columns)
+    kinds = [printed_column_kind(schema, column.cells) if column.cells else None for column in columns]
+    for field in reversed(table.columns):
+        suited = [at for at in _free(names) if _suits(schema, field, columns[at], kinds[at])]
+        if suited and field.name not in names:
+            names[_best_suited(table, field, columns, suited)] = field.name
+    _place_plain_amounts(table, columns, kinds, names)
+    return tuple(names)
+
+
+def _by_headers(schema: Schema, table: TableDef, columns: Sequence[GridColumn]) -> list[str | None]:
+    pairs = []
+    for at, column in enumerate(columns):
+        for field in table.columns:
+            if named := _named(field, column.header):
+                score = named * (0.5 + share_fitting(schema, field, column.cells)) * _wordiness(field, column)
+                pairs.append((score, at, field.name))
     names: list[str | None] = [None] * len(columns)
-    pairs = [
-        (named * (0.5 + share_fitting(schema, field, column.cells)) * _wordiness(field, column), at, field.name)
-        for at, column in enumerate(columns)
-        for field in table.columns
-        if (named := _named(field, column.header))
-    ]
     # Of two columns that are headed alike, such as net and gross amounts, the later one is the result.
     for _, at, name in sorted(pairs, reverse=True):
         if names[at] is None and name not in names:
             names[at] = name
-    kinds = [printed_column_kind(schema, column.cells) if column.cells else None for column in columns]
+    return names
+
+
+def _free(names: list[str | None]) -> list[int]:
+    return [at for at, name in enumerate(names) if name is None]
+
+
+def _best_suited(table: TableDef, field: FieldDef, columns: Sequence[GridColumn], suited: list[int]) -> int:
+    """Picks the column with the most text for a table's only text field, and otherwise the last."""
+    if field.kind == "text" and sum(other.kind == "text" for other in table.columns) == 1:
+        return max(suited, key=lambda at: len("".join(columns[at].cells)))
+    return suited[-1]
+
+
+def _place_plain_amounts(
+    table: TableDef, columns: Sequence[GridColumn], kinds: list[Kind | None], names: list[str | None]
+) -> None:
+    """Gives the amounts still missing a column of figures with no header: without cents, they look like any number."""
     for field in reversed(table.columns):
-        free = [at for at, name in enumerate(names) if name is None and _suits(schema, field, columns[at], kinds[at])]
-        if free and field.name not in names:
-            only_text = field.kind == "text" and sum(other.kind == "text" for other in table.columns) == 1
-            names[max(free, key=lambda at: len("".join(columns[at].cells))) if only_text else free[-1]] = field.name
-    # Amounts without cents look like any number, so they are placed last.
-    for field in reversed(table.columns):
-        free = [at for at, name in enumerate(names) if name is None and kinds[at] in ("money", "number")]
-        if free and field.kind in ("money", "number") and field.name not in names and not columns[free[-1]].header:
+        free = [at for at in _free(names) if kinds[at] in AMOUNTS]
+        if free and field.kind in AMOUNTS and field.name not in names and not columns[free[-1]].header:
             names[free[-1]] = field.name
-    return tuple(names)
 
 
 def _named(field: FieldDef, header: str) -> float:
-    """From 1 for a header that is the column's name or best caption, to 0 for one that has nothing of them."""
+    """Scores a header from 1, for the column's name or best caption, to 0, for one that has nothing of them."""
     from rapidfuzz.fuzz import ratio
 
     key = letters(header)
@@ -96,7 +120,7 @@ def _named(field: FieldDef, header: str) -> float:
 
 
 def _wordiness(field: FieldDef, column: GridColumn) -> float:
-    """`Item` may head a description, or only its number."""
+    """Halves the score of a text field whose cells have no words: `Item` may head only a number."""
     worded = any(regex.search(r"\p{L}{3}", cell) for cell in column.cells)
     return 0.5 if field.kind == "text" and column.cells and not worded else 1.0
 

@@ -30,7 +30,7 @@ def dividers(grid: Grid, axis: Axis) -> tuple[float, ...]:
 
 
 def column_names(grid: Grid) -> tuple[str | None, ...]:
-    """One for each of the grid's columns, even if it was never given any."""
+    """Returns a name or None for each of the grid's columns, even if it was never given any."""
     count = shape(grid)[1]
     return (*grid.columns, *[None] * count)[:count]
 
@@ -41,8 +41,9 @@ def with_column(grid: Grid, column: int, name: str | None) -> Grid:
 
 
 def moved(grid: Grid, divider: Divider, to: float) -> Grid:
-    """A divider stops short of its neighbours and at the page's edge."""
-    lines, at = list(dividers(grid, divider.axis)), divider.number
+    """Moves a divider, which stops short of its neighbours and at the page's edge."""
+    lines = list(dividers(grid, divider.axis))
+    at = divider.number
     low = lines[at - 1] + NARROWEST if at else 0.0
     high = lines[at + 1] - NARROWEST if at + 1 < len(lines) else 1.0
     if low > high:
@@ -52,8 +53,9 @@ def moved(grid: Grid, divider: Divider, to: float) -> Grid:
 
 
 def added(grid: Grid, axis: Axis, position: float) -> Grid:
-    """Both halves are what the whole was. A divider outside the grid adds a row or a column to it."""
-    lines, position = dividers(grid, axis), round(min(max(position, 0.0), 1.0), 6)
+    """Adds a divider. Both halves are what the whole was, and one outside the grid adds a row or a column."""
+    lines = dividers(grid, axis)
+    position = round(min(max(position, 0.0), 1.0), 6)
     if any(abs(line - position) < NARROWEST for line in lines):
         return grid
     at = bisect_left(lines, position)
@@ -63,8 +65,9 @@ def added(grid: Grid, axis: Axis, position: float) -> Grid:
 
 
 def removed(grid: Grid, divider: Divider) -> Grid:
-    """Its two sides become one. Without an outer edge, the grid ends at the next divider."""
-    lines, at = dividers(grid, divider.axis), divider.number
+    """Removes a divider, whose two sides become one. Without an outer edge, the grid ends at the next divider."""
+    lines = dividers(grid, divider.axis)
+    at = divider.number
     if len(lines) == 2:
         return grid
     sources = [[band] for band in range(len(lines) - 1)]
@@ -75,11 +78,11 @@ def removed(grid: Grid, divider: Divider) -> Grid:
 
 
 def joined(grid: Grid, cells: Merge) -> Grid:
-    """Without the dividers between these cells' rows or, if they lie in one row, between their columns."""
+    """Removes the dividers between these cells' rows or, if they lie in one row, between their columns."""
     axis: Axis = "ys" if cells.rows > 1 else "xs"
-    first, count = (cells.row, cells.rows) if axis == "ys" else (cells.column, cells.columns)
-    for _ in range(count - 1):
-        grid = removed(grid, Divider(axis, first + 1))
+    bands = _bands(cells, axis)
+    for _ in bands[1:]:
+        grid = removed(grid, Divider(axis, bands.start + 1))
     return grid
 
 
@@ -89,16 +92,18 @@ def with_headers(grid: Grid, rows: Iterable[int], are_headers: bool = True) -> G
 
 
 def headers_toggled(grid: Grid, cells: Merge) -> Grid:
-    rows = range(cells.row, cells.row + cells.rows)
+    rows = _bands(cells, "ys")
     return with_headers(grid, rows, not set(rows) <= set(grid.header_rows))
 
 
 def block(grid: Grid, *corners: Cell) -> Merge:
-    """The smallest rectangle that holds these cells and cuts through no merged one."""
+    """Returns the smallest rectangle that holds these cells and cuts through no merged one."""
     cells = _around([Merge(*corner, 1, 1) for corner in corners])
-    while (grown := _around([cells, *(merge for merge in grid.merges if _meet(merge, cells))])) != cells:
+    while True:
+        grown = _around([cells, *(merge for merge in grid.merges if _meet(merge, cells))])
+        if grown == cells:
+            return cells
         cells = grown
-    return cells
 
 
 def merged(grid: Grid, cells: Merge) -> Grid:
@@ -123,26 +128,43 @@ def _meet(a: Merge, b: Merge) -> bool:
 
 
 def _rebanded(grid: Grid, axis: Axis, lines: tuple[float, ...], sources: list[list[int]]) -> Grid:
-    """With other rows or columns. `sources` gives, for each new one, the old ones that it is made of."""
-    merges: list[Merge] = []
-    for merge in grid.merges:
-        first, count = (merge.row, merge.rows) if axis == "ys" else (merge.column, merge.columns)
-        bands = [band for band, olds in enumerate(sources) if any(first <= old < first + count for old in olds)]
-        if not bands:
-            continue
-        if axis == "ys":
-            wholes = [merge._replace(row=bands[0], rows=len(bands))]
-            parts = [merge._replace(row=band, rows=1) for band in bands]
-        else:
-            wholes = [merge._replace(column=bands[0], columns=len(bands))]
-            parts = [merge._replace(column=band, columns=1) for band in bands]
-        # A new divider cuts a merged cell that was only one row or column thick, as it cuts the cells beside it.
-        for each in parts if count == 1 else wholes:
-            if each.rows * each.columns > 1 and not any(_meet(each, other) for other in merges):
-                merges.append(each)
-    changed = grid.but(merges=tuple(merges), **{axis: lines})
+    """Returns the grid with other rows or columns. `sources` gives, for each new one, the old ones that make it."""
+    changed = grid.but(merges=_merges_after(grid, axis, sources), **{axis: lines})
     if axis == "ys":
         headers = (row for row, olds in enumerate(sources) if set(olds) & set(grid.header_rows))
         return changed.but(header_rows=tuple(headers))
     names = column_names(grid)
-    return changed.but(columns=tuple(next(filter(None, (names[old] for old in olds)), None) for olds in sources))
+    return changed.but(columns=tuple(_first_name(names[old] for old in olds) for olds in sources))
+
+
+def _first_name(names: Iterable[str | None]) -> str | None:
+    return next(filter(None, names), None)
+
+
+def _merges_after(grid: Grid, axis: Axis, sources: list[list[int]]) -> tuple[Merge, ...]:
+    merges: list[Merge] = []
+    for old in grid.merges:
+        for merge in _merge_after(old, axis, sources):
+            if merge.rows * merge.columns > 1 and not any(_meet(merge, other) for other in merges):
+                merges.append(merge)
+    return tuple(merges)
+
+
+def _merge_after(merge: Merge, axis: Axis, sources: list[list[int]]) -> list[Merge]:
+    """Returns what becomes of a merged cell. If it was one row or column thick, a new divider cuts it too."""
+    own = _bands(merge, axis)
+    bands = [band for band, olds in enumerate(sources) if any(old in own for old in olds)]
+    if len(own) == 1:
+        return [_in_bands(merge, axis, band, 1) for band in bands]
+    return [_in_bands(merge, axis, bands[0], len(bands))] if bands else []
+
+
+def _bands(cells: Merge, axis: Axis) -> range:
+    """Returns the rows or the columns that these cells take."""
+    if axis == "ys":
+        return range(cells.row, cells.row + cells.rows)
+    return range(cells.column, cells.column + cells.columns)
+
+
+def _in_bands(cells: Merge, axis: Axis, first: int, count: int) -> Merge:
+    return cells._replace(row=first, rows=count) if axis == "ys" else cells._replace(column=first, columns=count)

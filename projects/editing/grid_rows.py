@@ -1,7 +1,8 @@
 """The rows that grids give, and how they join the rows that a table already has."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import Literal, NamedTuple
 
 import regex
@@ -25,7 +26,9 @@ Standing = Literal["drawn", "kept", "differs", "outside"]
 """A person's row is `kept` where the grid says the same, and `differs` where it doesn't."""
 
 
-class Drawn(NamedTuple):
+class DrawnRow(NamedTuple):
+    """A row as a grid gives it."""
+
     page: int
     number: int
     """Among its grid's rows."""
@@ -36,7 +39,11 @@ class Drawn(NamedTuple):
 class GridLine(NamedTuple):
     row: Row
     standing: Standing
-    drawn: Drawn | None
+    drawn: DrawnRow | None
+
+
+_Placed = tuple[tuple[int, float], GridLine]
+"""A line after its page and its top."""
 
 
 class GridResult(NamedTuple):
@@ -49,13 +56,13 @@ class GridResult(NamedTuple):
     """Rows that a person removed earlier, and that stay removed."""
 
 
-def drawn_rows(schema: Schema, table: TableDef, grids: Sequence[Grid], pages: Pages) -> list[Drawn]:
-    """Page by page, top down, without headers and empty rows."""
+def drawn_rows(schema: Schema, table: TableDef, grids: Sequence[Grid], pages: Pages) -> list[DrawnRow]:
+    """Returns the grids' rows, page by page and top down, without headers and empty rows."""
     ordered = sorted(grids, key=lambda grid: (grid.page, grid.ys[0]))
     return [row for grid in ordered for row in _rows_of(schema, table, grid, pages[grid.page])]
 
 
-def _rows_of(schema: Schema, table: TableDef, grid: Grid, page: PageWords) -> list[Drawn]:
+def _rows_of(schema: Schema, table: TableDef, grid: Grid, page: PageWords) -> list[DrawnRow]:
     names = column_names(grid)
     parts: dict[int, dict[str, list[list[int]]]] = {}
     begun = set()
@@ -70,7 +77,7 @@ def _rows_of(schema: Schema, table: TableDef, grid: Grid, page: PageWords) -> li
     for row in sorted(begun):
         labels = ((field.name, _label(schema, field, page, parts[row].get(field.name, []))) for field in table.columns)
         if cells := {name: label for name, label in labels if label}:
-            result.append(Drawn(grid.page, row, grid.ys[row], cells))
+            result.append(DrawnRow(grid.page, row, grid.ys[row], cells))
     return result
 
 
@@ -88,53 +95,88 @@ def _label(schema: Schema, field: FieldDef, page: PageWords, cells: list[list[in
 def redrawn(
     schema: Schema, table: TableDef, old: TableLabel | None, grids: Sequence[Grid], pages: Pages, replace: bool = False
 ) -> GridResult:
-    """Only rows that are just as the old grids gave them make way, unless the person asks to replace their own too."""
-    old = old or TableLabel(origin="picked")
-    before, now = drawn_rows(schema, table, old.grids, pages), drawn_rows(schema, table, grids, pages)
-    given = [drawn.cells for drawn in before]
-    own = [row for row in old.rows if row.cells not in given]
-    present = {at for claim in _claims(schema, table, old.rows, before) for at in claim}
-    removed = [drawn.cells for at, drawn in enumerate(before) if at not in present]
-    staying = [] if replace else own
-    claims = _claims(schema, table, staying, now)
-    taken = {at for claim in claims for at in claim}
-    fresh = [drawn for at, drawn in enumerate(now) if at not in taken and (replace or drawn.cells not in removed)]
+    """Returns the table as new grids make it.
 
-    placed = [((line.drawn.page, line.drawn.top), line) for line in _fresh_lines(fresh, old, staying) if line.drawn]
-    position = (0, 0.0)
-    for row, claim in zip(staying, claims, strict=True):
-        if claim:
-            drawn = now[claim[0]]
-            agrees = len(claim) == 1 and _agreeing(schema, table, row, drawn) == len({*row.cells, *drawn.cells})
-            position, line = (drawn.page, drawn.top), GridLine(row, "kept" if agrees else "differs", drawn)
-        else:
-            turns = {number: page.turn for number, page in pages.items()}
-            tops = ((place.page, place.box.turned(turns.get(place.page, 0)).top) for place in _places(row.cells))
-            position, line = min(tops, default=position), GridLine(row, "outside", None)
-        placed.append((position, line))
-    lines = [line for _, line in sorted(placed, key=lambda each: each[0])]
-    if {line.row.id for line in lines} == {row.id for row in old.rows}:  # the person's order stands
-        order = {row.id: at for at, row in enumerate(old.rows)}
-        lines.sort(key=lambda line: order[line.row.id])
+    Only rows that are just as the old grids gave them make way, unless the person asks to `replace` their own too.
+    """
+    old = old or TableLabel(origin="picked")
+    own, removed = _own_work(table, old, drawn_rows(schema, table, old.grids, pages))
+    staying, unwanted = ([], []) if replace else (own, removed)
+    now = drawn_rows(schema, table, grids, pages)
+    claims = _claims(table, staying, now)
+    unclaimed = _unclaimed(now, claims)
+    fresh = [drawn for drawn in unclaimed if drawn.cells not in unwanted]
+    placed = _fresh_lines(fresh, old, staying) + _staying_lines(table, staying, claims, now, pages)
+    lines = _in_order(placed, old.rows)
     rows = tuple(line.row for line in lines)
     label = old.but(rows=rows, grids=tuple(sorted(grids, key=lambda grid: grid.page)))
     if rows != old.rows:
         label = label.but(checks=(), origin="picked", source=None)
-    return GridResult(label, lines, len(own) + len(removed), len(now) - len(taken) - len(fresh))
+    return GridResult(label, lines, len(own) + len(removed), len(unclaimed) - len(fresh))
 
 
-def _fresh_lines(fresh: Sequence[Drawn], old: TableLabel, staying: Sequence[Row]) -> list[GridLine]:
-    """A cell that comes out as it was keeps its checks, and a row that does keeps its id."""
-    stays = {row.id for row in staying}
-    spare = [row for row in old.rows if row.id not in stays]
-    by_cells = {tuple(sorted(_identity(*cell) for cell in row.cells.items())): row for row in spare}
-    known = {_identity(name, cell): cell for row in spare for name, cell in row.cells.items()}
-    lines = []
-    for drawn in fresh:
-        row = by_cells.pop(tuple(sorted(_identity(*cell) for cell in drawn.cells.items())), None)
-        cells = {name: known.get(_identity(name, cell), cell) for name, cell in drawn.cells.items()}
-        lines.append(GridLine(row or Row(cells=cells), "drawn", drawn))
+def _own_work(table: TableDef, old: TableLabel, before: list[DrawnRow]) -> tuple[list[Row], list[dict[str, Label]]]:
+    """Returns the rows that aren't as the old grids gave them, and the cells of the rows that a person removed."""
+    given = [drawn.cells for drawn in before]
+    own = [row for row in old.rows if row.cells not in given]
+    return own, [drawn.cells for drawn in _unclaimed(before, _claims(table, old.rows, before))]
+
+
+def _unclaimed(drawn: Sequence[DrawnRow], claims: list[list[int]]) -> list[DrawnRow]:
+    taken = set(chain.from_iterable(claims))
+    return [each for at, each in enumerate(drawn) if at not in taken]
+
+
+def _staying_lines(
+    table: TableDef, rows: Sequence[Row], claims: list[list[int]], now: list[DrawnRow], pages: Pages
+) -> list[_Placed]:
+    """Places a person's rows: at the drawn row that each stands for, or else by its places or after the row before."""
+    turns = {number: page.turn for number, page in pages.items()}
+    placed = []
+    position = (0, 0.0)
+    for row, claim in zip(rows, claims, strict=True):
+        if claim:
+            drawn = now[claim[0]]
+            agrees = len(claim) == 1 and _agreeing(table, row, drawn) == len({*row.cells, *drawn.cells})
+            position = (drawn.page, drawn.top)
+            line = GridLine(row, "kept" if agrees else "differs", drawn)
+        else:
+            tops = ((place.page, place.box.turned(turns.get(place.page, 0)).top) for place in _places(row.cells))
+            position = min(tops, default=position)
+            line = GridLine(row, "outside", None)
+        placed.append((position, line))
+    return placed
+
+
+def _in_order(placed: list[_Placed], old_rows: Sequence[Row]) -> list[GridLine]:
+    """Orders lines down the document. If the rows are the old ones, the person's order stands."""
+    lines = [line for _, line in sorted(placed, key=lambda each: each[0])]
+    order = {row.id: at for at, row in enumerate(old_rows)}
+    if {line.row.id for line in lines} == order.keys():
+        lines.sort(key=lambda line: order[line.row.id])
     return lines
+
+
+def _fresh_lines(fresh: Sequence[DrawnRow], old: TableLabel, staying: Sequence[Row]) -> list[_Placed]:
+    """Makes rows of drawn ones. A cell that comes out as it was keeps its checks, and a row that does keeps its id."""
+    stays = {row.id for row in staying}
+    old_rows: dict[frozenset[object], Row] = {}
+    old_cells = {}
+    for row in old.rows:
+        if row.id not in stays:
+            old_rows[_identities(row.cells)] = row
+            old_cells.update({_identity(name, cell): cell for name, cell in row.cells.items()})
+    placed = []
+    for drawn in fresh:
+        cells = {name: old_cells.get(_identity(name, cell), cell) for name, cell in drawn.cells.items()}
+        same = old_rows.pop(_identities(drawn.cells), None)
+        row = same or Row(cells=cells)
+        placed.append(((drawn.page, drawn.top), GridLine(row, "drawn", drawn)))
+    return placed
+
+
+def _identities(cells: Mapping[str, Label]) -> frozenset[object]:
+    return frozenset(_identity(name, cell) for name, cell in cells.items())
 
 
 def _identity(name: str, cell: Label) -> tuple[str, str | None, tuple[Place, ...]]:
@@ -145,33 +187,45 @@ def _places(cells: Mapping[str, Label]) -> list[Place]:
     return [place for cell in cells.values() for place in cell.places]
 
 
-def _agreeing(schema: Schema, table: TableDef, row: Row, drawn: Drawn) -> int:
+def _agreeing(table: TableDef, row: Row, drawn: DrawnRow) -> int:
+    """Counts the cells in which two rows agree."""
     pairs = ((field, row.cells.get(field.name), drawn.cells.get(field.name)) for field in table.columns)
     return sum(labels_match(field, a, b) for field, a, b in pairs if a and b)
 
 
-def _claims(schema: Schema, table: TableDef, rows: Sequence[Row], drawn: Sequence[Drawn]) -> list[list[int]]:
-    """For each row, the drawn ones that it stands for: by its places or, if it has none, by most of its values."""
-    uses = Counter(place for each in drawn for place in _places(each.cells))
-    by_page: dict[int, list[tuple[int, Place]]] = {}
-    for at, each in enumerate(drawn):
-        # A cell that is merged down several rows tells none of them apart.
-        by_page.setdefault(each.page, []).extend((at, place) for place in _places(each.cells) if uses[place] == 1)
-    by_place = {place: at for pairs in by_page.values() for at, place in pairs}
-
-    def under(place: Place) -> list[int]:
-        if place in uses:
-            return [by_place[place]] if place in by_place else []
-        near = by_page.get(place.page, [])
-        return [at for at, other in near if place.box.overlap(other.box) > min(place.box.area, other.box.area) / 2]
-
-    claims = [sorted({at for place in _places(row.cells) for at in under(place)}) for row in rows]
-    taken = {at for claim in claims for at in claim}
+def _claims(table: TableDef, rows: Sequence[Row], drawn: Sequence[DrawnRow]) -> list[list[int]]:
+    """Finds for each row the drawn ones that it stands for: by its places or, if it has none, by most of its values."""
+    by_place = _DrawnPlaces(drawn)
+    claims = [by_place.rows_under(row) for row in rows]
+    taken = set(chain.from_iterable(claims))
     for row, claim in zip(rows, claims, strict=True):
-        if not _places(row.cells):
-            free = ((_agreeing(schema, table, row, each), -at) for at, each in enumerate(drawn) if at not in taken)
-            agreeing, earliest = max(free, default=(0, 0))
-            if 2 * agreeing > len(row.cells):
-                claim.append(-earliest)
-                taken.add(-earliest)
+        if _places(row.cells):
+            continue
+        agreeing = {at: _agreeing(table, row, each) for at, each in enumerate(drawn) if at not in taken}
+        best = max(agreeing, key=agreeing.__getitem__, default=None)
+        if best is not None and 2 * agreeing[best] > len(row.cells):
+            claim.append(best)
+            taken.add(best)
     return claims
+
+
+class _DrawnPlaces:
+    """Which drawn row each place is in. A cell that is merged down several rows tells none of them apart."""
+
+    def __init__(self, drawn: Sequence[DrawnRow]) -> None:
+        self._uses = Counter(place for each in drawn for place in _places(each.cells))
+        self._by_page: dict[int, dict[Place, int]] = defaultdict(dict)
+        for at, each in enumerate(drawn):
+            for place in _places(each.cells):
+                if self._uses[place] == 1:
+                    self._by_page[each.page][place] = at
+
+    def rows_under(self, row: Row) -> list[int]:
+        return sorted({at for place in _places(row.cells) for at in self._under(place)})
+
+    def _under(self, place: Place) -> list[int]:
+        on_page = self._by_page[place.page]
+        if place in self._uses:
+            return [on_page[place]] if place in on_page else []
+        box = place.box
+        return [at for other, at in on_page.items() if box.overlap(other.box) > min(box.area, other.box.area) / 2]

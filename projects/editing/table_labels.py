@@ -32,26 +32,33 @@ class TableLabels:
 
     @cached_property
     def proposed(self) -> dict[str, Row]:
-        """Their ids follow from where they lie, so a row proposed again is the same row."""
+        """The proposed rows by id. An id follows from where the row lies, so a row proposed again is the same."""
         if self.label and self.label.checks:
             return {}
+        if not self.proposal:
+            return {}
+        rows = (row.but(id=_id_of(row, number)) for number, row in enumerate(self.proposal) if row.cells)
+        return {row.id: row for row in rows if self._is_new(row)}
+
+    def _is_new(self, row: Row) -> bool:
+        """Whether a proposed row is neither dismissed, nor stored, nor lying on a stored one."""
+        return row.id not in self.dismissed and row.id not in self.stored and not any(map(self._is_taken, row.places))
+
+    def _is_taken(self, place: Place) -> bool:
+        return any(_covers(other, place) for band in self._bands(place) for other in self._taken.get(band, ()))
+
+    @cached_property
+    def _taken(self) -> dict[tuple[int, int], list[Place]]:
+        """The stored rows' places, by band."""
         taken: dict[tuple[int, int], list[Place]] = {}
-        for place in (place for row in self.stored.values() for place in row.places) if self.proposal else ():
-            for band in self._bands(place):
-                taken.setdefault(band, []).append(place)
-
-        def is_taken(place: Place) -> bool:
-            return any(_covers(other, place) for band in self._bands(place) for other in taken.get(band, ()))
-
-        rows = (row.but(id=_id_of(row, number)) for number, row in enumerate(self.proposal or ()) if row.cells)
-        return {
-            row.id: row
-            for row in rows
-            if row.id not in self.dismissed and row.id not in self.stored and not any(map(is_taken, row.places))
-        }
+        for row in self.stored.values():
+            for place in row.places:
+                for band in self._bands(place):
+                    taken.setdefault(band, []).append(place)
+        return taken
 
     def _bands(self, place: Place) -> list[tuple[int, int]]:
-        """The strips across the upright page that a place touches, so that a row is compared with its neighbours."""
+        """Returns the strips across the upright page that a place touches, so that only neighbours are compared."""
         box = self._upright(place)
         return [(place.page, band) for band in range(int(box.top * _BANDS), int(box.bottom * _BANDS) + 1)]
 
@@ -62,10 +69,12 @@ class TableLabels:
     @cached_property
     def blank(self) -> Row:
         """The empty last row, in which a new one begins."""
-        return Row(id=next(id for number in count() if (id := f"{self.salt}{number:04}") not in self.stored))
+        ids = (f"{self.salt}{number:04}" for number in count())
+        return Row(id=next(row_id for row_id in ids if row_id not in self.stored))
 
     @cached_property
     def rows(self) -> list[Row]:
+        """The stored rows with the proposed ones among them, and then the blank one."""
         rows = list(self.stored.values())
         reached = self._reached(rows) if self.proposed else []
         for row in self.proposed.values():
@@ -77,15 +86,14 @@ class TableLabels:
 
     @cached_property
     def numbers(self) -> dict[str, int]:
-        """Of the rows, from 1, by their ids."""
+        """Each row's number, from 1, by its id."""
         return {row.id: number for number, row in enumerate(self.rows, 1)}
 
     def keeping(self, row: Row) -> tuple[Row, ...]:
-        """The proposal with this row in place of whatever it has there."""
+        """Returns the proposal with this row in place of whatever it has there."""
         places = row.places
-        return row, *(
-            other for other in self.proposal or () if other.cells != row.cells and not _lies_on(other, places)
-        )
+        others = [other for other in self.proposal or () if other.cells != row.cells and not _lies_on(other, places)]
+        return (row, *others)
 
     def row(self, row_id: str) -> Row:
         return self.stored.get(row_id) or self.proposed.get(row_id) or self.blank
@@ -95,7 +103,10 @@ class TableLabels:
         return bisect_right(self._reached(rows), own) if own else len(rows)
 
     def _reached(self, rows: Sequence[Row]) -> list[tuple[int, float]]:
-        """How far down the document the rows have got, after each. A new row goes before the first that is below it."""
+        """Returns how far down the document the rows have got, after each.
+
+        A new row goes before the first that is below it.
+        """
         return list(accumulate(per_row(rows, lambda row: self._position(row) or _NOWHERE, self.turns), max))
 
     def _position(self, row: Row) -> tuple[int, float] | None:
@@ -108,13 +119,15 @@ class TableLabels:
     @property
     def is_open(self) -> bool:
         """Whether nobody has said yet that these are all the rows. Without rows or a proposal, nobody has to."""
-        return not self.label.checks if self.label else bool(self.proposed) or self.suggests_no_rows
+        if self.label:
+            return not self.label.checks
+        return bool(self.proposed) or self.suggests_no_rows
 
     def row_is_open(self, row_id: str) -> bool:
         return row_id in self.open_rows
 
     def cell_is_open(self, row_id: str, column: str) -> bool:
-        """All of a row's cells are open until it is checked. After that, only those of a newer column are."""
+        """Whether a cell needs a person: all do until the row is checked, and then only those of a newer column."""
         return self._needs_check(row_id) or column in self.row(row_id).unlabelled
 
     def _needs_check(self, row_id: str) -> bool:
@@ -135,48 +148,57 @@ class TableLabels:
         return [row for row, pages in zip(self.rows, pages_of(self.rows), strict=True) if page in pages]
 
     def with_cell(self, row_id: str, column: str, label: Label | None) -> TableLabel | None:
-        """With no label, the cell is empty."""
+        """Returns the table with one cell changed. With no label, the cell is empty."""
         row = self.row(row_id)
         row = row.with_unlabelled(set(row.unlabelled) - {column})
         cells = {**row.cells, column: label}
         return self.with_row(row.but(cells={name: cell for name, cell in cells.items() if cell}))
 
     def with_row_checked(self, row_id: str, who: str) -> TableLabel | None:
-        """With this person's word that the row's cells are right, and that its other columns are empty."""
+        """Adds this person's word that the row's cells are right, and that its other columns are empty."""
         return self.with_row(self.row(row_id).checked_by(who).with_unlabelled(()))
 
     def with_row(self, row: Row) -> TableLabel | None:
-        """A row without cells goes. When the last one does, the table is unlabelled again, not empty."""
-        label, rows = self.label or TableLabel(origin="picked"), list(self.stored.values())
-        if row.id in self.stored and row.cells:
-            return label.but(rows=tuple(row if other.id == row.id else other for other in rows))
-        if row.cells:
-            rows.insert(self._place_for(row, rows), row)
-        elif row.id in self.stored:
-            rows = [other for other in rows if other.id != row.id]
-        else:
+        """Returns the table with a row changed or added. A row without cells goes."""
+        if not row.cells:
+            return self._without_row(row.id)
+        label = self.label or TableLabel(origin="picked")
+        if row.id in self.stored:
+            return label.but(rows=tuple({**self.stored, row.id: row}.values()))
+        rows = list(self.stored.values())
+        rows.insert(self._place_for(row, rows), row)
+        return label.but(rows=tuple(rows), checks=())
+
+    def _without_row(self, row_id: str) -> TableLabel | None:
+        """Returns the table without a row. When the last one goes, the table is unlabelled again, not empty."""
+        if self.label is None or row_id not in self.stored:
             return self.label
-        return label.but(rows=tuple(rows), checks=()) if rows else None
+        rows = tuple(row for row in self.stored.values() if row.id != row_id)
+        return self.label.but(rows=rows, checks=()) if rows else None
 
     def closed_by(self, who: str) -> TableLabel:
-        """With this person's word that the labelled rows, if any, are all."""
-        label = self.label or (
-            TableLabel(origin="accepted", source="learned") if self.suggests_no_rows else TableLabel()
-        )
+        """Adds this person's word that the labelled rows, if any, are all."""
+        label = self.label or TableLabel()
+        if self.suggests_no_rows:
+            label = TableLabel(origin="accepted", source="learned")
         if any(check.by == who for check in label.checks):
             return label
         return label.but(checks=(*label.checks, Check(by=who, at=now())))
 
     def all_checked_by(self, who: str, seen: Callable[[Label], bool]) -> TableLabel:
-        """While rows are still proposed or unseen, the table stays open. Unlabelled cells stay unlabelled."""
-        ready = {id: all(map(seen, row.cells.values())) for id, row in self.stored.items() if self.row_is_open(id)}
+        """Checks the rows that were seen, and closes the table unless some are still proposed or unseen.
+
+        Unlabelled cells stay unlabelled.
+        """
+        ready = {row.id: all(map(seen, row.cells.values())) for row in self.stored.values() if self.row_is_open(row.id)}
         label = self.closed_by(who) if self.is_open and not self.proposed and all(ready.values()) else self.label
         assert label
         return label.but(rows=tuple(row.checked_by(who) if ready.get(row.id) else row for row in label.rows))
 
 
 def _id_of(row: Row, number: int) -> str:
-    return sha1(repr(min(((p.page, p.box) for p in row.places), default=number)).encode()).hexdigest()[:12]
+    first = min(((place.page, place.box) for place in row.places), default=number)
+    return sha1(repr(first).encode()).hexdigest()[:12]
 
 
 def _lies_on(row: Row, places: Sequence[Place]) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from schema.fields import FieldDef, Schema, TableDef
 from schema.geometry import Box
-from schema.labels import Label, Place, Row, Truth, pages_of
+from schema.labels import Label, Place, Row, Truth, pages_of, printings
 from schema.normalise import Value, find_spans, normalise, own_rules, read
 from schema.normalise.text_keys import text_key
 from schema.page.flows import flow_of
@@ -28,7 +28,7 @@ _MOSTLY = 0.75
 _CORNER = 0.34
 
 
-class Warning(NamedTuple):
+class LabelWarning(NamedTuple):
     name: str
     """Of the field or table."""
     row: str
@@ -37,15 +37,14 @@ class Warning(NamedTuple):
     text: str
 
 
-def warnings(schema: Schema, truth: Truth, pages: Sequence[PageWords]) -> list[Warning]:
-    """`pages` are those whose words are at hand; labels on other pages aren't compared with their boxes."""
+def warnings(schema: Schema, truth: Truth, pages: Sequence[PageWords]) -> list[LabelWarning]:
+    """Returns all of a document's warnings. Only labels on the given pages are compared with their boxes."""
     readings = ReadingChoices(schema, truth)
-    found = [
-        Warning(field.name, "", "", text)
-        for field in truth.field_defs(schema)
-        if (label := truth.fields.get(field.name))
-        for text in label_warnings(schema, field, label, pages, readings)
-    ]
+    found = []
+    for field in truth.field_defs(schema):
+        if label := truth.fields.get(field.name):
+            texts = label_warnings(schema, field, label, pages, readings)
+            found += [LabelWarning(field.name, "", "", text) for text in texts]
     for table in schema.tables:
         stored = truth.rows(table.name)
         for numbers, group in groupby(zip(pages_of(stored), stored, strict=True), key=itemgetter(0)):
@@ -56,27 +55,27 @@ def warnings(schema: Schema, truth: Truth, pages: Sequence[PageWords]) -> list[W
 
 def _cell_warnings(
     table: TableDef, stored: Iterable[Row], pages: Sequence[PageWords], readings: ReadingChoices
-) -> Iterable[Warning]:
-    def of_row(row: Row) -> list[Warning]:
-        return [
-            Warning(table.name, row.id, column.name, text)
-            for column in table.columns
-            if (cell := row.cells.get(column.name))
-            for text in label_warnings(readings.schema, column, cell, pages, readings)
-        ]
+) -> Iterable[LabelWarning]:
+    def of_row(row: Row) -> list[LabelWarning]:
+        found = []
+        for column in table.columns:
+            if cell := row.cells.get(column.name):
+                texts = label_warnings(readings.schema, column, cell, pages, readings)
+                found += [LabelWarning(table.name, row.id, column.name, text) for text in texts]
+        return found
 
     return chain(*per_row(stored, of_row, readings.schema, table, readings.chosen, pages))
 
 
-def sum_warnings(schema: Schema, truth: Truth, pages: Sequence[PageWords]) -> list[Warning]:
-    broken = [judged for judged in add_up_truth(schema, truth, pages) if not judged.holds]
-    return [warning for judged in broken for warning in _blamed(judged, truth)]
+def sum_warnings(schema: Schema, truth: Truth, pages: Sequence[PageWords]) -> list[LabelWarning]:
+    broken = [result for result in add_up_truth(schema, truth, pages) if not result.holds]
+    return [warning for result in broken for warning in _blamed(result, truth)]
 
 
 def label_warnings(
     schema: Schema, field: FieldDef, label: Label, pages: Sequence[PageWords], readings: ReadingChoices | None = None
 ) -> list[str]:
-    """Those that need no sum. `readings` knows what a person has chosen elsewhere in the document."""
+    """Returns a label's warnings that need no sum. `readings` knows what was chosen elsewhere in the document."""
     if label.value is None:
         return []
     value = value_of(field, label)
@@ -101,7 +100,7 @@ def box_warning(schema: Schema, field: FieldDef, label: Label, pages: Sequence[P
 
 
 def _other_reading(schema: Schema, field: FieldDef, value: Value, said: str) -> str:
-    """The warning for a label that is what its box says, but by another convention than the document's."""
+    """Returns the warning for a label that is what its box says, but by another convention than the document's."""
     free = read(own_rules(field), said)
     if not (free.ambiguous and may_match(free, value)):
         return ""
@@ -109,11 +108,11 @@ def _other_reading(schema: Schema, field: FieldDef, value: Value, said: str) -> 
 
 
 def _difference(value: str, said: str) -> str:
-    """In a long text, only the stretch that differs is quoted."""
+    """Says how a box's text differs from a value. Of a long text, only the stretch that differs is quoted."""
     ours, theirs = value.split(), said.split()
-    for _ in ("start", "end"):
-        a, b = _shared(ours, theirs)
-        ours, theirs = ours[a:][::-1], theirs[b:][::-1]
+    ours, theirs = _without_shared_start(ours, theirs)
+    ours, theirs = _without_shared_start(ours[::-1], theirs[::-1])
+    ours, theirs = ours[::-1], theirs[::-1]
     if theirs == said.split() or not (ours or theirs):
         return f"Its box reads {_quoted(said.split())}."
     if ours and theirs:
@@ -121,11 +120,12 @@ def _difference(value: str, said: str) -> str:
     return f"Its box lacks {_quoted(ours)}." if ours else f"Its box also has {_quoted(theirs)}."
 
 
-def _shared(a: list[str], b: list[str]) -> tuple[int, int]:
-    """How many words of each spell the beginning that both have, however it is spaced."""
+def _without_shared_start(a: list[str], b: list[str]) -> tuple[list[str], list[str]]:
+    """Drops the words of each that spell the beginning that both have, however it is spaced."""
     counts = {text: count for count, text in enumerate(accumulate(map(letters, b)), 1)}
     shared = [(count, counts[text]) for count, text in enumerate(accumulate(map(letters, a)), 1) if text in counts]
-    return max(shared, default=(0, 0))
+    from_a, from_b = max(shared, default=(0, 0))
+    return a[from_a:], b[from_b:]
 
 
 def _quoted(words: list[str]) -> str:
@@ -133,16 +133,19 @@ def _quoted(words: list[str]) -> str:
     return f"“{text[:_LONGEST_QUOTE]}…”" if len(text) > _LONGEST_QUOTE else f"“{text}”"
 
 
-def _blamed(broken: SumResult, truth: Truth) -> Iterator[Warning]:
+def _blamed(broken: SumResult, truth: Truth) -> Iterator[LabelWarning]:
+    """Yields a warning for each label in a sum that doesn't hold."""
     text = str(broken)
     for term, _ in broken.figures:
         if term.table:
             stored = truth.tables[term.table].rows
             yield from (
-                Warning(term.table, row.id, term.field.name, text) for row in stored if term.field.name in row.cells
+                LabelWarning(term.table, row.id, term.field.name, text)
+                for row in stored
+                if term.field.name in row.cells
             )
         else:
-            yield Warning(term.field.name, "", "", text)
+            yield LabelWarning(term.field.name, "", "", text)
 
 
 class _Boxed(NamedTuple):
@@ -152,44 +155,45 @@ class _Boxed(NamedTuple):
     """Without the words that the box cuts through or only happens to hold."""
 
 
+_Boxes = list[tuple[PageWords, _Boxed]]
+
+
 @per_page
 def _known(page: PageWords) -> dict[Box, _Boxed]:
-    """An edit changes one box, so the words in the others are looked up once."""
+    """Returns the page's store of the words in each box, so that an edit looks up only the box that it changes."""
     return {}
 
 
 def _boxed(page: PageWords, box: Box) -> _Boxed:
-    if box in (known := _known(page)):
+    known = _known(page)
+    if box in known:
         return known[box]
     indices = words_in(page, box)
-    upright, words = box.turned(page.turn), page.upright.words
-
-    def is_inside(word: Box) -> bool:
-        across = min(word.right, upright.right) - max(word.left, upright.left)
-        return across >= _MOSTLY * word.width and upright.contains(*word.centre)
-
-    inside = {index for index in indices if is_inside(words[index].box)}
-    lines = [[index for index in row.indices if index in inside] for row in rows(page) if inside & set(row.indices)]
-    # The box round one tilted line also holds a corner of the next.
-    lines = [line for line in lines if len(line) > _CORNER * max(map(len, lines))]
-    core = " ".join(words[index].text for index in indices if any(index in line for line in lines))
-    known[box] = _Boxed(tuple(indices), clean(flow_of(page, indices).text), core)
+    known[box] = _Boxed(tuple(indices), clean(flow_of(page, indices).text), _core(page, box, indices))
     return known[box]
 
 
+def _core(page: PageWords, box: Box, indices: Sequence[int]) -> str:
+    """Returns the text of those of a box's words that it neither cuts through nor only happens to hold."""
+    upright = box.turned(page.turn)
+    words = page.upright.words
+    inside = {index for index in indices if _is_mostly_in(words[index].box, upright)}
+    lines = list(filter(None, (inside.intersection(row.indices) for row in rows(page))))
+    # The box round one tilted line also holds a corner of the next.
+    kept = set().union(*(line for line in lines if len(line) > _CORNER * max(map(len, lines))))
+    return " ".join(words[index].text for index in indices if index in kept)
+
+
+def _is_mostly_in(word: Box, box: Box) -> bool:
+    return word.shared_width(box) >= _MOSTLY * word.width and box.contains(*word.centre)
+
+
 def _other_words(schema: Schema, field: FieldDef, label: Label, value: Value, pages: Sequence[PageWords]) -> str:
-    """What a printing of the label says, if that is not its value."""
+    """Returns what a printing of the label says, if that is not its value."""
     by_number = {page.page: page for page in pages}
-    printings: dict[int, list[Place]] = {}
-    for place in label.places:
-        printings.setdefault(place.printing, []).append(place)
-    for places in printings.values():
-        if any(place.page not in by_number or place.text is not None for place in places):
-            continue
-        if any(by_number[place.page].has_unread(place.box) for place in places):
-            continue
-        boxes = [(by_number[place.page], _boxed(by_number[place.page], place.box)) for place in places]
-        if not all(boxed.text for _, boxed in boxes) or _agrees(schema, field, value, boxes):
+    for places in printings(label.places):
+        boxes = _words_at(places, by_number)
+        if not boxes or _agrees(schema, field, value, boxes):
             continue
         if label.origin == "typed":  # its box is round just the part of a word that was typed
             part = " ".join(_characters_in(by_number[place.page], place.box) for place in places)
@@ -197,6 +201,20 @@ def _other_words(schema: Schema, field: FieldDef, label: Label, value: Value, pa
                 continue
         return _each_word_once(boxes)
     return ""
+
+
+def _words_at(places: list[Place], pages: dict[int, PageWords]) -> _Boxes:
+    """Returns the words at each place, or nothing if any place's words are unknown, unread or given with it."""
+    boxes = []
+    for place in places:
+        page = pages.get(place.page)
+        if page is None or place.text is not None or page.has_unread(place.box):
+            return []
+        boxed = _boxed(page, place.box)
+        if not boxed.text:
+            return []
+        boxes.append((page, boxed))
+    return boxes
 
 
 def _characters_in(page: PageWords, box: Box) -> str:
@@ -207,14 +225,15 @@ def _characters_in(page: PageWords, box: Box) -> str:
     return " ".join(map(part_of, _boxed(page, box).indices))
 
 
-def _each_word_once(boxes: list[tuple[PageWords, _Boxed]]) -> str:
-    """On a tilted page, the boxes of a value's lines overlap."""
+def _each_word_once(boxes: _Boxes) -> str:
+    """Returns the boxes' text with each word once: on a tilted page, the boxes of a value's lines overlap."""
     pages = {page.page: page for page, _ in boxes}.values()
     inside = [(page, {index for owner, boxed in boxes if owner is page for index in boxed.indices}) for page in pages]
     return clean(" ".join(flow_of(page, indices).text for page, indices in inside))
 
 
-def _agrees(schema: Schema, field: FieldDef, value: Value, boxes: list[tuple[PageWords, _Boxed]]) -> bool:
+def _agrees(schema: Schema, field: FieldDef, value: Value, boxes: _Boxes) -> bool:
+    """Whether the words in the boxes give the value, in any way that a person or a pick could have read them."""
     text = " ".join(boxed.text for _, boxed in boxes)
 
     def reads_so(words: str) -> bool:
@@ -224,18 +243,24 @@ def _agrees(schema: Schema, field: FieldDef, value: Value, boxes: list[tuple[Pag
         return True
     if len(boxes) > 1 and reads_so(_each_word_once(boxes)):
         return True
+    if _is_part_of(schema, field, value, text, boxes):
+        return True
+    picked = [pick(schema, field, page, boxed.indices).printed for page, boxed in boxes]
+    return reads_so(" ".join(picked)) or (field.add_up and _is_sum_of(schema, field, value, picked, boxes))
+
+
+def _is_part_of(schema: Schema, field: FieldDef, value: Value, text: str, boxes: _Boxes) -> bool:
+    """Whether the value stands within the boxes' text. A text or a code must take in their whole core."""
     if field.kind in ("text", "code"):
         key = text_key if field.kind == "text" else code_key
         core = " ".join(boxed.core for _, boxed in boxes)
         if key(core) in key(value.text) and key(value.text) in key(text):
             return True
-    if any(may_match(span.value, value) for span in find_spans(schema, field, text)):
-        return True
-    picked = [pick(schema, field, page, boxed.indices).printed for page, boxed in boxes]
-    if reads_so(" ".join(picked)):
-        return True
-    if field.add_up:
-        spans = [span.value for _, boxed in boxes for span in find_spans(schema, field, boxed.text)]
-        ways = ([normalise(schema, field, each) for each in picked], spans)
-        return any(sum((each.number or 0 for each in parts), Decimal(0)) == value.number for parts in ways)
-    return False
+    return any(may_match(span.value, value) for span in find_spans(schema, field, text))
+
+
+def _is_sum_of(schema: Schema, field: FieldDef, value: Value, picked: list[str], boxes: _Boxes) -> bool:
+    """Whether the value is the sum of what is picked in each box, or of all the amounts in them."""
+    one_a_box = [normalise(schema, field, each) for each in picked]
+    every = [span.value for _, boxed in boxes for span in find_spans(schema, field, boxed.text)]
+    return any(sum((each.number or 0 for each in parts), Decimal(0)) == value.number for parts in (one_a_box, every))
