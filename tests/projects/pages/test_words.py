@@ -101,7 +101,7 @@ def test_a_damaged_cache_is_computed_again(opened, printed, tmp_path):
 
 
 def test_the_windows_imports_stay_light():
-    modules = "projects.workers, projects.pages.words, projects.pages.render, projects.pages.probe"
+    modules = "projects.system.workers, projects.pages.words, projects.pages.render, projects.pages.probe"
     script = f"import sys, {modules}; print(sorted({{'cv2', 'pymupdf', 'numpy'}} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
 
