@@ -51,7 +51,7 @@ DECODER = _Decoder(
 
 
 def parse_reading(text: str) -> Reading:
-    """One answers object. Its `document`, if it has one, is ignored."""
+    """Returns the reading in one answers object. Its `document`, if it has one, is ignored."""
     try:
         return _reading(DECODER.decode(text.removeprefix("\ufeff")))
     except json.JSONDecodeError as error:
@@ -61,7 +61,7 @@ def parse_reading(text: str) -> Reading:
 
 
 def parse_usage(text: str) -> dict[str, int]:
-    """The token counts under `usage` in an answers object that `parse_reading` has accepted."""
+    """Returns the token counts under `usage` in an answers object that `parse_reading` has accepted."""
     usage = _members(DECODER.decode(text.removeprefix("\ufeff"))).get("usage")
     counts = _members(usage) if isinstance(usage, dict) else {}
     found = {key: str(counts.get(key, counts.get(other))) for key, other in _USAGE.items()}
@@ -69,33 +69,38 @@ def parse_usage(text: str) -> dict[str, int]:
 
 
 def read_answers(path: str | Path) -> dict[str, Reading]:
-    """Readings by document name. The objects may also be indented, or stand in one list."""
-    text, title = read_text(path), Path(path).name
+    """Returns a file's readings by document name. The objects may also be indented, or stand in one list."""
+    text = read_text(path)
+    title = Path(path).name
     readings: dict[str, Reading] = {}
     lines: dict[str, int] = {}
-    line, start, end = 1, 0, 0
+    line = 1
+    start = end = 0
     while (gap := _BETWEEN_OBJECTS.match(text, end)) and gap.end() < len(text):
-        line, start = line + text.count("\n", start, gap.end()), gap.end()
+        line += text.count("\n", start, gap.end())
+        start = gap.end()
         try:
             record, end = DECODER.raw_decode(text, start)
             reading = _reading(record)
-            name = _members(record).get("document")
-            if not isinstance(name, str) or not (name := name.strip()):
-                raise Refusal('"document" must name the document')
+            name = _document_name(record)
             if name in readings:
                 raise Refusal(f"{name} was already answered on line {lines[name]}. Keep one of the two")
         except json.JSONDecodeError as error:
             raise Refusal(f"{title}, line {line}: not valid JSON ({error}).") from None
         except Refusal as error:
             raise Refusal(f"{title}, line {line}: {error}.") from None
-        readings[name], lines[name] = reading, line
+        readings[name] = reading
+        lines[name] = line
     if not readings:
         raise Refusal(f"{title} holds no answers.")
     return readings
 
 
 def answers_line(name: str, reading: Reading, *, numbers: bool = True) -> str:
-    """Without a line end. Reading it back gives the same reading, unless `numbers` are to be written as text."""
+    """Returns a reading as a line of JSON, without a line end.
+
+    Reading it back gives the same reading, unless `numbers` is off and they are written as text.
+    """
     record: dict[str, Any] = {"document": name}
     if reading.error is not None:
         record["error"] = reading.error
@@ -114,31 +119,49 @@ def _members(record: dict[str, Any]) -> dict[str, Any]:
     return {key.strip().lower(): value for key, value in record.items()}
 
 
+def _document_name(record: dict[str, Any]) -> str:
+    name = _members(record).get("document")
+    if not isinstance(name, str) or not name.strip():
+        raise Refusal('"document" must name the document')
+    return name.strip()
+
+
 def _reading(record: Any) -> Reading:
     if not isinstance(record, dict):
         raise Refusal('expected an object such as {"document": "D001", "fields": {"total": "9.00"}}')
     members = _members(record)
-    fields, tables, error = (members.get(key) for key in ("fields", "tables", "error"))
+    fields, tables = members.get("fields"), members.get("tables")
+    error = _error(members.get("error"))
     pages = _pages(members)
     if fields is None and tables is None and not error and not pages:
         raise Refusal('the object has no "fields", "tables" or "error". Put the values inside "fields"')
-    if not isinstance(tables or {}, dict):
+    rows = _tables(tables or {})
+    return Reading(fields=_answers({} if fields is None else fields, '"fields"'), tables=rows, error=error, pages=pages)
+
+
+def _error(given: Any) -> str | None:
+    if not given:
+        return None
+    return str(given) if isinstance(given, str) else _dumps(given)
+
+
+def _tables(given: Any) -> dict[str, tuple[dict[str, Answer], ...]]:
+    if not isinstance(given, dict):
         raise Refusal('"tables" must be an object with a list of rows for each table')
-    rows = {}
-    for table, listed in (tables or {}).items():
-        if not isinstance(listed or [], list):
-            raise Refusal(f"the table {table} must be a list of rows")
-        rows[table] = tuple(_answers(row, f"a row of {table}") for row in listed or [])
-    return Reading(
-        fields=_answers({} if fields is None else fields, '"fields"'),
-        tables=rows,
-        error=(str(error) if isinstance(error, str) else _dumps(error)) if error else None,
-        pages=pages,
-    )
+    tables = {}
+    for name, rows in given.items():
+        if rows and not isinstance(rows, list):
+            raise Refusal(f"the table {name} must be a list of rows")
+        tables[name] = tuple(_answers(row, f"a row of {name}") for row in rows or [])
+    return tables
+
+
+def _is_list_of_objects(given: Any) -> bool:
+    return isinstance(given, list) and all(isinstance(each, dict) for each in given)
 
 
 def _pages(members: dict[str, Any]) -> tuple[PageText, ...]:
-    """From `pages`, or from a `text` whose pages are parted by form feeds."""
+    """Returns the text from `pages`, or from a `text` whose pages are parted by form feeds."""
     given, text = members.get("pages"), members.get("text")
     if not isinstance(given, list):  # some tools put a count there
         if not isinstance(text, str):
@@ -157,7 +180,7 @@ def _pages(members: dict[str, Any]) -> tuple[PageText, ...]:
 def _page(given: Any, number: int) -> PageText:
     members = _members(given) if isinstance(given, dict) else {"text": given}
     listed = members.get("boxes") or members.get("words") or []
-    if not isinstance(listed, list) or not all(isinstance(each, dict) for each in listed):
+    if not _is_list_of_objects(listed):
         raise Refusal('"boxes" must be a list of objects with "text" and "box"')
     boxes = tuple(TextBox(text=each.get("text", ""), box=_place(each).box) for each in map(_members, listed))
     text = members.get("text")
@@ -185,15 +208,10 @@ def _answer(given: Any) -> Answer:
     if "value" not in members and "reason" not in members:
         raise Refusal('an answer that is an object needs a "value"')
     value = members.get("value")
-    if isinstance(value, list | dict):
-        raise Refusal('a value is text, a number, true, false or null. Rows belong in "tables"')
-    places = members.get("places") or ([members] if members.get("box") is not None else [])
-    if not isinstance(places, list) or not all(isinstance(place, dict) for place in places):
-        raise Refusal('"places" must be a list of objects with "page" and "box"')
     answer = Answer(
-        value=None if value is None else json.dumps(value) if isinstance(value, bool) else str(value),
+        value=_text(value),
         number=isinstance(value, JsonNumber),
-        places=tuple(map(_place, places)),
+        places=_places(members),
         confidence=members.get("confidence"),
         reason=members.get("reason"),
         located=members.get("located") or False,
@@ -202,6 +220,23 @@ def _answer(given: Any) -> Answer:
     if not math.isfinite(answer.confidence or 0):
         raise Refusal("a confidence must be a finite number")
     return answer
+
+
+def _text(value: Any) -> str | None:
+    if value is None:
+        return None
+    if isinstance(value, list | dict):
+        raise Refusal('a value is text, a number, true, false or null. Rows belong in "tables"')
+    return json.dumps(value) if isinstance(value, bool) else str(value)
+
+
+def _places(members: dict[str, Any]) -> tuple[Place, ...]:
+    """Returns an answer's `places`, or else the one that its own `page` and `box` give."""
+    if places := members.get("places"):
+        if not _is_list_of_objects(places):
+            raise Refusal('"places" must be a list of objects with "page" and "box"')
+        return tuple(map(_place, places))
+    return () if members.get("box") is None else (_place(members),)
 
 
 def _place(given: dict[str, Any]) -> Place:
@@ -223,8 +258,11 @@ def _written_answer(answer: Answer, numbers: bool) -> Any:
     if value is not None and numbers and answer.number and _JSON_NUMBER.fullmatch(value):
         value = JsonNumber(value)
     more = answer.model_dump(mode="json", exclude_defaults=True, exclude={"value", "number", "places"})
-    if places := [place.model_dump(mode="json", exclude_defaults=True) for place in answer.places]:
-        more = places[0] | more | ({"places": places} if len(places) > 1 else {})
+    places = [place.model_dump(mode="json", exclude_defaults=True) for place in answer.places]
+    if places:
+        more = places[0] | more
+    if len(places) > 1:
+        more["places"] = places
     return {"value": value, **more} if more else value
 
 

@@ -25,17 +25,6 @@ class DocumentWords(NamedTuple):
     whose: WordsOrigin
 
 
-class _Silent(Monitor):
-    """Stops when another monitor is cancelled, and reports nothing to it."""
-
-    def __init__(self, monitor: Monitor) -> None:
-        super().__init__()
-        self._monitor = monitor
-
-    def stop_if_cancelled(self) -> None:
-        self._monitor.stop_if_cancelled()
-
-
 class _Request(NamedTuple):
     name: str
     words: DocumentWords
@@ -51,7 +40,7 @@ def words_of(
     with Workers() as workers:
         while batch := list(islice(requests, _DOCUMENTS_AHEAD * workers.count)):
             unread = [page for request in batch for page in request.unread]
-            tasks = workers.map(page_words, unread, _Silent(monitor), "", arguments=tuple, timeout=PAGE_SECONDS)
+            tasks = workers.map(page_words, unread, monitor.silent(), "", arguments=tuple, timeout=PAGE_SECONDS)
             for request in batch:
                 for (_, number), task in islice(tasks, len(request.unread)):
                     try:

@@ -30,7 +30,7 @@ def answered_documents(names: Iterable[str], catalogue: Catalogue, path: Path) -
 
 def _clearly_named(matches: dict[str, NameMatch], path: Path) -> AnsweredDocuments:
     if unclear := [name for name, match in matches.items() if match.is_unclear]:
-        more = f" So it is with {plural(len(unclear) - 1, 'more name')}." if unclear[1:] else ""
+        more = f" So it is with {plural(len(unclear) - 1, 'more name')}." if len(unclear) > 1 else ""
         raise Refusal(
             f"{path.name} names {unclear[0]}, but {matches[unclear[0]].reason}.{more} Write the document's own name, "
             "or put the answers beside the files and write each file's path from there."
@@ -44,7 +44,8 @@ def _clearly_named(matches: dict[str, NameMatch], path: Path) -> AnsweredDocumen
 def refuse_answering_twice(documents: dict[str, Known], title: str) -> None:
     names: dict[str, str] = {}
     for name, document in documents.items():
-        if (first := names.setdefault(document.name, name)) != name:
+        first = names.setdefault(document.name, name)
+        if first != name:
             raise Refusal(f"{title} answers {document.name} twice, as {first} and {name}. Keep one of the two.")
 
 
@@ -60,9 +61,10 @@ def document_named(project: Project, typed: str) -> Document:
     """Returns the document that a person means by its name, its hash, or the path of its file."""
     if document := project.documents.named(storable(typed)):
         return document
-    name, beside = typed, Beside()
-    if os.path.isfile(path := Path(typed)):  # noqa: PTH113 (never raises)
-        name, beside = str(path.parent.resolve() / path.name), Beside(path.parent)
+    path = Path(typed)
+    is_file = os.path.isfile(path)  # noqa: PTH113 (never raises)
+    name = str(path.parent.resolve() / path.name) if is_file else typed
+    beside = Beside(path.parent) if is_file else Beside()
     match = match_names([name], Catalogue.of(project), beside)[name]
     if match.document:
         return document_of(project, match.document)
@@ -72,6 +74,7 @@ def document_named(project: Project, typed: str) -> Document:
 
 
 def document_of(project: Project, known: Known) -> Document:
-    if not (document := project.documents.with_hash(known.hash)):
+    document = project.documents.with_hash(known.hash)
+    if not document:
         raise Refusal(f"{known.name} is no longer in the project.")
     return document

@@ -49,11 +49,11 @@ class Beside:
         return []
 
     def holds(self, path: Path) -> bool:
-        """A link that leads out of the folders is not followed."""
+        """Whether the path is a file in the folders. A link that leads out of them is not followed."""
         return any(holds(root, path) for root in self.folders)
 
     def hash_of(self, file: Path) -> str:
-        """A file that can't be read gets a stand-in that equals no other's."""
+        """Returns the file's hash, or a stand-in that equals no other's if it can't be read."""
         if file not in self._hashes:
             self._hashes[file] = str(file)
             with suppress(OSError):
@@ -79,13 +79,14 @@ class Beside:
     def _index(self, files: Iterable[Path]) -> Index:
         index: Index = defaultdict(list)
         for file in files:
-            if (spelling := WrittenName.of(file.name)).format:
+            spelling = WrittenName.of(file.name)
+            if spelling.format:
                 index[name_key(spelling.stem)].append(file)
         return index
 
 
 class PlaceOnly(Beside):
-    """For documents that are known by name alone: where the names lie says something, and a file's bytes don't."""
+    """Finds no files, for documents that are known by name alone. Only where the names lie says something."""
 
     def along(self, written: str) -> list[Path]:
         return []
@@ -95,7 +96,7 @@ class PlaceOnly(Beside):
 
 
 def _entries(folder: Path) -> list[Path]:
-    """Returns nothing for a file, or for a folder that can't be read."""
+    """Returns what a folder holds that isn't hidden, or nothing for a file or a folder that can't be read."""
     try:
         return sorted(entry for entry in folder.iterdir() if not entry.name.startswith("."))
     except OSError:

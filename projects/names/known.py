@@ -35,8 +35,9 @@ class Called(NamedTuple):
 
 
 class Catalogue:
+    """Finds documents by what they are called. It takes them in the order in which they got their names."""
+
     def __init__(self, documents: Iterable[Known]) -> None:
-        """The documents come in the order in which they got their names."""
         self.by_hash: dict[str, Known] = {}
         self.numbered: set[str] = set()
         """The names, such as scan-2, that were or may have been made up for a second file called scan."""
@@ -51,35 +52,40 @@ class Catalogue:
 
     @classmethod
     def of(cls, project: Project | None) -> "Catalogue":
-        """With the removed documents, so that what names one of them doesn't land on its namesake."""
+        """Returns a project's, with its removed documents, so that a name of one doesn't land on its namesake."""
         rows = project.documents.with_origins() if project else ()
         return cls(Known(name, digest, suffix, paths, (), removed) for name, digest, suffix, paths, removed in rows)
 
     def _add(self, document: Known) -> None:
+        for each in self._file_names(document):
+            self._files[each.spelling.key].append(each)
+            folders = each.spelling.folders
+            if folders not in self.folders:
+                self.folders.update(folders[at:] for at in range(len(folders)))
+        if document.hash:
+            self.by_hash[document.hash] = document
+        self._exact[document.name] = document
+        self._alike[name_key(document.name)].append(document)
+        self._aliases |= {name_key(alias): document for alias in document.aliases}
+
+    def _file_names(self, document: Known) -> list[Called]:
+        """Returns what a document's file was or may have been called, and notes whether its name is a numbered one."""
         called = [Called(document, WrittenName.of(path), path) for path in document.paths]
         stems = {each.spelling.key for each in called}
         own, plain = name_key(document.name), self._without_number(document.name)
         if plain and own not in stems:
             self.numbered.add(document.name)
-        if document.name not in document.paths and stems.isdisjoint((own, plain)):
-            # Nothing says what its file was called.
-            called += [
-                Called(document, WrittenName((), stem, document.suffix)) for stem in (document.name, plain) if stem
-            ]
-        for each in called:
-            self._files[each.spelling.key].append(each)
-            if (folders := each.spelling.folders) not in self.folders:
-                self.folders.update(folders[at:] for at in range(len(folders)))
-        if document.hash:
-            self.by_hash[document.hash] = document
-        self._exact[document.name] = document
-        self._alike[own].append(document)
-        self._aliases |= {name_key(alias): document for alias in document.aliases}
+        if document.name in document.paths or own in stems or plain in stems:
+            return called
+        guessed = filter(None, (document.name, plain))  # nothing says what its file was called
+        return called + [Called(document, WrittenName((), stem, document.suffix)) for stem in guessed]
 
     def _without_number(self, name: str) -> str:
         """Returns the key of the earlier name that this one may have been numbered after, or nothing."""
-        if not (match := _NUMBERED.fullmatch(name)) or (plain := name_key(match[1])) not in self._alike:
+        match = _NUMBERED.fullmatch(name)
+        if not match or name_key(match[1]) not in self._alike:
             return ""
+        plain = name_key(match[1])
         number = int(match[2])
         return plain if number <= _FEW_TWINS or name_key(f"{match[1]}-{number - 1}") in self._alike else ""
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from projects.names.beside import Beside
 from projects.names.known import Called, Catalogue, Known
-from projects.names.spelling import WrittenName, name_key, parts_of, shared_ending
+from projects.names.spelling import WrittenName, last_part, name_key, parts_of, shared_ending
 from projects.system.paths import holds
 from schema.wording import some
 
@@ -74,15 +74,20 @@ def namesakes_note(matches: dict[str, NameMatch]) -> list[str]:
 def _outdone(rivals: dict[str, NameMatch], beside: Beside) -> dict[str, NameMatch]:
     """Returns the losers among names that can't all be one file. Two spellings of one are the caller's to judge."""
     first, *others = sorted(rivals, key=lambda name: rivals[name].fit, reverse=True)
-    best = WrittenName.of(first)
-    losers = [name for name in others if beside.is_a_set or _is_another_file(WrittenName.of(name), best)]
-    is_tie = any(rivals[name].fit == rivals[first].fit for name in losers)
-    if is_tie and rivals[first].fit.is_where_stated and not rivals[first].file:
+    best, written = rivals[first], WrittenName.of(first)
+    losers = [name for name in others if beside.is_a_set or _is_another_file(WrittenName.of(name), written)]
+    reason = f"{_taken(best)} fits another entry too, so it may be another document"
+    if all(rivals[name].fit != best.fit for name in losers):
+        return dict.fromkeys(losers, NameMatch(reason=reason))
+    if best.fit.is_where_stated and not best.file:
         return {}  # it was added from both places
-    document, file = rivals[first].document, rivals[first].file
-    taken = document.name if document and not file else file and file.name
-    reason = f"{taken} fits another entry too, so it may be another document"
-    return dict.fromkeys([first, *losers] if is_tie else losers, NameMatch(reason=reason, is_unclear=is_tie))
+    return dict.fromkeys([first, *losers], NameMatch(reason=reason, is_unclear=True))
+
+
+def _taken(match: NameMatch) -> str:
+    """Returns the name of the match's file, or else of its document."""
+    found = match.file or match.document
+    return found.name if found else ""
 
 
 def _is_another_file(one: WrittenName, other: WrittenName) -> bool:
@@ -97,7 +102,9 @@ def _unless_removed(match: NameMatch) -> NameMatch:
 
 class _Matcher:
     def __init__(self, names: list[str], catalogue: Catalogue, beside: Beside) -> None:
-        self.names, self._catalogue, self._beside = names, catalogue, beside
+        self.names = names
+        self._catalogue = catalogue
+        self._beside = beside
         self._last_asked: tuple[str | None, dict[tuple[str, ...], list[_Candidate]]] = None, {}
 
     def match(self, name: str) -> NameMatch:
@@ -110,22 +117,32 @@ class _Matcher:
         candidates = self._candidates(name, written, named)
         if not candidates:
             return self._by_own_name(written, named)
-        best_fit = max(each.fit[:-1] if named else each.fit for each in candidates)
-        best = [each for each in candidates if each.fit[: len(best_fit)] == best_fit]
-        if named and (own := next((each for each in best if each.document == named), None)):
+        best = _best(candidates, spelling_counts=not named)
+        own = _of_document(best, named)
+        if own:
             return NameMatch(named, own.file, has_namesakes=len(self._distinct(best)) > 1, fit=own.fit)
-        if len(distinct := self._distinct(best)) > 1:
-            return self._unclear(distinct)
-        chosen = best[0]
-        if not self._is_decisive(chosen, written, named):
+        rivals = self._rivals(best, candidates, written, named) or self._rivals_in_set(best[0], name, written)
+        return self._unclear(rivals) if rivals else self._match_of(best[0], name, written)
+
+    def _rivals(
+        self, best: list[_Candidate], candidates: list[_Candidate], written: WrittenName, named: Known | None
+    ) -> list[_Candidate]:
+        """Returns the different files or documents that the name may equally mean, or nothing if it means one."""
+        rivals = self._distinct(best)
+        if len(rivals) == 1 and not self._is_decisive(best[0], written, named):
             own_name = [_Candidate(NameFit(), written, named)] if named else []
-            if len(distinct := self._distinct([chosen, *own_name, *candidates])) > 1:
-                return self._unclear(distinct)
+            rivals = self._distinct([best[0], *own_name, *candidates])
+        return rivals if len(rivals) > 1 else []
+
+    def _rivals_in_set(self, chosen: _Candidate, name: str, written: WrittenName) -> list[_Candidate]:
+        """Returns the set's own file with the chosen document, which must not win by a likelier path alone."""
         if self._beside.is_a_set and not chosen.file:
-            # The set's own file is never passed over for a document that only has a likelier path.
             files = self._beside.called(name)
             if files and chosen.document not in map(self._document_of, files):
-                return self._unclear([_Candidate(NameFit(), written, None, files[0]), chosen])
+                return [_Candidate(NameFit(), written, None, files[0]), chosen]
+        return []
+
+    def _match_of(self, chosen: _Candidate, name: str, written: WrittenName) -> NameMatch:
         if self._lies_elsewhere(chosen, name, written):
             return NameMatch(reason=f"{self._shown(chosen)} has its name, but is from another folder")
         reason = "" if chosen.document else f"the file {self._shown(chosen)} is none of the documents"
@@ -133,29 +150,39 @@ class _Matcher:
 
     def _candidates(self, name: str, written: WrittenName, named: Known | None) -> list[_Candidate]:
         """Returns the files and documents that are called so, without those that another name is sure of."""
-        namesakes = self._namesakes((parts_of(name) or [""])[-1])
+        stated = self._stated_folders(name, written)
+        found = []
+        for each in self._called(name, written, named):
+            each = each._replace(fit=_fit(each, written, stated))
+            if _is_a_rendering(each, named):
+                continue
+            if each.file:
+                each = each._replace(document=self._document_of(each.file))
+            if each.fit.shared_folders or not self._is_spoken_for(each, written):
+                found.append(each)
+        return found
+
+    def _called(self, name: str, written: WrittenName, named: Known | None) -> list[_Candidate]:
+        """Returns the namesakes that share most folders with the name, and the files that its path leads to."""
+        namesakes = self._namesakes(last_part(name))
         endings = (written.folders[at:] for at in range(len(written.folders) + 1))
         nearest = next((namesakes[ending] for ending in endings if ending in namesakes), [])
-        unjudged = [*nearest, *_files(self._beside.along(name), written)]
-        if not (unjudged or named or self._catalogue.named(written.stem)):
-            unjudged = _files(self._beside.further_down(name), written)
-        stated = [written.folders]
-        if not written.is_absolute:
-            stated = [WrittenName.of(f"{folder}/{name}").folders for folder in self._beside.folders]
-        found = []
-        for each in unjudged:
-            fit = _fit(each, written, stated)
-            is_a_rendering = named and each.file and not fit.is_where_stated and each.spelling.format != named.suffix
-            if not is_a_rendering:
-                found.append(
-                    each._replace(fit=fit, document=self._document_of(each.file) if each.file else each.document)
-                )
-        return [each for each in found if each.fit.shared_folders or not self._is_spoken_for(each, written)]
+        found = [*nearest, *_files(self._beside.along(name), written)]
+        if found or named or self._catalogue.named(written.stem):
+            return found
+        return _files(self._beside.further_down(name), written)
+
+    def _stated_folders(self, name: str, written: WrittenName) -> list[tuple[str, ...]]:
+        """Returns the folders that the name leads to, from each folder beside it."""
+        if written.is_absolute:
+            return [written.folders]
+        return [WrittenName.of(f"{folder}/{name}").folders for folder in self._beside.folders]
 
     def _namesakes(self, file_name: str) -> dict[tuple[str, ...], list[_Candidate]]:
         """Returns what is called so, by each ending of its folders, since thousands of files may share a name."""
         if file_name != self._last_asked[0]:
-            written, by_ending = WrittenName.of(file_name), defaultdict(list)
+            written = WrittenName.of(file_name)
+            by_ending = defaultdict(list)
             called = _of_format(self._catalogue.with_file_called(written.stem), written.format)
             documents = [_Candidate(NameFit(), spelling, document, origin=path) for document, spelling, path in called]
             for each in documents + _files(self._beside.called(file_name), written):
@@ -169,7 +196,7 @@ class _Matcher:
         return by_hash.get(self._beside.hash_of(file)) if by_hash else None
 
     def _by_own_name(self, written: WrittenName, named: Known | None) -> NameMatch:
-        """No file is called so, but an export calls the copy of scan-2 by that name."""
+        """Matches a name that no file has by the documents' own names, as an export calls the copy of scan-2."""
         document = named or self._catalogue.named(written.stem)
         if not document:
             return NameMatch()
@@ -202,7 +229,8 @@ class _Matcher:
 
     def _has_namesake_next_door(self, chosen: _Candidate, name: str) -> bool:
         """Whether feb/scan.pdf lies next to the jan that the document came from, and is another file."""
-        origin, depth = Path(chosen.origin), chosen.fit.shared_folders + 1
+        origin = Path(chosen.origin)
+        depth = chosen.fit.shared_folders + 1
         folders = parts_of(name)[-depth - 1 : -1]
         if depth >= len(origin.parents) or any(part == ".." or ":" in part for part in folders):
             return False
@@ -231,7 +259,7 @@ class _Matcher:
 
     @cached_property
     def _uses_numbered_names(self) -> bool:
-        """A name such as scan-2 that no file has shows that the names are Truthdesk's, as in its exports."""
+        """Whether a name such as scan-2, which no file has, shows that the names are Truthdesk's own."""
         numbered = self._catalogue.numbered
         return bool(numbered) and any(document.name in numbered for document in self._names_absent_files)
 
@@ -255,13 +283,30 @@ class _Matcher:
         return name if not path or name == candidate.origin else f"{name} ({path})"
 
 
+def _best(candidates: list[_Candidate], *, spelling_counts: bool) -> list[_Candidate]:
+    fits = [each.fit if spelling_counts else each.fit._replace(is_spelt_alike=True) for each in candidates]
+    best = max(fits)
+    return [each for each, fit in zip(candidates, fits, strict=True) if fit == best]
+
+
+def _of_document(candidates: list[_Candidate], document: Known | None) -> _Candidate | None:
+    return next((each for each in candidates if document and each.document == document), None)
+
+
+def _is_a_rendering(candidate: _Candidate, named: Known | None) -> bool:
+    """Whether it is a file elsewhere in another format than the named document's, such as a picture of its page."""
+    if not named or not candidate.file:
+        return False
+    return not candidate.fit.is_where_stated and candidate.spelling.format != named.suffix
+
+
 def _files(files: list[Path], written: WrittenName) -> list[_Candidate]:
     candidates = (_Candidate(NameFit(), WrittenName.of(file), None, file) for file in files)
     return [each for each in candidates if written.format in ("", each.spelling.format)]
 
 
 def _fit(candidate: _Candidate, written: WrittenName, stated: list[tuple[str, ...]]) -> NameFit:
-    """`stated` has the folders that the name leads to, from each folder beside it."""
+    """Returns how well a candidate answers to a name that leads to the `stated` folders."""
     own = candidate.spelling
     if own.is_absolute:
         is_where_stated = own.folders in stated
@@ -272,6 +317,6 @@ def _fit(candidate: _Candidate, written: WrittenName, stated: list[tuple[str, ..
 
 
 def _of_format(called: list[Called], format: str) -> list[Called]:
-    """Failing those, returns the ones whose path is unknown: a document's suffix is from its content, not its name."""
+    """Returns those of the format, or else those with no known path: a document's suffix is from its content."""
     same = [each for each in called if format in ("", each.spelling.format, each.document.suffix)]
     return same or [each for each in called if not each.path]

@@ -16,7 +16,7 @@ _ANCHOR = re.compile(r"[/\\]|[a-z][a-z0-9+.-]*:[/\\]", re.IGNORECASE)
 def name_key(name: str) -> str:
     """Returns what two spellings of a name share. A spreadsheet drops the zeros before a number."""
     name = clean(storable(name)).casefold()
-    return name.lstrip("0") or "0" if name.isdecimal() else name
+    return (name.lstrip("0") or "0") if name.isdecimal() else name
 
 
 def parts_of(reference: str) -> list[str]:
@@ -66,5 +66,9 @@ class WrittenName(NamedTuple):
 
 def shared_ending(first: Sequence[str], second: Sequence[str]) -> int:
     """Returns how many of their innermost folders two paths have in common."""
-    pairs = zip(reversed(first), reversed(second), strict=False)
-    return [*(one == other for one, other in pairs), False].index(False)
+    shared = 0
+    for one, other in zip(reversed(first), reversed(second), strict=False):
+        if one != other:
+            break
+        shared += 1
+    return shared

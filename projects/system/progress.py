@@ -25,3 +25,9 @@ class Monitor:
     def stop_if_cancelled(self) -> None:
         if self._cancelled.is_set():
             raise Cancelled
+
+    def silent(self) -> "Monitor":
+        """Returns a monitor that is cancelled with this one and reports nothing, for a step within reported work."""
+        silent = Monitor()
+        silent._cancelled = self._cancelled
+        return silent

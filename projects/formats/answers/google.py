@@ -27,7 +27,7 @@ def recognises(response: Node) -> bool:
 
 
 def is_part(response: Node) -> bool:
-    """Batch processing numbers its files even where there is one."""
+    """Whether it is a shard. Batch processing numbers its files even where there is one."""
     return bool(_unwrapped(response)["shardInfo"])
 
 
@@ -40,11 +40,14 @@ def read(name: str, parts: list[Node]) -> Response:
     indexes = {shard["shardInfo"]["shardIndex"].integer for shard in shards}
     if len(indexes) < len(shards):
         raise Refusal("there are several results for this document. Keep one")
-    if len(shards) < (expected := max(shard["shardInfo"]["shardCount"].integer for shard in shards)):
+    expected = max(shard["shardInfo"]["shardCount"].integer for shard in shards)
+    if len(shards) < expected:
         raise Refusal(f"only {len(shards)} of its {expected} shards are here")
     if problem := next(filter(None, map(failure, shards)), ""):
         raise Refusal(problem)
-    text, rows, response = "".join(shard["text"].text for shard in shards), count(), Response(name)
+    text = "".join(shard["text"].text for shard in shards)
+    rows = count()
+    response = Response(name)
     for shard in shards:
         reader = _Shard(shard, text)
         for entity in shard["entities"]:
@@ -60,6 +63,7 @@ class _Shard:
         self._pages = list(shard["pages"])
 
     def candidates(self, entity: Node, table: str, row: int) -> Iterator[ServiceValue]:
+        """Yields an entity's value, or those of its properties, which are a row of a table."""
         name = entity["type"].text
         if table and not name.startswith(f"{table}/"):
             name = f"{table}/{name}"
@@ -67,15 +71,23 @@ class _Shard:
             for child in children:
                 yield from self.candidates(child, table or name, row)
             return
-        value, sure = entity["normalizedValue"], confidence(entity["confidence"])
+        found = self._value(name, entity)
+        if table:
+            yield found._replace(table=table, row=row)
+            return
+        yield found
+        if code := entity["normalizedValue"]["moneyValue"]["currencyCode"].text:
+            yield ServiceValue(f"{name}.currencyCode", code, confidence=found.confidence)
+
+    def _value(self, name: str, entity: Node) -> ServiceValue:
+        sure = confidence(entity["confidence"])
+        normalised = entity["normalizedValue"]["text"].text
         printed = entity["mentionText"].text or self._anchored(entity)
-        parsed = value["text"].text if name == "currency" else _parsed(value)
-        if not (printed or parsed) and parse_json_number(value["text"].text) is not None:
-            parsed = JsonNumber(value["text"].text)  # the service's own form, which no locale may read anew
+        parsed = normalised if name == "currency" else _parsed(entity["normalizedValue"])
+        if not (printed or parsed) and parse_json_number(normalised) is not None:
+            parsed = JsonNumber(normalised)  # the service's own form, which no locale may read anew
         boxes = places(map(self._place, entity["pageAnchor"]["pageRefs"]))
-        yield ServiceValue(name, printed or value["text"].text, parsed, boxes, sure, table, row if table else 0)
-        if not table and (code := value["moneyValue"]["currencyCode"].text):
-            yield ServiceValue(f"{name}.currencyCode", code, confidence=sure)
+        return ServiceValue(name, printed or normalised, parsed, boxes, sure)
 
     def _anchored(self, holder: Node) -> str:
         anchor = holder["textAnchor"]
@@ -96,7 +108,9 @@ class _Shard:
         for index, page in enumerate(self._pages):
             layouts = [each["layout"] for each in list(page["tokens"]) or page["lines"]]
             text = self._anchored(page["layout"]) or "".join(map(self._anchored, layouts))
-            if text := text or (self._text if len(self._pages) == 1 else ""):
+            if not text and len(self._pages) == 1:
+                text = self._text
+            if text:
                 boxes = ((self._anchored(layout), _box(layout, page)) for layout in layouts)
                 found.append(page_text(self._number(index), text, boxes))
         return tuple(found)
@@ -113,9 +127,10 @@ def _parsed(value: Node) -> str:
     if money := value["moneyValue"]:
         amount = money["units"].integer + Decimal(money["nanos"].integer).scaleb(-9)
         return JsonNumber(f"{amount.normalize():f}")
-    day = value["dateValue"] or value["datetimeValue"]
-    if all(parts := [day[key].integer for key in ("year", "month", "day")]):
+    day = value.first("dateValue", "datetimeValue")
+    parts = [day[key].integer for key in ("year", "month", "day")]
+    if all(parts):
         return "{:04}-{:02}-{:02}".format(*parts)
-    if number := value["floatValue"] or value["integerValue"]:
+    if number := value.first("floatValue", "integerValue"):
         return number.as_number
     return value["booleanValue"].text

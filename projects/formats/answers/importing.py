@@ -5,7 +5,7 @@ from pathlib import Path
 
 from projects.formats.answers.mapping import Pairs, mapping_toml, read_mapping, remember, remembered, resolve
 from projects.formats.answers.saved import service_at
-from projects.formats.answers.storing import store_run
+from projects.formats.answers.storing import NewRun, store_run
 from projects.formats.answers.survey import Survey
 from projects.formats.answers_json import read_answers
 from projects.formats.registry import LISTS_OF_BOXES, RUN_FORMATS, run_format
@@ -19,95 +19,6 @@ from schema.answers import Reading
 from schema.errors import Refusal
 
 _NO_MAPPING = "These answers use the schema's own names. A mapping is for --format csv, azure, textract or google."
-
-
-def import_answers(
-    project: Project,
-    path: Path,
-    name: str,
-    format: str,
-    mapping: str | Path | Pairs | None,
-    replace: bool,
-    partial: bool,
-    monitor: Monitor,
-    margin: float | None = None,
-) -> RunReport:
-    if not path.exists():
-        raise Refusal(f"{path} does not exist.")
-    if margin is not None and format != "tagged":
-        raise Refusal("A margin is for tagged words (--format tagged).")
-    if format in LISTS_OF_BOXES:
-        if mapping:
-            raise Refusal(_NO_MAPPING)
-        settings = {} if margin is None else {"margin": margin}
-        readings, notes = RUN_FORMATS[format].load().read_readings(project, path, monitor, **settings)
-        named = answered_documents(readings, Catalogue.of(project), path)
-        report = store_run(project, readings, named, path.name, name, replace, partial, {"format": format, **settings})
-        report.notes += notes
-        return report
-    if format == "jsonl":
-        readings = _json_lines(path)
-        if mapping:
-            raise Refusal(_NO_MAPPING)
-        named = answered_documents(readings, Catalogue.of(project), path)
-        return store_run(project, readings, named, path.name, name, replace, partial)
-    chosen = _chosen(project, format, mapping)
-    survey = Survey(project, path, format, monitor)
-    pairs = survey.pairs(chosen)
-    readings, notes = survey.readings(pairs)
-    monitor.stop_if_cancelled()
-    used = {field.name: pairs[field.name] for field in survey.fields if pairs[field.name]}
-    with project.database.transaction():
-        options = {"format": format, "mapping": used}
-        report = store_run(project, readings, survey.named, path.name, name, replace, partial, options)
-        remember(project, format, chosen)
-    if chosen and mapping is None:
-        notes.insert(0, f"Used the mapping that this project remembers for {format}.")
-    errors = [f"{document}: {each.error}" for document, each in readings.items() if each.error]
-    report.notes += notes + errors[:10]
-    return report
-
-
-def mapping_text(project: Project, format: str, path: Path | None = None) -> str:
-    """As TOML to edit. With `path`, it also lists every name in those files."""
-    if not is_mapped(format):
-        raise Refusal(_NO_MAPPING)
-    chosen = remembered(project, format)
-    if path is None:
-        names = {field.name: "" for field in project.schema.fields} if format == "csv" else {}
-        return mapping_toml(resolve(project.schema, format, names, chosen))
-    return mapping_toml(Survey(project, path, format).pairs(chosen))
-
-
-def is_mapped(format: str) -> bool:
-    return format not in ("jsonl", *LISTS_OF_BOXES)
-
-
-def format_at(path: Path) -> str | None:
-    """The format that a file, or a folder's first files, can be recognised as."""
-    folder = path.resolve()
-    own = [file for file in sorted(folder.glob("*.json"))[:2] if holds(folder, file)] if path.is_dir() else [path]
-    for file in filter(Path.is_file, own):
-        with suppress(OSError), file.open(encoding="utf-8-sig", errors="replace") as opened:
-            start = opened.read(100_000)
-            if found := [name for name in LISTS_OF_BOXES if RUN_FORMATS[name].load().recognises(start)]:
-                return found[0]
-    return service_at(path)
-
-
-def _chosen(project: Project, format: str, mapping: str | Path | Pairs | None) -> Pairs:
-    if mapping is None:
-        return remembered(project, format)
-    return mapping if isinstance(mapping, dict) else read_mapping(Path(mapping), project.schema)
-
-
-def _json_lines(path: Path) -> dict[str, Reading]:
-    try:
-        return read_answers(path)
-    except Refusal:
-        if service := format_at(path):
-            raise Refusal(f"{path.name} is in the {service} format. Choose that one (--format {service}).") from None
-        raise
 
 
 def import_run(
@@ -127,5 +38,98 @@ def import_run(
     `mapping` is a TOML file or its pairs. The project remembers it for the next import of that format.
     `margin` is how near tagged words must lie to be one field, in text heights.
     """
-    format = run_format(Path(path), format)
-    return import_answers(project, Path(path), name, format, mapping, replace, partial, monitor or Monitor(), margin)
+    path = Path(path)
+    format = run_format(path, format)
+    if not path.exists():
+        raise Refusal(f"{path} does not exist.")
+    if margin is not None and format != "tagged":
+        raise Refusal("A margin is for tagged words (--format tagged).")
+    run = NewRun(name, path.name, replace, partial)
+    if is_mapped(format):
+        return _import_mapped(project, path, run, format, mapping, monitor or Monitor())
+    if format in LISTS_OF_BOXES:
+        _refuse_mapping(mapping)
+        return _import_boxes(project, path, run, format, margin, monitor or Monitor())
+    readings = _json_lines(path)
+    _refuse_mapping(mapping)
+    return store_run(project, run, readings, answered_documents(readings, Catalogue.of(project), path))
+
+
+def _refuse_mapping(mapping: object) -> None:
+    if mapping:
+        raise Refusal(_NO_MAPPING)
+
+
+def _import_boxes(
+    project: Project, path: Path, run: NewRun, format: str, margin: float | None, monitor: Monitor
+) -> RunReport:
+    settings = {} if margin is None else {"margin": margin}
+    readings, notes = RUN_FORMATS[format].load().read_readings(project, path, monitor, **settings)
+    named = answered_documents(readings, Catalogue.of(project), path)
+    report = store_run(project, run, readings, named, {"format": format, **settings})
+    report.notes += notes
+    return report
+
+
+def _import_mapped(
+    project: Project, path: Path, run: NewRun, format: str, mapping: str | Path | Pairs | None, monitor: Monitor
+) -> RunReport:
+    chosen = _chosen(project, format, mapping)
+    survey = Survey(project, path, format, monitor)
+    pairs = survey.pairs(chosen)
+    readings, notes = survey.readings(pairs)
+    monitor.stop_if_cancelled()
+    used = {field.name: pairs[field.name] for field in survey.fields if pairs[field.name]}
+    with project.database.transaction():
+        report = store_run(project, run, readings, survey.named, {"format": format, "mapping": used})
+        remember(project, format, chosen)
+    if chosen and mapping is None:
+        notes.insert(0, f"Used the mapping that this project remembers for {format}.")
+    errors = [f"{document}: {each.error}" for document, each in readings.items() if each.error]
+    report.notes += notes + errors[:10]
+    return report
+
+
+def mapping_text(project: Project, format: str, path: Path | None = None) -> str:
+    """Returns the mapping that an import would use, as TOML to edit. With `path`, it lists every name there."""
+    if not is_mapped(format):
+        raise Refusal(_NO_MAPPING)
+    chosen = remembered(project, format)
+    if path is None:
+        names = {field.name: "" for field in project.schema.fields} if format == "csv" else {}
+        return mapping_toml(resolve(project.schema, format, names, chosen))
+    return mapping_toml(Survey(project, path, format).pairs(chosen))
+
+
+def is_mapped(format: str) -> bool:
+    return format not in ("jsonl", *LISTS_OF_BOXES)
+
+
+def format_at(path: Path) -> str | None:
+    """Returns the format that a file, or a folder's first files, can be recognised as."""
+    files = [path]
+    if path.is_dir():
+        folder = path.resolve()
+        files = [file for file in sorted(folder.glob("*.json"))[:2] if holds(folder, file)]
+    for file in filter(Path.is_file, files):
+        with suppress(OSError), file.open(encoding="utf-8-sig", errors="replace") as opened:
+            start = opened.read(100_000)
+            for name in LISTS_OF_BOXES:
+                if RUN_FORMATS[name].load().recognises(start):
+                    return name
+    return service_at(path)
+
+
+def _chosen(project: Project, format: str, mapping: str | Path | Pairs | None) -> Pairs:
+    if mapping is None:
+        return remembered(project, format)
+    return mapping if isinstance(mapping, dict) else read_mapping(Path(mapping), project.schema)
+
+
+def _json_lines(path: Path) -> dict[str, Reading]:
+    try:
+        return read_answers(path)
+    except Refusal:
+        if service := format_at(path):
+            raise Refusal(f"{path.name} is in the {service} format. Choose that one (--format {service}).") from None
+        raise

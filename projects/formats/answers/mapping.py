@@ -29,45 +29,68 @@ _HEADER = """\
 
 
 def targets(schema: Schema) -> dict[str, Term]:
+    """Returns the fields and columns that a name can be mapped to, by their titles."""
     terms = [Term(field) for field in schema.fields]
     terms += [Term(column, table.name) for table in schema.tables for column in table.columns]
     return {term.title: term for term in terms}
 
 
 def resolve(schema: Schema, format: str, seen: Mapping[str, str], chosen: Pairs) -> Pairs:
-    """The person's choices, then defaults for what those leave open. `seen` gives each of their names its table."""
+    """Returns the person's choices, then defaults for what those leave open. `seen` has each of their names' table."""
     ours, theirs = targets(schema), Names(seen)
     pairs = {theirs.find(name) or name: target for name, target in chosen.items() if not target or target in ours}
     taken = set(pairs.values())
-    for name, target in _defaults(schema, format, seen).items():
+    for name, target in _Defaults(schema, format).pairs(seen).items():
         pairs.setdefault(name, "" if target in taken else target)
+    _refuse_single_values_in_columns(pairs, ours, seen)
+    return pairs
+
+
+def _refuse_single_values_in_columns(pairs: Pairs, ours: dict[str, Term], seen: Mapping[str, str]) -> None:
     for name, target in pairs.items():
         if target and ours[target].table and seen.get(name) == "":
             raise Refusal(f"{name} is a single value, so it can't fill the column {target}. Map it to a field.")
-    return pairs
 
 
-def _defaults(schema: Schema, format: str, seen: Mapping[str, str]) -> Pairs:
-    file = files("resources") / "mappings" / f"{format}.toml"
-    known = tomllib.loads(file.read_text(encoding="utf-8")) if file.is_file() else {}
-    fields, tables = Names(field.name for field in schema.fields), Names(table.name for table in schema.tables)
-    prefix = known.get("line_items", "")
+class _Defaults:
+    """Maps a service's usual names by `resources/mappings`, and any other to the field or column named like it."""
 
-    def column(table: str | None, names: list[str]) -> str:
-        columns = Names(each.name for one in schema.tables if one.name == table for each in one.columns)
-        return next((f"{table}.{found}" for name in names if (found := columns.find(name))), "")
+    def __init__(self, schema: Schema, format: str) -> None:
+        file = files("resources") / "mappings" / f"{format}.toml"
+        self._usual = tomllib.loads(file.read_text(encoding="utf-8")) if file.is_file() else {}
+        self._prefix = self._usual.get("line_items", "")
+        """What stands before the name of a column of their line items."""
+        self._fields = Names(field.name for field in schema.fields)
+        self._columns = {table.name: Names(column.name for column in table.columns) for table in schema.tables}
+        self._tables = Names(self._columns)
+        only_table = schema.tables[0].name if len(schema.tables) == 1 else None
+        self._items = self._tables.find("items") or self._tables.find("line_items") or only_table
 
-    lone = schema.tables[0].name if len(schema.tables) == 1 else None
-    items = tables.find("items") or tables.find("line_items") or lone
-    pairs = {
-        name: next(filter(None, map(fields.find, [name, *usual])), "") if usual else ""
-        for name, usual in known.get("fields", {}).items()
-    }
-    pairs |= {prefix + name: column(items, [name, *usual]) for name, usual in known.get("columns", {}).items()}
-    for name, table in seen.items():
-        ours = tables.find(table) or (items if table == prefix[:-1] else None)
-        pairs.setdefault(name, column(ours, [name[len(table) + 1 :]]) if table else fields.find(name) or "")
-    return pairs
+    def pairs(self, seen: Mapping[str, str]) -> Pairs:
+        pairs = {}
+        for name, usual in self._usual.get("fields", {}).items():
+            pairs[name] = _first_found(self._fields, [name, *usual]) if usual else ""
+        for name, usual in self._usual.get("columns", {}).items():
+            pairs[self._prefix + name] = self._column(self._items, [name, *usual])
+        for name, table in seen.items():
+            pairs.setdefault(name, self._like_named(name, table))
+        return pairs
+
+    def _like_named(self, name: str, table: str) -> str:
+        if not table:
+            return self._fields.find(name) or ""
+        ours = self._tables.find(table)
+        if not ours and table == self._prefix[:-1]:
+            ours = self._items
+        return self._column(ours, [name[len(table) + 1 :]])
+
+    def _column(self, table: str | None, names: list[str]) -> str:
+        found = _first_found(self._columns[table], names) if table else ""
+        return f"{table}.{found}" if found else ""
+
+
+def _first_found(known: Names, names: list[str]) -> str:
+    return next(filter(None, map(known.find, names)), "")
 
 
 def read_mapping(path: Path, schema: Schema) -> Pairs:
@@ -76,7 +99,8 @@ def read_mapping(path: Path, schema: Schema) -> Pairs:
     except ValueError as error:
         raise Refusal(f'{path.name} is not valid TOML: {error}. A line reads "Their name" = "our_field".') from None
     titles = list(targets(schema))
-    ours, pairs = Names(titles), {}
+    ours = Names(titles)
+    pairs = {}
     for name, target in written.items():
         if not isinstance(target, str):
             raise Refusal(f'{path.name}: {name} needs one field\'s name in quotes, or "" to leave it out.')
@@ -90,7 +114,7 @@ def read_mapping(path: Path, schema: Schema) -> Pairs:
 
 
 def _flat(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """TOML nests a name with a dot that was typed without quotes."""
+    """Yields the members by their dotted names, since TOML nests one that was typed without quotes."""
     for key, value in table.items():
         if isinstance(value, dict):
             yield from _flat(value, f"{prefix}{key}.")

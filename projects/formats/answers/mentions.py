@@ -16,11 +16,12 @@ class NamedMention(NamedTuple):
 
 
 def reading_of(given: Iterable[NamedMention], text_at: Callable[[Place], str] = lambda _: "") -> Reading:
-    """`text_at` supplies the value of a box that came without text."""
+    """Gathers the mentions into a reading. `text_at` supplies the value of a box that came without text."""
     fields: dict[str, list[Mention]] = defaultdict(list)
     tables: dict[str, dict[int | None, dict[str, list[Mention]]]] = defaultdict(dict)
     for table, name, mention in given:
-        (tables[table].setdefault(mention.item, defaultdict(list)) if table else fields)[name].append(mention)
+        by_name = tables[table].setdefault(mention.item, defaultdict(list)) if table else fields
+        by_name[name].append(mention)
 
     def answers(by_name: dict[str, list[Mention]]) -> dict[str, Answer]:
         return {name: _answer(mentions, text_at) for name, mentions in by_name.items()}
@@ -30,7 +31,7 @@ def reading_of(given: Iterable[NamedMention], text_at: Callable[[Place], str] = 
 
 
 def _answer(mentions: list[Mention], text_at: Callable[[Place], str]) -> Answer:
-    """The value is the most confident one, or the first."""
+    """Returns an answer with the value of the most confident mention, or else of the first."""
     best = max((each for each in mentions if not each.ap_only), key=lambda each: each.score or 0, default=None)
     if best is None:
         return Answer(mentions=tuple(mentions))

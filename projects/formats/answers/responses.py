@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -51,6 +52,10 @@ class Node:
             return Node(None)
         return Node(self.value[key] if key in self.value else self._loose.get(key.lower()))
 
+    def first(self, *keys: str) -> "Node":
+        """Returns the first of these members that is there, since versions of a service name them differently."""
+        return next(filter(None, map(self.__getitem__, keys)), Node(None))
+
     @cached_property
     def _loose(self) -> dict[str, Any]:
         return {key.replace("_", "").lower(): value for key, value in self.value.items()}
@@ -71,11 +76,10 @@ class Node:
     def number(self) -> float | None:
         if not self:
             return None
-        try:
-            if math.isfinite(number := float(self.text)):
+        with suppress(ValueError):
+            number = float(self.text)
+            if math.isfinite(number):
                 return number
-        except ValueError:
-            pass
         raise Refusal(f"{str(self.value)[:40]!r} stands where a number belongs")
 
     @property
@@ -88,22 +92,28 @@ class Node:
 
 
 def confidence(node: Node, scale: float = 1) -> float | None:
-    return None if (number := node.number) is None else round(min(1.0, max(0.0, number / scale)), 6)
+    """Returns a confidence in 0..1, from one in 0..`scale`."""
+    number = node.number
+    return None if number is None else round(min(1.0, max(0.0, number / scale)), 6)
 
 
 def box_of(polygon: Node, width: float | None = 1, height: float | None = 1) -> Box | None:
-    """From flat numbers or points, whose zeros may be left out. None if it isn't on a page of that size."""
-    corners = list(polygon)
-    if corners and isinstance(corners[0].value, dict):
-        edges = [corner[axis].number or 0 for corner in corners for axis in "xy"]
-    else:
-        edges = [edge.number or 0 for corner in corners for edge in (list(corner) or [corner])]
-    if len(edges) < 4 or not width or not height:
+    """Returns the box round a polygon, or None if it isn't on a page of that size."""
+    numbers = [coordinate.number or 0 for corner in polygon for coordinate in _coordinates(corner)]
+    if len(numbers) < 4 or not width or not height:
         return None
-    return on_page(Box.around((x / width, y / height) for x, y in zip(edges[::2], edges[1::2], strict=False)))
+    return on_page(Box.around((x / width, y / height) for x, y in zip(numbers[::2], numbers[1::2], strict=False)))
+
+
+def _coordinates(corner: Node) -> list[Node]:
+    """Returns the numbers in a polygon's member: a point whose zeros may be left out, a pair, or one number."""
+    if isinstance(corner.value, dict):
+        return [corner["x"], corner["y"]]
+    return list(corner) or [corner]
 
 
 def on_page(box: Box) -> Box | None:
+    """Returns the box cut to the page, or None if it is so far off that it must be in another unit."""
     fits = box.width >= 0 and box.height >= 0 and all(-BOX_SLACK <= edge <= 1 + BOX_SLACK for edge in box)
     return box.clamped() if fits else None
 
@@ -118,8 +128,8 @@ def page_text(page: int, text: str, boxes: Iterable[tuple[str, Box | None]]) -> 
 
 
 def failure(response: Node) -> str:
-    """The message of a saved error, in any of the services' shapes."""
+    """Returns the message of a saved error, in any of the services' shapes, or nothing."""
     error = response["error"] or next(iter(response["analyzeResult"]["errors"]), Node(None))
     if not error and "__type" in dict(response.members()):
         return f"{response['__type'].text}: {response['message'].text}"
-    return error.text or ": ".join(text for key in ("code", "message") if (text := error[key].text))
+    return error.text or ": ".join(filter(None, (error["code"].text, error["message"].text)))

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from projects.formats.answers import azure, google, textract
 from projects.formats.answers.responses import Node, Response, failure
 from projects.formats.answers_json import DECODER
-from projects.formats.set_files import answer_files
+from projects.formats.set_files import answer_files, is_json
 from projects.limits import MAX_FILE_BYTES
 from projects.names.answered import AnsweredDocuments, answered_documents
 from projects.names.known import Catalogue, Known
@@ -36,7 +36,7 @@ def service_of(response: Node) -> str | None:
 
 
 def service_at(path: Path) -> str | None:
-    """Whose response the file is, or the folder's first few files are."""
+    """Returns the service whose response the file is, or one of the folder's first few files is."""
     with suppress(Refusal):
         for file in _files(path)[:5]:
             with suppress(Refusal):
@@ -48,29 +48,40 @@ def service_at(path: Path) -> str | None:
 def read_responses(
     project: Project, path: Path, format: str, monitor: Monitor
 ) -> tuple[list[Response], AnsweredDocuments]:
-    service, files = SERVICES[format], _files(path)
+    """Returns a response for each document, with an error if its files can't be read, and the documents named."""
+    service = SERVICES[format]
+    files = _files(path)
     if not files:
         raise Refusal(f"{path} holds no .json files. Choose the folder of saved responses.")
     groups, named = _by_document(files, path, Catalogue.of(project), service, monitor)
-    responses, recognised = [], False
+    responses = []
+    any_recognised = False
     for done, (name, group) in enumerate(groups.items()):
         monitor.report(done, len(groups), f"Reading {name}")
-        texts: list[str] = []
-        parts: list[Node] = []
-        try:
-            for file in group:
-                texts.append(_PAGE_IMAGE.sub(r'\1"', read_limited(file, MAX_FILE_BYTES)))
-                parts += _objects(texts[-1])
-            recognised = recognised or any(service.recognises(part) or failure(part) for part in parts)
-            response = _read(format, name, parts)
-        except (Refusal, ValidationError) as error:
-            cause = explain(error) if isinstance(error, ValidationError) else str(error).rstrip(".")
-            response = Response(name, error=storable(f"{', '.join(file.name for file in group)}: {cause}."))
-        response.reply = (response.reply or Reply()).but(raw="\n".join(texts))
+        response, is_recognised = _response(format, name, group)
         responses.append(response)
-    if not recognised:
+        any_recognised |= is_recognised
+    if not any_recognised:
         raise Refusal(f"{path.name} holds no {format} response. {responses[0].error}")
     return responses, named
+
+
+def _response(format: str, name: str, files: list[Path]) -> tuple[Response, bool]:
+    """Returns one document's response, and whether its files are the service's at all."""
+    texts: list[str] = []
+    parts: list[Node] = []
+    is_recognised = False
+    try:
+        for file in files:
+            texts.append(_PAGE_IMAGE.sub(r'\1"', read_limited(file, MAX_FILE_BYTES)))
+            parts += _objects(texts[-1])
+        is_recognised = any(SERVICES[format].recognises(part) or failure(part) for part in parts)
+        response = _read(format, name, parts)
+    except (Refusal, ValidationError) as error:
+        cause = explain(error) if isinstance(error, ValidationError) else str(error).rstrip(".")
+        response = Response(name, error=storable(f"{', '.join(file.name for file in files)}: {cause}."))
+    response.reply = (response.reply or Reply()).but(raw="\n".join(texts))
+    return response, is_recognised
 
 
 def _read(format: str, name: str, parts: list[Node]) -> Response:
@@ -87,18 +98,19 @@ def _read(format: str, name: str, parts: list[Node]) -> Response:
 def _files(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    found = (
-        file
-        for file in answer_files(path)
-        # Textract names its files in a bucket 1, 2, 3. Azure's training labels lie beside its results.
-        if (file.suffix.lower() == ".json" or file.name.isdecimal())
-        and not (file.name.lower().endswith(".labels.json") or file.name.lower() == "fields.json")
-    )
+    found = filter(_may_be_a_response, answer_files(path))
     return sorted(found, key=lambda file: re.sub("[0-9]+", lambda digits: digits[0].zfill(12), str(file)))
 
 
+def _may_be_a_response(file: Path) -> bool:
+    name = file.name.lower()
+    if name.endswith(".labels.json") or name == "fields.json":  # Azure's training labels lie beside its results
+        return False
+    return is_json(file) or name.isdecimal()  # Textract names its files in a bucket 1, 2, 3
+
+
 def _objects(text: str) -> list[Node]:
-    """Paged results may share a file, in a list or one after another."""
+    """Returns the responses in a text. Paged results may share a file, in a list or one after another."""
     found: list[Node] = []
     at = 0
     try:
@@ -136,15 +148,21 @@ def _by_document(
 
 def _stated_path(catalogue: Catalogue, file: Path, root: Path, service: ModuleType) -> str:
     """Returns the path that the response's own gives its document: feb/scan.pdf for feb/scan.pdf.ocr.json."""
-    stem = file.stem if file.suffix.lower() == ".json" else file.name
-    bare, folder = _ENDING.sub("", stem), file.parent.resolve()
+
+    def first_known(paths: list[Path]) -> Path | None:
+        return next((path for path in paths if catalogue.has(path.name)), None)
+
+    folder = file.parent.resolve()
+    stem = file.stem if is_json(file) else file.name
+    bare = _ENDING.sub("", stem)
     as_folder = [folder] if root.is_dir() and file.parent != root else []
-    paths = [folder / stem, folder / bare] if file.suffix else [*as_folder, folder / stem]
+    if known := first_known([folder / stem, folder / bare] if file.suffix else [*as_folder, folder / stem]):
+        return str(known)
     # Only a response that says it is a part loses its number: scan-2.json may answer another document than scan.
     whole = _PART_NUMBER.sub("", bare)
-    if not any(catalogue.has(path.name) for path in paths) and whole != bare and _is_part(file, service):
-        paths.append(folder / (stem := _ENDING.sub("", whole)))
-    return str(next((path for path in (*paths, *as_folder) if catalogue.has(path.name)), folder / stem))
+    if whole != bare and _is_part(file, service):
+        stem = _ENDING.sub("", whole)
+    return str(first_known([folder / stem, *as_folder]) or folder / stem)
 
 
 def _is_part(file: Path, service: ModuleType) -> bool:

@@ -1,7 +1,7 @@
 """Storing answers that were made elsewhere as a run."""
 
-from collections.abc import Mapping
-from typing import TypeVar
+from collections.abc import Container, Mapping
+from typing import NamedTuple, TypeVar
 
 from projects.editing.extra_fields import added_fields
 from projects.formats.reports import RunReport
@@ -10,6 +10,7 @@ from projects.names.fields import Names
 from projects.project import Project
 from projects.store.documents import Filter
 from schema.answers import Reading
+from schema.documents import Document
 from schema.errors import Refusal
 from schema.fields import Schema
 from schema.labels import Truth
@@ -24,36 +25,49 @@ IMPORTED = "imported"
 OMITTED = "The answers file has no line for this document."
 
 
+class NewRun(NamedTuple):
+    name: str
+    file_name: str
+    """That of the answers."""
+    replace: bool
+    partial: bool
+
+
 def store_run(
     project: Project,
+    new: NewRun,
     readings: Mapping[str, Reading],
     named: AnsweredDocuments,
-    title: str,
-    name: str,
-    replace: bool,
-    partial: bool,
     options: Mapping[str, object] | None = None,
 ) -> RunReport:
+    """Stores the readings of the project's documents as a run. `options` are recorded in its setup."""
+    unknown = [given for given in readings if given not in named.documents]
+    refuse_answering_twice(named.documents, new.file_name)
+    if not named.documents:
+        cause = " ".join(named.notes) or "A name is the file's stem."
+        raise Refusal(f"{new.file_name} names no document of this project: {some(unknown)}. {cause}")
     speller = _Speller(project.schema)
     matched: dict[int, Reading] = {}
-    unknown = [given for given in readings if given not in named.documents]
-    refuse_answering_twice(named.documents, title)
     for given, known in named.documents.items():
         document = document_of(project, known)
         matched[document.id] = speller.reading(readings[given], project.labels.get(document.id))
-    if not matched:
-        cause = " ".join(named.notes) or "A name is the file's stem."
-        raise Refusal(f"{title} names no document of this project: {some(unknown)}. {cause}")
-    checked = [] if partial else project.documents.ids(Filter(with_checked_labels=True))
-    omitted = project.documents.many([each for each in checked if each not in matched])
+    omitted = [] if new.partial else _checked_but_not_in(project, matched)
     matched |= {document.id: Reading(error=OMITTED) for document in omitted}
-    with project.database.transaction():
-        setup = Setup(reader=IMPORTED, options={"file": storable(title), **(options or {})})
-        run = project.runs.start(name, setup, matched, replace=replace)
-        for document_id, reading in matched.items():
-            project.runs.store(run.id, document_id, reading)
+    _save(project, new, matched, Setup(reader=IMPORTED, options={"file": storable(new.file_name), **(options or {})}))
     omitted_names = [each.name for each in omitted]
-    return RunReport(project.runs.get(name), unknown, list(speller.unknown), omitted_names, list(named.notes))
+    return RunReport(project.runs.get(new.name), unknown, list(speller.unknown), omitted_names, list(named.notes))
+
+
+def _checked_but_not_in(project: Project, answered: Container[int]) -> list[Document]:
+    checked = project.documents.ids(Filter(with_checked_labels=True))
+    return project.documents.many([each for each in checked if each not in answered])
+
+
+def _save(project: Project, new: NewRun, readings: dict[int, Reading], setup: Setup) -> None:
+    with project.database.transaction():
+        run = project.runs.start(new.name, setup, readings, replace=new.replace)
+        for document_id, reading in readings.items():
+            project.runs.store(run.id, document_id, reading)
 
 
 class _Speller:

@@ -9,6 +9,7 @@ from projects.formats.answers import answers_csv, saved
 from projects.formats.answers.mapping import Pairs, resolve, targets
 from projects.formats.answers.responses import Response, ServiceValue
 from projects.formats.answers_json import JsonNumber
+from projects.formats.reports import listing
 from projects.names.answered import answered_documents
 from projects.names.known import Catalogue
 from projects.project import Project
@@ -30,8 +31,12 @@ class TheirField(NamedTuple):
 
 
 class Survey:
+    """Reads the responses once, so that a person can try several mappings on them."""
+
     def __init__(self, project: Project, path: Path, format: str, monitor: Monitor | None = None) -> None:
-        self.format, self.schema, self._title = format, project.schema, path.name
+        self.format = format
+        self.schema = project.schema
+        self._title = path.name
         if format == "csv":
             self._responses = answers_csv.read_responses(project, path)
             self.named = answered_documents((each.document for each in self._responses), Catalogue.of(project), path)
@@ -46,11 +51,11 @@ class Survey:
         return resolve(self.schema, self.format, {field.name: field.table for field in self.fields}, chosen)
 
     def options(self, field: TheirField) -> list[str]:
-        """What it can be mapped to: only a cell can fill a column."""
+        """Returns what one of their fields can be mapped to: only a cell can fill a column."""
         return [title for title, term in self._targets.items() if field.table or not term.table]
 
     def unanswered(self, pairs: Pairs) -> list[str]:
-        """Our fields and columns that nothing in these files maps to."""
+        """Returns our fields and columns that nothing in these files maps to."""
         reached = {pairs.get(field.name) for field in self.fields}
         return [title for title in self._targets if title not in reached]
 
@@ -58,7 +63,9 @@ class Survey:
         return [field.name for field in self.fields if field.documents and not pairs.get(field.name)]
 
     def matches(self) -> str:
-        total, errors = len(self._responses), [each.error for each in self._responses if each.error]
+        """Says how many of the documents the project has, and how many responses are errors."""
+        total = len(self._responses)
+        errors = [each.error for each in self._responses if each.error]
         parts = [f"{total - len(self.unknown):,} of {plural(total, 'document')} found in the project."]
         if self.unknown:
             parts.append(f"Not found: {some(self.unknown, 3)}.")
@@ -67,7 +74,7 @@ class Survey:
         return " ".join(parts)
 
     def readings(self, pairs: Pairs) -> tuple[dict[str, Reading], list[str]]:
-        """By document, and notes on how they were made."""
+        """Returns the readings by document, and notes on how they were made."""
         self._disputed.clear()
         responses = self._responses
         if self.format == "csv":
@@ -76,12 +83,14 @@ class Survey:
         ranks = {name: rank for rank, name in enumerate(pairs)}
         readings = {response.document: self._reading(response, pairs, ranks) for response in responses}
         disputed = [f"{name} ({count:,})" for name, count in self._disputed.most_common()]
-        notes = (
-            (self.unanswered(pairs), "Nothing in these files maps to {}: where printed, they score as missing."),
-            (self.left_out(pairs), "Not mapped, so left out: {}."),
-            (disputed, "Given more than once with different values, so the most confident was taken: {}."),
-        )
-        return readings, [note.format(some(names, 20)) for names, note in notes if names]
+        notes = []
+        if unanswered := self.unanswered(pairs):
+            notes.append(
+                f"Nothing in these files maps to {some(unanswered, 20)}: where printed, they score as missing."
+            )
+        notes += listing("Not mapped, so left out", self.left_out(pairs), 20)
+        notes += listing("Given more than once with different values, so the most confident was taken", disputed, 20)
+        return readings, notes
 
     def _reading(self, response: Response, pairs: Pairs, ranks: dict[str, int]) -> Reading:
         if response.error:
@@ -89,7 +98,8 @@ class Survey:
         fields: dict[str, list[ServiceValue]] = {}
         tables: dict[str, dict[tuple[str, int], dict[str, list[ServiceValue]]]] = {}
         for each in response.candidates:
-            if not (target := pairs.get(each.name)):
+            target = pairs.get(each.name)
+            if not target:
                 continue
             if table := self._targets[target].table:
                 row = tables.setdefault(table, {}).setdefault((each.table, each.row), {})
@@ -108,8 +118,9 @@ class Survey:
         return Reading(fields=answers(fields), tables=rows, pages=response.pages, reply=response.reply)
 
     def _answer(self, field: FieldDef, candidates: list[ServiceValue], ranks: dict[str, int]) -> Answer:
-        """Never looks at the truth: the first name in the mapping, then the most confident, then the earliest."""
-        if not (filled := [each for each in candidates if _value(field, each).strip()]):
+        """Picks, blind to the truth, by the first name in the mapping, then by confidence, then the earliest."""
+        filled = [each for each in candidates if _value(field, each).strip()]
+        if not filled:
             return Answer()
         best = min(filled, key=lambda each: (ranks[each.name], -(each.confidence or 0)))
         first, *others = (self._read(field, each) for each in filled if each.name == best.name)
@@ -126,7 +137,7 @@ class Survey:
 
 
 def _value(field: FieldDef, candidate: ServiceValue) -> str:
-    """A code such as 007 keeps its print even where the service took it for a number."""
+    """Returns the printed or the parsed text. A code such as 007 keeps its print even if it was taken for a number."""
     as_printed = field.kind == "text" or (field.kind == "code" and isinstance(candidate.parsed, JsonNumber))
     return (candidate.printed or candidate.parsed) if as_printed else (candidate.parsed or candidate.printed)
 

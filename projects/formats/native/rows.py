@@ -13,7 +13,7 @@ from schema.values.splices import Splice, row_texts, splices
 _SHORTEST_STRETCH = 50
 """Shorter ones are written out, so that a receipt's lines can each be read alone."""
 
-Key = tuple[str, str]
+TableKey = tuple[str, str]
 """A document's name and a table's."""
 
 
@@ -24,10 +24,12 @@ class TableWriter:
         self._document = ""
         self.has_stretches = False
 
-    def body(self, key: Key, table: TableLabel) -> dict[str, Any]:
+    def body(self, key: TableKey, table: TableLabel) -> dict[str, Any]:
+        """Returns a version of a table as JSON, with stretches in place of the rows that its last one had."""
         document, name = key
         if document != self._document:
-            self._document, self._last = document, {}
+            self._document = document
+            self._last = {}
         old, new = self._last.get(name, []), row_texts(table.rows)
         self._last[name] = new
         rows: list[object] = []
@@ -35,7 +37,8 @@ class TableWriter:
         for splice in (*splices(old, new), Splice(range(len(old), len(old)), range(len(new), len(new)))):
             if splice.old.start - old_at >= _SHORTEST_STRETCH:
                 rows.append([old_at, splice.old.start])
-                new_at, self.has_stretches = splice.new.start, True
+                new_at = splice.new.start
+                self.has_stretches = True
             rows += (row.model_dump(mode="json", exclude_defaults=True) for row in table.rows[new_at : splice.new.stop])
             old_at, new_at = splice.old.stop, splice.new.stop
         head = table.but(rows=()).model_dump(mode="json", exclude_defaults=True)
@@ -44,9 +47,10 @@ class TableWriter:
 
 class TableReader:
     def __init__(self) -> None:
-        self._last: dict[Key, tuple[Row, ...]] = {}
+        self._last: dict[TableKey, tuple[Row, ...]] = {}
 
-    def table(self, key: Key, body: dict[str, Any], where: str) -> TableLabel:
+    def table(self, key: TableKey, body: dict[str, Any], where: str) -> TableLabel:
+        """Returns the version of a table that `TableWriter.body` wrote."""
         parts = body.get("rows")
         if isinstance(parts, list) and any(isinstance(part, list) for part in parts):
             rows = _rows(parts, self._last.get(key, ()), where)

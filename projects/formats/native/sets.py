@@ -12,17 +12,17 @@ from projects.adding import NewFile
 from projects.editing.extra_fields import EXTRA_FIELD_KINDS, name_problem
 from projects.formats.files import read_text
 from projects.formats.native.rows import TableReader, TableWriter
-from projects.formats.sets import Export, Item, LabelledSet
+from projects.formats.sets import Export, Item, LabelledSet, file_stem
 from projects.privacy.copies import write_clean_copy
 from projects.store.labels import Event
 from projects.store.set_words import GivenWords
 from projects.system.document_tasks import in_workers
-from projects.system.paths import free_stem, inside, is_litter
+from projects.system.paths import inside, is_litter
 from projects.system.progress import Monitor
 from schema.documents import Document, DocumentType, WordsFrom
 from schema.errors import Refusal, explain
 from schema.fields import Name, Schema
-from schema.labels import Entry, Label, TableLabel, Truth
+from schema.labels import Entry, ExtraField, Label, TableLabel, Truth
 from schema.locales import locale_named
 from schema.model import Model
 from schema.opinions import Opinion
@@ -32,14 +32,11 @@ M = TypeVar("M", bound=Model)
 
 VERSION = 2
 """Only a set whose history has stretches of rows says so, since any Truthdesk reads the others."""
-MANIFEST, SCHEMA, LABELS, HISTORY, DOCUMENTS = (
-    "truthdesk-set.json",
-    "schema.toml",
-    "labels.jsonl",
-    "history.jsonl",
-    "documents",
-)
-
+MANIFEST = "truthdesk-set.json"
+SCHEMA = "schema.toml"
+LABELS = "labels.jsonl"
+HISTORY = "history.jsonl"
+DOCUMENTS = "documents"
 OPINIONS = "opinions.jsonl"
 
 
@@ -71,7 +68,7 @@ class _Change(Model):
     after: dict | None = None
 
 
-class _Said(Opinion):
+class _OpinionLine(Opinion):
     """A line of opinions.jsonl."""
 
     document: Name
@@ -97,11 +94,7 @@ def write_set(export: Export) -> None:
             for event in export.history(document):
                 if export.everything or event.name in truth.entries:
                     print(_change(document, event, tables).to_json(), file=history)
-            opinions += (
-                _Said.model_validate(dict(opinion) | {"document_id": 0, "document": document.name}).to_json() + "\n"
-                for opinion in export.opinions(document)
-                if export.everything or (opinion.name in truth.entries and not opinion.is_draft)
-            )
+            opinions += _opinion_lines(export, document, truth)
             report.documents += 1
             report.labels += len(truth.entries)
     in_workers(write_clean_copy, copies, export.monitor)
@@ -113,8 +106,15 @@ def write_set(export: Export) -> None:
         report.notes.append("To take the unchecked labels along, export all labels (--all).")
 
 
+def _opinion_lines(export: Export, document: Document, truth: Truth) -> Iterator[str]:
+    for opinion in export.opinions(document):
+        if export.everything or (opinion.name in truth.entries and not opinion.is_draft):
+            line = _OpinionLine.model_validate(dict(opinion) | {"document_id": 0, "document": document.name})
+            yield line.to_json() + "\n"
+
+
 def file_name(document: Document, taken: set[str]) -> str:
-    return f"{DOCUMENTS}/{free_stem(document.name, taken, document.hash)}{document.suffix}"
+    return f"{DOCUMENTS}/{file_stem(document, taken)}{document.suffix}"
 
 
 def _line(document: Document, file: str, truth: Truth, words: GivenWords | None) -> str:
@@ -193,6 +193,7 @@ def _known_locale(record: _Record, where: str) -> str | None:
 
 
 def _read_manifest(folder: Path) -> int:
+    """Returns the number of documents that were exported."""
     if not (folder / MANIFEST).is_file():
         raise Refusal(f"{folder} is not a Truthdesk set: it has no {MANIFEST}. Choose a folder that export wrote.")
     try:
@@ -227,8 +228,8 @@ def _read_history(folder: Path, schema: Schema) -> dict[str, list[Event]]:
         return None if body is None else Label.model_validate(body)
 
     for where, change in _records(path, _Change):
-        is_test = any(body.get("test") for body in (change.before, change.after) if body)
-        if not (is_test or change.name in schema.names) or (change.before is None and change.after is None):
+        is_extra_field = any(body.get("test") for body in (change.before, change.after) if body)
+        if not (is_extra_field or change.name in schema.names) or (change.before is None and change.after is None):
             raise Refusal(f"{where}: it is no change to a field or table of {SCHEMA}.")
         try:
             before, after = entry(change, change.before, where), entry(change, change.after, where)
@@ -241,7 +242,7 @@ def _read_history(folder: Path, schema: Schema) -> dict[str, list[Event]]:
 def _read_opinions(folder: Path, schema: Schema) -> dict[str, list[Opinion]]:
     opinions: dict[str, list[Opinion]] = defaultdict(list)
     if (path := inside(folder, OPINIONS)).exists():
-        for where, said in _records(path, _Said):
+        for where, said in _records(path, _OpinionLine):
             entries = [entry for entry in (said.entry, said.against) if entry]
             for entry in entries:
                 _refuse_unknown_names(Truth().changed({said.name: entry}), schema, where)
@@ -251,20 +252,30 @@ def _read_opinions(folder: Path, schema: Schema) -> dict[str, list[Opinion]]:
 
 
 def _refuse_unknown_names(truth: Truth, schema: Schema, where: str) -> None:
-    unknown = [f"field {name}" for name, label in truth.fields.items() if not (label.test or schema.field(name))]
-    for name, label_of_test in truth.fields.items():
-        if (test := label_of_test.test) and not schema.field(name):
-            problem = name_problem(schema, truth, name, name)
-            if name != name.strip():
-                problem = "Remove the spaces round its name."
-            elif test.kind not in EXTRA_FIELD_KINDS:
-                problem = f"Its kind must be one of {', '.join(EXTRA_FIELD_KINDS)}."
-            if problem:
-                raise Refusal(f"{where}: the test {name[:60]!r} can't be imported. {problem}")
-    for name, label in truth.tables.items():
-        if table := schema.table(name):
-            unknown += [f"column {key} in {name}" for row in label.rows for key in row.cells if not table.column(key)]
-        else:
-            unknown.append(f"table {name}")
+    unknown = []
+    for name, label in truth.fields.items():
+        if schema.field(name):
+            continue
+        if not label.test:
+            unknown.append(f"field {name}")
+        elif problem := _extra_field_problem(schema, truth, name, label.test):
+            raise Refusal(f"{where}: the test {name[:60]!r} can't be imported. {problem}")
+    for name, table in truth.tables.items():
+        unknown += _unknown_in_table(schema, name, table)
     if unknown:
         raise Refusal(f"{where}: {SCHEMA} has no {unknown[0]}.")
+
+
+def _extra_field_problem(schema: Schema, truth: Truth, name: str, extra_field: ExtraField) -> str:
+    if name != name.strip():
+        return "Remove the spaces round its name."
+    if extra_field.kind not in EXTRA_FIELD_KINDS:
+        return f"Its kind must be one of {', '.join(EXTRA_FIELD_KINDS)}."
+    return name_problem(schema, truth, name, name)
+
+
+def _unknown_in_table(schema: Schema, name: str, label: TableLabel) -> list[str]:
+    table = schema.table(name)
+    if not table:
+        return [f"table {name}"]
+    return [f"column {key} in {name}" for row in label.rows for key in row.cells if not table.column(key)]

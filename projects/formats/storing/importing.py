@@ -33,6 +33,8 @@ _AMOUNT = FieldDef(name="amount", kind="number")
 
 
 class ImportedDocument(NamedTuple):
+    """A set's item with its document, and its labels as the project's schema has them."""
+
     document: Document
     item: Item
     entries: dict[str, Entry]
@@ -54,12 +56,43 @@ class MergeRules(NamedTuple):
         return is_alike and units.agree(_unit(own), _unit(new))
 
     def is_free(self, own: Entry, events: list[Event]) -> bool:
-        """An earlier import's label that nobody has touched."""
+        """Whether it is an earlier import's label that nobody has touched."""
         return own.origin == "imported" and not own.checks and all(event.action == IMPORT for event in events)
 
 
+def import_set(
+    folder_or_project: str | Path | Project,
+    path: str | Path,
+    format: str,
+    *,
+    checked_by: str | None = None,
+    overwrite: bool = False,
+    options: Mapping[str, Any] | None = None,
+    monitor: Monitor | None = None,
+) -> ImportReport:
+    """Adds a labelled set, making the project if there is none. A person's labels stay, unless `overwrite`."""
+    monitor = monitor or Monitor()
+    if checked_by is not None:
+        checked_by = checked_by.strip()
+        if not checked_by:
+            raise Refusal("Name the person who checked these labels.")
+    labelled = read_set(folder_or_project, path, format, options=options, monitor=monitor)
+    with labelled.scratch:
+        chosen = format_named(IMPORTS, format)
+        if before_import := getattr(chosen.load(), "before_import", None):
+            before_import(labelled, chosen.options(options))
+        if isinstance(folder_or_project, Project):
+            return store_set(folder_or_project.whole, labelled, checked_by, overwrite, monitor)
+        with _open_or_create(folder_or_project, labelled.schema) as project:
+            return store_set(project, labelled, checked_by, overwrite, monitor)
+
+
+def _open_or_create(folder: str | Path, schema: Schema) -> Project:
+    return Project.open(folder) if Project.exists(folder) else Project.create(folder, schema)
+
+
 def own_document(project: Project, file: NewFile) -> Document | None:
-    """The document whose stored copy this is, which needs no copying or hashing."""
+    """Returns the document whose stored copy this file is, which needs no copying or hashing."""
     document = project.documents.with_hash(storable(file.path.stem))
     return document if document and project.file(document.hash, document.suffix) == file.path else None
 
@@ -67,7 +100,7 @@ def own_document(project: Project, file: NewFile) -> Document | None:
 def store_set(
     project: Project, labelled: LabelledSet, checked_by: str | None, overwrite: bool, monitor: Monitor
 ) -> ImportReport:
-    """Each document's labels go in whole, so an import that was stopped is finished by running it again."""
+    """Stores a set that was read. Each document's labels go in whole, so running it again finishes a stopped one."""
     report = ImportReport(failed=list(labelled.failed), unmatched=labelled.unmatched, notes=list(labelled.notes))
     may_overwrite = overwrite and project.whole.labels.has_any()
     with backed_up(project, "before-import", monitor, report.notes.append) if may_overwrite else nullcontext():
@@ -87,40 +120,53 @@ def _store(
         report.notes.append(f"This format keeps its own checks, so none was added for {checked_by}.")
         checked_by = None
     SchemaMerge(project.schema, labelled.schema)  # refuses before anything is added
-    own = {item.file.path: known for item in labelled.items if (known := own_document(project, item.file))}
-    added = add_new_files(project, [item.file for item in labelled.items if item.file.path not in own], monitor)
-    added.documents.update(own)
-    report.added = len(added.added)
-    report.failed += added.failed
-    if not added.documents:
+    by_path = _add_documents(project, labelled.items, report, monitor)
+    if not by_path:
         return
     merge = _extend_schema(project, labelled.schema, checked_by or IMPORT, report)
-
-    documents: dict[int, ImportedDocument] = {}
-    for item in labelled.items:
-        if document := added.documents.get(item.file.path):
-            imported = ImportedDocument.of(document, item, merge)
-            for name in [name for name, entry in imported.entries.items() if last_page(entry) > len(document.pages)]:
-                del imported.entries[name]
-                report.failed.append((item.file.path, f"{name} lies on a page that the file lacks, and was left out."))
-            if (first := documents.setdefault(document.id, imported)) is not imported:
-                report.notes.append(join_twin(first, imported))
-            elif item.file.name and document.name != item.file.name:
-                report.notes.append(f"{item.file.name} is named {document.name} in this project.")
-
+    documents = _imported_documents(labelled.items, by_path, merge, report)
+    ready = documents if labelled.has_places else placed(project, documents, report.notes, monitor)
     writer = _Writer(project, merge, labelled.has_places, checked_by, overwrite, report)
-    waiting = list(documents.values())
-    ready = iter(waiting) if labelled.has_places else placed(project, waiting, report.notes, monitor)
-    batch: list[ImportedDocument] = []
     try:
         for done, imported in enumerate(ready, 1):
-            batch.append(imported)
-            if len(batch) == BATCH_DOCUMENTS:
-                full, batch = batch, []
-                writer.store(full)
+            writer.add(imported)
             monitor.report(done, len(documents), "Importing labels")
     finally:
-        writer.store(batch)
+        writer.flush()
+
+
+def _add_documents(project: Project, items: list[Item], report: ImportReport, monitor: Monitor) -> dict[Path, Document]:
+    """Adds the files that the project lacks, and returns the document of each file that could be read."""
+    own = {}
+    for item in items:
+        if document := own_document(project, item.file):
+            own[item.file.path] = document
+    added = add_new_files(project, [item.file for item in items if item.file.path not in own], monitor)
+    report.added = len(added.added)
+    report.failed += added.failed
+    return added.documents | own
+
+
+def _imported_documents(
+    items: list[Item], by_path: dict[Path, Document], merge: SchemaMerge, report: ImportReport
+) -> list[ImportedDocument]:
+    """Returns each document once with its labels, joining the items that are the same file."""
+    documents: dict[int, ImportedDocument] = {}
+    for item in items:
+        document = by_path.get(item.file.path)
+        if document is None:
+            continue
+        imported = ImportedDocument.of(document, item, merge)
+        for name, entry in list(imported.entries.items()):
+            if last_page(entry) > len(document.pages):
+                del imported.entries[name]
+                report.failed.append((item.file.path, f"{name} lies on a page that the file lacks, and was left out."))
+        first = documents.setdefault(document.id, imported)
+        if first is not imported:
+            report.notes.append(join_twin(first, imported))
+        elif item.file.name and document.name != item.file.name:
+            report.notes.append(f"{item.file.name} is named {document.name} in this project.")
+    return list(documents.values())
 
 
 def _extend_schema(project: Project, schema: Schema, who: str, report: ImportReport) -> SchemaMerge:
@@ -134,21 +180,23 @@ def _extend_schema(project: Project, schema: Schema, who: str, report: ImportRep
 
 
 def join_twin(first: ImportedDocument, twin: ImportedDocument) -> str:
+    """Gives `first` the labels that only a second item of the same file has, and returns a note that says so."""
+    differing = []
     first.guesses.update(twin.guesses - first.entries.keys())
-    differing = [
-        name
-        for name, entry in twin.entries.items()
-        if _content(first.entries.setdefault(name, entry)) != _content(entry)
-    ]
+    for name, entry in twin.entries.items():
+        if name not in first.entries:
+            first.entries[name] = entry
+        elif _content(first.entries[name]) != _content(entry):
+            differing.append(name)
     first.guesses.update(differing)
     note = f"{twin.item.file.path.name} is the same file as {first.item.file.path.name}, so they are one document."
-    return note + (
-        f" Their labels differ in {some(differing)}; the first one's were taken, unchecked." if differing else ""
-    )
+    if differing:
+        note += f" Their labels differ in {some(differing)}; the first one's were taken, unchecked."
+    return note
 
 
 def _content(entry: Entry, *, places: bool = False) -> object:
-    """What a label says, apart from who made and checked it."""
+    """Returns what a label says, apart from who made and checked it."""
     if isinstance(entry, Label):
         where = (entry.printed, entry.places, entry.test) if places else None
         return entry.state, entry.value, entry.two_ways, entry.reason, where
@@ -157,11 +205,13 @@ def _content(entry: Entry, *, places: bool = False) -> object:
 
 
 def _unit(entry: Entry) -> str:
-    """That of an amount, which only its print holds: 5 kg and 5 g are both stored as 5."""
+    """Returns an amount's unit, which only its print holds: 5 kg and 5 g are both stored as 5."""
     return value_of(_AMOUNT, entry).unit if isinstance(entry, Label) else ""
 
 
 class _Writer:
+    """Stores documents' settings and labels, a batch in each transaction."""
+
     def __init__(
         self,
         project: Project,
@@ -171,73 +221,101 @@ class _Writer:
         overwrite: bool,
         report: ImportReport,
     ) -> None:
-        self.project, self.report = project, report
-        self._name, self._entry, self._has_places = merge.name, merge.entry, has_places
-        self._checked_by, self._overwrite = checked_by, overwrite
-        self._merger = MergeRules(has_places)
+        self._project = project
+        self._merge = merge
+        self._rules = MergeRules(has_places)
+        self._checked_by = checked_by
+        self._overwrite = overwrite
+        self._report = report
+        self._batch: list[ImportedDocument] = []
 
-    def store(self, batch: list[ImportedDocument]) -> None:
-        if batch:
-            with self.project.database.transaction():
-                for imported in batch:
-                    self._store_settings(imported)
-                    self._store_labels(imported)
+    def add(self, imported: ImportedDocument) -> None:
+        self._batch.append(imported)
+        if len(self._batch) == BATCH_DOCUMENTS:
+            self.flush()
 
-    def _store_settings(self, imported: ImportedDocument) -> None:
-        document, item = self.project.documents.get(imported.document.id), imported.item
+    def flush(self) -> None:
+        batch = self._batch
+        self._batch = []  # first, so that a batch that fails is not tried again
+        if not batch:
+            return
+        with self._project.database.transaction():
+            for imported in batch:
+                document = self._project.documents.get(imported.document.id)
+                self._store_settings(document, imported.item)
+                self._store_page_settings(document, imported.item)
+                self._store_labels(imported)
+                self._store_opinions(document, imported.item)
+
+    def _store_settings(self, document: Document, item: Item) -> None:
+        documents = self._project.documents
         if not set(item.file.tags) <= set(document.tags):
-            self.project.documents.set_tags(document.id, (*document.tags, *item.file.tags))
+            documents.set_tags(document.id, (*document.tags, *item.file.tags))
         if item.file.locale not in (None, document.locale):
             if self._overwrite or not document.locale:
-                self.project.documents.set_locale([document.id], item.file.locale)
+                documents.set_locale([document.id], item.file.locale)
             else:
-                self.report.notes.append(
+                self._report.notes.append(
                     f"{document.name} is {item.file.locale} in the set and stays {document.locale} here."
                 )
-        if item.given_words and (self._overwrite or not self.project.set_words.get(document.id)):
-            self.project.set_words.save(document.id, item.given_words)
+        if item.given_words and (self._overwrite or not self._project.set_words.get(document.id)):
+            self._project.set_words.save(document.id, item.given_words)
+
+    def _store_page_settings(self, document: Document, item: Item) -> None:
         for number, (page, turn) in enumerate(zip(document.pages, item.turns, strict=False), 1):
             if turn and not page.turn:
-                self.project.documents.set_turn(document.id, number, turn)
+                self._project.documents.set_turn(document.id, number, turn)
         for number, (page, choice) in enumerate(zip(document.pages, item.words_from, strict=False), 1):
             if choice and not page.words_from:
-                self.project.documents.set_words_from([document.id], choice, number)
+                self._project.documents.set_words_from([document.id], choice, number)
 
     def _store_labels(self, imported: ImportedDocument) -> None:
-        document, labels = imported.document, self.project.labels
-        stored, history = labels.get(document.id).entries, labels.history(document.id)
+        labels, document_id = self._project.labels, imported.document.id
+        stored = labels.get(document_id).entries
+        history = labels.history(document_id)
+        changes = self._changes(imported, stored, history)
+        known = set(map(_event_key, history))
+        for event in imported.item.history:
+            event = event._replace(name=self._merge.name(event.name))
+            if (event.name in changes or event.name not in stored) and _event_key(event) not in known:
+                labels.append_history(document_id, event)
+        if changes:
+            labels.save(document_id, changes, self._checked_by or IMPORT, IMPORT)
+        self._report.labels += len(changes)
+        self._report.checked += sum(entry.checked for entry in changes.values())
+
+    def _changes(self, imported: ImportedDocument, stored: dict[str, Entry], history: list[Event]) -> dict[str, Entry]:
+        """Returns the labels to save, and counts the others in the report."""
         changes = {}
         for name, entry in imported.entries.items():
             events = [event for event in history if event.name == name]
             merged = self._merged(stored.get(name), entry, events, name in imported.guesses)
             if merged is None:
-                self.report.kept.append((document.name, name))
+                self._report.kept.append((imported.document.name, name))
             elif merged == stored.get(name):
-                self.report.unchanged += 1
+                self._report.unchanged += 1
             else:
                 changes[name] = merged
-        known = set(map(_event_key, history))
-        for event in imported.item.history:
-            event = event._replace(name=self._name(event.name))
-            if (event.name in changes or event.name not in stored) and _event_key(event) not in known:
-                labels.append_history(document.id, event)
-        if changes:
-            labels.save(document.id, changes, self._checked_by or IMPORT, IMPORT)
-        for opinion in imported.item.opinions:
-            said, against = (each and self._entry(opinion.name, each) for each in (opinion.entry, opinion.against))
-            here = {"document_id": document.id, "name": self._name(opinion.name), "entry": said, "against": against}
-            self.project.opinions.add(opinion.but(**here))
-        self.report.labels += len(changes)
-        self.report.checked += sum(entry.checked for entry in changes.values())
+        return changes
 
     def _merged(self, own: Entry | None, new: Entry, events: list[Event], is_guess: bool) -> Entry | None:
-        """The label to have, or None where a person's label stands in the way."""
+        """Returns the label to have, or None where a person's label stands in the way."""
         if own is not None:
-            if self._merger.agree(own, new):
+            if self._rules.agree(own, new):
                 new = _with_checks(own, new)
-            elif not (self._overwrite or self._merger.is_free(own, events)):
+            elif not (self._overwrite or self._rules.is_free(own, events)):
                 return None
-        return new.checked_by(self._checked_by, place=self._has_places) if self._checked_by and not is_guess else new
+        if self._checked_by and not is_guess:
+            return new.checked_by(self._checked_by, place=self._rules.has_places)
+        return new
+
+    def _store_opinions(self, document: Document, item: Item) -> None:
+        merge = self._merge
+        for opinion in item.opinions:
+            entry = opinion.entry and merge.entry(opinion.name, opinion.entry)
+            against = opinion.against and merge.entry(opinion.name, opinion.against)
+            name = merge.name(opinion.name)
+            self._project.opinions.add(opinion.but(document_id=document.id, name=name, entry=entry, against=against))
 
 
 def _event_key(event: Event) -> tuple[object, ...]:
@@ -246,7 +324,7 @@ def _event_key(event: Event) -> tuple[object, ...]:
 
 
 def _with_checks(own: Entry, new: Entry) -> Entry:
-    """Two entries that say the same, as one with the checks of both."""
+    """Returns the project's entry with the checks of a new one that says the same."""
     checkers = {check.by for check in own.checks}
     own = own.but(checks=own.checks + tuple(check for check in new.checks if check.by not in checkers))
     if isinstance(own, Label) or isinstance(new, Label):
@@ -256,27 +334,3 @@ def _with_checks(own: Entry, new: Entry) -> Entry:
         for row, other in zip(own.rows, new.rows, strict=True)
     )
     return own.but(rows=tuple(rows))
-
-
-def import_set(
-    folder_or_project: str | Path | Project,
-    path: str | Path,
-    format: str,
-    *,
-    checked_by: str | None = None,
-    overwrite: bool = False,
-    options: Mapping[str, Any] | None = None,
-    monitor: Monitor | None = None,
-) -> ImportReport:
-    """Adds a labelled set, making the project if there is none. A person's labels stay, unless `overwrite`."""
-    monitor = monitor or Monitor()
-    if checked_by is not None and not (checked_by := checked_by.strip()):
-        raise Refusal("Name the person who checked these labels.")
-    labelled = read_set(folder_or_project, path, format, options=options, monitor=monitor)
-    with labelled.scratch:
-        if hasattr(module := (chosen := format_named(IMPORTS, format)).load(), "before_import"):
-            module.before_import(labelled, chosen.options(options))
-        if isinstance(folder := folder_or_project, Project):
-            return store_set(folder.whole, labelled, checked_by, overwrite, monitor)
-        with Project.open(folder) if Project.exists(folder) else Project.create(folder, labelled.schema) as project:
-            return store_set(project, labelled, checked_by, overwrite, monitor)

@@ -1,28 +1,28 @@
 """Finding where the values of a set that has no boxes are printed."""
 
-from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import wait
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from heapq import nlargest
 from typing import NamedTuple, Protocol, TypeVar
 
+from projects.formats.reports import listing
 from projects.formats.sets import Item, WordsOf
 from projects.pages.source import Source
 from projects.pages.words import cached_words, page_words
 from projects.project import Project
 from projects.system.progress import Monitor
-from projects.system.workers import Task, WorkerError, Workers
+from projects.system.workers import WorkerError, Workers
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.fields import Schema
-from schema.labels import Entry, Label
+from schema.labels import Entry, Label, Truth
 from schema.locale.localising import as_the_page_has_it, for_document
 from schema.page.habits import Habits, Printings
 from schema.page.printings import Printing, printings_of
 from schema.values.compare import labels_match
-from schema.wording import plural, some
+from schema.wording import plural
 from schema.words import PageWords
 
 PLACING_SECONDS = 300
@@ -45,86 +45,103 @@ class _Found(NamedTuple):
     printings: Printings
 
 
-A = TypeVar("A", bound=UnplacedDocument)
-T = TypeVar("T")
+Unplaced = TypeVar("Unplaced", bound=UnplacedDocument)
 
 
-def placed(project: Project, documents: Sequence[A], notes: list[str], monitor: Monitor) -> Iterator[A]:
-    """The arrivals in order, their new values given the places where they are printed.
+def placed(project: Project, documents: Sequence[Unplaced], notes: list[str], monitor: Monitor) -> Iterator[Unplaced]:
+    """Yields the documents in order, their new values given the places where they are printed.
 
     From the first with a value that is printed several times, they wait until all have shown where each field stands.
     """
-    schema, habits = project.schema, Habits()
+    placer = _Placer(project.schema)
     examples = _examples(project)  # before this import's labels are among them
-    waiting: list[tuple[A, dict[str, Label], Printings]] = []
-    lost: list[str] = []
-    unsure: list[str] = []
-    reread: list[str] = []
+    waiting: list[tuple[Unplaced, _Found]] = []
+    with Workers() as workers:
+        for done, (imported, found) in enumerate(_searched(project, documents, workers, notes, monitor), 1):
+            placer.habits.learn(found.printings)
+            if waiting or any(len(each) > 1 for each in found.printings.values()):
+                waiting.append((imported, found))
+                monitor.report(done, len(documents), "Looking for the values on their pages")
+            else:
+                placer.place(imported, found)
+                yield imported
+        if waiting:
+            placer.learn_from(examples, workers, monitor)
+    for imported, found in waiting:
+        placer.place(imported, found)
+        yield imported
+    notes += placer.notes()
 
-    def finished(imported: A, new: dict[str, Label], found: Printings) -> A:
-        chosen = habits.choose(schema, found)
-        for name, label in new.items():
+
+class _Placer:
+    """Chooses among each value's printings by where its field usually stands."""
+
+    def __init__(self, schema: Schema) -> None:
+        self.habits = Habits()
+        self._schema = schema
+        self._lost: list[str] = []
+        self._unsure: list[str] = []
+        self._reread: list[str] = []
+
+    def learn_from(self, examples: list[tuple[Source, dict[str, Label]]], workers: Workers, monitor: Monitor) -> None:
+        known = partial(_known, self._schema)
+        for _, task in workers.map(known, examples, monitor.silent(), "", arguments=tuple, timeout=PLACING_SECONDS):
+            with suppress(Refusal, WorkerError):  # it is only an example
+                self.habits.learn(task.result())
+
+    def place(self, imported: UnplacedDocument, found: _Found) -> None:
+        chosen = self.habits.choose(self._schema, found.printings)
+        for name, label in found.labels.items():
+            where = f"{imported.document.name} {name}"
             if label != imported.entries[name]:
-                reread.append(f"{imported.document.name} {name} ({label.printed} is {label.value})")
+                self._reread.append(f"{where} ({label.printed} is {label.value})")
                 imported.entries[name] = label
             if name in chosen:
                 imported.entries[name] = label.but(places=chosen[name].places)
+            elif found.printings.get(name):
+                self._unsure.append(where)
             else:
-                (unsure if found.get(name) else lost).append(f"{imported.document.name} {name}")
-        return imported
+                self._lost.append(where)
 
-    with Workers() as workers:
-        for done, (imported, new, found) in enumerate(_searched(project, documents, workers, notes, monitor), 1):
-            habits.learn(found)
-            if waiting or any(len(each) > 1 for each in found.values()):
-                waiting.append((imported, new, found))
-                monitor.report(done, len(documents), "Looking for the values on their pages")
-            else:
-                yield finished(imported, new, found)
-        tasks = [workers.submit(_known, schema, *each, timeout=PLACING_SECONDS) for each in examples if waiting]
-        for task in tasks:
-            with suppress(Refusal, WorkerError):  # it is only an example
-                habits.learn(_result(task, monitor))
-    yield from (finished(*each) for each in waiting)
-    if reread:
-        notes.append(
-            f"The page gave {plural(len(reread), 'value')} another reading than the sheet: {some(reread, 10)}."
-        )
-    if lost:
-        notes.append(f"No place was found for {plural(len(lost), 'value')}: {some(lost, 10)}.")
-    if unsure:
-        notes.append(
-            f"No place was chosen for {plural(len(unsure), 'value')} printed more than once, as nothing tells which "
-            f"printing is meant: {some(unsure, 10)}."
-        )
+    def notes(self) -> list[str]:
+        reread, lost, unsure = (plural(len(each), "value") for each in (self._reread, self._lost, self._unsure))
+        return [
+            *listing(f"The page gave {reread} another reading than the sheet", self._reread),
+            *listing(f"No place was found for {lost}", self._lost),
+            *listing(
+                f"No place was chosen for {unsure} printed more than once, as nothing tells which printing is meant",
+                self._unsure,
+            ),
+        ]
 
 
 def _searched(
-    project: Project, documents: Sequence[A], workers: Workers, notes: list[str], monitor: Monitor
-) -> Iterator[tuple[A, dict[str, Label], Printings]]:
-    """Each arrival in order, with its new values and their printings."""
-    schema, waiting = project.schema, deque(documents)
-    ahead: deque[tuple[A, dict[str, Label], Task[_Found] | None]] = deque()
-    while waiting or ahead:
-        while waiting and len(ahead) < 4 * workers.count:
-            imported = waiting.popleft()
-            new, source = _new_values(project, schema, imported), project.source(imported.document)
-            source = replace(source, locale=source.locale or imported.item.file.locale)
-            call = (schema, source, new, imported.item.inferred, imported.item.words)
-            ahead.append((imported, new, workers.submit(_find, *call, timeout=PLACING_SECONDS) if new else None))
-        imported, new, task = ahead.popleft()
-        try:
-            new, found = _result(task, monitor) if task else _Found(new, {})
-        except (Refusal, WorkerError) as error:
-            found = {}
-            notes.append(f"{imported.document.name} was not searched for places: {error}")
-        yield imported, new, found
+    project: Project, documents: Sequence[Unplaced], workers: Workers, notes: list[str], monitor: Monitor
+) -> Iterator[tuple[Unplaced, _Found]]:
+    """Yields each document in order, with its new values and their printings."""
+    schema = project.schema
 
+    def arguments(search: tuple[Unplaced, dict[str, Label]]) -> tuple[object, ...]:
+        imported, new = search
+        source = project.source(imported.document)
+        source = replace(source, locale=source.locale or imported.item.file.locale)
+        return schema, source, new, imported.item.inferred, imported.item.words
 
-def _result(task: Task[T], monitor: Monitor) -> T:
-    while not wait([task], timeout=0.1).done:
+    searches = []
+    for imported in documents:
         monitor.stop_if_cancelled()
-    return task.result()
+        searches.append((imported, _new_values(project, schema, imported)))
+    needed = [(imported, new) for imported, new in searches if new]
+    tasks = workers.map(_find, needed, monitor.silent(), "", arguments=arguments, timeout=PLACING_SECONDS)
+    for imported, new in searches:
+        found = _Found(new, {})
+        if new:
+            _, task = next(tasks)
+            try:
+                found = task.result()
+            except (Refusal, WorkerError) as error:
+                notes.append(f"{imported.document.name} was not searched for places: {error}")
+        yield imported, found
 
 
 def _new_values(project: Project, schema: Schema, imported: UnplacedDocument) -> dict[str, Label]:
@@ -142,22 +159,24 @@ def _new_values(project: Project, schema: Schema, imported: UnplacedDocument) ->
 
 
 def _examples(project: Project) -> list[tuple[Source, dict[str, Label]]]:
-    """The project's documents that have places, those with the most checked ones first."""
-    with_places = (
-        (document_id, labels)
-        for document_id, truth in project.labels.all()
-        if (labels := {name: label for name, label in truth.fields.items() if label.value and label.places})
-    )
-    best = nlargest(_EXAMPLES, with_places, key=lambda each: sum(label.place_checked for label in each[1].values()))
+    """Returns the project's documents that have places, those with the most checked ones first."""
+    placed_labels = ((document_id, _with_places(truth)) for document_id, truth in project.labels.all())
+    usable = ((document_id, labels) for document_id, labels in placed_labels if labels)
+    best = nlargest(_EXAMPLES, usable, key=lambda each: sum(label.place_checked for label in each[1].values()))
     return [(project.source(project.documents.get(document_id)), labels) for document_id, labels in best]
+
+
+def _with_places(truth: Truth) -> dict[str, Label]:
+    return {name: label for name, label in truth.fields.items() if label.value and label.places}
 
 
 def _find(
     schema: Schema, source: Source, labels: dict[str, Label], inferred: set[str], words_of: WordsOf | None
 ) -> _Found:
-    """Runs in a worker."""
+    """Looks for a document's new values on its pages. It runs in a worker."""
     pages = (words_of and words_of(source)) or [page_words(source, number) for number in source.page_numbers]
-    schema, labels = for_document(schema, pages, source.locale), dict(labels)
+    schema = for_document(schema, pages, source.locale)
+    labels = dict(labels)
     for name in inferred & labels.keys():
         if field := schema.field(name):
             labels[name] = as_the_page_has_it(schema, field, labels[name], pages)
@@ -165,7 +184,7 @@ def _find(
 
 
 def _known(schema: Schema, source: Source, labels: dict[str, Label]) -> Printings:
-    """A labelled document's printings: of a checked place, only that one. Runs in a worker, and reads no page."""
+    """Returns a labelled document's printings, of a checked place only that one. It runs in a worker, without OCR."""
     pages = [page for number in source.page_numbers if (page := cached_words(source, number))]
     return {
         name: [each for each in found if not labels[name].place_checked or _is_at(each, labels[name])]

@@ -8,6 +8,7 @@ from typing import Any
 
 from projects.covered import HIDDEN
 from projects.formats.registry import IMPORTS, existing_project, format_named, read_set
+from projects.formats.reports import listing
 from projects.formats.sets import Item, LabelledSet
 from projects.formats.storing.importing import ImportedDocument, MergeRules, join_twin, own_document
 from projects.formats.storing.schema_merge import SchemaMerge
@@ -19,11 +20,44 @@ from schema.documents import Document
 from schema.errors import Refusal
 from schema.fields import Schema
 from schema.labels import Entry, Label
-from schema.wording import plural, some
+from schema.model import Shape
+from schema.wording import plural
 
 FIRST_ROWS = 5
 FIRST_COLUMNS = 12
 LISTED = 20
+
+
+class DocumentForecastJson(Shape):
+    new: int
+    known: int
+
+
+class LabelForecastJson(Shape):
+    new: int
+    unchanged: int
+    updated: int
+
+
+class ImportConflictJson(Shape):
+    document: str
+    field: str
+    project: str
+    set: str
+
+
+class ImportForecastJson(Shape):
+    documents: DocumentForecastJson
+    labels: LabelForecastJson
+    unmatched: list[str]
+    conflicts: list[ImportConflictJson]
+    added_fields: list[str]
+    rows: dict[str, dict[str, str]]
+    """The first documents' values, by document and field."""
+    failed: dict[str, str]
+    """The reason for each path."""
+    cannot_carry: str
+    notes: list[str]
 
 
 @dataclass
@@ -50,7 +84,9 @@ class ImportForecast:
     def summary(self) -> str:
         documents, labels = self.documents, self.labels
         updated = f", {labels['updated']:,} replacing an earlier import's" if labels["updated"] else ""
-        fate = f" ({'to be replaced' if self.overwrite else 'which stays'})" if self.conflicts else ""
+        fate = ""
+        if self.conflicts:
+            fate = " (to be replaced)" if self.overwrite else " (which stays)"
         return (
             f"Documents: {documents['new']:,} new, {documents['known']:,} known, "
             f"{len(self.unmatched) + len(self.failed):,} unmatched or unreadable.\n"
@@ -65,10 +101,8 @@ class ImportForecast:
             lines.append(f"Conflict in {document}, {name}: the project has {own}, the set {theirs}.")
         if more := self.conflicts[LISTED:]:
             lines.append(f"And {plural(len(more), 'more conflict')}.")
-        if self.unmatched:
-            lines.append(f"Rows that match no document: {some(self.unmatched, LISTED)}.")
-        if self.added_fields:
-            lines.append(f"Would add to the schema: {some(self.added_fields, LISTED)}.")
+        lines += listing("Rows that match no document", self.unmatched, LISTED)
+        lines += listing("Would add to the schema", self.added_fields, LISTED)
         return lines + [f"{path}: {reason}" for path, reason in self.failed] + self.notes
 
     def details(self) -> str:
@@ -80,28 +114,48 @@ class ImportForecast:
         return "\n".join([*rows, *self.remarks(), *lacks, "Nothing was written."])
 
     def to_json(self) -> dict[str, Any]:
-        keys = ("document", "field", "project", "set")
-        return {
-            "documents": {key: self.documents[key] for key in ("new", "known")},
-            "labels": {key: self.labels[key] for key in ("new", "unchanged", "updated")},
-            "unmatched": self.unmatched,
-            "conflicts": [dict(zip(keys, conflict, strict=True)) for conflict in self.conflicts],
-            "added_fields": self.added_fields,
-            "rows": dict(self.rows),
-            "failed": {str(path): reason for path, reason in self.failed},
-            "cannot_carry": self.cannot_carry,
-            "notes": self.notes,
-        }
+        labels = self.labels
+        return ImportForecastJson(
+            documents=DocumentForecastJson(new=self.documents["new"], known=self.documents["known"]),
+            labels=LabelForecastJson(new=labels["new"], unchanged=labels["unchanged"], updated=labels["updated"]),
+            unmatched=self.unmatched,
+            conflicts=[
+                ImportConflictJson(document=document, field=name, project=own, set=new)
+                for document, name, own, new in self.conflicts
+            ],
+            added_fields=self.added_fields,
+            rows=dict(self.rows),
+            failed={str(path): reason for path, reason in self.failed},
+            cannot_carry=self.cannot_carry,
+            notes=self.notes,
+        ).as_json()
+
+
+def preview_set(
+    folder_or_project: str | Path | Project,
+    path: str | Path,
+    format: str,
+    *,
+    overwrite: bool = False,
+    options: Mapping[str, Any] | None = None,
+    monitor: Monitor | None = None,
+) -> ImportForecast:
+    """Returns what `import_set` would do. Nothing is written, and no project is made."""
+    labelled = read_set(folder_or_project, path, format, options=options, monitor=monitor)
+    with labelled.scratch as stack:
+        result = preview(existing_project(folder_or_project, stack), labelled, overwrite, monitor or Monitor())
+    result.cannot_carry = format_named(IMPORTS, format).cannot_carry
+    return result
 
 
 def preview(project: Project | None, labelled: LabelledSet, overwrite: bool, monitor: Monitor) -> ImportForecast:
-    """Files are hashed and not opened, so a damaged one shows only in the import itself."""
+    """Compares a set with the project. Files are only hashed, so a damaged one shows only in the import itself."""
     merge = SchemaMerge(project.schema if project else Schema(), labelled.schema)
     result = ImportForecast(overwrite, unmatched=labelled.unmatched, failed=list(labelled.failed))
     result.notes = labelled.notes + merge.notes
-    result.added_fields = [
-        f"{name} ({added.kind})" if (added := merge.schema.field(name)) else name for name in merge.added
-    ]
+    for name in merge.added:
+        added = merge.schema.field(name)
+        result.added_fields.append(f"{name} ({added.kind})" if added else name)
     documents: dict[str, ImportedDocument] = {}
     for done, item in enumerate(labelled.items):
         monitor.report(done, len(labelled.items), "Comparing with the project")
@@ -111,17 +165,23 @@ def preview(project: Project | None, labelled: LabelledSet, overwrite: bool, mon
             result.failed.append((item.file.path, getattr(error, "strerror", None) or str(error)))
             continue
         imported = ImportedDocument.of(document, item, merge)
-        if (first := documents.setdefault(document.hash, imported)) is not imported:
+        first = documents.setdefault(document.hash, imported)
+        if first is not imported:
             result.notes.append(join_twin(first, imported))
-    merger = MergeRules(labelled.has_places)
+    rules = MergeRules(labelled.has_places)
     for imported in documents.values():
         monitor.stop_if_cancelled()
-        _count(result, project if imported.document.id else None, imported, merger)
+        if project and imported.document.id:
+            _count_known(result, project, imported, rules)
+        else:
+            result.documents["new"] += 1
+            result.labels["new"] += len(imported.entries)
+            _add_row(result, imported, is_hidden=False)
     return result
 
 
 def _document(project: Project | None, item: Item) -> Document:
-    """The project's, or a stand-in with the id 0."""
+    """Returns the project's document for an item, or a stand-in with the id 0."""
     if project and (document := own_document(project, item.file)):
         return document
     path = item.file.path
@@ -135,40 +195,33 @@ def _document(project: Project | None, item: Item) -> Document:
     return known or Document(id=0, name=item.file.name or path.stem, hash=digest, suffix="", type="photo", pages=())
 
 
-def _count(result: ImportForecast, project: Project | None, imported: ImportedDocument, merger: MergeRules) -> None:
-    document = imported.document
-    result.documents["known" if project else "new"] += 1
-    stored = project.whole.labels.get(document.id).entries if project else {}
-    shown = (lambda _: HIDDEN) if project and document.id in project.covered else _shown
+def _count_known(result: ImportForecast, project: Project, imported: ImportedDocument, rules: MergeRules) -> None:
+    document, labels = imported.document, project.whole.labels
+    result.documents["known"] += 1
+    stored = labels.get(document.id).entries
+    is_hidden = document.id in project.covered
     for name, entry in imported.entries.items():
-        if not project or (own := stored.get(name)) is None:
+        own = stored.get(name)
+        if own is None:
             result.labels["new"] += 1
-        elif merger.agree(own, entry):
+        elif rules.agree(own, entry):
             result.labels["unchanged"] += 1
-        elif merger.is_free(own, [event for event in project.whole.labels.history(document.id) if event.name == name]):
+        elif rules.is_free(own, [event for event in labels.history(document.id) if event.name == name]):
             result.labels["updated"] += 1
         else:
-            result.conflicts.append((document.name, name, shown(own), shown(entry)))
+            result.conflicts.append((document.name, name, _shown(own, is_hidden), _shown(entry, is_hidden)))
+    _add_row(result, imported, is_hidden=is_hidden)
+
+
+def _add_row(result: ImportForecast, imported: ImportedDocument, *, is_hidden: bool) -> None:
     if len(result.rows) < FIRST_ROWS and imported.entries:
-        result.rows.append((document.name, {name: shown(entry) for name, entry in imported.entries.items()}))
+        cells = {name: _shown(entry, is_hidden) for name, entry in imported.entries.items()}
+        result.rows.append((imported.document.name, cells))
 
 
-def _shown(entry: Entry) -> str:
-    return (entry.value or "(absent)")[:200] if isinstance(entry, Label) else f"({plural(len(entry.rows), 'row')})"
-
-
-def preview_set(
-    folder_or_project: str | Path | Project,
-    path: str | Path,
-    format: str,
-    *,
-    overwrite: bool = False,
-    options: Mapping[str, Any] | None = None,
-    monitor: Monitor | None = None,
-) -> ImportForecast:
-    """What `import_set` would do. Nothing is written, and no project is made."""
-    labelled = read_set(folder_or_project, path, format, options=options, monitor=monitor)
-    with labelled.scratch as stack:
-        result = preview(existing_project(folder_or_project, stack), labelled, overwrite, monitor or Monitor())
-    result.cannot_carry = format_named(IMPORTS, format).cannot_carry
-    return result
+def _shown(entry: Entry, is_hidden: bool) -> str:
+    if is_hidden:
+        return HIDDEN
+    if isinstance(entry, Label):
+        return (entry.value or "(absent)")[:200]
+    return f"({plural(len(entry.rows), 'row')})"

@@ -9,7 +9,7 @@ from schema.values.carrying import canonical, carried
 
 
 class SchemaMerge:
-    """Nothing that the project defines is changed; what only the set has is added."""
+    """Adds to a project's schema what only a set has. Nothing that the project defines is changed."""
 
     def __init__(self, own: Schema, other: Schema) -> None:
         self.added: list[str] = []
@@ -17,7 +17,8 @@ class SchemaMerge:
         self.names: dict[str, str] = {}
         """The project's spelling of each of the set's names."""
         self._columns: dict[str, dict[str, str]] = {}
-        self._own, self._other = own if own.names else other.but(fields=(), tables=(), sums=()), other
+        self._own = own if own.names else other.but(fields=(), tables=(), sums=())
+        self._other = other
         self._refuse_clashes()
         fields = self._merge_fields(own.fields, other.fields, self.names)
         tables = {table.name: table for table in own.tables}
@@ -30,19 +31,20 @@ class SchemaMerge:
             self.schema = self.schema.but(sums=other.sums)
 
     def name(self, name: str) -> str:
-        """Where the set's field, table or test goes. A test becomes the label of a field that has its name."""
+        """Returns the project's name for one of the set's. An extra field goes to a field that has its name."""
         if name in self.names:
             return self.names[name]
         fields = (field.name for field in self.schema.fields if field.name.casefold() == name.casefold())
-        is_a_tables = any(table.name.casefold() == name.casefold() for table in self.schema.tables)
-        return free_name(name, self.schema.names) if is_a_tables else next(fields, name)
+        if any(table.name.casefold() == name.casefold() for table in self.schema.tables):
+            return free_name(name, self.schema.names)
+        return next(fields, name)
 
     def column(self, table: str, name: str) -> str:
-        """Where a column of the set's table goes."""
+        """Returns the project's name for a column of the set's table."""
         return self._columns[table].get(name, name)
 
     def entry(self, name: str, entry: Entry) -> Entry:
-        """An entry of the set as it stands in the project: it means the same, in the project's columns and kinds."""
+        """Returns an entry of the set with the same meaning, in the project's columns and kinds."""
         entry = canonical(self._other, name, entry)
         if isinstance(entry, Label):
             return carried(entry, self._other.field(name), self.schema.field(self.name(name)))
@@ -54,8 +56,8 @@ class SchemaMerge:
 
     def _refuse_clashes(self) -> None:
         for fields, tables in ((self._own.fields, self._other.tables), (self._other.fields, self._own.tables)):
-            for name in {field.name.casefold() for field in fields} & {table.name.casefold() for table in tables}:
-                raise Refusal(f"{name} is a field in one schema and a table in the other. Rename the project's.")
+            if both := {field.name.casefold() for field in fields} & {table.name.casefold() for table in tables}:
+                raise Refusal(f"{min(both)} is a field in one schema and a table in the other. Rename the project's.")
 
     def _merge_table(self, own: TableDef, other: TableDef) -> TableDef:
         names = self._columns[other.name] = {}
@@ -65,7 +67,8 @@ class SchemaMerge:
         self, own: tuple[FieldDef, ...], other: tuple[FieldDef, ...], names: dict[str, str], prefix: str = ""
     ) -> tuple[FieldDef, ...]:
         merged = {field.name: field for field in own}
-        known, exact = Names(merged), {field.name for field in other}
+        known = Names(merged)
+        exact = {field.name for field in other}
         for field in other:
             name = known.find(field.name) or field.name
             if name != field.name and (name in exact or name in names.values()):
@@ -79,7 +82,7 @@ class SchemaMerge:
         return tuple(merged.values())
 
     def _with_conventions(self, field: FieldDef) -> FieldDef:
-        """A new field goes on reading dates and amounts as its set did."""
+        """Returns a new field so that it goes on reading dates and amounts as its set did."""
         if field.kind == "date" and self._own.date_order != self._other.date_order:
             return field.but(date_order=field.date_order or self._other.date_order)
         if field.kind in ("money", "number") and self._own.decimal_mark != self._other.decimal_mark:
