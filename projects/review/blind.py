@@ -1,4 +1,4 @@
-"""Labelling a random sample a second time, without sight of the first labels."""
+"""Labelling a random sample a second time, without seeing the first labels."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -9,27 +9,16 @@ from typing import NamedTuple
 
 from projects.project import Project
 from projects.review.likeness import likeness
+from projects.store.changes import documents_changed_since, log_ends
 from projects.store.database import setting_keys
 from projects.store.labels import ChangedElsewhere, Labels
-from projects.store.people import Hands
+from projects.store.people import Contributors
 from schema.errors import Refusal
 from schema.labels import Changes, Entry, Truth, person
 from schema.model import now
 from schema.opinions import Opinion
 
 _BATCH = 256
-_CHECKED = "SELECT id, hash FROM documents WHERE checked_once AND status != 'removed'"
-_MARK = "SELECT " + ", ".join(f"(SELECT coalesce(max(id), 0) FROM {log})" for log in ("history", "changes", "opinions"))
-_CHANGED = (
-    "SELECT document_id FROM history WHERE id > ? UNION SELECT document_id FROM changes WHERE id > ? AND run_id IS NULL"
-)
-_JUDGED = "SELECT DISTINCT who FROM opinions WHERE id > ? AND NOT (kind = 'blind' AND against IS NULL)"
-
-
-class _Mark(NamedTuple):
-    event: int
-    change: int
-    opinion: int
 
 
 class SamplePlan(NamedTuple):
@@ -54,7 +43,7 @@ def choose(project: Project, who: str, plan: SamplePlan) -> None:
 
 
 def sample(project: Project, who: str) -> Sample:
-    """Drawn from the documents with a checked label that the person has neither edited nor checked.
+    """Draws a sample of the documents with a checked label that the person has neither edited nor checked.
 
     The order depends only on the seed and the files, so a larger size adds to the sample.
     """
@@ -64,11 +53,16 @@ def sample(project: Project, who: str) -> Sample:
 
 
 class _Draw:
-    """Looks at who has worked on a document only when its turn comes, since that is the slow part."""
+    """One drawing of a person's sample.
+
+    It looks at who has worked on a document only when its turn comes, since that is the slow part.
+    """
 
     def __init__(self, project: Project, who: str) -> None:
-        self._project, self.me, self.plan = project, person(who), plan_of(project, who)
-        self.mark = _Mark(*project.database.execute(_MARK).fetchone())
+        self._project = project
+        self.me = person(who)
+        self.plan = plan_of(project, who)
+        self._drawn_at = log_ends(project.database)
         own = [each for each in project.opinions.all() if person(each.who) == self.me and not each.is_draft]
         self.done = list(dict.fromkeys(each.document_id for each in own if each.kind == "blind"))
         self._seen = {each.document_id for each in own}
@@ -76,8 +70,9 @@ class _Draw:
         self.to_do = list(islice(self._in_turn(), self._wanted))
 
     def _in_turn(self) -> Iterator[int]:
-        checked = self._project.database.execute(_CHECKED).fetchall()
-        keys = [key for key, _ in sorted(checked, key=lambda each: self._turn(each[1]))]
+        """Yields the eligible documents in the random order of the seed."""
+        hashes = self._project.documents.hashes_with_a_check()
+        keys = sorted(hashes, key=lambda key: self._turn(hashes[key]))
         for start in range(0, len(keys), _BATCH):
             batch = keys[start : start + _BATCH]
             eligible = self.eligible(self._project.labels.people.among(batch))
@@ -86,22 +81,28 @@ class _Draw:
     def _turn(self, digest: str) -> bytes:
         return sha256(f"{self.plan.seed}/{digest}".encode()).digest()
 
-    def eligible(self, people: Mapping[int, Hands]) -> set[int]:
-        @cache
-        def is_stranger(hands: Hands) -> bool:
-            return self.me not in map(person, chain(hands.editors, *dict(hands.checks).values()))
+    def eligible(self, people: Mapping[int, Contributors]) -> set[int]:
+        """Returns the documents that the person has neither edited, checked nor given an opinion on."""
 
-        return {key for key, hands in people.items() if is_stranger(hands)} - self._seen
+        @cache
+        def is_stranger(contributors: Contributors) -> bool:
+            return self.me not in map(person, chain(contributors.editors, *dict(contributors.checks).values()))
+
+        return {key for key, contributors in people.items() if is_stranger(contributors)} - self._seen
 
     def still_stands(self) -> bool:
         """Whether drawing again would give the same. It looks only at the documents that have changed."""
-        project, earlier = self._project, self.mark
-        self.mark = _Mark(*project.database.execute(_MARK).fetchone())
-        changed = project.database.column(_CHANGED, [earlier.event, earlier.change])
-        judged = project.database.column(_JUDGED, [earlier.opinion])
-        if self.me in map(person, judged) or not {*self.done, *self.to_do}.isdisjoint(changed):
+        project = self._project
+        earlier = self._drawn_at
+        self._drawn_at = log_ends(project.database)
+        changed = documents_changed_since(project.database, earlier)
+        authors = project.opinions.authors_since(earlier.opinion)
+        if self.me in map(person, authors) or not {*self.done, *self.to_do}.isdisjoint(changed):
             return False
-        if not (self._wanted and (newcomers := self.eligible(project.labels.people.among(changed)))):
+        if not self._wanted:
+            return True
+        newcomers = self.eligible(project.labels.people.among(changed))
+        if not newcomers:
             return True
         if len(self.to_do) < self._wanted:
             return False
@@ -117,7 +118,8 @@ class Pending:
         self._draw: _Draw | None = None
 
     def of(self, who: str) -> frozenset[int]:
-        plan, draw = plan_of(self._project, who), self._draw
+        plan = plan_of(self._project, who)
+        draw = self._draw
         if not plan.size:
             return frozenset()
         if draw is None or (draw.me, draw.plan) != (person(who), plan) or not draw.still_stands():
@@ -130,7 +132,8 @@ class BlindDrafts(Labels):
 
     def __init__(self, project: Project, who: str) -> None:
         super().__init__(project.database)
-        self._opinions, self._who = project.whole.opinions, who
+        self._opinions = project.whole.opinions
+        self._who = who
 
     def get(self, document_id: int) -> Truth:
         own = (each for each in self._opinions.of(document_id) if person(each.who) == person(self._who))
@@ -155,21 +158,30 @@ class HandedIn(NamedTuple):
 
 
 def hand_in(project: Project, document_id: int, who: str) -> HandedIn:
-    """A label that agrees becomes a second check, and one that the project lacks becomes its label."""
-    schema, agreed, differing = project.schema, 0, 0
+    """Compares a person's blind labels with the project's, and stores the outcome.
+
+    A label that agrees becomes a second check, and one that the project lacks becomes its label.
+    """
+    schema = project.schema
+    agreed = differing = 0
     with project.database.transaction():
         if document_id not in _Draw(project.whole, who).to_do:
             raise Refusal("That document is no longer in your blind sample, so it was not handed in.")
-        first, changes = project.labels.get(document_id).entries, dict[str, Entry]()
+        first = project.labels.get(document_id).entries
+        changes: dict[str, Entry] = {}
         for name, entry in BlindDrafts(project, who).get(document_id).only_checked().entries.items():
-            if (against := first.get(name)) is None:
+            against = first.get(name)
+            if against is None:
                 changes[name] = entry
                 continue
             alike = likeness(schema, name, against, entry)
             if alike.value:
                 changes[name] = against.checked_by(who, place=bool(alike.place))
             project.opinions.add(_blind(document_id, name, who, entry, against, settled=alike.agrees))
-            agreed, differing = agreed + alike.agrees, differing + (not alike.agrees)
+            if alike.agrees:
+                agreed += 1
+            else:
+                differing += 1
         if not (agreed or differing):
             raise Refusal("Nothing here can be compared yet. Label the tables too, or add the document's tests.")
         project.labels.save(document_id, changes, who, "blind check")

@@ -3,13 +3,14 @@
 from functools import cache
 from typing import NamedTuple
 
+from projects.document_words import cached_pages
 from projects.editing.correcting import is_correction
 from projects.editing.editor import Editor, Step
-from projects.pages.words import cached_words
 from projects.project import Project
 from projects.review.likeness import Likeness, likeness
 from projects.teams.versions.disputes import Dispute
-from schema.fields import FieldDef, Schema
+from projects.teams.versions.labels import content, extra_field
+from schema.fields import Schema
 from schema.labels import Check, Entry, Label, Place, Truth
 from schema.locale.localising import FIRST_PAGES, for_document
 from schema.opinions import Opinion
@@ -31,28 +32,43 @@ class Disagreement(NamedTuple):
     def about(self) -> str:
         if self.opinion.kind == "rejection":
             return "rejected"
-        return "value" if not self.likeness.value else "place" if self.likeness.place is False else "details"
+        if not self.likeness.value:
+            return "value"
+        return "place" if self.likeness.place is False else "details"
 
 
 def disagreements(project: Project, *, settled: bool = False) -> list[Disagreement]:
-    """Those that wait for a person or, with `settled`, those that were settled or mended."""
-    schema, truth, found = project.schema, cache(project.labels.get), []
-    for opinion in project.opinions.all() if settled else project.opinions.open():
-        if opinion.kind == "blind" and (
-            opinion.is_draft or likeness(schema, opinion.name, opinion.entry, opinion.against).agrees
-        ):
+    """Returns the disagreements that wait for a person or, with `settled`, those that were settled or mended."""
+    schema = project.schema
+    truth = cache(project.labels.get)
+    opinions = project.opinions.all() if settled else project.opinions.open()
+    found = []
+    for opinion in opinions:
+        if _is_no_disagreement(schema, opinion):
             continue
         label = truth(opinion.document_id).entries.get(opinion.name)
-        if waits(schema, opinion, label) != settled:
-            own, other = opinion.against if settled else label, opinion.entry
-            if dispute := Dispute.of(opinion, own):
-                own, other = dispute.part_of(dispute.label), dispute.part_of(dispute.offered)
-            found.append(Disagreement(opinion, label, likeness(schema, opinion.name, own, other), dispute))
+        if waits(schema, opinion, label) == settled:
+            continue
+        own = opinion.against if settled else label
+        other = opinion.entry
+        if dispute := Dispute.of(opinion, own):
+            own, other = dispute.part_of(dispute.label), dispute.part_of(dispute.offered)
+        found.append(Disagreement(opinion, label, likeness(schema, opinion.name, own, other), dispute))
     return found
 
 
+def _is_no_disagreement(schema: Schema, opinion: Opinion) -> bool:
+    """Whether it is a blind label that has not been handed in, or that agreed."""
+    if opinion.kind != "blind":
+        return False
+    return opinion.is_draft or likeness(schema, opinion.name, opinion.entry, opinion.against).agrees
+
+
 def waits(schema: Schema, opinion: Opinion, label: Entry | None) -> bool:
-    """Mending a label ends a rejection of it, and a disagreement if it now says what the other person said."""
+    """Whether an opinion still needs a person.
+
+    Mending a label ends a rejection of it, and a disagreement if it now says what the other person said.
+    """
     if not opinion.is_open:
         return False
     if opinion.kind == "rejection":
@@ -65,15 +81,13 @@ def waits(schema: Schema, opinion: Opinion, label: Entry | None) -> bool:
 
 
 def rejections(project: Project, document_id: int, truth: Truth) -> list[Opinion]:
-    """Those that keep one of the document's labels from counting."""
-    return [
-        each
-        for each in project.opinions.of(document_id)
-        if each.kind == "rejection"
-        and (label := truth.entries.get(each.name))
-        and not label.checked
-        and waits(project.schema, each, label)
-    ]
+    """Returns the rejections that keep one of the document's labels from counting."""
+    found = []
+    for opinion in project.opinions.of(document_id):
+        label = truth.entries.get(opinion.name)
+        if opinion.kind == "rejection" and label and not label.checked and waits(project.schema, opinion, label):
+            found.append(opinion)
+    return found
 
 
 def rejection_text(rejection: Opinion) -> str:
@@ -97,7 +111,8 @@ def take(project: Project, editor: Editor, case: Disagreement, who: str) -> None
     if case.dispute:
         _settle_cells(project, editor, case, case.dispute, who, theirs=True)
         return
-    new, old, was_shown = case.opinion.entry, case.label, True
+    new, old = case.opinion.entry, case.label
+    was_shown = True
     if isinstance(new, Label) and isinstance(old, Label):
         if case.likeness.value:
             new = new.but(checks=_value_checks(old, but_for=new) + new.checks)
@@ -112,7 +127,7 @@ def may_keep_both(case: Disagreement) -> bool:
 
 
 def keep_both(project: Project, editor: Editor, case: Disagreement, who: str) -> None:
-    """The value is printed twice: the other person's place becomes a further printing of the project's label."""
+    """Adds the other person's place to the project's label as a further printing, for a value that is printed twice."""
     own, other = case.label, case.opinion.entry
     assert isinstance(own, Label) and isinstance(other, Label)
     after = max(place.printing for place in own.places) + 1
@@ -124,22 +139,33 @@ def keep_both(project: Project, editor: Editor, case: Disagreement, who: str) ->
 
 
 def _value_checks(label: Label, but_for: Label | None = None) -> tuple[Check, ...]:
+    """Returns the label's checks as checks of its value alone, without the people who checked `but_for`."""
     known = {check.by for check in but_for.checks} if but_for else set()
     return tuple(check.but(place=False) for check in label.checks if check.value and check.by not in known)
 
 
 def _fitting_places(project: Project, case: Disagreement, old: Label, new: Label) -> tuple[Place, ...]:
-    """The part of the project's box that holds the value, or all of it if the value mends what was read there."""
-    schema, name, value = project.schema, case.opinion.name, new.value or ""
-    field = schema.field(name) or FieldDef(name=name, kind=old.test.kind if old.test else "text")
+    """Returns the part of the project's box that holds the value, or all of it if the value mends what was read."""
+    field = project.schema.field(case.opinion.name) or extra_field(case.opinion.name, old)
     source = project.source(project.documents.get(case.opinion.document_id))
-    pages = [page for number in sorted({each.page for each in old.places}) if (page := cached_words(source, number))]
-    first_pages = [page for number in source.page_numbers[:FIRST_PAGES] if (page := cached_words(source, number))]
-    for found in locate(for_document(schema, first_pages, source.locale), field, pages, value_of(field, new)):
-        if all(any(at.page == own.page and at.box.iou(own.box) for own in old.places) for at in found.places):
+    pages = cached_pages(source, sorted({place.page for place in old.places}))
+    schema = for_document(project.schema, cached_pages(source, source.page_numbers[:FIRST_PAGES]), source.locale)
+    for found in locate(schema, field, pages, value_of(field, new)):
+        if all(_touches(place, old.places) for place in found.places):
             return found.places
+    if field.kind in ("text", "code") and _mends(new.value or "", old):
+        return old.places
+    return ()
+
+
+def _touches(place: Place, others: tuple[Place, ...]) -> bool:
+    return any(place.page == other.page and place.box.iou(other.box) for other in others)
+
+
+def _mends(value: str, old: Label) -> bool:
+    """Whether the value is a part of what the old label read, or a small correction of it."""
     is_part = bool(letters(value)) and letters(value) in letters(old.printed or old.value or "")
-    return old.places if field.kind in ("text", "code") and (is_part or is_correction(value, old)) else ()
+    return is_part or is_correction(value, old)
 
 
 def _settle(
@@ -170,6 +196,7 @@ def _save(project: Project, editor: Editor, case: Disagreement, label: Entry | N
 
 
 def _content(entry: Entry | None) -> object:
+    """Returns what a label or a table says, without who made or checked it."""
     if entry is None or isinstance(entry, Label):
-        return entry and (entry.state, entry.value, entry.two_ways, entry.printed, entry.reason, entry.places)
-    return [{name: _content(cell) for name, cell in row.cells.items()} for row in entry.rows]
+        return content(entry)
+    return [{name: content(cell) for name, cell in row.cells.items()} for row in entry.rows]

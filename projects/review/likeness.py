@@ -2,18 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import product
 from typing import NamedTuple
 
+from projects.teams.versions.labels import extra_field, outlines
 from schema.fields import FieldDef, Schema
-from schema.geometry import Box
 from schema.labels import Entry, Label, Place, Row, TableLabel
 from schema.normalise import Value
 from schema.values.compare import labels_match, matches
 from schema.values.stored import value_of
-
-SAME_PLACE = 0.5
-"""The least overlap of two boxes, as their intersection over their union."""
 
 
 class Likeness(NamedTuple):
@@ -38,58 +35,77 @@ _Pair = tuple[_Row, _Row]
 
 
 def likeness(schema: Schema, name: str, a: Entry | None, b: Entry | None) -> Likeness:
-    """Values are compared as scoring does, so the reason for an absence doesn't matter. A table is one label."""
+    """Compares two labels as scoring does, so the reason for an absence doesn't matter. A table is one label."""
     if isinstance(a, Label) and isinstance(b, Label):
-        field = schema.field(name) or FieldDef(name=name, kind=a.test.kind if a.test else "text")
+        field = schema.field(name) or extra_field(name, a)
         return Likeness(labels_match(field, a, b), _same_place(a.places, b.places))
     if isinstance(a, TableLabel) and isinstance(b, TableLabel):
-        pairs = _paired_rows(schema, name, a, b)
-        compared = [each for pair in pairs for each in _same_places(*pair)]
-        same_rows = len(a.rows) == len(b.rows) == len(pairs) and all(all(_same_values(*pair)) for pair in pairs)
-        return Likeness(same_rows, all(compared) if compared else None)
+        return _table_likeness(_columns(schema, name), a, b)
     return Likeness(a is None and b is None)
 
 
+def _table_likeness(columns: Sequence[FieldDef], a: TableLabel, b: TableLabel) -> Likeness:
+    pairs = _paired_rows(columns, a, b)
+    same_rows = len(a.rows) == len(b.rows) == len(pairs) and all(all(_same_values(*pair)) for pair in pairs)
+    compared = [is_same for pair in pairs for is_same in _same_places(*pair)]
+    return Likeness(same_rows, all(compared) if compared else None)
+
+
 def differing_cells(schema: Schema, name: str, table: TableLabel, other: TableLabel) -> set[tuple[str, str]]:
-    """The row's id and the column of each cell of `table` that `other` has otherwise, or not at all."""
-    partners = {own.row.id: partner.row for own, partner in _paired_rows(schema, name, table, other)}
+    """Returns the row's id and the column of each cell of `table` that `other` has otherwise, or not at all."""
+    columns = _columns(schema, name)
+    partners = {own.row.id: partner.row for own, partner in _paired_rows(columns, table, other)}
+    no_row = Row(cells={})
     differing = set()
     for row in table.rows:
-        for column in _columns(schema, name):
-            own, partner = row.cells.get(column.name), partners.get(row.id)
-            if column.name in row.unlabelled or (partner and column.name in partner.unlabelled):
-                continue
-            theirs = partner.cells.get(column.name) if partner else None
-            if not matches(value_of(column, own), value_of(column, theirs)) or (
-                own and theirs and _same_place(own.places, theirs.places) is False
-            ):
-                differing.add((row.id, column.name))
+        partner = partners.get(row.id, no_row)
+        differing |= {(row.id, column.name) for column in columns if _cells_differ(column, row, partner)}
     return differing
 
 
+def _cells_differ(column: FieldDef, row: Row, partner: Row) -> bool:
+    if column.name in row.unlabelled or column.name in partner.unlabelled:
+        return False
+    own, theirs = row.cells.get(column.name), partner.cells.get(column.name)
+    if not matches(value_of(column, own), value_of(column, theirs)):
+        return True
+    return own is not None and theirs is not None and _same_place(own.places, theirs.places) is False
+
+
 def _columns(schema: Schema, name: str) -> tuple[FieldDef, ...]:
-    return table.columns if (table := schema.table(name)) else ()
+    table = schema.table(name)
+    return table.columns if table else ()
 
 
-def _paired_rows(schema: Schema, name: str, a: TableLabel, b: TableLabel) -> list[_Pair]:
-    """Rows that say the same, in any order, and then the rest by the cells that they share."""
-    alike: dict[tuple[str, ...], tuple[list[_Row], list[_Row]]] = defaultdict(lambda: ([], []))
-    columns = _columns(schema, name)
-    for side, table in enumerate((a, b)):
-        for number, row in enumerate(table.rows):
-            values = tuple(value_of(column, row.cells.get(column.name)) for column in columns)
-            labelled = tuple(column.name not in row.unlabelled for column in columns)
-            alike[tuple(value.key for value in values)][side].append(_Row(number, row, values, labelled))
-    pairs = [pair for ours, theirs in alike.values() for pair in _best_pairs(ours, theirs)]
-    paired = {id(row) for pair in pairs for row in pair}
-    ours, theirs = (
-        [row for group in alike.values() for row in group[side] if id(row) not in paired] for side in (0, 1)
-    )
-    return pairs + _best_pairs(ours, theirs)
+def _paired_rows(columns: Sequence[FieldDef], a: TableLabel, b: TableLabel) -> list[_Pair]:
+    """Pairs the rows that say the same, in any order, and then the rest by the cells that they share.
+
+    This is not the merge's pairing, which follows a row through edits by its id and leaves a new row unpaired.
+    """
+    ours, theirs = _by_values(columns, a), _by_values(columns, b)
+    keys = list(ours | theirs)
+    pairs = []
+    for key in keys:
+        pairs += _best_pairs(ours[key], theirs[key])
+    taken = {id(row) for pair in pairs for row in pair}
+
+    def unpaired(groups: dict[tuple[str, ...], list[_Row]]) -> list[_Row]:
+        return [row for key in keys for row in groups[key] if id(row) not in taken]
+
+    return pairs + _best_pairs(unpaired(ours), unpaired(theirs))
+
+
+def _by_values(columns: Sequence[FieldDef], table: TableLabel) -> dict[tuple[str, ...], list[_Row]]:
+    groups: dict[tuple[str, ...], list[_Row]] = defaultdict(list)
+    for number, row in enumerate(table.rows):
+        values = tuple(value_of(column, row.cells.get(column.name)) for column in columns)
+        labelled = tuple(column.name not in row.unlabelled for column in columns)
+        groups[tuple(value.key for value in values)].append(_Row(number, row, values, labelled))
+    return groups
 
 
 def _best_pairs(ours: list[_Row], theirs: list[_Row]) -> list[_Pair]:
-    """By the same values first, then by the same places, then by their order."""
+    """Pairs rows by the same values first, then by the same places, then by their order."""
     if len(ours) * len(theirs) <= 1:
         return list(zip(ours, theirs, strict=False))
     from scipy.optimize import linear_sum_assignment
@@ -97,36 +113,28 @@ def _best_pairs(ours: list[_Row], theirs: list[_Row]) -> list[_Pair]:
     def weight(one: _Row, other: _Row) -> float:
         same = _same_values(one, other)
         nearness = sum(_same_places(one, other)) + 1 / (2 + abs(one.number - other.number))
-        return all(same) * len(same) + sum(same) + nearness / ((len(one.row.cells) + 1) * len(ours))
+        bonus = len(same) if all(same) else 0
+        return bonus + sum(same) + nearness / ((len(one.row.cells) + 1) * len(ours))
 
     chosen = linear_sum_assignment([[weight(one, other) for other in theirs] for one in ours], maximize=True)
     return [(ours[one], theirs[other]) for one, other in zip(*chosen, strict=True)]
 
 
 def _same_values(one: _Row, other: _Row) -> list[bool]:
-    """For each column. One that either side has yet to label is no disagreement."""
+    """Tells for each column whether the values match. One that either side has yet to label is no disagreement."""
     cells = zip(one.values, other.values, one.labelled, other.labelled, strict=True)
     return [matches(ours, theirs) or not (is_ours and is_theirs) for ours, theirs, is_ours, is_theirs in cells]
 
 
 def _same_places(one: _Row, other: _Row) -> list[bool]:
-    """For each cell that has a place in both."""
+    """Tells for each cell that has a place in both whether it is the same."""
     ours, theirs = one.row.cells, other.row.cells
     compared = (_same_place(ours[column].places, theirs[column].places) for column in ours.keys() & theirs.keys())
     return [each for each in compared if each is not None]
 
 
 def _same_place(a: Sequence[Place], b: Sequence[Place]) -> bool | None:
-    """One printing in common is enough, since a person need not box them all."""
+    """Whether they have a printing in common, since a person need not box them all. None unless both have a place."""
     if not (a and b):
         return None
-    return any(
-        page == other_page and box.iou(other) >= SAME_PLACE
-        for page, box in _printings(a)
-        for other_page, other in _printings(b)
-    )
-
-
-def _printings(places: Sequence[Place]) -> list[tuple[int, Box]]:
-    ordered = sorted((place.page, place.printing, place.box) for place in places)
-    return [(key[0], Box.union([each[2] for each in group])) for key, group in groupby(ordered, lambda each: each[:2])]
+    return any(one.is_same_place(other) for one, other in product(outlines(a), outlines(b)))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from projects.editing.editor import Editor, Step
 from projects.project import Project
+from projects.store.people import Contributors
 from schema.errors import Refusal
 from schema.labels import Entry, person
 from schema.opinions import Opinion
@@ -13,7 +14,7 @@ from schema.values.readings import refuse_unchosen
 
 
 class PendingCheck(NamedTuple):
-    """Sorts in the order of work."""
+    """A label that waits for a second check. These sort in the order of work."""
 
     is_seconded: bool
     document_id: int
@@ -23,27 +24,30 @@ class PendingCheck(NamedTuple):
 
 
 class Queue:
-    """What the person disputes doesn't come back.
+    """The labels that wait for one person's second check, without those that they dispute.
 
     It is counted by the document, and makes only the items that are asked for.
     """
 
     def __init__(self, project: Project, who: str, document_id: int | None = None) -> None:
-        self._hands = hands = project.labels.people.by_document()
-        self._me, self._names = person(who), project.labels.names()
+        self._contributors = project.labels.people.by_document()
+        self._me = person(who)
+        self._names = project.labels.names()
         self._numbers = {name: number for number, name in enumerate(project.schema.names)}
         self._disputed: defaultdict[int, set[str]] = defaultdict(set)
-        for each in project.opinions.of(document_id) if document_id else project.opinions.open():
+        opinions = project.opinions.of(document_id) if document_id else project.opinions.open()
+        for each in opinions:
             if each.is_open and person(each.who) == self._me:
                 self._disputed[each.document_id].add(each.name)
         self._alike: dict[int, list[PendingCheck]] = {}
-        self._ids = [key for key in ([document_id] if document_id else sorted(hands)) if key in hands]
+        ids = [document_id] if document_id else sorted(self._contributors)
+        self._ids = [key for key in ids if key in self._contributors]
 
     def __len__(self) -> int:
         return sum(map(len, map(self._of, self._ids)))
 
     def __iter__(self) -> Iterator[PendingCheck]:
-        """In the order of work."""
+        """Yields the labels that one person has checked, and then those that several have."""
         for is_seconded in (False, True):
             for key in self._ids:
                 for each in self._of(key):
@@ -51,18 +55,21 @@ class Queue:
                         yield PendingCheck(is_seconded, key, *each[2:])
 
     def _of(self, document_id: int) -> list[PendingCheck]:
-        """Without the document's id, so that documents which fared alike share it."""
-        hands = self._hands[document_id]
-        if (waiting := self._alike.get(id(hands))) is None:
-            found = ((self._names[field_id], by, set(map(person, by))) for field_id, by in hands.checks)
-            waiting = self._alike[id(hands)] = sorted(
-                PendingCheck(len(people) > 1, 0, self._numbers.get(name, len(self._numbers)), name, by)
-                for name, by, people in found
-                if self._me not in people
-            )
+        """Returns a document's waiting labels. They lack its id, so that documents with the same people share them."""
+        contributors = self._contributors[document_id]
+        waiting = self._alike.get(id(contributors))
+        if waiting is None:
+            waiting = self._alike[id(contributors)] = sorted(self._checked_by_others(contributors))
         if disputed := self._disputed.get(document_id):
             return [each for each in waiting if each.name not in disputed]
         return waiting
+
+    def _checked_by_others(self, contributors: Contributors) -> Iterator[PendingCheck]:
+        for field_id, checkers in contributors.checks:
+            name = self._names[field_id]
+            people = set(map(person, checkers))
+            if self._me not in people:
+                yield PendingCheck(len(people) > 1, 0, self._numbers.get(name, len(self._numbers)), name, checkers)
 
 
 def queue(project: Project, who: str, document_id: int | None = None) -> list[PendingCheck]:

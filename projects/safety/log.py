@@ -35,7 +35,7 @@ def details(error: BaseException) -> str:
 
 
 def log_failure(error: BaseException, where: str) -> Path | None:
-    """None if the log can't be written."""
+    """Adds the error to the log, and returns the log's path, or None if it can't be written."""
     release = "unknown"
     with suppress(PackageNotFoundError):
         release = version("truthdesk")
@@ -58,10 +58,11 @@ class _Handler(RotatingFileHandler):
 
 
 def _without_keys(line: str) -> str:
-    """A key from the keyring may have any shape, so whatever could be one goes."""
+    """Returns the line without whatever could be a key. One from the keyring may have any shape."""
     line = _TOKEN.sub(HIDDEN, hide(line)[:_LONGEST_LINE])
     try:
         refuse_keys(line)
     except Refusal:
-        return f"{line.partition(':')[0] if re.match(r'[A-Za-z_.]+: ', line) else ''} {HIDDEN}".strip()
+        error_name = re.match(r"([A-Za-z_.]+): ", line)
+        return f"{error_name[1]} {HIDDEN}" if error_name else HIDDEN
     return line

@@ -20,8 +20,12 @@ RECOVER = "recover"
 
 
 def keep_overwritten(database: Database, edits: Edits) -> int:
-    """The file is gone, so a window's edits are made again on the newest backup. Gives how many found no place."""
-    folder, seen = database.path.parent, database.mark
+    """Makes a window's edits again on the newest backup, since its file is gone.
+
+    Returns how many of them found no place.
+    """
+    folder = database.path.parent
+    seen = database.mark
     with backups.alone(folder), backups.explaining(folder):
         if not edits or backups.is_kept(folder, seen):
             return 0
@@ -42,7 +46,8 @@ def keep_overwritten(database: Database, edits: Edits) -> int:
 
 def _base(database: Database) -> backups.Backup | None:
     """Picks the newest backup of the lost line of work, or else of the project."""
-    seen, fitting = database.mark, []
+    seen = database.mark
+    fitting = []
     for backup in backups.listed(database.path.parent):
         mark = backup.mark()
         if mark and mark.project == seen.project and (backup.setting(setting_keys.RESTORED) or "") == database.lineage:
@@ -53,6 +58,7 @@ def _base(database: Database) -> backups.Backup | None:
 
 
 def _edit_again(project: Project, edits: Edits) -> int:
+    """Saves the edits, and returns how many could not be saved."""
     lost = 0
     for digest, labels in edits.items():
         if (document := project.documents.with_hash(digest)) is None:
@@ -86,7 +92,10 @@ def news(folder: Path) -> list[str]:
 
 
 def _keep_rival(folder: Path, rival: Path) -> None:
-    """A sync tool's "conflicted copy", by whatever name. It is left where it is."""
+    """Keeps a sync tool's "conflicted copy" as a backup, if it has work that the project lacks.
+
+    The copy is left where it is.
+    """
     mark = ancestry.mark_on_disk(rival)
     if not mark or mark.project != backups.ask(folder, ancestry.mark_of).project or backups.is_kept(folder, mark):
         return

@@ -5,21 +5,26 @@ import sqlite3
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
-from uuid import uuid4
 
 from projects.safety import steps
-from projects.store.database import ancestry, backups, connections, faults, files, setting_keys
+from projects.store.database import backups, faults, files
 from projects.store.database.backups import Backup
-from projects.store.database.faults import Damaged, Fault
+from projects.store.database.faults import Damaged
 from projects.store.database.files import DATABASE_NAME, FORMAT_VERSION
-from projects.store.database.turns import patiently
+from projects.store.database.overwriting import mark_restored, overwrite, revision_of
 from projects.store.upgrades.upgrading import upgrade
 from projects.system.progress import Monitor
 from schema.errors import Refusal
+from schema.model import Shape
 
 LATEST = "latest"
 _STAYING_CACHES = ("words", "runs", "handover")
 """Words follow from a document's bytes alone, and the others are in use while a run is."""
+
+
+class RestoredJson(Shape):
+    restored: str
+    kept: str | None
 
 
 class Restored(NamedTuple):
@@ -32,11 +37,11 @@ class Restored(NamedTuple):
         return f"Restored the backup of {self.backup.when}.{kept}"
 
     def to_json(self) -> dict[str, Any]:
-        return {"restored": self.backup.name, "kept": self.kept and self.kept.stem}
+        return RestoredJson(restored=self.backup.name, kept=self.kept.stem if self.kept else None).as_json()
 
 
 def find(folder: Path, name: str) -> Backup:
-    """By its name, a start of it that no other has, its path, or as `latest`."""
+    """Returns a backup by its name, a start of it that no other has, its path, or as `latest`."""
     known = backups.listed(folder)
     if not known:
         raise Refusal(f"{folder} has no backups.")
@@ -51,23 +56,30 @@ def find(folder: Path, name: str) -> Backup:
 
 
 def latest(folder: Path) -> Backup | None:
-    """The newest that can be read. After a step such as a merge, it is the one from before it: see `steps`."""
+    """Returns the newest backup that can be read.
+
+    After a step such as a merge, it is the one from before it: see `steps`.
+    """
     readable = [backup for backup in backups.listed(folder) if backup.record()]
     return steps.last_step(folder, readable) or next(iter(readable), None)
 
 
 def restore(folder: Path, backup: Backup, monitor: Monitor | None = None) -> Restored:
-    """Wholly or not at all. Whoever else has the project open can save nothing more until they open it again."""
-    monitor, path = monitor or Monitor(), folder / DATABASE_NAME
+    """Puts the backup in place, wholly or not at all.
+
+    Whoever else has the project open can save nothing more until they open it again.
+    """
+    monitor = monitor or Monitor()
+    path = folder / DATABASE_NAME
     with backups.alone(folder):
         staged = backups.draft_in(folder, "restore")
         _stage(backup, folder, staged, monitor)
         kept, seen = _keep_present(folder, monitor)
         monitor.report(0, 0, "Restoring")
-        _mark(folder, staged, seen)
+        mark_restored(folder, staged, seen)
         _clear_caches(folder)
         if kept:
-            _overwrite(path, staged, seen, monitor)
+            overwrite(path, staged, seen, monitor)
         else:
             kept = _replace(path, staged)
         _clear_caches(folder)  # again, for what another process wrote meanwhile
@@ -75,6 +87,7 @@ def restore(folder: Path, backup: Backup, monitor: Monitor | None = None) -> Res
 
 
 def _stage(backup: Backup, folder: Path, staged: Path, monitor: Monitor) -> None:
+    """Makes a checked copy of the backup, in today's format."""
     shutil.copyfile(backup.path, staged)
     with closing(files.connect(staged, "mode=rw")) as copy:
         if found := backups.flaws(copy, monitor):
@@ -85,7 +98,10 @@ def _stage(backup: Backup, folder: Path, staged: Path, monitor: Monitor) -> None
 
 
 def _keep_present(folder: Path, monitor: Monitor) -> tuple[Path | None, int | None]:
-    """A copy, and the revision that it holds. No copy if SQLite can't even open the database."""
+    """Backs up the database, and returns the backup's path and revision.
+
+    There is none if SQLite can't even open the database.
+    """
     path = folder / DATABASE_NAME
     if not path.exists() or not path.stat().st_size:
         return None, None
@@ -100,56 +116,7 @@ def _keep_present(folder: Path, monitor: Monitor) -> tuple[Path | None, int | No
         except Damaged:
             return None, None
     with closing(files.connect(kept, "immutable=1")) as copy:
-        return kept, _revision(copy)
-
-
-def _revision(connection: sqlite3.Connection) -> int | None:
-    with suppress(sqlite3.DatabaseError, TypeError):
-        return int(connection.execute("SELECT value FROM settings WHERE key = 'revision'").fetchone()[0])
-    return None
-
-
-def _mark(folder: Path, staged: Path, seen: int | None) -> None:
-    """So that no state from before the restore can be taken for one after it, or for work that a swap lost."""
-    with closing(files.connect(staged, "mode=rw")) as copy, copy:
-        copy.execute("DELETE FROM settings WHERE key = ?", [setting_keys.BACKUP_RECORD])
-        copy.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", [setting_keys.RESTORED, uuid4().hex])
-        copy.execute("UPDATE settings SET value = max(value, ?) WHERE key = 'revision'", [seen or 0])
-        for mark in filter(None, map(Backup.mark, backups.listed(folder))):
-            ancestry.supersede(copy, mark)
-        ancestry.sign(copy, uuid4().hex)
-
-
-def _overwrite(path: Path, staged: Path, seen: int | None, monitor: Monitor) -> None:
-    """As one of the database's own transactions, which is safe beside other connections as a rename is not."""
-    with closing(files.connect(staged, "immutable=1")) as copy, closing(files.connect(path, "mode=rw", 0)) as live:
-        # An edit saved after the copy, and before the lock, would be in neither.
-        if not _lock(live) or _revision(live) != seen:
-            raise Fault(
-                f"Nothing was restored: another window or command is using {path.parent}. "
-                "Let that finish or close it, and try again."
-            )
-        copy.backup(live, pages=16, progress=lambda _, left, total: monitor.report(total - left, total, "Restoring"))
-
-
-def _lock(live: sqlite3.Connection) -> bool:
-    """Until the connection closes, since SQLite copies only into one that is in no transaction."""
-
-    def begin() -> None:
-        live.execute("PRAGMA writable_schema = ON")  # or a damaged schema would refuse every statement
-        files.make_durable(live)
-        live.execute("PRAGMA journal_mode = DELETE").fetchall()
-        live.execute("BEGIN EXCLUSIVE")
-
-    try:
-        patiently(begin, connections.BUSY_SECONDS)
-    except sqlite3.OperationalError as error:
-        if faults.code(error) != sqlite3.SQLITE_BUSY:
-            raise
-        return False
-    live.execute("PRAGMA locking_mode = EXCLUSIVE").fetchall()
-    live.commit()
-    return True
+        return kept, revision_of(copy)
 
 
 def _replace(path: Path, staged: Path) -> Path | None:

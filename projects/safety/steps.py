@@ -6,6 +6,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from projects.project import Project
+from projects.store.changes import log_ends
 from projects.store.database import backups, files
 from projects.store.database.backups import Backup
 from projects.store.database.faults import Fault
@@ -15,7 +16,10 @@ from projects.system.progress import Monitor
 
 @contextmanager
 def backed_up(project: Project, step: Step, monitor: Monitor, tell: Callable[[str], object]) -> Iterator[None]:
-    """Afterwards `tell` gets the way back. A step that changes nothing leaves no backup to hide an earlier one."""
+    """Backs up before the block, and afterwards gives `tell` the way back.
+
+    A step that changes nothing leaves no backup to hide an earlier one.
+    """
     project.database.require_writable()
     # Held throughout, so that no routine backup has half of the step.
     with backups.alone(project.folder):
@@ -23,11 +27,11 @@ def backed_up(project: Project, step: Step, monitor: Monitor, tell: Callable[[st
             backup = backups.take(project.folder, step, monitor)
         except Fault as fault:
             raise Fault(f"Nothing was changed, as no backup could be made first. {fault}") from None
-        before = _progress(project.whole)
+        before = _fingerprint(project.whole)
         try:
             yield
         finally:
-            if _progress(project.whole) == before:
+            if _fingerprint(project.whole) == before:
                 backup.path.unlink()
             else:
                 tell(
@@ -36,29 +40,27 @@ def backed_up(project: Project, step: Step, monitor: Monitor, tell: Callable[[st
                 )
 
 
-def _progress(project: Project) -> object:
-    """Not the revision, which also grows with a transaction that changes nothing."""
-    logs = ("history", "changes", "schemas", "opinions")
-    return [project.database.value(f"SELECT max(id) FROM {log}") for log in logs], project.documents.by_tag()
+def _fingerprint(project: Project) -> object:
+    """Returns something that differs once a step has changed anything.
+
+    The revision won't do, as it also grows with a transaction that changes nothing.
+    """
+    return log_ends(project.database), project.documents.by_tag()
 
 
 def last_step(folder: Path, readable: Sequence[Backup]) -> Backup | None:
-    """The backup from before a step, if the routine ones since then would only bring back the labels as they are."""
+    """Returns the backup from before a step, if the routine ones since would only bring back the labels as they are."""
     with suppress(sqlite3.DatabaseError):
-        present = backups.ask(folder, _last_event)
+        present = backups.ask(folder, backups.last_event_uid)
         for backup in readable:
             if backup.reason in STEPS:
                 return backup if backup is readable[0] or _is_sound(folder) else None
             with closing(files.connect(backup.path, "immutable=1")) as copy:
-                if backup.reason != "routine" or _last_event(copy) != present:
+                if backup.reason != "routine" or backups.last_event_uid(copy) != present:
                     return None
     return None
 
 
-def _last_event(connection: sqlite3.Connection) -> object:
-    return connection.execute("SELECT uid FROM history ORDER BY id DESC LIMIT 1").fetchall()
-
-
 def _is_sound(folder: Path) -> bool:
-    """Whoever restores a damaged project wants all their work back."""
+    """Whether the database is undamaged. Whoever restores a damaged project wants all their work back."""
     return not backups.ask(folder, lambda live: backups.flaws(live, Monitor()))

@@ -17,7 +17,7 @@ from schema.locales import locale_named
 from schema.model import now
 from schema.text import storable
 
-__all__ = ["EVERY_DOCUMENT", "DocumentCounts", "Documents", "Filter"]
+__all__ = ["EVERY_DOCUMENT", "Documents", "Filter", "ProjectCounts"]
 
 _SELECT = """
 SELECT id, name, hash, suffix, type, pages, password, locale, checked, total, status,
@@ -34,7 +34,7 @@ SELECT tag FROM found WHERE tag NOT NULL LIMIT ?
 """
 
 
-class DocumentCounts(NamedTuple):
+class ProjectCounts(NamedTuple):
     documents: int
     checked: int
 
@@ -44,7 +44,7 @@ class Documents:
         self._database = database
 
     def __iter__(self) -> Iterator[Document]:
-        """In the order in which they were added."""
+        """Yields the documents in the order in which they were added."""
         return map(_document, list(self._database.in_blocks(f"{_SELECT} AND id BETWEEN :first AND :last ORDER BY id")))
 
     def get(self, document_id: int) -> Document:
@@ -54,7 +54,7 @@ class Documents:
         return document
 
     def many(self, ids: Sequence[int]) -> list[Document]:
-        """In the order of `ids`, without those that were removed."""
+        """Returns the documents in the order of `ids`, without those that were removed."""
         rows = self._database.execute(f"{_SELECT} AND id IN (SELECT value FROM json_each(?))", [json.dumps(list(ids))])
         found = {row[0]: _document(row) for row in rows}
         return [found[document_id] for document_id in ids if document_id in found]
@@ -70,25 +70,25 @@ class Documents:
         return _document(row) if row else None
 
     def ids(self, wanted: Filter = EVERY_DOCUMENT) -> list[int]:
-        """All the documents that pass the filter, in the order in which they were added. See also `listing`."""
+        """Returns all the documents that pass the filter, in the order in which they were added. See also `listing`."""
         return DocumentFinder(self._database, wanted).everything()
 
     def listing(self, wanted: Filter = EVERY_DOCUMENT, first: Sequence[int] = ()) -> DocumentListing:
-        """Like `ids`, but fetched as it is looked at. Those of `first` that pass the filter lead it."""
+        """Returns the same as `ids`, but fetched as it is looked at. Those of `first` that pass the filter lead it."""
         return DocumentListing(DocumentFinder(self._database, wanted), first)
 
-    def counts(self) -> DocumentCounts:
+    def counts(self) -> ProjectCounts:
         by_status = dict(self._database.execute("SELECT status, documents FROM totals WHERE status != 'removed'"))
-        return DocumentCounts(sum(by_status.values()), by_status.get("checked", 0))
+        return ProjectCounts(sum(by_status.values()), by_status.get("checked", 0))
 
     def has_pdfs(self) -> bool:
-        """By the documents' types, which have an index."""
+        """Whether any document is a PDF. It goes by their types, which have an index."""
         return bool(
             self._database.value("SELECT 1 FROM documents WHERE type IN ('digital_pdf', 'scan_pdf', 'mixed_pdf')")
         )
 
     def locked(self) -> list[str]:
-        """The names of those that open only with a password."""
+        """Returns the names of the documents that open only with a password."""
         return self._database.column("SELECT name FROM documents WHERE password NOT NULL AND status != 'removed'")
 
     def page_count(self) -> int:
@@ -101,6 +101,13 @@ class Documents:
         query = "SELECT id, hash FROM documents WHERE id IN (SELECT value FROM json_each(?))"
         return dict(self._database.execute(query, [json.dumps([*ids])]))
 
+    def hashes_with_a_check(self) -> dict[int, str]:
+        """Returns the hash of each document in which somebody has checked a label, by id."""
+        return dict(self._database.execute("SELECT id, hash FROM documents WHERE checked_once AND status != 'removed'"))
+
+    def removed_hashes(self) -> list[str]:
+        return self._database.column("SELECT hash FROM documents WHERE status = 'removed'")
+
     def with_origins(self) -> Iterator[tuple[str, str, str, tuple[str, ...], bool]]:
         """Yields every document's name, hash, suffix and origins, and whether it was removed, oldest first."""
         query = """
@@ -110,7 +117,7 @@ class Documents:
             yield name, digest, suffix, tuple(json.loads(paths)), status == "removed"
 
     def by_tag(self) -> dict[str, list[int]]:
-        """With the ids of removed documents too, as has `by_page_count`."""
+        """Returns the ids of the documents with each tag. Removed ones are among them, as in `by_page_count`."""
         return self._grouped("SELECT tag, json_group_array(document_id) FROM tags GROUP BY tag")
 
     def by_page_count(self) -> dict[int, list[int]]:
@@ -143,6 +150,8 @@ class Documents:
         return self.get(document_id)
 
     def _unique(self, name: str) -> str:
+        """Returns the name, with a number added if another document has it."""
+
         def free(number: int) -> bool:
             return not self._database.value("SELECT 1 FROM documents WHERE name = ?", [numbered(number)])
 
@@ -213,8 +222,9 @@ class Documents:
         self._database.execute("UPDATE documents SET pages = ? WHERE id = ?", [json.dumps(pages), document_id])
 
     def _note_edit(self, ids: Sequence[int]) -> None:
-        for document in self.many(ids) if detail_log.is_kept(self._database) else ():
-            detail_log.note_edit(self._database, document)
+        if detail_log.is_kept(self._database):
+            for document in self.many(ids):
+                detail_log.note_edit(self._database, document)
 
     def remove(self, document_id: int) -> None:
         """Takes it out of every list, score and export. Its labels stay, and return if the file is added again."""

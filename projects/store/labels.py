@@ -1,7 +1,6 @@
 """Labels and their history. Every change to a label goes through `Labels.save`."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import nullcontext
 from functools import partial
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -39,6 +38,21 @@ class Event(NamedTuple):
         return isinstance(self.after or self.before, TableLabel)
 
 
+class HistoryRow(NamedTuple):
+    uid: str
+    """The same in every work package that shares the row."""
+    event: Event
+
+
+class LabelEdit(NamedTuple):
+    """Who edited which label."""
+
+    document_id: int
+    document_hash: str
+    name: str
+    who: str
+
+
 class Labels:
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -46,7 +60,10 @@ class Labels:
         self.people = People(database)
 
     def share_rows_of(self, other: "Labels") -> None:
-        """Spares reading a long table twice. A row is only asked for once its table has been found here."""
+        """Uses the other's cache of table rows, which spares reading a long table twice.
+
+        A row is only asked for once its table has been found here.
+        """
         self._rows = other._rows
 
     def get(self, document_id: int) -> Truth:
@@ -57,11 +74,13 @@ class Labels:
         entries = {}
         for key, name, role, body in found:
             entry = entry_of(role, body)
-            entries[name] = entry.but(rows=self._rows.read((document_id, key), tables[key])) if key in tables else entry
+            if key in tables:
+                entry = entry.but(rows=self._rows.read((document_id, key), tables[key]))
+            entries[name] = entry
         return Truth().changed(entries)
 
     def all(self, *, checked_only: bool = False) -> Iterator[tuple[int, Truth]]:
-        """Each labelled document's id and truth, in the order in which the documents were added."""
+        """Yields each labelled document's id and truth, in the order in which the documents were added."""
         rows = self._database.in_blocks(
             f"{_SELECT} JOIN documents ON documents.id = document_id WHERE document_id BETWEEN :first AND :last"
             " AND status != 'removed' AND labels.checked >= :checked ORDER BY document_id",
@@ -74,7 +93,7 @@ class Labels:
         return checks_needed(self._database)
 
     def counted(self, document_id: int) -> Truth:
-        """As scores see it."""
+        """Returns the document's truth as scores see it."""
         return self.get(document_id).as_counted(self.checks_needed)
 
     def all_counted(self) -> Iterator[tuple[int, Truth]]:
@@ -82,22 +101,33 @@ class Labels:
         return ((document_id, truth.as_counted(needed)) for document_id, truth in self.all())
 
     def recount(self) -> None:
-        """After a change in the number of checks needed."""
+        """Works out anew which labels count as checked, after a change in the number of checks needed."""
         needed = self.checks_needed
         query = "SELECT document_id, field_id, role, body FROM whole_labels JOIN fields ON fields.id = field_id"
         for *key, role, body in self._database.execute(query).fetchall():
             update = "UPDATE labels SET checked = ? WHERE document_id = ? AND field_id = ?"
             self._database.execute(update, [counts(entry_of(role, body), needed), *key])
 
+    def count(self) -> int:
+        """Counts the stored labels, those of removed documents included."""
+        return self._database.value("SELECT count(*) FROM labels")
+
     def has_any(self) -> bool:
         return bool(self._database.value("SELECT 1 FROM labels LIMIT 1"))
 
     def names(self) -> dict[int, str]:
-        """Of the fields, tables and tests, by id."""
+        """Returns the names of the fields, tables and extra fields, by id."""
         return dict(self._database.execute("SELECT id, name FROM fields"))
 
+    def current_names(self) -> dict[int, str]:
+        """Returns the same as `names`, without what has been removed from the schema."""
+        return dict(self._database.execute("SELECT id, name FROM fields WHERE role != 'removed'"))
+
     def documents_with_a_check(self) -> list[int]:
-        """In the order of adding, whether or not the check is enough for the label to count."""
+        """Returns the documents that have a check, in the order of adding.
+
+        The check need not be enough for the label to count.
+        """
         column = "checked" if self.checks_needed == 1 else "checked_once"
         return self._database.column(f"SELECT id FROM documents WHERE {column} AND status != 'removed' ORDER BY id")
 
@@ -130,10 +160,14 @@ class Labels:
     def _write(self, document_id: int, event: Event) -> None:
         key = (document_id, self._field_id(event))
         self._put_head(key, event.after)
-        with self._rows.putting(key, rows_of(event.after)) if event.is_of_table else nullcontext():
+        if event.is_of_table:
+            with self._rows.putting(key, rows_of(event.after)):
+                self._append(key, event, None)
+        else:
             self._append(key, event, None)
 
     def _put_head(self, key: Key, entry: Entry | None) -> None:
+        """Stores or deletes a label, without a table's rows."""
         if entry is None:
             self._database.execute("DELETE FROM labels WHERE document_id = ? AND field_id = ?", key)
             return
@@ -152,7 +186,10 @@ class Labels:
             self._rows.put_back(key, rows_of(entry))
 
     def append_history(self, document_id: int, event: Event, uid: str | None = None) -> None:
-        """A row that comes from another project keeps its `uid`."""
+        """Adds a row to the history, and leaves the label as it is.
+
+        A row that comes from another project keeps its `uid`.
+        """
         with self._database.transaction():
             self._append((document_id, self._field_id(event)), event, uid)
 
@@ -168,12 +205,14 @@ class Labels:
             self._rows.record(key, last, event_id, event.before, event.after)
 
     def _field_id(self, event: Event) -> int:
+        """Returns the id of the event's field or table. An extra field gets one with its first label."""
         is_table = event.is_of_table
         field_id = self._database.value(
             "SELECT id FROM fields WHERE name = ? AND role != 'removed' AND (role = 'table') = ?",
             [event.name, is_table],
         )
-        if field_id is None and isinstance(label := event.after or event.before, Label) and label.test:
+        label = event.after or event.before
+        if field_id is None and isinstance(label, Label) and label.test:
             insert = "INSERT INTO fields (name, role) VALUES (?, 'test') ON CONFLICT DO NOTHING RETURNING id"
             field_id = next(iter(self._database.column(insert, [event.name])), None)
         if field_id is None:
@@ -181,11 +220,11 @@ class Labels:
         return field_id
 
     def history(self, document_id: int) -> list[Event]:
-        """Oldest first, under today's names."""
+        """Returns the document's history, oldest first, under today's names."""
         return [event for _, event in self.history_with_uids(document_id)]
 
-    def history_with_uids(self, document_id: int) -> list[tuple[str, Event]]:
-        """A row has the same uid in every work package that shares it."""
+    def history_with_uids(self, document_id: int) -> list[HistoryRow]:
+        """Returns the same as `history`, with each row's uid."""
         query = (
             "SELECT history.id, uid, field_id, name, role, who, at, action, before, after FROM history"
             " JOIN fields ON fields.id = field_id WHERE document_id = ? AND role != 'removed' ORDER BY history.id"
@@ -203,19 +242,27 @@ class Labels:
         events = []
         for event_id, uid, field_id, name, role, who, at, action, *bodies in found:
             before, after = map(partial(whole, field_id, role), bodies, steps(event_id))
-            events.append((uid, Event(name, who, at, action, before, after)))
+            events.append(HistoryRow(uid, Event(name, who, at, action, before, after)))
         return events
 
     @property
     def last_event(self) -> int:
-        """A mark to give to `changed_since` later."""
+        """The id of the history's last row, to give to `changed_since` later."""
         return self._database.value("SELECT coalesce(max(id), 0) FROM history")
 
     def changed_since(self, mark: int) -> list[int]:
         return self._database.column("SELECT DISTINCT document_id FROM history NOT INDEXED WHERE id > ?", [mark])
 
+    def edits_between(self, after: int, until: int) -> list[LabelEdit]:
+        """Returns the edits between two values of `last_event`, oldest first."""
+        query = """
+            SELECT document_id, hash, fields.name, who FROM history NOT INDEXED
+            JOIN documents ON documents.id = document_id JOIN fields ON fields.id = field_id
+            WHERE history.id > ? AND history.id <= ? AND role != 'removed' ORDER BY history.id"""
+        return [LabelEdit(*row) for row in self._database.execute(query, [after, until])]
+
     def accepted(self) -> list[tuple[int, str, str]]:
-        """The document, name and source of each field label that was accepted from a suggestion."""
+        """Returns the document, name and source of each field label that was accepted from a suggestion."""
         return self._database.execute(
             "SELECT document_id, name, coalesce(json_extract(body, '$.source'), '')"
             " FROM labels JOIN fields ON fields.id = field_id"
@@ -223,7 +270,7 @@ class Labels:
         ).fetchall()
 
     def changed_between(self, start: str, end: str) -> list[int]:
-        """The documents in which a label was changed or removed between two times."""
+        """Returns the documents in which a label was changed or removed between two times."""
         query = "SELECT DISTINCT document_id FROM history WHERE at > ? AND at <= ? AND before NOT NULL"
         return self._database.column(query, [start, end])
 

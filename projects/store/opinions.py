@@ -11,6 +11,8 @@ from schema.model import now
 from schema.opinions import Opinion, OpinionKind
 
 _COLUMNS = "uid, document_id, kind, who, at, comment, settled_by, settled_at"
+IS_DRAFT = "(kind = 'blind' AND against IS NULL)"
+"""`Opinion.is_draft`, in SQL."""
 _SELECT = f"""
 SELECT {_COLUMNS}, fields.name, role, entry, against
 FROM opinions JOIN fields ON fields.id = field_id JOIN documents ON documents.id = document_id
@@ -23,7 +25,10 @@ class Opinions:
         self._database = database
 
     def add(self, opinion: Opinion) -> bool:
-        """Returns whether anything changed. A known one only takes over a settlement: of two, the first by name."""
+        """Stores an opinion, and returns whether anything changed.
+
+        A known one only takes over a settlement: of two, the first by name.
+        """
         entry, against = (each and each.to_json() for each in (opinion.entry, opinion.against))
         own = [getattr(opinion, column) for column in _COLUMNS.split(", ")]
         with self._database.transaction():
@@ -68,7 +73,7 @@ class Opinions:
             self._database.execute("UPDATE opinions SET entry = ?, against = ? WHERE uid = ?", [*changed, uid])
 
     def of(self, document_id: int) -> list[Opinion]:
-        """Oldest first and under today's names, as are the other lists."""
+        """Returns a document's opinions, oldest first and under today's names, as are the other lists."""
         return self._select("AND document_id = ?", [document_id])
 
     def open(self) -> list[Opinion]:
@@ -76,6 +81,10 @@ class Opinions:
 
     def all(self, kind: OpinionKind | None = None) -> list[Opinion]:
         return self._select("AND kind = ?", [kind]) if kind else self._select("")
+
+    def authors_since(self, last_id: int) -> list[str]:
+        """Returns who has given an opinion after the one with this id. Blind drafts don't count."""
+        return self._database.column(f"SELECT DISTINCT who FROM opinions WHERE id > ? AND NOT {IS_DRAFT}", [last_id])
 
     def _select(self, condition: str, parameters: Sequence[Any] = ()) -> list[Opinion]:
         rows = self._database.execute(f"{_SELECT} {condition} ORDER BY at, opinions.id", parameters)

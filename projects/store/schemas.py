@@ -31,9 +31,30 @@ class Loss(NamedTuple):
     checked: int
 
 
+class SchemaRecord(NamedTuple):
+    """One of the schemas that a project has had."""
+
+    id: int
+    at: str
+    body: str
+
+    def parsed(self) -> Schema:
+        return Schema.model_validate_json(self.body, context=STORED)
+
+
+class _MovingLabel(NamedTuple):
+    """An extra field's label on its way into the schema's field of that name."""
+
+    document_id: int
+    name: str
+    label: Label
+
+
 class Schemas:
     def __init__(self, database: Database, labels: Labels, runs: Runs) -> None:
-        self._database, self._labels, self._runs = database, labels, runs
+        self._database = database
+        self._labels = labels
+        self._runs = runs
         self._additions = Additions(database)
         self._loaded = (0, Schema())
 
@@ -43,36 +64,50 @@ class Schemas:
 
     @property
     def current(self) -> Schema:
-        if self._loaded[0] != (version := self.version):
+        version = self.version
+        if self._loaded[0] != version:
             body = self._database.value("SELECT body FROM schemas WHERE id = ?", [version])
             self._loaded = (version, Schema.model_validate_json(body, context=STORED))
         return self._loaded[1]
 
     def as_of(self, at: str) -> Schema:
-        """The schema that stood at this time. Today's, for a time before the first."""
+        """Returns the schema that stood at this time, or today's for a time before the first."""
         body = self._database.value("SELECT body FROM schemas WHERE at <= ? ORDER BY id DESC LIMIT 1", [at])
         return Schema.model_validate_json(body, context=STORED) if body else self.current
+
+    def records(self, first_id: int = 0) -> list[SchemaRecord]:
+        """Returns the schemas that the project has had, from the one with this id on, oldest first."""
+        rows = self._database.execute("SELECT id, at, body FROM schemas WHERE id >= ? ORDER BY id", [first_id])
+        return [SchemaRecord(*row) for row in rows]
+
+    def was_saved_at(self, at: str) -> bool:
+        """Whether the project has had a schema that was saved at just this time."""
+        return bool(self._database.value("SELECT 1 FROM schemas WHERE at = ?", [at]))
 
     def field_ids(self) -> dict[str, int]:
         """Returns the id of each of the schema's fields and tables, by its name. A rename keeps the id."""
         return dict(self._database.execute("SELECT name, id FROM fields WHERE role IN ('field', 'table')"))
 
     def losses(self, new: Schema, renames: Renames = NO_RENAMES) -> list[Loss]:
-        """What changing to this schema would cost."""
+        """Returns the labels that changing to this schema would cost."""
         losses = [Loss(name, *self._count(name)) for name in self._removed(new, renames)]
         for table, kept in self._changed_tables(new, renames):
-            checks: dict[str, list[bool]] = {}
-            for _, label in self._table_labels(table):
-                for column, cell in (item for row in label.rows for item in row.cells.items()):
-                    if column not in kept:
-                        checks.setdefault(column, []).append(cell.checked)
-            losses += [Loss(f"{table} · {column}", len(found), sum(found)) for column, found in checks.items()]
+            losses += self._column_losses(table, kept)
         return [loss for loss in losses if loss.labels]
 
-    def change(self, new: Schema, who: str, renames: Renames = NO_RENAMES, *, accept_losses: bool = False) -> None:
-        """Renamed fields keep their labels and answers. The labels of removed ones stay in the history only.
+    def _column_losses(self, table: str, kept: Mapping[str, str]) -> list[Loss]:
+        checks: dict[str, list[bool]] = {}
+        for (body,) in self._rows(table, "body"):
+            for row in TableLabel.model_validate_json(body).rows:
+                for column, cell in row.cells.items():
+                    if column not in kept:
+                        checks.setdefault(column, []).append(cell.checked)
+        return [Loss(f"{table} · {column}", len(found), sum(found)) for column, found in checks.items()]
 
-        Every label goes on meaning what it meant: see `carried`.
+    def change(self, new: Schema, who: str, renames: Renames = NO_RENAMES, *, accept_losses: bool = False) -> None:
+        """Makes this the project's schema, so that every label goes on meaning what it meant: see `carried`.
+
+        Renamed fields keep their labels and answers. The labels of removed ones stay in the history only.
         """
         try:
             Schema.model_validate_json(new.to_json())  # what is stored must open again
@@ -83,62 +118,59 @@ class Schemas:
                 if not accept_losses and (losses := self.losses(new, renames)):
                     cost = ", ".join(f"{loss.name} ({loss.labels})" for loss in losses)
                     raise Refusal(f"This schema would remove labels: {cost}.")
-                staying, is_first = self._staying(new, renames), not self.version
-                for table, kept in self._changed_tables(new, renames):
-                    self._rename_columns(table, kept, who)
-                for name in self._removed(new, renames):
-                    self._remove(name, who)
-                moving = self._name_fields(new, renames, who)
-                self._carry_labels(staying, new, who)
-                self._move_tests(moving, new, who)
-                if renames:
-                    self._runs.rename_answers(renames)
-                needed = self._labels.checks_needed
-                self._database.execute(
-                    "INSERT INTO schemas (who, at, body) VALUES (?, ?, ?)", [who, now(), new.to_json()]
-                )
-                if not is_first:
-                    self._additions.record(_added(staying, new, self.version))
-                if new.checks_needed != needed:
-                    self._labels.recount()
-                summaries.refresh(self._database)
+                self._apply(new, who, renames)
         finally:
             self._loaded = (0, Schema())
 
+    def _apply(self, new: Schema, who: str, renames: Renames) -> None:
+        staying = self._staying(new, renames)
+        is_first = not self.version
+        for table, kept in self._changed_tables(new, renames):
+            self._rename_columns(table, kept, who)
+        for name in self._removed(new, renames):
+            self._remove(name, who)
+        moving = self._name_fields(new, renames, who)
+        self._carry_labels(staying, new, who)
+        self._move_extra_labels(moving, new, who)
+        if renames:
+            self._runs.rename_answers(renames)
+        needed = self._labels.checks_needed
+        self._database.execute("INSERT INTO schemas (who, at, body) VALUES (?, ?, ?)", [who, now(), new.to_json()])
+        if not is_first:
+            self._additions.record(_added(staying, new, self.version))
+        if new.checks_needed != needed:
+            self._labels.recount()
+        summaries.refresh(self._database)
+
     def _removed(self, new: Schema, renames: Renames) -> list[str]:
-        old, taken = self.current, set(renames.names.values())
-        return [
-            name
-            for name in old.names
-            if (new.field if old.field(name) else new.table)(renames.name(name)) is None
-            or (name in taken and name not in renames.names)
-        ]
+        """Returns the fields and tables that the new schema lacks, or whose name goes to another."""
+        old = self.current
+        removed = []
+        for name in old.names:
+            find = new.field if old.field(name) else new.table
+            loses_its_name = name in renames.names.values() and name not in renames.names
+            if find(renames.name(name)) is None or loses_its_name:
+                removed.append(name)
+        return removed
 
     def _changed_tables(self, new: Schema, renames: Renames) -> Iterator[tuple[str, dict[str, str]]]:
-        """Tables that stay but lose or rename a column, each with its remaining columns' new names."""
+        """Yields the tables that stay but lose or rename a column, each with its remaining columns' new names."""
         removed = self._removed(new, renames)
         for table in self.current.tables:
-            if table.name not in removed and (after := new.table(renames.name(table.name))):
-                renamed = renames.columns.get(table.name, {})
-                kept = {
-                    column.name: name
-                    for column in table.columns
-                    if after.column(name := renames.column(table.name, column.name))
-                    and (column.name in renamed or name not in renamed.values())
-                }
+            after = new.table(renames.name(table.name))
+            if after and table.name not in removed:
+                kept = _kept_columns(table, after, renames)
                 if kept != {column.name: column.name for column in table.columns}:
                     yield table.name, kept
 
     def _rows(self, name: str, columns: str) -> list[tuple]:
+        """Returns these SQL columns for every label of one field or table."""
         return self._database.execute(
             f"SELECT {columns} FROM whole_labels JOIN fields ON fields.id = field_id WHERE name = ?", [name]
         ).fetchall()
 
     def _count(self, name: str) -> tuple[int, int]:
         return self._rows(name, "count(*), coalesce(sum(checked), 0)")[0]
-
-    def _table_labels(self, name: str) -> Iterator[tuple[int, TableLabel]]:
-        return ((owner, TableLabel.model_validate_json(body)) for owner, body in self._rows(name, "document_id, body"))
 
     def _rename_columns(self, table: str, kept: dict[str, str], who: str) -> None:
         def renamed(entry: Entry) -> Entry:
@@ -149,12 +181,17 @@ class Schemas:
 
     def _rewrite(self, name: str, change: Callable[[Entry], Entry], who: str, action: str) -> None:
         for document_id, role, body in self._rows(name, "document_id, role, body"):
-            if (changed := change(entry := entry_of(role, body))) != entry:
+            entry = entry_of(role, body)
+            changed = change(entry)
+            if changed != entry:
                 self._labels.save(document_id, {name: changed}, who, action)
         Opinions(self._database).change(name, change)
 
     def _staying(self, new: Schema, renames: Renames) -> dict[str, Definition]:
-        """Today's definitions of what stays, by its new name. A table has the columns that stay, under theirs."""
+        """Returns today's definitions of what stays, by its new name.
+
+        A table has the columns that stay, under theirs.
+        """
         old, removed = self.current, self._removed(new, renames)
         staying = {each.name: each for each in _definitions(old)}
         for name, kept in self._changed_tables(new, renames):
@@ -164,7 +201,10 @@ class Schemas:
         return {renames.name(name): each for name, each in staying.items() if name not in removed}
 
     def _carry_labels(self, staying: Mapping[str, Definition], new: Schema, who: str) -> None:
-        """A new field's labels, if it has any, are the tests that it has adopted."""
+        """Rewrites the labels whose definition now reads otherwise.
+
+        A new field's labels, if it has any, are those of the extra fields that it has adopted.
+        """
         for after in _definitions(new):
             before = staying.get(after.name)
             if before is None or not is_read_alike(before, after):
@@ -175,11 +215,11 @@ class Schemas:
             self._labels.save(document_id, {name: None}, who, "remove from schema")
         self._database.execute("UPDATE fields SET role = 'removed' WHERE name = ?", [name])
 
-    def _name_fields(self, new: Schema, renames: Renames, who: str) -> list[tuple[int, str, Label]]:
-        """Returns the tests that are to move into fields."""
+    def _name_fields(self, new: Schema, renames: Renames, who: str) -> list[_MovingLabel]:
+        """Brings the table `fields` in line with the schema, and returns the extra fields' labels that are to move."""
         rows = self._database.execute("SELECT id, name FROM fields WHERE role IN ('field', 'table')").fetchall()
         ids = {renames.name(name): field_id for field_id, name in rows}
-        moving = self._release_tests(new, ids, who)
+        moving = self._release_extra_fields(new, ids, who)
         # Set aside first, so that two fields can swap names.
         self._database.execute("UPDATE fields SET role = 'removed' WHERE role IN ('field', 'table')")
         for name in new.names:
@@ -190,28 +230,48 @@ class Schemas:
             )
         return moving
 
-    def _move_tests(self, moving: list[tuple[int, str, Label]], new: Schema, who: str) -> None:
+    def _move_extra_labels(self, moving: list[_MovingLabel], new: Schema, who: str) -> None:
         for document_id, name, label in moving:
             if name in self._labels.get(document_id).fields:
                 document = self._database.value("SELECT name FROM documents WHERE id = ?", [document_id])
                 raise Refusal(f"{document} would have two labels named {name}. Rename or remove its test first.")
             self._labels.save(document_id, {name: carried(label, None, new.field(name))}, who, "adopt test")
 
-    def _release_tests(self, new: Schema, ids: dict[str, int], who: str) -> list[tuple[int, str, Label]]:
-        """A field adopts the tests of its name: a new one through `ids`, with their history. The rest are to move."""
-        names, moving = {name.casefold(): name for name in new.names}, []
-        for test_id, test in self._database.execute("SELECT id, name FROM fields WHERE role = 'test'").fetchall():
-            if (name := names.get(test.casefold())) is None:
+    def _release_extra_fields(self, new: Schema, ids: dict[str, int], who: str) -> list[_MovingLabel]:
+        """Frees the extra fields' names that the schema now has, and returns the labels that must move.
+
+        A new field takes over the extra field's id, through `ids`, and so its labels and history. A field that has an
+        id already gets the labels moved in.
+        """
+        names = {name.casefold(): name for name in new.names}
+        moving = []
+        for extra_id, extra in self._database.execute("SELECT id, name FROM fields WHERE role = 'test'").fetchall():
+            name = names.get(extra.casefold())
+            if name is None:
                 continue
-            labels = self._rows(test, "document_id, body")
+            labels = self._rows(extra, "document_id, body")
             if labels and new.table(name):
-                raise Refusal(f"Some documents have a test named {test}. Give the table another name.")
-            if new.field(name) and ids.setdefault(name, test_id) != test_id:
+                raise Refusal(f"Some documents have a test named {extra}. Give the table another name.")
+            if new.field(name) and name not in ids:
+                ids[name] = extra_id
+            elif new.field(name):
                 for document_id, body in labels:
-                    self._labels.save(document_id, {test: None}, who, "adopt test")
-                    moving.append((document_id, name, Label.model_validate_json(body)))
-            self._database.execute("UPDATE fields SET role = 'removed' WHERE id = ?", [test_id])
+                    self._labels.save(document_id, {extra: None}, who, "adopt test")
+                    moving.append(_MovingLabel(document_id, name, Label.model_validate_json(body)))
+            self._database.execute("UPDATE fields SET role = 'removed' WHERE id = ?", [extra_id])
         return moving
+
+
+def _kept_columns(before: TableDef, after: TableDef, renames: Renames) -> dict[str, str]:
+    """Returns the new name of each column that stays."""
+    renamed = renames.columns.get(before.name, {})
+    kept = {}
+    for column in before.columns:
+        name = renames.column(before.name, column.name)
+        loses_its_name = name in renamed.values() and column.name not in renamed
+        if after.column(name) and not loses_its_name:
+            kept[column.name] = name
+    return kept
 
 
 def _definitions(schema: Schema) -> list[Definition]:

@@ -1,62 +1,99 @@
-"""Merging a document's type, tags, locale, turns and the choice of its pages' words."""
+"""Merging a document's type, tags, locale, turns and the choice of its pages' words.
 
-from projects.project import Project
+A type, locale or turn that both sides changed stays as the project has it, with a note.
+"""
+
 from projects.store.detail_log import Details
-from projects.teams.labels import Ledger
+from projects.store.documents import Documents
+from projects.teams.incoming import IncomingDocument
+from projects.teams.labels import MergeRecord
 from projects.teams.packages.copies import Age
-from projects.teams.packages.package import Package, Work
-from projects.teams.report import PackageCounts
 from schema.documents import Document, WordsFrom
 
 
-def merge_details(
-    project: Project, document: Document, package: Package, work: Work, age: Age, ledger: Ledger, tally: PackageCounts
-) -> Ledger:
-    """First what a version that kept no log changed, then the logged edits that no other copy has brought."""
-    current = Details.of(work.document)
-    unlogged = work.edits[0].before if work.edits else current
-    given = package.origin.details.get(work.document.hash) or Details(type=document.type)
-    last = ledger.details.get(package.id, given)
-    if unlogged != last and age != "older" and not any(edit.uid in ledger.edits for edit in work.edits):
-        # Which of two diverged copies changed a detail can't be told, so both count from the split.
-        _merge(project, document, last if age == "later" else given, unlogged, tally)
-        ledger = ledger.but(details=ledger.details | {package.id: unlogged})
-    if new := [edit for edit in work.edits if edit.uid not in ledger.edits]:
-        _merge(project, project.documents.get(document.id), new[0].before, current, tally)
-        ledger = ledger.but(edits=(*ledger.edits, *(edit.uid for edit in new)))
-    return ledger
+def merge_details(incoming: IncomingDocument, record: MergeRecord, age: Age) -> MergeRecord:
+    """Brings the package's edits to the details, and returns the new record."""
+    record = _merge_unlogged(incoming, record, age)
+    new = [edit for edit in incoming.work.edits if edit.uid not in record.edits]
+    if not new:
+        return record
+    _merge(incoming, new[0].before, Details.of(incoming.work.document))
+    return record.but(edits=(*record.edits, *(edit.uid for edit in new)))
 
 
-def _merge(project: Project, document: Document, base: Details, theirs: Details, tally: PackageCounts) -> None:
-    """A type, locale or turn that both sides changed stays as the project has it."""
-    own, documents = Details.of(document), project.documents
-    if (tags := (own.tags | (theirs.tags - base.tags)) - (base.tags - theirs.tags)) != own.tags:
+def _merge_unlogged(incoming: IncomingDocument, record: MergeRecord, age: Age) -> MergeRecord:
+    """Brings what was changed with an earlier Truthdesk, which kept no log."""
+    package, work = incoming.package, incoming.work
+    if age == "older" or any(edit.uid in record.edits for edit in work.edits):
+        return record
+    before_log = work.edits[0].before if work.edits else Details.of(work.document)
+    given = package.origin.details.get(work.document.hash)
+    if given is None:
+        given = Details(type=incoming.project.documents.get(incoming.id).type)
+    last_merged = record.details.get(package.id, given)
+    if before_log == last_merged:
+        return record
+    # Which of two diverged copies changed a detail can't be told, so both count from the split.
+    _merge(incoming, last_merged if age == "later" else given, before_log)
+    return record.but(details=record.details | {package.id: before_log})
+
+
+def _merge(incoming: IncomingDocument, base: Details, theirs: Details) -> None:
+    """Makes in the project the changes that lead from `base` to `theirs`."""
+    documents = incoming.project.documents
+    document = documents.get(incoming.id)
+    notes = incoming.counts.notes
+    _merge_tags(documents, document, base, theirs)
+    _merge_type(documents, document, base, theirs, notes)
+    _merge_locale(documents, document, base, theirs, notes)
+    _merge_turns(documents, document, base, theirs, notes)
+    _merge_words_from(documents, document, base, theirs)
+
+
+def _merge_tags(documents: Documents, document: Document, base: Details, theirs: Details) -> None:
+    own = frozenset(document.tags)
+    added, removed = theirs.tags - base.tags, base.tags - theirs.tags
+    tags = (own | added) - removed
+    if tags != own:
         documents.set_tags(document.id, tags)
-    if theirs.type not in (base.type, own.type):
-        if own.type == base.type:
-            documents.set_type(document.id, theirs.type)
-        else:
-            tally.notes.append(f"{document.name} is {theirs.type} in the package and stays {own.type} here.")
-    if theirs.locale not in (base.locale, own.locale):
-        if own.locale == base.locale:
-            documents.set_locale([document.id], theirs.locale)
-        else:
-            their_tag, own_tag = (each.locale or "from the page" for each in (theirs, own))
-            tally.notes.append(f"The locale of {document.name} is {their_tag} in the package and stays {own_tag} here.")
-    turns = zip(base.turns or [0] * len(own.turns), own.turns, theirs.turns, strict=False)
-    for page, (was, here, there) in enumerate(turns, 1):
-        if there not in (was, here):
-            if here == was:
-                documents.set_turn(document.id, page, there)
-            else:
-                tally.notes.append(f"Page {page} of {document.name} was turned on both sides, and stays as it is here.")
-    _merge_words_from(project, document, base, theirs)
 
 
-def _merge_words_from(project: Project, document: Document, base: Details, theirs: Details) -> None:
-    """It is no part of the truth, so a page that both sides switched stays as it is without a note."""
+def _merge_type(documents: Documents, document: Document, base: Details, theirs: Details, notes: list[str]) -> None:
+    if theirs.type in (base.type, document.type):
+        return
+    if document.type == base.type:
+        documents.set_type(document.id, theirs.type)
+    else:
+        notes.append(f"{document.name} is {theirs.type} in the package and stays {document.type} here.")
+
+
+def _merge_locale(documents: Documents, document: Document, base: Details, theirs: Details, notes: list[str]) -> None:
+    if theirs.locale in (base.locale, document.locale):
+        return
+    if document.locale == base.locale:
+        documents.set_locale([document.id], theirs.locale)
+    else:
+        there = theirs.locale or "from the page"
+        here = document.locale or "from the page"
+        notes.append(f"The locale of {document.name} is {there} in the package and stays {here} here.")
+
+
+def _merge_turns(documents: Documents, document: Document, base: Details, theirs: Details, notes: list[str]) -> None:
+    upright = [0] * len(document.pages)
+    turns = zip(base.turns or upright, document.pages, theirs.turns, strict=False)
+    for number, (was, page, there) in enumerate(turns, 1):
+        if there in (was, page.turn):
+            continue
+        if page.turn == was:
+            documents.set_turn(document.id, number, there)
+        else:
+            notes.append(f"Page {number} of {document.name} was turned on both sides, and stays as it is here.")
+
+
+def _merge_words_from(documents: Documents, document: Document, base: Details, theirs: Details) -> None:
+    """Takes over where each page's words come from. That is no part of the truth, so a clash gets no note."""
     unset: list[WordsFrom] = [""] * len(document.pages)
     choices = zip(base.words_from or unset, document.pages, theirs.words_from or unset, strict=False)
     for number, (was, page, there) in enumerate(choices, 1):
         if page.words_from == was != there:
-            project.documents.set_words_from([document.id], there, number)
+            documents.set_words_from([document.id], there, number)

@@ -6,9 +6,13 @@ from projects.teams.packages.package import Package
 from schema.wording import plural, some
 
 
-def gaps(package: Package) -> list[str]:
-    """Gives a note for each sign. Merging goes ahead, since a whole copy can be merged on top."""
-    notes, path = [], package.folder / DATABASE_NAME
+def signs_of_missing_work(package: Package) -> list[str]:
+    """Returns a note for each sign that the database lacks some of the package's work.
+
+    Merging goes ahead, since a whole copy can be merged on top.
+    """
+    notes = []
+    path = package.folder / DATABASE_NAME
     # Closing removed the log too, so nothing tells a closed package from one that was copied without it.
     if files.is_in_wal_mode(path) and not files.has_log(path):
         notes.append(
@@ -24,7 +28,8 @@ def gaps(package: Package) -> list[str]:
 
 
 def _extent(package: Package) -> str:
-    times = [event.at for work in package.works for uid, event in work.history if uid in package.own_events]
+    """Says how much work the package holds."""
+    times = [row.event.at for row in package.own_history()]
     if not times:
         return "It holds no edit at all."
     return f"It holds {plural(len(times), 'edit')}, the last made on {max(times)[:10]} at {max(times)[11:16]} UTC."

@@ -12,8 +12,9 @@ from projects.store.detail_log import Details
 from projects.system.progress import Monitor
 from projects.system.writing import temporary_folder
 from projects.teams.details import merge_details
-from projects.teams.gaps import gaps
-from projects.teams.labels import LabelMerge, Ledger
+from projects.teams.gaps import signs_of_missing_work
+from projects.teams.incoming import IncomingDocument
+from projects.teams.labels import MergeRecord, merge_labels
 from projects.teams.packages import copies
 from projects.teams.packages.copies import Age
 from projects.teams.packages.package import Package, Work, packages_in, read_packages
@@ -32,15 +33,14 @@ from schema.wording import some
 def merge(
     project: Project, paths: Iterable[str | Path], *, dry_run: bool = False, monitor: Monitor | None = None
 ) -> MergeReport:
-    """Whatever is refused is refused before anything is written. Running it again finishes a stopped merge."""
+    """Merges the packages at these paths into the project.
+
+    Whatever is refused is refused before anything is written. Running it again finishes a stopped merge.
+    """
     monitor = monitor or Monitor()
-    folders = dict.fromkeys(folder.resolve() for path in paths for folder in packages_in(Path(path)))
-    if not folders:
-        raise Refusal("Name at least one package.")
     notes: list[str] = []
     with ExitStack() as stack:
-        packages = [each for path in folders for each in read_packages(path, project, monitor, stack)]
-        packages = copies.oldest_first(packages)
+        packages = _read_all(paths, project, monitor, stack)
         folder = project.folder
         if dry_run:
             folder = stack.enter_context(temporary_folder())
@@ -50,38 +50,55 @@ def merge(
         # Opened anew, so that the caller's project never holds a schema that a refusal took back.
         target = stack.enter_context(Project.open(folder))
         with target.database.transaction():
-            tallies = [PackageCounts(package.name, schema=reconcile(target, package)) for package in packages]
-        for package, tally in zip(packages, tallies, strict=True):
-            tally.notes += gaps(package)
+            all_counts = [PackageCounts(package.name, schema=reconcile(target, package)) for package in packages]
+        for package, counts in zip(packages, all_counts, strict=True):
+            counts.notes += signs_of_missing_work(package)
         aside = None if dry_run else stack.enter_context(document_files.drafts(folder))
-        for package, tally in zip(packages, tallies, strict=True):
-            _merge_package(target, package, tally, aside, monitor)
-        return MergeReport(tallies, _conflicts(target), dry_run, notes)
+        for package, counts in zip(packages, all_counts, strict=True):
+            _merge_package(target, package, counts, aside, monitor)
+        return MergeReport(all_counts, _open_conflicts(target), dry_run, notes)
+
+
+def _read_all(paths: Iterable[str | Path], project: Project, monitor: Monitor, stack: ExitStack) -> list[Package]:
+    """Reads each package once, and returns them in the order in which to merge."""
+    found: list[Path] = []
+    for path in paths:
+        found += [each.resolve() for each in packages_in(Path(path))]
+    if not found:
+        raise Refusal("Name at least one package.")
+    packages = []
+    for path in dict.fromkeys(found):
+        packages += read_packages(path, project, monitor, stack)
+    return copies.oldest_first(packages)
 
 
 def _merge_package(
-    project: Project, package: Package, tally: PackageCounts, aside: Path | None, monitor: Monitor
+    project: Project, package: Package, counts: PackageCounts, aside: Path | None, monitor: Monitor
 ) -> None:
-    """Files are copied by way of `aside`. A dry run has none."""
-    names, gone = Translation(project, package), []
-    age = copies.Met.of(project, package).age_of(package)
-    removed = set(project.database.column("SELECT hash FROM documents WHERE status = 'removed'"))
+    """Merges each document in a transaction of its own. Files are copied by way of `aside`, which a dry run lacks."""
+    translation = Translation(project, package)
+    age = copies.MergedCopies.of(project, package).age_of(package)
+    removed_here = set(project.documents.removed_hashes())
+    skipped = []
     for done, work in enumerate(package.works):
         monitor.report(done, len(package.works), f"Merging {package.name}")
-        if work.document.hash in removed:
-            gone.append(work.document.name)
+        if work.document.hash in removed_here:
+            skipped.append(work.document.name)
             continue
         if aside:
             _copy_file(package.file(work.document), project, work.document, aside)
         with project.database.transaction():
-            if project.schema != names.schema:
+            if project.schema != translation.schema:
                 raise Refusal("The schema was changed during the merge. Merge again to finish it.")
-            _merge_document(project, package, work, names, age, tally)
-    copies.record(project, package)
-    if gone:
-        tally.notes.append(f"Not merged, as removed from the project: {some(gone)}. Add them again, then merge again.")
-    if kept := [document.name for digest in package.removed if (document := project.documents.with_hash(digest))]:
-        tally.notes.append(f"Removed from the package, and left as they are here: {some(kept)}.")
+            _merge_document(project, package, work, translation, age, counts)
+    copies.record_merged(project, package)
+    if skipped:
+        counts.notes.append(
+            f"Not merged, as removed from the project: {some(skipped)}. Add them again, then merge again."
+        )
+    removed_there = map(project.documents.with_hash, package.removed)
+    if kept := [document.name for document in removed_there if document]:
+        counts.notes.append(f"Removed from the package, and left as they are here: {some(kept)}.")
 
 
 def _copy_file(source: Path, project: Project, document: Document, aside: Path) -> None:
@@ -98,37 +115,43 @@ def _copy_file(source: Path, project: Project, document: Document, aside: Path) 
 
 
 def _merge_document(
-    project: Project, package: Package, work: Work, names: Translation, age: Age, tally: PackageCounts
+    project: Project, package: Package, work: Work, translation: Translation, age: Age, counts: PackageCounts
 ) -> None:
-    theirs, before = work.document, (tally.added, tally.history, tally.opinions)
-    if (document := project.documents.with_hash(theirs.hash)) is None:
-        name = clean(theirs.name) or "document"
-        document = project.documents.insert(
-            name, theirs.hash, theirs.suffix, theirs.type, theirs.pages, theirs.password
-        )
-        tally.added += 1
-        if document.name != theirs.name:
-            tally.notes.append(f"{theirs.name} is named {document.name} in this project.")
+    counted_before = (counts.added, counts.history, counts.opinions)
+    document = project.documents.with_hash(work.document.hash) or _add_document(project, work.document, counts)
     if work.words and not project.set_words.get(document.id):
         project.set_words.save(document.id, work.words)
-    ledger = Ledger.of(project, document.id)
-    merged = merge_details(project, document, package, work, age, ledger, tally)
-    merged = LabelMerge(project, document.id, package, work, names, tally).run(merged, age)
-    if merged != ledger:
-        merged.save(project, document.id)
-    changed = Details.of(project.documents.get(document.id)) != Details.of(document)
-    tally.documents += changed or before != (tally.added, tally.history, tally.opinions)
+    incoming = IncomingDocument(project, document.id, package, work, translation, counts)
+    earlier = MergeRecord.of(project, document.id)
+    record = merge_details(incoming, earlier, age)
+    record = merge_labels(incoming, record, age)
+    if record != earlier:
+        record.save(project, document.id)
+    has_new_details = Details.of(project.documents.get(document.id)) != Details.of(document)
+    if has_new_details or counted_before != (counts.added, counts.history, counts.opinions):
+        counts.documents += 1
 
 
-def _conflicts(project: Project) -> list[Conflict]:
-    def is_mended(opinion: Opinion) -> bool:
-        label = project.labels.get(opinion.document_id).entries.get(opinion.name)
-        if dispute := Dispute.of(opinion, label):
-            return not dispute.slots
-        judge = VersionComparer(project.schema, opinion.name)
-        return judge.agree(label, opinion.entry) and not judge.agree(label, opinion.against)
+def _add_document(project: Project, theirs: Document, counts: PackageCounts) -> Document:
+    name = clean(theirs.name) or "document"
+    document = project.documents.insert(name, theirs.hash, theirs.suffix, theirs.type, theirs.pages, theirs.password)
+    counts.added += 1
+    if document.name != theirs.name:
+        counts.notes.append(f"{theirs.name} is named {document.name} in this project.")
+    return document
 
-    opinions = [each for each in project.opinions.open() if each.kind == "conflict" and not is_mended(each)]
+
+def _open_conflicts(project: Project) -> list[Conflict]:
+    opinions = [each for each in project.opinions.open() if each.kind == "conflict" and not _is_mended(project, each)]
     names = {each.id: each.name for each in project.documents.many([opinion.document_id for opinion in opinions])}
     found = (Conflict(names[each.document_id], each.name, each.against, each.entry, each.who) for each in opinions)
     return sorted(found, key=lambda each: (each.document, each.field))
+
+
+def _is_mended(project: Project, conflict: Opinion) -> bool:
+    """Whether the label has come to say what the conflict's other side said."""
+    label = project.labels.get(conflict.document_id).entries.get(conflict.name)
+    if dispute := Dispute.of(conflict, label):
+        return not dispute.slots
+    comparer = VersionComparer(project.schema, conflict.name)
+    return comparer.agree(label, conflict.entry) and not comparer.agree(label, conflict.against)

@@ -3,17 +3,45 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
+from pydantic import Field
+
 from projects.covered import HIDDEN
 from projects.teams.versions.disputes import DisputedCell, differences, named
 from schema.labels import Entry, Label, TableLabel
+from schema.model import Shape
 from schema.wording import plural
 
 LISTED_CONFLICTS = 50
 
 
+class PackageCountsJson(Shape):
+    name: str
+    documents: int
+    added: int
+    labels: int
+    joined: int
+    history: int
+    opinions: int
+    schema_notes: list[str] = Field(alias="schema")
+    notes: list[str]
+
+
+class ConflictJson(Shape):
+    document: str
+    field: str
+    values: list[str]
+    """The one that is shown, and the other."""
+
+
+class MergeJson(Shape):
+    dry_run: bool
+    packages: list[PackageCountsJson]
+    conflicts: list[ConflictJson]
+
+
 @dataclass
 class PackageCounts:
-    """One package's."""
+    """What merging one package did."""
 
     name: str
     documents: int = 0
@@ -46,22 +74,30 @@ class Conflict(NamedTuple):
     shown: Entry | None
     other: Entry | None
     who: str
-    """Made the other version."""
+    """Who made the other version."""
 
-    def to_json(self) -> dict[str, Any]:
-        return {"document": self.document, "field": self.field, "values": [_said(self.shown), _said(self.other)]}
+    def shape(self) -> ConflictJson:
+        return ConflictJson(document=self.document, field=self.field, values=[_said(self.shown), _said(self.other)])
 
     def line(self) -> str:
-        where, shown, other, more = self.field, _said(self.shown), _said(self.other), ""
         if isinstance(self.shown, TableLabel) and isinstance(self.other, TableLabel):
             slots = differences(self.shown, self.other)
             if slots:
-                where += f", {named(slots[:1], self.shown, self.other)[0]}"
-                shown, other = (_said_at(slots[0], table) for table in (self.shown, self.other))
-                more = f", and {len(slots) - 1:,} more" if slots[1:] else ""
+                return self._line_for_cells(slots, self.shown, self.other)
+        otherwise = "another place" if isinstance(self.other, Label) else "another order"
+        return self._line(self.field, _said(self.shown), _said(self.other), otherwise)
+
+    def _line_for_cells(self, slots: list[DisputedCell], shown: TableLabel, other: TableLabel) -> str:
+        first, *more = slots
+        where = f"{self.field}, {named([first], shown, other)[0]}"
+        line = self._line(where, _said_at(first, shown), _said_at(first, other), "another place")
+        return f"{line}, and {len(more):,} more" if more else line
+
+    def _line(self, where: str, shown: str, other: str, otherwise: str) -> str:
+        """Words the two values. `otherwise` stands for the second if they read alike."""
         if shown == other != HIDDEN:
-            other = "another place" if isinstance(self.other, Label) or where != self.field else "another order"
-        return f"  {self.document}, {where}: {shown} or, from {self.who}, {other}{more}"
+            other = otherwise
+        return f"  {self.document}, {where}: {shown} or, from {self.who}, {other}"
 
 
 def _said_at(slot: DisputedCell, table: TableLabel) -> str:
@@ -90,23 +126,29 @@ class MergeReport:
     notes: list[str] = field(default_factory=list)
 
     def to_json(self) -> dict[str, Any]:
-        packages, conflicts = map(asdict, self.packages), map(Conflict.to_json, self.conflicts)
-        return {"dry_run": self.dry_run, "packages": list(packages), "conflicts": list(conflicts)}
+        return MergeJson(
+            dry_run=self.dry_run,
+            packages=[PackageCountsJson(**asdict(package)) for package in self.packages],
+            conflicts=[conflict.shape() for conflict in self.conflicts],
+        ).as_json()
 
     def summary(self) -> str:
         if any(each.documents or each.schema for each in self.packages):
-            taken, joined = sum(each.labels for each in self.packages), sum(each.joined for each in self.packages)
-            verb, packages = "Would merge" if self.dry_run else "Merged", plural(len(self.packages), "package")
-            said = f"{verb} {packages}: {plural(taken, 'label')} taken, {joined:,} in agreement."
+            taken = plural(sum(each.labels for each in self.packages), "label")
+            joined = sum(each.joined for each in self.packages)
+            verb = "Would merge" if self.dry_run else "Merged"
+            said = f"{verb} {plural(len(self.packages), 'package')}: {taken} taken, {joined:,} in agreement."
         else:
             said = "Nothing new to merge."
-        return said + (f" {plural(len(self.conflicts), 'conflict')} to settle in Review." if self.conflicts else "")
+        if self.conflicts:
+            said += f" {plural(len(self.conflicts), 'conflict')} to settle in Review."
+        return said
 
     def details(self) -> str:
         lines = [line for package in self.packages for line in package.lines()]
         if self.conflicts:
             lines.append("Conflicts, which don't count as checked until they are settled:")
             lines += map(Conflict.line, self.conflicts[:LISTED_CONFLICTS])
-        if (more := len(self.conflicts) - LISTED_CONFLICTS) > 0:
-            lines.append(f"  and {more:,} more")
+        if len(self.conflicts) > LISTED_CONFLICTS:
+            lines.append(f"  and {len(self.conflicts) - LISTED_CONFLICTS:,} more")
         return "\n".join(lines + self.notes)

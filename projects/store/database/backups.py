@@ -21,6 +21,7 @@ from projects.store.database.thinning import Step, surplus
 from projects.store.database.turns import patiently
 from projects.system.progress import Monitor
 from schema.errors import Refusal
+from schema.model import Shape
 
 Reason = Literal[Step, "routine", "manual", "before-upgrade", "before-restore", "before-repair", "replaced", "damaged"]
 REASONS = {
@@ -49,11 +50,25 @@ COUNTS = {
     "labels": "SELECT count(*) FROM labels JOIN documents ON id = document_id WHERE status != 'removed'",
     "runs": "SELECT count(*) FROM runs",
 }
-Answer = TypeVar("Answer")
+Result = TypeVar("Result")
 
 
 class Busy(Fault):
     """Another window or command is backing up or restoring the project."""
+
+
+class BackupJson(Shape):
+    """The counts are None for a backup that can't be read."""
+
+    name: str
+    at: str
+    reason: str
+    bytes: int
+    readable: bool
+    documents: int | None
+    checked_documents: int | None
+    labels: int | None
+    runs: int | None
 
 
 class Backup(NamedTuple):
@@ -71,12 +86,12 @@ class Backup(NamedTuple):
         return self.at.astimezone().strftime("%Y-%m-%d %H:%M:%S")
 
     def setting(self, key: str) -> Any:
-        with suppress(sqlite3.Error, TypeError), closing(files.connect(self.path, "immutable=1")) as copy:
-            return copy.execute("SELECT value FROM settings WHERE key = ?", [key]).fetchone()[0]
+        with suppress(sqlite3.Error), closing(files.connect(self.path, "immutable=1")) as copy:
+            return files.setting_of(copy, key)
         return None
 
     def record(self) -> dict[str, Any]:
-        """Its counts, and its `stamp`. Empty if it can't be read."""
+        """Returns its counts and its `stamp`, or nothing if it can't be read."""
         with suppress(TypeError, ValueError):
             return json.loads(self.setting(setting_keys.BACKUP_RECORD))
         return {}
@@ -91,12 +106,18 @@ class Backup(NamedTuple):
 
     def to_json(self) -> dict[str, Any]:
         record = self.record()
-        known = {"name": self.name, "at": self.at.isoformat(timespec="seconds"), "reason": self.reason}
-        return {**known, "bytes": self.size, "readable": bool(record), **{key: record.get(key) for key in COUNTS}}
+        return BackupJson(
+            name=self.name,
+            at=self.at.isoformat(timespec="seconds"),
+            reason=self.reason,
+            bytes=self.size,
+            readable=bool(record),
+            **{key: record.get(key) for key in COUNTS},
+        ).as_json()
 
 
 def folder_of(project: str | Path) -> Path:
-    """The folder of a project that need not open."""
+    """Returns the folder of a project, which need not open."""
     folder = Path(project).resolve()
     if folder.name == DATABASE_NAME and not folder.is_dir():
         folder = folder.parent
@@ -106,7 +127,7 @@ def folder_of(project: str | Path) -> Path:
 
 
 def listed(folder: Path) -> list[Backup]:
-    """The newest first."""
+    """Returns the project's backups, the newest first."""
     found = []
     for path in (folder / BACKUPS_NAME).glob("*.db"):
         if named := _NAME.fullmatch(path.name):
@@ -117,14 +138,18 @@ def listed(folder: Path) -> list[Backup]:
 
 
 def back_up(folder: Path, monitor: Monitor | None = None) -> Backup:
-    """Now, because a person asked."""
+    """Backs up now, because a person asked."""
     with alone(folder):
         return take(folder, "manual", monitor)
 
 
 def back_up_if_due(folder: Path, monitor: Monitor | None = None) -> Backup | None:
-    """Unless the project is empty or unchanged, was backed up a moment ago, or is being backed up elsewhere."""
-    path, earlier = folder / DATABASE_NAME, listed(folder)
+    """Makes a routine backup.
+
+    It doesn't if the project is empty or unchanged, was backed up a moment ago, or is being backed up elsewhere.
+    """
+    path = folder / DATABASE_NAME
+    earlier = listed(folder)
     with explaining(folder):
         pause = path.stat().st_size // 1024**2 * SECONDS_PER_MEGABYTE
         if any(0 <= (datetime.now(UTC) - backup.at).total_seconds() < pause for backup in earlier):
@@ -148,7 +173,10 @@ def back_up_on_leaving(folder: Path) -> None:
 
 
 def back_up_or_warn(folder: Path, warn: Callable[[str], object]) -> None:
-    """After work that has changed the project. That is saved either way, so a backup that fails is only a warning."""
+    """Backs up if that is due, after work that has changed the project.
+
+    The work is saved either way, so a backup that fails is only a warning.
+    """
     try:
         if (folder / DATABASE_NAME).is_file() and files.may_write(folder / DATABASE_NAME):
             back_up_if_due(folder)
@@ -185,7 +213,7 @@ def _remove_drafts(store: Path) -> None:
 
 
 def draft_in(folder: Path, purpose: str) -> Path:
-    """A free name, for the holder of `alone`. What a killed process left under it goes."""
+    """Returns a free path, for the holder of `alone`. What a killed process left there goes."""
     draft = folder / BACKUPS_NAME / f".draft-{purpose}"
     files.remove(draft)
     return draft
@@ -195,17 +223,22 @@ def new_path(folder: Path, reason: Reason, at: datetime | None = None) -> Path:
     return folder / BACKUPS_NAME / f"{(at or datetime.now(UTC)).strftime(_TIME)}-{reason}.db"
 
 
-def ask(folder: Path, question: Callable[[sqlite3.Connection], Answer]) -> Answer:
-    """Of the project's database as it is now, in whatever format."""
+def ask(folder: Path, question: Callable[[sqlite3.Connection], Result]) -> Result:
+    """Runs a query on the project's database as it is now, in whatever format."""
     with closing(files.connect(folder / DATABASE_NAME, "mode=rw", 0)) as live:
         return patiently(lambda: question(live), connections.BUSY_SECONDS)
 
 
 def take(folder: Path, reason: Reason, monitor: Monitor | None = None, *, thin: bool = True) -> Backup:
-    """Inside `alone`. Older backups are thinned only once this one is known to be sound. A `damaged` one is not."""
-    monitor, path = monitor or Monitor(), folder / DATABASE_NAME
+    """Makes a backup, inside `alone`.
+
+    Older ones are thinned only once this one is known to be sound. A `damaged` one is not checked.
+    """
+    monitor = monitor or Monitor()
+    path = folder / DATABASE_NAME
     with explaining(folder):
-        draft, size = draft_in(folder, "backup"), path.stat().st_size
+        draft = draft_in(folder, "backup")
+        size = path.stat().st_size
         if shutil.disk_usage(folder).free < size + (SPARE_BYTES if reason == "routine" else 0):
             raise Fault(f"The disk that holds {folder} is too full for a backup. Free some space.")
         with closing(files.connect(path, "mode=rw", 0)) as live:
@@ -222,7 +255,7 @@ def take(folder: Path, reason: Reason, monitor: Monitor | None = None, *, thin: 
 
 
 def publish(folder: Path, draft: Path, reason: Reason, monitor: Monitor, at: datetime | None = None) -> Backup:
-    """Inside `alone`. Checks a draft, and makes it a backup."""
+    """Checks a draft and makes it a backup, inside `alone`."""
     if reason != "damaged":
         with closing(files.connect(draft, "mode=rw")) as copy:
             copy.execute("PRAGMA journal_mode = DELETE").fetchall()  # one file, which opens anywhere
@@ -254,20 +287,22 @@ def left_behind(folder: Path) -> Backup | None:
     given_up = max(deleted, default="")  # names sort by time
     with suppress(sqlite3.DatabaseError):
         for backup in recent:
-            if backup.name > given_up and (mark := backup.mark()) and not is_kept(folder, mark):
+            mark = backup.mark() if backup.name > given_up else None
+            if mark and not is_kept(folder, mark):
                 ask(folder, mark_of)  # fails for a damaged database, which is another matter
                 return backup
     return None
 
 
 def set_apart(backup: Backup) -> None:
-    """Inside `alone`. From now on it is never thinned."""
+    """Makes it a `replaced` backup, which is never thinned. It belongs inside `alone`."""
     target = new_path(backup.path.parents[1], "replaced", backup.at)
     target.with_suffix(UNTOLD).touch()
     backup.path.replace(target)
 
 
 def _describe(copy: sqlite3.Connection, folder: Path, monitor: Monitor) -> None:
+    """Checks a copy, and writes into it the record of what it holds."""
     if found := flaws(copy, monitor):
         raise Damaged(folder, f"damaged ({found[0]})")
     record = {key: copy.execute(query).fetchone()[0] for key, query in COUNTS.items()} | {"stamp": stamp(copy)}
@@ -276,7 +311,7 @@ def _describe(copy: sqlite3.Connection, folder: Path, monitor: Monitor) -> None:
 
 
 def flaws(connection: sqlite3.Connection, monitor: Monitor) -> list[str]:
-    """What SQLite finds wrong with the file's pages and indexes."""
+    """Returns what SQLite finds wrong with the file's pages and indexes."""
 
     def is_cancelled() -> bool:
         with suppress(Exception):
@@ -297,18 +332,26 @@ def flaws(connection: sqlite3.Connection, monitor: Monitor) -> list[str]:
         return [str(error)]
     finally:
         connection.set_progress_handler(None, 0)
-    return [line for text in found for line in text.splitlines() if line != "ok" and not line.startswith("***")]
+    lines = "\n".join(found).splitlines()
+    return [line for line in lines if line != "ok" and not line.startswith("***")]
 
 
 def stamp(connection: sqlite3.Connection) -> str:
-    """The same only for the same state of the same project."""
+    """Returns a text that is the same only for the same state of the same project."""
     keys = [setting_keys.PROJECT_ID, setting_keys.RESTORED, setting_keys.REVISION]
     rows = connection.execute("SELECT value FROM settings WHERE key IN (?, ?, ?) ORDER BY key", keys).fetchall()
     return " ".join([*(str(value) for (value,) in rows), str(files.format_of(connection))])
 
 
+def last_event_uid(connection: sqlite3.Connection) -> str | None:
+    """Returns the uid of the history's last row, which is the same in two databases with the same labels."""
+    rows = connection.execute("SELECT uid FROM history ORDER BY id DESC LIMIT 1").fetchall()
+    return rows[0][0] if rows else None
+
+
 @contextmanager
 def explaining(folder: Path) -> Iterator[None]:
+    """Turns SQLite's and the disk's errors into faults in a person's words."""
     try:
         yield
     except sqlite3.DatabaseError as error:
@@ -320,7 +363,10 @@ def explaining(folder: Path) -> Iterator[None]:
 
 
 def keep_moved(database: Database) -> None:
-    """Before closing a database that has lost its name, since only the open connection can still read it."""
+    """Keeps as a backup a database that has lost its name.
+
+    Call it before closing, since only the open connection can still read that file.
+    """
     folder = database.path.parent
     if not folder.is_dir() or not database.is_open:
         return

@@ -113,8 +113,7 @@ class Database:
         return True
 
     def _lineage(self) -> str:
-        rows = self.connection.execute("SELECT value FROM settings WHERE key = ?", [setting_keys.RESTORED]).fetchall()
-        return rows[0][0] if rows else ""
+        return files.setting_of(self.connection, setting_keys.RESTORED) or ""
 
     def _use_copy(self) -> None:
         self.close()

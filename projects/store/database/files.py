@@ -8,6 +8,7 @@ import sqlite3
 from contextlib import closing, suppress
 from functools import cache
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 from projects.system.writing import sync_file, sync_folder
@@ -37,6 +38,12 @@ def connect(path: Path, options: str, timeout: float = 10) -> sqlite3.Connection
 def format_of(connection: sqlite3.Connection) -> int:
     """Returns the version of the format that the database is in."""
     return connection.execute("PRAGMA user_version").fetchone()[0]
+
+
+def setting_of(connection: sqlite3.Connection, key: str) -> Any:
+    """Returns the value of a setting, or None if the database has none by that key."""
+    rows = connection.execute("SELECT value FROM settings WHERE key = ?", [key]).fetchall()
+    return rows[0][0] if rows else None
 
 
 def is_ours(connection: sqlite3.Connection) -> bool:

@@ -31,25 +31,39 @@ T = TypeVar("T", bound=Dated)
 
 
 def surplus(backups: Sequence[T], most_bytes: int = MOST_BYTES) -> list[T]:
-    """`backups` has the newest first."""
+    """Returns the backups that may be deleted. `backups` has the newest first."""
     backups = [each for each in backups if each.reason != "replaced"]  # it may be the only copy of someone's work
-    lines = []
-    for period, count in _PERIODS.items():
-        last: dict[str, T] = {}
-        for backup in backups:
-            last.setdefault(backup.at.strftime(period), backup)
-        lines.append(list(last.values())[:count])
-    occasions = [[each for each in backups if each.reason == reason][:count] for reason, count in _OCCASIONS.items()]
-    # In turns, so that a big project still has one from an earlier day and one from an earlier week.
-    wanted = list(
-        dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*lines, *([None, *o] for o in occasions)))))
-    )
-    kept = {*wanted[:FEWEST], *(line[0] for line in occasions[:2] if line)}
-    kept |= {each for each in backups if each.reason == "before-restore" and backups[0].at - each.at < RESTORES_KEPT}
-    kept |= set([each for each in backups if each.reason in STEPS][:1])
+    wanted = _most_wanted_first(backups)
+    kept = {*wanted[:FEWEST], *_kept_at_any_size(backups)}
     room = most_bytes - sum(backup.size for backup in kept)
     for backup in wanted:
         if backup not in kept and backup.size <= room:
             kept.add(backup)
             room -= backup.size
     return [backup for backup in backups if backup not in kept]
+
+
+def _most_wanted_first(backups: Sequence[T]) -> list[T]:
+    """Takes one from each period and occasion in turn, so that a big project still has an earlier day and week."""
+    queues: list[Sequence[T | None]] = [_last_of_each(backups, period)[:count] for period, count in _PERIODS.items()]
+    for reason, count in _OCCASIONS.items():
+        queues.append([None, *_made_for(backups, reason)[:count]])  # occasions wait for the second turn
+    in_turns = chain.from_iterable(zip_longest(*queues))
+    return list(dict.fromkeys(backup for backup in in_turns if backup is not None))
+
+
+def _kept_at_any_size(backups: Sequence[T]) -> list[T]:
+    restores = _made_for(backups, "before-restore")
+    recent_restores = [each for each in restores if backups[0].at - each.at < RESTORES_KEPT]
+    return [*_made_for(backups, "before-upgrade")[:1], *restores[:1], *recent_restores, *_made_for(backups, *STEPS)[:1]]
+
+
+def _last_of_each(backups: Sequence[T], period: str) -> list[T]:
+    last: dict[str, T] = {}
+    for backup in backups:
+        last.setdefault(backup.at.strftime(period), backup)
+    return list(last.values())
+
+
+def _made_for(backups: Sequence[T], *reasons: str) -> list[T]:
+    return [backup for backup in backups if backup.reason in reasons]

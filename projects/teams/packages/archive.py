@@ -29,7 +29,7 @@ def is_archive(path: Path) -> bool:
 
 
 def write_archive(folder: Path, target: Path, monitor: Monitor) -> None:
-    """With the folder's name at the top, so that any program unpacks it to a project."""
+    """Zips the folder with its name at the top, so that any program unpacks it to a project."""
     files = sorted(filter(Path.is_file, folder.rglob("*")))
     with ZipFile(target, "w", strict_timestamps=False) as archive:
         for done, file in enumerate(files):
@@ -39,7 +39,7 @@ def write_archive(folder: Path, target: Path, monitor: Monitor) -> None:
 
 
 def holds_packages(path: Path) -> bool:
-    """A damaged one may, so it is not passed over."""
+    """Whether a zip file holds a package. A damaged one may, so it is not passed over."""
     try:
         with _opened(path) as archive:
             return bool(_packages(archive))
@@ -48,7 +48,7 @@ def holds_packages(path: Path) -> bool:
 
 
 def unpack(path: Path, into: Path, monitor: Monitor) -> list[Path]:
-    """Returns the folder of each package."""
+    """Unpacks the packages, and returns the folder of each."""
     folders = []
     with _opened(path) as archive:
         for number, (inner, members) in enumerate(_packages(archive).items()):
@@ -78,7 +78,7 @@ def _opened(path: Path) -> Iterator[ZipFile]:
 
 
 def _packages(archive: ZipFile) -> dict[str, dict[str, ZipInfo]]:
-    """The members of each, by their names within it."""
+    """Returns each package's members, by their names within it."""
     found: dict[str, dict[str, ZipInfo]] = {}
     for member in archive.infolist():
         if named := _MEMBER.fullmatch(member.filename.replace("\\", "/")):

@@ -5,7 +5,8 @@ import math
 import re
 import shutil
 import sqlite3
-from contextlib import ExitStack, closing
+from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -15,9 +16,10 @@ from pydantic import ValidationError
 from projects import limits
 from projects.pages.copy_mark import document_hash
 from projects.project import DATABASE_NAME, Project
-from projects.store.database import files, setting_keys
+from projects.store.database import setting_keys
 from projects.store.detail_log import DetailEdit, DetailLog, Details
-from projects.store.labels import Event
+from projects.store.labels import HistoryRow
+from projects.store.queries import packages as queries
 from projects.store.set_words import GivenWords
 from projects.system.paths import inside
 from projects.system.progress import Monitor
@@ -27,7 +29,6 @@ from schema.documents import Document
 from schema.errors import Refusal, explain
 from schema.fields import Schema
 from schema.labels import Entry, TableLabel, last_page
-from schema.limits import STORED
 from schema.locales import locale_named
 from schema.model import Model
 from schema.opinions import Opinion
@@ -41,7 +42,7 @@ class SharedSchema(Model):
 
     body: Schema
     names: dict[int, str]
-    """By the package's ids of its fields, tables and tests."""
+    """By the package's ids of its fields, tables and extra fields."""
     links: dict[int, int]
     """The project's id for each of the package's."""
 
@@ -66,7 +67,7 @@ class Work(NamedTuple):
 
     document: Document
     entries: dict[str, Entry]
-    history: list[tuple[str, Event]]
+    history: list[HistoryRow]
     opinions: list[Opinion]
     words: GivenWords | None
     edits: tuple[DetailEdit, ...]
@@ -97,12 +98,24 @@ class Package:
     def file(self, document: Document) -> Path:
         return _inside(self.folder, f"documents/{document.hash}{document.suffix}")
 
+    def own_history(self) -> Iterator[HistoryRow]:
+        """Yields the rows of all documents' history that were made in the package."""
+        for work in self.works:
+            yield from (row for row in work.history if row.uid in self.own_events)
 
-def field_names(project: Project) -> dict[int, str]:
-    return dict(project.database.execute("SELECT id, name FROM fields WHERE role != 'removed'"))
+
+def field_ids(project: Project) -> dict[str, int]:
+    """Returns the id of each field, table and extra field, by its name."""
+    return {name: field_id for field_id, name in project.labels.current_names().items()}
+
+
+def derived_uid(*parts: str) -> str:
+    """Returns a uid that is the same wherever it is made from the same parts."""
+    return hashlib.sha256(" ".join(parts).encode()).hexdigest()[:24]
 
 
 def read_package(path: str | Path, into: Project, monitor: Monitor) -> Package:
+    """Reads and verifies the package in a folder, or refuses it."""
     folder = Path(path).resolve()
     if folder.name == DATABASE_NAME and folder.is_file():
         folder = folder.parent
@@ -113,7 +126,8 @@ def read_package(path: str | Path, into: Project, monitor: Monitor) -> Package:
     # Even to read a database, SQLite writes beside it, and opening an older one would migrate it.
     with temporary_folder() as aside:
         for name in (DATABASE_NAME, f"{DATABASE_NAME}-journal", f"{DATABASE_NAME}-wal"):
-            if (file := _inside(folder, name)).is_file():
+            file = _inside(folder, name)
+            if file.is_file():
                 limits.check_package_size(file.stat().st_size, folder.name)
                 shutil.copyfile(file, aside / name)
         try:
@@ -131,7 +145,10 @@ def read_package(path: str | Path, into: Project, monitor: Monitor) -> Package:
 
 
 def packages_in(path: Path) -> list[Path]:
-    """A folder of packages, as split writes it, stands for all of them. Each is a folder or a zip file."""
+    """Returns the packages that a path stands for, each a folder or a zip file.
+
+    A folder of packages, as split writes it, stands for all of them.
+    """
     if Project.exists(path) or not path.is_dir():
         return [path]
     return sorted(filter(is_package_path, path.iterdir())) or [path]
@@ -142,7 +159,7 @@ def is_package_path(path: Path) -> bool:
 
 
 def read_packages(path: Path, into: Project, monitor: Monitor, stack: ExitStack) -> list[Package]:
-    """Those in a zip file stay unpacked until the stack closes."""
+    """Reads the package in a folder, or those in a zip file, which stay unpacked until the stack closes."""
     if not is_archive(path):
         return [read_package(path, into, monitor)]
     packages = []
@@ -166,82 +183,96 @@ def _inside(folder: Path, name: str) -> Path:
 
 
 def _refuse_views(database: Path, into: Project) -> None:
-    """A view in a table's place is someone else's query, which may never end."""
-    tables = into.database.column("SELECT lower(name) FROM sqlite_master WHERE type = 'table'")
-    with closing(files.connect(database, "mode=rw")) as connection:
-        for (name,) in connection.execute("SELECT lower(name) FROM sqlite_master WHERE type = 'view'"):
-            if name in tables:
-                raise ValueError(f"its table {name} has been replaced by a view")
+    """Refuses a view in a table's place. It is someone else's query, which may never end."""
+    if views := queries.tables_that_are_views(database, into.database):
+        raise ValueError(f"its table {views[0]} has been replaced by a view")
 
 
 def _read(folder: Path, copy: Project, into: Project, monitor: Monitor) -> Package:
-    database = copy.database
-    if database.value("PRAGMA quick_check(1)") != "ok":
+    """Reads the package from a copy of its database. A ValueError says how it is damaged."""
+    if not queries.passes_quick_check(copy.database):
         raise _damaged(folder, f"{DATABASE_NAME} fails SQLite's check")
-    if (stored := database.setting(setting_keys.PACKAGE)) is None:
+    origin = _origin(folder, copy, into)
+    documents = list(copy.documents)
+    works = []
+    for done, document in enumerate(documents):
+        monitor.report(done, len(documents), f"Reading {folder.name}")
+        works.append(_work(copy, Document.model_validate(dict(document))))
+    names = copy.labels.current_names()
+    if missing := set(copy.schema.names) - set(names.values()):
+        raise ValueError(f"its database lacks the field {min(missing)}")
+    package_id = str(copy.database.project_id)
+    records = copy.schemas.records()
+    return Package(
+        folder=folder,
+        id=package_id,
+        origin=origin,
+        schema=copy.schema,
+        schemas={derived_uid(package_id, each.at, each.body): each.parsed() for each in reversed(records)},
+        first_schema=min(each.id for each in records),
+        revision=int(copy.database.revision),
+        names=names,
+        own_events=queries.events_after(copy.database, origin.last_event),
+        works=works,
+        removed=copy.documents.removed_hashes(),
+    )
+
+
+def _origin(folder: Path, copy: Project, into: Project) -> PackageOrigin:
+    """Returns where the package came from, and refuses it unless that is this project."""
+    stored = copy.database.setting(setting_keys.PACKAGE)
+    if stored is None:
         raise Refusal(f"{folder} is a project, but no work package. To take its labels, export and import them.")
     origin = PackageOrigin.model_validate_json(stored)
     if origin.project != into.database.project_id:
         raise Refusal(f"{folder.name} was split from another project, named {origin.project_name}. Merge it there.")
-    if not into.database.value("SELECT 1 FROM schemas WHERE at = ?", [origin.schema_saved]):
+    if not into.schemas.was_saved_at(origin.schema_saved):
         raise Refusal(f"{folder.name} was split from a later copy of this project. Merge it into that copy.")
-    works, documents = [], list(copy.documents)
-    for done, document in enumerate(documents):
-        monitor.report(done, len(documents), f"Reading {folder.name}")
-        works.append(_work(copy, Document.model_validate(dict(document))))
-    names, package_id = field_names(copy), str(database.project_id)
-    if missing := set(copy.schema.names) - set(names.values()):
-        raise ValueError(f"its database lacks the field {min(missing)}")
-    schemas = database.execute("SELECT at, body FROM schemas ORDER BY id DESC")
-    return Package(
-        folder,
-        package_id,
-        origin,
-        copy.schema,
-        {_key(package_id, at, body): Schema.model_validate_json(body, context=STORED) for at, body in schemas},
-        database.value("SELECT min(id) FROM schemas"),
-        int(database.revision),
-        names,
-        dict(database.execute("SELECT uid, id FROM history WHERE id > ?", [origin.last_event])),
-        works,
-        database.column("SELECT hash FROM documents WHERE status = 'removed'"),
-    )
-
-
-def _key(*parts: str) -> str:
-    return hashlib.sha256(" ".join(parts).encode()).hexdigest()[:24]
+    return origin
 
 
 def _work(copy: Project, document: Document) -> Work:
+    _check_document(document)
+    entries = copy.labels.get(document.id).entries
+    history = copy.labels.history_with_uids(document.id)
+    _check_labels(copy.schema, document, entries, history)
+    opinions = [opinion for opinion in copy.opinions.of(document.id) if not opinion.is_draft]
+    edits = DetailLog.of(copy.database, document.id).edits
+    return Work(document, entries, history, opinions, copy.set_words.get(document.id), edits)
+
+
+def _check_document(document: Document) -> None:
     if not _FILE_NAME.fullmatch(document.hash + document.suffix) or len(document.hash) != 64:
         raise ValueError(f"the file of {document.name} is not named by its hash")
-    if not document.pages or not all(0 < side < math.inf for page in document.pages for side in page[:2]):
+    has_sizes = all(0 < page.width < math.inf and 0 < page.height < math.inf for page in document.pages)
+    if not (document.pages and has_sizes):
         raise ValueError(f"{document.name} has no pages of any size")
-    Details.of(document)
+    Details.of(document)  # validates the turns
     if document.locale is not None:
         try:
             locale_named(document.locale)
         except Refusal:
             raise ValueError(f"{document.name} has the unknown locale {document.locale[:40]!r}") from None
-    entries, history = copy.labels.get(document.id).entries, copy.labels.history_with_uids(document.id)
-    schema, with_history = copy.schema, {event.name for _, event in history}
+
+
+def _check_labels(schema: Schema, document: Document, entries: dict[str, Entry], history: list[HistoryRow]) -> None:
+    with_history = {row.event.name for row in history}
     for name, entry in entries.items():
         if name not in with_history:
             raise ValueError(f"the label {name} of {document.name} has no history")
-        if not (schema.table(name) if isinstance(entry, TableLabel) else schema.field(name) or entry.test):
+        definition = schema.table(name) if isinstance(entry, TableLabel) else schema.field(name) or entry.test
+        if not definition:
             raise ValueError(f"{document.name} has a label {name}, which its schema lacks")
         if last_page(entry) > len(document.pages):
             raise ValueError(f"the label {name} lies on a page that {document.name} doesn't have")
-    opinions = [opinion for opinion in copy.opinions.of(document.id) if not opinion.is_draft]
-    edits = DetailLog.of(copy.database, document.id).edits
-    return Work(document, entries, history, opinions, copy.set_words.get(document.id), edits)
 
 
 def _verify_files(package: Package, monitor: Monitor) -> None:
     missing, changed = [], []
     for done, work in enumerate(package.works):
         monitor.report(done, len(package.works), f"Verifying {package.name}")
-        if not (path := package.file(work.document)).is_file():
+        path = package.file(work.document)
+        if not path.is_file():
             missing.append(work.document.name)
             continue
         limits.check_file_size(path.stat().st_size)

@@ -24,6 +24,7 @@ def is_package(project: Project) -> bool:
 
 
 def pack(project: Project, out: str | Path, *, force: bool = False, monitor: Monitor | None = None) -> ExportReport:
+    """Writes a work package as one file, to send back."""
     if not is_package(project):
         raise Refusal(f"{project.name} is no work package. Split it, or export its labels.")
     if Path(out).suffix.lower() != archive.SUFFIX:
@@ -32,24 +33,36 @@ def pack(project: Project, out: str | Path, *, force: bool = False, monitor: Mon
 
 
 def unpack_beside(path: Path, monitor: Monitor | None = None) -> Path:
-    """Returns the folder to work in. A file that was opened before leads to the work that was done since."""
+    """Unpacks a package beside its file, and returns the folder to work in.
+
+    A file that was opened before leads to the work that was done since.
+    """
     source = file_hash(path)
     try:
-        if earlier := next((each for each in sorted(path.parent.iterdir()) if _source_of(each) == source), None):
-            return earlier
+        for folder in sorted(path.parent.iterdir()):
+            if _source_of(folder) == source:
+                return folder
         with scratch_folder(path.parent, ".unpacking-") as aside:
             draft, *others = archive.unpack(path, aside, monitor or Monitor())
             if others:
                 raise Refusal(f"{path.name} holds several packages. Unpack it yourself, and open your own.")
             (draft / "documents").mkdir(exist_ok=True)
             (draft / _NOTE).write_text(source, encoding="ascii")
-            names = (draft.name if number == 1 else f"{draft.name}-{number}" for number in count(1))
-            return draft.rename(next(folder for name in names if not (folder := path.parent / name).exists()))
+            return draft.rename(_free_path(path.parent, draft.name))
     except OSError as error:
         raise Refusal(f"{path.name} can't be unpacked: {error.strerror}. Move it to a folder of yours.") from None
 
 
+def _free_path(folder: Path, name: str) -> Path:
+    path = folder / name
+    numbers = count(2)
+    while path.exists():
+        path = folder / f"{name}-{next(numbers)}"
+    return path
+
+
 def _source_of(folder: Path) -> str | None:
+    """Returns the hash of the file that the folder was unpacked from, if it was."""
     try:
         return (folder / _NOTE).read_text(encoding="ascii").strip()
     except (OSError, ValueError):

@@ -5,14 +5,15 @@ gives way to one that is not. Those that remain agree, or are in dispute. So the
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from functools import cache, partial
+from itertools import product
 from typing import Literal, NamedTuple, TypeVar
 
-from projects.teams.versions.disputes import ALL_ROWS, DisputedCell, content, differences, held_back
-from projects.teams.versions.labels import joined_checks, labels_agree
+from projects.teams.versions.disputes import ALL_ROWS, DisputedCell, differences, held_back, with_cell, with_id
+from projects.teams.versions.labels import content, joined_checks, labels_agree
 from projects.teams.versions.ordering import with_moves
 from projects.teams.versions.pairing import is_recognisable, paired
-from schema.fields import TableDef
+from schema.fields import FieldDef, TableDef
 from schema.grid import Grid
 from schema.labels import Check, Label, Row, TableLabel
 
@@ -40,257 +41,361 @@ class Base(NamedTuple):
     """Columns that a package has removed since, which is no word on any of their cells."""
 
 
-class Merged(NamedTuple):
+class MergedTable(NamedTuple):
     label: TableLabel | None
     """Without the checks of what is in dispute."""
     shown: TableLabel | None
     """With them."""
     others: dict[str, TableLabel | None]
-    """The table with the other side of a dispute, by the uid of the draft that speaks for it."""
+    """The table with the other side of a dispute, by the uid of the version that stands for that side."""
 
 
 class _Choice(NamedTuple):
-    drafts: list[int]
+    """What some versions, by their numbers, say of a cell or a row."""
+
+    versions: list[int]
     holds: Cell | bool
     """For a row, whether it stays."""
 
 
-def merged(definition: TableDef, drafts: Sequence[EditedTable], base_of: Callable[[str, str], Base]) -> Merged:
-    """Of the sides of a dispute, the earliest draft's is shown. `base_of` takes two uids."""
+def merged(definition: TableDef, versions: Sequence[EditedTable], base_of: Callable[[str, str], Base]) -> MergedTable:
+    """Merges the versions. Of the sides of a dispute, the earliest version's is shown. `base_of` takes two uids."""
 
     def gives_way(one: EditedTable, other: EditedTable) -> bool:
         is_removal = (one.table is None) != (other.table is None)
         return is_removal and one.table == base_of(one.uid, other.uid).table
 
-    standing = _remaining(drafts, gives_way)
+    standing = _remaining(versions, gives_way)
     tables = [each for each in standing if each.table]
     if len(tables) > 1:
         result = _Merge(definition, tables, base_of).run()
     else:
-        result = Merged(table := tables[0].table if tables else None, table, {})
+        only = tables[0].table if tables else None
+        result = MergedTable(only, only, {})
     removal = next((each for each in standing if each.table is None), None)
     if removal and result.label:
-        return Merged(result.label.but(checks=()), result.shown, result.others | {removal.uid: None})
+        return MergedTable(result.label.but(checks=()), result.shown, result.others | {removal.uid: None})
     return result
 
 
 def _remaining(sides: Sequence[T], gives_way: Callable[[T, T], bool]) -> list[T]:
+    """Returns those that give way to no other, or all if each gives way to one."""
     left = [one for one in sides if not any(gives_way(one, other) for other in sides if other is not one)]
     return left or list(sides)
 
 
+class _RowKeys:
+    """Gives each row a key that it has in every version, whatever its id there."""
+
+    def __init__(self) -> None:
+        self.rows_of: dict[str, dict[str, Row]] = {"": {}}
+        """Each version's rows by their keys, under the version's uid."""
+        self.known: dict[str, Row] = {}
+        """The row that was last seen under each key."""
+        self._by_id: dict[str, str] = {}
+
+    def key_of(self, row_id: str) -> str:
+        return self._by_id.get(row_id, row_id)
+
+    def follow(self, history: Iterable[tuple[str, TableLabel | None]]) -> None:
+        """Takes in tables with their uids, oldest first, so that each is paired with the one nearest to it."""
+        parent: dict[str, Row] = {}
+        for uid, table in history:
+            if uid not in self.rows_of:
+                self.rows_of[uid] = self._with_keys(table, parent) if table else {}
+            parent = self.rows_of[uid]
+
+    def _with_keys(self, table: TableLabel, parent: dict[str, Row]) -> dict[str, Row]:
+        old = parent or self.known
+        rows = [with_id(row, self.key_of(row.id)) for row in table.rows]
+        others = [row for key, row in self.known.items() if key not in old]
+        # Two tables from nothing have their rows in common, mistakes aside, only if they are complete.
+        pairs = paired(list(old.values()), rows, others, loosely=bool(parent or table.checks))
+        keyed = {}
+        for at, row in enumerate(table.rows):
+            key = pairs[at].id if at in pairs else self._new_key(row.id)
+            self._by_id.setdefault(row.id, key)
+            keyed[key] = self.known[key] = with_id(row, key)
+        return keyed
+
+    def _new_key(self, key: str) -> str:
+        while key in self.known:
+            key += "+"
+        return key
+
+
 class _Merge:
-    """Drafts go by their numbers, and rows by a key that they have in every version."""
+    """Merges two or more versions that have a table. Versions go by their numbers, and rows by their keys."""
 
     def __init__(
-        self, definition: TableDef, drafts: Sequence[EditedTable], base_of: Callable[[str, str], Base]
+        self, definition: TableDef, versions: Sequence[EditedTable], base_of: Callable[[str, str], Base]
     ) -> None:
-        self._definition, self._all = definition, range(len(drafts))
-        self._tables = [each.table or TableLabel() for each in drafts]
-        self._uids = [each.uid for each in drafts]
+        self._definition = definition
+        self._all = range(len(versions))
+        self._tables = [each.table or TableLabel() for each in versions]
+        self._uids = [each.uid for each in versions]
         self._base = cache(lambda one, other: base_of(self._uids[one], self._uids[other]))
-        self._keyed: dict[str, dict[str, Row]] = {"": {}}
-        self._known: dict[str, Row] = {}
-        self._keys: dict[str, str] = {}
+        self._keys = _RowKeys()
         for number in self._all:
-            self._give_keys(number)
-        self._rows = [self._keyed[uid] for uid in self._uids]
+            self._keys.follow(self._history(number))
+        self._rows = [self._keys.rows_of[uid] for uid in self._uids]
         self._undecided = [
-            {DisputedCell(self._keys.get(slot.row, slot.row), slot.column) for slot in each.undecided}
-            for each in drafts
+            {DisputedCell(self._keys.key_of(slot.row), slot.column) for slot in each.undecided} for each in versions
         ]
         self._disputes: dict[DisputedCell, list[_Choice]] = {}
 
-    def _give_keys(self, number: int) -> None:
-        """Along its history, so that each version is paired with the one nearest to it."""
-        bases = sorted((self._base(number, other) for other in self._all if other != number), key=lambda e: e.depth)
-        steps = [(each.uid, each.table) for each in bases] + [(self._uids[number], self._tables[number])]
-        parent: dict[str, Row] = {}
-        for uid, table in steps:
-            if uid not in self._keyed:
-                self._keyed[uid] = self._with_keys(table, parent) if table else {}
-            parent = self._keyed[uid]
+    def _history(self, number: int) -> list[tuple[str, TableLabel | None]]:
+        """Returns the tables that a version shared with the others, oldest first, and then its own."""
+        bases = [self._base(number, other) for other in self._all if other != number]
+        bases.sort(key=lambda base: base.depth)
+        return [*((base.uid, base.table) for base in bases), (self._uids[number], self._tables[number])]
 
-    def _with_keys(self, table: TableLabel, parent: dict[str, Row]) -> dict[str, Row]:
-        # Two tables from nothing have their rows in common, mistakes aside, only if they are complete.
-        loosely, old = bool(parent or table.checks), parent or self._known
-        rows = [_with_id(row, self._keys.get(row.id, row.id)) for row in table.rows]
-        others = [row for key, row in self._known.items() if key not in old]
-        pairs = paired(list(old.values()), rows, others, loosely=loosely)
-        keyed = {}
-        for at, row in enumerate(table.rows):
-            key = pairs[at].id if at in pairs else row.id
-            while at not in pairs and key in self._known:
-                key += "+"
-            self._keys.setdefault(row.id, key)
-            keyed[key] = self._known[key] = _with_id(row, key)
-        return keyed
-
-    def run(self) -> Merged:
-        rows = {key: (row := self._row(key)) and self._with_forgotten_cells(row) for key in self._order()}
+    def run(self) -> MergedTable:
+        rows = {}
+        for key in self._order():
+            if row := self._merge_row(key):
+                rows[key] = self._with_forgotten_cells(row)
         shown = self._built(rows, {})
+        others = self._other_sides(rows, shown)
+        label = held_back(shown, list(self._disputes)) if others else shown
+        return MergedTable(label, shown, others)
+
+    def _other_sides(self, rows: dict[str, Row], shown: TableLabel) -> dict[str, TableLabel | None]:
+        """Returns each different table that a version's choices would give, by that version's uid."""
         others: dict[str, TableLabel | None] = {}
-        made: list[dict[DisputedCell, _Choice]] = [{}]
+        offered: list[dict[DisputedCell, _Choice]] = [{}]
         for number in self._all:
-            own = {slot: each for slot, sides in self._disputes.items() for each in sides[1:] if number in each.drafts}
-            if own not in made and differences(shown, table := self._built(rows, own)):
-                made.append(own)
+            choices = self._choices_not_shown(number)
+            if choices in offered:
+                continue
+            table = self._built(rows, choices)
+            if differences(shown, table):
+                offered.append(choices)
                 others[self._uids[number]] = table
-        return Merged(held_back(shown, list(self._disputes)) if others else shown, shown, others)
+        return others
+
+    def _choices_not_shown(self, number: int) -> dict[DisputedCell, _Choice]:
+        choices = {}
+        for slot, sides in self._disputes.items():
+            for choice in sides[1:]:
+                if number in choice.versions:
+                    choices[slot] = choice
+        return choices
 
     def _order(self) -> list[str]:
         order = list(self._rows[0])
         for number in self._all[1:]:
             base = max((self._base(number, other) for other in range(number)), key=lambda each: each.depth)
-            order = with_moves(order, list(self._keyed[base.uid]), list(self._rows[number]), self._known)
+            order = with_moves(order, list(self._keys.rows_of[base.uid]), list(self._rows[number]), self._keys.known)
         return order
 
-    def _speaking(self, drafts: Sequence[int], *slots: DisputedCell) -> Sequence[int]:
-        return [each for each in drafts if self._undecided[each].isdisjoint(slots)] or drafts
+    def _deciding(self, versions: Sequence[int], *slots: DisputedCell) -> Sequence[int]:
+        """Returns the versions that have left none of these slots undecided, or all if none has a say."""
+        return [each for each in versions if self._undecided[each].isdisjoint(slots)] or versions
 
-    def _row(self, key: str) -> Row | None:
-        """None if it goes, undisputed."""
-        holders = [each for each in self._all if key in self._rows[each]]
+    def _holders(self, key: str) -> list[int]:
+        """Returns the versions that have the row."""
+        return [each for each in self._all if key in self._rows[each]]
+
+    def _merge_row(self, key: str) -> Row | None:
+        """Returns the row as it is shown, or None if it goes undisputed. Its disputes are noted."""
+        holders = self._holders(key)
+        if len(holders) < len(self._all) and not self._weigh_removal(key, holders):
+            return None
         first = self._rows[holders[0]][key]
-        if len(holders) < len(self._all):
-            left = _remaining(
-                self._speaking(self._all, DisputedCell(key)), lambda *pair: self._row_gives_way(key, *pair)
-            )
-            sides = [_Choice([each for each in left if (each in holders) == has], has) for has in (True, False)]
-            if not sides[0].drafts:
-                return None
-            if sides[1].drafts:
-                self._disputes[DisputedCell(key)] = sorted(sides)
         if all(self._rows[each][key] == first for each in holders[1:]):
             return first
+        return self._merge_cells(key, holders)
+
+    def _weigh_removal(self, key: str, holders: list[int]) -> bool:
+        """Returns whether anyone still wants a row that some versions lack. If not all do, that is a dispute."""
+        left = _remaining(self._deciding(self._all, DisputedCell(key)), partial(self._row_gives_way, key))
+        keeping = [each for each in left if each in holders]
+        removing = [each for each in left if each not in holders]
+        if keeping and removing:
+            self._disputes[DisputedCell(key)] = sorted([_Choice(keeping, True), _Choice(removing, False)])
+        return bool(keeping)
+
+    def _merge_cells(self, key: str, holders: list[int]) -> Row:
         cells = {}
+        unlabelled = []
         for column in self._definition.columns:
-            sides = self._cell(DisputedCell(key, column.name), holders)
-            cells[column.name] = sides[0].holds
+            slot = DisputedCell(key, column.name)
+            deciding = self._deciding(holders, slot, DisputedCell(key))
+            rows = {each: self._rows[each][key] for each in deciding}
+            sides = _CellMerge(column, rows, partial(self._shared_cell, slot)).sides()
             if len(sides) > 1:
-                self._disputes[DisputedCell(key, column.name)] = sides
-        return Row(
-            id=key,
-            cells={name: cell for name, cell in cells.items() if isinstance(cell, Label)},
-            unlabelled=tuple(sorted(name for name, cell in cells.items() if cell == "unlabelled")),
-        )
+                self._disputes[slot] = sides
+            shown = sides[0].holds
+            if isinstance(shown, Label):
+                cells[column.name] = shown
+            elif shown == "unlabelled":
+                unlabelled.append(column.name)
+        return Row(id=key, cells=cells, unlabelled=tuple(sorted(unlabelled)))
+
+    def _shared_cell(self, slot: DisputedCell, one: int, other: int) -> Cell:
+        """Returns the cell as it was in the last version that the two shared."""
+        base = self._base(one, other)
+        row = self._keys.rows_of[base.uid].get(slot.row)
+        if row is None or slot.column in base.forgotten:
+            return "unlabelled"
+        return _cell_of(row, slot.column)
 
     def _with_forgotten_cells(self, row: Row) -> Row:
         """Gives a row the cells that went with a package's column, where those who kept the column deleted the row."""
         if not row.unlabelled:
             return row
-        holders = [each for each in self._all if row.id in self._rows[each]]
-        bases = (self._base(one, other) for one in holders for other in self._all if other not in holders)
         cells = dict(row.cells)
-        for base in sorted(bases, key=lambda each: each.depth):
-            if was := self._keyed[base.uid].get(row.id):
-                cells |= {name: was.cells[name] for name in row.unlabelled if name in base.forgotten & was.cells.keys()}
+        for base in self._bases_with_removers(row.id):
+            if was := self._keys.rows_of[base.uid].get(row.id):
+                forgotten = base.forgotten & was.cells.keys()
+                cells |= {name: was.cells[name] for name in row.unlabelled if name in forgotten}
         return row if cells == row.cells else row.but(cells=cells).with_unlabelled(row.unlabelled)
 
+    def _bases_with_removers(self, key: str) -> list[Base]:
+        """Returns what each version with the row last shared with each one without it, oldest first."""
+        holders = self._holders(key)
+        removers = [each for each in self._all if each not in holders]
+        return sorted((self._base(*pair) for pair in product(holders, removers)), key=lambda base: base.depth)
+
     def _row_gives_way(self, key: str, one: int, other: int) -> bool:
-        own, base = self._rows[one].get(key), self._base(one, other)
-        if (own is None) == (key not in self._rows[other]):
+        """Whether `one` must accept that the other has added or removed the row."""
+        own = self._rows[one].get(key)
+        if (own is not None) == (key in self._rows[other]):
             return False
-        was = self._keyed[base.uid].get(key)
-        if was is None or (was.cells and was.cells.keys() <= base.forgotten):
-            denies_it = base.table is None and bool(self._tables[one].checks)
-            return own is None and not denies_it
-        columns = (own.cells.keys() | was.cells.keys()) - set(own.unlabelled) if own else ()
-        return own is not None and all(_is_unchanged(was.cells.get(each), own.cells.get(each)) for each in columns)
-
-    def _was(self, slot: DisputedCell, one: int, other: int) -> Cell:
         base = self._base(one, other)
-        row = self._keyed[base.uid].get(slot.row)
-        return "unlabelled" if row is None or slot.column in base.forgotten else _cell_of(row, slot.column)
+        was = self._keys.rows_of[base.uid].get(key)
+        if was is None or (was.cells and was.cells.keys() <= base.forgotten):
+            denies_it = base.table is None and bool(self._tables[one].checks)  # it says that it has all the rows
+            return own is None and not denies_it
+        return own is not None and _is_row_unchanged(was, own)
 
-    def _cell(self, slot: DisputedCell, holders: list[int]) -> list[_Choice]:
-        speaking = self._speaking(holders, slot, DisputedCell(slot.row))
-        cells = {each: _cell_of(self._rows[each][slot.row], slot.column) for each in speaking}
+    def _built(self, rows: dict[str, Row], choices: dict[DisputedCell, _Choice]) -> TableLabel:
+        """Returns the table with these choices, and with the first side of every other dispute."""
+        chosen = self._with_choices(rows, choices)
+        kept = {key: row for key, row in chosen.items() if row.cells or not self._keys.known[key].cells}
+        origin_gives_way = partial(self._part_gives_way, lambda table: (table.origin, table.source))
+        origin = _remaining(self._all, origin_gives_way)[0]
+        return self._tables[origin].but(rows=tuple(kept.values()), grids=self._grids(), checks=self._table_checks(kept))
 
-        def gives_way(one: int, other: int) -> bool:
-            was, own, theirs = self._was(slot, one, other), cells[one], cells[other]
-            if theirs == "unlabelled":  # the project has removed the column, and added it again
-                return isinstance(was, Label) and own == was
-            if was == "unlabelled" and own is None:
-                return theirs is not None and not self._rows[one][slot.row].checked
-            return _is_unchanged(was, own) and not _is_unchanged(was, theirs)
-
-        def checks(one: int) -> Iterable[Check]:
-            others = (each for each in speaking if each != one and cells[each] != "unlabelled")
-            return _upheld(_checks(cells[one]), ((_checks(self._was(slot, one, e)), _checks(cells[e])) for e in others))
-
-        def agree(one: int, other: int) -> bool:
-            own, theirs = cells[one], cells[other]
-            if isinstance(own, Label) and isinstance(theirs, Label) and content(own) != content(theirs):
-                return labels_agree(self._definition.column(slot.column), own, theirs)
-            return _is_unchanged(own, theirs)
-
-        left = [each for each in _remaining(speaking, gives_way) if cells[each] != "unlabelled"]
-        groups: list[list[int]] = []
-        # One without a place agrees with any place, so it must not be the one that others are compared with.
-        for number in sorted(left, key=lambda each: not getattr(cells[each], "places", ())):
-            if group := next((each for each in groups if all(agree(member, number) for member in each)), None):
-                group.append(number)
-            else:
-                groups.append([number])
-        sides = []
-        for group in sorted(groups, key=min):
-            if isinstance(cell := cells[group[0]], Label):
-                alike = (each for each in speaking if each in group or (each not in left and agree(group[0], each)))
-                given = (check for each in alike for check in checks(each))
-                cell = cell.but(checks=joined_checks(e if cell.places else e.but(place=False) for e in given))
-            sides.append(_Choice(group, cell))
-        return sides or [_Choice([], "unlabelled")]
-
-    def _built(self, rows: dict[str, Row | None], choices: dict[DisputedCell, _Choice]) -> TableLabel:
-        """With these choices, and the first side of every other dispute."""
+    def _with_choices(self, rows: dict[str, Row], choices: dict[DisputedCell, _Choice]) -> dict[str, Row]:
         rows = dict(rows)
-        for (key, column), sides in self._disputes.items():
-            holds, row = choices.get(DisputedCell(key, column), sides[0]).holds, rows[key]
+        for slot, sides in self._disputes.items():
+            holds = choices.get(slot, sides[0]).holds
             if holds is False:
-                rows[key] = None
-            elif row and column:
-                cells = {**row.cells, column: holds}
-                rows[key] = row.but(cells={name: cell for name, cell in cells.items() if isinstance(cell, Label)})
-        kept = {key: row for key, row in rows.items() if row and (row.cells or not self._known[key].cells)}
-        origin = _remaining(self._all, lambda *pair: self._part_gives_way(lambda e: (e.origin, e.source), *pair))[0]
-        return self._tables[origin].but(rows=tuple(kept.values()), grids=self._grids(), checks=self._closing(kept))
+                del rows[slot.row]
+            elif slot.column and slot.row in rows:
+                rows[slot.row] = with_cell(rows[slot.row], slot.column, holds if isinstance(holds, Label) else None)
+        return rows
 
     def _part_gives_way(self, part: Callable[[TableLabel], object], one: int, other: int) -> bool:
+        """Whether only the other has changed this part of the table."""
         was = part(self._base(one, other).table or TableLabel())
         return part(self._tables[one]) == was != part(self._tables[other])
 
     def _grids(self) -> tuple[Grid, ...]:
-        """They are no part of the truth, so a page that several have drawn anew gets the first one's."""
-
-        def on(page: int) -> list[Grid]:
-            def part(table: TableLabel) -> list[Grid]:
-                return [grid for grid in table.grids if grid.page == page]
-
-            def gives_way(one: int, other: int) -> bool:
-                return self._part_gives_way(part, one, other) and not self._base(one, other).forgotten
-
-            return next(filter(None, (part(self._tables[each]) for each in _remaining(self._all, gives_way))), [])
-
         pages = sorted({grid.page for table in self._tables for grid in table.grids})
-        return tuple(grid for page in pages for grid in on(page))
+        return tuple(grid for page in pages for grid in self._grids_on(page))
 
-    def _closing(self, rows: dict[str, Row]) -> tuple[Check, ...]:
-        """The word that these are all the rows, from those who had just these."""
+    def _grids_on(self, page: int) -> list[Grid]:
+        """Returns a page's grids. They are no part of the truth, so of several drawn anew the first one's stay."""
+
+        def grids_of(table: TableLabel) -> list[Grid]:
+            return [grid for grid in table.grids if grid.page == page]
+
+        def gives_way(one: int, other: int) -> bool:
+            return self._part_gives_way(grids_of, one, other) and not self._base(one, other).forgotten
+
+        for number in _remaining(self._all, gives_way):
+            if grids := grids_of(self._tables[number]):
+                return grids
+        return []
+
+    def _table_checks(self, rows: dict[str, Row]) -> tuple[Check, ...]:
+        """Returns the checks that these are all the rows, from the versions that had just these."""
 
         def has_them(own: dict[str, Row]) -> bool:
             return own.keys() == rows.keys() and all(is_recognisable(own[key], row) for key, row in rows.items())
 
-        speaking = self._speaking([each for each in self._all if has_them(self._rows[each])], ALL_ROWS)
+        deciding = self._deciding([each for each in self._all if has_them(self._rows[each])], ALL_ROWS)
         checks: list[Check] = []
-        for one in speaking:
-            bases = ((self._base(one, each).table, self._tables[each]) for each in speaking if each != one)
-            checks += _upheld(self._tables[one].checks, ((was.checks, table.checks) for was, table in bases if was))
+        for one in deciding:
+            others = []
+            for other in deciding:
+                if other != one and (was := self._base(one, other).table):
+                    others.append((was.checks, self._tables[other].checks))
+            checks += _upheld(self._tables[one].checks, others)
         return joined_checks(checks)
 
 
+class _CellMerge:
+    """Merges one cell of a row."""
+
+    def __init__(self, column: FieldDef, rows: dict[int, Row], shared_cell: Callable[[int, int], Cell]) -> None:
+        """Takes the row of each version that has a say, and a function for the cell that two of them last shared."""
+        self._column = column
+        self._rows = rows
+        self._shared_cell = shared_cell
+        self._cells = {number: _cell_of(row, column.name) for number, row in rows.items()}
+
+    def sides(self) -> list[_Choice]:
+        """Returns what the versions say. More than one side is a dispute, and the first is shown."""
+        left = [each for each in _remaining(list(self._cells), self._gives_way) if self._cells[each] != "unlabelled"]
+        if not left:
+            return [_Choice([], "unlabelled")]
+        return [_Choice(group, self._joined(group, left)) for group in sorted(self._agreeing(left), key=min)]
+
+    def _gives_way(self, one: int, other: int) -> bool:
+        was = self._shared_cell(one, other)
+        own, theirs = self._cells[one], self._cells[other]
+        if theirs == "unlabelled":  # the project has removed the column, and added it again
+            return isinstance(was, Label) and own == was
+        if was == "unlabelled" and own is None:
+            return theirs is not None and not self._rows[one].checked
+        return _is_unchanged(was, own) and not _is_unchanged(was, theirs)
+
+    def _agree(self, one: int, other: int) -> bool:
+        own, theirs = self._cells[one], self._cells[other]
+        if isinstance(own, Label) and isinstance(theirs, Label) and content(own) != content(theirs):
+            return labels_agree(self._column, own, theirs)
+        return _is_unchanged(own, theirs)
+
+    def _agreeing(self, versions: list[int]) -> list[list[int]]:
+        """Groups the versions so that all in a group agree."""
+        groups: list[list[int]] = []
+        # One without a place agrees with any place, so it must not be the one that others are compared with.
+        for number in sorted(versions, key=lambda each: not _has_place(self._cells[each])):
+            fitting = (group for group in groups if all(self._agree(member, number) for member in group))
+            if group := next(fitting, None):
+                group.append(number)
+            else:
+                groups.append([number])
+        return groups
+
+    def _joined(self, group: list[int], left: list[int]) -> Cell:
+        """Returns the group's cell, with their checks and those of the versions that gave way but agree."""
+        cell = self._cells[group[0]]
+        if not isinstance(cell, Label):
+            return cell
+        checks = []
+        for number in self._cells:
+            if number in group or (number not in left and self._agree(group[0], number)):
+                checks += self._upheld_checks(number)
+        if not cell.places:
+            checks = [check.but(place=False) for check in checks]
+        return cell.but(checks=joined_checks(checks))
+
+    def _upheld_checks(self, one: int) -> list[Check]:
+        others = [
+            (_checks(self._shared_cell(one, other)), _checks(cell))
+            for other, cell in self._cells.items()
+            if other != one and cell != "unlabelled"
+        ]
+        return _upheld(_checks(self._cells[one]), others)
+
+
 def _upheld(checks: Sequence[Check], others: Iterable[tuple[Sequence[Check], Sequence[Check]]]) -> list[Check]:
-    """Without those that another side took back. `others` has the checks that each began with, and has now."""
+    """Returns the checks that no other side took back. `others` has the checks that each began with, and has now."""
     withdrawn = {check for before, after in others for check in before if check not in after}
     return [check for check in checks if check not in withdrawn]
 
@@ -304,11 +409,19 @@ def _cell_of(row: Row, column: str) -> Cell:
 
 
 def _is_unchanged(was: Cell, cell: Cell) -> bool:
-    """A check changes nothing, and nor does a column's new kind, by which a value may read two ways."""
+    """Whether a cell says what it said.
+
+    A check changes nothing, and nor does a column's new kind, by which a value may read two ways.
+    """
     if isinstance(was, Label) and isinstance(cell, Label):
         return content(cell) == content(was) or (cell.two_ways and content(cell) == content(was.but(two_ways=True)))
     return cell == was
 
 
-def _with_id(row: Row, key: str) -> Row:
-    return row if row.id == key else row.but(id=key)
+def _is_row_unchanged(was: Row, row: Row) -> bool:
+    columns = (row.cells.keys() | was.cells.keys()) - set(row.unlabelled)
+    return all(_is_unchanged(was.cells.get(column), row.cells.get(column)) for column in columns)
+
+
+def _has_place(cell: Cell) -> bool:
+    return isinstance(cell, Label) and bool(cell.places)

@@ -8,62 +8,66 @@ from itertools import pairwise
 from projects.project import Project
 from projects.store.database import setting_keys
 from projects.store.labels import CHANGE_COLUMNS, Event
+from projects.store.queries.packages import column_changes
 from projects.teams.packages.package import Package
 from schema.fields import Schema, TableDef
 from schema.labels import TableLabel
-from schema.limits import STORED
 
 
 def renamed_in_package(package: Package, table: str, known: Container[str] = ()) -> dict[str, str]:
-    """Leaves out the history rows whose uids are `known`."""
-    numbers = package.own_events
-    changes = {
-        numbers[uid]: _renames(event)
-        for work in package.works
-        for uid, event in work.history
-        if (event.name, event.action) == (table, CHANGE_COLUMNS) and uid in numbers and uid not in known
-    }
+    """Returns the renames that were made in the package, but for those whose history rows are `known`, by uid."""
+    changes = {}
+    for uid, event in package.own_history():
+        if event.name == table and event.action == CHANGE_COLUMNS and uid not in known:
+            changes[package.own_events[uid]] = _renames(event)
     return reduce(chained, (changes[number] for number in sorted(changes)), {})
 
 
 def renamed_since_split(project: Project, table_id: int, package: Package) -> dict[str, str]:
-    """With those that earlier merges brought.
+    """Returns the project's renames since the package was made, with those that earlier merges brought.
 
     A package has the history of its own documents only, so the schemas tell which of the later rows came after it.
     """
-    bodies = project.database.column("SELECT body FROM schemas WHERE id >= ? ORDER BY id", [package.first_schema])
-    steps = list(pairwise(Schema.model_validate_json(body, context=STORED) for body in bodies))
-    changes = _changes(project, table_id, "id > ?", package.origin.last_event) if steps else ()
-    since = (each for each in changes if any(_fits(each, *step) for step in steps))
+    steps = list(pairwise(record.parsed() for record in project.schemas.records(package.first_schema)))
+    changes = _changes(project, table_id, package.origin.last_event) if steps else ()
+    since = (renames for renames in changes if any(_can_have_made(renames, *step) for step in steps))
     return chained(remembered(project, table_id), reduce(chained, since, {}))
 
 
 def renamed_in_project(project: Project, table_id: int, since: int | str) -> dict[str, str]:
     """Returns the renames after a row of the history, or else since a time, with those that merges brought."""
-    changes = _changes(project, table_id, "id > ?" if isinstance(since, int) else "at >= ?", since)
-    return chained(remembered(project, table_id), reduce(chained, changes, {}))
+    return chained(remembered(project, table_id), reduce(chained, _changes(project, table_id, since), {}))
 
 
-def _changes(project: Project, table_id: int, condition: str, since: str | int) -> Iterator[dict[str, str]]:
-    query = f"SELECT document_id, uid FROM history WHERE field_id = ? AND action = ? AND {condition} ORDER BY id"
-    for document_id, uid in project.database.execute(query, [table_id, CHANGE_COLUMNS, since]).fetchall():
-        yield _renames(dict(project.labels.history_with_uids(document_id))[uid])
+def _changes(project: Project, table_id: int, since: int | str) -> Iterator[dict[str, str]]:
+    for document_id, uid in column_changes(project.database, table_id, since):
+        events = dict(project.labels.history_with_uids(document_id))
+        yield _renames(events[uid])
 
 
-def _fits(renames: Mapping[str, str], before: Schema, after: Schema) -> bool:
-    """Whether this change of schema can have made them."""
+def _can_have_made(renames: Mapping[str, str], before: Schema, after: Schema) -> bool:
+    """Whether this change of schema can have made the renames, in a table that may have been renamed too."""
+    for old in before.tables:
+        namesake = after.table(old.name)
+        successors = [namesake] if namesake else after.tables
+        if any(_explains(renames, old, new) for new in successors):
+            return True
+    return False
 
-    def fits(old: TableDef, new: TableDef) -> bool:
-        was, now = ({column.name for column in each.columns} for each in (old, new))
-        is_swap = renames.keys() == set(renames.values())
-        is_moved = is_swap or not (renames.keys() <= now and was.issuperset(renames.values()))
-        return renames.keys() <= was and now.issuperset(renames.values()) and is_moved
 
-    pairs = ((old, new) for old in before.tables for new in after.tables if after.table(old.name) in (new, None))
-    return any(fits(*pair) for pair in pairs)
+def _explains(renames: Mapping[str, str], old: TableDef, new: TableDef) -> bool:
+    """Whether the renames lead from the old table's columns to the new one's, and not just as well back."""
+    were = {column.name for column in old.columns}
+    are = {column.name for column in new.columns}
+    sources, targets = set(renames), set(renames.values())
+    leads_forwards = sources <= were and targets <= are
+    leads_back = sources <= are and targets <= were
+    is_swap = sources == targets
+    return leads_forwards and (is_swap or not leads_back)
 
 
 def remembered(project: Project, table_id: int) -> dict[str, str]:
+    """Returns the renames that merges have brought."""
     return json.loads(project.database.setting(setting_keys.former_columns(table_id)) or "{}")
 
 
@@ -73,7 +77,7 @@ def remember(project: Project, table_id: int, former: Mapping[str, str]) -> None
 
 
 def chained(first: Mapping[str, str], then: Mapping[str, str]) -> dict[str, str]:
-    """Each name that a column has had, with its last."""
+    """Returns each name that a column has had in two successive sets of renames, with its last."""
     both = {old: then.get(new, new) for old, new in first.items()} | dict(then)
     return {old: new for old, new in both.items() if old != new}
 

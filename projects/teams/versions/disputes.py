@@ -3,10 +3,10 @@
 Both sides of such a conflict are the merged table, and differ only in the cells and rows that are in dispute.
 """
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import NamedTuple, Self
 
-from projects.teams.versions.labels import joined_checks
+from projects.teams.versions.labels import content, joined_checks
 from projects.teams.versions.pairing import paired
 from schema.labels import Check, Entry, Label, Row, TableLabel
 from schema.model import now
@@ -27,33 +27,30 @@ ALL_ROWS = DisputedCell("")
 """Stands for the word that these are all the rows."""
 
 
-def content(cell: Label | None) -> tuple[object, ...] | None:
-    """Without who made or checked it."""
-    return (cell.state, cell.value, cell.two_ways, cell.printed, cell.reason, cell.places) if cell else None
-
-
 def differences(one: TableLabel, other: TableLabel) -> list[DisputedCell]:
-    """By the rows' ids."""
+    """Returns the cells and rows in which two tables differ, going by the rows' ids."""
     ours, theirs = _by_id(one), _by_id(other)
     found = []
     for key in ours | theirs:
         if key not in ours or key not in theirs:
             found.append(DisputedCell(key))
-        elif (own := ours[key].cells) != (others := theirs[key].cells):
-            found += [
-                DisputedCell(key, name) for name in own | others if content(own.get(name)) != content(others.get(name))
-            ]
+        elif ours[key].cells != theirs[key].cells:
+            found += [DisputedCell(key, column) for column in _differing_columns(ours[key], theirs[key])]
     return found
 
 
+def _differing_columns(one: Row, other: Row) -> list[str]:
+    return [name for name in one.cells | other.cells if content(one.cells.get(name)) != content(other.cells.get(name))]
+
+
 def named(slots: list[DisputedCell], one: TableLabel, other: TableLabel) -> list[str]:
-    """Such as "row 3, price". A row has its number in `one`, if that has it."""
+    """Returns a name for each slot, such as "row 3, price". A row has its number in `one`, if that has it."""
     numbers = {row.id: number for table in (other, one) for number, row in enumerate(table.rows, 1)}
-    return [f"row {numbers[row]}" + (f", {column}" if column else "") for row, column in slots]
+    return [f"row {numbers[row]}, {column}" if column else f"row {numbers[row]}" for row, column in slots]
 
 
 def held_back(table: TableLabel, slots: list[DisputedCell]) -> TableLabel:
-    """Without the checks of what is in dispute."""
+    """Returns the table without the checks of what is in dispute."""
     rows = _by_id(table)
     for slot in slots:
         if row := rows.get(slot.row):
@@ -63,17 +60,23 @@ def held_back(table: TableLabel, slots: list[DisputedCell]) -> TableLabel:
 
 
 def _reopens(table: TableLabel, slots: list[DisputedCell]) -> bool:
-    """A row or an empty cell has no check to lose, and the table must not count meanwhile."""
+    """Whether the table itself must lose its checks.
+
+    A row or an empty cell has no check to lose, and the table must not count meanwhile.
+    """
     rows = _by_id(table)
     return any(slot.row not in rows or slot.column not in rows[slot.row].cells for slot in slots)
 
 
 class Dispute:
+    """A conflict over some cells or rows, applied to the table as it stands now."""
+
     def __init__(self, shown: TableLabel, other: TableLabel, label: TableLabel) -> None:
         earlier = _by_id(shown)
         pairs = paired(shown.rows, label.rows, [row for row in other.rows if row.id not in earlier])
         ids = {row.id: label.rows[at].id for at, row in pairs.items()}
-        self._shown, self._other = (_with_ids(each, ids) for each in (shown, other))
+        self._shown = _with_ids(shown, ids)
+        self._other = _with_ids(other, ids)
         self._slots = differences(self._shown, self._other)
         self.label = label
         self.offered = self._with_theirs()
@@ -83,7 +86,7 @@ class Dispute:
 
     @classmethod
     def of(cls, opinion: Opinion, label: Entry | None) -> Self | None:
-        """None for what can only be settled whole."""
+        """Returns the opinion's dispute, or None for what can only be settled whole."""
         shown, other = opinion.against, opinion.entry
         if not (isinstance(shown, TableLabel) and isinstance(other, TableLabel) and isinstance(label, TableLabel)):
             return None
@@ -91,61 +94,71 @@ class Dispute:
         return cls(shown, other, label) if opinion.kind == "conflict" and not is_reordered else None
 
     def _with_theirs(self) -> TableLabel:
-        rows, theirs = _by_id(self.label), _by_id(self._other)
-        order, above = list(rows), list(theirs)
+        """Returns the label with the other side's version of each disputed cell and row."""
+        rows = _by_id(self.label)
+        theirs = _by_id(self._other)
+        order = list(rows)
         for key, column in self._slots:
             if key not in theirs:
                 rows.pop(key, None)
             elif not column:
                 if key not in rows:
-                    earlier = next((each for each in above[: above.index(key)][::-1] if each in rows), None)
-                    order.insert(0 if earlier is None else order.index(earlier) + 1, key)
+                    order.insert(_position_for(key, list(theirs), order, rows), key)
                 rows[key] = theirs[key]
             elif key in rows:
-                cells = {**rows[key].cells, column: theirs[key].cells.get(column)}
-                row = rows[key].but(cells={name: cell for name, cell in cells.items() if cell})
+                row = with_cell(rows[key], column, theirs[key].cells.get(column))
                 rows[key] = row.with_unlabelled(set(row.unlabelled) - {column})
         kept = tuple(rows[key] for key in order if key in rows and rows[key].cells)
-        return self.label.but(rows=kept, checks=self.label.checks if _by_id(self.label).keys() == rows.keys() else ())
+        has_same_rows = _by_id(self.label).keys() == rows.keys()
+        return self.label.but(rows=kept, checks=self.label.checks if has_same_rows else ())
 
     def undecided(self) -> Iterator[DisputedCell]:
-        """Where the label is still as the merge left it, which is nobody's word."""
+        """Yields the slots where the label is still as the merge left it, which is nobody's word."""
         rows, shown = _by_id(self.label), _by_id(self._shown)
         for slot in self._slots:
-            now_there, was_there = _cells(rows.get(slot.row), slot), _cells(shown.get(slot.row), slot)
-            is_same = now_there.keys() == was_there.keys() and all(
-                content(cell) == content(was_there[name]) for name, cell in now_there.items()
-            )
-            if is_same and not any(cell.checks for cell in now_there.values()):
+            present = _cells(rows.get(slot.row), slot)
+            is_same = _contents(present) == _contents(_cells(shown.get(slot.row), slot))
+            if is_same and not any(cell.checks for cell in present.values()):
                 yield slot
         if _reopens(self._shown, self._slots) and not self.label.checks:
             yield ALL_ROWS
 
     def part_of(self, table: TableLabel) -> TableLabel:
-        """Only what is in dispute."""
-        rows, part = _by_id(table), dict[str, Row]()
+        """Returns only the cells of `table` that are in dispute."""
+        rows = _by_id(table)
+        disputed: dict[str, dict[str, Label]] = {}
         for slot in self.slots:
             if cells := _cells(rows.get(slot.row), slot):
-                part[slot.row] = Row(id=slot.row, cells=(part[slot.row].cells if slot.row in part else {}) | cells)
-        return TableLabel(rows=tuple(part.values()))
+                disputed.setdefault(slot.row, {}).update(cells)
+        return TableLabel(rows=tuple(Row(id=key, cells=cells) for key, cells in disputed.items()))
 
     def cells_in(self, table: TableLabel) -> set[tuple[str, str]]:
         """Returns the row's id and the column of each cell of `table` that is in dispute, even an empty one."""
         rows = _by_id(table)
-        slots = (slot for slot in self.slots if slot.row in rows)
-        return {(key, name) for key, column in slots for name in ([column] if column else rows[key].cells)}
+        found: set[tuple[str, str]] = set()
+        for key, column in self.slots:
+            if key in rows:
+                columns = [column] if column else rows[key].cells
+                found.update((key, name) for name in columns)
+        return found
 
     def settled(self, who: str, *, theirs: bool) -> TableLabel:
-        """What was in dispute gets its checks back, and this person's. They were asked about nothing else."""
-        table, side = (self.offered, self._other) if theirs else (self.label, self._shown)
+        """Returns the table with one side chosen.
+
+        What was in dispute gets its checks back, and this person's. They were asked about nothing else.
+        """
+        table = self.offered if theirs else self.label
+        side = self._other if theirs else self._shown
         rows, earlier = _by_id(table), _by_id(side)
         for slot in self._slots:
             was = _cells(earlier.get(slot.row), slot)
             for name, cell in _cells(rows.get(slot.row), slot).items():
                 if content(cell) == content(was.get(name)):
                     cell = cell.but(checks=joined_checks((*was[name].checks, *cell.checks)))
-                rows[slot.row] = rows[slot.row].but(cells=rows[slot.row].cells | {name: cell.checked_by(who)})
-        checks = [*table.checks, *(side.checks if rows.keys() == earlier.keys() else ())]
+                rows[slot.row] = with_cell(rows[slot.row], name, cell.checked_by(who))
+        checks = list(table.checks)
+        if rows.keys() == earlier.keys():
+            checks += side.checks
         if checks and not all(slot.column for slot in self._slots):
             checks.append(Check(by=who, at=now()))
         return table.but(rows=tuple(rows.values()), checks=joined_checks(checks))
@@ -156,12 +169,43 @@ def _by_id(table: TableLabel) -> dict[str, Row]:
 
 
 def _with_ids(table: TableLabel, ids: dict[str, str]) -> TableLabel:
-    """A row that is gone must not pass for another that has its id now."""
+    """Gives the rows the ids that they have now. A row that is gone must not pass for another that has its id now."""
     taken = set(ids.values())
-    keys = (ids.get(row.id) or row.id + "+" * (row.id in taken) for row in table.rows)
-    rows = (row if key == row.id else row.but(id=key) for row, key in zip(table.rows, keys, strict=True))
+    rows = []
+    for row in table.rows:
+        own = f"{row.id}+" if row.id in taken else row.id
+        rows.append(with_id(row, ids.get(row.id) or own))
     return table.but(rows=tuple(rows))
 
 
+def with_id(row: Row, key: str) -> Row:
+    return row if row.id == key else row.but(id=key)
+
+
+def with_cell(row: Row, column: str, cell: Label | None) -> Row:
+    """Returns the row with this cell in the column, or with none there."""
+    cells = dict(row.cells)
+    if cell is None:
+        cells.pop(column, None)
+    else:
+        cells[column] = cell
+    return row.but(cells=cells)
+
+
+def _position_for(key: str, their_order: list[str], order: list[str], present: Container[str]) -> int:
+    """Returns where in `order` one of their rows goes: below the nearest row above it that is present."""
+    for above in reversed(their_order[: their_order.index(key)]):
+        if above in present:
+            return order.index(above) + 1
+    return 0
+
+
 def _cells(row: Row | None, slot: DisputedCell) -> dict[str, Label]:
-    return {name: cell for name, cell in row.cells.items() if slot.covers(name)} if row else {}
+    """Returns the row's cells that the slot covers."""
+    if row is None:
+        return {}
+    return {name: cell for name, cell in row.cells.items() if slot.covers(name)}
+
+
+def _contents(cells: dict[str, Label]) -> dict[str, object]:
+    return {name: content(cell) for name, cell in cells.items()}

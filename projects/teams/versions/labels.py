@@ -14,6 +14,7 @@ from schema.text import clean
 from schema.values.compare import labels_match
 
 SAME_PLACE_IOU = 0.5
+"""The least overlap of two boxes of one place, as their intersection over their union."""
 
 
 class LabelVersion(Model):
@@ -39,6 +40,20 @@ class Side(NamedTuple):
     entry: Entry | None
     """With the checks of them all."""
 
+    @property
+    def uids(self) -> tuple[str, ...]:
+        return tuple(version.uid for version in self.versions)
+
+
+class Outline(NamedTuple):
+    """The box round one printing of a value on one page."""
+
+    page: int
+    box: Box
+
+    def is_same_place(self, other: "Outline") -> bool:
+        return self.page == other.page and self.box.iou(other.box) >= SAME_PLACE_IOU
+
 
 class VersionComparer:
     """Compares the versions of one field."""
@@ -47,7 +62,7 @@ class VersionComparer:
         self._field = schema.field(name)
 
     def sides(self, versions: Iterable[LabelVersion]) -> list[Side]:
-        """More than one is a conflict. The first is the one to show in the meantime."""
+        """Groups the versions that agree. More than one side is a conflict, and the first is shown in the meantime."""
         groups: list[list[LabelVersion]] = []
         for version in sorted(versions, key=_rank):
             # With every member: 100.00 agrees with both 100.00 USD and 100.00 EUR, which don't agree with each other.
@@ -66,54 +81,89 @@ class VersionComparer:
 
 
 def labels_agree(field: FieldDef | None, a: Label, b: Label) -> bool:
-    """With no field, they are tests."""
+    """Whether two labels can be merged into one. With no field, they are an extra field's."""
     if (a.state, a.reason) != (b.state, b.reason) or not _places_agree(a.places, b.places):
         return False
-    if field is None and a.test and b.test and a.test.kind != b.test.kind:
-        return False
-    field = field or FieldDef(name="test", kind=a.test.kind if a.test else "text")
+    if field is None:
+        if a.test and b.test and a.test.kind != b.test.kind:
+            return False
+        field = extra_field("extra", a)
+    return _values_agree(field, a, b)
+
+
+def _values_agree(field: FieldDef, a: Label, b: Label) -> bool:
     # Scoring forgives a text its case and punctuation, but a person who mended them meant it.
-    return labels_match(field, a, b) and (field.kind != "text" or clean(a.value or "") == clean(b.value or ""))
+    if field.kind == "text" and clean(a.value or "") != clean(b.value or ""):
+        return False
+    return labels_match(field, a, b)
+
+
+def extra_field(name: str, label: Label) -> FieldDef:
+    """Returns a definition by which to compare a label that the schema has no field for."""
+    return FieldDef(name=name, kind=label.test.kind if label.test else "text")
+
+
+def content(label: Label | None) -> tuple[object, ...] | None:
+    """Returns what a label says, without who made or checked it."""
+    if label is None:
+        return None
+    return label.state, label.value, label.two_ways, label.printed, label.reason, label.places
 
 
 def _rank(version: LabelVersion) -> tuple[bool, bool, bool, bool, str, str]:
-    """A version without a place agrees with any place, so it must not be the one that others are compared with."""
+    """Returns the key that orders versions.
+
+    One without a place agrees with any place, so it must not be the one that others are compared with.
+    """
     entry = version.entry
     has_no_place = isinstance(entry, Label) and not entry.places
     return version.only_seconds, entry is None, has_no_place, not version.is_own, person(version.who), version.uid
 
 
 def _places_agree(a: Sequence[Place], b: Sequence[Place]) -> bool:
-    def found_in(these: list[tuple[int, Box]], those: list[tuple[int, Box]]) -> bool:
-        return all(
-            any(page == on and (box == other or box.iou(other) >= SAME_PLACE_IOU) for on, other in those)
-            for page, box in these
-        )
-
-    ours, theirs = _outlines(a), _outlines(b)
-    return not a or not b or (found_in(ours, theirs) and found_in(theirs, ours))
+    """Whether each has all the other's printings. A label without a place agrees with any."""
+    if not (a and b):
+        return True
+    ours, theirs = outlines(a), outlines(b)
+    return all(_is_among(each, theirs) for each in ours) and all(_is_among(each, ours) for each in theirs)
 
 
-def _outlines(places: Sequence[Place]) -> list[tuple[int, Box]]:
-    """One person boxes each line of an address, and another all of it."""
+def _is_among(outline: Outline, others: list[Outline]) -> bool:
+    return outline in others or any(map(outline.is_same_place, others))
+
+
+def outlines(places: Sequence[Place]) -> list[Outline]:
+    """Returns a box round each printing on each page: one person boxes each line of an address, and another all."""
     boxes: dict[tuple[int, int], list[Box]] = {}
     for place in places:
         boxes.setdefault((place.page, place.printing), []).append(place.box)
-    return [(page, Box.union(each)) for (page, _), each in boxes.items()]
+    return [Outline(page, Box.union(each)) for (page, _), each in boxes.items()]
 
 
 def _joined(group: Sequence[LabelVersion]) -> Entry | None:
+    """Returns one label for versions that agree, with the checks of them all."""
     if len(group) == 1:
         return group[0].entry
-    withdrawn = {check for version in group for check in version.withdrawn}
-    if not (labels := [version.entry for version in group if isinstance(version.entry, Label)]):
+    labels = [version.entry for version in group if isinstance(version.entry, Label)]
+    if not labels:
         return None
-    checks = joined_checks(check for label in labels for check in label.checks if check not in withdrawn)
-    return next((label for label in labels if label.places), labels[0]).but(checks=checks)
+    with_place = next((label for label in labels if label.places), labels[0])
+    return with_place.but(checks=joined_checks(_standing_checks(group)))
+
+
+def _standing_checks(group: Sequence[LabelVersion]) -> list[Check]:
+    """Returns the versions' checks, without those that any of them took back."""
+    given: list[Check] = []
+    withdrawn: set[Check] = set()
+    for version in group:
+        withdrawn.update(version.withdrawn)
+        if isinstance(version.entry, Label):
+            given += version.entry.checks
+    return [check for check in given if check not in withdrawn]
 
 
 def joined_checks(checks: Iterable[Check]) -> tuple[Check, ...]:
-    """One for each person, by name."""
+    """Returns one check for each person, in the order of their names."""
     joined: dict[str, Check] = {}
     for check in sorted(checks, key=lambda each: (each.by, each.at)):
         own = joined.setdefault(check.by, check)

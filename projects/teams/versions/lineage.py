@@ -1,10 +1,10 @@
 """The versions of one table that a merge must weigh, and what each two of them last shared."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import cache
 
 from projects.store.labels import CHANGE_COLUMNS, UPGRADE, Event
-from projects.teams.versions.cells import Base, EditedTable, Merged, merged
+from projects.teams.versions.cells import Base, EditedTable, MergedTable, merged
 from projects.teams.versions.disputes import DisputedCell
 from projects.teams.versions.translation import Translation
 from schema.fields import TableDef
@@ -33,86 +33,100 @@ class TableVersion(Model):
     def is_own(self) -> bool:
         return self.given == len(self.history)
 
+    def depth_of(self, uids: Container[str]) -> int:
+        """Returns the length of its history up to the last of these rows."""
+        return max(length for length, uid in enumerate(self.history, 1) if uid in uids)
 
-class TableOutcome(Model):
-    """From which versions the last merge made a table."""
-
-    versions: tuple[TableVersion, ...]
-    conflicts: tuple[str, ...] = ()
-    rows: int
-    """The length of its history then, without the merge's own row."""
+    def made_after(self, depth: int) -> tuple[str, ...]:
+        """Returns the uids of the rows that were made in its package, without the first `depth` of its history."""
+        return self.history[max(depth, self.given) :]
 
 
 class Lineage:
-    def __init__(self, name: str, names: Translation, events: Mapping[str, Event], tables: Mapping[str, Entry | None]):
-        """`tables` are versions that are in today's schema already. Both are by uid."""
-        self._name, self._names, self._events, self._tables = name, names, events, tables
+    """The history of one table on all sides."""
+
+    def __init__(
+        self, name: str, translation: Translation, events: Mapping[str, Event], newest: Mapping[str, Entry | None]
+    ) -> None:
+        """Takes the events by uid and, likewise, the newest versions, which are in today's schema already."""
+        self._name = name
+        self._translation = translation
+        self._events = events
+        self._newest = newest
         self._was_upgraded = any(event.action == UPGRADE for event in events.values())
         self._shared = cache(self._shared_table)
 
     def can_follow(self, version: TableVersion) -> bool:
-        known = self._names.columns(self._name)
+        """Whether the version's table is in the history, and all its columns are still known."""
+        known = self._translation.columns(self._name)
         return version.uid in self._events and all(each.name in known for each in version.definition.columns)
 
     def removed_columns(self, uids: Iterable[str]) -> frozenset[str]:
-        """Those that lost their cells in these rows of the history."""
-        events = (self._events[uid] for uid in uids if uid in self._events)
-        changes = (each for each in events if each.action == CHANGE_COLUMNS)
-        return frozenset(name for each in changes for name in self._filled(each.before) - self._filled(each.after))
+        """Returns the columns that lost their cells in these rows of the history."""
+        removed: set[str] = set()
+        for uid in uids:
+            event = self._events.get(uid)
+            if event and event.action == CHANGE_COLUMNS:
+                removed |= self._filled_columns(event.before) - self._filled_columns(event.after)
+        return frozenset(removed)
 
-    def _filled(self, entry: Entry | None) -> set[str]:
-        table = self._names.entry(self._name, entry)
-        return {name for row in table.rows for name in row.cells} if isinstance(table, TableLabel) else set()
+    def _filled_columns(self, entry: Entry | None) -> set[str]:
+        table = self._translation.with_todays_columns(self._name, entry)
+        if not isinstance(table, TableLabel):
+            return set()
+        return {name for row in table.rows for name in row.cells}
 
     def base(self, one: TableVersion, other: TableVersion) -> Base:
+        """Returns the last version that the two shared."""
         shared = set(one.history).intersection(other.history, self._events)
         if not shared:
             return Base()
-        depths = [max(at for at, uid in enumerate(each.history, 1) if uid in shared) for each in (one, other)]
-        since = (
-            uid for each, at in zip((one, other), depths, strict=True) for uid in each.history[max(at, each.given) :]
-        )
-        uid = one.history[depths[0] - 1]
-        table = self._table(one) if uid == one.uid else self._table(other) if uid == other.uid else self._shared(uid)
-        return Base(uid, table, depths[0], self.removed_columns(since))
+        depth = one.depth_of(shared)
+        uid = one.history[depth - 1]
+        if uid == one.uid:
+            table = self._table(one)
+        elif uid == other.uid:
+            table = self._table(other)
+        else:
+            table = self._shared(uid)
+        since = one.made_after(depth) + other.made_after(other.depth_of(shared))
+        return Base(uid, table, depth, self.removed_columns(since))
 
     def _shared_table(self, uid: str) -> TableLabel | None:
-        entry = self._names.entry(self._name, self._events[uid].after)
+        entry = self._translation.with_todays_columns(self._name, self._events[uid].after)
         if entry and self._was_upgraded:
-            entry = canonical(self._names.schema, self._name, entry)
+            entry = canonical(self._translation.schema, self._name, entry)
         return entry if isinstance(entry, TableLabel) else None
 
     def _table(self, version: TableVersion) -> TableLabel | None:
-        if version.uid in self._tables:
-            entry = self._tables[version.uid]
+        if version.uid in self._newest:
+            entry = self._newest[version.uid]
         else:
-            entry = self._names.carried(self._name, self._events[version.uid].after, version.definition)
+            entry = self._translation.carried(self._name, self._events[version.uid].after, version.definition)
         return entry if isinstance(entry, TableLabel) else None
 
     def needed(self, versions: Sequence[TableVersion]) -> list[TableVersion]:
-        """Without those that a later one speaks for in every cell."""
-
-        def replaces(later: TableVersion, version: TableVersion) -> bool:
-            if later is version or version.uid not in later.history:
-                return False
-            since = later.history[max(later.history.index(version.uid) + 1, later.given) :]
-            is_same_side = later.is_own if version.is_own else version.uid in later.history[later.given :]
-            is_decided = set(later.undecided) <= set(version.undecided if is_same_side else ())
-            return is_decided and not self.removed_columns(since)
-
+        """Returns each version once, without those that a later one replaces in every cell."""
         versions = list({each.uid: each for each in versions}.values())
-        return [each for each in versions if not any(replaces(later, each) for later in versions)]
+        return [each for each in versions if not any(self._replaces(later, each) for later in versions)]
 
-    def merged(self, definition: TableDef, versions: Sequence[TableVersion]) -> Merged:
-        columns = self._names.columns(self._name)
+    def _replaces(self, later: TableVersion, version: TableVersion) -> bool:
+        if later is version or version.uid not in later.history:
+            return False
+        is_same_side = later.is_own if version.is_own else version.uid in later.made_after(0)
+        may_stay_undecided = version.undecided if is_same_side else ()
+        if not set(later.undecided) <= set(may_stay_undecided):
+            return False
+        return not self.removed_columns(later.made_after(later.history.index(version.uid) + 1))
+
+    def merged(self, definition: TableDef, versions: Sequence[TableVersion]) -> MergedTable:
+        """Merges the versions. In a dispute the project's own is shown, or else the first by its author's name."""
         ranked = sorted(versions, key=lambda each: (not each.is_own, person(each.who), each.uid))
         by_uid = {each.uid: each for each in ranked}
-        drafts = [
-            EditedTable(
-                each.uid,
-                self._table(each),
-                frozenset(DisputedCell(row, columns.get(key, key)) for row, key in each.undecided),
-            )
-            for each in ranked
-        ]
-        return merged(definition, drafts, lambda one, other: self.base(by_uid[one], by_uid[other]))
+        tables = [self._edited_table(version) for version in ranked]
+        return merged(definition, tables, lambda one, other: self.base(by_uid[one], by_uid[other]))
+
+    def _edited_table(self, version: TableVersion) -> EditedTable:
+        todays = self._translation.columns(self._name)
+        undecided = frozenset(DisputedCell(row, todays.get(column, column)) for row, column in version.undecided)
+        return EditedTable(version.uid, self._table(version), undecided)

@@ -13,13 +13,13 @@ from schema.labels import Label, Row
 
 _BANDS = 200
 Trait = Callable[[int], Hashable]
-"""Of a row, by its number. With None it pairs with no other."""
+"""Gives what a row, by its number, must have in common with its partner. With None it pairs with no other."""
 
 
 def paired(
     old: Sequence[Row], new: Sequence[Row], others: Sequence[Row] = (), *, loosely: bool = True
 ) -> dict[int, Row]:
-    """The earlier row of each of `new` that has one, by its index.
+    """Returns the earlier row of each of `new` that has one, by its index.
 
     `others` were added by someone else, so a mere likeness to them means nothing. Nor does any without `loosely`.
     """
@@ -44,13 +44,14 @@ def is_recognisable(row: Row, later: Row) -> bool:
 
 
 class _Pairing:
-    """Rows are numbered through all three lists."""
+    """The pairs found so far. Rows are numbered through all three lists."""
 
     def __init__(self, old: Sequence[Row], others: Sequence[Row], new: Sequence[Row]) -> None:
         self.rows = [*old, *others, *new]
         self.first_new = len(old) + len(others)
         self.pairs: dict[int, int] = {}
-        self._old, self._new = range(len(old)), range(self.first_new, len(self.rows))
+        self._old = range(len(old))
+        self._new = range(self.first_new, len(self.rows))
         self._taken: set[int] = set()
 
     def _free(self, numbers: range) -> list[int]:
@@ -62,22 +63,38 @@ class _Pairing:
             self._taken |= {own, earlier}
 
     def _boxed(self, at: int) -> frozenset[str]:
-        """Two rows with boxes in one column are the same row only by those."""
+        """Returns the columns in which the row has a box."""
         return frozenset(column for column, cell in self.rows[at].cells.items() if cell.places)
 
+    def _are_boxed_alike(self, one: int, other: int) -> bool:
+        """Whether both have a box in some column. Such rows are the same row only by their boxes."""
+        return bool(self._boxed(one) & self._boxed(other))
+
     def by(self, trait: Trait, *, unless_boxed: bool = False) -> None:
-        """Rows with the same trait, in their order."""
-        waiting: dict[Hashable, dict[frozenset[str], deque[int]]] = defaultdict(lambda: defaultdict(deque))
-        for at in self._free(range(self.first_new)):
-            if (key := trait(at)) is not None:
-                waiting[key][self._boxed(at) if unless_boxed else frozenset()].append(at)
-        for at in self._free(self._new) if waiting else ():
+        """Pairs the rows that have the same trait, in their order."""
+        waiting = self._earlier_rows_by(trait, unless_boxed)
+        if not waiting:
+            return
+        for at in self._free(self._new):
             queues = waiting.get(trait(at), {}).items()
             if fitting := [queue for boxed, queue in queues if queue and not (boxed and boxed & self._boxed(at))]:
                 self._pair(at, min(fitting).popleft())
 
+    def _earlier_rows_by(self, trait: Trait, unless_boxed: bool) -> dict[Hashable, dict[frozenset[str], deque[int]]]:
+        """Returns the free earlier rows by their trait and then, with `unless_boxed`, by their boxed columns."""
+        waiting: dict[Hashable, dict[frozenset[str], deque[int]]] = defaultdict(lambda: defaultdict(deque))
+        for at in self._free(range(self.first_new)):
+            key = trait(at)
+            if key is not None:
+                boxed = self._boxed(at) if unless_boxed else frozenset()
+                waiting[key][boxed].append(at)
+        return waiting
+
     def by_place(self) -> None:
-        """Those with the most cells in the same place come first, since a merged cell belongs to several rows."""
+        """Pairs the rows that lie in the same place.
+
+        Those with the most such cells come first, since a merged cell belongs to several rows.
+        """
         near: dict[Hashable, list[int]] = defaultdict(list)
         for at in self._free(range(self.first_new)):
             for band in _bands(self.rows[at]):
@@ -93,33 +110,45 @@ class _Pairing:
             self._pair(at, earlier)
 
     def in_sequence(self) -> None:
-        """By the fewest edits, which tells which of several equal rows was mended."""
+        """Pairs equal rows by the fewest edits, which tells which of several equal rows was mended."""
         old, new = self._free(self._old), self._free(self._new)
         codes: dict[Hashable, int] = {}
-        before, after = ([codes.setdefault(_values(self.rows[at]), len(codes)) for at in side] for side in (old, new))
+        before = [codes.setdefault(_values(self.rows[at]), len(codes)) for at in old]
+        after = [codes.setdefault(_values(self.rows[at]), len(codes)) for at in new]
         for block in Levenshtein.editops(before, after).as_matching_blocks():
             for earlier, at in zip(old[block.a : block.a + block.size], new[block.b :], strict=False):
-                if not self._boxed(at) & self._boxed(earlier):
+                if not self._are_boxed_alike(at, earlier):
                     self._pair(at, earlier)
 
     def by_likeness(self, has_ids: bool) -> None:
-        """Rows between the same neighbours. Where the others kept their ids, a new id speaks for a new row."""
+        """Pairs similar rows between the same neighbours.
+
+        Where the others kept their ids, a new id speaks for a new row.
+        """
         columns = {column for at in self._free(range(len(self.rows))) for column in self.rows[at].cells}
         for column in sorted(columns):
             self.by(self._all_but(column, 2 if has_ids else 1), unless_boxed=True)
-        if has_ids:
-            return
-        gaps: dict[int, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+        if not has_ids:
+            self._by_position()
+
+    def _by_position(self) -> None:
+        """Pairs the rows that are recognisable, where both versions have as many between the same neighbours."""
+        old_rows: dict[int, list[int]] = defaultdict(list)
+        new_rows: dict[int, list[int]] = defaultdict(list)
         for at, gap in self._gaps().items():
-            gaps[gap][at in self._new].append(at)
-        for old, new in gaps.values():
-            for earlier, at in zip(old, new, strict=True) if len(old) == len(new) else ():
+            side = new_rows if at in self._new else old_rows
+            side[gap].append(at)
+        for gap, old in old_rows.items():
+            if len(old) != len(new_rows[gap]):
+                continue
+            for earlier, at in zip(old, new_rows[gap], strict=True):
                 one, other = self.rows[earlier], self.rows[at]
                 is_alike = len(one.cells) == len(other.cells) == 1 or is_recognisable(one, other)
-                if is_alike and not self._boxed(at) & self._boxed(earlier):
+                if is_alike and not self._are_boxed_alike(at, earlier):
                     self._pair(at, earlier)
 
     def _all_but(self, column: str, fewest: int) -> Trait:
+        """Returns the trait of having the same neighbours and at least `fewest` values, the same but for one column."""
         gaps = self._gaps()
 
         def trait(at: int) -> Hashable:
@@ -129,14 +158,16 @@ class _Pairing:
         return trait
 
     def _gaps(self) -> dict[int, int]:
-        """For each free row, the last old one above it that is paired."""
+        """Returns, for each free row, the last old one above it that is paired."""
         gaps = {}
         for side in (self._old, self._new):
             above = -1
             for at in side:
                 if at not in self._taken:
                     gaps[at] = above
-                elif (earlier := self.pairs.get(at, at)) in self._old:
+                    continue
+                earlier = self.pairs.get(at, at)
+                if earlier in self._old:
                     above = earlier
         return gaps
 
@@ -146,7 +177,7 @@ def _values(row: Row) -> frozenset[tuple[str, str | None]]:
 
 
 def _bands(row: Row) -> Iterator[Hashable]:
-    """The strips across the page that its cells touch."""
+    """Yields the strips across the page that the row's cells touch."""
     for column, cell in row.cells.items():
         for place in cell.places:
             for band in range(int(place.box.top * _BANDS), int(place.box.bottom * _BANDS) + 1):

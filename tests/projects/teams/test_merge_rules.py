@@ -76,7 +76,7 @@ def test_sides_depend_on_the_set_of_versions_alone(entries, random):
         LabelVersion(uid=str(number), who=f"p{number}", at="", entry=each and each.checked_by(f"p{number}"))
         for number, each in enumerate(entries)
     ]
-    judge = VersionComparer(SCHEMA, "total")
-    sides = judge.sides(versions)
-    assert sides == judge.sides(random.sample(versions, len(versions)))
+    comparer = VersionComparer(SCHEMA, "total")
+    sides = comparer.sides(versions)
+    assert sides == comparer.sides(random.sample(versions, len(versions)))
     assert sum(len(side.entry.checks) for side in sides if side.entry) == sum(map(bool, entries))

@@ -4,7 +4,9 @@ from collections.abc import Collection
 
 from projects.store import summaries
 from projects.store.database.connections import Database
+from projects.store.labels import Labels
 from projects.system.progress import Monitor
+from schema.labels import counts
 
 _TALLIES = {
     "totals": "SELECT status, count(*), sum(page_count) FROM documents GROUP BY status",
@@ -23,6 +25,7 @@ SELECT length(:name) < 3 OR EXISTS (
 
 
 def wrong_tallies(database: Database) -> list[str]:
+    """Returns the tables of counts that differ from what they count."""
     return [
         table
         for table, source in _TALLIES.items()
@@ -31,13 +34,17 @@ def wrong_tallies(database: Database) -> list[str]:
 
 
 def wrong_summaries(database: Database, skipped: Collection[int], monitor: Monitor) -> tuple[list[int], list[int]]:
-    """The documents whose progress is wrong, and those whose search text is. Call it inside a snapshot."""
+    """Returns the documents whose progress is wrong, and those whose search text is.
+
+    Call it on a copy of the database.
+    """
     # Temporary tables hide those of the same name, so the store's own statements fill them, and take no lock.
     database.execute("CREATE TEMP TABLE documents AS SELECT * FROM main.documents WHERE status != 'removed'")
     database.execute("CREATE UNIQUE INDEX temp.documents_by_id ON documents (id)")
     database.execute("CREATE TEMP TABLE search (text)")
     try:
-        documents, unindexed = database.execute("SELECT id, name FROM temp.documents").fetchall(), []
+        documents = database.execute("SELECT id, name FROM temp.documents").fetchall()
+        unindexed = []
         for done, (key, name) in enumerate(documents):
             monitor.report(done, len(documents), "Checking progress and search")
             if key not in skipped:
@@ -56,6 +63,10 @@ def wrong_summaries(database: Database, skipped: Collection[int], monitor: Monit
         database.execute("DROP TABLE IF EXISTS temp.search")
 
 
+def rebuild_indexes(database: Database) -> None:
+    database.execute("REINDEX")
+
+
 def rebuild_search_index(database: Database) -> None:
     database.execute("INSERT INTO search (search) VALUES ('rebuild')")
 
@@ -64,3 +75,16 @@ def rebuild_tallies(database: Database) -> None:
     for table, source in _TALLIES.items():
         database.execute(f"DELETE FROM {table}")
         database.execute(f"INSERT INTO {table} {source}")
+
+
+def rebuild_document(database: Database, labels: Labels, document_id: int) -> None:
+    """Works out again which of a document's labels count, its progress and its search texts."""
+    for name, entry in labels.get(document_id).entries.items():
+        database.execute(
+            "UPDATE labels SET checked = ? WHERE document_id = ? AND field_id IN"
+            " (SELECT id FROM fields WHERE name = ? AND role != 'removed')",
+            [counts(entry, labels.checks_needed), document_id, name],
+        )
+    summaries.refresh(database, document_id)
+    summaries.index_all_rows(database, document_id)
+    database.execute("INSERT INTO changes (document_id) VALUES (?)", [document_id])  # for open scores
