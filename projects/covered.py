@@ -11,7 +11,7 @@ HIDDEN = "(hidden)"
 
 
 class CoveredProject(Project):
-    """The covered documents are listed, but seem to have no labels, history, opinions or answers."""
+    """A project in which some documents are listed, but seem to have no labels, history, opinions or answers."""
 
     database: CoveredDatabase
 
@@ -28,7 +28,7 @@ class CoveredProject(Project):
         return self._whole
 
     def cover(self, document_ids: Iterable[int]) -> None:
-        """In place of those that were covered."""
+        """Covers these documents, in place of those that were covered."""
         self.database.cover(document_ids)
         self.covered = self.database.covered
 

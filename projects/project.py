@@ -26,7 +26,10 @@ from schema.fields import Schema
 
 
 class Project:
-    """Safe to use from several threads, and beside other processes that have the same folder open."""
+    """An open project.
+
+    It is safe to use from several threads, and beside other processes that have the same folder open.
+    """
 
     covered = frozenset[int]()
     """The documents whose labels it doesn't give: see `CoveredProject`."""
@@ -82,7 +85,7 @@ class Project:
 
     @property
     def whole(self) -> "Project":
-        """With nothing covered, for work that must not miss a label."""
+        """The project with nothing covered, for work that must not miss a label."""
         return self
 
     @property
@@ -96,7 +99,7 @@ class Project:
 
     @property
     def read_only(self) -> bool:
-        """It can be looked at, scored and exported, and every edit is refused."""
+        """Whether every edit is refused. It can still be looked at, scored and exported."""
         return self.database.read_only
 
     @property
@@ -112,7 +115,7 @@ class Project:
 
     @contextmanager
     def passing_copy(self, monitor: Monitor) -> Iterator["Project"]:
-        """Gives the project on a copy of its database, for long reading of one state that keeps no edit waiting."""
+        """Yields the project on a copy of its database, for long reading of one state that keeps no edit waiting."""
         with temporary_folder() as aside:
             self.database.copy_to(aside / DATABASE_NAME, monitor)
             with Project(self.folder, Database(aside / DATABASE_NAME, upgrading)) as copy:
@@ -136,5 +139,6 @@ class Project:
 
 
 def _refuse_if_lost(folder: Path) -> None:
+    """Refuses a folder that has backups but no database."""
     if any((folder / BACKUPS_NAME).glob("*.db")):
         raise faults.Damaged(folder, f"missing (there is no {DATABASE_NAME})")

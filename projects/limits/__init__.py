@@ -84,7 +84,7 @@ def check_folder_depth(depth: int, title: str) -> None:
 
 
 def check_field_count(count: int) -> None:
-    """For a schema or a table that a set's names are growing."""
+    """Refuses too many fields, for a schema or a table that a set's names are growing."""
     if count > MAX_SET_FIELDS:
         raise Refusal(
             f"The set names more fields than the limit of {MAX_SET_FIELDS:,}. "
@@ -109,7 +109,8 @@ def check_member_count(count: int, title: str) -> None:
 
 def check_unpacked(unpacked: int, packed: int, title: str, fix: str, *, workbook: bool = False) -> None:
     small, most = (SMALL_WORKBOOK_BYTES, MAX_WORKBOOK_BYTES) if workbook else (SMALL_ARCHIVE_BYTES, MAX_ARCHIVE_BYTES)
-    if unpacked > (limit := min(most, max(small, MAX_PACKING_RATIO * packed))):
+    limit = min(most, max(small, MAX_PACKING_RATIO * packed))
+    if unpacked > limit:
         raise Refusal(
             f"{title} unpacks to {in_bytes(unpacked)}; the limit for a file of its size is {in_bytes(limit)}. {fix}"
         )

@@ -31,7 +31,10 @@ def clean_jpeg_2000(content: bytes) -> bytes:
 
 
 def clean_heic(content: bytes) -> bytes:
-    """Items are found by their offsets, so nothing moves. A HEIC's orientation is no part of its EXIF."""
+    """Blanks all that draws no picture.
+
+    Items are found by their offsets, so nothing moves. A HEIC's orientation is no part of its EXIF.
+    """
     boxes = list(_boxes(content, 0, len(content)))
     end = max(box.end for box in boxes if box.kind in _HEIC_BOXES)
     clean = bytearray(content[:end])
@@ -41,10 +44,13 @@ def clean_heic(content: bytes) -> bytes:
         elif box.kind not in _HEIC_BOXES and box.end <= end:
             _blank(clean, box)
     if clean[:8].endswith(b"ftyp") and any(box.kind == b"moov" for box in boxes):
-        # With its film gone it is a still picture, and a reader that believed these brands would look for the film.
-        brands = clean[: boxes[0].end]
-        clean[: boxes[0].end] = brands.replace(b"msf1", b"mif1").replace(b"hevc", b"heic")
+        _brand_as_still(clean, boxes[0].end)
     return bytes(clean)
+
+
+def _brand_as_still(clean: bytearray, brands_end: int) -> None:
+    """Takes away the brands of a film, which a reader that believed them would look for."""
+    clean[:brands_end] = clean[:brands_end].replace(b"msf1", b"mif1").replace(b"hevc", b"heic")
 
 
 def _boxes(content: bytes | bytearray, at: int, end: int) -> Iterator[_Box]:
@@ -65,13 +71,21 @@ def _blank(clean: bytearray, box: _Box) -> None:
 def _empty_items(clean: bytearray, meta: dict[bytes, _Box]) -> None:
     kinds = dict(_item_kinds(clean, meta[b"iinf"]))
     for item, extents in _item_places(clean, meta):
-        if (kind := kinds.get(item, b"")) in _EMPTY_ITEMS:
-            stand_in, filler = BytesIO(_EMPTY_ITEMS[kind]), b" " if kind == b"mime" else b"\0"
+        kind = kinds.get(item, b"")
+        if kind in _EMPTY_ITEMS:
+            stand_in = BytesIO(_EMPTY_ITEMS[kind])
+            filler = b" " if kind == b"mime" else b"\0"
             for start, length in extents:
                 room = len(clean[start : start + length])
                 clean[start : start + room] = stand_in.read(room).ljust(room, filler)
-    for group in _boxes(clean, meta[b"iprp"].body, meta[b"iprp"].end):
-        for each in _boxes(clean, group.body, group.end) if group.kind == b"ipco" else ():
+    _blank_descriptions(clean, meta[b"iprp"])
+
+
+def _blank_descriptions(clean: bytearray, properties: _Box) -> None:
+    for group in _boxes(clean, properties.body, properties.end):
+        if group.kind != b"ipco":
+            continue
+        for each in _boxes(clean, group.body, group.end):
             if each.kind in (b"udes", b"altt"):  # a title and description
                 _blank(clean, each)
 
@@ -84,11 +98,12 @@ def _item_kinds(content: bytearray, listing: _Box) -> Iterator[tuple[int, bytes]
 
 
 def _item_places(content: bytearray, meta: dict[bytes, _Box]) -> Iterator[tuple[int, list[tuple[int, int]]]]:
-    """Each item's id, and the start and length of each of its parts."""
+    """Yields each item's id, and the start and length of each of its parts."""
     table = BytesIO(content[meta[b"iloc"].body : meta[b"iloc"].end])
 
     def number(size: int) -> int:
-        if len(read := table.read(size)) < size:
+        read = table.read(size)
+        if len(read) < size:
             raise ValueError("its list of items is cut short")
         return int.from_bytes(read)
 

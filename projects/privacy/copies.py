@@ -19,7 +19,7 @@ _CANNOT = "Its metadata can't be taken out, as the file is not built in the usua
 
 
 def clean_copy(source: Source) -> bytes:
-    """The file's own bytes if it holds nothing but its pages. Otherwise it is marked as a copy of them."""
+    """Returns the file without metadata, marked as a copy, or its own bytes if it holds nothing but its pages."""
     source.require_file()
     content = source.path.read_bytes()
     if source.is_pdf:
@@ -48,7 +48,7 @@ def _clean_picture(path: Path, content: bytes) -> bytes:
 
 
 def _exif_for_showing(path: Path) -> bytes:
-    """The orientation, and a resolution that stretches the page."""
+    """Returns EXIF with only the orientation, and a resolution that stretches the page."""
     kept = Image.Exif()
     with images.open_image(path) as image:
         own = image.getexif()
@@ -60,7 +60,10 @@ def _exif_for_showing(path: Path) -> bytes:
 
 
 def _shows_the_same(source: Source, copy: Path) -> bool:
-    """These formats have makers' variants, and their parts lie wherever a table says."""
+    """Whether the copy has the same pixels.
+
+    These formats have makers' variants, and their parts lie wherever a table says.
+    """
     try:
         with images.open_image(source.path) as original, images.open_image(copy) as clean:
             pages = zip(images.page_frames(original), images.page_frames(clean), strict=True)

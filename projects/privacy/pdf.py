@@ -25,7 +25,7 @@ _PICTURES: dict[str, Callable[[bytes], bytes]] = {"DCTDecode": clean_jpeg, "JPXD
 
 
 def clean_pdf(path: Path, password: str | None) -> bytes | None:
-    """None if there is nothing to take out. What the pages draw is copied as it is."""
+    """Returns the cleaned file, or None if there is nothing to take out. What the pages draw is copied as it is."""
     with open_pdf(path, password) as document, refusing_damage():
         if not _take_out(document):
             return None
@@ -33,7 +33,7 @@ def clean_pdf(path: Path, password: str | None) -> bytes | None:
 
 
 def _take_out(document: Any) -> bool:
-    """Whether the file has to be written anew."""
+    """Removes the metadata, and returns whether the file has to be written anew."""
     inner = mupdf.pdf_document_from_fz_document(document.this)
     # An earlier version, kept in the same file, holds whatever was taken out since.
     found = [document.version_count > 1, _has(mupdf.pdf_trailer(inner), "Encrypt")]
@@ -57,7 +57,7 @@ def _clean_object(document: Any, inner: Any, number: int) -> bool:
 
 
 def _dictionaries(value: Any) -> Iterator[Any]:
-    """Itself and those that are written within it."""
+    """Yields the dictionary itself, and those that are written within it."""
     if mupdf.pdf_is_dict(value):
         yield value
         parts = [mupdf.pdf_dict_get_val(value, at) for at in range(mupdf.pdf_dict_len(value))]
@@ -69,7 +69,9 @@ def _dictionaries(value: Any) -> Iterator[Any]:
 
 
 def _private_keys(owner: Any) -> list[str]:
-    keys, kind, subtype = [*_ANYWHERE], _name(owner, "Type"), _name(owner, "Subtype")
+    keys = [*_ANYWHERE]
+    kind = _name(owner, "Type")
+    subtype = _name(owner, "Subtype")
     if kind == "Catalog":
         keys += _OF_CATALOGUE
     elif kind == "Page":
@@ -86,7 +88,7 @@ def _private_keys(owner: Any) -> list[str]:
 
 
 def _clean_picture(inner: Any, picture: Any, number: int) -> bool:
-    """A photo that was put into a PDF keeps its own metadata."""
+    """Removes the metadata of a photo that was put into the PDF, and returns whether it had any."""
     coding = _last(_get(picture, "Filter"))
     if mupdf.pdf_to_name(coding) not in _PICTURES or not mupdf.pdf_is_stream(picture):
         return False

@@ -23,10 +23,14 @@ _HAS_EXIF, _HAS_XMP = 0x08, 0x04
 
 
 def clean_jpeg(content: bytes, exif: bytes = b"") -> bytes:
-    """What follows the picture goes too: a phone puts more pictures there, or a film, each with its own position."""
+    """Returns only the segments that draw the picture.
+
+    What follows it goes too: a phone puts more pictures there, or a film, each with its own position.
+    """
     if not content.startswith(_JPEG_START):
         return content
-    jfif, rest = b"", []
+    jfif = b""
+    rest = []
     for marker, body, scan in _jpeg_segments(content):
         if marker == _JFIF and body.startswith(b"JFIF\0"):
             jfif = _segment(marker, body[:12] + b"\0\0")  # with a thumbnail of no size
@@ -38,13 +42,14 @@ def clean_jpeg(content: bytes, exif: bytes = b"") -> bytes:
 
 
 def _jpeg_segments(content: bytes) -> Iterator[tuple[int, bytes, bytes]]:
-    """Each segment's marker and body, and the pixels that follow it."""
+    """Yields each segment's marker and body, and the pixels that follow it."""
     found = _MARKER.search(content)
     while found and (marker := found[0][1]) != _END:
         start = found.end()
         end = start + max(2, int.from_bytes(content[start : start + 2]))
         found = _MARKER.search(content, end)
-        scan = content[end : found.start() if found else None] if marker == _START_OF_SCAN else b""
+        following = found.start() if found else len(content)
+        scan = content[end:following] if marker == _START_OF_SCAN else b""
         yield marker, content[start + 2 : end], scan
 
 
@@ -55,7 +60,8 @@ def _segment(marker: int, body: bytes) -> bytes:
 def clean_png(content: bytes, exif: bytes = b"") -> bytes:
     if not content.startswith(_PNG_START):
         return content
-    chunks, at = [], len(_PNG_START)
+    chunks = []
+    at = len(_PNG_START)
     while (kind := content[at + 4 : at + 8]) not in (b"", b"IEND"):
         end = at + 12 + int.from_bytes(content[at : at + 4])
         if kind in _PNG_DRAWING or kind in _PNG_COLOURS:
@@ -71,7 +77,8 @@ def _png_chunk(kind: bytes, body: bytes) -> bytes:
 
 
 def clean_webp(content: bytes, exif: bytes = b"") -> bytes:
-    chunks, at = [], 12
+    chunks = []
+    at = 12
     end = min(len(content), 8 + int.from_bytes(content[4:8], "little"))
     while at + 8 <= end:
         kind, size = content[at : at + 4], int.from_bytes(content[at + 4 : at + 8], "little")
@@ -88,4 +95,4 @@ def clean_webp(content: bytes, exif: bytes = b"") -> bytes:
 
 
 def _riff_chunk(kind: bytes, body: bytes) -> bytes:
-    return kind + len(body).to_bytes(4, "little") + body + b"\0" * (len(body) % 2)
+    return kind + len(body).to_bytes(4, "little") + body + bytes(len(body) % 2)

@@ -37,19 +37,23 @@ class _Tiff:
         self._clean = bytearray(content[: 2 * self._word])
 
     def cleaned(self) -> bytes:
-        at, seen = self._number(self._word, self._word), set()
+        at = self._number(self._word, self._word)
+        seen = set()
         while 0 < at < len(self._content) and at not in seen:
             seen.add(at)
             at = self._keep_page(at)
         return bytes(self._clean)
 
     def _keep_page(self, at: int) -> int:
-        """Returns where the next one is described."""
-        first, length = at + self._count_size, 4 + 2 * self._word
+        """Keeps one page, and returns where the next one is described."""
+        first = at + self._count_size
+        length = 4 + 2 * self._word
         end = first + length * self._number(at, self._count_size)
-        entries = {
-            tag: self._entry(start) for start in range(first, end, length) if (tag := self._number(start, 2)) in _KEPT
-        }
+        entries = {}
+        for start in range(first, end, length):
+            tag = self._number(start, 2)
+            if tag in _KEPT:
+                entries[tag] = self._entry(start)
         for entry in entries.values():
             if entry.number * entry.size > self._word:
                 self._keep(entry.start, entry.number * entry.size)
@@ -66,17 +70,22 @@ class _Tiff:
                 self._keep(start, lengths[number] if lengths[number:] else self._plain_length(entries))
         for start in self._values(entries.get(_QUANTISERS)):
             self._keep(start, 64)
-        for start in (start for tag in _HUFFMAN_TABLES for start in self._values(entries.get(tag))):
-            self._keep(start, 16 + sum(self._content[start : start + 16]))
+        for tag in _HUFFMAN_TABLES:
+            for start in self._values(entries.get(tag)):
+                self._keep(start, 16 + sum(self._content[start : start + 16]))
 
     def _plain_length(self, entries: dict[int, _Entry]) -> int:
-        """Of a page's pixels with no compression. Some old scanners leave the lengths out of such files."""
+        """Returns the length of a page's pixels with no compression.
+
+        Some old scanners leave the lengths out of such files.
+        """
         (width,), (height,) = self._values(entries.get(256)), self._values(entries.get(257))
         bits = sum(self._values(entries.get(258))) or 1
         return height * -(-width * bits // 8)
 
     def _entry(self, at: int) -> _Entry:
-        size, number = _SIZES.get(self._number(at + 2, 2), 1), self._number(at + 4, self._word)
+        size = _SIZES.get(self._number(at + 2, 2), 1)
+        number = self._number(at + 4, self._word)
         start = at + 4 + self._word
         written = self._content[at : start + self._word]
         return _Entry(written, self._number(start, self._word) if number * size > self._word else start, number, size)

@@ -1,0 +1,1 @@
+"""Keeping people's work safe: restoring, the doctor, replaced databases and the log of errors."""

@@ -1,0 +1,1 @@
+"""A project's database. All SQL is in here."""

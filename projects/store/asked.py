@@ -10,8 +10,9 @@ from schema.values.unasked import ALL_ASKED, Unasked
 _ADDITIONS = """
 SELECT name, column_name, schema_id FROM additions JOIN fields ON fields.id = field_id WHERE role != 'removed'
 """
-# Of a document's tests, those that a field has adopted included: whether the reading came before the first label.
-_TESTS = """
+# For each of a document's extra fields, those that a field has adopted included:
+# whether the reading came before the first label.
+_EXTRA_FIELDS = """
 SELECT name, role, (SELECT min(at) FROM history WHERE document_id = :document AND field_id = fields.id) > coalesce(
     (SELECT max(json_extract(body, '$.started')) FROM requests WHERE run_id = :run AND document_id = :document
         AND coalesce(json_extract(body, '$.repeat'), 1) = :repeat AND json_extract(body, '$.sweep') IS NULL),
@@ -30,7 +31,7 @@ class Addition(NamedTuple):
 
 
 class Additions:
-    """What the project's first schema had is not among them."""
+    """The fields, tables and columns that came after the project's first schema."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -47,7 +48,7 @@ class Additions:
             )
 
     def rename_columns(self, table: str, kept: Mapping[str, str]) -> None:
-        """`kept` has the new name of each column that stays."""
+        """Follows a change to a table's columns. `kept` has the new name of each column that stays."""
         own = [each for each in self.all() if each.name == table and each.column]
         self._database.execute(
             "DELETE FROM additions WHERE column_name != '' AND field_id IN (SELECT id FROM fields WHERE name = ?)",
@@ -61,12 +62,13 @@ class Asked:
 
     def __init__(self, database: Database, run_id: int, repeat: int, additions: list[Addition] | None = None) -> None:
         """`additions` stand in for the project's, as for a frozen version with other names."""
-        self._database, self._round = database, {"run": run_id, "repeat": repeat}
+        self._database = database
+        self._round = {"run": run_id, "repeat": repeat}
         self._additions = Additions(database).all() if additions is None else additions
         self._later: dict[int, Unasked] = {}
 
     def after(self, schema_id: int | None) -> Unasked:
-        """What came after the schema by which a document was read."""
+        """Returns what came after the schema by which a document was read."""
         if schema_id is None:
             return ALL_ASKED
         if schema_id not in self._later:
@@ -76,10 +78,10 @@ class Asked:
             self._later[schema_id] = Unasked(names, columns)
         return self._later[schema_id]
 
-    def with_tests(self, document_id: int, later: Unasked) -> Unasked:
-        """With the document's newer tests, and without the fields that it was asked while they were its tests."""
+    def with_extra_fields(self, document_id: int, later: Unasked) -> Unasked:
+        """Adds the document's newer extra fields, and takes out the fields that it was asked while they were extra."""
         names = set(later.names)
-        for name, role, is_newer in self._database.execute(_TESTS, {**self._round, "document": document_id}):
+        for name, role, is_newer in self._database.execute(_EXTRA_FIELDS, {**self._round, "document": document_id}):
             if not is_newer:
                 names.discard(name)
             elif role == "test":
@@ -87,9 +89,12 @@ class Asked:
         return later._replace(names=frozenset(names))
 
     def of(self, document_id: int, reading: Reading | None) -> Unasked:
-        """What the document's reading was not asked, and doesn't answer all the same. An error stands for all."""
+        """Returns what the document's reading was not asked, and doesn't answer all the same.
+
+        An error stands for all.
+        """
         if reading is None or reading.error is not None:
             return ALL_ASKED
         query = "SELECT schema_id FROM readings WHERE run_id = ? AND repeat = ? AND sweep = 0 AND document_id = ?"
         schema_id = self._database.value(query, [self._round["run"], self._round["repeat"], document_id])
-        return self.with_tests(document_id, self.after(schema_id)).unanswered_in(reading)
+        return self.with_extra_fields(document_id, self.after(schema_id)).unanswered_in(reading)

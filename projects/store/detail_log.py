@@ -49,10 +49,11 @@ class DetailLog(Model):
 
 
 def is_kept(database: Database) -> bool:
+    """Whether this project keeps the log, as only a work package does."""
     return bool(database.value("SELECT 1 FROM settings WHERE key = ?", [setting_keys.PACKAGE]))
 
 
 def note_edit(database: Database, document: Document) -> None:
-    """Before it is made, in its transaction."""
+    """Logs the document's details before an edit, in that edit's transaction."""
     edits = (*DetailLog.of(database, document.id).edits, DetailEdit(before=Details.of(document)))
     database.set_setting(setting_keys.detail_log(document.id), DetailLog(edits=edits).to_json())

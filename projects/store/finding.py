@@ -36,32 +36,26 @@ EVERY_DOCUMENT = Filter()
 
 class DocumentFinder:
     def __init__(self, database: Database, wanted: Filter) -> None:
-        self._database, self.wanted = database, wanted
+        self._database = database
+        self.wanted = wanted
         text = wanted.text.strip().replace("\0", " ")
         self._is_indexed = len(text) >= _TRIGRAM
         self.is_tallied = not (text or wanted.with_checked_labels or wanted.lacking_first_checks)
         """Whether `tallies` are exact, and not merely upper bounds."""
         self._parameters: dict[str, Any] = asdict(wanted) | {
-            "text": '"' + text.replace('"', '""') + '"' if self._is_indexed else text,
+            "text": _quoted(text) if self._is_indexed else text,
             "statuses": json.dumps(wanted.statuses or ("unlabelled", "started", "checked")),
         }
-        self._kind = _all_of(
-            ("status != 'removed'", not (wanted.statuses or wanted.type)),
-            ("status IN (SELECT value FROM json_each(:statuses))", wanted.statuses or wanted.type),
-            ("type = :type", wanted.type),
-        )
-        self._test = _all_of(
-            (self._kind, True),
-            ("EXISTS (SELECT 1 FROM tags WHERE document_id = id AND tag = :tag)", wanted.tag),
-            ("checked > 0", wanted.with_checked_labels),
-            ("checked_once < total", wanted.lacking_first_checks),
-            ("instr(lower(name), lower(:text))", text and not self._is_indexed),
-        )
+        self._status_and_type = _status_and_type(wanted)
+        self._condition = _condition(wanted, in_names=bool(text) and not self._is_indexed)
 
     def tallies(self) -> dict[int, int]:
-        """How many documents of each block have the wanted status, type and tag. Blocks with none are left out."""
+        """Counts the documents of each block that have the wanted status, type and tag.
+
+        Blocks with none are left out.
+        """
         query = (
-            f"SELECT block, sum(documents) FROM tallies WHERE tag = coalesce(:tag, '') AND {self._kind}"
+            f"SELECT block, sum(documents) FROM tallies WHERE tag = coalesce(:tag, '') AND {self._status_and_type}"
             " GROUP BY block HAVING sum(documents) ORDER BY block"
         )
         return dict(self._database.execute(query, self._parameters))
@@ -70,7 +64,10 @@ class DocumentFinder:
         return self.scan(0, 2**30)[0]
 
     def scan(self, start: int, stop: int, limit: int = -1) -> tuple[list[int], int]:
-        """Those with `start <= id < stop`, and where it stopped: sooner, if it has looked at `limit` candidates."""
+        """Returns those with `start <= id < stop` that pass, and where it stopped.
+
+        That is sooner than `stop` if it has looked at `limit` candidates.
+        """
         shift = 0
         if self._is_indexed:
             key, shift = "search.rowid", ROW_BITS
@@ -79,40 +76,63 @@ class DocumentFinder:
             key, source = "document_id", "tags CROSS JOIN documents ON id = document_id WHERE tag = :tag"
         elif self.is_tallied and (self.wanted.type or self.wanted.statuses):
             index = "documents_by_type" if self.wanted.type else "documents_by_status"
-            key, source = "id", f"documents INDEXED BY {index} WHERE {self._kind}"
+            key, source = "id", f"documents INDEXED BY {index} WHERE {self._status_and_type}"
         else:
             key, source = "id", "documents NOT INDEXED WHERE true"
         query = f"""
             SELECT json_group_array(id) FILTER (WHERE passes), count(*), max(id)
-            FROM (SELECT id, {self._test} AS passes FROM {source} AND {key} >= :start AND {key} < :stop
+            FROM (SELECT id, {self._condition} AS passes FROM {source} AND {key} >= :start AND {key} < :stop
                   ORDER BY {key} LIMIT :limit)
         """
         bounds = {"start": start << shift, "stop": stop << shift, "limit": limit}
         found, looked_at, last = self._database.execute(query, self._parameters | bounds).fetchone()
         ids = set(json.loads(found))
-        return sorted(ids - self._found_by_hidden_values(ids)), last + 1 if looked_at == limit else stop
+        stopped_at = last + 1 if looked_at == limit else stop
+        return sorted(ids - self._found_by_hidden_values(ids)), stopped_at
 
     def _found_by_hidden_values(self, ids: set[int]) -> set[int]:
-        """The index doesn't tell a document's name and tags from its values."""
-        if not (self._is_indexed and (covered := ids & covered_in(self._database))):
+        """Returns the covered documents that match only by a value, which the index can't tell from a name or tag."""
+        covered = ids & covered_in(self._database)
+        if not (self._is_indexed and covered):
             return set()
         text = self.wanted.text.strip().casefold()
         shown = self._database.execute(_NAMES_AND_TAGS, {"ids": json.dumps([*covered])})
         return covered - {key for key, each in shown if text in each.casefold()}
 
     def among(self, ids: Sequence[int]) -> list[int]:
-        """Those of `ids` that pass, in the order given."""
+        """Returns those of `ids` that pass, in the order given."""
         if not ids:
             return []
         if self._is_indexed:
             found = set(self.scan(min(ids), max(ids) + 1)[0])
         else:
-            query = (
-                f"SELECT id FROM documents NOT INDEXED WHERE id IN (SELECT value FROM json_each(:ids)) AND {self._test}"
-            )
+            query = f"SELECT id FROM documents NOT INDEXED WHERE id IN (SELECT value FROM json_each(:ids)) AND {self._condition}"
             found = {key for (key,) in self._database.execute(query, self._parameters | {"ids": json.dumps([*ids])})}
         return [key for key in dict.fromkeys(ids) if key in found]
 
 
-def _all_of(*clauses: tuple[str, object]) -> str:
-    return " AND ".join(clause for clause, applies in clauses if applies)
+def _quoted(text: str) -> str:
+    """Returns the text as one phrase for the search index."""
+    return '"' + text.replace('"', '""') + '"'
+
+
+def _status_and_type(wanted: Filter) -> str:
+    """Returns the part of the filter's SQL that also fits the table `tallies`."""
+    if not (wanted.statuses or wanted.type):
+        return "status != 'removed'"
+    status = "status IN (SELECT value FROM json_each(:statuses))"
+    return f"{status} AND type = :type" if wanted.type else status
+
+
+def _condition(wanted: Filter, *, in_names: bool) -> str:
+    """Returns the filter as SQL. Its text is left to the search index, unless it is looked for `in_names`."""
+    clauses = [_status_and_type(wanted)]
+    if wanted.tag:
+        clauses.append("EXISTS (SELECT 1 FROM tags WHERE document_id = id AND tag = :tag)")
+    if wanted.with_checked_labels:
+        clauses.append("checked > 0")
+    if wanted.lacking_first_checks:
+        clauses.append("checked_once < total")
+    if in_names:
+        clauses.append("instr(lower(name), lower(:text))")
+    return " AND ".join(clauses)

@@ -13,13 +13,16 @@ LONGEST_RUBRIC = 20_000
 
 
 class Grades:
-    """A question is a hash of all that its answer rests on, so a changed label, text or rubric finds no answer."""
+    """Models' answers, by run, grader and question.
+
+    A question is a hash of all that its answer rests on, so a changed label, text or rubric finds no answer.
+    """
 
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def of(self, run_id: int, grader: str) -> dict[str, dict[str, Any]]:
-        """By question."""
+        """Returns one grader's answers on a run, by question."""
         query = "SELECT question, body FROM grades WHERE run_id = ? AND grader = ?"
         return {question: json.loads(body) for question, body in self._database.execute(query, [run_id, grader])}
 

@@ -9,7 +9,10 @@ from schema.labels import Label, Slot
 
 
 class KeptLabels:
-    """A label stays kept until its value, state or places change. A check, or renaming its field, is no change."""
+    """The labels that were let stand.
+
+    One stays kept until its value, state or places change. A check, or renaming its field, is no change.
+    """
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -19,7 +22,8 @@ class KeptLabels:
         return key is not None and self._database.setting(key) == _fingerprint(label)
 
     def add(self, document_id: int, slot: Slot, label: Label) -> None:
-        if (key := self._key(document_id, slot)) is None:
+        key = self._key(document_id, slot)
+        if key is None:
             raise Refusal(f"Not kept: the schema no longer has {slot.name}.")
         self._database.set_setting(key, _fingerprint(label))
 

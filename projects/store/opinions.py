@@ -29,7 +29,8 @@ class Opinions:
 
         A known one only takes over a settlement: of two, the first by name.
         """
-        entry, against = (each and each.to_json() for each in (opinion.entry, opinion.against))
+        entry = opinion.entry and opinion.entry.to_json()
+        against = opinion.against and opinion.against.to_json()
         own = [getattr(opinion, column) for column in _COLUMNS.split(", ")]
         with self._database.transaction():
             cursor = self._database.execute(
@@ -93,5 +94,6 @@ class Opinions:
 
 def _opinion(row: Sequence[Any]) -> Opinion:
     *own, name, role, entry, against = row
-    entry, against = (body and entry_of(role, body) for body in (entry, against))
+    entry = entry and entry_of(role, entry)
+    against = against and entry_of(role, against)
     return Opinion(**dict(zip(_COLUMNS.split(", "), own, strict=True)), name=name, entry=entry, against=against)

@@ -18,7 +18,9 @@ class PositionChange(NamedTuple):
 
 
 def change(positions: Sequence[str], old: Sequence[bytes], new: Sequence[bytes]) -> PositionChange:
-    result, done = PositionChange([], [], []), 0
+    """Works out the positions of the rows' `new` texts, from those of the `old`."""
+    result = PositionChange([], [], [])
+    done = 0
     for splice in splices(old, new):
         result.positions.extend(positions[done : splice.old.start])
         done = splice.old.stop
@@ -26,7 +28,8 @@ def change(positions: Sequence[str], old: Sequence[bytes], new: Sequence[bytes])
         result.positions.extend(freed[: len(splice.new)])
         if more := splice.new.stop - len(result.positions):
             low = result.positions[-1] if result.positions else ""
-            result.positions.extend(_between(low, positions[done] if done < len(positions) else "", more))
+            high = positions[done] if done < len(positions) else ""
+            result.positions.extend(_between(low, high, more))
         result.gone.extend(freed)
         result.come.extend((result.positions[at], at) for at in splice.new)
     result.positions.extend(positions[done:])
@@ -34,12 +37,17 @@ def change(positions: Sequence[str], old: Sequence[bytes], new: Sequence[bytes])
 
 
 def _between(low: str, high: str, count: int) -> list[str]:
-    """They are the digits of hexadecimal fractions. An empty bound is the table's edge."""
+    """Returns so many positions between two others.
+
+    They are the digits of hexadecimal fractions. An empty bound is the table's edge.
+    """
     digits = max(len(low), len(high), _DIGITS)
     start = int(low.ljust(digits, "0"), 16)
     stop = int(high.ljust(digits, "0"), 16) if high else 16**digits
     if stop - start <= count:
-        digits, start, stop = digits + _DIGITS, start * 16**_DIGITS, stop * 16**_DIGITS
+        digits += _DIGITS
+        start *= 16**_DIGITS
+        stop *= 16**_DIGITS
     # Rows mostly come one below the other, so most of the room stays below them.
     step = min((stop - start) // (count + 1), _STEP)
     return [f"{start + step * number:0{digits}x}" for number in range(1, count + 1)]

@@ -61,15 +61,7 @@ class Runs:
     def _select(self, rest: str, *parameters: str) -> list[Run]:
         rows = self._database.execute(f"{_SELECT} {rest}", parameters)
         columns = [each[0] for each in rows.description]
-        found = [dict(zip(columns, row, strict=True)) for row in rows]
-        for each in found:
-            each["finished"] = each["planned"] - each.pop("unfinished")
-        return [
-            Run.model_validate(
-                each | {key: json.loads(each[key]) for key in ("setup", "measure", "record")}, context=STORED
-            )
-            for each in found
-        ]
+        return [_run(dict(zip(columns, row, strict=True))) for row in rows]
 
     def start(
         self,
@@ -128,7 +120,7 @@ class Runs:
             )
 
     def store_request(self, run_id: int, request: Request, reading: Reading | None) -> None:
-        """Together with the reading that it settled, unless another try is to follow."""
+        """Stores a request with the reading that it settled, which is None if another try is to follow."""
         with self._database.transaction():
             if not self._database.value("SELECT 1 FROM runs WHERE id = ?", [run_id]):
                 raise Refusal("The run was deleted while it was reading.")
@@ -140,13 +132,12 @@ class Runs:
                 self.store(run_id, request.document_id, reading, request.round)
 
     def requests(self, run_id: int, document_id: int | None = None, *, raw: bool = True) -> list[Request]:
-        """In the order in which they finished. Without `raw`, the replies' texts are left out."""
+        """Returns the requests in the order in which they finished. Without `raw`, the replies' texts are left out."""
         body = "body" if raw else "json_remove(body, '$.reply.raw', '$.reply.stderr')"
-        where, more = ("", []) if document_id is None else ("AND document_id = ?", [document_id])
-        rows = self._database.column(
-            f"SELECT {body} FROM requests WHERE run_id = ? {where} ORDER BY id", [run_id, *more]
-        )
-        return [Request.model_validate_json(row) for row in rows]
+        of_document = "" if document_id is None else "AND document_id = :document"
+        query = f"SELECT {body} FROM requests WHERE run_id = :run {of_document} ORDER BY id"
+        rows = self._database.execute(query, {"run": run_id, "document": document_id})
+        return [Request.model_validate_json(text) for (text,) in rows]
 
     def unfinished(self, run_id: int, round: Round = FIRST) -> list[int]:
         return self._database.column(
@@ -154,7 +145,7 @@ class Runs:
         )
 
     def errors(self, run_id: int, round: Round = FIRST) -> dict[int, str]:
-        """By document id."""
+        """Returns the errors' messages, by document id."""
         query = f"SELECT document_id, error FROM readings WHERE {_ROUND} AND error NOT NULL AND {_LIVE} ORDER BY 1"
         return dict(self._database.execute(query, [run_id, *round]).fetchall())
 
@@ -166,7 +157,7 @@ class Runs:
         return reading_of(*row) if row else None
 
     def readings(self, run_id: int, repeat: int = 1, most: int = -1) -> Mapping[int, Reading]:
-        """The finished readings, by document id: all, or at `most` the first so many."""
+        """Returns the finished readings, by document id: all, or at `most` the first so many."""
         rows = self._database.execute(
             "SELECT document_id, body, transcript FROM readings"
             f" WHERE {_ROUND} AND body NOT NULL AND {_LIVE} ORDER BY 1 LIMIT ?",
@@ -201,7 +192,7 @@ def no_such_run(name: str, names: Sequence[str]) -> Refusal:
 
 
 class _Readings(Mapping[int, Reading]):
-    """Parsed at each look, since 100,000 parsed readings take gigabytes."""
+    """Readings that are parsed at each look, since 100,000 parsed ones take gigabytes."""
 
     def __init__(self, stored: dict[int, tuple[str, str | None]]) -> None:
         self._stored = stored
@@ -219,7 +210,15 @@ class _Readings(Mapping[int, Reading]):
         return len(self._stored)
 
 
+def _run(row: dict[str, Any]) -> Run:
+    row["finished"] = row["planned"] - row.pop("unfinished")
+    for column in ("setup", "measure", "record"):
+        row[column] = json.loads(row[column])
+    return Run.model_validate(row, context=STORED)
+
+
 def _answers(reading: Reading) -> tuple[str, str]:
+    """Returns the texts of the columns `body` and `given`."""
     given = {name: (answer.value, answer.number) for name, answer in reading.fields.items()}
     return reading.model_dump_json(exclude_defaults=True, exclude=_TRANSCRIPT), json.dumps(given)
 

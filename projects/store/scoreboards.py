@@ -17,19 +17,20 @@ class LogEntry(NamedTuple):
 
 
 class ScoreboardLog:
-    """Kept by run, so that a report on other runs changes nothing."""
+    """One scoreboard's log. It is kept by run, so that a report on other runs changes nothing."""
 
     def __init__(self, database: Database, title: str, grader: str) -> None:
         self._database = database
         self._key = setting_keys.scoreboard(title, grader)
 
     def entries(self) -> list[LogEntry]:
-        """The oldest first."""
+        """Returns the log, the oldest first."""
         return [LogEntry(**each) for each in json.loads(self._database.setting(self._key) or "[]")]
 
     def news(self, test_set: str, counts: Mapping[str, dict[str, int]]) -> list[LogEntry]:
-        """An entry for each run whose counts are not those last logged."""
-        last, at = {each.run: each.counts for each in self.entries()}, now()
+        """Returns an entry for each run whose counts are not those last logged."""
+        last = {each.run: each.counts for each in self.entries()}
+        at = now()
         return [LogEntry(at, run, test_set, its) for run, its in counts.items() if last.get(run) != its]
 
     def record(self, test_set: str, counts: Mapping[str, dict[str, int]]) -> None:

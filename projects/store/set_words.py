@@ -6,7 +6,7 @@ from schema.words import Word
 
 
 class GivenWords(Model):
-    """One document's."""
+    """The words that came with one document."""
 
     pages: tuple[tuple[Word, ...], ...]
     snapped: bool = True

@@ -34,7 +34,7 @@ class Setups(_Named):
         return {name: Setup.model_validate_json(body, context=STORED) for name, body in self._bodies().items()}
 
     def save(self, name: str, setup: Setup) -> None:
-        """Replaces one of the same name. Runs keep the copy that they began with."""
+        """Stores a setup, in place of one of the same name. Runs keep the copy that they began with."""
         refuse_keys(setup.options)
         self._put(name, setup.to_json())
 

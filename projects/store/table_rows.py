@@ -47,11 +47,15 @@ class StoredTable(NamedTuple):
 
 
 def steps(event_id: int) -> tuple[int, int]:
-    """An event's `before` and `after`. Both are recorded, since a merged event need not follow from the last."""
+    """Returns the steps of an event's `before` and `after`.
+
+    Both are recorded, since a merged event need not follow from the last.
+    """
     return 2 * event_id, 2 * event_id + 1
 
 
 def head(entry: Entry) -> str:
+    """Returns an entry's JSON, without a table's rows."""
     return (entry.but(rows=()) if isinstance(entry, TableLabel) else entry).to_json()
 
 
@@ -60,7 +64,10 @@ def rows_of(entry: Entry | None) -> tuple[Row, ...]:
 
 
 class TableRows:
-    """A row is one object for as long as anybody holds it, which makes comparing two versions quick."""
+    """Reads and writes tables' rows.
+
+    A row is one object for as long as anybody holds it, which makes comparing two versions quick.
+    """
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -105,7 +112,7 @@ class TableRows:
         return self._standing("history_rows", key)
 
     def record(self, key: Key, last: StoredTable, event_id: int, before: Entry | None, after: Entry | None) -> None:
-        """`last` is what `last_recorded` gave before the event was added."""
+        """Adds an event's rows to the history. `last` is what `last_recorded` gave before the event was added."""
         for step, entry in zip(steps(event_id), (before, after), strict=True):
             if rows_of(entry) is not last.written.rows or not last.written.rows:
                 last = record(self._database, key, step, last, last.written.followed_by(rows_of(entry)))
@@ -130,7 +137,8 @@ class TableRows:
         return row
 
     def _standing(self, table: str, key: Key) -> StoredTable:
-        event, version = self._last_event(key), self._kept.get((table, key), StoredTable())
+        event = self._last_event(key)
+        version = self._kept.get((table, key), StoredTable())
         if event is not None and event == version.event:
             return version
         query = f"SELECT position, CAST(body AS BLOB) FROM {table} WHERE {_STANDING[table]} ORDER BY position"
@@ -140,7 +148,7 @@ class TableRows:
         )
 
     def _last_event(self, key: Key) -> object:
-        """With its uid, which tells it from another under its id after a rollback."""
+        """Returns the id of the table's last event, with the uid that tells it from another after a rollback."""
         query = f"SELECT id, uid FROM history WHERE {_OF_KEY} ORDER BY id DESC LIMIT 1"
         return self._database.execute(query, key).fetchone()
 
@@ -162,7 +170,7 @@ class Replay:
         self._version: tuple[Row, ...] = ()
 
     def rows_at(self, step: int) -> tuple[Row, ...]:
-        """For steps that don't fall."""
+        """Returns the rows at this step, which must not be earlier than the last one asked for."""
         waiting = len(self._to_come)
         while self._to_come and self._to_come[-1][0] <= step:
             _, position, row = self._to_come.pop()
@@ -180,6 +188,7 @@ class Replay:
 
 
 def put(connection: Connection, key: Key, change: positions.PositionChange, texts: Sequence[bytes]) -> None:
+    """Makes a change to today's rows, and to their search texts."""
     for position in set(change.gone) - {position for position, _ in change.come}:
         delete = f"DELETE FROM table_rows WHERE {_OF_KEY} AND position = ? RETURNING id"
         connection.execute("DELETE FROM search WHERE rowid = ?", *connection.execute(delete, [*key, position]))
@@ -191,6 +200,7 @@ def put(connection: Connection, key: Key, change: positions.PositionChange, text
 
 
 def record(connection: Connection, key: Key, step: int, last: StoredTable, written: SerialisedRows) -> StoredTable:
+    """Records in the history that the table has these rows from this step on."""
     change = positions.change(last.positions, last.written.texts, written.texts)
     for position in change.gone:
         end = f"UPDATE history_rows SET until = ? WHERE {_STANDING['history_rows']} AND position = ?"

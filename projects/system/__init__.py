@@ -1,0 +1,1 @@
+"""What the operating system gives: worker processes, paths, safe writing and progress."""

@@ -45,11 +45,13 @@ def refuse_keys(value: Any, name: str = "The setup") -> None:
         for each in value:
             refuse_keys(each, name)
     elif isinstance(value, str) and value and _holds_key(name, value):
-        raise Refusal(
+        message = (
             f"{name} seems to hold a key or a password, and none is ever stored in a project. "
             "Take it out, and keep it in an environment variable or the system's keyring."
-            + (" A locked PDF needs no password here: the command gets an unlocked copy." if name == "command" else "")
         )
+        if name == "command":
+            message += " A locked PDF needs no password here: the command gets an unlocked copy."
+        raise Refusal(message)
 
 
 def _holds_key(name: str, text: str) -> bool:
@@ -59,7 +61,7 @@ def _holds_key(name: str, text: str) -> bool:
 
 
 def hide(text: str) -> str:
-    """Without the keys that a program or a server may have echoed."""
+    """Returns the text without the keys that a program or a server may have echoed."""
     for variable, value in os.environ.items():
         if len(value) >= _SHORTEST_KEY and _VARIABLE.search(variable):
             text = text.replace(value, HIDDEN)

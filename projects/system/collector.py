@@ -7,8 +7,12 @@ from contextlib import contextmanager
 
 @contextmanager
 def without_collector() -> Iterator[None]:
-    """For work that makes many objects and no cycles. Each search among them takes time, and stops every thread."""
-    if was_on := gc.isenabled():  # or a thread could switch it off for good, just as another's pause ends
+    """Pauses the search for cycles, for work that makes many objects and no cycles.
+
+    Each search among them takes time, and stops every thread.
+    """
+    was_on = gc.isenabled()
+    if was_on:  # or a thread could switch it off for good, just as another's pause ends
         gc.disable()
     try:
         yield

@@ -1,4 +1,4 @@
-"""The hash of a file's bytes. A document goes by `privacy.mark.document_hash`."""
+"""The hash of a file's bytes. A document goes by `pages.copy_mark.document_hash`."""
 
 import hashlib
 from pathlib import Path

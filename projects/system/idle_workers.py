@@ -24,7 +24,7 @@ Kind = tuple[bool, dict[str, str]]
 
 
 def _kind(background: bool, loan: Loan) -> Kind:
-    """What can't be changed in a running process, and so must be the same for each borrower."""
+    """Returns what can't be changed in a running process, and so must be the same for each borrower."""
     return background, {name: value for name, value in loan.environment.items() if name.startswith(_READ_AT_START)}
 
 

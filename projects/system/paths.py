@@ -36,7 +36,10 @@ def holds(folder: Path, path: Path) -> bool:
 
 
 def inside(folder: Path, name: str) -> Path:
-    """The file that a set names, which need not exist. A name that would lead out on any system is refused on all."""
+    """Returns the file that a set names, which need not exist.
+
+    A name that would lead out on any system is refused on all.
+    """
     spelt, path = PureWindowsPath(name), folder / name
     if spelt.anchor or ".." in spelt.parts or not is_inside(folder, path):
         raise Refusal(f"{name[:200]!r} leads to a file outside its folder, {folder.name}. Put a copy of that file in.")
@@ -46,12 +49,15 @@ def inside(folder: Path, name: str) -> Path:
 
 
 def portable(name: str) -> str:
-    """As a whole name, of a file or a folder, that Windows, macOS and Linux all take."""
+    """Returns it as a whole name, of a file or a folder, that Windows, macOS and Linux all take."""
     return re.sub(r"[. ]$", "_", _stem(name))
 
 
 def free_stem(name: str, taken: set[str], mark: str) -> str:
-    """Portable once it has an ending, and with `mark` added if a file system could take it for an earlier one."""
+    """Returns a stem that is portable once it has an ending, and notes it as taken.
+
+    It has `mark` added if a file system could take it for an earlier one.
+    """
     stem = _stem(name)
     while (key := unicodedata.normalize("NFD", stem.upper().casefold())) in taken:
         stem = f"{stem}-{mark}"
@@ -64,15 +70,19 @@ def _stem(name: str) -> str:
 
 
 def is_litter(path: Path) -> bool:
-    """What Finder and Explorer leave in a folder that was looked at or copied."""
+    """Whether it is what Finder and Explorer leave in a folder that was looked at or copied."""
     return path.name.lower() in _LITTER or path.name.startswith("._")
 
 
 def is_within(path: Path, folder: Path) -> bool:
-    """Asks the disk, as on macOS a resolved path keeps the letter case in which it was typed."""
+    """Whether the path is the folder or lies in it.
+
+    It asks the disk, as on macOS a resolved path keeps the letter case in which it was typed.
+    """
     path = path.resolve()
     return folder.exists() and any(each.exists() and each.samefile(folder) for each in (path, *path.parents))
 
 
 def home() -> Path:
+    """Returns the folder for what belongs to the person and to no project."""
     return Path(os.environ.get("TRUTHDESK_HOME") or platformdirs.user_data_dir("truthdesk", appauthor=False))

@@ -14,7 +14,7 @@ class Monitor:
         self._cancelled = threading.Event()
 
     def report(self, done: int, total: int, doing: str = "") -> None:
-        """Also the usual place to stop: raises `Cancelled` once that was asked for."""
+        """Reports progress, and raises `Cancelled` once that was asked for."""
         if self._on_progress:
             self._on_progress(done, total, doing)
         self.stop_if_cancelled()

@@ -67,7 +67,7 @@ def _failure(error: BaseException) -> bytes:
 
 
 def _listen(requests: IO[bytes], calls: "queue.SimpleQueue[bytes]") -> None:
-    """The pipe closes when the parent dies, however it dies."""
+    """Queues the calls, and kills this worker when the pipe closes, as it does however the parent dies."""
     try:
         while True:
             calls.put(receive(requests))

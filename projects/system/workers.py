@@ -48,7 +48,7 @@ def usable_cores() -> int:
 
 
 class Task(Future[T]):
-    """Its callbacks run in a thread of the pool, or in the thread that cancels or stops it."""
+    """A call in a worker. Its callbacks run in a thread of the pool, or in the thread that cancels or stops it."""
 
     def __init__(self, pool: "Workers", call: bytes, timeout: float | None) -> None:
         super().__init__()
@@ -137,7 +137,7 @@ class Workers:
         self._closed = False
 
     def submit(self, fn: Callable[..., T], *args: Any, priority: int = 0, timeout: float | None = None) -> Task[T]:
-        """Lower priority numbers go first. The timeout counts from when a worker starts the call."""
+        """Queues a call. Lower priority numbers go first. The timeout counts from when a worker starts the call."""
         task: Task[T] = Task(self, pickle.dumps((fn, args)), timeout)
         with self._changed:
             if self._closed:
@@ -252,7 +252,8 @@ class Workers:
             worker.kill()
         timer.cancel()
         with self._changed:
-            aborted, task._worker = task._worker is None, None
+            aborted = task._worker is None
+            task._worker = None
             self._running.discard(task)
             worker.killed |= aborted
             is_kept = not (worker.killed or self._closed)

@@ -61,7 +61,10 @@ def _swap(draft: Path, target: Path, old: Path) -> None:
 
 @contextmanager
 def scratch_folder(parent: Path, prefix: str, *, private: bool = False) -> Iterator[Path]:
-    """Not a `TemporaryDirectory`: on Windows, what is renamed out of one stays closed to everyone else."""
+    """Yields a new folder, and removes it afterwards.
+
+    It is no `TemporaryDirectory`: on Windows, what is renamed out of one stays closed to everyone else.
+    """
     clear_abandoned(parent, prefix)
     folder = parent / f"{prefix}{os.getpid()}-{uuid4().hex[:16]}"
     folder.mkdir(0o700 if private else 0o777)

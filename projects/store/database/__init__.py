@@ -1,0 +1,1 @@
+"""The database as a file: connections, transactions, locks, copies and backups."""

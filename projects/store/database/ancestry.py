@@ -35,18 +35,19 @@ def mark_of(connection: sqlite3.Connection) -> Revision:
 
 
 def mark_on_disk(path: Path) -> Revision | None:
-    """Heeds no lock or journal. None if the file can't be read."""
+    """Returns the file's state, heeding no lock or journal, or None if it can't be read."""
     with suppress(sqlite3.DatabaseError), closing(files.connect(path, "immutable=1")) as connection:
         return mark_of(connection)
     return None
 
 
 def holds(connection: sqlite3.Connection, mark: Revision) -> bool:
+    """Whether the database is in that state, or has grown from it."""
     return bool(connection.execute(_HOLDS, mark).fetchall()[0][0])
 
 
 def sign(connection: sqlite3.Connection, writer: str) -> None:
-    """Once in each transaction."""
+    """Raises the revision and notes the writer, once in each transaction."""
     connection.execute("UPDATE settings SET value = value + 1 WHERE key = ?", [REVISION])
     connection.execute("REPLACE INTO settings VALUES (?, ?)", [WRITER, writer])
     connection.execute(
@@ -55,7 +56,10 @@ def sign(connection: sqlite3.Connection, writer: str) -> None:
 
 
 def supersede(connection: sqlite3.Connection, mark: Revision) -> None:
-    """For a restore, which leaves later states behind on purpose: from now on the database counts as holding them."""
+    """Makes the database count as holding that state.
+
+    It is for a restore, which leaves later states behind on purpose.
+    """
     raising = "INSERT INTO settings VALUES (?, ?) ON CONFLICT DO UPDATE SET value = max(value, excluded.value)"
     connection.execute(raising, [REVISION, mark.revision])
     if mark.writer:

@@ -33,11 +33,16 @@ class Upgrader(Protocol):
 
 
 class Fetched:
-    """Like a cursor, but fetched at once: one that is read at leisure would keep every edit from being saved."""
+    """A statement's result, fetched at once.
+
+    A cursor that is read at leisure would keep every edit from being saved.
+    """
 
     def __init__(self, cursor: sqlite3.Cursor) -> None:
         self._rows = iter(cursor.fetchall())
-        self.description, self.lastrowid, self.rowcount = cursor.description, cursor.lastrowid, cursor.rowcount
+        self.description = cursor.description
+        self.lastrowid = cursor.lastrowid
+        self.rowcount = cursor.rowcount
 
     def __iter__(self) -> Iterator[Any]:
         return self._rows
@@ -50,12 +55,16 @@ class Fetched:
 
 
 class Database:
-    """Each thread gets a connection of its own, so background work can share one project with the window."""
+    """An open database.
+
+    Each thread gets a connection of its own, so background work can share one project with the window.
+    """
 
     def __init__(self, path: Path, upgrader: Upgrader, *, create: bool = False) -> None:
         self._upgrader = upgrader
         self.path = self._file = path
-        self._local, self._turns = threading.local(), Turns()
+        self._local = threading.local()
+        self._turns = Turns()
         self._writer = os.urandom(8).hex()
         self._read_only = "" if create or files.may_write(path) else faults.READ_ONLY
         try:
@@ -73,10 +82,12 @@ class Database:
             try:
                 patiently(self._make_one_file, BUSY_SECONDS)
             except sqlite3.OperationalError as error:
-                if not (reason := _only_readable(error)):
+                reason = _only_readable(error)
+                if not reason:
                     raise
                 self._read_only = reason
-        self._identity, self._opened_state = files.identity(self.path), files.state(self.path)
+        self._identity = files.identity(self.path)
+        self._opened_state = files.state(self.path)
         if self._read_only and not self._is_readable_in_place():
             self._use_copy()
         if create or patiently(lambda: self._format(self.connection), BUSY_SECONDS) < FORMAT_VERSION:
@@ -101,7 +112,7 @@ class Database:
             connection.execute("PRAGMA journal_mode = DELETE").fetchall()
 
     def _is_readable_in_place(self) -> bool:
-        """Not if SQLite would have to write first, to index a log or to take back a killed transaction."""
+        """Whether SQLite can read it without first writing, as it must to index a log or undo a killed transaction."""
         if files.has_log(self.path) or files.is_in_wal_mode(self.path):
             return False
         try:
@@ -120,11 +131,13 @@ class Database:
         self._file = self._upgrader.private_copy(self.path)
 
     def _format(self, connection: sqlite3.Connection) -> int:
+        """Returns the version of the format, and refuses another program's database or a newer one."""
         if not files.is_ours(connection):
             if (self.path.parent / files.BACKUPS_NAME).is_dir():
                 raise Damaged(self.path.parent, f"damaged ({self.path.name} is empty, or another program's)")
             raise Refusal(f"{self.path} is not a Truthdesk project's database.")
-        if (version := files.format_of(connection)) > FORMAT_VERSION:
+        version = files.format_of(connection)
+        if version > FORMAT_VERSION:
             raise faults.newer(self.path.parent)
         return version
 
@@ -133,7 +146,7 @@ class Database:
         return bool(self._read_only)
 
     def require_writable(self) -> None:
-        """For work that should be refused before it begins."""
+        """Refuses if the project is read-only, for work that should not even begin then."""
         if self._read_only:
             raise Fault(f"{self.path.parent} {self._read_only}")
 
@@ -158,12 +171,16 @@ class Database:
             self._explain(error)
 
     def _forget_pages(self) -> None:
-        """SQLite trusts its cache while a counter in the file stands, and a diverged copy may have the same count."""
+        """Empties SQLite's cache.
+
+        SQLite trusts that while a counter in the file stands, and a diverged copy may have the same count.
+        """
         self.execute("PRAGMA shrink_memory")
 
     def _follow(self) -> bool:
         """Moves `mark` on to what others have saved. False if the file hasn't grown from it."""
-        connection, seen = self.connection, self.mark
+        connection = self.connection
+        seen = self.mark
         present = ancestry.mark_of(connection)
         if not ancestry.holds(connection, seen) or self._lineage() != self.lineage:
             return False
@@ -177,7 +194,7 @@ class Database:
 
     @property
     def connection(self) -> sqlite3.Connection:
-        """The calling thread's. It waits for no lock, so use `execute`."""
+        """The calling thread's connection. It waits for no lock, so use `execute`."""
         if not self.is_open:
             connection = files.connect(self._file, "mode=ro" if self._read_only else "mode=rw", 0)
             try:
@@ -189,7 +206,10 @@ class Database:
         return self._local.connection
 
     def execute(self, sql: str, parameters: Sequence[Any] | Mapping[str, Any] = ()) -> Fetched:
-        """A statement that writes belongs inside `transaction()`, and one that reads every document in `in_blocks`."""
+        """Runs a statement and fetches its rows.
+
+        One that writes belongs inside `transaction()`, and one that reads every document in `in_blocks`.
+        """
         try:
             connection = self.connection
             if connection.in_transaction:
@@ -201,7 +221,10 @@ class Database:
             self._explain(error)
 
     def _keep_off_other_files(self) -> None:
-        """SQLite goes by names, so it would play another copy's log or journal into the file that it has open."""
+        """Waits until no other copy's log or journal has this file's name.
+
+        SQLite goes by names, so it would play that into the file that it has open.
+        """
         if self._read_only:
             return
         files.set_aside_stray_log(self.path)
@@ -212,7 +235,7 @@ class Database:
             time.sleep(0.001)
 
     def in_blocks(self, sql: str, parameters: Mapping[str, Any] | None = None) -> Iterator[Any]:
-        """The rows of a query for the documents from the id `:first` to `:last`, for one block after another.
+        """Yields the rows of a query for the documents from the id `:first` to `:last`, one block after another.
 
         Edits are saved between the blocks, so each document's rows are of one moment, and the whole may not be.
         """
@@ -222,7 +245,7 @@ class Database:
             yield from self.execute(sql, {**(parameters or {}), "first": first, "last": last})
 
     def copy_to(self, target: Path, monitor: Monitor) -> None:
-        """One state of it, taken while others go on saving."""
+        """Copies one state of the database, while others go on saving."""
         try:
             self._keep_off_other_files()
             copy_database(self.connection, target, monitor, BUSY_SECONDS)
@@ -243,12 +266,13 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """All or nothing, and in the database's own file when the block ends. Transactions nest."""
+        """Saves all of the block's writes or none, in the database's own file by its end. Transactions nest."""
         # Not sqlite-utils' atomic(): importing that loads NumPy, which the first edit would wait for.
         if getattr(self._local, "writing", False):
             yield from self._nested()
             return
-        self._local.writing, self._local.fault = True, None
+        self._local.writing = True
+        self._local.fault = None
         try:
             yield from self._outermost()
         except (Fault, sqlite3.DatabaseError) as error:
@@ -270,7 +294,8 @@ class Database:
         # Taking the lock first means that what the block reads can't change under it.
         self.execute("BEGIN IMMEDIATE")
         try:
-            state, before = files.state(self.path), ancestry.mark_of(connection)
+            state = files.state(self.path)
+            before = ancestry.mark_of(connection)
             if not self._follow():
                 raise faults.replaced(self.path.parent)
             ancestry.sign(connection, self._writer)
@@ -285,7 +310,10 @@ class Database:
             self.mark = after
 
     def _commit(self, state: object, before: ancestry.Revision) -> None:
-        """A sync tool heeds no lock. Nothing has been written to the file yet, so it must still be as it was."""
+        """Commits, unless the file has changed.
+
+        A sync tool heeds no lock. Nothing has been written to the file yet, so it must still be as it was.
+        """
         if self.is_moved or (files.state(self.path) != state and ancestry.mark_on_disk(self.path) != before):
             raise faults.replaced(self.path.parent)
         self.connection.commit()
@@ -307,13 +335,16 @@ class Database:
         connection.execute("RELEASE nested")
 
     def _require_unbroken(self) -> None:
-        """A full disk ends the whole transaction. A caller that carried on must not save the rest alone."""
+        """Refuses to go on with a transaction that has ended, as by a full disk.
+
+        A caller that carried on must not save the rest alone.
+        """
         if self._local.fault or not self.connection.in_transaction:
             raise self._local.fault or Fault(f"Writing to {self.path} failed. Check its disk, and try again.")
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
-        """The block reads one state, and must not write. Saves wait for it, so it is for one document at most."""
+        """Lets the block read one state; it must not write. Saves wait for it, so it is for one document at most."""
         if self.is_open and self.connection.in_transaction:
             yield
             return
@@ -333,7 +364,7 @@ class Database:
 
     @property
     def revision(self) -> int:
-        """Grows with every transaction, whichever process makes it, and with a restore."""
+        """A number that grows with every transaction, whichever process makes it, and with a restore."""
         return self.setting(setting_keys.REVISION)
 
     @property
@@ -342,6 +373,7 @@ class Database:
         return self.setting(setting_keys.PROJECT_ID)
 
     def setting(self, key: str) -> Any:
+        """Returns the value under one of `setting_keys`, or None."""
         return self.value("SELECT value FROM settings WHERE key = ?", [key])
 
     def set_setting(self, key: str, value: str | int) -> None:
@@ -350,7 +382,7 @@ class Database:
 
     @property
     def is_open(self) -> bool:
-        """In the calling thread."""
+        """Whether the calling thread has a connection."""
         return hasattr(self._local, "connection")
 
     def close(self) -> None:
@@ -367,7 +399,7 @@ def _prepare(connection: sqlite3.Connection) -> None:
 
 
 def _only_readable(error: sqlite3.OperationalError) -> str:
-    """Why a database that failed to open may yet be read."""
+    """Returns why a database that failed to open may yet be read, or nothing if it can't."""
     if faults.code(error) == sqlite3.SQLITE_FULL or error.sqlite_errorcode in _NO_ROOM:
         return faults.NO_ROOM
     return faults.READ_ONLY if faults.code(error) in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN) else ""

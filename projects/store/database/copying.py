@@ -15,8 +15,9 @@ RESTARTS = 20
 
 
 def copy_database(live: sqlite3.Connection, target: Path, monitor: Monitor, patience: float) -> None:
-    """Page by page, so it is one state, and damage is copied too. `live` must have no timeout of its own."""
-    restarts, copied, moved = 0, 0, time.monotonic()
+    """Copies one state page by page, damage included. `live` must have no timeout of its own."""
+    restarts = copied = 0
+    moved = time.monotonic()
 
     def stepped(status: int, left: int, total: int) -> None:
         nonlocal restarts, copied, moved
@@ -25,8 +26,10 @@ def copy_database(live: sqlite3.Connection, target: Path, monitor: Monitor, pati
             if time.monotonic() > moved + patience:
                 hold_for_reading(live)  # for SQLite's own error
             return
-        restarts += total - left <= copied
-        copied, moved = total - left, time.monotonic()
+        if total - left <= copied:
+            restarts += 1
+        copied = total - left
+        moved = time.monotonic()
         if restarts < RESTARTS:
             monitor.report(copied, total, "Copying")
         elif not live.in_transaction:

@@ -41,16 +41,18 @@ class CoveredDatabase(Database):
 
     def cover(self, document_ids: Iterable[int]) -> None:
         self.covered = frozenset(document_ids)
-        ids, stand_ins = ",".join(map(str, self.covered)), {}
-        for table in set(self.whole.column(_BY_DOCUMENT)) - _HARMLESS if ids else ():
-            rows = (_REQUESTS if table == "requests" else _OTHERS).format(table=table, ids=ids)
-            stand_ins[table] = f"{table} AS NOT MATERIALIZED ({rows})"
+        stand_ins = {}
+        if self.covered:
+            ids = ",".join(map(str, self.covered))
+            for table in set(self.whole.column(_BY_DOCUMENT)) - _HARMLESS:
+                template = _REQUESTS if table == "requests" else _OTHERS
+                stand_ins[table] = f"{table} AS NOT MATERIALIZED ({template.format(table=table, ids=ids)})"
         self._stand_ins = stand_ins
 
     def execute(self, sql: str, parameters: Sequence[Any] | Mapping[str, Any] = ()) -> Fetched:
         stand_ins = ", ".join(each for table, each in self._stand_ins.items() if table in sql)
-        if stand_ins and not getattr(self._thread, "depth", 0) and (start := _QUERY.match(sql)):
-            sql = f"{start[1]} {stand_ins}, {sql[start.end() :]}" if start[1] else f"WITH {stand_ins} {sql}"
+        if stand_ins and not getattr(self._thread, "depth", 0):
+            sql = _with_stand_ins(sql, stand_ins)
         return self.whole.execute(sql, parameters)
 
     @contextmanager
@@ -68,6 +70,16 @@ class CoveredDatabase(Database):
 
     def close(self) -> None:
         self.whole.close()
+
+
+def _with_stand_ins(sql: str, stand_ins: str) -> str:
+    """Puts the stand-ins first in a query's WITH clause. Any other statement stays as it is."""
+    start = _QUERY.match(sql)
+    if start is None:
+        return sql
+    if keyword := start[1]:
+        return f"{keyword} {stand_ins}, {sql[start.end() :]}"
+    return f"WITH {stand_ins} {sql}"
 
 
 def covered_in(database: Database) -> frozenset[int]:

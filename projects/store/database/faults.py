@@ -15,7 +15,7 @@ class Fault(Refusal):
 
 
 class Damaged(Fault):
-    """A backup is the way out."""
+    """The database is damaged or missing, and a backup is the way out."""
 
     def __init__(self, folder: Path, cause: str) -> None:
         super().__init__(folder, cause)
@@ -42,12 +42,12 @@ def newer(folder: Path) -> Refusal:
 
 
 def code(error: BaseException) -> int:
-    """SQLite's primary result code, or 0 for any other error."""
+    """Returns SQLite's primary result code, or 0 for any other error."""
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
 def explained(error: BaseException, path: Path) -> Fault | None:
-    """None for an error that is the program's own."""
+    """Returns the error in a person's words, or None for one that is the program's own."""
     folder = path.parent
     match code(error):
         case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:

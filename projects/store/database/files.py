@@ -27,12 +27,14 @@ _SQLITE_FEATURES = {
 
 
 def connect(path: Path, options: str, timeout: float = 10) -> sqlite3.Connection:
-    """With the options of SQLite's URIs. Only `mode=rwc` makes a file that isn't there."""
+    """Connects with the options of SQLite's URIs. Only `mode=rwc` makes a file that isn't there."""
     require_sqlite()
     if options == "mode=rw":
         set_aside_stray_log(path)
     name = quote(os.fsencode(path.absolute().as_posix()), safe="/:")
-    return sqlite3.connect(f"file://{'' if name[0] == '/' else '/'}{name}?{options}", timeout=timeout, uri=True)
+    if not name.startswith("/"):  # it starts with a drive
+        name = f"/{name}"
+    return sqlite3.connect(f"file://{name}?{options}", timeout=timeout, uri=True)
 
 
 def format_of(connection: sqlite3.Connection) -> int:
@@ -57,7 +59,7 @@ def make_durable(connection: sqlite3.Connection) -> None:
 
 
 def parts(path: Path) -> list[Path]:
-    """The database, and all that SQLite may keep beside it."""
+    """Returns the database's path, and those of all that SQLite may keep beside it."""
     return [path.with_name(path.name + suffix) for suffix in ("", "-journal", "-wal", "-shm")]
 
 
@@ -75,26 +77,32 @@ def has_log(path: Path) -> bool:
 
 
 def is_in_wal_mode(path: Path) -> bool:
-    """Not for a file that this process is writing to: on POSIX, closing it here gives up SQLite's locks on it."""
+    """Whether the file's header says so.
+
+    Don't ask of a file that this process is writing to: on POSIX, closing it here gives up SQLite's locks on it.
+    """
     with suppress(OSError), path.open("rb") as file:
         return file.read(20)[18:] == b"\2\2"
     return False
 
 
 def set_aside_stray_log(path: Path) -> None:
-    """One of another copy, as a sync tool may bring. SQLite would play it into this one, whatever its mode."""
+    """Renames another copy's log, as a sync tool may bring.
+
+    SQLite would play it into this database, whatever its mode.
+    """
     if has_log(path) and _state(path) and not is_in_wal_mode(path):
         with suppress(FileNotFoundError):
             Path(f"{path}-wal").replace(f"{path}-wal.stray-{os.urandom(4).hex()}")
 
 
 def state(path: Path) -> tuple[object, object]:
-    """Changes with every commit, and opens nothing."""
+    """Returns something that changes with every commit, and opens no file for it."""
     return _state(path), _state(f"{path}-wal")
 
 
 def identity(path: Path) -> int | None:
-    """Changes when another file takes its name."""
+    """Returns something that changes when another file takes the name."""
     try:
         return path.stat().st_ino
     except OSError:
@@ -111,7 +119,7 @@ def remove(path: Path) -> None:
 
 
 def put_in_place(draft: Path, target: Path) -> None:
-    """Even after a power cut, the name holds the whole file or nothing new."""
+    """Renames the draft so that, even after a power cut, the name holds the whole file or nothing new."""
     sync_file(draft)
     draft.replace(target)
     sync_folder(target.parent)
@@ -127,7 +135,10 @@ def _state(path: Path | str) -> tuple[int, int] | None:
 
 @cache
 def require_sqlite() -> None:
-    """Before a database is touched, since one that SQLite can't parse looks damaged."""
+    """Refuses an SQLite that is too old or lacks a part.
+
+    It comes before a database is touched, since one that SQLite can't parse looks damaged.
+    """
     if sqlite3.sqlite_version_info < OLDEST_SQLITE:
         raise _unfit_sqlite(sqlite3.sqlite_version)
     with closing(sqlite3.connect(":memory:")) as connection:

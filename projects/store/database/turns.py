@@ -34,7 +34,7 @@ def hold_for_reading(connection: sqlite3.Connection) -> None:
 
 
 class Turns(threading.local):
-    """Whoever writes on and on pauses now and then."""
+    """Makes a thread that writes on and on pause now and then, so that others get in."""
 
     _since = _ended = 0.0
 

@@ -155,7 +155,7 @@ class Answered:
     def _unasked(self, document_id: int, schema_id: int | None, fields_json: str, reading_json: str) -> Unasked:
         later = self._asked.after(schema_id)
         if '"test":' in fields_json:  # an extra field, or one that a field of the schema has adopted
-            later = self._asked.with_tests(document_id, later)
+            later = self._asked.with_extra_fields(document_id, later)
         return later.unanswered_in(Reading.model_validate_json(reading_json)) if later else ALL_ASKED
 
     def cursor(self) -> ChangeCursor:

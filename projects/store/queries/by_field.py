@@ -8,7 +8,7 @@ from schema.labels import Label
 
 Show = Literal["open", "checked", "all"]
 Spot = tuple[int, str]
-"""A document's id, and the row's id if the label is a table's cell."""
+"""A document's id, and the row's id if the label is a table's cell, or the name of an extra field."""
 
 _FIELD_ID = "(SELECT id FROM fields WHERE name = :name AND role != 'removed')"
 _FIELDS = f"""
@@ -44,11 +44,15 @@ def last_document_id(database: Database) -> int:
 
 
 def spots(database: Database, target: FieldOrColumn, show: Show, after: int, until: int) -> list[Spot]:
-    """Among the documents with `after < id <= until`, in order. A field that has no label yet is open."""
+    """Returns the labels to show among the documents with `after < id <= until`, in order.
+
+    A field that has no label yet is open.
+    """
     source, label = _source(target)
     settled = _SETTLED.format(label)
     wanted = {"open": f"NOT ({settled})", "checked": settled, "all": "true"}[show]
-    row, order = ("json_extract(body, '$.id')", ", position") if target.column else ("''", "")
+    row = "json_extract(body, '$.id')" if target.column else "''"
+    order = ", position" if target.column else ""
     found = database.execute(
         f"SELECT documents.id, {row} {source} AND documents.id > :after AND documents.id <= :until AND {wanted}"
         f" ORDER BY documents.id{order}",
@@ -59,7 +63,7 @@ def spots(database: Database, target: FieldOrColumn, show: Show, after: int, unt
 
 
 def first_labels(database: Database, target: FieldOrColumn, limit: int) -> list[Label]:
-    """Of those that have a value."""
+    """Returns the first labels that have a value."""
     source, label = _source(target)
     query = f"SELECT {label} {source} AND json_extract({label}, '$.value') IS NOT NULL LIMIT :limit"
     return [
@@ -68,6 +72,7 @@ def first_labels(database: Database, target: FieldOrColumn, limit: int) -> list[
 
 
 def _source(target: FieldOrColumn) -> tuple[str, str]:
+    """Returns the SQL for where the labels come from, and for one label's JSON."""
     return (_CELLS, "cell.value") if target.column else (_FIELDS, "body")
 
 
@@ -80,7 +85,7 @@ def has_extra_fields(database: Database) -> bool:
 
 
 def extra_field_spots(database: Database, show: Show, after: int, until: int) -> list[Spot]:
-    """Each a document's id and a test's name, among the documents with `after < id <= until`, in order."""
+    """Returns the document's id and the name of each extra field to show, as `spots` does."""
     rows = database.execute(
         "SELECT documents.id, fields.name, body FROM documents"
         " CROSS JOIN labels ON document_id = documents.id CROSS JOIN fields ON fields.id = field_id"

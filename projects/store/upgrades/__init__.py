@@ -1,0 +1,1 @@
+"""The database's format, and bringing older projects up to it."""

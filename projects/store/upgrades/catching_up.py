@@ -29,14 +29,15 @@ UPDATE readings SET schema_id = coalesce((SELECT max(id) FROM schemas WHERE at <
 
 
 def catch_up(connection: sqlite3.Connection) -> None:
-    """Belongs in the upgrade's transaction. What is damaged stays as it is, for the doctor."""
+    """Fills in what format 3 stores, in the upgrade's transaction. What is damaged stays as it is, for the doctor."""
     try:
         saved = saved_schemas(connection)
     except ValidationError:
         return
     if not saved:
         return
-    schema, added = saved[-1].schema, list(arrivals(connection, saved))
+    schema = saved[-1].schema
+    added = list(arrivals(connection, saved))
     connection.executemany("INSERT INTO additions VALUES (?, ?, ?)", [each[:3] for each in added])
     connection.execute(_STAMP_READINGS if added else "UPDATE readings SET schema_id = (SELECT max(id) FROM schemas)")
     _mend_labels(connection, saved, [each for each in added if each.column])
@@ -66,7 +67,7 @@ def _fields(schema: Schema) -> list[FieldDef]:
 def _with_unlabelled(
     connection: sqlite3.Connection, document_id: int, table: TableLabel, new: SchemaAddition
 ) -> TableLabel:
-    """A row that is older than the column is unlabelled in it, unless all of it has been checked since."""
+    """Marks the rows that are older than the column as unlabelled in it, unless wholly checked since."""
     query = "SELECT after FROM history WHERE document_id = ? AND field_id = ? AND at <= ? ORDER BY id DESC LIMIT 1"
     (body,) = connection.execute(query, [document_id, new.field_id, new.at]).fetchone() or (None,)
     older = {row.id for row in TableLabel.model_validate_json(body).rows} if body else set()
@@ -79,7 +80,8 @@ def _with_unlabelled(
 
 
 def _replace(connection: sqlite3.Connection, document_id: int, field_id: int, before: str, entry: Entry) -> None:
-    key, after = [document_id, field_id], entry.to_json()
+    key = [document_id, field_id]
+    after = entry.to_json()
     connection.execute("UPDATE labels SET body = ? WHERE document_id = ? AND field_id = ?", [after, *key])
     # A package is upgraded anew at each merge, and must give the same row each time.
     uids = connection.execute("SELECT uid FROM history WHERE document_id = ? AND field_id = ? ORDER BY id", key)

@@ -12,7 +12,10 @@ from schema.errors import Refusal
 
 
 def reshape_faxes(connection: sqlite3.Connection, folder: Path) -> None:
-    """Belongs in the upgrade's transaction. A file that is missing or damaged keeps its shape, for the doctor."""
+    """Measures the faxes' pages anew, in the upgrade's transaction.
+
+    A file that is missing or damaged keeps its shape, for the doctor.
+    """
     query = "SELECT id, hash || suffix, pages FROM documents WHERE suffix IN ('.tiff', '.png', '.jpg')"
     for key, name, stored in connection.execute(query).fetchall():
         path = folder / "documents" / name

@@ -14,7 +14,10 @@ _HAS_ROWS = "CASE WHEN json_valid({0}) THEN json_type({0}, '$.rows') = 'array' E
 
 
 def part_tables(connection: sqlite3.Connection) -> None:
-    """Belongs in the upgrade's transaction, after all that reads whole tables. What is damaged stays as it is."""
+    """Moves the tables' rows to their own SQL tables.
+
+    It belongs in the upgrade's transaction, after all that reads whole tables. What is damaged stays as it is.
+    """
     labels = connection.execute(f"SELECT rowid, document_id, field_id FROM labels WHERE {_OF_TABLES}").fetchall()
     for rowid, document_id, field_id in labels:
         if texts := _take_rows(connection, "labels", "body", rowid):
@@ -37,7 +40,7 @@ def _part_history(connection: sqlite3.Connection, key: Key, event_ids: list[int]
 
 
 def _take_rows(connection: sqlite3.Connection, table: str, column: str, rowid: int) -> list[bytes]:
-    """Leaves the table's head in its place."""
+    """Returns the texts of a stored table's rows, and leaves only its head in its place."""
     has_rows = _HAS_ROWS.format(column)
     rows = connection.execute(
         f"SELECT CAST(CASE row.type WHEN 'object' THEN row.value ELSE 'null' END AS BLOB)"

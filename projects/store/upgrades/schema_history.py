@@ -37,37 +37,56 @@ def arrivals(connection: sqlite3.Connection, saved: list[Saved]) -> Iterator[Sch
     today = saved[-1].schema
     columns = {ids[table.name]: {each.name: each.name for each in table.columns} for table in today.tables}
     for new, old in pairwise(reversed(saved)):
-        former, earlier = _former_names(old.schema, new.schema, ids, removed), {}
+        former = _former_names(old.schema, new.schema, ids, removed)
+        earlier = {}
         for name, field_id in ids.items():
             if name not in former:
                 yield SchemaAddition(field_id, "", new.id, new.at)
                 continue
             earlier[former[name]] = field_id
-            if (before := old.schema.table(former[name])) and (after := new.schema.table(name)):
+            before, after = old.schema.table(former[name]), new.schema.table(name)
+            if before and after:
                 was = _former_columns(before, after, _renamed_cells(connection, field_id, old.at, new.at))
-                followed = columns[field_id].items()
-                yield from (
-                    SchemaAddition(field_id, last, new.id, new.at) for then, last in followed if then not in was
-                )
-                columns[field_id] = {was[then]: last for then, last in followed if then in was}
+                columns[field_id], added = _followed_back(columns[field_id], was)
+                for column in added:
+                    yield SchemaAddition(field_id, column, new.id, new.at)
         ids = earlier
 
 
+def _followed_back(todays: Mapping[str, str], former: Mapping[str, str]) -> tuple[dict[str, str], list[str]]:
+    """Takes today's column names, by their names in one schema, a schema further back.
+
+    Returns them by their former names, and apart from that those that had none.
+    """
+    older = {former[then]: today for then, today in todays.items() if then in former}
+    added = [today for then, today in todays.items() if then not in former]
+    return older, added
+
+
 def _former_names(old: Schema, new: Schema, ids: Mapping[str, int], removed: set[str]) -> dict[str, str]:
-    """A name that went without being removed was renamed, and a renamed field has an older id than a new one."""
+    """Returns the old schema's name for each field and table of the new one that it had."""
     former: dict[str, str] = {}
     for before, after in ((old.fields, new.fields), (old.tables, new.tables)):
-        was, now = [each.name for each in before], [each.name for each in after]
-        gone = [name for name in was if name not in now and name not in removed]
-        came = [name for name in now if name not in was and name in ids]
-        oldest = sorted(came, key=ids.__getitem__)[: len(gone)]
+        was = [each.name for each in before]
+        now = [each.name for each in after]
         former |= {name: name for name in now if name in was}
-        former |= dict(zip((name for name in came if name in oldest), gone, strict=False))
+        former |= _renamed(was, now, ids, removed)
     return former
 
 
+def _renamed(was: list[str], now: list[str], ids: Mapping[str, int], removed: set[str]) -> dict[str, str]:
+    """Pairs new names with those that went without being removed. A renamed field has an older id than a new one."""
+    gone = [name for name in was if name not in now and name not in removed]
+    came = [name for name in now if name not in was and name in ids]
+    oldest = sorted(came, key=ids.__getitem__)[: len(gone)]
+    return dict(zip((name for name in came if name in oldest), gone, strict=False))
+
+
 def _former_columns(old: TableDef, new: TableDef, renamed: Mapping[str, str]) -> dict[str, str]:
-    """Where no cell shows a rename, a column that differs from the one in its place only by name is that column."""
+    """Returns the old name of each column that the old table had.
+
+    Where no cell shows a rename, a column that differs from the one in its place only by name is that column.
+    """
     former = {column.name: column.name for column in new.columns if old.column(column.name)}
     former |= {now: was for was, now in renamed.items() if old.column(was) and new.column(now)}
     for before, after in zip(old.columns, new.columns, strict=False):
@@ -78,7 +97,10 @@ def _former_columns(old: TableDef, new: TableDef, renamed: Mapping[str, str]) ->
 
 
 def _renamed_cells(connection: sqlite3.Connection, field_id: int, after: str, until: str) -> dict[str, str]:
-    """The new names of the columns whose cells a change of schema moved. Empty for a column whose cells it removed."""
+    """Returns the new names of the columns whose cells a change of schema moved.
+
+    It is empty for a column whose cells it removed.
+    """
     query = "SELECT before, after FROM history WHERE field_id = ? AND action = ? AND at > ? AND at <= ?"
     names: dict[str, str] = {}
     for bodies in connection.execute(query, [field_id, CHANGE_COLUMNS, after, until]):

@@ -17,7 +17,10 @@ _WAIT_MS = 120_000
 
 
 def upgrade(connection: sqlite3.Connection, folder: Path, *, is_original: bool = False) -> None:
-    """`folder` is the project's. Its own database is backed up first; a new one or a copy needs no backup."""
+    """Brings the database of the project in `folder` to today's format.
+
+    The project's own database is backed up first; a new one or a copy needs no backup.
+    """
     import sqlite_utils
 
     from projects.store.upgrades.catching_up import catch_up
@@ -63,7 +66,10 @@ def _back_up(connection: sqlite3.Connection, folder: Path) -> None:
 
 
 def private_copy(path: Path) -> Path:
-    """For a read-only project that can't be read where it lies. It is in today's format, and ends with the process."""
+    """Returns a copy of a read-only database that can't be read where it lies.
+
+    It is in today's format, and ends with the process.
+    """
     try:
         return Path(_copied(path, files.state(path)).name) / path.name
     except OSError as error:

@@ -1,0 +1,1 @@
+"""Work packages as folders and zip files: making, reading and sending them."""

@@ -1,1 +1,1 @@
-"""Merging a table by its cells."""
+"""What several people's versions of a label or a table become, and how names carry over between them."""
