@@ -106,7 +106,10 @@ class DocumentFinder:
         if self._is_indexed:
             found = set(self.scan(min(ids), max(ids) + 1)[0])
         else:
-            query = f"SELECT id FROM documents NOT INDEXED WHERE id IN (SELECT value FROM json_each(:ids)) AND {self._condition}"
+            query = (
+                "SELECT id FROM documents NOT INDEXED"
+                f" WHERE id IN (SELECT value FROM json_each(:ids)) AND {self._condition}"
+            )
             found = {key for (key,) in self._database.execute(query, self._parameters | {"ids": json.dumps([*ids])})}
         return [key for key in dict.fromkeys(ids) if key in found]
 

@@ -224,9 +224,9 @@ def _answers(reading: Reading) -> tuple[str, str]:
 
 
 def _transcript(reading: Reading) -> str | None:
-    return (
-        reading.model_dump_json(exclude_defaults=True, include=_TRANSCRIPT) if reading.pages or reading.reply else None
-    )
+    if not (reading.pages or reading.reply):
+        return None
+    return reading.model_dump_json(exclude_defaults=True, include=_TRANSCRIPT)
 
 
 def reading_of(body: str, transcript: str | None) -> Reading:

@@ -7,7 +7,6 @@ import os
 import re
 import shutil
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
@@ -36,6 +35,8 @@ def written_aside(target: Path, monitor: Monitor | None = None, *, durable: bool
 
 def _sync_files(output: Path, monitor: Monitor) -> None:
     """Puts the files on disk, several at a time, since a disk then commits them together."""
+    from concurrent.futures import ThreadPoolExecutor  # it loads `logging`, which opening a project must not wait for
+
     files = [path for path in (output, *output.rglob("*")) if path.is_file()]
 
     def sync_share(first: int) -> None:

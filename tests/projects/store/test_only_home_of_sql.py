@@ -8,7 +8,6 @@ ROOT = Path(__file__).parents[3]
 STORE = ROOT / "projects" / "store"
 OWN_DATABASE = {"projects/suggest/learning/example_cache.py"}
 """A cache with a file of its own, which is no part of a project's format."""
-STILL_WITH_SQL = {"evaluation/testsets/against.py"}
 SQL = re.compile(
     r"\bSELECT\s.*\bFROM\s|\b(INSERT|REPLACE) .*INTO |\bDELETE FROM |\bUPDATE \S+ SET |\bPRAGMA \w", re.DOTALL
 )
@@ -39,7 +38,7 @@ def test_sql_and_the_keys_of_settings_stay_in_the_store():
     found = []
     for path, node in nodes("labeler", "evaluation", "projects", "schema"):
         name = path.relative_to(ROOT).as_posix()
-        may_have_sql = path.is_relative_to(STORE) or name in OWN_DATABASE | STILL_WITH_SQL
+        may_have_sql = path.is_relative_to(STORE) or name in OWN_DATABASE
         if is_spelt_key(node) or (not may_have_sql and is_sql(node)):
             found.append(f"{name}:{node.lineno}")
     assert found == []
