@@ -1,0 +1,1 @@
+"""The vocabulary as immutable models, and reading, comparing and finding values."""

@@ -10,7 +10,7 @@ class Refusal(Exception):
 
 
 def explain(error: ValidationError) -> str:
-    """A validation error as one plain line, without pydantic's links and type codes."""
+    """Returns a validation error as one plain line, without pydantic's links and type codes."""
     problems = []
     for problem in error.errors()[:3]:
         where = " ".join(str(part + 1) if isinstance(part, int) else part for part in problem["loc"])
@@ -20,7 +20,7 @@ def explain(error: ValidationError) -> str:
 
 
 def first_problem(error: ValidationError) -> str:
-    """For a file that a program wrote: its place is a path into the JSON, counted from 0."""
+    """Returns the first fault of a file that a program wrote, after its path into the JSON, counted from 0."""
     first = error.errors()[0]
     where = ".".join(map(str, first["loc"]))
     return f"{where}: {_plain(first['msg'])}" if where else _plain(first["msg"])

@@ -30,7 +30,7 @@ REASONS: tuple[Reason, ...] = get_args(Reason)
 
 
 class _Typed(Model):
-    """People type schemas, so the letter case of their keywords doesn't matter."""
+    """A model whose keywords may have any letter case, since people type schemas."""
 
     @field_validator("kind", "position", "match", "date_order", mode="before", check_fields=False)
     @classmethod
@@ -138,7 +138,7 @@ class SumDef(Model):
 
 
 def without_minus(written: str) -> tuple[str, bool]:
-    """The name, and whether a minus stood before it."""
+    """Returns the name, and whether a minus stood before it."""
     if written.startswith(("-", "\u2212")):
         return written[1:].strip(), True
     return written, False
@@ -170,17 +170,17 @@ class Schema(_Typed):
 
     @property
     def locale(self) -> Locale:
-        """That of the one document which this copy of the schema reads. It is never stored with the schema."""
+        """The locale of the one document that this copy of the schema reads. It is never stored."""
         return self._locale
 
     def in_locale(self, locale: Locale) -> Self:
-        """A copy that reads one document. What its locale knows comes before the schema's own conventions."""
+        """Returns a copy that reads one document. What its locale knows comes before the schema's own conventions."""
         copy = self.model_copy()
         copy._locale = locale
         return copy
 
     def in_locale_named(self, tag: str | None) -> Self:
-        """Unchanged where no locale was set."""
+        """Returns a copy in the locale with this tag, or the schema itself without one."""
         return self.in_locale(locale_named(tag)) if tag else self
 
     @model_validator(mode="after")
@@ -196,6 +196,7 @@ class Schema(_Typed):
         return self
 
     def sum_problem(self, rule: SumDef) -> str:
+        """Returns why a sum doesn't fit the schema, or nothing if it does."""
         for way in rule.ways:
             if problem := self._way_problem(rule.total, way):
                 return problem
@@ -222,7 +223,10 @@ class Schema(_Typed):
         return ""
 
     def term(self, written: str) -> Term | None:
-        """A name may itself hold a dot or start with a minus, so it is first taken as it stands."""
+        """Returns the field or column that a sum's part refers to.
+
+        A name may itself hold a dot or start with a minus, so it is first taken as it stands.
+        """
         readings = [(written, False), without_minus(written)]
         terms = [Term(field) for field in self.fields]
         terms += [Term(column, table.name) for table in self.tables for column in table.columns]
@@ -237,7 +241,7 @@ class Schema(_Typed):
 
     @property
     def names(self) -> list[str]:
-        """Fields and tables share one set of names."""
+        """The names of its fields and tables, which share one set."""
         return [field.name for field in self.fields] + [table.name for table in self.tables]
 
     @property

@@ -62,11 +62,14 @@ class Box(NamedTuple):
         return Box(self.left - dx, self.top - dy, self.right + dx, self.bottom + dy)
 
     def clamped(self) -> "Box":
-        """Inside the page, and rounded far below a pixel so that stored boxes don't depend on the screen."""
+        """Returns the box inside the page, rounded far below a pixel so that no screen changes what is stored."""
         return Box(*(round(min(1.0, max(0.0, float(edge))), 6) for edge in self))
 
     def turned(self, degrees: int) -> "Box":
-        """Where this box lies once its page is turned clockwise by a multiple of 90 degrees. Negative undoes it."""
+        """Returns where this box lies once its page is turned clockwise by a multiple of 90 degrees.
+
+        Negative undoes it.
+        """
         box = self
         for _ in range(degrees // 90 % 4):
             box = Box(1 - box.bottom, box.left, 1 - box.top, box.right)
@@ -77,7 +80,7 @@ WHOLE_PAGE = Box(0.0, 0.0, 1.0, 1.0)
 
 
 def gathered(boxes: Iterable[Box]) -> list[Box]:
-    """With one box around any that overlap."""
+    """Returns the boxes, with one around any that overlap."""
     apart: list[Box] = []
     for box in boxes:
         while touched := [other for other in apart if box.overlap(other)]:

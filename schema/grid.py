@@ -17,7 +17,7 @@ class Merge(NamedTuple):
 
 
 class Grid(Model):
-    """Dividers are in 0..1 of the upright page (`PageWords.upright`), ascending, with the outer edges included."""
+    """A table's dividers. They are in 0..1 of the upright page, ascending, with the outer edges included."""
 
     page: int = Field(ge=1)
     xs: tuple[FiniteFloat, ...] = Field(min_length=2)

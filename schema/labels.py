@@ -61,12 +61,12 @@ class Check(Model):
 
 
 def person(name: str) -> str:
-    """Names that differ only in letter case or spaces are one person's."""
+    """Returns a key that is equal for names which differ only in letter case or spaces."""
     return " ".join(name.split()).casefold()
 
 
 def checkers(checks: Iterable[Check]) -> set[str]:
-    """The people who have checked a value."""
+    """Returns the people who have checked a value."""
     return {person(check.by) for check in checks if check.value}
 
 
@@ -148,7 +148,7 @@ class Label(Model):
         return next((check for check in self.checks if check.by == who), None)
 
     def moved(self, places: tuple[Place, ...]) -> Self:
-        """At other places. Changing a label clears its checks."""
+        """Returns it at other places. Changing a label clears its checks."""
         return self if places == self.places else self.but(places=places, checks=())
 
 
@@ -177,7 +177,7 @@ class Row(Remembering):
         return self.but(cells=cells).with_unlabelled(names[name] for name in self.unlabelled if name in names)
 
     def with_unlabelled(self, columns: Iterable[str]) -> Self:
-        """With just these columns unlabelled, where it has no cell in them."""
+        """Returns it with just these columns unlabelled, where it has no cell in them."""
         return self.but(unlabelled=tuple(sorted(set(columns) - self.cells.keys())))
 
 
@@ -203,11 +203,11 @@ class TableLabel(Model):
         return {column for row in self.rows for column in row.unlabelled}
 
     def with_new_columns(self, columns: Collection[str]) -> Self:
-        """With these columns unlabelled in every row that has no cell in them."""
+        """Returns it with these columns unlabelled in every row that has no cell in them."""
         return self.but(rows=tuple(row.with_unlabelled((*row.unlabelled, *columns)) for row in self.rows))
 
     def with_columns_named(self, names: Mapping[str, str]) -> Self:
-        """`names` has the new name of each column that stays. A row goes with its last cell."""
+        """Returns it with just the columns in `names`, each under its new name. A row goes with its last cell."""
         kept = (row for row in self.rows if not row.cells or not names.keys().isdisjoint(row.cells))
         rows = (row.with_columns_named(names) for row in kept)
         grids = (grid.but(columns=tuple(names.get(name or "") for name in grid.columns)) for grid in self.grids)
@@ -245,12 +245,12 @@ Changes = Mapping[str, Entry | None]
 
 
 def pages_of(rows: Iterable[Row]) -> list[frozenset[int]]:
-    """Each row's."""
+    """Returns the pages on which each row has places."""
     return per_row(rows, lambda row: frozenset(place.page for place in row.places))
 
 
 def counts(entry: Entry, checks_needed: int) -> bool:
-    """Whether a label counts as truth: the one rule for progress, scores, runs and exports."""
+    """Returns whether a label counts as truth: the one rule for progress, scores, runs and exports."""
     if checks_needed == 1:
         return entry.checked
 
@@ -264,7 +264,7 @@ def counts(entry: Entry, checks_needed: int) -> bool:
 
 
 def last_page(entry: Entry) -> int:
-    """The highest page that it has a place or a grid on, or 0."""
+    """Returns the highest page that it has a place or a grid on, or 0."""
     if isinstance(entry, Label):
         return max((place.page for place in entry.places), default=0)
     return max([0, *(grid.page for grid in entry.grids), *(place.page for row in entry.rows for place in row.places)])
@@ -296,7 +296,7 @@ class Truth(Model):
         return {**self.fields, **self.tables}
 
     def rows(self, table: str) -> tuple[Row, ...]:
-        """There are none if the table is unlabelled."""
+        """Returns a table's rows. There are none if the table is unlabelled."""
         return self.tables[table].rows if table in self.tables else ()
 
     def walk(self) -> Iterator[tuple[Slot, Label]]:
@@ -316,7 +316,7 @@ class Truth(Model):
         )
 
     def field_defs(self, schema: Schema) -> list[FieldDef]:
-        """The schema's fields, then this document's extra fields."""
+        """Returns the schema's fields, then this document's extra fields."""
         extra = sorted(
             (label.test.number, name, label.test.kind)
             for name, label in self.fields.items()
@@ -325,7 +325,10 @@ class Truth(Model):
         return [*schema.fields, *(FieldDef(name=name, kind=kind) for _, name, kind in extra)]
 
     def only_checked(self, checks_needed: int = 1, *, partial_tables: bool = False) -> "Truth":
-        """Only a caller that tells an unlabelled cell from an empty one may ask for the tables that have some."""
+        """Returns the labels that count as truth.
+
+        Only a caller that tells an unlabelled cell from an empty one may ask for the tables that have some.
+        """
         checked = self.changed({name: None for name, entry in self.entries.items() if not counts(entry, checks_needed)})
         return checked if partial_tables else checked.without_partial_tables()
 
@@ -333,7 +336,10 @@ class Truth(Model):
         return self.changed({name: None for name, table in self.tables.items() if table.unlabelled})
 
     def as_counted(self, checks_needed: int) -> "Truth":
-        """For measuring, never for saving: a label that still lacks a check looks unchecked."""
+        """Returns a copy in which a label that still lacks a check looks unchecked.
+
+        It is for measuring, never for saving.
+        """
         if checks_needed == 1:
             return self
         short = (name for name, entry in self.entries.items() if not counts(entry, checks_needed))

@@ -38,7 +38,7 @@ def is_too_deep(value: object) -> bool:
 
 
 def within_digits(number: Decimal, info: ValidationInfo) -> Decimal:
-    """For validators: 1e999999999 is short to type, and a gigabyte to print or to add to."""
+    """Validates a number's length. 1e999999999 is short to type, and a gigabyte to print or to add to."""
     if not (-MAX_DIGITS <= number.adjusted() < MAX_DIGITS or info.context is STORED):
         raise ValueError(f"the limit is {MAX_DIGITS} digits on either side of the decimal mark")
     return number

@@ -33,7 +33,7 @@ class Locale(Model):
         return last if last.isupper() else ""
 
     def completed_by(self, other: "Locale") -> "Locale":
-        """With the other's date order and decimal mark, where this has none."""
+        """Returns it with the other's date order and decimal mark, where it has none."""
         order, mark = self.date_order or other.date_order, self.decimal_mark or other.decimal_mark
         return self.but(date_order=order, decimal_mark=mark)
 
@@ -43,13 +43,13 @@ UNKNOWN = Locale()
 
 @cache
 def language_data(name: str) -> dict[str, Any]:
-    """The lists in `resources/locales/NAME.toml`."""
+    """Returns the lists in `resources/locales/NAME.toml`."""
     return tomllib.loads(files("resources").joinpath("locales", f"{name}.toml").read_text(encoding="utf-8"))
 
 
 @lru_cache(maxsize=1024)
 def locale_named(tag: str) -> Locale:
-    """The conventions of a tag, in any letter case and with `-` or `_`. An unknown one is refused."""
+    """Returns the conventions of a tag, in any letter case and with `-` or `_`. An unknown one is refused."""
     import babel
 
     try:
@@ -78,7 +78,7 @@ def currency_of(country: str) -> str | None:
 
 
 def decimals_of(currency: str) -> int:
-    """How many decimals a currency's amounts are printed with."""
+    """Returns how many decimals a currency's amounts are printed with."""
     from babel.numbers import get_currency_precision
 
     if currency in language_data("conventions")["currencies_printed_whole"]:

@@ -35,7 +35,10 @@ def check(pattern: str) -> None:
 
 
 def _unrolled(pattern: str, parts: str) -> int:
-    """Compiling copies what is repeated once for each repeat that is required, and once more."""
+    """Returns how many parts a pattern has once compiled.
+
+    Compiling copies what is repeated once for each repeat that is required, and once more.
+    """
     groups = [0]
     last = 0
     for part in re.finditer(parts, pattern, re.DOTALL):
@@ -120,7 +123,7 @@ def compiled(pattern: str) -> Pattern:
 
 @lru_cache(maxsize=256)
 def unanchored(pattern: str) -> str:
-    """A pattern's ^ and $ mean the ends of the value, not of the line that it is printed on."""
+    """Returns the pattern without its ^ and $, which mean the ends of the value and not of its line."""
     bare = pattern.removeprefix("^")
     bare = bare if bare.endswith(r"\$") else bare.removesuffix("$")
     try:

@@ -21,7 +21,7 @@ Input = Literal["pdf", "images"]
 
 
 class Prices(Model):
-    """As the user gives them, in one currency."""
+    """A reader's prices as the user gives them, in one currency."""
 
     input_tokens: BoundedDecimal = Field(default=Decimal(0), ge=0)
     """For a million, as is `output_tokens`."""
@@ -30,7 +30,10 @@ class Prices(Model):
     currency: str = "USD"
 
     def of(self, pages: int, reply: Reply | None, *, failed: bool) -> Decimal | None:
-        """What one request cost. None where that can't be known: a priced count is missing, or it may not be billed."""
+        """Returns what one request cost.
+
+        None where that can't be known: a priced count is missing, or it may not be billed.
+        """
         counts = (reply.input_tokens, reply.output_tokens) if reply else (None, None)
         priced = list(zip((self.input_tokens, self.output_tokens), counts, strict=True))
         if any(price and count is None for price, count in priced) or (failed and counts == (None, None)):

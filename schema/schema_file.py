@@ -40,7 +40,7 @@ def _written_out(entries: list[str | dict[str, str]]) -> list[str]:
 
 
 def load_schema(name_or_path: str | Path) -> Schema:
-    """A built-in schema by its name, or a TOML file."""
+    """Returns a built-in schema by its name, or a TOML file."""
     name, path = str(name_or_path), Path(name_or_path)
     if not path.is_file() and name.lower() in built_in_names():
         return built_in_schema(name.lower())

@@ -18,19 +18,22 @@ _WORD_CHARACTER = regex.compile(rf"(?![{UNSPACED_SCRIPTS}])[\p{{L}}\p{{M}}\p{{N}
 
 
 def clean(raw: str) -> str:
-    """On one line with single spaces, keeping its case."""
+    """Returns the text on one line with single spaces, keeping its case."""
     if not (raw.isascii() and raw.isprintable()):
         raw = unicodedata.normalize("NFC", _INVISIBLE.sub("", raw))
     return " ".join(raw.split())
 
 
 def storable(text: str) -> str:
-    """With ? for each half of a surrogate pair, which is also how a file's name holds bytes that aren't UTF-8."""
+    """Returns the text with ? for each half of a surrogate pair.
+
+    That is also how a file's name holds bytes that aren't UTF-8.
+    """
     return text.encode(errors="replace").decode()
 
 
 def fold(text: str) -> str:
-    """Without case, ligatures and full-width forms."""
+    """Returns the text without case, ligatures and full-width forms."""
     if text.isascii():
         return text.lower()
     folded = unicodedata.normalize("NFKC", text).casefold().replace("i\u0307", "i")  # Turkish İ folds to i and a dot
@@ -38,23 +41,24 @@ def fold(text: str) -> str:
 
 
 def letters(text: str) -> str:
-    """The folded letters, marks, digits and symbols, without spaces or punctuation."""
+    """Returns the folded letters, marks, digits and symbols, without spaces or punctuation."""
     if text.isascii():
         return text.encode().lower().translate(None, _ASCII_UNCOUNTED).decode()
     return "".join(filter(_counts, fold(text)))
 
 
 def code_key(text: str) -> str:
+    """Returns a key that is equal for codes which differ only in letter case, spaces and the forms of characters."""
     return "".join(plain(fold(numerals_apart(text))).split())
 
 
 def numerals_apart(text: str) -> str:
-    """Ready for folding, which would run 10² into 102, and 1½ into 11/2."""
+    """Returns the text ready for folding, which would run 10² into 102, and 1½ into 11/2."""
     return text if text.isascii() else _FRACTION.sub(",", _RAISED.sub("^", text))
 
 
 def plain(text: str) -> str:
-    """Digits, dashes and full-width forms as ASCII, character for character, so that offsets still hold."""
+    """Returns the text with ASCII for its digits, dashes and full-width forms. Offsets into it still hold."""
     return text if text.isascii() else "".join(map(_plain_character, text))
 
 
@@ -92,7 +96,7 @@ def keyed(text: str) -> KeyedText:
 
 
 def is_word_edge(text: str, at: int) -> bool:
-    """Whether a word may start or end here. In scripts written without spaces, it may anywhere."""
+    """Returns whether a word may start or end here. In scripts written without spaces, it may anywhere."""
     return at <= 0 or at >= len(text) or not (_WORD_CHARACTER.match(text[at - 1]) and _WORD_CHARACTER.match(text[at]))
 
 
@@ -130,5 +134,5 @@ def _plain_character(character: str) -> str:
 
 
 def unmistakable(stored: str) -> str:
-    """A stored amount for a file that others read: with a further zero where 1.459 could be taken for 1459."""
+    """Returns a stored amount for a file that others read: with a further zero where 1.459 could be taken for 1459."""
     return stored + "0" if re.fullmatch(r"-?[1-9][0-9]{0,2}\.[0-9]{3}", stored) else stored

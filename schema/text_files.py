@@ -15,7 +15,10 @@ _DEEP_KEY = rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+)
 
 
 def read_limited(path: Path, most: int, errors: str = "strict") -> str:
-    """In chunks, since a pipe doesn't say how much it holds."""
+    """Returns a UTF-8 file's text, and refuses one that is too large.
+
+    It reads in chunks, since a pipe doesn't say how much it holds.
+    """
     chunks = []
     length = 0
     try:
@@ -33,7 +36,7 @@ def read_limited(path: Path, most: int, errors: str = "strict") -> str:
 
 
 def parse_toml(text: str, title: str) -> dict[str, Any]:
-    """Raises ValueError, with the cause, for what isn't TOML or is nested too deeply."""
+    """Returns a TOML text's members. Raises ValueError, with the cause, if it isn't TOML or is nested too deeply."""
     check_size(len(text), MAX_SCHEMA_BYTES, title, _FIX)
     try:
         # A key of many dotted parts costs the parser their square, so it is looked for first.

@@ -22,7 +22,10 @@ class Word(NamedTuple):
 
 @dataclass(frozen=True)
 class PageWords:
-    """Boxes are in the coordinates of places: the page as a viewer shows it, whichever way its text runs."""
+    """A page's words.
+
+    Their boxes are in the coordinates of places: the page as a viewer shows it, whichever way its text runs.
+    """
 
     page: int
     words: tuple[Word, ...]
@@ -47,17 +50,17 @@ class PageWords:
         return self.source in ("ocr", "hidden")
 
     def may_misread(self, indices: Iterable[int]) -> bool:
-        """Whether any of these words comes from OCR. On a mixed page those have a confidence under 1."""
+        """Returns whether any of these words comes from OCR. On a mixed page those have a confidence under 1."""
         if self.source == "mixed":
             return any(self.words[index].confidence < 1 for index in indices)
         return self.is_scanned
 
     def has_unread(self, box: Box) -> bool:
-        """Whether there is writing in the box that these words leave out. A mere touch doesn't count."""
+        """Returns whether there is writing in the box that these words leave out. A mere touch doesn't count."""
         return any(line.overlap(box) > _TOUCH * min(line.area, box.area) for line in self.unread)
 
     def moved(self, move: Callable[[Box], Box]) -> "PageWords":
-        """With every box, read or unread, where `move` puts it."""
+        """Returns it with every box, read or unread, where `move` puts it."""
         words = tuple(word._replace(box=move(word.box)) for word in self.words)
         return replace(self, words=words, unread=tuple(map(move, self.unread)))
 

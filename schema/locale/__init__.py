@@ -1,0 +1,1 @@
+"""Working out a document's locale from what it prints."""

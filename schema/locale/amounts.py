@@ -42,7 +42,7 @@ class AmountEndings(NamedTuple):
         return is_large and 4 * sum(each.endswith("00") for each in self.thousands) >= len(self.thousands)
 
     def votes(self, decimals: int | None = None) -> list[tuple[DecimalMark, str]]:
-        """The mark of each amount that reads only one way, given the currency's decimals if they are known."""
+        """Returns the mark of each amount that reads only one way, given the currency's decimals if they are known."""
         votes = [(_mark(each[-3]), each) for each in self.cents]
         if decimals == 3:
             return votes + [(_mark(each[-4]), each) for each in self.thousands + self.thousandths]
@@ -51,7 +51,7 @@ class AmountEndings(NamedTuple):
 
 
 def clear_mark(votes: list[tuple[DecimalMark, str]], fewest: int = 2, lead: int = CLEAR_LEAD) -> DecimalMark | None:
-    """The mark of at least `fewest` votes, and `lead` times as many as the other has."""
+    """Returns the mark of at least `fewest` votes, and `lead` times as many as the other has."""
     for mark, count in Counter(mark for mark, _ in votes).items():
         if count >= max(fewest, lead * (len(votes) - count)):
             return mark
@@ -59,7 +59,7 @@ def clear_mark(votes: list[tuple[DecimalMark, str]], fewest: int = 2, lead: int 
 
 
 def printed_amounts(text: str) -> AmountEndings:
-    """The numbers with a separator, apart from times, rates, measures, headings and codes."""
+    """Returns the numbers with a separator, apart from times, rates, measures, headings and codes."""
     found = AmountEndings([], [], [])
     text = _BEFORE_CENTS.sub("", text)
     for number in _NUMBER.finditer(text):

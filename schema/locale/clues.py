@@ -41,18 +41,18 @@ class CountryClue(NamedTuple):
 
     @property
     def group(self) -> str:
-        """Of one group, only the strongest clue counts for a country: two phone numbers say no more than one."""
+        """The group of which only the strongest clue counts, as two phone numbers say no more than one."""
         return self.printed if self.kind == "term" else self.kind
 
 
 def countries() -> dict[str, dict[str, Any]]:
-    """What is known of each country, by its code."""
+    """Returns what is known of each country, by its code."""
     known: dict[str, dict[str, Any]] = language_data("countries")["countries"]
     return known
 
 
 def country_clues(text: str) -> list[CountryClue]:
-    """Every clue in the text, whose lines end in line breaks."""
+    """Returns every clue in the text, whose lines end in line breaks."""
     finders = (
         _american_addresses,
         _american_towns,
@@ -82,7 +82,7 @@ def _american_addresses(text: str) -> Iterator[CountryClue]:
 
 
 def _american_towns(text: str) -> Iterator[CountryClue]:
-    """A town and a state without a ZIP code: Las Vegas, NV."""
+    """Yields a clue for each town and state without a ZIP code, such as Las Vegas, NV."""
     marks = language_data("country_marks")
     codes = marks["state_codes"]
     for town in _TOWN_AND_STATE.finditer(text):
@@ -99,7 +99,7 @@ def _american_towns(text: str) -> Iterator[CountryClue]:
 
 @cache
 def _zip_starts() -> dict[str, list[str]]:
-    """By a state's code, and by its name in capitals."""
+    """Returns the digits with which ZIP codes start, by a state's code and by its name in capitals."""
     starts = {}
     for code, state in language_data("country_marks")["states"].items():
         starts[code] = starts[state.rstrip("0123456789 .").upper()] = re.findall(r"\d\d", state)
@@ -156,14 +156,14 @@ def _registered_numbers(text: str) -> Iterator[CountryClue]:
 
 
 def _starts_with_iban(code: str, number: str) -> bool:
-    """Whether the check digits hold where the number ends, before any letters that follow it."""
+    """Returns whether the check digits hold where the number ends, before any letters that follow it."""
     if not (iban := re.match(r"([0-9]{2})([0-9A-Z]{10,29}[0-9])(?![0-9])", number)):
         return False
     return int("".join(str(int(each, 36)) for each in iban[2] + code + iban[1])) % 97 == 1
 
 
 def _names(text: str) -> Iterator[CountryClue]:
-    """Countries and cities that end a line of an address. Alone, Colombia may be a coffee."""
+    """Yields a clue for each country or city that ends a line of an address. Alone, Colombia may be a coffee."""
     names, cities = _phrases("names"), _cities()
     for end in _LINE_END.finditer(text):
         name = " ".join(bare_words(end[2]))

@@ -25,11 +25,11 @@ class CountryGuess(NamedTuple):
     """Those for the likeliest, strongest first."""
 
     def conventions(self, name: str) -> set[Any]:
-        """The countries' values of `order`, `mark` or `currency`, with None for any that has no single one."""
+        """Returns the countries' values of `order`, `mark` or `currency`, with None for any that has no single one."""
         return {countries().get(code, {}).get(name) for code in self.countries}
 
     def date_orders(self, year_may_be_first: bool, has_slashes: bool) -> set[DateOrder | None]:
-        """The orders in which the countries would write such dates, with None for any that has no single one."""
+        """Returns the orders in which the countries would write such dates, with None for any that is mixed."""
         conventions = language_data("conventions")
         orders: set[DateOrder | None] = set()
         for code in self.countries:
@@ -43,7 +43,7 @@ class CountryGuess(NamedTuple):
         return orders
 
     def shared(self, name: str) -> Any:
-        """The convention that all the countries have, or None."""
+        """Returns the convention that all the countries have, or None."""
         values = self.conventions(name)
         return values.pop() if len(values) == 1 else None
 
@@ -96,7 +96,7 @@ def _weight(clues: Iterable[CountryClue]) -> int:
 
 
 def _is_beaten(code: str, own: dict[str, CountryClue], best: dict[str, CountryClue]) -> bool:
-    """Whether the best country clearly leads this one, by the clues that they don't share."""
+    """Returns whether the best country clearly leads this one, by the clues that they don't share."""
     against = sum(clue.weight for clue in best.values() if code not in clue.countries)
     in_favour = sum(clue.weight for clue in own.values() if not _is_shared(clue, best))
     if not in_favour:

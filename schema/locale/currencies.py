@@ -30,7 +30,7 @@ class CurrencySign(NamedTuple):
 
 
 def printed_signs(text: str) -> list[CurrencySign]:
-    """The currency signs and codes in the text, commonest first."""
+    """Returns the currency signs and codes in the text, commonest first."""
     signs = _signs()
     places = dict(_beside_amounts(text))
     for code in _CODE.finditer(text):
@@ -41,7 +41,7 @@ def printed_signs(text: str) -> list[CurrencySign]:
 
 
 def currencies_in(country: str) -> list[str]:
-    """The currencies that are at home in a country."""
+    """Returns the currencies that are at home in a country."""
     if currency := language_data("countries")["countries"][country].get("currency"):
         return [currency]
     return list(language_data("country_marks")["other_currencies"][country])

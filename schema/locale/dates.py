@@ -52,7 +52,7 @@ class DateEvidence(NamedTuple):
 
 
 def possible_orders(text: str, language: str) -> DateEvidence:
-    """The orders that the dates leave possible: by their numbers, then by a weekday, then by the same day in words."""
+    """Returns the orders that the dates leave possible: by their numbers, a weekday, and the same day in words."""
     found = _numeric_dates(text)
     if not found:
         return DateEvidence()
@@ -66,7 +66,7 @@ def possible_orders(text: str, language: str) -> DateEvidence:
 
 
 def is_after_caption_of_code(before: str) -> bool:
-    """Whether this text ends in a caption such as Version or Tel."""
+    """Returns whether this text ends in a caption such as Version or Tel."""
     return bool(_caption_of_code().search(before))
 
 
@@ -128,7 +128,7 @@ def _orders_of_most(telling: list[NumericDate]) -> set[DateOrder]:
 
 
 def _narrowed(shown: DateEvidence, fits: list[tuple[NumericDate, set[DateOrder]]], why: str) -> DateEvidence:
-    """With only the orders that fit every date for which some do and others don't."""
+    """Returns the evidence with only the orders that fit every date for which some do and others don't."""
     telling = [(each, orders) for each, orders in fits if orders & shown.orders and orders != each.readings.keys()]
     if not telling:
         return shown
@@ -171,7 +171,7 @@ def _weekdays(language: str) -> dict[str, int]:
 
 
 def _days_written_plainly(text: str, wanted: set[date]) -> set[date]:
-    """The wanted days that are also written with a month's name, or with the whole year first."""
+    """Returns the wanted days that are also written with a month's name, or with the whole year first."""
     pairs = {(year, day.day) for day in wanted for year in (day.year, day.year % 100)}
     lines = []
     for line in _NUMERIC.sub("\n", text).splitlines():

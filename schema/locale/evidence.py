@@ -36,9 +36,9 @@ class _Conclusion(NamedTuple, Generic[T]):
 
 
 def document_locale(pages: Sequence[PageWords], tag: str | None = None) -> Locale:
-    """The locale that a person set as `tag`, and what the pages show where that says nothing or the print denies it.
+    """Returns a document's locale, from its first three pages and its last.
 
-    Only the first three pages and the last are read.
+    The one that a person set as `tag` comes first. The pages fill in where that says nothing or the print denies it.
     """
     given = locale_named(tag) if tag else UNKNOWN
     text = _text(pages)
@@ -68,7 +68,7 @@ def _text(pages: Sequence[PageWords]) -> str:
 
 
 def _lines(page: PageWords) -> list[str]:
-    """Of a crowded page, only those at the top and the bottom, where addresses stand."""
+    """Returns a page's lines. Of a crowded page, it takes only the top and the bottom, where addresses stand."""
     lines = [clean(" ".join(word.text for word in line)) for _, line in groupby(page.words, lambda word: word.line)]
     text = "\n".join(lines)
     if len(text) <= 2 * _END_OF_PAGE:
@@ -162,7 +162,7 @@ def _foreign_currency(code: str, signs: list[CurrencySign], home: str | None, gi
 def _decimals(
     currency: str | None, amounts: AmountEndings, signs: list[CurrencySign], origin: CountryGuess
 ) -> int | None:
-    """The currency's, unless only the country suggests cents and the amounts show none."""
+    """Returns the currency's decimals, unless only the country suggests cents and the amounts show none."""
     if currency and (signs or decimals_of(currency) != 2 or not amounts.are_whole):
         return decimals_of(currency)
     of_signs = [decimals_of(code) for sign in signs for code in sign.currencies]

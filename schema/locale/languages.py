@@ -26,14 +26,14 @@ class Language(NamedTuple):
 
 
 def bare_words(text: str) -> list[str]:
-    """The words without case and accents, which capitals and OCR lose."""
+    """Returns the words without case and accents, which capitals and OCR lose."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
     return _WORD.findall(text.casefold().translate(_UNDECOMPOSED))
 
 
 def language_of(text: str) -> Language | None:
-    """The language that the text is mainly in, if it shows."""
+    """Returns the language that the text is mainly in, if it shows."""
     languages = language_data("languages")
     if written := _languages_of_script(text):
         folded = text.casefold()
@@ -48,7 +48,7 @@ def language_of(text: str) -> Language | None:
 
 
 def _languages_of_script(text: str) -> list[str]:
-    """Those that are written in the text's main script, unless that is Latin."""
+    """Returns the languages that are written in the text's main script, unless that is Latin."""
     if text.isascii():
         return []
     letters: Counter[str] = Counter()

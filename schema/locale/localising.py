@@ -26,7 +26,7 @@ FIRST_PAGES = 3
 
 
 def for_document(schema: Schema, pages: Sequence[PageWords], tag: str | None = None) -> Schema:
-    """The schema in the locale that a person set as `tag`, or else that the pages show."""
+    """Returns the schema in the locale that a person set as `tag`, or else that the pages show."""
     return schema.in_locale(locale_of(pages, tag))
 
 
@@ -68,7 +68,10 @@ def _conventions_giving(true: Value, printed: list[Value], conventions: tuple[T,
 
 
 def as_the_page_has_it(schema: Schema, field: FieldDef, label: Label, pages: Sequence[PageWords]) -> Label:
-    """The label with its text's other reading, if only that one is printed. The schema is in the document's locale."""
+    """Returns the label with its text's other reading, if only that one is printed.
+
+    The schema is in the document's locale.
+    """
     own = value_of(field, label)
     readings = read(own_rules(field), label.printed or own.text).readings
     keys = {

@@ -94,7 +94,7 @@ def normalise(schema: Schema, field: FieldDef, raw: str, *, number: bool = False
 
 
 def find_spans(schema: Schema, field: FieldDef, text: str) -> list[Span]:
-    """The parts of a line that are a value of this field, left to right.
+    """Returns the parts of a line that are a value of this field, left to right.
 
     Plain text has no shape to find, so it has none; a plain code is any word with a digit in it.
     """
@@ -102,13 +102,13 @@ def find_spans(schema: Schema, field: FieldDef, text: str) -> list[Span]:
 
 
 def own_rules(field: FieldDef) -> Rules:
-    """The field's rules with no date order or decimal mark."""
+    """Returns the field's rules with no date order or decimal mark."""
     aliases = tuple((name, tuple(spellings)) for name, spellings in field.aliases.items()) if field.aliases else ()
     return Rules(field.kind, field.pattern, tuple(field.choices), aliases, field.match == "contains")
 
 
 def rules_of(schema: Schema, field: FieldDef) -> Rules:
-    """With the document's conventions, or else the field's, or else the schema's."""
+    """Returns a field's rules with the document's conventions, or else its own, or else the schema's."""
     rules = own_rules(field)
     if field.kind not in BY_CONVENTION:
         return rules
@@ -209,7 +209,7 @@ def _two_ways(text: str, key: str, readings: list[Value]) -> Value:
 
 
 def _misfit(rules: Rules, text: str, note: str) -> Value:
-    """Keyed so that it equals only the same text, and never a value that parsed: `1.2.3` is not 123."""
+    """Returns the value of a text that doesn't fit. It equals only the same text: `1.2.3` is not 123."""
     if rules.kind in ("text", "code", "choice"):
         return Value(text, code_key(text) if rules.kind == "code" else text_key(text), False, note)
     has_digits = any(map(str.isdecimal, text))
@@ -217,7 +217,7 @@ def _misfit(rules: Rules, text: str, note: str) -> Value:
 
 
 def _named(rules: Rules, name: str) -> Value:
-    """A name is written in the schema, so no document's locale reads it."""
+    """Returns the value of a choice or alias. Its name is written in the schema, so no document's locale reads it."""
     value = _of_kind(rules._replace(order=None), clean(name), number=True)
     is_worded = rules.kind in ("text", "choice")
     return value._replace(key=code_key(name)) if is_worded and name in rules.names.apart_by_punctuation else value
@@ -242,7 +242,7 @@ def _spellings(text: str, kind: Kind) -> list[str]:
 
 
 def _undecorated(text: str) -> str:
-    """Without a number sign before it, or a sentence's punctuation round it."""
+    """Returns a code without a number sign before it, or a sentence's punctuation round it."""
     bare = text.lstrip(_ROUND_A_CODE)
     for sign in language_data("values")["number_signs"]:
         if bare.casefold().startswith(sign):

@@ -61,7 +61,10 @@ class Amount(NamedTuple):
         return self._replace(readings=tuple(reading.copy_negate() for reading in self.readings))
 
     def likeliest(self, *, money: bool) -> Decimal:
-        """For ranking and finding, never for storing: money seldom has three decimals."""
+        """Returns the likelier reading, for ranking and finding but never for storing.
+
+        Money seldom has three decimals.
+        """
         return max(self.readings, key=abs) if money else self.readings[0]
 
 
@@ -152,7 +155,7 @@ def _unit_of_number(leading: list[str], trailing: list[str]) -> str | None:
 
 @cache
 def _side_of_account() -> re.Pattern[str]:
-    """CR or DR after an amount."""
+    """Returns a pattern for CR or DR after an amount."""
     credit, debit = ("|".join(language_data("values")[side]) for side in ("credit", "debit"))
     return re.compile(rf" ?(?<![^\W\d])(?:(?P<credit>{credit})|{debit})\b\.?", re.IGNORECASE)
 
@@ -164,7 +167,10 @@ def parse_json_number(text: str) -> Decimal | None:
 
 
 def without_float_noise(value: Decimal) -> Decimal:
-    """The number that a binary float stood for: 0.3 for 0.30000000000000004, and 529.87 for 529.8699951171875."""
+    """Returns the number that a binary float stood for.
+
+    That is 0.3 for 0.30000000000000004, and 529.87 for 529.8699951171875.
+    """
     digits = len(key(value).strip("-0.").replace(".", ""))
     if digits > _DOUBLE_DIGITS + 2 and abs(value) < Decimal(f"1e-{_DOUBLE_DIGITS}"):  # what is left of 0.3 - 0.1 - 0.2
         return Decimal(0)
@@ -188,7 +194,7 @@ def _without_double_noise(value: Decimal, digits: int) -> Decimal:
 
 
 def key(value: Decimal) -> str:
-    """Plain digits without trailing zeros. `Decimal.normalize` would round long ones."""
+    """Returns a number's plain digits without trailing zeros. `Decimal.normalize` would round long ones."""
     if not value:
         return "0"
     digits = f"{value:f}"
@@ -196,14 +202,14 @@ def key(value: Decimal) -> str:
 
 
 def write(value: Decimal, *, money: bool) -> str:
-    """The one form in which amounts are stored: a decimal point, no grouping, and money with two decimals or more."""
+    """Returns an amount as it is stored: with a decimal point, no grouping, and for money two decimals or more."""
     whole, _, fraction = key(value).partition(".")
     fraction = fraction.ljust(2 if money else 0, "0")
     return f"{whole}.{fraction}" if fraction else whole
 
 
 def find(text: str, style: AmountStyle) -> Iterator[PrintedAmount]:
-    """The amounts in a line, with their signs and without their currencies."""
+    """Yields the amounts in a line, with their signs and without their currencies."""
     text = _EURO_AS_MARK.sub(",", text).translate(_TRIANGLES)
     for run in _runs(text):
         start, end = run.span()
@@ -251,7 +257,7 @@ def _with_brackets(text: str, start: int, end: int) -> tuple[int, int] | None:
 
 
 def _currency_beside(text: str, start: int, end: int) -> str:
-    """Only a sign or a code in capitals: in a line, `all` and `try` are words."""
+    """Returns the currency sign or code beside these digits. In a line, `all` and `try` are only words."""
     before = _WORD_BEFORE.search(text, max(0, start - 8), start)
     after = _WORD_AFTER.match(text, end)
     words = (found[1] for found in (before, after) if found)
@@ -263,7 +269,10 @@ def _currency_or_none(word: str | None) -> bool:
 
 
 def _runs(text: str) -> Iterator[re.Match[str]]:
-    """Amid other text, `2 100.00` is a count and a price; spaces group thousands where commas mark decimals."""
+    """Yields each run of digits and separators.
+
+    Amid other text, `2 100.00` is a count and a price. Spaces group thousands where commas mark decimals.
+    """
     for run in _DIGITS.finditer(text):
         others = _WORD.findall(text[: run.start()] + " " + text[run.end() :]) if " " in run[0] else []
         two_groupings = " " in run[0] and re.search(r"[.,]\d{3}$", run[0])  # `1 250,000` is a count and a price too
@@ -274,7 +283,7 @@ def _runs(text: str) -> Iterator[re.Match[str]]:
 
 
 def _in_code(text: str, start: int, end: int, money: bool) -> bool:
-    """Whether these digits are part of something else: an order number, a phone number, a rate."""
+    """Returns whether these digits are part of something else: an order number, a phone number, a rate."""
     digits, before, after = text[start:end], text[max(0, start - 20) : start], text[end : end + 20]
     if re.match(r"0\d", digits) or (money and after.lstrip().startswith("%")):
         return True

@@ -27,7 +27,7 @@ class ChoiceSpellings:
         self._spellings = [(clean(spelling), name) for spelling, name in pairs]
 
     def whole(self, text: str) -> str | None:
-        """The name that all of the text stands for, apart from a card's last digits."""
+        """Returns the name that all of the text stands for, apart from a card's last digits."""
         if name := self._exact.get(code_key(text)):
             return name
         for bare in _undecorated(text):
@@ -36,13 +36,16 @@ class ChoiceSpellings:
         return None
 
     def inside(self, text: str) -> list[str]:
-        """The names that stand anywhere in the text, as whole words."""
+        """Returns the names that stand anywhere in the text, as whole words."""
         if name := self.whole(text):
             return [name]
         return list(dict.fromkeys(name for _, _, name in self.spans(text)))
 
     def spans(self, text: str) -> list[tuple[int, int, str]]:
-        """Where names stand in a line. One inside a longer one doesn't count: `Visa Debit` is not also `Visa`."""
+        """Returns where names stand in a line.
+
+        One inside a longer one doesn't count: `Visa Debit` is not also `Visa`.
+        """
         found = {(*span, name) for spelling, name in self._spellings for span in find_phrase(text, spelling)}
         kept: list[tuple[int, int, str]] = []
         for start, end, name in sorted(found, key=lambda span: (span[0], -span[1], span[2])):
@@ -52,7 +55,7 @@ class ChoiceSpellings:
 
     @cached_property
     def apart_by_punctuation(self) -> frozenset[str]:
-        """Names that only punctuation tells apart, such as coop and co-op."""
+        """The names that only punctuation tells apart, such as coop and co-op."""
         groups: dict[str, set[str]] = {}
         for _, name in self._spellings:
             groups.setdefault(text_key(name), set()).add(name)
@@ -80,7 +83,10 @@ def names_of(choices: tuple[str, ...], aliases: Aliases) -> ChoiceSpellings:
 
 
 def _undecorated(text: str) -> list[str]:
-    """The text, then what is left of it without a card's digits: `****1234`, `ending in 1234`, or `1234` after Visa."""
+    """Returns the text, then what is left of it without a card's digits.
+
+    Those may be `****1234`, `ending in 1234`, or `1234` after Visa.
+    """
     if len(text) > _LONGEST_DECORATED:
         return [text]
     texts = [text, _MASKED_DIGITS.sub(" ", text)]

@@ -112,7 +112,7 @@ def _without(found: list[PrintedDate], text: str, filler: str) -> str:
 
 
 def _says_nothing_more(rest: str) -> bool:
-    """Whether what stands round a date leaves it that date, which `not before` and `1 to` don't."""
+    """Returns whether what stands round a date leaves it that date, which `not before` and `1 to` don't."""
     untimed = _CLOCK.sub(" ", rest)
     words = [_bare(word) for word in _WORDS.findall(_CAPTION.sub("", untimed))]
     return not is_qualified(untimed) and all(word in _fillers() or word in weekday_names() for word in words)
@@ -154,7 +154,7 @@ def _patterns() -> dict[str, regex.Pattern[str]]:
 
 
 def _readings(parts: dict[str, str], style: DateStyle) -> Iterator[date | None]:
-    """What the parts may mean, likeliest first."""
+    """Yields what the parts may mean, likeliest first."""
     if "name" in parts:
         year, day = parts["year"].lstrip("'"), parts["day"]
         is_thai = "\u0e00" <= parts["name"][0] <= "\u0e7f"
@@ -218,7 +218,7 @@ def _months(name: str) -> list[int]:
 
 
 def _bare(name: str) -> str:
-    """Capitals and OCR lose accents."""
+    """Returns a name without case, stops and accents, which capitals and OCR lose."""
     decomposed = unicodedata.normalize("NFKD", name.casefold().replace("ı", "i").replace(".", ""))
     return "".join(character for character in decomposed if not "\u0300" <= character <= "\u036f")
 
@@ -240,14 +240,17 @@ def month_names() -> dict[str, list[int]]:
 
 @cache
 def _fillers() -> frozenset[str]:
-    """With the English weekdays, which spares loading every language for them."""
+    """Returns the words that may stand beside a date.
+
+    English weekdays are among them, which spares loading every language.
+    """
     weekdays = language_data("dates")["english_weekdays"]
     return frozenset([*map(_bare, language_data("values")["beside_a_date"]), *weekdays, *(day[:3] for day in weekdays)])
 
 
 @cache
 def weekday_names() -> frozenset[str]:
-    """Every word of a weekday's name, in the languages whose dates are read."""
+    """Returns every word of a weekday's name, in the languages whose dates are read."""
     from babel.dates import get_day_names
 
     names: set[str] = set()

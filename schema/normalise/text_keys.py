@@ -17,7 +17,7 @@ _GRADE = regex.compile(r"(?r)(?:(?<!\p{L})\p{L}{1,2}|\d)$")
 
 
 def text_key(text: str) -> str:
-    """Equal for texts that differ only in letter case, spaces and the punctuation between words."""
+    """Returns a key that is equal for texts which differ only in case, spaces and the punctuation between words."""
     if _ONLY_WORDS.fullmatch(text) and "www." not in text.lower():
         return letters(text) or code_key(text)
     folded = plain(fold(numerals_apart(text))).replace("⁄", "/").replace("”", '"').replace("“", '"')
@@ -33,7 +33,7 @@ def text_key(text: str) -> str:
 
 
 def _meaningful(text: str, start: int, end: int) -> str:
-    """The marks that count, of a run of spaces and punctuation."""
+    """Returns the marks that count, of a run of spaces and punctuation."""
     gap, before, after = text[start:end], text[max(0, start - 3) : start], text[end : end + 2]
     if before[-1:].isdecimal() and after[:1].isdecimal():
         return gap.translate(_NO_JOINER) or ","  # 12,14 is 12, 14 and 12 14, but neither 1214 nor 12.14
@@ -42,7 +42,7 @@ def _meaningful(text: str, start: int, end: int) -> str:
 
 
 def _prefix(gap: str, before: str, after: str) -> str:
-    """A minus, a decimal point or a ~ that begins a number. In COVID-19 and No.5 they only join."""
+    """Returns a minus, a decimal point or a ~ that begins a number. In COVID-19 and No.5 they only join."""
     if not _STARTS_AN_AMOUNT.match(after):
         return ""
     if not before and gap.strip() == "-":
@@ -79,6 +79,6 @@ def _is_feet_or_inches(text: str, at: int, is_inside_word: bool) -> bool:
 
 
 def _has_measure(text: str, end: int, mark: str) -> bool:
-    """Whether the last such mark before here follows a digit too, as in 5" x 7"."""
+    """Returns whether the last such mark before here follows a digit too, as in 5" x 7"."""
     last = text.rfind(mark, 0, end)
     return text[last - 1 : last].isdecimal()

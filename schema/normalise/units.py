@@ -22,7 +22,10 @@ def is_currency(word: str) -> bool:
 
 
 def currencies(unit: str) -> list[str]:
-    """The codes that a unit such as `$` or `$ CAD` may stand for, the commonest first. Empty if it may be any."""
+    """Returns the codes that a unit such as `$` or `$ CAD` may stand for, the commonest first.
+
+    Empty if it may be any.
+    """
     possible: list[str] = []
     for word in unit.split():
         codes = _codes(word)
@@ -32,14 +35,17 @@ def currencies(unit: str) -> list[str]:
 
 @lru_cache(maxsize=1024)
 def decimals(unit: str) -> int | None:
-    """How many decimals amounts in this currency have, if all that it may stand for agree."""
+    """Returns how many decimals amounts in this currency have, if all that it may stand for agree."""
     counts = {decimals_of(code) for code in currencies(unit)}
     return counts.pop() if len(counts) == 1 else None
 
 
 @lru_cache(maxsize=1024)
 def home_mark(unit: str) -> DecimalMark | None:
-    """The decimal mark of the country whose currency this usually is. None for one of many, such as the euro."""
+    """Returns the decimal mark of the country whose currency this usually is.
+
+    None for one of many, such as the euro.
+    """
     from babel.core import get_global
 
     codes = currencies(unit)
@@ -54,7 +60,7 @@ def home_mark(unit: str) -> DecimalMark | None:
 
 
 def agree(a: str, b: str) -> bool:
-    """Whether two units can be the same. One that isn't given agrees with any."""
+    """Returns whether two units can be the same. One that isn't given agrees with any."""
     if not a or not b or _bare(a) == _bare(b):
         return True
     if all(map(is_currency, f"{a} {b}".split())):
@@ -64,12 +70,12 @@ def agree(a: str, b: str) -> bool:
 
 
 def is_measure(word: str) -> bool:
-    """Whether it is a unit that has a known name, such as kg or Tage."""
+    """Returns whether it is a unit that has a known name, such as kg or Tage."""
     return _bare(word) in _measure_names()
 
 
 def is_qualified(words: str) -> bool:
-    """Whether the words round a number or a date make it a bound or an estimate, as `or more` and `not before` do."""
+    """Returns whether the words round a number or a date make it a bound or an estimate, as `or more` does."""
     qualifiers = language_data("values")["qualifiers"]
     return any(word in qualifiers for word in re.findall(r"\w+", words.casefold()))
 
@@ -100,7 +106,7 @@ def _bare(unit: str) -> str:
 
 
 def _measures(unit: str) -> set[str]:
-    """What a unit may measure, with its plural's s left off where its name is not known."""
+    """Returns what a unit may measure, with its plural's s left off where its name is not known."""
     return _measure_names().get(_bare(unit)) or {_bare(unit).removesuffix("s").removesuffix("e")}
 
 

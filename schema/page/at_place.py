@@ -17,7 +17,7 @@ _WORD = regex.compile(r"\p{L}{3}|\p{Lo}{2}|\bN[Oo°º]\b")
 
 
 def touch(some: Iterable[Place], others: Sequence[Place]) -> bool:
-    """Whether any two of them are on the same words."""
+    """Returns whether any two of them are on the same words."""
     return any(
         one.page == other.page and one.box.overlap(other.box) > _LEAST_SHARED * min(one.box.area, other.box.area)
         for one in some
@@ -31,7 +31,7 @@ def text_at(pages: Sequence[PageWords], places: Iterable[Place]) -> str:
 
 
 def caption_above(pages: Sequence[PageWords], place: Place) -> str:
-    """The words just over the place, if they end as a caption does."""
+    """Returns the words just over the place, if they end as a caption does."""
     turn = next((page.turn for page in pages if page.page == place.page), 0)
     box = place.box.turned(turn)
     over = box._replace(top=box.top - box.height, bottom=box.top).turned(-turn)
@@ -40,7 +40,7 @@ def caption_above(pages: Sequence[PageWords], place: Place) -> str:
 
 
 def covers(some: Sequence[Place], others: Sequence[Place]) -> bool:
-    """Whether the two are on just the same stretch of print."""
+    """Returns whether the two are on just the same stretch of print."""
     return len(some) == len(others) and all(
         one.page == other.page
         and one.box.iou(other.box) > 0.6
@@ -50,7 +50,7 @@ def covers(some: Sequence[Place], others: Sequence[Place]) -> bool:
 
 
 def caption_at(pages: Sequence[PageWords], place: Place) -> str:
-    """The nearest words before the place on its row."""
+    """Returns the nearest words before the place on its row."""
     page = next((each for each in pages if each.page == place.page), None)
     if page is None or not (indices := words_in(page, place.box)):
         return ""

@@ -149,10 +149,10 @@ def _with_slip(text: str, start: int, end: int, key: str, keys: _CaptionKeys) ->
 
 
 def _nearest_key(key: str, among: list[str]) -> str | None:
-    import rapidfuzz
+    from rapidfuzz import distance, process
 
     slips = 2 if len(key) >= _SHORTEST_WITH_TWO_SLIPS else 1
-    best = rapidfuzz.process.extractOne(key, among, scorer=rapidfuzz.distance.Levenshtein.distance, score_cutoff=slips)
+    best = process.extractOne(key, among, scorer=distance.Levenshtein.distance, score_cutoff=slips)
     return best[0] if best else None
 
 

@@ -22,7 +22,7 @@ def has_right_to_left(text: str) -> bool:
 
 
 def runs_leftwards(text: str) -> bool:
-    """Whether most of its letters do, or those at both of its ends."""
+    """Returns whether most of its letters do, or those at both of its ends."""
     if not has_right_to_left(text):
         return False
     letters = [bool(_RIGHT_TO_LEFT.match(letter)) for letter in _DIRECTED.findall(text)]
@@ -30,9 +30,9 @@ def runs_leftwards(text: str) -> bool:
 
 
 def word_order(words: Sequence[str], leftwards: bool | None = None) -> list[int]:
-    """The positions of words that are given from left to right, as they are read.
+    """Returns the positions of words that are given from left to right, as they are read.
 
-    `leftwards` is the direction of the line as a whole: judged by its letters, unless given.
+    `leftwards` is the direction of the line as a whole: that of its letters, unless given.
     """
     kinds = "".join(map(_kind, words))
     if leftwards is None:
@@ -102,7 +102,10 @@ def _reversed_but_for(rightward: regex.Pattern[str], kinds: str) -> list[int]:
 
 
 def _kind(text: str) -> str:
-    """R or L with letters of that direction, N for a number, % for a sign that clings to one, - for a minus."""
+    """Returns one character for a text's direction.
+
+    R or L is for letters of that direction, N for a number, % for a sign that clings to one, and - for a minus.
+    """
     classes = set(map(bidirectional, text))
     for kind, members in (("R", {"R", "AL"}), ("L", {"L"}), ("N", {"EN", "AN"}), ("%", {"ET"}), ("-", {"ES"})):
         if classes & members:

@@ -73,7 +73,7 @@ class Flow(RunningText):
         return KeyedText("".join(keys), tuple(starts), tuple(ends))
 
     def position(self, at: int) -> int:
-        """Which of this flow's words holds a character."""
+        """Returns which of this flow's words holds a character."""
         return bisect_right(self.offsets, at) - 1
 
     def word_range(self, position: int) -> tuple[int, int]:
@@ -97,7 +97,7 @@ class Flow(RunningText):
         return self.page.page, start - self.offsets[first], end - self.offsets[last], *self.indices_in(start, end)
 
     def places(self, start: int, end: int) -> tuple[Place, ...]:
-        """One box a line."""
+        """Returns a stretch's places, one box a line."""
         segments = _segments_by_word(self.page)
         positions = range(self.position(start), self.position(end - 1) + 1)
         places = []
@@ -109,16 +109,16 @@ class Flow(RunningText):
         return tuple(places)
 
     def before(self, start: int) -> str:
-        """What the page's row has before this character."""
+        """Returns what the page's row has before this character."""
         text, at = page_flow(self.page).text, self._on_page(start)
         return text[text.rfind("\n", 0, at) + 1 : at]
 
     def after(self, end: int) -> str:
-        """What the page's row has from here on."""
+        """Returns what the page's row has from here on."""
         return page_flow(self.page).text[self._on_page(end - 1) + 1 :].partition("\n")[0]
 
     def above(self, start: int) -> str:
-        """The segment just over this character's."""
+        """Returns the segment just over this character's."""
         index = self.indices[self.position(start)]
         above = _above(self.page).get(_segments_by_word(self.page)[index].indices[0])
         return text_of(self.page, above.indices) if above else ""
@@ -128,7 +128,7 @@ class Flow(RunningText):
         return page_flow(self.page).offsets[_positions(self.page)[self.indices[position]]] + at - self.offsets[position]
 
     def captioned(self, field: FieldDef, start: int) -> float:
-        """From 1, where the field's best caption stands before or above this character, to -1 for a look-alike."""
+        """Returns how well the words before or above a character name the field, as `caption_strength` does."""
         before = self.before(start)[-_CAPTION_REACH:]
         captions = tuple(captions_of(field))
         if beside := caption_strength(before, captions, tuple(field.not_captions)):
@@ -146,7 +146,7 @@ class _ColumnFlow(Flow):
 
 @per_page
 def page_flow(page: PageWords) -> Flow:
-    """Every word, row by row."""
+    """Returns the flow of every word, row by row."""
     return Flow(page, (index for row in _segments(page) for segment in row for index in segment.indices))
 
 
@@ -177,13 +177,13 @@ def _blocks(page: PageWords) -> list[list[Segment]]:
 
 
 def flow_of(page: PageWords, indices: Iterable[int]) -> Flow:
-    """These words alone, in reading order."""
+    """Returns the flow of these words alone, in reading order."""
     positions = _positions(page)
     return Flow(page, sorted(positions.keys() & set(indices), key=positions.__getitem__))
 
 
 def row_flow(page: PageWords, indices: Iterable[int]) -> Flow:
-    """The whole rows that these words lie on."""
+    """Returns the flow of the whole rows that these words lie on."""
     numbers = sorted({_segments_by_word(page)[index].row for index in indices})
     return Flow(page, (index for number in numbers for segment in _segments(page)[number] for index in segment.indices))
 
@@ -198,7 +198,7 @@ def _gap_between(last: Segment | None, segment: Segment) -> str:
 
 @per_page
 def _segments(page: PageWords) -> list[list[Segment]]:
-    """Row by row, in reading order."""
+    """Returns the page's segments row by row, in reading order."""
     words = page.upright.words
     result = []
     for number, row in enumerate(rows(page)):

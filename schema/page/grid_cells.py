@@ -12,7 +12,7 @@ Cell = tuple[int, int]
 
 
 def shape(grid: Grid) -> tuple[int, int]:
-    """How many rows and columns it has."""
+    """Returns how many rows and columns it has."""
     return len(grid.ys) - 1, len(grid.xs) - 1
 
 
@@ -22,7 +22,7 @@ def covered(merge: Merge) -> list[Cell]:
 
 
 def extent(grid: Grid, row: int, column: int) -> Merge:
-    """The merged cell that this one is part of, or the cell alone."""
+    """Returns the merged cell that this one is part of, or the cell alone."""
     for merge in grid.merges:
         if 0 <= row - merge.row < merge.rows and 0 <= column - merge.column < merge.columns:
             return merge
@@ -30,28 +30,28 @@ def extent(grid: Grid, row: int, column: int) -> Merge:
 
 
 def extent_box(grid: Grid, cells: Merge) -> Box:
-    """In the coordinates of places."""
+    """Returns the box of a block of cells, in the coordinates of places."""
     row, column, rows, columns = cells
     return Box(grid.xs[column], grid.ys[row], grid.xs[column + columns], grid.ys[row + rows]).turned(-grid.turn)
 
 
 def cell_box(grid: Grid, row: int, column: int) -> Box:
-    """In the coordinates of places. For part of a merged cell, the whole of it."""
+    """Returns a cell's box in the coordinates of places. For part of a merged cell, it is the whole one's."""
     return extent_box(grid, extent(grid, row, column))
 
 
 def outline(grid: Grid) -> Box:
-    """In the coordinates of places."""
+    """Returns the box of the whole grid, in the coordinates of places."""
     return extent_box(grid, Merge(0, 0, *shape(grid)))
 
 
 def upright_point(grid: Grid, x: float, y: float) -> tuple[float, float]:
-    """From the coordinates of places to those of the dividers."""
+    """Converts a point from the coordinates of places to those of the dividers."""
     return Box(x, y, x, y).turned(grid.turn)[:2]
 
 
 def cell_at(grid: Grid, x: float, y: float) -> Cell | None:
-    """The cell at a point in the coordinates of places, heedless of merges."""
+    """Returns the cell at a point in the coordinates of places, heedless of merges."""
     x, y = upright_point(grid, x, y)
     if grid.xs[0] <= x < grid.xs[-1] and grid.ys[0] <= y < grid.ys[-1]:
         return bisect_right(grid.ys, y) - 1, bisect_right(grid.xs, x) - 1
@@ -59,7 +59,7 @@ def cell_at(grid: Grid, x: float, y: float) -> Cell | None:
 
 
 def cell_words(grid: Grid, page: PageWords) -> dict[Cell, list[int]]:
-    """Each cell's words, by their centres, in reading order.
+    """Returns each cell's words, by their centres, in reading order.
 
     A merged cell is keyed by its top left, and a cell without words is left out.
     """

@@ -25,7 +25,7 @@ class Habits:
         self._seen: Counter[str] = Counter()
 
     def learn(self, document: Printings) -> None:
-        """From the values that have one printing."""
+        """Notes the caption and the spot of each value that has one printing."""
         for name, found in document.items():
             if len(found) == 1 and found[0].naming != CaptionMeaning.RULES_OUT:
                 self._seen[name] += 1
@@ -78,7 +78,7 @@ class Habits:
         return self._captions[printing.caption][name] if printing.caption in self._captions else 0
 
     def _learnt(self, name: str, printing: Printing, usual: int) -> int:
-        """What other documents make of its caption, on the scale of `CaptionMeaning`."""
+        """Returns what other documents make of its caption, on the scale of `CaptionMeaning`."""
         own = self._times(name, printing)
         others = max(
             (count for other, count in self._captions.get(printing.caption, {}).items() if other != name), default=0

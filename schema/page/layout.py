@@ -54,7 +54,7 @@ def per_page(compute: Callable[[PageWords], T]) -> Callable[[PageWords], T]:
 
 @per_page
 def rows(page: PageWords) -> list[TextRow]:
-    """Top down. The list is shared, so don't change it."""
+    """Returns the page's rows, top down. The list is shared, so don't change it."""
     if page.turn:
         return rows(page.upright)
     tilt = slope(page)
@@ -129,7 +129,10 @@ def reading_order(page: PageWords) -> list[int]:
 
 
 def as_read(page: PageWords, indices: Sequence[int]) -> tuple[int, ...]:
-    """Words given left to right, in the order in which they are read: Arabic and Hebrew run the other way."""
+    """Returns words that are given left to right in the order in which they are read.
+
+    Arabic and Hebrew run the other way.
+    """
     text = text_of(page, indices)
     if not has_right_to_left(text):
         return tuple(indices)
@@ -138,7 +141,7 @@ def as_read(page: PageWords, indices: Sequence[int]) -> tuple[int, ...]:
 
 
 def reads_leftwards(page: PageWords, text: str) -> bool:
-    """Whether a line of the page starts at the right. On an Arabic or Hebrew page, one such word is enough."""
+    """Returns whether a line of the page starts at the right. On an Arabic or Hebrew page, one such word is enough."""
     return runs_leftwards(text) or (has_right_to_left(text) and _is_leftward(page))
 
 
@@ -152,7 +155,7 @@ def text_of(page: PageWords, indices: Sequence[int]) -> str:
 
 
 def span_box(page: PageWords, indices: Sequence[int], start: int, end: int) -> Box:
-    """The box of `text_of(page, indices)[start:end]`, in the coordinates of the page given."""
+    """Returns the box of `text_of(page, indices)[start:end]`, in the coordinates of the page given."""
     boxes = []
     offset = 0
     for index in indices:
@@ -209,7 +212,7 @@ def _are_level(extents: list[tuple[float, float]], height: float) -> bool:
 def _slope_across(
     points: list[tuple[float, float]], lines: list[int], height: float, guess: float, reach: float
 ) -> float:
-    """The slope near the guess at which most words line up with words of other lines."""
+    """Returns the slope near the guess at which most words line up with words of other lines."""
     one_a_line = list(dict(zip(lines, points, strict=True)).values())
     sample = one_a_line if len(one_a_line) > 1 else points
 
@@ -224,7 +227,7 @@ def _slope_across(
 
 @per_page
 def _runs(page: PageWords) -> list[list[int]]:
-    """Neighbours that their source saw as one line and that do lie side by side, each run left to right."""
+    """Returns the runs of words that their source saw as one line and that lie side by side, each left to right."""
     runs: list[list[int]] = []
     for index, word in enumerate(page.words):
         if not word.text.strip():
@@ -245,7 +248,7 @@ def _lie_side_by_side(one: Word, other: Word, aspect: float) -> bool:
 
 
 def _stacked(page: PageWords, run: list[int], row: list[int]) -> bool:
-    """Whether one lies over the other, which words of one row never do."""
+    """Returns whether one lies over the other, which words of one row never do."""
     left, right = page.words[run[0]].box.left, page.words[run[-1]].box.right
     boxes = (page.words[index].box for index in row)
     return any(min(right, box.right) - max(left, box.left) > 0.6 * min(right - left, box.width) for box in boxes)

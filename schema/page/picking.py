@@ -44,7 +44,7 @@ class Found(NamedTuple):
 
 
 def word_at(page: PageWords, x: float, y: float) -> int | None:
-    """The word under a point, or just beside it."""
+    """Returns the word under a point, or just beside it."""
     near = []
     for index, word in enumerate(page.words):
         box = word.box
@@ -58,7 +58,10 @@ def word_at(page: PageWords, x: float, y: float) -> int | None:
 
 
 def words_in(page: PageWords, box: Box) -> list[int]:
-    """The words that a drag covers, in reading order. A stroke through words counts, and grazing one doesn't."""
+    """Returns the words that a drag covers, in reading order.
+
+    A stroke through words counts, and grazing one doesn't.
+    """
     drag = Box.around([box[:2], box[2:]]).turned(page.turn)
     covered, touched = [], []
     for index in reading_order(page):
@@ -104,7 +107,7 @@ def _pick_by_shape(schema: Schema, field: FieldDef, flow: Flow, point: Point | N
 
 
 def has_shape(field: FieldDef) -> bool:
-    """Whether its values have a shape by which they can be told from the words around them."""
+    """Returns whether its values have a shape by which they can be told from the words around them."""
     return field.kind not in ("text", "code") or bool(field.pattern)
 
 
@@ -113,7 +116,7 @@ def found_in(flow: Flow, start: int, end: int, value: Value, score: float = 1.0)
 
 
 def with_unit(schema: Schema, field: FieldDef, flow: Flow, span: Span) -> Span:
-    """A number together with the known unit that follows it, as in `5 kg`."""
+    """Returns a number together with the known unit that follows it, as in `5 kg`."""
     unit = _UNIT.match(flow.text, span.end) if field.kind == "number" else None
     if not (unit and is_measure(unit[1])):
         return span
@@ -127,14 +130,17 @@ def _distance(page: PageWords, box: Box, point: Point) -> float:
 
 
 def after_captions(text: str, start: int, end: int) -> int:
-    """Where the text from `start` goes on after the captions, such as `Total:`, that lie before `end`."""
+    """Returns where the text from `start` goes on after the captions, such as `Total:`, that lie before `end`."""
     while caption := _CAPTION.match(text, start, end):
         start = caption.end()
     return start
 
 
 def _nearest(flow: Flow, spans: list[Span], point: Point | None) -> Span:
-    """With no point, the last that has decimals, since a line ends in its amount; or else the first."""
+    """Returns the span nearest the point.
+
+    With no point, it is the last that has decimals, since a line ends in its amount, or else the first.
+    """
     if point is None:
         priced = [
             span for span in spans if regex.search(r"^\D*[\d\s.,']+[.,]\d\d\D*$", flow.text[span.start : span.end])
@@ -159,7 +165,7 @@ def _dragged_spans(schema: Schema, field: FieldDef, flow: Flow) -> list[Span]:
 
 
 def _touched_spans(schema: Schema, field: FieldDef, row: Flow, indices: Sequence[int]) -> list[Span]:
-    """The row's values that these words are part of. An amount's currency counts as part of it."""
+    """Returns the row's values that these words are part of. An amount's currency counts as part of it."""
     chosen = set(indices)
     ranges = [row.word_range(position) for position, index in enumerate(row.indices) if index in chosen]
     spans = row.spans(schema, field)
@@ -182,7 +188,7 @@ def _code_caption() -> regex.Pattern[str]:
 
 
 def bare_code(text: str, start: int, end: int) -> tuple[int, int]:
-    """Without a caption before it or a sentence's punctuation around it."""
+    """Returns a code's stretch without a caption before it or a sentence's punctuation around it."""
     for pattern in (_CAPTION, _code_caption()):
         if caption := pattern.match(text, start, end):
             start = caption.end()

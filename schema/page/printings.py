@@ -46,7 +46,10 @@ class Printing(NamedTuple):
 
 
 def printings_of(schema: Schema, field: FieldDef, pages: Sequence[PageWords], label: Label) -> list[Printing]:
-    """In `locate`'s order. Words that are only like the value count where none are the value."""
+    """Returns a label's printings in `locate`'s order.
+
+    Words that are only like the value count where none are the value.
+    """
     found = locate_matches(schema, field, pages, value_of(field, label), label.printed)
     best = max((match.similarity for _, match in found), default=0.0)
     slack = 0.1 if field.kind == "money" else 0.0  # a bare 20 is less clear than 20.00, but as much the value
@@ -69,7 +72,10 @@ def _printing(schema: Schema, field: FieldDef, places: tuple[Place, ...], match:
 
 
 def _caption_in(text: str, *, whole: bool = False) -> str:
-    """The last few words of a row's text, without figures and currencies. If `whole`, none unless they end it."""
+    """Returns the last few words of a row's text, without figures and currencies.
+
+    If `whole`, none unless they end it.
+    """
     pieces = [piece for segment in text.split("\t") for piece in _FIGURE.split(segment)]
     for piece in reversed(pieces[-1:] if whole else pieces):
         if words := [word for word in _WORD.findall(piece) if not is_currency(word)]:

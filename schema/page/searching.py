@@ -55,7 +55,7 @@ class _Hit(NamedTuple):
 def search(
     schema: Schema, field: FieldDef, pages: Sequence[PageWords], typed: str, limit: int = 30
 ) -> list[TypedMatch]:
-    """Where what is typed so far is printed. Printings in full come first, led by the best-captioned."""
+    """Returns where what is typed so far is printed. Printings in full come first, led by the best-captioned."""
     if not clean(typed):
         return []
     hits = _hits(schema, field, pages, typed)
@@ -89,7 +89,10 @@ def _distinct(hits: list[_Hit], limit: int) -> list[_Hit]:
 
 
 def _rank(field: FieldDef, hit: _Hit) -> tuple[bool, float, float]:
-    """How much of its line was typed only tells apart printings in full whose captions are as good."""
+    """Returns a key by which better hits are greater.
+
+    How much of its line was typed only tells apart printings in full whose captions are as good.
+    """
     quality = _WHOLE if hit.in_full and hit.value is None else hit.quality
     return hit.in_full, quality + _CAPTION_WEIGHT * hit.flow.captioned(field, hit.start), hit.quality
 
@@ -149,7 +152,7 @@ def _shaped_hits(schema: Schema, field: FieldDef, page: PageWords, typed: str) -
 
 
 def _is_but_for_a_sign(text: str, wanted: str) -> bool:
-    """Whether an amount with cents is the typed one, once its first digit is taken for a currency sign."""
+    """Returns whether an amount with cents is the typed one, once its first digit is taken for a currency sign."""
     return bool(_WITH_CENTS.fullmatch(wanted)) and text[0].isdecimal() and _amount_key(text[1:]) == wanted
 
 

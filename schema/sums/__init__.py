@@ -1,0 +1,1 @@
+"""Checking that a document's amounts add up as its schema says."""

@@ -19,7 +19,7 @@ class TermAmount(NamedTuple):
 
     @property
     def signed(self) -> Decimal:
-        """Documents print a discount as 5.00 or as -5.00, and either way it is taken off."""
+        """The amount to add. Documents print a discount as 5.00 or as -5.00, and either way it is taken off."""
         return -abs(self.amount) if self.term.minus else self.amount
 
 
@@ -47,7 +47,7 @@ class Balance(NamedTuple):
         return len(self.extras) + sum(bool(amount) for figure in self.figures for amount in figure.printed)
 
     def needed(self, figure: TermAmount, own: Decimal) -> Decimal:
-        """What one of a figure's amounts would have to be for this to add up exactly."""
+        """Returns what one of a figure's amounts would have to be for this to add up exactly."""
         if figure.term == self.total.term:
             return own - self.difference
         if figure.term.minus and figure.amount >= 0:

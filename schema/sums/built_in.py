@@ -8,7 +8,10 @@ ONLY_FOR_WARNINGS = {"other_ways", "needs", "extras", "rounding"}
 
 
 def with_todays_sums(schema: Schema) -> Schema:
-    """Sums that a person has changed, or that today's would not fit, stay as they are."""
+    """Returns the schema with today's built-in sums for the older ones.
+
+    Sums that a person has changed, or that today's would not fit, stay as they are.
+    """
     if not schema.sums:
         return schema
     for name in ("receipt", "invoice"):

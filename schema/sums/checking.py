@@ -48,7 +48,10 @@ class SumResult(NamedTuple):
 
 
 def add_up_values(schema: Schema, fields: Values, tables: Tables, pages: Iterable[PageWords] = ()) -> list[SumResult]:
-    """The sums that can be judged. A field or table that isn't given is unknown; a cell that isn't is empty."""
+    """Returns the result of each sum that has one.
+
+    A field or table that isn't given is unknown; a cell that isn't is empty.
+    """
 
     def column(term: Term) -> list[_Cell]:
         return [_read(term.field, row.get(term.field.name)) for row in tables.get(term.table, ())]
@@ -57,6 +60,8 @@ def add_up_values(schema: Schema, fields: Values, tables: Tables, pages: Iterabl
 
 
 def add_up_truth(schema: Schema, truth: Truth, pages: Iterable[PageWords] = ()) -> list[SumResult]:
+    """Returns the result of each sum that a document's labels give one."""
+
     @cache
     def read_rows(name: str) -> list[dict[str, _Cell]]:
         table = schema.table(name)
@@ -75,7 +80,7 @@ def add_up_truth(schema: Schema, truth: Truth, pages: Iterable[PageWords] = ()) 
 
 
 def amount_of(field: FieldDef, stored: str) -> Decimal | None:
-    """A stored value as sums and their audit read it. None if it is no amount, or reads two ways."""
+    """Returns a stored value as sums and their audit read it. None if it is no amount, or reads two ways."""
     value = stored_value(own_rules(field), stored)
     return None if value.ambiguous else value.number
 
@@ -128,7 +133,7 @@ class _Document(NamedTuple):
         return abs(balance.difference) <= rule.tolerance or (rule.rounding and self._is_rounded(balance))
 
     def _ways(self, rule: SumDef, total: TermAmount) -> tuple[list[Balance], bool]:
-        """The ways that apply to this document, and whether that is all of them."""
+        """Returns the ways that apply to this document, and whether that is all of them."""
         needed = {term.title for term in self.schema.terms(rule.needs)}
         ways, is_known = [], True
         for way in rule.ways:
@@ -143,20 +148,20 @@ class _Document(NamedTuple):
         return ways, is_known
 
     def _figure(self, term: Term) -> TermAmount | None:
-        """None if it is unknown."""
+        """Returns the amounts of a field or column, or None if any is unknown."""
         cells = self.column(term) if term.table else [_read(term.field, self.fields.get(term.field.name, UNKNOWN))]
         printed = tuple([cell for cell in cells if isinstance(cell, Decimal)])
         return None if any(isinstance(cell, str) for cell in cells) else TermAmount(term, printed)
 
     def _readings(self, rule: SumDef, ways: Sequence[Balance]) -> Iterator[Balance]:
-        """Each way as it stands, and then with each choice of the page's extras."""
+        """Yields each way as it stands, and then with each choice of the page's extras."""
         yield from ways
         if ways and rule.extras:
             for extras in _choices(self.printed.extras(ways[0].total.term.field, rule.extras)):
                 yield from (way._replace(extras=extras) for way in ways)
 
     def _is_rounded(self, balance: Balance) -> bool:
-        """Whether rounding explains the difference better than a mistyped last digit does.
+        """Returns whether rounding explains the difference better than a mistyped last digit does.
 
         Each amount may be off by half a coin. With extras, or an amount that the page lacks, one coin passes in all.
         """
@@ -215,7 +220,10 @@ def _left_out(balance: Balance, fuller: Balance) -> list[TermAmount]:
 
 
 def _choices(extras: Sequence[ExtraAmount]) -> Iterator[tuple[ExtraAmount, ...]]:
-    """A few of the last ones, at most one from a line, and then all of one sort, such as each item's discount."""
+    """Yields the sets of extra amounts that are worth trying.
+
+    First come a few of the last ones, at most one from a line, and then all of one sort, such as each item's discount.
+    """
     for count in range(1, _MOST_EXTRAS + 1):
         for chosen in combinations(extras[-_MOST_TO_CHOOSE_FROM:], count):
             if len({extra.line for extra in chosen}) == count:

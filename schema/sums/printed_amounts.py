@@ -26,7 +26,7 @@ class ExtraAmount(NamedTuple):
 
 
 class PrintedAmounts:
-    """The pages are fetched only when first asked about, since most sums hold without them."""
+    """A document's amounts. Its pages are fetched only when first asked about, since most sums hold without them."""
 
     def __init__(self, schema: Schema, pages: Iterable[PageWords] = ()) -> None:
         self._schema, self._unread = schema, pages
@@ -38,7 +38,7 @@ class PrintedAmounts:
         return list(self._unread)
 
     def has(self, field: FieldDef, amount: Decimal) -> bool:
-        """Whether the amount is printed anywhere, with either sign, as this field would be."""
+        """Returns whether the amount is printed anywhere, with either sign, as this field would be."""
         way = (field.kind, field.decimal_mark)
         if way not in self._searched:
             self._searched[way] = (set(), iter(self._pages))
@@ -48,7 +48,7 @@ class PrintedAmounts:
         return abs(amount) in found
 
     def extras(self, field: FieldDef, listed: Iterable[str]) -> list[ExtraAmount]:
-        """The amounts on the lines that have one of the listed captions, in printed order."""
+        """Returns the amounts on the lines that have one of the listed captions, in printed order."""
         found = [extra for page in self._pages for entry in listed for extra in self._extras(page, field, entry)]
         return sorted(found, key=lambda extra: extra.line)
 
@@ -88,7 +88,7 @@ def _captions_by_name(page: PageWords) -> dict[str, dict[int, str]]:
 
 
 def _captioned_rows(page: PageWords, name: str) -> Iterator[tuple[int, str]]:
-    """Each row that has the caption, or one from the list of that name, and how the row prints it."""
+    """Yields each row that has the caption, or one from the list of that name, and how the row prints it."""
     captions = language_data("extras").get(name.casefold(), [name])
     for number, row in enumerate(rows(page)):
         found = [row.text[match.start : match.end] for match in find_captions(row.text, captions)]
@@ -97,7 +97,7 @@ def _captioned_rows(page: PageWords, name: str) -> Iterator[tuple[int, str]]:
 
 
 def _amounts_in(schema: Schema, field: FieldDef, text: str) -> Iterator[Decimal]:
-    """Without their signs, and without zeros and rates."""
+    """Yields a line's amounts without their signs, leaving out zeros and rates."""
     for span in find_spans(schema, field, text):
         is_rate = "%" in text[span.start : span.end] or text[span.end :].lstrip().startswith("%")
         if not is_rate and (amount := amounts.parse_json_number(span.value.key)):

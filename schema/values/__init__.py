@@ -1,0 +1,1 @@
+"""Storing and comparing values, and carrying them through changes of a schema."""

@@ -12,7 +12,7 @@ Definition = FieldDef | TableDef
 
 
 def carried(entry: Entry, old: Definition | None, new: Definition | None) -> Entry:
-    """An entry that was made under `old`, as it stands under `new`. All three use the same names for columns.
+    """Returns an entry that was made under `old`, as it stands under `new`. All three use the same names for columns.
 
     None stands for an extra field, which has its kind in its label.
     """
@@ -30,7 +30,7 @@ def carried(entry: Entry, old: Definition | None, new: Definition | None) -> Ent
 
 
 def is_read_alike(old: Definition, new: Definition) -> bool:
-    """Whether `carried` would leave every entry as it is."""
+    """Returns whether `carried` would leave every entry as it is."""
     if isinstance(old, TableDef) and isinstance(new, TableDef):
         pairs = ((old.column(column.name), column) for column in new.columns)
         return all(before and is_read_alike(before, column) for before, column in pairs)
@@ -38,7 +38,10 @@ def is_read_alike(old: Definition, new: Definition) -> bool:
 
 
 def with_kind(label: Label, old: Kind, field: FieldDef) -> Label:
-    """A label whose field was of the kind `old`. What was only ever text, such as 1.459, may now read two ways."""
+    """Returns a label whose field was of the kind `old`.
+
+    What was only ever text, such as 1.459, may now read two ways.
+    """
     if label.value is None or label.two_ways or _family(old) == _family(field.kind):
         return label
     if old in AMOUNTS and unmistakable(label.value) != label.value:
@@ -51,7 +54,7 @@ def with_kind(label: Label, old: Kind, field: FieldDef) -> Label:
 
 
 def canonical(schema: Schema, name: str, entry: Entry, was_text: Container[str] = ()) -> Entry:
-    """An entry of format 1 or 2, in which no value needs the schema's date order or decimal mark any more.
+    """Returns an entry of format 1 or 2, in which no value needs the schema's date order or decimal mark any more.
 
     Those formats could hold a value as printed, such as 03/04/2026, and read it by the schema each time. What that
     settled stays so, and the rest is marked as reading two ways. `was_text` has the fields and columns that were text
@@ -77,7 +80,7 @@ def canonical(schema: Schema, name: str, entry: Entry, was_text: Container[str] 
 
 
 def _family(kind: Kind) -> str:
-    """Kinds of one family store a value in the same form."""
+    """Returns a name that is equal for kinds which store a value in the same form."""
     if kind in AMOUNTS:
         return "amount"
     return "date" if kind == "date" else "text"

@@ -40,22 +40,25 @@ def compare(a: Value, b: Value) -> Match:
 
 
 def matches(a: Value, b: Value) -> bool:
-    """Whether they are surely the same."""
+    """Returns whether they are surely the same."""
     return compare(a, b) == "same"
 
 
 def may_match(a: Value, b: Value) -> bool:
-    """Whether some reading makes them the same, which is enough for finding a value and never for scoring it."""
+    """Returns whether some reading makes them the same.
+
+    That is enough for finding a value, and never for scoring it.
+    """
     return compare(a, b) != "different"
 
 
 def labels_match(field: FieldDef, a: Label, b: Label) -> bool:
-    """Whether two labels surely have the same value, or are both absent."""
+    """Returns whether two labels surely have the same value, or are both absent."""
     return matches(value_of(field, a), value_of(field, b))
 
 
 def says(schema: Schema, field: FieldDef, text: str, label: Label | None) -> bool:
-    """Whether text that is typed or printed surely is the label's value."""
+    """Returns whether text that is typed or printed surely is the label's value."""
     true = value_of(field, label)
     return bool(true.text) and matches(normalise(schema, field, text), true)
 
@@ -77,11 +80,11 @@ class Comparator:
         self._conventions = self._own.conventions
 
     def true(self, value: str, printed: str | None = None, two_ways: bool = False) -> Value:
-        """A label's value, from its bare members."""
+        """Returns a label's value, from its bare members."""
         return stored_value(self._own, value, printed, two_ways)
 
     def is_plainly_same(self, value: str, answer: str) -> bool:
-        """Whether the answer is a settled label's value letter for letter, so that neither has to be read.
+        """Returns whether the answer is a settled label's value letter for letter, so that neither has to be read.
 
         Without this short cut, scoring a run that is mostly right takes 1.4 times as long.
         """
@@ -92,13 +95,13 @@ class Comparator:
         return read(self._rules, answer or "", number)
 
     def possible_keys(self, answer: str, number: bool) -> set[str]:
-        """The keys of all the labels that an answer could be the same as."""
+        """Returns the keys of all the labels that an answer could be the same as."""
         values = [self.given(answer, number), self.true(answer)]
         values += [read(rules, answer, number) for rules in self._conventions]
         return {key for value in values for key in _keys(value)}
 
     def is_no_answer(self, answer: str | None) -> bool:
-        """Whether it is blank, or a word such as N/A that is none of the field's choices and aliases."""
+        """Returns whether it is blank, or a word such as N/A that is none of the field's choices and aliases."""
         text = clean(answer or "")
         if not text:
             return True
@@ -107,7 +110,7 @@ class Comparator:
         return self._own.names.whole(text) is None
 
     def means_absent(self, answer: str | None, number: bool = False) -> bool:
-        """Whether it is right where the field is absent: no answer, or the field's `absent_means`."""
+        """Returns whether it is right where the field is absent: no answer, or the field's `absent_means`."""
         if self.is_no_answer(answer):
             return True
         stand_in = self._field.absent_means
@@ -193,13 +196,16 @@ class Comparator:
         return "different" if is_stated and by_schema == "different" else "undecided"
 
     def _by_usual_habit(self, true: Value, answer: str) -> Match | None:
-        """Programs write a decimal point, and nobody writes 05.12.2019 with the month first."""
+        """Compares an answer as most readers would mean it, if there is such a way.
+
+        Programs write a decimal point, and nobody writes 05.12.2019 with the month first.
+        """
         if self._field.kind in AMOUNTS or is_dotted(answer):
             return self._in(Locale(date_order="DMY", decimal_mark="."), true, answer)
         return None
 
     def _in(self, locale: Locale, true: Value, answer: str) -> Match | None:
-        """What the answer comes to in a locale. None if that has no convention for this kind."""
+        """Returns what the answer comes to in a locale. None if that has no convention for this kind."""
         if self._field.kind == "date":
             is_known = locale.date_order is not None
         else:
@@ -207,7 +213,7 @@ class Comparator:
         return compare(true, normalise(self._schema.in_locale(locale), self._field, answer)) if is_known else None
 
     def _giving(self, true: Value, text: str) -> set[Rules]:
-        """The conventions by which the text is surely the true value."""
+        """Returns the conventions by which the text is surely the true value."""
         return {rules for rules in self._conventions if _keys(read(rules, text)) == [true.key]}
 
 

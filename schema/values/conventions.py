@@ -18,12 +18,12 @@ _SEPARATED = re.compile(r"[0-9.,]*([.,])[0-9]+")
 
 
 def is_dotted(text: str) -> bool:
-    """Whether it is a date such as 05.12.2019, which no convention writes with the month first."""
+    """Returns whether it is a date such as 05.12.2019, which no convention writes with the month first."""
     return _DOTTED_DATE.match(text) is not None
 
 
 def orders_shown(texts: Iterable[str]) -> dict[DateOrder, str]:
-    """Each order that a day past the 12th gives away, with the first text that shows it."""
+    """Returns each order that a day past the 12th gives away, with the first text that shows it."""
     shown: dict[DateOrder, str] = {}
     for text in texts:
         if parts := _NUMERIC_DATE.search(plain(text[:LONGEST_TYPED])):
@@ -34,7 +34,7 @@ def orders_shown(texts: Iterable[str]) -> dict[DateOrder, str]:
 
 
 def marks_shown(texts: Iterable[str], *, money: bool) -> dict[DecimalMark, str]:
-    """Each decimal mark that an amount with one reading gives away, with the first text that shows it."""
+    """Returns each decimal mark that an amount with one reading gives away, with the first text that shows it."""
     shown: dict[DecimalMark, str] = {}
     for text in texts:
         short = plain(text[:LONGEST_TYPED])
@@ -47,7 +47,10 @@ def marks_shown(texts: Iterable[str], *, money: bool) -> dict[DecimalMark, str]:
 
 
 def shown_by(schema: Schema, texts: Iterable[tuple[FieldDef, str]]) -> Locale:
-    """The one date order and the one decimal mark that these fields' texts show. Each is None for none, or both."""
+    """Returns the one date order and the one decimal mark that these fields' texts show.
+
+    Each is None for none, or both.
+    """
     written = list(texts)
     # Where the year may come first, 19/12/05 doesn't show that the day does.
     dates = (text for field, text in written if field.kind == "date" and rules_of(schema, field).order != "YMD")
@@ -56,5 +59,5 @@ def shown_by(schema: Schema, texts: Iterable[tuple[FieldDef, str]]) -> Locale:
 
 
 def only(shown: Collection[T]) -> T | None:
-    """The one convention that is shown. None for none, or several."""
+    """Returns the one convention that is shown. None for none, or several."""
     return next(iter(shown)) if len(shown) == 1 else None

@@ -28,13 +28,13 @@ _CONVENTIONS: dict[TwoWayKind, tuple[Locale, ...]] = {
 
 @dataclass(frozen=True)
 class ReadingChoices:
-    """Those of one document. The schema is in its locale."""
+    """The readings to choose from in one document. The schema is in its locale."""
 
     schema: Schema
     truth: Truth
 
     def to_choose(self, field: FieldDef, label: Label | None) -> tuple[Value, ...]:
-        """Both readings, the likelier first, if the label may not be checked until a person has chosen one."""
+        """Returns both readings, the likelier first, if the label may not be checked until a person has chosen one."""
         if label is None or field.kind not in BY_CONVENTION:
             return ()
         value = value_of(field, label)
@@ -52,13 +52,13 @@ class ReadingChoices:
         return () if is_vouched_for else _first(both, expected or value.key)
 
     def offered(self, field: FieldDef, label: Label | None) -> tuple[Value, ...]:
-        """Those to choose from, or else a settled label's own reading and its other one."""
+        """Returns the readings to choose from, or else a settled label's own reading and its other one."""
         if label is None:
             return ()
         return self.to_choose(field, label) or _first(both_readings(field, label), value_of(field, label).key)
 
     def _expected(self, field: FieldDef, text: str) -> str | None:
-        """The key of the reading that the last one chosen here points to, or else that the locale gives."""
+        """Returns the key of the reading that the last one chosen here points to, or else that the locale gives."""
         if (chosen := self.chosen.get(_two_way_kind(field))) and (key := _key_by(chosen, field, text)):
             return key
         value = normalise(self.schema, field, text)
@@ -97,7 +97,7 @@ class ReadingChoices:
 
 
 def both_readings(field: FieldDef, label: Label) -> tuple[Value, ...]:
-    """The two things that its text can be without a locale, unless its value is neither."""
+    """Returns the two things that its text can be without a locale, unless its value is neither."""
     if field.kind not in BY_CONVENTION or label.value is None:
         return ()
     if (value := value_of(field, label)).ambiguous:
@@ -107,14 +107,14 @@ def both_readings(field: FieldDef, label: Label) -> tuple[Value, ...]:
 
 
 def refuse_unchosen(schema: Schema, name: str, entry: Entry | None) -> None:
-    """For a check that is given outside the Label tab, where no reading can be chosen."""
+    """Refuses a label that reads two ways, for a check outside the Label tab, where none can be chosen."""
     for *_, field, label in each_label(schema, Truth().changed({name: entry})):
         if (value := value_of(field, label)).ambiguous:
             raise Refusal(f"{value.note} Open the document and choose a reading first.")
 
 
 def in_words(value: Value) -> str:
-    """A reading, written so that nobody takes it for the other: 5 December 2019, or 1.459 (about 1)."""
+    """Returns a reading, written so that nobody takes it for the other: 5 December 2019, or 1.459 (about 1)."""
     if value.readings:
         return " or ".join(map(in_words, value.readings))
     if (number := value.number) is not None:
@@ -125,7 +125,7 @@ def in_words(value: Value) -> str:
 
 
 def each_label(schema: Schema, truth: Truth) -> Iterator[tuple[str, str, str, FieldDef, Label]]:
-    """Every field's label and every cell, after its name, its row's id, its column and its field."""
+    """Yields every field's label and every cell, after its name, its row's id, its column and its field."""
     for field in truth.field_defs(schema):
         if label := truth.fields.get(field.name):
             yield field.name, "", "", field, label

@@ -34,6 +34,6 @@ class Renames:
 
 
 def rekeyed(items: Mapping[str, T], new_names: Mapping[str, str]) -> dict[str, T]:
-    """Whatever had a name that another takes over makes way for it."""
+    """Returns the items under their new names. Whatever had a name that another takes over makes way for it."""
     taken = set(new_names.values())
     return {new_names.get(name, name): item for name, item in items.items() if name in new_names or name not in taken}

@@ -24,7 +24,7 @@ class SerialisedRows(NamedTuple):
     texts: Sequence[bytes] = ()
 
     def followed_by(self, rows: Sequence[Row]) -> "SerialisedRows":
-        """Looks only at the rows between the ends that both versions share."""
+        """Returns the next version, serialising only the rows between the ends that both versions share."""
         start, end = shared_ends(self.rows, rows, is_not)
         middle = row_texts(rows[start : len(rows) - end])
         return SerialisedRows(rows, [*self.texts[:start], *middle, *self.texts[len(self.texts) - end :]])
@@ -35,7 +35,10 @@ def row_texts(rows: Sequence[Row]) -> list[bytes]:
 
 
 def splices(old: Sequence[bytes], new: Sequence[bytes]) -> list[Splice]:
-    """In order. They leave as many rows in place as can be, unless a row occurs twice."""
+    """Returns the splices that make the new rows of the old, in order.
+
+    They leave as many rows in place as can be, unless a row occurs twice.
+    """
     start, end = shared_ends(old, new, ne)
     old_end, new_end = len(old) - end, len(new) - end
     places: dict[bytes, list[int]] = defaultdict(list)
@@ -52,7 +55,7 @@ def splices(old: Sequence[bytes], new: Sequence[bytes]) -> list[Splice]:
 
 
 def _longest_rising(pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
-    """The most pairs that can be picked so that their first members rise."""
+    """Returns the most pairs that can be picked so that their first members rise."""
     ends: list[int] = []
     lengths = []
     for first, _ in pairs:

@@ -24,25 +24,28 @@ _STORED_FORMS = {
 
 
 def label_of(value: Value, **members: Any) -> Label:
-    """The label that stores a value. One that reads two ways stays so until a person chooses."""
+    """Returns the label that stores a value. One that reads two ways stays so until a person chooses."""
     return Label(value=value.text, two_ways=value.ambiguous, **members)
 
 
 def answer_of(field: FieldDef, label: Label, **members: Any) -> Answer:
-    """A label's value as a reader's answer. An amount such as 1.459 goes as a number, which no locale reads anew."""
+    """Returns a label's value as a reader's answer.
+
+    An amount such as 1.459 goes as a number, which no locale reads anew.
+    """
     text = label.value or ""
     is_mistakable = field.kind in AMOUNTS and not label.two_ways and unmistakable(text) != text
     return Answer(value=label.value, number=is_mistakable, places=label.places, **members)
 
 
 def row_answers(table: TableDef, cells: Mapping[str, Label | None], **members: Any) -> dict[str, Answer]:
-    """`answer_of` for each cell of a row."""
+    """Returns `answer_of` each cell of a row."""
     labels = ((column, cells.get(column.name)) for column in table.columns)
     return {column.name: answer_of(column, label, **members) for column, label in labels if label}
 
 
 def value_of(field: FieldDef, label: Label | None) -> Value:
-    """What a label says. Its text is empty if it is absent, or if there is no label."""
+    """Returns what a label says. Its text is empty if it is absent, or if there is no label."""
     if label is None or label.value is None:
         return NO_VALUE
     return stored_value(own_rules(field), label.value, label.printed, label.two_ways)
@@ -72,7 +75,10 @@ def _with_printed_unit(value: Value, as_printed: Value) -> Value:
 
 
 def is_in_stored_form(rules: Rules, text: str) -> bool:
-    """Whether the text plainly fits its field, and is its own value. That spares scoring most of its reading."""
+    """Returns whether the text plainly fits its field, and is its own value.
+
+    That spares scoring most of its reading.
+    """
     if rules.choices or rules.aliases or (rules.pattern and (rules.contains or rules.kind not in BY_CONVENTION)):
         return False
     form = _STORED_FORMS.get(rules.kind)
@@ -80,5 +86,5 @@ def is_in_stored_form(rules: Rules, text: str) -> bool:
 
 
 def with_reading(label: Label, reading: Value) -> Label:
-    """A label that read two ways, now that one of them is chosen."""
+    """Returns a label that read two ways, now that one of them is chosen."""
     return label.but(value=reading.text, printed=label.printed or label.value, two_ways=False)

@@ -25,11 +25,11 @@ class Unasked(NamedTuple):
         return {column for own, column in self.columns if own == table}
 
     def touches(self, table: str) -> bool:
-        """Whether the table, or any column of it, was not asked."""
+        """Returns whether the table, or any column of it, was not asked."""
         return table in self.names or bool(self.columns_of(table))
 
     def unanswered_in(self, reading: Reading) -> "Unasked":
-        """Without what the reading answers all the same, whatever its letter case."""
+        """Returns it without what the reading answers all the same, whatever its letter case."""
         given = _folded([*reading.fields, *reading.tables])
         columns = {
             name.strip().casefold(): _folded(column for row in rows for column in row)
@@ -45,7 +45,7 @@ class Unasked(NamedTuple):
         )
 
     def left_out_of(self, truth: Truth) -> Truth:
-        """For measuring, never for saving: the truth as if nobody had labelled what was not asked."""
+        """Returns the truth as if nobody had labelled what was not asked. It is for measuring, never for saving."""
         if not self:
             return truth
         tables = {
@@ -59,7 +59,7 @@ ALL_ASKED = Unasked()
 
 
 def without_columns(row: Row, columns: set[str]) -> Row:
-    """The row with these columns unlabelled."""
+    """Returns the row with these columns unlabelled."""
     cells = {name: cell for name, cell in row.cells.items() if name not in columns}
     return row.but(cells=cells).with_unlabelled((*row.unlabelled, *columns))
 

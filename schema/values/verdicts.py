@@ -47,7 +47,7 @@ class FieldScorer:
         self.comparator = Comparator(schema, field, habit)
 
     def of_label(self, label: Label | None, answer: Answer, shown: LocaleSource = no_locale) -> Verdict:
-        """No label stands for a table's empty cell."""
+        """Returns the verdict on an answer. No label stands for a table's empty cell."""
         true = (label.value, label.printed, label.two_ways) if label else (None, None, False)
         return self.verdict(*true, answer.value, answer.number, shown)
 
@@ -60,7 +60,10 @@ class FieldScorer:
         number: bool,
         shown: LocaleSource,
     ) -> Verdict:
-        """From the bare members of a label and an answer. `shown` is asked for the document's locale if need be."""
+        """Returns the verdict from the bare members of a label and an answer.
+
+        `shown` is asked for the document's locale if need be.
+        """
         comparator = self.comparator
         if value is None:
             return _CORRECT_ABSENT if comparator.means_absent(answer, number) else _INVENTED

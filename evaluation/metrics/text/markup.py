@@ -53,7 +53,7 @@ def without_tags(text: str, between: str = " ") -> str:
 
 
 def without_formatting(text: str) -> str:
-    """LaTeX commands, Markdown's emphasis and HTML's entities give way to the text that they format."""
+    """Returns the text with what its LaTeX commands, Markdown emphasis and HTML entities stand for."""
     for pattern in (_FORMULA, _BRACKETED):
         text = pattern.sub(lambda formula: regex.sub(r"(?<!\\)[\^_]", " ", _formula(formula[1] or formula[2])), text)
     text = _ENDLESS_ENTITY.sub(" ", text)  # Python refuses to read a number of thousands of digits
@@ -74,5 +74,5 @@ def _without_commands(text: str) -> str:
 
 
 def bare(text: str) -> str:
-    """Only what the page says, on one line."""
+    """Returns only what the page says, on one line."""
     return clean(without_formatting(without_tags(without_controls(text))))

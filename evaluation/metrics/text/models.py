@@ -42,6 +42,7 @@ def prompt(name: str) -> str:
 
 
 def request_key(*parts: object) -> str:
+    """Returns the key under which the answer to a request with these parts is stored."""
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
 
@@ -50,7 +51,10 @@ def model_setups(project: TruthAndAnswers) -> dict[str, Setup]:
 
 
 def same_model(a: str, b: str) -> bool:
-    """Whatever the host's prefix, the punctuation, the date or the quantisation. No size may mean any size."""
+    """Returns whether two names are one model's, whatever the host's prefix, punctuation, date or quantisation.
+
+    A name with no size may mean any size.
+    """
     (family, size), (other_family, other_size) = _identity(a), _identity(b)
     return family == other_family and (size == other_size or not size or not other_size)
 
@@ -61,7 +65,7 @@ def _identity(model: str) -> tuple[str, list[str]]:
 
 
 def _models_in(settings: Any) -> Iterator[str]:
-    """Also those of the setups that a combined one is made of."""
+    """Yields the models that a setup's options name, also in the setups that a combined one is made of."""
     if not isinstance(settings, Mapping):
         return
     for key, value in settings.items():
@@ -71,7 +75,7 @@ def _models_in(settings: Any) -> Iterator[str]:
 
 
 def json_in(reply: str, key: str) -> Any:
-    """The member of the reply's last object that has it. Thinking and fences may stand around that."""
+    """Returns the member of the reply's last object that has it. Thinking and fences may stand around that."""
     text = re.split(r"</think(?:ing)?>", reply)[-1]
     found = None
     for start in re.finditer(r'\{\s*"', text):
@@ -180,5 +184,5 @@ class GradingModel:
 
 
 def short_text(value: Any) -> str:
-    """A model's words, short and safe to store."""
+    """Returns a model's words, short and safe to store."""
     return " ".join(storable("" if value is None else str(value)).split())[:500]

@@ -54,7 +54,7 @@ class ReadDocument(NamedTuple):
         return list(dict.fromkeys(place.page for place in value.label.places)) or [WHOLE]
 
     def by_page(self) -> dict[int, list[PrintedValue]]:
-        """Each value once, on the page of its first place."""
+        """Returns each value once, on the page of its first place."""
         pages: dict[int, list[PrintedValue]] = {}
         for value in self.values:
             pages.setdefault(self.pages_of(value)[0], []).append(value)
@@ -89,7 +89,7 @@ def _cells(table: TableDef, truth: Truth) -> Iterator[PrintedValue]:
 
 
 def read_documents(project: TruthAndAnswers, run: Run, monitor: Monitor) -> Iterator[ReadDocument]:
-    """Those that the run's first repeat has read, or failed on."""
+    """Yields the documents that the run's first repeat has read, or failed on."""
     readings = project.runs.readings(run.id)
     if not readings:
         raise Refusal(f"The run {run.name} has read no document yet. Finish the run first.")
@@ -109,7 +109,7 @@ def read_documents(project: TruthAndAnswers, run: Run, monitor: Monitor) -> Iter
 
 
 def shown_text(project: TruthAndAnswers, run: Run, document_id: int) -> str:
-    """What the reader returned for one document, untouched."""
+    """Returns what the reader returned for one document, untouched."""
     reading = project.runs.reading(run.id, document_id)
     if reading is None:
         return ""

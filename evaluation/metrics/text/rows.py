@@ -122,7 +122,7 @@ class _TableGrader:
         return any(found in self.found[each.slot] and not self._misheaded(each, found) for each in row if each != value)
 
     def _misheaded(self, value: PrintedValue, found: CellStretch) -> bool:
-        """Whether the table has a column with its heading, and it stands under another."""
+        """Returns whether the table has a column with its heading, and it stands under another."""
         own = [cell for cell in self.headings[value.slot.column] if cell.table is found.cell.table]
         own = [cell for cell in own if cell.table and cell.rows.start < min(cell.table.body, found.cell.rows.start)]
         return bool(own) and not any(cell.over(found.cell) for cell in own)

@@ -83,6 +83,8 @@ class CellStretch(NamedTuple):
 
 
 class Structure:
+    """A page's text as rows of cells."""
+
     def __init__(self, text: str) -> None:
         self.rows: list[list[TextCell]] = []
         """A cell that spans rows is in each."""
@@ -126,19 +128,19 @@ class Structure:
         return " ".join(word for piece in stretch.pieces for word in self.text[piece.start : piece.end].split())
 
     def lines(self, stretch: CellStretch) -> range:
-        """The rows from its first character to its last."""
+        """Returns the rows from its first character to its last."""
         last = self.stretch(stretch.pieces[-1].end - 1, 0).cell
         return range(stretch.cell.rows.start, max(stretch.cell.rows.stop, last.rows.stop))
 
     def beside(self, stretch: CellStretch) -> tuple[str, str]:
-        """What its row has before it and after it, with a tab between columns."""
+        """Returns what its row has before it and after it, with a tab between columns."""
         first, last = self.rows[stretch.cell.rows.start], self.rows[self.lines(stretch)[-1]]
         start, end = min(cell.start for cell in first), max((self.whole(cell).end for cell in last), default=0)
         before, after = self.text[start : stretch.start], self.text[stretch.pieces[-1].end : end]
         return _COLUMN_GAP.sub("\t", before), _COLUMN_GAP.sub("\t", after)
 
     def trimmed(self, stretch: CellStretch) -> CellStretch:
-        """Without the colon that its caption ends in."""
+        """Returns the stretch without the colon that its caption ends in."""
         return stretch._replace(start=stretch.end - len(self.text[stretch.start : stretch.end].lstrip(" :：")))
 
     def under(self, cell: TextCell) -> list[TextCell]:
@@ -164,7 +166,7 @@ class Structure:
 
 
 def _heading_rows(rows: list[list[MarkupCell]]) -> int:
-    """Those over the first row with a figure; in a table of words, the first."""
+    """Returns how many rows are headings: those over the first with a figure, or in a table of words, one."""
     return next((at for at, row in enumerate(rows) if any(_FIGURE.fullmatch(cell.text) for cell in row)), 1)
 
 
@@ -227,7 +229,7 @@ def _cells_of_row(line: str, following: str, *, is_in_table: bool) -> list[str] 
 
 
 def _with_spans(texts: list[list[str]]) -> list[list[MarkupCell]]:
-    """Markdown has no spans: a heading over several columns is followed by empty cells."""
+    """Returns a Markdown table's cells. It has no spans, so empty cells after a heading are taken as its own."""
     rows = [[MarkupCell(bare(text)) for text in row] for row in texts]
     for number in range(_heading_rows(rows) - 1):
         below = [text.strip() for text in texts[number + 1]]
@@ -242,7 +244,7 @@ def _with_spans(texts: list[list[str]]) -> list[list[MarkupCell]]:
 
 
 class _HtmlTable(HTMLParser):
-    """End tags may be left out. A table inside a cell becomes a table of its own."""
+    """A parser of HTML tables. End tags may be left out, and a table inside a cell becomes a table of its own."""
 
     def __init__(self, markup: str) -> None:
         super().__init__()

@@ -25,7 +25,7 @@ _CAPTION_WORDS = 3
 
 
 class Surroundings(NamedTuple):
-    """Of one printing."""
+    """The words round one printing of a value."""
 
     before: str
     after: str
@@ -40,7 +40,7 @@ class Surroundings(NamedTuple):
         return " ".join(_last_column(self.before)[-_CAPTION_WORDS:])
 
     def has_caption(self, before: str, above: str) -> bool:
-        """Whether a text that has this before the value, and that in the lines over it, has the page's caption."""
+        """Returns whether a text with these words before the value and over it has the page's caption."""
         caption, ours = _last_column(self.before), _last_column(before)
         if not caption:
             return not ours and all_among(words_of(self.above), words_of(above))
@@ -52,7 +52,7 @@ class Surroundings(NamedTuple):
 def surroundings_of(
     schema: Schema, field: FieldDef, label: Label, pages: Sequence[PageWords]
 ) -> tuple[Surroundings, ...]:
-    """At the label's places or, with none, wherever the value is printed."""
+    """Returns the words round the label's places or, with none, round each printing of its value."""
     found = locate_matches(schema, field, pages, value_of(field, label), label.printed)
     if not label.places:
         return tuple(_surroundings(match, is_own=len(found) == 1) for _, match in found)
@@ -61,7 +61,7 @@ def surroundings_of(
 
 
 def words_of(text: str) -> list[str]:
-    """Folded, without figures and currencies."""
+    """Returns the text's folded words, without figures and currencies."""
     return [letters(word) for word in _WORD.findall(text) if not is_currency(word)]
 
 
@@ -78,7 +78,7 @@ def _last_column(text: str) -> list[str]:
 
 
 def _boxed(label: Label, pages: Sequence[PageWords]) -> list[ValueMatch[Flow]]:
-    """Whatever words stand in its places, for a value that our OCR misreads."""
+    """Returns the words that stand in the label's places, for a value that our OCR misreads."""
     boxes = ((page, [place.box for place in label.places if place.page == page.page]) for page in pages)
     flows = (flow_of(page, [index for box in own for index in words_in(page, box)]) for page, own in boxes)
     return [ValueMatch(0.0, flow, 0, len(flow.text)) for flow in flows if flow.text]

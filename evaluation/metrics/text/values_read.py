@@ -224,7 +224,10 @@ def _grade_with_surroundings(
 
 
 def _is_doubtful(graded: GradedValue) -> bool:
-    """Whether its page could overturn the grade. A name at no caption is no coincidence, but a figure may be."""
+    """Returns whether its page could overturn the grade.
+
+    A name at no caption is no coincidence, but a figure may be.
+    """
     grade = graded.grade
     words = words_of(graded.value.text)
     if grade.verdict == "missing":  # it may wrap

@@ -16,7 +16,7 @@ MayBreak = Callable[[CellStretch, CellStretch], bool]
 
 
 def wrapped(page: Structure, text: str, may_break: MayBreak) -> Iterator[CellStretch]:
-    """Each way in which pieces of successive rows spell all of the text's letters, in order."""
+    """Yields each way in which pieces of successive rows spell all of the text's letters, in order."""
     wanted = letters(text)
     for cell in page.cells:
         for first in _beginnings(cell, wanted):
@@ -44,7 +44,7 @@ def _run_on(page: Structure, first: CellStretch, wanted: str, may_break: MayBrea
 
 
 def _beginnings(cell: TextCell, wanted: str) -> Iterator[CellStretch]:
-    """Wherever whole words of the cell begin what is wanted, as many of them as do."""
+    """Yields each longest run of the cell's whole words that begins what is wanted."""
     key, starts, ends = keyed(cell.text)
     at = key.find(wanted[0])
     while at >= 0:
@@ -58,6 +58,6 @@ def _beginnings(cell: TextCell, wanted: str) -> Iterator[CellStretch]:
 
 
 def _is_in_column(page: Structure, upper: TextCell, lower: TextCell) -> bool:
-    """Only a table's rows with as many cells show which is under which."""
+    """Returns whether one cell may be over the other. Only a table's rows with as many cells rule that out."""
     is_grid = upper.table is lower.table and len(page.rows[upper.rows.start]) == len(page.rows[lower.rows.start])
     return upper.over(lower) or not is_grid
