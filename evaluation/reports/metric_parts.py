@@ -69,7 +69,7 @@ def _stored_grades(project: TruthAndAnswers, standing: Standing, monitor: Monito
 
 
 def _read_line(standing: Standing, result: values_read.ValuesRead, *, by_model: bool = False) -> ScoreboardLine:
-    cases = _without_pointers(result.findings)
+    cases = _without_pointers(result.cases)
     columns = {"errors": "error"} | ({"not graded": "ungraded"} if by_model else {})
     beside = {title: [each for each in cases if each.verdict == verdict] for title, verdict in columns.items()}
     return ScoreboardLine(standing, [each for each in cases if each.verdict not in ("error", "ungraded")], beside)
@@ -102,8 +102,8 @@ def text_diagnostics(
         result = diagnostics.measure(project, line.standing.run, diagnostics.Options(), monitor)
         f1 = "-" if result.page_f1 is None else f"{result.page_f1:.3f}"
         # A page's F1 is about no one field, and one below 1 is no failure.
-        pages = [each._replace(slot=None, failed=False) for each in result.findings]
-        numbers = [each._replace(failed=False) for each in result.number_findings]
+        pages = [each._replace(slot=None, failed=False) for each in result.cases]
+        numbers = [each._replace(failed=False) for each in result.number_cases]
         figures = [
             _aside(book, line.name, f1, "page F1 (diagnostic)", pages),
             _aside(book, line.name, f"{result.matched:,}/{result.labelled:,}", "numeric recall (diagnostic)", numbers),
@@ -125,7 +125,7 @@ def opinions(
                 continue
             if result.mean is not None and result.judge not in seen:
                 seen.add(result.judge)
-                cases = [each._replace(failed=False) for each in result.findings]
+                cases = [each._replace(failed=False) for each in result.cases]
                 mean = _aside(book, line.name, f"{result.mean:.2f} of {judge.HIGHEST}", "judge (advisory)", cases)
                 judged = f"{len(result.scores):,} of {plural(len(result.opinions), 'reading')}"
                 yield Aside(line.name, [mean], f"{judged}, by {result.judge}")

@@ -87,7 +87,7 @@ class PageScore(NamedTuple):
     labelled: int
     error: str | None
     raw: str
-    finding: Case
+    case: Case
 
     def shape(self) -> PageScoreJson:
         failure = {} if self.error is None else {"error": self.error, "raw": self.raw}
@@ -100,7 +100,7 @@ class PageScore(NamedTuple):
 @dataclass(frozen=True)
 class Diagnostics:
     pages: list[PageScore]
-    number_findings: list[Case]
+    number_cases: list[Case]
     unplaced: int
     """Values left out, as nothing says which page prints them."""
 
@@ -125,9 +125,9 @@ class Diagnostics:
         return sum(page.error is not None for page in self.pages)
 
     @property
-    def findings(self) -> list[Case]:
+    def cases(self) -> list[Case]:
         """A page each, the lowest F1 first."""
-        return [page.finding for page in sorted(self.pages, key=lambda page: page.f1)]
+        return [page.case for page in sorted(self.pages, key=lambda page: page.f1)]
 
     def to_json(self) -> dict[str, Any]:
         return DiagnosticsJson(
@@ -157,7 +157,7 @@ class Diagnostics:
 
 
 def measure(project: TruthAndAnswers, run: Run, options: Options, monitor: Monitor) -> Diagnostics:
-    pages, findings = [], []
+    pages, cases = [], []
     unplaced = 0
     for read in read_documents(project, run, monitor):
         unplaced += sum(read.pages_of(value)[0] not in read.texts for value in read.values)
@@ -165,8 +165,8 @@ def measure(project: TruthAndAnswers, run: Run, options: Options, monitor: Monit
             if values := _in_reading_order(read, page):
                 matched, labelled, found = _match_numbers(read, page, values)
                 pages.append(_page_score(read, page, values, matched, labelled))
-                findings += found
-    return Diagnostics(pages, sorted(findings, key=lambda finding: not finding.failed), unplaced)
+                cases += found
+    return Diagnostics(pages, sorted(cases, key=lambda case: not case.failed), unplaced)
 
 
 class _Start(NamedTuple):
@@ -193,7 +193,8 @@ def _in_reading_order(read: ReadDocument, page: int) -> list[PrintedValue]:
 
 def _starts(read: ReadDocument, value: PrintedValue, page: int) -> Iterator[_Start]:
     pages = read.document.pages
-    for *_, first in printings(reversed(value.places(page))):
+    for printing in printings(reversed(value.places(page))):
+        first = printing[-1]
         turn = pages[min(first.page, len(pages)) - 1].turn
         yield _Start(first.page, first.box.turned(turn), value.text)
 
@@ -212,7 +213,7 @@ def _match_numbers(read: ReadDocument, page: int, values: list[PrintedValue]) ->
     """Returns how many of the values' numbers the text has, how many there are, and a case for each value."""
     left = numbers(read.text(page))
     matched = labelled = 0
-    findings = []
+    cases = []
     for value in values:
         wanted = numbers(value.text)
         if not wanted:
@@ -224,8 +225,8 @@ def _match_numbers(read: ReadDocument, page: int, values: list[PrintedValue]) ->
         why = f"Not in the text as printed: {', '.join(lost)}." if lost else "Its numbers are in the text."
         why = why if read.error is None else f"Scored as empty: {read.error}"
         verdict = "missing" if lost else "correct"
-        findings.append(read.finding(value, verdict, ", ".join(found), f"{why} Numeric recall is a diagnostic."))
-    return matched, labelled, findings
+        cases.append(read.case(value, verdict, ", ".join(found), f"{why} Numeric recall is a diagnostic."))
+    return matched, labelled, cases
 
 
 def _page_score(read: ReadDocument, page: int, values: list[PrintedValue], matched: int, labelled: int) -> PageScore:
@@ -239,5 +240,5 @@ def _page_score(read: ReadDocument, page: int, values: list[PrintedValue], match
     why = f"{where}: {plural(len(reference), 'token')} labelled, {len(given):,} read. Page F1 is a diagnostic."
     why = why if read.error is None else f"{where}: scored as empty. {read.error}"
     shown = (bare(text) or read.raw)[:_QUOTED]
-    finding = Case(document.id, document.name, values[0].slot, f"F1 {f1:.2f}", f1 < 1, true[:_QUOTED], shown, why)
-    return PageScore(document.name, page, f1, matched, labelled, read.error, read.raw, finding)
+    case = Case(document.id, document.name, values[0].slot, f"F1 {f1:.2f}", f1 < 1, true[:_QUOTED], shown, why)
+    return PageScore(document.name, page, f1, matched, labelled, read.error, read.raw, case)

@@ -56,7 +56,7 @@ class JudgeOpinion(NamedTuple):
     error: str | None = None
 
     @property
-    def finding(self) -> Case:
+    def case(self) -> Case:
         without_score = "error" if self.error else "unjudged"
         verdict = f"advisory {self.score}/{HIGHEST}" if self.score else without_score
         failed = self.score != HIGHEST
@@ -89,8 +89,8 @@ class Judged:
         return len(self.opinions) - len(self.scores) - self.errors
 
     @property
-    def findings(self) -> list[Case]:
-        return [each.finding for each in sorted(self.opinions, key=lambda each: each.score or HIGHEST - 0.5)]
+    def cases(self) -> list[Case]:
+        return [each.case for each in sorted(self.opinions, key=lambda each: each.score or HIGHEST - 0.5)]
 
     def to_json(self) -> dict[str, Any]:
         return JudgedJson(

@@ -60,7 +60,7 @@ class ReadDocument(NamedTuple):
             pages.setdefault(self.pages_of(value)[0], []).append(value)
         return pages
 
-    def finding(self, value: PrintedValue, verdict: str, read: str, why: str) -> Case:
+    def case(self, value: PrintedValue, verdict: str, read: str, why: str) -> Case:
         failed = verdict != "correct"
         pointers = (Pointer(value.name, value.label.places, failed),) if value.label.places else ()
         why = f"{value.name}: {why}" if value.slot.row else why

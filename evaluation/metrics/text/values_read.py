@@ -63,11 +63,11 @@ class GradedValue(NamedTuple):
     grade: Grade
 
     @property
-    def finding(self) -> Case:
+    def case(self) -> Case:
         grade, why = self.grade, self.grade.why
         if grade.changed and grade.again:
             why = f"{why} Graded again, it was {grade.again.verdict}. {grade.again.why}".strip()
-        return self.read.finding(self.value, grade.verdict, grade.read, why)
+        return self.read.case(self.value, grade.verdict, grade.read, why)
 
 
 @dataclass(frozen=True)
@@ -89,12 +89,12 @@ class ValuesRead:
         return sum(each.grade.regraded for each in self.graded)
 
     @cached_property
-    def findings(self) -> list[Case]:
-        return [each.finding for each in sorted(self.graded, key=lambda each: _ORDER.index(each.grade.verdict))]
+    def cases(self) -> list[Case]:
+        return [each.case for each in sorted(self.graded, key=lambda each: _ORDER.index(each.grade.verdict))]
 
     @cached_property
     def changed(self) -> list[Case]:
-        return [each.finding for each in self.graded if each.grade.changed]
+        return [each.case for each in self.graded if each.grade.changed]
 
     def to_json(self) -> dict[str, Any]:
         per_document: dict[str, dict[str, GradeJson]] = {}

@@ -43,17 +43,17 @@ class TextResults:
     def select(self, selection: Selection) -> list[Case]:
         match selection.what:
             case "values" if self.read:
-                return [case for case in self.read.findings if case.verdict in selection.verdicts]
+                return [case for case in self.read.cases if case.verdict in selection.verdicts]
             case "changed" if self.read:
                 return self.read.changed
             case "pages" if self.diagnostics:
-                return self.diagnostics.findings
+                return self.diagnostics.cases
             case "numbers" if self.diagnostics:
-                return self.diagnostics.number_findings
+                return self.diagnostics.number_cases
             case "failed pages" if self.diagnostics:
                 return _failed_pages(self.diagnostics)
             case "opinions" if self.judged:
-                return self.judged.findings
+                return self.judged.cases
         return []
 
 
@@ -88,7 +88,7 @@ def _diagnostic_figures(found: Diagnostics) -> list[Figure]:
 
 
 def _failed_pages(found: Diagnostics) -> list[Case]:
-    return [page.finding for page in found.pages if page.error is not None]
+    return [page.case for page in found.pages if page.error is not None]
 
 
 def _decimal(share: float | None) -> str:
