@@ -213,7 +213,8 @@ def _pair(schema: Schema, opinion: Opinion, label: Entry | None, *, in_conflict:
 
 def _as_settled(schema: Schema, opinion: Opinion, label: Entry | None) -> Entry | None:
     """Returns the first label or, if one of its two readings has since been chosen, that. Choosing mends no error."""
-    first, field = opinion.against, schema.field(opinion.name)
+    first = opinion.against
+    field = schema.field(opinion.name)
     if field and isinstance(first, Label) and isinstance(label, Label) and first.two_ways:
         return label if may_match(value_of(field, first), value_of(field, label)) else first
     return first

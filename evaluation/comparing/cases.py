@@ -93,8 +93,11 @@ def _selected_fields(schema: Schema, document: DocumentScore, selection: Selecti
         return [] if document.error is None else [None]
     if selection.what == "documents":
         return [None] if is_judged(schema, document) else []
-    if not _passes(schema, document, selection.cutoff):
-        return []
+    return _faults(document) if _passes(schema, document, selection.cutoff) else []
+
+
+def _faults(document: DocumentScore) -> Sequence[str | None]:
+    """Returns the fields that are not right or, if there are none, None for the document as a whole."""
     faults = [name for name, verdict in document.verdicts.items() if verdict.outcome in FAULTS]
     return faults or [None]
 

@@ -60,7 +60,8 @@ def _own_sources(run: Run, runs: Iterable[Run]) -> set[str]:
     from evaluation.readers.registry import READERS
     from evaluation.readers.words_reader import WordsReader
 
-    setup, reader = run.setup, READERS.get(run.setup.reader)
+    setup = run.setup
+    reader = READERS.get(run.setup.reader)
     sources = {run.name}
     if setup.reader != IMPORTED:
         sources.update(

@@ -59,7 +59,9 @@ class TableScope(NamedTuple):
         return verdict in ("match", "whole") or (verdict == "found" and self.unit == "rows")
 
 
-CELLS, ROWS, WHOLE_ROWS = TableScope("cells"), TableScope("rows"), TableScope("whole rows")
+CELLS = TableScope("cells")
+ROWS = TableScope("rows")
+WHOLE_ROWS = TableScope("whole rows")
 
 
 class TableItem(NamedTuple):
@@ -94,7 +96,8 @@ class TableItem(NamedTuple):
 
     @property
     def case(self) -> Case:
-        compared, pair = self.compared, self.pair
+        compared = self.compared
+        pair = self.pair
         found = compared.cell_case(pair, self.column) if self.column else compared.row_case(pair)
         return found if self.error is None else found._replace(verdict="error", why=self.error)
 

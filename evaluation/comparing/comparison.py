@@ -10,7 +10,7 @@ from evaluation.comparing.cells import CELLS, ROWS, ItemChange, TableScope
 from evaluation.comparing.pairs import Changes, RunPair, ValueChange
 from evaluation.comparing.review import last_clean
 from evaluation.comparing.shapes import ComparedFieldJson, ComparedTableJson, ComparisonJson
-from evaluation.comparing.standings import Standing
+from evaluation.comparing.standings import Standing, count_by_field
 from evaluation.scoring.cases import shortened
 from evaluation.scoring.intervals import SMALL, Share, percent
 from evaluation.scoring.outcomes import COUNTED, DocumentScore
@@ -42,12 +42,7 @@ class Comparison:
         """How many values of each field are scored, in the schema's order."""
         first = self.standings[0]
         counts = Counter(dict.fromkeys((field.name for field in first.schema.fields), 0))
-        counts.update(
-            document.row(name)
-            for document in first.documents
-            for name, verdict in document.verdicts.items()
-            if verdict.outcome in COUNTED
-        )
+        counts.update(count_by_field(first.documents, COUNTED))
         return +counts
 
     @property

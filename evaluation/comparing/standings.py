@@ -1,7 +1,7 @@
 """Each run's figures on the documents that the runs share, and their order."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -16,6 +16,7 @@ from evaluation.scoring.intervals import Share, clustered_share, share
 from evaluation.scoring.outcomes import COUNTED, DocumentScore
 from schema.fields import Schema
 from schema.runs import Run
+from schema.values.verdicts import Outcome
 
 
 class StandingCounts(NamedTuple):
@@ -142,12 +143,7 @@ class Standing:
     @cached_property
     def right_by_field(self) -> Counter[str]:
         """How many values of each field are correct or correctly absent."""
-        return Counter(
-            document.row(name)
-            for document in self.documents
-            for name, verdict in document.verdicts.items()
-            if verdict.outcome in RIGHT
-        )
+        return count_by_field(self.documents, RIGHT)
 
     @cached_property
     def by_field(self) -> dict[str, StandingCounts]:
@@ -230,6 +226,14 @@ class Lead(NamedTuple):
     def text(self) -> str:
         words = {1: "better", 0: "level", -1: "worse"}
         return f"{words[self.fields]} on fields and {words[self.tables]} on tables"
+
+
+def count_by_field(documents: Iterable[DocumentScore], outcomes: Collection[Outcome]) -> Counter[str]:
+    """Returns how many values of each field have one of these outcomes."""
+    rows = []
+    for document in documents:
+        rows += [document.row(name) for name, verdict in document.verdicts.items() if verdict.outcome in outcomes]
+    return Counter(rows)
 
 
 def ranked(standings: Sequence[Standing]) -> list[Standing]:

@@ -51,7 +51,8 @@ class Framer:
     """Chooses the crops of one document."""
 
     def __init__(self, project: TruthAndAnswers, document: Document) -> None:
-        self._document, self._source = document, project.source(document)
+        self._document = document
+        self._source = project.source(document)
         self._turns: dict[int, int] = {}
 
     def whole_page(self, page: int = 1) -> PageCrop:

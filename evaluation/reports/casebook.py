@@ -186,7 +186,8 @@ def _kind(pointer: Pointer) -> str:
 
 
 def _case_json(entry: Entry) -> dict[str, Any]:
-    case, marks = entry.case, entry.marks
+    case = entry.case
+    marks = entry.marks
     sides: dict[str, Any] = {"true": _cut(case.true), "read": _cut(case.read)}
     if marks and max(len(case.true), len(case.read)) <= LONGEST_TEXT:
         marked = {"true": _alternating(marks.true), "read": _alternating(marks.read)}

@@ -29,9 +29,12 @@ def html_report(
     standings = comparison.standings
     book = Casebook(project)
     test_set = test_set_name(project)
-    parts, cells, boxed = {}, {}, {}
+    parts = {}
+    cells = {}
+    boxed = {}
     for standing in standings:
-        name, run = standing.name, standing.run
+        name = standing.name
+        run = standing.run
         parts[name] = RunPart(project, standing, comparison.scores_of(name), book, read_pages, monitor)
         boxed[name] = metric.measure(project, run, metric.Options(), monitor)
         if standing.schema.tables:

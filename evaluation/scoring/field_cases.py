@@ -66,20 +66,23 @@ class _Selected:
     """A selection's cases in order, which follow edits without a look at the other documents."""
 
     def __init__(self, scores: Scores, selection: Selection) -> None:
-        self._selection, self._followed = selection, len(scores.changed)
+        self._selection = selection
+        self._followed = len(scores.changed)
         self._places = {key: place for place, key in enumerate(scores.documents)}
         self._ranked: defaultdict[_Rank, list[CaseKey]] = defaultdict(list)
         alike: dict[int, list[tuple[_Rank, str | None]]] = {}
-        found: list[tuple[_Rank, str | None]] | None
         goes_by_verdicts = selection.reason is None and selection.what == "values"
         for key, document in scores.documents.items():
-            if self._includes(document):
-                if not goes_by_verdicts or document.extra_fields:
-                    found = self._found(document)
-                elif (found := alike.get(id(document.verdicts))) is None:
-                    found = alike[id(document.verdicts)] = self._found(document)
-                for rank, field in found:
-                    self._ranked[rank].append(CaseKey(key, field))
+            if not self._includes(document):
+                continue
+            if goes_by_verdicts and not document.extra_fields:  # documents that fared alike share their verdicts
+                if id(document.verdicts) not in alike:
+                    alike[id(document.verdicts)] = self._found(document)
+                found = alike[id(document.verdicts)]
+            else:
+                found = self._found(document)
+            for rank, field in found:
+                self._ranked[rank].append(CaseKey(key, field))
 
     def can_follow(self, scores: Scores, selection: Selection) -> bool:
         """Returns whether it can catch up with the scores, which it can't if documents have come or gone."""

@@ -45,6 +45,7 @@ class GatedScore:
         return self.thresholds.gate(self.scores, self._result, self.run, self.metric) if self.thresholds else None
 
     def to_json(self) -> dict[str, Any]:
+        """Returns the JSON of the scores or of the metric, with the `gate` if there are thresholds."""
         return {**self._result, "gate": self.gate.to_json()} if self.gate else self._result
 
     def text(self) -> str:

@@ -113,7 +113,8 @@ def _falls_with_errors(rules: Gating, limit: Limit, figure: JsonFigure) -> bool:
 def _in_doubt(rules: Gating, scored: Scored) -> Iterator[GateCheck]:
     if rules.by_verdicts:
         yield from undecided(scored.counts.undecided, scored.tables.undecided, "the run")
-    if rules.pending and (number := scored.result[rules.pending]):
+    number = scored.result[rules.pending] if rules.pending else 0
+    if number:
         yield GateCheck("graded", False, f"the model has yet to grade {number:,}. Score again without --set ask=false.")
 
 

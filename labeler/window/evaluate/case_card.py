@@ -73,10 +73,14 @@ class CaseCard(QWidget):
     def __init__(self, open_in_label_tab: Command, take_value: Command, add_alias: Command) -> None:
         super().__init__()
         self._tone: Tone = "muted"
-        self.verdict, self.where = Text(bold=True), ShortText()
-        self.true_caption, self.read_caption = ShortText("True", "muted"), ShortText("Read", "muted")
-        self.true, self.read = MarkedText(), MarkedText()
-        self.cause, self.why = Text(bold=True), Text(wrap=True)
+        self.verdict = Text(bold=True)
+        self.where = ShortText()
+        self.true_caption = ShortText("True", "muted")
+        self.read_caption = ShortText("Read", "muted")
+        self.true = MarkedText()
+        self.read = MarkedText()
+        self.cause = Text(bold=True)
+        self.why = Text(wrap=True)
         self.open_button = button("Open in Label tab", open_in_label_tab, "O")
         self.take_button = button("Take the reader's value", take_value, "Mends the label, as checked by you")
         self.alias_button = button("Add as alias", add_alias, "Counts this spelling as correct in every document")

@@ -47,7 +47,9 @@ class CasePage(QStackedWidget):
         session.words.arrived.connect(self._words_arrived)
 
     def show_nothing(self, title: str) -> None:
-        self._shown, self._failed, self.document_id = None, None, None
+        self._shown = None
+        self._failed = None
+        self.document_id = None
         self.no_case.title.setText(title)
         self.setCurrentIndex(0)
         self.document_view.clear()

@@ -58,7 +58,7 @@ class FigureTable(QTableWidget):
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(1)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 9)
-        self.horizontalHeader().setDefaultAlignment(_LEFT)
+        self.horizontalHeader().setDefaultAlignment(_RIGHT if columns == "numbers" else _LEFT)
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setMinimumHeight(self.rows_height(2))
@@ -105,6 +105,7 @@ class FigureTable(QTableWidget):
         header.setMinimumSectionSize(90 if is_even else 40)
         header.setSectionResizeMode(0, stretched if has_wide_titles else fitted)
         header.setStretchLastSection(not has_wide_titles)
+        self.model().setHeaderData(0, Qt.Orientation.Horizontal, _LEFT, Qt.ItemDataRole.TextAlignmentRole)
 
     def mark(self, listed: Selection | None) -> None:
         """Rings the figure whose cases are listed."""

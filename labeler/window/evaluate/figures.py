@@ -22,14 +22,16 @@ class FigureButton(QAbstractButton):
 
     def __init__(self, figure: Figure) -> None:
         super().__init__()
-        self.figure, self.listed = figure, False
+        self.figure = figure
+        self.listed = False
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
     def show_figure(self, figure: Figure, listed: bool) -> None:
-        self.figure, self.listed = figure, listed
+        self.figure = figure
+        self.listed = listed
         self.setText(f"{figure.text} {figure.caption}")
         self.setAccessibleName(figure.in_full)
         self.setToolTip(tooltip(figure.in_full) if figure.interval else "")

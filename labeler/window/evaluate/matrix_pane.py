@@ -30,7 +30,9 @@ class MatrixPane(View):
         self._scores: Scores | None = None
         self._listed = ALL_FAILURES
         self._own_labels: str | None = None
-        self.headline, self.left_out, self.matrix = FigureRow(FigureTile), FigureRow(FigureButton), MatrixView()
+        self.headline = FigureRow(FigureTile)
+        self.left_out = FigureRow(FigureButton)
+        self.matrix = MatrixView()
         self.across = QComboBox()
         self.across.setAccessibleName("What runs across the matrix")
         self.across.setToolTip("What runs across the matrix (V)")
@@ -39,7 +41,8 @@ class MatrixPane(View):
         self._ratio = Text("", "muted")
         marks = (Text(f"{looks.sign(each)} {each}", looks.tone(each)) for each in MARKS)
         self.legend = row(None, self._ratio, *marks)
-        self.left_out_caption, self.warnings = Text("", "muted"), WarningLines()
+        self.left_out_caption = Text("", "muted")
+        self.warnings = WarningLines()
         self.nothing = Hint(
             "Nothing to score yet", "Only checked labels count. Check some in the Label tab, on documents of this run."
         )
@@ -95,7 +98,8 @@ class MatrixPane(View):
         return slices.slice_scores(scores, by, self.session.project).matrix
 
     def _show_numbers(self) -> None:
-        scores, listed = self._scores, self._listed.selection
+        scores = self._scores
+        listed = self._listed.selection
         is_scored = bool(scores and scores.document_counts().scored)
         self._numbers.setVisible(is_scored)
         self.nothing.setVisible(not is_scored)

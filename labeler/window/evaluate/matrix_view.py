@@ -204,7 +204,8 @@ class MatrixView(QTableView):
 
     def _widths(self, cell: MatrixCell, summary: bool) -> list[int]:
         """Returns the width of each of a cell's figures, with the gap after it."""
-        main, marks = QFontMetrics(self._main_font(summary)), QFontMetrics(self._mark_font())
+        main = QFontMetrics(self._main_font(summary))
+        marks = QFontMetrics(self._mark_font())
         widths = [marks.horizontalAdvance(_mark_text(mark)) + 7 + _GAP for mark in cell[1:]]
         return [main.horizontalAdvance(_main_text(cell[0])) + 2 * _GAP, *widths]
 
@@ -306,7 +307,8 @@ class MatrixView(QTableView):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Moves or chooses. Left and Right stop at each mark within a cell."""
-        before, key = self.currentIndex(), event.key()
+        before = self.currentIndex()
+        key = event.key()
         last = max(0, len(self.cells.figures(before)) - 1)
         self._part = min(self._part, last)
         if key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):

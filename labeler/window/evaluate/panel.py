@@ -41,12 +41,20 @@ class EvaluatePanel(TabsInOrder):
             CaseListing, {MATRIX: CaseListing(ALL_FAILURES.title)}
         )
         self._revision = -1
-        self.run_bar, self.views, self.page = RunBar(session), ViewTabs(session), CasePage(session)
+        self.run_bar = RunBar(session)
+        self.views = ViewTabs(session)
+        self.page = CasePage(session)
         pane = self.views.matrix_pane
-        self.headline, self.matrix, self.left_out = pane.headline, pane.matrix, pane.left_out
-        self.card, self.document_view = self.page.card, self.page.document_view
-        self.case_list, self.list_title, self.position = CaseList(), Text(bold=True), Text("", "muted")
-        self.no_scores, self._body = Hint("", ""), QStackedWidget()
+        self.headline = pane.headline
+        self.matrix = pane.matrix
+        self.left_out = pane.left_out
+        self.card = self.page.card
+        self.document_view = self.page.document_view
+        self.case_list = CaseList()
+        self.list_title = Text(bold=True)
+        self.position = Text("", "muted")
+        self.no_scores = Hint("", "")
+        self._body = QStackedWidget()
         self.divider = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=8)
         self.divider.setObjectName("cases_splitter")
         self._lay_out()
@@ -125,7 +133,9 @@ class EvaluatePanel(TabsInOrder):
         if not self.isVisible():
             return
         self.run_bar.reload()
-        run, repeat, scorer = self.run_bar.run, self.run_bar.repeat, self._scorer
+        run = self.run_bar.run
+        repeat = self.run_bar.repeat
+        scorer = self._scorer
         revision = self._revision
         self._revision = self._session.project.database.revision
         if run is None or scorer is None or (scorer.run.name, scorer.repeat) != (run.name, repeat):
@@ -143,7 +153,8 @@ class EvaluatePanel(TabsInOrder):
         self._show_run()
 
     def _show_run(self) -> None:
-        run, scorer = self.run_bar.run, self._scorer
+        run = self.run_bar.run
+        scorer = self._scorer
         self.run_bar.set_unread(bool(scorer and scorer.scores.document_counts().unread))
         if run is None:
             self._show_hint(*_NO_RUN)
@@ -194,7 +205,9 @@ class EvaluatePanel(TabsInOrder):
             self._show_item()
 
     def _show_item(self, *, moved: bool = True) -> None:
-        listing, item, scorer = self.listing, self.item, self._scorer
+        listing = self.listing
+        item = self.item
+        scorer = self._scorer
         self.position.setText(f"{listing.row + 1:,} of {len(listing.items):,}" if item else "none")
         for step in self._steps:
             step.setEnabled(item is not None)

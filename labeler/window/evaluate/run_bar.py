@@ -40,8 +40,10 @@ class RunBar(QWidget):
         self.wanted: str | None = None
         """The run that the person chose or started. Until then, the newest is shown."""
         self._has_unread = False
-        self.runs, self.repeats = NameDropDown("Stored run", 10), QComboBox()
-        self.readers, self.facts = ReaderChoice(session), RunFacts(session)
+        self.runs = NameDropDown("Stored run", 10)
+        self.repeats = QComboBox()
+        self.readers = ReaderChoice(session)
+        self.facts = RunFacts(session)
         self.runs.setPlaceholderText("none yet")
         self.runs.activated.connect(self._choose)
         self.repeats.setAccessibleName("Repeat that the matrix shows")
@@ -67,7 +69,8 @@ class RunBar(QWidget):
         self._idle: tuple[QWidget, ...] = (self.readers, setups, options, self.start_button)
         for box in (self.runs, self.readers):
             box.setMaximumWidth(260)
-        row, line = QHBoxLayout(), QHBoxLayout()
+        row = QHBoxLayout()
+        line = QHBoxLayout()
         widget: QWidget
         row.addWidget(Text("Run", "muted"))
         row.addWidget(self.runs, 4)
@@ -178,7 +181,8 @@ class RunBar(QWidget):
             self._work(options.name, lambda monitor: run_reader(project, setup, **asdict(options), monitor=monitor))
 
     def finish(self) -> None:
-        project, run = self._session.project.whole, self.run
+        project = self._session.project.whole
+        run = self.run
         if run is None:
             return
 
@@ -191,7 +195,8 @@ class RunBar(QWidget):
             self._work(run.name, lambda monitor: resume_run(project, run.name, monitor))
 
     def retry(self) -> None:
-        project, run = self._session.project.whole, self.run
+        project = self._session.project.whole
+        run = self.run
         if run is None:
             return
 

@@ -38,7 +38,9 @@ class ViewTabs(QWidget):
         self._busy: set[str] = set()
         self._holders: dict[str, _Holder] = {}
         self.made: dict[str, View] = {}
-        self.bar, self.progress, self._stack = QTabBar(), QProgressBar(), QStackedWidget()
+        self.bar = QTabBar()
+        self.progress = QProgressBar()
+        self._stack = QStackedWidget()
         self.bar.setAccessibleName("View of the run")
         self.bar.setDrawBase(False)
         self.bar.setExpanding(False)
@@ -87,7 +89,8 @@ class ViewTabs(QWidget):
         def listed(name: str, items: list[Item]) -> None:
             self.listed.emit(title, name, items)
 
-        self.made[title], self._holders[title] = view, _Holder(view)
+        self.made[title] = view
+        self._holders[title] = _Holder(view)
         self._stack.addWidget(self._holders[title])
         view.listed.connect(listed)
         view.relisted.connect(lambda items: self.relisted.emit(title, items))

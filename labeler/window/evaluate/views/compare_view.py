@@ -47,19 +47,29 @@ class CompareView(View):
         self._left_out: set[str] = set()
         self._document: int | None = None
         self._selection: Selection | None = None
-        self._is_stale, self._is_listed = True, False
+        self._is_stale = True
+        self._is_listed = False
         self._chosen_pair: tuple[str, str] | None = None
-        self.ranking, self.fields = FigureTable("Ranking of the runs", "fitted"), FigureTable("Fields by run")
+        self.ranking = FigureTable("Ranking of the runs", "fitted")
+        self.fields = FigureTable("Fields by run")
         self.changes = FigureTable("What was fixed and broke", "fitted")
         self.document = FigureTable("This document by run")
-        self.before, self.after = NameDropDown("The earlier run", 4), NameDropDown("The later run", 4)
-        self.summary, self.verdict, self.further = Text(wrap=True), Text(wrap=True, bold=True), Text(wrap=True)
+        self.before = NameDropDown("The earlier run", 4)
+        self.after = NameDropDown("The later run", 4)
+        self.summary = Text(wrap=True)
+        self.verdict = Text(wrap=True, bold=True)
+        self.further = Text(wrap=True)
         self.no_document = Text("Click a figure in another tab to open a page. Every run's answers show here.", "muted")
         self.plot = Plot("Documents that pass without review", "Errors that pass", y_counts=True)
         self.plot.empty_text = "None of these runs gives confidences for fully checked documents."
-        self.review, self.warnings = Text(wrap=True), Text("", "warning", wrap=True)
-        self.hint, self.tabs, self.runs = Hint("Comparing…", ""), QTabWidget(), QToolButton()
-        self._menu, self._body, self._warned = QMenu(self), QStackedWidget(), Scrolling(self.warnings)
+        self.review = Text(wrap=True)
+        self.warnings = Text("", "warning", wrap=True)
+        self.hint = Hint("Comparing…", "")
+        self.tabs = QTabWidget()
+        self.runs = QToolButton()
+        self._menu = QMenu(self)
+        self._body = QStackedWidget()
+        self._warned = Scrolling(self.warnings)
         self._lay_out()
         for table in self._tables:
             table.chosen.connect(lambda figure: self.choose(figure.selection))
@@ -112,7 +122,8 @@ class CompareView(View):
         self.no_document.setVisible(not matrix.rows)
 
     def choose(self, selection: Selection) -> None:
-        self._selection, self._is_listed = selection, False
+        self._selection = selection
+        self._is_listed = False
         self._catch_up()
 
     def _compare(self) -> None:

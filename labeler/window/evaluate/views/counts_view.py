@@ -31,10 +31,15 @@ class CountsView(View):
         self._run: Run | None = None
         self._listed = self.failures
         self._is_listed = False
-        self.headline, self.left_out, self.matrix = FigureRow(FigureTile), FigureRow(FigureButton), MatrixView()
-        self.left_out_caption, self.warnings = Text("", "muted"), WarningLines()
+        self.headline = FigureRow(FigureTile)
+        self.left_out = FigureRow(FigureButton)
+        self.matrix = MatrixView()
+        self.left_out_caption = Text("", "muted")
+        self.warnings = WarningLines()
         self.hint = Hint("Counting…", "")
-        self.middle, self.foot, numbers = QHBoxLayout(), QHBoxLayout(), QWidget()
+        self.middle = QHBoxLayout()
+        self.foot = QHBoxLayout()
+        numbers = QWidget()
         beside = QVBoxLayout()
         beside.addWidget(self.matrix, 1)
         beside.addStretch()
@@ -42,7 +47,8 @@ class CountsView(View):
         self.foot.addWidget(self.left_out_caption)
         self.foot.addWidget(self.left_out)
         self.foot.addStretch()
-        column, outer = QVBoxLayout(numbers), QVBoxLayout(self)
+        column = QVBoxLayout(numbers)
+        outer = QVBoxLayout(self)
         column.addWidget(self.headline)
         column.addLayout(self.middle, 1)
         column.addWidget(self.warnings)
@@ -62,14 +68,16 @@ class CountsView(View):
 
     def show_run(self, run: Run, scores: Scores) -> None:
         if self._run is None or (self._run.id, self._run.name) != (run.id, run.name):
-            self.result, self._is_listed = None, False
+            self.result = None
+            self._is_listed = False
             self._say("Counting…", "")
         self._run = run
         self.count()
 
     def count(self) -> None:
         if run := self._run:
-            project, options = self.session.project, self.options(run)
+            project = self.session.project
+            options = self.options(run)
             self.work(lambda monitor: measure(project, run.name, self.metric_name, options, monitor), self._counted)
 
     def _counted(self, result: Counted) -> None:

@@ -35,14 +35,17 @@ class DocileView(View):
         self._plotted: dict[str, Selection] = {}
         """The row of each curve."""
         self._listed: Selection | None = None
-        self.rule, self.same_text = NameDropDown("Matching rule"), QCheckBox("The text must be the same too")
+        self.rule = NameDropDown("Matching rule")
+        self.same_text = QCheckBox("The text must be the same too")
         for name, title in RULES.items():
             self.rule.addItem(title, name)
         self.table = FigureTable("KILE and LIR by field type", "numbers")
         self.plot = Plot("Recall", "Precision")
         self.notes = Text(wrap=True)
         self.plot.empty_text = "No predictions to plot."
-        top, middle, column = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
+        top = QHBoxLayout()
+        middle = QHBoxLayout()
+        column = QVBoxLayout(self)
         for widget in (Text("Boxes match by"), self.rule, self.same_text):
             top.addWidget(widget)
         top.addStretch()

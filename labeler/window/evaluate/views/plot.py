@@ -84,7 +84,8 @@ class Plot(QWidget):
             self.point_chosen.emit(*self._marked)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        names, key = list(self._curves), event.key()
+        names = list(self._curves)
+        key = event.key()
         if names and key in _MOVES:
             along, across = _MOVES[key]
             name, index = self._marked or (names[0], -along)
@@ -127,7 +128,8 @@ class Plot(QWidget):
         return f"{self._titles[axis]}: {self._tick(axis, point[axis])}" if point else self._titles[axis]
 
     def _paint_axes(self, painter: QPainter, frame: QRectF) -> None:
-        line, palette = self.fontMetrics().height(), self.palette()
+        line = self.fontMetrics().height()
+        palette = self.palette()
         painter.fillRect(frame, palette.base())
         is_crowded = frame.width() < 6 * self.fontMetrics().horizontalAdvance(self._tick(0, self._ends[0]))
         for share in (step / 5 for step in range(6)):

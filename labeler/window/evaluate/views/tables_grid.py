@@ -109,7 +109,8 @@ class GridView(QTableView):
 
     def _fit(self) -> None:
         """Fits the columns to the width. The widest gives way first, and takes what is left over."""
-        header, columns = self.horizontalHeader(), range(len(self.cells.headings))
+        header = self.horizontalHeader()
+        columns = range(len(self.cells.headings))
         widths = [max(self.sizeHintForColumn(each), header.sectionSizeHint(each)) for each in columns]
         if not widths:
             return
@@ -128,6 +129,7 @@ class GridView(QTableView):
 
     def _choose(self, index: QModelIndex) -> None:
         if index.isValid():
-            pair, column = self.cells.items[index.row()], self.cells.headings[index.column()]
+            pair = self.cells.items[index.row()]
+            column = self.cells.headings[index.column()]
             if column in pair.cells:
                 self.chosen.emit(pair, column)

@@ -23,11 +23,14 @@ class TablesView(CountsView):
         self._document_id: int | None = None
         self._clicked: Case | None = None
         self.matrix.setAccessibleName("Cells by column")
-        self.grid, self.caption, self.tables = GridView(), Text("", "muted"), NameDropDown("Table")
+        self.grid = GridView()
+        self.caption = Text("", "muted")
+        self.tables = NameDropDown("Table")
         self.grid.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.matrix.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        over, column = QHBoxLayout(), QVBoxLayout()
+        over = QHBoxLayout()
+        column = QVBoxLayout()
         over.addWidget(self.caption, 1)
         over.addWidget(self.tables)
         column.addLayout(over)
@@ -77,7 +80,8 @@ class TablesView(CountsView):
         return f"{shown.subject.name}: a failing cell shows true over read"
 
     def _go_to_cell(self, pair: RowPair, column: str) -> None:
-        if (shown := self.grid.cells.compared) is None:
+        shown = self.grid.cells.compared
+        if shown is None:
             return
         self._clicked = shown.cell_case(pair, column)
         self.choose(Figure("", selection=Selection(document=shown.subject.key), title=f"{shown.subject.name} · cells"))

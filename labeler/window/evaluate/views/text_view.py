@@ -39,14 +39,17 @@ class TextView(View):
         self._document_id: int | None = None
         self._results = TextResults()
         self._listed: Selection | None = None
-        self.graders, self.judges = NameDropDown("Grader", 10), NameDropDown("Judge", 10)
+        self.graders = NameDropDown("Grader", 10)
+        self.judges = NameDropDown("Judge", 10)
         for choice in (self.graders, self.judges):
             choice.activated.connect(self._refresh)
         self.grade_button = button("Grade", lambda: self._ask(judging=False), "Sends what this model hasn't graded")
         self.judge_button = button("Judge", lambda: self._ask(judging=True), "Sends what this model hasn't judged")
         self.stop_button = button("Stop", self._stop, "What is done is kept")
-        self.accuracy, self.others = FigureRow(FigureTile), FigureRow(FigureTile)
-        self.note, self.caveat = Text(wrap=True), Text(diagnostics.CAVEAT, "muted", wrap=True)
+        self.accuracy = FigureRow(FigureTile)
+        self.others = FigureRow(FigureTile)
+        self.note = Text(wrap=True)
+        self.caveat = Text(diagnostics.CAVEAT, "muted", wrap=True)
         self.reading = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.reading.setAccessibleName("The reading's text")
         self.reading.setPlaceholderText("Click a figure. The text that was read of the shown document appears here.")
@@ -108,7 +111,8 @@ class TextView(View):
             self.listed.emit(figure.title, self._results.select(figure.selection))
 
     def _show_controls(self) -> None:
-        grader, judging = self.graders.currentData(), self.judges.currentData()
+        grader = self.graders.currentData()
+        judging = self.judges.currentData()
         self.grade_button.setEnabled(bool(grader) and not self.asking)
         self.judge_button.setEnabled(bool(judging) and not self.asking)
         self.stop_button.setVisible(bool(self.asking))
@@ -128,7 +132,8 @@ class TextView(View):
         dialog.deleteLater()
 
     def _ask(self, *, judging: bool) -> None:
-        project, run = self.session.project, self._run
+        project = self.session.project
+        run = self._run
         name = self.judges.currentData() if judging else self.graders.currentData()
         if run is None:
             return
@@ -150,7 +155,8 @@ class TextView(View):
         self._show_controls()
 
     def _approved(self, setup: Setup, run: Run, judging: bool) -> bool:
-        if not (reach := approval.pending(setup)):
+        reach = approval.pending(setup)
+        if not reach:
             return True
         what = "once, with the rubric" if judging else "twice, with the checked values"
         extent = f"Now the text of up to {plural(run.finished, 'document')} will be sent {what}. No image is sent."

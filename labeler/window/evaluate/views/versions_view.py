@@ -35,11 +35,15 @@ class VersionsView(View):
         self._scored: tuple[Scores, Citation] | None = None
         self._asked: object = None
         self._listed = ALL_FAILURES
-        self.version, self.split = NameDropDown("Version"), NameDropDown("Split")
+        self.version = NameDropDown("Version")
+        self.split = NameDropDown("Split")
         for each in (self.version, self.split):
             each.setMaximumWidth(200)
-        self.headline, self.matrix, self.hint = FigureRow(FigureTile), MatrixView(), Hint("", "")
-        self.cited, self.warnings = Text("", "muted", wrap=True), WarningLines()
+        self.headline = FigureRow(FigureTile)
+        self.matrix = MatrixView()
+        self.hint = Hint("", "")
+        self.cited = Text("", "muted", wrap=True)
+        self.warnings = WarningLines()
         self._actions = row(
             button("Its page", self._open_page, "Open the set's own page in the browser"),
             button("Differences…", self._open_diff, "Compare two versions"),
@@ -89,7 +93,9 @@ class VersionsView(View):
     def _score(self) -> None:
         """Scores the run if it, the version or the split is another one. A mended label changes nothing here."""
         project = self.session.project
-        run, version, split = self._run, self._chosen, self.split.currentData()
+        run = self._run
+        version = self._chosen
+        split = self.split.currentData()
         if run is None or self._asked == (run, version, split):
             return
         self._asked = run, version, split

@@ -102,7 +102,8 @@ class WhyView(View):
         self._shown: tuple[Run, Scores] | None = None
         self._groups: dict[str, Group] = {}
         self._listed: str | None = None
-        self.tree, self.note = GroupTree(), Text("", "warning")
+        self.tree = GroupTree()
+        self.note = Text("", "warning")
         self.read_button = button("Read their pages", self._read_pages)
         self._unread = row(self.note, self.read_button, None)
         self._unread.hide()
@@ -115,7 +116,8 @@ class WhyView(View):
 
     def show_run(self, run: Run, scores: Scores) -> None:
         if self._shown is None or self._shown[0].id != run.id:
-            self.causes, self._listed = None, None
+            self.causes = None
+            self._listed = None
             self._unguided.hide()
             self.tree.clear()
             QTreeWidgetItem(self.tree, ["Finding causes…"]).setFirstColumnSpanned(True)
