@@ -1,9 +1,9 @@
 """Schemas as TOML, and the built-in ones."""
 
 import os
-import tomllib
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 import tomli_w
 from pydantic import ValidationError
@@ -22,21 +22,21 @@ def built_in_names() -> list[str]:
 
 
 def built_in_schema(name: str) -> Schema:
-    """Returns a built-in schema, with the shared lists of captions that it names written out."""
-    members = tomllib.loads((_BUILT_IN / f"{name}.toml").read_text(encoding="utf-8"))
-    columns = [column for table in members.get("table", ()) for column in table["column"]]
-    for field in [*members.get("field", ()), *columns]:
-        for key in field.keys() & {"captions", "not_captions"}:
-            field[key] = _written_out(field[key])
-    return Schema.model_validate(members)
+    return parse_schema((_BUILT_IN / f"{name}.toml").read_text(encoding="utf-8"))
 
 
-def _written_out(entries: list[str | dict[str, str]]) -> list[str]:
-    """Returns the captions, with each `{ shared = NAME }` replaced by that list of `locales/captions.toml`."""
-    captions: list[str] = []
-    for entry in entries:
-        captions += [entry] if isinstance(entry, str) else language_data("captions")[entry["shared"]]
-    return captions
+def _written_out(value: Any) -> Any:
+    """Returns parsed TOML with each `{ shared = NAME }` in a list replaced by that list of `locales/captions.toml`."""
+    if isinstance(value, dict):
+        return {key: _written_out(member) for key, member in value.items()}
+    if not isinstance(value, list):
+        return value
+    entries = []
+    for entry in value:
+        is_shared = isinstance(entry, dict) and list(entry) == ["shared"]
+        shared = language_data("captions").get(str(entry["shared"])) if is_shared else None
+        entries += shared or [_written_out(entry)]
+    return entries
 
 
 def load_schema(name_or_path: str | Path) -> Schema:
@@ -54,7 +54,7 @@ def load_schema(name_or_path: str | Path) -> Schema:
 
 def parse_schema(text: str, title: str = "The schema") -> Schema:
     try:
-        return Schema.model_validate(parse_toml(text, title))
+        return Schema.model_validate(_written_out(parse_toml(text, title)))
     except ValidationError as error:
         raise Refusal(f"{title} is not a valid schema: {explain(error)}") from None
     except ValueError as error:
