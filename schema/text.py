@@ -47,6 +47,14 @@ def letters(text: str) -> str:
     return "".join(filter(_counts, fold(text)))
 
 
+def has_digit(text: str) -> bool:
+    return any(map(str.isdecimal, text))
+
+
+def digit_count(text: str) -> int:
+    return sum(map(str.isdecimal, text))
+
+
 def code_key(text: str) -> str:
     """Returns a key that is equal for codes which differ only in letter case, spaces and the forms of characters."""
     return "".join(plain(fold(numerals_apart(text))).split())

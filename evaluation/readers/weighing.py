@@ -8,14 +8,14 @@ from projects.suggest.items.cells import cell_label
 from projects.suggest.items.matching import match_rows
 from projects.suggest.items.tokens import token_lines
 from projects.suggest.rules import candidates
-from projects.suggest.rules.candidate import ENOUGH
 from projects.suggest.rules.captions import own_hits
-from projects.suggest.rules.lines import lines_of
+from projects.suggest.rules.weights import ENOUGH
 from schema.answers import Answer, Reading
 from schema.fields import FieldDef, Schema, SumDef, TableDef
 from schema.labels import Label, Row
 from schema.locale.localising import for_document
 from schema.normalise import Value, normalise
+from schema.page.lines import lines_of
 from schema.page.locate import locate
 from schema.sums.checking import UNKNOWN, SumResult, add_up_values
 from schema.text import unmistakable

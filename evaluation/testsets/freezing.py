@@ -24,7 +24,7 @@ from projects.outputs import is_frozen_set, refuse_protected
 from projects.pages.document_files import require_intact
 from projects.privacy.contents import Disclosure, Disclosures
 from projects.project import Project
-from projects.review.audit.copies import near_duplicates
+from projects.copies import near_duplicates
 from projects.store.labels import Event
 from projects.system.hashing import file_hash
 from projects.system.progress import Monitor

@@ -1,0 +1,1 @@
+"""What is offered for a document before it is labelled: by rules, and by learning from checked documents."""

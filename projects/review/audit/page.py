@@ -10,7 +10,7 @@ from projects.pages.words import cached_words, page_words
 from projects.review.audit.clues import AuditedLabel, Clue, Rival, quoted
 from projects.review.audit.slips import difference
 from projects.suggest.rules import Candidate, candidates
-from projects.suggest.rules.candidate import ENOUGH
+from projects.suggest.rules.weights import ENOUGH
 from schema.fields import Schema
 from schema.labels import Place, Slot
 from schema.locale.localising import for_document

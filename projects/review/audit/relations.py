@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
+from projects.copies import near_duplicates
 from projects.pages.words import cached_words
 from projects.project import Project
 from projects.review.audit.clues import AuditedLabel, Clue, Clues, Spot, by_value, quoted, spot_of
-from projects.review.audit.copies import near_duplicates
 from projects.review.audit.page import PageEvidence
 from projects.system.progress import Monitor
 from schema.fields import Schema

@@ -9,8 +9,9 @@ from statistics import median
 
 from projects.suggest.items.columns import Band, Cells, Roles, fits, given_bands, header_bands
 from projects.suggest.items.tokens import Token, TokenLine, factors
-from projects.suggest.rules.captions import captions_of, hits
+from projects.suggest.rules.captions import hits
 from schema.fields import Schema, TableDef
+from schema.page.captions import captions_of
 from schema.text import letters
 
 MOST_LINES = 6

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from projects.suggest.items.tokens import Token
-from projects.suggest.rules.lines import LinePart
 from schema.fields import FieldDef, Schema
 from schema.geometry import Box
 from schema.labels import Label, Row
 from schema.normalise import normalise
+from schema.page.lines import LinePart
 from schema.text import clean
 from schema.values.stored import label_of
 

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from projects.suggest.items.tokens import Token, TokenLine
-from projects.suggest.rules.captions import Hit, captions_of, hits
-from projects.suggest.rules.lines import LinePart
+from projects.suggest.rules.captions import Hit, hits
 from schema.fields import FieldDef, Schema, TableDef
+from schema.page.captions import captions_of
+from schema.page.lines import LinePart
 
 Cells = dict[str, list[Token]]
 """One row's tokens by column."""

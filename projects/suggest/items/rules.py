@@ -8,8 +8,9 @@ from projects.suggest.items.body import TableLayout, find_anchors
 from projects.suggest.items.columns import Band, extent, fits
 from projects.suggest.items.grouping import group_lines
 from projects.suggest.items.tokens import Token, TokenLine, factors
-from projects.suggest.rules.captions import captions_of, hits
+from projects.suggest.rules.captions import hits
 from schema.fields import FieldDef
+from schema.page.captions import captions_of
 
 NO_COLUMN = ""
 _LONGEST_COUNT = 3

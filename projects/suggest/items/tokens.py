@@ -10,11 +10,11 @@ from typing import Literal
 
 import regex
 
-from projects.suggest.rules.lines import Line, LinePart, lines_of
 from schema.fields import FieldDef, Schema
 from schema.limits import MAX_DIGITS
 from schema.normalise import amounts, find_spans, normalise
 from schema.page import layout
+from schema.page.lines import Line, LinePart, lines_of
 from schema.text import letters, plain
 from schema.words import PageWords
 

@@ -11,25 +11,35 @@ from scipy.sparse import csr_array, vstack
 
 from projects.suggest import rules
 from projects.suggest.learning.context import describe
-from projects.suggest.learning.example import Near
+from projects.suggest.learning.document_text import DocumentText
+from projects.suggest.learning.example import Neighbours, TrainingExample
 from projects.suggest.learning.features import matrix, measures, step, table
 from projects.suggest.learning.options import USUAL_LINES, Option, between, is_free_text, options_of, parts_at, worded
-from projects.suggest.learning.printed import DocumentText
 from projects.suggest.learning.ranker import Floats
-from projects.suggest.learning.spelling import ALIKE
-from projects.suggest.rules.candidate import ENOUGH
+from projects.suggest.learning.spelling import ROUGHLY_ALIKE
+from projects.suggest.rules.weights import ENOUGH
 from schema.fields import FieldDef, Schema
 from schema.geometry import Box
 from schema.normalise import own_rules
 from schema.normalise.text_keys import text_key
+from schema.page.lines import LinePart
 from schema.page.locate import locate
 from schema.values.stored import stored_value
 
-NEIGHBOURS = 5
+TEMPLATES = 5
 """The likest documents, which serve as templates."""
 _REMEMBERED = 200
 """The likest documents whose values are looked for on the page."""
+_COPIED = 3
+"""The likest documents whose places and flanking words are tried on the page."""
 _SAME_LAYOUT = 0.35
+_MOST_RULES_SCORE = 1.2
+_ANCHOR_SHARPNESS, _MEMORY_SHARPNESS = 20, 30
+"""How quickly an option's credit falls as it is less alike than the best one."""
+_NEAR_ACROSS, _NEAR_DOWN = 0.05, 0.03
+"""The shares of the page within which an option stands where a checked value stood."""
+
+ABSENT_ROW, MISSED_ROW = -2, -1
 
 
 class CandidateSet(NamedTuple):
@@ -39,145 +49,171 @@ class CandidateSet(NamedTuple):
     recalled: list[str]
     """Values that like documents had without printing them."""
     described: csr_array
+    """The options' features that come from the page alone."""
     features: csr_array
 
 
 def candidate_set_of(
-    schema: Schema, field: FieldDef, printed: DocumentText, near: Near, more: Sequence[Option] = ()
+    schema: Schema, field: FieldDef, document: DocumentText, neighbours: Neighbours, more: Sequence[Option] = ()
 ) -> CandidateSet:
-    ruled = printed.once(("rules", field.name), lambda: rules.candidates(schema, field, printed.pages))
-    extra = [
-        *(Option(each.value, each.parts) for each in ruled),
-        *_like_neighbours(schema, field, printed, near),
-        *more,
-    ]
+    """Returns all that the field's value could be, with the features of each. `more` adds to the options."""
+    ruled = document.once(("rules", field.name), lambda: rules.candidates(schema, field, document.pages))
+    extra = [Option(each.value, each.parts) for each in ruled]
+    extra += _like_neighbours(schema, field, document, neighbours)
+    extra += more
     if is_free_text(field):
-        # Every plain text has the same runs of lines to choose from, so they are described once.
-        name = ("text", field.name if field.aliases or field.choices else "", max(field.lines, USUAL_LINES))
-        usual = options_of(schema, field, printed) if near or more else iter(())
-        options, described = printed.once((*name, bool(near or more)), lambda: _described(field, printed, [*usual]))
-        known = {_identity(option) for option in options}
-        others, theirs = _described(field, printed, [each for each in extra if _identity(each) not in known])
-        options, described = options + others, vstack([described, theirs], format="csr")
+        options, described = _text_options(schema, field, document, extra, with_runs=bool(neighbours or more))
     else:
-        typed = printed.once(("options", field.name), lambda: list(options_of(schema, field, printed)))
-        options, described = _described(field, printed, [*typed, *extra])
-    evidence = _by_rules(options, ruled) | _by_anchors(printed, options, described, near[:NEIGHBOURS])
+        shaped = document.once(("options", field.name), lambda: list(options_of(schema, field, document)))
+        options, described = _described(field, document, [*shaped, *extra])
+    evidence = _by_rules(options, ruled) | _by_anchors(document, options, described, neighbours[:TEMPLATES])
     if field.kind in ("text", "choice"):
-        evidence |= _by_memory(options, near[:_REMEMBERED])
-
-    votes = _votes(field, near[:NEIGHBOURS])
+        evidence |= _by_memory(options, neighbours[:_REMEMBERED])
+    votes = _votes(field, neighbours[:TEMPLATES])
     recalled = [value for value in votes if value]
-    rest = [{"off the page": 1.0, "neighbours agree": votes[value]} for value in recalled]
-    rest.append({"absent": -1.0 if field.required else 1.0, "no value": 1.0, "neighbours agree": votes[None]})
-    rest.append({"missed": 1.0, f"missed among {step(len(options), 1, 2, 5)}": 0.5})
-    features = vstack([described + table(evidence), matrix([[measures(each)] for each in rest])], format="csr")
+    off_the_page = _off_the_page(field, recalled, votes, len(options))
+    features = vstack([described + table(evidence), off_the_page], format="csr")
     return CandidateSet(options, recalled, described, features)
 
 
-def located(schema: Schema, field: FieldDef, printed: DocumentText, value: str) -> Iterator[Option]:
-    for found in locate(schema, field, printed.pages, stored_value(own_rules(field), value))[:2]:
-        if parts := parts_at(printed, found.places):
+def located(schema: Schema, field: FieldDef, document: DocumentText, value: str) -> Iterator[Option]:
+    """Yields the words at the two best places where a stored value is found."""
+    for found in locate(schema, field, document.pages, stored_value(own_rules(field), value))[:2]:
+        if parts := parts_at(document, found.places):
             yield worded(schema, field, parts)
 
 
+def _text_options(
+    schema: Schema, field: FieldDef, document: DocumentText, extra: Sequence[Option], *, with_runs: bool
+) -> tuple[list[Option], csr_array]:
+    """Returns a text's options and their features. Plain texts share their runs of lines, which are described once."""
+
+    def describe_runs() -> tuple[list[Option], csr_array]:
+        return _described(field, document, list(options_of(schema, field, document)) if with_runs else [])
+
+    owner = field.name if field.aliases or field.choices else ""
+    runs, of_runs = document.once(("text", owner, max(field.lines, USUAL_LINES), with_runs), describe_runs)
+    known = set(map(_identity, runs))
+    others, of_others = _described(field, document, [each for each in extra if _identity(each) not in known])
+    return runs + others, vstack([of_runs, of_others], format="csr")
+
+
+def _off_the_page(field: FieldDef, recalled: list[str], votes: dict[str | None, float], options: int) -> csr_array:
+    """Returns the features of the recalled values, of absence, and of none of these."""
+    rows = [{"off the page": 1.0, "neighbours agree": votes[value]} for value in recalled]
+    rows.append({"absent": -1.0 if field.required else 1.0, "no value": 1.0, "neighbours agree": votes[None]})
+    rows.append({"missed": 1.0, f"missed among {step(options, 1, 2, 5)}": 0.5})
+    return matrix([[measures(row)] for row in rows])
+
+
 def _identity(option: Option) -> tuple[object, ...]:
-    return option.value.key, option.parts, option.mark
+    return option.value.key, option.parts, option.checkbox
 
 
-def _described(field: FieldDef, printed: DocumentText, found: Sequence[Option]) -> tuple[list[Option], csr_array]:
+def _described(field: FieldDef, document: DocumentText, found: Sequence[Option]) -> tuple[list[Option], csr_array]:
+    """Returns the distinct options that have a value, and their features."""
     distinct: dict[object, Option] = {}
     for option in found:
         if option.value.text:
             distinct.setdefault(_identity(option), option)
     options = list(distinct.values())
-    return options, matrix(describe(field, printed, options))
+    return options, matrix(describe(field, document, options))
 
 
-def _like_neighbours(schema: Schema, field: FieldDef, printed: DocumentText, near: Near) -> Iterator[Option]:
-    """Where the likest documents had it: in the same words, between the same words, or in the same boxes."""
+def _like_neighbours(
+    schema: Schema, field: FieldDef, document: DocumentText, neighbours: Neighbours
+) -> Iterator[Option]:
+    """Yields what stands where the likest documents had the value."""
     if field.kind not in ("text", "code") or field.pattern:
         return
-    alike = [example for example, likeness in near[:3] if likeness >= _SAME_LAYOUT and example.places]
+    alike = [example for example, likeness in neighbours[:_COPIED] if likeness >= _SAME_LAYOUT and example.places]
     if field.kind == "text":
-        for value in dict.fromkeys(example.value for example in alike):
-            yield from located(schema, field, printed, value or "")
+        for value in dict.fromkeys(example.value or "" for example in alike):
+            yield from located(schema, field, document, value)
     for example in alike:
-        if printed.pages and not printed.pages[0].is_scanned and (parts := parts_at(printed, example.places)):
-            yield worded(schema, field, parts)
-        if any(example.flanks) and len(example.places) == 1:
-            count = len((example.value or "").split())
-            for line in printed.lines:
-                yield from (worded(schema, field, [part]) for part in between(line, *example.flanks, count))
+        yield from (worded(schema, field, parts) for parts in _placed_like(example, document))
 
 
-def _votes(field: FieldDef, near: Near) -> dict[str | None, float]:
-    """For absence, and for text that is not printed. An amount, a date or a code is never recalled."""
+def _placed_like(example: TrainingExample, document: DocumentText) -> Iterator[Sequence[LinePart]]:
+    """Yields the words in the example's boxes, and those between the words that flanked its value."""
+    if document.pages and not document.pages[0].is_scanned and (parts := parts_at(document, example.places)):
+        yield parts
+    if any(example.flanks) and len(example.places) == 1:
+        count = len((example.value or "").split())
+        for line in document.lines:
+            yield from ([part] for part in between(line, *example.flanks, count))
+
+
+def _votes(field: FieldDef, neighbours: Neighbours) -> dict[str | None, float]:
+    """Returns the neighbours' votes for absence and for unprinted text. No amount, date or code is recalled."""
     votes: dict[str | None, float] = defaultdict(float)
-    total = sum(likeness**2 for _, likeness in near) + _SAME_LAYOUT
-    for example, likeness in near:
+    total = sum(likeness**2 for _, likeness in neighbours) + _SAME_LAYOUT
+    for example, likeness in neighbours:
         if example.value is None or (not example.places and field.kind in ("text", "choice")):
             votes[example.value] += likeness**2 / total
     return votes
 
 
 def _by_rules(options: Sequence[Option], ruled: Sequence[rules.Candidate]) -> dict[str, Floats]:
+    """Returns what the rules think of each option. All but their own finds count as one of a crowd."""
     by_key = {each.value.key: each for each in ruled}
     scores, is_first = np.zeros((2, len(options)))
     crowd = np.full(len(options), math.log1p(len(options)) / 2)
     for at, option in enumerate(options):
         if candidate := by_key.get(option.value.key):
-            scores[at] = max(0.0, min(1.2, candidate.score))
+            scores[at] = max(0.0, min(_MOST_RULES_SCORE, candidate.score))
             is_first[at] = candidate is ruled[0] and candidate.score >= ENOUGH
-            crowd[at] *= candidate.parts != option.parts or candidate.score < ENOUGH
+            if candidate.parts == option.parts and candidate.score >= ENOUGH:
+                crowd[at] = 0
     return {"rules": scores, "rules' first": is_first, "crowd": crowd}
 
 
 def _by_anchors(
-    printed: DocumentText, options: Sequence[Option], described: csr_array, near: Near
+    document: DocumentText, options: Sequence[Option], described: csr_array, neighbours: Neighbours
 ) -> dict[str, Floats]:
-    """How like each option is to where the value stood in the likest documents."""
-    if not options or not near:
+    """Returns how like each option is to where the value stood in the likest documents."""
+    if not options or not neighbours:
         return {}
     squares = csr_array((described.data**2, described.indices, described.indptr), shape=described.shape)
     lengths = np.sqrt(squares.sum(axis=1)) + 1e-9
-    pages, lefts, tops, rights, _ = np.array([_start(printed, option) for option in options]).T
+    pages, lefts, tops, rights, _ = np.array([_start(document, option) for option in options]).T
     like, likest, close = np.zeros((3, len(options)))
-    total = sum(likeness**4 for _, likeness in near) + 1e-9
-    for example, likeness in near:
+    total = sum(likeness**4 for _, likeness in neighbours) + 1e-9
+    for example, likeness in neighbours:
         if not example.places:
             continue
         weight = likeness**5 / total
         cosines = np.max([described @ each / np.linalg.norm(each) for each in example.anchors.toarray()], axis=0)
         cosines /= lengths
         like += weight * (cosines - 0.5)
-        likest += weight * np.exp(20 * (cosines - cosines.max())) * cosines
-        page, box = example.places[0].page, example.places[0].box
+        likest += weight * np.exp(_ANCHOR_SHARPNESS * (cosines - cosines.max())) * cosines
+        page = example.places[0].page
+        box = example.places[0].box
         across = np.abs([lefts - box.left, rights - box.right, (lefts + rights) / 2 - box.centre[0]]).min(axis=0)
-        close += weight * (pages == page) * np.exp(-across / 0.05 - np.abs(tops - box.top) / 0.03)
+        close += weight * (pages == page) * np.exp(-across / _NEAR_ACROSS - np.abs(tops - box.top) / _NEAR_DOWN)
     return {"like the anchor": like, "likest the anchor": likest, "at the anchor": close}
 
 
-def _start(printed: DocumentText, option: Option) -> tuple[float, ...]:
-    """The page and the box of its first line."""
-    if option.mark:
-        return option.mark.page, *option.mark.box
+def _start(document: DocumentText, option: Option) -> tuple[float, ...]:
+    """Returns the page and the box of the option's first line."""
+    if option.checkbox:
+        return option.checkbox.page, *option.checkbox.box
     page = option.parts[0].line.page
-    box: Box = printed.box(option.parts[0]).turned(-page.turn)
+    box: Box = document.box(option.parts[0]).turned(-page.turn)
     return page.page, *box
 
 
-def _by_memory(options: Sequence[Option], near: Near) -> dict[str, Floats]:
-    """How like each option is to a value that was checked before, above all on a like layout."""
-    layouts = {text_key(example.value): likeness for example, likeness in reversed(near) if example.value}
-    if not layouts or not options:
+def _by_memory(options: Sequence[Option], neighbours: Neighbours) -> dict[str, Floats]:
+    """Returns how like each option is to a value that was checked before, above all on a like layout."""
+    likenesses = {text_key(example.value): likeness for example, likeness in reversed(neighbours) if example.value}
+    if not likenesses or not options:
         return {}
     keys = [option.value.key for option in options]
-    ratios = process.cdist(keys, list(layouts), scorer=fuzz.ratio, score_cutoff=ALIKE - 10) / 100
+    ratios = process.cdist(keys, list(likenesses), scorer=fuzz.ratio, score_cutoff=ROUGHLY_ALIKE) / 100
     # Only the best match of a value counts fully: with a line more or less, it is still much like it.
-    matches = ratios**4 * np.exp(30 * (ratios - ratios.max(axis=0)))
+    matches = ratios**4 * np.exp(_MEMORY_SHARPNESS * (ratios - ratios.max(axis=0)))
     return {
         "remembered": matches.max(axis=1),
-        "neighbour's value": (matches * np.array(list(layouts.values()))).max(axis=1),
+        "neighbour's value": (matches * np.array(list(likenesses.values()))).max(axis=1),
         "like a checked value": ratios.max(axis=1),
     }

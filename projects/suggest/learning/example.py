@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from scipy.sparse import csr_array
 
-from projects.suggest.learning.ranker import Example
+from projects.suggest.learning.ranker import RankerExample
 from schema.labels import Place
 
 
@@ -19,9 +19,9 @@ class TrainingExample(NamedTuple):
     """The words just before and after it."""
     anchors: csr_array
     """How its printings were described."""
-    choosing: Example
-    spelling: Example | None
+    choosing: RankerExample
+    spelling: RankerExample | None
 
 
-Near = list[tuple[TrainingExample, float]]
-"""Other documents' lessons with the likeness of their layouts, likest first."""
+Neighbours = list[tuple[TrainingExample, float]]
+"""Other documents' examples with the likeness of their layouts, likest first."""

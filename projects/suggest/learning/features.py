@@ -1,4 +1,4 @@
-"""Features as rows of a sparse matrix, and what a ranker believes of them before it is taught."""
+"""Features as rows of a sparse matrix, and the weights that they have before anything is taught."""
 
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
@@ -45,7 +45,7 @@ PRIOR_WEIGHTS = {
     "guess was smudged": 3.0,
 }
 """The weights that learning starts from and is drawn back to, so that the rules lead until checks say otherwise."""
-_SLOTS = {name: slot for slot, name in enumerate(PRIOR_WEIGHTS)}
+_OWN_COLUMNS = {name: at for at, name in enumerate(PRIOR_WEIGHTS)}
 _TOKEN = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]|[\p{L}\p{M}]+|\d+|[^\w\s]")
 
 Bag = tuple[list[int], list[float]]
@@ -54,19 +54,22 @@ Bag = tuple[list[int], list[float]]
 
 @lru_cache(maxsize=2**17)
 def column(name: str) -> int:
-    if name in _SLOTS:
-        return _SLOTS[name]
-    return len(_SLOTS) + crc32(name.encode(errors="replace")) % (SIZE - len(_SLOTS))
+    """Returns a feature's column: its own if it has a prior weight, and otherwise one by its hash."""
+    if name in _OWN_COLUMNS:
+        return _OWN_COLUMNS[name]
+    return len(_OWN_COLUMNS) + crc32(name.encode(errors="replace")) % (SIZE - len(_OWN_COLUMNS))
 
 
 def bag(role: str, names: Iterable[str], weight: float = 1.0) -> Bag:
-    """Together they weigh the same however many they are."""
+    """Returns a feature for each name in a role. Together they weigh the same however many they are."""
     columns = [column(f"{role} {name}") for name in dict.fromkeys(names)]
     return columns, [weight / max(1, len(columns)) ** 0.5] * len(columns)
 
 
 def measures(values: Mapping[str, float]) -> Bag:
-    return [column(name) for name, value in values.items() if value], [float(v) for v in values.values() if v]
+    """Returns the features with their values, but for those of 0."""
+    present = [name for name, value in values.items() if value]
+    return [column(name) for name in present], [float(values[name]) for name in present]
 
 
 @lru_cache(maxsize=2**12)
@@ -75,7 +78,7 @@ def flags(*names: str, weight: float = 0.5) -> Bag:
 
 
 def matrix(rows: Sequence[Sequence[Bag]]) -> csr_array:
-    """Rows share most of their bags, so each bag is converted once and the rows are sums of them."""
+    """Returns each row as the sum of its bags. Rows share most of their bags, so each is converted once."""
     bags = list({id(each): each for row in rows for each in row}.values())
     starts = np.cumsum([0, *(len(columns) for columns, _ in bags)], dtype=np.int32)
     columns = np.fromiter(chain.from_iterable(each[0] for each in bags), np.int32, starts[-1])
@@ -88,7 +91,7 @@ def matrix(rows: Sequence[Sequence[Bag]]) -> csr_array:
 
 
 def table(measured: Mapping[str, ArrayLike]) -> csr_array:
-    """From each feature's values for all the rows."""
+    """Returns the matrix that has, for each feature, its values in all the rows."""
     values = np.column_stack([np.asarray(each, np.float32) for each in measured.values()])
     count, width = values.shape
     columns = np.tile(np.array([column(name) for name in measured], np.int32), count)
@@ -97,7 +100,7 @@ def table(measured: Mapping[str, ArrayLike]) -> csr_array:
 
 @lru_cache(maxsize=2**14)
 def tokens(text: str) -> tuple[str, ...]:
-    """Words and marks, with each number reduced to its length."""
+    """Returns the words and marks, with each number reduced to its length."""
     return tuple(f"{min(len(each), 9)}#" if each.isdecimal() else each for each in _TOKEN.findall(fold(text)))
 
 
@@ -106,18 +109,26 @@ def words_of(text: str) -> list[str]:
 
 
 def trigrams(text: str) -> list[str]:
-    """They survive an OCR slip, a lost space and an abbreviation."""
+    """Returns each three letters in a row. They survive an OCR slip, a lost space and an abbreviation."""
     joined = f"^{''.join(words_of(text))}$"
     return [joined[at : at + 3] for at in range(len(joined) - 2)]
 
 
 @lru_cache(maxsize=2**14)
 def shape(text: str) -> str:
-    """`RM12.50` is `A0.00`: a run of letters is one, and digits count only after a mark."""
-    marked = "".join("0" if c.isdecimal() else "A" if c.isupper() else "a" if c.isalpha() else c for c in text)
-    return regex.sub(r"([Aa])\1+|(?<![0.,])(0)0+", r"\1\2", marked)[:12]
+    """Returns a text's shape, such as `A0.00` for `RM12.50`. Letters count once, and digits only after a mark."""
+    classes = "".join(map(_character_class, text))
+    return regex.sub(r"([Aa])\1+|(?<![0.,])(0)0+", r"\1\2", classes)[:12]
+
+
+def _character_class(character: str) -> str:
+    if character.isdecimal():
+        return "0"
+    if character.isupper():
+        return "A"
+    return "a" if character.isalpha() else character
 
 
 def step(value: float, *edges: float) -> int:
-    """How many of the edges the value reaches."""
+    """Returns how many of the edges the value reaches."""
     return bisect_right(edges, value)

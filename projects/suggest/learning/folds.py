@@ -6,20 +6,22 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from projects.editing.suggestions import Suggestion
+from projects.copies import CopyRule, Fingerprint, fingerprint, group_copies, is_copy
+from projects.editing.suggestions import Suggestion, Suggestions
 from projects.pages.source import Source
 from projects.pages.words import page_words
 from projects.project import Project
 from projects.suggest.learning.trainer import Trainer, cached_pages
 from projects.system.worker_loan import clear_after_loan
 from schema.answers import Answer, Reading
-from schema.fields import FieldDef
+from schema.documents import Document
+from schema.fields import FieldDef, Schema
 from schema.labels import Truth
-from schema.text import letters
 from schema.values.stored import answer_of, row_answers
+from schema.words import Word
 
-_COPY = 0.75
-"""The share of their words, and of their numbers, that two captures of one document have in common."""
+_COPIES = CopyRule(least_words=0, compares_every_pair=True, needs_like_labels=True)
+"""A copy that is missed would be read by a model that saw it, so a doubtful pair counts as copies."""
 _LEAST_CONFIDENCE = 0.3
 _NOT_TAUGHT = -1
 
@@ -27,69 +29,63 @@ _NOT_TAUGHT = -1
 class _Member(NamedTuple):
     id: int
     hash: str
-    words: list[str]
-    values: list[str]
     fold: int
 
 
 def plan(folder: Path, ids: list[int], folds: int, path: Path) -> None:
     """Deals the documents into folds, each with its copies, and writes that down."""
-    members: list[_Member] = []
     with Project.open(folder) as project:
-        for document in project.documents.many(ids):
-            words, values = _words(project.source(document)), _values(project, document.id)
-            members.append(_Member(document.id, document.hash, sorted(words), values, len(members)))
-    sets = [frozenset(member.words) for member in members]
-    groups = list(range(len(members)))
-    for at, member in enumerate(members):
-        twins = {
-            groups[other]
-            for other in range(at)
-            if _is_copy(sets[at], member.values, sets[other], members[other].values)
-        }
-        if twins:
-            groups = [at if group in twins else group for group in groups]
-    numbers = {group: number % folds for number, group in enumerate(dict.fromkeys(groups))}
-    dealt = [member._replace(fold=numbers[group]) for member, group in zip(members, groups, strict=True)]
-    path.write_text(json.dumps(dealt), encoding="utf-8")
+        documents = project.documents.many(ids)
+        fingerprints = {document.id: _fingerprint(project, document) for document in documents}
+    fold_of = {}
+    for number, group in enumerate(group_copies(fingerprints, _COPIES)):
+        fold_of.update(dict.fromkeys(group, number % folds))
+    members = [_Member(document.id, document.hash, fold_of[document.id]) for document in documents]
+    path.write_text(json.dumps(members), encoding="utf-8")
 
 
 def teach(folder: Path, path: Path, fold: int) -> None:
-    """Fills the fold's notebook, from which any worker can then load it quickly."""
+    """Fills the fold's cache of examples, from which any worker can then load it quickly."""
     _trainer(folder, path, path.stat().st_mtime_ns, fold)
 
 
 def read(source: Source, path: Path) -> Reading:
-    folder, stamp = source.cache.parent, path.stat().st_mtime_ns
+    """Reads a document with the learner of its fold in the plan at `path`."""
+    folder = source.cache.parent
+    stamp = path.stat().st_mtime_ns
     page_words(source, 1)
-    members = _members(path, stamp)
-    own = next((member for member in members if member.hash == source.path.stem), None)
-    if own is None:
-        with Project.open(folder) as project:
-            document = project.documents.with_hash(source.path.stem)
-            words, values = _words(source), _values(project, document.id) if document else []
-        own = next((each for each in members if _is_copy(words, values, frozenset(each.words), each.values)), None)
-    trainer = _trainer(folder, path, stamp, own.fold if own else 0)
-    for number in source.page_numbers if trainer.schema.tables else trainer.page_numbers(source):
+    trainer = _trainer(folder, path, stamp, _fold_of(source, path, stamp))
+    numbers = source.page_numbers if trainer.schema.tables else trainer.page_numbers(source)
+    for number in numbers:
         page_words(source, number)
-    suggestions = trainer.suggest(_NOT_TAUGHT, source, Truth())
-    return Reading(
-        fields={
-            field.name: _answer(field, suggestions.fields[field.name])
-            for field in trainer.schema.fields
-            if field.name in suggestions.fields
-        },
-        tables={
-            table.name: tuple(row_answers(table, row.cells) for row in suggestions.tables[table.name])
-            for table in trainer.schema.tables
-            if table.name in suggestions.tables
-        },
-    )
+    return _reading(trainer.schema, trainer.suggest(_NOT_TAUGHT, source, Truth()))
 
 
+def _fold_of(source: Source, path: Path, stamp: int) -> int:
+    """Returns the fold that holds the document or a copy of it, or else the first."""
+    for member in _members(path, stamp):
+        if member.hash == source.path.stem:
+            return member.fold
+    folder = source.cache.parent
+    with Project.open(folder) as project:
+        document = project.documents.with_hash(source.path.stem)
+        truth = project.labels.get(document.id).only_checked() if document else Truth()
+        own = fingerprint(project.schema, _first_words(source), truth, _COPIES)
+    return next((fold for other, fold in _fingerprints(folder, path, stamp) if is_copy(own, other, _COPIES)), 0)
+
+
+# `stamp` is when the plan was written, so that what is kept of an older plan is not used.
 @lru_cache(maxsize=1)
 def _members(path: Path, stamp: int) -> list[_Member]:
     return [_Member(*member) for member in json.loads(path.read_bytes())]
+
+
+@lru_cache(maxsize=1)
+def _fingerprints(folder: Path, path: Path, stamp: int) -> list[tuple[Fingerprint, int]]:
+    """Returns each member's fingerprint and fold."""
+    folds = {member.id: member.fold for member in _members(path, stamp)}
+    with Project.open(folder) as project:
+        return [(_fingerprint(project, each), folds[each.id]) for each in project.documents.many(list(folds))]
 
 
 @lru_cache(maxsize=8)
@@ -104,35 +100,31 @@ def _trainer(folder: Path, path: Path, stamp: int, fold: int) -> Trainer:
 
 
 clear_after_loan(_members.cache_clear)
+clear_after_loan(_fingerprints.cache_clear)
 clear_after_loan(_trainer.cache_clear)
 
 
-def _words(source: Source) -> frozenset[str]:
-    return frozenset(letters(word.text) for page in cached_pages(source, [1]) for word in page.words) - {""}
+def _fingerprint(project: Project, document: Document) -> Fingerprint:
+    truth = project.labels.get(document.id).only_checked()
+    return fingerprint(project.schema, _first_words(project.source(document)), truth, _COPIES)
 
 
-def _values(project: Project, document_id: int) -> list[str]:
-    """Its checked values, if they are enough to tell it from every other document."""
-    labels, schema = project.labels.get(document_id).only_checked().fields, project.schema
-    valued = [(field, labels[field.name].value) for field in schema.fields if field.name in labels]
-    telling = sum(field.kind in ("date", "money", "number", "code") for field, value in valued if value)
-    return [f"{field.name}={letters(value or '')}" for field, value in valued] if telling > 1 else []
+def _first_words(source: Source) -> list[Word]:
+    return [word for page in cached_pages(source, [1]) for word in page.words]
 
 
-def _is_copy(words: frozenset[str], values: list[str], other_words: frozenset[str], other_values: list[str]) -> bool:
-    if values and other_values and len(values) == len(other_values):
-        if values == other_values:
-            return True
-        if sum(a != b for a, b in zip(values, other_values, strict=True)) > 1:
-            return words == other_words
-    if not _mostly_shared(words, other_words):
-        return False
-    numbers, other_numbers = (frozenset(word for word in each if not word.isalpha()) for each in (words, other_words))
-    return _mostly_shared(numbers, other_numbers)
-
-
-def _mostly_shared(some: frozenset[str], others: frozenset[str]) -> bool:
-    return len(some & others) >= _COPY * max(len(some), len(others))
+def _reading(schema: Schema, suggestions: Suggestions) -> Reading:
+    fields = {
+        field.name: _answer(field, suggestions.fields[field.name])
+        for field in schema.fields
+        if field.name in suggestions.fields
+    }
+    tables = {
+        table.name: tuple(row_answers(table, row.cells) for row in suggestions.tables[table.name])
+        for table in schema.tables
+        if table.name in suggestions.tables
+    }
+    return Reading(fields=fields, tables=tables)
 
 
 def _answer(field: FieldDef, ranked: tuple[Suggestion, ...]) -> Answer:

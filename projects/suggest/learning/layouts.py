@@ -8,7 +8,7 @@ from projects.suggest.learning.features import SIZE, column
 
 
 class Layouts:
-    """Two layouts are alike by the words that they share, of which rare ones count most."""
+    """Documents' layouts. Two are alike by the words that they share, of which rare ones count most."""
 
     def __init__(self) -> None:
         self._columns: dict[int, list[int]] = {}
@@ -16,24 +16,24 @@ class Layouts:
         self._matrix: csr_array | None = None
         self._rarity = self._sizes = np.zeros(0, np.float32)
 
-    def add(self, key: int, layout: frozenset[str]) -> None:
-        self.remove(key)
-        self._columns[key] = _columns(layout)
-        self._documents_with[self._columns[key]] += 1
+    def add(self, document_id: int, layout: frozenset[str]) -> None:
+        self.remove(document_id)
+        self._columns[document_id] = _columns(layout)
+        self._documents_with[self._columns[document_id]] += 1
         self._matrix = None
 
-    def remove(self, key: int) -> None:
-        if key in self._columns:
-            self._documents_with[self._columns.pop(key)] -= 1
+    def remove(self, document_id: int) -> None:
+        if document_id in self._columns:
+            self._documents_with[self._columns.pop(document_id)] -= 1
             self._matrix = None
 
     def nearest(self, layout: frozenset[str]) -> list[tuple[int, float]]:
-        """Every document's key and its likeness from 0 to 1, likest first and then newest first."""
+        """Returns every document's id and its likeness from 0 to 1, likest first and then newest first."""
         likeness = self.likeness(layout)[::-1].tolist()
         return sorted(zip(reversed(self._columns), likeness, strict=True), key=lambda pair: -pair[1])
 
     def likeness(self, layout: frozenset[str]) -> NDArray[np.float32]:
-        """To each document, in the order in which they were added."""
+        """Returns the layout's likeness to each document, in the order in which they were added."""
         if not self._columns:
             return np.zeros(0, np.float32)
         if self._matrix is None:

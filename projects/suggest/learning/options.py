@@ -1,20 +1,22 @@
 """Everything on a document that could be a field's value."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import regex
 
-from projects.suggest.learning.printed import DocumentText
-from projects.suggest.rules.lines import Line, LinePart
+from projects.suggest.learning.document_text import DocumentText
 from schema.fields import FieldDef, Schema
 from schema.labels import Place
 from schema.normalise import Value, normalise
+from schema.page.lines import Line, LinePart, lines_of
 from schema.page.picking import words_in
 
 USUAL_LINES = 6
 _MOST_RUNS = 1500
 """On a long document, runs of lines get shorter rather than more."""
+_MOST_CODE_WORDS = 4
 _WORD = regex.compile(r"\S+")
 _ASIDE = regex.compile(r"\s*[(\[（]|\s+[-–|/]\s|\s+(?=\S*\d{4})|\s+(?=\p{L}[\p{L}.]*\s?[:：])")
 _LEAD = regex.compile(r"[:：#]\s*(?=\S)")
@@ -27,8 +29,8 @@ class Option(NamedTuple):
     parts: tuple[LinePart, ...]
     way: str = ""
     """How the value was read from the parts, if not plainly."""
-    mark: Place | None = None
-    """A checkbox, which is not among the words."""
+    checkbox: Place | None = None
+    """Where it is a checkbox, which is not among the words."""
 
     @property
     def printed(self) -> str:
@@ -36,7 +38,7 @@ class Option(NamedTuple):
 
     @property
     def places(self) -> tuple[Place, ...]:
-        return (self.mark,) if self.mark else tuple(part.place for part in self.parts)
+        return (self.checkbox,) if self.checkbox else tuple(part.place for part in self.parts)
 
 
 def is_free_text(field: FieldDef) -> bool:
@@ -44,55 +46,55 @@ def is_free_text(field: FieldDef) -> bool:
 
 
 def worded(schema: Schema, field: FieldDef, parts: Sequence[LinePart]) -> Option:
+    """Returns the option that is just the words of these parts."""
     return Option(normalise(schema, field, " ".join(part.text for part in parts)), tuple(parts))
 
 
-def options_of(schema: Schema, field: FieldDef, printed: DocumentText) -> Iterator[Option]:
-    for line in printed.lines:
-        yield from _typed(schema, field, line)
+def options_of(schema: Schema, field: FieldDef, document: DocumentText) -> Iterator[Option]:
+    for line in document.lines:
+        yield from _shaped(schema, field, line)
     if field.kind == "checkbox":
-        for place, ticked in printed.checkboxes:
-            yield Option(normalise(schema, field, "yes" if ticked else "no"), (), mark=place)
+        for place, ticked in document.checkboxes:
+            yield Option(normalise(schema, field, "yes" if ticked else "no"), (), checkbox=place)
     elif is_free_text(field):
-        yield from (worded(schema, field, parts) for parts in _runs(printed, max(field.lines, USUAL_LINES)))
+        for parts in _runs(document, max(field.lines, USUAL_LINES)):
+            yield worded(schema, field, parts)
     elif field.kind == "code" and not field.pattern:
-        for line in printed.lines:
-            for segment in line.segments:
-                short = (part for part in (segment, *_tails(segment)) if part.text.count(" ") < 4)
-                yield from (worded(schema, field, [part]) for part in short)
+        for part in _short_parts(document):
+            yield worded(schema, field, [part])
 
 
-def parts_at(printed: DocumentText, places: Sequence[Place]) -> tuple[LinePart, ...]:
-    """The whole words that these boxes cover, line by line."""
+def parts_at(document: DocumentText, places: Sequence[Place]) -> tuple[LinePart, ...]:
+    """Returns the whole words that these boxes cover, line by line."""
     parts = []
-    for page in printed.pages:
-        covered = {index for place in places if place.page == page.page for index in words_in(page, place.box)}
-        for line in printed.lines if covered else ():
-            if line.page is page and (inside := [span for index, span in printed.spans(line) if index in covered]):
-                parts.append(LinePart(line, inside[0][0], inside[-1][1]))
+    for page in document.pages:
+        covered: set[int] = set()
+        for place in places:
+            if place.page == page.page:
+                covered.update(words_in(page, place.box))
+        for line in lines_of(page):
+            if ranges := [line.word_ranges[index] for index in line.indices if index in covered]:
+                parts.append(LinePart(line, ranges[0][0], ranges[-1][1]))
     return tuple(parts)
 
 
 def between(line: Line, before: str, after: str, count: int) -> Iterator[LinePart]:
-    """What follows one word, or leads up to another, as a checked value once did."""
+    """Yields what follows one word, or leads up to another, as a checked value of `count` words once did."""
     words = list(_WORD.finditer(line.text))
     for at, word in enumerate(words):
         if word[0] == before and at + 1 < len(words):
             start = words[at + 1].start()
             yield LinePart(line, start, words[min(at + count, len(words) - 1)].end())
-            ends = [
-                each.end()
-                for each, following in zip(words[at + 1 :], words[at + 2 :], strict=False)
-                if following[0] == after
-            ]
-            yield LinePart(line, start, ends[0] if ends else line.segment_at(start).end)
+            ends = (each.end() for each, following in pairwise(words[at + 1 :]) if following[0] == after)
+            yield LinePart(line, start, next(ends, line.segment_at(start).end))
         elif word[0] == after and at and not before:
             end = words[at - 1].end()
             yield LinePart(line, line.segment_at(end).start, end)
 
 
-def _typed(schema: Schema, field: FieldDef, line: Line) -> Iterator[Option]:
-    for part, value in LinePart(line, 0, len(line.text)).values(schema, field):
+def _shaped(schema: Schema, field: FieldDef, line: Line) -> Iterator[Option]:
+    """Yields what has the shape of the field's values, and amounts that would have it but for a misread mark."""
+    for part, value in line.whole.values(schema, field):
         yield Option(value, (part,))
     if field.kind == "money" and not field.pattern:
         for smudged, mark in ((_SMUDGED, "."), (_SMUDGED_THOUSANDS, "")):
@@ -102,27 +104,45 @@ def _typed(schema: Schema, field: FieldDef, line: Line) -> Iterator[Option]:
                     yield Option(value, (LinePart(line, *match.span()),), "smudged mark")
 
 
-def _runs(printed: DocumentText, longest: int) -> Iterator[tuple[LinePart, ...]]:
-    """Lines and segments, alone and with those beneath, whole and with a caption or an aside cut off."""
-    starts = sum(len(line.segments) + 1 for line in printed.lines)
+def _short_parts(document: DocumentText) -> Iterator[LinePart]:
+    """Yields each segment, and what follows a caption in it, if that is short enough to be a code."""
+    for line in document.lines:
+        for segment in line.segments:
+            yield from (part for part in (segment, *_tails(segment)) if part.text.count(" ") < _MOST_CODE_WORDS)
+
+
+def _runs(document: DocumentText, longest: int) -> Iterator[tuple[LinePart, ...]]:
+    """Yields lines and segments, alone and with those beneath."""
+    starts = sum(len(line.segments) + 1 for line in document.lines)
     longest = max(2, min(longest, _MOST_RUNS // max(1, starts)))
-    for line in printed.lines:
-        chains = [[LinePart(each, 0, len(each.text)) for each in (line, *line.following(longest - 1))]]
-        chains += [printed.downwards(segment, longest) for segment in line.segments]
-        for number, chain in enumerate(chains):
-            if number and chain == chains[0][: len(chain)]:
-                continue
-            for count in range(1, len(chain) + 1):
-                first, last = chain[0], chain[count - 1]
-                yield tuple(chain[:count])
-                yield from ((tail, *chain[1:count]) for tail in _tails(first)[: 1 if count > 1 else 3])
-                yield from ((*chain[: count - 1], head) for head in _heads(last)[: 1 if count > 2 else 3])
+    for line in document.lines:
+        whole_lines = [each.whole for each in (line, *line.following(longest - 1))]
+        yield from _runs_from_top(whole_lines)
+        for segment in line.segments:
+            column = document.downwards(segment, longest)
+            if column != whole_lines[: len(column)]:
+                yield from _runs_from_top(column)
+
+
+def _runs_from_top(column: list[LinePart]) -> Iterator[tuple[LinePart, ...]]:
+    """Yields the first part, the first two and so on: whole, and with a caption or an aside cut off."""
+    for count in range(1, len(column) + 1):
+        run = column[:count]
+        yield tuple(run)
+        most_tails = 3 if count == 1 else 1
+        for tail in _tails(run[0])[:most_tails]:
+            yield (tail, *run[1:])
+        most_heads = 3 if count <= 2 else 1
+        for head in _heads(run[-1])[:most_heads]:
+            yield (*run[:-1], head)
 
 
 def _tails(part: LinePart) -> list[LinePart]:
+    """Returns what follows each colon or number sign."""
     return [part._replace(start=part.start + lead.end()) for lead in _LEAD.finditer(part.text)]
 
 
 def _heads(part: LinePart) -> list[LinePart]:
+    """Returns what comes before each aside, longest first."""
     cuts = [aside.start() for aside in _ASIDE.finditer(part.text) if aside.start() > 1]
     return [part._replace(end=part.start + cut) for cut in reversed(cuts)]

@@ -32,8 +32,11 @@ class Taught(NamedTuple):
 
 
 def suggest(folder: Path, document_id: int, source: str = "", covered: Collection[int] = ()) -> Suggestions:
-    """From what the other documents taught, or from the run that `source` names. Ask once its words are read."""
-    from projects.suggest.learning.stored import from_reading
+    """Returns suggestions from what other documents taught, or from the run that `source` names.
+
+    Ask once the document's words are read.
+    """
+    from projects.suggest.learning.from_run import from_reading
     from projects.suggest.learning.trainer import cached_pages
 
     with CoveredProject(Project.open(folder), covered) as project:
@@ -51,7 +54,7 @@ def suggest(folder: Path, document_id: int, source: str = "", covered: Collectio
 
 
 def _read_again(document: Source) -> None:
-    """After the cache was deleted, the window still has the words that it read before, and asks for none."""
+    """Reads the first pages if the cache has lost them. The window still has their words, and so asks for none."""
     from projects.pages.words import cached_words, page_words
 
     if cached_words(document, 1) is None:
@@ -61,7 +64,7 @@ def _read_again(document: Source) -> None:
 
 
 def catch_up(folder: Path, covered: Collection[int] = ()) -> Taught:
-    """One short slice of teaching. Call it again while any document is waiting."""
+    """Teaches for a short while. Call it again while any document is waiting."""
     with CoveredProject(Project.open(folder), covered) as project:
         trainer = _trainer(project)
         trainer.work(project, _SLICE_SECONDS, may_read=True)
@@ -71,7 +74,7 @@ def catch_up(folder: Path, covered: Collection[int] = ()) -> Taught:
 
 
 def teaching_order(folder: Path, ids: list[int], covered: Collection[int] = ()) -> list[int]:
-    """The documents that would teach most come first."""
+    """Returns the ids, with the documents that would teach most first."""
     from projects.suggest.learning.order import by_what_they_teach
 
     with CoveredProject(Project.open(folder), covered) as project:
@@ -81,11 +84,11 @@ def teaching_order(folder: Path, ids: list[int], covered: Collection[int] = ()) 
 
 
 def _trainer(project: Project) -> "Trainer":
-    """Only the project that was used last stays in memory."""
+    """Returns the project's trainer, brought up to date. Only that of the project used last stays in memory."""
     from projects.suggest.learning.trainer import Trainer
 
     trainer = _trainers.get(project.folder)
-    if trainer is None or trainer.schema != project.schema or trainer.mark > project.labels.last_event:
+    if trainer is None or trainer.schema != project.schema or trainer.last_event > project.labels.last_event:
         _trainers.clear()
         trainer = _trainers[project.folder] = Trainer(project, project.cache / "learning" / "lessons.db")
     trainer.notice_changes(project)

@@ -14,9 +14,9 @@ from projects.pages.source import Source
 from projects.pages.word_cache import TEXT_VERSION
 from projects.project import Project
 from projects.suggest.items import ItemModel
+from projects.suggest.learning.document_text import DocumentText
 from projects.suggest.learning.example_cache import VERSION, ExampleCache
 from projects.suggest.learning.learner import Learner
-from projects.suggest.learning.printed import DocumentText
 from schema.errors import Refusal
 from schema.geometry import Box
 from schema.labels import Label, Truth
@@ -32,19 +32,21 @@ _KEPT_OPEN = 3
 
 
 class Trainer:
-    """With `only`, it is taught those documents and no others."""
+    """Teaches a learner a project's checked documents, or with `only` just those among them."""
 
     def __init__(self, project: Project, example_cache: Path, only: Collection[int] | None = None) -> None:
         self.schema = project.schema
         self.learner = Learner(self.schema)
-        self.mark = project.labels.last_event
-        self._example_cache, self._only = ExampleCache(example_cache), only
+        self.last_event = project.labels.last_event
+        self._example_cache = ExampleCache(example_cache)
+        self._only = only
         self._items = {table.name: ItemModel(self.schema, table) for table in self.schema.tables}
         rules = f"{VERSION} {TEXT_VERSION} {self.schema.date_order} {self.schema.decimal_mark}"
         self._definitions = {field.name: rules + field.to_json() for field in self.schema.fields}
         self._taught: dict[int, dict[str, str]] = {}
-        """The digests of each document's lessons, oldest document first."""
-        self._tables: dict[int, str] = {}
+        """The digests of each document's examples, oldest document first."""
+        self._taught_tables: dict[int, str] = {}
+        """The digest of each document's tables, oldest first."""
         self._waiting = dict.fromkeys(reversed(self._example_cache.documents()[-MOST_TAUGHT:]))
         """The last is taught first."""
         self._waiting_tables: dict[int, None] = {}
@@ -52,7 +54,8 @@ class Trainer:
         """The documents that changed last, whose tables don't wait for the backlog."""
         self._unreadable: set[int] = set()
         self._label_pages: set[int] = set()
-        self._open: dict[object, DocumentText] = {}
+        self._texts: dict[object, DocumentText] = {}
+        """Those used last, oldest first."""
 
     @property
     def taught(self) -> int:
@@ -63,73 +66,84 @@ class Trainer:
         return len(self._waiting.keys() | self._waiting_tables.keys())
 
     def notice_changes(self, project: Project) -> None:
-        """What is no longer checked is forgotten at once; what is newly checked waits to be taught."""
-        mark, self.mark = self.mark, project.labels.last_event
-        changed = project.labels.changed_since(mark)
+        """Forgets what is no longer checked, and queues what is newly checked to be taught."""
+        since = self.last_event
+        self.last_event = project.labels.last_event
+        changed = project.labels.changed_since(since)
         self._fresh = (self._fresh + changed)[-_KEPT_OPEN:]
-        ids = [key for key in project.labels.documents_with_a_check() if key not in project.covered]
-        checked = set(ids) if self._only is None else set(ids) & set(self._only)
-        for key in (self._taught.keys() | self._waiting.keys()) - checked:
-            self._forget(key)
-        for key in [key for key in changed if key in checked][-MOST_TAUGHT:]:
-            self._unreadable.discard(key)
-            self._waiting.pop(key, None)
-            self._waiting[key] = None
-        known = self._taught.keys() | self._waiting.keys()
-        unknown = (key for key in reversed(ids) if key in checked and key not in known and key not in self._unreadable)
-        backlog = list(islice(unknown, max(0, MOST_TAUGHT - len(known))))
-        self._waiting = dict.fromkeys(reversed(backlog)) | self._waiting
+        ids = self._teachable(project)
+        teachable = set(ids)
+        for document_id in (self._taught.keys() | self._waiting.keys()) - teachable:
+            self._forget(document_id)
+        for document_id in [each for each in changed if each in teachable][-MOST_TAUGHT:]:
+            self._unreadable.discard(document_id)
+            self._waiting.pop(document_id, None)
+            self._waiting[document_id] = None
+        self._queue_backlog(ids)
 
     def work(self, project: Project, seconds: float, *, may_read: bool) -> None:
         """Teaches for about this long. Without `may_read`, a document whose words are not cached goes on waiting."""
         deadline = time.monotonic() + seconds
         for queue, teach in ((self._waiting, self._teach_fields), (self._waiting_tables, self._teach_tables)):
-            for key in list(reversed(queue)):
+            for document_id in list(reversed(queue)):
                 try:
-                    if teach(project, key, may_read):
-                        queue.pop(key, None)
+                    if teach(project, document_id, may_read):
+                        queue.pop(document_id, None)
                 except Refusal:  # a missing or damaged file teaches nothing
-                    self._forget(key)
-                    self._unreadable.add(key)
+                    self._forget(document_id)
+                    self._unreadable.add(document_id)
                 if time.monotonic() > deadline:
                     return
 
-    def suggest(self, key: int, source: Source, truth: Truth) -> Suggestions:
-        """From the pages whose words are cached."""
-        printed = self.printed(source)
-        fields = self.learner.suggest(key, printed)
+    def suggest(self, document_id: int, source: Source, truth: Truth) -> Suggestions:
+        """Returns suggestions for the fields and the unchecked tables, from the pages whose words are cached."""
+        document = self.text_of(source)
+        fields = self.learner.suggest(document_id, document)
         likeliest = {name: ranked[0].label for name, ranked in fields.items() if ranked}
         tables = {}
         for name, model in self._items.items():
             stored = truth.tables.get(name)
             if stored and stored.checked:
                 continue
-            model.forget(key)
-            rows = model.propose(
-                cached_pages(source), stored.rows if stored else (), likeliest | truth.fields, printed.locale
-            )
+            model.forget(document_id)
+            given = stored.rows if stored else ()
+            rows = model.propose(cached_pages(source), given, likeliest | truth.fields, document.locale)
             if rows is not None:
                 tables[name] = rows
         return Suggestions(fields=fields, tables=tables)
 
     def page_numbers(self, source: Source, labels: Iterable[Label] = ()) -> list[int]:
+        """Returns the pages to look at: those of the labels, the first and last, and those of other documents'."""
         numbers = source.page_numbers
         own = (place.page for label in labels for place in label.places)
         wanted = chain(own, numbers[:_FIRST_PAGES], numbers[-_LAST_PAGES:], sorted(self._label_pages))
         return sorted(islice((page for page in dict.fromkeys(wanted) if page in numbers), _MOST_PAGES))
 
-    def printed(self, source: Source, labels: Iterable[Label] = ()) -> DocumentText:
+    def text_of(self, source: Source, labels: Iterable[Label] = ()) -> DocumentText:
+        """Returns a document's cached words. The last few are kept, with all that was worked out for them."""
         pages = cached_pages(source, self.page_numbers(source, labels))
         identity = (source.path, source.pages, source.locale, reading_key(source), tuple(page.page for page in pages))
-        self._open[identity] = printed = self._open.pop(identity, None) or DocumentText(
-            pages, partial(_ticks, source), source.locale
-        )
-        if len(self._open) > _KEPT_OPEN:
-            del self._open[next(iter(self._open))]
-        return printed
+        document = self._texts.pop(identity, None) or DocumentText(pages, partial(_checkboxes, source), source.locale)
+        self._texts[identity] = document
+        if len(self._texts) > _KEPT_OPEN:
+            del self._texts[next(iter(self._texts))]
+        return document
 
-    def _teach_fields(self, project: Project, key: int, may_read: bool) -> bool:
-        source, truth = project.source(project.documents.get(key)), project.labels.get(key).only_checked()
+    def _teachable(self, project: Project) -> list[int]:
+        ids = [each for each in project.labels.documents_with_a_check() if each not in project.covered]
+        return ids if self._only is None else [each for each in ids if each in self._only]
+
+    def _queue_backlog(self, ids: list[int]) -> None:
+        """Queues the newest documents that are not yet known, behind those that wait, as far as there is room."""
+        known = self._taught.keys() | self._waiting.keys()
+        unknown = (each for each in reversed(ids) if each not in known and each not in self._unreadable)
+        backlog = list(islice(unknown, max(0, MOST_TAUGHT - len(known))))
+        self._waiting = dict.fromkeys(reversed(backlog)) | self._waiting
+
+    def _teach_fields(self, project: Project, document_id: int, may_read: bool) -> bool:
+        """Teaches a document's new and changed labels. Returns False if it must wait for its words."""
+        source = project.source(project.documents.get(document_id))
+        truth = project.labels.get(document_id).only_checked()
         # A value that is cut off or unreadable says nothing of where the field is printed, or whether.
         labels = {
             name: label
@@ -141,71 +155,94 @@ class Trainer:
             name: _digest(self._definitions[name], *as_read, label.value, label.places)
             for name, label in labels.items()
         }
-        known = self._taught.get(key, {})
-        for name in [name for name in known if known[name] != digests.get(name)]:
-            self.learner.models[name].forget(key)
-            del known[name]
-        if new := {name: digest for name, digest in digests.items() if name not in known}:
-            layout, examples = self._example_cache.read(key, new)
-            if len(examples) == len(new):
-                self.learner.recall(key, layout, examples)
-            elif _has_words(source, self.page_numbers(source, labels.values()), may_read):
-                printed = self.printed(source, labels.values())
-                examples = self.learner.teach(key, printed, {name: labels[name] for name in new})
-                self._example_cache.write(key, digests, printed.layout, examples)
-            else:
-                return False
-            self._label_pages |= {place.page for example in examples.values() for place in example.places}
-        self._taught.pop(key, None)
-        self._taught[key] = digests
-        if self._tables.get(key, "") != (_digest(*truth.tables.values()) if truth.tables else ""):
-            if key in self._fresh or key in self._tables:
-                if not self._teach_tables(project, key, False):
-                    self._waiting_tables[key] = None
-            elif len(self._tables) + len(self._waiting_tables) < _MOST_TABLES:
-                self._waiting_tables[key] = None
+        new = self._forget_outdated(document_id, digests)
+        if new and not self._add_examples(document_id, source, labels, new, may_read):
+            return False
+        self._taught.pop(document_id, None)
+        self._taught[document_id] = digests
+        self._notice_tables(project, document_id, truth)
         if len(self._taught) > MOST_TAUGHT:
             self._forget(next(iter(self._taught)), still_true=True)
         return True
 
-    def _teach_tables(self, project: Project, key: int, may_read: bool) -> bool:
-        source, tables = project.source(project.documents.get(key)), project.labels.get(key).only_checked().tables
-        self._forget_tables(key)
-        if not tables:
+    def _forget_outdated(self, document_id: int, digests: dict[str, str]) -> dict[str, str]:
+        """Forgets the examples whose labels have changed, and returns the digests of those that are still to teach."""
+        known = self._taught.get(document_id, {})
+        for name, digest in list(known.items()):
+            if digest != digests.get(name):
+                self.learner.models[name].forget(document_id)
+                del known[name]
+        return {name: digest for name, digest in digests.items() if name not in known}
+
+    def _add_examples(
+        self, document_id: int, source: Source, labels: dict[str, Label], digests: dict[str, str], may_read: bool
+    ) -> bool:
+        """Teaches the labels that have these digests, from the cache if it can. Returns False if words are missing."""
+        layout, examples = self._example_cache.read(document_id, digests)
+        if len(examples) == len(digests):
+            self.learner.add(document_id, layout, examples)
+        elif _has_words(source, self.page_numbers(source, labels.values()), may_read):
+            document = self.text_of(source, labels.values())
+            examples = self.learner.teach(document_id, document, {name: labels[name] for name in digests})
+            self._example_cache.write(document_id, digests, document.layout, examples)
+        else:
+            return False
+        for example in examples.values():
+            self._label_pages.update(place.page for place in example.places)
+        return True
+
+    def _notice_tables(self, project: Project, document_id: int, truth: Truth) -> None:
+        """Teaches a document's tables if they were just checked or changed, and queues those of the backlog."""
+        digest = _digest(*truth.tables.values()) if truth.tables else ""
+        if self._taught_tables.get(document_id, "") == digest:
+            return
+        if document_id in self._fresh or document_id in self._taught_tables:
+            if not self._teach_tables(project, document_id, may_read=False):
+                self._waiting_tables[document_id] = None
+        elif len(self._taught_tables) + len(self._waiting_tables) < _MOST_TABLES:
+            self._waiting_tables[document_id] = None
+
+    def _teach_tables(self, project: Project, document_id: int, may_read: bool) -> bool:
+        """Teaches a document's checked tables. Returns False if it must wait for its words."""
+        source = project.source(project.documents.get(document_id))
+        truth = project.labels.get(document_id).only_checked()
+        self._forget_tables(document_id)
+        if not truth.tables:
             return True
-        rows = [row for table in tables.values() for row in table.rows]
-        numbers = self.page_numbers(source, [cell for row in rows for cell in row.cells.values()])
+        numbers = self.page_numbers(source, (label for slot, label in truth.walk() if slot.row))
         if not _has_words(source, numbers, may_read):
             return False
         pages = cached_pages(source, numbers)
-        for name, table in tables.items():
-            self._items[name].teach(key, pages, table, locale_of(pages, source.locale))
-        self._tables[key] = _digest(*tables.values())
-        if len(self._tables) > _MOST_TABLES:
-            self._forget_tables(next(iter(self._tables)))
+        for name, table in truth.tables.items():
+            self._items[name].teach(document_id, pages, table, locale_of(pages, source.locale))
+        self._taught_tables[document_id] = _digest(*truth.tables.values())
+        if len(self._taught_tables) > _MOST_TABLES:
+            self._forget_tables(next(iter(self._taught_tables)))
         return True
 
-    def _forget(self, key: int, *, still_true: bool = False) -> None:
-        self.learner.forget(key, still_true=still_true)
-        self._forget_tables(key)
-        self._example_cache.erase(key)
-        self._taught.pop(key, None)
-        self._waiting.pop(key, None)
-        self._waiting_tables.pop(key, None)
+    def _forget(self, document_id: int, *, still_true: bool = False) -> None:
+        self.learner.forget(document_id, still_true=still_true)
+        self._forget_tables(document_id)
+        self._example_cache.erase(document_id)
+        self._taught.pop(document_id, None)
+        self._waiting.pop(document_id, None)
+        self._waiting_tables.pop(document_id, None)
 
-    def _forget_tables(self, key: int) -> None:
-        self._tables.pop(key, None)
+    def _forget_tables(self, document_id: int) -> None:
+        self._taught_tables.pop(document_id, None)
         for model in self._items.values():
-            model.forget(key)
+            model.forget(document_id)
 
 
 def cached_pages(source: Source, numbers: Iterable[int] | None = None) -> list[PageWords]:
+    """Returns the words of those pages that have been read: of these pages, or of all."""
     wanted = source.page_numbers if numbers is None else numbers
-    return [page for number in wanted if (page := words.cached_words(source, number))]
+    pages = (words.cached_words(source, number) for number in wanted)
+    return [page for page in pages if page]
 
 
 def _has_words(source: Source, numbers: Iterable[int], may_read: bool) -> bool:
-    """Reads one page at most, so that a long scan is spread over many slices."""
+    """Returns whether the pages' words are cached. It reads one page at most, to spread a long scan over many calls."""
     missing = [number for number in numbers if words.cached_words(source, number) is None]
     if missing and may_read:
         words.page_words(source, missing[0])
@@ -214,7 +251,7 @@ def _has_words(source: Source, numbers: Iterable[int], may_read: bool) -> bool:
     return not missing
 
 
-def _ticks(source: Source, page: int) -> list[tuple[Box, bool]]:
+def _checkboxes(source: Source, page: int) -> list[tuple[Box, bool]]:
     from projects.structure.forms.checkboxes import checkboxes
 
     return [(each.box, each.ticked) for each in checkboxes(source, page)]

@@ -2,15 +2,16 @@
 
 from typing import NamedTuple
 
-from projects.suggest.rules.lines import LinePart
 from schema.answers import Answer
 from schema.fields import FieldDef
 from schema.labels import Place
 from schema.normalise import Value
+from schema.page.lines import LinePart
 from schema.values.stored import answer_of, label_of
 
-ENOUGH = 0.5
-"""A candidate that scores less is worth showing to a person, but is no answer."""
+_MOST_CONFIDENCE = 0.99
+_AMBIGUOUS = 0.6
+"""How much confidence is left to a value that reads two ways."""
 
 
 class Candidate(NamedTuple):
@@ -18,7 +19,8 @@ class Candidate(NamedTuple):
     parts: tuple[LinePart, ...]
     score: float
     """Orders candidates. It is no probability."""
-    why: str
+    beside: str = ""
+    """The caption, as printed, if the value follows it on its line."""
 
     @property
     def printed(self) -> str:
@@ -31,7 +33,10 @@ class Candidate(NamedTuple):
     @property
     def confidence(self) -> float:
         legibility = min(part.legibility for part in self.parts)
-        return round(max(0.0, min(0.99, self.score)) * legibility * (0.6 if self.value.ambiguous else 1), 3)
+        confidence = max(0.0, min(_MOST_CONFIDENCE, self.score)) * legibility
+        if self.value.ambiguous:
+            confidence *= _AMBIGUOUS
+        return round(confidence, 3)
 
     def answer(self, field: FieldDef) -> Answer:
         return answer_of(field, label_of(self.value, places=self.places), confidence=self.confidence)

@@ -4,82 +4,119 @@ from collections.abc import Iterator
 
 import regex
 
-from projects.suggest.rules import captions
+from projects.suggest.rules import captions, weights
 from projects.suggest.rules.candidate import Candidate
-from projects.suggest.rules.captioned import lead_in, stray_words, tick_by
-from projects.suggest.rules.lines import Line, LinePart
+from projects.suggest.rules.captions import lead_in, stray_words
+from projects.suggest.rules.ticks import is_ticked
 from schema.fields import FieldDef, Schema
-from schema.normalise import find_spans, normalise
+from schema.normalise import Value, find_spans, normalise
+from schema.page.captions import caption_words
+from schema.page.lines import Line, LinePart
+from schema.text import has_digit
 
 _AMOUNT = regex.compile(r"\d+[.,]\d\d(?!\d)|\d+[.,]\d{3}\b")
 _TIME = regex.compile(r"(?<!\d)\d\d?:\d\d")
+_MOST_WORDS_COUNTED = 4
 
 
 def uncaptioned(schema: Schema, field: FieldDef, lines: list[Line]) -> Iterator[Candidate]:
+    has_names = field.choices or field.aliases
+    has_shape = field.pattern or (field.kind in ("date", "money", "number", "code") and not field.aliases)
     for at, line in enumerate(lines):
         depth = at / len(lines)
         nearness = {"top": 1 - depth, "bottom": depth, None: 0.0}[field.position]
-        if field.choices or field.aliases:
-            yield from (each.plus(0.1 * nearness) for each in _named(schema, field, line))
-        if field.pattern or (field.kind in ("date", "money", "number", "code") and not field.aliases):
-            yield from (each.plus(0.1 * nearness) for each in _by_shape(schema, field, line))
+        found: list[Candidate] = []
+        if has_names:
+            found += _by_name(schema, field, line)
+        if has_shape:
+            found += _by_shape(schema, field, line)
+        for candidate in found:
+            yield candidate.plus(weights.AT_ITS_POSITION * nearness)
 
 
-def _named(schema: Schema, field: FieldDef, line: Line) -> Iterator[Candidate]:
+def _by_name(schema: Schema, field: FieldDef, line: Line) -> Iterator[Candidate]:
+    """Yields the field's choices and aliases that the line prints, but for those with an empty box."""
+    found = _names_on(schema, field, line)
+    is_listed = len({value.key for value in found.values()}) > 1
+    for part, value in found.items():
+        ticked = is_ticked(part)
+        with_lead = LinePart(line, line.segment_at(part.start).start, part.end)
+        if ticked is False or captions.is_ruled_out(field, with_lead):
+            continue
+        if ticked or field.kind == "text":
+            score = weights.SURE_NAME
+        else:
+            score = weights.LISTED_NAME if is_listed else weights.SOLE_NAME
+        score += _weight_of_amounts(field, part)
+        score += weights.PER_WORD_BESIDE_NAME * min(stray_words(line.text), _MOST_WORDS_COUNTED)
+        yield Candidate(value, (part,), score)
+
+
+def _names_on(schema: Schema, field: FieldDef, line: Line) -> dict[LinePart, Value]:
     names = {normalise(schema, field, name).key for name in (*field.choices, *field.aliases)}
     spans = find_spans(schema, field, line.text)
     if field.kind == "code":  # a code may touch its amount, as in EUR9.00
         spans += find_spans(schema, field, regex.sub(r"\d", " ", line.text))
-    found = {LinePart(line, span.start, span.end): span.value for span in spans if span.value.key in names}
-    listed = len({value.key for value in found.values()}) > 1
-    printed = _AMOUNT.findall(line.text)
-    for part, value in found.items():
-        ticked = tick_by(part)
-        if ticked is False or captions.is_ruled_out(field, LinePart(line, line.segment_at(part.start).start, part.end)):
-            continue
-        score = 0.95 if ticked or field.kind == "text" else 0.4 if listed else 0.6
-        if field.kind == "code" and part.text.isalpha() and not part.text.isupper() and not printed:
-            score -= 0.2  # as likely an ordinary word
-        if printed and field.kind != "text":
-            score += 0.1 if regex.search("[1-9]", "".join(printed)) else -0.05
-        yield Candidate(value, (part,), score - 0.02 * min(stray_words(line.text), 4), f'"{part.text}" is printed')
+    return {LinePart(line, span.start, span.end): span.value for span in spans if span.value.key in names}
+
+
+def _weight_of_amounts(field: FieldDef, name: LinePart) -> float:
+    """Returns what the amounts on a name's line say for it. Without any, a code may be an ordinary word."""
+    if field.kind == "text":
+        return 0.0
+    if printed := "".join(_AMOUNT.findall(name.line.text)):
+        return weights.BESIDE_AMOUNT if regex.search("[1-9]", printed) else weights.BESIDE_ZERO
+    if field.kind == "code" and name.text.isalpha() and not name.text.isupper():
+        return weights.ORDINARY_WORD
+    return 0.0
 
 
 def _by_shape(schema: Schema, field: FieldDef, line: Line) -> Iterator[Candidate]:
-    for part, value in LinePart(line, 0, len(line.text)).values(schema, field):
+    """Yields the values of the field's shape whose caption marks nothing else."""
+    for part, value in line.whole.values(schema, field):
         lead = _caption_before(part)
         if captions.is_ruled_out(field, lead) or _is_claimed(schema, field, lead):
             continue
         if field.pattern:
             # Bare digits match many a pattern by chance, above all after some other caption.
-            score = 0.4 if part.text.isdecimal() and stray_words(lead.text) else 0.65
+            by_chance = part.text.isdecimal() and stray_words(lead.text)
+            score = weights.PATTERN_BY_CHANCE if by_chance else weights.PATTERN
         elif field.kind == "date":
-            is_sole = sum(other.kind == "date" for other in schema.fields) == 1
-            score = 0.58 if (field.position or (is_sole and not field.captions)) else 0.3
-            score += 0.1 * bool(_TIME.search(line.text)) - 0.3 * part.text.replace(" ", "").isdecimal()
+            score = _date_score(schema, field, part)
         else:
-            score = 0.1
-        yield Candidate(value, (part,), score, "it has the right shape")
+            score = weights.ANY_SHAPE
+        yield Candidate(value, (part,), score)
+
+
+def _date_score(schema: Schema, field: FieldDef, part: LinePart) -> float:
+    is_sole = sum(other.kind == "date" for other in schema.fields) == 1
+    is_expected = field.position or (is_sole and not field.captions)
+    evidence = 0.0
+    if _TIME.search(part.line.text):
+        evidence += weights.DATE_WITH_TIME
+    if part.text.replace(" ", "").isdecimal():
+        evidence += weights.DATE_OF_BARE_DIGITS
+    return (weights.EXPECTED_DATE if is_expected else weights.ANY_DATE) + evidence
 
 
 def _caption_before(part: LinePart) -> LinePart:
-    """The words before a value in its segment, or else the segment to its left, or else the one above."""
-    lead, line = lead_in(part), part.line
-    if captions.words_in(lead.text):
+    """Returns the words before a value in its segment, or else the segment to its left, or else the one above."""
+    line = part.line
+    lead = lead_in(part)
+    if caption_words(lead.text):
         return lead
-    left = [segment for segment in line.segments if segment.end < part.start][-1:]
-    if left and not any(map(str.isdecimal, left[0].text)):
-        return left[0]
-    above = line.neighbours[max(0, line.number - 1) : line.number]
-    own = line.segment_at(part.start)
-    over = (s for other in above for s in other.segments if not any(map(str.isdecimal, s.text)) and s.under() == own)
-    return next(over, lead)
+    left = [segment for segment in line.segments if segment.end < part.start]
+    if left and not has_digit(left[-1].text):
+        return left[-1]
+    if line.number:
+        own = line.segment_at(part.start)
+        for segment in line.page_lines[line.number - 1].segments:
+            if not has_digit(segment.text) and segment.under() == own:
+                return segment
+    return lead
 
 
 def _is_claimed(schema: Schema, field: FieldDef, lead: LinePart) -> bool:
-    rivals = (other for other in schema.fields if other.name != field.name and other.kind == field.kind)
-    return any(
-        lead.start <= hit.part.start < lead.end
-        for other in rivals
-        for hit in captions.own_hits(schema, other, lead.line)
-    )
+    """Returns whether another field of the same kind has a caption in these words."""
+    rivals = [other for other in schema.fields if other.name != field.name and other.kind == field.kind]
+    return any(captions.has_caption_in(schema, other, lead) for other in rivals)

@@ -8,8 +8,8 @@ from projects.adding import add_files
 from projects.pages.words import page_words
 from projects.project import Project
 from projects.suggest.learning import service
+from projects.suggest.learning.document_text import DocumentText
 from projects.suggest.learning.learner import Learner
-from projects.suggest.learning.printed import DocumentText
 from schema.answers import Answer, Reading
 from schema.fields import FieldDef, Schema
 from schema.geometry import Box

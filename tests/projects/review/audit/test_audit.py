@@ -6,11 +6,11 @@ from click.testing import CliRunner
 
 from labeler import api
 from labeler.cli import main
+from projects.copies import near_duplicates
 from projects.pages.words import page_words
 from projects.project import Project
 from projects.review.audit import mending, readers
 from projects.review.audit.clues import Rival, subjects
-from projects.review.audit.copies import near_duplicates
 from projects.review.audit.oddness import odd_clues
 from projects.review.audit.page import PageEvidence, look_at_words
 from projects.review.audit.ranking import SUSPECT, Auditor

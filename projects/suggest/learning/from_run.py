@@ -17,29 +17,37 @@ _UNSURE = 0.5
 
 
 def absence(field: FieldDef, source: str) -> Label | None:
-    """The label that says that the field is not there, unless the schema forbids that."""
+    """Returns the label that says that the field is not there, unless the schema forbids that."""
     return Label.absent("not_printed", "accepted", source) if "not_printed" in field.absent else None
 
 
 def from_reading(schema: Schema, reading: Reading, pages: Sequence[PageWords], source: str) -> Suggestions:
     if reading.error:
         return Suggestions()
-    fields = {}
-    for field in schema.fields:
-        answer = reading.fields.get(field.name, Answer())
-        nothing = absence(field, source)
-        ranked = [Suggestion(label=nothing, confidence=_UNSURE)] if nothing else []
-        if label := _label(schema, field, answer, pages, source):
-            is_sound = label.places and value_of(field, label).fits
-            confidence = answer.confidence if is_sound else min(_UNSURE, answer.confidence or _UNSURE)
-            ranked.insert(0, Suggestion(label=label, confidence=confidence))
-        fields[field.name] = tuple(ranked)
+    fields = {
+        field.name: _suggestions(schema, field, reading.fields.get(field.name, Answer()), pages, source)
+        for field in schema.fields
+    }
     tables = {
         table.name: _rows(schema, table, reading.tables[table.name], pages, source)
         for table in schema.tables
         if table.name in reading.tables
     }
     return Suggestions(fields=fields, tables=tables)
+
+
+def _suggestions(
+    schema: Schema, field: FieldDef, answer: Answer, pages: Sequence[PageWords], source: str
+) -> tuple[Suggestion, ...]:
+    """Returns the answer, if it is one, and then absence."""
+    ranked = []
+    if label := _label(schema, field, answer, pages, source):
+        is_sound = label.places and value_of(field, label).fits
+        confidence = answer.confidence if is_sound else min(_UNSURE, answer.confidence or _UNSURE)
+        ranked.append(Suggestion(label=label, confidence=confidence))
+    if absent := absence(field, source):
+        ranked.append(Suggestion(label=absent, confidence=_UNSURE))
+    return tuple(ranked)
 
 
 def _rows(
@@ -66,6 +74,7 @@ def _label(
     source: str,
     beside: Label | None = None,
 ) -> Label | None:
+    """Returns an answer as a label. One without places gets those of its best printing, or the one nearest `beside`."""
     value = normalise(schema, field, answer.value or "", number=answer.number)
     if is_no_answer(schema, field, answer.value):
         return None
@@ -74,6 +83,7 @@ def _label(
         return label
     found = locate(schema, field, pages, value, answer.value)
     if beside:
-        page, level = beside.places[0].page, beside.places[0].box.top
+        page = beside.places[0].page
+        level = beside.places[0].box.top
         found.sort(key=lambda each: (each.places[0].page != page, abs(each.places[0].box.top - level)))
     return label.but(places=found[0].places, printed=found[0].printed) if found else label

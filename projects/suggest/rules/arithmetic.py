@@ -1,0 +1,138 @@
+"""What a document's other amounts say about a candidate for an amount."""
+
+from decimal import Decimal
+from itertools import pairwise
+
+import regex
+
+from projects.suggest.rules import weights
+from projects.suggest.rules.candidate import Candidate
+from schema.fields import FieldDef, Schema
+from schema.normalise import amounts, normalise
+from schema.page.lines import Line
+
+_CENTS = regex.compile(r"\d[.,] ?\d\d(?!\d)")
+_THOUSANDS = regex.compile(r"\d[.,]\d{3}(?!\d)")
+_COUNT = regex.compile(r"[1-9]\d?")
+_REACH = 4
+"""How many lines apart the steps of one sum may be."""
+
+
+def weigh_amounts(schema: Schema, field: FieldDef, found: list[Candidate], lines: list[Line]) -> list[Candidate]:
+    """Returns the candidates with new scores, and with the sum of several lines if the field adds up."""
+    weighed = _weigh_forms(field, found, lines)
+    strong = [candidate for candidate in weighed if candidate.score >= weights.ENOUGH]
+    if not field.add_up:
+        return [each.plus(_weight_of_sums(schema, field, each, strong)) for each in weighed]
+    total = _added_up(schema, field, strong)
+    return [*weighed, total] if total else weighed
+
+
+def _weigh_forms(field: FieldDef, found: list[Candidate], lines: list[Line]) -> list[Candidate]:
+    """Marks down a count among amounts that have decimals or thousands, and a required amount of nothing."""
+    has_cents = _is_on_several(_CENTS, lines)
+    has_thousands = field.kind == "money" and _is_on_several(_THOUSANDS, lines)
+    must_be_positive = field.required and not field.add_up
+    weighed = []
+    for candidate in found:
+        is_whole = candidate.printed.lstrip("-").isdecimal()
+        if (has_cents and is_whole) or (has_thousands and _COUNT.fullmatch(candidate.printed)):
+            candidate = candidate.plus(weights.COUNT_AMONG_AMOUNTS)
+        if must_be_positive and _number(candidate) <= 0:
+            candidate = candidate.plus(weights.NOT_POSITIVE)
+        weighed.append(candidate)
+    return weighed
+
+
+def _is_on_several(pattern: regex.Pattern[str], lines: list[Line]) -> bool:
+    return sum(bool(pattern.search(line.text)) for line in lines) >= 2
+
+
+def _number(candidate: Candidate) -> Decimal:
+    return amounts.parse_json_number(candidate.value.key) or Decimal(0)
+
+
+def _last_amounts(schema: Schema, field: FieldDef, lines: list[Line]) -> list[Decimal]:
+    """Returns the last amount of each line that has one."""
+    numbers = []
+    for line in lines:
+        if found := line.whole.values(schema, field):
+            _, value = found[-1]
+            numbers.append(amounts.parse_json_number(value.key))
+    return [number for number in numbers if number is not None]
+
+
+def _weight_of_sums(schema: Schema, field: FieldDef, candidate: Candidate, rivals: list[Candidate]) -> float:
+    """Returns a gain for an amount that the next lines settle, and a loss for a total that they carry on from."""
+    if not _number(candidate):
+        return 0.0
+    if candidate.score < weights.ENOUGH:
+        # Its caption may be misread or foreign. A sum puts it first among the guesses, but makes no answer of it.
+        stays_a_guess = field.required and candidate.score + weights.SETTLED < weights.ENOUGH
+        return _weight_of_next_lines(schema, field, candidate) if stays_a_guess else 0.0
+    if any(_leads_to(schema, field, candidate, rival) for rival in rivals):
+        return weights.RUNNING_TOTAL
+    return _weight_of_next_lines(schema, field, candidate)
+
+
+def _leads_to(schema: Schema, field: FieldDef, earlier: Candidate, later: Candidate) -> bool:
+    """Returns whether the amounts between two candidates, or one of them, make up their difference."""
+    first, last = earlier.parts[0].line, later.parts[0].line
+    if not _number(later) or _number(later) == _number(earlier):
+        return False
+    if last.page is not first.page or not 1 < last.number - first.number <= _REACH:
+        return False
+    steps = _last_amounts(schema, field, first.page_lines[first.number + 1 : last.number])
+    return abs(_number(later) - _number(earlier)) in (*map(abs, steps), abs(sum(steps)))
+
+
+def _weight_of_next_lines(schema: Schema, field: FieldDef, candidate: Candidate) -> float:
+    own = _number(candidate)
+    below = _last_amounts(schema, field, candidate.parts[0].line.following(_REACH + 1))
+    if any(abs(paid) - abs(change) == own for paid, change in pairwise(below)):
+        return weights.SETTLED
+    return weights.REPEATED_BELOW if own in map(abs, below) else 0.0
+
+
+def _added_up(schema: Schema, field: FieldDef, strong: list[Candidate]) -> Candidate | None:
+    """Returns the sum of the first group of neighbouring amounts. A summary further down only repeats them."""
+    group = _first_group(strong)
+    if not group:
+        return None
+    total = sum(map(_number, group))
+    score = max(each.score for each in strong) + weights.SUM_OF_LINES
+    sums_of_the_rest = [each for each in group if 2 * _number(each) == total]
+    if sums_of_the_rest and (len(group) > 2 or not _are_two_halves(*group)):
+        return sums_of_the_rest[-1]._replace(score=score)
+    value = normalise(schema, field, f"{total:f}", number=True)
+    return Candidate(value, tuple(each.parts[0] for each in group), score)
+
+
+def _first_group(strong: list[Candidate]) -> list[Candidate]:
+    """Returns the first two or more candidates that stand beside their captions on consecutive lines."""
+    distinct = {each.parts: each for each in strong if each.beside}
+    groups: list[list[Candidate]] = []
+    for candidate in sorted(distinct.values(), key=_reading_order):
+        if groups and _is_next(groups[-1][-1].parts[0].line, candidate.parts[0].line):
+            groups[-1].append(candidate)
+        else:
+            groups.append([candidate])
+    return next((group for group in groups if len(group) > 1), [])
+
+
+def _is_next(line: Line, later: Line) -> bool:
+    return later.page.page == line.page.page and later.number - line.number <= 1
+
+
+def _are_two_halves(one: Candidate, other: Candidate) -> bool:
+    """Returns whether two equal amounts add up: not if a line is repeated, or one caption adds a word to the other."""
+    line, other_line = one.parts[0].line, other.parts[0].line
+    if line is not other_line and line.text == other_line.text:
+        return False
+    words, other_words = (set(regex.findall(r"\w+", each.beside.casefold())) for each in (one, other))
+    return not (words < other_words or other_words < words)
+
+
+def _reading_order(candidate: Candidate) -> tuple[int, int, int]:
+    part = candidate.parts[0]
+    return part.line.page.page, part.line.number, part.start
