@@ -1,13 +1,17 @@
 """What a table's columns are for, and where they lie on a page."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from projects.suggest.items.tokens import Token, TokenLine
 from projects.suggest.rules.captions import Hit, hits
 from schema.fields import FieldDef, Schema, TableDef
+from schema.normalise import AMOUNTS
 from schema.page.captions import captions_of
-from schema.page.lines import LinePart
+
+ONE_TOKEN_KINDS = ("money", "number", "date")
+"""The kinds of column whose cell is a single token."""
 
 Cells = dict[str, list[Token]]
 """One row's tokens by column."""
@@ -17,7 +21,7 @@ class Roles(NamedTuple):
     """The columns that a row's words, and its count x price = amount, go to when nothing on the page says."""
 
     text: FieldDef | None
-    count_: FieldDef | None
+    quantity: FieldDef | None
     price: FieldDef | None
     amount: FieldDef | None
 
@@ -31,7 +35,7 @@ class Band(NamedTuple):
     right: float
 
     def overlap(self, tokens: Sequence[Token]) -> float:
-        """Negative, it is the gap."""
+        """Returns the width that it shares with the tokens. A gap between them is negative."""
         left, right = extent(tokens)
         return min(right, self.right) - max(left, self.left)
 
@@ -41,16 +45,10 @@ def extent(tokens: Sequence[Token]) -> tuple[float, float]:
 
 
 def roles_of(schema: Schema, table: TableDef, given: Sequence[Cells] = ()) -> Roles:
-    """The amount is the column that the schema adds up, or else the second of money, as a price comes first."""
-    money = [column for column in table.columns if column.kind == "money"]
-    terms = [term for rule in schema.sums for way in rule.ways for term in schema.terms(way)]
-    summed = [term.field for term in terms if term.table == table.name and term.field in money]
-    amount = next(iter(summed or money[1:] or money), None)
+    """Returns the table's roles. Each but the amount goes to the first other column of its kind."""
+    amount = _amount_by_schema(schema, table)
     for cells in given:
-        shown = [column for column in money if column.name in cells]
-        last = [column for column in shown if cells[column.name][-1] in cells[column.name][-1].line.numbers[-1:]]
-        if len(shown) > 1 and len(last) == 1 and len({cells[column.name][0].line for column in shown}) == 1:
-            amount = last[0]
+        amount = _amount_shown(table, cells) or amount
 
     def first(kind: str) -> FieldDef | None:
         return next((column for column in table.columns if column.kind == kind and column is not amount), None)
@@ -58,37 +56,71 @@ def roles_of(schema: Schema, table: TableDef, given: Sequence[Cells] = ()) -> Ro
     return Roles(first("text"), first("number"), first("money"), amount)
 
 
+def _amount_by_schema(schema: Schema, table: TableDef) -> FieldDef | None:
+    """Returns the column that the schema adds up, or else the second of money, as a price comes first."""
+    money = [column for column in table.columns if column.kind == "money"]
+    for way in chain.from_iterable(rule.ways for rule in schema.sums):
+        for term in schema.terms(way):
+            if term.table == table.name and term.field in money:
+                return term.field
+    return next(iter(money[1:] or money), None)
+
+
+def _amount_shown(table: TableDef, cells: Cells) -> FieldDef | None:
+    """Returns the column of a labelled row's last number, where it has several cells of money on one line."""
+    shown = [column for column in table.columns if column.kind == "money" and column.name in cells]
+    if len(shown) < 2 or len({cells[column.name][0].line for column in shown}) > 1:
+        return None
+    last = [column for column in shown if _is_last_number(cells[column.name][-1])]
+    return last[0] if len(last) == 1 else None
+
+
+def _is_last_number(token: Token) -> bool:
+    return token in token.line.numbers[-1:]
+
+
 def fits(column: FieldDef, token: Token) -> bool:
-    if column.kind in ("money", "number"):
+    """Returns whether a token can be a value of the column's kind."""
+    if column.kind in AMOUNTS:
         return token.number is not None or (column.kind == "number" and token.part.text[0].isdecimal())
     return column.kind != "date" or token.shape == "date" or (token.key.isdecimal() and len(token.key) in (6, 8))
 
 
 def header_bands(table: TableDef, roles: Roles, line: TokenLine) -> list[Band]:
-    """Empty unless the line is a header: no amounts, set out in columns, with the captions of two of ours."""
+    """Returns a header's bands, or none if the line is no header.
+
+    A header has no amounts, is set out in columns, and has the captions of two of the table's.
+    """
     if any(token.shape in ("amount", "date") for token in line.tokens):
         return []
-    found = [(hit, column) for column in table.columns for hit in hits(line.printed, captions_of(column))]
-    found = [
-        (hit, column)
-        for hit, column in found
-        if not any(other.part != hit.part and other.covers(hit) for other, _ in found)
-    ]
-    chosen: list[tuple[Hit, FieldDef]] = []
-    for hit, column in sorted(found, key=lambda pair: _preference(pair[0], pair[1], roles)):
-        if all(column is not taken and hit.part != other.part for other, taken in chosen):
-            chosen.append((hit, column))
-    is_prose = len(line.segments) == 1 and len(line.tokens) > 2 * len(chosen) + 1
-    if len(chosen) < min(2, len(table.columns)) or is_prose or line.printed.text.count(":") > 1:
+    captions = _column_captions(table, roles, line)
+    is_prose = len(line.segments) == 1 and len(line.tokens) > 2 * len(captions) + 1
+    if len(captions) < min(2, len(table.columns)) or is_prose or line.printed.text.count(":") > 1:
         return []
+    return [band for segment in line.segments for band in _segment_bands(segment, captions)]
+
+
+def _column_captions(table: TableDef, roles: Roles, line: TokenLine) -> list[tuple[Hit, FieldDef]]:
+    """Returns the best caption on the line of each column that has one. No words serve two columns."""
+    found = [(hit, column) for column in table.columns for hit in hits(line.printed, captions_of(column))]
+    chosen: list[tuple[Hit, FieldDef]] = []
+    for hit, column in sorted(found, key=lambda pair: _preference(*pair, roles)):
+        is_inside_another = any(other.part != hit.part and other.covers(hit) for other, _ in found)
+        is_taken = any(column is taken or hit.part == other.part for other, taken in chosen)
+        if not (is_inside_another or is_taken):
+            chosen.append((hit, column))
+    return chosen
+
+
+def _segment_bands(segment: list[Token], captions: list[tuple[Hit, FieldDef]]) -> list[Band]:
+    """Returns a band for each caption in a header's segment if it has several, and otherwise one for all of it."""
     bands = []
-    for segment in line.segments:
-        inside = [(tokens, column) for hit, column in chosen if (tokens := _covered(segment, hit.part))]
-        if len(inside) > 1:
-            bands += [Band(column, *extent(tokens)) for tokens, column in inside]
-        else:
-            bands.append(Band(inside[0][1] if inside else None, *extent(segment)))
-    return bands
+    for hit, column in captions:
+        if tokens := [token for token in segment if token.part.overlaps(hit.part)]:
+            bands.append(Band(column, *extent(tokens)))
+    if len(bands) > 1:
+        return bands
+    return [Band(bands[0].column if bands else None, *extent(segment))]
 
 
 def given_bands(table: TableDef, given: Sequence[Cells]) -> list[Band]:
@@ -98,9 +130,5 @@ def given_bands(table: TableDef, given: Sequence[Cells]) -> list[Band]:
 
 
 def _preference(hit: Hit, column: FieldDef, roles: Roles) -> tuple[bool, float, int]:
-    """Of two like captions, the amount's is the later."""
+    """Returns a key that sorts the best caption first. Of two like captions, the amount's is the later."""
     return not hit.exact, hit.rank, -hit.part.start if column is roles.amount else hit.part.start
-
-
-def _covered(tokens: Sequence[Token], part: LinePart) -> list[Token]:
-    return [token for token in tokens if token.part.start < part.end and part.start < token.part.end]

@@ -1,4 +1,4 @@
-"""What the tagger sees of each token and line. Names are hashed, so a lesson is a few small arrays."""
+"""What the tagger sees of each token and line. Names are hashed, so an example is a few small arrays."""
 
 from collections.abc import Iterable
 from itertools import groupby
@@ -7,11 +7,11 @@ from zlib import crc32
 import regex
 
 from projects.suggest.items.body import TableLayout
-from projects.suggest.items.rules import NO_COLUMN, DraftRows
+from projects.suggest.items.draft import NO_COLUMN, DraftRows
 from projects.suggest.items.tokens import Token, TokenLine
 
 _STEPS = 20
-"""Across the page."""
+"""Into how many steps the width of the page is divided."""
 
 
 def hashed(names: Iterable[str]) -> list[int]:
@@ -19,69 +19,79 @@ def hashed(names: Iterable[str]) -> list[int]:
 
 
 def vocabulary(lines: Iterable[TokenLine]) -> frozenset[int]:
-    """Documents that share words tend to share a layout."""
+    """Returns a document's words, hashed. Documents that share words tend to share a layout."""
     return frozenset(hashed(token.key for line in lines for token in line.tokens if token.shape == "word"))
 
 
 class Features:
+    """Describes a document's tokens and lines. A feature's first letter only keeps it apart from the others."""
+
     def __init__(self, layout: TableLayout, draft: DraftRows) -> None:
-        self._layout, self._draft = layout, draft
+        self._layout = layout
+        self._draft = draft
         self._patterns = [_pattern(line) for line in layout.lines]
-        self.starts = {lines[0] for lines in draft.rows}
         self._places = {
             line: f"in{min(at, 2)}{line in draft.anchors}" for lines in draft.rows for at, line in enumerate(lines)
         }
         self._first = min((line.index for line in self._places), default=None)
         self._last = max((line.index for line in self._places), default=0)
-        self._titles: list[TokenLine | None] = []
-        title = None
-        for line in layout.lines:
-            self._titles.append(title)
-            if line in layout.headers or (len(line.segments) > 2 and not line.numbers and line not in self._places):
-                title = line
+        self._titles = self._titles_over_lines()
 
     def of_line(self, line: TokenLine) -> list[int]:
-        place, pattern = self._place(line), self._patterns[line.index]
+        place = self._place(line)
+        pattern = self._patterns[line.index]
         before = self._pattern_at(line.index - 1)
         return hashed(
             (f"p{place}", f"s{pattern}", f"ps{place}{pattern}", f"b{before}>{pattern}", f"w{_first_word(line)}")
         )
 
     def of_tokens(self, line: TokenLine) -> list[list[int]]:
-        place, pattern = self._place(line), self._patterns[line.index]
-        above, below = self._pattern_at(line.index - 1), self._pattern_at(line.index + 1)
         words = list(dict.fromkeys(token.key for token in line.tokens if token.shape == "word"))[:4]
-        aspect = line.printed.page.upright.aspect
-        found = []
-        for at, token in enumerate(line.tokens):
-            drafted, shape = self._draft.columns.get(token, NO_COLUMN), token.shape
-            before, after = (_neighbour(token, at + step) for step in (-1, 1))
-            left, right = (round(edge / aspect * _STEPS) for edge in token.span)
-            start = round(next(each for each in line.tokens if each.segment == token.segment).span[0] / aspect * _STEPS)
-            rank = len(line.numbers) - line.numbers.index(token) if token.number is not None else 0
-            own = f"{drafted}|{shape}"
-            names = [
-                f"d{drafted}",
-                f"o{own}",
-                f"p{own}{place}",
-                f"f{drafted}{_form(token)}",
-                f"k{token.key if token.is_wordy else token.part.text[:1] + shape}|{drafted}",
-                f"n{own}{before}{after}",
-                f"b{own}{before}",
-                f"a{own}{after}",
-                f"s{own}{pattern}{token.segment}",
-                f"r{own}{rank}/{len(line.numbers)}",
-                f"u{own}{pattern}^{above}",
-                f"v{own}{pattern}v{below}",
-                f"x{own}{right if rank else left}{place}",
-                f"g{own}{start}{pattern}",
-                f"t{own}{self._title(token)}{place[:2]}",
-                *(f"w{word}|{bool(drafted)}" for word in words),
-            ]
-            found.append(hashed(names))
-        return found
+        return [hashed(self._of_token(token, at, words)) for at, token in enumerate(line.tokens)]
+
+    def _of_token(self, token: Token, at: int, line_words: list[str]) -> list[str]:
+        line = token.line
+        place = self._place(line)
+        pattern = self._patterns[line.index]
+        drafted = self._draft.columns.get(token, NO_COLUMN)
+        own = f"{drafted}|{token.shape}"
+        before = _neighbour(token, at - 1)
+        after = _neighbour(token, at + 1)
+        left, right = token.span
+        segment_left = token.segment_tokens[0].span[0]
+        from_the_end = len(line.numbers) - line.numbers.index(token) if token.number is not None else 0
+        return [
+            f"d{drafted}",
+            f"o{own}",
+            f"p{own}{place}",
+            f"f{drafted}{_form(token)}",
+            f"k{token.key if token.is_wordy else token.part.text[:1] + token.shape}|{drafted}",
+            f"n{own}{before}{after}",
+            f"b{own}{before}",
+            f"a{own}{after}",
+            f"s{own}{pattern}{token.segment}",
+            f"r{own}{from_the_end}/{len(line.numbers)}",
+            f"u{own}{pattern}^{self._pattern_at(line.index - 1)}",
+            f"v{own}{pattern}v{self._pattern_at(line.index + 1)}",
+            f"x{own}{_step(line, right if from_the_end else left)}{place}",
+            f"g{own}{_step(line, segment_left)}{pattern}",
+            f"t{own}{self._title(token)}{place[:2]}",
+            *(f"w{word}|{bool(drafted)}" for word in line_words),
+        ]
+
+    def _titles_over_lines(self) -> list[TokenLine | None]:
+        """Returns for each line the nearest one above it that looks like a header in any language."""
+        titles: list[TokenLine | None] = []
+        title = None
+        for line in self._layout.lines:
+            titles.append(title)
+            is_words_in_columns = len(line.segments) > 2 and not line.numbers and line not in self._places
+            if line in self._layout.headers or is_words_in_columns:
+                title = line
+        return titles
 
     def _place(self, line: TokenLine) -> str:
+        """Says where a line lies: in one of the draft's rows, or how far above or below them."""
         if line in self._places:
             return self._places[line]
         if self._first is None:
@@ -94,24 +104,33 @@ class Features:
         return self._patterns[index] if 0 <= index < len(self._patterns) else ""
 
     def _title(self, token: Token) -> str:
-        """The word over it, in the nearest line above that looks like a header in any language."""
-        if not (title := self._titles[token.line.index]):
+        """Returns the word that stands over a token in its line's title."""
+        title = self._titles[token.line.index]
+        if title is None:
             return ""
-        segment = next(segment for segment in token.line.segments if token in segment)
+        segment = token.segment_tokens
         left, right = (segment[0].span[0], segment[-1].span[1]) if token.is_wordy else token.span
         return max(title.tokens, key=lambda each: min(right, each.span[1]) - max(left, each.span[0])).key
 
 
+def _step(line: TokenLine, edge: float) -> int:
+    return round(edge / line.printed.page.upright.aspect * _STEPS)
+
+
 def _pattern(line: TokenLine) -> str:
-    """Its shapes, with runs of words as one."""
-    return "|".join(
-        "".join(shape for shape, _ in groupby("w" if token.is_wordy else token.shape[0] for token in segment))
-        for segment in line.segments
-    )
+    """Returns a letter for each run of tokens of one shape, with a bar between segments."""
+    segments = []
+    for segment in line.segments:
+        shapes = ("w" if token.is_wordy else token.shape[0] for token in segment)
+        segments.append("".join(shape for shape, _ in groupby(shapes)))
+    return "|".join(segments)
 
 
 def _form(token: Token) -> str:
-    return regex.sub(r"(\D)\1+", r"\1", regex.sub(r"\p{L}", "a", regex.sub(r"\d", "9", token.part.text[:20])))
+    """Returns a token's text with 9 for each digit, and one a for each run of letters."""
+    form = regex.sub(r"\d", "9", token.part.text[:20])
+    form = regex.sub(r"\p{L}", "a", form)
+    return regex.sub(r"(\D)\1+", r"\1", form)
 
 
 def _neighbour(token: Token, at: int) -> str:

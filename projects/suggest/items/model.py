@@ -1,17 +1,19 @@
 """The model of one table. The rules draft its rows, and the checked documents most like this one correct the draft."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from decimal import Decimal
 from heapq import nlargest
+from itertools import chain
 from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
 from projects.suggest.items.body import TableLayout
 from projects.suggest.items.cells import apart_from, cell_label
-from projects.suggest.items.columns import fits, roles_of
+from projects.suggest.items.columns import ONE_TOKEN_KINDS, Cells, fits, roles_of
+from projects.suggest.items.draft import NO_COLUMN, DraftRows, draft_rows
 from projects.suggest.items.features import Features, vocabulary
 from projects.suggest.items.matching import match_rows
-from projects.suggest.items.rules import NO_COLUMN, DraftRows, draft_rows
-from projects.suggest.items.tokens import Token, TokenLine, token_lines
+from projects.suggest.items.tokens import Token, TokenLine, token_lines, top_down
 from schema.fields import Schema, TableDef
 from schema.labels import Label, Row, TableLabel
 from schema.locale.localising import locale_of
@@ -22,67 +24,57 @@ from schema.words import PageWords
 if TYPE_CHECKING:
     from projects.suggest.items.tagger import Examples
 
-NEIGHBOURS = 30
+_NEIGHBOURS = 30
 """How many taught documents a proposal learns from, which bounds its time."""
-LESSON_TOKENS = 400
+_MOST_TAUGHT_TOKENS = 400
+"""Of one document."""
+_LEAST_WEIGHT, _WEIGHT_OF_LIKENESS = 0.2, 4
+"""What a taught document counts for, and what it gains if it has just the same words."""
+_SHOWN_BY_PERSON = 2.0
+"""More than any chance, since what a person did on this document outweighs what was done on others."""
 _NO_FIELDS: Mapping[str, Label] = MappingProxyType({})
 
-_Tags = dict[Token, tuple[str, float]]
-"""Each token's column, and the chance of it."""
+
+class _Tag(NamedTuple):
+    column: str
+    chance: float
 
 
-class _Lesson(NamedTuple):
+_Tags = dict[Token, _Tag]
+
+
+class _TaughtDocument(NamedTuple):
     words: frozenset[int]
     tokens: "Examples"
+    """Each token's column."""
     starts: "Examples"
     """Of the lines with cells: whether each starts a row."""
     has_rows: bool
 
 
+_Weighted = list[tuple[_TaughtDocument, float]]
+
+
 class ItemModel:
     def __init__(self, schema: Schema, table: TableDef) -> None:
-        self._schema, self._table = schema, table
+        self._schema = schema
+        self._table = table
         self._classes = [NO_COLUMN, *(column.name for column in table.columns)]
-        self._examples: dict[Hashable, _Lesson] = {}
+        self._taught: dict[Hashable, _TaughtDocument] = {}
 
     def teach(self, key: Hashable, pages: Sequence[PageWords], label: TableLabel, locale: Locale | None = None) -> None:
-        """Replaces the key's earlier lesson. Rows that are mostly not among the words teach nothing."""
-        from projects.suggest.items.tagger import Examples
-
+        """Learns from a document's rows, in place of its earlier ones. Rows that the words lack teach nothing."""
         self.forget(key)
         schema = self._schema.in_locale(locale or locale_of(pages))
         lines = token_lines(schema, pages)
         matched = match_rows(schema, self._table, lines, label.rows)
         printed = sum(cell.state == "found" for row in label.rows for cell in row.cells.values())
-        if not lines or 2 * sum(map(len, matched)) < printed:
-            return
-        layout = TableLayout(schema, self._table, roles_of(schema, self._table), lines)
-        draft = draft_rows(layout)
-        features = Features(layout, draft)
-        chosen = {token: name for cells in matched for name, tokens in cells.items() for token in tokens}
-        starts = {min((cell[0].line for cell in cells.values()), key=_index) for cells in matched if cells}
-        filled = {token.line for token in chosen}
-        kept = _telling(lines, filled | draft.anchors)
-        tokens = [token for line in kept for token in line.tokens]
-        in_rows = [line for line in kept if line in filled]
-        drafted_starts = _starts(draft, in_rows)
-        self._examples[key] = _Lesson(
-            vocabulary(lines),
-            Examples.of(
-                [each for line in kept for each in features.of_tokens(line)],
-                [self._classes.index(draft.columns.get(token, NO_COLUMN)) for token in tokens],
-                [self._classes.index(chosen.get(token, NO_COLUMN)) for token in tokens],
-            ),
-            Examples.of(
-                [features.of_line(line) for line in in_rows],
-                [line in drafted_starts for line in in_rows],
-                [line in starts for line in in_rows],
-            ),
-            bool(label.rows),
-        )
+        if lines and 2 * sum(map(len, matched)) >= printed:
+            layout = TableLayout(schema, self._table, roles_of(schema, self._table), lines)
+            self._taught[key] = self._taught_document(layout, matched)
 
     def forget(self, key: Hashable) -> None:
-        self._examples.pop(key, None)
+        self._taught.pop(key, None)
 
     def propose(
         self,
@@ -91,102 +83,183 @@ class ItemModel:
         fields: Mapping[str, Label] = _NO_FIELDS,
         locale: Locale | None = None,
     ) -> tuple[Row, ...] | None:
-        """The rows besides those given, in reading order. None is no opinion, and empty says that there are no more."""
-        schema, table = self._schema.in_locale(locale or locale_of(pages)), self._table
-        if not (lines := token_lines(schema, pages)):
+        """Returns the rows besides those given, in reading order. None is no opinion, and empty says: no more."""
+        layout = self._layout(pages, given, fields, locale or locale_of(pages))
+        if not layout.lines:
             return None
-        shown = [cells for cells in match_rows(schema, table, lines, given) if cells]
-        sums = {
-            number
-            for field in schema.fields
-            if field.kind == "money" and (label := fields.get(field.name)) and label.value
-            if (number := value_of(field, label).number) is not None
-        }
-        layout = TableLayout(schema, table, roles_of(schema, table, shown), lines, shown, sums)
-        draft = draft_rows(layout)
-        examples = self._nearest(lines)
-        if examples:
-            tags, starts = self._corrected(layout, draft, examples)
-        else:
-            tags = {token: (name, 1.0) for token, name in draft.columns.items() if name}
-            starts = _starts(draft, sorted({token.line for token in tags}, key=_index))
-        groups: list[list[TokenLine]] = []
-        for line in sorted({token.line for token in tags}, key=_index):
-            if line in starts or not groups:
-                groups.append([])
-            groups[-1].append(line)
-        source = "learned" if examples else "rules"
-        rows = [self._row(schema, group, tags, source) for group in groups if layout.given_lines.isdisjoint(group)]
-        proposed = apart_from([row for row in rows if row.cells], given)
-        has_opinion = proposed or (shown and groups) or (examples and not examples[0][0].has_rows)
-        return proposed if has_opinion else None
+        nearest = self._nearest(layout.lines)
+        tags, groups = self._corrected(layout, nearest) if nearest else _drafted(layout)
+        source = "learned" if nearest else "rules"
+        rows = [_row(layout, group, tags, source) for group in groups if layout.given_lines.isdisjoint(group)]
+        if proposed := apart_from([row for row in rows if row.cells], given):
+            return proposed
+        return () if _has_no_more(layout, groups, nearest) else None
 
-    def _nearest(self, lines: Sequence[TokenLine]) -> list[tuple[_Lesson, float]]:
-        """The most alike first, each with its weight. Among equals the latest taught win."""
+    def _layout(
+        self, pages: Sequence[PageWords], given: Sequence[Row], fields: Mapping[str, Label], locale: Locale
+    ) -> TableLayout:
+        schema = self._schema.in_locale(locale)
+        lines = token_lines(schema, pages)
+        shown = [cells for cells in match_rows(schema, self._table, lines, given) if cells]
+        roles = roles_of(schema, self._table, shown)
+        return TableLayout(schema, self._table, roles, lines, shown, _labelled_amounts(schema, fields))
+
+    def _taught_document(self, layout: TableLayout, matched: list[Cells]) -> _TaughtDocument:
+        draft = draft_rows(layout)
+        features = Features(layout, draft)
+        chosen: dict[Token, str] = {}
+        for name, tokens in chain.from_iterable(cells.items() for cells in matched):
+            chosen.update(dict.fromkeys(tokens, name))
+        filled = {token.line for token in chosen}
+        kept = _round_the_ends(layout.lines, filled | draft.anchors)
+        in_rows = [line for line in kept if line in filled]
+        starts = {_first_line(cells) for cells in matched if cells}
+        return _TaughtDocument(
+            vocabulary(layout.lines),
+            self._token_examples(features, draft, kept, chosen),
+            _line_examples(features, draft, in_rows, starts),
+            has_rows=bool(matched),
+        )
+
+    def _token_examples(
+        self, features: Features, draft: DraftRows, lines: Sequence[TokenLine], chosen: Mapping[Token, str]
+    ) -> "Examples":
+        from projects.suggest.items.tagger import Examples
+
+        tokens = _tokens_of(lines)
+        return Examples.of(
+            [each for line in lines for each in features.of_tokens(line)],
+            [self._classes.index(draft.columns.get(token, NO_COLUMN)) for token in tokens],
+            [self._classes.index(chosen.get(token, NO_COLUMN)) for token in tokens],
+        )
+
+    def _nearest(self, lines: Sequence[TokenLine]) -> _Weighted:
+        """Returns the taught documents most like this one, each with its weight. Among equals the latest come first."""
         words = vocabulary(lines)
 
-        def likeness(example: _Lesson) -> float:
-            shared = len(words & example.words)
-            return shared / (len(words) + len(example.words) - shared or 1)
+        def likeness(taught: _TaughtDocument) -> float:
+            shared = len(words & taught.words)
+            return shared / (len(words) + len(taught.words) - shared or 1)
 
-        nearest = nlargest(NEIGHBOURS, reversed(self._examples.values()), key=likeness)
-        return [(example, 0.2 + 4 * likeness(example)) for example in nearest]
+        nearest = nlargest(_NEIGHBOURS, reversed(self._taught.values()), key=likeness)
+        return [(taught, _LEAST_WEIGHT + _WEIGHT_OF_LIKENESS * likeness(taught)) for taught in nearest]
 
-    def _corrected(
-        self, layout: TableLayout, draft: DraftRows, examples: Sequence[tuple[_Lesson, float]]
-    ) -> tuple[_Tags, set[TokenLine]]:
-        from projects.suggest.items.tagger import Examples, chances
+    def _corrected(self, layout: TableLayout, nearest: _Weighted) -> tuple[_Tags, list[list[TokenLine]]]:
+        """Returns the tokens' columns and the rows' lines, as the taught documents correct the draft."""
+        from projects.suggest.items.tagger import chances
 
+        draft = draft_rows(layout)
         features = Features(layout, draft)
-        tokens = [token for line in layout.lines for token in line.tokens]
-        asked = Examples.of(
-            [each for line in layout.lines for each in features.of_tokens(line)],
-            [self._classes.index(draft.columns.get(token, NO_COLUMN)) for token in tokens],
-        )
-        odds = chances([(example.tokens, weight) for example, weight in examples], asked, len(self._classes))
+        asked = self._token_examples(features, draft, layout.lines, {})
+        of_columns = chances([(taught.tokens, weight) for taught, weight in nearest], asked, len(self._classes))
         tags: _Tags = {}
-        for token, best, chance in zip(tokens, odds.argmax(axis=1), odds.max(axis=1), strict=True):
-            # What a person did on this document outweighs what was done on others.
-            name, chance = (draft.columns[token], 2.0) if token in draft.shown else (self._classes[best], chance)
-            if name:
-                tags[token] = name, float(chance)
-        filled = sorted({token.line for token in tags}, key=_index)
-        drafted = _starts(draft, filled)
-        asked = Examples.of([features.of_line(line) for line in filled], [line in drafted for line in filled])
-        odds = chances([(example.starts, weight) for example, weight in examples], asked, 2)
-        return tags, {line for line, (_, chance) in zip(filled, odds, strict=True) if chance > 0.5}
-
-    def _row(self, schema: Schema, lines: Sequence[TokenLine], tags: _Tags, source: str) -> Row:
-        cells = {}
-        for column in self._table.columns:
-            tokens = [
-                token for line in lines for token in line.tokens if token in tags and tags[token][0] == column.name
-            ]
-            if column.kind in ("money", "number", "date"):
-                tokens = nlargest(
-                    1, (token for token in tokens if fits(column, token)), key=lambda token: tags[token][1]
-                )
-            if tokens and (label := cell_label(schema, column, tokens, source)):
-                cells[column.name] = label
-        return Row(cells=cells)
+        for token, own in zip(_tokens_of(layout.lines), of_columns, strict=True):
+            if token in draft.shown:
+                tag = _Tag(draft.columns[token], _SHOWN_BY_PERSON)
+            else:
+                tag = _Tag(self._classes[own.argmax()], float(own.max()))
+            if tag.column != NO_COLUMN:
+                tags[token] = tag
+        filled = _lines_of(tags)
+        asked = _line_examples(features, draft, filled, set())
+        of_starts = chances([(taught.starts, weight) for taught, weight in nearest], asked, 2)
+        starts = {line for line, (_, chance) in zip(filled, of_starts, strict=True) if chance > 0.5}
+        return tags, _split_at(starts, filled)
 
 
-def _index(line: TokenLine) -> int:
-    return line.index
+def _drafted(layout: TableLayout) -> tuple[_Tags, list[list[TokenLine]]]:
+    """Returns the tokens' columns and the rows' lines by the rules alone."""
+    draft = draft_rows(layout)
+    tags = {token: _Tag(name, 1.0) for token, name in draft.columns.items() if name != NO_COLUMN}
+    filled = _lines_of(tags)
+    return tags, _split_at(_drafted_starts(draft, filled), filled)
 
 
-def _starts(draft: DraftRows, filled: Sequence[TokenLine]) -> set[TokenLine]:
-    """Of these lines, the first in each of the draft's rows, and those that are in none."""
-    first_of = {line: lines[0] for lines in draft.rows for line in lines}
-    return set({first_of.get(line, line): line for line in reversed(filled)}.values())
+def _has_no_more(layout: TableLayout, groups: list[list[TokenLine]], nearest: _Weighted) -> bool:
+    """Returns whether finding no new row means that there is none.
+
+    It does if the table was found by its given rows, or if the likest taught document has no rows.
+    """
+    if layout.given and groups:
+        return True
+    return bool(nearest) and not nearest[0][0].has_rows
 
 
-def _telling(lines: Sequence[TokenLine], rows: set[TokenLine]) -> list[TokenLine]:
-    """Of a long document, the lines round the table's start and end."""
-    ends = [min(map(_index, rows)), max(map(_index, rows))] if rows else [0]
-    kept, room = [], LESSON_TOKENS
-    for line in sorted(lines, key=lambda line: min(abs(line.index - end) for end in ends)):
-        if (room := room - len(line.tokens)) < 0:
+def _labelled_amounts(schema: Schema, fields: Mapping[str, Label]) -> set[Decimal]:
+    numbers = set()
+    for field in schema.fields:
+        label = fields.get(field.name)
+        if field.kind == "money" and label and label.value:
+            numbers.add(value_of(field, label).number)
+    return {number for number in numbers if number is not None}
+
+
+def _line_examples(
+    features: Features, draft: DraftRows, lines: Sequence[TokenLine], starts: set[TokenLine]
+) -> "Examples":
+    from projects.suggest.items.tagger import Examples
+
+    drafted = _drafted_starts(draft, lines)
+    return Examples.of(
+        [features.of_line(line) for line in lines],
+        [line in drafted for line in lines],
+        [line in starts for line in lines],
+    )
+
+
+def _row(layout: TableLayout, lines: Sequence[TokenLine], tags: _Tags, source: str) -> Row:
+    tagged = [token for token in _tokens_of(lines) if token in tags]
+    cells = {}
+    for column in layout.table.columns:
+        tokens = [token for token in tagged if tags[token].column == column.name and fits(column, token)]
+        if not tokens:
+            continue
+        if column.kind in ONE_TOKEN_KINDS:
+            tokens = [max(tokens, key=lambda token: tags[token].chance)]
+        if label := cell_label(layout.schema, column, tokens, source):
+            cells[column.name] = label
+    return Row(cells=cells)
+
+
+def _tokens_of(lines: Iterable[TokenLine]) -> list[Token]:
+    return [token for line in lines for token in line.tokens]
+
+
+def _lines_of(tokens: Iterable[Token]) -> list[TokenLine]:
+    return top_down({token.line for token in tokens})
+
+
+def _first_line(cells: Cells) -> TokenLine:
+    return top_down(tokens[0].line for tokens in cells.values())[0]
+
+
+def _split_at(starts: set[TokenLine], lines: Sequence[TokenLine]) -> list[list[TokenLine]]:
+    groups: list[list[TokenLine]] = []
+    for line in lines:
+        if line in starts or not groups:
+            groups.append([])
+        groups[-1].append(line)
+    return groups
+
+
+def _drafted_starts(draft: DraftRows, lines: Sequence[TokenLine]) -> set[TokenLine]:
+    """Returns, of these lines, the first in each of the draft's rows, and those that are in none."""
+    top_of = {line: row[0] for row in draft.rows for line in row}
+    firsts: dict[TokenLine, TokenLine] = {}
+    for line in lines:
+        firsts.setdefault(top_of.get(line, line), line)
+    return set(firsts.values())
+
+
+def _round_the_ends(lines: Sequence[TokenLine], in_table: set[TokenLine]) -> list[TokenLine]:
+    """Returns the lines nearest to the table's start and end, as many as one document may teach."""
+    indices = [line.index for line in in_table] or [0]
+    first, last = min(indices), max(indices)
+    kept = []
+    room = _MOST_TAUGHT_TOKENS
+    for line in sorted(lines, key=lambda line: min(abs(line.index - first), abs(line.index - last))):
+        room -= len(line.tokens)
+        if room < 0:
             break
         kept.append(line)
-    return sorted(kept, key=_index)
+    return top_down(kept)
