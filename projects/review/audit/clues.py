@@ -12,9 +12,12 @@ from schema.values.stored import value_of
 T = TypeVar("T")
 _LONGEST_QUOTE = 90
 
+LabelId = tuple[int, Slot]
+"""A document's id, and the label's slot in it."""
+
 
 class AuditedLabel(NamedTuple):
-    """One label: a field, an added test or a table's cell."""
+    """One label: a field, an extra field or a table's cell."""
 
     document_id: int
     slot: Slot
@@ -23,11 +26,20 @@ class AuditedLabel(NamedTuple):
     value: Value
 
     @property
+    def id(self) -> LabelId:
+        return self.document_id, self.slot
+
+    @property
+    def column(self) -> tuple[str, str]:
+        """What it shares with the same field, or the same column of a table, in every document."""
+        return self.slot.name, self.slot.column
+
+    @property
     def is_absent(self) -> bool:
         return self.label.value is None
 
     def rival(self, read: Value, places: tuple[Place, ...] = (), printed: str | None = None) -> "Rival":
-        """Another value for this label, shown with its unit if that is not the label's."""
+        """Returns another value for this label, shown with its unit if that is not the label's."""
         shown = read.text if read.ambiguous or units.agree(read.unit, self.value.unit) else f"{read.text} {read.unit}"
         return Rival(shown, read, places, printed if read.unit else None)
 
@@ -51,18 +63,14 @@ class Clue(NamedTuple):
     """What it speaks for, or with a weight below 0, rules out."""
 
 
-Spot = tuple[int, Slot]
-Clues = Iterator[tuple[Spot, Clue]]
+Clues = Iterator[tuple[LabelId, Clue]]
 
 
-def spot_of(subject: AuditedLabel) -> Spot:
-    return subject.document_id, subject.slot
-
-
-def subjects(schema: Schema, document_id: int, truth: Truth) -> list[AuditedLabel]:
+def audited_labels(schema: Schema, document_id: int, truth: Truth) -> list[AuditedLabel]:
+    """Returns a document's labels in the schema's order: the fields, then each table's cells."""
     labels = [(Slot(field.name), field, truth.fields.get(field.name)) for field in truth.field_defs(schema)]
     for table in schema.tables:
-        for row in truth.tables[table.name].rows if table.name in truth.tables else ():
+        for row in truth.rows(table.name):
             labels += [(Slot(table.name, row.id, each.name), each, row.cells.get(each.name)) for each in table.columns]
     return [
         AuditedLabel(document_id, slot, field, label, value_of(field, label)) for slot, field, label in labels if label
@@ -72,12 +80,11 @@ def subjects(schema: Schema, document_id: int, truth: Truth) -> list[AuditedLabe
 def label_at(truth: Truth, slot: Slot) -> Label | None:
     if not slot.row:
         return truth.fields.get(slot.name)
-    rows = truth.tables[slot.name].rows if slot.name in truth.tables else ()
-    return next((row.cells.get(slot.column) for row in rows if row.id == slot.row), None)
+    return next((row.cells.get(slot.column) for row in truth.rows(slot.name) if row.id == slot.row), None)
 
 
 def by_value(items: Iterable[T], value: Callable[[T], Value]) -> list[list[T]]:
-    """Groups in which all are surely the same value, in the order of their first members."""
+    """Returns groups in which all are surely the same value, in the order of their first members."""
     groups: list[list[T]] = []
     for item in items:
         group = next((each for each in groups if all(matches(value(item), value(member)) for member in each)), None)

@@ -3,7 +3,7 @@
 from projects.editing import gestures
 from projects.review.audit.ranking import Suspect
 from schema.errors import Refusal
-from schema.fields import Schema
+from schema.fields import FieldDef, Schema
 from schema.labels import Changes, Label, Slot, Truth
 from schema.normalise import AMOUNTS, normalise
 from schema.text import unmistakable
@@ -12,12 +12,14 @@ from schema.values.stored import label_of, value_of
 
 
 def mended(schema: Schema, suspect: Suspect, text: str | None) -> Label:
-    """With the text that a person typed or took from the proposal. None marks it as not printed.
+    """Returns the label with the text that a person typed or took from the proposal. None marks it as not printed.
 
     Text that reads two ways on this document is refused, since a mend is a check.
     """
     schema = schema.in_locale(suspect.locale)
-    field, old, proposed = suspect.field, suspect.label, suspect.proposed
+    field = suspect.field
+    old = suspect.label
+    proposed = suspect.proposed
     if text is None:
         new = Label.absent()
     elif proposed and text == proposed.value:
@@ -28,13 +30,17 @@ def mended(schema: Schema, suspect: Suspect, text: str | None) -> Label:
     else:
         new = gestures.typed(schema, field, old, text, old.places)
     if new.two_ways:
-        ways = [each.text for each in value_of(field, new).readings]
-        ways = list(map(unmistakable, ways)) if field.kind in AMOUNTS else ways
-        raise Refusal(f"“{new.value}” reads two ways. Type {' or '.join(ways)}.")
+        raise Refusal(f"“{new.value}” reads two ways. Type {' or '.join(_ways_to_type(field, new))}.")
     return new.but(test=old.test)
 
 
+def _ways_to_type(field: FieldDef, label: Label) -> list[str]:
+    ways = [each.text for each in value_of(field, label).readings]
+    return [unmistakable(way) for way in ways] if field.kind in AMOUNTS else ways
+
+
 def changes(truth: Truth, slot: Slot, label: Label) -> Changes:
+    """Returns the changes that put a label in a slot."""
     if not slot.row:
         return {slot.name: label}
     table = truth.tables[slot.name]

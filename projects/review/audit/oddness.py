@@ -8,24 +8,25 @@ from statistics import median
 
 import regex
 
-from projects.review.audit.clues import AuditedLabel, Clue, Clues, Spot, quoted, spot_of
-from projects.review.audit.page import PageEvidence
-from projects.review.audit.slips import difference
+from projects.review.audit import weights
+from projects.review.audit.clues import AuditedLabel, Clue, Clues, LabelId, quoted
+from projects.review.audit.misreading import difference
+from projects.review.audit.page import NO_EVIDENCE, PageEvidence
 from schema.fields import Schema
 
-_MISFIT, _OUTLIER, _RARE_SHAPE, _RARE_SPELLING, _REPEATED = 2.5, 1.2, 1.2, 1.0, -0.7
-_FORBIDDEN, _MOST_FOR_RARITY = 3.0, 2.0
-_EXPLAINED = 0.4
-"""A page that is cut off or unreadable is rare, and says why the value is missing."""
 _ENOUGH_LABELS = 12
+_RARE_SHARE, _USUAL_SHARE = 0.2, 0.9
+_DEVIATIONS_PER_MEDIAN = 1.48
+"""Turns the median distance from the middle into a standard deviation."""
 _FAR = 4.0
 """In robust standard deviations."""
 _LEAST_SPREAD = {"date": 30.0, "money": 0.5, "number": 0.5}
-_LONG_TEXT, _COMMONEST = 10, 500
+_LONG_TEXT = 10
+_COMMONEST = 500
 _Found = Iterator[tuple[AuditedLabel, Clue]]
 
 
-def odd_clues(schema: Schema, labels: Sequence[AuditedLabel], sights: Mapping[Spot, PageEvidence]) -> Clues:
+def odd_clues(schema: Schema, labels: Sequence[AuditedLabel], evidence: Mapping[LabelId, PageEvidence]) -> Clues:
     columns: dict[tuple[str, str, str], list[AuditedLabel]] = defaultdict(list)
     for subject in labels:
         columns[subject.slot.name, subject.slot.column, subject.field.kind].append(subject)
@@ -37,41 +38,52 @@ def odd_clues(schema: Schema, labels: Sequence[AuditedLabel], sights: Mapping[Sp
         elif kind == "code":
             found += _rare_shapes(valued)
         elif kind == "text":
-            found += _spellings(valued, sights)
-        yield from ((spot_of(subject), clue) for subject, clue in found)
+            found += _spellings(valued, evidence)
+        yield from ((subject.id, clue) for subject, clue in found)
 
 
 def _absences(column: list[AuditedLabel]) -> _Found:
     absent = [subject for subject in column if subject.is_absent]
     share = len(absent) / len(column)
     for subject in absent:
-        field, reason = subject.field, subject.label.reason or ""
-        if reason not in field.absent:
-            yield subject, Clue(_FORBIDDEN, f"The schema doesn't let it be absent as {reason.replace('_', ' ')}.")
-        if len(column) >= _ENOUGH_LABELS and share < 0.2:
-            weight = min(-math.log(3 * share), _MOST_FOR_RARITY) * (1 if reason == "not_printed" else _EXPLAINED)
+        reason = subject.label.reason or ""
+        if reason not in subject.field.absent:
+            yield (
+                subject,
+                Clue(weights.FORBIDDEN_ABSENCE, f"The schema doesn't let it be absent as {reason.replace('_', ' ')}."),
+            )
+        if len(column) >= _ENOUGH_LABELS and share < _RARE_SHARE:
+            weight = min(-math.log(3 * share), weights.MOST_FOR_RARE_ABSENCE)
+            if reason != "not_printed":
+                weight *= weights.SHARE_IF_EXPLAINED
             yield subject, Clue(weight, f"It has a value in {len(column) - len(absent):,} of {len(column):,} labels.")
 
 
 def _misfits(valued: list[AuditedLabel]) -> _Found:
     for subject in valued:
         if subject.value.ambiguous or not subject.value.fits:
-            yield subject, Clue(_MISFIT, subject.value.note)
+            yield subject, Clue(weights.MISFIT, subject.value.note)
 
 
 def _outliers(valued: list[AuditedLabel]) -> _Found:
-    sizes = [(subject, size) for subject in valued if (size := _size(subject)) is not None]
+    measured = ((subject, _size(subject)) for subject in valued)
+    sizes = [(subject, size) for subject, size in measured if size is not None]
     if len(sizes) < _ENOUGH_LABELS:
         return
     middle = median(size for _, size in sizes)
     typical = min(sizes, key=lambda pair: abs(pair[1] - middle))[0]
-    spread = max(1.48 * median(abs(size - middle) for _, size in sizes), _LEAST_SPREAD[typical.field.kind])
+    deviation = _DEVIATIONS_PER_MEDIAN * median(abs(size - middle) for _, size in sizes)
+    spread = max(deviation, _LEAST_SPREAD[typical.field.kind])
     for subject, size in sizes:
         if abs(size - middle) > _FAR * spread:
-            yield subject, Clue(_OUTLIER, f"It is far from this field's other values, such as {typical.label.value}.")
+            yield (
+                subject,
+                Clue(weights.OUTLIER, f"It is far from this field's other values, such as {typical.label.value}."),
+            )
 
 
 def _size(subject: AuditedLabel) -> float | None:
+    """Returns a date's day number or an amount's logarithm, by which values are near or far."""
     value = subject.value
     if value.ambiguous:
         return None
@@ -87,14 +99,14 @@ def _rare_shapes(valued: list[AuditedLabel]) -> _Found:
     if len(shapes) < _ENOUGH_LABELS:
         return
     usual, count = Counter(shapes).most_common(1)[0]
-    if count >= 0.9 * len(shapes):
+    if count >= _USUAL_SHARE * len(shapes):
         example = valued[shapes.index(usual)].label.value or ""
-        clue = Clue(_RARE_SHAPE, f"Nearly all of this field's values are shaped like {quoted(example)}.")
+        clue = Clue(weights.RARE_SHAPE, f"Nearly all of this field's values are shaped like {quoted(example)}.")
         yield from ((subject, clue) for subject, shape in zip(valued, shapes, strict=True) if shape != usual)
 
 
-def _spellings(valued: list[AuditedLabel], sights: Mapping[Spot, PageEvidence]) -> _Found:
-    """A text that is labelled once, where other documents have nearly the same one."""
+def _spellings(valued: list[AuditedLabel], evidence: Mapping[LabelId, PageEvidence]) -> _Found:
+    """Yields clues for a text that is repeated, and against one that is labelled once and nearly like such a text."""
     from rapidfuzz import process
     from rapidfuzz.distance import Levenshtein
 
@@ -103,9 +115,10 @@ def _spellings(valued: list[AuditedLabel], sights: Mapping[Spot, PageEvidence]) 
     common = [key for key, count in counts.most_common(_COMMONEST) if count > 1]
     for subject in valued:
         if counts[subject.value.key] > 1:
-            yield subject, Clue(_REPEATED)
-        elif len(subject.value.key) >= _LONG_TEXT and not sights.get(spot_of(subject), PageEvidence()).is_printed:
+            yield subject, Clue(weights.REPEATED)
+        elif len(subject.value.key) >= _LONG_TEXT and not evidence.get(subject.id, NO_EVIDENCE).is_printed:
             near = process.extract(subject.value.key, common, scorer=Levenshtein.distance, score_cutoff=2, limit=1)
             for key, _, _ in near:
-                reason = difference(subject.value.text, spelt[key].text).said(f"{counts[key]} other labels have")
-                yield subject, Clue(_RARE_SPELLING * (1 + (counts[key] > 2)), reason, subject.rival(spelt[key]))
+                reason = difference(subject.value.text, spelt[key].text).sentence(f"{counts[key]} other labels have")
+                weight = 2 * weights.RARE_SPELLING if counts[key] > 2 else weights.RARE_SPELLING
+                yield subject, Clue(weight, reason, subject.rival(spelt[key]))

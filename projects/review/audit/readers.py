@@ -3,14 +3,16 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from projects.answer_locales import Habit, PageLocales
 from projects.project import Project
-from projects.review.audit.clues import AuditedLabel, Clue, Clues, Rival, Spot, by_value, quoted, spot_of
-from projects.review.audit.page import PageEvidence
-from projects.review.audit.slips import Misreading, difference
-from projects.review.audit.votes import Ballots, agrees
+from projects.review.audit import weights
+from projects.review.audit.clues import AuditedLabel, Clue, Clues, LabelId, Rival, by_value, quoted
+from projects.review.audit.misreading import Misreading, difference
+from projects.review.audit.page import NO_EVIDENCE, PageEvidence
+from projects.review.audit.votes import ReadingVotes, agrees
 from schema.documents import Document
 from schema.fields import Schema
 from schema.locales import Locale
@@ -18,14 +20,8 @@ from schema.normalise import normalise
 from schema.runs import Run
 from schema.values.compare import compare, matches
 
-_MOST_WEIGHT = 3.0
-_SHARED = 0.35
-"""How much of a vote is new when an earlier voter has its engine, or its way of choosing."""
-_SUPPORT = 0.5
-_CONTESTED = 0.4
-_SLIP = -2.0
-_ENOUGH_TO_SAY = 0.3
 _MOST_RETYPED = 2
+"""How many letters a checker may have typed otherwise than our OCR read them, on purpose."""
 
 
 class Voter(NamedTuple):
@@ -34,6 +30,18 @@ class Voter(NamedTuple):
     """What turns the page into text."""
     chooser: str
     """What picks the value from the text."""
+
+    @property
+    def make_up(self) -> tuple[str, str]:
+        """Voters with the same make-up are one witness."""
+        return self.engine, self.chooser
+
+
+class Vote(NamedTuple):
+    weight: float
+    voter: Voter
+    rival: Rival
+    """The value that it votes for, which may be the label's own."""
 
 
 RULES = Voter("our rules", "rapidocr", "rules")
@@ -46,54 +54,60 @@ _MAKE_UP = {
     "tesseract": ("tesseract", "rules"),
     "learned": ("rapidocr", "learned"),
 }
-Votes = dict[Spot, list[tuple[Voter, Rival]]]
+_Answers = dict[LabelId, list[tuple[Voter, Rival]]]
 
 
 def reader_clues(
     project: Project,
     documents: Mapping[int, Document],
     labels: Mapping[int, Sequence[AuditedLabel]],
-    sights: Mapping[Spot, PageEvidence],
+    evidence: Mapping[LabelId, PageEvidence],
     locales: Mapping[int, Locale],
 ) -> Clues:
-    votes: Votes = defaultdict(list)
-    for subject in (subject for each in labels.values() for subject in each):
-        sight = sights.get(spot_of(subject), PageEvidence())
-        if sight.answer and compare(sight.answer.read, subject.value) != "undecided":
-            voter = RULES._replace(engine="text layer") if sight.from_text else RULES
-            votes[spot_of(subject)].append((voter, sight.answer))
-    schema, pages = project.schema, PageLocales(project, may_read=False)
-    for run in project.runs:
-        voter, habit = _voter(run), Habit.of_run(project, run.id)
-        for document_id, reading in project.runs.readings(run.id).items():
-            if document_id in documents:
-                ballots = Ballots(schema, documents[document_id], locales[document_id], pages, reading, habit)
-                for subject, rival in ballots.on(labels[document_id]):
-                    votes[spot_of(subject)].append((voter, rival))
-    subjects = [subject for each in labels.values() for subject in each if spot_of(subject) in votes]
-    answered, agreed = Counter[object](), Counter[object]()
+    """Yields the clues that the rules and every run give, for and against the labels."""
+    schema = project.schema
+    subjects = list(chain.from_iterable(labels.values()))
+    answers: _Answers = defaultdict(list)
+    for subject, voter, rival in chain(_of_rules(subjects, evidence), _of_runs(project, documents, labels, locales)):
+        answers[subject.id].append((voter, rival))
+    worth = _worth_of_voters(subjects, answers)
     for subject in subjects:
-        for voter, rival in votes[spot_of(subject)]:
-            answered[voter, _column(subject)] += 1
-            agreed[voter, _column(subject)] += agrees(subject, rival)
-    # A reader that misses one label in ten makes an error ten times likelier where it disagrees.
-    worth = {
-        key: min(-math.log((count - agreed[key] + 1) / (count + 4)), _MOST_WEIGHT) for key, count in answered.items()
-    }
-    for subject in subjects:
-        spot = spot_of(subject)
         # A label that was accepted from a reader shows what that reader is worth, but gets no second opinion from it.
-        weighed = [
-            (worth[voter, _column(subject)], voter, rival)
-            for voter, rival in votes[spot]
+        votes = [
+            Vote(worth[voter, subject.column], voter, rival)
+            for voter, rival in answers[subject.id]
             if not (subject.label.source == voter.name and agrees(subject, rival))
         ]
-        for clue in _weighed(schema, subject, weighed, sights.get(spot, PageEvidence())):
-            yield spot, clue
+        for clue in _clues_from(schema, subject, votes, evidence.get(subject.id, NO_EVIDENCE)):
+            yield subject.id, clue
 
 
-def _column(subject: AuditedLabel) -> tuple[str, str]:
-    return subject.slot.name, subject.slot.column
+def _of_rules(
+    subjects: Sequence[AuditedLabel], evidence: Mapping[LabelId, PageEvidence]
+) -> Iterator[tuple[AuditedLabel, Voter, Rival]]:
+    for subject in subjects:
+        page = evidence.get(subject.id, NO_EVIDENCE)
+        if page.answer and compare(page.answer.read, subject.value) != "undecided":
+            voter = RULES._replace(engine="text layer") if page.from_text else RULES
+            yield subject, voter, page.answer
+
+
+def _of_runs(
+    project: Project,
+    documents: Mapping[int, Document],
+    labels: Mapping[int, Sequence[AuditedLabel]],
+    locales: Mapping[int, Locale],
+) -> Iterator[tuple[AuditedLabel, Voter, Rival]]:
+    schema = project.schema
+    pages = PageLocales(project, may_read=False)
+    for run in project.runs:
+        voter = _voter(run)
+        habit = Habit.of_run(project, run.id)
+        for document_id, reading in project.runs.readings(run.id).items():
+            if document_id in documents:
+                votes = ReadingVotes(schema, documents[document_id], locales[document_id], pages, reading, habit)
+                for subject, rival in votes.on(labels[document_id]):
+                    yield subject, voter, rival
 
 
 def _voter(run: Run) -> Voter:
@@ -102,78 +116,127 @@ def _voter(run: Run) -> Voter:
     return Voter(run.name, *_MAKE_UP.get(setup.reader, (own, own)))
 
 
-def _weighed(
-    schema: Schema, subject: AuditedLabel, votes: list[tuple[float, Voter, Rival]], sight: PageEvidence
-) -> Iterator[Clue]:
-    votes = sorted(votes, key=lambda vote: -vote[0])
-    sides = by_value((vote for vote in votes if not agrees(subject, vote[2])), lambda vote: vote[2].read)
-    if backing := [vote for vote in votes if agrees(subject, vote[2])]:
-        yield Clue(-_SUPPORT * _strength(backing))
-        if sight.clues and not sight.is_printed and any(voter.engine != RULES.engine for _, voter, _ in backing):
-            yield Clue(_SLIP)  # another engine sees the value, so ours misread it
-    if not sides:
-        return
-    against = max(sides, key=_strength)
-    weight, rival = _strength(against), against[0][2]
-    is_contested = sight.contested and sight.answer is not None and matches(sight.answer.read, rival.read)
-    gap = None
+def _worth_of_voters(subjects: Sequence[AuditedLabel], answers: _Answers) -> dict[object, float]:
+    """Returns the weight of each voter's vote on each column.
+
+    A reader that misses one label in ten makes an error ten times likelier where it disagrees.
+    """
+    answered: Counter[object] = Counter()
+    missed: Counter[object] = Counter()
+    for subject in subjects:
+        for voter, rival in answers[subject.id]:
+            answered[voter, subject.column] += 1
+            if not agrees(subject, rival):
+                missed[voter, subject.column] += 1
+    return {
+        key: min(-math.log((missed[key] + 1) / (count + 4)), weights.MOST_FOR_A_READER)
+        for key, count in answered.items()
+    }
+
+
+def _clues_from(schema: Schema, subject: AuditedLabel, votes: list[Vote], page: PageEvidence) -> Iterator[Clue]:
+    """Yields the clues of the votes for a label, and that of the strongest side against it."""
+    votes = sorted(votes, key=lambda vote: -vote.weight)
+    if backing := [vote for vote in votes if agrees(subject, vote.rival)]:
+        yield from _backing_clues(backing, page)
+    sides = by_value((vote for vote in votes if not agrees(subject, vote.rival)), lambda vote: vote.rival.read)
+    if sides and (clue := _clue_against(schema, subject, max(sides, key=_strength), page)):
+        yield clue
+
+
+def _backing_clues(backing: list[Vote], page: PageEvidence) -> Iterator[Clue]:
+    yield Clue(-weights.SHARE_IF_BACKING * _strength(backing))
+    if page.clues and not page.is_printed and any(vote.voter.engine != RULES.engine for vote in backing):
+        yield Clue(weights.OUR_OCR_SLIPPED)
+
+
+def _clue_against(schema: Schema, subject: AuditedLabel, against: list[Vote], page: PageEvidence) -> Clue | None:
+    """Returns the clue of votes that agree on another value, unless the checker has seen and mended that reading."""
+    rival = against[0].rival
+    voters = [vote.voter for vote in against]
+    misreading = None
     if subject.label.value and subject.field.kind in ("text", "code"):
-        gap = difference(subject.label.value, rival.value)
-        rival = rival._replace(value=gap.mended, read=normalise(schema, subject.field, gap.mended))
-    voters = [voter for _, voter, _ in against]
-    if gap and _is_retyped(subject, gap, voters, sight):
-        return
-    if not sight.from_text and any(clue.rival and matches(clue.rival.read, rival.read) for clue in sight.clues):
-        # The question is what is printed there. Each engine counts once, and ours has been heard already.
-        engines = {voter.engine: worth for worth, voter, _ in reversed(against)}
-        weight = sum(worth * _SHARED ** (engine == RULES.engine) for engine, worth in engines.items())
-    elif is_contested or _is_only_its_extent(subject, rival, voters):
-        weight *= _CONTESTED
-    who_reads = _who_reads(voters)
-    reason = f"{who_reads} {quoted(rival.value)}."
+        misreading = difference(subject.label.value, rival.value)
+        if _is_retyped(subject, misreading, voters, page):
+            return None
+        rival = rival._replace(value=misreading.mended, read=normalise(schema, subject.field, misreading.mended))
+    weight = _weight_against(subject, against, rival, page)
     if subject.is_absent:
-        reason = f"It is marked absent, but {reason}"
-        weight = max(weight, 1.0) * (1 if subject.label.reason == "not_printed" else _CONTESTED)
-    elif gap:
-        reason = reason if gap.ours == subject.label.value else gap.said(who_reads)
-        weight *= 1 if gap.digits or gap.others else _SHARED
-    reason = reason[0].upper() + reason[1:]
-    yield Clue(weight, reason if weight >= _ENOUGH_TO_SAY else "", rival)
+        weight = max(weight, weights.LEAST_AGAINST_ABSENCE)
+        if subject.label.reason != "not_printed":
+            weight *= weights.SHARE_IF_EXPLAINED
+    elif misreading and not (misreading.digits or misreading.others):
+        weight *= weights.SHARE_IF_LOOKALIKES
+    reason = _reason(subject, voters, rival, misreading) if weight >= weights.TO_GIVE_A_REASON else ""
+    return Clue(weight, reason, rival)
 
 
-def _is_retyped(subject: AuditedLabel, gap: Misreading, voters: list[Voter], sight: PageEvidence) -> bool:
-    """The checker had our OCR's words before them, and typed a letter or two otherwise."""
-    label, is_ours = subject.label, not sight.from_text and all(voter.engine == RULES.engine for voter in voters)
-    return is_ours and label.origin == "typed" and label.checked and not gap.digits and gap.others <= _MOST_RETYPED
+def _weight_against(subject: AuditedLabel, against: list[Vote], rival: Rival, page: PageEvidence) -> float:
+    if not page.from_text and any(clue.rival and matches(clue.rival.read, rival.read) for clue in page.clues):
+        return _strength_of_engines(against)
+    is_contested = page.contested and page.answer is not None and matches(page.answer.read, against[0].rival.read)
+    if is_contested or _is_only_its_extent(subject, rival, against):
+        return _strength(against) * weights.SHARE_IF_CONTESTED
+    return _strength(against)
 
 
-def _is_only_its_extent(subject: AuditedLabel, rival: Rival, voters: list[Voter]) -> bool:
-    """Where a text ends is a project's own convention, which only a reader that its labels taught can know."""
+def _is_retyped(subject: AuditedLabel, misreading: Misreading, voters: list[Voter], page: PageEvidence) -> bool:
+    """Returns whether the checker had our OCR's words before them, and typed a letter or two otherwise."""
+    is_our_ocr = not page.from_text and all(voter.engine == RULES.engine for voter in voters)
+    is_slight = not misreading.digits and misreading.others <= _MOST_RETYPED
+    return is_our_ocr and is_slight and subject.label.origin == "typed" and subject.label.checked
+
+
+def _is_only_its_extent(subject: AuditedLabel, rival: Rival, against: list[Vote]) -> bool:
+    """Returns whether untaught readers differ only in where a text ends, which is a project's own convention."""
     ours, theirs = subject.value.key, rival.read.key
     overlaps = not subject.is_absent and (ours in theirs or theirs in ours)
-    return subject.field.kind == "text" and overlaps and all(voter.chooser != "learned" for voter in voters)
+    return subject.field.kind == "text" and overlaps and all(vote.voter.chooser != "learned" for vote in against)
+
+
+def _reason(subject: AuditedLabel, voters: list[Voter], rival: Rival, misreading: Misreading | None) -> str:
+    who_reads = _who_reads(voters)
+    if subject.is_absent:
+        return f"It is marked absent, but {who_reads} {quoted(rival.value)}."
+    who_reads = who_reads[0].upper() + who_reads[1:]
+    if misreading and misreading.ours != subject.label.value:
+        return misreading.sentence(who_reads)
+    return f"{who_reads} {quoted(rival.value)}."
 
 
 def _who_reads(voters: list[Voter]) -> str:
-    """Those with the same engine and way of choosing are one witness, and get one name."""
+    """Returns a phrase such as "the run ocr reads", with one name for each witness."""
     witnesses: dict[tuple[str, str], Voter] = {}
     for voter in sorted(voters, key=lambda voter: voter.name != RULES.name):
-        witnesses.setdefault(voter[1:], voter)
-    voters = list(witnesses.values())
-    names = [voter.name for voter in voters if voter.name != RULES.name]
-    runs = f"the run{'s' * (len(names) > 1)} {', '.join(names)}"
-    if len(names) == len(voters):
-        return f"{runs} read{'s' * (len(names) == 1)}"
-    return f"{RULES.name} and {runs} read" if names else f"{RULES.name} read"
+        witnesses.setdefault(voter.make_up, voter)
+    names = [voter.name for voter in witnesses.values() if voter.name != RULES.name]
+    if not names:
+        return f"{RULES.name} read"
+    runs = f"the run {names[0]}" if len(names) == 1 else f"the runs {', '.join(names)}"
+    if len(names) < len(witnesses):
+        return f"{RULES.name} and {runs} read"
+    return f"{runs} reads" if len(names) == 1 else f"{runs} read"
 
 
-def _strength(votes: list[tuple[float, Voter, Rival]]) -> float:
-    total, engines, choosers = 0.0, Counter[str](), Counter[str]()
-    heard = set()
+def _strength(votes: list[Vote]) -> float:
+    """Adds up votes, given heaviest first. One that shares its engine or chooser with an earlier one counts less."""
+    total = 0.0
+    heard: list[Voter] = []
     for weight, voter, _ in votes:
-        if voter[1:] not in heard:
-            heard.add(voter[1:])
-            total += weight * _SHARED ** bool(engines[voter.engine]) * _SHARED ** bool(choosers[voter.chooser])
-            engines[voter.engine] += 1
-            choosers[voter.chooser] += 1
+        if any(voter.make_up == earlier.make_up for earlier in heard):
+            continue
+        if any(voter.engine == earlier.engine for earlier in heard):
+            weight *= weights.SHARE_IF_ALIKE
+        if any(voter.chooser == earlier.chooser for earlier in heard):
+            weight *= weights.SHARE_IF_ALIKE
+        total += weight
+        heard.append(voter)
     return total
+
+
+def _strength_of_engines(votes: list[Vote]) -> float:
+    """Adds up votes on what is printed at a place. Each engine counts once, and ours has been heard already."""
+    heaviest = {vote.voter.engine: vote.weight for vote in reversed(votes)}
+    if RULES.engine in heaviest:
+        heaviest[RULES.engine] *= weights.SHARE_IF_ALIKE
+    return sum(heaviest.values())

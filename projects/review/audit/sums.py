@@ -3,45 +3,48 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
 
-from projects.review.audit.clues import AuditedLabel, Clue, Clues, Rival, Spot, by_value, spot_of
+from projects.review.audit import weights
+from projects.review.audit.clues import AuditedLabel, Clue, Clues, LabelId, Rival, by_value
 from schema.fields import Schema
 from schema.labels import Truth
-from schema.normalise import Value, amounts, normalise
+from schema.normalise import AMOUNTS, Value, amounts, normalise
 from schema.sums.balance import Balance, TermAmount
 from schema.sums.checking import SumResult, add_up_truth
 from schema.values.compare import may_match
 from schema.values.stored import label_of
 from schema.words import PageWords
 
-_FAILS, _HOLDS, _MENDS = 3.0, -1.0, 2.0
-
 
 def sum_clues(
     schema: Schema,
     truth: Truth,
     labels: Sequence[AuditedLabel],
-    clues: Mapping[Spot, list[Clue]],
+    clues: Mapping[LabelId, list[Clue]],
     pages: Callable[[], Iterable[PageWords]],
 ) -> Clues:
-    """A sum that holds speaks for its labels, and against rivals to its total. One that fails blames them."""
-    for judged in add_up_truth(schema, truth, pages()):
-        subjects = [subject for subject in labels if _figure_of(subject, judged.figures)]
-        if not judged.holds:
-            yield from _blame(schema, judged, subjects, labels, clues)
+    """Yields clues for the labels of a sum that holds and against rivals to its total, or blame if it fails."""
+    for result in add_up_truth(schema, truth, pages()):
+        subjects = [subject for subject in labels if _figure_of(subject, result.figures)]
+        if not result.holds:
+            yield from _blame(schema, result, subjects, labels, clues)
             continue
         for subject in subjects:
-            yield spot_of(subject), Clue(_HOLDS)
-            for rival in _rivals(subject, clues) if _is_settled(subject, judged) else ():
+            yield subject.id, Clue(weights.SUM_HOLDS)
+            if not _is_settled(subject, result):
+                continue
+            for rival in _rivals(subject, clues):
                 changed = truth.changed({subject.field.name: label_of(rival.read)})
-                breaks = any(
-                    each.rule == judged.rule and not each.holds for each in add_up_truth(schema, changed, pages())
-                )
-                if breaks or abs(_amount(rival.read)) in _other_fields(subject, labels):
-                    yield spot_of(subject), Clue(_HOLDS, rival=rival)
+                is_another_field = abs(_amount(rival.read)) in _other_fields(subject, labels)
+                if is_another_field or _fails(result, add_up_truth(schema, changed, pages())):
+                    yield subject.id, Clue(weights.SUM_HOLDS, rival=rival)
+
+
+def _fails(held: SumResult, after_change: Iterable[SumResult]) -> bool:
+    return any(each.rule == held.rule and not each.holds for each in after_change)
 
 
 def _is_settled(subject: AuditedLabel, held: SumResult) -> bool:
-    """Whether it is a field that several amounts add up to exactly. Parts aren't, since they may be swapped."""
+    """Returns whether it is a field that several amounts add up to exactly. Parts aren't, as they may be swapped."""
     way = held.nearest
     is_total = not subject.slot.row and _figure_of(subject, [way.total]) is not None
     return is_total and not way.difference and way.amount_count > 2
@@ -52,23 +55,26 @@ def _blame(
     broken: SumResult,
     subjects: Sequence[AuditedLabel],
     labels: Sequence[AuditedLabel],
-    clues: Mapping[Spot, list[Clue]],
+    clues: Mapping[LabelId, list[Clue]],
 ) -> Clues:
-    """It is shared, and falls most on a label whose rival would mend the sum."""
-    share = _FAILS / sum(not subject.is_absent for subject in subjects) ** 0.5
+    """Shares out the blame for a sum, which falls most on a label whose rival would mend the sum."""
+    share = weights.SUM_FAILS / sum(not subject.is_absent for subject in subjects) ** 0.5
     for subject in subjects:
         rivals = _rivals(subject, clues)
         mends = _mends(schema, broken, subject, labels) if rivals else {}
         backed = [rival for rival in mends if any(may_match(rival.read, each.read) for each in rivals)]
         if len(backed) == 1:
             (rival,) = backed
-            yield spot_of(subject), Clue(share + _MENDS, f"{mends[rival]} With {rival.value} it holds.", rival)
+            yield (
+                subject.id,
+                Clue(share + weights.RIVAL_MENDS_SUM, f"{mends[rival]} With {rival.value} it holds.", rival),
+            )
         elif not subject.is_absent:
-            yield spot_of(subject), Clue(share, str(broken))
+            yield subject.id, Clue(share, str(broken))
 
 
-def _rivals(subject: AuditedLabel, clues: Mapping[Spot, list[Clue]]) -> list[Rival]:
-    rivals = (clue.rival for clue in clues.get(spot_of(subject), ()) if clue.rival)
+def _rivals(subject: AuditedLabel, clues: Mapping[LabelId, list[Clue]]) -> list[Rival]:
+    rivals = (clue.rival for clue in clues.get(subject.id, ()) if clue.rival)
     return [group[-1] for group in by_value(rivals, lambda rival: rival.read)]
 
 
@@ -80,15 +86,19 @@ def _figure_of(subject: AuditedLabel, figures: Iterable[TermAmount]) -> TermAmou
 def _mends(
     schema: Schema, broken: SumResult, subject: AuditedLabel, labels: Sequence[AuditedLabel]
 ) -> dict[Rival, Balance]:
-    """The values with which this label alone would make the sum hold, each with the way that determines it."""
-    own, taken = _amount(subject.value), _other_fields(subject, labels)
+    """Returns the values with which this label alone would make the sum hold, each with the way that gives it."""
+    own = _amount(subject.value)
+    taken = _other_fields(subject, labels)
     mends: dict[Rival, Balance] = {}
     for way in broken.tried:
         # Some choice of the page's extras fits almost any rival.
         if way.extras not in ((), broken.nearest.extras):
             continue
         figure = _figure_of(subject, way.figures)
-        if figure and _determines(schema, way, figure, own) and abs(needed := way.needed(figure, own)) not in taken:
+        if not figure or not _determines(schema, way, figure, own):
+            continue
+        needed = way.needed(figure, own)
+        if abs(needed) not in taken:
             written = amounts.write(needed, money=subject.field.kind == "money")
             value = normalise(schema, subject.field, written, number=True)
             mends.setdefault(subject.rival(value), way)
@@ -96,15 +106,16 @@ def _mends(
 
 
 def _determines(schema: Schema, way: Balance, figure: TermAmount, own: Decimal) -> bool:
-    """Whether it works a value out from two or more others, with no unprinted subtotal standing in as zero."""
+    """Returns whether a way works a value out from two or more others, with no unprinted subtotal taken as zero."""
     subtotals = {term.title for term in schema.terms(rule.total for rule in schema.sums)}
     unprinted = {part.term.title for part in way.parts if not part.printed and part is not figure}
-    return way.amount_count - bool(own) > 1 and not unprinted & subtotals
+    others = way.amount_count - 1 if own else way.amount_count
+    return others > 1 and not unprinted & subtotals
 
 
 def _other_fields(subject: AuditedLabel, labels: Sequence[AuditedLabel]) -> set[Decimal]:
-    """The amounts of the document's other fields, without their signs."""
-    fields = [each for each in labels if not each.slot.row and each.field.kind in ("money", "number")]
+    """Returns the amounts of the document's other fields, without their signs."""
+    fields = [each for each in labels if not each.slot.row and each.field.kind in AMOUNTS]
     return {abs(_amount(each.value)) for each in fields if each is not subject}
 
 

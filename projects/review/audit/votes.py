@@ -19,8 +19,11 @@ def agrees(subject: AuditedLabel, vote: Rival) -> bool:
     return matches(vote.read, subject.value)
 
 
-class Ballots:
-    """No answer is no vote, since readers miss much that is printed. Nor is one whose outcome rests on a guess."""
+class ReadingVotes:
+    """One reading's votes on its document's labels.
+
+    No answer is no vote, since readers miss much that is printed. Nor is one whose outcome rests on a guess.
+    """
 
     def __init__(
         self,
@@ -32,13 +35,15 @@ class Ballots:
         habit: answer_locales.Habit,
     ) -> None:
         scored = answer_locales.ScoredDocument(document.id, document.name, document.type, document.locale, pages)
-        self._schema, self._local, self._reading = scored.schema_for(schema), schema.in_locale(locale), reading
+        self._schema = scored.schema_for(schema)
+        self._schema_in_locale = schema.in_locale(locale)
+        self._reading = reading
         self._habit = habit
-        self._shown = cache(lambda: scored.shown_locale(schema, reading))
-        self._judges: dict[tuple[str, str], FieldScorer] = {}
+        self._shown_locale = cache(lambda: scored.shown_locale(schema, reading))
+        self._scorers: dict[tuple[str, str], FieldScorer] = {}
 
     def on(self, labels: Sequence[AuditedLabel]) -> Iterator[tuple[AuditedLabel, Rival]]:
-        """A table's row gets the votes of the one row that is most like it."""
+        """Yields each label that the reading has a vote on, with the value that it votes for."""
         rows: dict[tuple[str, str], list[AuditedLabel]] = defaultdict(list)
         for subject in labels:
             if subject.slot.row:
@@ -46,26 +51,32 @@ class Ballots:
             elif vote := self._vote(subject, self._reading.fields.get(subject.slot.name)):
                 yield subject, vote
         for (table, _), cells in rows.items():
-            said = [
-                [(cell, vote) for cell in cells if (vote := self._vote(cell, row.get(cell.slot.column)))]
-                for row in self._reading.tables.get(table, ())
-            ]
-            alike = [sum(agrees(cell, vote) for cell, vote in row) for row in said]
-            most = max(alike, default=0)
-            if most and 2 * most >= len(cells) and (most == len(cells) or alike.count(most) == 1):
-                yield from said[alike.index(most)]
+            yield from self._on_row(table, cells)
+
+    def _on_row(self, table: str, cells: list[AuditedLabel]) -> list[tuple[AuditedLabel, Rival]]:
+        """Returns the votes of the one row read that is most like these cells, if it agrees with half of them."""
+        by_row = [list(self._on_cells(cells, row)) for row in self._reading.tables.get(table, ())]
+        agreeing = [sum(agrees(cell, vote) for cell, vote in votes) for votes in by_row]
+        most = max(agreeing, default=0)
+        is_clear = most == len(cells) or agreeing.count(most) == 1
+        return by_row[agreeing.index(most)] if 2 * most >= len(cells) and is_clear else []
+
+    def _on_cells(self, cells: list[AuditedLabel], row: dict[str, Answer]) -> Iterator[tuple[AuditedLabel, Rival]]:
+        for cell in cells:
+            if vote := self._vote(cell, row.get(cell.slot.column)):
+                yield cell, vote
 
     def _vote(self, subject: AuditedLabel, answer: Answer | None) -> Rival | None:
         if answer is None or answer.value is None:
             return None
-        if (column := (subject.slot.name, subject.slot.column)) not in self._judges:
-            self._judges[column] = FieldScorer(self._schema, subject.field, self._habit)
-        verdict = self._judges[column].of_label(subject.label, answer, self._shown)
+        if subject.column not in self._scorers:
+            self._scorers[subject.column] = FieldScorer(self._schema, subject.field, self._habit)
+        verdict = self._scorers[subject.column].of_label(subject.label, answer, self._shown_locale)
         if verdict.outcome == "correct":
             return subject.rival(subject.value, answer.places)
         if verdict.outcome not in ("wrong", "invented"):
             return None
-        schema = self._schema.in_locale(self._shown()) if verdict.by_context else self._local
+        schema = self._schema.in_locale(self._shown_locale()) if verdict.by_context else self._schema_in_locale
         value = normalise(schema, subject.field, answer.value, number=answer.number)
         is_other = value.fits and not matches(value, subject.value)
         return subject.rival(value, answer.places, answer.value) if is_other else None

@@ -10,11 +10,12 @@ from projects.copies import near_duplicates
 from projects.pages.words import page_words
 from projects.project import Project
 from projects.review.audit import mending, readers
-from projects.review.audit.clues import Rival, subjects
+from projects.review.audit.clues import Rival, audited_labels
+from projects.review.audit.misreading import difference
 from projects.review.audit.oddness import odd_clues
-from projects.review.audit.page import PageEvidence, look_at_words
-from projects.review.audit.ranking import SUSPECT, Auditor
-from projects.review.audit.slips import difference
+from projects.review.audit.page import PageEvidence, examine_words
+from projects.review.audit.ranking import Auditor
+from projects.review.audit.weights import SUSPECT
 from projects.store.kept import KeptLabels
 from schema.answers import Answer, Reading
 from schema.geometry import Box
@@ -165,9 +166,9 @@ def test_what_a_checker_replaced_is_not_proposed_again(project):
 @pytest.mark.parametrize(("read", "is_doubted"), [("C8-1234", False), ("CS-1284", True)])
 def test_our_ocr_is_no_witness_against_letters_retyped_over_it(read, is_doubted):
     label = Label(value="CS-1234").checked_by("Ada")
-    (subject,) = subjects(SCHEMA, 1, Truth(fields={"order": label}))
-    votes = [(2.0, readers.RULES, Rival(read, normalise(SCHEMA, subject.field, read)))]
-    assert bool(list(readers._weighed(SCHEMA, subject, votes, PageEvidence()))) == is_doubted
+    (subject,) = audited_labels(SCHEMA, 1, Truth(fields={"order": label}))
+    votes = [readers.Vote(2.0, readers.RULES, Rival(read, normalise(SCHEMA, subject.field, read)))]
+    assert bool(list(readers._clues_from(SCHEMA, subject, votes, PageEvidence()))) == is_doubted
 
 
 def test_a_taught_reader_is_heard_on_where_a_text_ends(project):
@@ -183,13 +184,13 @@ def test_a_taught_reader_is_heard_on_where_a_text_ends(project):
 def test_a_rare_absence_alone_is_suspect_unless_it_is_explained(reason, is_listed):
     schema = SCHEMA.but(fields=(SCHEMA.field("order").but(absent=("not_printed", "cut_off")),))
     labels = [Label.absent(reason), *[Label(value="A1")] * 20]
-    column = [subjects(schema, at, Truth(fields={"order": label}))[0] for at, label in enumerate(labels)]
+    column = [audited_labels(schema, at, Truth(fields={"order": label}))[0] for at, label in enumerate(labels)]
     assert (sum(clue.weight for _, clue in odd_clues(schema, column, {})) >= SUSPECT) == is_listed
 
 
 def test_a_value_that_may_stand_in_unread_writing_is_no_suspect(project):
     page = page_words(project.source(project.documents.get(1)), 1)
-    labels = subjects(SCHEMA, 1, Truth(fields={"order": Label(value="Ж-4410").checked_by("Ada")}))
+    labels = audited_labels(SCHEMA, 1, Truth(fields={"order": Label(value="Ж-4410").checked_by("Ada")}))
     with_unread = replace(page, unread=(Box(0.1, 0.8, 0.9, 0.85),))
-    clues = [look_at_words(SCHEMA, [each], labels)[Slot("order")].clues for each in (page, with_unread)]
+    clues = [examine_words(SCHEMA, [each], labels)[Slot("order")].clues for each in (page, with_unread)]
     assert [len(each) for each in clues] == [1, 0]

@@ -1,7 +1,7 @@
 import pytest
 
 from projects.project import Project
-from projects.review.audit.clues import Clue, Rival, subjects
+from projects.review.audit.clues import Clue, Rival, audited_labels
 from projects.review.audit.ranking import Auditor
 from projects.review.audit.sums import sum_clues
 from schema.answers import Answer, Reading
@@ -21,7 +21,7 @@ def backed(schema, truth, name, *rivals, page=""):
     """Those of a field's rivals that a sum speaks for."""
     values = [normalise(schema, schema.field(name), rival) for rival in rivals]
     clues = {(1, Slot(name)): [Clue(0.1, "", Rival(value.text, value)) for value in values]}
-    found = sum_clues(schema, truth, subjects(schema, 1, truth), clues, lambda: pages_of(page))
+    found = sum_clues(schema, truth, audited_labels(schema, 1, truth), clues, lambda: pages_of(page))
     return {clue.rival.value for _, clue in found if clue.rival and clue.weight > 0}
 
 
