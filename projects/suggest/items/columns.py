@@ -104,7 +104,7 @@ def _column_captions(table: TableDef, roles: Roles, line: TokenLine) -> list[tup
     """Returns the best caption on the line of each column that has one. No words serve two columns."""
     found = [(hit, column) for column in table.columns for hit in hits(line.printed, captions_of(column))]
     chosen: list[tuple[Hit, FieldDef]] = []
-    for hit, column in sorted(found, key=lambda pair: _preference(*pair, roles)):
+    for hit, column in sorted(found, key=lambda pair: _preference(pair[0], pair[1], roles)):
         is_inside_another = any(other.part != hit.part and other.covers(hit) for other, _ in found)
         is_taken = any(column is taken or hit.part == other.part for other, taken in chosen)
         if not (is_inside_another or is_taken):

@@ -107,7 +107,7 @@ def _position(document: DocumentText, part: LinePart) -> Bag:
     return flags(
         f"line {step(depth, 1, 2, 3, 4, 6, 9, 14)}",
         f"early {depth < 4}",
-        f"neighbours the top {depth < 10}",
+        f"near the top {depth < 10}",
         f"depth {5 * depth // count}",
         f"from the end {step(count - depth, 2, 4, 8)}",
         f"left {int(box.left * 6)}",
