@@ -15,6 +15,7 @@ from evaluation.testsets.making_way import making_way
 from evaluation.testsets.manifest import MANIFEST, SPLITS, Manifest, files_in
 from evaluation.testsets.page import write_page
 from evaluation.testsets.verifying import is_replaceable, read_frozen
+from projects.copies import near_duplicates
 from projects.formats.exporting import write_export
 from projects.formats.native import sets
 from projects.formats.registry import Format
@@ -24,7 +25,6 @@ from projects.outputs import is_frozen_set, refuse_protected
 from projects.pages.document_files import require_intact
 from projects.privacy.contents import Disclosure, Disclosures
 from projects.project import Project
-from projects.copies import near_duplicates
 from projects.store.labels import Event
 from projects.system.hashing import file_hash
 from projects.system.progress import Monitor
