@@ -76,19 +76,28 @@ class Canvas(PageView):
     def badges(self) -> list[QRectF | None]:
         """Returns each mark's badge in the viewport, or None for a mark without one."""
         if self._badges is None:
-            (width, height), metrics = self.page_size, QFontMetricsF(self._badge_font)
-            on_page = page_transform(width, height, self.shape.turn).mapRect
-            words = [word.box for word in self.words.words] if self.words and self.marks else []
-            words = [box.turned(self.shape.turn) for box in words] if self.shape.turn else words
-            side = max(MARGIN, (self.stage.width() - width) / 2)
-            self._badges = place_badges(
-                [on_page(rect_of(mark.box)) for mark in self.marks],
-                [badge_size(mark.badge, metrics) if mark.badge else None for mark in self.marks],
-                [(left * width, top * height, right * width, bottom * height) for left, top, right, bottom in words],
-                QRectF(-side, -MARGIN, width + 2 * side, height + 2 * MARGIN),
-            )
+            self._badges = self._place_badges()
         origin = self.origin
         return [badge and badge.translated(origin) for badge in self._badges]
+
+    def _place_badges(self) -> list[QRectF | None]:
+        """Returns the badges in pixels from the page's corner, so that they stay valid as it scrolls."""
+        width, height = self.page_size
+        metrics = QFontMetricsF(self._badge_font)
+        on_page = page_transform(width, height, self.shape.turn).mapRect
+        words = self._turned_word_boxes() if self.marks else []
+        side = max(MARGIN, (self.stage.width() - width) / 2)
+        return place_badges(
+            [on_page(rect_of(mark.box)) for mark in self.marks],
+            [badge_size(mark.badge, metrics) if mark.badge else None for mark in self.marks],
+            [(left * width, top * height, right * width, bottom * height) for left, top, right, bottom in words],
+            QRectF(-side, -MARGIN, width + 2 * side, height + 2 * MARGIN),
+        )
+
+    def _turned_word_boxes(self) -> list[Box]:
+        boxes = [word.box for word in self.words.words] if self.words else []
+        turn = self.shape.turn
+        return [box.turned(turn) for box in boxes] if turn else boxes
 
     def paint_over(self, painter: QPainter) -> None:
         self._paint_words(painter)
