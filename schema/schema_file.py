@@ -31,7 +31,7 @@ def _written_out(value: Any) -> Any:
         return {key: _written_out(member) for key, member in value.items()}
     if not isinstance(value, list):
         return value
-    entries = []
+    entries: list[Any] = []
     for entry in value:
         is_shared = isinstance(entry, dict) and list(entry) == ["shared"]
         shared = language_data("captions").get(str(entry["shared"])) if is_shared else None
