@@ -130,7 +130,8 @@ def _reading(record: Any) -> Reading:
     if not isinstance(record, dict):
         raise Refusal('expected an object such as {"document": "D001", "fields": {"total": "9.00"}}')
     members = _members(record)
-    fields, tables = members.get("fields"), members.get("tables")
+    fields = members.get("fields")
+    tables = members.get("tables")
     error = _error(members.get("error"))
     pages = _pages(members)
     if fields is None and tables is None and not error and not pages:
@@ -162,7 +163,8 @@ def _is_list_of_objects(given: Any) -> bool:
 
 def _pages(members: dict[str, Any]) -> tuple[PageText, ...]:
     """Returns the text from `pages`, or from a `text` whose pages are parted by form feeds."""
-    given, text = members.get("pages"), members.get("text")
+    given = members.get("pages")
+    text = members.get("text")
     if not isinstance(given, list):  # some tools put a count there
         if not isinstance(text, str):
             return ()
@@ -240,7 +242,8 @@ def _places(members: dict[str, Any]) -> tuple[Place, ...]:
 
 
 def _place(given: dict[str, Any]) -> Place:
-    box, page = given.get("box"), given.get("page")
+    box = given.get("box")
+    page = given.get("page")
     if not isinstance(box, list) or len(box) != 4 or not all(_JSON_NUMBER.fullmatch(str(edge)) for edge in box):
         raise Refusal("a box is four numbers: [left, top, right, bottom]")
     if not all(-BOX_SLACK <= float(edge) <= 1 + BOX_SLACK for edge in box):

@@ -76,7 +76,9 @@ def _links_out(folder: Path) -> Iterator[Path]:
                 path = Path(entry)
                 if not is_inside(folder, path):
                     yield path
-                elif path.is_dir() and (real := path.resolve()) not in seen:
+                    continue
+                real = path.resolve() if path.is_dir() else None
+                if real and real not in seen:
                     seen.add(real)
                     waiting.append((real, depth + 1))
 

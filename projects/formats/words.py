@@ -60,7 +60,8 @@ def _request(project: TruthAndAnswers, document: Document, wanted: Iterable[int]
     numbers = [number for number in wanted if number in source.page_numbers]
     if given := project.set_words.get(document.id):
         return _Request(document.name, _given_pages(document, given, numbers), [])
-    pages = {number: page for number in numbers if (page := cached_words(source, number))}
+    cached = {number: cached_words(source, number) for number in numbers}
+    pages = {number: page for number, page in cached.items() if page}
     unread = [(source, number) for number in numbers if number not in pages]
     return _Request(document.name, DocumentWords(pages, "own"), unread)
 

@@ -34,7 +34,8 @@ class Beside:
 
     def along(self, written: str) -> list[Path]:
         """Returns the deeper files to which the path, or an ending of it, leads."""
-        key, folders = WrittenName.of(written).key, parts_of(written)[:-1]
+        key = WrittenName.of(written).key
+        folders = parts_of(written)[:-1]
         found: list[Path] = []
         for root in self.folders:
             for start in range(len(folders) - 1):

@@ -72,7 +72,8 @@ class Catalogue:
         """Returns what a document's file was or may have been called, and notes whether its name is a numbered one."""
         called = [Called(document, WrittenName.of(path), path) for path in document.paths]
         stems = {each.spelling.key for each in called}
-        own, plain = name_key(document.name), self._without_number(document.name)
+        own = name_key(document.name)
+        plain = self._without_number(document.name)
         if plain and own not in stems:
             self.numbered.add(document.name)
         if document.name in document.paths or own in stems or plain in stems:

@@ -74,7 +74,8 @@ def namesakes_note(matches: dict[str, NameMatch]) -> list[str]:
 def _outdone(rivals: dict[str, NameMatch], beside: Beside) -> dict[str, NameMatch]:
     """Returns the losers among names that can't all be one file. Two spellings of one are the caller's to judge."""
     first, *others = sorted(rivals, key=lambda name: rivals[name].fit, reverse=True)
-    best, written = rivals[first], WrittenName.of(first)
+    best = rivals[first]
+    written = WrittenName.of(first)
     losers = [name for name in others if beside.is_a_set or _is_another_file(WrittenName.of(name), written)]
     reason = f"{_taken(best)} fits another entry too, so it may be another document"
     if all(rivals[name].fit != best.fit for name in losers):

@@ -117,7 +117,8 @@ class _Shard:
 
 
 def _box(holder: Node, page: Node) -> Box | None:
-    polygon, size = holder["boundingPoly"], page["dimension"]
+    polygon = holder["boundingPoly"]
+    size = page["dimension"]
     return box_of(polygon["normalizedVertices"]) or box_of(
         polygon["vertices"], size["width"].number, size["height"].number
     )

@@ -34,8 +34,9 @@ from schema.wording import plural, some
 SOURCE = "cord"
 LOCALE = "id-ID"
 """The amounts are whole rupiah, with either separator between the thousands."""
-ADD_ON, CONTINUED = "add-on-", "continued-"
-"""How a row's id begins if CORD has it inside the item above, so that an export can put it back."""
+ADD_ON = "add-on-"
+CONTINUED = "continued-"
+"""The two ways in which a row's id begins if CORD has it inside the item above, so that an export can put it back."""
 TABLES = {"menu": "items", "void_menu": "voided_items"}
 FIELDS: dict[str, tuple[str, Kind]] = {
     "sub_total.subtotal_price": ("subtotal", "money"),
@@ -233,7 +234,8 @@ class _Reader:
 
     def finish(self) -> None:
         """Labels as absent what a receipt lacks, since the set labels all that is printed, and adds the notes."""
-        schema, notes = self._labelled.schema, self._labelled.notes
+        schema = self._labelled.schema
+        notes = self._labelled.notes
         absent = Label.absent(origin="imported", source=SOURCE)
         no_rows = TableLabel(origin="imported", source=SOURCE)
         for item, unvalued in zip(self._labelled.items, self._unvalued, strict=True):

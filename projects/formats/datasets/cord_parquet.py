@@ -16,7 +16,8 @@ from projects.system.progress import Monitor
 from schema.errors import Refusal
 from schema.model import Model
 
-IMAGE, TRUTH = "image", "ground_truth"
+IMAGE = "image"
+TRUTH = "ground_truth"
 BATCH_ROWS = 8
 CHUNK_BYTES = 1 << 20
 

@@ -56,7 +56,9 @@ class _Picture(NamedTuple):
 
 
 def write_set(export: Export) -> None:
-    schema, report, options = export.project.schema, export.report, export.options
+    schema = export.project.schema
+    report = export.report
+    options = export.options
     chosen = _choose(export)
     pictures = _write_pictures(export, [document for document, _ in chosen])
     as_cord = options.names == "cord" or (options.names == "auto" and schema.name == cord.SOURCE)
@@ -89,7 +91,9 @@ def _choose(export: Export) -> list[tuple[Document, Truth]]:
     """Returns the documents that are fully checked and not too long, and notes the others."""
     checked = CheckedLabels(export, export.options.tables)
     most = export.options.max_pages
-    chosen, unfinished, long = [], [], []
+    chosen = []
+    unfinished = []
+    long = []
     for document, truth in checked.documents:
         lacking = checked.lacking(document, truth)
         if lacking or not truth.entries:

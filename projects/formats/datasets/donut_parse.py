@@ -22,7 +22,8 @@ class ParseBuilder:
 
     def parse(self, truth: Truth) -> Tree:
         """Returns the `gt_parse` of a document, in which an absent value has no key."""
-        fields, tables = self._fields(truth), self._tables(truth)
+        fields = self._fields(truth)
+        tables = self._tables(truth)
         return tables | fields if self._as_cord else fields | tables
 
     def _fields(self, truth: Truth) -> Tree:

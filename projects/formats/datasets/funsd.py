@@ -90,7 +90,8 @@ def read_set(path: Path, monitor: Monitor, project: Project | None = None) -> La
 def _images_and_annotations(path: Path, failed: list[tuple[Path, str]]) -> tuple[list[Path], dict[Path, Path]]:
     """Returns all the images, and the annotation of each that has one."""
     files = sorted(set_files(path, failed), key=lambda file: natural_order(file.stem))
-    annotations, images = list(filter(is_json, files)), list(filter(is_image, files))
+    annotations = list(filter(is_json, files))
+    images = list(filter(is_image, files))
     if {image.stem.casefold() for image in images}.isdisjoint(file.stem.casefold() for file in annotations):
         raise Refusal(
             f"{path} is not a FUNSD set: it has no image with a JSON file of the same name. "
@@ -132,7 +133,10 @@ class _Form:
                 counts["dangling"] += 1
 
     def truth(self, locale: str | None) -> Truth:
-        values = {entity.id: found for entity in self._entities.values() if (found := self._value(entity))}
+        values = {}
+        for entity in self._entities.values():
+            if found := self._value(entity):
+                values[entity.id] = found
         names = self._names(list(values))
         texts = [(FieldDef(name="answer", kind=kind), printed) for kind, printed, _ in values.values()]
         page = page_of(entity.text for entity in self._entities.values())

@@ -14,7 +14,8 @@ from schema.page.layout import reading_order
 from schema.wording import plural
 from schema.words import PageWords, Word
 
-OUTSIDE, ITEM = "O", "LI"
+OUTSIDE = "O"
+ITEM = "LI"
 _Token = tuple[int, Word]
 
 
@@ -27,7 +28,8 @@ def tag_names(schema: Schema) -> dict[tuple[str, str], str]:
 
 
 def write_set(export: Export) -> None:
-    project, report = export.project, export.report
+    project = export.project
+    report = export.report
     everyone = list(project.documents)
     ready = {document.id for document in everyone if _is_ready(document, project.labels.counted(document.id))}
     documents = [document for document in everyone if export.everything or document.id in ready]
@@ -46,7 +48,8 @@ def write_set(export: Export) -> None:
 
 def _write_lines(export: Export, documents: list[Document], ready: set[int]) -> int:
     """Writes each document's words, with tags if it is `ready`. Returns how many boxes hold no word."""
-    project, report = export.project, export.report
+    project = export.project
+    report = export.report
     wordless = 0
     with export.path.open("w", encoding="utf-8", newline="\n") as file:
         for document, found in zip(documents, all_words_of(project, documents, export.monitor), strict=True):

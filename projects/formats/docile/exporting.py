@@ -32,7 +32,8 @@ from schema.wording import plural, some
 from schema.words import PageWords, Word
 
 DPI = 200
-PARTIAL, UNLABELLED = "partial", "unlabeled"
+PARTIAL = "partial"
+UNLABELLED = "unlabeled"
 _NO_TAGS = {PARTIAL, UNLABELLED, "trainval", Path(writing.MANIFEST).stem}
 _SPLIT_NAME = re.compile(r"\w[\w-]{0,49}")
 
@@ -51,7 +52,9 @@ class _Chosen(NamedTuple):
 
 
 def write_set(export: Export) -> None:
-    project, folder, report = export.project, export.path, export.report
+    project = export.project
+    folder = export.path
+    report = export.report
     chosen = _choose(export)
     documents = [each.document for each in chosen]
     for part in ("pdfs", "annotations", "ocr"):

@@ -45,7 +45,9 @@ NO_TEXT = "(no text)"
 _WITHHELD = {"test", "unlabeled"}
 """Splits whose labels are not published: an empty annotation there doesn't mean that nothing is printed."""
 _UNSAFE = re.compile(r"[/\\:\x00]|^\.|^\s*$")
-_IDS, _ANNOTATION, _OCR = TypeAdapter(list[str]), TypeAdapter(DocileAnnotation), TypeAdapter(DocileOcr)
+_IDS = TypeAdapter(list[str])
+_ANNOTATION = TypeAdapter(DocileAnnotation)
+_OCR = TypeAdapter(DocileOcr)
 
 
 def read_set(path: Path, monitor: Monitor, project: Project | None = None) -> LabelledSet:
@@ -121,7 +123,8 @@ class _Reader:
         annotation = self._annotation(name)
         words = self._words(name)
         item = Item(NewFile(self._files.on_disk(f"pdfs/{name}.pdf"), name, tags=splits), Truth(), given_words=words)
-        fields, cells = annotation.fields, annotation.cells
+        fields = annotation.fields
+        cells = annotation.cells
         self._reading = self._conventions(item, fields, cells)
         self._meant = {}
         exported = annotation.metadata.truthdesk if annotation.metadata else None
@@ -185,7 +188,8 @@ class _Reader:
         boxes = self._by_entry(fields, cells)
         labels: dict[str, Entry] = {}
         for name in dict.fromkeys([*kept, *boxes]):
-            entry, given = kept.get(name), boxes.get(name, [])
+            entry = kept.get(name)
+            given = boxes.get(name, [])
             if entry and _fits(schema, name, entry) and are_boxes_of(schema, name, entry, given):
                 labels[name] = entry
                 continue

@@ -76,7 +76,9 @@ class _OpinionLine(Opinion):
 
 
 def write_set(export: Export) -> None:
-    folder, project, report = export.path, export.project, export.report
+    folder = export.path
+    project = export.project
+    report = export.report
     (folder / DOCUMENTS).mkdir()
     (folder / SCHEMA).write_text(schema_toml(project.schema), encoding="utf-8", newline="\n")
     taken: set[str] = set()
@@ -161,7 +163,8 @@ def read_set(path: Path, monitor: Monitor) -> LabelledSet:
     expected = _read_manifest(folder)
     schema = parse_schema(read_text(inside(folder, SCHEMA)), SCHEMA)
     labelled = LabelledSet(schema, has_checks=True)
-    history, opinions = _read_history(folder, schema), _read_opinions(folder, schema)
+    history = _read_history(folder, schema)
+    opinions = _read_opinions(folder, schema)
     names: set[str] = set()
     for where, record in _records(inside(folder, LABELS), _Record):
         monitor.report(len(names), expected, "Reading the set")
@@ -198,7 +201,8 @@ def _read_manifest(folder: Path) -> int:
         raise Refusal(f"{folder} is not a Truthdesk set: it has no {MANIFEST}. Choose a folder that export wrote.")
     try:
         manifest = json.loads(read_text(inside(folder, MANIFEST)))
-        version, documents = int(manifest["version"]), int(manifest["documents"])
+        version = int(manifest["version"])
+        documents = int(manifest["documents"])
     except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
         raise Refusal(f"{folder / MANIFEST} is damaged. Export the set again.") from None
     if version > VERSION:
@@ -218,7 +222,8 @@ def _records(path: Path, model: type[M]) -> Iterator[tuple[str, M]]:
 
 def _read_history(folder: Path, schema: Schema) -> dict[str, list[Event]]:
     history: dict[str, list[Event]] = defaultdict(list)
-    if not (path := inside(folder, HISTORY)).exists():
+    path = inside(folder, HISTORY)
+    if not path.exists():
         return history
     tables = TableReader()
 
@@ -241,7 +246,8 @@ def _read_history(folder: Path, schema: Schema) -> dict[str, list[Event]]:
 
 def _read_opinions(folder: Path, schema: Schema) -> dict[str, list[Opinion]]:
     opinions: dict[str, list[Opinion]] = defaultdict(list)
-    if (path := inside(folder, OPINIONS)).exists():
+    path = inside(folder, OPINIONS)
+    if path.exists():
         for where, said in _records(path, _OpinionLine):
             entries = [entry for entry in (said.entry, said.against) if entry]
             for entry in entries:
@@ -278,4 +284,5 @@ def _unknown_in_table(schema: Schema, name: str, label: TableLabel) -> list[str]
     table = schema.table(name)
     if not table:
         return [f"table {name}"]
-    return [f"column {key} in {name}" for row in label.rows for key in row.cells if not table.column(key)]
+    columns = (column for row in label.rows for column in row.cells)
+    return [f"column {column} in {name}" for column in columns if not table.column(column)]

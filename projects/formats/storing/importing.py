@@ -270,7 +270,8 @@ class _Writer:
                 self._project.documents.set_words_from([document.id], choice, number)
 
     def _store_labels(self, imported: ImportedDocument) -> None:
-        labels, document_id = self._project.labels, imported.document.id
+        labels = self._project.labels
+        document_id = imported.document.id
         stored = labels.get(document_id).entries
         history = labels.history(document_id)
         changes = self._changes(imported, stored, history)

@@ -148,7 +148,8 @@ def _new_values(project: Project, schema: Schema, imported: UnplacedDocument) ->
     stored = project.labels.get(imported.document.id).fields
 
     def is_stored(name: str, label: Label) -> bool:
-        own, field = stored.get(name), schema.field(name)
+        own = stored.get(name)
+        field = schema.field(name)
         return own is not None and own.value == label.value and (field is None or labels_match(field, own, label))
 
     return {
@@ -185,7 +186,7 @@ def _find(
 
 def _known(schema: Schema, source: Source, labels: dict[str, Label]) -> Printings:
     """Returns a labelled document's printings, of a checked place only that one. It runs in a worker, without OCR."""
-    pages = [page for number in source.page_numbers if (page := cached_words(source, number))]
+    pages = list(filter(None, (cached_words(source, number) for number in source.page_numbers)))
     return {
         name: [each for each in found if not labels[name].place_checked or _is_at(each, labels[name])]
         for name, found in _printings(for_document(schema, pages, source.locale), pages, labels).items()
@@ -198,8 +199,8 @@ def _is_at(printing: Printing, label: Label) -> bool:
 
 
 def _printings(schema: Schema, pages: Sequence[PageWords], labels: dict[str, Label]) -> Printings:
-    return {
-        name: printings_of(schema, field, pages, label)
-        for name, label in labels.items()
-        if (field := schema.field(name))
-    }
+    found = {}
+    for name, label in labels.items():
+        if field := schema.field(name):
+            found[name] = printings_of(schema, field, pages, label)
+    return found

@@ -82,7 +82,8 @@ class ImportForecast:
         return list(dict.fromkeys(name for _, cells in self.rows for name in cells))[:FIRST_COLUMNS]
 
     def summary(self) -> str:
-        documents, labels = self.documents, self.labels
+        documents = self.documents
+        labels = self.labels
         updated = f", {labels['updated']:,} replacing an earlier import's" if labels["updated"] else ""
         fate = ""
         if self.conflicts:
@@ -196,7 +197,8 @@ def _document(project: Project | None, item: Item) -> Document:
 
 
 def _count_known(result: ImportForecast, project: Project, imported: ImportedDocument, rules: MergeRules) -> None:
-    document, labels = imported.document, project.whole.labels
+    document = imported.document
+    labels = project.whole.labels
     result.documents["known"] += 1
     stored = labels.get(document.id).entries
     is_hidden = document.id in project.covered

@@ -48,7 +48,8 @@ class SchemaMerge:
         entry = canonical(self._other, name, entry)
         if isinstance(entry, Label):
             return carried(entry, self._other.field(name), self.schema.field(self.name(name)))
-        theirs, names = self._other.table(name), self._columns[name]
+        theirs = self._other.table(name)
+        names = self._columns[name]
         assert theirs
         renamed = theirs.but(columns=tuple(column.but(name=names[column.name]) for column in theirs.columns))
         strays = {key: key for row in entry.rows for key in row.cells}

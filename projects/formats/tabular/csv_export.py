@@ -65,7 +65,8 @@ def headings(export: Export) -> list[str]:
     names = [*_own_headings(export), *(field.name for field in export.project.schema.fields)]
     result = list(names)
     for their, ours in export.options.columns.items():
-        if not (found := Names(names).find(ours)):
+        found = Names(names).find(ours)
+        if not found:
             raise Refusal(f"The heading {their} stands for {ours or 'nothing'}. Choose one of: {some(names, 30)}.")
         indexes = {name: at for at, name in enumerate(names)}  # a field wins over an own column of its name
         result[indexes[found]] = their
@@ -83,7 +84,8 @@ def truth_rows(export: Export) -> Iterator[tuple[list[str], list[Label | None]]]
     """Yields for each document with a checked field its own cells, and each field's label. It fills in the report."""
     if export.everything:
         raise Refusal("A truth table can't tell unchecked labels from checked ones. Export those as native.")
-    fields, report = export.project.schema.fields, export.report
+    fields = export.project.schema.fields
+    report = export.report
     lost = _Losses()
     own_columns = len(_own_headings(export))
     for document, truth in export.documents():

@@ -248,7 +248,8 @@ class _Reader:
         name = next((known for known in schema.names if known.casefold() == name.casefold()), name)
         if schema.table(name):
             raise Refusal(f"{name} is a table in the schema, which one cell can't fill. Leave the column out.")
-        if not (field := schema.field(name)):
+        field = schema.field(name)
+        if not field:
             check_field_count(len(schema.fields) + 1)
             field = guess_field(name, column.cells)
             self.labelled.schema = schema.but(fields=(*schema.fields, field))

@@ -50,7 +50,8 @@ class RowFiles:
     def find(self, name: str) -> NewFile:
         """Returns the file of a name that `match` was given. Refuses, with the reason, unless exactly one fits."""
         match = self._matches[name]
-        document, file = match.document, match.file
+        document = match.document
+        file = match.file
         # Two files with the same bytes are two rows by right, and the import joins them.
         is_a_copy = document and file and self._first_files.setdefault(document.hash, file) != file
         if self._project and document and not is_a_copy:

@@ -64,7 +64,8 @@ class SheetTable(NamedTuple):
 
     def named_rows(self, name_at: int, needed: Iterable[int]) -> list[NamedRow]:
         """Returns the rows with their documents' names. Each must name another one, and reach the `needed` columns."""
-        least, width = max([name_at, *needed]) + 1, len(self.header)
+        least = max([name_at, *needed]) + 1
+        width = len(self.header)
         named: dict[str, NamedRow] = {}
         for line, cells in self.rows:
             if len(cells) < least or count_filled(cells[width:]):

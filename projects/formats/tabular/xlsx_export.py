@@ -72,12 +72,14 @@ def _put_typed(cell: Cell, field: FieldDef, label: Label) -> bool:
         with suppress(ValueError):
             day = date.fromisoformat(value)
             if day.isoformat() == value and day >= _FIRST_DAY:
-                cell.value, cell.number_format = day, "yyyy-mm-dd"
+                cell.value = day
+                cell.number_format = "yyyy-mm-dd"
                 return True
     elif field.kind in ("money", "number") and (parts := re.fullmatch(r"-?([0-9]+)(?:\.([0-9]+))?", value)):
         whole, fraction = parts.groups("")
         if len(whole + fraction) <= SURE_DIGITS:
-            cell.value, cell.number_format = Decimal(value), f"0.{'0' * len(fraction)}".rstrip(".")
+            cell.value = Decimal(value)
+            cell.number_format = f"0.{'0' * len(fraction)}".rstrip(".")
             return True
     return False
 

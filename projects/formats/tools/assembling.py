@@ -43,7 +43,8 @@ class Assembly:
         return [shape for document in self.documents for shape in document.shapes]
 
     def finish(self, finder: FileFinder) -> LabelledSet:
-        labelled, project = self.labelled, self._project
+        labelled = self.labelled
+        project = self._project
         consult_pages(self.documents, project.cache if project else None, self.omissions, self._monitor)
         columns = {shape.title for shape in self.shapes if shape.row is not None}
         declared = [ToolShape(title) for title in self.declared if title not in columns]

@@ -35,7 +35,8 @@ Json = dict[str, Any]
 
 
 def write_set(export: Export) -> None:
-    project, report = export.project, export.report
+    project = export.project
+    report = export.report
     omissions = Omissions()
     chosen = _choose(export, omissions)
     documents = [document for document, _ in chosen]
@@ -242,7 +243,8 @@ def _entry(page: int, text: str, box: Box) -> Json:
 
 
 def _definition(field: FieldDef) -> Json:
-    order, mark = field.date_order, field.decimal_mark
+    order = field.date_order
+    mark = field.decimal_mark
     decimal = {".": "decimal", ",": "decimal-comma-separated", None: None}[mark]
     type, format = {
         "code": ("string", "no-whitespaces"),
@@ -293,7 +295,8 @@ class _Layout:
     def page(self, number: int, page: Page, found: PageWords, ticks: list[tuple[Box, str]]) -> Json:
         size = (page.width / self._scale, page.height / self._scale)
         start = len(self.content)
-        words, lines = [], []
+        words = []
+        lines = []
         for _, run in groupby(found.words, key=lambda word: word.line):
             line = list(run)
             line_start = len(self.content)

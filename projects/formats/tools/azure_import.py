@@ -30,7 +30,9 @@ from schema.locale.localising import FIRST_PAGES
 from schema.model import Model
 from schema.text import clean
 
-FIELDS, LABELS, OCR = "fields.json", ".labels.json", ".ocr.json"
+FIELDS = "fields.json"
+LABELS = ".labels.json"
+OCR = ".ocr.json"
 _KINDS: dict[str, Kind] = {
     "number": "number",
     "integer": "number",
@@ -108,7 +110,8 @@ class _Label(BaseModel):
         parts = [clean(part.replace("~1", "/").replace("~0", "~")) for part in self.label.split("/")]
         if not all(parts):
             raise Refusal(f"The label {self.label!r} has an empty name.")
-        text, places = self._text(), self._places()
+        text = self._text()
+        places = self._places()
         if len(parts) != 3:
             return ToolShape("/".join(parts), text, places)  # older files leave a slash in a field's name as it is
         table, row, column = parts

@@ -53,7 +53,8 @@ class _GivenShape(BaseModel):
         return [(x - radius, y - radius), (x + radius, y + radius)]
 
     def title_and_text(self, where: str) -> tuple[str, str]:
-        label, description = clean(self.label), clean(self.description or "")
+        label = clean(self.label)
+        description = clean(self.description or "")
         match where:
             case "both":
                 title, *text = re.split("[:=：]", label, maxsplit=1)
@@ -160,9 +161,10 @@ def _shapes(
         omissions.add("image", "with flags, which were left out", document_name)
     for given in content.shapes:
         title, text = given.title_and_text(options.text)
+        box = picture.box(given.outline()).clamped() if title and len(given.points) > 1 else None
         if not title:
             omissions.add("shape", "with no field's name, left out (see --set text=)", document_name)
-        elif len(given.points) < 2 or not (box := picture.box(given.outline()).clamped()).area:
+        elif not box or not box.area:
             omissions.add("shape", "with no area on the page, left out", f"{document_name} {title}")
         else:
             yield ToolShape(title, text or None, (Place(page=1, box=box),), given.group_id)

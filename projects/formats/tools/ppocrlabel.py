@@ -22,7 +22,9 @@ from schema.labels import Place
 from schema.model import Model
 from schema.text import clean
 
-LABELS, CACHE, STATES = "label.txt", "cache.cach", "filestate.txt"
+LABELS = "label.txt"
+CACHE = "cache.cach"
+STATES = "filestate.txt"
 NO_TEXT = ("", "TEMPORARY", "待识别", "###")
 """What the tool writes into a box that nobody has read, and PaddleOCR's sign for one that can't be."""
 

@@ -63,7 +63,9 @@ class Options(Model):
 
 
 def write_set(export: Export) -> None:
-    folder, project, report = export.path, export.project, export.report
+    folder = export.path
+    project = export.project
+    report = export.report
     (folder / PAGES).mkdir()
     (folder / DOCUMENTS).mkdir()
     taken: set[str] = set()
@@ -145,10 +147,8 @@ def _results(truth: Truth, pages: list[_Page], has_pages: bool) -> list[Json]:
     results: list[Json] = []
     for number, exported in enumerate(labels):
         for at, (place, text) in enumerate(exported.regions()):
-            about = _about_page(place, pages, has_pages)
-            results += [
-                part | about | _meta(exported, text) for part in _region(f"r{number}-{at}", exported, place, text)
-            ]
+            about = _about_page(place, pages, has_pages) | _meta(exported, text)
+            results += [part | about for part in _region(f"r{number}-{at}", exported, place, text)]
     return [*results, *_unplaced(labels), *_absences(truth)]
 
 

@@ -259,7 +259,9 @@ class _Reader:
         if self._project and (document := self._project.documents.with_hash(ours.hash)):
             return of_project(self._project, document)
         path = _beside(self._finder, ours.file)
-        return NewFile(path, ours.name, hash=None if ours.unlocked else ours.hash) if path else None
+        if path is None:
+            return None
+        return NewFile(path, ours.name, hash=None if ours.unlocked else ours.hash)
 
     def _pages(self, task: StudioTask) -> list[NewFile]:
         references = self._references(task)

@@ -11,9 +11,12 @@ from schema.labels import Label, Place
 from schema.model import Model
 from schema.text import clean
 
-TASKS, CONFIG, SCHEMA = "tasks.json", "config.xml", "schema.toml"
-ROW, UNPLACED = "row", "unplaced"
-"""Names of tags in our configuration, as are the three reasons for absence."""
+TASKS = "tasks.json"
+CONFIG = "config.xml"
+SCHEMA = "schema.toml"
+ROW = "row"
+UNPLACED = "unplaced"
+"""This and `ROW` name tags in our configuration, as the three reasons for absence do."""
 Size = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 
