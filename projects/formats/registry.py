@@ -17,11 +17,10 @@ from importlib import import_module
 from inspect import signature
 from pathlib import Path
 from types import ModuleType
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pydantic import ValidationError
 
-from projects.formats.sets import LabelledSet
 from projects.privacy.contents import Disclosure, Disclosures, with_unchecked
 from projects.project import Project
 from projects.system.progress import Monitor
@@ -29,6 +28,9 @@ from schema.errors import Refusal, explain
 from schema.model import Model
 from schema.text import storable
 from schema.wording import plural, some
+
+if TYPE_CHECKING:  # listing the formats, as `--help` does, shouldn't load what adds documents
+    from projects.formats.sets import LabelledSet
 
 
 class Format(NamedTuple):
@@ -188,7 +190,7 @@ def read_set(
     *,
     options: Mapping[str, Any] | None = None,
     monitor: Monitor | None = None,
-) -> LabelledSet:
+) -> "LabelledSet":
     """Returns what an import would store, without changing the project. The caller closes the result's `scratch`."""
     chosen = format_named(IMPORTS, format)
     settings = chosen.options(options)
@@ -207,7 +209,7 @@ def read_set(
 
 def _call_read_set(
     module: ModuleType, folder_or_project: str | Path | Project, path: Path, settings: Model | None, monitor: Monitor
-) -> LabelledSet:
+) -> "LabelledSet":
     """Calls the module's `read_set` with the arguments that it takes."""
     arguments = (path, monitor, settings) if settings else (path, monitor)
     with ExitStack() as stack:
@@ -219,7 +221,7 @@ def _call_read_set(
     return labelled
 
 
-def _two_ways_notes(labelled: LabelledSet) -> list[str]:
+def _two_ways_notes(labelled: "LabelledSet") -> list[str]:
     """Says how many of a set's values nothing has settled, if any."""
     cases = []
     for item in labelled.items:
