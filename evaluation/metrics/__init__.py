@@ -1,0 +1,1 @@
+"""The measures beside the five outcomes, each named in `registry.py`."""

@@ -1,6 +1,7 @@
 """The metrics beside the five outcomes. A metric is one module and one line here.
 
 Its module has `Options`, a model of its settings, and `measure(project, run, options, monitor) -> Measured`.
+`project` is any `TruthAndAnswers`, so the metric also works against a frozen test set.
 """
 
 from collections.abc import Mapping
@@ -33,7 +34,7 @@ class Measured(Protocol):
 
 
 def metric_named(name: str) -> str:
-    """Its key in `METRICS`."""
+    """Returns the metric's key in `METRICS`, whatever the name's case."""
     if name.lower() not in METRICS:
         raise Refusal(f"There is no metric named {name}. The metrics are: {', '.join(METRICS)}.")
     return name.lower()
@@ -48,7 +49,10 @@ def measure(
     *,
     approve: bool = False,
 ) -> Measured:
-    """`approve` reaches the metrics that have a setting of that name: those whose grader may be an endpoint."""
+    """Measures a run by the named metric.
+
+    `approve` reaches the metrics that have a setting of that name: those whose grader may be an endpoint.
+    """
     module = import_module(METRICS[metric_named(metric)])
     if approve and "approve" in module.Options.model_fields:
         options = {**(options or {}), "approve": True}

@@ -1,0 +1,1 @@
+"""Scoring a run: each value's outcome, their counts, and the cases behind them."""

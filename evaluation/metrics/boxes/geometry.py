@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from schema.documents import Page
 from schema.geometry import Box
 from schema.grid import Grid, Merge
-from schema.labels import Label, Place
+from schema.labels import Label, Place, printings
 from schema.page.grid_cells import cell_at, extent, extent_box, shape
 
 Closeness = Literal["own", "row", "block", "wrong_place"]
@@ -33,15 +33,8 @@ class CheckedPlace(NamedTuple):
     grids: Sequence[Grid] = ()
 
 
-def printings(places: Iterable[Place]) -> list[list[Place]]:
-    grouped: dict[int, list[Place]] = {}
-    for place in places:
-        grouped.setdefault(place.printing, []).append(place)
-    return [grouped[number] for number in sorted(grouped)]
-
-
 def closeness(target: CheckedPlace, given: Sequence[Place], pages: Sequence[Page], turns: Sequence[int]) -> Closeness:
-    """Against whichever printing of the value it fits best. `turns` makes each page's text upright."""
+    """Grades the given boxes against whichever printing of the value they fit best. `turns` makes the text upright."""
     grades = (_against(target, printing, given, pages, turns) for printing in printings(target.label.places))
     return min(grades, key=BEST_FIRST.index, default="wrong_place")
 
@@ -72,7 +65,7 @@ def _on_page(
     width, height = (size.height, size.width) if turn % 180 else (size.width, size.height)
 
     def upright(box: Box) -> Box:
-        """In the page's own units, so that a length is the same across and down."""
+        """Returns the box in the page's own units, so that a length is the same across and down."""
         left, top, right, bottom = box.turned(turn)
         return Box(left * width, top * height, right * width, bottom * height)
 
@@ -80,29 +73,44 @@ def _on_page(
         return [upright(place.box) for place in places if place.page == page]
 
     lines, boxes, row = here(true), here(given), here(target.row)
-    value, theirs, line = Box.union(lines), Box.union(boxes), median(box.height for box in lines)
-    own = value.padded(BESIDE * line, ABOVE * line)
+    value = Box.union(lines)
+    line = median(box.height for box in lines)
     band = Box.union([value, *row]).padded(0, ABOVE * line)
     if drawn := _drawn_cell(target, page, Box.union(place.box for place in true if place.page == page)):
-        cell, its_row = (upright(box).padded(AROUND_CELL * line, AROUND_CELL * line) for box in drawn)
-        own, band = Box.union([cell, value.padded(AROUND_CELL * line, AROUND_CELL * line)]), Box.union([band, its_row])
+        margin = AROUND_CELL * line
+        cell, its_row = (upright(box).padded(margin, margin) for box in drawn)
+        own = Box.union([cell, value.padded(margin, margin)])
+        band = Box.union([band, its_row])
+    elif _takes_in_another(boxes, value, here(target.others)):
+        own = value
     else:
-        # With no grid, a cell reaches as far as its neighbours in the row.
-        beside = [box for box in row if box.top < value.bottom and value.top < box.bottom]
-        left = max((box.right for box in beside if box.right <= value.left), default=own.left)
-        right = min((box.left for box in beside if box.left >= value.right), default=own.right)
-        own = Box.union([own, Box(left, own.top, right, own.bottom)])
-        # Between a wrapped value's lines lies what any one box around it must take in.
-        others = [box for box in here(target.others) if value.overlap(box) < ON_THE_VALUE * box.area]
-        if any(each.overlap(other) > ON_THE_VALUE * other.area for each in boxes for other in others):
-            own = value
-    if own.contains(theirs.left, theirs.top) and own.contains(theirs.right, theirs.bottom):
+        own = _up_to_neighbours(value, line, row)
+    return _grade(Box.union(boxes), own, band)
+
+
+def _grade(given: Box, own: Box, band: Box) -> Closeness:
+    if own.contains(given.left, given.top) and own.contains(given.right, given.bottom):
         return "own"
-    return "row" if band.top <= theirs.top and theirs.bottom <= band.bottom else "block"
+    return "row" if band.top <= given.top and given.bottom <= band.bottom else "block"
+
+
+def _takes_in_another(given: list[Box], value: Box, others: list[Box]) -> bool:
+    """Whether a given box is on another value. What lies between a wrapped value's lines doesn't count."""
+    apart = [box for box in others if value.overlap(box) < ON_THE_VALUE * box.area]
+    return any(box.overlap(other) > ON_THE_VALUE * other.area for box in given for other in apart)
+
+
+def _up_to_neighbours(value: Box, line: float, row: list[Box]) -> Box:
+    """Returns the room round a value with no grid, where a cell reaches as far as its neighbours in the row."""
+    room = value.padded(BESIDE * line, ABOVE * line)
+    beside = [box for box in row if box.top < value.bottom and value.top < box.bottom]
+    left = max((box.right for box in beside if box.right <= value.left), default=room.left)
+    right = min((box.left for box in beside if box.left >= value.right), default=room.right)
+    return Box.union([room, Box(left, room.top, right, room.bottom)])
 
 
 def _drawn_cell(target: CheckedPlace, page: int, value: Box) -> tuple[Box, Box] | None:
-    """The cell that a person drew around this printing, and its row."""
+    """Returns the cell that a person drew around this printing, and its row."""
     cell = target.label.test and target.label.test.cell
     if cell and cell.page == page and cell.box.contains(*value.centre):
         return cell.box, cell.box

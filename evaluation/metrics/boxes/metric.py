@@ -3,12 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import product
 from typing import Any, Literal, NamedTuple
 
 from pydantic import Field
 
 from evaluation.metrics.boxes import transcription
-from evaluation.metrics.boxes.geometry import CheckedPlace, Closeness, closeness, printings
+from evaluation.metrics.boxes.geometry import CheckedPlace, Closeness, closeness
 from evaluation.readers.registry import READERS
 from evaluation.scoring import picks
 from evaluation.scoring.cases import Case, Pointer, Selection
@@ -24,7 +25,9 @@ from evaluation.scoring.figures import (
 )
 from evaluation.scoring.outcomes import EXTRA_FIELDS, score_document
 from evaluation.scoring.picks import Read
-from evaluation.scoring.row_pairing import pair_document_rows
+from evaluation.scoring.row_pairing import RowPair, pair_document_rows
+from projects.answer_locales import ScoredDocument
+from projects.document_words import cached_pages
 from projects.formats.answers.storing import IMPORTED
 from projects.pages.words import cached_words
 from projects.system.progress import Monitor
@@ -32,9 +35,9 @@ from projects.truth_and_answers import TruthAndAnswers
 from schema.answers import Answer, Reading
 from schema.documents import Document
 from schema.errors import Refusal
-from schema.fields import FieldDef, Schema
-from schema.labels import Label, Slot, Truth
-from schema.model import Model
+from schema.fields import FieldDef, Schema, TableDef
+from schema.labels import Label, Place, Slot, TableLabel, Truth, first_printing
+from schema.model import Model, Shape
 from schema.runs import Run, Setup
 from schema.values.verdicts import NO_ANSWER, Outcome
 
@@ -63,12 +66,15 @@ _LEFT_OUT = {
     "not_image": ("document", "not read from page images"),
     "unread": ("document", "not read"),
 }
-_TEXT_LAYER = "The reader took its words from the PDF's text layer, whose boxes come with the file."
-_PDF_INPUT = "The reader was given the PDF, whose boxes come with the file. Run it with page images as its input."
-_UNKNOWN_INPUT = (
-    "The answers were imported, and the reader may have used the PDF's text layer. "
-    "If it saw only page images, say so (page_images=true)."
-)
+_Input = Literal["images", "text_layer", "pdf", "unknown"]
+_NOT_AN_IMAGE: dict[_Input, str] = {
+    "text_layer": "The reader took its words from the PDF's text layer, whose boxes come with the file.",
+    "pdf": "The reader was given the PDF, whose boxes come with the file. Run it with page images as its input.",
+    "unknown": (
+        "The answers were imported, and the reader may have used the PDF's text layer. "
+        "If it saw only page images, say so (page_images=true)."
+    ),
+}
 
 
 class Options(Model):
@@ -90,7 +96,36 @@ class _Value(NamedTuple):
 class GradedBox(NamedTuple):
     line: str
     grade: Grade
-    finding: Case
+    case: Case
+
+
+class _OfLine(Shape):
+    field: str
+
+
+class GradeCountsJson(Shape):
+    graded: int
+    own: int
+    row: int
+    block: int
+    wrong_place: int
+    no_box: int
+    not_read: int
+
+
+class FieldGradesJson(GradeCountsJson, _OfLine):
+    """`field` comes first."""
+
+
+class BoxScoresJson(Shape):
+    grader: str
+    not_graded: str | None
+    totals: GradeCountsJson
+    fields: list[FieldGradesJson]
+    documents: int
+    errors: dict[str, str]
+    left_out: dict[str, int]
+    warnings: list[str]
 
 
 class BoxScores:
@@ -112,23 +147,27 @@ class BoxScores:
         for done, read in enumerate(picks.documents_read(project, run, options.repeat, Monitor())):
             if done % 20 == 0:
                 monitor.report(done, len(documents), "Grading boxes")
-            document = documents.get(int(read.subject.key))
-            if document is None or not self._has_checked_places(read):
-                continue
-            why_not = _why_not_an_image(project, run.setup, document)
-            self.input_unknown |= why_not == _UNKNOWN_INPUT
-            if read.reading is None:
-                self._leave_out("unread", read, None, "This run has not read the document.")
-            elif why_not and not (why_not == _UNKNOWN_INPUT and options.page_images):
-                self._leave_out("not_image", read, None, why_not)
-            elif read.reading.error is not None:
-                self.errors.append(Case.of(read.subject, None, "error", True, read.reading.error))
-            elif self._gives_boxes:
-                try:
-                    self.graded += self._grade_document(read, read.reading, document, _turns(project, document))
-                except Refusal as refusal:
-                    self.errors.append(Case.of(read.subject, None, "error", True, str(refusal)))
+            document = documents.get(read.subject.key)
+            if document and self._sort_out_labels(read):
+                self._add(project, run.setup, options, document, read)
         self._gives_boxes |= next(readings(), None) is None
+
+    def _add(self, project: TruthAndAnswers, setup: Setup, options: Options, document: Document, read: Read) -> None:
+        """Grades a document that has a checked place, or notes why it can't be."""
+        seen = _input_seen(project, setup, document)
+        self.input_unknown |= seen == "unknown"
+        is_image = seen == "images" or (seen == "unknown" and options.page_images)
+        if read.reading is None:
+            self._leave_out("unread", read, None, "This run has not read the document.")
+        elif not is_image:
+            self._leave_out("not_image", read, None, _NOT_AN_IMAGE[seen])
+        elif read.reading.error is not None:
+            self.errors.append(Case.of(read.subject, None, "error", True, read.reading.error))
+        elif self._gives_boxes:
+            try:
+                self.graded += self._grade_document(read, read.reading, document, _turns(project, document))
+            except Refusal as refusal:
+                self.errors.append(Case.of(read.subject, None, "error", True, str(refusal)))
 
     def _has_boxes(self, reading: Reading) -> bool:
         if self.text_only:
@@ -139,8 +178,8 @@ class BoxScores:
     def _leave_out(self, reason: str, read: Read, slot: Slot | None, why: str) -> None:
         self.left_out[reason].append(Case.of(read.subject, slot, "left out", False, why))
 
-    def _has_checked_places(self, read: Read) -> bool:
-        """Also notes the document's values that can't be graded."""
+    def _sort_out_labels(self, read: Read) -> bool:
+        """Notes the document's values that can't be graded, and returns whether any can."""
         any_counts = False
         for slot, label in _labels(self.schema, read.truth):
             if label.state == "inferred":
@@ -155,25 +194,21 @@ class BoxScores:
     ) -> list[GradedBox]:
         graded = []
         for value in _values(self.schema, read, reading):
-            label = value.target.label
-            answer, right = value.answer, value.right
             if self.text_only:
-                schema, shown = (
-                    read.subject.schema_for(self.schema),
-                    partial(read.subject.shown_locale, self.schema, None),
-                )
-                answer, right = transcription.answer(schema, value.field, value.target, reading.pages, shown)
-            given = [] if answer.located else next(iter(printings(answer.places)), [])
-            grade: Grade = closeness(value.target, given, document.pages, turns) if given else "no_box"
-            grade = grade if right else "not_read"
-            words, failed = GRADES[grade], grade != "own"
-            finding = Case.of(read.subject, value.slot, words.name, failed, words.why)._replace(
-                true=label.value or "",
-                read=answer.value or "",
-                pointers=(Pointer("the reader's box", tuple(given), failed),) if given else (),
-            )
-            graded.append(GradedBox(value.line, grade, finding))
+                value = self._from_transcription(value, read.subject, reading)
+            given = _own_boxes(value.answer)
+            grade: Grade = "not_read"
+            if value.right:
+                grade = closeness(value.target, given, document.pages, turns) if given else "no_box"
+            graded.append(GradedBox(value.line, grade, _case(read.subject, value, grade, given)))
         return graded
+
+    def _from_transcription(self, value: _Value, subject: ScoredDocument, reading: Reading) -> _Value:
+        """Returns the value with the answer that the reader's text of the pages gives."""
+        shown = partial(subject.shown_locale, self.schema, None)
+        schema = subject.schema_for(self.schema)
+        answer, right = transcription.answer(schema, value.field, value.target, reading.pages, shown)
+        return value._replace(answer=answer, right=right)
 
     @property
     def findings(self) -> list[Case]:
@@ -184,11 +219,11 @@ class BoxScores:
         if selection.what == "values":
             order = sorted(GRADES, key=lambda grade: grade == "own")
             taken = (each for each in self.graded if selection.takes(each.line, each.grade))
-            return [each.finding for each in sorted(taken, key=lambda each: order.index(each.grade))]
+            return [each.case for each in sorted(taken, key=lambda each: order.index(each.grade))]
         return self.errors if selection.what == "errors" else self.left_out.get(selection.what, [])
 
     def counts(self) -> dict[str | None, dict[str, int]]:
-        """By line of the matrix, in the schema's order, and last under None for all values."""
+        """Counts the grades by line of the matrix, in the schema's order, and last under None for all values."""
         lines = [field.name for field in self.schema.fields] + [EXTRA_FIELDS]
         lines += [f"{table.name}.{column.name}" for table in self.schema.tables for column in table.columns]
         counters: dict[str | None, Counter[str]] = {line: Counter() for line in [*lines, None]}
@@ -244,16 +279,16 @@ class BoxScores:
 
     def to_json(self) -> dict[str, Any]:
         counts = self.counts()
-        return {
-            "grader": GRADER,
-            "not_graded": self.why_empty or None,
-            "totals": counts[None],
-            "fields": [{"field": line, **each} for line, each in counts.items() if line],
-            "documents": len({each.finding.document_id for each in self.graded}),
-            "errors": {each.document: each.why for each in self.errors},
-            "left_out": {reason: len(self.left_out.get(reason, ())) for reason in _LEFT_OUT},
-            "warnings": self.warnings,
-        }
+        return BoxScoresJson(
+            grader=GRADER,
+            not_graded=self.why_empty or None,
+            totals=GradeCountsJson(**counts[None]),
+            fields=[FieldGradesJson(field=line, **each) for line, each in counts.items() if line],
+            documents=len({each.case.document_id for each in self.graded}),
+            errors={each.document: each.why for each in self.errors},
+            left_out={reason: len(self.left_out.get(reason, ())) for reason in _LEFT_OUT},
+            warnings=self.warnings,
+        ).as_json()
 
     def text(self) -> str:
         return counted_text(self)
@@ -263,62 +298,96 @@ def measure(project: TruthAndAnswers, run: Run, options: Options, monitor: Monit
     return BoxScores(project, run, options, monitor)
 
 
-def _why_not_an_image(project: TruthAndAnswers, setup: Setup, document: Document) -> str:
-    """Empty if the reader saw only the document's page images."""
+def _own_boxes(answer: Answer) -> tuple[Place, ...]:
+    """Returns the boxes of the answer's lowest-numbered printing, if they are the reader's own."""
+    if answer.located:
+        return ()
+    return tuple(first_printing(sorted(answer.places, key=lambda place: place.printing)))
+
+
+def _case(subject: ScoredDocument, value: _Value, grade: Grade, given: tuple[Place, ...]) -> Case:
+    failed = grade != "own"
+    return Case.of(subject, value.slot, GRADES[grade].name, failed, GRADES[grade].why)._replace(
+        true=value.target.label.value or "",
+        read=value.answer.value or "",
+        pointers=(Pointer("the reader's box", given, failed),) if given else (),
+    )
+
+
+def _input_seen(project: TruthAndAnswers, setup: Setup, document: Document) -> _Input:
+    """Returns what the reader saw of the document. Only boxes that it found on page images are its own."""
     if setup.reader == "text":
-        return _TEXT_LAYER
+        return "text_layer"
     if document.suffix != ".pdf":
-        return ""
+        return "images"
     if setup.reader == "learned":  # it takes each page's best words, whatever its input
-        words = (cached_words(project.source(document), page) for page in range(1, len(document.pages) + 1))
-        is_scan = document.type == "scan_pdf" and not any(each and each.source != "ocr" for each in words)
-        return "" if is_scan else _TEXT_LAYER
+        return "images" if _has_only_ocr(project, document) else "text_layer"
     if setup.reader == IMPORTED and setup.input is None:
-        return "" if document.type == "scan_pdf" else _UNKNOWN_INPUT
+        return "images" if document.type == "scan_pdf" else "unknown"
     usual = READERS[setup.reader].inputs[0] if setup.reader in READERS else "pdf"
-    return "" if (setup.input or usual) == "images" else _PDF_INPUT
+    return setup.input or usual
+
+
+def _has_only_ocr(project: TruthAndAnswers, document: Document) -> bool:
+    if document.type != "scan_pdf":
+        return False
+    source = project.source(document)
+    return all(page.source == "ocr" for page in cached_pages(source, source.page_numbers))
 
 
 def _turns(project: TruthAndAnswers, document: Document) -> list[int]:
-    """What makes each page's text upright: as its words lie, or else as a person turned it."""
+    """Returns the turns that make each page's text upright: as its words lie, or else as a person turned it."""
     source = project.source(document)
     words = [cached_words(source, page) for page in source.page_numbers]
     return [each.turn if each else page.turn for each, page in zip(words, document.pages, strict=True)]
 
 
 def _labels(schema: Schema, truth: Truth) -> Iterator[tuple[Slot, Label]]:
+    """Yields the labels of fields and cells, in the schema's order."""
     for field in truth.field_defs(schema):
         if label := truth.fields.get(field.name):
             yield Slot(field.name), label
     for table in schema.tables:
-        for row in truth.tables[table.name].rows if table.name in truth.tables else ():
-            names = (column.name for column in table.columns if column.name in row.cells)
-            yield from ((Slot(table.name, row.id, name), row.cells[name]) for name in names)
+        for row, column in product(truth.rows(table.name), table.columns):
+            if cell := row.cells.get(column.name):
+                yield Slot(table.name, row.id, column.name), cell
 
 
 def _counts(truth: Truth, slot: Slot, label: Label) -> bool:
-    """A cell also needs its table checked, since only then can rows be paired."""
+    """Whether the label can be graded. A cell also needs its table checked, since only then can rows be paired."""
     is_placed = label.state == "found" and label.checked and label.place_checked and bool(label.places)
     return is_placed and (not slot.row or truth.tables[slot.name].checked)
 
 
 def _values(schema: Schema, read: Read, reading: Reading) -> Iterator[_Value]:
+    """Yields the document's values that can be graded, each with the reader's answer to it."""
     truth = read.truth
     labels = {slot: label for slot, label in _labels(schema, truth) if _counts(truth, slot, label)}
     # A value's own places are among these, and are told apart by lying on it.
     everywhere = [place for label in labels.values() for place in label.places]
     score = score_document(schema, read.subject, truth, reading)
     for field in truth.field_defs(schema):
-        if label := labels.get(slot := Slot(field.name)):
-            answer, right = score.answers.get(field.name, NO_ANSWER), score.verdicts[field.name].outcome == "correct"
-            yield _Value(score.row(field.name), slot, field, CheckedPlace(label, everywhere), answer, right)
+        slot = Slot(field.name)
+        if slot in labels:
+            answer = score.answers.get(field.name, NO_ANSWER)
+            right = score.verdicts[field.name].outcome == "correct"
+            yield _Value(score.row(field.name), slot, field, CheckedPlace(labels[slot], everywhere), answer, right)
     for table in schema.tables:
-        if (true := truth.tables.get(table.name)) is None or not true.checked:
+        true = truth.tables.get(table.name)
+        if true and true.checked:
+            pairs = pair_document_rows(schema, read.subject, table, true, reading)
+            yield from _cell_values(table, true, pairs, labels, everywhere)
+
+
+def _cell_values(
+    table: TableDef, true: TableLabel, pairs: list[RowPair], labels: dict[Slot, Label], everywhere: list[Place]
+) -> Iterator[_Value]:
+    for pair, column in product(pairs, table.columns):
+        if pair.true is None:
             continue
-        for pair in pair_document_rows(schema, read.subject, table, true, reading):
-            for column in table.columns:
-                if pair.true and (label := labels.get(slot := Slot(table.name, pair.true.id, column.name))):
-                    row = [place for cell in pair.true.cells.values() if cell is not label for place in cell.places]
-                    cell, target = pair.cells[column.name], CheckedPlace(label, everywhere, row, true.grids)
-                    line = f"{table.name}.{column.name}"
-                    yield _Value(line, slot, column, target, cell.answer, cell.verdict == "match")
+        slot = Slot(table.name, pair.true.id, column.name)
+        if label := labels.get(slot):
+            row = [place for cell in pair.true.cells.values() if cell is not label for place in cell.places]
+            target = CheckedPlace(label, everywhere, row, true.grids)
+            cell = pair.cells[column.name]
+            yield _Value(f"{table.name}.{column.name}", slot, column, target, cell.answer, cell.verdict == "match")

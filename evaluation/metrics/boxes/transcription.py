@@ -4,10 +4,10 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
 
-from evaluation.metrics.boxes.geometry import CheckedPlace, on_the_value, printings
+from evaluation.metrics.boxes.geometry import CheckedPlace, on_the_value
 from schema.answers import Answer, PageText
 from schema.fields import FieldDef, Schema
-from schema.labels import Place
+from schema.labels import Place, printings
 from schema.page.finding import RunningText, Strictness, WantedValue, find_value
 from schema.text import clean
 from schema.values.compare import LocaleSource, no_locale

@@ -1,0 +1,1 @@
+"""The metric `causes`: why each failure happened."""

@@ -1,13 +1,14 @@
 """The cause of one failure, from the two values, the boxes, and the page's words as far as they are known."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from evaluation.metrics.causes import values
 from evaluation.metrics.causes.cause import Diagnosis, Failure, quoted
 from evaluation.metrics.causes.difference import LONGEST_COMPARED
 from evaluation.scoring.outcomes import FAILURES, DocumentScore
 from schema.fields import Schema
-from schema.labels import Place
+from schema.labels import Label, Place
 from schema.locale.localising import locale_of
 from schema.normalise import BY_CONVENTION, Value, normalise
 from schema.page.at_place import caption_above, caption_at, covers, text_at, touch
@@ -22,8 +23,22 @@ Pages = Sequence[PageWords]
 _NO_WORDS = "The values alone show no cause, and the page's words have not been read."
 
 
+class _Evidence(NamedTuple):
+    """What is known of an answer that is wrong or invented."""
+
+    failure: Failure
+    pages: Pages | None
+    true_places: list[Place]
+    """The label's, and wherever else the true value is printed."""
+    printings: list[Found]
+    """Of the answer."""
+    slip: Diagnosis | None
+    edits: int | None
+    """How many characters differ, if few enough for a misreading."""
+
+
 def failure_of(schema: Schema, document: DocumentScore, name: str) -> Failure | None:
-    """None unless the field is wrong, missing or invented."""
+    """Returns the field's failure, or None unless it is wrong, missing or invented."""
     field, verdict = schema.field(name) or document.extra_fields.get(name), document.verdicts.get(name)
     if field is None or verdict is None or verdict.outcome not in FAILURES:
         return None
@@ -33,7 +48,7 @@ def failure_of(schema: Schema, document: DocumentScore, name: str) -> Failure | 
 
 
 def diagnose(failure: Failure, pages: Pages | None = None) -> Diagnosis:
-    """`pages` is the words of every page, or None where they are not known."""
+    """Finds the failure's cause. `pages` is the words of every page, or None where they are not known."""
     if pages and failure.field.kind in BY_CONVENTION:
         locale = locale_of(pages, failure.locale).completed_by(failure.schema.locale)
         failure = failure._replace(schema=failure.schema.in_locale(locale))
@@ -41,7 +56,7 @@ def diagnose(failure: Failure, pages: Pages | None = None) -> Diagnosis:
 
 
 def _allowing_for_unread(found: Diagnosis, failure: Failure, pages: Pages) -> Diagnosis:
-    """That the words lack a value says little where they leave writing out."""
+    """Softens a cause that rests on the words lacking a value, where they leave writing out."""
     places = failure.answer.places if found.cause == "nowhere" else failure.label.places
     for page in pages:
         is_there = any(page.has_unread(place.box) for place in places if place.page == page.page)
@@ -58,12 +73,18 @@ def _cause(failure: Failure, pages: Pages | None) -> Diagnosis:
         return _missing(failure, pages)
     if failure.field.kind == "checkbox":
         return _checkbox(failure)
-    printings = _printings(failure, pages, failure.true, failure.label.printed)
-    right = [*failure.label.places, *(place for each in printings for place in each.places)]
-    sources = _printings(failure, pages, failure.given, failure.answer.value)
+    true_printings = _printings(failure, pages, failure.true, failure.label.printed)
+    evidence = _Evidence(
+        failure,
+        pages,
+        true_places=[*failure.label.places, *(place for each in true_printings for place in each.places)],
+        printings=_printings(failure, pages, failure.given, failure.answer.value),
+        slip=values.slip(failure),
+        edits=values.characters_off(failure),
+    )
     if failure.answer.places:
-        return _with_box(failure, pages, right, sources)._replace(places=failure.answer.places, ours=False)
-    return _without_box(failure, pages, right, sources)
+        return _with_box(evidence)._replace(places=failure.answer.places, ours=False)
+    return _without_box(evidence)
 
 
 def _printings(failure: Failure, pages: Pages | None, value: Value, printed: str | None) -> list[Found]:
@@ -72,85 +93,142 @@ def _printings(failure: Failure, pages: Pages | None, value: Value, printed: str
     return locate(failure.schema, failure.field, pages, value, printed and printed[:LONGEST_COMPARED])
 
 
-def _with_box(failure: Failure, pages: Pages | None, right: list[Place], sources: list[Found]) -> Diagnosis:
-    own, slip, edits = failure.answer.places, values.slip(failure), values.characters_off(failure)
-    if failure.field.add_up and len(own) > 1 and not any(touch(each.places, own) for each in sources):
-        return Diagnosis("elsewhere", f"It is worked out from the amounts in {len(own)} places.")
-    if touch(own, right):
-        apart = [each for each in sources if not touch(each.places, right)]
-        if not slip and edits is None and apart and len(apart) == len(sources):  # a loose box, or a mistaken one
-            found = _elsewhere(failure, pages, apart[0].places)
-            return found._replace(why=f"Its box is on the true value, but the answer is printed apart. {found.why}")
-        if slip and slip.cause == "cut_or_run_on" and edits == 1 and covers(own, failure.label.places):
-            slip = None  # it took the whole value, and lost a character in reading it
-        return _in_place(failure, pages, slip)
-    if not right and failure.label.value:  # nothing says where the right place is
-        if slip or edits is not None:
-            return slip or Diagnosis("misread", f"{values.misreading(edits or 0)} The label has no place to compare.")
-        if pages is None and not values.twins(failure):
-            return Diagnosis("unknown", _NO_WORDS)
-    if pages is not None and not any(touch(each.places, own) for each in sources):
-        if slip:
-            return slip
-        there = text_at(pages, own)
-        if not sources and not there:
-            return Diagnosis("nowhere", f"{_whose(pages)} has no words in its box, nor this value anywhere else.")
-    return _elsewhere(failure, pages, own)
+def _first_at(printings: list[Found], places: Sequence[Place]) -> Found | None:
+    return next((each for each in printings if touch(each.places, places)), None)
 
 
-def _without_box(failure: Failure, pages: Pages | None, right: list[Place], sources: list[Found]) -> Diagnosis:
-    slip, edits, twins = values.slip(failure), values.characters_off(failure), values.twins(failure)
-    if at_home := next((each for each in sources if touch(each.places, failure.label.places or right)), None):
-        return _in_place(failure, pages, slip)._replace(places=at_home.places, ours=True)
-    if slip and not twins and not (sources and slip.cause == "cut_or_run_on"):
+def _with_box(evidence: _Evidence) -> Diagnosis:
+    """Finds the cause where the reader says where it looked."""
+    failure, pages = evidence.failure, evidence.pages
+    boxes = failure.answer.places
+    is_printed_there = _first_at(evidence.printings, boxes) is not None
+    if failure.field.add_up and len(boxes) > 1 and not is_printed_there:
+        return Diagnosis("elsewhere", f"It is worked out from the amounts in {len(boxes)} places.")
+    if touch(boxes, evidence.true_places):
+        return _boxed_on_true_value(evidence)
+    found = None
+    if failure.label.value and not evidence.true_places:
+        found = _with_no_true_place(evidence)
+    if found is None and not is_printed_there:
+        found = _not_printed_in_box(evidence)
+    return found or _elsewhere(failure, pages, boxes)
+
+
+def _boxed_on_true_value(evidence: _Evidence) -> Diagnosis:
+    failure, pages, slip = evidence.failure, evidence.pages, evidence.slip
+    is_only_printed_apart = evidence.printings and not _first_at(evidence.printings, evidence.true_places)
+    if is_only_printed_apart and not slip and evidence.edits is None:  # a loose box, or a mistaken one
+        found = _elsewhere(failure, pages, evidence.printings[0].places)
+        return found._replace(why=f"Its box is on the true value, but the answer is printed apart. {found.why}")
+    is_one_off = slip and slip.cause == "cut_or_run_on" and evidence.edits == 1
+    if is_one_off and covers(failure.answer.places, failure.label.places):
+        slip = None  # it took the whole value, and lost a character in reading it
+    return _in_place(failure, pages, slip)
+
+
+def _with_no_true_place(evidence: _Evidence) -> Diagnosis | None:
+    if evidence.slip:
+        return evidence.slip
+    if evidence.edits is not None:
+        return Diagnosis("misread", f"{values.misreading(evidence.edits)} The label has no place to compare.")
+    if evidence.pages is None and not values.twins(evidence.failure):
+        return Diagnosis("unknown", _NO_WORDS)
+    return None
+
+
+def _not_printed_in_box(evidence: _Evidence) -> Diagnosis | None:
+    pages = evidence.pages
+    if pages is None:
+        return None
+    if evidence.slip or evidence.printings or text_at(pages, evidence.failure.answer.places):
+        return evidence.slip
+    return Diagnosis("nowhere", f"{_whose(pages)} has no words in its box, nor this value anywhere else.")
+
+
+def _without_box(evidence: _Evidence) -> Diagnosis:
+    """Finds the cause from where the answer is printed, or else from the values."""
+    failure, slip = evidence.failure, evidence.slip
+    if in_place := _first_at(evidence.printings, failure.label.places or evidence.true_places):
+        return _in_place(failure, evidence.pages, slip)._replace(places=in_place.places, ours=True)
+    twins = values.twins(failure)
+    if slip and not twins and not (evidence.printings and slip.cause == "cut_or_run_on"):
         return slip
-    twin_places = [place for _, label in twins for place in label.places]
-    if sources and (right or twins or edits is None):
-        source = next((each for each in sources if touch(each.places, twin_places)), sources[0])
-        found = _elsewhere(failure, pages, source.places)
-        more = f" It is printed {len(sources)} times, so the box is our guess." if len(sources) > 1 else ""
-        return found._replace(why=found.why + more, places=source.places, ours=True)
+    return _taken_from_elsewhere(evidence, twins) or _misread_or_nowhere(evidence)
+
+
+def _taken_from_elsewhere(evidence: _Evidence, twins: list[tuple[str, Label]]) -> Diagnosis | None:
+    printings = evidence.printings
+    if printings and (evidence.true_places or twins or evidence.edits is None):
+        twin_places = [place for _, label in twins for place in label.places]
+        source = _first_at(printings, twin_places) or printings[0]
+        found = _elsewhere(evidence.failure, evidence.pages, source.places)
+        guess = f" It is printed {len(printings)} times, so the box is our guess." if len(printings) > 1 else ""
+        return found._replace(why=found.why + guess, places=source.places, ours=True)
     if twins:
-        return Diagnosis("elsewhere", f"It is the true value of {twins[0][0]}.", twins[0][1].places, True)
-    if edits is not None:
+        name, label = twins[0]
+        return Diagnosis("elsewhere", f"It is the true value of {name}.", label.places, ours=True)
+    return None
+
+
+def _misread_or_nowhere(evidence: _Evidence) -> Diagnosis:
+    pages = evidence.pages
+    if evidence.edits is not None:
         rest = "Judged by the values alone." if pages is None else "It is printed in no other place."
-        places = sources[0].places if sources else ()
-        return Diagnosis("misread", f"{values.misreading(edits)} {rest}".strip(), places, bool(places))
-    if pages is None or not any(page.words for page in pages):
-        return Diagnosis("unknown", _NO_WORDS if pages is None else "No words could be read on the page.")
+        places = evidence.printings[0].places if evidence.printings else ()
+        return Diagnosis("misread", f"{values.misreading(evidence.edits)} {rest}".strip(), places, ours=bool(places))
+    if pages is None:
+        return Diagnosis("unknown", _NO_WORDS)
+    if not any(page.words for page in pages):
+        return Diagnosis("unknown", "No words could be read on the page.")
     return Diagnosis("nowhere", f"{_whose(pages)} has no such value on any page.")
 
 
 def _in_place(failure: Failure, pages: Pages | None, slip: Diagnosis | None) -> Diagnosis:
-    label = failure.label
+    """Finds the cause where the reader looked in the right place."""
+    label, pages = failure.label, pages or ()
     if label.value is None:
         return Diagnosis("misread", f"It reads a value where the label says {(label.reason or '').replace('_', ' ')}.")
-    there = text_at(pages or (), label.places)
-    agrees = bool(there) and may_match(normalise(failure.schema, failure.field, there), failure.given)
-    if agrees and not slip and pages and label.state == "found" and not _by_ocr(pages):
-        return Diagnosis("doubtful_label", f"In the label's place the PDF says {quoted(there)}. Check the label.")
     if slip:
         return slip
-    second = "Our OCR reads the same there: see if the print or the label is at fault." if agrees else ""
+    there = text_at(pages, label.places)
+    if not (there and may_match(normalise(failure.schema, failure.field, there), failure.given)):
+        return Diagnosis("misread", _how_misread(failure))
+    if label.state == "found" and not _by_ocr(pages):
+        return Diagnosis("doubtful_label", f"In the label's place the PDF says {quoted(there)}. Check the label.")
+    doubt = "Our OCR reads the same there: see if the print or the label is at fault."
+    return Diagnosis("misread", f"{_how_misread(failure)} {doubt}".strip())
+
+
+def _how_misread(failure: Failure) -> str:
     edits = values.characters_off(failure)
-    first = "It is in the right place, but little of it is right." if edits is None else values.misreading(edits)
-    return Diagnosis("misread", f"{first} {second}".strip())
+    return "It is in the right place, but little of it is right." if edits is None else values.misreading(edits)
 
 
 def _elsewhere(failure: Failure, pages: Pages | None, places: tuple[Place, ...]) -> Diagnosis:
-    caption = caption_at(pages or (), places[0])
-    side, caption = ("after", caption) if caption else ("under", caption_above(pages or (), places[0]))
-    where = f"It stands {side} {quoted(caption)}" if caption else f"It stands {_region(pages or (), places[0])}"
-    page = f" on page {places[0].page}" if places[0].page > 1 else ""
-    parts = [f"{where}{page}."]
-    twins = values.twins(failure)
-    if twin := next((name for name, label in twins if touch(label.places, places) or not label.places), None):
-        parts.append(f"It is the true value of {twin}.")
-    elif owner := next((name for name, label in values.other_labels(failure) if touch(label.places, places)), None):
-        parts.append(f"That is the place of {owner}.")
-    elif failure.label.value is None and is_caption_of(failure.field, caption):
-        parts.append("That is a caption of this field, so check the label.")
-    return Diagnosis("elsewhere", " ".join(parts))
+    """Says where on the page the answer was taken from."""
+    pages, place = pages or (), places[0]
+    if caption := caption_at(pages, place):
+        where = f"after {quoted(caption)}"
+    elif caption := caption_above(pages, place):
+        where = f"under {quoted(caption)}"
+    else:
+        where = _region(pages, place)
+    if place.page > 1:
+        where += f" on page {place.page}"
+    return Diagnosis("elsewhere", f"It stands {where}. {_whose_place(failure, places, caption)}".strip())
+
+
+def _whose_place(failure: Failure, places: tuple[Place, ...], caption: str) -> str:
+    """Returns a sentence on the label that these places belong to, or nothing."""
+    for name, label in values.twins(failure):
+        if touch(label.places, places) or not label.places:
+            return f"It is the true value of {name}."
+    for name, label in values.other_labels(failure):
+        if touch(label.places, places):
+            return f"That is the place of {name}."
+    if failure.label.value is None and is_caption_of(failure.field, caption):
+        return "That is a caption of this field, so check the label."
+    return ""
 
 
 def _region(pages: Pages, place: Place) -> str:
@@ -167,24 +245,28 @@ def _missing(failure: Failure, pages: Pages | None) -> Diagnosis:
         return Diagnosis("unknown", "The page's words don't show whether a box is ticked.")
     if pages is None:
         return Diagnosis("unknown", _NO_WORDS)
-    printings = _printings(failure, pages, failure.true, label.printed)
-    at_home = [each for each in printings if touch(each.places, label.places)]
-    if found := next(iter(at_home or printings), None):
-        caption = caption_at(pages, found.places[0])
-        where = f" after {quoted(caption)}" if caption else ""
-        other = ", though not in the label's place" if label.places and not at_home else ""
-        places = () if at_home else found.places
-        return Diagnosis(
-            "overlooked", f"{_whose(pages)} has {quoted(found.printed)}{where}{other}.", places, bool(places)
-        )
-    there = text_at(pages, label.places)
+    if printings := _printings(failure, pages, failure.true, label.printed):
+        return _overlooked(label, pages, printings)
     if not _by_ocr(pages):
         return Diagnosis(
             "unknown", "The PDF's text doesn't hold the true value. It may be in a picture, or mislabelled."
         )
-    if there:
+    if there := text_at(pages, label.places):
         return Diagnosis("illegible", f"In the label's place our OCR reads {quoted(there)}.")
     return Diagnosis("illegible", "Our OCR doesn't find the true value on the page either.")
+
+
+def _overlooked(label: Label, pages: Pages, printings: list[Found]) -> Diagnosis:
+    in_place = _first_at(printings, label.places)
+    found = in_place or printings[0]
+    why = f"{_whose(pages)} has {quoted(found.printed)}"
+    if caption := caption_at(pages, found.places[0]):
+        why += f" after {quoted(caption)}"
+    if in_place:
+        return Diagnosis("overlooked", f"{why}.")
+    if label.places:
+        why += ", though not in the label's place"
+    return Diagnosis("overlooked", f"{why}.", found.places, ours=bool(found.places))
 
 
 def _checkbox(failure: Failure) -> Diagnosis:
@@ -201,6 +283,7 @@ def _by_ocr(pages: Pages) -> bool:
 
 
 def _whose(pages: Pages) -> str:
+    """Names what the pages' words came from, to start a sentence with."""
     if any(page.source == "hidden" for page in pages):
         return "The PDF's hidden text"
     return "Our OCR" if _by_ocr(pages) else "The PDF's text"

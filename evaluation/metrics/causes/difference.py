@@ -1,5 +1,6 @@
 """The characters in which two values differ."""
 
+from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -23,32 +24,57 @@ class TextDifference(NamedTuple):
 
 
 def difference(true: str, read: str, *, letters_only: bool = False) -> TextDifference:
-    """With `letters_only`, case, spaces and punctuation are never marked, as they don't make a text wrong."""
+    """Marks the characters in which two texts differ.
+
+    With `letters_only`, case, spaces and punctuation are never marked, as they don't make a text wrong.
+    """
+    sides = [_Keyed.of(text, letters_only) for text in (true, read)]
+    alike = _alike(sides[0].key, sides[1].key)
+    return TextDifference(*map(_stretches, sides, alike))
+
+
+class _Keyed(NamedTuple):
+    text: str
+    key: str
+    """The characters that are compared."""
+    starts: Sequence[int]
+    """Where each character of the key starts in the text, as `ends` has where it ends."""
+    ends: Sequence[int]
+
+    @classmethod
+    def of(cls, text: str, letters_only: bool) -> "_Keyed":
+        text = clean(text)[:LONGEST_COMPARED]
+        if letters_only:
+            return cls(text, *keyed(text))
+        return cls(text, text, range(len(text)), range(1, len(text) + 1))
+
+
+def _alike(true: str, read: str) -> tuple[set[int], set[int]]:
+    """Returns the positions in each key that the other has too. There are none if the two have little in common."""
     from rapidfuzz.distance import Levenshtein
 
-    texts = [clean(text)[:LONGEST_COMPARED] for text in (true, read)]
-    sides = [keyed(text) if letters_only else (text, range(len(text)), range(1, len(text) + 1)) for text in texts]
-    keys = [side[0] for side in sides]
-    changed = [[True] * len(key) for key in keys]
-    same = [(each.a, each.b, each.size) for each in Levenshtein.opcodes(*keys).as_matching_blocks() if each.size]
-    if sum(size for *_, size in same) >= _LEAST_ALIKE * min(map(len, keys)):
-        for number, marks in enumerate(changed):
-            for block in same:
-                marks[block[number] : block[number] + block[2]] = [False] * block[2]
-    stretches = []
-    for text, (_, starts, ends), marks in zip(texts, sides, changed, strict=True):
-        flags = [False] * len(text)
-        for at in (at for at, mark in enumerate(marks) if mark):
-            start = ends[at - 1] if at and marks[at - 1] else starts[at]
-            start = min(start, starts[at])
-            flags[start : ends[at]] = [True] * (ends[at] - start)
-        runs = groupby(zip(text, flags, strict=True), key=lambda pair: pair[1])
-        stretches.append(tuple(DiffStretch("".join(each for each, _ in run), flag) for flag, run in runs))
-    return TextDifference(*stretches)
+    in_true, in_read = set[int](), set[int]()
+    for block in Levenshtein.opcodes(true, read).as_matching_blocks():
+        in_true.update(range(block.a, block.a + block.size))
+        in_read.update(range(block.b, block.b + block.size))
+    if len(in_true) < _LEAST_ALIKE * min(len(true), len(read)):
+        return set(), set()
+    return in_true, in_read
+
+
+def _stretches(side: _Keyed, alike: set[int]) -> tuple[DiffStretch, ...]:
+    changed = set[int]()
+    for at in set(range(len(side.key))) - alike:
+        start = side.starts[at]
+        if at and at - 1 not in alike:  # what stands between two changed characters is marked with them
+            start = min(start, side.ends[at - 1])
+        changed.update(range(start, side.ends[at]))
+    runs = groupby(enumerate(side.text), key=lambda each: each[0] in changed)
+    return tuple(DiffStretch("".join(character for _, character in run), is_changed) for is_changed, run in runs)
 
 
 def shortened(stretches: tuple[DiffStretch, ...], longest: int) -> list[DiffStretch]:
-    """About so many characters at most. What is the same gives way first."""
+    """Cuts the stretches to about so many characters. What is the same gives way first."""
     if sum(len(each.text) for each in stretches) <= longest:
         return list(stretches)
     kept = []

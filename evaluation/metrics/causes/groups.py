@@ -9,6 +9,15 @@ from evaluation.metrics.causes.cause import TITLES, Cause, Diagnosis
 from evaluation.metrics.causes.diagnosis import Pages, diagnose, failure_of
 from evaluation.metrics.causes.difference import TextDifference, difference
 from evaluation.metrics.causes.patterns import SpellingPattern, pattern_of
+from evaluation.metrics.causes.shapes import (
+    CauseJson,
+    CausePlaceJson,
+    CausesJson,
+    FailureJson,
+    SpellingPatternJson,
+    StretchJson,
+    TextDifferenceJson,
+)
 from evaluation.scoring.cases import Case, CaseKey
 from evaluation.scoring.field_cases import case
 from evaluation.scoring.outcomes import FAILURES, DocumentScore
@@ -17,9 +26,10 @@ from projects.answer_locales import DocumentKey
 from projects.system.progress import Monitor
 from schema.fields import Schema
 from schema.labels import Slot
-from schema.normalise import normalise, units
+from schema.normalise import Value, normalise, units
 from schema.text import clean, letters
 from schema.values.stored import value_of
+from schema.values.verdicts import NO_ANSWER
 from schema.wording import plural
 
 _PATTERNS_PRINTED = 20
@@ -37,7 +47,7 @@ class Group(NamedTuple):
 
 
 class Explained(NamedTuple):
-    """One document's part."""
+    """One document's causes and patterns, by field."""
 
     document: DocumentScore
     diagnoses: dict[str, Diagnosis]
@@ -53,7 +63,7 @@ class Causes:
 
     @property
     def by_cause(self) -> list[Group]:
-        """The largest first, and those without evidence last."""
+        """The failures by cause: the largest group first, and those without evidence last."""
         cases: defaultdict[Cause, list[CaseKey]] = defaultdict(list)
         for key, each in self.documents.items():
             for name, diagnosis in each.diagnoses.items():
@@ -89,7 +99,7 @@ class Causes:
         shown = case(Scores(self.schema, [document]), key)
         diagnosis = diagnoses[shown.field]
         return Case(
-            key.document if isinstance(key.document, int) else 0,
+            key.document,
             shown.document,
             Slot(shown.field),
             diagnosis.title,
@@ -102,41 +112,37 @@ class Causes:
 
     def to_json(self) -> dict[str, Any]:
         causes = self.by_cause
-        return {
-            "failures": sum(len(group.cases) for group in causes),
-            "documents_without_words": len(self.without_words),
-            "causes": [
-                {"cause": each.id, "title": each.title, "count": len(each.cases), "fields": dict(each.fields)}
-                for each in causes
+        cases = [self._failure_json(key, name or "") for group in causes for key, name in group.cases]
+        return CausesJson(
+            failures=len(cases),
+            documents_without_words=len(self.without_words),
+            causes=[
+                CauseJson(cause=each.id, title=each.title, count=len(each.cases), fields=each.fields) for each in causes
             ],
-            "patterns": [
-                {
-                    "field": next(iter(each.fields)),
-                    "title": each.title,
-                    "count": len(each.cases),
-                    "documents": [self.documents[key].document.subject.name for key, _ in each.cases],
-                }
-                for each in self.by_pattern
-            ],
-            "cases": [self._case_json(key, name or "") for group in causes for key, name in group.cases],
-        }
+            patterns=[self._pattern_json(each) for each in self.by_pattern],
+            cases=cases,
+        ).as_json()
 
-    def _case_json(self, key: DocumentKey, name: str) -> dict[str, Any]:
-        document, diagnoses, *_ = self.documents[key]
-        diagnosis, answer, marked = diagnoses[name], document.answers.get(name), marks(self.schema, document, name)
-        return {
-            "document": document.subject.name,
-            "field": name,
-            "outcome": document.verdicts[name].outcome,
-            "true": document.truth.fields[name].value,
-            "read": answer.value if answer else None,
-            "cause": diagnosis.cause,
-            "why": diagnosis.why,
-            "places": [{"page": place.page, "box": list(place.box)} for place in diagnosis.places],
-            "places_are_ours": diagnosis.ours and bool(diagnosis.places),
-            "difference": marked
-            and {side: [each._asdict() for each in runs] for side, runs in marked._asdict().items()},
-        }
+    def _pattern_json(self, group: Group) -> SpellingPatternJson:
+        names = [self.documents[key].document.subject.name for key, _ in group.cases]
+        return SpellingPatternJson(field=next(iter(group.fields)), title=group.title, count=len(names), documents=names)
+
+    def _failure_json(self, key: DocumentKey, name: str) -> FailureJson:
+        document = self.documents[key].document
+        diagnosis = self.documents[key].diagnoses[name]
+        marked = marks(self.schema, document, name)
+        return FailureJson(
+            document=document.subject.name,
+            field=name,
+            outcome=document.verdicts[name].outcome,
+            true=document.truth.fields[name].value,
+            read=document.answers.get(name, NO_ANSWER).value,
+            cause=diagnosis.cause,
+            why=diagnosis.why,
+            places=[CausePlaceJson(page=place.page, box=list(place.box)) for place in diagnosis.places],
+            places_are_ours=diagnosis.ours and bool(diagnosis.places),
+            difference=_difference_json(marked) if marked else None,
+        )
 
     def text(self) -> str:
         causes, patterns = self.by_cause, self.by_pattern
@@ -160,21 +166,33 @@ def explain(
     earlier: Causes | None = None,
     monitor: Monitor | None = None,
 ) -> Causes:
-    """Without `words`, by the values and boxes alone. What still holds of `earlier` is not worked out again."""
+    """Finds the cause of every failure. Without `words`, it goes by the values and boxes alone.
+
+    What still holds of `earlier` is not worked out again.
+    """
     known = earlier.documents if earlier and earlier.schema == schema else {}
-    explained, listed = {}, list(documents)
+    explained = {}
+    listed = list(documents)
     for done, document in enumerate(listed):
         key = document.subject.key
-        if (before := known.get(key)) and before.document == document and not before.lacks_words:
+        before = known.get(key)
+        if before and before.document == document and not before.lacks_words:
             explained[key] = before
             continue
         if monitor:
             monitor.report(done, len(listed), "Finding causes")
-        failures = {name: each for name in document.verdicts if (each := failure_of(schema, document, name))}
-        pages = words(key) if failures else None
-        diagnoses = {name: diagnose(failure, pages) for name, failure in failures.items()}
-        explained[key] = Explained(document, diagnoses, _patterns(schema, document), bool(failures) and pages is None)
+        explained[key] = _explained(schema, document, words)
     return Causes(schema, explained, run)
+
+
+def _explained(schema: Schema, document: DocumentScore, words: Callable[[DocumentKey], Pages | None]) -> Explained:
+    is_failing = has_failure(document)
+    pages = words(document.subject.key) if is_failing else None
+    diagnoses = {}
+    for name in document.verdicts:
+        if failure := failure_of(schema, document, name):
+            diagnoses[name] = diagnose(failure, pages)
+    return Explained(document, diagnoses, _patterns(schema, document), lacks_words=is_failing and pages is None)
 
 
 def has_failure(document: DocumentScore) -> bool:
@@ -182,28 +200,37 @@ def has_failure(document: DocumentScore) -> bool:
 
 
 def marks(schema: Schema, document: DocumentScore, name: str) -> TextDifference | None:
-    """The characters that make an answer wrong, or that keep a correct one from being exact."""
+    """Marks the characters that make an answer wrong, or that keep a correct one from being exact."""
     field, verdict = schema.field(name) or document.extra_fields.get(name), document.verdicts.get(name)
     if field is None or verdict is None or verdict.exact or verdict.outcome not in ("wrong", "correct"):
         return None
-    true, answer = document.truth.fields[name].value or "", document.answers[name]
+    label, answer = document.truth.fields[name], document.answers[name]
+    true, read = label.value or "", answer.value or ""
     if verdict.outcome == "correct":
-        return difference(true, answer.value or "")
+        return difference(true, read)
     if field.kind in ("text", "choice"):
-        return difference(true, answer.value or "", letters_only=letters(true) != letters(answer.value or ""))
-    given = normalise(document.answers_schema(schema, name), field, answer.value or "", number=answer.number)
-    values = value_of(field, document.truth.fields[name]), given
-    if not units.agree(values[0].unit, given.unit):
-        return difference(*(each.text if each.ambiguous else f"{each.text} {each.unit}" for each in values))
-    # Two spellings of a date differ all over, so typed values are compared as they are taken.
-    return difference(*(each.text for each in values)) if values[1].fits else difference(true, answer.value or "")
+        return difference(true, read, letters_only=letters(true) != letters(read))
+    given = normalise(document.answers_schema(schema, name), field, read, number=answer.number)
+    return _as_taken(value_of(field, label), given) or difference(true, read)
+
+
+def _as_taken(true: Value, given: Value) -> TextDifference | None:
+    """Compares typed values as they are taken, as two spellings of a date differ all over. None for a misfit."""
+    if not units.agree(true.unit, given.unit):
+        return difference(*(each.text if each.ambiguous else f"{each.text} {each.unit}" for each in (true, given)))
+    return difference(true.text, given.text) if given.fits else None
+
+
+def _difference_json(marked: TextDifference) -> TextDifferenceJson:
+    true, read = ([StretchJson(**stretch._asdict()) for stretch in side] for side in marked)
+    return TextDifferenceJson(true=true, read=read)
 
 
 def _patterns(schema: Schema, document: DocumentScore) -> dict[str, SpellingPattern]:
-    return {
-        name: pattern_of(field, document.truth.fields[name], document.answers[name].value or "", document.row(name))
-        for name, verdict in document.verdicts.items()
-        if verdict.outcome == "correct"
-        and not verdict.exact
-        and (field := schema.field(name) or document.extra_fields[name])
-    }
+    patterns = {}
+    for name, verdict in document.verdicts.items():
+        if verdict.outcome == "correct" and not verdict.exact:
+            field = schema.field(name) or document.extra_fields[name]
+            answer = document.answers[name].value or ""
+            patterns[name] = pattern_of(field, document.truth.fields[name], answer, document.row(name))
+    return patterns

@@ -21,16 +21,16 @@ def measure(project: TruthAndAnswers, run: Run, options: Options, monitor: Monit
     scores = score_run(project, run.name)
     documents = list(scores.documents.values())
     if options.read_pages:
-        failed = [int(each.subject.key) for each in documents if has_failure(each)]
+        failed = [each.subject.key for each in documents if has_failure(each)]
         read_words(project, project.documents.many(failed), monitor)
     return explain(scores.schema, documents, lambda key: words_of(project, key), run.name, monitor=monitor)
 
 
 def measure_scores(scores: Scores) -> Causes:
-    """From the values and boxes alone, as for scores from files."""
+    """Finds the causes from the values and boxes alone, as for scores from files."""
     return explain(scores.schema, scores.documents.values())
 
 
 def words_of(project: TruthAndAnswers, key: DocumentKey) -> Pages | None:
-    documents = project.documents.many([int(key)])
+    documents = project.documents.many([key])
     return known_words(project, documents[0]) if documents else None

@@ -21,7 +21,7 @@ class SpellingPattern(NamedTuple):
 
 
 def pattern_of(field: FieldDef, label: Label, answer: str, row: str) -> SpellingPattern:
-    """Dates and amounts go by their shape, and names by the two spellings, unless only the form differs."""
+    """Returns how a correct answer is written: a date or an amount by its shape, a name by what differs."""
     read, true = clean(answer), clean(label.value or "")
     if field.kind in ("date", "money", "number"):
         read_shape, true_shape = _shape(field, read), _shape(field, true)
@@ -40,7 +40,7 @@ def pattern_of(field: FieldDef, label: Label, answer: str, row: str) -> Spelling
 
 
 def _shape(field: FieldDef, text: str) -> str:
-    """Every digit as 9. An amount's size is left out, and so is which month it is."""
+    """Returns the text with every digit as 9. An amount's size is left out, and so is which month it is."""
     text = regex.sub(r"\d", "9", text)
     if field.kind == "date":
         return regex.sub(r"\p{L}{3,}", lambda month: "Mon" if len(month[0]) == 3 else "Month", text)

@@ -11,7 +11,7 @@ from schema.wording import some
 
 
 def unguided_note(run: Run, causes: Causes) -> str:
-    """Empty if there are none, or if the run's reader doesn't go by the rules."""
+    """Returns a note that names them. It is empty if there are none, or if the reader doesn't go by the rules."""
     if not isinstance(READERS.get(run.setup.reader), WordsReader | CombinedReader):
         return ""
     failures = sum((group.fields for group in causes.by_cause if group.id in ("overlooked", "elsewhere")), Counter())

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator
 from datetime import date
+from decimal import Decimal
 from difflib import SequenceMatcher
+from typing import NamedTuple
 
 from evaluation.metrics.causes.cause import Diagnosis, Failure, quoted
 from evaluation.metrics.causes.difference import LONGEST_COMPARED
+from schema.fields import Kind
 from schema.labels import Label
 from schema.normalise import units
 from schema.normalise.text_keys import text_key
@@ -21,7 +24,7 @@ _MOST_MISREAD = 0.34
 
 
 def slip(failure: Failure) -> Diagnosis | None:
-    """The true value, taken in the wrong way."""
+    """Returns the cause if the answer is the true value, taken in the wrong way."""
     if failure.label.value is None or failure.field.kind in ("choice", "checkbox"):
         return None
     if failure.field.kind == "text":
@@ -30,17 +33,19 @@ def slip(failure: Failure) -> Diagnosis | None:
 
 
 def characters_off(failure: Failure) -> int | None:
-    """How many characters differ, if few enough for a misreading."""
+    """Returns how many characters differ, if few enough for a misreading."""
     from rapidfuzz.distance import Levenshtein
 
-    if failure.label.value is None:
-        return None
-    if failure.field.kind == "checkbox":
+    if failure.label.value is None or failure.field.kind == "checkbox":
         return None
     edits, length = min((Levenshtein.distance(true, read), len(true)) for true, read in _spellings(failure))
-    is_number = failure.field.kind in ("money", "number", "date")  # any two of these have much in common
-    most = min(1 + (length > 7), length - 1) if is_number else max(length > 2, _MOST_MISREAD * length)
-    return edits if edits <= most else None
+    return edits if edits <= _most_edits(failure.field.kind, length) else None
+
+
+def _most_edits(kind: Kind, length: int) -> float:
+    if kind in ("money", "number", "date"):  # any two of these have much in common
+        return min(2 if length > 7 else 1, length - 1)
+    return max(1 if length > 2 else 0, _MOST_MISREAD * length)
 
 
 def misreading(edits: int) -> str:
@@ -48,7 +53,7 @@ def misreading(edits: int) -> str:
 
 
 def other_labels(failure: Failure) -> Iterator[tuple[str, Label]]:
-    """The document's other checked values, each with its name."""
+    """Yields the document's other checked values, each with its name."""
     for name, label in failure.truth.fields.items():
         if name != failure.field.name and label.value and label.checked:
             yield name, label
@@ -60,14 +65,14 @@ def other_labels(failure: Failure) -> Iterator[tuple[str, Label]]:
 
 
 def twins(failure: Failure) -> list[tuple[str, Label]]:
-    """The other labels whose true value is this answer."""
+    """Returns the other labels whose true value is this answer."""
     if failure.field.kind == "checkbox":
         return []
     return [each for each in other_labels(failure) if matches(value_of(failure.field, each[1]), failure.given)]
 
 
 def _spellings(failure: Failure) -> list[tuple[str, str]]:
-    """The true value and the answer, normalised and as written."""
+    """Returns the true value paired with the answer, normalised and as written."""
     pairs = [(failure.true.text, failure.given.text)]
     pairs += [
         (written, failure.answer.value or "") for written in (failure.label.printed, failure.label.value) if written
@@ -105,11 +110,17 @@ def _decimal_or_sign(failure: Failure) -> Diagnosis | None:
     true, read = failure.true.number, failure.given.number
     if not (true and read) or true.normalize().as_tuple().digits != read.normalize().as_tuple().digits:
         return None
-    shift = read.adjusted() - true.adjusted()
-    faults = ["has the wrong sign"] if (true < 0) != (read < 0) else []
-    if shift:
-        faults.append(f"is {10 ** min(abs(shift), 30):,} times too {'large' if shift > 0 else 'small'}")
+    faults = _amount_faults(true, read)
     return Diagnosis("decimal_or_sign", f"The digits are right, but it {' and '.join(faults)}.") if faults else None
+
+
+def _amount_faults(true: Decimal, read: Decimal) -> list[str]:
+    faults = []
+    if (true < 0) != (read < 0):
+        faults.append("has the wrong sign")
+    if shift := read.adjusted() - true.adjusted():
+        faults.append(f"is {10 ** min(abs(shift), 30):,} times too {'large' if shift > 0 else 'small'}")
+    return faults
 
 
 def _cut_value(failure: Failure) -> Diagnosis | None:
@@ -122,38 +133,63 @@ def _cut_value(failure: Failure) -> Diagnosis | None:
     return None
 
 
+class _Piece(NamedTuple):
+    """A stretch of one text that the other text lacks."""
+
+    text: str = ""
+    length: int = 0
+    """Of its key, so without spaces and punctuation."""
+    is_whole_words: bool = False
+
+
 def _cut_text(failure: Failure) -> Diagnosis | None:
-    """Whole pieces lost or gained, while the rest is alike."""
-    texts = [clean(text or "")[:LONGEST_COMPARED] for text in (failure.label.value, failure.answer.value)]
-    true, read = (keyed(text)[0] for text in texts)
-    least = min(_SHORTEST_PIECE, len(true), len(read))
-    blocks = [
-        each for each in SequenceMatcher(None, true, read, False).get_matching_blocks() if each.size >= max(2, least)
-    ]
-    if not blocks or sum(each.size for each in blocks) < 0.5 * min(len(true), len(read)):
-        return None
+    """Returns the cause if whole pieces are lost or gained, while the rest is alike."""
+    true, read = (clean(text or "")[:LONGEST_COMPARED] for text in (failure.label.value, failure.answer.value))
     lost, gained = [], []
-    a = b = 0
-    for next_a, next_b, size in [*blocks, (len(true), len(read), 0)]:
-        gaps = true[a:next_a], read[b:next_b]
-        pieces = _piece(texts[0], a, next_a), _piece(texts[1], b, next_b)
-        at_end = size == 0 or (a, b) == (0, 0)
-        surplus = len(gaps[0]) - len(gaps[1])
-        whole_word = at_end and not all(gaps) and abs(surplus) > 1 and any(whole for _, whole in pieces)
-        if abs(surplus) >= _SHORTEST_PIECE or whole_word:
-            lost += [pieces[0][0]] * (surplus > 0 or len(gaps[0]) > 2 * _SHORTEST_PIECE)
-            gained += [pieces[1][0]] * (surplus < 0 or len(gaps[1]) > 2 * _SHORTEST_PIECE)
-        a, b = next_a + size, next_b + size
+    for of_true, of_read, is_at_end in _unlike_pieces(true, read):
+        if not _is_cut(of_true, of_read, is_at_end):
+            continue
+        if of_true.length > min(of_read.length, 2 * _SHORTEST_PIECE):
+            lost.append(of_true.text)
+        if of_read.length > min(of_true.length, 2 * _SHORTEST_PIECE):
+            gained.append(of_read.text)
     return _cut(lost, gained) if lost or gained else None
 
 
-def _piece(text: str, start: int, end: int) -> tuple[str, bool]:
-    """The text behind a stretch of its key, and whether that is whole words."""
+def _unlike_pieces(true: str, read: str) -> Iterator[tuple[_Piece, _Piece, bool]]:
+    """Yields what each text has between their common stretches, and whether that is at the start or the end.
+
+    Texts that have less than half in common yield nothing.
+    """
+    true_key, read_key = keyed(true)[0], keyed(read)[0]
+    shorter = min(len(true_key), len(read_key))
+    least = max(2, min(_SHORTEST_PIECE, shorter))
+    blocks = SequenceMatcher(None, true_key, read_key, autojunk=False).get_matching_blocks()
+    common = [each for each in blocks if each.size >= least]
+    if not common or sum(each.size for each in common) < shorter / 2:
+        return
+    in_true = in_read = 0
+    for next_in_true, next_in_read, size in [*common, (len(true_key), len(read_key), 0)]:
+        is_at_end = size == 0 or (in_true, in_read) == (0, 0)
+        yield _piece(true, in_true, next_in_true), _piece(read, in_read, next_in_read), is_at_end
+        in_true, in_read = next_in_true + size, next_in_read + size
+
+
+def _is_cut(one: _Piece, other: _Piece, is_at_end: bool) -> bool:
+    """Whether two pieces differ by more than a misreading: by much, or by a whole word at an end."""
+    shorter, longer = sorted((one, other), key=lambda piece: piece.length)
+    if longer.length - shorter.length >= _SHORTEST_PIECE:
+        return True
+    return is_at_end and shorter.length == 0 and longer.length > 1 and longer.is_whole_words
+
+
+def _piece(text: str, start: int, end: int) -> _Piece:
+    """Returns the piece of the text behind a stretch of its key."""
     if start == end:
-        return "", False
+        return _Piece()
     _, starts, ends = keyed(text)
     first, last = starts[start], ends[end - 1]
-    return text[first:last], is_word_edge(text, first) and is_word_edge(text, last)
+    return _Piece(text[first:last], end - start, is_word_edge(text, first) and is_word_edge(text, last))
 
 
 def _cut(lost: list[str], gained: list[str]) -> Diagnosis:

@@ -1,0 +1,1 @@
+"""The metric `docile`: KILE and LIR, as the DocILE benchmark counts them."""

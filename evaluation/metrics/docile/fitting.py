@@ -16,11 +16,11 @@ class FitRule(Protocol):
     def fits(self, predicted: Place, true: Place) -> bool: ...
 
     def difference(self, predicted: Place, true: Place) -> str:
-        """In words, for boxes that meet and don't fit."""
+        """Says how two boxes differ that meet and don't fit."""
 
 
 def meet(a: Place, b: Place) -> bool:
-    """Touching at an edge or a corner counts."""
+    """Whether the boxes meet. Touching at an edge or a corner counts."""
     p, q = a.box, b.box
     return a.page == b.page and p.left <= q.right and q.left <= p.right and p.top <= q.bottom and q.top <= p.bottom
 
@@ -50,8 +50,11 @@ class Centres:
     def difference(self, predicted: Place, true: Place) -> str:
         given, wanted = self._under(predicted), self._under(true)
         lost, extra = len(wanted - given), len(given - wanted)
-        parts = [f"leaves out {lost} of the label's {len(wanted)} characters"] * bool(lost)
-        parts += [f"takes in {extra} {'character' if extra == 1 else 'characters'} too many"] * bool(extra)
+        parts = []
+        if lost:
+            parts.append(f"leaves out {lost} of the label's {len(wanted)} characters")
+        if extra:
+            parts.append(f"takes in {extra} {'character' if extra == 1 else 'characters'} too many")
         return f"The box {' and '.join(parts)}."
 
     def _under(self, place: Place) -> frozenset[Centre]:
@@ -64,7 +67,10 @@ class Centres:
 
 
 def _centres(page: PageWords) -> list[Centre]:
-    """The order of operations is the official one, since a centre may land exactly on an edge."""
+    """Returns the centres of the page's characters, sorted.
+
+    The order of operations is the official one, since a centre may land exactly on an edge.
+    """
     found = set()
     for text, (left, top, right, bottom), *_ in page.upright.words:
         for index in range(len(text)):

@@ -1,6 +1,7 @@
 """DocILE's two tasks for a run: finding fields (KILE) and recognising line items (LIR)."""
 
 from collections import Counter
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
@@ -13,9 +14,11 @@ from evaluation.metrics.docile.matching import Matched, match
 from evaluation.metrics.docile.tally import FIGURES, Figure, MatchCounts
 from projects.formats.words import WordsOrigin, words_of
 from projects.system.progress import Monitor
+from projects.system.text_table import text_table
 from projects.truth_and_answers import TruthAndAnswers
+from schema.answers import Reading
 from schema.documents import Document
-from schema.model import Model
+from schema.model import Model, Shape
 from schema.runs import Run
 from schema.wording import plural
 
@@ -38,6 +41,33 @@ class Options(Model):
     @classmethod
     def _any_case(cls, word: object) -> object:
         return word.strip().lower().replace("centers", "centres") if isinstance(word, str) else word
+
+
+class DocileFiguresJson(Shape):
+    AP: float
+    f1: float
+    precision: float
+    recall: float
+    TP: int
+    FP: int
+    FN: int
+
+
+class DocileTaskJson(DocileFiguresJson):
+    labels: int
+    predictions: int
+    by_type: dict[str, DocileFiguresJson]
+
+
+class DocileJson(Shape):
+    kile: DocileTaskJson
+    lir: DocileTaskJson
+    matching: str
+    text: bool
+    left_out: dict[LeftOut, int]
+    words: dict[WordsOrigin, int]
+    errors: int
+    notes: list[str]
 
 
 def shown(figure: Figure, value: float) -> str:
@@ -74,6 +104,9 @@ class DocileScores:
         for task, tally in self.tallies.items():
             if tally.labels and not tally.predictions:
                 notes.append(f"The run has no {task.upper()} predictions.")
+        return notes + self._counted_notes()
+
+    def _counted_notes(self) -> list[str]:
         everyone = (each for own in self.matched.values() for document in own for each in document.predictions)
         facts = (
             (sum(each.place is None for each in everyone), "answer", "{} without a box counted as false."),
@@ -82,56 +115,53 @@ class DocileScores:
             (self.words["own"], "document", "Matched on Truthdesk's own words, not a set's OCR, in {}."),
             (self.words["unsnapped"], "document", "The set's words are not snapped in {}; official scores may differ."),
         )
-        return notes + [note.format(plural(count, noun)) for count, noun, note in facts if count]
+        return [note.format(plural(count, noun)) for count, noun, note in facts if count]
 
     def to_json(self) -> dict[str, Any]:
-        tasks: dict[str, Any] = {
-            task: {
-                **tally.figures,
-                "labels": tally.labels,
-                "predictions": tally.predictions,
-                "by_type": {type: own.figures for type, own in tally.by_type.items()},
-            }
-            for task, tally in self.tallies.items()
-        }
-        about = {"left_out": dict(self.left_out), "words": dict(self.words), "errors": self.errors}
-        return tasks | self.options.model_dump() | about | {"notes": self.notes()}
+        return DocileJson(
+            kile=_task_json(self.tallies["kile"]),
+            lir=_task_json(self.tallies["lir"]),
+            matching=self.options.matching,
+            text=self.options.text,
+            left_out=dict(self.left_out),
+            words=dict(self.words),
+            errors=self.errors,
+            notes=self.notes(),
+        ).as_json()
 
     def text(self) -> str:
-        rows = [("", *FIGURES.values())]
+        rows = [["", *FIGURES.values()]]
         for task, tally in self.tallies.items():
-            for title, own in {
-                task.upper(): tally,
-                **{f"  {type}": own for type, own in tally.by_type.items()},
-            }.items():
-                rows.append((title, *(shown(*each) for each in own.figures.items())))
-        width = max(len(row[0]) for row in rows)
-        table = [row[0].ljust(width) + "".join(cell.rjust(11) for cell in row[1:]) for row in rows]
-        rule = f"Matching: {RULES[self.options.matching]}{', and the same text' * self.options.text}."
-        return "\n".join([*table, "", rule, *self.notes()])
+            rows.append(_row(task.upper(), tally))
+            rows += [_row(f"  {type}", own) for type, own in tally.by_type.items()]
+        table = text_table(rows, right=range(1, len(FIGURES) + 1))
+        rule = RULES[self.options.matching]
+        if self.options.text:
+            rule += ", and the same text"
+        return "\n".join([table, "", f"Matching: {rule}.", *self.notes()])
+
+
+def _row(title: str, tally: MatchCounts) -> list[str]:
+    return [title, *(shown(figure, value) for figure, value in tally.figures.items())]
+
+
+def _task_json(tally: MatchCounts) -> DocileTaskJson:
+    by_type = {type: DocileFiguresJson.model_validate(own.figures) for type, own in tally.by_type.items()}
+    sizes = {"labels": tally.labels, "predictions": tally.predictions}
+    return DocileTaskJson.model_validate({**tally.figures, **sizes, "by_type": by_type})
 
 
 def measure(project: TruthAndAnswers, run: Run, options: Options, monitor: Monitor) -> DocileScores:
-    scores, schema, readings = DocileScores(options), project.schema, project.runs.readings(run.id)
-    documents = {document.id: document for document in project.documents}
-    unasked_of = project.runs.unasked(run.id)
-    scored: list[tuple[Document, dict[Task, Lists]]] = []
-    for document_id, truth in project.labels.all_counted():
-        monitor.stop_if_cancelled()
-        if (reading := readings.get(document_id)) is None:
-            scores.unread += any(entry.checked for entry in truth.entries.values())
-        elif document_id in documents:
-            answered = reading if reading.error is None else reading.but(fields={}, tables={})
-            unasked = unasked_of(document_id, reading)
-            scores.left_out.update("not_asked" for name in truth.entries if name in unasked.names)
-            wanted_truth = unasked.left_out_of(truth)
-            scored.append((documents[document_id], boxes_of(schema, wanted_truth, answered, scores.left_out)))
+    scores = DocileScores(options)
+    readings = project.runs.readings(run.id)
+    scored = list(_to_match(project, run, readings, scores, monitor))
     by_centres = options.matching == "centres"
     wanted = [(document, _contested_pages(tasks) if by_centres else set()) for document, tasks in scored]
     for done, ((document, tasks), words) in enumerate(zip(scored, words_of(project, wanted, monitor), strict=True)):
         monitor.report(done, len(scored), "Matching boxes")
         rule = Centres(words.pages) if by_centres else Overlap()
-        scores.words.update([words.whose] if words.pages else [])
+        if words.pages:
+            scores.words[words.whose] += 1
         for task, lists in tasks.items():
             if any(lists):
                 pairs, misses = match(task, lists, rule)
@@ -140,9 +170,29 @@ def measure(project: TruthAndAnswers, run: Run, options: Options, monitor: Monit
     return scores
 
 
+def _to_match(
+    project: TruthAndAnswers, run: Run, readings: Mapping[int, Reading], scores: DocileScores, monitor: Monitor
+) -> Iterator[tuple[Document, dict[Task, Lists]]]:
+    """Yields each labelled document that the run has read, with its boxes. What is left out is counted in `scores`."""
+    schema = project.schema
+    documents = {document.id: document for document in project.documents}
+    unasked_of = project.runs.unasked(run.id)
+    for document_id, truth in project.labels.all_counted():
+        monitor.stop_if_cancelled()
+        reading = readings.get(document_id)
+        if reading is None:
+            scores.unread += any(entry.checked for entry in truth.entries.values())
+        elif document_id in documents:
+            answered = reading if reading.error is None else reading.but(fields={}, tables={})
+            unasked = unasked_of(document_id, reading)
+            scores.left_out.update("not_asked" for name in truth.entries if name in unasked.names)
+            yield documents[document_id], boxes_of(schema, unasked.left_out_of(truth), answered, scores.left_out)
+
+
 def _contested_pages(tasks: dict[Task, Lists]) -> set[int]:
-    """Only a page with both labels and predictions needs its words."""
-    true, predicted = (
-        {each.place.page for lists in tasks.values() for each in lists[side] if each.place} for side in (0, 1)
-    )
+    """Returns the pages that have both labels and predictions, since only those need their words."""
+    true, predicted = set[int](), set[int]()
+    for lists in tasks.values():
+        true.update(each.place.page for each in lists.labels if each.place)
+        predicted.update(each.place.page for each in lists.predictions if each.place)
     return true & predicted

@@ -1,9 +1,9 @@
-"""Precision, recall, F1 and AP over matched documents, and the findings behind them."""
+"""Precision, recall, F1 and AP over matched documents, and the cases behind them."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from hashlib import sha1
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import Literal, NamedTuple
 
 from evaluation.metrics.docile.boxes import Boxed
@@ -19,6 +19,15 @@ FIGURES: dict[Figure, str] = {
     "TP": "Matched",
     "FP": "False",
     "FN": "Missed",
+}
+_MADE_OF: dict[Figure, tuple[str, ...]] = {
+    "AP": ("FP", "FN", "TP"),
+    "f1": ("FP", "FN", "TP"),
+    "precision": ("FP", "TP"),
+    "recall": ("FN", "TP"),
+    "TP": ("TP",),
+    "FP": ("FP",),
+    "FN": ("FN",),
 }
 
 
@@ -38,10 +47,12 @@ def tie_key(document: str, position: int) -> str:
 
 
 class MatchCounts:
-    """Its filters apply after matching, so nothing is matched again."""
+    """The figures of matched documents. Its filters apply after matching, so nothing is matched again."""
 
     def __init__(self, documents: Sequence[Matched], same_text: bool = False, type: str | None = None) -> None:
-        self._documents, self._same_text, self._type = documents, same_text, type
+        self._documents = documents
+        self._same_text = same_text
+        self._type = type
         keyed = []
         for document in documents:
             own = ((at, each) for at, each in enumerate(document.predictions) if type in (None, each.type))
@@ -70,10 +81,12 @@ class MatchCounts:
     @cached_property
     def figures(self) -> dict[Figure, float]:
         counted = [ranked.hit for ranked in self._ranked if not ranked.ap_only]
-        matched, area, best = sum(counted), 0.0, 0.0
+        matched = sum(counted)
+        area = best = 0.0
         for ranked, (_, precision) in zip(reversed(self._ranked), reversed(self.curve), strict=True):
             best = max(best, precision)
-            area += best * ranked.hit
+            if ranked.hit:
+                area += best
         precision, recall = _share(matched, len(counted)), _share(matched, self.labels)
         return {
             "AP": _share(area, self.labels),
@@ -86,21 +99,17 @@ class MatchCounts:
         }
 
     def findings(self, figure: Figure) -> list[Case]:
-        """Failures first, the most confident of them leading."""
+        """Returns the cases behind a figure: failures first, the most confident of them leading."""
         counted = [ranked for ranked in self._ranked if figure == "AP" or not ranked.ap_only]
-        found = []
-        if figure in ("AP", "f1", "precision", "FP"):
-            found += [_of_prediction(ranked) for ranked in counted if not ranked.hit]
-        if figure in ("AP", "f1", "recall", "FN"):
-            found += self._missed(counted)
-        if figure not in ("FP", "FN"):
-            found += [_of_prediction(ranked) for ranked in counted if ranked.hit]
-        return found
+        false = (_of_prediction(ranked) for ranked in counted if not ranked.hit)
+        matched = (_of_prediction(ranked) for ranked in counted if ranked.hit)
+        cases = {"FP": false, "FN": self._missed(counted), "TP": matched}
+        return list(chain.from_iterable(cases[part] for part in _MADE_OF[figure]))
 
     def findings_to(self, rank: int) -> list[Case]:
-        """Behind one point of the curve: the predictions down to it, the false ones nearest to it first."""
+        """Returns the predictions down to one point of the curve, the false ones nearest to it first."""
         found = [_of_prediction(ranked) for ranked in reversed(self._ranked[:rank])]
-        return sorted(found, key=lambda finding: not finding.failed)
+        return sorted(found, key=lambda case: not case.failed)
 
     def _missed(self, counted: list[_Ranked]) -> Iterator[Case]:
         held = {(each.document.document_id, each.document.pairs[each.at]) for each in counted if each.hit}
@@ -108,16 +117,18 @@ class MatchCounts:
             tried = {miss.near: at for at, miss in reversed(document.misses.items())}
             tried |= {index: at for at, index in document.pairs.items()}
             for index, label in enumerate(document.labels):
-                if self._type not in (None, label.type) or (document.document_id, index) in held:
-                    continue
-                if (at := tried.get(index)) is None:
-                    why = f"The reader failed: {document.error}" if document.error else "Nothing was predicted here."
-                    yield _finding(document, "missed", label, None, why)
-                    continue
-                prediction = document.predictions[at]
-                fits = at in document.pairs and not (self._same_text and prediction.text != label.text)
-                why = "Only a prediction marked for AP alone fits it." if fits else _why(document, at).why
-                yield _finding(document, "missed", label, prediction, why)
+                if self._type in (None, label.type) and (document.document_id, index) not in held:
+                    yield self._of_missed(document, label, tried.get(index))
+
+    def _of_missed(self, document: Matched, label: Boxed, tried: int | None) -> Case:
+        """Returns a missed label's case. `tried` is the index of the prediction that came closest."""
+        if tried is None:
+            why = f"The reader failed: {document.error}" if document.error else "Nothing was predicted here."
+            return _case(document, "missed", label, None, why)
+        prediction = document.predictions[tried]
+        fits = tried in document.pairs and not (self._same_text and prediction.text != label.text)
+        why = "Only a prediction marked for AP alone fits it." if fits else _why(document, tried).why
+        return _case(document, "missed", label, prediction, why)
 
 
 def _share(part: float, whole: float) -> float:
@@ -131,20 +142,28 @@ def _why(document: Matched, at: int) -> Miss:
 def _of_prediction(ranked: _Ranked) -> Case:
     document, prediction = ranked.document, ranked.document.predictions[ranked.at]
     why, index = ("", document.pairs[ranked.at]) if ranked.hit else _why(document, ranked.at)
-    why += f" Score {prediction.score:.3g}." * bool(prediction.score) + " It counts for AP only." * prediction.ap_only
+    if prediction.score:
+        why += f" Score {prediction.score:.3g}."
+    if prediction.ap_only:
+        why += " It counts for AP only."
     label = None if index is None else document.labels[index]
-    return _finding(document, "matched" if ranked.hit else "false", label, prediction, why.strip())
+    return _case(document, "matched" if ranked.hit else "false", label, prediction, why.strip())
 
 
-def _finding(document: Matched, verdict: str, label: Boxed | None, prediction: Boxed | None, why: str) -> Case:
-    subject, failed = label or prediction, verdict != "matched"
+def _case(document: Matched, verdict: str, label: Boxed | None, prediction: Boxed | None, why: str) -> Case:
+    subject = label or prediction
     assert subject
+    failed = verdict != "matched"
     pointers = []
     if prediction and prediction.place:
         pointers.append(Pointer("predicted", (prediction.place,), failed))
     if label and label.place and failed:
         pointers.append(Pointer("true", (label.place,), False))
-    true, read = ((each and each.text) or "" for each in (label, prediction))
+    true, read = _text(label), _text(prediction)
     return Case(
         document.document_id, document.document, subject.slot, verdict, failed, true, read, why, tuple(pointers)
     )
+
+
+def _text(boxed: Boxed | None) -> str:
+    return (boxed.text or "") if boxed else ""
