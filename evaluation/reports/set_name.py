@@ -14,7 +14,7 @@ def test_set_name(project: TruthAndAnswers) -> str:
     if isinstance(project, VersionView):
         return project.citation.title + without
     content = counted_content(project.owner, Monitor())
-    labels = sum(1 for member in content.members for _ in member.labels())
+    labels = sum(1 for _ in content.labels())
     counts = f"{plural(len(content.members), 'document')}, {plural(labels, 'checked label')}"
     version = next((each for each in versions(project.owner) if each.holds(content.truth_hash)), None)
     if version:

@@ -14,6 +14,7 @@ from evaluation.scoring.scores import Scores
 from evaluation.testsets import versions
 from evaluation.testsets.carried_runs import RunCarrier
 from evaluation.testsets.content import Member
+from evaluation.testsets.shapes import CitationJson
 from evaluation.testsets.verifying import FrozenSet
 from projects.covered import left_out_line
 from projects.formats.answers_json import read_answers
@@ -58,7 +59,7 @@ class Citation:
         return "\n".join([f"Test set: {self.title}", "", text, *(f"Warning: {clean(each)}" for each in self.warnings)])
 
     def on_json(self, result: Mapping[str, Any]) -> dict[str, Any]:
-        cited = {"name": self.name, "hash": self.hash, "split": self.split, "documents": self.documents}
+        cited = CitationJson(name=self.name, hash=self.hash, split=self.split, documents=self.documents).as_json()
         return {"test_set": cited, **result, "warnings": [*result.get("warnings", ()), *self.warnings]}
 
 

@@ -1,10 +1,11 @@
 """The data card: what a set holds, and where its labels came from."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from evaluation.testsets.content import SetContent
-from schema.labels import Label, TableLabel, person
+from schema.fields import FieldDef
+from schema.labels import Label, TableLabel, checkers, person
 
 _ORIGINS = {
     "typed": "typed by a person",
@@ -36,44 +37,58 @@ def origin_text(label: Label | TableLabel) -> str:
 
 
 def data_card(content: SetContent) -> DataCard:
-    members, schema = content.members, content.schema
-    rows = {(field.name, ""): field for field in schema.fields}
-    rows |= {(table.name, column.name): column for table in schema.tables for column in table.columns}
-    states = {key: Counter[str]() for key in rows}
-    for member in members:
-        for name, label in member.truth.fields.items():
-            states.get((name, ""), Counter())[label.state] += 1
-        for name, table in member.truth.tables.items():
-            for column, cell in (item for row in table.rows for item in row.cells.items()):
-                states[name, column][cell.state] += 1
-    labels = [label for member in members for label in member.labels()]
-    spellings: dict[str, str] = {}
-    checkers = Counter(
-        name
-        for label in labels
-        for name in {spellings.setdefault(person(check.by), check.by) for check in label.checks if check.value}
+    labels = list(content.labels())
+    types = Counter(each.document.type.replace("_", " ").replace("pdf", "PDF") for each in content.members)
+    return DataCard(
+        counts=_sizes(content, len(labels)) | _kinds_of_label(labels),
+        types=types.most_common(),
+        origins=Counter(map(origin_text, labels)).most_common(),
+        checkers=_checks_by_person(labels).most_common(),
+        fields=_field_rows(content),
     )
-    of_fields = sum(len(each.truth.fields) for each in members)
-    counts = {
-        "Documents": len(members),
-        "Pages": sum(len(each.document.pages) for each in members),
-        "Tests": len(labels),
+
+
+def _sizes(content: SetContent, labels: int) -> dict[str, int]:
+    of_fields = sum(len(each.truth.fields) for each in content.members)
+    return {
+        "Documents": len(content.members),
+        "Pages": sum(len(each.document.pages) for each in content.members),
+        "Tests": labels,
         "of fields": of_fields,
-        "of table cells": len(labels) - of_fields,
+        "of table cells": labels - of_fields,
+    }
+
+
+def _kinds_of_label(labels: list[Label]) -> dict[str, int]:
+    return {
         "added to one document": sum(label.test is not None for label in labels),
         "absent": sum(label.state == "absent" for label in labels),
         "with a checked place": sum(label.place_checked for label in labels),
-        "checked by two people or more": sum(
-            len({person(c.by) for c in each.checks if c.value}) > 1 for each in labels
-        ),
+        "checked by two people or more": sum(len(checkers(label.checks)) > 1 for label in labels),
     }
-    return DataCard(
-        counts,
-        Counter(each.document.type.replace("_", " ").replace("pdf", "PDF") for each in members).most_common(),
-        Counter(map(origin_text, labels)).most_common(),
-        checkers.most_common(),
-        [
-            FieldRow(".".join(filter(None, key)), field.kind, field.required, field.help, states[key])
-            for key, field in rows.items()
-        ],
-    )
+
+
+def _checks_by_person(labels: list[Label]) -> Counter[str]:
+    """Counts the values that each person checked, under the first spelling of their name."""
+    spellings: dict[str, str] = {}
+    counts = Counter[str]()
+    for label in labels:
+        names = (spellings.setdefault(person(check.by), check.by) for check in label.checks if check.value)
+        counts.update(list(dict.fromkeys(names)))
+    return counts
+
+
+def _field_rows(content: SetContent) -> list[FieldRow]:
+    """Returns a row for each field and column of the schema, with its labels counted by state."""
+    states: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for member in content.members:
+        for slot, label in member.truth.walk():
+            states[slot.name, slot.column][label.state] += 1
+    rows = [_row(field.name, field, states[field.name, ""]) for field in content.schema.fields]
+    for table in content.schema.tables:
+        rows += [_row(f"{table.name}.{each.name}", each, states[table.name, each.name]) for each in table.columns]
+    return rows
+
+
+def _row(name: str, field: FieldDef, states: Counter[str]) -> FieldRow:
+    return FieldRow(name, field.kind, field.required, field.help, states)

@@ -10,6 +10,7 @@ from projects.store.asked import Addition, Additions, Asked
 from projects.store.queries import for_test_sets
 from projects.teams.versions.columns import renamed_in_project
 from schema.answers import Reading
+from schema.fields import TableDef
 from schema.labels import Truth
 from schema.model import now
 from schema.runs import Round, Run
@@ -105,6 +106,9 @@ def _names_in_version(project: Project, frozen: FrozenSet) -> Renames:
         if today[key] != name:
             names[today[key]] = name
         if table := frozen.content.schema.table(name):
-            renamed = renamed_in_project(project, key, since)
-            columns[today[key]] = {new: old for old, new in renamed.items() if table.column(old)}
+            columns[today[key]] = _columns_back(table, renamed_in_project(project, key, since))
     return Renames(names, columns)
+
+
+def _columns_back(table: TableDef, renamed: Mapping[str, str]) -> dict[str, str]:
+    return {new: old for old, new in renamed.items() if table.column(old)}

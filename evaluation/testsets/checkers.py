@@ -16,7 +16,7 @@ E = TypeVar("E", Label, TableLabel)
 
 
 class Aliases:
-    """Each person gets one of their own, so that two checks stay two. Numbers go by first appearance."""
+    """Gives each person an alias of their own, so that two checks stay two. Numbers go by first appearance."""
 
     def __init__(self, style: str) -> None:
         if style not in STYLES:

@@ -26,33 +26,23 @@ class Member(NamedTuple):
     words: GivenWords | None = None
     split: str | None = None
 
-    def labels(self) -> Iterator[Label]:
-        """Of its fields, its added tests and its tables' cells."""
-        yield from self.truth.fields.values()
-        for table in self.truth.tables.values():
-            for row in table.rows:
-                yield from row.cells.values()
-
     def essence(self) -> dict[str, Any]:
-        locale = {"locale": self.document.locale} if self.document.locale else {}
-        unlabelled = {
-            name: [row.unlabelled for row in table.rows]
-            for name, table in self.truth.tables.items()
-            if table.unlabelled
-        }
-        return {
-            **locale,
-            **({"unlabelled": unlabelled} if unlabelled else {}),
+        """Returns what the hash covers of this document."""
+        tables = self.truth.tables
+        essence: dict[str, Any] = {
             "file": self.document.hash,
             "type": self.document.type,
             "split": self.split,
             "words": self.words and self.words.model_dump(mode="json", exclude_defaults=True),
-            "fields": {name: _essence(label) for name, label in self.truth.fields.items()},
-            "tables": {
-                name: [{column: _essence(cell) for column, cell in row.cells.items()} for row in table.rows]
-                for name, table in self.truth.tables.items()
-            },
+            "fields": _essences(self.truth.fields),
+            "tables": {name: [_essences(row.cells) for row in table.rows] for name, table in tables.items()},
         }
+        # These are left out where they are empty, since older sets were hashed without them.
+        if self.document.locale:
+            essence["locale"] = self.document.locale
+        if partial := {name: table for name, table in tables.items() if table.unlabelled}:
+            essence["unlabelled"] = {name: [row.unlabelled for row in table.rows] for name, table in partial.items()}
+        return essence
 
 
 @dataclass(frozen=True)
@@ -64,24 +54,31 @@ class SetContent:
 
     @cached_property
     def hash(self) -> str:
-        """It covers the copies' bytes too, since anyone can mark a file as the copy of any document."""
+        """The hash that is cited. It covers the copies' bytes too, as anyone can mark a file as a copy."""
         return digest({"truth": self.truth_hash, "copies": dict(self.copies)}) if self.copies else self.truth_hash
 
     @cached_property
     def truth_hash(self) -> str:
-        """The same for the originals and for any copies of them."""
+        """The hash of the schema and labels, which is the same for the original files and for any copies of them."""
         documents = sorted((each.document.hash, digest(each.essence())) for each in self.members)
         return digest({"schema": schema_essence(self.schema), "documents": documents})
 
+    def labels(self) -> Iterator[Label]:
+        """Yields the label of every field and cell."""
+        for member in self.members:
+            for _, label in member.truth.walk():
+                yield label
+
     @property
     def label_count(self) -> int:
-        """A table is one label, as in an export."""
+        """How many labels it has. A table is one, as in an export."""
         return sum(len(each.truth.entries) for each in self.members)
 
 
 def counted_content(project: Project, monitor: Monitor) -> SetContent:
-    """The documents that have a label that counts, by name."""
-    schema, members = project.schema, []
+    """Returns the documents that have a label that counts, by name."""
+    schema = project.schema
+    members = []
     truths = dict(project.labels.all(checked_only=True))
     for document in sorted(project.documents.many(list(truths)), key=lambda each: each.name):
         monitor.stop_if_cancelled()
@@ -95,22 +92,27 @@ def digest(data: Any) -> str:
 
 
 def schema_essence(schema: Schema) -> dict[str, Any]:
-    """Defaults are left out, so that a setting which a later Truthdesk adds changes no hash."""
+    """Returns what the hash covers of a schema. Defaults are left out, so a setting that is added changes no hash."""
     apart: dict[str, Any] = {"name": True, "checks_needed": True, "sums": {"__all__": ONLY_FOR_WARNINGS}}
     return schema.model_dump(mode="json", exclude_defaults=True, exclude=apart)
 
 
 def said(label: Label) -> list[Any]:
+    """Returns what a label says of its value, without its places, checks and origin."""
+    parts: list[Any] = [label.state, label.value, label.printed, label.reason, label.test and label.test.kind]
     # Any other text shows by itself that it reads two ways, and older sets hold it without the mark.
-    marks = ["two_ways"] if label.looks_settled else ["was_amount"] if label.was_amount else []
-    return [label.state, label.value, label.printed, label.reason, label.test and label.test.kind, *marks]
+    if label.looks_settled:
+        parts.append("two_ways")
+    elif label.was_amount:
+        parts.append("was_amount")
+    return parts
 
 
 def checked_places(label: Label) -> list[list[Any]]:
-    """A place that nobody checked is a guess, which another machine may make differently."""
+    """Returns the places if they are checked. Others are a guess, which another machine may make differently."""
     places = label.places if label.place_checked else ()
     return sorted([each.printing, each.page, [*map(float, each.box)], each.text or ""] for each in places)
 
 
-def _essence(label: Label) -> list[Any]:
-    return [*said(label), checked_places(label)]
+def _essences(labels: Mapping[str, Label]) -> dict[str, list[Any]]:
+    return {name: [*said(label), checked_places(label)] for name, label in labels.items()}

@@ -9,6 +9,7 @@ from itertools import zip_longest
 from typing import Any, Literal, NamedTuple
 
 from evaluation.testsets.content import Member, SetContent, checked_places, digest, said, schema_essence
+from evaluation.testsets.shapes import SetChangeJson, SetChangesJson, SetDifferenceJson, SetNameJson
 from evaluation.testsets.verifying import FrozenSet
 from projects.covered import left_out_line
 from schema.fields import Schema
@@ -31,7 +32,9 @@ class SetChange(NamedTuple):
 
     @property
     def kind(self) -> str:
-        return "added" if self.before is None else "removed" if self.after is None else "changed"
+        if self.before is None:
+            return "added"
+        return "removed" if self.after is None else "changed"
 
     def text(self) -> str:
         where = ", ".join(filter(None, (self.document, self.name)))
@@ -63,12 +66,7 @@ class SetDifference:
     def details(self, most: int | None = _SHOWN) -> str:
         lines = []
         for part in PARTS:
-            if own := [each for each in self.changes if each.part == part]:
-                kinds = Counter(each.kind for each in own)
-                lines.append(f"{part.capitalize()}: " + ", ".join(f"{kinds[kind]:,} {kind}" for kind in KINDS))
-                lines += [f"  {each.text()}" for each in own[:most]]
-                if most and len(own) > most:
-                    lines.append(f"  and {len(own) - most:,} more, which --json lists")
+            lines += _part_lines(part, self._changes_in(part), most)
         if recopied := self.recopied:
             lines.append(f"The same in another copy, which changes the hash: {plural(len(recopied), 'document')}")
         if self.renamed:
@@ -77,12 +75,40 @@ class SetDifference:
         return "\n".join(lines)
 
     def to_json(self) -> dict[str, Any]:
-        sides = {"before": self.before.manifest, "after": self.after.manifest}
-        parts: dict[str, dict[str, list[Any]]] = {part: {kind: [] for kind in KINDS} for part in PARTS}
-        for each in self.changes:
-            parts[each.part][each.kind].append({key: value for key, value in each._asdict().items() if key != "part"})
-        cited = {side: {"name": each.name, "hash": each.hash} for side, each in sides.items()}
-        return {**cited, "same": not self.changes, **parts, "renamed": self.renamed, "recopied": self.recopied}
+        before, after = self.before.manifest, self.after.manifest
+        return SetDifferenceJson(
+            before=SetNameJson(name=before.name, hash=before.hash),
+            after=SetNameJson(name=after.name, hash=after.hash),
+            same=not self.changes,
+            schema_changes=_changes_json(self._changes_in("schema")),
+            documents=_changes_json(self._changes_in("documents")),
+            labels=_changes_json(self._changes_in("labels")),
+            places=_changes_json(self._changes_in("places")),
+            renamed=self.renamed,
+            recopied=self.recopied,
+        ).as_json()
+
+    def _changes_in(self, part: Part) -> list[SetChange]:
+        return [each for each in self.changes if each.part == part]
+
+
+def _part_lines(part: Part, changes: list[SetChange], most: int | None) -> list[str]:
+    if not changes:
+        return []
+    kinds = Counter(each.kind for each in changes)
+    lines = [f"{part.capitalize()}: " + ", ".join(f"{kinds[kind]:,} {kind}" for kind in KINDS)]
+    lines += [f"  {each.text()}" for each in changes[:most]]
+    if most and len(changes) > most:
+        lines.append(f"  and {len(changes) - most:,} more, which --json lists")
+    return lines
+
+
+def _changes_json(changes: list[SetChange]) -> SetChangesJson:
+    by_kind: dict[str, list[SetChangeJson]] = {kind: [] for kind in KINDS}
+    for each in changes:
+        shape = SetChangeJson(document=each.document, name=each.name, before=each.before, after=each.after)
+        by_kind[each.kind].append(shape)
+    return SetChangesJson(**by_kind)
 
 
 def difference(before: FrozenSet, after: FrozenSet) -> SetDifference:
@@ -93,7 +119,10 @@ def difference(before: FrozenSet, after: FrozenSet) -> SetDifference:
 
 
 def changes(before: SetContent, after: SetContent) -> Iterator[SetChange]:
-    """There are none just when the two have one `truth_hash`. Documents match by hash or, failing that, by name."""
+    """Yields what differs, which is nothing just when the two have one `truth_hash`.
+
+    Documents match by hash or, failing that, by name.
+    """
     yield from _differing("schema", None, _schema_parts(before.schema), _schema_parts(after.schema))
     old, new = ({each.document.hash: each for each in content.members} for content in (before, after))
     gone = {each.document.name: each for key, each in old.items() if key not in new}
@@ -113,11 +142,13 @@ def _differing(part: Part, document: str | None, old: Mapping[str, str], new: Ma
 
 
 def _schema_parts(schema: Schema) -> dict[str, str]:
-    essence, parts = schema_essence(schema), {}
+    essence = schema_essence(schema)
+    parts = {}
     for field in essence.pop("fields", ()):
         parts[f"field {field.pop('name')}"] = _written({"kind": "text"} | field)
     for table in essence.pop("tables", ()):
-        name, table["order"] = table.pop("name"), [each["name"] for each in table["columns"]]
+        name = table.pop("name")
+        table["order"] = [each["name"] for each in table["columns"]]
         for column in table.pop("columns"):
             parts[f"column {column.pop('name')} of {name}"] = _written({"kind": "text"} | column)
         parts[f"table {name}"] = _written(table)
@@ -156,7 +187,7 @@ def _about(member: Member) -> dict[str, str]:
 
 
 def _table_changes(document: str, table: str, old: TableLabel, new: TableLabel) -> Iterator[SetChange]:
-    """Rows are lined up first, so that one inserted row doesn't change all below it."""
+    """Yields the changed cells. Rows are lined up first, so that one inserted row doesn't change all below it."""
 
     def key(row: Row) -> str:
         return _written({column: said(cell) for column, cell in row.cells.items()} | dict.fromkeys(row.unlabelled))
@@ -164,29 +195,43 @@ def _table_changes(document: str, table: str, old: TableLabel, new: TableLabel) 
     matcher = SequenceMatcher(None, list(map(key, old.rows)), list(map(key, new.rows)), autojunk=False)
     for _, old_start, old_end, new_start, new_end in matcher.get_opcodes():
         for was, now in zip_longest(range(old_start, old_end), range(new_start, new_end)):
-            before, after = {} if was is None else old.rows[was].cells, {} if now is None else new.rows[now].cells
             title = f"{table} row {(was if now is None else now) + 1}"
-            for column in {**before, **after}:
-                yield from _label_changes(document, f"{title} {column}", before.get(column), after.get(column))
-            if was is not None and now is not None:
-                gaps = old.rows[was].unlabelled, new.rows[now].unlabelled
-                for column in sorted((set(gaps[0]) ^ set(gaps[1])) - {*before, *after}):
-                    states = ("unlabelled" if column in each else None for each in gaps)
-                    yield SetChange("labels", document, f"{title} {column}", *states)
+            before = None if was is None else old.rows[was]
+            after = None if now is None else new.rows[now]
+            yield from _row_changes(document, title, before, after)
+
+
+def _row_changes(document: str, title: str, old: Row | None, new: Row | None) -> Iterator[SetChange]:
+    before = old.cells if old else {}
+    after = new.cells if new else {}
+    for column in {**before, **after}:
+        yield from _label_changes(document, f"{title} {column}", before.get(column), after.get(column))
+    if old and new:
+        for column in sorted((set(old.unlabelled) ^ set(new.unlabelled)) - {*before, *after}):
+            states = ("unlabelled" if column in row.unlabelled else None for row in (old, new))
+            yield SetChange("labels", document, f"{title} {column}", *states)
 
 
 def _label_changes(document: str, name: str, old: Label | None, new: Label | None) -> Iterator[SetChange]:
     if old is None or new is None or said(old) != said(new):
-        yield SetChange("labels", document, name, *(_said(each) if each else None for each in (old, new)))
+        yield SetChange("labels", document, name, *(_in_words(each) if each else None for each in (old, new)))
     if old and new and checked_places(old) != checked_places(new):
         yield SetChange("places", document, name, _where(old), _where(new))
 
 
-def _said(label: Label) -> str:
+def _in_words(label: Label) -> str:
     text = f"absent ({label.reason.replace('_', ' ')})" if label.reason else f'"{label.value}"'
-    text += " (inferred)" * (label.state == "inferred") + (f' printed "{label.printed}"' if label.printed else "")
-    text += " (reads two ways)" * label.two_ways + " (was an amount)" * label.was_amount
-    return text + (f", a test of kind {label.test.kind}" if label.test else "")
+    if label.state == "inferred":
+        text += " (inferred)"
+    if label.printed:
+        text += f' printed "{label.printed}"'
+    if label.two_ways:
+        text += " (reads two ways)"
+    if label.was_amount:
+        text += " (was an amount)"
+    if label.test:
+        text += f", a test of kind {label.test.kind}"
+    return text
 
 
 def _where(label: Label) -> str | None:

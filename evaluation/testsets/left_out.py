@@ -2,8 +2,10 @@
 
 from typing import NamedTuple
 
-from evaluation.testsets.content import SetContent
+from evaluation.testsets.content import Member, SetContent
 from projects.project import Project
+from schema.fields import Schema
+from schema.labels import Truth
 from schema.text import clean
 from schema.wording import plural, some
 
@@ -43,27 +45,37 @@ class LeftOut(NamedTuple):
 
 
 def left_out_of(project: Project, content: SetContent) -> LeftOut:
-    result, truths = LeftOut([], [], [], [], [], [], []), dict(project.labels.all())
+    left_out = LeftOut([], [], [], [], [], [], [])
+    truths = dict(project.labels.all())
     members = {each.document.id: each for each in content.members}
     for document in project.documents:
-        member, entries = members.get(document.id), truths[document.id].entries if document.id in truths else {}
-        kept = member.truth.entries if member else {}
-        for name, entry in entries.items():
-            if name not in kept:
-                (result.awaiting_second_check if entry.checked else result.unchecked).append(f"{document.name} {name}")
-        if member is None:
-            (result.unchecked_documents if entries else result.unlabelled_documents).append(document.name)
-            continue
-        fields = (field.name for field in content.schema.fields)
-        result.unlabelled.extend(f"{document.name} {name}" for name in fields if name not in entries)
-        tables = member.truth.tables.items()
-        for name, table in tables:
-            for number, row in enumerate(table.rows, 1):
-                result.unlabelled_cells.extend(f"{document.name} {name} row {number} {key}" for key in row.unlabelled)
-        cells = [
-            (f"{name}.{key}", cell) for name, table in tables for row in table.rows for key, cell in row.cells.items()
-        ]
-        result.unchecked_places.extend(
-            f"{document.name} {name}" for name, label in (*member.truth.fields.items(), *cells) if not label.settled
-        )
-    return result
+        whole = truths.get(document.id, Truth())
+        member = members.get(document.id)
+        _note_labels(left_out, document.name, whole, member.truth if member else Truth())
+        if member:
+            _note_gaps(left_out, member, whole, content.schema)
+        elif whole.entries:
+            left_out.unchecked_documents.append(document.name)
+        else:
+            left_out.unlabelled_documents.append(document.name)
+    return left_out
+
+
+def _note_labels(left_out: LeftOut, document: str, whole: Truth, kept: Truth) -> None:
+    """Notes the labels that a document has in the project and not in the set."""
+    for name, entry in whole.changed(dict.fromkeys(kept.entries)).entries.items():
+        names = left_out.awaiting_second_check if entry.checked else left_out.unchecked
+        names.append(f"{document} {name}")
+
+
+def _note_gaps(left_out: LeftOut, member: Member, whole: Truth, schema: Schema) -> None:
+    """Notes what nobody has labelled in one of the set's documents, and the places that nobody has checked."""
+    document = member.document.name
+    left_out.unlabelled.extend(f"{document} {each.name}" for each in schema.fields if each.name not in whole.fields)
+    for name, table in member.truth.tables.items():
+        for number, row in enumerate(table.rows, 1):
+            left_out.unlabelled_cells.extend(f"{document} {name} row {number} {column}" for column in row.unlabelled)
+    for slot, label in member.truth.walk():
+        if not label.settled:
+            name = f"{slot.name}.{slot.column}" if slot.column else slot.name
+            left_out.unchecked_places.append(f"{document} {name}")

@@ -8,6 +8,7 @@ from itertools import count
 from pathlib import Path
 
 from evaluation.testsets import versions
+from evaluation.testsets.manifest import Manifest
 from evaluation.testsets.verifying import replaceable_manifest
 from projects.outputs import is_frozen_set, refuse_frozen
 from projects.project import Project
@@ -17,7 +18,7 @@ from schema.errors import Refusal
 
 @contextmanager
 def making_way(project: Project, out: Path, force: bool, notes: list[str]) -> Iterator[None]:
-    """`out` is free for the block. If that fails, the set that was there comes back."""
+    """Frees `out` for the block. If the block fails, the set that was there comes back."""
     out = out.resolve()
     if not is_frozen_set(out):
         yield
@@ -42,7 +43,13 @@ def making_way(project: Project, out: Path, force: bool, notes: list[str]) -> It
         shutil.rmtree(aside, ignore_errors=True)
         return
     notes.append(f"The folder held {old.title}, which is now in {aside}.")
-    if (known := versions.named(project, old.name)) and known.hash == old.hash and known.folder(project) == out:
+    _note_move(project, old, out, aside)
+
+
+def _note_move(project: Project, moved: Manifest, out: Path, aside: Path) -> None:
+    """Notes the set's new folder, if it is a version of the project."""
+    known = versions.named(project, moved.name)
+    if known and known.hash == moved.hash and known.folder(project) == out:
         with suppress(Refusal):  # the project may be read-only
             versions.remember(project, known.but(path=str(aside)))
 

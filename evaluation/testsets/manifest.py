@@ -36,12 +36,12 @@ class Manifest(Model):
 
 
 def sealed(body: dict[str, Any]) -> bytes:
-    """The only way in which a manifest is written, so that a change to any byte of it shows."""
+    """Returns a manifest's bytes with its seal. It is written in no other way, so a change to any byte shows."""
     return (json.dumps(body | {"seal": digest(body)}, indent=1) + "\n").encode()
 
 
 def files_in(folder: Path) -> dict[str, Path]:
-    """All but folders, by their names in a manifest. Links are listed and never followed."""
+    """Returns all but folders, by their names in a manifest. Links are listed and never followed."""
     found, waiting = {}, [(folder, 0)]
     while waiting:
         inner, depth = waiting.pop()

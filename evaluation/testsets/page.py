@@ -1,7 +1,6 @@
 """The page that a frozen set carries."""
 
-from collections.abc import Mapping
-from concurrent.futures import wait
+from collections.abc import Iterator, Mapping
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -19,12 +18,11 @@ from projects.project import Project
 from projects.system.progress import Monitor
 from projects.system.workers import WorkerError, Workers
 from schema.errors import Refusal
-from schema.fields import Schema
+from schema.fields import Schema, TableDef
 from schema.labels import Check, Label, TableLabel
 from schema.wording import plural, some
 
 _PAGE_SECONDS = 60
-_WAKE_SECONDS = 0.2
 
 
 def write_page(
@@ -36,30 +34,31 @@ def write_page(
     files: Mapping[str, str],
     monitor: Monitor,
 ) -> list[str]:
-    """Gives notes on what it lacks. Pictures are files beside it, so a browser loads only those that are looked at."""
+    """Writes the page, and returns notes on what it lacks.
+
+    Its pictures are files beside it, so a browser loads only those that are looked at.
+    """
     (folder / PICTURES).mkdir()
     phrases: dict[str, int] = {}
-    sheets = [_Sheet(content.schema, member, phrases) for member in content.members]
+    listed = [_DocumentTests(content.schema, member, phrases) for member in content.members]
     documents, failed = [], []
     with Workers(background=True) as workers:
-        tasks = []
-        for member, sheet in zip(content.members, sheets, strict=True):
-            monitor.stop_if_cancelled()
-            source, framer = project.source(member.document), Framer(project, member.document)
-            turns = [framer.whole_page(number).turn for number in source.page_numbers]
-            call = (source, turns, sheet.marks, folder / PICTURES / member.document.hash[:20])
-            tasks.append(workers.submit(pictures.draw_pages, *call, timeout=_PAGE_SECONDS * len(turns)))
-        for done, (member, sheet, task) in enumerate(zip(content.members, sheets, tasks, strict=True)):
-            monitor.report(done, len(tasks), "Drawing pages")
-            while wait([task], _WAKE_SECONDS).not_done:
-                monitor.stop_if_cancelled()
-            document, pages = member.document, []
+        drawn = workers.map(
+            pictures.draw_pages,
+            listed,
+            monitor,
+            "Drawing pages",
+            arguments=lambda each: _drawing(project, each, folder / PICTURES),
+            timeout=lambda each: _PAGE_SECONDS * len(each.member.document.pages),
+        )
+        for each, task in drawn:
+            document = each.member.document
             try:
                 pages = task.result()
-            except (Refusal, WorkerError) as error:
+            except (Refusal, WorkerError) as error:  # a disk that is full stops the freezing
+                pages = []
                 failed.append(f"{document.name} ({error})")
-            about = {"name": document.name, "type": document.type, "split": member.split, "tags": sorted(document.tags)}
-            documents.append(about | {"file": quote(files[document.hash]), "pages": pages, **sheet.answers})
+            documents.append(each.for_script(quote(files[document.hash]), pages))
     page = render_page(
         "test_set.html",
         styles=["test_set.css"],
@@ -76,45 +75,81 @@ def write_page(
     return [f"{PAGE} has no pictures of {plural(len(failed), 'document')}: {some(failed)}."] if failed else []
 
 
-class _Sheet:
-    """One document's tests. Fields have the numbers that they have in the window, and cells are numbered on."""
+def _drawing(project: Project, tests: "_DocumentTests", folder: Path) -> tuple[Any, ...]:
+    """Returns the arguments of `draw_pages` for one document."""
+    document = tests.member.document
+    source, framer = project.source(document), Framer(project, document)
+    turns = [framer.whole_page(number).turn for number in source.page_numbers]
+    return source, turns, tests.places, folder / document.hash[:20]
+
+
+class _DocumentTests:
+    """One document's labels. Fields have the numbers that they have in the window, and cells are numbered on."""
 
     def __init__(self, schema: Schema, member: Member, phrases: dict[str, int]) -> None:
-        self.marks: list[pictures.NumberedPlace] = []
-        self._phrases, truth = phrases, member.truth
+        """`phrases` numbers the texts that many labels share, and is added to."""
+        self.member = member
+        self.places: list[pictures.NumberedPlace] = []
+        self._phrases = phrases
+        truth = member.truth
         fields = truth.field_defs(schema)
-        numbers = count(len(fields) + 1)
-        tests = [
-            self._test(number, field.name, label)
+        self._fields = [
+            self._test(number, field.name, truth.fields[field.name])
             for number, field in enumerate(fields, 1)
-            if (label := truth.fields.get(field.name))
+            if field.name in truth.fields
         ]
-        tables = []
-        for table in schema.tables:
-            if labelled := truth.tables.get(table.name):
-                cells = [
-                    self._test(next(numbers), f"row {at} · {column.name}", cell)
-                    for at, row in enumerate(labelled.rows, 1)
-                    for column in table.columns
-                    if (cell := row.cells.get(column.name))
-                ]
-                about = f"{plural(len(labelled.rows), 'row')}; {_checked(labelled)}"
-                tables.append({"name": table.name, "about": about, "tests": cells})
-        self.answers = {"tests": tests, "tables": tables}
+        numbers = count(len(fields) + 1)
+        self._tables = [
+            self._table(table, truth.tables[table.name], numbers)
+            for table in schema.tables
+            if table.name in truth.tables
+        ]
+
+    def for_script(self, file: str, pages: list[dict[str, Any]]) -> dict[str, Any]:
+        """Returns the document as the page's script reads it."""
+        document = self.member.document
+        return {
+            "name": document.name,
+            "type": document.type,
+            "split": self.member.split,
+            "tags": sorted(document.tags),
+            "file": file,
+            "pages": pages,
+            "tests": self._fields,
+            "tables": self._tables,
+        }
+
+    def _table(self, table: TableDef, label: TableLabel, numbers: Iterator[int]) -> dict[str, Any]:
+        cells = []
+        for at, row in enumerate(label.rows, 1):
+            for column in table.columns:
+                if cell := row.cells.get(column.name):
+                    cells.append(self._test(next(numbers), f"row {at} · {column.name}", cell))
+        return {"name": table.name, "about": f"{plural(len(label.rows), 'row')}; {_checked(label)}", "tests": cells}
 
     def _test(self, number: int, name: str, label: Label) -> list[Any]:
-        """[number, name, value, printed, remark, checks, origin, whether its place is checked]."""
+        """Returns [number, name, value, printed, remark, checks, origin, place checked], and notes its places."""
         badged = set()
         for place in label.places:
-            self.marks.append(pictures.NumberedPlace(number, place, (place.page, place.printing) not in badged))
+            self.places.append(pictures.NumberedPlace(number, place, (place.page, place.printing) not in badged))
             badged.add((place.page, place.printing))
-        remarks = [f"absent: {label.reason.replace('_', ' ')}"] if label.reason else []
-        remarks += ["inferred"] * (label.state == "inferred")
-        remarks += ["no box"] * bool(label.value and not label.places) + ["place not checked"] * (not label.settled)
-        said = (", ".join(remarks), _checked(label), origin_text(label))
+        said = (_remark(label), _checked(label), origin_text(label))
         phrases = [self._phrases.setdefault(each, len(self._phrases)) for each in said]
         printed = label.printed if label.printed != label.value else None
         return [number, name, label.value, printed, *phrases, int(label.place_checked)]
+
+
+def _remark(label: Label) -> str:
+    remarks = []
+    if label.reason:
+        remarks.append(f"absent: {label.reason.replace('_', ' ')}")
+    if label.state == "inferred":
+        remarks.append("inferred")
+    if label.value and not label.places:
+        remarks.append("no box")
+    if not label.settled:
+        remarks.append("place not checked")
+    return ", ".join(remarks)
 
 
 def _checked(entry: Label | TableLabel) -> str:

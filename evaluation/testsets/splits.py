@@ -1,9 +1,11 @@
 """Seeded splits that keep related documents on one side."""
 
 import re
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
+from itertools import accumulate
 
 from evaluation.testsets.content import SetContent, digest
 from projects.names.fields import Names
@@ -20,18 +22,23 @@ _PART = re.compile(r"\s*([\w-]{1,40})\s*[=:]\s*(\d{1,3}(?:[.,]\d{1,20})?|\.\d{1,
 
 
 def parse_shares(given: str | Mapping[str, float]) -> Shares:
-    """Shares that add up to 1, or percentages that add up to 100."""
+    """Reads shares that add up to 1, or percentages that add up to 100."""
     text = given if isinstance(given, str) else ",".join(f"{name}={share}" for name, share in given.items())
+    shares = _as_written(text)
+    total = sum(shares.values(), Fraction())
+    if not all(shares.values()) or min(abs(total - 1), abs(total / 100 - 1)) > _SLACK:
+        raise Refusal(f"Each share must be above 0, and all must add up to 1; these make {float(total):g}. {_EXAMPLE}")
+    return {name: share / total for name, share in shares.items()}
+
+
+def _as_written(text: str) -> Shares:
     parts = list(_PART.finditer(text))
     if len(parts) < 2 or "".join(part[0] for part in parts) != text:
         raise Refusal(f"{text!r} is not two or more splits with their shares. {_EXAMPLE}")
     shares = {part[1]: Fraction(part[2].replace(",", ".")) / (100 if part[3] else 1) for part in parts}
     if len({name.casefold() for name in shares}) < len(parts):
         raise Refusal("A split is named twice. Give each its own name.")
-    total = sum(shares.values(), Fraction())
-    if not all(shares.values()) or min(abs(total - 1), abs(total / 100 - 1)) > _SLACK:
-        raise Refusal(f"Each share must be above 0, and all must add up to 1; these make {float(total):g}. {_EXAMPLE}")
-    return {name: share / total for name, share in shares.items()}
+    return shares
 
 
 def group_field(schema: Schema, typed: str) -> FieldDef:
@@ -42,7 +49,7 @@ def group_field(schema: Schema, typed: str) -> FieldDef:
 
 
 def sharing_a_value(content: SetContent, field: FieldDef) -> list[set[str]]:
-    """Documents by hash. One without a value is in none of the sets."""
+    """Returns the documents, by hash, that have each value. One without a value is in none of the sets."""
     alike = defaultdict(set)
     for member in content.members:
         if (label := member.truth.fields.get(field.name)) and label.value:
@@ -52,7 +59,7 @@ def sharing_a_value(content: SetContent, field: FieldDef) -> list[set[str]]:
 
 
 def joined(documents: Iterable[str], ties: Iterable[set[str]]) -> list[list[str]]:
-    """The documents in groups. Ties chain, also through a document that is not among them."""
+    """Returns the documents in groups. Ties chain, also through a document that is not among them."""
     leaders: dict[str, str] = {}
 
     def leader(key: str) -> str:
@@ -71,13 +78,15 @@ def joined(documents: Iterable[str], ties: Iterable[set[str]]) -> list[list[str]
 
 
 def assign(groups: Sequence[Sequence[str]], shares: Shares, seed: int) -> dict[str, str]:
-    """Each document's split. Lots are drawn from hashes, so they are the same in any order and on any machine."""
+    """Returns each document's split. Lots are drawn from hashes, so they are the same in any order and anywhere."""
     if len(groups) < len(shares):
         raise Refusal(
             f"{len(shares)} splits need as many groups of documents that may be parted, and there are {len(groups)}. "
             "Ask for fewer splits, group by nothing, or check more documents."
         )
-    room, sizes, splits = _targets(sum(map(len, groups)), shares), Counter[str](), {}
+    room = _targets(sum(map(len, groups)), shares)
+    sizes = Counter[str]()
+    splits = {}
     lots = {min(group): int(digest([seed, min(group)]), 16) for group in groups}
     # The largest go first, so that the small ones can even out the sizes.
     for done, group in enumerate(sorted(groups, key=lambda each: (-len(each), lots[min(each)]))):
@@ -92,6 +101,7 @@ def assign(groups: Sequence[Sequence[str]], shares: Shares, seed: int) -> dict[s
 
 
 def _targets(total: int, shares: Shares) -> dict[str, int]:
+    """Returns each split's size. What rounding down leaves over goes to those that lost most by it."""
     targets = {name: int(shares[name] * total) for name in sorted(shares)}
     for name in sorted(targets, key=lambda each: -(shares[each] * total % 1))[: total - sum(targets.values())]:
         targets[name] += 1
@@ -99,8 +109,9 @@ def _targets(total: int, shares: Shares) -> dict[str, int]:
 
 
 def _drawn(weights: Mapping[str, int], lot: int) -> str:
-    lot %= sum(weights.values())
-    return next(name for name, weight in weights.items() if (lot := lot - weight) < 0)
+    """Returns the name on which the lot falls, where each has as many chances as its weight."""
+    ends = list(accumulate(weights.values()))
+    return list(weights)[bisect_right(ends, lot % ends[-1])]
 
 
 def sizes_reached(content: SetContent, shares: Mapping[str, float]) -> str:

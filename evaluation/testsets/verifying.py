@@ -11,8 +11,10 @@ from pydantic import TypeAdapter
 
 from evaluation.testsets.content import SHORT_HASH, Member, SetContent
 from evaluation.testsets.manifest import FORMAT, MANIFEST, PAGE, SPLITS, Manifest, files_in, sealed
+from evaluation.testsets.shapes import VerificationJson
 from projects.formats.files import read_text
 from projects.formats.native import sets
+from projects.formats.sets import Item
 from projects.limits import check_text_size
 from projects.names.fields import Names
 from projects.pages.copy_mark import document_hash
@@ -45,7 +47,7 @@ class FrozenSet(NamedTuple):
         raise Refusal(f"The test set {self.manifest.name} has no split named {typed}. {offered}")
 
     def members(self, split: str | None) -> list[Member]:
-        """With their labels as they are meant. An older set may hold a date as printed, which its schema read."""
+        """Returns a split's members, or all, with their values as meant: an older set may hold a date as printed."""
         chosen = (each for each in self.content.members if split in (None, each.split))
         return [each._replace(truth=self._as_meant(each.truth)) for each in chosen]
 
@@ -84,23 +86,22 @@ class Verification:
         return "\n".join(self.faults() + self.notes)
 
     def to_json(self) -> dict[str, Any]:
-        about = {key: getattr(self.manifest, key, None) for key in ("name", "hash")}
-        lists = {key: getattr(self, key) for key in ("changed", "missing", "added", "notes")}
-        return {"intact": self.intact, **about, **lists}
+        return VerificationJson(
+            intact=self.intact,
+            name=self.manifest.name if self.manifest else None,
+            hash=self.manifest.hash if self.manifest else None,
+            changed=self.changed,
+            missing=self.missing,
+            added=self.added,
+            notes=self.notes,
+        ).as_json()
 
 
 def verify(path: str | Path, expected: str | None = None, monitor: Monitor | None = None) -> Verification:
-    """`expected` is the hash as it was published, or its start."""
-    folder, monitor = Path(path).resolve(), monitor or Monitor()
-    if folder.name in (MANIFEST, PAGE) and folder.is_file():
-        folder = folder.parent
-    if expected is not None and not re.fullmatch(f"[0-9a-f]{{{SHORT_HASH},64}}", expected := expected.strip().lower()):
-        raise Refusal(
-            f"A test set's hash is written with 0-9 and a-f. Give at least its first {SHORT_HASH} characters."
-        )
-    signs = (folder / name for name in (sets.MANIFEST, sets.LABELS, sets.SCHEMA))
-    if not (any(map(Path.exists, signs)) and any((folder / name).exists() for name in (MANIFEST, PAGE))):
-        raise Refusal(f"{path} is not a frozen test set. Choose a folder that freeze wrote.")
+    """Holds a set's files and content to its manifest. `expected` is the hash as it was published, or its start."""
+    monitor = monitor or Monitor()
+    expected = None if expected is None else _typed_hash(expected)
+    folder = _set_folder(path)
     result = Verification(folder)
     try:
         present = files_in(folder)
@@ -113,8 +114,31 @@ def verify(path: str | Path, expected: str | None = None, monitor: Monitor | Non
     return result
 
 
+def _typed_hash(typed: str) -> str:
+    digits = typed.strip().lower()
+    if not re.fullmatch(f"[0-9a-f]{{{SHORT_HASH},64}}", digits):
+        raise Refusal(
+            f"A test set's hash is written with 0-9 and a-f. Give at least its first {SHORT_HASH} characters."
+        )
+    return digits
+
+
+def _set_folder(path: str | Path) -> Path:
+    """Returns the folder of a frozen set, given that or its manifest or page. Refuses anything else."""
+    folder = Path(path).resolve()
+    if folder.name in (MANIFEST, PAGE) and folder.is_file():
+        folder = folder.parent
+
+    def has_any(*names: str) -> bool:
+        return any((folder / name).exists() for name in names)
+
+    if not (has_any(sets.MANIFEST, sets.LABELS, sets.SCHEMA) and has_any(MANIFEST, PAGE)):
+        raise Refusal(f"{path} is not a frozen test set. Choose a folder that freeze wrote.")
+    return folder
+
+
 def open_set(path: str | Path, expected: str | None = None, monitor: Monitor | None = None) -> FrozenSet:
-    """Refuses a set that doesn't verify."""
+    """Opens a set, and refuses one that doesn't verify."""
     result = verify(path, expected, monitor)
     result.added = [name for name in result.added if not is_litter(Path(name))]
     if result.frozen is None or result.added:
@@ -128,7 +152,7 @@ def is_replaceable(folder: Path) -> bool:
 
 
 def replaceable_manifest(folder: Path) -> Manifest | None:
-    """None unless freezing wrote everything in the folder."""
+    """Returns the folder's manifest, or None unless freezing wrote everything in the folder."""
     present = files_in(folder)
     manifest = _read_manifest(present.pop(MANIFEST, None), Verification(folder))
     is_own = manifest and all(name in manifest.files or is_litter(path) for name, path in present.items())
@@ -157,7 +181,7 @@ def _read_manifest(path: Path | None, result: Verification) -> Manifest | None:
 
 
 def _compare_files(manifest: Manifest, present: dict[str, Path], result: Verification, monitor: Monitor) -> None:
-    """Only files found in the folder are opened, so no name in a manifest leads out of it."""
+    """Notes the files that differ. Only those found in the folder are opened, so no name in a manifest leads out."""
     # Some file systems store accents in another form than they were written in.
     respelt = {unicodedata.normalize("NFC", name): name for name in present if name not in manifest.files}
     for done, (name, wanted) in enumerate(manifest.files.items()):
@@ -179,7 +203,8 @@ def _compare_content(manifest: Manifest, expected: str | None, result: Verificat
         frozen = read_frozen(result.folder, manifest, monitor)
     except Refusal as refusal:
         # An added file that the format reads, such as a list of opinions, may be the cause.
-        result.changed += [] if result.added else [MANIFEST]
+        if not result.added:
+            result.changed.append(MANIFEST)
         result.notes.append(str(refusal))
         return
     if frozen.content.hash != manifest.hash:
@@ -192,35 +217,48 @@ def _compare_content(manifest: Manifest, expected: str | None, result: Verificat
 
 
 def read_frozen(folder: Path, manifest: Manifest, monitor: Monitor) -> FrozenSet:
-    """Takes the manifest's word for the files' hashes."""
-    labelled, splits = sets.read_set(folder, monitor), _read_splits(folder, manifest)
-    members, files, copies = [], dict[str, Path](), {}
+    """Reads a set without verifying it: it takes the manifest's word for the files' hashes."""
+    labelled = sets.read_set(folder, monitor)
+    splits = _read_splits(folder, manifest)
+    members = []
+    files: dict[str, Path] = {}
+    copies = {}
     for number, item in enumerate(labelled.items, 1):
-        path, name, type, digest = item.file.path, item.file.name, item.file.type, item.file.hash
+        document = _document(number, item, manifest)
+        path = item.file.path
         listed = manifest.files.get(path.relative_to(folder).as_posix())
-        is_known = digest in manifest.pages and digest not in files
-        if not (
-            name and type and digest and listed and is_known and (digest == listed or digest == document_hash(path))
-        ):
-            raise Refusal(f"{sets.LABELS} and {MANIFEST} disagree about the document {name}.")
-        if listed != digest:
-            copies[digest] = listed
-        turns, choices = dict(enumerate(item.turns)), dict(enumerate(item.words_from))
-        sizes = enumerate(manifest.pages[digest])
-        document = Document(
-            id=number,
-            name=name,
-            hash=digest,
-            suffix=path.suffix,
-            type=type,
-            pages=tuple(Page(*size, turns.get(at, 0), choices.get(at, "")) for at, size in sizes),
-            tags=tuple(item.file.tags),
-            password=next(iter(item.file.passwords), None),
-            locale=item.file.locale,
-        )
-        members.append(Member(document, item.truth, item.given_words, splits.get(name)))
-        files[digest] = path
+        if not (document and listed) or document.hash in files or not _is_file_of(document, path, listed):
+            raise Refusal(f"{sets.LABELS} and {MANIFEST} disagree about the document {item.file.name}.")
+        if listed != document.hash:
+            copies[document.hash] = listed
+        members.append(Member(document, item.truth, item.given_words, splits.get(document.name)))
+        files[document.hash] = path
     return FrozenSet(folder, manifest, SetContent(labelled.schema, members, copies), files)
+
+
+def _document(number: int, item: Item, manifest: Manifest) -> Document | None:
+    """Returns the item's document, or None if the item or the manifest lacks something of it."""
+    file = item.file
+    if not (file.name and file.type and file.hash and file.hash in manifest.pages):
+        return None
+    turns, choices = dict(enumerate(item.turns)), dict(enumerate(item.words_from))
+    sizes = enumerate(manifest.pages[file.hash])
+    return Document(
+        id=number,
+        name=file.name,
+        hash=file.hash,
+        suffix=file.path.suffix,
+        type=file.type,
+        pages=tuple(Page(*size, turns.get(at, 0), choices.get(at, "")) for at, size in sizes),
+        tags=tuple(file.tags),
+        password=next(iter(file.passwords), None),
+        locale=file.locale,
+    )
+
+
+def _is_file_of(document: Document, path: Path, listed_hash: str) -> bool:
+    """Whether the file is the document's original, or is marked as a clean copy of it."""
+    return document.hash == listed_hash or document.hash == document_hash(path)
 
 
 def _read_splits(folder: Path, manifest: Manifest) -> dict[str, str]:

@@ -4,8 +4,10 @@ import json
 import os
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from evaluation.testsets.content import SHORT_HASH
+from evaluation.testsets.shapes import VersionJson
 from evaluation.testsets.verifying import FrozenSet, open_set
 from projects.project import Project
 from projects.store.database import setting_keys
@@ -13,8 +15,6 @@ from projects.system.progress import Monitor
 from schema.errors import Refusal
 from schema.model import Model
 from schema.text import clean
-
-FOR_THE_PROJECT = {"truth_hash", "relative", "field_ids", "last_event"}
 
 
 class Version(Model):
@@ -45,12 +45,16 @@ class Version(Model):
         beside = project.folder / self.relative if self.relative else None
         return beside.resolve() if beside and beside.is_dir() and not Path(self.path).is_dir() else Path(self.path)
 
-    def listed(self, project: Project) -> dict[str, object]:
-        return self.model_dump(exclude=FOR_THE_PROJECT) | {"path": str(self.folder(project))}
+    def listed(self, project: Project) -> dict[str, Any]:
+        """Returns its JSON, with the folder in which it is now."""
+        return self.but(path=str(self.folder(project))).shape().as_json()
+
+    def shape(self) -> VersionJson:
+        return VersionJson(**self.model_dump(include=set(VersionJson.model_fields)))
 
 
 def versions(project: Project) -> list[Version]:
-    """The oldest first."""
+    """Returns the project's versions, the oldest first."""
     return [Version(**each) for each in json.loads(project.database.setting(setting_keys.FROZEN_VERSIONS) or "[]")]
 
 
@@ -80,7 +84,7 @@ def remember(project: Project, version: Version) -> None:
 
 
 def find_set(project: Project | None, which: str | Path, monitor: Monitor | None = None) -> FrozenSet:
-    """A version of the project by its name, or else any frozen set by its folder. It is verified first."""
+    """Verifies and opens a version of the project by its name, or else any frozen set by its folder."""
     if project and (version := named(project, str(which))):
         if not (folder := version.folder(project)).is_dir():
             raise Refusal(
@@ -94,7 +98,7 @@ def find_set(project: Project | None, which: str | Path, monitor: Monitor | None
 
 
 def _as_shown(frozen: FrozenSet, project: Project | None) -> FrozenSet:
-    """A set has its own copy of the labels that the project covers."""
+    """Returns the set without the documents that the project covers, since it has its own copy of their labels."""
     covered = set(project.documents.hashes(project.covered).values()) if project else set()
     if not (left_out := tuple(each for each in frozen.content.members if each.document.hash in covered)):
         return frozen

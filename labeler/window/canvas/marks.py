@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPen
 
 from labeler.window.kit.theme import Tone, colour
 from schema.geometry import Box
+from schema.page.badges import Spot, best_spot, level_with
 
 BADGE = 17
 HANDLE = 5
@@ -104,27 +105,29 @@ class _Cover:
 
 
 def _best_spot(box: QRectF, size: QSizeF, taken: _Cover, words: _Cover, room: QRectF) -> QRectF:
-    width, best, least = size.width(), (0.0, 0.0), float("inf")
+    width = size.width()
     left, top, right, bottom = room.left(), room.top(), room.right() - width, room.bottom() - BADGE
     lines: dict[float, tuple[int, int]] = {}
-    for distance, x, y in _spots(box, width, BADGE):
-        if distance >= least:
-            break
+
+    def hiding(x: float, y: float) -> float:
         if y not in lines:
             lines[y] = taken.in_line(y), words.in_line(y)
-        spot, (values, others) = taken.columns(x, x + width), lines[y]
-        cost = distance + 1000 * bool(spot & values) + 100 * (not (left <= x <= right and top <= y <= bottom))
+        values, others = lines[y]
+        spot = taken.columns(x, x + width)
+        cost = 1000.0 if spot & values else 0.0
+        if not (left <= x <= right and top <= y <= bottom):
+            cost += 100
         if hidden := (spot & others).bit_count():  # however small, that word may be the next to be picked
             cost += _RINGS + 60 * hidden / width
-        if cost < least:
-            best, least = (x, y), cost
-    return QRectF(QPointF(*best), size)
+        return cost
+
+    return QRectF(QPointF(*best_spot(_spots(box, width, BADGE), hiding)), size)
 
 
-def _spots(box: QRectF, width: float, height: float) -> Iterable[tuple[float, float, float]]:
+def _spots(box: QRectF, width: float, height: float) -> Iterable[Spot]:
     """Each with its distance, nearest first: touching the box, then in rings that reach furthest along its line."""
     left, right, above, below = box.left() - width - 1, box.right() + 1, box.top() - height - 1, box.bottom() + 1
-    level, pitch = box.top() + (min(box.height(), 2 * height) - height) / 2, BADGE + 1
+    level, pitch = level_with(box.top(), box.height(), height), BADGE + 1
     yield from ((0.0, left, level), (0.5, right, level), (1.0, box.left(), above))
     yield from ((1.2, box.right() - width, above), (1.4, box.left(), below))
     for ring in range(1, _RINGS):
