@@ -15,9 +15,6 @@ from schema.locales import UNKNOWN, Locale
 from schema.values.compare import no_locale
 from schema.values.conventions import is_dotted, shown_by
 
-DocumentKey = int
-"""A document's id."""
-
 _HABIT_DOCUMENTS = 300
 
 
@@ -103,7 +100,8 @@ class Habit:
 class ScoredDocument(NamedTuple):
     """A document, as far as scoring knows it."""
 
-    key: DocumentKey
+    key: int
+    """Its id."""
     name: str
     type: str
     locale: str | None = None

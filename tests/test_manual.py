@@ -66,3 +66,5 @@ def test_the_examples_of_a_reader_a_metric_and_a_format_work(tmp_path, monkeypat
 
     run = api.run(folder, lambda path: {"fields": {"total": "9.00", "tax": None}}, name="mine")
     assert api.score(folder, run, metric="answered")["values"] == 1
+    api.freeze(folder, tmp_path / "v1", "v1")
+    assert api.score(folder, run, metric="answered", against="v1")["values"] == 1

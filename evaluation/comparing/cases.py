@@ -15,7 +15,6 @@ from evaluation.comparing.review import FAULTS, confidence
 from evaluation.scoring.cases import Case, Selection, failures_first, shortened
 from evaluation.scoring.field_cases import case_in
 from evaluation.scoring.outcomes import DocumentScore
-from projects.answer_locales import DocumentKey
 from schema.fields import Schema
 
 
@@ -60,13 +59,13 @@ def _subject_words(selection: Selection) -> list[str]:
     return [] if selection.verdicts else ["printed values"]
 
 
-def case_of(comparison: Comparison, run: str, key: DocumentKey, field: str | None) -> Case:
+def case_of(comparison: Comparison, run: str, key: int, field: str | None) -> Case:
     """Returns one run's case of a field or, with no field, of a whole document. The runs need not share it."""
     case = case_in(comparison.standing(run).schema, comparison.scores[run].get(key), field)
     return case._replace(pointers=case.answer_pointers(run), run=run)
 
 
-def tables_of(comparison: Comparison, run: str, key: DocumentKey) -> Tables:
+def tables_of(comparison: Comparison, run: str, key: int) -> Tables:
     """Returns a document's tables as one run read them. The runs need not share it."""
     return Tables.of(comparison.standing(run).schema, comparison.scores[run][key])
 
@@ -136,7 +135,7 @@ def _changed_cases(comparison: Comparison, selection: Selection) -> list[Case]:
     return [_changed_value(comparison, selection, each.after.subject.key, each.field) for each in values]
 
 
-def _changed_value(comparison: Comparison, selection: Selection, key: DocumentKey, field: str | None) -> Case:
+def _changed_value(comparison: Comparison, selection: Selection, key: int, field: str | None) -> Case:
     """Returns the later run's case, with what the earlier one did and with both runs' boxes."""
     old = case_of(comparison, selection.before, key, field)
     new = case_of(comparison, selection.run, key, field)
@@ -145,7 +144,7 @@ def _changed_value(comparison: Comparison, selection: Selection, key: DocumentKe
     return new._replace(why=why, pointers=old.pointers + new.pointers)
 
 
-def _changed_document(comparison: Comparison, selection: Selection, key: DocumentKey) -> Case:
+def _changed_document(comparison: Comparison, selection: Selection, key: int) -> Case:
     """Returns a whole document's case, shown at the field that kept one of the runs from completing it."""
     old = case_of(comparison, selection.before, key, None)
     new = case_of(comparison, selection.run, key, None)

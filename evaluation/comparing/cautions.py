@@ -8,14 +8,13 @@ from evaluation.comparing.standings import Standing, StandingCounts
 from evaluation.scoring.intervals import SMALL, percent
 from evaluation.scoring.outcomes import SCORED, DocumentScore
 from evaluation.scoring.scores import Scores
-from projects.answer_locales import DocumentKey
 from projects.formats.answers.storing import IMPORTED
 from projects.truth_and_answers import TruthAndAnswers
 from schema.runs import Run
 from schema.wording import plural, some
 
 SATURATED = 0.95
-Accepted = Iterable[tuple[DocumentKey, str, str]]
+Accepted = Iterable[tuple[int, str, str]]
 """Labels that were accepted from a suggestion: each one's document, name and source."""
 
 
@@ -36,7 +35,7 @@ def self_scoring_warning(run: Run, scores: Scores, project: TruthAndAnswers | No
 
 
 def own_labels_warning(
-    run: Run, documents: Mapping[DocumentKey, DocumentScore], accepted: Accepted, runs: Iterable[Run]
+    run: Run, documents: Mapping[int, DocumentScore], accepted: Accepted, runs: Iterable[Run]
 ) -> str | None:
     scored: Counter[str] = Counter()
     for key, name, source in accepted:

@@ -9,11 +9,10 @@ from evaluation.comparing.counted import has_read_table
 from evaluation.comparing.shapes import CellCountsJson, ItemAnswerJson, ItemChangeJson, RowCountsJson, TableTotalsJson
 from evaluation.scoring import row_pairing
 from evaluation.scoring.cases import Case, Selection
+from evaluation.scoring.labelled_readings import LabelledReading
 from evaluation.scoring.outcomes import DocumentScore
-from evaluation.scoring.picks import Read
 from evaluation.scoring.scores import Scores
 from evaluation.scoring.tables import Compared, TableScores
-from projects.answer_locales import DocumentKey
 from schema.answers import Reading
 from schema.fields import Schema
 from schema.labels import TableLabel
@@ -35,7 +34,7 @@ class TableScope(NamedTuple):
         unit = _UNITS.get(selection.what)
         return cls(unit, selection.table, selection.field) if unit else None
 
-    def selection(self, run: str, *verdicts: str, before: str = "", document: DocumentKey | None = None) -> Selection:
+    def selection(self, run: str, *verdicts: str, before: str = "", document: int | None = None) -> Selection:
         return Selection(self.unit, self.column, verdicts, table=self.table, document=document, run=run, before=before)
 
     @property
@@ -273,5 +272,7 @@ def _items(tables: Iterable[Compared], error: str | None = None) -> Iterator[Tab
 def _failed_items(schema: Schema, document: DocumentScore, scores: TableScores) -> Iterator[TableItem]:
     """Yields the true rows and cells of the tables that could not be scored, each as an error."""
     scored = {each.table.name for each in scores.compared}
-    unanswered = TableScores(schema, [Read(document.subject, document.truth, Reading(), document.inputs.unasked)])
+    unanswered = TableScores(
+        schema, [LabelledReading(document.subject, document.truth, Reading(), document.inputs.unasked)]
+    )
     return _items([each for each in unanswered.compared if each.table.name not in scored], scores.errors[0].why)

@@ -11,7 +11,6 @@ from evaluation.comparing.standings import Standing, StandingCounts, ranked
 from evaluation.runs.figures import Timing
 from evaluation.scoring.loading import RunScorer, scorer_for
 from evaluation.scoring.outcomes import DocumentScore
-from projects.answer_locales import DocumentKey
 from projects.system.progress import Monitor
 from projects.truth_and_answers import TruthAndAnswers
 from schema.documents import DocumentType
@@ -34,7 +33,7 @@ class Comparer:
         self._project = project
         self._scorers: dict[str, RunScorer] = {}
         self._timings: dict[str, tuple[Run, Timing]] = {}
-        self._tables: dict[tuple[str, DocumentKey], tuple[DocumentScore, Tables]] = {}
+        self._tables: dict[tuple[str, int], tuple[DocumentScore, Tables]] = {}
         self._lock = threading.Lock()
 
     def compare(self, names: Sequence[str] = (), monitor: Monitor | None = None) -> Comparison:
@@ -114,11 +113,11 @@ class Comparer:
         yield cautions.saturation_warning(standings)
 
 
-def _counted_documents(scorer: RunScorer) -> dict[DocumentKey, DocumentScore]:
+def _counted_documents(scorer: RunScorer) -> dict[int, DocumentScore]:
     return {key: document for key, document in scorer.scores.documents.items() if is_counted(document)}
 
 
-def _shared_documents(by_run: Sequence[dict[DocumentKey, DocumentScore]]) -> list[Sequence[DocumentScore]]:
+def _shared_documents(by_run: Sequence[dict[int, DocumentScore]]) -> list[Sequence[DocumentScore]]:
     """Returns each run's score of each document that all of them have, on what all of them were asked."""
     shared = [key for key in by_run[0] if all(key in documents for documents in by_run[1:])]
     return [on_common_fields([documents[key] for documents in by_run]) for key in shared]

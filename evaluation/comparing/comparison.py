@@ -15,7 +15,6 @@ from evaluation.scoring.cases import shortened
 from evaluation.scoring.intervals import SMALL, Share, percent
 from evaluation.scoring.outcomes import COUNTED, DocumentScore
 from evaluation.scoring.scores import Scores
-from projects.answer_locales import DocumentKey
 from projects.system.text_table import text_table
 from schema.text import clean
 from schema.wording import plural, some
@@ -30,7 +29,7 @@ class Comparison:
     standings: Sequence[Standing]
     """The best first."""
     warnings: Sequence[str]
-    scores: Mapping[str, Mapping[DocumentKey, DocumentScore]]
+    scores: Mapping[str, Mapping[int, DocumentScore]]
     """Every document of the project by run, shared or not."""
 
     @property

@@ -13,7 +13,6 @@ from evaluation.scoring.field_cases import WORDS
 from evaluation.scoring.figures import Figure, Matrix, MatrixRow
 from evaluation.scoring.intervals import SMALL, Share, share
 from evaluation.scoring.outcomes import LEFT_OUT
-from projects.answer_locales import DocumentKey
 
 TRADE_OFF = "⇅"
 """Marks a run that is better than another on fields and worse on tables, or the reverse."""
@@ -130,7 +129,7 @@ def _change_row(title: str, selection: Selection, fixed: int, broke: int) -> Mat
     return MatrixRow.of(title, figures, summary=selection.field is None)
 
 
-def of_document(comparison: Comparison, key: DocumentKey) -> Matrix:
+def of_document(comparison: Comparison, key: int) -> Matrix:
     """Returns one document's fields down, and the truth and the runs across. It has no rows if the document is gone."""
     runs = [standing.name for standing in comparison.standings]
     document = comparison.scores[runs[0]].get(key)
@@ -142,7 +141,7 @@ def of_document(comparison: Comparison, key: DocumentKey) -> Matrix:
     return Matrix(["True", *runs], rows, corner=document.subject.name)
 
 
-def _document_row(comparison: Comparison, runs: list[str], key: DocumentKey, field: str | None) -> MatrixRow:
+def _document_row(comparison: Comparison, runs: list[str], key: int, field: str | None) -> MatrixRow:
     cases = [case_of(comparison, run, key, field) for run in runs]
     figures = [Figure(_true_text(cases[0]) if field else "")]
     for case in cases:
@@ -157,7 +156,7 @@ def _true_text(case: Case) -> str:
     return f"{case.true} (unchecked)" if is_unchecked else case.true
 
 
-def _document_tables(comparison: Comparison, runs: list[str], key: DocumentKey) -> Iterator[MatrixRow]:
+def _document_tables(comparison: Comparison, runs: list[str], key: int) -> Iterator[MatrixRow]:
     tables = {run: tables_of(comparison, run, key) for run in runs}
     for table in comparison.standings[0].schema.tables:
         for scope in (TableScope("rows", table.name), TableScope("cells", table.name)):

@@ -17,7 +17,6 @@ from evaluation.scoring.matrix import ALL_FIELDS
 from evaluation.scoring.outcomes import DocumentScore
 from evaluation.scoring.scores import Scores
 from evaluation.scoring.shapes import CountsJson, SliceCellJson
-from projects.answer_locales import DocumentKey
 from projects.system.progress import Monitor
 from projects.truth_and_answers import TruthAndAnswers
 from schema.fields import REASONS, Reason
@@ -152,7 +151,7 @@ class _Parts:
         self.by = by
         self.groups = groups
         self._followed = len(scores.changed)
-        self._names: dict[DocumentKey, tuple[str, ...]] = {}
+        self._names: dict[int, tuple[str, ...]] = {}
         for name, ids in groups.items():
             for key in ids:
                 self._names[key] = (*self._names.get(key, ()), name)

@@ -9,7 +9,7 @@ from evaluation.metrics.text import diagnostics, judge, values_read
 from evaluation.metrics.text.models import model_setups
 from evaluation.reports.casebook import Casebook
 from evaluation.reports.scoreboard import Scoreboard, ScoreboardLine
-from evaluation.scoring.cases import Case
+from evaluation.scoring.cases import Case, Selection
 from evaluation.scoring.figures import Figure
 from projects.system.progress import Monitor
 from projects.truth_and_answers import TruthAndAnswers
@@ -90,7 +90,7 @@ def values_boxed_scoreboard(
         if result.why_empty:
             scoreboard.absent[standing.name] = result.why_empty
         else:
-            scoreboard.lines.append(ScoreboardLine(standing, result.findings, {"errors": result.errors}))
+            scoreboard.lines.append(ScoreboardLine(standing, result.select(Selection()), {"errors": result.errors}))
             scoreboard.notes += [f"{standing.name}: {warning}" for warning in result.warnings]
     return scoreboard
 

@@ -35,7 +35,7 @@ class RunPart:
         self._book = book
         documents = list(scores.documents.values())
         if read_pages:
-            failed = [int(each.subject.key) for each in documents if has_failure(each)]
+            failed = [each.subject.key for each in documents if has_failure(each)]
             read_words(project, project.documents.many(failed), monitor)
         self._monitor = monitor
         self.causes = explain(scores.schema, documents, lambda key: words_of(project, key), self.name, monitor=monitor)

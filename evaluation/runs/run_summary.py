@@ -9,7 +9,7 @@ from typing import Any
 from evaluation.runs.figures import Sweep, Timing, phase, significant
 from evaluation.runs.repeats import RepeatChange, changes
 from evaluation.scoring.loading import score_run
-from evaluation.scoring.scores import Counts, DocumentCounts
+from evaluation.scoring.scores import Counts, ScoredDocumentCounts
 from projects.project import Project
 from projects.system.text_table import text_table
 from schema.answers import Reply
@@ -58,7 +58,7 @@ class RunJson(ListedRunJson):
 class Repeat:
     number: int
     counts: Counts
-    documents: DocumentCounts
+    documents: ScoredDocumentCounts
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from dataclasses import field as attribute
 from typing import Literal, NamedTuple
 
-from projects.answer_locales import DocumentKey, ScoredDocument
+from projects.answer_locales import ScoredDocument
 from schema.answers import Answer
 from schema.fields import Reason
 from schema.labels import Label, Place, Slot
@@ -32,8 +32,8 @@ class Selection:
     verdicts: tuple[str, ...] = ()
     slice: str | None = None
     """The column of the matrix: a document type, or the name of the documents in `among`."""
-    among: frozenset[DocumentKey] | None = attribute(default=None, compare=False)
-    document: DocumentKey | None = None
+    among: frozenset[int] | None = attribute(default=None, compare=False)
+    document: int | None = None
     table: str | None = None
     reason: Reason | None = None
     """Takes only the labels that are absent for this reason."""
@@ -87,9 +87,8 @@ class Case(NamedTuple):
 
     @classmethod
     def of(cls, subject: ScoredDocument, slot: Slot | None, verdict: str, failed: bool, why: str = "") -> "Case":
-        """Returns a case of this document. A document of a truth table has no id, so it gets 0."""
-        document_id = subject.key if isinstance(subject.key, int) else 0
-        return cls(document_id, subject.name, slot, verdict, failed, why=why)
+        """Returns a case of this document."""
+        return cls(subject.key, subject.name, slot, verdict, failed, why=why)
 
     @property
     def field(self) -> str:
@@ -115,7 +114,7 @@ class Case(NamedTuple):
 class CaseKey(NamedTuple):
     """Names a case of the fields' matrix, whatever becomes of its outcome. Long lists hold these, being cheap."""
 
-    document: DocumentKey
+    document: int
     field: str | None
     """None for the document as a whole."""
 

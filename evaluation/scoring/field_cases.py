@@ -8,7 +8,6 @@ from weakref import WeakKeyDictionary
 from evaluation.scoring.cases import Case, CaseKey, CaseOutcome, Selection
 from evaluation.scoring.outcomes import FAILURES, LEFT_OUT, SCORED, DocumentScore
 from evaluation.scoring.scores import Scores
-from projects.answer_locales import DocumentKey
 from schema.answers import Answer
 from schema.fields import FieldDef, Schema
 from schema.labels import Label, Slot
@@ -100,7 +99,7 @@ class _Selected:
         self._followed = len(scores.changed)
         return list(chain.from_iterable(self._ranked[rank] for rank in sorted(self._ranked)))
 
-    def _replace(self, key: DocumentKey, document: DocumentScore) -> None:
+    def _replace(self, key: int, document: DocumentScore) -> None:
         def place(case: CaseKey) -> int:
             return self._places[case.document]
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from evaluation.scoring.intervals import Share, clustered_share, share
+from evaluation.scoring.labelled_readings import LabelledReading
 from evaluation.scoring.outcomes import EXTRA_FIELDS, PRINTED, DocumentScore
-from evaluation.scoring.picks import Read
 from evaluation.scoring.shapes import (
     CellJson,
     CountsJson,
@@ -19,7 +19,6 @@ from evaluation.scoring.shapes import (
     SliceJson,
 )
 from evaluation.scoring.tables import TableScores, unasked_warning
-from projects.answer_locales import DocumentKey
 from schema.documents import DOCUMENT_TYPES
 from schema.fields import Schema
 from schema.values.verdicts import Outcome, Verdict, undecided_warning
@@ -50,7 +49,7 @@ class Counts(NamedTuple):
         return CountsJson(**{name: getattr(self, name) for name in CountsJson.model_fields})
 
 
-class DocumentCounts(NamedTuple):
+class ScoredDocumentCounts(NamedTuple):
     scored: int = 0
     judged: int = 0
     """Scored with every field checked: those that can be complete."""
@@ -74,8 +73,8 @@ class _ValueCounts(NamedTuple):
 class Scores:
     def __init__(self, schema: Schema, documents: Iterable[DocumentScore] = ()) -> None:
         self.schema = schema
-        self.documents: dict[DocumentKey, DocumentScore] = {each.subject.key: each for each in documents}
-        self.changed: list[DocumentKey] = []
+        self.documents: dict[int, DocumentScore] = {each.subject.key: each for each in documents}
+        self.changed: list[int] = []
         """Each document that was put or removed since the scores were made, for what has to follow them."""
         self.unknown_documents: list[str] = []
         self._verdicts: defaultdict[tuple[str, str], Counter[Verdict]] = defaultdict(Counter)
@@ -96,7 +95,7 @@ class Scores:
         self._count(document, 1)
         self.changed.append(document.subject.key)
 
-    def remove(self, key: DocumentKey) -> None:
+    def remove(self, key: int) -> None:
         if earlier := self.documents.pop(key, None):
             self._count(earlier, -1)
             self.changed.append(key)
@@ -145,9 +144,9 @@ class Scores:
         """By row, how many checked labels are left out because the run was not asked for them."""
         return dict(+self._unasked)
 
-    def document_counts(self, slice: str | None = None) -> DocumentCounts:
+    def document_counts(self, slice: str | None = None) -> ScoredDocumentCounts:
         counters = (counter for its_slice, counter in self._documents.items() if slice in (None, its_slice))
-        return DocumentCounts(**sum(counters, Counter[str]()))
+        return ScoredDocumentCounts(**sum(counters, Counter[str]()))
 
     def correct_share(self, field: str | None = None, slice: str | None = None, *, exact: bool = False) -> Share:
         """Returns the share of printed values that are correct. Those of one document are not taken for independent."""
@@ -168,7 +167,9 @@ class Scores:
     def tables(self) -> TableScores | None:
         """Scores the tables of the documents that have a checked one, anew at each call. None if there are none."""
         labelled = [each for each in self.documents.values() if each.inputs.has_checked_table]
-        reads = (Read(each.subject, each.truth, each.inputs.reading, each.inputs.unasked) for each in labelled)
+        reads = (
+            LabelledReading(each.subject, each.truth, each.inputs.reading, each.inputs.unasked) for each in labelled
+        )
         return TableScores(self.schema, reads) if labelled else None
 
     @property
@@ -263,7 +264,7 @@ class Scores:
 
 
 def _counted_as(document: DocumentScore) -> Iterator[str]:
-    """Yields the members of `DocumentCounts` in which the document counts."""
+    """Yields the members of `ScoredDocumentCounts` in which the document counts."""
     if document.scored:
         yield "scored"
         if document.error is not None:

@@ -69,7 +69,7 @@ class DocumentJson(Shape):
     error: str | None = None
 
 
-class CellCountsJson(Shape):
+class TableCellsJson(Shape):
     true: int
     match: int
     wrong: int
@@ -77,7 +77,7 @@ class CellCountsJson(Shape):
     extra: int
 
 
-class RowCountsJson(Shape):
+class TableRowsJson(Shape):
     true: int
     found: int
     whole: int
@@ -89,15 +89,15 @@ class _OfColumn(Shape):
     column: str
 
 
-class ColumnJson(CellCountsJson, _OfColumn):
+class ColumnJson(TableCellsJson, _OfColumn):
     pass
 
 
 class TableJson(Shape):
     table: str
     documents: int
-    cells: CellCountsJson
-    rows: RowCountsJson
+    cells: TableCellsJson
+    rows: TableRowsJson
     columns: list[ColumnJson]
 
 
@@ -113,8 +113,8 @@ class FailedCellJson(Shape):
 
 
 class _TableCounts(Shape):
-    cells: CellCountsJson
-    rows: RowCountsJson
+    cells: TableCellsJson
+    rows: TableRowsJson
     tables: list[TableJson]
 
 

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from evaluation.scoring import picks
 from evaluation.scoring.cases import Case, Pointer, Selection, failures_first
 from evaluation.scoring.figures import (
     Figure,
@@ -16,14 +15,14 @@ from evaluation.scoring.figures import (
     left_out_counts,
     ratio_figure,
 )
-from evaluation.scoring.picks import Read
+from evaluation.scoring.labelled_readings import LabelledReading, labelled_readings
 from evaluation.scoring.row_pairing import CellVerdict, RowPair, pair_document_rows, rows_given
 from evaluation.scoring.shapes import (
-    CellCountsJson,
     ColumnJson,
     FailedCellJson,
-    RowCountsJson,
+    TableCellsJson,
     TableJson,
+    TableRowsJson,
     TableScoresJson,
     TableSummaryJson,
 )
@@ -112,7 +111,7 @@ def _read_here(places: tuple[Place, ...], failed: bool) -> tuple[Pointer, ...]:
 
 
 class TableScores:
-    def __init__(self, schema: Schema, documents: Iterable[Read]) -> None:
+    def __init__(self, schema: Schema, documents: Iterable[LabelledReading]) -> None:
         self.schema = schema
         self.compared: list[Compared] = []
         self.errors: list[Case] = []
@@ -221,11 +220,6 @@ class TableScores:
     def _pairs(self) -> Iterator[tuple[Compared, RowPair]]:
         return ((compared, pair) for compared in self.compared for pair in compared.pairs)
 
-    @property
-    def findings(self) -> list[Case]:
-        """Every cell, failures first."""
-        return self.select(Selection())
-
     def select(self, selection: Selection) -> list[Case]:
         if selection.what == "values":
             return failures_first(
@@ -324,8 +318,8 @@ class TableScores:
 
     def _common_json(self) -> dict[str, Any]:
         return {
-            "cells": CellCountsJson(**self.cells()),
-            "rows": RowCountsJson(**self.rows()),
+            "cells": TableCellsJson(**self.cells()),
+            "rows": TableRowsJson(**self.rows()),
             "tables": [self._table_json(table) for table in self.schema.tables],
             "errors": {each.document: each.why for each in self.errors},
             "warnings": self.warnings,
@@ -335,8 +329,8 @@ class TableScores:
         return TableJson(
             table=table.name,
             documents=sum(each.table.name == table.name for each in self.compared),
-            cells=CellCountsJson(**self.cells(table.name)),
-            rows=RowCountsJson(**self.rows(table.name)),
+            cells=TableCellsJson(**self.cells(table.name)),
+            rows=TableRowsJson(**self.rows(table.name)),
             columns=[ColumnJson(column=each.name, **self.cells(table.name, each.name)) for each in table.columns],
         )
 
@@ -364,4 +358,4 @@ def unasked_warning(names: list[str]) -> str:
 
 
 def measure(project: TruthAndAnswers, run: Run, options: Options, monitor: Monitor) -> TableScores:
-    return TableScores(project.schema, picks.with_whole_truth(project, run, options.repeat, monitor))
+    return TableScores(project.schema, labelled_readings(project, run, options.repeat, monitor))

@@ -11,7 +11,6 @@ from pydantic import Field
 from evaluation.metrics.boxes import transcription
 from evaluation.metrics.boxes.geometry import CheckedPlace, Closeness, closeness
 from evaluation.readers.registry import READERS
-from evaluation.scoring import picks
 from evaluation.scoring.cases import Case, Pointer, Selection
 from evaluation.scoring.figures import (
     Figure,
@@ -23,8 +22,8 @@ from evaluation.scoring.figures import (
     left_out_counts,
     ratio_figure,
 )
+from evaluation.scoring.labelled_readings import LabelledReading, labelled_readings
 from evaluation.scoring.outcomes import EXTRA_FIELDS, score_document
-from evaluation.scoring.picks import Read
 from evaluation.scoring.row_pairing import RowPair, pair_document_rows
 from projects.answer_locales import ScoredDocument
 from projects.document_words import cached_pages
@@ -144,15 +143,18 @@ class BoxScores:
 
         self.text_only = not any(each.fields or any(each.tables.values()) for each in readings())
         self._gives_boxes = any(map(self._has_boxes, readings()))
-        for done, read in enumerate(picks.documents_read(project, run, options.repeat, Monitor())):
+        for done, whole in enumerate(labelled_readings(project, run, options.repeat, Monitor())):
             if done % 20 == 0:
                 monitor.report(done, len(documents), "Grading boxes")
+            read = whole._replace(truth=whole.unasked.left_out_of(whole.truth))
             document = documents.get(read.subject.key)
             if document and self._sort_out_labels(read):
                 self._add(project, run.setup, options, document, read)
         self._gives_boxes |= next(readings(), None) is None
 
-    def _add(self, project: TruthAndAnswers, setup: Setup, options: Options, document: Document, read: Read) -> None:
+    def _add(
+        self, project: TruthAndAnswers, setup: Setup, options: Options, document: Document, read: LabelledReading
+    ) -> None:
         """Grades a document that has a checked place, or notes why it can't be."""
         seen = _input_seen(project, setup, document)
         self.input_unknown |= seen == "unknown"
@@ -175,10 +177,10 @@ class BoxScores:
         rows = [reading.fields, *(row for rows in reading.tables.values() for row in rows)]
         return any(answer.places for row in rows for answer in row.values())
 
-    def _leave_out(self, reason: str, read: Read, slot: Slot | None, why: str) -> None:
+    def _leave_out(self, reason: str, read: LabelledReading, slot: Slot | None, why: str) -> None:
         self.left_out[reason].append(Case.of(read.subject, slot, "left out", False, why))
 
-    def _sort_out_labels(self, read: Read) -> bool:
+    def _sort_out_labels(self, read: LabelledReading) -> bool:
         """Notes the document's values that can't be graded, and returns whether any can."""
         any_counts = False
         for slot, label in _labels(self.schema, read.truth):
@@ -190,7 +192,7 @@ class BoxScores:
         return any_counts
 
     def _grade_document(
-        self, read: Read, reading: Reading, document: Document, turns: Sequence[int]
+        self, read: LabelledReading, reading: Reading, document: Document, turns: Sequence[int]
     ) -> list[GradedBox]:
         graded = []
         for value in _values(self.schema, read, reading):
@@ -209,11 +211,6 @@ class BoxScores:
         schema = subject.schema_for(self.schema)
         answer, right = transcription.answer(schema, value.field, value.target, reading.pages, shown)
         return value._replace(answer=answer, right=right)
-
-    @property
-    def findings(self) -> list[Case]:
-        """Every graded value, failures first."""
-        return self.select(Selection())
 
     def select(self, selection: Selection) -> list[Case]:
         if selection.what == "values":
@@ -359,7 +356,7 @@ def _counts(truth: Truth, slot: Slot, label: Label) -> bool:
     return is_placed and (not slot.row or truth.tables[slot.name].checked)
 
 
-def _values(schema: Schema, read: Read, reading: Reading) -> Iterator[_Value]:
+def _values(schema: Schema, read: LabelledReading, reading: Reading) -> Iterator[_Value]:
     """Yields the document's values that can be graded, each with the reader's answer to it."""
     truth = read.truth
     labels = {slot: label for slot, label in _labels(schema, truth) if _counts(truth, slot, label)}

@@ -18,14 +18,10 @@ from evaluation.metrics.causes.shapes import (
     StretchJson,
     TextDifferenceJson,
 )
-from evaluation.scoring.cases import Case, CaseKey
-from evaluation.scoring.field_cases import case
+from evaluation.scoring.cases import CaseKey
 from evaluation.scoring.outcomes import FAILURES, DocumentScore
-from evaluation.scoring.scores import Scores
-from projects.answer_locales import DocumentKey
 from projects.system.progress import Monitor
 from schema.fields import Schema
-from schema.labels import Slot
 from schema.normalise import Value, normalise, units
 from schema.text import clean, letters
 from schema.values.stored import value_of
@@ -58,7 +54,7 @@ class Explained(NamedTuple):
 @dataclass(frozen=True)
 class Causes:
     schema: Schema
-    documents: Mapping[DocumentKey, Explained]
+    documents: Mapping[int, Explained]
     run: str = ""
 
     @property
@@ -85,30 +81,9 @@ class Causes:
         return Group(id, title, cases, rows)
 
     @property
-    def without_words(self) -> list[DocumentKey]:
+    def without_words(self) -> list[int]:
         """Documents with a failure whose pages' words are not known."""
         return [key for key, each in self.documents.items() if each.lacks_words]
-
-    @property
-    def findings(self) -> list[Case]:
-        """Every failure, cause by cause. Its verdict is the cause."""
-        return [self.finding(key) for group in self.by_cause for key in group.cases]
-
-    def finding(self, key: CaseKey) -> Case:
-        document, diagnoses, *_ = self.documents[key.document]
-        shown = case(Scores(self.schema, [document]), key)
-        diagnosis = diagnoses[shown.field]
-        return Case(
-            key.document,
-            shown.document,
-            Slot(shown.field),
-            diagnosis.title,
-            True,
-            shown.true,
-            shown.read,
-            diagnosis.why,
-            diagnosis.pointers(self.run, shown.answer.value),
-        )
 
     def to_json(self) -> dict[str, Any]:
         causes = self.by_cause
@@ -127,7 +102,7 @@ class Causes:
         names = [self.documents[key].document.subject.name for key, _ in group.cases]
         return SpellingPatternJson(field=next(iter(group.fields)), title=group.title, count=len(names), documents=names)
 
-    def _failure_json(self, key: DocumentKey, name: str) -> FailureJson:
+    def _failure_json(self, key: int, name: str) -> FailureJson:
         document = self.documents[key].document
         diagnosis = self.documents[key].diagnoses[name]
         marked = marks(self.schema, document, name)
@@ -161,7 +136,7 @@ class Causes:
 def explain(
     schema: Schema,
     documents: Iterable[DocumentScore],
-    words: Callable[[DocumentKey], Pages | None] = lambda _: None,
+    words: Callable[[int], Pages | None] = lambda _: None,
     run: str = "",
     earlier: Causes | None = None,
     monitor: Monitor | None = None,
@@ -185,7 +160,7 @@ def explain(
     return Causes(schema, explained, run)
 
 
-def _explained(schema: Schema, document: DocumentScore, words: Callable[[DocumentKey], Pages | None]) -> Explained:
+def _explained(schema: Schema, document: DocumentScore, words: Callable[[int], Pages | None]) -> Explained:
     is_failing = has_failure(document)
     pages = words(document.subject.key) if is_failing else None
     diagnoses = {}

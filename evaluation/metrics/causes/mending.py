@@ -7,7 +7,6 @@ from typing import NamedTuple
 from evaluation.metrics.causes.cause import Diagnosis, Failure, quoted
 from evaluation.scoring.outcomes import DocumentScore
 from evaluation.scoring.scores import Scores
-from projects.answer_locales import DocumentKey
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema
 from schema.labels import Label
@@ -50,7 +49,7 @@ def may_alias(failure: Failure) -> bool:
     return is_named and all(0 < len(text) <= _LONGEST_ALIAS for text in texts)
 
 
-def alias(failure: Failure, scores: Scores, key: DocumentKey) -> Alias:
+def alias(failure: Failure, scores: Scores, key: int) -> Alias:
     """Makes the answer another spelling of the true value, in every document, unless it is a true value itself."""
     old, name = failure.field, failure.true.text
     spelling = clean(failure.answer.value or "")

@@ -4,7 +4,6 @@ from evaluation.metrics.causes.diagnosis import Pages
 from evaluation.metrics.causes.groups import Causes, explain, has_failure
 from evaluation.scoring.loading import score_run
 from evaluation.scoring.scores import Scores
-from projects.answer_locales import DocumentKey
 from projects.document_words import known_words, read_words
 from projects.system.progress import Monitor
 from projects.truth_and_answers import TruthAndAnswers
@@ -31,6 +30,6 @@ def measure_scores(scores: Scores) -> Causes:
     return explain(scores.schema, scores.documents.values())
 
 
-def words_of(project: TruthAndAnswers, key: DocumentKey) -> Pages | None:
+def words_of(project: TruthAndAnswers, key: int) -> Pages | None:
     documents = project.documents.many([key])
     return known_words(project, documents[0]) if documents else None

@@ -9,9 +9,9 @@ from typing import Any, Literal
 from pydantic import field_validator
 
 from evaluation.metrics.docile.boxes import TASKS, LeftOut, Lists, Task, boxes_of
+from evaluation.metrics.docile.counts import FIGURES, FigureName, MatchCounts
 from evaluation.metrics.docile.fitting import Centres, Overlap
 from evaluation.metrics.docile.matching import Matched, match
-from evaluation.metrics.docile.tally import FIGURES, Figure, MatchCounts
 from projects.formats.words import WordsOrigin, words_of
 from projects.system.progress import Monitor
 from projects.system.text_table import text_table
@@ -70,7 +70,7 @@ class DocileJson(Shape):
     notes: list[str]
 
 
-def shown(figure: Figure, value: float) -> str:
+def figure_text(figure: FigureName, value: float) -> str:
     return f"{value:,}" if figure in ("TP", "FP", "FN") else f"{value:.3f}"
 
 
@@ -84,7 +84,7 @@ class DocileScores:
     unread: int = 0
 
     @cached_property
-    def tallies(self) -> dict[Task, MatchCounts]:
+    def counts(self) -> dict[Task, MatchCounts]:
         return {task: MatchCounts(documents, self.options.text) for task, documents in self.matched.items()}
 
     @property
@@ -96,13 +96,13 @@ class DocileScores:
         if self.left_out:
             parts = ", ".join(f"{count:,} {_LEFT_OUT[why]}" for why, count in self.left_out.items())
             notes.append(f"Left out {plural(self.left_out.total(), 'label')} and the answers for them: {parts}.")
-        if not any(tally.labels for tally in self.tallies.values()):
+        if not any(counts.labels for counts in self.counts.values()):
             notes.append(
                 "No label has a checked place, so there is nothing to score. "
                 "Check places in the Label tab, or import the set again and name who checked it (--checked-by)."
             )
-        for task, tally in self.tallies.items():
-            if tally.labels and not tally.predictions:
+        for task, counts in self.counts.items():
+            if counts.labels and not counts.predictions:
                 notes.append(f"The run has no {task.upper()} predictions.")
         return notes + self._counted_notes()
 
@@ -119,8 +119,8 @@ class DocileScores:
 
     def to_json(self) -> dict[str, Any]:
         return DocileJson(
-            kile=_task_json(self.tallies["kile"]),
-            lir=_task_json(self.tallies["lir"]),
+            kile=_task_json(self.counts["kile"]),
+            lir=_task_json(self.counts["lir"]),
             matching=self.options.matching,
             text=self.options.text,
             left_out=dict(self.left_out),
@@ -131,9 +131,9 @@ class DocileScores:
 
     def text(self) -> str:
         rows = [["", *FIGURES.values()]]
-        for task, tally in self.tallies.items():
-            rows.append(_row(task.upper(), tally))
-            rows += [_row(f"  {type}", own) for type, own in tally.by_type.items()]
+        for task, counts in self.counts.items():
+            rows.append(_row(task.upper(), counts))
+            rows += [_row(f"  {type}", own) for type, own in counts.by_type.items()]
         table = text_table(rows, right=range(1, len(FIGURES) + 1))
         rule = RULES[self.options.matching]
         if self.options.text:
@@ -141,14 +141,14 @@ class DocileScores:
         return "\n".join([table, "", f"Matching: {rule}.", *self.notes()])
 
 
-def _row(title: str, tally: MatchCounts) -> list[str]:
-    return [title, *(shown(figure, value) for figure, value in tally.figures.items())]
+def _row(title: str, counts: MatchCounts) -> list[str]:
+    return [title, *(figure_text(figure, value) for figure, value in counts.figures.items())]
 
 
-def _task_json(tally: MatchCounts) -> DocileTaskJson:
-    by_type = {type: DocileFiguresJson.model_validate(own.figures) for type, own in tally.by_type.items()}
-    sizes = {"labels": tally.labels, "predictions": tally.predictions}
-    return DocileTaskJson.model_validate({**tally.figures, **sizes, "by_type": by_type})
+def _task_json(counts: MatchCounts) -> DocileTaskJson:
+    by_type = {type: DocileFiguresJson.model_validate(own.figures) for type, own in counts.by_type.items()}
+    sizes = {"labels": counts.labels, "predictions": counts.predictions}
+    return DocileTaskJson.model_validate({**counts.figures, **sizes, "by_type": by_type})
 
 
 def measure(project: TruthAndAnswers, run: Run, options: Options, monitor: Monitor) -> DocileScores:

@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evaluation.scoring import row_pairing
-from evaluation.scoring.picks import Read
+from evaluation.scoring.cases import Selection
+from evaluation.scoring.labelled_readings import LabelledReading
 from evaluation.scoring.tables import TableScores
 from projects.answer_locales import ScoredDocument
 from schema.answers import Answer, Reading
@@ -38,7 +39,7 @@ def reading(rows):
 
 
 def scored(true, read):
-    return TableScores(SCHEMA, [Read(SUBJECT, truth(true), reading(read))])
+    return TableScores(SCHEMA, [LabelledReading(SUBJECT, truth(true), reading(read))])
 
 
 def failures(scores):
@@ -48,7 +49,7 @@ def failures(scores):
 def test_four_rows_with_one_wrong_cell_list_just_that_cell():
     scores = scored(FOUR, [*FOUR[:2], ("APPLES", "6", "8.00"), FOUR[3]])
     assert failures(scores) == [(3, "price", "wrong")]
-    [failed] = [each for each in scores.findings if each.failed]
+    [failed] = [each for each in scores.select(Selection()) if each.failed]
     assert (failed.true, failed.read, failed.slot.row) == ("3.00", "8.00", scores.compared[0].pairs[2].true.id)
     assert scores.rows() == {"true": 4, "found": 4, "whole": 3, "missing": 0, "extra": 0}
 
@@ -79,20 +80,20 @@ def test_only_checked_tables_count_and_errors_stand_apart():
         (truth(FOUR), None),
         (truth(FOUR), Reading(error="timeout")),
     ]
-    result = TableScores(SCHEMA, [Read(SUBJECT, *each) for each in documents]).to_json()
+    result = TableScores(SCHEMA, [LabelledReading(SUBJECT, *each) for each in documents]).to_json()
     assert result["cells"] == {"true": 0, "match": 0, "wrong": 0, "missing": 0, "extra": 3}
     assert (result["left_out"], result["errors"]) == ({"unchecked": 1, "unlabelled": 1, "unread": 1}, {"r1": "timeout"})
 
 
 def test_names_match_in_any_case_and_the_rest_are_named():
     said = Reading(tables={" Items": ({"NAME": Answer(value="bread"), "colour": Answer(value="x")}, {}), "taxes": ()})
-    scores = TableScores(SCHEMA, [Read(SUBJECT, truth([("Bread", "", "")]), said)])
+    scores = TableScores(SCHEMA, [LabelledReading(SUBJECT, truth([("Bread", "", "")]), said)])
     assert (scores.cells()["match"], failures(scores)) == (1, [])
     assert "items.colour, taxes" in scores.text()
 
 
 def test_a_reader_without_tables_misses_every_row_and_is_told_so():
-    scores = TableScores(SCHEMA, [Read(SUBJECT, truth(FOUR), Reading())])
+    scores = TableScores(SCHEMA, [LabelledReading(SUBJECT, truth(FOUR), Reading())])
     assert scores.rows()["missing"] == 4
     assert "may not read tables" in scores.text()
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QVBoxLayout
 
 from evaluation.metrics.docile.boxes import TASKS
-from evaluation.metrics.docile.scoring import RULES, DocileScores, Options, measure, shown
-from evaluation.metrics.docile.tally import FIGURES, MatchCounts
+from evaluation.metrics.docile.counts import FIGURES, MatchCounts
+from evaluation.metrics.docile.scoring import RULES, DocileScores, Options, figure_text, measure
 from evaluation.scoring.cases import Case, Selection
 from evaluation.scoring.figures import Figure, Matrix, MatrixRow
 from evaluation.scoring.scores import Scores
@@ -108,8 +108,8 @@ class DocileView(View):
         if counts is None:
             return []
         if selection.what == _CURVE:
-            return counts.findings_to(int(selection.cutoff))
-        return counts.findings(next(name for name in FIGURES if name == selection.what))
+            return counts.cases_to(int(selection.cutoff))
+        return counts.cases(next(name for name in FIGURES if name == selection.what))
 
     def _figure_chosen(self, figure: Figure) -> None:
         if figure.selection:
@@ -134,9 +134,9 @@ class DocileView(View):
 
 def _rows(measured: DocileScores) -> dict[Selection, MatchCounts]:
     """Returns the counts of both tasks, and then those of each field type."""
-    rows = {Selection(slice=task): measured.tallies[task] for task in TASKS}
+    rows = {Selection(slice=task): measured.counts[task] for task in TASKS}
     for task in TASKS:
-        for field_type, counts in measured.tallies[task].by_type.items():
+        for field_type, counts in measured.counts[task].by_type.items():
             rows[Selection(field=field_type, slice=task)] = counts
     return rows
 
@@ -154,7 +154,7 @@ def _matrix(rows: dict[Selection, MatchCounts]) -> Matrix:
     for row, counts in rows.items():
         is_task = row.field is None
         figures = [
-            Figure(shown(name, value), selection=replace(row, what=name), title=FIGURES[name], strong=is_task)
+            Figure(figure_text(name, value), selection=replace(row, what=name), title=FIGURES[name], strong=is_task)
             for name, value in counts.figures.items()
         ]
         lines.append(MatrixRow.of(row.field or _TITLES[str(row.slice)], figures, summary=is_task))

@@ -190,7 +190,7 @@ class WhyView(View):
     def _read_pages(self) -> None:
         if self.causes:
             project = self.session.project
-            documents = project.documents.many([int(key) for key in self.causes.without_words])
+            documents = project.documents.many(self.causes.without_words)
             self.read_button.setEnabled(False)
             job = self.session.start("Reading pages", lambda monitor: read_words(project, documents, monitor))
             job.ended.connect(self._pages_read)

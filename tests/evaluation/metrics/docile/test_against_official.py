@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from evaluation.metrics.docile.tally import MatchCounts
+from evaluation.metrics.docile.counts import MatchCounts
 from evaluation.metrics.registry import measure
 from projects.formats.answers.importing import import_run
 from projects.formats.storing.importing import import_set
@@ -116,8 +116,8 @@ def test_200_disturbances_agree_with_the_official_scorer(shared_data, official_p
             for task, matched in measure(project, "run", "docile").matched.items():
                 for text in (False, True):
                     whole = MatchCounts(matched, text)
-                    for type, tally in {"": whole, **whole.by_type}.items():
-                        ours[f"{seed} {task} {type} {text}"] = tally.figures
+                    for type, counts in {"": whole, **whole.by_type}.items():
+                        ours[f"{seed} {task} {type} {text}"] = counts.figures
     for key, figures in official.items():
         assert ours[key] == pytest.approx(figures, abs=1e-9, rel=0), key
     assert len({official[f"{seed} lir  False"]["AP"] for seed in SEEDS}) > 190

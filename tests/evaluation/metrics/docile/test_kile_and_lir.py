@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from evaluation.metrics.docile.tally import tie_key
+from evaluation.metrics.docile.counts import tie_key
 from evaluation.metrics.registry import measure
 from projects.formats.answers.importing import import_run
 from projects.formats.answers_json import answers_line
@@ -44,10 +44,10 @@ def test_the_worked_example(project, options, expected):
 
 
 def test_each_count_has_as_many_findings_and_they_say_why(project):
-    tally = scored(project, {"doc-a": PREDICTIONS}).tallies["kile"]
-    assert [len(tally.findings(name)) for name in ("TP", "FP", "FN", "precision", "recall")] == [2, 1, 1, 3, 3]
-    assert "leaves out 1 of the label's 4 characters" in tally.findings("FP")[0].why
-    assert "for AP alone" in tally.findings("FN")[0].why
+    counts = scored(project, {"doc-a": PREDICTIONS}).counts["kile"]
+    assert [len(counts.cases(name)) for name in ("TP", "FP", "FN", "precision", "recall")] == [2, 1, 1, 3, 3]
+    assert "leaves out 1 of the label's 4 characters" in counts.cases("FP")[0].why
+    assert "for AP alone" in counts.cases("FN")[0].why
 
 
 def test_equal_scores_are_ranked_by_the_hash_of_document_and_position(tmp_path):
@@ -99,9 +99,9 @@ def test_unchecked_labels_are_left_out_with_their_predictions(tmp_path):
 def test_a_cell_in_the_wrong_line_item_is_false(tmp_path):
     cells = [field("line_item_code", each["bbox"], each["text"], line_item_id=n // 2) for n, each in enumerate(LABELS)]
     with docile_project(tmp_path, labels=[], cells=cells) as project:
-        tally = scored(project, {"doc-a": [each | {"line_item_id": 7} for each in cells]}).tallies["lir"]
-    assert (tally.figures["TP"], tally.figures["FP"], tally.figures["FN"]) == (2, 1, 1)
-    assert "another line item" in tally.findings("FP")[0].why
+        counts = scored(project, {"doc-a": [each | {"line_item_id": 7} for each in cells]}).counts["lir"]
+    assert (counts.figures["TP"], counts.figures["FP"], counts.figures["FN"]) == (2, 1, 1)
+    assert "another line item" in counts.cases("FP")[0].why
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,8 @@ import pytest
 from evaluation.metrics.registry import measure
 from evaluation.metrics.text.models import same_model
 from evaluation.runs.approval import NeedsApproval
+from evaluation.testsets.against import truth_of
+from evaluation.testsets.freezing import freeze
 from schema.errors import Refusal
 from tests.evaluation.loopback import Loopback, completion, failure
 from tests.evaluation.metrics.text.transcribed import label, make_project, saying
@@ -91,3 +93,13 @@ def test_the_judge_follows_the_saved_rubric_and_leaves_accuracy_alone(project):
         other = measure(project, "page", "judge", {"judge": "judge", "rubric": "5 if short."})
     assert (other.mean, other.errors) == (None, 1)
     assert measure(project, "page", "values-read").to_json() == before
+
+
+def test_against_a_version_the_judge_has_the_projects_rubric_and_grades(project, tmp_path):
+    freeze(project, tmp_path / "v1", "v1")
+    with Loopback(completion({"score": 4})) as server:
+        project.setups.save("judge", server.setup())
+        live = measure(project, "page", "judge", {"judge": "judge", "approve": True, "rubric": "5 if tidy."})
+        with truth_of(project, "v1") as version:
+            frozen = measure(version, "page", "judge", {"judge": "judge"})
+    assert (frozen.to_json(), len(server.requests)) == (live.to_json(), 1)

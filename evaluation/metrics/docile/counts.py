@@ -10,8 +10,8 @@ from evaluation.metrics.docile.boxes import Boxed
 from evaluation.metrics.docile.matching import Matched, Miss
 from evaluation.scoring.cases import Case, Pointer
 
-Figure = Literal["AP", "f1", "precision", "recall", "TP", "FP", "FN"]
-FIGURES: dict[Figure, str] = {
+FigureName = Literal["AP", "f1", "precision", "recall", "TP", "FP", "FN"]
+FIGURES: dict[FigureName, str] = {
     "AP": "AP",
     "f1": "F1",
     "precision": "Precision",
@@ -20,7 +20,7 @@ FIGURES: dict[Figure, str] = {
     "FP": "False",
     "FN": "Missed",
 }
-_MADE_OF: dict[Figure, tuple[str, ...]] = {
+_MADE_OF: dict[FigureName, tuple[str, ...]] = {
     "AP": ("FP", "FN", "TP"),
     "f1": ("FP", "FN", "TP"),
     "precision": ("FP", "TP"),
@@ -79,7 +79,7 @@ class MatchCounts:
         return [(_share(found, self.labels), found / rank) for rank, found in enumerate(hits, 1)]
 
     @cached_property
-    def figures(self) -> dict[Figure, float]:
+    def figures(self) -> dict[FigureName, float]:
         counted = [ranked.hit for ranked in self._ranked if not ranked.ap_only]
         matched = sum(counted)
         area = best = 0.0
@@ -98,7 +98,7 @@ class MatchCounts:
             "FN": self.labels - matched,
         }
 
-    def findings(self, figure: Figure) -> list[Case]:
+    def cases(self, figure: FigureName) -> list[Case]:
         """Returns the cases behind a figure: failures first, the most confident of them leading."""
         counted = [ranked for ranked in self._ranked if figure == "AP" or not ranked.ap_only]
         false = (_of_prediction(ranked) for ranked in counted if not ranked.hit)
@@ -106,7 +106,7 @@ class MatchCounts:
         cases = {"FP": false, "FN": self._missed(counted), "TP": matched}
         return list(chain.from_iterable(cases[part] for part in _MADE_OF[figure]))
 
-    def findings_to(self, rank: int) -> list[Case]:
+    def cases_to(self, rank: int) -> list[Case]:
         """Returns the predictions down to one point of the curve, the false ones nearest to it first."""
         found = [_of_prediction(ranked) for ranked in reversed(self._ranked[:rank])]
         return sorted(found, key=lambda case: not case.failed)

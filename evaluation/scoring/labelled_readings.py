@@ -1,4 +1,4 @@
-"""The documents that the table and box metrics read."""
+"""Each document's truth beside a run's reading of it, for the metrics that need them in full."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from schema.runs import Run
 from schema.values.unasked import ALL_ASKED, Unasked
 
 
-class Read(NamedTuple):
+class LabelledReading(NamedTuple):
     """A document with its truth and what a run said of it, which is None if the run hasn't read it."""
 
     subject: ScoredDocument
@@ -21,21 +21,17 @@ class Read(NamedTuple):
     unasked: Unasked = ALL_ASKED
 
 
-def documents_read(project: TruthAndAnswers, run: Run, repeat: int, monitor: Monitor) -> Iterator[Read]:
-    """With only the truth that the run was asked for."""
-    for read in with_whole_truth(project, run, repeat, monitor):
-        yield read._replace(truth=read.unasked.left_out_of(read.truth))
-
-
-def with_whole_truth(project: TruthAndAnswers, run: Run, repeat: int, monitor: Monitor) -> Iterator[Read]:
-    """For a metric that itself leaves out, and counts, what the run was not asked."""
+def labelled_readings(project: TruthAndAnswers, run: Run, repeat: int, monitor: Monitor) -> Iterator[LabelledReading]:
+    """Yields every document. Its truth is whole, so the metric leaves out what the run was not asked."""
     run.require_repeat(repeat)
-    documents, readings = list(project.documents), project.runs.readings(run.id, repeat)
-    pages, unasked = PageLocales(project), project.runs.unasked(run.id, repeat)
+    documents = list(project.documents)
+    readings = project.runs.readings(run.id, repeat)
+    unasked = project.runs.unasked(run.id, repeat)
+    pages = PageLocales(project)
     habit = Habit.of_run(project, run.id, repeat)
     for done, each in enumerate(documents):
         if done % 100 == 0:
             monitor.report(done, len(documents), "Scoring")
         subject = ScoredDocument(each.id, each.name, each.type, each.locale, pages, habit)
         reading = readings.get(each.id)
-        yield Read(subject, project.labels.counted(each.id), reading, unasked(each.id, reading))
+        yield LabelledReading(subject, project.labels.counted(each.id), reading, unasked(each.id, reading))
