@@ -227,9 +227,11 @@ def _characters_in(page: PageWords, box: Box) -> str:
 
 def _each_word_once(boxes: _Boxes) -> str:
     """Returns the boxes' text with each word once: on a tilted page, the boxes of a value's lines overlap."""
-    pages = {page.page: page for page, _ in boxes}.values()
-    inside = [(page, {index for owner, boxed in boxes if owner is page for index in boxed.indices}) for page in pages]
-    return clean(" ".join(flow_of(page, indices).text for page, indices in inside))
+    pages = {page.page: page for page, _ in boxes}
+    inside: dict[int, set[int]] = {number: set() for number in pages}
+    for page, boxed in boxes:
+        inside[page.page].update(boxed.indices)
+    return clean(" ".join(flow_of(page, inside[number]).text for number, page in pages.items()))
 
 
 def _agrees(schema: Schema, field: FieldDef, value: Value, boxes: _Boxes) -> bool:

@@ -103,7 +103,8 @@ def _off(angles: np.ndarray, direction: float) -> np.ndarray:
 
 def _direction(lines: np.ndarray) -> float:
     """Returns the way that most of the text runs, give or take half a turn, in radians clockwise from level."""
-    angles, weights = _angles(lines), _lengths(lines) / _heights(lines)
+    angles = _angles(lines)
+    weights = _lengths(lines) / _heights(lines)
     rough = float(np.angle(np.sum(weights * np.exp(2j * angles)))) / 2
     # The ends of a long line fix its angle far better than those of a short one.
     median = np.quantile(_off(angles, rough), 0.5, weights=weights**2, method="inverted_cdf")

@@ -109,12 +109,11 @@ def _has_telling_shape(glyph: Glyph, ink: np.ndarray) -> bool:
 
 def _doubtful(by_font: dict[int, list[tuple[Outline, str]]]) -> set[int]:
     """Returns the fonts that a sample doesn't clear."""
-    sample = [
-        (font, glyph)
-        for font, glyphs in by_font.items()
-        for rank, glyph in enumerate(glyphs)
-        if rank < SAMPLED or glyph[1].isdigit() or is_unknown(glyph[1])
-    ]
+    sample = []
+    for font, glyphs in by_font.items():
+        for rank, (outline, text) in enumerate(glyphs):
+            if rank < SAMPLED or text.isdigit() or is_unknown(text):
+                sample.append((font, (outline, text)))
     looks = _looks([glyph for _, glyph in sample])
     return {font for (font, _), look in zip(sample, looks, strict=True) if look.own is None or look.is_doubtful}
 

@@ -168,7 +168,8 @@ def _outlines(fonts: list[Any], font: np.ndarray, gid: np.ndarray) -> np.ndarray
     distinct, which = np.unique(font << 32 | gid, return_inverse=True)
     measures = []
     for key in distinct.tolist():
-        face, number = fonts[key >> 32], key & 0xFFFFFFFF
+        face = fonts[key >> 32]
+        number = key & 0xFFFFFFFF
         measures.append((*ink_bounds(face, number), mupdf.ll_fz_advance_glyph(face.m_internal, number, 0)))
     return np.array(measures).reshape(-1, 5)[which]
 

@@ -48,6 +48,7 @@ def _as_drawn(glyphs: Iterable[Glyph]) -> list[list[Glyph]]:
     """
     lines: list[list[Glyph]] = []
     line: list[Glyph] = []
+    # Where the next glyph is expected.
     pen = level = math.nan
     heading = following = -1
     for glyph in glyphs:
@@ -210,7 +211,8 @@ def _letters_in_order(glyphs: list[Glyph]) -> list[Glyph]:
 def _pieces(line: list[Glyph]) -> list[Piece]:
     pieces: list[Piece] = []
     current: list[Glyph] = []
-    spaced, pen = False, 0.0
+    spaced = False
+    pen = 0.0
     for glyph in line:
         text, start, end, _, size, _, _ = glyph
         if text == " ":
@@ -219,7 +221,8 @@ def _pieces(line: list[Glyph]) -> list[Piece]:
         if spaced or not current or (start - pen > SPACE * size and _is_parted(current[-1], glyph, start - pen)):
             current = []
             pieces.append(Piece(current, spaced))
-            spaced, pen = False, end
+            spaced = False
+            pen = end
         elif end > pen:
             pen = end
         current.append(glyph)

@@ -90,7 +90,9 @@ def _passed_on(kind: str) -> Callable[..., Any]:
 class _SomeText(mupdf.FzDevice2):
     def __init__(self, canvas: Any, strokes: Collection[int]) -> None:
         super().__init__()
-        self.canvas, self.strokes, self.no_text = canvas, strokes, mupdf.FzText()
+        self.canvas = canvas
+        self.strokes = strokes
+        self.no_text = mupdf.FzText()
         for kind in _TEXT + _ALL_ELSE:
             getattr(self, f"use_virtual_{kind}")()
 

@@ -4,8 +4,8 @@ Boxes here are on the upright page, with both axes in page heights, so that gaps
 ruled line that runs down, and a floor one that runs across.
 """
 
-from collections.abc import Iterable, Sequence
-from itertools import chain, groupby, islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 from statistics import median
 
 import regex
@@ -45,19 +45,22 @@ class FormLayout:
         return Box(box.left / self._aspect, box.top, box.right / self._aspect, box.bottom).turned(-self._turn).clamped()
 
     def _split(self, page: PageWords, indices: Sequence[int]) -> list[Phrase]:
-        """Splits a row into phrases, each with its text in the order in which it is read."""
-        words = {index: word for index in indices if (word := self._word(page, index))}
-        phrases = []
-        for are_kept, group in groupby(indices, key=words.__contains__):  # a word that is left out ends a phrase
-            if not are_kept:
-                continue
-            run = list(group)
-            line = [words[index] for index in run]
-            remaining = iter(run)
-            for phrase in split_into_phrases(line, belong_together=self._belong_together, walls=self._walls_at_gap):
-                own = as_read(page, list(islice(remaining, len(phrase.words))))
-                phrases.append(Phrase(text_of_all(words[index] for index in own), phrase.box))
-        return phrases
+        """Splits a row into phrases. A word that is left out ends one."""
+        runs: list[dict[int, Word]] = [{}]
+        for index in indices:
+            if word := self._word(page, index):
+                runs[-1][index] = word
+            else:
+                runs.append({})
+        return [phrase for run in filter(None, runs) for phrase in self._phrases_of(page, run)]
+
+    def _phrases_of(self, page: PageWords, run: dict[int, Word]) -> Iterator[Phrase]:
+        """Yields the phrases of words side by side, each with its text in the order in which it is read."""
+        indices = iter(run)
+        line = list(run.values())
+        for phrase in split_into_phrases(line, belong_together=self._belong_together, walls=self._walls_at_gap):
+            own = as_read(page, list(islice(indices, len(phrase.words))))
+            yield Phrase(text_of_all(run[index] for index in own), phrase.box)
 
     def _word(self, page: PageWords, index: int) -> Word | None:
         """Returns a word without fillers and without what is left out, or None if nothing remains of it."""
