@@ -26,15 +26,16 @@ def known_words(project: TruthAndAnswers, document: Document) -> list[PageWords]
     return pages
 
 
-def cached_pages(source: Source, numbers: Iterable[int]) -> list[PageWords]:
-    """Returns the words of those of these pages that have been read."""
-    pages = (cached_words(source, number) for number in numbers)
-    return [page for page in pages if page is not None]
+def cached_pages(source: Source, numbers: Iterable[int] | None = None) -> list[PageWords]:
+    """Returns the words of those pages that have been read: of these pages, or of all."""
+    wanted = source.page_numbers if numbers is None else numbers
+    pages = (cached_words(source, number) for number in wanted)
+    return [page for page in pages if page]
 
 
 def all_words(source: Source, monitor: Monitor) -> list[PageWords]:
     """Returns the words of every page. Those that the cache lacks are read in workers."""
-    pages = {page.page: page for page in cached_pages(source, source.page_numbers)}
+    pages = {page.page: page for page in cached_pages(source)}
     unread = [(source, number) for number in source.page_numbers if number not in pages]
     with Workers() as workers:
         for (_, number), task in workers.map(page_words, unread, monitor, "Reading pages", arguments=tuple):

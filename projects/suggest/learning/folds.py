@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from projects.copies import CopyRule, Fingerprint, fingerprint, group_copies, is_copy
+from projects.document_words import cached_pages
 from projects.editing.suggestions import Suggestion, Suggestions
 from projects.pages.source import Source
 from projects.pages.words import page_words
 from projects.project import Project
-from projects.suggest.learning.trainer import Trainer, cached_pages
+from projects.suggest.learning.trainer import Trainer
 from projects.system.worker_loan import clear_after_loan
 from schema.answers import Answer, Reading
 from schema.documents import Document

@@ -7,11 +7,12 @@ from statistics import fmean
 import numpy as np
 from numpy.typing import NDArray
 
+from projects.document_words import cached_pages
 from projects.project import Project
 from projects.store.documents import Filter
 from projects.suggest.learning.document_text import layout_of
 from projects.suggest.learning.layouts import Layouts
-from projects.suggest.learning.trainer import Trainer, cached_pages
+from projects.suggest.learning.trainer import Trainer
 
 _MOST_COMPARED = 1000
 _LAYOUT_SECONDS, _DOUBT_SECONDS = 1.5, 1.5

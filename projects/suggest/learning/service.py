@@ -36,8 +36,8 @@ def suggest(folder: Path, document_id: int, source: str = "", covered: Collectio
 
     Ask once the document's words are read.
     """
+    from projects.document_words import cached_pages
     from projects.suggest.learning.from_run import from_reading
-    from projects.suggest.learning.trainer import cached_pages
 
     with CoveredProject(Project.open(folder), covered) as project:
         document = project.source(project.documents.get(document_id))

@@ -7,6 +7,7 @@ from hashlib import sha256
 from itertools import chain, islice
 from pathlib import Path
 
+from projects.document_words import cached_pages
 from projects.editing.suggestions import Suggestions
 from projects.pages import words
 from projects.pages.ocr_cache import reading_key
@@ -21,7 +22,6 @@ from schema.errors import Refusal
 from schema.geometry import Box
 from schema.labels import Label, Truth
 from schema.locale.localising import locale_of
-from schema.words import PageWords
 
 MOST_TAUGHT = 1500
 """Beyond this many documents, the one that was taught first makes room."""
@@ -232,13 +232,6 @@ class Trainer:
         self._taught_tables.pop(document_id, None)
         for model in self._items.values():
             model.forget(document_id)
-
-
-def cached_pages(source: Source, numbers: Iterable[int] | None = None) -> list[PageWords]:
-    """Returns the words of those pages that have been read: of these pages, or of all."""
-    wanted = source.page_numbers if numbers is None else numbers
-    pages = (words.cached_words(source, number) for number in wanted)
-    return [page for page in pages if page]
 
 
 def _has_words(source: Source, numbers: Iterable[int], may_read: bool) -> bool:

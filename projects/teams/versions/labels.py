@@ -45,13 +45,13 @@ class Side(NamedTuple):
         return tuple(version.uid for version in self.versions)
 
 
-class Outline(NamedTuple):
+class PlaceOutline(NamedTuple):
     """The box round one printing of a value on one page."""
 
     page: int
     box: Box
 
-    def is_same_place(self, other: "Outline") -> bool:
+    def is_same_place(self, other: "PlaceOutline") -> bool:
         return self.page == other.page and self.box.iou(other.box) >= SAME_PLACE_IOU
 
 
@@ -128,16 +128,16 @@ def _places_agree(a: Sequence[Place], b: Sequence[Place]) -> bool:
     return all(_is_among(each, theirs) for each in ours) and all(_is_among(each, ours) for each in theirs)
 
 
-def _is_among(outline: Outline, others: list[Outline]) -> bool:
+def _is_among(outline: PlaceOutline, others: list[PlaceOutline]) -> bool:
     return outline in others or any(map(outline.is_same_place, others))
 
 
-def outlines(places: Sequence[Place]) -> list[Outline]:
+def outlines(places: Sequence[Place]) -> list[PlaceOutline]:
     """Returns a box round each printing on each page: one person boxes each line of an address, and another all."""
     boxes: dict[tuple[int, int], list[Box]] = {}
     for place in places:
         boxes.setdefault((place.page, place.printing), []).append(place.box)
-    return [Outline(page, Box.union(each)) for (page, _), each in boxes.items()]
+    return [PlaceOutline(page, Box.union(each)) for (page, _), each in boxes.items()]
 
 
 def _joined(group: Sequence[LabelVersion]) -> Entry | None:
