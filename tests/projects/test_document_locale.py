@@ -6,7 +6,7 @@ from click.testing import CliRunner
 from evaluation.testsets.against import truth_of
 from labeler import api
 from labeler.api import Refusal
-from labeler.cli.documents import add
+from labeler.cli import main
 from projects.project import Project
 from projects.store.queries.answered import Answered
 from projects.teams.merging import merge
@@ -37,7 +37,7 @@ def test_add_sets_it_where_none_is_set(project, tmp_path):
     with pytest.raises(Refusal, match="is not a locale"):
         api.add(project.folder, new, locale="Germany")
     paths = [project.folder, tmp_path / "a.pdf", tmp_path / "b.pdf", new]
-    assert CliRunner().invoke(add, [*map(str, paths), "--locale", "it-IT"]).exit_code == 0
+    assert CliRunner().invoke(main, ["add", *map(str, paths), "--locale", "it-IT"]).exit_code == 0
     assert locales(project.folder) == ["de-DE", "it-IT", "it-IT"]
 
 

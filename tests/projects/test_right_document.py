@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 from labeler import api
 from labeler.api import Refusal
-from labeler.cli.documents import words
+from labeler.cli import main
 from projects.formats.tabular.matching import BesideAndBelow
 from projects.names.beside import Beside
 from projects.names.known import Catalogue, Known
@@ -289,7 +289,7 @@ def test_scoring_against_a_frozen_set(project, folder):
 
 def test_a_command_takes_a_files_path(project, folder):
     def printed(name):
-        return CliRunner().invoke(words, [str(project.folder), name])
+        return CliRunner().invoke(main, ["words", str(project.folder), name])
 
     assert '"feb"' in printed(str(folder / FEB)).output
     assert '"jan"' in printed("scan1").output
