@@ -1,0 +1,1 @@
+"""Built-in schemas, word lists, prompts, templates and icons."""

@@ -1,5 +1,6 @@
 import re
 import sys
+from itertools import pairwise
 from pathlib import Path
 from types import ModuleType
 
@@ -68,3 +69,23 @@ def test_the_examples_of_a_reader_a_metric_and_a_format_work(tmp_path, monkeypat
     assert api.score(folder, run, metric="answered")["values"] == 1
     api.freeze(folder, tmp_path / "v1", "v1")
     assert api.score(folder, run, metric="answered", against="v1")["values"] == 1
+
+
+def test_the_architecture_has_a_line_for_each_folder():
+    listed, package = set(), ""
+    for line, below in pairwise(prose(ROOT / "docs" / "architecture.md").splitlines()):
+        if named := re.match(r"\| `([a-z_/]+)/` \|", line):
+            package = named[1] if below.startswith("|---") else package
+            listed.add(package if named[1] == package else f"{package}/{named[1]}")
+    files = [file for each in ("labeler", "evaluation", "projects", "schema") for file in (ROOT / each).rglob("*.py")]
+    files += (ROOT / "resources").rglob("*.*")
+    folders = {file.parent.relative_to(ROOT).as_posix() for file in files if file.suffix != ".pyc"}
+    assert {each for each in listed if (ROOT / each).is_dir()} == folders
+
+
+def test_the_architecture_names_what_its_files_define():
+    named = re.findall(r"`([\w.]+)` in `([\w/]+\.py)`", prose(ROOT / "docs" / "architecture.md"))
+    assert len(named) > 12
+    for name, file in named:
+        definition = rf"^ *(def |class )?{name.split('.')[-1]}\b"
+        assert re.search(definition, (ROOT / file).read_text("utf-8"), re.M), name
