@@ -93,7 +93,7 @@ class Audit(NamedTuple):
     ranked: list[Suspect]
     """Every label, suspect or not."""
     unread: dict[str, str]
-    """Why a document's pages could not be read, by its name. Its labels are judged without them."""
+    """Why a document's pages could not be read, by its name. Its labels are audited without them."""
 
     def suspects(self, *, kept: bool = False) -> list[Suspect]:
         return [each for each in self.ranked if each.score >= weights.SUSPECT and (kept or not each.kept)]

@@ -1,4 +1,4 @@
-"""What one reading says of its document's labels, judged as scoring judges it."""
+"""What one reading says of its document's labels, by the same verdicts as in scoring."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

@@ -15,9 +15,9 @@ from projects.suggest.learning.document_text import DocumentText
 from projects.suggest.learning.example import Neighbours, TrainingExample
 from projects.suggest.learning.features import matrix, measures, step, table
 from projects.suggest.learning.options import USUAL_LINES, Option, between, is_free_text, options_of, parts_at, worded
-from projects.suggest.learning.ranker import Floats
 from projects.suggest.learning.spelling import ROUGHLY_ALIKE
 from projects.suggest.rules.weights import ENOUGH
+from projects.suggest.softmax import Floats
 from schema.fields import FieldDef, Schema
 from schema.geometry import Box
 from schema.normalise import own_rules
@@ -43,7 +43,10 @@ ABSENT_ROW, MISSED_ROW = -2, -1
 
 
 class CandidateSet(NamedTuple):
-    """The rows of `features` are the options, then the recalled values, then absence, then none of these."""
+    """All that a field's value could be on one document.
+
+    The rows of `features` are the options, then the recalled values, then absence, then none of these.
+    """
 
     options: list[Option]
     recalled: list[str]

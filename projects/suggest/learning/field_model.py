@@ -21,8 +21,9 @@ from projects.suggest.learning.example import Neighbours, TrainingExample
 from projects.suggest.learning.features import matrix
 from projects.suggest.learning.from_run import absence
 from projects.suggest.learning.options import Option, is_free_text, parts_at, worded
-from projects.suggest.learning.ranker import Floats, Ranker, RankerExample, softmax
+from projects.suggest.learning.ranker import Ranker, RankerExample
 from projects.suggest.learning.spelling import ROUGHLY_ALIKE, Respelling, Vocabulary
+from projects.suggest.softmax import Floats, softmax
 from schema.fields import FieldDef, Schema
 from schema.labels import Label, Place
 from schema.normalise import normalise, own_rules

@@ -9,8 +9,7 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_array, vstack
 
 from projects.suggest.learning.features import PRIOR_WEIGHTS, SIZE
-
-Floats = NDArray[np.float64]
+from projects.suggest.softmax import Floats, softmax
 
 _PULL = 0.15
 """How strongly weights are drawn back to the prior ones."""
@@ -88,11 +87,6 @@ class Ranker:
             self._is_cold = False
 
 
-def softmax(scores: Floats) -> Floats:
-    odds = np.exp(scores - scores.max())
-    return odds / odds.sum()
-
-
 def _prior_weights() -> NDArray[np.float32]:
     weights = np.zeros(SIZE, np.float32)
     weights[: len(PRIOR_WEIGHTS)] = list(PRIOR_WEIGHTS.values())
@@ -100,15 +94,11 @@ def _prior_weights() -> NDArray[np.float32]:
 
 
 def _fit(examples: Sequence[RankerExample], start: NDArray[np.float32], steps: int) -> NDArray[np.float32]:
+    """Returns the weights under which the right options are likeliest, searching on from `start`."""
     weights = _prior_weights()
     if not examples:
         return weights
-    stacked = vstack([example.options for example in examples], format="csr")
-    is_used = np.zeros(SIZE, bool)
-    is_used[stacked.indices] = True
-    used = np.flatnonzero(is_used)
-    renumbered = (np.cumsum(is_used, dtype=np.int32) - 1)[stacked.indices]
-    options = csr_array((stacked.data, renumbered, stacked.indptr), shape=(stacked.shape[0], len(used)))
+    options, used = _without_empty_columns(vstack([example.options for example in examples], format="csr"))
     transposed = options.T
     right = np.concatenate([example.right for example in examples])
     sizes = [len(example.right) for example in examples]
@@ -116,12 +106,14 @@ def _fit(examples: Sequence[RankerExample], start: NDArray[np.float32], steps: i
     prior = weights[used].astype(float)
 
     def normalised(scores: Floats) -> tuple[float, Floats]:
+        """Returns the sum over the examples of their log-sum-exp, and each option's chance within its example."""
         peaks = np.maximum.reduceat(scores, firsts)
         odds = np.exp(scores - np.repeat(peaks, sizes))
         sums = np.add.reduceat(odds, firsts)
         return float((peaks + np.log(sums)).sum()), odds / np.repeat(sums, sizes)
 
     def loss(trial: Floats) -> tuple[float, Floats]:
+        """Returns how unlikely these weights make the right options and are themselves, and the slope of that."""
         scores = (options @ trial.astype(np.float32)).astype(float)
         of_all, expected = normalised(scores)
         of_right, wanted = normalised(np.where(right, scores, -np.inf))
@@ -132,3 +124,12 @@ def _fit(examples: Sequence[RankerExample], start: NDArray[np.float32], steps: i
     limits = {"maxiter": steps, "maxcor": 5, "ftol": 1e-4}
     weights[used] = minimize(loss, start[used].astype(float), jac=True, method="L-BFGS-B", options=limits).x
     return weights
+
+
+def _without_empty_columns(matrix: csr_array) -> tuple[csr_array, NDArray[np.intp]]:
+    """Returns the matrix with only the columns that hold anything, and their numbers in the whole."""
+    is_used = np.zeros(SIZE, bool)
+    is_used[matrix.indices] = True
+    used = np.flatnonzero(is_used)
+    renumbered = (np.cumsum(is_used, dtype=np.int32) - 1)[matrix.indices]
+    return csr_array((matrix.data, renumbered, matrix.indptr), shape=(matrix.shape[0], len(used))), used

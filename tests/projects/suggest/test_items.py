@@ -197,7 +197,7 @@ def test_checked_rows_without_boxes_teach_until_they_are_forgotten():
     assert values(learner.propose(new)) == untaught
 
 
-def test_teaching_a_key_again_replaces_its_lesson_and_no_rows_can_be_taught():
+def test_teaching_a_key_again_replaces_its_example_and_no_rows_can_be_taught():
     learner, slip = model(), [page("Card slip\n\nAuthorised      12.00\nGratuity         2.00\nTotal           14.00")]
     learner.teach("a", slip, TableLabel())
     assert learner.propose(slip) == ()

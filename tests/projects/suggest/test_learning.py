@@ -104,7 +104,7 @@ def test_what_is_no_longer_checked_is_forgotten(project, undo):
     assert best(project, 2) == untaught
 
 
-def test_a_mended_label_replaces_its_lesson(project):
+def test_a_mended_label_replaces_its_example(project):
     check(project, 0, owed="11.00")
     assert best(project, 2)["owed"].label.value == "31.00"
     check(project, 0)
