@@ -157,7 +157,7 @@ def _document_case(document: DocumentScore) -> Case:
     field = next((name for name in document.blockers if name in document.verdicts), "")
     outcome = _document_outcome(document)
     remark = document.error or ", ".join(_failure(document, name) for name in document.blockers)
-    return _worded(document, field, outcome, remark or _MEANINGS.get(outcome, ""))._replace(remark=remark)
+    return _worded(document, field, outcome, remark or _MEANINGS.get(outcome, ""), remark=remark)
 
 
 def _field_case(schema: Schema, document: DocumentScore, name: str) -> Case:
@@ -168,19 +168,31 @@ def _field_case(schema: Schema, document: DocumentScore, name: str) -> Case:
         return _worded(document, name, verdict.outcome, _NOT_ASKED)._replace(verdict="not asked")
     meaning = "Written just as in the label." if verdict.exact else _MEANINGS[verdict.outcome]
     remark = _remark(schema, document, name)
-    worded = _worded(document, name, verdict.outcome, f"{meaning} {remark}" if remark else meaning)
-    return worded._replace(verdict="exact" if verdict.exact else worded.verdict, exact=verdict.exact, remark=remark)
+    why = f"{meaning} {remark}" if remark else meaning
+    return _worded(document, name, verdict.outcome, why, remark=remark, exact=verdict.exact)
 
 
-def _worded(document: DocumentScore, field: str, outcome: CaseOutcome, why: str) -> Case:
+def _worded(
+    document: DocumentScore, field: str, outcome: CaseOutcome, why: str, *, remark: str = "", exact: bool = False
+) -> Case:
     """Returns the case with the field's label and answer, also in words. `field` is empty where there is none."""
-    bare = Case.of(document.subject, None, WORDS[outcome], outcome in _FAILED, why)._replace(outcome=outcome)
-    if not field:
-        return bare
     label = document.truth.fields.get(field)
     answer = document.answers.get(field, NO_ANSWER)
-    read = "" if outcome in ("error", "unread") else _answer_text(answer)
-    return bare._replace(slot=Slot(field), true=_label_text(label), read=read, label=label, answer=answer)
+    return Case(
+        document.subject.key,
+        document.subject.name,
+        slot=Slot(field) if field else None,
+        verdict="exact" if exact else WORDS[outcome],
+        failed=outcome in _FAILED,
+        true=_label_text(label) if field else "",
+        read=_answer_text(answer) if field and outcome not in ("error", "unread") else "",
+        why=why,
+        outcome=outcome,
+        label=label,
+        answer=answer,
+        exact=exact,
+        remark=remark,
+    )
 
 
 def _label_text(label: Label | None) -> str:

@@ -26,7 +26,7 @@ def window(qtbot, tmp_path):
     return window
 
 
-def test_figures_and_points_lead_to_their_findings(qtbot, window):
+def test_figures_and_points_lead_to_their_cases(qtbot, window):
     window.workspace.show_tab("Evaluate")
     view = window.evaluate.views.show_tab("DocILE")
     table = view.table
@@ -38,15 +38,15 @@ def test_figures_and_points_lead_to_their_findings(qtbot, window):
     with qtbot.waitSignal(view.listed) as listed:
         cell = table.visualItemRect(table.item(0, 6)).center()
         QTest.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, pos=cell)
-    assert [finding.read for finding in listed.args[1]] == ["ABC"]
+    assert [case.read for case in listed.args[1]] == ["ABC"]
     assert window.evaluate.item.read == "ABC"
 
     with qtbot.waitSignal(view.relisted, timeout=30_000) as relisted:
         QTest.keyClick(view.same_text, Qt.Key.Key_Space)
-    assert [finding.read for finding in relisted.args[0]] == ["ABC", "l2"]
+    assert [case.read for case in relisted.args[0]] == ["ABC", "l2"]
     with qtbot.waitSignal(view.listed) as listed:
         QTest.mouseClick(view.plot, Qt.MouseButton.LeftButton, pos=view.plot.position("KILE", 1).toPoint())
-    assert [finding.read for finding in listed.args[1]] == ["ABC", "ABCD"]
+    assert [case.read for case in listed.args[1]] == ["ABC", "ABCD"]
 
     QTest.keyClick(view.rule, Qt.Key.Key_End)
     qtbot.waitUntil(lambda: kile()[2] == "0", timeout=30_000)

@@ -71,16 +71,16 @@ def test_slices_list_only_their_own_cases(person, panel):
         QTest.mouseClick(panel.matrix.viewport(), LEFT, PLAIN, rect.center().toPoint())
         listed[panel.list_title.text()] = (panel.case.document, panel.case.outcome, panel.position.text())
     assert listed == {"total · 2 pages": ("r2", "wrong", "1 of 1"), "order · cut off": ("r1", "invented", "1 of 1")}
-    findings = [Case(number, f"r{number}", Slot("date"), "wrong", True) for number in (1, 2)]
-    panel.views.view.listed.emit("findings", findings)
+    cases = [Case(number, f"r{number}", Slot("date"), "wrong", True) for number in (1, 2)]
+    panel.views.view.listed.emit("cases", cases)
     person.press("J")
-    assert (panel.item, person.label_editor.document.name, person.label_editor.slot.name) == (findings[1], "r2", "date")
+    assert (panel.item, person.label_editor.document.name, person.label_editor.slot.name) == (cases[1], "r2", "date")
 
 
-def test_a_finding_that_has_gone_keeps_its_row():
-    findings = [Case(number, "", Slot("total"), "wrong", True) for number in range(3)]
-    listing = CaseListing("", findings, 1)
-    listing.catch_up([findings[0], findings[2]])
+def test_a_case_that_has_gone_keeps_its_row():
+    cases = [Case(number, "", Slot("total"), "wrong", True) for number in range(3)]
+    listing = CaseListing("", cases, 1)
+    listing.catch_up([cases[0], cases[2]])
     assert (listing.row, [(each.document_id, each.failed) for each in listing.items]) == (
         1,
         [(0, True), (1, False), (2, True)],
