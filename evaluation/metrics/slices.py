@@ -232,7 +232,8 @@ def _column(name: str, part: Scores) -> dict[tuple[str, bool], tuple[Figure, ...
 def _absent_cell(scores: Scores, field: str | None, reason: Reason | None) -> tuple[Figure, ...]:
     counts = scores.counts(field)
     title = f"{field or ALL_FIELDS} · {_worded(reason)}"
-    if not (absent := counts.correct_absent + counts.invented):
+    absent = counts.correct_absent + counts.invented
+    if not absent:
         return ()
     selection = Selection(field=field, verdicts=("correct_absent", "invented"), reason=reason)
     caption = f"of {plural(absent, 'absent value')} left empty"

@@ -13,7 +13,7 @@ from schema.fields import FieldDef, Schema
 from schema.labels import Label, Slot
 from schema.normalise import normalise, units
 from schema.values.stored import value_of
-from schema.values.verdicts import NO_ANSWER, UNDECIDED
+from schema.values.verdicts import NO_ANSWER, UNDECIDED, Verdict
 
 WORDS: dict[CaseOutcome, str] = {
     "correct": "correct",
@@ -69,15 +69,16 @@ class _Selected:
         self._followed = len(scores.changed)
         self._places = {key: place for place, key in enumerate(scores.documents)}
         self._ranked: defaultdict[_Rank, list[CaseKey]] = defaultdict(list)
-        alike: dict[int, list[tuple[_Rank, str | None]]] = {}
+        alike: dict[tuple[Verdict, ...], list[tuple[_Rank, str | None]]] = {}
         goes_by_verdicts = selection.reason is None and selection.what == "values"
         for key, document in scores.documents.items():
             if not self._includes(document):
                 continue
-            if goes_by_verdicts and not document.extra_fields:  # documents that fared alike share their verdicts
-                if id(document.verdicts) not in alike:
-                    alike[id(document.verdicts)] = self._found(document)
-                found = alike[id(document.verdicts)]
+            if goes_by_verdicts and not document.extra_fields:
+                verdicts = tuple(document.verdicts.values())  # many documents fare alike, and are looked at once
+                if verdicts not in alike:
+                    alike[verdicts] = self._found(document)
+                found = alike[verdicts]
             else:
                 found = self._found(document)
             for rank, field in found:

@@ -94,7 +94,7 @@ class RunScorer:
         *,
         may_read: bool = True,
     ) -> None:
-        """Without `may_read`, an outcome that turns on unread pages waits: see `pages.unread`."""
+        """Scores every document. Without `may_read`, an outcome that turns on `pages.unread` waits."""
         self._project = project
         self.repeat = repeat
         self.pages = PageLocales(project, may_read=False)

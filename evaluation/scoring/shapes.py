@@ -15,7 +15,7 @@ class CountsJson(Shape):
     invented: int
 
 
-# These two are bases only so that their members come first. Pydantic puts the last base's first.
+# The `_Of` classes are bases only so that their members come first: pydantic starts with the last base's.
 class _OfField(Shape):
     field: str
 

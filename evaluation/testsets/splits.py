@@ -103,7 +103,9 @@ def assign(groups: Sequence[Sequence[str]], shares: Shares, seed: int) -> dict[s
 def _targets(total: int, shares: Shares) -> dict[str, int]:
     """Returns each split's size. What rounding down leaves over goes to those that lost most by it."""
     targets = {name: int(shares[name] * total) for name in sorted(shares)}
-    for name in sorted(targets, key=lambda each: -(shares[each] * total % 1))[: total - sum(targets.values())]:
+    left_over = total - sum(targets.values())
+    by_loss = sorted(targets, key=lambda name: -(shares[name] * total % 1))
+    for name in by_loss[:left_over]:
         targets[name] += 1
     return targets
 

@@ -86,7 +86,8 @@ def remember(project: Project, version: Version) -> None:
 def find_set(project: Project | None, which: str | Path, monitor: Monitor | None = None) -> FrozenSet:
     """Verifies and opens a version of the project by its name, or else any frozen set by its folder."""
     if project and (version := named(project, str(which))):
-        if not (folder := version.folder(project)).is_dir():
+        folder = version.folder(project)
+        if not folder.is_dir():
             raise Refusal(
                 f"The test set {version.name} is no longer in {folder}. Give its folder in place of its name."
             )
@@ -100,7 +101,8 @@ def find_set(project: Project | None, which: str | Path, monitor: Monitor | None
 def _as_shown(frozen: FrozenSet, project: Project | None) -> FrozenSet:
     """Returns the set without the documents that the project covers, since it has its own copy of their labels."""
     covered = set(project.documents.hashes(project.covered).values()) if project else set()
-    if not (left_out := tuple(each for each in frozen.content.members if each.document.hash in covered)):
+    left_out = tuple(each for each in frozen.content.members if each.document.hash in covered)
+    if not left_out:
         return frozen
     members = [each for each in frozen.content.members if each.document.hash not in covered]
     return frozen._replace(content=replace(frozen.content, members=members), covered=left_out)

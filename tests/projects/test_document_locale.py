@@ -43,11 +43,11 @@ def test_add_sets_it_where_none_is_set(project, tmp_path):
 
 def test_setting_it_is_a_change_for_scores_to_catch_up_with(project):
     answered = Answered(project.database, 1, 1)
-    mark = answered.mark()
+    cursor = answered.cursor()
     project.documents.set_locale([1, 2], "de-DE")
-    assert answered.changed_since(mark) == [2]
+    assert answered.changed_since(cursor) == [2]
     project.documents.set_locale([1], None)
-    assert (answered.changed_since(mark), locales(project.folder)) == ([1, 2], [None, "de-DE"])
+    assert (answered.changed_since(cursor), locales(project.folder)) == ([1, 2], [None, "de-DE"])
 
 
 def test_a_native_set_carries_it_and_replaces_a_persons_only_by_force(project, tmp_path):

@@ -126,8 +126,8 @@ def _amount_faults(true: Decimal, read: Decimal) -> list[str]:
 def _cut_value(failure: Failure) -> Diagnosis | None:
     for true, read in _spellings(failure):
         short, long = sorted((true, read), key=len)
-        if len(short) >= 3 and short != long and (at := long.find(short)) >= 0:
-            pieces = [piece for piece in (long[:at], long[at + len(short) :]) if piece]
+        if len(short) >= 3 and short != long and short in long:
+            pieces = [piece for piece in long.split(short, 1) if piece]
             if any(map(str.isalnum, "".join(pieces))):
                 return _cut(pieces, []) if long == true else _cut([], pieces)
     return None
