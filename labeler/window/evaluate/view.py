@@ -53,12 +53,8 @@ class View(QWidget):
         job = self._job.start(type(self).__name__, work)
         job.succeeded.connect(then)
         job.failed.connect(self._failed)
-        job.ended.connect(self._work_ended)
+        job.ended.connect(lambda: self.busy.emit(False))
         self.busy.emit(True)
-
-    def _work_ended(self) -> None:
-        # No lambda: it could be the last to hold a view without a parent, which deleting the job would then delete.
-        self.busy.emit(False)
 
     def _failed(self, error: Exception) -> None:
         if not isinstance(error, Refusal):

@@ -77,6 +77,14 @@ class Job(QObject):
         self.blockSignals(True)
         self.cancel()
 
+    def delete_later(self) -> None:
+        """Takes it from its parent, and has it deleted.
+
+        A function connected to it may be the last to hold the parent, which must not then delete it a second time.
+        """
+        self.setParent(None)
+        self.deleteLater()
+
     def wait(self, seconds: float) -> None:
         self._thread.join(seconds)
 
@@ -99,7 +107,7 @@ class Job(QObject):
 
     def _end(self) -> None:
         if self._is_discarded:
-            self.deleteLater()
+            self.delete_later()
         else:
             self.ended.emit()
 
@@ -120,7 +128,7 @@ class LatestJob(QObject):
         self.discard()
         self._job = job = Job(title, work, self)
         job.ended.connect(self._ended)
-        job.ended.connect(job.deleteLater)
+        job.ended.connect(job.delete_later)
         job.start()
         return job
 
