@@ -14,8 +14,8 @@ from schema.values.verdicts import NO_ANSWER, Outcome
 
 _LONGEST_QUOTED = 60
 
-CaseOutcome = Outcome | Literal["complete", "incomplete", "removed"]
-"""A field's outcome, or a whole document's."""
+CaseOutcome = Outcome | Literal["complete", "incomplete", "removed", "left_out"]
+"""A field's outcome, a whole document's, or that a metric doesn't count the case."""
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ class Case(NamedTuple):
     run: str = ""
     """Whose answer it is, where that isn't the chosen run's."""
     outcome: CaseOutcome | None = None
-    """Set for a case of the fields' matrix, as are the members that follow."""
+    """Set for a case that is left out. Set too for one of the fields' matrix, as are the members that follow."""
     label: Label | None = None
     answer: Answer = NO_ANSWER
     exact: bool = False
@@ -89,6 +89,11 @@ class Case(NamedTuple):
     def of(cls, subject: ScoredDocument, slot: Slot | None, verdict: str, failed: bool, why: str = "") -> "Case":
         """Returns a case of this document."""
         return cls(subject.key, subject.name, slot, verdict, failed, why=why)
+
+    @classmethod
+    def left_out(cls, subject: ScoredDocument, slot: Slot | None, verdict: str, why: str) -> "Case":
+        """Returns a case of this document that is neither right nor wrong."""
+        return cls(subject.key, subject.name, slot, verdict, False, why=why, outcome="left_out")
 
     @property
     def field(self) -> str:

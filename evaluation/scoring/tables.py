@@ -89,6 +89,7 @@ class Compared(NamedTuple):
             true=(label and label.value) or "",
             read=answer.value or "",
             pointers=_read_here(answer.places, failed),
+            outcome="undecided" if verdict == "undecided" else None,
         )
 
     def row_case(self, pair: RowPair) -> Case:
@@ -164,7 +165,7 @@ class TableScores:
 
     def _leave_out(self, reason: str, subject: ScoredDocument, slot: Slot) -> None:
         verdict, why = _WHY_LEFT_OUT[reason]
-        self.left_out[reason].append(Case.of(subject, slot, verdict, False, why))
+        self.left_out[reason].append(Case.left_out(subject, slot, verdict, why))
 
     def _leave_out_cells(self, subject: ScoredDocument, table: TableDef, label: TableLabel, unasked: set[str]) -> None:
         for row in label.rows:

@@ -178,7 +178,7 @@ class BoxScores:
         return any(answer.places for row in rows for answer in row.values())
 
     def _leave_out(self, reason: str, read: LabelledReading, slot: Slot | None, why: str) -> None:
-        self.left_out[reason].append(Case.of(read.subject, slot, "left out", False, why))
+        self.left_out[reason].append(Case.left_out(read.subject, slot, "left out", why))
 
     def _sort_out_labels(self, read: LabelledReading) -> bool:
         """Notes the document's values that can't be graded, and returns whether any can."""

@@ -2,7 +2,9 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
+from evaluation.metrics.registry import measure
 from evaluation.scoring.loading import score_run
+from labeler.window.evaluate import looks
 from labeler.window.evaluate.views.boxes_view import BoxesView
 from labeler.window.evaluate.views.tables_view import TablesView
 from projects.project import Project
@@ -88,3 +90,10 @@ def test_boxes_say_why_a_run_is_not_graded_and_list_the_readers_box(qtbot, show)
     assert view.headline.buttons[0].text() == "1/4 in own cell or field"
     [misplaced] = click_cell(qtbot, view, view.matrix, 0, 3)
     assert (misplaced.verdict, misplaced.pointers[0].places[0].box.top) == ("wrong place", 0.8)
+
+
+@pytest.mark.parametrize("metric", ["tables", "boxes"])
+def test_a_case_that_is_left_out_gets_no_tick(person, show, metric):
+    person.project.runs.start("unread", Setup(reader="imported"), [1])
+    cases = measure(person.project, "unread", metric).left_out["unread"]
+    assert {looks.sign(looks.outcome_of(case)) for case in cases} == {"○"}
