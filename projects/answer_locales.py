@@ -10,7 +10,8 @@ from projects.truth_and_answers import TruthAndAnswers
 from schema.answers import Answer, Reading
 from schema.documents import Document
 from schema.fields import FieldDef, Schema
-from schema.locale.localising import FIRST_PAGES, locale_of, shown_by_labels
+from schema.locale.evidence import FIRST_PAGES, document_locale
+from schema.locale.localising import shown_by_labels
 from schema.locales import UNKNOWN, Locale
 from schema.values.compare import no_locale
 from schema.values.conventions import is_dotted, shown_by
@@ -66,7 +67,7 @@ class PageLocales:
         pages = cached_pages(source, numbers)
         if len(pages) < len(numbers):
             return None
-        locale = locale_of(pages, source.locale)
+        locale = document_locale(pages, source.locale)
         if locale.date_order and locale.decimal_mark:
             return locale
         truth = self._project.labels.get(document.id).only_checked(partial_tables=True)

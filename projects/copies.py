@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, combinations
 from typing import NamedTuple
 
-from projects.pages.words import cached_words
+from projects.document_words import cached_pages
 from projects.project import Project
 from projects.system.progress import Monitor
 from schema.documents import Document
@@ -103,8 +103,7 @@ def is_copy(one: Fingerprint, other: Fingerprint, rule: CopyRule) -> bool:
 def _known_words(project: Project, document: Document) -> Iterator[Word]:
     """Returns the cached words of the first pages, or else those that came with the document's data set."""
     source = project.source(document)
-    cached = (cached_words(source, number) for number in source.page_numbers[:_PAGES])
-    pages = [page.words for page in cached if page]
+    pages = [page.words for page in cached_pages(source, source.page_numbers[:_PAGES])]
     if not pages and (given := project.set_words.get(document.id)):
         pages = list(given.pages[:_PAGES])
     return chain.from_iterable(pages)

@@ -3,9 +3,8 @@
 from importlib import import_module
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError, field_validator
 
-from evaluation.readers.combined_options import CombinedOptions
 from evaluation.readers.ocr_prepared import PreparedReader
 from evaluation.readers.reader import Reader
 from evaluation.readers.vision import prompts
@@ -19,11 +18,27 @@ from schema.answers import Reading, Reply
 from schema.errors import Refusal, explain
 from schema.fields import Schema
 from schema.geometry import WHOLE_PAGE
+from schema.model import Model
 from schema.runs import Prices, Setup
 
 _OCR, _VISION = PreparedReader(), VisionReader()
 _NOT_ASKED = Reply(input_tokens=0, output_tokens=0)
 """Its cost is then nothing, not unknown."""
+
+
+class CombinedOptions(Model):
+    vision: Setup | None = Field(
+        default=None,
+        title="Vision setup",
+        description="Asked only about documents with gaps or disagreements. Without one, nothing leaves this machine.",
+    )
+
+    @field_validator("vision")
+    @classmethod
+    def _is_vision(cls, setup: Setup | None) -> Setup | None:
+        if setup and setup.reader != "vision":
+            raise ValueError(f"it must be a setup of the reader vision, not of {setup.reader}")
+        return setup
 
 
 class CombinedReader(Reader):

@@ -9,6 +9,7 @@ from typing import Any
 
 from evaluation.readers.reader import Reader
 from evaluation.readers.words_reader import with_remarks
+from projects.document_words import cached_pages
 from projects.pages import words
 from projects.pages.source import Source
 from projects.project import Project
@@ -55,8 +56,7 @@ class LearnedReader(Reader):
         from projects.suggest.learning import folds
 
         reading = folds.read(source, _plan_path(source.cache))
-        pages = (words.cached_words(source, page) for page in source.page_numbers)
-        return with_remarks(reading, [page for page in pages if page])
+        return with_remarks(reading, cached_pages(source))
 
 
 def _plan_path(cache: Path) -> Path:

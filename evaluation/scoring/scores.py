@@ -206,7 +206,9 @@ class Scores:
 
     def _misfit_warning(self, name: str, number: int) -> str:
         field = self.schema.field(name)
-        rule = "its kind" if field is None else "the pattern" if field.pattern else f"the kind {field.kind}"
+        rule = "its kind"
+        if field is not None:
+            rule = "the pattern" if field.pattern else f"the kind {field.kind}"
         return (
             f"{name}: {plural(number, 'true value')} can't be read by {rule}, so only the same text counts as correct. "
             "Mend the labels or the schema."

@@ -6,7 +6,7 @@ from functools import partial
 from labeler.demo import phrases
 from labeler.demo.phrases import DISCLAIMER, figure, with_symbol
 from labeler.demo.sale import Sale
-from labeler.demo.sheet import A4, DemoPaper
+from labeler.demo.sheet import A4, DemoPaper, DemoValue
 
 WHITE, PALE, LINE, GREY = (1, 1, 1), (0.95, 0.95, 0.94), (0.78, 0.78, 0.78), (0.36, 0.36, 0.36)
 LEFT, RIGHT = 50, 545
@@ -48,7 +48,11 @@ def web_order(sheet: DemoPaper, sale: Sale) -> None:
         right(RIGHT, y, *with_symbol(sale, amount))
         y += 23
     sheet.rule(350, RIGHT, y - 9, shop.colour)
-    code = (" (", phrases.currency(sale), ")") if shop.prints_currency else (" TTC",) * (shop.language == "fr")
+    code: list[str | DemoValue] = []
+    if shop.prints_currency:
+        code = [" (", phrases.currency(sale), ")"]
+    elif shop.language == "fr":
+        code = [" TTC"]
     write(350, y + 13, "Total", *code, font="hebo", size=14)
     right(RIGHT, y + 13, *with_symbol(sale, phrases.total(sale), shows_currency=True), font="hebo", size=14)
     write(LEFT, y + 62, say("Ship to"), font="hebo")

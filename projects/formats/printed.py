@@ -8,7 +8,7 @@ from projects.project import Project
 from schema.fields import FieldDef, Schema
 from schema.geometry import Box
 from schema.labels import Label, Slot
-from schema.locale.localising import locale_of
+from schema.locale.evidence import document_locale
 from schema.normalise import BY_CONVENTION, own_rules, read
 from schema.text import unmistakable
 from schema.values.conventions import shown_by
@@ -42,7 +42,7 @@ def as_document_writes(
     texts = [(field, text) for field, text in printed if field.kind in BY_CONVENTION]
     if not texts:
         return schema
-    locale = locale_of(pages, tag)
+    locale = document_locale(pages, tag)
     shown = shown_by(schema.in_locale(locale), texts)
     order = shown.date_order or locale.date_order
     mark = shown.decimal_mark or locale.decimal_mark

@@ -12,7 +12,8 @@ from projects.teams.versions.disputes import Dispute
 from projects.teams.versions.labels import content, extra_field
 from schema.fields import Schema
 from schema.labels import Check, Entry, Label, Place, Truth
-from schema.locale.localising import FIRST_PAGES, for_document
+from schema.locale.evidence import FIRST_PAGES
+from schema.locale.localising import for_document
 from schema.opinions import Opinion
 from schema.page.locate import locate
 from schema.text import letters

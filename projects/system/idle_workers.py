@@ -116,6 +116,7 @@ class IdleWorkers:
         threading.Thread(target=self._keep, args=(idle,), name="idle worker", daemon=True).start()
 
     def end_all(self) -> None:
+        """Ends the idle processes, so that the next task starts a fresh one."""
         for idle in list(self._idle):
             self._end(idle)
 

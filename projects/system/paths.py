@@ -6,6 +6,7 @@ This is the one guard on names: those in a set never lead out of it, and those t
 import os
 import re
 import unicodedata
+from itertools import chain, count
 from pathlib import Path, PureWindowsPath
 
 import platformdirs
@@ -86,3 +87,10 @@ def is_within(path: Path, folder: Path) -> bool:
 def home() -> Path:
     """Returns the folder for what belongs to the person and to no project."""
     return Path(os.environ.get("TRUTHDESK_HOME") or platformdirs.user_data_dir("truthdesk", appauthor=False))
+
+
+def free_path(location: Path, stem: str, suffix: str = "") -> Path:
+    """Returns a path that doesn't exist yet, numbered from 2 if the plain one does."""
+    stems = chain([stem], (f"{stem}-{number}" for number in count(2)))
+    paths = (location / f"{each}{suffix}" for each in stems)
+    return next(path for path in paths if not path.exists())

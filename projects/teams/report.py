@@ -94,7 +94,7 @@ class Conflict(NamedTuple):
         return f"{line}, and {len(more):,} more" if more else line
 
     def _line(self, where: str, shown: str, other: str, otherwise: str) -> str:
-        """Words the two values. `otherwise` stands for the second if they read alike."""
+        """Puts the two values into words. `otherwise` stands for the second if they read alike."""
         if shown == other != HIDDEN:
             other = otherwise
         return f"  {self.document}, {where}: {shown} or, from {self.who}, {other}"

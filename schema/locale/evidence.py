@@ -16,7 +16,8 @@ from schema.words import PageWords
 
 T = TypeVar("T")
 
-_FIRST_PAGES = 3
+FIRST_PAGES = 3
+"""Only these tell a document's locale, so that it doesn't turn on which others happen to have been read."""
 _END_OF_PAGE = 3000
 """In characters."""
 _OFTEN = 3
@@ -36,7 +37,7 @@ class _Conclusion(NamedTuple, Generic[T]):
 
 
 def document_locale(pages: Sequence[PageWords], tag: str | None = None) -> Locale:
-    """Returns a document's locale, from its first three pages and its last.
+    """Returns a document's locale, from its first three pages.
 
     The one that a person set as `tag` comes first. The pages fill in where that says nothing or the print denies it.
     """
@@ -63,7 +64,7 @@ def document_locale(pages: Sequence[PageWords], tag: str | None = None) -> Local
 
 
 def _text(pages: Sequence[PageWords]) -> str:
-    read = (*pages[:_FIRST_PAGES], *pages[max(_FIRST_PAGES, len(pages) - 1) :])
+    read = [page for page in pages if page.page <= FIRST_PAGES]
     return "\n".join(plain(line) for page in read for line in _lines(page) if line)
 
 

@@ -21,17 +21,11 @@ T = TypeVar("T")
 _ORDERS_OF_READINGS: tuple[DateOrder, DateOrder] = ("DMY", "MDY")
 _MARKS_OF_READINGS: tuple[DecimalMark, DecimalMark] = (".", ",")
 """With `_ORDERS_OF_READINGS`, the conventions that give a value's first and second reading."""
-FIRST_PAGES = 3
-"""Only these tell a document's locale, so that it doesn't turn on which others happen to have been read."""
 
 
 def for_document(schema: Schema, pages: Sequence[PageWords], tag: str | None = None) -> Schema:
     """Returns the schema in the locale that a person set as `tag`, or else that the pages show."""
-    return schema.in_locale(locale_of(pages, tag))
-
-
-def locale_of(pages: Sequence[PageWords], tag: str | None = None) -> Locale:
-    return document_locale([page for page in pages if page.page <= FIRST_PAGES], tag)
+    return schema.in_locale(document_locale(pages, tag))
 
 
 def shown_by_labels(schema: Schema, truth: Truth, pages: Sequence[PageWords]) -> Locale:

@@ -12,7 +12,7 @@ import regex
 from schema.fields import FieldDef, Kind, Schema
 from schema.locales import language_data
 from schema.normalise import normalise
-from schema.text import clean, letters
+from schema.text import clean, has_digit, letters
 
 MOST_PRINTED_CELLS = 0.7
 """The share of a printed column's cells that decides its kind; the rest may be totals or misread."""
@@ -37,7 +37,7 @@ def likely_kind(text: str) -> Kind:
     text = clean(text)
     if _TICK.fullmatch(text):
         return "checkbox"
-    if not _has_digit(text):
+    if not has_digit(text):
         return "text"
     if len(regex.findall(r"\p{L}+", text)) <= 2 and _fits("date", text):
         return "date"
@@ -81,7 +81,7 @@ def sheet_column_kind(heading: str, cells: Sequence[str], is_number: NumberTest,
     def most_fit(kind: Kind) -> bool:
         return share_fitting(Schema(), _of_kind(kind), cells, is_number) >= MOST_SHEET_CELLS
 
-    if not any(map(_has_digit, cells)):
+    if not any(map(has_digit, cells)):
         return "checkbox" if most_fit("checkbox") else "text"
     if has_text_cells or any(map(re.compile(r"0[0-9]+$|[0-9]{12}").match, cells)):
         return _code_or_text(cells)
@@ -111,7 +111,7 @@ def _money_or_number(heading: str, cells: Sequence[str]) -> Kind:
 
 
 def _code_or_text(cells: Sequence[str]) -> Kind:
-    return "code" if all(_has_digit(cell) and " " not in cell.strip() for cell in cells) else "text"
+    return "code" if all(has_digit(cell) and " " not in cell.strip() for cell in cells) else "text"
 
 
 def _any_of(word_list: str) -> str:
@@ -128,7 +128,3 @@ def _fits(kind: Kind, text: str) -> bool:
 
 def _of_kind(kind: Kind) -> FieldDef:
     return FieldDef(name="value", kind=kind)
-
-
-def _has_digit(text: str) -> bool:
-    return any(map(str.isdecimal, text))

@@ -24,7 +24,7 @@ from projects.suggest.items.tokens import token_lines
 from projects.system.progress import Monitor
 from schema.fields import FieldDef, Schema
 from schema.labels import Label, Row
-from schema.locale.localising import locale_of
+from schema.locale.evidence import document_locale
 from schema.locales import Locale
 from schema.normalise import normalise
 from schema.schema_file import load_schema
@@ -62,7 +62,7 @@ def load(project, table):
         if (label := project.labels.get(document.id).tables.get(table.name)) is not None:
             source = project.source(document)
             pages = [page_words(source, number) for number in source.page_numbers]
-            documents.append(Labelled(document.name, pages, label, locale_of(pages, document.locale)))
+            documents.append(Labelled(document.name, pages, label, document_locale(pages, document.locale)))
     return documents
 
 

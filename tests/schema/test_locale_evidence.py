@@ -269,10 +269,11 @@ def test_a_tag_comes_first_unless_the_print_denies_it(text, tag, expected):
     assert locale_of(text, tag).tag == tag
 
 
-def test_only_the_first_pages_and_the_last_are_read():
+def test_only_the_first_pages_are_read():
     pages = [page_of("12/25/2019" if number == 250 else "Terms", number) for number in range(1, 500)]
     assert document_locale(pages).date_order is None
-    assert document_locale([*pages, page_of("25/12/2019", 500)]).date_order == "DMY"
+    assert document_locale([*pages, page_of("25/12/2019", 500)]).date_order is None
+    assert document_locale([*pages[:2], page_of("25/12/2019", 3)]).date_order == "DMY"
 
 
 def test_noise_never_raises():

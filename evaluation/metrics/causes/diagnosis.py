@@ -9,7 +9,7 @@ from evaluation.metrics.causes.difference import LONGEST_COMPARED
 from evaluation.scoring.outcomes import FAILURES, DocumentScore
 from schema.fields import Schema
 from schema.labels import Label, Place
-from schema.locale.localising import locale_of
+from schema.locale.evidence import document_locale
 from schema.normalise import BY_CONVENTION, Value, normalise
 from schema.page.at_place import caption_above, caption_at, covers, text_at, touch
 from schema.page.captions import is_caption_of
@@ -50,7 +50,7 @@ def failure_of(schema: Schema, document: DocumentScore, name: str) -> Failure | 
 def diagnose(failure: Failure, pages: Pages | None = None) -> Diagnosis:
     """Finds the failure's cause. `pages` is the words of every page, or None where they are not known."""
     if pages and failure.field.kind in BY_CONVENTION:
-        locale = locale_of(pages, failure.locale).completed_by(failure.schema.locale)
+        locale = document_locale(pages, failure.locale).completed_by(failure.schema.locale)
         failure = failure._replace(schema=failure.schema.in_locale(locale))
     return _allowing_for_unread(_cause(failure, pages), failure, pages or ())._replace(given=failure.given)
 

@@ -49,7 +49,9 @@ def _most_edits(kind: Kind, length: int) -> float:
 
 
 def misreading(edits: int) -> str:
-    return f"{plural(edits, 'character')} {'differs' if edits == 1 else 'differ'}." if edits else ""
+    if not edits:
+        return ""
+    return f"{plural(edits, 'character')} {'differs' if edits == 1 else 'differ'}."
 
 
 def other_labels(failure: Failure) -> Iterator[tuple[str, Label]]:

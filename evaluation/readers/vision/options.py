@@ -89,7 +89,6 @@ class VisionOptions(Endpoint):
         title="Prompt",
         description="plain, precise or transcribe, or a text of your own. In it, {{names}}, {{fields}}, {{tables}} "
         "and {{format}} are filled in from the schema.",
-        json_schema_extra={"multiline": True},
     )
     structured: bool | None = Field(
         default=None,

@@ -51,7 +51,7 @@ def badge_size(text: str, metrics: QFontMetricsF) -> QSizeF:
 def place_badges(
     boxes: Sequence[QRectF], sizes: Sequence[QSizeF | None], words: Iterable[Edges], room: QRectF
 ) -> list[QRectF | None]:
-    """Each badge goes to the nearest spot that hides no marked value and no badge, and if it can, no word."""
+    """Returns for each badge the nearest spot that hides no marked value, no badge and, if it can, no word."""
     around, origin = [outline(box) for box in boxes], room.left() - _FURTHEST
     taken = _Cover(map(_edges, around), origin, grown=0)
     printed = _Cover(words, origin, grown=-1)
@@ -75,7 +75,7 @@ class _Cover:
         self._bands: dict[int, list[tuple[float, float, int]]] = {}
 
     def columns(self, left: float, right: float) -> int:
-        """Every pixel that it touches."""
+        """Returns a bit for every column of pixels that the stretch touches."""
         first = max(0, int(left - self._origin))
         return ((1 << max(1, int(right - self._origin) + 1 - first)) - 1) << first
 
@@ -89,14 +89,14 @@ class _Cover:
         return top - self._grown, bottom + self._grown, self.columns(left - self._grown, right + self._grown)
 
     def _band(self, band: int) -> list[tuple[float, float, int]]:
-        """Made when first asked for, since most of a page is near no badge."""
+        """Returns the rectangles near a band. They are listed on demand, since most of a page is near no badge."""
         if band not in self._bands:
             high, low = band * _BAND, (band + 1) * _BAND + BADGE
             self._bands[band] = [self._entry(*rect) for rect in self._rects if rect[1] < low and rect[3] >= high]
         return self._bands[band]
 
     def in_line(self, y: float) -> int:
-        """Those that are covered level with a badge whose top is at `y`."""
+        """Returns the columns that are covered level with a badge whose top is at `y`."""
         covered = 0
         for top, bottom, columns in self._band(int(y // _BAND)):
             if top < y + BADGE and bottom > y:
@@ -125,7 +125,7 @@ def _best_spot(box: QRectF, size: QSizeF, taken: _Cover, words: _Cover, room: QR
 
 
 def _spots(box: QRectF, width: float, height: float) -> Iterable[Spot]:
-    """Each with its distance, nearest first: touching the box, then in rings that reach furthest along its line."""
+    """Yields spots with their distances, nearest first: touching the box, then in rings, widest along its line."""
     left, right, above, below = box.left() - width - 1, box.right() + 1, box.top() - height - 1, box.bottom() + 1
     level, pitch = level_with(box.top(), box.height(), height), BADGE + 1
     yield from ((0.0, left, level), (0.5, right, level), (1.0, box.left(), above))

@@ -90,7 +90,7 @@ class PageView(QAbstractScrollArea):
         return bool(self.document) and self._overview is None and not self._problem
 
     def show_page(self, document: Document | None, page: int = 1, words: PageWords | None = None) -> None:
-        """Words that come after the page has opened don't change its size: someone may be about to click."""
+        """Shows the page. Words that come after it has opened don't change its size: someone may be about to click."""
         before = (self.document and self.document.id, self.page, self.shape)
         self.document, self.page = document, page
         if before == (document and document.id, page, self.shape):

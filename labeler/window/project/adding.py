@@ -7,13 +7,13 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit
 
 from labeler.window.kit.forms import FormDialog, PathBox, report
 from labeler.window.kit.widgets import Text
-from labeler.window.project.opening import free_path, usual_location
+from labeler.window.project.opening import usual_location
 from labeler.window.project.schema_choice import SchemaChoice
 from labeler.window.session.host import Host
 from projects import adding
 from projects.adding import AddReport
 from projects.project import DATABASE_NAME, Project
-from projects.system.paths import portable
+from projects.system.paths import free_path, portable
 from projects.teams.packages.archive import holds_packages, is_archive
 from schema.documents import DOCUMENT_SUFFIXES
 from schema.errors import Refusal

@@ -64,6 +64,6 @@ def _control(name: str, member: FieldInfo, value: Any, changed: Changed) -> QWid
 
 
 def _browse_button(name: str, member: FieldInfo) -> Browse:
-    if "folder" in f"{name} {member.title}".lower():
+    if "folder" in name or member.json_schema_extra == {"folder": True}:
         return "Folder…"
     return "Save as…" if name.startswith("write_") else "File…"

@@ -12,7 +12,7 @@ from labeler.window.kit.widgets import Text, confirm
 from labeler.window.project.format_choice import FormatChoice
 from labeler.window.project.format_options import FormatOptions
 from labeler.window.project.import_preview import ImportOutlook, ImportPreview
-from labeler.window.project.opening import free_path, usual_location
+from labeler.window.project.opening import usual_location
 from labeler.window.session.host import Host
 from labeler.window.session.session import Session
 from projects.formats import registry
@@ -21,6 +21,7 @@ from projects.formats.storing import importing
 from projects.formats.storing.previewing import preview_set
 from projects.formats.tabular.columns import read_columns
 from projects.project import Project
+from projects.system.paths import free_path
 from projects.system.progress import Monitor
 from schema.errors import Refusal
 

@@ -1,6 +1,5 @@
 """Where projects are usually kept, and opening one or its schema editor."""
 
-from itertools import chain, count
 from pathlib import Path
 
 from PySide6.QtCore import QStandardPaths
@@ -13,13 +12,6 @@ def usual_location(window: Host) -> Path:
     """Returns where a new project goes: beside the latest one, or else among the person's documents."""
     documents = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation))
     return next(filter(Path.is_dir, [*(folder.parent for folder in window.preferences.recent), documents]), Path.home())
-
-
-def free_path(location: Path, stem: str, suffix: str = "") -> Path:
-    """Returns a path that doesn't exist yet, numbered from 2 if the plain one does."""
-    stems = chain([stem], (f"{stem}-{number}" for number in count(2)))
-    paths = (location / f"{each}{suffix}" for each in stems)
-    return next(path for path in paths if not path.exists())
 
 
 def open_project(window: Host) -> None:

@@ -10,11 +10,11 @@ from labeler.window.kit.forms import FormDialog, PathBox, ReportDialog, report
 from labeler.window.kit.widgets import Text, tell
 from labeler.window.project.exporting import ExportDialog
 from labeler.window.project.leaving import Leaving
-from labeler.window.project.opening import free_path
 from labeler.window.session.host import Host
 from labeler.window.session.session import Session
 from projects.covered import HIDDEN
 from projects.project import Project
+from projects.system.paths import free_path
 from projects.teams.merging import merge
 from projects.teams.packages.archive import SUFFIX
 from projects.teams.packages.package import is_package_path, packages_in

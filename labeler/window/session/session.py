@@ -32,7 +32,7 @@ class Remark:
     places: tuple[Place, ...] = ()
     bad: bool = True
     ours: bool = False
-    """The places are our finding, not the reader's."""
+    """We found the places, as the reader gave none."""
 
 
 class Session(QObject):

@@ -15,7 +15,7 @@ from projects.project import Project
 from projects.system.workers import Task, Workers
 from schema.documents import Document, Page
 from schema.geometry import Box
-from schema.locale.localising import FIRST_PAGES, locale_of
+from schema.locale.evidence import FIRST_PAGES, document_locale
 from schema.locales import Locale
 from schema.words import PageWords
 
@@ -75,7 +75,7 @@ class Words(QObject):
                 pages[_key(document, page)] = words
         key = (document.locale, tuple(pages))
         if key not in self._locales:
-            self._locales[key] = locale_of(list(pages.values()), document.locale)
+            self._locales[key] = document_locale(list(pages.values()), document.locale)
             if len(self._locales) > PAGES_OF_WORDS:
                 self._locales.popitem(last=False)
         return self._locales[key]

@@ -7,10 +7,11 @@ from functools import partial
 from heapq import nlargest
 from typing import NamedTuple, Protocol, TypeVar
 
+from projects.document_words import cached_pages
 from projects.formats.reports import listing
 from projects.formats.sets import Item, WordsOf
 from projects.pages.source import Source
-from projects.pages.words import cached_words, page_words
+from projects.pages.words import page_words
 from projects.project import Project
 from projects.system.progress import Monitor
 from projects.system.workers import WorkerError, Workers
@@ -186,7 +187,7 @@ def _find(
 
 def _known(schema: Schema, source: Source, labels: dict[str, Label]) -> Printings:
     """Returns a labelled document's printings, of a checked place only that one. It runs in a worker, without OCR."""
-    pages = list(filter(None, (cached_words(source, number) for number in source.page_numbers)))
+    pages = cached_pages(source)
     return {
         name: [each for each in found if not labels[name].place_checked or _is_at(each, labels[name])]
         for name, found in _printings(for_document(schema, pages, source.locale), pages, labels).items()

@@ -55,7 +55,12 @@ class Options(Model):
     )
     date_order: DateOrder | None = Field(default=None, title="Dates", description="as the sheet shows")
     decimal_mark: DecimalMark | None = Field(default=None, title="Decimal mark", description="as the sheet shows")
-    documents: Path | None = Field(default=None, title="Documents' folder", description="The sheet's own folder")
+    documents: Path | None = Field(
+        default=None,
+        title="Documents' folder",
+        description="The sheet's own folder",
+        json_schema_extra={"folder": True},
+    )
     columns: dict[str, str] = Field(default={}, title="Columns", description="Their heading and our field.")
     sheet: str | None = Field(default=None, title="Sheet", description="Every visible sheet of a workbook")
     hidden_rows: Literal["read", "skipped"] = Field(default="read", title="Hidden rows are")

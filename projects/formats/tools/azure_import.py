@@ -17,7 +17,7 @@ from projects.formats.sets import LabelledSet
 from projects.formats.storing.schema_merge import SchemaMerge
 from projects.formats.tools.assembling import Assembly
 from projects.formats.tools.drawn import ToolDocument, ToolShape, one_a_line
-from projects.formats.tools.finding import IMAGES_HELP, FileFinder, folder_of, found_file
+from projects.formats.tools.finding import FileFinder, ImagesFolder, folder_of, found_file
 from projects.limits import check_field_count
 from projects.names.fields import Names
 from projects.project import Project
@@ -26,7 +26,7 @@ from schema.errors import Refusal, explain
 from schema.fields import FieldDef, Kind, Schema, TableDef
 from schema.geometry import Box
 from schema.labels import Place
-from schema.locale.localising import FIRST_PAGES
+from schema.locale.evidence import FIRST_PAGES
 from schema.model import Model
 from schema.text import clean
 
@@ -43,7 +43,7 @@ _KINDS: dict[str, Kind] = {
 
 
 class Options(Model):
-    images: Path | None = Field(default=None, title="Documents' folder", description=IMAGES_HELP)
+    images: ImagesFolder = None
 
 
 class _Field(BaseModel):

@@ -5,9 +5,10 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 from PIL import ExifTags
+from pydantic import Field
 
 from projects.adding import NewFile
 from projects.formats.set_files import link_left_out, set_files
@@ -26,7 +27,15 @@ from schema.geometry import Box
 from schema.text import clean
 
 UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}(?:(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})?-(?=.)")
-IMAGES_HELP = "Where else to look for the documents, if they don't lie beside the labels."
+ImagesFolder = Annotated[
+    Path | None,
+    Field(
+        title="Documents' folder",
+        description="Where else to look for the documents, if they don't lie beside the labels.",
+        json_schema_extra={"folder": True},
+    ),
+]
+"""The type of the option `images`."""
 
 
 def _key(name: str) -> str:

@@ -17,7 +17,7 @@ from projects.formats.set_files import is_json, link_left_out, set_files
 from projects.formats.sets import LabelledSet
 from projects.formats.tools.assembling import Assembly
 from projects.formats.tools.drawn import Omissions, ToolDocument, ToolShape
-from projects.formats.tools.finding import IMAGES_HELP, FileFinder, ShownImage, folder_of, found_file
+from projects.formats.tools.finding import FileFinder, ImagesFolder, ShownImage, folder_of, found_file
 from projects.limits import MAX_PAGE_PIXELS
 from projects.names.spelling import parts_of
 from projects.project import Project
@@ -35,7 +35,7 @@ class Options(Model):
         description="description: the label names the field. label: the description does. "
         "both: the label is name:text or name=text. page: every box is read from the page.",
     )
-    images: Path | None = Field(default=None, title="Documents' folder", description=IMAGES_HELP)
+    images: ImagesFolder = None
 
 
 class _GivenShape(BaseModel):

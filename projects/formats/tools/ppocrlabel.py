@@ -12,7 +12,7 @@ from projects.formats.set_files import link_left_out, set_files
 from projects.formats.sets import LabelledSet
 from projects.formats.tools.assembling import Assembly
 from projects.formats.tools.drawn import Omissions, ToolDocument, ToolShape
-from projects.formats.tools.finding import IMAGES_HELP, FileFinder, ShownImage, folder_of, found_file
+from projects.formats.tools.finding import FileFinder, ImagesFolder, ShownImage, folder_of, found_file
 from projects.names.spelling import last_part, parts_of
 from projects.project import Project
 from projects.system.paths import inside
@@ -30,7 +30,7 @@ NO_TEXT = ("", "TEMPORARY", "待识别", "###")
 
 
 class Options(Model):
-    images: Path | None = Field(default=None, title="Documents' folder", description=IMAGES_HELP)
+    images: ImagesFolder = None
 
 
 class _Box(BaseModel):

@@ -19,7 +19,7 @@ from projects.formats.set_files import is_json
 from projects.formats.sets import LabelledSet
 from projects.formats.tools.assembling import Assembly
 from projects.formats.tools.drawn import ToolDocument, ToolShape
-from projects.formats.tools.finding import IMAGES_HELP, FileFinder, ShownImage, found_file, of_project
+from projects.formats.tools.finding import FileFinder, ImagesFolder, ShownImage, found_file, of_project
 from projects.formats.tools.studio_results import restored, shapes_of
 from projects.formats.tools.studio_tasks import (
     CONFIG,
@@ -53,7 +53,7 @@ _SHOWN_SUFFIXES = (*DOCUMENT_SUFFIXES, ".bmp", ".gif")
 
 
 class Options(Model):
-    images: Path | None = Field(default=None, title="Documents' folder", description=IMAGES_HELP)
+    images: ImagesFolder = None
     config: Path | None = Field(
         default=None,
         title="Labelling configuration",

@@ -16,7 +16,7 @@ from projects.suggest.items.matching import match_rows
 from projects.suggest.items.tokens import Token, TokenLine, token_lines, top_down
 from schema.fields import Schema, TableDef
 from schema.labels import Label, Row, TableLabel
-from schema.locale.localising import locale_of
+from schema.locale.evidence import document_locale
 from schema.locales import Locale
 from schema.values.stored import value_of
 from schema.words import PageWords
@@ -65,7 +65,7 @@ class ItemModel:
     def teach(self, key: Hashable, pages: Sequence[PageWords], label: TableLabel, locale: Locale | None = None) -> None:
         """Learns from a document's rows, in place of its earlier ones. Rows that the words lack teach nothing."""
         self.forget(key)
-        schema = self._schema.in_locale(locale or locale_of(pages))
+        schema = self._schema.in_locale(locale or document_locale(pages))
         lines = token_lines(schema, pages)
         matched = match_rows(schema, self._table, lines, label.rows)
         printed = sum(cell.state == "found" for row in label.rows for cell in row.cells.values())
@@ -84,7 +84,7 @@ class ItemModel:
         locale: Locale | None = None,
     ) -> tuple[Row, ...] | None:
         """Returns the rows besides those given, in reading order. None is no opinion, and empty says: no more."""
-        layout = self._layout(pages, given, fields, locale or locale_of(pages))
+        layout = self._layout(pages, given, fields, locale or document_locale(pages))
         if not layout.lines:
             return None
         nearest = self._nearest(layout.lines)

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from projects.suggest.learning.features import words_of
 from schema.geometry import Box
 from schema.labels import Place
-from schema.locale.localising import locale_of
+from schema.locale.evidence import document_locale
 from schema.page.layout import BELOW, neighbour
 from schema.page.lines import LinePart, lines_of
 from schema.words import PageWords
@@ -27,7 +27,7 @@ class DocumentText:
     def __init__(
         self, pages: Sequence[PageWords], find_checkboxes: FindCheckboxes | None = None, tag: str | None = None
     ) -> None:
-        self.locale = locale_of(pages, tag)
+        self.locale = document_locale(pages, tag)
         self.pages = pages
         self.lines = [line for page in pages for line in lines_of(page)]
         self.depth = {line: at for at, line in enumerate(self.lines)}

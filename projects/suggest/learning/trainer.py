@@ -21,7 +21,7 @@ from projects.suggest.learning.learner import Learner
 from schema.errors import Refusal
 from schema.geometry import Box
 from schema.labels import Label, Truth
-from schema.locale.localising import locale_of
+from schema.locale.evidence import document_locale
 
 MOST_TAUGHT = 1500
 """Beyond this many documents, the one that was taught first makes room."""
@@ -214,7 +214,7 @@ class Trainer:
             return False
         pages = cached_pages(source, numbers)
         for name, table in truth.tables.items():
-            self._items[name].teach(document_id, pages, table, locale_of(pages, source.locale))
+            self._items[name].teach(document_id, pages, table, document_locale(pages, source.locale))
         self._taught_tables[document_id] = _digest(*truth.tables.values())
         if len(self._taught_tables) > _MOST_TABLES:
             self._forget_tables(next(iter(self._taught_tables)))

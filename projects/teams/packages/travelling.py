@@ -1,6 +1,5 @@
 """A work package as one file: opening one that arrived, and packing it to go back."""
 
-from itertools import count
 from pathlib import Path
 
 from projects.formats.exporting import write_export
@@ -9,6 +8,7 @@ from projects.formats.reports import ExportReport
 from projects.project import Project
 from projects.store.database import setting_keys
 from projects.system.hashing import file_hash
+from projects.system.paths import free_path
 from projects.system.progress import Monitor
 from projects.system.writing import scratch_folder
 from projects.teams.packages import archive
@@ -48,17 +48,9 @@ def unpack_beside(path: Path, monitor: Monitor | None = None) -> Path:
                 raise Refusal(f"{path.name} holds several packages. Unpack it yourself, and open your own.")
             (draft / "documents").mkdir(exist_ok=True)
             (draft / _NOTE).write_text(source, encoding="ascii")
-            return draft.rename(_free_path(path.parent, draft.name))
+            return draft.rename(free_path(path.parent, draft.name))
     except OSError as error:
         raise Refusal(f"{path.name} can't be unpacked: {error.strerror}. Move it to a folder of yours.") from None
-
-
-def _free_path(folder: Path, name: str) -> Path:
-    path = folder / name
-    numbers = count(2)
-    while path.exists():
-        path = folder / f"{name}-{next(numbers)}"
-    return path
 
 
 def _source_of(folder: Path) -> str | None:
