@@ -13,6 +13,7 @@ from projects.formats.tabular.truth_table import read_truth_table
 from projects.names.answered import under_rows_names
 from projects.project import Project
 from projects.store.queries.answered import Answered, AnsweredDocument, ChangeCursor
+from projects.system.collector import without_collector
 from projects.system.progress import Monitor
 from projects.truth_and_answers import TruthAndAnswers
 from schema.answers import Reading
@@ -187,7 +188,8 @@ class LiveScorer(RunScorer):
         # These come first, so that what changes while the documents are read is scored again.
         self._revision = self._project.database.revision
         self._cursor = self._answered.cursor()
-        super()._score_all(monitor)
+        with without_collector():  # its passes over the new objects would add a fifth to the time
+            super()._score_all(monitor)
 
     def _every_document(self, schema: Schema, monitor: Monitor) -> list[DocumentScore]:
         cache = VerdictCache(self._project.cache, self.run.id, self.repeat, schema)
