@@ -1,11 +1,14 @@
+import gc
 import os
 import shutil
 from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 from hypothesis import settings
 
+from projects.system import idle_workers
 from tests.benchmarks.kills.works import at_full_priority
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -14,6 +17,23 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+MEMORY_DISK = Path("/dev/shm")
+
+
+def pytest_configure():
+    """Puts the tests' files in memory where there is room, since every saved edit waits for the disk."""
+    if MEMORY_DISK.is_dir() and os.access(MEMORY_DISK, os.W_OK):
+        may_run_programs = not os.statvfs(MEMORY_DISK).f_flag & os.ST_NOEXEC
+        if may_run_programs and shutil.disk_usage(MEMORY_DISK).free > 4 * 2**30:
+            os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", str(MEMORY_DISK))
+
+
+def pytest_collection_finish():
+    """Spares the collector its passes over the modules and tests, which live to the end."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(scope="session")
@@ -29,8 +49,10 @@ def derived_models(tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
-def quick_workers():
-    """Background workers would wait behind the tests that run beside this one."""
+def quick_workers(monkeypatch):
+    """Keeps more workers warm than one window needs, and none waiting behind the tests that run beside this one."""
+    room = min(2 * idle_workers.MAX_IDLE_BYTES, psutil.virtual_memory().total // 12)
+    monkeypatch.setattr(idle_workers, "MAX_IDLE_BYTES", max(room, idle_workers.MAX_IDLE_BYTES))
     with at_full_priority():
         yield
 

@@ -293,7 +293,7 @@ def test_a_command_takes_a_files_path(project, folder):
 
     assert '"feb"' in printed(str(folder / FEB)).output
     assert '"jan"' in printed("scan1").output
-    assert "could be" in str(printed("scan1.pdf").exception)
+    assert "could be" in printed("scan1.pdf").stderr
 
 
 def test_no_path_leaves_the_project(project, folder):

@@ -6,6 +6,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from labeler.window.kit.forms import FormDialog
+from labeler.window.session.suggester import OFF
 from schema.schema_file import schema_toml
 from tests.labeler.window.dialog_driver import choose, click, retype, shown
 from tests.labeler.window.person import LEFT, PLAIN, SCHEMA, receipt_lines, write_pdf
@@ -34,6 +35,7 @@ def test_from_a_folder_of_receipts_to_the_failing_field_and_an_export(person, qt
     click(dialog, "Create")
     ada.wait(lambda: window.session and not window.session.jobs and ada.tab.documents.rows.count == 2)
     ada.return_to_window()
+    window.session.suggester.choose_source(OFF)  # a click in a suggestion's box would select its field, and not pick
 
     for page, total in ((1, "Total:"), (2, "24.00")):
         ada.wait_for_words()

@@ -6,19 +6,10 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[3]
 STORE = ROOT / "projects" / "store"
-OWN_DATABASE = {"projects/suggest/learning/example_cache.py"}
-"""A cache with a file of its own, which is no part of a project's format."""
 SQL = re.compile(
     r"\bSELECT\s.*\bFROM\s|\b(INSERT|REPLACE) .*INTO |\bDELETE FROM |\bUPDATE \S+ SET |\bPRAGMA \w", re.DOTALL
 )
 RUNNING = {"execute", "executemany", "executescript", "in_blocks"}
-
-
-def nodes(*packages):
-    for package in packages:
-        for path in (ROOT / package).rglob("*.py"):
-            for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-                yield path, node
 
 
 def is_sql(node):
@@ -36,9 +27,10 @@ def is_spelt_key(node):
 
 def test_sql_and_the_keys_of_settings_stay_in_the_store():
     found = []
-    for path, node in nodes("labeler", "evaluation", "projects", "schema"):
-        name = path.relative_to(ROOT).as_posix()
-        may_have_sql = path.is_relative_to(STORE) or name in OWN_DATABASE
-        if is_spelt_key(node) or (not may_have_sql and is_sql(node)):
-            found.append(f"{name}:{node.lineno}")
+    for package in ("labeler", "evaluation", "projects", "schema"):
+        for path in (ROOT / package).rglob("*.py"):
+            may_have_sql = path.is_relative_to(STORE)
+            for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+                if is_spelt_key(node) or (not may_have_sql and is_sql(node)):
+                    found.append(f"{path.relative_to(ROOT)}:{node.lineno}")
     assert found == []
