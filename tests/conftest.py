@@ -23,7 +23,9 @@ MEMORY_DISK = Path("/dev/shm")
 
 
 def pytest_configure():
-    """Puts the tests' files in memory where there is room, since every saved edit waits for the disk."""
+    """Keeps more workers warm, and the tests' files off the disk, where there is the memory for that."""
+    room = min(2 * idle_workers.MAX_IDLE_BYTES, psutil.virtual_memory().total // 12)
+    idle_workers.MAX_IDLE_BYTES = max(room, idle_workers.MAX_IDLE_BYTES)
     if MEMORY_DISK.is_dir() and os.access(MEMORY_DISK, os.W_OK):
         may_run_programs = not os.statvfs(MEMORY_DISK).f_flag & os.ST_NOEXEC
         if may_run_programs and shutil.disk_usage(MEMORY_DISK).free > 4 * 2**30:
@@ -49,10 +51,8 @@ def derived_models(tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
-def quick_workers(monkeypatch):
-    """Keeps more workers warm than one window needs, and none waiting behind the tests that run beside this one."""
-    room = min(2 * idle_workers.MAX_IDLE_BYTES, psutil.virtual_memory().total // 12)
-    monkeypatch.setattr(idle_workers, "MAX_IDLE_BYTES", max(room, idle_workers.MAX_IDLE_BYTES))
+def quick_workers():
+    """Background workers would wait behind the tests that run beside this one."""
     with at_full_priority():
         yield
 
