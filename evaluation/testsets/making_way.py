@@ -1,10 +1,8 @@
 """Freezing with `--force` into a folder that holds a set. Another version is moved aside, and never destroyed."""
 
-import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from itertools import count
 from pathlib import Path
 
 from evaluation.testsets import versions
@@ -12,7 +10,7 @@ from evaluation.testsets.manifest import Manifest
 from evaluation.testsets.verifying import replaceable_manifest
 from projects.outputs import is_frozen_set, refuse_frozen
 from projects.project import Project
-from projects.system.paths import portable
+from projects.system.paths import free_path, portable
 from schema.errors import Refusal
 
 
@@ -28,7 +26,7 @@ def making_way(project: Project, out: Path, force: bool, notes: list[str]) -> It
         raise Refusal(f"{out} holds files that freezing did not write, so it is never replaced. Choose a new folder.")
     if not force:
         raise Refusal(f"{out} exists, and holds {old.title}. Choose another name, or move that aside (--force).")
-    aside = _free_name(out, old.name)
+    aside = free_path(out.parent, portable(f"{out.name}-{old.name}"))
     try:
         out.rename(aside)
     except OSError as error:
@@ -52,9 +50,3 @@ def _note_move(project: Project, moved: Manifest, out: Path, aside: Path) -> Non
     if known and known.hash == moved.hash and known.folder(project) == out:
         with suppress(Refusal):  # the project may be read-only
             versions.remember(project, known.but(path=str(aside)))
-
-
-def _free_name(out: Path, version: str) -> Path:
-    stem = portable(f"{out.name}-{version}")
-    names = (out.with_name(f"{stem}-{number}" if number > 1 else stem) for number in count(1))
-    return next(path for path in names if not os.path.lexists(path))

@@ -93,4 +93,4 @@ def free_path(location: Path, stem: str, suffix: str = "") -> Path:
     """Returns a path that doesn't exist yet, numbered from 2 if the plain one does."""
     stems = chain([stem], (f"{stem}-{number}" for number in count(2)))
     paths = (location / f"{each}{suffix}" for each in stems)
-    return next(path for path in paths if not path.exists())
+    return next(path for path in paths if not os.path.lexists(path))
