@@ -35,6 +35,10 @@ class Answer(Model):
     """Why there is no value."""
     mentions: tuple[Mention, ...] = ()
     """All that the reader gave for this field. The value is the most confident of them."""
+    wrong_shape: bool = False
+    """It came as a list or an object where that can't stand. The value is its JSON, and matches no label."""
+    starts: tuple[str, ...] = ()
+    """In a row's first cell: what `Row.starts` is to a true row."""
 
 
 class TextBox(Model):

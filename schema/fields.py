@@ -8,21 +8,20 @@ from pydantic import (
     AfterValidator,
     Field,
     PrivateAttr,
-    StringConstraints,
     ValidationInfo,
     field_validator,
     model_validator,
 )
 
-from schema.limits import MAX_NAME_CHARACTERS, STORED, within_digits
+from schema.limits import STORED, within_digits
 from schema.locales import UNKNOWN, DateOrder, DecimalMark, Locale, locale_named
+from schema.members import GroupDef, InClass, JsonForm, ListDef, Name
 from schema.model import Model
 
 Kind = Literal["text", "code", "date", "money", "number", "choice", "checkbox"]
 Reason = Literal["not_printed", "cut_off", "unreadable"]
 MatchMode = Literal["whole", "contains"]
 Position = Literal["top", "bottom"]
-Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_NAME_CHARACTERS)]
 BoundedDecimal = Annotated[Decimal, AfterValidator(within_digits)]
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -68,6 +67,20 @@ class FieldDef(_Typed):
     """The most lines that a text wraps over, such as an address."""
     add_up: bool = False
     """The value is the sum of all the amounts with its captions, such as several taxes."""
+    tolerance: BoundedDecimal = Field(default=Decimal(0), ge=0)
+    """How far an answer may be off and still match: an amount, or days for a date."""
+    tolerance_percent: BoundedDecimal = Field(default=Decimal(0), ge=0, le=100)
+    """The same, as a share of the true amount."""
+    likeness: float = Field(default=1, gt=0, le=1)
+    """How alike, by edit distance, a text must be to match."""
+    case_counts: bool = False
+    within: str = ""
+    """For a column: the inner list whose items it belongs to. Empty for the table's own."""
+    classes: tuple[Name, ...] = ()
+    """The classes of document that have it. With none, all do."""
+    in_class: dict[str, InClass] = {}
+    """What stands in for `help`, `required` and `form` in some classes."""
+    form: JsonForm = Field(default=JsonForm(), alias="json")
 
     @field_validator("pattern")
     @classmethod
@@ -84,17 +97,62 @@ class FieldDef(_Typed):
             raise ValueError(f"{self.name!r} is a choice, so it needs choices")
         return self
 
+    def of_class(self, name: str | None) -> Self:
+        own = self.in_class.get(name or "")
+        return self.but(help=own.help, required=own.required, form=own.form) if own else self
+
 
 class TableDef(Model):
     name: Name
     columns: tuple[FieldDef, ...] = Field(alias="column", min_length=1)
     required: bool = False
     help: str = ""
+    plain: bool = False
+    """Its items are bare values, not objects: it has one column of its own, or one inner list."""
+    ordered: bool = False
+    """An item counts as right only in its turn."""
+    lists: tuple[ListDef, ...] = Field(default=(), alias="list")
+    """The lists inside its rows, each after the one that it is within."""
+    groups: tuple[GroupDef, ...] = Field(default=(), alias="group")
+    classes: tuple[Name, ...] = ()
+    form: JsonForm = Field(default=JsonForm(), alias="json")
 
     @model_validator(mode="after")
     def _names_differ(self) -> Self:
         _refuse_twins(column.name for column in self.columns)
+        _refuse_twins(inner.name for inner in self.lists)
         return self
+
+    @model_validator(mode="after")
+    def _lists_fit(self) -> Self:
+        known = [""]
+        for inner in self.lists:
+            if inner.within not in known:
+                raise ValueError(f"the list {inner.name!r} is within {inner.within!r}, which is no list before it")
+            known.append(inner.name)
+        for column in self.columns:
+            if column.within not in known:
+                raise ValueError(f"the column {column.name!r} is within {column.within!r}, which is none of its lists")
+        for name in known:
+            self._refuse_unfilled(name)
+        return self
+
+    def _refuse_unfilled(self, list_name: str) -> None:
+        members = len(self.columns_within(list_name)) + len(self.lists_within(list_name))
+        if not members:
+            raise ValueError(f"the list {list_name!r} has no column")
+        if members > 1 and self.list_named(list_name).plain:
+            raise ValueError(f"{list_name or self.name!r} is a list of plain values, so it has just one column")
+
+    def list_named(self, name: str) -> "ListDef | TableDef":
+        """Returns the inner list of this name, or the table itself for an empty one."""
+        return next((inner for inner in self.lists if inner.name == name), self)
+
+    def columns_within(self, list_name: str) -> list[FieldDef]:
+        return [column for column in self.columns if column.within == list_name]
+
+    def lists_within(self, list_name: str) -> list[ListDef]:
+        return [inner for inner in self.lists if inner.within == list_name]
 
     def column(self, name: str) -> FieldDef | None:
         return next((column for column in self.columns if column.name == name), None)
@@ -166,6 +224,9 @@ class Schema(_Typed):
     fields: tuple[FieldDef, ...] = Field(default=(), alias="field")
     tables: tuple[TableDef, ...] = Field(default=(), alias="table")
     sums: tuple[SumDef, ...] = Field(default=(), alias="sum")
+    groups: tuple[GroupDef, ...] = Field(default=(), alias="group")
+    class_field: Name | None = None
+    """The choice field whose label says a document's class. Its choices are the classes."""
     _locale: Locale = PrivateAttr(default=UNKNOWN)
 
     @property
@@ -183,9 +244,38 @@ class Schema(_Typed):
         """Returns a copy in the locale with this tag, or the schema itself without one."""
         return self.in_locale(locale_named(tag)) if tag else self
 
+    @property
+    def classes(self) -> tuple[str, ...]:
+        field = self.field(self.class_field) if self.class_field else None
+        return field.choices if field else ()
+
+    def of_class(self, name: str | None) -> Self:
+        """Returns what applies to a document of this class. One without a class has only what all classes share."""
+        if not self.class_field:
+            return self
+        own = self.but(
+            fields=tuple(field.of_class(name) for field in self.fields if applies(field, name)),
+            tables=tuple(table for table in self.tables if applies(table, name)),
+            groups=tuple(group for group in self.groups if applies(group, name)),
+        )
+        return own.but(sums=tuple(rule for rule in self.sums if not own.sum_problem(rule)))
+
     @model_validator(mode="after")
     def _names_differ(self) -> Self:
         _refuse_twins(self.names)
+        return self
+
+    @model_validator(mode="after")
+    def _classes_fit(self) -> Self:
+        if self.class_field:
+            field = self.field(self.class_field)
+            if field is None or field.kind != "choice" or field.classes:
+                raise ValueError(f"the class_field {self.class_field!r} must be a choice field that every class has")
+        parts: list[FieldDef | TableDef | GroupDef] = [*self.fields, *self.tables, *self.groups]
+        classes = set(self.classes)
+        for part in parts:
+            if unknown := [name for name in part.classes if name not in classes]:
+                raise ValueError(f"{part.name!r} is in the class {unknown[0]!r}, which is no choice of the class_field")
         return self
 
     @model_validator(mode="after")
@@ -254,6 +344,11 @@ class Schema(_Typed):
 
     def table(self, name: str) -> TableDef | None:
         return next((table for table in self.tables if table.name == name), None)
+
+
+def applies(part: FieldDef | TableDef | GroupDef, class_name: str | None) -> bool:
+    """Returns whether a document of this class has the field, table or group."""
+    return not part.classes or class_name in part.classes
 
 
 def _refuse_twins(names: Iterable[str]) -> None:

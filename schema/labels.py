@@ -7,8 +7,7 @@ from uuid import uuid4
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from schema.fields import FieldDef, Kind, Reason, Schema
-from schema.geometry import Box
-from schema.grid import Grid
+from schema.geometry import Box, Grid
 from schema.model import Model, now
 from schema.per_row import Remembering, per_row
 from schema.text import unmistakable
@@ -90,6 +89,8 @@ class Label(Model):
     was_amount: bool = False
     """The value, such as 1.459, was stored as an amount before its field took another kind. Its point is decimal."""
     printed: str | None = None
+    also: tuple[str, ...] = ()
+    """Other values that a reader may give instead, each stored as `value` is."""
     reason: Reason | None = None
     places: tuple[Place, ...] = ()
     origin: Origin = "typed"
@@ -159,6 +160,10 @@ class Row(Remembering):
     cells: dict[str, Label] = {}
     unlabelled: tuple[str, ...] = ()
     """The columns that came after the row, sorted. Nobody has said yet what they hold, or that they are empty."""
+    starts: tuple[str, ...] = ()
+    """The lists in which it starts an item although it has no cell of theirs. The table's own has an empty name."""
+    null_lists: tuple[str, ...] = ()
+    """The inner lists of its items that came as null or not at all. While they are empty, they go out that way."""
 
     @property
     def places(self) -> tuple[Place, ...]:
@@ -191,6 +196,8 @@ class TableLabel(Model):
     source: str | None = None
     checks: tuple[Check, ...] = ()
     """People's word that these are all the rows."""
+    null: bool = False
+    """It came as null or not at all, rather than as an empty list. While it has no rows, it goes out that way."""
 
     @property
     def checked(self) -> bool:
@@ -314,6 +321,18 @@ class Truth(Model):
             fields={name: entry for name, entry in entries.items() if isinstance(entry, Label)},
             tables={name: entry for name, entry in entries.items() if isinstance(entry, TableLabel)},
         )
+
+    def class_name(self, schema: Schema) -> str | None:
+        """Returns the document's class, checked or not."""
+        label = self.fields.get(schema.class_field or "")
+        return label.value if label else None
+
+    def in_its_class(self, schema: Schema) -> "Truth":
+        """Returns it without the labels that only other classes have. It is for measuring, never for saving."""
+        if not schema.class_field:
+            return self
+        others = set(schema.names) - set(schema.of_class(self.class_name(schema)).names)
+        return self.changed(dict.fromkeys(others))
 
     def field_defs(self, schema: Schema) -> list[FieldDef]:
         """Returns the schema's fields, then this document's extra fields."""

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from projects.editing.grid_edits import column_names, with_headers
-from schema.geometry import Box
-from schema.grid import Grid
+from schema.geometry import Box, Grid
 from schema.page.grid_cells import cell_words, shape
 from schema.page.layout import reading_order, rows, text_of
 from schema.text import letters

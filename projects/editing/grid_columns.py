@@ -6,7 +6,7 @@ from typing import NamedTuple
 import regex
 
 from schema.fields import FieldDef, Kind, Schema, TableDef
-from schema.grid import Grid
+from schema.geometry import Grid
 from schema.normalise import AMOUNTS
 from schema.page.grid_cells import cell_words, extent, shape
 from schema.page.layout import text_of

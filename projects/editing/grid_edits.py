@@ -4,8 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
-from schema.geometry import Box
-from schema.grid import Grid, Merge
+from schema.geometry import Box, Grid, Merge
 from schema.page.grid_cells import Cell, covered, extent, shape
 
 Axis = Literal["xs", "ys"]

@@ -9,7 +9,7 @@ import regex
 
 from projects.editing.grid_edits import column_names
 from schema.fields import FieldDef, Schema, TableDef
-from schema.grid import Grid
+from schema.geometry import Grid
 from schema.labels import Label, Place, Row, TableLabel
 from schema.normalise import normalise
 from schema.page.flows import flow_of

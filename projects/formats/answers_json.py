@@ -36,7 +36,7 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 class _Decoder(JsonDecoder):
     def raw_decode(self, s: str, idx: int = 0) -> tuple[Any, int]:
         value, end = super().raw_decode(s, idx)
-        if SURROGATE.search(s, idx, end) and (half := re.search("[\ud800-\udfff]", _dumps(value))):
+        if SURROGATE.search(s, idx, end) and (half := re.search("[\ud800-\udfff]", json_text(value))):
             raise Refusal(f"it holds half of a \\u surrogate pair, {half[0]!a}")
         return value, end
 
@@ -112,7 +112,7 @@ def answers_line(name: str, reading: Reading, *, numbers: bool = True) -> str:
         record["pages"] = [
             {"page": page.page, **page.model_dump(mode="json", exclude_defaults=True)} for page in reading.pages
         ]
-    return _dumps(record)
+    return json_text(record)
 
 
 def _members(record: dict[str, Any]) -> dict[str, Any]:
@@ -143,7 +143,7 @@ def _reading(record: Any) -> Reading:
 def _error(given: Any) -> str | None:
     if not given:
         return None
-    return str(given) if isinstance(given, str) else _dumps(given)
+    return str(given) if isinstance(given, str) else json_text(given)
 
 
 def _tables(given: Any) -> dict[str, tuple[dict[str, Answer], ...]]:
@@ -197,7 +197,7 @@ def _answers(given: Any, what: str) -> dict[str, Answer]:
     answers = {}
     for name, answer in given.items():
         try:
-            answers[name] = _answer(answer)
+            answers[name] = answer_from(answer)
         except ValidationError as error:
             raise Refusal(f"{name}: {explain(error)}") from None
         except Refusal as error:
@@ -205,7 +205,8 @@ def _answers(given: Any, what: str) -> dict[str, Answer]:
     return answers
 
 
-def _answer(given: Any) -> Answer:
+def answer_from(given: Any) -> Answer:
+    """Returns the answer in a bare value, or in an object with a `value` or a `reason`."""
     members = _members(given) if isinstance(given, dict) else {"value": given}
     if "value" not in members and "reason" not in members:
         raise Refusal('an answer that is an object needs a "value"')
@@ -218,6 +219,8 @@ def _answer(given: Any) -> Answer:
         reason=members.get("reason"),
         located=members.get("located") or False,
         mentions=members.get("mentions") or (),
+        wrong_shape=members.get("wrong_shape") or False,
+        starts=members.get("starts") or (),
     )
     if not math.isfinite(answer.confidence or 0):
         raise Refusal("a confidence must be a finite number")
@@ -269,12 +272,13 @@ def _written_answer(answer: Answer, numbers: bool) -> Any:
     return {"value": value, **more} if more else value
 
 
-def _dumps(value: Any) -> str:
+def json_text(value: Any) -> str:
+    """Returns JSON on one line, with each number as it was written."""
     if isinstance(value, JsonNumber):
         return str(value)
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{_dumps(key)}: {_dumps(member)}" for key, member in value.items()) + "}"
+        return "{" + ", ".join(f"{json_text(key)}: {json_text(member)}" for key, member in value.items()) + "}"
     if isinstance(value, list):
-        return "[" + ", ".join(map(_dumps, value)) + "]"
+        return "[" + ", ".join(map(json_text, value)) + "]"
     # Some tools end a line at these.
     return re.sub("[\x85\u2028\u2029]", lambda mark: f"\\u{ord(mark[0]):04x}", json.dumps(value, ensure_ascii=False))

@@ -2,8 +2,7 @@
 
 from bisect import bisect_right
 
-from schema.geometry import Box
-from schema.grid import Grid, Merge
+from schema.geometry import Box, Grid, Merge
 from schema.page.layout import reading_order
 from schema.words import PageWords
 

@@ -21,8 +21,7 @@ from projects.pages.render import page_image
 from projects.pages.source import Source
 from projects.pages.words import page_words
 from projects.structure.tables.proposal import find_tables, propose_grid
-from schema.geometry import Box
-from schema.grid import Merge
+from schema.geometry import Box, Merge
 from schema.page.grid_cells import cell_words, covered, extent
 from schema.page.layout import text_of
 

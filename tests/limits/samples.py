@@ -17,8 +17,7 @@ from projects.formats.storing.importing import import_set
 from projects.project import Project
 from projects.store.set_words import GivenWords
 from projects.teams.packages.splitting import split
-from schema.geometry import Box
-from schema.grid import Grid
+from schema.geometry import Box, Grid
 from schema.labels import ExtraField
 from schema.schema_file import parse_schema, schema_toml
 from schema.words import PageWords, Word

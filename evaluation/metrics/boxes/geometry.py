@@ -5,8 +5,7 @@ from statistics import median
 from typing import Literal, NamedTuple
 
 from schema.documents import Page
-from schema.geometry import Box
-from schema.grid import Grid, Merge
+from schema.geometry import Box, Grid, Merge
 from schema.labels import Label, Place, printings
 from schema.page.grid_cells import cell_at, extent, extent_box, shape
 

@@ -27,7 +27,7 @@ from labeler.window.kit.widgets import Hint, Text, button, confirm, tool_button
 from projects.editing.grid_rows import GridResult
 from schema.errors import Refusal
 from schema.fields import TableDef
-from schema.grid import Grid
+from schema.geometry import Grid
 from schema.page.grid_cells import outline, shape
 
 _TOOLS = (

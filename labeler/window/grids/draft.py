@@ -9,7 +9,7 @@ from projects.editing.grid_columns import guess_columns, new_names, printed_colu
 from projects.editing.grid_edits import column_names
 from projects.editing.grid_rows import GridResult, redrawn
 from schema.fields import FieldDef, Kind, Schema, TableDef
-from schema.grid import Grid
+from schema.geometry import Grid
 from schema.labels import TableLabel
 from schema.values.kinds import printed_column_kind
 from schema.words import PageWords

@@ -12,8 +12,7 @@ from labeler.window.grids.grid_editor import GridEditor
 from labeler.window.kit.theme import Tone, colour
 from projects.editing import grid_edits
 from projects.editing.grid_edits import Axis, Divider, column_names, dividers
-from schema.geometry import Box
-from schema.grid import Grid, Merge
+from schema.geometry import Box, Grid, Merge
 from schema.page.grid_cells import Cell, cell_at, cell_box, extent, extent_box, outline, shape, upright_point
 
 GRIP_PIXELS = 4

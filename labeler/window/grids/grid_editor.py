@@ -13,8 +13,7 @@ from labeler.window.session.pictures import PAGE_SECONDS
 from projects.editing import grid_carry, grid_edits
 from projects.editing.grid_edits import Axis, Divider
 from projects.structure.tables.proposal import find_tables, propose_grid
-from schema.geometry import Box
-from schema.grid import Grid, Merge
+from schema.geometry import Box, Grid, Merge
 from schema.page.grid_cells import Cell, extent, shape
 from schema.words import PageWords
 

@@ -8,7 +8,7 @@ from itertools import pairwise, product
 from projects.structure.phrases import Phrase, box_of
 from projects.structure.tables.rows import Rows, columns_of
 from projects.structure.tables.sketch import Sketch, level, ruled_share
-from schema.grid import Merge
+from schema.geometry import Merge
 
 
 def find_merges(sketch: Sketch, xs: list[float], rows: Rows) -> list[Merge]:

@@ -3,8 +3,7 @@
 from projects.pages.source import Source
 from projects.pages.words import page_words
 from schema.errors import Refusal
-from schema.geometry import Box
-from schema.grid import Grid
+from schema.geometry import Box, Grid
 
 
 def propose_grid(source: Source, page: int, region: Box) -> Grid:

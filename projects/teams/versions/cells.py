@@ -14,7 +14,7 @@ from projects.teams.versions.labels import content, joined_checks, labels_agree
 from projects.teams.versions.ordering import with_moves
 from projects.teams.versions.pairing import is_recognisable, paired
 from schema.fields import FieldDef, TableDef
-from schema.grid import Grid
+from schema.geometry import Grid
 from schema.labels import Check, Label, Row, TableLabel
 
 Cell = Label | Literal["unlabelled"] | None

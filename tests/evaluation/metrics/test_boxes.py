@@ -6,8 +6,7 @@ from evaluation.metrics.registry import measure
 from projects.project import Project
 from schema.answers import Answer, PageText, Reading, TextBox
 from schema.documents import Page
-from schema.geometry import Box
-from schema.grid import Grid
+from schema.geometry import Box, Grid
 from schema.labels import ExtraField, Label, Place, Row, TableLabel
 from schema.runs import Setup
 from schema.schema_file import parse_schema

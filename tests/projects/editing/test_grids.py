@@ -7,8 +7,7 @@ from projects.editing import grid_edits as edits
 from projects.editing.grid_carry import carried
 from projects.editing.grid_columns import guess_columns, printed_columns
 from projects.editing.grid_rows import drawn_rows, redrawn
-from schema.geometry import Box
-from schema.grid import Grid, Merge
+from schema.geometry import Box, Grid, Merge
 from schema.labels import Label, Row, TableLabel
 from schema.page.grid_cells import cell_box, cell_words, covered, shape
 from schema.schema_file import built_in_schema

@@ -20,8 +20,7 @@ from projects.store.kept import KeptLabels
 from projects.store.set_words import GivenWords
 from schema.answers import Answer, PageText, Reading, Reply
 from schema.fields import FieldDef, Schema, TableDef
-from schema.geometry import Box
-from schema.grid import Grid
+from schema.geometry import Box, Grid
 from schema.labels import ExtraField, Label, Place, Row, Slot, TableLabel
 from schema.opinions import Opinion
 from schema.runs import Prices, Request, Round, Setup

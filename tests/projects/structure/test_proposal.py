@@ -14,8 +14,7 @@ from projects.pages.words import page_words
 from projects.structure.tables.proposal import find_tables, propose_grid
 from projects.structure.tables.regions import table_regions
 from schema.errors import Refusal
-from schema.geometry import Box
-from schema.grid import Merge
+from schema.geometry import Box, Merge
 from schema.page.grid_cells import cell_words, covered, shape
 from schema.page.layout import text_of
 

@@ -1,0 +1,72 @@
+"""A table with lists inside its rows is an outline, as such tables are printed.
+
+A row starts an item in each list in which it has a value. That item lies in the latest item of the list above.
+"""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+
+from schema.answers import Answer
+from schema.fields import TableDef
+from schema.labels import Row
+
+
+@dataclass
+class OutlineItem:
+    """One item of a table, or of a list inside it. Its values are its row's cells in its own list's columns."""
+
+    row: int
+    """The index of the row that starts it."""
+    inner: dict[str, list["OutlineItem"]] = field(default_factory=dict)
+    """The items of its inner lists, by their names. An empty list isn't here."""
+
+
+def true_outline(table: TableDef, rows: Iterable[Row]) -> list[OutlineItem]:
+    return outline(table, (lists_of_row(table, row) for row in rows))
+
+
+def read_outline(table: TableDef, rows: Iterable[Mapping[str, Answer]]) -> list[OutlineItem]:
+    return outline(table, (lists_of_answers(table, row) for row in rows))
+
+
+def lists_of_row(table: TableDef, row: Row) -> set[str]:
+    """Returns the lists in which a row has a value or says that it starts an item. The table's own has no name."""
+    filled = {name for name, cell in row.cells.items() if cell.reason != "not_printed"}
+    return {*row.starts, *(column.within for column in table.columns if column.name in filled)}
+
+
+def lists_of_answers(table: TableDef, row: Mapping[str, Answer]) -> set[str]:
+    """Returns what `lists_of_row` does, for a reader's row."""
+    filled = {name for name, answer in row.items() if (answer.value or "").strip()}
+    starts = {name for answer in row.values() for name in answer.starts}
+    return {*starts, *(column.within for column in table.columns if column.name in filled)}
+
+
+def outline(table: TableDef, rows: Iterable[Collection[str]]) -> list[OutlineItem]:
+    """Returns the table's own items, given the lists in which each row starts one."""
+    chains = {name: lists_above(table, name) for name in ("", *(inner.name for inner in table.lists))}
+    items: list[OutlineItem] = []
+    for index, started in enumerate(rows):
+        for name, chain in chains.items():
+            if name in started:
+                _latest_list(items, chain, index).append(OutlineItem(index))
+    return items
+
+
+def lists_above(table: TableDef, name: str) -> list[str]:
+    """Returns the inner lists from the outermost down to this one. Their number is its depth."""
+    within = {inner.name: inner.within for inner in table.lists}
+    chain = []
+    while name:
+        chain.append(name)
+        name = within[name]
+    return chain[::-1]
+
+
+def _latest_list(items: list[OutlineItem], chain: list[str], index: int) -> list[OutlineItem]:
+    """Returns the items at the chain's end. Where a list above has no item yet, the row starts one there too."""
+    for name in chain:
+        if not items:
+            items.append(OutlineItem(index))
+        items = items[-1].inner.setdefault(name, [])
+    return items
