@@ -22,6 +22,9 @@ Outcome = Literal[
 ]
 """The five outcomes, an error in their place, or the reason why a field is left out."""
 
+LooseRule = Literal["also", "tolerance", "tolerance_percent", "likeness"]
+"""What lets an answer pass that isn't the label's value: one of its accepted values, or a setting of its field."""
+
 NO_ANSWER = Answer.model_construct()
 UNDECIDED = "Left out: it is right by one reading and wrong by another, and nothing tells which is meant."
 
@@ -33,6 +36,8 @@ class Verdict(NamedTuple):
     """The true value doesn't fit its field, so it was compared as text."""
     by_context: bool = False
     """It also follows from how the page or the reader writes values, so it can't be cached by label and answer."""
+    loose: LooseRule | None = None
+    """It is correct only by this rule."""
 
 
 _INVENTED, _CORRECT_ABSENT = Verdict("invented"), Verdict("correct_absent")
