@@ -144,6 +144,11 @@ class TableDef(Model):
         if members > 1 and self.list_named(list_name).plain:
             raise ValueError(f"{list_name or self.name!r} is a list of plain values, so it has just one column")
 
+    @property
+    def list_names(self) -> list[str]:
+        """The empty name of its own list, and then those of the inner ones."""
+        return ["", *(inner.name for inner in self.lists)]
+
     def list_named(self, name: str) -> "ListDef | TableDef":
         """Returns the inner list of this name, or the table itself for an empty one."""
         return next((inner for inner in self.lists if inner.name == name), self)

@@ -250,8 +250,8 @@ def _more_extras(earlier: Tables, later: Tables, scope: TableScope) -> Iterator[
         yield from (ItemChange(None, each) for each in extras[len(allowed[key]) :])
 
 
-def _place(item: TableItem) -> tuple[str, int | None, str | None]:
-    return item.table, item.pair.true_number, item.column
+def _place(item: TableItem) -> tuple[str, str, int | None, str | None]:
+    return item.table, item.pair.within, item.pair.true_number, item.column
 
 
 def _extras(tables: Tables, scope: TableScope) -> defaultdict[TableScope, list[TableItem]]:

@@ -44,7 +44,7 @@ def lists_of_answers(table: TableDef, row: Mapping[str, Answer]) -> set[str]:
 
 def outline(table: TableDef, rows: Iterable[Collection[str]]) -> list[OutlineItem]:
     """Returns the table's own items, given the lists in which each row starts one."""
-    chains = {name: lists_above(table, name) for name in ("", *(inner.name for inner in table.lists))}
+    chains = {name: lists_above(table, name) for name in table.list_names}
     items: list[OutlineItem] = []
     for index, started in enumerate(rows):
         for name, chain in chains.items():

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evaluation.scoring import row_pairing
+from evaluation.scoring import partners
 from evaluation.scoring.cases import Selection
 from evaluation.scoring.labelled_readings import LabelledReading
 from evaluation.scoring.tables import TableScores
@@ -108,12 +108,12 @@ def test_a_statement_with_one_row_too_many_is_scored():
 def test_the_limit_is_on_rows_that_differ(monkeypatch):
     read = [FOUR[3], ("Milk", "2", "2.90"), FOUR[0], FOUR[0], ("Aples", "6", "3.00")]
     expected = scored(FOUR, read).to_json()
-    monkeypatch.setattr(row_pairing, "MOST_PAIRS", 6)
+    monkeypatch.setattr(partners, "MOST_PAIRS", 6)
     assert [scored(FOUR, read).to_json()[part] for part in ("cells", "rows")] == [expected["cells"], expected["rows"]]
 
 
 def test_too_many_rows_are_that_documents_error_and_the_score_says_why(monkeypatch):
-    monkeypatch.setattr(row_pairing, "MOST_PAIRS", 15)
+    monkeypatch.setattr(partners, "MOST_PAIRS", 15)
     scores = scored(FOUR, [(name, count, "0.01") for name, count, _ in FOUR])
     assert "the limit is 15 pairs" in scores.errors[0].why
     assert "r1 counts as an error. items has too many rows to pair" in scores.text()
