@@ -49,6 +49,11 @@ def keys_of(part: Part) -> tuple[str, ...]:
         return part.form.path
     within = "" if isinstance(part, TableDef) else part.within
     name = part.name.removeprefix(f"{within}.") if within else part.name
+    return name_keys(name)
+
+
+def name_keys(name: str) -> tuple[str, ...]:
+    """Returns a name's parts between dots. A dot at its end or beside a space, as in `Amt. due`, parts nothing."""
     return tuple(_DOT_BETWEEN_KEYS.split(name))
 
 

@@ -4,30 +4,28 @@ from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QDialogButtonBox,
     QFileDialog,
     QGridLayout,
     QHBoxLayout,
-    QHeaderView,
     QLineEdit,
-    QTreeWidget,
-    QTreeWidgetItem,
     QVBoxLayout,
     QWidget,
 )
 
 from labeler.window.kit.dialog import Dialog
 from labeler.window.kit.layouts import Scrolling
-from labeler.window.kit.theme import colour
 from labeler.window.kit.waiting import wait_for
 from labeler.window.kit.widgets import Text, button, confirm
-from labeler.window.schema_editor.draft import SchemaDraft, SchemaPart
+from labeler.window.schema_editor.classes import ClassesForm
+from labeler.window.schema_editor.draft import SchemaDraft, table_of
 from labeler.window.schema_editor.form import PartForm
 from labeler.window.schema_editor.losses import LossDialog, cost
 from labeler.window.schema_editor.misfits import misfit_note
+from labeler.window.schema_editor.part_tree import PartTree
+from labeler.window.schema_editor.parts import SchemaPart
 from labeler.window.schema_editor.sums import SumsForm
 from labeler.window.session.session import Session
 from projects.outputs import refuse_protected
@@ -36,12 +34,13 @@ from projects.store.schemas import NO_RENAMES, Loss
 from projects.system.paths import portable
 from projects.system.progress import Cancelled, Monitor
 from schema.errors import Refusal
-from schema.fields import FieldDef, Schema, TableDef
+from schema.fields import FieldDef, Schema
 from schema.normalise import normalise
 from schema.schema_file import load_schema, schema_toml
 from schema.values.renames import Renames
 
 SCHEMA_FILES = "Schemas (*.toml);;All files (*)"
+_ABOUT_LISTS = "Several values under one name. In a table, each row has such a list."
 
 
 class SchemaEditor(Dialog):
@@ -54,7 +53,6 @@ class SchemaEditor(Dialog):
         self._session = session
         self.draft = SchemaDraft(session.project.schema)
         self.part = self.draft.root
-        self._items: dict[SchemaPart, QTreeWidgetItem] = {}
         self._given_up: set[Loss] = set()
         self.message = Text(wrap=True)
 
@@ -74,25 +72,28 @@ class SchemaEditor(Dialog):
         self._list(next(iter(self.draft.root.children), self.draft.root))
 
     def _list_side(self) -> QVBoxLayout:
-        self.tree = QTreeWidget()
-        self.tree.setAccessibleName("Fields and tables")
-        self.tree.setRootIsDecorated(False)
-        self.tree.setItemsExpandable(False)
-        self.tree.setHeaderLabels(["Name", "Kind"])
-        self.tree.header().setStretchLastSection(False)
-        self.tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.tree.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
-        self.tree.currentItemChanged.connect(self._selected)
+        self.tree = PartTree()
+        self.tree.chosen.connect(self._list)
         self._add_column = button("Add column", self._new_column)
         self._up = button("Move up", lambda: self._move(-1))
         self._down = button("Move down", lambda: self._move(1))
         self._remove = button("Remove", self._remove_part)
         add_field = button("Add field", lambda: self._added(self.draft.add_field(self.part)))
-        add_table = button("Add table", lambda: self._added(self.draft.add_table()))
+        add_table = button("Add table", lambda: self._added(self.draft.add_table(self.part)))
+        add_group = button("Add group", lambda: self._added(self.draft.add_group(self.part)), "Fields under one name")
+        add_list = button("Add list", lambda: self._added(self.draft.add_list(self.part)), _ABOUT_LISTS)
+        sums = button("Sums", self._show_sums, "Amounts that should add up")
+        classes = button("Classes", self._show_classes, "Kinds of document with fields of their own")
+        lines = (
+            (add_field, add_group, add_list),
+            (add_table, self._add_column, self._remove),
+            (self._up, self._down),
+            (sums, classes),
+        )
         grid = QGridLayout()
-        for at, each in enumerate((add_field, add_table, self._add_column, self._up, self._down, self._remove)):
-            grid.addWidget(each, *divmod(at, 3))
-        grid.addWidget(button("Sums", self._show_sums, "Amounts that should add up"), 2, 0)
+        for row, line in enumerate(lines):
+            for column, each in enumerate(line):
+                grid.addWidget(each, row, column)
         side = QVBoxLayout()
         side.addWidget(self.tree)
         side.addLayout(grid)
@@ -126,38 +127,30 @@ class SchemaEditor(Dialog):
             each.setProperty("default", False)
 
     def _list(self, current: SchemaPart) -> None:
-        with QSignalBlocker(self.tree):
-            self.tree.clear()
-            self._items = {}
-            for part in self.draft.parts():
-                above = self._items[part.parent] if part.parent else self.tree.invisibleRootItem()
-                self._items[part] = QTreeWidgetItem(above)
-            self.tree.expandAll()
-        self.tree.setCurrentItem(self._items[current])
-
-    def _selected(self, item: QTreeWidgetItem) -> None:
-        self.part = next((part for part, each in self._items.items() if each is item), self.draft.root)
+        self.part = current
         self.form = PartForm(self.part)
         self.form.edited.connect(self._refresh)
         if self.part is self.draft.root:
             self.sums = SumsForm(self.draft)
             self.sums.edited.connect(self._refresh)
             self.form.add_section(self.sums)
+            self.classes = ClassesForm(self.draft)
+            self.classes.edited.connect(self._refresh)
+            self.form.add_section(self.classes)
         self._scroll.setWidget(self.form)
         self.form.show()
         self._refresh()
 
     def _refresh(self) -> None:
         self._problems = self.draft.problems()
-        for part, item in self._items.items():
-            _show_part(item, part, is_wrong=part in self._problems)
+        self.tree.show_parts(list(self.draft.parts()), self.part, self._problems)
         self.problem.say(self._problems.get(self.part, ""), "bad")
         self.problem.setVisible(self.part in self._problems)
         sound = self.part.model is FieldDef and self.part not in self._problems
         self.misfits.say(misfit_note(self._session.project, self.draft, self.part) if sound else "", "warning")
         self.misfits.setVisible(bool(self.misfits.text()))
         self.message.say("" if self.draft.root.children else "Add a field for each value that you want to label.")
-        self._add_column.setEnabled(self._table is not None)
+        self._add_column.setEnabled(table_of(self.part) is not None)
         self._up.setEnabled(self.draft.can_move(self.part, -1))
         self._down.setEnabled(self.draft.can_move(self.part, 1))
         self._remove.setEnabled(self.part is not self.draft.root)
@@ -177,12 +170,8 @@ class SchemaEditor(Dialog):
         else:
             self.outcome.say(f"→ {stored}  {value.note}".strip(), "good")
 
-    @property
-    def _table(self) -> SchemaPart | None:
-        return next((part for part in (self.part, self.part.parent) if part and part.model is TableDef), None)
-
     def _new_column(self) -> None:
-        if table := self._table:
+        if table := table_of(self.part):
             self._added(self.draft.add_column(table, self.part))
 
     def _added(self, part: SchemaPart) -> None:
@@ -192,8 +181,12 @@ class SchemaEditor(Dialog):
             name.selectAll()
 
     def _show_sums(self) -> None:
-        self.tree.setCurrentItem(self._items[self.draft.root])
+        self._list(self.draft.root)
         self.sums.add.setFocus()
+
+    def _show_classes(self) -> None:
+        self._list(self.draft.root)
+        self.classes.add.setFocus()
 
     def _move(self, step: int) -> None:
         self.draft.move(self.part, step)
@@ -215,7 +208,8 @@ class SchemaEditor(Dialog):
             self._given_up.add(loss)
         parts = list(self.draft.parts())
         about_sums = self.draft.remove(part)
-        self._list(parts[parts.index(part) - 1])
+        left = set(self.draft.parts())
+        self._list(next(each for each in reversed(parts[: parts.index(part)]) if each in left))
         if about_sums:
             self.message.say(" ".join(about_sums), "warning")
 
@@ -254,7 +248,7 @@ class SchemaEditor(Dialog):
 
     def _is_valid(self) -> bool:
         if problems := list(self._problems):
-            self.tree.setCurrentItem(self._items[problems[0]])
+            self._list(problems[0])
             self.message.say("Mend what is marked ⚠ first.", "bad")
         return not problems
 
@@ -309,16 +303,6 @@ class SchemaEditor(Dialog):
     def reject(self) -> None:
         if not self.draft.changed or confirm(self, "Discard your changes to the schema?", "Discard"):
             super().reject()
-
-
-def _show_part(item: QTreeWidgetItem, part: SchemaPart, *, is_wrong: bool) -> None:
-    name = f"⚠ {part.name}" if is_wrong else part.name
-    if part.parent and part.saved_as not in (None, part.name):
-        name += f"  (was {part.saved_as})"
-    item.setText(0, name)
-    item.setData(0, Qt.ItemDataRole.ForegroundRole, colour("bad") if is_wrong else None)
-    kind = part.get("kind") if part.model is FieldDef else part.noun
-    item.setText(1, f"{kind}, required" if part.parent and part.get("required") else kind)
 
 
 def open_editor(session: Session, parent: QWidget) -> SchemaEditor:

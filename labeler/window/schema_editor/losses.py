@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QComboBox, QDialogButtonBox, QFormLayout, QVBoxLay
 from labeler.window.kit.dialog import Dialog
 from labeler.window.kit.layouts import Scrolling
 from labeler.window.kit.widgets import Text
-from labeler.window.schema_editor.draft import RemovedPart, SchemaDraft, SchemaPart
+from labeler.window.schema_editor.draft import RemovedPart, SchemaDraft
+from labeler.window.schema_editor.parts import SchemaPart
 from projects.store.schemas import Loss
 from schema.wording import plural
 

@@ -1,6 +1,7 @@
 """What a field's new kind would make of the labels that it has."""
 
-from labeler.window.schema_editor.draft import SchemaDraft, SchemaPart
+from labeler.window.schema_editor.draft import SchemaDraft
+from labeler.window.schema_editor.parts import SchemaPart
 from projects.project import Project
 from projects.store.queries.by_field import first_labels
 from schema.values.carrying import with_kind

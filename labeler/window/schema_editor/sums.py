@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QGroupBox, QHBoxLayout, QL
 from labeler.window.kit.choice import WheelProofComboBox
 from labeler.window.kit.controls import lines_box
 from labeler.window.kit.widgets import Text, button
-from labeler.window.schema_editor.draft import SchemaDraft, SchemaPart, SumDraft, Way
+from labeler.window.schema_editor.draft import SchemaDraft
+from labeler.window.schema_editor.parts import SchemaPart, SumDraft, Way
 from schema.locales import language_data
 
 _USES = {"not used": None, "+ added": False, "− taken off": True}

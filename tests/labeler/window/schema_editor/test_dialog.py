@@ -6,6 +6,7 @@ from labeler.window.schema_editor.dialog import SchemaEditor
 from labeler.window.session.session import Session
 from projects.safety.restoring import latest
 from schema.fields import FieldDef
+from schema.nesting.tree import tree_of
 from schema.schema_file import load_schema, schema_toml
 from tests.labeler.window.dialog_driver import answering, choose, click, retype
 from tests.projects.store.sample import SCHEMA, cells, labelled_project, values
@@ -47,7 +48,59 @@ def toml(tmp_path, monkeypatch):
 
 
 def test_every_member_of_a_field_has_a_control(select):
-    assert set(select("total")) == set(FieldDef.model_fields)
+    only_with_nesting_or_classes = {"within", "classes", "in_class", "form"}
+    assert set(select("total")) == set(FieldDef.model_fields) - only_with_nesting_or_classes
+
+
+def test_a_group_a_list_and_a_list_in_rows_are_added_and_the_labels_stay(qtbot, editor, session, select):
+    select("vendor")
+    click(editor, "Add group")
+    qtbot.keyClicks(editor.form.controls["name"], "seller")
+    retype(select("field_1")["name"], "city")
+    choose(select("vendor")["within"], "seller (group)")
+    click(editor, "Add list")
+    qtbot.keyClicks(editor.form.controls["name"], "phones")
+    select("price")
+    click(editor, "Add list")
+    qtbot.keyClicks(editor.form.controls["name"], "taxes")
+    click(editor, "Add column")
+    qtbot.keyClicks(editor.form.controls["name"], "rate")
+    retype(select("seller")["name"], "shop")
+    before = values(session.project)["vendor"], cells(session.project)
+    click(editor, "Save")
+    shape = tree_of(session.schema).members
+    assert list(shape["shop"].members) == ["vendor", "city", "phones"]
+    assert shape["shop"].members["phones"].definition.plain
+    assert list(shape["items"].item.members["taxes"].item.members) == ["value", "rate"]
+    assert (values(session.project)["shop.vendor"], cells(session.project)) == before
+
+
+def test_classes_are_added_and_a_field_is_given_to_one(qtbot, editor, session, select):
+    click(editor, "Classes")
+    for name in ("hotel", "train"):
+        click(editor, "Add class")
+        qtbot.keyClicks(editor.classes.names[-1], name)
+    ticks = select("tax")["classes"]
+    (hotel, _) = ticks.ticks.values()
+    qtbot.keyClick(hotel, Qt.Key.Key_Space)
+    assert not ticks.every.isChecked()
+    click(editor, "Classes")
+    retype(editor.classes.names[0], "inn")
+    click(editor, "Save")
+    assert session.schema.classes == ("inn", "train")
+    assert "tax" in session.schema.of_class("inn").names
+    assert "tax" not in session.schema.of_class("train").names
+
+
+def test_a_looser_rule_is_typed_with_either_decimal_mark_and_emptied_again(editor, session, select):
+    controls = select("total")
+    assert not controls["likeness"].isVisible()
+    retype(controls["tolerance"], "0,05")
+    retype(controls["tolerance_percent"], "2")
+    retype(controls["tolerance_percent"], "")
+    click(editor, "Save")
+    total = session.schema.field("total")
+    assert (str(total.tolerance), total.tolerance_percent) == ("0.05", 0)
 
 
 def test_renaming_and_reordering_keep_the_labels(editor, session, select):

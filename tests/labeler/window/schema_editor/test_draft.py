@@ -4,6 +4,7 @@ from labeler.window.schema_editor.draft import SchemaDraft
 from schema.fields import FieldDef, Schema
 from schema.schema_file import built_in_names, load_schema
 from tests.projects.store.sample import SCHEMA
+from tests.schema.nesting.samples import MEET, TRAVEL
 
 
 @pytest.mark.parametrize("name", built_in_names())
@@ -49,3 +50,38 @@ def test_loading_keeps_a_rename_already_made():
     draft.load(SCHEMA)
     assert not draft.changed
     assert draft.gone() == []
+
+
+def named(draft, name):
+    return next(part for part in draft.parts() if part.name == name)
+
+
+@pytest.mark.parametrize("schema", [MEET, TRAVEL])
+def test_nesting_and_classes_come_through_the_editor_whole(schema):
+    assert SchemaDraft(schema).schema() == schema
+
+
+def test_renaming_an_inner_list_renames_what_is_in_it():
+    draft = SchemaDraft(MEET)
+    named(draft, "results").set("name", "times")
+    heats = draft.schema().table("heats")
+    assert heats.list_names == ["", "times", "times.records"]
+    assert draft.renames().columns["heats"]["results.swimmer.name"] == "times.swimmer.name"
+    assert heats.column("times.records").within == "times.records"
+
+
+def test_removing_a_group_removes_its_fields_and_its_cost_is_theirs():
+    draft = SchemaDraft(MEET)
+    group = named(draft, "event")
+    assert draft.saved_without(group).names == ["officials", "heats"]
+    draft.remove(group)
+    assert draft.schema().names == ["officials", "heats"]
+
+
+def test_a_field_does_not_pass_to_every_class_when_its_own_is_removed():
+    draft = SchemaDraft(TRAVEL)
+    hotel, train = draft.root.classes
+    draft.remove_class(train)
+    assert [part.name for part in draft.problems()] == ["seat"]
+    draft.remove_class(hotel)
+    assert (draft.schema().class_field, draft.schema().names) == (None, ["total", "nights", "seat", "charges"])
