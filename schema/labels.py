@@ -91,6 +91,8 @@ class Label(Model):
     printed: str | None = None
     also: tuple[str, ...] = ()
     """Other values that a reader may give instead, each stored as `value` is."""
+    given: str | None = None
+    """The JSON that it came as, where its value is written otherwise. It goes out so while that means its value."""
     reason: Reason | None = None
     places: tuple[Place, ...] = ()
     origin: Origin = "typed"

@@ -18,7 +18,7 @@ BOX_SLACK = 0.5
 
 _USAGE = {"input_tokens": "prompt_tokens", "output_tokens": "completion_tokens"}
 _BETWEEN_OBJECTS = re.compile(r"[\s,\[\]]*")
-_JSON_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][+-]?[0-9]+)?")
+JSON_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][+-]?[0-9]+)?")
 
 
 class JsonNumber(str):
@@ -247,7 +247,7 @@ def _places(members: dict[str, Any]) -> tuple[Place, ...]:
 def _place(given: dict[str, Any]) -> Place:
     box = given.get("box")
     page = given.get("page")
-    if not isinstance(box, list) or len(box) != 4 or not all(_JSON_NUMBER.fullmatch(str(edge)) for edge in box):
+    if not isinstance(box, list) or len(box) != 4 or not all(JSON_NUMBER.fullmatch(str(edge)) for edge in box):
         raise Refusal("a box is four numbers: [left, top, right, bottom]")
     if not all(-BOX_SLACK <= float(edge) <= 1 + BOX_SLACK for edge in box):
         raise Refusal("a box is in 0..1 of the page. Divide by the page's width and height")
@@ -261,7 +261,7 @@ def _written(answers: dict[str, Answer], numbers: bool) -> dict[str, Any]:
 
 def _written_answer(answer: Answer, numbers: bool) -> Any:
     value = answer.value
-    if value is not None and numbers and answer.number and _JSON_NUMBER.fullmatch(value):
+    if value is not None and numbers and answer.number and JSON_NUMBER.fullmatch(value):
         value = JsonNumber(value)
     more = answer.model_dump(mode="json", exclude_defaults=True, exclude={"value", "number", "places"})
     places = [place.model_dump(mode="json", exclude_defaults=True) for place in answer.places]

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from schema.fields import FieldDef
-from schema.nesting.tree import ListNode, Node, ObjectNode, values_in
+from schema.nesting.tree import ListNode, Node, ObjectNode, definition_of, values_in
 
 
 class WrongShape(NamedTuple):
@@ -12,6 +12,8 @@ class WrongShape(NamedTuple):
 
     given: Any
     path: str
+    others: tuple[str, ...] = ()
+    """The names of the other fields and tables in that object, which are given as None."""
 
 
 @dataclass
@@ -56,7 +58,8 @@ def _found(node: Node, given: Any, path: str, unknown: dict[str, Any]) -> list[_
         return [_Found(node, given, path)]
     if not isinstance(given, dict):
         first, *others = values_in(node)
-        stand_in = None if _is_nothing(given) else WrongShape(given, path)
+        names = tuple(definition_of(other).name for other in others)
+        stand_in = None if _is_nothing(given) else WrongShape(given, path, names)
         return [_Found(first, stand_in, path), *(_Found(other, None, path) for other in others)]
     found = []
     for written, value in given.items():
