@@ -26,6 +26,13 @@ BoundedDecimal = Annotated[Decimal, AfterValidator(within_digits)]
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
 REASONS: tuple[Reason, ...] = get_args(Reason)
+MATCHING_KINDS: dict[str, tuple[Kind, ...]] = {
+    "tolerance": ("money", "number", "date"),
+    "tolerance_percent": ("money", "number"),
+    "likeness": ("text", "code"),
+    "case_counts": ("text", "code", "choice"),
+}
+"""The kinds of field that each setting for matching fits."""
 
 
 class _Typed(Model):
@@ -74,6 +81,7 @@ class FieldDef(_Typed):
     likeness: float = Field(default=1, gt=0, le=1)
     """How alike, by edit distance, a text must be to match."""
     case_counts: bool = False
+    """Unlike the three before it, this also holds between people's labels."""
     within: str = ""
     """For a column: the inner list whose items it belongs to. Empty for the table's own."""
     classes: tuple[Name, ...] = ()
@@ -96,6 +104,24 @@ class FieldDef(_Typed):
         if self.kind == "choice" and not self.choices:
             raise ValueError(f"{self.name!r} is a choice, so it needs choices")
         return self
+
+    @model_validator(mode="after")
+    def _matching_fits(self, info: ValidationInfo) -> Self:
+        if info.context is STORED:
+            return self
+        for setting, kinds in MATCHING_KINDS.items():
+            if self.kind not in kinds and self._is_set(setting):
+                raise ValueError(f"{self.name!r} is {self.kind}, and {setting} is only for {', '.join(kinds)}")
+        if self.kind == "date" and self.tolerance != self.tolerance.to_integral_value():
+            raise ValueError(f"{self.name!r} is a date, so its tolerance is a whole number of days")
+        return self
+
+    def has_setting(self, setting: str) -> bool:
+        """Returns whether one of `MATCHING_KINDS` is set, and fits the kind. In a stored schema it may not."""
+        return self.kind in MATCHING_KINDS[setting] and self._is_set(setting)
+
+    def _is_set(self, setting: str) -> bool:
+        return bool(self.likeness < 1 if setting == "likeness" else getattr(self, setting))
 
     def of_class(self, name: str | None) -> Self:
         own = self.in_class.get(name or "")

@@ -47,6 +47,12 @@ def letters(text: str) -> str:
     return "".join(filter(_counts, fold(text)))
 
 
+def cased_letters(text: str) -> str:
+    """Returns the letters that have a case, in that case."""
+    letters = unicodedata.normalize("NFKC", text)
+    return "".join(each.casefold() if each.islower() else each for each in letters if each.islower() or each.isupper())
+
+
 def has_digit(text: str) -> bool:
     return any(map(str.isdecimal, text))
 

@@ -14,7 +14,7 @@ from schema.fields import FieldDef, Schema, TableDef
 from schema.labels import Truth
 from schema.locales import Locale
 from schema.values.unasked import ALL_ASKED, Unasked
-from schema.values.verdicts import FieldScorer, Outcome, Verdict
+from schema.values.verdicts import FieldScorer, Outcome, Verdict, bare_answer, bare_label
 
 FAILURES: tuple[Outcome, ...] = ("wrong", "missing", "invented")
 PRINTED: tuple[Outcome, ...] = ("correct", "wrong", "missing")
@@ -184,10 +184,9 @@ class DocumentScorer:
     ) -> DocumentScore:
         """Scores one document. `reading` is None where the run has not read it."""
         labels: BareLabels = {
-            name: (label.value, label.printed, label.two_ways) if label.checked else None
-            for name, label in truth.fields.items()
+            name: bare_label(label) if label.checked else None for name, label in truth.fields.items()
         }
-        answers = {name: (each.value, each.number) for name, each in reading.fields.items()} if reading else None
+        answers = {name: bare_answer(each) for name, each in reading.fields.items()} if reading else None
         return self.score_bare(subject, ParsedInputs(truth, reading, unasked), labels, answers)
 
     def score_bare(
@@ -241,9 +240,8 @@ class DocumentScorer:
             elif name in unasked:
                 verdicts.append(_UNREAD)
             else:
-                value, printed, two_ways = label
-                answer, is_number = answers[spellings[name]] if name in spellings else (None, False)
-                verdicts.append(scorer.verdict(value, printed, two_ways, answer, is_number, shown))
+                answer = answers[spellings[name]] if name in spellings else (None, False)
+                verdicts.append(scorer.verdict(label, answer, shown))
         return FieldVerdicts(written, tuple(verdicts))
 
     def _scorers_for(self, subject: ScoredDocument) -> dict[str, FieldScorer]:

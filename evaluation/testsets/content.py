@@ -105,6 +105,8 @@ def said(label: Label) -> list[Any]:
         parts.append("two_ways")
     elif label.was_amount:
         parts.append("was_amount")
+    if label.also:
+        parts.append(sorted(label.also))
     return parts
 
 

@@ -225,6 +225,7 @@ def _in_words(label: Label) -> str:
         text += " (inferred)"
     if label.printed:
         text += f' printed "{label.printed}"'
+    text += "".join(f' or "{each}"' for each in label.also)
     if label.two_ways:
         text += " (reads two ways)"
     if label.was_amount:

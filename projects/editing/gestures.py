@@ -18,7 +18,7 @@ def picked(schema: Schema, field: FieldDef, old: Label | None, found: Found) -> 
         return old.moved(found.places).but(printed=found.printed, checks=())
     new = found.label(origin="picked")
     if old and old.value and _is_said_again(field, old, new):
-        return old if old.places == new.places else new.but(value=old.value, two_ways=old.two_ways)
+        return old if old.places == new.places else new.but(value=old.value, two_ways=old.two_ways, also=old.also)
     return new
 
 
@@ -117,8 +117,16 @@ def typed(
     `value` is the text's `typed_value`, and `printed` what stands at the places, where the caller knows them.
     """
     value = value or typed_value(schema, field, old, text)
-    if old and old.places == places and _is_unchanged(value_of(field, old), value):
+    if not (old and _is_unchanged(value_of(field, old), value)):
+        return _retyped(schema, field, old, text, places, value, printed)
+    if old.places == places:
         return old
+    return _retyped(schema, field, old, text, places, value, printed).but(also=old.also)
+
+
+def _retyped(
+    schema: Schema, field: FieldDef, old: Label | None, text: str, places: tuple[Place, ...], value: Value, printed: str
+) -> Label:
     if old and old.state == "inferred":
         return label_of(value, state="inferred", printed=text.strip() if value.unit else old.printed, places=places)
     if old and _has_choice_at(field, old, places):  # Visa is printed, and it means card

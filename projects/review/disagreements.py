@@ -115,7 +115,9 @@ def take(project: Project, editor: Editor, case: Disagreement, who: str) -> None
     new, old = case.opinion.entry, case.label
     was_shown = True
     if isinstance(new, Label) and isinstance(old, Label):
-        if case.likeness.value:
+        if case.likeness.value and case.opinion.kind == "blind":  # who labels blind never saw the accepted values
+            new = new.but(also=new.also or old.also)
+        if case.likeness.value and new.also == old.also:
             new = new.but(checks=_value_checks(old, but_for=new) + new.checks)
         if new.value and old.places and not new.places:
             new = new.but(places=old.places if case.likeness.value else _fitting_places(project, case, old, new))

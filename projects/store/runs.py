@@ -14,6 +14,7 @@ from schema.model import now
 from schema.runs import FIRST, Request, Round, Run, Setup
 from schema.values.renames import Renames
 from schema.values.unasked import Unasked
+from schema.values.verdicts import bare_answer
 
 _LIVE = "document_id NOT IN (SELECT id FROM documents WHERE status = 'removed')"
 _FIRST = "(repeat = 1 AND sweep = 0)"
@@ -219,7 +220,7 @@ def _run(row: dict[str, Any]) -> Run:
 
 def _answers(reading: Reading) -> tuple[str, str]:
     """Returns the texts of the columns `body` and `given`."""
-    given = {name: (answer.value, answer.number) for name, answer in reading.fields.items()}
+    given = {name: bare_answer(answer) for name, answer in reading.fields.items()}
     return reading.model_dump_json(exclude_defaults=True, exclude=_TRANSCRIPT), json.dumps(given)
 
 

@@ -10,10 +10,10 @@ from schema import patterns
 from schema.fields import FieldDef, Kind, Schema
 from schema.limits import LONGEST_TYPED
 from schema.locales import DateOrder, DecimalMark, language_data
-from schema.normalise import amounts, checkboxes, dates
+from schema.normalise import amounts, checkboxes, dates, units
 from schema.normalise.choices import Aliases, ChoiceSpellings, names_of
 from schema.normalise.text_keys import text_key
-from schema.text import clean, code_key, is_whole_words, plain
+from schema.text import cased_letters, clean, code_key, is_whole_words, plain
 
 AMOUNTS: tuple[Kind, ...] = ("money", "number")
 BY_CONVENTION: tuple[Kind, ...] = (*AMOUNTS, "date")
@@ -38,6 +38,8 @@ class Value(NamedTuple):
     """Both, if nothing settles it. Its key is then the likelier one's."""
     unit: str = ""
     """An amount's currency or unit, as written."""
+    cased: tuple[str, ...] = ()
+    """The parts of a text whose letter case counts. One is empty where its writer may not have minded the case."""
 
     @property
     def ambiguous(self) -> bool:
@@ -63,6 +65,7 @@ class Rules(NamedTuple):
     choices: tuple[str, ...]
     aliases: Aliases
     contains: bool
+    case_counts: bool = False
     order: DateOrder | None = None
     mark: DecimalMark | None = None
     decimals: int | None = None
@@ -104,7 +107,8 @@ def find_spans(schema: Schema, field: FieldDef, text: str) -> list[Span]:
 def own_rules(field: FieldDef) -> Rules:
     """Returns the field's rules with no date order or decimal mark."""
     aliases = tuple((name, tuple(spellings)) for name, spellings in field.aliases.items()) if field.aliases else ()
-    return Rules(field.kind, field.pattern, tuple(field.choices), aliases, field.match == "contains")
+    case_counts = field.case_counts and field.has_setting("case_counts")
+    return Rules(field.kind, field.pattern, tuple(field.choices), aliases, field.match == "contains", case_counts)
 
 
 def rules_of(schema: Schema, field: FieldDef) -> Rules:
@@ -133,9 +137,9 @@ def read(rules: Rules, raw: str, number: bool = False) -> Value:
 
 def _by_name(rules: Rules, text: str) -> Value | None:
     """Returns the one choice or alias that the text names. Without one, a choice's text doesn't fit."""
-    if whole := rules.names.whole(text):
-        return _named(rules, whole)
-    names = rules.names.inside(text) if rules.contains else []
+    names = rules.names.inside(text) if rules.contains else list(filter(None, [rules.names.whole(text)]))
+    if rules.case_counts:
+        names = [name for name in names if rules.names.has_case_of(name, text)]
     if len(names) == 1:
         return _named(rules, names[0])
     if rules.kind != "choice":
@@ -169,7 +173,14 @@ def _of_kind(rules: Rules, text: str, number: bool = False) -> Value:
     if rules.kind == "checkbox":
         state = checkboxes.parse(text)
         return Value(state, state) if state else _misfit(rules, text, "Neither yes nor no.")
-    return Value(text, code_key(text) if rules.kind == "code" else text_key(text))
+    return _as_text(rules, text)
+
+
+def _as_text(rules: Rules, text: str) -> Value:
+    key = code_key(text) if rules.kind == "code" else text_key(text)
+    if rules.case_counts:
+        return Value(text, key, cased=(cased_letters(text),))
+    return Value(text, key, cased=() if rules.kind == "code" else units.cased_symbols(text))
 
 
 def _parsable(text: str) -> str:
@@ -211,7 +222,7 @@ def _two_ways(text: str, key: str, readings: list[Value]) -> Value:
 def _misfit(rules: Rules, text: str, note: str) -> Value:
     """Returns the value of a text that doesn't fit. It equals only the same text: `1.2.3` is not 123."""
     if rules.kind in ("text", "code", "choice"):
-        return Value(text, code_key(text) if rules.kind == "code" else text_key(text), False, note)
+        return _as_text(rules, text)._replace(fits=False, note=note)
     has_digits = any(map(str.isdecimal, text))
     return Value(text, "?" + (code_key(text) if has_digits else text_key(text)), False, note)
 
@@ -219,8 +230,9 @@ def _misfit(rules: Rules, text: str, note: str) -> Value:
 def _named(rules: Rules, name: str) -> Value:
     """Returns the value of a choice or alias. Its name is written in the schema, so no document's locale reads it."""
     value = _of_kind(rules._replace(order=None), clean(name), number=True)
-    is_worded = rules.kind in ("text", "choice")
-    return value._replace(key=code_key(name)) if is_worded and name in rules.names.apart_by_punctuation else value
+    if rules.kind in ("text", "choice") and name in rules.names.apart_by_spelling:
+        return value._replace(key=code_key(name), cased=(cased_letters(name),))
+    return value
 
 
 def _pattern_values(rules: Rules, text: str, number: bool) -> list[Value]:

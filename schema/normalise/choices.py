@@ -6,7 +6,7 @@ import regex
 
 from schema.locales import language_data
 from schema.normalise.text_keys import text_key
-from schema.text import clean, code_key, find_phrase
+from schema.text import cased_letters, clean, code_key, find_phrase
 
 Aliases = tuple[tuple[str, tuple[str, ...]], ...]
 
@@ -23,11 +23,15 @@ class ChoiceSpellings:
         by_key = {code_key(choice): choice for choice in choices}
         pairs = [(choice, choice) for choice in choices]
         for name, spellings in aliases:
-            pairs += [(spelling, by_key.get(code_key(name), name)) for spelling in (name, *spellings)]
+            meant = name if name in choices else by_key.get(code_key(name), name)
+            pairs += [(spelling, meant) for spelling in (name, *spellings)]
+        self._choices = frozenset(choices)
         self._spellings = [(clean(spelling), name) for spelling, name in pairs]
 
     def whole(self, text: str) -> str | None:
         """Returns the name that all of the text stands for, apart from a card's last digits."""
+        if text in self._choices:  # two choices may differ only in case, as m and M do
+            return text
         if name := self._exact.get(code_key(text)):
             return name
         for bare in _undecorated(text):
@@ -40,6 +44,11 @@ class ChoiceSpellings:
         if name := self.whole(text):
             return [name]
         return list(dict.fromkeys(name for _, _, name in self.spans(text)))
+
+    def has_case_of(self, name: str, text: str) -> bool:
+        """Returns whether the text has one of the name's spellings in just its letter case."""
+        letters = cased_letters(text)
+        return any(cased_letters(spelling) in letters for spelling, each in self._spellings if each == name)
 
     def spans(self, text: str) -> list[tuple[int, int, str]]:
         """Returns where names stand in a line.
@@ -54,8 +63,8 @@ class ChoiceSpellings:
         return kept
 
     @cached_property
-    def apart_by_punctuation(self) -> frozenset[str]:
-        """The names that only punctuation tells apart, such as coop and co-op."""
+    def apart_by_spelling(self) -> frozenset[str]:
+        """The names that only punctuation or letter case tells apart, such as coop and co-op."""
         groups: dict[str, set[str]] = {}
         for _, name in self._spellings:
             groups.setdefault(text_key(name), set()).add(name)

@@ -9,11 +9,14 @@ _GAP = regex.compile(r"(?:[^\p{L}\p{M}\p{N}\p{Sm}\p{Sc}\p{So}]|[|~])+")
 _ADDRESS = regex.compile(r"(?<![\w.%+-])[\w.%+-]{1,64} ?@ ?[\w.-]{1,250}\.\p{L}{2,}|\b(?:https?://|www\.)\S{0,2000}\w")
 _IN_BRACKETS = regex.compile(r"\((\p{Sc}?\d[\d,.]{0,30}[.,]\d\d)\)")
 """How accounts write a minus."""
+_ALL_IN_BRACKETS = regex.compile(r"^\((?!\d+\))(\p{Sc}? ?\d[\d,.]{0,30} ?%?)\)$")
+"""The same for any amount that stands alone. A bare (1) numbers a clause."""
 _EMPTY_BOX = regex.compile(r"\[ ?\]")
 _NO_JOINER = str.maketrans("", "", " ,;#()[]{}“”„«»、")
 _SIGN = regex.compile(r"(?:^|[ (:])(-?\.|-|~)$")
 _STARTS_AN_AMOUNT = regex.compile(r"\p{Sc}?\d")
-_GRADE = regex.compile(r"(?r)(?:(?<!\p{L})\p{L}{1,2}|\d)$")
+_GRADE = regex.compile(r"(?r)(?:(?<!\p{L})\p{L}{1,2}|(?<!\p{L})(?:aaa|bbb|ccc)|\d)$")
+_AFTER_A_GRADE = regex.compile(r"- ?[(),;/]")
 
 
 def text_key(text: str) -> str:
@@ -21,7 +24,8 @@ def text_key(text: str) -> str:
     if _ONLY_WORDS.fullmatch(text) and "www." not in text.lower():
         return letters(text) or code_key(text)
     folded = plain(fold(numerals_apart(text))).replace("⁄", "/").replace("”", '"').replace("“", '"')
-    folded = _EMPTY_BOX.sub("☐", _IN_BRACKETS.sub(r" -\1 ", folded))
+    folded = _IN_BRACKETS.sub(r" -\1 ", _ALL_IN_BRACKETS.sub(r"-\1", folded))
+    folded = _EMPTY_BOX.sub("☐", folded).replace("!=", "≠")
     addresses = [match.span() for match in _ADDRESS.finditer(folded)]
 
     def kept(gap: regex.Match[str]) -> str:
@@ -59,7 +63,8 @@ def _suffix(text: str, start: int, gap: str, before: str, after: str) -> str:
     if mark == "#":
         counts = _ends_in_lone_letter(before) and not is_inside_word
     elif mark == "-":
-        counts = gap == mark and not after and bool(_GRADE.search(before))
+        ends_there = (gap == mark and not after) or _AFTER_A_GRADE.match(gap)
+        counts = bool(ends_there and _GRADE.search(text[max(0, start - 4) : start]))
     else:
         counts = before[-1:].isdecimal() and _is_feet_or_inches(text, start, is_inside_word)
     return mark if counts else ""

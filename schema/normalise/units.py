@@ -61,12 +61,36 @@ def home_mark(unit: str) -> DecimalMark | None:
 
 def agree(a: str, b: str) -> bool:
     """Returns whether two units can be the same. One that isn't given agrees with any."""
-    if not a or not b or _bare(a) == _bare(b):
+    if not a or not b:
         return True
+    if _bare(a) == _bare(b):
+        return not differ_in_case(cased_symbols(f"1 {a}"), cased_symbols(f"1 {b}"))
     if all(map(is_currency, f"{a} {b}".split())):
         ours, theirs = currencies(a), currencies(b)
         return not ours or not theirs or not set(ours).isdisjoint(theirs)
     return not _measures(a).isdisjoint(_measures(b))
+
+
+def cased_symbols(text: str) -> tuple[str, ...]:
+    """Returns the units after a text's numbers that mean another in another case, such as mW and MW.
+
+    One that is written as neither, such as mw, is empty.
+    """
+    found = _symbol_after_number().findall(text)
+    if not found:
+        return ()
+    listed = language_data("values")["units_by_case"]
+    return tuple(symbol if symbol in listed else "" for symbol in found)
+
+
+def differ_in_case(ours: tuple[str, ...], theirs: tuple[str, ...]) -> bool:
+    """Returns whether two texts that are otherwise the same have other letter cases where that counts."""
+    return any(one and other and one != other for one, other in zip(ours, theirs, strict=False))
+
+
+@cache
+def _symbol_after_number() -> re.Pattern[str]:
+    return re.compile(rf"\d ?({'|'.join(language_data('values')['units_by_case'])})\b", re.IGNORECASE)
 
 
 def is_measure(word: str) -> bool:

@@ -42,15 +42,30 @@ def with_kind(label: Label, old: Kind, field: FieldDef) -> Label:
 
     What was only ever text, such as 1.459, may now read two ways.
     """
-    if label.value is None or label.two_ways or _family(old) == _family(field.kind):
+    value = label.value
+    if value is None or _family(old) == _family(field.kind):
         return label
-    if old in AMOUNTS and unmistakable(label.value) != label.value:
+    if label.also:
+        label = label.but(also=tuple(_accepted_with_kind(text, old, field.kind) for text in label.also))
+    if label.two_ways:
+        return label
+    if old in AMOUNTS and unmistakable(value) != value:
         return label.but(was_amount=True)
     if field.kind in AMOUNTS and label.was_amount:
         return label.but(was_amount=False)
-    if field.kind in BY_CONVENTION and read(own_rules(field), label.value).ambiguous:
+    if field.kind in BY_CONVENTION and read(own_rules(field), value).ambiguous:
         return label.but(two_ways=True)
     return label
+
+
+def _accepted_with_kind(text: str, old: Kind, new: Kind) -> str:
+    """Returns an accepted value, spelt so that it needs none of a label's marks.
+
+    The amount 1.459 becomes 1.4590. The text 1.459 becomes 1,459, which still reads two ways as an amount.
+    """
+    if old in AMOUNTS:
+        return unmistakable(text)
+    return text.replace(".", ",") if new in AMOUNTS and unmistakable(text) != text else text
 
 
 def canonical(schema: Schema, name: str, entry: Entry, was_text: Container[str] = ()) -> Entry:

@@ -1,4 +1,7 @@
-"""Whether two values are the same. Scoring, row pairing, review, merging and the audit all ask here."""
+"""Whether two values are the same. Scoring, row pairing, review, merging and the audit all ask here.
+
+What a field's looser rules let pass besides is for `verdicts.FieldScorer` to say, and only of a reader's answer.
+"""
 
 import re
 from collections.abc import Callable
@@ -9,11 +12,11 @@ from schema.fields import FieldDef, Schema
 from schema.labels import Label
 from schema.limits import LONGEST_TYPED
 from schema.locales import UNKNOWN, Locale, language_data
-from schema.normalise import AMOUNTS, Rules, Value, normalise, own_rules, read, rules_of, units
+from schema.normalise import AMOUNTS, BY_CONVENTION, Rules, Value, amounts, normalise, own_rules, read, rules_of, units
 from schema.normalise.text_keys import text_key
 from schema.text import clean, plain
 from schema.values.conventions import is_dotted
-from schema.values.stored import is_in_stored_form, stored_value, value_of
+from schema.values.stored import accepted_value, is_in_stored_form, stored_value, value_of
 
 Match = Literal["same", "different", "undecided"]
 """`undecided` where one of them reads two ways, and only one of those is the other."""
@@ -30,6 +33,8 @@ def no_locale() -> Locale:
 
 def compare(a: Value, b: Value) -> Match:
     if a.unit != b.unit and not units.agree(a.unit, b.unit):
+        return "different"
+    if a.cased != b.cased and units.differ_in_case(a.cased, b.cased):
         return "different"
     if not (a.readings or b.readings):
         return "same" if a.key == b.key else "different"
@@ -78,17 +83,23 @@ class Comparator:
         self._schema, self._field, self._habit = schema, field, habit
         self._own, self._rules = own_rules(field), rules_of(schema, field)
         self._conventions = self._own.conventions
+        self._folds_case = field.kind in ("text", "code") and not field.case_counts
 
     def true(self, value: str, printed: str | None = None, two_ways: bool = False) -> Value:
         """Returns a label's value, from its bare members."""
         return stored_value(self._own, value, printed, two_ways)
+
+    def accepted(self, text: str, true: Value) -> Value:
+        return accepted_value(self._own, text, true)
 
     def is_plainly_same(self, value: str, answer: str) -> bool:
         """Returns whether the answer is a settled label's value letter for letter, so that neither has to be read.
 
         Without this short cut, scoring a run that is mostly right takes 1.4 times as long.
         """
-        is_same = answer == value or (self._field.kind in ("text", "code") and answer.lower() == value.lower())
+        is_same = answer == value or (
+            self._folds_case and answer.lower() == value.lower() and not units.cased_symbols(value)
+        )
         return is_same and is_in_stored_form(self._own, value)
 
     def given(self, answer: str | None, number: bool = False) -> Value:
@@ -98,7 +109,30 @@ class Comparator:
         """Returns the keys of all the labels that an answer could be the same as."""
         values = [self.given(answer, number), self.true(answer)]
         values += [read(rules, answer, number) for rules in self._conventions]
+        values += self._whole_numbers(answer) if number else []
         return {key for value in values for key in _keys(value)}
+
+    def readings(self, answer: str, number: bool) -> list[Value]:
+        """Returns all that an answer may mean by any convention. Text that doesn't fit its field is just that."""
+        values = [self.given(answer, number), *(read(rules, answer, number) for rules in self._conventions)]
+        fitting = {each.key: each for value in values for each in value.readings or (value,) if each.fits}
+        return list(fitting.values()) or values[:1]
+
+    def is_read_as_printed(self, true: Value, printed: str | None, answer: str, reading: Value) -> bool:
+        """Returns whether the answer has this reading by every convention that the label's print follows."""
+        printed_by = self._giving(true, printed or "")
+        is_so_read = bool(printed_by) and printed_by <= self._giving(reading, answer)
+        return is_so_read and not reading.ambiguous and units.agree(reading.unit, self.given(answer).unit)
+
+    def _whole_numbers(self, answer: str) -> list[Value]:
+        """Returns the texts that a whole JSON number stands for in a field that isn't a number's: 1, 1.0 and 1.00.
+
+        Other zeros may mean something, as in the code 007, the section 1.10 or the thousand 1.000.
+        """
+        number = None if self._field.kind in BY_CONVENTION else amounts.parse_json_number(answer.strip())
+        if number is None or number != number.to_integral_value():
+            return []
+        return [self.given(f"{int(number)}{zeros}") for zeros in ("", ".0", ".00")]
 
     def is_no_answer(self, answer: str | None) -> bool:
         """Returns whether it is blank, or a word such as N/A that is none of the field's choices and aliases."""
@@ -132,6 +166,8 @@ class Comparator:
                 return "same", False
         elif self._own.contains and matches(true, self.true(answer)):
             return "same", False  # an alias inside both must not set the same text apart
+        elif number and any(matches(true, each) for each in self._whole_numbers(answer)):
+            return "same", False
         if number or not self._may_turn_on_convention(answer):
             return match, False
         return self._compare_readings(true, printed, answer, given, shown)

@@ -61,6 +61,12 @@ def stored_value(rules: Rules, text: str, printed: str | None = None, two_ways: 
     return _with_printed_unit(value, read(rules, printed)) if printed and not value.unit else value
 
 
+def accepted_value(rules: Rules, text: str, own: Value) -> Value:
+    """Returns what one of a label's accepted values says. An amount without a unit has that of the label's `own`."""
+    value = stored_value(rules, text)
+    return value if value.unit else value._replace(unit=own.unit)
+
+
 def _stored_amount(rules: Rules, text: str) -> Value:
     if not is_in_stored_form(rules, text):
         return read(rules, text, True)

@@ -1,11 +1,14 @@
 """What becomes of one answer against its label."""
 
+from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from schema.answers import Answer
 from schema.fields import FieldDef, Schema
 from schema.labels import Label
+from schema.normalise import Value
 from schema.values.compare import Comparator, LocaleSource, no_locale
+from schema.values.loose import LooseRule, is_loose, loose_rule
 from schema.wording import plural, some
 
 Outcome = Literal[
@@ -22,11 +25,14 @@ Outcome = Literal[
 ]
 """The five outcomes, an error in their place, or the reason why a field is left out."""
 
-LooseRule = Literal["also", "tolerance", "tolerance_percent", "likeness"]
-"""What lets an answer pass that isn't the label's value: one of its accepted values, or a setting of its field."""
+BareLabel = tuple[str | None, str | None, bool, Sequence[str]]
+"""A label's `value`, `printed`, `two_ways` and `also`."""
+BareAnswer = tuple[str | None, bool] | tuple[str | None, bool, bool]
+"""An answer's `value` and `number`, and then `wrong_shape` if that is set."""
 
 NO_ANSWER = Answer.model_construct()
 UNDECIDED = "Left out: it is right by one reading and wrong by another, and nothing tells which is meant."
+WRONG_SHAPE = "It came as a list or an object where that can't stand, or in place of one, so it matches nothing."
 
 
 class Verdict(NamedTuple):
@@ -40,55 +46,108 @@ class Verdict(NamedTuple):
     """It is correct only by this rule."""
 
 
-_INVENTED, _CORRECT_ABSENT = Verdict("invented"), Verdict("correct_absent")
+_INVENTED, _CORRECT_ABSENT, _WRONG = Verdict("invented"), Verdict("correct_absent"), Verdict("wrong")
 _EXACT, _CORRECT = Verdict("correct", exact=True), Verdict("correct")
 _OUTCOMES: dict[str, Outcome] = {"same": "correct", "different": "wrong", "undecided": "undecided"}
+
+
+def bare_label(label: Label | None) -> BareLabel:
+    """Returns all that a verdict takes from a label. No label stands for a table's empty cell."""
+    return (label.value, label.printed, label.two_ways, label.also) if label else (None, None, False, ())
+
+
+def bare_answer(answer: Answer) -> BareAnswer:
+    return (answer.value, answer.number, True) if answer.wrong_shape else (answer.value, answer.number)
 
 
 class FieldScorer:
     """Gives the verdicts on one field's answers."""
 
     def __init__(self, schema: Schema, field: FieldDef, habit: LocaleSource = no_locale) -> None:
+        self.field = field
         self.comparator = Comparator(schema, field, habit)
+        self._is_loose = is_loose(field)
 
     def of_label(self, label: Label | None, answer: Answer, shown: LocaleSource = no_locale) -> Verdict:
         """Returns the verdict on an answer. No label stands for a table's empty cell."""
-        true = (label.value, label.printed, label.two_ways) if label else (None, None, False)
-        return self.verdict(*true, answer.value, answer.number, shown)
+        return self.verdict(bare_label(label), bare_answer(answer), shown)
 
-    def verdict(
-        self,
-        value: str | None,
-        printed: str | None,
-        two_ways: bool,
-        answer: str | None,
-        number: bool,
-        shown: LocaleSource,
-    ) -> Verdict:
+    def verdict(self, label: BareLabel, given: BareAnswer, shown: LocaleSource) -> Verdict:
         """Returns the verdict from the bare members of a label and an answer.
 
         `shown` is asked for the document's locale if need be.
         """
+        value, printed, two_ways, also = label
+        if len(given) > 2:
+            return _INVENTED if value is None else _WRONG
+        answer, number = given
         comparator = self.comparator
         if value is None:
             return _CORRECT_ABSENT if comparator.means_absent(answer, number) else _INVENTED
         if answer and not two_ways and comparator.is_plainly_same(value, answer):
             return _EXACT if _is_exact(value, printed, answer) else _CORRECT
-        return self._in_full(value, printed, two_ways, answer, number, shown)
-
-    def _in_full(
-        self, value: str, printed: str | None, two_ways: bool, answer: str | None, number: bool, shown: LocaleSource
-    ) -> Verdict:
-        """Returns the verdict after reading both the label and the answer."""
-        comparator = self.comparator
         true = comparator.true(value, None if answer == printed else printed, two_ways)
         if answer is None or not answer.strip():
             return Verdict("missing", misfit=not true.fits)
-        match, by_context = comparator.compare(true, printed, answer, number, shown)
-        if match != "same" and comparator.is_no_answer(answer):
+        verdict = self._strictly(value, true, printed, answer, number, shown)
+        if verdict.outcome == "correct" or not (also or self._is_loose):
+            return verdict
+        return _best(verdict, self._loosely(true, printed, also, answer, number, shown))
+
+    def _strictly(
+        self, value: str, true: Value, printed: str | None, answer: str, number: bool, shown: LocaleSource
+    ) -> Verdict:
+        match, by_context = self.comparator.compare(true, printed, answer, number, shown)
+        if match != "same" and self.comparator.is_no_answer(answer):
             return Verdict("missing", misfit=not true.fits)
         exact = match == "same" and _is_exact(value, printed, answer)
         return Verdict(_OUTCOMES[match], exact, not true.fits, by_context)
+
+    def _loosely(
+        self, true: Value, printed: str | None, also: Sequence[str], answer: str, number: bool, shown: LocaleSource
+    ) -> Iterator[Verdict]:
+        """Yields what each accepted value makes of an answer, and then what the field's settings do."""
+        comparator = self.comparator
+        accepted = [comparator.accepted(text, true) for text in also]
+
+        def meaning(value: Value, rule: LooseRule | None) -> Verdict:
+            """Returns whether the answer means this value. It is first read as the label's print is."""
+            if not number and comparator.is_read_as_printed(true, printed, answer, value):
+                return Verdict("correct", loose=rule)
+            match, by_context = comparator.compare(value, None, answer, number, shown)
+            return Verdict(_OUTCOMES[match], by_context=by_context, loose=rule)
+
+        yield from (meaning(each, "also") for each in accepted)
+        if not self._is_loose or comparator.is_no_answer(answer):
+            return
+        readings = comparator.readings(answer, number)
+        for wanted in (true, *accepted):
+            yield from self._by_settings(wanted, readings, meaning)
+
+    def _by_settings(
+        self, wanted: Value, readings: list[Value], meaning: Callable[[Value, LooseRule | None], Verdict]
+    ) -> Iterator[Verdict]:
+        """Yields a verdict for each of the answer's readings that is near enough. The label may have two as well."""
+        rules = [[loose_rule(self.field, own, each) for own in wanted.readings or (wanted,)] for each in readings]
+        if all(map(all, rules)):  # however it is read
+            yield Verdict("correct", loose=rules[0][0])
+        for reading, its_rules in zip(readings, rules, strict=True):
+            if all(its_rules):
+                yield meaning(reading, its_rules[0])
+            elif any(its_rules):
+                yield Verdict("undecided")
+
+
+def _best(strict: Verdict, others: Iterator[Verdict]) -> Verdict:
+    """Returns the first of the others that is correct. Without one, an undecided one leaves the answer undecided."""
+    best = strict
+    for other in others:
+        best = best._replace(by_context=best.by_context or other.by_context)
+        if other.outcome == "correct":
+            return best._replace(outcome="correct", loose=other.loose)
+        if other.outcome == "undecided":
+            best = best._replace(outcome="undecided")
+    return best
 
 
 def _is_exact(value: str, printed: str | None, answer: str) -> bool:

@@ -198,7 +198,7 @@ def join_twin(first: ImportedDocument, twin: ImportedDocument) -> str:
 def _content(entry: Entry, *, places: bool = False) -> object:
     """Returns what a label says, apart from who made and checked it."""
     if isinstance(entry, Label):
-        where = (entry.printed, entry.places, entry.test) if places else None
+        where = (entry.printed, entry.places, entry.test, entry.also) if places else None
         return entry.state, entry.value, entry.two_ways, entry.reason, where
     cells = [{name: _content(cell, places=places) for name, cell in row.cells.items()} for row in entry.rows]
     return cells, [set(row.unlabelled) for row in entry.rows]

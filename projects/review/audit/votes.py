@@ -67,14 +67,15 @@ class ReadingVotes:
                 yield cell, vote
 
     def _vote(self, subject: AuditedLabel, answer: Answer | None) -> Rival | None:
-        if answer is None or answer.value is None:
+        if answer is None or answer.value is None or answer.wrong_shape:
             return None
         if subject.column not in self._scorers:
             self._scorers[subject.column] = FieldScorer(self._schema, subject.field, self._habit)
         verdict = self._scorers[subject.column].of_label(subject.label, answer, self._shown_locale)
-        if verdict.outcome == "correct":
+        if verdict.outcome == "correct" and not verdict.loose:
             return subject.rival(subject.value, answer.places)
-        if verdict.outcome not in ("wrong", "invented"):
+        # An answer that is only near enough says another value. One that a person has accepted casts no doubt.
+        if verdict.outcome not in ("wrong", "invented", "correct") or verdict.loose == "also":
             return None
         schema = self._schema.in_locale(self._shown_locale()) if verdict.by_context else self._schema_in_locale
         value = normalise(schema, subject.field, answer.value, number=answer.number)

@@ -15,6 +15,7 @@ from projects.store.labels import checks_needed
 from schema.answers import Reading
 from schema.labels import Truth
 from schema.values.unasked import ALL_ASKED, Unasked
+from schema.values.verdicts import BareAnswer, BareLabel
 
 _BLOCK = "documents.id BETWEEN :first AND :last"
 _LISTED = "documents.id IN (SELECT value FROM json_each(:ids))"
@@ -36,10 +37,10 @@ LEFT JOIN fields ON fields.id = field_id
 WHERE status != 'removed' AND {which} GROUP BY documents.id ORDER BY documents.id
 """
 
-BareLabels = Mapping[str, tuple[str | None, str | None, bool] | None]
-"""Each label's `value`, `printed` and `two_ways` by its field's name, or None for one that is unchecked."""
-BareAnswers = Mapping[str, tuple[str | None, bool]]
-"""Each answer's `value` and `number`, by the name that the reader wrote."""
+BareLabels = Mapping[str, BareLabel | None]
+"""By the field's name. None for one that is unchecked."""
+BareAnswers = Mapping[str, BareAnswer]
+"""By the name that the reader wrote."""
 
 
 class ChangeCursor(NamedTuple):
@@ -97,7 +98,7 @@ class AnsweredDocument(NamedTuple):
 
     def bare_labels(self) -> BareLabels:
         labels = {
-            name: (label.get("value"), label.get("printed"), label.get("two_ways", False))
+            name: (label.get("value"), label.get("printed"), label.get("two_ways", False), label.get("also", ()))
             for name, label in from_json(self.inputs.fields_json, cache_strings="keys").items()
         }
         return labels | dict.fromkeys(from_json(self.unchecked_json))

@@ -84,6 +84,8 @@ def labels_agree(field: FieldDef | None, a: Label, b: Label) -> bool:
     """Whether two labels can be merged into one. With no field, they are an extra field's."""
     if (a.state, a.reason) != (b.state, b.reason) or not _places_agree(a.places, b.places):
         return False
+    if set(a.also) != set(b.also):  # or one person's check would come to stand for values that they never saw
+        return False
     if field is None:
         if a.test and b.test and a.test.kind != b.test.kind:
             return False
@@ -107,7 +109,7 @@ def content(label: Label | None) -> tuple[object, ...] | None:
     """Returns what a label says, without who made or checked it."""
     if label is None:
         return None
-    return label.state, label.value, label.two_ways, label.printed, label.reason, label.places
+    return label.state, label.value, label.two_ways, label.printed, label.reason, label.places, label.also
 
 
 def _rank(version: LabelVersion) -> tuple[bool, bool, bool, bool, str, str]:
