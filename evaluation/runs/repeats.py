@@ -14,7 +14,7 @@ from schema.normalise import BY_CONVENTION, Value, normalise
 from schema.runs import Run
 from schema.values.compare import matches, means_absent
 from schema.values.stored import NO_VALUE
-from schema.values.verdicts import NO_ANSWER
+from schema.values.verdicts import NO_ANSWER, bare_answer
 
 
 class RepeatChange(Model):
@@ -70,8 +70,10 @@ def _answer(answers: Mapping[str, Answer], field: FieldDef) -> Answer:
 
 
 def _differ(schema: Schema, field: FieldDef, subject: ScoredDocument, said: list[tuple[Answer, Reading]]) -> bool:
-    if len({(answer.value, answer.number) for answer, _ in said}) < 2:
+    if len({bare_answer(answer) for answer, _ in said}) < 2:
         return False
+    if any(answer.wrong_shape for answer, _ in said):
+        return True
     values = []
     for answer, reading in said:
         local = subject.schema_for(schema)

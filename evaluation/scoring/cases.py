@@ -7,9 +7,10 @@ from typing import Literal, NamedTuple
 
 from projects.answer_locales import ScoredDocument
 from schema.answers import Answer
-from schema.fields import Reason
+from schema.fields import FieldDef, Reason
 from schema.labels import Label, Place, Slot
 from schema.text import clean
+from schema.values.loose import LooseRule, why_loose
 from schema.values.verdicts import NO_ANSWER, Outcome
 
 _LONGEST_QUOTED = 60
@@ -37,6 +38,8 @@ class Selection:
     table: str | None = None
     reason: Reason | None = None
     """Takes only the labels that are absent for this reason."""
+    loose: bool = False
+    """Takes only the matches that a looser rule allowed."""
     run: str = ""
     """In a comparison, whose cases they are."""
     before: str = ""
@@ -84,6 +87,8 @@ class Case(NamedTuple):
     exact: bool = False
     remark: str = ""
     """What `why` says beyond the outcome's meaning."""
+    loose: LooseRule | None = None
+    """It is a match only by this rule. A table's cell has this and `answer` too."""
 
     @classmethod
     def of(cls, subject: ScoredDocument, slot: Slot | None, verdict: str, failed: bool, why: str = "") -> "Case":
@@ -94,6 +99,11 @@ class Case(NamedTuple):
     def left_out(cls, subject: ScoredDocument, slot: Slot | None, verdict: str, why: str) -> "Case":
         """Returns a case of this document that is neither right nor wrong."""
         return cls(subject.key, subject.name, slot, verdict, False, why=why, outcome="left_out")
+
+    def let_pass(self, field: FieldDef, rule: LooseRule, where: str = "") -> "Case":
+        """Returns it as a match that only this rule allowed."""
+        why = f"{where} It counts as correct only because it is {why_loose(field, rule)}."
+        return self._replace(verdict="loose match", why=why.strip(), loose=rule)
 
     @property
     def field(self) -> str:

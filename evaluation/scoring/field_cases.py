@@ -13,7 +13,7 @@ from schema.fields import FieldDef, Schema
 from schema.labels import Label, Slot
 from schema.normalise import normalise, units
 from schema.values.stored import value_of
-from schema.values.verdicts import NO_ANSWER, UNDECIDED, Verdict
+from schema.values.verdicts import NO_ANSWER, UNDECIDED, WRONG_SHAPE, Verdict
 
 WORDS: dict[CaseOutcome, str] = {
     "correct": "correct",
@@ -45,13 +45,13 @@ _MEANINGS: dict[CaseOutcome, str] = {
 }
 _NOT_ASKED = "Left out: it came after the run, so the reader was not asked for it."
 _ORDER: tuple[CaseOutcome, ...] = (*FAILURES, "incomplete", "error", "correct", "correct_absent", "complete", *LEFT_OUT)
-_Rank = tuple[int, bool]
+_Rank = tuple[int, bool, bool]
 _FAILED: tuple[CaseOutcome, ...] = (*FAILURES, "error", "incomplete")
 _MOST_FOLLOWED = 1000
 
 
 def select(scores: Scores, selection: Selection) -> list[CaseKey]:
-    """Returns the cases that a figure counts: failures first, and the correct but not exact before the exact.
+    """Returns the cases that a figure counts: failures first, and then from the loose matches to the exact.
 
     It counts `values`, by default the scored ones, or whole documents: the judged `documents`, `errors` or `unread`.
     """
@@ -123,13 +123,14 @@ class _Selected:
         if selection.what != "values":
             if not _is_among(document, selection.what):
                 return []
-            return [((_ORDER.index(_document_outcome(document)), False), None)]
+            return [((_ORDER.index(_document_outcome(document)), False, False), None)]
         outcomes = selection.verdicts or SCORED
         return [
-            ((_ORDER.index(verdict.outcome), verdict.exact), field)
+            ((_ORDER.index(verdict.outcome), not verdict.loose, verdict.exact), field)
             for field, verdict in document.verdicts.items()
             if selection.field in (None, document.row(field))
             and verdict.outcome in outcomes
+            and (verdict.loose or not selection.loose)
             and (selection.reason is None or document.inputs.reasons.get(field) == selection.reason)
         ]
 
@@ -167,6 +168,9 @@ def _field_case(schema: Schema, document: DocumentScore, name: str) -> Case:
         return _worded(document, name, "error", document.error or "The reader gave no cause.")
     if name in document.unasked:
         return _worded(document, name, verdict.outcome, _NOT_ASKED)._replace(verdict="not asked")
+    if verdict.loose:
+        field = schema.field(name) or document.extra_fields[name]
+        return _worded(document, name, "correct", "").let_pass(field, verdict.loose)
     meaning = "Written just as in the label." if verdict.exact else _MEANINGS[verdict.outcome]
     remark = _remark(schema, document, name)
     why = f"{meaning} {remark}" if remark else meaning
@@ -233,6 +237,8 @@ def _remark(schema: Schema, document: DocumentScore, name: str) -> str:
     answer = document.answers.get(name, NO_ANSWER)
     if name in document.unanswered_extra_fields:
         return "The run has nothing under this name: if the test is newer than the run, run again."
+    if answer.wrong_shape and outcome in FAILURES:
+        return WRONG_SHAPE
     if outcome in ("missing", "correct_absent") and answer.reason:
         return f"Its reason: {answer.reason}"
     field = schema.field(name) or document.extra_fields.get(name)
@@ -249,6 +255,8 @@ def _how_it_was_taken(schema: Schema, document: DocumentScore, field: FieldDef, 
     true = value_of(field, document.truth.fields.get(field.name))
     if not units.agree(true.unit, value.unit):
         return f"It is in {value.unit}, and the label in {true.unit}."
+    if true.key == value.key and units.differ_in_case(true.cased, value.cased):
+        return "Only the letter case differs, and here that counts."
     said = []
     if value.fits and value.text != answer.value.strip():
         said.append(f"It is taken as {value.text}.")

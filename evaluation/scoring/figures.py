@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
-from evaluation.scoring.cases import Case, CaseOutcome, Selection
+from evaluation.scoring.cases import Case, CaseOutcome, Selection, shortened
 from evaluation.scoring.intervals import SMALL, Share, percent
 from projects.system.text_table import text_table
 from schema.text import clean
@@ -13,6 +13,9 @@ from schema.wording import plural
 MARKS: dict[CaseOutcome, str] = {"missing": "-", "wrong": "x", "invented": "+", "error": "!"}
 SMALL_MARK = "*"
 SMALL_LEGEND = f"{SMALL_MARK} under {SMALL} documents"
+LOOSE = "loose"
+"""The heading of the column that a matrix has only if a looser rule let something pass."""
+MOST_LOOSE_LISTED = 20
 
 
 class Figure(NamedTuple):
@@ -72,6 +75,12 @@ class Matrix(NamedTuple):
     corner: str = ""
     """The heading over the rows' titles."""
 
+    def with_column(self, title: str, cells: Sequence[MatrixCell]) -> "Matrix":
+        """Returns a copy with one more column, which is empty below these cells."""
+        padded = [*cells, *[()] * (len(self.rows) - len(cells))]
+        rows = [row._replace(cells=[*row.cells, cell]) for row, cell in zip(self.rows, padded, strict=True)]
+        return self._replace(columns=[*self.columns, title], rows=rows)
+
     def map(self, change: Callable[[Figure], Figure]) -> "Matrix":
         """Returns a copy with every figure changed."""
         rows = []
@@ -112,6 +121,21 @@ def ratio_figure(part: int, whole: int, caption: str, selection: Selection, titl
 
 def error_figure(errors: Sequence[Case]) -> Figure:
     return count_figure(len(errors), noun_for(len(errors), "error"), Selection("errors"), "error")
+
+
+def loose_figure(number: int, field: str | None = None) -> Figure:
+    """Returns the figure for the matches that only a looser rule allowed."""
+    figure = count_figure(number, "loose matches", Selection(field=field, loose=True))
+    return figure._replace(caption="loose match") if number == 1 else figure
+
+
+def loose_text(cases: Sequence[Case], total: int) -> str:
+    """Returns a table of the first loose matches, for the terminal."""
+    listed = cases[:MOST_LOOSE_LISTED]
+    lines = [["document", "field", "true", "read", "rule"]]
+    lines += [[*map(shortened, (each.document, each.field, each.true, each.read)), each.loose or ""] for each in listed]
+    rest = f"\nand {total - len(listed):,} more, which --json lists" if total > len(listed) else ""
+    return f"Counted as correct only by a looser rule:\n{text_table(lines)}{rest}"
 
 
 def left_out_counts(left_out: Mapping[str, Sequence[Case]], words: Mapping[str, tuple[str, str]]) -> list[Figure]:

@@ -1,14 +1,18 @@
 """The fields' matrix, as the terminal, the window and the report all show it."""
 
 from evaluation.scoring.cases import Selection
-from evaluation.scoring.field_cases import WORDS
+from evaluation.scoring.field_cases import WORDS, case, select
 from evaluation.scoring.figures import (
+    LOOSE,
     MARKS,
+    MOST_LOOSE_LISTED,
     SMALL_LEGEND,
     Figure,
     Matrix,
     MatrixCell,
     MatrixRow,
+    loose_figure,
+    loose_text,
     notes_text,
     noun_for,
     sentence,
@@ -30,7 +34,8 @@ def headline(scores: Scores) -> list[Figure]:
     counts = scores.counts()
     correct = _ratio(counts.correct, counts.printed, "printed values correct", Selection(), scores.correct_share())
     failures = [_count(getattr(counts, outcome), outcome) for outcome in _MARKED]
-    return [correct, *failures, _errors(scores.document_counts().errors), _complete(scores)]
+    loose = [loose_figure(counts.loose)] if counts.loose else []
+    return [correct, *loose, *failures, _errors(scores.document_counts().errors), _complete(scores)]
 
 
 def left_out(scores: Scores) -> list[Figure]:
@@ -65,7 +70,18 @@ def by_type(scores: Scores) -> Matrix:
         cells = [_cell(scores, field, slice) for slice in slices]
         rows.append(MatrixRow(field or ALL_FIELDS, [*cells, _exact_cell(scores, field)], summary=field is None))
     complete = [(_complete(scores, slice),) if scores.document_counts(slice).judged else () for slice in slices]
-    return Matrix([*scores.slices, ALL_TYPES, "exact"], [*rows, MatrixRow("complete", [*complete, ()], summary=True)])
+    rows.append(MatrixRow("complete", [*complete, ()], summary=True))
+    return _with_loose(scores, Matrix([*scores.slices, ALL_TYPES, "exact"], rows))
+
+
+def _with_loose(scores: Scores, matrix: Matrix) -> Matrix:
+    """Adds a column for the loose matches, if there are any."""
+    if not scores.counts().loose:
+        return matrix
+    counts = {field: scores.counts(field).loose for field in [*scores.rows, None]}
+    return matrix.with_column(
+        LOOSE, [(loose_figure(number, field),) if number else () for field, number in counts.items()]
+    )
 
 
 def by_outcome(scores: Scores) -> Matrix:
@@ -145,6 +161,7 @@ def matrix_text(scores: Scores) -> str:
             f"{sentence(figures)}\n{_shares(figures)}",
             f"{table_text(by_type(scores))}\n({legend}; 95% intervals in brackets; {SMALL_LEGEND})",
             table_text(by_outcome(scores)),
+            *_loose_texts(scores),
         ]
     else:
         parts = ["Nothing to score: no document has both a checked label and an answer."]
@@ -152,9 +169,15 @@ def matrix_text(scores: Scores) -> str:
     warnings = list(scores.warnings)
     if tables := scores.tables():
         parts.append(f"Tables: {sentence(tables.headline())}\n{table_text(tables.matrix())}")
+        parts += tables.loose_texts()
         omitted += tables.gap_figures()
         warnings += tables.warnings
     return "\n\n".join([*parts, notes_text(omitted, warnings)])
+
+
+def _loose_texts(scores: Scores) -> list[str]:
+    keys = select(scores, Selection(loose=True)) if scores.counts().loose else []
+    return [loose_text([case(scores, key) for key in keys[:MOST_LOOSE_LISTED]], len(keys))] if keys else []
 
 
 def _shares(figures: list[Figure]) -> str:

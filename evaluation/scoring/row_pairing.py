@@ -16,6 +16,7 @@ from schema.labels import Label, Place, Row, TableLabel
 from schema.locales import Locale
 from schema.nesting.outline import OutlineItem, read_outline, true_outline
 from schema.values.compare import no_locale
+from schema.values.loose import LooseRule
 from schema.values.verdicts import NO_ANSWER, FieldScorer, Outcome
 
 CellVerdict = Literal["match", "wrong", "missing", "extra", "undecided"]
@@ -33,6 +34,8 @@ class ScoredCell(NamedTuple):
     verdict: CellVerdict
     label: Label | None
     answer: Answer
+    loose: LooseRule | None = None
+    """It is a match only by this rule."""
 
 
 class RowPair(NamedTuple):
@@ -168,6 +171,7 @@ def _cells(
     for name, scorer in scorers.items():
         label = true.cells.get(name) if true else None
         answer = read.get(name, NO_ANSWER)
-        if verdict := _VERDICTS.get(scorer.of_label(label, answer, shown).outcome):
-            cells[name] = ScoredCell(verdict, label, answer)
+        verdict = scorer.of_label(label, answer, shown)
+        if verdict.outcome in _VERDICTS:
+            cells[name] = ScoredCell(_VERDICTS[verdict.outcome], label, answer, verdict.loose)
     return cells

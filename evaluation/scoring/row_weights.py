@@ -9,8 +9,9 @@ from schema.fields import FieldDef
 from schema.geometry import Box
 from schema.labels import Label, Place, Row
 from schema.locales import Locale
+from schema.values.loose import NearKeys
 from schema.values.stored import value_of
-from schema.values.verdicts import NO_ANSWER, FieldScorer, Outcome
+from schema.values.verdicts import NO_ANSWER, BareAnswer, BareLabel, FieldScorer, Verdict, bare_answer, bare_label
 
 ReadRow = Mapping[str, Answer]
 
@@ -18,6 +19,8 @@ NEAR = 0.7
 """How alike two texts must be, by edit distance, for their rows to have something in common."""
 SAME_PLACE = 0.3
 """The intersection over union at which two rows' boxes have something in common."""
+_LOOSELY_ALIKE = 0.99
+"""The likeness of cells that match only by a looser rule, so that a strict match wins a tie."""
 _PAIRS_AT_ONCE = 500_000
 
 
@@ -35,8 +38,8 @@ class RowKey(NamedTuple):
 class _Column(NamedTuple):
     near: float
     """How alike two cells must be for their rows to have something in common."""
-    same: dict[int, list[tuple[Any, bool]]]
-    """By a true row's index: those of the reader's rows whose cell may be the same, and whether it is a match."""
+    same: dict[int, list[tuple[Any, Verdict]]]
+    """By a true row's index: those of the reader's rows whose cell may be the same, and the verdict on them."""
 
 
 @dataclass
@@ -99,13 +102,13 @@ def _place(places: Sequence[Place]) -> tuple[float, ...]:
     return (page, *Box.union(place.box for place in places if place.page == page))
 
 
-def _same(candidates: Iterable[tuple[list[int], list[int], Outcome]]) -> dict[int, list[tuple[Any, bool]]]:
+def _same(candidates: Iterable[tuple[list[int], list[int], Verdict]]) -> dict[int, list[tuple[Any, Verdict]]]:
     import numpy as np
 
-    same: dict[int, list[tuple[Any, bool]]] = {}
-    for rows, others, outcome in candidates:
-        if outcome in ("correct", "undecided"):
-            shared = (np.array(others), outcome == "correct")
+    same: dict[int, list[tuple[Any, Verdict]]] = {}
+    for rows, others, verdict in candidates:
+        if verdict.outcome in ("correct", "undecided"):
+            shared = (np.array(others), verdict)
             for row in rows:
                 same.setdefault(row, []).append(shared)
     return same
@@ -126,31 +129,42 @@ def _weights(columns: list[_Column], true: list[RowKey], read: list[RowKey], str
         alike = cdist(own, theirs, scorer=Levenshtein.normalized_similarity, dtype=np.float64)
         alike *= np.array([bool(key) for key in own])[:, None]
         for line, row in enumerate(stretch):
-            for others, is_match in column.same.get(row, ()):
-                alike[line, others] = 1
-                matches[line, others] += is_match
+            for others, verdict in column.same.get(row, ()):
+                alike[line, others] = _LOOSELY_ALIKE if verdict.loose else 1
+                matches[line, others] += verdict.outcome == "correct"
         likeness += alike
         common |= alike >= column.near
+    common |= matches > 0
     # All the likeness in the table is worth less than one match.
     return common * (matches + likeness / ((len(columns) + 1) * min(len(true), len(read)) * lists + 1))
 
 
 def _candidates(
     scorer: FieldScorer, keys: list[str], labels: list[Label | None], answers: list[Answer], shown: Callable[[], Locale]
-) -> Iterator[tuple[list[int], list[int], Outcome]]:
+) -> Iterator[tuple[list[int], list[int], Verdict]]:
     """Yields the verdicts on one column's cells that could be the same. Cells written alike are compared together."""
-    by_key: dict[str, dict[object, list[int]]] = {}
-    for at, (key, label) in enumerate(zip(keys, labels, strict=True)):
-        if key and label:
-            by_key.setdefault(key, {}).setdefault((label.value, label.printed, label.two_ways), []).append(at)
-    alike: dict[tuple[str, bool], list[int]] = {}
+    rows_of: dict[BareLabel, list[int]] = {}
+    for at, label in enumerate(labels):
+        if label and label.value:
+            rows_of.setdefault(bare_label(label), []).append(at)
+    by_key: dict[str, list[BareLabel]] = {}
+    for bare, rows in rows_of.items():
+        _, _, _, also = bare
+        for key in {keys[rows[0]], *(scorer.comparator.true(text).key for text in also)}:
+            by_key.setdefault(key, []).append(bare)
+    near = NearKeys(scorer.field, by_key)
+    for given, others in _written_alike(answers).items():
+        possible = near.around(scorer.comparator.possible_keys(given[0] or "", given[1]))
+        for bare in dict.fromkeys(bare for key in possible for bare in by_key.get(key, ())):
+            yield rows_of[bare], others, scorer.verdict(bare, given, shown)
+
+
+def _written_alike(answers: list[Answer]) -> dict[BareAnswer, list[int]]:
+    alike: dict[BareAnswer, list[int]] = {}
     for at, answer in enumerate(answers):
         if answer.value:
-            alike.setdefault((answer.value, answer.number), []).append(at)
-    for written, others in alike.items():
-        for key in scorer.comparator.possible_keys(*written):
-            for rows in by_key.get(key, {}).values():
-                yield rows, others, scorer.of_label(labels[rows[0]], answers[others[0]], shown).outcome
+            alike.setdefault(bare_answer(answer), []).append(at)
+    return alike
 
 
 def _overlaps(true: list[RowKey], read: list[RowKey]) -> Any:

@@ -14,6 +14,7 @@ from evaluation.scoring.shapes import (
     DocumentJson,
     FieldJson,
     LeftOutJson,
+    LooseMatchJson,
     ScoresJson,
     SharesJson,
     SliceJson,
@@ -41,12 +42,15 @@ class Counts(NamedTuple):
     unchecked: int = 0
     unlabelled: int = 0
     unread: int = 0
+    loose: int = 0
+    """Of the correct ones, those that only a looser rule or an accepted value allowed."""
 
     def to_json(self) -> dict[str, Any]:
         return self.shape().as_json()
 
     def shape(self) -> CountsJson:
-        return CountsJson(**{name: getattr(self, name) for name in CountsJson.model_fields})
+        names = (name for name in CountsJson.model_fields if name != "loose" or self.loose)
+        return CountsJson(**{name: getattr(self, name) for name in names})
 
 
 class ScoredDocumentCounts(NamedTuple):
@@ -137,6 +141,7 @@ class Scores:
                 for verdict, number in verdicts.items():
                     total[verdict.outcome] += number
                     total["exact"] += number * verdict.exact
+                    total["loose"] += number if verdict.loose else 0
         return Counts(printed=total["correct"] + total["missing"] + total["wrong"], **total)
 
     @property
@@ -219,6 +224,8 @@ class Scores:
         optional: dict[str, Any] = {}
         if tables := self.tables():
             optional["tables"] = tables.summary()
+        if self.counts().loose:
+            optional["loose"] = [match for each in self.documents.values() for match in _loose_json(each)]
         return ScoresJson(
             totals=self.counts().shape(),
             documents=self.document_counts().shape(),
@@ -286,6 +293,13 @@ def _value_counts(verdicts: Iterable[Verdict]) -> _ValueCounts:
         exact += verdict.exact
         printed += verdict.outcome in PRINTED
     return _ValueCounts(correct, exact, printed)
+
+
+def _loose_json(document: DocumentScore) -> Iterator[LooseMatchJson]:
+    for name, verdict in document.verdicts.items():
+        if verdict.loose:
+            true, read = document.truth.fields[name].value or "", document.answers[name].value or ""
+            yield LooseMatchJson(document=document.subject.name, field=name, rule=verdict.loose, true=true, read=read)
 
 
 def _document_json(document: DocumentScore) -> DocumentJson:

@@ -2,6 +2,7 @@
 
 from evaluation.scoring.intervals import ShareJson
 from schema.model import Shape
+from schema.values.loose import LooseRule
 from schema.values.verdicts import Outcome
 
 
@@ -13,6 +14,8 @@ class CountsJson(Shape):
     wrong: int
     correct_absent: int
     invented: int
+    loose: int = 0
+    """Of the correct ones, those that only a looser rule allowed. It is left out where there are none."""
 
 
 # The `_Of` classes are bases only so that their members come first: pydantic starts with the last base's.
@@ -69,12 +72,23 @@ class DocumentJson(Shape):
     error: str | None = None
 
 
+class LooseMatchJson(Shape):
+    document: str
+    field: str
+    """For a cell, as `table.column`."""
+    row: int | None = None
+    rule: LooseRule
+    true: str
+    read: str
+
+
 class TableCellsJson(Shape):
     true: int
     match: int
     wrong: int
     missing: int
     extra: int
+    loose: int = 0
 
 
 class TableRowsJson(Shape):
@@ -116,6 +130,7 @@ class _TableCounts(Shape):
     cells: TableCellsJson
     rows: TableRowsJson
     tables: list[TableJson]
+    loose: list[LooseMatchJson] = []
 
 
 class TableScoresJson(_TableCounts):
@@ -145,6 +160,7 @@ class ScoresJson(Shape):
     slices: list[SliceJson]
     shares: SharesJson
     tables: TableSummaryJson | None = None
+    loose: list[LooseMatchJson] = []
     left_out: LeftOutJson
     warnings: list[str]
     per_document: dict[str, DocumentJson]

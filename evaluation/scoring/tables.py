@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from evaluation.scoring.cases import Case, Pointer, Selection, failures_first
 from evaluation.scoring.figures import (
+    LOOSE,
     Figure,
     Matrix,
     MatrixRow,
@@ -13,6 +14,8 @@ from evaluation.scoring.figures import (
     counted_text,
     error_figure,
     left_out_counts,
+    loose_figure,
+    loose_text,
     ratio_figure,
 )
 from evaluation.scoring.labelled_readings import LabelledReading, labelled_readings
@@ -20,6 +23,7 @@ from evaluation.scoring.row_pairing import CellVerdict, RowPair, pair_document_r
 from evaluation.scoring.shapes import (
     ColumnJson,
     FailedCellJson,
+    LooseMatchJson,
     TableCellsJson,
     TableJson,
     TableRowsJson,
@@ -36,7 +40,7 @@ from schema.labels import Place, Slot, TableLabel, Truth
 from schema.model import Model
 from schema.runs import Run
 from schema.values.unasked import Unasked
-from schema.values.verdicts import UNDECIDED, Outcome, undecided_warning
+from schema.values.verdicts import UNDECIDED, WRONG_SHAPE, Outcome, undecided_warning
 from schema.wording import plural, some
 
 LOOKS: dict[CellVerdict, Outcome] = {"match": "correct", "wrong": "wrong", "missing": "missing", "extra": "invented"}
@@ -80,17 +84,20 @@ class Compared(NamedTuple):
     pairs: list[RowPair]
 
     def cell_case(self, pair: RowPair, column: str) -> Case:
-        verdict, label, answer = pair.cells[column]
+        verdict, label, answer, loose = pair.cells[column]
         remark = UNDECIDED if verdict == "undecided" else _LONE_ROW.get(pair.verdict, "")
-        why = f"{pair.title.capitalize()}. {remark}".strip()
+        why = f"{pair.title.capitalize()}. {WRONG_SHAPE if answer.wrong_shape else remark}".strip()
         slot = Slot(self.table.name, pair.true.id, column) if pair.true else Slot(self.table.name)
         failed = verdict not in ("match", "undecided")
-        return Case.of(self.subject, slot, verdict, failed, why)._replace(
+        case = Case.of(self.subject, slot, verdict, failed, why)._replace(
             true=(label and label.value) or "",
             read=answer.value or "",
             pointers=_read_here(answer.places, failed),
             outcome="undecided" if verdict == "undecided" else None,
+            answer=answer,
         )
+        field = self.table.column(column)
+        return case.let_pass(field, loose, why) if field and loose else case
 
     def row_case(self, pair: RowPair) -> Case:
         cells = [self.cell_case(pair, column) for column in pair.cells]
@@ -187,6 +194,8 @@ class TableScores:
             self._rows[table.name][pair.verdict] += 1
             for name, cell in pair.cells.items():
                 self._cells[table.name, name][cell.verdict] += 1
+                if cell.loose:
+                    self._cells[table.name, name]["loose"] += 1
                 if cell.verdict == "undecided":
                     self.left_out["undecided"].append(compared.cell_case(pair, name))
 
@@ -196,12 +205,17 @@ class TableScores:
         return len(self.left_out.get("undecided", ()))
 
     def cells(self, table: str | None = None, column: str | None = None) -> dict[str, int]:
-        """Counts the cells by verdict. `true` is `match`, `wrong` and `missing` together."""
+        """Counts the cells by verdict. `true` is `match`, `wrong` and `missing` together.
+
+        If only a looser rule allowed some of the matches, `loose` says how many.
+        """
         total = Counter[str]()
         for (its_table, its_column), counter in self._cells.items():
             if table in (None, its_table) and column in (None, its_column):
                 total += counter
-        return {"true": sum(total[each] for each in _TRUE_CELLS), **{each: total[each] for each in LOOKS}}
+        counts: dict[str, int] = {"true": sum(total[each] for each in _TRUE_CELLS)}
+        counts.update((each, total[each]) for each in LOOKS)
+        return counts | {"loose": total["loose"]} if total["loose"] else counts
 
     def rows(self, table: str | None = None) -> dict[str, int]:
         """Counts the rows. `found` ones have a partner, and in the `whole` ones among them every cell matches."""
@@ -229,6 +243,7 @@ class TableScores:
                 if selection.document in (None, compared.subject.key)
                 for column, cell in pair.cells.items()
                 if selection.takes(self._line(compared.table.name, column), cell.verdict)
+                and (cell.loose or not selection.loose)
             )
         if selection.what == "rows":
             rows = [compared.row_case(pair) for compared, pair in self._pairs() if selection.takes(None, pair.verdict)]
@@ -241,6 +256,7 @@ class TableScores:
         found = Selection("rows", verdicts=("whole", "found"))
         return [
             ratio_figure(cells["match"], cells["true"], "cells match", Selection(verdicts=_TRUE_CELLS), ALL_CELLS),
+            *([loose_figure(cells["loose"])] if "loose" in cells else []),
             ratio_figure(rows["found"], rows["true"], "item lines found", true_rows, "item lines"),
             ratio_figure(rows["whole"], rows["found"], "found lines all right", found, "item lines found"),
             count_figure(rows["extra"], "extra lines", Selection("rows", verdicts=("extra",)), "invented"),
@@ -262,8 +278,9 @@ class TableScores:
             for column in table.columns
             if (table.name, column.name) in self._cells
         ]
+        lines.append((None, self.cells()))
         rows = []
-        for line, counts in [*lines, (None, self.cells())]:
+        for line, counts in lines:
             true = Selection(field=line, verdicts=_TRUE_CELLS)
             figures = [ratio_figure(counts["match"], counts["true"], "match", true, ALL_CELLS)]
             figures += [
@@ -272,7 +289,9 @@ class TableScores:
                 if verdict != "match"
             ]
             rows.append(MatrixRow(line or ALL_CELLS, [(figure,) for figure in figures], summary=line is None))
-        return Matrix(list(LOOKS), rows)
+        matrix = Matrix(list(LOOKS), rows)
+        loose = [(loose_figure(counts["loose"], line),) if "loose" in counts else () for line, counts in lines]
+        return matrix.with_column(LOOSE, loose) if any(loose) else matrix
 
     @property
     def why_empty(self) -> str:
@@ -318,7 +337,9 @@ class TableScores:
         return TableSummaryJson(**self._common_json())
 
     def _common_json(self) -> dict[str, Any]:
+        loose = list(self._loose_json())
         return {
+            **({"loose": loose} if loose else {}),
             "cells": TableCellsJson(**self.cells()),
             "rows": TableRowsJson(**self.rows()),
             "tables": [self._table_json(table) for table in self.schema.tables],
@@ -337,7 +358,7 @@ class TableScores:
 
     def _failures_json(self) -> Iterator[FailedCellJson]:
         for compared, pair in self._pairs():
-            for column, (verdict, label, answer) in pair.cells.items():
+            for column, (verdict, label, answer, _) in pair.cells.items():
                 if verdict not in ("match", "undecided"):
                     yield FailedCellJson(
                         document=compared.subject.name,
@@ -350,8 +371,27 @@ class TableScores:
                         read=answer.value,
                     )
 
+    def _loose_json(self) -> Iterator[LooseMatchJson]:
+        for compared, pair in self._pairs():
+            for column, cell in pair.cells.items():
+                if cell.loose:
+                    case = compared.cell_case(pair, column)
+                    yield LooseMatchJson(
+                        document=case.document,
+                        field=case.field,
+                        row=pair.true_number,
+                        rule=cell.loose,
+                        true=case.true,
+                        read=case.read,
+                    )
+
+    def loose_texts(self) -> list[str]:
+        """Returns the list of the loose matches for the terminal, if there are any."""
+        cases = self.select(Selection(loose=True)) if "loose" in self.cells() else []
+        return [loose_text(cases, len(cases))] if cases else []
+
     def text(self) -> str:
-        return counted_text(self)
+        return "\n\n".join([counted_text(self), *self.loose_texts()])
 
 
 def unasked_warning(names: list[str]) -> str:

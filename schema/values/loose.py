@@ -54,10 +54,12 @@ class NearKeys:
         placed = ((_position(field, key), key) for key in self._keys)
         self._placed = sorted((position, key) for position, key in placed if position is not None)
 
-    def of(self, key: str) -> list[str]:
+    def around(self, keys: set[str]) -> set[str]:
+        """Returns an answer's keys, and those of the labels that are near any of them."""
         if not self._keys:
-            return []
-        return self._alike(key) if self._field.has_setting("likeness") else self._within_tolerance(key)
+            return keys
+        near = self._alike if self._field.has_setting("likeness") else self._within_tolerance
+        return keys.union(*map(near, keys))
 
     def _alike(self, key: str) -> list[str]:
         from rapidfuzz.distance import Levenshtein

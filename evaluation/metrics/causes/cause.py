@@ -22,6 +22,7 @@ Cause = Literal[
     "illegible",
     "not_inferred",
     "doubtful_label",
+    "wrong_shape",
     "unknown",
 ]
 
@@ -37,6 +38,7 @@ TITLES: dict[Cause, str] = {
     "illegible": "missed, and by our OCR too",
     "not_inferred": "missed, as it must be inferred",
     "doubtful_label": "the PDF's text agrees with the reader",
+    "wrong_shape": "in the wrong shape",
     "unknown": "no evidence",
 }
 
@@ -76,7 +78,7 @@ class Failure(NamedTuple):
 
     @property
     def given(self) -> Value:
-        if is_no_answer(self.schema, self.field, self.answer.value):
+        if self.answer.wrong_shape or is_no_answer(self.schema, self.field, self.answer.value):
             return NO_VALUE
         return normalise(self.schema, self.field, self.answer.value or "", number=self.answer.number)
 

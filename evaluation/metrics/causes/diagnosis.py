@@ -69,6 +69,8 @@ def _allowing_for_unread(found: Diagnosis, failure: Failure, pages: Pages) -> Di
 
 
 def _cause(failure: Failure, pages: Pages | None) -> Diagnosis:
+    if failure.answer.wrong_shape:
+        return Diagnosis("wrong_shape", "The reader's JSON doesn't follow the schema here.")
     if not failure.given.text:
         return _missing(failure, pages)
     if failure.field.kind == "checkbox":

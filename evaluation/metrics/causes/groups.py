@@ -24,6 +24,7 @@ from projects.system.progress import Monitor
 from schema.fields import Schema
 from schema.normalise import Value, normalise, units
 from schema.text import clean, letters
+from schema.values.loose import why_loose
 from schema.values.stored import value_of
 from schema.values.verdicts import NO_ANSWER
 from schema.wording import plural
@@ -207,5 +208,8 @@ def _patterns(schema: Schema, document: DocumentScore) -> dict[str, SpellingPatt
         if verdict.outcome == "correct" and not verdict.exact:
             field = schema.field(name) or document.extra_fields[name]
             answer = document.answers[name].value or ""
-            patterns[name] = pattern_of(field, document.truth.fields[name], answer, document.row(name))
+            if verdict.loose:
+                patterns[name] = SpellingPattern(document.row(name), why_loose(field, verdict.loose))
+            else:
+                patterns[name] = pattern_of(field, document.truth.fields[name], answer, document.row(name))
     return patterns

@@ -6,7 +6,7 @@ from typing import Literal
 
 from PySide6.QtCore import QObject, Signal
 
-from labeler.window.editor.looks import absence_rule
+from labeler.window.editor.looks import absence_rule, quoted_accepted
 from labeler.window.editor.reading_buttons import choice_request
 from labeler.window.session.session import Remark, Session
 from projects.editing import gestures
@@ -261,7 +261,17 @@ class LabelEditor(QObject):
 
     def save(self, slot: Slot, make: Callable[[str], Label | None], action: str) -> bool:
         labels = self.labels
-        return self.edit(lambda who: labels.put(slot, make(who)), action)
+        if not self.edit(lambda who: labels.put(slot, make(who)), action):
+            return False
+        self._tell_of_lost_accepted(slot, labels.label(slot))
+        return True
+
+    def _tell_of_lost_accepted(self, slot: Slot, old: Label | None) -> None:
+        """Says so where a new value has ended the old one's accepted values."""
+        new = self.labels.label(slot) if old and old.also else None
+        if old and new and not new.also:
+            lost = f"{slot.column or slot.name} no longer accepts {quoted_accepted(old)}"
+            self.session.said.emit(f"⚠ {lost}. Ctrl+Z brings the old label back.")
 
     def edit(self, make: Callable[[str], Changes], action: str) -> bool:
         before = self.labels.truth.entries

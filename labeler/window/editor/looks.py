@@ -128,7 +128,13 @@ def value_text(label: Label | None, field: FieldDef | None = None) -> str:
     if label.reason:
         return f"absent: {label.reason.replace('_', ' ')}"
     value = " ".join(f"{label.value} {unit_text(label, field)}".split())
+    if label.also:
+        value += f" (also {quoted_accepted(label)})"
     return f"{value} (inferred)" if label.state == "inferred" else value
+
+
+def quoted_accepted(label: Label) -> str:
+    return ", ".join(f"“{each}”" for each in label.also)
 
 
 def unit_text(label: Label | None, field: FieldDef | None) -> str:

@@ -70,7 +70,9 @@ class ShortText(Text):
 
 
 class CaseCard(QWidget):
-    def __init__(self, open_in_label_tab: Command, take_value: Command, add_alias: Command) -> None:
+    def __init__(
+        self, open_in_label_tab: Command, take_value: Command, accept_too: Command, add_alias: Command
+    ) -> None:
         super().__init__()
         self._tone: Tone = "muted"
         self.verdict = Text(bold=True)
@@ -84,7 +86,9 @@ class CaseCard(QWidget):
         self.open_button = button("Open in Label tab", open_in_label_tab, "O")
         self.take_button = button("Take the reader's value", take_value, "Mends the label, as checked by you")
         self.alias_button = button("Add as alias", add_alias, "Counts this spelling as correct in every document")
-        self._mends = row(Text("Is the reader right?", "muted"), self.take_button, self.alias_button, None)
+        self.accept_button = button("Accept it too", accept_too, "Counts this answer as correct in this document")
+        mends = self.take_button, self.accept_button, self.alias_button
+        self._mends = row(Text("Is the reader right?", "muted"), *mends, None)
         for label in (self.where, self.true_caption, self.read_caption, self.true, self.read, self.why, self.cause):
             policy = label.sizePolicy()
             policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)  # a long value must not push the matrix aside
@@ -140,8 +144,10 @@ class CaseCard(QWidget):
         self.cause.setVisible(diagnosis is not None)
         _say(self.why, why, "muted", _LONGEST_WHY)
 
-    def offer(self, *, value: bool, alias: bool) -> None:
-        self._mends.setVisible(value)
+    def offer(self, *, value: bool, accept: bool, alias: bool) -> None:
+        self._mends.setVisible(value or accept)
+        self.take_button.setVisible(value)
+        self.accept_button.setVisible(accept)
         self.alias_button.setVisible(alias)
 
     def _show_top(self, case: Case, *, has_values: bool) -> None:

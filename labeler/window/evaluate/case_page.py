@@ -21,7 +21,9 @@ from labeler.window.kit.widgets import Hint, confirm
 from labeler.window.labelling.document_actions import ONE_FIELD_ACTIONS
 from labeler.window.labelling.document_view import DocumentView
 from labeler.window.session.session import Remark, Session
+from projects.editing.accepted import stored_accepted, with_accepted
 from projects.system.progress import Cancelled
+from schema.answers import Answer
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.labels import Slot
@@ -38,8 +40,9 @@ class CasePage(QStackedWidget):
         self._shown: tuple[Item, Run, Scores] | None = None
         self._slot = Slot("")
         self._failed: tuple[Failure, Diagnosis] | None = None
+        self._wrong_answer: Answer | None = None
         self.document_id: int | None = None
-        self.card = CaseCard(self.open_in_label_tab, self.take_value, self.add_alias)
+        self.card = CaseCard(self.open_in_label_tab, self.take_value, self.accept_too, self.add_alias)
         self.document_view = DocumentView(session, ONE_FIELD_ACTIONS, compact=True)
         self.no_case = Hint("", "Click any number on the left to see the pages behind it.")
         self.addWidget(self.no_case)
@@ -48,7 +51,7 @@ class CasePage(QStackedWidget):
 
     def show_nothing(self, title: str) -> None:
         self._shown = None
-        self._failed = None
+        self._failed = self._wrong_answer = None
         self.document_id = None
         self.no_case.title.setText(title)
         self.setCurrentIndex(0)
@@ -64,12 +67,14 @@ class CasePage(QStackedWidget):
         self._shown = item, run, scores
         self._failed = None
         self._slot = shown.slot or Slot("")
+        is_wrong = shown.verdict == "wrong" and shown.answer.value and not shown.answer.wrong_shape
+        self._wrong_answer = shown.answer if is_wrong else None
         if isinstance(item, Case):
             self.card.show_case(shown, run.name)
             pointers = shown.pointers
         else:
             pointers = self._diagnose(shown, run, scores, documents[0])
-        self.card.offer(value=self.may_take, alias=self.may_alias)
+        self.card.offer(value=self.may_take, accept=self.may_accept, alias=self.may_alias)
         remarks = tuple(_remark(pointer, shown.run or run.name) for pointer in pointers)
         self._show_page(shown.document_id, remarks, moved=moved)
 
@@ -121,6 +126,10 @@ class CasePage(QStackedWidget):
         return bool(self._failed and self._failed[0].given.text)
 
     @property
+    def may_accept(self) -> bool:
+        return self._wrong_answer is not None
+
+    @property
     def may_alias(self) -> bool:
         return bool(self._failed and mending.may_alias(self._failed[0]))
 
@@ -135,6 +144,22 @@ class CasePage(QStackedWidget):
         if self.document_view.label_editor.save(self._slot, take, "take value"):
             taken = diagnosis.given or failure.given
             self._session.said.emit(f"{failure.field.name} is now {shortened(taken.text)}. Ctrl+Z undoes it.")
+
+    def accept_too(self) -> None:
+        """Adds the answer to the label's accepted values."""
+        editor, answer = self.document_view.label_editor, self._wrong_answer
+        field, label = editor.labels.field(self._slot), editor.labels.label(self._slot)
+        if not (answer and field and label and label.value):
+            return
+        self.document_view.typing.cancel()
+        self.document_view.setFocus()
+        try:
+            text = stored_accepted(editor.labels.schema, field, label, answer.value or "", number=answer.number)
+        except Refusal as refusal:
+            self._session.refused.emit(str(refusal))
+            return
+        if editor.save(self._slot, partial(with_accepted, label, (*label.also, text)), "accept answer"):
+            self._session.said.emit(f"{field.name} now also accepts {shortened(text)}. Ctrl+Z undoes it.")
 
     def add_alias(self) -> None:
         if not (self._failed and self._shown and self.document_id is not None):

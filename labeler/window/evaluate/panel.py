@@ -283,6 +283,13 @@ ACTIONS = (
     _action(
         "take", "Take the reader's value", lambda p: p.page.take_value(), group=1, enabled=lambda p: p.page.may_take
     ),
+    _action(
+        "accept_too",
+        "Accept this answer too",
+        lambda p: p.page.accept_too(),
+        group=1,
+        enabled=lambda p: p.page.may_accept,
+    ),
     _action("alias", "Add as alias", lambda p: p.page.add_alias(), group=1, enabled=lambda p: p.page.may_alias),
     _action("failures", "List all failures", lambda p: p.list_cases(ALL_FAILURES), "X", group=2),
     _action("matrix", "Go to the matrix", EvaluatePanel.go_to_matrix, "M", group=2),

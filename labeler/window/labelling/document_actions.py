@@ -5,6 +5,7 @@ from collections.abc import Callable
 from labeler.window.editor import row_edits
 from labeler.window.editor.reading_buttons import FIRST_READING, OTHER_READING, READING_KEYS
 from labeler.window.kit.actions import Action
+from labeler.window.labelling.dialogs.accepted_dialog import edit_accepted
 from labeler.window.labelling.document_view import DocumentView
 
 ZOOM_STEP = 1.3
@@ -87,6 +88,7 @@ ONE_FIELD_ACTIONS = (
     _label(
         "tick", "Tick or untick a checkbox", lambda v: v.label_editor.toggle_tick(), "Y", group=1, enabled=_is_checkbox
     ),
+    _label("accepted", "Accepted values…", lambda v: edit_accepted(v.label_editor, v), "Shift+A", group=1),
     _label("not_printed", "Absent: not printed", lambda v: v.mark_absent("not_printed"), "N", group=2),
     _label("cut_off", "Absent: cut off", lambda v: v.mark_absent("cut_off"), "C", group=2),
     _label("unreadable", "Absent: unreadable", lambda v: v.mark_absent("unreadable"), "U", group=2),

@@ -12,6 +12,7 @@ from labeler.window.editor.looks import (
     editable_text,
     printed_note,
     provenance,
+    quoted_accepted,
     slot_look,
     slot_text,
     stored_words,
@@ -42,6 +43,8 @@ class FieldCard(QWidget):
         self._between_notes = "     " if compact else "\n"
         self.title, self.state = Text(bold=True), Text()
         self.note, self.help = Text(wrap=True), Text(wrap=True)
+        self.accepted = Text()
+        self.accepted.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.crop = Crop(editor.session.pictures)
         self.value = ValueBox()
         font = self.value.font()
@@ -68,7 +71,7 @@ class FieldCard(QWidget):
         column.setContentsMargins(10, 8, 10, 4)
         column.setSpacing(5)
         column.addLayout(heading)
-        for widget in (self.crop, row(self.value, self.unit), self.note, self.readings):
+        for widget in (self.crop, row(self.value, self.unit), self.accepted, self.note, self.readings):
             column.addWidget(widget)
         column.addLayout(self._buttons(action))
         column.addWidget(self.help)
@@ -108,12 +111,19 @@ class FieldCard(QWidget):
         self.note.setVisible(not readings)
         self.unit.say(unit_text(self._typing.label() or editor.shown, editor.field), "muted")
         self.unit.setVisible(bool(self.unit.text()))
+        self._show_accepted(editor.label)
         if editor.field:
             self._show_field(editor.field, slot, style.tone)
         elif table:
             self._show_table(table, slot, style.tone)
         for text in (self.title, self.note, self.help):
             text.explain_on_hover()
+
+    def _show_accepted(self, label: Label | None) -> None:
+        self.accepted.setVisible(bool(label and label.also))
+        if label and label.also:
+            self.accepted.say(f"Also accepted: {quoted_accepted(label)}")
+            self.accepted.explain_on_hover()
 
     def _title(self, slot: Slot) -> str:
         title = f"{self._editor.labels.number(slot)}  {slot.name}"

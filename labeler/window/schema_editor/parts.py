@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from schema.errors import explain
-from schema.fields import FieldDef, Kind, Schema, SumDef, TableDef
+from schema.fields import MATCHING_KINDS, FieldDef, Kind, Schema, SumDef, TableDef
 from schema.members import GroupDef, InClass, JsonForm, ListDef
 from schema.model import Model
 
@@ -18,10 +18,7 @@ _ONLY_FOR: dict[str, tuple[Kind, ...]] = {
     "decimal_mark": ("money", "number"),
     "add_up": ("money", "number"),
     "lines": ("text",),
-    "tolerance": ("date", "money", "number"),
-    "tolerance_percent": ("money", "number"),
-    "likeness": ("text", "code"),
-    "case_counts": ("text", "code"),
+    **MATCHING_KINDS,
 }
 _NOT_FOR_COLUMNS = ("required", "position", "add_up")
 

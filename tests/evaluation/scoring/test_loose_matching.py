@@ -154,7 +154,7 @@ def test_near_keys_has_every_key_that_is_near_enough(seed):
     values = [normalise(Schema(), field, text) for text in texts]
     near = NearKeys(field, {value.key for value in values})
     for given in values:
-        assert set(near.of(given.key)) == {true.key for true in values if loose_rule(field, true, given)}
+        assert near.around({given.key}) == {true.key for true in values if loose_rule(field, true, given)}
 
 
 @pytest.mark.parametrize("kind", ["text", "number"])

@@ -28,7 +28,7 @@ def _texts(cell: ScoredCell) -> tuple[str, str]:
 def _shown(cell: ScoredCell) -> str:
     true, read = _texts(cell)
     if cell.verdict == "match":
-        return true
+        return f"{true} ≈ {read}" if cell.loose else true
     return f"{true or '(none)'}\n{looks.sign(_outcome(cell))} {read or 'missing'}"
 
 
@@ -63,7 +63,8 @@ class GridModel(ListModel[RowPair]):
         if role not in (Role.AccessibleTextRole, Role.ToolTipRole):
             return None
         true, read = _texts(cell)
-        words = f"{name}, {item.title}: {cell.verdict}. True: {true or 'none'}. Read: {read or 'none'}."
+        verdict = "loose match" if cell.loose else cell.verdict
+        words = f"{name}, {item.title}: {verdict}. True: {true or 'none'}. Read: {read or 'none'}."
         return tooltip(words) if role == Role.ToolTipRole else words
 
     def row_heading(self, row: int) -> str:
