@@ -1,5 +1,7 @@
 """What a reader says of one document."""
 
+from decimal import Decimal
+
 from pydantic import Field
 
 from schema.geometry import Box
@@ -64,11 +66,21 @@ class Reply(Model):
     model: str | None = None
     input_tokens: int | None = None
     output_tokens: int | None = None
+    cached_tokens: int | None = None
+    """Those of the input that came from the endpoint's cache."""
     stderr: str | None = None
     image_hashes: tuple[str, ...] = ()
     """SHA-256 of each page image, as it was sent."""
     retry_after: float | None = None
     """Seconds to wait if another try might succeed, and None if none would."""
+
+
+class Spent(Model):
+    """What a reading took, by its maker's own account."""
+
+    seconds: float | None = None
+    cost: Decimal | None = None
+    currency: str | None = None
 
 
 class Reading(Model):
@@ -79,7 +91,8 @@ class Reading(Model):
     error: str | None = None
     pages: tuple[PageText, ...] = ()
     reply: Reply | None = None
-    """The runner moves it to the run's record of requests, and so the next two."""
+    """The runner moves it to the run's record of requests, and so the next three."""
+    spent: Spent | None = None
     recognisers: tuple[str, ...] = ()
     """What read the pictures, besides the bundled model."""
     notices: tuple[str, ...] = ()

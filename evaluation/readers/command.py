@@ -63,7 +63,7 @@ class CommandReader(Reader):
             raise Refusal(f"The program {program} was not found, or is not executable. Give its full path.")
 
     def prepare(self, source: Source, setup: Setup) -> bool:
-        import_module("projects.formats.answers_json")
+        import_module("projects.formats.answers.one_answer")
         write_inputs(source, setup)
         return True
 
@@ -94,7 +94,7 @@ class CommandReader(Reader):
             return Reading(error=error, reply=reply.but(retry_after=0.0))
         if raw != printed.decode("utf-8-sig", errors="ignore"):
             return Reading(error="The command's output is not UTF-8.", reply=reply)
-        return parsed(reply)
+        return parsed(schema, reply)
 
 
 def _call(arguments: list[str], environment: dict[str, str], output: IO[bytes], complaints: IO[bytes]) -> int | None:

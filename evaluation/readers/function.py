@@ -44,7 +44,7 @@ class FunctionReader(Reader):
         return 1  # it may not be thread-safe
 
     def prepare(self, source: Source, setup: Setup) -> bool:
-        import_module("projects.formats.answers_json")
+        import_module("projects.formats.answers.one_answer")
         with _RENDERING:
             write_inputs(source, setup)
         return True
@@ -62,4 +62,4 @@ class FunctionReader(Reader):
             clear_inputs(source)
         # `str` writes a Decimal or a date as a person would.
         raw = answer if isinstance(answer, str) else json.dumps(answer, default=str, ensure_ascii=False)
-        return parsed(reply.but(raw=raw))
+        return parsed(schema, reply.but(raw=raw))

@@ -9,7 +9,6 @@ from typing import Any
 
 from projects.pages.source import Source
 from schema.answers import Reading, Reply
-from schema.errors import Refusal
 from schema.fields import FieldDef, Schema
 from schema.runs import Setup
 
@@ -59,11 +58,8 @@ def _described(field: FieldDef) -> dict[str, Any]:
     return field.model_dump(mode="json", include={"name", "kind", "required", "help", "choices"})
 
 
-def parsed(reply: Reply) -> Reading:
-    """Reads the answers object in a reply, which may give its `usage` in tokens."""
-    from projects.formats.answers_json import parse_reading, parse_usage
+def parsed(schema: Schema, reply: Reply) -> Reading:
+    """Reads the answers in a reply, in the schema's shape or as an answers object."""
+    from projects.formats.answers.one_answer import replied_reading
 
-    try:
-        return parse_reading(reply.raw).but(reply=reply.but(**parse_usage(reply.raw)))
-    except Refusal as refusal:
-        return Reading(error=str(refusal), reply=reply)
+    return replied_reading(schema, None, reply)

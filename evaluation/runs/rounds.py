@@ -165,7 +165,7 @@ class Runner:
             attempt = request_worker.attempt(project.source(document), document.name, asked, when_loaded)
             request = self._request(attempt, document, round, earlier + retry + 1)
             pause = _pause(attempt.reading, retry) if retry < run.setup.retries else None
-            answers = attempt.reading.but(reply=None, recognisers=(), notices=(), error=request.error)
+            answers = attempt.reading.but(reply=None, spent=None, recognisers=(), notices=(), error=request.error)
             project.runs.store_request(run.id, request, answers if pause is None else None)
             if pause is None:
                 return

@@ -8,9 +8,8 @@ from evaluation.scoring.outcomes import DocumentScore, DocumentScorer
 from evaluation.scoring.scores import Scores
 from evaluation.scoring.verdict_cache import WORTH_CACHING, VerdictCache
 from projects.answer_locales import Habit, PageLocales, ScoredDocument
-from projects.formats.answers_json import read_answers
+from projects.formats.answers.answer_lines import read_answer_lines
 from projects.formats.tabular.truth_table import read_truth_table
-from projects.names.answered import under_rows_names
 from projects.project import Project
 from projects.store.queries.answered import Answered, AnsweredDocument, ChangeCursor
 from projects.system.collector import without_collector
@@ -38,7 +37,7 @@ def scorer_for(project: TruthAndAnswers, run_name: str, repeat: int = 1, monitor
 def score_files(schema: Schema, truth_path: str | Path, answers_path: str | Path) -> Scores:
     """Scores a file of answers against a truth table."""
     rows = read_truth_table(Path(truth_path), schema)
-    given = under_rows_names(read_answers(answers_path), (row.name for row in rows), Path(answers_path))
+    given = read_answer_lines(answers_path, schema, {row.name: row.truth.class_name(schema) for row in rows})
     known = {row.name for row in rows}
     unknown = [name for name in given if name not in known]
     ids = {name: number for number, name in enumerate([*(row.name for row in rows), *unknown], 1)}

@@ -17,7 +17,7 @@ from evaluation.testsets.content import Member
 from evaluation.testsets.shapes import CitationJson
 from evaluation.testsets.verifying import FrozenSet
 from projects.covered import left_out_line
-from projects.formats.answers_json import read_answers
+from projects.formats.answers.answer_lines import AnswerLines
 from projects.names.answered import answered_documents, refuse_answering_twice
 from projects.names.known import Catalogue, Known
 from projects.pages.source import Source
@@ -186,13 +186,16 @@ def _each_an_error(names: list[str]) -> str:
 
 def score_answers(frozen: FrozenSet, path: str | Path, split: str | None = None) -> tuple[Scores, Citation]:
     """Scores a file of answers, with no project. A line names its document as the set does, or by its file."""
-    split, given = frozen.split_named(split), read_answers(path)
-    named = answered_documents(given, _catalogue(frozen), Path(path))
+    split, lines = frozen.split_named(split), AnswerLines(path)
+    named = answered_documents(lines.names, _catalogue(frozen), Path(path))
     refuse_answering_twice(named.documents, Path(path).name)
+    schema = frozen.content.schema
+    classes = {each.document.hash: each.truth.class_name(schema) for each in frozen.content.members}
+    given = lines.readings(schema, {name: classes[document.hash] for name, document in named.documents.items()})
     ids = {each.document.hash: each.document.id for each in frozen.content.members}
     readings = {ids[document.hash]: given[name] for name, document in named.documents.items()}
     members = frozen.members(split)
-    scores = score_readings(frozen.content.schema, [(each.document, each.truth) for each in members], readings)
+    scores = score_readings(schema, [(each.document, each.truth) for each in members], readings)
     scores.unknown_documents = [name for name in given if name not in named.documents]
     citation = Citation.of(frozen, split)
     citation.warnings += named.notes

@@ -1,23 +1,26 @@
-"""A reader's answers as JSON: one object a document, and JSON Lines for a run."""
+"""Answers as JSON: decoding it with its numbers as written, one value's members, and writing a reading."""
 
 import json
 import math
 import re
-from pathlib import Path
+from collections.abc import Mapping, Set
+from dataclasses import asdict, is_dataclass
+from datetime import date, time
+from enum import Enum
+from numbers import Number
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
-from projects.formats.files import SURROGATE, JsonDecoder, read_text
+from projects.formats.files import SURROGATE, JsonDecoder
 from schema.answers import Answer, PageText, Reading, TextBox
 from schema.errors import Refusal, explain
 from schema.labels import Place
+from schema.limits import TOO_DEEP
 
 BOX_SLACK = 0.5
 """A box further off the page than this is in another unit, and clamping it would hide that."""
 
-_USAGE = {"input_tokens": "prompt_tokens", "output_tokens": "completion_tokens"}
-_BETWEEN_OBJECTS = re.compile(r"[\s,\[\]]*")
 JSON_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][+-]?[0-9]+)?")
 
 
@@ -50,50 +53,43 @@ DECODER = _Decoder(
 )
 
 
-def parse_reading(text: str) -> Reading:
-    """Returns the reading in one answers object. Its `document`, if it has one, is ignored."""
+def decoded(text: str) -> Any:
+    """Returns the value in a JSON text, or refuses with the cause alone."""
     try:
-        return _reading(DECODER.decode(text.removeprefix("\ufeff")))
+        return DECODER.decode(text)
     except json.JSONDecodeError as error:
-        raise Refusal(f"The answers are not one JSON object: {error}.") from None
-    except Refusal as error:
-        raise Refusal(f"The answers can't be used: {error}.") from None
+        raise Refusal(str(error)) from None
 
 
-def parse_usage(text: str) -> dict[str, int]:
-    """Returns the token counts under `usage` in an answers object that `parse_reading` has accepted."""
-    usage = _members(DECODER.decode(text.removeprefix("\ufeff"))).get("usage")
-    counts = _members(usage) if isinstance(usage, dict) else {}
-    found = {key: str(counts.get(key, counts.get(other))) for key, other in _USAGE.items()}
-    return {key: int(count) for key, count in found.items() if re.fullmatch("[0-9]{1,15}", count)}
+def as_decoded(value: Any) -> Any:
+    """Returns Python's values, pydantic models and dataclasses as `decoded` would return their JSON."""
+    try:
+        return decoded(json_text(_plain(value)))
+    except RecursionError:
+        raise Refusal(TOO_DEEP) from None
 
 
-def read_answers(path: str | Path) -> dict[str, Reading]:
-    """Returns a file's readings by document name. The objects may also be indented, or stand in one list."""
-    text = read_text(path)
-    title = Path(path).name
-    readings: dict[str, Reading] = {}
-    lines: dict[str, int] = {}
-    line = 1
-    start = end = 0
-    while (gap := _BETWEEN_OBJECTS.match(text, end)) and gap.end() < len(text):
-        line += text.count("\n", start, gap.end())
-        start = gap.end()
-        try:
-            record, end = DECODER.raw_decode(text, start)
-            reading = _reading(record)
-            name = _document_name(record)
-            if name in readings:
-                raise Refusal(f"{name} was already answered on line {lines[name]}. Keep one of the two")
-        except json.JSONDecodeError as error:
-            raise Refusal(f"{title}, line {line}: not valid JSON ({error}).") from None
-        except Refusal as error:
-            raise Refusal(f"{title}, line {line}: {error}.") from None
-        readings[name] = reading
-        lines[name] = line
-    if not readings:
-        raise Refusal(f"{title} holds no answers.")
-    return readings
+def _plain(value: Any) -> Any:
+    if isinstance(value, BaseModel):
+        return _plain(value.model_dump(by_alias=True))
+    if is_dataclass(value) and not isinstance(value, type):
+        return _plain(asdict(value))
+    if isinstance(value, Enum):
+        return _plain(value.value)
+    if isinstance(value, Mapping):
+        return {str(_plain(key)): _plain(member) for key, member in value.items()}
+    if isinstance(value, list | tuple | Set):
+        return [_plain(item) for item in value]
+    return _plain_scalar(value)
+
+
+def _plain_scalar(value: Any) -> Any:
+    if value is None or isinstance(value, str | bool):
+        return value
+    if isinstance(value, Number):
+        text = str(value)
+        return JsonNumber(text) if JSON_NUMBER.fullmatch(text) else None if text.lower() == "nan" else text
+    return value.isoformat() if isinstance(value, date | time) else str(value)
 
 
 def answers_line(name: str, reading: Reading, *, numbers: bool = True) -> str:
@@ -115,53 +111,15 @@ def answers_line(name: str, reading: Reading, *, numbers: bool = True) -> str:
     return json_text(record)
 
 
-def _members(record: dict[str, Any]) -> dict[str, Any]:
+def members_of(record: dict[str, Any]) -> dict[str, Any]:
     return {key.strip().lower(): value for key, value in record.items()}
-
-
-def _document_name(record: dict[str, Any]) -> str:
-    name = _members(record).get("document")
-    if not isinstance(name, str) or not name.strip():
-        raise Refusal('"document" must name the document')
-    return name.strip()
-
-
-def _reading(record: Any) -> Reading:
-    if not isinstance(record, dict):
-        raise Refusal('expected an object such as {"document": "D001", "fields": {"total": "9.00"}}')
-    members = _members(record)
-    fields = members.get("fields")
-    tables = members.get("tables")
-    error = _error(members.get("error"))
-    pages = _pages(members)
-    if fields is None and tables is None and not error and not pages:
-        raise Refusal('the object has no "fields", "tables" or "error". Put the values inside "fields"')
-    rows = _tables(tables or {})
-    return Reading(fields=_answers({} if fields is None else fields, '"fields"'), tables=rows, error=error, pages=pages)
-
-
-def _error(given: Any) -> str | None:
-    if not given:
-        return None
-    return str(given) if isinstance(given, str) else json_text(given)
-
-
-def _tables(given: Any) -> dict[str, tuple[dict[str, Answer], ...]]:
-    if not isinstance(given, dict):
-        raise Refusal('"tables" must be an object with a list of rows for each table')
-    tables = {}
-    for name, rows in given.items():
-        if rows and not isinstance(rows, list):
-            raise Refusal(f"the table {name} must be a list of rows")
-        tables[name] = tuple(_answers(row, f"a row of {name}") for row in rows or [])
-    return tables
 
 
 def _is_list_of_objects(given: Any) -> bool:
     return isinstance(given, list) and all(isinstance(each, dict) for each in given)
 
 
-def _pages(members: dict[str, Any]) -> tuple[PageText, ...]:
+def pages_from(members: dict[str, Any]) -> tuple[PageText, ...]:
     """Returns the text from `pages`, or from a `text` whose pages are parted by form feeds."""
     given = members.get("pages")
     text = members.get("text")
@@ -180,34 +138,30 @@ def _pages(members: dict[str, Any]) -> tuple[PageText, ...]:
 
 
 def _page(given: Any, number: int) -> PageText:
-    members = _members(given) if isinstance(given, dict) else {"text": given}
+    members = members_of(given) if isinstance(given, dict) else {"text": given}
     listed = members.get("boxes") or members.get("words") or []
     if not _is_list_of_objects(listed):
         raise Refusal('"boxes" must be a list of objects with "text" and "box"')
-    boxes = tuple(TextBox(text=each.get("text", ""), box=_place(each).box) for each in map(_members, listed))
+    boxes = tuple(TextBox(text=each.get("text", ""), box=_place(each).box) for each in map(members_of, listed))
     text = members.get("text")
     if text is None:
         text = " ".join(box.text for box in boxes)
     return PageText(page=members.get("page") or number, text=text, boxes=boxes)
 
 
-def _answers(given: Any, what: str) -> dict[str, Answer]:
+def leaf_members(given: Any) -> dict[str, Any]:
+    """Returns a bare value, or an object with one, as members. stickler calls them `_value` and `_confidence`."""
     if not isinstance(given, dict):
-        raise Refusal(f"{what} must be an object of names and values")
-    answers = {}
-    for name, answer in given.items():
-        try:
-            answers[name] = answer_from(answer)
-        except ValidationError as error:
-            raise Refusal(f"{name}: {explain(error)}") from None
-        except Refusal as error:
-            raise Refusal(f"{name}: {error}") from None
-    return answers
+        return {"value": given}
+    members = members_of(given)
+    if "_value" not in members:
+        return members
+    return members | {key[1:]: value for key, value in members.items() if key.startswith("_")}
 
 
 def answer_from(given: Any) -> Answer:
     """Returns the answer in a bare value, or in an object with a `value` or a `reason`."""
-    members = _members(given) if isinstance(given, dict) else {"value": given}
+    members = leaf_members(given)
     if "value" not in members and "reason" not in members:
         raise Refusal('an answer that is an object needs a "value"')
     value = members.get("value")
@@ -231,7 +185,7 @@ def _text(value: Any) -> str | None:
     if value is None:
         return None
     if isinstance(value, list | dict):
-        raise Refusal('a value is text, a number, true, false or null. Rows belong in "tables"')
+        raise Refusal("a value is text, a number, true, false or null")
     return json.dumps(value) if isinstance(value, bool) else str(value)
 
 

@@ -150,7 +150,7 @@ EXPORTS = {
     "imagefolder": _DONUT._replace(title="Hugging Face imagefolder"),
 }
 RUN_FORMATS = {
-    "jsonl": Format("Answers (JSON Lines)", "answers_json", ".jsonl"),
+    "jsonl": Format("Answers (JSON Lines)", "answers.answer_lines", ".jsonl"),
     "csv": Format("Answers (CSV)", "answers.answers_csv", ".csv", "tables, places, confidences"),
     "azure": Format("Azure Document Intelligence", "answers.azure"),
     "textract": Format("AWS Textract (AnalyzeExpense)", "answers.textract"),

@@ -1,7 +1,7 @@
 """The documents that a file of answers, or a command's argument, names."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +10,6 @@ from projects.names.known import Catalogue, Known
 from projects.names.matching import NameMatch, match_names, namesakes_note
 from projects.names.spelling import WrittenName
 from projects.project import Project
-from schema.answers import Reading
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.text import storable
@@ -49,12 +48,16 @@ def refuse_answering_twice(documents: dict[str, Known], title: str) -> None:
             raise Refusal(f"{title} answers {document.name} twice, as {first} and {name}. Keep one of the two.")
 
 
-def under_rows_names(readings: Mapping[str, Reading], rows: Iterable[str], path: Path) -> dict[str, Reading]:
-    """Returns the answers at `path` by the names that a truth table has for them. The rest keep their own."""
-    catalogue = Catalogue(Known(row, paths=(row,) if WrittenName.of(row).format else ()) for row in sorted(rows))
-    documents = _clearly_named(match_names(readings, catalogue, PlaceOnly(path.parent)), path).documents
+def rows_catalogue(rows: Iterable[str]) -> Catalogue:
+    """Returns the documents of a truth table or of gold files, which are known by name alone."""
+    return Catalogue(Known(row, paths=(row,) if WrittenName.of(row).format else ()) for row in sorted(rows))
+
+
+def rows_named(names: Iterable[str], rows: Iterable[str], path: Path) -> dict[str, str]:
+    """Returns the row that each name in the answers at `path` means. One that means none is left out."""
+    documents = _clearly_named(match_names(names, rows_catalogue(rows), PlaceOnly(path.parent)), path).documents
     refuse_answering_twice(documents, path.name)
-    return {documents[name].name if name in documents else name: reading for name, reading in readings.items()}
+    return {name: document.name for name, document in documents.items()}
 
 
 def document_named(project: Project, typed: str) -> Document:

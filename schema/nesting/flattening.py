@@ -54,6 +54,7 @@ class _Found(NamedTuple):
 
 def _found(node: Node, given: Any, path: str, unknown: dict[str, Any]) -> list[_Found]:
     """Returns what was given for each field and list of an object and its groups."""
+    given = _unwrapped(node, given)
     if not isinstance(node, ObjectNode):
         return [_Found(node, given, path)]
     if not isinstance(given, dict):
@@ -64,14 +65,25 @@ def _found(node: Node, given: Any, path: str, unknown: dict[str, Any]) -> list[_
     found = []
     for written, value in given.items():
         own_path = f"{path}.{written}" if path else written
-        if member := _member(node, written, given):
+        if member := member_of(node, written, given):
             found += _found(member, value, own_path, unknown)
         else:
             unknown.setdefault(own_path, value)
     return found
 
 
-def _member(node: ObjectNode, written: str, given: dict[str, Any]) -> Node | None:
+def _unwrapped(node: Node, given: Any) -> Any:
+    """Returns the list or the object in `{"value": ..., "confidence": ...}`, where the schema has a list or a group."""
+    if isinstance(node, FieldDef) or not isinstance(given, dict):
+        return given
+    key = "_value" if "_value" in given else "value"
+    if key not in given or not isinstance(given[key], list | dict | None):
+        return given
+    is_its_own = isinstance(node, ObjectNode) and any(member_of(node, each, given) for each in given)
+    return given if is_its_own else given[key]
+
+
+def member_of(node: ObjectNode, written: str, given: dict[str, Any]) -> Node | None:
     """Returns the member that a key means. One that is also given under its very key isn't meant."""
     if written in node.members:
         return node.members[written]
@@ -80,12 +92,12 @@ def _member(node: ObjectNode, written: str, given: dict[str, Any]) -> Node | Non
         if key.casefold() == folded and key not in given:
             return member
     first, _, rest = written.partition(".")
-    group = _member(node, first, {}) if rest else None
+    group = member_of(node, first, {}) if rest else None
     if not isinstance(group, ObjectNode):
         return None
     nested = given.get(first)
     nested = nested if isinstance(nested, dict) else {}
-    return None if rest in nested else _member(group, rest, nested)
+    return None if rest in nested else member_of(group, rest, nested)
 
 
 def _is_nothing(given: Any) -> bool:

@@ -25,7 +25,7 @@ from evaluation.metrics.text.markup import bare
 from evaluation.readers.vision.replies import parse_answers, parse_transcript
 from evaluation.readers.vision.request import Sent
 from projects.formats.answers.mapping import read_mapping
-from projects.formats.answers_json import answers_line, parse_reading, parse_usage
+from projects.formats.answers_json import answers_line
 from projects.formats.tabular.truth_table import read_truth_table
 from projects.project import Project
 from schema.answers import Reading
@@ -36,6 +36,7 @@ from schema.schema_file import built_in_names, built_in_schema, parse_schema, sc
 from tests.benchmarks.support import fuzz_mutations as mutate
 from tests.limits.capped import cap_memory
 from tests.limits.samples import ANSWERS, SCHEMA, contents, make_samples, read_back, take, without_workers
+from tests.projects.formats.replies import reading_of
 
 SLOW_SECONDS = 4
 MEMORY_BYTES = 3_000_000_000
@@ -88,8 +89,7 @@ def schemas(random):
 
 def answers(random):
     text = random.choice((mutate.json_text, mutate.json_text, mutate.text))(random, json.dumps(ANSWERS))
-    reading = parse_reading(text := text.encode(errors="replace").decode())
-    parse_usage(text)
+    reading = reading_of(text.encode(errors="replace").decode())
     _storable(reading)
     answers_line("a", reading).encode()
 

@@ -6,13 +6,13 @@ import sys
 import pytest
 
 from evaluation.metrics.text.markup import bare
-from projects.formats.answers_json import parse_reading
 from projects.project import Project
 from schema.errors import Refusal
 from schema.fields import Schema
 from schema.runs import Prices
 from schema.schema_file import parse_schema
 from tests.limits.samples import contents, read_back, take
+from tests.projects.formats.replies import reading_of
 
 HUGE = "9" * 400
 CHANGES = [
@@ -91,8 +91,7 @@ def test_a_number_too_long_to_print_is_refused():
 
 
 def test_half_a_surrogate_pair_in_a_list_is_refused():
-    with pytest.raises(Refusal, match="surrogate"):
-        parse_reading(r'{"error": [["\ud800"]]}')
+    assert "surrogate" in reading_of(r'{"error": [["\ud800"]]}').error
 
 
 def test_markup_with_an_endless_entity():

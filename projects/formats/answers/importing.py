@@ -3,19 +3,18 @@
 from contextlib import suppress
 from pathlib import Path
 
+from projects.formats.answers.answer_lines import AnswerLines
 from projects.formats.answers.mapping import Pairs, mapping_toml, read_mapping, remember, remembered, resolve
 from projects.formats.answers.saved import service_at
 from projects.formats.answers.storing import NewRun, store_run
 from projects.formats.answers.survey import Survey
-from projects.formats.answers_json import read_answers
 from projects.formats.registry import LISTS_OF_BOXES, RUN_FORMATS, run_format
 from projects.formats.reports import RunReport
-from projects.names.answered import answered_documents
+from projects.names.answered import AnsweredDocuments, answered_documents, document_of
 from projects.names.known import Catalogue
 from projects.project import Project
 from projects.system.paths import holds
 from projects.system.progress import Monitor
-from schema.answers import Reading
 from schema.errors import Refusal
 
 _NO_MAPPING = "These answers use the schema's own names. A mapping is for --format csv, azure, textract or google."
@@ -50,9 +49,18 @@ def import_run(
     if format in LISTS_OF_BOXES:
         _refuse_mapping(mapping)
         return _import_boxes(project, path, run, format, margin, monitor or Monitor())
-    readings = _json_lines(path)
+    lines = _json_lines(path)
     _refuse_mapping(mapping)
-    return store_run(project, run, readings, answered_documents(readings, Catalogue.of(project), path))
+    named = answered_documents(lines.names, Catalogue.of(project), path)
+    return store_run(project, run, lines.readings(project.schema, _classes(project, named)), named)
+
+
+def _classes(project: Project, named: AnsweredDocuments) -> dict[str, str | None]:
+    """Returns the labelled class of each document, by the answers' name for it."""
+    if not project.schema.class_field:
+        return dict.fromkeys(named.documents)
+    truths = {name: project.labels.get(document_of(project, known).id) for name, known in named.documents.items()}
+    return {name: truth.class_name(project.schema) for name, truth in truths.items()}
 
 
 def _refuse_mapping(mapping: object) -> None:
@@ -126,9 +134,9 @@ def _chosen(project: Project, format: str, mapping: str | Path | Pairs | None) -
     return mapping if isinstance(mapping, dict) else read_mapping(Path(mapping), project.schema)
 
 
-def _json_lines(path: Path) -> dict[str, Reading]:
+def _json_lines(path: Path) -> AnswerLines:
     try:
-        return read_answers(path)
+        return AnswerLines(path)
     except Refusal:
         if service := format_at(path):
             raise Refusal(f"{path.name} is in the {service} format. Choose that one (--format {service}).") from None

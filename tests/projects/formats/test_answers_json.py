@@ -2,10 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from projects.formats.answers_json import answers_line, parse_reading, read_answers
+from projects.formats.answers.answer_lines import read_answer_lines
+from projects.formats.answers_json import answers_line
 from schema.answers import Answer, Reading
 from schema.errors import Refusal
+from schema.fields import Schema
 from schema.labels import Place
+from tests.projects.formats.replies import reading_of
 
 places = st.lists(
     st.builds(Place, page=st.integers(1, 9), box=st.just((0.1, 0.2, 0.3, 0.4)), printing=st.integers(0, 2)), max_size=3
@@ -25,14 +28,14 @@ def test_a_line_reads_back_the_same(fields, tables, failed):
     reading = Reading(fields=fields, tables=tables, error="timeout" if failed else None)
     line = answers_line("D1", reading)
     assert len(line.splitlines()) == 1
-    assert parse_reading(line) == reading
+    assert reading_of(line) == reading
 
 
 def test_an_indented_list_keeps_its_numbers_as_written(tmp_path):
     path = tmp_path / "answers.json"
     path.write_text('[\n {"document": 7,\n  "fields": {"total": 189.00, "paid": true, "tax": NaN}}\n]')
     fields = {"total": Answer(value="189.00", number=True), "paid": Answer(value="true"), "tax": Answer()}
-    assert read_answers(path) == {"7": Reading(fields=fields)}
+    assert read_answer_lines(path, Schema(), {}) == {"7": Reading(fields=fields)}
 
 
 @pytest.mark.parametrize(
@@ -51,4 +54,4 @@ def test_a_bad_line_is_named(tmp_path, line, cause):
     path = tmp_path / "answers.jsonl"
     path.write_text('{"document": "A", "fields": {}}\n\n' + line)
     with pytest.raises(Refusal, match=f"line 3: .*{cause}"):
-        read_answers(path)
+        read_answer_lines(path, Schema(), {})

@@ -8,11 +8,12 @@ from evaluation.readers.from_words import read_words
 from evaluation.runs.approval import NeedsApproval, approve
 from evaluation.runs.running import run_reader
 from projects.adding import add_files
-from projects.formats.answers_json import answers_line, parse_reading
+from projects.formats.answers_json import answers_line
 from projects.pages.words import text_words
 from schema.errors import Refusal
 from schema.runs import Prices, Setup
 from tests.evaluation.loopback import Loopback, completion, failure
+from tests.projects.formats.replies import reading_of
 
 CLEAR = """Harbour Books Ltd
 Date: 2026-09-23
@@ -57,7 +58,7 @@ def test_a_box_found_for_the_models_value_is_marked_as_ours(make_project):
     with Loopback(completion({"total": "12.00", "subtotal": "10.00"})) as server:
         reading = read(make_project([UNCAPTIONED]), combined(server))
     assert [name for name, answer in reading.fields.items() if answer.located] == ["total"]
-    assert parse_reading(answers_line("a", reading)).fields["total"].located
+    assert reading_of(answers_line("a", reading)).fields["total"].located
 
 
 def test_it_takes_its_vision_setups_prices_for_tokens():

@@ -1,0 +1,138 @@
+"""A pipeline's answers in the shape of the user's JSON Schema. Reading them needs no project."""
+
+from collections import Counter
+from collections.abc import Mapping
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from projects.formats.answers.json_files import GivenObject, given_objects
+from projects.formats.answers.one_answer import OneAnswer
+from projects.formats.answers.own_shape import is_own_shape
+from projects.formats.answers.roots import WHOLE, at_root, likely_root
+from projects.formats.answers_json import as_decoded, json_text
+from projects.formats.shaped_answers import ClassShapes
+from projects.names.answered import rows_catalogue, rows_named
+from projects.names.known import Catalogue
+from projects.system.progress import Monitor
+from schema.answers import Reading, Reply
+from schema.errors import Refusal
+from schema.fields import Schema
+
+AnswersSource = str | Path | Mapping[str, Any]
+"""A folder, a file, or dicts and pydantic models by document name."""
+
+_SAMPLED = 20
+
+
+class ReadAnswers(NamedTuple):
+    readings: dict[str, Reading]
+    """Each has its tokens and model in `reply`, and its time and cost in `spent`."""
+    notes: list[str]
+    """Which members gave the time and the cost."""
+
+
+def read_json_answers(
+    source: AnswersSource, schema: Schema, classes: Mapping[str, str | None], root: str | None = None
+) -> ReadAnswers:
+    """Returns the readings, by the names in `classes`: every document of the truth, with its class or None.
+
+    An answer to any other document keeps its own name.
+    """
+    answers = JsonAnswers(source, rows_catalogue(classes))
+    rows = rows_named(answers.names, classes, answers.path)
+    readings, notes = answers.read(schema, {name: classes[row] for name, row in rows.items()}, root)
+    return ReadAnswers({rows.get(name, name): reading for name, reading in readings.items()}, notes)
+
+
+class JsonAnswers:
+    """The objects by the names that they give their documents. They are read once those documents are known."""
+
+    def __init__(self, source: AnswersSource, catalogue: Catalogue) -> None:
+        if isinstance(source, Mapping):
+            self.path = Path("answers")
+            self._objects = {str(name): _from_python(str(name), value) for name, value in source.items()}
+        else:
+            self.path = Path(source)
+            self._objects = given_objects(self.path, catalogue)
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._objects)
+
+    def likely_root(self, schema: Schema, classes: Mapping[str, str | None]) -> str | None:
+        """Returns the member under which most of the first few objects plainly have their values."""
+        shapes = ClassShapes(schema)
+        votes: Counter[str | None] = Counter()
+        for name, given in islice(self._readable(classes).items(), _SAMPLED):
+            labelled = classes.get(name)
+            if is_own_shape(shapes, labelled, given):
+                votes[None] += 1
+            elif root := likely_root(shapes, labelled, given):
+                votes[root] += 1
+            elif isinstance(given, dict) and not OneAnswer(shapes, labelled, given).envelope.failure():
+                votes[None] += bool(shapes.known_members(labelled, given))
+        return next((root for root, count in votes.most_common(1) if count), None)
+
+    def read(
+        self, schema: Schema, classes: Mapping[str, str | None], root: str | None, monitor: Monitor | None = None
+    ) -> ReadAnswers:
+        """Returns the readings. `classes` has the objects that mean a document, each with its labelled class."""
+        self._refuse_unreadable(classes)
+        self._refuse_wrong_root(schema, classes, root)
+        monitor = monitor or Monitor()
+        shapes = ClassShapes(schema)
+        readings = {}
+        sources: dict[str, str] = {}
+        for done, (name, given) in enumerate(self._objects.items()):
+            monitor.report(done, len(self._objects), f"Reading {given.title}")
+            answer = OneAnswer(shapes, classes.get(name), given.value, root)
+            readings[name] = _reading(answer, given)
+            if name in classes:
+                sources = answer.envelope.sources | sources
+        return ReadAnswers(readings, [f"The {what} is taken from {path}." for what, path in sources.items()])
+
+    def _readable(self, classes: Mapping[str, str | None]) -> dict[str, Any]:
+        """Returns the documents' objects or, where none means a document, all."""
+        names = [name for name in self._objects if name in classes] or self.names
+        return {name: self._objects[name].value for name in names if not self._objects[name].problem}
+
+    def _refuse_unreadable(self, classes: Mapping[str, str | None]) -> None:
+        if self._objects and not self._readable(classes):
+            first = self._objects[next(iter(classes or self._objects))]
+            raise Refusal(f"No answer in {self.path.name} can be read. {first.title}: {first.problem}.")
+
+    def _refuse_wrong_root(self, schema: Schema, classes: Mapping[str, str | None], root: str | None) -> None:
+        if root == WHOLE or (root and any(at_root(given, root).found for given in self._readable(classes).values())):
+            return
+        likely = self.likely_root(schema, classes)
+        if root:
+            fix = f"The values are under {likely} (--root {likely})." if likely else "Leave the root out (--root)."
+            raise Refusal(f"No answer in {self.path.name} has a member {root}. {fix}")
+        if likely:
+            raise Refusal(
+                f"In {self.path.name} the values are under {likely}. Give that as the root (--root {likely}), "
+                f"or {WHOLE} to read each object as it is."
+            )
+
+
+def _reading(answer: OneAnswer, given: GivenObject) -> Reading:
+    reply = Reply(raw=given.raw)
+    if given.problem:
+        return Reading(error=f"The answer can't be read. {given.title}: {given.problem}.", reply=reply)
+    try:
+        reading = answer.reading(reply)
+    except Refusal as refusal:
+        return answer.with_figures(Reading(error=f"The answer can't be used. {given.title}: {refusal}."), reply)
+    return reading.but(error=f"The answer reports a failure: {reading.error}") if reading.error else reading
+
+
+def _from_python(name: str, value: Any) -> GivenObject:
+    """Returns a dict or a model as if from a file. An exception, as `asyncio.gather` returns them, is a failure."""
+    if isinstance(value, BaseException):
+        value = {"fields": {}, "error": f"{type(value).__name__}: {value}"}
+    try:
+        given = as_decoded(value)
+    except Refusal as refusal:
+        return GivenObject(name, problem=str(refusal))
+    return GivenObject(name, given, json_text(given))
