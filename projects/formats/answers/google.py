@@ -4,21 +4,29 @@ from collections.abc import Iterator
 from decimal import Decimal
 from itertools import count
 
+from projects.formats.answers.google_boxes import PageBoxes
 from projects.formats.answers.responses import (
     Node,
     Response,
     ServiceValue,
-    box_of,
+    caption,
     confidence,
     failure,
+    least_confidence,
     page_text,
     places,
+    with_pairs,
 )
 from projects.formats.answers_json import JsonNumber
 from schema.answers import PageText
+from schema.documents import Document
 from schema.errors import Refusal
 from schema.geometry import Box
 from schema.normalise.amounts import parse_json_number
+
+_UNNAMED = "generic_entities"
+"""The Form Parser's dates, prices and so on, which answer no field."""
+_TICKS = {"filled_checkbox": "yes", "unfilled_checkbox": "no"}
 
 
 def recognises(response: Node) -> bool:
@@ -35,7 +43,7 @@ def _unwrapped(response: Node) -> Node:
     return response["document"] if response["document"].members() else response
 
 
-def read(name: str, parts: list[Node]) -> Response:
+def read(name: str, parts: list[Node], document: Document | None = None) -> Response:
     shards = sorted(map(_unwrapped, parts), key=lambda shard: shard["shardInfo"]["shardIndex"].integer)
     indexes = {shard["shardInfo"]["shardIndex"].integer for shard in shards}
     if len(indexes) < len(shards):
@@ -46,21 +54,37 @@ def read(name: str, parts: list[Node]) -> Response:
     if problem := next(filter(None, map(failure, shards)), ""):
         raise Refusal(problem)
     text = "".join(shard["text"].text for shard in shards)
+    return _joined(name, [_Shard(shard, text, document) for shard in shards])
+
+
+def _joined(name: str, shards: list["_Shard"]) -> Response:
     rows = count()
-    response = Response(name)
-    for shard in shards:
-        reader = _Shard(shard, text)
-        for entity in shard["entities"]:
-            response.candidates += reader.candidates(entity, "", next(rows))
-        response.pages += reader.pages()
-    return response
+    fields = [
+        each for shard in shards for entity in shard.entities for each in shard.candidates(entity, "", next(rows))
+    ]
+    candidates = with_pairs(fields, (pair for shard in shards for pair in shard.pairs()))
+    pages = tuple(page for shard in shards for page in shard.pages())
+    return Response(name, candidates, pages, lost_boxes=any(page.is_lost for shard in shards for page in shard.boxes))
 
 
 class _Shard:
-    def __init__(self, shard: Node, whole_text: str) -> None:
+    def __init__(self, shard: Node, whole_text: str, document: Document | None) -> None:
         # Indexes count from the shard's start, and may run on into the next.
         self._text = whole_text[shard["shardInfo"]["textOffset"].integer :]
         self._pages = list(shard["pages"])
+        self.entities = [entity for entity in shard["entities"] if entity["type"].text != _UNNAMED]
+        self.boxes = [PageBoxes(page, self._number(index), document) for index, page in enumerate(self._pages)]
+
+    def pairs(self) -> Iterator[ServiceValue]:
+        """Yields the Form Parser's values, each under its caption."""
+        for index, page in enumerate(self._pages):
+            for field in page["formFields"]:
+                key, value = field["fieldName"], field["fieldValue"]
+                tick = _TICKS.get(field["valueType"].text, "")
+                printed = field["correctedValueText"].text or self._anchored(value).strip()
+                boxes = places([(self._number(index), self.boxes[index].box(value))])
+                name = caption(field["correctedKeyText"].text or self._anchored(key))
+                yield ServiceValue(name, tick or printed, tick, boxes, least_confidence((key, value)))
 
     def candidates(self, entity: Node, table: str, row: int) -> Iterator[ServiceValue]:
         """Yields an entity's value, or those of its properties, which are a row of a table."""
@@ -100,8 +124,8 @@ class _Shard:
 
     def _place(self, reference: Node) -> tuple[int, Box | None]:
         index = reference["page"].integer
-        page = self._pages[index] if 0 <= index < len(self._pages) else Node(None)
-        return self._number(index), _box(reference, page)
+        boxes = self.boxes[index] if 0 <= index < len(self._pages) else PageBoxes(Node(None), index + 1, None)
+        return self._number(index), boxes.box(reference)
 
     def pages(self) -> tuple[PageText, ...]:
         found = []
@@ -111,17 +135,9 @@ class _Shard:
             if not text and len(self._pages) == 1:
                 text = self._text
             if text:
-                boxes = ((self._anchored(layout), _box(layout, page)) for layout in layouts)
+                boxes = ((self._anchored(layout), self.boxes[index].box(layout)) for layout in layouts)
                 found.append(page_text(self._number(index), text, boxes))
         return tuple(found)
-
-
-def _box(holder: Node, page: Node) -> Box | None:
-    polygon = holder["boundingPoly"]
-    size = page["dimension"]
-    return box_of(polygon["normalizedVertices"]) or box_of(
-        polygon["vertices"], size["width"].number, size["height"].number
-    )
 
 
 def _parsed(value: Node) -> str:
@@ -134,4 +150,4 @@ def _parsed(value: Node) -> str:
         return "{:04}-{:02}-{:02}".format(*parts)
     if number := value.first("floatValue", "integerValue"):
         return number.as_number
-    return value["booleanValue"].text
+    return value.first("booleanValue", "signatureValue").text

@@ -63,6 +63,7 @@ class _Defaults:
         self._fields = Names(field.name for field in schema.fields)
         self._columns = {table.name: Names(column.name for column in table.columns) for table in schema.tables}
         self._tables = Names(self._columns)
+        self._plain = {table.name: table.columns[0].name for table in schema.tables if table.plain}
         only_table = schema.tables[0].name if len(schema.tables) == 1 else None
         self._items = self._tables.find("items") or self._tables.find("line_items") or only_table
 
@@ -82,7 +83,7 @@ class _Defaults:
         ours = self._tables.find(table)
         if not ours and table == self._prefix[:-1]:
             ours = self._items
-        return self._column(ours, [name[len(table) + 1 :]])
+        return self._column(ours, [name[len(table) + 1 :] or self._plain.get(ours or "", "")])
 
     def _column(self, table: str | None, names: list[str]) -> str:
         found = _first_found(self._columns[table], names) if table else ""

@@ -12,6 +12,7 @@ from schema.answers import PageText, Reply, TextBox
 from schema.errors import Refusal
 from schema.geometry import Box
 from schema.labels import Place
+from schema.text import clean
 
 
 class ServiceValue(NamedTuple):
@@ -36,6 +37,8 @@ class Response:
     pages: tuple[PageText, ...] = ()
     error: str | None = None
     reply: Reply | None = None
+    lost_boxes: bool = False
+    """Some lay on the service's own image of a page, with no way back to the page."""
 
 
 class Node:
@@ -91,6 +94,23 @@ class Node:
         return JsonNumber(self.text) if self.text else ""
 
 
+def caption(printed: str) -> str:
+    """Returns the name that a value goes by if the service knows only what is printed beside it."""
+    return clean(printed).rstrip(":： ")
+
+
+def with_pairs(fields: list[ServiceValue], pairs: Iterable[ServiceValue]) -> list[ServiceValue]:
+    """Returns a model's fields, and a form's captioned values. Beside fields, those answer only if they are mapped."""
+    prefix = "FORM:" if fields else ""
+    return fields + [pair._replace(name=prefix + pair.name) for pair in pairs if pair.name]
+
+
+def least_confidence(nodes: Iterable[Node], scale: float = 1) -> float | None:
+    """Returns the confidence in an answer that is right only if all of its parts are, such as its name and its text."""
+    each = (confidence(node["confidence"], scale) for node in nodes)
+    return min((sure for sure in each if sure is not None), default=None)
+
+
 def confidence(node: Node, scale: float = 1) -> float | None:
     """Returns a confidence in 0..1, from one in 0..`scale`."""
     number = node.number
@@ -99,10 +119,15 @@ def confidence(node: Node, scale: float = 1) -> float | None:
 
 def box_of(polygon: Node, width: float | None = 1, height: float | None = 1) -> Box | None:
     """Returns the box round a polygon, or None if it isn't on a page of that size."""
-    numbers = [coordinate.number or 0 for corner in polygon for coordinate in _coordinates(corner)]
-    if len(numbers) < 4 or not width or not height:
+    corners = corners_of(polygon)
+    if len(corners) < 2 or not width or not height:
         return None
-    return on_page(Box.around((x / width, y / height) for x, y in zip(numbers[::2], numbers[1::2], strict=False)))
+    return on_page(Box.around((x / width, y / height) for x, y in corners))
+
+
+def corners_of(polygon: Node) -> list[tuple[float, float]]:
+    numbers = [coordinate.number or 0 for corner in polygon for coordinate in _coordinates(corner)]
+    return list(zip(numbers[::2], numbers[1::2], strict=False))
 
 
 def _coordinates(corner: Node) -> list[Node]:

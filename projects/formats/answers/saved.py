@@ -19,6 +19,7 @@ from projects.names.spelling import parts_of
 from projects.project import Project
 from projects.system.progress import Monitor
 from schema.answers import Reply
+from schema.documents import Document
 from schema.errors import Refusal, explain
 from schema.text import storable
 from schema.text_files import read_limited
@@ -29,6 +30,10 @@ _PART_NUMBER = re.compile(r"[-_. ](?:(?:page|part|shard|p)[-_ ]?)?[0-9]+$", re.I
 _ENDING = re.compile(r"[-_.](?:ocr|azure|textract|google|result|response|output)$", re.IGNORECASE)
 _PAGE_IMAGE = re.compile(r'("content"\s*:\s*")[A-Za-z0-9+/=]{10000,}"')
 _SPACE = re.compile(r"\s*")
+
+
+class _NoAnswers(Refusal):
+    """A whole response with neither values nor text."""
 
 
 def service_of(response: Node) -> str | None:
@@ -55,43 +60,47 @@ def read_responses(
         raise Refusal(f"{path} holds no .json files. Choose the folder of saved responses.")
     groups, named = _by_document(files, path, Catalogue.of(project), service, monitor)
     responses = []
-    any_recognised = False
+    any_usable = False
     for done, (name, group) in enumerate(groups.items()):
         monitor.report(done, len(groups), f"Reading {name}")
-        response, is_recognised = _response(format, name, group)
+        known = named.documents.get(name)
+        response, is_usable = _response(format, name, group, known and project.documents.with_hash(known.hash))
         responses.append(response)
-        any_recognised |= is_recognised
-    if not any_recognised:
-        raise Refusal(f"{path.name} holds no {format} response. {responses[0].error}")
+        any_usable |= is_usable
+    if not any_usable:
+        raise Refusal(f"{path.name} holds no {format} response with answers. {responses[0].error}")
     return responses, named
 
 
-def _response(format: str, name: str, files: list[Path]) -> tuple[Response, bool]:
-    """Returns one document's response, and whether its files are the service's at all."""
+def _response(format: str, name: str, files: list[Path], document: Document | None) -> tuple[Response, bool]:
+    """Returns one document's response, and whether its files hold the service's answers or its failure."""
     texts: list[str] = []
     parts: list[Node] = []
-    is_recognised = False
+    is_usable = False
     try:
         for file in files:
             texts.append(_PAGE_IMAGE.sub(r'\1"', read_limited(file, MAX_FILE_BYTES)))
             parts += _objects(texts[-1])
-        is_recognised = any(SERVICES[format].recognises(part) or failure(part) for part in parts)
-        response = _read(format, name, parts)
+        is_usable = any(SERVICES[format].recognises(part) or failure(part) for part in parts)
+        response = _read(format, name, parts, document)
     except (Refusal, ValidationError) as error:
+        is_usable = is_usable and not isinstance(error, _NoAnswers)
         cause = explain(error) if isinstance(error, ValidationError) else str(error).rstrip(".")
         response = Response(name, error=storable(f"{', '.join(file.name for file in files)}: {cause}."))
     response.reply = (response.reply or Reply()).but(raw="\n".join(texts))
-    return response, is_recognised
+    return response, is_usable
 
 
-def _read(format: str, name: str, parts: list[Node]) -> Response:
+def _read(format: str, name: str, parts: list[Node], document: Document | None) -> Response:
     for part in parts:
         if problem := failure(part):
             raise Refusal(f"the service failed: {problem}")
         if not SERVICES[format].recognises(part):
             other = service_of(part)
             raise Refusal(f"it is in the {other} format (--format {other})" if other else f"not in the {format} format")
-    response: Response = SERVICES[format].read(name, parts)
+    response: Response = SERVICES[format].read(name, parts, document)
+    if not response.candidates and not response.pages:
+        raise _NoAnswers("it gives no values and no text")
     return response
 
 

@@ -90,7 +90,15 @@ class Survey:
             )
         notes += listing("Not mapped, so left out", self.left_out(pairs), 20)
         notes += listing("Given more than once with different values, so the most confident was taken", disputed, 20)
-        return readings, notes
+        return readings, notes + self._shortfalls()
+
+    def _shortfalls(self) -> list[str]:
+        only_text = [each.document for each in self._responses if each.pages and not each.candidates]
+        lost_boxes = [each.document for each in self._responses if each.lost_boxes]
+        return [
+            *listing("With the pages' text, but no values", only_text, 5),
+            *listing("Without boxes, as the service's straightening of a page can't be undone", lost_boxes, 5),
+        ]
 
     def _reading(self, response: Response, pairs: Pairs, ranks: dict[str, int]) -> Reading:
         if response.error:

@@ -1,4 +1,4 @@
-"""AWS Textract AnalyzeExpense and GetExpenseAnalysis responses."""
+"""AWS Textract responses: expenses, identity documents, and a document's queries and forms."""
 
 from collections.abc import Iterator
 from itertools import count
@@ -8,39 +8,46 @@ from projects.formats.answers.responses import (
     Response,
     ServiceValue,
     box_of,
-    confidence,
+    caption,
+    least_confidence,
     on_page,
     page_text,
     places,
 )
 from schema.answers import PageText, Reply
+from schema.documents import Document
 from schema.errors import Refusal
 from schema.geometry import Box
 from schema.text import clean
 
 LINE_ITEMS = "LineItems"
+_RESULTS = ("ExpenseDocuments", "IdentityDocuments", "Blocks")
+_ANY_PARTY = ("NAME", "ADDRESS")
 
 
 def recognises(response: Node) -> bool:
-    return bool(response.first("ExpenseDocuments", "JobStatus", "JobId", "DocumentMetadata", "Blocks"))
+    return bool(response.first(*_RESULTS, "JobStatus", "JobId", "DocumentMetadata"))
 
 
 def is_part(response: Node) -> bool:
     return bool(response["JobStatus"] or response["NextToken"])
 
 
-def read(name: str, parts: list[Node]) -> Response:
+def read(name: str, parts: list[Node], document: Document | None = None) -> Response:
     for part in parts:
         _refuse_unfinished(part)
     _refuse_incomplete(parts)
-    candidates: list[ServiceValue] = []
     blocks = [(block["Page"].integer or 1, block) for part in parts for block in part["Blocks"]]
+    candidates = _Blocks(blocks).candidates()
     rows = count(1)
-    for document in _documents(parts):
-        candidates += _summary(document)
-        candidates += _cells(document, rows)
-        blocks += _blocks(document)
-    model = parts[0]["AnalyzeExpenseModelVersion"].text or None
+    for expense in _documents(parts):
+        summary = list(_summary(expense))
+        candidates += [*summary, *_address_blocks(summary), *_cells(expense, rows)]
+        blocks += _blocks(expense)
+    for page, identity in enumerate(parts[0]["IdentityDocuments"], 1):
+        candidates += map(_identity_field, identity["IdentityDocumentFields"])
+        blocks += [(page, block) for block in identity["Blocks"]]
+    model = parts[0].first(*(f"Analyze{kind}ModelVersion" for kind in ("Expense", "Document", "ID"))).text or None
     return Response(name, candidates, _pages(blocks), reply=Reply(model=model))
 
 
@@ -48,7 +55,7 @@ def _refuse_unfinished(part: Node) -> None:
     status = part["JobStatus"].text or "SUCCEEDED"
     if status != "SUCCEEDED":
         raise Refusal(f"the job has the status {status}. {part['StatusMessage'].text}".rstrip(". "))
-    if not part.first("ExpenseDocuments", "Blocks"):
+    if not part.first(*_RESULTS):
         raise Refusal("it holds no result")
 
 
@@ -77,6 +84,72 @@ def _summary(document: Node) -> Iterator[ServiceValue]:
             yield ServiceValue(f"{found.name}.Currency", code, confidence=found.confidence)
 
 
+def _address_blocks(summary: list[ServiceValue]) -> Iterator[ServiceValue]:
+    """Yields the address without the name, for a party that no group gives one: the block within its whole address."""
+    blocks = [each for each in summary if each.name.endswith("ADDRESS_BLOCK") and clean(each.printed)]
+    named = {block.name for block in blocks}
+    for whole in summary:
+        name = f"{whole.name}_BLOCK"
+        if whole.name in ("VENDOR_ADDRESS", "RECEIVER_ADDRESS") and name not in named:
+            yield from (block._replace(name=name) for block in blocks if clean(block.printed) in clean(whole.printed))
+
+
+def _identity_field(field: Node) -> ServiceValue:
+    day = field["ValueDetection"]["NormalizedValue"]["Value"].text[:10]
+    return _candidate(_own_name(_type(field)), field)._replace(parsed=day)
+
+
+def _own_name(name: str) -> str:
+    """Returns a name that is not an expense's, spelt apart from those of its types that the defaults leave out."""
+    return name.capitalize() if name in _ANY_PARTY else name
+
+
+class _Blocks:
+    """The blocks of AnalyzeDocument, which refer to each other across the parts of a paged result."""
+
+    def __init__(self, blocks: list[tuple[int, Node]]) -> None:
+        self._blocks = blocks
+        self._by_id = {block["Id"].text: block for _, block in blocks}
+
+    def candidates(self) -> list[ServiceValue]:
+        """Returns the answers to queries, and after them the values of forms."""
+        answers: list[ServiceValue] = []
+        pairs: list[ServiceValue] = []
+        for page, block in self._blocks:
+            if block["BlockType"].text == "QUERY":
+                answers += self._answers(page, block)
+            elif any(type.text == "KEY" for type in block["EntityTypes"]):
+                pairs += self._pairs(page, block)
+        return [each._replace(name=_own_name(each.name)) for each in answers + pairs if each.name]
+
+    def _answers(self, page: int, query: Node) -> list[ServiceValue]:
+        name = query["Query"]["Alias"].text or clean(query["Query"]["Text"].text)
+        answers = []
+        for result in self._related(query, "ANSWER"):
+            boxes = places([(result["Page"].integer or page, _box(result))])
+            answers.append(ServiceValue(name, result["Text"].text, "", boxes, least_confidence([result], 100)))
+        return answers or [ServiceValue(name, "")]
+
+    def _pairs(self, page: int, key: Node) -> list[ServiceValue]:
+        name = caption(self._words(key))
+        pairs = []
+        for value in self._related(key, "VALUE"):
+            marks = [child for child in self._related(value, "CHILD") if child["SelectionStatus"]]
+            tick = {"SELECTED": "yes", "NOT_SELECTED": "no"}.get(marks[0]["SelectionStatus"].text, "") if marks else ""
+            sure = least_confidence((key, value, *marks), 100)
+            pairs.append(ServiceValue(name, self._words(value) or tick, tick, places([(page, _box(value))]), sure))
+        return pairs
+
+    def _words(self, block: Node) -> str:
+        return " ".join(filter(None, (child["Text"].text for child in self._related(block, "CHILD"))))
+
+    def _related(self, block: Node, type: str) -> list[Node]:
+        ids = [id.text for each in block["Relationships"] if each["Type"].text == type for id in each["Ids"]]
+        if not all(id in self._by_id for id in ids):
+            raise Refusal("a block refers to another that is missing, so this is not the whole result")
+        return [self._by_id[id] for id in ids]
+
+
 def _cells(document: Node, rows: Iterator[int]) -> Iterator[ServiceValue]:
     items = [item for group in document["LineItemGroups"] for item in group["LineItems"]]
     for item, row in zip(items, rows, strict=False):
@@ -94,8 +167,8 @@ def _blocks(document: Node) -> list[tuple[int, Node]]:
 
 def _type(field: Node) -> str:
     type = field["Type"]["Text"].text or "OTHER"
-    caption = clean(field["LabelDetection"]["Text"].text).rstrip(": ")
-    return f"OTHER:{caption}" if type == "OTHER" and caption else type
+    printed = caption(field["LabelDetection"]["Text"].text)
+    return f"OTHER:{printed}" if type == "OTHER" and printed else type
 
 
 def _summary_name(field: Node) -> str:
@@ -107,9 +180,7 @@ def _summary_name(field: Node) -> str:
 
 def _candidate(name: str, field: Node) -> ServiceValue:
     value = field["ValueDetection"]
-    # An answer is right only if both its type and its text are.
-    both = (confidence(each["Confidence"], 100) for each in (field["Type"], value))
-    sure = min((each for each in both if each is not None), default=None)
+    sure = least_confidence((field["Type"], value), 100)
     return ServiceValue(name, value["Text"].text, "", places([(field["PageNumber"].integer or 1, _box(value))]), sure)
 
 

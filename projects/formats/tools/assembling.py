@@ -193,7 +193,11 @@ class _Labels:
         if first.meant and text == first.text:
             return _Printing(shapes, text, value_of(field, first.meant))
         is_number = first.number and field.kind in AMOUNTS
-        return _Printing(shapes, text, normalise(self._schema, field, text, number=is_number))
+        value = normalise(self._schema, field, text, number=is_number)
+        if _is_comb(field, text.split()):
+            joined = normalise(self._schema, field, "".join(text.split()))
+            value = joined if joined.fits else value
+        return _Printing(shapes, text, value)
 
     def _by_printing(self, field: FieldDef, shapes: list[ToolShape]) -> list[list[ToolShape]]:
         """Groups neighbouring boxes as the words or lines of one value, unless each is a whole date or amount."""
@@ -208,7 +212,20 @@ class _Labels:
     def _are_whole_values(self, field: FieldDef, shapes: list[ToolShape]) -> bool:
         if field.kind in ("text", "code"):
             return False
+        if len(in_lines(shapes)) == 1 and _is_comb(field, [shape.text or "" for shape in shapes]):
+            return False
         return all(normalise(self._schema, field, shape.text or "").fits for shape in shapes)
+
+
+def _is_comb(field: FieldDef, words: list[str]) -> bool:
+    """Whether the words are the cells of a value that is written a character to a cell.
+
+    OCR runs some cells together, but `12 50` may be an amount with its cents, and `1 3 2025` is a date as it stands.
+    """
+    singles = sum(len(word) == 1 for word in words)
+    if field.kind not in (*AMOUNTS, "date", "code") or singles < 2:
+        return False
+    return singles * 2 >= len(words) and (field.kind != "date" or len(words) > 3)
 
 
 def _in_rows(cells: list[ToolShape]) -> tuple[list[list[ToolShape]], list[list[ToolShape]]]:

@@ -1,13 +1,12 @@
 """Label Studio's JSON export, with its labelling configuration if there is one."""
 
 import json
-import re
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache, partial
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 from xml.etree import ElementTree
 
 from PIL import TiffImagePlugin
@@ -20,6 +19,7 @@ from projects.formats.sets import LabelledSet
 from projects.formats.tools.assembling import Assembly
 from projects.formats.tools.drawn import ToolDocument, ToolShape
 from projects.formats.tools.finding import FileFinder, ImagesFolder, ShownImage, found_file, of_project
+from projects.formats.tools.studio_pictures import TaskPictures, tags_drawn_on
 from projects.formats.tools.studio_results import restored, shapes_of
 from projects.formats.tools.studio_tasks import (
     CONFIG,
@@ -38,7 +38,6 @@ from projects.pages import images
 from projects.project import Project
 from projects.system.paths import inside
 from projects.system.progress import Monitor
-from schema.documents import DOCUMENT_SUFFIXES
 from schema.errors import Refusal, explain
 from schema.fields import REASONS, FieldDef, Schema
 from schema.labels import ExtraField
@@ -47,9 +46,6 @@ from schema.model import Model
 from schema.schema_file import parse_schema
 from schema.text import clean, storable
 from schema.text_files import read_limited
-
-_SHOWN_SUFFIXES = (*DOCUMENT_SUFFIXES, ".bmp", ".gif")
-"""Of the files that a task may show."""
 
 
 class Options(Model):
@@ -77,7 +73,7 @@ def read_set(path: Path, monitor: Monitor, options: Options, *, project: Project
     finder = FileFinder(file.parent, options.images, project, monitor)
     config_file = options.config or _beside(finder, CONFIG)
     config = _Config(config_file) if config_file else None
-    reader = _Reader(assembly, finder, list(tasks.values()), config.keys if config else [], options, project)
+    reader = _Reader(assembly, finder, list(tasks.values()), config.images if config else {}, options, project)
     for done, (where, task) in enumerate(tasks.items()):
         monitor.report(done, len(tasks), "Reading the set")
         try:
@@ -142,15 +138,14 @@ def _entries(file: Path) -> list[Any]:
 
 
 class _Config:
-    """What a labelling configuration says: the keys of a task's pictures, its labels, and its questions as fields."""
+    """What a labelling configuration says: each Image tag's variable, its labels, and its questions as fields."""
 
     def __init__(self, path: Path) -> None:
         try:
             root = ElementTree.fromstring(read_limited(path, MAX_SCHEMA_BYTES))
         except ElementTree.ParseError as error:
             raise Refusal(f"{path.name} is no labelling configuration: {error}.") from None
-        variables = (tag.get("valueList") or tag.get("value", "") for tag in root.iter("Image"))
-        self.keys = [variable.removeprefix("$") for variable in variables]
+        self.images = {tag.get("name", ""): tag.get("valueList") or tag.get("value", "") for tag in root.iter("Image")}
         self.titles = list(filter(None, map(_value, root.iter("Label"))))
         self.fields = {field.name.casefold(): field for field in map(_question, root.iter()) if field}
 
@@ -171,27 +166,18 @@ def _value(tag: ElementTree.Element) -> str:
     return clean(tag.get("alias") or tag.get("value", ""))
 
 
-def _reference(url: Any) -> str:
-    """Returns the path in an address, which is only ever compared with the names of files."""
-    if not isinstance(url, str) or url.startswith("data:"):
-        return ""
-    if local := re.search(r"[?&]d=([^&]*)", url):
-        return unquote(local[1])
-    return unquote(re.split("[?#]", url)[0]) if "://" in url or url.startswith("/data/") else url
-
-
 class _Reader:
     def __init__(
         self,
         assembly: Assembly,
         finder: FileFinder,
         tasks: list[StudioTask],
-        keys: list[str],
+        image_tags: dict[str, str],
         options: Options,
         project: Project | None,
     ) -> None:
         self._omissions = assembly.omissions
-        self._keys = keys
+        self._pictures = partial(TaskPictures, tags=image_tags, drawn_on=tags_drawn_on(tasks))
         self._options = options
         self._project = project
         self._finder = finder
@@ -203,22 +189,24 @@ class _Reader:
 
     def document(self, origin: Path, task: StudioTask) -> ToolDocument:
         original = self._original(task)
-        pages = [] if original else self._pages(task)
+        pictures = None if original else self._pictures(task)
+        pages = self._pages(pictures.references) if pictures else []
         file = original or self._joined(pages)
         document = ToolDocument(origin, file._replace(name=task.ours.name) if task.ours else file)
 
         def shapes(annotation: StudioAnnotation) -> list[ToolShape]:
             picture_of = partial(self._picture, pages)
-            found = list(shapes_of(annotation.result or (), picture_of, document.name, self._omissions))
+            results = [pictures.paged(each) if pictures else each for each in annotation.result or ()]
+            found = list(shapes_of(results, picture_of, document.name, self._omissions))
             return restored(found, task.ours, self._extra_fields) if task.ours else found
 
         self._note_left_out(task, document.name)
         if annotations := _annotations(task, self._options.annotator):
             document.shapes, *document.rivals = map(shapes, annotations)
-        elif prediction := _last_prediction(task):
+        elif predictions := task.whole_predictions:
             fate = "left unlabelled (--set predictions=yes takes them, unchecked)"
             if self._options.predictions:
-                document.shapes = shapes(prediction)
+                document.shapes = shapes(predictions[-1])
                 document.guess = True
                 fate = "left unchecked"
             self._omissions.add("task", f"with predictions only, {fate}", document.name)
@@ -245,10 +233,8 @@ class _Reader:
                 self._omissions.add("annotation", "skipped in Label Studio, left out", document_name)
 
     def _references(self, task: StudioTask) -> list[str]:
-        for value in [*(task.data[key] for key in self._keys if key in task.data), *task.data.values()]:
-            references = list(map(_reference, value if isinstance(value, list) else [value]))
-            if references and all(each.lower().endswith(_SHOWN_SUFFIXES) for each in references):
-                return references
+        with suppress(Refusal):  # it is reported in the task's turn
+            return self._pictures(task).references
         return []
 
     def _original(self, task: StudioTask) -> NewFile | None:
@@ -263,8 +249,7 @@ class _Reader:
             return None
         return NewFile(path, ours.name, hash=None if ours.unlocked else ours.hash)
 
-    def _pages(self, task: StudioTask) -> list[NewFile]:
-        references = self._references(task)
+    def _pages(self, references: list[str]) -> list[NewFile]:
         if not references:
             raise Refusal("Its data names no picture's file.")
         check_page_count(len(references))
@@ -299,8 +284,3 @@ def _annotations(task: StudioTask, who: str) -> list[StudioAnnotation]:
     chosen = list(filter(attrgetter("ground_truth"), chosen)) or chosen
     chosen = list(filter(attrgetter("result"), chosen)) or chosen
     return sorted(chosen, key=lambda each: each.updated_at or each.created_at or "")[::-1]
-
-
-def _last_prediction(task: StudioTask) -> StudioAnnotation | None:
-    predictions = [each for each in task.predictions or () if isinstance(each, StudioAnnotation) and each.result]
-    return predictions[-1] if predictions else None

@@ -99,6 +99,7 @@ class StudioResult(BaseModel, coerce_numbers_to_str=True):
     id: str | None = None
     type: str = ""
     from_name: str = ""
+    to_name: str = ""
     item_index: int | None = Field(default=None, ge=0, lt=MAX_PAGES)
     original_width: Size | None = None
     original_height: Size | None = None
@@ -136,6 +137,10 @@ class StudioTask(BaseModel):
     @property
     def all_annotations(self) -> list[StudioAnnotation]:
         return self.annotations or self.completions or []
+
+    @property
+    def whole_predictions(self) -> list[StudioAnnotation]:
+        return [each for each in self.predictions or () if isinstance(each, StudioAnnotation) and each.result]
 
 
 def escaped_title(title: str) -> str:

@@ -5,11 +5,14 @@ import pytest
 from hypothesis import Phase, assume, example, given, settings
 from PIL import Image
 
+from evaluation.scoring.loading import score_run
 from projects.formats import registry
+from projects.formats.answers.importing import import_run
 from projects.formats.exporting import export_set
 from projects.formats.tools import assembling, azure_export
 from projects.formats.words import DocumentWords
 from projects.pages.words import page_words
+from projects.project import Project
 from schema.labels import Label, Place, Truth
 from schema.words import PageWords
 from tests.projects.formats.tools.tool_sets import INK, imported, picture, project_with, save, truths, two_pages, write
@@ -127,3 +130,38 @@ def test_the_round_trip_keeps_every_boxed_value(tmp_path, monkeypatch, no_words)
             assert (boxed(item.truth), item.guesses) == (boxed(truth), set())
 
         check()
+
+
+@pytest.mark.parametrize(
+    ("type", "format", "words", "value"),
+    [
+        ("number", None, "4 0 7 2 1", "40721"),
+        ("integer", None, "4 07 2 1", "40721"),
+        ("number", "currency", "1 2 . 5 0", "12.50"),
+        ("number", "currency", "$ 1 234.50", "1234.50"),
+        ("number", None, "1 1 / 2", "1 1 / 2"),
+        ("date", "dmy", "1 4 0 3 2 0 2 5", "2025-03-14"),
+        ("date", "mdy", "0 3 / 1 4 / 2 5", "2025-03-14"),
+        ("date", "dmy", "1 3 2025", "2025-03-01"),
+        ("string", "alphanumeric", "A B 0 7", "AB07"),
+        ("string", None, "J K", "J K"),
+    ],
+)
+def test_a_value_in_a_comb_is_one_value(tmp_path, type, format, words, value):
+    picture(tmp_path / "a.png")
+    write(tmp_path / "fields.json", {"fields": [{"fieldKey": "Comb", "fieldType": type, "fieldFormat": format}]})
+    write(tmp_path / "a.png.labels.json", {"labels": [label("Comb", *words.split())]})
+    found = imported(tmp_path, tmp_path, "azure")[1]["a"].fields["Comb"]
+    assert (found.value, found.printed, found.checked) == (value, words, True)
+
+
+@pytest.mark.parametrize("name", ["azure-comb", "azure-signature"])
+def test_the_shared_labels_agree_with_their_runs(shared_data, tmp_path, name):
+    faults = shared_data.parent / "faults" / "formats"
+    if not faults.is_dir():
+        pytest.skip("the shared faults are not here")
+    imported(tmp_path, faults / name, "azure")
+    with Project.open(tmp_path / "imported") as project:
+        import_run(project, faults / f"{name}-run", "azure", format="azure")
+        (scored,) = score_run(project, "azure").documents.values()
+    assert [verdict.outcome for verdict in scored.verdicts.values()] == ["correct"]

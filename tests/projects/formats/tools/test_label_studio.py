@@ -1,5 +1,6 @@
 import json
 import subprocess
+from base64 import urlsafe_b64encode
 
 import pytest
 from hypothesis import Phase, given, settings
@@ -194,3 +195,74 @@ def test_label_studios_own_validation_accepts_the_export(tmp_path, exported):
     done = subprocess.run([python, "-c", VALIDATE, tmp_path / "out", tmp_path / "one"], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert list(map(json.loads, done.stdout.splitlines())) == [[[True] * 4, False], [[True] * 2, False]]
+
+
+def test_every_kind_of_address_names_its_file(tmp_path):
+    addresses = [
+        "/storage-data/uploaded/?filepath=upload/1/0a1b2c3d-u0.png",
+        "https://studio.example/ls/storage-data/uploaded/?x=1&filepath=upload%2F1%2F0a1b2c3d-u1.png",
+        "/tasks/3/presign/?fileuri=" + urlsafe_b64encode(b"s3://bucket/???/u2.png").decode(),
+        "/projects/3/resolve/?fileuri=" + urlsafe_b64encode(b"gs://bucket/a/u3.png").decode().rstrip("="),
+        "/tasks/3/presign/?fileuri=azure-blob%3A//box/u4.png",
+        "s3://bucket/batch#2/u5.png",
+        "https://bucket.example/u6.png?X-Amz-Signature=abc&d=1",
+        "/data/local-files/?d=scans%5Cu7.png",
+        "upload/1/0a1b2c3d-u8.png?not_uploaded_project_file",
+        "/data/u9.png?d=%2Fhome%2Fscans",
+    ]
+    for at in range(len(addresses)):
+        picture(tmp_path / "set" / f"u{at}.png", shade=250 - at)
+    report, found = load(tmp_path, *(task(each, region(text=f"{at}.00")) for at, each in enumerate(addresses)))
+    assert not report.failed
+    assert {name: truth.fields["total"].value for name, truth in found.items()} == {
+        f"u{n}": f"{n}.00" for n in range(10)
+    }
+
+
+@pytest.mark.parametrize(
+    ("images", "data", "last"),
+    [
+        ("", {"page_0": ["p0.png", "p1.png"], "back": "p2.png", "thumbnail": "p0.png"}, "back"),
+        (
+            '<Image name="page_0" valueList="$a"/><Image name="z" value="$b"/>',
+            {"b": "p2.png", "a": ["p0.png", "p1.png"]},
+            "z",
+        ),
+        (
+            '<Image name="page_{{idx}}" value="$a[{{idx}}].url"/>',
+            {"a": [{"url": f"p{n}.png"} for n in range(3)]},
+            "page_2",
+        ),
+    ],
+)
+def test_a_result_is_on_the_picture_of_its_tag(tmp_path, images, data, last):
+    for at in range(3):
+        picture(tmp_path / "set" / f"p{at}.png", shade=250 - at)
+    if images:
+        (tmp_path / "set" / "config.xml").write_text(f"<View>{images}</View>")
+    results = [each | {"to_name": last} for each in region()]
+    results += [each | {"to_name": "page_0"} for each in region("shop", "Inn", "r2")]
+    results += [each | {"to_name": "page_0", "item_index": 2} for each in region("beyond", "x", "r3")]
+    _, found = load(tmp_path, task("", results, data=data))
+    assert {name: label.places[0].page for name, label in found["p0"].fields.items()} == {"total": 3, "shop": 1}
+
+
+def test_without_the_configuration_no_picture_is_guessed(tmp_path):
+    for at in range(2):
+        picture(tmp_path / "set" / f"p{at}.png", shade=250 - at)
+    results = [each | {"to_name": "second"} for each in region()]
+    report, found = load(tmp_path, task("", results, data={"a": "p0.png", "b": "p1.png"}), task("p1.png", results))
+    assert list(found) == ["p1"]
+    assert "--set config=" in report.failed[0][1]
+
+
+def test_the_shared_exports(shared_data, tmp_path):
+    faults = shared_data.parent / "faults" / "formats"
+    if not faults.is_dir():
+        pytest.skip("the shared faults are not here")
+    (truth,) = imported(tmp_path, faults / "studio-two-images", FORMAT)[1].values()
+    assert {name: label.places[0].page for name, label in truth.fields.items()} == {"vendor": 1, "total": 2}
+    found = imported(tmp_path, faults / "studio-urls", FORMAT, "urls")[1]
+    assert {name: each.fields["vendor"].value for name, each in found.items()} == {
+        f"u{n}": f"Shop {n}" for n in range(6)
+    }
