@@ -137,6 +137,8 @@ class TableDef(Model):
     """Its items are bare values, not objects: it has one column of its own, or one inner list."""
     ordered: bool = False
     """An item counts as right only in its turn."""
+    needs_label: bool = False
+    """A document is finished only once this table is labelled, if only as having no rows."""
     lists: tuple[ListDef, ...] = Field(default=(), alias="list")
     """The lists inside its rows, each after the one that it is within."""
     groups: tuple[GroupDef, ...] = Field(default=(), alias="group")
@@ -174,6 +176,11 @@ class TableDef(Model):
     def list_names(self) -> list[str]:
         """The empty name of its own list, and then those of the inner ones."""
         return ["", *(inner.name for inner in self.lists)]
+
+    @property
+    def keeps_order(self) -> bool:
+        """Whether its rows stay in the order that a person gave them, rather than follow the page."""
+        return self.ordered or self.plain or bool(self.lists)
 
     def list_named(self, name: str) -> "ListDef | TableDef":
         """Returns the inner list of this name, or the table itself for an empty one."""

@@ -7,9 +7,9 @@ from itertools import chain
 from uuid import uuid4
 
 from projects.editing.suggestions import Suggestion, Suggestions
-from projects.editing.table_labels import TableLabels
-from schema.fields import FieldDef, Schema, TableDef
-from schema.labels import Changes, Entry, Label, Row, Slot, TableLabel, Truth
+from projects.editing.table_labels import NewItem, TableLabels
+from schema.fields import FieldDef, Schema
+from schema.labels import Changes, Entry, Label, Slot, TableLabel, Truth
 from schema.normalise import Value
 from schema.per_row import per_row
 from schema.values.readings import ReadingChoices
@@ -28,6 +28,7 @@ class DocumentLabels:
     """Each page's, since rows are ordered down the upright page."""
     salt: str = field(default_factory=lambda: uuid4().hex[:8])
     """Begins the ids of the rows that are added here."""
+    new_item: NewItem | None = None
 
     @cached_property
     def fields(self) -> dict[str, FieldDef]:
@@ -37,10 +38,9 @@ class DocumentLabels:
     def tables(self) -> dict[str, TableLabels]:
         stored = self.truth.tables
         proposed = self.suggestions.tables
+        shared = (self.dismissed, self.turns, self.salt, self.new_item)
         return {
-            table.name: TableLabels(
-                table, stored.get(table.name), proposed.get(table.name), self.dismissed, self.turns, self.salt
-            )
+            table.name: TableLabels(table, stored.get(table.name), proposed.get(table.name), *shared)
             for table in self.schema.tables
         }
 
@@ -54,7 +54,7 @@ class DocumentLabels:
         """Every field, cell and table in the order of work. A table follows its rows: it says that they are all."""
         slots = [Slot(name) for name in self.fields]
         for name, table in self.tables.items():
-            slots += _cells(table.definition, table.rows)
+            slots += _cells(table)
             slots.append(Slot(name))
         return slots
 
@@ -106,7 +106,8 @@ class DocumentLabels:
 
     def unchosen(self, slot: Slot) -> Slot | None:
         """Returns this field, or the cell of this row, that waits for a choice and so keeps Enter from checking."""
-        cells = self._in_row(slot) if slot.row else []
+        rows = self.tables[slot.name].checked_together(slot.row) if slot.row else []
+        cells = [cell for row in rows for cell in self._in_row(slot._replace(row=row.id))]
         return next(filter(self.to_choose, [slot, *cells]), None)
 
     def put(self, slot: Slot, label: Label | None) -> Changes:
@@ -137,21 +138,51 @@ class DocumentLabels:
         rows = {""}.union(*(table.open_rows for table in self.tables.values()))  # a quick way past the checked ones
         return next((slot for slot in slots if slot.row in rows and self.is_open(slot)), None)
 
+    def beside(self, slot: Slot | None, by: int) -> Slot | None:
+        """Returns the next slot or, with -1, the one before, passing over cells that are not at their row's level."""
+        others = self.after(slot)[::by]
+        return next((each for each in others if not each.row or self._is_own(each)), None)
+
+    def _is_own(self, slot: Slot) -> bool:
+        return self.tables[slot.name].is_own(slot.row, slot.column)
+
+    def in_next_row(self, slot: Slot | None, by: int) -> Slot | None:
+        """Returns the next line or row, or the one before. It stays in the column if that row's level has it."""
+        here = slot[:2] if slot else None
+        other = next((each for each in self.after(slot)[::by] if each[:2] != here), None)
+        if other is None or not other.row:
+            return other
+        own = [column.name for column in self.tables[other.name].own_columns(other.row)] or [other.column]
+        return other._replace(column=slot.column if slot and slot.name == other.name and slot.column in own else own[0])
+
     def next_to_fill(self, slot: Slot) -> Slot | None:
-        """Returns the next field that has no label, or the next empty cell of the same row."""
-        if slot.row:
-            cells = self._in_row(slot)
-            later = cells[cells.index(slot) + 1 :] if slot in cells else []
-            return next((other for other in later if self.label(other) is None), None)
-        return next((other for other in self.after(slot) if other.name in self.fields and not self.label(other)), None)
+        """Returns the next field that has no label, or the row's next empty cell. A plain list waits for more."""
+        if not slot.row:
+            return next(filter(self._waits_for_value, self.after(slot)), None)
+        table = self.tables[slot.name]
+        if table.is_plain:
+            return Slot(slot.name)
+        cells = self._in_row(slot)
+        later = cells[cells.index(slot) + 1 :] if slot in cells else []
+        return next((other for other in later if self.label(other) is None and self._is_own(other)), None)
+
+    def _waits_for_value(self, slot: Slot) -> bool:
+        if table := self.tables.get(slot.name):
+            return not slot.row and table.is_plain and table.label is None
+        return not self.label(slot)
+
+    def first_cell(self, name: str) -> Slot:
+        """Returns where a new row of this table begins."""
+        table = self.tables[name]
+        return Slot(name, table.blank.id, table.own_columns(table.blank.id)[0].name)
 
     def _in_row(self, slot: Slot) -> list[Slot]:
-        return [slot._replace(column=column.name) for column in self.tables[slot.name].definition.columns]
+        return [slot._replace(column=column.name) for column in self.tables[slot.name].columns]
 
     def unfinished(self) -> Slot | None:
-        """Returns the first slot that keeps the document from being checked. A table that nobody began doesn't."""
-        begun = (slot for slot in self.slots if slot.name in self.fields or slot.name in self.truth.tables)
-        first = self.first_open(begun)
+        """Returns the first slot that keeps the document from being checked. An optional table must be begun."""
+        optional = {name for name, table in self.tables.items() if not (table.label or table.definition.needs_label)}
+        first = self.first_open(slot for slot in self.slots if slot.name not in optional)
         cells = self._in_row(first) if first and first.row else []
         return next((slot for slot in cells if self.label(slot) and self.is_open(slot)), first)
 
@@ -186,5 +217,8 @@ def _cells_by_row(entry: Entry | None) -> dict[str, Mapping[str, Label]]:
     return {row.id: row.cells for row in entry.rows} if isinstance(entry, TableLabel) else {}
 
 
-def _cells(table: TableDef, rows: Iterable[Row]) -> Iterable[Slot]:
-    return chain(*per_row(rows, lambda row: [Slot(table.name, row.id, each.name) for each in table.columns], table))
+def _cells(table: TableLabels) -> Iterable[Slot]:
+    name, columns = table.definition.name, table.columns
+    return chain(
+        *per_row(table.rows, lambda row: [Slot(name, row.id, each.name) for each in columns], table.definition)
+    )

@@ -1,5 +1,7 @@
 """What a grid's columns are: which of a table's, or what a new table should call them."""
 
+from schema.nesting.numbering import heads_objects
+from schema.nesting.tree import keys_of
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -59,12 +61,17 @@ def guess_columns(schema: Schema, table: TableDef, columns: Sequence[GridColumn]
     """Says which of the table's columns each printed one is: by the headers first, and then by the cells."""
     names = _by_headers(schema, table, columns)
     kinds = [printed_column_kind(schema, column.cells) if column.cells else None for column in columns]
-    for field in reversed(table.columns):
+    for field in reversed(_in_every_row(table)):
         suited = [at for at in _free(names) if _suits(schema, field, columns[at], kinds[at])]
         if suited and field.name not in names:
             names[_best_suited(table, field, columns, suited)] = field.name
     _place_plain_amounts(table, columns, kinds, names)
     return tuple(names)
+
+
+def _in_every_row(table: TableDef) -> list[FieldDef]:
+    """Returns the columns that cells alone may speak for. A parent's values are mostly printed as headings."""
+    return [column for column in table.columns if not heads_objects(table, column.within)]
 
 
 def _by_headers(schema: Schema, table: TableDef, columns: Sequence[GridColumn]) -> list[str | None]:
@@ -97,7 +104,7 @@ def _place_plain_amounts(
     table: TableDef, columns: Sequence[GridColumn], kinds: list[Kind | None], names: list[str | None]
 ) -> None:
     """Gives the amounts still missing a column of figures with no header: without cents, they look like any number."""
-    for field in reversed(table.columns):
+    for field in reversed(_in_every_row(table)):
         free = [at for at in _free(names) if kinds[at] in AMOUNTS]
         if free and field.kind in AMOUNTS and field.name not in names and not columns[free[-1]].header:
             names[free[-1]] = field.name
@@ -111,7 +118,7 @@ def _named(field: FieldDef, header: str) -> float:
     if not key or any(find_phrase(header, caption) for caption in field.not_captions):
         return 0.0
     best = 0.0
-    for rank, caption in enumerate((field.name, *field.captions)):
+    for rank, caption in enumerate(dict.fromkeys((field.name, *field.captions, keys_of(field)[-1]))):
         wanted = letters(caption)
         alike = ratio(wanted, key, score_cutoff=80) / 100
         within = 0.5 + 0.4 * len(wanted) / len(key) if find_phrase(header, caption) else 0.0

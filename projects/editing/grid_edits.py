@@ -95,6 +95,19 @@ def headers_toggled(grid: Grid, cells: Merge) -> Grid:
     return with_headers(grid, rows, not set(rows) <= set(grid.header_rows))
 
 
+def is_heading(grid: Grid, row: int) -> bool:
+    """Returns whether a row is one cell across the grid, and no header."""
+    return row not in grid.header_rows and extent(grid, row, 0).columns == shape(grid)[1] > 1
+
+
+def headings_toggled(grid: Grid, cells: Merge) -> Grid:
+    for row in _bands(cells, "ys"):
+        across = Merge(row, 0, 1, shape(grid)[1])
+        parted = with_headers(split(grid, across), [row], False)
+        grid = parted if is_heading(grid, row) else merged(parted, across)
+    return grid
+
+
 def block(grid: Grid, *corners: Cell) -> Merge:
     """Returns the smallest rectangle that holds these cells and cuts through no merged one."""
     cells = _around([Merge(*corner, 1, 1) for corner in corners])

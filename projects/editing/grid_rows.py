@@ -1,5 +1,7 @@
 """The rows that grids give, and how they join the rows that a table already has."""
 
+from schema.nesting.numbering import holds_values
+from projects.editing import grid_outline
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import chain
@@ -21,6 +23,8 @@ from schema.words import PageWords
 
 _LEADER = regex.compile(r"(?:[.·…] ?){4,}")
 
+_Parts = dict[str, list[list[int]]]
+"""The words of each cell that goes into a row, by the table's column."""
 Pages = Mapping[int, PageWords]
 Standing = Literal["drawn", "kept", "differs", "outside"]
 """A person's row is `kept` where the grid says the same, and `differs` where it doesn't."""
@@ -59,12 +63,27 @@ class GridResult(NamedTuple):
 def drawn_rows(schema: Schema, table: TableDef, grids: Sequence[Grid], pages: Pages) -> list[DrawnRow]:
     """Returns the grids' rows, page by page and top down, without headers and empty rows."""
     ordered = sorted(grids, key=lambda grid: (grid.page, grid.ys[0]))
-    return [row for grid in ordered for row in _rows_of(schema, table, grid, pages[grid.page])]
+    rows = [row for grid in ordered for row in _rows_of(schema, table, grid, pages[grid.page])]
+    if not table.lists:
+        return rows
+    left = grid_outline.without_repeated_parents(table, [(row.page, row.cells) for row in rows])
+    return [row._replace(cells=cells) for row, cells in zip(rows, left, strict=True) if cells]
 
 
 def _rows_of(schema: Schema, table: TableDef, grid: Grid, page: PageWords) -> list[DrawnRow]:
+    parts = _words_by_row(grid, page)
+    headings = grid_outline.heading_cells(schema, table, grid, page)
+    result = []
+    for row in sorted(parts.keys() | headings.keys()):
+        given = [headings[row]] if row in headings else _cells_of(schema, table, page, parts[row])
+        result += [DrawnRow(grid.page, row, grid.ys[row], cells) for cells in given if cells]
+    return result
+
+
+def _words_by_row(grid: Grid, page: PageWords) -> dict[int, _Parts]:
+    """Returns the words of the rows that have some of their own, and that are no headers."""
     names = column_names(grid)
-    parts: dict[int, dict[str, list[list[int]]]] = {}
+    parts: dict[int, _Parts] = {}
     begun = set()
     for (row, column), words in sorted(cell_words(grid, page).items(), key=lambda cell: cell[0][::-1]):
         merge = extent(grid, row, column)
@@ -73,12 +92,22 @@ def _rows_of(schema: Schema, table: TableDef, grid: Grid, page: PageWords) -> li
             begun.add(row)
             for spanned in range(row, row + merge.rows):
                 parts.setdefault(spanned, {}).setdefault(name, []).append(words)
-    result = []
-    for row in sorted(begun):
-        labels = ((field.name, _label(schema, field, page, parts[row].get(field.name, []))) for field in table.columns)
-        if cells := {name: label for name, label in labels if label}:
-            result.append(DrawnRow(grid.page, row, grid.ys[row], cells))
-    return result
+    return {row: parts[row] for row in begun}
+
+
+def _cells_of(schema: Schema, table: TableDef, page: PageWords, parts: _Parts) -> list[dict[str, Label]]:
+    """Returns a row's cells, and after them a row for each further value of its plain inner lists."""
+    own: dict[str, Label] = {}
+    further = []
+    for field in table.columns:
+        cells = parts.get(field.name, [])
+        if field.within and holds_values(table, field.within):
+            labels = grid_outline.listed_values(schema, field, [flow_of(page, words) for words in cells])
+        else:
+            labels = list(filter(None, [_label(schema, field, page, cells)]))
+        own |= {field.name: label for label in labels[:1]}
+        further += [{field.name: label} for label in labels[1:]]
+    return [own, *further]
 
 
 def _label(schema: Schema, field: FieldDef, page: PageWords, cells: list[list[int]]) -> Label | None:
@@ -107,7 +136,7 @@ def redrawn(
     unclaimed = _unclaimed(now, claims)
     fresh = [drawn for drawn in unclaimed if drawn.cells not in unwanted]
     placed = _fresh_lines(fresh, old, staying) + _staying_lines(table, staying, claims, now, pages)
-    lines = _in_order(placed, old.rows)
+    lines = _in_order(table, placed, old.rows)
     rows = tuple(line.row for line in lines)
     label = old.but(rows=rows, grids=tuple(sorted(grids, key=lambda grid: grid.page)))
     if rows != old.rows:
@@ -118,7 +147,7 @@ def redrawn(
 def _own_work(table: TableDef, old: TableLabel, before: list[DrawnRow]) -> tuple[list[Row], list[dict[str, Label]]]:
     """Returns the rows that aren't as the old grids gave them, and the cells of the rows that a person removed."""
     given = [drawn.cells for drawn in before]
-    own = [row for row in old.rows if row.cells not in given]
+    own = [row for row in old.rows if row.starts or row.cells not in given]
     return own, [drawn.cells for drawn in _unclaimed(before, _claims(table, old.rows, before))]
 
 
@@ -148,13 +177,18 @@ def _staying_lines(
     return placed
 
 
-def _in_order(placed: list[_Placed], old_rows: Sequence[Row]) -> list[GridLine]:
-    """Orders lines down the document. If the rows are the old ones, the person's order stands."""
+def _in_order(table: TableDef, placed: list[_Placed], old_rows: Sequence[Row]) -> list[GridLine]:
+    """Orders lines down the document. The person's order stands if it matters, or if the rows are the old ones."""
     lines = [line for _, line in sorted(placed, key=lambda each: each[0])]
     order = {row.id: at for at, row in enumerate(old_rows)}
-    if {line.row.id for line in lines} == order.keys():
-        lines.sort(key=lambda line: order[line.row.id])
-    return lines
+    if not table.keeps_order and {line.row.id for line in lines} != order.keys():
+        return lines
+    keys = []
+    above = -1
+    for at, line in enumerate(lines):  # a new line follows the old one that is printed above it
+        above = order.get(line.row.id, above)
+        keys.append((above, at))
+    return [lines[at] for _, at in sorted(keys)]
 
 
 def _fresh_lines(fresh: Sequence[DrawnRow], old: TableLabel, staying: Sequence[Row]) -> list[_Placed]:

@@ -6,15 +6,29 @@ from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha1
 from itertools import accumulate, compress, count
+from typing import NamedTuple
 
-from schema.fields import TableDef
+from projects.editing import levels, outline_rows
+from schema.fields import FieldDef, TableDef
 from schema.geometry import Box
 from schema.labels import Check, Label, Place, Row, TableLabel, pages_of
 from schema.model import now
+from schema.nesting.headings import columns_by_level
+from schema.nesting.numbering import NumberedItem, NumberedRows, holds_values, lists_from
 from schema.per_row import per_row
 
 _BANDS = 100
 _NOWHERE = (0, 0.0)
+
+
+class NewItem(NamedTuple):
+    """Where the person has asked for the blank row, and the list in which it starts an item."""
+
+    table: str
+    row: str
+    """The blank row's id. Once that row is stored, the next blank one is last again."""
+    after: str
+    list_name: str
 
 
 @dataclass(frozen=True)
@@ -25,6 +39,16 @@ class TableLabels:
     dismissed: frozenset[str]
     turns: tuple[int, ...]
     salt: str
+    new_item: NewItem | None = None
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is a list of bare values, which the window shows as a field with several values."""
+        return holds_values(self.definition, "")
+
+    @cached_property
+    def columns(self) -> list[FieldDef]:
+        return columns_by_level(self.definition)
 
     @cached_property
     def stored(self) -> dict[str, Row]:
@@ -37,8 +61,14 @@ class TableLabels:
             return {}
         if not self.proposal:
             return {}
-        rows = (row.but(id=_id_of(row, number)) for number, row in enumerate(self.proposal) if row.cells)
+        rows = (row.but(id=_id_of(row, number)) for number, row in enumerate(self._offered[1]) if row.cells)
         return {row.id: row for row in rows if self._is_new(row)}
+
+    @cached_property
+    def _offered(self) -> tuple[str, Sequence[Row]]:
+        """The list in which proposed rows start their items, and those rows."""
+        proposal = self.proposal or ()
+        return levels.at_one_level(self.definition, proposal) if self.definition.lists else ("", proposal)
 
     def _is_new(self, row: Row) -> bool:
         """Whether a proposed row is neither dismissed, nor stored, nor lying on a stored one."""
@@ -67,27 +97,91 @@ class TableLabels:
         return place.box.turned(turn) if turn else place.box
 
     @cached_property
-    def blank(self) -> Row:
-        """The empty last row, in which a new one begins."""
+    def _blank_id(self) -> str:
         ids = (f"{self.salt}{number:04}" for number in count())
-        return Row(id=next(row_id for row_id in ids if row_id not in self.stored))
+        return next(row_id for row_id in ids if row_id not in self.stored)
+
+    @property
+    def _asked(self) -> NewItem | None:
+        asked = self.new_item
+        return asked if asked and (asked.table, asked.row) == (self.definition.name, self._blank_id) else None
+
+    @cached_property
+    def blank(self) -> Row:
+        """The empty row in which a new one begins. It is last, unless the person has asked for it elsewhere."""
+        if not self.definition.lists:
+            return Row(id=self._blank_id)
+        name = self._asked.list_name if self._asked else levels.list_to_go_on_in(self.stored_outline)
+        return Row(id=self._blank_id, starts=(name,))
 
     @cached_property
     def rows(self) -> list[Row]:
-        """The stored rows with the proposed ones among them, and then the blank one."""
+        """The stored rows with the proposed ones and the blank one among them."""
         rows = list(self.stored.values())
         reached = self._reached(rows) if self.proposed else []
         for row in self.proposed.values():
             own = self._position(row)
             at = bisect_right(reached, own) if own else len(rows)
+            if self.definition.lists:
+                at = outline_rows.place_after(self.definition, rows, at, self._offered[0])
             rows.insert(at, row)
-            reached.insert(at, own or max(reached, default=_NOWHERE))
-        return [*rows, self.blank]
+            reached.insert(at, max(own, reached[at - 1] if at else own) if own else max(reached, default=_NOWHERE))
+        rows.insert(self._place_for_blank(rows), self.blank)
+        return rows
+
+    def _place_for_blank(self, rows: list[Row]) -> int:
+        if not (asked := self._asked):
+            return len(rows)
+        below = next((at for at, row in enumerate(rows, 1) if row.id == asked.after), len(rows))
+        return outline_rows.place_after(self.definition, rows, below, asked.list_name)
 
     @cached_property
-    def numbers(self) -> dict[str, int]:
-        """Each row's number, from 1, by its id."""
-        return {row.id: number for number, row in enumerate(self.rows, 1)}
+    def indices(self) -> dict[str, int]:
+        """Where each row is in `rows`, by its id."""
+        return {row.id: at for at, row in enumerate(self.rows)}
+
+    @cached_property
+    def outline(self) -> NumberedRows:
+        return NumberedRows(self.definition, self.rows)
+
+    @cached_property
+    def stored_outline(self) -> NumberedRows:
+        return NumberedRows(self.definition, list(self.stored.values()))
+
+    def number(self, row_id: str) -> str:
+        """Returns what a row is called: 3, or in an outline 2.3."""
+        at = self.indices[self.row(row_id).id]
+        return self.outline.number(at) if self.definition.lists else str(at + 1)
+
+    def stored_item(self, row_id: str, column: str) -> NumberedItem | None:
+        """Returns the item that a stored row's cell belongs to or, if the row has none there, the row's own."""
+        if row_id not in self.stored:
+            return None
+        at, field = list(self.stored).index(row_id), self.definition.column(column)
+        own = (item for item in self.stored_outline.started[at] if field and item.list_name == field.within)
+        return next(own, None) or self.stored_outline.main_item(at)
+
+    def own_columns(self, row_id: str) -> list[FieldDef]:
+        """Returns the columns at the row's own level. A blank row also has those of the lists inside its item."""
+        table, row = self.definition, self.row(row_id)
+        if not table.lists:
+            return self.columns
+        started = [item.list_name for item in self.outline.started[self.indices[row.id]]]
+        names = levels.beside(table, started) if row.cells else lists_from(table, row.starts[0])
+        return [column for column in self.columns if column.within in names or column.name in row.cells]
+
+    def is_own(self, row_id: str, column: str) -> bool:
+        return not self.definition.lists or any(each.name == column for each in self.own_columns(row_id))
+
+    def checked_together(self, row_id: str) -> list[Row]:
+        """Returns the rows that one Enter checks: an item's own, and those with more of its bare values."""
+        row = self.row(row_id)
+        item = self.outline.main_item(self.indices[row.id]) if self.definition.lists else None
+        if item is None:
+            return [row]
+        owner = item.parent if item.parent and holds_values(self.definition, item.list_name) else item
+        values = [child for child in owner.children if holds_values(self.definition, child.list_name)]
+        return [self.rows[at] for at in sorted({each.row for each in (owner, *values)})]
 
     def keeping(self, row: Row) -> tuple[Row, ...]:
         """Returns the proposal with this row in place of whatever it has there."""
@@ -99,6 +193,10 @@ class TableLabels:
         return self.stored.get(row_id) or self.proposed.get(row_id) or self.blank
 
     def _place_for(self, row: Row, rows: Sequence[Row]) -> int:
+        """Returns where a new row goes: where it was shown if the order matters, or else where it is printed."""
+        if self.definition.keeps_order or (self._asked and row.id == self._blank_id):
+            present = {each.id for each in rows}
+            return sum(each.id in present for each in self.rows[: self.indices[row.id]])
         own = self._position(row)
         return bisect_right(self._reached(rows), own) if own else len(rows)
 
@@ -114,21 +212,23 @@ class TableLabels:
 
     @property
     def suggests_no_rows(self) -> bool:
-        return self.label is None and self.proposal is not None and not self.proposal
+        """Whether nothing was proposed for an optional table. Of any other, that says too little."""
+        found_none = self.proposal is not None and not self.proposal
+        return self.label is None and found_none and not self.definition.needs_label
 
     @property
     def is_open(self) -> bool:
-        """Whether nobody has said yet that these are all the rows. Without rows or a proposal, nobody has to."""
+        """Whether nobody has said yet that these are all the rows. An optional table may be left out."""
         if self.label:
             return not self.label.checks
-        return bool(self.proposed) or self.suggests_no_rows
+        return self.definition.needs_label or bool(self.proposed) or self.suggests_no_rows
 
     def row_is_open(self, row_id: str) -> bool:
         return row_id in self.open_rows
 
     def cell_is_open(self, row_id: str, column: str) -> bool:
-        """Whether a cell needs a person: all do until the row is checked, and then only those of a newer column."""
-        return self._needs_check(row_id) or column in self.row(row_id).unlabelled
+        """Whether a cell needs a person: the row's own do until it is checked, and then those of a newer column."""
+        return (self._needs_check(row_id) and self.is_own(row_id, column)) or column in self.row(row_id).unlabelled
 
     def _needs_check(self, row_id: str) -> bool:
         return row_id in self.proposed or row_id in self._unsettled
@@ -149,32 +249,36 @@ class TableLabels:
 
     def with_cell(self, row_id: str, column: str, label: Label | None) -> TableLabel | None:
         """Returns the table with one cell changed. With no label, the cell is empty."""
-        row = self.row(row_id)
-        row = row.with_unlabelled(set(row.unlabelled) - {column})
-        cells = {**row.cells, column: label}
-        return self.with_row(row.but(cells={name: cell for name, cell in cells.items() if cell}))
+        old = self.row(row_id)
+        cells = {name: cell for name, cell in {**old.cells, column: label}.items() if cell}
+        row = old.but(cells=cells).with_unlabelled(set(old.unlabelled) - {column})
+        return self.with_row(outline_rows.still_starting(self.definition, old, row))
 
     def with_row_checked(self, row_id: str, who: str) -> TableLabel | None:
         """Adds this person's word that the row's cells are right, and that its other columns are empty."""
-        return self.with_row(self.row(row_id).checked_by(who).with_unlabelled(()))
+        rows = [row.checked_by(who).with_unlabelled(()) for row in self.checked_together(row_id) if row.cells]
+        return self.with_row(*rows)
 
-    def with_row(self, row: Row) -> TableLabel | None:
-        """Returns the table with a row changed or added. A row without cells goes."""
-        if not row.cells:
-            return self._without_row(row.id)
+    def with_row(self, *changed: Row) -> TableLabel | None:
+        """Returns the table with rows changed or added. A row without cells goes."""
+        by_id = {row.id: row for row in changed}
+        rows = [by_id.get(row_id, row) for row_id, row in self.stored.items()]
+        for row in changed:
+            if row.id not in self.stored:
+                rows.insert(self._place_for(row, rows), row)
+        if self.definition.lists:
+            return self.with_rows(outline_rows.tidied(self.definition, rows))
+        return self.with_rows([row for row in rows if row.cells or row.id not in by_id])
+
+    def with_rows(self, rows: Sequence[Row]) -> TableLabel | None:
+        """Returns the table with these rows. When the last one goes, the table is unlabelled again, not empty."""
+        if not rows:
+            return None if self.stored else self.label
         label = self.label or TableLabel(origin="picked")
-        if row.id in self.stored:
-            return label.but(rows=tuple({**self.stored, row.id: row}.values()))
-        rows = list(self.stored.values())
-        rows.insert(self._place_for(row, rows), row)
-        return label.but(rows=tuple(rows), checks=())
-
-    def _without_row(self, row_id: str) -> TableLabel | None:
-        """Returns the table without a row. When the last one goes, the table is unlabelled again, not empty."""
-        if self.label is None or row_id not in self.stored:
-            return self.label
-        rows = tuple(row for row in self.stored.values() if row.id != row_id)
-        return self.label.but(rows=rows, checks=()) if rows else None
+        is_same = [row.id for row in rows] == list(self.stored)
+        if is_same and self.definition.lists and label.checks:
+            is_same = NumberedRows(self.definition, rows).parents() == self.stored_outline.parents()
+        return label.but(rows=tuple(rows), checks=label.checks if is_same else ())
 
     def closed_by(self, who: str) -> TableLabel:
         """Adds this person's word that the labelled rows, if any, are all."""

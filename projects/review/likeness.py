@@ -1,12 +1,13 @@
 """Whether two people's labels say the same, in value and in place."""
 
+from schema.nesting.numbering import NumberedItem, NumberedRows
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import product
 from typing import NamedTuple
 
 from projects.teams.versions.labels import extra_field, outlines
-from schema.fields import FieldDef, Schema
+from schema.fields import FieldDef, Schema, TableDef
 from schema.labels import Entry, Label, Place, Row, TableLabel
 from schema.normalise import Value
 from schema.values.compare import labels_match, matches
@@ -24,11 +25,16 @@ class Likeness(NamedTuple):
 
 
 class _Row(NamedTuple):
+    """A row or, in an outline, one item with just its own cells."""
+
     number: int
     row: Row
     values: tuple[Value, ...]
-    """One for each column."""
+    """One for each column. An item also has those of the items that it lies in."""
     labelled: tuple[bool, ...]
+    parent: int | None = None
+    turn: int | None = None
+    """Its number in its list, if the order counts there."""
 
 
 _Pair = tuple[_Row, _Row]
@@ -40,27 +46,40 @@ def likeness(schema: Schema, name: str, a: Entry | None, b: Entry | None) -> Lik
         field = schema.field(name) or extra_field(name, a)
         return Likeness(labels_match(field, a, b), _same_place(a.places, b.places))
     if isinstance(a, TableLabel) and isinstance(b, TableLabel):
-        return _table_likeness(_columns(schema, name), a, b)
+        table = schema.table(name)
+        return _table_likeness(table, a, b) if table else Likeness(len(a.rows) == len(b.rows))
     return Likeness(a is None and b is None)
 
 
-def _table_likeness(columns: Sequence[FieldDef], a: TableLabel, b: TableLabel) -> Likeness:
-    pairs = _paired_rows(columns, a, b)
-    same_rows = len(a.rows) == len(b.rows) == len(pairs) and all(all(_same_values(*pair)) for pair in pairs)
+def _table_likeness(table: TableDef, a: TableLabel, b: TableLabel) -> Likeness:
+    ours, theirs = _rows_of(table, a), _rows_of(table, b)
+    pairs = _paired_rows(ours, theirs)
+    same_rows = len(ours) == len(theirs) == len(pairs) and all(all(_same_values(*pair)) for pair in pairs)
     compared = [is_same for pair in pairs for is_same in _same_places(*pair)]
-    return Likeness(same_rows, all(compared) if compared else None)
+    return Likeness(same_rows and not _misplaced(pairs), all(compared) if compared else None)
 
 
 def differing_cells(schema: Schema, name: str, table: TableLabel, other: TableLabel) -> set[tuple[str, str]]:
     """Returns the row's id and the column of each cell of `table` that `other` has otherwise, or not at all."""
-    columns = _columns(schema, name)
-    partners = {own.row.id: partner.row for own, partner in _paired_rows(columns, table, other)}
+    definition = schema.table(name)
+    if definition is None:
+        return set()
+    ours = _rows_of(definition, table)
+    pairs = _paired_rows(ours, _rows_of(definition, other))
+    misplaced = _misplaced(pairs)
+    partners = {own.number: partner.row for own, partner in pairs if own.number not in misplaced}
     no_row = Row(cells={})
     differing = set()
-    for row in table.rows:
-        partner = partners.get(row.id, no_row)
-        differing |= {(row.id, column.name) for column in columns if _cells_differ(column, row, partner)}
+    for own in ours:
+        partner = partners.get(own.number, no_row)
+        differing |= {(own.row.id, each.name) for each in definition.columns if _cells_differ(each, own.row, partner)}
     return differing
+
+
+def _misplaced(pairs: list[_Pair]) -> set[int]:
+    """Returns the numbers of the rows whose partner lies under another parent, or has another turn."""
+    partners: dict[int | None, int | None] = {own.number: partner.number for own, partner in pairs}
+    return {own.number for own, other in pairs if (partners.get(own.parent), own.turn) != (other.parent, other.turn)}
 
 
 def _cells_differ(column: FieldDef, row: Row, partner: Row) -> bool:
@@ -72,17 +91,33 @@ def _cells_differ(column: FieldDef, row: Row, partner: Row) -> bool:
     return own is not None and theirs is not None and _same_place(own.places, theirs.places) is False
 
 
-def _columns(schema: Schema, name: str) -> tuple[FieldDef, ...]:
-    table = schema.table(name)
-    return table.columns if table else ()
+def _rows_of(table: TableDef, label: TableLabel) -> list[_Row]:
+    def compared(number: int, row: Row, cells: dict[str, Label]) -> _Row:
+        values = tuple(value_of(column, cells.get(column.name)) for column in table.columns)
+        return _Row(number, row, values, tuple(column.name not in row.unlabelled for column in table.columns))
+
+    if not (table.lists or table.ordered):
+        return [compared(number, row, row.cells) for number, row in enumerate(label.rows)]
+
+    def own_cells(item: NumberedItem) -> dict[str, Label]:
+        cells = label.rows[item.row].cells
+        return {each.name: cells[each.name] for each in table.columns_within(item.list_name) if each.name in cells}
+
+    rows: dict[NumberedItem, _Row] = {}
+    for item in (each for top in NumberedRows(table, label.rows).items for each in top.family()):
+        cells = {name: cell for each in item.lineage() for name, cell in own_cells(each).items()}
+        own = compared(len(rows), label.rows[item.row].but(cells=own_cells(item)), cells)
+        turn = item.numbers[-1] if table.list_named(item.list_name).ordered else None
+        rows[item] = own._replace(parent=rows[item.parent].number if item.parent else None, turn=turn)
+    return list(rows.values())
 
 
-def _paired_rows(columns: Sequence[FieldDef], a: TableLabel, b: TableLabel) -> list[_Pair]:
+def _paired_rows(a: list[_Row], b: list[_Row]) -> list[_Pair]:
     """Pairs the rows that say the same, in any order, and then the rest by the cells that they share.
 
     This is not the merge's pairing, which follows a row through edits by its id and leaves a new row unpaired.
     """
-    ours, theirs = _by_values(columns, a), _by_values(columns, b)
+    ours, theirs = _by_values(a), _by_values(b)
     keys = list(ours | theirs)
     pairs = []
     for key in keys:
@@ -95,12 +130,10 @@ def _paired_rows(columns: Sequence[FieldDef], a: TableLabel, b: TableLabel) -> l
     return pairs + _best_pairs(unpaired(ours), unpaired(theirs))
 
 
-def _by_values(columns: Sequence[FieldDef], table: TableLabel) -> dict[tuple[str, ...], list[_Row]]:
+def _by_values(rows: list[_Row]) -> dict[tuple[str, ...], list[_Row]]:
     groups: dict[tuple[str, ...], list[_Row]] = defaultdict(list)
-    for number, row in enumerate(table.rows):
-        values = tuple(value_of(column, row.cells.get(column.name)) for column in columns)
-        labelled = tuple(column.name not in row.unlabelled for column in columns)
-        groups[tuple(value.key for value in values)].append(_Row(number, row, values, labelled))
+    for row in rows:
+        groups[tuple(value.key for value in row.values)].append(row)
     return groups
 
 

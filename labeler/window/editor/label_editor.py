@@ -12,14 +12,17 @@ from labeler.window.session.session import Remark, Session
 from projects.editing import gestures
 from projects.editing.document_labels import DocumentLabels
 from projects.editing.editor import Step
-from projects.editing.table_labels import TableLabels
+from projects.editing.outline_rows import adopted
+from projects.editing.table_labels import NewItem, TableLabels
 from projects.editing.warnings import warnings
 from projects.review.disagreements import rejection_text, rejections
 from schema.documents import Document
 from schema.fields import FieldDef, Reason
 from schema.labels import Changes, Label, Place, Slot, Truth
+from schema.nesting.numbering import holds_values
 from schema.normalise import Value
 from schema.values.stored import value_of
+from schema.wording import plural
 from schema.words import PageWords
 
 Mode = Literal["pick", "afresh", "box", "extra_field", "cell"]
@@ -218,6 +221,8 @@ class LabelEditor(QObject):
         opening = self.slot is None
         if self.labels.choices:
             self.labels = replace(self.labels, choices={})
+        if (asked := self.labels.new_item) and (slot is None or (slot.name, slot.row) != (asked.table, asked.row)):
+            self.labels = replace(self.labels, new_item=None)
         self.slot = slot
         self.mode = "pick"
         self.drawn = ()
@@ -246,14 +251,9 @@ class LabelEditor(QObject):
         self.changed.emit()
 
     def step(self, by: int, *, by_row: bool = False) -> None:
-        others = self.labels.after(self.slot)[::by]
-        if by_row:
-            columns = {table.name: table.columns[0].name for table in self.labels.schema.tables if table.columns}
-            if self.slot and self.slot.row:
-                columns[self.slot.name] = self.slot.column
-            others = [other for other in others if not other.row or other.column == columns[other.name]]
-        if others:
-            self.select(others[0])
+        find = self.labels.in_next_row if by_row else self.labels.beside
+        if other := find(self.slot, by):
+            self.select(other)
 
     def set_mode(self, mode: Mode) -> None:
         self.mode = "pick" if mode == self.mode else mode
@@ -274,7 +274,8 @@ class LabelEditor(QObject):
             self.session.said.emit(f"⚠ {lost}. Ctrl+Z brings the old label back.")
 
     def edit(self, make: Callable[[str], Changes], action: str) -> bool:
-        before = self.labels.truth.entries
+        truth = self.labels.truth
+        before = truth.entries
         warned = set(self.warnings.values())
         if self.document is None or not self._store(self.document, make, action):
             return False
@@ -282,6 +283,7 @@ class LabelEditor(QObject):
         if self.labels.choices:
             self.show_labels(replace(self.labels, choices={}))
         self._tell_of_new_warning(warned)
+        self._tell_of_adopted(truth)
         self.edited.emit([name for name in before.keys() | after.keys() if before.get(name) != after.get(name)])
         return True
 
@@ -291,6 +293,12 @@ class LabelEditor(QObject):
             if text not in known:
                 self.session.said.emit(f"⚠ {slot.column or slot.name}: {text}")
                 return
+
+    def _tell_of_adopted(self, before: Truth) -> None:
+        for table in self.labels.schema.tables:
+            if numbers := adopted(table, before.rows(table.name), self.labels.truth.rows(table.name)):
+                moved = f"{plural(len(numbers), 'row')} went under another parent, from {numbers[0]} on"
+                self.session.said.emit(f"⚠ {table.name}: {moved}. Ctrl+Z undoes that.")
 
     def check_and_advance(self, label: Label, action: str) -> bool:
         """Stores the current field's label as checked by the person, and moves on. One that reads two ways waits."""
@@ -305,12 +313,30 @@ class LabelEditor(QObject):
         return True
 
     def _advance_from(self, slot: Slot) -> None:
-        if not slot.row:
+        if not slot.row or (not self.fill_next(slot) and not self.labels.is_open(slot)):
             self.move_on()
-        elif empty := self.labels.next_to_fill(slot):
-            self.select(empty)
-        elif not self.labels.is_open(slot):
-            self.move_on()
+
+    def fill_next(self, slot: Slot) -> bool:
+        """Goes to where the value after this one belongs. Returns whether there is such a place."""
+        table, field = self.labels.tables.get(slot.name), self.labels.field(slot)
+        if self.moves_on and table and field and field.within and holds_values(table.definition, field.within):
+            self.begin_item(slot, field.within)
+        elif following := self.labels.next_to_fill(slot):
+            self.select(following)
+        else:
+            return False
+        return True
+
+    def begin_item(self, after: Slot, list_name: str) -> None:
+        """Goes to a blank row that starts an item of this list, after the item that the slot lies in."""
+        self.leaving.emit()
+        table = self.labels.tables[after.name]
+        asked = NewItem(after.name, table.blank.id, after.row, list_name)
+        if after.row == table.blank.id:
+            at = table.indices[after.row]
+            asked = asked._replace(after=table.rows[at - 1].id if at else "")
+        self.labels = replace(self.labels, new_item=asked)
+        self.select(self.labels.first_cell(after.name))
 
     def asks_for_choice(self) -> bool:
         """Takes the person to the value in this field or row that waits for a choice. Returns whether there is one."""

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from PySide6.QtCore import Qt
 
 from labeler.window.kit.theme import Tone
+from labeler.window.kit.widgets import tooltip
 from projects.editing.document_labels import DocumentLabels
 from projects.editing.suggestions import Suggestion
 from projects.editing.table_labels import TableLabels
@@ -30,6 +31,8 @@ _SUGGESTED = LabelLook("suggested", "suggested", Qt.PenStyle.DotLine)
 TO_CHOOSE = LabelLook("? choose", "warning")
 _TO_DO = LabelLook("to do", "open")
 _EMPTY = LabelLook("empty", "muted")
+_MOST_VALUES = 12
+"""Of a plain list, in one line."""
 
 
 def look(label: Label | None) -> LabelLook:
@@ -65,6 +68,8 @@ def slot_look(labels: DocumentLabels, slot: Slot) -> LabelLook:
 
 
 def _table_look(table: TableLabels) -> LabelLook:
+    if not table.label and table.definition.needs_label and not table.proposed:
+        return _EMPTY
     if not table.label:
         return _SUGGESTED if table.is_open else _EMPTY._replace(state="optional")
     if not table.label.checked:
@@ -90,10 +95,24 @@ def slot_text(labels: DocumentLabels, slot: Slot) -> str:
 
 def _table_text(table: TableLabels) -> str:
     stored, proposed = len(table.stored), len(table.proposed)
+    if table.is_plain and (stored or proposed):
+        return _values_text(table)
+    if table.is_plain:
+        return "none" if table.label or table.suggests_no_rows else ""
     if stored or proposed:
         rows = plural(stored or proposed, "row")
         return f"{rows}, {proposed} more proposed" if stored and proposed else rows
     return "no rows" if table.label or table.suggests_no_rows else ""
+
+
+def _values_text(table: TableLabels) -> str:
+    rows = list((table.stored or table.proposed).values())
+    values = "; ".join(value_text(cell) for row in rows[:_MOST_VALUES] for cell in row.cells.values())
+    return f"({len(rows)}) {values}" if len(rows) > 1 else values
+
+
+def column_tooltip(column: FieldDef) -> str:
+    return tooltip(column.name, column.help)
 
 
 def written_text(label: Label | None) -> str:

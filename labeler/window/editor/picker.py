@@ -157,8 +157,8 @@ class Picker(QObject):
     def _field(self) -> FieldDef | None:
         """Returns the field that a pick fills. On a table as a whole, it first begins a new row."""
         editor = self._editor
-        if editor.slot and (table := editor.table) and not editor.slot.row:
-            editor.select(Slot(editor.slot.name, table.blank.id, table.definition.columns[0].name))
+        if editor.slot and editor.labels.is_table(editor.slot):
+            editor.select(editor.labels.first_cell(editor.slot.name))
         return editor.field
 
     def _pick(self, words: PageWords, indices: list[int], adds: bool, point: tuple[float, float] | None = None) -> None:
@@ -181,8 +181,7 @@ class Picker(QObject):
             return
         # A value that doesn't fit its kind, or that reads two ways, stays current. A row asks when it is checked.
         needs_a_look = not found.fits or (not slot.row and editor.labels.to_choose(slot))
-        if editor.moves_on and not needs_a_look and (following := editor.labels.next_to_fill(slot)):
-            editor.select(following)
+        if editor.moves_on and not needs_a_look and editor.fill_next(slot):
             self._last_picked = slot
 
     def _read(self, reader: Callable[..., Any], box: Box, then: Callable[[Any], object]) -> None:

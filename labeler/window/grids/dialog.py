@@ -33,7 +33,7 @@ from schema.page.grid_cells import outline, shape
 _TOOLS = (
     {"region": "New grid", "remove_grid": "Remove grid"},
     {"ys": "Add row divider", "xs": "Add column divider", "remove": "Remove divider"},
-    {"header": "Header row", "merge": "Merge", "split": "Split"},
+    {"header": "Header row", "heading": "Parent row", "merge": "Merge", "split": "Split"},
     {"continue": "Continue on next page"},
     {"undo": "Undo", "redo": "Redo"},
 )
@@ -257,6 +257,8 @@ class GridDialog(Dialog):
                 own.setEnabled(action.is_enabled(grid_editor))
                 own.setChecked(grid_editor.tool == action.id)
         self._buttons["take_found"].setVisible(bool(grid_editor.offers))
+        table = grid_editor.draft.known_table
+        self._buttons["heading"].setVisible(bool(table and table.lists))
         self._apply.setEnabled(self.can_apply)
         self._apply.setText("Apply" if grid_editor.draft.known_table else "Add table and apply")
         self._progress.setVisible(grid_editor.busy)

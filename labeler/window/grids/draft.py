@@ -90,6 +90,8 @@ class GridDraft:
             if other.page < grid.page:
                 grid = grid.but(header_rows=())
             grid = grid_carry.repeated_headers(grid, self.pages[grid.page], other, self.pages[other.page])
+        if self.known_table and self.known_table.lists:  # each parent may have a small table of its own
+            grid = grid_carry.repeated_headers(grid, self.pages[grid.page], grid, self.pages[grid.page])
         grid = grid if grid.page in named_pages else self._guessed(grid)
         self._step(self._state._replace(grids={**self.grids, grid.page: grid}, named_pages=named_pages))
 

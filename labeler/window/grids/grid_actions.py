@@ -19,6 +19,11 @@ def _has_cells(editor: GridEditor) -> bool:
     return editor.cells is not None
 
 
+def _can_head(editor: GridEditor) -> bool:
+    table = editor.draft.known_table
+    return bool(editor.cells and table and table.lists)
+
+
 def _can_merge(editor: GridEditor) -> bool:
     grid, cells = editor.grid, editor.cells
     return bool(grid and cells and grid_edits.merged(grid, cells) != grid)
@@ -72,6 +77,7 @@ GRID_ACTIONS = (
         _has_cells,
         "H",
     ),
+    _action("heading", "Mark or unmark rows that head those below", lambda e: e.edit_cells(grid_edits.headings_toggled), _can_head, "P"),
     _action("merge", "Merge the selected cells", lambda e: e.edit_cells(grid_edits.merged), _can_merge, "M"),
     _action("split", "Split merged cells", lambda e: e.edit_cells(grid_edits.split), _can_split, "S"),
     _action("continue", "Continue the table on the next page", lambda e: e.carry_on(), _can_continue, "G"),

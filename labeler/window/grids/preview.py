@@ -1,12 +1,14 @@
 """The rows that the table will have once the grids are applied."""
 
+from schema.nesting.numbering import row_numbers
+from schema.nesting.headings import column_headings, columns_by_level
 from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractItemView, QTableView
 
-from labeler.window.editor.looks import cell_alignment
+from labeler.window.editor.looks import cell_alignment, column_tooltip
 from labeler.window.kit.list_model import ListModel, Role
 from labeler.window.kit.theme import colour
 from labeler.window.kit.widgets import tooltip
@@ -47,9 +49,13 @@ class _Rows(ListModel[GridLine]):
     def __init__(self, parent: QTableView) -> None:
         super().__init__(parent, ())
         self.fields: Sequence[FieldDef] = ()
+        self.numbers: Sequence[str] = ()
+
+    def heading_tooltip(self, column: int) -> str:
+        return column_tooltip(self.fields[column])
 
     def row_heading(self, row: int) -> str:
-        return f"{row + 1}{_STANDINGS[self.items[row].standing]}"
+        return f"{self.numbers[row]}{_STANDINGS[self.items[row].standing]}"
 
     def cell(self, item: GridLine, column: int, role: int) -> Any:
         field = self.fields[column]
@@ -89,8 +95,10 @@ class RowsPreview(QTableView):
 
     def show_rows(self, table: TableDef | None, lines: list[GridLine]) -> None:
         scrolled = self.verticalScrollBar().value()
-        self.rows.fields = table.columns if table else ()
-        self.rows.replace(lines, [field.name for field in self.rows.fields])
+        self.rows.fields = columns_by_level(table) if table else ()
+        self.rows.numbers = row_numbers(table, [line.row for line in lines]) if table else ()
+        headings = column_headings(table) if table else {}
+        self.rows.replace(lines if table else [], [headings[field.name] for field in self.rows.fields])
         self.resizeColumnsToContents()
         for column in range(self.rows.columnCount()):
             self.setColumnWidth(column, min(self.columnWidth(column), _WIDEST_COLUMN))

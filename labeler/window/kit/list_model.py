@@ -44,6 +44,9 @@ class ListModel(QAbstractTableModel, Generic[Item]):
     def row_heading(self, row: int) -> str | None:
         return None
 
+    def heading_tooltip(self, column: int) -> str | None:
+        return None
+
     def rowCount(self, parent: Index | None = None) -> int:
         has_parent = parent is not None and parent.isValid()  # a tree view asks for each row's children
         return 0 if has_parent else len(self.items)
@@ -55,6 +58,8 @@ class ListModel(QAbstractTableModel, Generic[Item]):
         return self.cell(self.items[index.row()], index.column(), role)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if role == Role.ToolTipRole and orientation == Qt.Orientation.Horizontal:
+            return self.heading_tooltip(section)
         if role != Role.DisplayRole:
             return None
         return self.headings[section] if orientation == Qt.Orientation.Horizontal else self.row_heading(section)

@@ -1,6 +1,7 @@
 """What can be done in a `DocumentView`: to one field, as in the Evaluate tab, blind, or in the Label tab."""
 
 from collections.abc import Callable
+from typing import Any
 
 from labeler.window.editor import row_edits
 from labeler.window.editor.reading_buttons import FIRST_READING, OTHER_READING, READING_KEYS
@@ -39,6 +40,11 @@ def _has_table(view: DocumentView) -> bool:
     return view.rows is not None and bool(view.rows.table_name)
 
 
+def _has_outline(view: DocumentView) -> bool:
+    table = view.label_editor.labels.tables.get(view.rows.table_name) if view.rows else None
+    return table is not None and bool(table.definition.lists)
+
+
 def _not_typing(view: DocumentView) -> bool:
     return _is_open(view) and not view.card.value.hasFocus()
 
@@ -52,6 +58,12 @@ def _label(
     enabled: Callable[[DocumentView], bool] = _has_field,
 ) -> Action:
     return Action(id, title, "Label", run, keys, group, enabled)
+
+
+def _table(
+    id: str, title: str, run: Callable[[Any], object], *keys: str, enabled: Callable[[DocumentView], bool] = _in_row
+) -> Action:
+    return Action(id, title, "Table", run, keys, 0, enabled)
 
 
 def _view(id: str, title: str, run: Callable[[DocumentView], object], *keys: str, group: int) -> Action:
@@ -175,26 +187,39 @@ _WHOLE_DOCUMENT_ACTIONS = (
         enabled=_is_extra_field,
     ),
     Action("draw_grid", "Draw a grid over a table…", "Table", lambda v: v.draw_grid(), ("G",), 0, _is_open),
-    Action(
-        "delete_row",
-        "Delete the row",
-        "Table",
-        lambda v: row_edits.delete_row(v.label_editor),
-        ("X", "Ctrl+Del"),
-        0,
-        _in_row,
+    _table(
+        "add_row",
+        "Add a row after this one",
+        lambda v: row_edits.add_item(v.label_editor, v.rows.table_name),
+        "+",
+        enabled=_has_table,
     ),
-    Action(
+    _table(
+        "add_outer",
+        "Start the next outer item",
+        lambda v: row_edits.add_outer_item(v.label_editor, v.rows.table_name),
+        "O",
+        enabled=_has_outline,
+    ),
+    _table("delete_row", "Delete the row", lambda v: row_edits.delete_row(v.label_editor), "X", "Ctrl+Del"),
+    _table(
+        "join_item",
+        "Join the item to the one before",
+        lambda v: row_edits.join_item(v.label_editor),
+        "Shift+X",
+        enabled=_has_outline,
+    ),
+    _table("move_up", "Move the row up", lambda v: row_edits.move_item(v.label_editor, -1), "Alt+Up"),
+    _table("move_down", "Move the row down", lambda v: row_edits.move_item(v.label_editor, 1), "Alt+Down"),
+    _table(
         "no_rows",
         "No rows, or no more",
-        "Table",
         lambda v: row_edits.say_no_more_rows(v.label_editor, v.rows.table_name),
-        ("Shift+N",),
-        0,
-        _has_table,
+        "Shift+N",
+        enabled=_has_table,
     ),
-    Action("next_cell", "Next cell", "Table", lambda v: v.label_editor.step(1), ("Right",), 1, _in_row),
-    Action("previous_cell", "Previous cell", "Table", lambda v: v.label_editor.step(-1), ("Left",), 1, _in_row),
+    Action("next_cell", "Next cell", "Table", lambda v: v.next_cell(1), ("Right",), 1, _in_row),
+    Action("previous_cell", "Previous cell", "Table", lambda v: v.next_cell(-1), ("Left",), 1, _in_row),
 )
 
 BLIND_ACTIONS = ONE_FIELD_ACTIONS + _WHOLE_DOCUMENT_ACTIONS

@@ -199,7 +199,10 @@ class DocumentView(QWidget):
             self.picker.move_box(mark.key, mark.index, box)
 
     def start_typing(self) -> None:
-        if self.label_editor.field is None:
+        editor = self.label_editor
+        if editor.slot and editor.table and editor.table.is_plain and not editor.slot.row:
+            editor.select(editor.labels.first_cell(editor.slot.name))
+        if editor.field is None:
             return
         self.card.value.setFocus()
         self.card.value.selectAll()
@@ -223,7 +226,7 @@ class DocumentView(QWidget):
             if self.label_editor.asks_for_choice():
                 return
             if self.label_editor.table:
-                row_edits.accept(self.label_editor)
+                row_edits.accept(self.label_editor, self.seen.has_seen)
             else:
                 self.label_editor.accept()
         else:
@@ -250,7 +253,7 @@ class DocumentView(QWidget):
     def mark_absent(self, reason: Reason) -> None:
         self.typing.cancel()
         if self.label_editor.table and reason == "not_printed":
-            row_edits.mark_none(self.label_editor)
+            row_edits.mark_none(self.label_editor, self.seen.has_seen)
         else:
             self.label_editor.mark_absent(reason)
 
@@ -268,6 +271,11 @@ class DocumentView(QWidget):
             self.typing.take()  # which says how to finish it
         elif by < 0 or not self.typing.take():
             self.label_editor.step(by)
+
+    def next_cell(self, by: int) -> None:
+        """Goes sideways. Unlike Tab, it also reaches the cells that are not at the row's level."""
+        editor = self.label_editor
+        editor.select(editor.labels.after(editor.slot)[::by][0])
 
     def arrow(self, by: int) -> None:
         if self.card.value.hasFocus():

@@ -33,7 +33,10 @@ from projects.editing.suggestions import Suggestion
 from projects.editing.table_labels import TableLabels
 from schema.fields import FieldDef
 from schema.labels import Label, Slot
+from schema.nesting.headings import column_headings, list_heading
 from schema.values.readings import in_words
+
+_LONGEST_PARENT = 30
 
 
 class FieldCard(QWidget):
@@ -127,18 +130,28 @@ class FieldCard(QWidget):
 
     def _title(self, slot: Slot) -> str:
         title = f"{self._editor.labels.number(slot)}  {slot.name}"
-        if slot.row and (table := self._editor.table):
-            return f"{title} · row {table.numbers[table.row(slot.row).id]} · {slot.column}"
-        return title
+        table, field = self._editor.table, self._editor.field
+        if not (table and field):
+            return title
+        number = table.number(slot.row)
+        if table.is_plain:
+            return f"{title} · value {number}"
+        return f"{title} · row {number} · {column_headings(table.definition)[field.name]}"
 
     def _accept_caption(self, slot: Slot) -> str:
+        table = self._editor.table
+        if table and table.is_plain:
+            return "That's all" if table.stored and not table.row(slot.row).cells else "Check"
         if slot.row:
             return "Check row"
         return "Accept" if self._editor.labels.suggestion(slot) else "Check"
 
     def _show_field(self, field: FieldDef, slot: Slot, tone: Tone) -> None:
         editor, label = self._editor, self._editor.shown
-        self.help.say(_help_text(field, slot, label), "muted")
+        table = editor.table
+        parents = _parents_note(table, slot.row) if table and table.definition.lists else ""
+        about_list = table.definition.help if table and table.is_plain and not field.help else ""
+        self.help.say(parents + _help_text(field, slot, label) + about_list, "muted")
         self.value.setPlaceholderText(value_text(label) or "Press E to type")
         self._show_crop(slot, tone)
         if self._typing.text is not None:
@@ -156,25 +169,25 @@ class FieldCard(QWidget):
             self.crop.show_places(editor.document, pending.places, "warning", "Not found on the page.")
             return
         # Enter checks a whole row, so the whole row is what must be seen.
-        whole_row = editor.table.row(slot.row).places if editor.table else ()
-        places = editor.drawn or whole_row or editor.shown_places
+        rows = editor.table.checked_together(slot.row) if editor.table else ()
+        places = editor.drawn or tuple(place for row in rows for place in row.places) or editor.shown_places
         self.crop.show_places(editor.document, places, tone, _no_box_text(editor.shown))
 
     def _show_table(self, table: TableLabels, slot: Slot, tone: Tone) -> None:
         editor = self._editor
         self.value.show_value(slot_text(editor.labels, slot))
         self.value.setPlaceholderText("")
-        places = [place for row in table.rows for place in row.places]
-        self.crop.show_places(editor.document, places, tone, "Click the first row's values, or press G to draw a grid.")
-        self.help.say(table.definition.help or "A table that nobody labels is not scored.", "muted")
-        if warning := editor.warnings.get(slot):
-            self.note.say(f"⚠ {warning}", "warning")
-        elif table.proposed:
-            self.note.say("Enter goes to the proposed rows. N says that there are no more.", "suggested")
-        elif table.is_open:
-            self.note.say(f"Enter says that {'these are all the' if table.stored else 'there are no'} rows.", "open")
+        if table.is_plain:  # its values may lie pages apart, and the last one is what was just picked
+            places = [place for row in table.rows[-2:] for place in row.places]
+            first_step = "Click each value, or drag round it."
         else:
-            self.note.say("" if table.label else "N says that there are no rows.", "muted")
+            places = [place for row in table.rows for place in row.places]
+            first_step = "Click the first row's values, or press G to draw a grid."
+        self.crop.show_places(editor.document, places, tone, first_step)
+        optional = "" if table.definition.needs_label else "A table that nobody labels is not scored."
+        self.help.say(table.definition.help or optional, "muted")
+        warning = editor.warnings.get(slot)
+        self.note.say(*((f"⚠ {warning}", "warning") if warning else _table_note(table)))
 
     def _typing_note(self, field: FieldDef) -> tuple[str, Tone]:
         typing = self._typing
@@ -205,6 +218,29 @@ class FieldCard(QWidget):
         if label:
             return printed_note(label) + provenance(label), "muted"
         return "", "muted"
+
+
+def _table_note(table: TableLabels) -> tuple[str, Tone]:
+    items = "values" if table.is_plain else "rows"
+    if table.proposed:
+        return f"Enter goes to the proposed {items}. N says that there are no more.", "suggested"
+    if table.is_open and table.stored:
+        return f"Enter says that these are all the {items}.", "open"
+    if table.suggests_no_rows:
+        return f"Enter says that there are no {items}.", "open"
+    return "" if table.label else f"N says that there are no {items}.", "muted"
+
+
+def _parents_note(table: TableLabels, row_id: str) -> str:
+    """Returns the items that a row lies in, each with its first value, since they may be far above it."""
+    item = table.outline.main_item(table.indices[table.row(row_id).id])
+    parents = []
+    for parent in item.lineage()[:-1] if item else ():
+        cells = table.rows[parent.row].cells
+        values = (cells[each.name] for each in table.definition.columns_within(parent.list_name) if each.name in cells)
+        name = f"{list_heading(table.definition, parent.list_name)} {parent.number}"
+        parents.append(f"{name} ({value_text(next(values, None))[:_LONGEST_PARENT] or 'no value'})")
+    return f"In {' › '.join(parents)}. " if parents else ""
 
 
 def _help_text(field: FieldDef, slot: Slot, label: Label | None) -> str:

@@ -2,6 +2,7 @@
 
 from labeler.window.editor.label_editor import LabelEditor
 from labeler.window.editor.reading_buttons import choice_hints
+from projects.editing.table_labels import TableLabels
 from schema.labels import Slot
 
 _MODES = {
@@ -24,11 +25,27 @@ def key_hints(editor: LabelEditor, *, typing: bool) -> str:
     return "     ".join(hints)
 
 
+def _list_hints(table: TableLabels, slot: Slot) -> tuple[str, ...]:
+    """Returns the keys of a plain list or an outline that is being labelled."""
+    if table.is_plain and table.row(slot.row).cells:
+        return "Click or drag: replace this value", "E: type", "Enter: check", "X: remove", "+: add a value", "?: keys"
+    if table.is_plain and (table.is_open or slot.row):
+        done = "Enter: that's all" if table.stored else "N: there are none"
+        return "Click or drag: add a value", "Shift+click: add words", "E: type one", done, "?: keys"
+    if table.definition.lists and slot.row:
+        return "Enter: check the row", "Click: pick", "N: empty", "+: add an item", "O: outer item", "X: delete"
+    if table.definition.lists and table.is_open and table.stored:
+        return "Click: begin the next row", "O: start an outer item", "Enter: these are all the rows", "G: grid"
+    return ()
+
+
 def _slot_hints(editor: LabelEditor, slot: Slot) -> tuple[str, ...]:
     labels = editor.labels
     finish = f"Ctrl+Enter: {editor.finish_verb}"
     if readings := labels.to_choose(slot):
         return *choice_hints(readings), "E: type", "Ctrl+L: set the locale", "?: keys"
+    if hints := editor.table and _list_hints(editor.table, slot):
+        return hints
     if slot.row:
         return (
             "Enter: check the row",
@@ -40,6 +57,8 @@ def _slot_hints(editor: LabelEditor, slot: Slot) -> tuple[str, ...]:
         )
     if not any(map(labels.is_open, labels.slots)):
         return "All checked", "Enter: next document to do", "A, D: previous, next", "T: add a test", "?: keys"
+    if editor.table and not editor.table.label:
+        return "Click: begin the first row", "N: no rows", "G: draw a grid", finish, "?: keys"
     if editor.table:
         return "Enter: these are all the rows", "N: no more rows", "G: draw a grid", finish, "?: keys"
     if labels.suggestion(slot):

@@ -58,7 +58,7 @@ def _cell_outline(label: Label, page: int) -> Iterator[Mark]:
 def _number(labels: DocumentLabels, slot: Slot) -> str:
     """Returns the field's number, such as 3, or the table's and the row's, such as 3.2."""
     if slot.row:
-        return f"{labels.number(slot)}.{labels.tables[slot.name].numbers[slot.row]}"
+        return f"{labels.number(slot)}.{labels.tables[slot.name].number(slot.row)}"
     return str(labels.number(slot))
 
 

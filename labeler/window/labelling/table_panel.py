@@ -1,23 +1,43 @@
 """A table's rows, under the fields."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QAction, QColor, QFont
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QHeaderView, QSizePolicy, QTableView, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QFrame,
+    QHBoxLayout,
+    QHeaderView,
+    QMenu,
+    QSizePolicy,
+    QTableView,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
+from labeler.window.editor import row_edits
 from labeler.window.editor.label_editor import LabelEditor
-from labeler.window.editor.looks import cell_alignment, slot_look, slot_text
+from labeler.window.editor.looks import cell_alignment, column_tooltip, slot_look, slot_text
 from labeler.window.kit.list_model import Index, ListModel, Role
 from labeler.window.kit.theme import colour
 from labeler.window.kit.widgets import Text, tool_button, tooltip
 from projects.editing.document_labels import DocumentLabels
 from projects.editing.table_labels import TableLabels
 from schema.labels import Row, Slot
+from schema.nesting.headings import column_headings, list_heading
+from schema.nesting.numbering import heads_objects, lists_from
 from schema.per_row import per_row
 
 _WIDEST_COLUMN = 150
+_CAPTIONS = {
+    "draw_grid": ("Draw grid", "Draw grid"),
+    "delete_row": ("Delete row", "Remove"),
+    "no_rows": ("No more rows", "No more"),
+}
+"""Of each action's button: in a table, and in a plain list."""
 _TO_DO = "to do"
 _WHY_TO_DO = "This column came after the row was labelled. Fill the cell, or press N if it is empty."
 
@@ -39,7 +59,8 @@ class _Cells(ListModel[Row]):
     def show_table(self, table: TableLabels | None) -> None:
         self.table = table
         if table:
-            self.replace(table.rows, [column.name for column in table.definition.columns])
+            headings = column_headings(table.definition)
+            self.replace(table.rows, [headings[column.name] for column in table.columns])
         else:
             self.replace((), ())
 
@@ -48,7 +69,10 @@ class _Cells(ListModel[Row]):
 
     def _slot(self, row: Row, column: int) -> Slot:
         assert self.table
-        return Slot(self.table.definition.name, row.id, self.headings[column])
+        return Slot(self.table.definition.name, row.id, self.table.columns[column].name)
+
+    def heading_tooltip(self, column: int) -> str | None:
+        return column_tooltip(self.table.columns[column]) if self.table else None
 
     def cell(self, item: Row, column: int, role: int) -> Any:
         slot = self._slot(item, column)
@@ -69,8 +93,17 @@ class _Cells(ListModel[Row]):
         return None
 
     def _text(self, slot: Slot) -> str:
-        text = slot_text(self._editor.labels, slot)
+        text = slot_text(self._editor.labels, slot) or self._prompt(slot)
         return f"⚠ {text}" if self._editor.warnings.get(slot) else text
+
+    def _prompt(self, slot: Slot) -> str:
+        """Returns what the blank row of a plain list or an outline would add, for its first cell."""
+        table = self.table
+        if not (table and slot.row == table.blank.id and slot == self._editor.labels.first_cell(slot.name)):
+            return ""
+        if table.is_plain:
+            return "Click or drag on the page to add a value"
+        return "new" if table.definition.lists else ""
 
     def _tooltip(self, slot: Slot) -> str | None:
         text = slot_text(self._editor.labels, slot)
@@ -80,28 +113,46 @@ class _Cells(ListModel[Row]):
         labels = self._editor.labels
         if slot in self._editor.warnings:
             return colour("warning")
+        if self._prompt(slot):
+            return colour("muted")
         return colour(slot_look(labels, slot).tone) if labels.is_open(slot) else None
 
     def _background(self, slot: Slot) -> QColor | None:
-        if not self._editor.is_in_current_row(slot):
-            return None
-        return colour("open", 75 if slot == self._editor.slot else 28)
+        assert self.table
+        if slot == self._editor.slot:
+            return colour("open", 75)
+        if not self.table.is_own(slot.row, slot.column):
+            return colour("muted", 60 if self._is_parent(slot.row) else 24)
+        if self._editor.is_in_current_row(slot):
+            return colour("open", 28)
+        return colour("muted", 60) if self._is_parent(slot.row) else None
+
+    def _is_parent(self, row_id: str) -> bool:
+        """Whether the row heads others, or could: its item has a list of objects."""
+        table = self.table
+        if not (table and table.definition.lists and (item := table.outline.main_item(table.indices[row_id]))):
+            return False
+        return heads_objects(table.definition, item.list_name)
 
     def _font(self, slot: Slot) -> QFont | None:
-        if not self._editor.labels.suggestion(slot):
+        is_suggested, is_parent = self._editor.labels.suggestion(slot) is not None, self._is_parent(slot.row)
+        if not (is_suggested or is_parent):
             return None
         font = QFont()
-        font.setItalic(True)
+        font.setItalic(is_suggested)
+        font.setBold(is_parent)
         return font
 
     def row_heading(self, row: int) -> str:
         assert self.table
         shown = self.items[row]
+        number = self.table.number(shown.id)
+        number = "  " * number.count(".") + number
         if not shown.cells:
-            return "+"
+            return f"{number} +" if self.table.definition.lists else "+"
         if shown.id in self.table.proposed:
-            return f"{row + 1} ?"
-        return f"{row + 1} ○" if self.table.row_is_open(shown.id) else f"{row + 1} ✓"
+            return f"{number} ?"
+        return f"{number} ○" if self.table.row_is_open(shown.id) else f"{number} ✓"
 
 
 class TablePanel(QWidget):
@@ -131,13 +182,36 @@ class TablePanel(QWidget):
         heading.setContentsMargins(10, 2, 6, 2)
         heading.setSpacing(0)
         heading.addWidget(self.title, 1)
-        for caption, name in (("Draw grid", "draw_grid"), ("Delete row", "delete_row"), ("No more rows", "no_rows")):
-            heading.addWidget(tool_button(caption, action(name), flat=True))
+        self.add = QToolButton(autoRaise=True, popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.add.setText("Add  ")
+        self.add.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.add.setMenu(QMenu(self.add))
+        self.add.menu().aboutToShow.connect(self._list_levels)
+        heading.addWidget(self.add)
+        self.buttons = {name: tool_button("", action(name), flat=True) for name in _CAPTIONS}
+        for button in self.buttons.values():
+            heading.addWidget(button)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
         column.addLayout(heading)
         column.addWidget(grid)
+
+    def _list_levels(self) -> None:
+        """Offers a new item in each of the outline's lists."""
+        self.add.menu().clear()
+        if table := self._cells.table:
+            for name in lists_from(table.definition):
+                title = f"To {list_heading(table.definition, name)}".replace("&", "&&")
+                self.add.menu().addAction(title, partial(row_edits.add_item, self._editor, self.table_name, name))
+
+    def _suit(self, table: TableLabels) -> None:
+        """Takes away what makes it look like a spreadsheet, for a plain list."""
+        self.add.setVisible(bool(table.definition.lists))
+        self.grid.horizontalHeader().setVisible(not table.is_plain)
+        self.grid.setShowGrid(not table.is_plain)
+        for name, (for_rows, for_values) in _CAPTIONS.items():
+            self.buttons[name].setText(for_values if table.is_plain else for_rows)
 
     def refresh(self) -> None:
         editor, cells = self._editor, self._cells
@@ -147,20 +221,29 @@ class TablePanel(QWidget):
         self.setVisible(table is not None)
         self.title.say(self.table_name)
         if table is not cells.table:
+            if table:
+                self._suit(table)
             position = self.grid.verticalScrollBar().value()
             cells.show_table(table)
             self._fit_columns()
             self.grid.verticalScrollBar().setValue(position)
-        if table and (slot := editor.slot) and slot.row:
-            names = [column.name for column in table.definition.columns]
-            self.grid.scrollTo(cells.index(table.numbers[table.row(slot.row).id] - 1, names.index(slot.column)))
+        if table and (slot := editor.slot) and slot.name == self.table_name:
+            self._scroll_to(table, slot)
         self.grid.viewport().update()
+
+    def _scroll_to(self, table: TableLabels, slot: Slot) -> None:
+        if not slot.row:
+            if not table.definition.keeps_order or table.proposed:
+                return
+            slot = self._editor.labels.first_cell(slot.name)  # where the next click goes
+        names = [column.name for column in table.columns]
+        self.grid.scrollTo(self._cells.index(table.indices[table.row(slot.row).id], names.index(slot.column)))
 
     def _fit_columns(self) -> None:
         """Sizes the columns to their texts. The first text column takes the room that the others leave."""
         if not (table := self._cells.table) or table.definition.name not in self._editor.labels.tables:
             return
-        advance, columns = self.fontMetrics().horizontalAdvance, table.definition.columns
+        advance, columns = self.fontMetrics().horizontalAdvance, table.columns
         labels, name = self._editor.labels, table.definition.name
 
         def texts_of(row: Row) -> list[str]:
@@ -168,11 +251,13 @@ class TablePanel(QWidget):
 
         values = zip(*per_row(table.rows[:40], texts_of, labels.schema, name, labels.readings.chosen), strict=True)
         widths = [
-            min(_WIDEST_COLUMN, max(min(advance(column.name), 66), *map(advance, texts)) + 14)
-            for column, texts in zip(columns, values, strict=True)
+            min(_WIDEST_COLUMN, max(min(advance(heading), 66), *map(advance, texts)) + 14)
+            for heading, texts in zip(self._cells.headings, values, strict=True)
         ]
         spare = self.grid.viewport().width() - sum(widths)
         wide = next((at for at, column in enumerate(columns) if column.kind == "text"), 0)
+        if table.definition.lists:  # its first text is a parent's, which most rows lack
+            wide = widths.index(max(widths))
         widths[wide] = max(min(widths[wide], 100), widths[wide] + spare)
         for at, width in enumerate(widths):
             self.grid.setColumnWidth(at, width)

@@ -1,5 +1,7 @@
 """One version of a label to look at: its crop, and its value or its rows."""
 
+from schema.nesting.numbering import row_numbers
+from schema.nesting.headings import column_headings, columns_by_level
 from collections.abc import Collection
 
 from PySide6.QtCore import Qt, Signal
@@ -97,12 +99,15 @@ class EntryPane(QWidget):
 
     def _fill_rows(self, name: str, table: TableLabel, marked: Collection[tuple[str, str]]) -> None:
         definition = self._session.schema.table(name)
-        fields = definition.columns if definition else ()
+        fields = columns_by_level(definition) if definition else []
         columns = [field.name for field in fields]
         self.rows.clear()
         self.rows.setColumnCount(len(columns))
         self.rows.setRowCount(len(table.rows))
-        self.rows.setHorizontalHeaderLabels(columns)
+        if definition:
+            headings = column_headings(definition)
+            self.rows.setHorizontalHeaderLabels([headings[column] for column in columns])
+            self.rows.setVerticalHeaderLabels(row_numbers(definition, table.rows))
         for number, row in enumerate(table.rows):
             for at, column in enumerate(columns):
                 item = QTableWidgetItem(_entry_text(fields[at], row.cells.get(column)))

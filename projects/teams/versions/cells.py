@@ -4,6 +4,7 @@ Every two versions are compared with the last that they shared. In each cell and
 gives way to one that is not. Those that remain agree, or are in dispute. So the order of arrival plays no part.
 """
 
+from projects.teams.versions.nesting import is_arranged_alike
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
 from itertools import product
@@ -157,8 +158,24 @@ class _Merge:
                 rows[key] = self._with_forgotten_cells(row)
         shown = self._built(rows, {})
         others = self._other_sides(rows, shown)
+        if not self._keeps_arrangement([shown, *filter(None, others.values())]):
+            return self._disputed_whole()
         label = held_back(shown, list(self._disputes)) if others else shown
         return MergedTable(label, shown, others)
+
+    def _keeps_arrangement(self, tables: list[TableLabel]) -> bool:
+        def shared(one: int, other: int) -> list[Row]:
+            return list(self._keys.rows_of[self._base(one, other).uid].values())
+
+        versions = [list(rows.values()) for rows in self._rows]
+        return is_arranged_alike(self._definition, [table.rows for table in tables], versions, shared)
+
+    def _disputed_whole(self) -> MergedTable:
+        """Shows the first version and offers each other one as it is, since mixing them would misplace rows."""
+        shown, *rest = (self._tables[each].but(rows=tuple(self._rows[each].values())) for each in self._all)
+        others: dict[str, TableLabel | None] = dict(zip(self._uids[1:], rest, strict=True))
+        disputed = [slot for table in rest for slot in differences(shown, table)]
+        return MergedTable(held_back(shown, disputed).but(checks=()), shown, others)
 
     def _other_sides(self, rows: dict[str, Row], shown: TableLabel) -> dict[str, TableLabel | None]:
         """Returns each different table that a version's choices would give, by that version's uid."""
@@ -231,7 +248,19 @@ class _Merge:
                 cells[column.name] = shown
             elif shown == "unlabelled":
                 unlabelled.append(column.name)
-        return Row(id=key, cells=cells, unlabelled=tuple(sorted(unlabelled)))
+        starts = self._merged_names(key, holders, lambda row: row.starts)
+        null_lists = self._merged_names(key, holders, lambda row: row.null_lists)
+        return Row(id=key, cells=cells, unlabelled=tuple(sorted(unlabelled)), starts=starts, null_lists=null_lists)
+
+    def _merged_names(self, key: str, holders: list[int], part: Callable[[Row], tuple[str, ...]]) -> tuple[str, ...]:
+        """Returns the lists that a row names in the versions that have changed them, or else in all."""
+
+        def gives_way(one: int, other: int) -> bool:
+            was = self._keys.rows_of[self._base(one, other).uid].get(key)
+            return was is not None and part(self._rows[one][key]) == part(was) != part(self._rows[other][key])
+
+        left = _remaining(holders, gives_way)
+        return tuple(dict.fromkeys(name for each in left for name in part(self._rows[each][key])))
 
     def _shared_cell(self, slot: DisputedCell, one: int, other: int) -> Cell:
         """Returns the cell as it was in the last version that the two shared."""
@@ -274,7 +303,7 @@ class _Merge:
         """Returns the table with these choices, and with the first side of every other dispute."""
         chosen = self._with_choices(rows, choices)
         kept = {key: row for key, row in chosen.items() if row.cells or not self._keys.known[key].cells}
-        origin_gives_way = partial(self._part_gives_way, lambda table: (table.origin, table.source))
+        origin_gives_way = partial(self._part_gives_way, lambda table: (table.origin, table.source, table.null))
         origin = _remaining(self._all, origin_gives_way)[0]
         return self._tables[origin].but(rows=tuple(kept.values()), grids=self._grids(), checks=self._table_checks(kept))
 
@@ -420,7 +449,8 @@ def _is_unchanged(was: Cell, cell: Cell) -> bool:
 
 def _is_row_unchanged(was: Row, row: Row) -> bool:
     columns = (row.cells.keys() | was.cells.keys()) - set(row.unlabelled)
-    return all(_is_unchanged(was.cells.get(column), row.cells.get(column)) for column in columns)
+    has_same_cells = all(_is_unchanged(was.cells.get(column), row.cells.get(column)) for column in columns)
+    return has_same_cells and row.starts == was.starts
 
 
 def _has_place(cell: Cell) -> bool:

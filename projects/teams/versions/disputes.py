@@ -32,7 +32,7 @@ def differences(one: TableLabel, other: TableLabel) -> list[DisputedCell]:
     ours, theirs = _by_id(one), _by_id(other)
     found = []
     for key in ours | theirs:
-        if key not in ours or key not in theirs:
+        if key not in ours or key not in theirs or set(ours[key].starts) != set(theirs[key].starts):
             found.append(DisputedCell(key))
         elif ours[key].cells != theirs[key].cells:
             found += [DisputedCell(key, column) for column in _differing_columns(ours[key], theirs[key])]
@@ -90,7 +90,8 @@ class Dispute:
         shown, other = opinion.against, opinion.entry
         if not (isinstance(shown, TableLabel) and isinstance(other, TableLabel) and isinstance(label, TableLabel)):
             return None
-        is_reordered = list(_by_id(shown)) != list(_by_id(other)) and _by_id(shown).keys() == _by_id(other).keys()
+        ours, theirs = _by_id(shown), _by_id(other)
+        is_reordered = [key for key in ours if key in theirs] != [key for key in theirs if key in ours]
         return cls(shown, other, label) if opinion.kind == "conflict" and not is_reordered else None
 
     def _with_theirs(self) -> TableLabel:
