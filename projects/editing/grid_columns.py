@@ -1,7 +1,5 @@
 """What a grid's columns are: which of a table's, or what a new table should call them."""
 
-from schema.nesting.numbering import heads_objects
-from schema.nesting.tree import keys_of
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,6 +7,8 @@ import regex
 
 from schema.fields import FieldDef, Kind, Schema, TableDef
 from schema.geometry import Grid
+from schema.nesting.numbering import heads_objects
+from schema.nesting.tree import keys_of
 from schema.normalise import AMOUNTS
 from schema.page.grid_cells import cell_words, extent, shape
 from schema.page.layout import text_of

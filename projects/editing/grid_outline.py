@@ -14,7 +14,7 @@ from schema.nesting.tree import keys_of
 from schema.normalise import normalise
 from schema.page.captions import captions_of, find_captions
 from schema.page.flows import Flow, flow_of
-from schema.page.grid_cells import cell_words, extent, shape
+from schema.page.grid_cells import cell_words
 from schema.text import clean, letters
 from schema.values.stored import label_of
 from schema.words import PageWords

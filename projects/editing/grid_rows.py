@@ -1,7 +1,5 @@
 """The rows that grids give, and how they join the rows that a table already has."""
 
-from schema.nesting.numbering import holds_values
-from projects.editing import grid_outline
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import chain
@@ -9,10 +7,12 @@ from typing import Literal, NamedTuple
 
 import regex
 
+from projects.editing import grid_outline
 from projects.editing.grid_edits import column_names
 from schema.fields import FieldDef, Schema, TableDef
 from schema.geometry import Grid
 from schema.labels import Label, Place, Row, TableLabel
+from schema.nesting.numbering import holds_values
 from schema.normalise import normalise
 from schema.page.flows import flow_of
 from schema.page.grid_cells import cell_words, extent
@@ -105,7 +105,8 @@ def _cells_of(schema: Schema, table: TableDef, page: PageWords, parts: _Parts) -
             labels = grid_outline.listed_values(schema, field, [flow_of(page, words) for words in cells])
         else:
             labels = list(filter(None, [_label(schema, field, page, cells)]))
-        own |= {field.name: label for label in labels[:1]}
+        if labels:
+            own[field.name] = labels[0]
         further += [{field.name: label} for label in labels[1:]]
     return [own, *further]
 

@@ -104,9 +104,20 @@ def _parted(table: TableDef, row: Row, names: Collection[str]) -> tuple[Row, Row
 
 def adopted(table: TableDef, before: Sequence[Row], after: Sequence[Row]) -> list[str]:
     """Returns the numbers of the rows that an edit has taken from a parent that is still there."""
-    if not table.lists:
+    if not table.lists or before is after:
         return []
-    outline = NumberedRows(table, after)
-    old, new = NumberedRows(table, before).parents(), outline.parents()
-    taken = (at for at, row in enumerate(after) if old.get(row.id) in new and new[row.id] not in ("", old[row.id]))
-    return list(map(outline.number, taken))
+    old, new = _items_by_start(table, before), _items_by_start(table, after)
+    numbers: dict[int, str] = {}
+    for key, item in new.items():
+        was = old.get(key)
+        if was and was.parent and item.parent:
+            old_parent = new.get((before[was.parent.row].id, was.parent.list_name), item.parent)
+            if old_parent is not item.parent:
+                numbers.setdefault(item.row, item.number)
+    return list(numbers.values())
+
+
+def _items_by_start(table: TableDef, rows: Sequence[Row]) -> dict[tuple[str, str], NumberedItem]:
+    """Returns every item by its row's id and its list."""
+    started = NumberedRows(table, rows).started
+    return {(row.id, item.list_name): item for row, items in zip(rows, started, strict=True) for item in items}

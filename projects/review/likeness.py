@@ -1,6 +1,5 @@
 """Whether two people's labels say the same, in value and in place."""
 
-from schema.nesting.numbering import NumberedItem, NumberedRows
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import product
@@ -9,6 +8,7 @@ from typing import NamedTuple
 from projects.teams.versions.labels import extra_field, outlines
 from schema.fields import FieldDef, Schema, TableDef
 from schema.labels import Entry, Label, Place, Row, TableLabel
+from schema.nesting.numbering import NumberedItem, NumberedRows
 from schema.normalise import Value
 from schema.values.compare import labels_match, matches
 from schema.values.stored import value_of

@@ -30,5 +30,5 @@ def _check(editor: LabelEditor, slot: Slot, label: Label) -> bool:
     if not editor.save(slot, label.checked_by, _ACTION):
         return False
     if not editor.asks_for_choice() and editor.moves_on:
-        row_edits.accept(editor)
+        row_edits.accept_row(editor)
     return True

@@ -158,7 +158,9 @@ class Picker(QObject):
         """Returns the field that a pick fills. On a table as a whole, it first begins a new row."""
         editor = self._editor
         if editor.slot and editor.labels.is_table(editor.slot):
+            last = self._last_picked  # Shift still adds to it
             editor.select(editor.labels.first_cell(editor.slot.name))
+            self._last_picked = last
         return editor.field
 
     def _pick(self, words: PageWords, indices: list[int], adds: bool, point: tuple[float, float] | None = None) -> None:

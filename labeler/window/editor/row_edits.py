@@ -18,7 +18,7 @@ def accept(editor: LabelEditor, seen: Callable[[Label], bool]) -> None:
     if table.is_plain and table.stored and not table.proposed and slot.row not in table.stored:
         _accept_values(editor, slot.name, seen)
     elif slot.row:
-        _accept_row(editor, table, slot)
+        accept_row(editor)
     elif (first := _next_row(editor, slot)).row:
         editor.select(first)
     elif table.is_open and (table.label or table.suggests_no_rows):
@@ -48,7 +48,9 @@ def _accept_values(editor: LabelEditor, name: str, seen: Callable[[Label], bool]
         editor.session.said.emit("This value had not been in view. Look at it, then press Enter.")
 
 
-def _accept_row(editor: LabelEditor, table: TableLabels, slot: Slot) -> None:
+def accept_row(editor: LabelEditor) -> None:
+    table, slot = editor.table, editor.slot
+    assert table and slot
     rows = [row for row in table.checked_together(slot.row) if row.cells]
     if not rows:
         editor.select(_next_row(editor, slot))

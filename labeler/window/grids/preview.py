@@ -1,7 +1,5 @@
 """The rows that the table will have once the grids are applied."""
 
-from schema.nesting.numbering import row_numbers
-from schema.nesting.headings import column_headings, columns_by_level
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,6 +12,8 @@ from labeler.window.kit.theme import colour
 from labeler.window.kit.widgets import tooltip
 from projects.editing.grid_rows import GridLine, GridResult
 from schema.fields import FieldDef, TableDef
+from schema.nesting.headings import column_headings, columns_by_level
+from schema.nesting.numbering import row_numbers
 from schema.values.stored import value_of
 
 _STANDINGS = {"drawn": "", "kept": " kept", "differs": " kept ≠", "outside": " kept, outside"}

@@ -1,7 +1,5 @@
 """One version of a label to look at: its crop, and its value or its rows."""
 
-from schema.nesting.numbering import row_numbers
-from schema.nesting.headings import column_headings, columns_by_level
 from collections.abc import Collection
 
 from PySide6.QtCore import Qt, Signal
@@ -15,6 +13,8 @@ from labeler.window.session.session import Session
 from schema.documents import Document
 from schema.fields import FieldDef
 from schema.labels import Entry, Label, Place, TableLabel
+from schema.nesting.headings import column_headings, columns_by_level
+from schema.nesting.numbering import row_numbers
 from schema.values.readings import in_words
 from schema.values.stored import value_of
 from schema.wording import plural

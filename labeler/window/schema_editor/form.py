@@ -34,6 +34,7 @@ _MEMBERS = {
     "likeness": ("Likeness", "How alike an answer must be, such as 0.9"),
     "case_counts": ("Case counts", "An answer in other capitals is wrong"),
     "plain": ("Plain values", "Each item is one value, not a row of several"),
+    "needs_label": ("Always labelled", "A document is finished only once this is labelled, if only as empty"),
     "ordered": ("Order counts", "An item is right only in its turn"),
     "captions": ("Captions", "Words printed beside or above the value: one a line, best first"),
     "not_captions": ("Not these captions", "Captions that look alike but mark something else: one a line"),

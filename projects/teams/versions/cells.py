@@ -4,7 +4,6 @@ Every two versions are compared with the last that they shared. In each cell and
 gives way to one that is not. Those that remain agree, or are in dispute. So the order of arrival plays no part.
 """
 
-from projects.teams.versions.nesting import is_arranged_alike
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
 from itertools import product
@@ -12,6 +11,7 @@ from typing import Literal, NamedTuple, TypeVar
 
 from projects.teams.versions.disputes import ALL_ROWS, DisputedCell, differences, held_back, with_cell, with_id
 from projects.teams.versions.labels import content, joined_checks, labels_agree
+from projects.teams.versions.nesting import is_arranged_alike
 from projects.teams.versions.ordering import with_moves
 from projects.teams.versions.pairing import is_recognisable, paired
 from schema.fields import FieldDef, TableDef

@@ -24,7 +24,9 @@ def is_arranged_alike(
     if not table.lists:
         return True
     wanted = _wanted_parents(table, versions, shared)
-    return all(wanted.get(key, {parent}) == {parent} for rows in merged for key, parent in _parents(table, rows).items())
+    return all(
+        wanted.get(key, {parent}) == {parent} for rows in merged for key, parent in _parents(table, rows).items()
+    )
 
 
 def _parents(table: TableDef, rows: Sequence[Row]) -> dict[str, str]:

@@ -1,0 +1,186 @@
+from copy import deepcopy
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from projects.editing import grid_edits, outline_rows
+from projects.editing.grid_rows import redrawn
+from projects.editing.table_labels import NewItem, TableLabels
+from projects.review.likeness import differing_cells, likeness
+from projects.teams.versions.cells import Base, EditedTable, merged
+from schema.geometry import Grid, Merge
+from schema.labels import Label, Place, Row, TableLabel, Truth
+from schema.nesting.flattening import flatten
+from schema.nesting.nested import nested
+from schema.nesting.numbering import NumberedRows, row_numbers
+from schema.nesting.tree import tree_of
+from tests.projects.editing.test_grids import page_of
+from tests.schema.nesting.samples import MEET
+
+HEATS, TREE = MEET.table("heats"), tree_of(MEET)
+NAME, RECORDS = "results.swimmer.name", "results.records"
+
+records = st.none() | st.lists(st.sampled_from(["WR", "CR", "NR"]), max_size=3)
+results = st.lists(st.tuples(st.sampled_from("ABC"), records), min_size=1, max_size=3)
+heats = st.lists(st.tuples(st.sampled_from([None, "25", "30"]), results), min_size=1, max_size=3)
+
+
+def as_json(given_heats):
+    return [
+        {"age_group": age, "results": [{"rank": None, "swimmer": {"name": n}, "records": r} for n, r in deepcopy(own)]}
+        for age, own in given_heats
+    ]
+
+
+def rows_of(items):
+    return tuple(
+        Row(
+            id=f"r{at}",
+            cells={name: Label(value=value) for name, value in row.cells.items() if value},
+            starts=tuple(row.starts),
+            null_lists=tuple(row.null_lists),
+        )
+        for at, row in enumerate(flatten(TREE, {"heats": items}).tables["heats"])
+    )
+
+
+def written(rows):
+    return nested(TREE, Truth(tables={"heats": TableLabel(rows=rows)}), lambda _, label: label.value)["heats"]
+
+
+def siblings(items, item):
+    for parent, key in zip(item.lineage()[:-1], ("results", "records"), strict=False):
+        items = items[parent.numbers[-1] - 1][key]
+    return items
+
+
+def chosen(items, number):
+    outline = NumberedRows(HEATS, rows_of(items))
+    every = [each for top in outline.items for each in top.family()]
+    return outline, every[number % len(every)]
+
+
+def editing(rows, new_item=None, proposal=None):
+    return TableLabels(HEATS, TableLabel(rows=rows), proposal, frozenset(), (0,), "new", new_item)
+
+
+@given(heats, st.integers(0, 50))
+def test_deleting_an_item_takes_just_it_and_its_children(given_heats, number):
+    items = as_json(given_heats)
+    outline, item = chosen(items, number)
+    del siblings(items, item)[item.numbers[-1] - 1]
+    assert written(outline_rows.without_item(outline, item)) == [e for e in items if e["age_group"] or e["results"]]
+
+
+@given(heats, st.integers(0, 50), st.sampled_from([-1, 1]))
+def test_a_moved_item_takes_its_children_along(given_heats, number, by):
+    items = as_json(given_heats)
+    outline, item = chosen(items, number)
+    if other := outline_rows.neighbour(outline, item, by):
+        own, at = siblings(items, item), item.numbers[-1] - 1
+        own[at], own[at + by] = own[at + by], own[at]
+        assert written(outline_rows.swapped(outline, item, other)) == items
+
+
+@given(heats, st.integers(0, 50))
+def test_a_parent_that_loses_its_value_keeps_its_children(given_heats, number):
+    items = as_json(given_heats)
+    rows, at = rows_of(items), number % len(items)
+    row = rows[NumberedRows(HEATS, rows).items[at].row]
+    items[at]["age_group"] = None
+    assert written(editing(rows).with_cell(row.id, "age_group", None).rows) == items
+
+
+@given(heats, st.integers(0, 50))
+def test_a_new_item_follows_the_current_one_and_takes_no_children(given_heats, number):
+    items = as_json(given_heats)
+    outline, item = chosen(items, number)
+    column, new = {
+        "": ("age_group", {"age_group": "X", "results": []}),
+        "results": (NAME, {"rank": None, "swimmer": {"name": "X"}, "records": []}),
+        RECORDS: (RECORDS, "X"),
+    }[item.list_name]
+    table = editing(outline.rows, NewItem("heats", "new0000", outline.rows[item.row].id, item.list_name))
+    siblings(items, item).insert(item.numbers[-1], new)
+    assert written(table.with_cell("new0000", column, Label(value="X")).rows) == items
+
+
+def test_a_proposal_starts_no_parent_and_parts_no_item_from_its_values():
+    def cell(value, top):
+        return Label(value=value, places=(Place(page=1, box=(0.1, top, 0.2, top + 0.01)),))
+
+    stored = [{"age_group": cell("25", 0.1)}, {NAME: cell("A", 0.2)}, {RECORDS: cell("WR", 0.4)}]
+    proposal = [{"age_group": cell("x", 0.3), NAME: cell("B", 0.3)}, {NAME: cell("C", 0.5)}]
+    table = editing(tuple(Row(cells=each) for each in stored), proposal=[Row(cells=each) for each in proposal])
+    shown = [(table.number(row.id), *(each.value for each in row.cells.values())) for row in table.rows]
+    assert shown == [("1", "25"), ("1.1", "A"), ("1.1.1", "WR"), ("1.2", "B"), ("1.3", "C"), ("1.4",)]
+
+
+def drawn(pages, columns, change=lambda grid: grid, old=None):
+    grids = [
+        change(Grid(page=n, xs=(0.1, 0.3, 0.5), ys=[0.1 * r for r in range(1, len(rows) + 2)], columns=columns))
+        for n, rows in enumerate(pages, 1)
+    ]
+    words = {n: page_of(*rows, number=n) for n, rows in enumerate(pages, 1)}
+    rows = redrawn(MEET, HEATS, old, grids, words).label.rows
+    return [(e["age_group"], [(r["swimmer"]["name"], r["records"]) for r in e["results"]]) for e in written(rows)]
+
+
+def test_a_grids_headings_become_parents_and_go_on_over_pages():
+    first = [("AGE GROUP 25-29",), ("Cy", "WR, CR"), ("Age Group: 30-34",), ("Di",)]
+    second = [("Age Group: 30-34",), ("Ed",)]
+    expected = [("25-29", [("Cy", ["WR", "CR"])]), ("30-34", [("Di", []), ("Ed", [])])]
+    assert drawn([first, second], (NAME, RECORDS)) == expected
+
+
+def test_a_row_can_be_marked_as_a_parent_and_a_repeated_parent_is_one():
+    def mark(grid):
+        return grid_edits.headings_toggled(grid, Merge(0, 0, 1, 1))
+
+    assert drawn([[("Juniors",), ("Cy",)]], (NAME, RECORDS), mark) == [("Juniors", [("Cy", [])])]
+    beside = [("25", "Cy"), ("25", "Di"), ("30", "Ed")]
+    assert drawn([beside], ("age_group", NAME)) == [("25", [("Cy", []), ("Di", [])]), ("30", [("Ed", [])])]
+
+
+BASE = rows_of(as_json([("25", [("A", None)]), (None, [("B", None)]), ("30", [("C", None)])]))
+
+
+def merge(one, other, table=HEATS, base=BASE):
+    versions = [EditedTable("one", TableLabel(rows=one)), EditedTable("other", TableLabel(rows=other))]
+    return merged(table, versions, lambda *_: Base("base", TableLabel(rows=base)) if base else Base())
+
+
+def test_merged_cells_keep_what_a_row_says_of_its_lists():
+    one = editing(BASE).with_cell("r2", "results.rank", Label(value="1")).rows
+    other = editing(BASE).with_cell("r2", NAME, Label(value="Bo")).rows
+    result = merge(one, other)
+    assert not result.others
+    assert written(result.label.rows)[1] == {
+        "age_group": None,
+        "results": [{"rank": "1", "swimmer": {"name": "Bo"}, "records": None}],
+    }
+
+
+def test_a_child_added_under_a_deleted_parent_is_a_dispute():
+    one, other = BASE[:3], (*BASE, Row(id="d", cells={NAME: Label(value="D")}))
+    result = merge(one, other)
+    assert (result.shown.rows, result.others["other"].rows, result.label.checks) == (one, other, ())
+
+
+def test_two_orders_of_an_ordered_list_are_a_dispute():
+    officials = MEET.table("officials")
+    rows = tuple(Row(id=name, cells={"value": Label(value=name)}) for name in "AB")
+    assert not merge(rows, rows[::-1], officials, None).others
+    assert merge(rows, rows[::-1], officials.but(ordered=True), None).others["other"].rows == rows[::-1]
+
+
+def test_people_agree_only_if_the_children_have_the_same_parents():
+    def table(*given_heats):
+        return TableLabel(rows=rows_of(as_json(given_heats)))
+
+    first, second = ("25", [("A", ["WR", "CR"])]), ("30", [("B", None)])
+    assert likeness(MEET, "heats", table(first, second), table(second, ("25", [("A", ["CR", "WR"])]))).agrees
+    crossed = table(("25", second[1]), ("30", first[1]))
+    assert not likeness(MEET, "heats", table(first, second), crossed).agrees
+    assert ("r1", NAME) in differing_cells(MEET, "heats", table(first, second), crossed)
+    assert row_numbers(HEATS, crossed.rows) == ["1", "1.1", "2", "2.1", "2.1.2"]
