@@ -18,6 +18,7 @@ METRICS: dict[str, str] = {
     "causes": "evaluation.metrics.causes.metric",
     "slices": "evaluation.metrics.slices",
     "tables": "evaluation.scoring.tables",
+    "confidence": "evaluation.metrics.values.confidence",
     "boxes": "evaluation.metrics.boxes.metric",
     "text": "evaluation.metrics.text.diagnostics",
     "values-read": "evaluation.metrics.text.values_read",

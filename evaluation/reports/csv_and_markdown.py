@@ -9,6 +9,7 @@ from evaluation.comparing import Comparison, Standing, compare_runs
 from evaluation.comparing.cells import CELLS, ROWS, WHOLE_ROWS, Tables
 from evaluation.html.page import Drafted
 from evaluation.metrics.boxes import metric
+from evaluation.metrics.values import confidence
 from evaluation.reports.set_name import test_set_name
 from evaluation.scoring import matrix, tables
 from evaluation.scoring.figures import MARKS, Figure, Matrix, MatrixRow, cell_text
@@ -79,6 +80,10 @@ def _matrices(
         if not cells.why_empty:
             yield "table cells", cells.matrix()
             yield "table totals", _table_totals(scores)
+    rated = confidence.Confidences(scores, confidence.Options().threshold)
+    if not rated.why_empty:
+        yield "confidence", rated.matrix()
+        yield "calibration", rated.bins()
     boxed = metric.measure(project, standing.run, metric.Options(), monitor)
     if not boxed.why_empty:
         yield "values boxed", boxed.matrix()

@@ -8,6 +8,7 @@ from evaluation.comparing import compare_runs
 from evaluation.html.page import Drafted, render_page
 from evaluation.metrics.boxes import metric
 from evaluation.metrics.text import diagnostics, judge
+from evaluation.metrics.values import confidence
 from evaluation.reports import metric_parts, ranking
 from evaluation.reports.casebook import Casebook
 from evaluation.reports.run_part import CountedPart, RunPart
@@ -48,6 +49,7 @@ def html_report(
         "ranks": ranking.ranks(comparison, parts, book),
         "pairs": ranking.pairs(comparison, parts, book),
         "boxed": {name: CountedPart(name, "values boxed", each, book) for name, each in boxed.items()},
+        "confidences": {name: _confidence_part(part, book) for name, part in parts.items()},
         "diagnostics": list(metric_parts.text_diagnostics(project, with_text, book, monitor)),
         "opinions": list(metric_parts.opinions(project, with_text, book, monitor)),
     }
@@ -73,6 +75,11 @@ def html_report(
         **sections,
     )
     return Drafted(page, notes)
+
+
+def _confidence_part(part: RunPart, book: Casebook) -> CountedPart:
+    counted = confidence.Confidences(part.scores, confidence.Options().threshold)
+    return CountedPart(part.name, "confidence", counted, book)
 
 
 def _notes(parts: Iterable[RunPart], scoreboards: Sequence[Scoreboard], read_pages: bool) -> Iterator[str]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from evaluation.comparing import Standing
 from evaluation.metrics.causes.groups import Group, explain, has_failure, marks
 from evaluation.metrics.causes.metric import words_of
+from evaluation.metrics.values.confidence import Confidences
 from evaluation.reports.casebook import Casebook, Entry
 from evaluation.scoring import matrix
 from evaluation.scoring.cases import CaseKey, Selection
@@ -76,7 +77,7 @@ class RunPart:
 
 
 class CountedPart:
-    """A run's table cells, or the grades of its boxes."""
+    """A run's table cells, its confidences, or the grades of its boxes."""
 
     def __init__(self, run: str, topic: str, counted: Counted, book: Casebook) -> None:
         def link(figure: Figure) -> Figure:
@@ -89,3 +90,4 @@ class CountedPart:
             self.headline = [link(figure) for figure in counted.headline()]
             self.left_out = [link(figure) for figure in counted.left_out_figures()]
             self.matrix = counted.matrix().map(link)
+            self.bins = counted.bins().map(link) if isinstance(counted, Confidences) else None

@@ -152,12 +152,12 @@ def noun_for(number: int, noun: str) -> str:
     return plural(number, noun).partition(" ")[2]
 
 
-def counted_text(counted: Counted) -> str:
-    """Returns the headline, the matrix, what was left out and the warnings, for the terminal."""
+def counted_text(counted: Counted, *more: str) -> str:
+    """Returns the headline, the matrix, any `more`, what was left out and the warnings, for the terminal."""
     notes = notes_text(counted.left_out_figures(), counted.warnings)
     if counted.why_empty:
         return f"{counted.why_empty}\n\n{notes}"
-    return "\n\n".join([sentence(counted.headline()), table_text(counted.matrix()), notes])
+    return "\n\n".join([sentence(counted.headline()), table_text(counted.matrix()), *more, notes])
 
 
 def notes_text(left_out: Sequence[Figure], warnings: Iterable[str]) -> str:

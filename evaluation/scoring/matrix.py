@@ -20,6 +20,7 @@ from evaluation.scoring.figures import (
 )
 from evaluation.scoring.intervals import Share
 from evaluation.scoring.outcomes import EXTRA_FIELDS, PRINTED
+from evaluation.scoring.precision import F1_COLUMNS
 from evaluation.scoring.scores import Scores
 from schema.values.verdicts import Outcome
 
@@ -85,15 +86,16 @@ def _with_loose(scores: Scores, matrix: Matrix) -> Matrix:
 
 
 def by_outcome(scores: Scores) -> Matrix:
-    """Returns fields down and the five outcomes across, with errors beside them."""
+    """Returns fields down and the five outcomes across, and then errors, precision, recall and F1."""
     rows = []
     for field in [*scores.rows, None]:
         counts = scores.counts(field)
         figures = [_count(getattr(counts, outcome), outcome, field) for outcome in _ACROSS]
         if field is None:
             figures[-1] = _errors(scores.document_counts().errors)
-        rows.append(MatrixRow.of(field or ALL_FIELDS, figures, summary=field is None))
-    return Matrix([*(WORDS[outcome] for outcome in _ACROSS[:-1]), "errors"], rows)
+        shares = counts.hits.cells(Selection(field=field), field or ALL_FIELDS)
+        rows.append(MatrixRow(field or ALL_FIELDS, [*((each,) for each in figures), *shares], summary=field is None))
+    return Matrix([*(WORDS[outcome] for outcome in _ACROSS[:-1]), "errors", *F1_COLUMNS], rows)
 
 
 def _cell(scores: Scores, field: str | None, slice: str | None) -> MatrixCell:
@@ -170,6 +172,7 @@ def matrix_text(scores: Scores) -> str:
     if tables := scores.tables():
         parts.append(f"Tables: {sentence(tables.headline())}\n{table_text(tables.matrix())}")
         parts += tables.loose_texts()
+        parts.append(f"Values and cells together: {scores.counts().hits.plus(tables.hits()).text()}")
         omitted += tables.gap_figures()
         warnings += tables.warnings
     return "\n\n".join([*parts, notes_text(omitted, warnings)])

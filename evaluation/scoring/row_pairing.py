@@ -36,6 +36,7 @@ class ScoredCell(NamedTuple):
     answer: Answer
     loose: LooseRule | None = None
     """It is a match only by this rule."""
+    exact: bool = False
 
 
 class RowPair(NamedTuple):
@@ -173,5 +174,5 @@ def _cells(
         answer = read.get(name, NO_ANSWER)
         verdict = scorer.of_label(label, answer, shown)
         if verdict.outcome in _VERDICTS:
-            cells[name] = ScoredCell(_VERDICTS[verdict.outcome], label, answer, verdict.loose)
+            cells[name] = ScoredCell(_VERDICTS[verdict.outcome], label, answer, verdict.loose, verdict.exact)
     return cells

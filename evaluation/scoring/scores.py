@@ -7,11 +7,13 @@ from typing import Any, NamedTuple
 from evaluation.scoring.intervals import Share, clustered_share, share
 from evaluation.scoring.labelled_readings import LabelledReading
 from evaluation.scoring.outcomes import EXTRA_FIELDS, PRINTED, DocumentScore
+from evaluation.scoring.precision import Hits
 from evaluation.scoring.shapes import (
     CellJson,
     CountsJson,
     DocumentCountsJson,
     DocumentJson,
+    F1Json,
     FieldJson,
     LeftOutJson,
     LooseMatchJson,
@@ -44,6 +46,10 @@ class Counts(NamedTuple):
     unread: int = 0
     loose: int = 0
     """Of the correct ones, those that only a looser rule or an accepted value allowed."""
+
+    @property
+    def hits(self) -> Hits:
+        return Hits(self.correct, self.wrong, self.missing, self.invented)
 
     def to_json(self) -> dict[str, Any]:
         return self.shape().as_json()
@@ -222,11 +228,14 @@ class Scores:
     def to_json(self) -> dict[str, Any]:
         slices = self.slices
         optional: dict[str, Any] = {}
+        hits = self.counts().hits
         if tables := self.tables():
             optional["tables"] = tables.summary()
         if self.counts().loose:
             optional["loose"] = [match for each in self.documents.values() for match in _loose_json(each)]
         return ScoresJson(
+            **(hits.plus(tables.hits()) if tables else hits).shares(),
+            all_fields=F1Json(**hits.shares()),
             totals=self.counts().shape(),
             documents=self.document_counts().shape(),
             cells=[self._cell_json(field, slice) for field in self.rows for slice in slices],
@@ -244,7 +253,10 @@ class Scores:
         return CellJson(field=field, slice=slice, **self.counts(field, slice).to_json(), share=share)
 
     def _field_json(self, field: str) -> FieldJson:
-        return FieldJson(field=field, **self.counts(field).to_json(), share=self.correct_share(field).shape())
+        counts = self.counts(field)
+        return FieldJson(
+            field=field, **counts.to_json(), **counts.hits.shares(), share=self.correct_share(field).shape()
+        )
 
     def _slice_json(self, slice: str) -> SliceJson:
         documents = self.document_counts(slice).shape().as_json()

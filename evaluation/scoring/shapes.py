@@ -18,6 +18,12 @@ class CountsJson(Shape):
     """Of the correct ones, those that only a looser rule allowed. It is left out where there are none."""
 
 
+class F1Json(Shape):
+    precision: float | None
+    recall: float | None
+    f1: float | None
+
+
 # The `_Of` classes are bases only so that their members come first: pydantic starts with the last base's.
 class _OfField(Shape):
     field: str
@@ -27,7 +33,7 @@ class _OfSlice(Shape):
     slice: str
 
 
-class FieldJson(CountsJson, _OfField):
+class FieldJson(F1Json, CountsJson, _OfField):
     share: ShareJson
 
 
@@ -103,12 +109,15 @@ class _OfColumn(Shape):
     column: str
 
 
-class ColumnJson(TableCellsJson, _OfColumn):
+class ColumnJson(F1Json, TableCellsJson, _OfColumn):
     pass
 
 
-class TableJson(Shape):
+class _OfTable(Shape):
     table: str
+
+
+class TableJson(F1Json, _OfTable):
     documents: int
     cells: TableCellsJson
     rows: TableRowsJson
@@ -126,7 +135,7 @@ class FailedCellJson(Shape):
     read: str | None
 
 
-class _TableCounts(Shape):
+class _TableCounts(F1Json):
     cells: TableCellsJson
     rows: TableRowsJson
     tables: list[TableJson]
@@ -150,13 +159,16 @@ class TableSummaryJson(_TableCounts):
     left_out: dict[str, int] = {}
 
 
-class ScoresJson(Shape):
+class ScoresJson(F1Json):
+    """Its own `precision`, `recall` and `f1` are of values and cells together."""
+
     totals: CountsJson
     documents: DocumentCountsJson
     cells: list[CellJson]
     """They add up to `totals`."""
     fields: list[FieldJson]
     """The sums over all document types."""
+    all_fields: F1Json
     slices: list[SliceJson]
     shares: SharesJson
     tables: TableSummaryJson | None = None

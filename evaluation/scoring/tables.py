@@ -1,7 +1,7 @@
 """Tables, counted cell by cell and row by row."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from evaluation.scoring.cases import Case, Pointer, Selection, failures_first
@@ -19,6 +19,7 @@ from evaluation.scoring.figures import (
     ratio_figure,
 )
 from evaluation.scoring.labelled_readings import LabelledReading, labelled_readings
+from evaluation.scoring.precision import F1_COLUMNS, Hits
 from evaluation.scoring.row_pairing import CellVerdict, RowPair, pair_document_rows, rows_given
 from evaluation.scoring.shapes import (
     ColumnJson,
@@ -45,6 +46,7 @@ from schema.wording import plural, some
 
 LOOKS: dict[CellVerdict, Outcome] = {"match": "correct", "wrong": "wrong", "missing": "missing", "extra": "invented"}
 """The outcome of a field whose sign and colour each verdict takes."""
+_VERDICTS: dict[str, str] = {outcome: verdict for verdict, outcome in LOOKS.items()}
 ALL_CELLS = "all cells"
 _TRUE_CELLS = ("match", "wrong", "missing")
 _TRUE_ROWS = ("whole", "found", "missing")
@@ -84,7 +86,7 @@ class Compared(NamedTuple):
     pairs: list[RowPair]
 
     def cell_case(self, pair: RowPair, column: str) -> Case:
-        verdict, label, answer, loose = pair.cells[column]
+        verdict, label, answer, loose, _ = pair.cells[column]
         remark = UNDECIDED if verdict == "undecided" else _LONE_ROW.get(pair.verdict, "")
         why = f"{pair.title.capitalize()}. {WRONG_SHAPE if answer.wrong_shape else remark}".strip()
         slot = Slot(self.table.name, pair.true.id, column) if pair.true else Slot(self.table.name)
@@ -116,6 +118,10 @@ class Compared(NamedTuple):
 
 def _read_here(places: tuple[Place, ...], failed: bool) -> tuple[Pointer, ...]:
     return (Pointer("read here", places, failed),) if places else ()
+
+
+def _hits(cells: Mapping[str, int]) -> Hits:
+    return Hits(cells["match"], cells["wrong"], cells["missing"], cells["extra"])
 
 
 class TableScores:
@@ -217,6 +223,9 @@ class TableScores:
         counts.update((each, total[each]) for each in LOOKS)
         return counts | {"loose": total["loose"]} if total["loose"] else counts
 
+    def hits(self, table: str | None = None, column: str | None = None) -> Hits:
+        return _hits(self.cells(table, column))
+
     def rows(self, table: str | None = None) -> dict[str, int]:
         """Counts the rows. `found` ones have a partner, and in the `whole` ones among them every cell matches."""
         total = sum((each for name, each in self._rows.items() if table in (None, name)), Counter[str]())
@@ -288,8 +297,9 @@ class TableScores:
                 for verdict, look in LOOKS.items()
                 if verdict != "match"
             ]
-            rows.append(MatrixRow(line or ALL_CELLS, [(figure,) for figure in figures], summary=line is None))
-        matrix = Matrix(list(LOOKS), rows)
+            shares = _hits(counts).cells(Selection(field=line), line or ALL_CELLS, _VERDICTS)
+            rows.append(MatrixRow(line or ALL_CELLS, [*((each,) for each in figures), *shares], summary=line is None))
+        matrix = Matrix([*LOOKS, *F1_COLUMNS], rows)
         loose = [(loose_figure(counts["loose"], line),) if "loose" in counts else () for line, counts in lines]
         return matrix.with_column(LOOSE, loose) if any(loose) else matrix
 
@@ -340,6 +350,7 @@ class TableScores:
         loose = list(self._loose_json())
         return {
             **({"loose": loose} if loose else {}),
+            **self.hits().shares(),
             "cells": TableCellsJson(**self.cells()),
             "rows": TableRowsJson(**self.rows()),
             "tables": [self._table_json(table) for table in self.schema.tables],
@@ -353,12 +364,17 @@ class TableScores:
             documents=sum(each.table.name == table.name for each in self.compared),
             cells=TableCellsJson(**self.cells(table.name)),
             rows=TableRowsJson(**self.rows(table.name)),
-            columns=[ColumnJson(column=each.name, **self.cells(table.name, each.name)) for each in table.columns],
+            columns=[self._column_json(table.name, each.name) for each in table.columns],
+            **self.hits(table.name).shares(),
         )
+
+    def _column_json(self, table: str, column: str) -> ColumnJson:
+        cells = self.cells(table, column)
+        return ColumnJson(column=column, **cells, **_hits(cells).shares())
 
     def _failures_json(self) -> Iterator[FailedCellJson]:
         for compared, pair in self._pairs():
-            for column, (verdict, label, answer, _) in pair.cells.items():
+            for column, (verdict, label, answer, *_) in pair.cells.items():
                 if verdict not in ("match", "undecided"):
                     yield FailedCellJson(
                         document=compared.subject.name,

@@ -11,7 +11,7 @@ from schema.errors import Refusal
 from schema.wording import some
 
 _NUMBER = re.compile(r"(\d{1,15}|\d{0,15}(?:\.\d{1,20}|,\d{1,2})) ?(%?)")
-_SHARES = ("value", "low", "high", "AP", "f1", "precision", "recall", "page_f1", "numeric_recall")
+_SHARES = ("value", "low", "high", "AP", "f1", "precision", "recall", "page_f1", "numeric_recall", "calibration_error")
 _SIZES = (
     ("printed", "correct_absent", "invented"),
     ("documents",),

@@ -118,6 +118,7 @@ _GATINGS = {
     "causes": _MATRIX,
     "slices": _MATRIX,
     "tables": Gating(_cells, _OF_VALUES, by_verdicts=True, only_tables=True),
+    "confidence": Gating(by_verdicts=True),
     "boxes": Gating(by_verdicts=True),
     "values-read": Gating(_values_read, ("min_correct", "max_wrong", "max_errors"), pending="ungraded"),
     "judge": Gating(_judge_errors, pending="unjudged", on_scale="mean"),

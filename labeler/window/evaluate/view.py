@@ -17,6 +17,7 @@ VIEWS: dict[str, str] = {
     "Why": "labeler.window.evaluate.views.why_view:WhyView",
     "Compare": "labeler.window.evaluate.views.compare_view:CompareView",
     "Tables": "labeler.window.evaluate.views.tables_view:TablesView",
+    "Confidence": "labeler.window.evaluate.views.confidence_view:ConfidenceView",
     "Boxes": "labeler.window.evaluate.views.boxes_view:BoxesView",
     "Text": "labeler.window.evaluate.views.text_view:TextView",
     "DocILE": "labeler.window.evaluate.views.docile_view:DocileView",

@@ -43,6 +43,7 @@ PROJECT_ACTIONS: tuple[Action, ...] = (
     _action("teams", "merge_packages", "Merge work packages…", 4, has_project),
     _action("exporting", "export_set", "Export labels…", 5, has_project),
     _action("exporting", "export_answers", "Export a run's answers…", 5, has_project),
+    _action("exporting", "export_outcomes", "Export a run's outcomes…", 5, has_project),
     _action("exporting", "export_words", "Export this document's words…", 5, _has_document),
     _EXPORT_REPORT,
     replace(_EXPORT_REPORT, id="evaluate_report", menu="Evaluate", group=9),

@@ -8,12 +8,15 @@ from pathlib import Path
 from PySide6.QtCore import QIODevice, QSaveFile
 from PySide6.QtWidgets import QCheckBox, QComboBox
 
+from evaluation.metrics.values.outcome_rows import outcomes_text
+from evaluation.scoring.loading import score_run
 from labeler.window.kit.forms import FormDialog, PathBox, report
 from labeler.window.kit.widgets import tell
 from labeler.window.project.format_choice import FormatChoice
 from labeler.window.project.format_options import FormatOptions
 from labeler.window.project.leaving import Leaving
 from labeler.window.session.host import Host
+from projects.covered import left_out_line
 from projects.formats import exporting, registry
 from projects.formats.answers.answers_csv import answers_csv
 from projects.formats.answers_json import answers_line
@@ -121,6 +124,31 @@ class ExportAnswersDialog(ExportDialog):
         self.write(lines, what, "" if run.state == "complete" else unfinished)
 
 
+class ExportOutcomesDialog(ExportDialog):
+    def __init__(self, window: Host, project: Project) -> None:
+        super().__init__(window, project, "Export a run's outcomes")
+        self._project = project  # the rows hold true values, so a blind sample stays out
+        self.run = QComboBox()
+        self.format = QComboBox()
+        self.format.addItem("A row for each value and cell (CSV)", "csv")
+        self.format.addItem("The same as JSON Lines", "jsonl")
+        self.add("Run", self.run)
+        self.add("Format", self.format)
+        self.add("Write to", self.out)
+        for choice in (self.run, self.format):
+            choice.currentTextChanged.connect(self._chosen)
+        self.run.addItems(project.runs.names()[::-1])
+        self.leaving.list((Disclosure.NAMES, Disclosure.CHECKED, Disclosure.ANSWERS))
+
+    def _chosen(self) -> None:
+        self.suggest(f"{self.run.currentText()}-outcomes", f".{self.format.currentData()}")
+
+    def submit(self) -> None:
+        project, run, format = self._project, self.run.currentText(), self.format.currentData()
+        note = left_out_line(project.covered) if project.covered else ""
+        self.write(lambda _: outcomes_text(score_run(project, run), format), f"the outcomes of {run}", note)
+
+
 class ExportWordsDialog(ExportDialog):
     def __init__(self, window: Host, project: Project, document: Document) -> None:
         super().__init__(window, project, f"Export the words of {document.name}")
@@ -143,8 +171,16 @@ def export_set(window: Host) -> None:
 
 
 def export_answers(window: Host) -> None:
+    _export_of_run(window, ExportAnswersDialog)
+
+
+def export_outcomes(window: Host) -> None:
+    _export_of_run(window, ExportOutcomesDialog)
+
+
+def _export_of_run(window: Host, dialog: Callable[[Host, Project], ExportDialog]) -> None:
     if window.session and list(window.session.project.runs):
-        ExportAnswersDialog(window, window.session.project).open()
+        dialog(window, window.session.project).open()
     else:
         tell(window, "There are no runs yet. Run a reader in the Evaluate tab, or import answers.", problem=False)
 

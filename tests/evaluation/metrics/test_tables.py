@@ -162,4 +162,13 @@ def test_no_pairing_matches_more_cells_and_every_cell_is_counted_once(true, read
 def test_every_figure_lists_what_it_counts(read):
     scores = scored(FOUR, read)
     for figure in [*scores.headline(), *(cell[0] for row in scores.matrix().rows for cell in row.cells)]:
-        assert len(scores.select(figure.selection)) == int(figure.text.split("/")[-1])
+        cases = scores.select(figure.selection)
+        verdicts = [each.verdict for each in cases]
+        if figure.caption in ("precision", "recall"):
+            assert figure.share == verdicts.count("match") / len(cases)
+        elif figure.caption == "F1":
+            assert figure.share == 2 * verdicts.count("match") / (
+                len(cases) + sum(map(verdicts.count, ("match", "wrong")))
+            )
+        else:
+            assert len(cases) == int(figure.text.split("/")[-1])
